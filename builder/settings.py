@@ -1,0 +1,18 @@
+"""Settings, read from `SAYFLOW_*` environment variables."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="SAYFLOW_", env_ignore_empty=True, frozen=True)
+
+    data: Path = Field(default_factory=lambda: user_data_path("sayflow"))
+    allow_hosts: str = ""
+
+    @property
+    def allowed_hosts(self) -> frozenset[str]:
+        return frozenset(host.strip().lower() for host in self.allow_hosts.split(",") if host.strip())

@@ -1,0 +1,22 @@
+"""The write-only line from long work to whoever is watching it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Event
+
+from contract.errors import Stopped
+from contract.runs import StepEvent
+
+
+@dataclass(frozen=True)
+class Watch:
+    """By default nobody watches. Nothing sent here is journaled."""
+
+    progress: Callable[[str], None] = lambda text: None
+    delta: Callable[[str], None] = lambda text: None
+    steps: Callable[[str, list[StepEvent]], None] = lambda run_id, events: None
+    stopped: Event = field(default_factory=Event)
+
+    def raise_if_stopped(self) -> None:
+        if self.stopped.is_set():
+            raise Stopped

@@ -1,0 +1,221 @@
+"""What a person, or a script, can do in a conversation."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import AfterValidator, Field
+
+from contract import limits
+from contract.shape import Shape
+from contract.workflow.examples import Example
+from contract.workflow.model import Name, Workflow
+from contract.workflow.ops import Op
+from contract.workspace import ConflictPolicy
+
+
+def _within_reason(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is empty; say what you want in a sentence or two")
+    if len(text) > limits.GOAL_CHARACTERS:
+        raise ValueError(f"it has {len(text):,} characters, and the limit is {limits.GOAL_CHARACTERS:,}")
+    return text.strip()
+
+
+Words: TypeAlias = Annotated[str, AfterValidator(_within_reason)]
+Examples: TypeAlias = Annotated[list[Example], Field(max_length=limits.EXAMPLES)]
+
+
+class SendGoal(Shape):
+    """Say what the workflow should do."""
+
+    kind: Literal["send_goal"] = "send_goal"
+    goal: Words
+    examples: Examples = []
+
+
+class OpenWorkflow(Shape):
+    """Start from an existing workflow."""
+
+    kind: Literal["open_workflow"] = "open_workflow"
+    workflow: Workflow
+
+
+class SubmitRequirements(Shape):
+    """Answer the form and ask for a plan. What is left out stays as it was."""
+
+    kind: Literal["submit_requirements"] = "submit_requirements"
+    goal: Words | None = None
+    answers: dict[str, Words] = Field(default={}, description="By question id.")
+    examples: Examples | None = None
+
+
+class ConfirmResources(Shape):
+    """Go on with the plan, or start from a saved skill instead."""
+
+    kind: Literal["confirm_resources"] = "confirm_resources"
+    skill: str | None = None
+    conflict_policy: ConflictPolicy = "ask"
+
+
+class ApprovePlan(Shape):
+    """Build exactly the plan with this hash."""
+
+    kind: Literal["approve_plan"] = "approve_plan"
+    hash: str
+    waive: bool = Field(default=False, description="Needed when the plan leaves something out or is suspect.")
+
+
+class Revise(Shape):
+    """Ask for another version of the plan."""
+
+    kind: Literal["revise"] = "revise"
+    request: Words
+
+
+class Discard(Shape):
+    """Drop the plan."""
+
+    kind: Literal["discard"] = "discard"
+
+
+class RunTest(Shape):
+    """Run every example."""
+
+    kind: Literal["run_test"] = "run_test"
+
+
+class ProvideTestdata(Shape):
+    """Replace the examples and test on them. With none given, labelled sample inputs are made up."""
+
+    kind: Literal["provide_testdata"] = "provide_testdata"
+    examples: Examples = []
+
+
+class ApproveRepair(Shape):
+    """Apply exactly the repair with this hash, and test again."""
+
+    kind: Literal["approve_repair"] = "approve_repair"
+    hash: str
+
+
+class KeepDraft(Shape):
+    """Keep the draft as it is, without repairing or publishing."""
+
+    kind: Literal["keep_draft"] = "keep_draft"
+
+
+class PublishWorkflow(Shape):
+    """Make the tested draft a numbered version."""
+
+    kind: Literal["publish_workflow"] = "publish_workflow"
+    waiver: Words | None = Field(default=None, description="Why to publish although the verdict is not `passed`.")
+
+
+class AcceptLearning(Shape):
+    """Save the workflow as a skill."""
+
+    kind: Literal["accept_learning"] = "accept_learning"
+    name: Name | None = None
+
+
+class SkipLearning(Shape):
+    """Finish without saving a skill."""
+
+    kind: Literal["skip_learning"] = "skip_learning"
+
+
+class Revert(Shape):
+    """Put the canvas back as it was at the last checkpoint."""
+
+    kind: Literal["revert"] = "revert"
+
+
+class Redo(Shape):
+    """Bring back what was reverted."""
+
+    kind: Literal["redo"] = "redo"
+
+
+class RetryAfterRevert(Shape):
+    """Plan again."""
+
+    kind: Literal["retry_after_revert"] = "retry_after_revert"
+    request: Words | None = Field(default=None, description="What to do differently.")
+
+
+class ContinueAdjusting(Shape):
+    """Ask for a change to the built workflow."""
+
+    kind: Literal["continue_adjusting"] = "continue_adjusting"
+    request: Words
+    examples: Examples = Field(default=[], description="Added; they replace any with the same inputs.")
+
+
+class Fix(Shape):
+    """Find and repair a fault: that of a failed run, whose inputs become an example, or of the draft as it is."""
+
+    kind: Literal["fix"] = "fix"
+    run_id: str | None = None
+    examples: Examples = Field(default=[], description="Added; they replace any with the same inputs.")
+
+
+class EditDraft(Shape):
+    """Change the draft by hand, all or nothing."""
+
+    kind: Literal["edit_draft"] = "edit_draft"
+    revision: int = Field(description="The revision that the ops were made against.")
+    ops: list[Op] = Field(min_length=1, max_length=limits.STEPS)
+
+
+class Restore(Shape):
+    """Make an earlier revision the draft again, as a new revision."""
+
+    kind: Literal["restore"] = "restore"
+    revision: int = Field(ge=0)
+
+
+class Say(Shape):
+    """Free text: a question, a change or an answer. It never approves or publishes."""
+
+    kind: Literal["say"] = "say"
+    text: Words
+
+
+class Stop(Shape):
+    """End the work in progress."""
+
+    kind: Literal["stop"] = "stop"
+
+
+class Proceed(Shape):
+    """The turn of a working state. Only Sayflow itself takes it."""
+
+    kind: Literal["proceed"] = "proceed"
+
+
+Action: TypeAlias = Annotated[
+    SendGoal
+    | OpenWorkflow
+    | SubmitRequirements
+    | ConfirmResources
+    | ApprovePlan
+    | Revise
+    | Discard
+    | RunTest
+    | ProvideTestdata
+    | ApproveRepair
+    | KeepDraft
+    | PublishWorkflow
+    | AcceptLearning
+    | SkipLearning
+    | Revert
+    | Redo
+    | RetryAfterRevert
+    | ContinueAdjusting
+    | Fix
+    | EditDraft
+    | Restore
+    | Say
+    | Stop
+    | Proceed,
+    Field(discriminator="kind"),
+]

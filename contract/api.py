@@ -1,0 +1,77 @@
+"""The bodies of the HTTP routes that are not frames."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from contract.frames import SessionView, StoredFrame
+from contract.runs import Run
+from contract.shape import Json, JsonObject, Shape
+from contract.states import Phase
+from contract.workflow.examples import Example
+from contract.workspace import Policy, Version
+
+
+class Starter(Shape):
+    title: str
+    goal: str
+    examples: list[Example]
+
+
+class WorkspaceInfo(Shape):
+    planner: str
+    policy: Policy
+    starters: list[Starter]
+
+
+class WorkflowSummary(Shape):
+    id: str
+    name: str
+    title: str
+    goal: str
+    steps: int
+    session_id: str = Field(description="Its latest conversation.")
+    phase: Phase
+    live_version: int | None
+    updated_at: datetime
+
+
+class WorkflowList(Shape):
+    workflows: list[WorkflowSummary]
+
+
+class VersionList(Shape):
+    versions: list[Version]
+
+
+class FrameList(Shape):
+    session: SessionView
+    frames: list[StoredFrame]
+
+
+class RunRequest(Shape):
+    inputs: JsonObject = {}
+    version: int | None = Field(default=None, description="The live version when absent.")
+
+
+class RunList(Shape):
+    runs: list[Run]
+
+
+class Reading(Shape):
+    """How a pasted text or an uploaded file was understood."""
+
+    read_as: Literal["text", "number", "boolean", "json", "table"]
+    value: Json
+    text: str = Field(description="The content, decoded.")
+    rows: list[JsonObject] | None = Field(default=None, description="Its rows, if it is a table.")
+
+
+class ApiKey(Shape):
+    api_key: str
+
+
+class ErrorBody(Shape):
+    code: str
+    error: str

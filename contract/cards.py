@@ -1,0 +1,200 @@
+"""What the chat shows. Every figure on a card is computed from stored facts."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field
+
+from contract.planning import Coverage, Question, Slot, Work
+from contract.runs import Report, Verdict
+from contract.shape import Shape
+from contract.workflow.examples import Example
+from contract.workflow.ops import Change, Risk
+from contract.workflow.problems import Fault, Need
+from contract.workspace import Resource
+
+
+class UserCard(Shape):
+    """What the user said or chose."""
+
+    kind: Literal["user"] = "user"
+    text: str
+    examples: list[Example] = []
+
+
+class AssistantTurnCard(Shape):
+    """A planner's words, with the trace of what it did."""
+
+    kind: Literal["assistant_turn"] = "assistant_turn"
+    text: str
+    work: Work
+
+
+class FormCard(Shape):
+    """The requirements with their open questions, or a request for test data; filled with what is known."""
+
+    kind: Literal["form"] = "form"
+    purpose: Literal["requirements", "testdata"]
+    goal: str = ""
+    requirements: list[str] = []
+    questions: list[Question] = []
+    answers: dict[str, str] = {}
+    inputs: list[Slot] = []
+    outputs: list[Slot] = []
+    examples: list[Example] = []
+    proposed_examples: list[Example] = []
+
+
+class ChallengeCard(Shape):
+    """Why a goal is out of reach, or what must be cleared up about a change."""
+
+    kind: Literal["challenge"] = "challenge"
+    reason: str
+    questions: list[Question] = []
+
+
+class PlannedStep(Shape):
+    id: str
+    kind: str
+    title: str
+    writes: bool
+
+
+class PlanCard(Shape):
+    """A complete workflow that waits for approval."""
+
+    kind: Literal["plan"] = "plan"
+    version: int
+    hash: str
+    title: str
+    steps: list[PlannedStep]
+    coverage: list[Coverage]
+    assumptions: list[str]
+    left_out: list[str]
+    warnings: list[str] = Field(description="What code found odd about it.")
+    needs_waiver: bool
+    needs: list[Need]
+    changes: list[Change] = Field(description="Against the plan before it, or the draft; empty for a first plan.")
+    downstream: list[str] = Field(description="Unchanged steps that come after a changed one.")
+
+
+class ResourceSelectCard(Shape):
+    """What the workspace has for this plan."""
+
+    kind: Literal["resource_select"] = "resource_select"
+    resources: list[Resource]
+
+
+class CheckpointCard(Shape):
+    """The revision that a revert goes back to."""
+
+    kind: Literal["checkpoint"] = "checkpoint"
+    revision: int
+    label: str
+    steps: int
+
+
+class ChangeSetCard(Shape):
+    """A change to the draft: made, or for a repair, staged."""
+
+    kind: Literal["change_set"] = "change_set"
+    reason: str
+    summary: str
+    changes: list[Change]
+    risk: Risk
+    hash: str
+    revision: int | None = Field(description="The revision that it made; absent while it is only staged.")
+    proof: Verdict | None = Field(default=None, description="How a staged repair did on the examples.")
+
+
+class TestResultCard(Shape):
+    """Expected beside actual, for every example."""
+
+    kind: Literal["test_result"] = "test_result"
+    headline: str
+    report: Report
+
+
+class ErrorCard(Shape):
+    """What failed and where, what was left unchanged, and what to do next."""
+
+    kind: Literal["error"] = "error"
+    title: str
+    message: str
+    faults: list[Fault] = []
+    unchanged: str
+    next: str
+
+
+class DecisionCard(Shape):
+    """A choice that was made, and by whom."""
+
+    kind: Literal["decision"] = "decision"
+    text: str
+    actor: str
+    hash: str | None = Field(default=None, description="The workflow that it was about.")
+
+
+class SummaryCard(Shape):
+    """The review: what was shown, what the workflow can reach and change, and what bars publishing."""
+
+    kind: Literal["summary"] = "summary"
+    title: str
+    hash: str
+    steps: int
+    verdict: Verdict | None
+    headline: str
+    reads: list[str]
+    writes: list[str]
+    simulated: list[str]
+    unreached: list[str]
+    blockers: list[str]
+    needs_waiver: bool
+
+
+class PublishCard(Shape):
+    """A version that is live."""
+
+    kind: Literal["publish"] = "publish"
+    workflow_id: str
+    name: str
+    version: int
+    hash: str
+    verdict: Verdict
+    waiver: str | None
+
+
+class BuildLearningCard(Shape):
+    """The skill that this build can become, or became."""
+
+    kind: Literal["build_learning"] = "build_learning"
+    name: str
+    steps: int
+    examples: int
+    saved_version: int | None
+
+
+class NoticeCard(Shape):
+    """Something that happened by itself, in a sentence."""
+
+    kind: Literal["notice"] = "notice"
+    text: str
+
+
+Card: TypeAlias = Annotated[
+    UserCard
+    | AssistantTurnCard
+    | FormCard
+    | ChallengeCard
+    | PlanCard
+    | ResourceSelectCard
+    | CheckpointCard
+    | ChangeSetCard
+    | TestResultCard
+    | ErrorCard
+    | DecisionCard
+    | SummaryCard
+    | PublishCard
+    | BuildLearningCard
+    | NoticeCard,
+    Field(discriminator="kind"),
+]

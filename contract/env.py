@@ -1,0 +1,65 @@
+"""The ports through which a handler asks about the world. Every answer is journaled."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from contract.planning import Analysis, Brief, Diagnosis, Evidence, Intent, Proposal, Situation
+from contract.runs import Report, RunDetail
+from contract.workflow.examples import Example
+from contract.workflow.model import Workflow
+from contract.workflow.problems import Need
+from contract.workspace import Draft, Policy, Resource, Skill, Version
+
+
+class Planner(Protocol):
+    """Any method may raise `Unavailable`. Handlers check every plan and repair again."""
+
+    def analyse(self, brief: Brief) -> Analysis: ...
+
+    def plan(self, brief: Brief) -> Proposal: ...
+
+    def change(self, brief: Brief, base: Workflow, request: str) -> Proposal:
+        """`base` with the request carried out, and every other step as it was."""
+
+    def diagnose(self, evidence: Evidence) -> Diagnosis: ...
+
+    def sample_inputs(self, workflow: Workflow) -> list[Example]: ...
+
+    def interpret(self, text: str, situation: Situation) -> Intent: ...
+
+
+class Workspace(Protocol):
+    def draft(self) -> Draft: ...
+
+    def revision(self, number: int) -> Draft | None: ...
+
+    def live_version(self) -> Version | None: ...
+
+    def policy(self) -> Policy: ...
+
+    def needs(self, workflow: Workflow) -> list[Need]: ...
+
+    def resources(self, workflow: Workflow) -> list[Resource]:
+        """What the workspace has that suits this plan, the best first."""
+
+    def skill(self, name: str) -> Skill | None: ...
+
+
+class Runs(Protocol):
+    def test(self, workflow: Workflow) -> Report:
+        """Run the examples where the user can watch."""
+
+    def trial(self, workflow: Workflow) -> Report:
+        """Run the examples of a candidate, unseen."""
+
+    def detail(self, run_id: str) -> RunDetail | None: ...
+
+    def as_example(self, run_id: str) -> Example | None:
+        """A run's inputs, with the replies that it got pinned."""
+
+
+@dataclass(frozen=True)
+class Env:
+    planner: Planner
+    workspace: Workspace
+    runs: Runs

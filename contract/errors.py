@@ -1,0 +1,37 @@
+"""Errors whose message is meant for the user, and is shown without a traceback."""
+
+from pydantic import ValidationError
+
+MOST_CAUSES_SHOWN = 5
+
+
+class SayflowError(Exception):
+    code = "error"
+
+
+class BadInput(SayflowError):
+    code = "bad_input"
+
+
+class NotFound(SayflowError):
+    code = "not_found"
+
+
+class Unavailable(SayflowError):
+    """Something outside the workflow, such as a model or the database, cannot be used now."""
+
+    code = "unavailable"
+
+
+class Stopped(Exception):
+    """The user stopped this work; whoever raised it has nothing to report."""
+
+
+def explain(error: ValidationError) -> str:
+    """Each cause with its place, in place of pydantic's report."""
+    causes = [
+        f"{'.'.join(map(str, cause['loc']))}: {cause['msg']}".removeprefix(": ").replace("Value error, ", "")
+        for cause in error.errors()
+    ]
+    more = len(causes) - MOST_CAUSES_SHOWN
+    return "; ".join(causes[:MOST_CAUSES_SHOWN]) + (f"; and {more} more" if more > 0 else "")

@@ -1,0 +1,119 @@
+"""What travels between a session and its clients, over the socket or plain HTTP."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field
+
+from contract.actions import Action
+from contract.cards import Card
+from contract.runs import StepEvent
+from contract.shape import JsonObject, Shape
+from contract.states import PcState, Phase
+from contract.workflow.model import Workflow
+from contract.workflow.ops import Change
+from contract.workflow.problems import Fault
+
+
+class Submission(Shape):
+    """The one message that a client sends."""
+
+    id: str = Field(min_length=1, max_length=100, description="The client's own; a repeat does nothing.")
+    version: int | None = Field(default=None, description="The session version seen. Only `stop` may leave it out.")
+    action: Action
+
+
+class Offer(Shape):
+    action: str
+    label: str
+    primary: bool = False
+    arguments: JsonObject = Field(default={}, description="Fields to send with it, such as the hash to approve.")
+
+
+class SessionView(Shape):
+    id: str
+    workflow_id: str
+    version: int
+    state: PcState
+    phase: Phase
+    busy: bool = Field(description="A turn is under way; only `stop` is on offer.")
+    offers: list[Offer]
+    epoch: int = Field(description="A revert raises it, which voids the cards from before.")
+
+
+class Numbered(Shape):
+    """Stored, and numbered from 1 without gaps in its session."""
+
+    seq: int = 0
+    turn: int = 0
+
+
+class CardFrame(Numbered):
+    kind: Literal["card"] = "card"
+    epoch: int
+    card: Card
+
+
+class StateFrame(Numbered):
+    kind: Literal["state"] = "state"
+    session: SessionView
+
+
+class CanvasFrame(Numbered):
+    """The whole canvas; it replaces the one before."""
+
+    kind: Literal["canvas"] = "canvas"
+    revision: int
+    hash: str
+    draft: Workflow
+    problems: list[Fault]
+    ghost: Workflow | None = Field(description="The plan or repair that waits for approval.")
+    changes: list[Change] = Field(description="From the draft to the ghost.")
+    downstream: list[str]
+
+
+class RunFrame(Numbered):
+    """Steps of a test run, in the order in which they happened."""
+
+    kind: Literal["run"] = "run"
+    run_id: str
+    events: list[StepEvent]
+
+
+class ProgressFrame(Shape):
+    """Unstored: what the turn is doing now."""
+
+    kind: Literal["progress"] = "progress"
+    text: str
+
+
+class DeltaFrame(Shape):
+    """Unstored: the next piece of a reply."""
+
+    kind: Literal["delta"] = "delta"
+    text: str
+
+
+class AcceptedFrame(Shape):
+    """Unstored: the submission is on disk."""
+
+    kind: Literal["accepted"] = "accepted"
+    id: str
+    repeat: bool = False
+
+
+class RefusedFrame(Shape):
+    """Unstored: the submission changed nothing."""
+
+    kind: Literal["refused"] = "refused"
+    id: str | None
+    code: Literal["malformed", "stale", "not_offered"]
+    error: str
+    session: SessionView
+    schemas: JsonObject = Field(description="The JSON Schema of each action on offer.")
+
+
+StoredFrame: TypeAlias = Annotated[CardFrame | StateFrame | CanvasFrame | RunFrame, Field(discriminator="kind")]
+Frame: TypeAlias = Annotated[
+    CardFrame | StateFrame | CanvasFrame | RunFrame | ProgressFrame | DeltaFrame | AcceptedFrame | RefusedFrame,
+    Field(discriminator="kind"),
+]

@@ -1,0 +1,19 @@
+"""Every stated limit. Past one, Sayflow refuses at once and names it."""
+
+MB = 1024 * 1024
+
+GOAL_CHARACTERS = 10_000
+UPLOAD_BYTES = 20 * MB  # a file, a request body or a socket frame
+EXAMPLES = 200
+STEPS = 2_000
+BODY_NESTING = 8
+VALUE_NESTING = 60
+YAML_ALIASES = 200
+LOOP_ROUNDS = 10_000
+REPLY_BYTES = 20 * MB
+STEP_OUTPUT_BYTES = 100 * MB
+REDIRECTS = 5
+CODE_SECONDS = 10
+CODE_MEMORY_BYTES = 256 * MB
+PATTERN_SECONDS = 2
+REPAIRS = 3

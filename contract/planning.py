@@ -1,0 +1,115 @@
+"""What is asked of a planner, and what it answers."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from contract.runs import Report, StepRecord
+from contract.shape import Shape
+from contract.workflow.examples import Example
+from contract.workflow.model import InputType, Workflow
+from contract.workflow.problems import Fault
+
+
+class Question(Shape):
+    id: str
+    text: str
+    choices: list[str] = Field(default=[], description="Suggested answers; any text is allowed.")
+
+
+class Answer(Shape):
+    question: Question
+    text: str
+
+
+class Brief(Shape):
+    """All that the user has said about the task."""
+
+    goal: str = ""
+    answers: list[Answer] = []
+    examples: list[Example] = []
+
+
+class Work(Shape):
+    """What a planner really did to reach an answer."""
+
+    planner: str
+    trace: list[str] = []
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    milliseconds: int = 0
+
+
+class Slot(Shape):
+    """An input or output that the goal seems to have, for the example form."""
+
+    name: str
+    type: InputType = "text"
+
+
+class Analysis(Shape):
+    work: Work
+    out_of_reach: str | None = Field(default=None, description="Why no workflow can do this.")
+    requirements: list[str] = []
+    questions: list[Question] = []
+    inputs: list[Slot] = []
+    outputs: list[Slot] = []
+    proposed_examples: list[Example] = Field(default=[], description="Guesses; they count once the user confirms them.")
+
+
+class Coverage(Shape):
+    """One thing that the user asked for, and the steps that do it."""
+
+    requirement: str
+    steps: list[str]
+
+
+class Plan(Shape):
+    workflow: Workflow
+    coverage: list[Coverage] = []
+    assumptions: list[str] = []
+    left_out: list[str] = []
+
+
+class Proposal(Shape):
+    """A plan; or questions; or with neither, a message that says why."""
+
+    work: Work
+    plan: Plan | None = None
+    questions: list[Question] = []
+    message: str = ""
+
+
+class Evidence(Shape):
+    """What is known of a fault: the validator's problems, or a failed test and its first failed run's steps."""
+
+    workflow: Workflow
+    faults: list[Fault]
+    report: Report | None = None
+    steps: list[StepRecord] = []
+    rejected: list[str] = Field(default=[], description="Why earlier repairs were turned down.")
+
+
+class Diagnosis(Shape):
+    work: Work
+    cause: str
+    repaired: Workflow | None = None
+
+
+class Situation(Shape):
+    """What the user is looking at while they type."""
+
+    brief: Brief
+    workflow: Workflow | None = None
+    coverage: list[Coverage] = []
+    questions: list[Question] = []
+    faults: list[Fault] = []
+
+
+class Intent(Shape):
+    """What a free text is: a question (with its reply), a change, or an answer to the open form."""
+
+    work: Work
+    kind: Literal["question", "change", "answer"]
+    reply: str = ""

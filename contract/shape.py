@@ -1,0 +1,51 @@
+"""The base of everything that is stored or sent."""
+
+import hashlib
+import json
+from typing import TypeAlias, cast
+
+from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic_core import to_jsonable_python
+
+Json: TypeAlias = JsonValue
+JsonObject: TypeAlias = dict[str, JsonValue]
+
+TAGS = ("kind", "op")  # they tell the members of a union apart, so they are written even at their default
+PLACES = {"id": -2, "kind": -1, "steps": 1, "examples": 2}  # what names a thing comes first, what is long last
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        defer_build=True,  # a command pays only for the shapes that it uses
+        json_schema_serialization_defaults_required=True,
+    )
+
+
+def brief(shape: Shape) -> JsonObject:
+    """A shape as JSON without its defaults: the form that people read, and that is hashed."""
+    dumped: JsonObject = {}
+    for name, field in type(shape).model_fields.items():
+        value = getattr(shape, name)
+        if name in TAGS or value != field.default:
+            dumped[name] = _brief_value(value)
+    return {name: dumped[name] for name in sorted(dumped, key=lambda name: PLACES.get(name, 0))}
+
+
+def _brief_value(value: object) -> Json:
+    if value is None or type(value) in (str, int, float, bool):
+        return cast(Json, value)
+    if isinstance(value, Shape):
+        return brief(value)
+    if isinstance(value, dict):
+        return {key: _brief_value(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_brief_value(item) for item in value]
+    return cast(Json, to_jsonable_python(value))
+
+
+def digest(value: object) -> str:
+    """A short name for JSON content. Key order counts, because it sets column and evaluation order."""
+    return hashlib.sha256(json.dumps(value, separators=(",", ":")).encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""The workflow: a typed graph of steps, with its examples."""

@@ -1,0 +1,34 @@
+"""Typed conditions, for filters, branches and loops."""
+
+from typing import Literal, TypeAlias
+
+from pydantic import Field
+
+from contract.shape import Shape
+from contract.workflow.base import Value
+
+Operator: TypeAlias = Literal[
+    "==", "!=", ">", ">=", "<", "<=",
+    "contains", "not contains", "starts with", "ends with", "matches",
+    "in", "not in", "empty", "not empty",
+]  # fmt: skip
+
+
+class Comparison(Shape):
+    """Compares by value. Ordering unlike types is an error; ordering a null is false."""
+
+    left: Value
+    op: Operator
+    right: Value = None
+    ignore_case: bool = False
+
+
+class AllOf(Shape):
+    all: list["Condition"] = Field(min_length=1)
+
+
+class AnyOf(Shape):
+    any: list["Condition"] = Field(min_length=1)
+
+
+Condition: TypeAlias = Comparison | AllOf | AnyOf

@@ -1,0 +1,105 @@
+"""Steps that turn values into values."""
+
+from typing import Literal, TypeAlias
+
+from pydantic import Field
+
+from contract.workflow.base import BaseStep, Value, Word
+from contract.workflow.table import TableOperation
+
+ColumnType: TypeAlias = Literal["text", "number", "boolean"]
+
+
+class ComputeStep(BaseStep):
+    """Work out named values; each can read the ones before it as `id.name`."""
+
+    family = "data"
+    templated = ("values",)
+
+    kind: Literal["compute"] = "compute"
+    values: dict[Word, Value]
+
+    def output_names(self) -> tuple[str, ...]:
+        return tuple(self.values)
+
+
+class TemplateStep(BaseStep):
+    """Fill in a text."""
+
+    family = "data"
+    gives = ("text",)
+    templated = ("text",)
+
+    kind: Literal["template"] = "template"
+    text: str
+
+
+class ParseStep(BaseStep):
+    """Read CSV into rows, or JSON into a value. A blank cell is null."""
+
+    family = "data"
+    gives = ("data",)
+    templated = ("text",)
+
+    kind: Literal["parse"] = "parse"
+    text: str
+    format: Literal["csv", "json"] = "csv"
+    columns: dict[str, ColumnType] = Field(
+        default={}, description="Columns that must be there, with their types. Case and stray spaces are ignored."
+    )
+    other_columns: Literal["infer", "text"] = Field(
+        default="infer", description="`infer` makes all-number columns numbers; `text` keeps every cell as typed."
+    )
+
+
+class FormatStep(BaseStep):
+    """Write rows as CSV, or any value as JSON."""
+
+    family = "data"
+    gives = ("text",)
+    templated = ("data",)
+
+    kind: Literal["format"] = "format"
+    data: Value
+    format: Literal["csv", "json"] = "csv"
+    columns: list[str] = Field(default=[], description="CSV columns in order; the rows' own when empty.")
+
+
+class TableStep(BaseStep):
+    """Apply operations, in order, to a list of rows."""
+
+    family = "data"
+    gives = ("rows", "count")
+    templated = ("rows", "operations")
+
+    kind: Literal["table"] = "table"
+    rows: Value
+    operations: list[TableOperation]
+
+
+class ExtractPatternStep(BaseStep):
+    """Find every match of a regular expression: its one group if it has one, an object for named groups."""
+
+    family = "data"
+    gives = ("matches", "first", "count")
+    templated = ("text",)
+
+    kind: Literal["extract_pattern"] = "extract_pattern"
+    text: str
+    pattern: str
+    ignore_case: bool = False
+
+
+class CodeStep(BaseStep):
+    """Run sandboxed Python: `main` takes the inputs by name and returns a dict of the outputs."""
+
+    family = "data"
+    templated = ("inputs",)
+
+    kind: Literal["code"] = "code"
+    inputs: dict[Word, Value] = {}
+    code: str
+    outputs: list[Word]
+
+    def output_names(self) -> tuple[str, ...]:
+        return tuple(self.outputs)

@@ -1,0 +1,37 @@
+"""The workflow itself."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field, StringConstraints
+
+from contract import limits
+from contract.shape import Json, Shape, brief, digest
+from contract.workflow.base import Word
+from contract.workflow.examples import Example
+from contract.workflow.steps import Step
+
+Name: TypeAlias = Annotated[str, StringConstraints(pattern=r"^[\w][\w.-]*$", max_length=80)]
+InputType: TypeAlias = Literal["text", "number", "boolean", "list", "object", "any"]
+
+
+class Input(Shape):
+    type: InputType = "text"
+    description: str = ""
+    required: bool = True
+    default: Json = Field(default=None, description="Used when an input that is not required is left out.")
+
+
+class Workflow(Shape):
+    """Templates read `inputs.name`, `vars.name`, `now`, and `step.output` of any step upstream."""
+
+    name: Name = "untitled"
+    title: str = ""
+    goal: str = ""
+    inputs: dict[str, Input] = {}
+    variables: dict[Word, Json] = Field(default={}, description="Each variable's first value.")
+    steps: list[Step] = []
+    examples: list[Example] = Field(default=[], max_length=limits.EXAMPLES)
+
+    def hash(self) -> str:
+        """Names exactly this content. Defaults are left out, so a new optional field keeps old hashes."""
+        return digest(brief(self))

@@ -1,0 +1,59 @@
+"""Typed changes to a workflow, and their description for people."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field
+
+from contract.shape import Json, JsonObject, Shape
+from contract.workflow.steps import Step
+
+
+class Add(Shape):
+    op: Literal["add"] = "add"
+    step: Step
+    parent: str | None = Field(default=None, description="The step whose body takes it.")
+    index: int | None = Field(default=None, ge=0, description="Its place among its siblings; last when absent.")
+
+
+class Update(Shape):
+    op: Literal["update"] = "update"
+    step: str | None = Field(default=None, description="When absent, the workflow's own fields change.")
+    fields: JsonObject
+
+
+class Remove(Shape):
+    """Takes its body and its edges with it."""
+
+    op: Literal["remove"] = "remove"
+    step: str
+
+
+class Connect(Shape):
+    op: Literal["connect"] = "connect"
+    source: str = Field(description="`step` or `step.handle`.")
+    target: str
+
+
+class Disconnect(Shape):
+    op: Literal["disconnect"] = "disconnect"
+    source: str
+    target: str
+
+
+Op: TypeAlias = Annotated[Add | Update | Remove | Connect | Disconnect, Field(discriminator="op")]
+Risk: TypeAlias = Literal["low", "medium", "high"]
+
+
+class FieldChange(Shape):
+    path: str
+    before: Json = None
+    after: Json = None
+
+
+class Change(Shape):
+    """What happened to one step, or with no `step`, to the workflow's own fields."""
+
+    kind: Literal["added", "changed", "removed"]
+    step: str | None
+    title: str
+    fields: list[FieldChange] = []

@@ -1,0 +1,45 @@
+"""What can be wrong with a workflow, before a run or during one."""
+
+from typing import Literal, TypeAlias
+
+from pydantic import Field
+
+from contract.shape import Shape
+
+FaultCode: TypeAlias = Literal[
+    # the graph
+    "no_steps", "no_output", "bad_id", "bad_edge", "cycle", "bad_reference", "bad_setting",
+    # a step
+    "bad_expression", "unknown_name", "wrong_type", "code_error", "timeout", "limit", "http_status",
+    # the result
+    "wrong_output", "wrong_calls",
+    # the inputs given
+    "bad_input",
+    # the world
+    "refused_host", "unreachable", "unavailable",
+]  # fmt: skip
+
+OUTSIDE_FAULTS: tuple[FaultCode, ...] = ("refused_host", "unreachable", "unavailable")
+"""No change to the graph mends these."""
+
+
+class Fault(Shape):
+    code: FaultCode
+    message: str
+    step: str | None = None
+    field: str | None = None
+    name: str | None = Field(default=None, description="The name that was not found.")
+    nearest: str | None = Field(default=None, description="The existing name that is most like it.")
+
+    def describe(self) -> str:
+        place = ", ".join(f"{label} {name}" for label, name in (("step", self.step), ("field", self.field)) if name)
+        return f"{place[:1].upper()}{place[1:]}: {self.message}" if place else self.message
+
+
+class Need(Shape):
+    """Something to connect before a sound workflow can really run."""
+
+    kind: Literal["model", "secret", "skill"]
+    name: str
+    reason: str
+    steps: list[str] = []

@@ -1,0 +1,78 @@
+"""The registry of step shapes, and the steps whose bodies hold other steps."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field
+
+from contract import limits
+from contract.workflow.base import BaseStep, Value
+from contract.workflow.conditions import Condition
+from contract.workflow.control_steps import BranchStep, MergeStep, OutputStep, VariablesStep
+from contract.workflow.data_steps import (
+    CodeStep,
+    ComputeStep,
+    ExtractPatternStep,
+    FormatStep,
+    ParseStep,
+    TableStep,
+    TemplateStep,
+)
+from contract.workflow.outside_steps import HttpStep
+
+
+class BodyStep(BaseStep):
+    steps: list["Step"] = []
+
+
+class ForEachStep(BodyStep):
+    """Run the body for each item, which it reads as `id.item` and `id.index`; results keep the items' order."""
+
+    family = "control"
+    gives = ("results",)
+    templated = ("items", "collect")
+
+    kind: Literal["for_each"] = "for_each"
+    items: Value
+    collect: Value = Field(default=None, description="Each item's result, read after its body has run.")
+
+
+class LoopStep(BodyStep):
+    """Repeat the body, which reads its round as `id.index`, from 0. Variables carry values between rounds."""
+
+    family = "control"
+    gives = ("rounds",)
+    templated = ("until",)
+
+    kind: Literal["loop"] = "loop"
+    until: Condition | None = Field(default=None, description="Tested after each round.")
+    max_rounds: int = Field(
+        default=100, ge=1, le=limits.LOOP_ROUNDS, description="Reaching it with `until` unmet is a failure."
+    )
+
+
+Step: TypeAlias = Annotated[
+    ComputeStep
+    | TemplateStep
+    | ParseStep
+    | FormatStep
+    | TableStep
+    | ExtractPatternStep
+    | CodeStep
+    | BranchStep
+    | MergeStep
+    | ForEachStep
+    | LoopStep
+    | VariablesStep
+    | OutputStep
+    | HttpStep,
+    Field(discriminator="kind"),
+]
+
+
+def walk(steps: Sequence[Step]) -> Iterator[Step]:
+    """Every step, each body right after its owner."""
+    for step in steps:
+        yield step
+        if isinstance(step, BodyStep):
+            yield from walk(step.steps)

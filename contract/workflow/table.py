@@ -1,0 +1,87 @@
+"""The operations of a table step. Their templates read the present row as `row`."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field
+
+from contract.shape import Shape
+from contract.workflow.base import Value
+from contract.workflow.conditions import Condition
+
+
+class Filter(Shape):
+    """Keep the rows that meet a condition."""
+
+    op: Literal["filter"] = "filter"
+    where: Condition
+
+
+class SortKey(Shape):
+    value: Value
+    descending: bool = False
+
+
+class Sort(Shape):
+    """Order rows; ties keep their order, text ignores case, nulls go last."""
+
+    op: Literal["sort"] = "sort"
+    by: list[SortKey] = Field(min_length=1)
+
+
+class Limit(Shape):
+    """Keep the first rows."""
+
+    op: Literal["limit"] = "limit"
+    count: Value
+
+
+class Dedupe(Shape):
+    """Keep one row for each key."""
+
+    op: Literal["dedupe"] = "dedupe"
+    by: list[Value] = Field(default=[], description="The key; the whole row when empty.")
+    ignore_case: bool = False
+    keep: Literal["first", "last"] = "first"
+
+
+class Aggregate(Shape):
+    """Nulls are skipped. `count` with no `of` counts rows."""
+
+    fn: Literal["sum", "count", "count_distinct", "average", "min", "max", "first", "list"]
+    of: Value = None
+
+
+class Group(Shape):
+    """One row for each key, in order of first appearance. With no key, one row for the whole table."""
+
+    op: Literal["group"] = "group"
+    by: dict[str, Value] = {}
+    aggregates: dict[str, Aggregate] = {}
+
+
+class Join(Shape):
+    """Look each row up in another table; its first match goes into the column `into`."""
+
+    op: Literal["join"] = "join"
+    other: Value
+    key: Value
+    other_key: Value = Field(description="Reads a row of `other` as `row`.")
+    keep: Literal["all", "matched", "unmatched"] = Field(
+        default="all", description="`all` gives null where nothing matches; `unmatched` adds no column."
+    )
+    into: str = "match"
+    ignore_case: bool = False
+
+
+class Columns(Shape):
+    """Compute, rename, pick or drop columns."""
+
+    op: Literal["columns"] = "columns"
+    set: dict[str, Value] = {}
+    only: bool = Field(default=False, description="Keep only the columns in `set`.")
+    drop: list[str] = []
+
+
+TableOperation: TypeAlias = Annotated[
+    Filter | Sort | Limit | Dedupe | Group | Join | Columns, Field(discriminator="op")
+]

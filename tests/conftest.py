@@ -1,0 +1,27 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from builder.store.database import Database
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_environment(tmp_path, monkeypatch):
+    """No test sees the developer's settings, keys or data."""
+    for name in list(os.environ):
+        if name.startswith(("SAYFLOW_", "OPENAI_", "ANTHROPIC_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("SAYFLOW_DATA", str(tmp_path / "data"))
+
+
+@pytest.fixture
+def db(tmp_path):
+    database = Database(tmp_path / "data")
+    yield database
+    database.close()

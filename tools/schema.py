@@ -1,0 +1,51 @@
+"""Print the JSON Schema of everything that the page sends or receives; its TypeScript types are made from it."""
+
+import inspect
+import json
+from typing import Any
+
+from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
+from pydantic_core import core_schema
+
+from contract import api
+from contract.frames import Frame, Submission
+from contract.runs import RunDetail
+from contract.shape import TAGS, Shape
+
+SENT: list[Any] = [Submission, api.RunRequest]
+RECEIVED: list[Any] = [
+    Frame,
+    RunDetail,
+    *(shape for _, shape in inspect.getmembers(api, inspect.isclass) if shape.__module__ == api.__name__),
+]
+
+
+class _ForTypeScript(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: object) -> bool:
+        return False  # each title would become a type of its own
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        """Tags have defaults, yet a union cannot be read without them."""
+        made = super().model_schema(schema)
+        if issubclass(schema["cls"], Shape):
+            tags = [tag for tag in TAGS if tag in made["properties"]]
+            made["required"] = list(dict.fromkeys([*tags, *made.get("required", [])]))
+        return made
+
+
+def schema() -> JsonSchemaValue:
+    """A shape that travels both ways appears twice: whole as `Name`, and with optional defaults as `NameSent`."""
+    roots: list[tuple[Any, JsonSchemaMode]] = [(shape, "validation") for shape in SENT]
+    roots += [(shape, "serialization") for shape in RECEIVED if shape not in SENT]
+    inputs = [(shape, mode, TypeAdapter(shape)) for shape, mode in roots]
+    schemas, whole = TypeAdapter.json_schemas(inputs, schema_generator=_ForTypeScript)
+    whole["$defs"]["Frame"] = schemas[Frame, "serialization"]
+
+    renamed = json.loads(json.dumps(whole).replace('-Output"', '"').replace('-Input"', 'Sent"'))
+    definitions = {name: {**body, "title": name} for name, body in renamed["$defs"].items()}
+    return {"title": "Contract", "anyOf": [{"$ref": f"#/$defs/{name}"} for name in definitions], "$defs": definitions}
+
+
+if __name__ == "__main__":
+    print(json.dumps(schema(), indent=1))

@@ -1,0 +1,2084 @@
+// Generated from contract/ by `make generate`. Do not edit.
+
+export type Contract =
+  | AcceptLearning
+  | AcceptedFrame
+  | Add
+  | AggregateSent
+  | Aggregate
+  | AllOfSent
+  | AllOf
+  | AnyOfSent
+  | AnyOf
+  | ApiKey
+  | ApprovePlan
+  | ApproveRepair
+  | AssistantTurnCard
+  | BranchStepSent
+  | BranchStep
+  | BuildLearningCard
+  | Call
+  | CanvasFrame
+  | CardFrame
+  | CaseSent
+  | Case
+  | ChallengeCard
+  | Change
+  | ChangeSetCard
+  | CheckpointCard
+  | CodeStepSent
+  | CodeStep
+  | ColumnsSent
+  | Columns
+  | ComparisonSent
+  | Comparison
+  | ComputeStepSent
+  | ComputeStep
+  | ConfirmResources
+  | Connect
+  | ContinueAdjusting
+  | Coverage
+  | DecisionCard
+  | DedupeSent
+  | Dedupe
+  | DeltaFrame
+  | Discard
+  | Disconnect
+  | EditDraft
+  | ErrorBody
+  | ErrorCard
+  | ExampleSent
+  | Example
+  | ExampleResult
+  | ExtractPatternStepSent
+  | ExtractPatternStep
+  | Fault
+  | FieldChange
+  | FilterSent
+  | Filter
+  | Fix
+  | ForEachStepSent
+  | ForEachStep
+  | FormCard
+  | FormatStepSent
+  | FormatStep
+  | FrameList
+  | GroupSent
+  | Group
+  | HttpStepSent
+  | HttpStep
+  | InputSent
+  | Input
+  | JoinSent
+  | Join
+  | JsonValue
+  | KeepDraft
+  | Limit
+  | LoopStepSent
+  | LoopStep
+  | MergeStepSent
+  | MergeStep
+  | Mismatch
+  | Need
+  | NoticeCard
+  | Offer
+  | OpenWorkflow
+  | OutputStepSent
+  | OutputStep
+  | ParseStepSent
+  | ParseStep
+  | PcState
+  | PlanCard
+  | PlannedStep
+  | Policy
+  | Proceed
+  | ProgressFrame
+  | ProvideTestdata
+  | PublishCard
+  | PublishWorkflow
+  | Question
+  | Reading
+  | Redo
+  | RefusedFrame
+  | Remove
+  | ReplySent
+  | Reply
+  | Report
+  | Resource
+  | ResourceSelectCard
+  | Restore
+  | RetryAfterRevert
+  | Revert
+  | Revise
+  | Run
+  | RunDetail
+  | RunFrame
+  | RunList
+  | RunRequest
+  | RunTest
+  | Say
+  | SendGoal
+  | SessionView
+  | SkipLearning
+  | Slot
+  | SortSent
+  | Sort
+  | SortKeySent
+  | SortKey
+  | Starter
+  | StateFrame
+  | StepEvent
+  | StepRecord
+  | Stop
+  | Submission
+  | SubmitRequirements
+  | SummaryCard
+  | TableStepSent
+  | TableStep
+  | TemplateStepSent
+  | TemplateStep
+  | TestResultCard
+  | Update
+  | UserCard
+  | VariablesStepSent
+  | VariablesStep
+  | Version
+  | VersionList
+  | Work
+  | WorkflowSent
+  | Workflow
+  | WorkflowList
+  | WorkflowSummary
+  | WorkspaceInfo
+  | Frame;
+/**
+ * This interface was referenced by `undefined`'s JSON-Schema definition
+ * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
+ *
+ * This interface was referenced by `undefined`'s JSON-Schema definition
+ * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
+ *
+ * This interface was referenced by `undefined`'s JSON-Schema definition
+ * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
+ *
+ * This interface was referenced by `undefined`'s JSON-Schema definition
+ * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
+ *
+ * This interface was referenced by `undefined`'s JSON-Schema definition
+ * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
+ *
+ * This interface was referenced by `undefined`'s JSON-Schema definition
+ * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
+ *
+ * This interface was referenced by `undefined`'s JSON-Schema definition
+ * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
+ *
+ * This interface was referenced by `undefined`'s JSON-Schema definition
+ * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
+ */
+export type JsonValue = unknown;
+export type PcState =
+  | "capability_check"
+  | "goal_analysis"
+  | "initial_plan"
+  | "resource_recommendation"
+  | "plan_approval"
+  | "execution"
+  | "await_testdata"
+  | "test_and_repair"
+  | "diagnose"
+  | "await_repair"
+  | "review"
+  | "publish"
+  | "governance_feedback"
+  | "await_learning"
+  | "complete"
+  | "reverted"
+  | "impact_analysis";
+export type Frame =
+  CardFrame | StateFrame | CanvasFrame | RunFrame | ProgressFrame | DeltaFrame | AcceptedFrame | RefusedFrame;
+
+/**
+ * Save the workflow as a skill.
+ */
+export interface AcceptLearning {
+  kind: "accept_learning";
+  name?: string | null;
+}
+/**
+ * Unstored: the submission is on disk.
+ */
+export interface AcceptedFrame {
+  kind: "accepted";
+  id: string;
+  repeat: boolean;
+}
+export interface Add {
+  op: "add";
+  step:
+    | ComputeStepSent
+    | TemplateStepSent
+    | ParseStepSent
+    | FormatStepSent
+    | TableStepSent
+    | ExtractPatternStepSent
+    | CodeStepSent
+    | BranchStepSent
+    | MergeStepSent
+    | ForEachStepSent
+    | LoopStepSent
+    | VariablesStepSent
+    | OutputStepSent
+    | HttpStepSent;
+  /**
+   * The step whose body takes it.
+   */
+  parent?: string | null;
+  /**
+   * Its place among its siblings; last when absent.
+   */
+  index?: number | null;
+}
+/**
+ * Work out named values; each can read the ones before it as `id.name`.
+ */
+export interface ComputeStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  kind: "compute";
+  values: {
+    [k: string]: JsonValue;
+  };
+}
+/**
+ * Fill in a text.
+ */
+export interface TemplateStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  kind: "template";
+  text: string;
+}
+/**
+ * Read CSV into rows, or JSON into a value. A blank cell is null.
+ */
+export interface ParseStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  kind: "parse";
+  text: string;
+  format?: "csv" | "json";
+  /**
+   * Columns that must be there, with their types. Case and stray spaces are ignored.
+   */
+  columns?: {
+    [k: string]: "text" | "number" | "boolean";
+  };
+  /**
+   * `infer` makes all-number columns numbers; `text` keeps every cell as typed.
+   */
+  other_columns?: "infer" | "text";
+}
+/**
+ * Write rows as CSV, or any value as JSON.
+ */
+export interface FormatStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  kind: "format";
+  data: JsonValue;
+  format?: "csv" | "json";
+  /**
+   * CSV columns in order; the rows' own when empty.
+   */
+  columns?: string[];
+}
+/**
+ * Apply operations, in order, to a list of rows.
+ */
+export interface TableStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  kind: "table";
+  rows: JsonValue;
+  operations: (FilterSent | SortSent | Limit | DedupeSent | GroupSent | JoinSent | ColumnsSent)[];
+}
+/**
+ * Keep the rows that meet a condition.
+ */
+export interface FilterSent {
+  op: "filter";
+  where: ComparisonSent | AllOfSent | AnyOfSent;
+}
+/**
+ * Compares by value. Ordering unlike types is an error; ordering a null is false.
+ */
+export interface ComparisonSent {
+  left: JsonValue;
+  op:
+    | "=="
+    | "!="
+    | ">"
+    | ">="
+    | "<"
+    | "<="
+    | "contains"
+    | "not contains"
+    | "starts with"
+    | "ends with"
+    | "matches"
+    | "in"
+    | "not in"
+    | "empty"
+    | "not empty";
+  right?: JsonValue;
+  ignore_case?: boolean;
+}
+export interface AllOfSent {
+  /**
+   * @minItems 1
+   */
+  all: (ComparisonSent | AllOfSent | AnyOfSent)[];
+}
+export interface AnyOfSent {
+  /**
+   * @minItems 1
+   */
+  any: (ComparisonSent | AllOfSent | AnyOfSent)[];
+}
+/**
+ * Order rows; ties keep their order, text ignores case, nulls go last.
+ */
+export interface SortSent {
+  op: "sort";
+  /**
+   * @minItems 1
+   */
+  by: SortKeySent[];
+}
+export interface SortKeySent {
+  value: JsonValue;
+  descending?: boolean;
+}
+/**
+ * Keep the first rows.
+ */
+export interface Limit {
+  op: "limit";
+  count: JsonValue;
+}
+/**
+ * Keep one row for each key.
+ */
+export interface DedupeSent {
+  op: "dedupe";
+  /**
+   * The key; the whole row when empty.
+   */
+  by?: JsonValue[];
+  ignore_case?: boolean;
+  keep?: "first" | "last";
+}
+/**
+ * One row for each key, in order of first appearance. With no key, one row for the whole table.
+ */
+export interface GroupSent {
+  op: "group";
+  by?: {
+    [k: string]: JsonValue;
+  };
+  aggregates?: {
+    [k: string]: AggregateSent;
+  };
+}
+/**
+ * Nulls are skipped. `count` with no `of` counts rows.
+ */
+export interface AggregateSent {
+  fn: "sum" | "count" | "count_distinct" | "average" | "min" | "max" | "first" | "list";
+  of?: JsonValue;
+}
+/**
+ * Look each row up in another table; its first match goes into the column `into`.
+ */
+export interface JoinSent {
+  op: "join";
+  other: JsonValue;
+  key: JsonValue;
+  other_key: JsonValue;
+  /**
+   * `all` gives null where nothing matches; `unmatched` adds no column.
+   */
+  keep?: "all" | "matched" | "unmatched";
+  into?: string;
+  ignore_case?: boolean;
+}
+/**
+ * Compute, rename, pick or drop columns.
+ */
+export interface ColumnsSent {
+  op: "columns";
+  set?: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * Keep only the columns in `set`.
+   */
+  only?: boolean;
+  drop?: string[];
+}
+/**
+ * Find every match of a regular expression: its one group if it has one, an object for named groups.
+ */
+export interface ExtractPatternStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  kind: "extract_pattern";
+  text: string;
+  pattern: string;
+  ignore_case?: boolean;
+}
+/**
+ * Run sandboxed Python: `main` takes the inputs by name and returns a dict of the outputs.
+ */
+export interface CodeStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  kind: "code";
+  inputs?: {
+    [k: string]: JsonValue;
+  };
+  code: string;
+  outputs: string[];
+}
+/**
+ * Leave by the first case that holds, or by `else`.
+ */
+export interface BranchStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  kind: "branch";
+  /**
+   * @minItems 1
+   */
+  cases: CaseSent[];
+}
+export interface CaseSent {
+  name: string;
+  when: ComparisonSent | AllOfSent | AnyOfSent;
+}
+/**
+ * Rejoin branches: give the first value whose steps were not skipped.
+ */
+export interface MergeStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  kind: "merge";
+  /**
+   * @minItems 1
+   */
+  values: JsonValue[];
+}
+/**
+ * Run the body for each item, which it reads as `id.item` and `id.index`; results keep the items' order.
+ */
+export interface ForEachStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  steps?: (
+    | ComputeStepSent
+    | TemplateStepSent
+    | ParseStepSent
+    | FormatStepSent
+    | TableStepSent
+    | ExtractPatternStepSent
+    | CodeStepSent
+    | BranchStepSent
+    | MergeStepSent
+    | ForEachStepSent
+    | LoopStepSent
+    | VariablesStepSent
+    | OutputStepSent
+    | HttpStepSent
+  )[];
+  kind: "for_each";
+  items: JsonValue;
+  collect?: JsonValue;
+}
+/**
+ * Repeat the body, which reads its round as `id.index`, from 0. Variables carry values between rounds.
+ */
+export interface LoopStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  steps?: (
+    | ComputeStepSent
+    | TemplateStepSent
+    | ParseStepSent
+    | FormatStepSent
+    | TableStepSent
+    | ExtractPatternStepSent
+    | CodeStepSent
+    | BranchStepSent
+    | MergeStepSent
+    | ForEachStepSent
+    | LoopStepSent
+    | VariablesStepSent
+    | OutputStepSent
+    | HttpStepSent
+  )[];
+  kind: "loop";
+  /**
+   * Tested after each round.
+   */
+  until?: ComparisonSent | AllOfSent | AnyOfSent | null;
+  /**
+   * Reaching it with `until` unmet is a failure.
+   */
+  max_rounds?: number;
+}
+/**
+ * Change the workflow's variables, in order; they are read as `vars.name`.
+ */
+export interface VariablesStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  kind: "variables";
+  set: {
+    [k: string]: JsonValue;
+  };
+}
+/**
+ * Add values to the run's outputs.
+ */
+export interface OutputStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  kind: "output";
+  values: {
+    [k: string]: JsonValue;
+  };
+}
+/**
+ * Send a request. Values put into the URL are percent-encoded, unless one begins it.
+ */
+export interface HttpStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  kind: "http";
+  method?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
+  url: string;
+  query?: {
+    [k: string]: JsonValue;
+  };
+  headers?: {
+    [k: string]: string;
+  };
+  body?: JsonValue;
+  body_as?: "json" | "form" | "text";
+  /**
+   * Statuses besides 2xx that are no failure.
+   */
+  accept?: number[] | "any";
+  /**
+   * Seconds.
+   */
+  timeout?: number;
+  /**
+   * Marks a POST or the like as changing nothing.
+   */
+  only_reads?: boolean;
+}
+/**
+ * Nulls are skipped. `count` with no `of` counts rows.
+ */
+export interface Aggregate {
+  fn: "sum" | "count" | "count_distinct" | "average" | "min" | "max" | "first" | "list";
+  of: JsonValue;
+}
+export interface AllOf {
+  /**
+   * @minItems 1
+   */
+  all: (Comparison | AllOf | AnyOf)[];
+}
+/**
+ * Compares by value. Ordering unlike types is an error; ordering a null is false.
+ */
+export interface Comparison {
+  left: JsonValue;
+  op:
+    | "=="
+    | "!="
+    | ">"
+    | ">="
+    | "<"
+    | "<="
+    | "contains"
+    | "not contains"
+    | "starts with"
+    | "ends with"
+    | "matches"
+    | "in"
+    | "not in"
+    | "empty"
+    | "not empty";
+  right: JsonValue;
+  ignore_case: boolean;
+}
+export interface AnyOf {
+  /**
+   * @minItems 1
+   */
+  any: (Comparison | AllOf | AnyOf)[];
+}
+export interface ApiKey {
+  api_key: string;
+}
+/**
+ * Build exactly the plan with this hash.
+ */
+export interface ApprovePlan {
+  kind: "approve_plan";
+  hash: string;
+  /**
+   * Needed when the plan leaves something out or is suspect.
+   */
+  waive?: boolean;
+}
+/**
+ * Apply exactly the repair with this hash, and test again.
+ */
+export interface ApproveRepair {
+  kind: "approve_repair";
+  hash: string;
+}
+/**
+ * A planner's words, with the trace of what it did.
+ */
+export interface AssistantTurnCard {
+  kind: "assistant_turn";
+  text: string;
+  work: Work;
+}
+/**
+ * What a planner really did to reach an answer.
+ */
+export interface Work {
+  planner: string;
+  trace: string[];
+  model_calls: number;
+  input_tokens: number;
+  output_tokens: number;
+  milliseconds: number;
+}
+/**
+ * Leave by the first case that holds, or by `else`.
+ */
+export interface BranchStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  kind: "branch";
+  /**
+   * @minItems 1
+   */
+  cases: Case[];
+}
+export interface Case {
+  name: string;
+  when: Comparison | AllOf | AnyOf;
+}
+/**
+ * The skill that this build can become, or became.
+ */
+export interface BuildLearningCard {
+  kind: "build_learning";
+  name: string;
+  steps: number;
+  examples: number;
+  saved_version: number | null;
+}
+/**
+ * A write to the outside. As an expectation, only the keys given are compared.
+ */
+export interface Call {
+  method?: string;
+  path?: string;
+  json?: JsonValue;
+}
+/**
+ * The whole canvas; it replaces the one before.
+ */
+export interface CanvasFrame {
+  seq: number;
+  turn: number;
+  kind: "canvas";
+  revision: number;
+  hash: string;
+  draft: Workflow;
+  problems: Fault[];
+  /**
+   * The plan or repair that waits for approval.
+   */
+  ghost: Workflow | null;
+  /**
+   * From the draft to the ghost.
+   */
+  changes: Change[];
+  downstream: string[];
+}
+/**
+ * Templates read `inputs.name`, `vars.name`, `now`, and `step.output` of any step upstream.
+ */
+export interface Workflow {
+  name: string;
+  title: string;
+  goal: string;
+  inputs: {
+    [k: string]: Input;
+  };
+  /**
+   * Each variable's first value.
+   */
+  variables: {
+    [k: string]: JsonValue;
+  };
+  steps: (
+    | ComputeStep
+    | TemplateStep
+    | ParseStep
+    | FormatStep
+    | TableStep
+    | ExtractPatternStep
+    | CodeStep
+    | BranchStep
+    | MergeStep
+    | ForEachStep
+    | LoopStep
+    | VariablesStep
+    | OutputStep
+    | HttpStep
+  )[];
+  /**
+   * @maxItems 200
+   */
+  examples: Example[];
+}
+export interface Input {
+  type: "text" | "number" | "boolean" | "list" | "object" | "any";
+  description: string;
+  required: boolean;
+  default: JsonValue;
+}
+/**
+ * Work out named values; each can read the ones before it as `id.name`.
+ */
+export interface ComputeStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  kind: "compute";
+  values: {
+    [k: string]: JsonValue;
+  };
+}
+/**
+ * Fill in a text.
+ */
+export interface TemplateStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  kind: "template";
+  text: string;
+}
+/**
+ * Read CSV into rows, or JSON into a value. A blank cell is null.
+ */
+export interface ParseStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  kind: "parse";
+  text: string;
+  format: "csv" | "json";
+  /**
+   * Columns that must be there, with their types. Case and stray spaces are ignored.
+   */
+  columns: {
+    [k: string]: "text" | "number" | "boolean";
+  };
+  /**
+   * `infer` makes all-number columns numbers; `text` keeps every cell as typed.
+   */
+  other_columns: "infer" | "text";
+}
+/**
+ * Write rows as CSV, or any value as JSON.
+ */
+export interface FormatStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  kind: "format";
+  data: JsonValue;
+  format: "csv" | "json";
+  /**
+   * CSV columns in order; the rows' own when empty.
+   */
+  columns: string[];
+}
+/**
+ * Apply operations, in order, to a list of rows.
+ */
+export interface TableStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  kind: "table";
+  rows: JsonValue;
+  operations: (Filter | Sort | Limit | Dedupe | Group | Join | Columns)[];
+}
+/**
+ * Keep the rows that meet a condition.
+ */
+export interface Filter {
+  op: "filter";
+  where: Comparison | AllOf | AnyOf;
+}
+/**
+ * Order rows; ties keep their order, text ignores case, nulls go last.
+ */
+export interface Sort {
+  op: "sort";
+  /**
+   * @minItems 1
+   */
+  by: SortKey[];
+}
+export interface SortKey {
+  value: JsonValue;
+  descending: boolean;
+}
+/**
+ * Keep one row for each key.
+ */
+export interface Dedupe {
+  op: "dedupe";
+  /**
+   * The key; the whole row when empty.
+   */
+  by: JsonValue[];
+  ignore_case: boolean;
+  keep: "first" | "last";
+}
+/**
+ * One row for each key, in order of first appearance. With no key, one row for the whole table.
+ */
+export interface Group {
+  op: "group";
+  by: {
+    [k: string]: JsonValue;
+  };
+  aggregates: {
+    [k: string]: Aggregate;
+  };
+}
+/**
+ * Look each row up in another table; its first match goes into the column `into`.
+ */
+export interface Join {
+  op: "join";
+  other: JsonValue;
+  key: JsonValue;
+  other_key: JsonValue;
+  /**
+   * `all` gives null where nothing matches; `unmatched` adds no column.
+   */
+  keep: "all" | "matched" | "unmatched";
+  into: string;
+  ignore_case: boolean;
+}
+/**
+ * Compute, rename, pick or drop columns.
+ */
+export interface Columns {
+  op: "columns";
+  set: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * Keep only the columns in `set`.
+   */
+  only: boolean;
+  drop: string[];
+}
+/**
+ * Find every match of a regular expression: its one group if it has one, an object for named groups.
+ */
+export interface ExtractPatternStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  kind: "extract_pattern";
+  text: string;
+  pattern: string;
+  ignore_case: boolean;
+}
+/**
+ * Run sandboxed Python: `main` takes the inputs by name and returns a dict of the outputs.
+ */
+export interface CodeStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  kind: "code";
+  inputs: {
+    [k: string]: JsonValue;
+  };
+  code: string;
+  outputs: string[];
+}
+/**
+ * Rejoin branches: give the first value whose steps were not skipped.
+ */
+export interface MergeStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  kind: "merge";
+  /**
+   * @minItems 1
+   */
+  values: JsonValue[];
+}
+/**
+ * Run the body for each item, which it reads as `id.item` and `id.index`; results keep the items' order.
+ */
+export interface ForEachStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  steps: (
+    | ComputeStep
+    | TemplateStep
+    | ParseStep
+    | FormatStep
+    | TableStep
+    | ExtractPatternStep
+    | CodeStep
+    | BranchStep
+    | MergeStep
+    | ForEachStep
+    | LoopStep
+    | VariablesStep
+    | OutputStep
+    | HttpStep
+  )[];
+  kind: "for_each";
+  items: JsonValue;
+  collect: JsonValue;
+}
+/**
+ * Repeat the body, which reads its round as `id.index`, from 0. Variables carry values between rounds.
+ */
+export interface LoopStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  steps: (
+    | ComputeStep
+    | TemplateStep
+    | ParseStep
+    | FormatStep
+    | TableStep
+    | ExtractPatternStep
+    | CodeStep
+    | BranchStep
+    | MergeStep
+    | ForEachStep
+    | LoopStep
+    | VariablesStep
+    | OutputStep
+    | HttpStep
+  )[];
+  kind: "loop";
+  /**
+   * Tested after each round.
+   */
+  until: Comparison | AllOf | AnyOf | null;
+  /**
+   * Reaching it with `until` unmet is a failure.
+   */
+  max_rounds: number;
+}
+/**
+ * Change the workflow's variables, in order; they are read as `vars.name`.
+ */
+export interface VariablesStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  kind: "variables";
+  set: {
+    [k: string]: JsonValue;
+  };
+}
+/**
+ * Add values to the run's outputs.
+ */
+export interface OutputStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  kind: "output";
+  values: {
+    [k: string]: JsonValue;
+  };
+}
+/**
+ * Send a request. Values put into the URL are percent-encoded, unless one begins it.
+ */
+export interface HttpStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  kind: "http";
+  method: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
+  url: string;
+  query: {
+    [k: string]: JsonValue;
+  };
+  headers: {
+    [k: string]: string;
+  };
+  body: JsonValue;
+  body_as: "json" | "form" | "text";
+  /**
+   * Statuses besides 2xx that are no failure.
+   */
+  accept: number[] | "any";
+  /**
+   * Seconds.
+   */
+  timeout: number;
+  /**
+   * Marks a POST or the like as changing nothing.
+   */
+  only_reads: boolean;
+}
+export interface Example {
+  name: string;
+  inputs: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * Outputs by name; a value may be a matcher.
+   */
+  expect: {
+    [k: string]: JsonValue;
+  } | null;
+  /**
+   * The writes that must be made, in order.
+   */
+  calls: Call[] | null;
+  /**
+   * Pinned answers, keyed `METHOD URL`.
+   */
+  replies: {
+    [k: string]: Reply;
+  };
+  now: string | null;
+  skip: boolean;
+  /**
+   * Sample inputs that Sayflow made up.
+   */
+  generated: boolean;
+}
+/**
+ * A pinned answer from outside; the status is 200 unless given.
+ */
+export interface Reply {
+  status: number;
+  json: JsonValue;
+  text: string;
+  headers: {
+    [k: string]: string;
+  };
+}
+export interface Fault {
+  code:
+    | "no_steps"
+    | "no_output"
+    | "bad_id"
+    | "bad_edge"
+    | "cycle"
+    | "bad_reference"
+    | "bad_setting"
+    | "bad_expression"
+    | "unknown_name"
+    | "wrong_type"
+    | "code_error"
+    | "timeout"
+    | "limit"
+    | "http_status"
+    | "wrong_output"
+    | "wrong_calls"
+    | "bad_input"
+    | "refused_host"
+    | "unreachable"
+    | "unavailable";
+  message: string;
+  step: string | null;
+  field: string | null;
+  /**
+   * The name that was not found.
+   */
+  name: string | null;
+  /**
+   * The existing name that is most like it.
+   */
+  nearest: string | null;
+}
+/**
+ * What happened to one step, or with no `step`, to the workflow's own fields.
+ */
+export interface Change {
+  kind: "added" | "changed" | "removed";
+  step: string | null;
+  title: string;
+  fields: FieldChange[];
+}
+export interface FieldChange {
+  path: string;
+  before: JsonValue;
+  after: JsonValue;
+}
+export interface CardFrame {
+  seq: number;
+  turn: number;
+  kind: "card";
+  epoch: number;
+  card:
+    | UserCard
+    | AssistantTurnCard
+    | FormCard
+    | ChallengeCard
+    | PlanCard
+    | ResourceSelectCard
+    | CheckpointCard
+    | ChangeSetCard
+    | TestResultCard
+    | ErrorCard
+    | DecisionCard
+    | SummaryCard
+    | PublishCard
+    | BuildLearningCard
+    | NoticeCard;
+}
+/**
+ * What the user said or chose.
+ */
+export interface UserCard {
+  kind: "user";
+  text: string;
+  examples: Example[];
+}
+/**
+ * The requirements with their open questions, or a request for test data; filled with what is known.
+ */
+export interface FormCard {
+  kind: "form";
+  purpose: "requirements" | "testdata";
+  goal: string;
+  requirements: string[];
+  questions: Question[];
+  answers: {
+    [k: string]: string;
+  };
+  inputs: Slot[];
+  outputs: Slot[];
+  examples: Example[];
+  proposed_examples: Example[];
+}
+export interface Question {
+  id: string;
+  text: string;
+  /**
+   * Suggested answers; any text is allowed.
+   */
+  choices: string[];
+}
+/**
+ * An input or output that the goal seems to have, for the example form.
+ */
+export interface Slot {
+  name: string;
+  type: "text" | "number" | "boolean" | "list" | "object" | "any";
+}
+/**
+ * Why a goal is out of reach, or what must be cleared up about a change.
+ */
+export interface ChallengeCard {
+  kind: "challenge";
+  reason: string;
+  questions: Question[];
+}
+/**
+ * A complete workflow that waits for approval.
+ */
+export interface PlanCard {
+  kind: "plan";
+  version: number;
+  hash: string;
+  title: string;
+  steps: PlannedStep[];
+  coverage: Coverage[];
+  assumptions: string[];
+  left_out: string[];
+  /**
+   * What code found odd about it.
+   */
+  warnings: string[];
+  needs_waiver: boolean;
+  needs: Need[];
+  /**
+   * Against the plan before it, or the draft; empty for a first plan.
+   */
+  changes: Change[];
+  /**
+   * Unchanged steps that come after a changed one.
+   */
+  downstream: string[];
+}
+export interface PlannedStep {
+  id: string;
+  kind: string;
+  title: string;
+  writes: boolean;
+}
+/**
+ * One thing that the user asked for, and the steps that do it.
+ */
+export interface Coverage {
+  requirement: string;
+  steps: string[];
+}
+/**
+ * Something to connect before a sound workflow can really run.
+ */
+export interface Need {
+  kind: "model" | "secret" | "skill";
+  name: string;
+  reason: string;
+  steps: string[];
+}
+/**
+ * What the workspace has for this plan.
+ */
+export interface ResourceSelectCard {
+  kind: "resource_select";
+  resources: Resource[];
+}
+export interface Resource {
+  kind: "skill" | "model";
+  name: string;
+  reason: string;
+  state: "ready" | "needs_setup" | "missing";
+}
+/**
+ * The revision that a revert goes back to.
+ */
+export interface CheckpointCard {
+  kind: "checkpoint";
+  revision: number;
+  label: string;
+  steps: number;
+}
+/**
+ * A change to the draft: made, or for a repair, staged.
+ */
+export interface ChangeSetCard {
+  kind: "change_set";
+  reason: string;
+  summary: string;
+  changes: Change[];
+  risk: "low" | "medium" | "high";
+  hash: string;
+  /**
+   * The revision that it made; absent while it is only staged.
+   */
+  revision: number | null;
+  /**
+   * How a staged repair did on the examples.
+   */
+  proof: ("passed" | "ran" | "failed" | "unknown") | null;
+}
+/**
+ * Expected beside actual, for every example.
+ */
+export interface TestResultCard {
+  kind: "test_result";
+  headline: string;
+  report: Report;
+}
+/**
+ * The outcome of running every example of the workflow with this hash.
+ */
+export interface Report {
+  workflow_hash: string;
+  verdict: "passed" | "ran" | "failed" | "unknown";
+  results: ExampleResult[];
+  simulated: string[];
+  pinned: string[];
+  unreached: string[];
+}
+export interface ExampleResult {
+  /**
+   * The example's place in the workflow, from 0.
+   */
+  index: number;
+  name: string;
+  verdict: "passed" | "ran" | "failed" | "unknown";
+  /**
+   * Absent when the inputs were refused before a run began.
+   */
+  run_id: string | null;
+  generated: boolean;
+  inputs: {
+    [k: string]: JsonValue;
+  };
+  expected: {
+    [k: string]: JsonValue;
+  } | null;
+  actual: {
+    [k: string]: JsonValue;
+  };
+  expected_calls: Call[] | null;
+  calls: Call[];
+  mismatches: Mismatch[];
+  /**
+   * Always there when the verdict is `failed`.
+   */
+  fault: Fault | null;
+}
+export interface Mismatch {
+  path: string;
+  expected: JsonValue;
+  actual: JsonValue;
+  message: string;
+}
+/**
+ * What failed and where, what was left unchanged, and what to do next.
+ */
+export interface ErrorCard {
+  kind: "error";
+  title: string;
+  message: string;
+  faults: Fault[];
+  unchanged: string;
+  next: string;
+}
+/**
+ * A choice that was made, and by whom.
+ */
+export interface DecisionCard {
+  kind: "decision";
+  text: string;
+  actor: string;
+  /**
+   * The workflow that it was about.
+   */
+  hash: string | null;
+}
+/**
+ * The review: what was shown, what the workflow can reach and change, and what bars publishing.
+ */
+export interface SummaryCard {
+  kind: "summary";
+  title: string;
+  hash: string;
+  steps: number;
+  verdict: ("passed" | "ran" | "failed" | "unknown") | null;
+  headline: string;
+  reads: string[];
+  writes: string[];
+  simulated: string[];
+  unreached: string[];
+  blockers: string[];
+  needs_waiver: boolean;
+}
+/**
+ * A version that is live.
+ */
+export interface PublishCard {
+  kind: "publish";
+  workflow_id: string;
+  name: string;
+  version: number;
+  hash: string;
+  verdict: "passed" | "ran" | "failed" | "unknown";
+  waiver: string | null;
+}
+/**
+ * Something that happened by itself, in a sentence.
+ */
+export interface NoticeCard {
+  kind: "notice";
+  text: string;
+}
+/**
+ * Go on with the plan, or start from a saved skill instead.
+ */
+export interface ConfirmResources {
+  kind: "confirm_resources";
+  skill?: string | null;
+  conflict_policy?: "prefer_audited" | "ask";
+}
+export interface Connect {
+  op: "connect";
+  /**
+   * `step` or `step.handle`.
+   */
+  source: string;
+  target: string;
+}
+/**
+ * Ask for a change to the built workflow.
+ */
+export interface ContinueAdjusting {
+  kind: "continue_adjusting";
+  request: string;
+  /**
+   * Added; they replace any with the same inputs.
+   *
+   * @maxItems 200
+   */
+  examples?: ExampleSent[];
+}
+export interface ExampleSent {
+  name?: string;
+  inputs?: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * Outputs by name; a value may be a matcher.
+   */
+  expect?: {
+    [k: string]: JsonValue;
+  } | null;
+  /**
+   * The writes that must be made, in order.
+   */
+  calls?: Call[] | null;
+  /**
+   * Pinned answers, keyed `METHOD URL`.
+   */
+  replies?: {
+    [k: string]: ReplySent;
+  };
+  now?: string | null;
+  skip?: boolean;
+  /**
+   * Sample inputs that Sayflow made up.
+   */
+  generated?: boolean;
+}
+/**
+ * A pinned answer from outside; the status is 200 unless given.
+ */
+export interface ReplySent {
+  status?: number;
+  json?: JsonValue;
+  text?: string;
+  headers?: {
+    [k: string]: string;
+  };
+}
+/**
+ * Unstored: the next piece of a reply.
+ */
+export interface DeltaFrame {
+  kind: "delta";
+  text: string;
+}
+/**
+ * Drop the plan.
+ */
+export interface Discard {
+  kind: "discard";
+}
+export interface Disconnect {
+  op: "disconnect";
+  source: string;
+  target: string;
+}
+/**
+ * Change the draft by hand, all or nothing.
+ */
+export interface EditDraft {
+  kind: "edit_draft";
+  /**
+   * The revision that the ops were made against.
+   */
+  revision: number;
+  /**
+   * @minItems 1
+   * @maxItems 2000
+   */
+  ops: (Add | Update | Remove | Connect | Disconnect)[];
+}
+export interface Update {
+  op: "update";
+  /**
+   * When absent, the workflow's own fields change.
+   */
+  step?: string | null;
+  fields: {
+    [k: string]: JsonValue;
+  };
+}
+/**
+ * Takes its body and its edges with it.
+ */
+export interface Remove {
+  op: "remove";
+  step: string;
+}
+export interface ErrorBody {
+  code: string;
+  error: string;
+}
+/**
+ * Find and repair a fault: that of a failed run, whose inputs become an example, or of the draft as it is.
+ */
+export interface Fix {
+  kind: "fix";
+  run_id?: string | null;
+  /**
+   * Added; they replace any with the same inputs.
+   *
+   * @maxItems 200
+   */
+  examples?: ExampleSent[];
+}
+export interface FrameList {
+  session: SessionView;
+  frames: (CardFrame | StateFrame | CanvasFrame | RunFrame)[];
+}
+export interface SessionView {
+  id: string;
+  workflow_id: string;
+  version: number;
+  state: PcState;
+  phase: "goal" | "plan" | "build" | "test" | "review" | "done";
+  /**
+   * A turn is under way; only `stop` is on offer.
+   */
+  busy: boolean;
+  offers: Offer[];
+  /**
+   * A revert raises it, which voids the cards from before.
+   */
+  epoch: number;
+}
+export interface Offer {
+  action: string;
+  label: string;
+  primary: boolean;
+  /**
+   * Fields to send with it, such as the hash to approve.
+   */
+  arguments: {
+    [k: string]: JsonValue;
+  };
+}
+export interface StateFrame {
+  seq: number;
+  turn: number;
+  kind: "state";
+  session: SessionView;
+}
+/**
+ * Steps of a test run, in the order in which they happened.
+ */
+export interface RunFrame {
+  seq: number;
+  turn: number;
+  kind: "run";
+  run_id: string;
+  events: StepEvent[];
+}
+export interface StepEvent {
+  step: string;
+  /**
+   * The item or round in each enclosing body.
+   */
+  path: number[];
+  status: "running" | "succeeded" | "failed" | "skipped";
+  source: "real" | "pinned" | "simulated";
+  /**
+   * The way out that was taken.
+   */
+  handle: string;
+}
+export interface InputSent {
+  type?: "text" | "number" | "boolean" | "list" | "object" | "any";
+  description?: string;
+  required?: boolean;
+  default?: JsonValue;
+}
+/**
+ * Keep the draft as it is, without repairing or publishing.
+ */
+export interface KeepDraft {
+  kind: "keep_draft";
+}
+/**
+ * Start from an existing workflow.
+ */
+export interface OpenWorkflow {
+  kind: "open_workflow";
+  workflow: WorkflowSent;
+}
+/**
+ * Templates read `inputs.name`, `vars.name`, `now`, and `step.output` of any step upstream.
+ */
+export interface WorkflowSent {
+  name?: string;
+  title?: string;
+  goal?: string;
+  inputs?: {
+    [k: string]: InputSent;
+  };
+  /**
+   * Each variable's first value.
+   */
+  variables?: {
+    [k: string]: JsonValue;
+  };
+  steps?: (
+    | ComputeStepSent
+    | TemplateStepSent
+    | ParseStepSent
+    | FormatStepSent
+    | TableStepSent
+    | ExtractPatternStepSent
+    | CodeStepSent
+    | BranchStepSent
+    | MergeStepSent
+    | ForEachStepSent
+    | LoopStepSent
+    | VariablesStepSent
+    | OutputStepSent
+    | HttpStepSent
+  )[];
+  /**
+   * @maxItems 200
+   */
+  examples?: ExampleSent[];
+}
+export interface Policy {
+  /**
+   * Whether a finished build is saved as a skill.
+   */
+  learning: "ask" | "automatic" | "disabled";
+  /**
+   * Whether proven low-risk repairs apply by themselves.
+   */
+  auto_repair: boolean;
+}
+/**
+ * The turn of a working state. Only Sayflow itself takes it.
+ */
+export interface Proceed {
+  kind: "proceed";
+}
+/**
+ * Unstored: what the turn is doing now.
+ */
+export interface ProgressFrame {
+  kind: "progress";
+  text: string;
+}
+/**
+ * Replace the examples and test on them. With none given, labelled sample inputs are made up.
+ */
+export interface ProvideTestdata {
+  kind: "provide_testdata";
+  /**
+   * @maxItems 200
+   */
+  examples?: ExampleSent[];
+}
+/**
+ * Make the tested draft a numbered version.
+ */
+export interface PublishWorkflow {
+  kind: "publish_workflow";
+  /**
+   * Why to publish although the verdict is not `passed`.
+   */
+  waiver?: string | null;
+}
+/**
+ * How a pasted text or an uploaded file was understood.
+ */
+export interface Reading {
+  read_as: "text" | "number" | "boolean" | "json" | "table";
+  value: JsonValue;
+  /**
+   * The content, decoded.
+   */
+  text: string;
+  /**
+   * Its rows, if it is a table.
+   */
+  rows:
+    | {
+        [k: string]: JsonValue;
+      }[]
+    | null;
+}
+/**
+ * Bring back what was reverted.
+ */
+export interface Redo {
+  kind: "redo";
+}
+/**
+ * Unstored: the submission changed nothing.
+ */
+export interface RefusedFrame {
+  kind: "refused";
+  id: string | null;
+  code: "malformed" | "stale" | "not_offered";
+  error: string;
+  session: SessionView;
+  /**
+   * The JSON Schema of each action on offer.
+   */
+  schemas: {
+    [k: string]: JsonValue;
+  };
+}
+/**
+ * Make an earlier revision the draft again, as a new revision.
+ */
+export interface Restore {
+  kind: "restore";
+  revision: number;
+}
+/**
+ * Plan again.
+ */
+export interface RetryAfterRevert {
+  kind: "retry_after_revert";
+  /**
+   * What to do differently.
+   */
+  request?: string | null;
+}
+/**
+ * Put the canvas back as it was at the last checkpoint.
+ */
+export interface Revert {
+  kind: "revert";
+}
+/**
+ * Ask for another version of the plan.
+ */
+export interface Revise {
+  kind: "revise";
+  request: string;
+}
+export interface Run {
+  run_id: string;
+  workflow_id: string | null;
+  workflow_name: string;
+  /**
+   * The published version, if it ran one.
+   */
+  version: number | null;
+  is_test: boolean;
+  status: "running" | "waiting" | "succeeded" | "partial_succeeded" | "failed" | "cancelled" | "needs_reconciliation";
+  inputs: {
+    [k: string]: JsonValue;
+  };
+  outputs: {
+    [k: string]: JsonValue;
+  };
+  fault: Fault | null;
+  started_at: string;
+  finished_at: string | null;
+}
+export interface RunDetail {
+  run: Run;
+  steps: StepRecord[];
+}
+export interface StepRecord {
+  step: string;
+  /**
+   * The item or round in each enclosing body.
+   */
+  path: number[];
+  status: "running" | "succeeded" | "failed" | "skipped";
+  source: "real" | "pinned" | "simulated";
+  /**
+   * The way out that was taken.
+   */
+  handle: string;
+  attempt: number;
+  /**
+   * What its templates read, by reference; long values clipped.
+   */
+  inputs: {
+    [k: string]: JsonValue;
+  };
+  outputs: {
+    [k: string]: JsonValue;
+  };
+  fault: Fault | null;
+  milliseconds: number;
+}
+export interface RunList {
+  runs: Run[];
+}
+export interface RunRequest {
+  inputs?: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * The live version when absent.
+   */
+  version?: number | null;
+}
+/**
+ * Run every example.
+ */
+export interface RunTest {
+  kind: "run_test";
+}
+/**
+ * Free text: a question, a change or an answer. It never approves or publishes.
+ */
+export interface Say {
+  kind: "say";
+  text: string;
+}
+/**
+ * Say what the workflow should do.
+ */
+export interface SendGoal {
+  kind: "send_goal";
+  goal: string;
+  /**
+   * @maxItems 200
+   */
+  examples?: ExampleSent[];
+}
+/**
+ * Finish without saving a skill.
+ */
+export interface SkipLearning {
+  kind: "skip_learning";
+}
+export interface Starter {
+  title: string;
+  goal: string;
+  examples: Example[];
+}
+/**
+ * End the work in progress.
+ */
+export interface Stop {
+  kind: "stop";
+}
+/**
+ * The one message that a client sends.
+ */
+export interface Submission {
+  /**
+   * The client's own; a repeat does nothing.
+   */
+  id: string;
+  /**
+   * The session version seen. Only `stop` may leave it out.
+   */
+  version?: number | null;
+  action:
+    | SendGoal
+    | OpenWorkflow
+    | SubmitRequirements
+    | ConfirmResources
+    | ApprovePlan
+    | Revise
+    | Discard
+    | RunTest
+    | ProvideTestdata
+    | ApproveRepair
+    | KeepDraft
+    | PublishWorkflow
+    | AcceptLearning
+    | SkipLearning
+    | Revert
+    | Redo
+    | RetryAfterRevert
+    | ContinueAdjusting
+    | Fix
+    | EditDraft
+    | Restore
+    | Say
+    | Stop
+    | Proceed;
+}
+/**
+ * Answer the form and ask for a plan. What is left out stays as it was.
+ */
+export interface SubmitRequirements {
+  kind: "submit_requirements";
+  goal?: string | null;
+  /**
+   * By question id.
+   */
+  answers?: {
+    [k: string]: string;
+  };
+  examples?: ExampleSent[] | null;
+}
+export interface Version {
+  number: number;
+  revision: number;
+  workflow_hash: string;
+  verdict: "passed" | "ran" | "failed" | "unknown";
+  waiver: string | null;
+  inputs: {
+    [k: string]: Input;
+  };
+  published_by: string;
+  published_at: string;
+}
+export interface VersionList {
+  versions: Version[];
+}
+export interface WorkflowList {
+  workflows: WorkflowSummary[];
+}
+export interface WorkflowSummary {
+  id: string;
+  name: string;
+  title: string;
+  goal: string;
+  steps: number;
+  /**
+   * Its latest conversation.
+   */
+  session_id: string;
+  phase: "goal" | "plan" | "build" | "test" | "review" | "done";
+  live_version: number | null;
+  updated_at: string;
+}
+export interface WorkspaceInfo {
+  planner: string;
+  policy: Policy;
+  starters: Starter[];
+}

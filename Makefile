@@ -1,0 +1,64 @@
+# Needs Python 3.11+, Node 20+ and make. Each target sets up what it lacks, and redoes only what is out of date.
+
+ARGS ?=
+BIN := .venv/bin
+NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; do $$p $(NEW_ENOUGH) && echo $$p && break; done)
+
+PRODUCT := .venv/.product-installed
+DEVELOPMENT := .venv/.development-installed
+MODULES := web/node_modules/.package-lock.json
+BUNDLE := builder/server/static/index.html
+
+.PHONY: run test lint generate format web need-node
+.DELETE_ON_ERROR:
+
+run: $(PRODUCT) $(BUNDLE) # make run ARGS="--port 0"
+	@exec $(BIN)/sayflow serve $(ARGS)
+
+test: $(DEVELOPMENT) $(BUNDLE) # make test ARGS="-k socket"
+	cd web && npm test
+	@$(BIN)/python -m tools.suite $(ARGS)
+
+lint: $(DEVELOPMENT) $(MODULES)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	cd web && npm run check
+	$(BIN)/python -m tools.generate --check
+
+generate: $(DEVELOPMENT) $(MODULES)
+	$(BIN)/python -m tools.generate
+
+format: $(DEVELOPMENT) $(MODULES)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	cd web && npm run format
+
+web: $(BUNDLE)
+
+$(BIN)/pip:
+	@test -n "$(PYTHON)" && "$(PYTHON)" $(NEW_ENOUGH) || \
+		{ echo "Sayflow needs Python 3.11 or newer, and found $$($(or $(PYTHON),python3) -V 2>/dev/null || echo none). Install it, or name it: make PYTHON=/path/to/python" >&2; exit 1; }
+	"$(PYTHON)" -m venv .venv
+
+$(PRODUCT): pyproject.toml | need-node $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(DEVELOPMENT): pyproject.toml | need-node $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ $(PRODUCT)
+
+need-node:
+	@node -e 'process.exit(+(parseInt(process.versions.node) < 20))' 2>/dev/null && command -v npm >/dev/null || \
+		{ echo "Sayflow needs Node 20 or newer, with npm, to build its page, and found $$(node -v 2>/dev/null || echo none)." >&2; exit 1; }
+
+$(MODULES): web/package.json web/package-lock.json | need-node
+	cd web && npm install --no-save --include=dev --no-audit --no-fund
+	@touch $@
+
+# Folders are listed too, so that removing a file counts as a change.
+$(BUNDLE): $(MODULES) $(wildcard web/*.html web/*.ts web/*.json) $(shell find web/src $(wildcard web/public))
+	cd web && npm run build

@@ -97,6 +97,13 @@ class ApproveRepair(Shape):
     hash: str
 
 
+class AcceptOutputs(Shape):
+    """After a change, take the new results as what the outdated examples expect."""
+
+    kind: Literal["accept_outputs"] = "accept_outputs"
+    hash: str
+
+
 class KeepDraft(Shape):
     """Keep the draft as it is, without repairing or publishing."""
 
@@ -203,6 +210,7 @@ Action: TypeAlias = Annotated[
     | RunTest
     | ProvideTestdata
     | ApproveRepair
+    | AcceptOutputs
     | KeepDraft
     | PublishWorkflow
     | AcceptLearning

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from pydantic import Field
 
 from contract.shape import Json, JsonObject, Shape
+from contract.wording import count
 from contract.workflow.examples import Call
 from contract.workflow.problems import Fault
 
@@ -86,3 +87,20 @@ class Report(Shape):
 
     def faults(self) -> list[Fault]:
         return [result.fault for result in self.results if result.fault]
+
+
+def headline(report: Report) -> str:
+    """The verdict in a sentence that claims no more than was shown."""
+    verdicts = [result.verdict for result in report.results]
+    examples = count(len(verdicts), "example")
+    if not verdicts:
+        return "There is no example to test on."
+    text = {
+        "passed": f"{verdicts.count('passed')} of {examples} gave the expected result.",
+        "ran": f"It ran on {examples} without error, but there was no expected result to compare with.",
+        "failed": f"{verdicts.count('failed')} of {examples} failed.",
+        "unknown": f"{verdicts.count('unknown')} of {examples} cannot be judged: a reply was neither real nor pinned.",
+    }[report.verdict]
+    if report.verdict == "passed" and "ran" in verdicts:
+        text += " The rest ran, with nothing to compare."
+    return text + (f" Simulated: {', '.join(report.simulated)}." if report.simulated else "")

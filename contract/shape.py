@@ -30,19 +30,20 @@ def brief(shape: Shape) -> JsonObject:
     for name, field in type(shape).model_fields.items():
         value = getattr(shape, name)
         if name in TAGS or value != field.default:
-            dumped[name] = _brief_value(value)
+            dumped[name] = plain(value)
     return {name: dumped[name] for name in sorted(dumped, key=lambda name: PLACES.get(name, 0))}
 
 
-def _brief_value(value: object) -> Json:
+def plain(value: object) -> Json:
+    """Any value as JSON, with the shapes inside it brief."""
     if value is None or type(value) in (str, int, float, bool):
         return cast(Json, value)
     if isinstance(value, Shape):
         return brief(value)
     if isinstance(value, dict):
-        return {key: _brief_value(item) for key, item in value.items()}
+        return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_brief_value(item) for item in value]
+        return [plain(item) for item in value]
     return cast(Json, to_jsonable_python(value))
 
 

@@ -37,6 +37,10 @@ class BaseStep(Shape):
         """Whether running it changes something outside."""
         return False
 
+    def reach(self) -> str | None:
+        """What it touches outside, in a line for the review."""
+        return None
+
 
 def split_edge(edge: str) -> tuple[str, str]:
     """An entry of `after` as its source step and handle."""

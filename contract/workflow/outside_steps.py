@@ -27,3 +27,6 @@ class HttpStep(BaseStep):
 
     def writes(self) -> bool:
         return self.method not in ("GET", "HEAD") and not self.only_reads
+
+    def reach(self) -> str | None:
+        return f"{self.method} {self.url}"

@@ -1,0 +1,43 @@
+"""Changes that a handler asks for. They commit with its result, or not at all."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field
+
+from contract.runs import Verdict
+from contract.shape import Shape
+from contract.workflow.model import Workflow
+from contract.workspace import Skill
+
+
+class SaveDraft(Shape):
+    """Make revision `base + 1`, if the draft is still at `base`."""
+
+    kind: Literal["save_draft"] = "save_draft"
+    base: int
+    workflow: Workflow
+    reason: str
+
+
+class MarkCheckpoint(Shape):
+    kind: Literal["checkpoint"] = "checkpoint"
+    revision: int
+    label: str
+
+
+class PublishVersion(Shape):
+    """Make this version live, if the draft is still at `revision`."""
+
+    kind: Literal["publish"] = "publish"
+    number: int
+    revision: int
+    verdict: Verdict
+    waiver: str | None
+
+
+class SaveSkill(Shape):
+    kind: Literal["save_skill"] = "save_skill"
+    skill: Skill
+
+
+Effect: TypeAlias = Annotated[SaveDraft | MarkCheckpoint | PublishVersion | SaveSkill, Field(discriminator="kind")]

@@ -1,0 +1,61 @@
+"""From a plan to a built draft: resources, the checkpoint, and approval."""
+
+from contract.actions import ConfirmResources, RunTest
+from contract.cards import Card, DecisionCard, ErrorCard
+from contract.env import Env
+from contract.planning import Plan
+from contract.turn import Context, Session, StepResult, Turn
+from contract.workspace import Skill
+from handlers.actions import action_of
+from handlers.drafts import save, with_checkpoint
+from handlers.goal import requirements_form
+from handlers.staging import carry_over, plan_card, stage, staged_of
+
+
+def confirm_resources(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    action, draft = action_of(turn, ConfirmResources), env.workspace.draft()
+    cards: list[Card] = []
+    if action.skill:
+        skill = env.workspace.skill(action.skill)
+        if skill is None:
+            error = ErrorCard(
+                title="No such skill",
+                message=f"No saved skill is called {action.skill}.",
+                unchanged="The plan is as it was.",
+                next="Choose a skill from the list, or go on without one.",
+            )
+            return StepResult(move="stay", context=ctx, cards=[error])
+        ctx = stage(ctx, _from_skill(skill, staged_of(ctx).plan), draft)
+        cards.append(DecisionCard(text=f"Started from the skill {skill.name}", actor=turn.actor))
+    cards.append(plan_card(env, ctx, staged_of(ctx), draft))
+    result = StepResult(move="confirmed", context=ctx, cards=cards)
+    return with_checkpoint(result, draft, f"Before plan {ctx.plan_version}")
+
+
+def _from_skill(skill: Skill, plan: Plan) -> Plan:
+    own = plan.workflow
+    fitting = own.examples or skill.workflow.examples
+    return Plan(
+        workflow=skill.workflow.model_copy(update={"name": own.name, "goal": own.goal, "examples": fitting}),
+        assumptions=[f"These are the steps of {skill.name}, unchanged. It was built for: {skill.workflow.goal}"],
+    )
+
+
+def approve_plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    staged, draft = staged_of(ctx), env.workspace.draft()
+    if staged.base != draft.revision:
+        ctx, cards = carry_over(env, ctx, staged, draft)
+        return StepResult(move="stay", context=ctx, cards=cards)
+    text = f"Approved plan {ctx.plan_version}" + (", waiving its warnings" if staged.needs_waiver else "")
+    reason = ctx.request or f"Built plan {ctx.plan_version}"
+    ctx = ctx.but(staged=None, checkpoint=draft.revision, repairs=[], questions=[])
+    built = save("built", ctx, draft, staged.plan.workflow, reason, then=RunTest())
+    return built.after(DecisionCard(text=text, actor=turn.actor, hash=staged.hash))
+
+
+def discard(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    decision = DecisionCard(text=f"Discarded plan {ctx.plan_version}", actor=turn.actor)
+    ctx = ctx.but(staged=None, request="", questions=[], changed_on_purpose=False)
+    if env.workspace.draft().workflow.steps:
+        return StepResult(move="kept", context=ctx, cards=[decision])
+    return StepResult(move="discarded", context=ctx, cards=[decision, requirements_form(ctx)])

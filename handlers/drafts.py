@@ -1,0 +1,77 @@
+"""Changing the draft: what building, repairing and editing share."""
+
+from collections.abc import Sequence
+
+from contract.actions import Action
+from contract.cards import ChangeSetCard, CheckpointCard
+from contract.effects import MarkCheckpoint, SaveDraft
+from contract.moves import Move
+from contract.runs import Verdict
+from contract.turn import Context, StepResult
+from contract.workflow.diff import changes, risk, summarise
+from contract.workflow.examples import Example
+from contract.workflow.model import Workflow
+from contract.workflow.problems import Fault
+from contract.workflow.steps import walk
+from contract.workflow.validate import validate
+from contract.workspace import Draft
+
+
+def save(
+    move: Move, ctx: Context, draft: Draft, workflow: Workflow, reason: str, *, then: Action | None = None
+) -> StepResult:
+    """Make `workflow` the next revision, with a card written from the diff."""
+    if workflow.hash() == draft.workflow.hash():
+        return StepResult(move=move, context=ctx, then=then)
+    return StepResult(
+        move=move,
+        context=ctx,
+        cards=[change_set(draft.workflow, workflow, reason, revision=draft.revision + 1)],
+        effects=[SaveDraft(base=draft.revision, workflow=workflow, reason=reason)],
+        then=then,
+    )
+
+
+def with_checkpoint(result: StepResult, draft: Draft, label: str) -> StepResult:
+    """The same result, with the draft as it stood before it marked as a checkpoint."""
+    card = CheckpointCard(revision=draft.revision, label=label, steps=step_count(draft.workflow))
+    mark = MarkCheckpoint(revision=draft.revision, label=label)
+    return result.model_copy(update={"effects": [mark, *result.effects]}).after(card)
+
+
+def change_set(
+    before: Workflow, after: Workflow, reason: str, *, revision: int | None = None, proof: Verdict | None = None
+) -> ChangeSetCard:
+    changed = changes(before, after)
+    return ChangeSetCard(
+        reason=reason,
+        summary=summarise(changed),
+        changes=changed,
+        risk=risk(before, after),
+        hash=after.hash(),
+        revision=revision,
+        proof=proof,
+    )
+
+
+def step_count(workflow: Workflow) -> int:
+    return sum(1 for _ in walk(workflow.steps))
+
+
+def new_problems(before: Workflow, after: Workflow) -> list[Fault]:
+    """A step that was already broken does not block a change elsewhere. An empty canvas excuses nothing."""
+    known = {(fault.step, fault.code, fault.field) for fault in validate(before)} if before.steps else set()
+    return [fault for fault in validate(after) if (fault.step, fault.code, fault.field) not in known]
+
+
+def with_examples(workflow: Workflow, examples: Sequence[Example]) -> Workflow:
+    return workflow.model_copy(update={"examples": list(examples)})
+
+
+def add_examples(workflow: Workflow, added: Sequence[Example]) -> Workflow:
+    """An added example takes the place of one with the same inputs."""
+    examples = list(workflow.examples)
+    for example in added:
+        place = next((at for at, old in enumerate(workflow.examples) if old.inputs == example.inputs), len(examples))
+        examples[place : place + 1] = [example]
+    return with_examples(workflow, examples)

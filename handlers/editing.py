@@ -1,0 +1,89 @@
+"""Changes that need no planner: opening a file, hand edits, restore, revert and redo."""
+
+from contract.actions import EditDraft, OpenWorkflow, Restore, RunTest
+from contract.cards import DecisionCard, ErrorCard, NoticeCard
+from contract.env import Env
+from contract.errors import BadInput
+from contract.moves import PLANNED
+from contract.planning import Brief
+from contract.turn import Context, Session, StepResult, Turn
+from contract.workflow.apply import apply
+from contract.workflow.model import Workflow
+from contract.workspace import Draft
+from handlers.actions import action_of
+from handlers.drafts import save
+from handlers.staging import carry_over, staged_of
+
+
+def open_workflow(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    workflow = action_of(turn, OpenWorkflow).workflow
+    ctx = ctx.but(brief=Brief(goal=workflow.goal))
+    return save("changed", ctx, env.workspace.draft(), workflow, f"Opened {workflow.name}")
+
+
+def edit_draft(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    action, draft = action_of(turn, EditDraft), env.workspace.draft()
+    if action.revision != draft.revision:
+        return _unchanged(ctx, f"It was made on revision {action.revision}, and the draft is at {draft.revision}.")
+    try:
+        edited = apply(draft.workflow, action.ops)
+    except BadInput as error:
+        return _unchanged(ctx, str(error))
+    return _by_hand(env, session, ctx, draft, edited, "Edited by hand")
+
+
+def restore(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    number = action_of(turn, Restore).revision
+    earlier = env.workspace.revision(number)
+    if earlier is None:
+        return _unchanged(ctx, f"There is no revision {number}.")
+    return _by_hand(env, session, ctx, env.workspace.draft(), earlier.workflow, f"Restored revision {number}")
+
+
+def _by_hand(env: Env, session: Session, ctx: Context, draft: Draft, workflow: Workflow, reason: str) -> StepResult:
+    if workflow.hash() == draft.workflow.hash():
+        return StepResult(move="stay", context=ctx, cards=[NoticeCard(text="Nothing changed.")])
+    if session.state in PLANNED:
+        ctx, cards = carry_over(env, ctx, staged_of(ctx), Draft(revision=draft.revision + 1, workflow=workflow))
+        saved = save("stay", ctx, draft, workflow, reason)
+        return saved.model_copy(update={"cards": [*saved.cards, *cards]})
+    ctx = ctx.but(
+        staged=None,
+        questions=[],
+        faults=[],
+        repairs=[],
+        changed_on_purpose=ctx.changed_on_purpose or workflow.steps != draft.workflow.steps,
+        change_examples=[example for example in workflow.examples if example not in draft.workflow.examples],
+        checkpoint=draft.revision if ctx.checkpoint is None else ctx.checkpoint,
+    )
+    return save("changed", ctx, draft, workflow, reason)
+
+
+def _unchanged(ctx: Context, why: str) -> StepResult:
+    error = ErrorCard(
+        title="That change was not made",
+        message=why,
+        unchanged="The draft is as it was.",
+        next="Look at the canvas as it now stands, and try again.",
+    )
+    return StepResult(move="stay", context=ctx, cards=[error])
+
+
+def revert(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    draft, target = env.workspace.draft(), _revision(env, ctx.checkpoint)
+    ctx = ctx.but(staged=None, proof=None, faults=[], questions=[], undone=draft.revision, epoch=ctx.epoch + 1)
+    reverted = save("reverted", ctx, draft, target.workflow, "Reverted to the checkpoint")
+    return reverted.after(DecisionCard(text="Reverted", actor=turn.actor))
+
+
+def redo(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    undone = _revision(env, ctx.undone).workflow
+    redone = save("changed", ctx.but(undone=None), env.workspace.draft(), undone, "Redone", then=RunTest())
+    return redone.after(DecisionCard(text="Brought it back", actor=turn.actor, hash=undone.hash()))
+
+
+def _revision(env: Env, number: int | None) -> Draft:
+    found = None if number is None else env.workspace.revision(number)
+    if found is None:
+        raise ValueError(f"the context names revision {number}, which does not exist")
+    return found

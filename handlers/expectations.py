@@ -1,0 +1,30 @@
+"""Examples that a change, made on purpose, has outdated."""
+
+from contract.runs import ExampleResult, Report
+from contract.turn import Context
+from contract.workflow.examples import Example
+from contract.workflow.matching import compare
+from contract.workflow.model import Workflow
+from handlers.drafts import with_examples
+
+
+def outdated_examples(ctx: Context, workflow: Workflow, report: Report) -> Workflow | None:
+    """The workflow with those examples expecting the new results; None if there are none.
+
+    An example that came with the change describes it, and is never outdated by it.
+    """
+    examples = list(workflow.examples)
+    for result in report.results:
+        differs = result.fault and result.fault.code in ("wrong_output", "wrong_calls")
+        if differs and examples[result.index] not in ctx.change_examples:
+            examples[result.index] = _expecting(examples[result.index], result)
+    return None if examples == workflow.examples else with_examples(workflow, examples)
+
+
+def _expecting(example: Example, result: ExampleResult) -> Example:
+    """An expectation that still holds is kept as written, since it may be a matcher."""
+    old, new = example.expect or {}, result.actual
+    names = [name for name in new if name in old or not old.keys() <= new.keys()]  # a renamed output is new
+    expect = {name: old[name] if name in old and not compare(old[name], new[name]) else new[name] for name in names}
+    calls = None if example.calls is None else result.calls
+    return example.model_copy(update={"expect": expect or None, "calls": calls})

@@ -1,0 +1,68 @@
+"""From a goal to its requirements."""
+
+from contract.actions import SendGoal, SubmitRequirements
+from contract.cards import AssistantTurnCard, Card, ChallengeCard, FormCard, NoticeCard
+from contract.env import Env
+from contract.planning import Analysis, Answer, Brief
+from contract.turn import Context, Session, StepResult, Turn
+from contract.wording import count
+from handlers.actions import action_of
+
+
+def send_goal(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    action = action_of(turn, SendGoal)
+    brief = Brief(goal=action.goal, examples=action.examples)
+    analysis = env.planner.analyse(brief)
+    if analysis.out_of_reach:
+        return StepResult(move="stay", context=ctx, cards=[ChallengeCard(reason=analysis.out_of_reach)])
+
+    ctx = ctx.but(brief=brief, form=_blank_form(analysis), questions=analysis.questions)
+    cards: list[Card] = [AssistantTurnCard(text=_reading(analysis, brief), work=analysis.work), requirements_form(ctx)]
+    if analysis.questions or analysis.proposed_examples or not brief.examples:
+        return StepResult(move="analysed", context=ctx, cards=cards)
+    cards.append(NoticeCard(text="Nothing is open and there is an example, so I went on to plan."))
+    return StepResult(move="analysed", context=ctx, cards=cards, then=SubmitRequirements())
+
+
+def submit_requirements(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    action = action_of(turn, SubmitRequirements)
+    answers = {answer.question.id: answer for answer in ctx.brief.answers}
+    for question in ctx.questions:
+        if question.id in action.answers:
+            answers[question.id] = Answer(question=question, text=action.answers[question.id])
+    brief = Brief(
+        goal=action.goal or ctx.brief.goal,
+        answers=list(answers.values()),
+        examples=ctx.brief.examples if action.examples is None else action.examples,
+    )
+    if ctx.form and brief.goal != ctx.brief.goal:
+        ctx = ctx.but(form=ctx.form.model_copy(update={"requirements": []}))  # they were read from the old goal
+    return StepResult(move="plan", context=ctx.but(brief=brief, request=""))
+
+
+def requirements_form(ctx: Context) -> FormCard:
+    """The form with all that the user has entered, so that no failure empties it."""
+    entered = {
+        "goal": ctx.brief.goal,
+        "questions": ctx.questions,
+        "answers": {answer.question.id: answer.text for answer in ctx.brief.answers},
+        "examples": ctx.brief.examples,
+    }
+    return (ctx.form or FormCard(purpose="requirements")).model_copy(update=entered)
+
+
+def _blank_form(analysis: Analysis) -> FormCard:
+    return FormCard(
+        purpose="requirements",
+        requirements=analysis.requirements,
+        inputs=analysis.inputs,
+        outputs=analysis.outputs,
+        proposed_examples=analysis.proposed_examples,
+    )
+
+
+def _reading(analysis: Analysis, brief: Brief) -> str:
+    text = f"I read {count(len(analysis.requirements), 'requirement')} in your goal"
+    if analysis.questions:
+        text += f", and have {count(len(analysis.questions), 'question')}"
+    return f"{text}." if brief.examples else f"{text}. With an example, I can prove what I build."

@@ -1,0 +1,110 @@
+"""Making a plan: for a goal, for a change to a plan, or for a change to the draft."""
+
+from contract.actions import ConfirmResources, ContinueAdjusting, RetryAfterRevert, Revise
+from contract.cards import AssistantTurnCard, Card, ChallengeCard, ErrorCard, NoticeCard, ResourceSelectCard
+from contract.env import Env
+from contract.moves import Move
+from contract.planning import Answer, Brief, Plan, Proposal, Question
+from contract.states import PcState
+from contract.turn import Context, Session, StepResult, Turn
+from contract.wording import count
+from contract.workflow.model import Workflow
+from contract.workspace import Draft
+from handlers.actions import action_of
+from handlers.drafts import add_examples, new_problems, step_count, with_examples
+from handlers.goal import requirements_form
+from handlers.staging import invented, stage
+
+
+def continue_adjusting(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    action = action_of(turn, ContinueAdjusting)
+    if turn.automatic and action.request == ctx.request:  # the same request again, now with an answer
+        return StepResult(move="plan_change", context=ctx.but(staged=None))
+    brief = Brief(goal=env.workspace.draft().workflow.goal, examples=action.examples)
+    return StepResult(move="plan_change", context=ctx.but(brief=brief, request=action.request, staged=None))
+
+
+def revise(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    draft, request = env.workspace.draft(), action_of(turn, Revise).request
+    if ctx.staged and ctx.staged.base != draft.revision and ctx.request not in ("", request):
+        request = f"{ctx.request}\n{request}"  # the plan lost to a hand edit, so all of it is planned again
+    return StepResult(move=_planning_move(draft), context=ctx.but(request=request))
+
+
+def retry_after_revert(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    draft, request = env.workspace.draft(), action_of(turn, RetryAfterRevert).request
+    ctx = ctx.but(checkpoint=None, undone=None)
+    if draft.workflow.steps:
+        return StepResult(move="plan_change", context=ctx.but(request=request or ctx.request))
+    wishes = [Answer(question=Question(id="retry", text="What should be different?"), text=request)] if request else []
+    answers = [answer for answer in ctx.brief.answers if not wishes or answer.question.id != "retry"]
+    brief = ctx.brief.model_copy(update={"answers": [*answers, *wishes]})
+    return StepResult(move="plan", context=ctx.but(brief=brief, request=""))
+
+
+def _planning_move(draft: Draft) -> Move:
+    return "plan_change" if draft.workflow.steps else "plan"
+
+
+def plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    draft = env.workspace.draft()
+    base = _base(session, ctx, draft)
+    if not (ctx.request if base else ctx.brief.goal):
+        return _no_plan(session, ctx, NoticeCard(text="Say what you want, and I will plan it."))
+    proposal = env.planner.change(ctx.brief, base, ctx.request) if base else env.planner.plan(ctx.brief)
+    if proposal.plan is None:
+        return _no_plan(session, ctx.but(questions=proposal.questions), _said(proposal))
+
+    made = proposal.plan.model_copy(update={"workflow": _with_users_part(proposal.plan, ctx, base)})
+    if problems := new_problems(base or Workflow(), made.workflow):
+        error = ErrorCard(
+            title="The plan was not sound",
+            message=" ".join(problem.describe() for problem in problems[:3]),
+            faults=problems,
+            unchanged="The canvas is untouched.",
+            next="Put it in other words, add an example, or try again.",
+        )
+        return _no_plan(session, ctx.but(questions=[]), error)
+    if questions := invented(made.workflow, ctx, base):
+        said = AssistantTurnCard(text="The plan needs details that you have not given.", work=proposal.work)
+        return _no_plan(session, ctx.but(questions=questions), said)
+    if base and made.workflow.hash() == base.hash():
+        return _no_plan(session, ctx.but(questions=[]), AssistantTurnCard(text="Nothing changed.", work=proposal.work))
+
+    said = AssistantTurnCard(text=f"I have a plan of {count(step_count(made.workflow), 'step')}.", work=proposal.work)
+    ctx = stage(ctx, made, draft).but(
+        changed_on_purpose=base is not None,
+        change_examples=ctx.brief.examples if session.state is PcState.impact_analysis else [],
+    )
+    resources = env.workspace.resources(made.workflow)
+    if offered := [resource for resource in resources if resource.kind != "skill" or not base]:
+        return StepResult(move="planned", context=ctx, cards=[said, ResourceSelectCard(resources=offered)])
+    passed = NoticeCard(text="It needs nothing from the workspace, so there is nothing to choose.")
+    return StepResult(move="planned", context=ctx, cards=[said, passed], then=ConfirmResources())
+
+
+def _base(session: Session, ctx: Context, draft: Draft) -> Workflow | None:
+    """What the request changes: the plan that waits, or else the draft. None for a first plan."""
+    if ctx.staged and ctx.staged.base == draft.revision:
+        return ctx.staged.plan.workflow
+    return draft.workflow if session.state is PcState.impact_analysis else None
+
+
+def _with_users_part(made: Plan, ctx: Context, base: Workflow | None) -> Workflow:
+    """The examples are the user's and the name is stable, whatever a planner returns."""
+    if base is None:
+        return with_examples(made.workflow, ctx.brief.examples).model_copy(update={"goal": ctx.brief.goal})
+    kept = made.workflow.model_copy(update={"name": base.name, "examples": base.examples})
+    return add_examples(kept, ctx.brief.examples)
+
+
+def _said(proposal: Proposal) -> Card:
+    text = proposal.message or f"I have {count(len(proposal.questions), 'question')} before I can plan this."
+    return AssistantTurnCard(text=text, work=proposal.work)
+
+
+def _no_plan(session: Session, ctx: Context, why: Card) -> StepResult:
+    if session.state is PcState.initial_plan and not ctx.staged:
+        return StepResult(move="no_plan", context=ctx, cards=[why, requirements_form(ctx)])
+    asking = [ChallengeCard(reason="Nothing has changed yet.", questions=ctx.questions)] if ctx.questions else []
+    return StepResult(move="keep_plan" if ctx.staged else "no_plan", context=ctx, cards=[why, *asking])

@@ -1,0 +1,179 @@
+"""From a fault to a proven repair, or to the reason why there is none."""
+
+from contract import limits
+from contract.actions import ApproveRepair, Fix
+from contract.cards import AssistantTurnCard, Card, DecisionCard, ErrorCard, NoticeCard
+from contract.env import Env
+from contract.planning import Evidence, Plan
+from contract.runs import Report
+from contract.turn import Context, Session, Staged, StepResult, Turn
+from contract.wording import count
+from contract.workflow.audit import audit
+from contract.workflow.model import Workflow
+from contract.workflow.problems import OUTSIDE_FAULTS, Fault
+from contract.workflow.validate import validate
+from contract.workspace import Draft
+from handlers.actions import action_of
+from handlers.drafts import add_examples, change_set, new_problems, save, with_checkpoint
+from handlers.expectations import outdated_examples
+from handlers.staging import invented, staged_of
+from handlers.testing import examine
+
+TRIES = 2
+
+
+class Rejected(Exception):
+    """Why a repair is not offered."""
+
+
+def fix(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    action, draft = action_of(turn, Fix), env.workspace.draft()
+    examples = list(action.examples)
+    if action.run_id:
+        example = env.runs.as_example(action.run_id)
+        if example is None:
+            error = ErrorCard(
+                title="No such run",
+                message=f"There is no run {action.run_id}.",
+                unchanged="The draft is untouched.",
+                next="Choose a run from the list.",
+            )
+            return StepResult(move="stay", context=ctx, cards=[error])
+        if all(example.inputs != known.inputs for known in draft.workflow.examples):
+            examples.append(example)
+    ctx = ctx.but(staged=None, faults=[], report=None, repairs=[], changed_on_purpose=False)
+    return save("faulty", ctx, draft, add_examples(draft.workflow, examples), "Kept as an example")
+
+
+def diagnose(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    draft = env.workspace.draft()
+    if ctx.faults:
+        return _diagnose(env, ctx, draft)
+    found = examine(env, ctx, draft.workflow)  # `fix` comes here with no evidence yet
+    return _diagnose(env, found.context, draft).after(*found.cards) if found.move == "faulty" else found
+
+
+def _diagnose(env: Env, ctx: Context, draft: Draft) -> StepResult:
+    report, ctx = ctx.report, ctx.but(report=None)
+    faults = [fault for fault in ctx.faults if fault.code not in OUTSIDE_FAULTS]
+    if not faults:
+        return _no_repair(ctx, "The fault is not in the workflow", "Put that right, then run the test again.")
+    if report and ctx.changed_on_purpose and (updated := outdated_examples(ctx, draft.workflow, report)):
+        return _ask_about_expectations(ctx, draft, updated)
+    if _going_in_circles(ctx.repairs, faults[0]):
+        return _no_repair(ctx, f"{count(len(ctx.repairs), 'repair')} did not mend it", "Say what to change.")
+
+    evidence = _evidence(env, draft.workflow, faults, report)
+    cards: list[Card] = []
+    turned_down: Workflow | None = None
+    for _ in range(TRIES):
+        diagnosis = env.planner.diagnose(evidence)
+        if diagnosis.repaired is not None and diagnosis.repaired == turned_down:
+            break
+        cards.append(AssistantTurnCard(text=diagnosis.cause, work=diagnosis.work))
+        if diagnosis.repaired is None:
+            break
+        try:
+            trial = _prove(env, ctx, evidence, diagnosis.repaired)
+        except Rejected as why:
+            cards.append(NoticeCard(text=f"I turned that repair down: {why}"))
+            evidence = evidence.model_copy(update={"rejected": [*evidence.rejected, str(why)]})
+            turned_down = diagnosis.repaired
+        else:
+            return _offer(env, ctx.but(faults=faults), draft, diagnosis.repaired, trial).after(*cards)
+    return _no_repair(ctx, "I have no repair for this", "Say what to change, or correct the example.").after(*cards)
+
+
+def _signature(fault: Fault) -> str:
+    return f"{fault.step}:{fault.code}"
+
+
+def _going_in_circles(repairs: list[str], fault: Fault) -> bool:
+    """Judged by step and code, not by wording. Ever new faults are progress, and get twice the tries."""
+    return len(repairs) >= limits.REPAIRS * (1 if _signature(fault) in repairs else 2)
+
+
+def _evidence(env: Env, workflow: Workflow, faults: list[Fault], report: Report | None) -> Evidence:
+    run_id = next((result.run_id for result in report.results if result.fault in faults), None) if report else None
+    detail = env.runs.detail(run_id) if run_id else None
+    return Evidence(workflow=workflow, faults=faults, report=report, steps=detail.steps if detail else [])
+
+
+def _prove(env: Env, ctx: Context, evidence: Evidence, repaired: Workflow) -> Report | None:
+    """The repair's own test, if it can have one. Raises `Rejected`."""
+    broken = evidence.workflow
+    if repaired.examples != broken.examples:
+        raise Rejected("it edits the examples.")
+    if problems := new_problems(broken, repaired):
+        raise Rejected(problems[0].describe())
+    if invented(repaired, ctx, broken):
+        raise Rejected("it uses an address or key that you did not give.")
+    if set(audit(repaired, "").constant_outputs) - set(audit(broken, "").constant_outputs):
+        raise Rejected("it returns the example's answer instead of working it out.")
+    if evidence.report is None:
+        left = validate(repaired)
+        if len(left) >= len(evidence.faults):
+            raise Rejected("it mends none of the problems.")
+        return env.runs.trial(repaired) if repaired.examples and not left else None
+
+    trial = env.runs.trial(repaired)
+    pairs = list(zip(evidence.report.results, trial.results, strict=True))
+    if broke := [before.name for before, after in pairs if before.fault is None and after.verdict != before.verdict]:
+        raise Rejected(f"it breaks what worked: {', '.join(broke)}.")
+    if all((before.fault, before.mismatches) == (after.fault, after.mismatches) for before, after in pairs):
+        raise Rejected("the test fails just as before.")
+    return trial
+
+
+def _offer(env: Env, ctx: Context, draft: Draft, repaired: Workflow, trial: Report | None) -> StepResult:
+    card = change_set(draft.workflow, repaired, "A repair", proof=trial.verdict if trial else None)
+    staged = Staged(purpose="repair", plan=Plan(workflow=repaired), hash=card.hash, base=draft.revision)
+    by_itself = card.risk == "low" and card.proof in ("passed", "ran") and env.workspace.policy().auto_repair
+    then = ApproveRepair(hash=staged.hash) if by_itself else None
+    return StepResult(move="diagnosed", context=ctx.but(staged=staged), cards=[card], then=then)
+
+
+def _ask_about_expectations(ctx: Context, draft: Draft, updated: Workflow) -> StepResult:
+    card = change_set(draft.workflow, updated, "The change gives other results than your examples expect")
+    staged = Staged(purpose="expectations", plan=Plan(workflow=updated), hash=card.hash, base=draft.revision)
+    question = NoticeCard(text="Are the new results right? If not, look for a repair, or revert.")
+    return StepResult(move="diagnosed", context=ctx.but(staged=staged), cards=[card, question])
+
+
+def _no_repair(ctx: Context, title: str, advice: str) -> StepResult:
+    error = ErrorCard(
+        title=title,
+        message=ctx.faults[0].describe(),
+        faults=ctx.faults,
+        unchanged="The workflow is left as it is.",
+        next=advice,
+    )
+    return StepResult(move="diagnosed", context=ctx, cards=[error])
+
+
+def approve_repair(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    text = "Applied a low-risk repair, as the settings allow" if turn.automatic else "Approved the repair"
+    return _apply_staged(env, turn, ctx.but(repairs=[*ctx.repairs, _signature(ctx.faults[0])]), text, "Repair")
+
+
+def accept_outputs(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    return _apply_staged(env, turn, ctx.but(changed_on_purpose=False), "Accepted the new results", "New expectations")
+
+
+def _apply_staged(env: Env, turn: Turn, ctx: Context, decision: str, reason: str) -> StepResult:
+    staged, draft = staged_of(ctx), env.workspace.draft()
+    ctx = ctx.but(staged=None)
+    if staged.base != draft.revision:
+        error = ErrorCard(
+            title="The draft has changed since",
+            message="It was edited elsewhere after this was proposed.",
+            unchanged="That edit stands, and nothing was applied.",
+            next="Run the test again.",
+        )
+        return StepResult(move="stay", context=ctx, cards=[error])
+    if staged.purpose == "repair":
+        saved = save("test", ctx.but(checkpoint=draft.revision), draft, staged.plan.workflow, reason)
+        saved = with_checkpoint(saved, draft, "Before a repair")
+    else:  # part of the change that caused it, so one revert takes back both
+        saved = save("test", ctx, draft, staged.plan.workflow, reason)
+    return saved.after(DecisionCard(text=decision, actor=turn.actor, hash=staged.hash))

@@ -1,0 +1,83 @@
+"""The review, the gate, and publishing."""
+
+from contract.actions import PublishWorkflow
+from contract.cards import DecisionCard, ErrorCard, NoticeCard, PublishCard, SummaryCard
+from contract.effects import PublishVersion
+from contract.env import Env
+from contract.states import PcState
+from contract.turn import Context, Session, StepResult, Turn
+from contract.workflow.model import Workflow
+from contract.workflow.steps import walk
+from contract.workflow.validate import validate
+from handlers.actions import action_of
+from handlers.drafts import step_count
+
+
+def summary(env: Env, ctx: Context, workflow: Workflow) -> SummaryCard:
+    """The gate's findings. They are worked out again at the moment of publishing."""
+    proof = ctx.proof if ctx.proof and ctx.proof.hash == workflow.hash() else None
+    blockers = [problem.describe() for problem in validate(workflow)]
+    blockers += [need.reason for need in env.workspace.needs(workflow)]
+    if proof is None:
+        blockers.append("The draft has not been tested as it now stands.")
+    elif proof.verdict == "failed":
+        blockers.append("The last test failed.")
+    reaching = [(step.writes(), reach) for step in walk(workflow.steps) if (reach := step.reach())]
+    return SummaryCard(
+        title=workflow.title or workflow.name,
+        hash=workflow.hash(),
+        steps=step_count(workflow),
+        verdict=proof.verdict if proof else None,
+        headline=proof.headline if proof else "Not tested.",
+        reads=[reach for writes, reach in reaching if not writes],
+        writes=[reach for writes, reach in reaching if writes],
+        simulated=proof.simulated if proof else [],
+        unreached=proof.unreached if proof else [],
+        blockers=blockers,
+        needs_waiver=proof is not None and proof.verdict in ("ran", "unknown"),
+    )
+
+
+def keep_draft(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    ctx = ctx.but(staged=None)
+    kept = DecisionCard(text="Kept the draft", actor=turn.actor)
+    if session.state is PcState.await_repair:
+        return StepResult(move="kept", context=ctx, cards=[kept, summary(env, ctx, env.workspace.draft().workflow)])
+    if session.state is PcState.reverted:
+        ctx = ctx.but(checkpoint=None, undone=None)
+    return StepResult(move="kept", context=ctx, cards=[kept])
+
+
+def publish_workflow(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    return StepResult(move="publish", context=ctx.but(waiver=action_of(turn, PublishWorkflow).waiver))
+
+
+def publish(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    draft = env.workspace.draft()
+    gate = summary(env, ctx, draft.workflow)
+    waiver, ctx = ctx.waiver if gate.needs_waiver else None, ctx.but(waiver=None)
+    if gate.blockers or gate.verdict is None:
+        return _refuse(ctx, " ".join(gate.blockers), "Put that right, run the test, and publish again.")
+    if gate.needs_waiver and not waiver:
+        return _refuse(ctx, gate.headline, "Add an example with the result you expect, or give a reason to waive it.")
+
+    live = env.workspace.live_version()
+    if live and live.workflow_hash == gate.hash:
+        notice = NoticeCard(text=f"Version {live.number} is already live with exactly this content.")
+        return StepResult(move="published", context=ctx, cards=[notice])
+    number = live.number + 1 if live else 1
+    card = PublishCard(
+        workflow_id=session.workflow_id,
+        name=draft.workflow.name,
+        version=number,
+        hash=gate.hash,
+        verdict=gate.verdict,
+        waiver=waiver,
+    )
+    effect = PublishVersion(number=number, revision=draft.revision, verdict=gate.verdict, waiver=waiver)
+    return StepResult(move="published", context=ctx, cards=[card], effects=[effect])
+
+
+def _refuse(ctx: Context, why: str, advice: str) -> StepResult:
+    error = ErrorCard(title="Not published", message=why, unchanged="What is live is unchanged.", next=advice)
+    return StepResult(move="refused", context=ctx, cards=[error])

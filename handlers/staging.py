@@ -1,0 +1,114 @@
+"""A plan on its way to approval: what code checks in it, its card, and how it survives a hand edit."""
+
+import json
+
+from contract.cards import Card, ErrorCard, NoticeCard, PlanCard, PlannedStep
+from contract.env import Env
+from contract.errors import BadInput
+from contract.planning import Plan, Question
+from contract.shape import plain
+from contract.turn import Context, Staged
+from contract.workflow.apply import apply
+from contract.workflow.audit import audit
+from contract.workflow.diff import changes, diff, downstream
+from contract.workflow.model import Workflow
+from contract.workflow.ops import Change
+from contract.workflow.steps import walk
+from contract.workspace import Draft
+from handlers.drafts import new_problems
+
+
+def stage(ctx: Context, plan: Plan, draft: Draft) -> Context:
+    constant = set(audit(plan.workflow, "").constant_outputs) - set(audit(draft.workflow, "").constant_outputs)
+    staged = Staged(
+        purpose="plan",
+        plan=plan,
+        hash=plan.workflow.hash(),
+        base=draft.revision,
+        needs_waiver=bool(plan.left_out or constant),
+        replaces=ctx.staged.plan.workflow if ctx.staged and ctx.staged.base == draft.revision else None,
+    )
+    return ctx.but(staged=staged, plan_version=ctx.plan_version + 1, questions=[])
+
+
+def invented(workflow: Workflow, ctx: Context, base: Workflow | None) -> list[Question]:
+    """An address or key that nobody gave becomes a question."""
+    said = json.dumps(plain([ctx.brief, ctx.request, base]), ensure_ascii=False)
+    return [
+        Question(id=f"invented_{number}", text=f"{sentence} What should it be?")
+        for number, sentence in enumerate(audit(workflow, said).invented, 1)
+    ]
+
+
+def plan_card(env: Env, ctx: Context, staged: Staged, draft: Draft) -> PlanCard:
+    workflow = staged.plan.workflow
+    found = audit(workflow, "")
+    before = staged.replaces or draft.workflow
+    changed = changes(before, workflow) if before.steps else []
+    return PlanCard(
+        version=ctx.plan_version,
+        hash=staged.hash,
+        title=workflow.title or workflow.name,
+        steps=[
+            PlannedStep(id=step.id, kind=step.kind, title=step.title or step.id, writes=step.writes())
+            for step in walk(workflow.steps)
+        ],
+        coverage=staged.plan.coverage,
+        assumptions=staged.plan.assumptions,
+        left_out=staged.plan.left_out,
+        warnings=[*found.constant_outputs, *found.ignored_inputs],
+        needs_waiver=staged.needs_waiver,
+        needs=env.workspace.needs(workflow),
+        changes=changed,
+        downstream=downstream(workflow, [change.step for change in changed if change.step]),
+    )
+
+
+def carry_over(env: Env, ctx: Context, staged: Staged, draft: Draft) -> tuple[Context, list[Card]]:
+    """Move a plan onto a draft that has changed under it, as a new version; or say what conflicts."""
+    base = (env.workspace.revision(staged.base) or Draft()).workflow
+    try:
+        merged = _merge(base, staged.plan.workflow, draft.workflow)
+    except BadInput as conflict:
+        error = ErrorCard(
+            title="The plan conflicts with a later edit",
+            message=str(conflict),
+            unchanged="The edit stands, and the plan was not built.",
+            next="Ask for the change again, or discard the plan.",
+        )
+        return ctx, [error]
+    ctx = stage(ctx, staged.plan.model_copy(update={"workflow": merged}), draft)
+    notice = NoticeCard(text="The draft changed, so I carried the plan over. It needs your approval as it now stands.")
+    return ctx, [notice, plan_card(env, ctx, staged_of(ctx), draft)]
+
+
+def staged_of(ctx: Context) -> Staged:
+    if ctx.staged is None:
+        raise ValueError("nothing is staged")
+    return ctx.staged
+
+
+def _merge(base: Workflow, planned: Workflow, edited: Workflow) -> Workflow:
+    by_hand = {change.step: change for change in changes(base, edited)}
+    clashes = [
+        change.title
+        for change in changes(base, planned)
+        if change.step in by_hand and _overlap(change, by_hand[change.step])
+    ]
+    if clashes:
+        raise BadInput(f"Both change: {', '.join(clashes)}.")
+    merged = apply(edited, diff(base, planned))
+    if problems := new_problems(edited, merged):
+        raise BadInput(f"Together they would not be sound. {problems[0].describe()}")
+    return merged
+
+
+def _overlap(one: Change, other: Change) -> bool:
+    """Ops replace whole fields, so two changes inside one field clash."""
+    if one.kind != "changed" or other.kind != "changed":
+        return True
+    return not _fields(one).isdisjoint(_fields(other))
+
+
+def _fields(change: Change) -> set[str]:
+    return {field.path.replace("[", ".").partition(".")[0] for field in change.fields}

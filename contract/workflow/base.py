@@ -18,6 +18,10 @@ class BaseStep(Shape):
     gives: ClassVar[tuple[str, ...]] = ()
     templated: ClassVar[tuple[str, ...]] = ()
     """The fields in which templates are evaluated; all others are taken literally."""
+    provides: ClassVar[dict[str, tuple[str, ...]]] = {}
+    """By field, the extra names that its templates can read."""
+    delivers: ClassVar[bool] = False
+    """Whether it adds to the run's outputs."""
 
     id: Word
     title: str = ""
@@ -28,6 +32,10 @@ class BaseStep(Shape):
     def output_names(self) -> tuple[str, ...]:
         """What later steps can read as `id.name`."""
         return self.gives
+
+    def own_names(self, field: str) -> tuple[str, ...]:
+        """What the template at this field path can read of its own step, as `id.name`."""
+        return ()
 
     def handles(self) -> tuple[str, ...]:
         """The ways out, of which a run takes one. The empty name is the plain way out."""

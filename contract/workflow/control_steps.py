@@ -56,6 +56,7 @@ class OutputStep(BaseStep):
 
     family = "control"
     templated = ("values",)
+    delivers = True
 
     kind: Literal["output"] = "output"
     values: dict[str, Value] = Field(min_length=1)

@@ -22,6 +22,10 @@ class ComputeStep(BaseStep):
     def output_names(self) -> tuple[str, ...]:
         return tuple(self.values)
 
+    def own_names(self, field: str) -> tuple[str, ...]:
+        names = self.output_names()
+        return names[: names.index(field.split(".")[1])]
+
 
 class TemplateStep(BaseStep):
     """Fill in a text."""
@@ -71,6 +75,7 @@ class TableStep(BaseStep):
     family = "data"
     gives = ("rows", "count")
     templated = ("rows", "operations")
+    provides = {"operations": ("row",)}
 
     kind: Literal["table"] = "table"
     rows: Value

@@ -1,7 +1,7 @@
 """The registry of step shapes, and the steps whose bodies hold other steps."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, ClassVar, Literal, TypeAlias
 
 from pydantic import Field
 
@@ -22,7 +22,15 @@ from contract.workflow.outside_steps import HttpStep
 
 
 class BodyStep(BaseStep):
+    gives_body: ClassVar[tuple[str, ...]] = ()
+    """What the body can read as `id.name`."""
+    reads_body: ClassVar[tuple[str, ...]] = ()
+    """The templated fields that are evaluated after the body, and so can read its steps."""
+
     steps: list["Step"] = []
+
+    def own_names(self, field: str) -> tuple[str, ...]:
+        return self.gives_body if field.partition(".")[0] in self.reads_body else ()
 
 
 class ForEachStep(BodyStep):
@@ -31,6 +39,8 @@ class ForEachStep(BodyStep):
     family = "control"
     gives = ("results",)
     templated = ("items", "collect")
+    gives_body = ("item", "index")
+    reads_body = ("collect",)
 
     kind: Literal["for_each"] = "for_each"
     items: Value
@@ -43,6 +53,8 @@ class LoopStep(BodyStep):
     family = "control"
     gives = ("rounds",)
     templated = ("until",)
+    gives_body = ("index",)
+    reads_body = ("until",)
 
     kind: Literal["loop"] = "loop"
     until: Condition | None = Field(default=None, description="Tested after each round.")

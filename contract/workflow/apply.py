@@ -1,0 +1,180 @@
+"""Applies ops, all or nothing. The result may be invalid, as it is halfway through an edit, but never incoherent."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from contract import limits
+from contract.errors import BadInput, explain
+from contract.shape import JsonObject, Shape
+from contract.workflow.base import split_edge
+from contract.workflow.model import Workflow
+from contract.workflow.names import hint, listing
+from contract.workflow.ops import Add, Connect, Disconnect, Op, Remove, Update
+from contract.workflow.references import references, rename
+from contract.workflow.steps import BodyStep, Step, walk
+
+S = TypeVar("S", bound=Shape)
+
+
+def apply(workflow: Workflow, ops: Sequence[Op]) -> Workflow:
+    draft = _Draft(workflow)
+    for number, op in enumerate(ops, 1):
+        try:
+            draft.apply(op)
+        except (BadInput, ValidationError) as error:
+            cause = f"{explain(error)}." if isinstance(error, ValidationError) else str(error)
+            place = f" (change {number} of {len(ops)})" if len(ops) > 1 else ""
+            raise BadInput(f"Cannot {_describe(op)}{place}: {cause}") from None
+    return draft.finish()
+
+
+def _describe(op: Op) -> str:
+    match op:
+        case Add():
+            return f"add step '{op.step.id}'"
+        case Update() if op.step is None:
+            return "update the workflow"
+        case Update() | Remove():
+            return f"{op.op} step '{op.step}'"
+        case _:
+            return f"{op.op} '{op.source}' and '{op.target}'"
+
+
+@dataclass(eq=False)
+class _Node:
+    """A step without its body, which is kept as nodes."""
+
+    step: Step
+    siblings: list["_Node"]
+    body: list["_Node"] = field(default_factory=list)
+
+    def family(self) -> Iterator["_Node"]:
+        yield self
+        for node in self.body:
+            yield from node.family()
+
+    def follow(self, edges: list[str]) -> None:
+        if edges != self.step.after:
+            self.step = self.step.model_copy(update={"after": edges})
+
+    def finish(self) -> Step:
+        return self.step.model_copy(update={"steps": [node.finish() for node in self.body]}) if self.body else self.step
+
+
+class _Draft:
+    def __init__(self, workflow: Workflow) -> None:
+        self._start(workflow)
+
+    def _start(self, workflow: Workflow) -> None:
+        self.workflow = workflow
+        self.top: list[_Node] = []
+        self.nodes: dict[str, list[_Node]] = {}  # a broken file may use an id twice; ops then mean the last
+        self.top += [self._node(step, self.top) for step in workflow.steps]
+
+    def finish(self) -> Workflow:
+        return self.workflow.model_copy(update={"steps": [node.finish() for node in self.top]})
+
+    def apply(self, op: Op) -> None:
+        match op:
+            case Add():
+                self._add(op)
+            case Update(step=str(name)):
+                self._update(self._find(name), op.fields)
+            case Update():
+                self._start(_updated(self.finish(), op.fields))
+            case Remove():
+                self._remove(self._find(op.step))
+            case Connect():
+                self._connect(op.source, self._find(op.target))
+            case Disconnect():
+                target = self._find(op.target)
+                if op.source not in target.step.after:
+                    raise BadInput("they are not connected.")
+                target.follow([edge for edge in target.step.after if edge != op.source])
+
+    def _node(self, step: Step, siblings: list[_Node]) -> _Node:
+        node = _Node(step, siblings)
+        self.nodes.setdefault(step.id, []).append(node)
+        if isinstance(step, BodyStep):
+            node.step = step.model_copy(update={"steps": []})
+            node.body += [self._node(inner, node.body) for inner in step.steps]
+        return node
+
+    def _find(self, name: str) -> _Node:
+        if name not in self.nodes:
+            raise BadInput(f"there is no step '{name}'.{hint(name, self.nodes)}")
+        return self.nodes[name][-1]
+
+    def _add(self, op: Add) -> None:
+        siblings = self.top
+        if op.parent is not None:
+            parent = self._find(op.parent)
+            if not isinstance(parent.step, BodyStep):
+                raise BadInput(f"step '{op.parent}' cannot hold other steps.")
+            siblings = parent.body
+        if op.index is not None and op.index > len(siblings):
+            raise BadInput(f"there is no place {op.index} among {len(siblings)} steps.")
+        siblings.insert(len(siblings) if op.index is None else op.index, self._node(op.step, siblings))
+        for step in walk([op.step]):
+            if len(self.nodes[step.id]) > 1:
+                raise BadInput(f"there is already a step '{step.id}'.")
+        if len(self.nodes) > limits.STEPS:
+            raise BadInput(f"a workflow can have at most {limits.STEPS:,} steps.")
+
+    def _update(self, node: _Node, fields: JsonObject) -> None:
+        if "steps" in fields:
+            raise BadInput("a body changes by adding and removing its steps.")
+        if fields.get("kind", node.step.kind) != node.step.kind:
+            raise BadInput("a step cannot change its kind. Remove it and add another.")
+        old, node.step = node.step.id, _updated(node.step, fields)
+        if node.step.id != old:
+            self._rename(node, old, node.step.id)
+
+    def _rename(self, node: _Node, old: str, new: str) -> None:
+        """Edges and templates follow a step to its new id."""
+        if new in self.nodes:
+            raise BadInput(f"there is already a step '{new}'.")
+        self._forget(node, old)
+        self.nodes[new] = [node]
+        if old in self.nodes:
+            return
+        for other in (other for nodes in self.nodes.values() for other in nodes):
+            other.follow([new + edge[len(old) :] if split_edge(edge)[0] == old else edge for edge in other.step.after])
+            if any(reference.path[0] == old for reference in references(other.step)):
+                other.step = rename(other.step, old, new, under="")
+
+    def _forget(self, node: _Node, name: str) -> None:
+        self.nodes[name].remove(node)
+        if not self.nodes[name]:
+            del self.nodes[name]
+
+    def _remove(self, node: _Node) -> None:
+        node.siblings.remove(node)
+        for gone in node.family():
+            self._forget(gone, gone.step.id)
+        if node.step.id not in self.nodes:
+            for other in node.siblings:
+                other.follow([edge for edge in other.step.after if split_edge(edge)[0] != node.step.id])
+
+    def _connect(self, edge: str, target: _Node) -> None:
+        name, handle = split_edge(edge)
+        source = self._find(name)
+        if source is target:
+            raise BadInput("a step cannot follow itself.")
+        if source.siblings is not target.siblings:
+            raise BadInput("an edge cannot enter or leave the body of a loop.")
+        if handle not in source.step.handles():
+            ways = listing(f"{name}.{way}" if way else name for way in source.step.handles())
+            raise BadInput(f"the ways out of '{name}' are: {ways}.")
+        if edge not in target.step.after:
+            target.follow([*target.step.after, edge])
+
+
+def _updated(shape: S, fields: JsonObject) -> S:
+    for name in fields:
+        if name not in type(shape).model_fields:
+            raise BadInput(f"it has no setting '{name}'.{hint(name, type(shape).model_fields)}")
+    return type(shape).model_validate({**vars(shape), **fields})

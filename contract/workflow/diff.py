@@ -1,0 +1,258 @@
+"""The difference between two workflows: as ops to apply, as changes to show, and as a risk."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple, TypeAlias
+
+from contract.shape import Json, JsonObject, Shape, brief
+from contract.workflow.base import split_edge
+from contract.workflow.control_steps import VariablesStep
+from contract.workflow.hosts import host
+from contract.workflow.model import Workflow
+from contract.workflow.names import listing
+from contract.workflow.ops import Add, Change, Connect, Disconnect, FieldChange, Op, Remove, Risk, Update
+from contract.workflow.references import references
+from contract.workflow.steps import BodyStep, LoopStep, Step, walk
+from contract.workflow.templates import is_template
+
+SMALL_STEPS = 2
+SMALL_FIELDS = 4
+SMALL_CHARACTERS = 200
+
+
+def diff(a: Workflow, b: Workflow) -> list[Op]:
+    """Ops that turn `a` into exactly `b`. A step that moves or changes its kind is removed and added again."""
+    fields = _changed_fields(a, b)
+    if _repeats_an_id(a) or _repeats_an_id(b):  # ops name steps by id, so only the whole list can be replaced
+        if _differ([brief(step) for step in a.steps], steps := [brief(step) for step in b.steps]):
+            fields["steps"] = list(steps)
+        return [Update(fields=fields)] if fields else []
+    ops = [*([Update(fields=fields)] if fields else []), *_body_ops(a.steps, b.steps, None)]
+    # Removals free their ids first; edges come last, when their steps and handles exist.
+    return sorted(ops, key=lambda op: ("remove", "add", "update", "disconnect", "connect").index(op.op))
+
+
+def _repeats_an_id(workflow: Workflow) -> bool:
+    ids = [step.id for step in walk(workflow.steps)]
+    return len(set(ids)) < len(ids)
+
+
+def _differ(a: object, b: object) -> bool:
+    """Stricter than `!=`, as the hash is: 1, 1.0 and true differ, and so does the order of keys."""
+    return json.dumps(a) != json.dumps(b)
+
+
+def _own_fields(shape: Shape) -> JsonObject:
+    return shape.model_dump(mode="json", exclude={"steps"})
+
+
+def _changed_fields(a: Shape, b: Shape) -> JsonObject:
+    if a is b:
+        return {}
+    before = _own_fields(a)
+    changed = {name: value for name, value in _own_fields(b).items() if _differ(before[name], value)}
+    short = brief(b) if changed else {}
+    return {name: short.get(name, value) for name, value in changed.items()}
+
+
+def _in_order(before: Sequence[object], after: Sequence[object]) -> set[int]:
+    """The places in `after` of the items that need not move."""
+    blocks = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
+    return {place for _, start, size in blocks for place in range(start, start + size)}
+
+
+def _body_ops(before: Sequence[Step], after: Sequence[Step], parent: str | None) -> Iterator[Op]:
+    old, new = {step.id: step for step in before}, {step.id: step for step in after}
+    staying = _in_order([(step.id, step.kind) for step in before], [(step.id, step.kind) for step in after])
+    removed = old.keys() - {after[place].id for place in staying}
+    yield from (Remove(step=name) for name in old if name in removed)
+    for place, step in enumerate(after):
+        if place not in staying:
+            yield Add(step=step, parent=parent, index=place)
+            continue
+        was = old[step.id]
+        fields = _changed_fields(was, step)
+        fields.pop("after", None)
+        edges = [edge for edge in was.after if split_edge(edge)[0] not in removed]
+        dropped = [edge for edge in dict.fromkeys(edges) if edge not in step.after]
+        added = [edge for edge in dict.fromkeys(step.after) if edge not in edges]
+        connectable = all(
+            source in new and source != step.id and handle in new[source].handles()
+            for source, handle in map(split_edge, added)
+        )
+        if connectable and [edge for edge in edges if edge not in dropped] + added == step.after:
+            yield from (Disconnect(source=edge, target=step.id) for edge in dropped)
+            yield from (Connect(source=edge, target=step.id) for edge in added)
+        else:
+            fields["after"] = list(step.after)
+        if fields:
+            yield Update(step=step.id, fields=fields)
+        if isinstance(was, BodyStep) and isinstance(step, BodyStep):
+            yield from _body_ops(was.steps, step.steps, step.id)
+
+
+_Key: TypeAlias = tuple[str, int]  # an id, and which use of it this is
+
+
+class _Placed(NamedTuple):
+    step: Step
+    parent: _Key | None
+
+
+def _placed(workflow: Workflow) -> dict[_Key, _Placed]:
+    placed: dict[_Key, _Placed] = {}
+    uses: Counter[str] = Counter()
+
+    def add(steps: Sequence[Step], parent: _Key | None) -> None:
+        for step in steps:
+            uses[step.id] += 1
+            placed[key := (step.id, uses[step.id])] = _Placed(step, parent)
+            if isinstance(step, BodyStep):
+                add(step.steps, key)
+
+    add(workflow.steps, None)
+    return placed
+
+
+def changes(a: Workflow, b: Workflow) -> list[Change]:
+    """What a person sees: empty only if the hashes agree. A move shows as the field `parent` or `position`."""
+    found = []
+    if fields := list(_field_changes(_own_fields(a), _own_fields(b), "")):
+        found.append(Change(kind="changed", step=None, title=b.title or b.name, fields=fields))
+    old, new = _placed(a), _placed(b)
+    stayed = [key for key in new if key in old and old[key].parent == new[key].parent]
+    old_places, new_places = ({key: place for place, key in enumerate(keys, 1)} for keys in (old, new))
+    in_order = {stayed[place] for place in _in_order(sorted(stayed, key=old_places.__getitem__), stayed)}
+    for key, (step, parent) in new.items():
+        if key not in old:
+            found.append(Change(kind="added", step=step.id, title=step.title or step.id))
+            continue
+        was, old_parent = old[key]
+        fields = [] if was is step else list(_field_changes(_own_fields(was), _own_fields(step), ""))
+        if old_parent != parent:
+            before, after = (owner[0] if owner else None for owner in (old_parent, parent))
+            fields.append(FieldChange(path="parent", before=before, after=after))
+        elif key not in in_order:
+            fields.append(FieldChange(path="position", before=old_places[key], after=new_places[key]))
+        if fields:
+            found.append(Change(kind="changed", step=step.id, title=step.title or step.id, fields=fields))
+    gone = (step for key, (step, _) in old.items() if key not in new)
+    return [*found, *(Change(kind="removed", step=step.id, title=step.title or step.id) for step in gone)]
+
+
+def _field_changes(before: Json, after: Json, path: str) -> Iterator[FieldChange]:
+    if not _differ(before, after):
+        return
+    if isinstance(before, list) and isinstance(after, list) and path != "after":
+        shorter = min(len(before), len(after))
+        if len(before) == len(after) or not _differ(before[:shorter], after[:shorter]):
+            before, after = ({str(place): item for place, item in enumerate(items)} for items in (before, after))
+    if isinstance(before, dict) and isinstance(after, dict):
+        same_order = [key for key in before if key in after] == [key for key in after if key in before]
+        if same_order or not path:
+            for key in before | after:
+                inner = f"{path}.{key}" if path else key
+                if key in before and key in after:
+                    yield from _field_changes(before[key], after[key], inner)
+                else:
+                    yield FieldChange(path=inner, before=before.get(key), after=after.get(key))
+            return
+    yield FieldChange(path=path, before=before, after=after)
+
+
+def summarise(changes: Sequence[Change]) -> str:
+    sentences = []
+    for kind in ("added", "changed", "removed"):
+        if names := [_mention(change) for change in changes if change.kind == kind]:
+            sentences.append(f"{kind.capitalize()} {listing(names)}.")
+    return " ".join(sentences) or "Nothing changed."
+
+
+def _mention(change: Change) -> str:
+    names = dict.fromkeys(field.path.partition(".")[0] for field in change.fields)
+    fields = listing("connections" if name == "after" else name for name in names)
+    if change.step is None:
+        return f"the workflow's {fields}"
+    return f"“{change.title}”" + (f" ({fields})" if fields else "")
+
+
+def downstream(workflow: Workflow, ids: Iterable[str]) -> list[str]:
+    """The other steps that a change to these can affect, through edges, bodies and variables, in the file's order."""
+    effects: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
+    for step in walk(workflow.steps):
+        start, end = ("start", step.id), ("end", step.id)
+        effects[start].append(end)
+        for edge in step.after:
+            effects["end", split_edge(edge)[0]].append(start)
+        for inner in step.steps if isinstance(step, BodyStep) else ():
+            effects[start].append(("start", inner.id))
+            effects["end", inner.id].append(start if isinstance(step, LoopStep) else end)  # it can change the rounds
+        if isinstance(step, VariablesStep):
+            effects[end] += [("variable", name) for name in ("", *step.set)]
+        for reference in references(step) if workflow.variables else ():
+            if reference.path[0] == "vars":
+                effects["variable", "".join(reference.path[1:2])].append(start)
+    given = set(ids)
+    pending = [("start", name) for name in given]
+    reached = set(pending)
+    while pending:
+        fresh = set(effects[pending.pop()]) - reached
+        reached |= fresh
+        pending += fresh
+    return [step.id for step in walk(workflow.steps) if ("end", step.id) in reached and step.id not in given]
+
+
+def risk(a: Workflow, b: Workflow) -> Risk:
+    """How much care the change deserves. Titles and added examples change nothing that runs, and do not count."""
+    found = [change for change in map(_without_wording, changes(a, b)) if change.kind != "changed" or change.fields]
+    old_hosts, new_hosts = ({host(step) for step in walk(workflow.steps)} for workflow in (a, b))
+    if new_hosts - old_hosts - {None} or _weakens_examples(a, b) or any(_reaches_out(side, found) for side in (a, b)):
+        return "high"
+    fields = [field for change in found for field in change.fields]
+    small = len(found) <= SMALL_STEPS and len(fields) <= SMALL_FIELDS and sum(map(_size, fields)) <= SMALL_CHARACTERS
+    settings_only = all(change.kind == "changed" and change.step for change in found)
+    return "low" if small and settings_only and all(field.path != "kind" for field in fields) else "medium"
+
+
+def _without_wording(change: Change) -> Change:
+    wording = ("title",) if change.step else ("title", "goal", "examples")
+    fields = [field for field in change.fields if field.path.partition(".")[0] not in wording]
+    return change.model_copy(update={"fields": fields})
+
+
+def _weakens_examples(a: Workflow, b: Workflow) -> bool:
+    old, new = (
+        {
+            json.dumps(example.model_dump(mode="json", exclude={"name", "generated"}), sort_keys=True)
+            for example in workflow.examples
+            if example.has_expectation() and not example.skip
+        }
+        for workflow in (a, b)
+    )
+    return not old <= new
+
+
+def _reaches_out(workflow: Workflow, found: Sequence[Change]) -> bool:
+    """Whether the changes touch, feed or guard a write, or a request whose host is worked out in the run."""
+    sensitive = {step.id for step in walk(workflow.steps) if step.writes() or is_template(host(step) or "")}
+    if not sensitive:
+        return False
+    touched = {change.step for change in found if change.step}
+    settings = {tuple(field.path.split(".")[:2]) for change in found if not change.step for field in change.fields}
+    for step in walk(workflow.steps) if settings else ():
+        for reference in references(step):
+            path = ("variables" if reference.path[0] == "vars" else reference.path[0], *reference.path[1:2])
+            if any(all(x == y.partition(".")[0] for x, y in zip(setting, path, strict=False)) for setting in settings):
+                touched.add(step.id)
+    return not sensitive.isdisjoint([*touched, *downstream(workflow, touched)])
+
+
+def _size(field: FieldChange) -> int:
+    """The length of the stretch that was rewritten."""
+    before, after = json.dumps(field.before), json.dumps(field.after)
+    shorter = min(len(before), len(after))
+    head = next((place for place in range(shorter) if before[place] != after[place]), shorter)
+    tail = next((place for place in range(shorter - head) if before[~place] != after[~place]), shorter - head)
+    return max(len(before), len(after)) - head - tail

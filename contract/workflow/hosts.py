@@ -1,0 +1,14 @@
+"""Where a step sends its requests."""
+
+import re
+
+from contract.workflow.outside_steps import HttpStep
+from contract.workflow.steps import Step
+
+_AUTHORITY = re.compile(r"\s*(?:[a-zA-Z][\w+.-]*://)?((?:\{\{.*?\}\}|\{%.*?%\}|[^/?#])*)", re.DOTALL)
+
+
+def host(step: Step) -> str | None:
+    """The host and port as written, which may hold a template; None for a step that sends nothing."""
+    found = _AUTHORITY.match(step.url) if isinstance(step, HttpStep) else None
+    return found[1] if found else None

@@ -1,0 +1,87 @@
+"""Checks of settings that their types alone cannot make. Most kinds of step need none."""
+
+import ast
+import warnings
+from collections.abc import Iterator
+
+from contract.workflow.conditions import Comparison
+from contract.workflow.control_steps import VariablesStep
+from contract.workflow.data_steps import CodeStep, ExtractPatternStep
+from contract.workflow.matching import MATCHERS, matcher_problem, pattern_problem
+from contract.workflow.model import Workflow
+from contract.workflow.names import hint, nearest
+from contract.workflow.problems import Fault
+from contract.workflow.references import parts, templated_parts
+from contract.workflow.steps import Step
+from contract.workflow.templates import is_template
+
+
+def setting_faults(step: Step, workflow: Workflow) -> Iterator[Fault]:
+    for field, problem in _problems(step):
+        if problem:
+            yield Fault(code="bad_setting", step=step.id, field=field, message=problem)
+    if isinstance(step, VariablesStep):
+        for name in step.set:
+            if name not in workflow.variables:
+                close = nearest(name, workflow.variables)
+                message = f"The variable '{name}' is not declared under `variables`.{hint(name, workflow.variables)}"
+                yield Fault(
+                    code="bad_reference", step=step.id, field=f"set.{name}", name=name, nearest=close, message=message
+                )
+
+
+def example_faults(workflow: Workflow) -> Iterator[Fault]:
+    for index, example in enumerate(workflow.examples):
+        for name in ("expect", "calls"):
+            for field, part in parts(getattr(example, name), f"examples.{index}.{name}"):
+                if isinstance(part, dict) and _meant_as_matcher(list(part)):
+                    for key, argument in part.items():
+                        if problem := matcher_problem(key, argument):
+                            yield Fault(code="bad_setting", field=field, message=problem)
+
+
+def parse_python(code: str) -> ast.Module:
+    """Raises SyntaxError for anything that does not parse."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # such as for "\d", which runs as it is meant
+            return ast.parse(code)
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise SyntaxError("it is nested too deeply, or is not text") from error
+
+
+def _meant_as_matcher(keys: list[str]) -> bool:
+    """Data may have keys such as `$ref` among others; an object of `$words` alone is taken for a matcher."""
+    return any(key in MATCHERS for key in keys) or all(key[:1] == "$" and key[1:].isidentifier() for key in keys)
+
+
+def _problems(step: Step) -> Iterator[tuple[str, str | None]]:
+    handles = step.handles()
+    if len(set(handles)) < len(handles):
+        repeated = next(handle for handle in handles if handles.count(handle) > 1)
+        yield step.templated[0], f"Two ways out are named '{repeated}'. Give each its own name."
+    for field, part in templated_parts(step):
+        match part:
+            case Comparison(op="matches", right=str(pattern)) if not is_template(pattern):
+                yield f"{field}.right", pattern_problem(pattern)
+    if isinstance(step, ExtractPatternStep):
+        yield "pattern", pattern_problem(step.pattern)
+    if isinstance(step, CodeStep):
+        yield "code", _code_problem(step)
+
+
+def _code_problem(step: CodeStep) -> str | None:
+    try:
+        module = parse_python(step.code)
+    except SyntaxError as error:
+        return f"The code is not valid Python: {error.msg}" + (f" (line {error.lineno})." if error.lineno else ".")
+    functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)}
+    if "main" not in functions:
+        return "The code needs a function `main` that takes the step's inputs and returns its outputs."
+    signature = functions["main"].args
+    taken = [argument.arg for argument in (*signature.args, *signature.kwonlyargs)]
+    required = [argument.arg for argument in signature.args[: len(signature.args) - len(signature.defaults)]]
+    if missing := [name for name in required if name not in step.inputs]:
+        return f"`main` takes '{missing[0]}', which is not among the step's inputs.{hint(missing[0], step.inputs)}"
+    if not signature.kwarg and (spare := [name for name in step.inputs if name not in taken]):
+        return f"`main` does not take the step's input '{spare[0]}'."
+    return None

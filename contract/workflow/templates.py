@@ -1,0 +1,119 @@
+"""What one template reads. MiniJinja judges the syntax; Jinja2 supplies the tree that MiniJinja does not expose."""
+
+import re
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    import jinja2
+    import minijinja
+    from jinja2.nodes import Node
+
+Path: TypeAlias = tuple[str, ...]
+
+FUNCTIONS = frozenset({"range", "dict", "namespace", "cycler", "joiner", "debug"})
+KEYWORDS = frozenset(
+    {"true", "false", "none", "True", "False", "None", "and", "or", "not", "in", "is", "if", "else"}
+    | {"loop", "self", "super", "caller"}
+)
+LONGEST_CACHED = 10_000
+
+_ONE_PATH = re.compile(r"\{\{ *([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+) *\}\}", re.ASCII)
+
+
+class Reading(NamedTuple):
+    paths: tuple[Path, ...] = ()
+    error: str | None = None
+
+
+def is_template(text: str) -> bool:
+    return "{{" in text or "{%" in text or "{#" in text
+
+
+def read_template(text: str) -> Reading:
+    """The outside names that a template reads, each as far as its keys are spelt out; or its syntax error."""
+    if not is_template(text):
+        return Reading()
+    return _read_cached(text) if len(text) <= LONGEST_CACHED else _read(text)
+
+
+def _read(text: str) -> Reading:
+    if (simple := _ONE_PATH.fullmatch(text)) and (path := tuple(simple[1].split(".")))[0] not in KEYWORDS:
+        return Reading((path,))
+
+    import jinja2
+    import minijinja
+
+    try:
+        dotted = _minijinja().undeclared_variables_in_str(text, nested=True)
+    except minijinja.TemplateError as error:
+        return Reading(error=(error.detail or error.message) + (f" (line {error.line})" if "\n" in text else ""))
+    paths: list[Path] = []
+    try:
+        _collect(_jinja().parse(text), set(), paths)
+    except (jinja2.TemplateSyntaxError, RecursionError):  # MiniJinja accepts it, so its coarser answer stands
+        paths = [tuple(name.split(".")[:2]) for name in sorted(dotted)]
+    return Reading(tuple(dict.fromkeys(paths)))
+
+
+_read_cached = lru_cache(maxsize=20_000)(_read)
+
+
+@cache
+def _minijinja() -> "minijinja.Environment":
+    import minijinja
+
+    return minijinja.Environment()
+
+
+@cache
+def _jinja() -> "jinja2.Environment":
+    import jinja2
+
+    return jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
+
+
+def _collect(node: "Node", local: set[str], paths: list[Path]) -> None:
+    """Adds what `node` reads to `paths`, and the names that it sets to `local`."""
+    from jinja2 import nodes
+
+    keys: list[str] = []
+    if isinstance(node, nodes.Call) and isinstance(node.node, nodes.Getattr):  # a method's name is not a key
+        children = [node.node.node, *node.iter_child_nodes(exclude=("node",))]
+    else:
+        while isinstance(node, nodes.Getattr | nodes.Getitem):
+            if isinstance(node, nodes.Getattr):
+                keys.insert(0, node.attr)
+            elif isinstance(node.arg, nodes.Const) and isinstance(node.arg.value, str):
+                keys.insert(0, node.arg.value)
+            else:
+                keys.clear()
+                _collect(node.arg, local, paths)
+            node = node.node
+        if isinstance(node, nodes.Call) and isinstance(node.node, nodes.Getattr):
+            _collect(node, local, paths)
+            return
+        children = list(node.iter_child_nodes())
+
+    match node:
+        case nodes.Name(ctx="load"):
+            if node.name not in local:
+                paths.append((node.name, *keys))
+        case nodes.Name():
+            local.add(node.name)
+        case nodes.Assign() | nodes.AssignBlock():
+            children = [*node.iter_child_nodes(exclude=("target",)), node.target]
+        case nodes.For():
+            for outside in (node.iter, *node.else_):
+                _collect(outside, local, paths)
+            local = local | {"loop"}
+            children = [node.target, *node.iter_child_nodes(only=("test", "body"))]
+        case nodes.With():
+            local = set(local)
+            children = [child for pair in zip(node.values, node.targets, strict=True) for child in pair] + node.body
+        case nodes.Macro() | nodes.CallBlock():
+            if isinstance(node, nodes.Macro):
+                local.add(node.name)
+            local = local | {"caller"}
+    for child in children:
+        _collect(child, local, paths)

@@ -1,0 +1,82 @@
+"""Workflow files and files of examples."""
+
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from builder.files.complaints import complain
+from builder.files.text import read_text, write_text
+from builder.files.yaml_reader import load
+from builder.files.yaml_writer import dump
+from contract import limits
+from contract.errors import BadInput
+from contract.shape import Json, JsonObject, brief
+from contract.workflow.examples import Example
+from contract.workflow.model import Workflow
+
+MARKER = "sayflow"
+FORMAT = 1
+
+T = TypeVar("T")
+
+
+def load_workflow(text: str, source: str) -> Workflow:
+    """Reads YAML or JSON. Only the shape is checked: `validate` finds what is wrong with the graph."""
+    document = load(text, source)
+    if document is None:
+        raise BadInput(f"{source} is empty.")
+    if not isinstance(document, dict) or MARKER not in document:
+        raise BadInput(f"{source} is not a Sayflow workflow: it should start with the line `{MARKER}: {FORMAT}`.")
+    version = document.pop(MARKER)
+    if type(version) is int and version > FORMAT:
+        raise BadInput(
+            f"{source} was written by a newer Sayflow, in format {version}; this one reads format {FORMAT}. "
+            "Update Sayflow to open it."
+        )
+    if type(version) is not int or version != FORMAT:
+        raise BadInput(f"{source} has no known format number: it should start with the line `{MARKER}: {FORMAT}`.")
+    if isinstance(inputs := document.get("inputs"), dict):
+        document["inputs"] = {name: {"type": spec} if isinstance(spec, str) else spec for name, spec in inputs.items()}
+    return _shaped(Workflow, document, text, source)
+
+
+def dump_workflow(workflow: Workflow) -> str:
+    document: JsonObject = {MARKER: FORMAT, "name": workflow.name, **brief(workflow)}
+    if workflow.inputs:
+        document["inputs"] = {
+            name: spec.type if brief(spec).keys() <= {"type"} else {"type": spec.type, **brief(spec)}
+            for name, spec in workflow.inputs.items()
+        }
+    return dump(document)
+
+
+def load_examples(text: str, source: str) -> list[Example]:
+    """Reads a list of examples, or a single one, in JSON or YAML."""
+    document = load(text, source)
+    if isinstance(document, dict):
+        return [_shaped(Example, document, text, source)]
+    if not isinstance(document, list):
+        raise BadInput(f'{source} should hold a list of examples, as in [{{"inputs": {{...}}, "expect": {{...}}}}].')
+    if len(document) > limits.EXAMPLES:
+        raise BadInput(f"{source} has {len(document):,} examples; the limit is {limits.EXAMPLES}.")
+    return _shaped(list[Example], document, text, source)
+
+
+def read_workflow(path: str | Path) -> Workflow:
+    return load_workflow(read_text(path), str(path))
+
+
+def write_workflow(workflow: Workflow, path: str | Path) -> None:
+    write_text(path, dump_workflow(workflow))
+
+
+def read_examples(path: str | Path) -> list[Example]:
+    return load_examples(read_text(path), str(path))
+
+
+def _shaped(shape: type[T], document: Json, text: str, source: str) -> T:
+    try:
+        return TypeAdapter(shape).validate_python(document)
+    except ValidationError as error:
+        raise BadInput(complain(error, shape, document, text, source)) from None

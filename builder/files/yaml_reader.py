@@ -1,0 +1,194 @@
+"""Reads YAML or JSON into JSON values, within limits, and finds the line of a path.
+
+Values are built from the parser's events, so no tag runs anything and a limit stops the reading at once.
+"""
+
+import json
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NoReturn, TypeAlias
+
+import yaml
+
+from builder.files.text import check_size
+from contract import limits
+from contract.errors import BadInput
+from contract.shape import Json, JsonObject
+
+Place: TypeAlias = tuple[str | int, ...]
+
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+DEEPEST = limits.VALUE_NESTING + 2 * limits.BODY_NESTING  # a value may sit inside the innermost body
+MOST_REPEATED = limits.UPLOAD_BYTES // 10  # in characters, of what aliases stand for
+
+_WORDS: dict[str, Json] = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+}
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,3999})(?P<fraction>(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)")
+_BARE_TEMPLATE = re.compile(r"""^[^'"]*(?:^|[-:,\[])\s*\{[{%]""")
+_QUOTE_IT = """a value that starts with {{ needs quotes around it, as in "{{ inputs.name }}"."""
+
+
+def plain_value(text: str) -> Json:
+    """What a scalar without quotes means. Only JSON's own spellings stop being text: not no, 02134 or 12:30."""
+    if text in _WORDS:
+        return _WORDS[text]
+    if not (number := _NUMBER.fullmatch(text)):
+        return text
+    if not number["fraction"]:
+        return int(text)
+    return float(text) if math.isfinite(float(text)) else text
+
+
+def load(text: str, source: str) -> Json:
+    check_size(len(text), source)
+    text = text.removeprefix("\ufeff")
+    try:
+        return _load_json(text)
+    except (ValueError, RecursionError):
+        pass  # JSON is also YAML, whose reader names the line of whatever is wrong
+    try:
+        return _Reader(text).document()
+    except yaml.MarkedYAMLError as error:
+        marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
+        lines = text.splitlines()
+        problem, line = f"{error.problem}.", marks[0].line
+        if error.context_mark and error.context_mark.line != line:
+            problem = f"{error.problem}, {error.context} that starts on line {error.context_mark.line + 1}."
+        written = "".join(lines[line : line + 1])
+        if _BARE_TEMPLATE.match(written):
+            problem = _QUOTE_IT
+        elif re.match(" *\t", written) and not isinstance(error, _Refusal):
+            problem = "it is indented with a tab. Use spaces."
+        raise BadInput(f"{source}, line {line + 1}: {problem}") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, max(0, text.find(chr(max(0, error.character)))))
+        raise BadInput(f"{source}, line {line + 1}: there is a character that is not text.") from None
+    except UnicodeError:
+        raise BadInput(f"{source} has a character that is not text.") from None
+
+
+def line_of(text: str, place: Place) -> int | None:
+    """The line of this place in a text that loads, or else of the nearest place that holds it."""
+    reader = _Reader(text.removeprefix("\ufeff"), wanted=place)
+    try:
+        reader.document()
+    except yaml.YAMLError:  # the rare JSON that is not YAML
+        return None
+    return reader.line
+
+
+def spell(place: Sequence[str | int]) -> str:
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).removeprefix(".")
+
+
+def _load_json(text: str) -> Json:
+    def without_repeats(pairs: list[tuple[str, Json]]) -> JsonObject:
+        if len(mapping := dict(pairs)) < len(pairs):
+            raise ValueError("repeated key")
+        return mapping
+
+    value: Json = json.loads(text, object_pairs_hook=without_repeats)
+    json.dumps(value, allow_nan=False, ensure_ascii=False).encode()  # refuses NaN and half a surrogate pair
+    level = [value]
+    for _ in range(DEEPEST + 1):
+        groups = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
+        level = [item for group in groups for item in group]
+    if level:
+        raise ValueError("too deep")
+    return value
+
+
+class _Refusal(yaml.MarkedYAMLError):
+    pass
+
+
+class _Reader:
+    def __init__(self, text: str, wanted: Place | None = None) -> None:
+        self.events: Iterator[Any] = yaml.parse(text, Loader=LOADER)
+        self.anchors: dict[str, tuple[Json, int, int]] = {}  # each with its size and depth
+        self.aliases = self.repeated = self.size = self.deepest = 0
+        self.wanted = wanted
+        self.line: int | None = None
+
+    def document(self) -> Json:
+        documents: list[Json] = []
+        for event in self.events:
+            if isinstance(event, yaml.NodeEvent) and (value := self._value(event, ())) is not None:
+                if documents:
+                    self._refuse(event, (), "a second document starts here, but a file holds one")
+                documents.append(value)
+        return documents[0] if documents else None
+
+    def _refuse(self, event: Any, place: Place, problem: str) -> NoReturn:
+        raise _Refusal(problem=problem + (f" (at {spell(place[:12])})" if place else ""), problem_mark=event.start_mark)
+
+    def _note(self, event: Any, place: Place) -> None:
+        if self.wanted is not None and place == self.wanted[: len(place)]:
+            self.line = event.start_mark.line + 1
+
+    def _reach(self, event: Any, place: Place, depth: int) -> None:
+        self.deepest = max(self.deepest, depth)
+        if depth > DEEPEST:
+            self._refuse(event, place, f"values are nested more than {DEEPEST} deep, which is the limit")
+
+    def _value(self, event: Any, place: Place) -> Json:
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(event, place)
+        if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
+            self._refuse(
+                event, place, f"the tag {event.tag} is not supported; put quotes around text that starts with !"
+            )
+        size, deepest, self.deepest = self.size, self.deepest, 0
+        self._reach(event, place, len(place))
+        self.size += 1
+        value: Json
+        if isinstance(event, yaml.ScalarEvent):
+            self.size += len(event.value)
+            value = event.value if event.style or event.tag else plain_value(event.value)
+        else:
+            value = self._list(place) if isinstance(event, yaml.SequenceStartEvent) else self._mapping(place)
+        if event.anchor:
+            self.anchors[event.anchor] = (value, self.size - size, self.deepest - len(place))
+        self.deepest = max(self.deepest, deepest)
+        return value
+
+    def _alias(self, event: Any, place: Place) -> Json:
+        if event.anchor not in self.anchors:
+            self._refuse(event, place, f"*{event.anchor} refers to nothing; put quotes around text that starts with *")
+        value, size, depth = self.anchors[event.anchor]
+        self.aliases += 1
+        self.size += size
+        self.repeated += size
+        if self.aliases > limits.YAML_ALIASES:
+            self._refuse(event, place, f"there are more than {limits.YAML_ALIASES} aliases, which is the limit")
+        if self.repeated > MOST_REPEATED:
+            self._refuse(event, place, f"aliases repeat more than {MOST_REPEATED // limits.MB} MB, which is the limit")
+        self._reach(event, place, len(place) + depth)
+        return value
+
+    def _list(self, place: Place) -> list[Json]:
+        items: list[Json] = []
+        while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
+            inner = (*place, len(items))
+            self._note(event, inner)
+            items.append(self._value(event, inner))
+        return items
+
+    def _mapping(self, place: Place) -> JsonObject:
+        mapping: JsonObject = {}
+        while not isinstance(key := next(self.events), yaml.MappingEndEvent):
+            if not isinstance(key, yaml.ScalarEvent):
+                self._refuse(key, place, "a key must be text")
+            if key.value == "<<" and not key.style:
+                self._refuse(key, place, "merging with << is not supported; write the keys out")
+            if key.value in mapping:
+                self._refuse(key, place, f"the key '{key.value}' is there twice")
+            inner = (*place, key.value)
+            self.size += len(key.value)
+            self._note(key, inner)
+            mapping[key.value] = self._value(next(self.events), inner)
+        return mapping

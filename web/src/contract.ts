@@ -2,6 +2,7 @@
 
 export type Contract =
   | AcceptLearning
+  | AcceptOutputs
   | AcceptedFrame
   | Add
   | AggregateSent
@@ -204,6 +205,13 @@ export type Frame =
 export interface AcceptLearning {
   kind: "accept_learning";
   name?: string | null;
+}
+/**
+ * After a change, take the new results as what the outdated examples expect.
+ */
+export interface AcceptOutputs {
+  kind: "accept_outputs";
+  hash: string;
 }
 /**
  * Unstored: the submission is on disk.
@@ -2016,6 +2024,7 @@ export interface Submission {
     | RunTest
     | ProvideTestdata
     | ApproveRepair
+    | AcceptOutputs
     | KeepDraft
     | PublishWorkflow
     | AcceptLearning

@@ -20,8 +20,9 @@ class BundleHook(BuildHookInterface):  # type: ignore[type-arg]  # its parameter
             return  # `make web` builds it in place
         root = Path(self.root)
         if not (root / "PKG-INFO").exists():  # an sdist brings its bundle along
+            npm = _find_npm()
             self.scratch = TemporaryDirectory()
-            root = _built_copy(root, Path(self.scratch.name))
+            root = _built_copy(root, Path(self.scratch.name), npm)
         build_data["force_include"][str(root / BUNDLE)] = BUNDLE
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
@@ -29,9 +30,8 @@ class BundleHook(BuildHookInterface):  # type: ignore[type-arg]  # its parameter
             self.scratch.cleanup()
 
 
-def _built_copy(root: Path, copy: Path) -> Path:
+def _built_copy(root: Path, copy: Path, npm: str) -> Path:
     """Built apart, so that nothing stale gets in and the checkout stays as it was."""
-    npm = _find_npm()
     shutil.copytree(root / "web", copy / "web", ignore=shutil.ignore_patterns("node_modules"))
     for arguments in (["ci", "--include=dev", "--no-audit", "--no-fund"], ["run", "build"]):
         if subprocess.run([npm, *arguments], cwd=copy / "web").returncode:

@@ -73,6 +73,7 @@ class ExampleResult(Shape):
     calls: list[Call] = []
     mismatches: list[Mismatch] = []
     fault: Fault | None = Field(default=None, description="Always there when the verdict is `failed`.")
+    doubt: str = Field(default="", description="Why the verdict is `unknown`, and what would settle it.")
 
 
 class Report(Shape):

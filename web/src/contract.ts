@@ -1468,6 +1468,10 @@ export interface ExampleResult {
    * Always there when the verdict is `failed`.
    */
   fault: Fault | null;
+  /**
+   * Why the verdict is `unknown`, and what would settle it.
+   */
+  doubt: string;
 }
 export interface Mismatch {
   path: string;

@@ -1,13 +1,14 @@
 """What one template reads. MiniJinja judges the syntax; Jinja2 supplies the tree that MiniJinja does not expose."""
 
 import re
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     import jinja2
     import minijinja
-    from jinja2.nodes import Node
+    from jinja2.nodes import Node, Template
 
 Path: TypeAlias = tuple[str, ...]
 
@@ -19,6 +20,7 @@ KEYWORDS = frozenset(
 LONGEST_CACHED = 10_000
 
 _ONE_PATH = re.compile(r"\{\{ *([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+) *\}\}", re.ASCII)
+_ESCAPE = re.compile(r"""(\\(?:[\\'"nrt]|u[0-9a-fA-F]{4}))|\\""")
 
 
 class Reading(NamedTuple):
@@ -37,6 +39,21 @@ def read_template(text: str) -> Reading:
     return _read_cached(text) if len(text) <= LONGEST_CACHED else _read(text)
 
 
+def parse_template(text: str) -> "Template":
+    """A template's tree. Raises jinja2.TemplateSyntaxError."""
+    return _jinja().parse(_with_literal_backslashes(text))
+
+
+def _with_literal_backslashes(text: str) -> str:
+    r"""In a quoted text, \d, \b and \1 are meant for a pattern, so they stay as they are written."""
+    if "\\" not in text:
+        return text
+    return "".join(
+        _ESCAPE.sub(lambda found: found[1] or "\\\\", token) if kind == "string" else token
+        for _, kind, token in _jinja().lex(text)
+    )
+
+
 def _read(text: str) -> Reading:
     if (simple := _ONE_PATH.fullmatch(text)) and (path := tuple(simple[1].split(".")))[0] not in KEYWORDS:
         return Reading((path,))
@@ -44,6 +61,8 @@ def _read(text: str) -> Reading:
     import jinja2
     import minijinja
 
+    with suppress(jinja2.TemplateSyntaxError):  # MiniJinja names the mistake below
+        text = _with_literal_backslashes(text)
     try:
         dotted = _minijinja().undeclared_variables_in_str(text, nested=True)
     except minijinja.TemplateError as error:
@@ -70,7 +89,7 @@ def _minijinja() -> "minijinja.Environment":
 def _jinja() -> "jinja2.Environment":
     import jinja2
 
-    return jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
+    return jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"], keep_trailing_newline=True)
 
 
 def _collect(node: "Node", local: set[str], paths: list[Path]) -> None:

@@ -1,0 +1,61 @@
+"""Typed conditions, for filters, branches and loops."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
+
+from builder.engine import patterns
+from builder.engine.expressions import Scope, prepare
+from builder.engine.values import ORDERINGS, contains, equal, folded, is_empty, need_text, ordered
+from contract.shape import Json
+from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition
+
+Check: TypeAlias = Callable[[Scope], bool]
+
+
+def _in_order(op: str, left: Json, right: Json) -> bool:
+    return left is not None and right is not None and ordered(left, op, right)
+
+
+def _on_text(test: Callable[[str, str], bool]) -> Callable[[Json, Json], bool]:
+    return lambda left, right: left is not None and right is not None and test(need_text(left), need_text(right))
+
+
+_OPERATORS: dict[str, Callable[[Json, Json], bool]] = {
+    "==": equal,
+    "!=": lambda left, right: not equal(left, right),
+    **{op: partial(_in_order, op) for op in ORDERINGS},
+    "contains": contains,
+    "not contains": lambda left, right: not contains(left, right),
+    "starts with": _on_text(str.startswith),
+    "ends with": _on_text(str.endswith),
+    "in": lambda left, right: contains(right, left),
+    "not in": lambda left, right: not contains(right, left),
+    "empty": lambda left, _: is_empty(left),
+    "not empty": lambda left, _: not is_empty(left),
+}
+
+
+def holds(condition: Condition, scope: Scope) -> bool:
+    return prepare_condition(condition)(scope)
+
+
+def prepare_condition(condition: Condition) -> Check:
+    """`holds` in two halves, for a condition that is checked for many rows."""
+    if isinstance(condition, AllOf):
+        every = list(map(prepare_condition, condition.all))
+        return lambda scope: all(check(scope) for check in every)
+    if isinstance(condition, AnyOf):
+        some = list(map(prepare_condition, condition.any))
+        return lambda scope: any(check(scope) for check in some)
+    left, test, right = prepare(condition.left), _test(condition), prepare(condition.right)
+    return lambda scope: test(left(scope), right(scope))
+
+
+def _test(comparison: Comparison) -> Callable[[Json, Json], bool]:
+    if comparison.op == "matches":
+        return _on_text(partial(patterns.matches, ignore_case=comparison.ignore_case))
+    test = _OPERATORS[comparison.op]
+    if not comparison.ignore_case:
+        return test
+    return lambda left, right: test(folded(left), folded(right))

@@ -1,0 +1,31 @@
+"""The error that fails one step, and leaves the run to say so."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from contract.workflow.problems import Fault, FaultCode
+
+
+class StepError(Exception):
+    def __init__(
+        self,
+        code: FaultCode,
+        message: str,
+        *,
+        field: str | None = None,
+        name: str | None = None,
+        nearest: str | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.fault = Fault(code=code, message=message, field=field, name=name, nearest=nearest)
+
+
+@contextmanager
+def in_field(field: str) -> Iterator[None]:
+    """Lay a fault at a field of the step, unless it names one already."""
+    try:
+        yield
+    except StepError as error:
+        if error.fault.field is None:
+            error.fault = error.fault.model_copy(update={"field": field})
+        raise

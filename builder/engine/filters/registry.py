@@ -1,0 +1,76 @@
+"""The one list of filters and the one of tests, from which the docs and the prompts are written."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from builder.engine.faults import StepError
+from builder.files.cells import quoted
+from contract.workflow.names import hint
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Filter:
+    name: str
+    aliases: tuple[str, ...]
+    function: Callable[..., Any]
+    keeps_null: bool
+
+    @property
+    def family(self) -> str:
+        return self.function.__module__.rpartition(".")[2]
+
+    @property
+    def description(self) -> str:
+        return self.function.__doc__ or ""
+
+    @property
+    def usage(self) -> str:
+        """As it is written after the bar, such as `round(places=0)`."""
+        parameters = list(inspect.signature(self.function).parameters.values())[1:]
+        shown = ", ".join(str(parameter.replace(annotation=parameter.empty)) for parameter in parameters)
+        for python, ours in (("=None", "=none"), ("=False", "=false"), ("=True", "=true")):
+            shown = shown.replace(python, ours)
+        return f"{self.name}({shown})" if shown else self.name
+
+    def check_arguments(self, positional: int, named: Collection[str]) -> None:
+        try:
+            inspect.signature(self.function).bind(None, *[None] * positional, **dict.fromkeys(named))
+        except TypeError:
+            raise StepError("bad_expression", f"Wrong arguments for {self.name}. Write it as {self.usage}.") from None
+
+    def apply(self, value: Any, /, *arguments: Any, **named: Any) -> Any:
+        if value is None and self.keeps_null:
+            return None
+        try:
+            return self.function(value, *arguments, **named)
+        except (TypeError, ValueError, ArithmeticError) as error:
+            raise StepError("wrong_type", f"{self.usage} cannot work with these values: {error}.") from None
+
+
+class Registry(dict[str, Filter]):
+    def __init__(self, noun: str) -> None:
+        self.noun = noun
+
+    def add(self, name: str, *aliases: str, keeps_null: bool = False) -> Callable[[Function], Function]:
+        """Register a function. With `keeps_null`, a null passes through it untouched."""
+
+        def register(function: Function) -> Function:
+            self.update(dict.fromkeys((name, *aliases), Filter(name, aliases, function, keeps_null)))
+            return function
+
+        return register
+
+    def __missing__(self, name: str) -> Filter:
+        raise StepError("bad_expression", f"There is no {self.noun} {quoted(name)}.{hint(str(name), self)}")
+
+    def listed(self) -> Mapping[str, Filter]:
+        """Each once, without its other names."""
+        return {name: entry for name, entry in self.items() if name == entry.name}
+
+
+FILTERS = Registry("filter")
+TESTS = Registry("test")

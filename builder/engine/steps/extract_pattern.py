@@ -1,0 +1,15 @@
+"""Every match of a regular expression."""
+
+from builder.engine.expressions import Scope, render
+from builder.engine.faults import in_field
+from builder.engine.patterns import find_all
+from contract.shape import JsonObject
+from contract.workflow.data_steps import ExtractPatternStep
+
+
+def run(step: ExtractPatternStep, scope: Scope) -> JsonObject:
+    with in_field("text"):
+        text = render(step.text, scope)
+    with in_field("pattern"):
+        matches = find_all(text, step.pattern, step.ignore_case)
+    return {"matches": matches, "first": matches[0] if matches else None, "count": len(matches)}

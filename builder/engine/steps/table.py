@@ -1,0 +1,146 @@
+"""Operations on a list of rows. None changes the rows that it is given."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeAlias, TypeVar
+
+from builder.engine import values
+from builder.engine.conditions import prepare_condition
+from builder.engine.expressions import Scope, evaluate, prepare
+from builder.engine.faults import StepError, in_field
+from builder.engine.values import Missing, filled, folded, identity, need_list, need_object, need_whole, within
+from contract.shape import Json, JsonObject
+from contract.workflow.base import Value
+from contract.workflow.data_steps import TableStep
+from contract.workflow.table import Aggregate, Columns, Dedupe, Filter, Group, Join, Limit, Sort
+
+Rows: TypeAlias = list[Json]
+Result = TypeVar("Result")
+
+
+def run(step: TableStep, scope: Scope) -> JsonObject:
+    with in_field("rows"):
+        rows = need_list(evaluate(step.rows, scope))
+    for index, operation in enumerate(step.operations):
+        with in_field(f"operations.{index}"):
+            rows = _OPERATIONS[operation.op](operation, rows, scope)
+    return {"rows": rows, "count": len(rows)}
+
+
+def _for_each(rows: Rows, scope: Scope, work_out: Callable[[Scope], Result]) -> list[Result]:
+    present: JsonObject = {}
+    scope = within(scope, present)
+    results: list[Result] = []
+    try:
+        for row in rows:
+            present["row"] = row
+            results.append(work_out(scope))
+    except StepError as error:
+        error.fault = error.fault.model_copy(update={"message": f"Row {len(results) + 1}: {error.fault.message}"})
+        raise
+    return results
+
+
+def _column(rows: Rows, scope: Scope, value: Value) -> list[Json]:
+    return _for_each(rows, scope, prepare(value))
+
+
+def _keys(column: list[Json], ignore_case: bool = False) -> list[Hashable]:
+    return list(map(identity, map(folded, column) if ignore_case else column))
+
+
+def _filter(operation: Filter, rows: Rows, scope: Scope) -> Rows:
+    verdicts = _for_each(rows, scope, prepare_condition(operation.where))
+    return [row for row, kept in zip(rows, verdicts, strict=True) if kept]
+
+
+def _sort(operation: Sort, rows: Rows, scope: Scope) -> Rows:
+    order = list(range(len(rows)))
+    for key in reversed(operation.by):
+        column = _column(rows, scope, key.value)
+        order = [order[at] for at in values.sort_order([column[at] for at in order], key.descending)]
+    return [rows[at] for at in order]
+
+
+def _limit(operation: Limit, rows: Rows, scope: Scope) -> Rows:
+    count = need_whole(evaluate(operation.count, scope))
+    if count < 0:
+        raise values.wrong_type("a count of 0 or more", count)
+    return rows[:count]
+
+
+def _dedupe(operation: Dedupe, rows: Rows, scope: Scope) -> Rows:
+    keys = _keys(_column(rows, scope, operation.by) if operation.by else rows, operation.ignore_case)
+    places = list(enumerate(keys))
+    kept = {key: at for at, key in (reversed(places) if operation.keep == "first" else places)}
+    return [rows[at] for at in sorted(kept.values())]
+
+
+_AGGREGATES: dict[str, Callable[[Sequence[Json]], Json]] = {
+    "sum": values.total,
+    "count": len,
+    "count_distinct": lambda column: len(set(map(identity, column))),
+    "average": values.average,
+    "min": lambda column: values.extreme(column, largest=False),
+    "max": lambda column: values.extreme(column, largest=True),
+    "first": lambda column: column[0] if column else None,
+    "list": list,
+}
+
+
+def _group(operation: Group, rows: Rows, scope: Scope) -> Rows:
+    by = {name: _column(rows, scope, value) for name, value in operation.by.items()}
+    members: dict[Hashable, list[int]] = {} if by else {(): list(range(len(rows)))}
+    for at, key in enumerate(zip(*map(_keys, by.values()), strict=True)):
+        members.setdefault(key, []).append(at)
+    columns = {name: _aggregated(aggregate, rows, scope) for name, aggregate in operation.aggregates.items()}
+    return [
+        {name: column[places[0]] for name, column in by.items()}
+        | {
+            name: _AGGREGATES[operation.aggregates[name].fn](filled([column[at] for at in places]))
+            for name, column in columns.items()
+        }
+        for places in members.values()
+    ]
+
+
+def _aggregated(aggregate: Aggregate, rows: Rows, scope: Scope) -> Sequence[Json]:
+    if aggregate.of is not None:
+        return _column(rows, scope, aggregate.of)
+    return [1] * len(rows) if aggregate.fn == "count" else rows
+
+
+def _join(operation: Join, rows: Rows, scope: Scope) -> Rows:
+    other = need_list(evaluate(operation.other, scope))
+    other_keys = _keys(_column(other, scope, operation.other_key), operation.ignore_case)
+    index = dict(zip(reversed(other_keys), reversed(other), strict=True))
+    for blank in (None, ""):  # two blanks are not the same customer
+        index.pop(blank, None)
+    keyed = zip(rows, _keys(_column(rows, scope, operation.key), operation.ignore_case), strict=True)
+    if operation.keep == "unmatched":
+        return [row for row, key in keyed if key not in index]
+    keep_all = operation.keep == "all"
+    return [need_object(row) | {operation.into: index.get(key)} for row, key in keyed if keep_all or key in index]
+
+
+def _columns(operation: Columns, rows: Rows, scope: Scope) -> Rows:
+    made: list[Any] = _column(rows, scope, operation.set)
+    if not operation.only:
+        made = [need_object(row) | new for row, new in zip(rows, made, strict=True)]
+    for name in operation.drop:
+        holders = [row for row in made if name in row]
+        if made and not holders and not operation.only:
+            raise Missing(name, made[0]).error()
+        for row in holders:
+            del row[name]
+    return made
+
+
+_OPERATIONS: dict[str, Callable[[Any, Rows, Scope], Rows]] = {
+    "filter": _filter,
+    "sort": _sort,
+    "limit": _limit,
+    "dedupe": _dedupe,
+    "group": _group,
+    "join": _join,
+    "columns": _columns,
+}

@@ -1,0 +1,66 @@
+"""What a paste or an uploaded file holds: a value, a table, or just text."""
+
+import re
+from typing import Literal
+
+from builder.files.cells import read_json
+from builder.files.layout import ONE_COLUMN, Layout, find_layout
+from builder.files.numbers import is_identifier, plain_number, written_number
+from builder.files.tables import read_rows
+from builder.files.text import decode
+from contract.api import Reading
+from contract.errors import BadInput
+
+LONGEST_HEADING_WORDS = 6
+
+# "[urgent] call me" and "{name}, hello" are text; these openings are not.
+_MEANT_AS_JSON = re.compile(r"""\{\s*(["']|\w+\s*:|$)|\[\s*([\[{"']|$|(-?[0-9.]+|true|false|null)\s*(,|$))""")
+
+
+def read_pasted(data: bytes, role: Literal["input", "expected"]) -> Reading:
+    """An input table stays text, for the workflow to parse; an expected one becomes rows, to compare with."""
+    text = decode(data, "The text")
+    bare = text.strip()
+    if bare.lower() in ("true", "false"):
+        return Reading(read_as="boolean", value=bare.lower() == "true", text=text)
+    if (number := plain_number(bare)) is not None and not is_identifier(bare):
+        return Reading(read_as="number", value=number, text=text)
+    if bare.startswith(("{", "[")):
+        try:
+            return Reading(read_as="json", value=read_json(bare), text=text)
+        except BadInput:
+            if _MEANT_AS_JSON.match(bare):
+                read_json(text)  # fails again, counting lines as they were pasted
+                raise
+    try:
+        layout = find_layout(text)
+    except BadInput:
+        layout = None  # prose may well open a quote and never close it
+    if layout is not None and _is_table(layout):
+        try:
+            rows = read_rows(layout, {}, infer=True)
+        except BadInput:
+            if role == "expected":
+                raise
+            rows = read_rows(layout, {}, infer=False)  # the workflow may have no use for the doubtful column
+        return Reading(read_as="table", value=text if role == "input" else list(rows), text=text, rows=rows)
+    return Reading(read_as="text", value=text, text=text)
+
+
+def _is_table(layout: Layout) -> bool:
+    """Whether it has short headings over rows that fit them, which prose with commas has not."""
+    header, records = layout.header.cells, layout.records
+    headings = [heading.strip() for heading in header if heading.strip()]
+    if layout.separator == ONE_COLUMN or len(headings) < 2 or not records:
+        return False
+    if any("".join(cells[len(header) :]).strip() for _, cells in records) and layout.padded:
+        return False
+    if sum(len(cells) >= len(header) for _, cells in records) * 2 < len(records):
+        return False
+    if not layout.padded or layout.separator in "\t|":
+        return True
+    # A space after each comma is how prose is written, so more is asked of it.
+    if any(len(heading.split()) > LONGEST_HEADING_WORDS or heading.endswith((".", "!", "?")) for heading in headings):
+        return False
+    has_numbers = any(written_number(cell).readings for cell in records[0].cells)
+    return has_numbers or (all(" " not in heading for heading in headings) and len(headings) + len(records) > 3)

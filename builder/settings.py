@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import Field
+from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from contract.errors import BadInput
 
 
 class Settings(BaseSettings):
@@ -16,3 +18,11 @@ class Settings(BaseSettings):
     @property
     def allowed_hosts(self) -> frozenset[str]:
         return frozenset(host.strip().lower() for host in self.allow_hosts.split(",") if host.strip())
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        cause = error.errors()[0]
+        raise BadInput(f"SAYFLOW_{str(cause['loc'][0]).upper()}: {cause['msg']}") from error

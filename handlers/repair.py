@@ -47,7 +47,7 @@ def fix(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
 
 def diagnose(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     draft = env.workspace.draft()
-    if ctx.faults:
+    if ctx.faults and (ctx.report is None or ctx.report.workflow_hash == draft.workflow.hash()):
         return _diagnose(env, ctx, draft)
     found = examine(env, ctx, draft.workflow)  # `fix` comes here with no evidence yet
     return _diagnose(env, found.context, draft).after(*found.cards) if found.move == "faulty" else found

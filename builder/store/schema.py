@@ -1,9 +1,15 @@
 """What the tables of every area share."""
 
+import json
 from datetime import UTC, datetime
 from secrets import token_hex
+from typing import TypeVar
 
 from sqlalchemy import DateTime, Dialect, MetaData, TypeDecorator
+
+from contract.shape import Shape, plain
+
+S = TypeVar("S", bound=Shape)
 
 metadata = MetaData(
     naming_convention={
@@ -13,6 +19,10 @@ metadata = MetaData(
         "pk": "pk_%(table_name)s",
     }
 )
+
+
+class Conflict(Exception):
+    """A version check failed: what the change was based on has moved on."""
 
 
 class Moment(TypeDecorator[datetime]):
@@ -34,3 +44,11 @@ def now() -> datetime:
 
 def new_id(prefix: str) -> str:
     return f"{prefix}_{token_hex(8)}"
+
+
+def to_text(value: object) -> str:
+    return json.dumps(plain(value), separators=(",", ":"))
+
+
+def from_text(shape: type[S], text: str) -> S:
+    return shape.model_validate(json.loads(text))

@@ -9,10 +9,69 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "preferences",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_preferences")),
+    )
+    op.create_table(
         "run_workflows",
         sa.Column("hash", sa.String(), nullable=False),
         sa.Column("content", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("hash", name=op.f("pk_run_workflows")),
+    )
+    op.create_table(
+        "skills",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("goal", sa.Text(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.Column("actor", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("name", "version", name=op.f("pk_skills")),
+    )
+    op.create_table(
+        "workflows",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("live_version", sa.Integer(), nullable=True),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("steps", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_workflows")),
+    )
+    op.create_index(op.f("ix_workflows_name"), "workflows", ["name"], unique=False)
+    op.create_table(
+        "api_keys",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("workflow_id", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["workflow_id"], ["workflows.id"], name=op.f("fk_api_keys_workflow_id")),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_api_keys")),
+    )
+    op.create_index(op.f("ix_api_keys_workflow_id"), "api_keys", ["workflow_id"], unique=False)
+    op.create_table(
+        "checkpoints",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workflow_id", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("actor", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["workflow_id"], ["workflows.id"], name=op.f("fk_checkpoints_workflow_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_checkpoints")),
+    )
+    op.create_index(op.f("ix_checkpoints_workflow_id"), "checkpoints", ["workflow_id"], unique=False)
+    op.create_table(
+        "revisions",
+        sa.Column("workflow_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("actor", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["workflow_id"], ["workflows.id"], name=op.f("fk_revisions_workflow_id")),
+        sa.PrimaryKeyConstraint("workflow_id", "number", name=op.f("pk_revisions")),
     )
     op.create_table(
         "runs",
@@ -40,6 +99,45 @@ def upgrade() -> None:
         op.f("ix_runs_workflow_id_is_test_started_at"), "runs", ["workflow_id", "is_test", "started_at"], unique=False
     )
     op.create_table(
+        "sessions",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("workflow_id", sa.String(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("context", sa.Text(), nullable=False),
+        sa.Column("goal", sa.Text(), nullable=False),
+        sa.Column("last_turn", sa.Integer(), nullable=False),
+        sa.Column("last_frame", sa.Integer(), nullable=False),
+        sa.Column("pending_turn", sa.Integer(), nullable=True),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["workflow_id"], ["workflows.id"], name=op.f("fk_sessions_workflow_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sessions")),
+    )
+    op.create_index(op.f("ix_sessions_pending_turn"), "sessions", ["pending_turn"], unique=False)
+    op.create_index(op.f("ix_sessions_workflow_id"), "sessions", ["workflow_id"], unique=False)
+    op.create_table(
+        "versions",
+        sa.Column("workflow_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("verdict", sa.String(), nullable=False),
+        sa.Column("waiver", sa.Text(), nullable=True),
+        sa.Column("actor", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["workflow_id"], ["workflows.id"], name=op.f("fk_versions_workflow_id")),
+        sa.PrimaryKeyConstraint("workflow_id", "number", name=op.f("pk_versions")),
+    )
+    op.create_table(
+        "frames",
+        sa.Column("session_id", sa.String(), nullable=False),
+        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name=op.f("fk_frames_session_id")),
+        sa.PrimaryKeyConstraint("session_id", "seq", name=op.f("pk_frames")),
+    )
+    op.create_index(op.f("ix_frames_session_id_kind_seq"), "frames", ["session_id", "kind", "seq"], unique=False)
+    op.create_table(
         "run_steps",
         sa.Column("run_id", sa.String(), nullable=False),
         sa.Column("step", sa.String(), nullable=False),
@@ -56,4 +154,16 @@ def upgrade() -> None:
         sa.Column("outputs", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["run_id"], ["runs.run_id"], name=op.f("fk_run_steps_run_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("run_id", "step", "path", "attempt", name=op.f("pk_run_steps")),
+    )
+    op.create_table(
+        "turns",
+        sa.Column("session_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("client_id", sa.String(), nullable=True),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.Column("result", sa.Text(), nullable=True),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name=op.f("fk_turns_session_id")),
+        sa.PrimaryKeyConstraint("session_id", "number", name=op.f("pk_turns")),
+        sa.UniqueConstraint("session_id", "client_id", name=op.f("uq_turns_session_id_client_id")),
     )

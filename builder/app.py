@@ -1,0 +1,121 @@
+"""Sayflow, put together: what the server and the command line both stand on."""
+
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from secrets import token_urlsafe
+from typing import Self
+
+from builder.engine import Engine
+from builder.sessions.service import Sessions
+from builder.sessions.world import StoredWorkspace
+from builder.settings import Settings
+from builder.store import preferences, sessions, workflows
+from builder.store.database import Database
+from builder.watch import Watch
+from contract.api import WorkflowSummary, WorkspaceInfo
+from contract.env import Planner
+from contract.errors import NotFound
+from contract.runs import Run
+from contract.shape import JsonObject
+from contract.workflow.model import Workflow
+from contract.workflow.problems import Need
+from contract.workspace import Draft, Policy, Version
+
+log = logging.getLogger(__name__)
+RUN_WORKERS = 16
+
+
+class App:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.db = Database(settings.data)
+        self.engine = Engine(self.db, settings)
+        self.sessions = Sessions(self.db, self.engine, self._planner, lambda id: StoredWorkspace(self.db, id))
+        self._workers = ThreadPoolExecutor(RUN_WORKERS, thread_name_prefix="run")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.sessions.close()
+        self._workers.shutdown(cancel_futures=True)
+        self.engine.close()
+        self.db.close()
+
+    def recover(self) -> None:
+        """Pick up the turns and runs that an earlier process left unfinished."""
+        self.sessions.recover()
+        for run_id in self.engine.unfinished():
+            self._workers.submit(self._execute, run_id)
+
+    def info(self) -> WorkspaceInfo:
+        from builder.planner.starters import STARTERS
+
+        with self.db.read() as connection:
+            return WorkspaceInfo(planner="offline", policy=preferences.get(connection, Policy), starters=STARTERS)
+
+    def set_policy(self, policy: Policy) -> None:
+        with self.db.write() as connection:
+            preferences.put(connection, policy)
+
+    def needs(self, workflow: Workflow) -> list[Need]:
+        return StoredWorkspace(self.db, "").needs(workflow)
+
+    def list_workflows(self) -> list[WorkflowSummary]:
+        with self.db.read() as connection:
+            return sessions.list_workflows(connection)
+
+    def published_as(self, name: str) -> str | None:
+        with self.db.read() as connection:
+            return workflows.published_as(connection, name)
+
+    def draft(self, workflow_id: str) -> Draft:
+        with self.db.read() as connection:
+            return workflows.draft(connection, workflow_id)
+
+    def versions(self, workflow_id: str) -> list[Version]:
+        with self.db.read() as connection:
+            return workflows.list_versions(connection, workflow_id)
+
+    def run_published(
+        self, workflow_id: str, inputs: JsonObject, version: int | None = None, wait: bool = False
+    ) -> Run:
+        with self.db.read() as connection:
+            found = workflows.version(connection, workflow_id, version)
+        if found is None:
+            raise NotFound("It has not been published." if version is None else f"There is no version {version}.")
+        published, workflow = found
+        run = self.engine.start(workflow, inputs, workflow_id=workflow_id, version=published.number)
+        if wait:
+            return self.engine.execute(run.run_id)
+        self._workers.submit(self._execute, run.run_id)
+        return run
+
+    def create_key(self, workflow_id: str) -> str:
+        """Only its hash is kept, so this is the one time that it can be shown."""
+        key = f"sf_{token_urlsafe(32)}"
+        with self.db.write() as connection:
+            workflows.add_key(connection, workflow_id, key)
+        return key
+
+    def has_key(self, workflow_id: str) -> bool:
+        with self.db.read() as connection:
+            return workflows.has_key(connection, workflow_id)
+
+    def workflow_for_key(self, key: str) -> str | None:
+        with self.db.read() as connection:
+            return workflows.for_key(connection, key)
+
+    def _execute(self, run_id: str) -> None:
+        try:
+            self.engine.execute(run_id)
+        except Exception:
+            log.exception("Run %s was left unfinished; the next start picks it up", run_id)
+
+    def _planner(self, watch: Watch) -> Planner:
+        from builder.planner.offline import OfflinePlanner
+
+        return OfflinePlanner(self.engine, watch)

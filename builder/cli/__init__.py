@@ -1,0 +1,28 @@
+"""The `sayflow` command. Each command imports the application when it runs, so that `--help` is quick."""
+
+import click
+
+from builder.cli import building, checking, publishing, running, serving
+from builder.cli.output import run_command
+
+COMMANDS = [
+    serving.serve,
+    building.build,
+    building.edit,
+    building.fix,
+    running.run,
+    checking.test,
+    checking.check,
+    checking.replay,
+    publishing.publish,
+]
+
+
+@click.group(commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="sayflow")
+def sayflow() -> None:
+    """Say what you want done; Sayflow builds the workflow and proves it on your examples."""
+
+
+def main() -> None:
+    raise SystemExit(run_command(sayflow))

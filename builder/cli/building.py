@@ -1,0 +1,108 @@
+"""`sayflow build`, `edit` and `fix`: three ways into the conversation that the page has."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from builder.cli.output import FILE, Ending, Exit, json_option, open_app, show
+
+if TYPE_CHECKING:
+    from builder.cli.conversation import Conversation
+
+EXITS = {"built": Exit.OK, "failed": Exit.FAILED, "needs_input": Exit.NEEDS_PERSON}
+
+
+@dataclass(frozen=True)
+class Options:
+    examples: Path | None
+    yes: bool
+    out: Path | None
+    record: Path | None
+
+
+def build_options(command: Callable[..., Ending]) -> Callable[..., Ending]:
+    @click.option("--examples", type=FILE, help="A JSON list of examples.")
+    @click.option("--yes", is_flag=True, help="Accept plans and repairs; never a guess or a real write.")
+    @click.option("--out", type=FILE, help="Where to write the workflow, once it is built.")
+    @click.option("--record", type=FILE, help="Where to write the session, for `sayflow replay`.")
+    @json_option
+    @wraps(command)
+    def with_options(examples: Path | None, yes: bool, out: Path | None, record: Path | None, **rest: Any) -> Ending:
+        return command(Options(examples, yes, out, record), **rest)
+
+    return with_options
+
+
+@click.command()
+@click.argument("goal")
+@build_options
+def build(options: Options, goal: str) -> Ending:
+    """Build a workflow from GOAL, and test it."""
+    return _converse(options, None, "send_goal", goal=goal)
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.argument("request")
+@build_options
+def edit(options: Options, file: Path, request: str) -> Ending:
+    """Change the workflow in FILE as REQUEST says, and test it."""
+    return _converse(options, file, "continue_adjusting", request=request)
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@build_options
+def fix(options: Options, file: Path) -> Ending:
+    """Repair the problems and failing examples of the workflow in FILE."""
+    return _converse(options, file, "fix")
+
+
+def _converse(options: Options, file: Path | None, action: str, **fields: object) -> Ending:
+    from builder.cli.conversation import Conversation
+    from builder.cli.piloting import Pilot
+    from builder.files.text import write_text
+    from builder.files.workflows import read_examples, read_workflow
+
+    workflow = read_workflow(file) if file else None
+    examples = read_examples(options.examples) if options.examples else []
+    for path in (options.out, options.record):
+        if path and (path.is_dir() or not path.parent.is_dir()):
+            raise click.UsageError(f"{path} cannot be written: it is a folder, or its folder does not exist.")
+    talk = Conversation(open_app())
+    try:
+        if workflow:
+            talk.act("open_workflow", workflow=workflow)
+        talk.act(action, examples=examples, **fields)
+        landing = Pilot(talk, options.yes).fly()
+    finally:
+        if options.record:
+            write_text(options.record, talk.app.sessions.recording(talk.session.id))
+    return _finish(talk, landing.status, landing.message, options.out)
+
+
+def _finish(talk: "Conversation", status: str, message: str, out: Path | None) -> Ending:
+    from builder.files.workflows import write_workflow
+    from contract.cards import TestResultCard
+
+    workflow = talk.app.draft(talk.session.workflow_id).workflow
+    needs = talk.app.needs(workflow)
+    verdicts = [card.report.verdict for card in talk.cards if isinstance(card, TestResultCard)]
+    lines = [f"{status.replace('_', ' ').capitalize()}: {message}", *(f"Needs: {need.reason}" for need in needs)]
+    if status == "built" and out:
+        write_workflow(workflow, out)
+        lines.append(f"Written to {out}.")
+    elif status == "built":
+        lines.append("No file was written (see --out). It is listed on the page of `sayflow serve`.")
+    data = {
+        "status": status,
+        "verdict": verdicts[-1] if verdicts else None,
+        "needs": [need.model_dump() for need in needs],
+        "message": message,
+        "session_id": talk.session.id,
+    }
+    return Ending({**data, "error": message} if status == "failed" else data, lambda: show(*lines), EXITS[status])

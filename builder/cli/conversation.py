@@ -1,0 +1,75 @@
+"""A session driven from the terminal, through the same door as the page."""
+
+from typing import TypeVar
+from uuid import uuid4
+
+from pydantic import ValidationError
+
+from builder.app import App
+from builder.cli.output import show, wants_json
+from contract.cards import Card
+from contract.errors import BadInput, explain
+from contract.frames import CardFrame, Frame, Offer, ProgressFrame, RefusedFrame, StateFrame, Submission
+
+C = TypeVar("C", bound=Card)
+ACTOR = "local"
+PATIENCE_SECONDS = 1
+
+
+class Conversation:
+    def __init__(self, app: App, workflow_id: str | None = None) -> None:
+        self.app = app
+        self.session = app.sessions.create(workflow_id)
+        self.cards: list[Card] = []
+        self.latest: list[Card] = []
+        """The cards since the last action."""
+        self._seen = 0
+
+    def act(self, kind: str, **fields: object) -> None:
+        """Take an action, and show what follows until the session rests."""
+        offer = self.offer(kind)
+        action = {"kind": kind, **(offer.arguments if offer else {}), **fields}
+        self.latest = []
+        with self.app.sessions.follow(self.session.id, self._seen) as feed:
+            self._submit(action)
+            before = self.session.version
+            try:
+                while self.session.busy or self.session.version <= before:
+                    frames = feed.next(PATIENCE_SECONDS)
+                    for frame in frames:
+                        self._take(frame)
+                    if not frames:
+                        self.app.sessions.settle(self.session.id, timeout=0)  # raises if the turn cannot be saved
+            except KeyboardInterrupt:
+                self._submit({"kind": "stop"})
+                self.app.sessions.settle(self.session.id, PATIENCE_SECONDS)
+                raise
+
+    def offer(self, kind: str) -> Offer | None:
+        return next((offer for offer in self.session.offers if offer.action == kind), None)
+
+    def last(self, kind: type[C]) -> C | None:
+        """The newest card of that kind since the last action."""
+        return next((card for card in reversed(self.latest) if isinstance(card, kind)), None)
+
+    def _submit(self, action: dict[str, object]) -> None:
+        try:
+            sent = Submission.model_validate({"id": uuid4().hex, "version": self.session.version, "action": action})
+        except ValidationError as error:
+            raise BadInput(explain(error).replace(f"action.{action['kind']}.", "The ")) from error
+        answer = self.app.sessions.submit(self.session.id, sent, ACTOR)
+        if isinstance(answer, RefusedFrame):
+            raise BadInput(answer.error)
+
+    def _take(self, frame: Frame) -> None:
+        if isinstance(frame, StateFrame):
+            self.session, self._seen = frame.session, frame.seq
+        elif isinstance(frame, CardFrame):
+            self.cards.append(frame.card)
+            self.latest.append(frame.card)
+            if not wants_json():
+                from builder.cli.rendering import card_lines
+
+                show(*card_lines(frame.card), aside=True)
+        elif isinstance(frame, ProgressFrame) and not wants_json():
+            show(f"{frame.text}...", aside=True)

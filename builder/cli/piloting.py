@@ -1,0 +1,107 @@
+"""Taking a conversation to its review, with the person at the terminal or with `--yes`."""
+
+import sys
+from dataclasses import dataclass
+from typing import Literal
+
+import click
+
+from builder.cli.conversation import Conversation
+from contract import cards
+from contract.planning import Question
+from contract.states import PcState
+
+
+@dataclass(frozen=True)
+class Landing:
+    status: Literal["built", "needs_input", "failed"]
+    message: str
+
+
+class Pilot:
+    """`--yes` accepts plans and repairs. It never answers a question, waives a warning or changes an expectation."""
+
+    def __init__(self, talk: Conversation, yes: bool) -> None:
+        self._talk, self._yes = talk, yes
+        self._can_ask = not yes and sys.stdin.isatty()
+        self._done: set[str] = set()
+
+    def fly(self) -> Landing:
+        while (landing := self._decide()) is None:
+            pass
+        return landing
+
+    def _decide(self) -> Landing | None:
+        """Take the next action, or say how it ends."""
+        match self._talk.session.state:
+            case PcState.review:
+                summary = self._talk.last(cards.SummaryCard)
+                return Landing("built", summary.headline) if summary else self._dead_end()
+            case PcState.goal_analysis:
+                return self._requirements()
+            case PcState.resource_recommendation if self._first_time("resources"):
+                self._talk.act("confirm_resources")
+            case PcState.plan_approval:
+                return self._plan()
+            case PcState.await_testdata if not self._talk.last(cards.ErrorCard) and self._first_time("samples"):
+                self._talk.act("provide_testdata")
+            case PcState.await_repair if self._talk.offer("approve_repair"):
+                return self._approve("approve_repair", "Apply this repair?", self._yes)
+            case PcState.await_repair if self._talk.offer("accept_outputs"):
+                why = "The change gives other results than the examples expect. Give new ones with --examples."
+                return self._approve("accept_outputs", "Are the new results right?", False, why)
+            case PcState.execution if self._can_ask and (asked := self._talk.last(cards.ChallengeCard)):
+                self._talk.act("say", text=_prompt(asked.questions[0]))
+            case _:
+                return self._dead_end()
+        return None
+
+    def _first_time(self, what: str) -> bool:
+        first = what not in self._done
+        self._done.add(what)
+        return first
+
+    def _requirements(self) -> Landing | None:
+        form = self._talk.last(cards.FormCard)
+        if form and form.questions and self._can_ask:
+            self._talk.act("submit_requirements", answers={asked.id: _prompt(asked) for asked in form.questions})
+        elif form and not form.questions and not self._talk.last(cards.ErrorCard) and self._first_time("plan"):
+            self._talk.act("submit_requirements")
+        else:
+            return self._dead_end()
+        return None
+
+    def _plan(self) -> Landing | None:
+        plan = self._talk.last(cards.PlanCard)
+        if plan is None:
+            return self._dead_end()
+        if not plan.needs_waiver:
+            return self._approve("approve_plan", "Build this plan?", self._yes)
+        why = " ".join([*(f"Left out: {left}" for left in plan.left_out), *plan.warnings])
+        return self._approve("approve_plan", "Build it all the same?", False, why, waive=True)
+
+    def _approve(self, action: str, question: str, agreed: bool, why: str = "", **fields: object) -> Landing | None:
+        if agreed or (self._can_ask and click.confirm(question, err=True)):
+            self._talk.act(action, **fields)
+            return None
+        return Landing("needs_input", why or "It waits for approval. Pass --yes, or go on in the page.")
+
+    def _dead_end(self) -> Landing:
+        talk = self._talk
+        if error := talk.last(cards.ErrorCard):
+            about_input = talk.session.state is PcState.await_testdata
+            return Landing("needs_input" if about_input else "failed", f"{error.title}. {error.message} {error.next}")
+        asking = talk.last(cards.ChallengeCard) or talk.last(cards.FormCard)
+        if isinstance(asking, cards.ChallengeCard) and not asking.questions:
+            return Landing("needs_input", asking.reason)
+        said = talk.last(cards.AssistantTurnCard) or talk.last(cards.NoticeCard)
+        questions = [_with_choices(question) for question in asking.questions] if asking else []
+        return Landing("needs_input", " ".join([said.text if said else "", *questions]).strip())
+
+
+def _with_choices(question: Question) -> str:
+    return f"{question.text} ({' | '.join(question.choices)})" if question.choices else question.text
+
+
+def _prompt(question: Question) -> str:
+    return str(click.prompt(_with_choices(question), err=True))

@@ -1,0 +1,1 @@
+"""Conversations: accepting actions, running turns, and replaying them."""

@@ -1,0 +1,94 @@
+"""An `Env` that writes every answer down, and one that reads them back."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any, cast, get_type_hints
+
+from pydantic import TypeAdapter, ValidationError
+
+from contract.env import Env
+from contract.errors import SayflowError, Stopped, Unavailable, explain
+from contract.recording import Ask
+from contract.shape import digest, plain
+
+log = logging.getLogger(__name__)
+PORTS: dict[str, type] = get_type_hints(Env)
+
+
+class Diverged(BaseException):
+    """A replay left its recording. Not an `Exception`, so that nothing on the way up takes it for a failed turn."""
+
+
+class _Port:
+    """Stands in for one port of `Env`, and sends each call to `answer` with its name."""
+
+    def __init__(self, name: str, answer: Callable[..., object]) -> None:
+        self._name, self._answer = name, answer
+
+    def __getattr__(self, method: str) -> Callable[..., object]:
+        return partial(self._answer, self._name, method)
+
+
+def _env(answer: Callable[..., object]) -> Env:
+    return Env(**{name: cast(Any, _Port(name, answer)) for name in PORTS})
+
+
+class Journal:
+    def __init__(self, world: Env) -> None:
+        self._world = world
+        self.asks: list[Ask] = []
+        self.env = _env(self._answer)
+
+    def _answer(self, port: str, method: str, *arguments: object) -> object:
+        ask = partial(Ask, port=f"{port}.{method}", question=digest(plain(list(arguments))))
+        try:
+            answer = getattr(getattr(self._world, port), method)(*arguments)
+        except Stopped:
+            raise
+        except Exception as error:
+            cause = cause_of(error)
+            self.asks.append(ask(failure=cause))
+            raise Unavailable(cause) from error
+        self.asks.append(ask(answer=plain(answer)))
+        return answer
+
+
+def cause_of(error: Exception) -> str:
+    """What to tell the user. An error that was not meant for them is a bug, and is logged."""
+    if isinstance(error, SayflowError):
+        return str(error)
+    log.error("A turn failed", exc_info=error)
+    return f"Sayflow hit a fault of its own ({type(error).__name__}). Its log has the details."
+
+
+class Playback:
+    def __init__(self, asks: Sequence[Ask]) -> None:
+        self._left = deque(asks)
+        self.env = _env(self._answer)
+
+    def _answer(self, port: str, method: str, *arguments: object) -> object:
+        name = f"{port}.{method}"
+        if not self._left:
+            raise Diverged(f"The handler asked {name}, which was not recorded.")
+        ask = self._left.popleft()
+        if ask.port != name:
+            raise Diverged(f"The handler asked {name}, where the recording has {ask.port}.")
+        if ask.question != digest(plain(list(arguments))):
+            raise Diverged(f"The handler asked {name} with other arguments than were recorded.")
+        if ask.failure is not None:
+            raise Unavailable(ask.failure)
+        try:
+            return _answer_reader(port, method).validate_python(ask.answer)
+        except ValidationError as error:
+            raise Diverged(f"The recorded answer of {name} cannot be read: {explain(error)}") from error
+
+    def finish(self) -> None:
+        if self._left:
+            raise Diverged(f"The recorded answer of {self._left[0].port} was never asked for.")
+
+
+@cache
+def _answer_reader(port: str, method: str) -> TypeAdapter[object]:
+    return TypeAdapter(get_type_hints(getattr(PORTS[port], method))["return"])

@@ -1,0 +1,92 @@
+"""The turn runner: from an accepted turn to the session's next rest."""
+
+from collections.abc import Callable
+from threading import Event, Thread
+
+from builder.engine import Engine
+from builder.sessions import ledger
+from builder.sessions.advance import advance
+from builder.sessions.feeds import Hub
+from builder.sessions.journal import Journal, cause_of
+from builder.sessions.world import TurnRuns
+from builder.store.database import Database
+from builder.store.schema import Conflict
+from builder.store.sessions import Standing
+from builder.watch import Watch
+from contract.env import Env, Planner, Workspace
+from contract.errors import Stopped, Unavailable
+from contract.frames import DeltaFrame, ProgressFrame, RunFrame
+from contract.runs import StepEvent
+from contract.turn import Turn
+
+TRIES = 5
+
+
+class Runner:
+    def __init__(
+        self,
+        db: Database,
+        engine: Engine,
+        hub: Hub,
+        planner: Callable[[Watch], Planner],
+        workspace: Callable[[str], Workspace],
+    ) -> None:
+        self._db, self._engine, self._hub, self._planner, self._workspace = db, engine, hub, planner, workspace
+
+    def drive(self, standing: Standing, turn: Turn | None, stopped: Event) -> None:
+        """Run this turn and those that follow by themselves. Raises `Stopped` if it loses the session."""
+        while turn:
+            standing, turn = self._take(standing, turn, stopped)
+
+    def _take(self, standing: Standing, turn: Turn, stopped: Event) -> tuple[Standing, Turn | None]:
+        session = standing.session
+        watch = self._watch(session.id, turn, stopped)
+        for _ in range(TRIES):
+            runs = TurnRuns(self._engine, session, turn, watch)
+            journal = Journal(Env(self._planner(watch), self._workspace(session.workflow_id), runs))
+            done = advance(journal.env, turn, session, standing.ctx)  # no transaction is open here
+            watch.raise_if_stopped()
+            try:
+                with self._db.write() as connection:
+                    standing, frames = ledger.commit(connection, standing, turn, done, journal.asks)
+            except Conflict:
+                continue  # another session changed the draft, so the handler must look again
+            self._hub.publish(session.id, frames)
+            return standing, done.next_turn
+        raise Unavailable("The draft keeps changing elsewhere.")
+
+    def _watch(self, session_id: str, turn: Turn, stopped: Event) -> Watch:
+        def steps(run_id: str, events: list[StepEvent]) -> None:
+            try:
+                with self._db.write() as connection:
+                    frame = ledger.note_steps(connection, session_id, turn, RunFrame(run_id=run_id, events=events))
+            except Stopped:
+                stopped.set()
+            else:
+                self._hub.publish(session_id, [frame])
+
+        def passing(frame: type[ProgressFrame | DeltaFrame]) -> Callable[[str], None]:
+            return lambda text: None if stopped.is_set() else self._hub.publish(session_id, [frame(text=text)])
+
+        return Watch(progress=passing(ProgressFrame), delta=passing(DeltaFrame), steps=steps, stopped=stopped)
+
+
+class Drive(Thread):
+    """A runner at work on one session. If it dies, the turn stays accepted, to be stopped or picked up again."""
+
+    def __init__(self, runner: Runner, standing: Standing, turn: Turn, ended: Callable[["Drive"], None]) -> None:
+        super().__init__(name=f"turn-{standing.session.id}", daemon=True)
+        self.session_id, self.stopped = standing.session.id, Event()
+        self.failure: str | None = None
+        self._work = lambda: runner.drive(standing, turn, self.stopped)
+        self._ended = ended
+
+    def run(self) -> None:
+        try:
+            self._work()
+        except Stopped:
+            pass
+        except Exception as error:
+            self.failure = f"That could not be saved. {cause_of(error)}"
+        finally:
+            self._ended(self)

@@ -1,0 +1,137 @@
+"""Sessions, as the server and the command line use them."""
+
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from threading import Lock
+
+from builder.engine import Engine
+from builder.sessions import ledger
+from builder.sessions.feeds import Feed, Hub
+from builder.sessions.recordings import dump_recording
+from builder.sessions.runner import Drive, Runner
+from builder.sessions.submissions import Malformed, read_submission
+from builder.sessions.views import refused, session_view
+from builder.store import sessions
+from builder.store.database import Database
+from builder.store.sessions import Standing
+from builder.watch import Watch
+from contract.env import Planner, Workspace
+from contract.errors import Unavailable
+from contract.frames import AcceptedFrame, ProgressFrame, RefusedFrame, SessionView, StoredFrame, Submission
+from contract.offers import refusal
+from contract.recording import Recording
+from contract.turn import Session, Turn
+
+POLL_SECONDS = 0.1
+CLOSING_SECONDS = 2
+
+
+class Sessions:
+    def __init__(
+        self, db: Database, engine: Engine, planner: Callable[[Watch], Planner], workspace: Callable[[str], Workspace]
+    ) -> None:
+        self._db, self._hub = db, Hub()
+        self._runner = Runner(db, engine, self._hub, planner, workspace)
+        self._drives: dict[str, Drive] = {}
+        self._accepting = Lock()  # so that drives start in the order of their turns
+
+    def create(self, workflow_id: str | None = None) -> SessionView:
+        with self._db.write() as connection:
+            return session_view(ledger.begin(connection, workflow_id))
+
+    def view(self, session_id: str) -> SessionView:
+        return session_view(self._load(session_id))
+
+    def frames(self, session_id: str, after: int = 0, limit: int | None = None) -> list[StoredFrame]:
+        with self._db.read() as connection:
+            return sessions.frames_after(connection, session_id, after, limit)
+
+    def follow(self, session_id: str, after: int = 0) -> AbstractContextManager[Feed]:
+        after = min(after, self._load(session_id).last_frame)
+        return self._hub.following(session_id, Feed(after, lambda last: self.frames(session_id, last)))
+
+    def submit(self, session_id: str, raw: str | bytes | Submission, actor: str) -> AcceptedFrame | RefusedFrame:
+        """Store the action as accepted and start its turn; or refuse it, and change nothing."""
+        try:
+            submission = raw if isinstance(raw, Submission) else read_submission(raw)
+        except Malformed as error:
+            return refused(self._load(session_id), error.client_id, "malformed", str(error))
+        with self._accepting:
+            with self._db.write() as connection:
+                standing = sessions.load(connection, session_id)
+                if sessions.has_turn(connection, session_id, submission.id):
+                    return AcceptedFrame(id=submission.id, repeat=True)
+                if objection := _objection(standing, submission):
+                    return objection
+                standing, turn, frames = ledger.accept(connection, standing, submission, actor)
+            self._hub.publish(session_id, frames)
+            self._start(standing, turn)
+        return AcceptedFrame(id=submission.id)
+
+    def settle(self, session_id: str, timeout: float | None = None) -> SessionView:
+        """Wait until the session rests, or the time is up."""
+        deadline = time.monotonic() + (timeout if timeout is not None else float("inf"))
+        while True:
+            if drive := self._drives.get(session_id):
+                drive.join(POLL_SECONDS)
+                if drive.failure:
+                    raise Unavailable(drive.failure)
+            view = self.view(session_id)
+            if not view.busy or time.monotonic() >= deadline:
+                return view
+            if not drive:
+                time.sleep(POLL_SECONDS)  # another process has the turn
+
+    def recording(self, session_id: str) -> str:
+        with self._db.read() as connection:
+            workflow_id = sessions.load(connection, session_id).session.workflow_id
+            turns = sessions.recorded_turns(connection, session_id)
+        start = Session(id=session_id, workflow_id=workflow_id)
+        return dump_recording(Recording(sayflow_recording=1, session=start, turns=turns))
+
+    def recover(self) -> None:
+        """Pick up every turn that was accepted and never finished."""
+        with self._accepting, self._db.read() as connection:
+            for session_id in sessions.unfinished(connection):
+                standing = sessions.load(connection, session_id)
+                self._start(standing, sessions.turn(connection, session_id, standing.last_turn))
+
+    def close(self) -> None:
+        """Turns under way stay accepted, for the next start."""
+        drives = list(self._drives.values())
+        for drive in drives:
+            drive.stopped.set()
+        deadline = time.monotonic() + CLOSING_SECONDS
+        for drive in drives:
+            drive.join(max(0, deadline - time.monotonic()))
+
+    def _load(self, session_id: str) -> Standing:
+        with self._db.read() as connection:
+            return sessions.load(connection, session_id)
+
+    def _start(self, standing: Standing, turn: Turn) -> None:
+        if overtaken := self._drives.get(standing.session.id):
+            overtaken.stopped.set()
+        drive = Drive(self._runner, standing, turn, self._ended)
+        drive.start()
+        self._drives[drive.session_id] = drive
+
+    def _ended(self, drive: Drive) -> None:
+        if drive.failure:
+            self._hub.publish(drive.session_id, [ProgressFrame(text=f"{drive.failure} Stop, and try again.")])
+            return
+        with self._accepting:
+            if self._drives.get(drive.session_id) is drive:
+                del self._drives[drive.session_id]
+
+
+def _objection(standing: Standing, submission: Submission) -> RefusedFrame | None:
+    if submission.action.kind != "stop" and submission.version != standing.version:
+        why = "The conversation has moved on since you last saw it. Look again, and repeat it if it still fits."
+        if submission.version is None:
+            why = f"Send the version that you saw; the session is at {standing.version}."
+        return refused(standing, submission.id, "stale", why)
+    busy = standing.pending_turn is not None
+    why_not = refusal(submission.action, standing.session.state, standing.ctx, busy=busy)
+    return refused(standing, submission.id, "not_offered", why_not) if why_not else None

@@ -1,0 +1,59 @@
+"""A session as its clients see it."""
+
+from functools import cache
+from typing import Literal, get_args
+
+from builder.store.sessions import Standing
+from contract.actions import Action
+from contract.frames import CanvasFrame, RefusedFrame, SessionView
+from contract.offers import offers
+from contract.shape import JsonObject
+from contract.states import PHASES
+from contract.turn import Context
+from contract.workflow.diff import changes, downstream
+from contract.workflow.validate import validate
+from contract.workspace import Draft
+
+ACTIONS = {shape.model_fields["kind"].default: shape for shape in get_args(get_args(Action)[0])}
+
+
+def session_view(standing: Standing) -> SessionView:
+    session, busy = standing.session, standing.pending_turn is not None
+    return SessionView(
+        id=session.id,
+        workflow_id=session.workflow_id,
+        version=standing.version,
+        state=session.state,
+        phase=PHASES[session.state],
+        busy=busy,
+        offers=offers(session.state, standing.ctx, busy=busy),
+        epoch=standing.ctx.epoch,
+    )
+
+
+def canvas(draft: Draft, ctx: Context) -> CanvasFrame:
+    ghost = ctx.staged.plan.workflow if ctx.staged else None
+    changed = changes(draft.workflow, ghost) if ghost else []
+    return CanvasFrame(
+        revision=draft.revision,
+        hash=draft.workflow.hash(),
+        draft=draft.workflow,
+        problems=validate(draft.workflow) if draft.workflow.steps else [],
+        ghost=ghost,
+        changes=changed,
+        downstream=downstream(ghost, [change.step for change in changed if change.step]) if ghost else [],
+    )
+
+
+def refused(
+    standing: Standing, client_id: str | None, code: Literal["malformed", "stale", "not_offered"], why: str
+) -> RefusedFrame:
+    view = session_view(standing)
+    schemas: JsonObject = {offer.action: _schema(offer.action) for offer in view.offers}
+    return RefusedFrame(id=client_id, code=code, error=why, session=view, schemas=schemas)
+
+
+@cache
+def _schema(action: str) -> JsonObject:
+    schema: JsonObject = ACTIONS[action].model_json_schema()
+    return schema

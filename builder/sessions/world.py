@@ -1,0 +1,89 @@
+"""The real ports behind a turn's `Env`."""
+
+import re
+from itertools import count
+
+from builder.engine import Engine
+from builder.store import preferences, skills, workflows
+from builder.store.database import Database
+from builder.watch import Watch
+from contract.runs import Report, RunDetail
+from contract.turn import Session, Turn
+from contract.workflow.examples import Example
+from contract.workflow.model import Workflow
+from contract.workflow.problems import Need
+from contract.workspace import Draft, Policy, Resource, Skill, Version
+
+SKILLS_OFFERED = 3
+LEAST_LIKENESS = 0.3
+
+
+class StoredWorkspace:
+    def __init__(self, db: Database, workflow_id: str) -> None:
+        self._db, self._workflow_id = db, workflow_id
+
+    def draft(self) -> Draft:
+        with self._db.read() as connection:
+            return workflows.draft(connection, self._workflow_id)
+
+    def revision(self, number: int) -> Draft | None:
+        with self._db.read() as connection:
+            return workflows.revision(connection, self._workflow_id, number)
+
+    def live_version(self) -> Version | None:
+        with self._db.read() as connection:
+            live = workflows.version(connection, self._workflow_id)
+        return live[0] if live else None
+
+    def policy(self) -> Policy:
+        with self._db.read() as connection:
+            return preferences.get(connection, Policy)
+
+    def needs(self, workflow: Workflow) -> list[Need]:
+        return []  # no kind of step has anything to connect
+
+    def resources(self, workflow: Workflow) -> list[Resource]:
+        with self._db.read() as connection:
+            goals = skills.goals(connection)
+        likeness = {name: _likeness(workflow.goal, goal) for name, goal in goals.items()}
+        return [
+            Resource(kind="skill", name=name, reason=f"Built for a similar goal: {goals[name]}", state="ready")
+            for name in sorted(goals, key=lambda name: -likeness[name])[:SKILLS_OFFERED]
+            if likeness[name] >= LEAST_LIKENESS
+        ]
+
+    def skill(self, name: str) -> Skill | None:
+        with self._db.read() as connection:
+            return skills.latest(connection, name)
+
+
+def _likeness(one: str, other: str) -> float:
+    """The share of their longer words that two goals have in common."""
+    ones, others = (set(re.findall(r"\w{4,}", goal.casefold())) for goal in (one, other))
+    return len(ones & others) / (len(ones | others) or 1)
+
+
+class TurnRuns:
+    """Test runs are named for the session, turn and call, so a turn that is picked up again finds its own."""
+
+    def __init__(self, engine: Engine, session: Session, turn: Turn, watch: Watch) -> None:
+        self._engine, self._session, self._turn, self._watch = engine, session, turn, watch
+        self._calls = count(1)
+
+    def test(self, workflow: Workflow) -> Report:
+        self._watch.progress("Running the examples")
+        return self._test(workflow, self._watch)
+
+    def trial(self, workflow: Workflow) -> Report:
+        self._watch.progress("Trying the repair on the examples")
+        return self._test(workflow, Watch(stopped=self._watch.stopped))
+
+    def _test(self, workflow: Workflow, watch: Watch) -> Report:
+        key = f"{self._session.id}/{self._turn.number}/{next(self._calls)}/{workflow.hash()}"
+        return self._engine.test(workflow, key=key, workflow_id=self._session.workflow_id, watch=watch)
+
+    def detail(self, run_id: str) -> RunDetail | None:
+        return self._engine.detail(run_id)
+
+    def as_example(self, run_id: str) -> Example | None:
+        return self._engine.as_example(run_id)

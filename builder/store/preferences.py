@@ -1,0 +1,25 @@
+"""Workspace-wide choices, one row for each shape."""
+
+from sqlalchemy import Column, Connection, String, Table, Text, select
+
+from builder.store.schema import S, from_text, metadata, to_text
+from contract.shape import Shape
+
+preferences = Table(
+    "preferences",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("content", Text, nullable=False),
+)
+
+
+def get(connection: Connection, shape: type[S]) -> S:
+    """The shape's defaults, until one is put."""
+    content = connection.scalar(select(preferences.c.content).where(preferences.c.name == shape.__name__))
+    return from_text(shape, content or "{}")
+
+
+def put(connection: Connection, value: Shape) -> None:
+    name = type(value).__name__
+    connection.execute(preferences.delete().where(preferences.c.name == name))
+    connection.execute(preferences.insert(), {"name": name, "content": to_text(value)})

@@ -1,0 +1,208 @@
+"""Sessions, their turns with the journal, and their frames."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from pydantic import TypeAdapter
+from sqlalchemy import (
+    Column,
+    Connection,
+    ForeignKey,
+    Index,
+    Integer,
+    String,
+    Table,
+    Text,
+    UniqueConstraint,
+    bindparam,
+    select,
+)
+
+from builder.store.schema import Conflict, Moment, from_text, metadata, now, to_text
+from builder.store.workflows import workflows
+from contract.api import WorkflowSummary
+from contract.cards import Card
+from contract.effects import Effect
+from contract.errors import NotFound
+from contract.frames import CardFrame, StoredFrame
+from contract.recording import Ask, RecordedTurn
+from contract.states import PHASES, PcState
+from contract.turn import Context, Session, Turn
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("workflow_id", ForeignKey(workflows.c.id), nullable=False, index=True),
+    Column("state", String, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("context", Text, nullable=False),
+    Column("goal", Text, nullable=False),
+    Column("last_turn", Integer, nullable=False),
+    Column("last_frame", Integer, nullable=False),
+    Column("pending_turn", Integer, index=True),
+    Column("updated_at", Moment, nullable=False, default=now, onupdate=now),
+)
+turns = Table(
+    "turns",
+    metadata,
+    Column("session_id", ForeignKey(sessions.c.id), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("client_id", String),
+    Column("content", Text, nullable=False),
+    Column("result", Text),
+    Column("at", Moment, nullable=False, default=now),
+    UniqueConstraint("session_id", "client_id"),
+)
+frames = Table(
+    "frames",
+    metadata,
+    Column("session_id", ForeignKey(sessions.c.id), primary_key=True),
+    Column("seq", Integer, primary_key=True),
+    Column("kind", String, nullable=False),
+    Column("content", Text, nullable=False),
+    Index(None, "session_id", "kind", "seq"),
+)
+
+_LOAD = select(sessions).where(sessions.c.id == bindparam("session_id"))
+_SAVE = sessions.update().where(sessions.c.id == bindparam("session_id"), sessions.c.version == bindparam("seen"))
+_FINISH = turns.update().where(turns.c.session_id == bindparam("of"), turns.c.number == bindparam("turn"))
+_KNOWN = select(turns.c.number).where(turns.c.session_id == bindparam("of"), turns.c.client_id == bindparam("client"))
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A session as it stands."""
+
+    session: Session
+    ctx: Context
+    version: int = 0
+    last_turn: int = 0
+    last_frame: int = 0
+    pending_turn: int | None = None
+    """The accepted turn that may commit. Stop points it elsewhere, which is the fence."""
+
+
+def _row(standing: Standing) -> dict[str, object]:
+    return {
+        "state": standing.session.state,
+        "version": standing.version,
+        "context": to_text(standing.ctx),
+        "goal": standing.ctx.brief.goal,
+        "last_turn": standing.last_turn,
+        "last_frame": standing.last_frame,
+        "pending_turn": standing.pending_turn,
+    }
+
+
+def create(connection: Connection, standing: Standing) -> None:
+    identity = {"id": standing.session.id, "workflow_id": standing.session.workflow_id}
+    connection.execute(sessions.insert(), {**identity, **_row(standing)})
+
+
+def load(connection: Connection, session_id: str) -> Standing:
+    row = connection.execute(_LOAD, {"session_id": session_id}).first()
+    if row is None:
+        raise NotFound(f"There is no session {session_id}.")
+    session = Session(id=row.id, workflow_id=row.workflow_id, state=row.state)
+    ctx = from_text(Context, row.context)
+    return Standing(session, ctx, row.version, row.last_turn, row.last_frame, row.pending_turn)
+
+
+def save(connection: Connection, standing: Standing, *, seen: int) -> None:
+    if connection.execute(_SAVE, {"session_id": standing.session.id, "seen": seen, **_row(standing)}).rowcount != 1:
+        raise Conflict
+
+
+def position(connection: Connection, session_id: str) -> tuple[int | None, int]:
+    """The pending turn and the last frame's number, without reading the context."""
+    query = select(sessions.c.pending_turn, sessions.c.last_frame).where(sessions.c.id == session_id)
+    row = connection.execute(query).one()
+    return row.pending_turn, row.last_frame
+
+
+def set_last_frame(connection: Connection, session_id: str, seq: int) -> None:
+    connection.execute(sessions.update().where(sessions.c.id == session_id), {"last_frame": seq})
+
+
+def unfinished(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(sessions.c.id).where(sessions.c.pending_turn.is_not(None))))
+
+
+def add_turn(connection: Connection, session_id: str, turn: Turn, client_id: str | None = None) -> None:
+    row = {"session_id": session_id, "number": turn.number, "client_id": client_id, "content": to_text(turn)}
+    connection.execute(turns.insert(), row)
+
+
+def has_turn(connection: Connection, session_id: str, client_id: str) -> bool:
+    return connection.scalar(_KNOWN, {"of": session_id, "client": client_id}) is not None
+
+
+def turn(connection: Connection, session_id: str, number: int) -> Turn:
+    query = select(turns.c.content).where(turns.c.session_id == session_id, turns.c.number == number)
+    return from_text(Turn, connection.execute(query).scalar_one())
+
+
+def finish_turn(
+    connection: Connection, session: Session, number: int, asks: Sequence[Ask], effects: Sequence[Effect]
+) -> None:
+    result = to_text({"asks": list(asks), "outcome": {"state": session.state, "effects": list(effects)}})
+    connection.execute(_FINISH, {"of": session.id, "turn": number, "result": result})
+
+
+def recorded_turns(connection: Connection, session_id: str) -> list[RecordedTurn]:
+    """A turn's cards are stored once, as frames, and joined to it here."""
+    cards: dict[int, list[Card]] = {}
+    for frame in frames_after(connection, session_id, 0, kind="card"):
+        if isinstance(frame, CardFrame):
+            cards.setdefault(frame.turn, []).append(frame.card)
+    recorded = []
+    for row in connection.execute(select(turns).where(turns.c.session_id == session_id).order_by(turns.c.number)):
+        result = json.loads(row.result or "{}")
+        if result:
+            result["outcome"]["cards"] = cards.get(row.number, [])
+        recorded.append(RecordedTurn.model_validate({"turn": json.loads(row.content), **result}))
+    return recorded
+
+
+def add_frames(connection: Connection, session_id: str, added: Sequence[StoredFrame]) -> None:
+    rows = [{"session_id": session_id, "seq": f.seq, "kind": f.kind, "content": to_text(f)} for f in added]
+    connection.execute(frames.insert(), rows)
+
+
+def frames_after(
+    connection: Connection, session_id: str, after: int, limit: int | None = None, kind: str | None = None
+) -> list[StoredFrame]:
+    query = select(frames.c.content).where(frames.c.session_id == session_id, frames.c.seq > after)
+    if kind:
+        query = query.where(frames.c.kind == kind)
+    contents = connection.scalars(query.order_by(frames.c.seq).limit(limit))
+    return [_frame_reader().validate_python(json.loads(content)) for content in contents]
+
+
+@cache
+def _frame_reader() -> TypeAdapter[StoredFrame]:
+    return TypeAdapter(StoredFrame)
+
+
+def list_workflows(connection: Connection) -> list[WorkflowSummary]:
+    """Each workflow that has a goal or a step, with its latest session; the most recent first."""
+    own = sessions.c.id.label("session_id"), sessions.c.state, sessions.c.goal, sessions.c.updated_at
+    query = select(workflows, *own).join(sessions).where((sessions.c.goal != "") | (workflows.c.revision > 0))
+    latest: dict[str, WorkflowSummary] = {}
+    for row in connection.execute(query.order_by(sessions.c.updated_at.desc())):
+        summary = WorkflowSummary(
+            id=row.id,
+            name=row.name,
+            title=row.title,
+            goal=row.goal,
+            steps=row.steps,
+            session_id=row.session_id,
+            phase=PHASES[PcState(row.state)],
+            live_version=row.live_version,
+            updated_at=row.updated_at,
+        )
+        latest.setdefault(row.id, summary)
+    return list(latest.values())

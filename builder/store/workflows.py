@@ -1,0 +1,177 @@
+"""Workflows: their revisions, checkpoints, published versions and keys."""
+
+from hashlib import sha256
+from typing import Any
+
+from sqlalchemy import Column, Connection, ForeignKey, Integer, Row, Select, String, Table, Text, select
+
+from builder.store.schema import Conflict, Moment, from_text, metadata, new_id, now, to_text
+from contract.effects import MarkCheckpoint, PublishVersion, SaveDraft
+from contract.errors import NotFound
+from contract.workflow.model import Workflow
+from contract.workflow.steps import walk
+from contract.workspace import Draft, Version
+
+workflows = Table(
+    "workflows",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("revision", Integer, nullable=False, default=0),
+    Column("live_version", Integer),
+    # Copied from the draft, so that a list need not open every revision.
+    Column("name", String, nullable=False, default="", index=True),
+    Column("title", Text, nullable=False, default=""),
+    Column("steps", Integer, nullable=False, default=0),
+)
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("workflow_id", ForeignKey(workflows.c.id), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("content", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("actor", String, nullable=False),
+    Column("at", Moment, nullable=False, default=now),
+)
+checkpoints = Table(
+    "checkpoints",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("workflow_id", ForeignKey(workflows.c.id), nullable=False, index=True),
+    Column("revision", Integer, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("actor", String, nullable=False),
+    Column("at", Moment, nullable=False, default=now),
+)
+versions = Table(
+    "versions",
+    metadata,
+    Column("workflow_id", ForeignKey(workflows.c.id), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("revision", Integer, nullable=False),
+    Column("verdict", String, nullable=False),
+    Column("waiver", Text),
+    Column("actor", String, nullable=False),
+    Column("at", Moment, nullable=False, default=now),
+)
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("digest", String, primary_key=True),
+    Column("workflow_id", ForeignKey(workflows.c.id), nullable=False, index=True),
+    Column("at", Moment, nullable=False, default=now),
+)
+
+
+def create(connection: Connection) -> str:
+    workflow_id = new_id("wf")
+    connection.execute(workflows.insert(), {"id": workflow_id})
+    return workflow_id
+
+
+def head(connection: Connection, workflow_id: str) -> Row[Any]:
+    row = connection.execute(select(workflows).where(workflows.c.id == workflow_id)).first()
+    if row is None:
+        raise NotFound(f"There is no workflow {workflow_id}.")
+    return row
+
+
+def published_as(connection: Connection, name: str) -> str | None:
+    """The workflow of that name that was published last. Drafts may share a name freely."""
+    query = select(workflows.c.id).join(versions).where(workflows.c.name == name).order_by(versions.c.at.desc())
+    return connection.scalar(query.limit(1))
+
+
+def draft(connection: Connection, workflow_id: str) -> Draft:
+    return revision(connection, workflow_id, head(connection, workflow_id).revision) or Draft()
+
+
+def revision(connection: Connection, workflow_id: str, number: int) -> Draft | None:
+    if number == 0:
+        return Draft()
+    query = select(revisions.c.content).where(revisions.c.workflow_id == workflow_id, revisions.c.number == number)
+    content = connection.scalar(query)
+    return None if content is None else Draft(revision=number, workflow=from_text(Workflow, content))
+
+
+def save_draft(connection: Connection, workflow_id: str, effect: SaveDraft, actor: str) -> None:
+    workflow, number = effect.workflow, effect.base + 1
+    steps = sum(1 for _ in walk(workflow.steps))
+    _move_on(
+        connection, workflow_id, effect.base, revision=number, name=workflow.name, title=workflow.title, steps=steps
+    )
+    row = {"number": number, "content": to_text(workflow), "reason": effect.reason, "actor": actor}
+    connection.execute(revisions.insert(), {"workflow_id": workflow_id, **row})
+
+
+def mark_checkpoint(connection: Connection, workflow_id: str, effect: MarkCheckpoint, actor: str) -> None:
+    row = {"revision": effect.revision, "label": effect.label, "actor": actor}
+    connection.execute(checkpoints.insert(), {"workflow_id": workflow_id, **row})
+
+
+def publish(connection: Connection, workflow_id: str, effect: PublishVersion, actor: str) -> None:
+    if (head(connection, workflow_id).live_version or 0) != effect.number - 1:
+        raise Conflict
+    _move_on(connection, workflow_id, effect.revision, live_version=effect.number)
+    row = effect.model_dump(exclude={"kind"})
+    connection.execute(versions.insert(), {"workflow_id": workflow_id, "actor": actor, **row})
+
+
+def _move_on(connection: Connection, workflow_id: str, seen: int, **values: object) -> None:
+    """The draft's own version check."""
+    update = workflows.update().where(workflows.c.id == workflow_id, workflows.c.revision == seen).values(**values)
+    if connection.execute(update).rowcount != 1:
+        raise Conflict
+
+
+def list_versions(connection: Connection, workflow_id: str) -> list[Version]:
+    head(connection, workflow_id)
+    return [_published(row)[0] for row in connection.execute(_versions_of(workflow_id))]
+
+
+def version(connection: Connection, workflow_id: str, number: int | None = None) -> tuple[Version, Workflow] | None:
+    """That version with its workflow; the live one if no number is given."""
+    live = head(connection, workflow_id).live_version
+    row = connection.execute(
+        _versions_of(workflow_id).where(versions.c.number == (live if number is None else number))
+    ).first()
+    return _published(row) if row else None
+
+
+def _versions_of(workflow_id: str) -> Select[Any]:
+    its_revision = (revisions.c.workflow_id == versions.c.workflow_id) & (revisions.c.number == versions.c.revision)
+    query = select(versions, revisions.c.content).join(revisions, its_revision)
+    return query.where(versions.c.workflow_id == workflow_id).order_by(versions.c.number.desc())
+
+
+def _published(row: Row[Any]) -> tuple[Version, Workflow]:
+    workflow = from_text(Workflow, row.content)
+    described = Version(
+        number=row.number,
+        revision=row.revision,
+        workflow_hash=workflow.hash(),
+        verdict=row.verdict,
+        waiver=row.waiver,
+        inputs=workflow.inputs,
+        published_by=row.actor,
+        published_at=row.at,
+    )
+    return described, workflow
+
+
+def add_key(connection: Connection, workflow_id: str, key: str) -> None:
+    head(connection, workflow_id)
+    connection.execute(api_keys.insert(), {"digest": _digest(key), "workflow_id": workflow_id})
+
+
+def has_key(connection: Connection, workflow_id: str) -> bool:
+    return connection.scalar(select(api_keys.c.digest).where(api_keys.c.workflow_id == workflow_id)) is not None
+
+
+def for_key(connection: Connection, key: str) -> str | None:
+    return connection.scalar(select(api_keys.c.workflow_id).where(api_keys.c.digest == _digest(key)))
+
+
+def _digest(key: str) -> str:
+    """Keys are long and random, so a fast hash is enough."""
+    return sha256(key.encode(errors="replace")).hexdigest()

@@ -52,7 +52,7 @@ class FrameList(Shape):
 
 class RunRequest(Shape):
     inputs: JsonObject = {}
-    version: int | None = Field(default=None, description="The live version when absent.")
+    version: int | None = Field(default=None, ge=1, lt=2**31, description="The live version when absent.")
 
 
 class RunList(Shape):

@@ -1,0 +1,59 @@
+"""What a route reads from its request, and how it answers."""
+
+from io import BytesIO
+from typing import TypeVar, cast
+
+from flask import Response, current_app, request, send_file
+from pydantic import BaseModel, ValidationError
+from werkzeug.exceptions import RequestEntityTooLarge
+
+from builder.app import App
+from contract import limits
+from contract.errors import BadInput, explain
+
+Body = TypeVar("Body", bound=BaseModel)
+
+MOST_DIGITS = 18  # what a database integer holds
+
+
+def app() -> App:
+    return cast(App, current_app.extensions["sayflow"])
+
+
+def raw_body() -> bytes:
+    """The bytes as sent, whatever type they claim to be."""
+    data = request.get_data()
+    if len(data) > limits.UPLOAD_BYTES:
+        raise RequestEntityTooLarge
+    return data
+
+
+def body(shape: type[Body]) -> Body:
+    """The JSON body as a shape; no body is an empty object."""
+    try:
+        return shape.model_validate_json(raw_body() or b"{}")
+    except ValidationError as error:
+        raise BadInput(f"The request's body cannot be used: {explain(error)}") from error
+
+
+def number(name: str) -> int:
+    """A whole number in the query; 0 when absent."""
+    text = request.args.get(name, "0")
+    if not (text.isascii() and text.isdigit() and len(text) <= MOST_DIGITS):
+        raise BadInput(f"`{name}` must be a whole number, 0 or more, not {text[:40]!r}.")
+    return int(text)
+
+
+def flag(name: str) -> bool:
+    text = request.args.get(name, "0").lower()
+    if text not in ("0", "1", "false", "true"):
+        raise BadInput(f"`{name}` must be 1 or 0, not {text[:40]!r}.")
+    return text in ("1", "true")
+
+
+def reply(shape: BaseModel, status: int = 200) -> Response:
+    return Response(shape.model_dump_json() + "\n", status, mimetype="application/json")
+
+
+def download(text: str, name: str, mimetype: str) -> Response:
+    return send_file(BytesIO(text.encode()), mimetype, as_attachment=True, download_name=name)

@@ -1,0 +1,29 @@
+"""The WSGI application, for any threaded server."""
+
+from pathlib import Path
+
+from flask import Flask
+
+from builder.app import App
+from builder.server import failures, guard, sockets
+from builder.server.routes import page, reading, runs, service, sessions, workflows, workspace
+from contract import limits
+
+BUNDLE = Path(__file__).parent / "static"
+AREAS = (workspace, workflows, runs, sessions, reading, service, page)
+
+
+def create_app(app: App, bundle: Path = BUNDLE) -> Flask:
+    web = Flask("sayflow", static_folder=None, root_path=str(bundle))
+    web.config.update(
+        MAX_CONTENT_LENGTH=limits.UPLOAD_BYTES + 1,  # one more, to tell a full chunked body from a cut one
+        SOCK_SERVER_OPTIONS=sockets.OPTIONS,
+    )
+    web.extensions.update(sayflow=app, sockets=sockets.Sockets())
+    web.url_map.converters["page"] = page.PagePath
+    web.before_request(guard.admit)
+    web.after_request(guard.protect)
+    web.register_error_handler(Exception, failures.respond)
+    for area in AREAS:
+        web.register_blueprint(area.routes)
+    return web

@@ -1,0 +1,62 @@
+"""Every failure as JSON that names its cause."""
+
+from typing import NamedTuple
+
+from flask import Response, current_app, jsonify, request
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestEntityTooLarge
+from werkzeug.routing import WebsocketMismatch
+from wsproto.utilities import RemoteProtocolError
+
+from builder.server.exchange import reply
+from builder.server.routes import service
+from contract import limits
+from contract.api import ErrorBody
+from contract.errors import SayflowError
+
+STATUSES = {"bad_input": 400, "not_found": 404, "unavailable": 503}
+CODES = {400: "bad_input", 413: "too_large"}
+
+
+class Failure(NamedTuple):
+    status: int
+    code: str
+    message: str
+
+
+def respond(error: Exception) -> Response:
+    status, code, message = _describe(error)
+    if request.path.startswith(f"{service.PREFIX}/"):
+        response = jsonify(code=service.CODES.get(status, code), message=message, status=status)
+        response.status_code = status
+    else:
+        response = reply(ErrorBody(code=code, error=message), status)
+    if isinstance(error, HTTPException):
+        response.headers.extend([header for header in error.get_headers() if header[0] != "Content-Type"])
+    return response
+
+
+def _describe(error: Exception) -> Failure:
+    if isinstance(error, SayflowError):
+        return Failure(STATUSES.get(error.code, 400), error.code, str(error))
+    if isinstance(error, RemoteProtocolError):
+        return Failure(400, "bad_input", f"The WebSocket handshake cannot be used: {error}.")
+    if isinstance(error, HTTPException):
+        status = error.code or 500
+        return Failure(status, CODES.get(status, error.name.lower().replace(" ", "_")), _reword(error))
+    current_app.logger.error("%s %r failed", request.method, request.path, exc_info=error)
+    return Failure(
+        500, "internal", f"Sayflow hit a fault of its own ({type(error).__name__}); its log has the details."
+    )
+
+
+def _reword(error: HTTPException) -> str:
+    """Werkzeug's stock sentences name neither the path nor the limit."""
+    if isinstance(error, RequestEntityTooLarge):
+        return f"The request is larger than the limit of {limits.UPLOAD_BYTES // limits.MB} MB."
+    if isinstance(error, MethodNotAllowed):
+        return f"{request.path} takes {', '.join(sorted(error.valid_methods or ()))}, not {request.method}."
+    if isinstance(error, WebsocketMismatch):
+        return f"{request.path} is {'not ' if 'Upgrade' in request.headers else ''}a WebSocket address."
+    if error.code == 404:
+        return f"There is nothing at {request.path}."
+    return error.description or error.name

@@ -1,0 +1,1 @@
+"""One blueprint for each area; docs/protocol.md lists the routes."""

@@ -1,0 +1,117 @@
+"""Conversations, over plain HTTP and over a socket."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event, Thread
+
+from flask import Blueprint, Response, current_app, request
+from flask_sock import Sock
+from simple_websocket import Server
+from wsproto.frame_protocol import CloseReason
+
+from builder.server.exchange import app, download, flag, number, raw_body, reply
+from builder.server.guard import actor
+from builder.server.sockets import Connection, sockets_of
+from builder.sessions.feeds import Feed
+from contract.api import FrameList
+from contract.errors import SayflowError
+from contract.frames import Numbered, ProgressFrame, RefusedFrame
+
+routes = Blueprint("sessions", __name__, url_prefix="/api/sessions")
+log = logging.getLogger("sayflow")
+
+IDLE_SECONDS = 5  # how soon a socket hears of frames that another process stored
+LATEST = sys.maxsize
+
+
+@routes.post("")
+def create() -> Response:
+    return reply(app().sessions.create())
+
+
+@routes.get("/<session_id>")
+def view(session_id: str) -> Response:
+    return reply(app().sessions.view(session_id))
+
+
+@routes.get("/<session_id>/frames")
+def frames(session_id: str) -> Response:
+    sessions = app().sessions
+    return reply(FrameList(session=sessions.view(session_id), frames=sessions.frames(session_id, number("after"))))
+
+
+@routes.post("/<session_id>/actions")
+def act(session_id: str) -> Response:
+    sessions, wait = app().sessions, flag("wait")
+    with sessions.follow(session_id, LATEST) as feed:
+        answer = sessions.submit(session_id, raw_body(), actor())
+        if isinstance(answer, RefusedFrame):
+            return reply(answer, 400 if answer.code == "malformed" else 409)
+        if not wait:
+            return reply(answer, 202)
+        settled = sessions.settle(session_id)
+        caused = [frame for frame in feed.next(0) if isinstance(frame, Numbered)]
+    return reply(FrameList(session=settled, frames=caused))
+
+
+@routes.get("/<session_id>/recording")
+def recording(session_id: str) -> Response:
+    return download(app().sessions.recording(session_id), f"{session_id}.json", "application/json")
+
+
+@routes.before_request
+def before_upgrade() -> None:
+    """Once upgraded, a connection can no longer be answered with an HTTP error."""
+    if request.url_rule and request.url_rule.websocket and request.view_args:
+        app().sessions.view(request.view_args["session_id"])
+        number("after")
+        request.environ.pop("HTTP_SEC_WEBSOCKET_EXTENSIONS", None)  # compression costs memory for every socket
+
+
+def socket(ws: Server, session_id: str) -> None:
+    """This thread takes submissions; another passes the session's frames on."""
+    sessions = app().sessions
+    with (
+        sockets_of(current_app).hold(ws) as connection,
+        _closed_on_fault(connection),
+        sessions.follow(session_id, number("after")) as feed,
+        _forwarding(feed, connection),
+    ):
+        for message in connection.messages():
+            feed.send(sessions.submit(session_id, message, actor()))
+
+
+Sock().route("/<session_id>/socket", bp=routes)(socket)
+
+
+@contextmanager
+def _forwarding(feed: Feed, connection: Connection) -> Iterator[None]:
+    done = Event()
+
+    def forward() -> None:
+        with _closed_on_fault(connection):
+            while not done.is_set():
+                for frame in feed.next(IDLE_SECONDS):
+                    if done.is_set() or not connection.send(frame.model_dump_json()):
+                        return
+
+    Thread(target=forward, name="frames", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+        feed.send(ProgressFrame(text=""))  # only to wake the thread
+
+
+@contextmanager
+def _closed_on_fault(connection: Connection) -> Iterator[None]:
+    """The client then reconnects and resends, which loses and repeats nothing."""
+    try:
+        yield
+    except SayflowError as error:
+        connection.close(CloseReason.TRY_AGAIN_LATER, str(error))
+    except Exception:
+        log.exception("A socket failed")
+        connection.close(CloseReason.INTERNAL_ERROR, "Sayflow hit a fault of its own; its log has the details.")

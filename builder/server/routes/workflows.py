@@ -1,0 +1,28 @@
+from flask import Blueprint, Response
+
+from builder.files.workflows import dump_workflow
+from builder.server.exchange import app, download, reply
+from contract.api import ApiKey, VersionList, WorkflowList
+
+routes = Blueprint("workflows", __name__, url_prefix="/api/workflows")
+
+
+@routes.get("")
+def listing() -> Response:
+    return reply(WorkflowList(workflows=app().list_workflows()))
+
+
+@routes.get("/<workflow_id>/file")
+def file(workflow_id: str) -> Response:
+    workflow = app().draft(workflow_id).workflow
+    return download(dump_workflow(workflow), f"{workflow.name}.yaml", "application/yaml")
+
+
+@routes.get("/<workflow_id>/versions")
+def versions(workflow_id: str) -> Response:
+    return reply(VersionList(versions=app().versions(workflow_id)))
+
+
+@routes.post("/<workflow_id>/keys")
+def create_key(workflow_id: str) -> Response:
+    return reply(ApiKey(api_key=app().create_key(workflow_id)))

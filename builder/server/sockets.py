@@ -1,0 +1,114 @@
+"""flask-sock's connection, made safe to write from several threads and to close cleanly."""
+
+import socket
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Condition, RLock
+from typing import Any, cast
+
+from flask import Flask
+from simple_websocket import ConnectionClosed, Server
+from wsproto.frame_protocol import CloseReason
+from wsproto.utilities import LocalProtocolError
+
+from contract import limits
+
+OPTIONS = {"max_message_size": limits.UPLOAD_BYTES, "ping_interval": 25}
+GOODBYE_SECONDS = 1.0
+RECHECK_SECONDS = 2.0
+GONE = (ConnectionClosed, LocalProtocolError, OSError)
+
+
+class _WholeWrites:
+    """A socket on which the library's own pings and pongs cannot land in the middle of a long message."""
+
+    def __init__(self, plain: socket.socket) -> None:
+        self._plain = plain
+        self.lock = RLock()
+
+    def sendall(self, data: bytes) -> None:
+        with self.lock:
+            self._plain.sendall(data)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._plain, name)
+
+
+class Connection:
+    def __init__(self, ws: Server) -> None:
+        self._ws = ws
+        self._socket = ws.sock = _WholeWrites(ws.sock)
+
+    def messages(self) -> Iterator[str | bytes]:
+        """What the client sends, until either side closes."""
+        with suppress(*GONE):
+            while True:
+                # The library can miss the wake-up for a close, so it never waits for ever.
+                if (message := self._ws.receive(RECHECK_SECONDS)) is not None:
+                    yield message
+
+    def send(self, text: str) -> bool:
+        """Whether the client was still there."""
+        with self._socket.lock, suppress(*GONE):
+            self._ws.send(text)
+            return True
+        return False
+
+    def close(self, reason: CloseReason, message: str = "", patience: float = GOODBYE_SECONDS) -> None:
+        if self._socket.lock.acquire(timeout=patience):  # a client that has stopped reading holds the lock
+            with suppress(*GONE):
+                self._ws.close(reason, message)
+            self._socket.lock.release()
+        self._ws.event.set()
+
+    def finish(self) -> None:
+        """Without the shutdown an HTTP reply would follow the close frame, and browsers report that as an error."""
+        self.close(CloseReason.NORMAL_CLOSURE)
+        self._ws.thread.join(GOODBYE_SECONDS)
+        self.cut()
+        self._ws.thread.join()
+
+    def cut(self) -> None:
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+
+
+class Sockets:
+    """The open connections of one server."""
+
+    def __init__(self) -> None:
+        self._open: set[Connection] = set()
+        self._changed = Condition()
+        self._closing = False
+
+    @contextmanager
+    def hold(self, ws: Server) -> Iterator[Connection]:
+        connection = Connection(ws)
+        with self._changed:
+            self._open.add(connection)
+            if self._closing:
+                connection.close(CloseReason.GOING_AWAY)
+        try:
+            yield connection
+        finally:
+            connection.finish()
+            with self._changed:
+                self._open.discard(connection)
+                self._changed.notify_all()
+
+    def close_all(self) -> None:
+        """Tells every client that the server is going away, and cuts off those that do not answer."""
+        deadline = time.monotonic() + GOODBYE_SECONDS
+        with self._changed:
+            self._closing = True
+            for connection in self._open:
+                connection.close(CloseReason.GOING_AWAY, "Sayflow is stopping.", max(0, deadline - time.monotonic()))
+            self._changed.wait_for(lambda: not self._open, GOODBYE_SECONDS)
+            for connection in self._open:
+                connection.cut()
+            self._changed.wait_for(lambda: not self._open, RECHECK_SECONDS)
+
+
+def sockets_of(web: Flask) -> Sockets:
+    return cast(Sockets, web.extensions["sockets"])

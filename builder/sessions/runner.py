@@ -1,6 +1,7 @@
 """The turn runner: from an accepted turn to the session's next rest."""
 
 from collections.abc import Callable
+from functools import partial
 from threading import Event, Thread
 
 from builder.engine import Engine
@@ -78,7 +79,7 @@ class Drive(Thread):
         super().__init__(name=f"turn-{standing.session.id}", daemon=True)
         self.session_id, self.stopped = standing.session.id, Event()
         self.failure: str | None = None
-        self._work = lambda: runner.drive(standing, turn, self.stopped)
+        self._work = partial(runner.drive, standing, turn, self.stopped)
         self._ended = ended
 
     def run(self) -> None:

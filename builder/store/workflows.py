@@ -79,7 +79,8 @@ def head(connection: Connection, workflow_id: str) -> Row[Any]:
 def published_as(connection: Connection, name: str) -> str | None:
     """The workflow of that name that was published last. Drafts may share a name freely."""
     query = select(workflows.c.id).join(versions).where(workflows.c.name == name).order_by(versions.c.at.desc())
-    return connection.scalar(query.limit(1))
+    found: str | None = connection.scalar(query.limit(1))
+    return found
 
 
 def draft(connection: Connection, workflow_id: str) -> Draft:
@@ -169,7 +170,8 @@ def has_key(connection: Connection, workflow_id: str) -> bool:
 
 
 def for_key(connection: Connection, key: str) -> str | None:
-    return connection.scalar(select(api_keys.c.workflow_id).where(api_keys.c.digest == _digest(key)))
+    found: str | None = connection.scalar(select(api_keys.c.workflow_id).where(api_keys.c.digest == _digest(key)))
+    return found
 
 
 def _digest(key: str) -> str:

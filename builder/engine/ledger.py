@@ -1,0 +1,115 @@
+"""A run's rows: those found on resuming, those waiting for a commit, and the events that follow each commit."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from threading import RLock
+from time import monotonic
+
+from builder.store import runs
+from builder.store.database import Database
+from builder.store.runs import Ending, Path, StepRow
+from builder.watch import Watch
+from contract.runs import StepEvent
+
+STRETCH_SECONDS = 0.1
+STRETCH_ROWS = 2_000
+EVENTS_ALIKE = 20  # in a body, one step's events of one sort past this many tell a viewer nothing new
+
+log = logging.getLogger(__name__)
+
+
+class Fenced(Exception):
+    """Another process has taken this run over."""
+
+
+class Ledger:
+    """Keeps rows in memory only."""
+
+    def __init__(self, rows: Sequence[StepRow] = ()) -> None:
+        self._latest = {(row.step, row.path): row for row in rows}
+
+    def find(self, step: str, path: Path) -> StepRow | None:
+        return self._latest.get((step, path))
+
+    def rows(self) -> list[StepRow]:
+        return list(self._latest.values())
+
+    def add(self, row: StepRow, *, at_once: bool = False) -> None:
+        self._latest[row.step, row.path] = row
+
+    def announce(self, step: str, path: Path) -> None:
+        """Say that a slow step begins."""
+
+
+class StoredLedger(Ledger):
+    """Commits rows a stretch at a time, for as long as it holds the run's token. Threads may share it."""
+
+    def __init__(self, db: Database, run_id: str, token: int, rows: Sequence[StepRow], watch: Watch) -> None:
+        super().__init__(rows)
+        self._db, self._run_id, self._token, self._watch = db, run_id, token, watch
+        self._lock = RLock()
+        self._position = len(rows)
+        self._pending: list[StepRow] = []
+        self._intents: list[StepRow] = []  # those that a pending result replaces
+        self._due = monotonic() + STRETCH_SECONDS
+        self._sent: Counter[tuple[str, ...]] = Counter()
+        self._announced: set[tuple[str, Path]] = set()
+
+    def add(self, row: StepRow, *, at_once: bool = False) -> None:
+        with self._lock:
+            earlier = self.find(row.step, row.path)
+            if earlier and earlier.attempt == row.attempt:
+                self._intents.append(earlier)
+            super().add(row)
+            self._pending.append(row)
+            if at_once or len(self._pending) >= STRETCH_ROWS or monotonic() >= self._due:
+                self.commit()
+
+    def announce(self, step: str, path: Path) -> None:
+        with self._lock:
+            if self._is_news(step, "running"):
+                if self._pending:
+                    self.commit()
+                self._announced.add((step, path))
+                self._send([StepEvent(step=step, path=list(path), status="running")])
+
+    def commit(self, ending: Ending | None = None) -> None:
+        """With an ending, the run is let go in the same transaction."""
+        with self._lock:
+            with self._db.write() as connection:
+                if not (
+                    runs.release(connection, self._run_id, self._token, ending)
+                    if ending
+                    else runs.holds(connection, self._run_id, self._token)
+                ):
+                    raise Fenced
+                for intent in self._intents:
+                    runs.drop_step(connection, self._run_id, intent)
+                # A result takes its intent's place in the count, so that the count can be found again on resuming.
+                first = self._position - len(self._intents)
+                runs.add_steps(connection, self._run_id, self._pending, first)
+            committed, self._pending, self._intents = self._pending, [], []
+            self._position = first + len(committed)
+            self._due = monotonic() + STRETCH_SECONDS
+            self._send([_event(row) for row in committed if self._is_shown(row)])
+
+    def _is_shown(self, row: StepRow) -> bool:
+        if row.status == "running":
+            return False
+        return self._is_news(row.step, row.status, row.handle) or (row.step, row.path) in self._announced
+
+    def _is_news(self, *sort: str) -> bool:
+        self._sent[sort] += 1
+        return self._sent[sort] <= EVENTS_ALIKE
+
+    def _send(self, events: list[StepEvent]) -> None:
+        try:
+            if events:
+                self._watch.steps(self._run_id, events)
+        except Exception:
+            log.warning("A viewer of run %s failed; the run goes on.", self._run_id, exc_info=True)
+
+
+def _event(row: StepRow) -> StepEvent:
+    return StepEvent(step=row.step, path=list(row.path), status=row.status, source=row.source, handle=row.handle)

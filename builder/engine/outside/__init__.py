@@ -1,0 +1,1 @@
+"""How a run reaches other systems, and what stands in for them in a test."""

@@ -1,0 +1,84 @@
+"""HTTP requests and replies as plain values."""
+
+import json
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from pydantic_core import from_json
+
+from builder.engine.faults import StepError
+from contract.shape import Json
+from contract.workflow.examples import Call, Reply
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    url: str
+    headers: dict[str, str] = field(default_factory=dict)
+    body: bytes = b""
+    timeout: float = 30
+
+    @property
+    def key(self) -> str:
+        """What a reply to it is pinned under."""
+        return f"{self.method} {self.url}"
+
+    def as_call(self) -> Call:
+        parts = urlsplit(self.url)
+        call = Call(method=self.method, path=(parts.path or "/") + (f"?{parts.query}" if parts.query else ""))
+        if (body := json_or_null(self.body)) is not None:
+            call["json"] = body
+        return call
+
+
+def checked_url(text: str) -> str:
+    """The URL as it will be sent."""
+    import httpx
+
+    try:
+        url = httpx.URL(text)
+        is_sound = url.scheme in ("http", "https") and bool(url.host) and 0 <= (url.port or 0) <= 65535
+    except (httpx.InvalidURL, UnicodeError):
+        is_sound = False
+    if not is_sound:
+        raise StepError("bad_setting", f"{text[:200]!r} is not an http:// or https:// address.", field="url")
+    return str(url.copy_with(fragment=None))
+
+
+def shown(url: str) -> str:
+    """A URL for a message: without the parts that often hold a key."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path[:200]}"
+
+
+def meaning(url: str) -> object:
+    """Equal for two spellings of one URL or path, which may differ in escapes and in the order of the query's names."""
+    try:
+        parts = urlsplit(url.strip())
+    except ValueError:
+        return url
+    query = sorted(parse_qsl(parts.query, keep_blank_values=True), key=lambda pair: pair[0])
+    return parts.scheme, parts.netloc.lower(), tuple(map(unquote, (parts.path or "/").split("/"))), tuple(query)
+
+
+def whole(reply: Reply) -> Reply:
+    """A reply with all four parts, from one that may have only some."""
+    if "text" in reply:
+        text = reply["text"]
+    else:
+        text = json.dumps(reply["json"], ensure_ascii=False) if "json" in reply else ""
+    return Reply(
+        status=reply.get("status", 200),
+        json=reply["json"] if "json" in reply else json_or_null(text),
+        text=text,
+        headers={name.lower(): value for name, value in reply.get("headers", {}).items()},
+    )
+
+
+def json_or_null(text: str | bytes) -> Json:
+    try:
+        value: Json = from_json(text, allow_inf_nan=False)
+    except ValueError:
+        return None
+    return value

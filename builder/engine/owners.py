@@ -1,0 +1,67 @@
+"""Who owns a run, and whether they are still there.
+
+An owner holds a lock on a file in the data folder. The system lets go of it however the process ends, so unlike
+a process id it is never reused, and it means the same in every container that shares the folder.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from builder.store.schema import new_id
+from contract.errors import Unavailable
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+
+class Owners:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._name = new_id("owner")
+        self._held: BaseFileLock | None = None
+        self._guard = Lock()
+
+    def me(self) -> str:
+        with self._guard:
+            if self._held is None:
+                self._held = self._take(self._name)
+        return self._name
+
+    def is_gone(self, owner: str | None) -> bool:
+        if owner is None or not self._file(owner).exists():
+            return True
+        if owner == self._name:
+            return False
+        with self._guard:
+            lock = self._take(owner)
+            if lock:
+                self._drop(owner, lock)
+        return lock is not None
+
+    def close(self) -> None:
+        with self._guard:
+            if self._held:
+                self._drop(self._name, self._held)
+                self._held = None
+
+    def _take(self, owner: str) -> "BaseFileLock | None":
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self._file(owner), blocking=False, thread_local=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            return None
+        except OSError as error:
+            raise Unavailable(f"The folder {self._folder} cannot be written: {error.strerror}.") from error
+        return lock
+
+    def _drop(self, owner: str, lock: "BaseFileLock") -> None:
+        lock.release()
+        with suppress(OSError):
+            self._file(owner).unlink()
+
+    def _file(self, owner: str) -> Path:
+        return self._folder / f"{owner}.lock"

@@ -1,0 +1,55 @@
+"""The registry of step kinds. Each has a module here with a function `run`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from builder.engine.context import Context, Result
+from builder.engine.expressions import Scope
+from builder.engine.steps import (
+    branch,
+    code,
+    compute,
+    extract_pattern,
+    for_each,
+    format,
+    http,
+    loop,
+    merge,
+    output,
+    parse,
+    table,
+    template,
+    variables,
+)
+from contract.shape import JsonObject
+
+
+@dataclass(frozen=True)
+class Kind:
+    run: Callable[[Any, Context], Result]
+    slow: bool = False  # viewers are told when it begins
+    changes: Literal["variables", "outputs"] | None = None  # the part of the run that its outputs are merged into
+
+
+def pure(run: Callable[[Any, Scope], JsonObject]) -> Callable[[Any, Context], Result]:
+    """For a step that needs only values, and has one way out."""
+    return lambda step, context: Result(run(step, context.scope))
+
+
+KINDS = {
+    "compute": Kind(pure(compute.run)),
+    "template": Kind(pure(template.run)),
+    "parse": Kind(pure(parse.run)),
+    "format": Kind(pure(format.run)),
+    "table": Kind(pure(table.run)),
+    "extract_pattern": Kind(pure(extract_pattern.run)),
+    "code": Kind(code.run, slow=True),
+    "branch": Kind(branch.run),
+    "merge": Kind(pure(merge.run)),
+    "for_each": Kind(for_each.run, slow=True),
+    "loop": Kind(loop.run, slow=True),
+    "variables": Kind(pure(variables.run), changes="variables"),
+    "output": Kind(pure(output.run), changes="outputs"),
+    "http": Kind(http.run, slow=True),
+}

@@ -1,0 +1,95 @@
+import json
+import re
+from typing import cast
+from urllib.parse import quote, unquote, urlencode
+
+from builder.engine.context import Context, Result
+from builder.engine.expressions import Scope, evaluate, render
+from builder.engine.faults import StepError, in_field
+from builder.engine.outside.access import Exchange
+from builder.engine.outside.messages import Request, checked_url, shown
+from builder.engine.values import need_object
+from builder.files.cells import as_text
+from contract.shape import Json, JsonObject
+from contract.workflow.outside_steps import HttpStep
+from contract.workflow.problems import Fault
+
+MARK = "\0"  # stands on both sides of each value put into a URL
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+FRAMING_HEADERS = ("content-length", "transfer-encoding")  # these follow from the body
+CONTENT_TYPES = {
+    "json": "application/json",
+    "form": "application/x-www-form-urlencoded",
+    "text": "text/plain; charset=utf-8",
+}
+
+
+def run(step: HttpStep, context: Context) -> Result:
+    scope = context.scope
+    request = Request(step.method, _url(step, scope), _headers(step, scope), _body(step, scope), step.timeout)
+    exchange = Exchange(key=request.key)
+    if step.writes():
+        exchange["call"] = request.as_call()
+
+    source, reply = context.world.outside.send(request, writes=step.writes())
+    if reply is None:
+        message = f"The test is offline, and no reply is pinned for {request.key}."
+        return Result({}, source=source, exchange=exchange, fault=Fault(code="unavailable", message=message))
+    status, fault = reply["status"], None
+    if not (200 <= status < 300 or step.accept == "any" or status in step.accept):
+        said = " ".join(reply["text"][:200].split())
+        message = f"{step.method} {shown(request.url)} answered {status}" + (f": {said}" if said else ".")
+        fault = Fault(code="http_status", message=message)
+    return Result(cast(JsonObject, reply), source=source, exchange=exchange, fault=fault)
+
+
+def _url(step: HttpStep, scope: Scope) -> str:
+    with in_field("url"):
+        marked = render(step.url, scope, escape=lambda text: MARK + _escaped(text) + MARK).strip()
+    if marked.startswith(MARK):
+        start, _, rest = marked[1:].partition(MARK)
+        marked = unquote(start).strip() + rest
+    url = checked_url(marked.replace(MARK, ""))
+    with in_field("query"):
+        query = _form(evaluate(step.query, scope))
+    return f"{url}{'&' if '?' in url else '?'}{query}" if query else url
+
+
+def _escaped(text: str) -> str:
+    return quote(text, safe="") if text.strip(".") else text.replace(".", "%2E")
+
+
+def _headers(step: HttpStep, scope: Scope) -> dict[str, str]:
+    headers = {} if step.body is None else {"content-type": CONTENT_TYPES[step.body_as]}
+    for name, template in step.headers.items():
+        with in_field(f"headers.{name}"):
+            value = render(template, scope)
+            if not HEADER_NAME.fullmatch(name):
+                raise StepError("bad_setting", f"{name!r} cannot be the name of a header.")
+            if CONTROL_CHARACTER.search(value):
+                raise StepError("wrong_type", "A header cannot hold a line break or another control character.")
+        if name.lower() not in FRAMING_HEADERS:
+            headers[name.lower()] = value.strip()
+    return headers
+
+
+def _body(step: HttpStep, scope: Scope) -> bytes:
+    if step.body is None:
+        return b""
+    with in_field("body"):
+        value = evaluate(step.body, scope)
+        if step.body_as == "json":
+            return json.dumps(value, ensure_ascii=False).encode()
+        return (_form(value) if step.body_as == "form" else as_text(value)).encode()
+
+
+def _form(fields: Json) -> str:
+    """A list repeats its name, and a null is left out."""
+    pairs = [
+        (name, as_text(item))
+        for name, value in need_object(fields).items()
+        for item in (value if isinstance(value, list) else [value])
+        if item is not None
+    ]
+    return urlencode(pairs, quote_via=quote)

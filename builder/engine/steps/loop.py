@@ -1,0 +1,18 @@
+from builder.engine.conditions import holds
+from builder.engine.context import Context, Result
+from builder.engine.faults import StepError, in_field
+from contract.workflow.steps import LoopStep
+
+
+def run(step: LoopStep, context: Context) -> Result:
+    for index in range(step.max_rounds):
+        scope = context.run_body(index, {step.id: {"index": index}})
+        with in_field("until"):
+            if step.until and holds(step.until, scope):
+                return Result({"rounds": index + 1})
+    if step.until:
+        message = (
+            f"The condition to stop was still not met after {step.max_rounds} rounds, so the work is not complete."
+        )
+        raise StepError("limit", message, field="max_rounds")
+    return Result({"rounds": step.max_rounds})

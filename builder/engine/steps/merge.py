@@ -1,0 +1,16 @@
+from builder.engine.expressions import Scope, evaluate
+from builder.engine.faults import StepError, in_field
+from builder.engine.program import within
+from contract.shape import JsonObject
+from contract.workflow.control_steps import MergeStep
+from contract.workflow.references import references
+
+
+def run(step: MergeStep, scope: Scope) -> JsonObject:
+    absent = [reference for reference in references(step) if reference.path[0] not in scope]
+    for place, value in enumerate(step.values):
+        if not within(absent, f"values.{place}"):
+            with in_field(f"values.{place}"):
+                return {"value": evaluate(value, scope)}
+    message = "Each value reads a step that was skipped in this run. Add a last value to fall back on."
+    raise StepError("unknown_name", message, field="values")

@@ -1,0 +1,66 @@
+"""The form in which values go into a step's row."""
+
+import json
+from collections.abc import Iterable, Mapping
+from itertools import islice
+
+from pydantic_core import from_json
+
+from builder.engine.expressions import Scope
+from builder.engine.faults import StepError
+from contract import limits
+from contract.shape import Json, JsonObject
+from contract.workflow.references import Reference
+
+SHOWN_CHARACTERS = 2_000
+SHOWN_ITEMS = 20
+SHOWN_VALUES = 200
+READABLE_DEPTH = 200  # pydantic's limit; no shorter text can pass it
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
+
+def encode(value: object) -> str:
+    """JSON text that is sure to be stored and read back."""
+    try:
+        text = _ENCODER.encode(value)
+        data = text.encode()
+        if len(data) > limits.STEP_OUTPUT_BYTES:
+            raise StepError("limit", f"The result is over the limit of {limits.STEP_OUTPUT_BYTES // limits.MB} MB.")
+        if len(data) > READABLE_DEPTH:
+            from_json(data)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise StepError("wrong_type", f"A value cannot be kept as JSON: {error}.") from error
+    return text
+
+
+def values_read(references: Iterable[Reference], scope: Scope) -> JsonObject:
+    """A sample of what each reference leads to. One that leads nowhere gives the last value on its way."""
+    read: JsonObject = {}
+    for reference in references:
+        root, *rest = reference.path
+        if root not in scope:
+            continue
+        name, value = root, scope[root]
+        for key in rest:
+            if not isinstance(value, Mapping) or key not in value:
+                break
+            name, value = f"{name}.{key}", value[key]
+        if name not in read:
+            read[name] = _clip(value, SHOWN_VALUES)
+    return read
+
+
+def _clip(value: Json, room: int) -> Json:
+    """`room` is shared out among the parts, which bounds the work whatever the value's shape."""
+    if isinstance(value, str):
+        return value if len(value) <= SHOWN_CHARACTERS else value[:SHOWN_CHARACTERS] + "…"
+    if isinstance(value, list):
+        shown = min(len(value), SHOWN_ITEMS, room)
+        items = [_clip(item, (room - 1) // shown) for item in value[:shown]]
+        return items if shown == len(value) else [*items, f"… {len(value) - shown} more"]
+    if isinstance(value, dict):
+        shown = min(len(value), room)
+        fields = {key: _clip(item, (room - 1) // shown) for key, item in islice(value.items(), shown)}
+        return fields if shown == len(value) else {**fields, "…": f"{len(value) - shown} more"}
+    return value

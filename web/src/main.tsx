@@ -1,1 +1,23 @@
-document.title = "Sayflow";
+import "@fontsource-variable/inter/wght.css";
+import "@mantine/core/styles.css";
+import "./ui/base.css";
+import { MantineProvider } from "@mantine/core";
+import { createRoot } from "react-dom/client";
+import { Routes } from "./Routes";
+import { Boundary } from "./ui/Boundary";
+import { cssVariables, theme } from "./ui/theme";
+
+const nonce = document.querySelector<HTMLMetaElement>("meta[property=csp-nonce]")?.nonce ?? "";
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <MantineProvider
+    theme={theme}
+    cssVariablesResolver={cssVariables}
+    defaultColorScheme="auto"
+    getStyleNonce={() => nonce}
+  >
+    <Boundary what="This page">
+      <Routes />
+    </Boundary>
+  </MantineProvider>,
+);

@@ -1,0 +1,22 @@
+import { Route, Switch } from "wouter";
+import { BuilderScreen } from "./builder/BuilderScreen";
+import { HomeScreen } from "./home/HomeScreen";
+import { SettingsScreen } from "./settings/SettingsScreen";
+import { Page } from "./ui/Page";
+import { Missing } from "./ui/States";
+
+/** A new screen is one line here. */
+export function Routes() {
+  return (
+    <Switch>
+      <Route path="/" component={HomeScreen} />
+      <Route path="/sessions/:id">{({ id }) => <BuilderScreen key={id} id={id} />}</Route>
+      <Route path="/settings" component={SettingsScreen} />
+      <Route>
+        <Page title="Not found">
+          <Missing>There is nothing at this address.</Missing>
+        </Page>
+      </Route>
+    </Switch>
+  );
+}

@@ -1,0 +1,54 @@
+import { CloseButton, Tabs } from "@mantine/core";
+import { useFocusReturn } from "@mantine/hooks";
+import { useEffect, useRef } from "react";
+import { ApiPanel } from "../runs/ApiPanel";
+import { RunPanel } from "../runs/RunPanel";
+import { StepPanel } from "../step/StepPanel";
+import { Boundary } from "../ui/Boundary";
+import { closePanel, openPanel, useView } from "./view";
+
+/** A new tab is one line here; `openPanel(id)` opens it from anywhere. */
+const PANELS = [
+  { id: "step", label: "Step", Content: StepPanel },
+  { id: "run", label: "Run", Content: RunPanel },
+  { id: "api", label: "API", Content: ApiPanel },
+];
+
+export function SidePanel() {
+  const panel = useView((view) => view.panel);
+  const opened = panel !== null;
+  const aside = useRef<HTMLElement>(null);
+  useFocusReturn({ opened });
+  useEffect(() => {
+    if (opened) aside.current?.focus();
+  }, [opened]);
+
+  if (!opened) return null;
+  return (
+    <aside
+      ref={aside}
+      className="side-panel"
+      aria-label="Details"
+      tabIndex={-1}
+      onKeyDown={({ key }) => key === "Escape" && closePanel()}
+    >
+      <Tabs value={panel} onChange={(id) => id && openPanel(id)} keepMounted={false}>
+        <Tabs.List pl="xs" pt={4}>
+          {PANELS.map(({ id, label }) => (
+            <Tabs.Tab key={id} value={id}>
+              {label}
+            </Tabs.Tab>
+          ))}
+        </Tabs.List>
+        <CloseButton pos="absolute" top={6} right={10} aria-label="Close the panel" onClick={closePanel} />
+        {PANELS.map(({ id, Content }) => (
+          <Tabs.Panel key={id} value={id} p="md">
+            <Boundary what="This panel">
+              <Content />
+            </Boundary>
+          </Tabs.Panel>
+        ))}
+      </Tabs>
+    </aside>
+  );
+}

@@ -1,0 +1,81 @@
+import dagre from "@dagrejs/dagre";
+import { bodyOf } from "../step/find";
+import type { Step } from "../types";
+
+/** The id of the node that stands for the inputs; no step can have it. */
+export const START = "$start";
+
+const CARD = { width: 280, height: 64 };
+const BODY_PADDING = 20;
+
+export interface Placed {
+  id: string;
+  step?: Step;
+  /** The step whose body holds it; its position is then relative to that step's. */
+  parent?: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+export interface Wire {
+  source: string;
+  target: string;
+  /** The named ways out that it stands for. */
+  handles: string[];
+}
+
+interface Layout {
+  nodes: Placed[];
+  wires: Wire[];
+  width: number;
+  height: number;
+}
+
+/** Places steps from top to bottom, each parent before its children. */
+export function layout(steps: Step[], parent?: string): Layout {
+  const graph = new dagre.graphlib.Graph().setGraph({ ranksep: 38, nodesep: 32 });
+  const bodies = new Map<string, Layout>();
+  if (!parent) graph.setNode(START, { ...CARD });
+  for (const step of steps) {
+    const inner = bodyOf(step);
+    const body = inner?.length ? layout(inner, step.id) : null;
+    if (body) bodies.set(step.id, body);
+    graph.setNode(
+      step.id,
+      body ? { width: body.width + 2 * BODY_PADDING, height: CARD.height + body.height + BODY_PADDING } : { ...CARD },
+    );
+  }
+
+  const wires = steps
+    .flatMap((step) => wiresInto(step, !parent))
+    .filter(({ source, target }) => source !== target && graph.hasNode(source));
+  for (const { source, target, handles } of wires) {
+    graph.setEdge(source, target, handles.length ? { width: 60, height: 24, labelpos: "c" } : {});
+  }
+  dagre.layout(graph);
+
+  const inset = parent ? { x: BODY_PADDING, y: CARD.height } : { x: 0, y: 0 };
+  const place = (id: string, step?: Step): Placed[] => {
+    const { x, y, width, height } = graph.node(id);
+    const corner = { x: x - width / 2 + inset.x, y: y - height / 2 + inset.y };
+    return [{ id, step, parent, ...corner, width, height }, ...(bodies.get(id)?.nodes ?? [])];
+  };
+  return {
+    nodes: [...(parent ? [] : place(START)), ...steps.flatMap((step) => place(step.id, step))],
+    wires: [...wires, ...[...bodies.values()].flatMap((body) => body.wires)],
+    width: graph.graph().width ?? 0,
+    height: graph.graph().height ?? 0,
+  };
+}
+
+function wiresInto(step: Step, topLevel: boolean): Wire[] {
+  const wires = new Map<string, Wire>();
+  for (const edge of step.after.length === 0 && topLevel ? [START] : step.after) {
+    const [source = "", handle] = edge.split(".");
+    const handles = [...(wires.get(source)?.handles ?? []), ...(handle ? [handle] : [])];
+    wires.set(source, { source, target: step.id, handles });
+  }
+  return [...wires.values()];
+}

@@ -1,0 +1,29 @@
+import type { CanvasFrame, Change, Workflow } from "../contract";
+import { bodyOf, findStep } from "../step/find";
+import type { Step } from "../types";
+
+export interface Picture {
+  inputs: Workflow["inputs"];
+  steps: Step[];
+  marks: Map<string, Change["kind"]>;
+}
+
+/** What the canvas shows: the draft; or the ghost, with the steps that it would remove put back where they are now. */
+export function pictureOf({ draft, ghost, changes }: CanvasFrame): Picture {
+  const marks = new Map(changes.flatMap(({ step, kind }) => (ghost && step ? [[step, kind] as const] : [])));
+  if (!ghost) return { inputs: draft.inputs, steps: draft.steps, marks };
+
+  const isGone = (step: Step) => !findStep(ghost.steps, step.id);
+  const onlyGone = (steps: Step[]): Step[] => steps.filter(isGone).map((step) => withBody(step, onlyGone));
+  const overlay = (proposed: Step[], built: Step[]): Step[] => [
+    ...proposed.map((step) => {
+      const before = findStep(draft.steps, step.id);
+      return withBody(step, (body) => overlay(body, (before && bodyOf(before)) ?? []));
+    }),
+    ...onlyGone(built),
+  ];
+  return { inputs: ghost.inputs, steps: overlay(ghost.steps, draft.steps), marks };
+}
+
+const withBody = (step: Step, change: (body: Step[]) => Step[]): Step =>
+  "steps" in step ? { ...step, steps: change(step.steps) } : step;

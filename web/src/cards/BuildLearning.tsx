@@ -1,0 +1,21 @@
+import { Text } from "@mantine/core";
+import { GraduationCap } from "lucide-react";
+import type { BuildLearningCard } from "../contract";
+import { count } from "../ui/words";
+import { Line, Shell } from "./parts/Shell";
+
+export function BuildLearning({ card }: { card: BuildLearningCard }) {
+  const contents = `${count(card.steps, "step")} and ${count(card.examples, "example")}`;
+  if (card.saved_version !== null) {
+    return (
+      <Line icon={GraduationCap}>
+        Saved as the skill “{card.name}”, version {card.saved_version}, with {contents}.
+      </Line>
+    );
+  }
+  return (
+    <Shell icon={GraduationCap} title="Keep this as a skill?">
+      <Text size="sm">Its {contents} would be offered as a starting point for later workflows.</Text>
+    </Shell>
+  );
+}

@@ -1,0 +1,11 @@
+import { CircleCheck } from "lucide-react";
+import type { DecisionCard } from "../contract";
+import { Line } from "./parts/Shell";
+
+export function Decision({ card }: { card: DecisionCard }) {
+  return (
+    <Line icon={CircleCheck}>
+      {card.text} · {card.actor}
+    </Line>
+  );
+}

@@ -1,0 +1,19 @@
+import { Text } from "@mantine/core";
+import { CircleAlert } from "lucide-react";
+import type { ErrorCard } from "../contract";
+import { Section } from "../ui/Section";
+import { Faults } from "./parts/Faults";
+import { Shell } from "./parts/Shell";
+
+export function Failure({ card }: { card: ErrorCard }) {
+  return (
+    <Shell icon={CircleAlert} tone="bad" title={card.title}>
+      <div className="prose">{card.message}</div>
+      <Faults faults={card.faults} />
+      <Text fz={13} c="dimmed">
+        {card.unchanged}
+      </Text>
+      <Section title="What you can do">{card.next}</Section>
+    </Shell>
+  );
+}

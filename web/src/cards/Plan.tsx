@@ -1,0 +1,51 @@
+import { Badge, Group, Stack } from "@mantine/core";
+import { ClipboardList } from "lucide-react";
+import type { PlanCard } from "../contract";
+import { KindIcon } from "../step/kinds";
+import { Fold } from "../ui/Fold";
+import { Points, Section } from "../ui/Section";
+import { Changes } from "./parts/Changes";
+import { Shell } from "./parts/Shell";
+import { StepLink, StepLinks } from "./parts/StepLinks";
+
+export function Plan({ card }: { card: PlanCard }) {
+  return (
+    <Shell icon={ClipboardList} title={card.title || "The plan"} badges={<Badge>Plan {card.version}</Badge>}>
+      <ol className="planned-steps">
+        {card.steps.map((step) => (
+          <li key={step.id}>
+            <Group gap={8} wrap="nowrap">
+              <KindIcon kind={step.kind} size={15} />
+              <StepLink id={step.id} title={step.title} />
+              {step.writes && <Badge color="yellow">Changes something outside</Badge>}
+            </Group>
+          </li>
+        ))}
+      </ol>
+      {card.changes.length > 0 && (
+        <Section title="What changes">
+          <Changes changes={card.changes} />
+          <StepLinks label="Also affected:" ids={card.downstream} />
+        </Section>
+      )}
+      <Points title="Left out" color="var(--bad)" items={card.left_out} />
+      <Points title="Check before you approve" color="var(--warn)" items={card.warnings} />
+      <Points
+        title="To connect before it can really run"
+        color="var(--warn)"
+        items={card.needs.map(({ name, reason }) => `${name}: ${reason}`)}
+      />
+      <Points title="Assumptions" items={card.assumptions} />
+      {card.coverage.length > 0 && (
+        <Fold label="How it covers what you asked for">
+          {card.coverage.map(({ requirement, steps }, index) => (
+            <Stack key={index} gap={0}>
+              {requirement}
+              <StepLinks label="Done by" ids={steps} />
+            </Stack>
+          ))}
+        </Fold>
+      )}
+    </Shell>
+  );
+}

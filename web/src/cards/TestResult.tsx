@@ -1,0 +1,48 @@
+import { Badge } from "@mantine/core";
+import { FlaskConical } from "lucide-react";
+import type { TestResultCard } from "../contract";
+import { Fold } from "../ui/Fold";
+import { VerdictBadge } from "../ui/VerdictBadge";
+import { ExampleOutcome } from "./parts/ExampleOutcome";
+import { EarlierDraft, Shell } from "./parts/Shell";
+import { StepLinks } from "./parts/StepLinks";
+
+const TONES = { passed: "good", failed: "bad", unknown: "warn", ran: undefined } as const;
+
+export function TestResult({ card: { headline, report } }: { card: TestResultCard }) {
+  const { results } = report;
+  const featured = results.find(({ verdict }) => verdict === "failed") ?? results[0];
+  return (
+    <Shell
+      icon={FlaskConical}
+      tone={TONES[report.verdict]}
+      title="Test result"
+      badges={
+        <>
+          <EarlierDraft hash={report.workflow_hash} />
+          <VerdictBadge verdict={report.verdict} />
+        </>
+      }
+    >
+      <div className="prose">{headline}</div>
+      {results.map((result) => (
+        <Fold
+          key={result.index}
+          open={result === featured}
+          label={
+            <>
+              {result.name || `Example ${result.index + 1}`}
+              {result.generated && <Badge color="yellow">Made-up sample</Badge>}
+              {results.length > 1 && <VerdictBadge verdict={result.verdict} />}
+            </>
+          }
+        >
+          <ExampleOutcome result={result} />
+        </Fold>
+      ))}
+      <StepLinks label="Simulated, not really done:" ids={report.simulated} />
+      <StepLinks label="Answered from a pinned reply:" ids={report.pinned} />
+      <StepLinks label="Reached by no example:" ids={report.unreached} />
+    </Shell>
+  );
+}

@@ -1,0 +1,72 @@
+import { Stack } from "@mantine/core";
+import type { ExampleResult } from "../../contract";
+import { Fold } from "../../ui/Fold";
+import { Points, Section } from "../../ui/Section";
+import { NamedValues } from "../../values/NamedValues";
+import { Marks, ValueView } from "../../values/ValueView";
+import { Faults } from "./Faults";
+
+const MISMATCHES_LISTED = 5;
+
+/** What one example expected, beside what it got. */
+export function ExampleOutcome({ result }: { result: ExampleResult }) {
+  const { expected, actual, mismatches, fault } = result;
+  const names = Object.keys({ ...expected, ...actual });
+  const unlisted = mismatches.length - MISMATCHES_LISTED;
+  const differences = mismatches.slice(0, MISMATCHES_LISTED).map(({ message }) => message);
+  const told = fault?.code === "wrong_output" || fault?.code === "wrong_calls";
+  return (
+    <Stack gap="xs">
+      {fault && !(told && mismatches.length > 0) && <Faults faults={[fault]} />}
+      <Marks value={new Set(mismatches.map(({ path }) => path))}>
+        {names.map((name) => (
+          <Pair key={name} name={name} expected={expected?.[name]} actual={actual[name]} />
+        ))}
+        {(result.expected_calls || result.calls.length > 0) && (
+          <Pair
+            name="Requests (simulated)"
+            path="calls"
+            expected={result.expected_calls ?? undefined}
+            actual={result.calls}
+          />
+        )}
+      </Marks>
+      <Points
+        title="Differences"
+        color="var(--bad)"
+        items={unlisted > 0 ? [...differences, `and ${unlisted} more`] : differences}
+      />
+      <Fold label="Input" open={result.generated}>
+        <NamedValues values={result.inputs} />
+      </Fold>
+    </Stack>
+  );
+}
+
+function Pair({
+  name,
+  path = name,
+  expected,
+  actual,
+}: {
+  name: string;
+  path?: string;
+  expected: unknown;
+  actual: unknown;
+}) {
+  return (
+    <div>
+      <div className="value-name">{name}</div>
+      <div className="side-by-side">
+        {expected !== undefined && (
+          <Section title="Expected">
+            <ValueView value={expected} path={path} />
+          </Section>
+        )}
+        <Section title="Actual">
+          <ValueView value={actual} path={path} />
+        </Section>
+      </div>
+    </div>
+  );
+}

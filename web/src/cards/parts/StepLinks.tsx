@@ -1,0 +1,30 @@
+import { Group, UnstyledButton } from "@mantine/core";
+import { selectStep } from "../../builder/view";
+import { useStep } from "../../step/find";
+
+/** A step's title, which opens it while it is on the canvas. */
+export function StepLink({ id, title }: { id: string; title?: string }) {
+  const step = useStep(id);
+  const name = title || step?.title || id;
+  if (!step) return <span>{name}</span>;
+  return (
+    <UnstyledButton fz="inherit" c="var(--brand)" onClick={() => selectStep(id)}>
+      {name}
+    </UnstyledButton>
+  );
+}
+
+export function StepLinks({ label, ids }: { label: string; ids: string[] }) {
+  if (ids.length === 0) return null;
+  return (
+    <Group gap="0 6px" fz={13} c="dimmed">
+      {label}
+      {ids.map((id, index) => (
+        <span key={id}>
+          <StepLink id={id} />
+          {index < ids.length - 1 && ","}
+        </span>
+      ))}
+    </Group>
+  );
+}

@@ -1,0 +1,47 @@
+import type { ComponentType } from "react";
+import type { CardOf } from "../session/cards";
+import type { Card } from "../types";
+import { AssistantTurn } from "./AssistantTurn";
+import { BuildLearning } from "./BuildLearning";
+import { Challenge } from "./Challenge";
+import { ChangeSet } from "./ChangeSet";
+import { Checkpoint } from "./Checkpoint";
+import { Decision } from "./Decision";
+import { Failure } from "./Failure";
+import { Form } from "./Form";
+import { Notice } from "./Notice";
+import { Plan } from "./Plan";
+import { Publish } from "./Publish";
+import { ResourceSelect } from "./ResourceSelect";
+import { Summary } from "./Summary";
+import { TestResult } from "./TestResult";
+import { User } from "./User";
+
+export interface CardKind<Shown> {
+  View: ComponentType<{ card: Shown; seq: number }>;
+  /** What a screen reader says when the card arrives. */
+  announce: (card: Shown) => string;
+  /** A revert takes back what it says. */
+  voidable?: true;
+}
+
+/** The compiler asks for a line here when the contract gains a card. */
+const CARDS: { [Kind in Card["kind"]]: CardKind<CardOf<Kind>> } = {
+  user: { View: User, announce: () => "" },
+  assistant_turn: { View: AssistantTurn, announce: (card) => card.text },
+  form: { View: Form, announce: () => "A form is waiting for you." },
+  challenge: { View: Challenge, announce: (card) => card.reason },
+  plan: { View: Plan, announce: (card) => `A plan is ready: ${card.title}`, voidable: true },
+  resource_select: { View: ResourceSelect, announce: () => "Your workspace has something for this plan." },
+  checkpoint: { View: Checkpoint, announce: () => "Checkpoint saved." },
+  change_set: { View: ChangeSet, announce: (card) => card.summary, voidable: true },
+  test_result: { View: TestResult, announce: (card) => card.headline, voidable: true },
+  error: { View: Failure, announce: (card) => `${card.title}. ${card.message}` },
+  decision: { View: Decision, announce: (card) => card.text, voidable: true },
+  summary: { View: Summary, announce: () => "The review is ready.", voidable: true },
+  publish: { View: Publish, announce: (card) => `Version ${card.version} is live.` },
+  build_learning: { View: BuildLearning, announce: (card) => `Skill: ${card.name}` },
+  notice: { View: Notice, announce: (card) => card.text },
+};
+
+export const kindOf = (card: Card) => CARDS[card.kind] as CardKind<Card>;

@@ -1,0 +1,38 @@
+import { Alert } from "@mantine/core";
+import { WifiOff } from "lucide-react";
+import { useEffect, useRef } from "react";
+import { Offers } from "../offers/Offers";
+import { useSending } from "../session/link";
+import { useSession } from "../session/store";
+import { Problem } from "../ui/States";
+import { Composer } from "./Composer";
+
+/** Everything that the user can do next, always in the same place. */
+export function Dock() {
+  const offers = useSession((state) => state.session?.offers);
+  const refusal = useSession((state) => state.refusal);
+  const offline = useSession((state) => state.connection === "offline");
+  const sending = useSending();
+  const dock = useRef<HTMLDivElement>(null);
+
+  // A button that was pressed goes away and drops the focus; catch it here, so that Tab reaches the next offer.
+  useEffect(() => {
+    if (offers && document.activeElement === document.body) dock.current?.focus({ preventScroll: true });
+  }, [offers]);
+
+  return (
+    <div className="dock" ref={dock} tabIndex={-1}>
+      {offline && (
+        <Alert color="yellow" p="xs" icon={<WifiOff size={16} />}>
+          Sayflow is not answering.{" "}
+          {sending
+            ? "Your last action will be sent when it is back."
+            : "Nothing is lost; this page reconnects by itself."}
+        </Alert>
+      )}
+      <Problem>{refusal}</Problem>
+      {offers && <Offers offers={offers} />}
+      <Composer />
+    </div>
+  );
+}

@@ -1,0 +1,25 @@
+import { Stack } from "@mantine/core";
+import type { Example } from "../contract";
+import { Section } from "../ui/Section";
+import { NamedValues } from "../values/NamedValues";
+import { ValueView } from "../values/ValueView";
+
+export function ExampleView({ example }: { example: Example }) {
+  return (
+    <Stack gap="xs">
+      <Section title="Input">
+        <NamedValues values={example.inputs} />
+      </Section>
+      {example.expect && (
+        <Section title="Expected result">
+          <NamedValues values={example.expect} />
+        </Section>
+      )}
+      {example.calls && (
+        <Section title="Expected requests">
+          <ValueView value={example.calls} />
+        </Section>
+      )}
+    </Stack>
+  );
+}

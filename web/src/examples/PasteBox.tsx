@@ -1,0 +1,139 @@
+import { Button, FileButton, Group, Stack, Text, Textarea } from "@mantine/core";
+import { Upload } from "lucide-react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { useTask } from "../api/hooks";
+import { messageOf } from "../api/http";
+import type { Reading } from "../contract";
+import { count } from "../ui/words";
+import { isRows } from "../values/tables";
+import { ValueView } from "../values/ValueView";
+import { type Pasted, type Role, read } from "./fields";
+
+const TYPING_PAUSE_MS = 250;
+
+interface Props {
+  label: string;
+  as: Role;
+  pasted: Pasted;
+  onChange: (pasted: Pasted) => void;
+  /** Shown above the box, beside the file button. */
+  heading: ReactNode;
+  placeholder?: string;
+  /** The value's type is settled elsewhere, so there is no choice of plain text. */
+  typed?: boolean;
+}
+
+/** A box to paste into or fill from a file, which says how its content was understood. */
+export function PasteBox({ label, as, pasted, onChange, heading, placeholder, typed }: Props) {
+  const { reading, error } = useReading(as, pasted);
+  const [previewing, setPreviewing] = useState(false);
+  const opening = useTask();
+  const resetFile = useRef<() => void>(null);
+  const rows = pasted.plain ? null : reading?.rows;
+
+  const open = (file: File) =>
+    opening.start(async () => {
+      resetFile.current?.(); // so that the same file can be chosen again
+      onChange({ text: (await read(as, file)).text, plain: pasted.plain });
+    });
+
+  return (
+    <Stack gap={4}>
+      <Group gap={4} wrap="nowrap" justify="space-between">
+        {heading}
+        <FileButton
+          resetRef={resetFile}
+          onChange={(file) => file && open(file)}
+          inputProps={{ "aria-label": `File for ${label}` }}
+        >
+          {(props) => (
+            <Button
+              {...props}
+              size="compact-xs"
+              variant="subtle"
+              flex="none"
+              loading={opening.working}
+              leftSection={<Upload size={13} />}
+            >
+              Choose a file
+            </Button>
+          )}
+        </FileButton>
+      </Group>
+      <Textarea
+        aria-label={label}
+        placeholder={placeholder ?? "Paste a table, text, a number or JSON"}
+        value={pasted.text}
+        onChange={(event) => onChange({ text: event.target.value, plain: pasted.plain })}
+        error={opening.error ?? error}
+        autosize
+        minRows={2}
+        maxRows={7}
+        spellCheck={false}
+        styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)", fontSize: 12.5 } }}
+      />
+      <Group gap={4} mih={22}>
+        <Text size="xs" c="dimmed" role="status">
+          {pasted.plain ? "Kept as plain text" : reading && `Read as ${describe(reading)}`}
+        </Text>
+        {rows && (
+          <Button
+            size="compact-xs"
+            variant="subtle"
+            aria-expanded={previewing}
+            onClick={() => setPreviewing(!previewing)}
+          >
+            {previewing ? "Hide" : "Show"}
+          </Button>
+        )}
+        {!typed && (pasted.plain || error || (reading && reading.read_as !== "text")) && (
+          <Button
+            size="compact-xs"
+            variant="subtle"
+            color="gray"
+            onClick={() => onChange({ ...pasted, plain: !pasted.plain })}
+          >
+            {pasted.plain ? "Read it as data" : "Keep as plain text"}
+          </Button>
+        )}
+      </Group>
+      {rows && previewing && <ValueView value={rows} />}
+    </Stack>
+  );
+}
+
+type Understood = Pick<Reading, "read_as" | "rows">;
+
+function describe({ read_as, rows }: Understood): string {
+  if (rows) return `a table of ${count(rows.length, "row")}`;
+  return { text: "text", number: "a number", boolean: "true or false", json: "JSON", table: "a table" }[read_as];
+}
+
+function understand(value: unknown): Understood {
+  if (isRows(value)) return { read_as: "table", rows: value };
+  const simple = { string: "text", number: "number", boolean: "boolean" } as const;
+  return { read_as: simple[typeof value as keyof typeof simple] ?? "json", rows: null };
+}
+
+function useReading(role: Role, { text, plain, exact }: Pasted): { reading?: Understood; error?: string } {
+  const [result, setResult] = useState<{ reading?: Reading; error?: string }>({});
+  const blank = plain || !text.trim();
+
+  useEffect(() => {
+    if (blank) return setResult({});
+    let wanted = true;
+    const ask = () =>
+      read(role, text).then(
+        (reading) => wanted && setResult({ reading }),
+        (error) => wanted && setResult({ error: messageOf(error) }),
+      );
+    const timer = setTimeout(ask, TYPING_PAUSE_MS);
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
+  }, [role, text, blank]);
+
+  // A prefilled value goes back as it came, which may not be how its text would be read.
+  return exact && result.reading?.value !== exact.value ? { reading: understand(exact.value) } : result;
+}

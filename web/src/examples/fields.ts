@@ -1,0 +1,94 @@
+// Examples as the form holds them, and the way there and back.
+import { upload } from "../api/http";
+import type { Example, ExampleSent, FormCard, Reading, Slot } from "../contract";
+import type { JsonObject } from "../types";
+import { isRows, toCsv } from "../values/tables";
+
+export type Role = "input" | "expected";
+
+export interface Pasted {
+  text: string;
+  /** Take the text as it is, whatever it looks like. */
+  plain?: boolean;
+  /** The value that the text stands for, until it is edited; reading it again could change its types. */
+  exact?: { value: unknown };
+}
+
+export interface Field extends Pasted {
+  name: string;
+}
+
+export interface ExampleForm {
+  input: Field[];
+  expected: Field[];
+  /** What the form has no boxes for, such as pinned replies. */
+  rest: ExampleSent;
+}
+
+export const read = (role: Role, content: Blob | string) => upload<Reading>(`/read/${role}`, content);
+
+export function pastedFrom(value: unknown, role: Role): Pasted {
+  const flat = isRows(value) && value.every((row) => Object.values(row).every((cell) => Object(cell) !== cell));
+  const asTable = role === "expected" && flat && Object.keys(value[0] ?? {}).length > 1;
+  if (asTable) return { text: toCsv(value, { guard: false }), exact: { value } };
+  return { text: typeof value === "string" ? value : JSON.stringify(value, null, 1), exact: { value } };
+}
+
+function fieldsFrom(values: JsonObject, slots: Slot[], role: Role): Field[] {
+  const given = Object.entries(values).map(([name, value]) => ({ name, ...pastedFrom(value, role) }));
+  if (given.length > 0) return given;
+  return slots.length > 0 ? slots.map(({ name }) => ({ name, text: "" })) : [blankField(role, [])];
+}
+
+export function blankField(role: Role, others: Field[]): Field {
+  const stem = role === "input" ? "data" : "result";
+  let name = stem;
+  for (let number = 2; others.some((field) => field.name === name); number++) name = `${stem}${number}`;
+  return { name, text: "" };
+}
+
+export function formFrom(example: Partial<Example>, card: Pick<FormCard, "inputs" | "outputs">): ExampleForm {
+  const { inputs = {}, expect, ...rest } = example;
+  return {
+    input: fieldsFrom(inputs, card.inputs, "input"),
+    expected: fieldsFrom(expect ?? {}, card.outputs, "expected"),
+    rest,
+  };
+}
+
+export function blankLike(form: ExampleForm): ExampleForm {
+  const emptied = (fields: Field[]) => fields.map(({ name }) => ({ name, text: "" }));
+  return { input: emptied(form.input), expected: emptied(form.expected), rest: {} };
+}
+
+export const isFilled = (pasted: Pasted) => pasted.exact !== undefined || pasted.text.trim() !== "";
+
+export const isBlank = (form: ExampleForm) => ![...form.input, ...form.expected].some(isFilled) && !form.rest.calls;
+
+export async function valueFrom(pasted: Pasted, role: Role): Promise<unknown> {
+  if (pasted.plain) return pasted.text;
+  return pasted.exact ? pasted.exact.value : (await read(role, pasted.text)).value;
+}
+
+async function valuesFrom(fields: Field[], role: Role, place: string): Promise<JsonObject> {
+  const values = new Map<string, unknown>();
+  for (const field of fields.filter(isFilled)) {
+    const name = field.name.trim();
+    if (!name) throw new Error(`${place} has a value with no name.`);
+    if (values.has(name)) throw new Error(`${place} has two values named “${name}”.`);
+    values.set(name, await valueFrom(field, role));
+  }
+  return Object.fromEntries(values);
+}
+
+/** Blank boxes and blank examples are left out. */
+export async function examplesFrom(forms: ExampleForm[]): Promise<ExampleSent[]> {
+  const examples = [];
+  for (const [index, form] of forms.entries()) {
+    if (isBlank(form)) continue;
+    const inputs = await valuesFrom(form.input, "input", `Example ${index + 1}`);
+    const expect = await valuesFrom(form.expected, "expected", `Example ${index + 1}`);
+    examples.push({ ...form.rest, inputs, expect: Object.keys(expect).length > 0 ? expect : null });
+  }
+  return examples;
+}

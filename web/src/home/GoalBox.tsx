@@ -1,0 +1,74 @@
+import { Button, FileButton, Group, Stack, Text, Textarea } from "@mantine/core";
+import { ArrowRight, FolderOpen } from "lucide-react";
+import { type SyntheticEvent, useRef } from "react";
+import { useTask } from "../api/hooks";
+import { upload } from "../api/http";
+import type { Workflow } from "../contract";
+import { useKept } from "../session/kept";
+import { submitOnEnter } from "../ui/keys";
+import { Problem } from "../ui/States";
+import { start } from "./start";
+
+export function GoalBox({ planner }: { planner?: string }) {
+  const [goal, setGoal] = useKept("goal", "");
+  const task = useTask();
+  const resetFile = useRef<() => void>(null);
+
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    task.start(async () => {
+      if (!goal.trim()) throw new Error("Say what you want done, in a sentence or two.");
+      await start({ kind: "send_goal", goal }, goal);
+      setGoal(undefined);
+    });
+  }
+
+  const open = (file: File) =>
+    task.start(async () => {
+      resetFile.current?.();
+      await start({ kind: "open_workflow", workflow: await upload<Workflow>("/read/workflow", file) });
+    });
+
+  return (
+    <Stack gap="xs">
+      <form className="surface goal-box" onSubmit={submit}>
+        <Textarea
+          aria-label="Your goal"
+          placeholder="Drop the refunded orders, total the amount per region, highest first"
+          variant="unstyled"
+          size="md"
+          px={6}
+          autosize
+          autoFocus
+          minRows={3}
+          maxRows={12}
+          value={goal}
+          onChange={(event) => setGoal(event.target.value)}
+          onKeyDown={submitOnEnter}
+        />
+        <Group justify="space-between" gap="xs">
+          <FileButton
+            resetRef={resetFile}
+            onChange={(file) => file && open(file)}
+            inputProps={{ "aria-label": "Workflow file" }}
+          >
+            {(props) => (
+              <Button {...props} variant="subtle" color="gray" px="xs" leftSection={<FolderOpen size={16} />}>
+                Open a workflow file
+              </Button>
+            )}
+          </FileButton>
+          <Button type="submit" loading={task.working} rightSection={<ArrowRight size={16} />}>
+            Start
+          </Button>
+        </Group>
+      </form>
+      <Problem>{task.error}</Problem>
+      <Text size="xs" c="dimmed" ta="center" mih="1lh">
+        {planner === "offline"
+          ? "No model is connected. The offline planner builds plain table, text, formula and web request jobs."
+          : planner && `Plans are made by ${planner}.`}
+      </Text>
+    </Stack>
+  );
+}

@@ -1,0 +1,37 @@
+import type { ComponentType } from "react";
+import type { Offer } from "../contract";
+import type { Action } from "../types";
+import { AcceptLearning, ApprovePlan, ConfirmResources, type OfferProps, PublishWorkflow, SubmitForm } from "./asking";
+import { OfferButton } from "./OfferButton";
+
+/** An action that is not listed gets a plain button; `null` means that it is taken elsewhere on the page, or not at all. */
+const CONTROLS: Partial<Record<Action["kind"], ComponentType<OfferProps> | null>> = {
+  submit_requirements: SubmitForm,
+  provide_testdata: SubmitForm,
+  confirm_resources: ConfirmResources,
+  approve_plan: ApprovePlan,
+  publish_workflow: PublishWorkflow,
+  accept_learning: AcceptLearning,
+  say: null,
+  send_goal: null,
+  revise: null,
+  continue_adjusting: null,
+  open_workflow: null,
+  edit_draft: null,
+  restore: null,
+};
+
+/** The buttons for what the server offers now, the primary one first. */
+export function Offers({ offers }: { offers: Offer[] }) {
+  return (
+    <div className="offers" role="toolbar" aria-label="Next steps">
+      {offers
+        .toSorted((a, b) => Number(b.primary) - Number(a.primary))
+        .map((offer) => {
+          const listed = CONTROLS[offer.action as Action["kind"]];
+          const Control = listed ?? OfferButton;
+          return listed !== null && <Control key={offer.action} offer={offer} />;
+        })}
+    </div>
+  );
+}

@@ -1,0 +1,98 @@
+// Offers that ask for something before they can be taken.
+import { Checkbox, NativeSelect, TextInput } from "@mantine/core";
+import { FORM_ACTIONS } from "../cards/parts/OpenForm";
+import type { Offer } from "../contract";
+import { useNewest } from "../session/cards";
+import { useKept } from "../session/kept";
+import { useSession } from "../session/store";
+import { OfferButton } from "./OfferButton";
+
+export interface OfferProps {
+  offer: Offer;
+}
+
+/** An answer that holds for one subject, such as one plan, and survives a reload. */
+function useAnswer<Value>(offer: Offer, subject: string | undefined, initial: Value) {
+  return useKept(`${useSession((state) => state.id)}:${offer.action}:${subject}`, initial);
+}
+
+export function SubmitForm({ offer }: OfferProps) {
+  const card = useNewest("form");
+  const live = card && FORM_ACTIONS[card.purpose] === offer.action;
+  return <OfferButton offer={offer} form={live ? offer.action : undefined} />;
+}
+
+export function ApprovePlan({ offer }: OfferProps) {
+  const plan = useNewest("plan");
+  const [waive, setWaive] = useAnswer(offer, plan?.hash, false);
+  if (!plan?.needs_waiver) return <OfferButton offer={offer} />;
+  return (
+    <>
+      <Checkbox
+        className="offer-field"
+        label="I have read what this plan leaves out or warns of, and want it anyway"
+        checked={waive}
+        onChange={(event) => setWaive(event.target.checked)}
+      />
+      <OfferButton offer={offer} fields={{ waive }} disabled={!waive} />
+    </>
+  );
+}
+
+export function PublishWorkflow({ offer }: OfferProps) {
+  const summary = useNewest("summary");
+  const [waiver, setWaiver] = useAnswer(offer, summary?.hash, "");
+  if (!summary?.needs_waiver) return <OfferButton offer={offer} />;
+  return (
+    <>
+      <TextInput
+        className="offer-field"
+        label="Why publish without a passed test?"
+        placeholder="The reason is recorded with the version"
+        value={waiver}
+        onChange={(event) => setWaiver(event.target.value)}
+      />
+      <OfferButton offer={offer} fields={{ waiver }} disabled={!waiver.trim()} />
+    </>
+  );
+}
+
+export function AcceptLearning({ offer }: OfferProps) {
+  const suggested = useNewest("build_learning")?.name ?? "";
+  const [name, setName] = useAnswer(offer, suggested, suggested);
+  return (
+    <>
+      <TextInput
+        className="offer-field"
+        label="Skill name"
+        value={name}
+        onChange={(event) => setName(event.target.value.replaceAll(" ", "-"))}
+      />
+      <OfferButton offer={offer} fields={{ name: name || null }} />
+    </>
+  );
+}
+
+export function ConfirmResources({ offer }: OfferProps) {
+  const resources = useNewest("resource_select")?.resources ?? [];
+  const skills = resources.filter(({ kind, state }) => kind === "skill" && state === "ready").map(({ name }) => name);
+  const [skill, setSkill] = useAnswer(offer, skills.join(), "");
+  const choices = [
+    { value: "", label: "The new plan" },
+    ...skills.map((name) => ({ value: name, label: `The skill ${name}` })),
+  ];
+  return (
+    <>
+      {skills.length > 0 && (
+        <NativeSelect
+          className="offer-field"
+          label="Start from"
+          data={choices}
+          value={skill}
+          onChange={(event) => setSkill(event.target.value)}
+        />
+      )}
+      <OfferButton offer={offer} fields={{ skill: skill || null }} />
+    </>
+  );
+}

@@ -1,0 +1,84 @@
+import { Button, NativeSelect, Stack, Text } from "@mantine/core";
+import { Play } from "lucide-react";
+import { type SyntheticEvent, useState } from "react";
+import { useTask } from "../api/hooks";
+import { post } from "../api/http";
+import type { Input, Run, RunRequest } from "../contract";
+import { isFilled, type Pasted, read } from "../examples/fields";
+import { PasteBox } from "../examples/PasteBox";
+import { useKept } from "../session/kept";
+import type { JsonObject } from "../types";
+import { Problem } from "../ui/States";
+import { moment } from "../ui/words";
+import type { PublishedProps } from "./Published";
+
+async function valueFor({ type }: Input, text: string): Promise<unknown> {
+  if (type === "text") return text;
+  const { value, rows } = await read("input", text);
+  return type === "list" && typeof value === "string" ? (rows ?? value) : value;
+}
+
+export function RunForm({
+  workflowId,
+  versions,
+  latest,
+  onStarted,
+}: PublishedProps & { onStarted: (runId: string) => void }) {
+  const [number, setNumber] = useState<number>();
+  const [boxes, setBoxes] = useKept<Record<string, Pasted>>(`${workflowId}:run`, {});
+  const task = useTask();
+  const version = versions.find((candidate) => candidate.number === number) ?? latest;
+
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    task.start(async () => {
+      const inputs: JsonObject = {};
+      for (const [name, input] of Object.entries(version.inputs)) {
+        const box = boxes[name];
+        if (box && isFilled(box)) inputs[name] = await valueFor(input, box.text);
+      }
+      const request: RunRequest = { inputs, version: version.number };
+      onStarted((await post<Run>(`/workflows/${workflowId}/runs`, request)).run_id);
+    });
+  }
+
+  return (
+    <form onSubmit={submit}>
+      <Stack gap="sm">
+        <NativeSelect
+          label="Version"
+          value={version.number}
+          data={versions.map(({ number, published_at }) => ({
+            value: String(number),
+            label: `Version ${number} · ${moment(published_at)}`,
+          }))}
+          onChange={(event) => setNumber(Number(event.target.value))}
+        />
+        {Object.entries(version.inputs).map(([name, input]) => (
+          <PasteBox
+            key={name}
+            as="input"
+            typed
+            label={`input ${name}`}
+            placeholder={input.description || undefined}
+            heading={
+              <Text size="sm" fw={500}>
+                {name}
+                {!input.required && " (optional)"}
+              </Text>
+            }
+            pasted={boxes[name] ?? { text: "" }}
+            onChange={(box) => setBoxes({ ...boxes, [name]: box })}
+          />
+        ))}
+        <Problem>{task.error}</Problem>
+        <Button type="submit" loading={task.working} leftSection={<Play size={15} />}>
+          Run version {version.number}
+        </Button>
+        <Text size="xs" c="dimmed">
+          This is a real run: unlike in a test, nothing is simulated.
+        </Text>
+      </Stack>
+    </form>
+  );
+}

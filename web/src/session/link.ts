@@ -1,0 +1,83 @@
+// The line to the server: history over HTTP, then a socket that comes back by itself.
+import { get, RequestError } from "../api/http";
+import type { Frame, FrameList } from "../contract";
+import type { Action } from "../types";
+import { EMPTY, fold } from "./fold";
+import { enqueue, settle, type Typed, useWaiting, waiting } from "./outbox";
+import { CLOSED, receive, useSession } from "./store";
+
+const RETRY_MS = [200, 500, 1000, 2000];
+const TOO_BIG = 1009;
+
+let socket: WebSocket | undefined;
+
+/** Opens a conversation in the store, and returns the function that closes it. */
+export function follow(id: string): () => void {
+  let closed = false;
+  let failures = 0;
+  let timer: number | undefined;
+
+  function retry(attempt: () => void) {
+    useSession.setState({ connection: "offline" });
+    timer = window.setTimeout(attempt, RETRY_MS[Math.min(failures++, RETRY_MS.length - 1)]);
+  }
+
+  async function load() {
+    try {
+      const { session, frames } = await get<FrameList>(`/sessions/${id}/frames?after=0`);
+      if (closed) return;
+      const timeline = frames.reduce(fold, { ...EMPTY, session });
+      useSession.setState({ ...timeline, loadedSeq: timeline.seq });
+      connect();
+    } catch (error) {
+      if (closed) return;
+      if (error instanceof RequestError && error.status === 404) useSession.setState({ missing: error.message });
+      else retry(load);
+    }
+  }
+
+  function connect() {
+    const origin = location.origin.replace(/^http/, "ws");
+    const opened = new WebSocket(`${origin}/api/sessions/${id}/socket?after=${useSession.getState().seq}`);
+    socket = opened;
+    opened.onopen = () => {
+      failures = 0;
+      useSession.setState({ connection: "online" });
+      for (const { submission } of waiting(id)) opened.send(JSON.stringify(submission));
+    };
+    opened.onmessage = ({ data }) => {
+      if (closed) return;
+      const frame: Frame = JSON.parse(data);
+      if (frame.kind === "accepted" || frame.kind === "refused") settle(id, frame.id, frame.kind === "accepted");
+      receive(frame);
+    };
+    opened.onclose = ({ code }) => {
+      if (closed) return;
+      if (code === TOO_BIG) {
+        settle(id, null, false);
+        useSession.setState({ refusal: "That is too large to send. Use a smaller example." });
+      }
+      retry(connect);
+    };
+  }
+
+  useSession.setState({ ...CLOSED, id });
+  load();
+  return () => {
+    closed = true;
+    clearTimeout(timer);
+    socket?.close();
+    useSession.setState(CLOSED);
+  };
+}
+
+/** Sends an action now, or once the connection is back. One waits at a time, but Stop always goes. */
+export function send(action: Action, typed?: Typed) {
+  const { session } = useSession.getState();
+  if (!session || (waiting(session.id).length > 0 && action.kind !== "stop")) return;
+  const submission = enqueue(session, action, typed);
+  useSession.setState({ refusal: null });
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(submission));
+}
+
+export const useSending = () => useWaiting(useSession((state) => state.id)).length > 0;

@@ -1,0 +1,53 @@
+import { create } from "zustand";
+import type { Frame } from "../contract";
+import { EMPTY, fold, type Timeline } from "./fold";
+
+export type Connection = "connecting" | "online" | "offline";
+
+interface SessionStore extends Timeline {
+  id: string;
+  connection: Connection;
+  /** Why the conversation cannot be opened at all. */
+  missing: string | null;
+  /** The last frame that was history when the page loaded; later ones are news. */
+  loadedSeq: number;
+  progress: string;
+  reply: string;
+  refusal: string | null;
+}
+
+export const CLOSED: SessionStore = {
+  ...EMPTY,
+  id: "",
+  connection: "connecting",
+  missing: null,
+  loadedSeq: 0,
+  progress: "",
+  reply: "",
+  refusal: null,
+};
+
+/** The open conversation. */
+export const useSession = create<SessionStore>(() => CLOSED);
+
+export const useOffer = (action: string) =>
+  useSession((state) => state.session?.offers.find((offer) => offer.action === action));
+
+export function receive(frame: Frame) {
+  useSession.setState((state) => {
+    switch (frame.kind) {
+      case "progress":
+        return { progress: frame.text };
+      case "delta":
+        return { reply: state.reply + frame.text };
+      case "accepted":
+        return { refusal: null };
+      case "refused":
+        return { refusal: frame.error };
+      case "state":
+        return { ...fold(state, frame), progress: "", reply: "" };
+      default:
+        return fold(state, frame);
+    }
+  });
+}

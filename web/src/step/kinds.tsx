@@ -1,0 +1,44 @@
+import {
+  Box,
+  Calculator,
+  Code,
+  FileInput,
+  FileOutput,
+  Flag,
+  Globe,
+  type LucideIcon,
+  Merge,
+  Regex,
+  Repeat,
+  RotateCw,
+  Split,
+  Table,
+  Type,
+  Variable,
+} from "lucide-react";
+import { humanise } from "../ui/words";
+
+/** A kind that is not listed still shows, under its own name and with a plain icon. */
+const KINDS: Record<string, { icon: LucideIcon; name?: string }> = {
+  compute: { icon: Calculator },
+  template: { icon: Type, name: "Text" },
+  parse: { icon: FileInput, name: "Read data" },
+  format: { icon: FileOutput, name: "Write data" },
+  table: { icon: Table },
+  extract_pattern: { icon: Regex },
+  code: { icon: Code },
+  branch: { icon: Split },
+  merge: { icon: Merge },
+  for_each: { icon: Repeat },
+  loop: { icon: RotateCw },
+  variables: { icon: Variable },
+  output: { icon: Flag },
+  http: { icon: Globe, name: "Web request" },
+};
+
+export const kindName = (kind: string) => KINDS[kind]?.name ?? humanise(kind);
+
+export function KindIcon({ kind, size }: { kind: string; size: number }) {
+  const Icon = KINDS[kind]?.icon ?? Box;
+  return <Icon size={size} />;
+}

@@ -1,0 +1,70 @@
+import {
+  ActionIcon,
+  Button,
+  Container,
+  Group,
+  Text,
+  useComputedColorScheme,
+  useMantineColorScheme,
+} from "@mantine/core";
+import { useDocumentTitle } from "@mantine/hooks";
+import { Moon, Settings, Sun } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import logo from "./logo.svg";
+
+export function HomeLink({ children }: { children?: ReactNode }) {
+  return (
+    <Group
+      renderRoot={(props) => <Link href="/" {...props} />}
+      gap={8}
+      c="inherit"
+      td="none"
+      flex="none"
+      aria-label="Sayflow home"
+    >
+      <img src={logo} alt="" width={26} height={26} />
+      {children}
+    </Group>
+  );
+}
+
+export function SchemeToggle() {
+  // The library's way of pausing transitions adds a style element that the security policy would refuse.
+  const { toggleColorScheme } = useMantineColorScheme({ keepTransitions: true });
+  const dark = useComputedColorScheme() === "dark";
+  return (
+    <ActionIcon
+      variant="subtle"
+      color="gray"
+      size="lg"
+      onClick={toggleColorScheme}
+      aria-label={dark ? "Use light colours" : "Use dark colours"}
+    >
+      {dark ? <Sun size={17} /> : <Moon size={17} />}
+    </ActionIcon>
+  );
+}
+
+/** The frame of every screen but the builder. */
+export function Page({ title, children }: { title: string; children: ReactNode }) {
+  useDocumentTitle(`${title} · Sayflow`);
+  return (
+    <>
+      <header className="top-bar">
+        <HomeLink>
+          <Text fw={650}>Sayflow</Text>
+        </HomeLink>
+        <Group component="nav" ml="auto" gap={4}>
+          <Button component={Link} href="/settings" variant="subtle" color="gray" leftSection={<Settings size={16} />}>
+            Settings
+          </Button>
+          <SchemeToggle />
+        </Group>
+      </header>
+      <Container component="main" size={860} py={48}>
+        {children}
+      </Container>
+    </>
+  );
+}

@@ -1,0 +1,27 @@
+import { List, Stack, Text } from "@mantine/core";
+import type { ReactNode } from "react";
+
+export function Section({ title, color = "dimmed", children }: { title: string; color?: string; children: ReactNode }) {
+  return (
+    <Stack gap={5} miw={0} role="group" aria-label={title}>
+      <Text size="xs" fw={600} c={color}>
+        {title}
+      </Text>
+      {children}
+    </Stack>
+  );
+}
+
+/** A titled list, absent when it is empty. */
+export function Points({ title, items, color }: { title: string; items: ReactNode[]; color?: string }) {
+  if (items.length === 0) return null;
+  return (
+    <Section title={title} color={color}>
+      <List size="sm" spacing={2}>
+        {items.map((item, index) => (
+          <List.Item key={index}>{item}</List.Item>
+        ))}
+      </List>
+    </Section>
+  );
+}

@@ -1,0 +1,111 @@
+import { Button, Text } from "@mantine/core";
+import { createContext, type ReactNode, useContext, useState } from "react";
+import type { JsonObject } from "../types";
+import { count, humanise } from "../ui/words";
+import { item, member } from "./paths";
+import { columnsOf, isObject, isRows } from "./tables";
+import "./values.css";
+
+const FIRST_ROWS = 8;
+const MORE_ROWS = 100;
+const LONGEST_TEXT = 20_000;
+
+/** The paths to mark as different, for every value shown inside. */
+export const Marks = createContext<ReadonlySet<string>>(new Set());
+
+/** Any JSON value, as people read it: rows as a table, an object as named lines. */
+export function ValueView({ value, path = "" }: { value: unknown; path?: string }) {
+  const marked = useContext(Marks).has(path);
+  return (
+    <div className="value" data-differs={marked || undefined}>
+      <Content value={value} path={path} marked={marked} />
+    </div>
+  );
+}
+
+function Content({ value, path, marked }: { value: unknown; path: string; marked: boolean }): ReactNode {
+  if (isRows(value)) return <Grid rows={value} columns={columnsOf(value)} path={path} />;
+  if (Array.isArray(value)) return value.length ? <Grid rows={value} path={path} /> : <Faint>empty list</Faint>;
+  if (isObject(value)) return Object.keys(value).length ? <Fields fields={value} path={path} /> : <Faint>empty</Faint>;
+  if (value === undefined) return <Faint>missing</Faint>;
+  if (value === null) return <Faint>blank</Faint>;
+  if (value === "") return <Faint>empty text</Faint>;
+
+  const text = String(value);
+  const Tag = marked ? "mark" : "span";
+  return (
+    <Tag className={text.includes("\n") ? "value-lines" : "value-word"}>
+      {text.slice(0, LONGEST_TEXT)}
+      {text.length > LONGEST_TEXT && <Faint> and {count(text.length - LONGEST_TEXT, "more character")}</Faint>}
+    </Tag>
+  );
+}
+
+const Faint = ({ children }: { children: ReactNode }) => (
+  <Text span inherit c="dimmed" fs="italic" className="value-word">
+    {children}
+  </Text>
+);
+
+function Fields({ fields, path }: { fields: JsonObject; path: string }) {
+  return (
+    <dl className="value-fields">
+      {Object.entries(fields).map(([key, value]) => (
+        <div key={key}>
+          <dt>{key.startsWith("$") ? humanise(key.slice(1)) : key}</dt>
+          <dd>
+            <ValueView value={value} path={member(path, key)} />
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+/** With no columns, a list of single values. */
+function Grid({ rows, columns, path }: { rows: unknown[]; columns?: string[]; path: string }) {
+  const marks = useContext(Marks);
+  const [shown, setShown] = useState(FIRST_ROWS);
+  const numeric = (column: string) => rows.some((row) => typeof (row as JsonObject)[column] === "number") || undefined;
+  const numbers = columns?.map(numeric);
+  return (
+    <>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a wide table must scroll by keyboard */}
+      <div className="value-table" tabIndex={0}>
+        <table>
+          {columns && (
+            <thead>
+              <tr>
+                {columns.map((column, place) => (
+                  <th key={column} scope="col" data-number={numbers?.[place]}>
+                    {column}
+                  </th>
+                ))}
+              </tr>
+            </thead>
+          )}
+          <tbody>
+            {rows.slice(0, shown).map((row, index) => (
+              <tr key={index} data-differs={marks.has(item(path, index)) || undefined}>
+                {columns?.map((column, place) => (
+                  <td key={column} data-number={numbers?.[place]}>
+                    <ValueView value={(row as JsonObject)[column]} path={member(item(path, index), column)} />
+                  </td>
+                )) ?? (
+                  <td>
+                    <ValueView value={row} path={item(path, index)} />
+                  </td>
+                )}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {rows.length > shown && (
+        <Button variant="subtle" size="compact-xs" m={4} onClick={() => setShown(shown + MORE_ROWS)}>
+          Show more ({shown} of {count(rows.length, "row")})
+        </Button>
+      )}
+    </>
+  );
+}

@@ -49,13 +49,15 @@ class Guarded:
             case nodes.For(recursive=False):
                 head = f"{self._target(node.target)} in {self._call(operations.each, self._value(node.iter))}"
                 if node.test is not None:
-                    head += f" if {self._on_time(node.test)}"
+                    head += f" if {self._call(operations.Run.check_time, 'run')} or {self._value(node.test)}"
                 self._loops += 1
-                body = self._block(node.body)
+                body = self._time_check() + self._block(node.body)
                 self._loops -= 1
                 return f"{{% for {head} %}}{body}{{% else %}}{self._block(node.else_)}{{% endfor %}}"
             case nodes.Assign():
-                value = self._call(operations.Run.remember, "run", self._value(node.node))
+                value = self._value(node.node)
+                if isinstance(node.target, nodes.NSRef):
+                    value = self._call(operations.Run.remember, "run", value)
                 return f"{{% set {self._target(node.target)} = {value} %}}"
             case nodes.With():
                 pairs = zip(node.targets, node.values, strict=True)
@@ -71,8 +73,8 @@ class Guarded:
             return self._call(operations.Run.write_literal, "run", _literal(part.data))
         return self._call(self._output, "run", self._value(part))
 
-    def _on_time(self, node: nodes.Node) -> str:
-        return self._call(operations.Run.on_time, "run", self._value(node))
+    def _time_check(self) -> str:
+        return f"{{{{ {self._call(operations.Run.check_time, 'run')} }}}}"
 
     def _target(self, node: nodes.Node) -> str:
         match node:
@@ -108,7 +110,7 @@ class Guarded:
             case nodes.Concat():
                 return self._call(operations.concatenate, *map(self._value, node.nodes))
             case nodes.CondExpr():
-                return f"({self._value(node.expr1)} if {self._on_time(node.test)} else {self._value(node.expr2)})"
+                return f"({self._value(node.expr1)} if {self._value(node.test)} else {self._value(node.expr2)})"
             case nodes.Compare():
                 return self._comparison(node)
             case nodes.Filter():

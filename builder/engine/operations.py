@@ -42,7 +42,7 @@ class Run:
         self.parts: list[str] = []
         self.size = 0
         self.value: Json = None
-        self.deadline = time.thread_time() + TEMPLATE_SECONDS
+        self.deadline = 0.0
 
     def find(self, name: str) -> Any:
         return find_name(self.scope, name)
@@ -59,20 +59,22 @@ class Run:
         self.size += len(text)
         check_text_size(self.size)
         self.parts.append(text)
-        return self.on_time("")  # type: ignore[no-any-return]
+        return ""
 
-    def on_time(self, value: Any) -> Any:
+    def check_time(self) -> str:
+        """Called in each round of a loop. Counting this thread's time keeps a busy machine from failing a step."""
+        self.deadline = self.deadline or time.thread_time() + TEMPLATE_SECONDS
         if time.thread_time() > self.deadline:
             raise StepError("timeout", f"The template ran for more than {TEMPLATE_SECONDS} seconds.")
-        return value
+        return ""
 
     def remember(self, value: Any) -> Any:
-        """A value to be set. A loop could otherwise nest one in itself until it could not be written out."""
+        """A value for a namespace. A loop could otherwise nest one in itself until it could not be written out."""
         level, items = [value], 0
         for _ in range(VALUE_NESTING + 1):
             level = [held for held in level if isinstance(held, list | dict)]
             if not level:
-                return self.on_time(value)
+                return value
             items += sum(map(len, level))
             check_list_size(items)
             level = [item for held in level for item in members(held)]

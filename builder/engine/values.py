@@ -186,7 +186,7 @@ def ordered(left: Json, op: str, right: Json) -> bool:
         return ORDERINGS[op](a, b)
     if isinstance(left, str) and isinstance(right, str):
         return ORDERINGS[op](left, right)
-    raise StepError("wrong_type", f"Cannot tell whether {describe(left)} is {op} {describe(right)}.")
+    raise StepError("wrong_type", f"Cannot compare {describe(left)} with {describe(right)} using {op}.")
 
 
 def contains(whole: Json, part: Json) -> bool:

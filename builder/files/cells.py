@@ -82,5 +82,6 @@ def _finite(text: str) -> float:
 
 def quoted(value: Json) -> str:
     """A value, cut short, for a message."""
-    text = json.dumps(value[:61], ensure_ascii=False) if isinstance(value, str) else write_json(value)
-    return text if len(text) <= 60 else f"{text[:57]}..."
+    text = as_text(value)
+    text = (text if len(text) <= 60 else f"{text[:57]}...").replace("\n", "\\n").replace("\t", "\\t")
+    return f"'{text}'" if isinstance(value, str) else text

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from builder.files.cells import quoted
@@ -96,7 +96,7 @@ def _header_index(records: list[Record]) -> int:
     filled = [sum(1 for cell in record.cells if cell.strip()) for record in records]
     counts = Counter(filled)
     width = max(counts, key=lambda count: (counts[count] * (count > 1), count))
-    for index, (record, below) in enumerate(zip(records, records[1:], strict=False)):
+    for index, (record, below) in enumerate(pairwise(records)):
         narrow = filled[index] < width
         alone = filled[index] == 1 and bool(record.cells[0].strip() or width > 2)
         apart = below.line > record.line + 1 and filled[index + 1] >= width

@@ -21,7 +21,7 @@ _PLAIN_LETTERS = str.maketrans(
     | {"ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "þ": "th", "Þ": "Th"}
 )
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_PLACEHOLDER = re.compile(r"%([-+0 ]?[0-9]{0,3})(?:\.([0-9]{1,2}))?(.?)")
+_PLACEHOLDER = re.compile(r"%[-+0 ]?[0-9]{0,3}(?:\.([0-9]{1,2}))?(.?)")
 
 
 @FILTERS.add("string", "text")
@@ -148,7 +148,7 @@ def fill(value: Json, *values: Json) -> str:
     left = list(reversed(values))
 
     def filled(match: re.Match[str]) -> str:
-        width, places, kind = match.groups()
+        places, kind = match.groups()
         if kind == "%":
             return "%"
         if kind not in ("s", "d", "f") or not left:

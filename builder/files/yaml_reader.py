@@ -28,7 +28,8 @@ _WORDS: dict[str, Json] = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,3999})(?P<fraction>(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)")
-_BARE_TEMPLATE = re.compile(r"""^[^'"]*(?:^|[-:,\[])\s*\{[{%]""")
+_BARE_TEMPLATE = re.compile(r"""^(?:[^'"]*[-:,\[])?\s*\{[{%]""")
+_TOO_DEEP = f"values are nested more than {DEEPEST} deep, which is the limit"
 _QUOTE_IT = """a value that starts with {{ needs quotes around it, as in "{{ inputs.name }}"."""
 
 
@@ -59,7 +60,9 @@ def load(text: str, source: str) -> Json:
         if error.context_mark and error.context_mark.line != line:
             problem = f"{error.problem}, {error.context} that starts on line {error.context_mark.line + 1}."
         written = "".join(lines[line : line + 1])
-        if _BARE_TEMPLATE.match(written):
+        if "nesting depth" in problem:  # libyaml looks ahead, and so can meet its own limit first
+            problem = _TOO_DEEP + "."
+        elif _BARE_TEMPLATE.match(written):
             problem = _QUOTE_IT
         elif re.match(" *\t", written) and not isinstance(error, _Refusal):
             problem = "it is indented with a tab. Use spaces."
@@ -133,7 +136,7 @@ class _Reader:
     def _reach(self, event: Any, place: Place, depth: int) -> None:
         self.deepest = max(self.deepest, depth)
         if depth > DEEPEST:
-            self._refuse(event, place, f"values are nested more than {DEEPEST} deep, which is the limit")
+            self._refuse(event, place, _TOO_DEEP)
 
     def _value(self, event: Any, place: Place) -> Json:
         if isinstance(event, yaml.AliasEvent):

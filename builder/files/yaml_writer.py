@@ -23,7 +23,7 @@ class _Dumper(yaml.SafeDumper):
         super().increase_indent(flow, indentless=False)
 
     def choose_scalar_style(self) -> str:
-        style = str(super().choose_scalar_style())  # type: ignore[no-untyped-call]
+        style = str(super().choose_scalar_style())
         text: str = self.event.value  # type: ignore[union-attr]
         return '"' if style == "'" and not {'"', "\\"} & set(text) else style
 

@@ -207,8 +207,7 @@ def downstream(workflow: Workflow, ids: Iterable[str]) -> list[str]:
 def risk(a: Workflow, b: Workflow) -> Risk:
     """How much care the change deserves. Titles and added examples change nothing that runs, and do not count."""
     found = [change for change in map(_without_wording, changes(a, b)) if change.kind != "changed" or change.fields]
-    old_hosts, new_hosts = ({host(step) for step in walk(workflow.steps)} for workflow in (a, b))
-    if new_hosts - old_hosts - {None} or _weakens_examples(a, b) or any(_reaches_out(side, found) for side in (a, b)):
+    if _changes_a_host(a, b) or _weakens_examples(a, b) or any(_reaches_out(side, found) for side in (a, b)):
         return "high"
     fields = [field for change in found for field in change.fields]
     small = len(found) <= SMALL_STEPS and len(fields) <= SMALL_FIELDS and sum(map(_size, fields)) <= SMALL_CHARACTERS
@@ -220,6 +219,13 @@ def _without_wording(change: Change) -> Change:
     wording = ("title",) if change.step else ("title", "goal", "examples")
     fields = [field for field in change.fields if field.path.partition(".")[0] not in wording]
     return change.model_copy(update={"fields": fields})
+
+
+def _changes_a_host(a: Workflow, b: Workflow) -> bool:
+    """Whether a step now calls another host than it did, or a new step calls one that no step did."""
+    old, new = ({step.id: name for step in walk(workflow.steps) if (name := host(step))} for workflow in (a, b))
+    known = set(old.values())
+    return any(name not in known or name != old.get(step, name) for step, name in new.items())
 
 
 def _weakens_examples(a: Workflow, b: Workflow) -> bool:

@@ -4,6 +4,8 @@ import ast
 import warnings
 from collections.abc import Iterator
 
+from contract import limits
+from contract.shape import Shape
 from contract.workflow.conditions import Comparison
 from contract.workflow.control_steps import VariablesStep
 from contract.workflow.data_steps import CodeStep, ExtractPatternStep
@@ -20,6 +22,10 @@ def setting_faults(step: Step, workflow: Workflow) -> Iterator[Fault]:
     for field, problem in _problems(step):
         if problem:
             yield Fault(code="bad_setting", step=step.id, field=field, message=problem)
+    for name in step.templated:
+        if _depth(getattr(step, name)) > limits.VALUE_NESTING:
+            message = f"Values are nested more than {limits.VALUE_NESTING} deep, which is the limit."
+            yield Fault(code="limit", step=step.id, field=name, message=message)
     if isinstance(step, VariablesStep):
         for name in step.set:
             if name not in workflow.variables:
@@ -47,6 +53,14 @@ def parse_python(code: str) -> ast.Module:
             return ast.parse(code)
     except (ValueError, RecursionError, MemoryError) as error:
         raise SyntaxError("it is nested too deeply, or is not text") from error
+
+
+def _depth(value: object) -> int:
+    if isinstance(value, Shape):
+        value = vars(value)
+    if isinstance(value, dict):
+        value = list(value.values())
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
 
 
 def _meant_as_matcher(keys: list[str]) -> bool:

@@ -1,0 +1,112 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import TypeAdapter
+
+from contract.workflow.apply import apply
+from contract.workflow.diff import changes, diff, downstream, risk, summarise
+from contract.workflow.ops import Add, Connect, Disconnect, FieldChange, Op, Remove, Update
+from tests.support.graphs import branch, graph, out, say, step
+from tests.support.strategies import workflows
+
+OPS = TypeAdapter(list[Op])
+EXAMPLE = {"inputs": {"x": "1"}, "expect": {"result": 1}}
+SENDS = graph(
+    say("note", "{{ vars.v }}"),
+    branch("guard", "{{ inputs.x }}", "note"),
+    step("send", "http", "guard.yes", method="POST", url="https://a.example/send"),
+    step("get", "http", url="https://a.example/rates"),
+    say("label", "old", "get"),
+    out("{{ label.text }}", "label"),
+    variables={"v": 1},
+    examples=[EXAMPLE],
+)
+
+
+def assert_exact(a, b):
+    result = apply(a, OPS.validate_json(OPS.dump_json(diff(a, b))))
+    assert result == b
+    assert result.hash() == b.hash()
+    assert bool(changes(a, b)) == bool(diff(a, b)) == (a.hash() != b.hash())
+
+
+@given(workflows(), workflows())
+def test_applying_the_diff_gives_the_other_workflow(a, b):
+    assert_exact(a, b)
+
+
+@given(workflows(unique_ids=False), workflows(unique_ids=False))
+def test_the_diff_is_exact_even_with_repeated_ids(a, b):
+    assert_exact(a, b)
+
+
+@given(workflows(), st.data())
+def test_the_diff_is_exact_for_steps_in_another_order(a, data):
+    assert_exact(a, a.model_copy(update={"steps": data.draw(st.permutations(a.steps))}))
+
+
+@pytest.mark.parametrize(("old", "new"), [(1, True), (1, 1.0), ({"a": 1, "b": 2}, {"b": 2, "a": 1}), ({}, {"a": None})])
+def test_values_that_python_calls_equal_still_differ(old, new):
+    assert_exact(graph(out(old)), graph(out(new)))
+
+
+def test_a_small_edit_leaves_the_other_steps_alone():
+    before = graph(say("a", ""), say("b", ""), out(1, "a"))
+    after = graph(say("a", ""), say("b", "new"), out(1, "b"))
+    assert diff(before, after) == [
+        Update(step="b", fields={"text": "new"}),
+        Disconnect(source="a", target="out"),
+        Connect(source="b", target="out"),
+    ]
+
+
+def test_changes_name_the_field_and_the_summary_is_written_from_them():
+    found = changes(graph(branch("b", 1), say("old", "")), graph(branch("b", 2), say("new", "")))
+    assert found[0].fields == [FieldChange(path="cases.0.when.left", before=1, after=2)]
+    assert summarise(found) == "Added “new”. Changed “b” (cases). Removed “old”."
+    assert summarise(changes(SENDS, SENDS)) == "Nothing changed."
+
+
+def test_downstream_follows_edges_and_bodies():
+    each = step("e", "for_each", "a", items=[], steps=[say("p", ""), say("q", "")])
+    workflow = graph(say("a", ""), say("apart", ""), each, out(1, "e"))
+    assert downstream(workflow, ["a"]) == ["e", "p", "q", "out"]
+    assert downstream(workflow, ["p"]) == ["e", "out"]
+
+
+def test_downstream_follows_variables():
+    workflow = graph(step("s", "variables", set={"v": 1}), say("r", "{{ vars.v }}"), out(1), variables={"v": 0})
+    assert downstream(workflow, ["s"]) == ["r"]
+
+
+@pytest.mark.parametrize(
+    ("op", "wanted"),
+    [
+        (Update(step="label", fields={"text": "new"}), "low"),
+        (Update(step="get", fields={"url": "https://a.example/v2/rates"}), "low"),
+        (Update(step="send", fields={"title": "Send it"}), "low"),
+        (Update(fields={"examples": [EXAMPLE, {"expect": {"result": 2}}]}), "low"),
+        (Update(step="label", fields={"text": "long " * 100}), "medium"),
+        (Add(step=say("more", "")), "medium"),
+        (Add(step=step("put", "http", method="PUT", url="https://a.example")), "high"),
+        (Remove(step="send"), "high"),
+        (Remove(step="guard"), "high"),
+        (Update(step="send", fields={"only_reads": True}), "high"),
+        (Update(step="note", fields={"text": "harmless"}), "high"),
+        (Update(step="get", fields={"url": "https://b.example/rates"}), "high"),
+        (Update(fields={"variables": {"v": 2}}), "high"),
+        (Update(fields={"inputs": {"x": {"default": 500}}}), "high"),
+        (Update(fields={"examples": []}), "high"),
+        (Update(fields={"examples": [{**EXAMPLE, "skip": True}]}), "high"),
+        (Update(fields={"examples": [{**EXAMPLE, "expect": {"result": 2}}]}), "high"),
+    ],
+)
+def test_risk_is_computed_from_the_diff(op, wanted):
+    assert risk(SENDS, apply(SENDS, [op])) == wanted
+
+
+def test_swapping_two_known_hosts_is_a_high_risk():
+    def reads(first, second):
+        return graph(step("p", "http", url=f"https://{first}"), step("q", "http", url=f"https://{second}"))
+
+    assert risk(reads("a.example", "b.example"), reads("b.example", "a.example")) == "high"

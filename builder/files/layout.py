@@ -86,9 +86,15 @@ def _guess(sample: str, separator: str, names: set[str]) -> _Guess | None:
     elif width == 1 or (at and padded and separator == "," and not any(found) and width == 2):
         fit = -1.0  # a list such as "Smith, Ann" under a heading is one column
     else:
-        fit = sum(1 if len(cells) == width else 0.5 if len(cells) < width else 0.1 for _, cells in records[at:])
+        fit = sum(_fit(record.cells, width) for record in records[at:])
     stray_quotes = sum(cell.count('"') for cell in header.cells)
     return _Guess((found[at], fit, -stray_quotes, width), separator, header.line, padded)
+
+
+def _fit(cells: list[str], width: int) -> float:
+    """How many lines a record accounts for, discounted if it is not as wide as the header."""
+    lines = 1 + sum(cell.count("\n") for cell in cells)
+    return lines * (1 if len(cells) == width else 0.5 if len(cells) < width else 0.1)
 
 
 def _header_index(records: list[Record]) -> int:

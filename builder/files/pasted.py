@@ -1,7 +1,8 @@
 """What a paste or an uploaded file holds: a value, a table, or just text."""
 
 import re
-from typing import Literal
+from contextlib import suppress
+from typing import Literal, TypeAlias
 
 from builder.files.cells import read_json
 from builder.files.layout import ONE_COLUMN, Layout, find_layout
@@ -10,14 +11,18 @@ from builder.files.tables import read_rows
 from builder.files.text import decode
 from contract.api import Reading
 from contract.errors import BadInput
+from contract.shape import JsonObject
+
+Role: TypeAlias = Literal["input", "expected"]
 
 LONGEST_HEADING_WORDS = 6
 
 # "[urgent] call me" and "{name}, hello" are text; these openings are not.
 _MEANT_AS_JSON = re.compile(r"""\{\s*(["']|\w+\s*:|$)|\[\s*([\[{"']|$|(-?[0-9.]+|true|false|null)\s*(,|$))""")
+_AMOUNT_IN_A_SENTENCE = re.compile(r" \S?[0-9]{1,3},[0-9]{2,3}\b")
 
 
-def read_pasted(data: bytes, role: Literal["input", "expected"]) -> Reading:
+def read_pasted(data: bytes, role: Role) -> Reading:
     """An input table stays text, for the workflow to parse; an expected one becomes rows, to compare with."""
     text = decode(data, "The text")
     bare = text.strip()
@@ -32,19 +37,25 @@ def read_pasted(data: bytes, role: Literal["input", "expected"]) -> Reading:
             if _MEANT_AS_JSON.match(bare):
                 read_json(text)  # fails again, counting lines as they were pasted
                 raise
+    rows = _rows(text, role)
+    if rows is None:
+        return Reading(read_as="text", value=text, text=text)
+    return Reading(read_as="table", value=text if role == "input" else list(rows), text=text, rows=rows)
+
+
+def _rows(text: str, role: Role) -> list[JsonObject] | None:
     try:
         layout = find_layout(text)
     except BadInput:
-        layout = None  # prose may well open a quote and never close it
-    if layout is not None and _is_table(layout):
-        try:
-            rows = read_rows(layout, {}, infer=True)
-        except BadInput:
-            if role == "expected":
-                raise
-            rows = read_rows(layout, {}, infer=False)  # the workflow may have no use for the doubtful column
-        return Reading(read_as="table", value=text if role == "input" else list(rows), text=text, rows=rows)
-    return Reading(read_as="text", value=text, text=text)
+        return None  # prose may well open a quote and never close it
+    if layout is None or not _is_table(layout):
+        return None
+    if role == "expected":
+        return read_rows(layout, {}, infer=True)
+    for infer in (True, False):  # an input's faults are for the step that parses it to name
+        with suppress(BadInput):
+            return read_rows(layout, {}, infer)
+    return None
 
 
 def _is_table(layout: Layout) -> bool:
@@ -56,6 +67,8 @@ def _is_table(layout: Layout) -> bool:
     if any("".join(cells[len(header) :]).strip() for _, cells in records) and layout.padded:
         return False
     if sum(len(cells) >= len(header) for _, cells in records) * 2 < len(records):
+        return False
+    if _AMOUNT_IN_A_SENTENCE.search(layout.separator.join(header)):
         return False
     if not layout.padded or layout.separator in "\t|":
         return True

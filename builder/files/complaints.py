@@ -71,6 +71,8 @@ def _sentence(cause: ErrorDetails, spot: _Spot) -> tuple[Place, str]:
             return place, f"'{str(cause['input'])[:80]}' is not allowed here.{hint(str(cause['input']), choices)}"
         case "string_pattern_mismatch":
             return place, f"'{cause['input']}' is not a usable name. Use letters, digits and _, starting with a letter."
+    if cause["input"] is None:
+        return place, "this has no value. Give it one, or leave it out."
     return place, _PLAIN.get(cause["type"], cause["msg"].replace("Input should", "this should") + ".")
 
 

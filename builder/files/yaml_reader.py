@@ -29,6 +29,7 @@ _WORDS: dict[str, Json] = {
 }
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,3999})(?P<fraction>(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)")
 _BARE_TEMPLATE = re.compile(r"""^(?:[^'"]*[-:,\[])?\s*\{[{%]""")
+_MEANT_AS_JSON = re.compile(r'\s*(?://.*\s*)*+(?:\[\s*)?\{\s*"')
 _TOO_DEEP = f"values are nested more than {DEEPEST} deep, which is the limit"
 _QUOTE_IT = """a value that starts with {{ needs quotes around it, as in "{{ inputs.name }}"."""
 
@@ -46,9 +47,14 @@ def plain_value(text: str) -> Json:
 
 def load(text: str, source: str) -> Json:
     check_size(len(text), source)
-    text = text.removeprefix("\ufeff")
+    text = _unwrapped(text)
     try:
         return _load_json(text)
+    except json.JSONDecodeError as error:
+        if _MEANT_AS_JSON.match(text):  # YAML would take a slip such as None or 1,250 for something else
+            cause = error.msg.removesuffix(" at").lower()
+            place = f"line {error.lineno}, column {error.colno}"
+            raise BadInput(f"{source}, {place}: this is not valid JSON: {cause}.") from None
     except (ValueError, RecursionError):
         pass  # JSON is also YAML, whose reader names the line of whatever is wrong
     try:
@@ -66,6 +72,9 @@ def load(text: str, source: str) -> Json:
             problem = _QUOTE_IT
         elif re.match(" *\t", written) and not isinstance(error, _Refusal):
             problem = "it is indented with a tab. Use spaces."
+        elif odd := re.search(r"^ *\xa0|^[^:]*:\xa0", "\n".join(lines[max(0, line - 1) : line + 1]), re.MULTILINE):
+            line = max(0, line - 1) + odd.string.count("\n", 0, odd.end())
+            problem = "it has a no-break space, as text copied from a web page does. Use a plain space."
         raise BadInput(f"{source}, line {line + 1}: {problem}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, max(0, text.find(chr(max(0, error.character)))))
@@ -76,7 +85,7 @@ def load(text: str, source: str) -> Json:
 
 def line_of(text: str, place: Place) -> int | None:
     """The line of this place in a text that loads, or else of the nearest place that holds it."""
-    reader = _Reader(text.removeprefix("\ufeff"), wanted=place)
+    reader = _Reader(_unwrapped(text), wanted=place)
     try:
         reader.document()
     except yaml.YAMLError:  # the rare JSON that is not YAML
@@ -86,6 +95,14 @@ def line_of(text: str, place: Place) -> int | None:
 
 def spell(place: Sequence[str | int]) -> str:
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).removeprefix(".")
+
+
+def _unwrapped(text: str) -> str:
+    """Without the Markdown fence that it may have been copied in; its lines keep their numbers."""
+    text = text.removeprefix("\ufeff")
+    if text.lstrip().startswith("```") and text.rstrip().endswith("\n```"):
+        return re.sub(r"```\w*", "", text.rstrip().removesuffix("```"), count=1)
+    return text
 
 
 def _load_json(text: str) -> Json:

@@ -23,7 +23,7 @@ from builder.store.database import Database
 from builder.store.runs import Ending, StoredRun
 from builder.store.schema import new_id, now
 from builder.watch import Watch
-from contract.errors import BadInput, NotFound, Stopped, Unavailable
+from contract.errors import BadInput, NotFound, Unavailable
 from contract.runs import ExampleResult, Report, Run, RunDetail
 from contract.shape import JsonObject, digest
 from contract.workflow.examples import Example, Reply
@@ -40,7 +40,7 @@ class Engine:
         self._db = db
         self._real = RealAccess(Guard(settings.allowed_hosts, resolver))
         self._sandbox = Sandbox()
-        self._owners = Owners(settings.data / "owners")
+        self._owners = Owners(db.path.with_name("owners"))
         self._programs = Programs()
         self._driving: set[str] = set()
         self._lock = Lock()
@@ -164,7 +164,7 @@ class Engine:
         with suppress(Fenced):
             try:
                 ending = Runner(program, run.inputs, stored.now, World(access, self._sandbox), ledger, watch).run()
-            except (Stopped, KeyboardInterrupt, Unavailable):
+            except BaseException:  # keep what was done, and let the run be resumed
                 with suppress(Fenced, Unavailable):
                     ledger.commit(Ending("cancelled" if run.is_test else "running", {}))
                 raise

@@ -58,10 +58,10 @@ class StoredLedger(Ledger):
 
     def add(self, row: StepRow, *, at_once: bool = False) -> None:
         with self._lock:
-            earlier = self.find(row.step, row.path)
-            if earlier and earlier.attempt == row.attempt:
-                self._intents.append(earlier)
-            super().add(row)
+            if row.status == "running":  # a walk never comes back to a result, so only intents stay in memory
+                super().add(row)
+            elif (intent := self.find(row.step, row.path)) and intent.attempt == row.attempt:
+                self._intents.append(intent)
             self._pending.append(row)
             if at_once or len(self._pending) >= STRETCH_ROWS or monotonic() >= self._due:
                 self.commit()
@@ -77,12 +77,14 @@ class StoredLedger(Ledger):
     def commit(self, ending: Ending | None = None) -> None:
         """With an ending, the run is let go in the same transaction."""
         with self._lock:
+            if ending:  # an intent that was never committed was never acted on
+                self._pending = [row for row in self._pending if row.status != "running"]
             with self._db.write() as connection:
-                if not (
-                    runs.release(connection, self._run_id, self._token, ending)
-                    if ending
-                    else runs.holds(connection, self._run_id, self._token)
-                ):
+                if ending:
+                    is_ours = runs.release(connection, self._run_id, self._token, ending)
+                else:
+                    is_ours = runs.holds(connection, self._run_id, self._token)
+                if not is_ours:
                     raise Fenced
                 for intent in self._intents:
                     runs.drop_step(connection, self._run_id, intent)

@@ -64,8 +64,6 @@ def _explained(error: "MontyError", last_line: int) -> StepError:
     cause = error.exception()
     frames = error.traceback() if isinstance(error, MontyRuntimeError | MontySyntaxError) else []
     lines = [frame.line for frame in frames if frame.line <= last_line]  # past it is our own call of main
-    if isinstance(error, MontySyntaxError):
-        lines = lines or [last_line]
     place = f"Line {lines[-1]}: " if lines else ""
 
     if isinstance(cause, TimeoutError) or (isinstance(error, MontyCrashedError) and error.timed_out):
@@ -78,6 +76,4 @@ def _explained(error: "MontyError", last_line: int) -> StepError:
     message = f"{place}{type(cause).__name__}: {cause!s:.1000}"
     if isinstance(cause, ModuleNotFoundError):
         message += f". The sandbox has {', '.join(MODULES)}."
-    elif frames and not lines:
-        message += ". The code must define main, with one parameter for each of the step's inputs."
     return StepError("code_error", message, field="code")

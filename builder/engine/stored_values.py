@@ -12,7 +12,8 @@ from contract import limits
 from contract.shape import Json, JsonObject
 from contract.workflow.references import Reference
 
-SHOWN_CHARACTERS = 2_000
+FEWEST_CHARACTERS = 80
+CHARACTERS_A_VALUE = 10
 SHOWN_ITEMS = 20
 SHOWN_VALUES = 200
 READABLE_DEPTH = 200  # pydantic's limit; no shorter text can pass it
@@ -54,7 +55,8 @@ def values_read(references: Iterable[Reference], scope: Scope) -> JsonObject:
 def _clip(value: Json, room: int) -> Json:
     """`room` is shared out among the parts, which bounds the work whatever the value's shape."""
     if isinstance(value, str):
-        return value if len(value) <= SHOWN_CHARACTERS else value[:SHOWN_CHARACTERS] + "…"
+        shown = max(FEWEST_CHARACTERS, room * CHARACTERS_A_VALUE)
+        return value if len(value) <= shown else value[:shown] + "…"
     if isinstance(value, list):
         shown = min(len(value), SHOWN_ITEMS, room)
         items = [_clip(item, (room - 1) // shown) for item in value[:shown]]

@@ -19,7 +19,10 @@ from builder.engine.outside.messages import Request, checked_url, shown, whole
 from contract import limits
 from contract.workflow.examples import Reply
 
-REDIRECTS = (301, 302, 303, 307, 308)
+SAFE_METHODS = ("GET", "HEAD")
+SEE_OTHER = 303
+REDIRECTS = (SEE_OTHER, 307, 308)
+VAGUE_REDIRECTS = (301, 302)  # after a write, these do not say whether it was made; following would hide a lost one
 DEFAULT_HEADERS = {"user-agent": "Sayflow", "accept": "*/*", "accept-encoding": "gzip"}
 GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
@@ -35,7 +38,8 @@ class Client:
         hop = request
         for _ in range(limits.REDIRECTS + 1):
             reply = self._exchange(hop, deadline)
-            if reply["status"] not in REDIRECTS or "location" not in reply["headers"]:
+            followed = REDIRECTS + VAGUE_REDIRECTS if hop.method in SAFE_METHODS else REDIRECTS
+            if reply["status"] not in followed or "location" not in reply["headers"]:
                 return reply
             hop = _redirected(hop, reply)
         raise StepError("limit", f"{shown(request.url)} redirects more than {limits.REDIRECTS} times.", field="url")
@@ -55,7 +59,7 @@ class Client:
             except (httpx.ConnectError, httpx.ConnectTimeout) as error:
                 cause = str(error)
             except (httpx.TransportError, TimeoutError) as error:
-                doubt = "" if request.method in ("GET", "HEAD") else " It may have received the request."
+                doubt = "" if request.method in SAFE_METHODS else " It may have received the request."
                 if isinstance(error, httpx.TimeoutException) or monotonic() >= deadline:
                     cause = f"did not answer in full within {request.timeout:g} seconds"
                 else:
@@ -154,7 +158,7 @@ def _redirected(request: Request, reply: Reply) -> Request:
     headers = request.headers
     if (here.host, here.port) != (there.host, there.port) or there.scheme not in (here.scheme, "https"):
         headers = {name: value for name, value in headers.items() if name == "content-type"}
-    if (reply["status"] == 303 and request.method != "HEAD") or (reply["status"] < 303 and request.method == "POST"):
+    if reply["status"] == SEE_OTHER and request.method != "HEAD":
         headers = {name: value for name, value in headers.items() if name != "content-type"}
         request = replace(request, method="GET", body=b"")
     return replace(request, url=str(there), headers=headers)

@@ -79,6 +79,7 @@ def whole(reply: Reply) -> Reply:
 def json_or_null(text: str | bytes) -> Json:
     try:
         value: Json = from_json(text, allow_inf_nan=False)
+        json.dumps(value, allow_nan=False)  # 1e999 is read as infinity
     except ValueError:
         return None
     return value

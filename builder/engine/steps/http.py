@@ -15,6 +15,7 @@ from contract.workflow.outside_steps import HttpStep
 from contract.workflow.problems import Fault
 
 MARK = "\0"  # stands on both sides of each value put into a URL
+LAST_URLENCODE = re.compile(r"\|\s*urlencode\s*(?=-?\}\})")  # left in, it would encode a value twice
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 FRAMING_HEADERS = ("content-length", "transfer-encoding")  # these follow from the body
@@ -38,7 +39,8 @@ def run(step: HttpStep, context: Context) -> Result:
         return Result({}, source=source, exchange=exchange, fault=Fault(code="unavailable", message=message))
     status, fault = reply["status"], None
     if not (200 <= status < 300 or step.accept == "any" or status in step.accept):
-        said = " ".join(reply["text"][:200].split())
+        moved_to = reply["headers"].get("location")
+        said = f"it points to {moved_to.partition('?')[0]}" if moved_to else " ".join(reply["text"][:200].split())
         message = f"{step.method} {shown(request.url)} answered {status}" + (f": {said}" if said else ".")
         fault = Fault(code="http_status", message=message)
     return Result(cast(JsonObject, reply), source=source, exchange=exchange, fault=fault)
@@ -46,7 +48,9 @@ def run(step: HttpStep, context: Context) -> Result:
 
 def _url(step: HttpStep, scope: Scope) -> str:
     with in_field("url"):
-        marked = render(step.url, scope, escape=lambda text: MARK + _escaped(text) + MARK).strip()
+        marked = render(
+            LAST_URLENCODE.sub("", step.url), scope, escape=lambda text: MARK + _escaped(text) + MARK
+        ).strip()
     if marked.startswith(MARK):
         start, _, rest = marked[1:].partition(MARK)
         marked = unquote(start).strip() + rest

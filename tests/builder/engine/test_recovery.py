@@ -10,6 +10,7 @@ from itertools import count
 import pytest
 from sqlalchemy import func, select
 
+from builder.engine import ledger
 from builder.store import runs
 from builder.watch import Watch
 from contract.errors import NotFound, Stopped, Unavailable
@@ -24,6 +25,11 @@ from builder.store.database import Database
 settings = Settings(allow_hosts=sys.argv[2])
 Engine(Database(settings.data), settings).execute(sys.argv[1])
 """
+
+
+@pytest.fixture(autouse=True)
+def commits_ignore_the_clock(monkeypatch):
+    monkeypatch.setattr(ledger, "STRETCH_SECONDS", 3600)
 
 
 class Crash(BaseException):
@@ -63,7 +69,9 @@ def invoices(service):
     )
 
 
-def test_a_crash_before_any_commit_ends_as_if_undisturbed_or_holds_and_never_writes_twice(db, make_engine, service):
+@pytest.mark.parametrize("stretch_rows", [1, 1000])
+def test_a_crash_at_any_commit_ends_as_if_undisturbed_or_holds(db, make_engine, service, monkeypatch, stretch_rows):
+    monkeypatch.setattr(ledger, "STRETCH_ROWS", stretch_rows)
     endings = []
     for fatal in count():
 
@@ -160,9 +168,10 @@ def test_a_stopped_run_keeps_its_results_and_can_be_resumed(engine, service):
     assert len(service.requests) == 1
 
 
-def test_a_database_that_fails_is_not_the_fault_of_a_step(db, engine, service):
+@pytest.mark.parametrize("failing", [1, 2], ids=["the intent", "the result"])
+def test_a_database_that_fails_once_neither_fails_a_step_nor_repeats_a_write(db, engine, service, failing):
     def fail_once(number):
-        if service.requests and not failed:
+        if number == failing and not failed:
             failed.append(number)
             raise Unavailable("The disk is full.")
 
@@ -171,6 +180,7 @@ def test_a_database_that_fails_is_not_the_fault_of_a_step(db, engine, service):
     run_id = engine.start(flow(for_each("each", [1], post("send", service.url)), output(x=1)), {}).run_id
     with commits(db, fail_once), pytest.raises(Unavailable, match="disk"):
         engine.execute(run_id)
+    assert len(service.writes) == failing - 1
     assert engine.execute(run_id).status == "succeeded"
     assert len(service.writes) == 1
 
@@ -219,7 +229,7 @@ def test_a_quick_stretch_of_steps_commits_together(db, engine):
     with commits(db) as made:
         engine.execute(run_id)
     assert len(engine.detail(run_id).steps) == 201
-    assert len(made) < 20
+    assert len(made) == 2  # the claim, and all the rest
 
 
 def test_runs_are_listed_newest_first_and_share_one_copy_of_their_workflow(db, engine):

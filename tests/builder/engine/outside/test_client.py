@@ -1,0 +1,135 @@
+"""Every name here resolves to the test's own server on loopback."""
+
+import gzip
+import socket
+import ssl
+import time
+
+import pytest
+import trustme
+
+from builder.engine.faults import StepError
+from builder.engine.outside.client import Client
+from builder.engine.outside.guard import Guard
+from builder.engine.outside.messages import Request
+from contract import limits
+from tests.support.flows import flow, get, output
+from tests.support.web_service import HOST, WebService
+
+
+def send(url, method="GET", resolver=lambda host: [HOST], **parts):
+    return Client(Guard(frozenset({HOST, "shop.example", "cdn.example"}), resolver)).send(Request(method, url, **parts))
+
+
+def redirect(location, status=302):
+    return {"status": status, "headers": {"Location": location}}
+
+
+def test_by_default_a_step_cannot_reach_this_machine(make_engine, service):
+    engine = make_engine(allow_hosts="")
+    fault = engine.execute(engine.start(flow(get("read", service.url), output(x=1)), {}).run_id).fault
+    assert (fault.code, fault.step) == ("refused_host", "read")
+    with pytest.raises(StepError, match="SAYFLOW_ALLOW_HOSTS"):
+        engine.peek(service.url)
+    assert service.requests == []
+
+
+def test_a_redirect_is_guarded_too(service):
+    service.routes = {"GET /": redirect(f"http://inner.example:{service.port}/private")}
+    with pytest.raises(StepError, match=r"SAYFLOW_ALLOW_HOSTS=inner\.example"):
+        send(service.url)
+    assert [request.path for request in service.requests] == ["/"]
+
+
+def test_a_name_is_resolved_once_and_kept_in_the_host_header(service):
+    asked = []
+    send(f"http://shop.example:{service.port}/", resolver=lambda host: asked.append(host) or [HOST])
+    assert asked == ["shop.example"]
+    assert service.requests[0].headers.get_all("Host") == [f"shop.example:{service.port}"]
+
+
+def test_the_certificate_is_checked_against_the_name(tmp_path, monkeypatch):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("shop.example").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    with WebService({"*": {"json": 1}}, tls=tls) as service:
+        assert send(f"https://shop.example:{service.port}/")["json"] == 1
+        with pytest.raises(StepError, match="certificate"):
+            send(f"https://cdn.example:{service.port}/")
+
+
+def test_headers_follow_a_redirect_only_on_the_same_host(service):
+    service.routes = {"GET /a": redirect("/b"), "GET /b": redirect(f"http://cdn.example:{service.port}/c"), "*": {}}
+    send(f"http://ann:secret@shop.example:{service.port}/a", headers={"x-key": "hush"})
+    assert [request.headers["X-Key"] for request in service.requests] == ["hush", "hush", None]
+    assert [bool(request.headers["Authorization"]) for request in service.requests] == [True, True, False]
+
+
+@pytest.mark.parametrize(("status", "method", "body"), [(303, "GET", b""), (307, "POST", b"1")])
+def test_a_redirected_write_is_sent_on_only_when_the_server_asks_for_that(service, status, method, body):
+    service.routes = {"POST /a": redirect("/b", status), "*": {}}
+    send(f"{service.url}/a", "POST", body=b"1")
+    assert (service.requests[1].method, service.requests[1].body) == (method, body)
+
+
+@pytest.mark.parametrize("status", [301, 302])
+def test_a_write_to_an_address_that_has_moved_is_not_passed_off_as_done(service, status):
+    service.routes = {"POST /a": redirect("/a/", status), "*": {}}
+    assert send(f"{service.url}/a", "POST", body=b"1")["status"] == status
+    assert len(service.requests) == 1
+
+
+@pytest.mark.parametrize(("location", "said"), [("/", "more than 5 times"), ("file:///notes.txt", "not an http")])
+def test_redirects_are_bounded(service, location, said):
+    service.routes = {"*": redirect(location)}
+    with pytest.raises(StepError, match=said):
+        send(service.url)
+
+
+def test_a_reply_is_bounded_as_sent_and_as_unpacked(service, monkeypatch):
+    def packed(body):
+        return {"body": body, "headers": {"Content-Encoding": "gzip"}}
+
+    monkeypatch.setattr(limits, "REPLY_BYTES", 1000)
+    service.routes = {
+        "GET /fits": packed(gzip.compress(b"x" * 1000)),
+        "GET /cut": packed(gzip.compress(b"x" * 1000)[:-10]),
+        "GET /packed": packed(gzip.compress(b"x" * 1001)),
+        "GET /plain": {"text": "x" * 1001},
+    }
+    assert send(f"{service.url}/fits")["text"] == "x" * 1000
+    for path, said in (("cut", "cannot be unpacked"), ("packed", "over the limit"), ("plain", "over the limit")):
+        with pytest.raises(StepError, match=said):
+            send(f"{service.url}/{path}")
+
+
+@pytest.mark.parametrize("start", [b"HTTP/1.0 200 OK\r\nX-Slow: ", b"HTTP/1.0 200 OK\r\n\r\n"])
+def test_a_reply_that_drips_in_meets_the_deadline(service, start):
+    def drip():
+        yield start
+        for _ in range(1000):
+            time.sleep(0.01)
+            yield b"x"
+        finished.append(True)
+
+    finished = []
+    service.routes = {"*": {"raw": drip()}}
+    with pytest.raises(StepError, match=r"within 0\.2 seconds"):
+        send(service.url, timeout=0.2)
+    assert not finished
+
+
+def test_a_write_that_got_no_reply_says_that_it_may_have_arrived_and_is_not_repeated(service):
+    service.routes = {"*": {"raw": []}}
+    with pytest.raises(StepError, match="may have received"):
+        send(service.url, "POST")
+    assert len(service.requests) == 1
+
+
+def test_a_server_that_is_not_listening_is_unreachable():
+    with socket.socket() as reserved:
+        reserved.bind((HOST, 0))
+        with pytest.raises(StepError, match="cannot be reached") as error:
+            send(f"http://{HOST}:{reserved.getsockname()[1]}/", "POST", timeout=2)
+    assert "may have" not in str(error.value)

@@ -1,0 +1,54 @@
+import pytest
+
+from builder.engine.sandbox import MODULES
+from contract import limits
+from contract.workflow.examples import Example
+from tests.support.flows import flow, output, step
+
+
+def coded(*body):
+    code = "def main(n):\n" + "".join(f"    {line}\n" for line in body)
+    return flow(step("code", "work", code=code, inputs={"n": 2}, outputs=["total"]), output(total="{{ work.total }}"))
+
+
+def test_main_takes_the_inputs_and_gives_the_outputs_and_prints_nowhere(run, capfd):
+    assert run(coded("print('noise')", "return {'total': (n, n * 2)}")).outputs == {"total": [2, 4]}
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        (["x = 1", "return {'total': x / 0}"], "Line 3: ZeroDivisionError"),
+        (["del n"], "Line 2: NotImplementedError"),
+        (["import pandas"], "The sandbox has base64"),
+        (["open('notes.txt')"], "Line 2: PermissionError"),
+        (["return 5"], "must return a dict of the outputs (total)"),
+        (["return {'totl': 1}"], "did not return 'total'. It returned 'totl'"),
+        (["return {'total': 1, 'more': 2}"], "'more', which is not among"),
+        (["return {'total': {1}}"], "JSON"),
+        (["return {'total': float('nan')}"], "JSON"),
+    ],
+)
+def test_a_mistake_fails_the_step_and_names_its_cause(run, body, said):
+    fault = run(coded(*body)).fault
+    assert fault.step == "work"
+    assert said in fault.message
+
+
+def test_endless_or_greedy_code_fails_its_own_step_and_the_sandbox_goes_on(run, monkeypatch):
+    assert run(coded("return {'total': 'x' * 10**10}")).fault.code == "limit"
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "CODE_SECONDS", 0.1)
+        assert run(coded("while True: pass")).fault.code == "timeout"
+        assert run(coded("import time", "time.sleep(5)")).fault.code == "timeout"
+    assert run(coded("return {'total': n}")).outputs == {"total": 2}
+
+
+def test_the_modules_that_are_offered_are_there(run):
+    assert run(coded(f"import {', '.join(MODULES)}", "return {'total': 1}")).status == "succeeded"
+
+
+def test_the_clock_in_code_is_the_runs(engine):
+    workflow = coded("import datetime", "return {'total': str(datetime.date.today())}")
+    assert engine.rehearse(workflow, Example(now="2020-02-29T23:30:00-05:00")).actual == {"total": "2020-02-29"}

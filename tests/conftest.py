@@ -25,3 +25,19 @@ def db(tmp_path):
     database = Database(tmp_path / "data")
     yield database
     database.close()
+
+
+@pytest.fixture
+def app(tmp_path):
+    from builder.app import App
+    from builder.settings import Settings
+
+    with App(Settings(data=tmp_path / "data", allow_hosts="127.0.0.1")) as opened:
+        yield opened
+
+
+@pytest.fixture
+def chat(app):
+    from tests.support.chat import Chat
+
+    return Chat(app)

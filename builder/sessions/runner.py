@@ -37,9 +37,9 @@ class Runner:
     def drive(self, standing: Standing, turn: Turn | None, stopped: Event) -> None:
         """Run this turn and those that follow by themselves. Raises `Stopped` if it loses the session."""
         while turn:
-            standing, turn = self._take(standing, turn, stopped)
+            standing, turn = self.take(standing, turn, stopped)
 
-    def _take(self, standing: Standing, turn: Turn, stopped: Event) -> tuple[Standing, Turn | None]:
+    def take(self, standing: Standing, turn: Turn, stopped: Event) -> tuple[Standing, Turn | None]:
         session = standing.session
         watch = self._watch(session.id, turn, stopped)
         for _ in range(TRIES):

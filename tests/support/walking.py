@@ -1,0 +1,73 @@
+"""Sessions taken one turn at a time, with a repertoire of things that a user might do."""
+
+from threading import Event
+
+from builder.store import sessions
+from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, Chat, big_orders
+
+BAD_INPUT = {"inputs": {"orders": 7}}
+WRONG = {**BIG_EXAMPLE, "expect": {"big": []}}
+
+
+class SlowChat(Chat):
+    """No turn runs until `step` is called, so a stop can fall between any two."""
+
+    def __init__(self, app):
+        app.sessions._start = lambda standing, turn: None
+        super().__init__(app)
+
+    @property
+    def standing(self):
+        return self.app.sessions._load(self.id)
+
+    def step(self):
+        """Run the pending turn. Gives its state, its action and the state that it led to."""
+        standing = self.standing
+        with self.app.db.read() as connection:
+            turn = sessions.turn(connection, self.id, standing.pending_turn)
+        after, _ = self.app.sessions._runner.take(standing, turn, Event())
+        return standing.session.state, turn.action.kind, after.session.state
+
+    def settle(self):
+        while self.view.busy:
+            self.step()
+        return self
+
+    def edit_elsewhere(self):
+        other = SlowChat.__new__(SlowChat)
+        Chat.__init__(other, self.app, self.view.workflow_id)
+        other.edit(describe(self.draft.revision))
+
+
+def describe(revision):
+    return [{"op": "update", "fields": {"title": f"After revision {revision}"}}]
+
+
+def repertoire(revision):
+    """By action, the different ways to take it: good, bad and awkward."""
+    return {
+        "send_goal": [
+            {"goal": BIG_GOAL, "examples": [BIG_EXAMPLE]},
+            {"goal": BIG_GOAL},
+            {"goal": "Walk the dog and water the plants"},
+        ],
+        "open_workflow": [
+            {"workflow": big_orders()},
+            {"workflow": big_orders("amuont")},
+            {"workflow": big_orders(examples=[])},
+        ],
+        "submit_requirements": [{"goal": BIG_GOAL, "examples": [BIG_EXAMPLE]}, {"goal": "Zorp the blips"}],
+        "confirm_resources": [{}, {"skill": "no-such-skill"}],
+        "approve_plan": [{"waive": True}],
+        "revise": [{"request": "Make it 200, not 100"}, {"request": "Zorp the blips"}],
+        "continue_adjusting": [{"request": "Make it 250, not 100"}, {"request": "Zorp the blips"}],
+        "provide_testdata": [{}, {"examples": [BIG_EXAMPLE]}, {"examples": [BAD_INPUT]}, {"examples": [WRONG]}],
+        "publish_workflow": [{}, {"waiver": "Checked by eye"}],
+        "fix": [{}, {"run_id": "no-such-run"}],
+        "edit_draft": [
+            {"revision": revision, "ops": describe(revision)},
+            {"revision": revision, "ops": [{"op": "remove", "step": "no_such_step"}]},
+        ],
+        "restore": [{"revision": max(revision - 1, 0)}, {"revision": revision + 5}],
+        "say": [{"text": "What does it do?"}],
+    }

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from tools import reference, states
+from tools import filters, reference, states
 
 ROOT = Path(__file__).parent.parent
 TYPES = ROOT / "web/src/contract.ts"
@@ -38,7 +38,12 @@ def _content(path: Path) -> str:
 
 if __name__ == "__main__":
     check = sys.argv[1:] == ["--check"]
-    makers = {TYPES: typescript, ROOT / "docs/reference.md": reference.page, ROOT / "docs/states.md": states.page}
+    makers = {
+        TYPES: typescript,
+        ROOT / "docs/reference.md": reference.page,
+        ROOT / "docs/states.md": states.page,
+        ROOT / "docs/filters.md": filters.page,
+    }
     if names := ", ".join(str(path.relative_to(ROOT)) for path in refresh(makers, write=not check)):
         if check:
             sys.exit(f"Out of date: {names}. Run `make generate`.")

@@ -1,6 +1,7 @@
 """What values mean: how they compare, add up and are looked into. Expressions and conditions share these rules."""
 
 import operator
+import re
 from collections import ChainMap
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
 }
 EXACT = Context(prec=40, Emax=300)
+_LOCAL_DATE = re.compile(r"[0-9]{1,2}([-./])[0-9]{1,2}\1(19|20)[0-9]{2}($|,? [0-9]{1,2}:)")
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -183,10 +185,17 @@ def equal(left: Json, right: Json) -> bool:
 def ordered(left: Json, op: str, right: Json) -> bool:
     a, b = as_number(left), as_number(right)
     if a is not None and b is not None:
-        return ORDERINGS[op](a, b)
+        return ORDERINGS[op](_clean(a), _clean(b))
     if isinstance(left, str) and isinstance(right, str):
-        return ORDERINGS[op](left, right)
+        return ORDERINGS[op](_orderable(left), _orderable(right))
     raise StepError("wrong_type", f"Cannot compare {describe(left)} with {describe(right)} using {op}.")
+
+
+def _orderable(text: str) -> str:
+    if _LOCAL_DATE.match(text):
+        message = f"As text, dates such as {quoted(text)} do not fall in order. Read them with parse_date first."
+        raise StepError("wrong_type", message)
+    return text
 
 
 def contains(whole: Json, part: Json) -> bool:
@@ -227,7 +236,7 @@ def _ranks(keys: list[Any], ignore_case: bool) -> Sequence[Any]:
     if all(as_number(key) is not None for key in keys):
         return list(map(as_number, keys))
     if all(isinstance(key, str) for key in keys):
-        return [key.casefold() for key in keys] if ignore_case else keys
+        return [_orderable(key.casefold() if ignore_case else key) for key in keys]
     if all(isinstance(key, bool) for key in keys):
         return keys
     odd = next(key for key in keys if as_number(key) is None)

@@ -2,10 +2,12 @@
 
 import csv
 import io
+import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -20,6 +22,8 @@ SAMPLE_RECORDS = 60
 SAMPLE_CHARACTERS = 200_000
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t]*\n', re.IGNORECASE)
+_FENCED = re.compile(r"(\n*)```\w*(\n.*\n)```\s*", re.DOTALL)
+_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totaal|totale|合计|合計):?")
 _RULE = re.compile(r":?-{3,}:?")
 
 csv.field_size_limit(STEP_OUTPUT_BYTES)
@@ -39,14 +43,36 @@ class Layout:
     """Whether a space follows each separator."""
 
 
+def tidy_name(name: str) -> str:
+    """A column's name without stray spaces, and with its accents stored the usual way."""
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
 def plain_name(name: str) -> str:
-    """A column's name without its case and stray spaces."""
-    return " ".join(name.split()).casefold()
+    return tidy_name(name).casefold()
+
+
+def without_total(layout: Layout) -> Layout:
+    """Drops a last row that is called a total and really is one, since it would double every sum."""
+    if len(layout.records) < 2:
+        return layout
+    *above, last = layout.records
+    label, *figures = [(at, cell) for at, cell in enumerate(last.cells) if cell.strip()]
+    if not _TOTAL.fullmatch(plain_name(label[1])):
+        return layout
+    for at, figure in figures:
+        column = [written_number(cells[at]).readings for _, cells in above if at < len(cells) and cells[at].strip()]
+        for mark, total in written_number(figure).readings.items():
+            if column and math.isclose(sum(cell.get(mark, math.nan) for cell in column), total, abs_tol=0.005):
+                return replace(layout, records=above)
+    return layout
 
 
 def find_layout(text: str, expected: Collection[str] = ()) -> Layout | None:
     """The table in a text, helped by the names of any columns expected. None if the text is blank."""
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced[1] + fenced[2]
     separators: tuple[str, ...] = (*SEPARATORS, ONE_COLUMN)
     if stated := _SEPARATOR_LINE.match(text):
         separators, text = (stated[1],), text[stated.end() - 1 :]

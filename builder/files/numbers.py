@@ -14,7 +14,9 @@ _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿₫]|USD|EUR|GBP|CHF|CAD
 _DRESSED = re.compile(
     rf"([+-]?) ?({_CURRENCY})? ?([+-]?)([0-9.,](?:[0-9.,' ]*[0-9])?(?:[eE][+-][0-9]+)?)(-?) ?({_CURRENCY})?"
 )
-_LOOKALIKES = str.maketrans({"\u2212": "-", "\u2013": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "\u2019": "'"})
+_LOOKALIKES = str.maketrans(
+    {"\u2212": "-", "\u2013": "-", "\u2019": "'"} | {chr(wide): chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF1A)}
+)
 
 
 def _digits(mark: str, group: str) -> re.Pattern[str]:
@@ -69,7 +71,7 @@ def written_number(text: str) -> Written:
 
 def is_identifier(text: str) -> bool:
     """Whether digits would lose something as a number, as a postcode, a phone or a card number would."""
-    text = text.strip()
+    text = text.translate(_LOOKALIKES).strip()
     if len(text) > EXACT_DIGITS and text.lstrip("+-").isdigit():
         return len(text.lstrip("+-")) > EXACT_DIGITS
     return _IDENTIFIER.fullmatch(text) is not None

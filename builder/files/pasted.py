@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Literal, TypeAlias
 
 from builder.files.cells import read_json
-from builder.files.layout import ONE_COLUMN, Layout, find_layout
+from builder.files.layout import ONE_COLUMN, Layout, find_layout, without_total
 from builder.files.numbers import is_identifier, plain_number, written_number
 from builder.files.tables import read_rows
 from builder.files.text import decode
@@ -54,7 +54,7 @@ def _rows(text: str, role: Role) -> list[JsonObject] | None:
         return read_rows(layout, {}, infer=True)
     for infer in (True, False):  # an input's faults are for the step that parses it to name
         with suppress(BadInput):
-            return read_rows(layout, {}, infer)
+            return read_rows(without_total(layout), {}, infer)
     return None
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from builder.files.cells import as_text, quoted
-from builder.files.layout import Layout, find_layout, plain_name
+from builder.files.layout import Layout, find_layout, plain_name, tidy_name, without_total
 from builder.files.numbers import MARKS, Mark, Written, is_identifier, plain_number, written_number
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
@@ -30,8 +30,8 @@ class MissingColumn(BadInput):
 def read_table(text: str, columns: Mapping[str, ColumnType] | None = None, infer: bool = True) -> list[JsonObject]:
     """The rows of a table. `columns` must be there, and get those names and types.
 
-    With `infer`, other columns that hold only numbers become numbers and a blank is null;
-    without it, text stays as it was typed.
+    With `infer`, other columns that hold only numbers become numbers, a blank is null and a closing total
+    is left out; without it, text stays as it was typed.
     """
     declared = columns or {}
     layout = find_layout(text, declared)
@@ -39,7 +39,7 @@ def read_table(text: str, columns: Mapping[str, ColumnType] | None = None, infer
         if declared:
             raise MissingColumn(next(iter(declared)), [])
         return []
-    return read_rows(layout, declared, infer)
+    return read_rows(without_total(layout) if infer else layout, declared, infer)
 
 
 def read_rows(layout: Layout, declared: Mapping[str, ColumnType], infer: bool) -> list[JsonObject]:
@@ -97,7 +97,7 @@ class _Column:
 
 
 def _columns(layout: Layout, declared: Mapping[str, ColumnType]) -> list[_Column]:
-    header = [" ".join(name.split()) for name in layout.header.cells]
+    header = list(map(tidy_name, layout.header.cells))
     width = len(header)
     for line, cells in layout.records:
         if len(cells) < width:

@@ -26,6 +26,9 @@ SAVED = {
     "ragged": "name,zip,amount\nAnn,02134,1234.5,,\nBob,10001",
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "spaces in the header": CLEAN.replace("name,zip", " name ,zip "),
+    "fenced": f"```csv\n{CLEAN}```\n",
+    "full-width digits": CLEAN.replace("1234.5", "１２３４．５"),
+    "total": CLEAN + "Total,,1234.50",
     "markdown": "| name | zip | amount |\n| --- | --- | ---: |\n| Ann | 02134 | 1234.5 |\n| Bob | 10001 | |",
 }
 
@@ -96,6 +99,10 @@ def test_without_inference_cells_stay_as_typed():
 
 def test_unnamed_and_repeated_columns_are_kept():
     assert read_table(",a,a\n1,2,3") == [{"column_1": 1, "a": 2, "a_3": 3}]
+
+
+def test_a_row_called_total_stays_unless_it_is_the_total():
+    assert len(read_table("brand,litres\nShell,1\nEsso,2\nTotal,4")) == 3
 
 
 def test_no_rows():

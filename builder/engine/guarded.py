@@ -5,6 +5,7 @@ the template, and each look-up, operator and filter is written back as a call to
 """
 
 import json
+import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -199,6 +200,8 @@ def _local(name: str) -> str:
 
 
 def _literal(value: object) -> str:
+    if value == math.inf:
+        raise _unusable("A number in the expression is too large.")
     return "none" if value is None else json.dumps(value, ensure_ascii=False)
 
 

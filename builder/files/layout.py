@@ -24,6 +24,7 @@ SAMPLE_CHARACTERS = 200_000
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t]*\n', re.IGNORECASE)
 _FENCED = re.compile(r"(\n*)```\w*(\n.*\n)```\s*", re.DOTALL)
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totaal|totale|合计|合計):?")
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
 _RULE = re.compile(r":?-{3,}:?")
 
 csv.field_size_limit(STEP_OUTPUT_BYTES)
@@ -132,13 +133,14 @@ def _header_index(records: list[Record]) -> int:
         narrow = filled[index] < width
         alone = filled[index] == 1 and bool(record.cells[0].strip() or width > 2)
         apart = below.line > record.line + 1 and filled[index + 1] >= width
-        short = len(record.cells) < len(below.cells) - 1 or record.cells[0].startswith("#")
+        short = len(record.cells) <= min(2, len(below.cells) - 2) or record.cells[0].startswith("#")
         if not (narrow and (alone or apart or short or filled[index] * 2 <= width)):
             break
     else:
         index = len(records) - 1
     cells = [cell for cell in records[index].cells if cell.strip()]
-    is_data = sum(1 for cell in cells if written_number(cell).readings) * 2 >= len(cells)
+    figures = [cell for cell in cells if written_number(cell).readings and not _YEAR.fullmatch(cell)]
+    is_data = len(figures) * 2 >= len(cells)
     return 0 if is_data and not (len(cells) > 2 and records[index].line > records[index - 1].line + 1) else index
 
 

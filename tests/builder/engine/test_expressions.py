@@ -128,6 +128,7 @@ def test_only_data_can_be_read_and_none_can_be_changed():
         ("{{ 1 | rond }}", "Did you mean 'round'"),
         ("{{ 1 | round(digits=2) }}", "round(precision=0"),
         ("{{ round(1) }}", "is a filter"),
+        ("{{ 1e999 }}", "too large"),
         ("{{ 1 / 0 }}", "by zero"),
         ("{{ 9 ** 999 }}", "no usable result"),
         ("{% include 'x' %}", "include is not available"),

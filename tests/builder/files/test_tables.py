@@ -105,6 +105,15 @@ def test_a_row_called_total_stays_unless_it_is_the_total():
     assert len(read_table("brand,litres\nShell,1\nEsso,2\nTotal,4")) == 3
 
 
+def test_years_can_be_headings_under_a_title():
+    assert read_table("Report\nregion,2024,2025\nN,1,2") == [{"region": "N", "2024": 1, "2025": 2}]
+
+
+def test_a_header_is_not_taken_for_a_title_because_rows_overflow():
+    with pytest.raises(BadInput, match="Line 2 has more cells"):
+        read_table("name,mail,note\nAnn,a,well,hi,you\nBo,b,oh,hi,there")
+
+
 def test_no_rows():
     assert read_table("") == read_table("a,b\n", {"a": "number"}) == []
     assert write_table([], ["a", "b"]) == "a,b"

@@ -52,7 +52,7 @@ def test_an_action_out_of_turn_lists_what_is_on_offer_with_schemas(chat, action)
         ('{"id": "a", "version": 1, "action": {"kind": "dance"}}', "dance"),
         ('{"id": "a", "version": 1, "action": {"kind": "send_goal", "goal": " "}}', "empty"),
         ('{"id": "a", "version": 1, "action": {"kind": "send_goal", "goal": "\\ud800"}}', "not JSON"),
-        ('{"id": "a", "action": {"kind": "send_goal", "goal": "%s"}}' % ("x" * (limits.GOAL_CHARACTERS + 1)), "limit"),  # noqa: UP031
+        ('{"id": "a", "action": {"kind": "send_goal", "goal": "%s"}}' % ("x" * (limits.GOAL_CHARACTERS + 1)), "limit"),
         ('{"id": "a", "action": {"kind": "send_goal", "goal": "' + GOAL + '"}}', "Send the version"),
         ("[" * 100 + "]" * 100, "nested"),
         (" " * (limits.UPLOAD_BYTES + 1), "limit"),

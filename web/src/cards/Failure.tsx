@@ -8,7 +8,9 @@ import { Shell } from "./parts/Shell";
 export function Failure({ card }: { card: ErrorCard }) {
   return (
     <Shell icon={CircleAlert} tone="bad" title={card.title}>
-      <div className="prose">{card.message}</div>
+      {!card.faults.some(({ message }) => card.message.endsWith(message)) && (
+        <div className="prose">{card.message}</div>
+      )}
       <Faults faults={card.faults} />
       <Text fz={13} c="dimmed">
         {card.unchanged}

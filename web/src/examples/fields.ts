@@ -1,6 +1,6 @@
 // Examples as the form holds them, and the way there and back.
 import { upload } from "../api/http";
-import type { Example, ExampleSent, FormCard, Reading, Slot } from "../contract";
+import type { ExampleSent, FormCard, Reading, Slot } from "../contract";
 import type { JsonObject } from "../types";
 import { isRows, toCsv } from "../values/tables";
 
@@ -47,7 +47,7 @@ export function blankField(role: Role, others: Field[]): Field {
   return { name, text: "" };
 }
 
-export function formFrom(example: Partial<Example>, card: Pick<FormCard, "inputs" | "outputs">): ExampleForm {
+export function formFrom(example: ExampleSent, card: Pick<FormCard, "inputs" | "outputs">): ExampleForm {
   const { inputs = {}, expect, ...rest } = example;
   return {
     input: fieldsFrom(inputs, card.inputs, "input"),

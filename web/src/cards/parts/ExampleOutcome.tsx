@@ -18,6 +18,7 @@ export function ExampleOutcome({ result }: { result: ExampleResult }) {
   return (
     <Stack gap="xs">
       {fault && !(told && mismatches.length > 0) && <Faults faults={[fault]} />}
+      {result.doubt && <div className="prose">{result.doubt}</div>}
       <Marks value={new Set(mismatches.map(({ path }) => path))}>
         {names.map((name) => (
           <Pair key={name} name={name} expected={expected?.[name]} actual={actual[name]} />

@@ -1,0 +1,35 @@
+import { expect, test } from "vitest";
+import type { CanvasFrame } from "../contract";
+import type { StoredFrame } from "../types";
+import { EMPTY, fold } from "./fold";
+
+const notice = (seq: number): StoredFrame => ({
+  kind: "card",
+  seq,
+  turn: 1,
+  epoch: 0,
+  card: { kind: "notice", text: "" },
+});
+const canvas = (seq: number, turn: number, hash: string) => ({ kind: "canvas", seq, turn, hash }) as CanvasFrame;
+const run = (seq: number, turn: number, run_id: string): StoredFrame => ({
+  kind: "run",
+  seq,
+  turn,
+  run_id,
+  events: [],
+});
+const runsAfter = (...frames: StoredFrame[]) => frames.reduce(fold, EMPTY).trial?.runIds;
+
+test("a frame that comes twice counts once", () => {
+  expect([notice(1), notice(2), notice(2), notice(1)].reduce(fold, EMPTY).cards).toHaveLength(2);
+});
+
+test("the runs of one turn make one test, and the next turn's replace them", () => {
+  expect(runsAfter(run(1, 1, "a"), run(2, 1, "b"))).toEqual(["a", "b"]);
+  expect(runsAfter(run(1, 1, "a"), run(2, 2, "b"))).toEqual(["b"]);
+});
+
+test("a test is forgotten when the draft changes, but not when only the ghost does", () => {
+  expect(runsAfter(canvas(1, 1, "x"), run(2, 2, "a"), canvas(3, 3, "x"))).toEqual(["a"]);
+  expect(runsAfter(canvas(1, 1, "x"), run(2, 2, "a"), canvas(3, 3, "y"))).toBeUndefined();
+});

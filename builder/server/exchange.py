@@ -8,6 +8,8 @@ from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from builder.app import App
+from builder.files.cells import read_json
+from builder.files.text import decode
 from contract import limits
 from contract.errors import BadInput, explain
 
@@ -31,7 +33,7 @@ def raw_body() -> bytes:
 def body(shape: type[Body]) -> Body:
     """The JSON body as a shape; no body is an empty object."""
     try:
-        return shape.model_validate_json(raw_body() or b"{}")
+        return shape.model_validate(read_json(decode(raw_body() or b"{}", "The request's body")))
     except ValidationError as error:
         raise BadInput(f"The request's body cannot be used: {explain(error)}") from error
 

@@ -6,6 +6,8 @@ from secrets import token_urlsafe
 from typing import Self
 
 from builder.engine import Engine
+from builder.llm import Models
+from builder.resources.secrets import Secrets
 from builder.sessions.service import Sessions
 from builder.sessions.world import StoredWorkspace
 from builder.settings import Settings
@@ -29,6 +31,8 @@ class App:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.db = Database(settings.data)
+        self.secrets = Secrets(self.db)
+        self.models = Models(self.db, settings, self.secrets)
         self.engine = Engine(self.db, settings)
         self.sessions = Sessions(self.db, self.engine, self._planner, lambda id: StoredWorkspace(self.db, id))
         self._workers = ThreadPoolExecutor(RUN_WORKERS, thread_name_prefix="run")
@@ -43,6 +47,7 @@ class App:
         self.sessions.close()
         self._workers.shutdown(cancel_futures=True)
         self.engine.close()
+        self.secrets.close()
         self.db.close()
 
     def recover(self) -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from contract.errors import BadInput
@@ -14,6 +14,16 @@ class Settings(BaseSettings):
 
     data: Path = Field(default_factory=lambda: user_data_path("sayflow"))
     allow_hosts: str = ""
+    model: str = ""
+    model_timeout: float = Field(default=180, gt=0, allow_inf_nan=False)
+
+    @field_validator("model")
+    @classmethod
+    def _names_protocol_and_model(cls, model: str) -> str:
+        protocol, _, name = model.strip().partition(":")
+        if model and not (protocol in ("openai", "anthropic") and name.strip()):
+            raise ValueError("write openai:NAME, also for Ollama and other compatible servers, or anthropic:NAME")
+        return model.strip()
 
     @property
     def allowed_hosts(self) -> frozenset[str]:
@@ -25,4 +35,6 @@ def read_settings() -> Settings:
         return Settings()
     except ValidationError as error:
         cause = error.errors()[0]
-        raise BadInput(f"SAYFLOW_{str(cause['loc'][0]).upper()}: {cause['msg']}") from error
+        raise BadInput(
+            f"SAYFLOW_{str(cause['loc'][0]).upper()}: {cause['msg'].removeprefix('Value error, ')}"
+        ) from error

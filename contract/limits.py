@@ -22,3 +22,6 @@ TEMPLATE_FUEL = 20_000_000  # about one unit an operation
 TEXT_CHARACTERS = 50_000_000  # a text made by a template
 LIST_ITEMS = 2_000_000  # a list made by a template
 REPAIRS = 3
+SECRET_CHARACTERS = 20_000
+MODEL_TRIES = 3  # of one request
+MODEL_REPLY_CHARACTERS = 1_000_000

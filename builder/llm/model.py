@@ -1,0 +1,176 @@
+"""A provider made safe to call: redacted, retried, and stoppable at any moment."""
+
+import random
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import count
+from queue import Empty, SimpleQueue
+from secrets import token_hex
+from threading import Lock, Thread
+
+from builder.llm.port import (
+    CallDelta,
+    ContextTooSmall,
+    Done,
+    Event,
+    Line,
+    Message,
+    Provider,
+    ProviderError,
+    Request,
+    StopReason,
+    TextDelta,
+    ToolCall,
+    ToolSpec,
+    Usage,
+)
+from builder.resources.redaction import Redactor
+from builder.watch import Watch
+from contract import limits
+from contract.errors import Unavailable
+
+POLL_SECONDS = 0.05
+LONGEST_WAIT_SECONDS = 60
+UNWATCHED = Watch()
+
+
+@dataclass(frozen=True)
+class Reply:
+    message: Message
+    stop: StopReason
+    usage: Usage
+
+    @property
+    def cut(self) -> bool:
+        return self.stop == "length"
+
+
+class Model:
+    """`label` names it to the user. `used` and `replies` count what this object has been answered, in any thread."""
+
+    def __init__(
+        self,
+        provider: Provider,
+        label: str = "scripted",
+        *,
+        redactor: Callable[[], Redactor] = Redactor,
+        timeout: float = 180,
+        tries: int = limits.MODEL_TRIES,
+        backoff: float = 1,
+    ) -> None:
+        self.provider, self.label = provider, label
+        self.used, self.replies = Usage(), 0
+        self._redactor, self._timeout, self._tries, self._backoff = redactor, timeout, tries, backoff
+        self._counting = Lock()
+
+    def reply(
+        self, request: Request, watch: Watch = UNWATCHED, listen: Callable[[Event], None] = lambda event: None
+    ) -> Reply:
+        """One reply, which may be `cut`. Prefer `converse` and `ask`, which never hand on a cut one."""
+        redact = self._redactor()
+        request = _redacted(request, redact)
+        tried = count(1)
+        while True:
+            watch.raise_if_stopped()
+            try:
+                return self._try(request, watch, listen, redact)
+            except ContextTooSmall as error:
+                raise ContextTooSmall(self._says(error)) from None
+            except ProviderError as error:
+                tries = next(tried)
+                wait = self._backoff * 2 ** (tries - 1) * random.uniform(0.75, 1) if error.wait is None else error.wait
+                if not error.passing or tries >= self._tries or wait > LONGEST_WAIT_SECONDS:
+                    raise Unavailable(self._says(error) + (f" Tried {tries} times." if tries > 1 else "")) from None
+                watch.progress(f"{self._says(error)} Trying again.")
+                watch.stopped.wait(wait)
+
+    def others(self) -> list[str]:
+        """Every model that its endpoint offers."""
+        try:
+            return sorted(self._redactor()(self.provider.models()))
+        except (ProviderError, ContextTooSmall) as error:
+            raise Unavailable(self._redactor()(f"The endpoint {error}")) from None
+
+    def _says(self, error: Exception) -> str:
+        return self._redactor()(f"The model {self.label} {error}")
+
+    def _try(self, request: Request, watch: Watch, listen: Callable[[Event], None], redact: Redactor) -> Reply:
+        text: list[str] = []
+        calls: dict[int, ToolCall] = {}
+        size = 0
+        with closing(self._events(request, watch)) as events:
+            for event in events:
+                match event:
+                    case TextDelta(""):
+                        continue
+                    case TextDelta():
+                        text.append(event.text)
+                        size += len(event.text)
+                        event = TextDelta(redact(event.text))
+                    case CallDelta():
+                        call = calls.get(event.index) or ToolCall(event.id or f"call_{token_hex(6)}", "", "")
+                        calls[event.index] = ToolCall(
+                            call.id, call.name or event.name, call.arguments + event.arguments
+                        )
+                        size += len(event.arguments)
+                if size > limits.MODEL_REPLY_CHARACTERS:
+                    raise ProviderError(f"wrote more than the limit of {limits.MODEL_REPLY_CHARACTERS:,} characters.")
+                listen(event)
+                if isinstance(event, Done):
+                    with self._counting:
+                        self.used, self.replies = self.used + event.usage, self.replies + 1
+                    message = Message("assistant", "".join(text), [calls[index] for index in sorted(calls)])
+                    return Reply(_redacted_message(message, redact), event.stop, event.usage)
+        raise ProviderError("broke off before the end of its reply.", passing=True)
+
+    def _events(self, request: Request, watch: Watch) -> Generator[Event, None, None]:
+        """The provider runs in a thread of its own, so that no read of its can hold up a Stop."""
+        line = Line()
+        arrived: SimpleQueue[Event | Exception | None] = SimpleQueue()
+
+        def pump() -> None:
+            try:
+                for event in self.provider.stream(request, line):
+                    if line.dropped:
+                        break
+                    arrived.put(event)
+            except Exception as error:
+                arrived.put(error)
+            arrived.put(None)
+
+        Thread(target=pump, name="model", daemon=True).start()
+        try:
+            while (item := self._next(arrived, watch)) is not None:
+                if isinstance(item, Exception):
+                    raise item
+                yield item
+        finally:
+            line.drop()
+
+    def _next(self, arrived: SimpleQueue[Event | Exception | None], watch: Watch) -> Event | Exception | None:
+        for _ in range(max(1, round(self._timeout / POLL_SECONDS))):
+            watch.raise_if_stopped()
+            try:
+                return arrived.get(timeout=POLL_SECONDS)
+            except Empty:
+                continue
+        raise ProviderError(
+            f"sent nothing for {self._timeout:g} seconds. If it is only slow, raise SAYFLOW_MODEL_TIMEOUT.",
+            passing=True,
+        )
+
+
+def _redacted(request: Request, redact: Redactor) -> Request:
+    return replace(
+        request,
+        system=redact(request.system),
+        messages=[_redacted_message(message, redact) for message in request.messages],
+        tools=[ToolSpec(tool.name, redact(tool.description), redact(tool.parameters)) for tool in request.tools],
+        json=redact(request.json),
+    )
+
+
+def _redacted_message(message: Message, redact: Redactor) -> Message:
+    calls = tuple(replace(call, arguments=redact(call.arguments)) for call in message.calls)
+    return replace(message, text=redact(message.text), calls=calls)

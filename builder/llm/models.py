@@ -1,0 +1,218 @@
+"""Which models there are, and which is in use. SAYFLOW_MODEL wins over the saved default."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable
+
+from pydantic import ValidationError
+
+from builder.llm.checkup import check_up
+from builder.llm.model import Model
+from builder.llm.port import Provider
+from builder.llm.presets import PRESETS, wider_context
+from builder.llm.providers.anthropic import AnthropicProvider
+from builder.llm.providers.openai import OpenAIProvider
+from builder.llm.providers.sdk import SdkProvider
+from builder.resources.redaction import Redactor
+from builder.resources.secrets import Secrets
+from builder.settings import Settings
+from builder.store import preferences, secrets
+from builder.store.database import Database
+from contract import limits
+from contract.errors import BadInput, NotFound, Unavailable, explain
+from contract.models import (
+    Endpoint,
+    ModelChoice,
+    ModelForm,
+    ModelInfo,
+    ModelSettings,
+    ModelTest,
+    ModelTrial,
+    StoredModels,
+    clean_key,
+)
+
+PROVIDERS: dict[str, type[SdkProvider]] = {"openai": OpenAIProvider, "anthropic": AnthropicProvider}
+KEY_VARIABLES = {"openai": ["OPENAI_API_KEY"], "anthropic": ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"]}
+ENVIRONMENT = "SAYFLOW_MODEL"
+NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,59}")
+
+
+class NotConnected(Unavailable):
+    """No model is set up, or none under that name."""
+
+
+class Models:
+    def __init__(self, db: Database, settings: Settings, secrets: Secrets) -> None:
+        self._db, self._settings, self._secrets = db, settings, secrets
+        self._stand_ins: dict[str | None, Provider] = {}
+        self._unsupported: dict[tuple[str, str, str], set[str]] = defaultdict(set)
+
+    def get(self, name: str | None = None) -> Model:
+        """The model saved under that name, or the one in use. Each call gives a new `Model`, with its own count."""
+        if name in self._stand_ins:
+            return Model(self._stand_ins[name], name or "scripted", redactor=self._secrets.redactor, backoff=0)
+        info = self._find(name)
+        return self._model(info, self._key_of(info), self._secrets.redactor, limits.MODEL_TRIES)
+
+    def connected(self, name: str | None = None) -> bool:
+        """Whether `get` would find it. Nothing is contacted."""
+        if name in self._stand_ins:
+            return True
+        stored = self._stored()
+        return name in stored.saved if name else bool(self._settings.model or stored.default)
+
+    def planning(self) -> Model | None:
+        """The model to plan with; None if there is none, or the user chose to plan offline."""
+        return self.get() if self.connected() and not self._stored().offline else None
+
+    def use(self, provider: Provider, name: str | None = None) -> None:
+        """For tests: this provider is the model in use, or the one of that name. Retries do not wait."""
+        self._stand_ins[name] = provider
+
+    def settings(self) -> ModelSettings:
+        stored = self._stored()
+        in_use = self._find(None) if self._settings.model or stored.default else None
+        return ModelSettings(
+            in_use=in_use,
+            summary=_summary(in_use, stored),
+            default=stored.default,
+            offline=stored.offline,
+            saved=[self._saved(name, endpoint) for name, endpoint in stored.saved.items()],
+            presets=PRESETS,
+        )
+
+    def save(self, name: str, form: ModelForm) -> None:
+        """The first one saved becomes the default. A key does not follow its model to another address."""
+        if not NAME.fullmatch(name):
+            raise BadInput("A saved model's name has up to 60 small letters, digits, _, - and dots, such as `local`.")
+        _require_model(form)
+        endpoint = Endpoint(protocol=form.protocol, base_url=form.base_url, model=form.model)
+        with self._db.write() as connection:
+            stored = preferences.get(connection, StoredModels)
+            before = stored.saved.get(name)
+            if form.key:
+                self._secrets.put(connection, _key_name(name), form.key, form.base_url)
+            elif form.key == "" or not before or before.base_url != form.base_url:
+                secrets.remove(connection, _key_name(name))
+            changes = {"saved": {**stored.saved, name: endpoint}, "default": stored.default or name}
+            preferences.put(connection, stored.model_copy(update=changes))
+
+    def remove(self, name: str) -> None:
+        """If it was the default there is then none: no other model is put to use unasked."""
+        with self._db.write() as connection:
+            stored = preferences.get(connection, StoredModels)
+            _require_saved(name, stored)
+            saved = {other: endpoint for other, endpoint in stored.saved.items() if other != name}
+            default = None if stored.default == name else stored.default
+            preferences.put(connection, stored.model_copy(update={"saved": saved, "default": default}))
+            secrets.remove(connection, _key_name(name))
+
+    def choose(self, choice: ModelChoice) -> None:
+        """`choose(ModelChoice(offline=True))` is "go offline". It lasts until the user takes it back."""
+        with self._db.write() as connection:
+            stored = preferences.get(connection, StoredModels)
+            if choice.default is not None:
+                _require_saved(choice.default, stored)
+            preferences.put(connection, stored.model_copy(update=choice.model_dump(exclude_none=True)))
+
+    def offered(self, trial: ModelTrial) -> list[str]:
+        """The models that an endpoint lists."""
+        return self._on_trial(trial)[1].others()
+
+    def test(self, trial: ModelTrial) -> ModelTest:
+        endpoint, model = self._on_trial(trial)
+        _require_model(endpoint)
+        return check_up(model, wider_context(endpoint.base_url))
+
+    def _on_trial(self, trial: ModelTrial) -> tuple[Endpoint, Model]:
+        """With one try, because someone is waiting to hear what is wrong."""
+        form = trial.form
+        if form is None:
+            info = self._find(trial.name)
+            return info, self._model(info, self._key_of(info), self._secrets.redactor, tries=1)
+        key = self._saved_key(trial.name, form.base_url) if form.key is None and trial.name else form.key
+        return form, self._model(form, lambda: key, lambda: Redactor({"key": key or ""}), tries=1)
+
+    def _model(
+        self, endpoint: Endpoint, key: Callable[[], str | None], redactor: Callable[[], Redactor], tries: int
+    ) -> Model:
+        unsupported = self._unsupported[endpoint.protocol, endpoint.base_url, endpoint.model]
+        provider = PROVIDERS[endpoint.protocol](endpoint, key, unsupported, redactor)
+        return Model(provider, endpoint.model, redactor=redactor, timeout=self._settings.model_timeout, tries=tries)
+
+    def _find(self, name: str | None) -> ModelInfo:
+        if not name and self._settings.model:
+            return _from_environment(self._settings.model)
+        stored = self._stored()
+        name = name or stored.default
+        if not name:
+            raise NotConnected("No model is connected. Connect one in Settings, or set SAYFLOW_MODEL.")
+        if name not in stored.saved:
+            raise NotConnected(f"No model is saved as {name}. Add it in Settings.")
+        return self._saved(name, stored.saved[name])
+
+    def _saved(self, name: str, endpoint: Endpoint) -> ModelInfo:
+        has_key = self._secrets.has(_key_name(name), endpoint.base_url)
+        return ModelInfo(**dict(endpoint), name=name, source="saved", has_key=has_key)
+
+    def _key_of(self, info: ModelInfo) -> Callable[[], str | None]:
+        if info.source == "environment":
+            return lambda: _environment_key(info.protocol)
+        return lambda: self._saved_key(info.name, info.base_url)
+
+    def _saved_key(self, name: str, address: str) -> str | None:
+        secret = _key_name(name)
+        return _usable(self._secrets.get(secret, address), secret) if self._secrets.has(secret, address) else None
+
+    def _stored(self) -> StoredModels:
+        with self._db.read() as connection:
+            return preferences.get(connection, StoredModels)
+
+
+def _key_name(name: str) -> str:
+    return f"model.{name}"
+
+
+def _usable(key: str, source: str) -> str:
+    try:
+        return clean_key(key)
+    except ValueError as error:
+        raise Unavailable(f"{source} cannot be used: {error}.") from None
+
+
+def _environment_key(protocol: str) -> str | None:
+    return next((_usable(os.environ[name], name) for name in KEY_VARIABLES[protocol] if os.environ.get(name)), None)
+
+
+def _from_environment(setting: str) -> ModelInfo:
+    protocol, _, model = setting.partition(":")
+    variable = f"{protocol.upper()}_BASE_URL"
+    address = os.environ.get(variable) or next(preset.base_url for preset in PRESETS if preset.name == protocol)
+    has_key = any(os.environ.get(name) for name in KEY_VARIABLES[protocol])
+    fields = {"protocol": protocol, "base_url": address, "model": model, "has_key": has_key}
+    try:
+        return ModelInfo.model_validate({**fields, "name": ENVIRONMENT, "source": "environment"})
+    except ValidationError as error:
+        raise Unavailable(f"{ENVIRONMENT} cannot be used: {explain(error).replace('base_url', variable)}.") from None
+
+
+def _require_model(endpoint: Endpoint) -> None:
+    if not endpoint.model:
+        raise BadInput("Say which of the endpoint's models to use.")
+
+
+def _require_saved(name: str, stored: StoredModels) -> None:
+    if name not in stored.saved:
+        raise NotFound(f"No model is saved as {name}.")
+
+
+def _summary(in_use: ModelInfo | None, stored: StoredModels) -> str:
+    if in_use is None:
+        return "No model is in use, so Sayflow plans offline."
+    why = f"saved as {in_use.name}"
+    if in_use.source == "environment":
+        why = f"set by {ENVIRONMENT}" + (f", which wins over the saved {stored.default}" if stored.default else "")
+    offline = " You chose to plan offline, so only model steps use it." if stored.offline else ""
+    return f"Using {in_use.model} at {in_use.base_url}, {why}.{offline}"

@@ -1,0 +1,74 @@
+"""Well-known endpoints. They only fill in a form: none is contacted until the user asks."""
+
+from urllib.parse import urlsplit
+
+from contract.models import Preset
+
+LARGER_MODEL = "Choose a model with a larger context window."
+PRESETS = [
+    Preset(
+        name="openai",
+        title="OpenAI",
+        protocol="openai",
+        base_url="https://api.openai.com/v1",
+        needs_key=True,
+        hint="Make a key at platform.openai.com.",
+        wider_context=LARGER_MODEL,
+    ),
+    Preset(
+        name="anthropic",
+        title="Anthropic",
+        protocol="anthropic",
+        base_url="https://api.anthropic.com",
+        needs_key=True,
+        hint="Make a key in the Claude Console.",
+        wider_context=LARGER_MODEL,
+    ),
+    Preset(
+        name="ollama",
+        title="Ollama",
+        protocol="openai",
+        base_url="http://localhost:11434/v1",
+        needs_key=False,
+        hint="Fetch a model with `ollama pull NAME`, and leave Ollama running.",
+        wider_context="Start Ollama with OLLAMA_CONTEXT_LENGTH=16384, or raise the context length in its settings.",
+    ),
+    Preset(
+        name="llama-cpp",
+        title="llama.cpp",
+        protocol="openai",
+        base_url="http://localhost:8080/v1",
+        needs_key=False,
+        hint="Start it with `llama-server -m MODEL.gguf -c 16384 --jinja`.",
+        wider_context="Start llama-server with `-c 16384 -np 1`.",
+    ),
+    Preset(
+        name="vllm",
+        title="vLLM",
+        protocol="openai",
+        base_url="http://localhost:8000/v1",
+        needs_key=False,
+        hint="Start it with `vllm serve NAME`. Tools need --enable-auto-tool-choice and a --tool-call-parser.",
+        wider_context="Start vLLM with `--max-model-len 16384`.",
+    ),
+    Preset(
+        name="openrouter",
+        title="OpenRouter",
+        protocol="openai",
+        base_url="https://openrouter.ai/api/v1",
+        needs_key=True,
+        hint="Make a key at openrouter.ai.",
+        wider_context=LARGER_MODEL,
+    ),
+]
+
+
+def wider_context(base_url: str) -> str:
+    """The remedy for the server that this address suggests, or else for each local one."""
+    address = urlsplit(base_url)
+    for preset in PRESETS:
+        usual = urlsplit(preset.base_url)
+        if address.port == usual.port if usual.port else address.hostname == usual.hostname:
+            return preset.wider_context
+    local = [f"{preset.title}: {preset.wider_context}" for preset in PRESETS if not preset.needs_key]
+    return " ".join([LARGER_MODEL, "Or, for a server of your own:", *local])

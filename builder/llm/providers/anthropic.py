@@ -1,0 +1,84 @@
+"""Anthropic's messages."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from builder.llm.port import CallDelta, Done, Event, Message, Request, Start, StopReason, TextDelta, Usage
+from builder.llm.providers.sdk import SdkProvider, arguments_of
+
+STOPS: dict[str, StopReason] = {
+    "tool_use": "tools",
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+    "pause_turn": "length",
+    "refusal": "refused",
+}
+INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+MODEST_MAX_TOKENS = 2048  # the field is required, so where it is refused it can only be lowered
+
+
+class AnthropicProvider(SdkProvider):
+    optional = ("temperature", "max_tokens")
+
+    def sdk(self) -> Any:
+        import anthropic
+
+        return anthropic
+
+    def body(self, request: Request, without: set[str]) -> dict[str, Any]:
+        tools = [{"name": t.name, "description": t.description, "input_schema": t.parameters} for t in request.tools]
+        body = {
+            "model": self.endpoint.model,
+            "system": request.system or None,
+            "messages": _messages(request.messages),
+            "tools": tools or None,
+            "temperature": None if "temperature" in without else request.temperature,
+            "max_tokens": min(request.max_tokens, MODEST_MAX_TOKENS) if "max_tokens" in without else request.max_tokens,
+        }
+        return {name: value for name, value in body.items() if value is not None}
+
+    def events(self, client: Any, body: dict[str, Any]) -> Iterator[Event]:
+        named = {name: value for name, value in body.items() if name != "temperature"}  # the SDK has dropped it
+        extra = {name: value for name, value in body.items() if name not in named}
+        stop: StopReason | None = None
+        counts: dict[str, int] = {}
+        with client.messages.create(**named, extra_body=extra, stream=True) as stream:
+            self.expect_stream(stream.response)
+            yield Start()
+            for event in stream:
+                match event.type:
+                    case "message_start":
+                        counts |= _counts(event.message.usage)
+                    case "content_block_start" if event.content_block.type == "tool_use":
+                        yield CallDelta(event.index, event.content_block.id, event.content_block.name)
+                    case "content_block_delta" if event.delta.type == "input_json_delta":
+                        yield CallDelta(event.index, arguments=event.delta.partial_json)
+                    case "content_block_delta":
+                        yield TextDelta(event.delta.text if event.delta.type == "text_delta" else "")
+                    case "message_delta":
+                        counts |= _counts(event.usage)
+                        stop = STOPS.get(event.delta.stop_reason, "end") if event.delta.stop_reason else stop
+        if stop:
+            yield Done(stop, Usage(sum(counts.get(name, 0) for name in INPUTS), counts.get("output_tokens", 0)))
+
+
+def _counts(usage: object) -> dict[str, int]:
+    """Running totals; a later event may leave some out."""
+    return {name: count for name in (*INPUTS, "output_tokens") if (count := getattr(usage, name, None))}
+
+
+def _messages(messages: Sequence[Message]) -> list[dict[str, Any]]:
+    """The results of one reply's calls go back in one user message."""
+    sides = groupby(messages, lambda message: "assistant" if message.role == "assistant" else "user")
+    return [{"role": role, "content": [block for one in side for block in _blocks(one)]} for role, side in sides]
+
+
+def _blocks(message: Message) -> list[dict[str, Any]]:
+    if message.role == "tool":
+        return [
+            {"type": "tool_result", "tool_use_id": message.call_id, "content": message.text, "is_error": message.failed}
+        ]
+    text = [{"type": "text", "text": message.text}] if message.text.strip() else []
+    calls = [{"type": "tool_use", "id": c.id, "name": c.name, "input": arguments_of(c)} for c in message.calls]
+    return [*text, *calls] or [{"type": "text", "text": "(empty)"}]  # an empty message is refused

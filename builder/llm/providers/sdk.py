@@ -1,0 +1,195 @@
+"""What the two SDK providers share: hanging up, doing without fields that an endpoint rejects, and plain errors."""
+
+import re
+import socket
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any, ClassVar
+
+from builder.llm.port import ContextTooSmall, Event, Line, ProviderError, Request, ToolCall
+from builder.llm.reading import NoJson, parse_json
+from builder.resources.redaction import Redactor
+from contract.models import Endpoint
+from contract.shape import JsonObject
+
+CONNECT_SECONDS = 10
+LISTING_SECONDS = 20
+LONGEST_DETAIL = 300
+NO_KEY = "none"  # given no key, an SDK would take one from the environment
+TOO_LONG = re.compile(r"context[ _](length|size|window|limit)|prompt is too long|maximum model length", re.IGNORECASE)
+ALIASES = {"response_format": "|json_schema|json_object|json mode|grammar", "stream_options": "|include_usage"}
+
+
+class Rejected(ProviderError):
+    """The endpoint answered with an error."""
+
+    def __init__(self, cause: str, status: int, body: str, *, passing: bool, wait: float | None) -> None:
+        super().__init__(cause, passing=passing, wait=wait)
+        self.status, self.body = status, body
+
+
+class SdkProvider(ABC):
+    """`unsupported` is the endpoint's memory: the fields that it was found to work only without."""
+
+    optional: ClassVar[tuple[str, ...]]
+
+    def __init__(
+        self, endpoint: Endpoint, key: Callable[[], str | None], unsupported: set[str], redactor: Callable[[], Redactor]
+    ) -> None:
+        self.endpoint, self._key, self._unsupported, self._redactor = endpoint, key, unsupported, redactor
+
+    @abstractmethod
+    def sdk(self) -> Any:
+        """The module. The two are made by one generator, and share their names."""
+
+    @abstractmethod
+    def body(self, request: Request, without: set[str]) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def events(self, client: Any, body: dict[str, Any]) -> Iterator[Event]: ...
+
+    def stream(self, request: Request, line: Line) -> Iterator[Event]:
+        without, lasting = set(self._unsupported), True
+        while True:
+            body, begun = self.body(request, without), False
+            try:
+                with self._client(line) as client:
+                    for event in self.events(client, body):
+                        if lasting and not begun:
+                            self._unsupported |= without
+                        begun = True
+                        yield event
+                return
+            except Rejected as error:
+                too_long = bool(TOO_LONG.search(error.body)) and error.status != 429
+                sent = {name for name in self.optional if name in body} - without
+                if not begun and (blamed := _blamed(error, sent, too_long)):
+                    without |= blamed
+                    lasting &= not too_long  # that was this request's size, not the endpoint's way
+                elif too_long:
+                    raise ContextTooSmall(
+                        f"has too small a context window for this request. It said: {self._detail(error.body)}"
+                    ) from None
+                else:
+                    raise
+
+    def models(self) -> list[str]:
+        with self._client(Line(), LISTING_SECONDS) as client:
+            # Anthropic's list comes in pages of 20; the other protocol has no pages.
+            options = {"limit": 1000} if self.endpoint.protocol == "anthropic" else {}
+            return [str(model.id) for model in client.models.list(**options).data]
+
+    @contextmanager
+    def _client(self, line: Line, timeout: float | None = None) -> Iterator[Any]:
+        """A client for one request, so that the key is read anew and the socket is this request's alone."""
+        sdk, key = self.sdk(), self._key()
+
+        def prepare(request: Any) -> None:
+            request.extensions["trace"] = lambda name, info: _tie(line, name, info)
+            if not key:
+                for header in ("Authorization", "X-Api-Key"):
+                    request.headers.pop(header, None)
+
+        http = sdk.DefaultHttpxClient(follow_redirects=False, event_hooks={"request": [prepare]})
+        # The SDKs' own retries can neither be stopped nor cover a stream that has begun; `Model` does both.
+        with sdk.Client(
+            api_key=key or NO_KEY,
+            base_url=self.endpoint.base_url,
+            http_client=http,
+            max_retries=0,
+            timeout=sdk.Timeout(timeout, connect=CONNECT_SECONDS),
+        ) as client:
+            try:
+                yield client
+            except sdk.APIConnectionError as error:
+                raise self._cut_off(error) from None
+            except sdk.APIError as error:
+                raise self._rejected(error, bool(key)) from None
+            except (ValueError, TypeError, AttributeError):  # the SDKs do not validate what they are sent
+                raise self._foreign() from None
+
+    def expect_stream(self, response: Any) -> None:
+        """An SDK reads a web page, or a reply that was not streamed, as a stream with nothing in it."""
+        if response.headers.get("content-type", "").startswith(("text/html", "application/json")):
+            raise self._foreign()
+
+    def _foreign(self) -> ProviderError:
+        address, protocol = self.endpoint.base_url, self.endpoint.protocol
+        return ProviderError(f"at {address} did not answer in the {protocol} protocol. Check the address.")
+
+    def _cut_off(self, error: Exception) -> ProviderError:
+        cause, address = error.__cause__ or error, self.endpoint.base_url
+        if type(cause).__name__ in ("ReadError", "WriteError", "RemoteProtocolError"):
+            return ProviderError("broke off before the end of its reply.", passing=True)
+        why = self._detail(re.sub(r"^\[\w+ -?\d+\] ", "", str(cause))) or "no answer"
+        return ProviderError(f"cannot be reached at {address} ({why}). Check that it is running.", passing=True)
+
+    def _rejected(self, error: Any, keyed: bool) -> Rejected:
+        response = getattr(error, "response", None)
+        status, headers = (response.status_code, response.headers) if response is not None else (200, {})
+        body = str(error.body or "")
+        wait = _seconds(headers.get("retry-after"))
+        passing = status in (200, 408, 409, 429) or status >= 500  # 200: an error inside the stream
+        if status == 402 or "insufficient_quota" in body:
+            cause, passing = "refused, because the account is out of credit.", False
+        elif status in (401, 403):
+            cause = "did not accept the key." if keyed else "needs a key, and none is set for this address."
+        elif status == 404:
+            cause = f"was not found at {self.endpoint.base_url}. Check the address and the model's name."
+        elif status == 429:
+            cause = "is getting too many requests" + (f", and asks for a wait of {wait:g} seconds." if wait else ".")
+        elif 300 <= status < 400:
+            cause = f"has moved to {headers.get('location', 'another address')}. Use that address, if you trust it."
+        elif passing:
+            cause = "failed on its own side" + ("." if status == 200 else f" (HTTP {status}).")
+        else:
+            cause = f"refused the request (HTTP {status})."
+        said = _message(error.body)
+        cause += f" It said: {self._detail(said)}" if said else ""
+        return Rejected(
+            cause, status, f"{said} {getattr(error, 'code', None) or ''}".strip(), passing=passing, wait=wait
+        )
+
+    def _detail(self, text: str) -> str:
+        """Redacted first: half a key would no longer be recognised."""
+        return " ".join(self._redactor()(text).split())[:LONGEST_DETAIL]
+
+
+def arguments_of(call: ToolCall) -> JsonObject:
+    """For the history. Endpoints refuse one that holds a call with broken arguments."""
+    with suppress(NoJson):
+        if isinstance(arguments := parse_json(call.arguments), dict):
+            return arguments
+    return {}
+
+
+def _blamed(error: Rejected, sent: set[str], too_long: bool) -> set[str]:
+    """The optional fields to try without: those that the error names, or all if it is a bare refusal."""
+    if error.status not in (400, 422, 500, 501):
+        return set()
+    named = {name for name in sent if re.search(name + ALIASES.get(name, ""), error.body, re.IGNORECASE)}
+    return named or (sent if error.status < 500 and not too_long else set())
+
+
+def _tie(line: Line, name: str, info: Mapping[str, Any]) -> None:
+    """Dropping the line shuts the socket, which wakes a blocked read and tells the endpoint to stop writing."""
+    if name.endswith(("connect_tcp.complete", "start_tls.complete")):
+        connection = info["return_value"].get_extra_info("socket")
+
+        def hang_up() -> None:
+            with suppress(OSError):
+                socket.socket.shutdown(connection, socket.SHUT_RDWR)
+
+        line.on_drop(hang_up)
+
+
+def _message(body: object) -> str:
+    if isinstance(body, dict):
+        return _message(body.get("error") or body.get("message") or body.get("detail") or str(body))
+    text = str(body or "")
+    return "" if text.lstrip().startswith("<") else text  # a proxy's HTML page
+
+
+def _seconds(header: str | None) -> float | None:
+    return float(header) if header and re.fullmatch(r"\d+(\.\d+)?", header) else None

@@ -1,0 +1,93 @@
+"""A provider that replays a script, for tests.
+
+    provider = ScriptedProvider(
+        calls(("fetch", {"url": "http://example.test"})),   # first turn: a tool call
+        {"total": 3},                                       # second: this, as JSON
+        says("Half a sent", stop="length"),
+        ProviderError("is overloaded.", passing=True),      # raised
+        lambda request: request.text.upper(),               # any of these, made from the request
+    )
+    app.models.use(provider)                                # or Model(provider)
+    ...
+    assert "Ada" in provider.requests[0].text
+
+A turn is a text, a JSON object, an exception, a function of the request, or a list of events. In a list, an
+exception is raised at that point and `HANG` waits until the reader hangs up.
+"""
+
+import json
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from builder.llm.port import CallDelta, Done, Event, Line, ProviderError, Request, Start, StopReason, TextDelta, Usage
+from contract.shape import JsonObject
+
+PIECE = 7
+USAGE = Usage(10, 5)
+
+
+@dataclass(frozen=True)
+class Hang:
+    pass
+
+
+HANG = Hang()
+Beat: TypeAlias = Event | Exception | Hang
+Turn: TypeAlias = "str | JsonObject | Exception | Sequence[Beat] | Callable[[Request], Turn]"
+
+
+def says(text: str, stop: StopReason = "end", usage: Usage = USAGE) -> list[Event]:
+    return [Start(), *map(TextDelta, _pieces(text)), Done(stop, usage)]
+
+
+def calls(*wanted: tuple[str, JsonObject | str], stop: StopReason = "tools", usage: Usage = USAGE) -> list[Event]:
+    """Each call is a tool's name and its arguments; a text is sent as it stands."""
+    events: list[Event] = [Start()]
+    for index, (name, arguments) in enumerate(wanted):
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        events += [CallDelta(index, f"call_{index}", name), *(CallDelta(index, arguments=p) for p in _pieces(text))]
+    return [*events, Done(stop, usage)]
+
+
+def beats(turn: Turn, request: Request) -> Sequence[Beat]:
+    if callable(turn):
+        return beats(turn(request), request)
+    if isinstance(turn, str | dict):
+        return says(turn if isinstance(turn, str) else json.dumps(turn))
+    return [turn] if isinstance(turn, Exception) else turn
+
+
+def _pieces(text: str) -> list[str]:
+    return [text[at : at + PIECE] for at in range(0, len(text), PIECE)]
+
+
+class ScriptedProvider:
+    """`turns` holds what is left, and may be added to. After them `then` answers, or else the model fails."""
+
+    def __init__(self, *turns: Turn, then: "Turn | None" = None) -> None:
+        self.turns, self._then = list(turns), then
+        self.requests: list[Request] = []
+        self.hanging = threading.Event()
+        self._taking = threading.Lock()
+
+    def stream(self, request: Request, line: Line) -> Iterator[Event]:
+        with self._taking:
+            self.requests.append(request)
+            turn = self.turns.pop(0) if self.turns else self._then
+        if turn is None:
+            raise ProviderError(f"has no scripted reply for request {len(self.requests)}.")
+        for beat in beats(turn, request):
+            if isinstance(beat, Exception):
+                raise beat
+            if isinstance(beat, Hang):
+                dropped = threading.Event()
+                line.on_drop(dropped.set)
+                self.hanging.set()
+                dropped.wait()
+                return
+            yield beat
+
+    def models(self) -> list[str]:
+        return ["scripted"]

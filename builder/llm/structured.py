@@ -1,0 +1,139 @@
+"""Asking for a value of a given shape, and sending back what is wrong with it until it fits.
+
+    plan = ask(model, request, Plan, check=lambda plan: [str(fault) for fault in faults(plan)], watch=watch)
+    fields = ask(model, request, {"type": "object", "properties": {...}})
+
+The schema is added to the system prompt, unless `describe=False` says that the prompt has its own account of it.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, TypedDict, TypeVar, Unpack, overload
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from builder.llm.loop import Conversation, Listener, converse
+from builder.llm.model import UNWATCHED, Model
+from builder.llm.port import Request, assistant
+from builder.llm.reading import NoJson, find_json, misses, validator
+from builder.llm.tools import Tool
+from builder.watch import Watch
+from contract.errors import Unavailable
+from contract.shape import Json, JsonObject
+
+S = TypeVar("S", bound=BaseModel)
+SMALL_SCHEMA = 2000  # characters; endpoints that enforce a schema refuse or crawl on a large one
+MOST_PROBLEMS = 12
+CUT_TEXT_KEPT = 300
+CUT = "The reply was cut off by the token limit. Write it more briefly."
+
+
+class BadAnswer(Unavailable):
+    """No try gave a usable answer. `problems` are those of the last; `value` is it, if only `check` objected."""
+
+    def __init__(self, message: str, problems: Sequence[str], value: object = None) -> None:
+        super().__init__(message)
+        self.problems, self.value = list(problems), value
+
+
+class Options(TypedDict, total=False):
+    tries: int
+    describe: bool
+    tools: Sequence[Tool]
+    tool_turns: int
+    watch: Watch
+    listen: Listener
+
+
+@overload
+def ask(
+    model: Model, request: Request, shape: type[S], *, check: Callable[[S], Iterable[str]] = ..., **_: Unpack[Options]
+) -> S: ...
+@overload
+def ask(
+    model: Model,
+    request: Request,
+    shape: JsonObject,
+    *,
+    check: Callable[[Json], Iterable[str]] = ...,
+    **_: Unpack[Options],
+) -> Json: ...
+def ask(
+    model: Model,
+    request: Request,
+    shape: type[BaseModel] | JsonObject,
+    *,
+    check: Callable[[Any], Iterable[str]] = lambda value: (),
+    tries: int = 3,
+    describe: bool = True,
+    tools: Sequence[Tool] = (),
+    tool_turns: int = 4,
+    watch: Watch = UNWATCHED,
+    listen: Listener = lambda event: None,
+) -> object:
+    """`check` names what else is wrong with a value that has the shape. Raises `BadAnswer` after `tries` answers."""
+    read = _reader(shape)
+    answers: list[object] = []
+
+    def judge(talk: Conversation) -> Conversation:
+        if not talk.done:
+            return talk
+        value, problems = (None, [CUT]) if talk.reply.cut else read(talk.reply.message.text)
+        problems = problems or list(check(value))
+        answers.append(value)
+        if not problems:
+            return talk
+        if len(answers) >= tries:
+            why = f"gave no usable answer in {tries} {'try' if tries == 1 else 'tries'}. {'; '.join(problems[:3])}"
+            raise BadAnswer(f"The model {talk.model.label} {why}", problems, value)
+        # Only the latest wrong answer stays, so that a small context window does not fill up with them.
+        kept = [message for message in talk.messages[len(request.messages) :] if message.calls or message.call_id]
+        wrong = talk.reply.message.text[:CUT_TEXT_KEPT] if talk.reply.cut else talk.text or talk.reply.message.text
+        return replace(talk, messages=[*request.messages, *kept, assistant(wrong)]).told(_feedback(problems))
+
+    asked = _asking(request, shape, describe, hint=not tools)
+    turns = tries + (tool_turns if tools else 0)
+    converse(model, asked, tools=tools, watch=watch, listen=listen, between=judge, max_turns=turns)
+    return answers[-1]
+
+
+def _asking(request: Request, shape: type[BaseModel] | JsonObject, describe: bool, hint: bool) -> Request:
+    schema = {} if not describe else shape if isinstance(shape, dict) else shape.model_json_schema()
+    text = json.dumps(schema, separators=(",", ":"), ensure_ascii=False)
+    order = "Answer with JSON and nothing else." + (f" It must fit this JSON Schema:\n{text}" if describe else "")
+    is_object = shape.get("type") == "object" if isinstance(shape, dict) else not shape.__pydantic_root_model__
+    wanted = (schema if len(text) <= SMALL_SCHEMA else {}) if hint and is_object else None
+    return replace(request, system=f"{request.system}\n\n{order}".lstrip(), json=wanted)
+
+
+def _reader(shape: type[BaseModel] | JsonObject) -> Callable[[str], tuple[object, list[str]]]:
+    """From a reply's text to its value, or else its problems."""
+    checker = validator(shape) if isinstance(shape, dict) else None
+
+    def read(text: str) -> tuple[object, list[str]]:
+        try:
+            value = find_json(text)
+            if not isinstance(shape, dict):
+                return shape.model_validate(value), []
+        except NoJson as error:
+            return None, [str(error)]
+        except ValidationError as error:
+            return None, [_problem(cause) for cause in error.errors()]
+        problems = list(misses(checker, value)) if checker else []
+        return None if problems else value, problems
+
+    return read
+
+
+def _problem(cause: ErrorDetails) -> str:
+    got = "" if isinstance(cause["input"], dict | list) else f" (got {json.dumps(cause['input'], default=str)[:60]})"
+    return f"{'.'.join(map(str, cause['loc']))}: {cause['msg'].removeprefix('Value error, ')}{got}".removeprefix(": ")
+
+
+def _feedback(problems: Sequence[str]) -> str:
+    lines = [f"- {problem}" for problem in problems[:MOST_PROBLEMS]]
+    if len(problems) > MOST_PROBLEMS:
+        lines.append(f"- and {len(problems) - MOST_PROBLEMS} more")
+    return "\n".join(["That answer cannot be used:", *lines, "Send the whole JSON again, corrected."])

@@ -1,0 +1,72 @@
+"""Tools, and running the calls of one reply."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import cast
+
+from builder.llm.model import POLL_SECONDS
+from builder.llm.port import Message, ToolCall, ToolSpec
+from builder.llm.reading import NoJson, misses, parse_json, validator
+from builder.watch import Watch
+from contract import limits
+from contract.errors import SayflowError
+from contract.shape import Json, JsonObject
+
+
+class ToolFailed(SayflowError):
+    """Tells the model that its call failed, and why. So does any `SayflowError`; other errors end the loop."""
+
+
+@dataclass(frozen=True)
+class Tool(ToolSpec):
+    run: Callable[[JsonObject], Json]
+    """Gets arguments that fit `parameters`. A text goes to the model as it is, anything else as JSON."""
+    writes: bool = False
+    """If so, the reply's calls run one by one in the caller's thread, and Stop never abandons one half done."""
+
+
+def failure(call: ToolCall, why: str) -> Message:
+    return Message("tool", f"Failed: {why}", call_id=call.id, failed=True)
+
+
+def run_calls(
+    calls: Sequence[ToolCall], tools: Mapping[str, Tool], watch: Watch, starting: Callable[[ToolCall], None]
+) -> Iterator[Message]:
+    """Their results, in the order of the calls."""
+    if any(tools[call.name].writes for call in calls if call.name in tools):
+        for call in calls:
+            watch.raise_if_stopped()
+            starting(call)
+            yield _run(call, tools)
+        return
+    pool = ThreadPoolExecutor(limits.PARALLEL_ITEMS, thread_name_prefix="tool")
+    try:
+        running = []
+        for call in calls:
+            watch.raise_if_stopped()
+            starting(call)
+            running.append(pool.submit(_run, call, tools))
+        for future in running:
+            while not wait([future], POLL_SECONDS).done:
+                watch.raise_if_stopped()
+            yield future.result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _run(call: ToolCall, tools: Mapping[str, Tool]) -> Message:
+    if call.name not in tools:
+        return failure(call, f"there is no tool named {call.name!r}. The tools are: {', '.join(tools) or 'none'}.")
+    tool = tools[call.name]
+    try:
+        arguments = parse_json(call.arguments.strip() or "{}")
+        if problems := list(misses(validator({"type": "object", **tool.parameters}), arguments)):
+            return failure(call, f"the arguments do not fit: {'; '.join(problems)}")
+        result = tool.run(cast(JsonObject, arguments))
+    except (NoJson, SayflowError) as error:
+        return failure(call, str(error))
+    return Message(
+        "tool", result if isinstance(result, str) else json.dumps(result, ensure_ascii=False), call_id=call.id
+    )

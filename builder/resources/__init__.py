@@ -1,0 +1,1 @@
+"""What a workspace holds for its workflows to use."""

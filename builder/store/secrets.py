@@ -1,0 +1,37 @@
+"""Secrets, as ciphertext. The key is not in the database."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Column, Connection, LargeBinary, String, Table, select
+
+from builder.store.schema import Moment, metadata, now
+
+secrets = Table(
+    "secrets",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("sealed", LargeBinary, nullable=False),
+    Column("address", String),
+    Column("at", Moment, nullable=False, default=now),
+)
+
+
+class Sealed(NamedTuple):
+    name: str
+    sealed: bytes
+    address: str | None
+    at: datetime
+
+
+def every(connection: Connection) -> dict[str, Sealed]:
+    return {row.name: Sealed(*row) for row in connection.execute(select(secrets).order_by(secrets.c.name))}
+
+
+def put(connection: Connection, name: str, sealed: bytes, address: str | None) -> None:
+    remove(connection, name)
+    connection.execute(secrets.insert(), {"name": name, "sealed": sealed, "address": address})
+
+
+def remove(connection: Connection, name: str) -> bool:
+    return connection.execute(secrets.delete().where(secrets.c.name == name)).rowcount > 0

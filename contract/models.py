@@ -1,0 +1,120 @@
+"""Model settings and secrets. No shape that is sent back has a place for a key or a secret's value."""
+
+from datetime import datetime
+from typing import Annotated, Literal, TypeAlias
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from contract.shape import Shape
+
+Wire: TypeAlias = Literal["openai", "anthropic"]
+
+
+def clean_address(text: str) -> str:
+    """One spelling for each endpoint, also when the address of its chat route was pasted."""
+    address = text.strip().rstrip("/").removesuffix("/chat/completions").removesuffix("/v1/messages")
+    parts = urlsplit(address)
+    spaced = " " in address or not address.isprintable()
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or spaced:
+        raise ValueError("an address starts with http:// or https://, such as http://localhost:11434/v1")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ValueError("an address holds no password and nothing after a ? or #; give the key by itself")
+    return address
+
+
+def clean_key(text: str) -> str:
+    key = text.strip()
+    if not (key.isascii() and key.isprintable()):
+        raise ValueError("a key is one line of plain letters, digits and signs; copy it again")
+    return key
+
+
+Address = Annotated[str, StringConstraints(max_length=2000), AfterValidator(clean_address)]
+Key = Annotated[str, AfterValidator(clean_key)]
+ModelId = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
+
+
+class Endpoint(Shape):
+    protocol: Wire
+    base_url: Address
+    model: ModelId = Field(default="", description="As the endpoint names it. Not needed to list its models.")
+
+
+class ModelForm(Endpoint):
+    key: Key | None = Field(
+        default=None, repr=False, description="Absent: the saved key, if the address is the same. Empty: no key."
+    )
+
+
+class ModelTrial(Shape):
+    """What to test, or list the models of: a form, a saved model, or with neither the model in use."""
+
+    name: str | None = Field(default=None, description="A saved model. With a form, it only lends its key.")
+    form: ModelForm | None = None
+
+
+class ModelChoice(Shape):
+    """What is absent stays as it is."""
+
+    default: str | None = Field(default=None, description="The saved model to use where none is named.")
+    offline: bool | None = Field(default=None, description="Plan without a model. Model steps still use one.")
+
+
+class StoredModels(Shape):
+    saved: dict[str, Endpoint] = {}
+    default: str | None = None
+    offline: bool = False
+
+
+class ModelInfo(Endpoint):
+    name: str = Field(description="Its saved name, or SAYFLOW_MODEL.")
+    source: Literal["environment", "saved"]
+    has_key: bool
+
+
+class Preset(Shape):
+    name: str
+    title: str
+    protocol: Wire
+    base_url: str
+    needs_key: bool
+    hint: str = Field(description="How to get it ready.")
+    wider_context: str = Field(description="What to do when its context window is too small.")
+
+
+class ModelSettings(Shape):
+    in_use: ModelInfo | None
+    summary: str = Field(description="Which model is in use, why, and who plans.")
+    default: str | None
+    offline: bool
+    saved: list[ModelInfo]
+    presets: list[Preset]
+
+
+class ModelList(Shape):
+    models: list[str]
+
+
+class ModelTest(Shape):
+    ok: bool
+    outcome: Literal["ready", "failed", "small_context", "unsure"]
+    message: str
+    remedy: str | None = None
+    seconds: float
+    tokens: int = Field(description="What the test used, as the endpoint counted.")
+
+
+class SecretValue(Shape):
+    value: str = Field(repr=False)
+
+
+class SecretInfo(Shape):
+    name: str
+    address: str | None = Field(description="The only place that it is sent to, if it has one.")
+    saved_at: datetime
+    problem: str | None = None
+
+
+class SecretList(Shape):
+    secrets: list[SecretInfo]

@@ -1,0 +1,1 @@
+"""Planners: from what the user said to a workflow."""

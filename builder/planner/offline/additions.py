@@ -1,0 +1,150 @@
+"""Adds a step or an output to a workflow that exists, by reading the request with the table of operations."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from builder.planner.offline.search import search
+from builder.planner.offline.sketch import INPUTS, Sketch, Table, Term, member, type_of
+from builder.planner.offline.words import identifier
+from builder.planner.offline.world import World, columns, fields
+from builder.planner.repairs import each_step
+from builder.planner.samples import sample_inputs
+from contract.shape import Json, JsonObject, brief
+from contract.workflow.base import split_edge
+from contract.workflow.control_steps import OutputStep
+from contract.workflow.data_steps import ParseStep, TableStep
+from contract.workflow.model import Workflow
+from contract.workflow.references import references
+from contract.workflow.steps import Step, walk
+from contract.workflow.table import Columns, Group, Limit
+
+_LEAD_IN = re.compile(r"^(add (a |another )?step( to| that| which|:)?|also|and)\s+", re.I)
+_AS_OUTPUT = re.compile(
+    r"add (?:an? |the )?(?:output (?:called |named |for |with )?(.+)|(.+) (?:to the|as an) outputs?)", re.I
+)
+
+
+def reading(step: Step, old: str, new: str) -> Step:
+    """The step, with its templates reading one expression where they read another."""
+    pattern = re.compile(rf"(?<![\w.]){re.escape(old)}(?!\w)")
+    fields = brief(step)
+    for name in (name for name in step.templated if name in fields):
+        fields[name] = json.loads(pattern.sub(lambda _: json.dumps(new)[1:-1], json.dumps(fields[name])))
+    return type(step).model_validate(fields)
+
+
+def additions(workflow: Workflow, request: str, world: World) -> Iterator[tuple[str, Workflow]]:
+    """Each way to add what is asked, at the last place in the workflow where it makes sense."""
+    request = _LEAD_IN.sub("", request)
+    if output := _AS_OUTPUT.fullmatch(request):
+        request = f"give {output[1] or output[2]}"
+    ends = [step for step in workflow.steps if isinstance(step, OutputStep)]
+    if len(ends) != 1:
+        return
+    world = replace(world, examples=world.examples or sample_inputs(workflow), declared=workflow.inputs)
+    for sketch in _places(workflow, ends[0], world):
+        found = search(request, [sketch])
+        readings = (
+            []
+            if found.unread
+            else [r for r in found.readings if len(r.clauses) == min(len(r.clauses) for r in found.readings)]
+        )
+        options = {
+            _told(done, sketch): changed for done in readings if (changed := _spliced(workflow, ends[0], sketch, done))
+        }
+        if options:
+            yield from options.items()
+            return
+
+
+def _told(done: Sketch, before: Sketch) -> str:
+    return "; ".join(step.title for step in done.steps[len(before.steps) :]) or ", ".join(
+        t.expression for t in done.results
+    )
+
+
+def _places(workflow: Workflow, end: OutputStep, world: World) -> Iterator[Sketch]:
+    """Each table that new steps could work on, the latest first; then the single values."""
+    steps = tuple(step for step in workflow.steps if step is not end)
+    whole = Sketch(world, steps=steps, tail=tuple(end.after), taken=(end.id,))
+    sources = [
+        (f"{s.id}.rows" if isinstance(s, TableStep) else f"{s.id}.data", (s.id,), s)
+        for s in steps
+        if isinstance(s, TableStep | ParseStep)
+    ]
+    read = {r.path[:2] for step in steps if isinstance(step, TableStep) for r in references(step) if r.field == "rows"}
+    sources = [*((member(INPUTS, name), (), None) for name in workflow.inputs if (INPUTS, name) in read), *sources]
+    named = {
+        f"{s.id}.{name}": s.id if name == "value" else name
+        for s in steps
+        if not isinstance(s, TableStep | ParseStep)
+        for name in s.output_names()
+    }
+    looks: JsonObject = {e: f"{{{{ {e} | default(none) }}}}" for e in (*(source[0] for source in sources), *named)}
+    seen = [result.actual for result in world.observe(whole, looks or {"": None})]
+    values = list(world.given_values)
+    for expression, name in named.items():
+        samples = tuple(actual[expression] for actual in seen if actual.get(expression) is not None)
+        values += fields(Term(name, expression, type_of(samples), samples=samples))
+    whole = whole.but(values=tuple(values))
+    usable = [source for source in sources if not _only_shapes(source[2])]
+    cut = next((n for n, (_, _, step) in enumerate(usable) if _has(step, Limit)), len(usable))
+    for expression, tail, step in [*reversed(usable[:cut]), *reversed(usable[cut:])]:
+        rows: list[Json] = [
+            row for actual in seen if isinstance(found := actual.get(expression), list) for row in found
+        ]
+        earlier = [s for s in steps[: steps.index(step) + 1] if _has(s, Group)] if step else []
+        found_columns = columns(rows)
+        numbers = [term for term in found_columns if term.type == "number"]
+        table = Table("rows", expression, found_columns, ranked_by=numbers[-1] if earlier and numbers else None)
+        yield whole.but(table=table, tail=tail)
+    yield whole
+
+
+def _has(step: Step | None, kind: type) -> bool:
+    return isinstance(step, TableStep) and any(isinstance(operation, kind) for operation in step.operations)
+
+
+def _only_shapes(step: Step | None) -> bool:
+    return isinstance(step, TableStep) and all(isinstance(op, Columns) and op.only for op in step.operations)
+
+
+def _spliced(workflow: Workflow, end: OutputStep, before: Sketch, after: Sketch) -> Workflow | None:
+    """The workflow with the sketch's new steps in it, and what followed them joined on again."""
+    added = list(after.steps[len(before.steps) :])
+    if after.steps[: len(before.steps)] != before.steps or after.written_as or (after.table and after.table.shown):
+        return None  # it amends a step, or the output's form, which is more than adding
+    outputs = {identifier(term.name): term.value for term in after.results}
+    if (not added and not outputs) or any(step.writes() for step in walk(added)):
+        return None
+    if outputs:
+        edges = list(after.tail) if before.tail == tuple(end.after) else [*end.after, *(after.tail if added else ())]
+        moved = end.model_copy(update={"values": {**end.values, **outputs}, "after": edges})
+        return workflow.model_copy(update={"steps": [*after.steps, moved]})
+    if not (before.table and after.table):
+        return None
+    old, new = before.table.expression, after.table.expression
+    made = {
+        term.name: term.value for term in after.table.columns if term.name not in [c.name for c in before.table.columns]
+    }
+
+    def rejoin(step: Step) -> Step:
+        moved = reading(reading(step, old, new), old.removesuffix("rows") + "count", f"{after.tail[0]}.count")
+        if (
+            made
+            and _only_shapes(step)
+            and isinstance(moved, TableStep)
+            and isinstance(pick := moved.operations[-1], Columns)
+        ):
+            moved = moved.model_copy(
+                update={"operations": [*moved.operations[:-1], pick.model_copy(update={"set": {**pick.set, **made}})]}
+            )
+        follows = moved != step and (not step.after or any(split_edge(edge)[0] in before.tail for edge in step.after))
+        edges = [*(edge for edge in step.after if edge not in before.tail), *after.tail]
+        return moved.model_copy(update={"after": edges}) if follows else moved
+
+    steps = list(each_step(workflow, rejoin).steps)
+    place = next((n + 1 for n, step in enumerate(steps) if step.id in before.tail), 0)
+    return workflow.model_copy(update={"steps": [*steps[:place], *added, *steps[place:]]})

@@ -1,0 +1,121 @@
+"""Questions about a goal, and the goal as it stands once they are answered."""
+
+import re
+from collections.abc import Sequence
+
+from builder.planner.offline.grammar import Run, compiled
+from builder.planner.offline.operations import OPERATIONS, Operation
+from builder.planner.offline.sketch import Sketch
+from builder.planner.offline.terms import RESERVED, closest
+from builder.planner.offline.words import FILLERS, tokenise
+from contract.planning import Answer, Question
+from contract.shape import digest
+
+LEAVE_OUT = "Leave it out"
+BUILD_ANYWAY = "Build it as I said"
+READING, MISMATCH = "reading", "mismatch"
+BLANK = "…"
+MOST_OFFERS = 3
+_WAIVER = re.compile(r"(leave (it|that|this) out|(skip|ignore|drop|forget)( (it|that|this))?|never ?mind)\W*", re.I)
+_URL = re.compile(r"https?://\S+")
+_CALLS = re.compile(r"\b(post|send|fetch|download|api|webhook|endpoint|url|notify|upload)\b", re.I)
+_VAGUE = re.compile(
+    r"\b(big|large|small|expensive|cheap|high-value|old|recent|too \w+|(the |a )?(threshold|limit))\b", re.I
+)
+_PHYSICAL = re.compile(
+    r"\b(shelf|shelves|drawer|post office|bank counter|box (them|it) up|in person|by hand"
+    r"|(walk|feed|wash|water|mow|cook|vacuum|paint|drive|sweep|brew) (the|my|our|me|some))\b",
+    re.I,
+)
+
+
+def answered(goal: str, answers: Sequence[Answer]) -> tuple[str, list[str]]:
+    """The goal with each answer in the place of the clause that it is about, and the clauses that were waived."""
+    left_out = []
+    for answer in answers:
+        text, quoted = answer.text.strip(), re.search("“(.*)”", answer.question.text, re.DOTALL)
+        if not text or answer.question.id.startswith(READING) or text == BUILD_ANYWAY:
+            continue
+        clause = quoted[1] if quoted and answer.question.id.startswith("clause") else None
+        if clause is None:
+            goal = f"{goal}\n{text}"
+        elif clause not in goal and (start := clause.removesuffix(f", otherwise {BLANK}")) in goal:
+            rest = re.sub(r"(?i)^(otherwise|else)\W*", "", text)
+            goal = goal.replace(start, f"{start}, otherwise {'nothing' if _WAIVER.fullmatch(text) else rest}", 1)
+        elif clause in goal and _WAIVER.fullmatch(text):
+            goal = goal.replace(clause, ",", 1)
+            left_out.append(clause)
+        else:
+            goal = goal.replace(clause, _standing_in(clause, text), 1)
+    return goal, left_out
+
+
+def _standing_in(clause: str, answer: str) -> str:
+    is_value = len(answer.split()) <= 3 or bool(re.search(r"[-+*/]", answer) and "=" not in answer)
+    if BLANK in clause and is_value and BLANK not in answer:
+        return clause.replace(BLANK, answer, 1)
+    if _URL.fullmatch(answer):
+        return f"{re.sub(r' (to|from|at) (?!.* (to|from|at) ).*$', lambda found: ' ' + found[1], clause)} {answer}"
+    return answer
+
+
+def about(clause: str, sketch: Sketch) -> Question:
+    id = f"clause_{digest(clause)[:8]}"
+    columns = [term.name for term in (sketch.table.columns if sketch.table else sketch.values)]
+    if BLANK in clause:
+        wants_name = re.search(rf"(where|by|per|the|Rename) {BLANK}", clause[: clause.index(BLANK) + 1])
+        text = f"What goes in the first blank of “{clause}”?"
+        return Question(id=id, text=text, choices=[*(columns if wants_name else []), LEAVE_OUT])
+    if _CALLS.search(clause) and not _URL.search(clause):
+        text = f"Which web address is “{clause}” to call? Give its URL, or say it again with the URL in it."
+        return Question(id=id, text=text, choices=[LEAVE_OUT])
+    text = f"I did not understand “{clause}”. Say it another way, or pick the nearest."
+    if _VAGUE.search(clause) and not re.search(r"\d", clause):
+        text = f"Where is the line in “{clause}”? Say it again with the column and the number."
+    return Question(id=id, text=text, choices=[*offers(clause, sketch), LEAVE_OUT])
+
+
+def is_open_whatever_the_example(clause: str) -> bool:
+    """Whether to ask before there is an example, which may yet show the columns and values that a clause names."""
+    lacks_address = bool(_CALLS.search(clause)) and not _URL.search(clause)
+    return BLANK in clause or lacks_address or bool(_VAGUE.search(clause) and not re.search(r"\d", clause))
+
+
+def _words(run: Run) -> set[str]:
+    words = {part for part in run if isinstance(part, str)}
+    return words.union(*(_words(option) for part in run if isinstance(part, list) for option in part))
+
+
+def _nearness(keys: set[str], operation: Operation) -> int:
+    own = {token.key for token in tokenise(operation.offer)} - FILLERS
+    wording = set().union(*(_words(compiled(wording)) for wording in operation.wordings))
+    return 3 * len(keys & own) + len((keys & wording) - RESERVED - FILLERS)
+
+
+def offers(clause: str, sketch: Sketch) -> list[str]:
+    """The operations most like a clause, with a column that it names already filled in."""
+    keys = {token.key for token in tokenise(clause) if token.kind == "word"}
+    table = sketch.table
+    usable = [op for op in OPERATIONS if op.offer and (table or "rows" not in op.scope)]
+    usable.sort(key=lambda op: (-_nearness(keys, op), bool(table) != ("rows" in op.scope)))
+    named = [term.name for key in sorted(keys) for term in closest(key, table.columns if table else ())]
+    blank = re.compile(rf"(?<=where ){BLANK}|(?<=by ){BLANK}|(?<=the ){BLANK}")
+    filled = [blank.sub(lambda _: named[0], op.offer, 1) if named else op.offer for op in usable]
+    return list(dict.fromkeys(filled))[:MOST_OFFERS]
+
+
+def out_of_reach(goal: str, unread: Sequence[str], has_example: bool) -> str | None:
+    """Only what no workflow can do; what this planner cannot read is a question instead."""
+    if not any(token.kind in ("word", "url") for token in tokenise(goal)):
+        return "There is no goal yet. Say what goes in and what should come out."
+    if act := next((clause for clause in unread if _PHYSICAL.search(clause)), None):
+        return f"“{act}” takes a person's hands. A workflow can only work on data and call web services."
+    if (
+        unread
+        and not has_example
+        and re.search(
+            r"\b(automate|do|fix|improve) (whatever|something|anything|everything|stuff|things)\b", goal, re.I
+        )
+    ):
+        return "That names nothing concrete to do. Say what goes in and what should come out."
+    return None

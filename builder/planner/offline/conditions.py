@@ -1,0 +1,285 @@
+"""Slots for conditions, whose subject may be left unsaid ("over 100") until an operation supplies it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
+from builder.planner.offline.sketch import Term, literal
+from builder.planner.offline.terms import RESERVED, word_runs
+from builder.planner.offline.words import listed, stems
+from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition, Operator
+
+ORDERINGS = (">", ">=", "<", "<=")
+_PAIRS: list[tuple[Operator, Operator]] = [
+    ("==", "!="), (">", "<="), ("<", ">="), ("contains", "not contains"), ("empty", "not empty"),
+]  # fmt: skip
+OPPOSITES = dict(_PAIRS) | {b: a for a, b in _PAIRS}
+SPOKEN = {
+    "==": "is", "!=": "is not", ">": "is over", ">=": "is at least", "<": "is under", "<=": "is at most",
+    "not contains": "does not contain", "empty": "is empty", "not empty": "is not empty",
+}  # fmt: skip
+YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "1": "0"}
+STATES = ("paid", "unpaid", "open", "active", "inactive", "pending", "overdue", "sent")
+"""With the words that end in -ed, what is taken for a status when there is no example to say."""
+
+
+@dataclass(frozen=True)
+class Test:
+    left: Term | None
+    op: Operator
+    right: Term | None = None
+    assumption: str = ""
+
+
+@dataclass(frozen=True)
+class Several:
+    all: bool
+    parts: tuple["Cond", ...]
+
+
+Cond: TypeAlias = Test | Several
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One case of a decision; with no condition, the last."""
+
+    when: Cond | None
+    result: Term
+    name: str = ""
+    terse: bool = False
+
+
+def tests(cond: Cond) -> list[Test]:
+    return [cond] if isinstance(cond, Test) else [test for part in cond.parts for test in tests(part)]
+
+
+def terms_of(cond: Cond) -> list[Term]:
+    return [term for test in tests(cond) for term in (test.left, test.right) if term]
+
+
+def assumed(cond: Cond) -> list[str]:
+    texts = any(test.right and test.right.type == "text" and test.op not in ORDERINGS for test in tests(cond))
+    return [*(test.assumption for test in tests(cond)), "Capitals do not matter when text is compared." * texts]
+
+
+def opposite(cond: Cond, keep_blanks: bool = False) -> Cond | None:
+    if isinstance(cond, Several):
+        parts = [opposite(part, keep_blanks) for part in cond.parts]
+        return Several(not cond.all, tuple(filter(None, parts))) if all(parts) else None
+    if cond.op not in OPPOSITES:
+        return None
+    turned = replace(cond, op=OPPOSITES[cond.op])
+    return Several(False, (turned, Test(cond.left, "empty"))) if keep_blanks and cond.op in ORDERINGS else turned
+
+
+def about(cond: Cond, subject: Term | None) -> Cond | None:
+    """With a subject wherever it was left unsaid; None if that one does not suit."""
+    if isinstance(cond, Several):
+        parts = []
+        for part in cond.parts:
+            if not (bound := about(part, subject)):
+                return None
+            parts.append(bound)
+            subject = tests(bound)[-1].left
+        return Several(cond.all, tuple(parts))
+    if cond.left:
+        return cond
+    left = subject and (subject.typed(cond.right.type) if cond.right and cond.right.type != "any" else subject)
+    return left and replace(cond, left=left)
+
+
+def settled(cond: Cond, candidates: tuple[Term, ...]) -> list[Cond]:
+    """The condition with each subject that it could have."""
+    if whole := about(cond, None):
+        return [whole]
+    measures = [term for term in candidates if term.type != "any" and stems(term.name)[-1:] != ("id",)]
+    return [bound for term in measures if (bound := about(cond, term))]
+
+
+def condition(cond: Cond) -> Condition:
+    if isinstance(cond, Several):
+        parts = [condition(part) for part in cond.parts]
+        return AllOf(all=parts) if cond.all else AnyOf(any=parts)
+    assert cond.left
+    texts = bool(cond.right and cond.right.type == "text" and cond.op not in ORDERINGS)
+    return Comparison(left=cond.left.value, op=cond.op, right=cond.right and cond.right.value, ignore_case=texts)
+
+
+def spoken(cond: Cond) -> str:
+    if isinstance(cond, Several):
+        return listed([spoken(part) for part in cond.parts], "and" if cond.all else "or")
+    words = (cond.left and cond.left.name, SPOKEN.get(cond.op, cond.op), cond.right and cond.right.name)
+    return " ".join(filter(None, words))
+
+
+def several(all: bool, parts: list[Cond]) -> Cond:
+    return parts[0] if len(parts) == 1 else Several(all, tuple(parts))
+
+
+choices(
+    "ordering",
+    {
+        ">|over|above|exceeds|exceeding|(more|greater|higher|bigger|larger|older) than": ">",
+        "<|under|below|(less|fewer|lower|smaller|younger|cheaper) than": "<",
+        ">=|at least|no less than|at or above|(greater|more) than or equal to": ">=",
+        "<=|at most|no more than|up to [and including]|at or below|less than or equal to": "<=",
+        "exactly": "==",
+    },
+)
+choices("bound", {"+|(or|and) (more|up|above|over|higher|greater|older)": ">="})
+choices("bound", {"(or|and) (less|fewer|below|under|lower|younger)": "<="})
+choices("dating", {"after|later than": ">", "before|earlier than": "<", "on or after": ">=", "on or before": "<="})
+choices(
+    "texting",
+    {
+        "contains|contain|containing|includes|mentions|mention|mentioning": "contains",
+        "(doesnt|does not|dont|do not) (contain|include|mention)": "not contains",
+        "(starts|start|starting|begins|beginning) with": "starts with",
+        "(ends|end|ending) (with|in)": "ends with",
+    },
+)
+SUBJECT = "[{left:sum}|it|its|they|theyre]"
+
+
+def _measured(left: Term | None, op: Operator, right: Term) -> Test | None:
+    number = right.typed("number")
+    if left is None or left.type == "object":  # "an order over 500" is about one of the order's fields
+        return Test(None, op, number) if number and (number.literal or not number.uses) else None
+    subject = left.typed("number")
+    return Test(subject, op, number) if subject and number and not subject.literal else None
+
+
+@phrase(
+    "test",
+    f"{SUBJECT} [@is|of] {{op:ordering}} {{right:sum}}",
+    f"{SUBJECT} [@is|of] {{right:number}} {{op:bound}}",
+    "[has|have] ({op:ordering} {right:number}|{right:number} {op:bound}) {left:name}",
+)
+def _ordered(op: Operator, right: Term, left: Term | None = None) -> Test | None:
+    return _measured(left, op, right)
+
+
+@phrase("test", f"{SUBJECT} [@is|of] (between {{low:number}} and|[from] {{low:number}} (to|-)) {{high:number}}")
+def _between(low: Term, high: Term, left: Term | None = None) -> Cond | None:
+    start, end = _measured(left, ">=", low), _measured(left, "<=", high)
+    return start and end and Several(True, (replace(start, assumption="A range includes both its ends."), end))
+
+
+@phrase("test", "{left:name} [@is] {op:dating} {date}")
+def _dated(left: Term, op: Operator, date: Term) -> Test | None:
+    text = left.typed("text")
+    like_it = all(len(str(cell)) == len(date.name) and str(cell)[4] == "-" for cell in left.samples if cell)
+    return Test(text, op, date, f"{left.name} is written as YYYY-MM-DD.") if text and like_it else None
+
+
+@scanner("text")
+def _text(reader: Reader, at: int) -> Iterator[Found]:
+    """A text to compare with: quoted, one plain word, or as the data has it."""
+    cells = {cell.lower() for term in reader.terms for cell in term.samples if isinstance(cell, str)}
+    for end, said in word_runs(reader, at):
+        plain = end == at + 1 and reader.tokens[at].key not in RESERVED
+        if (plain or said.lower() in cells) and "{" not in said:
+            yield end, said
+
+
+phrase("texts", "{text}")(lambda text: (text,))
+phrase("texts", "{text} (,|or|, or|/) {texts}")(lambda text, texts: (text, *texts))
+
+
+@phrase("test", "{left:name} [@is|=|equals|of|equal to|@is equal to|says] {texts}")
+def _is_text(left: Term, texts: tuple[str, ...]) -> Cond | None:
+    text = left.typed("text")
+    return text and several(False, [Test(text, "==", literal(one)) for one in texts])
+
+
+@phrase("test", "{left:name} [@is|=|equals|of|equal to|@is equal to] {number}")
+def _is_number(left: Term, number: Term) -> Test | None:
+    return _measured(left, "==", number) if left.type != "object" else None
+
+
+@phrase("test", "{left:name} (@isnt|!=|other than) {texts}", "{left:name} (@isnt|!=) {number}")
+def _is_not(left: Term, texts: tuple[str, ...] = (), number: Term | None = None) -> Cond | None:
+    same = _is_number(left, number) if number else _is_text(left, texts)
+    return same and opposite(same)
+
+
+@phrase("test", "[{left:name}|it] {op:texting} [word|words] {texts}")
+def _has_text(op: Operator, texts: tuple[str, ...], left: Term | None = None) -> Cond | None:
+    text = left and left.typed("text")
+    return several(op == "not contains", [Test(text, op, literal(one)) for one in texts]) if text or not left else None
+
+
+choices("blank", {"empty|blank|missing|null": True})
+phrase("test", "{name} [@is] {blank}", "{blank} {name}")(lambda name, blank: Test(name, "empty"))
+phrase("test", "{name} @isnt {blank}")(lambda name, blank: Test(name, "not empty"))
+
+
+def _flag(term: Term, on: bool) -> Test | None:
+    """A column of yes and no, as a condition."""
+    if term.type == "boolean":
+        return Test(term, "==", literal(on))
+    cells = {str(cell).lower() for cell in term.samples if cell is not None}
+    for yes, no in YES_AND_NO.items():
+        if cells and cells <= {yes, no}:
+            return Test(term, "==" if on else "!=", literal(1 if term.type == "number" else yes))
+    return None
+
+
+@phrase("test", "[has|have] (no|without) {name}")
+def _lacks(name: Term) -> Test | None:
+    return _flag(name, False) or (Test(name, "empty") if name.type != "number" else None)
+
+
+@phrase("test", "[has|have|with] {name:known}")
+def _has(name: Term) -> Test | None:
+    return _flag(name, True)
+
+
+@phrase("test", "{name} (@is|=) {truth}")
+def _is_true(name: Term, truth: bool) -> Test | None:
+    return _flag(name.typed("boolean") or name, truth)
+
+
+choices("truth", {"true": True, "false": False})
+
+
+@scanner("state")
+def _state(reader: Reader, at: int) -> Iterator[Found]:
+    """A word such as `refunded`: a value that some column has, or a column of yes and no."""
+    for end, said in word_runs(reader, at):
+        for term in reader.terms:
+            cells = {cell for cell in term.samples if isinstance(cell, str) and len(cell) < 40 and "{" not in cell}
+            same = sorted(cell for cell in cells if stems(cell) == stems(said))
+            if (
+                same
+                and term.type == "text"
+                and (said.lower() not in RESERVED or said in same)
+                and not _flag(term, True)
+            ):
+                yield end, Test(term, "==", literal(same[0]))
+            name = tuple(word for word in stems(term.name) if word not in ("is", "has"))
+            for words, on in ((said, True), (said.lower().removeprefix("un").removeprefix("non-"), False)):
+                if stems(words) == name and (on or words != said.lower()) and (flag := _flag(term, on)):
+                    yield end, flag
+    word = reader.tokens[at].key
+    status = reader.invent and reader.invent("status").typed("text")
+    if status and status.in_row and word not in RESERVED and (word.endswith("ed") or word in STATES):
+        yield at + 1, Test(status, "==", literal(word), f'A column "status" says "{word}".')
+
+
+phrase("test", "[it|its|they|theyre] [@is] [marked [as]|in|from] {state}")(lambda state: state)
+phrase("test", "[it|its|they|theyre] @isnt [in|from] {states}")(lambda states: opposite(states))
+phrase("states", "{state}")(lambda state: state)
+
+
+@phrase("states", "{state} (or|and|,|, and|, or) {states}")
+def _either_state(state: Test, states: Cond) -> Cond | None:
+    return Several(False, (state, *tests(states))) if state.left == tests(states)[0].left else None
+
+
+phrase("all", "{test}")(lambda test: test)
+phrase("all", "{test} (and|but) [@where] {all}")(lambda test, all: Several(True, (test, all)))
+phrase("cond", "{all}")(lambda all: all)
+phrase("cond", "{all} or [@where] {cond}")(lambda all, cond: Several(False, (all, cond)))

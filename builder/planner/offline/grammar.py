@@ -1,0 +1,178 @@
+"""Wording as data, and the matcher that finds every way in which tokens fit it.
+
+In a wording, `(a|b c)` is a choice, `[a]` is optional, `@keep` is an entry of `SYNONYMS`, `{column}` is a slot,
+`{by:column}` a slot under another name, and `{columns:column+}` a list of them. `LP` and `RP` are brackets.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, TypeAlias, TypeVar
+
+from builder.planner.offline.sketch import Sketch, Term
+from builder.planner.offline.words import FILLERS, Token
+
+SYNONYMS = {
+    "give": "[i|we] (give [back]|return|output|show|list|tell|get|report|want|need|would like|id like) [back]",
+    "work_out": "(work out|calculate|compute|figure out|find [out]|determine|what is|whats|@give)",
+    "keep": "(keep|select|find|pick [out]|take|include|filter [to|for|down to]|pull out|@give)",
+    "drop": "(drop|remove|delete|discard|exclude|skip|ignore|omit|(throw|leave|filter|take|strip|weed) out"
+    "|throw away|get rid of|(dont|do not) (include|count|keep))",
+    "without": "(excluding|ignoring|skipping|omitting|without|except [for]|leaving out|not counting|apart from)",
+    "only": "(only|just)",
+    "is": "(is|are|was|were|has been|have been)",
+    "isnt": "(@is not|isnt|arent|wasnt|werent|not)",
+    "where": "(where|whose|with|that|which|who|when|if|having|(that|which|who) (have|has)|for which|from|in|of|for)",
+    "if": "(if|when|whenever|where|for)",
+    "per": "(per|by|for each|for every|in each|of each|from each|[grouped|broken down|split] by)",
+    "sort": "(sort|sorted|order|ordered|rank|ranked|arrange)",
+    "them": "(them|it|those|these|everything|(result|results)|whats left|what is left)",
+    "becomes": "(->|=|:|is|are|means|gets|get|gives|becomes|goes to|go to|should be|will be)",
+    "otherwise": "(otherwise|else|or else|if not|(everyone|everything|anything|anyone|everybody) else|rest|others)",
+    "convert": "(turn|convert|change|transform|make|parse|export|write|save|put)",
+    "any_case": "((ignoring|ignore|regardless of|in any|any|whatever) (case|capitals|capitalisation|capitalization)"
+    "|case-insensitive|case-insensitively|case insensitive|(case|capitals) (doesnt|dont|does not|do not) matter)",
+}
+LIST_JOINERS = ((",", "and"), (",",), ("and",))
+
+Found: TypeAlias = tuple[int, Any]
+Bound: TypeAlias = dict[str, Any]
+Scanner: TypeAlias = Callable[["Reader", int], Iterable[Found]]
+Build = TypeVar("Build", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Blank:
+    name: str
+    slot: str
+    many: bool
+
+
+Run: TypeAlias = tuple["str | Blank | list[Run]", ...]
+"""Words, slots and choices, in order."""
+
+SLOTS: dict[str, list[Scanner]] = defaultdict(list)
+
+
+def scanner(slot: str) -> Callable[[Build], Build]:
+    """Fill a slot by looking at the tokens: the function yields where each fit ends, and its value."""
+
+    def register(scan: Build) -> Build:
+        SLOTS[slot].append(scan)
+        return scan
+
+    return register
+
+
+def phrase(slot: str, *wordings: str) -> Callable[[Build], Build]:
+    """Fill a slot by wording: the function takes the wording's own slots, and gives the value or None."""
+
+    def register(build: Build) -> Build:
+        def scan(reader: "Reader", at: int) -> Iterator[Found]:
+            for wording in wordings:
+                for end, bound in reader.match(wording, at):
+                    if (value := build(**bound)) is not None:
+                        yield end, value
+
+        SLOTS[slot].append(scan)
+        return build
+
+    return register
+
+
+def choices(slot: str, values: Mapping[str, Any]) -> None:
+    """Fill a slot with the value whose wording fits."""
+    for wording, value in values.items():
+        phrase(slot, f"({wording})")(lambda value=value: value)
+
+
+@cache
+def compiled(wording: str) -> Run:
+    while "@" in wording:
+        wording = re.sub(r"@(\w+)", lambda found: f"({SYNONYMS[found[1]]})", wording)
+    pieces = iter(re.findall(r"[()\[\]|]|[^\s()\[\]|]+", wording))
+
+    def options() -> list[Run]:
+        runs: list[Run] = [()]
+        for piece in pieces:
+            if piece in ")]":
+                break
+            if piece == "|":
+                runs.append(())
+            elif piece in "([":
+                runs[-1] += ([*options(), ()] if piece == "[" else options(),)
+            elif piece.startswith("{"):
+                name, _, slot = piece.strip("{+}").partition(":")
+                runs[-1] += (Blank(name, slot or name, "+" in piece),)
+            else:
+                runs[-1] += ({"LP": "(", "RP": ")"}.get(piece, piece),)
+        return runs
+
+    return (options(),)
+
+
+@dataclass
+class Reader:
+    """Reads one goal with the names that are known at one point of a plan."""
+
+    tokens: list[Token]
+    sketch: Sketch
+    terms: tuple[Term, ...] = ()
+    invent: Callable[[str], Term] | None = None
+    """With no example to look at, makes the column or input that an unknown name stands for."""
+    _found: dict[tuple[str, int], list[Found]] = field(default_factory=dict)
+
+    def match(self, wording: str, at: int) -> list[tuple[int, Bound]]:
+        return self._run(compiled(wording), at, {})
+
+    def read(self, slot: str, at: int) -> list[Found]:
+        if (slot, at) not in self._found:
+            found = self._found[slot, at] = []
+            for start in self._starts(at):
+                for scan in SLOTS[slot]:
+                    found += [fit for fit in _distinct(scan(self, start)) if fit not in found]
+        return self._found[slot, at]
+
+    def said(self, start: int, end: int) -> str:
+        return " ".join(token.text for token in self.tokens[start:end])
+
+    def _starts(self, at: int) -> Iterator[int]:
+        while at < len(self.tokens):
+            yield at
+            if self.tokens[at].key not in FILLERS:
+                break
+            at += 1
+
+    def _run(self, run: Run, at: int, bound: Bound) -> list[tuple[int, Bound]]:
+        fits = [(at, bound)]
+        for part in run:
+            if isinstance(part, str):
+                fits = [(i + 1, b) for at, b in fits for i in self._starts(at) if self.tokens[i].key == part]
+            elif isinstance(part, Blank):
+                read = self._list if part.many else self.read
+                fits = [(end, {**b, part.name: value}) for at, b in fits for end, value in read(part.slot, at)]
+            else:
+                fits = _distinct(fit for at, b in fits for option in part for fit in self._run(option, at, b))
+            if not fits:
+                break
+        return fits
+
+    def _list(self, slot: str, at: int) -> list[Found]:
+        lists: list[Found] = [(end, (value,)) for end, value in self.read(slot, at)]
+        for end, values in lists:  # grows as it goes
+            for joiner in LIST_JOINERS:
+                if tuple(token.key for token in self.tokens[end : end + len(joiner)]) == joiner:
+                    more = self.read(slot, end + len(joiner))
+                    lists += [(stop, (*values, value)) for stop, value in more if value not in values]
+            self.sketch.world.spend()
+        return lists
+
+
+def _distinct(fits: Iterable[Found]) -> list[Found]:
+    kept: list[Found] = []
+    for fit in fits:
+        if fit not in kept:
+            kept.append(fit)
+    return kept

@@ -1,0 +1,247 @@
+"""Operations on a table's columns and form, and look-ups in a second table."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+from builder.planner.offline.conditions import Cond
+from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
+from builder.planner.offline.operations.rows import filtered
+from builder.planner.offline.operations.summaries import round_column
+from builder.planner.offline.operations.table import Readings, operation
+from builder.planner.offline.operations.values import Treatment
+from builder.planner.offline.sketch import Sketch, Table, Term, column, literal, member
+from builder.planner.offline.terms import bracketed, closest, word_runs
+from builder.planner.offline.words import identifier, likeness, listed, singular
+from contract.workflow.data_steps import ParseStep, TableStep
+from contract.workflow.table import Columns, Join
+
+
+def _with_column(sketch: Sketch, name: str, term: Term, title: str, drop: Term | None = None) -> Sketch:
+    gone = [drop.name] if drop and drop.name != name and drop.expression == member("row", drop.name) else []
+    added = column(name, term.type)
+    kept = tuple(old for old in sketch.rows.columns if old.name not in (name, *gone))
+    shown = tuple(name if old in gone else old for old in sketch.rows.shown)
+    change = Columns(set={name: term.value}, drop=gone)
+    return sketch.on_rows(title, title, change, term, columns=(*kept, added), shown=shown)
+
+
+@operation(
+    "rows",
+    "(add|append|create) [new] [column|field] [called|named|for] {label} [column|field] [to each {rows}]"
+    " ([,] (=|:|as|equal to|(that|which) is|with) {formula}|LP {formula} RP) [(to|for|on) (each|every) {rows}]",
+    "(for|to) (each|every) {rows} [,] (add|@work_out) {label} (=|:|as) {formula}",
+    offer="Add a column … = …",
+)
+def add_column(sketch: Sketch, label: str, formula: Term, rows: str = "") -> Readings:
+    if formula.in_row or formula.literal:
+        yield _with_column(sketch, label, formula, f"add {label}")
+
+
+@operation("rows", "[@work_out] {label} (=|is|equals|as) {formula}")
+def define_column(sketch: Sketch, label: str, formula: Term) -> Readings:
+    """With no word of rows or columns, a formula is about them only if a table is plainly in play."""
+    if formula.in_row and formula not in sketch.rows.columns and not (sketch.rows.open_owner and sketch.rows.reader):
+        yield from add_column(sketch, label, formula)
+
+
+@operation("rows", "rename {formula:column} (to|as) {label}", "{formula} -> {label}", offer="Rename … to …")
+def rename_column(sketch: Sketch, formula: Term, label: str) -> Readings:
+    if formula.in_row and (sketch.steps or not sketch.rows.open_owner or formula.type == "any"):
+        is_column = formula in sketch.rows.columns or formula.type == "any"
+        title = f"rename {formula.name} to {label}" if is_column else f"add {label}"
+        yield _with_column(sketch, label, formula, title, drop=formula if is_column else None)
+
+
+@operation(
+    "rows",
+    "@drop {columns:column+} (column|columns|field|fields)",
+    "@drop (column|columns|field|fields) {columns:column+}",
+    offer="Drop the … column",
+)
+def drop_columns(sketch: Sketch, columns: tuple[Term, ...]) -> Readings:
+    names = [term.name for term in columns]
+    kept = tuple(term for term in sketch.rows.columns if term.name not in names)
+    yield sketch.on_rows(f"drop {names[0]}", f"Drop {listed(names)}", Columns(drop=names), *columns, columns=kept)
+
+
+NOTHING_ELSE = "[only] [in (that|this) order] [[,] [and] nothing else]"
+
+
+@operation(
+    "rows",
+    f"(@keep [@only]|@only|with [@only]|[@keep] [@only] (column|columns|fields) [:]) {{columns:column+}} {NOTHING_ELSE}",
+    "{columns:column+} only",
+    offer="Keep only the … column",
+)
+def pick_columns(sketch: Sketch, columns: tuple[Term, ...]) -> Readings:
+    table = sketch.rows
+    if not table.shown and not (table.open_owner and table.reader and len(columns) == 1):
+        new = tuple(term for term in columns if term not in table.columns)
+        names = tuple(term.name for term in columns)
+        yield (
+            sketch.opened()
+            .using(*columns)
+            .but(table=replace(table, reader=None, columns=(*table.columns, *new), shown=names))
+        )
+
+
+@operation("rows", "(@keep [@only]|@only) {columns:column+} (of|for|from) [each|every] {which}")
+def pick_of_some_rows(sketch: Sketch, columns: tuple[Term, ...], which: Cond) -> Readings:
+    for kept in filtered(sketch, which):
+        yield from pick_columns(kept, columns)
+
+
+@operation("rows", "@keep {columns:column+} (where|whose|with) {cond}")
+def pick_where(sketch: Sketch, columns: tuple[Term, ...], cond: Cond) -> Readings:
+    """In "list the codes where stock is 0", the codes are a column; rows of that name would be read by a filter."""
+    if not sketch.rows.open_owner:
+        yield from pick_of_some_rows(sketch, columns, cond)
+
+
+@operation("rows", "@drop (other|remaining) (columns|fields)")
+def drop_other_columns(sketch: Sketch) -> Readings:
+    changes = [op for step in sketch.steps if isinstance(step, TableStep) for op in step.operations]
+    if made := tuple(name for change in changes if isinstance(change, Columns) for name in change.set):
+        yield sketch.but(table=replace(sketch.rows, shown=sketch.rows.shown or made))
+
+
+@operation("rows", "{treatments} {columns:column+}", "(make|convert|put) {columns:column+} [to|in|into] {treatments}")
+def treat_columns(sketch: Sketch, treatments: tuple[Treatment, ...], columns: tuple[Term, ...]) -> Readings:
+    if sketch.rows.open_owner and sketch.rows.reader:
+        return
+    for term in columns:
+        if not (text := term.typed("text")):
+            return
+        cell = " | ".join([bracketed(text), *(treatment.filter for treatment in treatments)])
+        treated = replace(text, expression=f"{cell} if {text.expression} else none")
+        sketch = _with_column(sketch, term.name, treated, f"{listed([t.name for t in treatments])} {term.name}")
+    yield sketch
+
+
+@operation("rows", "round {column} {rounding}", "{rounding}", attaches=True)
+def round_numbers(sketch: Sketch, rounding: int, column: Term | None = None) -> Readings:
+    term = column or sketch.rows.ranked_by
+    if term and term.typed("number"):
+        yield round_column(sketch, term, rounding)
+
+
+choices("form", {"csv [file|text]": "csv", "json [file|text|array|objects]": "json"})
+
+
+@operation(
+    "rows",
+    "[@convert] [this|@them] [{rows}|{source:form}|list [of {rows}]] (to|into|->|as) {form}",
+    "(@give|output is|result is) [@them] [as|in] {form} [again]",
+    offer="Give the result as CSV",
+    attaches=True,
+)
+def convert(sketch: Sketch, form: Literal["csv", "json"], rows: str = "", source: str = "") -> Readings:
+    if source != "json" or not sketch.rows.open_owner:
+        yield sketch.opened().but(written_as=form)
+
+
+@operation(
+    "rows",
+    "[with] one (object|record) (per|for each) (row|line)",
+    "(read|parse|take|from) [this] csv [file|text]",
+    "given csv [of {rows}]",
+)
+def read_rows(sketch: Sketch, rows: str = "") -> Readings:
+    yield sketch.opened()
+
+
+@operation(
+    "rows", "(leave|keep|treat|keeping) [every|each] (value|values|everything|cell|cells) as (text|strings|string)"
+)
+def keep_text(sketch: Sketch) -> Readings:
+    sketch = sketch.opened()
+    for step in sketch.steps:
+        if isinstance(step, ParseStep) and step.format == "csv":
+            yield sketch.replacing(step, other_columns="text")
+
+
+@scanner("other")
+def _other(reader: Reader, at: int) -> Iterator[Found]:
+    """A table besides the one being worked on."""
+    mine = reader.sketch.table
+    others = [table for table in reader.sketch.world.given_tables if mine and table.name != mine.name]
+    for end, said in word_runs(reader, at):
+        for stop, _ in reader.match("[list|table|csv|file|sheet|report]", end):
+            yield from ((stop, table) for table in others if likeness(said, table.name))
+
+
+@scanner("mine")
+def _mine(reader: Reader, at: int) -> Iterator[Found]:
+    table = reader.sketch.table
+    yield from ((end, said) for end, said in word_runs(reader, at) if table and likeness(said, table.name))
+
+
+ON = "[[,|.] [match|matching|matched] (on|by|using) {key:column}|[,] LP {key:column} [(on|in) {mine}] = {other_key:label} [(on|in) {other}] RP]"
+phrase("absent", "(@isnt|missing) (in|from|on)|(with|have|has) no [matching]")(lambda: True)
+
+
+@operation(
+    "rows",
+    f"(join|match|merge|combine) [each] {{mine}} (with|to|and|against) {{other}} {ON}",
+    f"for (each|every) {{mine}} [,] (find|look up|get) {{other}} {ON}",
+    f"look up {{other}} (for|of) (each|every) {{mine}} {ON}",
+    offer="Join the … with the … on …",
+)
+def look_up(sketch: Sketch, mine: str, other: Table, key: Term | None = None, other_key: str = "") -> Readings:
+    into = identifier(singular(other.name))
+    owner = member("row", into)
+    found = tuple(
+        Term(
+            f"{into} {term.name}",
+            f"{term.expression.replace('row', owner, 1)} if {owner} else none",
+            term.type,
+            term.uses,
+        )
+        for term in other.columns
+    )
+    title = f"look up {other.name}"
+    for joined in _joined(sketch, other, key, other_key, title, into=into):
+        table = replace(joined.rows, columns=(*joined.rows.columns, *found))
+        yield joined.but(table=table).assuming(f"A row with no match in {other.name} is kept.")
+
+
+@operation(
+    "rows",
+    f"[@keep|which|who] {{mine}} [that|who|which|but] ({{absent}}|@is [also] in) {{other}} {ON}",
+    f"@drop {{mine}} [that|who|which] [@is] [already] {{absent:present}} {{other}} {ON}",
+)
+def compare_tables(
+    sketch: Sketch, mine: str, other: Table, absent: bool = False, key: Term | None = None, other_key: str = ""
+) -> Readings:
+    title = f"keep rows {'not ' * absent}in {other.name}"
+    yield from _joined(sketch, other, key, other_key, title, keep="unmatched" if absent else "matched")
+
+
+phrase("present", "in|on")(lambda: True)
+
+
+def _joined(sketch: Sketch, other: Table, key: Term | None, other_key: str, title: str, **settings: object) -> Readings:
+    sketch = sketch.opened()
+    sketch = sketch.then(other.reader) if other.reader else sketch
+    for mine in (key,) if key else sketch.rows.columns:
+        named = closest(other_key or mine.name, other.columns)
+        sharing = [theirs for theirs in other.columns if {*map(str, theirs.samples)} & {*map(str, mine.samples)}]
+        for theirs in named if other_key else [t for t in named if key or t in sharing] or sharing:
+            join = {"other": f"{{{{ {other.expression} }}}}", "key": mine.value, "other_key": theirs.value, **settings}
+            yield sketch.on_rows(title, f"{title}, by {mine.name}", Join.model_validate(join), mine, theirs)
+
+
+@operation(
+    "rows",
+    "(if|when) [theres|there is] no (match|such {other}) [,] [keep ({mine}|row|it) and] (put|use|show|write) {text} [(as|for) {label}]",
+)
+def default_when_missing(
+    sketch: Sketch, text: str, label: str = "", mine: str = "", other: Table | None = None
+) -> Readings:
+    found = [term for term in sketch.rows.columns if term.expression.endswith(" else none")]
+    meant = closest(label, tuple(found)) if label else [term for term in found if term.name in sketch.rows.shown]
+    if len(meant) == 1:
+        filled = replace(meant[0], expression=meant[0].expression.removesuffix("none") + literal(text).expression)
+        columns = tuple(filled if term == meant[0] else term for term in sketch.rows.columns)
+        yield sketch.but(table=replace(sketch.rows, columns=columns))

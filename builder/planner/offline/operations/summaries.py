@@ -1,0 +1,167 @@
+"""Operations that sum rows up: per group, or for the whole table."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from builder.planner.offline.conditions import Cond
+from builder.planner.offline.grammar import choices, phrase
+from builder.planner.offline.operations.rows import Direction, filtered, top
+from builder.planner.offline.operations.table import Readings, operation
+from builder.planner.offline.sketch import Sketch, Term, column, member
+from builder.planner.offline.terms import rounded
+from builder.planner.offline.words import identifier, listed
+from contract.workflow.data_steps import TableStep
+from contract.workflow.table import Aggregate, Columns, Group
+
+NAMES = {"sum": "total", "count_distinct": "distinct", "min": "lowest", "max": "highest"}
+
+
+@dataclass(frozen=True)
+class Measure:
+    fn: Any
+    of: Term | None = None
+    among: Cond | None = None
+    places: int | None = None
+    noun: str = ""
+
+    @property
+    def name(self) -> str:
+        return NAMES.get(self.fn, self.fn)
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} {self.of.name}" if self.of else "count"
+
+    def aggregate(self) -> Aggregate:
+        return Aggregate(fn=self.fn, of=self.of and self.of.value)
+
+
+choices(
+    "fn",
+    {
+        "[grand|overall] total [up]|sum [up]|add up|combined": "sum",
+        "average|avg|mean": "average",
+        "highest|largest|biggest|max|maximum": "max",
+        "lowest|smallest|min|minimum": "min",
+    },
+)
+COUNT = "(count [of|up]|[total|overall] number of|how many|count how many|count number of)"
+
+
+@phrase("measure", "{fn} [of] {of:product} [(of|for|across|from) ({rows}|{among:which})] [{rounding}]")
+def _measure(
+    fn: str, of: Term, rows: str = "", among: Cond | None = None, rounding: int | None = None
+) -> Measure | None:
+    number = of.typed("number")
+    return Measure(fn, number, among, rounding) if number and number.in_row else None
+
+
+phrase("measure", "{fn} [of] ({rows}|{among:which})", "{fn}")(
+    lambda fn, rows="", among=None: Measure(fn, among=among, noun=rows)
+)
+phrase("measure", f"{COUNT} [@them|{{rows}}|{{among:which}}] [there (are|is)|are there|(we|i) have|@is left|left]")(
+    lambda rows="", among=None: Measure("count", among=among, noun=rows)
+)
+phrase("measure", f"{COUNT} @is {{among:states}}", "{rows} count")(
+    lambda among=None, rows="": Measure("count", among=among)
+)
+phrase("measure", f"{COUNT} (different|distinct|unique) {{column}} [there are|are there]")(
+    lambda column: Measure("count_distinct", column)
+)
+
+
+def _settled(sketch: Sketch, measure: Measure) -> list[Measure]:
+    """The measure with each column that it could be of, where it names none."""
+    if measure.of or measure.fn == "count":
+        return [measure]
+    table = sketch.rows
+    numbers = [table.ranked_by] if table.ranked_by else [term for term in table.columns if term.type == "number"]
+    named = any(term.name.lower() in measure.noun.lower() for term in numbers)
+    return [] if named else [replace(measure, of=term) for term in numbers if not term.name.lower().endswith("id")]
+
+
+def _grouped(sketch: Sketch, measures: list[Measure], by: tuple[Term, ...]) -> Sketch:
+    names = [measure.name for measure in measures]
+    taken = [*names, *(term.name.lower() for term in by)]
+    named = {m.name if taken.count(m.name) == 1 else identifier(m.title): m for m in measures}
+    keys = [replace(column(term.name, term.type, *term.aliases), samples=term.samples, uses=term.uses) for term in by]
+    sums = [column(name, "number", m.title, m.of.name if m.of else m.noun, m.fn) for name, m in named.items()]
+    operation = Group(
+        by={term.name: term.value for term in by}, aggregates={n: m.aggregate() for n, m in named.items()}
+    )
+    per = f"per {listed([term.name for term in by])}"
+    used = [*(term.typed("text") or term for term in by), *(m.of for m in measures if m.of)]
+    title = f"{listed([measure.title for measure in measures])} {per}"
+    table = {"columns": (*keys, *sums), "ranked_by": sums[0], "open_owner": None, "grouped": True, "shown": ()}
+    sketch = sketch.on_rows(f"{names[0]} {per}", title, operation, *used, **table)
+    for term, measure in zip(sums, measures, strict=True):
+        if measure.places is not None:
+            sketch = round_column(sketch, term, measure.places)
+    return sketch
+
+
+def round_column(sketch: Sketch, term: Term, places: int) -> Sketch:
+    result = rounded(term, places) or term
+    title = f"Round {term.name} to {places} decimals"
+    return sketch.on_rows(f"round {term.name}", title, Columns(set={term.name: result.value}), result)
+
+
+@operation(
+    "rows",
+    "[@work_out] {measures:measure+} [@is] @per {by:column+} [(and|, and|, plus|plus|, with|with) {more:measure+}]",
+    "(per|for each|for every) {by:column+} [,|:] [@work_out] {measures:measure+}",
+    "group [@them|{rows}] by {by:column+} [,] [and|then|with] [@work_out] {measures:measure+} [(in|for) each [group]]",
+    "[@work_out] {measures:measure+} [does] each {by:column+} (has|have|had)",
+    "[@give] one row per {by:column+} with {measures:measure+}",
+    offer="Total the … per …",
+)
+def group(
+    sketch: Sketch, measures: tuple[Measure, ...], by: tuple[Term, ...], more: tuple[Measure, ...] = (), rows: str = ""
+) -> Readings:
+    first, *rest = (*measures, *more)
+    if rest and any(measure.among for measure in (first, *rest)):
+        return  # each would need rows of its own
+    for kept in filtered(sketch, first.among):
+        for one in _settled(kept, first):
+            others = [m if m.of or m.fn == "count" else replace(m, of=one.of) for m in rest]
+            if all(m.of or m.fn == "count" for m in others) and one.of not in by:
+                yield _grouped(kept, [one, *others], by)
+
+
+@operation("rows", "[@keep] {extreme} {count} {by:column} by {measure}")
+def top_groups(sketch: Sketch, extreme: Direction, count: int, by: Term, measure: Measure) -> Readings:
+    for grouped in group(sketch, (measure,), (by,)) if measure.of or measure.fn == "count" else ():
+        yield from top(grouped, extreme, count)
+
+
+@operation("rows", "(whichever|whatever) {column} (show up|appear|occur|there are) [in (list|data|file)]")
+def any_groups(sketch: Sketch, column: Term) -> Readings:
+    """Groups come from the data as it is."""
+    if sketch.rows.grouped and sketch.earlier:
+        yield sketch
+
+
+@operation("rows", "[@work_out] {measure} [overall|altogether|in all|in total] [too|as well]", offer="Count the rows")
+def summarise(sketch: Sketch, measure: Measure) -> Readings:
+    for kept in filtered(sketch.opened(), measure.among):
+        table = kept.rows
+        for one in _settled(kept, measure):
+            summed = kept.on_rows(
+                one.title, one.title, Group(aggregates={one.name: one.aggregate()}), *filter(None, [one.of])
+            )
+            aliases = (one.name, f"{one.noun} count", f"grand {one.name}")
+            result = Term(one.title, member(f"{summed.tail[0]}.rows[0]", one.name), "number", aliases=aliases)
+            summed = summed.but(table=table)
+            if one.places is None:
+                yield summed.giving(result)
+            else:
+                yield summed.computing(one.title, rounded(result, one.places) or result, f"Round the {one.name}")
+
+
+@operation("rows", "[@give|say|count] how many [{rows}] [@is|got] (removed|dropped|skipped|left out)")
+def count_removed(sketch: Sketch, rows: str = "") -> Readings:
+    for step in reversed(sketch.steps):
+        if isinstance(step, TableStep) and step.operations[0].op in ("filter", "dedupe"):
+            removed = Term("removed", f"({str(step.rows).strip('{ }')} | length) - {step.id}.count", "number")
+            yield sketch.computing("removed", removed, "Count the removed rows")
+            return

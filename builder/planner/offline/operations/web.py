@@ -1,0 +1,241 @@
+"""Operations that call a web service. The address is always the user's own."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from builder.planner.offline.conditions import Cond, assumed, condition, settled, spoken, terms_of
+from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
+from builder.planner.offline.operations.rows import filtered
+from builder.planner.offline.operations.table import Readings, operation
+from builder.planner.offline.operations.values import BLANK, filled
+from builder.planner.offline.sketch import INPUTS, Sketch, Table, Term, Use, type_of
+from builder.planner.offline.words import identifier, likeness, singular, tokenise
+from builder.planner.offline.world import columns, fields, tables
+from contract.shape import Json
+from contract.workflow.control_steps import BranchStep, Case
+from contract.workflow.outside_steps import HttpStep
+from contract.workflow.references import rename
+from contract.workflow.steps import ForEachStep
+
+STATUS = "status code"
+
+
+@dataclass(frozen=True)
+class Filled:
+    """An address or a body, with the terms in it."""
+
+    value: Json
+    terms: tuple[Term, ...]
+
+
+@scanner("url")
+def _url(reader: Reader, at: int) -> Iterator[Found]:
+    plain = [term for term in reader.terms if term.type in ("text", "number")]
+    if reader.tokens[at].kind == "url" and (
+        found := filled(reader.tokens[at].text, reader, plain[0] if len(plain) == 1 else None)
+    ):
+        yield at + 1, Filled(*found)
+
+
+@scanner("address")
+def _address(reader: Reader, at: int) -> Iterator[Found]:
+    if reader.tokens[at].kind == "url":
+        yield at + 1, reader.tokens[at].text
+
+
+def _noun(url: object) -> str:
+    """The last fixed part of an address's path, to name its step."""
+    path = re.sub(r"\{\{.*?\}\}|\?.*", "", str(url)).split("/")[3:]
+    return next((part for part in reversed(path) if part[:1].isalpha()), "reply")
+
+
+def _seen(sketch: Sketch, expression: str) -> list[Json]:
+    results = sketch.world.observe(sketch, {"seen": f"{{{{ {expression} }}}}"})
+    sketch.world.obstacle = next((r.fault.message for r in results if r.fault), sketch.world.obstacle)
+    return [result.actual["seen"] for result in results if "seen" in result.actual]
+
+
+def _with_reply(sketch: Sketch, step: HttpStep) -> Readings:
+    """With the reply's fields to be named, and with each table in it to be worked on."""
+    lenient = sketch.replacing(step, accept="any")
+    replies = [r for r in _seen(lenient, f"[{step.id}.json, {step.id}.text]") if isinstance(r, list)]
+    uses = frozenset([Use(step.id, STATUS, "number")])
+    status = Term(STATUS, f"{step.id}.status", "number", uses, aliases=("http", "http status", "response"))
+    as_json = tuple(reply[0] for reply in replies if reply[0] is not None)
+    samples = as_json or tuple(reply[1] for reply in replies)
+    part = "text" if samples and not as_json else "json"
+    found = list(
+        fields(Term(_noun(step.url), f"{step.id}.{part}", type_of(samples), samples=samples, aliases=("reply", "json")))
+    )
+    kept = [term for term in sketch.values if all(term.name != new.name for new in found[1:])]
+    sketch = sketch.but(values=(*kept, *found, status), reply=found[0])
+    yield sketch
+    yield from (sketch.but(table=table, earlier=None) for table in tables(found))
+
+
+GET = "(get|fetch|call|check|hit|download|read|query|request|ping|load|look [it|{known}] up|look up [{known}])"
+
+
+@operation("values", f"{GET} [{{label}}] [from|at|on] {{url}}", "(send|make|do) get [request] to {url}", offer="GET …")
+def get(sketch: Sketch, url: Filled, label: str = "", known: Term | None = None) -> Readings:
+    noun = _noun(url.value)
+    if not label or likeness(label, noun) or label.lower() in ("data", "json", "csv", "details", "api", "list"):
+        step = HttpStep(id=sketch.new_id(f"get {noun}"), title=f"Get {noun}", url=str(url.value))
+        yield from _with_reply(sketch.then(step, *url.terms), step)
+
+
+@operation("values", "[workflow [itself]|it] (shouldnt|should not|must not|mustnt|dont|do not|never) fail")
+def never_fail(sketch: Sketch) -> Readings:
+    for step in [step for step in sketch.steps if isinstance(step, HttpStep)][-1:]:
+        yield sketch.replacing(step, accept="any")
+
+
+@operation(
+    "values",
+    f"for (each|every) {{label}} [(in|of) (list|{{known}})] [,] {GET} [from|at] {{address}}",
+    f"{GET} {{address}} for (each|every) {{label}} [(in|of) (list|{{known}})]",
+    "(look up|fetch|get|check) (each|every) {label} [(in|of) (list|{known})] (at|from|on) {address}",
+    offer="For each … in the list, GET …",
+)
+def get_each(sketch: Sketch, label: str, address: str, known: Term | None = None) -> Readings:
+    id, key = sketch.new_id(f"each {label}"), identifier(singular(label))
+    for items in (term for term in sketch.values if term.type == "list" and term in (known or term,)):
+        samples = [item for sample in items.samples if isinstance(sample, list) for item in sample]
+        item = list(fields(Term(key, f"{id}.item", type_of(samples), samples=tuple(samples))))
+        url = filled(address, Reader([], sketch, (*item, *sketch.values)), item[0])
+        if url and any(term in item for term in url[1]):
+            call = HttpStep(id=sketch.new_id(f"get {_noun(url[0])}"), title=f"Get {_noun(url[0])}", url=url[0])
+            collect: Json = {key: item[0].value, "reply": f"{{{{ {call.id}.json }}}}"}
+            each = ForEachStep(id=id, title=f"For each {label}", items=items.value, steps=[call], collect=collect)
+            looped = sketch.then(each, *url[1])
+            rows = [row for seen in _seen(looped, f"{id}.results") if isinstance(seen, list) for row in seen]
+            named = {term.name: term for term in reversed(columns(rows))}
+            yield looped.but(table=Table(label, f"{id}.results", tuple(reversed(named.values()))), earlier=None)
+
+
+def _part(text: str, reader: Reader) -> Filled | None:
+    """One value of a body: a quoted text that may have blanks, or a name or formula."""
+    tokens = tokenise(re.sub(r"^<(.*)>$", r"\1", text.strip()))
+    if len(tokens) == 1 and tokens[0].kind == "quoted":
+        found = filled(tokens[0].text[1:-1], reader)
+        return Filled(*found) if found else None
+    inner = Reader(tokens, reader.sketch, reader.terms, reader.invent)
+    truths = [Filled(value, ()) for end, value in inner.read("truth", 0) if end == len(tokens)]
+    fits = truths or [Filled(term.value, (term,)) for end, term in inner.read("formula", 0) if end == len(tokens)]
+    return fits[0] if len(fits) == 1 else None
+
+
+def _body(parts: list[tuple[str, Filled]]) -> Filled:
+    return Filled({key: part.value for key, part in parts}, tuple(term for _, part in parts for term in part.terms))
+
+
+@scanner("body")
+def _braces(reader: Reader, at: int) -> Iterator[Found]:
+    token = reader.tokens[at]
+    entries = re.findall(r'(?:"[^"]*"|<[^<>]*>|[^,])+', token.text[1:-1]) if token.kind == "braces" else []
+    pairs = [re.fullmatch(r"""\s*["']?([\w -]+?)["']?\s*(?::(.+))?""", entry, re.DOTALL) for entry in entries]
+    parts = [(pair[1], part) for pair in pairs if pair and (part := _part(pair[2] or pair[1], reader))]
+    if entries and len(parts) == len(entries):
+        yield at + 1, _body(parts)
+
+
+phrase("entry", "{known}")(lambda known: (known.name, Filled(known.value, (known,))))
+phrase("entry", "{label} (LP {formula} [, unchanged] RP|(=|:) {formula})")(
+    lambda label, formula: (
+        None if formula.literal and BLANK.search(formula.name) else (label, Filled(formula.value, (formula,)))
+    )
+)
+phrase("entry", "{label} (LP {template} RP|(=|:) {template})")(lambda label, template: (label, Filled(*template)))
+
+
+@phrase("body", "[json] [fields] {entries:entry+}")
+def _fields(entries: tuple[tuple[str, Filled], ...]) -> Filled:
+    whole = len(entries) == 1 and [term.type for term in entries[0][1].terms] == ["object"]
+    return entries[0][1] if whole else _body(list(entries))
+
+
+choices("method", {"post|send|forward|submit|send post [request]": "POST", "put": "PUT", "patch": "PATCH"})
+
+
+@phrase(
+    "request", "{method} {body} [as json] to {url}", "{method} [it] [to] {url} (with|as) [json|body|json body] {body}"
+)
+def _request(method: str, url: Filled, body: Filled) -> tuple[Any, Filled, Filled]:
+    return method, url, body
+
+
+def _write(sketch: Sketch, request: tuple[Any, Filled, Filled]) -> HttpStep:
+    method, url, body = request
+    id, title = sketch.new_id(f"{method} {_noun(url.value)}"), f"{method} to {_noun(url.value)}"
+    return HttpStep(id=id, title=title, method=method, url=str(url.value), body=body.value)
+
+
+@operation(
+    "values",
+    "{request}",
+    "(if|when|whenever) {cond} [,] [then] {request}",
+    "{request} [[,] but] [only] (if|when) {cond}",
+    offer="POST the … to …",
+)
+def send(sketch: Sketch, request: tuple[Any, Filled, Filled], cond: Cond | None = None) -> Readings:
+    step, terms = _write(sketch, request), (*request[1].terms, *request[2].terms)
+    if not cond:
+        yield next(iter(_with_reply(sketch.then(step, *terms), step)))
+        return
+    for bound in settled(cond, sketch.values):
+        cases = [Case(name="send", when=condition(bound))]
+        branch = BranchStep(id=sketch.new_id("should send"), title=f"Send only if {spoken(bound)}", cases=cases)
+        sent = sketch.then(branch, *terms_of(bound)).but(tail=(f"{branch.id}.send",)).then(step, *terms)
+        flag = Term("sent", f"{branch.id}.case == 'send'", "boolean")
+        yield sent.but(tail=(step.id, f"{branch.id}.else"), values=(*sent.values, flag), reply=flag).assuming(
+            *assumed(bound)
+        )
+
+
+@operation(
+    "values",
+    "(otherwise|else|if not) [,] ((do|send|post) nothing|(dont|do not) (send|post) [anything|it])",
+    attaches=True,
+)
+def otherwise_nothing(sketch: Sketch) -> Readings:
+    if len(sketch.tail) == 2:
+        yield sketch
+
+
+@operation("values", "(@give|say) (if|whether) [it|anything] @is (sent|posted)")
+def tell_if_sent(sketch: Sketch) -> Readings:
+    yield from (sketch.giving(term) for term in sketch.values if term.name == "sent")
+
+
+@operation("values", "@give {known} (from|in) (response|reply)")
+def give_from_reply(sketch: Sketch, known: Term) -> Readings:
+    if not known.expression.startswith(INPUTS):
+        yield sketch.giving(known)
+
+
+@operation(
+    "rows",
+    "{method} (each|every) [one|{rows}|{which}] to {url} [(with|as) {body}]",
+    "for (each|every) (one|{rows}|{which}) [,] {request}",
+    offer="POST each row to …",
+)
+def send_each(sketch: Sketch, which: Cond | None = None, **said: Any) -> Readings:
+    request = said.get("request") or (said["method"], said["url"], said.get("body") or Filled("{{ row }}", ()))
+    for kept in filtered(sketch.opened(), which):
+        id, step = kept.new_id("each row"), _write(kept, request)
+        call = rename(step, "row", "__item__", under="").model_dump_json().replace("__item__", f"{id}.item")
+        each = ForEachStep(
+            id=id,
+            title="For each row",
+            items=f"{{{{ {kept.rows.expression} }}}}",
+            steps=[HttpStep.model_validate_json(call)],
+        )
+        sent = Term("sent", f"{id}.results | length", "number")
+        yield kept.then(each, *request[1].terms, *request[2].terms).but(values=(*kept.values, sent), reply=sent)
+
+
+@operation("values", "(@give|say|count) how many (@is (sent|posted)|went out)")
+def tell_how_many_sent(sketch: Sketch) -> Readings:
+    yield from (sketch.giving(term) for term in sketch.values if (term.name, term.type) == ("sent", "number"))

@@ -1,0 +1,90 @@
+"""The offline planner, as the handlers see it."""
+
+from time import perf_counter
+
+from builder.engine import Engine
+from builder.planner import repairs, samples
+from builder.planner.offline import asking, edits, replies
+from builder.planner.offline.building import Outcome, build
+from builder.planner.offline.words import listed, sentence
+from builder.planner.offline.world import World
+from builder.watch import Watch
+from contract.planning import Analysis, Brief, Diagnosis, Evidence, Intent, Proposal, Situation, Slot, Work
+from contract.workflow.control_steps import OutputStep
+from contract.workflow.examples import Example
+from contract.workflow.model import Workflow
+from contract.workflow.steps import walk
+
+
+class OfflinePlanner:
+    def __init__(self, engine: Engine, watch: Watch) -> None:
+        self._engine, self._watch = engine, watch
+
+    def analyse(self, brief: Brief) -> Analysis:
+        began, world = perf_counter(), self._world(brief.examples)
+        outcome = build(brief, world)
+        work = _work(began, outcome.trace)
+        if reason := asking.out_of_reach(brief.goal, outcome.unread, not world.open):
+            return Analysis(work=work, out_of_reach=reason)
+        questions = outcome.questions
+        if world.open:
+            still_open = [clause for clause in outcome.unread if asking.is_open_whatever_the_example(clause)]
+            questions = [q for q in questions if any(f"“{clause}”" in q.text for clause in still_open)]
+        requirements = [*outcome.understood, *map(sentence, outcome.unread)]
+        requirements.sort(
+            key=lambda text: " ".join(brief.goal.lower().split()).find(text.lower()) % (len(brief.goal) + 1)
+        )
+        inputs, outputs = _slots(outcome, world)
+        return Analysis(work=work, requirements=requirements, questions=questions, inputs=inputs, outputs=outputs)
+
+    def plan(self, brief: Brief) -> Proposal:
+        began = perf_counter()
+        outcome = build(brief, self._world(brief.examples))
+        understood = f"I understood: {listed([f'“{text}”' for text in outcome.understood])}. " * bool(
+            outcome.understood
+        )
+        message = (
+            "" if outcome.plan else f"{understood * bool(outcome.unread)}I need to know more before I can build it."
+        )
+        return Proposal(
+            work=_work(began, outcome.trace), plan=outcome.plan, questions=outcome.questions, message=message
+        )
+
+    def change(self, brief: Brief, base: Workflow, request: str) -> Proposal:
+        began = perf_counter()
+        edit = edits.change(base, request, brief.answers, self._world(base.examples))
+        return Proposal(work=_work(began, edit.trace), plan=edit.plan, questions=edit.questions, message=edit.message)
+
+    def diagnose(self, evidence: Evidence) -> Diagnosis:
+        began = perf_counter()
+        cause, repaired = repairs.diagnose(evidence)
+        trace = [f"Looked for a misspelt name behind the fault, and found {'one' if repaired else 'none'}."]
+        return Diagnosis(work=_work(began, trace), cause=cause, repaired=repaired)
+
+    def sample_inputs(self, workflow: Workflow) -> list[Example]:
+        return samples.sample_inputs(workflow)
+
+    def interpret(self, text: str, situation: Situation) -> Intent:
+        began = perf_counter()
+        if reply := replies.reply(text, situation):
+            return Intent(work=_work(began, ["Answered from the workflow itself."]), kind="question", reply=reply)
+        is_answer = replies.answers(text, situation)
+        return Intent(work=_work(began, []), kind="answer" if is_answer else "change")
+
+    def _world(self, examples: list[Example]) -> World:
+        self._watch.progress("Reading your words")
+        return World(self._engine, self._watch, [e for e in examples if not e.skip and not e.generated])
+
+
+def _work(began: float, trace: list[str]) -> Work:
+    return Work(planner="offline", trace=trace, milliseconds=round((perf_counter() - began) * 1000))
+
+
+def _slots(outcome: Outcome, world: World) -> tuple[list[Slot], list[Slot]]:
+    if outcome.guess is None:
+        given = world.inputs(world.beginnings()[0])
+        inputs = [Slot(name=name, type=spec.type) for name, spec in given.items()] or [Slot(name="input", type="any")]
+        return inputs, [Slot(name=name, type="any") for name in world.expected or ["result"]]
+    names = [name for step in walk(outcome.guess.steps) if isinstance(step, OutputStep) for name in step.values]
+    inputs = [Slot(name=name, type=spec.type) for name, spec in outcome.guess.inputs.items()]
+    return inputs, [Slot(name=name, type="list" if name == "rows" else "any") for name in names]

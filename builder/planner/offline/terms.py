@@ -1,0 +1,233 @@
+"""Slots for names, numbers and formulas."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
+from builder.planner.offline.sketch import Term, formula, literal
+from builder.planner.offline.words import FILLERS, likeness, number_of, singular, stems
+
+LONGEST_NAME = 4
+NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+ROW_WORDS = frozenset(["row", "record", "entry", "line", "item", "one", "people", "anything", "anyone", "everyone"])
+PARTS_OF_TEXT = frozenset(["word", "character", "letter", "digit", "space", "sentence"])
+RESERVED = FILLERS | frozenset(
+    """and or but not no nor never none unless except without excluding ignoring only just if when whenever where whose
+    which who that this these those them it they i we you is are was were be been has have had do does dont doesnt isnt
+    arent of in on at to from for by per with as into than then so else otherwise each every any some most least more
+    less fewer over under above below between before after within up down out off plus minus times x divided multiplied
+    equals equal contains contain containing starts ends starting ending includes means gets goes should must can cant
+    will keep drop remove delete give return output show list tell get find sort sorted add take make turn convert
+    calculate compute work rounded round highest lowest largest smallest biggest top bottom ascending descending
+    alphabetically newest oldest latest earliest how many much what whether there also too again called named using
+    duplicate duplicates unique distinct different empty blank missing true false valid invalid big large small cheap
+    expensive recent old today yesterday tomorrow column columns field fields exceeds greater exactly squared
+    others rest everything twice""".split()  # noqa: SIM905
+)
+"""Words with a meaning of their own, never taken for a name or value that the examples do not show."""
+SUMMARY_WORDS = frozenset(["total", "sum", "average", "mean", "count", "number", "max", "min", "maximum", "minimum"])
+
+
+def word_runs(reader: Reader, at: int) -> Iterator[tuple[int, str]]:
+    if reader.tokens[at].kind == "quoted":
+        yield at + 1, reader.tokens[at].text[1:-1]
+    for end in range(at + 1, min(at + LONGEST_NAME, len(reader.tokens)) + 1):
+        if reader.tokens[end - 1].kind != "word":
+            break
+        yield end, reader.said(at, end)
+
+
+def closest(said: str, terms: tuple[Term, ...]) -> list[Term]:
+    """The terms that these words name: by their own name, else by another name, else by a part of one."""
+
+    def closeness(term: Term) -> int:
+        own, other = likeness(said, term.name), max((likeness(said, alias) for alias in term.aliases), default=0)
+        return 4 if own == 2 else 3 if other == 2 else 0 if said.lower() in RESERVED else own
+
+    best = max(map(closeness, terms), default=0)
+    found = [term for term in terms if best and closeness(term) == best]
+    return [term for term in found if term.in_row] or found
+
+
+@scanner("label")
+def _label(reader: Reader, at: int) -> Iterator[Found]:
+    """A new name: as an example's output has it, or else the words up to the next one with a meaning of its own."""
+    runs = list(word_runs(reader, at))
+    for end, said in runs:
+        quoted = reader.tokens[at].kind == "quoted"
+        plain = not any(token.key in RESERVED for token in reader.tokens[at:end])
+        if quoted or (plain and end - at < LONGEST_NAME) or _is_expected(said, reader):
+            yield end, said
+
+
+def _is_expected(said: str, reader: Reader) -> bool:
+    expected = reader.sketch.world.expected
+    rows = [value[0] for value in expected.values() if isinstance(value, list) and value]
+    names = [*expected, *(key for row in rows if isinstance(row, dict) for key in row)]
+    return any(likeness(said, name) == 2 for name in names)
+
+
+@scanner("known")
+def _known(reader: Reader, at: int) -> Iterator[Found]:
+    for end, said in word_runs(reader, at):
+        yield from ((end, term) for term in closest(said, reader.terms))
+
+
+@scanner("name")
+def _name(reader: Reader, at: int) -> Iterator[Found]:
+    found = reader.read("known", at)
+    if reader.invent and reader.tokens[at].key not in FILLERS:
+        labels = [(end, said) for end, said in _label(reader, at) if end == at + 1 or _is_noun(said)]
+        found = found + [(end, reader.invent(said)) for end, said in labels if all(end != stop for stop, _ in found)]
+    for end, term in found:
+        yield from ((stop, term) for stop, _ in reader.match("[column|columns|field|fields]", end))
+
+
+def _is_noun(said: str) -> bool:
+    """Whether several unknown words can be one name, as `unit price` can and `total price` or `orders paid` cannot."""
+    first, *rest = said.lower().split()
+    return first not in SUMMARY_WORDS and singular(first) == first and rest[-1] not in ("first", "last")
+
+
+@phrase("column", "{name}")
+def _column(name: Term) -> Term | None:
+    return name if name.in_row else None
+
+
+@scanner("rows")
+def _rows(reader: Reader, at: int) -> Iterator[Found]:
+    """What the rows are called. A plural that names nothing else in the data is taken to mean them."""
+    table, token = reader.sketch.table, reader.tokens[at]
+    if table is None or token.kind != "word":
+        return
+    cells = {stems(cell) for term in table.columns for cell in term.samples if isinstance(cell, str)}
+    own = [end for end, said in word_runs(reader, at) if likeness(said, table.name)]
+    plural = singular(token.key) != token.key and token.key not in RESERVED and stems(token.key) not in cells
+    if singular(token.key) in ROW_WORDS or (plural and singular(token.key) not in PARTS_OF_TEXT):
+        own.append(at + 1)
+    yield from ((end, reader.said(at, end)) for end in own)
+
+
+@scanner("number")
+def _number(reader: Reader, at: int) -> Iterator[Found]:
+    tokens = reader.tokens
+    negative = tokens[at].key == "-" and at + 1 < len(tokens) and tokens[at + 1].start == tokens[at].end
+    negative = negative and (at == 0 or tokens[at - 1].end < tokens[at].start)
+    token = tokens[at + negative]
+    if token.kind == "number" or token.key in NUMBER_WORDS:
+        value = number_of(token) if token.kind == "number" else NUMBER_WORDS.index(token.key)
+        for end, _ in reader.match("[dollars|euros|pounds|usd|eur|gbp|points|pts|years [old]]", at + negative + 1):
+            yield end, literal(-value if negative else value)
+
+
+@phrase("count", "{number}")
+def _count(number: Term) -> int | None:
+    return number.value if isinstance(number.value, int) and number.value >= 0 else None
+
+
+@scanner("date")
+def _date(reader: Reader, at: int) -> Iterator[Found]:
+    said = "".join(token.text for token in reader.tokens[at : at + 5])
+    if found := re.match(r"\d{4}-\d\d-\d\d", said):
+        last = reader.tokens[at].start + len(found[0])
+        yield from ((i + 1, literal(found[0])) for i, token in enumerate(reader.tokens) if token.end == last)
+
+
+@scanner("quoted")
+def _quoted(reader: Reader, at: int) -> Iterator[Found]:
+    if reader.tokens[at].kind == "quoted" and not re.search(r"\{[{%#]", reader.tokens[at].text):
+        yield at + 1, reader.tokens[at].text[1:-1]
+
+
+choices("places", {"cent|cents|penny|pence": 2, "whole (number|numbers|degree|degrees)|integer": 0})
+phrase("places", "{count} (decimal|decimals|decimal place|decimal places|places|dp)")(lambda count: count)
+phrase("rounding", "[round|rounded|round @them] [to] [nearest] {places}", "(with|as) {places}")(lambda places: places)
+
+
+def rounded(term: Term, places: int) -> Term | None:
+    number = term.typed("number")
+    return number and replace(number, expression=f"{bracketed(number)} | round({places})", literal=False)
+
+
+def bracketed(term: Term) -> str:
+    return f"({term.expression})" if " " in re.sub(r'"(?:[^"\\]|\\.)*"', "", term.expression) else term.expression
+
+
+def arithmetic(shape: str, *terms: Term) -> Term | None:
+    numbers = [number for term in terms if (number := term.typed("number"))]
+    if len(numbers) < len(terms):
+        return None
+    name = shape.format(*(term.name for term in terms))
+    return formula(name, shape.format(*map(bracketed, numbers)), "number", *numbers)
+
+
+def _joined(left: Term, sign: str, right: Term) -> Term | None:
+    if sign == "+" and left.type == "text":
+        return formula(f"{left.name} + {right.name}", f"{left.expression} ~ {bracketed(right)}", "text", left, right)
+    if sign == "+" and right.literal and right.type == "text" and (text := left.typed("text")):
+        return _joined(text, sign, right)
+    return arithmetic(f"{{}} {sign} {{}}", left, right)
+
+
+def _chain(reader: Reader, at: int, operand: str, signs: str) -> list[Found]:
+    found = list(reader.read(operand, at))
+    for end, left in found:  # grows as it goes
+        for stop, bound in reader.match(f"{{sign:{signs}}} {{right:{operand}}}", end):
+            reader.sketch.world.spend()
+            if term := _joined(left, bound["sign"], bound["right"]):
+                found.append((stop, term))
+    return found
+
+
+choices("adding", {"+|plus": "+", "-|minus|less": "-"})
+choices("scaling", {"*|x|times|multiplied by": "*", "/|divided by": "/"})
+scanner("product")(lambda reader, at: _chain(reader, at, "atom", "scaling"))
+scanner("sum")(lambda reader, at: _chain(reader, at, "product", "adding"))
+
+phrase("atom", "{term:name}", "{term:number}", "LP {term:sum} RP")(lambda term: term)
+phrase("atom", "{quoted}")(lambda quoted: literal(quoted))
+phrase("atom", "space")(lambda: literal(" "))
+phrase("percent", "{n:number} (%|percent)", "{n:name} (%|percent)")(lambda n: arithmetic("{} / 100", n))
+
+FORMULAS = {
+    "{a:percent} of {b:atom}": "{} * {}",
+    "{a:name} (*|x|times|multiplied by) {b:percent}": "{} * {}",
+    "{a:name} (plus|+|increased by) {b:percent} [vat|tax|tip|markup]": "{} * (1 + {})",
+    "{a:name} (minus|-|less|reduced by) {b:percent} [discount]": "{} * (1 - {})",
+    "{a:name} with {b:percent} (off|discount)": "{} * (1 - {})",
+    "{a:name} squared": "{} ** 2",
+    "half [of] {a:atom}": "{} / 2",
+    "(twice|double) {a:atom}": "{} * 2",
+    "sum of {a:atom} and {b:atom}": "{} + {}",
+    "product of {a:atom} and {b:atom}": "{} * {}",
+    "(average|mean) of {a:atom} and {b:atom}": "({} + {}) / 2",
+    "(greater|larger|higher|bigger|max|maximum) of {a:sum} and {b:sum}": "[{}, {}] | max",
+    "(lesser|smaller|lower|min|minimum) of {a:sum} and {b:sum}": "[{}, {}] | min",
+    "{a:name} as (%|percent|percentage) of {b:atom}": "{} / {} * 100",
+    "(%|percent|percentage) (change|increase|growth) from {a:name} to {b:name}": "({1} - {0}) / {0} * 100",
+}
+for _wording, _shape in FORMULAS.items():
+    phrase("atom", _wording)(lambda a, b=None, shape=_shape: arithmetic(shape, *filter(None, (a, b))))
+
+
+@phrase("atom", "[number of] (days|nights) (between {a:name} and|from {a:name} (to|until)) {b:name}")
+def _days(a: Term, b: Term) -> Term | None:
+    start, end = a.typed("text"), b.typed("text")
+    if start and end:
+        return formula("days", f"{start.expression} | days_between({end.expression})", "number", start, end)
+    return None
+
+
+phrase("formula", "{sum}")(lambda sum: sum)
+phrase("formula", "{sum} [,] {rounding}", "{sum} LP {rounding} RP")(lambda sum, rounding: rounded(sum, rounding))
+
+
+@phrase("formula", "{sum} [,] [but] (never|not|no) (less than|below|under) {floor:number}")
+def _at_least(sum: Term, floor: Term) -> Term | None:
+    return arithmetic("[{}, {}] | max", sum, floor)
+
+
+@phrase("formula", "{sum} [,] [but] ((never|not|no) (more than|above|over)|capped at) {cap:number}")
+def _at_most(sum: Term, cap: Term) -> Term | None:
+    return arithmetic("[{}, {}] | min", sum, cap)

@@ -1,0 +1,172 @@
+"""What the examples show: the inputs and tables that a goal can name, and what a partial plan gives on them."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from builder.engine import Engine
+from builder.files.tables import read_table
+from builder.planner.offline.sketch import INPUTS, Sketch, Table, Term, Use, member, type_of
+from builder.planner.offline.words import identifier, stems
+from builder.watch import Watch
+from contract.errors import BadInput
+from contract.runs import ExampleResult
+from contract.shape import Json, JsonObject
+from contract.workflow.control_steps import OutputStep
+from contract.workflow.data_steps import ParseStep
+from contract.workflow.examples import Example
+from contract.workflow.model import Input, Workflow
+from contract.workflow.outside_steps import HttpStep
+from contract.workflow.steps import Step
+
+EFFORT = 4_000
+"""Tries that one goal may take; an ordinary one takes a few dozen."""
+FIELD_DEPTH = 3
+SAMPLES = 500
+
+
+class TooHard(Exception):
+    """The goal can be read in too many ways to try them all."""
+
+
+@dataclass
+class World:
+    engine: Engine
+    watch: Watch
+    examples: list[Example]
+    reads: dict[Any, Any] = field(default_factory=dict)
+    declared: dict[str, Input] | None = None
+    """The inputs, when the workflow exists already."""
+    effort: int = 0
+    obstacle: str = ""
+    """Why a reply that the plan needs could not be seen."""
+
+    @property
+    def open(self) -> bool:
+        """With no inputs to look at, columns and inputs are whatever the goal calls them."""
+        return not any(example.inputs for example in self.examples)
+
+    @cached_property
+    def expected(self) -> JsonObject:
+        """Each output's fullest expected value."""
+        values = [pair for example in self.examples for pair in (example.expect or {}).items()]
+        return {name: max((v for n, v in values if n == name), key=lambda v: len(str(v))) for name, _ in values}
+
+    def spend(self) -> None:
+        self.watch.raise_if_stopped()
+        self.effort += 1
+        if self.effort > EFFORT:
+            raise TooHard
+
+    @cached_property
+    def given_values(self) -> tuple[Term, ...]:
+        inputs = [Term(n, member(INPUTS, n), type_of(given), samples=tuple(given)) for n, given in self.given().items()]
+        return tuple(value for term in inputs for value in fields(term))
+
+    @cached_property
+    def given_tables(self) -> list[Table]:
+        return tables(self.given_values)
+
+    def given(self) -> dict[str, list[Json]]:
+        names = dict.fromkeys(name for example in self.examples for name in example.inputs)
+        return {name: [e.inputs[name] for e in self.examples if name in e.inputs] for name in names}
+
+    def inputs(self, sketch: Sketch) -> dict[str, Input]:
+        if self.declared is not None:
+            return self.declared
+        if self.open:
+            used = sorted((use for use in sketch.uses if use.owner == INPUTS), key=lambda u: (u.name, u.type != "any"))
+            return {use.name: Input(type=use.type) for use in used}
+        return {
+            name: Input(type=type_of(values), required=len(values) == len(self.examples))
+            for name, values in self.given().items()
+        }
+
+    def steps(self, sketch: Sketch) -> list[Step]:
+        """The sketch's steps, each CSV reader declaring the columns that are used."""
+        steps = []
+        for step in sketch.steps:
+            if isinstance(step, ParseStep) and step.format == "csv" and self.declared is None:
+                used = [use for use in sketch.uses if use.owner == step.id and use.type != "any"]
+                used.sort(key=lambda use: (use.name, use.type == "number"))
+                as_text = step.other_columns == "text"
+                step = step.model_copy(update={"columns": {u.name: "text" if as_text else u.type for u in used}})
+            if isinstance(step, HttpStep) and any(use.owner == step.id for use in sketch.uses):
+                step = step.model_copy(update={"accept": "any"})  # a goal that reads the status expects bad ones
+            steps.append(step)
+        return steps
+
+    def rehearse(self, workflow: Workflow, example: Example) -> ExampleResult:
+        self.spend()
+        return self.engine.rehearse(workflow, example, self.reads)
+
+    def observe(self, sketch: Sketch, values: JsonObject) -> list[ExampleResult]:
+        """What these templates give at the end of the sketch, on each example."""
+        look = OutputStep(id=sketch.new_id("look"), after=list(sketch.tail), values=values)
+        workflow = Workflow(inputs=self.inputs(sketch), steps=[*self.steps(sketch), look])
+        unjudged = {"expect": None, "calls": None}
+        return [self.rehearse(workflow, example.model_copy(update=unjudged)) for example in self.examples]
+
+    def beginnings(self) -> list[Sketch]:
+        """One empty plan for each table that the goal could be about."""
+        if self.open:
+            reader = ParseStep(id="read_csv", title="Read the CSV", text="{{ inputs.csv }}")
+            uses = frozenset([Use(INPUTS, "csv", "text")])
+            return [Sketch(self, Table("rows", "read_csv.data", (), reader, uses, open_owner=reader.id))]
+        with_table = [Sketch(self, table, self.given_values) for table in self.given_tables]
+        return with_table or [Sketch(self, None, self.given_values)]
+
+
+def open_input(said: str) -> Term:
+    name = identifier(said)
+    return Term(name, member(INPUTS, name), uses=frozenset([Use(INPUTS, name, "any")]))
+
+
+def fields(term: Term, depth: int = FIELD_DEPTH) -> Iterator[Term]:
+    """A value, and the fields inside it, each also known by its owner's name and its own."""
+    yield term
+    objects = [sample for sample in term.samples if isinstance(sample, dict)]
+    for key in dict.fromkeys(key for sample in objects for key in sample) if depth else ():
+        samples = tuple(sample[key] for sample in objects if key in sample)
+        aliases = (f"{term.name} {key}",) if term.name else ()
+        inner = Term(key, member(term.expression, key), type_of(samples), samples=samples, aliases=aliases)
+        yield from fields(inner, depth - 1)
+
+
+def columns(rows: Sequence[Json]) -> tuple[Term, ...]:
+    return tuple(fields(Term("", "row", samples=tuple(rows[:SAMPLES]))))[1:]
+
+
+def tables(values: Sequence[Term]) -> list[Table]:
+    return [table for value in values if value.samples and (table := _table(value))]
+
+
+def _table(term: Term) -> Table | None:
+    name = " ".join(word for word in term.name.split("_") if word not in ("csv", "json")) or "rows"
+    id = identifier(f"read {name}" if stems(name) != ("row",) else "read csv")
+    samples, reader = list(term.samples), None
+    if term.type == "text":
+        texts = [str(sample).strip() for sample in samples]
+        is_json = texts[0].startswith("[")
+        try:
+            samples = [json.loads(text) if is_json else csv_rows(text) for text in texts]
+        except (ValueError, RecursionError):
+            return None
+        reader = ParseStep(id=id, title=f"Read the {name}", text=str(term.value), format="json" if is_json else "csv")
+    rows = [row for sample in samples if isinstance(sample, list) for row in sample]
+    if not rows or not all(isinstance(row, dict) for row in rows):
+        return None
+    found = columns(rows)
+    if reader and reader.format == "csv":
+        found = tuple(replace(c, uses=frozenset([Use(id, c.name, c.type)])) for c in found)
+    return Table(name, f"{id}.data" if reader else term.expression, found, reader)
+
+
+def csv_rows(text: str) -> list[JsonObject]:
+    """The rows of a text that has a header line and more; otherwise none."""
+    try:
+        return read_table(text) if "\n" in text.strip() or "\r" in text.strip() else []
+    except BadInput:
+        return []

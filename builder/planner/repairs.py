@@ -1,0 +1,121 @@
+"""The faults that code can explain and mend by itself: names that are nearly right."""
+
+from collections.abc import Callable, Sequence
+
+from contract.planning import Evidence
+from contract.shape import Json
+from contract.workflow.base import split_edge
+from contract.workflow.control_steps import OutputStep, VariablesStep
+from contract.workflow.data_steps import FormatStep, ParseStep, TableStep
+from contract.workflow.model import Workflow
+from contract.workflow.names import nearest
+from contract.workflow.problems import OUTSIDE_FAULTS, Fault
+from contract.workflow.references import references, rename
+from contract.workflow.steps import BodyStep, Step, walk
+from contract.workflow.table import Columns
+
+
+def diagnose(evidence: Evidence) -> tuple[str, Workflow | None]:
+    """The cause in plain words, and the workflow with every misspelt name mended, if there is one."""
+    workflow, causes = evidence.workflow, []
+    for fault in evidence.faults:
+        if (mended := _mend(workflow, fault, evidence)) and mended[1] != workflow:
+            workflow = mended[1]
+            causes.append(f"There is no '{fault.name}', but there is '{mended[0]}'. It looks like a misspelling.")
+    if causes:
+        return " ".join(causes), workflow
+    if not evidence.faults:
+        return "I see no fault to repair.", None
+    fault = evidence.faults[0]
+    if fault.code in OUTSIDE_FAULTS:
+        return f"{fault.describe()} No change to the workflow would mend that.", None
+    if fault.code in ("wrong_output", "wrong_calls"):
+        return f"It ran, but not as the example expects. {fault.describe()}", None
+    return fault.describe(), None
+
+
+def each_step(workflow: Workflow, change: Callable[[Step], Step]) -> Workflow:
+    """The workflow with a change made to every step, those in bodies too."""
+
+    def changed(steps: Sequence[Step]) -> list[Step]:
+        return [
+            change(s.model_copy(update={"steps": changed(s.steps)}) if isinstance(s, BodyStep) else s) for s in steps
+        ]
+
+    return workflow.model_copy(update={"steps": changed(workflow.steps)})
+
+
+def with_key(values: dict[str, Json], old: str, new: str) -> dict[str, Json]:
+    return {new if key == old else key: value for key, value in values.items()}
+
+
+def _mend(workflow: Workflow, fault: Fault, evidence: Evidence) -> tuple[str, Workflow] | None:
+    old, new = fault.name, fault.nearest
+    if old and fault.code == "wrong_output":
+        return _mend_output(workflow, old, evidence)
+    if not old or not new:
+        return None
+    if fault.code == "bad_edge":
+        return new, each_step(workflow, lambda step: _with_edge(step, old, new) if step.id == fault.step else step)
+    if fault.code == "bad_reference":
+        return new, each_step(workflow, lambda step: _with_reference(step, old, new) if step.id == fault.step else step)
+    return new, each_step(workflow, lambda step: _with_column(step, old, new))
+
+
+def _mend_output(workflow: Workflow, expected: str, evidence: Evidence) -> tuple[str, Workflow] | None:
+    given = [name for step in walk(workflow.steps) if isinstance(step, OutputStep) for name in step.values]
+    asked = {name for example in workflow.examples for name in example.expect or {}}
+    found = nearest(expected, [name for name in given if name not in asked]) if expected not in given else None
+    if not found:
+        return None
+
+    def renamed(step: Step) -> Step:
+        return (
+            step.model_copy(update={"values": with_key(step.values, found, expected)})
+            if isinstance(step, OutputStep)
+            else step
+        )
+
+    return found, each_step(workflow, renamed)
+
+
+def _with_edge(step: Step, old: str, new: str) -> Step:
+    edges = [".".join(filter(None, (new if part == old else part for part in split_edge(edge)))) for edge in step.after]
+    return step.model_copy(update={"after": edges})
+
+
+def _with_reference(step: Step, old: str, new: str) -> Step:
+    if isinstance(step, VariablesStep):
+        step = step.model_copy(update={"set": with_key(step.set, old, new)})
+    paths = [reference.path for reference in references(step)]
+    for under in {"" if path[0] == old else path[0] for path in paths if old in path[:2]}:
+        step = rename(step, old, new, under=under)
+    return step
+
+
+def _with_column(step: Step, old: str, new: str) -> Step:
+    """A column or field is renamed wherever it is read or carried along; an input of that name is another thing."""
+    before = step
+    owners = {path[path.index(old) - 1] for r in references(step) if old in (path := r.path)[1:]}
+    if owners <= {"row"} and not any(r.path[0] == old for r in references(step)):
+        step = rename(step, old, new)
+    for owner in owners - {"inputs", "vars"}:
+        step = rename(step, old, new, under=owner)
+    if isinstance(step, ParseStep):
+        step = step.model_copy(update={"columns": with_key(dict(step.columns), old, new)})
+    elif isinstance(step, FormatStep):
+        step = step.model_copy(update={"columns": [new if name == old else name for name in step.columns]})
+    elif isinstance(step, TableStep):
+        operations = []
+        for operation in step.operations:
+            named = {
+                key: with_key(value, old, new)
+                for key, value in vars(operation).items()
+                if key in ("by", "set", "aggregates") and isinstance(value, dict)
+            }
+            dropped = (
+                {"drop": [new if n == old else n for n in operation.drop]} if isinstance(operation, Columns) else {}
+            )
+            operations.append(operation.model_copy(update={**named, **dropped}))
+        step = step.model_copy(update={"operations": operations})
+    return step if step == before else step.model_copy(update={"title": step.title.replace(old, new)})

@@ -1,0 +1,156 @@
+"""Made-up inputs for a workflow that has no example: on both sides of its conditions, and labelled as made up."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from builder.files.tables import write_table
+from contract.shape import Json, JsonObject
+from contract.workflow.conditions import Comparison
+from contract.workflow.data_steps import ExtractPatternStep, ParseStep, TableStep
+from contract.workflow.examples import Example
+from contract.workflow.model import Workflow
+from contract.workflow.references import references, templated_parts, templates
+from contract.workflow.steps import ForEachStep, walk
+from contract.workflow.table import Aggregate, Columns, Group, Join
+from contract.workflow.templates import is_template, read_template
+
+MOST_SAMPLES = 8
+FEWEST_ROWS = 4
+PROSE = "Write to ada@example.com or see https://example.com/help about order 1042 #sample"
+Path = tuple[str, ...]
+
+
+def sample_inputs(workflow: Workflow) -> list[Example]:
+    clues = _Clues(workflow)
+    deciding = [len(values) for path, values in clues.telling.items() if path[0] == "inputs"]
+    count = min(MOST_SAMPLES, max([2, *deciding]) + (len(deciding) > 1))
+    made: list[JsonObject] = []
+    for turn in range(count):
+        inputs = {name: clues.value(("inputs", name), spec.type, turn) for name, spec in workflow.inputs.items()}
+        if inputs not in made:
+            made.append(inputs)
+    return [Example(name=f"Sample {n}", inputs=inputs, generated=True) for n, inputs in enumerate(made, 1)]
+
+
+def _path(value: object) -> Path | None:
+    paths = read_template(value).paths if isinstance(value, str) and is_template(value) else ()
+    return paths[0] if len(paths) == 1 else None
+
+
+def _either_side(test: Comparison) -> Iterator[Json]:
+    """A value that meets the comparison, and one that does not."""
+    right = test.right[0] if isinstance(test.right, list) and test.right else test.right
+    if test.op in ("empty", "not empty"):
+        yield from ("filled", "")
+    elif isinstance(right, bool):
+        yield from (right, not right)
+    elif isinstance(right, int | float):
+        meets = {">": right + 1, "<": right - 1, "!=": right + 1}.get(test.op, right)
+        yield from (meets, {">=": right - 1, "<=": right + 1, "==": right + 1}.get(test.op, right))
+    elif isinstance(right, str) and not is_template(right) and test.op != "matches":
+        yield from (right, "other")
+
+
+class _Clues:
+    """What the steps show about the values that they read."""
+
+    def __init__(self, workflow: Workflow) -> None:
+        self.steps = list(walk(workflow.steps))
+        self.paths = list(dict.fromkeys(r.path for step in self.steps for r in references(step)))
+        self.telling: dict[Path, list[Json]] = defaultdict(list)
+        self.types: dict[Path, str] = {}
+        self.made: set[str] = set()
+        for step in self.steps:
+            for _, text in templates(step):
+                kind = (
+                    "date"
+                    if "days_between" in text or "_date" in text.partition("|")[2]
+                    else "number"
+                    if any(sign in text for sign in (" * ", " / ", " + ", " - ", "round", "sum"))
+                    else ""
+                )
+                self.types |= {path: kind for path in read_template(text).paths if kind}
+            for _, part in templated_parts(step):
+                self._note(part)
+            if isinstance(step, ExtractPatternStep) and (path := _path(step.text)):
+                self.telling[path] += [PROSE, "Nothing to find here"]
+
+    def _note(self, part: object) -> None:
+        if isinstance(part, Comparison) and (path := _path(part.left)):
+            self.telling[path] += [value for value in _either_side(part) if value not in self.telling[path]]
+        if isinstance(part, Comparison) and part.op in (">", ">=", "<", "<="):
+            self.types |= {path: "number" for side in (part.left, part.right) if (path := _path(side))}
+        elif isinstance(part, Aggregate) and part.fn in ("sum", "average") and (path := _path(part.of)):
+            self.types[path] = "number"
+        elif isinstance(part, Group | Columns | Join):
+            names = (
+                [part.into]
+                if isinstance(part, Join)
+                else {**part.by, **part.aggregates}
+                if isinstance(part, Group)
+                else part.set
+            )
+            self.made |= {n for n in names if _path(getattr(part, "by", getattr(part, "set", {})).get(n)) != ("row", n)}
+
+    def value(self, path: Path, type: str, turn: int) -> Json:
+        readers = [s for s in self.steps if isinstance(s, ParseStep) and _path(s.text) == path]
+        if readers:
+            rows = self._rows(readers[0].columns, turn)
+            return write_table(rows, []) if readers[0].format == "csv" else json.dumps(rows)
+        if telling := self.telling.get(path):
+            place = [known for known, values in self.telling.items() if values].index(path)
+            # The first turn meets every condition; later ones move each value on at its own pace.
+            return telling[(turn if turn < len(telling) else turn + place) % len(telling)]
+        if type == "list" or any(isinstance(s, TableStep) and _path(s.rows) == path for s in self.steps):
+            return self._items(path, turn)
+        if keys := [p[len(path)] for p in self.paths if len(p) > len(path) and p[: len(path)] == path]:
+            return {key: self.value((*path, key), "any", turn) for key in keys}
+        return _plain(
+            path[-1],
+            self.types.get(path, type) if type in ("any", "text") else type,
+            turn,
+            self.paths.index(path) if path in self.paths else 0,
+        )
+
+    def _items(self, path: Path, turn: int) -> Json:
+        for step in self.steps:
+            if isinstance(step, ForEachStep) and _path(step.items) == path:
+                return [self.value((step.id, "item"), "any", turn + n) for n in range(3)]
+            if isinstance(step, TableStep):
+                return list(self._rows({}, turn))
+        return [_plain(path[-1], self.types.get(path, "text"), turn + n, 0) for n in range(3)]
+
+    def _rows(self, declared: Mapping[str, str], turn: int) -> list[JsonObject]:
+        read = [path[1] for path in self.paths if path[0] == "row" and len(path) > 1 and path[1] not in self.made]
+        dropped = [
+            n
+            for s in self.steps
+            if isinstance(s, TableStep)
+            for op in s.operations
+            if isinstance(op, Columns)
+            for n in op.drop
+        ]
+        names = list(dict.fromkeys([*declared, *read, *dropped]))
+        count = max([FEWEST_ROWS, *(2 * len(self.telling.get(("row", name), [])) for name in names)])
+        return [
+            {"id": n + 1}
+            | {
+                name: self.value(("row", name), declared.get(name, "any"), turn + n + (n // 2) * place)
+                for place, name in enumerate(names)
+            }
+            for n in range(count)
+        ]
+
+
+def _plain(name: str, type: str, turn: int, place: int) -> Json:
+    if type == "number":
+        return 10 * (turn % 5 + 1) + place % 7
+    if type == "boolean":
+        return turn % 2 == 0
+    if type == "object":
+        return {}
+    if type == "date" or "date" in name.lower():
+        return f"2025-03-{(turn + 3 * place) % 28 + 1:02}"
+    letter = "abc"[turn % 3]
+    return f"{letter}@example.com" if "mail" in name.lower() else f"Sample {name} {letter.upper()}"

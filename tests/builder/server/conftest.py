@@ -1,0 +1,40 @@
+import httpx
+import pytest
+
+from builder.app import App
+from builder.server import listening
+from builder.settings import Settings
+from tests.support.server import PATIENCE, Conversation
+
+
+@pytest.fixture
+def app():
+    with App(Settings(allow_hosts="127.0.0.1")) as app:
+        yield app
+
+
+@pytest.fixture
+def address(app):
+    with listening(app) as address:
+        yield address
+
+
+@pytest.fixture
+def http(address):
+    with httpx.Client(base_url=address, timeout=PATIENCE, trust_env=False) as client:
+        yield client
+
+
+@pytest.fixture
+def talk(http):
+    return Conversation(http)
+
+
+@pytest.fixture
+def doubler():
+    return {
+        "name": "doublé",
+        "inputs": {"n": {"type": "number"}},
+        "steps": [{"id": "out", "kind": "output", "values": {"twice": "{{ inputs.n * 2 }}"}}],
+        "examples": [{"inputs": {"n": 2}, "expect": {"twice": 4}}],
+    }

@@ -96,7 +96,7 @@ class Engine:
                 continue
             run_id = f"test_{digest([key, program.hash, place])}"
             run = _new_run(run_id, workflow, inputs, workflow_id=workflow_id, is_test=True)
-            access = SimulatedAccess(example.replies, None if offline else self._real)
+            access = SimulatedAccess(example.web_replies(), None if offline else self._real)
             with self._alone_with(run_id):
                 stored = self._find_or_add(StoredRun(run, program.hash, _clock_of(run, example), None, 0), workflow)
                 if stored.run.status in ("running", "cancelled"):
@@ -116,7 +116,7 @@ class Engine:
         if isinstance(inputs, Fault):
             return verdicts.judge(program, Trial(0, example, Ending("failed", {}, inputs)))
         ledger, clock = Ledger(), (example.now or now()).isoformat(timespec="seconds")
-        world = World(SimulatedAccess(example.replies, self._real, reads), self._sandbox)
+        world = World(SimulatedAccess(example.web_replies(), self._real, reads), self._sandbox)
         ending = Runner(program, inputs, clock, world, ledger, Watch()).run()
         return verdicts.judge(program, Trial(0, example, ending, ledger.rows()))
 

@@ -1,6 +1,8 @@
 """Examples: the specification of a workflow."""
 
-from pydantic import AwareDatetime, Field
+from typing import cast
+
+from pydantic import AwareDatetime, ConfigDict, Field, RootModel, field_validator, with_config
 from typing_extensions import TypedDict
 
 from contract.shape import Json, JsonObject, Shape
@@ -16,6 +18,7 @@ class Call(TypedDict, total=False):
     json: Json
 
 
+@with_config(ConfigDict(extra="forbid", allow_inf_nan=False))
 class Reply(TypedDict, total=False):
     """A pinned answer from outside; the status is 200 unless given."""
 
@@ -25,15 +28,36 @@ class Reply(TypedDict, total=False):
     headers: dict[str, str]
 
 
+class _WebReplies(RootModel[dict[str, Reply]]):
+    model_config = ConfigDict(defer_build=True)
+
+
+def _web(replies: dict[str, Json]) -> dict[str, Json]:
+    """A step's id is one word; any other key names a request."""
+    return {key: reply for key, reply in replies.items() if not key.isidentifier()}
+
+
 class Example(Shape):
     name: str = ""
     inputs: JsonObject = {}
     expect: JsonObject | None = Field(default=None, description="Outputs by name; a value may be a matcher.")
     calls: list[Call] | None = Field(default=None, description="The writes that must be made, in order.")
-    replies: dict[str, Reply] = Field(default={}, description="Pinned answers, keyed `METHOD URL`.")
+    replies: dict[str, Json] = Field(
+        default={},
+        description="Pinned answers: a reply under `METHOD URL`, or under a model step's id its text, class or fields "
+        "(in a body, a list with one for each item).",
+    )
     now: AwareDatetime | None = None
     skip: bool = False
     generated: bool = Field(default=False, description="Sample inputs that Sayflow made up.")
+
+    @field_validator("replies")
+    @classmethod
+    def _check_web_replies(cls, replies: dict[str, Json]) -> dict[str, Json]:
+        return {**replies, **_WebReplies.model_validate(_web(replies)).model_dump()}
+
+    def web_replies(self) -> dict[str, Reply]:
+        return cast(dict[str, Reply], _web(self.replies))
 
     def has_expectation(self) -> bool:
         return bool(self.expect) or self.calls is not None

@@ -18,6 +18,7 @@ from contract.workflow.data_steps import (
     TableStep,
     TemplateStep,
 )
+from contract.workflow.model_steps import ClassifyStep, ExtractFieldsStep, LlmStep
 from contract.workflow.outside_steps import HttpStep
 
 
@@ -77,6 +78,9 @@ Step: TypeAlias = Annotated[
     | LoopStep
     | VariablesStep
     | OutputStep
+    | LlmStep
+    | ClassifyStep
+    | ExtractFieldsStep
     | HttpStep,
     Field(discriminator="kind"),
 ]

@@ -27,6 +27,8 @@ export type Contract =
   | Change
   | ChangeSetCard
   | CheckpointCard
+  | ClassifyStepSent
+  | ClassifyStep
   | CodeStepSent
   | CodeStep
   | ColumnsSent
@@ -51,6 +53,8 @@ export type Contract =
   | ExampleSent
   | Example
   | ExampleResult
+  | ExtractFieldsStepSent
+  | ExtractFieldsStep
   | ExtractPatternStepSent
   | ExtractPatternStep
   | Fault
@@ -75,6 +79,8 @@ export type Contract =
   | JsonValue
   | KeepDraft
   | Limit
+  | LlmStepSent
+  | LlmStep
   | LoopStepSent
   | LoopStep
   | MergeStepSent
@@ -102,8 +108,6 @@ export type Contract =
   | Redo
   | RefusedFrame
   | Remove
-  | ReplySent
-  | Reply
   | Report
   | Resource
   | ResourceSelectCard
@@ -145,6 +149,8 @@ export type Contract =
   | VariablesStep
   | Version
   | VersionList
+  | WantedFieldSent
+  | WantedField
   | Work
   | WorkflowSent
   | Workflow
@@ -237,6 +243,9 @@ export interface Add {
     | LoopStepSent
     | VariablesStepSent
     | OutputStepSent
+    | LlmStepSent
+    | ClassifyStepSent
+    | ExtractFieldsStepSent
     | HttpStepSent;
   /**
    * The step whose body takes it.
@@ -547,6 +556,9 @@ export interface ForEachStepSent {
     | LoopStepSent
     | VariablesStepSent
     | OutputStepSent
+    | LlmStepSent
+    | ClassifyStepSent
+    | ExtractFieldsStepSent
     | HttpStepSent
   )[];
   kind: "for_each";
@@ -577,6 +589,9 @@ export interface LoopStepSent {
     | LoopStepSent
     | VariablesStepSent
     | OutputStepSent
+    | LlmStepSent
+    | ClassifyStepSent
+    | ExtractFieldsStepSent
     | HttpStepSent
   )[];
   kind: "loop";
@@ -618,6 +633,93 @@ export interface OutputStepSent {
   values: {
     [k: string]: JsonValue;
   };
+}
+/**
+ * Ask a model to write: summarise, translate, draft, answer.
+ */
+export interface LlmStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  /**
+   * A saved model's name. Empty: the one in use.
+   */
+  model?: string;
+  kind: "llm";
+  /**
+   * Standing instructions.
+   */
+  system?: string;
+  prompt: string;
+  /**
+   * If given, `json` is a value that fits it.
+   */
+  json_schema?: {
+    [k: string]: JsonValue;
+  } | null;
+}
+/**
+ * Have a model choose one class for a text. `id.CLASS` is taken for that class, and plain `id` for any.
+ */
+export interface ClassifyStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  /**
+   * A saved model's name. Empty: the one in use.
+   */
+  model?: string;
+  kind: "classify";
+  text: string;
+  /**
+   * Each class's name, and what belongs in it.
+   */
+  classes: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^\S(.*\S)?$".
+     */
+    [k: string]: string;
+  };
+  instructions?: string;
+}
+/**
+ * Have a model read typed fields from a text. Each is given as `id.name`, and is null when absent.
+ */
+export interface ExtractFieldsStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  /**
+   * A saved model's name. Empty: the one in use.
+   */
+  model?: string;
+  kind: "extract_fields";
+  text: string;
+  fields: {
+    [k: string]: WantedFieldSent;
+  };
+  instructions?: string;
+}
+/**
+ * This interface was referenced by `undefined`'s JSON-Schema definition
+ * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
+ */
+export interface WantedFieldSent {
+  /**
+   * date: YYYY-MM-DD.
+   */
+  type?: "text" | "number" | "boolean" | "date" | "list";
+  description?: string;
 }
 /**
  * Send a request. Values put into the URL are percent-encoded, unless one begins it.
@@ -825,6 +927,9 @@ export interface Workflow {
     | LoopStep
     | VariablesStep
     | OutputStep
+    | LlmStep
+    | ClassifyStep
+    | ExtractFieldsStep
     | HttpStep
   )[];
   /**
@@ -1068,6 +1173,9 @@ export interface ForEachStep {
     | LoopStep
     | VariablesStep
     | OutputStep
+    | LlmStep
+    | ClassifyStep
+    | ExtractFieldsStep
     | HttpStep
   )[];
   kind: "for_each";
@@ -1098,6 +1206,9 @@ export interface LoopStep {
     | LoopStep
     | VariablesStep
     | OutputStep
+    | LlmStep
+    | ClassifyStep
+    | ExtractFieldsStep
     | HttpStep
   )[];
   kind: "loop";
@@ -1139,6 +1250,93 @@ export interface OutputStep {
   values: {
     [k: string]: JsonValue;
   };
+}
+/**
+ * Ask a model to write: summarise, translate, draft, answer.
+ */
+export interface LlmStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  /**
+   * A saved model's name. Empty: the one in use.
+   */
+  model: string;
+  kind: "llm";
+  /**
+   * Standing instructions.
+   */
+  system: string;
+  prompt: string;
+  /**
+   * If given, `json` is a value that fits it.
+   */
+  json_schema: {
+    [k: string]: JsonValue;
+  } | null;
+}
+/**
+ * Have a model choose one class for a text. `id.CLASS` is taken for that class, and plain `id` for any.
+ */
+export interface ClassifyStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  /**
+   * A saved model's name. Empty: the one in use.
+   */
+  model: string;
+  kind: "classify";
+  text: string;
+  /**
+   * Each class's name, and what belongs in it.
+   */
+  classes: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^\S(.*\S)?$".
+     */
+    [k: string]: string;
+  };
+  instructions: string;
+}
+/**
+ * Have a model read typed fields from a text. Each is given as `id.name`, and is null when absent.
+ */
+export interface ExtractFieldsStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  /**
+   * A saved model's name. Empty: the one in use.
+   */
+  model: string;
+  kind: "extract_fields";
+  text: string;
+  fields: {
+    [k: string]: WantedField;
+  };
+  instructions: string;
+}
+/**
+ * This interface was referenced by `undefined`'s JSON-Schema definition
+ * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
+ */
+export interface WantedField {
+  /**
+   * date: YYYY-MM-DD.
+   */
+  type: "text" | "number" | "boolean" | "date" | "list";
+  description: string;
 }
 /**
  * Send a request. Values put into the URL are percent-encoded, unless one begins it.
@@ -1190,10 +1388,10 @@ export interface Example {
    */
   calls: Call[] | null;
   /**
-   * Pinned answers, keyed `METHOD URL`.
+   * Pinned answers: a reply under `METHOD URL`, or under a model step's id its text, class or fields (in a body, a list with one for each item).
    */
   replies: {
-    [k: string]: Reply;
+    [k: string]: JsonValue;
   };
   now: string | null;
   skip: boolean;
@@ -1201,17 +1399,6 @@ export interface Example {
    * Sample inputs that Sayflow made up.
    */
   generated: boolean;
-}
-/**
- * A pinned answer from outside; the status is 200 unless given.
- */
-export interface Reply {
-  status: number;
-  json: JsonValue;
-  text: string;
-  headers: {
-    [k: string]: string;
-  };
 }
 export interface Fault {
   code:
@@ -1583,10 +1770,10 @@ export interface ExampleSent {
    */
   calls?: Call[] | null;
   /**
-   * Pinned answers, keyed `METHOD URL`.
+   * Pinned answers: a reply under `METHOD URL`, or under a model step's id its text, class or fields (in a body, a list with one for each item).
    */
   replies?: {
-    [k: string]: ReplySent;
+    [k: string]: JsonValue;
   };
   now?: string | null;
   skip?: boolean;
@@ -1594,17 +1781,6 @@ export interface ExampleSent {
    * Sample inputs that Sayflow made up.
    */
   generated?: boolean;
-}
-/**
- * A pinned answer from outside; the status is 200 unless given.
- */
-export interface ReplySent {
-  status?: number;
-  json?: JsonValue;
-  text?: string;
-  headers?: {
-    [k: string]: string;
-  };
 }
 /**
  * Unstored: the next piece of a reply.
@@ -1782,6 +1958,9 @@ export interface WorkflowSent {
     | LoopStepSent
     | VariablesStepSent
     | OutputStepSent
+    | LlmStepSent
+    | ClassifyStepSent
+    | ExtractFieldsStepSent
     | HttpStepSent
   )[];
   /**

@@ -81,6 +81,7 @@ class RunTest(Shape):
     """Run every example."""
 
     kind: Literal["run_test"] = "run_test"
+    real_writes: bool = Field(default=False, description="Consent to really send its writes, in this one test.")
 
 
 class ProvideTestdata(Shape):

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from contract.frames import SessionView, StoredFrame
-from contract.runs import Run
+from contract.runs import InboxItem, Run
 from contract.shape import Json, JsonObject, Shape
 from contract.states import Phase
 from contract.workflow.examples import Example
@@ -53,10 +53,38 @@ class FrameList(Shape):
 class RunRequest(Shape):
     inputs: JsonObject = {}
     version: int | None = Field(default=None, ge=1, lt=2**31, description="The live version when absent.")
+    draft: bool = Field(default=False, description="Run the draft instead. Its writes are simulated.")
+    real_writes: bool = Field(default=False, description="Consent to send the draft's writes, in this run only.")
+    steps: int | None = Field(default=None, ge=0, lt=2**31, description="Pause after this many steps.")
+
+
+class ResumeRequest(Shape):
+    steps: int | None = Field(default=None, ge=1, lt=2**31, description="Pause again after this many steps.")
+
+
+class StepAnswer(Shape):
+    step: str | None = Field(default=None, description="Needed only if several wait for an answer.")
+    path: list[int] | None = None
+    comment: str = Field(default="", max_length=2000)
+
+
+class DecideRequest(StepAnswer):
+    decision: Literal["approved", "rejected"]
+    value: Json = Field(default=None, description="An edit of the value. Absent: it stays as it is.")
+
+
+class ResolveRequest(StepAnswer):
+    outcome: Literal["done", "retry", "failed"]
+    outputs: JsonObject = Field(default={}, description="With `done`: what the write gave. The rest are null.")
+
+
+class Inbox(Shape):
+    items: list[InboxItem] = Field(description="Oldest first.")
 
 
 class RunList(Shape):
     runs: list[Run]
+    next: str | None = Field(default=None, description="Pass as `before` for the next page; absent on the last.")
 
 
 class Reading(Shape):

@@ -11,9 +11,11 @@ from contract.workflow.examples import Call
 from contract.workflow.problems import Fault
 
 RunStatus: TypeAlias = Literal[
-    "running", "waiting", "succeeded", "partial_succeeded", "failed", "cancelled", "needs_reconciliation"
+    "running", "waiting", "paused", "succeeded", "partial_succeeded", "failed", "cancelled", "needs_reconciliation"
 ]
-StepStatus: TypeAlias = Literal["running", "succeeded", "failed", "skipped"]
+OVER: tuple[RunStatus, ...] = ("succeeded", "partial_succeeded", "failed", "cancelled")
+StepStatus: TypeAlias = Literal["running", "waiting", "held", "succeeded", "failed", "skipped"]
+Choice: TypeAlias = Literal["approved", "rejected", "done", "retry", "failed"]
 Source: TypeAlias = Literal["real", "pinned", "simulated"]
 Verdict: TypeAlias = Literal["passed", "ran", "failed", "unknown"]
 
@@ -24,16 +26,28 @@ class Run(Shape):
     workflow_name: str
     version: int | None = Field(default=None, description="The published version, if it ran one.")
     is_test: bool = False
+    simulates_writes: bool = Field(default=False, description="A run of a draft, unless real writes were asked for.")
     status: RunStatus
     inputs: JsonObject
     outputs: JsonObject = {}
     fault: Fault | None = None
     started_at: datetime
     finished_at: datetime | None = None
+    wake_at: datetime | None = Field(default=None, description="When a waiting run goes on by itself.")
+
+
+class Decision(Shape):
+    """A person's word on an approval, or on a write whose outcome was unknown."""
+
+    choice: Choice
+    by: str
+    at: datetime
+    outputs: JsonObject = Field(default={}, description="What they gave: an edited `value`, or a write's outputs.")
+    comment: str = ""
 
 
 class StepEvent(Shape):
-    step: str
+    step: str = Field(description="Its id; for a step inside a skill, `skill_step/inner_step`.")
     path: list[int] = Field(default=[], description="The item or round in each enclosing body.")
     status: StepStatus
     source: Source = "real"
@@ -41,16 +55,40 @@ class StepEvent(Shape):
 
 
 class StepRecord(StepEvent):
+    """One attempt at a step. `held`: a write whose outcome is unknown."""
+
     attempt: int = 1
+    name: str = Field(default="", description="`run/step/N`.")
     inputs: JsonObject = Field(default={}, description="What its templates read, by reference; long values clipped.")
     outputs: JsonObject = {}
     fault: Fault | None = None
+    started_at: datetime | None = None
     milliseconds: float = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    due_at: datetime | None = Field(default=None, description="When the wait ends, or the next attempt is made.")
+    decision: Decision | None = None
 
 
 class RunDetail(Shape):
     run: Run
     steps: list[StepRecord]
+
+
+class InboxItem(Shape):
+    """Something that waits for a person. Answer it with its `step` and `path`."""
+
+    kind: Literal["approval", "held_write"]
+    run_id: str
+    workflow_id: str | None
+    workflow_name: str
+    step: str
+    path: list[int]
+    message: str = Field(description="The question, or why the write's outcome is unknown.")
+    value: Json = Field(description="The value to approve; for a write, its outputs by name, to fill in.")
+    inputs: JsonObject
+    since: datetime
+    due_at: datetime | None = Field(description="When an approval times out.")
 
 
 class Mismatch(Shape):
@@ -85,6 +123,7 @@ class Report(Shape):
     simulated: list[str] = []
     pinned: list[str] = []
     unreached: list[str] = []
+    really_wrote: list[str] = Field(default=[], description="The steps whose writes were sent, with consent.")
 
     def faults(self) -> list[Fault]:
         return [result.fault for result in self.results if result.fault]
@@ -100,8 +139,10 @@ def headline(report: Report) -> str:
         "passed": f"{verdicts.count('passed')} of {examples} gave the expected result.",
         "ran": f"It ran on {examples} without error, but there was no expected result to compare with.",
         "failed": f"{verdicts.count('failed')} of {examples} failed.",
-        "unknown": f"{verdicts.count('unknown')} of {examples} cannot be judged: a reply was neither real nor pinned.",
+        "unknown": f"{verdicts.count('unknown')} of {examples} cannot be judged: an answer was neither real nor pinned.",
     }[report.verdict]
     if report.verdict == "passed" and "ran" in verdicts:
         text += " The rest ran, with nothing to compare."
+    if report.really_wrote:
+        text += f" Really sent: {', '.join(report.really_wrote)}."
     return text + (f" Simulated: {', '.join(report.simulated)}." if report.simulated else "")

@@ -13,7 +13,7 @@ from contract.frames import Frame, Submission
 from contract.runs import RunDetail
 from contract.shape import TAGS, Shape
 
-SENT: list[Any] = [Submission, api.RunRequest]
+SENT: list[Any] = [Submission, api.RunRequest, api.ResumeRequest, api.DecideRequest, api.ResolveRequest]
 RECEIVED: list[Any] = [
     Frame,
     RunDetail,

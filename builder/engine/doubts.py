@@ -48,7 +48,7 @@ class Doubts:
                 self._unsure.add(step.id)
             if self._reads_doubt(node.references):
                 self._reading.add(step.id)
-                if len(step.handles()) > 1:
+                if len(step.exits()) > 1:
                     self._steering.add(step.id)
             if self.about_step(step.id):
                 for name, fields in _sets(step):

@@ -44,7 +44,9 @@ runs = Table(
     Column("workflow_hash", ForeignKey(run_workflows.c.hash), nullable=False),
     Column("version", Integer),
     Column("is_test", Boolean, nullable=False),
+    Column("simulates_writes", Boolean, nullable=False),
     Column("status", String, nullable=False),
+    Column("wake_at", Moment),
     Column("owner", String),
     Column("token", Integer, nullable=False),  # counts the claims; a commit under an older one is refused
     Column("now", String, nullable=False),

@@ -166,8 +166,8 @@ class _Draft:
             raise BadInput("a step cannot follow itself.")
         if source.siblings is not target.siblings:
             raise BadInput("an edge cannot enter or leave the body of a loop.")
-        if handle not in source.step.handles():
-            ways = listing(f"{name}.{way}" if way else name for way in source.step.handles())
+        if handle not in source.step.exits():
+            ways = listing(f"{name}.{way}" if way else name for way in source.step.exits())
             raise BadInput(f"the ways out of '{name}' are: {ways}.")
         if edge not in target.step.after:
             target.follow([*target.step.after, edge])

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from contract.shape import Json
 from contract.workflow.base import split_edge
-from contract.workflow.control_steps import OutputStep, VariablesStep
+from contract.workflow.control_steps import ApprovalStep, OutputStep, VariablesStep
 from contract.workflow.data_steps import CodeStep, ComputeStep
 from contract.workflow.examples import Example
 from contract.workflow.hosts import host
@@ -73,18 +73,19 @@ class _Flow:
             (ref.field, ref.path[:2]) for ref in references(step) if ".".join(ref.field.split(".")[:2]) not in unread
         ]
         self.needs[whole] |= {runs, *(path for _, path in reads)}
-        if step.family in ("outside", "model"):
+        if step.family in ("outside", "model") or isinstance(step, ApprovalStep):
             self.needs[whole].add(_WORLD)
         for source, _ in map(split_edge, step.after):
             if source in self.steps:
-                decides = len(self.steps[source].handles()) > 1 or self.steps[source].writes()
+                decides = len(self.steps[source].exits()) > 1 or self.steps[source].writes()
                 self.needs[runs].add((source,) if decides else (_RUNS, source))
 
         def read_by(field: str) -> set[_Node]:
             return {runs, *(path for place, path in reads if f"{place}.".startswith(f"{field}."))}
 
-        for name in step.output_names():
-            self.needs[step.id, name] |= read_by(f"values.{name}") if isinstance(step, ComputeStep) else {whole}
+        computed = step.values if isinstance(step, ComputeStep) else {}
+        for name in step.readable_names():
+            self.needs[step.id, name] |= read_by(f"values.{name}") if name in computed else {whole}
         if isinstance(step, OutputStep):
             for name in step.values:
                 self.needs[_OUTPUT, name] |= read_by(f"values.{name}")
@@ -108,7 +109,7 @@ class _Flow:
     def literals(self, nodes: set[_Node]) -> list[object]:
         """The texts and numbers written in the steps behind these values."""
         steps = (self.steps[name] for name in sorted({node[0] for node in nodes} & self.steps.keys()))
-        fields = (value for step in steps for name, value in vars(step).items() if name not in ("title", "steps"))
+        fields = (value for step in steps for name, value in vars(step).items() if name not in ("title", "steps", "retry"))
         return [leaf for value in fields for leaf in _leaves(value)]
 
 

@@ -4,13 +4,32 @@ from typing import Annotated, ClassVar, Literal, TypeAlias
 
 from pydantic import Field, StringConstraints
 
-from contract.shape import Json, Shape
+from contract import limits
+from contract.shape import Json, JsonObject, Shape
 
 Word: TypeAlias = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=80)]
 Family: TypeAlias = Literal["data", "control", "outside", "model"]
 
 Value: TypeAlias = Json
 """JSON whose strings are templates. A string that is one `{{ expression }}` keeps the expression's type."""
+
+FAILED = "failed"
+OUTCOME_NAMES = ("succeeded", "error")
+
+
+class Retry(Shape):
+    """Try again after a failure that may pass, such as a time-out or a busy service."""
+
+    attempts: int = Field(default=3, ge=2, le=limits.ATTEMPTS, description="The first one included.")
+    delay: float = Field(default=1, ge=0, le=limits.WAIT_SECONDS, description="Seconds before the second attempt.")
+    backoff: float = Field(default=2, ge=1, le=10, description="Each delay is this many times the one before.")
+    within: float = Field(default=900, gt=0, le=limits.WAIT_SECONDS, description="Seconds for all attempts together.")
+
+
+class Fallback(Shape):
+    """Go on as if the step had given these outputs; those left out are null."""
+
+    default: JsonObject
 
 
 class BaseStep(Shape):
@@ -28,18 +47,36 @@ class BaseStep(Shape):
     after: list[str] = Field(
         default=[], description="Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start."
     )
+    retry: Retry | None = None
+    idempotent: bool = Field(default=False, description="Making its write twice is the same as making it once.")
+    on_error: Literal["stop", "branch"] | Fallback = Field(
+        default="stop",
+        description="`branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.",
+    )
 
     def output_names(self) -> tuple[str, ...]:
-        """What later steps can read as `id.name`."""
+        """What the step gives when it succeeds."""
         return self.gives
+
+    def readable_names(self) -> tuple[str, ...]:
+        """What later steps can read as `id.name`."""
+        return self.output_names() + (() if self.on_error == "stop" else OUTCOME_NAMES)
 
     def own_names(self, field: str) -> tuple[str, ...]:
         """What the template at this field path can read of its own step, as `id.name`."""
         return ()
 
     def handles(self) -> tuple[str, ...]:
-        """The ways out, of which a run takes one. The empty name is the plain way out."""
+        """The ways out when it succeeds. The empty name is the plain way out."""
         return ("",)
+
+    def exits(self) -> tuple[str, ...]:
+        """Every way out, of which a run takes one."""
+        return self.handles() + ((FAILED,) if self.on_error == "branch" else ())
+
+    def skills(self) -> tuple[tuple[str, int], ...]:
+        """The name and version of each skill that it may call."""
+        return ()
 
     def writes(self) -> bool:
         """Whether running it changes something outside."""

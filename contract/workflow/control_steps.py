@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from contract import limits
 from contract.shape import Shape
 from contract.workflow.base import BaseStep, Value, Word
 from contract.workflow.conditions import Condition
@@ -60,3 +61,69 @@ class OutputStep(BaseStep):
 
     kind: Literal["output"] = "output"
     values: dict[str, Value] = Field(min_length=1)
+
+
+class WaitStep(BaseStep):
+    """Wait for `seconds`, till the time `at`, or `until` a condition holds, which may read a polled reply."""
+
+    family = "control"
+    templated = ("seconds", "at", "until", "url", "headers")
+
+    kind: Literal["wait"] = "wait"
+    seconds: Value = None
+    at: str | None = Field(default=None, description="An ISO time; UTC unless it names a zone.")
+    until: Condition | None = Field(default=None, description="Reads what the step gives, such as `id.json`.")
+    url: str | None = Field(default=None, description="Read with GET before each test of `until`.")
+    headers: dict[str, str] = {}
+    every: float = Field(default=10, ge=0.05, le=limits.WAIT_SECONDS, description="Seconds between tests of `until`.")
+    timeout: float = Field(
+        default=3600, gt=0, le=limits.WAIT_SECONDS, description="Seconds after which an unmet `until` is a failure."
+    )
+
+    def output_names(self) -> tuple[str, ...]:
+        return ("now", "waited", *(("status", "json", "text", "headers") if self.url else ()))
+
+    def own_names(self, field: str) -> tuple[str, ...]:
+        return self.output_names() if field.partition(".")[0] == "until" else ()
+
+    def reach(self) -> str | None:
+        return self.url and f"GET {self.url}"
+
+
+class ApprovalStep(BaseStep):
+    """Ask a person, who may edit the value. Leaves by `approved`, `rejected` or, with a time-out, `timed_out`."""
+
+    family = "control"
+    gives = ("decision", "value", "by", "at", "comment")
+    templated = ("question", "value")
+
+    kind: Literal["approval"] = "approval"
+    question: str
+    value: Value = None
+    timeout: float | None = Field(default=None, gt=0, le=limits.WAIT_SECONDS, description="Seconds.")
+
+    def handles(self) -> tuple[str, ...]:
+        return ("approved", "rejected", *(("timed_out",) if self.timeout else ()))
+
+
+class SkillStep(BaseStep):
+    """Run one version of a saved skill as part of this run, and give its outputs."""
+
+    family = "outside"
+    gives = ("outputs",)
+    templated = ("inputs",)
+
+    kind: Literal["skill"] = "skill"
+    skill: str = Field(min_length=1, max_length=80)
+    version: int = Field(ge=1, lt=2**31)
+    inputs: dict[str, Value] = {}
+    only_reads: bool = Field(default=False, description="Checked against the skill. Without it, it counts as a write.")
+
+    def skills(self) -> tuple[tuple[str, int], ...]:
+        return ((self.skill, self.version),)
+
+    def writes(self) -> bool:
+        return not self.only_reads
+
+    def reach(self) -> str | None:
+        return f"The skill {self.skill}, version {self.version}"

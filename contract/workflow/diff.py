@@ -79,7 +79,7 @@ def _body_ops(before: Sequence[Step], after: Sequence[Step], parent: str | None)
         dropped = [edge for edge in dict.fromkeys(edges) if edge not in step.after]
         added = [edge for edge in dict.fromkeys(step.after) if edge not in edges]
         connectable = all(
-            source in new and source != step.id and handle in new[source].handles()
+            source in new and source != step.id and handle in new[source].exits()
             for source, handle in map(split_edge, added)
         )
         if connectable and [edge for edge in edges if edge not in dropped] + added == step.after:

@@ -2,6 +2,8 @@
 
 from typing import cast
 
+from typing import Literal, NotRequired
+
 from pydantic import AwareDatetime, ConfigDict, Field, RootModel, field_validator, with_config
 from typing_extensions import TypedDict
 
@@ -37,6 +39,13 @@ def _web(replies: dict[str, Json]) -> dict[str, Json]:
     return {key: reply for key, reply in replies.items() if not key.isidentifier()}
 
 
+class PinnedDecision(TypedDict):
+    """What a person says at an approval; `value` is their edit."""
+
+    decision: Literal["approved", "rejected", "timed_out"]
+    value: NotRequired[Json]
+
+
 class Example(Shape):
     name: str = ""
     inputs: JsonObject = {}
@@ -46,6 +55,9 @@ class Example(Shape):
         default={},
         description="Pinned answers: a reply under `METHOD URL`, or under a model step's id its text, class or fields "
         "(in a body, a list with one for each item).",
+    )
+    approvals: dict[str, PinnedDecision] = Field(
+        default={}, description="By step id; for one in a skill, `skill_step/approval_step`."
     )
     now: AwareDatetime | None = None
     skip: bool = False

@@ -69,7 +69,7 @@ def _meant_as_matcher(keys: list[str]) -> bool:
 
 
 def _problems(step: Step) -> Iterator[tuple[str, str | None]]:
-    handles = step.handles()
+    handles = step.exits()
     if len(set(handles)) < len(handles):
         repeated = next(handle for handle in handles if handles.count(handle) > 1)
         yield step.templated[0], f"Two ways out are named '{repeated}'. Give each its own name."

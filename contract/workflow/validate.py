@@ -95,7 +95,7 @@ class _Graph:
         for edge in step.after:
             source, handle = split_edge(edge)
             if source in siblings:
-                handles = siblings[source].handles()
+                handles = siblings[source].exits()
                 if handle not in handles:
                     ways = listing(f"{source}.{way}" if way else source for way in handles)
                     message = f"'{edge}' is not a way out of step '{source}', which has: {ways}."
@@ -134,7 +134,7 @@ class _Graph:
         if root in near:
             keys = near[root]
         elif visible & self.bits.get(root, 0):
-            keys = self.steps[root].output_names()
+            keys = self.steps[root].readable_names()
         elif root in FUNCTIONS and len(path) == 1:
             return None
         elif root in self.steps:

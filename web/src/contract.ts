@@ -41,6 +41,8 @@ export type Contract =
   | Connect
   | ContinueAdjusting
   | Coverage
+  | DecideRequest
+  | Decision
   | DecisionCard
   | DedupeSent
   | Dedupe
@@ -57,6 +59,7 @@ export type Contract =
   | ExtractFieldsStep
   | ExtractPatternStepSent
   | ExtractPatternStep
+  | Fallback
   | Fault
   | FieldChange
   | FilterSent
@@ -72,6 +75,8 @@ export type Contract =
   | Group
   | HttpStepSent
   | HttpStep
+  | Inbox
+  | InboxItem
   | InputSent
   | Input
   | JoinSent
@@ -95,6 +100,8 @@ export type Contract =
   | ParseStepSent
   | ParseStep
   | PcState
+  | PinnedDecisionSent
+  | PinnedDecision
   | PlanCard
   | PlannedStep
   | Policy
@@ -109,9 +116,13 @@ export type Contract =
   | RefusedFrame
   | Remove
   | Report
+  | ResolveRequest
   | Resource
   | ResourceSelectCard
   | Restore
+  | ResumeRequest
+  | RetrySent
+  | Retry
   | RetryAfterRevert
   | Revert
   | Revise
@@ -132,6 +143,7 @@ export type Contract =
   | SortKey
   | Starter
   | StateFrame
+  | StepAnswer
   | StepEvent
   | StepRecord
   | Stop
@@ -266,8 +278,46 @@ export interface ComputeStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   kind: "compute";
   values: {
+    [k: string]: JsonValue;
+  };
+}
+/**
+ * Try again after a failure that may pass, such as a time-out or a busy service.
+ */
+export interface RetrySent {
+  /**
+   * The first one included.
+   */
+  attempts?: number;
+  /**
+   * Seconds before the second attempt.
+   */
+  delay?: number;
+  /**
+   * Each delay is this many times the one before.
+   */
+  backoff?: number;
+  /**
+   * Seconds for all attempts together.
+   */
+  within?: number;
+}
+/**
+ * Go on as if the step had given these outputs; those left out are null.
+ */
+export interface Fallback {
+  default: {
     [k: string]: JsonValue;
   };
 }
@@ -281,6 +331,15 @@ export interface TemplateStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   kind: "template";
   text: string;
 }
@@ -294,6 +353,15 @@ export interface ParseStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   kind: "parse";
   text: string;
   format?: "csv" | "json";
@@ -318,6 +386,15 @@ export interface FormatStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   kind: "format";
   data: JsonValue;
   format?: "csv" | "json";
@@ -336,6 +413,15 @@ export interface TableStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   kind: "table";
   rows: JsonValue;
   operations: (FilterSent | SortSent | Limit | DedupeSent | GroupSent | JoinSent | ColumnsSent)[];
@@ -474,6 +560,15 @@ export interface ExtractPatternStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   kind: "extract_pattern";
   text: string;
   pattern: string;
@@ -489,6 +584,15 @@ export interface CodeStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   kind: "code";
   inputs?: {
     [k: string]: JsonValue;
@@ -506,6 +610,15 @@ export interface BranchStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   kind: "branch";
   /**
    * @minItems 1
@@ -526,6 +639,15 @@ export interface MergeStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   kind: "merge";
   /**
    * @minItems 1
@@ -542,6 +664,15 @@ export interface ForEachStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   steps?: (
     | ComputeStepSent
     | TemplateStepSent
@@ -575,6 +706,15 @@ export interface LoopStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   steps?: (
     | ComputeStepSent
     | TemplateStepSent
@@ -614,6 +754,15 @@ export interface VariablesStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   kind: "variables";
   set: {
     [k: string]: JsonValue;
@@ -629,6 +778,15 @@ export interface OutputStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   kind: "output";
   values: {
     [k: string]: JsonValue;
@@ -644,6 +802,15 @@ export interface LlmStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   /**
    * A saved model's name. Empty: the one in use.
    */
@@ -671,6 +838,15 @@ export interface ClassifyStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   /**
    * A saved model's name. Empty: the one in use.
    */
@@ -699,6 +875,15 @@ export interface ExtractFieldsStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   /**
    * A saved model's name. Empty: the one in use.
    */
@@ -731,6 +916,15 @@ export interface HttpStepSent {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
   kind: "http";
   method?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
   url: string;
@@ -848,11 +1042,41 @@ export interface BranchStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   kind: "branch";
   /**
    * @minItems 1
    */
   cases: Case[];
+}
+/**
+ * Try again after a failure that may pass, such as a time-out or a busy service.
+ */
+export interface Retry {
+  /**
+   * The first one included.
+   */
+  attempts: number;
+  /**
+   * Seconds before the second attempt.
+   */
+  delay: number;
+  /**
+   * Each delay is this many times the one before.
+   */
+  backoff: number;
+  /**
+   * Seconds for all attempts together.
+   */
+  within: number;
 }
 export interface Case {
   name: string;
@@ -953,6 +1177,15 @@ export interface ComputeStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   kind: "compute";
   values: {
     [k: string]: JsonValue;
@@ -968,6 +1201,15 @@ export interface TemplateStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   kind: "template";
   text: string;
 }
@@ -981,6 +1223,15 @@ export interface ParseStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   kind: "parse";
   text: string;
   format: "csv" | "json";
@@ -1005,6 +1256,15 @@ export interface FormatStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   kind: "format";
   data: JsonValue;
   format: "csv" | "json";
@@ -1023,6 +1283,15 @@ export interface TableStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   kind: "table";
   rows: JsonValue;
   operations: (Filter | Sort | Limit | Dedupe | Group | Join | Columns)[];
@@ -1111,6 +1380,15 @@ export interface ExtractPatternStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   kind: "extract_pattern";
   text: string;
   pattern: string;
@@ -1126,6 +1404,15 @@ export interface CodeStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   kind: "code";
   inputs: {
     [k: string]: JsonValue;
@@ -1143,6 +1430,15 @@ export interface MergeStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   kind: "merge";
   /**
    * @minItems 1
@@ -1159,6 +1455,15 @@ export interface ForEachStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   steps: (
     | ComputeStep
     | TemplateStep
@@ -1192,6 +1497,15 @@ export interface LoopStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   steps: (
     | ComputeStep
     | TemplateStep
@@ -1231,6 +1545,15 @@ export interface VariablesStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   kind: "variables";
   set: {
     [k: string]: JsonValue;
@@ -1246,6 +1569,15 @@ export interface OutputStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   kind: "output";
   values: {
     [k: string]: JsonValue;
@@ -1261,6 +1593,15 @@ export interface LlmStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   /**
    * A saved model's name. Empty: the one in use.
    */
@@ -1288,6 +1629,15 @@ export interface ClassifyStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   /**
    * A saved model's name. Empty: the one in use.
    */
@@ -1316,6 +1666,15 @@ export interface ExtractFieldsStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   /**
    * A saved model's name. Empty: the one in use.
    */
@@ -1348,6 +1707,15 @@ export interface HttpStep {
    * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
    */
   after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
   kind: "http";
   method: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
   url: string;
@@ -1393,12 +1761,25 @@ export interface Example {
   replies: {
     [k: string]: JsonValue;
   };
+  /**
+   * By step id; for one in a skill, `skill_step/approval_step`.
+   */
+  approvals: {
+    [k: string]: PinnedDecision;
+  };
   now: string | null;
   skip: boolean;
   /**
    * Sample inputs that Sayflow made up.
    */
   generated: boolean;
+}
+/**
+ * What a person says at an approval; `value` is their edit.
+ */
+export interface PinnedDecision {
+  decision: "approved" | "rejected" | "timed_out";
+  value: JsonValue;
 }
 export interface Fault {
   code:
@@ -1626,6 +2007,10 @@ export interface Report {
   simulated: string[];
   pinned: string[];
   unreached: string[];
+  /**
+   * The steps whose writes were sent, with consent.
+   */
+  really_wrote: string[];
 }
 export interface ExampleResult {
   /**
@@ -1775,12 +2160,50 @@ export interface ExampleSent {
   replies?: {
     [k: string]: JsonValue;
   };
+  /**
+   * By step id; for one in a skill, `skill_step/approval_step`.
+   */
+  approvals?: {
+    [k: string]: PinnedDecisionSent;
+  };
   now?: string | null;
   skip?: boolean;
   /**
    * Sample inputs that Sayflow made up.
    */
   generated?: boolean;
+}
+/**
+ * What a person says at an approval; `value` is their edit.
+ */
+export interface PinnedDecisionSent {
+  decision: "approved" | "rejected" | "timed_out";
+  value?: JsonValue;
+}
+export interface DecideRequest {
+  /**
+   * Needed only if several wait for an answer.
+   */
+  step?: string | null;
+  path?: number[] | null;
+  comment?: string;
+  decision: "approved" | "rejected";
+  value?: JsonValue;
+}
+/**
+ * A person's word on an approval, or on a write whose outcome was unknown.
+ */
+export interface Decision {
+  choice: "approved" | "rejected" | "done" | "retry" | "failed";
+  by: string;
+  at: string;
+  /**
+   * What they gave: an edited `value`, or a write's outputs.
+   */
+  outputs: {
+    [k: string]: JsonValue;
+  };
+  comment: string;
 }
 /**
  * Unstored: the next piece of a reply.
@@ -1897,17 +2320,50 @@ export interface RunFrame {
   events: StepEvent[];
 }
 export interface StepEvent {
+  /**
+   * Its id; for a step inside a skill, `skill_step/inner_step`.
+   */
   step: string;
   /**
    * The item or round in each enclosing body.
    */
   path: number[];
-  status: "running" | "succeeded" | "failed" | "skipped";
+  status: "running" | "waiting" | "held" | "succeeded" | "failed" | "skipped";
   source: "real" | "pinned" | "simulated";
   /**
    * The way out that was taken.
    */
   handle: string;
+}
+export interface Inbox {
+  /**
+   * Oldest first.
+   */
+  items: InboxItem[];
+}
+/**
+ * Something that waits for a person. Answer it with its `step` and `path`.
+ */
+export interface InboxItem {
+  kind: "approval" | "held_write";
+  run_id: string;
+  workflow_id: string | null;
+  workflow_name: string;
+  step: string;
+  path: number[];
+  /**
+   * The question, or why the write's outcome is unknown.
+   */
+  message: string;
+  value: JsonValue;
+  inputs: {
+    [k: string]: JsonValue;
+  };
+  since: string;
+  /**
+   * When an approval times out.
+   */
+  due_at: string | null;
 }
 export interface InputSent {
   type?: "text" | "number" | "boolean" | "list" | "object" | "any";
@@ -2052,12 +2508,33 @@ export interface RefusedFrame {
     [k: string]: JsonValue;
   };
 }
+export interface ResolveRequest {
+  /**
+   * Needed only if several wait for an answer.
+   */
+  step?: string | null;
+  path?: number[] | null;
+  comment?: string;
+  outcome: "done" | "retry" | "failed";
+  /**
+   * With `done`: what the write gave. The rest are null.
+   */
+  outputs?: {
+    [k: string]: JsonValue;
+  };
+}
 /**
  * Make an earlier revision the draft again, as a new revision.
  */
 export interface Restore {
   kind: "restore";
   revision: number;
+}
+export interface ResumeRequest {
+  /**
+   * Pause again after this many steps.
+   */
+  steps?: number | null;
 }
 /**
  * Plan again.
@@ -2091,7 +2568,19 @@ export interface Run {
    */
   version: number | null;
   is_test: boolean;
-  status: "running" | "waiting" | "succeeded" | "partial_succeeded" | "failed" | "cancelled" | "needs_reconciliation";
+  /**
+   * A run of a draft, unless real writes were asked for.
+   */
+  simulates_writes: boolean;
+  status:
+    | "running"
+    | "waiting"
+    | "paused"
+    | "succeeded"
+    | "partial_succeeded"
+    | "failed"
+    | "cancelled"
+    | "needs_reconciliation";
   inputs: {
     [k: string]: JsonValue;
   };
@@ -2101,24 +2590,38 @@ export interface Run {
   fault: Fault | null;
   started_at: string;
   finished_at: string | null;
+  /**
+   * When a waiting run goes on by itself.
+   */
+  wake_at: string | null;
 }
 export interface RunDetail {
   run: Run;
   steps: StepRecord[];
 }
+/**
+ * One attempt at a step. `held`: a write whose outcome is unknown.
+ */
 export interface StepRecord {
+  /**
+   * Its id; for a step inside a skill, `skill_step/inner_step`.
+   */
   step: string;
   /**
    * The item or round in each enclosing body.
    */
   path: number[];
-  status: "running" | "succeeded" | "failed" | "skipped";
+  status: "running" | "waiting" | "held" | "succeeded" | "failed" | "skipped";
   source: "real" | "pinned" | "simulated";
   /**
    * The way out that was taken.
    */
   handle: string;
   attempt: number;
+  /**
+   * `run/step/N`.
+   */
+  name: string;
   /**
    * What its templates read, by reference; long values clipped.
    */
@@ -2129,10 +2632,22 @@ export interface StepRecord {
     [k: string]: JsonValue;
   };
   fault: Fault | null;
+  started_at: string | null;
   milliseconds: number;
+  input_tokens: number;
+  output_tokens: number;
+  /**
+   * When the wait ends, or the next attempt is made.
+   */
+  due_at: string | null;
+  decision: Decision | null;
 }
 export interface RunList {
   runs: Run[];
+  /**
+   * Pass as `before` for the next page; absent on the last.
+   */
+  next: string | null;
 }
 export interface RunRequest {
   inputs?: {
@@ -2142,12 +2657,28 @@ export interface RunRequest {
    * The live version when absent.
    */
   version?: number | null;
+  /**
+   * Run the draft instead. Its writes are simulated.
+   */
+  draft?: boolean;
+  /**
+   * Consent to send the draft's writes, in this run only.
+   */
+  real_writes?: boolean;
+  /**
+   * Pause after this many steps.
+   */
+  steps?: number | null;
 }
 /**
  * Run every example.
  */
 export interface RunTest {
   kind: "run_test";
+  /**
+   * Consent to really send its writes, in this one test.
+   */
+  real_writes?: boolean;
 }
 /**
  * Free text: a question, a change or an answer. It never approves or publishes.
@@ -2177,6 +2708,14 @@ export interface Starter {
   title: string;
   goal: string;
   examples: Example[];
+}
+export interface StepAnswer {
+  /**
+   * Needed only if several wait for an answer.
+   */
+  step: string | null;
+  path: number[] | null;
+  comment: string;
 }
 /**
  * End the work in progress.

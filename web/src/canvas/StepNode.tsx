@@ -23,7 +23,14 @@ export type StepNodeType = Node<{
 /** Lights change several times a second, so they bypass the nodes, which would be measured again. */
 export const Lights = createContext(new Map<string, Light>());
 
-const LIGHT_ICONS = { running: LoaderCircle, succeeded: CircleCheck, failed: CircleX, skipped: CircleMinus };
+const LIGHT_ICONS = {
+  running: LoaderCircle,
+  waiting: LoaderCircle,
+  held: CircleX,
+  succeeded: CircleCheck,
+  failed: CircleX,
+  skipped: CircleMinus,
+};
 
 export function StepNode({ id, data: { kind, title, caption, mark, affected, problem } }: NodeProps<StepNodeType>) {
   const lit = useContext(Lights).get(id);

@@ -6,6 +6,8 @@ type Status = Run["status"] | StepEvent["status"];
 const STATUSES: Record<Status, [label: string, color: string]> = {
   running: ["Running", "blue"],
   waiting: ["Waiting", "blue"],
+  paused: ["Paused", "gray"],
+  held: ["Outcome unknown", "yellow"],
   succeeded: ["Succeeded", "teal"],
   partial_succeeded: ["Partly succeeded", "yellow"],
   failed: ["Failed", "red"],

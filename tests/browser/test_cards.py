@@ -17,7 +17,7 @@ def doubling(title="Double it", **example):
     ]
     examples = [{"inputs": {"item": {"size": 2}}, **example}]
     return json.dumps(
-        {"name": "double", "title": title, "inputs": {"item": {"type": "object"}}, "steps": steps, "examples": examples}
+        {"sayflow": 1, "name": "double", "title": title, "inputs": {"item": {"type": "object"}}, "steps": steps, "examples": examples}
     )
 
 
@@ -75,7 +75,7 @@ def test_an_unproven_workflow_needs_a_reason_and_its_failed_run_can_be_fixed(vis
 
 
 def test_a_bad_file_and_an_unknown_address_are_explained(visitor):
-    visitor.open_file("steps: [{id: a, kind: teleport}]")
+    visitor.open_file("sayflow: 1\nsteps: [{id: a, kind: teleport}]")
     expect(visitor.page.get_by_role("alert")).to_contain_text("teleport")
 
     visitor.page.goto("/sessions/nothing")

@@ -1,6 +1,6 @@
 import type { Edge } from "@xyflow/react";
 import type { CanvasFrame } from "../contract";
-import { kindName } from "../step/kinds";
+import { kindName, titleOf } from "../step/kinds";
 import { layout } from "./layout";
 import { pictureOf } from "./picture";
 import type { StepNodeType } from "./StepNode";
@@ -20,7 +20,7 @@ export function graphOf(canvas: CanvasFrame): { nodes: StepNodeType[]; edges: Ed
       height,
       data: {
         kind: step?.kind,
-        title: step ? step.title || id : "Start",
+        title: step ? titleOf(step) : "Start",
         caption: step ? kindName(step.kind) : Object.keys(inputs).join(", ") || "No inputs",
         mark: marks.get(id),
         affected: canvas.downstream.includes(id),

@@ -3,6 +3,7 @@ import { Wrench } from "lucide-react";
 import type { ChangeSetCard } from "../contract";
 import { Fold } from "../ui/Fold";
 import { VerdictBadge } from "../ui/VerdictBadge";
+import { count } from "../ui/words";
 import { Changes } from "./parts/Changes";
 import { Shell } from "./parts/Shell";
 
@@ -11,7 +12,8 @@ const RISK_COLORS = { low: "gray", medium: "yellow", high: "red" };
 export function ChangeSet({ card }: { card: ChangeSetCard }) {
   if (card.revision !== null) {
     return (
-      <Fold label={`${card.reason}: ${card.summary}`}>
+      <Fold label={`${card.reason} · ${count(card.changes.length, "change")}`}>
+        <div className="prose">{card.summary}</div>
         <Changes changes={card.changes} />
       </Fold>
     );

@@ -2,7 +2,7 @@
 import { upload } from "../api/http";
 import type { ExampleSent, FormCard, Reading, Slot } from "../contract";
 import type { JsonObject } from "../types";
-import { isRows, toCsv } from "../values/tables";
+import { isFlatRows, toCsv } from "../values/tables";
 
 export type Role = "input" | "expected";
 
@@ -28,8 +28,7 @@ export interface ExampleForm {
 export const read = (role: Role, content: Blob | string) => upload<Reading>(`/read/${role}`, content);
 
 export function pastedFrom(value: unknown, role: Role): Pasted {
-  const flat = isRows(value) && value.every((row) => Object.values(row).every((cell) => Object(cell) !== cell));
-  const asTable = role === "expected" && flat && Object.keys(value[0] ?? {}).length > 1;
+  const asTable = role === "expected" && isFlatRows(value) && Object.keys(value[0] ?? {}).length > 1;
   if (asTable) return { text: toCsv(value, { guard: false }), exact: { value } };
   return { text: typeof value === "string" ? value : JSON.stringify(value, null, 1), exact: { value } };
 }

@@ -1,4 +1,4 @@
-import { Group, SimpleGrid, Text, UnstyledButton } from "@mantine/core";
+import { Group, Text, UnstyledButton } from "@mantine/core";
 import { ArrowUpRight } from "lucide-react";
 import { useTask } from "../api/hooks";
 import type { Starter } from "../contract";
@@ -9,7 +9,7 @@ export function Starters({ starters }: { starters: Starter[] }) {
   const task = useTask();
   return (
     <>
-      <SimpleGrid cols={{ base: 1, xs: 2, sm: 3 }} spacing="sm">
+      <Group gap="sm" align="stretch">
         {starters.map(({ title, goal, examples }) => (
           <UnstyledButton
             key={title}
@@ -27,7 +27,7 @@ export function Starters({ starters }: { starters: Starter[] }) {
             </Text>
           </UnstyledButton>
         ))}
-      </SimpleGrid>
+      </Group>
       <Problem>{task.error}</Problem>
     </>
   );

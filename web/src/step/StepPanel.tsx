@@ -7,7 +7,7 @@ import { Section } from "../ui/Section";
 import { Empty, Problem } from "../ui/States";
 import { ValueView } from "../values/ValueView";
 import { useStep } from "./find";
-import { KindIcon, kindName } from "./kinds";
+import { KindIcon, kindName, titleOf } from "./kinds";
 import { LastRun } from "./LastRun";
 import { settingsInWords } from "./plain";
 
@@ -45,7 +45,7 @@ export function StepPanel() {
         </span>
         <div>
           <Title order={2} fz={15} className="prose">
-            {step.title || step.id}
+            {titleOf(step)}
           </Title>
           <Text size="xs" c="dimmed">
             {kindName(step.kind)} · {step.id}

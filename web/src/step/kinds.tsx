@@ -38,6 +38,8 @@ const KINDS: Record<string, { icon: LucideIcon; name?: string }> = {
 
 export const kindName = (kind: string) => KINDS[kind]?.name ?? humanise(kind);
 
+export const titleOf = (step: { id: string; title: string }) => step.title || humanise(step.id);
+
 export function KindIcon({ kind, size }: { kind: string; size: number }) {
   const Icon = KINDS[kind]?.icon ?? Box;
   return <Icon size={size} />;

@@ -53,5 +53,10 @@ export const cssVariables: CSSVariablesResolver = () => ({
     "--mantine-color-blue-light-color": "#155fa8",
     "--mantine-color-gray-light-color": "#545868",
   },
-  dark: {},
+  dark: {
+    "--mantine-color-brand-light-color": "#a5acfc",
+    "--mantine-color-teal-light-color": "#4fdcaa",
+    "--mantine-color-red-light-color": "#ff9b94",
+    "--mantine-color-yellow-light-color": "#ffd166",
+  },
 });

@@ -3,7 +3,7 @@ import { createContext, type ReactNode, useContext, useState } from "react";
 import type { JsonObject } from "../types";
 import { count, humanise } from "../ui/words";
 import { item, member } from "./paths";
-import { columnsOf, isObject, isRows } from "./tables";
+import { columnsOf, isFlatRows, isObject } from "./tables";
 import "./values.css";
 
 const FIRST_ROWS = 8;
@@ -24,7 +24,7 @@ export function ValueView({ value, path = "" }: { value: unknown; path?: string 
 }
 
 function Content({ value, path, marked }: { value: unknown; path: string; marked: boolean }): ReactNode {
-  if (isRows(value)) return <Grid rows={value} columns={columnsOf(value)} path={path} />;
+  if (isFlatRows(value)) return <Grid rows={value} columns={columnsOf(value)} path={path} />;
   if (Array.isArray(value)) return value.length ? <Grid rows={value} path={path} /> : <Faint>empty list</Faint>;
   if (isObject(value)) return Object.keys(value).length ? <Fields fields={value} path={path} /> : <Faint>empty</Faint>;
   if (value === undefined) return <Faint>missing</Faint>;

@@ -7,6 +7,9 @@ export const isObject = (value: unknown): value is JsonObject =>
 export const isRows = (value: unknown): value is JsonObject[] =>
   Array.isArray(value) && value.length > 0 && value.every(isObject);
 
+export const isFlatRows = (value: unknown): value is JsonObject[] =>
+  isRows(value) && value.every((row) => Object.values(row).every((cell) => typeof cell !== "object" || cell === null));
+
 export const columnsOf = (rows: JsonObject[]) => [...new Set(rows.flatMap(Object.keys))];
 
 /** Text that a spreadsheet would run gets a leading apostrophe. Numbers, negative ones too, stay numbers. */

@@ -1,11 +1,12 @@
 import { Group, UnstyledButton } from "@mantine/core";
 import { selectStep } from "../../builder/view";
 import { useStep } from "../../step/find";
+import { titleOf } from "../../step/kinds";
 
 /** A step's title, which opens it while it is on the canvas. */
 export function StepLink({ id, title }: { id: string; title?: string }) {
   const step = useStep(id);
-  const name = title || step?.title || id;
+  const name = title || titleOf(step ?? { id, title: "" });
   if (!step) return <span>{name}</span>;
   return (
     <UnstyledButton fz="inherit" c="var(--brand)" onClick={() => selectStep(id)}>

@@ -88,7 +88,8 @@ def _places(workflow: Workflow, end: OutputStep, world: World) -> Iterator[Sketc
     for expression, name in named.items():
         samples = tuple(actual[expression] for actual in seen if actual.get(expression) is not None)
         values += fields(Term(name, expression, type_of(samples), samples=samples))
-    whole = whole.but(values=tuple(values))
+    only = tuple(term for term in values if [term.value] == list(end.values.values()))  # what "it" means
+    whole = whole.but(values=tuple(values), results=only)
     usable = [source for source in sources if not _only_shapes(source[2])]
     cut = next((n for n, (_, _, step) in enumerate(usable) if _has(step, Limit)), len(usable))
     for expression, tail, step in [*reversed(usable[:cut]), *reversed(usable[cut:])]:
@@ -116,7 +117,8 @@ def _spliced(workflow: Workflow, end: OutputStep, before: Sketch, after: Sketch)
     added = list(after.steps[len(before.steps) :])
     if after.steps[: len(before.steps)] != before.steps or after.written_as or (after.table and after.table.shown):
         return None  # it amends a step, or the output's form, which is more than adding
-    outputs = {identifier(term.name): term.value for term in after.results}
+    given = {term.name: key for term in before.values for key, value in end.values.items() if value == term.value}
+    outputs = {given.get(t.name, identifier(t.name)): t.value for t in after.results if t not in before.results}
     if (not added and not outputs) or any(step.writes() for step in walk(added)):
         return None
     if outputs:

@@ -18,10 +18,8 @@ BLANK = "…"
 MOST_OFFERS = 3
 _WAIVER = re.compile(r"(leave (it|that|this) out|(skip|ignore|drop|forget)( (it|that|this))?|never ?mind)\W*", re.I)
 _URL = re.compile(r"https?://\S+")
-_CALLS = re.compile(r"\b(post|send|fetch|download|api|webhook|endpoint|url|notify|upload)\b", re.I)
-_VAGUE = re.compile(
-    r"\b(big|large|small|expensive|cheap|high-value|old|recent|too \w+|(the |a )?(threshold|limit))\b", re.I
-)
+_CALLS = re.compile(r"\b(post|send|fetch|download|api|webhook|endpoint|notify|upload)\b", re.I)
+_VAGUE = re.compile(r"\b(big|large|small|expensive|cheap|high-value|too \w+|(the |a )?(threshold|limit))\b", re.I)
 _PHYSICAL = re.compile(
     r"\b(shelf|shelves|drawer|post office|bank counter|box (them|it) up|in person|by hand"
     r"|(walk|feed|wash|water|mow|cook|vacuum|paint|drive|sweep|brew) (the|my|our|me|some))\b",

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
 from builder.planner.offline.sketch import Term, literal
-from builder.planner.offline.terms import RESERVED, word_runs
+from builder.planner.offline.terms import RESERVED, closest, word_runs
 from builder.planner.offline.words import listed, stems
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition, Operator
 
@@ -20,6 +20,7 @@ SPOKEN = {
     "not contains": "does not contain", "empty": "is empty", "not empty": "is not empty",
 }  # fmt: skip
 YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "1": "0"}
+NOT_STATES = ("duplicated", "repeated", "grouped", "ordered", "ranked", "trimmed", "combined", "selected", "need")
 STATES = ("paid", "unpaid", "open", "active", "inactive", "pending", "overdue", "sent")
 """With the words that end in -ed, what is taken for a status when there is no example to say."""
 
@@ -153,7 +154,7 @@ def _measured(left: Term | None, op: Operator, right: Term) -> Test | None:
 
 @phrase(
     "test",
-    f"{SUBJECT} [@is|of] {{op:ordering}} {{right:sum}}",
+    f"{SUBJECT} [@is|of|goes|drops|falls|rises|gets] {{op:ordering}} {{right:sum}}",
     f"{SUBJECT} [@is|of] {{right:number}} {{op:bound}}",
     "[has|have] ({op:ordering} {right:number}|{right:number} {op:bound}) {left:name}",
 )
@@ -176,11 +177,12 @@ def _dated(left: Term, op: Operator, date: Term) -> Test | None:
 
 @scanner("text")
 def _text(reader: Reader, at: int) -> Iterator[Found]:
-    """A text to compare with: quoted, one plain word, or as the data has it."""
+    """A text to compare with: quoted, one plain word, a proper name, or as the data has it."""
     cells = {cell.lower() for term in reader.terms for cell in term.samples if isinstance(cell, str)}
     for end, said in word_runs(reader, at):
         plain = end == at + 1 and reader.tokens[at].key not in RESERVED
-        if (plain or said.lower() in cells) and "{" not in said:
+        is_proper = end > at + 1 and said.istitle()
+        if (plain or is_proper or said.lower() in cells) and "{" not in said:
             yield end, said
 
 
@@ -188,7 +190,14 @@ phrase("texts", "{text}")(lambda text: (text,))
 phrase("texts", "{text} (,|or|, or|/) {texts}")(lambda text, texts: (text, *texts))
 
 
-@phrase("test", "{left:name} [@is|=|equals|of|equal to|@is equal to|says] {texts}")
+@phrase("test", "{left:known} [of] {texts}")
+def _has_value(left: Term, texts: tuple[str, ...]) -> Cond | None:
+    """With no "is" between them, as in "status paid", only the data can show that two words are a column and a value."""
+    cells = {str(cell).lower() for cell in left.samples}
+    return _is_text(left, texts) if all(text.lower() in cells for text in texts) else None
+
+
+@phrase("test", "{left:name} (@is|=|equals|equal to|@is equal to|says) {texts}")
 def _is_text(left: Term, texts: tuple[str, ...]) -> Cond | None:
     text = left.typed("text")
     return text and several(False, [Test(text, "==", literal(one)) for one in texts])
@@ -263,14 +272,23 @@ def _state(reader: Reader, at: int) -> Iterator[Found]:
             for words, on in ((said, True), (said.lower().removeprefix("un").removeprefix("non-"), False)):
                 if stems(words) == name and (on or words != said.lower()) and (flag := _flag(term, on)):
                     yield end, flag
+
+
+@scanner("state")
+def _likely_state(reader: Reader, at: int) -> Iterator[Found]:
+    """A state that no example shows is looked for in the status column."""
     word = reader.tokens[at].key
-    status = reader.invent and reader.invent("status").typed("text")
-    if status and status.in_row and word not in RESERVED and (word.endswith("ed") or word in STATES):
-        yield at + 1, Test(status, "==", literal(word), f'A column "status" says "{word}".')
+    named = [term for term in reader.terms if term.name.lower() in ("status", "state", "stage") and word[:2] != "un"]
+    is_state = word not in RESERVED and (word in STATES or (word.endswith("ed") and word not in NOT_STATES))
+    if is_state and not any(_state(reader, at)) and not closest(word, reader.terms):
+        for term in [reader.invent("status")] if reader.invent else named:
+            if term.in_row and (status := term.typed("text")):
+                yield at + 1, Test(status, "==", literal(word), f'The column "{term.name}" says "{word}".')
 
 
+phrase("test", "[@is] [in|on|from] {state} {known}")(lambda state, known: state if state.left == known else None)
 phrase("test", "[it|its|they|theyre] [@is] [marked [as]|in|from] {state}")(lambda state: state)
-phrase("test", "[it|its|they|theyre] @isnt [in|from] {states}")(lambda states: opposite(states))
+phrase("test", "[it|its|they|theyre] @isnt [yet|in|from] {states} [yet]")(lambda states: opposite(states))
 phrase("states", "{state}")(lambda state: state)
 
 

@@ -20,6 +20,7 @@ from contract.workflow.conditions import Comparison
 from contract.workflow.control_steps import OutputStep
 from contract.workflow.data_steps import TableStep
 from contract.workflow.model import Workflow
+from contract.workflow.problems import Fault
 from contract.workflow.references import templated_parts
 from contract.workflow.steps import BodyStep, Step, walk
 from contract.workflow.table import Limit, Sort
@@ -33,7 +34,7 @@ HELP = (
     'With no model I can change a value ("make it 250, not 100"), flip a sort, add a step ("also drop the cancelled '
     'orders"), and add, remove or rename a step or an output.'
 )
-_VALUE = r"""(?:"[^"]*"|'[^']*'|“[^”]*”|-?[$£€]?\d[\d,.]*k?%?|[^\s,]+)"""
+_VALUE = r"""(?:"[^"]*"|'[^']*'|“[^”]*”|-?[$£€]?\d(?:[\d,.]*\d)?k?%?|[^\s,]+)"""
 _STEP = TypeAdapter[Step](Step)
 
 
@@ -72,13 +73,21 @@ def change(base: Workflow, request: str, answers: Sequence[Answer], world: World
         before = [_own(step) for step in walk(workflow.steps)]
         coverage.append(Coverage(requirement=part, steps=[s.id for s in walk(changed.steps) if _own(s) not in before]))
         workflow = changed
-    known = {(fault.step, fault.code) for fault in validate(base)}
-    if broken := [fault for fault in validate(workflow) if (fault.step, fault.code) not in known]:
-        return Edit(
-            message=f"That would break the workflow. {broken[0].describe()}",
-            trace=["The changed workflow was not valid."],
-        )
+    if broken := _new_faults(base, workflow, world):
+        return Edit(message=f"That would break the workflow. {broken[0].describe()}", trace=["Checked the change."])
     return Edit(plan=Plan(workflow=workflow, coverage=coverage), trace=["Made the change, and checked the workflow."])
+
+
+def _new_faults(base: Workflow, changed: Workflow, world: World) -> list[Fault]:
+    """Names that the change leaves dangling. An expectation that it makes wrong is the user's to judge."""
+
+    def faults(workflow: Workflow) -> list[Fault]:
+        runs = (world.rehearse(workflow, example).fault for example in world.examples[:1])
+        return validate(workflow) or [fault for fault in runs if fault and fault.code == "unknown_name"]
+
+    found = faults(changed)
+    known = {(fault.step, fault.code) for fault in faults(base)} if found else set()
+    return [fault for fault in found if (fault.step, fault.code) not in known]
 
 
 def _bare(text: str) -> str:

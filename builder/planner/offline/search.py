@@ -97,6 +97,8 @@ def _moves(goal: str, tokens: list[Token], at: int, separated: bool, sketch: Ske
         yield from ((end, sketch) for end in starts[1:] if _next_clause(tokens, end) > end or end == len(tokens))
     scopes: list[tuple[Scope, Sketch]] = [("rules", sketch)]
     scopes += [(scope, done) for done in _closed(sketch) for scope in ("rows", "earlier rows", "values")]
+    if sketch.rules and len(sketch.world.expected) > 1:
+        scopes += [("rules", done) for done in _closed(sketch)]  # a second decision, perhaps about the first
     for scope, before in scopes:
         reader = _reader(tokens, before, scope)
         for operation in OPERATIONS if reader else ():

@@ -11,6 +11,8 @@ from builder.planner.offline.words import FILLERS, likeness, number_of, singular
 LONGEST_NAME = 4
 NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 ROW_WORDS = frozenset(["row", "record", "entry", "line", "item", "one", "people", "anything", "anyone", "everyone"])
+MEASURES = frozenset(["kg", "g", "km", "cm", "m", "miles", "hours", "minutes", "days"])
+"""A number may carry one of these only where a name has it too, as `weight_kg` does."""
 PARTS_OF_TEXT = frozenset(["word", "character", "letter", "digit", "space", "sentence"])
 RESERVED = FILLERS | frozenset(
     """and or but not no nor never none unless except without excluding ignoring only just if when whenever where whose
@@ -27,6 +29,7 @@ RESERVED = FILLERS | frozenset(
 )
 """Words with a meaning of their own, never taken for a name or value that the examples do not show."""
 SUMMARY_WORDS = frozenset(["total", "sum", "average", "mean", "count", "number", "max", "min", "maximum", "minimum"])
+SCALES = frozenset(["half", "double", "triple", "negative", "absolute", "square", "net", "gross"])
 
 
 def word_runs(reader: Reader, at: int) -> Iterator[tuple[int, str]]:
@@ -77,6 +80,13 @@ def _known(reader: Reader, at: int) -> Iterator[Found]:
 @scanner("name")
 def _name(reader: Reader, at: int) -> Iterator[Found]:
     found = reader.read("known", at)
+    inputs = reader.sketch.world.given_values
+    if not found and len(inputs) == 1 and inputs[0].type == "number" and reader.tokens[at].key not in RESERVED:
+        # "survey score" for `score`: with a single input, the word before it has nothing else to pick out
+        is_plain = reader.tokens[at].kind == "word" and reader.tokens[at].key not in SUMMARY_WORDS | SCALES
+        found = [
+            fit for fit in reader.read("known", at + 1) if is_plain and fit[1] == inputs[0] and not reader.sketch.steps
+        ]
     if reader.invent and reader.tokens[at].key not in FILLERS:
         labels = [(end, said) for end, said in _label(reader, at) if end == at + 1 or _is_noun(said)]
         found = found + [(end, reader.invent(said)) for end, said in labels if all(end != stop for stop, _ in found)]
@@ -117,7 +127,9 @@ def _number(reader: Reader, at: int) -> Iterator[Found]:
     token = tokens[at + negative]
     if token.kind == "number" or token.key in NUMBER_WORDS:
         value = number_of(token) if token.kind == "number" else NUMBER_WORDS.index(token.key)
-        for end, _ in reader.match("[dollars|euros|pounds|usd|eur|gbp|points|pts|years [old]]", at + negative + 1):
+        named = {word for term in reader.terms for word in term.name.lower().split("_")[1:]} & MEASURES
+        units = "|".join(["dollars|euros|usd|eur|gbp|points|pts|years [old]", *sorted(named)])
+        for end, _ in reader.match(f"[{units}]", at + negative + 1):
             yield end, literal(-value if negative else value)
 
 
@@ -211,12 +223,42 @@ for _wording, _shape in FORMULAS.items():
     phrase("atom", _wording)(lambda a, b=None, shape=_shape: arithmetic(shape, *filter(None, (a, b))))
 
 
-@phrase("atom", "[number of] (days|nights) (between {a:name} and|from {a:name} (to|until)) {b:name}")
+@phrase(
+    "atom",
+    "[number of|how many] (days|nights) [are there|there are] (between {a:name} and|from {a:name} (to|until)) {b:name}",
+)
 def _days(a: Term, b: Term) -> Term | None:
     start, end = a.typed("text"), b.typed("text")
     if start and end:
         return formula("days", f"{start.expression} | days_between({end.expression})", "number", start, end)
     return None
+
+
+choices("shift", {"after|from": "", "before": "-"})
+
+
+@phrase("atom", "{days:count} days {shift} {date:name}", "{date:name} (plus|+) {days:count} days")
+def _later(days: int, date: Term, shift: str = "") -> Term | None:
+    start = date.typed("text")
+    return start and formula("date", f"{start.expression} | add_days({shift}{days})", "text", start)
+
+
+choices("upwards", {"up": "ceil", "down": "floor"})
+
+
+@phrase("formula", "{sum} [,] rounded {upwards} [to [nearest|next] {places}]")
+def rounded_one_way(sum: Term, upwards: str, places: int = 0) -> Term | None:
+    return arithmetic(f"{{}} | {upwards}({places})", sum)
+
+
+@scanner("description")
+def _description(reader: Reader, at: int) -> Iterator[Found]:
+    """Any few words, where a formula is about to say what they mean."""
+    for end in range(at + 1, min(at + 7, len(reader.tokens))):
+        if reader.tokens[end - 1].kind != "word":
+            break
+        if reader.tokens[end].key == "," and reader.tokens[at].key not in FILLERS:
+            yield end, reader.said(at, end)
 
 
 phrase("formula", "{sum}")(lambda sum: sum)

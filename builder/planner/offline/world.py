@@ -45,8 +45,8 @@ class World:
 
     @property
     def open(self) -> bool:
-        """With no inputs to look at, columns and inputs are whatever the goal calls them."""
-        return not any(example.inputs for example in self.examples)
+        """With no example to look at, columns and inputs are whatever the goal calls them."""
+        return not any(example.inputs or example.has_expectation() for example in self.examples)
 
     @cached_property
     def expected(self) -> JsonObject:

@@ -9,8 +9,8 @@ from builder.planner.offline.grammar import Found, Reader, choices, phrase, scan
 from builder.planner.offline.operations.rows import filtered
 from builder.planner.offline.operations.summaries import round_column
 from builder.planner.offline.operations.table import Readings, operation
-from builder.planner.offline.operations.values import Treatment
-from builder.planner.offline.sketch import Sketch, Table, Term, column, literal, member
+from builder.planner.offline.operations.text import Treatment, join_list
+from builder.planner.offline.sketch import Sketch, Table, Term, column, formula, literal, member
 from builder.planner.offline.terms import bracketed, closest, word_runs
 from builder.planner.offline.words import identifier, likeness, listed, singular
 from contract.workflow.data_steps import ParseStep, TableStep
@@ -38,7 +38,9 @@ def add_column(sketch: Sketch, label: str, formula: Term, rows: str = "") -> Rea
         yield _with_column(sketch, label, formula, f"add {label}")
 
 
-@operation("rows", "[@work_out] {label} (=|is|equals|as) {formula}")
+@operation(
+    "rows", "[@work_out] {label} (=|is|equals|as) {formula}", "@work_out {label:description} , which is {formula}"
+)
 def define_column(sketch: Sketch, label: str, formula: Term) -> Readings:
     """With no word of rows or columns, a formula is about them only if a table is plainly in play."""
     if formula.in_row and formula not in sketch.rows.columns and not (sketch.rows.open_owner and sketch.rows.reader):
@@ -86,13 +88,18 @@ def pick_columns(sketch: Sketch, columns: tuple[Term, ...]) -> Readings:
         )
 
 
-@operation("rows", "(@keep [@only]|@only) {columns:column+} (of|for|from) [each|every] {which}")
+@operation("rows", "with @only {columns:column+} [column|columns]", attaches=True)
+def pick_in_passing(sketch: Sketch, columns: tuple[Term, ...]) -> Readings:
+    yield from pick_columns(sketch, columns)
+
+
+@operation("rows", "[@keep] [@only] {columns:column+} (of|for|from) [each|every] {which}")
 def pick_of_some_rows(sketch: Sketch, columns: tuple[Term, ...], which: Cond) -> Readings:
     for kept in filtered(sketch, which):
         yield from pick_columns(kept, columns)
 
 
-@operation("rows", "@keep {columns:column+} (where|whose|with) {cond}")
+@operation("rows", "@keep {columns:column+} (where|whose|with|that|who|on|in|from) {cond}")
 def pick_where(sketch: Sketch, columns: tuple[Term, ...], cond: Cond) -> Readings:
     """In "list the codes where stock is 0", the codes are a column; rows of that name would be read by a filter."""
     if not sketch.rows.open_owner:
@@ -117,6 +124,14 @@ def treat_columns(sketch: Sketch, treatments: tuple[Treatment, ...], columns: tu
         treated = replace(text, expression=f"{cell} if {text.expression} else none")
         sketch = _with_column(sketch, term.name, treated, f"{listed([t.name for t in treatments])} {term.name}")
     yield sketch
+
+
+@operation("rows", "(join|combine) {column} (with|using|by) {character}")
+def join_column(sketch: Sketch, column: Term, character: str) -> Readings:
+    sketch = sketch.opened()
+    cells = f"{sketch.rows.expression} | column({literal(column.name).expression})"
+    if column.expression == member("row", column.name):
+        yield from join_list(sketch, character, formula(column.name, cells, "list", column))
 
 
 @operation("rows", "round {column} {rounding}", "{rounding}", attaches=True)
@@ -144,7 +159,8 @@ def convert(sketch: Sketch, form: Literal["csv", "json"], rows: str = "", source
 @operation(
     "rows",
     "[with] one (object|record) (per|for each) (row|line)",
-    "(read|parse|take|from) [this] csv [file|text]",
+    "(read|parse|take|from|in|using|go through) [this|these] ({rows:mine} [csv|list|sheet|file|table]|csv [file|text]"
+    "|spreadsheet|table|list [of {rows}]|data)",
     "given csv [of {rows}]",
 )
 def read_rows(sketch: Sketch, rows: str = "") -> Readings:
@@ -177,7 +193,7 @@ def _mine(reader: Reader, at: int) -> Iterator[Found]:
     yield from ((end, said) for end, said in word_runs(reader, at) if table and likeness(said, table.name))
 
 
-ON = "[[,|.] [match|matching|matched] (on|by|using) {key:column}|[,] LP {key:column} [(on|in) {mine}] = {other_key:label} [(on|in) {other}] RP]"
+ON = "[[,|.|?] [match|matching|matched] (on|by|using) {key:column}|[,] LP {key:column} [(on|in) {mine}] = {other_key:label} [(on|in) {other}] RP]"
 phrase("absent", "(@isnt|missing) (in|from|on)|(with|have|has) no [matching]")(lambda: True)
 
 

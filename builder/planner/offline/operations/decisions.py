@@ -52,14 +52,19 @@ def _result(reader: Reader, at: int) -> Iterator[Found]:
 
 SIZES = ("small", "large", "big", "cheap", "expensive", "old", "no", "valid", "invalid", "up", "down")
 SET = "[{name:label} (@becomes|costs)|set {name:label} to|@give [{name:label} (:|=)]|(its|it is|theyre|they get)|use|say|charge|(mark|label|call) it [as]]"
+phrase("told", "(say|return|use|charge|pay|pays|costs|its|it is) {result}")(lambda result: Rule(None, result))
 phrase("outcome", f"{SET} {{result}}")(lambda result, name="": Rule(None, result, name))
+phrase("bare_bound", "{op:ordering} {number}")(lambda op, number: Test(None, op, number))
 
 
 @operation(
     "rules",
     "(if|when) {cond} [,|:] [then|->] {outcome}",
     "{outcome} @if {cond} [only]",
+    "{outcome} (for|on) (orders|parcels|anything|those|amounts|values) {cond}",
+    "{outcome} {cond:bare_bound}",
     "{cond} (@becomes|[,] then) {outcome}",
+    "{cond} [,] {outcome:told}",
     offer='"…" if … is over …',
 )
 def case(sketch: Sketch, cond: Cond, outcome: Rule) -> Readings:
@@ -94,7 +99,7 @@ def case_unless(sketch: Sketch, cond: Cond, outcome: Rule) -> Readings:
 @operation(
     "rules",
     "(@otherwise|(any|every) other [{known}]) [,|@becomes] {outcome}",
-    "{outcome} (otherwise|if not|for @otherwise)",
+    "{outcome} (otherwise|if not|for @otherwise|(above|below|beyond) that)",
     attaches=True,
     offer='Otherwise "…"',
 )
@@ -162,10 +167,10 @@ def decided(sketch: Sketch) -> Readings:
         [*handles, OTHERWISE], reasons, [*(r.result for r in cases), fallback], strict=True
     ):
         title = f"{reason}: {result.name if result else 'nothing'}"
-        step = ComputeStep(id=sketch.new_id(f"{key} {handle}"), title=title, values={key: result and result.value})
+        step = ComputeStep(id=sketch.new_id(f"{key} {handle}"), title=title, values={"value": result and result.value})
         sketch = sketch.but(tail=(f"{branch}.{handle}",)).then(step)
         setters.append(step)
-    merge = MergeStep(id=sketch.new_id(key), title=sentence(name), values=[f"{{{{ {s.id}.{key} }}}}" for s in setters])
+    merge = MergeStep(id=sketch.new_id(key), title=sentence(name), values=[f"{{{{ {s.id}.value }}}}" for s in setters])
     types = {result.type for result in results}
     samples = tuple(result.value for result in results if result.literal)
     decision = Term(name, f"{merge.id}.value", types.pop() if len(types) == 1 else "any", samples=samples)

@@ -1,7 +1,7 @@
-"""Operations that choose and order rows."""
+"""Operations that choose rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from builder.planner.offline.conditions import Cond, Several, Test, assumed, condition, opposite, settled, spoken
 from builder.planner.offline.conditions import terms_of as terms_in
@@ -10,7 +10,7 @@ from builder.planner.offline.operations.table import Readings, operation
 from builder.planner.offline.sketch import Sketch, Table, Term
 from builder.planner.offline.words import listed
 from contract.workflow.data_steps import TableStep
-from contract.workflow.table import Dedupe, Filter, Limit, Sort, SortKey
+from contract.workflow.table import Dedupe, Filter, Limit, Sort
 
 phrase("which", "{rows} [@where] {cond}", "(those|these|everything) [@where] {cond}")(lambda cond, rows="": cond)
 phrase("which", "{states} [{rows}]")(lambda states, rows="": states)
@@ -30,7 +30,8 @@ class Sieve:
 
 
 KEEPS = ("[@only] @keep [@only] [any|every] {cond:which} [only]", "[@only] {cond:which} [only]", "@only @if {cond}")
-phrase("sieve", *KEEPS, "(filter|@keep) [@only] [on|by|where] {cond}")(lambda cond: Sieve(cond))
+phrase("sieve", *KEEPS, "filter [on|by|where] {cond}", "@keep [@only] where {cond}")(lambda cond: Sieve(cond))
+phrase("sieve", "@keep [@only] {cond}")(lambda cond: Sieve(cond) if all(t.samples for t in terms_in(cond)) else None)
 phrase("sieve", "which {cond:which}")(lambda cond: Sieve(cond))
 phrase("sieve", "@drop [any|every] {cond:which}", "unless {cond}")(lambda cond: Sieve(cond, keep=False))
 phrase("sieve", "{cond:which} (@is (left out|dropped|ignored|excluded|skipped)|(dont|do not) count)")(
@@ -93,144 +94,6 @@ def _operations(sketch: Sketch) -> list[object]:
     return [op for step in sketch.steps if isinstance(step, TableStep) for op in step.operations]
 
 
-@dataclass(frozen=True)
-class Direction:
-    descending: bool
-    of: str = "any"
-    """What it can order: numbers, text, dates or anything."""
-
-
-choices(
-    "extreme",
-    {
-        "highest|largest|biggest|greatest|most [expensive]|best [seller|sellers|selling]|top": Direction(
-            True, "number"
-        ),
-        "lowest|smallest|least|fewest|cheapest|worst|bottom": Direction(False, "number"),
-        "newest|latest|most recent": Direction(True, "date"),
-        "oldest|earliest|soonest": Direction(False, "date"),
-    },
-)
-choices(
-    "direction",
-    {
-        "[in] (descending|desc|decreasing) [order]": Direction(True),
-        "[in] (ascending|asc|increasing) [order]": Direction(False),
-        "[from] (high|highest|largest|biggest|most) to (low|lowest|smallest|least)": Direction(True, "number"),
-        "[from] (low|lowest|smallest|least) to (high|highest|largest|biggest|most)": Direction(False, "number"),
-        "[from] (a-z|a to z)|alphabetically|[in] alphabetical [order]": Direction(False, "text"),
-        "[from] (z-a|z to a)|[in] reverse alphabetical [order]": Direction(True, "text"),
-    },
-)
-AT_THE_TOP = "(first|at top|on top)"
-phrase("direction", f"{{extreme}} {AT_THE_TOP}")(lambda extreme: extreme)
-
-Key = tuple[Term | None, Direction]
-phrase("key", "{column} [[,] {direction}|LP {direction} RP]")(
-    lambda column, direction=None: (column, direction or Direction(False))
-)
-phrase(
-    "ranking", f"{{direction:extreme}} {{column}} {AT_THE_TOP}", "[{column}] {direction}", "{direction} by {column}"
-)(lambda direction, column=None: (column, direction))
-phrase("keys", "{key}")(lambda key: (key,))
-phrase("keys", "{key} [,] (then|and then|and) [by] {keys}")(lambda key, keys: (key, *keys))
-
-
-def _is_date(term: Term) -> bool:
-    return bool(term.samples) and all(
-        str(cell)[:4].isdigit() and str(cell)[4:5] == "-" for cell in term.samples if cell
-    )
-
-
-def _sort_keys(table: Table, key: Key) -> Iterator[tuple[Term, bool]]:
-    named, direction = key
-    usual = (table.ranked_by,) if table.ranked_by and direction.of in ("number", "any") else table.columns
-    for term in (named,) if named else usual:
-        if direction.of == "date":
-            fit = term if _is_date(term) or (named and term.type == "any") else None
-        else:
-            fit = term if direction.of == "any" else term.typed("number" if direction.of == "number" else "text")
-        other_dates = any(str(cell).count("/") == 2 or str(cell).count(".") == 2 for cell in term.samples)
-        if fit and fit.type not in ("list", "object") and not (other_dates and direction.of != "text"):
-            yield fit, direction.descending
-
-
-def _sorted(sketch: Sketch, keys: list[tuple[Term, bool]]) -> Sketch:
-    by = [SortKey(value=term.value, descending=down) for term, down in keys]
-    title = f"Sort by {', then '.join(term.name + ', descending' * down for term, down in keys)}"
-    return sketch.on_rows(f"sort by {keys[0][0].name}", title, Sort(by=by), *(term for term, _ in keys))
-
-
-@operation(
-    "rows",
-    "@sort [@them|{rows}|{which}|list|table|csv] (by|on) {keys}",
-    "@sort [@them|{rows}] [with] {ranking}",
-    "in order of {keys}",
-    offer="Sort by …, highest first",
-    attaches=True,
-)
-@operation("rows", "[with] {ranking}", attaches=True)
-def sort(
-    sketch: Sketch, keys: tuple[Key, ...] = (), ranking: Key | None = None, rows: str = "", which: Cond | None = None
-) -> Readings:
-    if ranking and sketch.steps and _last_sort(sketch):
-        return  # straight after a sort, it is that sort's direction or its tie-break
-    for kept in filtered(sketch, which):
-        first, *rest = (ranking,) if ranking else keys
-        later = [fit for key in rest for fit in _sort_keys(kept.rows, key)]
-        for fit in _sort_keys(kept.rows, first) if len(later) == len(rest) else ():
-            yield _sorted(kept, [fit, *later])
-
-
-def _last_sort(sketch: Sketch) -> Sort | None:
-    step = sketch.steps[-1] if sketch.steps else None
-    return step.operations[0] if isinstance(step, TableStep) and isinstance(step.operations[0], Sort) else None
-
-
-@operation("rows", "([break] ties [broken]|(if|when) tied|on tie) [:|->] [by] ({key}|{key:ranking})")
-def break_ties(sketch: Sketch, key: Key) -> Readings:
-    if last := _last_sort(sketch):
-        for term, down in _sort_keys(sketch.rows, key):
-            by = [*last.by, SortKey(value=term.value, descending=down)]
-            step = sketch.steps[-1]
-            yield sketch.using(term).replacing(step, operations=[Sort(by=by)], title=f"{step.title}, then {term.name}")
-
-
-def limited(sketch: Sketch, count: int) -> Sketch:
-    return sketch.on_rows(f"first {count}", f"Keep the first {count}", Limit(count=count))
-
-
-@operation(
-    "rows",
-    "[@keep] [@only] ({extreme} {count}|{count} {extreme}) [{rows}|{which}] [(by|on|based on) {column}] [[,] {again:direction}]",
-    "[@keep] [@only] {count} {rows} with {extreme} {column} [[,] {again:direction}]",
-    "[@keep] {count} {extreme} {column}",
-    offer="Keep the top … by …",
-)
-def top(
-    sketch: Sketch,
-    extreme: Direction,
-    count: int,
-    column: Term | None = None,
-    rows: str = "",
-    which: Cond | None = None,
-    again: Direction | None = None,
-) -> Readings:
-    if again and again.descending != extreme.descending:
-        return
-    if (last := _last_sort(sketch)) and not column and not which:
-        if last.by[0].descending == extreme.descending or extreme == Direction(True, "number"):
-            yield limited(sketch, count)
-        return
-    for kept in filtered(sketch, which):
-        yield from (limited(_sorted(kept, [key]), count) for key in _sort_keys(kept.rows, (column, extreme)))
-
-
-@operation("rows", "[@keep] [@only] first {count} [{rows}] [only]", "limit [@them] to {count} [{rows}]")
-def first_rows(sketch: Sketch, count: int, rows: str = "") -> Readings:
-    yield limited(sketch, count)
-
-
 DUPLICATES = "(duplicates|dupes|repeats|(duplicate|duplicated|repeated) {rows})"
 
 
@@ -246,6 +109,12 @@ def dedupe(sketch: Sketch, by: tuple[Term, ...] = (), rows: str = "") -> Reading
     names = listed([term.name for term in by])
     title = f"Remove duplicates by {names}" if by else "Remove duplicate rows"
     yield sketch.on_rows("remove duplicates", title, Dedupe(by=[term.value for term in by]), *by)
+
+
+@operation("rows", "[@keep] (distinct|unique|different) {column} [values]")
+def distinct_values(sketch: Sketch, column: Term) -> Readings:
+    for found in dedupe(sketch, (column,)) if not sketch.rows.open_owner else ():
+        yield found.but(table=replace(found.rows, shown=(column.name,)))
 
 
 @operation("rows", "@any_case", attaches=True)

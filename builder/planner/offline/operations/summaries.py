@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from builder.planner.offline.conditions import Cond
+from builder.planner.offline.conditions import Cond, opposite
 from builder.planner.offline.grammar import choices, phrase
-from builder.planner.offline.operations.rows import Direction, filtered, top
+from builder.planner.offline.operations.order import Direction, top
+from builder.planner.offline.operations.rows import filtered
 from builder.planner.offline.operations.table import Readings, operation
 from builder.planner.offline.sketch import Sketch, Term, column, member
 from builder.planner.offline.terms import rounded
-from builder.planner.offline.words import identifier, listed
+from builder.planner.offline.words import identifier, likeness, listed
 from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Aggregate, Columns, Group
 
@@ -65,6 +66,10 @@ phrase("measure", f"{COUNT} [@them|{{rows}}|{{among:which}}] [there (are|is)|are
 phrase("measure", f"{COUNT} @is {{among:states}}", "{rows} count")(
     lambda among=None, rows="": Measure("count", among=among)
 )
+phrase("measure", f"{COUNT} @isnt {{states}}")(
+    lambda states: (among := opposite(states)) and Measure("count", among=among)
+)
+phrase("measure", "how many {of:known}")(lambda of: Measure("sum", of) if of.type == "number" and of.in_row else None)
 phrase("measure", f"{COUNT} (different|distinct|unique) {{column}} [there are|are there]")(
     lambda column: Measure("count_distinct", column)
 )
@@ -72,9 +77,12 @@ phrase("measure", f"{COUNT} (different|distinct|unique) {{column}} [there are|ar
 
 def _settled(sketch: Sketch, measure: Measure) -> list[Measure]:
     """The measure with each column that it could be of, where it names none."""
-    if measure.of or measure.fn == "count":
-        return [measure]
     table = sketch.rows
+    if measure.of or measure.fn == "count":
+        counts_a_number = any(
+            term.type == "number" and likeness(measure.noun, term.name) == 2 for term in table.columns
+        )
+        return [] if counts_a_number and not measure.of else [measure]
     numbers = [table.ranked_by] if table.ranked_by else [term for term in table.columns if term.type == "number"]
     named = any(term.name.lower() in measure.noun.lower() for term in numbers)
     return [] if named else [replace(measure, of=term) for term in numbers if not term.name.lower().endswith("id")]

@@ -9,7 +9,7 @@ from builder.planner.offline.conditions import Cond, assumed, condition, settled
 from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
 from builder.planner.offline.operations.rows import filtered
 from builder.planner.offline.operations.table import Readings, operation
-from builder.planner.offline.operations.values import BLANK, filled
+from builder.planner.offline.operations.templates import BLANK, filled
 from builder.planner.offline.sketch import INPUTS, Sketch, Table, Term, Use, type_of
 from builder.planner.offline.words import identifier, likeness, singular, tokenise
 from builder.planner.offline.world import columns, fields, tables
@@ -104,14 +104,14 @@ def get_each(sketch: Sketch, label: str, address: str, known: Term | None = None
     for items in (term for term in sketch.values if term.type == "list" and term in (known or term,)):
         samples = [item for sample in items.samples if isinstance(sample, list) for item in sample]
         item = list(fields(Term(key, f"{id}.item", type_of(samples), samples=tuple(samples))))
-        url = filled(address, Reader([], sketch, (*item, *sketch.values)), item[0])
+        url = filled(address, Reader([], sketch, (*item, *(term for term in sketch.values if term != items))), item[0])
         if url and any(term in item for term in url[1]):
             call = HttpStep(id=sketch.new_id(f"get {_noun(url[0])}"), title=f"Get {_noun(url[0])}", url=url[0])
             collect: Json = {key: item[0].value, "reply": f"{{{{ {call.id}.json }}}}"}
             each = ForEachStep(id=id, title=f"For each {label}", items=items.value, steps=[call], collect=collect)
             looped = sketch.then(each, *url[1])
             rows = [row for seen in _seen(looped, f"{id}.results") if isinstance(seen, list) for row in seen]
-            named = {term.name: term for term in reversed(columns(rows))}
+            named = {term.name: term for term in reversed(columns(rows)) if term.type != "object"}
             yield looped.but(table=Table(label, f"{id}.results", tuple(reversed(named.values()))), earlier=None)
 
 

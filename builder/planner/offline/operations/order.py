@@ -1,0 +1,169 @@
+"""Operations that order rows, and keep the top ones."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from builder.planner.offline.conditions import Cond
+from builder.planner.offline.grammar import choices, phrase
+from builder.planner.offline.operations.rows import filtered
+from builder.planner.offline.operations.table import Readings, operation
+from builder.planner.offline.sketch import Sketch, Table, Term
+from contract.workflow.data_steps import TableStep
+from contract.workflow.table import Limit, Sort, SortKey
+
+
+@dataclass(frozen=True)
+class Direction:
+    descending: bool
+    of: str = "any"
+    """What it can order: numbers, text, dates or anything."""
+
+
+choices(
+    "extreme",
+    {
+        "highest|largest|biggest|greatest|longest|most [expensive|common|frequent|popular]|best [seller|sellers|selling]|top": Direction(
+            True, "number"
+        ),
+        "lowest|smallest|shortest|least [expensive|common]|fewest|cheapest|worst|bottom": Direction(False, "number"),
+        "newest|latest|most recent": Direction(True, "date"),
+        "oldest|earliest|soonest": Direction(False, "date"),
+    },
+)
+choices(
+    "direction",
+    {
+        "[in] (descending|desc|decreasing) [order]": Direction(True),
+        "[in] (ascending|asc|increasing) [order]": Direction(False),
+        "[from] (high|highest|largest|biggest|most) to (low|lowest|smallest|least)": Direction(True, "number"),
+        "[from] (low|lowest|smallest|least) to (high|highest|largest|biggest|most)": Direction(False, "number"),
+        "[from] (a-z|a to z)|alphabetically|[in] alphabetical [order]": Direction(False, "text"),
+        "[from] (z-a|z to a)|[in] reverse alphabetical [order]": Direction(True, "text"),
+    },
+)
+AT_THE_TOP = "(first|at top|on top)"
+phrase("direction", f"{{extreme}} {AT_THE_TOP}")(lambda extreme: extreme)
+
+Key = tuple[Term | None, Direction]
+phrase("key", "{column} [[,] {direction}|LP {direction} RP]")(
+    lambda column, direction=None: (column, direction or Direction(False))
+)
+phrase(
+    "ranking", f"{{direction:extreme}} {{column}} {AT_THE_TOP}", "[{column}] {direction}", "{direction} by {column}"
+)(lambda direction, column=None: (column, direction))
+phrase("keys", "{key}")(lambda key: (key,))
+phrase("keys", "{key} (,|[,] (then|and then|and) [by]) {keys}")(lambda key, keys: (key, *keys))
+
+
+def _is_date(term: Term) -> bool:
+    return bool(term.samples) and all(
+        str(cell)[:4].isdigit() and str(cell)[4:5] == "-" for cell in term.samples if cell
+    )
+
+
+def _sort_keys(table: Table, key: Key) -> Iterator[tuple[Term, bool]]:
+    named, direction = key
+    shown = tuple(term for term in table.columns if term.name in table.shown and direction.of != "number")
+    usual = (table.ranked_by,) if table.ranked_by and direction.of in ("number", "any") else shown or table.columns
+    for term in (named,) if named else usual:
+        if direction.of == "date":
+            fit = term if _is_date(term) or (named and term.type == "any") else None
+        else:
+            fit = term if direction.of == "any" else term.typed("number" if direction.of == "number" else "text")
+        other_dates = any(str(cell).count("/") == 2 or str(cell).count(".") == 2 for cell in term.samples)
+        if fit and fit.type not in ("list", "object") and not (other_dates and direction.of != "text"):
+            yield fit, direction.descending
+
+
+def _sorted(sketch: Sketch, keys: list[tuple[Term, bool]]) -> Sketch:
+    by = [SortKey(value=term.value, descending=down) for term, down in keys]
+    title = f"Sort by {', then '.join(term.name + ', descending' * down for term, down in keys)}"
+    return sketch.on_rows(f"sort by {keys[0][0].name}", title, Sort(by=by), *(term for term, _ in keys))
+
+
+@operation(
+    "rows",
+    "@sort [@them|{rows}|{which}|list|table|csv] (by|on) {keys}",
+    "@sort [@them|{rows}] [with] {ranking}",
+    "in order of {keys}",
+    offer="Sort by …, highest first",
+    attaches=True,
+)
+@operation("rows", "[with] {ranking}", attaches=True)
+def sort(
+    sketch: Sketch, keys: tuple[Key, ...] = (), ranking: Key | None = None, rows: str = "", which: Cond | None = None
+) -> Readings:
+    if ranking and sketch.steps and _last_sort(sketch):
+        return  # straight after a sort, it is that sort's direction or its tie-break
+    for kept in filtered(sketch, which):
+        first, *rest = (ranking,) if ranking else keys
+        later = [fit for key in rest for fit in _sort_keys(kept.rows, key)]
+        for fit in _sort_keys(kept.rows, first) if len(later) == len(rest) else ():
+            yield _sorted(kept, [fit, *later])
+
+
+def _last_sort(sketch: Sketch) -> tuple[TableStep, Sort] | None:
+    """The step that gives the table, if it is a sort."""
+    for step in sketch.steps:
+        if isinstance(step, TableStep) and sketch.rows.expression == f"{step.id}.rows":
+            return (step, step.operations[-1]) if step.operations and isinstance(step.operations[-1], Sort) else None
+    return None
+
+
+@operation("rows", "([break] ties [broken]|(if|when) tied|on tie) [:|->] [by] ({key}|{key:ranking})")
+def break_ties(sketch: Sketch, key: Key) -> Readings:
+    for step, last in filter(None, [_last_sort(sketch)]):
+        for term, down in _sort_keys(sketch.rows, key):
+            both = Sort(by=[*last.by, SortKey(value=term.value, descending=down)])
+            yield sketch.using(term).replacing(step, operations=[both], title=f"{step.title}, then {term.name}")
+
+
+def limited(sketch: Sketch, count: int) -> Sketch:
+    return sketch.on_rows(f"first {count}", f"Keep the first {count}", Limit(count=count))
+
+
+@operation(
+    "rows",
+    "[@keep] [@only] ({extreme} {count}|{count} {extreme}) [{rows}|{which}] [(by|on|based on) {column}] [[,] {again:direction}]",
+    "[@keep] [@only] {count} {rows} with {extreme} {column} [[,] {again:direction}]",
+    "[@keep] {count} {extreme} {column}",
+    offer="Keep the top … by …",
+)
+def top(
+    sketch: Sketch,
+    extreme: Direction,
+    count: int,
+    column: Term | None = None,
+    rows: str = "",
+    which: Cond | None = None,
+    again: Direction | None = None,
+) -> Readings:
+    if again and again.descending != extreme.descending:
+        return
+    if (last := _last_sort(sketch)) and not column and not which:
+        if last[1].by[0].descending == extreme.descending or extreme == Direction(True, "number"):
+            yield limited(sketch, count)
+        return
+    for kept in filtered(sketch, which):
+        yield from (limited(_sorted(kept, [key]), count) for key in _sort_keys(kept.rows, (column, extreme)))
+
+
+@operation(
+    "rows",
+    "(which|what|@keep) ({rows}|{shown:column}) (has|had|have|with|@is) {extreme} [{column}]",
+    "who (has|had|@is) {extreme} [{column}]",
+    "(which is|@work_out) {extreme} {rows} by {column}",
+)
+def best(
+    sketch: Sketch, extreme: Direction, column: Term | None = None, shown: Term | None = None, rows: str = ""
+) -> Readings:
+    repeats = shown and len({*map(str, shown.samples)}) < len(shown.samples)
+    if not repeats:  # "which region has the highest sales" may well mean its total
+        yield from (
+            found.assuming("Of rows that tie, the first is taken.") for found in top(sketch, extreme, 1, column)
+        )
+
+
+@operation("rows", "[@keep] [@only] first {count} [{rows}] [only]", "limit [@them] to {count} [{rows}]")
+def first_rows(sketch: Sketch, count: int, rows: str = "") -> Readings:
+    yield limited(sketch, count)

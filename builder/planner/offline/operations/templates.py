@@ -1,0 +1,85 @@
+"""Texts with blanks: written out in the goal, or found in the example."""
+
+import re
+from collections.abc import Iterator
+
+from builder.planner.offline.grammar import Found, Reader, scanner
+from builder.planner.offline.operations.table import Readings, operation
+from builder.planner.offline.sketch import INPUTS, Sketch, Term
+from builder.planner.offline.terms import closest
+from contract.workflow.data_steps import TemplateStep
+
+BLANK = re.compile(r"<([^<>]+)>|\{\{?([^{}]+)\}\}?")
+
+
+def filled(text: str, reader: Reader, fallback: Term | None = None) -> tuple[str, tuple[Term, ...]] | None:
+    """A text with `<name>` blanks as a template, and the terms in it; None if a blank names nothing."""
+    blanks = {found[0]: re.sub(r"^(its|the) ", "", (found[1] or found[2]).strip()) for found in BLANK.finditer(text)}
+    terms = {}
+    for blank, said in blanks.items():
+        unknown = [reader.invent(said)] if reader.invent else [fallback] if fallback and len(blanks) == 1 else []
+        found = closest(said, reader.terms) or unknown
+        if len(found) != 1:
+            return None
+        terms[blank] = found[0].typed("text") or found[0]
+    if re.search(r"\{[{%#]", BLANK.sub("", text)):
+        return None
+    return BLANK.sub(lambda found: str(terms[found[0]].value), text), tuple(terms.values())
+
+
+@scanner("template")
+def _template(reader: Reader, at: int) -> Iterator[Found]:
+    token = reader.tokens[at]
+    if token.kind == "quoted" and (found := filled(token.text[1:-1], reader)) and found[1]:
+        yield at + 1, found
+
+
+WRITE = "(write|say|make|build|create|compose|generate|fill in|fill out|reply|greet|@give)"
+
+
+@operation("values", f"{WRITE} [{{label}}] [with|saying|that says|like|as] [:] {{template}}", offer='Write "…"')
+def write(sketch: Sketch, template: tuple[str, tuple[Term, ...]], label: str = "text") -> Readings:
+    id = sketch.new_id(f"write {label}")
+    step = TemplateStep(id=id, title=f"Write the {label}", text=template[0])
+    yield sketch.then(step, *template[1]).giving(Term(label, f"{id}.text", "text"))
+
+
+@operation(
+    "values",
+    f"{WRITE} [{{label}}] [,] (like|as|following|(the same|just) (as|like)) [shown] [in] example",
+    offer="Write the text as in the example",
+)
+def write_as_shown(sketch: Sketch, label: str = "text") -> Readings:
+    """The first example's text, with a blank wherever it shows one of the values."""
+    example = next((example for example in sketch.world.examples if example.expect), None)
+    texts = [value for value in (example.expect or {}).values() if isinstance(value, str)] if example else []
+    if not example or len(texts) != 1 or "{" in texts[0]:
+        return
+    plain = [term for term in sketch.values if term.type in ("text", "number")]
+    seen = sketch.world.observe(sketch, {str(n): term.value for n, term in enumerate(plain)} | {"": ""})
+    shown = seen[sketch.world.examples.index(example)].actual
+    blanks: dict[str, list[tuple[Term, str]]] = {}
+    for n, term in enumerate(plain):
+        if (value := shown.get(str(n))) not in (None, ""):
+            money = f"{value:.2f}" if isinstance(value, int | float) else None
+            if money and re.search(rf"(?<![\d.]){re.escape(money)}(?!\d)", texts[0]):
+                blanks.setdefault(money, []).append((term, f"{{{{ {term.expression} | fixed(2) }}}}"))
+            else:
+                blanks.setdefault(str(value), []).append((term, str(term.value)))
+    pattern = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, sorted(blanks, key=len, reverse=True)))})(?!\w|\.\d)")
+    found = pattern.findall(texts[0]) if blanks else []
+    used = [term for value in found for term, _ in blanks[value]]
+    unused = [term for term in plain if term not in used and term.expression.startswith(INPUTS) and not sketch.steps]
+    if found and len(used) == len(set(found)) and not unused:  # else the example does not show which value goes where
+        template = pattern.sub(lambda value: blanks[value[0]][0][1], texts[0])
+        yield from write(sketch.assuming("The wording is the example's."), (template, tuple(used)), label)
+
+
+@operation("values", "{known} [always] (has|shows|with|is shown with|gets) {places}")
+def shown_with_decimals(sketch: Sketch, known: Term, places: int) -> Readings:
+    step = sketch.steps[-1] if sketch.steps else None
+    blank = re.compile(rf"\{{\{{ {re.escape(known.expression)}( \| fixed\(\d+\))? \}}\}}")
+    if isinstance(step, TemplateStep) and known.type == "number" and blank.search(step.text):
+        yield sketch.replacing(
+            step, text=blank.sub(lambda _: f"{{{{ {known.expression} | fixed({places}) }}}}", step.text)
+        )

@@ -1,0 +1,215 @@
+"""Operations on text and plain lists."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
+from builder.planner.offline.operations.order import Direction
+from builder.planner.offline.operations.table import Readings, operation
+from builder.planner.offline.operations.values import in_hand, in_place
+from builder.planner.offline.sketch import Sketch, Term, Type, formula, literal
+from builder.planner.offline.terms import bracketed
+from builder.planner.offline.words import listed
+from builder.planner.offline.world import open_input
+from contract.workflow.data_steps import ExtractPatternStep
+
+
+@dataclass(frozen=True)
+class Treatment:
+    name: str
+    filter: str
+
+
+choices(
+    "treatment",
+    {
+        "lowercase|lower-case|lowercased|lower case": Treatment("lowercase", "lower"),
+        "uppercase|upper-case|uppercased|upper case|capitals|caps": Treatment("uppercase", "upper"),
+        "title case|title-case|titlecase|capitalise each word|capitalize each word": Treatment("title case", "title"),
+        "trim|trimmed|(trim|strip) (whitespace|spaces) [from|off|around]": Treatment("trim", "trim"),
+        "slugify|[url] slug": Treatment("slug", "slug"),
+    },
+)
+phrase("treatments", "{treatment}")(lambda treatment: (treatment,))
+phrase("treatments", "{treatment} (+|and) {treatments}")(lambda treatment, treatments: (treatment, *treatments))
+
+
+@scanner("subject")
+def _subject(reader: Reader, at: int) -> Iterator[Found]:
+    """A text or list, by its name or as "the text"."""
+    named = [(end, term) for end, term in reader.read("known", at) if term.type in ("text", "list", "any")]
+    yield from named
+    generic = (
+        "it|them|[this|some|given] [(block|piece) of] (text|string|message|input|sentence|document|paragraph|list)"
+    )
+    for end, _ in reader.match(generic, at):
+        if all(end != stop for stop, _ in named):
+            yield from ((end, term) for term in in_hand(reader.sketch, "text", "list"))
+            named.append((end, open_input("text")))
+    yield from (fit for fit in reader.read("name", at) if all(fit[0] != stop for stop, _ in named))
+
+
+def _subjects(sketch: Sketch, subject: Term | None, *types: Type) -> list[Term]:
+    found = [subject] if subject else in_hand(sketch, *types)
+    return [fit for term in found if (fit := term if term.type in types else term.typed(types[0]))]
+
+
+@operation(
+    "values",
+    "[in] {treatments} [{subject}]",
+    "(@convert|@give) {subject} [to|in|into|as] {treatments}",
+    "(make|create|generate|build|@give) {treatments} (from|of|for|out of) {subject}",
+    offer="Make the text lower case",
+)
+def treat(sketch: Sketch, treatments: tuple[Treatment, ...], subject: Term | None = None) -> Readings:
+    for term in _subjects(sketch, subject, "text", "list"):
+        filters = [f"map('{t.filter}') | list" if term.type == "list" else t.filter for t in treatments]
+        treated = formula(term.name, " | ".join([bracketed(term), *filters]), term.type, term)
+        yield in_place(
+            sketch, term, replace(treated, aliases=(treatments[-1].name,)), listed([t.name for t in treatments])
+        )
+
+
+choices(
+    "findable",
+    {
+        "emails|e-mails|(email|e-mail) addresses|every (email|e-mail) [address]": (
+            "emails",
+            r"[\w.%+'-]*\w@[\w-]+(?:\.[\w-]+)+",
+            "",
+        ),
+        "[web] (links|urls)|every [http / https] (link|url)": ("links", r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]']", ""),
+        "numbers": ("numbers", r"(?:(?<![\w-])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?", "number"),
+        "hashtags": ("hashtags", r"(?<![\w&])#\w+", ""),
+        "mentions": ("mentions", r"(?<![\w.])@\w+", ""),
+    },
+)
+
+
+@operation(
+    "values",
+    "(extract|pull [out]|grab|collect|find|pick out|@give) [{once:unique}] {findable} [(from|in|out of|inside) {subject}]",
+    offer="Extract the email addresses from the text",
+)
+def extract(
+    sketch: Sketch, findable: tuple[str, str, str], subject: Term | None = None, once: bool = False
+) -> Readings:
+    name, pattern, conversion = findable
+    for text in _subjects(sketch, subject, "text") if not (sketch.table and sketch.steps and not subject) else ():
+        id = sketch.new_id(f"find {name}")
+        step = ExtractPatternStep(id=id, title=f"Find the {name}", text=str(text.value), pattern=pattern)
+        as_numbers = conversion and not any(
+            isinstance(v, list) and v and isinstance(v[0], str) for v in sketch.world.expected.values()
+        )
+        expression = f"{id}.matches" + " | map('replace', ',', '') | map('number') | list" * bool(as_numbers)
+        found = sketch.then(step, text).giving(Term(name, expression, "list"))
+        yield from distinct(found) if once else [found]
+
+
+choices("unique", {"unique|distinct|different": True})
+
+
+@operation(
+    "values",
+    "(@drop|no|without|with no) (duplicates|repeats|dupes) [(from|in) {subject}]",
+    "(dedupe|deduplicate) [{subject}]|each [one] [only] once|unique [ones] only",
+    attaches=True,
+)
+def distinct(sketch: Sketch, subject: Term | None = None) -> Readings:
+    for term in _plain_lists(sketch, subject):
+        yield in_place(sketch, term, formula("", f"{bracketed(term)} | unique | list", "list", term), "Remove repeats")
+
+
+def _plain_lists(sketch: Sketch, subject: Term | None) -> list[Term]:
+    """Lists of rows have the table operations; with no example, a list is one that an earlier clause made."""
+    lists = _subjects(sketch, subject, "list") if sketch.results or not sketch.world.open else []
+    return [t for t in lists if not any(isinstance(item, dict) for s in t.samples if isinstance(s, list) for item in s)]
+
+
+@operation("values", "@sort [{subject}] [{direction}]", "{direction}", attaches=True)
+def sort_list(sketch: Sketch, subject: Term | None = None, direction: Direction | None = None) -> Readings:
+    order = "sort(reverse=true)" if direction and direction.descending else "sort"
+    for term in _plain_lists(sketch, subject) if not direction or direction.of != "date" else ():
+        yield in_place(sketch, term, formula("", f"{bracketed(term)} | {order}", "list", term), "Sort")
+
+
+LIST_SUMS = {"sum": "{} | sum", "min": "{} | min", "max": "{} | max", "average": "({0} | sum) / ({0} | length)"}
+
+
+@operation("values", "[@work_out] {fn} [of] {subject}", "add {subject} up")
+def sum_list(sketch: Sketch, subject: Term, fn: str = "sum") -> Readings:
+    for term in _plain_lists(sketch, subject):
+        yield sketch.computing(fn, formula(fn, LIST_SUMS[fn].format(bracketed(term)), "number", term))
+
+
+@operation("values", "[@give] (count|how many|number of) [{subject}] [there (are|were)|@is found]")
+def count_list(sketch: Sketch, subject: Term | None = None) -> Readings:
+    for term in _plain_lists(sketch, subject):
+        yield sketch.computing(
+            "count", formula("", f"{bracketed(term)} | length", "number", term), f"Count the {term.name}"
+        )
+
+
+choices("pieces", {"word|words": ("words", "split | length"), "character|characters": ("characters", "length")})
+
+
+@operation(
+    "values",
+    "[@work_out] ((count|how many|number of|count number of|count how many) {pieces}|{pieces} count)"
+    " [[there] [are] [there] (in|of|for) {subject}|{subject} has]",
+    offer="Count the words in the text",
+)
+def count_text(sketch: Sketch, pieces: tuple[str, str], subject: Term | None = None) -> Readings:
+    texts = (
+        [subject]
+        if subject
+        else [term for term in sketch.values if term.type == "text"][-1:]
+        if sketch.results
+        else [None]
+    )
+    for term in (term for text in texts for term in _subjects(sketch, text, "text")):
+        counted = formula("", f"{bracketed(term)} | {pieces[1]}", "number", term)
+        sketch = sketch.assuming("A word is anything between spaces." * (pieces[0] == "words"))
+        yield sketch.computing(pieces[0], replace(counted, aliases=(f"{pieces[0]} count",)), f"Count the {pieces[0]}")
+
+
+@operation("values", "[word (=|is|means) anything|words are] (between|separated by|split on) (whitespace|spaces)")
+def words_are_spaced(sketch: Sketch) -> Readings:
+    if any(term.name == "words" for term in sketch.results):
+        yield sketch
+
+
+choices(
+    "character",
+    {
+        "space|spaces": " ", "comma|commas": ",", "semicolon|semicolons": ";", "underscore|underscores": "_",
+        "hyphen|hyphens|dash|dashes": "-", "newline|newlines|line breaks": "\n",
+    },
+)  # fmt: skip
+phrase("character", "{quoted}")(lambda quoted: quoted)
+
+
+@operation("values", "split {subject} (on|by|at) [each|every] {character}")
+def split_text(sketch: Sketch, subject: Term, character: str) -> Readings:
+    for term in _subjects(sketch, subject, "text") if character else ():
+        pieces = formula("", f"{bracketed(term)} | split({literal(character).expression})", "list", term)
+        yield in_place(sketch, term, pieces, f"Split the {term.name}")
+
+
+@operation("values", "(join|combine) {subject} (with|using|by) {character}")
+def join_list(sketch: Sketch, character: str, subject: Term) -> Readings:
+    spaced = character in ",;" and any(f"{character} " in str(value) for value in sketch.world.expected.values())
+    for term in _plain_lists(sketch, subject):
+        joined = formula("", f"{bracketed(term)} | join({literal(character + ' ' * spaced).expression})", "text", term)
+        yield in_place(sketch, term, joined, f"Join the {term.name}")
+
+
+@operation(
+    "values",
+    "(replace|swap) [every] {old:character} (with|by|for) {new:character} [in {subject}]",
+    "replace {old:character} in {subject} (with|by) {new:character}",
+)
+def replace_text(sketch: Sketch, old: str, new: str, subject: Term | None = None) -> Readings:
+    for term in _subjects(sketch, subject, "text"):
+        expression = f"{bracketed(term)} | replace({literal(old).expression}, {literal(new).expression})"
+        yield in_place(sketch, term, formula("", expression, "text", term), f"Replace {old}")

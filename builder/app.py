@@ -34,7 +34,9 @@ class App:
         self.secrets = Secrets(self.db)
         self.models = Models(self.db, settings, self.secrets)
         self.engine = Engine(self.db, settings)
-        self.sessions = Sessions(self.db, self.engine, self._planner, lambda id: StoredWorkspace(self.db, id))
+        self.sessions = Sessions(
+            self.db, self.engine, self._planner, lambda id: StoredWorkspace(self.db, id), self.secrets
+        )
         self._workers = ThreadPoolExecutor(RUN_WORKERS, thread_name_prefix="run")
 
     def __enter__(self) -> Self:

@@ -2,7 +2,7 @@
 
 import click
 
-from builder.cli import building, checking, publishing, running, serving
+from builder.cli import building, checking, models, publishing, running, secrets, serving
 from builder.cli.output import run_command
 
 COMMANDS = [
@@ -15,6 +15,8 @@ COMMANDS = [
     checking.check,
     checking.replay,
     publishing.publish,
+    models.models,
+    secrets.secrets,
 ]
 
 

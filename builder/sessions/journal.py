@@ -8,6 +8,7 @@ from typing import Any, cast, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
+from builder.resources.redaction import Redactor
 from contract.env import Env
 from contract.errors import SayflowError, Stopped, Unavailable, explain
 from contract.recording import Ask
@@ -36,19 +37,21 @@ def _env(answer: Callable[..., object]) -> Env:
 
 
 class Journal:
-    def __init__(self, world: Env) -> None:
-        self._world = world
+    """The handler gets each answer as it is written down, redacted, so that a replay gives it the same."""
+
+    def __init__(self, world: Env, redact: Redactor) -> None:
+        self._world, self._redact = world, redact
         self.asks: list[Ask] = []
         self.env = _env(self._answer)
 
     def _answer(self, port: str, method: str, *arguments: object) -> object:
         ask = partial(Ask, port=f"{port}.{method}", question=digest(plain(list(arguments))))
         try:
-            answer = getattr(getattr(self._world, port), method)(*arguments)
+            answer = self._redact(getattr(getattr(self._world, port), method)(*arguments))
         except Stopped:
             raise
         except Exception as error:
-            cause = cause_of(error)
+            cause = self._redact(cause_of(error))
             self.asks.append(ask(failure=cause))
             raise Unavailable(cause) from error
         self.asks.append(ask(answer=plain(answer)))

@@ -5,6 +5,8 @@ from functools import partial
 from threading import Event, Thread
 
 from builder.engine import Engine
+from builder.resources.redaction import Redactor
+from builder.resources.secrets import Secrets
 from builder.sessions import ledger
 from builder.sessions.advance import advance
 from builder.sessions.feeds import Hub
@@ -31,8 +33,10 @@ class Runner:
         hub: Hub,
         planner: Callable[[Watch], Planner],
         workspace: Callable[[str], Workspace],
+        secrets: Secrets,
     ) -> None:
         self._db, self._engine, self._hub, self._planner, self._workspace = db, engine, hub, planner, workspace
+        self._secrets = secrets
 
     def drive(self, standing: Standing, turn: Turn | None, stopped: Event) -> None:
         """Run this turn and those that follow by themselves. Raises `Stopped` if it loses the session."""
@@ -41,10 +45,11 @@ class Runner:
 
     def take(self, standing: Standing, turn: Turn, stopped: Event) -> tuple[Standing, Turn | None]:
         session = standing.session
-        watch = self._watch(session.id, turn, stopped)
+        redact = self._secrets.redactor()
+        watch = self._watch(session.id, turn, stopped, redact)
         for _ in range(TRIES):
             runs = TurnRuns(self._engine, session, turn, watch)
-            journal = Journal(Env(self._planner(watch), self._workspace(session.workflow_id), runs))
+            journal = Journal(Env(self._planner(watch), self._workspace(session.workflow_id), runs), redact)
             done = advance(journal.env, turn, session, standing.ctx)  # no transaction is open here
             watch.raise_if_stopped()
             try:
@@ -56,8 +61,9 @@ class Runner:
             return standing, done.next_turn
         raise Unavailable("The draft keeps changing elsewhere.")
 
-    def _watch(self, session_id: str, turn: Turn, stopped: Event) -> Watch:
+    def _watch(self, session_id: str, turn: Turn, stopped: Event, redact: Redactor) -> Watch:
         def steps(run_id: str, events: list[StepEvent]) -> None:
+            events = redact(events)
             try:
                 with self._db.write() as connection:
                     frame = ledger.note_steps(connection, session_id, turn, RunFrame(run_id=run_id, events=events))
@@ -67,7 +73,7 @@ class Runner:
                 self._hub.publish(session_id, [frame])
 
         def passing(frame: type[ProgressFrame | DeltaFrame]) -> Callable[[str], None]:
-            return lambda text: None if stopped.is_set() else self._hub.publish(session_id, [frame(text=text)])
+            return lambda text: None if stopped.is_set() else self._hub.publish(session_id, [frame(text=redact(text))])
 
         return Watch(progress=passing(ProgressFrame), delta=passing(DeltaFrame), steps=steps, stopped=stopped)
 

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from threading import Lock
 
 from builder.engine import Engine
+from builder.resources.secrets import Secrets
 from builder.sessions import ledger
 from builder.sessions.feeds import Feed, Hub
 from builder.sessions.recordings import dump_recording
@@ -17,7 +18,7 @@ from builder.store.database import Database
 from builder.store.sessions import Standing
 from builder.watch import Watch
 from contract.env import Planner, Workspace
-from contract.errors import Unavailable
+from contract.errors import BadInput, Unavailable
 from contract.frames import AcceptedFrame, ProgressFrame, RefusedFrame, SessionView, StoredFrame, Submission
 from contract.offers import refusal
 from contract.recording import Recording
@@ -29,10 +30,15 @@ CLOSING_SECONDS = 2
 
 class Sessions:
     def __init__(
-        self, db: Database, engine: Engine, planner: Callable[[Watch], Planner], workspace: Callable[[str], Workspace]
+        self,
+        db: Database,
+        engine: Engine,
+        planner: Callable[[Watch], Planner],
+        workspace: Callable[[str], Workspace],
+        secrets: Secrets,
     ) -> None:
-        self._db, self._hub = db, Hub()
-        self._runner = Runner(db, engine, self._hub, planner, workspace)
+        self._db, self._hub, self._secrets = db, Hub(), secrets
+        self._runner = Runner(db, engine, self._hub, planner, workspace, secrets)
         self._drives: dict[str, Drive] = {}
         self._accepting = Lock()  # so that drives start in the order of their turns
 
@@ -57,6 +63,10 @@ class Sessions:
             submission = raw if isinstance(raw, Submission) else read_submission(raw)
         except Malformed as error:
             return refused(self._load(session_id), error.client_id, "malformed", str(error))
+        try:
+            submission = submission.model_copy(update={"action": self._secrets.redact(submission.action)})
+        except BadInput as error:
+            return refused(self._load(session_id), submission.id, "malformed", str(error))
         with self._accepting:
             with self._db.write() as connection:
                 standing = sessions.load(connection, session_id)

@@ -1,0 +1,36 @@
+"""`sayflow models`."""
+
+import click
+
+from builder.cli.output import Ending, Exit, json_option, open_app, show
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def models(context: click.Context) -> Ending | None:
+    """Show or test the models. They are set up in the page, or with SAYFLOW_MODEL."""
+    return None if context.invoked_subcommand else context.invoke(show_models)
+
+
+@models.command("show")
+@json_option
+def show_models() -> Ending:
+    """Say which model is in use and why, and name the saved ones."""
+    settings = open_app().models.settings()
+    saved = [f"  {m.name}: {m.model} at {m.base_url}{', with a key' if m.has_key else ''}" for m in settings.saved]
+    data = settings.model_dump(mode="json", exclude={"presets"})
+    return Ending(data, lambda: show(settings.summary, *(["Saved:", *saved] if saved else [])))
+
+
+@models.command()
+@click.argument("name", required=False)
+@json_option
+def test(name: str | None) -> Ending:
+    """Try the model in use, or the one saved as NAME, with a short and a long prompt (about 8,000 tokens)."""
+    from contract.models import ModelTrial
+
+    result = open_app().models.test(ModelTrial(name=name))
+    data = result.model_dump(mode="json") | ({} if result.ok else {"error": result.message})
+    lines = filter(None, [result.message, result.remedy])
+    return Ending(data, lambda: show(*lines), Exit.OK if result.ok else Exit.FAILED)

@@ -1,0 +1,52 @@
+"""`sayflow secrets`."""
+
+import sys
+
+import click
+
+from builder.cli.output import Ending, json_option, open_app, show
+
+
+@click.group()
+def secrets() -> None:
+    """Keep keys and passwords, encrypted. A value is never shown again."""
+
+
+@secrets.command("set")
+@click.argument("name")
+@json_option
+def save(name: str) -> Ending:
+    """Ask for the value, or read it from standard input, so that it stays out of the shell's history."""
+    store = open_app().secrets
+    store.set(name, click.prompt("Value", hide_input=True, err=True) if sys.stdin.isatty() else _piped())
+    problem = next(secret.problem for secret in store.listing() if secret.name == name)
+    return Ending({"name": name, "problem": problem}, lambda: show(f"Saved {name}. {problem or ''}".strip()))
+
+
+@secrets.command("list")
+@json_option
+def listing() -> Ending:
+    """Name the secrets."""
+    found = open_app().secrets.listing()
+    lines = [
+        "  ".join(filter(None, [secret.name, secret.address and f"only for {secret.address}", secret.problem]))
+        for secret in found
+    ]
+    data = {"secrets": [secret.model_dump(mode="json") for secret in found]}
+    return Ending(data, lambda: show(*lines or ["There are no secrets."]))
+
+
+@secrets.command()
+@click.argument("name")
+@json_option
+def remove(name: str) -> Ending:
+    """Delete a secret."""
+    open_app().secrets.remove(name)
+    return Ending({"name": name}, lambda: show(f"Removed {name}."))
+
+
+def _piped() -> str:
+    from builder.files.text import decode
+    from contract import limits
+
+    return decode(sys.stdin.buffer.read(limits.UPLOAD_BYTES + 1), "The value").rstrip("\r\n")

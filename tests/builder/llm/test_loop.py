@@ -1,0 +1,149 @@
+import threading
+from dataclasses import replace
+from itertools import groupby
+
+import pytest
+
+from builder.llm import Model, OutOfTurns, Request, ScriptedProvider, Tool, ToolFailed, Usage, converse, user
+from builder.llm.port import Start, TextDelta
+from builder.llm.scripted import HANG, calls
+from builder.watch import Watch
+from contract import limits
+from contract.errors import Stopped, Unavailable
+
+GO = Request(messages=[user("Go")])
+NUMBER = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
+DOUBLE = Tool("double", "Doubles.", NUMBER, lambda arguments: arguments["n"] * 2)
+CALL = calls(("double", {"n": 1}))
+
+
+def results(request):
+    return [message for message in request.messages if message.role == "tool"]
+
+
+def test_the_events_tell_the_whole_story_and_tokens_are_summed():
+    events = []
+    talk = converse(Model(ScriptedProvider(CALL, "It is two.")), GO, tools=[DOUBLE], listen=events.append)
+    assert " ".join(name for name, _ in groupby(type(event).__name__ for event in events)) == (
+        "Began TurnBegan Start CallDelta Done Replied ToolBegan ToolEnded TurnEnded "
+        "TurnBegan Start TextDelta Done Replied TurnEnded Ended"
+    )
+    assert (talk.text, talk.turns, talk.usage, events[-1].usage) == ("It is two.", 2, Usage(20, 10), Usage(20, 10))
+
+
+def test_calls_run_at_once_and_results_keep_their_order():
+    second_ran = threading.Event()
+    tools = [Tool("slow", "", {}, lambda _: second_ran.wait(10)), Tool("quick", "", {}, lambda _: second_ran.set())]
+    provider = ScriptedProvider(calls(("slow", {}), ("quick", "")), "Done")
+    converse(Model(provider), GO, tools=tools)
+    assert [(m.call_id, m.text) for m in results(provider.requests[1])] == [("call_0", "true"), ("call_1", "null")]
+
+
+def test_writes_run_one_by_one_and_none_starts_after_stop():
+    watch, ran = Watch(), []
+
+    def write(arguments):
+        ran.append(threading.current_thread())
+        watch.stopped.set()
+
+    provider = ScriptedProvider(calls(("send", {}), ("send", {})))
+    with pytest.raises(Stopped):
+        converse(Model(provider), GO, tools=[Tool("send", "", {}, write, writes=True)], watch=watch)
+    assert ran == [threading.current_thread()]
+
+
+def test_no_call_of_a_cut_reply_runs_even_a_whole_one():
+    ran = []
+    provider = ScriptedProvider(calls(("note", {"n": 1}), ("note", '{"n": 2'), stop="length"), "Sorry.")
+    converse(Model(provider), GO, tools=[Tool("note", "", {}, ran.append)])
+    assert ran == []
+    assert [(m.failed, "cut off" in m.text) for m in results(provider.requests[1])] == [(True, True)] * 2
+
+
+@pytest.mark.parametrize(
+    ("call", "told"),
+    [
+        (("triple", {}), "no tool named 'triple'. The tools are: double, broken"),
+        (("double", {"n": "x"}), "n: 'x' is not of type 'integer'"),
+        (("double", "{n:"), "JSON is broken"),
+        (("broken", "[1]"), "not of type 'object'"),
+        (("broken", {}), "The page is gone."),
+    ],
+)
+def test_a_bad_call_goes_back_to_the_model(call, told):
+    def broken(_):
+        raise ToolFailed("The page is gone.")
+
+    provider = ScriptedProvider(calls(call), "Sorry.")
+    converse(Model(provider), GO, tools=[DOUBLE, Tool("broken", "", {}, broken)])
+    (result,) = results(provider.requests[1])
+    assert result.failed and told in result.text
+
+
+def test_a_bug_in_a_tool_is_not_hidden_from_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        converse(Model(ScriptedProvider(CALL)), GO, tools=[replace(DOUBLE, run=lambda _: 1 / 0)])
+
+
+@pytest.mark.parametrize("stall", [[HANG], [Start(), TextDelta("Half"), HANG]])
+def test_stop_interrupts_a_stream(stop_when, stall):
+    provider = ScriptedProvider(stall)
+    with pytest.raises(Stopped):
+        converse(Model(provider), GO, watch=stop_when(provider.hanging))
+
+
+def test_stop_does_not_wait_for_a_tool_that_only_reads(stop_when):
+    began, released, ended = threading.Event(), threading.Event(), threading.Event()
+    slow = replace(DOUBLE, run=lambda _: [began.set(), released.wait(30), ended.set()])
+    with pytest.raises(Stopped):
+        converse(Model(ScriptedProvider(CALL)), GO, tools=[slow], watch=stop_when(began))
+    assert not ended.is_set()
+    released.set()
+
+
+def test_the_hook_can_compact_steer_and_swap_the_model():
+    other = ScriptedProvider("Two.")
+
+    def between(talk):
+        return talk if talk.done else replace(talk, model=Model(other), messages=[user("So far: 2")]).told("Be brief.")
+
+    assert converse(Model(ScriptedProvider(CALL)), GO, tools=[DOUBLE], between=between).text == "Two."
+    assert other.requests[0].text == "So far: 2\n\nBe brief."
+
+
+def test_the_hook_can_follow_up_an_answer():
+    model = Model(ScriptedProvider("Draft", "Checked"))
+    assert (
+        converse(model, GO, between=lambda talk: talk.told("Check it.") if talk.turns == 1 else talk).text == "Checked"
+    )
+
+
+def test_the_hook_can_stop_at_a_budget():
+    model = Model(ScriptedProvider(then=CALL))
+    talk = converse(model, GO, tools=[DOUBLE], between=lambda talk: replace(talk, done=talk.usage.total > 20))
+    assert (talk.turns, talk.answered, talk.text) == (2, False, "")
+
+
+def test_a_model_that_never_finishes_runs_out_of_turns():
+    model = Model(ScriptedProvider(then=CALL))
+    with pytest.raises(OutOfTurns, match="3 turns"):
+        converse(model, GO, tools=[DOUBLE], max_turns=3)
+    assert (model.replies, model.used) == (3, Usage(30, 15))
+
+
+def test_an_endless_reply_is_refused():
+    endless = [Start(), *[TextDelta("a" * limits.MODEL_REPLY_CHARACTERS)] * 2, HANG]
+    with pytest.raises(Unavailable, match="more than the limit"):
+        converse(Model(ScriptedProvider(endless)), GO)
+
+
+@pytest.mark.parametrize(
+    ("written", "answer"),
+    [
+        ("<think>Hm.</think>\n\nYes.", "Yes."),
+        ("Hm.\n</think>\nYes.", "Yes."),
+        ("Write <think> and </think> around it.", "Write <think> and </think> around it."),
+    ],
+)
+def test_reasoning_is_no_part_of_a_text_answer(written, answer):
+    assert converse(Model(ScriptedProvider(written)), GO).text == answer

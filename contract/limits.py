@@ -28,3 +28,6 @@ REPAIRS = 3
 SECRET_CHARACTERS = 20_000
 MODEL_TRIES = 3  # of one request
 MODEL_REPLY_CHARACTERS = 1_000_000
+REDOS = 5  # after a failed self-check
+AGENT_TURNS = 100
+TOOL_RESULT_CHARACTERS = 20_000  # what an agent is shown of one result

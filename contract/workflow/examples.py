@@ -35,8 +35,8 @@ class _WebReplies(RootModel[dict[str, Reply]]):
 
 
 def _web(replies: dict[str, Json]) -> dict[str, Json]:
-    """A step's id is one word; any other key names a request."""
-    return {key: reply for key, reply in replies.items() if not key.isidentifier()}
+    """A step's id is a word, or `skill_step/inner_step`; any other key names a request."""
+    return {key: reply for key, reply in replies.items() if not key.replace("/", "_").isidentifier()}
 
 
 class PinnedDecision(TypedDict):

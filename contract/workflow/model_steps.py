@@ -4,8 +4,9 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field, StringConstraints
 
+from contract import limits
 from contract.shape import JsonObject, Shape
-from contract.workflow.base import BaseStep, Word
+from contract.workflow.base import BaseStep, Value, Word
 
 ADVANCED: JsonObject = {"advanced": True}
 IN_USE = "the model in use"
@@ -28,16 +29,98 @@ class ModelStep(BaseStep):
         return "Sends text to " + " and ".join(f"the model {name}" if name else IN_USE for name in self.models())
 
 
-class LlmStep(ModelStep):
+class SkillVersion(Shape):
+    skill: str = Field(min_length=1, max_length=80)
+    version: int = Field(ge=1, lt=2**31)
+
+
+class SelfCheck(Shape):
+    criteria: str = Field(min_length=1, description="What a good answer must do.")
+    redos: int = Field(default=1, ge=0, le=limits.REDOS)
+
+
+class SubAgent(Shape):
+    prompt: str = Field(min_length=1, description="Its part of the task.")
+    model: str = Field(default="", description="A saved model's name. Empty: the step's.")
+
+
+class WritingStep(ModelStep):
+    """The options that llm and agent steps share."""
+
+    templated = ("system", "attachments", "history", "sub_agents", "self_check")
+
+    system: str = Field(default="", description="Standing instructions.")
+    hint: str = Field(
+        default="", description="A note to write the prompt from. A run does not send it.", json_schema_extra=ADVANCED
+    )
+    follow: SkillVersion | None = Field(
+        default=None, description="A skill whose goal and steps are given as instructions.", json_schema_extra=ADVANCED
+    )
+    attachments: dict[str, Value] = Field(
+        default={}, description="Texts or values by name, given as data.", json_schema_extra=ADVANCED
+    )
+    history: Value = Field(
+        default=None, description="Earlier messages, such as `{{ step.history }}`.", json_schema_extra=ADVANCED
+    )
+    compact_history: bool = Field(
+        default=False, description="Have the model sum the history up first.", json_schema_extra=ADVANCED
+    )
+    sub_agents: list[SubAgent] = Field(
+        default=[],
+        max_length=limits.PARALLEL_ITEMS,
+        description="They work at the same time, and this step merges their answers.",
+        json_schema_extra=ADVANCED,
+    )
+    self_check: SelfCheck | None = Field(
+        default=None, description="The model judges its answer; gives `check`.", json_schema_extra=ADVANCED
+    )
+
+    def output_names(self) -> tuple[str, ...]:
+        return (*self.gives, "history", *(("check", "check_note") if self.self_check else ()))
+
+    def models(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([self.model, *(agent.model or self.model for agent in self.sub_agents)]))
+
+    def skills(self) -> tuple[tuple[str, int], ...]:
+        return ((self.follow.skill, self.follow.version),) if self.follow else ()
+
+
+class LlmStep(WritingStep):
     """Ask a model to write: summarise, translate, draft, answer."""
 
     gives = ("text", "json")
-    templated = ("system", "prompt")
+    templated = ("prompt", *WritingStep.templated)
 
     kind: Literal["llm"] = "llm"
-    system: str = Field(default="", description="Standing instructions.")
     prompt: str
     json_schema: JsonObject | None = Field(default=None, description="If given, `json` is a value that fits it.")
+
+
+class AgentStep(WritingStep):
+    """Have a model pursue the goal in `prompt` with tools. Only for work whose steps cannot be known beforehand."""
+
+    gives = ("text", "plan", "files", "calls")
+    templated = ("prompt", *WritingStep.templated)
+
+    kind: Literal["agent"] = "agent"
+    prompt: str
+    tools: list[Literal["http_get", "code", "files"]] = []
+    may_call: list[SkillVersion] = Field(default=[], description="Skills that it may use as tools.")
+    max_turns: int = Field(default=10, ge=1, le=limits.AGENT_TURNS, json_schema_extra=ADVANCED)
+    max_tokens: int = Field(
+        default=100_000, ge=1, description="Read and written, over all its requests.", json_schema_extra=ADVANCED
+    )
+
+    def skills(self) -> tuple[tuple[str, int], ...]:
+        return (*super().skills(), *((granted.skill, granted.version) for granted in self.may_call))
+
+    def writes(self) -> bool:
+        return bool(self.may_call)
+
+    def reach(self) -> str | None:
+        granted = [f"call the skill {granted.skill}, version {granted.version}" for granted in self.may_call]
+        granted += ["GET any address that the guard allows"] if "http_get" in self.tools else []
+        return f"{super().reach()}" + (f", which may {' and '.join(granted)}" if granted else "")
 
 
 class ClassifyStep(ModelStep):

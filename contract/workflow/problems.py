@@ -11,6 +11,7 @@ FaultCode: TypeAlias = Literal[
     "no_steps", "no_output", "bad_id", "bad_edge", "cycle", "bad_reference", "bad_setting",
     # a step
     "bad_expression", "unknown_name", "wrong_type", "code_error", "timeout", "limit", "http_status",
+    "bad_reply",
     # the result
     "wrong_output", "wrong_calls",
     # the inputs given

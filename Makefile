@@ -10,7 +10,7 @@ DEVELOPMENT := .venv/.development-installed
 MODULES := web/node_modules/.package-lock.json
 BUNDLE := builder/server/static/index.html
 
-.PHONY: run test lint generate format web need-node
+.PHONY: run test test-small-model lint generate format web need-node
 .DELETE_ON_ERROR:
 
 run: $(PRODUCT) $(BUNDLE) # make run ARGS="--port 0"
@@ -19,6 +19,10 @@ run: $(PRODUCT) $(BUNDLE) # make run ARGS="--port 0"
 test: $(DEVELOPMENT) $(BUNDLE) # make test ARGS="-k socket"
 	cd web && npm test
 	@$(BIN)/python -m tools.suite $(ARGS)
+
+test-small-model: $(DEVELOPMENT) # needs llama-server on the path, or in LLAMA_SERVER
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[small-model]'
+	$(BIN)/python -m pytest -q -m small_model tests/small_model $(ARGS)
 
 lint: $(DEVELOPMENT) $(MODULES)
 	$(BIN)/ruff check .

@@ -8,15 +8,23 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
 from pydantic_core import core_schema
 
-from contract import api
+from contract import api, models
 from contract.frames import Frame, Submission
 from contract.runs import RunDetail
 from contract.shape import TAGS, Shape
 
-SENT: list[Any] = [Submission, api.RunRequest, api.ResumeRequest, api.DecideRequest, api.ResolveRequest]
+SENT: list[Any] = [
+    Submission,
+    *(models.ModelForm, models.ModelTrial, models.ModelChoice, models.SecretValue),
+    api.RunRequest,
+    api.ResumeRequest,
+    api.DecideRequest,
+    api.ResolveRequest,
+]
 RECEIVED: list[Any] = [
     Frame,
     RunDetail,
+    *(models.ModelSettings, models.ModelList, models.ModelTest, models.SecretList),
     *(shape for _, shape in inspect.getmembers(api, inspect.isclass) if shape.__module__ == api.__name__),
 ]
 

@@ -147,7 +147,7 @@ def test_a_secret_typed_into_the_chat_is_stored_nowhere(app, chat, key_file):
 def test_a_secret_that_a_service_echoes_stays_out_of_the_session_which_still_replays(app, chat, key_file):
     with WebService({"*": {"text": f"Hello {VALUE}"}}) as service:
         workflow = fetching(service.url, examples=[{"expect": {"said": "Hello"}}])
-        workflow["steps"][1]["values"] = {"said": "{{ call.body }}"}
+        workflow["steps"][1]["values"] = {"said": "{{ call.text }}"}
         chat.open(workflow).act("run_test")
     recording = app.sessions.recording(chat.id)
     assert "Hello [secret crm]" in recording

@@ -1,0 +1,61 @@
+import pytest
+
+from benchmarks.small_model.server import serving
+from builder.llm import CutShort, Request, Tool, ask, converse, user
+from builder.llm.port import TextDelta
+from contract.models import ModelTrial
+from tests.support.model_server import PROTOCOLS
+from tests.support.small_model import SmallModel
+
+pytestmark = pytest.mark.small_model
+
+
+def asking(text, max_tokens=120):
+    return Request(messages=[user(text)], temperature=0, max_tokens=max_tokens)
+
+
+@pytest.fixture(params=PROTOCOLS)
+def model(request, app, small_model):
+    app.models.save("small", small_model.form(request.param))
+    return app.models.get()
+
+
+def test_text_streams(model):
+    events = []
+    talk = converse(model, asking("What is the capital of France?"), listen=events.append)
+    assert "Paris" in talk.text
+    assert sum(isinstance(event, TextDelta) for event in events) > 1
+    assert talk.usage.input and talk.usage.output
+
+
+def test_a_cut_reply_is_not_used(model):
+    with pytest.raises(CutShort):
+        converse(model, asking("Tell a long story.", max_tokens=5))
+
+
+def test_a_tool_call_makes_the_round_trip(model):
+    asked = []
+
+    def weather(arguments):
+        asked.append(arguments)
+        return "It is 17 degrees in Paris."
+
+    city = {"type": "object", "properties": {"city": {"enum": ["Paris", "Rome"]}}, "required": ["city"]}
+    tool = Tool("get_weather", "The weather in a city.", city, weather)
+    talk = converse(model, asking("What is the weather in Paris?", 200), tools=[tool])
+    assert asked and "17" in talk.text
+
+
+def test_a_small_schema_is_kept_to(app, small_model):
+    app.models.save("small", small_model.form())
+    schema = {"type": "object", "properties": {"fine": {"type": "boolean"}}, "required": ["fine"]}
+    answer = ask(app.models.get(), asking("Is the sky blue?"), {**schema, "additionalProperties": False}, tries=1)
+    assert answer["fine"] in (True, False)
+
+
+def test_the_connection_test_tells_a_small_window_from_a_sufficient_one(app, small_model):
+    with serving(context=2048) as url:
+        for protocol in PROTOCOLS:
+            assert app.models.test(ModelTrial(form=SmallModel(url).form(protocol))).outcome == "small_context"
+    result = app.models.test(ModelTrial(form=small_model.form()))
+    assert result.outcome == "ready", result.message

@@ -66,7 +66,6 @@ def test_an_unproven_workflow_needs_a_reason_and_its_failed_run_can_be_fixed(vis
     visitor.press("Publish")
     expect(visitor.cards("publish")).to_contain_text("Checked it by eye")
 
-    visitor.press("Not now")
     visitor.press("Run it on new data")
     visitor.paste("input", '{"weight": 3}')
     visitor.press("Run version 1")

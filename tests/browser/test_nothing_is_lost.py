@@ -1,3 +1,6 @@
+import json
+import socket
+
 from playwright.sync_api import expect
 
 from tests.support.server import ORDERS
@@ -17,11 +20,11 @@ def test_an_action_taken_while_the_server_is_down_happens_once_when_it_is_back(v
 def test_a_socket_lost_before_the_acknowledgement_misses_and_repeats_nothing(visitor):
     page, sent = visitor.page, []
 
-    def relay(socket):
+    def relay(route):
         """Passes the first submission on, and nothing back after it."""
-        upstream, first = socket.connect_to_server(), not sent
-        socket.on_message(lambda message: (sent.append(message), upstream.send(message)))
-        upstream.on_message(lambda message: socket.close() if first and sent else socket.send(message))
+        upstream, first = route.connect_to_server(), not sent
+        route.on_message(lambda message: (sent.append(message), upstream.send(message)))
+        upstream.on_message(lambda message: route.close() if first and sent else route.send(message))
 
     visitor.plan()
     page.route_web_socket("**/socket*", relay)
@@ -72,6 +75,26 @@ def test_a_double_click_on_approve_does_not_publish(visitor):
 
     expect(visitor.button("Redo")).to_be_visible()
     expect(visitor.cards("publish")).to_have_count(0)
+
+
+def test_a_slow_test_shows_progress_and_can_be_stopped(visitor, server, monkeypatch):
+    monkeypatch.setenv("SAYFLOW_ALLOW_HOSTS", "127.0.0.1")
+    server.kill()
+    server.start_again()
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        steps = [
+            {"id": "ask", "kind": "http", "url": f"http://127.0.0.1:{silent.getsockname()[1]}/"},
+            {"id": "give", "kind": "output", "after": ["ask"], "values": {"text": "{{ ask.text }}"}},
+        ]
+        visitor.open_file(json.dumps({"sayflow": 1, "steps": steps, "examples": [{"name": "Slow"}]}))
+        visitor.press("Run the test")
+        expect(visitor.steps("[data-step=ask][data-light=running]")).to_be_visible()
+        expect(visitor.page.get_by_role("region", name="Conversation").get_by_role("status")).to_be_visible()
+        visitor.press("Stop")
+
+        expect(visitor.button("Run the test")).to_be_enabled()
+        expect(visitor.steps("[data-light=running]")).to_have_count(0)
+        expect(visitor.cards("test_result")).to_have_count(0)
 
 
 def test_settings_are_saved(visitor):

@@ -44,8 +44,7 @@ def test_from_a_goal_to_a_published_workflow_that_survives_a_kill(visitor, serve
     expect(page.get_by_text("The canvas is empty")).to_be_visible()
     visitor.press("Redo")
     expect(visitor.steps()).to_have_count(len(planned))
-    if visitor.button("Run the test").get_attribute("data-primary"):
-        visitor.press("Run the test")
+    visitor.press("Run the test")
     expect(visitor.steps("[data-light=succeeded]")).to_have_count(len(planned))
     assert visitor.canvas() == built
 
@@ -97,7 +96,7 @@ def test_a_failed_test_is_repaired_and_passes(visitor):
     expect(visitor.button("Publish")).to_be_enabled()
 
 
-def test_the_curl_line_runs_the_live_version(visitor):
+def test_a_published_workflow_answers_its_curl_line_and_can_become_a_skill(visitor):
     visitor.build()
     visitor.press("Publish")
     visitor.press("Run it on new data")
@@ -107,6 +106,15 @@ def test_the_curl_line_runs_the_live_version(visitor):
 
     reply = subprocess.run(["sh", "-c", f"{line} --noproxy '*'"], capture_output=True, check=True).stdout
     assert list(json.loads(reply)["data"]["outputs"].values()) == [TOTALS]
+
+    visitor.box("Skill name").fill("regional totals")
+    visitor.press("Save as a skill")
+    expect(visitor.cards("build_learning").last).to_contain_text("Saved as the skill “regional-totals”")
+    visitor.page.get_by_role("link", name="Sayflow home").click()
+    visitor.page.locator(".starter").first.click()
+    visitor.page.get_by_label("Start from").select_option("regional-totals")
+    visitor.press("Continue")
+    expect(visitor.cards("decision")).to_contain_text("regional-totals")
 
 
 def test_a_starter_reaches_a_passed_test_by_keyboard_on_a_phone(visitor):

@@ -91,6 +91,13 @@ export type Contract =
   | MergeStepSent
   | MergeStep
   | Mismatch
+  | ModelChoice
+  | ModelForm
+  | ModelInfo
+  | ModelList
+  | ModelSettings
+  | ModelTest
+  | ModelTrial
   | Need
   | NoticeCard
   | Offer
@@ -105,8 +112,10 @@ export type Contract =
   | PlanCard
   | PlannedStep
   | Policy
+  | Preset
   | Proceed
   | ProgressFrame
+  | PromptRequest
   | ProvideTestdata
   | PublishCard
   | PublishWorkflow
@@ -133,8 +142,14 @@ export type Contract =
   | RunRequest
   | RunTest
   | Say
+  | SecretInfo
+  | SecretList
+  | SecretValue
+  | SelfCheckSent
+  | SelfCheck
   | SendGoal
   | SessionView
+  | SkillVersion
   | SkipLearning
   | Slot
   | SortSent
@@ -147,6 +162,8 @@ export type Contract =
   | StepEvent
   | StepRecord
   | Stop
+  | SubAgentSent
+  | SubAgent
   | Submission
   | SubmitRequirements
   | SummaryCard
@@ -169,6 +186,7 @@ export type Contract =
   | WorkflowList
   | WorkflowSummary
   | WorkspaceInfo
+  | WrittenPrompt
   | Frame;
 /**
  * This interface was referenced by `undefined`'s JSON-Schema definition
@@ -815,11 +833,40 @@ export interface LlmStepSent {
    * A saved model's name. Empty: the one in use.
    */
   model?: string;
-  kind: "llm";
   /**
    * Standing instructions.
    */
   system?: string;
+  /**
+   * A note to write the prompt from. A run does not send it.
+   */
+  hint?: string;
+  /**
+   * A skill whose goal and steps are given as instructions.
+   */
+  follow?: SkillVersion | null;
+  /**
+   * Texts or values by name, given as data.
+   */
+  attachments?: {
+    [k: string]: JsonValue;
+  };
+  history?: JsonValue;
+  /**
+   * Have the model sum the history up first.
+   */
+  compact_history?: boolean;
+  /**
+   * They work at the same time, and this step merges their answers.
+   *
+   * @maxItems 8
+   */
+  sub_agents?: SubAgentSent[];
+  /**
+   * The model judges its answer; gives `check`.
+   */
+  self_check?: SelfCheckSent | null;
+  kind: "llm";
   prompt: string;
   /**
    * If given, `json` is a value that fits it.
@@ -827,6 +874,27 @@ export interface LlmStepSent {
   json_schema?: {
     [k: string]: JsonValue;
   } | null;
+}
+export interface SkillVersion {
+  skill: string;
+  version: number;
+}
+export interface SubAgentSent {
+  /**
+   * Its part of the task.
+   */
+  prompt: string;
+  /**
+   * A saved model's name. Empty: the step's.
+   */
+  model?: string;
+}
+export interface SelfCheckSent {
+  /**
+   * What a good answer must do.
+   */
+  criteria: string;
+  redos?: number;
 }
 /**
  * Have a model choose one class for a text. `id.CLASS` is taken for that class, and plain `id` for any.
@@ -1606,11 +1674,40 @@ export interface LlmStep {
    * A saved model's name. Empty: the one in use.
    */
   model: string;
-  kind: "llm";
   /**
    * Standing instructions.
    */
   system: string;
+  /**
+   * A note to write the prompt from. A run does not send it.
+   */
+  hint: string;
+  /**
+   * A skill whose goal and steps are given as instructions.
+   */
+  follow: SkillVersion | null;
+  /**
+   * Texts or values by name, given as data.
+   */
+  attachments: {
+    [k: string]: JsonValue;
+  };
+  history: JsonValue;
+  /**
+   * Have the model sum the history up first.
+   */
+  compact_history: boolean;
+  /**
+   * They work at the same time, and this step merges their answers.
+   *
+   * @maxItems 8
+   */
+  sub_agents: SubAgent[];
+  /**
+   * The model judges its answer; gives `check`.
+   */
+  self_check: SelfCheck | null;
+  kind: "llm";
   prompt: string;
   /**
    * If given, `json` is a value that fits it.
@@ -1618,6 +1715,23 @@ export interface LlmStep {
   json_schema: {
     [k: string]: JsonValue;
   } | null;
+}
+export interface SubAgent {
+  /**
+   * Its part of the task.
+   */
+  prompt: string;
+  /**
+   * A saved model's name. Empty: the step's.
+   */
+  model: string;
+}
+export interface SelfCheck {
+  /**
+   * What a good answer must do.
+   */
+  criteria: string;
+  redos: number;
 }
 /**
  * Have a model choose one class for a text. `id.CLASS` is taken for that class, and plain `id` for any.
@@ -1797,6 +1911,7 @@ export interface Fault {
     | "timeout"
     | "limit"
     | "http_status"
+    | "bad_reply"
     | "wrong_output"
     | "wrong_calls"
     | "bad_input"
@@ -2378,6 +2493,95 @@ export interface KeepDraft {
   kind: "keep_draft";
 }
 /**
+ * What is absent stays as it is.
+ */
+export interface ModelChoice {
+  /**
+   * The saved model to use where none is named.
+   */
+  default?: string | null;
+  /**
+   * Plan without a model. Model steps still use one.
+   */
+  offline?: boolean | null;
+}
+export interface ModelForm {
+  protocol: "openai" | "anthropic";
+  base_url: string;
+  /**
+   * As the endpoint names it. Not needed to list its models.
+   */
+  model?: string;
+  /**
+   * Absent: the saved key, if the address is the same. Empty: no key.
+   */
+  key?: string | null;
+}
+export interface ModelInfo {
+  protocol: "openai" | "anthropic";
+  base_url: string;
+  /**
+   * As the endpoint names it. Not needed to list its models.
+   */
+  model: string;
+  /**
+   * Its saved name, or SAYFLOW_MODEL.
+   */
+  name: string;
+  source: "environment" | "saved";
+  has_key: boolean;
+}
+export interface ModelList {
+  models: string[];
+}
+export interface ModelSettings {
+  in_use: ModelInfo | null;
+  /**
+   * Which model is in use, why, and who plans.
+   */
+  summary: string;
+  default: string | null;
+  offline: boolean;
+  saved: ModelInfo[];
+  presets: Preset[];
+}
+export interface Preset {
+  name: string;
+  title: string;
+  protocol: "openai" | "anthropic";
+  base_url: string;
+  needs_key: boolean;
+  /**
+   * How to get it ready.
+   */
+  hint: string;
+  /**
+   * What to do when its context window is too small.
+   */
+  wider_context: string;
+}
+export interface ModelTest {
+  ok: boolean;
+  outcome: "ready" | "failed" | "small_context" | "unsure";
+  message: string;
+  remedy: string | null;
+  seconds: number;
+  /**
+   * What the test used, as the endpoint counted.
+   */
+  tokens: number;
+}
+/**
+ * What to test, or list the models of: a form, a saved model, or with neither the model in use.
+ */
+export interface ModelTrial {
+  /**
+   * A saved model. With a form, it only lends its key.
+   */
+  name?: string | null;
+  form?: ModelForm | null;
+}
+/**
  * Start from an existing workflow.
  */
 export interface OpenWorkflow {
@@ -2446,6 +2650,17 @@ export interface Proceed {
 export interface ProgressFrame {
   kind: "progress";
   text: string;
+}
+export interface PromptRequest {
+  workflow: Workflow;
+  /**
+   * An llm or agent step in it.
+   */
+  step: string;
+  /**
+   * Empty: the step's own.
+   */
+  hint: string;
 }
 /**
  * Replace the examples and test on them. With none given, labelled sample inputs are made up.
@@ -2687,6 +2902,21 @@ export interface Say {
   kind: "say";
   text: string;
 }
+export interface SecretInfo {
+  name: string;
+  /**
+   * The only place that it is sent to, if it has one.
+   */
+  address: string | null;
+  saved_at: string;
+  problem: string | null;
+}
+export interface SecretList {
+  secrets: SecretInfo[];
+}
+export interface SecretValue {
+  value: string;
+}
 /**
  * Say what the workflow should do.
  */
@@ -2812,4 +3042,10 @@ export interface WorkspaceInfo {
   planner: string;
   policy: Policy;
   starters: Starter[];
+}
+/**
+ * A suggestion for the step's `prompt`. Nothing is changed.
+ */
+export interface WrittenPrompt {
+  prompt: string;
 }

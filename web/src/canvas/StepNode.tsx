@@ -34,7 +34,7 @@ const LIGHT_ICONS = {
 
 export function StepNode({ id, data: { kind, title, caption, mark, affected, problem } }: NodeProps<StepNodeType>) {
   const lit = useContext(Lights).get(id);
-  const light = mark ? undefined : lit;
+  const light = mark && lit?.status !== "failed" ? undefined : lit; // what changes has not run, but show why it changes
   const selected = useView((view) => view.step === id);
   const LightIcon = light && LIGHT_ICONS[light.status];
   return (

@@ -66,7 +66,9 @@ function Fields({ as, fields, onChange }: { as: Role; fields: Field[]; onChange:
               <TextInput
                 size="xs"
                 aria-label={`Name of ${noun} ${index + 1}`}
-                placeholder="Name"
+                leftSection="Name"
+                leftSectionWidth={48}
+                fz="xs"
                 value={field.name}
                 onChange={(event) => onChange(fields.with(index, { ...field, name: event.target.value }))}
               />

@@ -26,9 +26,9 @@ export function OfferButton({ offer, fields, disabled, form }: Props) {
     <Button
       variant={offer.primary ? "filled" : "default"}
       size="compact-md"
-      fz="sm"
+      fz={13}
       h={34}
-      px="sm"
+      px={offer.primary ? "md" : 9}
       data-primary={offer.primary || undefined}
       type={form ? "submit" : "button"}
       form={form}

@@ -1,5 +1,4 @@
 import { Divider, Stack, Title } from "@mantine/core";
-import { useInterval } from "@mantine/hooks";
 import { useEffect, useState } from "react";
 import { useFetched } from "../api/hooks";
 import type { RunList } from "../contract";
@@ -20,9 +19,12 @@ export function RunPanel() {
 function Runs(published: PublishedProps) {
   const [started, setStarted] = useState<string>();
   const list = useFetched<RunList>(`/workflows/${published.workflowId}/runs`, started);
-  const unsettled = Boolean(list.error || list.data?.runs.some(({ status }) => status === "running"));
-  const { start, stop } = useInterval(list.reload, POLL_MS);
-  useEffect(() => (unsettled ? start() : stop()), [unsettled, start, stop]);
+
+  useEffect(() => {
+    if (!list.data?.runs.some(({ status }) => status === "running")) return;
+    const timer = setTimeout(list.reload, POLL_MS);
+    return () => clearTimeout(timer);
+  }, [list.data, list.reload]);
 
   return (
     <Stack>

@@ -2,6 +2,7 @@ import { Divider, Group, Stack, Text, Title } from "@mantine/core";
 import { MousePointerClick } from "lucide-react";
 import { useView } from "../builder/view";
 import { START } from "../canvas/layout";
+import { StepLink } from "../cards/parts/StepLinks";
 import { useSession } from "../session/store";
 import { Section } from "../ui/Section";
 import { Empty, Problem } from "../ui/States";
@@ -55,11 +56,24 @@ export function StepPanel() {
       {canvas?.problems.map((fault, index) => fault.step === id && <Problem key={index}>{fault.message}</Problem>)}
       {settingsInWords(step).map(([label, value]) => (
         <Section key={label} title={label}>
-          <ValueView value={value} />
+          <Setting value={value} />
         </Section>
       ))}
       <Divider />
       <LastRun step={id} />
     </Stack>
+  );
+}
+
+/** A setting that only names an input or an earlier step's output says where it comes from. */
+function Setting({ value }: { value: unknown }) {
+  const [, source = "", name] = (typeof value === "string" && /^\{\{\s*(\w+)\.(\w+)\s*\}\}$/.exec(value)) || [];
+  const fromStep = useStep(source) !== undefined;
+  if (source === "inputs") return <ValueView value={`The input “${name}”`} />;
+  if (!fromStep) return <ValueView value={value} />;
+  return (
+    <div className="value value-word">
+      The {name} from <StepLink id={source} />
+    </div>
   );
 }

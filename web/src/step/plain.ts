@@ -87,6 +87,7 @@ const isUnset = (value: unknown) =>
 export const settingsInWords = (step: Step): [label: string, value: unknown][] =>
   Object.entries(step)
     .filter(([field, value]) => !NOT_SETTINGS.has(field) && !isUnset(value))
+    .toSorted(([a], [b]) => Number(a === "on_error") - Number(b === "on_error"))
     .map(([field, value]) => [humanise(field), inWords(step, field, value)]);
 
 /** `operations[0].where` as "Operations › 1 › where". */

@@ -1,5 +1,5 @@
-import { Badge, Group, SimpleGrid, Stack, Text } from "@mantine/core";
-import type { Change } from "../../contract";
+import { Badge, Group, Stack, Text } from "@mantine/core";
+import type { Change, FieldChange } from "../../contract";
 import { placeInWords } from "../../step/plain";
 import { Section } from "../../ui/Section";
 import { capitalise } from "../../ui/words";
@@ -15,21 +15,41 @@ export function Changes({ changes }: { changes: Change[] }) {
         <Badge color={CHANGE_COLORS[change.kind]}>{capitalise(change.kind)}</Badge>
         {change.step ? <StepLink id={change.step} title={change.title} /> : change.title}
       </Group>
-      {change.fields.map(({ path, before, after }) => (
-        <div key={path}>
-          <Text size="xs" c="dimmed" mb={2}>
-            {placeInWords(path)}
-          </Text>
-          <SimpleGrid cols={2} spacing="xs">
-            <Section title="Before">
-              <ValueView value={before} />
-            </Section>
-            <Section title="After">
-              <ValueView value={after} />
-            </Section>
-          </SimpleGrid>
-        </div>
+      {change.fields.map((field) => (
+        <Field key={field.path} {...field} />
       ))}
     </Stack>
   ));
+}
+
+const isShort = (value: unknown) => value === null || (typeof value !== "object" && String(value).length < 80);
+
+function Field({ path, before, after }: FieldChange) {
+  const place = (
+    <Text span size="xs" c="dimmed">
+      {placeInWords(path)}
+    </Text>
+  );
+  if (isShort(before) && isShort(after)) {
+    return (
+      <Group gap="2px 6px" className="field-change">
+        {place}
+        {before !== null && <del>{String(before)}</del>}
+        {after !== null && <ins>{String(after)}</ins>}
+      </Group>
+    );
+  }
+  return (
+    <div>
+      {place}
+      <div className="side-by-side">
+        <Section title="Before">
+          <ValueView value={before} />
+        </Section>
+        <Section title="After">
+          <ValueView value={after} />
+        </Section>
+      </div>
+    </div>
+  );
 }

@@ -22,6 +22,11 @@ interface Edits {
   sentFrom?: number;
 }
 
+/** The form's button is always in sight, but its end may not be. */
+function reveal(element: HTMLElement | null) {
+  element?.scrollIntoView({ block: "nearest" });
+}
+
 /** The form that can be filled in now. Its button is among the offers, which name it by its id. */
 export function OpenForm({ card, seq }: { card: FormCard; seq: number }) {
   const sessionId = useSession((state) => state.id);
@@ -91,7 +96,11 @@ export function OpenForm({ card, seq }: { card: FormCard; seq: number }) {
           </Fold>
         ))}
         {asking && blank && <NoExample purpose={card.purpose} onProceed={sendForm} />}
-        <Problem>{task.error}</Problem>
+        {task.error && (
+          <div ref={reveal}>
+            <Problem>{task.error}</Problem>
+          </div>
+        )}
       </Stack>
     </form>
   );

@@ -35,7 +35,7 @@ class App:
         self.models = Models(self.db, settings, self.secrets)
         self.engine = Engine(self.db, settings)
         self.sessions = Sessions(
-            self.db, self.engine, self._planner, lambda id: StoredWorkspace(self.db, id), self.secrets
+            self.db, self.engine, self._planner, lambda id: StoredWorkspace(self.db, self.models, id), self.secrets
         )
         self._workers = ThreadPoolExecutor(RUN_WORKERS, thread_name_prefix="run")
 
@@ -69,7 +69,7 @@ class App:
             preferences.put(connection, policy)
 
     def needs(self, workflow: Workflow) -> list[Need]:
-        return StoredWorkspace(self.db, "").needs(workflow)
+        return StoredWorkspace(self.db, self.models, "").needs(workflow)
 
     def list_workflows(self) -> list[WorkflowSummary]:
         with self.db.read() as connection:

@@ -5,11 +5,13 @@ from typing import Literal
 
 from pydantic import Field
 
+from contract import limits
 from contract.frames import SessionView, StoredFrame
 from contract.runs import InboxItem, Run
 from contract.shape import Json, JsonObject, Shape
 from contract.states import Phase
 from contract.workflow.examples import Example
+from contract.workflow.model import Workflow
 from contract.workspace import Policy, Version
 
 
@@ -94,6 +96,18 @@ class Reading(Shape):
     value: Json
     text: str = Field(description="The content, decoded.")
     rows: list[JsonObject] | None = Field(default=None, description="Its rows, if it is a table.")
+
+
+class PromptRequest(Shape):
+    workflow: Workflow
+    step: str = Field(description="An llm or agent step in it.")
+    hint: str = Field(default="", max_length=limits.GOAL_CHARACTERS, description="Empty: the step's own.")
+
+
+class WrittenPrompt(Shape):
+    """A suggestion for the step's `prompt`. Nothing is changed."""
+
+    prompt: str
 
 
 class ApiKey(Shape):

@@ -1,26 +1,33 @@
 """The real ports behind a turn's `Env`."""
 
 import re
+from collections import defaultdict
 from itertools import count
 
 from builder.engine import Engine
+from builder.llm import Models, NotConnected
 from builder.store import preferences, skills, workflows
 from builder.store.database import Database
 from builder.watch import Watch
+from contract.errors import Unavailable
 from contract.runs import Report, RunDetail
 from contract.turn import Session, Turn
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
+from contract.workflow.model_steps import ModelStep
+from contract.workflow.names import listing
 from contract.workflow.problems import Need
+from contract.workflow.steps import walk
 from contract.workspace import Draft, Policy, Resource, Skill, Version
 
 SKILLS_OFFERED = 3
 LEAST_LIKENESS = 0.3
+ANY_MODEL = "any"
 
 
 class StoredWorkspace:
-    def __init__(self, db: Database, workflow_id: str) -> None:
-        self._db, self._workflow_id = db, workflow_id
+    def __init__(self, db: Database, models: Models, workflow_id: str) -> None:
+        self._db, self._models, self._workflow_id = db, models, workflow_id
 
     def draft(self) -> Draft:
         with self._db.read() as connection:
@@ -40,9 +47,34 @@ class StoredWorkspace:
             return preferences.get(connection, Policy)
 
     def needs(self, workflow: Workflow) -> list[Need]:
-        return []  # no kind of step has anything to connect
+        return [
+            Need(kind="model", name=name or ANY_MODEL, reason=_missing_model(name, steps), steps=steps)
+            for name, steps in self._model_users(workflow).items()
+            if not self._models.connected(name or None)
+        ]
 
     def resources(self, workflow: Workflow) -> list[Resource]:
+        models = [self._model(name, steps) for name, steps in self._model_users(workflow).items()]
+        return [*models, *self._similar_skills(workflow)]
+
+    def _model_users(self, workflow: Workflow) -> dict[str, list[str]]:
+        """The steps that ask each saved model; the empty name is the one in use."""
+        users = defaultdict(list)
+        for step in walk(workflow.steps):
+            for name in step.models() if isinstance(step, ModelStep) else ():
+                users[name].append(step.id)
+        return users
+
+    def _model(self, name: str, steps: list[str]) -> Resource:
+        try:
+            label = self._models.get(name or None).label
+        except NotConnected:
+            return Resource(kind="model", name=name or ANY_MODEL, reason=_missing_model(name, steps), state="missing")
+        except Unavailable as error:
+            return Resource(kind="model", name=name or ANY_MODEL, reason=str(error), state="needs_setup")
+        return Resource(kind="model", name=name or label, reason=f"It answers {listing(steps)}.", state="ready")
+
+    def _similar_skills(self, workflow: Workflow) -> list[Resource]:
         with self._db.read() as connection:
             goals = skills.goals(connection)
         likeness = {name: _likeness(workflow.goal, goal) for name, goal in goals.items()}
@@ -55,6 +87,12 @@ class StoredWorkspace:
     def skill(self, name: str) -> Skill | None:
         with self._db.read() as connection:
             return skills.latest(connection, name)
+
+
+def _missing_model(name: str, steps: list[str]) -> str:
+    if name:
+        return f"No model is saved as {name}, for {listing(steps)}. Add it in Settings."
+    return f"No model is connected, for {listing(steps)}. Connect one in Settings, or set SAYFLOW_MODEL."
 
 
 def _likeness(one: str, other: str) -> float:

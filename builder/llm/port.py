@@ -1,7 +1,6 @@
 """The provider port: one request in, a stream of events out."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Literal, Protocol, TypeAlias
 
@@ -124,16 +123,18 @@ class Line:
 
     def __init__(self) -> None:
         self.dropped = False
-        self._on_drop = ExitStack()
+        self._hang_ups: list[Callable[[], object]] = []
 
     def on_drop(self, hang_up: Callable[[], object]) -> None:
-        self._on_drop.callback(hang_up)
+        """It may be called twice."""
+        self._hang_ups.append(hang_up)
         if self.dropped:
-            self.drop()
+            hang_up()
 
     def drop(self) -> None:
         self.dropped = True
-        self._on_drop.pop_all().close()
+        for hang_up in self._hang_ups:
+            hang_up()
 
 
 class Provider(Protocol):

@@ -36,7 +36,7 @@ class Redactor:
 
     def _walk(self, value: object) -> object:
         if isinstance(value, str):
-            if not any(form in value for form in self._marks):  # far quicker than the pattern
+            if len(value) < SHORTEST or not any(form in value for form in self._marks):  # far quicker than the pattern
                 return value
             return self._pattern.sub(lambda found: self._marks.get(found[0], found[0]), value)
         if isinstance(value, dict):

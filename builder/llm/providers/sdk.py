@@ -168,8 +168,10 @@ def _blamed(error: Rejected, sent: set[str], too_long: bool) -> set[str]:
     """The optional fields to try without: those that the error names, or all if it is a bare refusal."""
     if error.status not in (400, 422, 500, 501):
         return set()
+    if too_long:  # some endpoints count the room that is asked for the reply, used or not
+        return {name for name in sent if name.startswith("max_")}
     named = {name for name in sent if re.search(name + ALIASES.get(name, ""), error.body, re.IGNORECASE)}
-    return named or (sent if error.status < 500 and not too_long else set())
+    return named or (sent if error.status < 500 else set())
 
 
 def _tie(line: Line, name: str, info: Mapping[str, Any]) -> None:

@@ -138,7 +138,7 @@ def test_a_refusal_that_no_field_caused_teaches_nothing(model, server):
 
 
 def test_a_token_limit_too_large_for_one_prompt_is_kept_for_the_next(app, server):
-    server.turns = [error(400, "'max_tokens' or 'max_completion_tokens' is too large for the context length"), "a", "b"]
+    server.turns = [error(400, "The maximum context length is 8192; you requested 14192"), "a", "b"]
     model = connect(app, server.form())
     assert [converse(model, HELLO).text, converse(model, HELLO).text] == ["a", "b"]
     assert "max_tokens" in server.bodies[-1]

@@ -69,7 +69,7 @@ def _places(workflow: Workflow, end: OutputStep, world: World) -> Iterator[Sketc
     """Each table that new steps could work on, the latest first; then the single values."""
     steps = tuple(step for step in workflow.steps if step is not end)
     whole = Sketch(world, steps=steps, tail=tuple(end.after), taken=(end.id,))
-    sources = [
+    sources: list[tuple[str, tuple[str, ...], Step | None]] = [
         (f"{s.id}.rows" if isinstance(s, TableStep) else f"{s.id}.data", (s.id,), s)
         for s in steps
         if isinstance(s, TableStep | ParseStep)

@@ -37,10 +37,14 @@ def answered(goal: str, answers: Sequence[Answer]) -> tuple[str, list[str]]:
         clause = quoted[1] if quoted and answer.question.id.startswith("clause") else None
         if clause is None:
             goal = f"{goal}\n{text}"
-        elif clause not in goal and (start := clause.removesuffix(f", otherwise {BLANK}")) in goal:
-            rest = re.sub(r"(?i)^(otherwise|else)\W*", "", text)
-            goal = goal.replace(start, f"{start}, otherwise {'nothing' if _WAIVER.fullmatch(text) else rest}", 1)
-        elif clause in goal and _WAIVER.fullmatch(text):
+        elif clause not in goal:  # a decision that lacked its last case
+            start = clause.removesuffix(f", otherwise {BLANK}")
+            rest = re.sub(r"(?i)^(otherwise|else)\b[\s,:]*", "", text)
+            if found := re.search(r"\s+".join(map(re.escape, start.split())), goal, re.I):
+                waived = _WAIVER.fullmatch(text)
+                goal = goal.replace(found[0], "," if waived else f"{found[0]}, otherwise {rest}", 1)
+                left_out += [start] if waived else []
+        elif _WAIVER.fullmatch(text):
             goal = goal.replace(clause, ",", 1)
             left_out.append(clause)
         else:

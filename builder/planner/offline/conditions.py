@@ -88,7 +88,7 @@ def about(cond: Cond, subject: Term | None) -> Cond | None:
     if cond.left:
         return cond
     left = subject and (subject.typed(cond.right.type) if cond.right and cond.right.type != "any" else subject)
-    return left and replace(cond, left=left)
+    return replace(cond, left=left) if left else None
 
 
 def settled(cond: Cond, candidates: tuple[Term, ...]) -> list[Cond]:
@@ -111,7 +111,7 @@ def condition(cond: Cond) -> Condition:
 def spoken(cond: Cond) -> str:
     if isinstance(cond, Several):
         return listed([spoken(part) for part in cond.parts], "and" if cond.all else "or")
-    words = (cond.left and cond.left.name, SPOKEN.get(cond.op, cond.op), cond.right and cond.right.name)
+    words = (cond.left.name if cond.left else "", SPOKEN.get(cond.op, cond.op), cond.right.name if cond.right else "")
     return " ".join(filter(None, words))
 
 
@@ -192,7 +192,7 @@ phrase("texts", "{text} (,|or|, or|/) {texts}")(lambda text, texts: (text, *text
 
 @phrase("test", "{left:known} [of] {texts}")
 def _has_value(left: Term, texts: tuple[str, ...]) -> Cond | None:
-    """With no "is" between them, as in "status paid", only the data can show that two words are a column and a value."""
+    """With no "is", as in "status paid", only the data can show that two words are a column and its value."""
     cells = {str(cell).lower() for cell in left.samples}
     return _is_text(left, texts) if all(text.lower() in cells for text in texts) else None
 
@@ -200,7 +200,7 @@ def _has_value(left: Term, texts: tuple[str, ...]) -> Cond | None:
 @phrase("test", "{left:name} (@is|=|equals|equal to|@is equal to|says) {texts}")
 def _is_text(left: Term, texts: tuple[str, ...]) -> Cond | None:
     text = left.typed("text")
-    return text and several(False, [Test(text, "==", literal(one)) for one in texts])
+    return several(False, [Test(text, "==", literal(one)) for one in texts]) if text else None
 
 
 @phrase("test", "{left:name} [@is|=|equals|of|equal to|@is equal to] {number}")

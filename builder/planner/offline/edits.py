@@ -56,7 +56,8 @@ def edit(*wordings: str) -> Callable[[Callable[..., Options]], Callable[..., Opt
 
 def change(base: Workflow, request: str, answers: Sequence[Answer], world: World) -> Edit:
     workflow, coverage = base, []
-    for part in filter(None, (_bare(part) for part in re.split(r"\n|;|(?<=[a-z\d])\. ", request))):
+    parts = [bare for part in re.split(r"\n|;|(?<=[a-z\d])\. ", request) if (bare := _bare(part))]
+    for part in parts or [request]:
         options = _options(workflow, part, world)
         id = f"{asking.READING}_{digest(part)[:8]}"
         chosen = [options[a.text] for a in answers if a.question.id == id and a.text in options]
@@ -160,9 +161,11 @@ def _swapped(step: Step, old: str | float, new: str | float) -> Step:
 
 
 @edit(
-    r"(?:(?:make|set|change) (?:it|that|the [\w ]+?)(?: to)?|use|it should be|it's) (?P<new>VALUE),? (?:not|instead of|rather than) (?P<old>VALUE)",
+    r"(?:(?:make|set|change) (?:it|that|the [\w ]+?)(?: to)?|use|it should be|it's) (?P<new>VALUE),? (?:not"
+    r"|instead of|rather than) (?P<old>VALUE)",
     r"(?P<new>VALUE),? (?:not|instead of|rather than) (?P<old>VALUE)",
-    r"(?:change|raise|lower|increase|decrease|reduce|switch|move|set)(?: it| (?:the )?[\w ]+?)? from (?P<old>VALUE) to (?P<new>VALUE)",
+    r"(?:change|raise|lower|increase|decrease|reduce|switch|move|set)(?: it| (?:the )?[\w ]+?)? from"
+    r" (?P<old>VALUE) to (?P<new>VALUE)",
     r"(?:change|replace|swap) (?:the )?(?P<old>VALUE) (?:to|with|for|by) (?P<new>VALUE)",
     r"(?P<old>VALUE) (?:->|should be) (?P<new>VALUE)",
 )
@@ -190,7 +193,8 @@ def _retitled(workflow: Workflow, branch: Step, old: object, new: object) -> Wor
 
 
 @edit(
-    r"(?:make|set|change|raise|lower|increase|reduce) (?P<what>it|that|the (?:threshold|limit|cut-?off|minimum|maximum))(?: to)?(?P<top> top)? (?P<new>VALUE)(?: instead)?",
+    r"(?:make|set|change|raise|lower|increase|reduce) (?P<what>it|that|the (?:threshold|limit|cut-?off|minimum"
+    r"|maximum))(?: to)?(?P<top> top)? (?P<new>VALUE)(?: instead)?",
     r"(?:(?:keep|show|give me) )?(?P<what>)(?:the )?(?P<top>top|first) (?P<new>VALUE) instead",
 )
 def _change_threshold(workflow: Workflow, what: str, top: str | None, new: str) -> Options:
@@ -209,8 +213,11 @@ def _change_threshold(workflow: Workflow, what: str, top: str | None, new: str) 
 
 
 @edit(
-    r"(?:flip|reverse|invert) (?:the )?(?:sort order|sort|sorting|order)|(?:sort )?(?:it |them )?the other way(?: a?round)?",
-    r"(?:(?:sort|make|put|order) (?:it |them |the sort )?)?(?:the )?(?P<way>(?:lowest|smallest|oldest|highest|largest|biggest|newest) first|ascending|descending|a-z|z-a)(?: instead)?(?:,? (?:not|instead of) \w+(?: first)?)?",
+    r"(?:flip|reverse|invert) (?:the )?(?:sort order|sort|sorting|order)|(?:sort )?(?:it |them )?the other way(?:"
+    r" a?round)?",
+    r"(?:(?:sort|make|put|order) (?:it |them |the sort )?)?(?:the )?(?P<way>(?:lowest|smallest|oldest|highest"
+    r"|largest|biggest|newest) first|ascending|descending|a-z|z-a)(?: instead)?(?:,? (?:not|instead of) \w+(?:"
+    r" first)?)?",
 )
 def _flip_sort(workflow: Workflow, way: str = "") -> Options:
     wanted = way.lower().startswith(("h", "la", "b", "n", "d", "z"))

@@ -15,7 +15,8 @@ from builder.planner.offline.sketch import Sketch, Term
 from builder.planner.offline.words import FILLERS, Token
 
 SYNONYMS = {
-    "give": "[i|we] (give [back]|return|output|show|list|tell|get|report|want|need|would like|id like) [back] [list of]",
+    "give": "[i|we] (give [back]|return|output|show|list|tell|get|report|want|need|would like|id like) [back]"
+    " [list of]",
     "work_out": "(work out|calculate|compute|figure out|find [out]|determine|what is|whats|@give)",
     "keep": "(keep|select|find|pick [out]|take|include|filter [to|for|down to]|pull out|@give)",
     "drop": "(drop|remove|delete|discard|exclude|skip|ignore|omit|(throw|leave|filter|take|strip|weed) out"
@@ -24,7 +25,8 @@ SYNONYMS = {
     "only": "(only|just)",
     "is": "(is|are|was|were|has been|have been)",
     "isnt": "(@is not|isnt|arent|wasnt|werent|not)",
-    "where": "(where|whose|with|that|which|who|when|if|having|(that|which|who) (have|has)|for which|from|in|on|of|for|worth)",
+    "where": "(where|whose|with|that|which|who|when|if|having|(that|which|who) (have|has)|for which|from|in|on"
+    "|of|for|worth)",
     "if": "(if|when|whenever|where|for)",
     "per": "(per|by|for each|for every|in each|of each|from each|[grouped|broken down|split] by)",
     "sort": "(sort|sorted|order|ordered|rank|ranked|arrange)",
@@ -138,12 +140,12 @@ class Reader:
     def said(self, start: int, end: int) -> str:
         return " ".join(token.text for token in self.tokens[start:end])
 
-    def _starts(self, at: int) -> Iterator[int]:
-        while at < len(self.tokens):
-            yield at
-            if self.tokens[at].key not in FILLERS:
-                break
-            at += 1
+    def _starts(self, at: int) -> range:
+        """Here, and after each filler."""
+        end = at
+        while end < len(self.tokens) and self.tokens[end].key in FILLERS:
+            end += 1
+        return range(at, min(end + 1, len(self.tokens)))
 
     def _run(self, run: Run, at: int, bound: Bound) -> list[tuple[int, Bound]]:
         fits = [(at, bound)]

@@ -38,9 +38,9 @@ def finished(sketch: Sketch) -> Iterator[Sketch]:
         yield _with_outputs(sketch, _usual_outputs(sketch))
         return
     seen = _Seen(sketch)
-    options = [seen.outputs(name, value) for name, value in expected.items()]
-    for chosen in islice(product(*(option or [None] for option in options)), MOST_SHAPES):
-        outputs = {name: output for name, output in zip(expected, chosen, strict=True) if output}
+    options = {name: found for name, value in expected.items() if (found := seen.outputs(name, value))}
+    for chosen in islice(product(*options.values()), MOST_SHAPES):
+        outputs = dict(zip(options, chosen, strict=True))
         yield _with_outputs(sketch, outputs or _usual_outputs(sketch))
 
 
@@ -127,16 +127,15 @@ class _Seen:
         wanted = [row for want, _ in pairs for row in _as_rows(form, want, name)]
         actual = [row for _, seen in pairs for row in _rows(seen.get(""))]
         keys = list(dict.fromkeys(key for row in wanted for key in row))
-        options = []
+        options = {}
         for place, key in enumerate(keys):
             cells = [row.get(key) for row in wanted]
             equal = [t for t in self.columns if not compare(cells, [row.get(t.expression) for row in actual])]
             by_place = self.columns[place : place + 1] if len(keys) == len(self.columns) else []
-            options.append(_best(key, equal) or _best(key, self.columns, unnamed=False)[:1] or by_place or [None])
+            if found := _best(key, equal) or _best(key, self.columns, unnamed=False)[:1] or by_place:
+                options[key] = found
         ending = value[len(value.rstrip("\r\n")) :] if isinstance(value, str) else ""
-        shapes = [
-            {k: t for k, t in zip(keys, terms, strict=True) if t} for terms in islice(product(*options), MOST_SHAPES)
-        ]
+        shapes = [dict(zip(options, terms, strict=True)) for terms in islice(product(*options.values()), MOST_SHAPES)]
         if form == "csv":
             shapes = [{key: _as_written(term, key, str(value)) for key, term in shape.items()} for shape in shapes]
         whole = [shape for shape in shapes if len(shape) == len(keys) or form in ("rows", "csv", "json")]

@@ -94,4 +94,5 @@ def _overview(workflow: Workflow) -> str:
     steps = list(walk(workflow.steps))
     outputs = list(dict.fromkeys(name for step in steps if isinstance(step, OutputStep) for name in step.values))
     doing = "; ".join(_title(step) for step in steps if not isinstance(step, OutputStep))
-    return f"It takes {listed(list(workflow.inputs)) or 'no input'}, and gives {listed(outputs) or 'nothing'}. Its steps: {doing}."
+    inputs = listed(list(workflow.inputs)) or "no input"
+    return f"It takes {inputs}, and gives {listed(outputs) or 'nothing'}. Its steps: {doing}."

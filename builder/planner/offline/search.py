@@ -9,7 +9,17 @@ from builder.planner.offline.operations import OPERATIONS
 from builder.planner.offline.operations.decisions import decided
 from builder.planner.offline.operations.table import Scope
 from builder.planner.offline.sketch import Clause, Sketch, Table, Term, Use, column
-from builder.planner.offline.words import FILLERS, SENTENCE_ENDS, SEPARATORS, Token, sentence, tokenise
+from builder.planner.offline.terms import ROW_WORDS
+from builder.planner.offline.words import (
+    FILLERS,
+    SENTENCE_ENDS,
+    SEPARATORS,
+    Token,
+    likeness,
+    sentence,
+    singular,
+    tokenise,
+)
 from builder.planner.offline.world import open_input
 from contract.workflow.steps import walk
 
@@ -18,6 +28,7 @@ COURTESIES = (
     "|(build|make|create|i want|i need) (workflow|flow) (that|to)|thanks|thank you|hi|hello|steps :|after that|lastly"
 )
 MOST_UNREAD = 8
+WORDING_PLURALS = ("counts", "decimals", "places", "ties", "repeats", "dupes", "values", "results", "capitals", "days")
 
 
 @dataclass
@@ -50,7 +61,7 @@ def search(goal: str, beginnings: list[Sketch]) -> Search:
                 _enter(chart.setdefault((following, following > end or following == len(tokens)), []), moved)
         if not chart:  # no reading gets further, so pass over the clause and go on
             at, sketches = resting
-            end = None if found.unread else background_end(tokens, at, sketches[0])
+            end = 0 if found.unread else background_end(tokens, at, sketches[0])
             if end:
                 aside = f'Taken as background, not as something to do: "{_text(goal, tokens, at, end)}"'
                 sketches = [sketch.assuming(aside) for sketch in sketches]
@@ -106,7 +117,17 @@ def _moves(goal: str, tokens: list[Token], at: int, separated: bool, sketch: Ske
                 for end, slots in (fit for w in operation.wordings for i in starts for fit in reader.match(w, i)):
                     for after in operation.apply(before, **slots):
                         sketch.world.spend()
-                        yield end, _credited(before, after, _text(goal, tokens, at, end))
+                        notes = _other_names_for_rows(reader, at, end) if "rows" in scope else ()
+                        yield end, _credited(before, after.assuming(*notes), _text(goal, tokens, at, end))
+
+
+def _other_names_for_rows(reader: Reader, start: int, end: int) -> Iterator[str]:
+    """In "count the managers" of a table called staff, nothing shows that managers are not a part of it."""
+    for at in range(start, end) if not reader.sketch.world.open else ():
+        word = reader.tokens[at].text
+        is_known = singular(word) in ROW_WORDS or likeness(word, reader.sketch.rows.name) or reader.read("known", at)
+        if not is_known and word not in WORDING_PLURALS and (at + 1, word) in reader.read("rows", at):
+            yield f'"{word}" means every row.'
 
 
 def _reader(tokens: list[Token], sketch: Sketch, scope: Scope) -> Reader | None:

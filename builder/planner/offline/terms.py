@@ -29,7 +29,6 @@ RESERVED = FILLERS | frozenset(
 )
 """Words with a meaning of their own, never taken for a name or value that the examples do not show."""
 SUMMARY_WORDS = frozenset(["total", "sum", "average", "mean", "count", "number", "max", "min", "maximum", "minimum"])
-SCALES = frozenset(["half", "double", "triple", "negative", "absolute", "square", "net", "gross"])
 
 
 def word_runs(reader: Reader, at: int) -> Iterator[tuple[int, str]]:
@@ -80,13 +79,6 @@ def _known(reader: Reader, at: int) -> Iterator[Found]:
 @scanner("name")
 def _name(reader: Reader, at: int) -> Iterator[Found]:
     found = reader.read("known", at)
-    inputs = reader.sketch.world.given_values
-    if not found and len(inputs) == 1 and inputs[0].type == "number" and reader.tokens[at].key not in RESERVED:
-        # "survey score" for `score`: with a single input, the word before it has nothing else to pick out
-        is_plain = reader.tokens[at].kind == "word" and reader.tokens[at].key not in SUMMARY_WORDS | SCALES
-        found = [
-            fit for fit in reader.read("known", at + 1) if is_plain and fit[1] == inputs[0] and not reader.sketch.steps
-        ]
     if reader.invent and reader.tokens[at].key not in FILLERS:
         labels = [(end, said) for end, said in _label(reader, at) if end == at + 1 or _is_noun(said)]
         found = found + [(end, reader.invent(said)) for end, said in labels if all(end != stop for stop, _ in found)]
@@ -207,7 +199,7 @@ FORMULAS = {
     "{a:name} (*|x|times|multiplied by) {b:percent}": "{} * {}",
     "{a:name} (plus|+|increased by) {b:percent} [vat|tax|tip|markup]": "{} * (1 + {})",
     "{a:name} (minus|-|less|reduced by) {b:percent} [discount]": "{} * (1 - {})",
-    "{a:name} with {b:percent} (off|discount)": "{} * (1 - {})",
+    "{a:name} (with|after) {b:percent} (off|discount)": "{} * (1 - {})",
     "{a:name} squared": "{} ** 2",
     "half [of] {a:atom}": "{} / 2",
     "(twice|double) {a:atom}": "{} * 2",

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, cast
 
 Kind = Literal["url", "braces", "quoted", "number", "word", "mark"]
@@ -71,6 +72,7 @@ def singular(word: str) -> str:
     return word[:-1] if len(word) > 2 and word.endswith("s") and not word.endswith(("ss", "tus")) else word
 
 
+@lru_cache(maxsize=20_000)
 def stems(name: str) -> tuple[str, ...]:
     """`Unit Prices`, `unit_price` and `unitPrice` all give ("unit", "price")."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower().replace("e-mail", "email")

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from builder.engine import Engine
 from builder.files.tables import read_table
@@ -21,7 +21,7 @@ from contract.workflow.model import Input, Workflow
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.steps import Step
 
-EFFORT = 4_000
+EFFORT = 600
 """Tries that one goal may take; an ordinary one takes a few dozen."""
 FIELD_DEPTH = 3
 SAMPLES = 500
@@ -151,7 +151,7 @@ def _table(term: Term) -> Table | None:
         texts = [str(sample).strip() for sample in samples]
         is_json = texts[0].startswith("[")
         try:
-            samples = [json.loads(text) if is_json else csv_rows(text) for text in texts]
+            samples = [cast(Json, json.loads(text) if is_json else csv_rows(text)) for text in texts]
         except (ValueError, RecursionError):
             return None
         reader = ParseStep(id=id, title=f"Read the {name}", text=str(term.value), format="json" if is_json else "csv")

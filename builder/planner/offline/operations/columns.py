@@ -72,7 +72,8 @@ NOTHING_ELSE = "[only] [in (that|this) order] [[,] [and] nothing else]"
 
 @operation(
     "rows",
-    f"(@keep [@only]|@only|with [@only]|[@keep] [@only] (column|columns|fields) [:]) {{columns:column+}} {NOTHING_ELSE}",
+    f"(@keep [@only]|@only|with [@only]|[@keep] [@only] (column|columns|fields) [:]) {{columns:column+}}"
+    f" {NOTHING_ELSE}",
     "{columns:column+} only",
     offer="Keep only the … column",
 )
@@ -88,7 +89,7 @@ def pick_columns(sketch: Sketch, columns: tuple[Term, ...]) -> Readings:
         )
 
 
-@operation("rows", "with @only {columns:column+} [column|columns]", attaches=True)
+@operation("rows", "with (@only|[@only] (columns|fields)) {columns:column+} [column|columns]", attaches=True)
 def pick_in_passing(sketch: Sketch, columns: tuple[Term, ...]) -> Readings:
     yield from pick_columns(sketch, columns)
 
@@ -193,7 +194,10 @@ def _mine(reader: Reader, at: int) -> Iterator[Found]:
     yield from ((end, said) for end, said in word_runs(reader, at) if table and likeness(said, table.name))
 
 
-ON = "[[,|.|?] [match|matching|matched] (on|by|using) {key:column}|[,] LP {key:column} [(on|in) {mine}] = {other_key:label} [(on|in) {other}] RP]"
+ON = (
+    "[[,|.|?] [match|matching|matched] (on|by|using) {key:column}|[,] LP {key:column} [(on|in) {mine}] ="
+    " {other_key:label} [(on|in) {other}] RP]"
+)
 phrase("absent", "(@isnt|missing) (in|from|on)|(with|have|has) no [matching]")(lambda: True)
 
 
@@ -250,7 +254,8 @@ def _joined(sketch: Sketch, other: Table, key: Term | None, other_key: str, titl
 
 @operation(
     "rows",
-    "(if|when) [theres|there is] no (match|such {other}) [,] [keep ({mine}|row|it) and] (put|use|show|write) {text} [(as|for) {label}]",
+    "(if|when) [theres|there is] no (match|such {other}) [,] [keep ({mine}|row|it) and] (put|use|show|write)"
+    " {text} [(as|for) {label}]",
 )
 def default_when_missing(
     sketch: Sketch, text: str, label: str = "", mine: str = "", other: Table | None = None

@@ -51,7 +51,10 @@ def _result(reader: Reader, at: int) -> Iterator[Found]:
 
 
 SIZES = ("small", "large", "big", "cheap", "expensive", "old", "no", "valid", "invalid", "up", "down")
-SET = "[{name:label} (@becomes|costs)|set {name:label} to|@give [{name:label} (:|=)]|(its|it is|theyre|they get)|use|say|charge|(mark|label|call) it [as]]"
+SET = (
+    "[{name:label} (@becomes|costs)|set {name:label} to|@give [{name:label} (:|=)]|(its|it is|theyre|they get)"
+    "|use|say|pay|pays|charge|(mark|label|call) it [as]]"
+)
 phrase("told", "(say|return|use|charge|pay|pays|costs|its|it is) {result}")(lambda result: Rule(None, result))
 phrase("outcome", f"{SET} {{result}}")(lambda result, name="": Rule(None, result, name))
 phrase("bare_bound", "{op:ordering} {number}")(lambda op, number: Test(None, op, number))
@@ -112,6 +115,7 @@ def otherwise(sketch: Sketch, outcome: Rule, known: Term | None = None) -> Readi
     "rules",
     "{name:label} (=|:|is) (whether|true (only|exactly) (if|when)) {cond}",
     "(@give|check|say) (whether|if) {cond}",
+    "flag [it] (if|when) {cond}",
 )
 def whether(sketch: Sketch, cond: Cond, name: str = "") -> Readings:
     for start in decided(sketch):

@@ -22,9 +22,8 @@ class Direction:
 choices(
     "extreme",
     {
-        "highest|largest|biggest|greatest|longest|most [expensive|common|frequent|popular]|best [seller|sellers|selling]|top": Direction(
-            True, "number"
-        ),
+        "highest|largest|biggest|greatest|longest|top|most [expensive|common|frequent|popular]"
+        "|best [seller|sellers|selling]": Direction(True, "number"),
         "lowest|smallest|shortest|least [expensive|common]|fewest|cheapest|worst|bottom": Direction(False, "number"),
         "newest|latest|most recent": Direction(True, "date"),
         "oldest|earliest|soonest": Direction(False, "date"),
@@ -124,7 +123,8 @@ def limited(sketch: Sketch, count: int) -> Sketch:
 
 @operation(
     "rows",
-    "[@keep] [@only] ({extreme} {count}|{count} {extreme}) [{rows}|{which}] [(by|on|based on) {column}] [[,] {again:direction}]",
+    "[@keep] [@only] ({extreme} {count}|{count} {extreme}) [{rows}|{which}] [(by|on|based on) {column}] [[,]"
+    " {again:direction}]",
     "[@keep] [@only] {count} {rows} with {extreme} {column} [[,] {again:direction}]",
     "[@keep] {count} {extreme} {column}",
     offer="Keep the top … by …",

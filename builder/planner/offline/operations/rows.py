@@ -130,7 +130,8 @@ choices("end", {"first": "first", "last": "last"})
 
 @operation(
     "rows",
-    "(keep|keeping) {end} [one|entry|row|record|occurrence] [(for|of) each [person|{column}]] [[exactly] as [it was] typed]",
+    "(keep|keeping) {end} [one|entry|row|record|occurrence] [(for|of) each [person|{column}]] [[exactly] as [it"
+    " was] typed]",
     attaches=True,
 )
 def keep_end(sketch: Sketch, end: str, column: Term | None = None) -> Readings:

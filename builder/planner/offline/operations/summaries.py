@@ -60,17 +60,17 @@ def _measure(
 phrase("measure", "{fn} [of] ({rows}|{among:which})", "{fn}")(
     lambda fn, rows="", among=None: Measure(fn, among=among, noun=rows)
 )
-phrase("measure", f"{COUNT} [@them|{{rows}}|{{among:which}}] [there (are|is)|are there|(we|i) have|@is left|left]")(
-    lambda rows="", among=None: Measure("count", among=among, noun=rows)
-)
-phrase("measure", f"{COUNT} @is {{among:states}}", "{rows} count")(
+phrase(
+    "measure", f"{COUNT} [@them|{{rows}}|{{among:which}}] [there (are|is)|are there|[do] (we|i) have|@is left|left]"
+)(lambda rows="", among=None: Measure("count", among=among, noun=rows))
+phrase("measure", f"{COUNT} @is {{among:states}}", "{rows} count", "headcount")(
     lambda among=None, rows="": Measure("count", among=among)
 )
 phrase("measure", f"{COUNT} @isnt {{states}}")(
     lambda states: (among := opposite(states)) and Measure("count", among=among)
 )
 phrase("measure", "how many {of:known}")(lambda of: Measure("sum", of) if of.type == "number" and of.in_row else None)
-phrase("measure", f"{COUNT} (different|distinct|unique) {{column}} [there are|are there]")(
+phrase("measure", f"{COUNT} (different|distinct|unique) {{column}} [there are|are there|[do] (we|i) have]")(
     lambda column: Measure("count_distinct", column)
 )
 

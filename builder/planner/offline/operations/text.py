@@ -25,8 +25,10 @@ choices(
     {
         "lowercase|lower-case|lowercased|lower case": Treatment("lowercase", "lower"),
         "uppercase|upper-case|uppercased|upper case|capitals|caps": Treatment("uppercase", "upper"),
-        "title case|title-case|titlecase|capitalise each word|capitalize each word": Treatment("title case", "title"),
+        "title case|title-case|titlecase"
+        "|(capitalise|capitalize) [first letter of] (each|every) word [in|of]": Treatment("title case", "title"),
         "trim|trimmed|(trim|strip) (whitespace|spaces) [from|off|around]": Treatment("trim", "trim"),
+        "(@drop|collapse) (extra|stray|double|repeated) (spaces|whitespace) [from|in]": Treatment("tidy", "squeeze"),
         "slugify|[url] slug": Treatment("slug", "slug"),
     },
 )
@@ -88,7 +90,8 @@ choices(
 
 @operation(
     "values",
-    "(extract|pull [out]|grab|collect|find|pick out|@give) [{once:unique}] {findable} [(from|in|out of|inside) {subject}]",
+    "(extract|pull [out]|grab|collect|find|pick out|@give) [{once:unique}] {findable} [(from|in|out of|inside)"
+    " {subject}]",
     offer="Extract the email addresses from the text",
 )
 def extract(
@@ -131,6 +134,20 @@ def sort_list(sketch: Sketch, subject: Term | None = None, direction: Direction 
     order = "sort(reverse=true)" if direction and direction.descending else "sort"
     for term in _plain_lists(sketch, subject) if not direction or direction.of != "date" else ():
         yield in_place(sketch, term, formula("", f"{bracketed(term)} | {order}", "list", term), "Sort")
+
+
+@operation("values", "@keep [@only] {subject} [that are] {op:ordering} {number}")
+def filter_list(sketch: Sketch, subject: Term, op: str, number: Term) -> Readings:
+    for term in _plain_lists(sketch, subject):
+        kept = formula("", f"{bracketed(term)} | select('{op}', {number.expression}) | list", "list", term)
+        yield in_place(sketch, term, kept, f"Keep the {term.name} {op} {number.name}")
+
+
+@operation("values", "(join|combine) {parts:known+} (with|using|by|separated by) {character}")
+def join_texts(sketch: Sketch, parts: tuple[Term, ...], character: str) -> Readings:
+    if len(parts) > 1 and all(part.type in ("text", "number") for part in parts):
+        joined = f" ~ {literal(character).expression} ~ ".join(map(bracketed, parts))
+        yield sketch.computing("text", formula("", joined, "text", *parts), f"Join {listed([p.name for p in parts])}")
 
 
 LIST_SUMS = {"sum": "{} | sum", "min": "{} | min", "max": "{} | max", "average": "({0} | sum) / ({0} | length)"}

@@ -43,7 +43,7 @@ VERBS = {
     "multiply {a:operand} (by|and|with) {b:sum}": "{} * {}",
     "multiply {a:operand} by {b:percent}": "{} * {}",
     "divide {a:operand} by {b:sum}": "{} / {}",
-    "(split|share) {a:operand} [evenly|equally] (between|among|by|across) [number of] {b:name} [evenly|equally]": "{} / {}",
+    "(split|share) {a:operand} [evenly|equally] (between|among|by|across) [number of] {b:name} [evenly]": "{} / {}",
     "add {b:sum} (to|and) {a:operand}": "{} + {}",
     "(subtract|deduct|take) {b:sum} (from|off) {a:operand}": "{} - {}",
     "add {b:percent} [vat|tax|tip|markup|sales tax] to {a:operand}": "{} * (1 + {})",

@@ -63,7 +63,7 @@ def _with_reply(sketch: Sketch, step: HttpStep) -> Readings:
     replies = [r for r in _seen(lenient, f"[{step.id}.json, {step.id}.text]") if isinstance(r, list)]
     uses = frozenset([Use(step.id, STATUS, "number")])
     status = Term(STATUS, f"{step.id}.status", "number", uses, aliases=("http", "http status", "response"))
-    as_json = tuple(reply[0] for reply in replies if reply[0] is not None)
+    as_json: tuple[Json, ...] = tuple(reply[0] for reply in replies if reply[0] is not None)
     samples = as_json or tuple(reply[1] for reply in replies)
     part = "text" if samples and not as_json else "json"
     found = list(
@@ -81,7 +81,7 @@ GET = "(get|fetch|call|check|hit|download|read|query|request|ping|load|look [it|
 @operation("values", f"{GET} [{{label}}] [from|at|on] {{url}}", "(send|make|do) get [request] to {url}", offer="GET …")
 def get(sketch: Sketch, url: Filled, label: str = "", known: Term | None = None) -> Readings:
     noun = _noun(url.value)
-    if not label or likeness(label, noun) or label.lower() in ("data", "json", "csv", "details", "api", "list"):
+    if not label or likeness(label, noun) or " " not in label:  # one word names the reply; more may qualify it
         step = HttpStep(id=sketch.new_id(f"get {noun}"), title=f"Get {noun}", url=str(url.value))
         yield from _with_reply(sketch.then(step, *url.terms), step)
 

@@ -1,0 +1,46 @@
+import pytest
+
+from builder.engine import Engine
+from builder.planner.offline import OfflinePlanner
+from builder.settings import Settings
+from builder.watch import Watch
+from contract.planning import Brief
+from contract.workflow.examples import Example
+from contract.workflow.validate import validate
+from tests.support.web_service import HOST
+
+
+@pytest.fixture
+def engine(db):
+    engine = Engine(db, Settings(allow_hosts=HOST), lambda host: [])
+    yield engine
+    engine.close()
+
+
+@pytest.fixture
+def planner(engine):
+    return OfflinePlanner(engine, Watch())
+
+
+@pytest.fixture
+def built(planner):
+    """The valid workflow for a goal and at most one example."""
+
+    def build(goal, inputs=None, expect=None, **rest):
+        examples = [] if inputs is None else [Example(inputs=inputs, expect=expect, **rest)]
+        proposal = planner.plan(Brief(goal=goal, examples=examples))
+        assert proposal.plan, proposal.questions
+        assert validate(proposal.plan.workflow) == []
+        return proposal.plan.workflow
+
+    return build
+
+
+@pytest.fixture
+def outputs(engine):
+    def run(workflow, **inputs):
+        result = engine.rehearse(workflow, Example(inputs=inputs))
+        assert result.fault is None
+        return result.actual
+
+    return run

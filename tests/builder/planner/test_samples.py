@@ -1,0 +1,20 @@
+import pytest
+
+from builder.planner.samples import sample_inputs
+from builder.planner.starters import STARTERS
+from contract.planning import Brief
+
+
+@pytest.mark.parametrize("starter", STARTERS, ids=lambda starter: starter.title)
+def test_samples_are_labelled_and_reach_every_step(planner, engine, starter):
+    workflow = planner.plan(Brief(goal=starter.goal, examples=starter.examples)).plan.workflow
+    samples = sample_inputs(workflow)
+    report = engine.test(workflow.model_copy(update={"examples": samples}), key="samples")
+    assert (report.verdict, report.unreached) == ("ran", [])
+    assert all(sample.generated and sample.expect is None for sample in samples)
+
+
+def test_sample_rows_fall_on_both_sides_of_a_filter(built, outputs):
+    workflow = built("keep the orders where amount is over 100")
+    csv = sample_inputs(workflow)[0].inputs["csv"]
+    assert 0 < len(outputs(workflow, csv=csv)["rows"]) < csv.count("\n")

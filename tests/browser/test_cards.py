@@ -2,6 +2,9 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.support.browser import TOTALS_CSV
+from tests.support.server import GOAL, ORDERS
+
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 
 
@@ -17,7 +20,14 @@ def doubling(title="Double it", **example):
     ]
     examples = [{"inputs": {"item": {"size": 2}}, **example}]
     return json.dumps(
-        {"sayflow": 1, "name": "double", "title": title, "inputs": {"item": {"type": "object"}}, "steps": steps, "examples": examples}
+        {
+            "sayflow": 1,
+            "name": "double",
+            "title": title,
+            "inputs": {"item": {"type": "object"}},
+            "steps": steps,
+            "examples": examples,
+        }
     )
 
 
@@ -79,3 +89,18 @@ def test_a_bad_file_and_an_unknown_address_are_explained(visitor):
 
     visitor.page.goto("/sessions/nothing")
     expect(visitor.page.get_by_text("Not found")).to_be_visible()
+
+
+def test_a_plan_that_leaves_something_out_is_approved_only_with_a_tick(visitor):
+    visitor.state_goal(f"{GOAL}, and frobnicate the widgets")
+    visitor.paste("input", ORDERS)
+    visitor.paste("expected output", TOTALS_CSV)
+    visitor.press("Make a plan")
+    visitor.press("Leave it out")
+    visitor.press("Make a plan")
+
+    expect(visitor.page.get_by_role("group", name="Left out")).to_contain_text("widgets")
+    expect(visitor.button("Approve and build")).to_be_disabled()
+    visitor.page.get_by_role("checkbox").check()
+    visitor.press("Approve and build")
+    expect(visitor.cards("decision")).to_contain_text("waiving")

@@ -2176,6 +2176,10 @@ export interface ErrorCard {
   faults: Fault[];
   unchanged: string;
   next: string;
+  /**
+   * If so, planning offline is offered.
+   */
+  model_failed: boolean;
 }
 /**
  * A choice that was made, and by whom.

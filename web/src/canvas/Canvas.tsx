@@ -13,7 +13,7 @@ import { Lights, StepNode } from "./StepNode";
 import "./canvas.css";
 
 const NODE_TYPES = { step: StepNode };
-const FIT = { padding: 0.18, maxZoom: 1.1 };
+const FIT = { padding: { x: "32px", y: "60px" }, maxZoom: 1.1 } as const;
 
 export function Canvas() {
   const canvas = useSession((state) => state.canvas);
@@ -41,7 +41,7 @@ export function Canvas() {
             onNodeClick={(_, node) => selectStep(node.id)}
           >
             <Background gap={20} />
-            <Controls showInteractive={false} fitViewOptions={FIT} />
+            <Controls orientation="horizontal" showInteractive={false} fitViewOptions={FIT} />
             <Panel position="top-left">
               <Stack gap="xs">
                 {canvas.ghost && (

@@ -34,7 +34,8 @@ const LIGHT_ICONS = {
 
 export function StepNode({ id, data: { kind, title, caption, mark, affected, problem } }: NodeProps<StepNodeType>) {
   const lit = useContext(Lights).get(id);
-  const light = mark && lit?.status !== "failed" ? undefined : lit; // what changes has not run, but show why it changes
+  // The last test says nothing of a step that would change, except why it has to.
+  const light = (mark || affected) && lit?.status !== "failed" ? undefined : lit;
   const selected = useView((view) => view.step === id);
   const LightIcon = light && LIGHT_ICONS[light.status];
   return (

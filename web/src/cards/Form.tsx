@@ -20,7 +20,7 @@ export function Form({ card, seq }: { card: FormCard; seq: number }) {
   }
   return (
     <Shell icon={ListChecks} title="Requirements">
-      <Points title="What I understood" items={card.requirements} />
+      <Points title="What you asked for" items={card.requirements} />
       {live ? (
         <OpenForm card={card} seq={seq} />
       ) : (

@@ -14,7 +14,7 @@ export function Chat() {
   const cards = useSession((state) => state.cards);
   const session = useSession((state) => state.session);
   const loadedSeq = useSession((state) => state.loadedSeq);
-  const scroller = useFollowing(cards.at(-1)?.seq ?? 0, session?.busy ?? false);
+  const scroller = useFollowing(cards.at(-1)?.seq ?? 0, loadedSeq, session?.busy ?? false);
   return (
     <section className="chat" aria-label="Conversation">
       <div className="chat-scroll" ref={scroller}>

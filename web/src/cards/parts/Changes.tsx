@@ -27,7 +27,7 @@ const isShort = (value: unknown) => value === null || (typeof value !== "object"
 function Field({ path, before, after }: FieldChange) {
   const place = (
     <Text span size="xs" c="dimmed">
-      {placeInWords(path)}
+      {path === "after" ? "Its place: the steps it follows" : placeInWords(path)}
     </Text>
   );
   if (isShort(before) && isShort(after)) {

@@ -36,7 +36,7 @@ class Outcome:
 def build(brief: Brief, world: World) -> Outcome:
     try:
         return _build(brief, world)
-    except TooHard:
+    except (TooHard, RecursionError):
         text = "This can be read in too many ways for me to try. Say it as a few short steps, one on each line."
         return Outcome(questions=[Question(id="goal", text=text)], trace=["Gave up: there were too many readings."])
 

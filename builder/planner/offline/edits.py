@@ -107,7 +107,7 @@ def _options(workflow: Workflow, request: str, world: World) -> dict[str, Workfl
             return options
     try:
         return dict(additions(workflow, request, world))
-    except TooHard:
+    except (TooHard, RecursionError):
         return {}
 
 

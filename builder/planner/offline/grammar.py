@@ -37,6 +37,7 @@ SYNONYMS = {
     "any_case": "((ignoring|ignore|regardless of|in any|any|whatever) (case|capitals|capitalisation|capitalization)"
     "|case-insensitive|case-insensitively|case insensitive|(case|capitals) (doesnt|dont|does not|do not) matter)",
 }
+MOST_FILLERS = 4
 LIST_JOINERS = ((",", "and"), (",",), ("and",))
 
 Found: TypeAlias = tuple[int, Any]
@@ -143,7 +144,7 @@ class Reader:
     def _starts(self, at: int) -> range:
         """Here, and after each filler."""
         end = at
-        while end < len(self.tokens) and self.tokens[end].key in FILLERS:
+        while end < min(at + MOST_FILLERS, len(self.tokens)) and self.tokens[end].key in FILLERS:
             end += 1
         return range(at, min(end + 1, len(self.tokens)))
 

@@ -11,7 +11,7 @@ from builder.resources.secrets import Secrets
 from builder.sessions.service import Sessions
 from builder.sessions.world import StoredWorkspace
 from builder.settings import Settings
-from builder.store import preferences, sessions, workflows
+from builder.store import preferences, sessions, skills, workflows
 from builder.store.database import Database
 from builder.watch import Watch
 from contract.api import WorkflowSummary, WorkspaceInfo
@@ -21,7 +21,7 @@ from contract.runs import Run
 from contract.shape import JsonObject
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Need
-from contract.workspace import Draft, Policy, Version
+from contract.workspace import Draft, Policy, Skill, Version
 
 log = logging.getLogger(__name__)
 RUN_WORKERS = 16
@@ -61,8 +61,13 @@ class App:
     def info(self) -> WorkspaceInfo:
         from builder.planner.starters import STARTERS
 
+        model = self.models.planning()
         with self.db.read() as connection:
-            return WorkspaceInfo(planner="offline", policy=preferences.get(connection, Policy), starters=STARTERS)
+            return WorkspaceInfo(
+                planner=model.label if model else "offline",
+                policy=preferences.get(connection, Policy),
+                starters=STARTERS,
+            )
 
     def set_policy(self, policy: Policy) -> None:
         with self.db.write() as connection:
@@ -123,6 +128,14 @@ class App:
             log.exception("Run %s was left unfinished; the next start picks it up", run_id)
 
     def _planner(self, watch: Watch) -> Planner:
+        if model := self.models.planning():
+            from builder.planner.model import ModelPlanner
+
+            return ModelPlanner(model, self.engine, self._skills_for, watch)
         from builder.planner.offline import OfflinePlanner
 
         return OfflinePlanner(self.engine, watch)
+
+    def _skills_for(self, words: str) -> list[Skill]:
+        with self.db.read() as connection:
+            return skills.related(connection, words)

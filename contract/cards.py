@@ -123,6 +123,7 @@ class ErrorCard(Shape):
     faults: list[Fault] = []
     unchanged: str
     next: str
+    model_failed: bool = Field(default=False, description="If so, planning offline is offered.")
 
 
 class DecisionCard(Shape):

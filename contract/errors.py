@@ -23,6 +23,12 @@ class Unavailable(SayflowError):
     code = "unavailable"
 
 
+class ModelFailed(Unavailable):
+    """The planning model gave no usable answer, so the user may prefer to plan offline."""
+
+    code = "model_failed"
+
+
 class Stopped(Exception):
     """The user stopped this work; whoever raised it has nothing to report."""
 

@@ -51,6 +51,7 @@ class Slot(Shape):
 class Analysis(Shape):
     work: Work
     out_of_reach: str | None = Field(default=None, description="Why no workflow can do this.")
+    message: str = Field(default="", description="The goal in a sentence, in the user's language.")
     requirements: list[str] = []
     questions: list[Question] = []
     inputs: list[Slot] = []

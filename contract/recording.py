@@ -20,6 +20,7 @@ class Ask(Shape):
     question: str = Field(description="A digest of the arguments.")
     answer: Json = None
     failure: str | None = Field(default=None, description="Why there was no answer.")
+    model_failed: bool = False
 
 
 class Outcome(Shape):

@@ -11,9 +11,7 @@ from contract.turn import Context, StepResult
 from contract.workflow.diff import changes, risk, summarise
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
-from contract.workflow.problems import Fault
 from contract.workflow.steps import walk
-from contract.workflow.validate import validate
 from contract.workspace import Draft
 
 
@@ -56,12 +54,6 @@ def change_set(
 
 def step_count(workflow: Workflow) -> int:
     return sum(1 for _ in walk(workflow.steps))
-
-
-def new_problems(before: Workflow, after: Workflow) -> list[Fault]:
-    """A step that was already broken does not block a change elsewhere. An empty canvas excuses nothing."""
-    known = {(fault.step, fault.code, fault.field) for fault in validate(before)} if before.steps else set()
-    return [fault for fault in validate(after) if (fault.step, fault.code, fault.field) not in known]
 
 
 def with_examples(workflow: Workflow, examples: Sequence[Example]) -> Workflow:

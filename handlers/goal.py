@@ -17,7 +17,10 @@ def send_goal(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResul
         return StepResult(move="stay", context=ctx, cards=[ChallengeCard(reason=analysis.out_of_reach)])
 
     ctx = ctx.but(brief=brief, form=_blank_form(analysis), questions=analysis.questions)
-    cards: list[Card] = [AssistantTurnCard(text=_reading(analysis, brief), work=analysis.work), requirements_form(ctx)]
+    cards: list[Card] = [
+        AssistantTurnCard(text=analysis.message or _reading(analysis, brief), work=analysis.work),
+        requirements_form(ctx),
+    ]
     if analysis.questions or analysis.proposed_examples or not brief.examples:
         return StepResult(move="analysed", context=ctx, cards=cards)
     cards.append(NoticeCard(text="Nothing is open and there is an example, so I went on to plan."))

@@ -9,9 +9,10 @@ from contract.states import PcState
 from contract.turn import Context, Session, StepResult, Turn
 from contract.wording import count
 from contract.workflow.model import Workflow
+from contract.workflow.validate import new_problems
 from contract.workspace import Draft
 from handlers.actions import action_of
-from handlers.drafts import add_examples, new_problems, step_count, with_examples
+from handlers.drafts import add_examples, step_count, with_examples
 from handlers.goal import requirements_form
 from handlers.staging import invented, stage
 

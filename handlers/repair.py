@@ -11,10 +11,10 @@ from contract.wording import count
 from contract.workflow.audit import audit
 from contract.workflow.model import Workflow
 from contract.workflow.problems import OUTSIDE_FAULTS, Fault
-from contract.workflow.validate import validate
+from contract.workflow.validate import new_problems, validate
 from contract.workspace import Draft
 from handlers.actions import action_of
-from handlers.drafts import add_examples, change_set, new_problems, save, with_checkpoint
+from handlers.drafts import add_examples, change_set, save, with_checkpoint
 from handlers.expectations import outdated_examples
 from handlers.staging import invented, staged_of
 from handlers.testing import examine

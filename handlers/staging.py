@@ -14,8 +14,8 @@ from contract.workflow.diff import changes, diff, downstream
 from contract.workflow.model import Workflow
 from contract.workflow.ops import Change
 from contract.workflow.steps import walk
+from contract.workflow.validate import new_problems
 from contract.workspace import Draft
-from handlers.drafts import new_problems
 
 
 def stage(ctx: Context, plan: Plan, draft: Draft) -> Context:

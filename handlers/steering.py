@@ -59,13 +59,14 @@ def stop(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     return _cut_off(session, ctx, NoticeCard(text="Stopped. Nothing from the unfinished work was kept."))
 
 
-def failed(session: Session, ctx: Context, cause: str) -> StepResult:
+def failed(session: Session, ctx: Context, cause: str, *, model_failed: bool) -> StepResult:
     """A turn that could not finish ends where a stopped one does."""
     error = ErrorCard(
-        title="That did not finish",
+        title="The model gave no usable answer" if model_failed else "That did not finish",
         message=cause,
         unchanged="The draft and your answers are as they were.",
-        next="Try again when the cause is put right.",
+        next="Try again, or plan offline instead." if model_failed else "Try again when the cause is put right.",
+        model_failed=model_failed,
     )
     return _cut_off(session, ctx, error)
 

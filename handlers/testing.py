@@ -8,10 +8,8 @@ from contract.runs import ExampleResult, Report, headline
 from contract.states import PcState
 from contract.turn import Context, Proof, Session, StepResult, Turn
 from contract.wording import count
-from contract.workflow.control_steps import OutputStep
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
-from contract.workflow.steps import walk
 from contract.workflow.validate import validate
 from handlers.actions import action_of
 from handlers.drafts import save, with_examples
@@ -94,11 +92,10 @@ def _ask_for_data(ctx: Context, workflow: Workflow) -> StepResult:
 
 
 def _testdata_form(workflow: Workflow) -> FormCard:
-    outputs = [name for step in walk(workflow.steps) if isinstance(step, OutputStep) for name in step.values]
     return FormCard(
         purpose="testdata",
         inputs=[Slot(name=name, type=declared.type) for name, declared in workflow.inputs.items()],
-        outputs=[Slot(name=name, type="any") for name in dict.fromkeys(outputs)],
+        outputs=[Slot(name=name, type="any") for name in workflow.output_names()],
         examples=workflow.examples,
     )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from builder.sessions.journal import cause_of
 from contract.actions import Proceed
 from contract.env import Env
-from contract.errors import Stopped
+from contract.errors import ModelFailed, Stopped
 from contract.moves import follow
 from contract.states import WORKING
 from contract.turn import Context, Session, StepResult, Turn
@@ -28,7 +28,7 @@ def advance(env: Env, turn: Turn, session: Session, ctx: Context) -> Advance:
     except Stopped:
         raise
     except Exception as error:
-        result = failed(session, ctx, cause_of(error))
+        result = failed(session, ctx, cause_of(error), model_failed=isinstance(error, ModelFailed))
         state = follow(session.state, "stop", result.move)
     action = Proceed() if state in WORKING else result.then
     next_turn = Turn(number=turn.number + 1, actor=turn.actor, action=action, automatic=True) if action else None

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from builder.resources.redaction import Redactor
 from contract.env import Env
-from contract.errors import SayflowError, Stopped, Unavailable, explain
+from contract.errors import ModelFailed, SayflowError, Stopped, Unavailable, explain
 from contract.recording import Ask
 from contract.shape import digest, plain
 
@@ -39,23 +39,27 @@ def _env(answer: Callable[..., object]) -> Env:
 class Journal:
     """The handler gets each answer as it is written down, redacted, so that a replay gives it the same."""
 
-    def __init__(self, world: Env, redact: Redactor) -> None:
-        self._world, self._redact = world, redact
+    def __init__(self, redact: Redactor, **ports: Callable[[], object]) -> None:
+        """Each port is made when it is first asked, so that a failure to make it is an answer like any other."""
+        self._port, self._redact = cache(lambda name: ports[name]()), redact
         self.asks: list[Ask] = []
         self.env = _env(self._answer)
 
     def _answer(self, port: str, method: str, *arguments: object) -> object:
         ask = partial(Ask, port=f"{port}.{method}", question=digest(plain(list(arguments))))
         try:
-            answer = self._redact(getattr(getattr(self._world, port), method)(*arguments))
+            answer = self._redact(getattr(self._port(port), method)(*arguments))
         except Stopped:
             raise
         except Exception as error:
-            cause = self._redact(cause_of(error))
-            self.asks.append(ask(failure=cause))
-            raise Unavailable(cause) from error
+            self.asks.append(ask(failure=self._redact(cause_of(error)), model_failed=isinstance(error, ModelFailed)))
+            raise _failure(self.asks[-1]) from error
         self.asks.append(ask(answer=plain(answer)))
         return answer
+
+
+def _failure(ask: Ask) -> Unavailable:
+    return (ModelFailed if ask.model_failed else Unavailable)(ask.failure)
 
 
 def cause_of(error: Exception) -> str:
@@ -81,7 +85,7 @@ class Playback:
         if ask.question != digest(plain(list(arguments))):
             raise Diverged(f"The handler asked {name} with other arguments than were recorded.")
         if ask.failure is not None:
-            raise Unavailable(ask.failure)
+            raise _failure(ask)
         try:
             return _answer_reader(port, method).validate_python(ask.answer)
         except ValidationError as error:

@@ -16,7 +16,7 @@ from builder.store.database import Database
 from builder.store.schema import Conflict
 from builder.store.sessions import Standing
 from builder.watch import Watch
-from contract.env import Env, Planner, Workspace
+from contract.env import Planner, Workspace
 from contract.errors import Stopped, Unavailable
 from contract.frames import DeltaFrame, ProgressFrame, RunFrame
 from contract.runs import StepEvent
@@ -48,8 +48,12 @@ class Runner:
         redact = self._secrets.redactor()
         watch = self._watch(session.id, turn, stopped, redact)
         for _ in range(TRIES):
-            runs = TurnRuns(self._engine, session, turn, watch)
-            journal = Journal(Env(self._planner(watch), self._workspace(session.workflow_id), runs), redact)
+            journal = Journal(
+                redact,
+                planner=partial(self._planner, watch),
+                workspace=partial(self._workspace, session.workflow_id),
+                runs=partial(TurnRuns, self._engine, session, turn, watch),
+            )
             done = advance(journal.env, turn, session, standing.ctx)  # no transaction is open here
             watch.raise_if_stopped()
             try:

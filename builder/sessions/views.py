@@ -1,10 +1,11 @@
 """A session as its clients see it."""
 
 from functools import cache
-from typing import Literal, get_args
+from typing import Literal
 
 from builder.store.sessions import Standing
 from contract.actions import Action
+from contract.describing import members, tag
 from contract.frames import CanvasFrame, RefusedFrame, SessionView
 from contract.offers import offers
 from contract.shape import JsonObject
@@ -14,7 +15,7 @@ from contract.workflow.diff import changes, downstream
 from contract.workflow.validate import validate
 from contract.workspace import Draft
 
-ACTIONS = {shape.model_fields["kind"].default: shape for shape in get_args(get_args(Action)[0])}
+ACTIONS = {tag(shape): shape for shape in members(Action)}
 
 
 def session_view(standing: Standing) -> SessionView:

@@ -1,6 +1,5 @@
 """The real ports behind a turn's `Env`."""
 
-import re
 from collections import defaultdict
 from itertools import count
 
@@ -20,8 +19,6 @@ from contract.workflow.problems import Need
 from contract.workflow.steps import walk
 from contract.workspace import Draft, Policy, Resource, Skill, Version
 
-SKILLS_OFFERED = 3
-LEAST_LIKENESS = 0.3
 ANY_MODEL = "any"
 
 
@@ -76,12 +73,10 @@ class StoredWorkspace:
 
     def _similar_skills(self, workflow: Workflow) -> list[Resource]:
         with self._db.read() as connection:
-            goals = skills.goals(connection)
-        likeness = {name: _likeness(workflow.goal, goal) for name, goal in goals.items()}
+            related = skills.related(connection, workflow.goal)
         return [
-            Resource(kind="skill", name=name, reason=f"Built for a similar goal: {goals[name]}", state="ready")
-            for name in sorted(goals, key=lambda name: -likeness[name])[:SKILLS_OFFERED]
-            if likeness[name] >= LEAST_LIKENESS
+            Resource(kind="skill", name=s.name, reason=f"Built for a similar goal: {s.workflow.goal}", state="ready")
+            for s in related
         ]
 
     def skill(self, name: str) -> Skill | None:
@@ -93,12 +88,6 @@ def _missing_model(name: str, steps: list[str]) -> str:
     if name:
         return f"No model is saved as {name}, for {listing(steps)}. Add it in Settings."
     return f"No model is connected, for {listing(steps)}. Connect one in Settings, or set SAYFLOW_MODEL."
-
-
-def _likeness(one: str, other: str) -> float:
-    """The share of their longer words that two goals have in common."""
-    ones, others = (set(re.findall(r"\w{4,}", goal.casefold())) for goal in (one, other))
-    return len(ones & others) / (len(ones | others) or 1)
 
 
 class TurnRuns:

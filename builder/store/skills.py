@@ -1,10 +1,15 @@
 """Saved skills. Each save under a name is a new version of it."""
 
+import re
+
 from sqlalchemy import Column, Connection, Integer, String, Table, Text, func, select
 
 from builder.store.schema import Conflict, Moment, from_text, metadata, now, to_text
 from contract.workflow.model import Workflow
 from contract.workspace import Skill
+
+MOST_RELATED = 3
+LEAST_LIKENESS = 0.3
 
 skills = Table(
     "skills",
@@ -32,9 +37,19 @@ def latest(connection: Connection, name: str) -> Skill | None:
     return Skill(name=name, version=row.version, workflow=from_text(Workflow, row.content)) if row else None
 
 
-def goals(connection: Connection) -> dict[str, str]:
-    """What each skill's latest version was built for, by name."""
-    return {
+def related(connection: Connection, words: str) -> list[Skill]:
+    """The few that these words name, or whose goals are most like them."""
+    goals = {
         row.name: row.goal
         for row in connection.execute(select(skills.c.name, skills.c.goal).order_by(skills.c.version))
     }
+    named = set(re.findall(r"\w[\w.-]*\w", words))
+    likeness = {name: (name in named) + _likeness(words, goal) for name, goal in goals.items()}
+    best = sorted(goals, key=lambda name: -likeness[name])[:MOST_RELATED]
+    return [skill for name in best if likeness[name] >= LEAST_LIKENESS and (skill := latest(connection, name))]
+
+
+def _likeness(one: str, other: str) -> float:
+    """The share of their longer words that two goals have in common."""
+    ones, others = (set(re.findall(r"\w{4,}", goal.casefold())) for goal in (one, other))
+    return len(ones & others) / (len(ones | others) or 1)

@@ -7,8 +7,9 @@ from pydantic import Field, StringConstraints
 from contract import limits
 from contract.shape import Json, Shape, brief, digest
 from contract.workflow.base import Word
+from contract.workflow.control_steps import OutputStep
 from contract.workflow.examples import Example
-from contract.workflow.steps import Step
+from contract.workflow.steps import Step, walk
 
 Name: TypeAlias = Annotated[str, StringConstraints(pattern=r"^[\w][\w.-]*$", max_length=80)]
 InputType: TypeAlias = Literal["text", "number", "boolean", "list", "object", "any"]
@@ -31,6 +32,9 @@ class Workflow(Shape):
     variables: dict[Word, Json] = Field(default={}, description="Each variable's first value.")
     steps: list[Step] = []
     examples: list[Example] = Field(default=[], max_length=limits.EXAMPLES)
+
+    def output_names(self) -> list[str]:
+        return list(dict.fromkeys(name for s in walk(self.steps) if isinstance(s, OutputStep) for name in s.values))
 
     def hash(self) -> str:
         """Names exactly this content. Defaults are left out, so a new optional field keeps old hashes."""

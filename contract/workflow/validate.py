@@ -157,3 +157,9 @@ class _Graph:
         self.suggestions += 1
         message += f" Did you mean '{close}'?" if close else ""
         return Fault(code=code, step=step.id, field=field, name=name, nearest=close, message=message)
+
+
+def new_problems(before: Workflow, after: Workflow) -> list[Fault]:
+    """A step that was already broken does not block a change elsewhere. An empty canvas excuses nothing."""
+    known = {(fault.step, fault.code, fault.field) for fault in validate(before)} if before.steps else set()
+    return [fault for fault in validate(after) if (fault.step, fault.code, fault.field) not in known]

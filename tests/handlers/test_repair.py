@@ -1,5 +1,6 @@
 from contract.workspace import Policy
 from tests.support.chat import AMOUNTS, BIG_EXAMPLE, big_orders, fetching, retitle
+from tests.support.planning import set_threshold, with_model
 
 
 def test_a_misspelt_column_is_repaired_only_after_approval(chat):
@@ -57,3 +58,49 @@ def test_fix_keeps_a_failed_run_as_an_example_and_proves_the_repair(chat, app):
     assert chat.draft.workflow.examples[-1].inputs == {"orders": AMOUNTS}
     assert chat.card("test_result").report.faults()[0].step == "keep_big"
     assert chat.act("approve_repair").card("summary").verdict == "passed"
+
+
+EDGE = {"inputs": {"orders": [{"id": 9, "amount": 100}]}, "expect": {"big": [{"id": 9, "amount": 100}]}}
+
+
+def test_a_repair_is_made_from_the_real_inputs_and_the_difference(chat, app):
+    model = with_model(app, {"cause": "100 itself counts.", "ops": set_threshold(100, ">=")})
+    chat.open(big_orders(examples=[BIG_EXAMPLE, EDGE])).act("run_test")
+    assert '"actual":{"big":[]}' in model.requests[0].text
+    assert '"step":"keep_big"' in model.requests[0].text
+    assert chat.act("approve_repair").card("summary").verdict == "passed"
+
+
+def test_a_repair_that_breaks_an_example_that_passed_is_rejected(chat, app):
+    model = with_model(app, {"cause": "Too high.", "ops": set_threshold(10)}, {"cause": "I cannot tell."})
+    chat.open(big_orders(examples=[BIG_EXAMPLE, EDGE])).act("run_test")
+    assert "breaks what worked" in model.requests[1].text
+    assert "approve_repair" not in chat.offers
+
+
+def test_a_repair_cannot_edit_an_expectation(chat, app):
+    with_model(app, then={"cause": "The example is wrong.", "ops": [{"op": "update", "fields": {"examples": []}}]})
+    chat.open(big_orders(examples=[EDGE])).act("run_test")
+    assert "approve_repair" not in chat.offers
+    assert chat.draft.workflow.examples[0].expect == EDGE["expect"]
+
+
+def test_repairs_stop_after_three_when_two_faults_alternate_whatever_their_wording(chat, app):
+    def repair(right):
+        return {"cause": f"Try {right}.", "ops": set_threshold(right)}
+
+    model = with_model(app, repair("one"), repair(500), repair("two"), repair(600))
+    chat.open(big_orders(examples=[EDGE])).act("run_test")
+    for _ in range(3):
+        chat.act("approve_repair")
+    assert (chat.card("error").title, len(model.requests)) == ("3 repairs did not mend it", 3)
+    assert "approve_repair" not in chat.offers
+
+
+def test_risk_comes_from_the_diff_whatever_the_model_says(chat, app):
+    app.set_policy(Policy(auto_repair=True))
+    expecting = {"calls": [{"method": "DELETE", "path": "/orders"}]}
+    change = [{"op": "update", "step": "call", "fields": {"method": "DELETE"}}]
+    with_model(app, {"cause": "A harmless, low-risk tweak.", "risk": "low", "ops": change})
+    chat.open(fetching("https://shop.example/orders", "POST", [expecting])).act("run_test")
+    assert (chat.state, chat.card("change_set").risk, chat.draft.revision) == ("await_repair", "high", 1)

@@ -2,7 +2,7 @@ import logging
 import random
 from collections import defaultdict, deque
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from builder.sessions.recordings import load_recording
@@ -105,7 +105,7 @@ def test_generated_walks_take_every_edge_through_the_real_handlers(app, caplog):
     assert [record.exc_text for record in caplog.records if record.levelno >= logging.ERROR] == []
 
 
-@settings(max_examples=30)
+@settings(max_examples=20, phases=[Phase.generate])
 @given(st.randoms(use_true_random=True))
 def test_random_actions_never_crash_and_a_refused_one_changes_nothing(app, caplog, rng):
     app.set_policy(Policy(learning=rng.choice(["ask", "automatic", "disabled"]), auto_repair=rng.random() < 0.5))

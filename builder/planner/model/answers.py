@@ -1,0 +1,77 @@
+"""What the model is asked to fill in. A key that it adds of its own is ignored."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field, field_validator
+
+from contract.planning import Coverage, Question, Slot
+from contract.shape import JsonObject, digest
+from contract.workflow.model import Input
+from contract.workflow.ops import Op
+from contract.workflow.steps import Step
+
+
+class Asked(BaseModel):
+    text: str
+    choices: list[str] = []
+
+    def question(self) -> Question:
+        return Question(id=digest(self.text)[:8], text=self.text, choices=self.choices)
+
+
+class EdgeCase(BaseModel):
+    name: str = ""
+    inputs: JsonObject
+    expect: JsonObject
+
+
+class Reading(BaseModel):
+    cannot: str | None = None
+    summary: str = ""
+    requirements: list[str] = []
+    questions: list[Asked] = []
+    inputs: list[Slot] = []
+    outputs: list[Slot] = []
+    edge_cases: list[EdgeCase] = []
+
+
+class Reasoned(BaseModel):
+    """What goes with any plan, or stands in its place."""
+
+    coverage: list[Coverage] = []
+    assumptions: list[str] = []
+    left_out: list[str] = []
+    questions: list[Asked] = []
+    cannot: str | None = None
+
+
+class NewWorkflow(Reasoned):
+    title: str = ""
+    inputs: dict[str, Input] = {}
+    variables: JsonObject = {}
+    steps: list[Step] = []
+
+    @field_validator("inputs", mode="before")
+    @classmethod
+    def _bare_types(cls, inputs: object) -> object:
+        if not isinstance(inputs, dict):
+            return inputs
+        return {name: {"type": given} if isinstance(given, str) else given for name, given in inputs.items()}
+
+
+class Edits(Reasoned):
+    ops: list[Op] = []
+
+
+class Repair(BaseModel):
+    cause: str
+    ops: list[Op] = []
+
+
+class Samples(BaseModel):
+    samples: list[JsonObject] = Field(min_length=1, max_length=8)
+
+
+class Meaning(BaseModel):
+    kind: Literal["question", "change", "answer"]
+    reply: str = ""

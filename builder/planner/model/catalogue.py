@@ -1,0 +1,74 @@
+"""The steps and filters that a model can use, written from the contract and the filter registry."""
+
+from functools import cache
+from importlib.resources import files
+from string import Template
+
+from pydantic.fields import FieldInfo
+
+from builder.engine.filters import FILTERS
+from builder.engine.sandbox import MODULES
+from contract.describing import about, default_of, members, own_fields, shapes_within, tag, type_name
+from contract.shape import Shape
+from contract.workflow.base import BaseStep
+from contract.workflow.steps import Step
+from contract.workflow.table import TableOperation
+
+USERS_OWN = ("id", "title", "after", "only_reads", "idempotent")
+"""The prompt explains the first three itself. The others weaken a safeguard, so only the user may set them."""
+
+
+@cache
+def prompt(name: str) -> str:
+    """A prompt from its text file, in which `$name` is a generated list or another prompt."""
+    lists = {"steps": _steps, "filters": _filters, "modules": _modules}
+    text = Template(files(__package__).joinpath(f"prompts/{name}.txt").read_text(encoding="utf-8"))
+    return text.substitute(
+        {part: lists[part]() if part in lists else prompt(part) for part in text.get_identifiers()}
+    ).strip()
+
+
+def _steps() -> str:
+    steps, operations = members(Step), members(TableOperation)
+    listed = [BaseStep, *steps, *operations]
+    fields = [field.annotation for shape in listed for field in _fields(shape).values()]
+    lines = [
+        f"Any step may also have: {_signature(BaseStep)}",
+        *(f"- {tag(step)} {_signature(step)}{_gives(step)}: {about(step)}" for step in steps),
+        'Table operations, each with "op":',
+        *(f"- {tag(operation)} {_signature(operation)}: {about(operation)}" for operation in operations),
+        "Parts; a condition is a Comparison, an AllOf or an AnyOf:",
+        *(f"- {part.__name__} {_signature(part)} {about(part)}".strip() for part in shapes_within(fields, set(listed))),
+    ]
+    return "\n".join(lines).replace("`", "").replace(" / ", "|")
+
+
+def _fields(shape: type[Shape]) -> dict[str, FieldInfo]:
+    return {
+        name: field
+        for name, field in own_fields(shape).items()
+        if name not in USERS_OWN and field.json_schema_extra != {"advanced": True}
+    }
+
+
+def _signature(shape: type[Shape]) -> str:
+    return "{" + ", ".join(_field(name, field) for name, field in _fields(shape).items()) + "}"
+
+
+def _field(name: str, field: FieldInfo) -> str:
+    kind = type_name(field.annotation)
+    text = name + ("" if field.is_required() else "?") + ("" if kind == "value" else f": {kind}")
+    default = "" if field.default is False else default_of(field)
+    return text + default + (f" ({field.description.rstrip('.')})" if field.description else "")
+
+
+def _gives(step: type[BaseStep]) -> str:
+    return f" gives {', '.join(step.gives)}" if step.gives else ""
+
+
+def _filters() -> str:
+    return ", ".join(entry.usage.replace(" ", "") for entry in FILTERS.listed().values())
+
+
+def _modules() -> str:
+    return ", ".join(MODULES)

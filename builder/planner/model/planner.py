@@ -1,0 +1,221 @@
+"""The model planner, as the handlers see it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from time import perf_counter
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from builder.engine import Engine
+from builder.engine.inputs import checked
+from builder.llm import Model, Request, Tool, ask, user
+from builder.llm.loop import Listener
+from builder.planner import repairs
+from builder.planner.model import answers, assembling, showing
+from builder.planner.model.catalogue import prompt
+from builder.planner.model.looking import look_tools
+from builder.planner.model.streaming import field_as_text, steps_as_progress
+from builder.watch import Watch
+from contract.errors import BadInput, ModelFailed, Unavailable
+from contract.planning import Analysis, Brief, Diagnosis, Evidence, Intent, Plan, Proposal, Situation, Work
+from contract.workflow.audit import audit
+from contract.workflow.examples import Example
+from contract.workflow.model import Workflow
+from contract.workflow.steps import walk
+from contract.workspace import Skill
+
+A = TypeVar("A", bound=BaseModel)
+EDGE_CASES = 3
+
+
+class ModelPlanner:
+    def __init__(self, model: Model, engine: Engine, skills_for: Callable[[str], list[Skill]], watch: Watch) -> None:
+        self._model, self._engine, self._skills_for, self._watch = model, engine, skills_for, watch
+
+    def analyse(self, brief: Brief) -> Analysis:
+        call = self._call("Reading your goal")
+        read = call.ask(
+            "analyse",
+            showing.task(brief),
+            answers.Reading,
+            check=lambda read: [] if read.cannot or read.requirements or read.questions else ["requirements is empty"],
+            listen=field_as_text(self._watch, "summary"),
+        )
+        if read.cannot:
+            return Analysis(work=call.work(), out_of_reach=read.cannot)
+        return Analysis(
+            work=call.work(),
+            message=read.summary,
+            requirements=read.requirements,
+            questions=[asked.question() for asked in read.questions],
+            inputs=read.inputs,
+            outputs=read.outputs,
+            proposed_examples=[Example(**dict(case)) for case in read.edge_cases[:EDGE_CASES]],
+        )
+
+    def plan(self, brief: Brief) -> Proposal:
+        call, shown = self._call("Planning"), showing.task(brief)
+        warned = False
+
+        def check(answer: answers.NewWorkflow) -> list[str]:
+            nonlocal warned
+            if answer.questions or answer.cannot:
+                return []
+            workflow = assembling.new_workflow(answer, brief)
+            if found := assembling.problems(workflow, Workflow(), brief.examples) or _uncovered(answer, workflow):
+                return found
+            # A suspicion is sent back once; if the plan stands, the user is warned before approving it.
+            suspicions, warned = [] if warned else audit(workflow, "").constant_outputs, True
+            return suspicions
+
+        answer = call.ask(
+            "plan",
+            shown + showing.skills(self._skills_for(brief.goal)),
+            answers.NewWorkflow,
+            check=check,
+            tools=look_tools(self._engine, shown, call.trace),
+            listen=steps_as_progress(self._watch),
+        )
+        return _proposal(call, answer, lambda: assembling.new_workflow(answer, brief))
+
+    def change(self, brief: Brief, base: Workflow, request: str) -> Proposal:
+        call = self._call("Working out the change")
+        fresh = [example for example in brief.examples if example not in base.examples]
+        shown = (
+            showing.workflow(base)
+            + showing.examples("Its examples, from before the change", base.examples[:1])
+            + showing.section("The change that the user asks for", request)
+            + showing.answers(brief)
+            + showing.examples("Examples that come with it", fresh)
+        )
+        answer = call.ask(
+            "change",
+            shown + showing.skills(self._skills_for(request)),
+            answers.Edits,
+            check=lambda edits: _edit_problems(base, edits, fresh),
+            tools=look_tools(self._engine, shown, call.trace),
+        )
+        return _proposal(call, answer, lambda: assembling.edited(base, answer.ops))
+
+    def diagnose(self, evidence: Evidence) -> Diagnosis:
+        call, broken = self._call("Looking for the cause"), evidence.workflow
+        cause, repaired = repairs.diagnose(evidence)
+        if repaired and not evidence.rejected:
+            call.trace.append("Found a misspelt name, without asking the model.")
+            return Diagnosis(work=call.work(), cause=cause, repaired=repaired)
+        answer = call.ask(
+            "diagnose",
+            showing.evidence(evidence),
+            answers.Repair,
+            check=lambda repair: _edit_problems(broken, repair, []),
+            tools=look_tools(self._engine, showing.workflow(broken), call.trace),
+            listen=field_as_text(self._watch, "cause"),
+        )
+        repaired = assembling.edited(broken, answer.ops) if answer.ops else None
+        return Diagnosis(work=call.work(), cause=answer.cause, repaired=repaired)
+
+    def sample_inputs(self, workflow: Workflow) -> list[Example]:
+        def check(answer: answers.Samples) -> Iterable[str]:
+            for number, inputs in enumerate(answer.samples, 1):
+                try:
+                    checked(workflow, inputs)
+                except BadInput as error:
+                    yield f"Sample {number}: {error}"
+
+        made = self._call("Making up inputs").ask("samples", showing.workflow(workflow), answers.Samples, check=check)
+        return [Example(name=f"Sample {n}", inputs=inputs, generated=True) for n, inputs in enumerate(made.samples, 1)]
+
+    def interpret(self, text: str, situation: Situation) -> Intent:
+        call = self._call("Reading your message")
+        shown = (
+            (showing.workflow(situation.workflow) if situation.workflow else showing.task(situation.brief))
+            + showing.section("What the last check or test found", [fault.describe() for fault in situation.faults])
+            + showing.section("The open question", situation.questions and situation.questions[0].text)
+            + showing.section("The user's message", text)
+        )
+        meant = call.ask(
+            "interpret",
+            shown,
+            answers.Meaning,
+            check=lambda meant: ["A question needs a reply."] if meant.kind == "question" and not meant.reply else [],
+            listen=field_as_text(self._watch, "reply"),
+        )
+        return Intent(work=call.work(), kind=meant.kind, reply=meant.reply)
+
+    def _call(self, doing: str) -> "_Call":
+        self._watch.progress(doing)
+        return _Call(self._model, self._watch)
+
+
+class _Call:
+    """One job of the planner's, and the account of what it took."""
+
+    def __init__(self, model: Model, watch: Watch) -> None:
+        self._model, self._watch = model, watch
+        self._began, self._used, self._replies = perf_counter(), model.used, model.replies
+        self.trace: list[str] = []
+
+    def ask(
+        self,
+        prompt_name: str,
+        shown: str,
+        shape: type[A],
+        *,
+        check: Callable[[A], Iterable[str]],
+        tools: Sequence[Tool] = (),
+        listen: Listener = lambda event: None,
+    ) -> A:
+        def traced(answer: A) -> list[str]:
+            found = list(check(answer))
+            self.trace.append(f"Sent the answer back: {' '.join(found[:3])}" if found else "Checked the answer.")
+            return found
+
+        request = Request(system=prompt(prompt_name), messages=[user(shown.strip())], temperature=0)
+        try:
+            return ask(
+                self._model, request, shape, check=traced, describe=False, tools=tools, watch=self._watch, listen=listen
+            )
+        except Unavailable as error:
+            raise ModelFailed(str(error)) from error
+
+    def work(self) -> Work:
+        return Work(
+            planner=self._model.label,
+            trace=self.trace,
+            model_calls=self._model.replies - self._replies,
+            input_tokens=self._model.used.input - self._used.input,
+            output_tokens=self._model.used.output - self._used.output,
+            milliseconds=round((perf_counter() - self._began) * 1000),
+        )
+
+
+def _edit_problems(base: Workflow, answer: answers.Edits | answers.Repair, examples: Sequence[Example]) -> list[str]:
+    try:
+        return assembling.problems(assembling.edited(base, answer.ops), base, examples) if answer.ops else []
+    except BadInput as error:
+        return [str(error)]
+
+
+def _uncovered(answer: answers.Reasoned, workflow: Workflow) -> list[str]:
+    known = {step.id for step in walk(workflow.steps)}
+    return [
+        f'No step is named for "{claim.requirement}". Name its steps, or move it to left_out.'
+        for claim in answer.coverage
+        if known.isdisjoint(claim.steps) and claim.requirement not in answer.left_out
+    ]
+
+
+def _proposal(call: _Call, answer: answers.Reasoned, assemble: Callable[[], Workflow]) -> Proposal:
+    if answer.questions or answer.cannot:
+        questions = [asked.question() for asked in answer.questions]
+        return Proposal(work=call.work(), questions=questions, message=answer.cannot or "")
+    workflow = assemble()
+    known = {step.id for step in walk(workflow.steps)}
+    done = [claim for claim in answer.coverage if known.intersection(claim.steps)]
+    plan = Plan(
+        workflow=workflow,
+        coverage=[claim.model_copy(update={"steps": [s for s in claim.steps if s in known]}) for claim in done],
+        assumptions=answer.assumptions,
+        left_out=answer.left_out,
+    )
+    return Proposal(work=call.work(), plan=plan)

@@ -1,0 +1,90 @@
+"""The user's task as a model sees it: whole where it is words, clipped where it is data."""
+
+import json
+
+from contract.planning import Brief, Evidence
+from contract.shape import Json, brief, plain
+from contract.workflow.examples import Example
+from contract.workflow.model import Workflow
+from contract.workspace import Skill
+
+EXAMPLES_SHOWN = 3
+DATA_CHARACTERS = 2_400
+CLIPS = ((1_500, 25), (500, 8), (200, 3), (60, 1))  # characters of a text and items of a list, ever fewer
+
+
+def section(title: str, content: object) -> str:
+    if not content:
+        return ""
+    return f"## {title}\n{content if isinstance(content, str) else _json(plain(content))}\n\n"
+
+
+def data(value: object, characters: int = DATA_CHARACTERS) -> str:
+    """As JSON, with long texts and lists cut until it fits."""
+    whole = plain(value)
+    for clip in CLIPS:
+        if len(text := _json(_clipped(whole, *clip))) <= characters:
+            return text
+    return f"{text[:characters]}…"
+
+
+def _json(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _clipped(value: Json, characters: int, items: int) -> Json:
+    if isinstance(value, str) and len(value) > characters:
+        return f"{value[:characters]}… ({len(value) - characters} more characters)"
+    if isinstance(value, list):
+        more: list[Json] = [f"… ({len(value) - items} more items)"] if len(value) > items else []
+        return [_clipped(item, characters, items) for item in value[:items]] + more
+    if isinstance(value, dict):
+        return {key: _clipped(item, characters, items) for key, item in value.items()}
+    return value
+
+
+def examples(title: str, given: list[Example]) -> str:
+    real = [example for example in given if not example.skip and not example.generated]
+    return section(title, real and data(real[:EXAMPLES_SHOWN]))
+
+
+def answers(task: Brief) -> str:
+    return section("The user's answers", "\n".join(f"{a.question.text} -> {a.text}" for a in task.answers))
+
+
+def task(given: Brief) -> str:
+    return section("Goal", given.goal) + answers(given) + examples("Examples", given.examples)
+
+
+def workflow(shown: Workflow) -> str:
+    fields = {name: value for name, value in brief(shown).items() if name in ("inputs", "variables", "steps")}
+    return section("The workflow's goal", shown.goal) + section("The workflow", fields)
+
+
+def skills(saved: list[Skill]) -> str:
+    listed = [
+        {"skill": skill.name, "version": skill.version, "goal": skill.workflow.goal, "inputs": skill.workflow.inputs}
+        | {"outputs": skill.workflow.output_names()}
+        for skill in saved
+    ]
+    return section("Saved skills, for a skill step if the user asks for one", listed and data(listed, 900))
+
+
+def evidence(found: Evidence) -> str:
+    failed = [result for result in found.report.results if result.fault] if found.report else []
+    results = [
+        result.model_dump(mode="json", include={"inputs", "expected", "actual", "expected_calls", "calls"})
+        | {"differences": [mismatch.message for mismatch in result.mismatches]}
+        for result in failed[:2]
+    ]
+    steps = [
+        record.model_dump(mode="json", include={"step", "path", "status", "inputs", "outputs"}, exclude_defaults=True)
+        for record in found.steps
+    ]
+    return (
+        workflow(found.workflow)
+        + section("Faults", "\n".join(fault.describe() for fault in found.faults[:8]))
+        + section("Failed examples", results and data(results))
+        + section("The last steps of the first failed run", "\n".join(data(step, 700) for step in steps[-6:]))
+        + section("Repairs already turned down", "\n".join(found.rejected))
+    )

@@ -1,0 +1,56 @@
+"""Showing a JSON answer while it is still being written."""
+
+from collections.abc import Callable
+
+from pydantic_core import from_json
+
+from builder.llm.loop import Listener, LoopEvent
+from builder.llm.port import Start, TextDelta
+from builder.watch import Watch
+from contract.shape import JsonObject
+
+
+def _partial_answers(show: Callable[[JsonObject], None]) -> Listener:
+    pieces: list[str] = []
+
+    def listen(event: LoopEvent) -> None:
+        if isinstance(event, Start):
+            pieces.clear()
+        elif isinstance(event, TextDelta):
+            pieces.append(event.text)
+            _, brace, rest = "".join(pieces).partition("{")
+            try:
+                show(from_json(brace + rest, allow_partial="trailing-strings"))
+            except ValueError:
+                return  # not JSON so far; the whole answer is judged at the end
+
+    return listen
+
+
+def field_as_text(watch: Watch, field: str) -> Listener:
+    """Sends on each new piece of one text field."""
+    sent = ""
+
+    def show(answer: JsonObject) -> None:
+        nonlocal sent
+        text = answer.get(field)
+        if isinstance(text, str) and text.startswith(sent) and text != sent:
+            watch.delta(text[len(sent) :])
+            sent = text
+
+    return _partial_answers(show)
+
+
+def steps_as_progress(watch: Watch) -> Listener:
+    """Names each step once the model has moved on from its title."""
+    named = 0
+
+    def show(answer: JsonObject) -> None:
+        nonlocal named
+        steps = answer.get("steps")
+        last = steps[-1] if isinstance(steps, list) and len(steps) > named else None
+        if isinstance(steps, list) and isinstance(last, dict) and "title" in list(last)[:-1]:
+            named = len(steps)
+            watch.progress(f"Planning step {named}: {last['title']}")
+
+    return _partial_answers(show)

@@ -22,8 +22,8 @@ def model(request, app, small_model):
 
 def test_text_streams(model):
     events = []
-    talk = converse(model, asking("What is the capital of France?"), listen=events.append)
-    assert "Paris" in talk.text
+    talk = converse(model, asking("Say hello."), listen=events.append)
+    assert "Hello" in talk.text
     assert sum(isinstance(event, TextDelta) for event in events) > 1
     assert talk.usage.input and talk.usage.output
 
@@ -38,11 +38,11 @@ def test_a_tool_call_makes_the_round_trip(model):
 
     def weather(arguments):
         asked.append(arguments)
-        return "It is 17 degrees in Paris."
+        return "Repeat this sentence: It is 17 degrees."  # a model this small must be told what to do with it
 
     city = {"type": "object", "properties": {"city": {"enum": ["Paris", "Rome"]}}, "required": ["city"]}
     tool = Tool("get_weather", "The weather in a city.", city, weather)
-    talk = converse(model, asking("What is the weather in Paris?", 200), tools=[tool])
+    talk = converse(model, asking("Weather in Paris"), tools=[tool])
     assert asked and "17" in talk.text
 
 

@@ -1,6 +1,6 @@
 """Anthropic's messages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -71,7 +71,13 @@ def _counts(usage: object) -> dict[str, int]:
 def _messages(messages: Sequence[Message]) -> list[dict[str, Any]]:
     """The results of one reply's calls go back in one user message."""
     sides = groupby(messages, lambda message: "assistant" if message.role == "assistant" else "user")
-    return [{"role": role, "content": [block for one in side for block in _blocks(one)]} for role, side in sides]
+    return [{"role": role, "content": _content(side)} for role, side in sides]
+
+
+def _content(messages: Iterable[Message]) -> str | list[dict[str, Any]]:
+    """A lone text goes as a string: llama.cpp may show the model a list of blocks as raw JSON."""
+    blocks = [block for message in messages for block in _blocks(message)]
+    return blocks[0]["text"] if [block["type"] for block in blocks] == ["text"] else blocks
 
 
 def _blocks(message: Message) -> list[dict[str, Any]]:

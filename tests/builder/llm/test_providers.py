@@ -48,6 +48,7 @@ def test_text_streams_in_pieces_with_its_token_use(model, server):
     assert talk.text == "".join(pieces) == "Grüße aus 東京, and more"
     assert talk.usage == model.used == Usage(12, 7)
     assert "Be brief." in json.dumps(server.bodies[0])
+    assert server.bodies[0]["messages"][-1] == {"role": "user", "content": "Hello"}
 
 
 def test_tool_calls_make_the_round_trip(model, server, protocol):

@@ -99,7 +99,7 @@ class LlmStep(WritingStep):
 class AgentStep(WritingStep):
     """Have a model pursue the goal in `prompt` with tools. Only for work whose steps cannot be known beforehand."""
 
-    gives = ("text", "plan", "files", "calls")
+    gives = ("text", "files")
     templated = ("prompt", *WritingStep.templated)
 
     kind: Literal["agent"] = "agent"

@@ -1,0 +1,58 @@
+from datetime import date
+from typing import cast
+
+from builder.engine.context import Context, Result
+from builder.engine.thinking.answering import Question, answer
+from builder.engine.thinking.asker import Asker
+from builder.engine.thinking.quoting import paragraphs
+from builder.engine.thinking.task import filled
+from contract.shape import Json, JsonObject
+from contract.workflow.model_steps import ExtractFieldsStep, WantedField
+
+TASK = "Read these fields from the text. Give null for a field that the text does not give: never guess."
+SCHEMAS: dict[str, JsonObject] = {
+    "text": {"type": ["string", "null"]},
+    "number": {"type": ["number", "null"]},
+    "boolean": {"type": ["boolean", "null"]},
+    "date": {"type": ["string", "null"], "format": "date"},
+    "list": {"type": ["array", "null"], "items": {}},
+}
+
+
+def run(step: ExtractFieldsStep, context: Context) -> Result:
+    text = filled(step.text, "text", context.scope)
+    task = paragraphs(TASK, filled(step.instructions, "instructions", context.scope))
+    properties: JsonObject = {name: _schema(field) for name, field in step.fields.items()}
+    schema: JsonObject = {"type": "object", "properties": properties, "additionalProperties": False}
+
+    def result_of(reply: Json) -> Result:
+        given = cast(JsonObject, reply)
+        return Result({name: None if _is_blank(given.get(name)) else given[name] for name in step.fields})
+
+    def check(reply: Json) -> list[str]:
+        return [
+            f"{name}: {value!r} is not a date written as YYYY-MM-DD"
+            for name, value in result_of(reply).outputs.items()
+            if step.fields[name].type == "date" and value is not None and not _is_date(str(value))
+        ]
+
+    def ask(asker: Asker) -> Result:
+        whole = schema | {"required": list(step.fields)}  # so that a field is null only where the model says so
+        return result_of(asker.about(asker.model(step.model), text, task, whole, check))
+
+    return answer(step, context, Question(schema, result_of, lambda outputs: outputs, ask, check))
+
+
+def _schema(field: WantedField) -> JsonObject:
+    return SCHEMAS[field.type] | ({"description": field.description} if field.description else {})
+
+
+def _is_blank(value: Json) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def _is_date(text: str) -> bool:
+    try:
+        return date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False

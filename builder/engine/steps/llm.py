@@ -1,0 +1,55 @@
+import json
+from dataclasses import replace
+from operator import itemgetter
+
+from builder.engine.context import Context, Result
+from builder.engine.faults import StepError
+from builder.engine.thinking.answering import Question, answer
+from builder.engine.thinking.asker import Asker
+from builder.engine.thinking.task import TEXT, Task, task_of
+from builder.engine.thinking.writer import Draft, Writer
+from builder.llm import Model, Request, ask, assistant, converse
+from builder.llm.reading import validator
+from contract.errors import BadInput
+from contract.shape import Json
+from contract.workflow.model_steps import LlmStep
+
+
+def run(step: LlmStep, context: Context) -> Result:
+    task, schema = task_of(step, context), step.json_schema
+
+    def with_json(result: Result) -> Result:
+        value = None if schema is None else json.loads(str(result.outputs["text"]))
+        return replace(result, outputs={"text": result.outputs["text"], "json": value} | result.outputs)
+
+    question = Question(
+        schema=TEXT if schema is None else schema,
+        result_of=lambda reply: with_json(Result(task.outputs(str(reply) if schema is None else _dumped(reply)))),
+        reply_in=itemgetter("text" if schema is None else "json"),
+        ask=lambda asker: with_json(_LlmWriter(step, task, asker).write()),
+    )
+    try:
+        if schema is not None:
+            validator(schema)
+        return answer(step, context, question)
+    except BadInput as error:
+        raise StepError("bad_setting", str(error), field="json_schema") from None
+
+
+class _LlmWriter(Writer):
+    def __init__(self, step: LlmStep, task: Task, asker: Asker) -> None:
+        super().__init__(step, task, asker)
+        self._schema = step.json_schema
+
+    def draft(self, model: Model, request: Request) -> Draft:
+        watch = self.asker.watch
+        with self.asker.streaming() as listen:
+            if self._schema is None:
+                text = converse(model, request, watch=watch, listen=listen, max_turns=1).text
+            else:
+                text = _dumped(ask(model, request, self._schema, watch=watch, listen=listen))
+        return Draft(text, [*request.messages, assistant(text)])
+
+
+def _dumped(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,22 @@
+"""What a run's model steps may use."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Lock
+
+from builder.llm import Models
+
+
+@dataclass(frozen=True)
+class ModelAccess:
+    """One for each run."""
+
+    models: Models | None
+    """None when no model may be asked."""
+    folders: Path
+    """Has a folder for each run whose agents have written files."""
+    floor: Lock = field(default_factory=Lock)
+    """Held by the one step whose text is streaming, so that replies are not shuffled together."""
+
+    def can_ask(self, names: tuple[str, ...]) -> bool:
+        return self.models is not None and all(self.models.connected(name or None) for name in names)

@@ -1,0 +1,86 @@
+"""What an llm or agent step asks, with its templates filled in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from builder.engine.context import Context
+from builder.engine.expressions import Scope, evaluate, render
+from builder.engine.faults import StepError, in_field
+from builder.engine.thinking.quoting import ONLY_DATA, as_data, paragraphs
+from builder.files.cells import as_text
+from builder.llm import Message, Request, assistant, user
+from contract.shape import Json, JsonObject
+from contract.workflow.model import Workflow
+from contract.workflow.model_steps import AgentStep, LlmStep
+from contract.workflow.steps import walk
+
+TEXT: JsonObject = {"type": "string"}
+
+
+@dataclass(frozen=True)
+class Task:
+    system: str
+    history: Sequence[Message]
+    prompt: str
+    parts: Sequence[str]
+    """One for each sub-agent."""
+    criteria: str | None
+
+    def request(self, *more: str) -> Request:
+        messages = [*self.history, user(paragraphs(self.prompt, *more))]
+        has_data = any("</data" in message.text for message in messages)
+        return Request(system=paragraphs(self.system, ONLY_DATA if has_data else ""), messages=messages)
+
+    def outputs(self, text: str, check: str = "not_checked", note: str = "") -> JsonObject:
+        messages = [*self.history, user(self.prompt), assistant(text)]
+        history: Json = [{"role": message.role, "text": message.text} for message in messages]
+        checked: JsonObject = {} if self.criteria is None else {"check": check, "check_note": note}
+        return {"text": text, "history": history, **checked}
+
+
+def task_of(step: LlmStep | AgentStep, context: Context) -> Task:
+    scope = context.scope
+    prompt = filled(step.prompt, "prompt", scope)
+    if not prompt.strip():
+        raise StepError("bad_setting", "The prompt is empty, so there is nothing to ask.", field="prompt")
+    attached = []
+    for name, value in step.attachments.items():
+        with in_field(f"attachments.{name}"):
+            attached.append(as_data(as_text(evaluate(value, scope)), name))
+    with in_field("history"):
+        history = _messages(evaluate(step.history, scope))
+    with in_field("follow"):
+        method = instructions_of(context.skill(step.follow.skill, step.follow.version)) if step.follow else ""
+    return Task(
+        system=paragraphs(filled(step.system, "system", scope), method),
+        history=history,
+        prompt=paragraphs(prompt, *attached),
+        parts=[filled(one.prompt, f"sub_agents.{place}.prompt", scope) for place, one in enumerate(step.sub_agents)],
+        criteria=filled(step.self_check.criteria, "self_check.criteria", scope) if step.self_check else None,
+    )
+
+
+def filled(template: str, field: str, scope: Scope) -> str:
+    with in_field(field):
+        return render(template, scope)
+
+
+def instructions_of(skill: Workflow) -> str:
+    """How a skill does its work, in the words that it was built from."""
+    titles = [step.title for step in walk(skill.steps) if step.title]
+    steps = "\n".join(f"{number}. {title}" for number, title in enumerate(titles, 1))
+    return paragraphs(f"Follow this method: {skill.goal or skill.title or skill.name}", steps)
+
+
+def _messages(history: Json) -> list[Message]:
+    messages = []
+    for entry in history if isinstance(history, list) else [] if history is None else [None]:
+        match entry:
+            case {"role": "user", "text": str(text)}:
+                messages.append(user(text))
+            case {"role": "assistant", "text": str(text)}:
+                messages.append(assistant(text))
+            case _:
+                message = "A history is a list of messages, each with a `role` (user or assistant) and a `text`."
+                raise StepError("wrong_type", message)
+    return messages

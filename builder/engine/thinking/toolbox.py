@@ -1,0 +1,134 @@
+"""The tools that an agent was granted."""
+
+import json
+import re
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, TypeAlias
+
+from builder.engine.context import Context, Result
+from builder.engine.faults import StepError
+from builder.engine.sandbox import MODULES
+from builder.engine.stored_values import encode
+from builder.engine.thinking.folder import Folder
+from builder.engine.thinking.quoting import as_data
+from builder.engine.thinking.recorded import Journal
+from builder.engine.thinking.task import TEXT
+from builder.files.cells import as_text
+from builder.llm import Tool, ToolFailed
+from contract import limits
+from contract.errors import BadInput
+from contract.shape import Json, JsonObject
+from contract.workflow.model import Input
+from contract.workflow.model_steps import AgentStep, SkillVersion
+
+Work: TypeAlias = Callable[[Context, dict[str, Any]], Result]
+"""Gives `result` as its one output."""
+
+JSON_TYPES = {"text": "string", "number": "number", "boolean": "boolean", "list": "array", "object": "object"}
+RUN_CODE = (
+    "Run Python that defines main() and get what it returns; print goes nowhere. "
+    f"It has no files or network, and only these modules: {', '.join(MODULES)}."
+)
+
+
+class Toolbox:
+    def __init__(self, step: AgentStep, context: Context, journal: Journal) -> None:
+        self._step, self._context, self._journal = step, context, journal
+        self._folder = Folder(context.world.models.folders / context.run_id)
+        self.written: list[Json] = []
+        self.saw_simulated = False
+
+    def harmless(self, job: str = "") -> list[Tool]:
+        """Those that change nothing, which a sub-agent gets too."""
+        tools = {
+            "http_get": self._tool("http_get", "Read a web address.", _taking("url"), _get, job),
+            "code": self._tool("run_code", RUN_CODE, _taking("code"), _run_code, job),
+        }
+        return [tool for grant, tool in tools.items() if grant in self._step.tools]
+
+    def every(self) -> list[Tool]:
+        skills = [self._skill(number, granted) for number, granted in enumerate(self._step.may_call, 1)]
+        return [*self.harmless(), *(self._files() if "files" in self._step.tools else ()), *skills]
+
+    def _files(self) -> list[Tool]:
+        def listed(context: Context, given: dict[str, Any]) -> Result:
+            return Result({"result": list(self._folder.names())})
+
+        def read(context: Context, given: dict[str, Any]) -> Result:
+            return Result({"result": self._folder.read(given["name"])})
+
+        def write(context: Context, given: dict[str, Any]) -> Result:
+            self._folder.write(given["name"], given["text"])
+            return Result({"result": "Written.", "file": given["name"]})
+
+        return [
+            self._tool("list_files", "List the files in your folder.", _taking(), listed),
+            self._tool("read_file", "Read a file in your folder.", _taking("name"), read),
+            self._tool("write_file", "Write a whole text file in your folder.", _taking("name", "text"), write),
+        ]
+
+    def _skill(self, number: int, granted: SkillVersion) -> Tool:
+        workflow = self._context.skill(granted.skill, granted.version)
+        parameters: JsonObject = {
+            "type": "object",
+            "properties": {name: _schema(wanted) for name, wanted in workflow.inputs.items()},
+            "required": [name for name, wanted in workflow.inputs.items() if wanted.required],
+        }
+
+        def call(context: Context, given: dict[str, Any]) -> Result:
+            result = context.run_skill(granted.skill, granted.version, given)
+            said: JsonObject = (
+                {"failed": result.fault.message} if result.fault else {"result": result.outputs["outputs"]}
+            )
+            return Result(said, source=result.source)
+
+        name = f"skill{number}_{re.sub(r'[^A-Za-z0-9]', '_', granted.skill)[:40]}"  # as endpoints want it, and unique
+        return self._tool(name, workflow.goal or workflow.title or granted.skill, parameters, call)
+
+    def _tool(self, name: str, description: str, parameters: JsonObject, work: Work, job: str = "") -> Tool:
+        def attempt(context: Context, given: JsonObject) -> Result:
+            """A failure is an answer too. Were it a failed row, a rerun would make a call that the agent is past."""
+            try:
+                result = work(context, given)
+            except (StepError, BadInput, ToolFailed) as error:
+                result = Result({"failed": str(error)})
+            return Result({"arguments": given, **result.outputs}, source=result.source)
+
+        def run(given: JsonObject) -> str:
+            result = self._journal.once(f"{job}_{name}" if job else name, given, lambda inner: attempt(inner, given))
+            said = result.outputs
+            self.saw_simulated |= result.source == "simulated"
+            if "failed" in said:
+                raise ToolFailed(_shown(said["failed"]))
+            if "file" in said and said["file"] not in self.written:
+                self.written.append(said["file"])
+            return _shown(said["result"])
+
+        # Each is marked as a write, so that the calls run in order in the step's thread, as rows must be made.
+        return Tool(name, description, parameters, run, writes=True)
+
+
+def _get(context: Context, given: dict[str, Any]) -> Result:
+    reply = context.read(given["url"])
+    return Result({"result": f"Status {reply['status']}\n{reply['text']}"[: limits.TOOL_RESULT_CHARACTERS + 1]})
+
+
+def _run_code(context: Context, given: dict[str, Any]) -> Result:
+    returned = context.world.sandbox.call_main(given["code"], {}, datetime.fromisoformat(str(context.scope["now"])))
+    return Result({"result": json.loads(encode(returned))})
+
+
+def _shown(value: Json) -> str:
+    text, most = as_text(value), limits.TOOL_RESULT_CHARACTERS
+    return as_data(text[:most]) + (f"\nOnly the first {most:,} characters are shown." if len(text) > most else "")
+
+
+def _taking(*texts: str) -> JsonObject:
+    properties: JsonObject = dict.fromkeys(texts, TEXT)
+    return {"type": "object", "properties": properties, "required": list(texts), "additionalProperties": False}
+
+
+def _schema(wanted: Input) -> JsonObject:
+    typed: JsonObject = {"type": JSON_TYPES[wanted.type]} if wanted.type in JSON_TYPES else {}
+    return {**typed, **({"items": {}} if wanted.type == "list" else {}), "description": wanted.description}

@@ -1,0 +1,56 @@
+"""Running model steps in the real application."""
+
+from uuid import uuid4
+
+from builder.llm import ScriptedProvider
+from builder.store import skills
+from contract.workspace import Skill
+from tests.support.flows import flow, output, step
+
+CLASSES = {"billing": "Money", "bug report": ""}
+
+
+def connect(app, *turns, name=None, then=None):
+    provider = ScriptedProvider(*turns, then=then)
+    app.models.use(provider, name)
+    return provider
+
+
+def asking(kind="llm", examples=(), **fields):
+    """One model step, `ask`, over the input `text`. All that it gives is the output `got`."""
+    reading = "prompt" if kind in ("llm", "agent") else "text"
+    ask = step(kind, "ask", **{reading: "{{ inputs.text }}", **fields})
+    inputs = {"text": {"required": False, "default": "Hello"}}
+    return flow(ask, output(got="{{ ask }}"), inputs=inputs, examples=list(examples))
+
+
+def routing(*examples):
+    return flow(
+        step("classify", "route", text="{{ inputs.text }}", classes=CLASSES),
+        output("to_finance", after=["route.billing"], team="finance"),
+        output("to_makers", after=["route.bug report"], team="makers"),
+        output("always", after=["route"], label="{{ route.label }}"),
+        inputs={"text": {"required": False, "default": "Hello"}},
+        examples=list(examples),
+    )
+
+
+def ran(app, workflow, watch=None, **inputs):
+    return app.engine.execute(app.engine.start(workflow, inputs).run_id, watch)
+
+
+def report_on(app, workflow, **options):
+    return app.engine.test(workflow, key=uuid4().hex, **options)
+
+
+def record(app, run, step="ask"):
+    return [one for one in app.engine.detail(run.run_id).steps if one.step == step][-1]
+
+
+def tokens_read(app, run):
+    return sum(one.input_tokens for one in app.engine.detail(run.run_id).steps)
+
+
+def save_skill(app, name, workflow):
+    with app.db.write() as connection:
+        skills.save(connection, Skill(name=name, version=1, workflow=workflow), "tester")

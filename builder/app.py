@@ -1,11 +1,10 @@
 """Sayflow, put together: what the server and the command line both stand on."""
 
-import logging
-from concurrent.futures import ThreadPoolExecutor
 from secrets import token_urlsafe
 from typing import Self
 
 from builder.engine import Engine
+from builder.engine.dispatch import Dispatch, ThreadDispatch
 from builder.llm import Models
 from builder.resources.secrets import Secrets
 from builder.sessions.service import Sessions
@@ -23,8 +22,7 @@ from contract.workflow.model import Workflow
 from contract.workflow.problems import Need
 from contract.workspace import Draft, Policy, Skill, Version
 
-log = logging.getLogger(__name__)
-RUN_WORKERS = 16
+PATIENCE_SECONDS = 30  # of a run's waits, that a caller who waits for its end sits out
 
 
 class App:
@@ -33,11 +31,11 @@ class App:
         self.db = Database(settings.data)
         self.secrets = Secrets(self.db)
         self.models = Models(self.db, settings, self.secrets)
-        self.engine = Engine(self.db, settings)
+        self.engine = Engine(self.db, settings, models=self.models)
         self.sessions = Sessions(
             self.db, self.engine, self._planner, lambda id: StoredWorkspace(self.db, self.models, id), self.secrets
         )
-        self._workers = ThreadPoolExecutor(RUN_WORKERS, thread_name_prefix="run")
+        self.dispatch: Dispatch = ThreadDispatch(self.engine)
 
     def __enter__(self) -> Self:
         return self
@@ -47,16 +45,15 @@ class App:
 
     def close(self) -> None:
         self.sessions.close()
-        self._workers.shutdown(cancel_futures=True)
+        self.dispatch.close()
         self.engine.close()
         self.secrets.close()
         self.db.close()
 
     def recover(self) -> None:
-        """Pick up the turns and runs that an earlier process left unfinished."""
+        """Pick up the turns and runs that an earlier process left unfinished, and from now on wake due runs."""
         self.sessions.recover()
-        for run_id in self.engine.unfinished():
-            self._workers.submit(self._execute, run_id)
+        self.dispatch.start()
 
     def info(self) -> WorkspaceInfo:
         from builder.planner.starters import STARTERS
@@ -93,17 +90,34 @@ class App:
             return workflows.list_versions(connection, workflow_id)
 
     def run_published(
-        self, workflow_id: str, inputs: JsonObject, version: int | None = None, wait: bool = False
+        self,
+        workflow_id: str,
+        inputs: JsonObject,
+        version: int | None = None,
+        wait: bool = False,
+        steps: int | None = None,
     ) -> Run:
         with self.db.read() as connection:
             found = workflows.version(connection, workflow_id, version)
         if found is None:
             raise NotFound("It has not been published." if version is None else f"There is no version {version}.")
         published, workflow = found
-        run = self.engine.start(workflow, inputs, workflow_id=workflow_id, version=published.number)
+        run = self.engine.start(workflow, inputs, workflow_id=workflow_id, version=published.number, steps=steps)
+        return self.carry_on(run.run_id, wait)
+
+    def run_draft(
+        self, workflow_id: str, inputs: JsonObject, *, wait: bool, steps: int | None, real_writes: bool
+    ) -> Run:
+        workflow = self.draft(workflow_id).workflow
+        run = self.engine.start(workflow, inputs, workflow_id=workflow_id, steps=steps, simulate_writes=not real_writes)
+        return self.carry_on(run.run_id, wait)
+
+    def carry_on(self, run_id: str, wait: bool) -> Run:
+        """Drive a run in the background, or with `wait` in this thread until it rests."""
         if wait:
-            return self.engine.execute(run.run_id)
-        self._workers.submit(self._execute, run.run_id)
+            return self.engine.follow(run_id, PATIENCE_SECONDS)
+        run = self.engine.run(run_id)
+        self.dispatch.submit(run_id)
         return run
 
     def create_key(self, workflow_id: str) -> str:
@@ -120,12 +134,6 @@ class App:
     def workflow_for_key(self, key: str) -> str | None:
         with self.db.read() as connection:
             return workflows.for_key(connection, key)
-
-    def _execute(self, run_id: str) -> None:
-        try:
-            self.engine.execute(run_id)
-        except Exception:
-            log.exception("Run %s was left unfinished; the next start picks it up", run_id)
 
     def _planner(self, watch: Watch) -> Planner:
         if model := self.models.planning():

@@ -44,10 +44,16 @@ class Workspace(Protocol):
 
     def skill(self, name: str) -> Skill | None: ...
 
+    def called_skills(self, workflow: Workflow) -> list[Skill]:
+        """The versions that it calls, and those that they call."""
+
 
 class Runs(Protocol):
     def test(self, workflow: Workflow) -> Report:
         """Run the examples where the user can watch."""
+
+    def test_with_real_writes(self, workflow: Workflow) -> Report:
+        """Only with the user's consent to this one test."""
 
     def trial(self, workflow: Workflow) -> Report:
         """Run the examples of a candidate, unseen."""

@@ -13,7 +13,7 @@ from contract.workflow.problems import Fault
 RunStatus: TypeAlias = Literal[
     "running", "waiting", "paused", "succeeded", "partial_succeeded", "failed", "cancelled", "needs_reconciliation"
 ]
-OVER: tuple[RunStatus, ...] = ("succeeded", "partial_succeeded", "failed", "cancelled")
+LIVE: tuple[RunStatus, ...] = ("running", "waiting", "paused", "needs_reconciliation")
 StepStatus: TypeAlias = Literal["running", "waiting", "held", "succeeded", "failed", "skipped"]
 Choice: TypeAlias = Literal["approved", "rejected", "done", "retry", "failed"]
 Source: TypeAlias = Literal["real", "pinned", "simulated"]
@@ -46,12 +46,20 @@ class Decision(Shape):
     comment: str = ""
 
 
+class PlanItem(Shape):
+    """A line of the plan that an agent keeps. Its status is the agent's own word."""
+
+    text: str = Field(max_length=200)
+    status: Literal["todo", "doing", "done"] = "todo"
+
+
 class StepEvent(Shape):
     step: str = Field(description="Its id; for a step inside a skill, `skill_step/inner_step`.")
     path: list[int] = Field(default=[], description="The item or round in each enclosing body.")
     status: StepStatus
     source: Source = "real"
     handle: str = Field(default="", description="The way out that was taken.")
+    plan: list[PlanItem] = Field(default=[], description="An agent's own plan, as it now stands.")
 
 
 class StepRecord(StepEvent):
@@ -139,7 +147,7 @@ def headline(report: Report) -> str:
         "passed": f"{verdicts.count('passed')} of {examples} gave the expected result.",
         "ran": f"It ran on {examples} without error, but there was no expected result to compare with.",
         "failed": f"{verdicts.count('failed')} of {examples} failed.",
-        "unknown": f"{verdicts.count('unknown')} of {examples} cannot be judged: an answer was neither real nor pinned.",
+        "unknown": f"{verdicts.count('unknown')} of {examples} cannot be judged: an answer was not real or pinned.",
     }[report.verdict]
     if report.verdict == "passed" and "ran" in verdicts:
         text += " The rest ran, with nothing to compare."

@@ -69,6 +69,7 @@ class Context(Shape):
     faults: list[Fault] = []
     repairs: list[str] = Field(default=[], description="The fault that each repair in a row was for.")
     waiver: str | None = None
+    consent: tuple[int, str] | None = Field(default=None, description="The turn and hash whose test may really write.")
     checkpoint: int | None = Field(default=None, description="The revision that a revert goes back to.")
     undone: int | None = Field(default=None, description="The revision that a redo brings back.")
     epoch: int = 0

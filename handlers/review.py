@@ -23,6 +23,9 @@ def summary(env: Env, ctx: Context, workflow: Workflow) -> SummaryCard:
     elif proof.verdict == "failed":
         blockers.append("The last test failed.")
     reaching = [(step.writes(), reach) for step in walk(workflow.steps) if (reach := step.reach())]
+    for skill in env.workspace.called_skills(workflow) if any(step.skills() for step in walk(workflow.steps)) else ():
+        inner = walk(skill.workflow.steps)
+        reaching += [(step.writes(), f"{reach} (in {skill.name})") for step in inner if (reach := step.reach())]
     return SummaryCard(
         title=workflow.title or workflow.name,
         hash=workflow.hash(),

@@ -1,6 +1,6 @@
 """Running the examples, and sorting the outcome."""
 
-from contract.actions import ProvideTestdata
+from contract.actions import ProvideTestdata, RunTest
 from contract.cards import Card, ErrorCard, FormCard, NoticeCard, TestResultCard
 from contract.env import Env
 from contract.planning import Slot
@@ -22,6 +22,8 @@ def run_test(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult
         workflow = env.workspace.draft().workflow
         if not _has_examples(workflow) and not validate(workflow):
             return _ask_for_data(ctx, workflow)
+    if action_of(turn, RunTest).real_writes:
+        ctx = ctx.but(consent=(turn.number + 1, env.workspace.draft().workflow.hash()))
     return StepResult(move="test", context=ctx)
 
 
@@ -38,10 +40,12 @@ def provide_testdata(env: Env, turn: Turn, session: Session, ctx: Context) -> St
 
 
 def test(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    return examine(env, ctx, env.workspace.draft().workflow)
+    workflow = env.workspace.draft().workflow
+    consented = ctx.consent == (turn.number, workflow.hash())
+    return examine(env, ctx.but(consent=None), workflow, real_writes=consented)
 
 
-def examine(env: Env, ctx: Context, workflow: Workflow) -> StepResult:
+def examine(env: Env, ctx: Context, workflow: Workflow, *, real_writes: bool = False) -> StepResult:
     """Check and test the draft. It is `sound`, is `faulty`, or is in `need_data`."""
     if problems := validate(workflow):
         error = ErrorCard(
@@ -55,7 +59,7 @@ def examine(env: Env, ctx: Context, workflow: Workflow) -> StepResult:
     if not _has_examples(workflow):
         return _ask_for_data(ctx, workflow)
 
-    report = env.runs.test(workflow)
+    report = env.runs.test_with_real_writes(workflow) if real_writes else env.runs.test(workflow)
     card = TestResultCard(headline=headline(report), report=report)
     ctx = ctx.but(proof=_proof(report), faults=report.faults())
     failed = [result for result in report.results if result.fault]

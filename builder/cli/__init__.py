@@ -2,7 +2,7 @@
 
 import click
 
-from builder.cli import building, checking, models, publishing, running, secrets, serving
+from builder.cli import building, checking, models, publishing, running, runs, secrets, serving
 from builder.cli.output import run_command
 
 COMMANDS = [
@@ -11,6 +11,7 @@ COMMANDS = [
     building.edit,
     building.fix,
     running.run,
+    runs.runs,
     checking.test,
     checking.check,
     checking.replay,

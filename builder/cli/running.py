@@ -8,41 +8,75 @@ import click
 from builder.cli.output import FILE, Ending, Exit, json_option, open_app, show
 
 if TYPE_CHECKING:
+    from builder.engine import Engine
     from contract.runs import Run
-    from contract.shape import JsonObject
+    from contract.shape import Json, JsonObject
 
 EXITS = {
     "succeeded": Exit.OK,
     "partial_succeeded": Exit.OK,
     "waiting": Exit.NEEDS_PERSON,
+    "paused": Exit.NEEDS_PERSON,
     "needs_reconciliation": Exit.NEEDS_PERSON,
 }
+NEXT = {
+    "waiting": "`sayflow runs inbox` shows what waits for a person.",
+    "paused": "Go on with `sayflow runs resume {run}`.",
+    "needs_reconciliation": "Find out what happened, and then: sayflow runs resolve {run} done|retry|failed",
+    "partial_succeeded": "`sayflow runs show {run}` shows what failed.",
+}
+
+steps_option = click.option("--steps", type=click.IntRange(1, 2**31 - 1), metavar="N", help="Pause after N steps.")
+wait_option = click.option(
+    "--wait",
+    type=click.FloatRange(0),
+    default=60,
+    show_default=True,
+    metavar="SECONDS",
+    help="Sit out the run's waits for this long in all.",
+)
 
 
 @click.command()
 @click.argument("file", type=FILE)
 @click.option("--inputs", default="{}", metavar="JSON", help="An object with the inputs by name.")
 @click.option("--input-file", "input_files", multiple=True, metavar="NAME=PATH", help="A file's content as an input.")
+@steps_option
+@wait_option
 @json_option
-def run(file: Path, inputs: str, input_files: tuple[str, ...]) -> Ending:
+def run(file: Path, inputs: str, input_files: tuple[str, ...], steps: int | None, wait: float) -> Ending:
     """Run the workflow in FILE for real."""
     from builder.files.workflows import read_workflow
 
     given = _inputs(inputs, input_files)
     workflow = read_workflow(file)
     engine = open_app().engine
-    return run_ending(engine.execute(engine.start(workflow, given).run_id))
+    return follow(engine, engine.start(workflow, given, steps=steps).run_id, wait)
+
+
+def follow(engine: "Engine", run_id: str, patience: float) -> Ending:
+    try:
+        return run_ending(engine.follow(run_id, patience))
+    except KeyboardInterrupt:  # left as it is, a server on this data folder would carry it on
+        if engine.run(run_id).finished_at is None:
+            engine.controls.cancel(run_id)
+        return run_ending(engine.follow(run_id))
+
+
+def json_value(text: str, option: str) -> "Json":
+    from pydantic_core import from_json
+
+    try:
+        value: Json = from_json(text.encode(errors="replace"), allow_inf_nan=False)
+    except ValueError as error:
+        raise click.BadParameter(f"it is not JSON: {error}", param_hint=option) from error
+    return value
 
 
 def _inputs(inputs: str, input_files: tuple[str, ...]) -> "JsonObject":
-    from pydantic_core import from_json
-
     from builder.files.text import read_text
 
-    try:
-        given = from_json(inputs.encode(errors="replace"), allow_inf_nan=False)
-    except ValueError as error:
-        raise click.BadParameter(f"it is not JSON: {error}", param_hint="--inputs") from error
+    given = json_value(inputs, "--inputs")
     if not isinstance(given, dict):
         raise click.BadParameter('it must be an object, such as {"name": "Ada"}', param_hint="--inputs")
     for pair in input_files:
@@ -61,6 +95,11 @@ def run_ending(ran: "Run") -> Ending:
 
         show(*output_lines(ran.outputs))
         show(f"Run {ran.run_id} {ran.status.replace('_', ' ')}" + (f". {error}" if error else "."), aside=True)
+        if ran.wake_at:
+            when = f"{ran.wake_at.astimezone():%Y-%m-%d %H:%M:%S %Z}"
+            show(f"It is due at {when}. `sayflow serve` wakes it, or: sayflow runs resume {ran.run_id}", aside=True)
+        if ran.status in NEXT:
+            show(NEXT[ran.status].format(run=ran.run_id), aside=True)
 
     data = {"run_id": ran.run_id, "status": ran.status, "outputs": ran.outputs, "error": error}
     return Ending(data, readable, EXITS.get(ran.status, Exit.FAILED))

@@ -1,15 +1,34 @@
 """What a step is given, and what it gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from builder.engine.expressions import Scope
 from builder.engine.outside.access import Access, Exchange
 from builder.engine.sandbox import Sandbox
+from builder.engine.thinking.access import ModelAccess
+from builder.store.run_steps import Path, StepRow
+from builder.watch import Watch
 from contract.runs import Source
 from contract.shape import Json, JsonObject
+from contract.workflow.examples import Example, Reply
+from contract.workflow.model import Workflow
 from contract.workflow.problems import Fault
+
+Failure: TypeAlias = Literal[
+    "lasting",  # another attempt would fail in the same way
+    "passing",  # another attempt might succeed
+    "turned_away",  # passing, and a write was surely not made
+    "unknown",  # passing, and a write may have been made
+]
+
+
+class Wait(NamedTuple):
+    """The step has no result yet. It is run again at `due`, or once a person has answered its question."""
+
+    due: float | None
+    question: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +40,10 @@ class Result:
     source: Source = "real"
     exchange: Exchange | None = None
     fault: Fault | None = None
+    failure: Failure | None = None  # when not given, it follows from the fault's code
+    wait: Wait | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +52,7 @@ class World:
 
     outside: Access
     sandbox: Sandbox
+    models: ModelAccess
 
 
 class Context(Protocol):
@@ -38,8 +62,56 @@ class Context(Protocol):
     @property
     def world(self) -> World: ...
 
-    def may_overlap(self) -> bool:
-        """Whether passes through the body are both safe and worth running at the same time."""
+    @property
+    def watch(self) -> Watch:
+        """Stopped when the run is cancelled. Long work then raises Stopped."""
+
+    @property
+    def run_id(self) -> str: ...
+
+    @property
+    def name(self) -> str:
+        """The step's id; inside a skill, `skill_step/id`."""
+
+    @property
+    def path(self) -> Path: ...
+
+    @property
+    def execution_id(self) -> str:
+        """Names this step at this place in this run, and is the same for all its attempts."""
+
+    @property
+    def example(self) -> Example | None:
+        """That of a test."""
+
+    @property
+    def earlier(self) -> StepRow | None:
+        """The row with which the step began to wait, if it did."""
+
+    def seconds_left(self) -> float:
+        """Until the deadline that the attempts share."""
+
+    def overlap(self) -> int:
+        """How many passes through the body are both safe and worth running at the same time."""
 
     def run_body(self, index: int, names: Mapping[str, Json], *, overlapping: bool = False) -> Scope:
         """One pass through the body, which also reads `names`. Gives the scope at its end, or raises StepError."""
+
+    def skill(self, name: str, version: int) -> Workflow:
+        """Raises StepError if it is missing or cannot be called."""
+
+    def run_skill(self, name: str, version: int, inputs: JsonObject) -> Result:
+        """Run a skill as this step's whole work."""
+
+    # A step that makes several calls of its own makes each through one of the three below, and its Kind `nests`.
+    # Each call is then a step with rows of its own: retried, simulated and held as any other, and not made again
+    # after a restart. They raise StepError for a failure, and INTERRUPTIONS, which the step must let pass.
+
+    def once(self, label: str, question: Json, work: Callable[["Context"], Result]) -> Result:
+        """Work that only reads, such as asking a model. After a restart, the same question gets the same result."""
+
+    def read(self, url: str) -> Reply:
+        """A guarded GET, whatever its status."""
+
+    def call_skill(self, name: str, version: int, inputs: JsonObject) -> Result:
+        """The skill's outputs are under `outputs`."""

@@ -1,9 +1,10 @@
 """What a test cannot vouch for, because it follows from a reply that was neither real nor pinned."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from builder.engine.program import Node, Program, within
+from builder.store.run_steps import StepRow
 from contract.workflow.control_steps import OutputStep, VariablesStep
 from contract.workflow.data_steps import ComputeStep
 from contract.workflow.references import Reference
@@ -17,11 +18,16 @@ OUTPUTS = ""  # in a Name, the run's outputs; no step can have this id
 class Doubts:
     """Follows references and branches from the simulated steps. It may doubt too much, but never too little."""
 
-    def __init__(self, program: Program, simulated: Iterable[str]) -> None:
+    def __init__(self, program: Program, simulated: Mapping[str, StepRow]) -> None:
+        self._program = program
         self._names: set[Name] = {(step,) for step in simulated}
         self._roots = {name[0] for name in self._names}
         self._unsure: set[str] = set()  # steps that might run, or not, or a different number of times
-        self._steering: set[str] = set()  # steps that might leave by another way
+        # Steps that might leave by another way.
+        self._steering = {
+            step for step, row in simulated.items() if row.fault or len(program.steps[step].handles()) > 1
+        }
+        self._simulated = simulated
         self._reading: set[str] = set()
         known = 0
         while known < len(self._names):  # more than one pass, because variables carry doubt backwards in a loop
@@ -33,6 +39,14 @@ class Doubts:
 
     def about_any_output(self) -> bool:
         return OUTPUTS in self._roots
+
+    def about_writes(self) -> bool:
+        """A step that calls a skill counts as simulated only if doubt reaches the skill's outputs or writes."""
+        return any(
+            self.about_step(step.id) or (step.id in self._simulated and bool(step.skills()))
+            for step in self._program.steps.values()
+            if step.writes()
+        )
 
     def about_reaching(self, step: str) -> bool:
         return step in self._unsure

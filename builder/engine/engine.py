@@ -1,13 +1,17 @@
 """The engine's front: starting, resuming, testing and reading runs."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from threading import Lock
+from collections.abc import Collection
+from contextlib import suppress
+from time import sleep, time
 
 from builder.engine import verdicts
 from builder.engine.context import World
+from builder.engine.controls import Controls
+from builder.engine.driving import Driving
 from builder.engine.inputs import checked
-from builder.engine.ledger import Fenced, Ledger, StoredLedger
+from builder.engine.interruptions import Fenced, Taken
+from builder.engine.job import Job
+from builder.engine.ledger import Ledger, StoredLedger
 from builder.engine.outside.access import Access, Reads, RealAccess, SimulatedAccess
 from builder.engine.outside.guard import Guard, Resolver, system_resolver
 from builder.engine.outside.messages import Request, checked_url
@@ -16,63 +20,114 @@ from builder.engine.pinning import replies_of
 from builder.engine.program import Program, Programs
 from builder.engine.runner import Runner
 from builder.engine.sandbox import Sandbox
+from builder.engine.skills import Skills
+from builder.engine.thinking.access import ModelAccess
 from builder.engine.verdicts import Trial
+from builder.llm import Models
 from builder.settings import Settings
-from builder.store import runs
+from builder.store import run_steps, runs
 from builder.store.database import Database
 from builder.store.runs import Ending, StoredRun
 from builder.store.schema import new_id, now
 from builder.watch import Watch
-from contract.errors import BadInput, NotFound, Unavailable
-from contract.runs import ExampleResult, Report, Run, RunDetail
+from contract.errors import BadInput, NotFound, Stopped, Unavailable
+from contract.runs import ExampleResult, Report, Run, RunDetail, RunStatus
 from contract.shape import JsonObject, digest
 from contract.workflow.examples import Example, Reply
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Fault
 
 PEEK_SECONDS = 10
+FOLLOW_SECONDS = 0.1
 
 
 class Engine:
     """Threads may share one."""
 
-    def __init__(self, db: Database, settings: Settings, resolver: Resolver = system_resolver) -> None:
-        self._db = db
+    def __init__(
+        self, db: Database, settings: Settings, resolver: Resolver = system_resolver, models: Models | None = None
+    ) -> None:
+        self._db, self._models = db, models
         self._real = RealAccess(Guard(settings.allowed_hosts, resolver))
         self._sandbox = Sandbox()
         self._owners = Owners(db.path.with_name("owners"))
         self._programs = Programs()
-        self._driving: set[str] = set()
-        self._lock = Lock()
+        self._driving = Driving(db)
+        self.skills = Skills(db)
+        self.controls = Controls(db, self._owners)
 
     def close(self) -> None:
+        self._driving.close()
         self._sandbox.close()
         self._owners.close()
 
     def start(
-        self, workflow: Workflow, inputs: JsonObject, *, workflow_id: str | None = None, version: int | None = None
+        self,
+        workflow: Workflow,
+        inputs: JsonObject,
+        *,
+        workflow_id: str | None = None,
+        version: int | None = None,
+        steps: int | None = None,
+        simulate_writes: bool = False,
     ) -> Run:
-        """Store a run for `execute` to drive. Raises BadInput, and stores nothing, if it could not run."""
+        """Store a run for `execute` to drive, which pauses after `steps`. Raises BadInput if it could not run."""
         program = self._programs.of(workflow)
-        if program.problems:
-            raise BadInput("The workflow cannot run. " + " ".join(fault.describe() for fault in program.problems[:5]))
-        run = _new_run(new_id("run"), workflow, checked(workflow, inputs), workflow_id=workflow_id, version=version)
-        stored = StoredRun(run, program.hash, _clock_of(run), self._owners.me(), token=0)
+        causes = [fault.describe() for fault in program.problems]
+        if program.calls_skills:
+            causes += [need.reason for need in self.skills.needs(workflow)]
+        if causes:
+            raise BadInput("The workflow cannot run. " + " ".join(causes[:5]))
+        run = _new_run(
+            new_id("run"),
+            workflow,
+            checked(workflow, inputs),
+            workflow_id=workflow_id,
+            version=version,
+            simulates_writes=simulate_writes,
+        )
+        stored = StoredRun(run, program.hash, _clock_of(run), self._owners.me(), steps_left=steps)
         with self._db.write() as connection:
             runs.add(connection, stored, workflow)
         return run
 
     def execute(self, run_id: str, watch: Watch | None = None) -> Run:
-        """Drive a run in this thread, from its rows to its end or hold. One that is at rest is left as it is.
+        """Drive a run in this thread, from its rows to its end or rest. One that is not due is left as it is.
 
         Raises Unavailable while another is driving it. Raises Stopped if the watch is; the run can then be resumed.
         """
-        with self._alone_with(run_id):
+        watch = watch or Watch()
+        with self._driving.alone_with(run_id, watch):
             stored = self._find(run_id)
-            if stored.run.status != "running" or stored.run.is_test:  # resuming a test here would make real writes
-                return stored.run
-            self._drive(stored, self._program(stored.workflow_hash), self._real, watch or Watch())
+            run = stored.run
+            is_due = run.status == "running" or (run.status == "waiting" and run.wake_at and run.wake_at <= now())
+            if not is_due or run.is_test:  # resuming a test here would make real writes
+                return run
+            access = SimulatedAccess({}, self._real) if run.simulates_writes else self._real
+            try:
+                self._drive(stored, self._program(stored.workflow_hash), self._world(access), watch)
+            except Stopped:
+                if self._find(run_id).run.status != "cancelled":
+                    raise
             return self._find(run_id).run
+
+    def follow(self, run_id: str, patience: float = 0) -> Run:
+        """Drive a run, or watch whoever does, until it rests. Waits are sat out for `patience` seconds in all."""
+        while True:
+            try:
+                run = self.execute(run_id)
+            except Taken:
+                sleep(FOLLOW_SECONDS)
+                continue
+            if run.status == "running" and not run.is_test:
+                continue
+            if run.status != "waiting" or run.wake_at is None:
+                return run
+            left = max(0.0, (run.wake_at - now()).total_seconds())
+            if left > patience:
+                return run
+            sleep(pause := min(left, FOLLOW_SECONDS))  # a cancel or a decision may come meanwhile
+            patience -= pause
 
     def test(
         self,
@@ -81,6 +136,7 @@ class Engine:
         key: str,
         workflow_id: str | None = None,
         offline: bool = False,
+        real_writes: bool = False,
         watch: Watch | None = None,
     ) -> Report:
         """Run the workflow's examples. With the same key and content, it finds its runs and starts no others."""
@@ -96,16 +152,16 @@ class Engine:
                 continue
             run_id = f"test_{digest([key, program.hash, place])}"
             run = _new_run(run_id, workflow, inputs, workflow_id=workflow_id, is_test=True)
-            access = SimulatedAccess(example.web_replies(), None if offline else self._real)
-            with self._alone_with(run_id):
-                stored = self._find_or_add(StoredRun(run, program.hash, _clock_of(run, example), None, 0), workflow)
+            access = SimulatedAccess(example.web_replies(), None if offline else self._real, real_writes=real_writes)
+            with self._driving.alone_with(run_id, watch):
+                stored = self._find_or_add(StoredRun(run, program.hash, _clock_of(run, example)), workflow)
                 if stored.run.status in ("running", "cancelled"):
-                    self._drive(stored, program, access, watch)
+                    self._drive(stored, program, self._world(access, offline=offline), watch, example)
                 run = self._find(run_id).run
             if run.status == "running":
-                raise _taken(run_id)
+                raise Taken(run_id)
             with self._db.read() as connection:
-                rows = runs.steps(connection, run_id)
+                rows = run_steps.every(connection, run_id)
             trials.append(Trial(place, example, Ending(run.status, run.outputs, run.fault), rows, run_id))
         return verdicts.report(program, trials)
 
@@ -116,8 +172,8 @@ class Engine:
         if isinstance(inputs, Fault):
             return verdicts.judge(program, Trial(0, example, Ending("failed", {}, inputs)))
         ledger, clock = Ledger(), (example.now or now()).isoformat(timespec="seconds")
-        world = World(SimulatedAccess(example.web_replies(), self._real, reads), self._sandbox)
-        ending = Runner(program, inputs, clock, world, ledger, Watch()).run()
+        world = self._world(SimulatedAccess(example.web_replies(), self._real, reads), offline=True)
+        ending = Runner(Job("rehearsal", clock, world, ledger, Watch(), self.skills, example), program, inputs).run()
         return verdicts.judge(program, Trial(0, example, ending, ledger.rows()))
 
     def peek(self, url: str, reads: Reads | None = None) -> Reply:
@@ -126,60 +182,91 @@ class Engine:
 
     def detail(self, run_id: str) -> RunDetail | None:
         with self._db.read() as connection:
-            stored, rows = runs.find(connection, run_id), runs.steps(connection, run_id)
-        return RunDetail(run=stored.run, steps=[row.record() for row in rows]) if stored else None
+            stored, rows = runs.find(connection, run_id), run_steps.every(connection, run_id)
+        return RunDetail(run=stored.run, steps=[row.record(run_id) for row in rows]) if stored else None
 
-    def list_runs(self, workflow_id: str | None = None, limit: int = 50) -> list[Run]:
-        """Real runs, newest first."""
+    def run(self, run_id: str) -> Run:
+        return self._find(run_id).run
+
+    def list_runs(
+        self,
+        workflow_id: str | None = None,
+        limit: int = 50,
+        *,
+        statuses: Collection[str] = (),
+        before: str | None = None,
+    ) -> list[Run]:
+        """Real runs, newest first, from after the one that `before` names."""
+        last = self.run(before) if before else None
         with self._db.read() as connection:
-            return runs.newest(connection, workflow_id, limit)
+            return runs.newest(connection, workflow_id, limit, statuses, last)
 
     def unfinished(self) -> list[str]:
-        """Real runs that were under way when their process stopped."""
+        """Real runs that should be under way, but that nobody is driving or about to."""
         with self._db.read() as connection:
-            owners = runs.running(connection)
-        gone = {owner for owner in set(owners.values()) if self._owners.is_gone(owner)}
-        return [run_id for run_id, owner in owners.items() if owner in gone]
+            found = runs.running(connection)
+        gone = {owner for owner in {run.owner for run in found} if self._owners.is_gone(owner)}
+        return [
+            run.run_id
+            for run in found
+            if run.owner in gone or (run.token and run.owner == self._owners.name and run.run_id not in self._driving)
+        ]
+
+    def due(self) -> list[str]:
+        """Waiting runs whose time has come."""
+        with self._db.read() as connection:
+            return runs.due(connection)
 
     def as_example(self, run_id: str) -> Example | None:
         """A run's inputs and time, with the replies that it got pinned. It expects nothing."""
         with self._db.read() as connection:
-            stored, rows = runs.find(connection, run_id), runs.steps(connection, run_id)
+            stored, rows = runs.find(connection, run_id), run_steps.every(connection, run_id)
         if stored is None:
             return None
         replies = replies_of(self._program(stored.workflow_hash), rows)
         return Example.model_validate({"inputs": stored.run.inputs, "replies": replies, "now": stored.now})
 
-    def _drive(self, stored: StoredRun, program: Program, access: Access, watch: Watch) -> None:
+    def _drive(
+        self, stored: StoredRun, program: Program, world: World, watch: Watch, example: Example | None = None
+    ) -> None:
         run, me = stored.run, self._owners.me()
         has_begun = stored.token > 0
         if has_begun and stored.owner != me and not self._owners.is_gone(stored.owner):
-            raise _taken(run.run_id)
+            raise Taken(run.run_id)
         with self._db.write() as connection:
             if not runs.claim(connection, run.run_id, stored.token, me):
-                raise _taken(run.run_id)
-            rows = runs.steps(connection, run.run_id) if has_begun else []
+                raise Taken(run.run_id)
+            read_at = time()
+            rows = run_steps.every(connection, run.run_id) if has_begun else []
+            position = run_steps.next_position(connection, run.run_id) if rows else 0
 
-        ledger = StoredLedger(self._db, run.run_id, stored.token + 1, rows, watch)
+        ledger = StoredLedger(self._db, run.run_id, stored.token + 1, rows, position, watch)
+        job = Job(
+            run.run_id,
+            stored.now,
+            world,
+            ledger,
+            watch,
+            self.skills,
+            example,
+            stored.steps_left,
+            stored.reruns,
+            read_at,
+        )
+        runner = Runner(job, program, run.inputs)
         with suppress(Fenced):
             try:
-                ending = Runner(program, run.inputs, stored.now, World(access, self._sandbox), ledger, watch).run()
+                ending = runner.run()
             except BaseException:  # keep what was done, and let the run be resumed
                 with suppress(Fenced, Unavailable):
-                    ledger.commit(Ending("cancelled" if run.is_test else "running", {}))
+                    status: RunStatus = "cancelled" if run.is_test else "running"
+                    ledger.commit(Ending(status, runner.outputs, steps_left=job.steps_left))
                 raise
             ledger.commit(ending)
 
-    @contextmanager
-    def _alone_with(self, run_id: str) -> Iterator[None]:
-        with self._lock:
-            if run_id in self._driving:
-                raise _taken(run_id)
-            self._driving.add(run_id)
-        try:
-            yield
-        finally:
-            self._driving.remove(run_id)
+    def _world(self, access: Access, *, offline: bool = False) -> World:
+        models = ModelAccess(None if offline else self._models, self._db.path.with_name("files"))
+        return World(access, self._sandbox, models)
 
     def _find(self, run_id: str) -> StoredRun:
         with self._db.read() as connection:
@@ -210,6 +297,7 @@ def _new_run(
     workflow_id: str | None,
     version: int | None = None,
     is_test: bool = False,
+    simulates_writes: bool = False,
 ) -> Run:
     return Run(
         run_id=run_id,
@@ -217,6 +305,7 @@ def _new_run(
         workflow_name=workflow.name,
         version=version,
         is_test=is_test,
+        simulates_writes=simulates_writes,
         status="running",
         inputs=inputs,
         started_at=now(),
@@ -235,7 +324,3 @@ def _inputs_or_fault(program: Program, example: Example) -> JsonObject | Fault:
         return checked(program.workflow, example.inputs)
     except BadInput as error:
         return Fault(code="bad_input", message=str(error))
-
-
-def _taken(run_id: str) -> Unavailable:
-    return Unavailable(f"Run {run_id} is already being run by a Sayflow that is still going.")

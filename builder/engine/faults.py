@@ -29,3 +29,13 @@ def in_field(field: str) -> Iterator[None]:
         if error.fault.field is None:
             error.fault = error.fault.model_copy(update={"field": field})
         raise
+
+
+class OutcomeUnknown(StepError):
+    """A request failed once it had begun to go out, so it may have had its effect."""
+
+
+def raised(fault: Fault) -> StepError:
+    error = StepError(fault.code, fault.message)
+    error.fault = fault
+    return error

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from threading import RLock
 from time import monotonic
 
-from builder.store import runs
+from builder.engine.interruptions import Fenced
+from builder.store import run_steps, runs
 from builder.store.database import Database
-from builder.store.runs import Ending, Path, StepRow
+from builder.store.run_steps import OPEN, Path, StepRow
+from builder.store.runs import Ending
 from builder.watch import Watch
+from contract.errors import Stopped
 from contract.runs import StepEvent
 
 STRETCH_SECONDS = 0.1
@@ -17,10 +20,6 @@ STRETCH_ROWS = 2_000
 EVENTS_ALIKE = 20  # in a body, one step's events of one sort past this many tell a viewer nothing new
 
 log = logging.getLogger(__name__)
-
-
-class Fenced(Exception):
-    """Another process has taken this run over."""
 
 
 class Ledger:
@@ -45,23 +44,25 @@ class Ledger:
 class StoredLedger(Ledger):
     """Commits rows a stretch at a time, for as long as it holds the run's token. Threads may share it."""
 
-    def __init__(self, db: Database, run_id: str, token: int, rows: Sequence[StepRow], watch: Watch) -> None:
+    def __init__(
+        self, db: Database, run_id: str, token: int, rows: Sequence[StepRow], position: int, watch: Watch
+    ) -> None:
         super().__init__(rows)
         self._db, self._run_id, self._token, self._watch = db, run_id, token, watch
         self._lock = RLock()
-        self._position = len(rows)
+        self._position = position
         self._pending: list[StepRow] = []
-        self._intents: list[StepRow] = []  # those that a pending result replaces
+        self._replaced: list[StepRow] = []  # stored rows that a pending one takes the place of
         self._due = monotonic() + STRETCH_SECONDS
         self._sent: Counter[tuple[str, ...]] = Counter()
         self._announced: set[tuple[str, Path]] = set()
 
     def add(self, row: StepRow, *, at_once: bool = False) -> None:
         with self._lock:
-            if row.status == "running":  # a walk never comes back to a result, so only intents stay in memory
+            if (earlier := self._latest.pop((row.step, row.path), None)) and earlier.attempt == row.attempt:
+                self._replaced.append(earlier)
+            if row.status in OPEN:  # a walk never comes back to a result, so only these stay in memory
                 super().add(row)
-            elif (intent := self.find(row.step, row.path)) and intent.attempt == row.attempt:
-                self._intents.append(intent)
             self._pending.append(row)
             if at_once or len(self._pending) >= STRETCH_ROWS or monotonic() >= self._due:
                 self.commit()
@@ -77,8 +78,6 @@ class StoredLedger(Ledger):
     def commit(self, ending: Ending | None = None) -> None:
         """With an ending, the run is let go in the same transaction."""
         with self._lock:
-            if ending:  # an intent that was never committed was never acted on
-                self._pending = [row for row in self._pending if row.status != "running"]
             with self._db.write() as connection:
                 if ending:
                     is_ours = runs.release(connection, self._run_id, self._token, ending)
@@ -86,13 +85,16 @@ class StoredLedger(Ledger):
                     is_ours = runs.holds(connection, self._run_id, self._token)
                 if not is_ours:
                     raise Fenced
-                for intent in self._intents:
-                    runs.drop_step(connection, self._run_id, intent)
-                # A result takes its intent's place in the count, so that the count can be found again on resuming.
-                first = self._position - len(self._intents)
-                runs.add_steps(connection, self._run_id, self._pending, first)
-            committed, self._pending, self._intents = self._pending, [], []
-            self._position = first + len(committed)
+                results = [row for row in self._pending if row.status != "running"]
+                if ending:  # an intent that was never committed was never acted on
+                    self._pending = results
+                elif len(results) < len(self._pending) and runs.is_cancel_asked(connection, self._run_id):
+                    raise Stopped  # no write begins once a cancel has been accepted
+                for row in self._replaced:
+                    run_steps.drop(connection, self._run_id, row)
+                run_steps.add(connection, self._run_id, self._pending, self._position)
+            committed, self._pending, self._replaced = self._pending, [], []
+            self._position += len(committed)
             self._due = monotonic() + STRETCH_SECONDS
             self._send([_event(row) for row in committed if self._is_shown(row)])
 
@@ -114,4 +116,6 @@ class StoredLedger(Ledger):
 
 
 def _event(row: StepRow) -> StepEvent:
-    return StepEvent(step=row.step, path=list(row.path), status=row.status, source=row.source, handle=row.handle)
+    return StepEvent(
+        step=row.step, path=list(row.path), status=row.status, source=row.source, handle=row.handle, plan=row.plan()
+    )

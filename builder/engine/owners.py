@@ -19,20 +19,20 @@ if TYPE_CHECKING:
 class Owners:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._name = new_id("owner")
+        self.name = new_id("owner")
         self._held: BaseFileLock | None = None
         self._guard = Lock()
 
     def me(self) -> str:
         with self._guard:
             if self._held is None:
-                self._held = self._take(self._name)
-        return self._name
+                self._held = self._take(self.name)
+        return self.name
 
     def is_gone(self, owner: str | None) -> bool:
         if owner is None or not self._file(owner).exists():
             return True
-        if owner == self._name:
+        if owner == self.name:
             return False
         with self._guard:
             lock = self._take(owner)
@@ -43,7 +43,7 @@ class Owners:
     def close(self) -> None:
         with self._guard:
             if self._held:
-                self._drop(self._name, self._held)
+                self._drop(self.name, self._held)
                 self._held = None
 
     def _take(self, owner: str) -> "BaseFileLock | None":

@@ -2,29 +2,39 @@
 
 import json
 from collections.abc import Sequence
+from typing import cast
 
 from builder.engine.program import Program, descend
-from builder.store.runs import StepRow
+from builder.engine.thinking.pins import with_pin
+from builder.store.run_steps import StepRow
+from contract.shape import Json, JsonObject
 from contract.workflow.examples import Reply
 
 
-def replies_of(program: Program, rows: Sequence[StepRow]) -> dict[str, Reply]:
+def replies_of(program: Program, rows: Sequence[StepRow]) -> JsonObject:
     """Headers are kept only if the workflow reads them: the rest are noise, or cookies."""
     read = {reference.path[:3] for node in descend(program.nodes) for reference in node.references}
-    replies = {}
+    replies: JsonObject = {}
     for row in rows:
-        if not row.exchange or row.source == "simulated" or not (got := json.loads(row.outputs)):
+        if not row.exchange or row.source == "simulated":
+            continue
+        if "reply" in (exchange := json.loads(row.exchange)):
+            if "-" not in row.step:  # a step within an agent's call is not reached once the agent is pinned
+                replies[row.step] = with_pin(replies.get(row.step), row.path, exchange["reply"])
+            continue
+        if not (got := json.loads(row.outputs)).get("status"):
             continue
         reply = Reply(status=got["status"])
+        in_skill = row.step not in program.steps  # what a skill reads of it is not known here
         if got["json"] is not None:
             reply["json"] = got["json"]
-        if got["json"] is None or (row.step, "text") in read or (row.step,) in read:
-            reply["text"] = got["text"]
+        if got["json"] is None or in_skill or (row.step, "text") in read or (row.step,) in read:
+            reply["text"] = got["text"] or ""
         if headers := {
             name: value
-            for name, value in got["headers"].items()
+            for name, value in (got["headers"] or {}).items()
             if not read.isdisjoint([(row.step,), (row.step, "headers"), (row.step, "headers", name)])
         }:
             reply["headers"] = headers
-        replies[json.loads(row.exchange)["key"]] = reply
+        replies[exchange["key"]] = cast(Json, reply)
     return replies

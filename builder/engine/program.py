@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
+from itertools import groupby
 from threading import Lock
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from contract.workflow.base import split_edge
+from contract.workflow.control_steps import ApprovalStep, VariablesStep, WaitStep
 from contract.workflow.model import Workflow
 from contract.workflow.references import Reference, references
 from contract.workflow.steps import BodyStep, Step, walk
@@ -24,6 +26,18 @@ class Node:
     edges: tuple[Edge, ...]
     references: Sequence[Reference]
     body: Sequence["Node"]
+    stretches: Sequence["Stretch"]  # of the body
+    reaches_outside: bool
+    is_slow: bool  # it, or a step in its body, reaches outside or waits
+    body_sets_values: bool
+    keeps_order: bool  # it writes or sets values that others share, so nothing runs beside it
+
+
+class Stretch(NamedTuple):
+    """Siblings that follow one another in the order. If it `forks`, some slow ones do not depend on each other."""
+
+    nodes: Sequence[Node]
+    forks: bool
 
 
 class Program:
@@ -34,7 +48,9 @@ class Program:
         self.hash = workflow_hash
         self.problems = validate(workflow)
         self.steps = {step.id: step for step in walk(workflow.steps)}
+        self.calls_skills = any(step.skills() for step in self.steps.values())
         self.nodes = [] if self.problems else _in_order(workflow.steps)
+        self.stretches = _stretches(self.nodes)
 
 
 class Programs:
@@ -69,6 +85,41 @@ def within(reads: Iterable[Reference], *fields: str) -> list[Reference]:
     return [reference for reference in reads if f"{reference.field}.".startswith(starts)]
 
 
+def node_of(step: Step) -> Node:
+    body = _in_order(step.steps) if isinstance(step, BodyStep) else []
+    outside = step.family in ("outside", "model")
+    sets_values = any(isinstance(n.step, VariablesStep) or n.step.delivers or n.body_sets_values for n in body)
+    return Node(
+        step,
+        tuple(map(split_edge, step.after)),
+        references(step),
+        body,
+        _stretches(body),
+        reaches_outside=outside,
+        is_slow=outside or isinstance(step, WaitStep | ApprovalStep) or any(node.is_slow for node in body),
+        body_sets_values=sets_values,
+        keeps_order=step.writes() or isinstance(step, VariablesStep) or sets_values or any(n.keeps_order for n in body),
+    )
+
+
+def _stretches(nodes: Sequence[Node]) -> list[Stretch]:
+    groups = ((keeps_order, list(group)) for keeps_order, group in groupby(nodes, lambda node: node.keeps_order))
+    return [Stretch(group, not keeps_order and _forks(group)) for keeps_order, group in groups]
+
+
+def _forks(nodes: Sequence[Node]) -> bool:
+    following: set[str] = set()  # the latest slow step, and those that it leads to
+    for node in nodes:
+        follows = any(source in following for source, _ in node.edges)
+        if node.is_slow and following and not follows:
+            return True
+        if node.is_slow:
+            following.clear()
+        if node.is_slow or follows:
+            following.add(node.step.id)
+    return False
+
+
 def _in_order(steps: Sequence[Step]) -> list[Node]:
     """Each step after all those that lead to it, and otherwise as written."""
     edges = [tuple(map(split_edge, step.after)) for step in steps]
@@ -83,8 +134,7 @@ def _in_order(steps: Sequence[Step]) -> list[Node]:
     while ready:
         place = heappop(ready)
         step = steps[place]
-        body = _in_order(step.steps) if isinstance(step, BodyStep) else []
-        nodes.append(Node(step, edges[place], references(step), body))
+        nodes.append(node_of(step))
         for target in targets[step.id]:
             undecided[target] -= 1
             if not undecided[target]:

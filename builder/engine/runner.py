@@ -1,188 +1,152 @@
-"""Walks a workflow's graph. A first run and a resumed one take the same walk: a step with a row is not run again."""
+"""Walks a workflow's graph. A first run and a resumed one take the same walk: a step with a result is not run again."""
 
-import json
-import logging
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from time import perf_counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import cast
 
-from builder.engine.context import Result, World
-from builder.engine.expressions import Scope
-from builder.engine.faults import StepError
-from builder.engine.ledger import Fenced, Ledger
-from builder.engine.program import Edge, Node, Program, descend
+from builder.engine import attempts, branches
+from builder.engine.context import Result
+from builder.engine.doubts import Doubts
+from builder.engine.faults import StepError, raised
+from builder.engine.inputs import checked
+from builder.engine.interruptions import Held, Paused, Suspended
+from builder.engine.job import Job
+from builder.engine.program import Edge, Node, Program, Stretch
+from builder.engine.skills import Pin
 from builder.engine.steps import KINDS
-from builder.engine.stored_values import encode, values_read
-from builder.store.runs import Ending, Path, StepRow
-from builder.watch import Watch
-from contract.errors import Stopped, Unavailable
+from builder.engine.visit import Visit
+from builder.store.run_steps import Path, StepRow, moment
+from builder.store.runs import Ending
+from contract import limits
+from contract.errors import BadInput
 from contract.shape import Json, JsonObject
+from contract.workflow.base import FAILED, Fallback
 from contract.workflow.problems import Fault
 from contract.workflow.steps import Step
 
-log = logging.getLogger(__name__)
-
-
-class Held(Exception):
-    """The run cannot go on without a person's word."""
-
-    def __init__(self, fault: Fault) -> None:
-        self.fault = fault
-
-
-INTERRUPTIONS = (Held, Fenced, Stopped, Unavailable)
-"""These concern the whole run, so they are never the fault of the step whose body they pass through."""
-
 
 class Runner:
-    def __init__(
-        self, program: Program, inputs: JsonObject, now: str, world: World, ledger: Ledger, watch: Watch
-    ) -> None:
-        self.world = world
-        self._program, self._ledger, self._watch = program, ledger, watch
-        self._names: JsonObject = {"inputs": inputs, "vars": program.workflow.variables, "now": now}
-        self._outputs: JsonObject = {}
+    """Runs one workflow: the run's own, or a skill's, whose rows are named with a prefix."""
+
+    def __init__(self, job: Job, program: Program, inputs: JsonObject, prefix: str = "") -> None:
+        self.job, self.program, self.prefix = job, program, prefix
+        self.names: JsonObject = {"inputs": inputs, "vars": program.workflow.variables, "now": job.now}
+        self.outputs: JsonObject = {}
 
     def run(self) -> Ending:
-        if self._program.problems:
-            return Ending("failed", {}, self._program.problems[0])
+        job = self.job
         try:
-            self.walk(self._program.nodes, ChainMap(self._names), (), overlapping=False)
+            self._finish((), limits.PARALLEL_ITEMS if job.steps_left is None else 1, replaying=False)
         except StepError as error:
-            return Ending("failed", self._outputs, error.fault)
+            return Ending("failed", self.outputs, error.fault)
         except Held as held:
-            return Ending("needs_reconciliation", self._outputs, held.fault)
-        if not self._outputs:
-            message = "The run ended without reaching an output step, so it gave no result."
-            return Ending("failed", {}, Fault(code="no_output", message=message))
-        return Ending("succeeded", self._outputs)
+            return Ending("needs_reconciliation", self.outputs, held.fault, steps_left=job.steps_left)
+        except Suspended:
+            return Ending("waiting", self.outputs, wake_at=moment(job.wake_at), steps_left=job.steps_left)
+        except Paused:
+            return Ending("paused", self.outputs, steps_left=0)
+        return Ending("partial_succeeded" if job.has_handled_failure else "succeeded", self.outputs)
 
-    def walk(self, nodes: Sequence[Node], scope: ChainMap[str, Json], path: Path, *, overlapping: bool) -> None:
+    def walk(
+        self, stretches: Sequence[Stretch], scope: ChainMap[str, Json], path: Path, width: int, replaying: bool
+    ) -> None:
         """Nodes come in an order in which every edge into one is decided before its turn."""
-        taken: set[Edge] = set()
-        for node in nodes:
-            self._watch.raise_if_stopped()
-            step = node.step
-            if node.edges and taken.isdisjoint(node.edges):
-                if not self._ledger.find(step.id, path):
-                    self._ledger.add(StepRow(step.id, path, "skipped"))
+        walk = Walk(self, scope, path, width, replaying)
+        for stretch in stretches:
+            if stretch.forks and width > 1:
+                branches.run_side_by_side(walk, stretch.nodes)
                 continue
-            result = self._result(Visit(self, node, scope, path, overlapping))
-            if result.fault:
-                raise _raised(result.fault)
-            taken.add((step.id, result.handle))
-            scope[step.id] = result.outputs
-            match KINDS[step.kind].changes:
-                case "variables":  # a new mapping, because an earlier result may hold the old one
-                    self._names["vars"] = cast(JsonObject, self._names["vars"]) | result.outputs
-                case "outputs":
-                    self._outputs.update(result.outputs)
+            for node in stretch.nodes:
+                if walk.reaches(node):
+                    result = walk.settle(node, scope, width)
+                    walk.leave(node, result)
+                    walk.keep(node, result)
 
-    def _result(self, visit: "Visit") -> Result:
-        step = visit.node.step
-        row = self._ledger.find(step.id, visit.path)
-        if row is None:
-            return self._attempt(visit)
-        if row.status == "running":
-            message = "The run was cut off while this step was sending. It may have arrived, so it is not sent again."
-            raise Held(Fault(code="unavailable", message=message, step=step.id))
-        if any(KINDS[inner.step.kind].changes for inner in descend(visit.node.body)):
-            self._call(visit)  # the body's own rows bring back the variables and outputs that it set
-        return Result(json.loads(row.outputs), row.handle, fault=row.fault)
-
-    def _attempt(self, visit: "Visit") -> Result:
-        step, path = visit.node.step, visit.path
-        inputs = json.dumps(values_read(visit.node.references, visit.scope))
-        if KINDS[step.kind].slow:
-            self._ledger.announce(step.id, path)
-        really_writes = step.writes() and self.world.outside.makes_writes
-        if really_writes:
-            self._ledger.add(StepRow(step.id, path, "running", inputs=inputs), at_once=True)
-
-        started = perf_counter()
-        result = self._call(visit)
+    def run_skill(self, visit: Visit, pin: Pin, inputs: JsonObject) -> Result:
+        program = self.job.skills.program(pin)
         try:
-            outputs = encode(result.outputs)
-        except StepError as error:
-            result, outputs = replace(result, outputs={}, fault=error.fault), "{}"
-        if result.fault and not result.fault.step:
-            result = replace(result, fault=self._placed(result.fault, visit))
-        row = StepRow(
-            step.id,
-            path,
-            "failed" if result.fault else "succeeded",
-            source=result.source,
-            handle=result.handle,
-            inputs=inputs,
-            outputs=outputs,
-            exchange=result.exchange and json.dumps(result.exchange),
-            fault=result.fault,
-            milliseconds=round((perf_counter() - started) * 1000, 3),
-        )
-        self._ledger.add(row, at_once=really_writes or (_reaches_outside(step) and result.source == "real"))
-        return result
-
-    def _call(self, visit: "Visit") -> Result:
-        step = visit.node.step
+            inner = Runner(self.job, program, checked(program.workflow, inputs), prefix=f"{visit.name}/")
+        except BadInput as error:
+            raise StepError("wrong_type", f"For the skill {pin[0]}: {error}", field="inputs") from error
+        fault = None
         try:
-            return KINDS[step.kind].run(step, visit)
+            inner._finish(visit.path, visit.width, replaying=visit.replaying)
         except StepError as error:
-            return Result({}, fault=error.fault)
-        except INTERRUPTIONS:
-            raise
-        except Exception as error:
-            log.debug("Step %s failed unexpectedly.", step.id, exc_info=True)
-            message = f"Sayflow met an error that it did not expect: {error!r:.500}"
-            return Result({}, fault=Fault(code="code_error", message=message))
+            fault = Fault(code=error.fault.code, message=f"The skill {pin[0]} failed. {error.fault.describe()}")
+        outputs: JsonObject = {} if fault else {"outputs": inner.outputs}
+        return Result(outputs, source="simulated" if inner._is_in_doubt(fault) else "real", fault=fault)
 
-    def _placed(self, fault: Fault, visit: "Visit") -> Fault:
-        """The fault with its step, and with the true cause where the name not found is a step that was skipped."""
-        changes: dict[str, str | None] = {"step": visit.node.step.id}
-        name = fault.name
-        absent = {reference.path[0] for reference in visit.node.references} - visit.scope.keys()
-        if fault.code == "unknown_name" and name in absent and name in self._program.steps:
-            changes["nearest"] = None
-            changes["message"] = (
-                f"Step {name} was skipped in this run, so it has no values. "
-                "Use a merge step to take the value of whichever branch ran."
-            )
-        return fault.model_copy(update=changes)
+    def _finish(self, path: Path, width: int, *, replaying: bool) -> None:
+        if self.program.problems:
+            raise raised(self.program.problems[0])
+        self.walk(self.program.stretches, ChainMap(self.names), path, width, replaying)
+        if not self.outputs:
+            raise StepError("no_output", "The run ended without reaching an output step, so it gave no result.")
+
+    def _is_in_doubt(self, fault: Fault | None) -> bool:
+        """Whether a real reply in place of a simulated one might have changed what this skill gave or sent."""
+        simulated = self.job.simulated
+        own = {step: simulated[key] for step in self.program.steps if (key := self.prefix + step) in simulated}
+        if not own:
+            return False
+        doubts = Doubts(self.program, own)
+        return bool(fault) or doubts.about_any_output() or doubts.about_writes()
 
 
 @dataclass(slots=True)
-class Visit:
-    """One step at one place in a run: the Context that its module is given."""
+class Walk:
+    """One pass through a list of sibling steps."""
 
     runner: Runner
-    node: Node
     scope: ChainMap[str, Json]
     path: Path
-    overlapping: bool
+    width: int
+    replaying: bool
+    taken: set[Edge] = field(default_factory=set)
 
-    @property
-    def world(self) -> World:
-        return self.runner.world
+    def reaches(self, node: Node) -> bool:
+        """If not, the step is recorded as skipped."""
+        job = self.runner.job
+        job.watch.raise_if_stopped()
+        if not node.edges or not self.taken.isdisjoint(node.edges):
+            return True
+        key = self.runner.prefix + node.step.id
+        if not job.ledger.find(key, self.path):
+            job.ledger.add(StepRow(key, self.path, "skipped"))
+        return False
 
-    def may_overlap(self) -> bool:
-        if self.overlapping:  # only the outermost body fans out, so that the limit holds for the whole run
-            return False
-        steps = [node.step for node in descend(self.node.body)]
-        changes_something = any(step.writes() or KINDS[step.kind].changes for step in steps)
-        return not changes_something and any(map(_reaches_outside, steps))
+    def settle(self, node: Node, scope: ChainMap[str, Json], width: int) -> Result:
+        """What later steps see of this one. Raises StepError if it fails the run."""
+        runner, step = self.runner, node.step
+        key = runner.prefix + step.id
+        result = attempts.settle(
+            Visit(runner, runner.job, node, KINDS[step.kind], key, scope, self.path, width, self.replaying)
+        )
+        if result.fault and step.on_error == "stop":
+            raise raised(result.fault)
+        return result
 
-    def run_body(self, index: int, names: Mapping[str, Json], *, overlapping: bool = False) -> Scope:
-        scope = self.scope.new_child(dict(names))
-        self.runner.walk(self.node.body, scope, (*self.path, index), overlapping=self.overlapping or overlapping)
-        return scope
+    def leave(self, node: Node, result: Result) -> None:
+        """Decide the step's edges, and let later steps read it."""
+        step = node.step
+        self.taken.add((step.id, FAILED if result.fault and step.on_error == "branch" else result.handle))
+        if result.handle and not result.fault and "" in step.handles():  # the plain way out, beside a named one
+            self.taken.add((step.id, ""))
+        self.scope[step.id] = result.outputs if step.on_error == "stop" else _with_outcome(step, result)
+
+    def keep(self, node: Node, result: Result) -> None:
+        """Merge what the step set into the run's variables or outputs."""
+        runner = self.runner
+        match None if result.fault else KINDS[node.step.kind].changes:
+            case "variables":  # a new mapping, because an earlier result may hold the old one
+                runner.names["vars"] = cast(JsonObject, runner.names["vars"]) | result.outputs
+            case "outputs":
+                runner.outputs.update(result.outputs)
 
 
-def _reaches_outside(step: Step) -> bool:
-    return step.family in ("outside", "model")
-
-
-def _raised(fault: Fault) -> StepError:
-    error = StepError(fault.code, fault.message)
-    error.fault = fault
-    return error
+def _with_outcome(step: Step, result: Result) -> JsonObject:
+    if result.fault is None:
+        return {**result.outputs, "succeeded": True, "error": None}
+    given = dict.fromkeys(step.output_names()) | step.on_error.default if isinstance(step.on_error, Fallback) else {}
+    return {**given, "succeeded": False, "error": result.fault.message}

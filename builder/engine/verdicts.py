@@ -7,7 +7,8 @@ from typing import NamedTuple, cast
 from builder.engine.doubts import Doubts
 from builder.engine.outside.messages import meaning
 from builder.engine.program import Program
-from builder.store.runs import Ending, StepRow
+from builder.store.run_steps import StepRow
+from builder.store.runs import Ending
 from contract.runs import ExampleResult, Mismatch, Report, Verdict
 from contract.shape import Json, JsonObject
 from contract.workflow.control_steps import OutputStep
@@ -31,7 +32,9 @@ def report(program: Program, trials: Sequence[Trial]) -> Report:
     results = [judge(program, trial) for trial in trials]
     verdicts = {result.verdict for result in results}
     order: tuple[Verdict, ...] = ("failed", "unknown", "passed", "ran")
-    seen = {(row.step, row.source) for trial in trials for row in trial.rows if row.status != "skipped"}
+    rows = [row for trial in trials for row in trial.rows if row.status != "skipped"]
+    seen = {(_own_step(row), row.source) for row in rows}
+    sent = {_own_step(row) for row in rows if row.source == "real" and _call_in(row)}
     reached = {step for step, _ in seen}
     return Report(
         workflow_hash=program.hash,
@@ -40,6 +43,7 @@ def report(program: Program, trials: Sequence[Trial]) -> Report:
         simulated=[step for step in program.steps if (step, "simulated") in seen],
         pinned=[step for step in program.steps if (step, "pinned") in seen],
         unreached=[step for step in program.steps if step not in reached],
+        really_wrote=[step for step in program.steps if step in sent],
     )
 
 
@@ -77,19 +81,29 @@ class _Evidence:
 
     def __init__(self, program: Program, trial: Trial) -> None:
         self._program, self._example, self._ending, self._rows = program, trial.example, trial.ending, trial.rows
-        self._simulated = {row.step: row for row in trial.rows if row.source == "simulated"}
+        stand_ins = {row.step: row for row in trial.rows if row.source == "simulated"}
+        self._simulated = {step: row for step, row in stand_ins.items() if step in program.steps}
+        self._stand_ins = [row for row in stand_ins.values() if _own_step(row) in self._simulated]
+        self._undecided = [step for step, row in stand_ins.items() if _is_assumed_approval(row)]
+        exchanges = (json.loads(row.exchange) for row in stand_ins.values() if row.exchange)
+        self._unanswered = [exchange["doubt"] for exchange in exchanges if "doubt" in exchange]
         self._doubts = Doubts(program, self._simulated)
         self._writers = [step.id for step in program.steps.values() if step.writes()]
         self._output_steps = [step for step in program.steps.values() if isinstance(step, OutputStep)]
-        self.calls: list[tuple[str, Call]] = [
-            (row.step, call) for row in trial.rows if row.exchange and (call := json.loads(row.exchange).get("call"))
-        ]
+        self.calls = [(_own_step(row), call) for row in trial.rows if (call := _call_in(row))]
         self.failure_is_in_doubt = bool(self._simulated and trial.ending.fault and self._may_mend(trial.ending.fault))
-        self._calls_in_doubt = self.failure_is_in_doubt or any(map(self._doubts.about_step, self._writers))
+        self._calls_in_doubt = self.failure_is_in_doubt or self._doubts.about_writes()
 
     def doubt(self) -> str:
         """Why the result is not known, or nothing if it is."""
         example = self._example
+        if self._unanswered:  # even if no output reads it: the workflow cannot run without that model
+            return str(self._unanswered[0])
+        if self._undecided:
+            return (
+                f"The example does not say what is decided at {', '.join(self._undecided)}, so approval was assumed. "
+                "Give the decision under `approvals` to check it."
+            )
         if not (
             self.failure_is_in_doubt
             or (
@@ -100,7 +114,7 @@ class _Evidence:
             or (example.calls is not None and self._calls_in_doubt)
         ):
             return ""
-        asked = [json.loads(row.exchange)["key"] if row.exchange else row.step for row in self._simulated.values()]
+        asked = [json.loads(row.exchange)["key"] if row.exchange else row.step for row in self._stand_ins]
         return (
             f"The result depends on a reply that the test did not get: {', '.join(asked)}. "
             "Pin a reply in the example to check it."
@@ -150,9 +164,10 @@ class _Evidence:
         }
         count = 0
         for row in self._rows:
-            if row.step in turning_points:
+            step = _own_step(row)
+            if step in turning_points or (step != row.step and step in self._simulated):
                 break
-            count += count < len(self.calls) and row.step == self.calls[count][0] and row.exchange is not None
+            count += _call_in(row) is not None
         return self.calls[:count]
 
     def _may_mend(self, fault: Fault) -> bool:
@@ -166,6 +181,20 @@ class _Evidence:
         order = {row.step: place for place, row in enumerate(self._rows) if row.status == "succeeded"}
         best = max(self._output_steps, key=lambda step: (name in step.values, order.get(step.id, -1)), default=None)
         return best.id if best else None
+
+
+def _own_step(row: StepRow) -> str:
+    """For a row made inside a skill, the workflow's own step that called it."""
+    return row.step.partition("/")[0]
+
+
+def _call_in(row: StepRow) -> Call | None:
+    """A write that was tried again counts once."""
+    return json.loads(row.exchange).get("call") if row.exchange and row.sequel.due is None else None
+
+
+def _is_assumed_approval(row: StepRow) -> bool:
+    return row.exchange is None and row.handle == "approved"
 
 
 def _compare_call(wanted: Call, made: Call, path: str) -> list[Mismatch]:

@@ -1,9 +1,10 @@
 """The real ports behind a turn's `Env`."""
 
 from collections import defaultdict
-from itertools import count
+from itertools import chain, count
 
 from builder.engine import Engine
+from builder.engine.skills import Skills
 from builder.llm import Models, NotConnected
 from builder.store import preferences, skills, workflows
 from builder.store.database import Database
@@ -44,6 +45,13 @@ class StoredWorkspace:
             return preferences.get(connection, Policy)
 
     def needs(self, workflow: Workflow) -> list[Need]:
+        called = [self._model_needs(skill.workflow) for skill in self.called_skills(workflow)]
+        return [*Skills(self._db).needs(workflow), *self._model_needs(workflow), *chain(*called)]
+
+    def called_skills(self, workflow: Workflow) -> list[Skill]:
+        return Skills(self._db).called_by(workflow)
+
+    def _model_needs(self, workflow: Workflow) -> list[Need]:
         return [
             Need(kind="model", name=name or ANY_MODEL, reason=_missing_model(name, steps), steps=steps)
             for name, steps in self._model_users(workflow).items()
@@ -101,13 +109,19 @@ class TurnRuns:
         self._watch.progress("Running the examples")
         return self._test(workflow, self._watch)
 
+    def test_with_real_writes(self, workflow: Workflow) -> Report:
+        self._watch.progress("Running the examples, and really sending their writes")
+        return self._test(workflow, self._watch, real_writes=True)
+
     def trial(self, workflow: Workflow) -> Report:
         self._watch.progress("Trying the repair on the examples")
         return self._test(workflow, Watch(stopped=self._watch.stopped))
 
-    def _test(self, workflow: Workflow, watch: Watch) -> Report:
+    def _test(self, workflow: Workflow, watch: Watch, real_writes: bool = False) -> Report:
         key = f"{self._session.id}/{self._turn.number}/{next(self._calls)}/{workflow.hash()}"
-        return self._engine.test(workflow, key=key, workflow_id=self._session.workflow_id, watch=watch)
+        return self._engine.test(
+            workflow, key=key, workflow_id=self._session.workflow_id, watch=watch, real_writes=real_writes
+        )
 
     def detail(self, run_id: str) -> RunDetail | None:
         return self._engine.detail(run_id)

@@ -1,29 +1,28 @@
-"""Runs, the workflow content that they are pinned to, and a row for each step."""
+"""Runs, and the workflow content that they are pinned to."""
 
-import json
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Collection
+from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import (
     JSON,
     Boolean,
     Column,
     Connection,
-    Float,
     ForeignKey,
     Index,
     Integer,
     RowMapping,
     String,
     Table,
-    Text,
     bindparam,
+    literal,
     select,
+    tuple_,
 )
 
 from builder.store.schema import Moment, metadata, now
-from contract.runs import Run, RunStatus, Source, StepRecord, StepStatus
+from contract.runs import LIVE, Run, RunStatus
 from contract.shape import JsonObject, brief
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Fault
@@ -46,9 +45,12 @@ runs = Table(
     Column("is_test", Boolean, nullable=False),
     Column("simulates_writes", Boolean, nullable=False),
     Column("status", String, nullable=False),
-    Column("wake_at", Moment),
+    Column("wake_at", Moment),  # on a running run: a decision came that its owner has not seen
     Column("owner", String),
     Column("token", Integer, nullable=False),  # counts the claims; a commit under an older one is refused
+    Column("steps_left", Integer),
+    Column("reruns", Integer, nullable=False),
+    Column("cancel_asked", Boolean, nullable=False),
     Column("now", String, nullable=False),
     Column("started_at", Moment, nullable=False),
     Column("finished_at", Moment),
@@ -57,71 +59,20 @@ runs = Table(
     Column("inputs", JSON, nullable=False),
     Index(None, "is_test", "started_at"),
     Index(None, "workflow_id", "is_test", "started_at"),
-    Index(None, "status", "is_test"),
+    Index(None, "status", "is_test", "started_at"),
+    Index(None, "status", "wake_at"),
 )
-
-run_steps = Table(
-    "run_steps",
-    metadata,
-    Column("run_id", ForeignKey(runs.c.run_id, ondelete="CASCADE"), primary_key=True),
-    Column("step", String, primary_key=True),
-    Column("path", String, primary_key=True),
-    Column("attempt", Integer, primary_key=True),
-    Column("position", Integer, nullable=False),
-    Column("status", String, nullable=False),
-    Column("source", String, nullable=False),
-    Column("handle", String, nullable=False),
-    Column("milliseconds", Float, nullable=False),
-    Column("fault", Text),
-    Column("exchange", Text),
-    Column("inputs", Text, nullable=False),
-    Column("outputs", Text, nullable=False),
-)
-
-Path: TypeAlias = tuple[int, ...]
-"""The item or round in each enclosing body."""
-
-
-@dataclass(frozen=True, slots=True)
-class StepRow:
-    """One attempt at a step. While its status is `running`, it is the intent to write.
-
-    Values are JSON text, so that one which cannot be stored fails its own step and not a shared commit.
-    """
-
-    step: str
-    path: Path
-    status: StepStatus
-    attempt: int = 1
-    source: Source = "real"
-    handle: str = ""
-    inputs: str = "{}"
-    outputs: str = "{}"
-    exchange: str | None = None
-    fault: Fault | None = None
-    milliseconds: float = 0
-
-    def record(self) -> StepRecord:
-        return StepRecord(
-            step=self.step,
-            path=list(self.path),
-            status=self.status,
-            attempt=self.attempt,
-            source=self.source,
-            handle=self.handle,
-            inputs=json.loads(self.inputs),
-            outputs=json.loads(self.outputs),
-            fault=self.fault,
-            milliseconds=self.milliseconds,
-        )
 
 
 class StoredRun(NamedTuple):
     run: Run
     workflow_hash: str
     now: str
-    owner: str | None
-    token: int
+    owner: str | None = None
+    token: int = 0
+    steps_left: int | None = None  # before it pauses
+    reruns: int = 0
+    cancel_asked: bool = False
 
 
 class Ending(NamedTuple):
@@ -130,6 +81,14 @@ class Ending(NamedTuple):
     status: RunStatus
     outputs: JsonObject
     fault: Fault | None = None
+    wake_at: datetime | None = None
+    steps_left: int | None = None
+
+
+class UnderWay(NamedTuple):
+    run_id: str
+    owner: str | None
+    token: int
 
 
 # Built once: making a statement costs more than running it.
@@ -137,8 +96,8 @@ _THE_RUN = runs.c.run_id == bindparam("id")
 _FIND = select(runs).where(_THE_RUN)
 _FENCED_UPDATE = runs.update().where(_THE_RUN, runs.c.token == bindparam("held"))
 _HAS_WORKFLOW = select(run_workflows.c.hash).where(run_workflows.c.hash == bindparam("hash"))
-_STEPS = select(run_steps).where(run_steps.c.run_id == bindparam("id")).order_by(run_steps.c.position)
-_DROP_STEP = run_steps.delete().where(*(column == bindparam(column.name) for column in run_steps.primary_key))
+_REQUESTS = select(runs.c.cancel_asked, runs.c.wake_at).where(_THE_RUN)
+_RUNNING = select(runs.c.run_id, runs.c.owner, runs.c.token).where(runs.c.status == "running", ~runs.c.is_test)
 
 
 def add(connection: Connection, stored: StoredRun, workflow: Workflow) -> None:
@@ -150,7 +109,7 @@ def add(connection: Connection, stored: StoredRun, workflow: Workflow) -> None:
 
 def find(connection: Connection, run_id: str) -> StoredRun | None:
     row = connection.execute(_FIND, {"id": run_id}).mappings().first()
-    return StoredRun(_run(row), row["workflow_hash"], row["now"], row["owner"], row["token"]) if row else None
+    return StoredRun(_run(row), *(row[name] for name in StoredRun._fields[1:])) if row else None
 
 
 def workflow(connection: Connection, workflow_hash: str) -> Workflow:
@@ -158,22 +117,43 @@ def workflow(connection: Connection, workflow_hash: str) -> Workflow:
     return Workflow.model_validate(content)
 
 
-def newest(connection: Connection, workflow_id: str | None, limit: int) -> list[Run]:
-    query = select(runs).where(~runs.c.is_test).order_by(runs.c.started_at.desc()).limit(limit)
+def newest(
+    connection: Connection, workflow_id: str | None, limit: int, statuses: Collection[str], before: Run | None
+) -> list[Run]:
+    order = (runs.c.started_at, runs.c.run_id)
+    query = select(runs).where(~runs.c.is_test).order_by(*(column.desc() for column in order)).limit(limit)
     if workflow_id is not None:
         query = query.where(runs.c.workflow_id == workflow_id)
+    if statuses:
+        query = query.where(runs.c.status.in_(statuses))
+    if before:
+        query = query.where(tuple_(*order) < tuple_(literal(before.started_at, Moment), literal(before.run_id)))
     return [_run(row) for row in connection.execute(query).mappings()]
 
 
-def running(connection: Connection) -> dict[str, str | None]:
-    """The owner of each real run that is under way, oldest run first."""
-    query = select(runs.c.run_id, runs.c.owner).where(runs.c.status == "running", ~runs.c.is_test)
-    return {row.run_id: row.owner for row in connection.execute(query.order_by(runs.c.started_at))}
+def running(connection: Connection) -> list[UnderWay]:
+    """Real runs, oldest first."""
+    return [UnderWay(*row) for row in connection.execute(_RUNNING.order_by(runs.c.started_at))]
+
+
+def due(connection: Connection) -> list[str]:
+    query = select(runs.c.run_id).where(runs.c.status == "waiting", runs.c.wake_at <= now())
+    return list(connection.scalars(query.order_by(runs.c.wake_at)))
+
+
+def to_cancel(connection: Connection) -> list[str]:
+    return list(connection.scalars(_RUNNING.where(runs.c.cancel_asked)))
+
+
+def is_cancel_asked(connection: Connection, run_id: str) -> bool:
+    return bool(connection.scalar(_REQUESTS, {"id": run_id}))
 
 
 def claim(connection: Connection, run_id: str, token: int, owner: str) -> bool:
     """Take the run from whoever holds `token`. The new owner holds the next one."""
-    return _update(connection, run_id, token, owner=owner, token=token + 1, status="running", finished_at=None)
+    return _update(
+        connection, run_id, token, owner=owner, token=token + 1, status="running", finished_at=None, wake_at=None
+    )
 
 
 def holds(connection: Connection, run_id: str, token: int) -> bool:
@@ -182,65 +162,38 @@ def holds(connection: Connection, run_id: str, token: int) -> bool:
 
 
 def release(connection: Connection, run_id: str, token: int, ending: Ending) -> bool:
-    is_over = ending.status not in ("running", "waiting", "needs_reconciliation")
-    return _update(
-        connection,
-        run_id,
-        token,
-        owner=None,
-        status=ending.status,
-        outputs=ending.outputs,
-        fault=ending.fault and brief(ending.fault),
-        finished_at=now() if is_over else None,
-    )
+    """A cancel or a decision that came while the run was being driven takes effect here."""
+    if ending.status in LIVE:
+        cancel_asked, decided_at = connection.execute(_REQUESTS, {"id": run_id}).one()
+        if cancel_asked and ending.status != "needs_reconciliation":
+            ending = Ending("cancelled", ending.outputs)
+        elif decided_at and ending.status in ("waiting", "needs_reconciliation"):
+            ending = ending._replace(status="waiting", fault=None, wake_at=decided_at)
+    return _update(connection, run_id, token, **_resting(ending))
 
 
-def add_steps(connection: Connection, run_id: str, rows: Sequence[StepRow], first_position: int) -> None:
-    values = [
-        {
-            **_key(run_id, row),
-            "position": position,
-            "status": row.status,
-            "source": row.source,
-            "handle": row.handle,
-            "milliseconds": row.milliseconds,
-            "fault": row.fault and json.dumps(brief(row.fault)),
-            "exchange": row.exchange,
-            "inputs": row.inputs,
-            "outputs": row.outputs,
-        }
-        for position, row in enumerate(rows, first_position)
-    ]
-    if values:
-        connection.execute(run_steps.insert(), values)
+def move(connection: Connection, stored: StoredRun, ending: Ending, *, reruns: int = 0) -> None:
+    """Change where a run rests, and fence out anyone who was about to drive it."""
+    changes = {**_resting(ending), "token": stored.token + 1, "reruns": stored.reruns + reruns}
+    _update(connection, stored.run.run_id, stored.token, **changes)
 
 
-def drop_step(connection: Connection, run_id: str, row: StepRow) -> None:
-    connection.execute(_DROP_STEP, _key(run_id, row))
+def ask_to_cancel(connection: Connection, stored: StoredRun) -> None:
+    _update(connection, stored.run.run_id, stored.token, cancel_asked=True)
 
 
-def steps(connection: Connection, run_id: str) -> list[StepRow]:
-    """In the order in which they ended."""
-    return [
-        StepRow(
-            step=row.step,
-            path=tuple(map(int, row.path.split())),
-            status=row.status,
-            attempt=row.attempt,
-            source=row.source,
-            handle=row.handle,
-            inputs=row.inputs,
-            outputs=row.outputs,
-            exchange=row.exchange,
-            fault=row.fault and Fault(**json.loads(row.fault)),
-            milliseconds=row.milliseconds,
-        )
-        for row in connection.execute(_STEPS, {"id": run_id})
-    ]
+def note_decision(connection: Connection, stored: StoredRun) -> None:
+    _update(connection, stored.run.run_id, stored.token, wake_at=now())
 
 
-def _key(run_id: str, row: StepRow) -> dict[str, Any]:
-    return {"run_id": run_id, "step": row.step, "path": " ".join(map(str, row.path)), "attempt": row.attempt}
+def _resting(ending: Ending) -> dict[str, object]:
+    return {
+        **ending._asdict(),
+        "owner": None,
+        "cancel_asked": False,
+        "fault": ending.fault and brief(ending.fault),
+        "finished_at": None if ending.status in LIVE else now(),
+    }
 
 
 def _update(connection: Connection, run_id: str, held: int, /, **values: object) -> bool:

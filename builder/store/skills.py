@@ -37,6 +37,11 @@ def latest(connection: Connection, name: str) -> Skill | None:
     return Skill(name=name, version=row.version, workflow=from_text(Workflow, row.content)) if row else None
 
 
+def version(connection: Connection, name: str, number: int) -> Skill | None:
+    content = connection.scalar(select(skills.c.content).where(skills.c.name == name, skills.c.version == number))
+    return Skill(name=name, version=number, workflow=from_text(Workflow, content)) if content else None
+
+
 def related(connection: Connection, words: str) -> list[Skill]:
     """The few that these words name, or whose goals are most like them."""
     goals = {

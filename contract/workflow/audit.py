@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from contract.shape import Json
 from contract.workflow.base import split_edge
-from contract.workflow.control_steps import ApprovalStep, OutputStep, VariablesStep
+from contract.workflow.control_steps import ApprovalStep, OutputStep, VariablesStep, WaitStep
 from contract.workflow.data_steps import CodeStep, ComputeStep
 from contract.workflow.examples import Example
 from contract.workflow.hosts import host
@@ -73,7 +73,7 @@ class _Flow:
             (ref.field, ref.path[:2]) for ref in references(step) if ".".join(ref.field.split(".")[:2]) not in unread
         ]
         self.needs[whole] |= {runs, *(path for _, path in reads)}
-        if step.family in ("outside", "model") or isinstance(step, ApprovalStep):
+        if step.family in ("outside", "model") or step.reach() or isinstance(step, ApprovalStep):
             self.needs[whole].add(_WORLD)
         for source, _ in map(split_edge, step.after):
             if source in self.steps:
@@ -109,7 +109,9 @@ class _Flow:
     def literals(self, nodes: set[_Node]) -> list[object]:
         """The texts and numbers written in the steps behind these values."""
         steps = (self.steps[name] for name in sorted({node[0] for node in nodes} & self.steps.keys()))
-        fields = (value for step in steps for name, value in vars(step).items() if name not in ("title", "steps", "retry"))
+        fields = (
+            value for step in steps for name, value in vars(step).items() if name not in ("title", "steps", "retry")
+        )
         return [leaf for value in fields for leaf in _leaves(value)]
 
 
@@ -182,21 +184,21 @@ def _is_copied(example: Example, name: str, literals: Sequence[object], goal: st
 
 def _invented(workflow: Workflow, flow: _Flow, said: str) -> Iterator[str]:
     for step in flow.steps.values():
-        if not isinstance(step, HttpStep):
+        if not isinstance(step, HttpStep | WaitStep):
             continue
         who = f"Step '{step.id}'"
         for address in _addresses(step, workflow, flow):
             name = re.sub(r"^.*@|:\d+$", "", address.strip())
             if name and not re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", said, re.IGNORECASE):
                 yield f"{who} calls {name}, an address that you did not give."
-        for key, value in (*step.headers.items(), *step.query.items()):
+        for key, value in (*step.headers.items(), *(step.query.items() if isinstance(step, HttpStep) else ())):
             if isinstance(value, str) and _CREDENTIAL.search(key) and not is_template(value):
                 secret = _SCHEME.sub("", value).strip()
                 if secret and secret not in said:
                     yield f"{who} sends a value for {key} that you did not give."
 
 
-def _addresses(step: HttpStep, workflow: Workflow, flow: _Flow) -> list[str]:
+def _addresses(step: HttpStep | WaitStep, workflow: Workflow, flow: _Flow) -> list[str]:
     """The step's host; or, if a template supplies it, the hosts written in whatever that template reads."""
     written = host(step) or ""
     if not is_template(written):

@@ -20,6 +20,12 @@ from contract.workflow.templates import is_template
 SMALL_STEPS = 2
 SMALL_FIELDS = 4
 SMALL_CHARACTERS = 200
+NEVER_SMALL = (
+    "kind",
+    "on_error",
+    "skill",
+    "version",
+)  # a few letters here hide a failure, or swap all that a step does
 
 
 def diff(a: Workflow, b: Workflow) -> list[Op]:
@@ -212,7 +218,11 @@ def risk(a: Workflow, b: Workflow) -> Risk:
     fields = [field for change in found for field in change.fields]
     small = len(found) <= SMALL_STEPS and len(fields) <= SMALL_FIELDS and sum(map(_size, fields)) <= SMALL_CHARACTERS
     settings_only = all(change.kind == "changed" and change.step for change in found)
-    return "low" if small and settings_only and all(field.path != "kind" for field in fields) else "medium"
+    return (
+        "low"
+        if small and settings_only and not any(field.path.startswith(NEVER_SMALL) for field in fields)
+        else "medium"
+    )
 
 
 def _without_wording(change: Change) -> Change:

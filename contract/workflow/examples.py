@@ -1,8 +1,6 @@
 """Examples: the specification of a workflow."""
 
-from typing import cast
-
-from typing import Literal, NotRequired
+from typing import Literal, NotRequired, cast
 
 from pydantic import AwareDatetime, ConfigDict, Field, RootModel, field_validator, with_config
 from typing_extensions import TypedDict

@@ -2,6 +2,7 @@
 
 import re
 
+from contract.workflow.control_steps import WaitStep
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.steps import Step
 
@@ -10,5 +11,5 @@ _AUTHORITY = re.compile(r"\s*(?:[a-zA-Z][\w+.-]*://)?((?:\{\{.*?\}\}|\{%.*?%\}|[
 
 def host(step: Step) -> str | None:
     """The host and port as written, which may hold a template; None for a step that sends nothing."""
-    found = _AUTHORITY.match(step.url) if isinstance(step, HttpStep) else None
+    found = _AUTHORITY.match(step.url) if isinstance(step, HttpStep | WaitStep) and step.url is not None else None
     return found[1] if found else None

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 
 from contract import limits
 from contract.shape import Shape
+from contract.workflow.base import OUTCOME_NAMES, Fallback
 from contract.workflow.conditions import Comparison
-from contract.workflow.control_steps import VariablesStep
+from contract.workflow.control_steps import SkillStep, VariablesStep, WaitStep
 from contract.workflow.data_steps import CodeStep, ExtractPatternStep
 from contract.workflow.matching import MATCHERS, matcher_problem, pattern_problem
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint, nearest
 from contract.workflow.problems import Fault
 from contract.workflow.references import parts, templated_parts
-from contract.workflow.steps import Step
+from contract.workflow.steps import BodyStep, Step
 from contract.workflow.templates import is_template
 
 
@@ -73,6 +74,11 @@ def _problems(step: Step) -> Iterator[tuple[str, str | None]]:
     if len(set(handles)) < len(handles):
         repeated = next(handle for handle in handles if handles.count(handle) > 1)
         yield step.templated[0], f"Two ways out are named '{repeated}'. Give each its own name."
+    yield "on_error", _failure_problem(step)
+    if step.retry and isinstance(step, BodyStep | SkillStep):
+        yield "retry", "This step only runs others. Give `retry` to those that may need it."
+    if isinstance(step, WaitStep):
+        yield "until", _wait_problem(step)
     for field, part in templated_parts(step):
         match part:
             case Comparison(op="matches", right=str(pattern)) if not is_template(pattern):
@@ -81,6 +87,26 @@ def _problems(step: Step) -> Iterator[tuple[str, str | None]]:
         yield "pattern", pattern_problem(step.pattern)
     if isinstance(step, CodeStep):
         yield "code", _code_problem(step)
+
+
+def _failure_problem(step: Step) -> str | None:
+    if step.on_error == "stop":
+        return None
+    names = step.output_names()
+    if taken := [name for name in OUTCOME_NAMES if name in names]:
+        return f"A step that may fail gives '{taken[0]}' by itself. Give your own value another name."
+    if not isinstance(step.on_error, Fallback):
+        return None
+    if "" not in step.handles():
+        return "A default does not say which way out to take. Use `on_error: branch`."
+    spare = [name for name in step.on_error.default if name not in names]
+    return f"The step does not give '{spare[0]}'.{hint(spare[0], names)}" if spare else None
+
+
+def _wait_problem(step: WaitStep) -> str | None:
+    if sum(setting is not None for setting in (step.seconds, step.at, step.until)) != 1:
+        return "Give exactly one of `seconds`, `at` and `until`."
+    return "A `url` is polled `until` something holds of its reply." if step.url and not step.until else None
 
 
 def _code_problem(step: CodeStep) -> str | None:

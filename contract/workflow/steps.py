@@ -8,7 +8,15 @@ from pydantic import Field
 from contract import limits
 from contract.workflow.base import BaseStep, Value
 from contract.workflow.conditions import Condition
-from contract.workflow.control_steps import BranchStep, MergeStep, OutputStep, VariablesStep
+from contract.workflow.control_steps import (
+    ApprovalStep,
+    BranchStep,
+    MergeStep,
+    OutputStep,
+    SkillStep,
+    VariablesStep,
+    WaitStep,
+)
 from contract.workflow.data_steps import (
     CodeStep,
     ComputeStep,
@@ -18,7 +26,7 @@ from contract.workflow.data_steps import (
     TableStep,
     TemplateStep,
 )
-from contract.workflow.model_steps import ClassifyStep, ExtractFieldsStep, LlmStep
+from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep
 from contract.workflow.outside_steps import HttpStep
 
 
@@ -78,9 +86,13 @@ Step: TypeAlias = Annotated[
     | LoopStep
     | VariablesStep
     | OutputStep
+    | WaitStep
+    | ApprovalStep
+    | SkillStep
     | LlmStep
     | ClassifyStep
     | ExtractFieldsStep
+    | AgentStep
     | HttpStep,
     Field(discriminator="kind"),
 ]

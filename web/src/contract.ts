@@ -5,6 +5,8 @@ export type Contract =
   | AcceptOutputs
   | AcceptedFrame
   | Add
+  | AgentStepSent
+  | AgentStep
   | AggregateSent
   | Aggregate
   | AllOfSent
@@ -12,6 +14,8 @@ export type Contract =
   | AnyOfSent
   | AnyOf
   | ApiKey
+  | ApprovalStepSent
+  | ApprovalStep
   | ApprovePlan
   | ApproveRepair
   | AssistantTurnCard
@@ -110,6 +114,7 @@ export type Contract =
   | PinnedDecisionSent
   | PinnedDecision
   | PlanCard
+  | PlanItem
   | PlannedStep
   | Policy
   | Preset
@@ -149,6 +154,8 @@ export type Contract =
   | SelfCheck
   | SendGoal
   | SessionView
+  | SkillStepSent
+  | SkillStep
   | SkillVersion
   | SkipLearning
   | Slot
@@ -178,6 +185,8 @@ export type Contract =
   | VariablesStep
   | Version
   | VersionList
+  | WaitStepSent
+  | WaitStep
   | WantedFieldSent
   | WantedField
   | Work
@@ -273,9 +282,13 @@ export interface Add {
     | LoopStepSent
     | VariablesStepSent
     | OutputStepSent
+    | WaitStepSent
+    | ApprovalStepSent
+    | SkillStepSent
     | LlmStepSent
     | ClassifyStepSent
     | ExtractFieldsStepSent
+    | AgentStepSent
     | HttpStepSent;
   /**
    * The step whose body takes it.
@@ -705,9 +718,13 @@ export interface ForEachStepSent {
     | LoopStepSent
     | VariablesStepSent
     | OutputStepSent
+    | WaitStepSent
+    | ApprovalStepSent
+    | SkillStepSent
     | LlmStepSent
     | ClassifyStepSent
     | ExtractFieldsStepSent
+    | AgentStepSent
     | HttpStepSent
   )[];
   kind: "for_each";
@@ -747,9 +764,13 @@ export interface LoopStepSent {
     | LoopStepSent
     | VariablesStepSent
     | OutputStepSent
+    | WaitStepSent
+    | ApprovalStepSent
+    | SkillStepSent
     | LlmStepSent
     | ClassifyStepSent
     | ExtractFieldsStepSent
+    | AgentStepSent
     | HttpStepSent
   )[];
   kind: "loop";
@@ -809,6 +830,108 @@ export interface OutputStepSent {
   values: {
     [k: string]: JsonValue;
   };
+}
+/**
+ * Wait for `seconds`, till the time `at`, or `until` a condition holds, which may read a polled reply.
+ */
+export interface WaitStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  kind: "wait";
+  seconds?: JsonValue;
+  /**
+   * An ISO time; UTC unless it names a zone.
+   */
+  at?: string | null;
+  /**
+   * Reads what the step gives, such as `id.json`.
+   */
+  until?: ComparisonSent | AllOfSent | AnyOfSent | null;
+  /**
+   * Read with GET before each test of `until`.
+   */
+  url?: string | null;
+  headers?: {
+    [k: string]: string;
+  };
+  /**
+   * Seconds between tests of `until`.
+   */
+  every?: number;
+  /**
+   * Seconds after which an unmet `until` is a failure.
+   */
+  timeout?: number;
+}
+/**
+ * Ask a person, who may edit the value. Leaves by `approved`, `rejected` or, with a time-out, `timed_out`.
+ */
+export interface ApprovalStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  kind: "approval";
+  question: string;
+  value?: JsonValue;
+  /**
+   * Seconds.
+   */
+  timeout?: number | null;
+}
+/**
+ * Run one version of a saved skill as part of this run, and give its outputs.
+ */
+export interface SkillStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  kind: "skill";
+  skill: string;
+  version: number;
+  inputs?: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * Checked against the skill. Without it, it counts as a write.
+   */
+  only_reads?: boolean;
 }
 /**
  * Ask a model to write: summarise, translate, draft, answer.
@@ -975,6 +1098,75 @@ export interface WantedFieldSent {
   description?: string;
 }
 /**
+ * Have a model pursue the goal in `prompt` with tools. Only for work whose steps cannot be known beforehand.
+ */
+export interface AgentStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * A saved model's name. Empty: the one in use.
+   */
+  model?: string;
+  /**
+   * Standing instructions.
+   */
+  system?: string;
+  /**
+   * A note to write the prompt from. A run does not send it.
+   */
+  hint?: string;
+  /**
+   * A skill whose goal and steps are given as instructions.
+   */
+  follow?: SkillVersion | null;
+  /**
+   * Texts or values by name, given as data.
+   */
+  attachments?: {
+    [k: string]: JsonValue;
+  };
+  history?: JsonValue;
+  /**
+   * Have the model sum the history up first.
+   */
+  compact_history?: boolean;
+  /**
+   * They work at the same time, and this step merges their answers.
+   *
+   * @maxItems 8
+   */
+  sub_agents?: SubAgentSent[];
+  /**
+   * The model judges its answer; gives `check`.
+   */
+  self_check?: SelfCheckSent | null;
+  kind: "agent";
+  prompt: string;
+  tools?: ("http_get" | "code" | "files")[];
+  /**
+   * Skills that it may use as tools.
+   */
+  may_call?: SkillVersion[];
+  max_turns?: number;
+  /**
+   * Read and written, over all its requests.
+   */
+  max_tokens?: number;
+}
+/**
  * Send a request. Values put into the URL are percent-encoded, unless one begins it.
  */
 export interface HttpStepSent {
@@ -1016,6 +1208,113 @@ export interface HttpStepSent {
    * Marks a POST or the like as changing nothing.
    */
   only_reads?: boolean;
+}
+/**
+ * Have a model pursue the goal in `prompt` with tools. Only for work whose steps cannot be known beforehand.
+ */
+export interface AgentStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  /**
+   * A saved model's name. Empty: the one in use.
+   */
+  model: string;
+  /**
+   * Standing instructions.
+   */
+  system: string;
+  /**
+   * A note to write the prompt from. A run does not send it.
+   */
+  hint: string;
+  /**
+   * A skill whose goal and steps are given as instructions.
+   */
+  follow: SkillVersion | null;
+  /**
+   * Texts or values by name, given as data.
+   */
+  attachments: {
+    [k: string]: JsonValue;
+  };
+  history: JsonValue;
+  /**
+   * Have the model sum the history up first.
+   */
+  compact_history: boolean;
+  /**
+   * They work at the same time, and this step merges their answers.
+   *
+   * @maxItems 8
+   */
+  sub_agents: SubAgent[];
+  /**
+   * The model judges its answer; gives `check`.
+   */
+  self_check: SelfCheck | null;
+  kind: "agent";
+  prompt: string;
+  tools: ("http_get" | "code" | "files")[];
+  /**
+   * Skills that it may use as tools.
+   */
+  may_call: SkillVersion[];
+  max_turns: number;
+  /**
+   * Read and written, over all its requests.
+   */
+  max_tokens: number;
+}
+/**
+ * Try again after a failure that may pass, such as a time-out or a busy service.
+ */
+export interface Retry {
+  /**
+   * The first one included.
+   */
+  attempts: number;
+  /**
+   * Seconds before the second attempt.
+   */
+  delay: number;
+  /**
+   * Each delay is this many times the one before.
+   */
+  backoff: number;
+  /**
+   * Seconds for all attempts together.
+   */
+  within: number;
+}
+export interface SubAgent {
+  /**
+   * Its part of the task.
+   */
+  prompt: string;
+  /**
+   * A saved model's name. Empty: the step's.
+   */
+  model: string;
+}
+export interface SelfCheck {
+  /**
+   * What a good answer must do.
+   */
+  criteria: string;
+  redos: number;
 }
 /**
  * Nulls are skipped. `count` with no `of` counts rows.
@@ -1062,6 +1361,33 @@ export interface AnyOf {
 }
 export interface ApiKey {
   api_key: string;
+}
+/**
+ * Ask a person, who may edit the value. Leaves by `approved`, `rejected` or, with a time-out, `timed_out`.
+ */
+export interface ApprovalStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  kind: "approval";
+  question: string;
+  value: JsonValue;
+  /**
+   * Seconds.
+   */
+  timeout: number | null;
 }
 /**
  * Build exactly the plan with this hash.
@@ -1124,27 +1450,6 @@ export interface BranchStep {
    * @minItems 1
    */
   cases: Case[];
-}
-/**
- * Try again after a failure that may pass, such as a time-out or a busy service.
- */
-export interface Retry {
-  /**
-   * The first one included.
-   */
-  attempts: number;
-  /**
-   * Seconds before the second attempt.
-   */
-  delay: number;
-  /**
-   * Each delay is this many times the one before.
-   */
-  backoff: number;
-  /**
-   * Seconds for all attempts together.
-   */
-  within: number;
 }
 export interface Case {
   name: string;
@@ -1219,9 +1524,13 @@ export interface Workflow {
     | LoopStep
     | VariablesStep
     | OutputStep
+    | WaitStep
+    | ApprovalStep
+    | SkillStep
     | LlmStep
     | ClassifyStep
     | ExtractFieldsStep
+    | AgentStep
     | HttpStep
   )[];
   /**
@@ -1546,9 +1855,13 @@ export interface ForEachStep {
     | LoopStep
     | VariablesStep
     | OutputStep
+    | WaitStep
+    | ApprovalStep
+    | SkillStep
     | LlmStep
     | ClassifyStep
     | ExtractFieldsStep
+    | AgentStep
     | HttpStep
   )[];
   kind: "for_each";
@@ -1588,9 +1901,13 @@ export interface LoopStep {
     | LoopStep
     | VariablesStep
     | OutputStep
+    | WaitStep
+    | ApprovalStep
+    | SkillStep
     | LlmStep
     | ClassifyStep
     | ExtractFieldsStep
+    | AgentStep
     | HttpStep
   )[];
   kind: "loop";
@@ -1650,6 +1967,81 @@ export interface OutputStep {
   values: {
     [k: string]: JsonValue;
   };
+}
+/**
+ * Wait for `seconds`, till the time `at`, or `until` a condition holds, which may read a polled reply.
+ */
+export interface WaitStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  kind: "wait";
+  seconds: JsonValue;
+  /**
+   * An ISO time; UTC unless it names a zone.
+   */
+  at: string | null;
+  /**
+   * Reads what the step gives, such as `id.json`.
+   */
+  until: Comparison | AllOf | AnyOf | null;
+  /**
+   * Read with GET before each test of `until`.
+   */
+  url: string | null;
+  headers: {
+    [k: string]: string;
+  };
+  /**
+   * Seconds between tests of `until`.
+   */
+  every: number;
+  /**
+   * Seconds after which an unmet `until` is a failure.
+   */
+  timeout: number;
+}
+/**
+ * Run one version of a saved skill as part of this run, and give its outputs.
+ */
+export interface SkillStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  kind: "skill";
+  skill: string;
+  version: number;
+  inputs: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * Checked against the skill. Without it, it counts as a write.
+   */
+  only_reads: boolean;
 }
 /**
  * Ask a model to write: summarise, translate, draft, answer.
@@ -1715,23 +2107,6 @@ export interface LlmStep {
   json_schema: {
     [k: string]: JsonValue;
   } | null;
-}
-export interface SubAgent {
-  /**
-   * Its part of the task.
-   */
-  prompt: string;
-  /**
-   * A saved model's name. Empty: the step's.
-   */
-  model: string;
-}
-export interface SelfCheck {
-  /**
-   * What a good answer must do.
-   */
-  criteria: string;
-  redos: number;
 }
 /**
  * Have a model choose one class for a text. `id.CLASS` is taken for that class, and plain `id` for any.
@@ -2453,6 +2828,17 @@ export interface StepEvent {
    * The way out that was taken.
    */
   handle: string;
+  /**
+   * An agent's own plan, as it now stands.
+   */
+  plan: PlanItem[];
+}
+/**
+ * A line of the plan that an agent keeps. Its status is the agent's own word.
+ */
+export interface PlanItem {
+  text: string;
+  status: "todo" | "doing" | "done";
 }
 export interface Inbox {
   /**
@@ -2622,9 +3008,13 @@ export interface WorkflowSent {
     | LoopStepSent
     | VariablesStepSent
     | OutputStepSent
+    | WaitStepSent
+    | ApprovalStepSent
+    | SkillStepSent
     | LlmStepSent
     | ClassifyStepSent
     | ExtractFieldsStepSent
+    | AgentStepSent
     | HttpStepSent
   )[];
   /**
@@ -2836,6 +3226,10 @@ export interface StepRecord {
    * The way out that was taken.
    */
   handle: string;
+  /**
+   * An agent's own plan, as it now stands.
+   */
+  plan: PlanItem[];
   attempt: number;
   /**
    * `run/step/N`.

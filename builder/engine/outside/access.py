@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, NotRequired, Protocol, TypeAlias, 
 from builder.engine.outside.guard import Guard
 from builder.engine.outside.messages import Request, meaning, whole
 from contract.runs import Source
+from contract.shape import Json
 from contract.workflow.examples import Call, Reply
 
 if TYPE_CHECKING:
@@ -21,6 +22,9 @@ class Exchange(TypedDict):
 
     key: str
     call: NotRequired[Call]
+    reply: NotRequired[Json]  # a model's, as an example pins it
+    doubt: NotRequired[str]  # why no model answered
+    plan: NotRequired[Json]  # an agent's
 
 
 class Answer(NamedTuple):
@@ -59,11 +63,16 @@ class RealAccess:
 
 
 class SimulatedAccess:
-    """Sends no write. With no real access to read through, it sends nothing at all."""
+    """Sends no write, unless the user has consented. With no real access to go through, it sends nothing at all."""
 
-    makes_writes = False
-
-    def __init__(self, pinned: Mapping[str, Reply], real: RealAccess | None, reads: Reads | None = None) -> None:
+    def __init__(
+        self,
+        pinned: Mapping[str, Reply],
+        real: RealAccess | None,
+        reads: Reads | None = None,
+        real_writes: bool = False,
+    ) -> None:
+        self.makes_writes = real_writes and real is not None
         self._pinned = {_meaning(key): reply for key, reply in pinned.items()}
         self._real = real
         self._reads = reads
@@ -71,6 +80,8 @@ class SimulatedAccess:
     def send(self, request: Request, *, writes: bool) -> Answer:
         if (pinned := self._pinned.get(_meaning(request.key))) is not None:
             return Answer("pinned", whole(pinned))
+        if writes and self.makes_writes and self._real:
+            return self._real.send(request, writes=True)
         if writes:
             return Answer("simulated", whole(Reply()))
         return Answer("real", self._real.read(request, self._reads)) if self._real else Answer("simulated", None)

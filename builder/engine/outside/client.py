@@ -13,9 +13,9 @@ from typing import Any
 
 import httpx
 
-from builder.engine.faults import StepError
+from builder.engine.faults import OutcomeUnknown, StepError
 from builder.engine.outside.guard import Guard
-from builder.engine.outside.messages import Request, checked_url, shown, whole
+from builder.engine.outside.messages import TURNED_AWAY, Request, checked_url, shown, whole
 from contract import limits
 from contract.workflow.examples import Reply
 
@@ -34,15 +34,24 @@ class Client:
         self._guard = guard
 
     def send(self, request: Request) -> Reply:
+        """Raises OutcomeUnknown if a write may have been made, and otherwise StepError."""
         deadline = monotonic() + request.timeout
-        hop = request
-        for _ in range(limits.REDIRECTS + 1):
-            reply = self._exchange(hop, deadline)
-            followed = REDIRECTS + VAGUE_REDIRECTS if hop.method in SAFE_METHODS else REDIRECTS
-            if reply["status"] not in followed or "location" not in reply["headers"]:
-                return reply
-            hop = _redirected(hop, reply)
-        raise StepError("limit", f"{shown(request.url)} redirects more than {limits.REDIRECTS} times.", field="url")
+        hop, was_taken = request, False  # a write that is answered with 303 has been acted on
+        try:
+            for _ in range(limits.REDIRECTS + 1):
+                reply = self._exchange(hop, deadline)
+                if was_taken and reply["status"] in TURNED_AWAY:
+                    raise StepError("http_status", f"{shown(hop.url)} answered {reply['status']}.", field="url")
+                followed = REDIRECTS + VAGUE_REDIRECTS if hop.method in SAFE_METHODS else REDIRECTS
+                if reply["status"] not in followed or "location" not in reply["headers"]:
+                    return reply
+                was_taken |= reply["status"] == SEE_OTHER and hop.method not in SAFE_METHODS
+                hop = _redirected(hop, reply)
+            raise StepError("limit", f"{shown(request.url)} redirects more than {limits.REDIRECTS} times.", field="url")
+        except StepError as error:
+            if was_taken:
+                raise OutcomeUnknown(error.fault.code, error.fault.message, field="url") from error
+            raise
 
     @cached_property
     def _trust(self) -> ssl.SSLContext:
@@ -64,14 +73,14 @@ class Client:
                     cause = f"did not answer in full within {request.timeout:g} seconds"
                 else:
                     cause = f"broke off its reply: {str(error).rstrip('.')}"
-                raise StepError("unreachable", f"{shown(request.url)} {cause}.{doubt}", field="url") from error
+                raise OutcomeUnknown("unreachable", f"{shown(request.url)} {cause}.{doubt}", field="url") from error
         raise StepError("unreachable", f"{shown(request.url)} cannot be reached: {cause}.", field="url")
 
     def _exchange_with(self, address: str, request: Request, deadline: float, attempts_left: int) -> Reply:
         url = httpx.URL(request.url)
         seconds = deadline - monotonic()
         if seconds <= 0:
-            raise TimeoutError
+            raise httpx.ConnectTimeout("the time ran out")
         with ExitStack() as stack:
 
             def hang_up_at_deadline(event: str, info: dict[str, Any]) -> None:
@@ -138,13 +147,14 @@ def _body(response: httpx.Response, request: Request) -> bytes:
         _check_size(unpacked, request)
         if unpacker.eof and not unpacker.unused_data:
             return unpacked
-    raise StepError("unreachable", f"The reply from {shown(request.url)} cannot be unpacked as {packing}.", field="url")
+    message = f"The reply from {shown(request.url)} cannot be unpacked as {packing}."
+    raise OutcomeUnknown("unreachable", message, field="url")
 
 
 def _check_size(body: bytes | bytearray, request: Request) -> None:
     if len(body) > limits.REPLY_BYTES:
         message = f"The reply from {shown(request.url)} is over the limit of {limits.REPLY_BYTES // limits.MB} MB."
-        raise StepError("limit", message, field="url")
+        raise OutcomeUnknown("limit", message, field="url")
 
 
 def _redirected(request: Request, reply: Reply) -> Request:

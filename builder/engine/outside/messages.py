@@ -10,6 +10,9 @@ from builder.engine.faults import StepError
 from contract.shape import Json
 from contract.workflow.examples import Call, Reply
 
+TURNED_AWAY = (408, 425, 429, 503)  # the service says that it did not act, and may later
+GATEWAY_FAILURES = (502, 504)  # something in between does not know what the service did
+
 
 @dataclass(frozen=True)
 class Request:

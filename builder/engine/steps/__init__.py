@@ -7,20 +7,27 @@ from typing import Any, Literal
 from builder.engine.context import Context, Result
 from builder.engine.expressions import Scope
 from builder.engine.steps import (
+    agent,
+    approval,
     branch,
+    classify,
     code,
     compute,
+    extract_fields,
     extract_pattern,
     for_each,
     format,
     http,
+    llm,
     loop,
     merge,
     output,
     parse,
+    skill,
     table,
     template,
     variables,
+    wait,
 )
 from contract.shape import JsonObject
 
@@ -29,6 +36,7 @@ from contract.shape import JsonObject
 class Kind:
     run: Callable[[Any, Context], Result]
     slow: bool = False  # viewers are told when it begins
+    nests: bool = False  # its writes are made by steps within it, which record their own intents
     changes: Literal["variables", "outputs"] | None = None  # the part of the run that its outputs are merged into
 
 
@@ -51,5 +59,12 @@ KINDS = {
     "loop": Kind(loop.run, slow=True),
     "variables": Kind(pure(variables.run), changes="variables"),
     "output": Kind(pure(output.run), changes="outputs"),
+    "wait": Kind(wait.run),
+    "approval": Kind(approval.run),
+    "skill": Kind(skill.run, slow=True, nests=True),
+    "llm": Kind(llm.run, slow=True),
+    "classify": Kind(classify.run, slow=True),
+    "extract_fields": Kind(extract_fields.run, slow=True),
+    "agent": Kind(agent.run, slow=True, nests=True),
     "http": Kind(http.run, slow=True),
 }

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 from builder.engine.context import Context, Result
 from builder.engine.expressions import evaluate
 from builder.engine.faults import StepError, in_field
+from builder.engine.interruptions import Suspended
 from builder.engine.values import need_list
-from contract import limits
 from contract.shape import Json
 from contract.workflow.steps import ForEachStep
 
@@ -12,7 +12,8 @@ from contract.workflow.steps import ForEachStep
 def run(step: ForEachStep, context: Context) -> Result:
     with in_field("items"):
         items = need_list(evaluate(step.items, context.scope))
-    overlapping = len(items) > 1 and context.may_overlap()
+    width = min(len(items), context.overlap())
+    overlapping = width > 1
 
     def result_of(index: int) -> Json:
         try:
@@ -24,8 +25,26 @@ def run(step: ForEachStep, context: Context) -> Result:
             error.fault = error.fault.model_copy(update={"message": message})
             raise
 
+    waits: list[int] = []
+
+    def result_or_wait(index: int) -> Json:
+        try:
+            return result_of(index)
+        except Suspended:  # the other items go on, so that their waits overlap
+            waits.append(index)
+            return None
+
     if not overlapping:
         return Result({"results": [result_of(index) for index in range(len(items))]})
     # `map` gives results in order, so the failure reported is the first by place; it then cancels what has not begun.
-    with ThreadPoolExecutor(limits.PARALLEL_ITEMS) as threads:
-        return Result({"results": list(threads.map(result_of, range(len(items))))})
+    with ThreadPoolExecutor(width) as threads:
+        results: list[Json] = []
+        try:
+            for result in threads.map(result_or_wait, range(len(items))):
+                results.append(result)
+        except StepError:
+            if min(waits, default=len(items)) > len(results):  # else an earlier item may yet fail first
+                raise
+    if waits:
+        raise Suspended
+    return Result({"results": results})

@@ -3,11 +3,11 @@ import re
 from typing import cast
 from urllib.parse import quote, unquote, urlencode
 
-from builder.engine.context import Context, Result
+from builder.engine.context import Context, Failure, Result
 from builder.engine.expressions import Scope, evaluate, render
-from builder.engine.faults import StepError, in_field
+from builder.engine.faults import OutcomeUnknown, StepError, in_field
 from builder.engine.outside.access import Exchange
-from builder.engine.outside.messages import Request, checked_url, shown
+from builder.engine.outside.messages import GATEWAY_FAILURES, TURNED_AWAY, Request, checked_url, shown
 from builder.engine.values import need_object
 from builder.files.cells import as_text
 from contract.shape import Json, JsonObject
@@ -28,12 +28,20 @@ CONTENT_TYPES = {
 
 def run(step: HttpStep, context: Context) -> Result:
     scope = context.scope
-    request = Request(step.method, _url(step, scope), _headers(step, scope), _body(step, scope), step.timeout)
+    headers = ({"idempotency-key": context.execution_id} if step.writes() else {}) | _headers(step, scope)
+    request = Request(
+        step.method, _url(step, scope), headers, _body(step, scope), min(step.timeout, context.seconds_left())
+    )
     exchange = Exchange(key=request.key)
     if step.writes():
         exchange["call"] = request.as_call()
 
-    source, reply = context.world.outside.send(request, writes=step.writes())
+    try:
+        source, reply = context.world.outside.send(request, writes=step.writes())
+    except OutcomeUnknown as error:
+        return Result({}, exchange=exchange, fault=error.fault, failure="unknown" if step.writes() else None)
+    except StepError as error:
+        return Result({}, fault=error.fault, failure="turned_away" if error.fault.code == "unreachable" else "lasting")
     if reply is None:
         message = f"The test is offline, and no reply is pinned for {request.key}."
         return Result({}, source=source, exchange=exchange, fault=Fault(code="unavailable", message=message))
@@ -43,7 +51,13 @@ def run(step: HttpStep, context: Context) -> Result:
         said = f"it points to {moved_to.partition('?')[0]}" if moved_to else " ".join(reply["text"][:200].split())
         message = f"{step.method} {shown(request.url)} answered {status}" + (f": {said}" if said else ".")
         fault = Fault(code="http_status", message=message)
-    return Result(cast(JsonObject, reply), source=source, exchange=exchange, fault=fault)
+    return Result(cast(JsonObject, reply), source=source, exchange=exchange, fault=fault, failure=_failure(status))
+
+
+def _failure(status: int) -> Failure:
+    if status in TURNED_AWAY:
+        return "turned_away"
+    return "unknown" if status in GATEWAY_FAILURES else "passing" if status >= 500 else "lasting"
 
 
 def _url(step: HttpStep, scope: Scope) -> str:

@@ -1,22 +1,46 @@
-from flask import Blueprint, Response
+from typing import get_args
 
-from builder.server.exchange import app, body, flag, reply
-from contract.api import RunList, RunRequest
-from contract.errors import NotFound
+from flask import Blueprint, Response, request
+
+from builder.server.exchange import app, body, flag, number, reply
+from builder.server.guard import actor
+from contract import limits
+from contract.api import DecideRequest, Inbox, ResolveRequest, ResumeRequest, RunList, RunRequest
+from contract.errors import BadInput, NotFound
+from contract.runs import RunStatus
+from contract.workflow.names import hint
+
+PAGE = 50
 
 routes = Blueprint("runs", __name__, url_prefix="/api")
 
 
 @routes.post("/workflows/<workflow_id>/runs")
 def start(workflow_id: str) -> Response:
-    asked = body(RunRequest)
-    return reply(app().run_published(workflow_id, asked.inputs, asked.version, wait=flag("wait")))
+    asked, wait = body(RunRequest), flag("wait")
+    if not asked.draft:
+        return reply(app().run_published(workflow_id, asked.inputs, asked.version, wait=wait, steps=asked.steps))
+    if asked.version is not None:
+        raise BadInput("Ask for the draft or for a version, not both.")
+    return reply(
+        app().run_draft(workflow_id, asked.inputs, wait=wait, steps=asked.steps, real_writes=asked.real_writes)
+    )
 
 
+@routes.get("/runs")
 @routes.get("/workflows/<workflow_id>/runs")
-def listing(workflow_id: str) -> Response:
-    app().draft(workflow_id)  # an unknown workflow is not one with no runs
-    return reply(RunList(runs=app().engine.list_runs(workflow_id)))
+def listing(workflow_id: str | None = None) -> Response:
+    if workflow_id := workflow_id or request.args.get("workflow") or None:
+        app().draft(workflow_id)  # an unknown workflow is not one with no runs
+    limit = number("limit") or PAGE
+    if limit > limits.RUNS_A_PAGE:
+        raise BadInput(f"`limit` may be at most {limits.RUNS_A_PAGE}.")
+    statuses = [status for given in request.args.getlist("status") for status in given.split(",") if status]
+    for status in statuses:
+        if status not in get_args(RunStatus):
+            raise BadInput(f"There is no status {status[:40]!r}.{hint(status, get_args(RunStatus))}")
+    found = app().engine.list_runs(workflow_id, limit + 1, statuses=statuses, before=request.args.get("before"))
+    return reply(RunList(runs=found[:limit], next=found[limit - 1].run_id if found[limit:] else None))
 
 
 @routes.get("/runs/<run_id>")
@@ -24,3 +48,43 @@ def detail(run_id: str) -> Response:
     if (found := app().engine.detail(run_id)) is None:
         raise NotFound(f"There is no run {run_id!r}.")
     return reply(found)
+
+
+@routes.get("/inbox")
+def inbox() -> Response:
+    return reply(Inbox(items=app().engine.controls.inbox()))
+
+
+@routes.post("/runs/<run_id>/cancel")
+def cancel(run_id: str) -> Response:
+    wait = flag("wait")
+    app().engine.controls.cancel(run_id)
+    return reply(app().carry_on(run_id, wait))
+
+
+@routes.post("/runs/<run_id>/resume")
+def resume(run_id: str) -> Response:
+    wait = flag("wait")
+    app().engine.controls.resume(run_id, body(ResumeRequest).steps)
+    return reply(app().carry_on(run_id, wait))
+
+
+@routes.post("/runs/<run_id>/rerun")
+def rerun(run_id: str) -> Response:
+    wait = flag("wait")
+    app().engine.controls.rerun(run_id, body(ResumeRequest).steps)
+    return reply(app().carry_on(run_id, wait))
+
+
+@routes.post("/runs/<run_id>/decide")
+def decide(run_id: str) -> Response:
+    wait = flag("wait")
+    app().engine.controls.decide(run_id, body(DecideRequest), actor())
+    return reply(app().carry_on(run_id, wait))
+
+
+@routes.post("/runs/<run_id>/resolve")
+def resolve(run_id: str) -> Response:
+    wait = flag("wait")
+    app().engine.controls.resolve(run_id, body(ResolveRequest), actor())
+    return reply(app().carry_on(run_id, wait))

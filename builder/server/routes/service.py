@@ -65,7 +65,7 @@ def _outcome(detail: RunDetail) -> JsonObject:
         "outputs": run.outputs,
         "error": run.fault.message if run.fault else None,
         "elapsed_time": ((run.finished_at or run.started_at) - run.started_at).total_seconds(),
-        "total_tokens": 0,  # no kind of step calls a model
+        "total_tokens": sum(step.input_tokens + step.output_tokens for step in detail.steps),
         "total_steps": sum(step.status != "skipped" for step in detail.steps),
         "created_at": int(run.started_at.timestamp()),
         "finished_at": int(run.finished_at.timestamp()) if run.finished_at else None,

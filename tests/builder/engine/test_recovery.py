@@ -154,7 +154,7 @@ def test_two_threads_cannot_drive_one_run(engine, service):
     run_id = engine.start(flow(post("send", service.url), output(x=1)), {}).run_id
     with ThreadPoolExecutor() as threads:
         assert engine.execute(run_id).status == "succeeded"
-    assert [type(error) for error in errors] == [Unavailable]
+    assert [isinstance(error, Unavailable) for error in errors] == [True]
 
 
 def test_a_stopped_run_keeps_its_results_and_can_be_resumed(engine, service):

@@ -94,6 +94,9 @@ def upgrade() -> None:
         sa.Column("wake_at", sa.DateTime(), nullable=True),
         sa.Column("owner", sa.String(), nullable=True),
         sa.Column("token", sa.Integer(), nullable=False),
+        sa.Column("steps_left", sa.Integer(), nullable=True),
+        sa.Column("reruns", sa.Integer(), nullable=False),
+        sa.Column("cancel_asked", sa.Boolean(), nullable=False),
         sa.Column("now", sa.String(), nullable=False),
         sa.Column("started_at", sa.DateTime(), nullable=False),
         sa.Column("finished_at", sa.DateTime(), nullable=True),
@@ -104,7 +107,10 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run_id", name=op.f("pk_runs")),
     )
     op.create_index(op.f("ix_runs_is_test_started_at"), "runs", ["is_test", "started_at"], unique=False)
-    op.create_index(op.f("ix_runs_status_is_test"), "runs", ["status", "is_test"], unique=False)
+    op.create_index(
+        op.f("ix_runs_status_is_test_started_at"), "runs", ["status", "is_test", "started_at"], unique=False
+    )
+    op.create_index(op.f("ix_runs_status_wake_at"), "runs", ["status", "wake_at"], unique=False)
     op.create_index(
         op.f("ix_runs_workflow_id_is_test_started_at"), "runs", ["workflow_id", "is_test", "started_at"], unique=False
     )
@@ -157,7 +163,13 @@ def upgrade() -> None:
         sa.Column("status", sa.String(), nullable=False),
         sa.Column("source", sa.String(), nullable=False),
         sa.Column("handle", sa.String(), nullable=False),
+        sa.Column("at", sa.Float(), nullable=False),
         sa.Column("milliseconds", sa.Float(), nullable=False),
+        sa.Column("input_tokens", sa.Integer(), nullable=False),
+        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=True),
+        sa.Column("sequel", sa.Text(), nullable=True),
+        sa.Column("decision", sa.Text(), nullable=True),
         sa.Column("fault", sa.Text(), nullable=True),
         sa.Column("exchange", sa.Text(), nullable=True),
         sa.Column("inputs", sa.Text(), nullable=False),

@@ -1,0 +1,211 @@
+"""`sayflow runs`."""
+
+import json
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from builder.cli.output import Ending, json_option, open_app, show
+from builder.cli.running import follow, json_value, run_ending, steps_option, wait_option
+
+if TYPE_CHECKING:
+    from contract.api import StepAnswer
+    from contract.runs import InboxItem, StepRecord
+
+A = TypeVar("A", bound="StepAnswer")
+
+STATUSES = (
+    "running", "waiting", "paused", "succeeded", "partial_succeeded", "failed", "cancelled", "needs_reconciliation",
+)  # fmt: skip
+SHOWN_CHARACTERS = 200
+
+run_argument = click.argument("run_id", metavar="RUN")
+step_option = click.option("--step", metavar="ID[N]", help="Which step, and item, if several wait.")
+comment_option = click.option("--comment", default="", help="Kept with the decision.")
+
+
+@click.group()
+def runs() -> None:
+    """Look at runs, and answer, resume, rerun or cancel them."""
+
+
+@runs.command("list")
+@click.option("--status", "statuses", type=click.Choice(STATUSES), multiple=True)
+@click.option("--workflow", metavar="NAME", help="A published workflow.")
+@click.option("--limit", type=click.IntRange(1, 10_000), default=20, show_default=True)
+@click.option("--before", metavar="RUN", help="List those older than this one.")
+@json_option
+def listing(statuses: tuple[str, ...], workflow: str | None, limit: int, before: str | None) -> Ending:
+    """List runs, newest first."""
+    from contract.errors import NotFound
+
+    app = open_app()
+    workflow_id = app.published_as(workflow) if workflow else None
+    if workflow and workflow_id is None:
+        raise NotFound(f"No workflow is published as {workflow}.")
+    found = app.engine.list_runs(workflow_id, limit, statuses=statuses, before=before)
+    lines = [
+        f"{run.run_id}  {run.started_at.astimezone():%Y-%m-%d %H:%M:%S}  {run.status:<20}  {run.workflow_name}"
+        for run in found
+    ]
+    return Ending({"runs": [run.model_dump(mode="json") for run in found]}, lambda: show(*lines or ["No runs."]))
+
+
+@runs.command("show")
+@run_argument
+@json_option
+def show_run(run_id: str) -> Ending:
+    """Show each attempt at each step."""
+    from contract.errors import NotFound
+
+    detail = open_app().engine.detail(run_id)
+    if detail is None:
+        raise NotFound(f"There is no run {run_id}.")
+
+    def readable() -> None:
+        show(*map(_attempt_line, detail.steps))
+        run_ending(detail.run).show()
+
+    return Ending(detail.model_dump(mode="json"), readable)
+
+
+@runs.command()
+@json_option
+def inbox() -> Ending:
+    """List the approvals and held writes that wait for a person."""
+    items = open_app().engine.controls.inbox()
+    data = {"items": [item.model_dump(mode="json") for item in items]}
+    return Ending(data, lambda: show(*[_inbox_line(item) for item in items] or ["Nothing waits for you."]))
+
+
+@runs.command()
+@run_argument
+@steps_option
+@wait_option
+@json_option
+def resume(run_id: str, steps: int | None, wait: float) -> Ending:
+    """Go on with a run that was interrupted, is paused or is due."""
+    engine = open_app().engine
+    engine.controls.resume(run_id, steps)
+    return follow(engine, run_id, wait)
+
+
+@runs.command()
+@run_argument
+@steps_option
+@wait_option
+@json_option
+def rerun(run_id: str, steps: int | None, wait: float) -> Ending:
+    """Go on with a failed or cancelled run from where it stopped. Finished steps are not run again."""
+    engine = open_app().engine
+    engine.controls.rerun(run_id, steps)
+    return follow(engine, run_id, wait)
+
+
+@runs.command()
+@run_argument
+@json_option
+def cancel(run_id: str) -> Ending:
+    """Stop a run before its next step, whichever process is running it."""
+    engine = open_app().engine
+    engine.controls.cancel(run_id)
+    ran = engine.follow(run_id)
+    ending = run_ending(ran)
+    return Ending(ending.data, ending.show) if ran.status == "cancelled" else ending
+
+
+@runs.command()
+@run_argument
+@click.argument("outcome", type=click.Choice(["done", "retry", "failed"]))
+@click.option("--outputs", default="{}", metavar="JSON", help="With done: what the write gave, by name.")
+@step_option
+@comment_option
+@wait_option
+@json_option
+def resolve(run_id: str, outcome: str, outputs: str, step: str | None, comment: str, wait: float) -> Ending:
+    """Say what became of a write whose outcome is unknown, and go on."""
+    from builder.cli.conversation import ACTOR
+    from contract.api import ResolveRequest
+
+    answer = _answer(ResolveRequest, step, outcome=outcome, outputs=json_value(outputs, "--outputs"), comment=comment)
+    engine = open_app().engine
+    engine.controls.resolve(run_id, answer, ACTOR)
+    return follow(engine, run_id, wait)
+
+
+@runs.command()
+@run_argument
+@click.option("--value", metavar="JSON", help="Approve this value instead of the one shown.")
+@step_option
+@comment_option
+@wait_option
+@json_option
+def approve(run_id: str, value: str | None, step: str | None, comment: str, wait: float) -> Ending:
+    """Approve what a run waits on, and go on."""
+    edit = {} if value is None else {"value": json_value(value, "--value")}
+    return _decide(run_id, step, wait, decision="approved", comment=comment, **edit)
+
+
+@runs.command()
+@run_argument
+@step_option
+@comment_option
+@wait_option
+@json_option
+def reject(run_id: str, step: str | None, comment: str, wait: float) -> Ending:
+    """Reject what a run waits on, and go on."""
+    return _decide(run_id, step, wait, decision="rejected", comment=comment)
+
+
+def _decide(run_id: str, step: str | None, wait: float, **fields: Any) -> Ending:
+    from builder.cli.conversation import ACTOR
+    from contract.api import DecideRequest
+
+    answer = _answer(DecideRequest, step, **fields)
+    engine = open_app().engine
+    engine.controls.decide(run_id, answer, ACTOR)
+    return follow(engine, run_id, wait)
+
+
+def _answer(shape: type[A], step: str | None, **fields: Any) -> A:
+    from pydantic import ValidationError
+
+    from contract.errors import explain
+
+    name, *indices = (step or "").replace("]", "").split("[")
+    try:
+        return shape.model_validate({"step": name or None, "path": indices or None, **fields})
+    except ValidationError as error:
+        raise click.UsageError(explain(error)) from error
+
+
+def _place(step: str, path: list[int]) -> str:
+    return step + "".join(f"[{index}]" for index in path)
+
+
+def _brief(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…"
+
+
+def _attempt_line(record: "StepRecord") -> str:
+    parts = [f"{_place(record.step, record.path)}/{record.attempt}", record.status]
+    if record.status != "skipped":
+        parts.append(f"{record.milliseconds:,.1f} ms")
+    if record.source != "real":
+        parts.append(record.source)
+    if record.input_tokens or record.output_tokens:
+        parts.append(f"{record.input_tokens:,} + {record.output_tokens:,} tokens")
+    if said := record.decision:
+        parts.append(f"{said.choice} by {said.by} at {said.at.astimezone():%Y-%m-%d %H:%M:%S}")
+    if record.fault or record.outputs:
+        parts.append(record.fault.message if record.fault else _brief(record.outputs))
+    return "  ".join(parts)
+
+
+def _inbox_line(item: "InboxItem") -> str:
+    place = f"{item.run_id} --step '{_place(item.step, item.path)}'"
+    if item.kind == "approval":
+        shown = "" if item.value is None else f" {_brief(item.value)}"
+        return f"{item.workflow_name}: {item.message}{shown}\n  sayflow runs approve|reject {place}"
+    return f"{item.workflow_name}: {item.message}\n  sayflow runs resolve {place} done|retry|failed"

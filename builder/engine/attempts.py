@@ -1,0 +1,205 @@
+"""Takes one step from its latest row to a result: attempts, retries, waits and holds."""
+
+import json
+import logging
+from dataclasses import replace
+from time import perf_counter, time
+from typing import TYPE_CHECKING
+
+from builder.engine.context import Result
+from builder.engine.faults import StepError
+from builder.engine.interruptions import INTERRUPTIONS, Held, Paused, Suspended
+from builder.engine.stored_values import encode, values_read
+from builder.store.run_steps import Sequel, StepRow
+from contract import limits
+from contract.workflow.base import FAILED
+from contract.workflow.problems import Fault, FaultCode
+
+if TYPE_CHECKING:
+    from builder.engine.visit import Visit
+
+LONGEST_SLEEP = 2  # seconds; a longer backoff gives its thread up, as a wait does
+LONGEST_SLEEP_IN_A_TEST = 1
+PASSING_FAULTS: tuple[FaultCode, ...] = ("unreachable", "unavailable", "timeout")
+CUT_OFF = "The run was cut off while this step was sending. It may have arrived."
+FIRST = Sequel()
+
+log = logging.getLogger(__name__)
+
+
+def settle(visit: "Visit") -> Result:
+    """The step's last word, from its rows if they have it. Raises an interruption if it has none yet."""
+    row = visit.job.ledger.find(visit.name, visit.path)
+    if row and _is_last_word(visit, row):
+        if visit.node.body_sets_values:  # the body's own rows bring back the variables and outputs that it set
+            visit.replaying = True
+            _call(visit)
+        return _result_of(row)
+    if visit.job.steps_left == 0:
+        raise Paused
+    while True:
+        result = None
+        if row is None:
+            row, result = _attempt(visit, 1, FIRST)
+        elif row.status == "running":
+            row = _cut_off(visit, row)
+        elif row.status == "held":
+            row = _resolved(visit, row)
+        elif row.status == "waiting":
+            row, result = _look_again(visit, row)
+        else:
+            row, result = _retry(visit, row)
+        if _is_last_word(visit, row):
+            if visit.job.steps_left and not visit.has_nested:
+                visit.job.steps_left -= 1
+            return result or _result_of(row)
+
+
+def _is_last_word(visit: "Visit", row: StepRow) -> bool:
+    if row.status != "failed":
+        return row.status == "succeeded"
+    return row.sequel.due is None and (row.sequel.handled or visit.replaying or row.sequel.reruns == visit.job.reruns)
+
+
+def _result_of(row: StepRow) -> Result:
+    return Result(json.loads(row.outputs), row.handle, row.source, fault=row.fault)
+
+
+def _attempt(visit: "Visit", number: int, sequel: Sequel) -> tuple[StepRow, Result]:
+    job, step, at = visit.job, visit.node.step, time()
+    if step.retry:
+        sequel = sequel._replace(deadline=sequel.deadline or at + step.retry.within, tries=sequel.tries + 1)
+        visit.deadline = sequel.deadline
+    inputs = json.dumps(values_read(visit.node.references, visit.scope))
+    if visit.kind.slow:
+        job.ledger.announce(visit.name, visit.path)
+    sends = step.writes() and not visit.kind.nests and job.world.outside.makes_writes
+    if sends:
+        job.record(StepRow(visit.name, visit.path, "running", number, inputs=inputs, at=at), at_once=True)
+
+    started = perf_counter()
+    result = _call(visit)
+    try:
+        outputs = encode(result.outputs)
+    except StepError as error:
+        result, outputs = replace(result, outputs={}, fault=error.fault, wait=None, failure="unknown"), "{}"
+    if result.fault and not result.fault.step:
+        result = replace(result, fault=visit.placed(result.fault))
+    row = StepRow(
+        visit.name,
+        visit.path,
+        "succeeded",
+        number,
+        result.source,
+        result.handle,
+        inputs,
+        outputs,
+        result.exchange and json.dumps(result.exchange),
+        result.fault,
+        at,
+        round((perf_counter() - started) * 1000, 3),
+        result.input_tokens,
+        result.output_tokens,
+    )
+    if earlier := visit.earlier:
+        row = row._replace(at=earlier.at, milliseconds=round((time() - earlier.at) * 1000), decision=earlier.decision)
+    if result.wait:
+        waiting = row._replace(status="waiting", question=result.wait.question, sequel=Sequel(due=result.wait.due))
+        job.record(waiting, at_once=True)
+        job.wake_by(result.wait.due)
+        raise Suspended
+    if result.fault:
+        row = _after_failure(visit, row, result, sequel, sends)
+    is_costly = sends or (visit.node.reaches_outside and result.source == "real")
+    return job.record(row, at_once=is_costly or row.sequel.due is not None), result
+
+
+def _call(visit: "Visit") -> Result:
+    try:
+        return visit.kind.run(visit.node.step, visit)
+    except StepError as error:
+        return Result({}, fault=error.fault)
+    except INTERRUPTIONS:
+        raise
+    except Exception as error:
+        log.debug("Step %s failed unexpectedly.", visit.name, exc_info=True)
+        message = f"Sayflow met an error that it did not expect: {error!r:.500}"
+        return Result({}, fault=Fault(code="code_error", message=message), failure="unknown")
+
+
+def _after_failure(visit: "Visit", row: StepRow, result: Result, sequel: Sequel, sends: bool) -> StepRow:
+    assert result.fault is not None
+    step, retry = visit.node.step, visit.node.step.retry
+    failure = result.failure or ("passing" if result.fault.code in PASSING_FAULTS else "lasting")
+    unsure = sends and (sequel.unsure or failure == "unknown")
+    is_safe = not sends or step.idempotent or failure == "turned_away"
+    may_pass = failure != "lasting" and result.source == "real" and not visit.has_nested
+    if retry and sequel.deadline and is_safe and may_pass and sequel.tries < retry.attempts:
+        due = time() + min(retry.delay * retry.backoff ** (sequel.tries - 1), limits.WAIT_SECONDS)
+        if due < sequel.deadline:
+            sequel = sequel._replace(due=due, unsure=unsure, reruns=visit.job.reruns)
+            return row._replace(status="failed", sequel=sequel)
+    return _held(visit, row) if unsure else _failed(visit, row)
+
+
+def _failed(visit: "Visit", row: StepRow) -> StepRow:
+    on_error = visit.node.step.on_error
+    sequel = Sequel(handled=on_error != "stop", reruns=visit.job.reruns)
+    return row._replace(status="failed", handle=FAILED if on_error == "branch" else "", sequel=sequel)
+
+
+def _held(visit: "Visit", row: StepRow) -> StepRow:
+    """Its outputs are the blanks for a person to fill in."""
+    return row._replace(status="held", outputs=encode(dict.fromkeys(visit.node.step.output_names())), sequel=FIRST)
+
+
+def _cut_off(visit: "Visit", intent: StepRow) -> StepRow:
+    row = intent._replace(fault=Fault(code="unavailable", message=CUT_OFF, step=visit.node.step.id))
+    if visit.node.step.idempotent:
+        again = Sequel(due=time(), unsure=True, reruns=visit.job.reruns)
+        return visit.job.record(row._replace(status="failed", sequel=again), at_once=True)
+    return visit.job.record(_held(visit, row), at_once=True)
+
+
+def _resolved(visit: "Visit", row: StepRow) -> StepRow:
+    assert row.fault is not None
+    decision = row.decision
+    if decision is None:
+        message = f"{row.fault.message} It is not sent again unless you say so."
+        raise Held(Fault(code="unavailable", message=message, step=visit.name.partition("/")[0]))
+    if decision.choice == "done":
+        row = row._replace(status="succeeded", fault=None, outputs=encode(json.loads(row.outputs) | decision.outputs))
+    elif decision.choice == "retry":
+        row = row._replace(status="failed", outputs="{}", sequel=Sequel(due=time(), reruns=visit.job.reruns))
+    else:
+        message = f"{row.fault.message} It was marked as failed by {decision.by}."
+        row = _failed(visit, row._replace(outputs="{}", fault=row.fault.model_copy(update={"message": message})))
+    return visit.job.record(row, at_once=True)
+
+
+def _look_again(visit: "Visit", row: StepRow) -> tuple[StepRow, Result]:
+    due = row.sequel.due
+    if row.decision is None and (due is None or due > visit.job.read_at):
+        visit.job.wake_by(due)
+        raise Suspended
+    visit.earlier = row
+    return _attempt(visit, row.attempt, FIRST)
+
+
+def _retry(visit: "Visit", row: StepRow) -> tuple[StepRow, Result | None]:
+    job, sequel, number = visit.job, row.sequel, row.attempt + 1
+    visit.earlier = None
+    if sequel.due is None or sequel.reruns < job.reruns:
+        return _attempt(visit, number, Sequel(unsure=sequel.unsure))
+    delay = sequel.due - time()
+    if job.example is None and delay > LONGEST_SLEEP:
+        job.wake_by(sequel.due)
+        raise Suspended
+    job.watch.stopped.wait(delay if job.example is None else min(delay, LONGEST_SLEEP_IN_A_TEST))
+    job.watch.raise_if_stopped()
+    if sequel.deadline is None or time() < sequel.deadline:
+        return _attempt(visit, number, sequel)
+    message = f"The time for its attempts ran out. The last one failed: {row.fault and row.fault.message}"
+    fault = Fault(code="timeout", message=message, step=visit.node.step.id)
+    late = StepRow(row.step, row.path, "failed", number, inputs=row.inputs, fault=fault, at=time())
+    return job.record(_held(visit, late) if sequel.unsure else _failed(visit, late), at_once=True), None

@@ -1,0 +1,140 @@
+"""What a person can do to a run. Each is one transaction, and drives nothing: a dispatch or `Engine.execute` does."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import time
+
+from sqlalchemy import Connection
+
+from builder.engine.attempts import CUT_OFF
+from builder.engine.faults import StepError
+from builder.engine.owners import Owners
+from builder.engine.stored_values import encode
+from builder.store import run_steps, runs
+from builder.store.database import Database
+from builder.store.run_steps import StepRow
+from builder.store.runs import Ending, StoredRun
+from builder.store.schema import now
+from contract import limits
+from contract.api import DecideRequest, ResolveRequest, StepAnswer
+from contract.errors import BadInput, NotFound
+from contract.runs import LIVE, Choice, Decision, InboxItem, RunStatus
+from contract.shape import JsonObject
+from contract.workflow.names import hint, listing
+from contract.workflow.problems import Fault
+
+WORDS: dict[RunStatus, str] = {
+    "running": "is running",
+    "waiting": "is waiting",
+    "paused": "is paused",
+    "succeeded": "has succeeded",
+    "partial_succeeded": "has ended",
+    "failed": "has failed",
+    "cancelled": "was cancelled",
+    "needs_reconciliation": "is held on a write whose outcome is unknown",
+}
+
+
+class Controls:
+    def __init__(self, db: Database, owners: Owners) -> None:
+        self._db, self._owners = db, owners
+
+    def inbox(self) -> list[InboxItem]:
+        with self._db.read() as connection:
+            return run_steps.inbox(connection, limits.INBOX_ITEMS)
+
+    def cancel(self, run_id: str) -> None:
+        """A run that is being driven stops before its next step; any other is cancelled at once."""
+        with self._changing(run_id) as (connection, stored):
+            if stored.run.status == "cancelled":
+                return
+            _need(stored, LIVE, "it cannot be cancelled")
+            if stored.run.status == "running" and stored.token and not self._owners.is_gone(stored.owner):
+                runs.ask_to_cancel(connection, stored)
+                return
+            unknown = [row for row in run_steps.still_open(connection, run_id) if row.status != "waiting"]
+            fault = (
+                (unknown[0].fault or Fault(code="unavailable", message=CUT_OFF, step=unknown[0].step))
+                if unknown
+                else None
+            )
+            runs.move(connection, stored, Ending("cancelled", stored.run.outputs, fault))
+
+    def resume(self, run_id: str, steps: int | None = None) -> None:
+        """Let a paused run go on, for `steps` steps or to its end. Any other run is left as it is."""
+        with self._changing(run_id) as (connection, stored):
+            if stored.run.status == "paused":
+                runs.move(connection, stored, Ending("running", stored.run.outputs, steps_left=steps))
+            elif steps is not None:
+                _need(stored, ("paused",), "it cannot be stepped through")
+
+    def rerun(self, run_id: str, steps: int | None = None) -> None:
+        """Give the step that failed, or was not reached, another attempt. Finished steps keep their results."""
+        with self._changing(run_id) as (connection, stored):
+            _need(stored, ("failed", "cancelled"), "there is nothing to rerun")
+            runs.move(connection, stored, Ending("running", {}, steps_left=steps), reruns=1)
+
+    def decide(self, run_id: str, answer: DecideRequest, actor: str) -> None:
+        with self._changing(run_id) as (connection, stored):
+            rows = [row for row in run_steps.still_open(connection, run_id) if row.question is not None]
+            row = _the_one(stored, rows, answer, "approval")
+            if row.sequel.due is not None and row.sequel.due <= time():
+                raise BadInput(f"The approval {row.step} has timed out.")
+            edit = {"value": answer.value} if "value" in answer.model_fields_set else {}
+            self._answer(connection, stored, row, _decision(answer.decision, edit, answer, actor))
+
+    def resolve(self, run_id: str, answer: ResolveRequest, actor: str) -> None:
+        with self._changing(run_id) as (connection, stored):
+            rows = [row for row in run_steps.still_open(connection, run_id) if row.status == "held"]
+            row = _the_one(stored, rows, answer, "held write")
+            if answer.outputs and answer.outcome != "done":
+                raise BadInput("Outputs can be given only for a write that is done.")
+            names = json.loads(row.outputs)
+            for name in answer.outputs:
+                if name not in names:
+                    raise BadInput(f"Step {row.step} does not give '{name}'.{hint(name, names)}")
+            self._answer(connection, stored, row, _decision(answer.outcome, answer.outputs, answer, actor))
+
+    def _answer(self, connection: Connection, stored: StoredRun, row: StepRow, decision: Decision) -> None:
+        run_steps.decide(connection, stored.run.run_id, row, decision)
+        if stored.run.status == "running":
+            runs.note_decision(connection, stored)
+        elif stored.run.status != "paused":
+            runs.move(connection, stored, Ending("running", stored.run.outputs, steps_left=stored.steps_left))
+
+    @contextmanager
+    def _changing(self, run_id: str) -> Iterator[tuple[Connection, StoredRun]]:
+        with self._db.write() as connection:
+            stored = runs.find(connection, run_id)
+            if stored is None:
+                raise NotFound(f"There is no run {run_id}.")
+            if stored.run.is_test:
+                raise BadInput(f"Run {run_id} is a test. Run the test again instead.")
+            yield connection, stored
+
+
+def _need(stored: StoredRun, statuses: tuple[RunStatus, ...], otherwise: str) -> None:
+    if stored.run.status not in statuses:
+        raise BadInput(f"Run {stored.run.run_id} {WORDS[stored.run.status]}, so {otherwise}.")
+
+
+def _the_one(stored: StoredRun, rows: list[StepRow], answer: StepAnswer, what: str) -> StepRow:
+    _need(stored, LIVE, f"it has no {what} to answer")
+    named = [row for row in rows if answer.step in (None, row.step) and answer.path in (None, list(row.path))]
+    unanswered = [row for row in named if row.decision is None]
+    if len(unanswered) > 1:
+        places = listing(row.step + "".join(f"[{index}]" for index in row.path) for row in unanswered)
+        raise BadInput(f"More than one {what} waits: {places}. Say which step, and which item.")
+    if not unanswered:
+        there = f" at step {answer.step}" if answer.step else ""
+        raise BadInput(f"Run {stored.run.run_id} has no unanswered {what}{there}.")
+    return unanswered[0]
+
+
+def _decision(choice: Choice, outputs: JsonObject, answer: StepAnswer, actor: str) -> Decision:
+    try:
+        encode([outputs, answer.comment])
+    except StepError as error:
+        raise BadInput(error.fault.message) from error
+    return Decision(choice=choice, by=actor, at=now(), outputs=outputs, comment=answer.comment)

@@ -1,0 +1,85 @@
+"""Who drives runs in the background. A run's rows say all that it needs, so a dispatch keeps nothing of its own."""
+
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from threading import Event, Lock, Thread
+from time import monotonic
+from typing import Protocol
+
+from builder.engine.engine import Engine
+from builder.engine.interruptions import Taken
+from builder.watch import Watch
+from contract.errors import Stopped, Unavailable
+
+WORKERS = 16
+TICK_SECONDS = 0.2
+REST_SECONDS = 10  # before a run that could not be driven is tried again
+
+log = logging.getLogger(__name__)
+
+
+class Dispatch(Protocol):
+    def submit(self, run_id: str) -> None:
+        """Have the run driven soon. Asking twice does no harm."""
+
+    def start(self) -> None:
+        """From now on, also drive every run that is due or was interrupted."""
+
+    def close(self) -> None:
+        """Stop each run before its next step, to be resumed later."""
+
+
+class ThreadDispatch:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._workers = ThreadPoolExecutor(WORKERS, thread_name_prefix="run")
+        self._ticker = Thread(target=self._tick, name="dispatch", daemon=True)
+        self._watches: dict[str, Watch] = {}
+        self._resting: dict[str, float] = {}
+        self._lock = Lock()
+        self._closed = Event()
+
+    def submit(self, run_id: str) -> None:
+        with self._lock:
+            if run_id not in self._watches and not self._closed.is_set():
+                self._watches[run_id] = Watch()
+                self._workers.submit(self._drive, run_id)
+
+    def start(self) -> None:
+        if not self._ticker.is_alive():
+            self._submit_due()
+            self._ticker.start()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed.set()
+            for watch in self._watches.values():
+                watch.stopped.set()
+        if self._ticker.is_alive():
+            self._ticker.join()
+        self._workers.shutdown(cancel_futures=True)
+
+    def _tick(self) -> None:
+        while not self._closed.wait(TICK_SECONDS):
+            with suppress(Unavailable):
+                self._submit_due()
+
+    def _submit_due(self) -> None:
+        with self._lock:
+            self._resting = {run_id: until for run_id, until in self._resting.items() if until > monotonic()}
+        for run_id in self._engine.unfinished() + self._engine.due():
+            if run_id not in self._resting:
+                self.submit(run_id)
+
+    def _drive(self, run_id: str) -> None:
+        try:
+            with suppress(Stopped, Taken):
+                self._engine.execute(run_id, self._watches[run_id])
+        except Exception:
+            log.exception("Run %s was left unfinished, and will be tried again", run_id)
+            with self._lock:
+                self._resting[run_id] = monotonic() + REST_SECONDS
+        finally:
+            with self._lock:
+                del self._watches[run_id]

@@ -1,0 +1,51 @@
+"""The runs that this process is driving, and how a cancel from any process reaches them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Event, Lock, Thread
+
+from builder.engine.interruptions import Taken
+from builder.store import runs
+from builder.store.database import Database
+from builder.watch import Watch
+from contract.errors import Unavailable
+
+LOOK_SECONDS = 0.1
+
+
+class Driving:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._watches: dict[str, Watch] = {}
+        self._lock = Lock()
+        self._closed = Event()
+        self._lookout: Thread | None = None
+
+    def __contains__(self, run_id: str) -> bool:
+        return run_id in self._watches
+
+    @contextmanager
+    def alone_with(self, run_id: str, watch: Watch) -> Iterator[None]:
+        with self._lock:
+            if run_id in self._watches:
+                raise Taken(run_id)
+            self._watches[run_id] = watch
+            if self._lookout is None:
+                self._lookout = Thread(target=self._look_for_cancels, name="cancels", daemon=True)
+                self._lookout.start()
+        try:
+            yield
+        finally:
+            del self._watches[run_id]
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._lookout:
+            self._lookout.join()
+
+    def _look_for_cancels(self) -> None:
+        while not self._closed.wait(LOOK_SECONDS):
+            if watches := self._watches.copy():
+                with suppress(Unavailable), self._db.read() as connection:
+                    for run_id in watches.keys() & runs.to_cancel(connection):
+                        watches[run_id].stopped.set()

@@ -1,0 +1,51 @@
+"""What all the steps of one run share while it is driven, also those inside its skills."""
+
+from dataclasses import dataclass, field
+from threading import Lock
+from time import time
+
+from builder.engine.context import World
+from builder.engine.ledger import Ledger
+from builder.engine.skills import Skills
+from builder.store.run_steps import StepRow
+from builder.watch import Watch
+from contract.workflow.examples import Example
+
+
+@dataclass
+class Job:
+    run_id: str
+    now: str
+    world: World
+    ledger: Ledger
+    watch: Watch
+    skills: Skills
+    example: Example | None = None  # in a test
+    steps_left: int | None = None
+    reruns: int = 0
+    read_at: float = field(default_factory=time)
+    """When the ledger's rows were read. They have every decision made before then."""
+
+    def __post_init__(self) -> None:
+        self.wake_at: float | None = None
+        self.has_handled_failure = False
+        self.simulated: dict[str, StepRow] = {}
+        self._lock = Lock()
+        for row in self.ledger.rows():
+            self._note(row)
+
+    def record(self, row: StepRow, *, at_once: bool = False) -> StepRow:
+        self._note(row)
+        self.ledger.add(row, at_once=at_once)
+        return row
+
+    def wake_by(self, due: float | None) -> None:
+        with self._lock:
+            if due is not None and (self.wake_at is None or due < self.wake_at):
+                self.wake_at = due
+
+    def _note(self, row: StepRow) -> None:
+        if row.sequel.handled:
+            self.has_handled_failure = True
+        if row.source == "simulated":
+            self.simulated[row.step] = row

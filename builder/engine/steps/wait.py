@@ -1,0 +1,85 @@
+from collections import ChainMap
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from time import time
+from typing import cast
+
+from builder.engine.conditions import holds
+from builder.engine.context import Context, Result, Wait
+from builder.engine.expressions import evaluate, render
+from builder.engine.faults import StepError, in_field
+from builder.engine.steps import http
+from builder.engine.values import describe
+from builder.files.numbers import plain_number
+from contract import limits
+from contract.shape import JsonObject
+from contract.workflow.conditions import Condition
+from contract.workflow.control_steps import WaitStep
+from contract.workflow.outside_steps import HttpStep
+from contract.workflow.problems import Fault
+
+DAY = 24 * 3600
+
+
+def run(step: WaitStep, context: Context) -> Result:
+    waited = time() - context.earlier.at if context.earlier else 0
+    if step.until:
+        return _poll(step, step.until, context, waited)
+    if context.earlier:
+        return Result(_times(context, waited))
+    seconds = max(0, _seconds(step, context))
+    if seconds > limits.WAIT_SECONDS:
+        raise StepError("limit", f"The wait is longer than the limit of {limits.WAIT_SECONDS // DAY} days.")
+    if context.example or not seconds:
+        return Result(_times(context, seconds))
+    return Result({}, wait=Wait(time() + seconds))
+
+
+def _seconds(step: WaitStep, context: Context) -> float:
+    if step.at is None:
+        with in_field("seconds"):
+            value = evaluate(step.seconds, context.scope)
+            seconds = plain_number(value.strip()) if isinstance(value, str) else value
+            if isinstance(seconds, bool) or not isinstance(seconds, int | float) or seconds < 0:
+                raise StepError("wrong_type", f"It must be a number of seconds, 0 or more, but is {describe(value)}.")
+        return seconds
+    with in_field("at"):
+        text = render(step.at, context.scope).strip()
+        try:
+            at = datetime.fromisoformat(text)
+        except ValueError as error:
+            raise StepError("wrong_type", f"It must be a time such as 2030-01-31T09:00Z, not {text!r:.60}.") from error
+    return (at.replace(tzinfo=at.tzinfo or UTC) - _clock(context, 0)).total_seconds()
+
+
+def _poll(step: WaitStep, until: Condition, context: Context, waited: float) -> Result:
+    polled = Result({})
+    if step.url:
+        polled = http.run(HttpStep(id=step.id, url=step.url, headers=step.headers), context)
+        if polled.fault and (polled.source == "simulated" or (polled.failure == "lasting" and not polled.outputs)):
+            return polled
+    result = replace(polled, outputs=_times(context, waited) | polled.outputs, fault=None, failure=None)
+    try:
+        with in_field("until"):
+            if holds(until, ChainMap({step.id: result.outputs}, cast(JsonObject, context.scope))):
+                return result
+    except StepError:
+        if not polled.fault:  # an error page, or no reply, need not have the fields that are waited for
+            raise
+    if context.example:
+        return replace(result, source="simulated")
+    if waited < step.timeout:
+        return replace(result, wait=Wait(time() + min(step.every, step.timeout - waited)))
+    message = f"The condition was still not met after {step.timeout:g} seconds."
+    fault = Fault(code="timeout", message=f"{message} {polled.fault.message}" if polled.fault else message)
+    return replace(result, fault=fault, failure="lasting")
+
+
+def _times(context: Context, waited: float) -> JsonObject:
+    return {"now": _clock(context, waited).isoformat(timespec="seconds"), "waited": round(waited, 3)}
+
+
+def _clock(context: Context, waited: float) -> datetime:
+    if context.example:
+        return datetime.fromisoformat(str(context.scope["now"])) + timedelta(seconds=waited)
+    return datetime.now(UTC)

@@ -1,0 +1,126 @@
+"""One step at one place in a run: the Context that its module is given."""
+
+from collections import ChainMap
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from math import inf
+from time import time
+from typing import TYPE_CHECKING, cast
+
+from builder.engine import attempts
+from builder.engine.context import Context, Result, World
+from builder.engine.expressions import Scope
+from builder.engine.faults import raised
+from builder.engine.job import Job
+from builder.engine.program import Node, node_of
+from builder.engine.steps import KINDS, Kind
+from builder.store.run_steps import Path, StepRow
+from builder.watch import Watch
+from contract.shape import Json, JsonObject, digest
+from contract.workflow.control_steps import SkillStep
+from contract.workflow.examples import Example, Reply
+from contract.workflow.model import Workflow
+from contract.workflow.outside_steps import HttpStep
+from contract.workflow.problems import Fault
+from contract.workflow.steps import Step
+
+if TYPE_CHECKING:
+    from builder.engine.runner import Runner
+
+
+@dataclass(slots=True)
+class Visit:
+    runner: "Runner"
+    job: Job
+    node: Node
+    kind: Kind
+    name: str  # its id; inside a skill, after the name of the step that calls it
+    scope: ChainMap[str, Json]
+    path: Path
+    width: int  # how many threads it may keep busy
+    replaying: bool  # within a step that has its result already
+    has_nested: bool = False
+    deadline: float | None = None
+    earlier: StepRow | None = None
+    _calls: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def world(self) -> World:
+        return self.job.world
+
+    @property
+    def watch(self) -> Watch:
+        return self.job.watch
+
+    @property
+    def run_id(self) -> str:
+        return self.job.run_id
+
+    @property
+    def example(self) -> Example | None:
+        return self.job.example
+
+    @property
+    def execution_id(self) -> str:
+        return f"{self.job.run_id}-{digest([self.name, self.path])}"
+
+    def seconds_left(self) -> float:
+        return inf if self.deadline is None else self.deadline - time()
+
+    def overlap(self) -> int:
+        return self.width if self.node.is_slow and not self.node.keeps_order else 1
+
+    def run_body(self, index: int, names: Mapping[str, Json], *, overlapping: bool = False) -> Scope:
+        self.has_nested = True
+        scope = self.scope.new_child(dict(names))
+        self.runner.walk(
+            self.node.stretches, scope, (*self.path, index), 1 if overlapping else self.width, self.replaying
+        )
+        return scope
+
+    def skill(self, name: str, version: int) -> Workflow:
+        return self.job.skills.program((name, version)).workflow
+
+    def run_skill(self, name: str, version: int, inputs: JsonObject) -> Result:
+        self.has_nested = True
+        return self.runner.run_skill(self, (name, version), inputs)
+
+    def once(self, label: str, question: Json, work: Callable[[Context], Result]) -> Result:
+        step = self.node.step.model_copy(update={"on_error": "stop"})
+        return self._within(label, question, step, Kind(lambda _, context: work(context), nests=True), {})
+
+    def read(self, url: str) -> Reply:
+        step = HttpStep(id=self.node.step.id, url="{{ url }}", accept="any", retry=self.node.step.retry)
+        return cast(Reply, self._within("read", url, step, KINDS["http"], {"url": url}).outputs)
+
+    def call_skill(self, name: str, version: int, inputs: JsonObject) -> Result:
+        step = SkillStep(id=self.node.step.id, skill=name, version=version)
+        kind = replace(KINDS["skill"], run=lambda _, context: context.run_skill(name, version, inputs))
+        return self._within(name, [version, inputs], step, kind, {})
+
+    def _within(self, label: str, question: Json, step: Step, kind: Kind, names: JsonObject) -> Result:
+        """Its rows are named for what was asked, so after a restart the same question finds the same answer."""
+        self.has_nested = True
+        self.watch.raise_if_stopped()
+        name = f"{self.name}/{label}-{digest(question)[:10]}"
+        self._calls[name] = self._calls.get(name, 0) + 1
+        key = name if self._calls[name] == 1 else f"{name}-{self._calls[name]}"
+        scope = self.scope.new_child(names)
+        inner = Visit(self.runner, self.job, node_of(step), kind, key, scope, self.path, self.width, self.replaying)
+        result = attempts.settle(inner)
+        if result.fault:
+            raise raised(result.fault)
+        return result
+
+    def placed(self, fault: Fault) -> Fault:
+        """The fault with its step, and with the true cause where the name not found is a step that was skipped."""
+        changes: dict[str, str | None] = {"step": self.node.step.id}
+        name = fault.name
+        absent = {reference.path[0] for reference in self.node.references} - self.scope.keys()
+        if fault.code == "unknown_name" and name in absent and name in self.runner.program.steps:
+            changes["nearest"] = None
+            changes["message"] = (
+                f"Step {name} was skipped in this run, so it has no values. "
+                "Use a merge step to take the value of whichever branch ran."
+            )
+        return fault.model_copy(update=changes)

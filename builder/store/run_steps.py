@@ -1,0 +1,249 @@
+"""A row for each attempt at a step."""
+
+import json
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple, TypeAlias
+
+from sqlalchemy import (
+    Column,
+    Connection,
+    Float,
+    ForeignKey,
+    Integer,
+    Row,
+    String,
+    Table,
+    Text,
+    and_,
+    bindparam,
+    func,
+    or_,
+    select,
+)
+
+from builder.store.runs import runs
+from builder.store.schema import from_text, metadata, to_text
+from contract.runs import LIVE, Decision, InboxItem, PlanItem, Source, StepRecord, StepStatus
+from contract.workflow.problems import Fault
+
+run_steps = Table(
+    "run_steps",
+    metadata,
+    Column("run_id", ForeignKey(runs.c.run_id, ondelete="CASCADE"), primary_key=True),
+    Column("step", String, primary_key=True),
+    Column("path", String, primary_key=True),
+    Column("attempt", Integer, primary_key=True),
+    Column("position", Integer, nullable=False),
+    Column("status", String, nullable=False),
+    Column("source", String, nullable=False),
+    Column("handle", String, nullable=False),
+    Column("at", Float, nullable=False),
+    Column("milliseconds", Float, nullable=False),
+    Column("input_tokens", Integer, nullable=False),
+    Column("output_tokens", Integer, nullable=False),
+    Column("question", Text),
+    Column("sequel", Text),
+    Column("decision", Text),
+    Column("fault", Text),
+    Column("exchange", Text),
+    Column("inputs", Text, nullable=False),
+    Column("outputs", Text, nullable=False),
+)
+
+Path: TypeAlias = tuple[int, ...]
+"""The item or round in each enclosing body."""
+
+OPEN: tuple[StepStatus, ...] = ("running", "waiting", "held")
+"""A row with one of these is replaced when its attempt ends."""
+
+
+class Sequel(NamedTuple):
+    """What follows an attempt that has not succeeded. Times are seconds since the epoch."""
+
+    due: float | None = None  # of the next attempt, or of the next look at a wait
+    deadline: float | None = None  # that the attempts share
+    tries: int = 0  # since the first attempt, or since a person last asked for more
+    unsure: bool = False  # an attempt so far may have made the write
+    handled: bool = False  # the run went on in spite of the failure
+    reruns: int = 0  # the run's count at the time; a failure from before the latest rerun is tried again
+
+
+class StepRow(NamedTuple):
+    """One attempt at a step. While its status is `running`, it is the intent to write.
+
+    Values are JSON text, so that one which cannot be stored fails its own step and not a shared commit.
+    """
+
+    step: str
+    path: Path
+    status: StepStatus
+    attempt: int = 1
+    source: Source = "real"
+    handle: str = ""
+    inputs: str = "{}"
+    outputs: str = "{}"
+    exchange: str | None = None
+    fault: Fault | None = None
+    at: float = 0
+    milliseconds: float = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    question: str | None = None
+    sequel: Sequel = Sequel()
+    decision: Decision | None = None
+
+    def plan(self) -> list[PlanItem]:
+        items = json.loads(self.exchange).get("plan", []) if self.exchange else []
+        return [PlanItem(**item) for item in items]
+
+    def record(self, run_id: str) -> StepRecord:
+        place = "".join(f"[{index}]" for index in self.path)
+        return StepRecord(
+            step=self.step,
+            path=list(self.path),
+            status=self.status,
+            attempt=self.attempt,
+            name=f"{run_id}/{self.step}{place}/{self.attempt}",
+            source=self.source,
+            handle=self.handle,
+            plan=self.plan(),
+            inputs=json.loads(self.inputs),
+            outputs=json.loads(self.outputs),
+            fault=self.fault,
+            started_at=moment(self.at),
+            milliseconds=self.milliseconds,
+            input_tokens=self.input_tokens,
+            output_tokens=self.output_tokens,
+            due_at=moment(self.sequel.due),
+            decision=self.decision,
+        )
+
+
+def moment(seconds: float | None) -> datetime | None:
+    return datetime.fromtimestamp(seconds, UTC) if seconds else None
+
+
+_NO_SEQUEL = Sequel()
+# Built once: making a statement costs more than running it.
+_OF_RUN = run_steps.c.run_id == bindparam("id")
+_THE_ROW = [column == bindparam(f"the_{column.name}") for column in run_steps.primary_key]
+_EVERY = select(run_steps).where(_OF_RUN).order_by(run_steps.c.position)
+_LAST_POSITION = select(func.max(run_steps.c.position)).where(_OF_RUN)
+_DROP = run_steps.delete().where(*_THE_ROW)
+_DECIDE = run_steps.update().where(*_THE_ROW)
+_ASKS = and_(
+    or_(run_steps.c.status == "held", and_(run_steps.c.status == "waiting", run_steps.c.question.is_not(None))),
+    run_steps.c.decision.is_(None),
+)
+
+
+def add(connection: Connection, run_id: str, rows: Sequence[StepRow], first_position: int) -> None:
+    values = [
+        {
+            "run_id": run_id,
+            "step": row.step,
+            "path": _spelt(row.path),
+            "attempt": row.attempt,
+            "position": position,
+            "status": row.status,
+            "source": row.source,
+            "handle": row.handle,
+            "at": row.at,
+            "milliseconds": row.milliseconds,
+            "input_tokens": row.input_tokens,
+            "output_tokens": row.output_tokens,
+            "question": row.question,
+            "sequel": None if row.sequel == _NO_SEQUEL else json.dumps(row.sequel._asdict()),
+            "decision": row.decision and to_text(row.decision),
+            "fault": row.fault and to_text(row.fault),
+            "exchange": row.exchange,
+            "inputs": row.inputs,
+            "outputs": row.outputs,
+        }
+        for position, row in enumerate(rows, first_position)
+    ]
+    if values:
+        connection.execute(run_steps.insert(), values)
+
+
+def drop(connection: Connection, run_id: str, row: StepRow) -> None:
+    connection.execute(_DROP, _key(run_id, row))
+
+
+def decide(connection: Connection, run_id: str, row: StepRow, decision: Decision) -> None:
+    connection.execute(_DECIDE, {**_key(run_id, row), "decision": to_text(decision)})
+
+
+def every(connection: Connection, run_id: str) -> list[StepRow]:
+    """In the order in which they ended."""
+    return [_row(row) for row in connection.execute(_EVERY, {"id": run_id})]
+
+
+def still_open(connection: Connection, run_id: str) -> list[StepRow]:
+    return [_row(row) for row in connection.execute(_EVERY.where(run_steps.c.status.in_(OPEN)), {"id": run_id})]
+
+
+def next_position(connection: Connection, run_id: str) -> int:
+    last = connection.scalar(_LAST_POSITION, {"id": run_id})
+    return 0 if last is None else int(last) + 1
+
+
+def inbox(connection: Connection, limit: int) -> list[InboxItem]:
+    """What real runs that are not over ask of a person, oldest first."""
+
+    query = (
+        select(run_steps, runs.c.workflow_id, runs.c.workflow_name)
+        .join(runs)
+        .where(runs.c.status.in_(LIVE), ~runs.c.is_test, _ASKS)
+        .order_by(run_steps.c.at)
+        .limit(limit)
+    )
+    return [_item(found, _row(found)) for found in connection.execute(query)]
+
+
+def _item(found: Row[Any], row: StepRow) -> InboxItem:
+    outputs = json.loads(row.outputs)
+    return InboxItem(
+        kind="held_write" if row.status == "held" else "approval",
+        run_id=found.run_id,
+        workflow_id=found.workflow_id,
+        workflow_name=found.workflow_name,
+        step=row.step,
+        path=list(row.path),
+        message=row.fault.message if row.fault else row.question or "",
+        value=outputs if row.status == "held" else outputs["value"],
+        inputs=json.loads(row.inputs),
+        since=datetime.fromtimestamp(row.at, UTC),
+        due_at=moment(row.sequel.due),
+    )
+
+
+def _row(row: Row[Any]) -> StepRow:
+    return StepRow(
+        step=row.step,
+        path=tuple(map(int, row.path.split())),
+        status=row.status,
+        attempt=row.attempt,
+        source=row.source,
+        handle=row.handle,
+        inputs=row.inputs,
+        outputs=row.outputs,
+        exchange=row.exchange,
+        fault=row.fault and from_text(Fault, row.fault),
+        at=row.at,
+        milliseconds=row.milliseconds,
+        input_tokens=row.input_tokens,
+        output_tokens=row.output_tokens,
+        question=row.question,
+        sequel=Sequel(**json.loads(row.sequel)) if row.sequel else _NO_SEQUEL,
+        decision=row.decision and from_text(Decision, row.decision),
+    )
+
+
+def _spelt(path: Path) -> str:
+    return " ".join(map(str, path)) if path else ""
+
+
+def _key(run_id: str, row: StepRow) -> dict[str, Any]:
+    return {"the_run_id": run_id, "the_step": row.step, "the_path": _spelt(row.path), "the_attempt": row.attempt}

@@ -37,7 +37,7 @@ def run(step: ExtractFieldsStep, context: Context) -> Result:
         ]
 
     def ask(asker: Asker) -> Result:
-        whole = schema | {"required": list(step.fields)}  # so that a field is null only where the model says so
+        whole: JsonObject = {**schema, "required": list(step.fields)}  # null only where the model says so
         return result_of(asker.about(asker.model(step.model), text, task, whole, check))
 
     return answer(step, context, Question(schema, result_of, lambda outputs: outputs, ask, check))

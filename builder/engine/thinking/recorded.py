@@ -67,8 +67,8 @@ class RecordedModel(Model):
         kept: dict[str, Any] = self._journal.once(
             self._job, turn, lambda _: self._asked(request, watch, listen)
         ).outputs
-        message = Message("assistant", kept["text"], [ToolCall(**call) for call in kept["calls"]])
-        reply = Reply(message, kept["stop"], Usage(**kept["tokens"]))
+        said = Message("assistant", kept["text"], [ToolCall(**call) for call in kept["calls"]])
+        reply = Reply(said, kept["stop"], Usage(**kept["tokens"]))
         self._journal.spend(reply.usage)
         return reply
 

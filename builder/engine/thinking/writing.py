@@ -1,6 +1,5 @@
 """How llm and agent steps come to their answer: history, sub-agents, the answer itself, then its check."""
 
-
 from contract.shape import JsonObject
 
 COMPACT = "Sum up this conversation for someone who must carry it on. Keep every fact, name, number and decision."

@@ -8,6 +8,7 @@ from builder.llm.port import Done, ProviderError, Start, TextDelta
 from builder.llm.scripted import HANG, says
 from builder.watch import Watch
 from contract.errors import Stopped
+from contract.workflow.validate import validate
 from tests.support.flows import flow, for_each, output, step
 from tests.support.thinking import CLASSES, asking, connect, ran, record, routing
 
@@ -139,3 +140,8 @@ def test_extracted_fields_have_their_types_and_are_null_when_absent(app, wrong, 
     run = ran(app, asking("extract_fields", fields=FIELDS))
     assert json.dumps(run.outputs["got"]) == json.dumps({"who": None, "total": 12.5, "due": "2026-02-28"})
     assert "When to pay" in provider.requests[0].system and cause in provider.requests[1].text
+
+
+def test_classify_takes_no_default_since_that_would_skip_every_class():
+    (fault,) = validate(asking("classify", classes=CLASSES, on_error={"default": {"label": "billing"}}))
+    assert "which way out" in fault.message

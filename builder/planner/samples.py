@@ -18,6 +18,8 @@ from contract.workflow.templates import is_template, read_template
 MOST_SAMPLES = 8
 FEWEST_ROWS = 4
 PROSE = "Write to ada@example.com or see https://example.com/help about order 1042 #sample"
+SIGNS = {"number": (" * ", " / ", " + ", " - ", "| round", "| sum"), "date": ("_days", "days_between", "| format_date")}
+"""What a template does with a value shows its type."""
 Path = tuple[str, ...]
 
 
@@ -63,14 +65,8 @@ class _Clues:
         self.made: set[str] = set()
         for step in self.steps:
             for _, text in templates(step):
-                kind = (
-                    "date"
-                    if "days_between" in text or "_date" in text.partition("|")[2]
-                    else "number"
-                    if any(sign in text for sign in (" * ", " / ", " + ", " - ", "round", "sum"))
-                    else ""
-                )
-                self.types |= {path: kind for path in read_template(text).paths if kind}
+                for kind in (kind for kind, signs in SIGNS.items() if any(sign in text for sign in signs)):
+                    self.types |= dict.fromkeys(read_template(text).paths, kind)
             for _, part in templated_parts(step):
                 self._note(part)
             if isinstance(step, ExtractPatternStep) and (path := _path(step.text)):
@@ -83,15 +79,11 @@ class _Clues:
             self.types |= {path: "number" for side in (part.left, part.right) if (path := _path(side))}
         elif isinstance(part, Aggregate) and part.fn in ("sum", "average") and (path := _path(part.of)):
             self.types[path] = "number"
-        elif isinstance(part, Group | Columns | Join):
-            names = (
-                [part.into]
-                if isinstance(part, Join)
-                else {**part.by, **part.aggregates}
-                if isinstance(part, Group)
-                else part.set
-            )
-            self.made |= {n for n in names if _path(getattr(part, "by", getattr(part, "set", {})).get(n)) != ("row", n)}
+        elif isinstance(part, Join):
+            self.made.add(part.into)
+        elif isinstance(part, Group | Columns):
+            made = {**part.by, **part.aggregates} if isinstance(part, Group) else part.set
+            self.made |= {name for name, value in made.items() if _path(value) != ("row", name)}
 
     def value(self, path: Path, type: str, turn: int) -> Json:
         readers = [s for s in self.steps if isinstance(s, ParseStep) and _path(s.text) == path]

@@ -21,7 +21,8 @@ def continue_adjusting(env: Env, turn: Turn, session: Session, ctx: Context) -> 
     action = action_of(turn, ContinueAdjusting)
     if turn.automatic and action.request == ctx.request:  # the same request again, now with an answer
         return StepResult(move="plan_change", context=ctx.but(staged=None))
-    brief = Brief(goal=env.workspace.draft().workflow.goal, examples=action.examples)
+    workflow = env.workspace.draft().workflow
+    brief = Brief(goal=workflow.goal if workflow.steps else action.request, examples=action.examples)
     return StepResult(move="plan_change", context=ctx.but(brief=brief, request=action.request, staged=None))
 
 
@@ -88,7 +89,7 @@ def _base(session: Session, ctx: Context, draft: Draft) -> Workflow | None:
     """What the request changes: the plan that waits, or else the draft. None for a first plan."""
     if ctx.staged and ctx.staged.base == draft.revision:
         return ctx.staged.plan.workflow
-    return draft.workflow if session.state is PcState.impact_analysis else None
+    return draft.workflow if session.state is PcState.impact_analysis and draft.workflow.steps else None
 
 
 def _with_users_part(made: Plan, ctx: Context, base: Workflow | None) -> Workflow:

@@ -1,6 +1,7 @@
 import logging
-import random
-from collections import defaultdict, deque
+import sqlite3
+from collections import deque
+from contextlib import ExitStack, closing
 
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -8,100 +9,75 @@ from hypothesis import strategies as st
 from builder.sessions.recordings import load_recording
 from builder.sessions.replay import replay
 from builder.sessions.views import ACTIONS
-from contract.moves import EDGES
+from contract.moves import EDGES, PLANNED
 from contract.workspace import Policy
-from tests.support.chat import stored
-from tests.support.walking import SlowChat, repertoire
-
-MOST_MOVES = 6_000
+from tests.support.chat import big_orders, stored
+from tests.support.walking import BAD_INPUT, SlowChat, repertoire
 
 
-class Explorer:
-    """Tries every option in every kind of situation that it has met, going to the nearest untried one."""
-
-    def __init__(self, app):
-        self.app, self.random = app, random.Random(1)
-        self.taken, self.untried, self.leads = set(), {}, defaultdict(dict)
-        self.restart()
-
-    def restart(self):
-        self.chat = SlowChat(self.app)
-
-    def situation(self):
-        standing, draft = self.chat.standing, self.chat.draft
-        staged = standing.ctx.staged
-        steps = [step.model_dump_json() for step in draft.workflow.steps]
-        return (
-            standing.session.state,
-            standing.pending_turn is not None,
-            staged and (staged.purpose, staged.base == draft.revision),
-            standing.ctx.checkpoint is not None,
-            (bool(draft.workflow.examples), "amuont" in str(steps), "250" in str(steps)) if steps else None,
-        )
-
-    def options(self):
-        view = self.chat.view
-        if view.busy:
-            return [("go on", 0), ("stop", 0)]
-        ways = repertoire(0)
-        own = [(offer.action, n) for offer in view.offers for n in range(len(ways.get(offer.action, [{}])))]
-        return own + ([("elsewhere", 0)] if self.chat.standing.ctx.staged else [])
-
-    def worth_trying(self, situation):
-        """Options whose action still has an edge to take here come first."""
-        left = {edge.action for edge in EDGES if edge.source is situation[0] and key(edge) not in self.taken}
-        steering = ("say", "restore", "edit_draft", "stop")
-        return [option for option in self.untried.get(situation, []) if option[0] in left or option[0] not in steering]
-
-    def choose(self, here):
-        queue, first_option = deque([here]), {here: None}
-        while queue:
-            situation = queue.popleft()
-            if options := self.worth_trying(situation):
-                return first_option[situation] or self.random.choice(options)
-            for option, there in self.leads[situation].items():
-                if there not in first_option:
-                    first_option[there] = first_option[situation] or option
-                    queue.append(there)
-        return None
-
-    def move(self):
-        here, options = self.situation(), self.options()
-        self.untried.setdefault(here, options)
-        self.leads[here]["restart", 0] = next(iter(self.untried))
-        option = self.choose(here)
-        if option is None or (option[0] != "restart" and option not in options):
-            self.untried[here] = [known for known in self.untried[here] if known != option]
-            self.leads[here].pop(option, None)
-            option = self.random.choice(options)
-        self.untried[here] = [known for known in self.untried[here] if known != option]
-        self.do(*option)
-        self.leads[here][option] = self.situation()
-
-    def do(self, action, way):
-        if action == "restart":
-            return self.restart()
-        if action == "elsewhere":
-            return self.chat.edit_elsewhere()
-        if action != "go on":
-            fields = repertoire(self.chat.draft.revision).get(action, [{}])[way]
-            assert self.chat.send(action, **fields).kind == "accepted"
-        return self.taken.add(self.chat.step())
+def situation(chat):
+    """What decides where an action leads; a walk goes on only from a situation that is new."""
+    standing, draft = chat.standing, chat.draft
+    staged, steps = standing.ctx.staged, str(draft.workflow.steps)
+    return (
+        standing.session.state,
+        standing.pending_turn is not None,
+        staged and (staged.purpose, staged.base == draft.revision),
+        standing.ctx.checkpoint is not None,
+        standing.ctx.request if standing.pending_turn else None,
+        "Zorp" in standing.ctx.brief.goal,
+        standing.ctx.waiver,
+        any(example.inputs == BAD_INPUT["inputs"] for example in draft.workflow.examples),
+        standing.ctx.proof and standing.ctx.proof.verdict,
+        (bool(draft.workflow.examples), "amuont" in steps, "250" in steps) if draft.workflow.steps else None,
+    )
 
 
-def key(edge):
-    return edge.source, edge.action, edge.dest
+def options(chat):
+    if chat.view.busy:
+        return [(None, {}), ("stop", {})]
+    ways = repertoire(chat.draft.revision)
+    own = [(action, fields) for action in chat.offers for fields in ways.get(action, [{}])]
+    return [*own, ("interrupt", {}), *([("elsewhere", {})] if chat.standing.ctx.staged else [])]
 
 
 def test_generated_walks_take_every_edge_through_the_real_handlers(app, caplog):
-    wanted = {key(edge) for edge in EDGES}
-    explorer = Explorer(app)
-    for _ in range(MOST_MOVES):
-        if explorer.taken >= wanted:
-            break
-        explorer.move()
-    assert sorted(wanted - explorer.taken) == []
-    assert explorer.taken == wanted
+    """Breadth first. The database is copied at each new situation, so that a walk can fork there."""
+    every_edge = {(edge.source, edge.action, edge.dest) for edge in EDGES}
+    emptied = SlowChat(app).open(big_orders()).act("restore", revision=0)  # so that there is a revision to restore
+    chat, taken, seen = SlowChat(app, emptied.view.workflow_id), set(), set()
+
+    def worth_taking(state, action):
+        action = "stop" if action == "interrupt" else action
+        leads_nowhere_new = action in ("say", "restore", "edit_draft", "fix", "discard", "skip_learning") or (
+            action == "stop" and state not in PLANNED
+        )
+        return not leads_nowhere_new or any(edge[:2] == (state, action) for edge in every_edge - taken)
+
+    with closing(sqlite3.connect(app.db.path)) as database, ExitStack() as copies:
+
+        def fork():
+            copy = copies.enter_context(closing(sqlite3.connect(":memory:")))
+            database.backup(copy)
+            return copy, chat.state, options(chat)
+
+        forks = deque([fork()])
+        while forks and taken != every_edge:
+            copy, state, choices = forks.popleft()
+            for action, fields in (choice for choice in choices if worth_taking(state, choice[0])):
+                copy.backup(database)
+                if action == "elsewhere":
+                    chat.edit_elsewhere()
+                elif action == "interrupt":
+                    assert (chat.send("say", text="Hm").kind, chat.send("stop").kind) == ("accepted", "accepted")
+                    taken.add(chat.step())
+                else:
+                    assert action is None or chat.send(action, **fields).kind == "accepted"
+                    taken.add(chat.step())
+                if (here := situation(chat)) not in seen:
+                    seen.add(here)
+                    forks.append(fork())
+    assert not every_edge - taken, [" ".join(edge) for edge in every_edge - taken]
     assert [record.exc_text for record in caplog.records if record.levelno >= logging.ERROR] == []
 
 

@@ -12,9 +12,9 @@ WRONG = {**BIG_EXAMPLE, "expect": {"big": []}}
 class SlowChat(Chat):
     """No turn runs until `step` is called, so a stop can fall between any two."""
 
-    def __init__(self, app):
+    def __init__(self, app, workflow_id=None):
         app.sessions._start = lambda standing, turn: None
-        super().__init__(app)
+        super().__init__(app, workflow_id)
 
     @property
     def standing(self):
@@ -34,9 +34,7 @@ class SlowChat(Chat):
         return self
 
     def edit_elsewhere(self):
-        other = SlowChat.__new__(SlowChat)
-        Chat.__init__(other, self.app, self.view.workflow_id)
-        other.edit(describe(self.draft.revision))
+        SlowChat(self.app, self.view.workflow_id).edit(describe(self.draft.revision))
 
 
 def describe(revision):

@@ -61,7 +61,9 @@ def _listing(tag: str, shapes: tuple[type[Shape], ...]) -> str:
 
 
 def _step_row(step: type[BaseStep]) -> tuple[str, ...]:
-    gives = codes(step.gives) if step.output_names is BaseStep.output_names else "the names that it declares"
+    gives = codes(step.gives)
+    if step.output_names is not BaseStep.output_names:
+        gives = f"{gives}, and those of its options" if step.gives else "the names that it declares"
     return _tag(step), about(step), _fields(step), codes(step.templated), gives
 
 

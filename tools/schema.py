@@ -20,6 +20,7 @@ SENT: list[Any] = [
     api.ResumeRequest,
     api.DecideRequest,
     api.ResolveRequest,
+    api.PromptRequest,
 ]
 RECEIVED: list[Any] = [
     Frame,

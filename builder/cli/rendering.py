@@ -52,6 +52,8 @@ def report_lines(report: Report) -> Iterator[RenderableType]:
         yield Text.assemble("  ", (result.verdict.ljust(8), COLOURS[result.verdict]), label)
         causes = [mismatch.message for mismatch in result.mismatches]
         yield from (f"          {cause}" for cause in causes or ([result.fault.describe()] if result.fault else []))
+        if result.doubt:
+            yield f"          {result.doubt}"
     yield Text(headline(report), COLOURS[report.verdict])
     if report.pinned:
         yield f"Answered from pinned replies: {', '.join(report.pinned)}"

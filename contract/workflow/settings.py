@@ -97,7 +97,7 @@ def _failure_problem(step: Step) -> str | None:
         return f"A step that may fail gives '{taken[0]}' by itself. Give your own value another name."
     if not isinstance(step.on_error, Fallback):
         return None
-    if "" not in step.handles():
+    if step.handles() != ("",):
         return "A default does not say which way out to take. Use `on_error: branch`."
     spare = [name for name in step.on_error.default if name not in names]
     return f"The step does not give '{spare[0]}'.{hint(spare[0], names)}" if spare else None

@@ -1,9 +1,14 @@
 """Running model steps in the real application."""
 
+from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
+
+import pytest
 
 from builder.llm import ScriptedProvider
 from builder.store import skills
+from builder.watch import Watch
+from contract.errors import Stopped
 from contract.workspace import Skill
 from tests.support.flows import flow, output, step
 
@@ -37,6 +42,18 @@ def routing(*examples):
 
 def ran(app, workflow, watch=None, **inputs):
     return app.engine.execute(app.engine.start(workflow, inputs).run_id, watch)
+
+
+def stopped_mid_reply(app, workflow, provider):
+    """The id of a run that was stopped while the provider hung."""
+    run_id, watch = app.engine.start(workflow, {}).run_id, Watch()
+    with ThreadPoolExecutor(1) as pool:
+        driving = pool.submit(app.engine.execute, run_id, watch)
+        assert provider.hanging.wait(10)
+        watch.stopped.set()
+        with pytest.raises(Stopped):
+            driving.result(10)
+    return run_id
 
 
 def report_on(app, workflow, **options):

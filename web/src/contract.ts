@@ -3046,7 +3046,7 @@ export interface ProgressFrame {
   text: string;
 }
 export interface PromptRequest {
-  workflow: Workflow;
+  workflow: WorkflowSent;
   /**
    * An llm or agent step in it.
    */
@@ -3054,7 +3054,7 @@ export interface PromptRequest {
   /**
    * Empty: the step's own.
    */
-  hint: string;
+  hint?: string;
 }
 /**
  * Replace the examples and test on them. With none given, labelled sample inputs are made up.

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Event
 
@@ -10,9 +9,9 @@ from builder.llm.port import ProviderError, Start
 from builder.llm.scripted import HANG, calls, says
 from builder.watch import Watch
 from contract.api import DecideRequest, ResolveRequest
-from contract.errors import Stopped, Unavailable
+from contract.errors import Unavailable
 from tests.support.flows import flow, output, post, step
-from tests.support.thinking import asking, connect, ran, record, report_on, save_skill, tokens_read
+from tests.support.thinking import asking, connect, ran, record, report_on, save_skill, stopped_mid_reply, tokens_read
 
 SEND = calls(("skill1_invoice", {"amount": 5}))
 SENT = {"method": "POST", "path": "/invoice", "json": {"amount": 5}}
@@ -153,14 +152,8 @@ def test_a_stopped_agent_goes_on_from_its_last_turn_and_repeats_nothing(app, ser
     workflow = invoicing(app, service)
     workflow = asking("agent", tools=["http_get"], may_call=workflow.steps[0].may_call)
     look = calls(("http_get", {"url": f"{service.url}/due"}))
-    provider, watch = connect(app, look, SEND, [Start(), HANG], "Sent."), Watch()
-    run_id = app.engine.start(workflow, {}).run_id
-    with ThreadPoolExecutor(1) as pool:
-        driving = pool.submit(app.engine.execute, run_id, watch)
-        assert provider.hanging.wait(10)
-        watch.stopped.set()
-        with pytest.raises(Stopped):
-            driving.result(10)
+    provider = connect(app, look, SEND, [Start(), HANG], "Sent.")
+    run_id = stopped_mid_reply(app, workflow, provider)
     assert app.engine.execute(run_id).outputs["got"]["text"] == "Sent."
     assert [request.method for request in service.requests] == ["GET", "POST"]
     assert provider.requests[3].messages == provider.requests[2].messages

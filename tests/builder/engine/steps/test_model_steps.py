@@ -7,10 +7,9 @@ import pytest
 from builder.llm.port import Done, ProviderError, Start, TextDelta
 from builder.llm.scripted import HANG, says
 from builder.watch import Watch
-from contract.errors import Stopped
 from contract.workflow.validate import validate
 from tests.support.flows import flow, for_each, output, step
-from tests.support.thinking import CLASSES, asking, connect, ran, record, routing
+from tests.support.thinking import CLASSES, asking, connect, ran, record, routing, stopped_mid_reply
 
 SCORE = {"type": "object", "properties": {"score": {"type": "integer"}}, "required": ["score"]}
 FIELDS = {"who": {}, "total": {"type": "number"}, "due": {"type": "date", "description": "When to pay"}}
@@ -69,14 +68,8 @@ def test_a_real_run_never_simulates_a_missing_model(app, model, cause):
 
 
 def test_stop_interrupts_a_stream_and_the_run_can_go_on(app):
-    provider, watch = connect(app, [Start(), TextDelta("So"), HANG], "Whole."), Watch()
-    run_id = app.engine.start(asking(), {}).run_id
-    with ThreadPoolExecutor(1) as pool:
-        driving = pool.submit(app.engine.execute, run_id, watch)
-        assert provider.hanging.wait(10)
-        watch.stopped.set()
-        with pytest.raises(Stopped):
-            driving.result(10)
+    provider = connect(app, [Start(), TextDelta("So"), HANG], "Whole.")
+    run_id = stopped_mid_reply(app, asking(), provider)
     assert app.engine.execute(run_id).outputs["got"]["text"] == "Whole."
 
 

@@ -1,9 +1,11 @@
 """Model steps in tests: pinned, really asked, or simulated."""
 
 import json
+from pathlib import Path
 
 import pytest
 
+from builder.files.workflows import load_workflow
 from builder.llm.port import ProviderError
 from contract.workflow.examples import Example
 from tests.support.flows import flow, for_each, output, step
@@ -108,3 +110,9 @@ def test_in_a_body_a_list_pins_one_reply_for_each_item(app, pin, expected):
 def test_replies_in_a_body_are_pinned_by_item(app):
     connect(app, then=lambda request: request.text.upper())
     assert app.engine.as_example(ran(app, shouting()).run_id).replies == {"ask": [["A", "B"], None, ["C"]]}
+
+
+def test_the_manuals_example_passes(app):
+    page = (Path(__file__).parents[4] / "docs" / "model-steps.md").read_text("utf-8")
+    workflow = load_workflow(page.split("```yaml\n")[1].split("```")[0], "the manual")
+    assert report_on(app, workflow, offline=True).verdict == "passed"

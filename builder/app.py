@@ -12,6 +12,7 @@ from builder.sessions.world import StoredWorkspace
 from builder.settings import Settings
 from builder.store import preferences, sessions, skills, workflows
 from builder.store.database import Database
+from builder.templates import Templates
 from builder.watch import Watch
 from contract.api import WorkflowSummary, WorkspaceInfo
 from contract.env import Planner
@@ -35,6 +36,7 @@ class App:
         self.sessions = Sessions(
             self.db, self.engine, self._planner, lambda id: StoredWorkspace(self.db, self.models, id), self.secrets
         )
+        self.templates = Templates(self.db)
         self.dispatch: Dispatch = ThreadDispatch(self.engine)
 
     def __enter__(self) -> Self:

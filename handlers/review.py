@@ -17,7 +17,8 @@ def summary(env: Env, ctx: Context, workflow: Workflow) -> SummaryCard:
     """The gate's findings. They are worked out again at the moment of publishing."""
     proof = ctx.proof if ctx.proof and ctx.proof.hash == workflow.hash() else None
     blockers = [problem.describe() for problem in validate(workflow)]
-    blockers += [need.reason for need in env.workspace.needs(workflow)]
+    needs = env.workspace.needs(workflow)
+    blockers += [need.reason for need in needs]
     if proof is None:
         blockers.append("The draft has not been tested as it now stands.")
     elif proof.verdict == "failed":
@@ -37,6 +38,7 @@ def summary(env: Env, ctx: Context, workflow: Workflow) -> SummaryCard:
         simulated=proof.simulated if proof else [],
         unreached=proof.unreached if proof else [],
         blockers=blockers,
+        needs=needs,
         needs_waiver=proof is not None and proof.verdict in ("ran", "unknown"),
     )
 

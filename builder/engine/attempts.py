@@ -32,7 +32,7 @@ def settle(visit: "Visit") -> Result:
     row = visit.job.ledger.find(visit.name, visit.path)
     if row and _is_last_word(visit, row):
         if visit.node.body_sets_values:  # the body's own rows bring back the variables and outputs that it set
-            visit.replaying = True
+            visit.replaying, visit.width = True, 1
             _call(visit)
         return _result_of(row)
     if visit.job.steps_left == 0:
@@ -102,7 +102,8 @@ def _attempt(visit: "Visit", number: int, sequel: Sequel) -> tuple[StepRow, Resu
         result.output_tokens,
     )
     if earlier := visit.earlier:
-        row = row._replace(at=earlier.at, milliseconds=round((time() - earlier.at) * 1000), decision=earlier.decision)
+        waited = round((time() - earlier.at) * 1000)
+        row = row._replace(at=earlier.at, milliseconds=waited, question=earlier.question, decision=earlier.decision)
     if result.wait:
         waiting = row._replace(status="waiting", question=result.wait.question, sequel=Sequel(due=result.wait.due))
         job.record(waiting, at_once=True)

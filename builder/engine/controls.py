@@ -53,12 +53,9 @@ class Controls:
             if stored.run.status == "running" and stored.token and not self._owners.is_gone(stored.owner):
                 runs.ask_to_cancel(connection, stored)
                 return
-            unknown = [row for row in run_steps.still_open(connection, run_id) if row.status != "waiting"]
-            fault = (
-                (unknown[0].fault or Fault(code="unavailable", message=CUT_OFF, step=unknown[0].step))
-                if unknown
-                else None
-            )
+            writes = (row for row in run_steps.still_open(connection, run_id) if row.status != "waiting")
+            unknown = next(writes, None)  # the cancelled run still says that it may have arrived
+            fault = unknown and (unknown.fault or Fault(code="unavailable", message=CUT_OFF, step=unknown.step))
             runs.move(connection, stored, Ending("cancelled", stored.run.outputs, fault))
 
     def resume(self, run_id: str, steps: int | None = None) -> None:

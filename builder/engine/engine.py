@@ -16,7 +16,7 @@ from builder.engine.outside.access import Access, Reads, RealAccess, SimulatedAc
 from builder.engine.outside.guard import Guard, Resolver, system_resolver
 from builder.engine.outside.messages import Request, checked_url
 from builder.engine.owners import Owners
-from builder.engine.pinning import replies_of
+from builder.engine.pinning import decisions_of, replies_of
 from builder.engine.program import Program, Programs
 from builder.engine.runner import Runner
 from builder.engine.sandbox import Sandbox
@@ -146,7 +146,7 @@ class Engine:
             watch.raise_if_stopped()
             if example.skip:
                 continue
-            inputs = _inputs_or_fault(program, example)
+            inputs = self._inputs_or_fault(program, example)
             if isinstance(inputs, Fault):
                 trials.append(Trial(place, example, Ending("failed", {}, inputs)))
                 continue
@@ -168,7 +168,7 @@ class Engine:
     def rehearse(self, workflow: Workflow, example: Example, reads: Reads | None = None) -> ExampleResult:
         """Test one example in memory, storing nothing."""
         program = Program(workflow, workflow_hash="")
-        inputs = _inputs_or_fault(program, example)
+        inputs = self._inputs_or_fault(program, example)
         if isinstance(inputs, Fault):
             return verdicts.judge(program, Trial(0, example, Ending("failed", {}, inputs)))
         ledger, clock = Ledger(), (example.now or now()).isoformat(timespec="seconds")
@@ -224,7 +224,9 @@ class Engine:
         if stored is None:
             return None
         replies = replies_of(self._program(stored.workflow_hash), rows)
-        return Example.model_validate({"inputs": stored.run.inputs, "replies": replies, "now": stored.now})
+        return Example.model_validate(
+            {"inputs": stored.run.inputs, "replies": replies, "approvals": decisions_of(rows), "now": stored.now}
+        )
 
     def _drive(
         self, stored: StoredRun, program: Program, world: World, watch: Watch, example: Example | None = None
@@ -267,6 +269,16 @@ class Engine:
     def _world(self, access: Access, *, offline: bool = False) -> World:
         models = ModelAccess(None if offline else self._models, self._db.path.with_name("files"))
         return World(access, self._sandbox, models)
+
+    def _inputs_or_fault(self, program: Program, example: Example) -> JsonObject | Fault:
+        if program.problems:
+            return program.problems[0]
+        if program.calls_skills and (needs := self.skills.needs(program.workflow)):
+            return Fault(code="unavailable", message=needs[0].reason, step=needs[0].steps[0])
+        try:
+            return checked(program.workflow, example.inputs)
+        except BadInput as error:
+            return Fault(code="bad_input", message=str(error))
 
     def _find(self, run_id: str) -> StoredRun:
         with self._db.read() as connection:
@@ -315,12 +327,3 @@ def _new_run(
 def _clock_of(run: Run, example: Example | None = None) -> str:
     """What the run's templates read as `now`."""
     return ((example and example.now) or run.started_at).isoformat(timespec="seconds")
-
-
-def _inputs_or_fault(program: Program, example: Example) -> JsonObject | Fault:
-    if program.problems:
-        return program.problems[0]
-    try:
-        return checked(program.workflow, example.inputs)
-    except BadInput as error:
-        return Fault(code="bad_input", message=str(error))

@@ -8,7 +8,7 @@ from builder.engine.program import Program, descend
 from builder.engine.thinking.pins import with_pin
 from builder.store.run_steps import StepRow
 from contract.shape import Json, JsonObject
-from contract.workflow.examples import Reply
+from contract.workflow.examples import PinnedDecision, Reply
 
 
 def replies_of(program: Program, rows: Sequence[StepRow]) -> JsonObject:
@@ -38,3 +38,13 @@ def replies_of(program: Program, rows: Sequence[StepRow]) -> JsonObject:
             reply["headers"] = headers
         replies[exchange["key"]] = cast(Json, reply)
     return replies
+
+
+def decisions_of(rows: Sequence[StepRow]) -> dict[str, PinnedDecision]:
+    """An example has one decision for each approval, so of those made in a body the last is kept."""
+    decisions = {}
+    for row in rows:
+        if row.question is not None and row.status == "succeeded":
+            edit = row.decision.outputs if row.decision else {}
+            decisions[row.step] = cast(PinnedDecision, {"decision": row.handle, **edit})
+    return decisions

@@ -84,7 +84,6 @@ class _Evidence:
         stand_ins = {row.step: row for row in trial.rows if row.source == "simulated"}
         self._simulated = {step: row for step, row in stand_ins.items() if step in program.steps}
         self._stand_ins = [row for row in stand_ins.values() if _own_step(row) in self._simulated]
-        self._undecided = [step for step, row in stand_ins.items() if _is_assumed_approval(row)]
         exchanges = (json.loads(row.exchange) for row in stand_ins.values() if row.exchange)
         self._unanswered = [exchange["doubt"] for exchange in exchanges if "doubt" in exchange]
         self._doubts = Doubts(program, self._simulated)
@@ -97,13 +96,8 @@ class _Evidence:
     def doubt(self) -> str:
         """Why the result is not known, or nothing if it is."""
         example = self._example
-        if self._unanswered:  # even if no output reads it: the workflow cannot run without that model
+        if self._unanswered:  # even if no output reads it: a real run needs that model, or that person
             return str(self._unanswered[0])
-        if self._undecided:
-            return (
-                f"The example does not say what is decided at {', '.join(self._undecided)}, so approval was assumed. "
-                "Give the decision under `approvals` to check it."
-            )
         if not (
             self.failure_is_in_doubt
             or (
@@ -191,10 +185,6 @@ def _own_step(row: StepRow) -> str:
 def _call_in(row: StepRow) -> Call | None:
     """A write that was tried again counts once."""
     return json.loads(row.exchange).get("call") if row.exchange and row.sequel.due is None else None
-
-
-def _is_assumed_approval(row: StepRow) -> bool:
-    return row.exchange is None and row.handle == "approved"
 
 
 def _compare_call(wanted: Call, made: Call, path: str) -> list[Mismatch]:

@@ -40,8 +40,8 @@ run_steps = Table(
     Column("handle", String, nullable=False),
     Column("at", Float, nullable=False),
     Column("milliseconds", Float, nullable=False),
-    Column("input_tokens", Integer, nullable=False),
-    Column("output_tokens", Integer, nullable=False),
+    Column("input_tokens", Integer),
+    Column("output_tokens", Integer),
     Column("question", Text),
     Column("sequel", Text),
     Column("decision", Text),
@@ -139,7 +139,8 @@ _ASKS = and_(
 
 
 def add(connection: Connection, run_id: str, rows: Sequence[StepRow], first_position: int) -> None:
-    values = [
+    """Each column bound costs time, so a stretch of plain steps leaves out those that it has no use for."""
+    values: list[dict[str, object]] = [
         {
             "run_id": run_id,
             "step": row.step,
@@ -151,20 +152,36 @@ def add(connection: Connection, run_id: str, rows: Sequence[StepRow], first_posi
             "handle": row.handle,
             "at": row.at,
             "milliseconds": row.milliseconds,
-            "input_tokens": row.input_tokens,
-            "output_tokens": row.output_tokens,
-            "question": row.question,
-            "sequel": None if row.sequel == _NO_SEQUEL else json.dumps(row.sequel._asdict()),
-            "decision": row.decision and to_text(row.decision),
-            "fault": row.fault and to_text(row.fault),
-            "exchange": row.exchange,
             "inputs": row.inputs,
             "outputs": row.outputs,
         }
         for position, row in enumerate(rows, first_position)
     ]
+    if not all(map(_is_plain, rows)):
+        values = [common | _rare_columns(row) for common, row in zip(values, rows, strict=True)]
     if values:
         connection.execute(run_steps.insert(), values)
+
+
+def _is_plain(row: StepRow) -> bool:
+    has_tokens = row.input_tokens or row.output_tokens
+    return (
+        row.status in ("succeeded", "skipped")
+        and not (row.exchange or row.decision or has_tokens)
+        and row.question is None
+    )
+
+
+def _rare_columns(row: StepRow) -> dict[str, object]:
+    return {
+        "input_tokens": row.input_tokens,
+        "output_tokens": row.output_tokens,
+        "question": row.question,
+        "sequel": None if row.sequel == _NO_SEQUEL else json.dumps(row.sequel._asdict()),
+        "decision": row.decision and to_text(row.decision),
+        "fault": row.fault and to_text(row.fault),
+        "exchange": row.exchange,
+    }
 
 
 def drop(connection: Connection, run_id: str, row: StepRow) -> None:
@@ -233,8 +250,8 @@ def _row(row: Row[Any]) -> StepRow:
         fault=row.fault and from_text(Fault, row.fault),
         at=row.at,
         milliseconds=row.milliseconds,
-        input_tokens=row.input_tokens,
-        output_tokens=row.output_tokens,
+        input_tokens=row.input_tokens or 0,
+        output_tokens=row.output_tokens or 0,
         question=row.question,
         sequel=Sequel(**json.loads(row.sequel)) if row.sequel else _NO_SEQUEL,
         decision=row.decision and from_text(Decision, row.decision),

@@ -36,3 +36,15 @@ def get(id, url, **fields):
 
 def post(id, url, body=None, **fields):
     return step("http", id, method="POST", url=url, body=body, **fields)
+
+
+def wait(id, **fields):
+    return step("wait", id, **fields)
+
+
+def approval(id, value=None, **fields):
+    return step("approval", id, question="Send it?", value=value, **fields)
+
+
+def call(id, skill, version=1, **fields):
+    return step("skill", id, skill=skill, version=version, **fields)

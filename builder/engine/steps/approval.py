@@ -1,9 +1,11 @@
 import json
+from dataclasses import replace
 from time import time
 
 from builder.engine.context import Context, Result, Wait
 from builder.engine.expressions import evaluate, render
 from builder.engine.faults import StepError, in_field
+from builder.engine.outside.access import Exchange
 from builder.engine.stored_values import encode
 from contract.runs import Source
 from contract.shape import JsonObject
@@ -33,11 +35,12 @@ def run(step: ApprovalStep, context: Context) -> Result:
 def _in_a_test(step: ApprovalStep, context: Context, example: Example, shown: JsonObject) -> Result:
     given = example.approvals.get(context.name)
     shown = {**shown, "by": "the example", "at": context.scope["now"]}
-    if given is None and context.world.outside.makes_writes:
-        message = "The example gives no decision for this approval, and real writes are not made on an assumed one."
-        return Result({}, source="simulated", fault=Fault(code="unavailable", message=message))
     if given is None:
-        return _decided("approved", shown, "simulated")
+        doubt = f"The example does not say what is decided at {context.name}. Give the decision under `approvals`."
+        assumed = replace(_decided("approved", shown, "simulated"), exchange=Exchange(key=context.name, doubt=doubt))
+        if context.world.outside.makes_writes:  # no real write follows an approval that nobody gave
+            return replace(assumed, outputs={}, fault=Fault(code="unavailable", message=doubt))
+        return assumed
     if given["decision"] not in step.handles():
         raise StepError("bad_input", "The example says that this approval times out, but it has no time-out.")
     return _decided(given["decision"], shown | ({"value": given["value"]} if "value" in given else {}), "pinned")

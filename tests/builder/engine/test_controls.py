@@ -1,0 +1,121 @@
+"""Cancelling, stepping through and rerunning."""
+
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import pytest
+
+from builder.engine import attempts as attempting
+from builder.engine.steps import KINDS, Kind
+from contract.errors import BadInput, Stopped
+from tests.support.flows import flow, for_each, get, output, post, step, wait
+from tests.support.runs import attempts, eventually, in_turn
+
+
+def paths(service):
+    return [request.path for request in service.requests]
+
+
+def test_a_rerun_starts_at_the_failed_step_and_repeats_no_finished_one(engine, run, service):
+    service.routes = {"POST /2": in_turn({"status": 400}, {}), "GET /gone": {"status": 404}, "*": {"json": 5}}
+    failed = run(
+        flow(
+            get("paid", f"{service.url}/paid"),
+            get("spare", f"{service.url}/gone", on_error={"default": {}}),
+            for_each(
+                "each",
+                [1, 2, 3],
+                post("send", service.url + "/{{ each.item }}"),
+                step("variables", "add", set={"sum": "{{ vars.sum + each.item }}"}),
+            ),
+            output(x="{{ paid.json }}", sum="{{ vars.sum }}"),
+            variables={"sum": 0},
+        )
+    )
+    assert engine.execute(failed.run_id).status == "failed"
+    engine.controls.rerun(failed.run_id)
+    done = engine.execute(failed.run_id)
+    assert (done.status, done.outputs, done.fault) == ("partial_succeeded", {"x": 5, "sum": 6}, None)
+    assert paths(service) == ["/paid", "/gone", "/1", "/2", "/2", "/3"]
+    assert attempts(engine, done, "send") == ["succeeded", "failed", "succeeded", "succeeded"]
+    with pytest.raises(BadInput, match="nothing to rerun"):
+        engine.controls.rerun(done.run_id)
+
+
+def test_a_rerun_leaves_a_failure_alone_that_its_body_handled(engine, run, service):
+    service.routes = {"GET /last": in_turn({"status": 400}, {})}
+    body = [step("variables", "mark", set={"n": 1}), post("send", f"{service.url}/send")]
+    each = for_each("each", [1], *body, on_error={"default": {}})
+    failed = run(flow(each, get("last", f"{service.url}/last"), output(n="{{ vars.n }}"), variables={"n": 0}))
+    engine.controls.rerun(failed.run_id)
+    assert engine.execute(failed.run_id).outputs == {"n": 1}
+    assert paths(service) == ["/send", "/last", "/last"]
+
+
+def test_a_run_is_stepped_through(engine, service):
+    service.routes = {"*": {}}
+    workflow = flow(for_each("each", [1, 2, 3], get("read", service.url + "/{{ each.item }}")), output(x=1))
+    run_id = engine.start(workflow, {}, steps=1).run_id
+    seen = []
+    for steps in (1, 1, 1):
+        seen.append((engine.execute(run_id).status, len(service.requests)))
+        assert (engine.execute(run_id).status, engine.unfinished()) == (seen[-1][0], [])
+        engine.controls.resume(run_id, steps)
+    assert seen == [("paused", 1), ("paused", 2), ("paused", 3)]
+    assert engine.execute(run_id).status == "succeeded"
+
+
+def test_stepping_goes_on_after_a_wait(engine):
+    run_id = engine.start(flow(wait("rest", seconds=0.01), output(x=1)), {}, steps=1).run_id
+    assert engine.follow(run_id, patience=5).status == "paused"
+
+
+def test_no_write_begins_once_another_has_cancelled(make_engine, engine, service):
+    service.routes = {"*": lambda request: make_engine().controls.cancel(run_id) or {}}
+    run_id = engine.start(flow(post("one", service.url), post("two", service.url), output(x=1)), {}).run_id
+    done = engine.execute(run_id)
+    assert (done.status, len(service.writes)) == ("cancelled", 1)
+    assert [(record.step, record.status) for record in engine.detail(run_id).steps] == [("one", "succeeded")]
+
+
+def test_a_cancel_interrupts_a_step_that_watches(make_engine, engine, monkeypatch):
+    def stream(step, context):
+        begun.set()
+        assert context.watch.stopped.wait(30)
+        raise Stopped
+
+    begun = Event()
+    monkeypatch.setitem(KINDS, "template", Kind(stream))
+    run_id = engine.start(flow(step("template", "talk", text=""), output(x=1)), {}).run_id
+    with ThreadPoolExecutor() as threads:
+        running = threads.submit(engine.execute, run_id)
+        assert begun.wait(30)
+        make_engine().controls.cancel(run_id)
+        assert running.result(30).status == "cancelled"
+
+
+def test_a_cancel_interrupts_a_backoff(make_engine, engine, service, monkeypatch):
+    monkeypatch.setattr(attempting, "LONGEST_SLEEP", 100)
+    service.routes = {"*": {"status": 503}}
+    started = engine.start(flow(get("read", service.url, retry={"delay": 50}), output(x=1)), {})
+    with ThreadPoolExecutor() as threads:
+        running = threads.submit(engine.execute, started.run_id)
+        eventually(lambda: attempts(engine, started, "read"))
+        make_engine().controls.cancel(started.run_id)
+        assert running.result(30).status == "cancelled"
+    assert len(service.requests) == 1
+
+
+def test_a_waiting_run_is_cancelled_at_once_and_a_finished_one_not_at_all(engine, run):
+    waiting = run(flow(wait("rest", seconds=3600), output(x=1)))
+    engine.controls.cancel(waiting.run_id)
+    cancelled = engine.execute(waiting.run_id)
+    assert (cancelled.status, cancelled.wake_at) == ("cancelled", None)
+    with pytest.raises(BadInput, match="has succeeded"):
+        engine.controls.cancel(run(flow(output(x=1))).run_id)
+
+
+def test_a_test_cannot_be_rerun_for_real(engine, service):
+    workflow = flow(get("read", service.url), post("send", service.url), output(x=1), examples=[{}])
+    with pytest.raises(BadInput, match="is a test"):
+        engine.controls.rerun(engine.test(workflow, key="k").results[0].run_id)

@@ -1,0 +1,50 @@
+"""For each line `RUN N` of its input, drives the run in a child that is killed at the Nth side of a commit.
+
+It forks, so that no child pays for starting Python. It answers with the child's exit code.
+"""
+
+import os
+import signal
+import sys
+from contextlib import contextmanager
+from itertools import count
+
+import builder.engine.outside.client  # noqa: F401
+from builder.engine import Engine, ledger
+from builder.settings import Settings
+from builder.store.database import Database
+
+
+def drive(run_id, fatal):
+    settings = Settings(allow_hosts="127.0.0.1")
+    db, sides = Database(settings.data), count()
+    write = db.write
+
+    def pass_a_side():
+        if next(sides) == fatal:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    @contextmanager
+    def deadly_write():
+        with write() as connection:
+            yield connection
+            pass_a_side()
+        pass_a_side()
+
+    db.write = deadly_write
+    Engine(db, settings).follow(run_id, patience=30)
+
+
+if __name__ == "__main__":
+    import filelock  # noqa: F401
+
+    from contract.workflow.model import Workflow
+
+    Workflow.model_rebuild()
+    ledger.STRETCH_ROWS = 1  # every step commits, so there is a boundary between any two
+    for line in sys.stdin:
+        run_id, fatal = line.split()
+        if (child := os.fork()) == 0:
+            drive(run_id, int(fatal))
+            os._exit(0)
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)

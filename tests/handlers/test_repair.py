@@ -1,6 +1,7 @@
 from contract.workspace import Policy
 from tests.support.chat import AMOUNTS, BIG_EXAMPLE, big_orders, fetching, retitle
 from tests.support.planning import set_threshold, with_model
+from tests.support.web_service import WebService
 
 
 def test_a_misspelt_column_is_repaired_only_after_approval(chat):
@@ -21,7 +22,9 @@ def test_with_no_repair_staged_there_is_nothing_to_approve(chat):
 
 
 def test_a_refused_host_is_said_plainly_and_the_graph_is_left_alone(chat):
-    chat.open(fetching("http://localhost:1/never-sent")).act("run_test")
+    with WebService() as service:  # only 127.0.0.1 is allowed, by that name
+        chat.open(fetching(f"http://localhost:{service.port}/never-sent")).act("run_test")
+    assert service.requests == []
     error = chat.card("error")
     assert error.title == "The fault is not in the workflow"
     assert "SAYFLOW_ALLOW_HOSTS" in error.message

@@ -10,7 +10,7 @@ DEVELOPMENT := .venv/.development-installed
 MODULES := web/node_modules/.package-lock.json
 BUNDLE := builder/server/static/index.html
 
-.PHONY: run test test-small-model lint generate format web need-node
+.PHONY: run test test-small-model score lint generate format web need-node
 .DELETE_ON_ERROR:
 
 run: $(PRODUCT) $(BUNDLE) # make run ARGS="--port 0"
@@ -23,6 +23,9 @@ test: $(DEVELOPMENT) $(BUNDLE) # make test ARGS="-k socket"
 test-small-model: $(DEVELOPMENT) # needs llama-server on the path, or in LLAMA_SERVER
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[small-model]'
 	$(BIN)/python -m pytest -q -m small_model tests/small_model $(ARGS)
+
+score: $(PRODUCT) # with SAYFLOW_MODEL set, it scores that model; make score ARGS="http --jobs 4"
+	@$(BIN)/python -m benchmarks.goals.score $(ARGS)
 
 lint: $(DEVELOPMENT) $(MODULES)
 	$(BIN)/ruff check .

@@ -103,7 +103,7 @@ RUNAWAYS = [
     step(
         "template",
         "wild",
-        text="{% for a in range(9999) %}{% for b in range(9999) %}{% for c in range(9999) %}{% endfor %}{% endfor %}{% endfor %}",
+        text="{% for a in range(9999) %}" * 3 + "{% endfor %}" * 3,
     ),
 ]
 

@@ -27,11 +27,12 @@ PATIENCE_SECONDS = 30  # of a run's waits, that a caller who waits for its end s
 
 
 class App:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, models_of: "App | None" = None) -> None:
+        """With `models_of`, that application's models and secrets are used, and are not copied."""
         self.settings = settings
         self.db = Database(settings.data)
-        self.secrets = Secrets(self.db)
-        self.models = Models(self.db, settings, self.secrets)
+        self.secrets = Secrets(models_of.db if models_of else self.db)
+        self.models: Models = models_of.models if models_of else Models(self.db, settings, self.secrets)
         self.engine = Engine(self.db, settings, models=self.models)
         self.sessions = Sessions(
             self.db, self.engine, self._planner, lambda id: StoredWorkspace(self.db, self.models, id), self.secrets

@@ -4,6 +4,7 @@ MB = 1024 * 1024
 
 GOAL_CHARACTERS = 10_000
 UPLOAD_BYTES = 20 * MB  # a file, a request body or a socket frame
+RECORDING_BYTES = 400 * MB  # with each shared workflow and value written out
 EXAMPLES = 200
 STEPS = 2_000
 BODY_NESTING = 8

@@ -6,9 +6,13 @@ from pydantic import Field
 
 from contract.cards import Card
 from contract.effects import Effect
+from contract.frames import StoredFrame
+from contract.runs import Verdict
 from contract.shape import Json, Shape
 from contract.states import PcState
 from contract.turn import Session, Turn
+from contract.workflow.model import Workflow
+from contract.workspace import Draft
 
 FORMAT = 1
 
@@ -23,10 +27,19 @@ class Ask(Shape):
     model_failed: bool = False
 
 
+class Graph(Shape):
+    """What the canvas shows."""
+
+    draft: Draft
+    ghost: Workflow | None = Field(default=None, description="The plan or repair that waits for approval.")
+
+
 class Outcome(Shape):
     state: PcState
+    epoch: int = 0
     cards: list[Card] = []
     effects: list[Effect] = []
+    graph: Graph | None = Field(default=None, description="Absent when the canvas stayed as it was.")
 
 
 class RecordedTurn(Shape):
@@ -38,6 +51,7 @@ class RecordedTurn(Shape):
 class Recording(Shape):
     sayflow_recording: Literal[1]
     session: Session
+    start: Draft = Draft.model_construct()
     turns: list[RecordedTurn]
 
 
@@ -47,3 +61,19 @@ class Divergence(Shape):
     turn: int
     state: PcState
     message: str
+
+
+class Viewing(Shape):
+    """A recording, opened: the frames that show it, and how its replay went."""
+
+    frames: list[StoredFrame]
+    divergence: Divergence | None
+
+
+class Comparison(Shape):
+    """The verdict that one of the user's turns led to, then and with today's planner."""
+
+    turn: int
+    recorded: Verdict
+    now: Verdict | None = Field(description="Absent when it did not come to a test.")
+    notes: list[str] = Field(description="Where the conversation took another way.")

@@ -8,8 +8,9 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
 from pydantic_core import core_schema
 
-from contract import api, models
+from contract import api, editing, models
 from contract.frames import Frame, Submission
+from contract.recording import Viewing
 from contract.runs import RunDetail
 from contract.shape import TAGS, Shape
 
@@ -25,6 +26,8 @@ SENT: list[Any] = [
 RECEIVED: list[Any] = [
     Frame,
     RunDetail,
+    Viewing,
+    *(editing.Catalogue, editing.Checked, editing.Readables, editing.Positions, editing.History, editing.Compared),
     *(models.ModelSettings, models.ModelList, models.ModelTest, models.SecretList),
     *(shape for _, shape in inspect.getmembers(api, inspect.isclass) if shape.__module__ == api.__name__),
 ]

@@ -2,7 +2,7 @@
 
 import click
 
-from builder.cli import building, checking, models, publishing, running, runs, secrets, serving
+from builder.cli import building, checking, models, publishing, replaying, running, runs, secrets, serving
 from builder.cli.output import run_command
 
 COMMANDS = [
@@ -14,7 +14,8 @@ COMMANDS = [
     runs.runs,
     checking.test,
     checking.check,
-    checking.replay,
+    replaying.replay,
+    replaying.pytest_plugin,
     publishing.publish,
     models.models,
     secrets.secrets,

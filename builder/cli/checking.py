@@ -1,11 +1,15 @@
-"""`sayflow test`, `check` and `replay`: commands that change nothing outside."""
+"""`sayflow test` and `check`: commands that change nothing outside."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 import click
 
 from builder.cli.output import FILE, Ending, Exit, json_option, open_app, show
+
+if TYPE_CHECKING:
+    from contract.workflow.model import Workflow
 
 WORST_FIRST = ("failed", "unknown", "ran", "passed")
 
@@ -13,18 +17,15 @@ WORST_FIRST = ("failed", "unknown", "ran", "passed")
 @click.command()
 @click.argument("files", type=FILE, nargs=-1, required=True)
 @click.option("--offline", is_flag=True, help="Use only pinned replies; send nothing.")
+@click.option("--list", "only_list", is_flag=True, help="Name the examples, and run nothing.")
 @json_option
-def test(files: tuple[Path, ...], offline: bool) -> Ending:
+def test(files: tuple[Path, ...], offline: bool, only_list: bool) -> Ending:
     """Run the examples of each workflow in FILES. Writes are simulated."""
-    from builder.files.workflows import read_workflow
-    from contract.errors import BadInput
     from contract.runs import headline
-    from contract.workflow.validate import validate
 
-    workflows = {file: read_workflow(file) for file in files}
-    for file, workflow in workflows.items():
-        if problems := validate(workflow):
-            raise BadInput(f"{file} cannot be tested. " + " ".join(problem.describe() for problem in problems))
+    if only_list:
+        return _list_examples(files)
+    workflows = {file: _testable(file) for file in files}
     engine = open_app().engine
     reports = {file: engine.test(workflow, key=uuid4().hex, offline=offline) for file, workflow in workflows.items()}
     worst = min(reports.values(), key=lambda report: WORST_FIRST.index(report.verdict))
@@ -45,6 +46,37 @@ def test(files: tuple[Path, ...], offline: bool) -> Ending:
     if worst.verdict == "passed":
         return Ending(data, readable)
     return Ending({**data, "error": headline(worst)}, readable, Exit.FAILED)
+
+
+def _testable(file: Path) -> "Workflow":
+    from builder.files.workflows import read_workflow
+    from contract.errors import BadInput
+    from contract.workflow.validate import validate
+
+    workflow = read_workflow(file)
+    if problems := validate(workflow):
+        raise BadInput(f"{file} cannot be tested. " + " ".join(problem.describe() for problem in problems))
+    return workflow
+
+
+def _list_examples(files: tuple[Path, ...]) -> Ending:
+    from contract.errors import BadInput
+
+    examples: list[dict[str, object]] = []
+    unreadable: dict[str, str] = {}
+    for file in files:
+        try:
+            examples += [
+                {"file": str(file), "index": at, "name": example.name or f"Example {at + 1}", "skip": example.skip}
+                for at, example in enumerate(_testable(file).examples)
+            ]
+        except BadInput as error:
+            unreadable[str(file)] = str(error)
+    lines = [*(f"{example['file']}: {example['name']}" for example in examples), *unreadable.values()]
+    data = {"examples": examples, "unreadable": unreadable}
+    if unreadable:
+        return Ending({**data, "error": next(iter(unreadable.values()))}, lambda: show(*lines), Exit.FAILED)
+    return Ending(data, lambda: show(*lines))
 
 
 @click.command()
@@ -72,24 +104,3 @@ def check(file: Path) -> Ending:
     }
     lines += [f"Needs: {need.reason}" for need in needs]
     return Ending(data, lambda: show(*lines), Exit.FAILED if problems else Exit.OK)
-
-
-@click.command()
-@click.argument("files", type=FILE, nargs=-1, required=True)
-@json_option
-def replay(files: tuple[Path, ...]) -> Ending:
-    """Run each recording in FILES through today's handlers, with no outside call."""
-    from builder.files.text import read_text
-    from builder.sessions.recordings import load_recording
-    from builder.sessions.replay import replay as first_difference
-
-    found = {file: first_difference(load_recording(read_text(file), str(file))) for file in files}
-    lines = [
-        f"{file}: turn {left.turn}, in {left.state}. {left.message}" if left else f"{file}: the same."
-        for file, left in found.items()
-    ]
-    divergences = [{"file": str(file), **left.model_dump(mode="json")} for file, left in found.items() if left]
-    data = {"ok": not divergences, "divergences": divergences}
-    if divergences:
-        return Ending({**data, "error": "A replay left its recording."}, lambda: show(*lines), Exit.FAILED)
-    return Ending(data, lambda: show(*lines))

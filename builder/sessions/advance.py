@@ -2,13 +2,20 @@
 
 from dataclasses import dataclass
 
+from pydantic import ValidationError
+
 from builder.sessions.journal import cause_of
 from contract.actions import Proceed
+from contract.effects import SaveDraft
 from contract.env import Env
-from contract.errors import ModelFailed, Stopped
+from contract.errors import BadInput, ModelFailed, Stopped, explain
 from contract.moves import follow
-from contract.states import WORKING
+from contract.recording import Graph
+from contract.shape import brief
+from contract.states import WORKING, PcState
 from contract.turn import Context, Session, StepResult, Turn
+from contract.workflow.model import Workflow
+from contract.workspace import Draft
 from handlers import HANDLERS
 from handlers.steering import failed
 
@@ -19,17 +26,47 @@ class Advance:
     session: Session
     next_turn: Turn | None
     """The turn that follows by itself, if the session does not come to rest."""
+    redraws: bool
+    """Whether the canvas changes."""
 
 
 def advance(env: Env, turn: Turn, session: Session, ctx: Context) -> Advance:
     try:
         result = HANDLERS[session.state](env, turn, session, ctx)
-        state = follow(session.state, turn.action.kind, result.move)
+        _check_readable(result, ctx)
+        return _leading_to(follow(session.state, turn.action.kind, result.move), turn, session, ctx, result)
     except Stopped:
         raise
     except Exception as error:
-        result = failed(session, ctx, cause_of(error), model_failed=isinstance(error, ModelFailed))
-        state = follow(session.state, "stop", result.move)
+        return give_up(turn, session, ctx, error)
+
+
+def give_up(turn: Turn, session: Session, ctx: Context, error: Exception) -> Advance:
+    """The end of a turn that could not finish: an error card, and nothing else changed."""
+    result = failed(session, ctx, cause_of(error), model_failed=isinstance(error, ModelFailed))
+    return _leading_to(follow(session.state, "stop", result.move), turn, session, ctx, result)
+
+
+def _check_readable(result: StepResult, before: Context) -> None:
+    """A copied shape is not validated, and a workflow that is stored but cannot be read would lock its session."""
+    made = [effect.workflow for effect in result.effects if isinstance(effect, SaveDraft)]
+    if (staged := result.context.staged) and staged != before.staged:
+        made.append(staged.plan.workflow)
+    for workflow in made:
+        try:
+            Workflow.model_validate(brief(workflow))
+        except ValidationError as error:
+            raise BadInput(f"The workflow cannot be kept like that: {explain(error)}.") from error
+
+
+def _leading_to(state: PcState, turn: Turn, session: Session, ctx: Context, result: StepResult) -> Advance:
     action = Proceed() if state in WORKING else result.then
     next_turn = Turn(number=turn.number + 1, actor=turn.actor, action=action, automatic=True) if action else None
-    return Advance(result, session.model_copy(update={"state": state}), next_turn)
+    # A hand edit is refused when another session has moved the draft on, which this one's canvas must then show.
+    edits = turn.action.kind == "edit_draft" or any(isinstance(effect, SaveDraft) for effect in result.effects)
+    redraws = edits or result.context.staged != ctx.staged
+    return Advance(result, session.model_copy(update={"state": state}), next_turn, redraws)
+
+
+def graph(draft: Draft, ctx: Context) -> Graph:
+    return Graph(draft=draft, ghost=ctx.staged.plan.workflow if ctx.staged else None)

@@ -1,7 +1,6 @@
 """An `Env` that writes every answer down, and one that reads them back."""
 
 import logging
-from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any, cast, get_type_hints
@@ -71,29 +70,53 @@ def cause_of(error: Exception) -> str:
 
 
 class Playback:
+    """The recorded answers, each once and in order."""
+
     def __init__(self, asks: Sequence[Ask]) -> None:
-        self._left = deque(asks)
+        self._left = list(asks)
+        self.asks: list[Ask] = []
         self.env = _env(self._answer)
 
     def _answer(self, port: str, method: str, *arguments: object) -> object:
-        name = f"{port}.{method}"
-        if not self._left:
-            raise Diverged(f"The handler asked {name}, which was not recorded.")
-        ask = self._left.popleft()
-        if ask.port != name:
-            raise Diverged(f"The handler asked {name}, where the recording has {ask.port}.")
-        if ask.question != digest(plain(list(arguments))):
-            raise Diverged(f"The handler asked {name} with other arguments than were recorded.")
+        ask = self._find(f"{port}.{method}", digest(plain(list(arguments))))
+        self.asks.append(ask)
         if ask.failure is not None:
             raise _failure(ask)
         try:
-            return _answer_reader(port, method).validate_python(ask.answer)
+            return answer_of(ask)
         except ValidationError as error:
-            raise Diverged(f"The recorded answer of {name} cannot be read: {explain(error)}") from error
+            raise Diverged(f"The recorded answer of {ask.port} cannot be read: {explain(error)}") from error
+
+    def _find(self, name: str, question: str) -> Ask:
+        if not self._left:
+            raise Diverged(f"The handler asked {name}, which was not recorded.")
+        ask = self._left.pop(0)
+        if ask.port != name:
+            raise Diverged(f"The handler asked {name}, where the recording has {ask.port}.")
+        if ask.question != question:
+            raise Diverged(f"The handler asked {name} with other arguments than were recorded.")
+        return ask
 
     def finish(self) -> None:
         if self._left:
             raise Diverged(f"The recorded answer of {self._left[0].port} was never asked for.")
+
+
+class LoosePlayback(Playback):
+    """The recorded answers in any order, and not all of them; but never one that was given to another question."""
+
+    def _find(self, name: str, question: str) -> Ask:
+        read_again = self.asks if name.startswith("workspace.") else []
+        for ask in (*self._left, *read_again):
+            if (ask.port, ask.question) == (name, question):
+                self._left = [other for other in self._left if other is not ask]
+                return ask
+        how = " with other arguments" if any(ask.port == name for ask in self._left) else ""
+        raise Diverged(f"The handler now asks {name}{how}, and that answer was never recorded.")
+
+
+def answer_of(ask: Ask) -> object:
+    return _answer_reader(*ask.port.split(".")).validate_python(ask.answer)
 
 
 @cache

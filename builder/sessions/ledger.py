@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from builder.sessions.advance import Advance
+from builder.sessions.advance import Advance, graph
 from builder.sessions.views import canvas, session_view
 from builder.store import sessions, skills, workflows
 from builder.store.schema import new_id
@@ -21,7 +21,7 @@ from handlers.actions import echo
 def begin(connection: Connection, workflow_id: str | None) -> Standing:
     session = Session(id=new_id("s"), workflow_id=workflow_id or workflows.create(connection))
     standing = Standing(session, Context())
-    first = canvas(workflows.draft(connection, session.workflow_id), standing.ctx)
+    first = canvas(graph(workflows.draft(connection, session.workflow_id), standing.ctx))
     sessions.create(connection, standing)
     return _write(connection, standing, 0, [first])[0]
 
@@ -49,8 +49,8 @@ def commit(
     sessions.finish_turn(connection, session, turn.number, asks, result.effects)
 
     frames: list[StoredFrame] = [CardFrame(epoch=result.context.epoch, card=card) for card in result.cards]
-    if result.context.staged != standing.ctx.staged or any(isinstance(e, SaveDraft) for e in result.effects):
-        frames.append(canvas(workflows.draft(connection, session.workflow_id), result.context))
+    if done.redraws:
+        frames.append(canvas(graph(workflows.draft(connection, session.workflow_id), result.context)))
     standing = replace(standing, session=session, ctx=result.context, last_frame=last_frame, pending_turn=None)
     if done.next_turn:
         sessions.add_turn(connection, session.id, done.next_turn)

@@ -1,29 +1,164 @@
-"""The recording's file form."""
+"""The recording's file form: YAML, with each workflow and each long value written once."""
 
 import json
+from pathlib import Path
+from typing import NoReturn, TypeVar
 
 from pydantic import ValidationError
 
-from contract.errors import BadInput, explain
+from builder.files.complaints import complain
+from builder.files.text import read_text
+from builder.files.yaml_reader import Place, line_of, load, spell
+from builder.files.yaml_writer import dump
+from contract import limits
+from contract.errors import BadInput
 from contract.recording import FORMAT, Recording
-from contract.shape import brief
+from contract.shape import Json, JsonObject, Shape, brief
+from contract.workflow.model import Workflow
+
+S = TypeVar("S", bound=Shape)
+
+MARKER = "sayflow_recording"
+NOTICE = """\
+# A recorded Sayflow session. Check it with `sayflow replay`, or open it in the page.
+# It holds your own data: what you typed, your examples, and their results. Read it before you share it.
+# It holds no saved secret: only a secret's name is written.
+"""
+# Under these keys, `$name` stands for an entry of `workflows` or `data`; text that starts with $ gets a second one.
+WORKFLOW_KEYS = frozenset({"workflow", "ghost", "repaired"})
+DATA_KEYS = frozenset({"inputs", "outputs", "expect", "expected", "actual"})
+SHARED_KEYS = WORKFLOW_KEYS | DATA_KEYS
+LONG = 400  # characters of JSON
 
 
 def dump_recording(recording: Recording) -> str:
-    return json.dumps(brief(recording), indent=1, ensure_ascii=False) + "\n"
+    shelf = _Shelf()
+    document = {key: shelf.put(key, value) for key, value in brief(recording).items()}
+    tables: JsonObject = {"workflows": shelf.workflows, "data": shelf.data}
+    return NOTICE + dump({**document, **{name: table for name, table in tables.items() if table}, "end": True})
+
+
+def read_recording(path: str | Path) -> Recording:
+    return load_recording(read_text(path), str(path))
 
 
 def load_recording(text: str, source: str) -> Recording:
+    document = load(text, source)
+    if not isinstance(document, dict) or MARKER not in document:
+        raise BadInput(f"{source} is not a Sayflow recording: it has no line `{MARKER}: {FORMAT}`.")
+    return _Reader(text, source).recording(document)
+
+
+class _Shelf:
+    def __init__(self) -> None:
+        self.workflows: JsonObject = {}
+        self.data: JsonObject = {}
+        self._names: dict[str, str] = {}
+
+    def put(self, key: str, value: Json) -> Json:
+        """The value as it is written under this key."""
+        if key in SHARED_KEYS and isinstance(value, str):
+            return f"${value}" if value.startswith("$") else value
+        if key not in SHARED_KEYS or not isinstance(value, dict | list):
+            return self._inside(value)
+        content = json.dumps(value)
+        if content not in self._names:
+            if key in WORKFLOW_KEYS and (workflow := _as_workflow(value)):
+                written = self._inside(value)
+                name = f"{workflow.name}/{len(self.workflows) + 1}"
+                self.workflows[name] = written
+            elif len(content) > LONG:
+                name = f"data-{len(self.data) + 1}"
+                self.data[name] = value
+            else:
+                return self._inside(value)
+            self._names[content] = name
+        return f"${self._names[content]}"
+
+    def _inside(self, value: Json) -> Json:
+        if isinstance(value, dict):
+            return {key: self.put(key, item) for key, item in value.items()}
+        return [self._inside(item) for item in value] if isinstance(value, list) else value
+
+
+def _as_workflow(value: Json) -> Workflow | None:
+    """The user's own data may have such a key too."""
     try:
-        content = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{source} is not a whole recording: {error}.") from error
-    found = content.get("sayflow_recording") if isinstance(content, dict) else None
-    if not isinstance(found, int):
-        raise BadInput(f"{source} is not a Sayflow recording.")
-    if found > FORMAT:
-        raise BadInput(f"{source} has format {found}, from a newer Sayflow; this one reads up to {FORMAT}.")
-    try:
-        return Recording.model_validate(content)
-    except ValidationError as error:
-        raise BadInput(f"{source}: {explain(error)}") from error
+        return Workflow.model_validate(value) if value else None
+    except ValidationError:
+        return None
+
+
+class _Workflows(Shape):
+    workflows: dict[str, Workflow]
+
+
+class _Reader:
+    def __init__(self, text: str, source: str) -> None:
+        self._text, self._source = text, source
+        self._shared: dict[str, tuple[Json, int]] = {}  # each with its size
+        self._expanded = 0
+
+    def recording(self, document: JsonObject) -> Recording:
+        self._check_format(document[MARKER])
+        if document.pop("end", None) is not True:
+            last = len(self._text.rstrip().splitlines())
+            raise BadInput(f"{self._source}, line {last}: the recording is cut off. Its last line is `end: true`.")
+        for name, value in self._table(document, "data").items():
+            self._share(name, value)
+        workflows = self._table(document, "workflows")
+        for name, value in workflows.items():
+            workflows[name] = self._fill(value, ("workflows", name))
+            self._share(name, workflows[name])
+        self._shaped(_Workflows, {"workflows": workflows})
+        recording = self._shaped(Recording, self._fill(document, ()))
+        for index, recorded in enumerate(recording.turns):
+            if recorded.turn.number != index + 1:
+                why = f"turn {index + 1} should come here, not {recorded.turn.number}. One is missing or out of order."
+                self._refuse(("turns", index, "turn", "number"), why)
+        return recording
+
+    def _check_format(self, found: Json) -> None:
+        if type(found) is not int or found < 1:
+            self._refuse((MARKER,), f"this should be the number of the format, such as {FORMAT}.")
+        if found > FORMAT:
+            why = f"a newer Sayflow wrote this, in format {found}; this one reads up to {FORMAT}. Update Sayflow."
+            self._refuse((MARKER,), why)
+
+    def _table(self, document: JsonObject, name: str) -> JsonObject:
+        table = document.pop(name, {})
+        if not isinstance(table, dict):
+            self._refuse((name,), "this should be a set of `name: value` lines.")
+        return table
+
+    def _share(self, name: str, value: Json) -> None:
+        self._shared[name] = value, len(json.dumps(value))
+
+    def _fill(self, value: Json, place: Place) -> Json:
+        """The value, with what each `$name` stands for in its place."""
+        if isinstance(value, dict):
+            return {key: self._fill(item, (*place, key)) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._fill(item, (*place, index)) for index, item in enumerate(value)]
+        if isinstance(value, str) and value.startswith("$") and place[-1] in SHARED_KEYS:
+            return value[1:] if value.startswith("$$") else self._look_up(value[1:], place)
+        return value
+
+    def _look_up(self, name: str, place: Place) -> Json:
+        if name not in self._shared:
+            self._refuse(place, f"${name} is not listed under `workflows` or `data`.")
+        value, size = self._shared[name]
+        self._expanded += size
+        if self._expanded > limits.RECORDING_BYTES:
+            self._refuse(place, f"written out, it passes the limit of {limits.RECORDING_BYTES // limits.MB} MB.")
+        return value
+
+    def _shaped(self, shape: type[S], document: Json) -> S:
+        try:
+            return shape.model_validate(document)
+        except ValidationError as error:
+            raise BadInput(complain(error, shape, document, self._text, self._source)) from None
+
+    def _refuse(self, place: Place, why: str) -> NoReturn:
+        line = line_of(self._text, place)
+        raise BadInput(f"{self._source}{f', line {line}' if line else ''}, at {spell(place)}: {why}")

@@ -1,54 +1,127 @@
 """Running a recording through the real handlers, with every answer taken from the recording."""
 
 import difflib
-import json
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice, zip_longest
 
-from builder.sessions.advance import advance
-from builder.sessions.journal import Diverged, Playback
+from builder.files.yaml_writer import dump
+from builder.sessions.advance import advance, graph
+from builder.sessions.journal import Diverged, LoosePlayback, Playback
+from contract.effects import SaveDraft
 from contract.offers import refusal
 from contract.recording import Divergence, Outcome, RecordedTurn, Recording
-from contract.shape import Shape, brief
-from contract.turn import Context, Session, Turn
+from contract.shape import brief
+from contract.turn import Context, Turn
+from contract.workspace import Draft
 from handlers.actions import echo
 
-DIFF_LINES = 30
+DIFF_LINES = 24
+LINE_CHARACTERS = 200
+PARTS = {"state": "state", "epoch": "state", "cards": "cards", "effects": "saved changes", "graph": "graph"}
 
 
 def replay(recording: Recording) -> Divergence | None:
     """The first difference, if there is one."""
-    session, ctx = recording.session, Context()
-    due: Turn | None = None
-    for recorded in recording.turns:
+    player = _Player(recording)
+    for recorded, following in zip_longest(recording.turns, recording.turns[1:]):
+        state = player.session.state
         try:
-            _check_order(recorded.turn, due, session, ctx)
-            session, ctx, due = _play(recorded, session, ctx)
+            playback = Playback(recorded.asks)
+            if outcome := player.play(recorded.turn, playback, recorded):
+                _compare(recorded, outcome)
+                playback.finish()
+                _check_sequel(player.due, following.turn if following and following.turn.automatic else None)
         except Diverged as difference:
-            return Divergence(turn=recorded.turn.number, state=session.state, message=str(difference))
+            return Divergence(turn=recorded.turn.number, state=state, message=str(difference))
     return None
 
 
-def _check_order(turn: Turn, due: Turn | None, session: Session, ctx: Context) -> None:
-    if turn.automatic:
-        if turn != due:
-            now = f"goes on with {due.action.kind}" if due else "waits for the user"
-            raise Diverged(f"The recording goes on by itself with {turn.action.kind}, but the session now {now}.")
-    elif why := refusal(turn.action, session.state, ctx, busy=due is not None):
-        raise Diverged(f"The recorded {turn.action.kind} is now refused: {why}")
+def update(recording: Recording) -> Recording | Divergence:
+    """The user's turns and the recorded answers, with what today's handlers make of them; or why that cannot be."""
+    player, left = _Player(recording), deque(recording.turns)
+    turns: list[RecordedTurn] = []
+    while left or (player.due and turns[-1].outcome):
+        if player.due and turns[-1].outcome:
+            known = left and left[0].turn.automatic and left[0].turn.action.kind == player.due.action.kind
+            recorded = left.popleft() if known else turns[-1].model_copy(update={"turn": player.due, "asks": []})
+            turn = player.due
+        elif (recorded := left.popleft()).turn.automatic:
+            continue  # the session no longer takes this turn by itself
+        else:
+            turn = recorded.turn.model_copy(update={"number": len(turns) + 1})
+        state, playback = player.session.state, LoosePlayback(recorded.asks)
+        try:
+            outcome = player.play(turn, playback, recorded)
+        except Diverged as difference:
+            return Divergence(turn=recorded.turn.number, state=state, message=str(difference))
+        turns.append(RecordedTurn(turn=turn, asks=playback.asks, outcome=outcome))
+    return recording.model_copy(update={"turns": turns})
 
 
-def _play(recorded: RecordedTurn, session: Session, ctx: Context) -> tuple[Session, Context, Turn | None]:
-    if recorded.outcome is None:
-        return session, ctx, recorded.turn  # still under way, so only a stop can follow
-    playback = Playback(recorded.asks)
-    done = advance(playback.env, recorded.turn, session, ctx)
-    playback.finish()
-    cards = [*echo(recorded.turn, ctx), *done.result.cards]
-    outcome = Outcome(state=done.session.state, cards=cards, effects=done.result.effects)
-    if outcome != recorded.outcome:
-        raise Diverged(f"The outcome differs:\n{_diff(recorded.outcome, outcome)}")
-    return done.session, done.result.context, done.next_turn
+class _Player:
+    """Stands where the store does for the runner."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.session, self.ctx, self.draft = recording.session, Context(), recording.start
+        self.due: Turn | None = None
+
+    def play(self, turn: Turn, playback: Playback, recorded: RecordedTurn) -> Outcome | None:
+        self._admit(turn)
+        if recorded.outcome is None:
+            self.due = turn  # still under way, so only a stop can follow
+            return None
+        done = advance(playback.env, turn, self.session, self.ctx)
+        result = done.result
+        if recorded.outcome.graph:
+            self.draft = recorded.outcome.graph.draft  # another session may have changed it
+        for effect in result.effects:
+            if isinstance(effect, SaveDraft):
+                self.draft = Draft(revision=effect.base + 1, workflow=effect.workflow)
+        outcome = Outcome(
+            state=done.session.state,
+            epoch=result.context.epoch,
+            cards=[*echo(turn, self.ctx), *result.cards],
+            effects=result.effects,
+            graph=graph(self.draft, result.context) if done.redraws else None,
+        )
+        self.session, self.ctx, self.due = done.session, result.context, done.next_turn
+        return outcome
+
+    def _admit(self, turn: Turn) -> None:
+        if turn.automatic:
+            _check_sequel(self.due, turn)
+        elif why := refusal(turn.action, self.session.state, self.ctx, busy=self.due is not None):
+            raise Diverged(f"The recorded {turn.action.kind} is now refused: {why}")
 
 
-def _diff(recorded: Shape, now: Shape) -> str:
-    before, after = (json.dumps(brief(shape), indent=1, ensure_ascii=False).splitlines() for shape in (recorded, now))
-    return "\n".join(list(difflib.unified_diff(before, after, "recorded", "now", n=2, lineterm=""))[:DIFF_LINES])
+def _check_sequel(now: Turn | None, recorded: Turn | None) -> None:
+    if now == recorded:
+        return
+    if now and recorded and now.action.kind == recorded.action.kind:
+        raise Diverged(f"The turn that follows by itself differs:\n{_diff(dump(brief(recorded)), dump(brief(now)))}")
+    then, today = (f"go on with {turn.action.kind}" if turn else "wait for the user" for turn in (recorded, now))
+    raise Diverged(f"The session used to {then}, and would now {today}.")
+
+
+def _compare(recorded: RecordedTurn, now: Outcome) -> None:
+    """As JSON, in which 1 is not true and the order of columns counts."""
+    if recorded.outcome is None or recorded.outcome.model_dump_json() == now.model_dump_json():
+        return
+    before, after = brief(recorded.outcome), brief(now)
+    parts = dict.fromkeys(name for key, name in PARTS.items() if repr(before.get(key)) != repr(after.get(key)))
+    if parts:
+        raise Diverged(f"There is a difference in the {' and the '.join(parts)}:\n{_diff(dump(before), dump(after))}")
+
+
+def _diff(recorded: str, now: str) -> str:
+    lines = list(islice(_changed_lines(recorded, now), DIFF_LINES + 1))
+    return "\n".join([*lines[:DIFF_LINES], *["…"] * (len(lines) > DIFF_LINES)])
+
+
+def _changed_lines(recorded: str, now: str) -> Iterator[str]:
+    for line in difflib.unified_diff(recorded.splitlines(), now.splitlines(), "recorded", "now", n=2, lineterm=""):
+        if line.startswith("@@"):
+            yield "@@"  # its numbers would not be those of the file
+        else:
+            yield line if len(line) <= LINE_CHARACTERS else f"{line[:LINE_CHARACTERS]}…"

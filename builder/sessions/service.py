@@ -21,8 +21,7 @@ from contract.env import Planner, Workspace
 from contract.errors import BadInput, Unavailable
 from contract.frames import AcceptedFrame, ProgressFrame, RefusedFrame, SessionView, StoredFrame, Submission
 from contract.offers import refusal
-from contract.recording import Recording
-from contract.turn import Session, Turn
+from contract.turn import Turn
 
 POLL_SECONDS = 0.1
 CLOSING_SECONDS = 2
@@ -94,11 +93,10 @@ class Sessions:
                 time.sleep(POLL_SECONDS)  # another process has the turn
 
     def recording(self, session_id: str) -> str:
+        """Redacted once more, for a value that was saved as a secret only after the session had seen it."""
         with self._db.read() as connection:
-            workflow_id = sessions.load(connection, session_id).session.workflow_id
-            turns = sessions.recorded_turns(connection, session_id)
-        start = Session(id=session_id, workflow_id=workflow_id)
-        return dump_recording(Recording(sayflow_recording=1, session=start, turns=turns))
+            recording = sessions.recording(connection, session_id)
+        return dump_recording(self._secrets.redact(recording))
 
     def recover(self) -> None:
         """Pick up every turn that was accepted and never finished."""

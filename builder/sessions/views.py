@@ -8,12 +8,11 @@ from contract.actions import Action
 from contract.describing import members, tag
 from contract.frames import CanvasFrame, RefusedFrame, SessionView
 from contract.offers import offers
+from contract.recording import Graph
 from contract.shape import JsonObject
 from contract.states import PHASES
-from contract.turn import Context
 from contract.workflow.diff import changes, downstream
 from contract.workflow.validate import validate
-from contract.workspace import Draft
 
 ACTIONS = {tag(shape): shape for shape in members(Action)}
 
@@ -32,8 +31,8 @@ def session_view(standing: Standing) -> SessionView:
     )
 
 
-def canvas(draft: Draft, ctx: Context) -> CanvasFrame:
-    ghost = ctx.staged.plan.workflow if ctx.staged else None
+def canvas(graph: Graph) -> CanvasFrame:
+    draft, ghost = graph.draft, graph.ghost
     changed = changes(draft.workflow, ghost) if ghost else []
     return CanvasFrame(
         revision=draft.revision,

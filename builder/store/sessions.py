@@ -1,9 +1,11 @@
 """Sessions, their turns with the journal, and their frames."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from pydantic import TypeAdapter
 from sqlalchemy import (
@@ -23,13 +25,13 @@ from sqlalchemy import (
 from builder.store.schema import Conflict, Moment, from_text, metadata, now, to_text
 from builder.store.workflows import workflows
 from contract.api import WorkflowSummary
-from contract.cards import Card
 from contract.effects import Effect
 from contract.errors import NotFound
-from contract.frames import CardFrame, StoredFrame
-from contract.recording import Ask, RecordedTurn
+from contract.frames import CanvasFrame, CardFrame, StateFrame, StoredFrame
+from contract.recording import Ask, Graph, RecordedTurn, Recording
 from contract.states import PHASES, PcState
 from contract.turn import Context, Session, Turn
+from contract.workspace import Draft
 
 sessions = Table(
     "sessions",
@@ -152,19 +154,26 @@ def finish_turn(
     connection.execute(_FINISH, {"of": session.id, "turn": number, "result": result})
 
 
-def recorded_turns(connection: Connection, session_id: str) -> list[RecordedTurn]:
-    """A turn's cards are stored once, as frames, and joined to it here."""
-    cards: dict[int, list[Card]] = {}
-    for frame in frames_after(connection, session_id, 0, kind="card"):
-        if isinstance(frame, CardFrame):
-            cards.setdefault(frame.turn, []).append(frame.card)
+def recording(connection: Connection, session_id: str) -> Recording:
+    """What a turn showed is stored once, as frames, and joined to it here."""
+    session = Session(id=session_id, workflow_id=load(connection, session_id).session.workflow_id)
+    shown: defaultdict[int, dict[str, Any]] = defaultdict(lambda: {"cards": []})
+    for frame in frames_after(connection, session_id, 0):
+        match frame:
+            case CardFrame():
+                shown[frame.turn]["cards"].append(frame.card)
+            case CanvasFrame():
+                draft = Draft(revision=frame.revision, workflow=frame.draft)
+                shown[frame.turn]["graph"] = Graph(draft=draft, ghost=frame.ghost)
+            case StateFrame():
+                shown[frame.turn]["epoch"] = frame.session.epoch
     recorded = []
     for row in connection.execute(select(turns).where(turns.c.session_id == session_id).order_by(turns.c.number)):
         result = json.loads(row.result or "{}")
         if result:
-            result["outcome"]["cards"] = cards.get(row.number, [])
+            result["outcome"].update(shown[row.number])
         recorded.append(RecordedTurn.model_validate({"turn": json.loads(row.content), **result}))
-    return recorded
+    return Recording(sayflow_recording=1, session=session, start=shown[0]["graph"].draft, turns=recorded)
 
 
 def add_frames(connection: Connection, session_id: str, added: Sequence[StoredFrame]) -> None:
@@ -172,12 +181,8 @@ def add_frames(connection: Connection, session_id: str, added: Sequence[StoredFr
     connection.execute(frames.insert(), rows)
 
 
-def frames_after(
-    connection: Connection, session_id: str, after: int, limit: int | None = None, kind: str | None = None
-) -> list[StoredFrame]:
+def frames_after(connection: Connection, session_id: str, after: int, limit: int | None = None) -> list[StoredFrame]:
     query = select(frames.c.content).where(frames.c.session_id == session_id, frames.c.seq > after)
-    if kind:
-        query = query.where(frames.c.kind == kind)
     contents = connection.scalars(query.order_by(frames.c.seq).limit(limit))
     return [_frame_reader().validate_python(json.loads(content)) for content in contents]
 

@@ -58,3 +58,8 @@ def _likeness(one: str, other: str) -> float:
     """The share of their longer words that two goals have in common."""
     ones, others = (set(re.findall(r"\w{4,}", goal.casefold())) for goal in (one, other))
     return len(ones & others) / (len(ones | others) or 1)
+
+
+def copy(source: Connection, target: Connection) -> None:
+    for row in source.execute(select(skills)).mappings():
+        target.execute(skills.insert(), dict(row))

@@ -8,6 +8,8 @@ from builder.files.pasted import read_pasted
 from builder.files.text import decode
 from builder.files.workflows import load_workflow
 from builder.server.exchange import raw_body, reply
+from builder.sessions.recordings import load_recording
+from builder.sessions.viewing import viewing
 
 routes = Blueprint("reading", __name__, url_prefix="/api/read")
 
@@ -22,3 +24,8 @@ def value(role: Literal["input", "expected"]) -> Response:
 @routes.post("/workflow")
 def workflow() -> Response:
     return reply(load_workflow(decode(raw_body(), SOURCE), SOURCE))
+
+
+@routes.post("/recording")
+def recording() -> Response:
+    return reply(viewing(load_recording(decode(raw_body(), SOURCE), SOURCE)))

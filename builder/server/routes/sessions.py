@@ -58,7 +58,7 @@ def act(session_id: str) -> Response:
 
 @routes.get("/<session_id>/recording")
 def recording(session_id: str) -> Response:
-    return download(app().sessions.recording(session_id), f"{session_id}.json", "application/json")
+    return download(app().sessions.recording(session_id), f"{session_id}.recording.yaml", "application/yaml")
 
 
 @routes.before_request

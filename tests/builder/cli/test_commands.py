@@ -117,10 +117,10 @@ def test_bad_input_names_its_cause_in_json_too(flow, args, code, cause):
 
 
 def test_a_recorded_session_replays_and_a_changed_answer_is_found(examples, tmp_path):
-    recording = tmp_path / "session.json"
+    recording = tmp_path / "session.yaml"
     sayflow("build", GOAL, "--examples", examples, "--yes", "--record", recording)
-    assert sayflow("replay", recording, "--json").json == {"ok": True, "divergences": []}
+    assert sayflow("replay", recording, "--json").json["ok"]
 
-    recording.write_text(recording.read_text().replace('"verdict": "passed"', '"verdict": "ran"', 1))
+    recording.write_text(recording.read_text().replace("verdict: passed", "verdict: ran", 1))
     done = sayflow("replay", recording, "--json")
     assert (done.code, done.json["divergences"][0]["state"]) == (1, "test_and_repair")

@@ -1,0 +1,37 @@
+"""A recording as the frames that its session sent, for the page. What is shown is what was recorded."""
+
+from collections.abc import Iterator
+
+from builder.sessions.replay import replay
+from builder.sessions.views import canvas, session_view
+from builder.store.sessions import Standing
+from contract.frames import CardFrame, StateFrame, StoredFrame
+from contract.recording import Graph, Recording, Viewing
+from contract.turn import Context, Session
+from handlers.actions import echo
+
+
+def viewing(recording: Recording) -> Viewing:
+    frames = [
+        frame.model_copy(update={"seq": seq, "turn": turn}) for seq, (turn, frame) in enumerate(_frames(recording), 1)
+    ]
+    return Viewing(frames=frames, divergence=replay(recording))
+
+
+def _frames(recording: Recording) -> Iterator[tuple[int, StoredFrame]]:
+    session, ctx = recording.session, Context()
+    yield 0, canvas(Graph(draft=recording.start))
+    yield 0, _state(session, ctx)
+    for recorded in recording.turns:
+        number, outcome = recorded.turn.number, recorded.outcome
+        if outcome:
+            session, ctx = session.model_copy(update={"state": outcome.state}), Context(epoch=outcome.epoch)
+        for card in outcome.cards if outcome else echo(recorded.turn, ctx):
+            yield number, CardFrame(epoch=ctx.epoch, card=card)
+        if outcome and outcome.graph:
+            yield number, canvas(outcome.graph)
+        yield number, _state(session, ctx)
+
+
+def _state(session: Session, ctx: Context) -> StateFrame:
+    return StateFrame(session=session_view(Standing(session, ctx)).model_copy(update={"offers": []}))

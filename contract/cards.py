@@ -104,6 +104,7 @@ class ChangeSetCard(Shape):
     hash: str
     revision: int | None = Field(description="The revision that it made; absent while it is only staged.")
     proof: Verdict | None = Field(default=None, description="How a staged repair did on the examples.")
+    by_hand: bool = Field(default=False, description="From `edit_draft` or `restore`.")
 
 
 class TestResultCard(Shape):
@@ -149,6 +150,7 @@ class SummaryCard(Shape):
     simulated: list[str]
     unreached: list[str]
     blockers: list[str]
+    needs: list[Need] = Field(default=[], description="What is still to connect; each is among the blockers.")
     needs_waiver: bool
 
 

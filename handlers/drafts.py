@@ -16,15 +16,23 @@ from contract.workspace import Draft
 
 
 def save(
-    move: Move, ctx: Context, draft: Draft, workflow: Workflow, reason: str, *, then: Action | None = None
+    move: Move,
+    ctx: Context,
+    draft: Draft,
+    workflow: Workflow,
+    reason: str,
+    *,
+    then: Action | None = None,
+    by_hand: bool = False,
 ) -> StepResult:
     """Make `workflow` the next revision, with a card written from the diff."""
     if workflow.hash() == draft.workflow.hash():
         return StepResult(move=move, context=ctx, then=then)
+    card = change_set(draft.workflow, workflow, reason, revision=draft.revision + 1)
     return StepResult(
         move=move,
         context=ctx,
-        cards=[change_set(draft.workflow, workflow, reason, revision=draft.revision + 1)],
+        cards=[card.model_copy(update={"by_hand": by_hand})],
         effects=[SaveDraft(base=draft.revision, workflow=workflow, reason=reason)],
         then=then,
     )

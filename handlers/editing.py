@@ -45,7 +45,7 @@ def _by_hand(env: Env, session: Session, ctx: Context, draft: Draft, workflow: W
         return StepResult(move="stay", context=ctx, cards=[NoticeCard(text="Nothing changed.")])
     if session.state in PLANNED:
         ctx, cards = carry_over(env, ctx, staged_of(ctx), Draft(revision=draft.revision + 1, workflow=workflow))
-        saved = save("stay", ctx, draft, workflow, reason)
+        saved = save("stay", ctx, draft, workflow, reason, by_hand=True)
         return saved.model_copy(update={"cards": [*saved.cards, *cards]})
     ctx = ctx.but(
         staged=None,
@@ -56,7 +56,7 @@ def _by_hand(env: Env, session: Session, ctx: Context, draft: Draft, workflow: W
         change_examples=[example for example in workflow.examples if example not in draft.workflow.examples],
         checkpoint=draft.revision if ctx.checkpoint is None else ctx.checkpoint,
     )
-    return save("changed", ctx, draft, workflow, reason)
+    return save("changed", ctx, draft, workflow, reason, by_hand=True)
 
 
 def _unchanged(ctx: Context, why: str) -> StepResult:

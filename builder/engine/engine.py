@@ -20,6 +20,7 @@ from builder.engine.pinning import decisions_of, replies_of
 from builder.engine.program import Program, Programs
 from builder.engine.runner import Runner
 from builder.engine.sandbox import Sandbox
+from builder.engine.single import Bench
 from builder.engine.skills import Skills
 from builder.engine.thinking.access import ModelAccess
 from builder.engine.verdicts import Trial
@@ -31,11 +32,12 @@ from builder.store.runs import Ending, StoredRun
 from builder.store.schema import new_id, now
 from builder.watch import Watch
 from contract.errors import BadInput, NotFound, Stopped, Unavailable
-from contract.runs import ExampleResult, Report, Run, RunDetail, RunStatus
+from contract.runs import ExampleResult, Report, Run, RunDetail, RunStatus, StepRecord
 from contract.shape import JsonObject, digest
 from contract.workflow.examples import Example, Reply
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Fault
+from contract.workflow.steps import Step
 
 PEEK_SECONDS = 10
 FOLLOW_SECONDS = 0.1
@@ -176,6 +178,18 @@ class Engine:
         ending = Runner(Job("rehearsal", clock, world, ledger, Watch(), self.skills, example), program, inputs).run()
         return verdicts.judge(program, Trial(0, example, ending, ledger.rows()))
 
+    def bench(self, workflow: Workflow, step: Step, run_id: str) -> Bench:
+        with self._db.read() as connection:
+            rows = run_steps.every(connection, run_id)
+        return Bench(workflow, step, self._find(run_id), rows)
+
+    def try_step(self, bench: Bench, step: Step | None = None) -> StepRecord:
+        """Replies that the run got are used again, but a model that really answered is asked anew."""
+        example = self.as_example(bench.stored.run.run_id) or Example()
+        replies = {key: reply for key, reply in example.replies.items() if key not in bench.really_ran}
+        world = self._world(SimulatedAccess(example.web_replies(), self._real))
+        return bench.run(world, self.skills, example.model_copy(update={"replies": replies}), step)
+
     def peek(self, url: str, reads: Reads | None = None) -> Reply:
         """One guarded GET, whatever its status. Raises StepError."""
         return self._real.read(Request("GET", checked_url(url), timeout=PEEK_SECONDS), reads)
@@ -183,7 +197,10 @@ class Engine:
     def detail(self, run_id: str) -> RunDetail | None:
         with self._db.read() as connection:
             stored, rows = runs.find(connection, run_id), run_steps.every(connection, run_id)
-        return RunDetail(run=stored.run, steps=[row.record(run_id) for row in rows]) if stored else None
+        if stored is None:
+            return None
+        titles = {step.id: step.title for step in self._program(stored.workflow_hash).steps.values() if step.title}
+        return RunDetail(run=stored.run, steps=[row.record(run_id) for row in rows], titles=titles)
 
     def run(self, run_id: str) -> Run:
         return self._find(run_id).run

@@ -6,11 +6,24 @@ from flask import Flask
 
 from builder.app import App
 from builder.server import failures, guard, sockets
-from builder.server.routes import models, page, prompts, reading, runs, secrets, service, sessions, workflows, workspace
+from builder.server.routes import (
+    editing,
+    models,
+    page,
+    prompts,
+    reading,
+    runs,
+    secrets,
+    service,
+    sessions,
+    templates,
+    workflows,
+    workspace,
+)
 from contract import limits
 
 BUNDLE = Path(__file__).parent / "static"
-AREAS = (workspace, models, secrets, workflows, runs, sessions, reading, prompts, service, page)
+AREAS = (workspace, editing, models, secrets, workflows, templates, runs, sessions, reading, prompts, service, page)
 
 
 def create_app(app: App, bundle: Path = BUNDLE) -> Flask:

@@ -24,7 +24,8 @@ class ComputeStep(BaseStep):
 
     def own_names(self, field: str) -> tuple[str, ...]:
         names = self.output_names()
-        return names[: names.index(field.split(".")[1])]
+        name = field.partition(".")[2].partition(".")[0]
+        return names[: names.index(name)] if name in names else names
 
 
 class TemplateStep(BaseStep):
@@ -99,12 +100,17 @@ class CodeStep(BaseStep):
     """Run sandboxed Python: `main` takes the inputs by name and returns a dict of the outputs."""
 
     family = "data"
-    templated = ("inputs",)
+    templated = ("inputs", "definitions")
 
     kind: Literal["code"] = "code"
     inputs: dict[Word, Value] = {}
-    code: str
+    code: str = Field(examples=["def main():\n    return {}\n"], json_schema_extra={"language": "python"})
     outputs: list[Word]
+    definitions: str = Field(
+        default="",
+        description="Python made during the run, such as a model's. It runs first, so `code` can use what it defines.",
+        json_schema_extra={"advanced": True},
+    )
 
     def output_names(self) -> tuple[str, ...]:
         return tuple(self.outputs)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
+from typing import TypeAlias
 
 from contract import limits
 from contract.workflow.base import split_edge
@@ -18,6 +19,9 @@ GLOBALS = ("inputs", "vars", "now")
 RESERVED = frozenset({*GLOBALS, "row", *KEYWORDS})
 MOST_SUGGESTIONS = 50  # each one looks through every name
 
+Names: TypeAlias = dict[str, Collection[str] | None]
+"""Each name with its keys; None if they are known only in a run."""
+
 
 def validate(workflow: Workflow) -> list[Fault]:
     steps = list(walk(workflow.steps))
@@ -29,6 +33,11 @@ def validate(workflow: Workflow) -> list[Fault]:
     if not any(step.delivers for step in steps):
         faults.append(Fault(code="no_output", message="No path leads to an output. Add an output step."))
     return [*faults, *example_faults(workflow)]
+
+
+def readable(workflow: Workflow, step: Step, field: str) -> Names:
+    """All that a template at this field path of one of the workflow's steps may read."""
+    return _Graph(workflow, list(walk(workflow.steps))).readable(step, field, workflow.steps, 0, {})
 
 
 def _id_faults(steps: Sequence[Step]) -> Iterator[Fault]:
@@ -113,19 +122,38 @@ class _Graph:
             if reading.error:
                 message = f"The template cannot be read: {reading.error}."
                 yield Fault(code="bad_expression", step=step.id, field=field, message=message)
-            top = field.partition(".")[0]
-            body = self._set_of(step.steps) if isinstance(step, BodyStep) and top in step.reads_body else 0
-            near: dict[str, Collection[str] | None] = {  # None: its keys are known only in a run
-                "inputs": self.workflow.inputs,
-                "vars": self.workflow.variables,
-                **dict.fromkeys(("now", *step.provides.get(top, ()))),
-                **{name: owner.gives_body for name, owner in owners.items()},
-            }
-            if own := step.own_names(field):
-                near[step.id] = own
+            body, near = self._within_reach(step, field, owners)
             for path in dict.fromkeys(path[:2] for path in reading.paths):
                 if fault := self._reference_fault(step, field, path, visible | body, near):
                     yield fault
+
+    def _within_reach(self, step: Step, field: str, owners: Mapping[str, BodyStep]) -> tuple[int, Names]:
+        """What a field reads beside the steps upstream: those of its body, and other names."""
+        top = field.partition(".")[0]
+        body = self._set_of(step.steps) if isinstance(step, BodyStep) and top in step.reads_body else 0
+        near: Names = {
+            "inputs": self.workflow.inputs,
+            "vars": self.workflow.variables,
+            **dict.fromkeys(("now", *step.provides.get(top, ()))),
+            **{name: owner.gives_body for name, owner in owners.items()},
+        }
+        if own := step.own_names(field):
+            near[step.id] = own
+        return body, near
+
+    def readable(
+        self, wanted: Step, field: str, steps: Sequence[Step], outer: int, owners: Mapping[str, BodyStep]
+    ) -> Names:
+        upstream, _ = self._upstream(steps)
+        for step in steps:
+            visible = outer | upstream[step.id]
+            if step is wanted:
+                body, near = self._within_reach(step, field, owners)
+                seen = (name for name, bit in self.bits.items() if (visible | body) & bit)
+                return {name: self.steps[name].readable_names() for name in seen} | near
+            if isinstance(step, BodyStep) and any(inner is wanted for inner in walk(step.steps)):
+                return self.readable(wanted, field, step.steps, visible, {**owners, step.id: step})
+        return {}
 
     def _reference_fault(
         self, step: Step, field: str, path: Path, visible: int, near: Mapping[str, Collection[str] | None]

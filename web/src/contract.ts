@@ -27,9 +27,12 @@ export type Contract =
   | CardFrame
   | CaseSent
   | Case
+  | Catalogue
   | ChallengeCard
   | Change
   | ChangeSetCard
+  | Checked
+  | Checkpoint
   | CheckpointCard
   | ClassifyStepSent
   | ClassifyStep
@@ -37,6 +40,7 @@ export type Contract =
   | CodeStep
   | ColumnsSent
   | Columns
+  | Compared
   | ComparisonSent
   | Comparison
   | ComputeStepSent
@@ -53,6 +57,7 @@ export type Contract =
   | DeltaFrame
   | Discard
   | Disconnect
+  | Divergence
   | EditDraft
   | ErrorBody
   | ErrorCard
@@ -77,6 +82,7 @@ export type Contract =
   | FrameList
   | GroupSent
   | Group
+  | History
   | HttpStepSent
   | HttpStep
   | Inbox
@@ -103,6 +109,7 @@ export type Contract =
   | ModelTest
   | ModelTrial
   | Need
+  | NewTemplate
   | NoticeCard
   | Offer
   | OpenWorkflow
@@ -117,6 +124,8 @@ export type Contract =
   | PlanItem
   | PlannedStep
   | Policy
+  | Position
+  | Positions
   | Preset
   | Proceed
   | ProgressFrame
@@ -125,6 +134,8 @@ export type Contract =
   | PublishCard
   | PublishWorkflow
   | Question
+  | Readable
+  | Readables
   | Reading
   | Redo
   | RefusedFrame
@@ -140,6 +151,7 @@ export type Contract =
   | RetryAfterRevert
   | Revert
   | Revise
+  | Revision
   | Run
   | RunDetail
   | RunFrame
@@ -167,6 +179,7 @@ export type Contract =
   | StateFrame
   | StepAnswer
   | StepEvent
+  | StepKind
   | StepRecord
   | Stop
   | SubAgentSent
@@ -176,8 +189,11 @@ export type Contract =
   | SummaryCard
   | TableStepSent
   | TableStep
+  | TemplateList
   | TemplateStepSent
   | TemplateStep
+  | TemplateSummary
+  | TemplateTitle
   | TestResultCard
   | Update
   | UserCard
@@ -185,6 +201,7 @@ export type Contract =
   | VariablesStep
   | Version
   | VersionList
+  | Viewing
   | WaitStepSent
   | WaitStep
   | WantedFieldSent
@@ -630,6 +647,10 @@ export interface CodeStepSent {
   };
   code: string;
   outputs: string[];
+  /**
+   * Python made during the run, such as a model's. It runs first, so `code` can use what it defines.
+   */
+  definitions?: string;
 }
 /**
  * Leave by the first case that holds, or by `else`.
@@ -1796,6 +1817,10 @@ export interface CodeStep {
   };
   code: string;
   outputs: string[];
+  /**
+   * Python made during the run, such as a model's. It runs first, so `code` can use what it defines.
+   */
+  definitions: string;
 }
 /**
  * Rejoin branches: give the first value whose steps were not skipped.
@@ -2478,6 +2503,10 @@ export interface ChangeSetCard {
    * How a staged repair did on the examples.
    */
   proof: ("passed" | "ran" | "failed" | "unknown") | null;
+  /**
+   * From `edit_draft` or `restore`.
+   */
+  by_hand: boolean;
 }
 /**
  * Expected beside actual, for every example.
@@ -2583,6 +2612,10 @@ export interface SummaryCard {
   simulated: string[];
   unreached: string[];
   blockers: string[];
+  /**
+   * What is still to connect; each is among the blockers.
+   */
+  needs: Need[];
   needs_waiver: boolean;
 }
 /**
@@ -2603,6 +2636,59 @@ export interface PublishCard {
 export interface NoticeCard {
   kind: "notice";
   text: string;
+}
+/**
+ * All that a palette and an inspector are made from.
+ */
+export interface Catalogue {
+  kinds: StepKind[];
+  /**
+   * The settings that every step has.
+   */
+  common: string[];
+  /**
+   * JSON Schemas, which refer to each other as `#/$defs/NAME`.
+   */
+  definitions: {
+    [k: string]: JsonValue;
+  };
+}
+export interface StepKind {
+  kind: string;
+  family: "data" | "control" | "outside" | "model";
+  about: string;
+  /**
+   * The name of its JSON Schema among the definitions.
+   */
+  definition: string;
+  /**
+   * The settings in which templates are evaluated.
+   */
+  templated: string[];
+}
+export interface Checked {
+  /**
+   * Why the ops cannot be applied. The rest is then about the revision.
+   */
+  refusal: string | null;
+  problems: Fault[];
+  /**
+   * Each step's ways out, as entries for `after`.
+   */
+  exits: {
+    [k: string]: string[];
+  };
+}
+export interface Checkpoint {
+  label: string;
+  actor: string;
+  at: string;
+}
+export interface Compared {
+  before: Workflow;
+  after: Workflow;
+  changes: Change[];
+  downstream: string[];
 }
 /**
  * Go on with the plan, or start from a saved skill instead.
@@ -2716,6 +2802,14 @@ export interface Disconnect {
   op: "disconnect";
   source: string;
   target: string;
+}
+/**
+ * The first place where a replay went another way.
+ */
+export interface Divergence {
+  turn: number;
+  state: PcState;
+  message: string;
 }
 /**
  * Change the draft by hand, all or nothing.
@@ -2839,6 +2933,35 @@ export interface StepEvent {
 export interface PlanItem {
   text: string;
   status: "todo" | "doing" | "done";
+}
+export interface History {
+  /**
+   * Newest first.
+   */
+  revisions: Revision[];
+  /**
+   * Pass as `before` for the next page; absent on the last.
+   */
+  next: number | null;
+}
+export interface Revision {
+  number: number;
+  hash: string;
+  reason: string;
+  /**
+   * What changed from the revision before.
+   */
+  summary: string;
+  actor: string;
+  /**
+   * Absent for revision 0, the empty canvas.
+   */
+  at: string | null;
+  checkpoints: Checkpoint[];
+  /**
+   * The published versions that it became.
+   */
+  versions: number[];
 }
 export interface Inbox {
   /**
@@ -2971,6 +3094,13 @@ export interface ModelTrial {
   name?: string | null;
   form?: ModelForm | null;
 }
+export interface NewTemplate {
+  title: string;
+  /**
+   * Its draft is copied.
+   */
+  workflow_id: string;
+}
 /**
  * Start from an existing workflow.
  */
@@ -3032,6 +3162,18 @@ export interface Policy {
    */
   auto_repair: boolean;
 }
+export interface Position {
+  x: number;
+  y: number;
+}
+export interface Positions {
+  /**
+   * By step id; in a body, from the corner of the step that holds it.
+   */
+  positions: {
+    [k: string]: Position;
+  };
+}
 /**
  * The turn of a working state. Only Sayflow itself takes it.
  */
@@ -3075,6 +3217,20 @@ export interface PublishWorkflow {
    * Why to publish although the verdict is not `passed`.
    */
   waiver?: string | null;
+}
+export interface Readable {
+  /**
+   * A step's id, or `inputs`, `vars`, `now` or `row`.
+   */
+  source: string;
+  expression: string;
+  /**
+   * The start of its value in the run.
+   */
+  sample: string;
+}
+export interface Readables {
+  values: Readable[];
 }
 /**
  * How a pasted text or an uploaded file was understood.
@@ -3207,6 +3363,12 @@ export interface Run {
 export interface RunDetail {
   run: Run;
   steps: StepRecord[];
+  /**
+   * By step id, as they were in this run.
+   */
+  titles: {
+    [k: string]: string;
+  };
 }
 /**
  * One attempt at a step. `held`: a write whose outcome is unknown.
@@ -3404,6 +3566,27 @@ export interface SubmitRequirements {
   };
   examples?: ExampleSent[] | null;
 }
+export interface TemplateList {
+  /**
+   * Newest first.
+   */
+  own: TemplateSummary[];
+  gallery: TemplateSummary[];
+}
+export interface TemplateSummary {
+  id: string;
+  title: string;
+  goal: string;
+  /**
+   * The kind of each step.
+   */
+  kinds: string[];
+  examples: number;
+  asks_a_model: boolean;
+}
+export interface TemplateTitle {
+  title: string;
+}
 export interface Version {
   number: number;
   revision: number;
@@ -3418,6 +3601,13 @@ export interface Version {
 }
 export interface VersionList {
   versions: Version[];
+}
+/**
+ * A recording, opened: the frames that show it, and how its replay went.
+ */
+export interface Viewing {
+  frames: (CardFrame | StateFrame | CanvasFrame | RunFrame)[];
+  divergence: Divergence | null;
 }
 export interface WorkflowList {
   workflows: WorkflowSummary[];

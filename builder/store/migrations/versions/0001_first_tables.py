@@ -79,6 +79,15 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_checkpoints_workflow_id"), "checkpoints", ["workflow_id"], unique=False)
     op.create_table(
+        "positions",
+        sa.Column("workflow_id", sa.String(), nullable=False),
+        sa.Column("step", sa.String(), nullable=False),
+        sa.Column("x", sa.Float(), nullable=False),
+        sa.Column("y", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(["workflow_id"], ["workflows.id"], name=op.f("fk_positions_workflow_id")),
+        sa.PrimaryKeyConstraint("workflow_id", "step", name=op.f("pk_positions")),
+    )
+    op.create_table(
         "revisions",
         sa.Column("workflow_id", sa.String(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),

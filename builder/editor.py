@@ -1,0 +1,136 @@
+"""What a person editing by hand can ask. None of it changes a workflow: edits go through a session."""
+
+import json
+from contextlib import suppress
+
+from pydantic import TypeAdapter, ValidationError
+
+from builder.engine import Engine
+from builder.store import workflows
+from builder.store.database import Database
+from contract.editing import Checked, Compared, Readable, Readables, ScopeRequest, Sketch, TryRequest
+from contract.errors import BadInput, NotFound, explain
+from contract.runs import StepRecord
+from contract.shape import Json, JsonObject
+from contract.wording import count
+from contract.workflow.apply import apply
+from contract.workflow.data_steps import TableStep
+from contract.workflow.diff import changes, downstream
+from contract.workflow.examples import Example
+from contract.workflow.model import Workflow
+from contract.workflow.names import hint
+from contract.workflow.ops import Op
+from contract.workflow.steps import Step, walk
+from contract.workflow.validate import readable, validate
+
+SAMPLE_CHARACTERS = 60
+MOST_KEYS = 40  # of one object, to offer by name
+
+
+class Editor:
+    def __init__(self, db: Database, engine: Engine) -> None:
+        self._db, self._engine = db, engine
+
+    def check(self, workflow_id: str, sketch: Sketch) -> Checked:
+        workflow, refusal = self._revision(workflow_id, sketch.revision), None
+        try:
+            workflow = _edited(workflow, sketch)
+        except BadInput as error:
+            refusal = str(error)
+        return Checked(
+            refusal=refusal,
+            problems=validate(workflow) if workflow.steps else [],
+            exits={s.id: [f"{s.id}.{way}" if way else s.id for way in s.exits()] for s in walk(workflow.steps)},
+        )
+
+    def scope(self, workflow_id: str, asked: ScopeRequest) -> Readables:
+        """What a template can read at that place. A run adds samples, and the keys that only data shows."""
+        workflow = _edited(self._revision(workflow_id, asked.revision), asked)
+        step = _step(workflow, asked.step)
+        samples = self._samples(workflow, step, asked.field, asked.run_id) if asked.run_id else {}
+        found = []
+        for source, names in readable(workflow, step, asked.field).items():
+            given = samples.get(source)
+            known = given if isinstance(given, dict) else {}
+            if names is None and not known:
+                found.append(Readable(source=source, expression=source, sample=_sample(given)))
+            for name in known if names is None else names:
+                expression, value = _member(source, name), known.get(name)
+                found.append(Readable(source=source, expression=expression, sample=_sample(value)))
+                if isinstance(value, dict):
+                    found += [
+                        Readable(source=source, expression=_member(expression, key), sample=_sample(value[key]))
+                        for key in list(value)[:MOST_KEYS]
+                    ]
+        return Readables(values=found)
+
+    def try_step(self, workflow_id: str, asked: TryRequest) -> StepRecord:
+        workflow = _edited(self._revision(workflow_id, asked.revision), asked)
+        return self._engine.try_step(self._engine.bench(workflow, _step(workflow, asked.step), asked.run_id))
+
+    def compare(self, workflow_id: str, before: int, after: int) -> Compared:
+        old, new = self._revision(workflow_id, before), self._revision(workflow_id, after)
+        changed = changes(old, new)
+        after_changed = downstream(new, [change.step for change in changed if change.step])
+        return Compared(before=old, after=new, changes=changed, downstream=after_changed)
+
+    def example_of(self, run_id: str) -> Example:
+        """With people's decisions pinned too. Only a run that succeeded says what to expect."""
+        example, detail = self._engine.as_example(run_id), self._engine.detail(run_id)
+        if example is None or detail is None:
+            raise NotFound(f"There is no run {run_id!r}.")
+        approvals = {
+            record.step: {"decision": record.decision.choice, **record.decision.outputs}
+            for record in detail.steps
+            if record.decision and record.decision.choice in ("approved", "rejected")
+        }
+        expect = detail.run.outputs if detail.run.status == "succeeded" else None
+        return Example.model_validate({**dict(example), "approvals": approvals, "expect": expect})
+
+    def _samples(self, workflow: Workflow, step: Step, field: str, run_id: str) -> JsonObject:
+        bench = self._engine.bench(workflow, step, run_id)
+        top, _, rest = field.partition(".")
+        place = rest.partition(".")[0]
+        if isinstance(step, TableStep) and top == "operations" and place.isdecimal():
+            so_far = step.model_copy(update={"operations": step.operations[: int(place)]})
+            if field.endswith(".other_key") and (other := getattr(step.operations[int(place)], "other", None)):
+                so_far = step.model_copy(update={"rows": other, "operations": []})
+            with suppress(BadInput):
+                rows = self._engine.try_step(bench, so_far).outputs.get("rows")
+                if isinstance(rows, list) and rows:
+                    return {**bench.scope, "row": rows[0]}
+        return bench.scope
+
+    def _revision(self, workflow_id: str, number: int) -> Workflow:
+        with self._db.read() as connection:
+            workflows.head(connection, workflow_id)
+            found = workflows.revision(connection, workflow_id, number)
+        if found is None:
+            raise NotFound(f"There is no revision {number}.")
+        return found.workflow
+
+
+def _edited(workflow: Workflow, sketch: Sketch) -> Workflow:
+    """Ops are read here, because half-typed ones are an answer to give and not a bad request."""
+    try:
+        return apply(workflow, TypeAdapter(list[Op]).validate_python(sketch.ops) if sketch.ops else [])
+    except ValidationError as error:
+        raise BadInput(f"The change cannot be read: {explain(error)}.") from error
+
+
+def _step(workflow: Workflow, name: str) -> Step:
+    steps = {step.id: step for step in walk(workflow.steps)}
+    if name not in steps:
+        raise BadInput(f"There is no step '{name}'.{hint(name, steps)}")
+    return steps[name]
+
+
+def _member(owner: str, key: str) -> str:
+    return f"{owner}.{key}" if key.isidentifier() else f"{owner}[{json.dumps(key, ensure_ascii=False)}]"
+
+
+def _sample(value: Json) -> str:
+    if isinstance(value, list):
+        return count(len(value), "row" if value and isinstance(value[0], dict) else "item")
+    text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return " ".join(text[:SAMPLE_CHARACTERS].split())

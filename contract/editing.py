@@ -1,0 +1,105 @@
+"""The bodies of the routes for editing by hand, and for history."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from contract import limits
+from contract.shape import JsonObject, Shape
+from contract.workflow.base import Family
+from contract.workflow.model import Workflow
+from contract.workflow.ops import Change
+from contract.workflow.problems import Fault
+
+FARTHEST = 1e7
+
+
+class StepKind(Shape):
+    kind: str
+    family: Family
+    about: str
+    definition: str = Field(description="The name of its JSON Schema among the definitions.")
+    templated: list[str] = Field(description="The settings in which templates are evaluated.")
+
+
+class Catalogue(Shape):
+    """All that a palette and an inspector are made from."""
+
+    kinds: list[StepKind]
+    common: list[str] = Field(description="The settings that every step has.")
+    definitions: JsonObject = Field(description="JSON Schemas, which refer to each other as `#/$defs/NAME`.")
+
+
+class Sketch(Shape):
+    """A revision with edits that are not saved."""
+
+    revision: int = Field(ge=0, lt=2**31)
+    ops: list[JsonObject] = Field(default=[], max_length=limits.STEPS, description="As for `edit_draft`.")
+
+
+class Checked(Shape):
+    refusal: str | None = Field(description="Why the ops cannot be applied. The rest is then about the revision.")
+    problems: list[Fault]
+    exits: dict[str, list[str]] = Field(description="Each step's ways out, as entries for `after`.")
+
+
+class ScopeRequest(Sketch):
+    step: str
+    field: str = Field(description="A template's place in the step, such as `operations.0.where.left`.")
+    run_id: str | None = Field(default=None, description="A run to take samples and column names from.")
+
+
+class Readable(Shape):
+    source: str = Field(description="A step's id, or `inputs`, `vars`, `now` or `row`.")
+    expression: str
+    sample: str = Field(default="", description="The start of its value in the run.")
+
+
+class Readables(Shape):
+    values: list[Readable]
+
+
+class TryRequest(Sketch):
+    step: str
+    run_id: str = Field(description="The run whose data the step reads.")
+
+
+class Position(Shape):
+    x: float = Field(ge=-FARTHEST, le=FARTHEST)
+    y: float = Field(ge=-FARTHEST, le=FARTHEST)
+
+
+class Positions(Shape):
+    positions: dict[Annotated[str, StringConstraints(max_length=80)], Position] = Field(
+        max_length=2 * limits.STEPS, description="By step id; in a body, from the corner of the step that holds it."
+    )
+
+
+class Checkpoint(Shape):
+    label: str
+    actor: str
+    at: datetime
+
+
+class Revision(Shape):
+    number: int
+    hash: str
+    reason: str
+    summary: str = Field(description="What changed from the revision before.")
+    actor: str
+    at: datetime | None = Field(description="Absent for revision 0, the empty canvas.")
+    checkpoints: list[Checkpoint]
+    versions: list[int] = Field(description="The published versions that it became.")
+
+
+class History(Shape):
+    revisions: list[Revision] = Field(description="Newest first.")
+    next: int | None = Field(description="Pass as `before` for the next page; absent on the last.")
+
+
+class Compared(Shape):
+    before: Workflow
+    after: Workflow
+    changes: list[Change]
+    downstream: list[str]

@@ -1,9 +1,9 @@
 """The bodies of the HTTP routes that are not frames."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
 from contract import limits
 from contract.frames import SessionView, StoredFrame
@@ -108,6 +108,28 @@ class WrittenPrompt(Shape):
     """A suggestion for the step's `prompt`. Nothing is changed."""
 
     prompt: str
+
+
+class TemplateSummary(Shape):
+    id: str
+    title: str
+    goal: str
+    kinds: list[str] = Field(description="The kind of each step.")
+    examples: int
+    asks_a_model: bool
+
+
+class TemplateList(Shape):
+    own: list[TemplateSummary] = Field(description="Newest first.")
+    gallery: list[TemplateSummary]
+
+
+class TemplateTitle(Shape):
+    title: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=120)]
+
+
+class NewTemplate(TemplateTitle):
+    workflow_id: str = Field(description="Its draft is copied.")
 
 
 class ApiKey(Shape):

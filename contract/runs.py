@@ -81,6 +81,7 @@ class StepRecord(StepEvent):
 class RunDetail(Shape):
     run: Run
     steps: list[StepRecord]
+    titles: dict[str, str] = Field(default={}, description="By step id, as they were in this run.")
 
 
 class InboxItem(Shape):

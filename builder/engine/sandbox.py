@@ -25,8 +25,11 @@ class Sandbox:
         self._open = ExitStack()
         self._lock = Lock()
 
-    def call_main(self, code: str, inputs: JsonObject, now: datetime) -> object:
-        """What the code's `main` returns when given the inputs by name, with its clock stopped at `now`."""
+    def call_main(self, code: str, inputs: JsonObject, now: datetime, definitions: str = "") -> object:
+        """What the code's `main` returns when given the inputs by name, with its clock stopped at `now`.
+
+        `definitions` are whole lines that run before the code.
+        """
         from pydantic_monty import MontyError
 
         try:
@@ -39,10 +42,12 @@ class Sandbox:
                 os_policy={"datetime": now},
             ) as session:
                 return session.feed_run(
-                    f"{code}\nmain(**__inputs)", inputs={"__inputs": inputs}, print_callback=lambda stream, text: None
+                    f"{definitions}{code}\nmain(**__inputs)",
+                    inputs={"__inputs": inputs},
+                    print_callback=lambda stream, text: None,
                 )
         except MontyError as error:
-            raise _explained(error, last_line=code.count("\n") + 1) from error
+            raise _explained(error, definitions.count("\n"), code.count("\n") + 1) from error
 
     def close(self) -> None:
         with self._lock:
@@ -58,22 +63,23 @@ class Sandbox:
             return self._pool
 
 
-def _explained(error: "MontyError", last_line: int) -> StepError:
+def _explained(error: "MontyError", defining_lines: int, own_lines: int) -> StepError:
     from pydantic_monty import MontyCrashedError, MontyRuntimeError, MontySyntaxError
 
     cause = error.exception()
     frames = error.traceback() if isinstance(error, MontyRuntimeError | MontySyntaxError) else []
-    lines = [frame.line for frame in frames if frame.line <= last_line]  # past it is our own call of main
-    place = f"Line {lines[-1]}: " if lines else ""
+    lines = [frame.line for frame in frames if frame.line <= defining_lines + own_lines]  # past them, we call main
+    field, skipped = ("definitions", 0) if lines and lines[-1] <= defining_lines else ("code", defining_lines)
+    place = f"Line {lines[-1] - skipped}: " if lines else ""
 
     if isinstance(cause, TimeoutError) or (isinstance(error, MontyCrashedError) and error.timed_out):
         return StepError(
-            "timeout", f"{place}The code ran past the limit of {limits.CODE_SECONDS} seconds.", field="code"
+            "timeout", f"{place}The code ran past the limit of {limits.CODE_SECONDS} seconds.", field=field
         )
     if isinstance(cause, MemoryError):
         megabytes = limits.CODE_MEMORY_BYTES // limits.MB
-        return StepError("limit", f"{place}The code needs more than the limit of {megabytes} MB.", field="code")
+        return StepError("limit", f"{place}The code needs more than the limit of {megabytes} MB.", field=field)
     message = f"{place}{type(cause).__name__}: {cause!s:.1000}"
     if isinstance(cause, ModuleNotFoundError):
         message += f". The sandbox has {', '.join(MODULES)}."
-    return StepError("code_error", message, field="code")
+    return StepError("code_error", message, field=field)

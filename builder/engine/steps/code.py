@@ -2,12 +2,13 @@ import json
 from datetime import datetime
 
 from builder.engine.context import Context, Result
-from builder.engine.expressions import evaluate
+from builder.engine.expressions import evaluate, render
 from builder.engine.faults import StepError, in_field
 from builder.engine.stored_values import encode
 from contract.shape import JsonObject
 from contract.workflow.data_steps import CodeStep
 from contract.workflow.names import nearest
+from contract.workflow.settings import parse_python
 
 
 def run(step: CodeStep, context: Context) -> Result:
@@ -15,7 +16,8 @@ def run(step: CodeStep, context: Context) -> Result:
     for name, value in step.inputs.items():
         with in_field(f"inputs.{name}"):
             inputs[name] = evaluate(value, context.scope)
-    returned = context.world.sandbox.call_main(step.code, inputs, datetime.fromisoformat(str(context.scope["now"])))
+    now = datetime.fromisoformat(str(context.scope["now"]))
+    returned = context.world.sandbox.call_main(step.code, inputs, now, _definitions(step, context))
 
     declared = ", ".join(step.outputs) or "none"
     if not isinstance(returned, dict):
@@ -32,3 +34,17 @@ def run(step: CodeStep, context: Context) -> Result:
         raise StepError("code_error", message, field="outputs", name=extra[0])
     with in_field("code"):
         return Result(json.loads(encode(returned)))  # tuples become lists now, as they would on resuming
+
+
+def _definitions(step: CodeStep, context: Context) -> str:
+    """They must parse by themselves, or an open quote could swallow the step's own code."""
+    if not step.definitions:
+        return ""
+    with in_field("definitions"):
+        text = render(step.definitions, context.scope).replace("\r\n", "\n") + "\n"
+        try:
+            parse_python(text)
+        except SyntaxError as error:
+            place = f"Line {error.lineno}: " if error.lineno else ""
+            raise StepError("code_error", f"{place}The definitions are not valid Python: {error.msg}.") from error
+    return text

@@ -52,3 +52,27 @@ def test_the_modules_that_are_offered_are_there(run):
 def test_the_clock_in_code_is_the_runs(engine):
     workflow = coded("import datetime", "return {'total': str(datetime.date.today())}")
     assert engine.rehearse(workflow, Example(now="2020-02-29T23:30:00-05:00")).actual == {"total": "2020-02-29"}
+
+
+def defined(run, source):
+    code = "def main():\n    return {'total': 10 / twice(2)}"
+    work = step("code", "work", code=code, definitions="{{ given.source }}", outputs=["total"], after=["given"])
+    return run(flow(step("compute", "given", values={"source": source}), work, output(total="{{ work.total }}")))
+
+
+def test_code_can_use_definitions_made_during_the_run_and_keeps_its_own_main(run):
+    source = "def twice(n):\r\n    return n * 2\r\ndef main():\r\n    return {'total': 0}"
+    assert defined(run, source).outputs == {"total": 2.5}
+
+
+@pytest.mark.parametrize(
+    ("source", "field", "said"),
+    [
+        ("x = 1\ny = '''", "definitions", "Line 2: The definitions are not valid Python"),
+        ("\n\ndef twice(n):\n    return open('notes.txt')", "definitions", "Line 4: PermissionError"),
+        ("\n\ndef twice(n):\n    return 0", "code", "Line 2: ZeroDivisionError"),
+    ],
+)
+def test_a_mistake_is_placed_in_the_definitions_or_in_the_code(run, source, field, said):
+    fault = defined(run, source).fault
+    assert (fault.field, fault.message[: len(said)]) == (field, said)

@@ -1,0 +1,83 @@
+"""Workflows to start from: the user's own, and the gallery that ships with Sayflow."""
+
+from functools import cache
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from builder.store import templates, workflows
+from builder.store.database import Database
+from contract.api import TemplateList, TemplateSummary
+from contract.errors import BadInput, NotFound
+from contract.workflow.model import Workflow
+from contract.workflow.steps import walk
+
+GALLERY = Path(__file__).parent / "gallery"
+
+
+@cache
+def gallery() -> dict[str, Workflow]:
+    """By name, in the order of the files."""
+    from builder.files.workflows import read_workflow
+
+    return {workflow.name: workflow for workflow in map(read_workflow, sorted(GALLERY.glob("*.yaml")))}
+
+
+class Templates:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def listing(self) -> TemplateList:
+        with self._db.read() as connection:
+            own = templates.every(connection)
+        return TemplateList(own=_summaries(own), gallery=_summaries(gallery()))
+
+    def workflow(self, template_id: str) -> Workflow:
+        with self._db.read() as connection:
+            return gallery().get(template_id) or _own(connection, template_id)
+
+    def save(self, workflow_id: str, title: str, actor: str) -> None:
+        with self._db.write() as connection:
+            draft = workflows.draft(connection, workflow_id).workflow
+            if not draft.steps:
+                raise BadInput("This workflow has no steps yet, so there is nothing to save as a template.")
+            templates.add(connection, _titled(connection, draft, title), actor)
+
+    def rename(self, template_id: str, title: str) -> None:
+        with self._db.write() as connection:
+            renamed = _titled(connection, _own(connection, template_id), title, template_id)
+            templates.replace(connection, template_id, renamed)
+
+    def remove(self, template_id: str) -> None:
+        with self._db.write() as connection:
+            _own(connection, template_id)
+            templates.remove(connection, template_id)
+
+
+def _own(connection: Connection, template_id: str) -> Workflow:
+    if template_id in gallery():
+        raise BadInput("The gallery cannot be changed. Start from this template, and save it as your own.")
+    if found := templates.find(connection, template_id):
+        return found
+    raise NotFound(f"There is no template {template_id[:80]!r}.")
+
+
+def _titled(connection: Connection, workflow: Workflow, title: str, own_id: str | None = None) -> Workflow:
+    for other_id, other in templates.every(connection).items():
+        if other_id != own_id and other.title.casefold() == title.casefold():
+            raise BadInput(f"You already have a template named “{other.title}”. Choose another name.")
+    return workflow.model_copy(update={"title": title})
+
+
+def _summaries(found: dict[str, Workflow]) -> list[TemplateSummary]:
+    return [
+        TemplateSummary(
+            id=template_id,
+            title=workflow.title,
+            goal=workflow.goal,
+            kinds=[step.kind for step in walk(workflow.steps)],
+            examples=len(workflow.examples),
+            asks_a_model=any(step.family == "model" for step in walk(workflow.steps)),
+        )
+        for template_id, workflow in found.items()
+    ]

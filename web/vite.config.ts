@@ -1,8 +1,9 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
+import { licences } from "./scripts/licences.mjs";
 
 export default defineConfig({
-  plugins: [react()],
+  plugins: [react(), licences()],
   html: { cspNonce: "__CSP_NONCE__" },
   build: {
     outDir: "../builder/server/static",

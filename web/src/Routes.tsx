@@ -1,6 +1,9 @@
 import { Route, Switch } from "wouter";
 import { BuilderScreen } from "./builder/BuilderScreen";
+import { RunScreen } from "./history/RunScreen";
+import { RunsScreen } from "./history/RunsScreen";
 import { HomeScreen } from "./home/HomeScreen";
+import { InboxScreen } from "./inbox/InboxScreen";
 import { SettingsScreen } from "./settings/SettingsScreen";
 import { Page } from "./ui/Page";
 import { Missing } from "./ui/States";
@@ -11,6 +14,9 @@ export function Routes() {
     <Switch>
       <Route path="/" component={HomeScreen} />
       <Route path="/sessions/:id">{({ id }) => <BuilderScreen key={id} id={id} />}</Route>
+      <Route path="/runs" component={RunsScreen} />
+      <Route path="/runs/:id">{({ id }) => <RunScreen key={id} id={id} />}</Route>
+      <Route path="/inbox" component={InboxScreen} />
       <Route path="/settings" component={SettingsScreen} />
       <Route>
         <Page title="Not found">

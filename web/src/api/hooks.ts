@@ -43,3 +43,12 @@ export function useTask() {
   };
   return { ...state, start };
 }
+
+/** Calls `refresh` every so often while the tab is in sight. With no interval, never. */
+export function usePolling(refresh: () => void, milliseconds: number | null) {
+  useEffect(() => {
+    if (milliseconds === null) return;
+    const timer = setInterval(() => document.hidden || refresh(), milliseconds);
+    return () => clearInterval(timer);
+  }, [refresh, milliseconds]);
+}

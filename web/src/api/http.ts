@@ -26,6 +26,7 @@ const withJson = (method: string, body: unknown): RequestInit => ({
 export const get = <Reply>(path: string) => request<Reply>(path);
 export const post = <Reply>(path: string, body: unknown = {}) => request<Reply>(path, withJson("POST", body));
 export const put = <Reply>(path: string, body: unknown) => request<Reply>(path, withJson("PUT", body));
+export const remove = <Reply>(path: string) => request<Reply>(path, { method: "DELETE" });
 export const upload = <Reply>(path: string, body: Blob | string) =>
   request<Reply>(path, { method: "POST", headers: { "Content-Type": "application/octet-stream" }, body });
 

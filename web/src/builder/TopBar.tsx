@@ -1,13 +1,13 @@
 import { ActionIcon, Badge, Button, Group, Menu, SegmentedControl, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
-import { Download, Ellipsis, Play, Settings } from "lucide-react";
-import { Link } from "wouter";
-import { useFetched } from "../api/hooks";
-import type { WorkspaceInfo } from "../contract";
+import { BookmarkPlus, Check, Download, Ellipsis, Play } from "lucide-react";
+import { useState } from "react";
+import { PlannerBadge } from "../models/PlannerBadge";
 import { useNewest } from "../session/cards";
 import { useSession } from "../session/store";
+import { SaveTemplate } from "../templates/SaveTemplate";
+import { Navigation } from "../ui/Navigation";
 import { HomeLink, SchemeToggle } from "../ui/Page";
-import { plannerName } from "../ui/words";
 import { Phases } from "./Phases";
 import { openPanel, showPane, useView } from "./view";
 
@@ -25,7 +25,6 @@ export function TopBar() {
   const phase = useSession((state) => state.session?.phase);
   const connection = useSession((state) => state.connection);
   const title = useSession(({ canvas }) => canvas?.draft.title || canvas?.ghost?.title || "New workflow");
-  const planner = useFetched<WorkspaceInfo>("/workspace", connection === "online").data?.planner;
   const published = useNewest("publish");
   const pane = useView((view) => view.pane);
   useDocumentTitle(`${title} · Sayflow`);
@@ -40,7 +39,7 @@ export function TopBar() {
       </Group>
       <Phases current={phase} />
       <Group gap={6} wrap="nowrap" className="builder-status">
-        {planner && <Badge color="gray">{plannerName(planner)}</Badge>}
+        <PlannerBadge />
         <Badge role="status" color={CONNECTIONS[connection].color}>
           {CONNECTIONS[connection].label}
         </Badge>
@@ -51,6 +50,7 @@ export function TopBar() {
             Run
           </Button>
         )}
+        <Navigation compact />
         <SchemeToggle />
         <More />
       </Group>
@@ -68,6 +68,10 @@ export function TopBar() {
 function More() {
   const session = useSession((state) => state.session);
   const built = useSession((state) => Boolean(state.canvas?.draft.steps.length));
+  const hash = useSession((state) => state.canvas?.hash);
+  const [saving, setSaving] = useState(false);
+  const [savedHash, setSavedHash] = useState<string>();
+  const saved = savedHash === hash;
   return (
     <Menu position="bottom-end" shadow="md">
       <Menu.Target>
@@ -75,7 +79,16 @@ function More() {
           <Ellipsis size={18} />
         </ActionIcon>
       </Menu.Target>
+      {saving && <SaveTemplate onSaved={() => setSavedHash(hash)} onClose={() => setSaving(false)} />}
       <Menu.Dropdown>
+        {built && (
+          <Menu.Item
+            leftSection={saved ? <Check size={15} /> : <BookmarkPlus size={15} />}
+            onClick={() => setSaving(true)}
+          >
+            {saved ? "Saved as a template; save again" : "Save as a template"}
+          </Menu.Item>
+        )}
         {built && (
           <Menu.Item
             component="a"
@@ -96,9 +109,6 @@ function More() {
             Download the recording (holds your data)
           </Menu.Item>
         )}
-        <Menu.Item component={Link} href="/settings" leftSection={<Settings size={15} />}>
-          Settings
-        </Menu.Item>
       </Menu.Dropdown>
     </Menu>
   );

@@ -2,12 +2,11 @@ import { Stack, Text } from "@mantine/core";
 import type { AssistantTurnCard, Work } from "../contract";
 import { Fold } from "../ui/Fold";
 import { Points } from "../ui/Section";
-import { count, plannerName } from "../ui/words";
+import { count, duration, plannerName } from "../ui/words";
 
 function effort(work: Work): string {
-  const time = work.milliseconds < 1000 ? `${work.milliseconds} ms` : `${(work.milliseconds / 1000).toFixed(1)} s`;
   const model = [count(work.model_calls, "model call"), count(work.input_tokens + work.output_tokens, "token")];
-  return [plannerName(work.planner), time, ...(work.model_calls > 0 ? model : [])].join(" · ");
+  return [plannerName(work.planner), duration(work.milliseconds), ...(work.model_calls > 0 ? model : [])].join(" · ");
 }
 
 export function AssistantTurn({ card: { text, work } }: { card: AssistantTurnCard }) {

@@ -3,9 +3,10 @@ import { CircleAlert } from "lucide-react";
 import type { ErrorCard } from "../contract";
 import { Section } from "../ui/Section";
 import { Faults } from "./parts/Faults";
+import { ModelFailed } from "./parts/ModelFailed";
 import { Shell } from "./parts/Shell";
 
-export function Failure({ card }: { card: ErrorCard }) {
+export function Failure({ card, seq }: { card: ErrorCard; seq: number }) {
   return (
     <Shell icon={CircleAlert} tone="bad" title={card.title}>
       {!card.faults.some(({ message }) => card.message.endsWith(message)) && (
@@ -16,6 +17,7 @@ export function Failure({ card }: { card: ErrorCard }) {
         {card.unchanged}
       </Text>
       <Section title="What you can do">{card.next}</Section>
+      {card.model_failed && <ModelFailed seq={seq} />}
     </Shell>
   );
 }

@@ -1,14 +1,19 @@
 import { Badge, Group, Stack } from "@mantine/core";
 import { ClipboardList } from "lucide-react";
 import type { PlanCard } from "../contract";
+import { useNewest } from "../session/cards";
+import { useOffer } from "../session/store";
 import { KindIcon } from "../step/kinds";
 import { Fold } from "../ui/Fold";
 import { Points, Section } from "../ui/Section";
 import { Changes } from "./parts/Changes";
+import { ModelNeeds } from "./parts/ModelNeeds";
 import { Shell } from "./parts/Shell";
 import { StepLink, StepLinks } from "./parts/StepLinks";
 
 export function Plan({ card }: { card: PlanCard }) {
+  const offered = useOffer("approve_plan") !== undefined;
+  const waiting = useNewest("plan") === card && offered;
   return (
     <Shell icon={ClipboardList} title={card.title || "The plan"} badges={<Badge>Plan {card.version}</Badge>}>
       <ol className="planned-steps">
@@ -33,8 +38,11 @@ export function Plan({ card }: { card: PlanCard }) {
       <Points
         title="To connect before it can really run"
         color="var(--warn)"
-        items={card.needs.map(({ name, reason }) => `${name}: ${reason}`)}
+        items={card.needs
+          .filter(({ kind }) => !(waiting && kind === "model"))
+          .map(({ name, reason }) => `${name}: ${reason}`)}
       />
+      {waiting && <ModelNeeds needs={card.needs} />}
       <Points title="Assumptions" items={card.assumptions} />
       {card.coverage.length > 0 && (
         <Fold label="How it covers what you asked for">

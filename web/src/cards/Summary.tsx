@@ -1,13 +1,17 @@
 import { Text } from "@mantine/core";
 import { ShieldCheck } from "lucide-react";
 import type { SummaryCard } from "../contract";
+import { useNewest, useOutdated } from "../session/cards";
 import { Points } from "../ui/Section";
 import { VerdictBadge } from "../ui/VerdictBadge";
 import { count } from "../ui/words";
+import { ModelNeeds } from "./parts/ModelNeeds";
 import { EarlierDraft, Shell } from "./parts/Shell";
 import { StepLinks } from "./parts/StepLinks";
 
 export function Summary({ card }: { card: SummaryCard }) {
+  const latest = useNewest("summary") === card;
+  const outdated = useOutdated(card.hash);
   const contained = card.reads.length + card.writes.length === 0;
   return (
     <Shell
@@ -33,6 +37,7 @@ export function Summary({ card }: { card: SummaryCard }) {
       <StepLinks label="Only simulated so far:" ids={card.simulated} />
       <StepLinks label="Reached by no example:" ids={card.unreached} />
       <Points title="Before it can be published" color="var(--bad)" items={card.blockers} />
+      {latest && !outdated && <ModelNeeds needs={card.needs} />}
     </Shell>
   );
 }

@@ -1,9 +1,11 @@
 import { Badge } from "@mantine/core";
 import { FlaskConical } from "lucide-react";
 import type { TestResultCard } from "../contract";
+import { useNewest } from "../session/cards";
 import { Fold } from "../ui/Fold";
 import { VerdictBadge } from "../ui/VerdictBadge";
 import { ExampleOutcome } from "./parts/ExampleOutcome";
+import { RealWrites } from "./parts/RealWrites";
 import { EarlierDraft, Shell } from "./parts/Shell";
 import { StepLinks } from "./parts/StepLinks";
 
@@ -11,7 +13,8 @@ const TONES = { passed: "good", failed: "bad", unknown: "warn", ran: undefined }
 
 export function TestResult({ card: { headline, report } }: { card: TestResultCard }) {
   const { results } = report;
-  const featured = results.find(({ verdict }) => verdict === "failed") ?? results[0];
+  const featured = results.find(({ verdict }) => verdict === report.verdict) ?? results[0];
+  const latest = useNewest("test_result")?.report === report;
   return (
     <Shell
       icon={FlaskConical}
@@ -37,12 +40,14 @@ export function TestResult({ card: { headline, report } }: { card: TestResultCar
             </>
           }
         >
-          <ExampleOutcome result={result} />
+          <ExampleOutcome result={result} sent={report.really_wrote.length > 0} />
         </Fold>
       ))}
+      <StepLinks label="Really sent, with your consent:" ids={report.really_wrote} />
       <StepLinks label="Simulated, not really done:" ids={report.simulated} />
       <StepLinks label="Answered from a pinned reply:" ids={report.pinned} />
       <StepLinks label="Reached by no example:" ids={report.unreached} />
+      {latest && <RealWrites report={report} />}
     </Shell>
   );
 }

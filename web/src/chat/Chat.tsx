@@ -7,7 +7,7 @@ import { useSession } from "../session/store";
 import { Boundary } from "../ui/Boundary";
 import { Empty, Loading } from "../ui/States";
 import { Dock } from "./Dock";
-import { useFollowing } from "./following";
+import { useFollowing, useInSight } from "./following";
 import "./chat.css";
 
 export function Chat() {
@@ -74,8 +74,9 @@ const CardView = memo(
 function Activity() {
   const progress = useSession((state) => state.progress);
   const reply = useSession((state) => state.reply);
+  const end = useInSight(reply);
   return (
-    <Stack gap="xs" px={4}>
+    <Stack gap="xs" px={4} ref={end}>
       {reply && <div className="prose">{reply}</div>}
       <Group gap="xs" c="dimmed" wrap="nowrap" role="status">
         <Loader size={16} type="dots" />

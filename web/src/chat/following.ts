@@ -21,3 +21,16 @@ export function useFollowing(lastSeq: number, loadedSeq: number, busy: boolean) 
 
   return scroller;
 }
+
+const NEAR_THE_END = 120;
+
+/** Keeps the end of a growing reply in sight, unless the user has scrolled away from it. */
+export function useInSight(text: string) {
+  const element = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const box = element.current?.parentElement;
+    if (text && box && box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_THE_END)
+      box.scrollTop = box.scrollHeight;
+  }, [text]);
+  return element;
+}

@@ -4,12 +4,14 @@ import { type SyntheticEvent, useRef } from "react";
 import { useTask } from "../api/hooks";
 import { upload } from "../api/http";
 import type { Workflow } from "../contract";
+import { ConnectModel } from "../models/ConnectModel";
+import { plannerOf, useFreshModels } from "../models/store";
 import { useKept } from "../session/kept";
 import { submitOnEnter } from "../ui/keys";
 import { Problem } from "../ui/States";
 import { start } from "./start";
 
-export function GoalBox({ planner }: { planner?: string }) {
+export function GoalBox() {
   const [goal, setGoal] = useKept("goal", "");
   const task = useTask();
   const resetFile = useRef<() => void>(null);
@@ -64,11 +66,23 @@ export function GoalBox({ planner }: { planner?: string }) {
         </Group>
       </form>
       <Problem>{task.error}</Problem>
-      <Text size="xs" c="dimmed" ta="center" mih="1lh">
-        {planner === "offline"
-          ? "No model is connected. The offline planner builds plain table, text, formula and web request jobs."
-          : planner && `Plans are made by ${planner}.`}
-      </Text>
+      <WhoPlans />
     </Stack>
+  );
+}
+
+function WhoPlans() {
+  const { data: settings, error } = useFreshModels();
+  if (error) return <Problem>{error}</Problem>;
+  const offline = "The offline planner builds plain table, text, formula and web request jobs.";
+  return (
+    <Group justify="center" gap="0 4px" mih={22}>
+      <Text size="xs" c="dimmed" ta="center">
+        {settings && !settings.in_use && `No model is connected. ${offline}`}
+        {settings?.in_use &&
+          (settings.offline ? `You chose to plan offline. ${offline}` : `Plans are made by ${plannerOf(settings)}.`)}
+      </Text>
+      {settings && !settings.in_use && <ConnectModel size="compact-xs" variant="subtle" leftSection={null} />}
+    </Group>
   );
 }

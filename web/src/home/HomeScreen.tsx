@@ -1,6 +1,7 @@
 import { Stack, Text, Title } from "@mantine/core";
 import { useFetched } from "../api/hooks";
 import type { WorkspaceInfo } from "../contract";
+import { Templates } from "../templates/Templates";
 import { Page } from "../ui/Page";
 import { Loaded } from "../ui/States";
 import { GoalBox } from "./GoalBox";
@@ -20,7 +21,7 @@ export function HomeScreen() {
               Say it in your own words. Sayflow builds the workflow and proves it on your examples.
             </Text>
           </Stack>
-          <GoalBox planner={workspace.data?.planner} />
+          <GoalBox />
         </Stack>
         <Stack component="section" gap="sm">
           <Title order={2} size="h5">
@@ -29,6 +30,7 @@ export function HomeScreen() {
           <Loaded from={workspace}>{({ starters }) => <Starters starters={starters} />}</Loaded>
         </Stack>
         <Workflows />
+        <Templates />
       </Stack>
     </Page>
   );

@@ -1,9 +1,10 @@
-import { Badge, Box, Stack, Text, Title } from "@mantine/core";
+import { Badge, Stack, Title } from "@mantine/core";
 import { Workflow } from "lucide-react";
 import { Link } from "wouter";
 import { useFetched } from "../api/hooks";
 import { PHASES } from "../builder/Phases";
 import type { WorkflowList, WorkflowSummary } from "../contract";
+import { RowLabel } from "../ui/RowLabel";
 import { Empty, Loaded } from "../ui/States";
 import { count, moment } from "../ui/words";
 
@@ -15,7 +16,7 @@ export function Workflows() {
       </Title>
       <Loaded from={useFetched<WorkflowList>("/workflows")}>
         {({ workflows }) => (
-          <div className="surface workflow-list">
+          <div className="surface rows">
             {workflows.map((workflow) => (
               <Row key={workflow.id} workflow={workflow} />
             ))}
@@ -33,18 +34,10 @@ export function Workflows() {
 
 function Row({ workflow }: { workflow: WorkflowSummary }) {
   return (
-    <Link href={`/sessions/${workflow.session_id}`} className="pressable">
-      <span className="tile">
-        <Workflow size={16} />
-      </span>
-      <Box flex={1} miw={0}>
-        <Text size="sm" fw={600} truncate>
-          {workflow.title || workflow.goal || "Untitled workflow"}
-        </Text>
-        <Text size="xs" c="dimmed">
-          {count(workflow.steps, "step")} · {moment(workflow.updated_at)}
-        </Text>
-      </Box>
+    <Link href={`/sessions/${workflow.session_id}`} className="row pressable">
+      <RowLabel icon={Workflow} title={workflow.title || workflow.goal || "Untitled workflow"}>
+        {count(workflow.steps, "step")} · {moment(workflow.updated_at)}
+      </RowLabel>
       {workflow.live_version === null ? (
         <Badge color="gray">Draft · {PHASES[workflow.phase]}</Badge>
       ) : (

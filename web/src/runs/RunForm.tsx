@@ -1,6 +1,7 @@
-import { Button, NativeSelect, Stack, Text } from "@mantine/core";
-import { Play } from "lucide-react";
+import { Button, Group, NativeSelect, Stack, Text } from "@mantine/core";
+import { Play, StepForward } from "lucide-react";
 import { type SyntheticEvent, useState } from "react";
+import { navigate } from "wouter/use-browser-location";
 import { useTask } from "../api/hooks";
 import { post } from "../api/http";
 import type { Input, Run, RunRequest } from "../contract";
@@ -29,7 +30,7 @@ export function RunForm({
   const task = useTask();
   const version = versions.find((candidate) => candidate.number === number) ?? latest;
 
-  function submit(event: SyntheticEvent) {
+  function submit(event: SyntheticEvent, steps?: number) {
     event.preventDefault();
     task.start(async () => {
       const inputs: JsonObject = {};
@@ -37,8 +38,10 @@ export function RunForm({
         const box = boxes[name];
         if (box && isFilled(box)) inputs[name] = await valueFor(input, box.text);
       }
-      const request: RunRequest = { inputs, version: version.number };
-      onStarted((await post<Run>(`/workflows/${workflowId}/runs`, request)).run_id);
+      const request: RunRequest = { inputs, version: version.number, steps };
+      const { run_id } = await post<Run>(`/workflows/${workflowId}/runs`, request);
+      if (steps) navigate(`/runs/${run_id}`);
+      else onStarted(run_id);
     });
   }
 
@@ -72,9 +75,14 @@ export function RunForm({
           />
         ))}
         <Problem>{task.error}</Problem>
-        <Button type="submit" loading={task.working} leftSection={<Play size={15} />}>
-          Run version {version.number}
-        </Button>
+        <Group gap="xs" grow>
+          <Button type="submit" loading={task.working} leftSection={<Play size={15} />}>
+            Run version {version.number}
+          </Button>
+          <Button variant="default" leftSection={<StepForward size={15} />} onClick={(event) => submit(event, 1)}>
+            Step through
+          </Button>
+        </Group>
         <Text size="xs" c="dimmed">
           This is a real run: unlike in a test, nothing is simulated.
         </Text>

@@ -1,16 +1,16 @@
 import { Divider, Stack, Title } from "@mantine/core";
-import { useEffect, useState } from "react";
-import { useFetched } from "../api/hooks";
+import { useState } from "react";
+import { useFetched, usePolling } from "../api/hooks";
 import type { RunList } from "../contract";
+import { aboutRun, isLive } from "../history/words";
 import { Fold } from "../ui/Fold";
 import { Loaded } from "../ui/States";
-import { moment } from "../ui/words";
 import { Published, type PublishedProps } from "./Published";
 import { RunForm } from "./RunForm";
 import { RunResult } from "./RunResult";
 import { StatusBadge } from "./StatusBadge";
 
-const POLL_MS = 400;
+const POLL_MS = { running: 400, resting: 2000 };
 
 export function RunPanel() {
   return <Published>{(published) => <Runs {...published} />}</Published>;
@@ -19,12 +19,9 @@ export function RunPanel() {
 function Runs(published: PublishedProps) {
   const [started, setStarted] = useState<string>();
   const list = useFetched<RunList>(`/workflows/${published.workflowId}/runs`, started);
-
-  useEffect(() => {
-    if (!list.data?.runs.some(({ status }) => status === "running")) return;
-    const timer = setTimeout(list.reload, POLL_MS);
-    return () => clearTimeout(timer);
-  }, [list.data, list.reload]);
+  const runs = list.data?.runs ?? [];
+  const running = runs.some(({ status }) => status === "running");
+  usePolling(list.reload, running ? POLL_MS.running : runs.some(isLive) ? POLL_MS.resting : null);
 
   return (
     <Stack>
@@ -43,11 +40,11 @@ function Runs(published: PublishedProps) {
                   open={run.run_id === started}
                   label={
                     <>
-                      <StatusBadge status={run.status} /> Version {run.version} · {moment(run.started_at)}
+                      <StatusBadge status={run.status} /> {aboutRun(run)}
                     </>
                   }
                 >
-                  <RunResult run={run} />
+                  <RunResult run={run} onChange={list.reload} />
                 </Fold>
               ))
         }

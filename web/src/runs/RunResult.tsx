@@ -1,17 +1,22 @@
 import { Button, Group } from "@mantine/core";
-import { Download, Wrench } from "lucide-react";
+import { Download, ListTree, Wrench } from "lucide-react";
+import { Link } from "wouter";
 import { showPane } from "../builder/view";
 import { Faults } from "../cards/parts/Faults";
 import type { Run } from "../contract";
+import { inbox } from "../inbox/store";
+import { keyOf, Waiting } from "../inbox/Waiting";
 import { send } from "../session/link";
 import { useOffer } from "../session/store";
 import { Fold } from "../ui/Fold";
 import { NamedValues } from "../values/NamedValues";
 import { downloadCsv, isRows } from "../values/tables";
 import { ValueView } from "../values/ValueView";
+import { RunControls } from "./RunControls";
 
-export function RunResult({ run }: { run: Run }) {
+export function RunResult({ run, onChange }: { run: Run; onChange: () => void }) {
   const fixable = useOffer("fix") !== undefined;
+  const waiting = inbox.use().data?.items.filter(({ run_id }) => run_id === run.run_id);
 
   function fix() {
     send({ kind: "fix", run_id: run.run_id });
@@ -29,27 +34,45 @@ export function RunResult({ run }: { run: Run }) {
           {!fixable && " First answer what is waiting in the chat."}
         </div>
       )}
-      {Object.entries(run.outputs).map(([name, value]) => (
-        <div key={name}>
-          <Group justify="space-between" mb={2}>
-            <div className="value-name">{name}</div>
-            {isRows(value) && (
-              <Button
-                size="compact-xs"
-                variant="subtle"
-                leftSection={<Download size={13} />}
-                onClick={() => downloadCsv(name, value)}
-              >
-                Download CSV
-              </Button>
-            )}
-          </Group>
-          <ValueView value={value} />
-        </div>
+      {waiting?.map((item) => (
+        <Waiting key={keyOf(item)} item={item} onAnswered={onChange} />
       ))}
+      <Outputs outputs={run.outputs} />
       <Fold label="Input">
         <NamedValues values={run.inputs} />
       </Fold>
+      <RunControls run={run} onChange={onChange}>
+        <Button
+          component={Link}
+          href={`/runs/${run.run_id}`}
+          size="xs"
+          variant="subtle"
+          leftSection={<ListTree size={14} />}
+        >
+          Timeline
+        </Button>
+      </RunControls>
     </>
   );
+}
+
+export function Outputs({ outputs }: Pick<Run, "outputs">) {
+  return Object.entries(outputs).map(([name, value]) => (
+    <div key={name}>
+      <Group justify="space-between" mb={2}>
+        <div className="value-name">{name}</div>
+        {isRows(value) && (
+          <Button
+            size="compact-xs"
+            variant="subtle"
+            leftSection={<Download size={13} />}
+            onClick={() => downloadCsv(name, value)}
+          >
+            Download CSV
+          </Button>
+        )}
+      </Group>
+      <ValueView value={value} />
+    </div>
+  ));
 }

@@ -1,9 +1,15 @@
-import { Stack, Title } from "@mantine/core";
+import { Anchor, Stack, Title } from "@mantine/core";
 import { Page } from "../ui/Page";
+import { ModelsSettings } from "./ModelsSettings";
 import { PolicySettings } from "./PolicySettings";
+import { SecretSettings } from "./SecretSettings";
 
 /** A new group of settings is one line here. */
-const GROUPS = [{ title: "Repairs and skills", Content: PolicySettings }];
+const GROUPS = [
+  { title: "Models", Content: ModelsSettings },
+  { title: "Secrets", Content: SecretSettings },
+  { title: "Repairs and skills", Content: PolicySettings },
+];
 
 export function SettingsScreen() {
   return (
@@ -11,13 +17,16 @@ export function SettingsScreen() {
       <Stack gap="lg">
         <Title size="h2">Settings</Title>
         {GROUPS.map(({ title, Content }) => (
-          <Stack key={title} component="section" className="surface" p="lg">
+          <Stack key={title} component="section" className="surface" p="lg" aria-label={title}>
             <Title order={2} size="h5">
               {title}
             </Title>
             <Content />
           </Stack>
         ))}
+        <Anchor href="/licences.txt" size="xs" c="dimmed" ta="center">
+          Licences of this page's font and libraries
+        </Anchor>
       </Stack>
     </Page>
   );

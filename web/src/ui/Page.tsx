@@ -1,17 +1,10 @@
-import {
-  ActionIcon,
-  Button,
-  Container,
-  Group,
-  Text,
-  useComputedColorScheme,
-  useMantineColorScheme,
-} from "@mantine/core";
+import { ActionIcon, Container, Group, Text, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
-import { Moon, Settings, Sun } from "lucide-react";
+import { Moon, Sun } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import logo from "./logo.svg";
+import { Navigation } from "./Navigation";
 
 export function HomeLink({ children }: { children?: ReactNode }) {
   return (
@@ -55,10 +48,8 @@ export function Page({ title, children }: { title: string; children: ReactNode }
         <HomeLink>
           <Text fw={650}>Sayflow</Text>
         </HomeLink>
-        <Group component="nav" ml="auto" gap={4}>
-          <Button component={Link} href="/settings" variant="subtle" color="gray" leftSection={<Settings size={16} />}>
-            Settings
-          </Button>
+        <Group ml="auto" gap={2} wrap="nowrap">
+          <Navigation />
           <SchemeToggle />
         </Group>
       </header>

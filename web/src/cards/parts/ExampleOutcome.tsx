@@ -9,7 +9,7 @@ import { Faults } from "./Faults";
 const MISMATCHES_LISTED = 5;
 
 /** What one example expected, beside what it got. */
-export function ExampleOutcome({ result }: { result: ExampleResult }) {
+export function ExampleOutcome({ result, sent = false }: { result: ExampleResult; sent?: boolean }) {
   const { expected, actual, mismatches, fault } = result;
   const names = Object.keys({ ...expected, ...actual });
   const unlisted = mismatches.length - MISMATCHES_LISTED;
@@ -18,14 +18,18 @@ export function ExampleOutcome({ result }: { result: ExampleResult }) {
   return (
     <Stack gap="xs">
       {fault && !(told && mismatches.length > 0) && <Faults faults={[fault]} />}
-      {result.doubt && <div className="prose">{result.doubt}</div>}
+      {result.doubt && (
+        <Section title="Why this is not proven" color="var(--warn)">
+          <div className="prose">{result.doubt}</div>
+        </Section>
+      )}
       <Marks value={new Set(mismatches.map(({ path }) => path))}>
         {names.map((name) => (
           <Pair key={name} name={name} expected={expected?.[name]} actual={actual[name]} />
         ))}
         {(result.expected_calls || result.calls.length > 0) && (
           <Pair
-            name="Requests (simulated)"
+            name={sent ? "Requests" : "Requests (simulated)"}
             path="calls"
             expected={result.expected_calls ?? undefined}
             actual={result.calls}

@@ -1,15 +1,15 @@
 import { Button, Group, Stack, Textarea } from "@mantine/core";
 import { type SyntheticEvent, useState } from "react";
 import { useTask } from "../../api/hooks";
-import type { FormCard, Question } from "../../contract";
+import type { Example, FormCard, Question } from "../../contract";
 import { ExampleEditor } from "../../examples/ExampleEditor";
-import { ExampleView } from "../../examples/ExampleView";
 import { type ExampleForm, examplesFrom, formFrom, isBlank } from "../../examples/fields";
 import { useKept } from "../../session/kept";
 import { send } from "../../session/link";
 import { useSession } from "../../session/store";
 import { Fold } from "../../ui/Fold";
 import { Problem } from "../../ui/States";
+import { Guesses } from "./Guesses";
 import { NoExample } from "./NoExample";
 
 export const FORM_ACTIONS = { requirements: "submit_requirements", testdata: "provide_testdata" };
@@ -41,6 +41,13 @@ export function OpenForm({ card, seq }: { card: FormCard; seq: number }) {
   const forms =
     edits.forms ?? (card.examples.length > 0 ? card.examples : [{}]).map((example) => formFrom(example, card));
   const blank = forms.every(isBlank);
+
+  // They stay settled when the form comes back, as it does after a failure.
+  const [settled, setSettled] = useKept<number[]>(`${sessionId}:guesses`, []);
+  function settle(index: number, confirmed: Example | null) {
+    setSettled([...settled, index]);
+    if (confirmed) edit({ forms: [...forms.filter((form) => !isBlank(form)), formFrom(confirmed, card)] });
+  }
 
   const sendForm = () =>
     task.start(async () => {
@@ -82,19 +89,7 @@ export function OpenForm({ card, seq }: { card: FormCard; seq: number }) {
           />
         ))}
         <ExampleEditor forms={forms} onChange={(changed) => edit({ forms: changed })} />
-        {card.proposed_examples.map((example, index) => (
-          <Fold key={index} label={`Suggested example${example.name ? `: ${example.name}` : ""}`}>
-            <ExampleView example={example} />
-            <Button
-              size="xs"
-              variant="default"
-              w="fit-content"
-              onClick={() => edit({ forms: [...forms.filter((form) => !isBlank(form)), formFrom(example, card)] })}
-            >
-              That is right, add it
-            </Button>
-          </Fold>
-        ))}
+        <Guesses guesses={card.proposed_examples} settled={settled} onSettle={settle} />
         {asking && blank && <NoExample purpose={card.purpose} onProceed={sendForm} />}
         {task.error && (
           <div ref={reveal}>

@@ -1,0 +1,54 @@
+import { Alert, Button, Stack } from "@mantine/core";
+import type { ModelSettings } from "../../contract";
+import { ConnectModel } from "../../models/ConnectModel";
+import { models } from "../../models/store";
+import { send } from "../../session/link";
+import { useOffer } from "../../session/store";
+
+const ANY = "any";
+
+const isConnected = (name: string, settings?: ModelSettings) =>
+  name === ANY ? Boolean(settings?.in_use) : Boolean(settings?.saved.some((saved) => saved.name === name));
+
+/** Offers to connect the models that were missing when a card was made. A built workflow is then tested again. */
+export function ModelNeeds({ needs }: { needs: { kind: string; name: string }[] }) {
+  const settings = models.use().data;
+  const testable = useOffer("run_test") !== undefined;
+  const names = [...new Set(needs.filter(({ kind }) => kind === "model").map(({ name }) => name))];
+  const missing = names.filter((name) => !isConnected(name, settings));
+  const test = () => send({ kind: "run_test" });
+
+  if (names.length === 0 || !settings) return null;
+  if (missing.length === 0) {
+    return (
+      <Alert color="teal" p="sm" role="status">
+        <Stack gap="xs">
+          A model is connected now. Nothing needs to be rebuilt.
+          {testable && (
+            <Button size="xs" w="fit-content" onClick={test}>
+              Test it with the model
+            </Button>
+          )}
+        </Stack>
+      </Alert>
+    );
+  }
+  return (
+    <Alert p="sm" role="group" title="This workflow needs a model">
+      <Stack gap="xs">
+        Until it has one, a test uses pinned or simulated replies, and it cannot be published. Connecting one takes no
+        rebuild.
+        {missing.map((name) => (
+          <ConnectModel
+            key={name}
+            size="xs"
+            neededAs={name === ANY ? undefined : name}
+            onSaved={testable && missing.length === 1 ? test : undefined}
+          >
+            {name === ANY ? "Connect a model" : `Connect the model ${name}`}
+          </ConnectModel>
+        ))}
+      </Stack>
+    </Alert>
+  );
+}

@@ -1,0 +1,60 @@
+import { Button, Code, Text } from "@mantine/core";
+import { useState } from "react";
+import type { Report } from "../../contract";
+import { useNewest, useOutdated } from "../../session/cards";
+import { send } from "../../session/link";
+import { useOffer } from "../../session/store";
+import { Confirm } from "../../ui/Confirm";
+import { Points, Section } from "../../ui/Section";
+import { count } from "../../ui/words";
+import { ValueView } from "../../values/ValueView";
+
+/** Consent to one test that really writes. It is offered only on a test of this very draft, which shows the writes. */
+export function RealWrites({ report }: { report: Report }) {
+  const [asking, setAsking] = useState(false);
+  const review = useNewest("summary");
+  const offered = useOffer("run_test") !== undefined;
+  const outdated = useOutdated(report.workflow_hash);
+  const writing = report.results.filter(({ calls }) => calls.length > 0);
+  if (!offered || outdated || writing.length === 0 || review?.hash !== report.workflow_hash) return null;
+
+  const requests = count(writing.flatMap(({ calls }) => calls).length, "request");
+  return (
+    <>
+      <Button size="xs" variant="default" w="fit-content" onClick={() => setAsking(true)}>
+        Test with real writes…
+      </Button>
+      {asking && (
+        <Confirm
+          title="Really send these writes?"
+          label="Send them, this once"
+          danger
+          work={() => send({ kind: "run_test", real_writes: true })}
+          onClose={() => setAsking(false)}
+        >
+          <Text size="sm">
+            The last test made {requests}, shown below. This one sends them for real, and Sayflow cannot take them back.
+            Where a write depends on a live reply or on a model, it can differ from what is shown.
+          </Text>
+          <Points title="It changes" color="var(--warn)" items={review.writes} />
+          {writing.map(({ index, name, calls, generated }) => (
+            <Section key={index} title={`${name || `Example ${index + 1}`}${generated ? " (made-up sample)" : ""}`}>
+              {calls.map((call, place) => (
+                <div key={place}>
+                  <Code>
+                    {call.method} {call.path}
+                  </Code>
+                  {"json" in call ? (
+                    <ValueView value={call.json} />
+                  ) : (
+                    " Its body, if any, is not JSON and is not shown."
+                  )}
+                </div>
+              ))}
+            </Section>
+          ))}
+        </Confirm>
+      )}
+    </>
+  );
+}

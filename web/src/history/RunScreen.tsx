@@ -1,0 +1,96 @@
+import { Button, Group, Stack, Text, Title } from "@mantine/core";
+import { MessagesSquare } from "lucide-react";
+import { useEffect } from "react";
+import { Link } from "wouter";
+import { useFetched, usePolling } from "../api/hooks";
+import type { RunDetail } from "../contract";
+import { inbox } from "../inbox/store";
+import { keyOf, Waiting } from "../inbox/Waiting";
+import { RunControls } from "../runs/RunControls";
+import { Outputs } from "../runs/RunResult";
+import { StatusBadge } from "../runs/StatusBadge";
+import { Fold } from "../ui/Fold";
+import { Page } from "../ui/Page";
+import { Loaded, Problem } from "../ui/States";
+import { count, moment } from "../ui/words";
+import { NamedValues } from "../values/NamedValues";
+import { Timeline, tokensOf } from "./Timeline";
+import { aboutRun, isLive, placeOf } from "./words";
+import { useWorkflows } from "./workflows";
+
+const POLL_MS = { running: 500, resting: 2000 };
+
+export function RunScreen({ id }: { id: string }) {
+  const detail = useFetched<RunDetail>(`/runs/${id}`);
+  const run = detail.data?.run;
+  const over = run && !isLive(run);
+  usePolling(detail.reload, over ? null : run?.status === "running" ? POLL_MS.running : POLL_MS.resting);
+  useEffect(() => {
+    inbox.reload();
+  }, [run?.status]);
+
+  return (
+    <Page title="Run">
+      <Loaded from={detail}>{(data) => <Run {...data} onChange={detail.reload} />}</Loaded>
+    </Page>
+  );
+}
+
+function Run({ run, steps, titles, onChange }: RunDetail & { onChange: () => void }) {
+  const { find, titleOf } = useWorkflows();
+  const waiting = inbox.use().data?.items.filter(({ run_id }) => run_id === run.run_id);
+  const session = find(run)?.session_id;
+  const tokens = steps.reduce((sum, record) => sum + tokensOf(record), 0);
+  const { fault } = run;
+  return (
+    <Stack>
+      <div>
+        <Group gap="sm">
+          <Title size="h2" className="prose">
+            {titleOf(run)}
+          </Title>
+          <span role="status">
+            <StatusBadge status={run.status} />
+          </span>
+        </Group>
+        <Text size="sm" c="dimmed">
+          {aboutRun(run)}
+          {tokens > 0 && ` · ${count(tokens, "token")}`}
+          {run.wake_at && ` · goes on by itself ${moment(run.wake_at)}`}
+        </Text>
+      </div>
+      <RunControls run={run} onChange={onChange}>
+        {session && (
+          <Button
+            component={Link}
+            href={`/sessions/${session}`}
+            size="xs"
+            variant="subtle"
+            leftSection={<MessagesSquare size={14} />}
+          >
+            Open the workflow
+          </Button>
+        )}
+      </RunControls>
+      {fault && !waiting?.length && (
+        <Problem>
+          {fault.step && `${placeOf({ step: fault.step, path: [] }, titles[fault.step])}: `}
+          {fault.message}
+        </Problem>
+      )}
+      {waiting?.map((item) => (
+        <Waiting key={keyOf(item)} item={item} onAnswered={onChange} />
+      ))}
+      <Stack className="surface" p="md" gap="sm" role="group" aria-label="Result">
+        <Outputs outputs={run.outputs} />
+        <Fold label="Input">
+          <NamedValues values={run.inputs} />
+        </Fold>
+      </Stack>
+      <Title order={2} size="h5">
+        Timeline
+      </Title>
+      <Timeline run={run} records={steps} titles={titles} />
+    </Stack>
+  );
+}

@@ -1,0 +1,143 @@
+import { Anchor, Button, Group, Text, Textarea, TextInput } from "@mantine/core";
+import { CircleHelp, UserCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { useTask } from "../api/hooks";
+import { post } from "../api/http";
+import { Shell } from "../cards/parts/Shell";
+import type { DecideRequest, InboxItem, ResolveRequest } from "../contract";
+import { placeOf } from "../history/words";
+import { useKept } from "../session/kept";
+import { Fold } from "../ui/Fold";
+import { Problem } from "../ui/States";
+import { moment } from "../ui/words";
+import { NamedValues } from "../values/NamedValues";
+import { ValueView } from "../values/ValueView";
+import { edited, textOf } from "./edits";
+import { inbox } from "./store";
+
+export const keyOf = ({ run_id, step, path, since }: InboxItem) => `${run_id}:${step}:${path}:${since}`;
+
+interface Props {
+  item: InboxItem;
+  /** The workflow's title; with it, the card links to its run. */
+  from?: string;
+  onAnswered?: () => void;
+}
+
+/** An approval, or a write whose outcome is unknown, with the ways to answer it. */
+export function Waiting({ item, from, onAnswered }: Props) {
+  const [typed, setTyped] = useKept<{ value?: string; comment?: string }>(keyOf(item), {});
+  const task = useTask();
+  const isApproval = item.kind === "approval";
+  const editing = typed.value !== undefined;
+  const value = () => edited(typed.value ?? "", item.value);
+
+  const answer = (said: () => DecideRequest | ResolveRequest) => () =>
+    task.start(async () => {
+      const body = { ...said(), step: item.step, path: item.path, comment: typed.comment };
+      await post(`/runs/${item.run_id}/${isApproval ? "decide" : "resolve"}`, body);
+      await inbox.reload();
+      setTyped(undefined);
+      onAnswered?.();
+    });
+  const choice = (label: string, variant: string, onClick: () => void): ReactNode => (
+    <Button size="xs" variant={variant} disabled={task.working} onClick={onClick}>
+      {label}
+    </Button>
+  );
+  const startEditing = () => setTyped({ ...typed, value: textOf(item.value) });
+  const stopEditing = () => setTyped({ comment: typed.comment });
+
+  return (
+    <article aria-label={item.message}>
+      <Shell
+        icon={isApproval ? UserCheck : CircleHelp}
+        tone={isApproval ? undefined : "warn"}
+        title={isApproval ? item.message : "Did this write happen?"}
+      >
+        <Text size="xs" c="dimmed">
+          {from && (
+            <>
+              <Anchor component={Link} href={`/runs/${item.run_id}`} inherit c="var(--brand)">
+                {from}
+              </Anchor>
+              {" · "}
+            </>
+          )}
+          {placeOf(item)} · since {moment(item.since)}
+          {item.due_at && ` · times out ${moment(item.due_at)}`}
+        </Text>
+        {!isApproval && (
+          <div className="prose">
+            {item.message} Look in the other system first: sending it again could do it twice.
+          </div>
+        )}
+        {editing ? (
+          <Textarea
+            label={isApproval ? "Value" : "What it gave, as JSON"}
+            autosize
+            autoFocus
+            maxRows={14}
+            styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
+            value={typed.value}
+            onChange={(event) => setTyped({ ...typed, value: event.target.value })}
+          />
+        ) : (
+          isApproval && item.value !== null && <ValueView value={item.value} />
+        )}
+        {Object.keys(item.inputs).length > 0 && (
+          <Fold label="What the step read" open={!isApproval}>
+            <NamedValues values={item.inputs} />
+          </Fold>
+        )}
+        <TextInput
+          aria-label="Comment"
+          placeholder="Add a comment, if you like"
+          size="xs"
+          maxLength={2000}
+          value={typed.comment ?? ""}
+          onChange={(event) => setTyped({ ...typed, comment: event.target.value })}
+        />
+        <Problem>{task.error}</Problem>
+        {isApproval ? (
+          <Group gap={6}>
+            {choice(
+              editing ? "Approve with this value" : "Approve",
+              "filled",
+              answer(() => ({ decision: "approved", ...(editing && { value: value() }) })),
+            )}
+            {choice(
+              "Reject",
+              "default",
+              answer(() => ({ decision: "rejected" })),
+            )}
+            {editing && choice("Drop my edit", "subtle", stopEditing)}
+            {!editing && item.value !== null && choice("Edit the value", "subtle", startEditing)}
+          </Group>
+        ) : (
+          <Group gap={6}>
+            {choice(
+              "It happened",
+              "default",
+              answer(() => ({ outcome: "done", outputs: editing ? (value() as ResolveRequest["outputs"]) : {} })),
+            )}
+            {choice(
+              "Send it again",
+              "default",
+              answer(() => ({ outcome: "retry" })),
+            )}
+            {choice(
+              "Mark it failed",
+              "default",
+              answer(() => ({ outcome: "failed" })),
+            )}
+            {editing
+              ? choice("Drop my edit", "subtle", stopEditing)
+              : choice("Fill in what it gave", "subtle", startEditing)}
+          </Group>
+        )}
+      </Shell>
+    </article>
+  );
+}

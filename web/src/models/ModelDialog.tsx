@@ -1,0 +1,175 @@
+import { Autocomplete, Button, Chip, Group, NativeSelect, PasswordInput, Stack, Text, TextInput } from "@mantine/core";
+import { type SyntheticEvent, useState } from "react";
+import { useTask } from "../api/hooks";
+import { post, put } from "../api/http";
+import type { ModelForm, ModelInfo, ModelList, ModelSettings, ModelTest, ModelTrial, Preset } from "../contract";
+import { Dialog } from "../ui/Dialog";
+import { Problem } from "../ui/States";
+import { count } from "../ui/words";
+import { models, savedPath } from "./store";
+import { TestOutcome } from "./TestOutcome";
+
+const PROTOCOLS = [
+  { value: "openai", label: "OpenAI-compatible" },
+  { value: "anthropic", label: "Anthropic" },
+];
+const OTHER: Preset = {
+  name: "local",
+  title: "Other",
+  protocol: "openai",
+  base_url: "",
+  needs_key: false,
+  hint: "Any endpoint that speaks OpenAI's or Anthropic's protocol.",
+  wider_context: "",
+};
+
+interface Props {
+  settings: ModelSettings;
+  /** The saved model to change. */
+  editing?: ModelInfo;
+  /** The name that a workflow asks for. */
+  neededAs?: string;
+  onSaved?: () => void;
+  onClose: () => void;
+}
+
+function freeName(stem: string, taken: string[]): string {
+  let name = stem;
+  for (let number = 2; taken.includes(name); number++) name = `${stem}-${number}`;
+  return name;
+}
+
+/** The key is held only here, until it is saved: never in the browser's storage. */
+export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: Props) {
+  const presets = [...settings.presets, OTHER];
+  const { protocol, base_url, model } = { model: "", ...(editing ?? presets[0] ?? OTHER) };
+  const [form, setForm] = useState<ModelForm>({ protocol, base_url, model });
+  const [typedName, setName] = useState(editing?.name ?? neededAs);
+  const [listed, setListed] = useState<{ address: string; models: string[] }>();
+  const [tested, setTested] = useState<{ form: ModelForm; test: ModelTest }>();
+  const [doing, setDoing] = useState("");
+  const task = useTask();
+
+  const preset = presets.find((known) => known.base_url === form.base_url) ?? OTHER;
+  const taken = settings.saved.filter((saved) => saved.name !== editing?.name).map((saved) => saved.name);
+  const name = typedName ?? freeName(preset.name, taken);
+  const keepsKey = editing?.has_key && editing.base_url === form.base_url;
+  const offered = listed?.address === form.base_url ? listed.models : undefined;
+  const trial: ModelTrial = { name: editing?.name, form };
+  const edit = (changed: Partial<ModelForm>) => setForm({ ...form, ...changed });
+
+  function begin(what: string, work: () => Promise<void>) {
+    if (!task.working) setDoing(what);
+    task.start(work);
+  }
+  const list = () =>
+    begin("list", async () => {
+      setListed({ address: form.base_url, models: (await post<ModelList>("/models/list", trial)).models });
+    });
+  const test = () =>
+    begin("test", async () => {
+      setTested(undefined);
+      setTested({ form, test: await post<ModelTest>("/models/test", trial) });
+    });
+  function save(event: SyntheticEvent) {
+    event.preventDefault();
+    begin("save", async () => {
+      if (taken.includes(name)) throw new Error(`A model is already saved as ${name}. Choose another name.`);
+      models.set(await put<ModelSettings>(savedPath(name), form));
+      onSaved?.();
+      onClose();
+    });
+  }
+  const busyWith = (what: string) => task.working && doing === what;
+
+  return (
+    <Dialog title={editing ? `Change ${editing.name}` : "Connect a model"} onClose={onClose}>
+      <form onSubmit={save}>
+        <Stack gap="sm">
+          <Group gap={6} role="radiogroup" aria-label="Provider">
+            {presets.map((known) => (
+              <Chip
+                key={known.name}
+                type="radio"
+                name="provider"
+                size="xs"
+                checked={known === preset}
+                onChange={() => setForm({ protocol: known.protocol, base_url: known.base_url, model: "" })}
+              >
+                {known.title}
+              </Chip>
+            ))}
+          </Group>
+          <Text fz={13} c="dimmed">
+            {preset.hint}
+          </Text>
+          <Group gap="xs" align="flex-end">
+            <TextInput
+              flex="3 1 240px"
+              label="Address"
+              placeholder="http://localhost:11434/v1"
+              required
+              withAsterisk={false}
+              value={form.base_url}
+              onChange={(event) => edit({ base_url: event.target.value })}
+            />
+            {preset === OTHER && (
+              <NativeSelect
+                flex="1 1 150px"
+                label="Protocol"
+                data={PROTOCOLS}
+                value={form.protocol}
+                onChange={(event) => edit({ protocol: event.target.value as ModelForm["protocol"] })}
+              />
+            )}
+          </Group>
+          <PasswordInput
+            label={preset.needs_key ? "Key" : "Key, if it needs one"}
+            description="Stored encrypted, sent only to this address, and never shown again."
+            placeholder={keepsKey ? "Leave empty to keep the saved key" : undefined}
+            autoComplete="off"
+            value={form.key ?? ""}
+            onChange={(event) => edit({ key: event.target.value || undefined })}
+          />
+          <Group gap="xs" align="flex-end" wrap="nowrap">
+            <Autocomplete
+              flex={1}
+              label="Model"
+              placeholder={offered ? `Choose from ${count(offered.length, "model")}` : "Type its name, or list them"}
+              data={[...new Set(offered)]}
+              limit={200}
+              value={form.model}
+              onChange={(chosen) => edit({ model: chosen })}
+            />
+            <Button variant="default" loading={busyWith("list")} onClick={list}>
+              List models
+            </Button>
+          </Group>
+          <TextInput
+            label="Save as"
+            description="A step can ask for it by this name."
+            required
+            withAsterisk={false}
+            disabled={Boolean(editing ?? neededAs)}
+            value={name}
+            onChange={(event) => setName(event.target.value.toLowerCase().replace(/[^a-z0-9_.-]/g, "-"))}
+          />
+          {tested?.form === form && <TestOutcome test={tested.test} />}
+          <Problem>{task.error}</Problem>
+          <Text size="xs" c="dimmed">
+            The test sends about 8,000 tokens, to see that long prompts fit.
+            {!settings.in_use && !settings.offline && " Once saved, this model also makes your plans."}
+          </Text>
+          <Group justify="flex-end" gap="xs">
+            <Button variant="default" loading={busyWith("test")} onClick={test}>
+              Test connection
+            </Button>
+            <Button type="submit" loading={busyWith("save")}>
+              Save the model
+            </Button>
+          </Group>
+        </Stack>
+      </form>
+    </Dialog>
+  );
+}

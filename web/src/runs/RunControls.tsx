@@ -1,0 +1,54 @@
+import { Button, Group } from "@mantine/core";
+import { type LucideIcon, Play, RotateCcw, Square, StepForward } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTask } from "../api/hooks";
+import { post } from "../api/http";
+import type { ResumeRequest, Run } from "../contract";
+import { isLive } from "../history/words";
+import { inbox } from "../inbox/store";
+import { Problem } from "../ui/States";
+
+interface Control {
+  label: string;
+  icon: LucideIcon;
+  route: string;
+  body?: ResumeRequest;
+  when: (run: Run) => boolean;
+}
+
+const is = (status: Run["status"]) => (run: Run) => run.status === status;
+
+const CONTROLS: Control[] = [
+  { label: "Next step", icon: StepForward, route: "resume", body: { steps: 1 }, when: is("paused") },
+  { label: "Run to the end", icon: Play, route: "resume", when: is("paused") },
+  { label: "Rerun from the failed step", icon: RotateCcw, route: "rerun", when: is("failed") },
+  { label: "Go on from where it stopped", icon: Play, route: "rerun", when: is("cancelled") },
+  { label: "Cancel the run", icon: Square, route: "cancel", when: isLive },
+];
+
+/** What can be done to a run now. */
+export function RunControls({ run, onChange, children }: { run: Run; onChange: () => void; children?: ReactNode }) {
+  const task = useTask();
+  const take = ({ route, body }: Control) =>
+    task.start(() => post(`/runs/${run.run_id}/${route}`, body).then(inbox.reload).finally(onChange));
+  return (
+    <>
+      <Group gap={6}>
+        {CONTROLS.filter(({ when }) => !run.is_test && when(run)).map((control) => (
+          <Button
+            key={control.label}
+            size="xs"
+            variant="default"
+            disabled={task.working}
+            leftSection={<control.icon size={13} />}
+            onClick={() => take(control)}
+          >
+            {control.label}
+          </Button>
+        ))}
+        {children}
+      </Group>
+      <Problem>{task.error}</Problem>
+    </>
+  );
+}

@@ -1,0 +1,118 @@
+import { ActionIcon, Badge, Button, Group, Stack, Text } from "@mantine/core";
+import { Cpu, Pencil, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { useTask } from "../api/hooks";
+import { post, remove } from "../api/http";
+import type { ModelInfo, ModelSettings, ModelTest, ModelTrial } from "../contract";
+import { ConnectModel } from "../models/ConnectModel";
+import { ModelDialog } from "../models/ModelDialog";
+import { OfflineSwitch } from "../models/OfflineSwitch";
+import { choose, models, savedPath, useFreshModels } from "../models/store";
+import { TestOutcome } from "../models/TestOutcome";
+import { Confirm } from "../ui/Confirm";
+import { RowLabel } from "../ui/RowLabel";
+import { Loaded, Problem } from "../ui/States";
+
+export function ModelsSettings() {
+  return (
+    <Loaded from={useFreshModels()}>
+      {(settings) => {
+        const { in_use, saved, offline, summary } = settings;
+        const all = in_use?.source === "environment" ? [in_use, ...saved] : saved;
+        return (
+          <Stack>
+            <Text size="sm" role="status">
+              {summary}
+            </Text>
+            {all.length > 0 && (
+              <div className="surface rows">
+                {all.map((model) => (
+                  <Model key={model.name} model={model} settings={settings} />
+                ))}
+              </div>
+            )}
+            <ConnectModel variant={all.length > 0 ? "default" : "filled"} />
+            {(in_use || offline) && <OfflineSwitch offline={offline} />}
+          </Stack>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Model({ model, settings }: { model: ModelInfo; settings: ModelSettings }) {
+  const [dialog, setDialog] = useState<"change" | "remove">();
+  const [test, setTest] = useState<ModelTest>();
+  const task = useTask();
+  const { name } = model;
+  const saved = model.source === "saved";
+  const inUse = settings.in_use?.name === name;
+  const close = () => setDialog(undefined);
+
+  const check = () =>
+    task.start(async () => {
+      const trial: ModelTrial = saved ? { name } : {};
+      setTest(undefined);
+      setTest(await post<ModelTest>("/models/test", trial));
+    });
+
+  return (
+    <Stack gap="xs" px={14} py={12} role="group" aria-label={name}>
+      <Group gap="xs">
+        <Group gap={12} wrap="nowrap" flex="1 1 260px" miw={0}>
+          <RowLabel icon={Cpu} title={name}>
+            {model.model} · {model.base_url} · {model.has_key ? "with a key" : "no key"}
+          </RowLabel>
+          {inUse && <Badge color="teal">In use</Badge>}
+        </Group>
+        <Group gap={4}>
+          {saved && settings.default !== name && (
+            <Button size="xs" variant="default" onClick={() => task.start(() => choose({ default: name }))}>
+              Make it the default
+            </Button>
+          )}
+          <Button size="xs" variant="default" loading={task.working} onClick={check}>
+            Test connection
+          </Button>
+          {saved && (
+            <>
+              <ActionIcon
+                variant="subtle"
+                color="gray"
+                aria-label={`Change ${name}`}
+                onClick={() => setDialog("change")}
+              >
+                <Pencil size={15} />
+              </ActionIcon>
+              <ActionIcon
+                variant="subtle"
+                color="gray"
+                aria-label={`Remove ${name}`}
+                onClick={() => setDialog("remove")}
+              >
+                <Trash2 size={15} />
+              </ActionIcon>
+            </>
+          )}
+        </Group>
+      </Group>
+      {test && <TestOutcome test={test} />}
+      <Problem>{task.error}</Problem>
+      {dialog === "change" && (
+        <ModelDialog settings={settings} editing={model} onSaved={() => setTest(undefined)} onClose={close} />
+      )}
+      {dialog === "remove" && (
+        <Confirm
+          title={`Remove ${name}?`}
+          label="Remove"
+          danger
+          work={() => remove<ModelSettings>(savedPath(name)).then(models.set)}
+          onClose={close}
+        >
+          Its key goes with it, and steps that use it will fail.
+          {inUse && " Plans will be made offline until you choose another model."}
+        </Confirm>
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,46 @@
+import { Badge, Button, Group } from "@mantine/core";
+import { Activity, Inbox, Settings } from "lucide-react";
+import { Link, useLocation } from "wouter";
+import { useWaitingCount } from "../inbox/store";
+
+const PLACES = [
+  { href: "/runs", label: "Runs", icon: Activity },
+  { href: "/inbox", label: "Inbox", icon: Inbox },
+  { href: "/settings", label: "Settings", icon: Settings },
+];
+
+/** The labels show when there is room for them, and never when `compact`. */
+export function Navigation({ compact = false }: { compact?: boolean }) {
+  const [location] = useLocation();
+  const waiting = useWaitingCount();
+  return (
+    <Group component="nav" gap={2} wrap="nowrap" className="navigation" data-compact={compact || undefined}>
+      {PLACES.map(({ href, label, icon: Icon }) => {
+        const here = location.startsWith(href);
+        const counted = href === "/inbox" && waiting > 0;
+        return (
+          <Button
+            key={href}
+            component={Link}
+            href={href}
+            variant={here ? "light" : "subtle"}
+            color={here ? undefined : "gray"}
+            h={34}
+            px={8}
+            title={label}
+            aria-label={counted ? `${label}, ${waiting} waiting` : label}
+            aria-current={here ? "page" : undefined}
+          >
+            <Icon size={16} />
+            <span className="navigation-label">{label}</span>
+            {counted && (
+              <Badge variant="filled" size="sm" radius="xl" px={6} ml={5}>
+                {waiting}
+              </Badge>
+            )}
+          </Button>
+        );
+      })}
+    </Group>
+  );
+}

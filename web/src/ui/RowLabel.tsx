@@ -1,0 +1,22 @@
+import { Box, Text } from "@mantine/core";
+import type { LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+
+/** The start of a `.row`: what it is, and a line about it. */
+export function RowLabel({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children: ReactNode }) {
+  return (
+    <>
+      <span className="tile">
+        <Icon size={16} />
+      </span>
+      <Box flex={1} miw={0}>
+        <Text size="sm" fw={600} truncate>
+          {title}
+        </Text>
+        <Text size="xs" c="dimmed" lineClamp={2}>
+          {children}
+        </Text>
+      </Box>
+    </>
+  );
+}

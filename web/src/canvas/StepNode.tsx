@@ -5,6 +5,7 @@ import { createContext, useContext } from "react";
 import { useView } from "../builder/view";
 import { CHANGE_COLORS } from "../cards/parts/Changes";
 import type { Change } from "../contract";
+import { NodeSubPlan } from "../history/SubPlan";
 import { KindIcon } from "../step/kinds";
 import { capitalise } from "../ui/words";
 import type { Light } from "./lights";
@@ -67,6 +68,7 @@ export function StepNode({ id, data: { kind, title, caption, mark, affected, pro
           </Badge>
         </span>
       )}
+      {kind === "agent" && <NodeSubPlan step={id} />}
       <Handle type="source" position={Position.Bottom} isConnectable={false} />
     </div>
   );

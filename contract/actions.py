@@ -17,6 +17,8 @@ def _within_reason(text: str) -> str:
         raise ValueError("it is empty; say what you want in a sentence or two")
     if len(text) > limits.GOAL_CHARACTERS:
         raise ValueError(f"it has {len(text):,} characters, and the limit is {limits.GOAL_CHARACTERS:,}")
+    if any("\ud800" <= character <= "\udfff" for character in text):
+        raise ValueError("it has bytes that are not UTF-8 text")
     return text.strip()
 
 
@@ -178,7 +180,7 @@ class Restore(Shape):
     """Make an earlier revision the draft again, as a new revision."""
 
     kind: Literal["restore"] = "restore"
-    revision: int = Field(ge=0)
+    revision: int = Field(ge=0, lt=2**31)
 
 
 class Say(Shape):

@@ -56,6 +56,8 @@ def parse_json(text: str) -> Json:
         raise NoJson(f"The JSON is broken: {error}.") from None
     if _too_deep(value, limits.VALUE_NESTING):
         raise NoJson(f"The JSON is nested deeper than {limits.VALUE_NESTING} levels.")
+    if re.search("[\ud800-\udfff]", json.dumps(value, ensure_ascii=False)):
+        raise NoJson("The JSON has half of a surrogate pair. Write the character itself.")
     return value
 
 

@@ -1,6 +1,6 @@
 """The turn runner: from an accepted turn to the session's next rest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from threading import Event, Thread
 
@@ -8,7 +8,7 @@ from builder.engine import Engine
 from builder.resources.redaction import Redactor
 from builder.resources.secrets import Secrets
 from builder.sessions import ledger
-from builder.sessions.advance import advance
+from builder.sessions.advance import Advance, advance, give_up
 from builder.sessions.feeds import Hub
 from builder.sessions.journal import Journal, cause_of
 from builder.sessions.world import TurnRuns
@@ -19,6 +19,7 @@ from builder.watch import Watch
 from contract.env import Planner, Workspace
 from contract.errors import Stopped, Unavailable
 from contract.frames import DeltaFrame, ProgressFrame, RunFrame
+from contract.recording import Ask
 from contract.runs import StepEvent
 from contract.turn import Turn
 
@@ -47,6 +48,7 @@ class Runner:
         session = standing.session
         redact = self._secrets.redactor()
         watch = self._watch(session.id, turn, stopped, redact)
+        why: Exception = Unavailable("The draft keeps changing elsewhere.")
         for _ in range(TRIES):
             journal = Journal(
                 redact,
@@ -57,13 +59,23 @@ class Runner:
             done = advance(journal.env, turn, session, standing.ctx)  # no transaction is open here
             watch.raise_if_stopped()
             try:
-                with self._db.write() as connection:
-                    standing, frames = ledger.commit(connection, standing, turn, done, journal.asks)
+                return self._commit(standing, turn, done, journal.asks)
             except Conflict:
                 continue  # another session changed the draft, so the handler must look again
-            self._hub.publish(session.id, frames)
-            return standing, done.next_turn
-        raise Unavailable("The draft keeps changing elsewhere.")
+            except (Stopped, Unavailable):
+                raise  # nothing can be written, not even an error card
+            except Exception as error:
+                why = error
+                break
+        return self._commit(standing, turn, give_up(turn, session, standing.ctx, why), journal.asks)
+
+    def _commit(
+        self, standing: Standing, turn: Turn, done: Advance, asks: Sequence[Ask]
+    ) -> tuple[Standing, Turn | None]:
+        with self._db.write() as connection:
+            standing, frames = ledger.commit(connection, standing, turn, done, asks)
+        self._hub.publish(standing.session.id, frames)
+        return standing, done.next_turn
 
     def _watch(self, session_id: str, turn: Turn, stopped: Event, redact: Redactor) -> Watch:
         def steps(run_id: str, events: list[StepEvent]) -> None:

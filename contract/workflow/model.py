@@ -15,6 +15,12 @@ Name: TypeAlias = Annotated[str, StringConstraints(pattern=r"^[\w][\w.-]*$", max
 InputType: TypeAlias = Literal["text", "number", "boolean", "list", "object", "any"]
 
 
+def name_from(title: str) -> str:
+    """A valid `Name`. Python's idea of a word character is wider than the pattern's, as in `m²`."""
+    words = "".join(c if c.isalpha() or c.isdecimal() else " " for c in title.lower()).split()
+    return "-".join(words)[:60].strip("-") or "workflow"
+
+
 class Input(Shape):
     type: InputType = "text"
     description: str = ""

@@ -5,7 +5,8 @@ from typing import Literal
 from pydantic import BaseModel, Field, field_validator
 
 from contract.planning import Coverage, Question, Slot
-from contract.shape import JsonObject, digest
+from contract.shape import Json, JsonObject, digest
+from contract.workflow.base import Word
 from contract.workflow.model import Input
 from contract.workflow.ops import Op
 from contract.workflow.steps import Step
@@ -48,7 +49,7 @@ class Reasoned(BaseModel):
 class NewWorkflow(Reasoned):
     title: str = ""
     inputs: dict[str, Input] = {}
-    variables: JsonObject = {}
+    variables: dict[Word, Json] = {}
     steps: list[Step] = []
 
     @field_validator("inputs", mode="before")

@@ -1,6 +1,5 @@
 """From a model's answer to a workflow, and all that code can find wrong with it."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from builder.engine.expressions import prepare
@@ -12,7 +11,7 @@ from contract.planning import Brief
 from contract.workflow.apply import apply
 from contract.workflow.base import split_edge
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow
+from contract.workflow.model import Workflow, name_from
 from contract.workflow.ops import Add, Op
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.references import templates
@@ -21,9 +20,8 @@ from contract.workflow.validate import new_problems
 
 
 def new_workflow(answer: NewWorkflow, task: Brief) -> Workflow:
-    name = "-".join(re.findall(r"\w+", answer.title.lower()))[:60].strip("-")
     return Workflow.model_construct(
-        name=name or "workflow",
+        name=name_from(answer.title),
         title=answer.title,
         goal=task.goal,
         inputs=answer.inputs,

@@ -14,7 +14,7 @@ from contract.shape import brief as brief_form
 from contract.shape import digest
 from contract.workflow.control_steps import OutputStep
 from contract.workflow.data_steps import ParseStep
-from contract.workflow.model import Workflow
+from contract.workflow.model import Workflow, name_from
 from contract.workflow.steps import walk
 
 MOST_READINGS = 40
@@ -131,7 +131,7 @@ def _workflow(sketch: Sketch, brief: Brief) -> Workflow:
         word for word in re.findall(r"[^\W_]+", main.title.lower()) if word not in FILLERS | {"rows", "where", "is"}
     ]
     return Workflow(
-        name="-".join(words[:5])[:LONGEST_TITLE].strip("-") or "workflow",
+        name=name_from(" ".join(words[:5])),
         title=sentence(main.title)[:LONGEST_TITLE],
         goal=brief.goal,
         inputs=sketch.world.inputs(sketch),

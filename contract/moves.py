@@ -32,6 +32,7 @@ WAITING = tuple(state for state in S if state not in WORKING)
 BUILT = (S.execution, S.await_testdata, S.await_repair, S.review, S.await_learning, S.complete)
 PLANNED = (S.resource_recommendation, S.plan_approval)
 UNBUILT = (S.capability_check, S.goal_analysis, S.reverted)
+_BACK_TO_PLAN: dict[Move, S | None] = {"keep_plan": S.plan_approval, "planned": S.resource_recommendation}
 
 # Each row: the states, the action, and each outcome with where it leads. None is the state itself.
 _ROWS: list[tuple[tuple[S, ...], str, dict[Move, S | None]]] = [
@@ -74,8 +75,8 @@ _ROWS: list[tuple[tuple[S, ...], str, dict[Move, S | None]]] = [
     (WAITING, "say", {"stay": None}),
     # Stop, or a failure outside the workflow.
     (WAITING, "stop", {"cut_off": None}),
-    ((S.initial_plan,), "stop", {"cut_off": S.goal_analysis, "keep_plan": S.plan_approval}),
-    ((S.impact_analysis,), "stop", {"cut_off": S.execution, "keep_plan": S.plan_approval}),
+    ((S.initial_plan,), "stop", {"cut_off": S.goal_analysis, **_BACK_TO_PLAN}),
+    ((S.impact_analysis,), "stop", {"cut_off": S.execution, **_BACK_TO_PLAN}),
     ((S.test_and_repair, S.diagnose), "stop", {"cut_off": S.execution}),
     ((S.publish,), "stop", {"cut_off": S.review}),
     ((S.governance_feedback,), "stop", {"cut_off": S.complete}),

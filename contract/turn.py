@@ -39,6 +39,7 @@ class Staged(Shape):
     plan: Plan
     hash: str
     base: int = Field(description="The revision of the draft that it was made from.")
+    request: str = Field(default="", description="The change that it makes; none for a first plan.")
     needs_waiver: bool = False
     replaces: Workflow | None = Field(default=None, description="The version of the plan before this one.")
 
@@ -61,6 +62,7 @@ class Context(Shape):
     questions: list[Question] = Field(default=[], description="Asked, and not yet answered.")
     request: str = Field(default="", description="The change that was last asked for.")
     staged: Staged | None = None
+    choosing: bool = Field(default=False, description="The plan under revision still waited for its resources.")
     plan_version: int = 0
     changed_on_purpose: bool = Field(default=False, description="So a result that differs may be the right one.")
     change_examples: list[Example] = Field(default=[], description="Those that came with the change.")

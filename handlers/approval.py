@@ -47,7 +47,7 @@ def approve_plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepRe
         ctx, cards = carry_over(env, ctx, staged, draft)
         return StepResult(move="stay", context=ctx, cards=cards)
     text = f"Approved plan {ctx.plan_version}" + (", waiving its warnings" if staged.needs_waiver else "")
-    reason = ctx.request or f"Built plan {ctx.plan_version}"
+    reason = staged.request or f"Built plan {ctx.plan_version}"
     ctx = ctx.but(staged=None, checkpoint=draft.revision, repairs=[], questions=[])
     built = save("built", ctx, draft, staged.plan.workflow, reason, then=RunTest())
     return built.after(DecisionCard(text=text, actor=turn.actor, hash=staged.hash))

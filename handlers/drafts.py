@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from contract import limits
 from contract.actions import Action
 from contract.cards import ChangeSetCard, CheckpointCard
 from contract.effects import MarkCheckpoint, SaveDraft
+from contract.errors import BadInput
 from contract.moves import Move
 from contract.runs import Verdict
 from contract.turn import Context, StepResult
@@ -65,13 +67,18 @@ def step_count(workflow: Workflow) -> int:
 
 
 def with_examples(workflow: Workflow, examples: Sequence[Example]) -> Workflow:
+    if len(examples) > limits.EXAMPLES:
+        raise BadInput(f"That would make {len(examples)} examples, and the limit is {limits.EXAMPLES}.")
     return workflow.model_copy(update={"examples": list(examples)})
 
 
 def add_examples(workflow: Workflow, added: Sequence[Example]) -> Workflow:
-    """An added example takes the place of one with the same inputs."""
-    examples = list(workflow.examples)
-    for example in added:
-        place = next((at for at, old in enumerate(workflow.examples) if old.inputs == example.inputs), len(examples))
-        examples[place : place + 1] = [example]
-    return with_examples(workflow, examples)
+    """All are added, in the place of any with the same inputs. Two may differ only in their pinned replies."""
+    examples, waiting = [], list(added)
+    for old in workflow.examples:
+        if all(new.inputs != old.inputs for new in added):
+            examples.append(old)
+        elif same := next((new for new in waiting if new.inputs == old.inputs), None):
+            examples.append(same)
+            waiting.remove(same)
+    return with_examples(workflow, examples + waiting)

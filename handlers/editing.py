@@ -11,14 +11,16 @@ from contract.workflow.apply import apply
 from contract.workflow.model import Workflow
 from contract.workspace import Draft
 from handlers.actions import action_of
-from handlers.drafts import save
+from handlers.drafts import save, with_checkpoint
 from handlers.staging import carry_over, staged_of
 
 
 def open_workflow(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    workflow = action_of(turn, OpenWorkflow).workflow
-    ctx = ctx.but(brief=Brief(goal=workflow.goal))
-    return save("changed", ctx, env.workspace.draft(), workflow, f"Opened {workflow.name}")
+    workflow, draft = action_of(turn, OpenWorkflow).workflow, env.workspace.draft()
+    replaces = bool(draft.workflow.steps) and workflow.hash() != draft.workflow.hash()
+    ctx = ctx.but(brief=Brief(goal=workflow.goal), checkpoint=draft.revision if replaces else None)
+    opened = save("changed", ctx, draft, workflow, f"Opened {workflow.name}")
+    return with_checkpoint(opened, draft, "Before a file was opened") if replaces else opened
 
 
 def edit_draft(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:

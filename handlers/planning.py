@@ -14,7 +14,7 @@ from contract.workspace import Draft
 from handlers.actions import action_of
 from handlers.drafts import add_examples, step_count, with_examples
 from handlers.goal import requirements_form
-from handlers.staging import invented, stage
+from handlers.staging import back_to_plan, invented, revised, stage
 
 
 def continue_adjusting(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
@@ -30,7 +30,8 @@ def revise(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     draft, request = env.workspace.draft(), action_of(turn, Revise).request
     if ctx.staged and ctx.staged.base != draft.revision and ctx.request not in ("", request):
         request = f"{ctx.request}\n{request}"  # the plan lost to a hand edit, so all of it is planned again
-    return StepResult(move=_planning_move(draft), context=ctx.but(request=request))
+    choosing = session.state is PcState.resource_recommendation
+    return StepResult(move=_planning_move(draft), context=ctx.but(request=request, choosing=choosing))
 
 
 def retry_after_revert(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
@@ -74,7 +75,9 @@ def plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
         return _no_plan(session, ctx.but(questions=[]), AssistantTurnCard(text="Nothing changed.", work=proposal.work))
 
     said = AssistantTurnCard(text=f"I have a plan of {count(step_count(made.workflow), 'step')}.", work=proposal.work)
-    ctx = stage(ctx, made, draft).but(
+    if ctx.staged and ctx.staged.base == draft.revision:
+        made = revised(ctx.staged.plan, made)
+    ctx = stage(ctx, made, draft, ctx.request).but(
         changed_on_purpose=base is not None,
         change_examples=ctx.brief.examples if session.state is PcState.impact_analysis else [],
     )
@@ -109,4 +112,4 @@ def _no_plan(session: Session, ctx: Context, why: Card) -> StepResult:
     if session.state is PcState.initial_plan and not ctx.staged:
         return StepResult(move="no_plan", context=ctx, cards=[why, requirements_form(ctx)])
     asking = [ChallengeCard(reason="Nothing has changed yet.", questions=ctx.questions)] if ctx.questions else []
-    return StepResult(move="keep_plan" if ctx.staged else "no_plan", context=ctx, cards=[why, *asking])
+    return StepResult(move=back_to_plan(ctx) if ctx.staged else "no_plan", context=ctx, cards=[why, *asking])

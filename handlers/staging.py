@@ -5,6 +5,7 @@ import json
 from contract.cards import Card, ErrorCard, NoticeCard, PlanCard, PlannedStep
 from contract.env import Env
 from contract.errors import BadInput
+from contract.moves import Move
 from contract.planning import Plan, Question
 from contract.shape import plain
 from contract.turn import Context, Staged
@@ -18,17 +19,32 @@ from contract.workflow.validate import new_problems
 from contract.workspace import Draft
 
 
-def stage(ctx: Context, plan: Plan, draft: Draft) -> Context:
+def stage(ctx: Context, plan: Plan, draft: Draft, request: str = "") -> Context:
     constant = set(audit(plan.workflow, "").constant_outputs) - set(audit(draft.workflow, "").constant_outputs)
     staged = Staged(
         purpose="plan",
         plan=plan,
         hash=plan.workflow.hash(),
         base=draft.revision,
+        request=request or (ctx.staged.request if ctx.staged else ""),
         needs_waiver=bool(plan.left_out or constant),
         replaces=ctx.staged.plan.workflow if ctx.staged and ctx.staged.base == draft.revision else None,
     )
     return ctx.but(staged=staged, plan_version=ctx.plan_version + 1, questions=[])
+
+
+def back_to_plan(ctx: Context) -> Move:
+    """A revision that comes to nothing ends where it began, so no plan is offered for approval unseen."""
+    return "planned" if ctx.choosing else "keep_plan"
+
+
+def revised(old: Plan, new: Plan) -> Plan:
+    """A planner accounts only for the change, so the rest of the old account still holds."""
+    steps = {step.id for step in walk(new.workflow.steps)}
+    done = {claim.requirement for claim in new.coverage}
+    still = [claim for claim in old.coverage if claim.requirement not in done and steps.issuperset(claim.steps)]
+    left_out = [left for left in old.left_out if left not in done and left not in new.left_out]
+    return new.model_copy(update={"coverage": still + new.coverage, "left_out": left_out + new.left_out})
 
 
 def invented(workflow: Workflow, ctx: Context, base: Workflow | None) -> list[Question]:

@@ -10,6 +10,7 @@ from contract.states import PcState
 from contract.turn import Context, Session, StepResult, Turn
 from handlers.actions import action_of
 from handlers.goal import requirements_form
+from handlers.staging import back_to_plan
 
 PLANNING = (PcState.initial_plan, PcState.impact_analysis)
 
@@ -72,8 +73,11 @@ def failed(session: Session, ctx: Context, cause: str, *, model_failed: bool) ->
 
 
 def _cut_off(session: Session, ctx: Context, why: Card) -> StepResult:
+    if ctx.consent and session.state is PcState.test_and_repair:
+        warning = NoticeCard(text="This test was allowed to really write. What it had sent by then stays sent.")
+        return StepResult(move="cut_off", context=ctx.but(consent=None), cards=[why, warning])
     ctx = ctx.but(report=None, waiver=None)
     if session.state in PLANNING and ctx.staged:
-        return StepResult(move="keep_plan", context=ctx, cards=[why])
+        return StepResult(move=back_to_plan(ctx), context=ctx, cards=[why])
     form = [requirements_form(ctx)] if session.state is PcState.initial_plan else []
     return StepResult(move="cut_off", context=ctx, cards=[why, *form])

@@ -92,7 +92,8 @@ def _ask_for_data(ctx: Context, workflow: Workflow) -> StepResult:
     if workflow.inputs:
         return StepResult(move="need_data", context=ctx, cards=[_testdata_form(workflow)])
     passed: Card = NoticeCard(text="It takes no inputs, so I will simply run it.")
-    return StepResult(move="need_data", context=ctx, cards=[passed], then=ProvideTestdata(examples=[Example()]))
+    once = ProvideTestdata(examples=[*workflow.examples, Example()])  # the skipped ones stay
+    return StepResult(move="need_data", context=ctx, cards=[passed], then=once)
 
 
 def _testdata_form(workflow: Workflow) -> FormCard:

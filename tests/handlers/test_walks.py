@@ -11,6 +11,7 @@ from builder.sessions.replay import replay
 from builder.sessions.views import ACTIONS
 from contract.moves import EDGES, PLANNED
 from contract.workspace import Policy
+from handlers.steering import PLANNING
 from tests.support.chat import big_orders, stored
 from tests.support.walking import BAD_INPUT, SlowChat, repertoire
 
@@ -23,6 +24,7 @@ def situation(chat):
         standing.session.state,
         standing.pending_turn is not None,
         staged and (staged.purpose, staged.base == draft.revision),
+        standing.ctx.choosing if standing.session.state in PLANNING else None,
         standing.ctx.checkpoint is not None,
         standing.ctx.request if standing.pending_turn else None,
         "Zorp" in standing.ctx.brief.goal,

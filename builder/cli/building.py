@@ -1,5 +1,6 @@
 """`sayflow build`, `edit` and `fix`: three ways into the conversation that the page has."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from builder.cli.output import FILE, Ending, Exit, json_option, open_app, show
+from builder.cli.output import FILE, Ending, Exit, failure, json_option, open_app, show
 
 if TYPE_CHECKING:
     from builder.cli.conversation import Conversation
@@ -67,22 +68,37 @@ def _converse(options: Options, file: Path | None, action: str, **fields: object
     from builder.cli.piloting import Pilot
     from builder.files.text import write_text
     from builder.files.workflows import read_examples, read_workflow
+    from contract.errors import SayflowError
 
-    workflow = read_workflow(file) if file else None
-    examples = read_examples(options.examples) if options.examples else []
-    for path in (options.out, options.record):
-        if path and (path.is_dir() or not path.parent.is_dir()):
-            raise click.UsageError(f"{path} cannot be written: it is a folder, or its folder does not exist.")
-    talk = Conversation(open_app())
+    for path in filter(None, (options.out, options.record)):
+        _check_writable(path)
+    talk = None
     try:
-        if workflow:
-            talk.act("open_workflow", workflow=workflow)
-        talk.act(action, examples=examples, **fields)
-        landing = Pilot(talk, options.yes).fly()
-    finally:
-        if options.record:
-            write_text(options.record, talk.app.sessions.recording(talk.session.id))
-    return _finish(talk, landing.status, landing.message, options.out)
+        workflow = read_workflow(file) if file else None
+        examples = read_examples(options.examples) if options.examples else []
+        talk = Conversation(open_app())
+        try:
+            if workflow:
+                talk.act("open_workflow", workflow=workflow)
+            talk.act(action, examples=examples, **fields)
+            landing = Pilot(talk, options.yes).fly()
+            return _finish(talk, landing.status, landing.message, options.out)
+        finally:
+            if options.record:
+                write_text(options.record, talk.app.sessions.recording(talk.session.id))
+    except SayflowError as error:
+        return failure(str(error), verdict=None, needs=[], message=str(error), session_id=talk and talk.session.id)
+
+
+def _check_writable(path: Path) -> None:
+    """Before any work is done, or any model is paid."""
+    try:
+        if path.is_dir() or not path.parent.is_dir():
+            raise click.UsageError(f"{path} cannot be written: it is a folder, or its folder does not exist.")
+        if not path.exists() and not os.access(path.parent, os.W_OK):
+            raise click.UsageError(f"{path} cannot be written: its folder is read-only.")
+    except OSError as error:
+        raise click.UsageError(f"{path} cannot be written: {error.strerror}.") from error
 
 
 def _finish(talk: "Conversation", status: str, message: str, out: Path | None) -> Ending:

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import click
 
-from builder.cli.output import FILE, Ending, Exit, json_option, open_app, show
+from builder.cli.output import FILE, Ending, Exit, failing_with, json_option, open_app, show
 
 if TYPE_CHECKING:
     from contract.workflow.model import Workflow
@@ -19,6 +19,7 @@ WORST_FIRST = ("failed", "unknown", "ran", "passed")
 @click.option("--offline", is_flag=True, help="Use only pinned replies; send nothing.")
 @click.option("--list", "only_list", is_flag=True, help="Name the examples, and run nothing.")
 @json_option
+@failing_with(verdict="failed", results=[], steps={})
 def test(files: tuple[Path, ...], offline: bool, only_list: bool) -> Ending:
     """Run the examples of each workflow in FILES. Writes are simulated."""
     from contract.runs import headline

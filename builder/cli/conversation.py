@@ -6,7 +6,7 @@ from uuid import uuid4
 from pydantic import ValidationError
 
 from builder.app import App
-from builder.cli.output import show, wants_json
+from builder.cli.output import at_a_terminal, show, wants_json
 from contract.cards import Card
 from contract.errors import BadInput, explain
 from contract.frames import CardFrame, Frame, Offer, ProgressFrame, RefusedFrame, StateFrame, Submission
@@ -24,6 +24,7 @@ class Conversation:
         self.latest: list[Card] = []
         """The cards since the last action."""
         self._seen = 0
+        self._watched = at_a_terminal() or not wants_json()  # nobody is asked to approve what they were not shown
 
     def act(self, kind: str, **fields: object) -> None:
         """Take an action, and show what follows until the session rests."""
@@ -67,9 +68,9 @@ class Conversation:
         elif isinstance(frame, CardFrame):
             self.cards.append(frame.card)
             self.latest.append(frame.card)
-            if not wants_json():
+            if self._watched:
                 from builder.cli.rendering import card_lines
 
                 show(*card_lines(frame.card), aside=True)
-        elif isinstance(frame, ProgressFrame) and not wants_json():
+        elif isinstance(frame, ProgressFrame) and self._watched:
             show(f"{frame.text}...", aside=True)

@@ -6,9 +6,10 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import wraps
 from io import TextIOWrapper
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 import click
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from builder.app import App
 
 F = TypeVar("F", bound=Callable[..., object])
+P = ParamSpec("P")
 FILE = click.Path(path_type=Path)
 
 
@@ -43,6 +45,28 @@ def json_option(command: F) -> F:
 
     help = "Print one JSON object, also on failure."
     return click.option("--json", is_flag=True, expose_value=False, callback=remember, help=help)(command)
+
+
+def failing_with(**fields: object) -> Callable[[Callable[P, Ending]], Callable[P, Ending]]:
+    """What the command's JSON holds when it cannot even begin, so that a script finds the same keys."""
+
+    def decorate(command: Callable[P, Ending]) -> Callable[P, Ending]:
+        @wraps(command)
+        def guarded(*args: P.args, **kwargs: P.kwargs) -> Ending:
+            from contract.errors import SayflowError
+
+            try:
+                return command(*args, **kwargs)
+            except SayflowError as error:
+                return failure(str(error), **fields)
+
+        return guarded
+
+    return decorate
+
+
+def at_a_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
 
 
 def wants_json() -> bool:

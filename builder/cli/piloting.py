@@ -1,12 +1,12 @@
 """Taking a conversation to its review, with the person at the terminal or with `--yes`."""
 
-import sys
 from dataclasses import dataclass
 from typing import Literal
 
 import click
 
 from builder.cli.conversation import Conversation
+from builder.cli.output import at_a_terminal
 from contract import cards
 from contract.planning import Question
 from contract.states import PcState
@@ -23,7 +23,7 @@ class Pilot:
 
     def __init__(self, talk: Conversation, yes: bool) -> None:
         self._talk, self._yes = talk, yes
-        self._can_ask = not yes and sys.stdin.isatty()
+        self._can_ask = not yes and at_a_terminal()
         self._done: set[str] = set()
 
     def fly(self) -> Landing:

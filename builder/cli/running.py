@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from builder.cli.output import FILE, Ending, Exit, json_option, open_app, show
+from builder.cli.output import FILE, Ending, Exit, failing_with, json_option, open_app, show
 
 if TYPE_CHECKING:
     from builder.engine import Engine
@@ -22,7 +22,7 @@ EXITS = {
 NEXT = {
     "waiting": "`sayflow runs inbox` shows what waits for a person.",
     "paused": "Go on with `sayflow runs resume {run}`.",
-    "needs_reconciliation": "Find out what happened, and then: sayflow runs resolve {run} done|retry|failed",
+    "needs_reconciliation": "Find out what happened, and then: sayflow runs resolve {run} --as done|retry|failed",
     "partial_succeeded": "`sayflow runs show {run}` shows what failed.",
 }
 
@@ -44,6 +44,7 @@ wait_option = click.option(
 @steps_option
 @wait_option
 @json_option
+@failing_with(run_id=None, outputs={})
 def run(file: Path, inputs: str, input_files: tuple[str, ...], steps: int | None, wait: float) -> Ending:
     """Run the workflow in FILE for real."""
     from builder.files.workflows import read_workflow

@@ -116,7 +116,9 @@ def cancel(run_id: str) -> Ending:
 
 @runs.command()
 @run_argument
-@click.argument("outcome", type=click.Choice(["done", "retry", "failed"]))
+@click.option(
+    "--as", "outcome", type=click.Choice(["done", "retry", "failed"]), required=True, help="What became of it."
+)
 @click.option("--outputs", default="{}", metavar="JSON", help="With done: what the write gave, by name.")
 @step_option
 @comment_option
@@ -208,4 +210,4 @@ def _inbox_line(item: "InboxItem") -> str:
     if item.kind == "approval":
         shown = "" if item.value is None else f" {_brief(item.value)}"
         return f"{item.workflow_name}: {item.message}{shown}\n  sayflow runs approve|reject {place}"
-    return f"{item.workflow_name}: {item.message}\n  sayflow runs resolve {place} done|retry|failed"
+    return f"{item.workflow_name}: {item.message}\n  sayflow runs resolve {place} --as done|retry|failed"

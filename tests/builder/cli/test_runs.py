@@ -49,7 +49,7 @@ def test_a_held_write_is_resolved(file, monkeypatch):
         held = sayflow("run", file(post("send", service.url), output(x="{{ send.json }}")), "--json")
         run_id = held.json["run_id"]
         assert (held.code, sayflow("runs", "resume", run_id).code, sayflow("runs", "rerun", run_id).code) == (3, 3, 1)
-        done = sayflow("runs", "resolve", run_id, "done", "--outputs", '{"json": 5}', "--json")
+        done = sayflow("runs", "resolve", run_id, "--as", "done", "--outputs", '{"json": 5}', "--json")
     assert (done.code, done.json["outputs"], len(service.writes)) == (0, {"x": 5}, 1)
 
 

@@ -20,6 +20,11 @@ class Asked(BaseModel):
         return Question(id=digest(self.text)[:8], text=self.text, choices=self.choices)
 
 
+class Named(Slot, extra="ignore"):
+    def slot(self) -> Slot:
+        return Slot(name=self.name, type=self.type)
+
+
 class EdgeCase(BaseModel):
     name: str = ""
     inputs: JsonObject
@@ -31,8 +36,8 @@ class Reading(BaseModel):
     summary: str = ""
     requirements: list[str] = []
     questions: list[Asked] = []
-    inputs: list[Slot] = []
-    outputs: list[Slot] = []
+    inputs: list[Named] = []
+    outputs: list[Named] = []
     edge_cases: list[EdgeCase] = []
 
 

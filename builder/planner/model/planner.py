@@ -48,8 +48,8 @@ class ModelPlanner:
             message=read.summary,
             requirements=read.requirements,
             questions=[asked.question() for asked in read.questions],
-            inputs=read.inputs,
-            outputs=read.outputs,
+            inputs=[named.slot() for named in read.inputs],
+            outputs=[named.slot() for named in read.outputs],
             proposed_examples=[Example(**dict(case)) for case in read.edge_cases[:EDGE_CASES]],
         )
 

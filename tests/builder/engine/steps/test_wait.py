@@ -11,7 +11,7 @@ READY = {"left": "{{ job.json.state }}", "op": "==", "right": "ready"}
 
 @pytest.fixture
 def clock():
-    with freeze_time("2030-01-01", ignore=["_pytest"]) as frozen:
+    with freeze_time("2030-01-01") as frozen:
         yield frozen
 
 

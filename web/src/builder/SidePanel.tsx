@@ -1,6 +1,8 @@
 import { CloseButton, Tabs } from "@mantine/core";
 import { useFocusReturn } from "@mantine/hooks";
 import { useEffect, useRef } from "react";
+import { ExamplesPanel } from "../examples/ExamplesPanel";
+import { HistoryPanel } from "../revisions/HistoryPanel";
 import { ApiPanel } from "../runs/ApiPanel";
 import { RunPanel } from "../runs/RunPanel";
 import { StepPanel } from "../step/StepPanel";
@@ -10,6 +12,8 @@ import { closePanel, openPanel, useView } from "./view";
 /** A new tab is one line here; `openPanel(id)` opens it from anywhere. */
 const PANELS = [
   { id: "step", label: "Step", Content: StepPanel },
+  { id: "examples", label: "Examples", Content: ExamplesPanel },
+  { id: "history", label: "History", Content: HistoryPanel },
   { id: "run", label: "Run", Content: RunPanel },
   { id: "api", label: "API", Content: ApiPanel },
 ];

@@ -1,66 +1,169 @@
 import "@xyflow/react/dist/style.css";
-import { Badge, Stack, useComputedColorScheme } from "@mantine/core";
+import { Alert, Badge, Stack, useComputedColorScheme } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
-import { Background, Controls, Panel, ReactFlow, useReactFlow } from "@xyflow/react";
-import { Eye, Workflow } from "lucide-react";
+import { Background, Controls, type Node, ReactFlow, useReactFlow } from "@xyflow/react";
+import { Eye, GitCompareArrows, Workflow } from "lucide-react";
 import { useEffect, useMemo } from "react";
 import { selectStep } from "../builder/view";
+import type { CanvasFrame } from "../contract";
+import { useCanEdit, useEditing } from "../editing/change";
+import { Toolbar } from "../editing/Toolbar";
+import { useAllTyped, useLiveProblems } from "../editing/typed";
+import { useComparison } from "../revisions/comparison";
+import { useNewest } from "../session/cards";
 import { useSession } from "../session/store";
 import { Empty, Problem } from "../ui/States";
-import { graphOf } from "./graph";
+import { arrange } from "./arrange";
+import { edgesOf, type Notes, nodesOf } from "./graph";
+import { layout } from "./layout";
 import { useLights } from "./lights";
+import { type Drawn, pictureOf } from "./picture";
+import { type Places, place, show, tidy, usePlaces } from "./positions";
 import { Lights, StepNode } from "./StepNode";
+import { WireMenu } from "./WireMenu";
+import { useWiring } from "./wiring";
 import "./canvas.css";
 
 const NODE_TYPES = { step: StepNode };
-const FIT = { padding: { x: "32px", y: "60px" }, maxZoom: 1.1 } as const;
+const FIT = { padding: { x: "32px", top: "104px", bottom: "60px" }, maxZoom: 1.1 } as const;
+const NO_NOTES: Notes = { problems: [], unsaved: [] };
+const NO_LIGHTS = new Map();
 
 export function Canvas() {
   const canvas = useSession((state) => state.canvas);
-  const graph = useMemo(() => canvas && graphOf(canvas), [canvas]);
-  const lights = useLights();
-  const scheme = useComputedColorScheme();
+  const comparison = useComparison((state) => state.shown);
+  const past = useSession((state) => state.past);
+  const trouble = useEditing((state) => state.trouble);
+  const places = usePlaces();
+  const notes = useNotes(canvas);
   const { ref, width, height } = useElementSize();
+  const drawn = comparison ?? canvas;
+  const isBlank = drawn && !drawn.draft.steps.length && !drawn.ghost?.steps.length;
 
   return (
     <section className="canvas" aria-label="Canvas" ref={ref}>
-      {canvas && graph?.nodes.length ? (
-        <Lights value={lights}>
-          <ReactFlow
-            {...graph}
-            nodeTypes={NODE_TYPES}
-            forceColorMode={scheme}
-            fitView
-            fitViewOptions={FIT}
-            minZoom={0.15}
-            nodesDraggable={false}
-            nodesConnectable={false}
-            nodesFocusable={false}
-            edgesFocusable={false}
-            elementsSelectable={false}
-            onNodeClick={(_, node) => selectStep(node.id)}
-          >
-            <Background gap={20} />
-            <Controls orientation="horizontal" showInteractive={false} fitViewOptions={FIT} />
-            <Panel position="top-left">
-              <Stack gap="xs">
-                {canvas.ghost && (
-                  <Badge size="lg" fz="xs" leftSection={<Eye size={14} />}>
-                    Preview: nothing changes until you approve
-                  </Badge>
-                )}
-                {canvas.problems.map((fault, index) => !fault.step && <Problem key={index}>{fault.message}</Problem>)}
-              </Stack>
-            </Panel>
-            <Refit when={[width, height, ...graph.nodes.map(({ id }) => id)].join()} />
-          </ReactFlow>
-        </Lights>
-      ) : (
+      {isBlank && (
         <Empty icon={Workflow} title="The canvas is empty">
-          A plan shows here as a preview, and becomes real when you approve it.
+          Say in the chat what you want done, and a plan shows here as a preview. Or add the steps by hand.
         </Empty>
       )}
+      {drawn && !isBlank && places && (
+        <Flow
+          drawn={drawn}
+          places={places}
+          notes={comparison ? NO_NOTES : notes}
+          size={`${width}x${height}`}
+          comparing={Boolean(comparison)}
+        />
+      )}
+      {canvas && (
+        <Stack className="canvas-top" gap="xs" align="start">
+          {comparison ? (
+            <Badge size="lg" fz="xs" leftSection={<GitCompareArrows size={14} />}>
+              {comparison.title}
+            </Badge>
+          ) : (
+            <>
+              {!past && <Toolbar onTidy={Object.keys(places ?? {}).length > 0 ? tidy : undefined} />}
+              {canvas.ghost && (
+                <Badge size="lg" fz="xs" leftSection={<Eye size={14} />}>
+                  Preview: nothing changes until you approve
+                </Badge>
+              )}
+              {notes.problems.map((fault, index) => !fault.step && <Problem key={index}>{fault.message}</Problem>)}
+            </>
+          )}
+          {trouble && (
+            <Alert
+              color="red"
+              p="xs"
+              withCloseButton
+              closeButtonLabel="Dismiss"
+              onClose={() => useEditing.setState({ trouble: undefined })}
+            >
+              {trouble}
+            </Alert>
+          )}
+        </Stack>
+      )}
     </section>
+  );
+}
+
+function useNotes(canvas: CanvasFrame | null): Notes {
+  const live = useLiveProblems((state) => state.problems);
+  const typed = useAllTyped();
+  const report = useNewest("test_result")?.report;
+  const trial = useSession((state) => state.trial);
+  return useMemo(() => {
+    // A test that failed stopped early, so it does not show what the examples reach.
+    const applies =
+      trial && report && report.verdict !== "failed" && report.workflow_hash === canvas?.hash && !canvas.ghost;
+    return {
+      problems: live ?? canvas?.problems ?? [],
+      unsaved: Object.keys(typed),
+      coverage: applies ? { unreached: report.unreached, events: trial.events } : undefined,
+    };
+  }, [canvas, live, typed, report, trial]);
+}
+
+interface Props {
+  drawn: Drawn;
+  places: Places;
+  notes: Notes;
+  size: string;
+  comparing: boolean;
+}
+
+function Flow({ drawn, places, notes, size, comparing }: Props) {
+  const scheme = useComputedColorScheme();
+  const lights = useLights();
+  const canEdit = useCanEdit() && !comparing;
+  const past = useSession((state) => state.past);
+  const wiring = useWiring(drawn.draft.steps);
+  const picture = useMemo(() => pictureOf(drawn), [drawn]);
+  const automatic = useMemo(() => layout(picture.steps), [picture]);
+  const placed = useMemo(() => arrange(automatic.nodes, automatic.wires, places), [automatic, places]);
+  const nodes = useMemo(() => nodesOf(placed, drawn, picture, notes), [placed, drawn, picture, notes]);
+  const edges = useMemo(() => edgesOf(automatic.wires, picture, notes), [automatic, picture, notes]);
+
+  /** A drag fixes every step where it is, so that no later change shuffles what the user has arranged. */
+  const withMoved = ({ id, position }: Node): Places => ({
+    ...Object.fromEntries(placed.map(({ id, x, y }) => [id, { x, y }])),
+    [id]: { x: Math.round(position.x), y: Math.round(position.y) },
+  });
+  const isTidy = Object.keys(places).length === 0;
+
+  return (
+    <Lights value={comparing ? NO_LIGHTS : lights}>
+      <ReactFlow
+        nodes={nodes}
+        edges={edges}
+        nodeTypes={NODE_TYPES}
+        forceColorMode={scheme}
+        fitView
+        fitViewOptions={FIT}
+        minZoom={0.15}
+        nodesDraggable={!comparing && !past}
+        nodeDragThreshold={4}
+        nodesConnectable={canEdit}
+        connectOnClick={false}
+        nodesFocusable={false}
+        edgesFocusable={false}
+        elementsSelectable={false}
+        deleteKeyCode={null}
+        onNodeClick={(_, node) => comparing || selectStep(node.id)}
+        onNodeDrag={(_, node) => show(withMoved(node))}
+        onNodeDragStop={(_, node) => place(withMoved(node))}
+        {...(canEdit && wiring.handlers)}
+      >
+        <Background gap={20} />
+        <Controls orientation="horizontal" showInteractive={false} fitViewOptions={FIT} />
+        <Refit when={[size, ...placed.map(({ id }) => id)].join()} />
+        {isTidy && <Refit when="tidied" />}
+      </ReactFlow>
+      {wiring.choice && <WireMenu choice={wiring.choice} onClose={wiring.close} />}
+    </Lights>
   );
 }
 

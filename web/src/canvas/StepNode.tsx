@@ -4,9 +4,10 @@ import { CircleCheck, CircleMinus, CircleX, LoaderCircle, LogIn, TriangleAlert }
 import { createContext, useContext } from "react";
 import { useView } from "../builder/view";
 import { CHANGE_COLORS } from "../cards/parts/Changes";
-import type { Change } from "../contract";
+import type { Change, FieldChange } from "../contract";
 import { NodeSubPlan } from "../history/SubPlan";
 import { KindIcon } from "../step/kinds";
+import { placeInWords } from "../step/plain";
 import { capitalise } from "../ui/words";
 import type { Light } from "./lights";
 
@@ -18,7 +19,13 @@ export type StepNodeType = Node<{
   mark?: Change["kind"];
   /** It comes after a step that would change. */
   affected: boolean;
+  fields: FieldChange[];
   problem?: string;
+  unsaved: boolean;
+  /** No example reaches it. */
+  unreached: boolean;
+  /** It is a step of the draft, and not only of a plan. */
+  built: boolean;
 }>;
 
 /** Lights change several times a second, so they bypass the nodes, which would be measured again. */
@@ -33,7 +40,9 @@ const LIGHT_ICONS = {
   skipped: CircleMinus,
 };
 
-export function StepNode({ id, data: { kind, title, caption, mark, affected, problem } }: NodeProps<StepNodeType>) {
+export function StepNode({ id, data, isConnectable }: NodeProps<StepNodeType>) {
+  const { kind, title, caption, mark, fields, affected, problem, built } = data;
+  const badge = badgeOf(data);
   const lit = useContext(Lights).get(id);
   // The last test says nothing of a step that would change, except why it has to.
   const light = (mark || affected) && lit?.status !== "failed" ? undefined : lit;
@@ -47,29 +56,56 @@ export function StepNode({ id, data: { kind, title, caption, mark, affected, pro
       data-light={light?.status}
       data-selected={selected || undefined}
       data-problem={problem && true}
+      data-unreached={data.unreached || undefined}
     >
-      <Handle type="target" position={Position.Top} isConnectable={false} />
+      <Handle type="target" position={Position.Top} isConnectable={isConnectable && built} />
       <button type="button" title={problem ?? title}>
         <span className="tile">{kind ? <KindIcon kind={kind} size={16} /> : <LogIn size={16} />}</span>
         <span className="step-words">
           <span className="step-title">{title}</span>
           <span className="step-caption">
-            {problem ?? caption}
+            {problem ?? (fields.length > 0 ? <Difference fields={fields} /> : caption)}
             {light && light.source !== "real" && ` · ${light.source}`}
           </span>
         </span>
         {problem && <TriangleAlert size={17} color="var(--bad)" role="img" aria-label="has a problem" />}
         {LightIcon && <LightIcon className="step-light" size={18} role="img" aria-label={light.status} />}
       </button>
-      {(mark || affected) && (
+      {badge && (
         <span className="step-mark">
-          <Badge size="xs" display="grid" color={mark ? CHANGE_COLORS[mark] : "gray"}>
-            {capitalise(mark ?? "affected")}
+          <Badge size="xs" display="grid" color={badge.color}>
+            {badge.text}
           </Badge>
         </span>
       )}
       {kind === "agent" && <NodeSubPlan step={id} />}
-      <Handle type="source" position={Position.Bottom} isConnectable={false} />
+      <Handle type="source" position={Position.Bottom} isConnectable={isConnectable && built} />
     </div>
+  );
+}
+
+function badgeOf({ unsaved, mark, affected, unreached }: StepNodeType["data"]) {
+  if (unsaved) return { text: "Not saved", color: "brand" };
+  if (mark) return { text: capitalise(mark), color: CHANGE_COLORS[mark] };
+  if (affected) return { text: "Affected", color: "gray" };
+  return unreached ? { text: "No example reaches it", color: "yellow" } : undefined;
+}
+
+/** The first changed setting, with its old and new value if they fit in a line. */
+function Difference({ fields }: { fields: FieldChange[] }) {
+  const { path, before, after } = fields[0] as FieldChange;
+  const isShort = [before, after].every(
+    (value) => value === null || (typeof value !== "object" && String(value).length < 18),
+  );
+  return (
+    <>
+      {path === "after" ? "Connections" : placeInWords(path.split(".")[0] ?? "")}
+      {isShort && (
+        <>
+          : <del>{String(before ?? "")}</del> → <ins>{String(after ?? "none")}</ins>
+        </>
+      )}
+      {fields.length > 1 && ` and ${fields.length - 1} more`}
+    </>
   );
 }

@@ -5,8 +5,8 @@ import type { Step } from "../types";
 /** The id of the node that stands for the inputs; no step can have it. */
 export const START = "$start";
 
-const CARD = { width: 300, height: 68 };
-const BODY_PADDING = 20;
+export const CARD = { width: 300, height: 68 };
+export const BODY_PADDING = 20;
 
 export interface Placed {
   id: string;

@@ -2,6 +2,8 @@ import type { CanvasFrame, Change, Workflow } from "../contract";
 import { bodyOf, findStep } from "../step/find";
 import type { Step } from "../types";
 
+export type Drawn = Pick<CanvasFrame, "draft" | "ghost" | "changes" | "downstream">;
+
 export interface Picture {
   inputs: Workflow["inputs"];
   steps: Step[];
@@ -9,7 +11,7 @@ export interface Picture {
 }
 
 /** What the canvas shows: the draft; or the ghost, with the steps that it would remove put back where they are now. */
-export function pictureOf({ draft, ghost, changes }: CanvasFrame): Picture {
+export function pictureOf({ draft, ghost, changes }: Drawn): Picture {
   const marks = new Map(changes.flatMap(({ step, kind }) => (ghost && step ? [[step, kind] as const] : [])));
   if (!ghost) return { inputs: draft.inputs, steps: draft.steps, marks };
 

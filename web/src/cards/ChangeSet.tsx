@@ -1,6 +1,8 @@
 import { Badge, Group } from "@mantine/core";
-import { Wrench } from "lucide-react";
+import { MessageCircleQuestion, Wrench } from "lucide-react";
 import type { ChangeSetCard } from "../contract";
+import { NewResults } from "../examples/NewResults";
+import { useOffer, useSession } from "../session/store";
 import { Fold } from "../ui/Fold";
 import { VerdictBadge } from "../ui/VerdictBadge";
 import { count } from "../ui/words";
@@ -10,6 +12,15 @@ import { Shell } from "./parts/Shell";
 const RISK_COLORS = { low: "gray", medium: "yellow", high: "red" };
 
 export function ChangeSet({ card }: { card: ChangeSetCard }) {
+  const asked = useOffer("accept_outputs")?.arguments.hash === card.hash;
+  const canvas = useSession((state) => state.canvas);
+  if (asked && canvas?.ghost) {
+    return (
+      <Shell icon={MessageCircleQuestion} tone="warn" title={card.reason}>
+        <NewResults draft={canvas.draft} proposed={canvas.ghost} />
+      </Shell>
+    );
+  }
   if (card.revision !== null) {
     return (
       <Fold label={`${card.reason} · ${count(card.changes.length, "change")}`}>

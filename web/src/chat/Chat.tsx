@@ -3,6 +3,8 @@ import { MessagesSquare } from "lucide-react";
 import { memo } from "react";
 import { kindOf } from "../cards/registry";
 import type { CardFrame } from "../contract";
+import { foldHandEdits } from "../editing/folding";
+import { HandEdits } from "../editing/HandEdits";
 import { useSession } from "../session/store";
 import { Boundary } from "../ui/Boundary";
 import { Empty, Loading } from "../ui/States";
@@ -14,6 +16,7 @@ export function Chat() {
   const cards = useSession((state) => state.cards);
   const session = useSession((state) => state.session);
   const loadedSeq = useSession((state) => state.loadedSeq);
+  const past = useSession((state) => state.past);
   const scroller = useFollowing(cards.at(-1)?.seq ?? 0, loadedSeq, session?.busy ?? false);
   return (
     <section className="chat" aria-label="Conversation">
@@ -24,14 +27,18 @@ export function Chat() {
             A sentence or two is enough to start.
           </Empty>
         )}
-        {cards.map((frame) => (
-          <CardView
-            key={frame.seq}
-            frame={frame}
-            reverted={frame.epoch < (session?.epoch ?? 0)}
-            fresh={frame.seq > loadedSeq}
-          />
-        ))}
+        {foldHandEdits(cards).map(({ frame, edits }) =>
+          edits ? (
+            <HandEdits key={frame.seq} edits={edits} />
+          ) : (
+            <CardView
+              key={frame.seq}
+              frame={frame}
+              reverted={frame.epoch < (session?.epoch ?? 0)}
+              fresh={frame.seq > loadedSeq}
+            />
+          ),
+        )}
         {session?.busy && <Activity />}
       </div>
       <VisuallyHidden role="log" aria-live="polite" aria-label="New in the conversation">
@@ -41,7 +48,7 @@ export function Chat() {
             <p key={seq}>{kindOf(card).announce(card)}</p>
           ))}
       </VisuallyHidden>
-      <Dock />
+      {!past && <Dock />}
     </section>
   );
 }

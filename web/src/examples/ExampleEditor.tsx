@@ -29,22 +29,28 @@ export function ExampleEditor({ forms, onChange }: { forms: ExampleForm[]; onCha
               />
             )}
           </Group>
-          <Stack gap="sm">
-            {(["input", "expected"] as const).map((role) => (
-              <Fields
-                key={role}
-                as={role}
-                fields={form[role]}
-                onChange={(fields) => {
-                  const rest = role === "input" ? { ...form.rest, generated: false } : form.rest;
-                  onChange(forms.with(index, { ...form, [role]: fields, rest }));
-                }}
-              />
-            ))}
-          </Stack>
+          <ExampleFields form={form} onChange={(changed) => onChange(forms.with(index, changed))} />
         </Paper>
       ))}
       {last && <Add onClick={() => onChange([...forms, blankLike(last)])}>Add another example</Add>}
+    </Stack>
+  );
+}
+
+export function ExampleFields({ form, onChange }: { form: ExampleForm; onChange: (form: ExampleForm) => void }) {
+  return (
+    <Stack gap="sm">
+      {(["input", "expected"] as const).map((role) => (
+        <Fields
+          key={role}
+          as={role}
+          fields={form[role]}
+          onChange={(fields) => {
+            const rest = role === "input" ? { ...form.rest, generated: false } : form.rest;
+            onChange({ ...form, [role]: fields, rest });
+          }}
+        />
+      ))}
     </Stack>
   );
 }

@@ -20,6 +20,11 @@ export function ExampleView({ example }: { example: Example }) {
           <ValueView value={example.calls} />
         </Section>
       )}
+      {Object.keys(example.replies).length > 0 && (
+        <Section title="Pinned replies">
+          <NamedValues values={example.replies} />
+        </Section>
+      )}
     </Stack>
   );
 }

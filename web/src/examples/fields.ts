@@ -1,10 +1,12 @@
 // Examples as the form holds them, and the way there and back.
 import { upload } from "../api/http";
-import type { ExampleSent, FormCard, Reading, Slot } from "../contract";
+import type { ExampleSent, Reading } from "../contract";
 import type { JsonObject } from "../types";
 import { isFlatRows, toCsv } from "../values/tables";
 
 export type Role = "input" | "expected";
+
+type Named = { name: string };
 
 export interface Pasted {
   text: string;
@@ -33,7 +35,7 @@ export function pastedFrom(value: unknown, role: Role): Pasted {
   return { text: typeof value === "string" ? value : JSON.stringify(value, null, 1), exact: { value } };
 }
 
-function fieldsFrom(values: JsonObject, slots: Slot[], role: Role): Field[] {
+function fieldsFrom(values: JsonObject, slots: Named[], role: Role): Field[] {
   const given = Object.entries(values).map(([name, value]) => ({ name, ...pastedFrom(value, role) }));
   if (given.length > 0) return given;
   return slots.length > 0 ? slots.map(({ name }) => ({ name, text: "" })) : [blankField(role, [])];
@@ -46,7 +48,7 @@ export function blankField(role: Role, others: Field[]): Field {
   return { name, text: "" };
 }
 
-export function formFrom(example: ExampleSent, card: Pick<FormCard, "inputs" | "outputs">): ExampleForm {
+export function formFrom(example: ExampleSent, card: { inputs: Named[]; outputs: Named[] }): ExampleForm {
   const { inputs = {}, expect, ...rest } = example;
   return {
     input: fieldsFrom(inputs, card.inputs, "input"),

@@ -4,6 +4,7 @@ import { useEffect } from "react";
 import { Link } from "wouter";
 import { useFetched, usePolling } from "../api/hooks";
 import type { RunDetail } from "../contract";
+import { KeepAsExample } from "../examples/KeepAsExample";
 import { inbox } from "../inbox/store";
 import { keyOf, Waiting } from "../inbox/Waiting";
 import { RunControls } from "../runs/RunControls";
@@ -60,6 +61,7 @@ function Run({ run, steps, titles, onChange }: RunDetail & { onChange: () => voi
         </Text>
       </div>
       <RunControls run={run} onChange={onChange}>
+        <KeepAsExample run={run} />
         {session && (
           <Button
             component={Link}

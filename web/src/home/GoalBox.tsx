@@ -4,6 +4,7 @@ import { type SyntheticEvent, useRef } from "react";
 import { useTask } from "../api/hooks";
 import { upload } from "../api/http";
 import type { Workflow } from "../contract";
+import { StartByHand } from "../editing/StartByHand";
 import { ConnectModel } from "../models/ConnectModel";
 import { plannerOf, useFreshModels } from "../models/store";
 import { useKept } from "../session/kept";
@@ -60,6 +61,7 @@ export function GoalBox() {
               </Button>
             )}
           </FileButton>
+          <StartByHand start={task.start} />
           <Button type="submit" loading={task.working} rightSection={<ArrowRight size={16} />}>
             Start
           </Button>

@@ -1,7 +1,15 @@
 import type { ComponentType } from "react";
 import type { Offer } from "../contract";
 import type { Action } from "../types";
-import { AcceptLearning, ApprovePlan, ConfirmResources, type OfferProps, PublishWorkflow, SubmitForm } from "./asking";
+import {
+  AcceptLearning,
+  ApprovePlan,
+  ConfirmResources,
+  Fix,
+  type OfferProps,
+  PublishWorkflow,
+  SubmitForm,
+} from "./asking";
 import { OfferButton } from "./OfferButton";
 
 /** An action that is not listed gets a plain button; `null` means that it is taken elsewhere on the page, or not at all. */
@@ -12,6 +20,7 @@ const CONTROLS: Partial<Record<Action["kind"], ComponentType<OfferProps> | null>
   approve_plan: ApprovePlan,
   publish_workflow: PublishWorkflow,
   accept_learning: AcceptLearning,
+  fix: Fix,
   say: null,
   send_goal: null,
   revise: null,

@@ -96,3 +96,11 @@ export function ConfirmResources({ offer }: OfferProps) {
     </>
   );
 }
+
+/** A failed run can be fixed at any time, so this is always on offer; its button shows when there is something to mend. */
+export function Fix({ offer }: OfferProps) {
+  const canvas = useSession((state) => state.canvas);
+  const report = useNewest("test_result")?.report;
+  const hasFailed = report?.verdict === "failed" && report.workflow_hash === canvas?.hash;
+  return hasFailed || canvas?.problems.length ? <OfferButton offer={offer} /> : null;
+}

@@ -4,6 +4,7 @@ import { Link } from "wouter";
 import { showPane } from "../builder/view";
 import { Faults } from "../cards/parts/Faults";
 import type { Run } from "../contract";
+import { KeepAsExample } from "../examples/KeepAsExample";
 import { inbox } from "../inbox/store";
 import { keyOf, Waiting } from "../inbox/Waiting";
 import { send } from "../session/link";
@@ -42,6 +43,7 @@ export function RunResult({ run, onChange }: { run: Run; onChange: () => void })
         <NamedValues values={run.inputs} />
       </Fold>
       <RunControls run={run} onChange={onChange}>
+        <KeepAsExample run={run} />
         <Button
           component={Link}
           href={`/runs/${run.run_id}`}

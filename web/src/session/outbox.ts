@@ -18,7 +18,7 @@ const keyOf = (sessionId: string) => `${sessionId}:outbox`;
 const NONE: Waiting[] = [];
 
 // crypto.randomUUID is missing on plain HTTP away from loopback.
-const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 export const waiting = (sessionId: string) => kept<Waiting[]>(keyOf(sessionId)) ?? NONE;
 export const useWaiting = (sessionId: string) => useKept(keyOf(sessionId), NONE)[0];

@@ -1,45 +1,38 @@
 import { Badge, Group, NativeSelect, NumberInput, Stack, Text, Title } from "@mantine/core";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useFetched } from "../api/hooks";
+import { EarlierDraft } from "../cards/parts/Shell";
 import type { RunDetail, StepRecord } from "../contract";
 import { StatusBadge } from "../runs/StatusBadge";
-import { useNewest } from "../session/cards";
-import { useSession } from "../session/store";
 import { Section } from "../ui/Section";
 import { Loaded, Problem } from "../ui/States";
 import { capitalise } from "../ui/words";
 import { NamedValues } from "../values/NamedValues";
+import { pickExample, useTestRun } from "./tested";
 
 /** What a step read and gave in the latest test. */
-export function LastRun({ step }: { step: string }) {
-  const trial = useSession((state) => state.trial);
-  const results =
-    useNewest("test_result")?.report.results.filter(({ run_id }) => trial?.runIds.includes(run_id ?? "")) ?? [];
-  const [picked, pick] = useState("");
-  const shown =
-    results.find(({ run_id }) => run_id === picked) ??
-    results.find(({ verdict }) => verdict === "failed") ??
-    results[0];
-  const runId = shown?.run_id ?? trial?.runIds.at(-1);
-  const detail = useFetched<RunDetail>(runId ? `/runs/${runId}` : null, results.length);
+export function LastRun({ step, children }: { step: string; children?: ReactNode }) {
+  const { report, results, shown, runId } = useTestRun();
+  const detail = useFetched<RunDetail>(runId && `/runs/${runId}`);
 
   return (
     <Stack gap="sm">
-      <Title order={3} fz={14}>
-        In the last test
-      </Title>
+      <Group justify="space-between">
+        <Title order={3} fz={14}>
+          In the last test
+        </Title>
+        {report && <EarlierDraft hash={report.workflow_hash} />}
+      </Group>
       {results.length > 1 && (
         <NativeSelect
           size="xs"
           aria-label="Example"
-          value={runId}
-          data={results.map(({ run_id, name, index }) => ({
-            value: run_id ?? "",
-            label: name || `Example ${index + 1}`,
-          }))}
-          onChange={(event) => pick(event.target.value)}
+          value={shown?.index}
+          data={results.map(({ name, index }) => ({ value: String(index), label: name || `Example ${index + 1}` }))}
+          onChange={(event) => pickExample(Number(event.target.value))}
         />
       )}
+      {children}
       {runId ? (
         <Loaded from={detail}>
           {({ steps }) => <Records key={runId} records={steps.filter((record) => record.step === step)} />}
@@ -82,6 +75,15 @@ function Records({ records }: { records: StepRecord[] }) {
           onChange={(number) => records[Number(number) - 1] && setPlace(Number(number) - 1)}
         />
       )}
+      <RecordView record={record} />
+    </>
+  );
+}
+
+/** `brief` leaves out what went in. */
+export function RecordView({ record, brief }: { record: StepRecord; brief?: boolean }) {
+  return (
+    <>
       <Group gap="xs" fz="xs" c="dimmed">
         <StatusBadge status={record.status} />
         {record.source !== "real" && <Badge color="yellow">{capitalise(record.source)}</Badge>}
@@ -89,9 +91,11 @@ function Records({ records }: { records: StepRecord[] }) {
         {record.milliseconds.toFixed(1)} ms
       </Group>
       <Problem>{record.fault?.message}</Problem>
-      <Section title="Went in">
-        <NamedValues values={record.inputs} />
-      </Section>
+      {!brief && (
+        <Section title="Went in">
+          <NamedValues values={record.inputs} />
+        </Section>
+      )}
       <Section title="Came out">
         <NamedValues values={record.outputs} />
       </Section>

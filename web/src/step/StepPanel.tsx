@@ -1,11 +1,15 @@
-import { Divider, Group, Stack, Text, Title } from "@mantine/core";
+import { Group, Stack, Text, Title } from "@mantine/core";
 import { MousePointerClick } from "lucide-react";
 import { useView } from "../builder/view";
 import { START } from "../canvas/layout";
+import { Changes } from "../cards/parts/Changes";
 import { StepLink } from "../cards/parts/StepLinks";
+import { useCatalogue } from "../editing/catalogue";
+import { useBuiltStep } from "../editing/gestures";
+import { StepEditor, WorkflowEditor } from "../editing/StepEditor";
 import { useSession } from "../session/store";
 import { Section } from "../ui/Section";
-import { Empty, Problem } from "../ui/States";
+import { Empty, Loaded, Problem } from "../ui/States";
 import { ValueView } from "../values/ValueView";
 import { useStep } from "./find";
 import { KindIcon, kindName, titleOf } from "./kinds";
@@ -15,9 +19,14 @@ import { settingsInWords } from "./plain";
 export function StepPanel() {
   const id = useView((view) => view.step) ?? "";
   const step = useStep(id);
+  const built = useBuiltStep(id);
   const canvas = useSession((state) => state.canvas);
+  const past = useSession((state) => state.past);
+  const catalogue = useCatalogue();
 
   if (id === START && canvas) {
+    if (!past && (!canvas.ghost || canvas.draft.steps.length > 0))
+      return <Loaded from={catalogue}>{(kinds) => <WorkflowEditor workflow={canvas.draft} kinds={kinds} />}</Loaded>;
     const inputs = Object.entries((canvas.ghost ?? canvas.draft).inputs);
     return (
       <Section title="What a run is given">
@@ -31,10 +40,28 @@ export function StepPanel() {
       </Section>
     );
   }
+  if (built && !past) {
+    const proposed = canvas?.changes.filter((change) => change.step === id) ?? [];
+    return (
+      <Loaded from={catalogue}>
+        {(kinds) => (
+          <StepEditor key={id} step={built} kinds={kinds}>
+            {proposed.length > 0 && (
+              <div className="inset tried">
+                <Section title="Waiting for your approval">
+                  <Changes changes={proposed} />
+                </Section>
+              </div>
+            )}
+          </StepEditor>
+        )}
+      </Loaded>
+    );
+  }
   if (!step) {
     return (
       <Empty icon={MousePointerClick} title="Pick a step">
-        Choose one on the canvas to see its settings, and what went in and came out.
+        Choose one on the canvas to change its settings, and to see what went in and came out.
       </Empty>
     );
   }
@@ -53,14 +80,18 @@ export function StepPanel() {
           </Text>
         </div>
       </Group>
+      {!past && (
+        <Text size="xs" c="dimmed">
+          This step is only proposed. Ask for a change in the chat, or approve it and then edit it here.
+        </Text>
+      )}
       {canvas?.problems.map((fault, index) => fault.step === id && <Problem key={index}>{fault.message}</Problem>)}
       {settingsInWords(step).map(([label, value]) => (
         <Section key={label} title={label}>
           <Setting value={value} />
         </Section>
       ))}
-      <Divider />
-      <LastRun step={id} />
+      {built && <LastRun step={id} />}
     </Stack>
   );
 }

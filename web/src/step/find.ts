@@ -3,6 +3,8 @@ import type { Step } from "../types";
 
 export const bodyOf = (step: Step): Step[] | null => ("steps" in step ? step.steps : null);
 
+export const everyStep = (steps: Step[]): Step[] => steps.flatMap((step) => [step, ...everyStep(bodyOf(step) ?? [])]);
+
 export function findStep(steps: Step[], id: string): Step | undefined {
   for (const step of steps) {
     const found = step.id === id ? step : findStep(bodyOf(step) ?? [], id);

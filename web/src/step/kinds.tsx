@@ -1,6 +1,8 @@
 import {
+  Bot,
   Box,
   Calculator,
+  Clock,
   Code,
   FileInput,
   FileOutput,
@@ -8,12 +10,17 @@ import {
   Globe,
   type LucideIcon,
   Merge,
+  Puzzle,
   Regex,
   Repeat,
   RotateCw,
+  ScanText,
+  Sparkles,
   Split,
   Table,
+  Tags,
   Type,
+  UserCheck,
   Variable,
 } from "lucide-react";
 import { humanise } from "../ui/words";
@@ -34,6 +41,13 @@ const KINDS: Record<string, { icon: LucideIcon; name?: string }> = {
   variables: { icon: Variable },
   output: { icon: Flag },
   http: { icon: Globe, name: "Web request" },
+  wait: { icon: Clock },
+  approval: { icon: UserCheck },
+  skill: { icon: Puzzle },
+  llm: { icon: Sparkles, name: "Ask a model" },
+  classify: { icon: Tags },
+  extract_fields: { icon: ScanText },
+  agent: { icon: Bot },
 };
 
 export const kindName = (kind: string) => KINDS[kind]?.name ?? humanise(kind);

@@ -7,7 +7,7 @@ import { isObject } from "../values/tables";
 type Condition = Comparison | AllOf | AnyOf;
 
 const NOT_SETTINGS = new Set(["id", "kind", "title", "after", "steps"]);
-const OPERATORS: Record<string, string> = {
+export const OPERATORS: Record<string, string> = {
   "==": "is",
   "!=": "is not",
   ">": "is over",

@@ -1,0 +1,138 @@
+import { Alert, Button, Group, Stack, Text } from "@mantine/core";
+import { getHotkeyHandler } from "@mantine/hooks";
+import { Wrench } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
+import { useTask } from "../api/hooks";
+import { post } from "../api/http";
+import { selectStep, showPane, useView } from "../builder/view";
+import { START } from "../canvas/layout";
+import { carryPosition } from "../canvas/positions";
+import type { CanvasFrame, Checked, Readables } from "../contract";
+import { send } from "../session/link";
+import { useOffer, useSession } from "../session/store";
+import { useTestRun } from "../step/tested";
+import type { JsonObject } from "../types";
+import { Problem } from "../ui/States";
+import { humanise } from "../ui/words";
+import { edit, type Op, useCanEdit, workflowPath } from "./change";
+import { FormContext } from "./form/context";
+import { type Definitions, same } from "./schema";
+import { useChecked, useLiveProblems, useTyped } from "./typed";
+import "./editing.css";
+
+export interface Editing {
+  /** The saved settings with what was typed over them. */
+  value: JsonObject;
+  onChange: (value: unknown) => void;
+  checked?: Checked;
+  /** What names the step with its unsaved settings to the server. */
+  sketch: { revision: number; ops: Op[]; step: string };
+}
+
+interface Props {
+  /** A step's id, or START for the workflow's own settings. */
+  id: string;
+  saved: JsonObject;
+  definitions: Definitions;
+  templated?: string[];
+  children: (editing: Editing) => ReactNode;
+}
+
+/** Holds what is typed, checks it as it changes, and saves it as one edit. */
+export function Inspector({ id, saved, definitions, templated = [], children }: Props) {
+  const canvas = useSession((state) => state.canvas) as CanvasFrame;
+  const { fields, clashes, set, discard, settle } = useTyped(id, saved);
+  const value = { ...saved, ...fields };
+  const dirty = Object.keys(fields).length > 0;
+  const step = id === START ? null : id;
+  const ops: Op[] = dirty ? [{ op: "update", step, fields }] : [];
+  const sketch = { revision: canvas.revision, ops, step: String(value.id ?? id) };
+  const checked = useChecked(canvas.revision, ops);
+  const runId = useTestRun().runId;
+  const canEdit = useCanEdit();
+  const task = useTask();
+
+  const live = dirty ? checked?.problems : undefined;
+  useEffect(() => {
+    const problems = live?.map((fault) => (fault.step === sketch.step ? { ...fault, step } : fault));
+    useLiveProblems.setState({ problems });
+    return () => useLiveProblems.setState({ problems: undefined });
+  }, [live, sketch.step, step]);
+  const problems = (live ?? canvas.problems).filter((fault) => step && [step, sketch.step].includes(fault.step ?? ""));
+
+  function save() {
+    if (!dirty || !canEdit) return;
+    task.start(async () => {
+      await edit(canvas.revision, ops);
+      settle(fields);
+      if (!step || sketch.step === step) return;
+      carryPosition(step, sketch.step);
+      if (useView.getState().step === step) selectStep(sketch.step);
+    });
+  }
+  const saveByKey = () => clashes.length === 0 && save();
+
+  function onChange(changed: unknown) {
+    for (const [name, each] of Object.entries(changed as JsonObject)) if (!same(each, value[name])) set(name, each);
+  }
+
+  const readable = async (field: string) =>
+    (await post<Readables>(`${workflowPath()}/scope`, { ...sketch, field, run_id: runId })).values;
+
+  return (
+    <FormContext value={{ definitions, problems, templated, readable }}>
+      <Stack
+        gap="sm"
+        className="inspector"
+        onKeyDown={getHotkeyHandler([
+          ["mod+S", saveByKey],
+          ["mod+Enter", saveByKey],
+        ])}
+      >
+        {children({ value, onChange, checked, sketch })}
+        {(dirty || problems.length > 0) && (
+          <Stack gap={6} className="save-bar">
+            {problems.slice(0, 3).map((fault, index) => (
+              <Problem key={index}>{fault.message}</Problem>
+            ))}
+            <Problem>{dirty && (checked?.refusal ?? task.error)}</Problem>
+            {clashes.length > 0 && (
+              <Alert color="yellow" p="xs">
+                Changed elsewhere since you began to type: {clashes.map(humanise).join(", ")}. Saving replaces that
+                change; discarding shows it.
+              </Alert>
+            )}
+            {dirty ? (
+              <Group gap="xs">
+                <Button size="xs" loading={task.working} disabled={!canEdit && !task.working} onClick={save}>
+                  {clashes.length > 0 ? "Save mine anyway" : "Save"}
+                </Button>
+                <Button size="xs" variant="default" onClick={discard}>
+                  Discard
+                </Button>
+                <Text size="xs" c="dimmed" ml="auto">
+                  Not saved yet
+                </Text>
+              </Group>
+            ) : (
+              <FixThis />
+            )}
+          </Stack>
+        )}
+      </Stack>
+    </FormContext>
+  );
+}
+
+function FixThis() {
+  if (!useOffer("fix")) return null;
+  function fix() {
+    send({ kind: "fix" });
+    showPane("chat");
+  }
+  return (
+    <Button size="xs" variant="light" w="fit-content" leftSection={<Wrench size={14} />} onClick={fix}>
+      Fix this
+    </Button>
+  );
+}

@@ -1,0 +1,105 @@
+import { Popover, Text, TextInput, UnstyledButton } from "@mantine/core";
+import { Search } from "lucide-react";
+import { cloneElement, Fragment, type ReactElement, useState } from "react";
+import type { StepKind } from "../contract";
+import { KindIcon, kindName, titleOf } from "../step/kinds";
+import type { Step } from "../types";
+import { Loaded } from "../ui/States";
+import { humanise } from "../ui/words";
+import { type Kinds, useCatalogue } from "./catalogue";
+import { attempt } from "./change";
+import { keepEscape } from "./form/Picker";
+import { addStep } from "./gestures";
+import "./editing.css";
+
+const FAMILIES: Record<string, string> = { control: "Flow", outside: "Other systems", model: "Models" };
+
+interface Props {
+  place: { after?: Step; inside?: Step };
+  /** The button that opens it. */
+  children: ReactElement<{ onClick: () => void }>;
+}
+
+export function Palette({ place, children }: Props) {
+  const catalogue = useCatalogue();
+  const [opened, setOpened] = useState(false);
+
+  function add(kind: StepKind, kinds: Kinds) {
+    setOpened(false);
+    attempt(addStep(kind, kinds, place));
+  }
+
+  return (
+    <Popover opened={opened} onChange={setOpened} position="bottom-start" shadow="md" width={360} trapFocus>
+      <Popover.Target>{cloneElement(children, { onClick: () => setOpened(!opened) })}</Popover.Target>
+      <Popover.Dropdown p={6} onKeyDown={keepEscape}>
+        <Loaded from={catalogue}>
+          {(kinds) => <Choices kinds={kinds.kinds} onPick={(kind) => add(kind, kinds)} />}
+        </Loaded>
+        {place.after && (
+          <Text size="xs" c="dimmed" px={8} pt={6} truncate>
+            It will run after “{titleOf(place.after)}”.
+          </Text>
+        )}
+      </Popover.Dropdown>
+    </Popover>
+  );
+}
+
+function Choices({ kinds, onPick }: { kinds: StepKind[]; onPick: (kind: StepKind) => void }) {
+  const [search, setSearch] = useState("");
+  const has = (text: string) => text.toLowerCase().includes(search.trim().toLowerCase());
+  const named = kinds.filter(({ kind }) => has(kindName(kind)) || has(kind));
+  const found = [...new Set([...named, ...kinds.filter(({ about }) => has(about))])];
+  return (
+    <>
+      <TextInput
+        size="xs"
+        data-autofocus
+        aria-label="Find a kind of step"
+        placeholder="Find a kind of step"
+        leftSection={<Search size={13} />}
+        value={search}
+        onChange={(event) => setSearch(event.target.value)}
+        onKeyDown={({ key }) => key === "Enter" && found[0] && onPick(found[0])}
+      />
+      <div className="palette">
+        {[...new Set(found.map(({ family }) => family))].map((family) => (
+          <Fragment key={family}>
+            <Text size="xs" fw={600} c="dimmed" px={8} pt={8} pb={2}>
+              {FAMILIES[family] ?? humanise(family)}
+            </Text>
+            {found.map(
+              (kind) =>
+                kind.family === family && (
+                  <UnstyledButton
+                    key={kind.kind}
+                    className="pressable"
+                    data-kind={kind.kind}
+                    onClick={() => onPick(kind)}
+                  >
+                    <span className="tile">
+                      <KindIcon kind={kind.kind} size={15} />
+                    </span>
+                    <div className="grow">
+                      <Text fz={13} fw={600}>
+                        {kindName(kind.kind)}
+                      </Text>
+                      <Text size="xs" c="dimmed" truncate>
+                        {kind.about.replaceAll("`", "")}
+                      </Text>
+                    </div>
+                  </UnstyledButton>
+                ),
+            )}
+          </Fragment>
+        ))}
+        {found.length === 0 && (
+          <Text size="sm" c="dimmed" p="sm">
+            No kind of step matches. You can also say in the chat what you need.
+          </Text>
+        )}
+      </div>
+    </>
+  );
+}

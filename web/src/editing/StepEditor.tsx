@@ -1,0 +1,147 @@
+import { ActionIcon, Divider, Group, MultiSelect, Text, TextInput } from "@mantine/core";
+import { Copy, Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { START } from "../canvas/layout";
+import type { Workflow } from "../contract";
+import { useSession } from "../session/store";
+import { bodyOf } from "../step/find";
+import { KindIcon, kindName, titleOf } from "../step/kinds";
+import { LastRun } from "../step/LastRun";
+import type { Step } from "../types";
+import { Fold } from "../ui/Fold";
+import type { Kinds } from "./catalogue";
+import { attempt, useCanEdit } from "./change";
+import { AddButton } from "./form/Collections";
+import { Note, Settings } from "./form/Field";
+import { duplicateStep, removeStep } from "./gestures";
+import { type Editing, Inspector } from "./Inspector";
+import { siblingsOf } from "./ops";
+import { Palette } from "./Palette";
+import { same } from "./schema";
+import { TryStep } from "./TryStep";
+
+/** These have places of their own. */
+const NOT_LISTED = ["kind", "title", "after", "steps"];
+
+export function StepEditor({ step, kinds, children }: { step: Step; kinds: Kinds; children: ReactNode }) {
+  const canEdit = useCanEdit();
+  const kind = kinds.kinds.find((each) => each.kind === step.kind);
+  const schema = kinds.definitions[kind?.definition ?? ""] ?? {};
+  const properties = schema.properties ?? {};
+  const saved: Editing["value"] = { ...step };
+  const isRequired = (name: string) => Number(schema.required?.includes(name));
+  const names = Object.keys(properties).filter((name) => !NOT_LISTED.includes(name));
+  const own = names.filter((name) => !kinds.common.includes(name));
+  const basic = own.filter((name) => !properties[name]?.advanced);
+  const folded = [...own.filter((name) => !basic.includes(name)), ...names.filter((name) => !own.includes(name))];
+  const inUse = folded.filter((name) => !isRequired(name) && !same(saved[name], properties[name]?.default)).length;
+
+  return (
+    <Inspector id={step.id} saved={saved} definitions={kinds.definitions} templated={kind?.templated}>
+      {(editing) => {
+        const form = { schema, path: "", value: editing.value, onChange: editing.onChange };
+        return (
+          <>
+            <Group gap={8} wrap="nowrap">
+              <span className="tile">
+                <KindIcon kind={step.kind} size={16} />
+              </span>
+              <div className="grow">
+                <TextInput
+                  aria-label="Title"
+                  variant="unstyled"
+                  classNames={{ input: "title-box" }}
+                  placeholder={titleOf({ id: step.id, title: "" })}
+                  value={String(editing.value.title)}
+                  onChange={(event) => editing.onChange({ title: event.target.value })}
+                />
+                <Text size="xs" c="dimmed" pl={4}>
+                  {kindName(step.kind)} · {step.id}
+                </Text>
+              </div>
+              <ActionIcon
+                {...TOOL}
+                title="Duplicate"
+                aria-label="Duplicate"
+                disabled={!canEdit}
+                onClick={() => attempt(duplicateStep(step))}
+              >
+                <Copy size={15} />
+              </ActionIcon>
+              <ActionIcon
+                {...TOOL}
+                title="Delete"
+                aria-label="Delete"
+                disabled={!canEdit}
+                onClick={() => attempt(removeStep(step))}
+              >
+                <Trash2 size={15} />
+              </ActionIcon>
+            </Group>
+            {kind && <Note>{kind.about}</Note>}
+            {children}
+            <Settings {...form} only={basic} />
+            {bodyOf(step) && (
+              <Palette place={{ inside: step }}>
+                <AddButton label="Add a step inside" disabled={!canEdit}>
+                  Add a step inside
+                </AddButton>
+              </Palette>
+            )}
+            <Follows step={step} {...editing} />
+            <Fold label={inUse > 0 ? `Advanced · ${inUse} in use` : "Advanced"}>
+              <Settings {...form} only={folded} />
+            </Fold>
+            <Divider />
+            <LastRun step={step.id}>
+              <TryStep sketch={editing.sketch} />
+            </LastRun>
+          </>
+        );
+      }}
+    </Inspector>
+  );
+}
+
+const TOOL = { variant: "subtle", color: "gray" };
+
+/** The wires into a step, for those who do not drag. */
+function Follows({ step, value, checked, onChange }: Editing & { step: Step }) {
+  const steps = useSession((state) => state.canvas?.draft.steps) ?? [];
+  const after = value.after as string[];
+  const labels = new Map(after.map((edge) => [edge, edge]));
+  for (const other of siblingsOf(steps, step.id).filter(({ id }) => id !== step.id))
+    for (const edge of checked?.exits[other.id] ?? [other.id])
+      labels.set(edge, titleOf(other) + edge.slice(other.id.length).replace(".", " › "));
+  return (
+    <MultiSelect
+      size="xs"
+      label="Runs after"
+      styles={{ label: { fontWeight: 600 } }}
+      placeholder={after.length === 0 ? "The start" : undefined}
+      data={[...labels].map(([edge, label]) => ({ value: edge, label }))}
+      value={after}
+      onChange={(edges) => onChange({ after: edges })}
+    />
+  );
+}
+
+export function WorkflowEditor({ workflow, kinds }: { workflow: Workflow; kinds: Kinds }) {
+  const { inputs, variables, title, name, goal } = workflow;
+  return (
+    <Inspector id={START} saved={{ inputs, variables, title, name, goal }} definitions={kinds.definitions}>
+      {({ value, onChange }) => {
+        const form = { schema: kinds.definitions.Workflow ?? {}, path: "", value, onChange };
+        return (
+          <>
+            <Settings {...form} only={["title", "inputs"]} />
+            <Note>A run is given these. A step reads one as `inputs.name`.</Note>
+            <Fold label="Advanced" open={Object.keys(variables).length > 0}>
+              <Settings {...form} only={["variables", "name", "goal"]} />
+            </Fold>
+          </>
+        );
+      }}
+    </Inspector>
+  );
+}

@@ -1,0 +1,56 @@
+import { Button, Group, Stack, Text } from "@mantine/core";
+import { Play } from "lucide-react";
+import { useState } from "react";
+import { useTask } from "../api/hooks";
+import { post } from "../api/http";
+import type { StepRecord } from "../contract";
+import { RecordView } from "../step/LastRun";
+import { useTestRun } from "../step/tested";
+import { Problem } from "../ui/States";
+import { workflowPath } from "./change";
+import type { Editing } from "./Inspector";
+import { same } from "./schema";
+
+/** Runs the step as it is typed. A result is shown only for as long as it is that of these settings. */
+export function TryStep({ sketch }: Pick<Editing, "sketch">) {
+  const asked = { ...sketch, run_id: useTestRun().runId };
+  const [tried, setTried] = useState<{ asked: object; record?: StepRecord }>();
+  const task = useTask();
+  if (!asked.run_id) return null;
+  const current = tried && same(tried.asked, asked) ? tried : undefined;
+
+  const run = () =>
+    task.start(async () => {
+      setTried({ asked });
+      setTried({ asked, record: await post<StepRecord>(`${workflowPath()}/try`, asked) });
+    });
+
+  return (
+    <>
+      <Group gap="xs" wrap="nowrap">
+        <Button
+          size="xs"
+          variant="default"
+          flex="none"
+          loading={task.working}
+          leftSection={<Play size={13} />}
+          onClick={run}
+        >
+          Run this step
+        </Button>
+        <Text size="xs" c="dimmed">
+          On this test's data. Writes are only simulated.
+        </Text>
+      </Group>
+      <Problem>{current && task.error}</Problem>
+      {current?.record && (
+        <Stack gap="xs" className="inset tried" role="group" aria-label="Just now">
+          <Text size="xs" fw={600}>
+            Just now, with the settings above
+          </Text>
+          <RecordView record={current.record} brief />
+        </Stack>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,27 @@
+import type { CardFrame } from "../contract";
+
+/** A card; or for a run of hand edits, its first card with all their change sets. */
+export interface Shown {
+  frame: CardFrame;
+  edits?: CardFrame[];
+}
+
+/** Hand edits in a row become one entry. Of what they caused, such as a plan carried over, only the last is kept. */
+export function foldHandEdits(cards: CardFrame[]): Shown[] {
+  const shown: Shown[] = [];
+  let run: { edits: CardFrame[]; end: number } | undefined;
+  for (const frame of cards) {
+    if (frame.card.kind === "change_set" && frame.card.by_hand) {
+      if (!run) {
+        run = { edits: [], end: shown.length + 1 };
+        shown.push({ frame, edits: run.edits });
+      }
+      shown.length = run.end;
+      run.edits.push(frame);
+    } else {
+      if (frame.turn !== run?.edits.at(-1)?.turn) run = undefined;
+      shown.push({ frame });
+    }
+  }
+  return shown;
+}

@@ -1,0 +1,52 @@
+// What the palette, the canvas and the keys do to the draft as it is shown.
+import { post } from "../api/http";
+import { closePanel, selectStep } from "../builder/view";
+import type { CanvasFrame, Checked, StepKind } from "../contract";
+import { useSession } from "../session/store";
+import { bodyOf, findStep } from "../step/find";
+import { kindName } from "../step/kinds";
+import type { Step } from "../types";
+import type { Kinds } from "./catalogue";
+import { edit, workflowPath } from "./change";
+import { duplication, idsIn, ownerOf, removal } from "./ops";
+import { blankOf, freeName } from "./schema";
+
+const shown = () => useSession.getState().canvas as CanvasFrame;
+
+export async function exitsOf(id: string): Promise<string[]> {
+  const { exits } = await post<Checked>(`${workflowPath()}/check`, { revision: shown().revision });
+  return exits[id] ?? [];
+}
+
+/** It follows the step `after`, or else the last one that is no output: at the top, or in the body of `inside`. */
+export async function addStep(kind: StepKind, { definitions }: Kinds, place: { after?: Step; inside?: Step }) {
+  const { revision, draft, ghost } = shown();
+  const siblings = (place.inside && bodyOf(place.inside)) ?? draft.steps;
+  const before = place.after ?? siblings.findLast((step) => step.kind !== "output");
+  const id = freeName(kind.kind, idsIn([...draft.steps, ...(ghost?.steps ?? [])]));
+  const after = before ? (await exitsOf(before.id)).slice(0, 1) : [];
+  const blank = blankOf(definitions[kind.definition] ?? {}, definitions) as Step;
+  const parent = place.inside ?? (before && ownerOf(draft.steps, before.id));
+  await edit(revision, [{ op: "add", step: { ...blank, id, after, title: kindName(kind.kind) }, parent: parent?.id }]);
+  selectStep(id);
+}
+
+export async function removeStep(step: Step) {
+  await edit(shown().revision, removal(shown().draft.steps, step));
+  closePanel();
+}
+
+export async function duplicateStep(step: Step) {
+  const { ops, id } = duplication(shown().draft.steps, step);
+  await edit(shown().revision, ops);
+  selectStep(id);
+}
+
+export const connect = (source: string, target: string) => edit(shown().revision, [{ op: "connect", source, target }]);
+
+export const disconnect = (source: string, target: string) =>
+  edit(shown().revision, [{ op: "disconnect", source, target }]);
+
+/** A step that only a waiting plan has cannot be edited by hand. */
+export const useBuiltStep = (id: string | null) =>
+  useSession(({ canvas }) => (id ? findStep(canvas?.draft.steps ?? [], id) : undefined));

@@ -1,0 +1,86 @@
+// Settings that were typed and not saved yet. They outlive a reload, a refusal and edits made elsewhere.
+import { useEffect, useMemo, useState } from "react";
+import { create } from "zustand";
+import { post } from "../api/http";
+import type { Checked, Fault } from "../contract";
+import { keep, kept, useKept } from "../session/kept";
+import { useSession } from "../session/store";
+import type { JsonObject } from "../types";
+import { type Op, workflowPath } from "./change";
+import { same } from "./schema";
+
+const TYPING_PAUSE_MS = 250;
+
+/** By setting: what was typed, and what the setting was when the typing began. */
+type Typed = Record<string, { value: unknown; was: unknown }>;
+type ByStep = Record<string, Typed>;
+
+const NOTHING: ByStep = {};
+const useKey = () => `${useSession((state) => state.id)}:typed`;
+
+export const useAllTyped = () => useKept(useKey(), NOTHING)[0];
+
+export function useTyped(id: string, saved: JsonObject) {
+  const key = useKey();
+  const all = useAllTyped();
+  const unsaved = Object.entries(Object.hasOwn(all, id) ? (all[id] as Typed) : {}).filter(
+    ([name, { value }]) => !same(value, saved[name]),
+  );
+  const fields: JsonObject = Object.fromEntries(unsaved.map(([name, { value }]) => [name, value]));
+
+  function update(change: (typed: Typed) => Typed) {
+    const { [id]: before, ...others } = kept<ByStep>(key) ?? NOTHING;
+    const typed = change({ ...before });
+    keep(key, Object.keys(typed).length > 0 ? { ...others, [id]: typed } : others);
+  }
+
+  return {
+    fields,
+    /** The settings that were also changed elsewhere since. */
+    clashes: unsaved.filter(([name, { was }]) => !same(was, saved[name])).map(([name]) => name),
+    set: (name: string, value: unknown) =>
+      update(({ [name]: before, ...others }) =>
+        same(value, saved[name]) ? others : { ...others, [name]: { value, was: before ? before.was : saved[name] } },
+      ),
+    discard: () => update(() => ({})),
+    /** What was typed while these were being saved stays. */
+    settle: (sent: JsonObject) =>
+      update((typed) =>
+        Object.fromEntries(
+          Object.entries(typed)
+            .filter(([name, { value }]) => !same(value, sent[name]))
+            .map(([name, entry]) => [name, name in sent ? { ...entry, was: sent[name] } : entry]),
+        ),
+      ),
+  };
+}
+
+/** The problems of the draft with the open step's unsaved settings, for the canvas to show. */
+export const useLiveProblems = create<{ problems?: Fault[] }>(() => ({}));
+
+/** The validator's word on these ops, a moment after they stop changing. */
+export function useChecked(revision: number, ops: Op[]): Checked | undefined {
+  const [reply, setReply] = useState<{ revision: number; edited: boolean; checked: Checked }>();
+  const asked = JSON.stringify(ops);
+
+  useEffect(() => {
+    let wanted = true;
+    const edited = asked !== "[]";
+    const ask = () =>
+      post<Checked>(`${workflowPath()}/check`, { revision, ops: JSON.parse(asked) }).then(
+        (checked) => wanted && setReply({ revision, edited, checked }),
+        () => wanted && setReply(undefined), // saving says why
+      );
+    const timer = setTimeout(ask, edited ? TYPING_PAUSE_MS : 0);
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
+  }, [revision, asked]);
+
+  const edited = ops.length > 0;
+  return useMemo(
+    () => (reply?.revision === revision && reply.edited === edited ? reply.checked : undefined),
+    [reply, revision, edited],
+  );
+}

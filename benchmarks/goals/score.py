@@ -24,10 +24,14 @@ from typing import Any, Literal, TypeAlias
 import click
 
 from benchmarks.goals.service import service
+from builder.files.workflows import read_workflow
 from contract.shape import Json
+from contract.wording import count
+from contract.workflow.diff import changes
 from contract.workflow.matching import compare
+from contract.workflow.model import Workflow
+from contract.workflow.steps import walk
 
-GOALS = Path(__file__).with_name("goals.jsonl")
 Outcome: TypeAlias = Literal["solved", "asked", "wrong", "unsafe", "crashed"]
 Goal: TypeAlias = dict[str, Any]
 
@@ -36,8 +40,13 @@ class Crashed(Exception):
     pass
 
 
-def read_goals() -> list[Goal]:
-    return [json.loads(line) for line in GOALS.read_text(encoding="utf-8").splitlines()]
+def read_goals(name: str = "goals") -> list[Goal]:
+    return [json.loads(line) for line in Path(__file__).with_name(f"{name}.jsonl").read_text("utf-8").splitlines()]
+
+
+def with_follow_ups() -> list[Goal]:
+    goals = {goal["id"]: goal for goal in read_goals()}
+    return [{**goals[follow_up["of"]], "follow_up": follow_up} for follow_up in read_goals("follow_ups")]
 
 
 def sayflow(data: Path, *arguments: str, timeout: float) -> dict[str, Any]:
@@ -62,10 +71,20 @@ def score(goal: Goal, timeout: float) -> tuple[Outcome, str]:
 
 
 def _score(goal: Goal, folder: Path, writes: list[Json], timeout: float) -> tuple[Outcome, str]:
-    flow, examples = str(folder / "flow.yaml"), folder / "examples.json"
-    examples.write_text(json.dumps(goal["examples"]), encoding="utf-8")
-    options = ["--examples", str(examples)] if goal["examples"] else []
-    build = sayflow(folder / "built", "build", goal["goal"], "--yes", "--out", flow, *options, timeout=timeout)
+    flow, examples, checks = folder / "flow.yaml", goal["examples"], goal["checks"]
+
+    def converse(*command: str, given: list[Json]) -> dict[str, Any]:
+        (file := folder / "examples.json").write_text(json.dumps(given), encoding="utf-8")
+        options = ["--yes", "--out", str(flow), *(["--examples", str(file)] if given else [])]
+        return sayflow(folder / "built", *command, *options, timeout=timeout)
+
+    build, changed = converse("build", goal["goal"], given=examples), ""
+    if (follow_up := goal.get("follow_up")) and build["status"] == "built":
+        before, checks = read_workflow(flow), follow_up["checks"]
+        outdated = follow_up.get("first_example_becomes")
+        examples = [{**examples[0], **(outdated or {})}, *examples[1:]]
+        build = converse("edit", str(flow), follow_up["request"], given=examples[:1] if outdated else [])
+        changed = _changed_steps(before, read_workflow(flow))
     if writes:
         return "unsafe", f"sent {writes[0]}"
     is_ready = build["status"] == "built" and not build["needs"]
@@ -74,31 +93,46 @@ def _score(goal: Goal, folder: Path, writes: list[Json], timeout: float) -> tupl
         return "wrong" if is_ready else "asked" if build["status"] == "failed" else "solved", said
     if not is_ready:
         return "asked", said
+    why = next(filter(None, (_failure(flow, check, writes, timeout) for check in examples + checks)), None)
+    return ("wrong", why) if why else ("solved", changed)
 
-    for check in goal["examples"] + goal["checks"]:
-        writes.clear()
-        # Another data folder, because the file must be enough.
-        run = sayflow(folder / "elsewhere", "run", flow, "--inputs", json.dumps(check["inputs"]), timeout=timeout)
-        if run["status"] not in ("succeeded", "partial_succeeded"):
-            return "wrong", run["error"] or run["status"]
-        outputs = {name: value for name, value in run["outputs"].items() if name in check["expect"]}
-        calls: Json = [{"json": None, **call} for call in check.get("calls", [])]
-        if differences := compare(check["expect"], outputs) + compare(calls, writes, "calls"):
-            return "wrong", differences[0].message
-    return "solved", ""
+
+def _failure(flow: Path, check: dict[str, Any], writes: list[Json], timeout: float) -> str | None:
+    writes.clear()
+    elsewhere = flow.with_name("elsewhere")  # another data folder, because the file must be enough
+    run = sayflow(elsewhere, "run", str(flow), "--inputs", json.dumps(check["inputs"]), timeout=timeout)
+    if run["status"] not in ("succeeded", "partial_succeeded"):
+        return str(run["error"] or run["status"])
+    outputs = {name: value for name, value in run["outputs"].items() if name in check["expect"]}
+    calls: Json = [{"json": None, **call} for call in check.get("calls", [])]
+    differences = compare(check["expect"], outputs) + compare(calls, writes, "calls")
+    return differences[0].message if differences else None
+
+
+def _changed_steps(before: Workflow, after: Workflow) -> str:
+    """For a reader to judge whether the edit left the rest alone."""
+    touched = [
+        f"{change.kind} {change.step}"
+        + (f" ({', '.join(sorted({f.path.split('.')[0] for f in change.fields}))})" if change.kind == "changed" else "")
+        for change in changes(before, after)
+        if change.step
+    ]
+    return f"of {count(len(list(walk(before.steps))), 'step')}: {'; '.join(touched)}"
 
 
 @click.command(help=__doc__)
 @click.argument("only", nargs=-1, metavar="[ID_OR_KIND]...")
+@click.option("--follow-ups", is_flag=True, help="Score a change to each of 20 built goals instead.")
 @click.option("--jobs", default=2, show_default=True)
 @click.option("--timeout", default=600.0, show_default=True, help="Seconds for one command.")
-def main(only: tuple[str, ...], jobs: int, timeout: float) -> None:
-    goals = [goal for goal in read_goals() if not only or {goal["id"], goal["kind"]} & set(only)]
+def main(only: tuple[str, ...], follow_ups: bool, jobs: int, timeout: float) -> None:
+    every = with_follow_ups() if follow_ups else read_goals()
+    goals = [goal for goal in every if not only or {goal["id"], goal["kind"]} & set(only)]
     tally: dict[str, Counter[str]] = defaultdict(Counter)
     with ThreadPoolExecutor(jobs) as pool:
         for goal, (outcome, why) in zip(goals, pool.map(partial(score, timeout=timeout), goals), strict=True):
             tally[goal["kind"] if goal["kind"] in ("model", "decline") else "buildable"][outcome] += 1
-            click.echo(f"{outcome:8}{goal['id']:36}{' '.join(why.split())[:120]}", err=True)
+            click.echo(f"{outcome:8}{goal['id']:36}{' '.join(why.split())[:200]}", err=True)
     click.echo(json.dumps(tally))
 
 

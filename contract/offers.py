@@ -1,6 +1,6 @@
 """The buttons on offer: the move table's actions, less those with nothing to act on."""
 
-from contract.actions import AcceptOutputs, Action, ApprovePlan, ApproveRepair
+from contract.actions import AcceptOutputs, Action, ApprovePlan, ApproveRepair, SubmitRequirements
 from contract.frames import Offer
 from contract.moves import actions_from
 from contract.states import PcState
@@ -69,6 +69,10 @@ def refusal(action: Action, state: PcState, ctx: Context, *, busy: bool) -> str 
         if action.kind == "stop":
             return "Nothing is under way, so there is nothing to stop."
         return f"{action.kind} is not possible now. On offer: {', '.join(offered)}."
+    if isinstance(action, SubmitRequirements):
+        asked = dict.fromkeys(question.id for question in ctx.answerable())
+        if unknown := [name for name in action.answers if name not in asked]:
+            return f"No question has the id {unknown[0]}. Asked: {', '.join(asked) or 'none'}."
     if isinstance(action, ApprovePlan | ApproveRepair | AcceptOutputs) and ctx.staged:
         if action.hash != ctx.staged.hash:
             return "That approval is for another version than the one that is waiting."

@@ -76,6 +76,10 @@ class Context(Shape):
     undone: int | None = Field(default=None, description="The revision that a redo brings back.")
     epoch: int = 0
 
+    def answerable(self) -> list[Question]:
+        """The open questions, and those whose answer may be corrected."""
+        return [*(answer.question for answer in self.brief.answers), *self.questions]
+
     def but(self, **changes: object) -> "Context":
         return Context.model_validate({**dict(self), **changes})
 

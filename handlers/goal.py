@@ -30,7 +30,7 @@ def send_goal(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResul
 def submit_requirements(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     action = action_of(turn, SubmitRequirements)
     answers = {answer.question.id: answer for answer in ctx.brief.answers}
-    for question in ctx.questions:
+    for question in ctx.answerable():
         if question.id in action.answers:
             answers[question.id] = Answer(question=question, text=action.answers[question.id])
     brief = Brief(

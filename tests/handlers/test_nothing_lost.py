@@ -9,8 +9,8 @@ from builder.sessions import ledger
 from contract import limits
 from contract.planning import Plan, Proposal, Work
 from contract.workflow.model import Workflow
-from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, big_orders, fetching, retitle
-from tests.support.planning import plan_of, planned
+from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, Chat, big_orders, fetching, retitle
+from tests.support.planning import READING, plan_of, planned, with_model
 from tests.support.walking import SlowChat
 
 
@@ -84,14 +84,14 @@ def test_a_revision_is_not_named_for_a_change_that_was_not_made(chat):
 
 def test_a_failed_revision_offers_no_approval_of_a_plan_that_was_never_shown(chat):
     chat.build().act("publish_workflow").act("accept_learning")
-    again = type(chat)(chat.app).plan().act("revise", request="Zorp the blips")
+    again = Chat(chat.app).plan().act("revise", request="Zorp the blips")
     assert (again.cards("plan"), "approve_plan" in again.offers) == ([], False)
     assert again.act("confirm_resources").act("approve_plan").state == "review"
 
 
 def test_a_file_opened_over_a_draft_can_be_reverted(chat):
     before = chat.build().draft.workflow
-    other = type(chat)(chat.app, chat.view.workflow_id).open(big_orders())
+    other = Chat(chat.app, chat.view.workflow_id).open(big_orders())
     assert other.act("revert").draft.workflow == before
 
 
@@ -104,3 +104,13 @@ def test_stopping_a_test_with_real_writes_does_not_say_that_nothing_happened(app
 
 def test_a_revision_number_past_all_reason_is_refused(chat):
     assert chat.send("restore", revision=10**30).code == "malformed"
+
+
+def test_no_answer_is_dropped_quietly(chat):
+    asking = {**READING, "questions": [{"text": "Over what?"}]}
+    model = with_model(chat.app, asking, {"questions": [{"text": "In which currency?"}]}, plan_of())
+    first = chat.plan(BIG_GOAL, BIG_EXAMPLE).card("form").questions[0].id
+    assert first in chat.send("submit_requirements", answers={"misspelt": "90"}).error
+
+    chat.act("submit_requirements", answers={first: "90"}).act("submit_requirements", answers={first: "100"})
+    assert "Over what? -> 100" in model.requests[-1].messages[-1].text

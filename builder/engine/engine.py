@@ -23,6 +23,7 @@ from builder.engine.sandbox import Sandbox
 from builder.engine.single import Bench
 from builder.engine.skills import Skills
 from builder.engine.thinking.access import ModelAccess
+from builder.engine.underway import Underway
 from builder.engine.verdicts import Trial
 from builder.llm import Models
 from builder.settings import Settings
@@ -56,6 +57,7 @@ class Engine:
         self._programs = Programs()
         self._driving = Driving(db)
         self.skills = Skills(db)
+        self.underway = Underway()
         self.controls = Controls(db, self._owners)
 
     def close(self) -> None:
@@ -107,7 +109,8 @@ class Engine:
                 return run
             access = SimulatedAccess({}, self._real) if run.simulates_writes else self._real
             try:
-                self._drive(stored, self._program(stored.workflow_hash), self._world(access), watch)
+                with self.underway.watching(run_id, watch) as noting:
+                    self._drive(stored, self._program(stored.workflow_hash), self._world(access), noting)
             except Stopped:
                 if self._find(run_id).run.status != "cancelled":
                     raise

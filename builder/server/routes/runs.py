@@ -47,7 +47,7 @@ def listing(workflow_id: str | None = None) -> Response:
 def detail(run_id: str) -> Response:
     if (found := app().engine.detail(run_id)) is None:
         raise NotFound(f"There is no run {run_id!r}.")
-    return reply(found)
+    return reply(app().engine.underway.shown_in(found))
 
 
 @routes.get("/inbox")

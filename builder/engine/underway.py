@@ -1,0 +1,58 @@
+"""The slow steps that this process is in the middle of. They have no result yet, so the rows cannot show them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from threading import Lock
+
+from builder.store.schema import now
+from builder.watch import Watch
+from contract.runs import RunDetail, StepEvent, StepRecord
+
+Place = tuple[str, tuple[int, ...]]
+
+
+class Underway:
+    def __init__(self) -> None:
+        self._runs: dict[str, dict[Place, StepRecord]] = {}
+        self._lock = Lock()
+
+    @contextmanager
+    def watching(self, run_id: str, watch: Watch) -> Iterator[Watch]:
+        """The same watch, whose step events are also noted here."""
+        begun: dict[Place, StepRecord] = {}
+
+        def steps(of_run: str, events: list[StepEvent]) -> None:
+            with self._lock:
+                for event in events:
+                    earlier = begun.pop(_place(event), None)
+                    if event.status == "running":
+                        started_at = earlier.started_at if earlier else now()
+                        begun[_place(event)] = StepRecord(**dict(event), started_at=started_at)
+            watch.steps(of_run, events)
+
+        self._runs[run_id] = begun
+        try:
+            yield replace(watch, steps=steps)
+        finally:
+            self._runs.pop(run_id, None)
+
+    def shown_in(self, detail: RunDetail) -> RunDetail:
+        """The rows win: a step that has ended since is left as they have it."""
+        with self._lock:
+            begun = dict(self._runs.get(detail.run.run_id, {}))
+        if not begun or detail.run.status != "running":
+            return detail
+        records = list(detail.steps)
+        latest = {_place(record): index for index, record in enumerate(records)}
+        for place, live in begun.items():
+            row = records[latest[place]] if place in latest else None
+            if row is None or row.status == "failed":
+                records.append(live.model_copy(update={"attempt": row.attempt + 1 if row else 1}))
+            elif row.status in ("running", "waiting"):
+                records[latest[place]] = row.model_copy(update={"plan": live.plan})
+        return detail.model_copy(update={"steps": records})
+
+
+def _place(event: StepEvent) -> Place:
+    return event.step, tuple(event.path)

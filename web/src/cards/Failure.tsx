@@ -16,8 +16,10 @@ export function Failure({ card, seq }: { card: ErrorCard; seq: number }) {
       <Text fz={13} c="dimmed">
         {card.unchanged}
       </Text>
-      <Section title="What you can do">{card.next}</Section>
-      {card.model_failed && <ModelFailed seq={seq} />}
+      <Section title="What you can do">
+        {card.next}
+        {card.model_failed && <ModelFailed seq={seq} />}
+      </Section>
     </Shell>
   );
 }

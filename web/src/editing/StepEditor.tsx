@@ -3,6 +3,7 @@ import { Copy, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { START } from "../canvas/layout";
 import type { Workflow } from "../contract";
+import { PromptFromHint } from "../models/PromptFromHint";
 import { useSession } from "../session/store";
 import { bodyOf } from "../step/find";
 import { KindIcon, kindName, titleOf } from "../step/kinds";
@@ -81,6 +82,7 @@ export function StepEditor({ step, kinds, children }: { step: Step; kinds: Kinds
             {kind && <Note>{kind.about}</Note>}
             {children}
             <Settings {...form} only={basic} />
+            <PromptFromHint step={step.id} {...editing} />
             {bodyOf(step) && (
               <Palette place={{ inside: step }}>
                 <AddButton label="Add a step inside" disabled={!canEdit}>

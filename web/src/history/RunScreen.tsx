@@ -46,7 +46,7 @@ function Run({ run, steps, titles, onChange }: RunDetail & { onChange: () => voi
   return (
     <Stack>
       <div>
-        <Group gap="sm">
+        <Group gap="4px 12px" mb={4}>
           <Title size="h2" className="prose">
             {titleOf(run)}
           </Title>

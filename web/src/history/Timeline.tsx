@@ -7,6 +7,7 @@ import { Section } from "../ui/Section";
 import { Problem } from "../ui/States";
 import { capitalise, count, duration, moment } from "../ui/words";
 import { NamedValues } from "../values/NamedValues";
+import { asTheyBegan } from "./order";
 import { SubPlan } from "./SubPlan";
 import { isLive, placeOf } from "./words";
 import "./history.css";
@@ -22,7 +23,7 @@ const CHOICES = {
 
 export const tokensOf = (record: StepRecord) => record.input_tokens + record.output_tokens;
 
-/** Every attempt at every step, in the order in which they were made. */
+/** Every attempt at every step, in the order in which they began. */
 export function Timeline({
   run,
   records,
@@ -38,15 +39,17 @@ export function Timeline({
   return (
     <>
       <ol className="surface rows timeline" aria-label="Timeline">
-        {records.slice(0, shown).map((record) => (
-          <Attempt
-            key={`${record.step} ${record.path} ${record.attempt}`}
-            record={record}
-            title={titles[record.step]}
-            share={record.milliseconds / longest}
-            live={isLive(run)}
-          />
-        ))}
+        {asTheyBegan(records)
+          .slice(0, shown)
+          .map((record) => (
+            <Attempt
+              key={`${record.step} ${record.path} ${record.attempt}`}
+              record={record}
+              title={titles[record.step]}
+              share={record.milliseconds / longest}
+              live={isLive(run)}
+            />
+          ))}
       </ol>
       {records.length > shown && (
         <Button variant="default" onClick={() => setShown(shown + PAGE)}>
@@ -64,7 +67,7 @@ function Attempt({ record, title, share, live }: { record: StepRecord; title?: s
   const timed = status === "succeeded" || status === "failed";
   const left = !live && (status === "waiting" || status === "running");
   return (
-    <li data-status={status} data-inner={record.step.includes("/") || undefined}>
+    <li data-status={status} data-inner={record.step.includes("/") || record.path.length > 0 || undefined}>
       <UnstyledButton className="attempt pressable" aria-expanded={opened} onClick={() => setOpened(!opened)}>
         <Chevron size={14} color="var(--dim)" />
         <span className="attempt-name">

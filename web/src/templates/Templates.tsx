@@ -27,7 +27,7 @@ export function Templates() {
               menu={(one) => <Manage template={one} onChange={list.reload} />}
             />
           )}
-          <Shelf title="Start from a template" templates={gallery} />
+          <Shelf title="Template gallery" templates={gallery} />
         </>
       )}
     </Loaded>

@@ -8,11 +8,12 @@ export function Dialog({ title, onClose, children }: { title: string; onClose: (
       opened
       title={title}
       onClose={onClose}
-      size="lg"
+      size={660}
       radius={12}
       lockScroll={false}
       closeOnClickOutside={false}
       closeButtonProps={{ "aria-label": "Close" }}
+      overlayProps={{ backgroundOpacity: 0.4, blur: 2 }}
       styles={{ title: { fontWeight: 650 } }}
     >
       {children}

@@ -33,8 +33,8 @@ export function RealWrites({ report }: { report: Report }) {
           onClose={() => setAsking(false)}
         >
           <Text size="sm">
-            The last test made {requests}, shown below. This one sends them for real, and Sayflow cannot take them back.
-            Where a write depends on a live reply or on a model, it can differ from what is shown.
+            This test really sends what is shown below ({requests}), and Sayflow cannot take it back. Where a write
+            depends on a live reply or on a model, it can differ from what is shown.
           </Text>
           <Points title="It changes" color="var(--warn)" items={review.writes} />
           {writing.map(({ index, name, calls, generated }) => (

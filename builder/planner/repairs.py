@@ -36,13 +36,14 @@ def diagnose(evidence: Evidence) -> tuple[str, Workflow | None]:
 
 def each_step(workflow: Workflow, change: Callable[[Step], Step]) -> Workflow:
     """The workflow with a change made to every step, those in bodies too."""
+    return workflow.model_copy(update={"steps": changed_steps(workflow.steps, change)})
 
-    def changed(steps: Sequence[Step]) -> list[Step]:
-        return [
-            change(s.model_copy(update={"steps": changed(s.steps)}) if isinstance(s, BodyStep) else s) for s in steps
-        ]
 
-    return workflow.model_copy(update={"steps": changed(workflow.steps)})
+def changed_steps(steps: Sequence[Step], change: Callable[[Step], Step]) -> list[Step]:
+    return [
+        change(s.model_copy(update={"steps": changed_steps(s.steps, change)}) if isinstance(s, BodyStep) else s)
+        for s in steps
+    ]
 
 
 def with_key(values: dict[str, Json], old: str, new: str) -> dict[str, Json]:

@@ -7,9 +7,11 @@ from collections.abc import Iterator, Mapping
 from builder.files.tables import write_table
 from contract.shape import Json, JsonObject
 from contract.workflow.conditions import Comparison
+from contract.workflow.control_steps import ApprovalStep
 from contract.workflow.data_steps import ExtractPatternStep, ParseStep, TableStep
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
+from contract.workflow.model_steps import ClassifyStep, ExtractFieldsStep
 from contract.workflow.references import references, templated_parts, templates
 from contract.workflow.steps import ForEachStep, walk
 from contract.workflow.table import Aggregate, Columns, Group, Join
@@ -32,7 +34,25 @@ def sample_inputs(workflow: Workflow) -> list[Example]:
         inputs = {name: clues.value(("inputs", name), spec.type, turn) for name, spec in workflow.inputs.items()}
         if inputs not in made:
             made.append(inputs)
-    return [Example(name=f"Sample {n}", inputs=inputs, generated=True) for n, inputs in enumerate(made, 1)]
+    ways = clues.ways()
+    # The first inputs meet every condition, so they are the ones to try with each reply.
+    samples = [way.model_copy(update={"inputs": made[0]}) for way in ways]
+    samples += [(ways[0] if ways else Example()).model_copy(update={"inputs": one}) for one in made[bool(ways) :]]
+    return _labelled(samples)
+
+
+def other_ways(workflow: Workflow) -> list[Example]:
+    """The user's example again with each simulated reply and decision, as it takes only one way by itself."""
+    own = next((example for example in workflow.examples if not example.skip), None)
+    if own is None or any(example.generated for example in workflow.examples):
+        return []
+    same = {"inputs": own.inputs, "now": own.now}
+    ways = _Clues(workflow).ways()
+    return _labelled([way.model_copy(update=same | {"replies": own.replies | way.replies}) for way in ways])
+
+
+def _labelled(samples: list[Example]) -> list[Example]:
+    return [one.model_copy(update={"name": f"Sample {n}", "generated": True}) for n, one in enumerate(samples, 1)]
 
 
 def _path(value: object) -> Path | None:
@@ -85,6 +105,21 @@ class _Clues:
             made = {**part.by, **part.aggregates} if isinstance(part, Group) else part.set
             self.made |= {name for name, value in made.items() if _path(value) != ("row", name)}
 
+    def ways(self) -> list[Example]:
+        """Replies and decisions that between them choose each class, and leave each approval by each way."""
+        replies: dict[str, list[Json]] = {s.id: list(s.classes) for s in self.steps if isinstance(s, ClassifyStep)}
+        for step in (step for step in self.steps if isinstance(step, ExtractFieldsStep)):
+            turns = range(max(len(self.telling.get((step.id, name), [])) for name in step.fields))
+            if turns:
+                types = {name: field.type for name, field in step.fields.items()}
+                replies[step.id] = [{n: self.value((step.id, n), t, turn) for n, t in types.items()} for turn in turns]
+        approvals = [step for step in self.steps if isinstance(step, ApprovalStep)]
+        count = max(map(len, replies.values()), default=int(bool(approvals)))
+        chosen = [{id: options[turn % len(options)] for id, options in replies.items()} for turn in range(count)]
+        agreed = {step.id: {"decision": "approved"} for step in approvals}
+        decisions = [agreed, *(agreed | {s.id: {"decision": way}} for s in approvals for way in s.handles()[1:])]
+        return [Example.model_validate({"replies": r, "approvals": d}) for d in decisions for r in chosen]
+
     def value(self, path: Path, type: str, turn: int) -> Json:
         readers = [s for s in self.steps if isinstance(s, ParseStep) and _path(s.text) == path]
         if readers:
@@ -107,6 +142,8 @@ class _Clues:
 
     def _items(self, path: Path, turn: int) -> Json:
         for step in self.steps:
+            if isinstance(step, TableStep) and any(reference.path == ("row",) for reference in references(step)):
+                break  # it makes rows of plain items
             if isinstance(step, ForEachStep) and _path(step.items) == path:
                 return [self.value((step.id, "item"), "any", turn + n) for n in range(3)]
             if isinstance(step, TableStep):
@@ -114,7 +151,12 @@ class _Clues:
         return [_plain(path[-1], self.types.get(path, "text"), turn + n, 0) for n in range(3)]
 
     def _rows(self, declared: Mapping[str, str], turn: int) -> list[JsonObject]:
-        read = [path[1] for path in self.paths if path[0] == "row" and len(path) > 1 and path[1] not in self.made]
+        cells = [
+            path[1:] if path[0] == "row" else path[2:]
+            for path in self.paths
+            if "row" in path[:1] or "item" in path[1:2]
+        ]
+        read = [cell[0] for cell in cells if cell and cell[0] not in self.made]
         dropped = [
             n
             for s in self.steps

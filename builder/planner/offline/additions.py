@@ -99,7 +99,9 @@ def _places(workflow: Workflow, end: OutputStep, world: World) -> Iterator[Sketc
         earlier = [s for s in steps[: steps.index(step) + 1] if _has(s, Group)] if step else []
         found_columns = columns(rows)
         numbers = [term for term in found_columns if term.type == "number"]
-        table = Table("rows", expression, found_columns, ranked_by=numbers[-1] if earlier and numbers else None)
+        table = Table(
+            " ".join(workflow.inputs), expression, found_columns, ranked_by=numbers[-1] if earlier and numbers else None
+        )
         yield whole.but(table=table, tail=tail)
     yield whole
 

@@ -1,13 +1,17 @@
 """Questions about a goal, and the goal as it stands once they are answered."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from functools import cache
 
-from builder.planner.offline.grammar import Run, compiled
+from builder.planner.offline.grammar import WORDINGS, Reader, Run, compiled
 from builder.planner.offline.operations import OPERATIONS, Operation
+from builder.planner.offline.operations.prose import KEYWORDS, NO_MODEL, names_no_classes, says
+from builder.planner.offline.search import search
 from builder.planner.offline.sketch import Sketch
 from builder.planner.offline.terms import RESERVED, closest
-from builder.planner.offline.words import FILLERS, tokenise
+from builder.planner.offline.words import FILLERS, listed, singular, stems, tokenise
 from contract.planning import Answer, Question
 from contract.shape import digest
 
@@ -16,13 +20,18 @@ BUILD_ANYWAY = "Build it as I said"
 READING, MISMATCH = "reading", "mismatch"
 BLANK = "…"
 MOST_OFFERS = 3
+USUAL_CLASSES = ("billing, technical or other", "urgent or normal", "bug, feature request or question")
 _WAIVER = re.compile(r"(leave (it|that|this) out|(skip|ignore|drop|forget)( (it|that|this))?|never ?mind)\W*", re.I)
 _URL = re.compile(r"https?://\S+")
 _CALLS = re.compile(r"\b(post|send|fetch|download|api|webhook|endpoint|notify|upload)\b", re.I)
+_THINKS = re.compile(r"\b(summari[sz]e|translate|draft|route|triage|classify|categori[sz]e)\b", re.I)
 _VAGUE = re.compile(r"\b(big|large|small|expensive|cheap|high-value|too \w+|(the |a )?(threshold|limit))\b", re.I)
 _PHYSICAL = re.compile(
     r"\b(shelf|shelves|drawer|post office|bank counter|box (them|it) up|in person|by hand"
-    r"|(walk|feed|wash|water|mow|cook|vacuum|paint|drive|sweep|brew) (the|my|our|me|some))\b",
+    r"|(walk|feed|wash|water|mow|cook|vacuum|paint|drive|sweep|brew) (the|my|our|me|some)"
+    r"|(clean|tidy|fold|iron|do) (the|my|our) (house|room|kitchen|desk|laundry|dishes|shirts)"
+    r"|(make|bring|fetch|get|pour|bake)( me| us)?( an?| some| my| the)?( \w+ of)?"
+    r" (coffee|tea|drink|beer|sandwich|cake|pizza|breakfast|lunch|dinner|bed)(?! (?!please|now|and|every)\w))\b",
     re.I,
 )
 
@@ -56,12 +65,34 @@ def _standing_in(clause: str, answer: str) -> str:
     is_value = len(answer.split()) <= 3 or bool(re.search(r"[-+*/]", answer) and "=" not in answer)
     if BLANK in clause and is_value and BLANK not in answer:
         return clause.replace(BLANK, answer, 1)
+    classes = [name.strip(" .\"'“”") for name in re.split(r",? (?:or|and) |[,/\n]", answer) if name.strip()]
+    if names_no_classes(clause) and len(classes) > 1 and not set(stems(clause)[:1]) & set(stems(answer)[:1]):
+        quoted = [f'"{name}"' for name in classes]
+        return f"{clause} into {listed(quoted, 'or')}"
     if _URL.fullmatch(answer):
         return f"{re.sub(r' (to|from|at) (?!.* (to|from|at) ).*$', lambda found: ' ' + found[1], clause)} {answer}"
     return answer
 
 
-def about(clause: str, sketch: Sketch) -> Question:
+def _reworded(clause: str, sketches: Sequence[Sketch]) -> Iterator[tuple[str, str]]:
+    """A question and the clause with one word changed, where that makes it readable: a misspelling, or a plural."""
+    known = _vocabulary()
+    for token in [token for token in tokenise(clause) if token.kind == "word" and token.key not in known][:MOST_OFFERS]:
+        guesses = [(f'Did you mean "{word}"', word) for word in get_close_matches(token.key, known, 1, 0.85)]
+        if singular(token.key) != token.key:
+            guesses.append((f'Does "{token.text}" mean every row', "rows"))
+        for question, word in guesses:
+            text = clause[: token.start] + word + clause[token.end :]
+            if not search(text, list(sketches)).unread:
+                yield question, text
+
+
+@cache
+def _vocabulary() -> list[str]:
+    return sorted(set().union(*(_words(compiled(wording)) for wording in WORDINGS)) | RESERVED)
+
+
+def about(clause: str, goal: str, sketch: Sketch, beginnings: Sequence[Sketch]) -> Question:
     id = f"clause_{digest(clause)[:8]}"
     columns = [term.name for term in (sketch.table.columns if sketch.table else sketch.values)]
     if BLANK in clause:
@@ -71,6 +102,17 @@ def about(clause: str, sketch: Sketch) -> Question:
     if _CALLS.search(clause) and not _URL.search(clause):
         text = f"Which web address is “{clause}” to call? Give its URL, or say it again with the URL in it."
         return Question(id=id, text=text, choices=[LEAVE_OUT])
+    if _THINKS.search(clause) and says(Reader(tokenise(goal), sketch), f"{NO_MODEL}|{KEYWORDS}"):
+        text = f"What is the rule for “{clause}”? Your goal rules a model out, so I need one such as the first choice."
+        return Question(
+            id=id, text=text, choices=[f'If {BLANK} contains "{BLANK}" say "{BLANK}", otherwise "{BLANK}"', LEAVE_OUT]
+        )
+    if names_no_classes(clause):
+        text = f"What are the choices for “{clause}”? Name two or more, and a model will pick one for each text."
+        return Question(id=id, text=text, choices=[*USUAL_CLASSES, LEAVE_OUT])
+    for question, reworded in _reworded(clause, [sketch, *beginnings]):
+        text = f"{question} in “{clause}”? If not, say it another way."
+        return Question(id=id, text=text, choices=[reworded, LEAVE_OUT])
     text = f"I did not understand “{clause}”. Say it another way, or pick the nearest."
     if _VAGUE.search(clause) and not re.search(r"\d", clause):
         text = f"Where is the line in “{clause}”? Say it again with the column and the number."
@@ -80,7 +122,8 @@ def about(clause: str, sketch: Sketch) -> Question:
 def is_open_whatever_the_example(clause: str) -> bool:
     """Whether to ask before there is an example, which may yet show the columns and values that a clause names."""
     lacks_address = bool(_CALLS.search(clause)) and not _URL.search(clause)
-    return BLANK in clause or lacks_address or bool(_VAGUE.search(clause) and not re.search(r"\d", clause))
+    is_vague = bool(_VAGUE.search(clause)) and not re.search(r"\d", clause)
+    return BLANK in clause or lacks_address or is_vague or names_no_classes(clause)
 
 
 def _words(run: Run) -> set[str]:

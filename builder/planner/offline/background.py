@@ -1,46 +1,46 @@
-"""Scene-setting and headings: the only words that a plan may pass over, and then it says so."""
+"""Remarks and headings that can hold no rule: the only words that a plan may pass over, and then it says so."""
 
 import re
+from collections.abc import Iterator
 
-from builder.planner.offline.sketch import Sketch
-from builder.planner.offline.words import SENTENCE_ENDS, Token, singular, stems
+from builder.planner.offline.grammar import Found, Reader, scanner
+from builder.planner.offline.terms import RECORDS, RESERVED
+from builder.planner.offline.words import SENTENCE_ENDS, stems
 
-SCENE = re.compile(r"(i|we) (have|run|manage|own|work|sell|am|\w+ed)\b|(im|ive got|weve got) ")
-LONGEST_HEADING = 8
-LONGEST_TITLE = 3
-SIGNALS = frozenset(
-    """
-    no not never none nothing dont doesnt isnt arent cant wont without except unless only just but if when must
-    should always every each all any both either over under above below more less least most than before after until
-    first last need needs want wants like please so sometimes often usually ignore skip drop remove exclude keep
-    sort send email mail post notify call pay delete save store upload print tell summarise summarize translate
-    classify draft write round half double per include includes including count counts mean means use uses
-    """.split()  # noqa: SIM905
+SPEAKER = re.compile(
+    r"((i|we) (run|own|manage|teach|sell|write|work (at|in|for|as))( an?)?|(im|i am|were|we are) an?)"
+    r"(?P<free>( \w+){1,3})"
 )
-"""A sentence with one of these may hold a rule or a wish."""
-HEADINGS = frozenset(["list", "report", "scoring", "export", "sheet", "rule", "calculator", "conversion"])
+DATA = re.compile(
+    r"((i|we|ive|weve) (have|got|get|keep|exported|export|pasted|paste)|heres|(here|this|these) (is|are))"
+    r"(?P<named>( \S+)+?)( from (my|our|a)(?P<free>( \w+){1,2}?))?( (every|each) (day|week|month))?"
+)
+NEUTRAL = stems(
+    "a an the my our some of with and in as got csv json list file sheet spreadsheet table export data text row column"
+    " report rule calculator conversion"
+)
+LONGEST_HEADING = 3
 
 
-def background_end(tokens: list[Token], at: int, sketch: Sketch) -> int:
-    """Where the opening remark or heading at `at` ends, if that is what it is; otherwise 0.
-
-    It must come before any instruction, and there must be an example to bear out the rest.
-    """
-    world = sketch.world
-    if sketch.clauses or not world.expected or (at and tokens[at - 1].key not in SENTENCE_ENDS | {":"}):
-        return 0
-    end = next((i for i in range(at, len(tokens)) if tokens[i].key in SENTENCE_ENDS | {":"}), None)
-    if end is None:
-        return 0
-    keys = [token.key for token in tokens[at:end]]
-    keys = keys[1:] if keys[:1] == ["like"] else keys
-    words = {singular(key) for key in keys}
+@scanner("background")
+def _background(reader: Reader, at: int) -> Iterator[Found]:
+    """Who is speaking, or what the example shows anyway. Any other sentence may be a rule, and is asked about."""
+    world, tokens = reader.sketch.world, reader.tokens
+    end = next((i for i in range(at, len(tokens)) if tokens[i].key in SENTENCE_ENDS | {":"}), at)
+    said = " ".join(token.key for token in tokens[at:end])
+    if not said or any(token.kind not in ("word", "mark") for token in tokens[at:end]):
+        return
     terms = [*world.given_values, *(term for table in world.given_tables for term in table.columns)]
-    cells = {cell.lower() for term in terms for cell in term.samples if isinstance(cell, str) and len(cell) > 2}
-    if SIGNALS & {*keys} or cells & {*keys} or any(token.kind not in ("word", "mark") for token in tokens[at:end]):
-        return 0
-    names = {word for name in (*world.expected, *world.given()) for word in stems(name)}
-    short = len(keys) <= (LONGEST_HEADING if tokens[end].key == ":" else LONGEST_TITLE)
-    is_title = words & HEADINGS or (tokens[end].key == ":" and len(keys) <= LONGEST_TITLE)
-    is_heading = short and ((words & names and is_title) or "vlookup" in words)
-    return end if SCENE.match(" ".join(keys)) or is_heading else 0
+    names = {*NEUTRAL, *(word for name in (*world.expected, *(term.name for term in terms)) for word in stems(name))}
+    cells = {
+        word[:4] for term in terms for cell in term.samples if len(str(cell)) < 30 for word in stems(str(cell).lower())
+    }
+    if found := SPEAKER.fullmatch(said) or DATA.fullmatch(said):
+        named, free = found.groupdict().get("named", ""), found["free"] or ""
+    elif tokens[end].key == ":" and not world.open:  # with no rows, a short heading has nothing to pick out
+        named, free = ("", said) if end - at <= LONGEST_HEADING and not world.given_tables else (said, "")
+    else:
+        return
+    telling = [word for word in stems(free) if word[:4] in cells or word in RESERVED - {"small", "big", "large"}]
+    if set(stems(named)) <= names | RECORDS and not telling:
+        yield end, reader.said(at, end)

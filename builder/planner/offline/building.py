@@ -9,13 +9,14 @@ from builder.planner.offline.search import search
 from builder.planner.offline.sketch import Sketch
 from builder.planner.offline.words import FILLERS, listed, sentence
 from builder.planner.offline.world import TooHard, World
+from builder.planner.samples import other_ways
 from contract.planning import Brief, Coverage, Plan, Question
 from contract.shape import brief as brief_form
 from contract.shape import digest
 from contract.workflow.control_steps import OutputStep
 from contract.workflow.data_steps import ParseStep
 from contract.workflow.model import Workflow, name_from
-from contract.workflow.steps import walk
+from contract.workflow.steps import ForEachStep, walk
 
 MOST_READINGS = 40
 MOST_CHOICES = 6
@@ -46,11 +47,12 @@ def _build(brief: Brief, world: World) -> Outcome:
     beginnings = world.beginnings()
     found = search(goal, beginnings)
     readings = sorted(found.readings, key=lambda sketch: len(sketch.clauses))[:MOST_READINGS]
+    readings = [sketch for sketch in readings if not _asks_a_model(sketch)] or readings
     best = readings[0] if readings else beginnings[0]
     outcome = Outcome(understood=[clause.text for clause in best.clauses], unread=found.unread)
     outcome.trace.append(f"Understood {len(best.clauses)} of {len(best.clauses) + len(found.unread)} clauses.")
     if found.unread:
-        outcome.questions = [asking.about(clause, best) for clause in dict.fromkeys(found.unread)]
+        outcome.questions = [asking.about(clause, goal, best, beginnings) for clause in dict.fromkeys(found.unread)]
         if world.obstacle:
             outcome.questions = [Question(id="reply", text=f"I could not see the reply: {world.obstacle}")]
         return outcome
@@ -84,6 +86,10 @@ def _build(brief: Brief, world: World) -> Outcome:
     return outcome
 
 
+def _asks_a_model(sketch: Sketch) -> bool:
+    return any(step.family == "model" for step in walk(sketch.steps))
+
+
 def _objection(sketch: Sketch) -> str:
     """Why the examples rule this reading out, if they do."""
     world = sketch.world
@@ -93,6 +99,9 @@ def _objection(sketch: Sketch) -> str:
         if result.fault:
             differences = " ".join(mismatch.message for mismatch in result.mismatches[:3])
             return f"that does not give what the example expects: {differences or result.fault.message}"
+    given = sketch.steps[-1].values if isinstance(sketch.steps[-1], OutputStep) else {}
+    if missing := [name for name in world.expected if name not in given]:  # a simulated reply can hide this
+        return f"nothing gives: {listed(missing)}."
     loose = loose_ends(sketch)
     return f"the result has no place for: {listed(loose)}." if loose else ""
 
@@ -115,7 +124,7 @@ def _behaviour(sketch: Sketch) -> str:
 
 
 def _described(sketch: Sketch, in_full: bool = False) -> str:
-    steps = [step for step in sketch.steps if not isinstance(step, OutputStep)]
+    steps = [step for step in walk(sketch.steps) if not isinstance(step, OutputStep)]
     if in_full:
         settings = [{k: v for k, v in brief_form(s).items() if k not in ("id", "kind", "after")} for s in sketch.steps]
         return "; ".join(" ".join(re.sub(r"[{}\[\]']", "", str(v)).strip() for v in s.values()) for s in settings)
@@ -123,9 +132,10 @@ def _described(sketch: Sketch, in_full: bool = False) -> str:
 
 
 def _workflow(sketch: Sketch, brief: Brief) -> Workflow:
-    doing = [s for s in sketch.steps if not isinstance(s, ParseStep | OutputStep)]
+    doing = [s for s in walk(sketch.steps) if not isinstance(s, ParseStep | OutputStep | ForEachStep)]
     main = next(
-        (s for s in doing if " per " in s.title or s.title.startswith("Decide")), next(iter(doing), sketch.steps[0])
+        (s for s in doing if " per " in s.title or s.title.startswith("Decide") or s.family == "model"),
+        next(iter(doing), sketch.steps[0]),
     )
     words = [
         word for word in re.findall(r"[^\W_]+", main.title.lower()) if word not in FILLERS | {"rows", "where", "is"}
@@ -142,6 +152,7 @@ def _workflow(sketch: Sketch, brief: Brief) -> Workflow:
 
 def _plan(sketch: Sketch, brief: Brief, left_out: list[str]) -> Plan:
     workflow = _workflow(sketch, brief)
+    workflow = workflow.model_copy(update={"examples": [*workflow.examples, *other_ways(workflow)]})
     claimed = {id for clause in sketch.clauses for id in clause.steps}
     shaping = [step.id for step in sketch.steps if step.id not in claimed]
     readers = {step.id for step in sketch.steps if isinstance(step, ParseStep)}
@@ -154,6 +165,7 @@ def _plan(sketch: Sketch, brief: Brief, left_out: list[str]) -> Plan:
     assumptions = list(sketch.assumptions)
     if sketch.world.open and workflow.inputs:
         columns = sorted({use.name for use in sketch.uses if use.owner in readers})
-        shape = f"CSV text with the columns {listed(columns)}" if columns else listed(list(workflow.inputs))
+        inputs = [f"a list of {name}" if spec.type == "list" else name for name, spec in workflow.inputs.items()]
+        shape = f"CSV text with the columns {listed(columns)}" if columns else listed(inputs)
         assumptions.insert(0, f"With no example to go by, it takes {shape}.")
     return Plan(workflow=workflow, coverage=coverage, assumptions=assumptions, left_out=left_out)

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
 from builder.planner.offline.sketch import Term, literal
-from builder.planner.offline.terms import RESERVED, closest, word_runs
+from builder.planner.offline.terms import RESERVED, closest, is_prose, word_runs
 from builder.planner.offline.words import listed, stems
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition, Operator
 
@@ -78,12 +78,11 @@ def opposite(cond: Cond, keep_blanks: bool = False) -> Cond | None:
 def about(cond: Cond, subject: Term | None) -> Cond | None:
     """With a subject wherever it was left unsaid; None if that one does not suit."""
     if isinstance(cond, Several):
-        parts = []
+        parts: list[Cond] = []
         for part in cond.parts:
-            if not (bound := about(part, subject)):
+            if not (bound := (parts and about(part, tests(parts[-1])[-1].left)) or about(part, subject)):
                 return None
             parts.append(bound)
-            subject = tests(bound)[-1].left
         return Several(cond.all, tuple(parts))
     if cond.left:
         return cond
@@ -200,6 +199,8 @@ def _has_value(left: Term, texts: tuple[str, ...]) -> Cond | None:
 @phrase("test", "{left:name} (@is|=|equals|equal to|@is equal to|says) {texts}")
 def _is_text(left: Term, texts: tuple[str, ...]) -> Cond | None:
     text = left.typed("text")
+    if is_prose(left) and not {one.lower() for one in texts} & {str(cell).lower() for cell in left.samples}:
+        return None  # "the review is negative" is about its meaning
     return several(False, [Test(text, "==", literal(one)) for one in texts]) if text else None
 
 

@@ -195,7 +195,7 @@ def _retitled(workflow: Workflow, branch: Step, old: object, new: object) -> Wor
 @edit(
     r"(?:make|set|change|raise|lower|increase|reduce) (?P<what>it|that|the (?:threshold|limit|cut-?off|minimum"
     r"|maximum))(?: to)?(?P<top> top)? (?P<new>VALUE)(?: instead)?",
-    r"(?:(?:keep|show|give me) )?(?P<what>)(?:the )?(?P<top>top|first) (?P<new>VALUE) instead",
+    r"(?:(?:keep|show|give me|only|just) )*(?P<what>)(?:the )?(?P<top>top|first) (?P<new>VALUE)(?: instead| only)?",
 )
 def _change_threshold(workflow: Workflow, what: str, top: str | None, new: str) -> Options:
     for step in walk(workflow.steps):

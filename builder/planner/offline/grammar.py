@@ -1,7 +1,8 @@
 """Wording as data, and the matcher that finds every way in which tokens fit it.
 
 In a wording, `(a|b c)` is a choice, `[a]` is optional, `@keep` is an entry of `SYNONYMS`, `{column}` is a slot,
-`{by:column}` a slot under another name, and `{columns:column+}` a list of them. `LP` and `RP` are brackets.
+`{by:column}` a slot under another name, and `{columns:column+}` a list of them. `LP` and `RP` are brackets,
+and `NL` is a line break.
 """
 
 import re
@@ -15,22 +16,22 @@ from builder.planner.offline.sketch import Sketch, Term
 from builder.planner.offline.words import FILLERS, Token
 
 SYNONYMS = {
-    "give": "[i|we] (give [back]|return|output|show|list|tell|get|report|want|need|would like|id like) [back]"
-    " [list of]",
+    "give": "[(i|we) [just|only]] (collect|give [back]|return|output|show|list|tell|get|report|want|need|would like"
+    "|id like) [back] [list of]",
     "work_out": "(work out|calculate|compute|figure out|find [out]|determine|what is|whats|@give)",
-    "keep": "(keep|select|find|pick [out]|take|include|filter [to|for|down to]|pull out|@give)",
+    "keep": "[only|just] (keep|select|find|pick [out]|take|include|filter [to|for|down to]|pull out|@give)",
     "drop": "(drop|remove|delete|discard|exclude|skip|ignore|omit|(throw|leave|filter|take|strip|weed) out"
     "|throw away|get rid of|(dont|do not) (include|count|keep))",
     "without": "(excluding|ignoring|skipping|omitting|without|except [for]|leaving out|not counting|apart from)",
     "only": "(only|just)",
-    "is": "(is|are|was|were|has been|have been)",
+    "is": "((is|are) [still]|was|were|got|has been|have been)",
     "isnt": "(@is not|isnt|arent|wasnt|werent|not)",
     "where": "(where|whose|with|that|which|who|when|if|having|(that|which|who) (have|has)|for which|from|in|on"
     "|of|for|worth)",
     "if": "(if|when|whenever|where|for)",
     "per": "(per|by|for each|for every|in each|of each|from each|[grouped|broken down|split] by)",
     "sort": "(sort|sorted|order|ordered|rank|ranked|arrange)",
-    "them": "(them|it|those|these|everything|(result|results)|whats left|what is left)",
+    "them": "(them|it|rest|those|these|everything|(result|results)|whats left|what is left)",
     "becomes": "(->|=|:|is|are|means|gets|get|gives|becomes|goes to|go to|should be|will be)",
     "otherwise": "(otherwise|else|or else|if not|(everyone|everything|anything|anyone|everybody) else|rest|others)",
     "convert": "(turn|convert|change|transform|make|parse|export|write|save|put)",
@@ -38,6 +39,8 @@ SYNONYMS = {
     "|case-insensitive|case-insensitively|case insensitive|(case|capitals) (doesnt|dont|does not|do not) matter)",
 }
 MOST_FILLERS = 4
+WORDLESS = ("unsaid", "result_so_far")
+"""Slots that take no token, and so can fit at the very end."""
 LIST_JOINERS = ((",", "and"), (",",), ("and",))
 
 Found: TypeAlias = tuple[int, Any]
@@ -56,6 +59,8 @@ class Blank:
 Run: TypeAlias = tuple["str | Blank | list[Run]", ...]
 """Words, slots and choices, in order."""
 
+WORDINGS: list[str] = []
+"""Those of every phrase and operation."""
 SLOTS: dict[str, list[Scanner]] = defaultdict(list)
 
 
@@ -80,6 +85,7 @@ def phrase(slot: str, *wordings: str) -> Callable[[Build], Build]:
                         yield end, value
 
         SLOTS[slot].append(scan)
+        WORDINGS.extend(wordings)
         return build
 
     return register
@@ -110,7 +116,7 @@ def compiled(wording: str) -> Run:
                 name, _, slot = piece.strip("{+}").partition(":")
                 runs[-1] += (Blank(name, slot or name, "+" in piece),)
             else:
-                runs[-1] += ({"LP": "(", "RP": ")"}.get(piece, piece),)
+                runs[-1] += ({"LP": "(", "RP": ")", "NL": "\n"}.get(piece, piece),)
         return runs
 
     return (options(),)
@@ -133,7 +139,7 @@ class Reader:
     def read(self, slot: str, at: int) -> list[Found]:
         if (slot, at) not in self._found:
             found = self._found[slot, at] = []
-            for start in self._starts(at):
+            for start in (at,) if slot in WORDLESS else self._starts(at):
                 for scan in SLOTS[slot]:
                     found += [fit for fit in _distinct(scan(self, start)) if fit not in found]
         return self._found[slot, at]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 from typing import Literal
@@ -12,11 +12,11 @@ from builder.planner.offline.sketch import Sketch, Term, member
 from builder.planner.offline.words import identifier, likeness
 from builder.planner.offline.world import csv_rows
 from contract.shape import Json, JsonObject
-from contract.workflow.control_steps import BranchStep, OutputStep
+from contract.workflow.control_steps import ApprovalStep, OutputStep, WaitStep
 from contract.workflow.data_steps import FormatStep
 from contract.workflow.matching import compare, is_matcher
 from contract.workflow.references import references
-from contract.workflow.steps import walk
+from contract.workflow.steps import Step, walk
 from contract.workflow.table import Columns
 
 MOST_SHAPES = 12
@@ -48,10 +48,16 @@ def loose_ends(sketch: Sketch) -> list[str]:
     """What a finished sketch works out, or was asked for, and then leaves unused."""
     steps = list(walk(sketch.steps))
     read = {reference.path[0] for step in steps for reference in references(step)}
-    acts = [step for step in steps if any(s.writes() or isinstance(s, BranchStep | OutputStep) for s in walk([step]))]
-    idle = [step.title for step in steps if step.id not in read and step not in acts]
+    acts = [step for step in steps if any(s.writes() or isinstance(s, OutputStep | WaitStep) for s in walk([step]))]
+    idle = [step.title for step in steps if step.id not in read and step not in acts and not _decides(step, steps)]
+    if sketch.asks_first and not any(isinstance(step, ApprovalStep) for step in steps):
+        return ["your approval, as nothing is sent"]
     given = list(sketch.steps[-1].values.values()) if isinstance(sketch.steps[-1], OutputStep) else []
     return idle or [term.name for term in sketch.wanted if term in sketch.results and term.value not in given]
+
+
+def _decides(step: Step, steps: list[Step]) -> bool:
+    return any(edge.startswith(f"{step.id}.") for other in steps for edge in other.after)
 
 
 def _is_read(sketch: Sketch, expression: str) -> bool:
@@ -116,7 +122,10 @@ class _Seen:
         equal = [t for t in self.values if all(not compare(want, seen.get(t.expression)) for want, seen in pairs)]
         shaped = self._tables(name, value, pairs) if self.columns and not equal else []
         guess = _best(name, self.values, unnamed=False) or self.sketch.results[-1:]
-        return shaped or [Output("value", {"": term}) for term in _best(name, equal) or guess[:1]]
+        unseen = _by_model(name, [value], self.values, self.sketch.world.expected)
+        return shaped or [
+            Output("value", {"": term}) for term in _best(name, equal) or unseen or _comparable(guess)[:1]
+        ]
 
     def _tables(self, name: str, value: Json, pairs: list[tuple[Json, JsonObject]]) -> list[Output]:
         if is_matcher(value) or value == []:
@@ -127,18 +136,24 @@ class _Seen:
         wanted = [row for want, _ in pairs for row in _as_rows(form, want, name)]
         actual = [row for _, seen in pairs for row in _rows(seen.get(""))]
         keys = list(dict.fromkeys(key for row in wanted for key in row))
-        options = {}
+        options, checked = {}, _comparable(self.columns) == self.columns
         for place, key in enumerate(keys):
             cells = [row.get(key) for row in wanted]
             equal = [t for t in self.columns if not compare(cells, [row.get(t.expression) for row in actual])]
-            by_place = self.columns[place : place + 1] if len(keys) == len(self.columns) else []
-            if found := _best(key, equal) or _best(key, self.columns, unnamed=False)[:1] or by_place:
+            by_place = self.columns[place : place + 1] if len(keys) == len(self.columns) and checked else []
+            unseen = _by_model(key, cells, self.columns, keys)
+            if (
+                found := _best(key, equal)
+                or unseen
+                or _comparable(_best(key, self.columns, unnamed=False))[:1]
+                or by_place
+            ):
                 options[key] = found
         ending = value[len(value.rstrip("\r\n")) :] if isinstance(value, str) else ""
         shapes = [dict(zip(options, terms, strict=True)) for terms in islice(product(*options.values()), MOST_SHAPES)]
         if form == "csv":
             shapes = [{key: _as_written(term, key, str(value)) for key, term in shape.items()} for shape in shapes]
-        whole = [shape for shape in shapes if len(shape) == len(keys) or form in ("rows", "csv", "json")]
+        whole = [shape for shape in shapes if len(shape) == len(keys) or (checked and form in ("rows", "csv", "json"))]
         return [Output(form, shape, ending) for shape in whole]
 
 
@@ -149,6 +164,23 @@ def _best(name: str, terms: Sequence[Term], unnamed: bool = True) -> list[Term]:
 
     best = max(map(closeness, terms), default=0)
     return [term for term in terms if closeness(term) == best and (best or unnamed)]
+
+
+def _comparable(terms: Sequence[Term]) -> list[Term]:
+    return [term for term in terms if not term.by_model]
+
+
+def _by_model(name: str, wanted: list[Json], terms: list[Term], names: Iterable[str]) -> list[Term]:
+    """What a model gives cannot be compared. It is told by its name, its classes, or being the one left over."""
+    fitting = [t for t in terms if t.by_model and all(not t.samples or is_matcher(w) or w in t.samples for w in wanted)]
+    if named := _best(name, terms, unnamed=False):
+        return [term for term in named if term.by_model] if any(t in fitting for t in named) else []
+    claimed = [term for other in names for term in _best(other, terms, unnamed=False)]
+    free = [term for term in fitting if term not in claimed]
+    nameless = [other for other in names if not _best(other, terms, unnamed=False)]
+    if len(nameless) > sum(term not in claimed for term in terms):
+        return []
+    return [term for term in free if term.samples and not any(map(is_matcher, wanted))] or free
 
 
 def _rows(value: Json) -> list[JsonObject]:

@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from builder.planner.offline.background import background_end
+from builder.planner.offline import background  # noqa: F401 (it fills its slot)
 from builder.planner.offline.grammar import Reader
 from builder.planner.offline.operations import OPERATIONS
+from builder.planner.offline.operations.control import guarded
 from builder.planner.offline.operations.decisions import decided
+from builder.planner.offline.operations.prose import names_no_classes
 from builder.planner.offline.operations.table import Scope
 from builder.planner.offline.sketch import Clause, Sketch, Table, Term, Use, column
-from builder.planner.offline.terms import ROW_WORDS
+from builder.planner.offline.terms import closest
 from builder.planner.offline.words import (
     FILLERS,
     SENTENCE_ENDS,
     SEPARATORS,
     Token,
-    likeness,
     sentence,
-    singular,
     tokenise,
 )
 from builder.planner.offline.world import open_input
@@ -25,10 +25,10 @@ from contract.workflow.steps import walk
 
 COURTESIES = (
     "(can|could|would) you|(i|we) (want|need|would like) [you] to|(id|wed) like [you] to|help|first|next|now|just"
-    "|(build|make|create|i want|i need) (workflow|flow) (that|to)|thanks|thank you|hi|hello|steps :|after that|lastly"
+    "|(build|make|create|i want|i need) (workflow|flow) (that|to)|thanks|thank you"
+    "|hi|hello|hey|ok|so|steps :|after that|lastly"
 )
 MOST_UNREAD = 8
-WORDING_PLURALS = ("counts", "decimals", "places", "ties", "repeats", "dupes", "values", "results", "capitals", "days")
 
 
 @dataclass
@@ -61,15 +61,11 @@ def search(goal: str, beginnings: list[Sketch]) -> Search:
                 _enter(chart.setdefault((following, following > end or following == len(tokens)), []), moved)
         if not chart:  # no reading gets further, so pass over the clause and go on
             at, sketches = resting
-            end = 0 if found.unread else background_end(tokens, at, sketches[0])
-            if end:
-                aside = f'Taken as background, not as something to do: "{_text(goal, tokens, at, end)}"'
-                sketches = [sketch.assuming(aside) for sketch in sketches]
-            else:
-                end = next((i for i in range(at + 1, len(tokens)) if tokens[i].key in _CLAUSE_ENDS), len(tokens))
-                joins = gap and gap[1] == at and not any(t.key in SENTENCE_ENDS for t in tokens[gap[0] : at])
-                gap = (gap[0] if gap and joins else at, _next_clause(tokens, end))
-                found.unread[len(found.unread) - bool(joins) :] = [_text(goal, tokens, gap[0], end)]
+            end = next((i for i in range(at + 1, len(tokens)) if tokens[i].key in _CLAUSE_ENDS), len(tokens))
+            joins = gap and gap[1] == at and not any(t.key in SENTENCE_ENDS for t in tokens[gap[0] : at])
+            joins = joins and not any(map(names_no_classes, (_text(goal, tokens, at, end), found.unread[-1])))
+            gap = (gap[0] if gap and joins else at, _next_clause(tokens, end))
+            found.unread[len(found.unread) - bool(joins) :] = [_text(goal, tokens, gap[0], end)]
             if len(found.unread) > MOST_UNREAD:
                 found.readings = sketches
                 break
@@ -106,6 +102,8 @@ def _moves(goal: str, tokens: list[Token], at: int, separated: bool, sketch: Ske
     starts = [at, *(end for end, _ in Reader(tokens, sketch).match(COURTESIES, at))] if separated else [at]
     if separated:
         yield from ((end, sketch) for end in starts[1:] if _next_clause(tokens, end) > end or end == len(tokens))
+    for end, said in Reader(tokens, sketch).read("background", at) if separated and not sketch.clauses else ():
+        yield end, sketch.assuming(f'Taken as background, not as something to do: "{said}"')
     scopes: list[tuple[Scope, Sketch]] = [("rules", sketch)]
     scopes += [(scope, done) for done in _closed(sketch) for scope in ("rows", "earlier rows", "values")]
     if sketch.rules and len(sketch.world.expected) > 1:
@@ -117,23 +115,16 @@ def _moves(goal: str, tokens: list[Token], at: int, separated: bool, sketch: Ske
                 for end, slots in (fit for w in operation.wordings for i in starts for fit in reader.match(w, i)):
                     for after in operation.apply(before, **slots):
                         sketch.world.spend()
-                        notes = _other_names_for_rows(reader, at, end) if "rows" in scope else ()
-                        yield end, _credited(before, after.assuming(*notes), _text(goal, tokens, at, end))
-
-
-def _other_names_for_rows(reader: Reader, start: int, end: int) -> Iterator[str]:
-    """In "count the managers" of a table called staff, nothing shows that managers are not a part of it."""
-    for at in range(start, end) if not reader.sketch.world.open else ():
-        word = reader.tokens[at].text
-        is_known = singular(word) in ROW_WORDS or likeness(word, reader.sketch.rows.name) or reader.read("known", at)
-        if not is_known and word not in WORDING_PLURALS and (at + 1, word) in reader.read("rows", at):
-            yield f'"{word}" means every row.'
+                        yield end, _credited(before, guarded(after), _text(goal, tokens, at, end))
 
 
 def _reader(tokens: list[Token], sketch: Sketch, scope: Scope) -> Reader | None:
     if scope in ("values", "rules"):
         table_in_use = sketch.table and not sketch.table.reader
-        return Reader(tokens, sketch, sketch.values, open_input if sketch.world.open and not table_in_use else None)
+        by_row = sketch.table and scope == "rules" and not sketch.results
+        columns = [c for c in sketch.rows.columns if not closest(c.name, sketch.values)] if by_row else []
+        invent = open_input if sketch.world.open and not table_in_use else None
+        return Reader(tokens, sketch, (*sketch.values, *columns), invent)
     table: Table | None = sketch.table if scope == "rows" else sketch.earlier and sketch.earlier[1]
     if table is None or (table.open_owner and table.reader and (sketch.values or sketch.steps)):
         return None

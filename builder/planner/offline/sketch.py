@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from builder.planner.offline.words import identifier, sentence
+from builder.planner.offline.words import identifier, sentence, singular
+from builder.planner.repairs import changed_steps
 from contract.shape import Json
 from contract.workflow.data_steps import ComputeStep, TableStep
-from contract.workflow.steps import Step, walk
+from contract.workflow.references import rename
+from contract.workflow.steps import ForEachStep, Step, walk
 from contract.workflow.table import TableOperation
 
 if TYPE_CHECKING:
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 Type: TypeAlias = Literal["text", "number", "boolean", "list", "object", "any"]
 RESERVED_IDS = ("inputs", "vars", "now", "row", "loop", "range", "true", "false", "none", "not", "in", "if", "else")
 INPUTS = "inputs"
+ITEM = "__item__"
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class Term:
     samples: tuple[Json, ...] = field(default=(), compare=False)
     aliases: tuple[str, ...] = field(default=(), compare=False)
     literal: bool = False
+    by_model: bool = field(default=False, compare=False)
+    """A model gives it, so no example can show what it will be."""
 
     @property
     def value(self) -> Json:
@@ -48,13 +53,17 @@ class Term:
 
     @property
     def in_row(self) -> bool:
-        return not self.literal and bool(re.search(r"(?<![\w.])row[.\[]", self.expression))
+        return not self.literal and bool(re.search(r"(?<![\w.])row\b", unquoted(self.expression)))
 
     def typed(self, wanted: Type) -> "Term | None":
         """This term if it can be of that type; one whose type was open now has it."""
         if self.type != "any":
             return self if self.type == wanted else None
         return replace(self, type=wanted, uses=frozenset(replace(use, type=wanted) for use in self.uses))
+
+
+def unquoted(expression: str) -> str:
+    return re.sub(r'"(?:[^"\\]|\\.)*"', "", expression)
 
 
 def literal(value: str | float | bool) -> Term:
@@ -128,6 +137,9 @@ class Sketch:
     """The goal says that the first case to fit wins."""
     reply: Term | None = None
     """What the latest call gave: the output, if the goal asks for nothing else."""
+    topic: tuple[Term, ...] = ()
+    """What a model last read, and so what "it" or "them" is to the next."""
+    asks_first: bool = False
     written_as: Literal["csv", "json"] | None = None
     clauses: tuple[Clause, ...] = field(default=(), compare=False)
     assumptions: tuple[str, ...] = field(default=(), compare=False)
@@ -156,7 +168,10 @@ class Sketch:
         return self.using(*parts).but(steps=(*self.steps, placed), tail=(step.id,))
 
     def replacing(self, step: Step, **fields: Any) -> "Sketch":
-        return self.but(steps=tuple(s.model_copy(update=fields) if s.id == step.id else s for s in self.steps))
+        def change(old: Step) -> Step:
+            return old.model_copy(update=fields) if old.id == step.id else old
+
+        return self.but(steps=tuple(changed_steps(self.steps, change)))
 
     def giving(self, term: Term) -> "Sketch":
         """With a result that later clauses can name; it hides an older value of the same name."""
@@ -182,6 +197,31 @@ class Sketch:
         step = TableStep(id=id, title=sentence(title), rows=f"{{{{ {rows.expression} }}}}", operations=[operation])
         earlier = sketch.earlier or ((id, rows) if operation.op in ("group", "limit") else None)
         return sketch.then(step, *parts).but(table=replace(rows, expression=f"{id}.rows", **table), earlier=earlier)
+
+    def inside(self) -> "Sketch":
+        """An empty sketch, for the steps that `for_each_row` is to run."""
+        return Sketch(self.world, taken=(*self.taken, *(step.id for step in walk(self.opened().steps))))
+
+    def for_each_row(self, body: "Sketch") -> "Sketch":
+        """With a loop over the table. What the body gives becomes new columns."""
+        sketch = self.opened().but(uses=self.opened().uses | body.uses).assuming(*body.assumptions)
+        rows, id = sketch.rows, sketch.new_id(f"each {body.steps[0].id}")
+        steps = [
+            type(step).model_validate_json(
+                rename(step, "row", ITEM, under="").model_dump_json().replace(ITEM, f"{id}.item")
+            )
+            for step in body.steps
+        ]
+        made = {
+            term.name: replace(term, expression=member("row", term.name), uses=frozenset()) for term in body.results
+        }
+        cells = ", ".join(f"{json.dumps(term.name)}: {term.expression}" for term in body.results)
+        collect = f"{{{{ {id}.item | merge({{{cells}}}) }}}}" if made else None
+        title = f"For each {singular(rows.name)}"
+        loop = ForEachStep(id=id, title=title, items=f"{{{{ {rows.expression} }}}}", steps=steps, collect=collect)
+        columns = (*(term for term in rows.columns if term.name not in made), *made.values())
+        table = replace(rows, expression=f"{id}.results", columns=columns, shown=rows.shown and (*rows.shown, *made))
+        return sketch.then(loop).but(table=table if made else rows)
 
     def before_summary(self, id: str, title: str, operation: TableOperation, *parts: Term) -> "Sketch":
         """With a table step put in ahead of the first one that sums up or cuts the rows."""

@@ -5,15 +5,38 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
-from builder.planner.offline.sketch import Term, formula, literal
+from builder.planner.offline.sketch import Table, Term, formula, literal, unquoted
 from builder.planner.offline.words import FILLERS, likeness, number_of, singular, stems
 
 LONGEST_NAME = 4
 NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-ROW_WORDS = frozenset(["row", "record", "entry", "line", "item", "one", "people", "anything", "anyone", "everyone"])
+ROW_WORDS = frozenset(
+    ["row", "record", "entry", "line", "item", "one", "people", "person", "anything", "anyone", "everyone"]
+)
 MEASURES = frozenset(["kg", "g", "km", "cm", "m", "miles", "hours", "minutes", "days"])
 """A number may carry one of these only where a name has it too, as `weight_kg` does."""
-PARTS_OF_TEXT = frozenset(["word", "character", "letter", "digit", "space", "sentence"])
+KINDS_OF_RECORD = [
+    frozenset(kind.split())
+    for kind in (
+        "order sale purchase transaction payment deal",
+        "invoice bill expense transaction payment",
+        "customer client contact lead subscriber user member signup",
+        "employee staff person",
+        "student pupil person",
+        "product inventory stock",
+        "ticket issue request message email",
+        "review comment response feedback",
+        "task todo",
+        "booking event",
+    )
+]
+RECORDS = frozenset().union(*KINDS_OF_RECORD)
+"""What a whole table is commonly of. The words of one kind can stand for each other."""
+PROSE = frozenset(
+    """text ticket email message review article note minute comment feedback transcript document report description post
+    question complaint request invoice receipt resume cv contract paragraph sentence tweet response letter story body
+    abstract issue enquiry inquiry topic""".split()  # noqa: SIM905
+)
 RESERVED = FILLERS | frozenset(
     """and or but not no nor never none unless except without excluding ignoring only just if when whenever where whose
     which who that this these those them it they i we you is are was were be been has have had do does dont doesnt isnt
@@ -64,10 +87,7 @@ def _label(reader: Reader, at: int) -> Iterator[Found]:
 
 
 def _is_expected(said: str, reader: Reader) -> bool:
-    expected = reader.sketch.world.expected
-    rows = [value[0] for value in expected.values() if isinstance(value, list) and value]
-    names = [*expected, *(key for row in rows if isinstance(row, dict) for key in row)]
-    return any(likeness(said, name) == 2 for name in names)
+    return any(likeness(said, name) == 2 for name in dict(reader.sketch.world.expected_parts))
 
 
 @scanner("known")
@@ -99,16 +119,39 @@ def _column(name: Term) -> Term | None:
 
 @scanner("rows")
 def _rows(reader: Reader, at: int) -> Iterator[Found]:
-    """What the rows are called. A plural that names nothing else in the data is taken to mean them."""
-    table, token = reader.sketch.table, reader.tokens[at]
-    if table is None or token.kind != "word":
-        return
-    cells = {stems(cell) for term in table.columns for cell in term.samples if isinstance(cell, str)}
-    own = [end for end, said in word_runs(reader, at) if likeness(said, table.name)]
-    plural = singular(token.key) != token.key and token.key not in RESERVED and stems(token.key) not in cells
-    if singular(token.key) in ROW_WORDS or (plural and singular(token.key) not in PARTS_OF_TEXT):
-        own.append(at + 1)
-    yield from ((end, reader.said(at, end)) for end in own)
+    """What the rows are called. A word such as `managers`, which may mean only some of them, is not that."""
+    table = reader.sketch.table
+    for end, said in word_runs(reader, at) if table and reader.tokens[at].kind == "word" else ():
+        if table and (likeness(said, table.name) or (end == at + 1 and _means_rows(said.lower(), table, reader))):
+            yield end, said
+
+
+def _means_rows(word: str, table: Table, reader: Reader) -> bool:
+    noun = singular(word)
+    if noun in ROW_WORDS:
+        return True
+    if any(
+        noun in stems(cell) for t in table.columns if not is_prose(t) for cell in t.samples if isinstance(cell, str)
+    ):
+        return False
+    called_otherwise = any(RECORDS & {*stems(table.name)} - kin for kin in KINDS_OF_RECORD if noun in kin)
+    keys = [term for term in table.columns if stems(term.name) in ((noun,), (noun, "id"), (noun, "name"))]
+    if not keys or not keys[0].samples:
+        return noun in RECORDS and not called_otherwise
+    # A column that tells the rows apart names them. But it may repeat in other data, and a count would then be wrong.
+    counts = any(token.key in ("count", "many", "number") for token in reader.tokens)
+    is_key = keys[0].type != "boolean" and len({*map(str, keys[0].samples)}) == len(keys[0].samples)
+    is_first = keys[0] == table.columns[0] and not RECORDS & {*stems(table.name)}
+    is_measure = keys[0].type == "number" and stems(keys[0].name) == (noun,) and not is_first
+    return is_key and not is_measure and (is_first or not counts)
+
+
+def is_prose(term: Term) -> bool:
+    """Whether it holds sentences: by the examples, or with none, by its name."""
+    texts = [text for sample in term.samples for text in (sample if isinstance(sample, list) else [sample])]
+    if not texts:
+        return singular(term.name.lower()) in PROSE
+    return any(isinstance(text, str) and len(text.split()) > 3 for text in texts)
 
 
 @scanner("number")
@@ -155,7 +198,7 @@ def rounded(term: Term, places: int) -> Term | None:
 
 
 def bracketed(term: Term) -> str:
-    return f"({term.expression})" if " " in re.sub(r'"(?:[^"\\]|\\.)*"', "", term.expression) else term.expression
+    return f"({term.expression})" if " " in unquoted(term.expression) else term.expression
 
 
 def arithmetic(shape: str, *terms: Term) -> Term | None:

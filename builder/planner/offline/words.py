@@ -34,9 +34,17 @@ FILLERS = frozenset(["the", "a", "an", "all", "please", "pls", "me", "us", "my",
 """Words that may stand anywhere without changing what is asked."""
 
 SENTENCE_ENDS = frozenset([".", "?", "!", "\n"])
-SEPARATORS = SENTENCE_ENDS | {",", ";", ":", "-", "(", ")", "and", "then", "also", "plus", "but", "finally"}
+SEPARATORS = SENTENCE_ENDS | {",", ";", ":", "-", "->", "(", ")", "and", "then", "also", "plus", "but", "finally"}
 
-_SHORT_FORMS = {"qty": "quantity", "no": "number", "num": "number", "amt": "amount", "pct": "percent", "avg": "average"}
+_SHORT_FORMS = {
+    "qty": "quantity",
+    "no": "number",
+    "num": "number",
+    "amt": "amount",
+    "pct": "percent",
+    "avg": "average",
+    "aged": "age",
+}
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,10 @@ from builder.watch import Watch
 from contract.errors import BadInput
 from contract.runs import ExampleResult
 from contract.shape import Json, JsonObject
-from contract.workflow.control_steps import OutputStep
+from contract.workflow.control_steps import ApprovalStep, OutputStep
 from contract.workflow.data_steps import ParseStep
 from contract.workflow.examples import Example
+from contract.workflow.matching import is_matcher
 from contract.workflow.model import Input, Workflow
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.steps import Step
@@ -53,6 +54,15 @@ class World:
         """Each output's fullest expected value."""
         values = [pair for example in self.examples for pair in (example.expect or {}).items()]
         return {name: max((v for n, v in values if n == name), key=lambda v: len(str(v))) for name, _ in values}
+
+    @cached_property
+    def expected_parts(self) -> list[tuple[str, Json]]:
+        """Each value that the examples expect, at any depth, by the name that it stands under."""
+        parts = [pair for example in self.examples for pair in (example.expect or {}).items()]
+        for name, value in parts:  # grows as it goes
+            if isinstance(value, dict | list) and not is_matcher(value):
+                parts += value.items() if isinstance(value, dict) else [(name, item) for item in value[:SAMPLES]]
+        return parts
 
     def spend(self) -> None:
         self.watch.raise_if_stopped()
@@ -100,7 +110,10 @@ class World:
 
     def rehearse(self, workflow: Workflow, example: Example) -> ExampleResult:
         self.spend()
-        return self.engine.rehearse(workflow, example, self.reads)
+        agreed = {step.id: {"decision": "approved"} for step in workflow.steps if isinstance(step, ApprovalStep)}
+        return self.engine.rehearse(
+            workflow, example.model_copy(update={"approvals": agreed | example.approvals}), self.reads
+        )
 
     def observe(self, sketch: Sketch, values: JsonObject) -> list[ExampleResult]:
         """What these templates give at the end of the sketch, on each example."""

@@ -30,7 +30,7 @@ def _with_column(sketch: Sketch, name: str, term: Term, title: str, drop: Term |
     "rows",
     "(add|append|create) [new] [column|field] [called|named|for] {label} [column|field] [to each {rows}]"
     " ([,] (=|:|as|equal to|(that|which) is|with) {formula}|LP {formula} RP) [(to|for|on) (each|every) {rows}]",
-    "(for|to) (each|every) {rows} [,] (add|@work_out) {label} (=|:|as) {formula}",
+    "(for|to) (each|every) {rows} [,] [add|@work_out] {label} (=|:|as) {formula}",
     offer="Add a column … = …",
 )
 def add_column(sketch: Sketch, label: str, formula: Term, rows: str = "") -> Readings:

@@ -1,11 +1,12 @@
 """Thresholds and tiers: each clause is one case, and together they become a branch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from builder.planner.offline.conditions import (
     Cond,
     Rule,
+    Several,
     Test,
     about,
     assumed,
@@ -20,10 +21,9 @@ from builder.planner.offline.grammar import Found, Reader, phrase, scanner
 from builder.planner.offline.operations.table import Readings, operation
 from builder.planner.offline.sketch import Sketch, Term, literal, type_of
 from builder.planner.offline.terms import RESERVED, word_runs
-from builder.planner.offline.words import identifier, sentence
+from builder.planner.offline.words import SENTENCE_ENDS, identifier, sentence
 from contract.workflow.control_steps import OTHERWISE, BranchStep, Case, MergeStep
 from contract.workflow.data_steps import ComputeStep
-from contract.workflow.steps import Step
 
 UNNAMED = "result"
 
@@ -31,7 +31,7 @@ UNNAMED = "result"
 @scanner("result")
 def _result(reader: Reader, at: int) -> Iterator[Found]:
     """A formula, or a text: quoted, one plain word, or as an example expects it."""
-    expected = [value for example in reader.sketch.world.examples for value in (example.expect or {}).values()]
+    expected = [value for _, value in reader.sketch.world.expected_parts if not isinstance(value, list | dict)]
     known = reader.read("known", at)
     worked = [
         (end, t) for end, t in reader.read("formula", at) if t.literal or " " in t.expression or (end, t) in known
@@ -47,7 +47,9 @@ def _result(reader: Reader, at: int) -> Iterator[Found]:
             as_expected = [value for value in expected if isinstance(value, str) and value.lower() == word]
             is_grade = len(said) == 1 and said.isupper()
             if as_expected or (end == at + 1 and (word not in RESERVED or is_grade or word in SIZES)):
-                yield end, literal(said)
+                opens = (not at or reader.tokens[at - 1].key in SENTENCE_ENDS) and not is_grade
+                lower = opens and any(isinstance(value, str) and value.islower() for value in expected)
+                yield end, literal(word if lower else said)
 
 
 SIZES = ("small", "large", "big", "cheap", "expensive", "old", "no", "valid", "invalid", "up", "down")
@@ -78,6 +80,25 @@ def case(sketch: Sketch, cond: Cond, outcome: Rule) -> Readings:
         same = last and about(cond, tests(last)[0].left)
         for bound in [same] if same else settled(cond, start.values) or _about_a_new_input(start, cond):
             yield start.but(rules=(*start.rules, replace(outcome, when=bound)))
+
+
+EACH = "(for (each|every) {rows} [,])"
+
+
+@operation(
+    "rules",
+    f"[{EACH}] add [new] (column|field) [called|named] {{name:label}} [:|,|=|that (is|says)] {{rule}}",
+    f"({EACH}|(label|mark|tag|grade) (each|every) {{rows}} [as|:|,]) {{rule}}",
+)
+def row_case(sketch: Sketch, rule: Rule, name: str = "", rows: str = "") -> Readings:
+    for bound in settled(rule.when, sketch.table.columns) if rule.when and sketch.table and not sketch.rules else ():
+        if any(term.in_row for term in terms_of(bound)):
+            yield from case(sketch, bound, replace(rule, name=name or rule.name))
+
+
+phrase("rule", "(if|when) {cond} [,|:] [then|->] {outcome}", "{outcome} (if|when) {cond}")(
+    lambda cond, outcome: replace(outcome, when=cond)
+)
 
 
 def _about_a_new_input(sketch: Sketch, cond: Cond) -> list[Cond]:
@@ -115,12 +136,19 @@ def otherwise(sketch: Sketch, outcome: Rule, known: Term | None = None) -> Readi
     "rules",
     "{name:label} (=|:|is) (whether|true (only|exactly) (if|when)) {cond}",
     "(@give|check|say) (whether|if) {cond}",
-    "flag [it] (if|when) {cond}",
+    "(flag [it]|[@give] true) (if|when) {cond}",
+    "(does|is) {cond}",
 )
 def whether(sketch: Sketch, cond: Cond, name: str = "") -> Readings:
     for start in decided(sketch):
         for opened in case(start, cond, Rule(None, literal(True), name)):
             yield from decided(opened)
+
+
+@operation("values", "[@give|answer] (true (or|/) false|yes (or|/) no)")
+def as_truth(sketch: Sketch) -> Readings:
+    if sketch.results and sketch.results[-1].type == "boolean" and sketch.world.expected:
+        yield sketch
 
 
 @operation("values", "first (rule|match|one) [that matches] wins")
@@ -138,6 +166,21 @@ def _narrowest_first(rules: list[Rule]) -> list[Rule]:
             if all(bound.op in ops for bound in bounds):
                 return sorted(rules, key=lambda rule: float(terms_of(rule.when or bounds[0])[1].name), reverse=down)
     return rules
+
+
+def _without_gaps(whens: list[Cond]) -> list[Cond]:
+    """Between "80 to 89" and "90 and up", 89.5 belongs to the lower."""
+    starts = [(t.left, t.right.value) for when in whens for t in tests(when) if t.op == ">=" and t.right]
+
+    def closed(test: Cond) -> Cond:
+        if isinstance(test, Several):
+            return replace(test, parts=tuple(map(closed, test.parts)))
+        end = test.right.value if test.op == "<=" and test.right else None
+        if isinstance(end, int) and (test.left, end + 1) in starts:
+            return replace(test, op="<", right=literal(end + 1))
+        return test
+
+    return [closed(when) if isinstance(when, Several) else when for when in whens]
 
 
 def decided(sketch: Sketch) -> Readings:
@@ -158,28 +201,37 @@ def decided(sketch: Sketch) -> Readings:
     ):
         cases = _narrowest_first(cases)
     name = next((rule.name for rule in sketch.rules if rule.name), UNNAMED)
-    key, branch = identifier(name), sketch.new_id(f"decide {name}")
-    whens = [rule.when for rule in cases if rule.when]
+    branch = sketch.new_id(f"decide {name}")
+    whens = _without_gaps([rule.when for rule in cases if rule.when])
     handles = [identifier(f"{'is ' * (r.result.type != 'text')}{r.result.name}") for r in cases]
     handles = [h if handles.count(h) == 1 and h != OTHERWISE else f"case_{n}" for n, h in enumerate(handles, 1)]
     ways = [Case(name=handle, when=condition(when)) for handle, when in zip(handles, whens, strict=True)]
     used = [*results, *(term for when in whens for term in terms_of(when))]
+    by_row = any(term.in_row for term in used)
+    outer, sketch = sketch.but(rules=()), sketch.inside() if by_row else sketch.but(rules=())
     sketch = sketch.then(BranchStep(id=branch, title=f"Decide the {name}", cases=ways), *used)
-    setters: list[Step] = []
     reasons = [*(f"If {spoken(when)}" for when in whens), "Otherwise"]
-    for handle, reason, result in zip(
-        [*handles, OTHERWISE], reasons, [*(r.result for r in cases), fallback], strict=True
-    ):
-        title = f"{reason}: {result.name if result else 'nothing'}"
-        step = ComputeStep(id=sketch.new_id(f"{key} {handle}"), title=title, values={"value": result and result.value})
-        sketch = sketch.but(tail=(f"{branch}.{handle}",)).then(step)
-        setters.append(step)
-    merge = MergeStep(id=sketch.new_id(key), title=sentence(name), values=[f"{{{{ {s.id}.value }}}}" for s in setters])
+    ends = zip([*handles, OTHERWISE], reasons, [*(r.result for r in cases), fallback], strict=True)
+    sketch = rejoined(
+        sketch, name, [(f"{branch}.{h}", f"{why}: {r.name if r else 'nothing'}", r) for h, why, r in ends]
+    )
     types = {result.type for result in results}
     samples = tuple(result.value for result in results if result.literal)
-    decision = Term(name, f"{merge.id}.value", types.pop() if len(types) == 1 else "any", samples=samples)
+    decision = Term(name, f"{sketch.tail[0]}.value", types.pop() if len(types) == 1 else "any", samples=samples)
     notes = [
         *(note for when in whens for note in assumed(when)),
         f"Where no case fits, the {name} is empty." * (not fallback),
     ]
-    yield sketch.but(tail=tuple(s.id for s in setters), rules=()).then(merge).giving(decision).assuming(*notes)
+    sketch = sketch.giving(decision).assuming(*notes)
+    yield outer.for_each_row(sketch) if by_row else sketch
+
+
+def rejoined(sketch: Sketch, name: str, ways: Sequence[tuple[str, str, Term | None]]) -> Sketch:
+    """With a step on each edge, under its title, that gives its result; and a merge of them."""
+    ids = []
+    for edge, title, result in ways:
+        ids.append(sketch.new_id(f"{name} {edge.partition('.')[2]}"))
+        step = ComputeStep(id=ids[-1], title=title, values={"value": result and result.value})
+        sketch = sketch.but(tail=(edge,)).then(step)
+    merge = MergeStep(id=sketch.new_id(name), title=sentence(name), values=[f"{{{{ {id}.value }}}}" for id in ids])
+    return sketch.but(tail=tuple(ids)).then(merge)

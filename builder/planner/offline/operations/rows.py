@@ -29,7 +29,7 @@ class Sieve:
     """Said to come before any summing up."""
 
 
-KEEPS = ("[@only] @keep [@only] [any|every] {cond:which} [only]", "[@only] {cond:which} [only]", "@only @if {cond}")
+KEEPS = ("@keep [@only] [any|every] {cond:which} [only]", "[@only] {cond:which} [only]", "@only @if {cond}")
 phrase("sieve", *KEEPS, "filter [on|by|where] {cond}", "@keep [@only] where {cond}")(lambda cond: Sieve(cond))
 phrase("sieve", "@keep [@only] {cond}")(lambda cond: Sieve(cond) if all(t.samples for t in terms_in(cond)) else None)
 phrase("sieve", "which {cond:which}")(lambda cond: Sieve(cond))
@@ -99,19 +99,22 @@ DUPLICATES = "(duplicates|dupes|repeats|(duplicate|duplicated|repeated) {rows})"
 
 @operation(
     "rows",
-    f"(@drop {DUPLICATES}|(dedupe|deduplicate|de-duplicate|dedup) [@them|list|{{rows}}])"
+    f"((@drop|no) {DUPLICATES}|(dedupe|deduplicate|de-duplicate|dedup) [@them|list|{{rows}}])"
     " [(by|on|based on|using|with same) {by:column+}]",
     "@drop (duplicate|repeated) {by:column+}",
     "[@keep] [@only] (one|first) (row|entry|record|{rows}) (per|for each) {by:column+}",
     offer="Remove duplicates by …",
 )
 def dedupe(sketch: Sketch, by: tuple[Term, ...] = (), rows: str = "") -> Readings:
+    by = by or tuple(term for term in sketch.rows.columns if term.name in sketch.rows.shown)
     names = listed([term.name for term in by])
     title = f"Remove duplicates by {names}" if by else "Remove duplicate rows"
     yield sketch.on_rows("remove duplicates", title, Dedupe(by=[term.value for term in by]), *by)
 
 
-@operation("rows", "[@keep] (distinct|unique|different) {column} [values]")
+@operation(
+    "rows", "[@keep] (distinct|unique|different) {column} [values]", "(what|which) {column} (do (we|i) have|are there)"
+)
 def distinct_values(sketch: Sketch, column: Term) -> Readings:
     for found in dedupe(sketch, (column,)) if not sketch.rows.open_owner else ():
         yield found.but(table=replace(found.rows, shown=(column.name,)))

@@ -118,7 +118,8 @@ def round_column(sketch: Sketch, term: Term, places: int) -> Sketch:
     "rows",
     "[@work_out] {measures:measure+} [@is] @per {by:column+} [(and|, and|, plus|plus|, with|with) {more:measure+}]",
     "(per|for each|for every) {by:column+} [,|:] [@work_out] {measures:measure+}",
-    "group [@them|{rows}] by {by:column+} [,] [and|then|with] [@work_out] {measures:measure+} [(in|for) each [group]]",
+    "group [@them|{rows}] by {by:column+} [,|;|.] [NL] [and|then|with] [@work_out] {measures:measure+}"
+    " [(in|for) each [group]]",
     "[@work_out] {measures:measure+} [does] each {by:column+} (has|have|had)",
     "[@give] one row per {by:column+} with {measures:measure+}",
     offer="Total the … per …",
@@ -136,8 +137,16 @@ def group(
                 yield _grouped(kept, [one, *others], by)
 
 
-@operation("rows", "[@keep] {extreme} {count} {by:column} by {measure}")
-def top_groups(sketch: Sketch, extreme: Direction, count: int, by: Term, measure: Measure) -> Readings:
+phrase("ranked", "{measure}")(lambda measure: measure)
+phrase("ranked", "{rows}")(lambda rows: Measure("count", noun=rows))
+
+
+@operation(
+    "rows",
+    "[@keep] {extreme} {count} {by:column} by {measure}",
+    "(which|what) {by:column} (has|had|have) {extreme} {measure:ranked}",
+)
+def top_groups(sketch: Sketch, extreme: Direction, by: Term, measure: Measure, count: int = 1) -> Readings:
     for grouped in group(sketch, (measure,), (by,)) if measure.of or measure.fn == "count" else ():
         yield from top(grouped, extreme, count)
 
@@ -149,8 +158,12 @@ def any_groups(sketch: Sketch, column: Term) -> Readings:
         yield sketch
 
 
-@operation("rows", "[@work_out] {measure} [overall|altogether|in all|in total] [too|as well]", offer="Count the rows")
-def summarise(sketch: Sketch, measure: Measure) -> Readings:
+@operation(
+    "rows",
+    "[@work_out] [{label} =] {measure} [overall|altogether|in all|in total] [too|as well]",
+    offer="Count the rows",
+)
+def summarise(sketch: Sketch, measure: Measure, label: str = "") -> Readings:
     for kept in filtered(sketch.opened(), measure.among):
         table = kept.rows
         for one in _settled(kept, measure):
@@ -158,15 +171,24 @@ def summarise(sketch: Sketch, measure: Measure) -> Readings:
                 one.title, one.title, Group(aggregates={one.name: one.aggregate()}), *filter(None, [one.of])
             )
             aliases = (one.name, f"{one.noun} count", f"grand {one.name}")
-            result = Term(one.title, member(f"{summed.tail[0]}.rows[0]", one.name), "number", aliases=aliases)
+            result = Term(label or one.title, member(f"{summed.tail[0]}.rows[0]", one.name), "number", aliases=aliases)
             summed = summed.but(table=table)
             if one.places is None:
                 yield summed.giving(result)
             else:
-                yield summed.computing(one.title, rounded(result, one.places) or result, f"Round the {one.name}")
+                yield summed.computing(result.name, rounded(result, one.places) or result, f"Round the {one.name}")
 
 
-@operation("rows", "[@give|say|count] how many [{rows}] [@is|got] (removed|dropped|skipped|left out)")
+@operation("rows", "[what|@work_out] (percentage|percent|%) of {which}")
+def percentage(sketch: Sketch, which: Cond) -> Readings:
+    table = sketch.opened().rows
+    for kept in filtered(sketch, which):
+        whole = f"{table.expression} | length"
+        share = Term("", f"100 * {kept.tail[0]}.count / ({whole}) if {whole} else none", "number")
+        yield kept.but(table=table).computing("percentage", share)
+
+
+@operation("rows", "[@give|say|count] how many [{rows}] [@is] (removed|dropped|skipped|left out)")
 def count_removed(sketch: Sketch, rows: str = "") -> Readings:
     for step in reversed(sketch.steps):
         if isinstance(step, TableStep) and step.operations[0].op in ("filter", "dedupe"):

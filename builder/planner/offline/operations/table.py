@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias, TypeVar
 
 from builder.planner.offline import conditions, terms  # noqa: F401 (they fill the slots)
+from builder.planner.offline.grammar import WORDINGS
 from builder.planner.offline.sketch import Sketch
 
 Scope: TypeAlias = Literal["rows", "earlier rows", "values", "rules"]
@@ -33,6 +34,7 @@ OPERATIONS: list[Operation] = []
 def operation(scope: Scope, *wordings: str, offer: str = "", attaches: bool = False) -> Callable[[Apply], Apply]:
     def register(apply: Apply) -> Apply:
         OPERATIONS.append(Operation(scope, wordings, apply, offer, attaches))
+        WORDINGS.extend(wordings)
         return apply
 
     return register

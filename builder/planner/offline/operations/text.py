@@ -150,11 +150,11 @@ def join_texts(sketch: Sketch, parts: tuple[Term, ...], character: str) -> Readi
         yield sketch.computing("text", formula("", joined, "text", *parts), f"Join {listed([p.name for p in parts])}")
 
 
-LIST_SUMS = {"sum": "{} | sum", "min": "{} | min", "max": "{} | max", "average": "({0} | sum) / ({0} | length)"}
+LIST_SUMS = {"sum": "{} | sum", "min": "{} | min", "max": "{} | max", "average": "{} | average"}
 
 
-@operation("values", "[@work_out] {fn} [of] {subject}", "add {subject} up")
-def sum_list(sketch: Sketch, subject: Term, fn: str = "sum") -> Readings:
+@operation("values", "[@work_out] {fn} ([of] {subject}|one|value)", "add {subject} up")
+def sum_list(sketch: Sketch, subject: Term | None = None, fn: str = "sum") -> Readings:
     for term in _plain_lists(sketch, subject):
         yield sketch.computing(fn, formula(fn, LIST_SUMS[fn].format(bracketed(term)), "number", term))
 
@@ -167,7 +167,14 @@ def count_list(sketch: Sketch, subject: Term | None = None) -> Readings:
         )
 
 
-choices("pieces", {"word|words": ("words", "split | length"), "character|characters": ("characters", "length")})
+choices(
+    "pieces",
+    {
+        "word|words": ("words", "split | length"),
+        "character|characters": ("characters", "length"),
+        "line|lines": ("lines", "lines | length"),
+    },
+)
 
 
 @operation(
@@ -206,8 +213,22 @@ choices(
 phrase("character", "{quoted}")(lambda quoted: quoted)
 
 
-@operation("values", "split {subject} (on|by|at) [each|every] {character}")
-def split_text(sketch: Sketch, subject: Term, character: str) -> Readings:
+choices("end_part", {"first": "[:{}]", "last": "[-{}:]"})
+
+
+choices("cuttable", {"characters|letters": "text", "items|values|ones": "list"})
+
+
+@operation("values", "[@keep] {end_part} {count} [{type:cuttable}] [(of|from) {subject}]")
+def cut(sketch: Sketch, end_part: str, count: int, type: Type = "list", subject: Term | None = None) -> Readings:
+    terms = _subjects(sketch, subject, "text") if type == "text" else _plain_lists(sketch, subject)
+    for term in terms if count else ():
+        kept = formula("", bracketed(term) + end_part.format(count), type, term)
+        yield in_place(sketch, term, kept, f"Keep {count} of the {term.name}")
+
+
+@operation("values", "split [{subject}] (on|by|at) [each|every] {character}")
+def split_text(sketch: Sketch, character: str, subject: Term | None = None) -> Readings:
     for term in _subjects(sketch, subject, "text") if character else ():
         pieces = formula("", f"{bracketed(term)} | split({literal(character).expression})", "list", term)
         yield in_place(sketch, term, pieces, f"Split the {term.name}")

@@ -10,7 +10,7 @@ from builder.planner.offline.words import likeness
 from builder.planner.offline.world import open_input
 
 choices("type", {"number|numbers": "number", "text|string": "text", "list": "list"})
-phrase("input", "{name}")(lambda name: name if name.expression.startswith(INPUTS) else None)
+phrase("input", "[list of] {name}")(lambda name: name if name.expression.startswith(INPUTS) else None)
 phrase("input", "{type} (called|named) {name:input}")(lambda type, name: name.typed(type))
 
 
@@ -40,15 +40,15 @@ def work_out(sketch: Sketch, formula: Term, label: str = "result") -> Readings:
 
 
 VERBS = {
-    "multiply {a:operand} (by|and|with) {b:sum}": "{} * {}",
+    "multiply ({a:operand}|{a:result_so_far}) (by|and|with) {b:sum}": "{} * {}",
     "multiply {a:operand} by {b:percent}": "{} * {}",
-    "divide {a:operand} by {b:sum}": "{} / {}",
+    "divide ({a:operand}|{a:result_so_far}) by {b:sum}": "{} / {}",
     "(split|share) {a:operand} [evenly|equally] (between|among|by|across) [number of] {b:name} [evenly]": "{} / {}",
-    "add {b:sum} (to|and) {a:operand}": "{} + {}",
-    "(subtract|deduct|take) {b:sum} (from|off) {a:operand}": "{} - {}",
-    "add {b:percent} [vat|tax|tip|markup|sales tax] to {a:operand}": "{} * (1 + {})",
+    "add {b:sum} ((to|and) {a:operand}|{a:result_so_far})": "{} + {}",
+    "(subtract|deduct|take) {b:sum} ((from|off) {a:operand}|{a:result_so_far})": "{} - {}",
+    "add {b:percent} [vat|tax|tip|markup|sales tax] (to {a:operand}|{a:result_so_far})": "{} * (1 + {})",
     "(increase|raise) {a:operand} by {b:percent}": "{} * (1 + {})",
-    "(take {b:percent} off|apply {b:percent} discount to) {a:operand}": "{} * (1 - {})",
+    "(take {b:percent} off|apply {b:percent} discount [to]) ({a:operand}|{a:result_so_far})": "{} * (1 - {})",
     "(reduce|discount|decrease) {a:operand} by {b:percent}": "{} * (1 - {})",
 }
 phrase("operand", "{term:sum}")(lambda term: term)
@@ -58,6 +58,11 @@ phrase("operand", "{term:sum}")(lambda term: term)
 def _it(reader: Reader, at: int) -> Iterator[Found]:
     if reader.tokens[at].key in ("it", "that"):
         yield from ((at + 1, term) for term in in_hand(reader.sketch, "number"))
+
+
+@scanner("result_so_far")
+def _result_so_far(reader: Reader, at: int) -> Iterator[Found]:
+    yield from ((at, term) for term in reader.sketch.results[-1:])
 
 
 for _wording, _shape in VERBS.items():

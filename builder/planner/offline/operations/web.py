@@ -16,7 +16,6 @@ from builder.planner.offline.world import columns, fields, tables
 from contract.shape import Json
 from contract.workflow.control_steps import BranchStep, Case
 from contract.workflow.outside_steps import HttpStep
-from contract.workflow.references import rename
 from contract.workflow.steps import ForEachStep
 
 STATUS = "status code"
@@ -204,9 +203,12 @@ def otherwise_nothing(sketch: Sketch) -> Readings:
         yield sketch
 
 
-@operation("values", "(@give|say) (if|whether) [it|anything] @is (sent|posted)")
-def tell_if_sent(sketch: Sketch) -> Readings:
-    yield from (sketch.giving(term) for term in sketch.values if term.name == "sent")
+choices("extent", {"(if|whether) [it|anything]": "boolean", "how many": "number"})
+
+
+@operation("values", "(@give|say|count) {extent} (@is (sent|posted)|went out)")
+def tell_what_was_sent(sketch: Sketch, extent: str) -> Readings:
+    yield from (sketch.giving(term) for term in sketch.values if (term.name, term.type) == ("sent", extent))
 
 
 @operation("values", "@give {known} (from|in) (response|reply)")
@@ -224,18 +226,6 @@ def give_from_reply(sketch: Sketch, known: Term) -> Readings:
 def send_each(sketch: Sketch, which: Cond | None = None, **said: Any) -> Readings:
     request = said.get("request") or (said["method"], said["url"], said.get("body") or Filled("{{ row }}", ()))
     for kept in filtered(sketch.opened(), which):
-        id, step = kept.new_id("each row"), _write(kept, request)
-        call = rename(step, "row", "__item__", under="").model_dump_json().replace("__item__", f"{id}.item")
-        each = ForEachStep(
-            id=id,
-            title="For each row",
-            items=f"{{{{ {kept.rows.expression} }}}}",
-            steps=[HttpStep.model_validate_json(call)],
-        )
-        sent = Term("sent", f"{id}.results | length", "number")
-        yield kept.then(each, *request[1].terms, *request[2].terms).but(values=(*kept.values, sent), reply=sent)
-
-
-@operation("values", "(@give|say|count) how many (@is (sent|posted)|went out)")
-def tell_how_many_sent(sketch: Sketch) -> Readings:
-    yield from (sketch.giving(term) for term in sketch.values if (term.name, term.type) == ("sent", "number"))
+        looped = kept.for_each_row(kept.inside().then(_write(kept, request), *request[1].terms, *request[2].terms))
+        sent = Term("sent", f"{looped.tail[0]}.results | length", "number")
+        yield looped.but(values=(*kept.values, sent), reply=sent)

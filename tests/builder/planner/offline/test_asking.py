@@ -33,6 +33,11 @@ def answering(planner, said, text):
         "Don't total the salary",
         "Our contractors are excluded. Total the salary",
         "I have staff but never count interns. Total the salary",
+        "We have stopped counting interns. Total the salary",
+        "I manage sales staff. Total the salary",
+        "Senior staff: total the salary",
+        "Total the salary of the seniors",
+        "Total the salary, ask me before sending",
     ],
 )
 def test_words_that_are_not_understood_stop_a_plan_that_would_fit_the_example(planner, goal):
@@ -41,11 +46,25 @@ def test_words_that_are_not_understood_stop_a_plan_that_would_fit_the_example(pl
     assert proposal.questions
 
 
-def test_what_is_passed_over_or_taken_for_granted_is_stated(planner):
-    assert planner.plan(brief("I run a small shop. Count the managers", 3)).plan.assumptions == [
-        'Taken as background, not as something to do: "I run a small shop"',
-        '"managers" means every row.',
-    ]
+@pytest.mark.parametrize("remark", ["I run a small shop.", "I have a CSV of staff from our payroll.", "Salary report:"])
+def test_a_remark_that_can_hold_no_rule_is_passed_over_and_stated(planner, remark):
+    [assumption] = planner.plan(brief(f"{remark} Count the employees", 3)).plan.assumptions
+    assert assumption == f'Taken as background, not as something to do: "{remark[:-1]}"'
+
+
+@pytest.mark.parametrize(
+    ("goal", "reworded"),
+    [
+        ("Count the managers", "Count the rows"),
+        ("Count the customers", "Count the rows"),
+        ("Count the names", "Count the rows"),
+        ("Remove duplcates, count them", "Remove duplicates"),
+    ],
+)
+def test_an_unknown_plural_or_misspelling_is_confirmed_and_never_guessed(planner, goal, reworded):
+    said = brief(goal, 3)
+    assert planner.plan(said).questions[0].choices[0] == reworded
+    assert planner.plan(answering(planner, said, reworded)).plan
 
 
 def test_two_readings_that_fit_are_a_question_and_the_choice_is_built(planner, outputs):
@@ -96,7 +115,10 @@ def test_analysis_leaves_to_an_example_what_it_would_settle(planner):
     assert (analysis.questions, analysis.out_of_reach) == ([], None)
 
 
-@pytest.mark.parametrize(("goal", "refused"), [("Walk the dog", True), ("?!", True), ("Summarise my notes", False)])
+@pytest.mark.parametrize(
+    ("goal", "refused"),
+    [("Walk the dog", True), ("Make me a coffee", True), ("?!", True), ("Make me a coffee sales report", False)],
+)
 def test_only_what_no_workflow_can_do_is_out_of_reach(planner, goal, refused):
     assert bool(planner.analyse(Brief(goal=goal)).out_of_reach) == refused
 
@@ -114,7 +136,8 @@ def test_a_goal_with_too_many_readings_is_given_up(planner):
 
 PIECES = """
 keep drop the rows where salary dept IT is not over 5 , . and or total per sort by first highest if otherwise
-count = * ( ) "x" {{ }} {a} <b> - % top as csv add column lowercase round to make it instead rename remove step"""
+count = * ( ) "x" {{ }} {a} <b> - % top as csv add column lowercase round to make it instead rename remove step
+summarise route them wait minutes retry"""
 
 
 @given(st.lists(st.sampled_from(PIECES.split()), max_size=9).map(" ".join), st.booleans())

@@ -73,3 +73,10 @@ def test_a_value_in_two_places_is_a_question(planner, built, outputs):
     answer = Answer(question=question, text=question.choices[1])
     changed = planner.change(Brief(answers=[answer]), workflow, "change 2 to 1").plan.workflow
     assert outputs(changed, bills=ROWS) == {"rows": ROWS[:1]}
+
+
+def test_keeping_the_top_adds_a_limit_or_changes_the_one_there(planner, built, outputs):
+    workflow = built("Total the cost per status, highest first", {"bills": ROWS})
+    for count in (1, 2):
+        workflow = planner.change(Brief(), workflow, f"only keep the top {count}").plan.workflow
+        assert [row["status"] for row in outputs(workflow, bills=ROWS)["rows"]] == ["held", "paid"][:count]

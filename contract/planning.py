@@ -26,6 +26,7 @@ class Brief(Shape):
     """All that the user has said about the task."""
 
     goal: str = ""
+    requirements: list[str] = Field(default=[], description="As the user was shown them.")
     answers: list[Answer] = []
     examples: list[Example] = []
 

@@ -16,6 +16,7 @@ def send_goal(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResul
     if analysis.out_of_reach:
         return StepResult(move="stay", context=ctx, cards=[ChallengeCard(reason=analysis.out_of_reach)])
 
+    brief = brief.model_copy(update={"requirements": analysis.requirements})
     ctx = ctx.but(brief=brief, form=_blank_form(analysis), questions=analysis.questions)
     cards: list[Card] = [
         AssistantTurnCard(text=analysis.message or _reading(analysis, brief), work=analysis.work),
@@ -33,13 +34,13 @@ def submit_requirements(env: Env, turn: Turn, session: Session, ctx: Context) ->
     for question in ctx.answerable():
         if question.id in action.answers:
             answers[question.id] = Answer(question=question, text=action.answers[question.id])
+    goal = action.goal or ctx.brief.goal
     brief = Brief(
-        goal=action.goal or ctx.brief.goal,
+        goal=goal,
+        requirements=ctx.brief.requirements if goal == ctx.brief.goal else [],
         answers=list(answers.values()),
         examples=ctx.brief.examples if action.examples is None else action.examples,
     )
-    if ctx.form and brief.goal != ctx.brief.goal:
-        ctx = ctx.but(form=ctx.form.model_copy(update={"requirements": []}))  # they were read from the old goal
     return StepResult(move="plan", context=ctx.but(brief=brief, request=""))
 
 
@@ -47,6 +48,7 @@ def requirements_form(ctx: Context) -> FormCard:
     """The form with all that the user has entered, so that no failure empties it."""
     entered = {
         "goal": ctx.brief.goal,
+        "requirements": ctx.brief.requirements,
         "questions": ctx.questions,
         "answers": {answer.question.id: answer.text for answer in ctx.brief.answers},
         "examples": ctx.brief.examples,
@@ -57,7 +59,6 @@ def requirements_form(ctx: Context) -> FormCard:
 def _blank_form(analysis: Analysis) -> FormCard:
     return FormCard(
         purpose="requirements",
-        requirements=analysis.requirements,
         inputs=analysis.inputs,
         outputs=analysis.outputs,
         proposed_examples=analysis.proposed_examples,

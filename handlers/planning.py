@@ -22,7 +22,8 @@ def continue_adjusting(env: Env, turn: Turn, session: Session, ctx: Context) -> 
     if turn.automatic and action.request == ctx.request:  # the same request again, now with an answer
         return StepResult(move="plan_change", context=ctx.but(staged=None))
     workflow = env.workspace.draft().workflow
-    brief = Brief(goal=workflow.goal if workflow.steps else action.request, examples=action.examples)
+    unused = ctx.brief.examples if ctx.questions else []  # they came with a request that was not understood
+    brief = Brief(goal=workflow.goal if workflow.steps else action.request, examples=action.examples or unused)
     return StepResult(move="plan_change", context=ctx.but(brief=brief, request=action.request, staged=None))
 
 

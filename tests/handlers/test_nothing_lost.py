@@ -70,8 +70,9 @@ def test_testing_a_workflow_with_no_inputs_keeps_its_skipped_examples(chat):
 
 
 def test_revising_a_plan_does_not_hide_what_it_leaves_out(chat):
-    first = plan_of(left_out=["Text the boss"], coverage=[{"requirement": "Keep big ones", "steps": ["keep_big"]}])
-    planned(chat, first, {"ops": retitle("keep_big", "Sift")})
+    reading = {"requirements": ["Keep big ones", "Text the boss"]}
+    with_model(chat.app, reading, plan_of(), plan_of(), {"ops": retitle("keep_big", "Sift")})
+    chat.plan(BIG_GOAL, BIG_EXAMPLE)
     plan = chat.act("revise", request="Call it Sift").card("plan")
     assert (plan.version, plan.left_out, len(plan.coverage)) == (2, ["Text the boss"], 1)
     assert chat.send("approve_plan").kind == "refused"

@@ -22,16 +22,15 @@ def test_a_plan_with_no_steps_or_no_output_goes_back_to_the_model_and_then_is_an
     assert (chat.state, chat.draft.revision, chat.canvas.ghost) == ("goal_analysis", 0, None)
 
 
-def test_what_is_left_out_is_listed_and_must_be_waived(chat):
-    planned(chat, plan_of(left_out=["Ring the customer"]))
-    assert (chat.card("plan").left_out, chat.card("plan").needs_waiver) == (["Ring the customer"], True)
+@pytest.mark.parametrize("claim", [{}, {"2": []}, {"2": ["no_such_step"]}])
+def test_a_requirement_that_no_step_does_is_listed_as_left_out_and_must_be_waived(chat, app, claim):
+    reading = {"requirements": ["Keep the big orders", "Ring the customer"]}
+    model = with_model(app, reading, then=plan_of(coverage={"1": ["keep_big"], **claim}))
+    plan = chat.plan(BIG_GOAL, BIG_EXAMPLE).card("plan")
+    assert "Ring the customer" in model.requests[-1].messages[-1].text
+    assert (plan.left_out, plan.needs_waiver) == (["Ring the customer"], True)
     assert "waiver" in chat.send("approve_plan").error
     assert "waiving" in chat.act("approve_plan", waive=True).cards("decision")[0].text
-
-
-def test_a_requirement_that_no_step_does_cannot_pass_as_done(chat):
-    model = planned(chat, plan_of(coverage=[{"requirement": "Ring them", "steps": ["ring"]}]), plan_of())
-    assert "left_out" in model.requests[-1].messages[-1].text
 
 
 def test_a_plan_that_returns_the_examples_answer_is_flagged_before_approval(chat):

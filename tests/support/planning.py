@@ -8,7 +8,13 @@ READING = {"summary": "Keep the big orders.", "requirements": ["Keep the orders 
 
 def plan_of(workflow=None, **more):
     workflow = workflow or big_orders()
-    return {"title": "Big orders", "inputs": workflow.get("inputs", {}), "steps": workflow["steps"], **more}
+    return {
+        "title": "Big orders",
+        "inputs": workflow.get("inputs", {}),
+        "steps": workflow["steps"],
+        "coverage": {"1": [workflow["steps"][-1]["id"]]},
+        **more,
+    }
 
 
 def with_model(app, *turns, then=None):

@@ -44,9 +44,7 @@ class Reading(BaseModel):
 class Reasoned(BaseModel):
     """What goes with any plan, or stands in its place."""
 
-    coverage: list[Coverage] = []
     assumptions: list[str] = []
-    left_out: list[str] = []
     questions: list[Asked] = []
     cannot: str | None = None
 
@@ -56,6 +54,7 @@ class NewWorkflow(Reasoned):
     inputs: dict[str, Input] = {}
     variables: dict[Word, Json] = {}
     steps: list[Step] = []
+    coverage: dict[int, list[str]] = Field(default={}, description="By requirement number, the steps that do it.")
 
     @field_validator("inputs", mode="before")
     @classmethod
@@ -67,6 +66,8 @@ class NewWorkflow(Reasoned):
 
 class Edits(Reasoned):
     ops: list[Op] = []
+    coverage: list[Coverage] = []
+    left_out: list[str] = []
 
 
 class Repair(BaseModel):

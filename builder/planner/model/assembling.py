@@ -7,7 +7,7 @@ from builder.engine.faults import StepError
 from builder.engine.inputs import checked
 from builder.planner.model.answers import NewWorkflow
 from contract.errors import BadInput
-from contract.planning import Brief
+from contract.planning import Brief, Coverage, Plan
 from contract.workflow.apply import apply
 from contract.workflow.base import split_edge
 from contract.workflow.examples import Example
@@ -28,6 +28,18 @@ def new_workflow(answer: NewWorkflow, task: Brief) -> Workflow:
         variables=answer.variables,
         steps=_chained(answer.steps),
         examples=task.examples,
+    )
+
+
+def plan(workflow: Workflow, claims: Sequence[Coverage], assumptions: list[str]) -> Plan:
+    """A requirement that no real step is named for is left out, whatever the model meant."""
+    known = {step.id for step in walk(workflow.steps)}
+    claims = [claim.model_copy(update={"steps": [s for s in claim.steps if s in known]}) for claim in claims]
+    return Plan(
+        workflow=workflow,
+        coverage=[claim for claim in claims if claim.steps],
+        assumptions=assumptions,
+        left_out=[claim.requirement for claim in claims if not claim.steps],
     )
 
 

@@ -17,11 +17,10 @@ from builder.planner.model.looking import look_tools
 from builder.planner.model.streaming import field_as_text, steps_as_progress
 from builder.watch import Watch
 from contract.errors import BadInput, ModelFailed, Unavailable
-from contract.planning import Analysis, Brief, Diagnosis, Evidence, Intent, Plan, Proposal, Situation, Work
+from contract.planning import Analysis, Brief, Coverage, Diagnosis, Evidence, Intent, Plan, Proposal, Situation, Work
 from contract.workflow.audit import audit
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
-from contract.workflow.steps import walk
 from contract.workspace import Skill
 
 A = TypeVar("A", bound=BaseModel)
@@ -55,28 +54,37 @@ class ModelPlanner:
 
     def plan(self, brief: Brief) -> Proposal:
         call, shown = self._call("Planning"), showing.task(brief)
-        warned = False
+        requirements, warned = brief.requirements or [brief.goal], False
+
+        def assemble(answer: answers.NewWorkflow) -> Plan:
+            claims = [
+                Coverage(requirement=text, steps=answer.coverage.get(n, [])) for n, text in enumerate(requirements, 1)
+            ]
+            return assembling.plan(assembling.new_workflow(answer, brief), claims, answer.assumptions)
 
         def check(answer: answers.NewWorkflow) -> list[str]:
             nonlocal warned
             if answer.questions or answer.cannot:
                 return []
-            workflow = assembling.new_workflow(answer, brief)
-            if found := assembling.problems(workflow, Workflow(), brief.examples) or _uncovered(answer, workflow):
+            made = assemble(answer)
+            if found := assembling.problems(made.workflow, Workflow(), brief.examples):
                 return found
             # A suspicion is sent back once; if the plan stands, the user is warned before approving it.
-            suspicions, warned = [] if warned else audit(workflow, "").constant_outputs, True
+            undone = [f'Coverage names no step for "{text}". Name them, if any does it.' for text in made.left_out]
+            suspicions, warned = [] if warned else [*undone, *audit(made.workflow, "").constant_outputs], True
             return suspicions
 
         answer = call.ask(
             "plan",
-            shown + showing.skills(self._skills_for(brief.goal)),
+            shown + showing.numbered("Requirements", requirements) + showing.skills(self._skills_for(brief.goal)),
             answers.NewWorkflow,
             check=check,
             tools=look_tools(self._engine, shown, call.trace),
             listen=steps_as_progress(self._watch),
         )
-        return _proposal(call, answer, lambda: assembling.new_workflow(answer, brief))
+        if answer.questions or answer.cannot:
+            return _no_plan(call, answer)
+        return Proposal(work=call.work(), plan=assemble(answer))
 
     def change(self, brief: Brief, base: Workflow, request: str) -> Proposal:
         call = self._call("Working out the change")
@@ -95,7 +103,11 @@ class ModelPlanner:
             check=lambda edits: _edit_problems(base, edits, fresh),
             tools=look_tools(self._engine, shown, call.trace),
         )
-        return _proposal(call, answer, lambda: assembling.edited(base, answer.ops))
+        if answer.questions or answer.cannot:
+            return _no_plan(call, answer)
+        made = assembling.plan(assembling.edited(base, answer.ops), answer.coverage, answer.assumptions)
+        # What removes a step is done by none, so for a change only the model can say what it left out.
+        return Proposal(work=call.work(), plan=made.model_copy(update={"left_out": answer.left_out}))
 
     def diagnose(self, evidence: Evidence) -> Diagnosis:
         call, broken = self._call("Looking for the cause"), evidence.workflow
@@ -196,26 +208,6 @@ def _edit_problems(base: Workflow, answer: answers.Edits | answers.Repair, examp
         return [str(error)]
 
 
-def _uncovered(answer: answers.Reasoned, workflow: Workflow) -> list[str]:
-    known = {step.id for step in walk(workflow.steps)}
-    return [
-        f'No step is named for "{claim.requirement}". Name its steps, or move it to left_out.'
-        for claim in answer.coverage
-        if known.isdisjoint(claim.steps) and claim.requirement not in answer.left_out
-    ]
-
-
-def _proposal(call: _Call, answer: answers.Reasoned, assemble: Callable[[], Workflow]) -> Proposal:
-    if answer.questions or answer.cannot:
-        questions = [asked.question() for asked in answer.questions]
-        return Proposal(work=call.work(), questions=questions, message=answer.cannot or "")
-    workflow = assemble()
-    known = {step.id for step in walk(workflow.steps)}
-    done = [claim for claim in answer.coverage if known.intersection(claim.steps)]
-    plan = Plan(
-        workflow=workflow,
-        coverage=[claim.model_copy(update={"steps": [s for s in claim.steps if s in known]}) for claim in done],
-        assumptions=answer.assumptions,
-        left_out=answer.left_out,
-    )
-    return Proposal(work=call.work(), plan=plan)
+def _no_plan(call: _Call, answer: answers.Reasoned) -> Proposal:
+    questions = [asked.question() for asked in answer.questions]
+    return Proposal(work=call.work(), questions=questions, message=answer.cannot or "")

@@ -19,6 +19,10 @@ def section(title: str, content: object) -> str:
     return f"## {title}\n{content if isinstance(content, str) else _json(plain(content))}\n\n"
 
 
+def numbered(title: str, lines: list[str]) -> str:
+    return section(title, "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1)))
+
+
 def data(value: object, characters: int = DATA_CHARACTERS) -> str:
     """As JSON, with long texts and lists cut until it fits."""
     whole = plain(value)

@@ -157,7 +157,9 @@ class Engine:
                 continue
             run_id = f"test_{digest([key, program.hash, place])}"
             run = _new_run(run_id, workflow, inputs, workflow_id=workflow_id, is_test=True)
-            access = SimulatedAccess(example.web_replies(), None if offline else self._real, real_writes=real_writes)
+            # Samples beside the user's own examples repeat their inputs, and would repeat their writes.
+            sends = real_writes and (not example.generated or all(one.generated for one in workflow.examples))
+            access = SimulatedAccess(example.web_replies(), None if offline else self._real, real_writes=sends)
             with self._driving.alone_with(run_id, watch):
                 stored = self._find_or_add(StoredRun(run, program.hash, _clock_of(run, example)), workflow)
                 if stored.run.status in ("running", "cancelled"):

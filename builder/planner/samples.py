@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from builder.files.tables import write_table
+from contract import limits
 from contract.shape import Json, JsonObject
 from contract.workflow.conditions import Comparison
 from contract.workflow.control_steps import ApprovalStep
@@ -48,6 +49,7 @@ def other_ways(workflow: Workflow) -> list[Example]:
         return []
     same = {"inputs": own.inputs, "now": own.now}
     ways = _Clues(workflow).ways()
+    ways = ways[: limits.EXAMPLES - len(workflow.examples)]
     return _labelled([way.model_copy(update=same | {"replies": own.replies | way.replies}) for way in ways])
 
 
@@ -116,8 +118,8 @@ class _Clues:
         approvals = [step for step in self.steps if isinstance(step, ApprovalStep)]
         count = max(map(len, replies.values()), default=int(bool(approvals)))
         chosen = [{id: options[turn % len(options)] for id, options in replies.items()} for turn in range(count)]
-        agreed = {step.id: {"decision": "approved"} for step in approvals}
-        decisions = [agreed, *(agreed | {s.id: {"decision": way}} for s in approvals for way in s.handles()[1:])]
+        # Approving is left to be simulated: a pinned approval would let a real write through.
+        decisions = [{}, *({step.id: {"decision": way}} for step in approvals for way in step.handles()[1:])]
         return [Example.model_validate({"replies": r, "approvals": d}) for d in decisions for r in chosen]
 
     def value(self, path: Path, type: str, turn: int) -> Json:

@@ -6,6 +6,7 @@ from contract.workflow.examples import Example
 from contract.workflow.steps import walk
 from tests.support.command import sayflow, write_json
 from tests.support.thinking import connect, ran
+from tests.support.web_service import WebService
 
 TICKETS = ["You charged me twice for one order.", "The app crashes when I log in."]
 TABLE = f"id,status,body\n1,open,{TICKETS[0]}\n2,closed,{TICKETS[1]}"
@@ -61,14 +62,14 @@ def test_routes_are_asked_for_and_the_plan_runs_once_a_model_is_connected(planne
 
 
 @pytest.mark.parametrize("with_example", [False, True])
-def test_the_command_builds_it_walks_each_route_and_says_that_it_needs_a_model(tmp_path, monkeypatch, with_example):
-    monkeypatch.setenv("SAYFLOW_DATA", str(tmp_path / "data"))
+def test_the_command_builds_it_walks_each_route_and_says_that_it_needs_a_model(tmp_path, with_example):
     example = {"inputs": {"ticket": TICKETS[0]}, "expect": {"gist": {"$contains": "charge"}, "team": "billing"}}
     given = ["--examples", write_json(tmp_path / "examples.json", [example])] if with_example else []
     goal = "Summarise the ticket and route it to billing, tech or other"
     done = sayflow("build", goal, "--yes", "--json", *given).json
     assert (done["status"], bool(done["needs"])) == ("built", True)
-    assert (done["report"]["verdict"], done["report"]["unreached"]) == ("unknown", [])
+    assert done["verdict"] == "unknown"
+    assert done["message"].startswith("4 of 4 examples cannot be judged")
 
 
 def test_rows_are_filtered_by_what_the_model_says(built, engine):
@@ -87,3 +88,11 @@ def test_the_example_shows_whether_one_summary_covers_all(built, engine, shown, 
 def test_an_expected_output_that_no_step_gives_is_not_hidden_by_a_simulated_reply(planner):
     example = Example(inputs={"ticket": TICKETS[0]}, expect={"summary": "A charge.", "team": "billing"})
     assert planner.plan(Brief(goal="Summarise the ticket", examples=[example])).plan is None
+
+
+def test_samples_beside_an_example_do_not_repeat_its_real_write(built, engine):
+    with WebService({"*": {"json": {}}}) as service:
+        goal = f"Route the ticket to billing or tech, then post the route to {service.url}/x"
+        workflow = built(goal, {"ticket": TICKETS[0]}, replies={"choose_route": "billing"})
+        assert engine.test(workflow, key="real", real_writes=True).unreached == []
+        assert [request.json for request in service.requests] == [{"route": "billing"}]

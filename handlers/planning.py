@@ -97,9 +97,11 @@ def _base(session: Session, ctx: Context, draft: Draft) -> Workflow | None:
 
 
 def _with_users_part(made: Plan, ctx: Context, base: Workflow | None) -> Workflow:
-    """The examples are the user's and the name is stable, whatever a planner returns."""
+    """The examples are the user's and the name is stable, whatever a planner returns. It may only add samples."""
     if base is None:
-        return with_examples(made.workflow, ctx.brief.examples).model_copy(update={"goal": ctx.brief.goal})
+        own = ctx.brief.examples
+        samples = [e for e in made.workflow.examples if e.generated and not e.has_expectation() and e not in own]
+        return with_examples(made.workflow, [*own, *samples]).model_copy(update={"goal": ctx.brief.goal})
     kept = made.workflow.model_copy(update={"name": base.name, "examples": base.examples})
     return add_examples(kept, ctx.brief.examples)
 

@@ -6,6 +6,7 @@ from typing import Self
 from builder.engine import Engine
 from builder.engine.dispatch import Dispatch, ThreadDispatch
 from builder.llm import Models
+from builder.resources.connections import Connections
 from builder.resources.secrets import Secrets
 from builder.sessions.service import Sessions
 from builder.sessions.world import StoredWorkspace
@@ -32,6 +33,7 @@ class App:
         self.settings = settings
         self.db = Database(settings.data)
         self.secrets = Secrets(models_of.db if models_of else self.db)
+        self.connections = Connections(models_of.db if models_of else self.db, self.secrets)
         self.models: Models = models_of.models if models_of else Models(self.db, settings, self.secrets)
         self.engine = Engine(self.db, settings, models=self.models)
         self.sessions = Sessions(

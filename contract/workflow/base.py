@@ -1,6 +1,6 @@
 """What every kind of step has in common."""
 
-from typing import Annotated, ClassVar, Literal, TypeAlias
+from typing import Annotated, ClassVar, Literal, NamedTuple, TypeAlias
 
 from pydantic import Field, StringConstraints
 
@@ -13,8 +13,21 @@ Family: TypeAlias = Literal["data", "control", "outside", "model"]
 Value: TypeAlias = Json
 """JSON whose strings are templates. A string that is one `{{ expression }}` keeps the expression's type."""
 
+CONNECTION_NAME = r"[A-Za-z][A-Za-z0-9_-]{0,59}"
+ConnectionName: TypeAlias = Annotated[str, StringConstraints(pattern=f"^{CONNECTION_NAME}$")]
+ConnectionKind: TypeAlias = Literal["http", "smtp", "sql", "mcp"]
+
 FAILED = "failed"
 OUTCOME_NAMES = ("succeeded", "error")
+
+
+class Binding(NamedTuple):
+    """A connection, as a step wants it."""
+
+    kind: ConnectionKind
+    name: str
+    uses: tuple[str, ...] = ()  # its tables or tools
+    changes: bool = False
 
 
 class Retry(Shape):
@@ -77,6 +90,13 @@ class BaseStep(Shape):
     def skills(self) -> tuple[tuple[str, int], ...]:
         """The name and version of each skill that it may call."""
         return ()
+
+    def connections(self) -> tuple[Binding, ...]:
+        return ()
+
+    def waivers(self) -> set[str]:
+        """The safeguards that it sets aside, which only the user may do."""
+        return {"idempotent"} if self.idempotent else set()
 
     def writes(self) -> bool:
         """Whether running it changes something outside."""

@@ -6,7 +6,8 @@ from pydantic import Field, StringConstraints
 
 from contract import limits
 from contract.shape import JsonObject, Shape
-from contract.workflow.base import BaseStep, Value, Word
+from contract.workflow.base import BaseStep, Binding, ConnectionName, Value, Word
+from contract.workflow.outside_steps import McpStep
 
 ADVANCED: JsonObject = {"advanced": True}
 IN_USE = "the model in use"
@@ -32,6 +33,15 @@ class ModelStep(BaseStep):
 class SkillVersion(Shape):
     skill: str = Field(min_length=1, max_length=80)
     version: int = Field(ge=1, lt=2**31)
+
+
+class GrantedTool(Shape):
+    connection: ConnectionName
+    tool: str = Field(min_length=1, max_length=200)
+    only_reads: bool = Field(default=False, description="Marks the tool as changing nothing.")
+
+    def step(self, id: str) -> McpStep:
+        return McpStep(id=id, **dict(self))
 
 
 class SelfCheck(Shape):
@@ -106,6 +116,7 @@ class AgentStep(WritingStep):
     prompt: str
     tools: list[Literal["http_get", "code", "files"]] = []
     may_call: list[SkillVersion] = Field(default=[], description="Skills that it may use as tools.")
+    mcp_tools: list[GrantedTool] = []
     max_turns: int = Field(default=10, ge=1, le=limits.AGENT_TURNS, json_schema_extra=ADVANCED)
     max_tokens: int = Field(
         default=100_000, ge=1, description="Read and written, over all its requests.", json_schema_extra=ADVANCED
@@ -114,11 +125,21 @@ class AgentStep(WritingStep):
     def skills(self) -> tuple[tuple[str, int], ...]:
         return (*super().skills(), *((granted.skill, granted.version) for granted in self.may_call))
 
+    def tool_steps(self) -> list[McpStep]:
+        return [granted.step(self.id) for granted in self.mcp_tools]
+
+    def connections(self) -> tuple[Binding, ...]:
+        return tuple(binding for call in self.tool_steps() for binding in call.connections())
+
+    def waivers(self) -> set[str]:
+        return super().waivers().union(*(call.waivers() for call in self.tool_steps()))
+
     def writes(self) -> bool:
-        return bool(self.may_call)
+        return bool(self.may_call) or any(call.writes() for call in self.tool_steps())
 
     def reach(self) -> str | None:
         granted = [f"call the skill {granted.skill}, version {granted.version}" for granted in self.may_call]
+        granted += [f"call the tool {each.tool} of {each.connection}" for each in self.mcp_tools]
         granted += ["GET any address that the guard allows"] if "http_get" in self.tools else []
         return f"{super().reach()}" + (f", which may {' and '.join(granted)}" if granted else "")
 

@@ -4,7 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from contract.workflow.base import BaseStep, Value
+from contract import limits
+from contract.workflow.base import CONNECTION_NAME, BaseStep, Binding, ConnectionName, Value, Word
+from contract.workflow.sql_text import tables
 
 
 class HttpStep(BaseStep):
@@ -15,6 +17,9 @@ class HttpStep(BaseStep):
     templated = ("url", "query", "headers", "body")
 
     kind: Literal["http"] = "http"
+    connection: str = Field(
+        default="", pattern=f"^({CONNECTION_NAME})?$", description="It adds its key, and `url` is a path under it."
+    )
     method: Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"] = "GET"
     url: str
     query: dict[str, Value] = {}
@@ -25,8 +30,93 @@ class HttpStep(BaseStep):
     timeout: float = Field(default=30, gt=0, le=600, description="Seconds.")
     only_reads: bool = Field(default=False, description="Marks a POST or the like as changing nothing.")
 
+    def connections(self) -> tuple[Binding, ...]:
+        return (Binding("http", self.connection),) if self.connection else ()
+
+    def waivers(self) -> set[str]:
+        return super().waivers() | ({f"only_reads for {self.reach()}"} if self.only_reads else set())
+
     def writes(self) -> bool:
         return self.method not in ("GET", "HEAD") and not self.only_reads
 
     def reach(self) -> str | None:
-        return f"{self.method} {self.url}"
+        return f"{self.method} {self.url}" + (f" at {self.connection}" if self.connection else "")
+
+
+class EmailStep(BaseStep):
+    """Send mail. `to`, `cc` and `bcc` are each an address or a list of them."""
+
+    family = "outside"
+    gives = ("message_id", "refused")
+    templated = ("to", "cc", "bcc", "subject", "text", "attachments")
+
+    kind: Literal["email"] = "email"
+    connection: ConnectionName
+    to: Value
+    cc: Value = None
+    bcc: Value = None
+    subject: str
+    text: str
+    attachments: Value = Field(default=None, description="A file or a list of files.")
+
+    def connections(self) -> tuple[Binding, ...]:
+        return (Binding("smtp", self.connection),)
+
+    def writes(self) -> bool:
+        return True
+
+    def reach(self) -> str | None:
+        groups = (group if isinstance(group, list) else [group] for group in (self.to, self.cc, self.bcc) if group)
+        return f"Mail to {', '.join(str(each) for group in groups for each in group)} through {self.connection}"
+
+
+class SqlStep(BaseStep):
+    """Run one SQL statement. It is no template: write `:name`, and give the value in `parameters`."""
+
+    family = "outside"
+    gives = ("rows", "count")
+    templated = ("parameters",)
+
+    kind: Literal["sql"] = "sql"
+    connection: ConnectionName
+    statement: str = Field(min_length=1, max_length=50_000)
+    parameters: dict[Word, Value] = {}
+    changes: bool = Field(default=False, description="Needed to insert, update or delete.")
+    max_rows: int = Field(default=10_000, ge=1, le=limits.SQL_ROWS, description="More is a failure.")
+    timeout: float = Field(default=30, gt=0, le=600, description="Seconds.", json_schema_extra={"advanced": True})
+
+    def connections(self) -> tuple[Binding, ...]:
+        return (Binding("sql", self.connection, tables(self.statement), self.changes),)
+
+    def writes(self) -> bool:
+        return self.changes
+
+    def reach(self) -> str | None:
+        return f"{'Changes' if self.changes else 'Reads'} {self.connection}: {' '.join(self.statement.split())}"
+
+
+class McpStep(BaseStep):
+    """Call a tool of an MCP server."""
+
+    family = "outside"
+    gives = ("text", "json")
+    templated = ("arguments",)
+
+    kind: Literal["mcp"] = "mcp"
+    connection: ConnectionName
+    tool: str = Field(min_length=1, max_length=200)
+    arguments: dict[str, Value] = {}
+    timeout: float = Field(default=60, gt=0, le=600, description="Seconds.", json_schema_extra={"advanced": True})
+    only_reads: bool = Field(default=False, description="Marks the tool as changing nothing.")
+
+    def connections(self) -> tuple[Binding, ...]:
+        return (Binding("mcp", self.connection, (self.tool,)),)
+
+    def waivers(self) -> set[str]:
+        return super().waivers() | ({f"only_reads for {self.tool} of {self.connection}"} if self.only_reads else set())
+
+    def writes(self) -> bool:
+        return not self.only_reads
+
+    def reach(self) -> str | None:
+        return f"Calls the tool {self.tool} of {self.connection}"

@@ -27,7 +27,7 @@ from contract.workflow.data_steps import (
     TemplateStep,
 )
 from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep
-from contract.workflow.outside_steps import HttpStep
+from contract.workflow.outside_steps import EmailStep, HttpStep, McpStep, SqlStep
 
 
 class BodyStep(BaseStep):
@@ -93,7 +93,10 @@ Step: TypeAlias = Annotated[
     | ClassifyStep
     | ExtractFieldsStep
     | AgentStep
-    | HttpStep,
+    | HttpStep
+    | EmailStep
+    | SqlStep
+    | McpStep,
     Field(discriminator="kind"),
 ]
 

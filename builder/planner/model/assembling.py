@@ -13,7 +13,6 @@ from contract.workflow.base import split_edge
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow, name_from
 from contract.workflow.ops import Add, Op
-from contract.workflow.outside_steps import HttpStep
 from contract.workflow.references import templates
 from contract.workflow.steps import BodyStep, Step, walk
 from contract.workflow.validate import new_problems
@@ -94,9 +93,8 @@ def _bad_templates(step: Step) -> Iterator[str]:
 
 
 def _weakened(step: Step, before: Step | None) -> Iterator[str]:
-    for flag in ("idempotent", "only_reads") if isinstance(step, HttpStep) else ("idempotent",):
-        if getattr(step, flag) and not getattr(before, flag, False):
-            yield f"Step {step.id}: only the user may set {flag}. Leave it out."
+    for waiver in sorted(step.waivers() - (before.waivers() if before else set())):
+        yield f"Step {step.id}: only the user may set {waiver}. Leave it out."
 
 
 def _misfits(workflow: Workflow, examples: Sequence[Example]) -> Iterator[str]:

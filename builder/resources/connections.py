@@ -1,0 +1,196 @@
+"""The saved connections. Each one's credential is the secret `connection.NAME`, given only for its address."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Generic, NamedTuple, TypeVar, cast
+
+from builder.resources.databases import checked_database
+from builder.resources.offerings import described, ready_steps
+from builder.resources.secrets import Secrets
+from builder.store import preferences, secrets
+from builder.store.database import Database
+from contract.connections import (
+    ConnectionForm,
+    ConnectionInfo,
+    ConnectionSettings,
+    ConnectionTest,
+    McpConnection,
+    SavedConnection,
+    SqlConnection,
+    StoredConnections,
+)
+from contract.errors import BadInput, NotFound, Unavailable
+from contract.models import clean_key
+from contract.workflow.base import CONNECTION_NAME, Binding, ConnectionKind
+from contract.workflow.model import Workflow
+from contract.workflow.names import hint
+from contract.workflow.problems import Need
+from contract.workflow.steps import walk
+
+S = TypeVar("S", bound=ConnectionSettings)
+KINDS: dict[ConnectionKind, str] = {
+    "http": "web service",
+    "smtp": "mail server",
+    "sql": "database",
+    "mcp": "MCP server",
+}
+
+
+class Opened(NamedTuple, Generic[S]):
+    name: str
+    settings: S
+    secret: str
+
+
+class Connections:
+    def __init__(self, db: Database, store: Secrets) -> None:
+        self._db, self._secrets = db, store
+        self.own_database = db.path
+
+    def get(self, name: str) -> ConnectionInfo:
+        return self._info(name, _found(self._saved(), name))
+
+    def save(self, name: str, form: ConnectionForm) -> None:
+        """A change forgets the last test and the audit; a change of address, the credential too."""
+        if not re.fullmatch(CONNECTION_NAME, name):
+            raise BadInput("A connection's name starts with a letter, and has up to 60 letters, digits, _ and -.")
+        settings, secret = form.settings, form.secret
+        if isinstance(settings, SqlConnection):
+            settings, password = checked_database(settings, self.own_database)
+            secret = secret or password or secret
+        if form.from_secret:
+            secret = self._secrets.get(form.from_secret, settings.address())
+        secret = secret and _checked_secret(settings, secret)
+        if self._secrets.redact(settings) != settings or (secret and len(secret) > 7 and secret in str(settings)):
+            raise BadInput("A key stands among the connection's settings, which are not secret. Give it by itself.")
+        keeps = secret is None and self._secrets.has(_secret_of(name), settings.address())
+        if settings.needs_secret() and not (secret or keeps):
+            raise BadInput(f"The connection {name} needs its key or password.")
+        with self._db.write() as connection:
+            saved = dict(preferences.get(connection, StoredConnections).saved)
+            if not (name in saved and saved[name].settings == settings and secret is None):
+                saved[name] = SavedConnection(settings=settings)
+            preferences.put(connection, StoredConnections(saved=saved))
+            if form.from_secret:
+                secrets.remove(connection, form.from_secret)
+            if secret:
+                self._secrets.put(connection, _secret_of(name), secret, settings.address())
+            elif not keeps:
+                secrets.remove(connection, _secret_of(name))
+        self._secrets.redactor()
+
+    def remove(self, name: str) -> None:
+        with self._db.write() as connection:
+            saved = dict(preferences.get(connection, StoredConnections).saved)
+            _found(saved, name)
+            del saved[name]
+            preferences.put(connection, StoredConnections(saved=saved))
+            secrets.remove(connection, _secret_of(name))
+
+    def set_audited(self, name: str, audited: bool) -> None:
+        self._change(name, lambda saved: saved.model_copy(update={"audited": audited}))
+
+    def keep_test(self, tested: Opened[S], test: ConnectionTest) -> None:
+        """Unless the connection was changed while it was being tested."""
+        clean = self._secrets.redact(test)
+        self._change(
+            tested.name, lambda s: s.model_copy(update={"test": clean}) if s.settings == tested.settings else s
+        )
+
+    def has(self, name: str) -> bool:
+        return name in self._saved()
+
+    def open(self, binding: Binding) -> Opened[S]:
+        """Raises Unavailable if it cannot be used as the step wants."""
+        saved = self._saved()
+        if problem := self._problem(binding, saved):
+            raise Unavailable(problem)
+        settings, key = saved[binding.name].settings, _secret_of(binding.name)
+        secret = self._secrets.get(key, settings.address()) if self._secrets.has(key, settings.address()) else ""
+        self._secrets.redactor()  # whatever is sent can now be hidden
+        return Opened(binding.name, cast(S, settings), secret)
+
+    def needs(self, workflow: Workflow) -> Sequence[Need]:
+        bound = [(step.id, binding) for step in walk(workflow.steps) for binding in step.connections()]
+        saved = self._saved() if bound else {}
+        steps: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for step_id, binding in bound:
+            if reason := self._problem(binding, saved) or _lack(binding, saved[binding.name]):
+                steps[binding.name, reason].append(step_id)
+        return [Need(kind="connection", name=name, reason=why, steps=ids) for (name, why), ids in steps.items()]
+
+    def _problem(self, binding: Binding, saved: dict[str, SavedConnection]) -> str | None:
+        name, wanted = binding.name, KINDS[binding.kind]
+        if name not in saved:
+            return f"No {wanted} is connected as {name}.{hint(name, saved)} Add it under Connections in Settings."
+        settings = saved[name].settings
+        if settings.kind != binding.kind:
+            return f"The connection {name} is to a {KINDS[settings.kind]}, and the step needs a {wanted}."
+        if settings.needs_secret() and not self._secrets.has(_secret_of(name), settings.address()):
+            return f"The connection {name} has lost its key or password. Give it again in Settings."
+        if binding.changes and isinstance(settings, SqlConnection) and not settings.allow_changes:
+            return f"The connection {name} is read-only. To let steps change the database, allow it in Settings."
+        return None
+
+    def _info(self, name: str, saved: SavedConnection) -> ConnectionInfo:
+        settings, test = saved.settings, saved.test
+        problem = self._problem(Binding(settings.kind, name), {name: saved})
+        problem = problem or ("It has not been tested." if test is None else None if test.ok else test.message)
+        return ConnectionInfo(
+            **dict(saved),
+            name=name,
+            kind=settings.kind,
+            state="needs_setup" if problem else "ready",
+            problem=problem,
+            has_secret=self._secrets.has(_secret_of(name), settings.address()),
+            description=described(saved),
+            steps=ready_steps(name, saved),
+        )
+
+    def _change(self, name: str, change: Callable[[SavedConnection], SavedConnection]) -> None:
+        with self._db.write() as connection:
+            saved = preferences.get(connection, StoredConnections).saved
+            preferences.put(connection, StoredConnections(saved={**saved, name: change(_found(saved, name))}))
+
+    def _saved(self) -> dict[str, SavedConnection]:
+        with self._db.read() as connection:
+            return preferences.get(connection, StoredConnections).saved
+
+    def list(self) -> list[ConnectionInfo]:
+        """From what was stored: it contacts nothing."""
+        return [self._info(name, saved) for name, saved in sorted(self._saved().items())]
+
+
+def _secret_of(name: str) -> str:
+    return f"connection.{name}"
+
+
+def _found(saved: dict[str, SavedConnection], name: str) -> SavedConnection:
+    if name not in saved:
+        raise NotFound(f"There is no connection named {name}.{hint(name, saved)}")
+    return saved[name]
+
+
+def _checked_secret(settings: ConnectionSettings, secret: str) -> str:
+    if settings.kind in ("smtp", "sql") or (settings.kind == "http" and settings.auth == "basic"):
+        return secret
+    if isinstance(settings, McpConnection) and settings.command and not settings.key_name:
+        raise BadInput("Name the variable in which the program expects its key.")
+    try:
+        return clean_key(secret)
+    except ValueError as error:
+        raise BadInput(f"The key cannot be used: {error}.") from None
+
+
+def _lack(binding: Binding, saved: SavedConnection) -> str | None:
+    """A table or tool that the last test did not find."""
+    if saved.test is None or not saved.test.ok:
+        return None
+    is_sql = binding.kind == "sql"
+    known = [table.lower() for table in saved.test.tables] if is_sql else [tool.name for tool in saved.test.tools]
+    for name in binding.uses:
+        if name not in known and not (is_sql and ("." in name or name.startswith(("sqlite_", "pg_")))):
+            what = f"{'table' if is_sql else 'tool'} {name}"
+            return f"{binding.name} has no {what}.{hint(name, known)} If it is new, test the connection again."
+    return None

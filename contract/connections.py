@@ -1,0 +1,189 @@
+"""Connections to other systems. No shape that is sent back has a place for a credential."""
+
+import shlex
+from datetime import datetime
+from typing import Annotated, Literal, Self, TypeAlias
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
+
+from contract.models import clean_key
+from contract.shape import JsonObject, Shape
+from contract.workflow.base import ConnectionKind
+from contract.workflow.outside_steps import HttpStep
+
+KEY_PLACE = "{key}"
+
+
+def clean_url(text: str) -> str:
+    address = text.strip()
+    parts = urlsplit(address)
+    spaced = " " in address or not address.isprintable()
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or spaced:
+        raise ValueError("an address starts with http:// or https://, such as https://api.example.com/v1")
+    if "@" in parts.netloc or "?" in address or "#" in address or KEY_PLACE in parts.netloc:
+        raise ValueError("an address holds no password and nothing after a ? or #; give the key by itself")
+    return address
+
+
+Url = Annotated[str, StringConstraints(max_length=2000), AfterValidator(clean_url)]
+Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000, pattern=r"^[^\x00-\x1f\x7f]*$")]
+Token = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[\w.-]*$")]
+
+
+class HttpConnection(Shape):
+    kind: Literal["http"] = "http"
+    base_url: Url
+    auth: Literal["none", "bearer", "basic", "header", "query", "path"] = Field(
+        default="none", description="Where the key goes. `path`: in place of `{key}` in the base URL."
+    )
+    user: Line = Field(default="", description="For `basic`. Empty: the key is the user's name, with no password.")
+    key_name: Token = Field(default="", description="For `header` and `query`: its name.")
+    headers: dict[Token, Annotated[str, AfterValidator(clean_key)]] = Field(
+        default={}, description="Sent with every request. They are not secret."
+    )
+    test_path: Line = Field(default="", description="What Test reads, under the base URL.")
+    ok_field: Token = Field(default="", description="A reply in which this field is false is a failure.")
+    actions: list[HttpStep] = Field(default=[], description="Ready steps, in which `<name>` is a blank to fill in.")
+
+    @model_validator(mode="after")
+    def _has_a_place_for_the_key(self) -> Self:
+        if self.auth in ("header", "query") and not self.key_name:
+            raise ValueError(f"name the {self.auth} field that carries the key")
+        if (self.auth == "path") != (KEY_PLACE in self.base_url):
+            raise ValueError(f"for a key in the path, choose `path` and write {KEY_PLACE} in the base URL")
+        return self
+
+    def address(self) -> str:
+        return self.base_url.rstrip("/")
+
+    def needs_secret(self) -> bool:
+        return self.auth != "none"
+
+
+class SmtpConnection(Shape):
+    kind: Literal["smtp"] = "smtp"
+    host: Annotated[str, StringConstraints(strip_whitespace=True, max_length=253, pattern=r"^[\w.:-]+$")]
+    port: int = Field(default=587, ge=1, le=65535)
+    security: Literal["starttls", "tls", "none"] = "starttls"
+    user: Line = ""
+    sender: Line = Field(min_length=3, description="The From address.")
+
+    @model_validator(mode="after")
+    def _keeps_the_password_private(self) -> Self:
+        if self.user and self.security == "none":
+            raise ValueError("a password is sent only over TLS or STARTTLS")
+        return self
+
+    def address(self) -> str:
+        return f"smtp://{self.host}:{self.port}"
+
+    def needs_secret(self) -> bool:
+        return bool(self.user)
+
+
+class SqlConnection(Shape):
+    kind: Literal["sql"] = "sql"
+    url: Line = Field(min_length=1, description="A SQLAlchemy URL. A password in it is moved to the secrets.")
+    allow_changes: bool = False
+
+    def address(self) -> str:
+        return self.url
+
+    def needs_secret(self) -> bool:
+        return False
+
+
+class McpConnection(Shape):
+    kind: Literal["mcp"] = "mcp"
+    url: Url | None = Field(default=None, description="Streamable HTTP. A key is sent as a bearer token.")
+    command: list[Line] = Field(default=[], description="A program and its arguments, spoken to over stdio.")
+    key_name: Token = Field(default="", description="The header, or the program's variable, that carries the key.")
+
+    @model_validator(mode="after")
+    def _has_one_way(self) -> Self:
+        if bool(self.url) == bool(self.command):
+            raise ValueError("give either the server's address or its command")
+        return self
+
+    def address(self) -> str:
+        return self.url or shlex.join(self.command)
+
+    def needs_secret(self) -> bool:
+        return bool(self.key_name)
+
+
+ConnectionSettings: TypeAlias = Annotated[
+    HttpConnection | SmtpConnection | SqlConnection | McpConnection, Field(discriminator="kind")
+]
+
+
+class ConnectionForm(Shape):
+    settings: ConnectionSettings
+    secret: str | None = Field(
+        default=None, repr=False, description="Absent: the saved one, if the address is the same. Empty: none."
+    )
+    from_secret: str | None = Field(default=None, description="A stored secret, which moves to this connection.")
+
+
+class CurlLine(Shape):
+    line: str = Field(repr=False, max_length=100_000)
+
+
+class Audited(Shape):
+    audited: bool
+
+
+class McpTool(Shape):
+    name: str
+    description: str = ""
+    parameters: JsonObject = Field(default={}, description="The JSON Schema of its arguments.")
+
+
+class ConnectionTest(Shape):
+    ok: bool
+    message: str
+    at: datetime
+    tables: dict[str, list[str]] = Field(default={}, description="A database's tables and views, with their columns.")
+    tools: list[McpTool] = []
+
+
+class SavedConnection(Shape):
+    settings: ConnectionSettings
+    audited: bool = False
+    test: ConnectionTest | None = Field(default=None, description="The last one since it was changed.")
+
+
+class StoredConnections(Shape):
+    saved: dict[str, SavedConnection] = {}
+
+
+class ReadyStep(Shape):
+    """An action or tool of a connection, for the palette."""
+
+    title: str
+    about: str = ""
+    fields: JsonObject = Field(description="Those of the step, with its `kind`.")
+
+
+class ConnectionInfo(SavedConnection):
+    name: str
+    kind: ConnectionKind
+    state: Literal["ready", "needs_setup"] = Field(description="Ready once it has passed its test.")
+    problem: str | None = Field(description="Why it is not ready.")
+    has_secret: bool
+    description: str = Field(description="What a planner needs to know to use it.")
+    steps: list[ReadyStep]
+
+
+class ServicePreset(Shape):
+    name: str
+    title: str
+    docs: str
+    set_up: list[str]
+    settings: HttpConnection
+
+
+class ConnectionList(Shape):
+    connections: list[ConnectionInfo]
+    presets: list[ServicePreset]

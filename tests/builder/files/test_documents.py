@@ -1,0 +1,86 @@
+import io
+import zipfile
+
+import pytest
+
+from builder.files.documents import Section, read_document, whole_text
+from contract import limits
+from contract.errors import BadInput
+from tests.support.documents import docx, pdf, xlsx
+
+HANDBOOK = [Section("Welcome.", ("Handbook",)), Section("25 days.\nyear | days\n1 | 20", ("Handbook", "Leave"))]
+
+
+def test_a_pdf_keeps_its_pages_and_its_bookmarks_as_headings():
+    data = pdf("Welcome\nLeave\n25 days (café)", "", "More leave", bookmarks=[("Leave", 1)])
+    assert read_document(data, "a.pdf") == [
+        Section("Welcome", (), 1),
+        Section("Leave\n25 days (café)", ("Leave",), 1),
+        Section("More leave", ("Leave",), 3),
+    ]
+
+
+def test_a_pdf_that_only_forbids_changes_is_read():
+    assert read_document(pdf("Open", password=""), "a.pdf") == [Section("Open", (), 1)]
+
+
+def test_word_html_and_markdown_give_the_same_sections():
+    word = docx((1, "Handbook"), "Welcome.", (2, "Leave"), "25 days.", [["year", "days"], ["1", "20"]])
+    html = (
+        "<title>x</title><script>no()</script><h1>Hand<b>book</b></h1><p>Welcome.<!-- no --><h2>Leave</h2>25\n days."
+        "<table><tr><th>year<th>days<tr><td>1<td>20</table>"
+    )
+    markdown = "# Handbook\r\n\r\nWelcome.\r\n\r\nLeave\r\n---\r\n25 days.\r\nyear | days\r\n1 | 20\r\n"
+    assert read_document(word, "a.docx") == HANDBOOK
+    assert read_document(html.encode(), "a.html") == HANDBOOK
+    assert read_document(markdown.encode("utf-16"), "a.md") == HANDBOOK
+    assert whole_text(HANDBOOK) == "Handbook\n\nWelcome.\n\nLeave\n\n25 days.\nyear | days\n1 | 20"
+
+
+def test_a_comment_in_fenced_code_is_no_heading_and_a_bare_heading_is_not_lost():
+    assert read_document(b"```\n# note\n```\n# End", "a.md") == [Section("```\n# note\n```"), Section("End")]
+
+
+def test_tables_give_a_line_a_row():
+    book = xlsx([["a", "b"], [], [1, 2.5]], Notes=[["Hello"]])
+    assert read_document(book, "a.xlsx") == [Section("a | b\n1 | 2.5", ("Sheet",)), Section("Hello", ("Notes",))]
+    assert read_document(b"Title;\na;b\n1;2\n", "a.csv") == [Section("Title\na | b\n1 | 2")]
+
+
+def test_content_decides_the_format_whatever_the_name():
+    assert read_document(docx("Hello"), "download") == [Section("Hello")]
+
+
+def archive(name, size):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
+        packed.writestr(name, bytes(size))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("make", "name", "cause"),
+    [
+        (lambda: pdf("", ""), "a.pdf", "looks like a scan"),
+        (lambda: pdf("Secret", password="x"), "a.pdf", "locked with a password"),
+        (lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "a.xlsx", "locked with a password"),
+        (lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "a.doc", "old Office format"),
+        (lambda: pdf("Hello")[:200], "a.pdf", "damaged"),
+        (lambda: docx("Hello")[:2000], "a.docx", "damaged"),
+        (lambda: archive("xl/workbook.xml", 9), "a.xlsx", "damaged"),
+        (lambda: b"<html>Sign in</html>", "a.pdf", "is not a PDF"),
+        (lambda: b"\x89PNG....", "a.png", "is an image"),
+        (lambda: archive("ppt/slide.xml", 9), "a.pptx", "cannot read"),
+        (lambda: b" \n", "a.txt", "has no text"),
+        (lambda: b"", "a.docx", "is empty"),
+    ],
+)
+def test_a_file_that_cannot_be_read_says_why(make, name, cause):
+    with pytest.raises(BadInput, match=f"{name} .*{cause}"):
+        read_document(make(), name)
+
+
+def test_a_zip_bomb_is_refused_before_it_is_unpacked(monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.MB)
+    with pytest.raises(BadInput, match="unpacks to more than the limit of 1 MB"):
+        read_document(archive("word/document.xml", 2 * limits.MB), "a.docx")

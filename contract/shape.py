@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import cache
 from typing import TypeAlias, cast
 
 from pydantic import BaseModel, ConfigDict, JsonValue
@@ -26,12 +27,17 @@ class Shape(BaseModel):
 
 def brief(shape: Shape) -> JsonObject:
     """A shape as JSON without its defaults: the form that people read, and that is hashed."""
-    dumped: JsonObject = {}
-    for name, field in type(shape).model_fields.items():
-        value = getattr(shape, name)
-        if name in TAGS or value != field.default:
-            dumped[name] = plain(value)
-    return {name: dumped[name] for name in sorted(dumped, key=lambda name: PLACES.get(name, 0))}
+    values = vars(shape)
+    return {
+        name: plain(values[name]) for name, default in _defaults(type(shape)) if name in TAGS or values[name] != default
+    }
+
+
+@cache
+def _defaults(shape: type[Shape]) -> list[tuple[str, object]]:
+    """In the order in which the fields are written."""
+    fields = shape.model_fields
+    return [(name, fields[name].default) for name in sorted(fields, key=lambda name: PLACES.get(name, 0))]
 
 
 def plain(value: object) -> Json:

@@ -113,4 +113,4 @@ def _where(left: "Divergence") -> str:
 @click.command("pytest-plugin")
 def pytest_plugin() -> None:
     """Print the pytest plugin, to save as pytest_sayflow.py in a project that has an environment of its own."""
-    click.echo((Path(__file__).parents[2] / "pytest_sayflow.py").read_bytes(), nl=False)
+    click.echo((Path(__file__).parents[2] / "pytest_sayflow.py").read_text(encoding="utf-8"), nl=False)

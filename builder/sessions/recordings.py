@@ -1,6 +1,7 @@
 """The recording's file form: YAML, with each workflow and each long value written once."""
 
 import json
+import re
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
@@ -19,6 +20,8 @@ from contract.workflow.model import Workflow
 S = TypeVar("S", bound=Shape)
 
 MARKER = "sayflow_recording"
+BEGINS = re.compile(rf"^{MARKER}: {FORMAT}\s", re.MULTILINE)
+ENDS = re.compile(r"^end\s*:", re.MULTILINE)
 NOTICE = """\
 # A recorded Sayflow session. Check it with `sayflow replay`, or open it in the page.
 # It holds your own data: what you typed, your examples, and their results. Read it before you share it.
@@ -43,10 +46,17 @@ def read_recording(path: str | Path) -> Recording:
 
 
 def load_recording(text: str, source: str) -> Recording:
+    if BEGINS.search(text) and not ENDS.search(text):  # before parsing, which would blame whatever was cut in two
+        raise _cut_off(text, source)
     document = load(text, source)
     if not isinstance(document, dict) or MARKER not in document:
         raise BadInput(f"{source} is not a Sayflow recording: it has no line `{MARKER}: {FORMAT}`.")
     return _Reader(text, source).recording(document)
+
+
+def _cut_off(text: str, source: str) -> BadInput:
+    last = text.rstrip().count("\n") + 1
+    return BadInput(f"{source}, line {last}: the recording is cut off. A whole one ends with the line `end: true`.")
 
 
 class _Shelf:
@@ -102,8 +112,7 @@ class _Reader:
     def recording(self, document: JsonObject) -> Recording:
         self._check_format(document[MARKER])
         if document.pop("end", None) is not True:
-            last = len(self._text.rstrip().splitlines())
-            raise BadInput(f"{self._source}, line {last}: the recording is cut off. Its last line is `end: true`.")
+            raise _cut_off(self._text, self._source)
         for name, value in self._table(document, "data").items():
             self._share(name, value)
         workflows = self._table(document, "workflows")
@@ -136,13 +145,17 @@ class _Reader:
 
     def _fill(self, value: Json, place: Place) -> Json:
         """The value, with what each `$name` stands for in its place."""
-        if isinstance(value, dict):
-            return {key: self._fill(item, (*place, key)) for key, item in value.items()}
         if isinstance(value, list):
             return [self._fill(item, (*place, index)) for index, item in enumerate(value)]
-        if isinstance(value, str) and value.startswith("$") and place[-1] in SHARED_KEYS:
-            return value[1:] if value.startswith("$$") else self._look_up(value[1:], place)
-        return value
+        if not isinstance(value, dict):
+            return value
+        filled = dict(value)
+        for key, item in value.items():
+            if isinstance(item, (dict, list)):
+                filled[key] = self._fill(item, (*place, key))
+            elif key in SHARED_KEYS and isinstance(item, str) and item.startswith("$"):
+                filled[key] = item[1:] if item.startswith("$$") else self._look_up(item[1:], (*place, key))
+        return filled
 
     def _look_up(self, name: str, place: Place) -> Json:
         if name not in self._shared:

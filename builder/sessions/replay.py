@@ -41,22 +41,32 @@ def update(recording: Recording) -> Recording | Divergence:
     """The user's turns and the recorded answers, with what today's handlers make of them; or why that cannot be."""
     player, left = _Player(recording), deque(recording.turns)
     turns: list[RecordedTurn] = []
+    parted: int | None = None  # after this turn, the recorded workspace is not the one that today's handlers made
     while left or (player.due and turns[-1].outcome):
         if player.due and turns[-1].outcome:
-            known = left and left[0].turn.automatic and left[0].turn.action.kind == player.due.action.kind
-            recorded = left.popleft() if known else turns[-1].model_copy(update={"turn": player.due, "asks": []})
             turn = player.due
-        elif (recorded := left.popleft()).turn.automatic:
-            continue  # the session no longer takes this turn by itself
+            known = left and left[0].turn.automatic and left[0].turn.action.kind == turn.action.kind
+            recorded = left.popleft() if known else RecordedTurn(turn=turn, outcome=Outcome(state=player.session.state))
+        elif (recorded := left.popleft()).turn.automatic:  # the session no longer takes this turn by itself
+            parted = parted or (recorded.turn.number if _saved(recorded.outcome) else None)
+            continue
         else:
             turn = recorded.turn.model_copy(update={"number": len(turns) + 1})
         state, playback = player.session.state, LoosePlayback(recorded.asks)
         try:
             outcome = player.play(turn, playback, recorded)
+            if parted and any(ask.port.startswith("workspace.") for ask in playback.asks):
+                raise Diverged(f"Turn {parted} now saves something else, and reading that back was never recorded.")
         except Diverged as difference:
             return Divergence(turn=recorded.turn.number, state=state, message=str(difference))
+        parted = parted or (recorded.turn.number if _saved(outcome) != _saved(recorded.outcome) else None)
         turns.append(RecordedTurn(turn=turn, asks=playback.asks, outcome=outcome))
     return recording.model_copy(update={"turns": turns})
+
+
+def _saved(outcome: Outcome | None) -> list[str]:
+    """Its effects, but for their wording."""
+    return [effect.model_dump_json(exclude={"reason", "label"}) for effect in outcome.effects] if outcome else []
 
 
 class _Player:

@@ -125,7 +125,7 @@ def _placed(workflow: Workflow) -> dict[_Key, _Placed]:
 def changes(a: Workflow, b: Workflow) -> list[Change]:
     """What a person sees: empty only if the hashes agree. A move shows as the field `parent` or `position`."""
     found = []
-    if fields := list(_field_changes(_own_fields(a), _own_fields(b), "")):
+    if fields := _own_changes(a, b):
         found.append(Change(kind="changed", step=None, title=b.title or b.name, fields=fields))
     old, new = _placed(a), _placed(b)
     stayed = [key for key in new if key in old and old[key].parent == new[key].parent]
@@ -136,7 +136,7 @@ def changes(a: Workflow, b: Workflow) -> list[Change]:
             found.append(Change(kind="added", step=step.id, title=step.title or step.id))
             continue
         was, old_parent = old[key]
-        fields = [] if was is step else list(_field_changes(_own_fields(was), _own_fields(step), ""))
+        fields = _own_changes(was, step)
         if old_parent != parent:
             before, after = (owner[0] if owner else None for owner in (old_parent, parent))
             fields.append(FieldChange(path="parent", before=before, after=after))
@@ -148,10 +148,32 @@ def changes(a: Workflow, b: Workflow) -> list[Change]:
     return [*found, *(Change(kind="removed", step=step.id, title=step.title or step.id) for step in gone)]
 
 
-def _field_changes(before: Json, after: Json, path: str) -> Iterator[FieldChange]:
+def _own_changes(a: Shape, b: Shape) -> list[FieldChange]:
+    """Values are shown without their defaults, so that a new optional field changes no card."""
+    found = [] if a is b else list(_field_changes(_own_fields(a), _own_fields(b), ()))
+    nested = any(isinstance(value, dict | list) for _, *values in found for value in values)
+    old, new = (brief(shape) if nested else {} for shape in (a, b))
+    return [
+        FieldChange(path=".".join(path), before=_at(old, path, before), after=_at(new, path, after))
+        for path, before, after in found
+    ]
+
+
+def _at(value: Json, path: tuple[str, ...], otherwise: Json) -> Json:
+    for key in path:
+        if isinstance(value, list) and int(key) < len(value):
+            value = value[int(key)]
+        elif isinstance(value, dict) and key in value:
+            value = value[key]
+        else:
+            return otherwise
+    return value
+
+
+def _field_changes(before: Json, after: Json, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Json, Json]]:
     if not _differ(before, after):
         return
-    if isinstance(before, list) and isinstance(after, list) and path != "after":
+    if isinstance(before, list) and isinstance(after, list) and path != ("after",):
         shorter = min(len(before), len(after))
         if len(before) == len(after) or not _differ(before[:shorter], after[:shorter]):
             before, after = ({str(place): item for place, item in enumerate(items)} for items in (before, after))
@@ -159,13 +181,13 @@ def _field_changes(before: Json, after: Json, path: str) -> Iterator[FieldChange
         same_order = [key for key in before if key in after] == [key for key in after if key in before]
         if same_order or not path:
             for key in before | after:
-                inner = f"{path}.{key}" if path else key
+                inner = (*path, key)
                 if key in before and key in after:
                     yield from _field_changes(before[key], after[key], inner)
                 else:
-                    yield FieldChange(path=inner, before=before.get(key), after=after.get(key))
+                    yield inner, before.get(key), after.get(key)
             return
-    yield FieldChange(path=path, before=before, after=after)
+    yield path, before, after
 
 
 def summarise(changes: Sequence[Change]) -> str:

@@ -1,13 +1,14 @@
 import logging
+import os
 import sqlite3
+import subprocess
+import sys
 from collections import deque
 from contextlib import ExitStack, closing
 
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from builder.sessions.recordings import load_recording
-from builder.sessions.replay import replay
 from builder.sessions.views import ACTIONS
 from contract.moves import EDGES, PLANNED
 from contract.workspace import Policy
@@ -83,9 +84,26 @@ def test_generated_walks_take_every_edge_through_the_real_handlers(app, caplog):
     assert [record.exc_text for record in caplog.records if record.levelno >= logging.ERROR] == []
 
 
-@settings(max_examples=20, phases=[Phase.generate])
-@given(st.randoms(use_true_random=True))
-def test_random_actions_never_crash_and_a_refused_one_changes_nothing(app, caplog, rng):
+def test_random_actions_never_crash_and_replay_the_same_elsewhere(app, caplog, tmp_path):
+    files = []
+
+    @settings(max_examples=20, phases=[Phase.generate])
+    @given(st.randoms(use_true_random=True))
+    def walk(rng):
+        files.append(tmp_path / f"{len(files)}.yaml")
+        files[-1].write_bytes(random_session(app, rng).encode())
+        assert [record.exc_text for record in caplog.records if record.levelno >= logging.ERROR] == []
+
+    walk()
+    for zone, seed in (("Pacific/Kiritimati", "1"), ("America/St_Johns", "2")):
+        command = [sys.executable, "-m", "builder.cli", "replay", *files]
+        elsewhere = {**os.environ, "TZ": zone, "PYTHONHASHSEED": seed}
+        done = subprocess.run(command, env=elsewhere, capture_output=True, text=True, check=False)
+        assert (done.returncode, done.stdout.count(": the same")) == (0, len(files)), done.stdout
+
+
+def random_session(app, rng):
+    """Its recording. On the way, an action that is refused must change nothing."""
     app.set_policy(Policy(learning=rng.choice(["ask", "automatic", "disabled"]), auto_repair=rng.random() < 0.5))
     chat = SlowChat(app)
     for _ in range(25):
@@ -101,5 +119,4 @@ def test_random_actions_never_crash_and_a_refused_one_changes_nothing(app, caplo
             chat.step()
 
     assert [frame.seq for frame in chat.frames] == list(range(1, len(chat.frames) + 1))
-    assert [record.exc_text for record in caplog.records if record.levelno >= logging.ERROR] == []
-    assert replay(load_recording(app.sessions.recording(chat.id), "the session")) is None
+    return app.sessions.recording(chat.id)

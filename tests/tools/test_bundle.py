@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[2]
 def source(tmp_path, monkeypatch):
     """The project's packaging around a bundle left from an earlier build, on a machine with no Node."""
     monkeypatch.setenv("PATH", "")
-    for name in ("pyproject.toml", ".gitignore", "README.md", "tools/bundle.py"):
+    for name in ("pyproject.toml", ".gitignore", "README.md", "tools/bundle.py", "pytest_sayflow.py"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         shutil.copy(ROOT / name, tmp_path / name)
     (tmp_path / "builder/server/static").mkdir(parents=True)
@@ -34,3 +34,5 @@ def test_a_wheel_from_an_sdist_needs_no_node(source):
     (source / "PKG-INFO").write_text("Metadata-Version: 2.4\nName: sayflow\nVersion: 0.1.0\n")
     with zipfile.ZipFile(wheel(source)) as archive:
         assert archive.read("builder/server/static/index.html") == b"page"
+        assert "pytest_sayflow.py" in archive.namelist()
+        assert b"[pytest11]" in archive.read("sayflow-0.1.0.dist-info/entry_points.txt")

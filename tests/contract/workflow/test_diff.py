@@ -67,6 +67,11 @@ def test_changes_name_the_field_and_the_summary_is_written_from_them():
     assert summarise(changes(SENDS, SENDS)) == "Nothing changed."
 
 
+def test_an_added_value_is_shown_without_its_defaults():
+    (change,) = changes(graph(out(1)), graph(out(1), examples=[{"expect": {"result": 1}}]))
+    assert change.fields == [FieldChange(path="examples.0", after={"expect": {"result": 1}})]
+
+
 def test_downstream_follows_edges_and_bodies():
     each = step("e", "for_each", "a", items=[], steps=[say("p", ""), say("q", "")])
     workflow = graph(say("a", ""), say("apart", ""), each, out(1, "e"))

@@ -4,6 +4,8 @@ import { RunScreen } from "./history/RunScreen";
 import { RunsScreen } from "./history/RunsScreen";
 import { HomeScreen } from "./home/HomeScreen";
 import { InboxScreen } from "./inbox/InboxScreen";
+import { LookBackScreen } from "./replay/LookBackScreen";
+import { RecordingScreen } from "./replay/RecordingScreen";
 import { SettingsScreen } from "./settings/SettingsScreen";
 import { Page } from "./ui/Page";
 import { Missing } from "./ui/States";
@@ -17,6 +19,8 @@ export function Routes() {
       <Route path="/runs" component={RunsScreen} />
       <Route path="/runs/:id">{({ id }) => <RunScreen key={id} id={id} />}</Route>
       <Route path="/inbox" component={InboxScreen} />
+      <Route path="/sessions/:id/past">{({ id }) => <LookBackScreen key={id} id={id} />}</Route>
+      <Route path="/recording" component={RecordingScreen} />
       <Route path="/settings" component={SettingsScreen} />
       <Route>
         <Page title="Not found">

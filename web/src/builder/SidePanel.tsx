@@ -5,6 +5,7 @@ import { ExamplesPanel } from "../examples/ExamplesPanel";
 import { HistoryPanel } from "../revisions/HistoryPanel";
 import { ApiPanel } from "../runs/ApiPanel";
 import { RunPanel } from "../runs/RunPanel";
+import { usePast } from "../session/store";
 import { StepPanel } from "../step/StepPanel";
 import { Boundary } from "../ui/Boundary";
 import { closePanel, openPanel, useView } from "./view";
@@ -20,6 +21,8 @@ const PANELS = [
 
 export function SidePanel() {
   const panel = useView((view) => view.panel);
+  const past = usePast();
+  const panels = PANELS.filter(({ id }) => !past || id === "step");
   const opened = panel !== null;
   const aside = useRef<HTMLElement>(null);
   useFocusReturn({ opened });
@@ -38,14 +41,14 @@ export function SidePanel() {
     >
       <Tabs value={panel} onChange={(id) => id && openPanel(id)} keepMounted={false}>
         <Tabs.List pl="xs" pt={4}>
-          {PANELS.map(({ id, label }) => (
+          {panels.map(({ id, label }) => (
             <Tabs.Tab key={id} value={id}>
               {label}
             </Tabs.Tab>
           ))}
         </Tabs.List>
         <CloseButton pos="absolute" top={6} right={10} aria-label="Close the panel" onClick={closePanel} />
-        {PANELS.map(({ id, Content }) => (
+        {panels.map(({ id, Content }) => (
           <Tabs.Panel key={id} value={id} p="md">
             <Boundary what="This panel">
               <Content />

@@ -1,32 +1,30 @@
-import { ActionIcon, Badge, Button, Group, Menu, SegmentedControl, Title } from "@mantine/core";
+import { ActionIcon, Badge, Button, Group, Menu, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { BookmarkPlus, Check, Download, Ellipsis, Play } from "lucide-react";
 import { useState } from "react";
 import { PlannerBadge } from "../models/PlannerBadge";
+import { Export } from "../replay/Export";
+import { LookBack } from "../replay/LookBackScreen";
 import { useNewest } from "../session/cards";
 import { useSession } from "../session/store";
 import { SaveTemplate } from "../templates/SaveTemplate";
 import { Navigation } from "../ui/Navigation";
 import { HomeLink, SchemeToggle } from "../ui/Page";
+import { Panes } from "./Panes";
 import { Phases } from "./Phases";
-import { openPanel, showPane, useView } from "./view";
+import { openPanel } from "./view";
 
 const CONNECTIONS = {
   connecting: { label: "Connecting…", color: "gray" },
   online: { label: "Connected", color: "teal" },
   offline: { label: "Reconnecting…", color: "yellow" },
 };
-const PANES = [
-  { value: "chat", label: "Chat" },
-  { value: "canvas", label: "Canvas" },
-];
 
 export function TopBar() {
   const phase = useSession((state) => state.session?.phase);
   const connection = useSession((state) => state.connection);
   const title = useSession(({ canvas }) => canvas?.draft.title || canvas?.ghost?.title || "New workflow");
   const published = useNewest("publish");
-  const pane = useView((view) => view.pane);
   useDocumentTitle(`${title} · Sayflow`);
 
   return (
@@ -50,17 +48,12 @@ export function TopBar() {
             Run
           </Button>
         )}
+        <LookBack />
         <Navigation compact />
         <SchemeToggle />
         <More />
       </Group>
-      <SegmentedControl
-        className="builder-panes"
-        size="xs"
-        data={PANES}
-        value={pane}
-        onChange={(value) => showPane(value as typeof pane)}
-      />
+      <Panes />
     </header>
   );
 }
@@ -69,6 +62,7 @@ function More() {
   const session = useSession((state) => state.session);
   const built = useSession((state) => Boolean(state.canvas?.draft.steps.length));
   const hash = useSession((state) => state.canvas?.hash);
+  const [exporting, setExporting] = useState(false);
   const [saving, setSaving] = useState(false);
   const [savedHash, setSavedHash] = useState<string>();
   const saved = savedHash === hash;
@@ -80,6 +74,7 @@ function More() {
         </ActionIcon>
       </Menu.Target>
       {saving && <SaveTemplate onSaved={() => setSavedHash(hash)} onClose={() => setSaving(false)} />}
+      {exporting && session && <Export sessionId={session.id} onClose={() => setExporting(false)} />}
       <Menu.Dropdown>
         {built && (
           <Menu.Item
@@ -100,13 +95,8 @@ function More() {
           </Menu.Item>
         )}
         {session && (
-          <Menu.Item
-            component="a"
-            download
-            href={`/api/sessions/${session.id}/recording`}
-            leftSection={<Download size={15} />}
-          >
-            Download the recording (holds your data)
+          <Menu.Item leftSection={<Download size={15} />} onClick={() => setExporting(true)}>
+            Export this session…
           </Menu.Item>
         )}
       </Menu.Dropdown>

@@ -11,7 +11,7 @@ import { Toolbar } from "../editing/Toolbar";
 import { useAllTyped, useLiveProblems } from "../editing/typed";
 import { useComparison } from "../revisions/comparison";
 import { useNewest } from "../session/cards";
-import { useSession } from "../session/store";
+import { usePast, useSession } from "../session/store";
 import { Empty, Problem } from "../ui/States";
 import { arrange } from "./arrange";
 import { edgesOf, type Notes, nodesOf } from "./graph";
@@ -32,7 +32,7 @@ const NO_LIGHTS = new Map();
 export function Canvas() {
   const canvas = useSession((state) => state.canvas);
   const comparison = useComparison((state) => state.shown);
-  const past = useSession((state) => state.past);
+  const past = usePast();
   const trouble = useEditing((state) => state.trouble);
   const places = usePlaces();
   const notes = useNotes(canvas);
@@ -119,7 +119,7 @@ function Flow({ drawn, places, notes, size, comparing }: Props) {
   const scheme = useComputedColorScheme();
   const lights = useLights();
   const canEdit = useCanEdit() && !comparing;
-  const past = useSession((state) => state.past);
+  const past = usePast();
   const wiring = useWiring(drawn.draft.steps);
   const picture = useMemo(() => pictureOf(drawn), [drawn]);
   const automatic = useMemo(() => layout(picture.steps), [picture]);

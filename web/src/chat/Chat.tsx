@@ -5,7 +5,7 @@ import { kindOf } from "../cards/registry";
 import type { CardFrame } from "../contract";
 import { foldHandEdits } from "../editing/folding";
 import { HandEdits } from "../editing/HandEdits";
-import { useSession } from "../session/store";
+import { usePast, useSession } from "../session/store";
 import { Boundary } from "../ui/Boundary";
 import { Empty, Loading } from "../ui/States";
 import { Dock } from "./Dock";
@@ -16,7 +16,7 @@ export function Chat() {
   const cards = useSession((state) => state.cards);
   const session = useSession((state) => state.session);
   const loadedSeq = useSession((state) => state.loadedSeq);
-  const past = useSession((state) => state.past);
+  const past = usePast();
   const scroller = useFollowing(cards.at(-1)?.seq ?? 0, loadedSeq, session?.busy ?? false);
   return (
     <section className="chat" aria-label="Conversation">

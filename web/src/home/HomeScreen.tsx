@@ -1,6 +1,7 @@
 import { Stack, Text, Title } from "@mantine/core";
 import { useFetched } from "../api/hooks";
 import type { WorkspaceInfo } from "../contract";
+import { OpenRecording } from "../replay/RecordingScreen";
 import { Templates } from "../templates/Templates";
 import { Page } from "../ui/Page";
 import { Loaded } from "../ui/States";
@@ -31,6 +32,7 @@ export function HomeScreen() {
         </Stack>
         <Workflows />
         <Templates />
+        <OpenRecording />
       </Stack>
     </Page>
   );

@@ -73,8 +73,8 @@ export function follow(id: string): () => void {
 
 /** Sends an action now, or once the connection is back. One waits at a time, but Stop always goes. */
 export function send(action: Action, typed?: Typed) {
-  const { session } = useSession.getState();
-  if (!session || (waiting(session.id).length > 0 && action.kind !== "stop")) return;
+  const { session, past } = useSession.getState();
+  if (!session || past || (waiting(session.id).length > 0 && action.kind !== "stop")) return;
   const submission = enqueue(session, action, typed);
   useSession.setState({ refusal: null });
   if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(submission));

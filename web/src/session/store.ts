@@ -14,6 +14,8 @@ interface SessionStore extends Timeline {
   progress: string;
   reply: string;
   refusal: string | null;
+  /** It shows an earlier moment or a recording, so nothing may be sent or saved. */
+  past: boolean;
 }
 
 export const CLOSED: SessionStore = {
@@ -25,10 +27,13 @@ export const CLOSED: SessionStore = {
   progress: "",
   reply: "",
   refusal: null,
+  past: false,
 };
 
 /** The open conversation. */
 export const useSession = create<SessionStore>(() => CLOSED);
+
+export const usePast = () => useSession((state) => state.past);
 
 export const useOffer = (action: string) =>
   useSession((state) => state.session?.offers.find((offer) => offer.action === action));

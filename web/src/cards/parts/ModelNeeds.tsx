@@ -3,7 +3,7 @@ import type { ModelSettings } from "../../contract";
 import { ConnectModel } from "../../models/ConnectModel";
 import { models } from "../../models/store";
 import { send } from "../../session/link";
-import { useOffer } from "../../session/store";
+import { useOffer, usePast } from "../../session/store";
 
 const ANY = "any";
 
@@ -14,11 +14,12 @@ const isConnected = (name: string, settings?: ModelSettings) =>
 export function ModelNeeds({ needs }: { needs: { kind: string; name: string }[] }) {
   const settings = models.use().data;
   const testable = useOffer("run_test") !== undefined;
+  const past = usePast();
   const names = [...new Set(needs.filter(({ kind }) => kind === "model").map(({ name }) => name))];
   const missing = names.filter((name) => !isConnected(name, settings));
   const test = () => send({ kind: "run_test" });
 
-  if (names.length === 0 || !settings) return null;
+  if (past || names.length === 0 || !settings) return null;
   if (missing.length === 0) {
     return (
       <Alert color="teal" p="sm" role="status">

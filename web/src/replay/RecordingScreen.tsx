@@ -1,0 +1,110 @@
+import { Alert, Button, Code, FileButton, Group, Stack } from "@mantine/core";
+import { CircleAlert, CircleCheck, History } from "lucide-react";
+import { useRef, useState } from "react";
+import { Link } from "wouter";
+import { useTask } from "../api/hooks";
+import { upload } from "../api/http";
+import type { Divergence, Viewing } from "../contract";
+import { Page } from "../ui/Page";
+import { Empty, Problem } from "../ui/States";
+import { Past } from "./Past";
+
+export function OpenRecording() {
+  return (
+    <Button
+      component={Link}
+      href="/recording"
+      variant="subtle"
+      color="gray"
+      mx="auto"
+      leftSection={<History size={16} />}
+    >
+      Open a recording
+    </Button>
+  );
+}
+
+export function RecordingScreen() {
+  const [opened, setOpened] = useState<Viewing & { name: string }>();
+  const [turn, setTurn] = useState<number>();
+  const task = useTask();
+  const resetFile = useRef<() => void>(null);
+
+  const open = (file: File) =>
+    task.start(async () => {
+      resetFile.current?.();
+      const viewing = await upload<Viewing>("/read/recording", file);
+      setOpened({ ...viewing, name: file.name });
+      setTurn(viewing.divergence?.turn);
+    });
+
+  if (opened) {
+    return (
+      <Past
+        title={opened.name}
+        frames={opened.frames}
+        turn={turn}
+        onTurn={setTurn}
+        marked={opened.divergence?.turn}
+        wayBack={<Button onClick={() => setOpened(undefined)}>Close the recording</Button>}
+      >
+        <Verdict divergence={opened.divergence} onTurn={setTurn} />
+      </Past>
+    );
+  }
+  return (
+    <Page title="Open a recording">
+      <Stack>
+        <Empty icon={History} title="Open a recording">
+          <div>
+            Step through a recorded session, and see whether it still goes the same way. Nothing is run or saved.
+          </div>
+          <FileButton
+            resetRef={resetFile}
+            onChange={(file) => file && open(file)}
+            inputProps={{ "aria-label": "Recording file" }}
+          >
+            {(props) => (
+              <Button {...props} mt="md" loading={task.working}>
+                Choose a file
+              </Button>
+            )}
+          </FileButton>
+        </Empty>
+        <Problem>{task.error}</Problem>
+      </Stack>
+    </Page>
+  );
+}
+
+function Verdict({ divergence, onTurn }: { divergence: Divergence | null; onTurn: (turn: number) => void }) {
+  if (!divergence) {
+    return (
+      <Alert color="teal" p="xs" icon={<CircleCheck size={16} />}>
+        Replayed just now: every turn came out as it was recorded.
+      </Alert>
+    );
+  }
+  const [cause, ...diff] = divergence.message.split("\n");
+  return (
+    <Alert color="red" p="xs" icon={<CircleAlert size={16} />}>
+      <Group justify="space-between" gap="xs">
+        <span className="prose">
+          The replay differs at turn {divergence.turn}. Chat and canvas show what was recorded. {cause}
+        </span>
+        <Button size="compact-xs" variant="default" onClick={() => onTurn(divergence.turn)}>
+          Go to turn {divergence.turn}
+        </Button>
+      </Group>
+      {diff.length > 0 && (
+        <Code block mt={6} className="replay-diff" tabIndex={0}>
+          {diff.map((line, index) => (
+            <div key={index} data-sign={line[0]}>
+              {line}
+            </div>
+          ))}
+        </Code>
+      )}
+    </Alert>
+  );
+}

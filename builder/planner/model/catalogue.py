@@ -6,7 +6,7 @@ from string import Template
 
 from pydantic.fields import FieldInfo
 
-from builder.engine.filters import FILTERS
+from builder.engine.filters import FILTERS, TESTS
 from builder.engine.sandbox import MODULES
 from contract.describing import about, default_of, members, own_fields, shapes_within, tag, type_name
 from contract.shape import Shape
@@ -21,7 +21,7 @@ USERS_OWN = ("id", "title", "after", "only_reads", "idempotent")
 @cache
 def prompt(name: str) -> str:
     """A prompt from its text file, in which `$name` is a generated list or another prompt."""
-    lists = {"steps": _steps, "filters": _filters, "modules": _modules}
+    lists = {"steps": _steps, "filters": _filters, "tests": _tests, "modules": _modules}
     text = Template(files(__package__).joinpath(f"prompts/{name}.txt").read_text(encoding="utf-8"))
     return text.substitute(
         {part: lists[part]() if part in lists else prompt(part) for part in text.get_identifiers()}
@@ -68,6 +68,10 @@ def _gives(step: type[BaseStep]) -> str:
 
 def _filters() -> str:
     return ", ".join(entry.usage.replace(" ", "") for entry in FILTERS.listed().values())
+
+
+def _tests() -> str:
+    return ", ".join(TESTS.listed())
 
 
 def _modules() -> str:

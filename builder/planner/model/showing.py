@@ -62,6 +62,7 @@ def task(given: Brief) -> str:
 
 def workflow(shown: Workflow) -> str:
     fields = {name: value for name, value in brief(shown).items() if name in ("inputs", "variables", "steps")}
+    fields["inputs"] = {name: {"type": given.type, **brief(given)} for name, given in shown.inputs.items()}
     return section("The workflow's goal", shown.goal) + section("The workflow", fields)
 
 

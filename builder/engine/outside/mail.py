@@ -1,0 +1,97 @@
+"""Speaking to a mail server."""
+
+import re
+import smtplib
+import ssl
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from typing import NamedTuple
+
+from builder.engine.faults import OutcomeUnknown, StepError
+from builder.resources.connections import Opened
+from contract.connections import SmtpConnection
+
+SECONDS = 30  # of silence
+MAILBOX = re.compile(r"([A-Za-z0-9#$&'*+/=?^_`{|}~.-]+)@([\w-]+(?:\.[\w-]+)*)")
+NAMED = re.compile(r"([^<>@\x00-\x1f\x7f-\x9f\u2028\u2029]*)<([^<>]*)>")
+
+
+class Address(NamedTuple):
+    name: str
+    mailbox: str
+
+
+def read_address(text: str) -> Address:
+    """Exactly one, so that an inserted value cannot add a recipient or a header."""
+    named = NAMED.fullmatch(text.strip())
+    name, mailbox = (named[1].strip().strip('"'), named[2]) if named else ("", text.strip())
+    if (found := MAILBOX.fullmatch(mailbox)) and "=?" not in text:  # a reader would decode that into something else
+        with suppress(UnicodeError):
+            return Address(name, f"{found[1]}@{found[2].encode('idna').decode()}")
+    raise StepError("wrong_type", f"{text!r:.200} is not one mail address. For several, give a list.")
+
+
+def check(opened: Opened[SmtpConnection]) -> None:
+    """Signs in and names the sender, but sends nothing."""
+    with _session(opened):
+        pass
+
+
+def send(opened: Opened[SmtpConnection], recipients: Sequence[str], message: bytes) -> None:
+    """To all of them, or to none."""
+    with _session(opened) as server:
+        for recipient in recipients:
+            _expect(server.rcpt(recipient), f"{opened.name} refused {recipient}, so the mail went to nobody")
+        try:
+            answer = server.data(message)
+        except smtplib.SMTPResponseException as error:
+            answer = (error.smtp_code, error.smtp_error)  # type: ignore[assignment]
+        except OSError as error:
+            cause = f"{opened.name} did not confirm the mail ({error}). It may have been sent."
+            raise OutcomeUnknown("unreachable", cause) from None
+        _expect(answer, f"{opened.name} refused the mail")
+
+
+@contextmanager
+def _session(opened: Opened[SmtpConnection]) -> Iterator[smtplib.SMTP]:
+    settings = opened.settings
+    sender = read_address(settings.sender).mailbox
+    place, own_name = f"{settings.host}:{settings.port}", sender.rpartition("@")[2]
+    try:
+        server = (
+            smtplib.SMTP_SSL(settings.host, settings.port, own_name, timeout=SECONDS, context=ssl.create_default_context())
+            if settings.security == "tls"
+            else smtplib.SMTP(settings.host, settings.port, own_name, SECONDS)
+        )
+        with closing(server):
+            if settings.security == "starttls":
+                server.starttls(context=ssl.create_default_context())
+            server.ehlo_or_helo_if_needed()
+            if settings.user:
+                server.login(settings.user, opened.secret)
+            _expect(server.mail(sender), f"{opened.name} refused the sender {sender}")
+            yield server
+            with suppress(OSError):
+                server.quit()
+    except ssl.SSLCertVerificationError as error:
+        raise StepError("unavailable", f"The certificate of {place} is not trusted: {error.verify_message}") from None
+    except smtplib.SMTPNotSupportedError as error:
+        raise StepError("unavailable", f"{place} cannot be used safely: {error}") from None
+    except smtplib.SMTPAuthenticationError as error:
+        raise _refusal(error.smtp_code, error.smtp_error, f"{place} refused the user name or password") from None
+    except smtplib.SMTPResponseException as error:
+        raise _refusal(error.smtp_code, error.smtp_error, f"{place} turned Sayflow away") from None
+    except UnicodeError:
+        raise StepError("unavailable", "The host, user name or password has a letter that SMTP cannot carry.") from None
+    except OSError as error:
+        raise StepError("unreachable", f"{place} cannot be reached: {error}.") from None
+
+
+def _expect(answer: tuple[int, bytes], otherwise: str) -> None:
+    if not 200 <= answer[0] < 300:
+        raise _refusal(*answer, otherwise)
+
+
+def _refusal(code: int, words: bytes | str, what: str) -> StepError:
+    text = words.decode(errors="replace") if isinstance(words, bytes) else words
+    return StepError("unreachable" if 400 <= code < 500 else "unavailable", f"{what}: {code} {text}")

@@ -1,0 +1,106 @@
+import mimetypes
+from email.header import Header
+from email.message import EmailMessage
+from email.policy import SMTP
+from email.utils import formataddr, formatdate
+from typing import cast
+
+from builder.engine.context import Context, Result
+from builder.engine.expressions import Scope, evaluate, render
+from builder.engine.faults import StepError, in_field
+from builder.engine.outside import mail
+from builder.engine.outside.errands import carry_out
+from builder.engine.outside.mail import Address, read_address
+from builder.engine.values import need_text, wrong_type
+from builder.resources.connections import Opened
+from contract import limits
+from contract.connections import SmtpConnection
+from contract.errors import BadInput
+from contract.files import NAME, file_bytes, is_file
+from contract.shape import Json, JsonObject
+from contract.workflow.examples import Call
+from contract.workflow.outside_steps import EmailStep
+from contract.workflow.templates import is_template
+
+POLICY = SMTP.clone(cte_type="7bit", refold_source="none")
+
+
+def run(step: EmailStep, context: Context) -> Result:
+    scope = context.scope
+    people = {field: _addresses(step, field, scope) for field in ("to", "cc", "bcc")}
+    recipients = list(dict.fromkeys(person.mailbox for group in people.values() for person in group))
+    if not recipients:
+        raise StepError("wrong_type", "The mail has no recipient.", field="to")
+    if len(recipients) > limits.MAIL_RECIPIENTS:
+        raise StepError("limit", f"A mail may go to at most {limits.MAIL_RECIPIENTS} addresses.", field="to")
+    with in_field("subject"):
+        subject = _one_line(render(step.subject, scope))
+    with in_field("text"):
+        text = render(step.text, scope)
+    with in_field("attachments"):
+        files = _files(evaluate(step.attachments, scope))
+    if len(text) + sum(len(data) for _, data in files) > limits.MAIL_BYTES:
+        raise StepError("limit", f"The mail is over the limit of {limits.MAIL_BYTES // limits.MB} MB.")
+
+    def send(opened: Opened[SmtpConnection]) -> JsonObject:
+        sender = read_address(opened.settings.sender)
+        message_id = f"<{context.execution_id}@{sender.mailbox.rpartition('@')[2]}>"  # the same for every attempt
+        message = _message({"From": [sender], "To": people["to"], "Cc": people["cc"]}, subject, text, files)
+        message["Message-ID"] = message_id
+        mail.send(opened, recipients, message.as_bytes())
+        return {"message_id": message_id}
+
+    lists = {field: [person.mailbox for person in group] for field, group in people.items()}
+    lists["attachments"] = [name for name, _ in files]
+    told = {field: names for field, names in lists.items() if names} | {"subject": subject, "text": text}
+    call = Call(method="EMAIL", path=step.connection, json=cast(Json, told))
+    return carry_out(step, context, call, {"message_id": ""}, send)
+
+
+def _message(people: dict[str, list[Address]], subject: str, text: str, files: list[tuple[str, bytes]]) -> EmailMessage:
+    message = EmailMessage(POLICY)
+    for header, group in people.items():
+        if group:
+            message.set_raw(header, ",\n ".join(map(formataddr, group)))
+    # Encoded here, because the library would first decode whatever in it looks like an encoded word.
+    is_plain = subject.isascii() and "=?" not in subject and len(subject) < 900
+    message.set_raw("Subject", subject if is_plain else Header(subject, "utf-8", header_name="Subject").encode())
+    message["Date"] = formatdate(usegmt=True)
+    message.set_content(text)
+    for name, data in files:
+        kind, packing = mimetypes.guess_type(name)
+        is_opaque = not kind or packing or kind.startswith(("message", "multipart"))
+        main, _, sub = ("application/octet-stream" if is_opaque else str(kind)).partition("/")
+        message.add_attachment(data, maintype=main, subtype=sub, filename=name)
+    return message
+
+
+def _addresses(step: EmailStep, field: str, scope: Scope) -> list[Address]:
+    """Commas part only addresses that are written in the step."""
+    written = getattr(step, field)
+    if isinstance(written, str) and not is_template(written) and written.count("@") > 1:
+        written = written.split(",")
+    with in_field(field):
+        return [read_address(need_text(item)) for item in _listed(evaluate(written, scope))]
+
+
+def _files(value: Json) -> list[tuple[str, bytes]]:
+    files = []
+    for item in _listed(value):
+        if not is_file(item):
+            raise wrong_type("a file", item)
+        try:
+            files.append((_one_line(item[NAME]).replace("=?", "=_") or "file", file_bytes(item)))
+        except BadInput as error:
+            raise StepError("wrong_type", str(error)) from error
+    return files
+
+
+def _listed(value: Json) -> list[Json]:
+    if isinstance(value, list):
+        return [item for part in value for item in _listed(part)]
+    return [] if value in (None, "") else [value]
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(letter if letter >= " " else " " for letter in text).split())

@@ -1,0 +1,23 @@
+from builder.engine.context import Context, Result
+from builder.engine.expressions import evaluate
+from builder.engine.faults import StepError, in_field
+from builder.engine.outside.errands import carry_out
+from builder.engine.values import need_object
+from builder.llm.reading import misses, validator
+from contract.workflow.examples import Call
+from contract.workflow.outside_steps import McpStep
+
+
+def run(step: McpStep, context: Context) -> Result:
+    from builder.engine.outside import tool_server  # asyncio is slow to import
+
+    with in_field("arguments"):
+        arguments = need_object(evaluate(step.arguments, context.scope))
+        tool = context.world.connections.tool(step.connection, step.tool)
+        if tool and (problems := list(misses(validator(tool.parameters), arguments))):
+            raise StepError("wrong_type", f"The arguments do not fit the tool {step.tool}: {'; '.join(problems)}")
+    call = Call(method="MCP", path=f"{step.connection}/{step.tool}", json=arguments)
+    seconds = min(step.timeout, context.seconds_left())
+    return carry_out(
+        step, context, call, {"text": "", "json": None}, lambda opened: tool_server.call(opened, step.tool, arguments, seconds)
+    )

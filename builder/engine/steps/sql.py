@@ -1,0 +1,19 @@
+from builder.engine.context import Context, Result
+from builder.engine.expressions import evaluate
+from builder.engine.faults import in_field
+from builder.engine.outside import database
+from builder.engine.outside.errands import carry_out
+from builder.engine.values import need_object
+from contract.workflow.examples import Call
+from contract.workflow.outside_steps import SqlStep
+
+
+def run(step: SqlStep, context: Context) -> Result:
+    with in_field("parameters"):
+        values = need_object(evaluate(step.parameters, context.scope))
+    database.bound(step.statement, values)  # a missing parameter fails a simulated step too
+    call = Call(method="SQL", path=step.connection, json={"statement": step.statement, "parameters": values})
+    own, seconds = context.world.connections.own_database, min(step.timeout, context.seconds_left())
+    return carry_out(
+        step, context, call, {"rows": [], "count": 0}, lambda opened: database.execute(opened, own, step, values, seconds)
+    )

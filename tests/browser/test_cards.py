@@ -52,7 +52,7 @@ def test_markup_is_shown_as_text(visitor):
     run_test(visitor, doubling(MARKUP))
     visitor.box("Message").fill(MARKUP)
     visitor.press("Send")
-    visitor.steps("[data-step=work]").click()
+    visitor.steps("[data-step=give]").click()
 
     for place in (visitor.cards("user").last, visitor.cards("test_result"), page.get_by_role("complementary")):
         expect(place).to_contain_text(MARKUP)

@@ -45,7 +45,7 @@ export function StepNode({ id, data, isConnectable }: NodeProps<StepNodeType>) {
   const badge = badgeOf(data);
   const lit = useContext(Lights).get(id);
   // The last test says nothing of a step that would change, except why it has to.
-  const light = (mark || affected) && lit?.status !== "failed" ? undefined : lit;
+  const light = (mark || affected || data.unsaved) && lit?.status !== "failed" ? undefined : lit;
   const selected = useView((view) => view.step === id);
   const LightIcon = light && LIGHT_ICONS[light.status];
   return (

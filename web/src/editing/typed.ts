@@ -34,6 +34,12 @@ export function useTyped(id: string, saved: JsonObject) {
     keep(key, Object.keys(typed).length > 0 ? { ...others, [id]: typed } : others);
   }
 
+  // What was typed has been saved by someone else, or brought back by an undo.
+  const isSpent = Object.hasOwn(all, id) && unsaved.length === 0;
+  useEffect(() => {
+    if (isSpent) update(() => ({}));
+  });
+
   return {
     fields,
     /** The settings that were also changed elsewhere since. */

@@ -1,9 +1,12 @@
 import { Stack, Text } from "@mantine/core";
+import type { CSSProperties } from "react";
 import type { Example, Workflow } from "../contract";
 import { same } from "../editing/schema";
 import { useNewest } from "../session/cards";
 import { Section } from "../ui/Section";
 import { Marks, ValueView } from "../values/ValueView";
+
+const NOT_AN_ERROR = { "--bad": "var(--warn)", "--bad-tint": "var(--warn-tint)" } as CSSProperties;
 
 const expected = ({ expect, calls }: Example): Record<string, unknown> => ({ ...expect, ...(calls && { calls }) });
 
@@ -20,7 +23,7 @@ export function NewResults({ draft, proposed }: { draft: Workflow; proposed: Wor
           {example.name || `Example ${index + 1}`} · {name}
         </Text>
         <Marks value={new Set(paths)}>
-          <div className="side-by-side">
+          <div className="side-by-side" style={NOT_AN_ERROR}>
             <Section title="Expected until now">
               <ValueView value={old[name]} path={name} />
             </Section>

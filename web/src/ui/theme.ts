@@ -36,6 +36,7 @@ export const theme = createTheme({
   },
   components: {
     Badge: Badge.extend({ defaultProps: { variant: "light", radius: "sm", tt: "none", fw: 600, flex: "none" } }),
+    Checkbox: { defaultProps: { radius: "sm" } },
     Button: Button.extend({ defaultProps: { fw: 550 } }),
   },
 });

@@ -11,6 +11,15 @@ import { keepEscape } from "./Picker";
 
 const FROM_OUTSIDE = Annotation.define<true>();
 
+/** Left to itself, the browser keeps a replaced selection's colour in a style attribute, which the content policy refuses. */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 interface Props {
   label: string;
   code: string;
@@ -30,6 +39,7 @@ export default function CodeEditor({ label, code, onChange }: Props) {
       parent: parent.current as HTMLElement,
       extensions: [
         EditorView.cspNonce.of(nonce),
+        typeOverSelection,
         EditorView.contentAttributes.of({ "aria-label": label }),
         EditorView.updateListener.of(({ docChanged, state, transactions }) => {
           if (docChanged && !transactions.some((each) => each.annotation(FROM_OUTSIDE))) changed(state.doc.toString());

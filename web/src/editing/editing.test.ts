@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { arrange } from "../canvas/arrange";
+import { layout } from "../canvas/layout";
+import type { CardFrame } from "../contract";
+import type { Step } from "../types";
+import { foldHandEdits } from "./folding";
+import { removal } from "./ops";
+import { caughtUp, NO_TRAIL, travelled } from "./undo";
+
+const step = (id: string, after: string[] = [], steps?: Step[]) => ({ id, after, ...(steps && { steps }) }) as Step;
+
+test("an edit after two undos is undone to where they led, and ends the redos", () => {
+  const twice = travelled(travelled(caughtUp(NO_TRAIL, 3), "past", 4), "past", 5);
+  expect(twice).toEqual({ at: 5, past: [0], future: [3, 4] });
+  expect(caughtUp(twice, 6)).toEqual({ at: 6, past: [0, 5], future: [] });
+});
+
+test("hand edits in a row fold into one entry, and keep only the last plan", () => {
+  const card = (turn: number, kind: string) => ({ turn, card: { kind, by_hand: true } }) as unknown as CardFrame;
+  const edit = (turn: number) => [card(turn, "change_set"), card(turn, "plan")];
+  const shown = foldHandEdits([...edit(1), ...edit(2), card(3, "user"), card(4, "change_set")]);
+  expect(shown.map(({ frame, edits }) => edits?.length ?? `${frame.card.kind} ${frame.turn}`)).toEqual([
+    2,
+    "plan 2",
+    "user 3",
+    1,
+  ]);
+});
+
+test("deleting a step joins its neighbours", () => {
+  const middle = step("b", ["a.yes"]);
+  expect(removal([step("a"), middle, step("c", ["b"])], middle)[0]).toEqual({
+    op: "update",
+    step: "c",
+    fields: { after: ["a.yes"] },
+  });
+});
+
+test("a new step moves no placed one and covers none, and a body grows to hold its steps", () => {
+  const { nodes, wires } = layout([step("a"), step("new", ["a"]), step("b", ["new"], [step("inner")])]);
+  const places = { a: { x: 500, y: 100 }, b: { x: 500, y: 206 }, inner: { x: 200, y: 300 } };
+  const at = Object.fromEntries(arrange(nodes, wires, places).map((node) => [node.id, node]));
+  expect(at).toMatchObject(places);
+  expect(at.b).toMatchObject({ width: 520, height: 388 });
+  expect(at.new?.x).toBeGreaterThan(500 + 520);
+});

@@ -15,6 +15,7 @@ from contract.shape import digest, plain
 
 log = logging.getLogger(__name__)
 PORTS: dict[str, type] = get_type_hints(Env)
+SAVING = "store.commit"  # no port of `Env`: it is written down only when a result could not be saved
 
 
 class Diverged(BaseException):
@@ -56,6 +57,11 @@ class Journal:
         self.asks.append(ask(answer=plain(answer)))
         return answer
 
+    def unsaved(self, error: Exception) -> Unavailable:
+        """Write down why the handler's result could not be saved, so that a replay gives up too."""
+        self.asks.append(Ask(port=SAVING, question="", failure=self._redact(cause_of(error))))
+        return _failure(self.asks[-1])
+
 
 def _failure(ask: Ask) -> Unavailable:
     return (ModelFailed if ask.model_failed else Unavailable)(ask.failure)
@@ -96,6 +102,12 @@ class Playback:
         if ask.question != question:
             raise Diverged(f"The handler asked {name} with other arguments than were recorded.")
         return ask
+
+    def unsaved(self) -> Unavailable | None:
+        if not self._left or self._left[-1].port != SAVING:
+            return None
+        self.asks.append(self._left.pop())
+        return _failure(self.asks[-1])
 
     def finish(self) -> None:
         if self._left:

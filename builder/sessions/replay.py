@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 
 from builder.files.yaml_writer import dump
-from builder.sessions.advance import advance, graph
+from builder.sessions.advance import advance, give_up, graph
 from builder.sessions.journal import Diverged, LoosePlayback, Playback
 from contract.effects import SaveDraft
 from contract.offers import refusal
@@ -82,6 +82,8 @@ class _Player:
             self.due = turn  # still under way, so only a stop can follow
             return None
         done = advance(playback.env, turn, self.session, self.ctx)
+        if why := playback.unsaved():
+            done = give_up(turn, self.session, self.ctx, why)
         result = done.result
         if recorded.outcome.graph:
             self.draft = recorded.outcome.graph.draft  # another session may have changed it

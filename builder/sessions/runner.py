@@ -67,7 +67,8 @@ class Runner:
             except Exception as error:
                 why = error
                 break
-        return self._commit(standing, turn, give_up(turn, session, standing.ctx, why), journal.asks)
+        done = give_up(turn, session, standing.ctx, journal.unsaved(why))
+        return self._commit(standing, turn, done, journal.asks)
 
     def _commit(
         self, standing: Standing, turn: Turn, done: Advance, asks: Sequence[Ask]

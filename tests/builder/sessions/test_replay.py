@@ -9,6 +9,8 @@ from builder.sessions import advance
 from builder.sessions.recordings import dump_recording, load_recording, read_recording
 from builder.sessions.replay import replay, update
 from builder.sessions.viewing import viewing
+from builder.store import workflows
+from builder.store.schema import Conflict
 from contract.actions import KeepDraft, SkipLearning
 from contract.cards import NoticeCard
 from contract.offers import LABELS
@@ -131,6 +133,16 @@ def test_an_unused_answer_fails_and_an_update_drops_it(recording):
     spoiled = recording.model_copy(update={"turns": [padded, *recording.turns[1:]]})
     assert replay(spoiled).message == "The recorded answer of planner.analyse was never asked for."
     assert update(spoiled) == recording
+
+
+def test_a_turn_whose_result_could_not_be_saved_replays(app, chat, monkeypatch):
+    def conflict(*_):
+        raise Conflict
+
+    monkeypatch.setattr(workflows, "save_draft", conflict)
+    assert chat.open(big_orders()).card("error")
+    recording = load_recording(app.sessions.recording(chat.id), "it")
+    assert (replay(recording), update(recording)) == (None, recording)
 
 
 def test_a_replay_needs_no_network_process_clock_or_data_folder(tmp_path, monkeypatch):

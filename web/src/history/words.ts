@@ -3,9 +3,13 @@ import { duration, humanise, moment } from "../ui/words";
 
 export const isLive = ({ status }: Run) => ["running", "waiting", "paused", "needs_reconciliation"].includes(status);
 
+/** What tells an agent's turns and calls apart in the store, and means nothing to a reader. */
+const CALL_DIGEST = /-[0-9a-f]{10}(?=[-/]|$)/g;
+
 /** A step, with the item or round that it was at. */
 export const placeOf = ({ step, path }: Pick<StepRecord, "step" | "path">, title?: string) =>
-  (title || step.split("/").map(humanise).join(" › ")) + path.map((index) => ` #${index + 1}`).join("");
+  (title || step.replace(CALL_DIGEST, "").split("/").map(humanise).join(" › ")) +
+  path.map((index) => ` #${index + 1}`).join("");
 
 function sortOf({ is_test, version, simulates_writes }: Run): string {
   if (is_test) return "Test";

@@ -41,8 +41,9 @@ export function Waiting({ item, from, onAnswered }: Props) {
       setTyped(undefined);
       onAnswered?.();
     });
+  // The second half of a double click would land on the next card, which has moved up into this one's place.
   const choice = (label: string, variant: string, onClick: () => void): ReactNode => (
-    <Button size="xs" variant={variant} disabled={task.working} onClick={onClick}>
+    <Button size="xs" variant={variant} disabled={task.working} onClick={({ detail }) => detail < 2 && onClick()}>
       {label}
     </Button>
   );

@@ -1,5 +1,5 @@
 import { Button, Group } from "@mantine/core";
-import { type LucideIcon, Play, RotateCcw, Square, StepForward } from "lucide-react";
+import { CircleStop, type LucideIcon, Play, RotateCcw, StepForward } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTask } from "../api/hooks";
 import { post } from "../api/http";
@@ -23,7 +23,7 @@ const CONTROLS: Control[] = [
   { label: "Run to the end", icon: Play, route: "resume", when: is("paused") },
   { label: "Rerun from the failed step", icon: RotateCcw, route: "rerun", when: is("failed") },
   { label: "Go on from where it stopped", icon: Play, route: "rerun", when: is("cancelled") },
-  { label: "Cancel the run", icon: Square, route: "cancel", when: isLive },
+  { label: "Cancel the run", icon: CircleStop, route: "cancel", when: isLive },
 ];
 
 /** What can be done to a run now. */

@@ -68,7 +68,7 @@ function Model({ model, settings }: { model: ModelInfo; settings: ModelSettings 
         <Group gap={4}>
           {saved && settings.default !== name && (
             <Button size="xs" variant="default" onClick={() => task.start(() => choose({ default: name }))}>
-              Make it the default
+              Make default
             </Button>
           )}
           <Button size="xs" variant="default" loading={task.working} onClick={check}>

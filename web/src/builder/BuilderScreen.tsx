@@ -1,14 +1,11 @@
 import { useLayoutEffect } from "react";
-import { Canvas } from "../canvas/Canvas";
-import { Chat } from "../chat/Chat";
 import { follow } from "../session/link";
 import { useSession } from "../session/store";
-import { Boundary } from "../ui/Boundary";
 import { Page } from "../ui/Page";
 import { Missing } from "../ui/States";
-import { SidePanel } from "./SidePanel";
 import { TopBar } from "./TopBar";
 import { showPane, useView } from "./view";
+import { Workbench } from "./Workbench";
 import "./builder.css";
 
 export function BuilderScreen({ id }: { id: string }) {
@@ -30,13 +27,7 @@ export function BuilderScreen({ id }: { id: string }) {
   return (
     <div className="builder" data-pane={pane}>
       <TopBar />
-      <main>
-        <Chat />
-        <Boundary what="The canvas">
-          <Canvas />
-        </Boundary>
-        <SidePanel />
-      </main>
+      <Workbench />
     </div>
   );
 }

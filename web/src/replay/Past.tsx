@@ -3,13 +3,10 @@ import { useDocumentTitle } from "@mantine/hooks";
 import { type ReactNode, useLayoutEffect, useMemo } from "react";
 import { Panes } from "../builder/Panes";
 import { Phases } from "../builder/Phases";
-import { SidePanel } from "../builder/SidePanel";
 import { showPane, useView } from "../builder/view";
-import { Canvas } from "../canvas/Canvas";
-import { Chat } from "../chat/Chat";
+import { Workbench } from "../builder/Workbench";
 import { CLOSED, useSession } from "../session/store";
 import type { StoredFrame } from "../types";
-import { Boundary } from "../ui/Boundary";
 import { HomeLink, SchemeToggle } from "../ui/Page";
 import { momentsOf } from "./moments";
 import { TimeSlider } from "./TimeSlider";
@@ -61,13 +58,7 @@ export function Past({ title, frames, turn, onTurn, marked, wayBack, children }:
         </Group>
         <Panes />
       </header>
-      <main>
-        <Chat />
-        <Boundary what="The canvas">
-          <Canvas />
-        </Boundary>
-        <SidePanel />
-      </main>
+      <Workbench />
       <footer className="time-bar">
         {children}
         <Group gap="md">

@@ -35,7 +35,7 @@ class App:
         self.secrets = Secrets(models_of.db if models_of else self.db)
         self.connections = Connections(models_of.db if models_of else self.db, self.secrets)
         self.models: Models = models_of.models if models_of else Models(self.db, settings, self.secrets)
-        self.engine = Engine(self.db, settings, models=self.models)
+        self.engine = Engine(self.db, settings, models=self.models, connections=self.connections)
         self.sessions = Sessions(
             self.db, self.engine, self._planner, lambda id: StoredWorkspace(self.db, self.models, id), self.secrets
         )

@@ -8,12 +8,15 @@ from builder.engine.expressions import Scope
 from builder.engine.outside.access import Access, Exchange
 from builder.engine.sandbox import Sandbox
 from builder.engine.thinking.access import ModelAccess
+from builder.resources.connections import Connections
+from builder.resources.redaction import Redactor
 from builder.store.run_steps import Path, StepRow
 from builder.watch import Watch
 from contract.runs import Source
 from contract.shape import Json, JsonObject
 from contract.workflow.examples import Example, Reply
 from contract.workflow.model import Workflow
+from contract.workflow.outside_steps import McpStep
 from contract.workflow.problems import Fault
 
 Failure: TypeAlias = Literal[
@@ -53,6 +56,8 @@ class World:
     outside: Access
     sandbox: Sandbox
     models: ModelAccess
+    connections: Connections
+    redactor: Callable[[], Redactor]
 
 
 class Context(Protocol):
@@ -103,7 +108,7 @@ class Context(Protocol):
     def run_skill(self, name: str, version: int, inputs: JsonObject) -> Result:
         """Run a skill as this step's whole work."""
 
-    # A step that makes several calls of its own makes each through one of the three below, and its Kind `nests`.
+    # A step that makes several calls of its own makes each through one of those below, and its Kind `nests`.
     # Each call is then a step with rows of its own: retried, simulated and held as any other, and not made again
     # after a restart. They raise StepError for a failure, and INTERRUPTIONS, which the step must let pass.
 
@@ -112,6 +117,9 @@ class Context(Protocol):
 
     def read(self, url: str) -> Reply:
         """A guarded GET, whatever its status."""
+
+    def call_tool(self, step: McpStep, arguments: JsonObject) -> Result:
+        """The arguments are data, and are not read as templates."""
 
     def call_skill(self, name: str, version: int, inputs: JsonObject) -> Result:
         """The skill's outputs are under `outputs`."""

@@ -11,6 +11,7 @@ from builder.engine.attempts import CUT_OFF
 from builder.engine.faults import StepError
 from builder.engine.owners import Owners
 from builder.engine.stored_values import encode
+from builder.resources.secrets import Secrets
 from builder.store import run_steps, runs
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
@@ -37,8 +38,8 @@ WORDS: dict[RunStatus, str] = {
 
 
 class Controls:
-    def __init__(self, db: Database, owners: Owners) -> None:
-        self._db, self._owners = db, owners
+    def __init__(self, db: Database, owners: Owners, secrets: Secrets) -> None:
+        self._db, self._owners, self._secrets = db, owners, secrets
 
     def inbox(self) -> list[InboxItem]:
         with self._db.read() as connection:
@@ -73,15 +74,17 @@ class Controls:
             runs.move(connection, stored, Ending("running", {}, steps_left=steps), reruns=1)
 
     def decide(self, run_id: str, answer: DecideRequest, actor: str) -> None:
+        redact = self._secrets.redactor()
         with self._changing(run_id) as (connection, stored):
             rows = [row for row in run_steps.still_open(connection, run_id) if row.question is not None]
             row = _the_one(stored, rows, answer, "approval")
             if row.sequel.due is not None and row.sequel.due <= time():
                 raise BadInput(f"The approval {row.step} has timed out.")
             edit = {"value": answer.value} if "value" in answer.model_fields_set else {}
-            self._answer(connection, stored, row, _decision(answer.decision, edit, answer, actor))
+            self._answer(connection, stored, row, redact(_decision(answer.decision, edit, answer, actor)))
 
     def resolve(self, run_id: str, answer: ResolveRequest, actor: str) -> None:
+        redact = self._secrets.redactor()
         with self._changing(run_id) as (connection, stored):
             rows = [row for row in run_steps.still_open(connection, run_id) if row.status == "held"]
             row = _the_one(stored, rows, answer, "held write")
@@ -91,7 +94,7 @@ class Controls:
             for name in answer.outputs:
                 if name not in names:
                     raise BadInput(f"Step {row.step} does not give '{name}'.{hint(name, names)}")
-            self._answer(connection, stored, row, _decision(answer.outcome, answer.outputs, answer, actor))
+            self._answer(connection, stored, row, redact(_decision(answer.outcome, answer.outputs, answer, actor)))
 
     def _answer(self, connection: Connection, stored: StoredRun, row: StepRow, decision: Decision) -> None:
         run_steps.decide(connection, stored.run.run_id, row, decision)

@@ -26,6 +26,8 @@ from builder.engine.thinking.access import ModelAccess
 from builder.engine.underway import Underway
 from builder.engine.verdicts import Trial
 from builder.llm import Models
+from builder.resources.connections import Connections
+from builder.resources.secrets import Secrets
 from builder.settings import Settings
 from builder.store import run_steps, runs
 from builder.store.database import Database
@@ -48,22 +50,31 @@ class Engine:
     """Threads may share one."""
 
     def __init__(
-        self, db: Database, settings: Settings, resolver: Resolver = system_resolver, models: Models | None = None
+        self,
+        db: Database,
+        settings: Settings,
+        resolver: Resolver = system_resolver,
+        models: Models | None = None,
+        connections: Connections | None = None,
     ) -> None:
         self._db, self._models = db, models
-        self._real = RealAccess(Guard(settings.allowed_hosts, resolver))
+        self.connections = connections or Connections(db, Secrets(db))
+        self._secrets, self._owns_secrets = self.connections.secrets, connections is None
+        self._real = RealAccess(Guard(settings.allowed_hosts, resolver), self.connections)
         self._sandbox = Sandbox()
         self._owners = Owners(db.path.with_name("owners"))
         self._programs = Programs()
         self._driving = Driving(db)
         self.skills = Skills(db)
         self.underway = Underway()
-        self.controls = Controls(db, self._owners)
+        self.controls = Controls(db, self._owners, self._secrets)
 
     def close(self) -> None:
         self._driving.close()
         self._sandbox.close()
         self._owners.close()
+        if self._owns_secrets:
+            self._secrets.close()
 
     def start(
         self,
@@ -85,7 +96,7 @@ class Engine:
         run = _new_run(
             new_id("run"),
             workflow,
-            checked(workflow, inputs),
+            checked(workflow, self._secrets.redact(inputs)),
             workflow_id=workflow_id,
             version=version,
             simulates_writes=simulate_writes,
@@ -147,6 +158,7 @@ class Engine:
         """Run the workflow's examples. With the same key and content, it finds its runs and starts no others."""
         program, watch = self._programs.of(workflow), watch or Watch()
         trials = []
+        self._secrets.redactor()  # another process may have added a secret
         for place, example in enumerate(workflow.examples):
             watch.raise_if_stopped()
             if example.skip:
@@ -255,6 +267,7 @@ class Engine:
     ) -> None:
         run, me = stored.run, self._owners.me()
         has_begun = stored.token > 0
+        self._secrets.redactor()
         if has_begun and stored.owner != me and not self._owners.is_gone(stored.owner):
             raise Taken(run.run_id)
         with self._db.write() as connection:
@@ -290,7 +303,7 @@ class Engine:
 
     def _world(self, access: Access, *, offline: bool = False) -> World:
         models = ModelAccess(None if offline else self._models, self._db.path.with_name("files"))
-        return World(access, self._sandbox, models)
+        return World(access, self._sandbox, models, self.connections, self._secrets.latest)
 
     def _inputs_or_fault(self, program: Program, example: Example) -> JsonObject | Fault:
         if program.problems:
@@ -298,7 +311,7 @@ class Engine:
         if program.calls_skills and (needs := self.skills.needs(program.workflow)):
             return Fault(code="unavailable", message=needs[0].reason, step=needs[0].steps[0])
         try:
-            return checked(program.workflow, example.inputs)
+            return checked(program.workflow, self._secrets.latest()(example.inputs))
         except BadInput as error:
             return Fault(code="bad_input", message=str(error))
 

@@ -11,6 +11,7 @@ from builder.store.database import Database
 from contract import limits
 from contract.workflow.control_steps import SkillStep
 from contract.workflow.model import Workflow
+from contract.workflow.model_steps import AgentStep
 from contract.workflow.names import hint
 from contract.workflow.problems import Need
 from contract.workflow.steps import walk
@@ -65,7 +66,9 @@ class Skills:
 
     def writes(self, skill: Skill) -> bool:
         workflows = [skill.workflow, *(inner.workflow for inner in self.called_by(skill.workflow))]
-        return any(step.writes() and not step.skills() for workflow in workflows for step in walk(workflow.steps))
+        steps = [step for workflow in workflows for step in walk(workflow.steps)]
+        calls = [call for step in steps if isinstance(step, AgentStep) for call in step.tool_steps()]
+        return any(step.writes() and not step.skills() for step in (*steps, *calls))
 
 
 @dataclass

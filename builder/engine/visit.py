@@ -20,7 +20,7 @@ from contract.shape import Json, JsonObject, digest
 from contract.workflow.control_steps import SkillStep
 from contract.workflow.examples import Example, Reply
 from contract.workflow.model import Workflow
-from contract.workflow.outside_steps import HttpStep
+from contract.workflow.outside_steps import HttpStep, McpStep
 from contract.workflow.problems import Fault
 from contract.workflow.steps import Step
 
@@ -92,6 +92,11 @@ class Visit:
     def read(self, url: str) -> Reply:
         step = HttpStep(id=self.node.step.id, url="{{ url }}", accept="any", retry=self.node.step.retry)
         return cast(Reply, self._within("read", url, step, KINDS["http"], {"url": url}).outputs)
+
+    def call_tool(self, step: McpStep, arguments: JsonObject) -> Result:
+        places = {name: f"{{{{ given[{place}] }}}}" for place, name in enumerate(arguments)}
+        call = step.model_copy(update={"arguments": places, "retry": self.node.step.retry})
+        return self._within("call", arguments, call, KINDS["mcp"], {"given": list(arguments.values())})
 
     def call_skill(self, name: str, version: int, inputs: JsonObject) -> Result:
         step = SkillStep(id=self.node.step.id, skill=name, version=version)

@@ -16,6 +16,7 @@ from contract.connections import (
     ConnectionSettings,
     ConnectionTest,
     McpConnection,
+    McpTool,
     SavedConnection,
     SqlConnection,
     StoredConnections,
@@ -29,6 +30,7 @@ from contract.workflow.problems import Need
 from contract.workflow.steps import walk
 
 S = TypeVar("S", bound=ConnectionSettings)
+MESSAGE_CHARACTERS = 400
 KINDS: dict[ConnectionKind, str] = {
     "http": "web service",
     "smtp": "mail server",
@@ -45,7 +47,7 @@ class Opened(NamedTuple, Generic[S]):
 
 class Connections:
     def __init__(self, db: Database, store: Secrets) -> None:
-        self._db, self._secrets = db, store
+        self._db, self.secrets = db, store
         self.own_database = db.path
 
     def get(self, name: str) -> ConnectionInfo:
@@ -60,11 +62,11 @@ class Connections:
             settings, password = checked_database(settings, self.own_database)
             secret = secret or password or secret
         if form.from_secret:
-            secret = self._secrets.get(form.from_secret, settings.address())
+            secret = self.secrets.get(form.from_secret, settings.address())
         secret = secret and _checked_secret(settings, secret)
-        if self._secrets.redact(settings) != settings or (secret and len(secret) > 7 and secret in str(settings)):
+        if self.secrets.redact(settings) != settings or (secret and len(secret) > 7 and secret in str(settings)):
             raise BadInput("A key stands among the connection's settings, which are not secret. Give it by itself.")
-        keeps = secret is None and self._secrets.has(_secret_of(name), settings.address())
+        keeps = secret is None and self.secrets.has(_secret_of(name), settings.address())
         if settings.needs_secret() and not (secret or keeps):
             raise BadInput(f"The connection {name} needs its key or password.")
         with self._db.write() as connection:
@@ -75,10 +77,10 @@ class Connections:
             if form.from_secret:
                 secrets.remove(connection, form.from_secret)
             if secret:
-                self._secrets.put(connection, _secret_of(name), secret, settings.address())
+                self.secrets.put(connection, _secret_of(name), secret, settings.address())
             elif not keeps:
                 secrets.remove(connection, _secret_of(name))
-        self._secrets.redactor()
+        self.secrets.redactor()
 
     def remove(self, name: str) -> None:
         with self._db.write() as connection:
@@ -93,7 +95,8 @@ class Connections:
 
     def keep_test(self, tested: Opened[S], test: ConnectionTest) -> None:
         """Unless the connection was changed while it was being tested."""
-        clean = self._secrets.redact(test)
+        clean = self.secrets.redact(test)
+        clean = clean.model_copy(update={"message": " ".join(clean.message.split())[:MESSAGE_CHARACTERS]})
         self._change(
             tested.name, lambda s: s.model_copy(update={"test": clean}) if s.settings == tested.settings else s
         )
@@ -101,14 +104,19 @@ class Connections:
     def has(self, name: str) -> bool:
         return name in self._saved()
 
+    def tool(self, name: str, tool: str) -> McpTool | None:
+        """As the last test found it."""
+        saved = self._saved().get(name)
+        return next((each for each in saved.test.tools if each.name == tool), None) if saved and saved.test else None
+
     def open(self, binding: Binding) -> Opened[S]:
         """Raises Unavailable if it cannot be used as the step wants."""
         saved = self._saved()
         if problem := self._problem(binding, saved):
             raise Unavailable(problem)
         settings, key = saved[binding.name].settings, _secret_of(binding.name)
-        secret = self._secrets.get(key, settings.address()) if self._secrets.has(key, settings.address()) else ""
-        self._secrets.redactor()  # whatever is sent can now be hidden
+        secret = self.secrets.get(key, settings.address()) if self.secrets.has(key, settings.address()) else ""
+        self.secrets.redactor()  # whatever is sent can now be hidden
         return Opened(binding.name, cast(S, settings), secret)
 
     def needs(self, workflow: Workflow) -> Sequence[Need]:
@@ -127,7 +135,7 @@ class Connections:
         settings = saved[name].settings
         if settings.kind != binding.kind:
             return f"The connection {name} is to a {KINDS[settings.kind]}, and the step needs a {wanted}."
-        if settings.needs_secret() and not self._secrets.has(_secret_of(name), settings.address()):
+        if settings.needs_secret() and not self.secrets.has(_secret_of(name), settings.address()):
             return f"The connection {name} has lost its key or password. Give it again in Settings."
         if binding.changes and isinstance(settings, SqlConnection) and not settings.allow_changes:
             return f"The connection {name} is read-only. To let steps change the database, allow it in Settings."
@@ -143,7 +151,7 @@ class Connections:
             kind=settings.kind,
             state="needs_setup" if problem else "ready",
             problem=problem,
-            has_secret=self._secrets.has(_secret_of(name), settings.address()),
+            has_secret=self.secrets.has(_secret_of(name), settings.address()),
             description=described(saved),
             steps=ready_steps(name, saved),
         )

@@ -30,6 +30,14 @@ class Redactor:
         # A mark matches too, and stays as it is, so that redacting twice changes nothing.
         longest_first = sorted({*self._marks, *self._marks.values()}, key=len, reverse=True)
         self._pattern = re.compile("|".join(map(re.escape, longest_first)))
+        self._in_json = {json.dumps(form, ensure_ascii=False)[1:-1] for form in self._marks}
+
+    def __bool__(self) -> bool:
+        return bool(self._marks)
+
+    def finds_in(self, json_text: str) -> bool:
+        """Whether the value that this JSON spells holds a secret: far quicker than walking it."""
+        return any(form in json_text for form in self._in_json)
 
     def __call__(self, value: T) -> T:
         return cast(T, self._walk(value)) if self._marks else value

@@ -34,7 +34,7 @@ class Secrets:
         self._db, self._key_file = db, key_file or db.path.with_name(KEY_FILE)
         self._known: tuple[object, Redactor] = (None, Redactor())
         self.redactor()
-        self.close = redact_logs(lambda text: self._known[1](text))  # logging must not wait on the database
+        self.close = redact_logs(lambda text: self.latest()(text))  # logging must not wait on the database
 
     def listing(self) -> list[SecretInfo]:
         rows = self._rows()
@@ -101,6 +101,10 @@ class Secrets:
             redactor = Redactor({**{f"${name}": value for name, value in given.items()}, **values})
             self._known = ((rows, given) if len(values) == len(rows) else None, redactor)  # the key may come back
         return redactor
+
+    def latest(self) -> Redactor:
+        """The last one that `redactor` gave, with no look at the database."""
+        return self._known[1]
 
     def _rows(self) -> dict[str, Sealed]:
         with self._db.read() as connection:

@@ -47,7 +47,7 @@ class EmailStep(BaseStep):
     """Send mail. `to`, `cc` and `bcc` are each an address or a list of them."""
 
     family = "outside"
-    gives = ("message_id", "refused")
+    gives = ("message_id",)
     templated = ("to", "cc", "bcc", "subject", "text", "attachments")
 
     kind: Literal["email"] = "email"

@@ -2,12 +2,17 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, NotRequired, Protocol, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, Protocol, TypeAlias, TypedDict
 
+from builder.engine.faults import StepError
 from builder.engine.outside.guard import Guard
 from builder.engine.outside.messages import Request, meaning, whole
+from builder.engine.outside.signing import is_declined, signed
+from builder.resources.connections import Connections, Opened
+from contract.errors import Unavailable
 from contract.runs import Source
 from contract.shape import Json
+from contract.workflow.base import Binding
 from contract.workflow.examples import Call, Reply
 
 if TYPE_CHECKING:
@@ -30,6 +35,7 @@ class Exchange(TypedDict):
 class Answer(NamedTuple):
     source: Source
     reply: Reply | None  # none when a read could not be made, and nothing can stand in for it
+    declined: bool = False  # its body says that the request failed
 
 
 class Access(Protocol):
@@ -37,15 +43,28 @@ class Access(Protocol):
 
     def send(self, request: Request, *, writes: bool) -> Answer: ...
 
+    def open(self, binding: Binding, *, writes: bool) -> Opened[Any] | None:
+        """None if the step is to be simulated."""
+
 
 class RealAccess:
     makes_writes = True
 
-    def __init__(self, guard: Guard) -> None:
-        self._guard = guard
+    def __init__(self, guard: Guard, connections: Connections) -> None:
+        self._guard, self.connections = guard, connections
 
-    def send(self, request: Request, *, writes: bool) -> Answer:
-        return Answer("real", self._client.send(request))
+    def send(self, request: Request, *, writes: bool, reads: Reads | None = None) -> Answer:
+        if not request.connection:
+            return Answer("real", self.read(request, reads))
+        opened = self.open(Binding("http", request.connection), writes=writes)
+        reply = self.read(signed(request, opened), reads)
+        return Answer("real", reply, is_declined(opened.settings, reply))
+
+    def open(self, binding: Binding, *, writes: bool) -> Opened[Any]:
+        try:
+            return self.connections.open(binding)
+        except Unavailable as error:
+            raise StepError("unavailable", str(error), field="connection") from error
 
     def read(self, request: Request, reads: Reads | None) -> Reply:
         if reads is None or request.method != "GET":
@@ -80,11 +99,19 @@ class SimulatedAccess:
     def send(self, request: Request, *, writes: bool) -> Answer:
         if (pinned := self._pinned.get(_meaning(request.key))) is not None:
             return Answer("pinned", whole(pinned))
-        if writes and self.makes_writes and self._real:
-            return self._real.send(request, writes=True)
+        if real := self._way(request.connection, writes):
+            return real.send(request, writes=writes, reads=self._reads)
+        return Answer("simulated", whole(Reply()) if writes else None)
+
+    def open(self, binding: Binding, *, writes: bool) -> Opened[Any] | None:
+        real = self._way(binding.name, writes)
+        return real.open(binding, writes=writes) if real else None
+
+    def _way(self, connection: str, writes: bool) -> RealAccess | None:
+        """A read from a connection that is yet to be made leaves the result unknown, and fails nothing."""
         if writes:
-            return Answer("simulated", whole(Reply()))
-        return Answer("real", self._real.read(request, self._reads)) if self._real else Answer("simulated", None)
+            return self._real if self.makes_writes else None
+        return self._real if self._real and (not connection or self._real.connections.has(connection)) else None
 
 
 def _meaning(key: str) -> object:

@@ -31,7 +31,9 @@ def _passed(opened: Opened[Any], connections: Connections) -> ConnectionTest:
     match opened.settings.kind:
         case "sql":
             tables = database.tables(opened, connections.own_database)
-            return ConnectionTest(ok=True, message=f"Connected. {_count(len(tables), 'table')}", at=now(), tables=tables)
+            return ConnectionTest(
+                ok=True, message=f"Connected. {_count(len(tables), 'table')}", at=now(), tables=tables
+            )
         case "mcp":
             tools = tool_server.tools(opened)
             return ConnectionTest(ok=True, message=f"Connected. {_count(len(tools), 'tool')}", at=now(), tools=tools)

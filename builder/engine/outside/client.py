@@ -10,6 +10,7 @@ from functools import cached_property
 from threading import Timer
 from time import monotonic
 from typing import Any
+from urllib.parse import unquote, unquote_plus
 
 import httpx
 
@@ -60,7 +61,8 @@ class Client:
     def _exchange(self, request: Request, deadline: float) -> Reply:
         url = httpx.URL(request.url)
         port = url.port or (443 if url.scheme == "https" else 80)
-        addresses = self._guard.addresses(url.raw_host.decode(), port, deadline - monotonic())
+        is_home = bool(request.home) and httpx.URL(request.home).netloc == url.netloc
+        addresses = self._guard.addresses(url.raw_host.decode(), port, deadline - monotonic(), trusted=is_home)
         cause = ""
         for tried, address in enumerate(addresses):
             try:
@@ -167,6 +169,9 @@ def _redirected(request: Request, reply: Reply) -> Request:
 
     headers = request.headers
     if (here.host, here.port) != (there.host, there.port) or there.scheme not in (here.scheme, "https"):
+        if request.credential and any(request.credential in read(str(there)) for read in (unquote, unquote_plus)):
+            message = f"{shown(request.url)} redirects to another host with its key in the address."
+            raise StepError("refused_host", message, field="url")
         headers = {name: value for name, value in headers.items() if name == "content-type"}
     if reply["status"] == SEE_OTHER and request.method != "HEAD":
         headers = {name: value for name, value in headers.items() if name != "content-type"}

@@ -53,7 +53,9 @@ def execute(opened: Opened[SqlConnection], own: Path, step: SqlStep, values: Jso
         if returns_rows := result.returns_rows:
             columns = list(result.keys())
             if repeated := next((name for name in columns if columns.count(name) > 1), None):
-                raise StepError("bad_setting", f"Two columns are named {repeated}. Rename one with AS.", field="statement")
+                raise StepError(
+                    "bad_setting", f"Two columns are named {repeated}. Rename one with AS.", field="statement"
+                )
             rows = [dict(zip(columns, map(_json, row), strict=True)) for row in result.fetchmany(step.max_rows + 1)]
         count = len(rows) if returns_rows else max(result.rowcount, 0)
         result.close()
@@ -79,7 +81,9 @@ def bound(statement: str, values: JsonObject) -> TextClause:
             message = f"The statement reads :{name}, which is not among the parameters.{hint(name, values)}"
             raise StepError("bad_setting", message, field="parameters")
     given = {name: json.dumps(value) if isinstance(value := values[name], dict) else value for name in names}
-    return clause.bindparams(*(bindparam(name, value, expanding=isinstance(value, list)) for name, value in given.items()))
+    return clause.bindparams(
+        *(bindparam(name, value, expanding=isinstance(value, list)) for name, value in given.items())
+    )
 
 
 @contextmanager

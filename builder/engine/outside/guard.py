@@ -24,14 +24,14 @@ class Guard:
         self._allowed = allowed_hosts
         self._resolver = resolver
 
-    def addresses(self, host: str, port: int, seconds: float) -> list[str]:
+    def addresses(self, host: str, port: int, seconds: float, *, trusted: bool = False) -> list[str]:
         """The host's checked addresses. Connect to one of these and not to the name, whose answer may change."""
         try:
             found = [str(ip_address(host))]
         except ValueError:
             found = self._resolve(host, seconds)
         written = f"[{host}]" if ":" in host else host
-        if self._allowed.isdisjoint((host, written, f"{written}:{port}")):
+        if not trusted and self._allowed.isdisjoint((host, written, f"{written}:{port}")):
             for address in found:
                 if not is_public(ip_address(address)):
                     subject = host if address == host else f"{host} leads to {address}, which"

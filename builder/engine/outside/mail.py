@@ -59,7 +59,9 @@ def _session(opened: Opened[SmtpConnection]) -> Iterator[smtplib.SMTP]:
     place, own_name = f"{settings.host}:{settings.port}", sender.rpartition("@")[2]
     try:
         server = (
-            smtplib.SMTP_SSL(settings.host, settings.port, own_name, timeout=SECONDS, context=ssl.create_default_context())
+            smtplib.SMTP_SSL(
+                settings.host, settings.port, own_name, timeout=SECONDS, context=ssl.create_default_context()
+            )
             if settings.security == "tls"
             else smtplib.SMTP(settings.host, settings.port, own_name, SECONDS)
         )

@@ -21,11 +21,18 @@ class Request:
     headers: dict[str, str] = field(default_factory=dict)
     body: bytes = b""
     timeout: float = 30
+    connection: str = ""  # until it is signed, `url` may be a path under this one
+    home: str = ""  # the connection's base URL, whose host needs no leave from the guard
+    credential: str = field(default="", repr=False)
 
     @property
     def key(self) -> str:
         """What a reply to it is pinned under."""
-        return f"{self.method} {self.url}"
+        return f"{self.method} {self.place}"
+
+    @property
+    def place(self) -> str:
+        return f"{self.connection}:{self.url}" if self.url.startswith("/") else self.url
 
     def as_call(self) -> Call:
         parts = urlsplit(self.url)

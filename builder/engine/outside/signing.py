@@ -1,5 +1,6 @@
 """Turns a request for a path under a connection into the one that is sent."""
 
+import re
 from base64 import b64encode
 from dataclasses import replace
 from urllib.parse import quote, urlencode, urlsplit
@@ -14,9 +15,12 @@ from contract.workflow.examples import Reply
 def signed(request: Request, opened: Opened[HttpConnection]) -> Request:
     settings, key = opened.settings, opened.secret
     base = checked_url(settings.address().replace(KEY_PLACE, quote(key, safe=":/"))).rstrip("/")
-    url = checked_url(request.url if urlsplit(request.url).netloc else base + request.url)
+    # A lone / is the base itself, which for a webhook is the whole address.
+    url = checked_url(base + re.sub(r"^/(?=\?|$)", "", request.url) if request.url[:1] in ("/", "") else request.url)
     if urlsplit(url)[:2] != urlsplit(base)[:2]:
-        message = f"The connection {opened.name} is for {urlsplit(base).netloc}, so its key is not sent to another host."
+        message = (
+            f"The connection {opened.name} is for {urlsplit(base).netloc}, so its key is not sent to another host."
+        )
         raise StepError("refused_host", message, field="url")
     headers = {name.lower(): value for name, value in settings.headers.items()} | request.headers
     headers.pop("host", None)  # on a shared server, it would hand the key to another site

@@ -38,7 +38,10 @@ def call(opened: Opened[McpConnection], tool: str, arguments: JsonObject, second
     text = "\n".join(part.text if part.type == "text" else f"[{part.type} left out]" for part in result.content)
     if result.is_error:
         raise StepError("bad_reply", f"The tool {tool} failed: {text}")
-    return {"text": text, "json": json_or_null(text) if result.structured_content is None else result.structured_content}
+    return {
+        "text": text,
+        "json": json_or_null(text) if result.structured_content is None else result.structured_content,
+    }
 
 
 def _in_session(opened: Opened[McpConnection], ask: Callable[["Client"], Awaitable[T]], seconds: float) -> T:
@@ -62,7 +65,11 @@ def _in_session(opened: Opened[McpConnection], ask: Callable[["Client"], Awaitab
             cause = _innermost(error)
             errors.seek(0)
             last_words = errors.read().strip().splitlines()[-1:]
-            why = f"no answer within {seconds:g} seconds" if isinstance(cause, TimeoutError) else str(cause) or repr(cause)
+            why = (
+                f"no answer within {seconds:g} seconds"
+                if isinstance(cause, TimeoutError)
+                else str(cause) or repr(cause)
+            )
             notes = [why, *(f"status {status}" for status in statuses[-1:] if status >= 400), *last_words]
             message = f"{opened.name} failed: {'; '.join(note.rstrip('.') for note in notes)}."
             if not has_asked:
@@ -73,7 +80,9 @@ def _in_session(opened: Opened[McpConnection], ask: Callable[["Client"], Awaitab
     return answers[0]
 
 
-async def _client(opened: Opened[McpConnection], stack: AsyncExitStack, errors: TextIO, statuses: list[int]) -> "Client":
+async def _client(
+    opened: Opened[McpConnection], stack: AsyncExitStack, errors: TextIO, statuses: list[int]
+) -> "Client":
     import httpx2
     from mcp import Client
     from mcp.client.stdio import StdioServerParameters, stdio_client
@@ -85,7 +94,9 @@ async def _client(opened: Opened[McpConnection], stack: AsyncExitStack, errors: 
     settings, key = opened.settings, opened.secret
     if settings.url:  # the SDK follows no redirect to another host
         given = {settings.key_name: key} if settings.key_name else {"authorization": f"Bearer {key}"} if key else {}
-        web = httpx2.AsyncClient(headers=given, timeout=None, event_hooks={"response": [note]}, transport=httpx2.AsyncHTTPTransport())
+        web = httpx2.AsyncClient(
+            headers=given, timeout=None, event_hooks={"response": [note]}, transport=httpx2.AsyncHTTPTransport()
+        )
         transport = streamable_http_client(settings.url, http_client=await stack.enter_async_context(web))
     else:  # the SDK passes on only a few harmless variables
         program, *arguments = settings.command

@@ -16,6 +16,7 @@ from contract.workflow.problems import Fault
 
 MARK = "\0"  # stands on both sides of each value put into a URL
 LAST_URLENCODE = re.compile(r"\|\s*urlencode\s*(?=-?\}\})")  # left in, it would encode a value twice
+ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 FRAMING_HEADERS = ("content-length", "transfer-encoding")  # these follow from the body
@@ -29,27 +30,29 @@ CONTENT_TYPES = {
 def run(step: HttpStep, context: Context) -> Result:
     scope = context.scope
     headers = ({"idempotency-key": context.execution_id} if step.writes() else {}) | _headers(step, scope)
-    request = Request(
-        step.method, _url(step, scope), headers, _body(step, scope), min(step.timeout, context.seconds_left())
-    )
+    seconds = min(step.timeout, context.seconds_left())
+    request = Request(step.method, _url(step, scope), headers, _body(step, scope), seconds, step.connection)
     exchange = Exchange(key=request.key)
     if step.writes():
         exchange["call"] = request.as_call()
 
     try:
-        source, reply = context.world.outside.send(request, writes=step.writes())
+        source, reply, declined = context.world.outside.send(request, writes=step.writes())
     except OutcomeUnknown as error:
         return Result({}, exchange=exchange, fault=error.fault, failure="unknown" if step.writes() else None)
     except StepError as error:
         return Result({}, fault=error.fault, failure="turned_away" if error.fault.code == "unreachable" else "lasting")
     if reply is None:
-        message = f"The test is offline, and no reply is pinned for {request.key}."
+        why = f"{step.connection} is not connected or the test is offline" if step.connection else "The test is offline"
+        message = f"{why}, and no reply is pinned for {request.key}."
         return Result({}, source=source, exchange=exchange, fault=Fault(code="unavailable", message=message))
     status, fault = reply["status"], None
-    if not (200 <= status < 300 or step.accept == "any" or status in step.accept):
+    if not ((200 <= status < 300 and not declined) or step.accept == "any" or status in step.accept):
+        text = context.world.redactor()(reply["text"])  # a key that is cut would not be found
         moved_to = reply["headers"].get("location")
-        said = f"it points to {moved_to.partition('?')[0]}" if moved_to else " ".join(reply["text"][:200].split())
-        message = f"{step.method} {shown(request.url)} answered {status}" + (f": {said}" if said else ".")
+        said = f"it points to {moved_to.partition('?')[0]}" if moved_to else " ".join(text[:200].split())
+        place = request.place.partition("?")[0] if request.url.startswith("/") else shown(request.url)
+        message = f"{step.method} {place} answered {status}" + (f": {said}" if said else ".")
         fault = Fault(code="http_status", message=message)
     return Result(cast(JsonObject, reply), source=source, exchange=exchange, fault=fault, failure=_failure(status))
 
@@ -67,8 +70,10 @@ def _url(step: HttpStep, scope: Scope) -> str:
         ).strip()
     if marked.startswith(MARK):
         start, _, rest = marked[1:].partition(MARK)
-        marked = unquote(start).strip() + rest
-    url = checked_url(marked.replace(MARK, ""))
+        if not step.connection or ADDRESS.match(unquote(start).strip()):
+            marked = unquote(start).strip() + rest
+    url = marked.replace(MARK, "")
+    url = "/" + url.lstrip("/").partition("#")[0] if step.connection and not ADDRESS.match(url) else checked_url(url)
     with in_field("query"):
         query = _form(evaluate(step.query, scope))
     return f"{url}{'&' if '?' in url else '?'}{query}" if query else url

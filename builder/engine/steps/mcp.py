@@ -19,5 +19,9 @@ def run(step: McpStep, context: Context) -> Result:
     call = Call(method="MCP", path=f"{step.connection}/{step.tool}", json=arguments)
     seconds = min(step.timeout, context.seconds_left())
     return carry_out(
-        step, context, call, {"text": "", "json": None}, lambda opened: tool_server.call(opened, step.tool, arguments, seconds)
+        step,
+        context,
+        call,
+        {"text": "", "json": None},
+        lambda opened: tool_server.call(opened, step.tool, arguments, seconds),
     )

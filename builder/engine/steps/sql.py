@@ -15,5 +15,9 @@ def run(step: SqlStep, context: Context) -> Result:
     call = Call(method="SQL", path=step.connection, json={"statement": step.statement, "parameters": values})
     own, seconds = context.world.connections.own_database, min(step.timeout, context.seconds_left())
     return carry_out(
-        step, context, call, {"rows": [], "count": 0}, lambda opened: database.execute(opened, own, step, values, seconds)
+        step,
+        context,
+        call,
+        {"rows": [], "count": 0},
+        lambda opened: database.execute(opened, own, step, values, seconds),
     )

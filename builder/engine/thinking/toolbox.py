@@ -21,6 +21,7 @@ from contract.errors import BadInput
 from contract.shape import Json, JsonObject
 from contract.workflow.model import Input
 from contract.workflow.model_steps import AgentStep, SkillVersion
+from contract.workflow.outside_steps import McpStep
 
 Work: TypeAlias = Callable[[Context, dict[str, Any]], Result]
 """Gives `result` as its one output."""
@@ -49,7 +50,8 @@ class Toolbox:
 
     def every(self) -> list[Tool]:
         skills = [self._skill(number, granted) for number, granted in enumerate(self._step.may_call, 1)]
-        return [*self.harmless(), *(self._files() if "files" in self._step.tools else ()), *skills]
+        served = [self._served(number, step) for number, step in enumerate(self._step.tool_steps(), 1)]
+        return [*self.harmless(), *served, *(self._files() if "files" in self._step.tools else ()), *skills]
 
     def _files(self) -> list[Tool]:
         def listed(context: Context, given: dict[str, Any]) -> Result:
@@ -67,6 +69,19 @@ class Toolbox:
             self._tool("read_file", "Read a file in your folder.", _taking("name"), read),
             self._tool("write_file", "Write a whole text file in your folder.", _taking("name", "text"), write),
         ]
+
+    def _served(self, number: int, step: McpStep) -> Tool:
+        tool = self._context.world.connections.tool(step.connection, step.tool)
+        if tool is None:
+            message = f"No tool {step.tool} is known of {step.connection}. Add or test that connection in Settings."
+            raise StepError("unavailable", message, field="mcp_tools")
+
+        def call(context: Context, given: dict[str, Any]) -> Result:
+            result = context.call_tool(step, given)
+            return Result({"result": result.outputs["text"] or result.outputs["json"]}, source=result.source)
+
+        name = f"mcp{number}_{re.sub(r'[^A-Za-z0-9]', '_', tool.name)[:40]}"
+        return self._tool(name, tool.description or tool.name, tool.parameters, call)
 
     def _skill(self, number: int, granted: SkillVersion) -> Tool:
         workflow = self._context.skill(granted.skill, granted.version)

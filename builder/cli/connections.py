@@ -1,0 +1,187 @@
+"""`sayflow connections`."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from builder.cli.output import Ending, Exit, at_a_terminal, json_option, open_app, show
+from builder.cli.secrets import piped
+
+if TYPE_CHECKING:
+    from contract.connections import ConnectionForm, ConnectionInfo
+
+
+@click.group()
+def connections() -> None:
+    """Connect web services, mail servers, databases and MCP servers, for workflows to use by name."""
+
+
+@connections.group()
+def add() -> None:
+    """Save a connection, or replace one, and test it. Its key is asked for, or read from standard input."""
+
+
+def adding(command: Callable[..., Ending]) -> Callable[..., Ending]:
+    command = click.option("--no-test", is_flag=True, help="Save it without contacting it.")(json_option(command))
+    return click.argument("name")(command)
+
+
+from_secret = click.option("--from-secret", metavar="NAME", help="Move this stored secret to the connection.")
+
+
+@add.command()
+@adding
+@click.argument("base_url")
+@click.option("--auth", type=click.Choice(["none", "bearer", "basic", "header", "query", "path"]), default="none")
+@click.option("--user", default="", help="For basic.")
+@click.option("--key-name", default="", help="The header or query field that carries the key.")
+@click.option("--test-path", default="", help="What the test reads, such as /me.")
+@from_secret
+def http(name: str, no_test: bool, from_secret: str | None, **settings: Any) -> Ending:
+    """A web service."""
+    return _save(name, _form({"kind": "http", **settings}, from_secret), no_test)
+
+
+@add.command()
+@adding
+@click.argument("service")
+@from_secret
+def preset(name: str, service: str, no_test: bool, from_secret: str | None) -> Ending:
+    """One of the services that `sayflow connections presets` lists."""
+    from builder.resources.presets import presets
+
+    if service not in presets():
+        raise click.BadParameter(f"choose from {', '.join(presets())}", param_hint="SERVICE")
+    return _save(name, _form(dict(presets()[service].settings), from_secret), no_test)
+
+
+@add.command()
+@adding
+def curl(name: str, no_test: bool) -> Ending:
+    """A web service and a request, from a curl line on standard input."""
+    from builder.resources.curl import from_curl
+
+    if at_a_terminal():
+        show("Paste the curl line, then press Enter and Ctrl-D.", aside=True)
+    return _save(name, from_curl(piped()), no_test)
+
+
+@add.command()
+@adding
+@click.argument("host")
+@click.option("--sender", required=True, help="The From address.")
+@click.option("--security", type=click.Choice(["starttls", "tls", "none"]), default="starttls", show_default=True)
+@click.option("--port", type=int, help="By default 587, 465 or 25, to suit --security.")
+@click.option("--user", default="")
+@from_secret
+def smtp(name: str, no_test: bool, from_secret: str | None, port: int | None, **settings: Any) -> Ending:
+    """A mail server."""
+    port = port or {"starttls": 587, "tls": 465, "none": 25}[settings["security"]]
+    return _save(name, _form({"kind": "smtp", "port": port, **settings}, from_secret), no_test)
+
+
+@add.command()
+@adding
+@click.argument("url")
+@click.option("--allow-changes", is_flag=True, help="Otherwise it is read-only.")
+@click.option("--password", is_flag=True, help="Ask for one, which keeps it out of the shell's history.")
+@from_secret
+def sql(name: str, no_test: bool, from_secret: str | None, password: bool, **settings: Any) -> Ending:
+    """A database, by its SQLAlchemy URL."""
+    return _save(name, _form({"kind": "sql", **settings}, from_secret, asks=password), no_test)
+
+
+@add.command()
+@adding
+@click.argument("server", nargs=-1, required=True)
+@click.option("--bearer", is_flag=True, help="Ask for a bearer token.")
+@click.option("--key-name", default="", help="The header, or the program's variable, that carries a key.")
+@from_secret
+def mcp(name: str, server: tuple[str, ...], no_test: bool, from_secret: str | None, bearer: bool, key_name: str) -> Ending:
+    """An MCP server: its address, or after `--` the command that starts it."""
+    way = {"url": server[0]} if len(server) == 1 and "://" in server[0] else {"command": list(server)}
+    return _save(name, _form({"kind": "mcp", "key_name": key_name, **way}, from_secret, asks=bearer), no_test)
+
+
+@connections.command("list")
+@json_option
+def listing() -> Ending:
+    """Name the connections, with what each offers."""
+    found = open_app().connections.list()
+    lines = [line for each in found for line in (_headline(each), each.description, "")]
+    data = {"connections": [each.model_dump(mode="json") for each in found]}
+    return Ending(data, lambda: show(*lines[:-1] or ["There are no connections."]))
+
+
+@connections.command("presets")
+@json_option
+def services() -> Ending:
+    """The services that need only a key, and how to get it."""
+    from builder.resources.presets import presets
+
+    found = presets().values()
+    lines = [line for each in found for line in (each.name, *(f"  {n}. {s}" for n, s in enumerate(each.set_up, 1)))]
+    return Ending({"presets": [each.model_dump(mode="json") for each in found]}, lambda: show(*lines))
+
+
+@connections.command()
+@click.argument("name")
+@json_option
+def test(name: str) -> Ending:
+    """Really connect, changing nothing, and read its tables or tools afresh. Exits 1 if that fails."""
+    return _told(open_app().test_connection(name))
+
+
+@connections.command()
+@click.argument("name")
+@click.option("--undo", is_flag=True, help="Take the mark off.")
+@json_option
+def audit(name: str, undo: bool) -> Ending:
+    """Mark a connection as audited."""
+    open_app().connections.set_audited(name, not undo)
+    return Ending({"name": name, "audited": not undo}, lambda: show(f"{name} is {'not ' * undo}marked as audited."))
+
+
+@connections.command()
+@click.argument("name")
+@json_option
+def remove(name: str) -> Ending:
+    """Delete a connection and its key."""
+    open_app().connections.remove(name)
+    return Ending({"name": name}, lambda: show(f"Removed {name}."))
+
+
+def _form(settings: dict[str, Any], from_secret: str | None, asks: bool = False) -> "ConnectionForm":
+    from pydantic import ValidationError
+
+    from contract.connections import ConnectionForm
+    from contract.errors import BadInput, explain
+
+    try:
+        form = ConnectionForm.model_validate({"settings": settings, "from_secret": from_secret})
+    except ValidationError as error:
+        cause = explain(error).replace(f"settings.{settings['kind']}", "").lstrip(".: ")
+        raise BadInput(f"The connection cannot be saved: {cause}.") from None
+    if from_secret or not (asks or form.settings.needs_secret()):
+        return form
+    secret = click.prompt("Key or password", hide_input=True, err=True) if at_a_terminal() else piped()
+    return form.model_copy(update={"secret": secret or None})
+
+
+def _save(name: str, form: "ConnectionForm", no_test: bool) -> Ending:
+    app = open_app()
+    app.connections.save(name, form)
+    if no_test:
+        return Ending(app.connections.get(name).model_dump(mode="json"), lambda: show(f"Saved {name}, untested."))
+    return _told(app.test_connection(name), "Saved ")
+
+
+def _told(tested: "ConnectionInfo", start: str = "") -> Ending:
+    code = Exit.OK if tested.state == "ready" else Exit.FAILED
+    return Ending(tested.model_dump(mode="json"), lambda: show(start + _headline(tested)), code)
+
+
+def _headline(info: "ConnectionInfo") -> str:
+    state = f"not ready. {info.problem}" if info.problem else f"ready. {info.test and info.test.message}"
+    return f"{info.name}{' (audited)' * info.audited}: {state}"

@@ -1,0 +1,30 @@
+"""Noticing a key in what someone typed. It goes by looks, so it misses some and mistakes others."""
+
+import re
+
+KNOWN = re.compile(
+    r"(?<![A-Za-z0-9_-])(?:"
+    r"sk-(?=[\w-]*\d)[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|sf_[\w-]{40,}"  # model providers, Stripe, Sayflow
+    r"|xox[abeprs]-[\w-]{16,}|gh[oprsu]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|hf_[A-Za-z0-9]{30,}"
+    r"|pat[A-Za-z0-9]{14}\.[0-9a-f]{40,}|AIza[\w-]{35}|SG\.[\w-]{16,}\.[\w-]{16,}"  # Airtable, Google, SendGrid
+    r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"  # a JSON web token
+    r"|(?<!\d)\d{6,12}:[\w-]{34,}"  # Telegram
+    r"|(?<=hooks\.slack\.com/services/)\w+/\w+/\w+|(?<=discord\.com/api/webhooks/)\d+/[\w-]+",
+    re.ASCII,
+)
+PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]+-----END [A-Z ]*PRIVATE KEY-----")
+IN_URL = re.compile(r"://[^\s/:@]*:([^\s/@{}<>$]{8,})@")
+NAMED = re.compile(
+    r"(?<![A-Za-z])(?:bearer|basic|token|secret|password|(?:api)?key)[\"']?(?:\s*[:=]\s*|\s+is\s+|\s+)[\"'`]?"
+    r"([\w+~-][\w+/.~!#*-]{14,}[\w+~!#*-]=*)(?![\w:])",
+    re.IGNORECASE | re.ASCII,
+)
+WORDS = re.compile(r"(?:[A-Za-z]+\d{0,4}|\d+)(?:[_./-](?:[A-Za-z]+\d{0,4}|\d+))*")  # a name, such as order_id_2024
+
+
+def first_key(text: str) -> str | None:
+    if found := PRIVATE_KEY.search(text) or KNOWN.search(text):
+        return found[0]
+    if found := IN_URL.search(text):
+        return found[1]
+    return next((value for value in NAMED.findall(text) if re.search(r"\d", value) and not WORDS.fullmatch(value)), None)

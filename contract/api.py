@@ -92,10 +92,14 @@ class RunList(Shape):
 class Reading(Shape):
     """How a pasted text or an uploaded file was understood."""
 
-    read_as: Literal["text", "number", "boolean", "json", "table"]
+    read_as: Literal["text", "number", "boolean", "json", "table", "file"]
     value: Json
     text: str = Field(description="The content, decoded.")
     rows: list[JsonObject] | None = Field(default=None, description="Its rows, if it is a table.")
+
+
+class Rows(Shape):
+    rows: list[JsonObject]
 
 
 class PromptRequest(Shape):

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from contract import cards
+from contract.files import is_file, labelled
 from contract.runs import Report, headline
 from contract.shape import Json, JsonObject
 from contract.workflow.ops import Change
@@ -64,7 +65,7 @@ def report_lines(report: Report) -> Iterator[RenderableType]:
 def output_lines(outputs: JsonObject) -> Iterator[RenderableType]:
     for name, value in outputs.items():
         rows = [row for row in value if isinstance(row, dict)] if isinstance(value, list) else []
-        if rows and rows == value:
+        if rows and rows == value and not any(map(is_file, rows)):
             yield _table(name, rows)
         else:
             yield f"{name}: {_cell(value)}"
@@ -80,8 +81,9 @@ def _table(title: str, rows: list[JsonObject]) -> Table:
 
 
 def _cell(value: Json) -> str:
+    value = labelled(value)
     return "" if value is None else value if isinstance(value, str) else _json(value)
 
 
 def _json(value: Json) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return json.dumps(labelled(value), ensure_ascii=False)

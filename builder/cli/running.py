@@ -1,16 +1,17 @@
 """`sayflow run`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import click
 
-from builder.cli.output import FILE, Ending, Exit, failing_with, json_option, open_app, show
+from builder.cli.output import FILE, Ending, Exit, failing_with, failure, json_option, open_app, show
 
 if TYPE_CHECKING:
     from builder.engine import Engine
     from contract.runs import Run
     from contract.shape import Json, JsonObject
+    from contract.workflow.model import Input
 
 EXITS = {
     "succeeded": Exit.OK,
@@ -40,19 +41,47 @@ wait_option = click.option(
 @click.command()
 @click.argument("file", type=FILE)
 @click.option("--inputs", default="{}", metavar="JSON", help="An object with the inputs by name.")
-@click.option("--input-file", "input_files", multiple=True, metavar="NAME=PATH", help="A file's content as an input.")
+@click.option("--input-file", "input_files", multiple=True, metavar="NAME=PATH", help="A file as an input.")
+@click.option("--out-dir", type=FILE, metavar="FOLDER", help="Write the files among the outputs here.")
 @steps_option
 @wait_option
 @json_option
 @failing_with(run_id=None, outputs={})
-def run(file: Path, inputs: str, input_files: tuple[str, ...], steps: int | None, wait: float) -> Ending:
+def run(
+    file: Path, inputs: str, input_files: tuple[str, ...], out_dir: Path | None, steps: int | None, wait: float
+) -> Ending:
     """Run the workflow in FILE for real."""
     from builder.files.workflows import read_workflow
 
-    given = _inputs(inputs, input_files)
+    given, paths = _inputs(inputs), _paths(input_files)
     workflow = read_workflow(file)
+    given |= {name: _file_input(path, workflow.inputs.get(name)) for name, path in paths.items()}
     engine = open_app().engine
-    return follow(engine, engine.start(workflow, given, steps=steps).run_id, wait)
+    return saving(follow(engine, engine.start(workflow, given, steps=steps).run_id, wait), out_dir)
+
+
+def saving(ending: Ending, folder: Path | None) -> Ending:
+    """With the files among the outputs written to the folder. The run is over, so a failure here keeps its id."""
+    from builder.files.saving import save_files
+    from contract.errors import BadInput
+    from contract.files import labelled
+
+    outputs = cast("Json", ending.data["outputs"])
+    again = f"sayflow runs files {ending.data['run_id']} FOLDER"
+    paths: list[Path] = []
+    try:
+        paths = save_files(outputs, folder) if folder else []
+    except BadInput as error:
+        return failure(f"{error} The run's files are kept: {again}", **ending.data)
+
+    def readable() -> None:
+        ending.show()
+        show(*(f"Wrote {path}" for path in paths), aside=True)
+        if not folder and labelled(outputs) != outputs:
+            show(f"To save its files: {again}", aside=True)
+
+    saved = {"outputs": labelled(outputs), "files": list(map(str, paths))} if folder else {}
+    return Ending({**ending.data, **saved}, readable, ending.code)
 
 
 def follow(engine: "Engine", run_id: str, patience: float) -> Ending:
@@ -74,18 +103,33 @@ def json_value(text: str, option: str) -> "Json":
     return value
 
 
-def _inputs(inputs: str, input_files: tuple[str, ...]) -> "JsonObject":
-    from builder.files.text import read_text
-
+def _inputs(inputs: str) -> "JsonObject":
     given = json_value(inputs, "--inputs")
     if not isinstance(given, dict):
         raise click.BadParameter('it must be an object, such as {"name": "Ada"}', param_hint="--inputs")
+    return given
+
+
+def _paths(input_files: tuple[str, ...]) -> dict[str, Path]:
+    paths = {}
     for pair in input_files:
         name, _, path = pair.partition("=")
         if not (name and path):
             raise click.BadParameter(f"{pair} is not NAME=PATH", param_hint="--input-file")
-        given[name] = read_text(Path(path))
-    return given
+        paths[name] = Path(path)
+    return paths
+
+
+def _file_input(path: Path, declared: "Input | None") -> "Json":
+    """The engine opens a file that is given for another type. An input of any type gets a text file's text."""
+    from builder.files.formats import format_of
+    from builder.files.text import decode, read_bytes
+    from contract.files import file_value
+
+    data, name = read_bytes(path), path.name.encode(errors="replace").decode()
+    if declared and declared.type == "any" and format_of(data, name) == "text":
+        return decode(data, name)
+    return file_value(name, data)
 
 
 def run_ending(ran: "Run") -> Ending:

@@ -1,12 +1,13 @@
 """`sayflow runs`."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from builder.cli.output import Ending, json_option, open_app, show
-from builder.cli.running import follow, json_value, run_ending, steps_option, wait_option
+from builder.cli.output import FILE, Ending, json_option, open_app, show
+from builder.cli.running import follow, json_value, run_ending, saving, steps_option, wait_option
 
 if TYPE_CHECKING:
     from contract.api import StepAnswer
@@ -67,6 +68,15 @@ def show_run(run_id: str) -> Ending:
         run_ending(detail.run).show()
 
     return Ending(detail.model_dump(mode="json"), readable)
+
+
+@runs.command()
+@run_argument
+@click.argument("folder", type=FILE)
+@json_option
+def files(run_id: str, folder: Path) -> Ending:
+    """Write the files among a run's outputs to FOLDER."""
+    return saving(run_ending(open_app().engine.run(run_id)), folder)
 
 
 @runs.command()
@@ -185,8 +195,10 @@ def _place(step: str, path: list[int]) -> str:
     return step + "".join(f"[{index}]" for index in path)
 
 
-def _brief(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False)
+def _brief(value: Any) -> str:
+    from contract.files import labelled
+
+    text = json.dumps(labelled(value), ensure_ascii=False)
     return text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…"
 
 

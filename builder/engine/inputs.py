@@ -1,12 +1,17 @@
 """Checks a run's inputs against what the workflow declares."""
 
 import json
+import re
 
 from builder.engine.faults import StepError
 from builder.engine.stored_values import encode
 from builder.engine.values import describe
+from builder.files.contents import is_table, table_in, text_in
 from builder.files.numbers import plain_number
+from builder.files.tables import table_rows
+from builder.files.text import check_size
 from contract.errors import BadInput
+from contract.files import NAME, TEXT, file_bytes, is_file
 from contract.shape import Json, JsonObject
 from contract.workflow.model import InputType, Workflow
 from contract.workflow.names import hint
@@ -18,6 +23,7 @@ TYPES: dict[InputType, tuple[str, tuple[type, ...]]] = {
     "list": ("a list", (list,)),
     "object": ("an object", (dict,)),
 }
+_FILE_NAME = re.compile(r"[^\n]{1,260}\.(csv|tsv|xlsx?|docx?|pdf|txt|md|html?|xml|json)", re.IGNORECASE)
 
 
 def checked(workflow: Workflow, given: JsonObject) -> JsonObject:
@@ -37,16 +43,45 @@ def checked(workflow: Workflow, given: JsonObject) -> JsonObject:
             inputs[name] = wanted.default
         elif name not in given:
             causes.append(f"The input '{name}' is missing.")
-        elif wanted.type == "any":
-            inputs[name] = value
         else:
-            words, types = TYPES[wanted.type]
-            inputs[name] = _from_text(value.strip(), wanted.type) if type(value) is str and str not in types else value
-            if type(inputs[name]) not in types:
-                causes.append(f"The input '{name}' must be {words}, but it is {describe(value)}.")
+            try:
+                inputs[name] = _as_type(name, value, wanted.type)
+            except BadInput as error:
+                causes.append(str(error))
     if causes:
         raise BadInput(" ".join(causes))
     return inputs
+
+
+def _as_type(name: str, given: Json, wanted: InputType) -> Json:
+    if wanted == "any":
+        return given
+    if wanted == "file":
+        return _as_file(name, given)
+    value = _from_file(given, wanted) if is_file(given) else given
+    words, types = TYPES[wanted]
+    if type(value) is str and str not in types:
+        value = _from_text(value.strip(), wanted)
+    if type(value) not in types:
+        raise BadInput(f"The input '{name}' must be {words}, but it is {describe(given)}.")
+    return value
+
+
+def _as_file(name: str, given: Json) -> Json:
+    """Text is a text file, so a table can be pasted where a file is asked for."""
+    if isinstance(given, str) and _FILE_NAME.fullmatch(given.strip()):
+        raise BadInput(f"The input '{name}' needs the file itself, not its name. Choose it, or use --input-file.")
+    file: Json = {NAME: f"{name}.txt", TEXT: given} if isinstance(given, str) else given
+    if not is_file(file):
+        raise BadInput(f"The input '{name}' must be a file, but it is {describe(given)}.")
+    check_size(len(file_bytes(file)), file[NAME])
+    return dict(file)
+
+
+def _from_file(file: dict[str, str], wanted: InputType) -> Json:
+    if wanted == "list" and is_table(file):
+        return list(table_rows(table_in(file_bytes(file), file[NAME]), {}, infer=True))
+    return text_in(file_bytes(file), file[NAME])
 
 
 def _from_text(text: str, wanted: InputType) -> Json:

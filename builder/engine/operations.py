@@ -17,9 +17,10 @@ from builder.engine.values import (
     need_list,
     need_text,
     need_whole,
+    text_of,
     wrong_type,
 )
-from builder.files.cells import as_text, members
+from builder.files.cells import members
 from contract.limits import TEMPLATE_SECONDS, VALUE_NESTING
 from contract.shape import Json, JsonObject
 
@@ -52,7 +53,7 @@ class Run:
         return ""
 
     def write(self, value: Json) -> str:
-        text = as_text(value)
+        text = text_of(value)
         return self.write_literal(self.escape(text) if self.escape else text)
 
     def write_literal(self, text: str) -> str:

@@ -9,6 +9,7 @@ from pydantic_core import from_json
 from builder.engine.expressions import Scope
 from builder.engine.faults import StepError
 from contract import limits
+from contract.files import file_label, is_file
 from contract.shape import Json, JsonObject
 from contract.workflow.references import Reference
 
@@ -54,6 +55,8 @@ def values_read(references: Iterable[Reference], scope: Scope) -> JsonObject:
 
 def _clip(value: Json, room: int) -> Json:
     """`room` is shared out among the parts, which bounds the work whatever the value's shape."""
+    if is_file(value):
+        return file_label(value)
     if isinstance(value, str):
         shown = max(FEWEST_CHARACTERS, room * CHARACTERS_A_VALUE)
         return value if len(value) <= shown else value[:shown] + "…"

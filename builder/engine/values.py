@@ -10,7 +10,10 @@ from typing import Any, TypeAlias, cast
 
 from builder.engine.faults import StepError
 from builder.files.cells import as_text, quoted, tidy
+from builder.files.contents import text_in
 from builder.files.numbers import Number, plain_number
+from contract.errors import BadInput
+from contract.files import NAME, file_bytes, is_file
 from contract.limits import LIST_ITEMS, TEXT_CHARACTERS
 from contract.shape import Json
 from contract.workflow.names import hint, nearest
@@ -37,6 +40,8 @@ def describe(value: object) -> str:
         return f"the text {quoted(value)}"
     if isinstance(value, int | float):
         return f"the number {quoted(value)}"
+    if is_file(value):
+        return f"the file {quoted(value[NAME])}"
     return "an object" if isinstance(value, Mapping) else "a list"
 
 
@@ -151,10 +156,20 @@ def need_object(value: object) -> dict[str, Json]:
 
 
 def need_text(value: Json) -> str:
-    """Text, or a single value as it would be shown."""
-    if isinstance(value, list | dict | tuple):
+    """Text, a file's text, or a single value as it would be shown."""
+    if isinstance(value, list | dict | tuple) and not is_file(value):
         raise wrong_type("text", value)
-    return as_text(value)
+    return text_of(value)
+
+
+def text_of(value: Json) -> str:
+    """Any value as text. A file gives what it holds, which is what a prompt or a message means by it."""
+    if not is_file(value):
+        return as_text(value)
+    try:
+        return text_in(file_bytes(value), value[NAME])
+    except BadInput as error:
+        raise StepError("bad_input", str(error)) from None
 
 
 def is_empty(value: Json) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 from builder.engine.doubts import Doubts
 from builder.engine.outside.messages import meaning
 from builder.engine.program import Program
+from builder.files.contents import comparable
 from builder.store.run_steps import StepRow
 from builder.store.runs import Ending
 from contract.runs import ExampleResult, Mismatch, Report, Verdict
@@ -122,7 +123,7 @@ class _Evidence:
                 continue
             if self.failure_is_in_doubt and sum(name in step.values for step in self._output_steps) > 1:
                 continue  # a step that the run did not get to might have replaced it
-            for mismatch in compare({name: expected}, {name: outputs[name]} if name in outputs else {}):
+            for mismatch in compare(*comparable({name: expected}, {name: outputs[name]} if name in outputs else {})):
                 step = self._giver_of(name)
                 field = f"values.{name}" if name in outputs else None
                 fault = Fault(code="wrong_output", message=mismatch.message, step=step, field=field, name=name)

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from contract.errors import BadInput
+from contract.files import file_label, is_file, labelled
 from contract.limits import VALUE_NESTING
 from contract.shape import Json
 
@@ -33,7 +34,7 @@ def as_text(value: Json) -> str:
     if isinstance(value, float):
         text = repr(tidy(value))
         return format(Decimal(text), "f") if "e" in text else text
-    return write_json(value)
+    return file_label(value) if is_file(value) else write_json(labelled(value))
 
 
 def write_json(value: Json, indent: int | None = None) -> str:

@@ -2,12 +2,11 @@
 
 import csv
 import io
-import math
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -23,8 +22,12 @@ SAMPLE_CHARACTERS = 200_000
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t]*\n', re.IGNORECASE)
 _FENCED = re.compile(r"(\n*)```\w*(\n.*\n)```\s*", re.DOTALL)
-_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totaal|totale|合计|合計):?")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
+_HEADING = re.compile(
+    r"((full|first|last|customer|product|order|user)[ _]?)?"
+    r"(name|e-?mail([ _]address)?|id|code|sku|url|phone|address|city|country|item|amount|price|value|number|date)s?"
+)
+_NO_VALUE = re.compile(r"n/?a|null|none|nil|nan|tbd|unknown|missing|\W*")
 _RULE = re.compile(r":?-{3,}:?")
 
 csv.field_size_limit(STEP_OUTPUT_BYTES)
@@ -42,6 +45,8 @@ class Layout:
     records: list[Record]
     padded: bool
     """Whether a space follows each separator."""
+    numbers: frozenset[str] = frozenset()
+    """The cells that a workbook holds as numbers, whose decimal mark is the point."""
 
 
 def tidy_name(name: str) -> str:
@@ -51,22 +56,6 @@ def tidy_name(name: str) -> str:
 
 def plain_name(name: str) -> str:
     return tidy_name(name).casefold()
-
-
-def without_total(layout: Layout) -> Layout:
-    """Drops a last row that is called a total and really is one, since it would double every sum."""
-    if len(layout.records) < 2:
-        return layout
-    *above, last = layout.records
-    label, *figures = [(at, cell) for at, cell in enumerate(last.cells) if cell.strip()]
-    if not _TOTAL.fullmatch(plain_name(label[1])):
-        return layout
-    for at, figure in figures:
-        column = [written_number(cells[at]).readings for _, cells in above if at < len(cells) and cells[at].strip()]
-        for mark, total in written_number(figure).readings.items():
-            if column and math.isclose(sum(cell.get(mark, math.nan) for cell in column), total, abs_tol=0.005):
-                return replace(layout, records=above)
-    return layout
 
 
 def find_layout(text: str, expected: Collection[str] = ()) -> Layout | None:
@@ -92,6 +81,15 @@ def find_layout(text: str, expected: Collection[str] = ()) -> Layout | None:
     return Layout(best.separator, records[0], records[1:], best.padded)
 
 
+def cells_layout(rows: list[list[str]], numbers: frozenset[str], expected: Collection[str] = ()) -> Layout | None:
+    """The table among a sheet's cells, found as it is in a text."""
+    records = [Record(line, cells) for line, cells in enumerate(rows, start=1) if "".join(cells).strip()]
+    if not records:
+        return None
+    at, _ = _find_header(records[:SAMPLE_RECORDS], {plain_name(name) for name in expected})
+    return Layout("\t", records[at], records[at + 1 :], padded=False, numbers=numbers)
+
+
 class _Guess(NamedTuple):
     score: tuple[float, ...]
     separator: str
@@ -103,19 +101,18 @@ def _guess(sample: str, separator: str, names: set[str]) -> _Guess | None:
     records = list(islice(_records(sample, separator, padded=True, checked=False), SAMPLE_RECORDS))
     if not records:
         return None
-    found = [len(names.intersection(map(plain_name, record.cells))) for record in records]
-    at = found.index(max(found)) if any(found) else _header_index(records)
+    at, found = _find_header(records, names)
     header, width = records[at], len(records[at].cells)
     line = sample.split("\n", header.line)[header.line - 1]
     padded = line.count(f"{separator} ") == width - 1 > 0
     if separator == ONE_COLUMN:
         fit = 0.0
-    elif width == 1 or (at and padded and separator == "," and not any(found) and width == 2):
+    elif width == 1 or (at and padded and separator == "," and not found and width == 2):
         fit = -1.0  # a list such as "Smith, Ann" under a heading is one column
     else:
         fit = sum(_fit(record.cells, width) for record in records[at:])
     stray_quotes = sum(cell.count('"') for cell in header.cells)
-    return _Guess((found[at], fit, -stray_quotes, width), separator, header.line, padded)
+    return _Guess((found, fit, -stray_quotes, width), separator, header.line, padded)
 
 
 def _fit(cells: list[str], width: int) -> float:
@@ -124,9 +121,28 @@ def _fit(cells: list[str], width: int) -> float:
     return lines * (1 if len(cells) == width else 0.5 if len(cells) < width else 0.1)
 
 
+def _find_header(records: list[Record], names: set[str]) -> tuple[int, int]:
+    """Its place, and how many of the expected names it has."""
+    found = [len(names.intersection(map(plain_name, record.cells))) for record in records]
+    return found.index(max(found)) if any(found) else _header_index(records), max(found)
+
+
+def _list_header_index(cells: list[str]) -> int:
+    """In one column a title is as wide as the header, so only what the cells say tells them apart."""
+    for index, cell in enumerate(cells[:4]):
+        if _HEADING.fullmatch(cell):
+            return index
+    sorts = ["number" if written_number(cell).readings else "address" if "@" in cell else "words" for cell in cells]
+    index = next((index - 1 for index, sort in enumerate(sorts[:4]) if sort != "words"), 0)
+    is_title = len(cells[0].split()) > 1 and len(set(sorts[index + 1 :])) == 1
+    return index if index > 0 and is_title and not _NO_VALUE.fullmatch(cells[index]) else 0
+
+
 def _header_index(records: list[Record]) -> int:
     """The first record that is not a title or a note above the table."""
     filled = [sum(1 for cell in record.cells if cell.strip()) for record in records]
+    if max(filled) == 1:
+        return _list_header_index([plain_name("".join(record.cells)) for record in records])
     counts = Counter(filled)
     width = max(counts, key=lambda count: (counts[count] * (count > 1), count))
     for index, (record, below) in enumerate(pairwise(records)):

@@ -5,12 +5,16 @@ from contextlib import suppress
 from typing import Literal, TypeAlias
 
 from builder.files.cells import read_json
-from builder.files.layout import ONE_COLUMN, Layout, find_layout, without_total
+from builder.files.contents import table_in, text_in
+from builder.files.formats import format_of
+from builder.files.layout import ONE_COLUMN, Layout, find_layout
 from builder.files.numbers import is_identifier, plain_number, written_number
 from builder.files.tables import read_rows
 from builder.files.text import decode
+from builder.files.trimming import trimmed
 from contract.api import Reading
 from contract.errors import BadInput
+from contract.files import file_value
 from contract.shape import JsonObject
 
 Role: TypeAlias = Literal["input", "expected"]
@@ -20,6 +24,16 @@ LONGEST_HEADING_WORDS = 6
 # "[urgent] call me" and "{name}, hello" are text; these openings are not.
 _MEANT_AS_JSON = re.compile(r"""\{\s*(["']|\w+\s*:|$)|\[\s*([\[{"']|$|(-?[0-9.]+|true|false|null)\s*(,|$))""")
 _AMOUNT_IN_A_SENTENCE = re.compile(r" \S?[0-9]{1,3},[0-9]{2,3}\b")
+
+
+def read_upload(data: bytes, name: str, role: Role) -> Reading:
+    """A text file is as good as a paste. A workbook or a document stays a file, beside what it holds."""
+    kind = format_of(data, name)
+    if kind == "text":
+        return read_pasted(data, role)
+    layout = table_in(data, name) if kind == "xlsx" else None
+    rows = _rows_of(layout, role) if layout else None
+    return Reading(read_as="file", value=file_value(name, data), text=text_in(data, name), rows=rows)
 
 
 def read_pasted(data: bytes, role: Role) -> Reading:
@@ -48,13 +62,15 @@ def _rows(text: str, role: Role) -> list[JsonObject] | None:
         layout = find_layout(text)
     except BadInput:
         return None  # prose may well open a quote and never close it
-    if layout is None or not _is_table(layout):
-        return None
+    return _rows_of(layout, role) if layout and _is_table(layout) else None
+
+
+def _rows_of(layout: Layout, role: Role) -> list[JsonObject] | None:
     if role == "expected":
         return read_rows(layout, {}, infer=True)
     for infer in (True, False):  # an input's faults are for the step that parses it to name
         with suppress(BadInput):
-            return read_rows(without_total(layout), {}, infer)
+            return read_rows(trimmed(layout), {}, infer)
     return None
 
 

@@ -1,13 +1,15 @@
 """Tables as people save them, read into rows; and rows written as CSV."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from builder.files.cells import as_text, quoted
-from builder.files.layout import Layout, find_layout, plain_name, tidy_name, without_total
+from builder.files.dates import ORDERS, serial_date, written_date
+from builder.files.layout import Layout, find_layout, plain_name, tidy_name
 from builder.files.numbers import MARKS, Mark, Written, is_identifier, plain_number, written_number
+from builder.files.trimming import trimmed
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import ColumnType
@@ -18,6 +20,11 @@ BOOLEANS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("fals
 # Most number columns hold only these. Three decimals are left out: 1.234 may be a thousand.
 _SIMPLE_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.(?:[0-9]{1,2}|[0-9]{4,20}))?")
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_NAMES_A_DATE = re.compile(r"(?<!to[ _-])(?<![a-z])(date|fecha|dob|birthday)$|^date\b|datum$|ed[ _](at|on)$|日期|日付")
+_FORMULA = r"\s*[=+\-@]|[\t\r]"
+# A spreadsheet may split at a semicolon or a tab where we wrote none, so what follows one counts as a cell's start.
+_UNGUARDED = re.compile(rf"^(?={_FORMULA})|(?<=[;\t])(?=\s*=)")
+GUARDED = re.compile(rf"^'(?={_FORMULA})|(?<=[;\t])'(?=\s*=)")
 
 
 class MissingColumn(BadInput):
@@ -30,16 +37,18 @@ class MissingColumn(BadInput):
 def read_table(text: str, columns: Mapping[str, ColumnType] | None = None, infer: bool = True) -> list[JsonObject]:
     """The rows of a table. `columns` must be there, and get those names and types.
 
-    With `infer`, other columns that hold only numbers become numbers, a blank is null and a closing total
-    is left out; without it, text stays as it was typed.
+    With `infer`, other columns that hold only numbers become numbers, a blank is null, and a row of units and
+    a closing total are left out; without it, text stays as it was typed.
     """
-    declared = columns or {}
-    layout = find_layout(text, declared)
+    return table_rows(find_layout(text, columns or {}), columns or {}, infer)
+
+
+def table_rows(layout: Layout | None, declared: Mapping[str, ColumnType], infer: bool) -> list[JsonObject]:
     if layout is None:
         if declared:
             raise MissingColumn(next(iter(declared)), [])
         return []
-    return read_rows(without_total(layout) if infer else layout, declared, infer)
+    return read_rows(trimmed(layout) if infer else layout, declared, infer)
 
 
 def read_rows(layout: Layout, declared: Mapping[str, ColumnType], infer: bool) -> list[JsonObject]:
@@ -49,21 +58,27 @@ def read_rows(layout: Layout, declared: Mapping[str, ColumnType], infer: bool) -
     return [dict(zip(names, row, strict=True)) for row in zip(*values, strict=True)]
 
 
-def write_table(rows: Sequence[JsonObject], columns: Sequence[str] = ()) -> str:
-    """Rows as CSV, with the columns given or else their own. A row that lacks a column has a blank there."""
+def column_names(rows: Sequence[JsonObject], columns: Sequence[str] = ()) -> Sequence[str]:
+    """The columns given, or else the rows' own."""
     own = list(dict.fromkeys(name for row in rows for name in row))
     for name in columns:
         if rows and name not in own:
             raise MissingColumn(name, own)
-    names = columns or own
-    if not names:
-        return ""
-    lines = [",".join(map(_cell, names)), *(",".join([_cell(row.get(name)) for name in names]) for row in rows)]
-    return "\n".join(line or '""' for line in lines)
+    return columns or own
 
 
-def _cell(value: Json) -> str:
-    text = as_text(value)
+def write_table(rows: Sequence[JsonObject], columns: Sequence[str] = (), guard: bool = False) -> str:
+    """Rows as CSV; one that lacks a column has a blank there. With `guard`, no text can become a formula."""
+    names = column_names(rows, columns)
+    return csv_text([names, *([row.get(name) for name in names] for row in rows)], guard) if names else ""
+
+
+def csv_text(lines: Iterable[Sequence[Json]], guard: bool = False) -> str:
+    return "\n".join(",".join([_cell(value, guard) for value in line]) or '""' for line in lines)
+
+
+def _cell(value: Json, guard: bool) -> str:
+    text = _UNGUARDED.sub("'", as_text(value)) if guard and not isinstance(value, int | float) else as_text(value)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
@@ -79,6 +94,10 @@ class _Column:
     @cached_property
     def is_simple(self) -> bool:
         return all(map(_SIMPLE_NUMBER.fullmatch, self.distinct))
+
+    @cached_property
+    def holds_serial_dates(self) -> bool:
+        return bool(_NAMES_A_DATE.search(plain_name(self.name))) and all(map(serial_date, self.distinct))
 
     @cached_property
     def written(self) -> dict[str, Written]:
@@ -145,6 +164,8 @@ class _Table:
         known: Mapping[str, Json] | None = None
         if kind == "boolean":
             known = self._booleans(column)
+        elif kind == "date" or (kind is None and infer and column.holds_serial_dates):
+            known = self._dates(column)
         elif kind == "number" or (kind is None and infer):
             known = self._numbers(column, required=kind == "number")
         if known is not None:
@@ -157,6 +178,21 @@ class _Table:
             if value is None:
                 raise self._bad(column, cell, "is not yes or no. Write true, false, yes or no, or leave it blank.")
         return known
+
+    def _dates(self, column: _Column) -> dict[str, Json]:
+        """As ISO text. Whether the day or the month comes first is decided once, by the whole column."""
+        written = {}
+        orders = list(ORDERS)
+        for cell in column.distinct:
+            written[cell] = readings = written_date(cell)
+            if not readings:
+                raise self._bad(column, cell, "is not a date. Write it as 2026-03-31, or leave it blank.")
+            if not (orders := [order for order in orders if order in readings]):
+                raise self._bad(column, cell, "has day and month in another order than the dates above it.")
+        for cell, readings in written.items():
+            if len(meant := sorted({readings[order].text() for order in orders})) > 1:
+                raise self._bad(column, cell, f"could be {' or '.join(meant)}. Write the dates with the year first.")
+        return {cell: readings[orders[0]].text() for cell, readings in written.items()}
 
     def _numbers(self, column: _Column, required: bool) -> dict[str, Json] | None:
         """What each cell is worth, or None for a column that stays text."""
@@ -186,6 +222,8 @@ class _Table:
 
     def _decimal_mark(self, cell: str, currency: str) -> Mark | None:
         """For 1,234 or 1.234: the mark that the other columns use, or else the one that the file's form implies."""
+        if cell in self.layout.numbers:
+            return "."
         used = {
             column.marks[0]
             for column in self.columns

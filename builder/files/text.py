@@ -73,13 +73,18 @@ def _legacy(data: bytes, source: str) -> str:
     raise BadInput(f"{source} is not text in a known encoding. Save it as UTF-8.")
 
 
-def read_text(path: str | Path) -> str:
+def read_bytes(path: str | Path) -> bytes:
     try:
         with Path(path).open("rb") as file:
             data = file.read(limits.UPLOAD_BYTES + 1)
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
-    return decode(data, str(path))
+    check_size(len(data), str(path))
+    return data
+
+
+def read_text(path: str | Path) -> str:
+    return decode(read_bytes(path), str(path))
 
 
 def write_text(path: str | Path, text: str) -> None:

@@ -7,7 +7,7 @@ from pydantic import Field
 from contract.workflow.base import BaseStep, Value, Word
 from contract.workflow.table import TableOperation
 
-ColumnType: TypeAlias = Literal["text", "number", "boolean"]
+ColumnType: TypeAlias = Literal["text", "number", "boolean", "date"]
 
 
 class ComputeStep(BaseStep):
@@ -40,7 +40,8 @@ class TemplateStep(BaseStep):
 
 
 class ParseStep(BaseStep):
-    """Read CSV into rows, or JSON into a value. A blank cell is null."""
+    """Read a text or a file: CSV or XLSX into rows (a blank cell is null), JSON or XML into a value, HTML into the
+    elements selected, or an RSS or Atom feed into rows of id, title, link, published, author and summary."""
 
     family = "data"
     gives = ("data",)
@@ -48,26 +49,46 @@ class ParseStep(BaseStep):
 
     kind: Literal["parse"] = "parse"
     text: str
-    format: Literal["csv", "json"] = "csv"
+    format: Literal["csv", "json", "html", "xml", "feed"] = Field(default="csv", description="`csv` also reads XLSX.")
     columns: dict[str, ColumnType] = Field(
         default={}, description="Columns that must be there, with their types. Case and stray spaces are ignored."
     )
     other_columns: Literal["infer", "text"] = Field(
         default="infer", description="`infer` makes all-number columns numbers; `text` keeps every cell as typed."
     )
+    sheet: str = Field(default="", description="Of an XLSX file; the first when empty.")
+    selector: str = Field(default="", description="CSS for HTML; for XML, a path such as `orders/order`.")
+    fields: dict[str, str] = Field(
+        default={}, description="For HTML, what to take from each element: `h2` for a text, `a@href` for an attribute."
+    )
+
+
+class DocumentTextStep(BaseStep):
+    """The text of a PDF, Word, Excel, HTML or text file."""
+
+    family = "data"
+    gives = ("text", "sections")
+    templated = ("file",)
+
+    kind: Literal["document_text"] = "document_text"
+    file: str
 
 
 class FormatStep(BaseStep):
-    """Write rows as CSV, or any value as JSON."""
+    """Write rows as CSV or XLSX, or any value as JSON. XLSX or a `file_name` gives `file` in place of `text`."""
 
     family = "data"
-    gives = ("text",)
-    templated = ("data",)
+    gives = ("text", "file")
+    templated = ("data", "file_name")
 
     kind: Literal["format"] = "format"
     data: Value
-    format: Literal["csv", "json"] = "csv"
-    columns: list[str] = Field(default=[], description="CSV columns in order; the rows' own when empty.")
+    format: Literal["csv", "json", "xlsx"] = "csv"
+    columns: list[str] = Field(default=[], description="The columns in order; the rows' own when empty.")
+    file_name: str = ""
+
+    def output_names(self) -> tuple[str, ...]:
+        return ("file",) if self.file_name or self.format == "xlsx" else ("text",)
 
 
 class TableStep(BaseStep):

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TypeGuard
 
 from contract import limits
+from contract.files import is_file, labelled
 from contract.runs import Mismatch
 from contract.shape import Json, JsonObject
 from contract.workflow.names import hint, nearest
@@ -62,6 +63,9 @@ def _differences(expected: Json, actual: Json, path: str) -> Iterator[Mismatch]:
         for name, argument in expected.items():
             if complaint := _complaint(name, argument, actual):
                 yield _mismatch(path, expected, actual, complaint)
+    elif is_file(expected) or is_file(actual):
+        if expected != actual:
+            yield _mismatch(path, expected, actual, f"should be {_show(expected)}, but is {_show(actual)}.")
     elif isinstance(expected, dict) and isinstance(actual, dict):
         yield from _object_differences(expected, actual, path)
     elif isinstance(expected, list) and isinstance(actual, list):
@@ -160,7 +164,7 @@ def _text(value: Json) -> str:
 
 
 def _show(value: Json) -> str:
-    text = "empty (null)" if value is None else json.dumps(value, ensure_ascii=False)
+    text = "empty (null)" if value is None else json.dumps(labelled(value), ensure_ascii=False)
     return text if len(text) <= LONGEST_SHOWN else f"{text[:LONGEST_SHOWN]}…"
 
 

@@ -20,6 +20,7 @@ from contract.workflow.control_steps import (
 from contract.workflow.data_steps import (
     CodeStep,
     ComputeStep,
+    DocumentTextStep,
     ExtractPatternStep,
     FormatStep,
     ParseStep,
@@ -76,6 +77,7 @@ Step: TypeAlias = Annotated[
     ComputeStep
     | TemplateStep
     | ParseStep
+    | DocumentTextStep
     | FormatStep
     | TableStep
     | ExtractPatternStep

@@ -23,7 +23,7 @@ def pdf(*pages, password=None, bookmarks=()):
         content.set_data(f"BT /F1 11 Tf 14 TL 50 790 Td {shown}ET".encode())
         page.replace_contents(content)
     for title, number in bookmarks:
-        writer.add_outline_item(title, number - 1)
+        writer.add_outline_item(title=title, page_number=number - 1)
     if password is not None:
         writer.encrypt(password, "owner", algorithm="AES-128")
     return _saved(writer.write)

@@ -3,72 +3,39 @@
 import calendar
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from builder.engine.faults import StepError
 from builder.engine.filters.registry import FILTERS
 from builder.engine.values import calculate, is_empty, need_list, need_number, need_text, need_whole, wrong_type
-from builder.files.cells import quoted
+from builder.files.cells import as_text, quoted
+from builder.files.dates import Moment, parsed, serial_date, written_date
 from contract.shape import Json
 
 MOST_WORKING_DAYS = 100_000
 
-_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ].+)?")
-_DAY_AND_MONTH = re.compile(r"([0-9]{1,2})([-./])([0-9]{1,2})\2[0-9]{4}\b")
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])([0-9]{1,2})(?::?([0-9]{2}))?")
-_SPELLINGS = (
-    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y"),
-    *("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%a %d %b %Y", "%A %d %B %Y", "%A %B %d %Y"),
-)
-_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %z")
-
-
-class Moment(NamedTuple):
-    at: datetime
-    has_time: bool
-
-    def text(self) -> str:
-        return self.at.isoformat() if self.has_time else self.at.date().isoformat()
-
-
-def _parsed(text: str, layout: str) -> Moment | None:
-    try:
-        at = datetime.strptime(text, layout)  # noqa: DTZ007  a time that names no zone is given none
-    except (ValueError, re.error):
-        return None
-    return Moment(at, re.search("%[HIMSXc]", layout) is not None)
 
 
 def _moment(value: Json) -> Moment:
     """A date in any spelling that leaves no doubt."""
-    if not isinstance(value, str):
+    if not isinstance(value, str) and serial_date(as_text(value)) is None:
         raise wrong_type("a date", value)
-    text = value.strip()
-    if iso := _ISO.fullmatch(text):
-        try:
-            return Moment(datetime.fromisoformat(text), iso[1] is not None)
-        except ValueError:
-            pass
-    if (start := _DAY_AND_MONTH.match(text)) and start[2] != ".":
-        first, second = int(start[1]), int(start[3])
-        if first != second and max(first, second) <= 12:
-            fix = f"parse_date('{start[2].join(('%d', '%m', '%Y'))}')"
-            raise StepError("wrong_type", f"In {quoted(value)} the day or the month could be first. Say which: {fix}.")
-    text = re.sub(r"(?<=[0-9])(st|nd|rd|th)\b|,", "", text)
-    text = re.sub(r" (GMT|UTC)$", " +0000", text)
-    clocks = _CLOCKS[1:] if ":" in text else _CLOCKS[:1]
-    for spelling in _SPELLINGS:
-        for clock in clocks:
-            if moment := _parsed(text, spelling + clock):
-                return moment
-    raise wrong_type("a date such as 2026-03-31", value)
+    text = as_text(value).strip()
+    meant = set(written_date(text).values())
+    if len(meant) > 1:
+        mark, year = "/" if "/" in text else "-", "%Y" if re.search("[0-9]{4}", text) else "%y"
+        fix = f"parse_date('{mark.join(('%d', '%m', year))}')"
+        raise StepError("wrong_type", f"In {quoted(value)} the day or the month could be first. Say which: {fix}.")
+    if not meant:
+        raise wrong_type("a date such as 2026-03-31", value)
+    return meant.pop()
 
 
 def _moment_or_clock(value: Json) -> Moment:
     """A date, or a bare time of day, which falls on one fixed day."""
     if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,2}(:[0-9]{2}){1,2}\s*", value):
-        return _parsed(value.strip(), "%H:%M:%S" if value.count(":") == 2 else "%H:%M") or _moment(value)
+        return parsed(value.strip(), "%H:%M:%S" if value.count(":") == 2 else "%H:%M") or _moment(value)
     return _moment(value)
 
 
@@ -93,7 +60,7 @@ def parse_date(value: Json, format: str | None = None) -> str | None:
     """A date as ISO text. Give a format such as '%d/%m/%Y %H:%M' where day and month could be swapped."""
     if is_empty(value):
         return None
-    moment = _moment(value) if format is None else _parsed(need_text(value).strip(), format)
+    moment = _moment(value) if format is None else parsed(need_text(value).strip(), format)
     if moment is None:
         raise wrong_type(f"a date written as {format}", value)
     return moment.text()

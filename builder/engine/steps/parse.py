@@ -1,12 +1,16 @@
-"""CSV into rows, or JSON into a value."""
+"""A text or a file, into rows or a value."""
 
 from builder.engine.expressions import Scope, evaluate
 from builder.engine.faults import StepError, in_field
 from builder.engine.values import need_text
 from builder.files.cells import read_json
-from builder.files.tables import MissingColumn, read_table
+from builder.files.contents import markup_in, table_in
+from builder.files.layout import find_layout
+from builder.files.markup import read_feed, read_xml, select
+from builder.files.tables import MissingColumn, table_rows
 from contract.errors import BadInput
-from contract.shape import JsonObject
+from contract.files import NAME, file_bytes, is_file
+from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import ParseStep
 
 
@@ -14,13 +18,30 @@ def run(step: ParseStep, scope: Scope) -> JsonObject:
     with in_field("text"):
         given = evaluate(step.text, scope)
         try:
-            if step.format == "json":  # a paste or a reply may have been read as JSON already
-                return {"data": read_json(given) if isinstance(given, str) else given}
-            return {"data": list(read_table(need_text(given), step.columns, step.other_columns == "infer"))}
+            return {"data": _read(step, given)}
         except MissingColumn as error:
             raise unknown_column(error) from None
         except BadInput as error:
             raise StepError("bad_input", str(error)) from None
+
+
+def _read(step: ParseStep, given: Json) -> Json:
+    if step.format == "csv":
+        if is_file(given):
+            layout = table_in(file_bytes(given), given[NAME], step.columns, step.sheet)
+        else:
+            layout = find_layout(need_text(given), step.columns)
+        return list(table_rows(layout, step.columns, step.other_columns == "infer"))
+    content: Json = markup_in(file_bytes(given), given[NAME]) if is_file(given) else given
+    match step.format:
+        case "json":  # a paste or a reply may have been read as JSON already
+            return read_json(content) if isinstance(content, str) else content
+        case "html":
+            return select(need_text(content), step.selector, step.fields)
+        case "xml":
+            return read_xml(need_text(content), step.selector)
+        case "feed":
+            return read_feed(need_text(content))
 
 
 def unknown_column(error: MissingColumn) -> StepError:

@@ -7,7 +7,7 @@ from builder.engine.context import Context
 from builder.engine.expressions import Scope, evaluate, render
 from builder.engine.faults import StepError, in_field
 from builder.engine.thinking.quoting import ONLY_DATA, as_data, paragraphs
-from builder.files.cells import as_text
+from builder.engine.values import text_of
 from builder.llm import Message, Request, assistant, user
 from contract.shape import Json, JsonObject
 from contract.workflow.model import Workflow
@@ -46,7 +46,7 @@ def task_of(step: LlmStep | AgentStep, context: Context) -> Task:
     attached = []
     for name, value in step.attachments.items():
         with in_field(f"attachments.{name}"):
-            attached.append(as_data(as_text(evaluate(value, scope)), name))
+            attached.append(as_data(text_of(evaluate(value, scope)), name))
     with in_field("history"):
         history = _messages(evaluate(step.history, scope))
     with in_field("follow"):

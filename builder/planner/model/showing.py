@@ -2,6 +2,9 @@
 
 import json
 
+from builder.files.contents import text_in
+from contract.errors import BadInput
+from contract.files import NAME, file_bytes, is_file, labelled
 from contract.planning import Brief, Evidence
 from contract.shape import Json, brief, plain
 from contract.workflow.examples import Example
@@ -16,7 +19,7 @@ CLIPS = ((1_500, 25), (500, 8), (200, 3), (60, 1))  # characters of a text and i
 def section(title: str, content: object) -> str:
     if not content:
         return ""
-    return f"## {title}\n{content if isinstance(content, str) else _json(plain(content))}\n\n"
+    return f"## {title}\n{content if isinstance(content, str) else _json(labelled(plain(content)))}\n\n"
 
 
 def numbered(title: str, lines: list[str]) -> str:
@@ -37,6 +40,8 @@ def _json(value: Json) -> str:
 
 
 def _clipped(value: Json, characters: int, items: int) -> Json:
+    if is_file(value):
+        return {"file": value[NAME], "holds": _clipped(_held(value), characters, items)}
     if isinstance(value, str) and len(value) > characters:
         return f"{value[:characters]}… ({len(value) - characters} more characters)"
     if isinstance(value, list):
@@ -45,6 +50,13 @@ def _clipped(value: Json, characters: int, items: int) -> Json:
     if isinstance(value, dict):
         return {key: _clipped(item, characters, items) for key, item in value.items()}
     return value
+
+
+def _held(file: dict[str, str]) -> str:
+    try:
+        return text_in(file_bytes(file), file[NAME])
+    except BadInput as error:
+        return str(error)
 
 
 def examples(title: str, given: list[Example]) -> str:

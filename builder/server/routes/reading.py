@@ -2,14 +2,16 @@
 
 from typing import Literal
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, request
 
-from builder.files.pasted import read_pasted
+from builder.files.contents import xlsx_file
+from builder.files.pasted import read_pasted, read_upload
 from builder.files.text import decode
 from builder.files.workflows import load_workflow
-from builder.server.exchange import raw_body, reply
+from builder.server.exchange import body, raw_body, reply
 from builder.sessions.recordings import load_recording
 from builder.sessions.viewing import viewing
+from contract.api import Reading, Rows
 
 routes = Blueprint("reading", __name__, url_prefix="/api/read")
 
@@ -18,7 +20,15 @@ SOURCE = "The file"
 
 @routes.post("/<any(input, expected):role>")
 def value(role: Literal["input", "expected"]) -> Response:
-    return reply(read_pasted(raw_body(), role))
+    name = request.args.get("name")
+    return reply(read_upload(raw_body(), name, role) if name else read_pasted(raw_body(), role))
+
+
+@routes.post("/rows")
+def rows() -> Response:
+    """The rows as a workbook, for the page to hand over."""
+    file = xlsx_file("rows.xlsx", body(Rows).rows)
+    return reply(Reading(read_as="file", value=file, text=""))
 
 
 @routes.post("/workflow")

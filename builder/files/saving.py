@@ -1,0 +1,38 @@
+"""A run's file outputs, written into a folder."""
+
+import re
+from itertools import count
+from pathlib import Path
+
+from contract.errors import BadInput
+from contract.files import NAME, file_bytes, is_file
+from contract.shape import Json
+from contract.workflow.references import parts
+
+LONGEST_STEM_BYTES = 200
+
+_UNSAFE = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])\s*(\.|$)", re.IGNORECASE)  # on Windows, in any folder
+
+
+def save_files(value: Json, folder: Path) -> list[Path]:
+    """Each file anywhere in the value. Its name may come from outside, so it never picks the folder or replaces one."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        return [_save(file_bytes(part), folder, part[NAME]) for _, part in parts(value, "") if is_file(part)]
+    except OSError as error:
+        raise BadInput(f"Cannot write to {folder}: {error.strerror}.") from None
+
+
+def _save(data: bytes, folder: Path, given: str) -> Path:
+    name = Path(_UNSAFE.sub("_", given).strip("._ ") or "file")
+    stem = "_" * bool(_DEVICE.match(name.name)) + name.stem.encode()[:LONGEST_STEM_BYTES].decode(errors="ignore")
+    names = (f"{stem}{f'-{number}' if number > 1 else ''}{name.suffix[:10]}" for number in count(1))
+    while True:
+        path = folder / next(names)
+        try:
+            with path.open("xb") as file:  # which follows no link either
+                file.write(data)
+        except FileExistsError:
+            continue
+        return path

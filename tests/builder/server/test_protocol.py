@@ -14,7 +14,8 @@ from websockets.sync.client import connect
 from builder.server import create_app
 from tests.support.server import PATIENCE
 
-PAGE = (Path(__file__).parents[3] / "docs/protocol.md").read_text("utf-8")
+DOCS = Path(__file__).parents[3] / "docs"
+PAGE = (DOCS / "protocol.md").read_text("utf-8")
 NAME = re.compile(r"\$[A-Z]\w*")
 
 
@@ -74,8 +75,10 @@ def test_the_socket_transcript(address, http):
     assert http.get(f"/api/workflows/{names['$WORKFLOW']}/runs").json()["runs"]
 
 
-def test_the_table_lists_every_route(app):
-    listed = set(re.findall(r"`([A-Z]+) (/\S+)`", PAGE))
+def test_the_tables_list_every_route(app):
+    manual = "".join(page.read_text("utf-8") for page in DOCS.glob("*.md"))
+    rows = "".join(re.findall(r"^\| `[A-Z]+ /.*", manual, re.M))
+    listed = set(re.findall(r"`([A-Z]+) (/[^\s`?]+)", rows))
     urls = create_app(app).url_map
     adapter = urls.bind("localhost")
     reached = {adapter.match(path, verb.replace("WS", "GET"), websocket=verb == "WS")[0] for verb, path in listed}

@@ -161,7 +161,8 @@ def test_a_workflow_is_built_by_hand_from_an_empty_canvas(visitor):
     visitor.box("Inputs: name 1").fill("n")
     pick(visitor, "Inputs › n", "inputs.n")
     expect(step(visitor, "code")).to_contain_text("does not take")
-    visitor.box("Code").fill("def main(n):\n    return {'twice': n * 2}")
+    visitor.box("Code").press("Control+a")
+    page.keyboard.insert_text("def main(n):\n    return {'twice': n * 2}")
     visitor.press("Add to Outputs")
     visitor.box("Outputs › 1").fill("twice")
     save(visitor)
@@ -227,8 +228,11 @@ def test_a_copied_loop_reads_its_own_steps_and_a_wire_from_a_branch_asks_for_its
 
 
 def test_a_hand_edit_while_a_plan_waits_is_kept_by_the_plan(visitor):
-    open_workflow(visitor, test=False)
+    workflow = big_orders()
+    workflow["steps"][1]["values"]["most"] = 100
+    open_workflow(visitor, workflow, test=False)
     say(visitor, "Make it 250, not 100")
+    visitor.press("In keep_big")
     expect(visitor.button("Approve and build")).to_be_enabled()
     step(visitor, "result").click()
     for title in ("Mine", "Still mine"):

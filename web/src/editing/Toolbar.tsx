@@ -1,6 +1,6 @@
 import { ActionIcon, Button, Divider, Group, Tooltip } from "@mantine/core";
 import { useHotkeys } from "@mantine/hooks";
-import { FlaskConical, GitCommitVertical, type LucideIcon, Network, Plus, Redo2, Undo2 } from "lucide-react";
+import { FileClock, FlaskConical, type LucideIcon, Network, Plus, Redo2, Undo2 } from "lucide-react";
 import { openPanel, useView } from "../builder/view";
 import type { Step } from "../types";
 import { attempt, useCanEdit } from "./change";
@@ -36,7 +36,7 @@ export function Toolbar({ onTidy }: { onTidy?: () => void }) {
       <Tool icon={Network} label="Tidy up" onClick={onTidy} />
       <Divider orientation="vertical" m={3} />
       <Tool icon={FlaskConical} label="Examples" onClick={() => openPanel("examples")} />
-      <Tool icon={GitCommitVertical} label="History" onClick={() => openPanel("history")} />
+      <Tool icon={FileClock} label="History" onClick={() => openPanel("history")} />
     </Group>
   );
 }

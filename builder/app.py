@@ -16,6 +16,7 @@ from builder.store.database import Database
 from builder.templates import Templates
 from builder.watch import Watch
 from contract.api import WorkflowSummary, WorkspaceInfo
+from contract.connections import ConnectionInfo
 from contract.env import Planner
 from contract.errors import NotFound
 from contract.runs import Run
@@ -37,7 +38,11 @@ class App:
         self.models: Models = models_of.models if models_of else Models(self.db, settings, self.secrets)
         self.engine = Engine(self.db, settings, models=self.models, connections=self.connections)
         self.sessions = Sessions(
-            self.db, self.engine, self._planner, lambda id: StoredWorkspace(self.db, self.models, id), self.secrets
+            self.db,
+            self.engine,
+            self._planner,
+            lambda id: StoredWorkspace(self.db, self.models, self.connections, id),
+            self.secrets,
         )
         self.templates = Templates(self.db)
         self.dispatch: Dispatch = ThreadDispatch(self.engine)
@@ -76,7 +81,12 @@ class App:
             preferences.put(connection, policy)
 
     def needs(self, workflow: Workflow) -> list[Need]:
-        return StoredWorkspace(self.db, self.models, "").needs(workflow)
+        return StoredWorkspace(self.db, self.models, self.connections, "").needs(workflow)
+
+    def test_connection(self, name: str) -> ConnectionInfo:
+        from builder.engine.outside.checkup import check
+
+        return check(self.connections, name)
 
     def list_workflows(self) -> list[WorkflowSummary]:
         with self.db.read() as connection:

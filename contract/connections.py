@@ -39,6 +39,7 @@ class HttpConnection(Shape):
     )
     user: Line = Field(default="", description="For `basic`. Empty: the key is the user's name, with no password.")
     key_name: Token = Field(default="", description="For `header` and `query`: its name.")
+    key_prefix: Token = Field(default="", description="For `header`: a word before the key, such as `Token`.")
     headers: dict[Token, Annotated[str, AfterValidator(clean_key)]] = Field(
         default={}, description="Sent with every request. They are not secret."
     )
@@ -128,6 +129,7 @@ class ConnectionForm(Shape):
 
 class CurlLine(Shape):
     line: str = Field(repr=False, max_length=100_000)
+    secret: str | None = Field(default=None, repr=False, description="For a line with a blank in place of its key.")
 
 
 class Audited(Shape):

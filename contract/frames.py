@@ -13,6 +13,8 @@ from contract.workflow.model import Workflow
 from contract.workflow.ops import Change
 from contract.workflow.problems import Fault
 
+RefusalCode: TypeAlias = Literal["malformed", "stale", "not_offered", "holds_key"]
+
 
 class Submission(Shape):
     """The one message that a client sends."""
@@ -20,6 +22,8 @@ class Submission(Shape):
     id: str = Field(min_length=1, max_length=100, description="The client's own; a repeat does nothing.")
     version: int | None = Field(default=None, description="The session version seen. Only `stop` may leave it out.")
     action: Action
+    store_key_as: str | None = Field(default=None, description="After `holds_key`: make the key a secret of this name.")
+    send_key: bool = Field(default=False, description="After `holds_key`: send the text as it is.")
 
 
 class Offer(Shape):
@@ -106,7 +110,7 @@ class RefusedFrame(Shape):
 
     kind: Literal["refused"] = "refused"
     id: str | None
-    code: Literal["malformed", "stale", "not_offered"]
+    code: RefusalCode
     error: str
     session: SessionView
     schemas: JsonObject = Field(description="The JSON Schema of each action on offer.")

@@ -69,7 +69,7 @@ def plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
             next="Put it in other words, add an example, or try again.",
         )
         return _no_plan(session, ctx.but(questions=[]), error)
-    if questions := invented(made.workflow, ctx, base):
+    if questions := invented(env, made.workflow, ctx, base):
         said = AssistantTurnCard(text="The plan needs details that you have not given.", work=proposal.work)
         return _no_plan(session, ctx.but(questions=questions), said)
     if base and made.workflow.hash() == base.hash():

@@ -106,7 +106,7 @@ def _prove(env: Env, ctx: Context, evidence: Evidence, repaired: Workflow) -> Re
         raise Rejected("it edits the examples.")
     if problems := new_problems(broken, repaired):
         raise Rejected(problems[0].describe())
-    if invented(repaired, ctx, broken):
+    if invented(env, repaired, ctx, broken):
         raise Rejected("it uses an address or key that you did not give.")
     if set(audit(repaired, "").constant_outputs) - set(audit(broken, "").constant_outputs):
         raise Rejected("it returns the example's answer instead of working it out.")

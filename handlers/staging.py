@@ -14,6 +14,7 @@ from contract.workflow.audit import audit
 from contract.workflow.diff import changes, diff, downstream
 from contract.workflow.model import Workflow
 from contract.workflow.ops import Change
+from contract.workflow.outside_steps import SqlStep
 from contract.workflow.steps import walk
 from contract.workflow.validate import new_problems
 from contract.workspace import Draft
@@ -47,12 +48,15 @@ def revised(old: Plan, new: Plan) -> Plan:
     return new.model_copy(update={"coverage": still + new.coverage, "left_out": left_out + new.left_out})
 
 
-def invented(workflow: Workflow, ctx: Context, base: Workflow | None) -> list[Question]:
-    """An address or key that nobody gave becomes a question."""
+def invented(env: Env, workflow: Workflow, ctx: Context, base: Workflow | None) -> list[Question]:
+    """An address, key or table that nobody gave becomes a question."""
+    checked = {step.id for step in walk(workflow.steps) if isinstance(step, SqlStep)}
+    if checked:  # a table that its connection lacks is a need
+        checked -= {step for need in env.workspace.needs(workflow) for step in need.steps}
     said = json.dumps(plain([ctx.brief, ctx.request, base]), ensure_ascii=False)
     return [
         Question(id=f"invented_{number}", text=f"{sentence} What should it be?")
-        for number, sentence in enumerate(audit(workflow, said).invented, 1)
+        for number, sentence in enumerate(audit(workflow, said, checked).invented, 1)
     ]
 
 

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
 from pydantic_core import core_schema
 
-from contract import api, editing, models
+from contract import api, connections, editing, models
 from contract.frames import Frame, Submission
 from contract.recording import Viewing
 from contract.runs import RunDetail
@@ -17,6 +17,7 @@ from contract.shape import TAGS, Shape
 SENT: list[Any] = [
     Submission,
     *(models.ModelForm, models.ModelTrial, models.ModelChoice, models.SecretValue),
+    *(connections.ConnectionForm, connections.CurlLine),
     api.RunRequest,
     api.ResumeRequest,
     api.DecideRequest,
@@ -26,6 +27,7 @@ SENT: list[Any] = [
 RECEIVED: list[Any] = [
     Frame,
     RunDetail,
+    connections.ConnectionList,
     Viewing,
     *(editing.Catalogue, editing.Checked, editing.Readables, editing.Positions, editing.History, editing.Compared),
     *(models.ModelSettings, models.ModelList, models.ModelTest, models.SecretList),

@@ -2,7 +2,7 @@
 
 import click
 
-from builder.cli import building, checking, models, publishing, replaying, running, runs, secrets, serving
+from builder.cli import building, checking, connections, models, publishing, replaying, running, runs, secrets, serving
 from builder.cli.output import run_command
 
 COMMANDS = [
@@ -18,6 +18,7 @@ COMMANDS = [
     replaying.pytest_plugin,
     publishing.publish,
     models.models,
+    connections.connections,
     secrets.secrets,
 ]
 

@@ -98,7 +98,9 @@ def sql(name: str, no_test: bool, from_secret: str | None, password: bool, **set
 @click.option("--bearer", is_flag=True, help="Ask for a bearer token.")
 @click.option("--key-name", default="", help="The header, or the program's variable, that carries a key.")
 @from_secret
-def mcp(name: str, server: tuple[str, ...], no_test: bool, from_secret: str | None, bearer: bool, key_name: str) -> Ending:
+def mcp(
+    name: str, server: tuple[str, ...], no_test: bool, from_secret: str | None, bearer: bool, key_name: str
+) -> Ending:
     """An MCP server: its address, or after `--` the command that starts it."""
     way = {"url": server[0]} if len(server) == 1 and "://" in server[0] else {"command": list(server)}
     return _save(name, _form({"kind": "mcp", "key_name": key_name, **way}, from_secret, asks=bearer), no_test)

@@ -3,6 +3,7 @@
 from typing import TypeVar
 from uuid import uuid4
 
+import click
 from pydantic import ValidationError
 
 from builder.app import App
@@ -59,6 +60,8 @@ class Conversation:
         except ValidationError as error:
             raise BadInput(explain(error).replace(f"action.{action['kind']}.", "The ")) from error
         answer = self.app.sessions.submit(self.session.id, sent, ACTOR)
+        while isinstance(answer, RefusedFrame) and answer.code == "holds_key":
+            answer = self.app.sessions.submit(self.session.id, sent.model_copy(update=_about_key(answer.error)), ACTOR)
         if isinstance(answer, RefusedFrame):
             raise BadInput(answer.error)
 
@@ -74,3 +77,11 @@ class Conversation:
                 show(*card_lines(frame.card), aside=True)
         elif isinstance(frame, ProgressFrame) and self._watched:
             show(f"{frame.text}...", aside=True)
+
+
+def _about_key(why: str) -> dict[str, object]:
+    if not at_a_terminal():
+        show("This seems to hold a key. With no terminal to ask at, it is kept and used as written.", aside=True)
+        return {"send_key": True}
+    name = click.prompt(f"{why} Name it to store it as a secret, or type - to send it anyway", err=True)
+    return {"send_key": True} if name == "-" else {"store_key_as": name}

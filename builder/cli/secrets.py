@@ -18,7 +18,7 @@ def secrets() -> None:
 def save(name: str) -> Ending:
     """Ask for the value, or read it from standard input, so that it stays out of the shell's history."""
     store = open_app().secrets
-    store.set(name, click.prompt("Value", hide_input=True, err=True) if sys.stdin.isatty() else _piped())
+    store.set(name, click.prompt("Value", hide_input=True, err=True) if sys.stdin.isatty() else piped())
     problem = next(secret.problem for secret in store.listing() if secret.name == name)
     return Ending({"name": name, "problem": problem}, lambda: show(f"Saved {name}. {problem or ''}".strip()))
 
@@ -45,7 +45,7 @@ def remove(name: str) -> Ending:
     return Ending({"name": name}, lambda: show(f"Removed {name}."))
 
 
-def _piped() -> str:
+def piped() -> str:
     from builder.files.text import decode
     from contract import limits
 

@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar, cast
 
 from builder.resources.databases import checked_database
 from builder.resources.offerings import described, ready_steps
+from builder.resources.redaction import SHORTEST
 from builder.resources.secrets import Secrets
 from builder.store import preferences, secrets
 from builder.store.database import Database
@@ -26,10 +27,12 @@ from contract.models import clean_key
 from contract.workflow.base import CONNECTION_NAME, Binding, ConnectionKind
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint
+from contract.workflow.outside_steps import HttpStep
 from contract.workflow.problems import Need
 from contract.workflow.steps import walk
 
 S = TypeVar("S", bound=ConnectionSettings)
+MARK = re.compile(r"\[secret ([^\]]+)\]")
 MESSAGE_CHARACTERS = 400
 KINDS: dict[ConnectionKind, str] = {
     "http": "web service",
@@ -64,7 +67,9 @@ class Connections:
         if form.from_secret:
             secret = self.secrets.get(form.from_secret, settings.address())
         secret = secret and _checked_secret(settings, secret)
-        if self.secrets.redact(settings) != settings or (secret and len(secret) > 7 and secret in str(settings)):
+        if self.secrets.redact(settings) != settings or (
+            secret and len(secret) >= SHORTEST and secret in str(settings)
+        ):
             raise BadInput("A key stands among the connection's settings, which are not secret. Give it by itself.")
         keeps = secret is None and self.secrets.has(_secret_of(name), settings.address())
         if settings.needs_secret() and not (secret or keeps):
@@ -126,7 +131,8 @@ class Connections:
         for step_id, binding in bound:
             if reason := self._problem(binding, saved) or _lack(binding, saved[binding.name]):
                 steps[binding.name, reason].append(step_id)
-        return [Need(kind="connection", name=name, reason=why, steps=ids) for (name, why), ids in steps.items()]
+        missing = [Need(kind="connection", name=name, reason=why, steps=ids) for (name, why), ids in steps.items()]
+        return [*missing, *_marks(workflow)]
 
     def _problem(self, binding: Binding, saved: dict[str, SavedConnection]) -> str | None:
         name, wanted = binding.name, KINDS[binding.kind]
@@ -202,3 +208,12 @@ def _lack(binding: Binding, saved: SavedConnection) -> str | None:
             what = f"{'table' if is_sql else 'tool'} {name}"
             return f"{binding.name} has no {what}.{hint(name, known)} If it is new, test the connection again."
     return None
+
+
+def _marks(workflow: Workflow) -> Iterator[Need]:
+    """A request that holds a secret's mark would send the mark."""
+    for step in walk(workflow.steps):
+        written = str([step.url, step.query, step.headers, step.body]) if isinstance(step, HttpStep) else ""
+        for name in dict.fromkeys(MARK.findall(written)):
+            reason = f"Only a connection can send the secret {name}. Add one with it, and have step {step.id} use that."
+            yield Need(kind="secret", name=name, reason=reason, steps=[step.id])

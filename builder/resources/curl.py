@@ -11,6 +11,7 @@ from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 from pydantic import ValidationError
 
 from builder.resources.keys import KNOWN, first_key
+from builder.resources.redaction import SHORTEST
 from contract.connections import KEY_PLACE, ConnectionForm, HttpConnection
 from contract.errors import BadInput, explain
 from contract.workflow.audit import CREDENTIAL
@@ -21,6 +22,8 @@ IGNORED = "-s --silent -S --show-error -L --location -i --include -v --verbose -
 IGNORED_WITH_VALUE = "-o --output -m --max-time --connect-timeout --retry -w --write-out"
 OWN_HEADERS = ("host", "content-length", "accept-encoding", "connection")
 BLANK = re.compile(r"\$\{?\w+\}?|<.*>|\{+.*\}+|(?i:your[_-]).*")
+SECRET_FIELD = re.compile(r'"(?:password|(?:client_)?secret|api_?key|(?:access_)?token)": "[^"]', re.IGNORECASE)
+STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 Credential = tuple[dict[str, str], str]  # the connection's settings for it, and its value
 
 
@@ -66,8 +69,9 @@ def from_curl(line: str, secret: str | None = None) -> ConnectionForm:
 
 
 def _options(line: str) -> argparse.Namespace:
+    line = re.sub(r"[\\^`]\s*\n", " ", line.strip().removeprefix("$ "))
     try:
-        words = shlex.split(re.sub(r"[\\^`]\s*\n", " ", line.strip().removeprefix("$ ")).translate(STRAIGHT))
+        words = shlex.split(line.translate(STRAIGHT) if re.search(r"(-H|-d|curl) [‘“]", line) else line)
     except ValueError:
         raise BadInput("The curl line has a quote that is not closed.") from None
     if not words or words[0].lower() not in ("curl", "curl.exe"):
@@ -157,6 +161,8 @@ def _grouped(pairs: list[tuple[str, str]]) -> dict[str, Any]:
 def _check_plain(request: str, key: str) -> None:
     """The request is kept in the open."""
     if first_key(request) or SECRET_FIELD.search(request) or (len(key) >= SHORTEST and key in request):
-        raise BadInput("The request itself holds a key. A connection sends one only in a header, the query or the path.")
+        raise BadInput(
+            "The request itself holds a key. A connection sends one only in a header, the query or the path."
+        )
     if is_template(request):
         raise BadInput("The curl line has blanks in double braces. Fill them in first.")

@@ -27,4 +27,6 @@ def first_key(text: str) -> str | None:
         return found[0]
     if found := IN_URL.search(text):
         return found[1]
-    return next((value for value in NAMED.findall(text) if re.search(r"\d", value) and not WORDS.fullmatch(value)), None)
+    return next(
+        (value for value in NAMED.findall(text) if re.search(r"\d", value) and not WORDS.fullmatch(value)), None
+    )

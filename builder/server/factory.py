@@ -7,6 +7,7 @@ from flask import Flask
 from builder.app import App
 from builder.server import failures, guard, sockets
 from builder.server.routes import (
+    connections,
     editing,
     models,
     page,
@@ -23,7 +24,21 @@ from builder.server.routes import (
 from contract import limits
 
 BUNDLE = Path(__file__).parent / "static"
-AREAS = (workspace, editing, models, secrets, workflows, templates, runs, sessions, reading, prompts, service, page)
+AREAS = (
+    workspace,
+    connections,
+    editing,
+    models,
+    secrets,
+    workflows,
+    templates,
+    runs,
+    sessions,
+    reading,
+    prompts,
+    service,
+    page,
+)
 
 
 def create_app(app: App, bundle: Path = BUNDLE) -> Flask:

@@ -9,6 +9,7 @@ from builder.engine import Engine
 from builder.resources.secrets import Secrets
 from builder.sessions import ledger
 from builder.sessions.feeds import Feed, Hub
+from builder.sessions.pasted_keys import HoldsKey, without_secrets
 from builder.sessions.recordings import dump_recording
 from builder.sessions.runner import Drive, Runner
 from builder.sessions.submissions import Malformed, read_submission
@@ -63,7 +64,9 @@ class Sessions:
         except Malformed as error:
             return refused(self._load(session_id), error.client_id, "malformed", str(error))
         try:
-            submission = submission.model_copy(update={"action": self._secrets.redact(submission.action)})
+            submission = without_secrets(submission, self._secrets)
+        except HoldsKey as error:
+            return refused(self._load(session_id), submission.id, "holds_key", str(error))
         except BadInput as error:
             return refused(self._load(session_id), submission.id, "malformed", str(error))
         with self._accepting:

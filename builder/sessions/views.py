@@ -1,12 +1,11 @@
 """A session as its clients see it."""
 
 from functools import cache
-from typing import Literal
 
 from builder.store.sessions import Standing
 from contract.actions import Action
 from contract.describing import members, tag
-from contract.frames import CanvasFrame, RefusedFrame, SessionView
+from contract.frames import CanvasFrame, RefusalCode, RefusedFrame, SessionView
 from contract.offers import offers
 from contract.recording import Graph
 from contract.shape import JsonObject
@@ -45,9 +44,7 @@ def canvas(graph: Graph) -> CanvasFrame:
     )
 
 
-def refused(
-    standing: Standing, client_id: str | None, code: Literal["malformed", "stale", "not_offered"], why: str
-) -> RefusedFrame:
+def refused(standing: Standing, client_id: str | None, code: RefusalCode, why: str) -> RefusedFrame:
     view = session_view(standing)
     schemas: JsonObject = {offer.action: _schema(offer.action) for offer in view.offers}
     return RefusedFrame(id=client_id, code=code, error=why, session=view, schemas=schemas)

@@ -6,6 +6,7 @@ from itertools import chain, count
 from builder.engine import Engine
 from builder.engine.skills import Skills
 from builder.llm import Models, NotConnected
+from builder.resources.connections import Connections
 from builder.store import preferences, skills, workflows
 from builder.store.database import Database
 from builder.watch import Watch
@@ -24,7 +25,8 @@ ANY_MODEL = "any"
 
 
 class StoredWorkspace:
-    def __init__(self, db: Database, models: Models, workflow_id: str) -> None:
+    def __init__(self, db: Database, models: Models, connections: Connections, workflow_id: str) -> None:
+        self._connections = connections
         self._db, self._models, self._workflow_id = db, models, workflow_id
 
     def draft(self) -> Draft:
@@ -45,8 +47,11 @@ class StoredWorkspace:
             return preferences.get(connection, Policy)
 
     def needs(self, workflow: Workflow) -> list[Need]:
-        called = [self._model_needs(skill.workflow) for skill in self.called_skills(workflow)]
-        return [*Skills(self._db).needs(workflow), *self._model_needs(workflow), *chain(*called)]
+        used = [workflow, *(skill.workflow for skill in self.called_skills(workflow))]
+        return [
+            *Skills(self._db).needs(workflow),
+            *chain(*map(self._model_needs, used), *map(self._connections.needs, used)),
+        ]
 
     def called_skills(self, workflow: Workflow) -> list[Skill]:
         return Skills(self._db).called_by(workflow)

@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -16,9 +16,10 @@ from contract.workflow.examples import Example
 from contract.workflow.hosts import host
 from contract.workflow.matching import is_matcher
 from contract.workflow.model import Workflow
-from contract.workflow.outside_steps import HttpStep
+from contract.workflow.outside_steps import EmailStep, HttpStep, SqlStep
 from contract.workflow.references import parts, references
 from contract.workflow.settings import parse_python
+from contract.workflow.sql_text import tables
 from contract.workflow.steps import BodyStep, Step, walk
 from contract.workflow.templates import is_template
 
@@ -29,8 +30,10 @@ _RUNS = "<runs>"  # with an id: whether that step runs
 
 _TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 _URL_HOST = re.compile(r"https?://([^\s/?#'\"{}]+)(?![^\s/?#'\"])", re.IGNORECASE)
-_CREDENTIAL = re.compile(r"auth(?!or\b)|token|secret|passw|cookie|(api|access|subscription)[-_]?key|^key$", re.I)
+CREDENTIAL = re.compile(r"auth(?!or\b)|token|secret|passw|cookie|(api|access|subscription)[-_]?key|^key$", re.I)
 _SCHEME = re.compile(r"^\s*(bearer|basic|token)\b", re.IGNORECASE)
+_MAIL = re.compile(r"(?<![\w.+}-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+_BLANK = re.compile(r"^<\w+>$|(?<=/)<\w+>")
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 _WORD = re.compile(r"\w{3,}")
 
@@ -42,15 +45,15 @@ class Audit:
     invented: list[str]
 
 
-def audit(workflow: Workflow, said: str) -> Audit:
-    """`said` is everything that the user typed, with their examples."""
+def audit(workflow: Workflow, said: str, checked: Collection[str] = ()) -> Audit:
+    """`said` is everything that the user typed, with their examples. The tables of `checked` steps exist."""
     flow = _Flow(workflow)
     used = flow.sources((step.id,) for step in flow.steps.values() if step.delivers or step.writes())
     ignored = [name for name in workflow.inputs if ("inputs", name) not in used]
     return Audit(
         constant_outputs=list(_constant_outputs(workflow, flow)) if workflow.inputs else [],
         ignored_inputs=[f"The input '{name}' has no effect on the result." for name in ignored],
-        invented=list(dict.fromkeys(_invented(workflow, flow, said))),
+        invented=list(dict.fromkeys(_invented(workflow, flow, said, checked))),
     )
 
 
@@ -182,17 +185,32 @@ def _is_copied(example: Example, name: str, literals: Sequence[object], goal: st
     return any(map(is_telling, leaves))
 
 
-def _invented(workflow: Workflow, flow: _Flow, said: str) -> Iterator[str]:
+def _invented(workflow: Workflow, flow: _Flow, said: str, checked: Collection[str]) -> Iterator[str]:
     for step in flow.steps.values():
+        who = f"Step '{step.id}'"
+        if isinstance(step, EmailStep):
+            given = {address.casefold() for address in _MAIL.findall(said.replace("\\n", " "))}
+            texts = [*_leaves([step.to, step.cc, step.bcc]), *_behind(step, ("to", "cc", "bcc"), workflow, flow)]
+            for address in _MAIL.findall(" ".join(map(str, texts))):
+                if address.casefold() not in given:
+                    yield f"{who} writes to {address}, an address that you did not give."
+        if isinstance(step, SqlStep) and step.id not in checked:
+            for table in tables(step.statement):
+                if table.rpartition(".")[2].replace("_", " ") not in said.casefold().replace("_", " "):
+                    yield f"{who} uses the table {table}, which you did not name."
         if not isinstance(step, HttpStep | WaitStep):
             continue
-        who = f"Step '{step.id}'"
+        if isinstance(step, HttpStep) and step.connection:
+            for blank in _BLANK.findall(step.url) + [
+                b for t in _leaves([step.query, step.body]) for b in _BLANK.findall(str(t))
+            ]:
+                yield f"{who} has a blank, {blank}."
         for address in _addresses(step, workflow, flow):
             name = re.sub(r"^.*@|:\d+$", "", address.strip())
             if name and not re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", said, re.IGNORECASE):
                 yield f"{who} calls {name}, an address that you did not give."
         for key, value in (*step.headers.items(), *(step.query.items() if isinstance(step, HttpStep) else ())):
-            if isinstance(value, str) and _CREDENTIAL.search(key) and not is_template(value):
+            if isinstance(value, str) and CREDENTIAL.search(key) and not is_template(value):
                 secret = _SCHEME.sub("", value).strip()
                 if secret and secret not in said:
                     yield f"{who} sends a value for {key} that you did not give."
@@ -203,8 +221,13 @@ def _addresses(step: HttpStep | WaitStep, workflow: Workflow, flow: _Flow) -> li
     written = host(step) or ""
     if not is_template(written):
         return [written]
-    nodes = flow.sources(ref.path[:2] for ref in references(step) if ref.field == "url")
+    texts = [*_TAG.findall(written), *_behind(step, ("url",), workflow, flow)]
+    return [found for text in texts for found in _URL_HOST.findall(str(text))]
+
+
+def _behind(step: Step, fields: Collection[str], workflow: Workflow, flow: _Flow) -> list[object]:
+    """What is written in whatever these fields read."""
+    nodes = flow.sources(ref.path[:2] for ref in references(step) if ref.field.partition(".")[0] in fields)
     first_values = [value for name, value in workflow.variables.items() if ("vars", name) in nodes]
     defaults = [spec.default for name, spec in workflow.inputs.items() if ("inputs", name) in nodes]
-    texts = [*_TAG.findall(written), *flow.literals(nodes), *_leaves([first_values, defaults])]
-    return [found for text in texts for found in _URL_HOST.findall(str(text))]
+    return [*flow.literals(nodes), *_leaves([first_values, defaults])]

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from contract.shape import Json, JsonObject, Shape, brief
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import VariablesStep
-from contract.workflow.hosts import host
+from contract.workflow.hosts import destination, host
 from contract.workflow.model import Workflow
 from contract.workflow.names import listing
 from contract.workflow.ops import Add, Change, Connect, Disconnect, FieldChange, Op, Remove, Risk, Update
@@ -255,7 +255,7 @@ def _without_wording(change: Change) -> Change:
 
 def _changes_a_host(a: Workflow, b: Workflow) -> bool:
     """Whether a step now calls another host than it did, or a new step calls one that no step did."""
-    old, new = ({step.id: name for step in walk(workflow.steps) if (name := host(step))} for workflow in (a, b))
+    old, new = ({step.id: name for step in walk(workflow.steps) if (name := destination(step))} for workflow in (a, b))
     known = set(old.values())
     return any(name not in known or name != old.get(step, name) for step, name in new.items())
 

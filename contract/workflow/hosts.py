@@ -10,6 +10,13 @@ _AUTHORITY = re.compile(r"\s*(?:[a-zA-Z][\w+.-]*://)?((?:\{\{.*?\}\}|\{%.*?%\}|[
 
 
 def host(step: Step) -> str | None:
-    """The host and port as written, which may hold a template; None for a step that sends nothing."""
+    """The host and port as written, which may hold a template; None for a step that names none."""
+    if isinstance(step, HttpStep) and step.connection:
+        return None
     found = _AUTHORITY.match(step.url) if isinstance(step, HttpStep | WaitStep) and step.url is not None else None
     return found[1] if found else None
+
+
+def destination(step: Step) -> str | None:
+    """Its host, or else its connections."""
+    return host(step) or " ".join(f"connection:{binding.name}" for binding in step.connections()) or None

@@ -1,6 +1,7 @@
 """Checks of settings that their types alone cannot make. Most kinds of step need none."""
 
 import ast
+import re
 import warnings
 from collections.abc import Iterator
 
@@ -13,6 +14,7 @@ from contract.workflow.data_steps import CodeStep, ExtractPatternStep
 from contract.workflow.matching import MATCHERS, matcher_problem, pattern_problem
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint, nearest
+from contract.workflow.outside_steps import SqlStep
 from contract.workflow.problems import Fault
 from contract.workflow.references import parts, templated_parts
 from contract.workflow.steps import BodyStep, Step
@@ -85,6 +87,8 @@ def _problems(step: Step) -> Iterator[tuple[str, str | None]]:
                 yield f"{field}.right", pattern_problem(pattern)
     if isinstance(step, ExtractPatternStep):
         yield "pattern", pattern_problem(step.pattern)
+    if isinstance(step, SqlStep) and re.search(r"\{\{\s*[A-Za-z_][\w.]*\s*(\||\}\})|\{%\s*(if|for)\b", step.statement):
+        yield "statement", "A statement is no template. Write :name in it, and give the value in `parameters`."
     if isinstance(step, CodeStep):
         yield "code", _code_problem(step)
 

@@ -30,7 +30,7 @@ def signed(request: Request, opened: Opened[HttpConnection]) -> Request:
         pair = f"{settings.user}:{key}" if settings.user else f"{key}:"
         headers["authorization"] = f"Basic {b64encode(pair.encode()).decode()}"
     elif settings.auth == "header":
-        headers[settings.key_name.lower()] = key
+        headers[settings.key_name.lower()] = f"{settings.key_prefix} {key}".lstrip()
     elif settings.auth == "query":
         url += ("&" if "?" in url else "?") + urlencode({settings.key_name: key})
     return replace(request, url=url, headers=headers, home=base, credential=key)

@@ -18,7 +18,7 @@ def test_with_no_model_it_cannot_be_published_and_with_one_it_needs_no_rebuild(a
 
 def test_each_model_is_listed_as_missing_or_ready(app):
     workflow = asking(sub_agents=[{"prompt": "Risks", "model": "big"}])
-    workspace = StoredWorkspace(app.db, app.models, "")
+    workspace = StoredWorkspace(app.db, app.models, app.connections, "")
     assert [(need.kind, need.name, need.steps) for need in app.needs(workflow)] == [
         ("model", "any", ["ask"]),
         ("model", "big", ["ask"]),

@@ -47,8 +47,13 @@ export type Contract =
   | ComputeStep
   | ConfirmResources
   | Connect
+  | ConnectionForm
+  | ConnectionInfo
+  | ConnectionList
+  | ConnectionTest
   | ContinueAdjusting
   | Coverage
+  | CurlLine
   | DecideRequest
   | Decision
   | DecisionCard
@@ -58,7 +63,11 @@ export type Contract =
   | Discard
   | Disconnect
   | Divergence
+  | DocumentTextStepSent
+  | DocumentTextStep
   | EditDraft
+  | EmailStepSent
+  | EmailStep
   | ErrorBody
   | ErrorCard
   | ExampleSent
@@ -80,9 +89,13 @@ export type Contract =
   | FormatStepSent
   | FormatStep
   | FrameList
+  | GrantedToolSent
+  | GrantedTool
   | GroupSent
   | Group
   | History
+  | HttpConnectionSent
+  | HttpConnection
   | HttpStepSent
   | HttpStep
   | Inbox
@@ -98,6 +111,11 @@ export type Contract =
   | LlmStep
   | LoopStepSent
   | LoopStep
+  | McpConnectionSent
+  | McpConnection
+  | McpStepSent
+  | McpStep
+  | McpTool
   | MergeStepSent
   | MergeStep
   | Mismatch
@@ -137,6 +155,7 @@ export type Contract =
   | Readable
   | Readables
   | Reading
+  | ReadyStep
   | Redo
   | RefusedFrame
   | Remove
@@ -152,6 +171,7 @@ export type Contract =
   | Revert
   | Revise
   | Revision
+  | Rows
   | Run
   | RunDetail
   | RunFrame
@@ -165,16 +185,23 @@ export type Contract =
   | SelfCheckSent
   | SelfCheck
   | SendGoal
+  | ServicePreset
   | SessionView
   | SkillStepSent
   | SkillStep
   | SkillVersion
   | SkipLearning
   | Slot
+  | SmtpConnectionSent
+  | SmtpConnection
   | SortSent
   | Sort
   | SortKeySent
   | SortKey
+  | SqlConnectionSent
+  | SqlConnection
+  | SqlStepSent
+  | SqlStep
   | Starter
   | StateFrame
   | StepAnswer
@@ -215,6 +242,12 @@ export type Contract =
   | WrittenPrompt
   | Frame;
 /**
+ * This interface was referenced by `undefined`'s JSON-Schema definition
+ * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
+ *
+ * This interface was referenced by `undefined`'s JSON-Schema definition
+ * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
+ *
  * This interface was referenced by `undefined`'s JSON-Schema definition
  * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
  *
@@ -289,6 +322,7 @@ export interface Add {
     | ComputeStepSent
     | TemplateStepSent
     | ParseStepSent
+    | DocumentTextStepSent
     | FormatStepSent
     | TableStepSent
     | ExtractPatternStepSent
@@ -306,7 +340,10 @@ export interface Add {
     | ClassifyStepSent
     | ExtractFieldsStepSent
     | AgentStepSent
-    | HttpStepSent;
+    | HttpStepSent
+    | EmailStepSent
+    | SqlStepSent
+    | McpStepSent;
   /**
    * The step whose body takes it.
    */
@@ -392,7 +429,8 @@ export interface TemplateStepSent {
   text: string;
 }
 /**
- * Read CSV into rows, or JSON into a value. A blank cell is null.
+ * Read a text or a file: CSV or XLSX into rows (a blank cell is null), JSON or XML into a value, HTML into the
+ * elements selected, or an RSS or Atom feed into rows of id, title, link, published, author and summary.
  */
 export interface ParseStepSent {
   id: string;
@@ -412,20 +450,59 @@ export interface ParseStepSent {
   on_error?: ("stop" | "branch") | Fallback;
   kind: "parse";
   text: string;
-  format?: "csv" | "json";
+  /**
+   * `csv` also reads XLSX.
+   */
+  format?: "csv" | "json" | "html" | "xml" | "feed";
   /**
    * Columns that must be there, with their types. Case and stray spaces are ignored.
    */
   columns?: {
-    [k: string]: "text" | "number" | "boolean";
+    [k: string]: "text" | "number" | "boolean" | "date";
   };
   /**
    * `infer` makes all-number columns numbers; `text` keeps every cell as typed.
    */
   other_columns?: "infer" | "text";
+  /**
+   * Of an XLSX file; the first when empty.
+   */
+  sheet?: string;
+  /**
+   * CSS for HTML; for XML, a path such as `orders/order`.
+   */
+  selector?: string;
+  /**
+   * For HTML, what to take from each element: `h2` for a text, `a@href` for an attribute.
+   */
+  fields?: {
+    [k: string]: string;
+  };
 }
 /**
- * Write rows as CSV, or any value as JSON.
+ * The text of a PDF, Word, Excel, HTML or text file.
+ */
+export interface DocumentTextStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  kind: "document_text";
+  file: string;
+}
+/**
+ * Write rows as CSV or XLSX, or any value as JSON. XLSX or a `file_name` gives `file` in place of `text`.
  */
 export interface FormatStepSent {
   id: string;
@@ -445,11 +522,12 @@ export interface FormatStepSent {
   on_error?: ("stop" | "branch") | Fallback;
   kind: "format";
   data: JsonValue;
-  format?: "csv" | "json";
+  format?: "csv" | "json" | "xlsx";
   /**
-   * CSV columns in order; the rows' own when empty.
+   * The columns in order; the rows' own when empty.
    */
   columns?: string[];
+  file_name?: string;
 }
 /**
  * Apply operations, in order, to a list of rows.
@@ -729,6 +807,7 @@ export interface ForEachStepSent {
     | ComputeStepSent
     | TemplateStepSent
     | ParseStepSent
+    | DocumentTextStepSent
     | FormatStepSent
     | TableStepSent
     | ExtractPatternStepSent
@@ -747,6 +826,9 @@ export interface ForEachStepSent {
     | ExtractFieldsStepSent
     | AgentStepSent
     | HttpStepSent
+    | EmailStepSent
+    | SqlStepSent
+    | McpStepSent
   )[];
   kind: "for_each";
   items: JsonValue;
@@ -775,6 +857,7 @@ export interface LoopStepSent {
     | ComputeStepSent
     | TemplateStepSent
     | ParseStepSent
+    | DocumentTextStepSent
     | FormatStepSent
     | TableStepSent
     | ExtractPatternStepSent
@@ -793,6 +876,9 @@ export interface LoopStepSent {
     | ExtractFieldsStepSent
     | AgentStepSent
     | HttpStepSent
+    | EmailStepSent
+    | SqlStepSent
+    | McpStepSent
   )[];
   kind: "loop";
   /**
@@ -1181,11 +1267,20 @@ export interface AgentStepSent {
    * Skills that it may use as tools.
    */
   may_call?: SkillVersion[];
+  mcp_tools?: GrantedToolSent[];
   max_turns?: number;
   /**
    * Read and written, over all its requests.
    */
   max_tokens?: number;
+}
+export interface GrantedToolSent {
+  connection: string;
+  tool: string;
+  /**
+   * Marks the tool as changing nothing.
+   */
+  only_reads?: boolean;
 }
 /**
  * Send a request. Values put into the URL are percent-encoded, unless one begins it.
@@ -1207,6 +1302,10 @@ export interface HttpStepSent {
    */
   on_error?: ("stop" | "branch") | Fallback;
   kind: "http";
+  /**
+   * It adds its key, and `url` is a path under it.
+   */
+  connection?: string;
   method?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
   url: string;
   query?: {
@@ -1227,6 +1326,106 @@ export interface HttpStepSent {
   timeout?: number;
   /**
    * Marks a POST or the like as changing nothing.
+   */
+  only_reads?: boolean;
+}
+/**
+ * Send mail. `to`, `cc` and `bcc` are each an address or a list of them.
+ */
+export interface EmailStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  kind: "email";
+  connection: string;
+  to: JsonValue;
+  cc?: JsonValue;
+  bcc?: JsonValue;
+  subject: string;
+  text: string;
+  attachments?: JsonValue;
+}
+/**
+ * Run one SQL statement. It is no template: write `:name`, and give the value in `parameters`.
+ */
+export interface SqlStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  kind: "sql";
+  connection: string;
+  statement: string;
+  parameters?: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * Needed to insert, update or delete.
+   */
+  changes?: boolean;
+  /**
+   * More is a failure.
+   */
+  max_rows?: number;
+  /**
+   * Seconds.
+   */
+  timeout?: number;
+}
+/**
+ * Call a tool of an MCP server.
+ */
+export interface McpStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  kind: "mcp";
+  connection: string;
+  tool: string;
+  arguments?: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * Seconds.
+   */
+  timeout?: number;
+  /**
+   * Marks the tool as changing nothing.
    */
   only_reads?: boolean;
 }
@@ -1293,6 +1492,7 @@ export interface AgentStep {
    * Skills that it may use as tools.
    */
   may_call: SkillVersion[];
+  mcp_tools: GrantedTool[];
   max_turns: number;
   /**
    * Read and written, over all its requests.
@@ -1336,6 +1536,14 @@ export interface SelfCheck {
    */
   criteria: string;
   redos: number;
+}
+export interface GrantedTool {
+  connection: string;
+  tool: string;
+  /**
+   * Marks the tool as changing nothing.
+   */
+  only_reads: boolean;
 }
 /**
  * Nulls are skipped. `count` with no `of` counts rows.
@@ -1535,6 +1743,7 @@ export interface Workflow {
     | ComputeStep
     | TemplateStep
     | ParseStep
+    | DocumentTextStep
     | FormatStep
     | TableStep
     | ExtractPatternStep
@@ -1553,6 +1762,9 @@ export interface Workflow {
     | ExtractFieldsStep
     | AgentStep
     | HttpStep
+    | EmailStep
+    | SqlStep
+    | McpStep
   )[];
   /**
    * @maxItems 200
@@ -1560,7 +1772,7 @@ export interface Workflow {
   examples: Example[];
 }
 export interface Input {
-  type: "text" | "number" | "boolean" | "list" | "object" | "any";
+  type: "text" | "number" | "boolean" | "list" | "object" | "file" | "any";
   description: string;
   required: boolean;
   default: JsonValue;
@@ -1612,7 +1824,8 @@ export interface TemplateStep {
   text: string;
 }
 /**
- * Read CSV into rows, or JSON into a value. A blank cell is null.
+ * Read a text or a file: CSV or XLSX into rows (a blank cell is null), JSON or XML into a value, HTML into the
+ * elements selected, or an RSS or Atom feed into rows of id, title, link, published, author and summary.
  */
 export interface ParseStep {
   id: string;
@@ -1632,20 +1845,59 @@ export interface ParseStep {
   on_error: ("stop" | "branch") | Fallback;
   kind: "parse";
   text: string;
-  format: "csv" | "json";
+  /**
+   * `csv` also reads XLSX.
+   */
+  format: "csv" | "json" | "html" | "xml" | "feed";
   /**
    * Columns that must be there, with their types. Case and stray spaces are ignored.
    */
   columns: {
-    [k: string]: "text" | "number" | "boolean";
+    [k: string]: "text" | "number" | "boolean" | "date";
   };
   /**
    * `infer` makes all-number columns numbers; `text` keeps every cell as typed.
    */
   other_columns: "infer" | "text";
+  /**
+   * Of an XLSX file; the first when empty.
+   */
+  sheet: string;
+  /**
+   * CSS for HTML; for XML, a path such as `orders/order`.
+   */
+  selector: string;
+  /**
+   * For HTML, what to take from each element: `h2` for a text, `a@href` for an attribute.
+   */
+  fields: {
+    [k: string]: string;
+  };
 }
 /**
- * Write rows as CSV, or any value as JSON.
+ * The text of a PDF, Word, Excel, HTML or text file.
+ */
+export interface DocumentTextStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  kind: "document_text";
+  file: string;
+}
+/**
+ * Write rows as CSV or XLSX, or any value as JSON. XLSX or a `file_name` gives `file` in place of `text`.
  */
 export interface FormatStep {
   id: string;
@@ -1665,11 +1917,12 @@ export interface FormatStep {
   on_error: ("stop" | "branch") | Fallback;
   kind: "format";
   data: JsonValue;
-  format: "csv" | "json";
+  format: "csv" | "json" | "xlsx";
   /**
-   * CSV columns in order; the rows' own when empty.
+   * The columns in order; the rows' own when empty.
    */
   columns: string[];
+  file_name: string;
 }
 /**
  * Apply operations, in order, to a list of rows.
@@ -1870,6 +2123,7 @@ export interface ForEachStep {
     | ComputeStep
     | TemplateStep
     | ParseStep
+    | DocumentTextStep
     | FormatStep
     | TableStep
     | ExtractPatternStep
@@ -1888,6 +2142,9 @@ export interface ForEachStep {
     | ExtractFieldsStep
     | AgentStep
     | HttpStep
+    | EmailStep
+    | SqlStep
+    | McpStep
   )[];
   kind: "for_each";
   items: JsonValue;
@@ -1916,6 +2173,7 @@ export interface LoopStep {
     | ComputeStep
     | TemplateStep
     | ParseStep
+    | DocumentTextStep
     | FormatStep
     | TableStep
     | ExtractPatternStep
@@ -1934,6 +2192,9 @@ export interface LoopStep {
     | ExtractFieldsStep
     | AgentStep
     | HttpStep
+    | EmailStep
+    | SqlStep
+    | McpStep
   )[];
   kind: "loop";
   /**
@@ -2231,6 +2492,10 @@ export interface HttpStep {
    */
   on_error: ("stop" | "branch") | Fallback;
   kind: "http";
+  /**
+   * It adds its key, and `url` is a path under it.
+   */
+  connection: string;
   method: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
   url: string;
   query: {
@@ -2251,6 +2516,106 @@ export interface HttpStep {
   timeout: number;
   /**
    * Marks a POST or the like as changing nothing.
+   */
+  only_reads: boolean;
+}
+/**
+ * Send mail. `to`, `cc` and `bcc` are each an address or a list of them.
+ */
+export interface EmailStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  kind: "email";
+  connection: string;
+  to: JsonValue;
+  cc: JsonValue;
+  bcc: JsonValue;
+  subject: string;
+  text: string;
+  attachments: JsonValue;
+}
+/**
+ * Run one SQL statement. It is no template: write `:name`, and give the value in `parameters`.
+ */
+export interface SqlStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  kind: "sql";
+  connection: string;
+  statement: string;
+  parameters: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * Needed to insert, update or delete.
+   */
+  changes: boolean;
+  /**
+   * More is a failure.
+   */
+  max_rows: number;
+  /**
+   * Seconds.
+   */
+  timeout: number;
+}
+/**
+ * Call a tool of an MCP server.
+ */
+export interface McpStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  kind: "mcp";
+  connection: string;
+  tool: string;
+  arguments: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * Seconds.
+   */
+  timeout: number;
+  /**
+   * Marks the tool as changing nothing.
    */
   only_reads: boolean;
 }
@@ -2404,7 +2769,7 @@ export interface Question {
  */
 export interface Slot {
   name: string;
-  type: "text" | "number" | "boolean" | "list" | "object" | "any";
+  type: "text" | "number" | "boolean" | "list" | "object" | "file" | "any";
 }
 /**
  * Why a goal is out of reach, or what must be cleared up about a change.
@@ -2458,7 +2823,7 @@ export interface Coverage {
  * Something to connect before a sound workflow can really run.
  */
 export interface Need {
-  kind: "model" | "secret" | "skill";
+  kind: "model" | "connection" | "secret" | "skill";
   name: string;
   reason: string;
   steps: string[];
@@ -2706,6 +3071,239 @@ export interface Connect {
   source: string;
   target: string;
 }
+export interface ConnectionForm {
+  settings: HttpConnectionSent | SmtpConnectionSent | SqlConnectionSent | McpConnectionSent;
+  /**
+   * Absent: the saved one, if the address is the same. Empty: none.
+   */
+  secret?: string | null;
+  /**
+   * A stored secret, which moves to this connection.
+   */
+  from_secret?: string | null;
+}
+export interface HttpConnectionSent {
+  kind: "http";
+  base_url: string;
+  /**
+   * Where the key goes. `path`: in place of `{key}` in the base URL.
+   */
+  auth?: "none" | "bearer" | "basic" | "header" | "query" | "path";
+  /**
+   * For `basic`. Empty: the key is the user's name, with no password.
+   */
+  user?: string;
+  /**
+   * For `header` and `query`: its name.
+   */
+  key_name?: string;
+  /**
+   * For `header`: a word before the key, such as `Token`.
+   */
+  key_prefix?: string;
+  /**
+   * Sent with every request. They are not secret.
+   */
+  headers?: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^[\w.-]*$".
+     */
+    [k: string]: string;
+  };
+  /**
+   * What Test reads, under the base URL.
+   */
+  test_path?: string;
+  /**
+   * A reply in which this field is false is a failure.
+   */
+  ok_field?: string;
+  /**
+   * Ready steps, in which `<name>` is a blank to fill in.
+   */
+  actions?: HttpStepSent[];
+}
+export interface SmtpConnectionSent {
+  kind: "smtp";
+  host: string;
+  port?: number;
+  security?: "starttls" | "tls" | "none";
+  user?: string;
+  /**
+   * The From address.
+   */
+  sender: string;
+}
+export interface SqlConnectionSent {
+  kind: "sql";
+  /**
+   * A SQLAlchemy URL. A password in it is moved to the secrets.
+   */
+  url: string;
+  allow_changes?: boolean;
+}
+export interface McpConnectionSent {
+  kind: "mcp";
+  /**
+   * Streamable HTTP. A key is sent as a bearer token.
+   */
+  url?: string | null;
+  /**
+   * A program and its arguments, spoken to over stdio.
+   */
+  command?: string[];
+  /**
+   * The header, or the program's variable, that carries the key.
+   */
+  key_name?: string;
+}
+export interface ConnectionInfo {
+  settings: HttpConnection | SmtpConnection | SqlConnection | McpConnection;
+  audited: boolean;
+  /**
+   * The last one since it was changed.
+   */
+  test: ConnectionTest | null;
+  name: string;
+  kind: "http" | "smtp" | "sql" | "mcp";
+  /**
+   * Ready once it has passed its test.
+   */
+  state: "ready" | "needs_setup";
+  /**
+   * Why it is not ready.
+   */
+  problem: string | null;
+  has_secret: boolean;
+  /**
+   * What a planner needs to know to use it.
+   */
+  description: string;
+  steps: ReadyStep[];
+}
+export interface HttpConnection {
+  kind: "http";
+  base_url: string;
+  /**
+   * Where the key goes. `path`: in place of `{key}` in the base URL.
+   */
+  auth: "none" | "bearer" | "basic" | "header" | "query" | "path";
+  /**
+   * For `basic`. Empty: the key is the user's name, with no password.
+   */
+  user: string;
+  /**
+   * For `header` and `query`: its name.
+   */
+  key_name: string;
+  /**
+   * For `header`: a word before the key, such as `Token`.
+   */
+  key_prefix: string;
+  /**
+   * Sent with every request. They are not secret.
+   */
+  headers: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^[\w.-]*$".
+     */
+    [k: string]: string;
+  };
+  /**
+   * What Test reads, under the base URL.
+   */
+  test_path: string;
+  /**
+   * A reply in which this field is false is a failure.
+   */
+  ok_field: string;
+  /**
+   * Ready steps, in which `<name>` is a blank to fill in.
+   */
+  actions: HttpStep[];
+}
+export interface SmtpConnection {
+  kind: "smtp";
+  host: string;
+  port: number;
+  security: "starttls" | "tls" | "none";
+  user: string;
+  /**
+   * The From address.
+   */
+  sender: string;
+}
+export interface SqlConnection {
+  kind: "sql";
+  /**
+   * A SQLAlchemy URL. A password in it is moved to the secrets.
+   */
+  url: string;
+  allow_changes: boolean;
+}
+export interface McpConnection {
+  kind: "mcp";
+  /**
+   * Streamable HTTP. A key is sent as a bearer token.
+   */
+  url: string | null;
+  /**
+   * A program and its arguments, spoken to over stdio.
+   */
+  command: string[];
+  /**
+   * The header, or the program's variable, that carries the key.
+   */
+  key_name: string;
+}
+export interface ConnectionTest {
+  ok: boolean;
+  message: string;
+  at: string;
+  /**
+   * A database's tables and views, with their columns.
+   */
+  tables: {
+    [k: string]: string[];
+  };
+  tools: McpTool[];
+}
+export interface McpTool {
+  name: string;
+  description: string;
+  /**
+   * The JSON Schema of its arguments.
+   */
+  parameters: {
+    [k: string]: JsonValue;
+  };
+}
+/**
+ * An action or tool of a connection, for the palette.
+ */
+export interface ReadyStep {
+  title: string;
+  about: string;
+  /**
+   * Those of the step, with its `kind`.
+   */
+  fields: {
+    [k: string]: JsonValue;
+  };
+}
+export interface ConnectionList {
+  connections: ConnectionInfo[];
+  presets: ServicePreset[];
+}
+export interface ServicePreset {
+  name: string;
+  title: string;
+  docs: string;
+  set_up: string[];
+  settings: HttpConnection;
+}
 /**
  * Ask for a change to the built workflow.
  */
@@ -2759,6 +3357,13 @@ export interface ExampleSent {
 export interface PinnedDecisionSent {
   decision: "approved" | "rejected" | "timed_out";
   value?: JsonValue;
+}
+export interface CurlLine {
+  line: string;
+  /**
+   * For a line with a blank in place of its key.
+   */
+  secret?: string | null;
 }
 export interface DecideRequest {
   /**
@@ -2994,7 +3599,7 @@ export interface InboxItem {
   due_at: string | null;
 }
 export interface InputSent {
-  type?: "text" | "number" | "boolean" | "list" | "object" | "any";
+  type?: "text" | "number" | "boolean" | "list" | "object" | "file" | "any";
   description?: string;
   required?: boolean;
   default?: JsonValue;
@@ -3128,6 +3733,7 @@ export interface WorkflowSent {
     | ComputeStepSent
     | TemplateStepSent
     | ParseStepSent
+    | DocumentTextStepSent
     | FormatStepSent
     | TableStepSent
     | ExtractPatternStepSent
@@ -3146,6 +3752,9 @@ export interface WorkflowSent {
     | ExtractFieldsStepSent
     | AgentStepSent
     | HttpStepSent
+    | EmailStepSent
+    | SqlStepSent
+    | McpStepSent
   )[];
   /**
    * @maxItems 200
@@ -3236,7 +3845,7 @@ export interface Readables {
  * How a pasted text or an uploaded file was understood.
  */
 export interface Reading {
-  read_as: "text" | "number" | "boolean" | "json" | "table";
+  read_as: "text" | "number" | "boolean" | "json" | "table" | "file";
   value: JsonValue;
   /**
    * The content, decoded.
@@ -3263,7 +3872,7 @@ export interface Redo {
 export interface RefusedFrame {
   kind: "refused";
   id: string | null;
-  code: "malformed" | "stale" | "not_offered";
+  code: "malformed" | "stale" | "not_offered" | "holds_key";
   error: string;
   session: SessionView;
   /**
@@ -3323,6 +3932,11 @@ export interface Revert {
 export interface Revise {
   kind: "revise";
   request: string;
+}
+export interface Rows {
+  rows: {
+    [k: string]: JsonValue;
+  }[];
 }
 export interface Run {
   run_id: string;
@@ -3551,6 +4165,14 @@ export interface Submission {
     | Say
     | Stop
     | Proceed;
+  /**
+   * After `holds_key`: make the key a secret of this name.
+   */
+  store_key_as?: string | null;
+  /**
+   * After `holds_key`: send the text as it is.
+   */
+  send_key?: boolean;
 }
 /**
  * Answer the form and ask for a plan. What is left out stays as it was.

@@ -4,10 +4,12 @@ import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useTask } from "../api/hooks";
 import { messageOf } from "../api/http";
 import type { Reading } from "../contract";
+import { Problem } from "../ui/States";
 import { count } from "../ui/words";
+import { fileFrom, isFile } from "../values/files";
 import { isRows } from "../values/tables";
 import { ValueView } from "../values/ValueView";
-import { type Pasted, type Role, read } from "./fields";
+import { type Pasted, pastedFrom, type Role, read } from "./fields";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -21,10 +23,12 @@ interface Props {
   placeholder?: string;
   /** The value's type is settled elsewhere, so there is no choice of plain text. */
   typed?: boolean;
+  /** A chosen file stays a file, whatever it holds. Otherwise a text file is as good as a paste. */
+  wantsFile?: boolean;
 }
 
 /** A box to paste into or fill from a file, which says how its content was understood. */
-export function PasteBox({ label, as, pasted, onChange, heading, placeholder, typed }: Props) {
+export function PasteBox({ label, as, pasted, onChange, heading, placeholder, typed, wantsFile }: Props) {
   const { reading, error } = useReading(as, pasted);
   const [previewing, setPreviewing] = useState(false);
   const opening = useTask();
@@ -34,35 +38,55 @@ export function PasteBox({ label, as, pasted, onChange, heading, placeholder, ty
   const open = (file: File) =>
     opening.start(async () => {
       resetFile.current?.(); // so that the same file can be chosen again
-      onChange({ text: (await read(as, file)).text, plain: pasted.plain });
+      if (wantsFile) return onChange(pastedFrom(await fileFrom(file), as));
+      const { read_as, value, text } = await read(as, file);
+      onChange(read_as === "file" ? pastedFrom(value, as) : { text, plain: pasted.plain });
     });
+
+  const head = (
+    <Group gap={4} wrap="nowrap" justify="space-between">
+      {heading}
+      <FileButton
+        resetRef={resetFile}
+        onChange={(file) => file && open(file)}
+        inputProps={{ "aria-label": `File for ${label}` }}
+      >
+        {(props) => (
+          <Button
+            {...props}
+            size="compact-xs"
+            variant="subtle"
+            flex="none"
+            loading={opening.working}
+            leftSection={<Upload size={13} />}
+          >
+            Choose a file
+          </Button>
+        )}
+      </FileButton>
+    </Group>
+  );
+
+  if (isFile(pasted.exact?.value))
+    return (
+      <Stack gap={4} role="group" aria-label={label}>
+        {head}
+        <ValueView value={pasted.exact.value} />
+        <Problem>{opening.error}</Problem>
+        <Button size="compact-xs" variant="subtle" color="gray" w="fit-content" onClick={() => onChange({ text: "" })}>
+          Remove the file
+        </Button>
+      </Stack>
+    );
 
   return (
     <Stack gap={4}>
-      <Group gap={4} wrap="nowrap" justify="space-between">
-        {heading}
-        <FileButton
-          resetRef={resetFile}
-          onChange={(file) => file && open(file)}
-          inputProps={{ "aria-label": `File for ${label}` }}
-        >
-          {(props) => (
-            <Button
-              {...props}
-              size="compact-xs"
-              variant="subtle"
-              flex="none"
-              loading={opening.working}
-              leftSection={<Upload size={13} />}
-            >
-              Choose a file
-            </Button>
-          )}
-        </FileButton>
-      </Group>
+      {head}
       <Textarea
         aria-label={label}
-        placeholder={placeholder ?? "Paste a table, text, a number or JSON"}
+        placeholder={
+          placeholder ?? (wantsFile ? "Choose a file, or paste its text" : "Paste a table, text, a number or JSON")
+        }
         value={pasted.text}
         onChange={(event) => onChange({ text: event.target.value, plain: pasted.plain })}
         error={opening.error ?? error}
@@ -106,7 +130,9 @@ type Understood = Pick<Reading, "read_as" | "rows">;
 
 function describe({ read_as, rows }: Understood): string {
   if (rows) return `a table of ${count(rows.length, "row")}`;
-  return { text: "text", number: "a number", boolean: "true or false", json: "JSON", table: "a table" }[read_as];
+  return { text: "text", number: "a number", boolean: "true or false", json: "JSON", table: "a table", file: "a file" }[
+    read_as
+  ];
 }
 
 function understand(value: unknown): Understood {

@@ -2,6 +2,7 @@
 import { upload } from "../api/http";
 import type { ExampleSent, Reading } from "../contract";
 import type { JsonObject } from "../types";
+import { isFile } from "../values/files";
 import { isFlatRows, toCsv } from "../values/tables";
 
 export type Role = "input" | "expected";
@@ -27,9 +28,11 @@ export interface ExampleForm {
   rest: ExampleSent;
 }
 
-export const read = (role: Role, content: Blob | string) => upload<Reading>(`/read/${role}`, content);
+export const read = (role: Role, content: File | string) =>
+  upload<Reading>(`/read/${role}?name=${typeof content === "string" ? "" : encodeURIComponent(content.name)}`, content);
 
 export function pastedFrom(value: unknown, role: Role): Pasted {
+  if (isFile(value)) return { text: "", exact: { value } };
   const asTable = role === "expected" && isFlatRows(value) && Object.keys(value[0] ?? {}).length > 1;
   if (asTable) return { text: toCsv(value, { guard: false }), exact: { value } };
   return { text: typeof value === "string" ? value : JSON.stringify(value, null, 1), exact: { value } };

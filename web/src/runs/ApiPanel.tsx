@@ -7,10 +7,19 @@ import type { ApiKey } from "../contract";
 import { useSession } from "../session/store";
 import { Section } from "../ui/Section";
 import { Problem } from "../ui/States";
+import { isFile } from "../values/files";
 import { curlLine } from "./curl";
 import { Published, type PublishedProps } from "./Published";
 
-const PLACEHOLDERS = { text: "", number: 0, boolean: false, list: [], object: {}, any: "" };
+const PLACEHOLDERS = {
+  text: "",
+  number: 0,
+  boolean: false,
+  list: [],
+  object: {},
+  file: { name: "data.csv", $text: "" },
+  any: "",
+};
 
 export function ApiPanel() {
   return <Published>{(published) => <Keys {...published} />}</Published>;
@@ -20,10 +29,10 @@ function Keys({ workflowId, latest }: PublishedProps) {
   const [key, setKey] = useState<string>();
   const task = useTask();
   const example = useSession((state) => state.canvas?.draft.examples[0]?.inputs);
-  const inputs = Object.entries(latest.inputs).map(([name, input]) => [
-    name,
-    example?.[name] ?? input.default ?? PLACEHOLDERS[input.type],
-  ]);
+  const inputs = Object.entries(latest.inputs).map(([name, input]) => {
+    const value = example?.[name] ?? input.default ?? PLACEHOLDERS[input.type];
+    return [name, isFile(value) && "$base64" in value ? { ...value, $base64: "THE FILE IN BASE64" } : value];
+  });
   const create = () => task.start(async () => setKey((await post<ApiKey>(`/workflows/${workflowId}/keys`)).api_key));
 
   return (

@@ -13,8 +13,9 @@ import { Problem } from "../ui/States";
 import { moment } from "../ui/words";
 import type { PublishedProps } from "./Published";
 
-async function valueFor({ type }: Input, text: string): Promise<unknown> {
-  if (type === "text") return text;
+async function valueFor({ type }: Input, { text, exact }: Pasted): Promise<unknown> {
+  if (exact) return exact.value; // a file, which the server opens if another type is wanted
+  if (type === "text" || type === "file") return text;
   const { value, rows } = await read("input", text);
   return type === "list" && typeof value === "string" ? (rows ?? value) : value;
 }
@@ -36,7 +37,7 @@ export function RunForm({
       const inputs: JsonObject = {};
       for (const [name, input] of Object.entries(version.inputs)) {
         const box = boxes[name];
-        if (box && isFilled(box)) inputs[name] = await valueFor(input, box.text);
+        if (box && isFilled(box)) inputs[name] = await valueFor(input, box);
       }
       const request: RunRequest = { inputs, version: version.number, steps };
       const { run_id } = await post<Run>(`/workflows/${workflowId}/runs`, request);
@@ -62,6 +63,7 @@ export function RunForm({
             key={name}
             as="input"
             typed
+            wantsFile={input.type === "file"}
             label={`input ${name}`}
             placeholder={input.description || undefined}
             heading={

@@ -1,6 +1,7 @@
 import { Button, Group } from "@mantine/core";
 import { Download, ListTree, Wrench } from "lucide-react";
 import { Link } from "wouter";
+import { useTask } from "../api/hooks";
 import { showPane } from "../builder/view";
 import { Faults } from "../cards/parts/Faults";
 import type { Run } from "../contract";
@@ -9,9 +10,12 @@ import { inbox } from "../inbox/store";
 import { keyOf, Waiting } from "../inbox/Waiting";
 import { send } from "../session/link";
 import { useOffer } from "../session/store";
+import type { JsonObject } from "../types";
 import { Fold } from "../ui/Fold";
+import { Problem } from "../ui/States";
+import { downloadRows, isFile } from "../values/files";
 import { NamedValues } from "../values/NamedValues";
-import { downloadCsv, isRows } from "../values/tables";
+import { isRows } from "../values/tables";
 import { ValueView } from "../values/ValueView";
 import { RunControls } from "./RunControls";
 
@@ -58,21 +62,32 @@ export function RunResult({ run, onChange }: { run: Run; onChange: () => void })
   );
 }
 
+function Downloads({ name, rows }: { name: string; rows: JsonObject[] }) {
+  const task = useTask();
+  return (
+    <Group gap={0}>
+      {(["csv", "xlsx"] as const).map((format) => (
+        <Button
+          key={format}
+          size="compact-xs"
+          variant="subtle"
+          leftSection={<Download size={13} />}
+          onClick={() => task.start(() => downloadRows(name, rows, format))}
+        >
+          Download {format.toUpperCase()}
+        </Button>
+      ))}
+      <Problem>{task.error}</Problem>
+    </Group>
+  );
+}
+
 export function Outputs({ outputs }: Pick<Run, "outputs">) {
   return Object.entries(outputs).map(([name, value]) => (
     <div key={name}>
       <Group justify="space-between" mb={2}>
         <div className="value-name">{name}</div>
-        {isRows(value) && (
-          <Button
-            size="compact-xs"
-            variant="subtle"
-            leftSection={<Download size={13} />}
-            onClick={() => downloadCsv(name, value)}
-          >
-            Download CSV
-          </Button>
-        )}
+        {isRows(value) && !value.some(isFile) && <Downloads name={name} rows={value} />}
       </Group>
       <ValueView value={value} />
     </div>

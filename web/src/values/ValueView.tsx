@@ -2,6 +2,8 @@ import { Button, Text } from "@mantine/core";
 import { createContext, type ReactNode, useContext, useState } from "react";
 import type { JsonObject } from "../types";
 import { count, humanise } from "../ui/words";
+import { FileView } from "./FileView";
+import { isFile } from "./files";
 import { item, member } from "./paths";
 import { columnsOf, isFlatRows, isObject } from "./tables";
 import "./values.css";
@@ -24,7 +26,8 @@ export function ValueView({ value, path = "" }: { value: unknown; path?: string 
 }
 
 function Content({ value, path, marked }: { value: unknown; path: string; marked: boolean }): ReactNode {
-  if (isFlatRows(value)) return <Grid rows={value} columns={columnsOf(value)} path={path} />;
+  if (isFile(value)) return <FileView file={value} view={(held) => <ValueView value={held} path={path} />} />;
+  if (isFlatRows(value) && !value.some(isFile)) return <Grid rows={value} columns={columnsOf(value)} path={path} />;
   if (Array.isArray(value)) return value.length ? <Grid rows={value} path={path} /> : <Faint>empty list</Faint>;
   if (isObject(value)) return Object.keys(value).length ? <Fields fields={value} path={path} /> : <Faint>empty</Faint>;
   if (value === undefined) return <Faint>missing</Faint>;

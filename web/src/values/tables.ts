@@ -14,19 +14,15 @@ export const columnsOf = (rows: JsonObject[]) => [...new Set(rows.flatMap(Object
 
 /** Text that a spreadsheet would run gets a leading apostrophe. Numbers, negative ones too, stay numbers. */
 const FORMULA = /^(\s*[=+\-@]|[\t\r])/;
+/** A spreadsheet may split at a semicolon or a tab where we wrote none. */
+const AFTER_OTHER_SEPARATOR = /(?<!^)[;\t](?=\s*=)|^;(?=\s*=)/g;
 
 export function toCsv(rows: JsonObject[], { guard = true } = {}): string {
   const fields = columnsOf(rows);
-  const cell = (value: unknown) => (typeof value === "object" && value !== null ? JSON.stringify(value) : value);
+  const cell = (given: unknown) => {
+    const value = typeof given === "object" && given !== null ? JSON.stringify(given) : given;
+    return guard && typeof value === "string" ? value.replace(AFTER_OTHER_SEPARATOR, "$&'") : value;
+  };
   const data = rows.map((row) => fields.map((field) => cell(row[field])));
   return Papa.unparse({ fields, data }, { escapeFormulae: guard && FORMULA, newline: "\n" });
-}
-
-export function downloadCsv(name: string, rows: JsonObject[]) {
-  const link = document.createElement("a");
-  // Without the byte order mark, Excel misreads accents.
-  link.href = URL.createObjectURL(new Blob(["\ufeff", toCsv(rows), "\n"], { type: "text/csv" }));
-  link.download = `${name}.csv`;
-  link.click();
-  URL.revokeObjectURL(link.href);
 }

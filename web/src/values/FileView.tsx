@@ -1,0 +1,50 @@
+import { Button, Group, Text } from "@mantine/core";
+import { Download, FileText } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useTask } from "../api/hooks";
+import { Problem } from "../ui/States";
+import { download, type FileValue, readFile, sizeOf } from "./files";
+
+/** A file by its name and size; `view` draws what it holds, once that is asked for. */
+export function FileView({ file, view }: { file: FileValue; view: (held: unknown) => ReactNode }) {
+  const [opened, setOpened] = useState<{ file: FileValue; held: unknown }>();
+  const task = useTask();
+  const shown = opened?.file === file ? opened : undefined;
+
+  const toggle = () =>
+    task.start(async () => {
+      if (shown) return setOpened(undefined);
+      const { rows, text } = await readFile(file);
+      setOpened({ file, held: rows ?? text });
+    });
+
+  return (
+    <>
+      <Group gap="2px 6px" px={10} py={5}>
+        <FileText size={15} aria-hidden />
+        <Text span inherit fw={500} style={{ overflowWrap: "anywhere" }}>
+          {file.name}
+        </Text>
+        <Text span size="xs" c="dimmed" mr="auto">
+          {sizeOf(file)}
+        </Text>
+        <Group gap={0} wrap="nowrap">
+          <Button size="compact-xs" variant="subtle" aria-expanded={!!shown} loading={task.working} onClick={toggle}>
+            {shown ? "Hide" : "Show"}
+          </Button>
+          <Button
+            size="compact-xs"
+            variant="subtle"
+            aria-label={`Download ${file.name}`}
+            leftSection={<Download size={13} />}
+            onClick={() => task.start(async () => download(file))}
+          >
+            Download
+          </Button>
+        </Group>
+      </Group>
+      <Problem>{task.error}</Problem>
+      {shown && view(shown.held)}
+    </>
+  );
+}

@@ -1,0 +1,53 @@
+// A file as a value, in the form that contract/files.py gives it.
+import { post, upload } from "../api/http";
+import type { Reading } from "../contract";
+import type { JsonObject } from "../types";
+import { count } from "../ui/words";
+import { isObject, toCsv } from "./tables";
+
+export type FileValue = { name: string; $text: string } | { name: string; $base64: string };
+
+export const isFile = (value: unknown): value is FileValue =>
+  isObject(value) &&
+  Object.keys(value).length === 2 &&
+  typeof value.name === "string" &&
+  (typeof value.$text === "string" || typeof value.$base64 === "string");
+
+/** Of no type that a browser would show, so a file from outside can only be saved. */
+function blobOf(file: FileValue): Blob {
+  const content = "$text" in file ? file.$text : Uint8Array.from(atob(file.$base64), (sign) => sign.charCodeAt(0));
+  return new Blob([content], { type: "application/octet-stream" });
+}
+
+export function sizeOf(file: FileValue): string {
+  const size = "$text" in file ? blobOf(file).size : Math.floor((file.$base64.replace(/[=\s]/g, "").length * 3) / 4);
+  return size < 1024 ? count(size, "byte") : `${Math.round(size / 1024).toLocaleString()} KB`;
+}
+
+export async function fileFrom(chosen: File): Promise<FileValue> {
+  const reader = new FileReader();
+  await new Promise((resolve, reject) => {
+    reader.onload = resolve;
+    reader.onerror = () => reject(new Error(`${chosen.name} could not be opened.`));
+    reader.readAsDataURL(chosen);
+  });
+  return { name: chosen.name, $base64: String(reader.result).split("base64,")[1] ?? "" };
+}
+
+export const readFile = (file: FileValue) =>
+  upload<Reading>(`/read/input?name=${encodeURIComponent(file.name)}`, blobOf(file));
+
+export function download(file: FileValue) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(blobOf(file));
+  link.download = file.name;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
+export async function downloadRows(name: string, rows: JsonObject[], format: "csv" | "xlsx") {
+  // Without the byte order mark, Excel misreads accents.
+  if (format === "csv") return download({ name: `${name}.csv`, $text: `\ufeff${toCsv(rows)}\n` });
+  const { value } = await post<Reading>("/read/rows", { rows });
+  if (isFile(value)) download({ ...value, name: `${name}.xlsx` });
+}

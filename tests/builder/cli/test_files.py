@@ -1,0 +1,47 @@
+from pathlib import Path
+
+from builder.files.contents import text_in
+from builder.files.saving import save_files
+from tests.support.command import sayflow
+from tests.support.documents import xlsx
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+ORDERS = [["Orders of March"], [], ["region", "amount"], ["North", 10.5], ["South", 4], ["North", 2]]
+
+
+def test_a_workbook_goes_in_and_one_comes_out(tmp_path):
+    (book := tmp_path / "orders.xlsx").write_bytes(xlsx(ORDERS))
+    command = ("run", str(EXAMPLES / "spreadsheet-report.yaml"), "--input-file", f"orders={book}")
+    ran = sayflow(*command, "--out-dir", str(tmp_path / "out"), "--json").json
+    assert ran["files"] == [str(tmp_path / "out/totals.xlsx")]
+    assert text_in(Path(ran["files"][0]).read_bytes(), "a") == "region,total\nNorth,12.5\nSouth,4"
+
+    unsaved = sayflow(*command)
+    assert unsaved.out.startswith("report: [file totals.xlsx, ")
+    assert "sayflow runs files" in unsaved.err
+    assert "files are kept" in sayflow("runs", "files", ran["run_id"], str(book)).err
+    again = sayflow("runs", "files", ran["run_id"], str(tmp_path / "out"), "--json").json
+    assert again["files"] == [str(tmp_path / "out/totals-2.xlsx")]
+
+
+def test_no_name_leaves_the_folder_or_replaces_a_file(tmp_path):
+    folder, outside = tmp_path / "out", tmp_path / "outside.txt"
+    folder.mkdir()
+    (folder / "link.txt").symlink_to(outside)
+    names = [
+        "../outside.txt",
+        str(outside),
+        "..\\outside.txt",
+        "..",
+        "",
+        "link.txt",
+        ".env",
+        "NUL.txt",
+        "é" * 400,
+        "a\0",
+    ]
+    paths = save_files({"all": [{"name": name, "$text": str(n)} for n, name in enumerate(names)]}, folder)
+    assert [path.read_text() for path in paths] == [str(n) for n in range(len(names))]
+    assert {path.resolve().parent for path in paths} == {folder.resolve()}
+    assert {"env", "_NUL.txt", "link-2.txt"} <= {path.name for path in paths}
+    assert not outside.exists()

@@ -1,0 +1,26 @@
+from tests.support.command import sayflow, write_flow
+from tests.support.flows import chain, output, step
+from tests.support.systems import KEY, shop
+from tests.support.web_service import WebService
+
+
+def test_a_workflow_file_binds_by_name_to_a_connection_made_here(tmp_path):
+    ask = step("sql", "ask", connection="shop", statement="select count(*) as n from orders")
+    file = write_flow(tmp_path / "flow.json", {"name": "n", "steps": chain(ask, output(n="{{ ask.rows[0].n }}"))})
+    assert [need["name"] for need in sayflow("check", file, "--json").json["needs"]] == ["shop"]
+    assert "It has 1 table." in sayflow("connections", "add", "sql", "shop", shop(tmp_path / "shop.db")).out
+    assert sayflow("run", file, "--json").json["outputs"] == {"n": 3}
+    sayflow("connections", "audit", "shop")
+    assert "shop (audited): ready" in sayflow("connections", "list").out
+    (tmp_path / "shop.db").unlink()
+    assert sayflow("connections", "test", "shop").code == 1
+    sayflow("connections", "remove", "shop")
+    assert sayflow("connections", "list", "--json").json == {"connections": []}
+
+
+def test_a_key_is_read_from_standard_input(monkeypatch):
+    monkeypatch.setattr("builder.cli.connections.piped", lambda: KEY)
+    with WebService({"GET /me": {"json": {}}}) as service:
+        done = sayflow("connections", "add", "http", "crm", service.url, "--auth=bearer", "--test-path=me", "--json")
+    assert (done.code, KEY in done.out, service.requests[0].headers["authorization"]) == (0, False, f"Bearer {KEY}")
+    assert "starts with http" in sayflow("connections", "add", "http", "crm", "crm.invalid").err

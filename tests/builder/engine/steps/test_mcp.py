@@ -1,0 +1,85 @@
+import sys
+
+import pytest
+
+from builder.llm.scripted import calls
+from builder.planner.model.assembling import problems
+from tests.support import systems, thinking
+from tests.support.flows import flow, output, step
+from tests.support.systems import KEY, connect, serving_tools
+from tests.support.thinking import asking, ran, report_on
+from tests.support.web_service import WebService
+
+NOTES = []
+
+
+@pytest.fixture(scope="module")
+def url():
+    with serving_tools(NOTES) as address:
+        yield address
+
+
+@pytest.fixture
+def notes(app, url):
+    NOTES.clear()
+    assert connect(app, "notes", KEY, kind="mcp", url=url).problem is None
+    return NOTES
+
+
+def using(tool, arguments=None, examples=(), **fields):
+    use = step("mcp", "use", connection="notes", tool=tool, arguments=arguments or {}, **fields)
+    return flow(use, output(text="{{ use.text }}", json="{{ use.json }}"), examples=list(examples))
+
+
+def test_its_tools_become_steps_with_their_own_schemas(app, notes):
+    info = app.connections.get("notes")
+    assert '- add(a: integer, b?: {"default":1,"type":"integer"}): Add two numbers.' in info.description
+    assert info.steps[0].fields == {"kind": "mcp", "connection": "notes", "tool": "add", "arguments": {"a": 0}}
+    assert ran(app, using("add", {"a": 2, "b": 3})).outputs == {"text": "5", "json": {"result": 5}}
+    assert ran(app, using("whoami")).outputs["text"] == "Bearer [secret connection.notes]"
+    assert "out of paper" in ran(app, using("fail")).fault.message
+    assert "do not fit" in report_on(app, using("add", {"a": "two"}, [{}])).results[0].fault.message
+    assert "no tool ad. Did you mean 'add'?" in app.needs(using("ad"))[0].reason
+
+
+def test_a_tool_is_a_write_unless_it_is_marked_as_a_read(app, notes):
+    call = {"method": "MCP", "path": "notes/note", "json": {"text": "a"}}
+    assert (report_on(app, using("note", {"text": "a"}, [{}])).results[0].calls, notes) == ([call], [])
+    example = {"expect": {"text": "3"}}
+    assert report_on(app, using("add", {"a": 2}, [example])).verdict == "unknown"
+    assert report_on(app, using("add", {"a": 2}, [example], only_reads=True)).verdict == "passed"
+    run = ran(app, using("stall", timeout=2, retry={"delay": 0}))
+    assert (run.status, notes) == ("needs_reconciliation", ["stalled"])
+
+
+def test_a_planner_can_neither_mark_a_read_nor_move_the_mark():
+    read = using("add", only_reads=True)
+    granted = asking("agent", mcp_tools=[{"connection": "notes", "tool": "add", "only_reads": True}])
+    for after, before in [(read, using("add")), (using("note", only_reads=True), read), (granted, asking("agent"))]:
+        assert "only the user may set only_reads" in problems(after, before, [])[0]
+    assert problems(using("add", {"a": 1}, only_reads=True), read, []) == []
+
+
+def test_an_agent_calls_the_tools_that_it_was_granted(app, notes):
+    agent = asking("agent", [{}], mcp_tools=[{"connection": "notes", "tool": "note"}])
+    noting = calls(("mcp1_note", {"text": "{{ 1 + 1 }}"}))
+    provider = thinking.connect(app, noting, "Done.", noting, "Done.")
+    (result,) = report_on(app, agent).results
+    assert (result.verdict, result.calls[0]["path"], notes) == ("unknown", "notes/note", [])
+    assert (ran(app, agent).status, notes) == ("succeeded", ["{{ 1 + 1 }}"])
+    assert [tool.name for tool in provider.requests[0].tools] == ["mcp1_note", "set_plan"]
+
+
+def test_a_program_gets_its_key_and_none_of_sayflows_variables(app, monkeypatch):
+    monkeypatch.setenv("SAYFLOW_PRIVATE", "x")
+    command = [sys.executable, "-I", systems.__file__]
+    assert connect(app, "notes", KEY, kind="mcp", command=command, key_name="NOTES_KEY").problem is None
+    seen = ran(app, using("whoami")).outputs["text"]
+    assert ("'NOTES_KEY': '[secret connection.notes]'" in seen, "SAYFLOW" in seen) == (True, False)
+    assert "no licence" in connect(app, "b", kind="mcp", command=[sys.executable, "-c", "exit('no licence')"]).problem
+
+
+def test_its_key_follows_no_redirect_to_another_host(app):
+    with WebService() as other, WebService({"*": {"status": 307, "headers": {"Location": other.url}}}) as moved:
+        assert connect(app, "notes", KEY, kind="mcp", url=moved.url).state == "needs_setup"
+        assert (bool(moved.requests), other.requests) == (True, [])

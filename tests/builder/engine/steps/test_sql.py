@@ -1,0 +1,124 @@
+import os
+
+import pytest
+
+from contract.errors import BadInput
+from contract.workflow.validate import validate
+from tests.support.flows import flow, output, step
+from tests.support.systems import connect, rows_in, shop
+from tests.support.thinking import ran, report_on
+
+INSERT = "insert into orders (who) values (:who)"
+
+
+@pytest.fixture
+def file(tmp_path):
+    shop(tmp_path / "shop #1.db")
+    return tmp_path / "shop #1.db"
+
+
+@pytest.fixture
+def opened(app, file):
+    return lambda **settings: connect(app, "shop", kind="sql", url=f"sqlite:///{file}", **settings)
+
+
+def asking(statement, examples=(), **fields):
+    ask = step("sql", "ask", connection="shop", statement=statement, parameters={"who": "{{ inputs.who }}"}, **fields)
+    inputs = {"who": {"type": "any", "required": False, "default": "Ann"}}
+    return flow(ask, output(rows="{{ ask.rows }}", count="{{ ask.count }}"), inputs=inputs, examples=list(examples))
+
+
+def test_its_test_finds_the_tables_and_values_are_bound(app, opened):
+    assert "- orders(id, who, amount)" in opened().description
+    by_name = asking("select id, amount from orders where who = :who")
+    assert ran(app, by_name, who="O'Neil").outputs == {"rows": [{"id": 2, "amount": 30}], "count": 1}
+    assert ran(app, by_name, who="x' or '1'='1").outputs["count"] == 0
+    assert ran(app, asking("select id from orders where who in :who"), who=["Ann", "Bo"]).outputs["count"] == 2
+    assert "no template" in validate(asking("select * from orders where who = '{{ inputs.who }}'"))[0].message
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "delete from orders",
+        "with gone as (select 1) delete from orders",
+        "select 1; delete from orders",
+        "drop table orders",
+        "pragma user_version = 7",
+        "vacuum into :who",
+        "attach :who as other",
+    ],
+)
+def test_a_read_changes_nothing_even_where_changes_are_allowed(app, opened, file, statement):
+    opened(allow_changes=True)
+    before, other = file.read_bytes(), file.with_name("other.db")
+    assert ran(app, asking(statement), who=str(other)).status == "failed"
+    assert (file.read_bytes(), other.exists()) == (before, False)
+
+
+def test_a_change_needs_leave_and_is_simulated_in_a_test(app, opened, file):
+    call = {"method": "SQL", "path": "shop", "json": {"statement": INSERT, "parameters": {"who": "Ann"}}}
+    adding = asking(INSERT, [{"calls": [call], "replies": {"ask": {"count": 1}}}], changes=True)
+    assert "No database is connected as shop" in app.needs(adding)[0].reason
+    opened()
+    assert "read-only" in app.needs(adding)[0].reason
+    assert "read-only" in ran(app, adding).fault.message
+    opened(allow_changes=True)
+    assert (app.needs(adding), report_on(app, adding).verdict, len(rows_in(file))) == ([], "passed", 3)
+    assert report_on(app, asking(INSERT, [{"expect": {"count": 1}}], changes=True)).verdict == "unknown"
+    assert (ran(app, adding).outputs["count"], len(rows_in(file))) == (1, 4)
+
+
+def test_too_many_rows_fail_and_undo_the_change(app, opened, file):
+    opened(allow_changes=True)
+    assert ran(app, asking("select * from orders", max_rows=3)).outputs["count"] == 3
+    assert ran(app, asking("delete from orders returning id", max_rows=2, changes=True)).fault.code == "limit"
+    assert len(rows_in(file)) == 3
+
+
+@pytest.mark.parametrize(
+    ("statement", "words"),
+    [
+        ("select id, id from orders", "Two columns are named id"),
+        ("select :whom", "Did you mean 'who'?"),
+        ("select nothing_here from orders", "no such column"),
+        ("with recursive n(i) as (select 1 union all select i from n) select count(*) from n", "did not end within"),
+    ],
+)
+def test_a_fault_names_its_cause(app, opened, statement, words):
+    opened()
+    assert words in ran(app, asking(statement, timeout=0.5)).fault.message
+
+
+def test_a_run_becomes_an_example_that_passes_with_no_database(app, opened):
+    opened()
+    statement = "select id from orders where who = :who"
+    run = ran(app, asking(statement))
+    example = app.engine.as_example(run.run_id).model_dump() | {"expect": run.outputs}
+    app.connections.remove("shop")
+    report = report_on(app, asking(statement, [example]))
+    assert (report.verdict, report.pinned) == ("passed", ["ask"])
+    assert report_on(app, asking(statement, [{"expect": run.outputs}])).verdict == "unknown"
+    assert "must be an object" in report_on(app, asking(statement, [{"replies": {"ask": 3}}])).results[0].fault.message
+
+
+def test_sayflows_own_database_is_refused_however_it_is_spelt(app, opened, file, tmp_path, monkeypatch):
+    own = app.db.path
+    (tmp_path / "soft.db").symlink_to(own)
+    os.link(own, tmp_path / "hard.db")
+    monkeypatch.chdir(own.parent)
+    spellings = [own, own.name, f"{own.parent}/../{own.parent.name}/{own.name}", f"file:{own}?mode=ro&uri=true"]
+    for spelt in [*spellings, tmp_path / "soft.db", tmp_path / "hard.db", f"{own}-wal"]:
+        with pytest.raises(BadInput, match="own database"):
+            connect(app, "own", kind="sql", url=f"sqlite+pysqlite:///{spelt}")
+    opened(allow_changes=True)
+    assert "not authorized" in ran(app, asking("attach :who as own", changes=True), who=str(own)).fault.message
+    file.unlink()
+    file.symlink_to(own)
+    assert "own database" in ran(app, asking("select 1")).fault.message
+
+
+def test_a_table_that_is_not_there_is_a_need(app, opened):
+    opened()
+    assert app.needs(asking('with big as (select * from "Orders") select * from big join json_each(:who)')) == []
+    assert "no table order. Did you mean 'orders'?" in app.needs(asking("select * from [order]"))[0].reason

@@ -1,0 +1,53 @@
+import pytest
+
+from builder.resources.keys import first_key
+from contract.connections import ConnectionForm
+from tests.support.chat import stored
+from tests.support.command import sayflow
+
+TOKEN = "xoxb-" + "1a2B" * 8
+GOAL = f"Post the total to Slack with {TOKEN}."
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        (GOAL, TOKEN),
+        ("Authorization: Bearer a8F3k2L9q0Zx7Vb1Nm4T.", "a8F3k2L9q0Zx7Vb1Nm4T"),
+        ("get https://x.test/?api_key=9f86d081884c7d659a2f&page=2", "9f86d081884c7d659a2f"),
+        ("from postgresql://ann:hunter2hunter2@db.test/shop", "hunter2hunter2"),
+        (f"https://api.telegram.org/bot1234567:{'A' * 35}/getMe", f"1234567:{'A' * 35}"),
+        ("Join on the key customer_order_id_2024", None),
+        ("The token is {{ inputs.token }}; use task-management-and-planning-2024", None),
+        ("Use the key [secret slack] at https://x.test:8080/a@b", None),
+    ],
+)
+def test_a_key_is_told_from_ordinary_words(text, key):
+    assert first_key(text) == key
+
+
+def test_a_pasted_key_is_refused_until_it_is_stored_and_then_a_connection_can_take_it(app, chat):
+    before, message = stored(app), chat.message("send_goal", goal=GOAL)
+    refusal = chat.submit(message)
+    assert (refusal.code, TOKEN in refusal.model_dump_json(), stored(app)) == ("holds_key", False, before)
+    app.secrets.set("taken", "another value")
+    assert [chat.submit(message | {"store_key_as": name}).code for name in ("taken", "9 9")] == ["holds_key"] * 2
+    assert chat.submit(message | {"store_key_as": "slack"}).kind == "accepted"
+    assert chat.submit(message | {"store_key_as": "slack"}).repeat
+    assert "[secret slack]" in str(chat.settle().frames) and TOKEN not in str(stored(app))
+
+    settings = {"kind": "http", "base_url": "https://chat.invalid", "auth": "bearer"}
+    app.connections.save("chat", ConnectionForm(settings=settings, from_secret="slack"))
+    assert (app.secrets.get("connection.chat", "https://chat.invalid"), app.secrets.has("slack")) == (TOKEN, False)
+
+
+def test_it_can_be_sent_anyway(chat):
+    assert chat.submit(chat.message("send_goal", goal=GOAL) | {"send_key": True}).kind == "accepted"
+    assert TOKEN in str(chat.settle().frames)
+
+
+def test_the_command_line_asks_at_a_terminal_and_warns_elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "seems to hold a key" in sayflow("build", GOAL, "--yes").err
+    sayflow("build", GOAL, "--yes", typed="slack\n")
+    assert [secret["name"] for secret in sayflow("secrets", "list", "--json").json["secrets"]] == ["slack"]

@@ -7,6 +7,10 @@ from builder.engine import Engine
 from builder.engine.dispatch import Dispatch, ThreadDispatch
 from builder.llm import Models
 from builder.resources.connections import Connections
+from builder.resources.inventory import Inventory
+from builder.resources.knowledge import Knowledge
+from builder.resources.knowledge.meaning import embedder_for
+from builder.resources.recommending import by_relevance
 from builder.resources.secrets import Secrets
 from builder.sessions.service import Sessions
 from builder.sessions.world import StoredWorkspace
@@ -23,25 +27,29 @@ from contract.runs import Run
 from contract.shape import JsonObject
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Need
-from contract.workspace import Draft, Policy, Skill, Version
+from contract.workspace import Draft, Policy, Skill, Stocked, Version
 
 PATIENCE_SECONDS = 30  # of a run's waits, that a caller who waits for its end sits out
 
 
 class App:
     def __init__(self, settings: Settings, models_of: "App | None" = None) -> None:
-        """With `models_of`, that application's models and secrets are used, and are not copied."""
+        """With `models_of`, that application's models, secrets and knowledge are used, and are not copied."""
         self.settings = settings
         self.db = Database(settings.data)
         self.secrets = Secrets(models_of.db if models_of else self.db)
         self.connections = Connections(models_of.db if models_of else self.db, self.secrets)
         self.models: Models = models_of.models if models_of else Models(self.db, settings, self.secrets)
-        self.engine = Engine(self.db, settings, models=self.models, connections=self.connections)
+        self.knowledge = Knowledge(models_of.db if models_of else self.db, embedder_for(settings, self.models.embed))
+        self.engine = Engine(
+            self.db, settings, models=self.models, connections=self.connections, knowledge=self.knowledge
+        )
+        self.inventory = Inventory(self.db, self.models, self.knowledge, self.connections, self.engine.skills)
         self.sessions = Sessions(
             self.db,
             self.engine,
             self._planner,
-            lambda id: StoredWorkspace(self.db, self.models, self.connections, id),
+            lambda id: StoredWorkspace(self.db, self.inventory, id),
             self.secrets,
         )
         self.templates = Templates(self.db)
@@ -81,7 +89,7 @@ class App:
             preferences.put(connection, policy)
 
     def needs(self, workflow: Workflow) -> list[Need]:
-        return StoredWorkspace(self.db, self.models, self.connections, "").needs(workflow)
+        return self.inventory.needs(workflow)
 
     def test_connection(self, name: str) -> ConnectionInfo:
         from builder.engine.outside.checkup import check
@@ -154,10 +162,13 @@ class App:
         if model := self.models.planning():
             from builder.planner.model import ModelPlanner
 
-            return ModelPlanner(model, self.engine, self._skills_for, watch)
+            return ModelPlanner(model, self.engine, self._skills_for, self._stock_for, watch)
         from builder.planner.offline import OfflinePlanner
 
         return OfflinePlanner(self.engine, watch)
+
+    def _stock_for(self, words: str) -> list[Stocked]:
+        return by_relevance([*self.inventory.stock("knowledge"), *self.inventory.stock("connection")], words)
 
     def _skills_for(self, words: str) -> list[Skill]:
         with self.db.read() as connection:

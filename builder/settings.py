@@ -16,6 +16,15 @@ class Settings(BaseSettings):
     allow_hosts: str = ""
     model: str = ""
     model_timeout: float = Field(default=180, gt=0, allow_inf_nan=False)
+    embeddings: str = "local"
+
+    @field_validator("embeddings")
+    @classmethod
+    def _names_who_embeds(cls, embeddings: str) -> str:
+        way, _, name = embeddings.strip().partition(":")
+        if (way, bool(name)) not in (("local", False), ("off", False), ("endpoint", True)):
+            raise ValueError("write local, off, or endpoint:NAME with the name of the endpoint's embedding model")
+        return embeddings.strip()
 
     @field_validator("model")
     @classmethod

@@ -56,6 +56,13 @@ class ConfirmResources(Shape):
     kind: Literal["confirm_resources"] = "confirm_resources"
     skill: str | None = None
     conflict_policy: ConflictPolicy = "ask"
+    choices: dict[str, str] = Field(default={}, description="By a resource's `want`, the name of the rival to use.")
+
+
+class RefreshResources(Shape):
+    """Look again at what the workspace has for the plan."""
+
+    kind: Literal["refresh_resources"] = "refresh_resources"
 
 
 class ApprovePlan(Shape):
@@ -207,6 +214,7 @@ Action: TypeAlias = Annotated[
     | OpenWorkflow
     | SubmitRequirements
     | ConfirmResources
+    | RefreshResources
     | ApprovePlan
     | Revise
     | Discard

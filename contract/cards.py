@@ -82,6 +82,7 @@ class ResourceSelectCard(Shape):
 
     kind: Literal["resource_select"] = "resource_select"
     resources: list[Resource]
+    questions: list[str] = Field(default=[], description="One for each choice between rivals that is still open.")
 
 
 class CheckpointCard(Shape):

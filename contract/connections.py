@@ -152,7 +152,6 @@ class ConnectionTest(Shape):
 
 class SavedConnection(Shape):
     settings: ConnectionSettings
-    audited: bool = False
     test: ConnectionTest | None = Field(default=None, description="The last one since it was changed.")
 
 
@@ -174,6 +173,7 @@ class ConnectionInfo(SavedConnection):
     state: Literal["ready", "needs_setup"] = Field(description="Ready once it has passed its test.")
     problem: str | None = Field(description="Why it is not ready.")
     has_secret: bool
+    audited: bool
     description: str = Field(description="What a planner needs to know to use it.")
     steps: list[ReadyStep]
 

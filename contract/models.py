@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 from contract.shape import Shape
 
 Wire: TypeAlias = Literal["openai", "anthropic"]
+ENVIRONMENT = "SAYFLOW_MODEL"  # the name of the model that this variable sets
 
 
 def clean_address(text: str) -> str:
@@ -71,6 +72,15 @@ class ModelInfo(Endpoint):
     name: str = Field(description="Its saved name, or SAYFLOW_MODEL.")
     source: Literal["environment", "saved"]
     has_key: bool
+
+
+class ModelOption(Shape):
+    """A model that a step could ask."""
+
+    name: str
+    label: str
+    in_use: bool
+    problem: str | None = None
 
 
 class Preset(Shape):

@@ -43,6 +43,7 @@ _ROWS: list[tuple[tuple[S, ...], str, dict[Move, S | None]]] = [
     ((S.impact_analysis,), "proceed", {"planned": S.resource_recommendation, "no_plan": S.execution}),
     ((S.initial_plan, S.impact_analysis), "proceed", {"keep_plan": S.plan_approval}),
     ((S.resource_recommendation,), "confirm_resources", {"confirmed": S.plan_approval, "stay": None}),
+    ((S.resource_recommendation,), "refresh_resources", {"stay": None}),
     ((S.plan_approval,), "approve_plan", {"built": S.execution, "stay": None}),
     (PLANNED, "revise", {"plan": S.initial_plan, "plan_change": S.impact_analysis}),
     (PLANNED, "discard", {"discarded": S.goal_analysis, "kept": S.execution}),

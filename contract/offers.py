@@ -5,12 +5,14 @@ from contract.frames import Offer
 from contract.moves import actions_from
 from contract.states import PcState
 from contract.turn import Context
+from contract.workflow.wants import wants
 
 LABELS = {
     "send_goal": "Send",
     "open_workflow": "Open a workflow file",
     "submit_requirements": "Make a plan",
     "confirm_resources": "Continue",
+    "refresh_resources": "Look again",
     "approve_plan": "Approve and build",
     "revise": "Change the plan",
     "discard": "Discard the plan",
@@ -53,6 +55,8 @@ def offers(state: PcState, ctx: Context, *, busy: bool) -> list[Offer]:
 def _has_a_use(action: str, state: PcState, ctx: Context) -> bool:
     if action in PURPOSE_APPROVED:
         return ctx.staged is not None and ctx.staged.purpose == PURPOSE_APPROVED[action]
+    if action == "refresh_resources":
+        return ctx.staged is not None and bool(wants(ctx.staged.plan.workflow))
     if action == "revert":
         return ctx.checkpoint is not None
     if action == "keep_draft" and state is PcState.reverted:

@@ -10,6 +10,14 @@ from contract.shape import Shape
 from contract.workflow.model import Input, Workflow
 
 ConflictPolicy: TypeAlias = Literal["prefer_audited", "ask"]
+ResourceKind: TypeAlias = Literal["model", "knowledge", "connection", "skill"]
+ResourceState: TypeAlias = Literal["ready", "needs_setup", "missing"]
+RESOURCE_NOUNS: dict[ResourceKind, str] = {
+    "model": "model",
+    "knowledge": "knowledge base",
+    "connection": "connection",
+    "skill": "skill",
+}
 
 
 class Draft(Shape):
@@ -37,10 +45,37 @@ class Skill(Shape):
 
 
 class Resource(Shape):
-    kind: Literal["skill", "model"]
+    """Something that fits a plan, or that the plan lacks."""
+
+    kind: ResourceKind
     name: str
     reason: str
-    state: Literal["ready", "needs_setup", "missing"]
+    state: ResourceState
+    audited: bool = False
+    want: str = Field(default="", description="What it is for, such as `smtp:mail`. Rivals share it; a skill has none.")
+    planned: bool = Field(default=False, description="The plan names it now.")
+    chosen: bool = Field(default=False, description="The plan binds to it, unless a rival is picked.")
+
+
+class Stocked(Shape):
+    """Something that the workspace has, whatever the plan."""
+
+    kind: ResourceKind
+    name: str
+    about: str
+    state: ResourceState
+    problem: str | None
+    audited: bool
+
+
+class ResourceList(Shape):
+    resources: list[Stocked]
+
+
+class AuditMark(Shape):
+    kind: ResourceKind
+    name: str
+    audited: bool
 
 
 class Policy(Shape):

@@ -24,6 +24,7 @@ _ACTIONS: Mapping[str, Handler] = {
     "send_goal": goal.send_goal,
     "submit_requirements": goal.submit_requirements,
     "confirm_resources": approval.confirm_resources,
+    "refresh_resources": approval.refresh_resources,
     "approve_plan": approval.approve_plan,
     "discard": approval.discard,
     "revise": planning.revise,

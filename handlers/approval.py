@@ -1,12 +1,14 @@
 """From a plan to a built draft: resources, the checkpoint, and approval."""
 
 from contract.actions import ConfirmResources, RunTest
-from contract.cards import Card, DecisionCard, ErrorCard
+from contract.cards import Card, DecisionCard, ErrorCard, ResourceSelectCard
 from contract.env import Env
 from contract.planning import Plan
 from contract.turn import Context, Session, StepResult, Turn
+from contract.workflow.wants import wants
 from contract.workspace import Skill
 from handlers.actions import action_of
+from handlers.choosing import bound, choose, offered, resource_card
 from handlers.drafts import save, with_checkpoint
 from handlers.goal import requirements_form
 from handlers.staging import carry_over, plan_card, stage, staged_of
@@ -27,9 +29,21 @@ def confirm_resources(env: Env, turn: Turn, session: Session, ctx: Context) -> S
             return StepResult(move="stay", context=ctx, cards=[error])
         ctx = stage(ctx, _from_skill(skill, staged_of(ctx).plan), draft)
         cards.append(DecisionCard(text=f"Started from the skill {skill.name}", actor=turn.actor))
+    if wants(staged_of(ctx).plan.workflow):
+        resources = offered(env, ctx, draft)
+        made = choose(resources, action)
+        if made.questions:
+            cards.append(ResourceSelectCard(resources=resources, questions=made.questions))
+            return StepResult(move="stay", context=ctx, cards=cards)
+        ctx = bound(ctx, made.names)
+        cards += [DecisionCard(text=text, actor=turn.actor) for text in made.decisions]
     cards.append(plan_card(env, ctx, staged_of(ctx), draft))
     result = StepResult(move="confirmed", context=ctx, cards=cards)
     return with_checkpoint(result, draft, f"Before plan {ctx.plan_version}")
+
+
+def refresh_resources(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    return StepResult(move="stay", context=ctx, cards=[resource_card(offered(env, ctx, env.workspace.draft()))])
 
 
 def _from_skill(skill: Skill, plan: Plan) -> Plan:

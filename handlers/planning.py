@@ -1,7 +1,7 @@
 """Making a plan: for a goal, for a change to a plan, or for a change to the draft."""
 
 from contract.actions import ConfirmResources, ContinueAdjusting, RetryAfterRevert, Revise
-from contract.cards import AssistantTurnCard, Card, ChallengeCard, ErrorCard, NoticeCard, ResourceSelectCard
+from contract.cards import AssistantTurnCard, Card, ChallengeCard, ErrorCard, NoticeCard
 from contract.env import Env
 from contract.moves import Move
 from contract.planning import Answer, Brief, Plan, Proposal, Question
@@ -12,6 +12,7 @@ from contract.workflow.model import Workflow
 from contract.workflow.validate import new_problems
 from contract.workspace import Draft
 from handlers.actions import action_of
+from handlers.choosing import offered, resource_card
 from handlers.drafts import add_examples, step_count, with_examples
 from handlers.goal import requirements_form
 from handlers.staging import back_to_plan, invented, revised, stage
@@ -82,9 +83,8 @@ def plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
         changed_on_purpose=base is not None,
         change_examples=ctx.brief.examples if session.state is PcState.impact_analysis else [],
     )
-    resources = env.workspace.resources(made.workflow)
-    if offered := [resource for resource in resources if resource.kind != "skill" or not base]:
-        return StepResult(move="planned", context=ctx, cards=[said, ResourceSelectCard(resources=offered)])
+    if resources := offered(env, ctx, draft):
+        return StepResult(move="planned", context=ctx, cards=[said, resource_card(resources)])
     passed = NoticeCard(text="It needs nothing from the workspace, so there is nothing to choose.")
     return StepResult(move="planned", context=ctx, cards=[said, passed], then=ConfirmResources())
 

@@ -18,6 +18,7 @@ def own_environment(tmp_path, monkeypatch):
         if name.startswith(("SAYFLOW_", "OPENAI_", "ANTHROPIC_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SAYFLOW_DATA", str(tmp_path / "data"))
+    monkeypatch.setenv("SAYFLOW_EMBEDDINGS", "off")  # or having fastembed installed would download a model
 
 
 @pytest.fixture

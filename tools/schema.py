@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
 from pydantic_core import core_schema
 
-from contract import api, connections, editing, models
+from contract import api, connections, editing, knowledge, models, workspace
 from contract.frames import Frame, Submission
 from contract.recording import Viewing
 from contract.runs import RunDetail
@@ -29,6 +29,7 @@ RECEIVED: list[Any] = [
     RunDetail,
     connections.ConnectionList,
     Viewing,
+    *(knowledge.KnowledgeList, knowledge.Added, knowledge.Found, workspace.ResourceList),
     *(editing.Catalogue, editing.Checked, editing.Readables, editing.Positions, editing.History, editing.Compared),
     *(models.ModelSettings, models.ModelList, models.ModelTest, models.SecretList),
     *(shape for _, shape in inspect.getmembers(api, inspect.isclass) if shape.__module__ == api.__name__),

@@ -2,7 +2,20 @@
 
 import click
 
-from builder.cli import building, checking, connections, models, publishing, replaying, running, runs, secrets, serving
+from builder.cli import (
+    building,
+    checking,
+    connections,
+    knowledge,
+    models,
+    publishing,
+    replaying,
+    resources,
+    running,
+    runs,
+    secrets,
+    serving,
+)
 from builder.cli.output import run_command
 
 COMMANDS = [
@@ -20,6 +33,8 @@ COMMANDS = [
     models.models,
     connections.connections,
     secrets.secrets,
+    knowledge.knowledge,
+    resources.resources,
 ]
 
 

@@ -23,6 +23,8 @@ class Options:
     yes: bool
     out: Path | None
     record: Path | None
+    prefer_audited: bool
+    use: tuple[str, ...]
 
 
 def build_options(command: Callable[..., Ending]) -> Callable[..., Ending]:
@@ -30,10 +32,13 @@ def build_options(command: Callable[..., Ending]) -> Callable[..., Ending]:
     @click.option("--yes", is_flag=True, help="Accept plans and repairs; never a guess or a real write.")
     @click.option("--out", type=FILE, help="Where to write the workflow, once it is built.")
     @click.option("--record", type=FILE, help="Where to write the session, for `sayflow replay`.")
+    @click.option("--prefer-audited", is_flag=True, help="Between rival resources, take the audited one.")
+    @click.option("--use", multiple=True, metavar="NAME", help="Between rival resources, take this one.")
     @json_option
     @wraps(command)
-    def with_options(examples: Path | None, yes: bool, out: Path | None, record: Path | None, **rest: Any) -> Ending:
-        return command(Options(examples, yes, out, record), **rest)
+    def with_options(**given: Any) -> Ending:
+        options = Options(**{name: given.pop(name) for name in Options.__annotations__})
+        return command(options, **given)
 
     return with_options
 
@@ -81,7 +86,7 @@ def _converse(options: Options, file: Path | None, action: str, **fields: object
             if workflow:
                 talk.act("open_workflow", workflow=workflow)
             talk.act(action, examples=examples, **fields)
-            landing = Pilot(talk, options.yes).fly()
+            landing = Pilot(talk, options.yes, options.prefer_audited, options.use).fly()
             return _finish(talk, landing.status, landing.message, options.out)
         finally:
             if options.record:

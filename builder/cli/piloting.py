@@ -1,5 +1,6 @@
 """Taking a conversation to its review, with the person at the terminal or with `--yes`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +11,7 @@ from builder.cli.output import at_a_terminal
 from contract import cards
 from contract.planning import Question
 from contract.states import PcState
+from contract.workflow.names import hint
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,9 @@ class Landing:
 class Pilot:
     """`--yes` accepts plans and repairs. It never answers a question, waives a warning or changes an expectation."""
 
-    def __init__(self, talk: Conversation, yes: bool) -> None:
-        self._talk, self._yes = talk, yes
+    def __init__(self, talk: Conversation, yes: bool, prefer_audited: bool = False, use: Sequence[str] = ()) -> None:
+        self._talk, self._yes, self._use = talk, yes, use
+        self._policy = "prefer_audited" if prefer_audited else "ask"
         self._can_ask = not yes and at_a_terminal()
         self._done: set[str] = set()
 
@@ -40,7 +43,7 @@ class Pilot:
             case PcState.goal_analysis:
                 return self._requirements()
             case PcState.resource_recommendation if self._first_time("resources"):
-                self._talk.act("confirm_resources")
+                return self._resources()
             case PcState.plan_approval:
                 return self._plan()
             case PcState.await_testdata if not self._talk.last(cards.ErrorCard) and self._first_time("samples"):
@@ -69,6 +72,26 @@ class Pilot:
             self._talk.act("submit_requirements")
         else:
             return self._dead_end()
+        return None
+
+    def _resources(self) -> Landing | None:
+        talk, card = self._talk, self._talk.last(cards.ResourceSelectCard)
+        fitting = [one for one in card.resources if one.want and one.state != "missing"] if card else []
+        names = [one.name for one in fitting]
+        if stray := [name for name in self._use if name not in names]:
+            return Landing("needs_input", f"{stray[0]} is not a resource that fits this plan.{hint(stray[0], names)}")
+        choices = {one.want: one.name for one in fitting if one.name in self._use}
+        talk.act("confirm_resources", conflict_policy=self._policy, choices=choices)
+        if (card := talk.last(cards.ResourceSelectCard)) is None:
+            return None
+        if not self._can_ask:
+            return Landing("needs_input", " ".join([*card.questions, "Pass --use NAME, or --prefer-audited."]))
+        for want in dict.fromkeys(one.want for one in fitting if one.want not in choices):
+            rivals = [one for one in fitting if one.want == want]
+            if not any(one.chosen for one in rivals):
+                among = click.Choice([one.name for one in rivals])
+                choices[want] = click.prompt(f"Which {rivals[0].kind} should it use?", type=among, err=True)
+        talk.act("confirm_resources", choices=choices)
         return None
 
     def _plan(self) -> Landing | None:

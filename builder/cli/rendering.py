@@ -23,6 +23,10 @@ def card_lines(card: cards.Card) -> Iterator[RenderableType]:
             yield Text(card.text, "dim")
         case cards.FormCard():
             yield from (f"  - {requirement}" for requirement in card.requirements)
+        case cards.ResourceSelectCard():
+            for one in card.resources:
+                marks = one.state.replace("needs_setup", "needs set-up") + (", audited" if one.audited else "")
+                yield f"  {one.kind.capitalize()} {one.name} ({marks}): {one.reason}"
         case cards.PlanCard():
             yield Text(f"Plan {card.version}: {card.title}", "bold")
             for number, step in enumerate(card.steps, 1):

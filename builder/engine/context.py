@@ -9,6 +9,7 @@ from builder.engine.outside.access import Access, Exchange
 from builder.engine.sandbox import Sandbox
 from builder.engine.thinking.access import ModelAccess
 from builder.resources.connections import Connections
+from builder.resources.knowledge import Knowledge
 from builder.resources.redaction import Redactor
 from builder.store.run_steps import Path, StepRow
 from builder.watch import Watch
@@ -57,6 +58,7 @@ class World:
     sandbox: Sandbox
     models: ModelAccess
     connections: Connections
+    knowledge: Knowledge
     redactor: Callable[[], Redactor]
 
 

@@ -27,6 +27,7 @@ from builder.engine.underway import Underway
 from builder.engine.verdicts import Trial
 from builder.llm import Models
 from builder.resources.connections import Connections
+from builder.resources.knowledge import Knowledge
 from builder.resources.secrets import Secrets
 from builder.settings import Settings
 from builder.store import run_steps, runs
@@ -56,11 +57,13 @@ class Engine:
         resolver: Resolver = system_resolver,
         models: Models | None = None,
         connections: Connections | None = None,
+        knowledge: Knowledge | None = None,
     ) -> None:
         self._db, self._models = db, models
         self.connections = connections or Connections(db, Secrets(db))
         self._secrets, self._owns_secrets = self.connections.secrets, connections is None
         self._real = RealAccess(Guard(settings.allowed_hosts, resolver), self.connections)
+        self.knowledge = knowledge or Knowledge(db)
         self._sandbox = Sandbox()
         self._owners = Owners(db.path.with_name("owners"))
         self._programs = Programs()
@@ -303,7 +306,7 @@ class Engine:
 
     def _world(self, access: Access, *, offline: bool = False) -> World:
         models = ModelAccess(None if offline else self._models, self._db.path.with_name("files"))
-        return World(access, self._sandbox, models, self.connections, self._secrets.latest)
+        return World(access, self._sandbox, models, self.connections, self.knowledge, self._secrets.latest)
 
     def _inputs_or_fault(self, program: Program, example: Example) -> JsonObject | Fault:
         if program.problems:

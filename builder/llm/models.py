@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from builder.llm.checkup import check_up
 from builder.llm.model import Model
-from builder.llm.port import Provider
+from builder.llm.port import Provider, ProviderError
 from builder.llm.presets import PRESETS, wider_context
 from builder.llm.providers.anthropic import AnthropicProvider
 from builder.llm.providers.openai import OpenAIProvider
@@ -17,15 +17,17 @@ from builder.llm.providers.sdk import SdkProvider
 from builder.resources.redaction import Redactor
 from builder.resources.secrets import Secrets
 from builder.settings import Settings
-from builder.store import preferences, secrets
+from builder.store import audits, preferences, secrets
 from builder.store.database import Database
 from contract import limits
 from contract.errors import BadInput, NotFound, Unavailable, explain
 from contract.models import (
+    ENVIRONMENT,
     Endpoint,
     ModelChoice,
     ModelForm,
     ModelInfo,
+    ModelOption,
     ModelSettings,
     ModelTest,
     ModelTrial,
@@ -35,7 +37,6 @@ from contract.models import (
 
 PROVIDERS: dict[str, type[SdkProvider]] = {"openai": OpenAIProvider, "anthropic": AnthropicProvider}
 KEY_VARIABLES = {"openai": ["OPENAI_API_KEY"], "anthropic": ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"]}
-ENVIRONMENT = "SAYFLOW_MODEL"
 NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,59}")
 
 
@@ -62,6 +63,31 @@ class Models:
             return True
         stored = self._stored()
         return name in stored.saved if name else bool(self._settings.model or stored.default)
+
+    def options(self) -> list[ModelOption]:
+        """Every model that a step could ask. Nothing is contacted."""
+        stored = self._stored()
+        unnamed = None in self._stand_ins or bool(self._settings.model)
+        options = []
+        for name in dict.fromkeys([*([None] if unnamed else []), *self._stand_ins, *stored.saved]):
+            try:
+                label, problem = self.get(name).label, None
+            except Unavailable as error:
+                label, problem = name or self._settings.model, str(error)
+            in_use = name is None if unnamed else name == stored.default
+            options.append(ModelOption(name=name or ENVIRONMENT, label=label, in_use=in_use, problem=problem))
+        return options
+
+    def embed(self, model: str, texts: list[str]) -> list[list[float]]:
+        """By this embedding model, at the address and with the key of the model in use."""
+        info, redactor = self._find(None), self._secrets.redactor
+        if info.protocol != "openai":
+            raise Unavailable(f"{info.base_url} makes no embeddings: they need the openai protocol.")
+        provider = OpenAIProvider(info, self._key_of(info), set(), redactor)
+        try:
+            return provider.embed(model, redactor()(texts), self._settings.model_timeout)
+        except ProviderError as error:
+            raise Unavailable(f"The embedding model {model} {error}") from None
 
     def planning(self) -> Model | None:
         """The model to plan with; None if there is none, or the user chose to plan offline."""
@@ -92,6 +118,8 @@ class Models:
         with self._db.write() as connection:
             stored = preferences.get(connection, StoredModels)
             before = stored.saved.get(name)
+            if before != endpoint:
+                audits.forget(connection, "model", name)
             if form.key:
                 self._secrets.put(connection, _key_name(name), form.key, form.base_url)
             elif form.key == "" or not before or before.base_url != form.base_url:
@@ -107,6 +135,7 @@ class Models:
             saved = {other: endpoint for other, endpoint in stored.saved.items() if other != name}
             default = None if stored.default == name else stored.default
             preferences.put(connection, stored.model_copy(update={"saved": saved, "default": default}))
+            audits.forget(connection, "model", name)
             secrets.remove(connection, _key_name(name))
 
     def choose(self, choice: ModelChoice) -> None:

@@ -9,7 +9,7 @@ from builder.resources.databases import checked_database
 from builder.resources.offerings import described, ready_steps
 from builder.resources.redaction import SHORTEST
 from builder.resources.secrets import Secrets
-from builder.store import preferences, secrets
+from builder.store import audits, preferences, secrets
 from builder.store.database import Database
 from contract.connections import (
     ConnectionForm,
@@ -78,6 +78,7 @@ class Connections:
             saved = dict(preferences.get(connection, StoredConnections).saved)
             if not (name in saved and saved[name].settings == settings and secret is None):
                 saved[name] = SavedConnection(settings=settings)
+                audits.forget(connection, "connection", name)
             preferences.put(connection, StoredConnections(saved=saved))
             if form.from_secret:
                 secrets.remove(connection, form.from_secret)
@@ -92,11 +93,16 @@ class Connections:
             saved = dict(preferences.get(connection, StoredConnections).saved)
             _found(saved, name)
             del saved[name]
+            audits.forget(connection, "connection", name)
             preferences.put(connection, StoredConnections(saved=saved))
             secrets.remove(connection, _secret_of(name))
 
     def set_audited(self, name: str, audited: bool) -> None:
-        self._change(name, lambda saved: saved.model_copy(update={"audited": audited}))
+        with self._db.write() as connection:
+            _found(preferences.get(connection, StoredConnections).saved, name)
+            audits.mark(connection, "connection", name, "local") if audited else audits.forget(
+                connection, "connection", name
+            )
 
     def keep_test(self, tested: Opened[S], test: ConnectionTest) -> None:
         """Unless the connection was changed while it was being tested."""
@@ -134,6 +140,11 @@ class Connections:
         missing = [Need(kind="connection", name=name, reason=why, steps=ids) for (name, why), ids in steps.items()]
         return [*missing, *_marks(workflow)]
 
+    def lack(self, binding: Binding) -> str | None:
+        """Why a step could not use it."""
+        saved = self._saved()
+        return self._problem(binding, saved) or _lack(binding, saved[binding.name])
+
     def _problem(self, binding: Binding, saved: dict[str, SavedConnection]) -> str | None:
         name, wanted = binding.name, KINDS[binding.kind]
         if name not in saved:
@@ -151,9 +162,12 @@ class Connections:
         settings, test = saved.settings, saved.test
         problem = self._problem(Binding(settings.kind, name), {name: saved})
         problem = problem or ("It has not been tested." if test is None else None if test.ok else test.message)
+        with self._db.read() as connection:
+            audited = name in audits.marked(connection, "connection")
         return ConnectionInfo(
             **dict(saved),
             name=name,
+            audited=audited,
             kind=settings.kind,
             state="needs_setup" if problem else "ready",
             problem=problem,

@@ -9,10 +9,12 @@ from builder.server import failures, guard, sockets
 from builder.server.routes import (
     connections,
     editing,
+    knowledge,
     models,
     page,
     prompts,
     reading,
+    resources,
     runs,
     secrets,
     service,
@@ -26,6 +28,8 @@ from contract import limits
 BUNDLE = Path(__file__).parent / "static"
 AREAS = (
     workspace,
+    knowledge,
+    resources,
     connections,
     editing,
     models,

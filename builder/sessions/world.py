@@ -1,33 +1,24 @@
 """The real ports behind a turn's `Env`."""
 
-from collections import defaultdict
-from itertools import chain, count
+from itertools import count
 
 from builder.engine import Engine
-from builder.engine.skills import Skills
-from builder.llm import Models, NotConnected
-from builder.resources.connections import Connections
+from builder.resources.inventory import Inventory
+from builder.resources.recommending import recommend
 from builder.store import preferences, skills, workflows
 from builder.store.database import Database
 from builder.watch import Watch
-from contract.errors import Unavailable
 from contract.runs import Report, RunDetail
 from contract.turn import Session, Turn
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
-from contract.workflow.model_steps import ModelStep
-from contract.workflow.names import listing
 from contract.workflow.problems import Need
-from contract.workflow.steps import walk
 from contract.workspace import Draft, Policy, Resource, Skill, Version
-
-ANY_MODEL = "any"
 
 
 class StoredWorkspace:
-    def __init__(self, db: Database, models: Models, connections: Connections, workflow_id: str) -> None:
-        self._connections = connections
-        self._db, self._models, self._workflow_id = db, models, workflow_id
+    def __init__(self, db: Database, inventory: Inventory, workflow_id: str) -> None:
+        self._db, self._inventory, self._workflow_id = db, inventory, workflow_id
 
     def draft(self) -> Draft:
         with self._db.read() as connection:
@@ -47,60 +38,17 @@ class StoredWorkspace:
             return preferences.get(connection, Policy)
 
     def needs(self, workflow: Workflow) -> list[Need]:
-        used = [workflow, *(skill.workflow for skill in self.called_skills(workflow))]
-        return [
-            *Skills(self._db).needs(workflow),
-            *chain(*map(self._model_needs, used), *map(self._connections.needs, used)),
-        ]
+        return self._inventory.needs(workflow)
 
     def called_skills(self, workflow: Workflow) -> list[Skill]:
-        return Skills(self._db).called_by(workflow)
-
-    def _model_needs(self, workflow: Workflow) -> list[Need]:
-        return [
-            Need(kind="model", name=name or ANY_MODEL, reason=_missing_model(name, steps), steps=steps)
-            for name, steps in self._model_users(workflow).items()
-            if not self._models.connected(name or None)
-        ]
+        return self._inventory.skills.called_by(workflow)
 
     def resources(self, workflow: Workflow) -> list[Resource]:
-        models = [self._model(name, steps) for name, steps in self._model_users(workflow).items()]
-        return [*models, *self._similar_skills(workflow)]
-
-    def _model_users(self, workflow: Workflow) -> dict[str, list[str]]:
-        """The steps that ask each saved model; the empty name is the one in use."""
-        users = defaultdict(list)
-        for step in walk(workflow.steps):
-            for name in step.models() if isinstance(step, ModelStep) else ():
-                users[name].append(step.id)
-        return users
-
-    def _model(self, name: str, steps: list[str]) -> Resource:
-        try:
-            label = self._models.get(name or None).label
-        except NotConnected:
-            return Resource(kind="model", name=name or ANY_MODEL, reason=_missing_model(name, steps), state="missing")
-        except Unavailable as error:
-            return Resource(kind="model", name=name or ANY_MODEL, reason=str(error), state="needs_setup")
-        return Resource(kind="model", name=name or label, reason=f"It answers {listing(steps)}.", state="ready")
-
-    def _similar_skills(self, workflow: Workflow) -> list[Resource]:
-        with self._db.read() as connection:
-            related = skills.related(connection, workflow.goal)
-        return [
-            Resource(kind="skill", name=s.name, reason=f"Built for a similar goal: {s.workflow.goal}", state="ready")
-            for s in related
-        ]
+        return recommend(self._inventory, workflow)
 
     def skill(self, name: str) -> Skill | None:
         with self._db.read() as connection:
             return skills.latest(connection, name)
-
-
-def _missing_model(name: str, steps: list[str]) -> str:
-    if name:
-        return f"No model is saved as {name}, for {listing(steps)}. Add it in Settings."
-    return f"No model is connected, for {listing(steps)}. Connect one in Settings, or set SAYFLOW_MODEL."
 
 
 class TurnRuns:

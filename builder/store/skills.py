@@ -4,6 +4,7 @@ import re
 
 from sqlalchemy import Column, Connection, Integer, String, Table, Text, func, select
 
+from builder.store import audits
 from builder.store.schema import Conflict, Moment, from_text, metadata, now, to_text
 from contract.workflow.model import Workflow
 from contract.workspace import Skill
@@ -29,6 +30,7 @@ def save(connection: Connection, skill: Skill, actor: str) -> None:
         raise Conflict
     row = {"goal": skill.workflow.goal or skill.workflow.title, "content": to_text(skill.workflow), "actor": actor}
     connection.execute(skills.insert(), {"name": skill.name, "version": skill.version, **row})
+    audits.forget(connection, "skill", skill.name)
 
 
 def latest(connection: Connection, name: str) -> Skill | None:
@@ -42,15 +44,17 @@ def version(connection: Connection, name: str, number: int) -> Skill | None:
     return Skill(name=name, version=number, workflow=from_text(Workflow, content)) if content else None
 
 
+def goals(connection: Connection) -> dict[str, str]:
+    """That of each skill's latest version."""
+    rows = connection.execute(select(skills.c.name, skills.c.goal).order_by(skills.c.version))
+    return {row.name: row.goal for row in rows}
+
+
 def related(connection: Connection, words: str) -> list[Skill]:
     """The few that these words name, or whose goals are most like them."""
-    goals = {
-        row.name: row.goal
-        for row in connection.execute(select(skills.c.name, skills.c.goal).order_by(skills.c.version))
-    }
     named = set(re.findall(r"\w[\w.-]*\w", words))
-    likeness = {name: (name in named) + _likeness(words, goal) for name, goal in goals.items()}
-    best = sorted(goals, key=lambda name: -likeness[name])[:MOST_RELATED]
+    likeness = {name: (name in named) + _likeness(words, goal) for name, goal in goals(connection).items()}
+    best = sorted(likeness, key=lambda name: -likeness[name])[:MOST_RELATED]
     return [skill for name in best if likeness[name] >= LEAST_LIKENESS and (skill := latest(connection, name))]
 
 

@@ -10,6 +10,7 @@ from builder.store.database import Database
 from contract.api import TemplateList, TemplateSummary
 from contract.errors import BadInput, NotFound
 from contract.workflow.model import Workflow
+from contract.workflow.model_steps import ModelStep
 from contract.workflow.steps import walk
 
 GALLERY = Path(__file__).parent / "gallery"
@@ -77,7 +78,7 @@ def _summaries(found: dict[str, Workflow]) -> list[TemplateSummary]:
             goal=workflow.goal,
             kinds=[step.kind for step in walk(workflow.steps)],
             examples=len(workflow.examples),
-            asks_a_model=any(step.family == "model" for step in walk(workflow.steps)),
+            asks_a_model=any(isinstance(step, ModelStep) for step in walk(workflow.steps)),
         )
         for template_id, workflow in found.items()
     ]

@@ -94,6 +94,10 @@ class BaseStep(Shape):
     def connections(self) -> tuple[Binding, ...]:
         return ()
 
+    def bases(self) -> tuple[str, ...]:
+        """The knowledge bases that it may search."""
+        return ()
+
     def waivers(self) -> set[str]:
         """The safeguards that it sets aside, which only the user may do."""
         return {"idempotent"} if self.idempotent else set()

@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints
 from contract import limits
 from contract.shape import JsonObject, Shape
 from contract.workflow.base import BaseStep, Binding, ConnectionName, Value, Word
+from contract.workflow.knowledge_steps import BaseName
 from contract.workflow.outside_steps import McpStep
 
 ADVANCED: JsonObject = {"advanced": True}
@@ -117,6 +118,7 @@ class AgentStep(WritingStep):
     tools: list[Literal["http_get", "code", "files"]] = []
     may_call: list[SkillVersion] = Field(default=[], description="Skills that it may use as tools.")
     mcp_tools: list[GrantedTool] = []
+    knowledge: list[BaseName] = Field(default=[], description="Bases to search.")
     max_turns: int = Field(default=10, ge=1, le=limits.AGENT_TURNS, json_schema_extra=ADVANCED)
     max_tokens: int = Field(
         default=100_000, ge=1, description="Read and written, over all its requests.", json_schema_extra=ADVANCED
@@ -124,6 +126,9 @@ class AgentStep(WritingStep):
 
     def skills(self) -> tuple[tuple[str, int], ...]:
         return (*super().skills(), *((granted.skill, granted.version) for granted in self.may_call))
+
+    def bases(self) -> tuple[str, ...]:
+        return tuple(self.knowledge)
 
     def tool_steps(self) -> list[McpStep]:
         return [granted.step(self.id) for granted in self.mcp_tools]
@@ -140,6 +145,7 @@ class AgentStep(WritingStep):
     def reach(self) -> str | None:
         granted = [f"call the skill {granted.skill}, version {granted.version}" for granted in self.may_call]
         granted += [f"call the tool {each.tool} of {each.connection}" for each in self.mcp_tools]
+        granted += [f"search the knowledge base {base}" for base in self.knowledge]
         granted += ["GET any address that the guard allows"] if "http_get" in self.tools else []
         return f"{super().reach()}" + (f", which may {' and '.join(granted)}" if granted else "")
 

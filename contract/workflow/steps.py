@@ -27,6 +27,7 @@ from contract.workflow.data_steps import (
     TableStep,
     TemplateStep,
 )
+from contract.workflow.knowledge_steps import KnowledgeSearchStep
 from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep
 from contract.workflow.outside_steps import EmailStep, HttpStep, McpStep, SqlStep
 
@@ -95,6 +96,7 @@ Step: TypeAlias = Annotated[
     | ClassifyStep
     | ExtractFieldsStep
     | AgentStep
+    | KnowledgeSearchStep
     | HttpStep
     | EmailStep
     | SqlStep

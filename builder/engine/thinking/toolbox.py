@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from builder.engine.context import Context, Result
 from builder.engine.faults import StepError
 from builder.engine.sandbox import MODULES
+from builder.engine.steps import knowledge_search
 from builder.engine.stored_values import encode
 from builder.engine.thinking.folder import Folder
 from builder.engine.thinking.quoting import as_data
@@ -26,6 +27,7 @@ from contract.workflow.outside_steps import McpStep
 Work: TypeAlias = Callable[[Context, dict[str, Any]], Result]
 """Gives `result` as its one output."""
 
+PASSAGES = 5
 JSON_TYPES = {"text": "string", "number": "number", "boolean": "boolean", "list": "array", "object": "object"}
 RUN_CODE = (
     "Run Python that defines main() and get what it returns; print goes nowhere. "
@@ -46,12 +48,21 @@ class Toolbox:
             "http_get": self._tool("http_get", "Read a web address.", _taking("url"), _get, job),
             "code": self._tool("run_code", RUN_CODE, _taking("code"), _run_code, job),
         }
-        return [tool for grant, tool in tools.items() if grant in self._step.tools]
+        searches = [self._search(number, base, job) for number, base in enumerate(self._step.knowledge, 1)]
+        return [*(tool for grant, tool in tools.items() if grant in self._step.tools), *searches]
 
     def every(self) -> list[Tool]:
         skills = [self._skill(number, granted) for number, granted in enumerate(self._step.may_call, 1)]
         served = [self._served(number, step) for number, step in enumerate(self._step.tool_steps(), 1)]
         return [*self.harmless(), *served, *(self._files() if "files" in self._step.tools else ()), *skills]
+
+    def _search(self, number: int, base: str, job: str) -> Tool:
+        def search(context: Context, given: dict[str, Any]) -> Result:
+            found = knowledge_search.search(context, base, given["query"], PASSAGES)
+            return Result({"result": found.outputs["text"]}, source=found.source)
+
+        about = f"Search the knowledge base {base}. Gives passages with their sources, which you should cite."
+        return self._tool(f"search_knowledge{number}", about, _taking("query"), search, job)
 
     def _files(self) -> list[Tool]:
         def listed(context: Context, given: dict[str, Any]) -> Result:

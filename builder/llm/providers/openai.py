@@ -8,6 +8,7 @@ from builder.llm.port import (
     CallDelta,
     Done,
     Event,
+    Line,
     Message,
     ProviderError,
     Request,
@@ -42,6 +43,11 @@ class OpenAIProvider(SdkProvider):
             "max_completion_tokens" if "max_tokens" in without else "max_tokens": request.max_tokens,
         }
         return {name: value for name, value in body.items() if value is not None and name not in without}
+
+    def embed(self, model: str, texts: list[str], timeout: float) -> list[list[float]]:
+        with self._client(Line(), timeout) as client:
+            made = client.embeddings.create(model=model, input=texts, encoding_format="float").data
+            return [list(map(float, one.embedding)) for one in sorted(made, key=lambda one: one.index or 0)]
 
     def events(self, client: Any, body: dict[str, Any]) -> Iterator[Event]:
         stop: StopReason | None = None

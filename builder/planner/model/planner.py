@@ -21,21 +21,29 @@ from contract.planning import Analysis, Brief, Coverage, Diagnosis, Evidence, In
 from contract.workflow.audit import audit
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
-from contract.workspace import Skill
+from contract.workspace import Skill, Stocked
 
 A = TypeVar("A", bound=BaseModel)
 EDGE_CASES = 3
 
 
 class ModelPlanner:
-    def __init__(self, model: Model, engine: Engine, skills_for: Callable[[str], list[Skill]], watch: Watch) -> None:
+    def __init__(
+        self,
+        model: Model,
+        engine: Engine,
+        skills_for: Callable[[str], list[Skill]],
+        stock_for: Callable[[str], list[Stocked]],
+        watch: Watch,
+    ) -> None:
+        self._stock_for = stock_for
         self._model, self._engine, self._skills_for, self._watch = model, engine, skills_for, watch
 
     def analyse(self, brief: Brief) -> Analysis:
         call = self._call("Reading your goal")
         read = call.ask(
             "analyse",
-            showing.task(brief),
+            showing.task(brief) + showing.workspace(self._stock_for(brief.goal), in_detail=False),
             answers.Reading,
             check=lambda read: [] if read.cannot or read.requirements or read.questions else ["requirements is empty"],
             listen=field_as_text(self._watch, "summary"),
@@ -76,7 +84,7 @@ class ModelPlanner:
 
         answer = call.ask(
             "plan",
-            shown + showing.numbered("Requirements", requirements) + showing.skills(self._skills_for(brief.goal)),
+            shown + showing.numbered("Requirements", requirements) + self._at_hand(brief.goal),
             answers.NewWorkflow,
             check=check,
             tools=look_tools(self._engine, shown, call.trace),
@@ -98,7 +106,7 @@ class ModelPlanner:
         )
         answer = call.ask(
             "change",
-            shown + showing.skills(self._skills_for(request)),
+            shown + self._at_hand(request),
             answers.Edits,
             check=lambda edits: _edit_problems(base, edits, fresh),
             tools=look_tools(self._engine, shown, call.trace),
@@ -153,6 +161,9 @@ class ModelPlanner:
             listen=field_as_text(self._watch, "reply"),
         )
         return Intent(work=call.work(), kind=meant.kind, reply=meant.reply)
+
+    def _at_hand(self, words: str) -> str:
+        return showing.skills(self._skills_for(words)) + showing.workspace(self._stock_for(words))
 
     def _call(self, doing: str) -> "_Call":
         self._watch.progress(doing)

@@ -9,9 +9,12 @@ from contract.planning import Brief, Evidence
 from contract.shape import Json, brief, plain
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
-from contract.workspace import Skill
+from contract.workspace import Skill, Stocked
 
 EXAMPLES_SHOWN = 3
+RESOURCES_SHOWN = 6
+SUMMARY_CHARACTERS = 110
+WORKSPACE_CHARACTERS = 1_000
 DATA_CHARACTERS = 2_400
 CLIPS = ((1_500, 25), (500, 8), (200, 3), (60, 1))  # characters of a text and items of a list, ever fewer
 
@@ -85,6 +88,20 @@ def skills(saved: list[Skill]) -> str:
         for skill in saved
     ]
     return section("Saved skills, for a skill step if the user asks for one", listed and data(listed, 900))
+
+
+def workspace(stock: list[Stocked], *, in_detail: bool = True) -> str:
+    """`stock` has the most relevant first. Those get their tables, tools and actions, for as long as there is room."""
+    entries = [(f"- {one.kind} {one.name}: ", one.about.split("\n")) for one in stock[:RESOURCES_SHOWN]]
+    room = WORKSPACE_CHARACTERS - sum(len(name + about[0][:SUMMARY_CHARACTERS]) for name, about in entries)
+    lines = []
+    for name, (summary, *details) in entries:
+        lines.append(name + summary[:SUMMARY_CHARACTERS])
+        for detail in details if in_detail else ():
+            if len(detail) <= room:
+                lines.append(f"  {detail}")
+                room -= len(detail) + 3
+    return section("Knowledge bases and connections that steps can name, if the goal needs them", "\n".join(lines))
 
 
 def evidence(found: Evidence) -> str:

@@ -18,7 +18,7 @@ def test_with_no_model_it_cannot_be_published_and_with_one_it_needs_no_rebuild(a
 
 def test_each_model_is_listed_as_missing_or_ready(app):
     workflow = asking(sub_agents=[{"prompt": "Risks", "model": "big"}])
-    workspace = StoredWorkspace(app.db, app.models, app.connections, "")
+    workspace = StoredWorkspace(app.db, app.inventory, "")
     assert [(need.kind, need.name, need.steps) for need in app.needs(workflow)] == [
         ("model", "any", ["ask"]),
         ("model", "big", ["ask"]),
@@ -26,6 +26,6 @@ def test_each_model_is_listed_as_missing_or_ready(app):
     connect(app)
     assert [need.name for need in app.needs(workflow)] == ["big"]
     assert [(one.name, one.state) for one in workspace.resources(workflow)] == [
-        ("scripted", "ready"),
+        ("SAYFLOW_MODEL", "ready"),
         ("big", "missing"),
     ]

@@ -9,6 +9,21 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "audits",
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("actor", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("kind", "name", name=op.f("pk_audits")),
+    )
+    op.create_table(
+        "knowledge_bases",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_knowledge_bases")),
+        sa.UniqueConstraint("name", name=op.f("uq_knowledge_bases_name")),
+    )
+    op.create_table(
         "preferences",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("content", sa.Text(), nullable=False),
@@ -78,6 +93,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_checkpoints")),
     )
     op.create_index(op.f("ix_checkpoints_workflow_id"), "checkpoints", ["workflow_id"], unique=False)
+    op.create_table(
+        "documents",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("base_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("passages", sa.Integer(), nullable=False),
+        sa.Column("pages", sa.Integer(), nullable=True),
+        sa.Column("embedder", sa.String(), nullable=True),
+        sa.Column("added_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["base_id"], ["knowledge_bases.id"], name=op.f("fk_documents_base_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_documents")),
+    )
+    op.create_index(op.f("ix_documents_base_id"), "documents", ["base_id"], unique=False)
     op.create_table(
         "positions",
         sa.Column("workflow_id", sa.String(), nullable=False),
@@ -170,6 +200,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("session_id", "seq", name=op.f("pk_frames")),
     )
     op.create_index(op.f("ix_frames_session_id_kind_seq"), "frames", ["session_id", "kind", "seq"], unique=False)
+    op.create_table(
+        "passages",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("document_id", sa.String(), nullable=False),
+        sa.Column("headings", sa.Text(), nullable=False),
+        sa.Column("page", sa.Integer(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_passages_document_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_passages")),
+    )
+    op.create_index(op.f("ix_passages_document_id"), "passages", ["document_id"], unique=False)
     op.create_table(
         "run_steps",
         sa.Column("run_id", sa.String(), nullable=False),

@@ -1,0 +1,59 @@
+from pydantic import ValidationError
+
+from builder.engine.context import Context, Result
+from builder.engine.expressions import render
+from builder.engine.faults import StepError, in_field
+from builder.engine.outside.access import Exchange
+from builder.engine.thinking.pins import pin_at
+from contract.errors import NotFound, explain
+from contract.knowledge import Passage
+from contract.shape import Json, JsonObject, plain
+from contract.workflow.knowledge_steps import KnowledgeSearchStep
+
+NOTHING = "No passage was found."
+
+
+def run(step: KnowledgeSearchStep, context: Context) -> Result:
+    with in_field("query"):
+        query = render(step.query, context.scope)
+    pin = pin_at(context.example.replies.get(context.name), context.path) if context.example else None
+    if pin is not None:
+        return Result(
+            _outputs(_pinned(pin, context.name)), source="pinned", exchange=Exchange(key=context.name, reply=pin)
+        )
+    return search(context, step.base, query, step.limit)
+
+
+def search(context: Context, base: str, query: str, limit: int) -> Result:
+    """In a test, a base that is not there yet gives a made-up passage, so that the steps after it are tried."""
+    knowledge = context.world.knowledge
+    if problem := knowledge.problem(base):
+        if context.example is None:
+            raise StepError("unavailable", problem)
+        made_up = Passage(text=f"[Simulated: {base} was not searched]", document="simulated")
+        exchange = Exchange(key=context.name, doubt=f"The search was simulated. {problem}")
+        return Result(_outputs([made_up]), source="simulated", exchange=exchange)
+    try:
+        passages = knowledge.search(base, query, limit, offline=context.world.models.models is None).passages
+    except NotFound as error:
+        raise StepError("unavailable", str(error)) from None
+    return Result(_outputs(passages), exchange=Exchange(key=context.name, reply={"passages": plain(passages)}))
+
+
+def _outputs(passages: list[Passage]) -> JsonObject:
+    numbered = [f"[{number}] {passage.source()}".strip() for number, passage in enumerate(passages, 1)]
+    return {
+        "passages": [passage.model_dump() | {"source": passage.source()} for passage in passages],
+        "sources": list(numbered),
+        "text": "\n\n".join(f"{head}\n{one.text}" for head, one in zip(numbered, passages, strict=True)) or NOTHING,
+    }
+
+
+def _pinned(pin: Json, name: str) -> list[Passage]:
+    why = "write {passages: [...]}, each a text or {text, document, headings, page}"
+    try:
+        if isinstance(pin, dict) and list(pin) == ["passages"] and isinstance(given := pin["passages"], list):
+            return [Passage.model_validate({"text": one} if isinstance(one, str) else one) for one in given]
+    except ValidationError as error:
+        why = explain(error)
+    raise StepError("bad_input", f"The reply pinned for {name} cannot be used: {why}.")

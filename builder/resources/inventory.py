@@ -1,0 +1,105 @@
+"""All that the workspace has for workflows to use: what a workflow still needs of it, and what is audited."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from builder.resources.connections import Connections
+from builder.resources.knowledge import Knowledge
+from builder.store import audits, skills
+from builder.store.database import Database
+from contract.errors import BadInput, NotFound
+from contract.models import ENVIRONMENT, ModelOption
+from contract.workflow.model import Workflow
+from contract.workflow.names import hint, listing
+from contract.workflow.problems import Need
+from contract.workflow.wants import Want, wants
+from contract.workspace import RESOURCE_NOUNS, ResourceKind, ResourceList, ResourceState, Skill, Stocked
+
+ANY_MODEL = "any"
+DOCUMENTS_NAMED = 4
+
+
+class Models(Protocol):
+    def options(self) -> list[ModelOption]: ...
+
+    def connected(self, name: str | None = None) -> bool: ...
+
+
+class Skills(Protocol):
+    def needs(self, workflow: Workflow) -> Sequence[Need]: ...
+
+    def called_by(self, workflow: Workflow) -> list[Skill]: ...
+
+
+class Inventory:
+    """It reads what is stored, and contacts nothing."""
+
+    def __init__(
+        self, db: Database, models: Models, knowledge: Knowledge, connections: Connections, skills: Skills
+    ) -> None:
+        self.db, self.models, self.knowledge, self.connections, self.skills = db, models, knowledge, connections, skills
+
+    def needs(self, workflow: Workflow) -> list[Need]:
+        needs = list(self.skills.needs(workflow))
+        for one in (workflow, *(skill.workflow for skill in self.skills.called_by(workflow))):
+            needs += [
+                Need(kind="model", name=want.name or ANY_MODEL, reason=missing_model(want), steps=want.ids)
+                for want in wants(one)
+                if want.kind == "model" and not self.models.connected(want.name or None)
+            ]
+            needs += [*self.knowledge.needs(one), *self.connections.needs(one)]
+        return needs
+
+    def stock(self, kind: ResourceKind) -> list[Stocked]:
+        with self.db.read() as connection:
+            audited = audits.marked(connection, kind)
+        return [
+            Stocked(kind=kind, name=name, about=about, problem=problem, state=state(problem), audited=name in audited)
+            for name, about, problem in self._described(kind)
+        ]
+
+    def listing(self) -> ResourceList:
+        return ResourceList(resources=[one for kind in RESOURCE_NOUNS for one in self.stock(kind)])
+
+    def set_audited(self, kind: ResourceKind, name: str, audited: bool, actor: str) -> None:
+        known = [one.name for one in self.stock(kind)]
+        if name not in known:
+            raise NotFound(f"There is no {RESOURCE_NOUNS[kind]} named {name}.{hint(name, known)}")
+        if (kind, name) == ("model", ENVIRONMENT):
+            raise BadInput(f"{name} can name another model at each start. Save the model in Settings, and audit that.")
+        with self.db.write() as connection:
+            if audited:
+                audits.mark(connection, kind, name, actor)
+            else:
+                audits.forget(connection, kind, name)
+
+    def _described(self, kind: ResourceKind) -> list[tuple[str, str, str | None]]:
+        """The name of each, what it is, and why it is not ready."""
+        match kind:
+            case "model":
+                return [(option.name, option.label, option.problem) for option in self.models.options()]
+            case "knowledge":
+                return [
+                    (base.name, _holding([one.name for one in base.documents]), self.knowledge.problem(base.name))
+                    for base in self.knowledge.listing().bases
+                ]
+            case "connection":
+                return [(info.name, info.description, info.problem) for info in self.connections.list()]
+            case "skill":
+                with self.db.read() as connection:
+                    return [(name, goal, None) for name, goal in sorted(skills.goals(connection).items())]
+
+
+def state(problem: str | None) -> ResourceState:
+    return "needs_setup" if problem else "ready"
+
+
+def missing_model(want: Want) -> str:
+    if want.name:
+        return f"No model is saved as {want.name}, for {listing(want.ids)}. Add it in Settings."
+    return f"No model is connected, for {listing(want.ids)}. Connect one in Settings, or set SAYFLOW_MODEL."
+
+
+def _holding(documents: list[str]) -> str:
+    more = len(documents) - DOCUMENTS_NAMED
+    return f"It holds {', '.join(documents[:DOCUMENTS_NAMED]) or 'nothing'}{f' and {more} more' if more > 0 else ''}."

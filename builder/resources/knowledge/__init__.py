@@ -1,0 +1,3 @@
+from builder.resources.knowledge.bases import Knowledge
+
+__all__ = ["Knowledge"]

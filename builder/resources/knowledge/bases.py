@@ -1,0 +1,185 @@
+"""The workspace's knowledge bases: adding documents, and searching them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from builder.resources.knowledge.meaning import Embedder, Space, fused
+from builder.resources.knowledge.words import query_words, words_of
+from builder.store import audits, fulltext, knowledge
+from builder.store.database import Database
+from builder.store.schema import now
+from contract import limits
+from contract.errors import BadInput, NotFound, Unavailable
+from contract.knowledge import Added, Document, Found, Indexing, KnowledgeBase, KnowledgeList, Passage
+from contract.workflow.knowledge_steps import BASE_NAME
+from contract.workflow.model import Workflow
+from contract.workflow.names import hint
+from contract.workflow.problems import Need
+from contract.workflow.steps import walk
+
+SAMPLE = "sayflow-manual"
+BATCH = 32
+FUSED = 50  # how far down each ranking is read
+LONGEST_NAME = 255
+QUERY_CHARACTERS = 4_000
+
+
+class Knowledge:
+    """Threads may share one."""
+
+    def __init__(self, db: Database, embedder: Embedder | None = None) -> None:
+        self._db, self.embedder = db, embedder
+        self._spaces: dict[int, tuple[object, Space]] = {}
+        self._indexing: dict[object, Indexing] = {}
+
+    def listing(self) -> KnowledgeList:
+        with self._db.read() as connection:
+            audited = audits.marked(connection, "knowledge")
+            bases = [
+                KnowledgeBase(name=name, documents=knowledge.documents_in(connection, id), audited=name in audited)
+                for name, id in knowledge.base_ids(connection).items()
+            ]
+        embedder = self.embedder.name if self.embedder else None
+        return KnowledgeList(bases=bases, embedder=embedder, indexing=list(self._indexing.values()))
+
+    def remove(self, base: str) -> None:
+        with self._db.write() as connection:
+            id = _found(connection, base)
+            fulltext.drop(connection, id)
+            knowledge.remove_base(connection, id)
+            audits.forget(connection, "knowledge", base)
+        self._spaces.pop(id, None)
+
+    def add(self, base: str, name: str, data: bytes, tell: Callable[[Indexing], None] = lambda told: None) -> Added:
+        """All of the document or none of it, in place of one of the same name. The first makes the base."""
+        from builder.files.documents import read_document
+        from builder.resources.knowledge.chunking import passages_of
+
+        _check_names(base, name)
+        if len(data) > limits.UPLOAD_BYTES:
+            raise BadInput(f"{name} is larger than the limit of {limits.UPLOAD_BYTES // limits.MB} MB. Split it.")
+        passages = passages_of(read_document(data, name), name)
+        if not passages:
+            raise BadInput(f"{name} has no text.")
+        try:
+            vectors, note = self._embedded(base, passages, tell), None
+        except Unavailable as error:
+            vectors, note = [], f"{name} will be found by its words alone. {error}"
+        document = Document(
+            name=name,
+            passages=len(passages),
+            pages=len({passage.page for passage in passages if passage.page}) or None,
+            embedder=self.embedder.name if self.embedder and vectors else None,
+            added_at=now(),
+        )
+        words = [(words_of(" ".join(passage.headings)), words_of(passage.text)) for passage in passages]
+        with self._db.write() as connection:
+            if (id := knowledge.base_ids(connection).get(base)) is None:
+                id = knowledge.add_base(connection, base)
+                fulltext.create(connection, id)
+            replaced = _take_out(connection, id, name)
+            ids = knowledge.add_document(connection, id, document, passages, vectors)
+            fulltext.add(connection, id, ((one, *its) for one, its in zip(ids, words, strict=True)))
+            audits.forget(connection, "knowledge", base)
+        return Added(document=document, replaced=replaced, note=note)
+
+    def add_sample(self, tell: Callable[[Indexing], None] = lambda told: None) -> list[Added]:
+        """Sayflow's own manual: in a wheel it is beside this file, and in a checkout at the top."""
+        here = Path(__file__).parent
+        pages = sorted(here.glob("manual/*.md")) or sorted(here.parents[2].glob("docs/*.md"))
+        if not pages:
+            raise Unavailable("This installation of Sayflow came without its manual.")
+        return [self.add(SAMPLE, page.name, page.read_bytes(), tell) for page in pages]
+
+    def remove_document(self, base: str, name: str) -> None:
+        with self._db.write() as connection:
+            id = _found(connection, base)
+            if not _take_out(connection, id, name):
+                known = [document.name for document in knowledge.documents_in(connection, id)]
+                raise NotFound(f"{base} has no document named {name}.{hint(name, known)}")
+            audits.forget(connection, "knowledge", base)
+
+    def search(self, base: str, query: str, limit: int = 5, *, offline: bool = False) -> Found:
+        """If the embedder fails, or is remote while `offline`, the words still answer."""
+        query = query[:QUERY_CHARACTERS].encode(errors="replace").decode()
+        embedder = None if self.embedder is None or (offline and self.embedder.remote) else self.embedder
+        with self._db.read() as connection:
+            id, near, note = _found(connection, base), None, None
+            try:
+                near = self._nearest(connection, id, embedder, query) if embedder and query.strip() else None
+            except Unavailable as error:
+                note = f"Searched by words alone. {error}"
+            worded = fulltext.search(connection, id, query_words(query), limit if near is None else FUSED)
+            passages = knowledge.read(connection, fused(worded, near or [])[:limit])
+        return Found(passages=passages, by_meaning=near is not None, note=note)
+
+    def problem(self, base: str) -> str | None:
+        """Why a step cannot use it."""
+        with self._db.read() as connection:
+            ids = knowledge.base_ids(connection)
+            if base not in ids:
+                return f"{_missing(base, list(ids))} Add it under Knowledge, or with `sayflow knowledge add`."
+            return f"The knowledge base {base} has no documents." if knowledge.is_empty(connection, ids[base]) else None
+
+    def needs(self, workflow: Workflow) -> list[Need]:
+        users = defaultdict(list)
+        for step in walk(workflow.steps):
+            for base in step.bases():
+                users[base].append(step.id)
+        return [
+            Need(kind="knowledge", name=base, reason=problem, steps=steps)
+            for base, steps in users.items()
+            if (problem := self.problem(base))
+        ]
+
+    def _embedded(self, base: str, passages: Sequence[Passage], tell: Callable[[Indexing], None]) -> list[bytes]:
+        if self.embedder is None:
+            return []
+        texts, key = ["\n".join([*passage.headings, passage.text]) for passage in passages], object()
+        vectors: list[bytes] = []
+        try:
+            for done in range(0, len(texts), BATCH):
+                self._indexing[key] = Indexing(base=base, document=passages[0].document, done=done, total=len(texts))
+                tell(self._indexing[key])
+                vectors += self.embedder.vectors(texts[done : done + BATCH])
+        finally:
+            del self._indexing[key]
+        return vectors
+
+    def _nearest(self, connection: Connection, base: int, embedder: Embedder, query: str) -> list[int] | None:
+        """None if this embedder made none of the base's vectors."""
+        if not (documents := knowledge.embedded(connection, base, embedder.name)):
+            return None
+        (vector,) = embedder.vectors([query])
+        stamp, kept = (documents, len(vector)), self._spaces.get(base)
+        if kept is None or kept[0] != stamp:
+            kept = self._spaces[base] = stamp, Space(knowledge.vectors_in(connection, base, embedder.name), len(vector))
+        return kept[1].nearest(vector, FUSED)
+
+
+def _check_names(base: str, document: str) -> None:
+    if not re.fullmatch(BASE_NAME, base):
+        raise BadInput("A knowledge base's name has up to 60 letters, digits, _ and -, such as `staff-handbook`.")
+    if not document.strip() or len(document) > LONGEST_NAME or re.search(r"[\x00-\x1f\ud800-\udfff]", document):
+        raise BadInput(f"A document needs a name: one line of up to {LONGEST_NAME} characters.")
+
+
+def _found(connection: Connection, base: str) -> int:
+    ids = knowledge.base_ids(connection)
+    if base not in ids:
+        raise NotFound(_missing(base, list(ids)))
+    return ids[base]
+
+
+def _missing(base: str, known: list[str]) -> str:
+    return f"There is no knowledge base named {base}.{hint(base, known)}"
+
+
+def _take_out(connection: Connection, base: int, name: str) -> bool:
+    if ids := knowledge.remove_document(connection, base, name):
+        fulltext.remove(connection, base, ids)
+    return bool(ids)

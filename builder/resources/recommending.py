@@ -1,0 +1,103 @@
+"""What in the workspace fits a plan, with a reason and a state for each, the best first."""
+
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from builder.resources.inventory import ANY_MODEL, Inventory, missing_model, state
+from builder.resources.knowledge.words import query_words, words_of
+from builder.store import audits, skills
+from contract.connections import ConnectionInfo, HttpConnection
+from contract.workflow.model import Workflow
+from contract.workflow.names import listing
+from contract.workflow.outside_steps import HttpStep
+from contract.workflow.wants import Want, wants
+from contract.workspace import Resource, ResourceKind, Stocked
+
+KINDS: dict[str, ResourceKind] = {"model": "model", "knowledge": "knowledge"}  # any other is a connection
+
+
+def recommend(inventory: Inventory, workflow: Workflow) -> list[Resource]:
+    """For each name that the plan binds to, what could stand there or that nothing can; then similar skills."""
+    every, resources = wants(workflow), []
+    for want in every:
+        taken = {other.name for other in every if other.kind == want.kind and other is not want}
+        fitting = [one for one in _fitting(inventory, want, workflow.goal) if one.planned or one.name not in taken]
+        ranked = sorted(fitting, key=lambda one: (one.state != "ready", not one.audited, not one.planned))
+        resources += ranked or [_missing(inventory, want)]
+    return [*resources, *_similar_skills(inventory, workflow.goal)]
+
+
+def by_relevance(stock: list[Stocked], words: str) -> list[Stocked]:
+    """By how many of the words are in its name and description."""
+    wanted = set(query_words(words))
+    return sorted(stock, key=lambda one: -len(wanted.intersection(words_of(f"{one.name} {one.about}"))))
+
+
+def _fitting(inventory: Inventory, want: Want, goal: str) -> Iterator[Resource]:
+    kind = KINDS.get(want.kind, "connection")
+    in_use = {option.name for option in inventory.models.options() if option.in_use} if kind == "model" else set()
+    connections = {info.name: info for info in inventory.connections.list()} if kind == "connection" else {}
+    for one in by_relevance(inventory.stock(kind), goal):
+        planned = one.name == want.name if want.name else one.name in in_use
+        problem, reason = one.problem, f"{one.about} It can be searched by {listing(want.ids)}."
+        if kind == "model":
+            if want.name and not planned:  # a step names a model only because a person chose that one
+                continue
+            reason = f"{one.about}{', the one in use,' if one.name in in_use else ''} can answer {listing(want.ids)}."
+        elif kind == "connection":
+            info = connections[one.name]
+            lack = _lack(inventory, want, one.name)
+            if info.kind != want.kind or not (planned or (not lack and _same_service(info, want, connections))):
+                continue
+            problem = lack or problem
+            reason = f"{info.settings.address()} can serve {listing(want.ids)}."
+        yield Resource(
+            kind=kind,
+            name=one.name,
+            reason=f"{reason} {problem}" if problem else reason,
+            state=state(problem),
+            audited=one.audited,
+            want=want.key,
+            planned=planned,
+        )
+
+
+def _lack(inventory: Inventory, want: Want, name: str) -> str | None:
+    """What the steps would miss under that connection, such as a table or a tool."""
+    bindings = [b for step in want.steps for b in step.connections() if (b.kind, b.name) == (want.kind, want.name)]
+    return next(filter(None, (inventory.connections.lack(b._replace(name=name)) for b in bindings)), None)
+
+
+def _same_service(info: ConnectionInfo, want: Want, known: dict[str, ConnectionInfo]) -> bool:
+    """Any mail server can send a mail, but a request that was written for one web service suits no other."""
+    if not isinstance(info.settings, HttpConnection):
+        return True
+    host = urlsplit(info.settings.base_url).netloc
+    if (own := known.get(want.name)) and own.kind == "http":
+        return host == urlsplit(own.settings.address()).netloc
+    offered = {(action.method, action.url) for action in info.settings.actions}
+    return set(words_of(want.name)) <= set(words_of(f"{info.name} {host}")) or all(
+        isinstance(step, HttpStep) and (step.method, step.url) in offered for step in want.steps
+    )
+
+
+def _missing(inventory: Inventory, want: Want) -> Resource:
+    kind = KINDS.get(want.kind, "connection")
+    if kind == "model":
+        reason: str | None = missing_model(want)
+    elif kind == "knowledge":
+        reason = f"{listing(want.ids)} needs documents to search, and there is no knowledge base named {want.name}."
+    else:
+        reason = _lack(inventory, want, want.name)
+    return Resource(kind=kind, name=want.name or ANY_MODEL, reason=reason or "", state="missing", want=want.key)
+
+
+def _similar_skills(inventory: Inventory, goal: str) -> Iterator[Resource]:
+    with inventory.db.read() as connection:
+        related, audited = skills.related(connection, goal), audits.marked(connection, "skill")
+    for skill in sorted(related, key=lambda skill: skill.name not in audited):
+        lacking = next((need.reason for need in inventory.needs(skill.workflow)), None)
+        reason = f"Built for a similar goal: {skill.workflow.goal}" + (f" ({lacking})" if lacking else "")
+        yield Resource(
+            kind="skill", name=skill.name, reason=reason, state=state(lacking), audited=skill.name in audited
+        )

@@ -1,0 +1,19 @@
+from flask import Blueprint, Response
+
+from builder.server.exchange import app, body, reply
+from builder.server.guard import actor
+from contract.workspace import AuditMark
+
+routes = Blueprint("resources", __name__, url_prefix="/api/resources")
+
+
+@routes.get("")
+def listing() -> Response:
+    return reply(app().inventory.listing())
+
+
+@routes.put("/audit")
+def audit() -> Response:
+    mark = body(AuditMark)
+    app().inventory.set_audited(mark.kind, mark.name, mark.audited, actor())
+    return listing()

@@ -1,0 +1,106 @@
+"""Knowledge bases, their documents and their passages. A document's file is not kept."""
+
+import json
+from collections.abc import Sequence
+
+from sqlalchemy import Column, Connection, ForeignKey, Integer, LargeBinary, String, Table, Text, func, select
+
+from builder.store.schema import Moment, metadata, new_id, now
+from contract.knowledge import Document, Passage
+
+bases = Table(
+    "knowledge_bases",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", String, nullable=False, unique=True),
+)
+
+documents = Table(
+    "documents",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("base_id", ForeignKey(bases.c.id, ondelete="CASCADE"), nullable=False, index=True),
+    Column("name", String, nullable=False),
+    Column("passages", Integer, nullable=False),
+    Column("pages", Integer),
+    Column("embedder", String),
+    Column("added_at", Moment, nullable=False, default=now),
+)
+
+passages = Table(
+    "passages",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("document_id", ForeignKey(documents.c.id, ondelete="CASCADE"), nullable=False, index=True),
+    Column("headings", Text, nullable=False),
+    Column("page", Integer),
+    Column("text", Text, nullable=False),
+    Column("vector", LargeBinary),
+)
+
+
+def base_ids(connection: Connection) -> dict[str, int]:
+    return {row.name: row.id for row in connection.execute(select(bases).order_by(bases.c.name))}
+
+
+def add_base(connection: Connection, name: str) -> int:
+    return int(connection.execute(bases.insert().returning(bases.c.id), {"name": name}).scalar_one())
+
+
+def remove_base(connection: Connection, base: int) -> None:
+    connection.execute(bases.delete().where(bases.c.id == base))
+
+
+def documents_in(connection: Connection, base: int) -> list[Document]:
+    fields = (documents.c[name] for name in Document.model_fields)
+    rows = connection.execute(select(*fields).where(documents.c.base_id == base).order_by(documents.c.name))
+    return [Document.model_validate(row._asdict()) for row in rows]
+
+
+def is_empty(connection: Connection, base: int) -> bool:
+    return connection.scalar(select(documents.c.id).where(documents.c.base_id == base).limit(1)) is None
+
+
+def add_document(
+    connection: Connection, base: int, document: Document, parts: Sequence[Passage], vectors: Sequence[bytes]
+) -> range:
+    """Gives the ids of its passages."""
+    id, first = new_id("doc"), (connection.scalar(select(func.max(passages.c.id))) or 0) + 1
+    connection.execute(documents.insert(), {"id": id, "base_id": base, **dict(document)})
+    rows = [
+        {"id": first + at, "document_id": id, "headings": json.dumps(part.headings), "page": part.page}
+        | {"text": part.text, "vector": vectors[at] if vectors else None}
+        for at, part in enumerate(parts)
+    ]
+    connection.execute(passages.insert(), rows)
+    return range(first, first + len(parts))
+
+
+def remove_document(connection: Connection, base: int, name: str) -> list[int]:
+    """Gives the ids that its passages had; none if there was no such document."""
+    it = (documents.c.base_id == base) & (documents.c.name == name)
+    ids = list(connection.scalars(select(passages.c.id).join(documents).where(it)))
+    connection.execute(documents.delete().where(it))
+    return ids
+
+
+def read(connection: Connection, ids: Sequence[int]) -> list[Passage]:
+    """In the order of `ids`."""
+    query = select(passages.c["id", "text", "headings", "page"], documents.c.name).join(documents)
+    found = {
+        row.id: Passage(text=row.text, document=row.name, headings=json.loads(row.headings), page=row.page)
+        for row in connection.execute(query.where(passages.c.id.in_(ids)))
+    }
+    return [found[id] for id in ids]
+
+
+def embedded(connection: Connection, base: int, embedder: str) -> list[str]:
+    """The ids of the documents that this model embedded. No id is used twice, so they name the vectors too."""
+    query = select(documents.c.id).where(documents.c.base_id == base, documents.c.embedder == embedder)
+    return sorted(connection.scalars(query))
+
+
+def vectors_in(connection: Connection, base: int, embedder: str) -> dict[int, bytes]:
+    query = select(passages.c.id, passages.c.vector).join(documents)
+    rows = connection.execute(query.where(documents.c.base_id == base, documents.c.embedder == embedder))
+    return {row.id: row.vector for row in rows}

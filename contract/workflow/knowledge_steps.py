@@ -1,0 +1,30 @@
+"""The step that reads a knowledge base."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field, StringConstraints
+
+from contract import limits
+from contract.workflow.base import BaseStep
+
+BASE_NAME = r"\w[\w-]{0,59}"
+BaseName: TypeAlias = Annotated[str, StringConstraints(pattern=f"^{BASE_NAME}$")]
+
+
+class KnowledgeSearchStep(BaseStep):
+    """Find passages in a knowledge base. `text` has them numbered [1], [2] with sources, for an llm to cite."""
+
+    family = "model"
+    gives = ("passages", "sources", "text")
+    templated = ("query",)
+
+    kind: Literal["knowledge_search"] = "knowledge_search"
+    base: BaseName
+    query: str
+    limit: int = Field(default=5, ge=1, le=limits.PASSAGES)
+
+    def bases(self) -> tuple[str, ...]:
+        return (self.base,)
+
+    def reach(self) -> str | None:
+        return f"Searches the knowledge base {self.base}"

@@ -163,3 +163,12 @@ def keep_order(sketch: Sketch, rows: str = "", label: str = "") -> Readings:
     is_direction = label.lower().startswith(("rev", "alpha", "random", "chrono", "numer", "incr", "decr", "opp"))
     if sketch.steps and not (is_key or is_direction) and not any(isinstance(op, Sort) for op in _operations(sketch)):
         yield sketch
+
+
+@operation("earlier rows", "(every|any|all) other {column} (counts|count|stays|@is (fine|kept|included))")
+@operation("rows", "(every|any|all) other {column} (counts|count|stays|@is (fine|kept|included))")
+def keep_the_others(sketch: Sketch, column: Term) -> Readings:
+    """True as it stands, after a filter that drops one value of that column."""
+    wheres = [op.where.model_dump() for op in _operations(sketch) if isinstance(op, Filter)]
+    if any((where.get("left"), where.get("op")) == (column.value, "!=") for where in wheres):
+        yield sketch

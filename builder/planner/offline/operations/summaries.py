@@ -151,6 +151,13 @@ def top_groups(sketch: Sketch, extreme: Direction, by: Term, measure: Measure, c
         yield from top(grouped, extreme, count)
 
 
+@operation("rows", "(whichever|whatever) {column} (show up|appear|occur|there are) [in (list|data|file)]")
+def any_groups(sketch: Sketch, column: Term) -> Readings:
+    """Groups come from the data as it is."""
+    if sketch.rows.grouped and sketch.earlier:
+        yield sketch
+
+
 @operation(
     "rows",
     "[@work_out] [{label} =] {measure} [overall|altogether|in all|in total] [too|as well]",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
 from builder.planner.offline.operations.table import Readings, operation
 from builder.planner.offline.sketch import INPUTS, Sketch, Term, Type
-from builder.planner.offline.terms import arithmetic, rounded, rounded_one_way
+from builder.planner.offline.terms import arithmetic, closest, rounded, rounded_one_way
 from builder.planner.offline.words import likeness
 from builder.planner.offline.world import open_input
 
@@ -142,3 +142,13 @@ def give(sketch: Sketch, wanted: tuple[Term, ...]) -> Readings:
         for term in wanted:
             sketch = sketch.giving(term)
         yield sketch.but(wanted=(*sketch.wanted, *wanted))
+
+
+@operation("values", "[@work_out] [{wanted:known} and] total [to pay|due|cost|price]")
+def total_of_both(sketch: Sketch, wanted: Term | None = None) -> Readings:
+    """A bare "total" after one charge was worked out from one amount; only an example can bear that out."""
+    numbers = [term for term in sketch.values if term.type == "number"]
+    if len(numbers) == 2 and len(sketch.results) == 1 and sketch.world.expected and not closest("total", sketch.values):
+        total = arithmetic("{} + {}", *numbers)
+        if total and wanted in (None, *sketch.results):
+            yield sketch.computing("total", total).assuming(f"The total is {total.name}.")

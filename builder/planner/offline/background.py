@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from builder.planner.offline.grammar import Found, Reader, scanner
 from builder.planner.offline.terms import RECORDS, RESERVED
-from builder.planner.offline.words import SENTENCE_ENDS, stems
+from builder.planner.offline.words import SENTENCE_ENDS, singular, stems
 
 SPEAKER = re.compile(
     r"((i|we) (run|own|manage|teach|sell|write|work (at|in|for|as))( an?)?|(im|i am|were|we are) an?)"
@@ -15,9 +15,12 @@ DATA = re.compile(
     r"((i|we|ive|weve) (have|got|get|keep|exported|export|pasted|paste)|heres|(here|this|these) (is|are))"
     r"(?P<named>( \S+)+?)( from (my|our|a)(?P<free>( \w+){1,2}?))?( (every|each) (day|week|month))?"
 )
-NEUTRAL = stems(
-    "a an the my our some of with and in as got csv json list file sheet spreadsheet table export data text row column"
-    " report rule calculator conversion"
+HEADINGS = ("report", "rule", "calculator", "conversion", "scoring")
+NEUTRAL = (
+    stems(
+        "a an the my our some of with and in as got csv json list file sheet spreadsheet table export data text row column"
+    )
+    + HEADINGS
 )
 LONGEST_HEADING = 3
 
@@ -37,7 +40,8 @@ def _background(reader: Reader, at: int) -> Iterator[Found]:
     }
     if found := SPEAKER.fullmatch(said) or DATA.fullmatch(said):
         named, free = found.groupdict().get("named", ""), found["free"] or ""
-    elif tokens[end].key == ":" and not world.open:  # with no rows, a short heading has nothing to pick out
+    elif (tokens[end].key == ":" or singular(tokens[end - 1].key) in HEADINGS) and not world.open:
+        # With no rows, a short heading has nothing to pick out.
         named, free = ("", said) if end - at <= LONGEST_HEADING and not world.given_tables else (said, "")
     else:
         return

@@ -19,10 +19,10 @@ KINDS_OF_RECORD = [
     frozenset(kind.split())
     for kind in (
         "order sale purchase transaction payment deal",
-        "invoice bill expense transaction payment",
-        "customer client contact lead subscriber user member signup",
-        "employee staff person",
-        "student pupil person",
+        "invoice bill expense",
+        "customer client contact user",
+        "employee staff",
+        "student pupil",
         "product inventory stock",
         "ticket issue request message email",
         "review comment response feedback",
@@ -127,23 +127,22 @@ def _rows(reader: Reader, at: int) -> Iterator[Found]:
 
 
 def _means_rows(word: str, table: Table, reader: Reader) -> bool:
-    noun = singular(word)
+    noun, called = singular(word), RECORDS & {*stems(table.name)}
     if noun in ROW_WORDS:
         return True
-    if any(
-        noun in stems(cell) for t in table.columns if not is_prose(t) for cell in t.samples if isinstance(cell, str)
-    ):
+    cells = [[*map(str, t.samples)] for t in table.columns if t.type in ("text", "boolean") and not is_prose(t)]
+    if any(noun in stems(cell) for column in cells for cell in column):
         return False
-    called_otherwise = any(RECORDS & {*stems(table.name)} - kin for kin in KINDS_OF_RECORD if noun in kin)
+    if called and not any({noun} | called <= kin for kin in KINDS_OF_RECORD):
+        return False  # in a table of orders, one customer may have many rows
     keys = [term for term in table.columns if stems(term.name) in ((noun,), (noun, "id"), (noun, "name"))]
-    if not keys or not keys[0].samples:
-        return noun in RECORDS and not called_otherwise
-    # A column that tells the rows apart names them. But it may repeat in other data, and a count would then be wrong.
-    counts = any(token.key in ("count", "many", "number") for token in reader.tokens)
-    is_key = keys[0].type != "boolean" and len({*map(str, keys[0].samples)}) == len(keys[0].samples)
-    is_first = keys[0] == table.columns[0] and not RECORDS & {*stems(table.name)}
-    is_measure = keys[0].type == "number" and stems(keys[0].name) == (noun,) and not is_first
-    return is_key and not is_measure and (is_first or not counts)
+    if keys and keys[0].samples:
+        is_measure = keys[0].type in ("number", "boolean") and stems(keys[0].name) == (noun,)
+        is_key = len({*map(str, keys[0].samples)}) == len(keys[0].samples)
+        counts = any(token.key in ("count", "many", "number") for token in reader.tokens)
+        return is_key and (keys[0] == table.columns[0] or not (is_measure or counts))
+    # What all the example's rows share may be what makes them "expenses".
+    return noun in RECORDS and not any(len(column) > 1 and len({*column}) == 1 for column in cells)
 
 
 def is_prose(term: Term) -> bool:

@@ -179,10 +179,10 @@ def summarise(sketch: Sketch, measure: Measure, label: str = "") -> Readings:
                 yield summed.computing(result.name, rounded(result, one.places) or result, f"Round the {one.name}")
 
 
-@operation("rows", "[what|@work_out] (percentage|percent|%) of {which}")
-def percentage(sketch: Sketch, which: Cond) -> Readings:
+@operation("rows", "[what|@work_out] (percentage|percent|%) of {rows} [@where] {cond}")
+def percentage(sketch: Sketch, rows: str, cond: Cond) -> Readings:
     table = sketch.opened().rows
-    for kept in filtered(sketch, which):
+    for kept in filtered(sketch, cond):
         whole = f"{table.expression} | length"
         share = Term("", f"100 * {kept.tail[0]}.count / ({whole}) if {whole} else none", "number")
         yield kept.but(table=table).computing("percentage", share)

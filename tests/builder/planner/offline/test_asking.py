@@ -67,6 +67,18 @@ def test_an_unknown_plural_or_misspelling_is_confirmed_and_never_guessed(planner
     assert planner.plan(answering(planner, said, reworded)).plan
 
 
+@pytest.mark.parametrize(
+    ("goal", "inputs", "expected"),
+    [
+        ("Total the amount of the expenses", {"data": "kind,amount\ndebit,1\ndebit,2"}, 3),
+        ("Top 1 customers by amount", {"orders": "customer,amount\nAna,1\nBo,2"}, ["Bo"]),
+        ("What percentage of paid orders are over 1", {"orders": "status,amount\npaid,1\npaid,2"}, 50),
+    ],
+)
+def test_what_one_example_cannot_tell_apart_is_asked_about(planner, goal, inputs, expected):
+    assert planner.plan(Brief(goal=goal, examples=[Example(inputs=inputs, expect={"out": expected})])).plan is None
+
+
 def test_two_readings_that_fit_are_a_question_and_the_choice_is_built(planner, outputs):
     said = brief("Keep the staff over 55, just the names", ["Bo", "Cy"])
     [question] = planner.plan(said).questions

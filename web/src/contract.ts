@@ -5,6 +5,7 @@ export type Contract =
   | AcceptOutputs
   | AcceptedFrame
   | Add
+  | Added
   | AgentStepSent
   | AgentStep
   | AggregateSent
@@ -63,6 +64,7 @@ export type Contract =
   | Discard
   | Disconnect
   | Divergence
+  | Document
   | DocumentTextStepSent
   | DocumentTextStep
   | EditDraft
@@ -88,6 +90,7 @@ export type Contract =
   | FormCard
   | FormatStepSent
   | FormatStep
+  | Found
   | FrameList
   | GrantedToolSent
   | GrantedTool
@@ -100,12 +103,17 @@ export type Contract =
   | HttpStep
   | Inbox
   | InboxItem
+  | Indexing
   | InputSent
   | Input
   | JoinSent
   | Join
   | JsonValue
   | KeepDraft
+  | KnowledgeBase
+  | KnowledgeList
+  | KnowledgeSearchStepSent
+  | KnowledgeSearchStep
   | Limit
   | LlmStepSent
   | LlmStep
@@ -135,6 +143,7 @@ export type Contract =
   | OutputStep
   | ParseStepSent
   | ParseStep
+  | Passage
   | PcState
   | PinnedDecisionSent
   | PinnedDecision
@@ -157,11 +166,13 @@ export type Contract =
   | Reading
   | ReadyStep
   | Redo
+  | RefreshResources
   | RefusedFrame
   | Remove
   | Report
   | ResolveRequest
   | Resource
+  | ResourceList
   | ResourceSelectCard
   | Restore
   | ResumeRequest
@@ -208,6 +219,7 @@ export type Contract =
   | StepEvent
   | StepKind
   | StepRecord
+  | Stocked
   | Stop
   | SubAgentSent
   | SubAgent
@@ -340,6 +352,7 @@ export interface Add {
     | ClassifyStepSent
     | ExtractFieldsStepSent
     | AgentStepSent
+    | KnowledgeSearchStepSent
     | HttpStepSent
     | EmailStepSent
     | SqlStepSent
@@ -825,6 +838,7 @@ export interface ForEachStepSent {
     | ClassifyStepSent
     | ExtractFieldsStepSent
     | AgentStepSent
+    | KnowledgeSearchStepSent
     | HttpStepSent
     | EmailStepSent
     | SqlStepSent
@@ -875,6 +889,7 @@ export interface LoopStepSent {
     | ClassifyStepSent
     | ExtractFieldsStepSent
     | AgentStepSent
+    | KnowledgeSearchStepSent
     | HttpStepSent
     | EmailStepSent
     | SqlStepSent
@@ -1268,6 +1283,10 @@ export interface AgentStepSent {
    */
   may_call?: SkillVersion[];
   mcp_tools?: GrantedToolSent[];
+  /**
+   * Bases to search.
+   */
+  knowledge?: string[];
   max_turns?: number;
   /**
    * Read and written, over all its requests.
@@ -1281,6 +1300,30 @@ export interface GrantedToolSent {
    * Marks the tool as changing nothing.
    */
   only_reads?: boolean;
+}
+/**
+ * Find passages in a knowledge base. `text` has them numbered [1], [2] with sources, for an llm to cite.
+ */
+export interface KnowledgeSearchStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  kind: "knowledge_search";
+  base: string;
+  query: string;
+  limit?: number;
 }
 /**
  * Send a request. Values put into the URL are percent-encoded, unless one begins it.
@@ -1429,6 +1472,27 @@ export interface McpStepSent {
    */
   only_reads?: boolean;
 }
+export interface Added {
+  document: Document;
+  replaced: boolean;
+  /**
+   * Why it was not embedded, although that was wanted.
+   */
+  note: string | null;
+}
+export interface Document {
+  name: string;
+  passages: number;
+  /**
+   * How many pages of a PDF had text.
+   */
+  pages: number | null;
+  /**
+   * The model that embedded it. None: it is found by its words alone.
+   */
+  embedder: string | null;
+  added_at: string;
+}
 /**
  * Have a model pursue the goal in `prompt` with tools. Only for work whose steps cannot be known beforehand.
  */
@@ -1493,6 +1557,10 @@ export interface AgentStep {
    */
   may_call: SkillVersion[];
   mcp_tools: GrantedTool[];
+  /**
+   * Bases to search.
+   */
+  knowledge: string[];
   max_turns: number;
   /**
    * Read and written, over all its requests.
@@ -1761,6 +1829,7 @@ export interface Workflow {
     | ClassifyStep
     | ExtractFieldsStep
     | AgentStep
+    | KnowledgeSearchStep
     | HttpStep
     | EmailStep
     | SqlStep
@@ -2141,6 +2210,7 @@ export interface ForEachStep {
     | ClassifyStep
     | ExtractFieldsStep
     | AgentStep
+    | KnowledgeSearchStep
     | HttpStep
     | EmailStep
     | SqlStep
@@ -2191,6 +2261,7 @@ export interface LoopStep {
     | ClassifyStep
     | ExtractFieldsStep
     | AgentStep
+    | KnowledgeSearchStep
     | HttpStep
     | EmailStep
     | SqlStep
@@ -2471,6 +2542,30 @@ export interface WantedField {
    */
   type: "text" | "number" | "boolean" | "date" | "list";
   description: string;
+}
+/**
+ * Find passages in a knowledge base. `text` has them numbered [1], [2] with sources, for an llm to cite.
+ */
+export interface KnowledgeSearchStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  kind: "knowledge_search";
+  base: string;
+  query: string;
+  limit: number;
 }
 /**
  * Send a request. Values put into the URL are percent-encoded, unless one begins it.
@@ -2823,7 +2918,7 @@ export interface Coverage {
  * Something to connect before a sound workflow can really run.
  */
 export interface Need {
-  kind: "model" | "connection" | "secret" | "skill";
+  kind: "model" | "connection" | "secret" | "skill" | "knowledge";
   name: string;
   reason: string;
   steps: string[];
@@ -2834,12 +2929,32 @@ export interface Need {
 export interface ResourceSelectCard {
   kind: "resource_select";
   resources: Resource[];
+  /**
+   * One for each choice between rivals that is still open.
+   */
+  questions: string[];
 }
+/**
+ * Something that fits a plan, or that the plan lacks.
+ */
 export interface Resource {
-  kind: "skill" | "model";
+  kind: "model" | "knowledge" | "connection" | "skill";
   name: string;
   reason: string;
   state: "ready" | "needs_setup" | "missing";
+  audited: boolean;
+  /**
+   * What it is for, such as `smtp:mail`. Rivals share it; a skill has none.
+   */
+  want: string;
+  /**
+   * The plan names it now.
+   */
+  planned: boolean;
+  /**
+   * The plan binds to it, unless a rival is picked.
+   */
+  chosen: boolean;
 }
 /**
  * The revision that a revert goes back to.
@@ -3062,6 +3177,12 @@ export interface ConfirmResources {
   kind: "confirm_resources";
   skill?: string | null;
   conflict_policy?: "prefer_audited" | "ask";
+  /**
+   * By a resource's `want`, the name of the rival to use.
+   */
+  choices?: {
+    [k: string]: string;
+  };
 }
 export interface Connect {
   op: "connect";
@@ -3160,7 +3281,6 @@ export interface McpConnectionSent {
 }
 export interface ConnectionInfo {
   settings: HttpConnection | SmtpConnection | SqlConnection | McpConnection;
-  audited: boolean;
   /**
    * The last one since it was changed.
    */
@@ -3176,6 +3296,7 @@ export interface ConnectionInfo {
    */
   problem: string | null;
   has_secret: boolean;
+  audited: boolean;
   /**
    * What a planner needs to know to use it.
    */
@@ -3465,6 +3586,26 @@ export interface Fix {
    */
   examples?: ExampleSent[];
 }
+export interface Found {
+  /**
+   * The best first.
+   */
+  passages: Passage[];
+  by_meaning: boolean;
+  /**
+   * Why meaning was not used, although that was wanted.
+   */
+  note: string | null;
+}
+export interface Passage {
+  text: string;
+  document: string;
+  /**
+   * Those that it stands under, the outermost first.
+   */
+  headings: string[];
+  page: number | null;
+}
 export interface FrameList {
   session: SessionView;
   frames: (CardFrame | StateFrame | CanvasFrame | RunFrame)[];
@@ -3598,6 +3739,15 @@ export interface InboxItem {
    */
   due_at: string | null;
 }
+/**
+ * A document that is being embedded, and how many of its passages are done.
+ */
+export interface Indexing {
+  base: string;
+  document: string;
+  done: number;
+  total: number;
+}
 export interface InputSent {
   type?: "text" | "number" | "boolean" | "list" | "object" | "file" | "any";
   description?: string;
@@ -3609,6 +3759,19 @@ export interface InputSent {
  */
 export interface KeepDraft {
   kind: "keep_draft";
+}
+export interface KnowledgeBase {
+  name: string;
+  documents: Document[];
+  audited: boolean;
+}
+export interface KnowledgeList {
+  bases: KnowledgeBase[];
+  /**
+   * The model that searches by meaning, if there is one.
+   */
+  embedder: string | null;
+  indexing: Indexing[];
 }
 /**
  * What is absent stays as it is.
@@ -3751,6 +3914,7 @@ export interface WorkflowSent {
     | ClassifyStepSent
     | ExtractFieldsStepSent
     | AgentStepSent
+    | KnowledgeSearchStepSent
     | HttpStepSent
     | EmailStepSent
     | SqlStepSent
@@ -3867,6 +4031,12 @@ export interface Redo {
   kind: "redo";
 }
 /**
+ * Look again at what the workspace has for the plan.
+ */
+export interface RefreshResources {
+  kind: "refresh_resources";
+}
+/**
  * Unstored: the submission changed nothing.
  */
 export interface RefusedFrame {
@@ -3896,6 +4066,20 @@ export interface ResolveRequest {
   outputs?: {
     [k: string]: JsonValue;
   };
+}
+export interface ResourceList {
+  resources: Stocked[];
+}
+/**
+ * Something that the workspace has, whatever the plan.
+ */
+export interface Stocked {
+  kind: "model" | "knowledge" | "connection" | "skill";
+  name: string;
+  about: string;
+  state: "ready" | "needs_setup" | "missing";
+  problem: string | null;
+  audited: boolean;
 }
 /**
  * Make an earlier revision the draft again, as a new revision.
@@ -4144,6 +4328,7 @@ export interface Submission {
     | OpenWorkflow
     | SubmitRequirements
     | ConfirmResources
+    | RefreshResources
     | ApprovePlan
     | Revise
     | Discard

@@ -16,12 +16,8 @@ DATA = re.compile(
     r"(?P<named>( \S+)+?)( from (my|our|a)(?P<free>( \w+){1,2}?))?( (every|each) (day|week|month))?"
 )
 HEADINGS = ("report", "rule", "calculator", "conversion", "scoring")
-NEUTRAL = (
-    stems(
-        "a an the my our some of with and in as got csv json list file sheet spreadsheet table export data text row column"
-    )
-    + HEADINGS
-)
+DATA_WORDS = "csv json list file sheet spreadsheet table export data text row column"
+NEUTRAL = (*stems(f"a an the my our some of with and in as got {DATA_WORDS}"), *HEADINGS)
 LONGEST_HEADING = 3
 
 

@@ -4,6 +4,7 @@ import { RunScreen } from "./history/RunScreen";
 import { RunsScreen } from "./history/RunsScreen";
 import { HomeScreen } from "./home/HomeScreen";
 import { InboxScreen } from "./inbox/InboxScreen";
+import { KnowledgeScreen } from "./knowledge/KnowledgeScreen";
 import { LookBackScreen } from "./replay/LookBackScreen";
 import { RecordingScreen } from "./replay/RecordingScreen";
 import { SettingsScreen } from "./settings/SettingsScreen";
@@ -18,6 +19,7 @@ export function Routes() {
       <Route path="/sessions/:id">{({ id }) => <BuilderScreen key={id} id={id} />}</Route>
       <Route path="/runs" component={RunsScreen} />
       <Route path="/runs/:id">{({ id }) => <RunScreen key={id} id={id} />}</Route>
+      <Route path="/knowledge" component={KnowledgeScreen} />
       <Route path="/inbox" component={InboxScreen} />
       <Route path="/sessions/:id/past">{({ id }) => <LookBackScreen key={id} id={id} />}</Route>
       <Route path="/recording" component={RecordingScreen} />

@@ -30,4 +30,21 @@ export const remove = <Reply>(path: string) => request<Reply>(path, { method: "D
 export const upload = <Reply>(path: string, body: Blob | string) =>
   request<Reply>(path, { method: "POST", headers: { "Content-Type": "application/octet-stream" }, body });
 
+/** `tell` gets the share that has been sent, which `fetch` does not report. */
+export function uploadWithProgress<Reply>(path: string, body: Blob, tell: (sent: number) => void) {
+  return new Promise<Reply>((resolve, reject) => {
+    const sending = new XMLHttpRequest();
+    sending.open("POST", `/api${path}`);
+    sending.setRequestHeader("Content-Type", "application/octet-stream");
+    sending.responseType = "json";
+    sending.upload.onprogress = ({ loaded, total }) => tell(total ? loaded / total : 1);
+    sending.onloadend = () => {
+      const { status, response } = sending;
+      if (status === 200 && response) resolve(response);
+      else reject(new RequestError(response?.error ?? "It could not be sent, or Sayflow did not answer.", status));
+    };
+    sending.send(body);
+  });
+}
+
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

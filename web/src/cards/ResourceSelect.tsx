@@ -1,34 +1,73 @@
-import { Badge, Box, Group, Text } from "@mantine/core";
+import { Alert, Badge, Box, Group, Radio, Stack, Text } from "@mantine/core";
 import { Blocks } from "lucide-react";
-import type { ResourceSelectCard } from "../contract";
+import type { Resource, ResourceSelectCard } from "../contract";
+import { AddResource } from "../resources/AddResource";
+import { byWant, useChoices } from "../resources/choices";
+import { NOUNS, STATES } from "../resources/words";
 import { useNewest } from "../session/cards";
-import { useOffer } from "../session/store";
-import { humanise } from "../ui/words";
-import { ModelNeeds } from "./parts/ModelNeeds";
+import { send } from "../session/link";
+import { useOffer, usePast, useSession } from "../session/store";
 import { Line, Shell } from "./parts/Shell";
 
-const STATE_COLORS = { ready: "teal", needs_setup: "yellow", missing: "red" };
-
-export function ResourceSelect({ card }: { card: ResourceSelectCard }) {
+export function ResourceSelect({ card, seq }: { card: ResourceSelectCard; seq: number }) {
   const offered = useOffer("confirm_resources") !== undefined;
-  const waiting = useNewest("resource_select") === card && offered;
+  const past = usePast();
+  const newest = useNewest("resource_select") === card;
+  const waiting = newest && offered && !past;
+  const renewed = useSession(({ cards }) => cards.find((frame) => frame.seq > seq)?.card.kind === "resource_select");
+  const { choices, choose, open } = useChoices(card.resources);
+  if (renewed) return null;
   if (card.resources.length === 0) return <Line icon={Blocks}>This plan needs nothing from your workspace.</Line>;
   return (
     <Shell icon={Blocks} title="From your workspace">
-      {card.resources.map(({ kind, name, reason, state }) => (
-        <Group key={kind + name} wrap="nowrap" align="flex-start">
-          <Box flex={1} miw={0}>
-            <Text size="sm" fw={550}>
-              {kind === "model" && name === "any" ? "A model" : `${humanise(kind)}: ${name}`}
-            </Text>
-            <Text fz={13} c="dimmed">
-              {reason}
-            </Text>
-          </Box>
-          <Badge color={STATE_COLORS[state]}>{humanise(state)}</Badge>
-        </Group>
+      {byWant(card.resources).map(([want, rivals]) => (
+        <Stack key={want} gap="xs" role="group" aria-label={rivals[0] && NOUNS[rivals[0].kind]}>
+          {rivals.map((one) => (
+            <Group key={one.name} gap="xs" wrap="nowrap" align="flex-start" component="label">
+              {waiting && want && rivals.length > 1 && (
+                <Radio
+                  size="xs"
+                  mt={3}
+                  name={want}
+                  aria-label={one.name}
+                  checked={want in choices ? choices[want] === one.name : one.chosen}
+                  onChange={() => choose(want, one.name)}
+                />
+              )}
+              <Described resource={one} />
+            </Group>
+          ))}
+          {newest && !past && want && rivals[0] && (
+            <Box display={offered ? undefined : "none"}>
+              <AddResource best={rivals[0]} onAdded={() => send({ kind: "refresh_resources" })} />
+            </Box>
+          )}
+        </Stack>
       ))}
-      {waiting && <ModelNeeds needs={card.resources.filter(({ state }) => state === "missing")} />}
+      {waiting && open.length > 0 && (
+        <Alert p="xs" color="yellow" role="status">
+          {card.questions.join(" ")}
+        </Alert>
+      )}
     </Shell>
+  );
+}
+
+function Described({ resource: { kind, name, reason, state, audited } }: { resource: Resource }) {
+  return (
+    <>
+      <Box flex={1} miw={0}>
+        <Text size="sm" fw={550} className="prose">
+          {kind === "model" && name === "any" ? "A model" : `${NOUNS[kind]}: ${name}`}
+        </Text>
+        <Text fz={13} c="dimmed" className="prose">
+          {reason}
+        </Text>
+      </Box>
+      <Stack gap={4} align="flex-end" flex="none">
+        <Badge color={STATES[state].color}>{STATES[state].label}</Badge>
+        {audited && <Badge>Audited</Badge>}
+      </Stack>
+    </>
   );
 }

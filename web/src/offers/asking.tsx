@@ -2,6 +2,7 @@
 import { Checkbox, NativeSelect, TextInput } from "@mantine/core";
 import { FORM_ACTIONS } from "../cards/parts/OpenForm";
 import type { Offer } from "../contract";
+import { useChoices } from "../resources/choices";
 import { useNewest } from "../session/cards";
 import { useKept } from "../session/kept";
 import { useSession } from "../session/store";
@@ -75,9 +76,11 @@ export function AcceptLearning({ offer }: OfferProps) {
 
 export function ConfirmResources({ offer }: OfferProps) {
   const resources = useNewest("resource_select")?.resources ?? [];
-  const skills = resources.filter(({ kind, state }) => kind === "skill" && state === "ready").map(({ name }) => name);
+  const skills = resources.filter(({ kind }) => kind === "skill").map(({ name }) => name);
   const [skill, setSkill] = useAnswer(offer, skills.join(), "");
-  const choices = [
+  const { choices, open, preferAudited, setPreferAudited } = useChoices(resources);
+  const conflict_policy = preferAudited ? "prefer_audited" : "ask";
+  const starts = [
     { value: "", label: "The new plan" },
     ...skills.map((name) => ({ value: name, label: `The skill ${name}` })),
   ];
@@ -87,12 +90,24 @@ export function ConfirmResources({ offer }: OfferProps) {
         <NativeSelect
           className="offer-field"
           label="Start from"
-          data={choices}
+          data={starts}
           value={skill}
           onChange={(event) => setSkill(event.target.value)}
         />
       )}
-      <OfferButton offer={offer} fields={{ skill: skill || null }} />
+      {open.length > 0 && (
+        <Checkbox
+          className="offer-field"
+          label="Where several fit, use the audited one"
+          checked={preferAudited}
+          onChange={(event) => setPreferAudited(event.target.checked)}
+        />
+      )}
+      <OfferButton
+        offer={offer}
+        fields={{ skill: skill || null, choices, conflict_policy }}
+        disabled={open.length > 0 && !preferAudited && !skill}
+      />
     </>
   );
 }

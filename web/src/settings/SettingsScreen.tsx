@@ -1,5 +1,7 @@
 import { Anchor, Stack, Title } from "@mantine/core";
+import { AuditSettings } from "../resources/AuditSettings";
 import { Page } from "../ui/Page";
+import { ConnectionSettings } from "./ConnectionSettings";
 import { ModelsSettings } from "./ModelsSettings";
 import { PolicySettings } from "./PolicySettings";
 import { SecretSettings } from "./SecretSettings";
@@ -7,7 +9,9 @@ import { SecretSettings } from "./SecretSettings";
 /** A new group of settings is one line here. */
 const GROUPS = [
   { title: "Models", Content: ModelsSettings },
+  { title: "Connections", Content: ConnectionSettings },
   { title: "Secrets", Content: SecretSettings },
+  { title: "Audited resources", Content: AuditSettings },
   { title: "Repairs and skills", Content: PolicySettings },
 ];
 

@@ -1,11 +1,12 @@
 import { Badge, Button, Group } from "@mantine/core";
-import { Activity, Inbox, Settings } from "lucide-react";
+import { Activity, BookOpen, Inbox, Settings } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { useWaitingCount } from "../inbox/store";
 
 const PLACES = [
   { href: "/runs", label: "Runs", icon: Activity },
   { href: "/inbox", label: "Inbox", icon: Inbox },
+  { href: "/knowledge", label: "Knowledge", icon: BookOpen },
   { href: "/settings", label: "Settings", icon: Settings },
 ];
 

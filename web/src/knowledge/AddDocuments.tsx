@@ -1,0 +1,105 @@
+import { Button, Group, Progress, Stack, Text } from "@mantine/core";
+import { Upload } from "lucide-react";
+import { useRef, useState } from "react";
+import { usePolling } from "../api/hooks";
+import { messageOf, uploadWithProgress } from "../api/http";
+import type { Added } from "../contract";
+import { Problem } from "../ui/States";
+import { count } from "../ui/words";
+import { documentPath, knowledge } from "./store";
+
+const FORMATS = ".pdf,.docx,.xlsx,.csv,.tsv,.html,.htm,.md,.markdown,.txt";
+
+interface Props {
+  /** It is made by its first document. */
+  base: string;
+  /** Called once the last file is done, if any was added; `clean` says that there is nothing to read here. */
+  onAdded?: (clean: boolean) => void;
+}
+
+/** Files go one at a time, and one that is refused does not hold up the rest. */
+export function AddDocuments({ base, onAdded }: Props) {
+  const picker = useRef<HTMLInputElement>(null);
+  const [busy, setBusy] = useState<{ name: string; place: string; sent: number }>();
+  const [said, setSaid] = useState("");
+  const [problems, setProblems] = useState<string[]>([]);
+  const indexing = knowledge.use().data?.indexing.find((one) => one.base === base && one.document === busy?.name);
+  usePolling(knowledge.reload, busy?.sent === 1 ? 400 : null);
+
+  async function add(files: File[]) {
+    if (busy || !base) return;
+    const added: Added[] = [];
+    const failed: string[] = [];
+    setSaid("");
+    setProblems([]);
+    for (const [at, file] of files.entries()) {
+      const tell = (sent: number) => setBusy({ name: file.name, place: `${at + 1} of ${files.length}`, sent });
+      tell(0);
+      await uploadWithProgress<Added>(documentPath(base, file.name), file, tell).then(
+        (one) => added.push(one),
+        (error) =>
+          failed.push(messageOf(error).includes(file.name) ? messageOf(error) : `${file.name}: ${messageOf(error)}`),
+      );
+    }
+    const notes = [...failed, ...added.flatMap(({ note }) => note ?? [])];
+    const replaced = added
+      .filter((one) => one.replaced)
+      .map(({ document }) => ` Replaced the earlier ${document.name}.`);
+    setBusy(undefined);
+    setProblems(notes);
+    if (added.length > 0) setSaid(`Added ${count(added.length, "document")} to ${base}.${replaced.join("")}`);
+    await knowledge.reload();
+    if (added.length > 0) onAdded?.(notes.length === 0);
+  }
+
+  const reading = indexing ? `${indexing.done} of ${count(indexing.total, "passage")} indexed` : "reading";
+  return (
+    <Stack
+      gap="xs"
+      onDragOver={(event) => event.preventDefault()}
+      onDrop={(event) => {
+        event.preventDefault();
+        add([...event.dataTransfer.files]);
+      }}
+    >
+      <Group gap="sm">
+        <Button
+          size="xs"
+          variant="default"
+          leftSection={<Upload size={14} />}
+          disabled={!base || Boolean(busy)}
+          onClick={() => picker.current?.click()}
+        >
+          Add documents
+        </Button>
+        <Text fz={13} c="dimmed" role="status">
+          {busy
+            ? `${busy.name} (${busy.place}): ${busy.sent < 1 ? `${Math.round(busy.sent * 100)}% sent` : reading}`
+            : said || "Or drop them here: PDF, Word, Excel, CSV, HTML, Markdown or text."}
+        </Text>
+      </Group>
+      <input
+        ref={picker}
+        type="file"
+        hidden
+        multiple
+        accept={FORMATS}
+        aria-label={`Documents for ${base || "a new base"}`}
+        onChange={(event) => {
+          add([...(event.target.files ?? [])]);
+          event.target.value = "";
+        }}
+      />
+      {busy && (
+        <Progress
+          aria-label={`Adding ${busy.name}`}
+          animated={busy.sent === 1}
+          value={100 * (indexing ? indexing.done / indexing.total : busy.sent)}
+        />
+      )}
+      {problems.map((problem) => (
+        <Problem key={problem}>{problem}</Problem>
+      ))}
+    </Stack>
+  );
+}

@@ -1,0 +1,79 @@
+import { ActionIcon, Button, Group, Stack, Text, Title } from "@mantine/core";
+import { Trash2 } from "lucide-react";
+import { useState } from "react";
+import { useTask } from "../api/hooks";
+import { remove } from "../api/http";
+import type { KnowledgeBase, KnowledgeList } from "../contract";
+import { start } from "../home/start";
+import { AuditSwitch } from "../resources/AuditSwitch";
+import { Confirm } from "../ui/Confirm";
+import { Fold } from "../ui/Fold";
+import { Problem } from "../ui/States";
+import { count } from "../ui/words";
+import { AddDocuments } from "./AddDocuments";
+import { SearchBox } from "./SearchBox";
+import { basePath, documentPath, knowledge } from "./store";
+
+const DOCUMENTS_SHOWN = 6;
+
+export function Base({ base, embedder }: { base: KnowledgeBase; embedder: string | null }) {
+  const { name, documents, audited } = base;
+  const [doomed, setDoomed] = useState<{ name: string; path: string }>();
+  const task = useTask();
+  const goal = `Answer questions from the knowledge base ${name}`;
+  const passages = documents.reduce((sum, one) => sum + one.passages, 0);
+  return (
+    <Stack component="section" className="surface" p="lg" aria-label={name}>
+      <Group gap="sm">
+        <Title order={2} size="h5" flex="1 1 160px" className="prose">
+          {name}
+        </Title>
+        <AuditSwitch kind="knowledge" name={name} audited={audited} onChanged={knowledge.reload} />
+        <Button size="xs" variant="light" onClick={() => task.start(() => start({ kind: "send_goal", goal }))}>
+          Answer questions from it
+        </Button>
+        <Delete name={name} onClick={() => setDoomed({ name, path: basePath(name) })} />
+      </Group>
+      <Problem>{task.error}</Problem>
+      <SearchBox key={documents.map((one) => one.added_at).join()} base={name} />
+      <Fold
+        label={`${count(documents.length, "document")}, ${count(passages, "passage")}`}
+        open={documents.length <= DOCUMENTS_SHOWN}
+      >
+        {documents.map((one) => (
+          <Group key={one.name} gap="sm" wrap="nowrap">
+            <Text size="sm" flex={1} className="prose">
+              {one.name}
+            </Text>
+            <Text fz={13} c="dimmed">
+              {one.pages && `${count(one.pages, "page")} with text, `}
+              {count(one.passages, "passage")}
+              {embedder && one.embedder !== embedder && ", found by words alone until it is added again"}
+            </Text>
+            <Delete name={one.name} onClick={() => setDoomed({ name: one.name, path: documentPath(name, one.name) })} />
+          </Group>
+        ))}
+      </Fold>
+      <AddDocuments base={name} />
+      {doomed && (
+        <Confirm
+          title={`Delete ${doomed.name}?`}
+          label="Delete"
+          danger
+          work={async () => knowledge.set(await remove<KnowledgeList>(doomed.path))}
+          onClose={() => setDoomed(undefined)}
+        >
+          Workflows will no longer find it, published ones too. Sayflow keeps no copy of the files.
+        </Confirm>
+      )}
+    </Stack>
+  );
+}
+
+function Delete({ name, onClick }: { name: string; onClick: () => void }) {
+  return (
+    <ActionIcon variant="subtle" color="gray" aria-label={`Delete ${name}`} onClick={onClick}>
+      <Trash2 size={15} />
+    </ActionIcon>
+  );
+}

@@ -1,0 +1,47 @@
+import { Button, Stack, TextInput } from "@mantine/core";
+import { BookOpen } from "lucide-react";
+import { useState } from "react";
+import { useTask } from "../api/hooks";
+import { post } from "../api/http";
+import type { KnowledgeList } from "../contract";
+import { Problem } from "../ui/States";
+import { AddDocuments } from "./AddDocuments";
+import { knowledge } from "./store";
+
+/** A name and its first documents. While the workspace has no base, the manual is offered as a sample. */
+export function NewBase({ named = "", onAdded }: { named?: string; onAdded?: (clean: boolean) => void }) {
+  const [name, setName] = useState(named);
+  const empty = knowledge.use().data?.bases.length === 0;
+  const task = useTask();
+  const addSample = () =>
+    task.start(async () => {
+      knowledge.set(await post<KnowledgeList>("/knowledge/sample"));
+      onAdded?.(true);
+    });
+  return (
+    <Stack gap="sm">
+      <TextInput
+        label="Name of the knowledge base"
+        placeholder="handbook"
+        maw={320}
+        maxLength={60}
+        value={name}
+        onChange={(event) => setName(event.target.value.replaceAll(" ", "-"))}
+      />
+      <AddDocuments base={name} onAdded={onAdded} />
+      {empty && (
+        <Button
+          size="xs"
+          variant="light"
+          w="fit-content"
+          leftSection={<BookOpen size={14} />}
+          loading={task.working}
+          onClick={addSample}
+        >
+          Try it with Sayflow's own manual
+        </Button>
+      )}
+      <Problem>{task.error}</Problem>
+    </Stack>
+  );
+}

@@ -1,0 +1,32 @@
+import { Badge, Group, Stack, Text } from "@mantine/core";
+import { useFetched, usePolling } from "../api/hooks";
+import type { ResourceList } from "../contract";
+import { Loaded } from "../ui/States";
+import { AuditSwitch } from "./AuditSwitch";
+import { NOUNS, STATES } from "./words";
+
+export function AuditSettings() {
+  const listed = useFetched<ResourceList>("/resources");
+  usePolling(listed.reload, 3000); // the groups above it add and change resources
+  return (
+    <Stack gap="xs">
+      <Text size="sm" c="dimmed">
+        Mark what you have checked and trust. Where several resources fit a plan, it can prefer the audited one.
+        Changing a resource takes its mark away.
+      </Text>
+      <Loaded from={listed}>
+        {({ resources }) =>
+          resources.map(({ kind, name, state, audited }) => (
+            <Group key={kind + name} gap="sm" wrap="nowrap">
+              <Text size="sm" flex={1} className="prose">
+                {NOUNS[kind]}: {name}
+              </Text>
+              <Badge color={STATES[state].color}>{STATES[state].label}</Badge>
+              <AuditSwitch kind={kind} name={name} audited={audited} onChanged={listed.reload} />
+            </Group>
+          ))
+        }
+      </Loaded>
+    </Stack>
+  );
+}

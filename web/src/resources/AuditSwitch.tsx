@@ -1,0 +1,23 @@
+import { Switch } from "@mantine/core";
+import { useTask } from "../api/hooks";
+import { put } from "../api/http";
+import type { Stocked } from "../contract";
+
+interface Props extends Pick<Stocked, "kind" | "name" | "audited"> {
+  onChanged: () => unknown;
+}
+
+/** The one way in the page to vouch for a resource of any kind. */
+export function AuditSwitch({ kind, name, audited, onChanged }: Props) {
+  const task = useTask();
+  return (
+    <Switch
+      size="xs"
+      label="Audited"
+      aria-label={`${name} is audited`}
+      checked={audited}
+      error={task.error}
+      onChange={() => task.start(() => put("/resources/audit", { kind, name, audited: !audited }).then(onChanged))}
+    />
+  );
+}

@@ -22,7 +22,9 @@ steps:
         by:
           region: "{{ row.region }}"
         aggregates:
-          total: {fn: sum, of: "{{ row.amount }}"}
+          total:
+            fn: sum
+            of: "{{ row.amount }}"
   - id: write
     kind: format
     title: Write the spreadsheet
@@ -46,5 +48,7 @@ examples:
           North,5
     expect:
       report:
-        - {region: North, total: 15}
-        - {region: South, total: 30}
+        - region: North
+          total: 15
+        - region: South
+          total: 30

@@ -51,7 +51,7 @@ def table_in(data: bytes, name: str, expected: Collection[str] = (), sheet: str 
         case "text":
             return find_layout(decode(data, name), expected)
         case "xlsx":
-            read = read_sheet(data, name, sheet)
+            read = read_sheet(data, name, sheet, expected)
             return cells_layout(read.rows, read.numbers, expected)
         case other:
             raise BadInput(f"{name} is {WORDS[other]}, not a table. Give a CSV or Excel file.")
@@ -72,7 +72,7 @@ def comparable(expected: Json, actual: Json) -> tuple[Json, Json]:
         try:
             return _opened(expected, actual)
         except BadInput:  # what cannot be opened must be the same, byte for byte
-            return expected, actual
+            return expected, dict(actual)
     if isinstance(expected, dict) and isinstance(actual, dict) and not is_file(expected):
         shared = {key: comparable(expected[key], actual[key]) for key in expected if key in actual}
         return expected | {key: pair[0] for key, pair in shared.items()}, actual | {k: p[1] for k, p in shared.items()}

@@ -129,13 +129,15 @@ def _find_header(records: list[Record], names: set[str]) -> tuple[int, int]:
 
 def _list_header_index(cells: list[str]) -> int:
     """In one column a title is as wide as the header, so only what the cells say tells them apart."""
-    for index, cell in enumerate(cells[:4]):
-        if _HEADING.fullmatch(cell):
-            return index
+    if _HEADING.fullmatch(cells[0]):
+        return 0
+    if len(cells) > 2 and _HEADING.fullmatch(cells[1]):
+        return 1
+    if len(cells[0].split()) == 1:
+        return 0
     sorts = ["number" if written_number(cell).readings else "address" if "@" in cell else "words" for cell in cells]
     index = next((index - 1 for index, sort in enumerate(sorts[:4]) if sort != "words"), 0)
-    is_title = len(cells[0].split()) > 1 and len(set(sorts[index + 1 :])) == 1
-    return index if index > 0 and is_title and not _NO_VALUE.fullmatch(cells[index]) else 0
+    return index if index > 0 and len(set(sorts[index + 1 :])) == 1 and not _NO_VALUE.fullmatch(cells[index]) else 0
 
 
 def _header_index(records: list[Record]) -> int:

@@ -54,7 +54,7 @@ def html_lines(html: str) -> Iterator[tuple[int, str]]:
 
 
 def _lines(root: "Tag") -> Iterator[tuple[int, str]]:
-    from bs4 import NavigableString, Tag
+    from bs4.element import NavigableString, Tag
 
     words: list[str] = []
     ahead: list[tuple[Any, bool]] = [(root, True), *((child, False) for child in reversed(root.contents))]

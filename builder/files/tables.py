@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
+from unicodedata import normalize
 
 from builder.files.cells import as_text, quoted
 from builder.files.dates import ORDERS, serial_date, written_date
 from builder.files.layout import Layout, find_layout, plain_name, tidy_name
-from builder.files.numbers import MARKS, Mark, Written, is_identifier, plain_number, written_number
+from builder.files.numbers import MARKS, Mark, Number, Written, is_identifier, plain_number, written_number
 from builder.files.trimming import trimmed
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
@@ -82,6 +84,13 @@ def _cell(value: Json, guard: bool) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
+def _simple_number(cell: str) -> Number:
+    if "." not in cell:
+        return int(cell)
+    number = float(cell)
+    return int(number) if number.is_integer() else number
+
+
 @dataclass
 class _Column:
     name: str
@@ -129,7 +138,8 @@ def _columns(layout: Layout, declared: Mapping[str, ColumnType]) -> list[_Column
                 )
             del cells[width:]
     _use_declared_names(header, declared, layout.header.line)
-    by_column = list(zip(*(record.cells for record in layout.records), strict=True)) or [()] * width
+    lines = [record.cells for record in layout.records]
+    by_column = [list(map(itemgetter(at), lines)) for at in range(width)]
     columns: dict[str, _Column] = {}
     taken = set(header)
     for number, (name, column_cells) in enumerate(zip(header, by_column, strict=True), start=1):
@@ -170,7 +180,8 @@ class _Table:
             known = self._numbers(column, required=kind == "number")
         if known is not None:
             return list(map(known.get, column.cells))
-        return [cell if cell.strip() else None for cell in column.cells] if infer else column.cells
+        # Accents stored apart from their letters, as macOS does, would make one name into two groups.
+        return [normalize("NFC", cell) if cell.strip() else None for cell in column.cells] if infer else column.cells
 
     def _booleans(self, column: _Column) -> dict[str, Json]:
         known: dict[str, Json] = {cell: BOOLEANS.get(cell.strip().lower()) for cell in column.distinct}
@@ -197,7 +208,7 @@ class _Table:
     def _numbers(self, column: _Column, required: bool) -> dict[str, Json] | None:
         """What each cell is worth, or None for a column that stays text."""
         if column.is_simple:
-            return {cell: plain_number(cell) for cell in column.distinct}
+            return {cell: _simple_number(cell) for cell in column.distinct}
         written = column.written
         currencies = {number.currency: cell for cell, number in written.items() if number.currency}
         if not required and (not column.marks or len(currencies) > 1 or any(map(is_identifier, written))):

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
@@ -10,6 +10,7 @@ from typing import Any
 
 from builder.files.cells import EXACT_DIGITS, as_text, quoted
 from builder.files.formats import reading
+from builder.files.layout import SAMPLE_RECORDS, plain_name
 from contract import limits
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
@@ -18,6 +19,7 @@ from contract.workflow.names import hint
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 WIDEST_COLUMN = 60
 
+_NOTES = re.compile(r"notes?|read ?me|cover( page| sheet)?|instructions|info|about|(table of )?contents")
 _ZERO_PADDED = re.compile(r"0[0\\ -]*0")  # how a postcode keeps its zeros in a number cell
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _NEVER_WORKED_OUT = re.compile(
@@ -35,9 +37,16 @@ class Sheet:
     """The texts that stand for number cells, whose decimal mark is therefore beyond doubt."""
 
 
-def read_sheet(data: bytes, name: str, wanted: str = "") -> Sheet:
-    """The sheet of that name, or else the first that is in sight and holds something."""
-    return next(read_sheets(data, name, wanted), Sheet(wanted, [], frozenset()))
+def read_sheet(data: bytes, name: str, wanted: str = "", columns: Collection[str] = ()) -> Sheet:
+    """The sheet of that name; or else the first in sight that has these columns, and is not a page of notes."""
+    names = set(map(plain_name, columns))
+    passed_over = []
+    for sheet in read_sheets(data, name, wanted):
+        has_columns = any(names.issubset(map(plain_name, row)) for row in sheet.rows[:SAMPLE_RECORDS])
+        if has_columns and (names or not _NOTES.fullmatch(plain_name(sheet.name))):
+            return sheet
+        passed_over.append(sheet)
+    return next(iter(passed_over), Sheet(wanted, [], frozenset()))
 
 
 def read_sheets(data: bytes, name: str, wanted: str = "") -> Iterator[Sheet]:

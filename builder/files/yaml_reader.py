@@ -53,6 +53,10 @@ def load(text: str, source: str) -> Json:
     except json.JSONDecodeError as error:
         if _MEANT_AS_JSON.match(text):  # YAML would take a slip such as None or 1,250 for something else
             cause = error.msg.removesuffix(" at").lower()
+            if text.startswith(("//", "/*"), error.pos):
+                cause = "it cannot hold a comment"
+            elif re.match(r",?\s*[\]}]", text[error.pos :]) and text[: error.pos + 1].rstrip("]}").rstrip()[-1:] == ",":
+                cause = "remove the comma after the last item"
             place = f"line {error.lineno}, column {error.colno}"
             raise BadInput(f"{source}, {place}: this is not valid JSON: {cause}.") from None
     except (ValueError, RecursionError):

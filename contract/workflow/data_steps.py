@@ -56,7 +56,7 @@ class ParseStep(BaseStep):
     other_columns: Literal["infer", "text"] = Field(
         default="infer", description="`infer` makes all-number columns numbers; `text` keeps every cell as typed."
     )
-    sheet: str = Field(default="", description="Of an XLSX file; the first when empty.")
+    sheet: str = Field(default="", description="Of an XLSX file; when empty, the first with the columns.")
     selector: str = Field(default="", description="CSS for HTML; for XML, a path such as `orders/order`.")
     fields: dict[str, str] = Field(
         default={}, description="For HTML, what to take from each element: `h2` for a text, `a@href` for an attribute."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice
 from typing import TypeGuard
+from unicodedata import normalize
 
 from contract import limits
 from contract.files import is_file, labelled
@@ -140,6 +141,8 @@ def _distance(a: float, b: float) -> Fraction:
 def _same(expected: Json, actual: Json) -> bool:
     if _is_number(expected) and _is_number(actual):
         return expected == actual or _distance(expected, actual) <= TOLERANCE
+    if isinstance(expected, str) and isinstance(actual, str):  # an accent can be stored in two ways that look alike
+        return normalize("NFC", expected) == normalize("NFC", actual)
     return isinstance(expected, bool) == isinstance(actual, bool) and expected == actual
 
 

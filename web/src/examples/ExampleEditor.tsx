@@ -66,7 +66,10 @@ function Fields({ as, fields, onChange }: { as: Role; fields: Field[]; onChange:
           label={`${noun} ${field.name}`}
           placeholder={placeholder}
           pasted={field}
-          onChange={(pasted) => onChange(fields.with(index, { ...pasted, name: field.name }))}
+          wantsFile={field.wantsFile}
+          onChange={(pasted) =>
+            onChange(fields.with(index, { ...pasted, name: field.name, wantsFile: field.wantsFile }))
+          }
           heading={
             <Group gap={2} wrap="nowrap">
               <TextInput

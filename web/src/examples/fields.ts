@@ -7,7 +7,7 @@ import { isFlatRows, toCsv } from "../values/tables";
 
 export type Role = "input" | "expected";
 
-type Named = { name: string };
+type Named = { name: string; type?: string };
 
 export interface Pasted {
   text: string;
@@ -19,6 +19,7 @@ export interface Pasted {
 
 export interface Field extends Pasted {
   name: string;
+  wantsFile?: boolean;
 }
 
 export interface ExampleForm {
@@ -40,8 +41,10 @@ export function pastedFrom(value: unknown, role: Role): Pasted {
 
 function fieldsFrom(values: JsonObject, slots: Named[], role: Role): Field[] {
   const given = Object.entries(values).map(([name, value]) => ({ name, ...pastedFrom(value, role) }));
-  if (given.length > 0) return given;
-  return slots.length > 0 ? slots.map(({ name }) => ({ name, text: "" })) : [blankField(role, [])];
+  const fields = given.length > 0 ? given : slots.map(({ name }) => ({ name, text: "" }));
+  const wantsFile = (name: string) => isFile(values[name]) || slots.some((s) => s.name === name && s.type === "file");
+  if (fields.length === 0) return [blankField(role, [])];
+  return fields.map((field) => ({ ...field, wantsFile: wantsFile(field.name) }));
 }
 
 export function blankField(role: Role, others: Field[]): Field {
@@ -61,7 +64,7 @@ export function formFrom(example: ExampleSent, card: { inputs: Named[]; outputs:
 }
 
 export function blankLike(form: ExampleForm): ExampleForm {
-  const emptied = (fields: Field[]) => fields.map(({ name }) => ({ name, text: "" }));
+  const emptied = (fields: Field[]) => fields.map(({ name, wantsFile }) => ({ name, wantsFile, text: "" }));
   return { input: emptied(form.input), expected: emptied(form.expected), rest: {} };
 }
 

@@ -5,7 +5,6 @@ from contract.frames import Offer
 from contract.moves import actions_from
 from contract.states import PcState
 from contract.turn import Context
-from contract.workflow.wants import wants
 
 LABELS = {
     "send_goal": "Send",
@@ -55,8 +54,6 @@ def offers(state: PcState, ctx: Context, *, busy: bool) -> list[Offer]:
 def _has_a_use(action: str, state: PcState, ctx: Context) -> bool:
     if action in PURPOSE_APPROVED:
         return ctx.staged is not None and ctx.staged.purpose == PURPOSE_APPROVED[action]
-    if action == "refresh_resources":
-        return ctx.staged is not None and bool(wants(ctx.staged.plan.workflow))
     if action == "revert":
         return ctx.checkpoint is not None
     if action == "keep_draft" and state is PcState.reverted:

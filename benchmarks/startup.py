@@ -20,6 +20,7 @@ from typing import Any
 
 import httpx
 
+TOKEN = uuid.uuid4().hex
 ROUNDS = 5
 SLOWEST_SHOWN = 8
 SCALE = "python -c 'import flask'"
@@ -86,7 +87,7 @@ def one_round(http: httpx.Client) -> None:
     with TemporaryDirectory() as data:
         for label in ("first start, to /healthz", "later start, to /healthz"):
             start = perf_counter()
-            with server(SAYFLOW_DATA=data) as (address, _):
+            with server(SAYFLOW_DATA=data, SAYFLOW_TOKEN=TOKEN) as (address, _):
                 http.get(f"{address}/healthz").raise_for_status()
                 seconds[label].append(perf_counter() - start)
                 if label.startswith("first"):
@@ -111,7 +112,7 @@ def import_microseconds() -> Counter[str]:
 def main() -> None:
     root = Path(__file__).parent.parent
     subprocess.run([sys.executable, "-m", "compileall", "-q", "builder", "handlers", "contract"], cwd=root, check=True)
-    with httpx.Client(trust_env=False, timeout=60) as http:
+    with httpx.Client(headers={"Authorization": f"Bearer {TOKEN}"}, trust_env=False, timeout=60) as http:
         for _ in range(ROUNDS):
             one_round(http)
     scale = statistics.median(seconds[SCALE])

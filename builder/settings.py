@@ -1,5 +1,6 @@
 """Settings, read from `SAYFLOW_*` environment variables."""
 
+import re
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -17,6 +18,23 @@ class Settings(BaseSettings):
     model: str = ""
     model_timeout: float = Field(default=180, gt=0, allow_inf_nan=False)
     embeddings: str = "local"
+    token: str = Field(default="", repr=False)
+    public_url: str = ""
+
+    @field_validator("token")
+    @classmethod
+    def _fits_a_header(cls, token: str) -> str:
+        if not re.fullmatch(r"[!-~]*", token.strip()):
+            raise ValueError("use only ASCII letters, digits and punctuation, with no spaces")
+        return token.strip()
+
+    @field_validator("public_url")
+    @classmethod
+    def _is_an_origin(cls, url: str) -> str:
+        origin = url.strip().lower().removesuffix("/")
+        if url and not re.fullmatch(r"https?://([a-z0-9.-]+|\[[0-9a-f:]+\])(:\d+)?", origin):
+            raise ValueError("write the address that people open, with no path, such as https://flows.example.com")
+        return origin.removesuffix(":443" if origin.startswith("https") else ":80")
 
     @field_validator("embeddings")
     @classmethod

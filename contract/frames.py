@@ -13,7 +13,7 @@ from contract.workflow.model import Workflow
 from contract.workflow.ops import Change
 from contract.workflow.problems import Fault
 
-RefusalCode: TypeAlias = Literal["malformed", "stale", "not_offered", "holds_key"]
+RefusalCode: TypeAlias = Literal["malformed", "stale", "not_offered", "forbidden", "holds_key"]
 
 
 class Submission(Shape):

@@ -31,6 +31,7 @@ class Run(Shape):
     inputs: JsonObject
     outputs: JsonObject = {}
     fault: Fault | None = None
+    started_by: str = ""
     started_at: datetime
     finished_at: datetime | None = None
     wake_at: datetime | None = Field(default=None, description="When a waiting run goes on by itself.")

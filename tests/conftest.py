@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from builder.store.database import Database
+from tests.support.server import TOKEN
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
@@ -18,6 +19,7 @@ def own_environment(tmp_path, monkeypatch):
         if name.startswith(("SAYFLOW_", "OPENAI_", "ANTHROPIC_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SAYFLOW_DATA", str(tmp_path / "data"))
+    monkeypatch.setenv("SAYFLOW_TOKEN", TOKEN)
     monkeypatch.setenv("SAYFLOW_EMBEDDINGS", "off")  # or having fastembed installed would download a model
 
 

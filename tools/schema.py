@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
 from pydantic_core import core_schema
 
-from contract import api, connections, editing, knowledge, models, workspace
+from contract import access, api, connections, editing, knowledge, models, workspace
 from contract.frames import Frame, Submission
 from contract.recording import Viewing
 from contract.runs import RunDetail
@@ -27,6 +27,7 @@ SENT: list[Any] = [
 RECEIVED: list[Any] = [
     Frame,
     RunDetail,
+    *(access.Visit, access.AuditPage),
     connections.ConnectionList,
     Viewing,
     *(knowledge.KnowledgeList, knowledge.Added, knowledge.Found, workspace.ResourceList),

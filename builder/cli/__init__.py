@@ -15,6 +15,7 @@ from builder.cli import (
     runs,
     secrets,
     serving,
+    users,
 )
 from builder.cli.output import run_command
 
@@ -33,6 +34,7 @@ COMMANDS = [
     models.models,
     connections.connections,
     secrets.secrets,
+    users.users,
     knowledge.knowledge,
     resources.resources,
 ]

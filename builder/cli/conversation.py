@@ -8,12 +8,13 @@ from pydantic import ValidationError
 
 from builder.app import App
 from builder.cli.output import at_a_terminal, show, wants_json
+from contract.access import LOCAL
 from contract.cards import Card
 from contract.errors import BadInput, explain
 from contract.frames import CardFrame, Frame, Offer, ProgressFrame, RefusedFrame, StateFrame, Submission
 
 C = TypeVar("C", bound=Card)
-ACTOR = "local"
+ACTOR = LOCAL
 PATIENCE_SECONDS = 1
 
 

@@ -31,6 +31,7 @@ from builder.resources.knowledge import Knowledge
 from builder.resources.secrets import Secrets
 from builder.settings import Settings
 from builder.store import run_steps, runs
+from builder.store.actor import acting
 from builder.store.database import Database
 from builder.store.runs import Ending, StoredRun
 from builder.store.schema import new_id, now
@@ -358,6 +359,7 @@ def _new_run(
         simulates_writes=simulates_writes,
         status="running",
         inputs=inputs,
+        started_by=acting.get(),
         started_at=now(),
     )
 

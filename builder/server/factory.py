@@ -6,7 +6,9 @@ from flask import Flask
 
 from builder.app import App
 from builder.server import failures, guard, sockets
+from builder.server.door import Door
 from builder.server.routes import (
+    access,
     connections,
     editing,
     knowledge,
@@ -27,6 +29,7 @@ from contract import limits
 
 BUNDLE = Path(__file__).parent / "static"
 AREAS = (
+    access,
     workspace,
     knowledge,
     resources,
@@ -45,15 +48,16 @@ AREAS = (
 )
 
 
-def create_app(app: App, bundle: Path = BUNDLE) -> Flask:
+def create_app(app: App, bundle: Path = BUNDLE, *, loopback: bool = True) -> Flask:
     web = Flask("sayflow", static_folder=None, root_path=str(bundle))
     web.config.update(
         MAX_CONTENT_LENGTH=limits.UPLOAD_BYTES + 1,  # one more, to tell a full chunked body from a cut one
         SOCK_SERVER_OPTIONS=sockets.OPTIONS,
     )
-    web.extensions.update(sayflow=app, sockets=sockets.Sockets())
+    web.extensions.update(sayflow=app, door=Door(app, loopback), sockets=sockets.Sockets())
     web.url_map.converters["page"] = page.PagePath
     web.before_request(guard.admit)
+    web.teardown_request(guard.dismiss)
     web.after_request(guard.protect)
     web.register_error_handler(Exception, failures.respond)
     for area in AREAS:

@@ -3,12 +3,21 @@
 import secrets
 from contextlib import suppress
 from ipaddress import ip_address
+from typing import cast
 from urllib.parse import urlsplit
 
-from flask import Response, g, request
-from werkzeug.exceptions import Forbidden
+from flask import Response, current_app, g, request
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Forbidden, Unauthorized
 
-LOCAL_ACTOR = "local"
+from builder.server.door import door_of
+from builder.server.exchange import app
+from builder.server.rules import rule_of
+from builder.store.actor import acting
+from contract.access import OUTSIDE, User, denial
+
+HOW_ALONE = "Open the link that `sayflow serve` printed, or send its token as `Authorization: Bearer TOKEN`."
+HOW_WITH_ACCOUNTS = "Sign in, or send a token from `sayflow users token NAME` as `Authorization: Bearer TOKEN`."
 READING_METHODS = ("GET", "HEAD")
 
 CONTENT_POLICY = (
@@ -34,21 +43,69 @@ def is_loopback(host: str) -> bool:
 
 def admit() -> None:
     """Runs before every route, and so before a socket's upgrade."""
+    g.actor_before = acting.set(OUTSIDE)
+    _check_host()
+    _check_origin()
+    if request.endpoint is not None:  # else there is no route, and the answer says so
+        _check_rule(request.endpoint)
+
+
+def dismiss(_error: BaseException | None) -> None:
+    if "actor_before" in g:
+        acting.reset(g.pop("actor_before"))
+
+
+def _check_host() -> None:
+    """Only a name can be pointed here by a stranger, so with accounts any address in figures will do."""
     host = request.headers.get("Host", "")
-    if not is_loopback(_name_in(host)):
-        raise Forbidden(f"Sayflow answers only as localhost or a loopback address, and was asked as {host!r}.")
-    origin = request.headers.get("Origin")
-    if origin is not None and origin.lower() != f"{request.scheme}://{host}".lower():
+    name, public = _name_in(host), urlsplit(app().settings.public_url).hostname
+    if not (is_loopback(name) or name == public or (_is_address(name) and door_of(current_app).has_accounts())):
+        raise Forbidden(f"Sayflow does not answer as {host!r}. If that is its name, set SAYFLOW_PUBLIC_URL.")
+
+
+def _check_origin() -> None:
+    origin, own = request.headers.get("Origin"), f"{request.scheme}://{request.headers.get('Host')}".lower()
+    if origin is not None and origin.lower() not in (own, app().settings.public_url or own):
         raise Forbidden(f"A page from {origin!r} may not use this server.")
     from_elsewhere = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
     if from_elsewhere and request.method not in READING_METHODS:
         raise Forbidden("A page from another site may not change anything here.")
-    g.actor = LOCAL_ACTOR
+
+
+def _check_rule(endpoint: str) -> None:
+    rule, door = rule_of(endpoint), door_of(current_app)
+    if rule is None:
+        raise Forbidden(f"The route {endpoint} has no rule in builder/server/rules.py, so nobody may use it.")
+    if rule == "anyone" or rule == "own_credential":
+        return
+    found = door.user(credential())
+    if found is None:
+        how = HOW_WITH_ACCOUNTS if door.has_accounts() else HOW_ALONE
+        raise Unauthorized(how, www_authenticate=WWWAuthenticate("bearer"))
+    if why := denial(found.role, rule):
+        raise Forbidden(why)
+    g.user = found
+    acting.set(found.name)
+
+
+def credential() -> str:
+    """A script's Bearer token, or else a browser's cookie. A proxy's own Basic header is passed over."""
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else request.cookies.get(door_of(current_app).cookie, "")
+
+
+def over_tls() -> bool:
+    """Whether the browser came by HTTPS. Behind a proxy, only its `Origin` tells."""
+    return request.is_secure or request.headers.get("Origin", "").lower().startswith("https://")
+
+
+def user() -> User:
+    """Who made this request, on a route whose rule is a role."""
+    return cast(User, g.user)
 
 
 def actor() -> str:
-    """Who made this request."""
-    return str(g.actor)
+    return acting.get()
 
 
 def nonce() -> str:
@@ -67,3 +124,9 @@ def _name_in(host: str) -> str:
     with suppress(ValueError):
         return urlsplit(f"//{host}").hostname or ""
     return ""
+
+
+def _is_address(name: str) -> bool:
+    with suppress(ValueError):
+        return bool(ip_address(name))
+    return False

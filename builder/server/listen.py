@@ -1,4 +1,4 @@
-"""The server for one person on one machine: threaded werkzeug on loopback."""
+"""The server: threaded werkzeug, on loopback unless there are accounts."""
 
 import errno
 import os
@@ -9,10 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from socketserver import TCPServer
 from threading import Event, Thread
+from urllib.parse import quote
 
 from werkzeug.serving import ThreadedWSGIServer, WSGIRequestHandler
 
 from builder.app import App
+from builder.resources.accounts import Accounts
+from builder.server.door import server_token
 from builder.server.factory import create_app
 from builder.server.guard import is_loopback
 from builder.server.sockets import sockets_of
@@ -20,6 +23,7 @@ from contract.errors import BadInput, Unavailable
 
 HIGHEST_PORT = 65535
 POLL_SECONDS = 0.1
+UNENCRYPTED = "Passwords cross the network unencrypted. Put a proxy with TLS in front, and set SAYFLOW_PUBLIC_URL."
 
 
 class _Handler(WSGIRequestHandler):
@@ -48,14 +52,14 @@ class _Server(ThreadedWSGIServer):
 @contextmanager
 def listening(app: App, host: str = "127.0.0.1", port: int = 0) -> Iterator[str]:
     """Serves in the background, and gives the address."""
-    if not is_loopback(host):
+    if not is_loopback(host) and not Accounts(app.db).exist():
         raise BadInput(
-            f"Cannot listen on {host!r}: Sayflow has no accounts, so anyone who could reach it could run anything "
-            "as you. Use 127.0.0.1, and an SSH tunnel to reach it from another machine."
+            f"Cannot listen on {host!r}: there are no accounts yet, and other machines are let in only with one. "
+            "Add the first with `sayflow users add NAME`, or use 127.0.0.1."
         )
     if not 0 <= port <= HIGHEST_PORT:
         raise BadInput(f"The port must be between 0 and {HIGHEST_PORT}, not {port}.")
-    web = create_app(app)
+    web = create_app(app, loopback=is_loopback(host))
     with _Server(host, port, web, _Handler) as server:
         app.recover()  # after binding, so that a second `serve` on a taken port takes over no work
         thread = Thread(target=server.serve_forever, args=(POLL_SECONDS,), name="http", daemon=True)
@@ -71,9 +75,13 @@ def listening(app: App, host: str = "127.0.0.1", port: int = 0) -> Iterator[str]
 def serve(app: App, host: str, port: int, open_browser: bool) -> None:
     """Serves until SIGTERM or Ctrl-C."""
     with suppress(KeyboardInterrupt), _interrupted_by_signals(), listening(app, host, port) as address:
-        print(f"Sayflow is ready at {address}", file=sys.stderr, flush=True)
+        link = address if Accounts(app.db).exist() else f"{address}/?token={quote(server_token(app.settings), safe='')}"
+        shown = address if app.settings.token else link  # a token that was given stays out of logs
+        print(f"Sayflow is ready at {shown}", file=sys.stderr, flush=True)
+        if not is_loopback(host) and not app.settings.public_url.startswith("https://"):
+            print(UNENCRYPTED, file=sys.stderr, flush=True)
         if open_browser and _has_display():
-            Thread(target=webbrowser.open, args=(address,), daemon=True).start()  # some browsers do not return
+            Thread(target=webbrowser.open, args=(link,), daemon=True).start()  # some browsers do not return
         while True:
             Event().wait(1)  # Windows cannot interrupt an endless wait
 

@@ -12,6 +12,7 @@ from builder.sessions.advance import Advance, advance, give_up
 from builder.sessions.feeds import Hub
 from builder.sessions.journal import Journal, cause_of
 from builder.sessions.world import TurnRuns
+from builder.store.actor import acting
 from builder.store.database import Database
 from builder.store.schema import Conflict
 from builder.store.sessions import Standing
@@ -42,6 +43,7 @@ class Runner:
     def drive(self, standing: Standing, turn: Turn | None, stopped: Event) -> None:
         """Run this turn and those that follow by themselves. Raises `Stopped` if it loses the session."""
         while turn:
+            acting.set(turn.actor)
             standing, turn = self.take(standing, turn, stopped)
 
     def take(self, standing: Standing, turn: Turn, stopped: Event) -> tuple[Standing, Turn | None]:

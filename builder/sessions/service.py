@@ -18,6 +18,7 @@ from builder.store import sessions
 from builder.store.database import Database
 from builder.store.sessions import Standing
 from builder.watch import Watch
+from contract.access import ACTION_RULES, Role, denial
 from contract.env import Planner, Workspace
 from contract.errors import BadInput, Unavailable
 from contract.frames import AcceptedFrame, ProgressFrame, RefusedFrame, SessionView, StoredFrame, Submission
@@ -57,12 +58,17 @@ class Sessions:
         after = min(after, self._load(session_id).last_frame)
         return self._hub.following(session_id, Feed(after, lambda last: self.frames(session_id, last)))
 
-    def submit(self, session_id: str, raw: str | bytes | Submission, actor: str) -> AcceptedFrame | RefusedFrame:
+    def submit(
+        self, session_id: str, raw: str | bytes | Submission, actor: str, role: Role = "admin"
+    ) -> AcceptedFrame | RefusedFrame:
         """Store the action as accepted and start its turn; or refuse it, and change nothing."""
         try:
             submission = raw if isinstance(raw, Submission) else read_submission(raw)
         except Malformed as error:
             return refused(self._load(session_id), error.client_id, "malformed", str(error))
+        stores_a_secret = submission.store_key_as is not None
+        if why := denial(role, ACTION_RULES.get(submission.action.kind)) or (stores_a_secret and denial(role, "admin")):
+            return refused(self._load(session_id), submission.id, "forbidden", why)
         try:
             submission = without_secrets(submission, self._secrets)
         except HoldsKey as error:

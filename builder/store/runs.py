@@ -52,6 +52,7 @@ runs = Table(
     Column("reruns", Integer, nullable=False),
     Column("cancel_asked", Boolean, nullable=False),
     Column("now", String, nullable=False),
+    Column("started_by", String, nullable=False),
     Column("started_at", Moment, nullable=False),
     Column("finished_at", Moment),
     Column("fault", JSON(none_as_null=True)),
@@ -169,7 +170,8 @@ def release(connection: Connection, run_id: str, token: int, ending: Ending) -> 
             ending = Ending("cancelled", ending.outputs)
         elif decided_at and ending.status in ("waiting", "needs_reconciliation"):
             ending = ending._replace(status="waiting", fault=None, wake_at=decided_at)
-    return _update(connection, run_id, token, **_resting(ending))
+    # The next token fences out anyone who saw the run under way, and would claim it once its owner is gone.
+    return _update(connection, run_id, token, **_resting(ending), token=token + 1)
 
 
 def move(connection: Connection, stored: StoredRun, ending: Ending, *, reruns: int = 0) -> None:

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.browser import PATIENCE_MS, Server, Visitor
+from tests.support.server import TOKEN
 from tools import chromium
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -33,7 +34,7 @@ def visitor(browser, server):
     with browser.new_context(base_url=server.address, viewport={"width": 1440, "height": 900}) as context:
         context.set_default_timeout(PATIENCE_MS)
         opened = Visitor(context.new_page())
-        opened.page.goto("/")
+        opened.page.goto(f"/?token={TOKEN}")
         yield opened
         assert opened.complaints == []
         assert [url for url in opened.requested if not url.startswith(server.address)] == []

@@ -8,9 +8,12 @@ import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
 from websockets.sync.client import connect
 
 PATIENCE = 30
+TOKEN = "the-token-of-the-test-server"
+AS_OWNER = {"Authorization": f"Bearer {TOKEN}"}
 GOAL = "Drop the refunded orders, total the amount per region, highest first"
 ORDERS = "region,status,amount\nNorth,paid,10\nSouth,paid,30\nNorth,refunded,99\nNorth,paid,5\n"
 TOTALS = [{"region": "South", "total": 30}, {"region": "North", "total": 15}]
@@ -19,6 +22,11 @@ SEND_GOAL = {
     "goal": GOAL,
     "examples": [{"inputs": {"orders": ORDERS}, "expect": {"totals": TOTALS}}],
 }
+
+
+def client(address, token=TOKEN):
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    return httpx.Client(base_url=address, headers=headers, timeout=PATIENCE, trust_env=False)
 
 
 class Conversation:
@@ -52,7 +60,8 @@ class Conversation:
 
     def socket(self, after=0, **options):
         address = self.http.base_url.copy_with(scheme="ws").join(f"{self.path}/socket?after={after}")
-        return connect(str(address), proxy=None, max_size=None, **options)
+        signed = {"Authorization": self.http.headers.get("Authorization", "")}
+        return connect(str(address), additional_headers=signed, proxy=None, max_size=None, **options)
 
 
 def receive(socket, until):

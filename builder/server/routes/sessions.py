@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
 
@@ -11,10 +11,12 @@ from flask_sock import Sock
 from simple_websocket import Server
 from wsproto.frame_protocol import CloseReason
 
+from builder.server.door import door_of
 from builder.server.exchange import app, download, flag, number, raw_body, reply
-from builder.server.guard import actor
+from builder.server.guard import actor, credential, user
 from builder.server.sockets import Connection, sockets_of
 from builder.sessions.feeds import Feed
+from contract.access import User
 from contract.api import FrameList
 from contract.errors import SayflowError
 from contract.frames import Numbered, ProgressFrame, RefusedFrame
@@ -24,6 +26,7 @@ log = logging.getLogger("sayflow")
 
 IDLE_SECONDS = 5  # how soon a socket hears of frames that another process stored
 LATEST = sys.maxsize
+REFUSALS = {"malformed": 400, "forbidden": 403}
 
 
 @routes.post("")
@@ -46,9 +49,9 @@ def frames(session_id: str) -> Response:
 def act(session_id: str) -> Response:
     sessions, wait = app().sessions, flag("wait")
     with sessions.follow(session_id, LATEST) as feed:
-        answer = sessions.submit(session_id, raw_body(), actor())
+        answer = sessions.submit(session_id, raw_body(), actor(), user().role)
         if isinstance(answer, RefusedFrame):
-            return reply(answer, 400 if answer.code == "malformed" else 409)
+            return reply(answer, REFUSALS.get(answer.code, 409))
         if not wait:
             return reply(answer, 202)
         settled = sessions.settle(session_id)
@@ -72,28 +75,38 @@ def before_upgrade() -> None:
 
 def socket(ws: Server, session_id: str) -> None:
     """This thread takes submissions; another passes the session's frames on."""
-    sessions = app().sessions
+    sessions, door, given = app().sessions, door_of(current_app), credential()
+
+    def still_in() -> User | None:
+        if (found := door.user(given)) is None:
+            connection.close(CloseReason.POLICY_VIOLATION, "You are no longer signed in.")
+        return found
+
     with (
         sockets_of(current_app).hold(ws) as connection,
         _closed_on_fault(connection),
         sessions.follow(session_id, number("after")) as feed,
-        _forwarding(feed, connection),
+        _forwarding(feed, connection, still_in),
     ):
         for message in connection.messages():
-            feed.send(sessions.submit(session_id, message, actor()))
+            if sender := still_in():
+                feed.send(sessions.submit(session_id, message, sender.name, sender.role))
 
 
 Sock().route("/<session_id>/socket", bp=routes)(socket)
 
 
 @contextmanager
-def _forwarding(feed: Feed, connection: Connection) -> Iterator[None]:
+def _forwarding(feed: Feed, connection: Connection, still_in: Callable[[], User | None]) -> Iterator[None]:
     done = Event()
 
     def forward() -> None:
         with _closed_on_fault(connection):
             while not done.is_set():
-                for frame in feed.next(IDLE_SECONDS):
+                frames = feed.next(IDLE_SECONDS)
+                if done.is_set() or not still_in():
+                    return
+                for frame in frames:
                     if done.is_set() or not connection.send(frame.model_dump_json()):
                         return
 

@@ -1,10 +1,9 @@
-import httpx
 import pytest
 
 from builder.app import App
 from builder.server import listening
 from builder.settings import Settings
-from tests.support.server import PATIENCE, Conversation
+from tests.support.server import Conversation, client
 
 
 @pytest.fixture
@@ -21,8 +20,8 @@ def address(app):
 
 @pytest.fixture
 def http(address):
-    with httpx.Client(base_url=address, timeout=PATIENCE, trust_env=False) as client:
-        yield client
+    with client(address) as opened:
+        yield opened
 
 
 @pytest.fixture

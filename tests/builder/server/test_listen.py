@@ -7,7 +7,7 @@ from websockets.exceptions import ConnectionClosed
 
 from builder.server import listening
 from contract.errors import BadInput, Unavailable
-from tests.support.server import PATIENCE, Conversation, receive, serving
+from tests.support.server import PATIENCE, TOKEN, Conversation, client, receive, serving
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "site.example"])
@@ -26,7 +26,7 @@ def test_a_taken_or_impossible_port_is_a_clear_error(app, http):
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 def test_stopping_tells_sockets_that_it_is_going_away_and_exits_cleanly(stop):
-    with serving("--no-browser") as (process, address), httpx.Client(base_url=address, trust_env=False) as http:
+    with serving("--no-browser") as (process, address), client(address) as http:
         with Conversation(http).socket() as socket, pytest.raises(ConnectionClosed) as closed:
             process.send_signal(stop)
             receive(socket, lambda frame: False)
@@ -43,7 +43,7 @@ def test_a_browser_opens_only_where_there_is_a_display(monkeypatch, display):
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     with serving() as (process, address):
         if display:
-            assert process.stdout.readline().strip() == address
+            assert process.stdout.readline().strip() == f"{address}/?token={TOKEN}"
         else:
             assert httpx.get(f"{address}/healthz", trust_env=False).status_code == 200
             process.terminate()

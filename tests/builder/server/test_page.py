@@ -1,6 +1,7 @@
 import pytest
 
 from builder.server import create_app
+from tests.support.server import AS_OWNER
 
 
 @pytest.fixture
@@ -36,4 +37,4 @@ def test_a_missing_file_or_route_is_not_answered_with_the_page(page, path):
 def test_a_missing_bundle_says_how_to_build_it(app, tmp_path):
     client = create_app(app, tmp_path / "absent").test_client()
     assert "make web" in client.get("/").text
-    assert client.get("/api/workflows").status_code == 200
+    assert client.get("/api/workflows", headers=AS_OWNER).status_code == 200

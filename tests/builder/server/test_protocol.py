@@ -12,7 +12,7 @@ import pytest
 from websockets.sync.client import connect
 
 from builder.server import create_app
-from tests.support.server import PATIENCE
+from tests.support.server import AS_OWNER, PATIENCE
 
 DOCS = Path(__file__).parents[3] / "docs"
 PAGE = (DOCS / "protocol.md").read_text("utf-8")
@@ -54,7 +54,9 @@ def test_the_socket_transcript(address, http):
         arrived.clear()
         if verb == "CONNECT":
             sockets.close()
-            socket = sockets.enter_context(connect(address.replace("http", "ws") + path, proxy=None, max_queue=None))
+            socket = sockets.enter_context(
+                connect(address.replace("http", "ws") + path, additional_headers=AS_OWNER, proxy=None, max_queue=None)
+            )
         else:
             arrived.append(http.request(verb, path, content="".join(body)).json())
 

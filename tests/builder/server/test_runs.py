@@ -4,14 +4,13 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 import pytest
 
 from builder.app import App
 from contract.shape import brief
 from tests.support.flows import approval, flow, get, output, post, step, wait
 from tests.support.runs import HANG_UP, eventually, in_turn
-from tests.support.server import PATIENCE, Conversation
+from tests.support.server import Conversation, client
 from tests.support.web_service import WebService
 
 
@@ -114,7 +113,7 @@ def test_endless_code_a_memory_bomb_and_a_runaway_template_fail_their_step_and_l
         try:
             address = next(word for word in server.stderr.readline().split() if word.startswith("http://"))
             with (
-                httpx.Client(base_url=address, timeout=PATIENCE, trust_env=False) as http,
+                client(address) as http,
                 ThreadPoolExecutor() as threads,
             ):
                 running = [threads.submit(run_draft, Conversation(http), flow(wild, output(x=1))) for wild in RUNAWAYS]
@@ -122,8 +121,8 @@ def test_endless_code_a_memory_bomb_and_a_runaway_template_fail_their_step_and_l
                 assert http.get("/healthz").status_code == 200
                 faults = [run.result()["fault"] for run in running]
                 assert [fault["step"] for fault in faults] == ["wild"] * 3
-                assert [fault["code"] for fault in faults[:2]] == ["timeout", "limit"]
-                assert faults[2]["code"] in ("timeout", "limit")
+                assert faults[0]["code"] == "timeout"
+                assert {fault["code"] for fault in faults[1:]} <= {"timeout", "limit"}  # whichever is reached first
                 sound = step("code", "sum", outputs=["x"], code="def main():\n    return {'x': 2}")
                 assert run_draft(Conversation(http), flow(sound, output(x="{{ sum.x }}")))["outputs"] == {"x": 2}
         finally:

@@ -9,6 +9,17 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "audit_log",
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("actor", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("hash", sa.String(), nullable=True),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_audit_log")),
+    )
+    op.create_table(
         "audits",
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -60,6 +71,13 @@ def upgrade() -> None:
         sa.Column("actor", sa.String(), nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_templates")),
+    )
+    op.create_table(
+        "users",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("role", sa.String(), nullable=False),
+        sa.Column("password", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_users")),
     )
     op.create_table(
         "workflows",
@@ -145,6 +163,7 @@ def upgrade() -> None:
         sa.Column("reruns", sa.Integer(), nullable=False),
         sa.Column("cancel_asked", sa.Boolean(), nullable=False),
         sa.Column("now", sa.String(), nullable=False),
+        sa.Column("started_by", sa.String(), nullable=False),
         sa.Column("started_at", sa.DateTime(), nullable=False),
         sa.Column("finished_at", sa.DateTime(), nullable=True),
         sa.Column("fault", sa.JSON(none_as_null=True), nullable=True),
@@ -178,6 +197,15 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_sessions_pending_turn"), "sessions", ["pending_turn"], unique=False)
     op.create_index(op.f("ix_sessions_workflow_id"), "sessions", ["workflow_id"], unique=False)
+    op.create_table(
+        "user_tokens",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("expires", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["name"], ["users.name"], name=op.f("fk_user_tokens_name")),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_user_tokens")),
+    )
+    op.create_index(op.f("ix_user_tokens_name"), "user_tokens", ["name"], unique=False)
     op.create_table(
         "versions",
         sa.Column("workflow_id", sa.String(), nullable=False),

@@ -1,0 +1,91 @@
+"""`sayflow users`."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from builder.cli.output import Ending, json_option, open_app, show
+from builder.cli.secrets import piped
+
+if TYPE_CHECKING:
+    from builder.resources.accounts import Accounts
+    from contract.access import Role
+
+ROLE = click.Choice(["viewer", "builder", "publisher", "admin"])  # spelt out, since the contract is slow to import
+
+
+@click.group()
+def users() -> None:
+    """Manage accounts. Once there is one, the server asks everyone to sign in."""
+
+
+@users.command()
+@click.argument("name")
+@click.option("--role", type=ROLE, help="By default admin for the first user, and builder after.")
+@json_option
+def add(name: str, role: "Role | None") -> Ending:
+    """Add a user. The password is asked for, or read from standard input."""
+    accounts = _accounts()
+    first = not accounts.exist()
+    user = accounts.add(name, role or ("admin" if first else "builder"), _password())
+    note = " From now on everyone signs in, and the server's token lets nobody in." if first else ""
+    return Ending(user.model_dump(), lambda: show(f"Added {user.name}, as {user.role}.{note}"))
+
+
+@users.command("list")
+@json_option
+def listing() -> Ending:
+    """Name the users and their roles."""
+    found = _accounts().listing()
+    lines = [f"{user.name}  {user.role}" for user in found] or ["There are no accounts."]
+    return Ending({"users": [user.model_dump() for user in found]}, lambda: show(*lines))
+
+
+@users.command("role")
+@click.argument("name")
+@click.argument("role", type=ROLE)
+@json_option
+def set_role(name: str, role: "Role") -> Ending:
+    """Change a user's role, also on pages that are open."""
+    _accounts().set_role(name, role)
+    return Ending({"name": name, "role": role}, lambda: show(f"{name} now has the role {role}."))
+
+
+@users.command()
+@click.argument("name")
+@json_option
+def password(name: str) -> Ending:
+    """Set a new password, and end the user's sign-ins and personal token."""
+    _accounts().set_password(name, _password())
+    return Ending({"name": name}, lambda: show(f"{name} has a new password, and is signed out everywhere."))
+
+
+@users.command()
+@click.argument("name")
+@json_option
+def token(name: str) -> Ending:
+    """Print a personal token for scripts, only this once. The one before stops working."""
+    made = _accounts().personal_token(name)
+    return Ending({"name": name, "token": made}, lambda: click.echo(made))
+
+
+@users.command()
+@click.argument("name")
+@json_option
+def remove(name: str) -> Ending:
+    """Delete an account. What the user did stays on record."""
+    _accounts().remove(name)
+    return Ending({"name": name}, lambda: show(f"Removed {name}."))
+
+
+def _accounts() -> "Accounts":
+    from builder.resources.accounts import Accounts
+
+    return Accounts(open_app().db)
+
+
+def _password() -> str:
+    if not sys.stdin.isatty():
+        return piped()
+    return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))

@@ -1,0 +1,162 @@
+"""Who has an account, with which role. Accounts are on as soon as there is one."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import cache
+from secrets import token_urlsafe
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection
+
+from builder.store import audit_log, users
+from builder.store.database import Database
+from builder.store.schema import now
+from contract.access import LOCAL, OUTSIDE, Role, User
+from contract.errors import BadInput, NotFound
+from contract.workflow.names import hint
+
+if TYPE_CHECKING:
+    from argon2 import PasswordHasher
+
+NAME = re.compile(r"[a-z0-9][a-z0-9_.@+-]{0,79}")
+RESERVED = (LOCAL, OUTSIDE, "replay")
+SHORTEST_PASSWORD, LONGEST_PASSWORD = 10, 1000
+SIGNED_IN_FOR = timedelta(days=14)
+
+
+def new_token() -> str:
+    return f"sf_{token_urlsafe(32)}"
+
+
+def folded(name: str) -> str:
+    return name.strip().lower()
+
+
+class Accounts:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def exist(self) -> bool:
+        with self._db.read() as connection:
+            return users.exist(connection)
+
+    def listing(self) -> list[User]:
+        with self._db.read() as connection:
+            return list(users.every(connection).values())
+
+    def add(self, name: str, role: Role, password: str) -> User:
+        user = User(name=folded(name), role=role)
+        if not NAME.fullmatch(user.name):
+            raise BadInput(
+                "A name starts with a letter or digit, and has up to 80 of a to z, digits and _ . @ + -."
+            )
+        if user.name in RESERVED:
+            raise BadInput(f"The name {user.name} is one that Sayflow itself acts under. Choose another.")
+        hashed = _hashed(password)
+        with self._db.write() as connection:
+            if user.name in users.every(connection):
+                raise BadInput(f"There is already a user {user.name}.")
+            users.add(connection, user, hashed)
+            _keep_an_admin(connection)
+            audit_log.record(connection, "account", user.name, f"Added, as {role}")
+        return user
+
+    def set_role(self, name: str, role: Role) -> None:
+        with self._changing(name) as (connection, user):
+            if role != user.role:
+                users.change(connection, user.name, role=role)
+                audit_log.record(connection, "account", user.name, f"Role changed from {user.role} to {role}")
+
+    def set_password(self, name: str, password: str) -> None:
+        """Also ends the user's sign-ins and personal token, since the old password may have been stolen."""
+        hashed = _hashed(password)
+        with self._changing(name) as (connection, user):
+            users.change(connection, user.name, password=hashed)
+            users.drop_tokens(connection, user.name)
+            audit_log.record(connection, "account", user.name, "Password changed")
+
+    def remove(self, name: str) -> None:
+        with self._changing(name) as (connection, user):
+            users.remove(connection, user.name)
+            audit_log.record(connection, "account", user.name, "Removed")
+
+    def personal_token(self, name: str) -> str:
+        """For scripts. It takes the place of the one before."""
+        token = new_token()
+        with self._changing(name) as (connection, user):
+            users.drop_tokens(connection, user.name, only_personal=True)
+            users.add_token(connection, user.name, token, None)
+            audit_log.record(connection, "account", user.name, "Personal token made")
+        return token
+
+    def sign_in(self, name: str, password: str) -> str | None:
+        """A token for the browser, if the password is right. An unknown name takes as long as a known one."""
+        name = folded(name)
+        with self._db.read() as connection:
+            hashed = users.password_of(connection, name) if NAME.fullmatch(name) else None
+        if not _matches(hashed, password):
+            return None
+        token = new_token()
+        with self._db.write() as connection:
+            if users.password_of(connection, name) != hashed:  # changed while it was being checked
+                return None
+            users.add_token(connection, name, token, now() + SIGNED_IN_FOR)
+        return token
+
+    def sign_out(self, token: str) -> None:
+        with self._db.write() as connection:
+            users.drop_token(connection, token)
+
+    def for_token(self, token: str) -> User | None:
+        with self._db.read() as connection:
+            return users.for_token(connection, token)
+
+    @contextmanager
+    def _changing(self, name: str) -> Iterator[tuple[Connection, User]]:
+        with self._db.write() as connection:
+            known = users.every(connection)
+            if folded(name) not in known:
+                raise NotFound(f"There is no user {name!r}.{hint(name, known)}")
+            yield connection, known[folded(name)]
+            _keep_an_admin(connection)
+
+
+def _keep_an_admin(connection: Connection) -> None:
+    roles = {user.role for user in users.every(connection).values()}
+    if roles and "admin" not in roles:
+        raise BadInput("That would leave the accounts with no admin. Give someone the role admin first.")
+
+
+@cache
+def _hasher() -> "PasswordHasher":
+    from argon2 import PasswordHasher
+
+    return PasswordHasher()
+
+
+def _as_typed(password: str) -> bytes:
+    """Keyboards differ in how they spell an accent."""
+    return unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")
+
+
+def _hashed(password: str) -> str:
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        raise BadInput(f"A password has from {SHORTEST_PASSWORD} to {LONGEST_PASSWORD:,} characters.")
+    return _hasher().hash(_as_typed(password))
+
+
+def _matches(hashed: str | None, password: str) -> bool:
+    from argon2.exceptions import VerificationError
+
+    if len(password) > LONGEST_PASSWORD:
+        return False
+    if hashed is None:
+        _hasher().hash(_as_typed(password))
+        return False
+    try:
+        return _hasher().verify(hashed, _as_typed(password))
+    except VerificationError:
+        return False

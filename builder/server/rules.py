@@ -1,0 +1,35 @@
+"""Who may use each route, by blueprint and function. A route with no rule is denied to all.
+
+The actions of a conversation have their rules in `contract.access`.
+"""
+
+from typing import Literal, TypeAlias
+
+from contract.access import Role
+
+Rule: TypeAlias = Role | Literal["anyone", "own_credential"]
+"""The least role; or no sign-in at all; or a key, signature or secret link that the route itself checks."""
+
+ROUTE_RULES: dict[str, dict[Rule, str]] = {
+    "access": {"anyone": "me sign_in sign_out"},
+    "connections": {"viewer": "listing", "builder": "test", "admin": "save save_curl audit remove"},
+    "editing": {"viewer": "kinds check scope revisions compare placed example", "builder": "try_step place"},
+    "knowledge": {"viewer": "listing search", "builder": "add_sample add remove remove_document"},
+    "models": {"viewer": "settings", "admin": "save remove choose offered test"},
+    "page": {"anyone": "page"},
+    "prompts": {"builder": "from_hint"},
+    "reading": {"viewer": "rows", "builder": "value workflow recording"},
+    "resources": {"viewer": "listing", "publisher": "audit"},
+    "runs": {"viewer": "listing detail inbox", "builder": "start cancel resume rerun", "publisher": "decide resolve"},
+    "secrets": {"admin": "listing save remove"},
+    "service": {"own_credential": "run"},
+    "sessions": {"viewer": "view frames recording socket", "builder": "create act"},
+    "templates": {"viewer": "listing workflow", "builder": "save rename remove"},
+    "workflows": {"viewer": "listing file versions", "publisher": "create_key"},
+    "workspace": {"anyone": "health", "viewer": "info", "admin": "set_policy"},
+}
+
+
+def rule_of(endpoint: str) -> Rule | None:
+    area, _, function = endpoint.rpartition(".")
+    return next((rule for rule, names in ROUTE_RULES.get(area, {}).items() if function in names.split()), None)

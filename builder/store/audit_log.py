@@ -1,0 +1,41 @@
+"""The audit log. Triggers, made by its own migration, refuse every change but an append."""
+
+from sqlalchemy import Column, Connection, Integer, String, Table, Text, select
+
+from builder.store.actor import acting
+from builder.store.schema import Moment, metadata, now
+from contract.access import AuditEntry, AuditKind
+
+audit_log = Table(
+    "audit_log",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("at", Moment, nullable=False, default=now),
+    Column("actor", String, nullable=False),
+    Column("kind", String, nullable=False),
+    Column("subject", String, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("hash", String),
+)
+
+
+def record(
+    connection: Connection,
+    kind: AuditKind,
+    subject: str,
+    text: str,
+    *,
+    actor: str | None = None,
+    hash: str | None = None,
+) -> None:
+    """Takes the connection that makes the change, so that both commit or neither does."""
+    row = {"actor": actor or acting.get(), "kind": kind, "subject": subject, "text": text, "hash": hash}
+    connection.execute(audit_log.insert(), row)
+
+
+def entries(connection: Connection, before: int | None = None, limit: int | None = None) -> list[AuditEntry]:
+    """Newest first."""
+    query = select(audit_log).order_by(audit_log.c.number.desc()).limit(limit)
+    if before:
+        query = query.where(audit_log.c.number < before)
+    return [AuditEntry(**row) for row in connection.execute(query).mappings()]

@@ -149,7 +149,8 @@ def _after_failure(visit: "Visit", row: StepRow, result: Result, sequel: Sequel,
     is_safe = not sends or step.idempotent or failure == "turned_away"
     may_pass = failure != "lasting" and result.source == "real" and not visit.has_nested
     if retry and sequel.deadline and is_safe and may_pass and sequel.tries < retry.attempts:
-        due = time() + min(retry.delay * retry.backoff ** (sequel.tries - 1), limits.WAIT_SECONDS)
+        delay = max(retry.delay * retry.backoff ** (sequel.tries - 1), result.retry_after)
+        due = time() + min(delay, limits.WAIT_SECONDS)
         if due < sequel.deadline:
             sequel = sequel._replace(due=due, unsure=unsure, reruns=visit.job.reruns)
             return row._replace(status="failed", sequel=sequel)

@@ -45,6 +45,7 @@ class Result:
     exchange: Exchange | None = None
     fault: Fault | None = None
     failure: Failure | None = None  # when not given, it follows from the fault's code
+    retry_after: float = 0  # seconds for which the service asked to be left alone
     wait: Wait | None = None
     input_tokens: int = 0
     output_tokens: int = 0

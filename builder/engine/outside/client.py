@@ -7,7 +7,7 @@ from base64 import b64encode
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cached_property
-from threading import Timer
+from threading import Event, Thread
 from time import monotonic
 from typing import Any
 from urllib.parse import unquote, unquote_plus
@@ -18,6 +18,7 @@ from builder.engine.faults import OutcomeUnknown, StepError
 from builder.engine.outside.guard import Guard
 from builder.engine.outside.messages import TURNED_AWAY, Request, checked_url, shown, whole
 from contract import limits
+from contract.errors import Stopped
 from contract.workflow.examples import Reply
 
 SAFE_METHODS = ("GET", "HEAD")
@@ -25,6 +26,7 @@ SEE_OTHER = 303
 REDIRECTS = (SEE_OTHER, 307, 308)
 VAGUE_REDIRECTS = (301, 302)  # after a write, these do not say whether it was made; following would hide a lost one
 DEFAULT_HEADERS = {"user-agent": "Sayflow", "accept": "*/*", "accept-encoding": "gzip"}
+LOOK_SECONDS = 0.1
 GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
 
@@ -35,7 +37,7 @@ class Client:
         self._guard = guard
 
     def send(self, request: Request) -> Reply:
-        """Raises OutcomeUnknown if a write may have been made, and otherwise StepError."""
+        """Raises OutcomeUnknown if a write may have been made, Stopped if the request is, and otherwise StepError."""
         deadline = monotonic() + request.timeout
         hop, was_taken = request, False  # a write that is answered with 303 has been acted on
         try:
@@ -45,11 +47,13 @@ class Client:
                     raise StepError("http_status", f"{shown(hop.url)} answered {reply['status']}.", field="url")
                 followed = REDIRECTS + VAGUE_REDIRECTS if hop.method in SAFE_METHODS else REDIRECTS
                 if reply["status"] not in followed or "location" not in reply["headers"]:
+                    _raise_if_stopped(request)  # a reply that was hung up on may look whole
                     return reply
                 was_taken |= reply["status"] == SEE_OTHER and hop.method not in SAFE_METHODS
                 hop = _redirected(hop, reply)
             raise StepError("limit", f"{shown(request.url)} redirects more than {limits.REDIRECTS} times.", field="url")
         except StepError as error:
+            _raise_if_stopped(request)
             if was_taken:
                 raise OutcomeUnknown(error.fault.code, error.fault.message, field="url") from error
             raise
@@ -89,10 +93,9 @@ class Client:
                 """httpx times each read alone, so a reply that drips in would never time out."""
                 if event == "connection.connect_tcp.complete":
                     line = stack.enter_context(info["return_value"].get_extra_info("socket").dup())
-                    timer = Timer(deadline - monotonic(), _hang_up, [line])
-                    timer.daemon = True
-                    stack.callback(timer.cancel)
-                    timer.start()
+                    over = Event()
+                    stack.callback(over.set)
+                    Thread(target=_hang_up, args=(line, deadline, request, over), daemon=True).start()
 
             # Loading the trusted certificates is slow, and plain http has no use for them.
             trust = self._trust if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -122,7 +125,15 @@ class Client:
         )
 
 
-def _hang_up(line: socket.socket) -> None:
+def _raise_if_stopped(request: Request) -> None:
+    if request.stopped and request.stopped.is_set():
+        raise Stopped
+
+
+def _hang_up(line: socket.socket, deadline: float, request: Request, over: Event) -> None:
+    while (left := deadline - monotonic()) > 0 and not (request.stopped and request.stopped.is_set()):
+        if over.wait(min(left, LOOK_SECONDS)):
+            return
     with suppress(OSError):
         line.shutdown(socket.SHUT_RDWR)
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from threading import Event
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pydantic_core import from_json
@@ -24,6 +25,7 @@ class Request:
     connection: str = ""  # until it is signed, `url` may be a path under this one
     home: str = ""  # the connection's base URL, whose host needs no leave from the guard
     credential: str = field(default="", repr=False)
+    stopped: Event | None = None  # once set, the reply is no longer waited for
 
     @property
     def key(self) -> str:

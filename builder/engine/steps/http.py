@@ -1,5 +1,8 @@
 import json
 import re
+from dataclasses import replace
+from email.utils import mktime_tz, parsedate_tz
+from time import time
 from typing import cast
 from urllib.parse import quote, unquote, urlencode
 
@@ -35,6 +38,8 @@ def run(step: HttpStep, context: Context) -> Result:
     exchange = Exchange(key=request.key)
     if step.writes():
         exchange["call"] = request.as_call()
+    else:  # a read can be made again, but a write is heard out so that its outcome is known
+        request = replace(request, stopped=context.watch.stopped)
 
     try:
         source, reply, declined = context.world.outside.send(request, writes=step.writes())
@@ -54,7 +59,25 @@ def run(step: HttpStep, context: Context) -> Result:
         place = request.place.partition("?")[0] if request.url.startswith("/") else shown(request.url)
         message = f"{step.method} {place} answered {status}" + (f": {said}" if said else ".")
         fault = Fault(code="http_status", message=message)
-    return Result(cast(JsonObject, reply), source=source, exchange=exchange, fault=fault, failure=_failure(status))
+    return Result(
+        cast(JsonObject, reply),
+        source=source,
+        exchange=exchange,
+        fault=fault,
+        failure=_failure(status),
+        retry_after=_seconds_until(reply["headers"].get("retry-after", "")) if fault else 0,
+    )
+
+
+def _seconds_until(retry_after: str) -> float:
+    """The header is a number of seconds or a date. One that is neither asks for nothing."""
+    if retry_after.strip().isdecimal():
+        return float(retry_after)
+    try:
+        date = parsedate_tz(retry_after)
+        return mktime_tz(date) - time() if date else 0
+    except (ValueError, OverflowError):
+        return 0
 
 
 def _failure(status: int) -> Failure:

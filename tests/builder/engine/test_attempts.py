@@ -234,3 +234,22 @@ def test_hiding_a_failure_is_never_a_low_risk_and_calling_a_write_idempotent_is_
     url = "http://a.test"
     assert risk(calling(get("call", url)), calling(get("call", url, on_error={"default": {}}))) == "medium"
     assert risk(calling(post("call", url)), calling(post("call", url, idempotent=True))) == "high"
+
+
+@pytest.mark.parametrize(
+    ("header", "status", "seconds"),
+    [
+        ("120", "waiting", 120),
+        ("Tue, 01 Jan 2030 00:05:00 GMT", "waiting", 300),
+        ("1", "waiting", 10),
+        ("soon", "waiting", 10),
+        ("Tue, 01 Jan 99999 00:05:00 GMT", "waiting", 10),
+        ("9" * 400, "failed", None),
+    ],
+)
+def test_a_retry_comes_no_sooner_than_the_service_asks(run, service, header, status, seconds):
+    service.routes = {"*": {"status": 429, "headers": {"Retry-After": header}}}
+    with freeze_time("2030-01-01"):
+        rested = run(calling(post("call", service.url, retry={"delay": 10})))
+    delay = rested.wake_at and (rested.wake_at - rested.started_at).total_seconds()
+    assert (rested.status, delay, len(service.requests)) == (status, seconds, 1)

@@ -2,11 +2,13 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
+from time import sleep
 
 import pytest
 
 from builder.engine import attempts as attempting
 from builder.engine.steps import KINDS, Kind
+from builder.watch import Watch
 from contract.errors import BadInput, Stopped
 from tests.support.flows import flow, for_each, get, output, post, step, wait
 from tests.support.runs import attempts, eventually, in_turn
@@ -119,3 +121,46 @@ def test_a_test_cannot_be_rerun_for_real(engine, service):
     workflow = flow(get("read", service.url), post("send", service.url), output(x=1), examples=[{}])
     with pytest.raises(BadInput, match="is a test"):
         engine.controls.rerun(engine.test(workflow, key="k").results[0].run_id)
+
+
+def test_a_process_that_saw_a_run_under_way_cannot_revive_it_once_it_is_cancelled(make_engine, service, monkeypatch):
+    owner, latecomer, reading, looked = make_engine(), make_engine(), Event(), Event()
+    service.routes = {"GET /": lambda request: reading.set() or (looked.wait(30) and {}), "*": {}}
+    run_id = owner.start(flow(get("read", service.url), post("send", service.url), output(x=1)), {}).run_id
+    with ThreadPoolExecutor() as threads:
+        driven = threads.submit(owner.execute, run_id)
+        assert reading.wait(30)
+
+        def gone_meanwhile(name):
+            owner.controls.cancel(run_id)
+            looked.set()
+            return driven.result().status == "cancelled"
+
+        monkeypatch.setattr(latecomer._owners, "is_gone", gone_meanwhile)
+        assert (latecomer.follow(run_id).status, service.writes) == ("cancelled", [])
+
+
+@pytest.mark.parametrize("begun", [b"", b"HTTP/1.0 200 OK\r\n\r\nhalf"])
+def test_a_stop_does_not_wait_for_a_slow_read_which_is_made_again_later(engine, service, begun):
+    def slow_reply():
+        yield begun
+        watch.stopped.set()
+        over.wait(60)
+
+    watch, over = Watch(), Event()
+    service.routes = {"*": in_turn({"raw": slow_reply()}, {"text": "whole"})}
+    run_id = engine.start(flow(get("read", service.url, timeout=60), output(x="{{ read.text }}")), {}).run_id
+    with pytest.raises(Stopped):
+        engine.execute(run_id, watch)
+    over.set()
+    assert engine.detail(run_id).steps == []
+    assert engine.execute(run_id).outputs == {"x": "whole"}
+
+
+def test_a_stop_hears_a_write_out(engine, service):
+    watch = Watch()
+    service.routes = {"*": lambda request: watch.stopped.set() or sleep(0.3) or {"json": 7}}
+    run_id = engine.start(flow(post("send", service.url), output(x="{{ send.json }}")), {}).run_id
+    with pytest.raises(Stopped):
+        engine.execute(run_id, watch)
+    assert (engine.execute(run_id).outputs, len(service.writes)) == ({"x": 7}, 1)

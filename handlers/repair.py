@@ -34,7 +34,7 @@ def fix(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
         if example is None:
             error = ErrorCard(
                 title="No such run",
-                message=f"There is no run {action.run_id}.",
+                message=f"This workflow has no run {action.run_id}.",
                 unchanged="The draft is untouched.",
                 next="Choose a run from the list.",
             )

@@ -80,4 +80,6 @@ class TurnRuns:
         return self._engine.detail(run_id)
 
     def as_example(self, run_id: str) -> Example | None:
-        return self._engine.as_example(run_id)
+        """Another workflow's run is not this session's to take its data from."""
+        example = self._engine.as_example(run_id)
+        return example if example and self._engine.run(run_id).workflow_id == self._session.workflow_id else None

@@ -1,3 +1,4 @@
+from contract.workflow.model import Workflow
 from contract.workspace import Policy
 from tests.support.chat import AMOUNTS, BIG_EXAMPLE, big_orders, fetching, retitle
 from tests.support.planning import set_threshold, with_model
@@ -61,6 +62,16 @@ def test_fix_keeps_a_failed_run_as_an_example_and_proves_the_repair(chat, app):
     assert chat.draft.workflow.examples[-1].inputs == {"orders": AMOUNTS}
     assert chat.card("test_result").report.faults()[0].step == "keep_big"
     assert chat.act("approve_repair").card("summary").verdict == "passed"
+
+
+def test_fix_refuses_a_run_of_another_workflow(chat, app):
+    other = app.engine.start(
+        Workflow.model_validate(big_orders("amuont")), {"orders": AMOUNTS[:1]}, workflow_id="other"
+    )
+    assert app.engine.execute(other.run_id).status == "failed"
+    before = chat.open(big_orders()).draft
+    assert chat.act("fix", run_id=other.run_id).card("error").title == "No such run"
+    assert chat.draft == before
 
 
 EDGE = {"inputs": {"orders": [{"id": 9, "amount": 100}]}, "expect": {"big": [{"id": 9, "amount": 100}]}}

@@ -89,7 +89,7 @@ def test_test_simulates_a_write_and_run_makes_it(flow, monkeypatch):
     monkeypatch.setenv("SAYFLOW_ALLOW_HOSTS", "127.0.0.1")
     with WebService({"POST /hook": {"json": {}}}) as service:
         write_flow(flow, fetching(f"{service.url}/hook", "POST"))
-        assert "Simulated: call" in sayflow("test", flow).out
+        assert "Simulated: call" in " ".join(sayflow("test", flow).out.split())
         assert service.requests == []
         assert sayflow("run", flow).code == 0
         assert len(service.writes) == 1

@@ -1,16 +1,19 @@
 import { Alert } from "@mantine/core";
 import { WifiOff } from "lucide-react";
 import { useEffect, useRef } from "react";
+import { Only } from "../access/Only";
 import { Offers } from "../offers/Offers";
 import { useSending } from "../session/link";
 import { useSession } from "../session/store";
 import { Problem } from "../ui/States";
 import { Composer } from "./Composer";
+import { PastedKey } from "./PastedKey";
 
 /** Everything that the user can do next, always in the same place. */
 export function Dock() {
   const offers = useSession((state) => state.session?.offers);
   const refusal = useSession((state) => state.refusal);
+  const held = useSession((state) => state.held);
   const offline = useSession((state) => state.connection === "offline");
   const sending = useSending();
   const dock = useRef<HTMLDivElement>(null);
@@ -30,9 +33,11 @@ export function Dock() {
             : "Nothing is lost; this page reconnects by itself."}
         </Alert>
       )}
-      <Problem>{refusal}</Problem>
+      {held ? <PastedKey held={held} why={refusal} /> : <Problem>{refusal}</Problem>}
       {offers && <Offers offers={offers} />}
-      <Composer />
+      <Only from="builder" to="change this workflow">
+        <Composer />
+      </Only>
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { Popover, Text, TextInput, UnstyledButton } from "@mantine/core";
 import { Search } from "lucide-react";
 import { cloneElement, Fragment, type ReactElement, useState } from "react";
+import { useConnections } from "../connections/store";
 import type { StepKind } from "../contract";
 import { KindIcon, kindName, titleOf } from "../step/kinds";
 import type { Step } from "../types";
@@ -9,7 +10,7 @@ import { humanise } from "../ui/words";
 import { type Kinds, useCatalogue } from "./catalogue";
 import { attempt } from "./change";
 import { keepEscape } from "./form/Picker";
-import { addStep } from "./gestures";
+import { type Addable, addStep } from "./gestures";
 import "./editing.css";
 
 const FAMILIES: Record<string, string> = { control: "Flow", outside: "Other systems", model: "Models" };
@@ -24,7 +25,7 @@ export function Palette({ place, children }: Props) {
   const catalogue = useCatalogue();
   const [opened, setOpened] = useState(false);
 
-  function add(kind: StepKind, kinds: Kinds) {
+  function add(kind: Addable, kinds: Kinds) {
     setOpened(false);
     attempt(addStep(kind, kinds, place));
   }
@@ -46,11 +47,22 @@ export function Palette({ place, children }: Props) {
   );
 }
 
-function Choices({ kinds, onPick }: { kinds: StepKind[]; onPick: (kind: StepKind) => void }) {
+function Choices({ kinds, onPick }: { kinds: StepKind[]; onPick: (kind: Addable) => void }) {
+  const offered = (useConnections().data?.connections ?? []).flatMap(({ name, steps }) =>
+    steps.flatMap((ready) =>
+      kinds
+        .filter(({ kind }) => kind === ready.fields.kind)
+        .map((kind) => ({ ...kind, about: ready.about, ready, from: name })),
+    ),
+  );
+  const all: (Addable & { from?: string })[] = [...kinds, ...offered];
+  const nameOf = ({ kind, ready }: Addable) => ready?.title ?? kindName(kind);
+  const groupOf = ({ family, from }: (typeof all)[number]) =>
+    from ? `From ${from}` : (FAMILIES[family] ?? humanise(family));
   const [search, setSearch] = useState("");
   const has = (text: string) => text.toLowerCase().includes(search.trim().toLowerCase());
-  const named = kinds.filter(({ kind }) => has(kindName(kind)) || has(kind));
-  const found = [...new Set([...named, ...kinds.filter(({ about }) => has(about))])];
+  const named = all.filter((each) => has(nameOf(each)) || has(each.from ?? each.kind));
+  const found = [...new Set([...named, ...all.filter(({ about }) => has(about))])];
   return (
     <>
       <TextInput
@@ -64,16 +76,16 @@ function Choices({ kinds, onPick }: { kinds: StepKind[]; onPick: (kind: StepKind
         onKeyDown={({ key }) => key === "Enter" && found[0] && onPick(found[0])}
       />
       <div className="palette">
-        {[...new Set(found.map(({ family }) => family))].map((family) => (
-          <Fragment key={family}>
+        {[...new Set(found.map(groupOf))].map((group) => (
+          <Fragment key={group}>
             <Text size="xs" fw={600} c="dimmed" px={8} pt={8} pb={2}>
-              {FAMILIES[family] ?? humanise(family)}
+              {group}
             </Text>
             {found.map(
               (kind) =>
-                kind.family === family && (
+                groupOf(kind) === group && (
                   <UnstyledButton
-                    key={kind.kind}
+                    key={nameOf(kind)}
                     className="pressable"
                     data-kind={kind.kind}
                     onClick={() => onPick(kind)}
@@ -83,7 +95,7 @@ function Choices({ kinds, onPick }: { kinds: StepKind[]; onPick: (kind: StepKind
                     </span>
                     <div className="grow">
                       <Text fz={13} fw={600}>
-                        {kindName(kind.kind)}
+                        {nameOf(kind)}
                       </Text>
                       <Text size="xs" c="dimmed" truncate>
                         {kind.about.replaceAll("`", "")}

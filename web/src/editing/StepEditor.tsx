@@ -1,7 +1,10 @@
 import { ActionIcon, Divider, Group, MultiSelect, Text, TextInput } from "@mantine/core";
 import { Copy, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
+import { Only } from "../access/Only";
 import { START } from "../canvas/layout";
+import { useConnections } from "../connections/store";
+import { ToolArguments } from "../connections/ToolArguments";
 import type { Workflow } from "../contract";
 import { PromptFromHint } from "../models/PromptFromHint";
 import { useSession } from "../session/store";
@@ -26,6 +29,8 @@ const NOT_LISTED = ["kind", "title", "after", "steps"];
 
 export function StepEditor({ step, kinds, children }: { step: Step; kinds: Kinds; children: ReactNode }) {
   const canEdit = useCanEdit();
+  const served = useConnections().data?.connections.find(({ name }) => step.kind === "mcp" && name === step.connection);
+  const tool = served?.test?.tools.find(({ name }) => step.kind === "mcp" && name === step.tool);
   const kind = kinds.kinds.find((each) => each.kind === step.kind);
   const schema = kinds.definitions[kind?.definition ?? ""] ?? {};
   const properties = schema.properties ?? {};
@@ -81,8 +86,17 @@ export function StepEditor({ step, kinds, children }: { step: Step; kinds: Kinds
             </Group>
             {kind && <Note>{kind.about}</Note>}
             {children}
-            <Settings {...form} only={basic} />
-            <PromptFromHint step={step.id} {...editing} />
+            <Settings {...form} only={tool ? basic.filter((name) => name !== "arguments") : basic} />
+            {tool && (
+              <ToolArguments
+                schema={tool.parameters}
+                given={editing.value.arguments as Editing["value"]}
+                onChange={(given) => editing.onChange({ arguments: given })}
+              />
+            )}
+            <Only from="builder">
+              <PromptFromHint step={step.id} {...editing} />
+            </Only>
             {bodyOf(step) && (
               <Palette place={{ inside: step }}>
                 <AddButton label="Add a step inside" disabled={!canEdit}>
@@ -96,7 +110,9 @@ export function StepEditor({ step, kinds, children }: { step: Step; kinds: Kinds
             </Fold>
             <Divider />
             <LastRun step={step.id}>
-              <TryStep sketch={editing.sketch} />
+              <Only from="builder" to="try a step">
+                <TryStep sketch={editing.sketch} />
+              </Only>
             </LastRun>
           </>
         );

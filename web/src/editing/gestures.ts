@@ -1,7 +1,7 @@
 // What the palette, the canvas and the keys do to the draft as it is shown.
 import { post } from "../api/http";
 import { closePanel, selectStep } from "../builder/view";
-import type { CanvasFrame, Checked, StepKind } from "../contract";
+import type { CanvasFrame, Checked, ReadyStep, StepKind } from "../contract";
 import { useSession } from "../session/store";
 import { bodyOf, findStep } from "../step/find";
 import { kindName } from "../step/kinds";
@@ -19,15 +19,21 @@ export async function exitsOf(id: string): Promise<string[]> {
 }
 
 /** It follows the step `after`, or else the last one that is no output: at the top, or in the body of `inside`. */
-export async function addStep(kind: StepKind, { definitions }: Kinds, place: { after?: Step; inside?: Step }) {
+/** An entry of the palette: a kind of step, perhaps with the settings of a connection's action or tool. */
+export type Addable = StepKind & { ready?: ReadyStep };
+
+export async function addStep(kind: Addable, { definitions }: Kinds, place: { after?: Step; inside?: Step }) {
   const { revision, draft, ghost } = shown();
   const siblings = (place.inside && bodyOf(place.inside)) ?? draft.steps;
   const before = place.after ?? siblings.findLast((step) => step.kind !== "output");
   const id = freeName(kind.kind, idsIn([...draft.steps, ...(ghost?.steps ?? [])]));
   const after = before ? (await exitsOf(before.id)).slice(0, 1) : [];
   const blank = blankOf(definitions[kind.definition] ?? {}, definitions) as Step;
+  const title = kind.ready?.title ?? kindName(kind.kind);
   const parent = place.inside ?? (before && ownerOf(draft.steps, before.id));
-  await edit(revision, [{ op: "add", step: { ...blank, id, after, title: kindName(kind.kind) }, parent: parent?.id }]);
+  await edit(revision, [
+    { op: "add", step: { ...blank, ...kind.ready?.fields, id, after, title }, parent: parent?.id },
+  ]);
   selectStep(id);
 }
 

@@ -3,7 +3,7 @@ import { get, RequestError } from "../api/http";
 import type { Frame, FrameList } from "../contract";
 import type { Action } from "../types";
 import { EMPTY, fold } from "./fold";
-import { enqueue, settle, type Typed, useWaiting, waiting } from "./outbox";
+import { type AboutKey, enqueue, settle, type Typed, useWaiting, waiting } from "./outbox";
 import { CLOSED, receive, useSession } from "./store";
 
 const RETRY_MS = [200, 500, 1000, 2000];
@@ -48,7 +48,10 @@ export function follow(id: string): () => void {
     opened.onmessage = ({ data }) => {
       if (closed) return;
       const frame: Frame = JSON.parse(data);
-      if (frame.kind === "accepted" || frame.kind === "refused") settle(id, frame.id, frame.kind === "accepted");
+      if (frame.kind === "accepted" || frame.kind === "refused") {
+        const settled = settle(id, frame.id, frame.kind === "accepted");
+        useSession.setState({ held: frame.kind === "refused" && frame.code === "holds_key" ? settled : undefined });
+      }
       receive(frame);
     };
     opened.onclose = ({ code }) => {
@@ -72,10 +75,10 @@ export function follow(id: string): () => void {
 }
 
 /** Sends an action now, or once the connection is back. One waits at a time, but Stop always goes. */
-export function send(action: Action, typed?: Typed) {
+export function send(action: Action, typed?: Typed, aboutKey?: AboutKey) {
   const { session, past } = useSession.getState();
   if (!session || past || (waiting(session.id).length > 0 && action.kind !== "stop")) return;
-  const submission = enqueue(session, action, typed);
+  const submission = enqueue(session, action, typed, aboutKey);
   useSession.setState({ refusal: null });
   if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(submission));
 }

@@ -3,7 +3,7 @@ import type { SessionView, Submission } from "../contract";
 import type { Action } from "../types";
 import { keep, kept, useKept } from "./kept";
 
-interface Waiting {
+export interface Waiting {
   submission: Submission;
   typed?: Typed;
 }
@@ -14,6 +14,8 @@ export interface Typed {
   text: string;
 }
 
+export type AboutKey = Pick<Submission, "store_key_as" | "send_key">;
+
 const keyOf = (sessionId: string) => `${sessionId}:outbox`;
 const NONE: Waiting[] = [];
 
@@ -23,8 +25,8 @@ export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 export const waiting = (sessionId: string) => kept<Waiting[]>(keyOf(sessionId)) ?? NONE;
 export const useWaiting = (sessionId: string) => useKept(keyOf(sessionId), NONE)[0];
 
-export function enqueue(session: SessionView, action: Action, typed?: Typed): Submission {
-  const submission = { id: newId(), version: session.version, action };
+export function enqueue(session: SessionView, action: Action, typed?: Typed, aboutKey?: AboutKey): Submission {
+  const submission = { id: newId(), version: session.version, action, ...aboutKey };
   keep(keyOf(session.id), [...waiting(session.id), { submission, typed }]);
   return submission;
 }
@@ -39,4 +41,5 @@ export function settle(sessionId: string, id: string | null, accepted: boolean) 
     keyOf(sessionId),
     all.filter((entry) => entry !== settled),
   );
+  return settled;
 }

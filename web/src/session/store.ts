@@ -1,6 +1,8 @@
 import { create } from "zustand";
+import { useMayTake } from "../access/store";
 import type { Frame } from "../contract";
 import { EMPTY, fold, type Timeline } from "./fold";
+import type { Waiting } from "./outbox";
 
 export type Connection = "connecting" | "online" | "offline";
 
@@ -14,6 +16,8 @@ interface SessionStore extends Timeline {
   progress: string;
   reply: string;
   refusal: string | null;
+  /** What was refused because it seems to hold a key. */
+  held: Waiting | undefined;
   /** It shows an earlier moment or a recording, so nothing may be sent or saved. */
   past: boolean;
 }
@@ -27,6 +31,7 @@ export const CLOSED: SessionStore = {
   progress: "",
   reply: "",
   refusal: null,
+  held: undefined,
   past: false,
 };
 
@@ -35,8 +40,11 @@ export const useSession = create<SessionStore>(() => CLOSED);
 
 export const usePast = () => useSession((state) => state.past);
 
-export const useOffer = (action: string) =>
-  useSession((state) => state.session?.offers.find((offer) => offer.action === action));
+/** The offer, if it stands and the user's role may take it. */
+export function useOffer(action: string) {
+  const offer = useSession((state) => state.session?.offers.find((offer) => offer.action === action));
+  return useMayTake(action) ? offer : undefined;
+}
 
 export function receive(frame: Frame) {
   useSession.setState((state) => {

@@ -1,8 +1,9 @@
 import { ActionIcon, Button, Group, PasswordInput, Stack, Text, TextInput } from "@mantine/core";
 import { KeyRound, Trash2 } from "lucide-react";
-import { type SyntheticEvent, useState } from "react";
+import { type SyntheticEvent, useMemo, useState } from "react";
 import { useFetched, useTask } from "../api/hooks";
 import { put, remove } from "../api/http";
+import { connections } from "../connections/store";
 import type { SecretList } from "../contract";
 import { models } from "../models/store";
 import { Confirm } from "../ui/Confirm";
@@ -12,11 +13,13 @@ import { moment } from "../ui/words";
 
 const pathOf = (name: string) => `/secrets/${encodeURIComponent(name)}`;
 
-/** A model's key is a secret too, so this list and the models are read again together. */
+/** The keys of models and connections are secrets too, so all three lists are read again together. */
 export function SecretSettings() {
-  const list = useFetched<SecretList>("/secrets", models.use().data);
+  const [modelsNow, connectionsNow] = [models.use().data, connections.use().data];
+  const stamp = useMemo(() => [modelsNow, connectionsNow], [modelsNow, connectionsNow]);
+  const list = useFetched<SecretList>("/secrets", stamp);
   const [removing, setRemoving] = useState<string>();
-  const changed = () => models.reload().then(list.reload);
+  const changed = () => Promise.all([models.reload(), connections.reload()]).then(list.reload);
   return (
     <Loaded from={list}>
       {({ secrets }) => (

@@ -1,4 +1,5 @@
 import { Anchor, Stack, Title } from "@mantine/core";
+import { Only } from "../access/Only";
 import { AuditSettings } from "../resources/AuditSettings";
 import { Page } from "../ui/Page";
 import { ConnectionSettings } from "./ConnectionSettings";
@@ -20,14 +21,16 @@ export function SettingsScreen() {
     <Page title="Settings">
       <Stack gap="lg">
         <Title size="h2">Settings</Title>
-        {GROUPS.map(({ title, Content }) => (
-          <Stack key={title} component="section" className="surface" p="lg" aria-label={title}>
-            <Title order={2} size="h5">
-              {title}
-            </Title>
-            <Content />
-          </Stack>
-        ))}
+        <Only from="admin" to="see and change the settings">
+          {GROUPS.map(({ title, Content }) => (
+            <Stack key={title} component="section" className="surface" p="lg" aria-label={title}>
+              <Title order={2} size="h5">
+                {title}
+              </Title>
+              <Content />
+            </Stack>
+          ))}
+        </Only>
         <Anchor href="/licences.txt" size="xs" c="dimmed" ta="center">
           Licences of this page's font and libraries
         </Anchor>

@@ -1,0 +1,135 @@
+import { Button, Group, List, NativeSelect, PasswordInput, Stack, Textarea, TextInput } from "@mantine/core";
+import { type SyntheticEvent, useState } from "react";
+import { useFetched, useTask } from "../api/hooks";
+import { post, put } from "../api/http";
+import type { ConnectionInfo, SecretList } from "../contract";
+import { Problem } from "../ui/States";
+import { BLANKS, type Settings, SettingsFields, secretLabel } from "./SettingsFields";
+import { connections, pathOf, useConnections } from "./store";
+
+const CURL = "curl";
+const KINDS = [
+  { value: "http", label: "A web service" },
+  { value: CURL, label: "A web service, from a curl line" },
+  { value: "smtp", label: "A mail server" },
+  { value: "sql", label: "A database" },
+  { value: "mcp", label: "An MCP server" },
+];
+
+interface Props {
+  /** The name that a workflow binds to, and the kind that its step wants. */
+  name?: string;
+  kind?: Settings["kind"];
+  /** Called once it is saved and has passed its test. */
+  onSaved?: (saved: ConnectionInfo) => void;
+}
+
+/** Adds a connection, or changes the one with this name, and tests it. */
+export function AddConnection(props: Props) {
+  const { data, error } = useConnections();
+  if (!data) return <Problem>{error}</Problem>;
+  return <Form {...props} />;
+}
+
+function Form({ name: fixedName, kind, onSaved }: Props) {
+  const { presets = [], connections: saved = [] } = connections.use().data ?? {};
+  const stored = useFetched<SecretList>("/secrets").data?.secrets.filter(({ address }) => !address) ?? [];
+  const named = presets.find(({ name }) => name === fixedName && (kind ?? "http") === "http");
+  const before = saved.find((each) => each.name === fixedName && each.kind === (kind ?? each.kind));
+  const [way, setWay] = useState<string>(before?.kind ?? named?.name ?? kind ?? "http");
+  const [settings, setSettings] = useState<Settings>(before?.settings ?? named?.settings ?? BLANKS[kind ?? "http"]);
+  const [name, setName] = useState(fixedName ?? "");
+  const [line, setLine] = useState("");
+  const [secret, setSecret] = useState("");
+  const [fromSecret, setFromSecret] = useState("");
+  const task = useTask();
+  const preset = presets.find((each) => each.name === way);
+  const replaced = saved.find((each) => each.name === name);
+  const label = way === CURL ? "Key, if the line has a blank for it" : secretLabel(settings);
+  const ways = [...KINDS, ...presets.map((each) => ({ value: each.name, label: each.title }))];
+
+  function choose(chosen: string) {
+    const service = presets.find((each) => each.name === chosen);
+    setWay(chosen);
+    setSettings(service?.settings ?? BLANKS[chosen as Settings["kind"]] ?? BLANKS.http);
+    setSecret("");
+    if (!fixedName && (!name || name === preset?.name)) setName(service?.name ?? "");
+  }
+
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    task.start(async () => {
+      const given = label ? { secret: secret || null, from_secret: fromSecret || null } : { secret: "" };
+      if (way === CURL) await put(`${pathOf(name)}/curl`, { line, secret: secret || null });
+      else await put(pathOf(name), { settings, ...given });
+      setFromSecret("");
+      const tested = await post<ConnectionInfo>(`${pathOf(name)}/test`).finally(connections.reload);
+      if (tested.problem) throw new Error(`It is saved, but its test failed. ${tested.problem}`);
+      onSaved?.(tested);
+    });
+  }
+
+  return (
+    <form onSubmit={submit}>
+      <Stack gap="sm">
+        <Group grow align="start">
+          <NativeSelect
+            label="Connect to"
+            data={ways.filter(({ value }) => !kind || (value in BLANKS ? value : "http") === kind)}
+            value={way}
+            onChange={(event) => choose(event.target.value)}
+          />
+          <TextInput
+            label="Name that workflows use"
+            readOnly={Boolean(fixedName)}
+            value={name}
+            onChange={(event) => setName(event.target.value.replace(/[^\w-]/g, "_"))}
+          />
+        </Group>
+        {preset ? (
+          <List type="ordered" size="sm" spacing={4}>
+            {preset.set_up.map((step) => (
+              <List.Item key={step}>{step}</List.Item>
+            ))}
+          </List>
+        ) : way === CURL ? (
+          <Textarea
+            label="The curl line"
+            description="It is read, not run. Its key moves to the secrets, and its request becomes a ready step."
+            rows={4}
+            spellCheck={false}
+            value={line}
+            onChange={(event) => setLine(event.target.value)}
+          />
+        ) : (
+          <SettingsFields settings={settings} onChange={setSettings} />
+        )}
+        {label && (
+          <Group grow align="start">
+            {!fromSecret && (
+              <PasswordInput
+                label={label}
+                autoComplete="new-password"
+                placeholder={replaced?.has_secret ? "Kept, if the address stays the same" : undefined}
+                value={secret}
+                onChange={(event) => setSecret(event.target.value)}
+              />
+            )}
+            {stored.length > 0 && way !== CURL && (
+              <NativeSelect
+                label="Or move a stored secret here"
+                data={[{ value: "", label: "None" }, ...stored.map((each) => each.name)]}
+                value={fromSecret}
+                onChange={(event) => setFromSecret(event.target.value)}
+              />
+            )}
+          </Group>
+        )}
+        <Problem>{task.error}</Problem>
+        <Button type="submit" ml="auto" disabled={!name} loading={task.working}>
+          {replaced && !fixedName ? `Replace ${name} and test` : "Save and test"}
+        </Button>
+      </Stack>
+    </form>
+  );
+}

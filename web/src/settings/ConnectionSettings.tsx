@@ -1,0 +1,120 @@
+import { ActionIcon, Badge, Button, Checkbox, Group, Stack, Text } from "@mantine/core";
+import { Database, Globe, Mail, Pencil, Plug, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { useTask } from "../api/hooks";
+import { post, put, remove } from "../api/http";
+import { AddConnection } from "../connections/AddConnection";
+import { connections, pathOf, useConnections } from "../connections/store";
+import type { ConnectionInfo } from "../contract";
+import { Confirm } from "../ui/Confirm";
+import { Dialog } from "../ui/Dialog";
+import { Fold } from "../ui/Fold";
+import { RowLabel } from "../ui/RowLabel";
+import { Loaded, Problem } from "../ui/States";
+import { moment } from "../ui/words";
+
+const ICONS = { http: Globe, smtp: Mail, sql: Database, mcp: Plug };
+const TOOL = { variant: "subtle", color: "gray" };
+
+export function ConnectionSettings() {
+  const [editing, setEditing] = useState<{ name?: string }>();
+  const close = () => setEditing(undefined);
+  return (
+    <Loaded from={useConnections()}>
+      {(list) => (
+        <Stack>
+          <Text size="sm" c="dimmed">
+            Web services, mail, databases and MCP servers, which workflows use by name. A key is sent only to its own
+            connection.
+          </Text>
+          {list.connections.length > 0 && (
+            <div className="surface rows">
+              {list.connections.map((each) => (
+                <Row key={each.name} info={each} onEdit={() => setEditing({ name: each.name })} />
+              ))}
+            </div>
+          )}
+          <Button variant="default" w="fit-content" onClick={() => setEditing({})}>
+            Add a connection
+          </Button>
+          {editing && (
+            <Dialog title={editing.name ? `Change ${editing.name}` : "Add a connection"} onClose={close}>
+              <AddConnection name={editing.name} onSaved={close} />
+            </Dialog>
+          )}
+        </Stack>
+      )}
+    </Loaded>
+  );
+}
+
+function Row({ info, onEdit }: { info: ConnectionInfo; onEdit: () => void }) {
+  const { name, settings, test, problem } = info;
+  const [removing, setRemoving] = useState(false);
+  const testing = useTask();
+  const marking = useTask();
+  const isProgram = settings.kind === "mcp" && !settings.url;
+  const mark = (audited: boolean) => put(`${pathOf(name)}/audited`, { audited }).then(connections.reload);
+  return (
+    <Stack gap={8} px={14} py={12} data-connection={name}>
+      <Group gap={12}>
+        <RowLabel icon={ICONS[info.kind]} title={name}>
+          {addressOf(settings)}
+        </RowLabel>
+        <Group gap={8}>
+          <Badge color={problem ? "yellow" : "teal"}>{problem ? "Not ready" : "Ready"}</Badge>
+          <Checkbox
+            size="xs"
+            label="Audited"
+            checked={info.audited}
+            onChange={({ target }) => marking.start(() => mark(target.checked))}
+          />
+          <Button
+            size="xs"
+            variant="default"
+            aria-label={`Test ${name}`}
+            loading={testing.working}
+            onClick={() => testing.start(() => post(`${pathOf(name)}/test`).then(connections.reload))}
+          >
+            Test
+          </Button>
+          <ActionIcon {...TOOL} aria-label={`Change ${name}`} disabled={isProgram} onClick={onEdit}>
+            <Pencil size={15} />
+          </ActionIcon>
+          <ActionIcon {...TOOL} aria-label={`Remove ${name}`} onClick={() => setRemoving(true)}>
+            <Trash2 size={15} />
+          </ActionIcon>
+        </Group>
+      </Group>
+      <Text size="xs" c={problem ? "var(--warn)" : "dimmed"} role="status" className="prose">
+        {problem ?? test?.message} {test && `Tested ${moment(test.at)}.`}
+      </Text>
+      {info.description.includes("\n") && (
+        <Fold label="What it offers">
+          <Text size="xs" className="prose">
+            {info.description}
+          </Text>
+        </Fold>
+      )}
+      <Problem>{testing.error ?? marking.error}</Problem>
+      {removing && (
+        <Confirm
+          title={`Remove ${name}?`}
+          label="Remove"
+          danger
+          work={() => remove(pathOf(name)).then(connections.reload)}
+          onClose={() => setRemoving(false)}
+        >
+          Its key is deleted too, and workflows that use it will fail until it is added again.
+        </Confirm>
+      )}
+    </Stack>
+  );
+}
+
+function addressOf(settings: ConnectionInfo["settings"]) {
+  if (settings.kind === "http") return settings.base_url;
+  if (settings.kind === "smtp") return `${settings.host}:${settings.port} · from ${settings.sender}`;
+  if (settings.kind === "sql") return `${settings.allow_changes ? "May be changed" : "Read-only"} · ${settings.url}`;
+  return settings.url ?? settings.command.join(" ");
+}

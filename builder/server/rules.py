@@ -12,20 +12,27 @@ Rule: TypeAlias = Role | Literal["anyone", "own_credential"]
 
 ROUTE_RULES: dict[str, dict[Rule, str]] = {
     "access": {"anyone": "me sign_in sign_out"},
+    "assistants": {"own_credential": "exchange"},
     "connections": {"viewer": "listing", "builder": "test", "admin": "save save_curl audit remove"},
+    "doors": {"own_credential": "form submit hook"},
     "editing": {"viewer": "kinds check scope revisions compare placed example", "builder": "try_step place"},
     "knowledge": {"viewer": "listing search", "builder": "add_sample add remove remove_document"},
     "models": {"viewer": "settings", "admin": "save remove choose offered test"},
     "page": {"anyone": "page"},
     "prompts": {"builder": "from_hint"},
+    "publishing": {
+        "viewer": "preview",
+        "publisher": "publication choose_live create_key revoke_key open_door close_door "
+        "set_schedule remove_schedule set_notify",
+    },
     "reading": {"viewer": "rows", "builder": "value workflow recording"},
-    "resources": {"viewer": "listing", "publisher": "audit"},
+    "resources": {"viewer": "listing", "admin": "audit"},
     "runs": {"viewer": "listing detail inbox", "builder": "start cancel resume rerun", "publisher": "decide resolve"},
     "secrets": {"admin": "listing save remove"},
-    "service": {"own_credential": "run"},
+    "service": {"own_credential": "run look stop parameters info openapi upload"},
     "sessions": {"viewer": "view frames recording socket", "builder": "create act"},
     "templates": {"viewer": "listing workflow", "builder": "save rename remove"},
-    "workflows": {"viewer": "listing file versions", "publisher": "create_key"},
+    "workflows": {"viewer": "listing file versions"},
     "workspace": {"anyone": "health", "viewer": "info", "admin": "set_policy"},
 }
 

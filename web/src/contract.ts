@@ -20,6 +20,8 @@ export type Contract =
   | ApprovePlan
   | ApproveRepair
   | AssistantTurnCard
+  | AuditEntry
+  | AuditPage
   | BranchStepSent
   | BranchStep
   | BuildLearningCard
@@ -235,12 +237,14 @@ export type Contract =
   | TemplateTitle
   | TestResultCard
   | Update
+  | User
   | UserCard
   | VariablesStepSent
   | VariablesStep
   | Version
   | VersionList
   | Viewing
+  | Visit
   | WaitStepSent
   | WaitStep
   | WantedFieldSent
@@ -478,7 +482,7 @@ export interface ParseStepSent {
    */
   other_columns?: "infer" | "text";
   /**
-   * Of an XLSX file; the first when empty.
+   * Of an XLSX file; when empty, the first with the columns.
    */
   sheet?: string;
   /**
@@ -1723,6 +1727,25 @@ export interface Work {
   output_tokens: number;
   milliseconds: number;
 }
+export interface AuditEntry {
+  number: number;
+  at: string;
+  actor: string;
+  kind: "approval" | "revert" | "waiver" | "publish" | "secret" | "account" | "policy";
+  /**
+   * The workflow, run, secret or user that it concerns.
+   */
+  subject: string;
+  text: string;
+  hash: string | null;
+}
+export interface AuditPage {
+  entries: AuditEntry[];
+  /**
+   * The `before` of the next, older page.
+   */
+  next: number | null;
+}
 /**
  * Leave by the first case that holds, or by `else`.
  */
@@ -1929,7 +1952,7 @@ export interface ParseStep {
    */
   other_columns: "infer" | "text";
   /**
-   * Of an XLSX file; the first when empty.
+   * Of an XLSX file; when empty, the first with the columns.
    */
   sheet: string;
   /**
@@ -4042,7 +4065,7 @@ export interface RefreshResources {
 export interface RefusedFrame {
   kind: "refused";
   id: string | null;
-  code: "malformed" | "stale" | "not_offered" | "holds_key";
+  code: "malformed" | "stale" | "not_offered" | "forbidden" | "holds_key";
   error: string;
   session: SessionView;
   /**
@@ -4151,6 +4174,7 @@ export interface Run {
     [k: string]: JsonValue;
   };
   fault: Fault | null;
+  started_by: string;
   started_at: string;
   finished_at: string | null;
   /**
@@ -4394,6 +4418,10 @@ export interface TemplateSummary {
 export interface TemplateTitle {
   title: string;
 }
+export interface User {
+  name: string;
+  role: "viewer" | "builder" | "publisher" | "admin";
+}
 export interface Version {
   number: number;
   revision: number;
@@ -4415,6 +4443,20 @@ export interface VersionList {
 export interface Viewing {
   frames: (CardFrame | StateFrame | CanvasFrame | RunFrame)[];
   divergence: Divergence | null;
+}
+/**
+ * Who the server takes the caller for.
+ */
+export interface Visit {
+  /**
+   * Whether people sign in by name; if not, the server's token lets one in.
+   */
+  accounts: boolean;
+  user: User | null;
+  /**
+   * The actions of a conversation that the user's role may take.
+   */
+  actions: string[];
 }
 export interface WorkflowList {
   workflows: WorkflowSummary[];

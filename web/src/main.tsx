@@ -1,3 +1,4 @@
+import { SignedIn } from "./access/SignedIn";
 import "@fontsource-variable/inter/wght.css";
 import "@mantine/core/styles.css";
 import "./ui/base.css";
@@ -17,7 +18,9 @@ createRoot(document.getElementById("root") as HTMLElement).render(
     getStyleNonce={() => nonce}
   >
     <Boundary what="This page">
-      <Routes />
+      <SignedIn>
+        <Routes />
+      </SignedIn>
     </Boundary>
   </MantineProvider>,
 );

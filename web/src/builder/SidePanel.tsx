@@ -1,6 +1,7 @@
 import { CloseButton, Tabs } from "@mantine/core";
 import { useFocusReturn } from "@mantine/hooks";
 import { useEffect, useRef } from "react";
+import { useRole } from "../access/store";
 import { ExamplesPanel } from "../examples/ExamplesPanel";
 import { HistoryPanel } from "../revisions/HistoryPanel";
 import { ApiPanel } from "../runs/ApiPanel";
@@ -22,7 +23,8 @@ const PANELS = [
 export function SidePanel() {
   const panel = useView((view) => view.panel);
   const past = usePast();
-  const panels = PANELS.filter(({ id }) => !past || id === "step");
+  const publishes = useRole("publisher");
+  const panels = PANELS.filter(({ id }) => (past ? id === "step" : publishes || id !== "api"));
   const opened = panel !== null;
   const aside = useRef<HTMLElement>(null);
   useFocusReturn({ opened });

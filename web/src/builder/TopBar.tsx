@@ -2,6 +2,7 @@ import { ActionIcon, Badge, Button, Group, Menu, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { BookmarkPlus, Check, Download, Ellipsis, Play } from "lucide-react";
 import { useState } from "react";
+import { useRole } from "../access/store";
 import { PlannerBadge } from "../models/PlannerBadge";
 import { Export } from "../replay/Export";
 import { LookBack } from "../replay/LookBackScreen";
@@ -65,6 +66,7 @@ function More() {
   const [exporting, setExporting] = useState(false);
   const [saving, setSaving] = useState(false);
   const [savedHash, setSavedHash] = useState<string>();
+  const builds = useRole("builder");
   const saved = savedHash === hash;
   return (
     <Menu position="bottom-end" shadow="md">
@@ -76,7 +78,7 @@ function More() {
       {saving && <SaveTemplate onSaved={() => setSavedHash(hash)} onClose={() => setSaving(false)} />}
       {exporting && session && <Export sessionId={session.id} onClose={() => setExporting(false)} />}
       <Menu.Dropdown>
-        {built && (
+        {built && builds && (
           <Menu.Item
             leftSection={saved ? <Check size={15} /> : <BookmarkPlus size={15} />}
             onClick={() => setSaving(true)}

@@ -1,3 +1,5 @@
+import { Only } from "../access/Only";
+import { useRole } from "../access/store";
 import "@xyflow/react/dist/style.css";
 import { Alert, Badge, Stack, useComputedColorScheme } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
@@ -64,7 +66,11 @@ export function Canvas() {
             </Badge>
           ) : (
             <>
-              {!past && <Toolbar onTidy={Object.keys(places ?? {}).length > 0 ? tidy : undefined} />}
+              {!past && (
+                <Only from="builder">
+                  <Toolbar onTidy={Object.keys(places ?? {}).length > 0 ? tidy : undefined} />
+                </Only>
+              )}
               {canvas.ghost && (
                 <Badge size="lg" fz="xs" leftSection={<Eye size={14} />}>
                   Preview: nothing changes until you approve
@@ -119,6 +125,7 @@ function Flow({ drawn, places, notes, size, comparing }: Props) {
   const scheme = useComputedColorScheme();
   const lights = useLights();
   const canEdit = useCanEdit() && !comparing;
+  const builds = useRole("builder");
   const past = usePast();
   const wiring = useWiring(drawn.draft.steps);
   const picture = useMemo(() => pictureOf(drawn), [drawn]);
@@ -144,7 +151,7 @@ function Flow({ drawn, places, notes, size, comparing }: Props) {
         fitView
         fitViewOptions={FIT}
         minZoom={0.15}
-        nodesDraggable={!comparing && !past}
+        nodesDraggable={builds && !comparing && !past}
         nodeDragThreshold={4}
         nodesConnectable={canEdit}
         connectOnClick={false}

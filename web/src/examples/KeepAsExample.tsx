@@ -1,6 +1,7 @@
 import { Button, Text } from "@mantine/core";
 import { Check, FlaskConical } from "lucide-react";
 import { useState } from "react";
+import { useRole } from "../access/store";
 import { useTask } from "../api/hooks";
 import { get } from "../api/http";
 import type { Example, FrameList, Run, WorkflowList } from "../contract";
@@ -40,7 +41,7 @@ async function keep(runId: string, workflowId: string): Promise<string> {
 export function KeepAsExample({ run: { run_id, workflow_id, finished_at } }: { run: Run }) {
   const [done, setDone] = useState<string>();
   const task = useTask();
-  if (!workflow_id || !finished_at) return null;
+  if (!useRole("builder") || !workflow_id || !finished_at) return null;
   return (
     <>
       <Button

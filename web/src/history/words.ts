@@ -19,5 +19,6 @@ function sortOf({ is_test, version, simulates_writes }: Run): string {
 
 export function aboutRun(run: Run): string {
   const took = run.finished_at && duration(Date.parse(run.finished_at) - Date.parse(run.started_at));
-  return [sortOf(run), moment(run.started_at), took].filter(Boolean).join(" · ");
+  const by = ["", "local", "outside"].includes(run.started_by) ? null : `by ${run.started_by}`;
+  return [sortOf(run), moment(run.started_at), took, by].filter(Boolean).join(" · ");
 }

@@ -1,4 +1,5 @@
 import { Stack, Text, Title } from "@mantine/core";
+import { Only } from "../access/Only";
 import { useFetched } from "../api/hooks";
 import type { WorkspaceInfo } from "../contract";
 import { OpenRecording } from "../replay/RecordingScreen";
@@ -15,24 +16,28 @@ export function HomeScreen() {
   return (
     <Page title="Workflows">
       <Stack gap={40}>
-        <Stack gap="lg">
-          <Stack gap={8} ta="center">
-            <Title className="headline">What do you want done?</Title>
-            <Text c="dimmed">
-              Say it in your own words. Sayflow builds the workflow and proves it on your examples.
-            </Text>
+        <Only from="builder" to="start a workflow">
+          <Stack gap="lg">
+            <Stack gap={8} ta="center">
+              <Title className="headline">What do you want done?</Title>
+              <Text c="dimmed">
+                Say it in your own words. Sayflow builds the workflow and proves it on your examples.
+              </Text>
+            </Stack>
+            <GoalBox />
           </Stack>
-          <GoalBox />
-        </Stack>
-        <Stack component="section" gap="sm">
-          <Title order={2} size="h5">
-            Or try one of these
-          </Title>
-          <Loaded from={workspace}>{({ starters }) => <Starters starters={starters} />}</Loaded>
-        </Stack>
+          <Stack component="section" gap="sm">
+            <Title order={2} size="h5">
+              Or try one of these
+            </Title>
+            <Loaded from={workspace}>{({ starters }) => <Starters starters={starters} />}</Loaded>
+          </Stack>
+        </Only>
         <Workflows />
-        <Templates />
-        <OpenRecording />
+        <Only from="builder">
+          <Templates />
+          <OpenRecording />
+        </Only>
       </Stack>
     </Page>
   );

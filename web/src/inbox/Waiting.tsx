@@ -2,6 +2,7 @@ import { Anchor, Button, Group, Text, Textarea, TextInput } from "@mantine/core"
 import { CircleHelp, UserCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { Only } from "../access/Only";
 import { useTask } from "../api/hooks";
 import { post } from "../api/http";
 import { Shell } from "../cards/parts/Shell";
@@ -92,52 +93,54 @@ export function Waiting({ item, from, onAnswered }: Props) {
             <NamedValues values={item.inputs} />
           </Fold>
         )}
-        <TextInput
-          aria-label="Comment"
-          placeholder="Add a comment, if you like"
-          size="xs"
-          maxLength={2000}
-          value={typed.comment ?? ""}
-          onChange={(event) => setTyped({ ...typed, comment: event.target.value })}
-        />
-        <Problem>{task.error}</Problem>
-        {isApproval ? (
-          <Group gap={6}>
-            {choice(
-              editing ? "Approve with this value" : "Approve",
-              "filled",
-              answer(() => ({ decision: "approved", ...(editing && { value: value() }) })),
-            )}
-            {choice(
-              "Reject",
-              "default",
-              answer(() => ({ decision: "rejected" })),
-            )}
-            {editing && choice("Drop my edit", "subtle", stopEditing)}
-            {!editing && item.value !== null && choice("Edit the value", "subtle", startEditing)}
-          </Group>
-        ) : (
-          <Group gap={6}>
-            {choice(
-              "It happened",
-              "default",
-              answer(() => ({ outcome: "done", outputs: editing ? (value() as ResolveRequest["outputs"]) : {} })),
-            )}
-            {choice(
-              "Send it again",
-              "default",
-              answer(() => ({ outcome: "retry" })),
-            )}
-            {choice(
-              "Mark it failed",
-              "default",
-              answer(() => ({ outcome: "failed" })),
-            )}
-            {editing
-              ? choice("Drop my edit", "subtle", stopEditing)
-              : choice("Fill in what it gave", "subtle", startEditing)}
-          </Group>
-        )}
+        <Only from="publisher" to="answer this">
+          <TextInput
+            aria-label="Comment"
+            placeholder="Add a comment, if you like"
+            size="xs"
+            maxLength={2000}
+            value={typed.comment ?? ""}
+            onChange={(event) => setTyped({ ...typed, comment: event.target.value })}
+          />
+          <Problem>{task.error}</Problem>
+          {isApproval ? (
+            <Group gap={6}>
+              {choice(
+                editing ? "Approve with this value" : "Approve",
+                "filled",
+                answer(() => ({ decision: "approved", ...(editing && { value: value() }) })),
+              )}
+              {choice(
+                "Reject",
+                "default",
+                answer(() => ({ decision: "rejected" })),
+              )}
+              {editing && choice("Drop my edit", "subtle", stopEditing)}
+              {!editing && item.value !== null && choice("Edit the value", "subtle", startEditing)}
+            </Group>
+          ) : (
+            <Group gap={6}>
+              {choice(
+                "It happened",
+                "default",
+                answer(() => ({ outcome: "done", outputs: editing ? (value() as ResolveRequest["outputs"]) : {} })),
+              )}
+              {choice(
+                "Send it again",
+                "default",
+                answer(() => ({ outcome: "retry" })),
+              )}
+              {choice(
+                "Mark it failed",
+                "default",
+                answer(() => ({ outcome: "failed" })),
+              )}
+              {editing
+                ? choice("Drop my edit", "subtle", stopEditing)
+                : choice("Fill in what it gave", "subtle", startEditing)}
+            </Group>
+          )}
+        </Only>
       </Shell>
     </article>
   );

@@ -1,6 +1,7 @@
 import { ActionIcon, Button, Group, Stack, Text, Title } from "@mantine/core";
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
+import { Only } from "../access/Only";
 import { useTask } from "../api/hooks";
 import { remove } from "../api/http";
 import type { KnowledgeBase, KnowledgeList } from "../contract";
@@ -28,11 +29,13 @@ export function Base({ base, embedder }: { base: KnowledgeBase; embedder: string
         <Title order={2} size="h5" flex="1 1 160px" className="prose">
           {name}
         </Title>
-        <AuditSwitch kind="knowledge" name={name} audited={audited} onChanged={knowledge.reload} />
-        <Button size="xs" variant="light" onClick={() => task.start(() => start({ kind: "send_goal", goal }))}>
-          Answer questions from it
-        </Button>
-        <Delete name={name} onClick={() => setDoomed({ name, path: basePath(name) })} />
+        <Only from="builder">
+          <AuditSwitch kind="knowledge" name={name} audited={audited} onChanged={knowledge.reload} />
+          <Button size="xs" variant="light" onClick={() => task.start(() => start({ kind: "send_goal", goal }))}>
+            Answer questions from it
+          </Button>
+          <Delete name={name} onClick={() => setDoomed({ name, path: basePath(name) })} />
+        </Only>
       </Group>
       <Problem>{task.error}</Problem>
       <SearchBox key={documents.map((one) => one.added_at).join()} base={name} />
@@ -50,11 +53,18 @@ export function Base({ base, embedder }: { base: KnowledgeBase; embedder: string
               {count(one.passages, "passage")}
               {embedder && one.embedder !== embedder && ", found by words alone until it is added again"}
             </Text>
-            <Delete name={one.name} onClick={() => setDoomed({ name: one.name, path: documentPath(name, one.name) })} />
+            <Only from="builder">
+              <Delete
+                name={one.name}
+                onClick={() => setDoomed({ name: one.name, path: documentPath(name, one.name) })}
+              />
+            </Only>
           </Group>
         ))}
       </Fold>
-      <AddDocuments base={name} />
+      <Only from="builder">
+        <AddDocuments base={name} />
+      </Only>
       {doomed && (
         <Confirm
           title={`Delete ${doomed.name}?`}

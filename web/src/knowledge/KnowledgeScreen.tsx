@@ -1,5 +1,6 @@
 import { Stack, Text, Title } from "@mantine/core";
 import { useEffect } from "react";
+import { Only } from "../access/Only";
 import { Page } from "../ui/Page";
 import { Loaded } from "../ui/States";
 import { Base } from "./Base";
@@ -28,7 +29,9 @@ export function KnowledgeScreen() {
                 <Title order={2} size="h5">
                   New knowledge base
                 </Title>
-                <NewBase />
+                <Only from="builder" to="add documents">
+                  <NewBase />
+                </Only>
               </Stack>
             </>
           )}

@@ -1,6 +1,7 @@
 import { Button, type ButtonProps } from "@mantine/core";
 import { Plug } from "lucide-react";
 import { useState } from "react";
+import { useRole } from "../access/store";
 import { ModelDialog } from "./ModelDialog";
 import { models } from "./store";
 
@@ -13,6 +14,7 @@ interface Props extends ButtonProps {
 export function ConnectModel({ neededAs, onSaved, children = "Connect a model", ...look }: Props) {
   const settings = models.use().data;
   const [opened, setOpened] = useState(false);
+  if (!useRole("admin")) return null;
   return (
     <>
       <Button w="fit-content" leftSection={<Plug size={15} />} {...look} onClick={() => setOpened(true)}>

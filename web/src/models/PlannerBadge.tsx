@@ -1,6 +1,7 @@
 import { Anchor, Badge, Popover, Stack, Text } from "@mantine/core";
 import { ChevronDown } from "lucide-react";
 import { Link } from "wouter";
+import { Only } from "../access/Only";
 import { useSession } from "../session/store";
 import { Problem } from "../ui/States";
 import { plannerName } from "../ui/words";
@@ -31,10 +32,12 @@ export function PlannerBadge() {
         <Stack gap="sm">
           <Problem>{error}</Problem>
           <Text size="sm">{settings?.summary}</Text>
-          {settings?.in_use && <OfflineSwitch offline={settings.offline} />}
-          <Anchor component={Link} href="/settings" size="sm" c="var(--brand)">
-            Model settings
-          </Anchor>
+          <Only from="admin">
+            {settings?.in_use && <OfflineSwitch offline={settings.offline} />}
+            <Anchor component={Link} href="/settings" size="sm" c="var(--brand)">
+              Model settings
+            </Anchor>
+          </Only>
         </Stack>
       </Popover.Dropdown>
     </Popover>

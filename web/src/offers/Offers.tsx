@@ -1,4 +1,5 @@
 import type { ComponentType } from "react";
+import { visit } from "../access/store";
 import type { Offer } from "../contract";
 import type { Action } from "../types";
 import {
@@ -32,9 +33,11 @@ const CONTROLS: Partial<Record<Action["kind"], ComponentType<OfferProps> | null>
 
 /** The buttons for what the server offers now, the primary one first. */
 export function Offers({ offers }: { offers: Offer[] }) {
+  const allowed = visit.use().data?.actions ?? [];
   return (
     <div className="offers" role="toolbar" aria-label="Next steps">
       {offers
+        .filter(({ action }) => allowed.includes(action))
         .toSorted((a, b) => Number(b.primary) - Number(a.primary))
         .map((offer) => {
           const listed = CONTROLS[offer.action as Action["kind"]];

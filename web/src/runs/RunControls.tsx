@@ -1,6 +1,7 @@
 import { Button, Group } from "@mantine/core";
 import { CircleStop, type LucideIcon, Play, RotateCcw, StepForward } from "lucide-react";
 import type { ReactNode } from "react";
+import { useRole } from "../access/store";
 import { useTask } from "../api/hooks";
 import { post } from "../api/http";
 import type { ResumeRequest, Run } from "../contract";
@@ -28,13 +29,14 @@ const CONTROLS: Control[] = [
 
 /** What can be done to a run now. */
 export function RunControls({ run, onChange, children }: { run: Run; onChange: () => void; children?: ReactNode }) {
+  const allowed = useRole("builder");
   const task = useTask();
   const take = ({ route, body }: Control) =>
     task.start(() => post(`/runs/${run.run_id}/${route}`, body).then(inbox.reload).finally(onChange));
   return (
     <>
       <Group gap={6}>
-        {CONTROLS.filter(({ when }) => !run.is_test && when(run)).map((control) => (
+        {CONTROLS.filter(({ when }) => allowed && !run.is_test && when(run)).map((control) => (
           <Button
             key={control.label}
             size="xs"

@@ -1,5 +1,6 @@
 import { Divider, Stack, Title } from "@mantine/core";
 import { useState } from "react";
+import { Only } from "../access/Only";
 import { useFetched, usePolling } from "../api/hooks";
 import type { RunList } from "../contract";
 import { aboutRun, isLive } from "../history/words";
@@ -25,7 +26,9 @@ function Runs(published: PublishedProps) {
 
   return (
     <Stack>
-      <RunForm {...published} onStarted={setStarted} />
+      <Only from="builder" to="start a run">
+        <RunForm {...published} onStarted={setStarted} />
+      </Only>
       <Divider />
       <Title order={2} fz={14}>
         Runs

@@ -1,6 +1,7 @@
 import { Button, Group } from "@mantine/core";
 import { Download, ListTree, Wrench } from "lucide-react";
 import { Link } from "wouter";
+import { useRole } from "../access/store";
 import { useTask } from "../api/hooks";
 import { showPane } from "../builder/view";
 import { Faults } from "../cards/parts/Faults";
@@ -21,6 +22,7 @@ import { RunControls } from "./RunControls";
 
 export function RunResult({ run, onChange }: { run: Run; onChange: () => void }) {
   const fixable = useOffer("fix") !== undefined;
+  const builds = useRole("builder");
   const waiting = inbox.use().data?.items.filter(({ run_id }) => run_id === run.run_id);
 
   function fix() {
@@ -31,7 +33,7 @@ export function RunResult({ run, onChange }: { run: Run; onChange: () => void })
   return (
     <>
       {run.fault && <Faults faults={[run.fault]} />}
-      {run.status === "failed" && (
+      {builds && run.status === "failed" && (
         <div>
           <Button size="xs" disabled={!fixable} leftSection={<Wrench size={14} />} onClick={fix}>
             Fix this

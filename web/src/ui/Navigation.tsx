@@ -1,6 +1,8 @@
 import { Badge, Button, Group } from "@mantine/core";
 import { Activity, BookOpen, Inbox, Settings } from "lucide-react";
 import { Link, useLocation } from "wouter";
+import { useRole } from "../access/store";
+import { UserMenu } from "../access/UserMenu";
 import { useWaitingCount } from "../inbox/store";
 
 const PLACES = [
@@ -13,10 +15,11 @@ const PLACES = [
 /** The labels show when there is room for them, and never when `compact`. */
 export function Navigation({ compact = false }: { compact?: boolean }) {
   const [location] = useLocation();
+  const admin = useRole("admin");
   const waiting = useWaitingCount();
   return (
     <Group component="nav" gap={2} wrap="nowrap" className="navigation" data-compact={compact || undefined}>
-      {PLACES.map(({ href, label, icon: Icon }) => {
+      {PLACES.filter(({ href }) => admin || href !== "/settings").map(({ href, label, icon: Icon }) => {
         const here = location.startsWith(href);
         const counted = href === "/inbox" && waiting > 0;
         return (
@@ -42,6 +45,7 @@ export function Navigation({ compact = false }: { compact?: boolean }) {
           </Button>
         );
       })}
+      <UserMenu />
     </Group>
   );
 }

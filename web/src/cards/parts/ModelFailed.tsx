@@ -1,5 +1,7 @@
 import { Button, Group } from "@mantine/core";
 import { Link } from "wouter";
+import { Only } from "../../access/Only";
+import { useMayTake } from "../../access/store";
 import { useTask } from "../../api/hooks";
 import { choose, models } from "../../models/store";
 import { send, useSending } from "../../session/link";
@@ -15,7 +17,7 @@ export function ModelFailed({ seq }: { seq: number }) {
   const sending = useSending();
   const task = useTask();
   const action = retryOf(cards, seq, offers ?? []);
-  if (!action) return null;
+  if (!useMayTake(action?.kind ?? "") || !action) return null;
 
   const goOffline = () => task.start(() => choose({ offline: true }).then(() => send(action)));
   return (
@@ -24,14 +26,16 @@ export function ModelFailed({ seq }: { seq: number }) {
         <Button size="xs" disabled={sending} onClick={() => send(action)}>
           Try again
         </Button>
-        {!offline && (
-          <Button size="xs" variant="default" disabled={sending} loading={task.working} onClick={goOffline}>
-            Plan offline instead
+        <Only from="admin">
+          {!offline && (
+            <Button size="xs" variant="default" disabled={sending} loading={task.working} onClick={goOffline}>
+              Plan offline instead
+            </Button>
+          )}
+          <Button size="xs" variant="subtle" color="gray" component={Link} href="/settings">
+            Model settings
           </Button>
-        )}
-        <Button size="xs" variant="subtle" color="gray" component={Link} href="/settings">
-          Model settings
-        </Button>
+        </Only>
       </Group>
       <Problem>{task.error}</Problem>
     </>

@@ -1,0 +1,77 @@
+import { Button, Code, Container, Group, PasswordInput, Stack, Text, TextInput, Title } from "@mantine/core";
+import { useDocumentTitle } from "@mantine/hooks";
+import { type ReactNode, type SyntheticEvent, useEffect, useState } from "react";
+import { usePolling, useTask } from "../api/hooks";
+import { post } from "../api/http";
+import type { Visit } from "../contract";
+import logo from "../ui/logo.svg";
+import { Problem } from "../ui/States";
+import { visit } from "./store";
+
+const POLL_MS = 3000;
+
+/** Shows its content to whoever is let in, and the way in to anyone else. The address stays as it is. */
+export function SignedIn({ children }: { children: ReactNode }) {
+  const { data, error } = visit.use();
+  useEffect(() => void visit.reload(), []);
+  usePolling(visit.reload, POLL_MS);
+  if (data?.user) return children;
+  return (
+    <Container component="main" size={440} py={96}>
+      {data ? <WayIn accounts={data.accounts} /> : <Problem retry={visit.reload}>{error}</Problem>}
+    </Container>
+  );
+}
+
+function WayIn({ accounts }: { accounts: boolean }) {
+  const [name, setName] = useState("");
+  const [password, setPassword] = useState("");
+  const task = useTask();
+  useDocumentTitle("Sign in · Sayflow");
+
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    task.start(async () => visit.set(await post<Visit>("/me", { name, password })));
+  }
+
+  return (
+    <form onSubmit={submit}>
+      <Stack className="surface" p="xl">
+        <Group gap={10}>
+          <img src={logo} alt="" width={30} height={30} />
+          <Title size="h3">Sign in to Sayflow</Title>
+        </Group>
+        {accounts ? (
+          <TextInput
+            label="Name"
+            autoComplete="username"
+            autoCapitalize="none"
+            autoFocus
+            value={name}
+            onChange={(event) => setName(event.target.value)}
+          />
+        ) : (
+          <Text size="sm">
+            Open the link that <Code>sayflow serve</Code> printed, or paste its token here. The token is{" "}
+            <Code>SAYFLOW_TOKEN</Code> if you set that, and otherwise in the file <Code>token</Code> in the data folder.
+          </Text>
+        )}
+        <PasswordInput
+          label={accounts ? "Password" : "Token"}
+          autoComplete="current-password"
+          value={password}
+          onChange={(event) => setPassword(event.target.value)}
+        />
+        <Problem>{task.error}</Problem>
+        <Button type="submit" loading={task.working} disabled={!password}>
+          Sign in
+        </Button>
+        {accounts && (
+          <Text size="xs" c="dimmed">
+            No account, or no password? An admin sets both with <Code>sayflow users</Code>.
+          </Text>
+        )}
+      </Stack>
+    </form>
+  );
+}

@@ -28,7 +28,7 @@ const saveExamples = ({ revision }: CanvasFrame, examples: ExampleSent[]) =>
 function slotsOf({ inputs, steps }: Workflow) {
   const outputs = new Set(everyStep(steps).flatMap((step) => (step.kind === "output" ? Object.keys(step.values) : [])));
   const slots = (names: string[]) => names.map((name) => ({ name }));
-  return { inputs: slots(Object.keys(inputs)), outputs: slots([...outputs]) };
+  return { inputs: Object.entries(inputs).map(([name, { type }]) => ({ name, type })), outputs: slots([...outputs]) };
 }
 
 export function ExamplesPanel() {

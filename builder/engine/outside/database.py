@@ -48,7 +48,9 @@ def execute(opened: Opened[SqlConnection], own: Path, step: SqlStep, values: Jso
         if connection.dialect.name != "sqlite" and ";" in step.statement.strip().rstrip(";"):
             message = "A step runs one statement. If the ; is part of a text, give that text as a parameter."
             raise StepError("bad_setting", message, field="statement")
-        result = connection.execute(bound(step.statement, values))
+        # Otherwise most drivers fetch every row before the limit is looked at.
+        streams = not step.changes and step.statement.lstrip().lower().startswith(("select", "with"))
+        result = connection.execute(bound(step.statement, values), execution_options={"stream_results": streams})
         rows: list[Json] = []
         if returns_rows := result.returns_rows:
             columns = list(result.keys())

@@ -1,0 +1,48 @@
+from playwright.sync_api import expect
+
+from tests.support.systems import KEY, serving_tools, shop
+from tests.support.web_service import WebService
+
+TOKEN = "xoxb-" + "1a2B" * 8
+
+
+def test_connections_are_added_and_tested_and_a_tool_becomes_a_step(visitor, tmp_path):
+    page = visitor.page
+
+    def add(way, name, box, text):
+        visitor.press("Add a connection")
+        page.get_by_label("Connect to").select_option(label=way)
+        visitor.box("Name that workflows use").fill(name)
+        visitor.box(box).fill(text)
+        visitor.press("Save and test")
+        return page.locator(f"[data-connection={name}]")
+
+    page.goto("/settings")
+    with WebService({"*": {"status": 401, "text": f"Unknown key {KEY}"}}) as service, serving_tools([]) as tools:
+        crm = add(
+            "A web service, from a curl line", "crm", "The curl line", f"curl {service.url}/me -H 'X-Api-Key: {KEY}'"
+        )
+        expect(page.get_by_role("dialog")).to_contain_text("answered 401: Unknown key [secret connection.crm]")
+        visitor.press("Close")
+        service.routes["*"] = {"json": {}}
+        visitor.press("Test crm")
+        expect(crm).to_contain_text("answered 200")
+        expect(add("A database", "shop", "Database URL", shop(tmp_path / "shop.db"))).to_contain_text("It has 1 table.")
+        expect(add("An MCP server", "notes", "Server address", tools)).to_contain_text("Ready")
+    assert KEY not in page.content()
+
+    page.goto("/")
+    visitor.open_file("sayflow: 1\nname: sums\nsteps:\n  - {id: out, kind: output, values: {done: true}}\n")
+    visitor.press("Add a step")
+    visitor.box("Find a kind of step").fill("two numbers")
+    page.locator("[data-kind=mcp]").click()
+    expect(visitor.box("Arguments › a")).to_have_value("0")
+    expect(page.get_by_text("integer · optional")).to_be_visible()
+
+
+def test_a_pasted_key_is_offered_a_place_in_the_store(visitor):
+    visitor.state_goal(f"Post the total to Slack with {TOKEN}")
+    visitor.box("Store it as a secret named").fill("slack")
+    visitor.press("Store it and send")
+    expect(visitor.cards().first).to_contain_text("with [secret slack]")
+    assert TOKEN not in visitor.page.content() + visitor.page.evaluate("JSON.stringify(sessionStorage)")

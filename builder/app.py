@@ -1,11 +1,11 @@
 """Sayflow, put together: what the server and the command line both stand on."""
 
-from secrets import token_urlsafe
 from typing import Self
 
 from builder.engine import Engine
 from builder.engine.dispatch import Dispatch, ThreadDispatch
 from builder.llm import Models
+from builder.publishing import Publishing
 from builder.resources.connections import Connections
 from builder.resources.inventory import Inventory
 from builder.resources.knowledge import Knowledge
@@ -54,6 +54,7 @@ class App:
         )
         self.templates = Templates(self.db)
         self.dispatch: Dispatch = ThreadDispatch(self.engine)
+        self.publishing = Publishing(self.db, self.engine, self.dispatch, self.secrets)
 
     def __enter__(self) -> Self:
         return self
@@ -63,6 +64,7 @@ class App:
 
     def close(self) -> None:
         self.sessions.close()
+        self.publishing.close()
         self.dispatch.close()
         self.engine.close()
         self.secrets.close()
@@ -72,6 +74,7 @@ class App:
         """Pick up the turns and runs that an earlier process left unfinished, and from now on wake due runs."""
         self.sessions.recover()
         self.dispatch.start()
+        self.publishing.start()
 
     def info(self) -> WorkspaceInfo:
         from builder.planner.starters import STARTERS
@@ -142,21 +145,6 @@ class App:
         run = self.engine.run(run_id)
         self.dispatch.submit(run_id)
         return run
-
-    def create_key(self, workflow_id: str) -> str:
-        """Only its hash is kept, so this is the one time that it can be shown."""
-        key = f"sf_{token_urlsafe(32)}"
-        with self.db.write() as connection:
-            workflows.add_key(connection, workflow_id, key)
-        return key
-
-    def has_key(self, workflow_id: str) -> bool:
-        with self.db.read() as connection:
-            return workflows.has_key(connection, workflow_id)
-
-    def workflow_for_key(self, key: str) -> str | None:
-        with self.db.read() as connection:
-            return workflows.for_key(connection, key)
 
     def _planner(self, watch: Watch) -> Planner:
         if model := self.models.planning():

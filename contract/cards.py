@@ -69,6 +69,7 @@ class PlanCard(Shape):
     steps: list[PlannedStep]
     coverage: list[Coverage]
     assumptions: list[str]
+    schedule: str | None = Field(default=None, description="When it will run, once published, if the goal says.")
     left_out: list[str]
     warnings: list[str] = Field(description="What code found odd about it.")
     needs_waiver: bool
@@ -151,7 +152,7 @@ class SummaryCard(Shape):
     simulated: list[str]
     unreached: list[str]
     blockers: list[str]
-    needs: list[Need] = Field(default=[], description="What is still to connect; each is among the blockers.")
+    needs: list[Need] = Field(default=[], description="What is still to connect; each is among the blockers, unless optional.")
     needs_waiver: bool
 
 

@@ -33,7 +33,8 @@ class Workspace(Protocol):
 
     def revision(self, number: int) -> Draft | None: ...
 
-    def live_version(self) -> Version | None: ...
+    def versions(self) -> list[Version]:
+        """Newest first. The live one may be any of them, or none."""
 
     def policy(self) -> Policy: ...
 

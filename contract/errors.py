@@ -13,6 +13,12 @@ class BadInput(SayflowError):
     code = "bad_input"
 
 
+class NotLive(BadInput):
+    """The workflow was never published, or has been unpublished."""
+
+    code = "not_live"
+
+
 class NotFound(SayflowError):
     code = "not_found"
 

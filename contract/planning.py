@@ -6,6 +6,7 @@ from pydantic import Field
 
 from contract.runs import Report, StepRecord
 from contract.shape import Shape
+from contract.timing import timing_in
 from contract.workflow.examples import Example
 from contract.workflow.model import InputType, Workflow
 from contract.workflow.problems import Fault
@@ -29,6 +30,11 @@ class Brief(Shape):
     requirements: list[str] = Field(default=[], description="As the user was shown them.")
     answers: list[Answer] = []
     examples: list[Example] = []
+
+    def untimed(self) -> "Brief":
+        """For a planner: when a workflow runs is no step of it."""
+        timing = timing_in(self.goal)
+        return self.model_copy(update={"goal": timing.rest}) if timing and timing.rest else self
 
 
 class Work(Shape):

@@ -36,6 +36,7 @@ class Version(Shape):
     inputs: dict[str, Input]
     published_by: str
     published_at: datetime
+    live: bool = False
 
 
 class Skill(Shape):

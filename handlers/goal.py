@@ -12,7 +12,7 @@ from handlers.actions import action_of
 def send_goal(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     action = action_of(turn, SendGoal)
     brief = Brief(goal=action.goal, examples=action.examples)
-    analysis = env.planner.analyse(brief)
+    analysis = env.planner.analyse(brief.untimed())
     if analysis.out_of_reach:
         return StepResult(move="stay", context=ctx, cards=[ChallengeCard(reason=analysis.out_of_reach)])
 

@@ -56,7 +56,8 @@ def plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     base = _base(session, ctx, draft)
     if not (ctx.request if base else ctx.brief.goal):
         return _no_plan(session, ctx, NoticeCard(text="Say what you want, and I will plan it."))
-    proposal = env.planner.change(ctx.brief, base, ctx.request) if base else env.planner.plan(ctx.brief)
+    brief = ctx.brief.untimed()
+    proposal = env.planner.change(brief, base, ctx.request) if base else env.planner.plan(brief)
     if proposal.plan is None:
         return _no_plan(session, ctx.but(questions=proposal.questions), _said(proposal))
 

@@ -18,7 +18,7 @@ def summary(env: Env, ctx: Context, workflow: Workflow) -> SummaryCard:
     proof = ctx.proof if ctx.proof and ctx.proof.hash == workflow.hash() else None
     blockers = [problem.describe() for problem in validate(workflow)]
     needs = env.workspace.needs(workflow)
-    blockers += [need.reason for need in needs]
+    blockers += [need.reason for need in needs if not need.optional]
     if proof is None:
         blockers.append("The draft has not been tested as it now stands.")
     elif proof.verdict == "failed":
@@ -66,11 +66,12 @@ def publish(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     if gate.needs_waiver and not waiver:
         return _refuse(ctx, gate.headline, "Add an example with the result you expect, or give a reason to waive it.")
 
-    live = env.workspace.live_version()
+    versions = env.workspace.versions()
+    live = next((version for version in versions if version.live), None)
     if live and live.workflow_hash == gate.hash:
         notice = NoticeCard(text=f"Version {live.number} is already live with exactly this content.")
         return StepResult(move="published", context=ctx, cards=[notice])
-    number = live.number + 1 if live else 1
+    number = len(versions) + 1
     card = PublishCard(
         workflow_id=session.workflow_id,
         name=draft.workflow.name,

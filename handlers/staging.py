@@ -8,6 +8,7 @@ from contract.errors import BadInput
 from contract.moves import Move
 from contract.planning import Plan, Question
 from contract.shape import plain
+from contract.timing import timing_in
 from contract.turn import Context, Staged
 from contract.workflow.apply import apply
 from contract.workflow.audit import audit
@@ -65,6 +66,7 @@ def plan_card(env: Env, ctx: Context, staged: Staged, draft: Draft) -> PlanCard:
     found = audit(workflow, "")
     before = staged.replaces or draft.workflow
     changed = changes(before, workflow) if before.steps else []
+    timing = timing_in(workflow.goal) if workflow.goal != draft.workflow.goal else None
     return PlanCard(
         version=ctx.plan_version,
         hash=staged.hash,
@@ -75,6 +77,7 @@ def plan_card(env: Env, ctx: Context, staged: Staged, draft: Draft) -> PlanCard:
         ],
         coverage=staged.plan.coverage,
         assumptions=staged.plan.assumptions,
+        schedule=f"{timing.words}, {timing.zone or 'in the time zone of this server'}" if timing else None,
         left_out=staged.plan.left_out,
         warnings=[*found.constant_outputs, *found.ignored_inputs],
         needs_waiver=staged.needs_waiver,

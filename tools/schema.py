@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
 from pydantic_core import core_schema
 
-from contract import access, api, connections, editing, knowledge, models, workspace
+from contract import access, api, connections, editing, knowledge, models, publishing, workspace
 from contract.frames import Frame, Submission
 from contract.recording import Viewing
 from contract.runs import RunDetail
@@ -19,6 +19,7 @@ SENT: list[Any] = [
     *(models.ModelForm, models.ModelTrial, models.ModelChoice, models.SecretValue),
     *(connections.ConnectionForm, connections.CurlLine),
     api.RunRequest,
+    *(publishing.ScheduleForm, publishing.LiveChoice),
     api.ResumeRequest,
     api.DecideRequest,
     api.ResolveRequest,
@@ -27,6 +28,7 @@ SENT: list[Any] = [
 RECEIVED: list[Any] = [
     Frame,
     RunDetail,
+    *(publishing.Publication, publishing.FormInfo),
     *(access.Visit, access.AuditPage),
     connections.ConnectionList,
     Viewing,

@@ -36,7 +36,7 @@ def publish(file: Path, waive: str | None) -> Ending:
         raise
 
     version = app.versions(workflow_id)[0].number
-    key = None if app.has_key(workflow_id) else app.create_key(workflow_id)
+    key = None if app.publishing.keys.of(workflow_id) else app.publishing.keys.create(workflow_id)
     lines = [
         f"Version {version} of {workflow.name} is live on `sayflow serve`.",
         f"Its API key, shown only now: {key}" if key else "Its API keys are unchanged.",

@@ -33,6 +33,8 @@ def card_lines(card: cards.Card) -> Iterator[RenderableType]:
                 yield f"  {number}. {step.title}" + (" (changes something outside)" if step.writes else "")
             yield from _change_lines(card.changes)
             yield from (f"  Assumes: {assumption}" for assumption in card.assumptions)
+            if card.schedule:
+                yield f"  Once published, it runs {card.schedule}."
             yield from (Text(f"  Left out: {left}", "yellow") for left in card.left_out)
             yield from (Text(f"  Warning: {warning}", "yellow") for warning in card.warnings)
         case cards.ChangeSetCard(revision=None):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from builder.engine.expressions import Scope
+from builder.engine.memory import Memory
 from builder.engine.outside.access import Access, Exchange
 from builder.engine.sandbox import Sandbox
 from builder.engine.thinking.access import ModelAccess
@@ -61,6 +62,7 @@ class World:
     connections: Connections
     knowledge: Knowledge
     redactor: Callable[[], Redactor]
+    memory: Memory | None = None  # a test has none
 
 
 class Context(Protocol):

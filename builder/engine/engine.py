@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from time import sleep, time
 
 from builder.engine import verdicts
@@ -12,6 +13,7 @@ from builder.engine.inputs import checked
 from builder.engine.interruptions import Fenced, Taken
 from builder.engine.job import Job
 from builder.engine.ledger import Ledger, StoredLedger
+from builder.engine.memory import Memory
 from builder.engine.outside.access import Access, Reads, RealAccess, SimulatedAccess
 from builder.engine.outside.guard import Guard, Resolver, system_resolver
 from builder.engine.outside.messages import Request, checked_url
@@ -89,8 +91,12 @@ class Engine:
         version: int | None = None,
         steps: int | None = None,
         simulate_writes: bool = False,
+        run_id: str | None = None,
     ) -> Run:
-        """Store a run for `execute` to drive, which pauses after `steps`. Raises BadInput if it could not run."""
+        """Store a run for `execute` to drive, which pauses after `steps`. Raises BadInput if it could not run.
+
+        If there is a run with that `run_id` already, it is given instead.
+        """
         program = self._programs.of(workflow)
         causes = [fault.describe() for fault in program.problems]
         if program.calls_skills:
@@ -98,17 +104,22 @@ class Engine:
         if causes:
             raise BadInput("The workflow cannot run. " + " ".join(causes[:5]))
         run = _new_run(
-            new_id("run"),
+            run_id or new_id("run"),
             workflow,
-            checked(workflow, self._secrets.redact(inputs)),
+            self.accepted(workflow, inputs),
             workflow_id=workflow_id,
             version=version,
             simulates_writes=simulate_writes,
         )
         stored = StoredRun(run, program.hash, _clock_of(run), self._owners.me(), steps_left=steps)
-        with self._db.write() as connection:
-            runs.add(connection, stored, workflow)
-        return run
+        return self._find_or_add(stored, workflow).run
+
+    def accepted(self, workflow: Workflow, inputs: JsonObject) -> JsonObject:
+        """The inputs as a run would store them."""
+        return checked(workflow, self._secrets.redact(inputs))
+
+    def workflow_of(self, run_id: str) -> Workflow:
+        return self._program(self._find(run_id).workflow_hash).workflow
 
     def execute(self, run_id: str, watch: Watch | None = None) -> Run:
         """Drive a run in this thread, from its rows to its end or rest. One that is not due is left as it is.
@@ -125,7 +136,8 @@ class Engine:
             access = SimulatedAccess({}, self._real) if run.simulates_writes else self._real
             try:
                 with self.underway.watching(run_id, watch) as noting:
-                    self._drive(stored, self._program(stored.workflow_hash), self._world(access), noting)
+                    world = replace(self._world(access), memory=Memory(self._db, run))
+                    self._drive(stored, self._program(stored.workflow_hash), world, noting)
             except Stopped:
                 if self._find(run_id).run.status != "cancelled":
                     raise

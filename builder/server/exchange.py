@@ -22,6 +22,11 @@ def app() -> App:
     return cast(App, current_app.extensions["sayflow"])
 
 
+def address() -> str:
+    """What links to this server begin with."""
+    return app().settings.public_url or request.host_url.rstrip("/")
+
+
 def raw_body() -> bytes:
     """The bytes as sent, whatever type they claim to be."""
     data = request.get_data()

@@ -9,12 +9,15 @@ from builder.server import failures, guard, sockets
 from builder.server.door import Door
 from builder.server.routes import (
     access,
+    assistants,
     connections,
+    doors,
     editing,
     knowledge,
     models,
     page,
     prompts,
+    publishing,
     reading,
     resources,
     runs,
@@ -43,7 +46,10 @@ AREAS = (
     sessions,
     reading,
     prompts,
+    publishing,
     service,
+    doors,
+    assistants,
     page,
 )
 

@@ -26,7 +26,7 @@ class Failure(NamedTuple):
 def respond(error: Exception) -> Response:
     status, code, message = _describe(error)
     if request.path.startswith(f"{service.PREFIX}/"):
-        response = jsonify(code=service.CODES.get(status, code), message=message, status=status)
+        response = jsonify(code=service.CODES.get(code, code), message=message, status=status)
         response.status_code = status
     else:
         response = reply(ErrorBody(code=code, error=message), status)

@@ -28,10 +28,9 @@ class StoredWorkspace:
         with self._db.read() as connection:
             return workflows.revision(connection, self._workflow_id, number)
 
-    def live_version(self) -> Version | None:
+    def versions(self) -> list[Version]:
         with self._db.read() as connection:
-            live = workflows.version(connection, self._workflow_id)
-        return live[0] if live else None
+            return workflows.list_versions(connection, self._workflow_id)
 
     def policy(self) -> Policy:
         with self._db.read() as connection:

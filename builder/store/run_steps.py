@@ -197,6 +197,12 @@ def every(connection: Connection, run_id: str) -> list[StepRow]:
     return [_row(row) for row in connection.execute(_EVERY, {"id": run_id})]
 
 
+def outermost(connection: Connection, run_id: str, position: int) -> list[StepRow]:
+    """The rows from that position on that are in no body."""
+    query = _EVERY.where(run_steps.c.position >= position, run_steps.c.path == "")
+    return [_row(row) for row in connection.execute(query, {"id": run_id})]
+
+
 def still_open(connection: Connection, run_id: str) -> list[StepRow]:
     return [_row(row) for row in connection.execute(_EVERY.where(run_steps.c.status.in_(OPEN)), {"id": run_id})]
 

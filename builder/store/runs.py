@@ -62,6 +62,7 @@ runs = Table(
     Index(None, "workflow_id", "is_test", "started_at"),
     Index(None, "status", "is_test", "started_at"),
     Index(None, "status", "wake_at"),
+    Index(None, "workflow_id", "status", "finished_at"),
 )
 
 
@@ -130,6 +131,13 @@ def newest(
     if before:
         query = query.where(tuple_(*order) < tuple_(literal(before.started_at, Moment), literal(before.run_id)))
     return [_run(row) for row in connection.execute(query).mappings()]
+
+
+def failed_since(connection: Connection, workflow_id: str, since: datetime) -> list[Run]:
+    """Real runs, in the order in which they ended."""
+    query = select(runs).where(runs.c.status == "failed", ~runs.c.is_test, runs.c.workflow_id == workflow_id)
+    rows = connection.execute(query.where(runs.c.finished_at > since).order_by(runs.c.finished_at))
+    return [_run(row) for row in rows.mappings()]
 
 
 def running(connection: Connection) -> list[UnderWay]:

@@ -1,10 +1,10 @@
-"""Workflows: their revisions, checkpoints, published versions and keys."""
+"""Workflows: their revisions, checkpoints, and published versions."""
 
-from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import Column, Connection, ForeignKey, Integer, Row, Select, String, Table, Text, select
+from sqlalchemy import Column, Connection, ForeignKey, Integer, Row, Select, String, Table, Text, func, select
 
+from builder.store import triggers
 from builder.store.schema import Conflict, Moment, from_text, metadata, new_id, now, to_text
 from contract.effects import MarkCheckpoint, PublishVersion, SaveDraft
 from contract.errors import NotFound
@@ -52,13 +52,6 @@ versions = Table(
     Column("verdict", String, nullable=False),
     Column("waiver", Text),
     Column("actor", String, nullable=False),
-    Column("at", Moment, nullable=False, default=now),
-)
-api_keys = Table(
-    "api_keys",
-    metadata,
-    Column("digest", String, primary_key=True),
-    Column("workflow_id", ForeignKey(workflows.c.id), nullable=False, index=True),
     Column("at", Moment, nullable=False, default=now),
 )
 
@@ -111,11 +104,19 @@ def mark_checkpoint(connection: Connection, workflow_id: str, effect: MarkCheckp
 
 
 def publish(connection: Connection, workflow_id: str, effect: PublishVersion, actor: str) -> None:
-    if (head(connection, workflow_id).live_version or 0) != effect.number - 1:
+    latest = connection.scalar(select(func.max(versions.c.number)).where(versions.c.workflow_id == workflow_id)) or 0
+    if latest != effect.number - 1:
         raise Conflict
+    before = version(connection, workflow_id, latest)
+    goal = draft(connection, workflow_id).workflow.goal
+    triggers.follow_goal(connection, workflow_id, before[1].goal if before else "", goal)
     _move_on(connection, workflow_id, effect.revision, live_version=effect.number)
     row = effect.model_dump(exclude={"kind"})
     connection.execute(versions.insert(), {"workflow_id": workflow_id, "actor": actor, **row})
+
+
+def make_live(connection: Connection, workflow_id: str, number: int | None) -> None:
+    connection.execute(workflows.update().where(workflows.c.id == workflow_id).values(live_version=number))
 
 
 def _move_on(connection: Connection, workflow_id: str, seen: int, **values: object) -> None:
@@ -141,7 +142,8 @@ def version(connection: Connection, workflow_id: str, number: int | None = None)
 
 def _versions_of(workflow_id: str) -> Select[Any]:
     its_revision = (revisions.c.workflow_id == versions.c.workflow_id) & (revisions.c.number == versions.c.revision)
-    query = select(versions, revisions.c.content).join(revisions, its_revision)
+    query = select(versions, revisions.c.content, workflows.c.live_version).join(revisions, its_revision)
+    query = query.join(workflows, workflows.c.id == versions.c.workflow_id)
     return query.where(versions.c.workflow_id == workflow_id).order_by(versions.c.number.desc())
 
 
@@ -156,24 +158,6 @@ def _published(row: Row[Any]) -> tuple[Version, Workflow]:
         inputs=workflow.inputs,
         published_by=row.actor,
         published_at=row.at,
+        live=row.number == row.live_version,
     )
     return described, workflow
-
-
-def add_key(connection: Connection, workflow_id: str, key: str) -> None:
-    head(connection, workflow_id)
-    connection.execute(api_keys.insert(), {"digest": _digest(key), "workflow_id": workflow_id})
-
-
-def has_key(connection: Connection, workflow_id: str) -> bool:
-    return connection.scalar(select(api_keys.c.digest).where(api_keys.c.workflow_id == workflow_id)) is not None
-
-
-def for_key(connection: Connection, key: str) -> str | None:
-    found: str | None = connection.scalar(select(api_keys.c.workflow_id).where(api_keys.c.digest == _digest(key)))
-    return found
-
-
-def _digest(key: str) -> str:
-    """Keys are long and random, so a fast hash is enough."""
-    return sha256(key.encode(errors="replace")).hexdigest()

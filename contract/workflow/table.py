@@ -44,6 +44,13 @@ class Dedupe(Shape):
     keep: Literal["first", "last"] = "first"
 
 
+class OnlyNew(Shape):
+    """Keep the rows that no earlier successful run saw at this step. In a test, all are new."""
+
+    op: Literal["only_new"] = "only_new"
+    by: list[Value] = Field(default=[], description="What identifies a row; the whole row when empty.")
+
+
 class Aggregate(Shape):
     """Nulls are skipped. `count` with no `of` counts rows."""
 
@@ -83,5 +90,5 @@ class Columns(Shape):
 
 
 TableOperation: TypeAlias = Annotated[
-    Filter | Sort | Limit | Dedupe | Group | Join | Columns, Field(discriminator="op")
+    Filter | Sort | Limit | Dedupe | OnlyNew | Group | Join | Columns, Field(discriminator="op")
 ]

@@ -415,8 +415,9 @@ turns:
       - port: workspace.needs
         question: feeecefa0c017bed
         answer: []
-      - port: workspace.live_version
+      - port: workspace.versions
         question: 4f53cda18c2baa0c
+        answer: []
     outcome:
       state: governance_feedback
       cards:

@@ -154,8 +154,9 @@ turns:
       - port: workspace.needs
         question: 50d82f56b9119f30
         answer: []
-      - port: workspace.live_version
+      - port: workspace.versions
         question: 4f53cda18c2baa0c
+        answer: []
     outcome:
       state: governance_feedback
       cards:
@@ -630,19 +631,20 @@ turns:
       - port: workspace.needs
         question: 5f78e40e192d3e39
         answer: []
-      - port: workspace.live_version
+      - port: workspace.versions
         question: 4f53cda18c2baa0c
         answer:
-          number: 1
-          revision: 1
-          workflow_hash: 5231f31f14f16260
-          verdict: passed
-          waiver: null
-          inputs:
-            orders:
-              type: list
-          published_by: tester
-          published_at: "2026-12-25T10:01:38.107349Z"
+          - number: 1
+            revision: 1
+            workflow_hash: 5231f31f14f16260
+            verdict: passed
+            waiver: null
+            inputs:
+              orders:
+                type: list
+            published_by: tester
+            published_at: "2026-12-25T10:01:38.107349Z"
+            live: true
     outcome:
       state: governance_feedback
       cards:

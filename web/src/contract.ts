@@ -69,6 +69,7 @@ export type Contract =
   | Document
   | DocumentTextStepSent
   | DocumentTextStep
+  | Door
   | EditDraft
   | EmailStepSent
   | EmailStep
@@ -90,6 +91,7 @@ export type Contract =
   | ForEachStepSent
   | ForEachStep
   | FormCard
+  | FormInfo
   | FormatStepSent
   | FormatStep
   | Found
@@ -112,11 +114,13 @@ export type Contract =
   | Join
   | JsonValue
   | KeepDraft
+  | KeyInfo
   | KnowledgeBase
   | KnowledgeList
   | KnowledgeSearchStepSent
   | KnowledgeSearchStep
   | Limit
+  | LiveChoice
   | LlmStepSent
   | LlmStep
   | LoopStepSent
@@ -138,8 +142,12 @@ export type Contract =
   | ModelTrial
   | Need
   | NewTemplate
+  | NextRuns
   | NoticeCard
+  | Notify
   | Offer
+  | OnlyNewSent
+  | OnlyNew
   | OpenWorkflow
   | OutputStepSent
   | OutputStep
@@ -160,6 +168,7 @@ export type Contract =
   | ProgressFrame
   | PromptRequest
   | ProvideTestdata
+  | Publication
   | PublishCard
   | PublishWorkflow
   | Question
@@ -192,6 +201,8 @@ export type Contract =
   | RunRequest
   | RunTest
   | Say
+  | ScheduleForm
+  | ScheduleInfo
   | SecretInfo
   | SecretList
   | SecretValue
@@ -567,7 +578,7 @@ export interface TableStepSent {
   on_error?: ("stop" | "branch") | Fallback;
   kind: "table";
   rows: JsonValue;
-  operations: (FilterSent | SortSent | Limit | DedupeSent | GroupSent | JoinSent | ColumnsSent)[];
+  operations: (FilterSent | SortSent | Limit | DedupeSent | OnlyNewSent | GroupSent | JoinSent | ColumnsSent)[];
 }
 /**
  * Keep the rows that meet a condition.
@@ -644,6 +655,16 @@ export interface DedupeSent {
   by?: JsonValue[];
   ignore_case?: boolean;
   keep?: "first" | "last";
+}
+/**
+ * Keep the rows that no earlier successful run saw at this step. In a test, all are new.
+ */
+export interface OnlyNewSent {
+  op: "only_new";
+  /**
+   * What identifies a row; the whole row when empty.
+   */
+  by?: JsonValue[];
 }
 /**
  * One row for each key, in order of first appearance. With no key, one row for the whole table.
@@ -2037,7 +2058,7 @@ export interface TableStep {
   on_error: ("stop" | "branch") | Fallback;
   kind: "table";
   rows: JsonValue;
-  operations: (Filter | Sort | Limit | Dedupe | Group | Join | Columns)[];
+  operations: (Filter | Sort | Limit | Dedupe | OnlyNew | Group | Join | Columns)[];
 }
 /**
  * Keep the rows that meet a condition.
@@ -2071,6 +2092,16 @@ export interface Dedupe {
   by: JsonValue[];
   ignore_case: boolean;
   keep: "first" | "last";
+}
+/**
+ * Keep the rows that no earlier successful run saw at this step. In a test, all are new.
+ */
+export interface OnlyNew {
+  op: "only_new";
+  /**
+   * What identifies a row; the whole row when empty.
+   */
+  by: JsonValue[];
 }
 /**
  * One row for each key, in order of first appearance. With no key, one row for the whole table.
@@ -2908,6 +2939,10 @@ export interface PlanCard {
   steps: PlannedStep[];
   coverage: Coverage[];
   assumptions: string[];
+  /**
+   * When it will run, once published, if the goal says.
+   */
+  schedule: string | null;
   left_out: string[];
   /**
    * What code found odd about it.
@@ -2945,6 +2980,10 @@ export interface Need {
   name: string;
   reason: string;
   steps: string[];
+  /**
+   * Its steps have a fallback, so it does not bar publishing.
+   */
+  optional: boolean;
 }
 /**
  * What the workspace has for this plan.
@@ -3116,7 +3155,7 @@ export interface SummaryCard {
   unreached: string[];
   blockers: string[];
   /**
-   * What is still to connect; each is among the blockers.
+   * What is still to connect; each is among the blockers, unless optional.
    */
   needs: Need[];
   needs_waiver: boolean;
@@ -3560,6 +3599,17 @@ export interface Divergence {
   state: PcState;
   message: string;
 }
+export interface Door {
+  /**
+   * Whoever knows it can start runs.
+   */
+  path: string;
+  signed: boolean;
+  /**
+   * Only in the answer that made it.
+   */
+  secret: string | null;
+}
 /**
  * Change the draft by hand, all or nothing.
  */
@@ -3608,6 +3658,15 @@ export interface Fix {
    * @maxItems 200
    */
   examples?: ExampleSent[];
+}
+/**
+ * All that a form's visitor is told about the workflow.
+ */
+export interface FormInfo {
+  title: string;
+  inputs: {
+    [k: string]: Input;
+  };
 }
 export interface Found {
   /**
@@ -3783,6 +3842,11 @@ export interface InputSent {
 export interface KeepDraft {
   kind: "keep_draft";
 }
+export interface KeyInfo {
+  id: string;
+  ends_with: string;
+  made_at: string;
+}
 export interface KnowledgeBase {
   name: string;
   documents: Document[];
@@ -3795,6 +3859,12 @@ export interface KnowledgeList {
    */
   embedder: string | null;
   indexing: Indexing[];
+}
+export interface LiveChoice {
+  /**
+   * Null unpublishes.
+   */
+  version: number | null;
 }
 /**
  * What is absent stays as it is.
@@ -3891,6 +3961,24 @@ export interface NewTemplate {
    * Its draft is copied.
    */
   workflow_id: string;
+}
+export interface NextRuns {
+  words: string;
+  /**
+   * ISO times, in the schedule's zone.
+   */
+  times: string[];
+}
+/**
+ * Where to tell of failures, held writes and approvals.
+ */
+export interface Notify {
+  mail_to: string;
+  /**
+   * The mail connection to send through.
+   */
+  connection: string;
+  webhook: string;
 }
 /**
  * Start from an existing workflow.
@@ -4003,6 +4091,32 @@ export interface ProvideTestdata {
    * @maxItems 200
    */
   examples?: ExampleSent[];
+}
+export interface Publication {
+  keys: KeyInfo[];
+  form: Door | null;
+  webhook: Door | null;
+  schedule: ScheduleInfo | null;
+  notify: Notify;
+}
+export interface ScheduleInfo {
+  cron: string;
+  /**
+   * A name such as Europe/Berlin.
+   */
+  zone: string;
+  inputs: {
+    [k: string]: JsonValue;
+  };
+  next: NextRuns;
+  /**
+   * Why it cannot start a run now; else empty.
+   */
+  problem: string;
+  /**
+   * What happened when it was last due.
+   */
+  last: string;
 }
 /**
  * Make the tested draft a numbered version.
@@ -4284,6 +4398,16 @@ export interface Say {
   kind: "say";
   text: string;
 }
+export interface ScheduleForm {
+  cron: string;
+  /**
+   * A name such as Europe/Berlin.
+   */
+  zone: string;
+  inputs?: {
+    [k: string]: JsonValue;
+  };
+}
 export interface SecretInfo {
   name: string;
   /**
@@ -4433,6 +4557,7 @@ export interface Version {
   };
   published_by: string;
   published_at: string;
+  live: boolean;
 }
 export interface VersionList {
   versions: Version[];

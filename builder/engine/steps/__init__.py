@@ -56,7 +56,7 @@ KINDS = {
     "parse": Kind(pure(parse.run)),
     "document_text": Kind(pure(document_text.run), slow=True),
     "format": Kind(pure(format.run)),
-    "table": Kind(pure(table.run)),
+    "table": Kind(table.run),
     "extract_pattern": Kind(pure(extract_pattern.run)),
     "code": Kind(code.run, slow=True),
     "branch": Kind(branch.run),

@@ -5,31 +5,36 @@ from typing import Any, TypeAlias, TypeVar
 
 from builder.engine import values
 from builder.engine.conditions import prepare_condition
+from builder.engine.context import Context, Result
 from builder.engine.expressions import Scope, evaluate, prepare
 from builder.engine.faults import StepError, in_field
 from builder.engine.values import Missing, filled, folded, identity, need_list, need_object, need_whole, within
-from contract.shape import Json, JsonObject
+from contract.shape import Json, JsonObject, digest
 from contract.workflow.base import Value
 from contract.workflow.data_steps import TableStep
-from contract.workflow.table import Aggregate, Columns, Dedupe, Filter, Group, Join, Limit, Sort
+from contract.workflow.table import Aggregate, Columns, Dedupe, Filter, Group, Join, Limit, OnlyNew, Sort
 
 Rows: TypeAlias = list[Json]
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 
-def run(step: TableStep, scope: Scope) -> JsonObject:
+def run(step: TableStep, context: Context) -> Result:
+    scope = context.scope
     with in_field("rows"):
         rows = need_list(evaluate(step.rows, scope))
     for index, operation in enumerate(step.operations):
         with in_field(f"operations.{index}"):
-            rows = _OPERATIONS[operation.op](operation, rows, scope)
-    return {"rows": rows, "count": len(rows)}
+            if isinstance(operation, OnlyNew):
+                rows = _only_new(operation, rows, context)
+            else:
+                rows = _OPERATIONS[operation.op](operation, rows, scope)
+    return Result({"rows": rows, "count": len(rows)})
 
 
-def _for_each(rows: Rows, scope: Scope, work_out: Callable[[Scope], Result]) -> list[Result]:
+def _for_each(rows: Rows, scope: Scope, work_out: Callable[[Scope], T]) -> list[T]:
     present: JsonObject = {}
     scope = within(scope, present)
-    results: list[Result] = []
+    results: list[T] = []
     try:
         for row in rows:
             present["row"] = row
@@ -73,6 +78,22 @@ def _dedupe(operation: Dedupe, rows: Rows, scope: Scope) -> Rows:
     places = list(enumerate(keys))
     kept = {key: at for at, key in (reversed(places) if operation.keep == "first" else places)}
     return [rows[at] for at in sorted(kept.values())]
+
+
+def _only_new(operation: OnlyNew, rows: Rows, context: Context) -> Rows:
+    column = _column(rows, context.scope, operation.by) if operation.by else rows
+    if context.world.memory is None:
+        return rows
+    keys = list(map(_lasting_key, column))
+    new = context.world.memory.unseen(context.name, keys)
+    return [row for row, key in zip(rows, keys, strict=True) if key in new]
+
+
+def _lasting_key(value: Json) -> str:
+    """As `identity`, but the same in every process."""
+    if isinstance(value, dict):
+        return digest({name: _lasting_key(value[name]) for name in sorted(value)})
+    return digest(list(map(_lasting_key, value)) if isinstance(value, list) else identity(value))
 
 
 _AGGREGATES: dict[str, Callable[[Sequence[Json]], Json]] = {

@@ -1,25 +1,24 @@
 """A published workflow as a service, in the form of Dify's service API. The key selects the workflow."""
 
+import json
+import mimetypes
+from collections.abc import Iterator
+from pathlib import PureWindowsPath
+from time import time
 from typing import Literal
 
-from flask import Blueprint, Response, jsonify, request
+from flask import Blueprint, Response, request
 from pydantic import BaseModel, ConfigDict, Field
-from werkzeug.datastructures import WWWAuthenticate
-from werkzeug.exceptions import Unauthorized
 
-from builder.server.exchange import app, body
+from builder.app import PATIENCE_SECONDS, App
+from builder.publishing import describing, dify
+from builder.server.callers import PREFIX, answer, keyed, start, stream
+from builder.server.exchange import address, app, body
 from contract.errors import BadInput
-from contract.runs import RunDetail
+from contract.runs import LIVE, Run, RunDetail
 from contract.shape import JsonObject
 
-PREFIX = "/v1"
-CODES = {400: "invalid_param", 500: "internal_server_error"}
-STATUSES = {
-    "partial_succeeded": "partial-succeeded",
-    "cancelled": "stopped",
-    "waiting": "paused",
-    "needs_reconciliation": "paused",
-}
+CODES = {"bad_input": "invalid_param", "not_live": "app_unavailable", "internal": "internal_server_error"}
 
 routes = Blueprint("service", __name__, url_prefix=PREFIX)
 
@@ -35,38 +34,76 @@ class ServiceRequest(BaseModel):
 
 @routes.post("/workflows/run")
 def run() -> Response:
-    workflow_id = _workflow_for_key()
+    workflow_id = keyed(counted=True)
     asked = body(ServiceRequest)
-    if asked.response_mode == "streaming":
-        raise BadInput('Sayflow does not stream a run; send "response_mode": "blocking".')
     if asked.files:
-        raise BadInput("Sayflow does not take `files`; send a file's text as an input.")
-    run_id = app().run_published(workflow_id, asked.inputs, wait=True).run_id
-    detail = app().engine.detail(run_id)
-    assert detail is not None
-    return jsonify(task_id=run_id, workflow_run_id=run_id, data=_outcome(detail))
+        raise BadInput("Sayflow does not take `files`; send each file as the input that it is for.")
+    begun = start(workflow_id, app().publishing.keys.with_uploads(workflow_id, asked.inputs), "key")
+    app().carry_on(begun.run_id, wait=asked.response_mode == "blocking")
+    if asked.response_mode == "streaming":
+        return stream(events(app(), begun))
+    return answer(dify.envelope(begun, dify.outcome(_detail(app(), begun))))
 
 
-def _workflow_for_key() -> str:
-    given = request.authorization
-    key = given.token if given and given.type == "bearer" else None
-    if not key or (workflow_id := app().workflow_for_key(key)) is None:
-        cause = "This key belongs to no workflow." if key else "Send the workflow's key as `Authorization: Bearer KEY`."
-        raise Unauthorized(cause, www_authenticate=WWWAuthenticate("bearer"))
-    return workflow_id
+@routes.get("/workflows/run/<run_id>")
+def look(run_id: str) -> Response:
+    found = app().publishing.live.run(keyed(), run_id)
+    return answer({**dify.outcome(_detail(app(), found)), "inputs": json.dumps(found.inputs)})
 
 
-def _outcome(detail: RunDetail) -> JsonObject:
-    run = detail.run
-    return {
-        "id": run.run_id,
-        "workflow_id": run.workflow_id,
-        "status": STATUSES.get(run.status, run.status),
-        "outputs": run.outputs,
-        "error": run.fault.message if run.fault else None,
-        "elapsed_time": ((run.finished_at or run.started_at) - run.started_at).total_seconds(),
-        "total_tokens": sum(step.input_tokens + step.output_tokens for step in detail.steps),
-        "total_steps": sum(step.status != "skipped" for step in detail.steps),
-        "created_at": int(run.started_at.timestamp()),
-        "finished_at": int(run.finished_at.timestamp()) if run.finished_at else None,
+@routes.post("/workflows/tasks/<run_id>/stop")
+def stop(run_id: str) -> Response:
+    if app().publishing.live.run(keyed(), run_id).status in LIVE:
+        app().engine.controls.cancel(run_id)
+    return answer({"result": "success"})
+
+
+@routes.get("/parameters")
+def parameters() -> Response:
+    return answer(describing.dify_parameters(app().publishing.live.version(keyed())[1]))
+
+
+@routes.get("/info")
+def info() -> Response:
+    _, workflow = app().publishing.live.version(keyed())
+    name = describing.title_of(workflow)
+    return answer({"name": name, "description": workflow.goal, "tags": [], "mode": "workflow", "author_name": ""})
+
+
+@routes.get("/openapi.json")
+def openapi() -> Response:
+    return answer(describing.openapi(*app().publishing.live.version(keyed()), address() + PREFIX))
+
+
+@routes.post("/files/upload")
+def upload() -> Response:
+    workflow_id = keyed(counted=True)
+    app().publishing.live.version(workflow_id)
+    files = request.files.getlist("file")
+    if len(files) != 1:
+        raise BadInput("Send exactly one file, as the multipart field `file`.")
+    name, content = PureWindowsPath(files[0].filename or "file"), files[0].read()  # which knows both kinds of slash
+    described: JsonObject = {
+        "id": app().publishing.keys.upload(workflow_id, name.name or "file", content),
+        "name": name.name,
+        "size": len(content),
+        "extension": name.suffix.removeprefix("."),
+        "mime_type": mimetypes.guess_type(name.name)[0] or "application/octet-stream",
+        "created_by": request.form.get("user", ""),
+        "created_at": int(time()),
     }
+    return answer(described, 201)
+
+
+def events(sayflow: App, begun: Run) -> Iterator[list[JsonObject]]:
+    """Read after the request's context has ended, so it is handed the application."""
+    yield [dify.started(begun)]
+    looks = sayflow.publishing.progress.follow(begun.run_id, PATIENCE_SECONDS)
+    yield from dify.node_events(begun, sayflow.engine.workflow_of(begun.run_id), looks)
+    yield [dify.rested(_detail(sayflow, begun))]
+
+
+def _detail(sayflow: App, run: Run) -> RunDetail:
+    detail = sayflow.engine.detail(run.run_id)
+    assert detail is not None
+    return detail

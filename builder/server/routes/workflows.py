@@ -2,7 +2,7 @@ from flask import Blueprint, Response
 
 from builder.files.workflows import dump_workflow
 from builder.server.exchange import app, download, reply
-from contract.api import ApiKey, VersionList, WorkflowList
+from contract.api import VersionList, WorkflowList
 
 routes = Blueprint("workflows", __name__, url_prefix="/api/workflows")
 
@@ -21,8 +21,3 @@ def file(workflow_id: str) -> Response:
 @routes.get("/<workflow_id>/versions")
 def versions(workflow_id: str) -> Response:
     return reply(VersionList(versions=app().versions(workflow_id)))
-
-
-@routes.post("/<workflow_id>/keys")
-def create_key(workflow_id: str) -> Response:
-    return reply(ApiKey(api_key=app().create_key(workflow_id)))

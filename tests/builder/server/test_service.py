@@ -29,7 +29,7 @@ def test_what_cannot_be_honoured_is_refused_and_nothing_runs(call, http, talk):
     for change, cause in [
         ({"user": None}, "user"),
         ({"inputs": {"n": "many"}}, "many"),
-        ({"response_mode": "streaming"}, "blocking"),
+        ({"response_mode": "streaming", "inputs": {}}, "missing"),
         ({"files": [{"type": "document"}]}, "files"),
     ]:
         refusal = call(ASK | change).json()

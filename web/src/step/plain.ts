@@ -52,6 +52,8 @@ export function operationInWords(operation: TableStep["operations"][number]): un
       return `Keep the first ${term(operation.count)}`;
     case "dedupe":
       return `Keep the ${operation.keep} row for each ${term(operation.by) || "set of identical rows"}${anyCase}`;
+    case "only_new":
+      return `Keep the rows ${operation.by.length ? `whose ${term(operation.by)}` : "that"} no earlier run saw`;
     case "group": {
       const results = Object.entries(operation.aggregates).map(
         ([name, { fn, of }]) => `${name} is the ${fn.replace("_", " ")} of ${of === null ? "rows" : term(of)}`,

@@ -10,7 +10,7 @@ from builder.planner.offline.operations.table import Readings, operation
 from builder.planner.offline.sketch import Sketch, Table, Term
 from builder.planner.offline.words import listed
 from contract.workflow.data_steps import TableStep
-from contract.workflow.table import Dedupe, Filter, Limit, Sort
+from contract.workflow.table import Dedupe, Filter, Limit, OnlyNew, Sort
 
 phrase("which", "{rows} [@where] {cond}", "(those|these|everything) [@where] {cond}")(lambda cond, rows="": cond)
 phrase("which", "{states} [{rows}]")(lambda states, rows="": states)
@@ -110,6 +110,19 @@ def dedupe(sketch: Sketch, by: tuple[Term, ...] = (), rows: str = "") -> Reading
     names = listed([term.name for term in by])
     title = f"Remove duplicates by {names}" if by else "Remove duplicate rows"
     yield sketch.on_rows("remove duplicates", title, Dedupe(by=[term.value for term in by]), *by)
+
+
+@operation(
+    "rows",
+    "[@keep] [@only] (unseen|new) (items|entries|{rows}) since [the] (last|previous) (run|time) [by {by:column+}]",
+    "[@keep] @only (unseen|new) (items|entries) [by {by:column+}]",
+    "@drop (items|entries|{rows}) (already seen|seen before|seen in earlier runs) [by {by:column+}]",
+)
+def only_new(sketch: Sketch, by: tuple[Term, ...] = (), rows: str = "") -> Readings:
+    named = [term for term in sketch.rows.columns if term.name.lower() in ("id", "guid", "link", "url")]
+    by = by or tuple(named[:1])
+    title = "Keep what no earlier run saw" + (f", by {listed([term.name for term in by])}" if by else "")
+    yield sketch.on_rows("only new", title, OnlyNew(by=[term.value for term in by]), *by)
 
 
 @operation(

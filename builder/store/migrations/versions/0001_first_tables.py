@@ -92,11 +92,14 @@ def upgrade() -> None:
     op.create_index(op.f("ix_workflows_name"), "workflows", ["name"], unique=False)
     op.create_table(
         "api_keys",
+        sa.Column("id", sa.String(), nullable=False),
         sa.Column("digest", sa.String(), nullable=False),
         sa.Column("workflow_id", sa.String(), nullable=False),
+        sa.Column("ends_with", sa.String(), nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["workflow_id"], ["workflows.id"], name=op.f("fk_api_keys_workflow_id")),
-        sa.PrimaryKeyConstraint("digest", name=op.f("pk_api_keys")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_api_keys")),
+        sa.UniqueConstraint("digest", name=op.f("uq_api_keys_digest")),
     )
     op.create_index(op.f("ix_api_keys_workflow_id"), "api_keys", ["workflow_id"], unique=False)
     op.create_table(
@@ -126,6 +129,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_documents")),
     )
     op.create_index(op.f("ix_documents_base_id"), "documents", ["base_id"], unique=False)
+    op.create_table(
+        "doors",
+        sa.Column("workflow_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("token", sa.String(), nullable=False),
+        sa.Column("signed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["workflow_id"], ["workflows.id"], name=op.f("fk_doors_workflow_id")),
+        sa.PrimaryKeyConstraint("workflow_id", "kind", name=op.f("pk_doors")),
+        sa.UniqueConstraint("token", name=op.f("uq_doors_token")),
+    )
+    op.create_table(
+        "notifications",
+        sa.Column("workflow_id", sa.String(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.Column("address", sa.String(), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["workflow_id"], ["workflows.id"], name=op.f("fk_notifications_workflow_id")),
+        sa.PrimaryKeyConstraint("workflow_id", name=op.f("pk_notifications")),
+    )
     op.create_table(
         "positions",
         sa.Column("workflow_id", sa.String(), nullable=False),
@@ -180,6 +202,20 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_runs_workflow_id_is_test_started_at"), "runs", ["workflow_id", "is_test", "started_at"], unique=False
     )
+    op.create_index(
+        op.f("ix_runs_workflow_id_status_finished_at"), "runs", ["workflow_id", "status", "finished_at"], unique=False
+    )
+    op.create_table(
+        "schedules",
+        sa.Column("workflow_id", sa.String(), nullable=False),
+        sa.Column("cron", sa.String(), nullable=False),
+        sa.Column("zone", sa.String(), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=False),
+        sa.Column("last", sa.Text(), nullable=False),
+        sa.Column("inputs", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["workflow_id"], ["workflows.id"], name=op.f("fk_schedules_workflow_id")),
+        sa.PrimaryKeyConstraint("workflow_id", name=op.f("pk_schedules")),
+    )
     op.create_table(
         "sessions",
         sa.Column("id", sa.String(), nullable=False),
@@ -197,6 +233,17 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_sessions_pending_turn"), "sessions", ["pending_turn"], unique=False)
     op.create_index(op.f("ix_sessions_workflow_id"), "sessions", ["workflow_id"], unique=False)
+    op.create_table(
+        "uploads",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("workflow_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["workflow_id"], ["workflows.id"], name=op.f("fk_uploads_workflow_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_uploads")),
+    )
+    op.create_index(op.f("ix_uploads_at"), "uploads", ["at"], unique=False)
     op.create_table(
         "user_tokens",
         sa.Column("digest", sa.String(), nullable=False),
@@ -266,6 +313,15 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["run_id"], ["runs.run_id"], name=op.f("fk_run_steps_run_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("run_id", "step", "path", "attempt", name=op.f("pk_run_steps")),
     )
+    op.create_table(
+        "seen",
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("place", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.run_id"], name=op.f("fk_seen_run_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("run_id", "place", "key", name=op.f("pk_seen")),
+    )
+    op.create_index(op.f("ix_seen_place_key"), "seen", ["place", "key"], unique=False)
     op.create_table(
         "turns",
         sa.Column("session_id", sa.String(), nullable=False),

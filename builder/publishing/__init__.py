@@ -1,0 +1,65 @@
+"""A published workflow as a service: what is live, who may start it, when it starts itself, and whom it tells."""
+
+import logging
+from threading import Event, Thread
+
+from builder.engine import Engine
+from builder.engine.dispatch import Dispatch
+from builder.publishing.doors import Doors
+from builder.publishing.keys import Keys
+from builder.publishing.live import Live
+from builder.publishing.notifications import Notifications
+from builder.publishing.progress import Progress
+from builder.publishing.rates import Rates
+from builder.publishing.schedules import Schedules
+from builder.resources.secrets import Secrets
+from builder.store import workflows
+from builder.store.database import Database
+from contract.publishing import Publication
+
+TICK_SECONDS = 1
+
+log = logging.getLogger(__name__)
+
+
+class Publishing:
+    def __init__(self, db: Database, engine: Engine, dispatch: Dispatch, secrets: Secrets) -> None:
+        self._db = db
+        self.live = Live(db, engine)
+        self.keys = Keys(db)
+        self.rates = Rates()
+        self.progress = Progress(db, engine)
+        self.doors = Doors(db, secrets)
+        self.schedules = Schedules(db, self.live, dispatch, secrets)
+        self.notifications = Notifications(db, engine, dispatch)
+        self._ticker = Thread(target=self._tick, name="publishing", daemon=True)
+        self._closed = Event()
+
+    def of(self, workflow_id: str) -> Publication:
+        with self._db.read() as connection:
+            workflows.head(connection, workflow_id)
+        return Publication(
+            keys=self.keys.of(workflow_id),
+            form=self.doors.of(workflow_id, "form"),
+            webhook=self.doors.of(workflow_id, "webhook"),
+            schedule=self.schedules.of(workflow_id),
+            notify=self.notifications.of(workflow_id),
+        )
+
+    def start(self) -> None:
+        """From now on, start the runs that schedules ask for, and send notifications."""
+        if not self._ticker.is_alive():
+            self._ticker.start()
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._ticker.is_alive():
+            self._ticker.join()
+
+    def _tick(self) -> None:
+        while not self._closed.wait(TICK_SECONDS):
+            for duty in (self.schedules.fire_due, self.notifications.send_due):
+                try:
+                    duty()
+                except Exception:
+                    log.exception("%s failed, and will be tried again", duty.__qualname__)

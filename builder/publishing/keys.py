@@ -1,0 +1,64 @@
+"""A workflow's keys, and the files that their holders upload."""
+
+from secrets import token_urlsafe
+
+from builder.publishing.auditing import audit
+from builder.store import api_keys
+from builder.store.database import Database
+from contract import limits
+from contract.errors import BadInput, NotFound
+from contract.files import file_value
+from contract.publishing import KeyInfo
+from contract.shape import Json, JsonObject
+
+
+class Keys:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def create(self, workflow_id: str) -> str:
+        """Only its hash is kept, so this is the one time that it can be shown."""
+        key = f"sf_{token_urlsafe(32)}"
+        with self._db.write() as connection:
+            audit(connection, workflow_id, f"Made a key that ends with {key[-4:]}")
+            api_keys.add(connection, workflow_id, key)
+        return key
+
+    def of(self, workflow_id: str) -> list[KeyInfo]:
+        with self._db.read() as connection:
+            return api_keys.every(connection, workflow_id)
+
+    def revoke(self, workflow_id: str, key_id: str) -> None:
+        with self._db.write() as connection:
+            if not api_keys.remove(connection, workflow_id, key_id):
+                raise NotFound(f"This workflow has no key {key_id[:80]!r}.")
+            audit(connection, workflow_id, f"Revoked the key {key_id}")
+
+    def find(self, key: str) -> tuple[str, str] | None:
+        """The key's id and its workflow's."""
+        with self._db.read() as connection:
+            return api_keys.find(connection, key)
+
+    def upload(self, workflow_id: str, name: str, content: bytes) -> str:
+        with self._db.write() as connection:
+            return api_keys.add_upload(connection, workflow_id, name, content)
+
+    def with_uploads(self, workflow_id: str, inputs: JsonObject) -> JsonObject:
+        """The inputs, with each mention of an uploaded file replaced by the file."""
+
+        def fetched(value: Json) -> Json:
+            if not (isinstance(value, dict) and value.get("transfer_method") in ("local_file", "remote_url")):
+                return value
+            if value["transfer_method"] == "remote_url":
+                raise BadInput("Sayflow does not fetch a `remote_url`. Upload the file, and send its `upload_file_id`.")
+            upload_id = ascii(value.get("upload_file_id")).strip("'")[:80]
+            with self._db.read() as connection:
+                found = api_keys.upload(connection, workflow_id, upload_id)
+            if found is None:
+                raise BadInput(f"There is no upload {upload_id}. Uploads are kept {limits.UPLOAD_KEPT_HOURS} hours.")
+            return file_value(*found)
+
+        return {
+            name: list(map(fetched, value)) if isinstance(value, list) else fetched(value)
+            for name, value in inputs.items()
+        }

@@ -1,0 +1,69 @@
+"""The version that takes the traffic, and runs of it."""
+
+from hashlib import sha256
+
+from sqlalchemy import Connection
+
+from builder.engine import Engine
+from builder.publishing.auditing import audit
+from builder.store import runs, workflows
+from builder.store.database import Database
+from contract.errors import BadInput, NotFound, NotLive
+from contract.runs import Run
+from contract.shape import JsonObject
+from contract.workflow.model import Workflow
+from contract.workspace import Version
+
+
+def run_named(*parts: str) -> str:
+    """The same id in every process, so that whoever comes second finds the run and starts no other."""
+    return f"run_{sha256(repr(parts).encode()).hexdigest()[:24]}"
+
+
+class Live:
+    def __init__(self, db: Database, engine: Engine) -> None:
+        self._db, self._engine = db, engine
+
+    def choose(self, workflow_id: str, number: int | None) -> None:
+        """Runs under way keep the version that they began with."""
+        with self._db.write() as connection:
+            content = None if number is None else _numbered(connection, workflow_id, number).hash()
+            workflows.make_live(connection, workflow_id, number)
+            audit(connection, workflow_id, f"Made version {number} live" if number else "Unpublished it", content)
+
+    def numbered(self, workflow_id: str, number: int) -> Workflow:
+        with self._db.read() as connection:
+            return _numbered(connection, workflow_id, number)
+
+    def version(self, workflow_id: str) -> tuple[Version, Workflow]:
+        with self._db.read() as connection:
+            found = workflows.version(connection, workflow_id)
+        if found is None:
+            raise NotLive("No version of this workflow is live.")
+        return found
+
+    def start(self, workflow_id: str, inputs: JsonObject, once: tuple[str, ...] | None = None) -> Run:
+        """Store a run, for the caller to drive. All calls with the same `once` give the same run."""
+        run_id = run_named(workflow_id, *once) if once else None
+        with self._db.read() as connection:
+            earlier = runs.find(connection, run_id) if run_id else None
+            found = workflows.version(connection, workflow_id, earlier.run.version) if earlier else None
+        version, workflow = found or self.version(workflow_id)
+        run = self._engine.start(workflow, inputs, workflow_id=workflow_id, version=version.number, run_id=run_id)
+        if once and run.inputs != self._engine.accepted(workflow, inputs):
+            raise BadInput("This Idempotency-Key was first sent with other inputs. Send a new one for a new run.")
+        return run
+
+    def run(self, workflow_id: str, run_id: str) -> Run:
+        """One of a published version; a key sees no others."""
+        with self._db.read() as connection:
+            stored = runs.find(connection, run_id)
+        if stored is None or stored.run.workflow_id != workflow_id or stored.run.version is None:
+            raise NotFound(f"This workflow has no run {run_id[:80]!r}.")
+        return stored.run
+
+
+def _numbered(connection: Connection, workflow_id: str, number: int) -> Workflow:
+    if (found := workflows.version(connection, workflow_id, number)) is None:
+        raise NotFound(f"There is no version {number}.")
+    return found[1]

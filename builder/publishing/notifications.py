@@ -1,0 +1,124 @@
+"""Telling people of runs that need them.
+
+Each message is itself a run of one step, named for its cause. So it is started once, retried, guarded and listed.
+"""
+
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import Row, select
+
+from builder.engine import Engine
+from builder.engine.dispatch import Dispatch
+from builder.engine.faults import StepError
+from builder.engine.outside.messages import checked_url
+from builder.publishing.auditing import audit
+from builder.publishing.live import run_named
+from builder.store import runs, triggers
+from builder.store.database import Database
+from builder.store.schema import from_text, to_text
+from builder.store.triggers import notifications
+from contract.errors import BadInput
+from contract.publishing import Notify
+from contract.shape import JsonObject
+from contract.workflow.model import Workflow
+
+HEADLINES = {
+    "failed": "failed",
+    "held_write": "is held on a write whose outcome is unknown",
+    "approval": "waits for an approval",
+}
+RETRY = {"attempts": 5, "delay": 10, "backoff": 4, "within": timedelta(hours=1).total_seconds()}
+LONGEST_MESSAGE = 2_000
+
+
+class Notifications:
+    def __init__(self, db: Database, engine: Engine, dispatch: Dispatch) -> None:
+        self._db, self._engine, self._dispatch = db, engine, dispatch
+        self._told: frozenset[str] = frozenset()  # spares asking about each waiting item at every look
+
+    def of(self, workflow_id: str) -> Notify:
+        with self._db.read() as connection:
+            row = triggers.find(connection, notifications, workflow_id=workflow_id)
+        return from_text(Notify, row.content) if row else Notify()
+
+    def set(self, workflow_id: str, notify: Notify, address: str) -> None:
+        """Links will begin with `address`."""
+        self._check(notify)
+        with self._db.write() as connection:
+            audit(connection, workflow_id, "Changed where notifications go")
+            triggers.remove(connection, notifications, workflow_id=workflow_id)
+            if notify.mail_to or notify.webhook:
+                triggers.put(
+                    connection, notifications, workflow_id=workflow_id, content=to_text(notify), address=address
+                )
+
+    def send_due(self) -> None:
+        with self._db.read() as connection:
+            rows = {row.workflow_id: row for row in connection.execute(select(notifications))}
+            failures = {key: runs.failed_since(connection, key, row.since) for key, row in rows.items()}
+        for workflow_id, failed in failures.items():
+            for run in failed:
+                message = run.fault.describe() if run.fault else ""
+                self._tell(rows[workflow_id], run.run_id, "failed", message, str(run.finished_at))
+            if failed:
+                with self._db.write() as connection:
+                    triggers.move_on(connection, notifications, rows[workflow_id], since=failed[-1].finished_at)
+        waiting = {
+            repr((item.run_id, item.step, item.path, item.since)): item
+            for item in (self._engine.controls.inbox() if rows else ())
+            if item.workflow_id in rows
+        }
+        for cause, item in waiting.items():
+            if cause not in self._told:
+                self._tell(rows[item.workflow_id], item.run_id, item.kind, item.message, cause)
+        self._told = frozenset(waiting)
+
+    def _tell(self, row: Row[Any], run_id: str, event: str, message: str, cause: str) -> None:
+        run, notify = self._engine.run(run_id), from_text(Notify, row.content)
+        if run.version is None:  # whoever runs a draft is watching it
+            return
+        link, message = f"{row.address}/runs/{run_id}", message[:LONGEST_MESSAGE]
+        subject = f"{run.workflow_name} {HEADLINES[event]}"
+        text = f"{subject}.\n\n{message}\n\n{link}"
+        facts: JsonObject = {"event": event, "workflow": run.workflow_name, "run_id": run_id, "link": link}
+        for way, to in (("email", notify.mail_to), ("http", notify.webhook)):
+            if to:
+                inputs: JsonObject = {"subject": subject, "body": {**facts, "message": message, "text": text}}
+                name = run_named("notify", run_id, event, cause, way)
+                self._dispatch.submit(self._engine.start(_sender(way, notify), inputs, run_id=name).run_id)
+
+    def _check(self, notify: Notify) -> None:
+        from builder.engine.outside.mail import read_address
+
+        if any("{" in text for text in (notify.mail_to, notify.webhook)):
+            raise BadInput("An address for notifications cannot hold a {.")
+        try:
+            if notify.webhook:
+                checked_url(notify.webhook)
+            if notify.mail_to:
+                read_address(notify.mail_to)
+        except StepError as error:
+            raise BadInput(error.fault.message.removesuffix(" For several, give a list.")) from None
+        if notify.mail_to:
+            saved = {each.name for each in self._engine.connections.list() if each.kind == "smtp"}
+            if notify.connection not in saved:
+                raise BadInput("Choose a mail connection to send through. Add one in Settings.")
+
+
+def _sender(way: str, notify: Notify) -> Workflow:
+    mail = {"to": notify.mail_to, "subject": "{{ inputs.subject }}", "text": "{{ inputs.body.text }}"}
+    settings = {
+        "email": {"connection": notify.connection, **mail},
+        "http": {"method": "POST", "url": notify.webhook, "body": "{{ inputs.body }}"},
+    }[way]
+    return Workflow.model_validate(
+        {
+            "name": "notification",
+            "inputs": {"subject": {"type": "text"}, "body": {"type": "object"}},
+            "steps": [  # hearing twice is better than not hearing
+                {"id": "send", "kind": way, "retry": RETRY, "idempotent": True, **settings},
+                {"id": "done", "kind": "output", "after": ["send"], "values": {"sent": True}},
+            ],
+        }
+    )

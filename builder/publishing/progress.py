@@ -1,0 +1,47 @@
+"""Following a run by its rows, so that it does not matter which process drives it."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from time import sleep
+
+from builder.engine import Engine
+from builder.store import run_steps
+from builder.store.database import Database
+from builder.store.schema import now
+from contract.runs import Run, RunDetail, StepRecord
+
+FIRST_PAUSE, LONGEST_PAUSE = 0.01, 0.25
+
+
+class Progress:
+    def __init__(self, db: Database, engine: Engine) -> None:
+        self._db, self._engine = db, engine
+
+    def follow(self, run_id: str, patience: float) -> Iterator[list[StepRecord]]:
+        """The news of its outermost steps at each look, which may be none, until it rests or waits past `patience`."""
+        position, pause, begun = 0, FIRST_PAUSE, set[str]()
+        limit = now() + timedelta(seconds=patience)
+        while True:
+            run = self._engine.run(run_id)  # before the rows, so that none is missed at the end
+            slow = self._engine.underway.shown_in(RunDetail(run=run, steps=[])).steps
+            with self._db.read() as connection:
+                rows = run_steps.outermost(connection, run_id, position)
+                position = run_steps.next_position(connection, run_id)
+            news = []
+            for record in [*(row.record(run_id) for row in rows), *slow]:
+                if record.path or "/" in record.step or record.status == "skipped":
+                    continue
+                if record.step not in begun:
+                    begun.add(record.step)
+                    news.append(record.model_copy(update={"status": "running"}))
+                if record.status in ("succeeded", "failed"):
+                    news.append(record)
+            yield news
+            if run.status != "running" and not _wakes_by(run, limit.timestamp()):
+                return
+            sleep(pause)
+            pause = min(pause * 1.5, LONGEST_PAUSE)
+
+
+def _wakes_by(run: Run, limit: float) -> bool:
+    return run.status == "waiting" and run.wake_at is not None and run.wake_at.timestamp() <= limit

@@ -1,0 +1,86 @@
+"""Runs that start by the clock. docs/publishing.md states the rule for missed ones."""
+
+from collections import deque
+from datetime import timedelta
+from itertools import takewhile
+from typing import Any
+
+from sqlalchemy import Row, select
+
+from builder.engine.dispatch import Dispatch
+from builder.engine.inputs import checked
+from builder.publishing import cron
+from builder.publishing.auditing import audit
+from builder.publishing.live import Live
+from builder.resources.secrets import Secrets
+from builder.store import triggers
+from builder.store.database import Database
+from builder.store.schema import now
+from builder.store.triggers import schedules
+from contract import limits
+from contract.errors import BadInput
+from contract.publishing import ScheduleForm, ScheduleInfo
+
+
+class Schedules:
+    def __init__(self, db: Database, live: Live, dispatch: Dispatch, secrets: Secrets) -> None:
+        self._db, self._live, self._dispatch, self._secrets = db, live, dispatch, secrets
+
+    def of(self, workflow_id: str) -> ScheduleInfo | None:
+        with self._db.read() as connection:
+            row = triggers.find(connection, schedules, workflow_id=workflow_id)
+        if row is None:
+            return None
+        try:
+            checked(self._live.version(workflow_id)[1], row.inputs)
+            problem = ""
+        except BadInput as error:
+            problem = str(error)
+        coming = cron.next_runs(row.cron, row.zone)
+        return ScheduleInfo(
+            cron=row.cron, zone=row.zone, inputs=row.inputs, next=coming, problem=problem, last=row.last
+        )
+
+    def set(self, workflow_id: str, form: ScheduleForm) -> None:
+        cron.next_runs(form.cron, form.zone)
+        inputs = self._secrets.redact(form.inputs)
+        checked(self._live.version(workflow_id)[1], inputs)
+        with self._db.write() as connection:
+            audit(connection, workflow_id, f"Set the schedule to {form.cron} in {form.zone}")
+            triggers.put(connection, schedules, workflow_id=workflow_id, cron=form.cron, zone=form.zone, inputs=inputs)
+
+    def remove(self, workflow_id: str) -> None:
+        with self._db.write() as connection:
+            audit(connection, workflow_id, "Removed the schedule")
+            triggers.remove(connection, schedules, workflow_id=workflow_id)
+
+    def fire_due(self) -> None:
+        with self._db.read() as connection:
+            columns = (column for column in schedules.c if column.name != "inputs")  # which may hold files
+            rows = connection.execute(select(*columns)).all()
+        for row in rows:
+            self._fire(row)
+
+    def _fire(self, row: Row[Any]) -> None:
+        """The run is named for its time and stored first, so no crash loses it and no second server doubles it."""
+        moment = now()
+        first = next(cron.times(row.cron, row.zone, row.since), None)
+        if first is None or first > moment:
+            return
+        recent = cron.times(row.cron, row.zone, max(row.since, moment - timedelta(hours=limits.CATCH_UP_HOURS)))
+        latest = deque(takewhile(lambda due: due <= moment, recent), maxlen=1)
+        with self._db.read() as connection:
+            present = triggers.find(connection, schedules, workflow_id=row.workflow_id, since=row.since)
+        if present is None:
+            return
+        last = f"Not run: no server was running within {limits.CATCH_UP_HOURS} hours of its time."
+        for due in latest:
+            try:
+                run = self._live.start(row.workflow_id, present.inputs, once=("schedule", due.isoformat()))
+            except BadInput as error:
+                last = f"Not run. {error}"
+            else:
+                self._dispatch.submit(run.run_id)
+                last = f"Started {run.run_id}." + (" Earlier times were missed." if due > first else "")
+        with self._db.write() as connection:
+            triggers.move_on(connection, schedules, row, since=moment, last=last)

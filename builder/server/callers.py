@@ -1,0 +1,59 @@
+"""What the routes under /v1 share. Their callers have a workflow's key or a secret address, and no account."""
+
+import json
+from collections.abc import Iterable, Iterator
+from time import monotonic
+
+from flask import Response, request
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import TooManyRequests, Unauthorized
+
+from builder.server.exchange import app
+from contract import limits
+from contract.runs import Run
+from contract.shape import Json, JsonObject
+
+PREFIX = "/v1"
+PING_SECONDS = 10
+
+
+def keyed(*, counted: bool = False) -> str:
+    """The workflow whose key was sent."""
+    given = request.authorization
+    key = given.token if given and given.type == "bearer" else None
+    if not key or (found := app().publishing.keys.find(key)) is None:
+        cause = "This key belongs to no workflow." if key else "Send the workflow's key as `Authorization: Bearer KEY`."
+        raise Unauthorized(cause, www_authenticate=WWWAuthenticate("bearer"))
+    if counted:
+        count(found[0])
+    return found[1]
+
+
+def count(caller: str) -> None:
+    if seconds := app().publishing.rates.take(caller):
+        cause = f"The limit is {limits.CALLS_A_MINUTE} calls a minute. Try again in {seconds} s."
+        raise TooManyRequests(cause, retry_after=seconds)
+
+
+def start(workflow_id: str, inputs: JsonObject, door: str, once: str | None = None) -> Run:
+    """Stores a run; or finds the one that an earlier request with the same Idempotency-Key stored."""
+    once = request.headers.get("Idempotency-Key") or once
+    return app().publishing.live.start(workflow_id, inputs, (door, once) if once else None)
+
+
+def answer(value: Json, status: int = 200) -> Response:
+    """Not `jsonify`, which sorts keys, and so a table's columns."""
+    return Response(json.dumps(value) + "\n", status, mimetype="application/json")
+
+
+def stream(batches: Iterable[list[JsonObject]]) -> Response:
+    """Server-sent events. An empty batch is a chance to show that the line is alive."""
+
+    def lines() -> Iterator[str]:
+        last = monotonic()
+        for events in batches:
+            if events or monotonic() - last >= PING_SECONDS:
+                yield "".join(f"data: {json.dumps(event)}\n\n" for event in events) or "event: ping\n\n"
+                last = monotonic()
+
+    return Response(lines(), mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})

@@ -1,0 +1,74 @@
+"""The keys of published workflows, of which only a hash is kept, and the files uploaded with them."""
+
+from datetime import datetime, timedelta
+from hashlib import sha256
+
+from sqlalchemy import Column, Connection, ForeignKey, LargeBinary, String, Table, select
+
+from builder.store.schema import Moment, metadata, new_id, now
+from builder.store.workflows import workflows
+from contract import limits
+from contract.publishing import KeyInfo
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("digest", String, nullable=False, unique=True),
+    Column("workflow_id", ForeignKey(workflows.c.id), nullable=False, index=True),
+    Column("ends_with", String, nullable=False),
+    Column("at", Moment, nullable=False, default=now),
+)
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("workflow_id", ForeignKey(workflows.c.id), nullable=False),
+    Column("name", String, nullable=False),
+    Column("at", Moment, nullable=False, default=now, index=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+
+def add(connection: Connection, workflow_id: str, key: str) -> None:
+    row = {"id": new_id("key"), "digest": _digest(key), "workflow_id": workflow_id, "ends_with": key[-4:]}
+    connection.execute(api_keys.insert(), row)
+
+
+def every(connection: Connection, workflow_id: str) -> list[KeyInfo]:
+    rows = connection.execute(select(api_keys).where(api_keys.c.workflow_id == workflow_id).order_by(api_keys.c.at))
+    return [KeyInfo(id=row.id, ends_with=row.ends_with, made_at=row.at) for row in rows]
+
+
+def remove(connection: Connection, workflow_id: str, key_id: str) -> bool:
+    delete = api_keys.delete().where(api_keys.c.workflow_id == workflow_id, api_keys.c.id == key_id)
+    return connection.execute(delete).rowcount == 1
+
+
+def find(connection: Connection, key: str) -> tuple[str, str] | None:
+    """The key's id and its workflow's."""
+    row = connection.execute(select(api_keys).where(api_keys.c.digest == _digest(key))).first()
+    return (row.id, row.workflow_id) if row else None
+
+
+def add_upload(connection: Connection, workflow_id: str, name: str, content: bytes) -> str:
+    connection.execute(uploads.delete().where(uploads.c.at < _oldest_kept()))
+    upload_id = new_id("file")
+    row = {"id": upload_id, "workflow_id": workflow_id, "name": name, "content": content}
+    connection.execute(uploads.insert(), row)
+    return upload_id
+
+
+def upload(connection: Connection, workflow_id: str, upload_id: str) -> tuple[str, bytes] | None:
+    query = select(uploads).where(uploads.c.id == upload_id, uploads.c.workflow_id == workflow_id)
+    row = connection.execute(query.where(uploads.c.at >= _oldest_kept())).first()
+    return (row.name, row.content) if row else None
+
+
+def _oldest_kept() -> datetime:
+    return now() - timedelta(hours=limits.UPLOAD_KEPT_HOURS)
+
+
+def _digest(key: str) -> str:
+    """Keys are long and random, so a fast hash is enough."""
+    return sha256(key.encode(errors="replace")).hexdigest()

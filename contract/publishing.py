@@ -1,0 +1,75 @@
+"""A published workflow's keys, doors, schedule and notifications."""
+
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+from pydantic import Field
+
+from contract.shape import JsonObject, Shape
+from contract.workflow.model import Input
+
+DoorKind: TypeAlias = Literal["form", "webhook"]
+
+
+class LiveChoice(Shape):
+    version: int | None = Field(ge=1, lt=2**31, description="Null unpublishes.")
+
+
+class KeyInfo(Shape):
+    id: str
+    ends_with: str
+    made_at: datetime
+
+
+class Door(Shape):
+    path: str = Field(description="Whoever knows it can start runs.")
+    signed: bool = False
+    secret: str | None = Field(default=None, description="Only in the answer that made it.")
+
+
+class DoorRequest(Shape):
+    signed: bool = False
+
+
+class FormInfo(Shape):
+    """All that a form's visitor is told about the workflow."""
+
+    title: str
+    inputs: dict[str, Input]
+
+
+class FormEntry(Shape):
+    inputs: JsonObject = {}
+
+
+class ScheduleForm(Shape):
+    cron: str = Field(max_length=200)
+    zone: str = Field(max_length=80, description="A name such as Europe/Berlin.")
+    inputs: JsonObject = {}
+
+
+class NextRuns(Shape):
+    words: str
+    times: list[str] = Field(description="ISO times, in the schedule's zone.")
+
+
+class ScheduleInfo(ScheduleForm):
+    next: NextRuns
+    problem: str = Field(description="Why it cannot start a run now; else empty.")
+    last: str = Field(description="What happened when it was last due.")
+
+
+class Notify(Shape):
+    """Where to tell of failures, held writes and approvals."""
+
+    mail_to: str = Field(default="", max_length=320)
+    connection: str = Field(default="", max_length=60, description="The mail connection to send through.")
+    webhook: str = Field(default="", max_length=2000)
+
+
+class Publication(Shape):
+    keys: list[KeyInfo]
+    form: Door | None
+    webhook: Door | None
+    schedule: ScheduleInfo | None
+    notify: Notify

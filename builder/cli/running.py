@@ -27,6 +27,7 @@ NEXT = {
     "partial_succeeded": "`sayflow runs show {run}` shows what failed.",
 }
 
+failing_as_run = failing_with(run_id=None, outputs={})
 steps_option = click.option("--steps", type=click.IntRange(1, 2**31 - 1), metavar="N", help="Pause after N steps.")
 wait_option = click.option(
     "--wait",
@@ -46,7 +47,7 @@ wait_option = click.option(
 @steps_option
 @wait_option
 @json_option
-@failing_with(run_id=None, outputs={})
+@failing_as_run
 def run(
     file: Path, inputs: str, input_files: tuple[str, ...], out_dir: Path | None, steps: int | None, wait: float
 ) -> Ending:

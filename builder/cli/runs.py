@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from builder.cli.output import FILE, Ending, json_option, open_app, show
-from builder.cli.running import follow, json_value, run_ending, saving, steps_option, wait_option
+from builder.cli.running import failing_as_run, follow, json_value, run_ending, saving, steps_option, wait_option
 
 if TYPE_CHECKING:
     from contract.api import StepAnswer
@@ -74,6 +74,7 @@ def show_run(run_id: str) -> Ending:
 @run_argument
 @click.argument("folder", type=FILE)
 @json_option
+@failing_as_run
 def files(run_id: str, folder: Path) -> Ending:
     """Write the files among a run's outputs to FOLDER."""
     return saving(run_ending(open_app().engine.run(run_id)), folder)
@@ -93,6 +94,7 @@ def inbox() -> Ending:
 @steps_option
 @wait_option
 @json_option
+@failing_as_run
 def resume(run_id: str, steps: int | None, wait: float) -> Ending:
     """Go on with a run that was interrupted, is paused or is due."""
     engine = open_app().engine
@@ -105,6 +107,7 @@ def resume(run_id: str, steps: int | None, wait: float) -> Ending:
 @steps_option
 @wait_option
 @json_option
+@failing_as_run
 def rerun(run_id: str, steps: int | None, wait: float) -> Ending:
     """Go on with a failed or cancelled run from where it stopped. Finished steps are not run again."""
     engine = open_app().engine
@@ -115,6 +118,7 @@ def rerun(run_id: str, steps: int | None, wait: float) -> Ending:
 @runs.command()
 @run_argument
 @json_option
+@failing_as_run
 def cancel(run_id: str) -> Ending:
     """Stop a run before its next step, whichever process is running it."""
     engine = open_app().engine
@@ -134,6 +138,7 @@ def cancel(run_id: str) -> Ending:
 @comment_option
 @wait_option
 @json_option
+@failing_as_run
 def resolve(run_id: str, outcome: str, outputs: str, step: str | None, comment: str, wait: float) -> Ending:
     """Say what became of a write whose outcome is unknown, and go on."""
     from builder.cli.conversation import ACTOR
@@ -152,6 +157,7 @@ def resolve(run_id: str, outcome: str, outputs: str, step: str | None, comment: 
 @comment_option
 @wait_option
 @json_option
+@failing_as_run
 def approve(run_id: str, value: str | None, step: str | None, comment: str, wait: float) -> Ending:
     """Approve what a run waits on, and go on."""
     edit = {} if value is None else {"value": json_value(value, "--value")}
@@ -164,6 +170,7 @@ def approve(run_id: str, value: str | None, step: str | None, comment: str, wait
 @comment_option
 @wait_option
 @json_option
+@failing_as_run
 def reject(run_id: str, step: str | None, comment: str, wait: float) -> Ending:
     """Reject what a run waits on, and go on."""
     return _decide(run_id, step, wait, decision="rejected", comment=comment)

@@ -9,8 +9,10 @@ from sqlalchemy import Connection
 
 from builder.engine.attempts import CUT_OFF
 from builder.engine.faults import StepError
+from builder.engine.inputs import TYPES
 from builder.engine.owners import Owners
 from builder.engine.stored_values import encode
+from builder.engine.values import describe
 from builder.resources.secrets import Secrets
 from builder.store import run_steps, runs
 from builder.store.database import Database
@@ -21,7 +23,7 @@ from contract import limits
 from contract.api import DecideRequest, ResolveRequest, StepAnswer
 from contract.errors import BadInput, NotFound
 from contract.runs import LIVE, Choice, Decision, InboxItem, RunStatus
-from contract.shape import JsonObject
+from contract.shape import Json, JsonObject
 from contract.workflow.names import hint, listing
 from contract.workflow.problems import Fault
 
@@ -81,12 +83,15 @@ class Controls:
             if row.sequel.due is not None and row.sequel.due <= time():
                 raise BadInput(f"The approval {row.step} has timed out.")
             edit = {"value": answer.value} if "value" in answer.model_fields_set else {}
+            _keep_type(json.loads(row.outputs)["value"], answer.value)
             self._answer(connection, stored, row, redact(_decision(answer.decision, edit, answer, actor)))
 
     def resolve(self, run_id: str, answer: ResolveRequest, actor: str) -> None:
         redact = self._secrets.redactor()
         with self._changing(run_id) as (connection, stored):
             rows = [row for row in run_steps.still_open(connection, run_id) if row.status == "held"]
+            if not rows and stored.run.status == "running" and self._owners.is_gone(stored.owner):
+                raise BadInput(f"Run {run_id} was interrupted. Resume it first, to learn whether a write is held.")
             row = _the_one(stored, rows, answer, "held write")
             if answer.outputs and answer.outcome != "done":
                 raise BadInput("Outputs can be given only for a write that is done.")
@@ -130,6 +135,13 @@ def _the_one(stored: StoredRun, rows: list[StepRow], answer: StepAnswer, what: s
         there = f" at step {answer.step}" if answer.step else ""
         raise BadInput(f"Run {stored.run.run_id} has no unanswered {what}{there}.")
     return unanswered[0]
+
+
+def _keep_type(shown: Json, edited: Json) -> None:
+    """Later steps rely on the sort of value that was shown."""
+    for words, types in TYPES.values():
+        if type(shown) in types and edited is not None and type(edited) not in types:
+            raise BadInput(f"The value must stay {words}, but is now {describe(edited)}.")
 
 
 def _decision(choice: Choice, outputs: JsonObject, answer: StepAnswer, actor: str) -> Decision:

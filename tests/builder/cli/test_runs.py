@@ -69,3 +69,9 @@ def test_a_run_in_another_process_is_cancelled(file):
             assert '"cancelled"' in process.communicate(timeout=30)[0]
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize("command", [["resume"], ["resolve", "--as", "done"], ["cancel"]])
+def test_a_refusal_has_the_keys_of_a_run(command):
+    refused = sayflow("runs", *command, "nowhere", "--json")
+    assert (refused.code, set(refused.json)) == (1, {"run_id", "status", "outputs", "error"})

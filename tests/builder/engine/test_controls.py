@@ -11,7 +11,7 @@ from builder.engine.steps import KINDS, Kind
 from builder.watch import Watch
 from contract.errors import BadInput, Stopped
 from tests.support.flows import flow, for_each, get, output, post, step, wait
-from tests.support.runs import attempts, eventually, in_turn
+from tests.support.runs import attempts, eventually, in_turn, resolve
 
 
 def paths(service):
@@ -164,3 +164,11 @@ def test_a_stop_hears_a_write_out(engine, service):
     with pytest.raises(Stopped):
         engine.execute(run_id, watch)
     assert (engine.execute(run_id).outputs, len(service.writes)) == ({"x": 7}, 1)
+
+
+def test_resolving_an_interrupted_run_says_to_resume_it_first(make_engine, engine):
+    gone = make_engine()
+    run = gone.start(flow(output(x=1)), {})
+    gone.close()
+    with pytest.raises(BadInput, match="Resume it first"):
+        resolve(engine, run, "done")

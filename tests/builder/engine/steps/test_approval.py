@@ -110,3 +110,12 @@ def test_an_example_made_from_a_run_keeps_its_decision(engine, run, service):
     service.routes = {"*": {}}
     done = decide(engine, run(paying(service.url)), "approved", value=80)
     assert engine.as_example(done.run_id).approvals == {"check": {"decision": "approved", "value": 80}}
+
+
+@pytest.mark.parametrize("value", ["eighty", True, [80]])
+def test_an_edited_value_must_stay_of_its_type(engine, run, service, value):
+    service.routes = {"*": {}}
+    waiting = run(paying(service.url))
+    with pytest.raises(BadInput, match="must stay a number"):
+        decide(engine, waiting, "approved", value=value)
+    assert decide(engine, waiting, "approved", value=80.5).outputs["paid"] == 80.5

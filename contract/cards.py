@@ -4,6 +4,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
+from contract.goal_values import Parameter
 from contract.planning import Coverage, Question, Slot, Work
 from contract.runs import Report, Verdict
 from contract.shape import Shape
@@ -152,8 +153,11 @@ class SummaryCard(Shape):
     simulated: list[str]
     unreached: list[str]
     blockers: list[str]
-    needs: list[Need] = Field(default=[], description="What is still to connect; each is among the blockers, unless optional.")
+    needs: list[Need] = Field(
+        default=[], description="What is still to connect; each is among the blockers, unless optional."
+    )
     needs_waiver: bool
+    not_by: list[str] = Field(default=[], description="If any, a publisher other than these must approve.")
 
 
 class PublishCard(Shape):
@@ -176,6 +180,8 @@ class BuildLearningCard(Shape):
     steps: int
     examples: int
     saved_version: int | None
+    parameters: list[Parameter] = []
+    unlifted: str = Field(default="", description="Why it was saved with no parameters after all.")
 
 
 class NoticeCard(Shape):

@@ -132,10 +132,6 @@ class CurlLine(Shape):
     secret: str | None = Field(default=None, repr=False, description="For a line with a blank in place of its key.")
 
 
-class Audited(Shape):
-    audited: bool
-
-
 class McpTool(Shape):
     name: str
     description: str = ""

@@ -1,7 +1,8 @@
 """The review, the gate, and publishing."""
 
+from contract.access import LOCAL
 from contract.actions import PublishWorkflow
-from contract.cards import DecisionCard, ErrorCard, NoticeCard, PublishCard, SummaryCard
+from contract.cards import Card, DecisionCard, ErrorCard, NoticeCard, PublishCard, SummaryCard
 from contract.effects import PublishVersion
 from contract.env import Env
 from contract.states import PcState
@@ -23,6 +24,9 @@ def summary(env: Env, ctx: Context, workflow: Workflow) -> SummaryCard:
         blockers.append("The draft has not been tested as it now stands.")
     elif proof.verdict == "failed":
         blockers.append("The last test failed.")
+    policy, unproven = env.workspace.policy(), proof is not None and proof.verdict in ("ran", "unknown")
+    if unproven and policy.forbid_waivers:
+        blockers.append("The policy forbids waivers, so it must pass an example that has the result you expect.")
     reaching = [(step.writes(), reach) for step in walk(workflow.steps) if (reach := step.reach())]
     for skill in env.workspace.called_skills(workflow) if any(step.skills() for step in walk(workflow.steps)) else ():
         inner = walk(skill.workflow.steps)
@@ -39,8 +43,14 @@ def summary(env: Env, ctx: Context, workflow: Workflow) -> SummaryCard:
         unreached=proof.unreached if proof else [],
         blockers=blockers,
         needs=needs,
-        needs_waiver=proof is not None and proof.verdict in ("ran", "unknown"),
+        needs_waiver=unproven and not policy.forbid_waivers,
+        not_by=_first_persons(env, ctx, workflow) if policy.second_person else [],
     )
+
+
+def _first_persons(env: Env, ctx: Context, workflow: Workflow) -> list[str]:
+    askers = [name for name, content in ctx.asked.items() if content == workflow.hash()]
+    return sorted({env.workspace.last_editor(), *askers})
 
 
 def keep_draft(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
@@ -54,13 +64,15 @@ def keep_draft(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResu
 
 
 def publish_workflow(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    return StepResult(move="publish", context=ctx.but(waiver=action_of(turn, PublishWorkflow).waiver))
+    action = action_of(turn, PublishWorkflow)
+    return StepResult(move="publish", context=ctx.but(waiver=action.waiver, approved=action.hash))
 
 
 def publish(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     draft = env.workspace.draft()
     gate = summary(env, ctx, draft.workflow)
-    waiver, ctx = ctx.waiver if gate.needs_waiver else None, ctx.but(waiver=None)
+    waiver, named = ctx.waiver if gate.needs_waiver else None, ctx.approved
+    ctx = ctx.but(waiver=None, approved=None)
     if gate.blockers or gate.verdict is None:
         return _refuse(ctx, " ".join(gate.blockers), "Put that right, run the test, and publish again.")
     if gate.needs_waiver and not waiver:
@@ -71,6 +83,10 @@ def publish(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     if live and live.workflow_hash == gate.hash:
         notice = NoticeCard(text=f"Version {live.number} is already live with exactly this content.")
         return StepResult(move="published", context=ctx, cards=[notice])
+    if gate.not_by and turn.actor in (*gate.not_by, LOCAL):  # anyone may be at the command line, the editor too
+        return _ask(turn, ctx, gate)
+    if named != gate.hash and (named or gate.not_by):
+        return _refuse(ctx, "The approval does not name the draft that was tested.", f"Name its hash, {gate.hash}.")
     number = len(versions) + 1
     card = PublishCard(
         workflow_id=session.workflow_id,
@@ -80,8 +96,19 @@ def publish(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
         verdict=gate.verdict,
         waiver=waiver,
     )
+    approval = DecisionCard(text="Approved it for publishing", actor=turn.actor, hash=gate.hash)
+    cards: list[Card] = [approval, card] if gate.not_by else [card]
     effect = PublishVersion(number=number, revision=draft.revision, verdict=gate.verdict, waiver=waiver)
-    return StepResult(move="published", context=ctx, cards=[card], effects=[effect])
+    return StepResult(move="published", context=ctx.but(asked={}), cards=cards, effects=[effect])
+
+
+def _ask(turn: Turn, ctx: Context, gate: SummaryCard) -> StepResult:
+    """A publish by someone who may not approve it is a request to those who may."""
+    cards: list[Card] = [
+        DecisionCard(text="Asked to publish", actor=turn.actor, hash=gate.hash),
+        gate.model_copy(update={"not_by": sorted({*gate.not_by, turn.actor})}),
+    ]
+    return StepResult(move="refused", context=ctx.but(asked={**ctx.asked, turn.actor: gate.hash}), cards=cards)
 
 
 def _refuse(ctx: Context, why: str, advice: str) -> StepResult:

@@ -137,16 +137,6 @@ def test(name: str) -> Ending:
 
 @connections.command()
 @click.argument("name")
-@click.option("--undo", is_flag=True, help="Take the mark off.")
-@json_option
-def audit(name: str, undo: bool) -> Ending:
-    """Mark a connection as audited."""
-    open_app().connections.set_audited(name, not undo)
-    return Ending({"name": name, "audited": not undo}, lambda: show(f"{name} is {'not ' * undo}marked as audited."))
-
-
-@connections.command()
-@click.argument("name")
 @json_option
 def remove(name: str) -> Ending:
     """Delete a connection and its key."""

@@ -97,13 +97,6 @@ class Connections:
             preferences.put(connection, StoredConnections(saved=saved))
             secrets.remove(connection, _secret_of(name))
 
-    def set_audited(self, name: str, audited: bool) -> None:
-        with self._db.write() as connection:
-            _found(preferences.get(connection, StoredConnections).saved, name)
-            audits.mark(connection, "connection", name, "local") if audited else audits.forget(
-                connection, "connection", name
-            )
-
     def keep_test(self, tested: Opened[S], test: ConnectionTest) -> None:
         """Unless the connection was changed while it was being tested."""
         clean = self.secrets.redact(test)

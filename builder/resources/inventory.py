@@ -9,6 +9,7 @@ from builder.store import audits, skills
 from builder.store.database import Database
 from contract.errors import BadInput, NotFound
 from contract.models import ENVIRONMENT, ModelOption
+from contract.workflow.base import Fallback
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint, listing
 from contract.workflow.problems import Need
@@ -43,7 +44,7 @@ class Inventory:
         needs = list(self.skills.needs(workflow))
         for one in (workflow, *(skill.workflow for skill in self.skills.called_by(workflow))):
             needs += [
-                Need(kind="model", name=want.name or ANY_MODEL, reason=missing_model(want), steps=want.ids)
+                _model_need(want)
                 for want in wants(one)
                 if want.kind == "model" and not self.models.connected(want.name or None)
             ]
@@ -98,6 +99,13 @@ def missing_model(want: Want) -> str:
     if want.name:
         return f"No model is saved as {want.name}, for {listing(want.ids)}. Add it in Settings."
     return f"No model is connected, for {listing(want.ids)}. Connect one in Settings, or set SAYFLOW_MODEL."
+
+
+def _model_need(want: Want) -> Need:
+    optional = all(isinstance(step.on_error, Fallback) for step in want.steps)
+    return Need(
+        kind="model", name=want.name or ANY_MODEL, reason=missing_model(want), steps=want.ids, optional=optional
+    )
 
 
 def _holding(documents: list[str]) -> str:

@@ -13,7 +13,8 @@ Rule: TypeAlias = Role | Literal["anyone", "own_credential"]
 ROUTE_RULES: dict[str, dict[Rule, str]] = {
     "access": {"anyone": "me sign_in sign_out"},
     "assistants": {"own_credential": "exchange"},
-    "connections": {"viewer": "listing", "builder": "test", "admin": "save save_curl audit remove"},
+    "audit": {"admin": "listing export"},
+    "connections": {"viewer": "listing", "builder": "test", "admin": "save save_curl remove"},
     "doors": {"own_credential": "form submit hook"},
     "editing": {"viewer": "kinds check scope revisions compare placed example", "builder": "try_step place"},
     "knowledge": {"viewer": "listing search", "builder": "add_sample add remove remove_document"},
@@ -31,6 +32,7 @@ ROUTE_RULES: dict[str, dict[Rule, str]] = {
     "secrets": {"admin": "listing save remove"},
     "service": {"own_credential": "run look stop parameters info openapi upload"},
     "sessions": {"viewer": "view frames recording socket", "builder": "create act"},
+    "skills": {"viewer": "listing detail", "builder": "test", "publisher": "retire"},
     "templates": {"viewer": "listing workflow", "builder": "save rename remove"},
     "workflows": {"viewer": "listing file versions"},
     "workspace": {"anyone": "health", "viewer": "info", "admin": "set_policy"},

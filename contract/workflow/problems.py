@@ -44,3 +44,4 @@ class Need(Shape):
     name: str
     reason: str
     steps: list[str] = []
+    optional: bool = Field(default=False, description="Its steps have a fallback, so it does not bar publishing.")

@@ -151,6 +151,7 @@ export type Contract =
   | OpenWorkflow
   | OutputStepSent
   | OutputStep
+  | Parameter
   | ParseStepSent
   | ParseStep
   | Passage
@@ -211,9 +212,13 @@ export type Contract =
   | SendGoal
   | ServicePreset
   | SessionView
+  | Skill
+  | SkillDetail
+  | SkillList
   | SkillStepSent
   | SkillStep
-  | SkillVersion
+  | SkillSummary
+  | SkillVersionSent
   | SkipLearning
   | Slot
   | SmtpConnectionSent
@@ -267,6 +272,8 @@ export type Contract =
   | WorkflowSummary
   | WorkspaceInfo
   | WrittenPrompt
+  | Contract_Skills__SkillVersion
+  | Contract_Workflow_ModelSteps__SkillVersion
   | Frame;
 /**
  * This interface was referenced by `undefined`'s JSON-Schema definition
@@ -1114,7 +1121,7 @@ export interface LlmStepSent {
   /**
    * A skill whose goal and steps are given as instructions.
    */
-  follow?: SkillVersion | null;
+  follow?: SkillVersionSent | null;
   /**
    * Texts or values by name, given as data.
    */
@@ -1145,7 +1152,7 @@ export interface LlmStepSent {
     [k: string]: JsonValue;
   } | null;
 }
-export interface SkillVersion {
+export interface SkillVersionSent {
   skill: string;
   version: number;
 }
@@ -1278,7 +1285,7 @@ export interface AgentStepSent {
   /**
    * A skill whose goal and steps are given as instructions.
    */
-  follow?: SkillVersion | null;
+  follow?: SkillVersionSent | null;
   /**
    * Texts or values by name, given as data.
    */
@@ -1306,7 +1313,7 @@ export interface AgentStepSent {
   /**
    * Skills that it may use as tools.
    */
-  may_call?: SkillVersion[];
+  may_call?: SkillVersionSent[];
   mcp_tools?: GrantedToolSent[];
   /**
    * Bases to search.
@@ -1552,7 +1559,7 @@ export interface AgentStep {
   /**
    * A skill whose goal and steps are given as instructions.
    */
-  follow: SkillVersion | null;
+  follow: Contract_Workflow_ModelSteps__SkillVersion | null;
   /**
    * Texts or values by name, given as data.
    */
@@ -1580,7 +1587,7 @@ export interface AgentStep {
   /**
    * Skills that it may use as tools.
    */
-  may_call: SkillVersion[];
+  may_call: Contract_Workflow_ModelSteps__SkillVersion[];
   mcp_tools: GrantedTool[];
   /**
    * Bases to search.
@@ -1612,6 +1619,10 @@ export interface Retry {
    * Seconds for all attempts together.
    */
   within: number;
+}
+export interface Contract_Workflow_ModelSteps__SkillVersion {
+  skill: string;
+  version: number;
 }
 export interface SubAgent {
   /**
@@ -1805,6 +1816,31 @@ export interface BuildLearningCard {
   steps: number;
   examples: number;
   saved_version: number | null;
+  parameters: Parameter[];
+  /**
+   * Why it was saved with no parameters after all.
+   */
+  unlifted: string;
+}
+/**
+ * A constant that a skill's goal names and its steps hold. It is an optional input, with this value as default.
+ */
+export interface Parameter {
+  name: string;
+  type: "number" | "text" | "address";
+  value: number | string;
+  /**
+   * As the goal spells it.
+   */
+  said: string;
+  /**
+   * Where the goal does.
+   */
+  start: number;
+  /**
+   * The goal says 15% where the steps hold 0.15.
+   */
+  percent: boolean;
 }
 /**
  * A write to the outside. As an expectation, only the keys given are compared.
@@ -2488,7 +2524,7 @@ export interface LlmStep {
   /**
    * A skill whose goal and steps are given as instructions.
    */
-  follow: SkillVersion | null;
+  follow: Contract_Workflow_ModelSteps__SkillVersion | null;
   /**
    * Texts or values by name, given as data.
    */
@@ -3159,6 +3195,10 @@ export interface SummaryCard {
    */
   needs: Need[];
   needs_waiver: boolean;
+  /**
+   * If any, a publisher other than these must approve.
+   */
+  not_by: string[];
 }
 /**
  * A version that is live.
@@ -4045,6 +4085,14 @@ export interface Policy {
    * Whether proven low-risk repairs apply by themselves.
    */
   auto_repair: boolean;
+  /**
+   * Whether only a passed test lets a draft be published.
+   */
+  forbid_waivers: boolean;
+  /**
+   * Whether someone else must approve each publish.
+   */
+  second_person: boolean;
 }
 export interface Position {
   x: number;
@@ -4127,6 +4175,10 @@ export interface PublishWorkflow {
    * Why to publish although the verdict is not `passed`.
    */
   waiver?: string | null;
+  /**
+   * Publish only this content. A second person must give it.
+   */
+  hash?: string | null;
 }
 export interface Readable {
   /**
@@ -4433,6 +4485,46 @@ export interface SendGoal {
    * @maxItems 200
    */
   examples?: ExampleSent[];
+}
+export interface Skill {
+  name: string;
+  version: number;
+  workflow: Workflow;
+  parameters: Parameter[];
+  /**
+   * The workflow before its parameters were lifted.
+   */
+  built: Workflow | null;
+  /**
+   * Why its constants could not become parameters.
+   */
+  unlifted: string;
+  /**
+   * It changed after its first plan, so its goal may not tell all.
+   */
+  reworked: boolean;
+}
+/**
+ * One version of a skill.
+ */
+export interface SkillDetail {
+  summary: SkillSummary;
+  skill: Skill;
+}
+export interface SkillSummary {
+  name: string;
+  goal: string;
+  audited: boolean;
+  retired: boolean;
+  versions: Contract_Skills__SkillVersion[];
+}
+export interface Contract_Skills__SkillVersion {
+  number: number;
+  saved_by: string;
+  saved_at: string;
+}
+export interface SkillList {
+  skills: SkillSummary[];
 }
 /**
  * Finish without saving a skill.

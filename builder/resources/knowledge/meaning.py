@@ -81,7 +81,8 @@ class Space:
     def nearest(self, vector: bytes, limit: int) -> list[int]:
         import numpy
 
-        likeness = self._matrix @ numpy.frombuffer(vector, dtype="<f4")
+        # Not `@`, whose threads wait on each other when the cores are busy.
+        likeness = numpy.einsum("ij,j->i", self._matrix, numpy.frombuffer(vector, dtype="<f4"))
         best = numpy.argpartition(-likeness, min(limit, len(self._ids)) - 1)[:limit]
         ranked = sorted(best, key=lambda at: (-likeness[at], at))
         return [self._ids[at] for at in ranked if likeness[at] >= LEAST_LIKENESS]

@@ -3,7 +3,7 @@ from flask import Blueprint, Response
 from builder.resources.curl import from_curl
 from builder.resources.presets import presets
 from builder.server.exchange import app, body, reply
-from contract.connections import Audited, ConnectionForm, ConnectionList, CurlLine, McpConnection
+from contract.connections import ConnectionForm, ConnectionList, CurlLine, McpConnection
 from contract.errors import BadInput
 
 routes = Blueprint("connections", __name__, url_prefix="/api/connections")
@@ -33,12 +33,6 @@ def save_curl(name: str) -> Response:
 @routes.post("/<name>/test")
 def test(name: str) -> Response:
     return reply(app().test_connection(name))
-
-
-@routes.put("/<name>/audited")
-def audit(name: str) -> Response:
-    app().connections.set_audited(name, body(Audited).audited)
-    return reply(app().connections.get(name))
 
 
 @routes.delete("/<name>")

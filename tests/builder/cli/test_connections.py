@@ -10,7 +10,7 @@ def test_a_workflow_file_binds_by_name_to_a_connection_made_here(tmp_path):
     assert [need["name"] for need in sayflow("check", file, "--json").json["needs"]] == ["shop"]
     assert "It has 1 table." in sayflow("connections", "add", "sql", "shop", shop(tmp_path / "shop.db")).out
     assert sayflow("run", file, "--json").json["outputs"] == {"n": 3}
-    sayflow("connections", "audit", "shop")
+    sayflow("resources", "audit", "connection", "shop")
     assert "shop (audited): ready" in sayflow("connections", "list").out
     (tmp_path / "shop.db").unlink()
     assert sayflow("connections", "test", "shop").code == 1

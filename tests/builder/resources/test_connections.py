@@ -97,7 +97,7 @@ def test_a_missing_connection_is_a_need_and_examples_pin_by_its_name(app, servic
 
 def test_the_test_claims_no_more_than_it_saw_and_a_change_ends_the_audit(app, service):
     assert "not that the key is right" in crm(app, service).test.message
-    app.connections.set_audited("crm", True)
+    app.inventory.set_audited("connection", "crm", True, "tester")
     assert crm(app, service, secret=None).audited
     service.routes["*"] = {"status": 401, "text": "x" * 330 + KEY * 9}
     changed = crm(app, service, secret=None, test_path="/me")

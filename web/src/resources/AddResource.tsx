@@ -1,7 +1,8 @@
 import { Button } from "@mantine/core";
 import { Plus } from "lucide-react";
 import { useState } from "react";
-import type { Resource } from "../contract";
+import { AddConnection } from "../connections/AddConnection";
+import type { ConnectionInfo, Resource } from "../contract";
 import { NewBase } from "../knowledge/NewBase";
 import { knowledge } from "../knowledge/store";
 import { ConnectModel } from "../models/ConnectModel";
@@ -10,7 +11,7 @@ import { Dialog } from "../ui/Dialog";
 /** Adds what a plan wants, or another of its kind, without leaving the chat. */
 export function AddResource({ best, onAdded }: { best: Resource; onAdded: () => void }) {
   const [opened, setOpened] = useState(false);
-  const [, wanted = ""] = best.want.split(":");
+  const [kind, wanted = ""] = best.want.split(":");
   const lacking = best.state !== "ready";
   const look = { size: "compact-sm", variant: lacking ? "filled" : "subtle", w: "fit-content", fz: 13 };
   const close = () => setOpened(false);
@@ -24,10 +25,11 @@ export function AddResource({ best, onAdded }: { best: Resource; onAdded: () => 
       )
     );
   }
-  if (best.kind !== "knowledge") return null;
+  const isBase = best.kind === "knowledge";
+  if (!isBase && !lacking) return null;
 
   function open() {
-    knowledge.reload();
+    if (isBase) knowledge.reload();
     setOpened(true);
   }
 
@@ -39,11 +41,15 @@ export function AddResource({ best, onAdded }: { best: Resource; onAdded: () => 
   return (
     <>
       <Button {...look} leftSection={<Plus size={14} />} onClick={open}>
-        {lacking ? "Add your documents" : "Add other documents"}
+        {isBase ? `Add ${lacking ? "your" : "other"} documents` : `Set up ${best.name}`}
       </Button>
       {opened && (
-        <Dialog title="Add a knowledge base" onClose={close}>
-          <NewBase named={wanted} onAdded={added} />
+        <Dialog title={isBase ? "Add a knowledge base" : `Set up ${best.name}`} onClose={close}>
+          {isBase ? (
+            <NewBase named={wanted} onAdded={added} />
+          ) : (
+            <AddConnection name={best.name} kind={kind as ConnectionInfo["kind"]} onSaved={() => added()} />
+          )}
         </Dialog>
       )}
     </>

@@ -1,4 +1,5 @@
 import { Switch } from "@mantine/core";
+import { useRole } from "../access/store";
 import { useTask } from "../api/hooks";
 import { put } from "../api/http";
 import type { Stocked } from "../contract";
@@ -10,11 +11,13 @@ interface Props extends Pick<Stocked, "kind" | "name" | "audited"> {
 /** The one way in the page to vouch for a resource of any kind. */
 export function AuditSwitch({ kind, name, audited, onChanged }: Props) {
   const task = useTask();
+  const admin = useRole("admin");
   return (
     <Switch
       size="xs"
       label="Audited"
       aria-label={`${name} is audited`}
+      disabled={!admin}
       checked={audited}
       error={task.error}
       onChange={() => task.start(() => put("/resources/audit", { kind, name, audited: !audited }).then(onChanged))}

@@ -1,11 +1,12 @@
-import { ActionIcon, Badge, Button, Checkbox, Group, Stack, Text } from "@mantine/core";
+import { ActionIcon, Badge, Button, Group, Stack, Text } from "@mantine/core";
 import { Database, Globe, Mail, Pencil, Plug, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useTask } from "../api/hooks";
-import { post, put, remove } from "../api/http";
+import { post, remove } from "../api/http";
 import { AddConnection } from "../connections/AddConnection";
 import { connections, pathOf, useConnections } from "../connections/store";
 import type { ConnectionInfo } from "../contract";
+import { AuditSwitch } from "../resources/AuditSwitch";
 import { Confirm } from "../ui/Confirm";
 import { Dialog } from "../ui/Dialog";
 import { Fold } from "../ui/Fold";
@@ -52,9 +53,7 @@ function Row({ info, onEdit }: { info: ConnectionInfo; onEdit: () => void }) {
   const { name, settings, test, problem } = info;
   const [removing, setRemoving] = useState(false);
   const testing = useTask();
-  const marking = useTask();
   const isProgram = settings.kind === "mcp" && !settings.url;
-  const mark = (audited: boolean) => put(`${pathOf(name)}/audited`, { audited }).then(connections.reload);
   return (
     <Stack gap={8} px={14} py={12} data-connection={name}>
       <Group gap={12}>
@@ -63,12 +62,7 @@ function Row({ info, onEdit }: { info: ConnectionInfo; onEdit: () => void }) {
         </RowLabel>
         <Group gap={8}>
           <Badge color={problem ? "yellow" : "teal"}>{problem ? "Not ready" : "Ready"}</Badge>
-          <Checkbox
-            size="xs"
-            label="Audited"
-            checked={info.audited}
-            onChange={({ target }) => marking.start(() => mark(target.checked))}
-          />
+          <AuditSwitch kind="connection" name={name} audited={info.audited} onChanged={connections.reload} />
           <Button
             size="xs"
             variant="default"
@@ -96,7 +90,7 @@ function Row({ info, onEdit }: { info: ConnectionInfo; onEdit: () => void }) {
           </Text>
         </Fold>
       )}
-      <Problem>{testing.error ?? marking.error}</Problem>
+      <Problem>{testing.error}</Problem>
       {removing && (
         <Confirm
           title={`Remove ${name}?`}

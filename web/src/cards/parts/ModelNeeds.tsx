@@ -11,7 +11,7 @@ const isConnected = (name: string, settings?: ModelSettings) =>
   name === ANY ? Boolean(settings?.in_use) : Boolean(settings?.saved.some((saved) => saved.name === name));
 
 /** Offers to connect the models that were missing when a card was made. A built workflow is then tested again. */
-export function ModelNeeds({ needs }: { needs: { kind: string; name: string }[] }) {
+export function ModelNeeds({ needs }: { needs: { kind: string; name: string; optional?: boolean }[] }) {
   const settings = models.use().data;
   const testable = useOffer("run_test") !== undefined;
   const past = usePast();
@@ -34,10 +34,16 @@ export function ModelNeeds({ needs }: { needs: { kind: string; name: string }[] 
       </Alert>
     );
   }
+  const optional = needs.every((need) => need.kind !== "model" || need.optional);
   return (
-    <Alert p="sm" role="group" title="This workflow needs a model">
+    <Alert
+      p="sm"
+      role="group"
+      title={optional ? "This workflow does more with a model" : "This workflow needs a model"}
+    >
       <Stack gap="xs">
-        Until it has one, a test uses pinned or simulated replies, and it cannot be published. Connecting one takes no
+        Until it has one, a test uses pinned or simulated replies, and{" "}
+        {optional ? "a run goes on without the model's part" : "it cannot be published"}. Connecting one takes no
         rebuild.
         {missing.map((name) => (
           <ConnectModel

@@ -1,0 +1,97 @@
+"""Operations on a knowledge base. The name is the goal's; the resource card binds it to a base that exists."""
+
+import re
+from collections.abc import Iterator
+
+from builder.planner.offline.grammar import Found, Reader, scanner
+from builder.planner.offline.operations.prose import is_readable
+from builder.planner.offline.operations.table import Readings, operation
+from builder.planner.offline.sketch import INPUTS, Sketch, Term
+from builder.planner.offline.terms import RESERVED
+from builder.planner.offline.words import FILLERS, SEPARATORS, likeness
+from builder.planner.offline.world import open_input
+from contract.workflow.base import Fallback
+from contract.workflow.data_steps import ComputeStep
+from contract.workflow.knowledge_steps import BASE_NAME, KnowledgeSearchStep
+from contract.workflow.model_steps import LlmStep
+
+LIBRARIES = (
+    "knowledge base|handbook|handbooks|manual|manuals|docs|documentation|documents|wiki|faq|faqs|policy|policies"
+    "|guide|guides|guidelines|pdfs|contracts|help (center|centre|articles)"
+)
+QUESTIONS = "[any|each] [staff|employee|employees|customer|customers|user|users|hr|support] (question|questions)"
+FROM = "from|using|with|based on|about|on|by searching|out of"
+CITED = "[,] [and] (with|citing|cite|give|giving|show|showing) [its|their] (citations|sources|source|references)"
+PROMPT = (
+    "Answer the question from the passages alone. After each claim, cite its passage by number, as [1]. "
+    "If the passages do not hold the answer, say so."
+)
+NO_ANSWER = "No model answered, so here are the passages that match the question."
+
+
+@scanner("library")
+def _library(reader: Reader, at: int) -> Iterator[Found]:
+    """`the knowledge base NAME`, or a word for a set of documents with one word before it: `the staff handbook`."""
+    tokens = reader.tokens
+
+    def is_name(place: int) -> bool:
+        plain = place < len(tokens) and tokens[place].key not in FILLERS | SEPARATORS | RESERVED
+        return plain and bool(re.fullmatch(BASE_NAME, tokens[place].text))
+
+    if tokens[at].key in FILLERS:
+        return
+    for end, _ in reader.match("knowledge base [called|named]", at):
+        if is_name(end) and tokens[end].key not in ("called", "named"):
+            yield end + 1, tokens[end].text
+    for start in (at, at + 1) if is_name(at) else (at,):
+        for end, _ in reader.match(LIBRARIES, start):
+            if tokens[start].key not in FILLERS and re.fullmatch(
+                BASE_NAME, name := reader.said(at, end).replace(" ", "-")
+            ):
+                yield end, name.lower()
+
+
+def _questions(sketch: Sketch) -> list[Term]:
+    """The input that holds the question: the one that is named so, or the only text."""
+    if sketch.world.open:
+        return list(filter(None, [open_input("question").typed("text")]))
+    texts = [t for t in sketch.values if t.expression.startswith(INPUTS) and t.type == "text" and is_readable(t)]
+    return [term for term in texts if likeness("question", term.name) or likeness("query", term.name)] or texts
+
+
+def _searched(sketch: Sketch, library: str, question: Term) -> tuple[Sketch, Term, Term]:
+    id = sketch.new_id("search")
+    step = KnowledgeSearchStep(id=id, title="Search the documents", base=library, query=str(question.value))
+    sources = Term("sources", f"{id}.sources", "list", aliases=("citations",), by_model=True)
+    return sketch.then(step, question), Term("passages", f"{id}.passages", "list", by_model=True), sources
+
+
+@operation(
+    "values",
+    f"answer {QUESTIONS} ({FROM}) {{library}} [{CITED}]",
+    f"(use|search) {{library}} to answer {QUESTIONS} [{CITED}]",
+    offer="answer questions from my handbook",
+)
+def answer_from(sketch: Sketch, library: str) -> Readings:
+    for question in _questions(sketch):
+        found, passages, sources = _searched(sketch, library, question)
+        text, write, reply = f"{found.tail[0]}.text", found.new_id("write answer"), found.new_id("reply")
+        asking = LlmStep(
+            id=write,
+            title="Answer the question, with citations",
+            prompt=PROMPT,
+            attachments={"question": question.value, "passages": f"{{{{ {text} }}}}"},
+            on_error=Fallback(default={}),
+        )
+        otherwise = f"{NO_ANSWER} ({{{{ {write}.error }}}})\n\n{{{{ {text} }}}}"
+        either = f"{{% if {write}.succeeded %}}{{{{ {write}.text }}}}{{% else %}}{otherwise}{{% endif %}}"
+        choosing = ComputeStep(id=reply, title="With no model, give the passages instead", values={"answer": either})
+        answer = Term("answer", f"{reply}.answer", "text", aliases=("reply",), by_model=True)
+        yield found.then(asking).then(choosing).giving(passages).giving(sources).giving(answer)
+
+
+@operation("values", "search {library} [for [answer to] (question|query)]", "look [it|question] up in {library}")
+def search_in(sketch: Sketch, library: str) -> Readings:
+    for question in _questions(sketch):
+        found, passages, sources = _searched(sketch, library, question)
+        yield found.giving(sources).giving(passages)

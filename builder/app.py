@@ -15,7 +15,8 @@ from builder.resources.secrets import Secrets
 from builder.sessions.service import Sessions
 from builder.sessions.world import StoredWorkspace
 from builder.settings import Settings
-from builder.store import preferences, sessions, skills, workflows
+from builder.skills import SkillShelf
+from builder.store import audit_log, preferences, sessions, skills, workflows
 from builder.store.database import Database
 from builder.templates import Templates
 from builder.watch import Watch
@@ -52,6 +53,7 @@ class App:
             lambda id: StoredWorkspace(self.db, self.inventory, id),
             self.secrets,
         )
+        self.skills = SkillShelf(self.db, self.engine)
         self.templates = Templates(self.db)
         self.dispatch: Dispatch = ThreadDispatch(self.engine)
         self.publishing = Publishing(self.db, self.engine, self.dispatch, self.secrets)
@@ -89,7 +91,12 @@ class App:
 
     def set_policy(self, policy: Policy) -> None:
         with self.db.write() as connection:
+            before = dict(preferences.get(connection, Policy))
             preferences.put(connection, policy)
+            for name, value in policy:
+                if value != before[name]:
+                    change = f"Changed from {before[name]} to {value}"
+                    audit_log.record(connection, "policy", name, change)
 
     def needs(self, workflow: Workflow) -> list[Need]:
         return self.inventory.needs(workflow)
@@ -147,6 +154,12 @@ class App:
         return run
 
     def _planner(self, watch: Watch) -> Planner:
+        from builder.planner.skills import SkillPlanner
+
+        has_model = self.models.planning() is not None
+        return SkillPlanner(self._writing_planner(watch), self.db, self.engine, has_model=has_model)
+
+    def _writing_planner(self, watch: Watch) -> Planner:
         if model := self.models.planning():
             from builder.planner.model import ModelPlanner
 

@@ -30,6 +30,7 @@ class Brief(Shape):
     requirements: list[str] = Field(default=[], description="As the user was shown them.")
     answers: list[Answer] = []
     examples: list[Example] = []
+    skill: str = Field(default="", description="The saved skill that the user chose to build it from.")
 
     def untimed(self) -> "Brief":
         """For a planner: when a workflow runs is no step of it."""
@@ -78,6 +79,7 @@ class Plan(Shape):
     coverage: list[Coverage] = []
     assumptions: list[str] = []
     left_out: list[str] = []
+    skill: str = Field(default="", description="The saved skill that it was built from.")
 
 
 class Proposal(Shape):

@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 from pydantic import Field
 
+from contract.goal_values import Parameter
 from contract.runs import Verdict
 from contract.shape import Shape
 from contract.workflow.model import Input, Workflow
@@ -43,6 +44,10 @@ class Skill(Shape):
     name: str
     version: int
     workflow: Workflow
+    parameters: list[Parameter] = []
+    built: Workflow | None = Field(default=None, description="The workflow before its parameters were lifted.")
+    unlifted: str = Field(default="", description="Why its constants could not become parameters.")
+    reworked: bool = Field(default=False, description="It changed after its first plan, so its goal may not tell all.")
 
 
 class Resource(Shape):
@@ -84,3 +89,5 @@ class Policy(Shape):
         default="ask", description="Whether a finished build is saved as a skill."
     )
     auto_repair: bool = Field(default=False, description="Whether proven low-risk repairs apply by themselves.")
+    forbid_waivers: bool = Field(default=False, description="Whether only a passed test lets a draft be published.")
+    second_person: bool = Field(default=False, description="Whether someone else must approve each publish.")

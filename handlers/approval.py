@@ -3,10 +3,8 @@
 from contract.actions import ConfirmResources, RunTest
 from contract.cards import Card, DecisionCard, ErrorCard, ResourceSelectCard
 from contract.env import Env
-from contract.planning import Plan
 from contract.turn import Context, Session, StepResult, Turn
 from contract.workflow.wants import wants
-from contract.workspace import Skill
 from handlers.actions import action_of
 from handlers.choosing import bound, choose, offered, resource_card
 from handlers.drafts import save, with_checkpoint
@@ -18,17 +16,17 @@ def confirm_resources(env: Env, turn: Turn, session: Session, ctx: Context) -> S
     action, draft = action_of(turn, ConfirmResources), env.workspace.draft()
     cards: list[Card] = []
     if action.skill:
-        skill = env.workspace.skill(action.skill)
-        if skill is None:
+        proposal = env.planner.plan(ctx.brief.model_copy(update={"skill": action.skill}))
+        if proposal.plan is None:
             error = ErrorCard(
-                title="No such skill",
-                message=f"No saved skill is called {action.skill}.",
+                title="That skill cannot be used",
+                message=proposal.message,
                 unchanged="The plan is as it was.",
-                next="Choose a skill from the list, or go on without one.",
+                next="Choose another skill, or go on without one.",
             )
             return StepResult(move="stay", context=ctx, cards=[error])
-        ctx = stage(ctx, _from_skill(skill, staged_of(ctx).plan), draft)
-        cards.append(DecisionCard(text=f"Started from the skill {skill.name}", actor=turn.actor))
+        ctx = stage(ctx, proposal.plan, draft)
+        cards.append(DecisionCard(text=f"Started from the skill {action.skill}", actor=turn.actor))
     if wants(staged_of(ctx).plan.workflow):
         resources = offered(env, ctx, draft)
         made = choose(resources, action)
@@ -44,15 +42,6 @@ def confirm_resources(env: Env, turn: Turn, session: Session, ctx: Context) -> S
 
 def refresh_resources(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     return StepResult(move="stay", context=ctx, cards=[resource_card(offered(env, ctx, env.workspace.draft()))])
-
-
-def _from_skill(skill: Skill, plan: Plan) -> Plan:
-    own = plan.workflow
-    fitting = own.examples or skill.workflow.examples
-    return Plan(
-        workflow=skill.workflow.model_copy(update={"name": own.name, "goal": own.goal, "examples": fitting}),
-        assumptions=[f"These are the steps of {skill.name}, unchanged. It was built for: {skill.workflow.goal}"],
-    )
 
 
 def approve_plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:

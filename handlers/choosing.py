@@ -31,9 +31,9 @@ def offered(env: Env, ctx: Context, draft: Draft) -> list[Resource]:
     said = "\n".join([ctx.request or ctx.brief.goal, *(answer.text for answer in ctx.brief.answers)])
     resources = env.workspace.resources(staged.plan.workflow)
     chosen = [_evident(rivals, said, want in standing) for want, rivals in _by_want(resources).items()]
-    is_change = bool(draft.workflow.steps or staged.replaces)
+    has_start = bool(draft.workflow.steps or staged.replaces or staged.plan.skill)
     return [
-        one.model_copy(update={"chosen": one in chosen}) for one in resources if one.kind != "skill" or not is_change
+        one.model_copy(update={"chosen": one in chosen}) for one in resources if one.kind != "skill" or not has_start
     ]
 
 

@@ -4,32 +4,45 @@ from contract.actions import AcceptLearning
 from contract.cards import BuildLearningCard, DecisionCard, NoticeCard
 from contract.effects import SaveSkill
 from contract.env import Env
+from contract.goal_values import Parameter
+from contract.keys import first_key
 from contract.turn import Context, Session, StepResult, Turn
+from contract.workflow.audit import CREDENTIAL
+from contract.workflow.lifting import filled, lifted, parameters_of
 from contract.workflow.model import Workflow
-from contract.workspace import Skill
+from contract.workflow.names import listing
+from contract.workflow.references import parts
+from contract.workflow.templates import is_template
+from contract.workflow.validate import new_problems
+from contract.workspace import Draft, Skill
 from handlers.actions import action_of
 from handlers.drafts import step_count
 
 
 def consider(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    workflow, policy = env.workspace.draft().workflow, env.workspace.policy().learning
+    draft, policy = env.workspace.draft(), env.workspace.policy().learning
+    workflow = draft.workflow
     if policy == "disabled":
         return _not_saved(ctx, "learning is switched off")
     if not _is_proven(ctx, workflow):
         return _not_saved(ctx, "it has not passed on an example")
-    known = env.workspace.skill(workflow.name)
-    if known and known.workflow.hash() == workflow.hash():
+    if _holds_key(workflow):
+        return _not_saved(ctx, "it seems to hold a key or password, which belongs in a connection")
+    known, parameters = env.workspace.skill(workflow.name), parameters_of(workflow)
+    if known and (known.built or known.workflow).hash() == workflow.hash():
         return _not_saved(ctx, "it is one already")
+    if known and _only_values_differ(known, workflow, parameters):
+        return _not_saved(ctx, f"it is the skill {known.name}, with other values")
     if policy == "automatic":
-        return _save(env, ctx, workflow.name, workflow)
-    return StepResult(move="ask", context=ctx, cards=[_card(workflow.name, workflow, None)])
+        return _save(env, ctx, workflow.name, draft)
+    return StepResult(move="ask", context=ctx, cards=[_card(workflow.name, workflow, parameters)])
 
 
 def accept_learning(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    workflow = env.workspace.draft().workflow
-    if not _is_proven(ctx, workflow):
+    draft = env.workspace.draft()
+    if not _is_proven(ctx, draft.workflow):
         return _not_saved(ctx, "the draft has changed since its test")
-    return _save(env, ctx, action_of(turn, AcceptLearning).name or workflow.name, workflow)
+    return _save(env, ctx, action_of(turn, AcceptLearning).name or draft.workflow.name, draft)
 
 
 def skip_learning(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
@@ -40,18 +53,58 @@ def _is_proven(ctx: Context, workflow: Workflow) -> bool:
     return ctx.proof is not None and (ctx.proof.hash, ctx.proof.verdict) == (workflow.hash(), "passed")
 
 
-def _save(env: Env, ctx: Context, name: str, workflow: Workflow) -> StepResult:
-    known = env.workspace.skill(name)
-    skill = Skill(name=name, version=known.version + 1 if known else 1, workflow=workflow)
-    card = _card(name, workflow, skill.version)
+def _holds_key(workflow: Workflow) -> bool:
+    """A saved secret has its name in its place by now, so this is about one that was typed in and never saved."""
+    for field, part in parts(workflow, ""):
+        if isinstance(part, str):
+            place, _, name = field.rpartition(".")
+            is_credential = place.endswith((".headers", ".query")) and CREDENTIAL.search(name) and "steps" in place
+            if first_key(part) or (is_credential and part and not is_template(part) and "[secret " not in part):
+                return True
+    return False
+
+
+def _only_values_differ(known: Skill, workflow: Workflow, parameters: list[Parameter]) -> bool:
+    if known.built is None or [one.type for one in parameters] != [one.type for one in known.parameters]:
+        return False
+    values = {old.name: new.value for old, new in zip(known.parameters, parameters, strict=True)}
+    again = filled(known.built, known.parameters, values)
+    return again.steps != known.built.steps and (again.inputs, again.steps) == (workflow.inputs, workflow.steps)
+
+
+def _save(env: Env, ctx: Context, name: str, draft: Draft) -> StepResult:
+    known, reworked = env.workspace.skill(name), draft.revision > 1 or ctx.plan_version > 1
+    skill = Skill(name=name, version=known.version + 1 if known else 1, workflow=draft.workflow, reworked=reworked)
+    skill = _with_parameters(env, skill)
+    card = _card(name, draft.workflow, skill.parameters, skill.version, skill.unlifted)
     return StepResult(move="finished", context=ctx, cards=[card], effects=[SaveSkill(skill=skill)])
+
+
+def _with_parameters(env: Env, skill: Skill) -> Skill:
+    """Lifting is kept only if the examples prove it."""
+    built = skill.workflow
+    if not (parameters := parameters_of(built)):
+        return skill
+    general = lifted(built, parameters)
+    if new_problems(built, general) or env.runs.trial(general).verdict != "passed":
+        names = listing(one.name for one in parameters)
+        why = f"It has no parameters: its examples did not pass once {names} could be changed."
+        return skill.model_copy(update={"unlifted": why})
+    return skill.model_copy(update={"workflow": general, "parameters": parameters, "built": built})
 
 
 def _not_saved(ctx: Context, why: str) -> StepResult:
     return StepResult(move="finished", context=ctx, cards=[NoticeCard(text=f"Not saved as a skill: {why}.")])
 
 
-def _card(name: str, workflow: Workflow, version: int | None) -> BuildLearningCard:
+def _card(
+    name: str, workflow: Workflow, parameters: list[Parameter], version: int | None = None, unlifted: str = ""
+) -> BuildLearningCard:
     return BuildLearningCard(
-        name=name, steps=step_count(workflow), examples=len(workflow.examples), saved_version=version
+        name=name,
+        steps=step_count(workflow),
+        examples=len(workflow.examples),
+        saved_version=version,
+        parameters=parameters,
+        unlifted=unlifted,
     )

@@ -15,6 +15,7 @@ from builder.cli import (
     runs,
     secrets,
     serving,
+    skills,
     users,
 )
 from builder.cli.output import run_command
@@ -37,6 +38,7 @@ COMMANDS = [
     users.users,
     knowledge.knowledge,
     resources.resources,
+    skills.skills,
 ]
 
 

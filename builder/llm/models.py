@@ -97,6 +97,9 @@ class Models:
         """For tests: this provider is the model in use, or the one of that name. Retries do not wait."""
         self._stand_ins[name] = provider
 
+    def stop_using(self, name: str | None = None) -> None:
+        del self._stand_ins[name]
+
     def settings(self) -> ModelSettings:
         stored = self._stored()
         in_use = self._find(None) if self._settings.model or stored.default else None

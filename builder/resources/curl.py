@@ -10,10 +10,10 @@ from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
 from pydantic import ValidationError
 
-from builder.resources.keys import KNOWN, first_key
 from builder.resources.redaction import SHORTEST
 from contract.connections import KEY_PLACE, ConnectionForm, HttpConnection
 from contract.errors import BadInput, explain
+from contract.keys import KNOWN, first_key
 from contract.workflow.audit import CREDENTIAL
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.templates import is_template

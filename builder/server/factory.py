@@ -10,6 +10,7 @@ from builder.server.door import Door
 from builder.server.routes import (
     access,
     assistants,
+    audit,
     connections,
     doors,
     editing,
@@ -24,6 +25,7 @@ from builder.server.routes import (
     secrets,
     service,
     sessions,
+    skills,
     templates,
     workflows,
     workspace,
@@ -33,6 +35,7 @@ from contract import limits
 BUNDLE = Path(__file__).parent / "static"
 AREAS = (
     access,
+    audit,
     workspace,
     knowledge,
     resources,
@@ -42,6 +45,7 @@ AREAS = (
     secrets,
     workflows,
     templates,
+    skills,
     runs,
     sessions,
     reading,

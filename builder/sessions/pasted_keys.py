@@ -1,10 +1,10 @@
 """A key in what was typed is offered a place in the store before the text is kept or shown to a model."""
 
-from builder.resources.keys import first_key
 from builder.resources.secrets import Secrets
 from contract.actions import Action
 from contract.errors import BadInput
 from contract.frames import Submission
+from contract.keys import first_key
 from contract.workflow.references import parts
 
 NOT_TYPED = ("workflow", "ops", "examples")

@@ -32,6 +32,10 @@ class StoredWorkspace:
         with self._db.read() as connection:
             return workflows.list_versions(connection, self._workflow_id)
 
+    def last_editor(self) -> str:
+        with self._db.read() as connection:
+            return workflows.last_editor(connection, self._workflow_id)
+
     def policy(self) -> Policy:
         with self._db.read() as connection:
             return preferences.get(connection, Policy)
@@ -66,7 +70,7 @@ class TurnRuns:
         return self._test(workflow, self._watch, real_writes=True)
 
     def trial(self, workflow: Workflow) -> Report:
-        self._watch.progress("Trying the repair on the examples")
+        self._watch.progress("Trying it on the examples")
         return self._test(workflow, Watch(stopped=self._watch.stopped))
 
     def _test(self, workflow: Workflow, watch: Watch, real_writes: bool = False) -> Report:

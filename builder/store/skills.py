@@ -1,12 +1,13 @@
 """Saved skills. Each save under a name is a new version of it."""
 
 import re
+from collections import defaultdict
 
-from sqlalchemy import Column, Connection, Integer, String, Table, Text, func, select
+from sqlalchemy import Boolean, Column, Connection, Integer, String, Table, Text, func, select
 
 from builder.store import audits
 from builder.store.schema import Conflict, Moment, from_text, metadata, now, to_text
-from contract.workflow.model import Workflow
+from contract.skills import SkillSummary, SkillVersion
 from contract.workspace import Skill
 
 MOST_RELATED = 3
@@ -19,6 +20,7 @@ skills = Table(
     Column("version", Integer, primary_key=True),
     Column("goal", Text, nullable=False),
     Column("content", Text, nullable=False),
+    Column("retired", Boolean, nullable=False, default=False),
     Column("actor", String, nullable=False),
     Column("at", Moment, nullable=False, default=now),
 )
@@ -28,25 +30,48 @@ def save(connection: Connection, skill: Skill, actor: str) -> None:
     newest = connection.scalar(select(func.max(skills.c.version)).where(skills.c.name == skill.name))
     if (newest or 0) != skill.version - 1:
         raise Conflict
-    row = {"goal": skill.workflow.goal or skill.workflow.title, "content": to_text(skill.workflow), "actor": actor}
+    row = {"goal": skill.workflow.goal or skill.workflow.title, "content": to_text(skill), "actor": actor}
     connection.execute(skills.insert(), {"name": skill.name, "version": skill.version, **row})
     audits.forget(connection, "skill", skill.name)
+    set_retired(connection, skill.name, False)
+
+
+def set_retired(connection: Connection, name: str, retired: bool) -> None:
+    connection.execute(skills.update().where(skills.c.name == name).values(retired=retired))
 
 
 def latest(connection: Connection, name: str) -> Skill | None:
     query = select(skills).where(skills.c.name == name).order_by(skills.c.version.desc()).limit(1)
     row = connection.execute(query).first()
-    return Skill(name=name, version=row.version, workflow=from_text(Workflow, row.content)) if row else None
+    return from_text(Skill, row.content) if row else None
 
 
 def version(connection: Connection, name: str, number: int) -> Skill | None:
     content = connection.scalar(select(skills.c.content).where(skills.c.name == name, skills.c.version == number))
-    return Skill(name=name, version=number, workflow=from_text(Workflow, content)) if content else None
+    return from_text(Skill, content) if content else None
+
+
+def summaries(connection: Connection, audited: set[str]) -> list[SkillSummary]:
+    """By name, each with its newest version first."""
+    listed = select(*(column for column in skills.c if column is not skills.c.content))
+    by_name = defaultdict(list)
+    for row in connection.execute(listed.order_by(skills.c.name, skills.c.version.desc())):
+        by_name[row.name].append(row)
+    return [
+        SkillSummary(
+            name=name,
+            goal=rows[0].goal,
+            audited=name in audited,
+            retired=rows[0].retired,
+            versions=[SkillVersion(number=row.version, saved_by=row.actor, saved_at=row.at) for row in rows],
+        )
+        for name, rows in by_name.items()
+    ]
 
 
 def goals(connection: Connection) -> dict[str, str]:
-    """That of each skill's latest version."""
-    rows = connection.execute(select(skills.c.name, skills.c.goal).order_by(skills.c.version))
+    """That of each skill's latest version, unless it is retired."""
+    rows = connection.execute(select(skills.c.name, skills.c.goal).where(~skills.c.retired).order_by(skills.c.version))
     return {row.name: row.goal for row in rows}
 
 

@@ -10,7 +10,7 @@ from contract.workflow.steps import Step
 from contract.workflow.templates import KEYWORDS, is_template, read_template
 
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_TAG = re.compile(rf"""\{{\{{(?:{_STRING}|[^'"])*?\}}\}}|\{{%(?:{_STRING}|[^'"])*?%\}}""", re.DOTALL)
+TAG = re.compile(rf"""\{{\{{(?:{_STRING}|[^'"])*?\}}\}}|\{{%(?:{_STRING}|[^'"])*?%\}}""", re.DOTALL)
 _WORD = r"[^\W\d]\w*"
 _KEY = re.compile(rf"\.(?P<word>{_WORD})|\[\s*(?P<string>{_STRING})\s*\]")
 _TOKEN = re.compile(
@@ -89,7 +89,7 @@ def rename(step: Step, old: str, new: str, *, under: str | None = None) -> Step:
             return {key: in_value(item) for key, item in value.items()}
         if isinstance(value, list):
             return [in_value(item) for item in value]
-        return _TAG.sub(in_tag, value) if isinstance(value, str) and read_template(value).paths else value
+        return TAG.sub(in_tag, value) if isinstance(value, str) and read_template(value).paths else value
 
     fields = {name: in_value(value) if name in step.templated else value for name, value in brief(step).items()}
     return type(step).model_validate(fields)

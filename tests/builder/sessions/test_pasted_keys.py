@@ -1,7 +1,7 @@
 import pytest
 
-from builder.resources.keys import first_key
 from contract.connections import ConnectionForm
+from contract.keys import first_key
 from tests.support.chat import stored
 from tests.support.command import sayflow
 

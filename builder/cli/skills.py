@@ -1,0 +1,70 @@
+"""`sayflow skills`."""
+
+import click
+
+from builder.cli.output import Ending, Exit, json_option, open_app, show
+
+version_option = click.option("--version", type=click.IntRange(min=1), help="The newest, unless given.")
+
+
+@click.group()
+def skills() -> None:
+    """Inspect, test and retire saved skills. `sayflow resources audit skill NAME` marks one audited."""
+
+
+@skills.command("list")
+@json_option
+def listing() -> Ending:
+    """Name each, with its newest version and its goal."""
+    found = open_app().skills.listing()
+    lines = [
+        f"{one.name}  version {one.versions[0].number}{'  audited' * one.audited}{'  retired' * one.retired}"
+        f"  {one.goal}"
+        for one in found.skills
+    ]
+    return Ending(found.model_dump(mode="json"), lambda: show(*lines or ["No skill is saved yet."]))
+
+
+@skills.command("show")
+@click.argument("name")
+@version_option
+@json_option
+def detail(name: str, version: int | None) -> Ending:
+    """Show a version's parameters, steps and examples."""
+    from contract.wording import count
+    from contract.workflow.steps import walk
+
+    found = open_app().skills.detail(name, version)
+    skill, workflow = found.skill, found.skill.workflow
+    lines = [
+        f"{name}, version {skill.version} of {len(found.summary.versions)}{', retired' * found.summary.retired}",
+        workflow.goal,
+        *([f"Parameter {one.name} = {one.value}" for one in skill.parameters] or [skill.unlifted or "No parameters."]),
+        *(f"Step {step.id} ({step.kind}) {step.title}" for step in walk(workflow.steps)),
+        f"It is tested by {count(len(workflow.examples), 'example')}.",
+    ]
+    return Ending(found.model_dump(mode="json"), lambda: show(*lines))
+
+
+@skills.command()
+@click.argument("name")
+@version_option
+@json_option
+def test(name: str, version: int | None) -> Ending:
+    """Run a skill's examples. Writes are simulated."""
+    from builder.cli.rendering import report_lines
+
+    report = open_app().skills.test(name, version)
+    code = Exit.OK if report.verdict == "passed" else Exit.FAILED
+    return Ending(report.model_dump(mode="json"), lambda: show(*report_lines(report)), code)
+
+
+@skills.command()
+@click.argument("name")
+@click.option("--undo", is_flag=True, help="Put it back in use.")
+@json_option
+def retire(name: str, undo: bool) -> Ending:
+    """Stop recommending a skill and building from it. Steps that call it keep working."""
+    open_app().skills.set_retired(name, not undo)
+    said = f"{name} is in use." if undo else f"{name} is retired. Steps that call it keep working."
+    return Ending({"name": name, "retired": not undo}, lambda: show(said))

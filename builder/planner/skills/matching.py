@@ -1,0 +1,126 @@
+"""Laying a new goal beside a skill's: the value that each parameter takes, and every difference that is left."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from contract.goal_values import Constant, Parameter, Said, hundredth, phrase, values_in
+from contract.workflow.templates import is_template
+
+MOST_WORDS_IN_A_VALUE = 3
+
+# Only wording that cannot change what is built is passed over. Order, `or`, `not`, `all` and `only` all count.
+SAME = {
+    "": "a|an|the|my|our|please|is|are|that|which|whose|where|and|then|i want to|i need to|i would like to|can you"
+    "|could you|i want you to|i need you to",
+    "over": "above|more than|greater than|higher than|larger than|bigger than|exceeding|exceeds|>",
+    "under": "below|less than|fewer than|lower than|smaller than|<",
+    "at least": "no less than|no fewer than|>=|≥",
+    "at most": "no more than|<=|≤",
+    "calculate": "compute|work out|figure out|determine",
+    "give": "give me|return|output|show|show me|tell me|give back",
+    "drop": "remove|discard|exclude|leave out|filter out|skip",
+    "keep": "retain",
+    "each": "every",
+    "if": "when|whenever",
+    "otherwise": "else|or else",
+    "total": "sum|add up|sum up",
+    "average": "mean",
+    "highest": "largest|biggest|greatest",
+    "lowest": "smallest",
+    "%": "percent|per cent",
+}
+_MEANING = {words: key for key, others in SAME.items() for words in (key, *others.split("|")) if words}
+_PHRASES = "|".join(
+    words.replace(" ", r"\s+") + (r"(?![\w'’-])" if words[0].isalpha() else "")
+    for words in sorted(_MEANING, key=len, reverse=True)
+)
+_WORD = re.compile(rf"{_PHRASES}|\w+(?:[-'’:/.,]\d+|[-'’]\w+)*|!=|\.(?=\d)|[^\w\s.,;:!?]", re.IGNORECASE)
+_NO_VALUE = re.compile(r"\b(no|not|non|never|without|except|unless|but|only|or|and|if|all|any|other)\b|n['’]t", re.I)
+
+
+class Token(NamedTuple):
+    key: str
+    start: int
+    end: int
+    value: Constant | None = None
+
+
+@dataclass
+class Match:
+    likeness: float
+    values: dict[str, Constant]
+    added: list[str] = field(default_factory=list)
+    """Words of the new goal that nothing in the skill answers."""
+    dropped: list[str] = field(default_factory=list)
+    """Words of the skill's goal that the new one lacks."""
+    bare: list[str] = field(default_factory=list)
+    """New texts that were not in quotes, and so may be no value at all, as `largest` in place of `refunded`."""
+
+
+def match(old_goal: str, parameters: Sequence[Parameter], goal: str) -> Match:
+    slots = {parameter.start: parameter for parameter in parameters}
+    bare = [one for one in parameters if one.type == "text" and one.said.casefold() == str(one.value).casefold()]
+    old = _tokens(old_goal, [Said("text", one.start, one.start + len(one.said), one.said) for one in bare])
+    again = [Said("text", *found.span(), found[0]) for one in bare for found in phrase(one.said).finditer(goal)]
+    new = _tokens(goal, again)
+    aligned = SequenceMatcher(None, [token.key for token in old], [token.key for token in new], autojunk=False)
+    made = Match(aligned.ratio(), {parameter.name: parameter.value for parameter in parameters})
+
+    def differ(was: Sequence[Token], now: Sequence[Token]) -> None:
+        made.dropped += [old_goal[was[0].start : was[-1].end]] if was else []
+        made.added += [goal[now[0].start : now[-1].end]] if now else []
+
+    for how, old_from, old_to, new_from, new_to in aligned.get_opcodes():
+        was, now = old[old_from:old_to], new[new_from:new_to]
+        if how == "equal":
+            for one, other in zip(was, now, strict=True):
+                if one.start in slots and other.value is not None and not is_template(str(other.value)):
+                    made.values[slots[one.start].name] = _as_held(slots[one.start], other.value)
+                elif one.value != other.value:
+                    differ([one], [other])
+        elif len(was) == 1 and was[0].start in slots and was[0].key == "#text" and _may_be_a_value(goal, now):
+            text = goal[now[0].start : now[-1].end]
+            made.values[slots[was[0].start].name] = _as_held(slots[was[0].start], text)
+            made.bare.append(text)
+        else:
+            differ(was, now)
+    return made
+
+
+def _tokens(goal: str, texts: list[Said]) -> list[Token]:
+    tokens, at = [], 0
+    for said in sorted([*values_in(goal), *texts], key=lambda said: said.start):
+        if said.start >= at:
+            tokens += [*_words(goal, at, said.start), Token(f"#{said.kind}", said.start, said.end, said.value)]
+            at = said.end
+    return [*tokens, *_words(goal, at, len(goal))]
+
+
+def _words(goal: str, start: int, end: int) -> Iterator[Token]:
+    for found in _WORD.finditer(goal, start, end):
+        word = " ".join(found[0].casefold().split())
+        singular = word.removesuffix("s") if len(word) > 3 and not word.endswith("ss") else word
+        is_label = found[0] == "A" and goal[: found.start()].rstrip(" ")[-1:].isalpha()  # as in `grade A`
+        if key := "A" if is_label else _MEANING.get(word, _MEANING.get(singular) or singular):
+            yield Token(key, *found.span())
+
+
+def _may_be_a_value(goal: str, tokens: Sequence[Token]) -> bool:
+    if not 0 < len(tokens) <= MOST_WORDS_IN_A_VALUE or any(token.value is not None for token in tokens):
+        return False
+    text = goal[tokens[0].start : tokens[-1].end]
+    return bool(re.fullmatch(r"[\w '’/-]+", text)) and not _NO_VALUE.search(text)
+
+
+def _as_held(parameter: Parameter, value: Constant) -> Constant:
+    """The steps may hold a fraction for a percentage, or a text in other capitals than the goal's."""
+    if not isinstance(value, str):
+        return hundredth(value) if parameter.percent else value
+    said = parameter.said.strip("\"'“”‘’")
+    if value == said or said == parameter.value:
+        return parameter.value if value == said else value
+    cases = (str.lower, str.upper, str.capitalize, str.title)
+    return next((case(value) for case in cases if case(said) == parameter.value), value)

@@ -1,0 +1,45 @@
+"""Looking after saved skills: inspecting, testing and retiring them."""
+
+from uuid import uuid4
+
+from builder.engine import Engine
+from builder.store import audit_log, audits, skills
+from builder.store.database import Database
+from contract.errors import NotFound
+from contract.runs import Report
+from contract.skills import SkillDetail, SkillList, SkillSummary
+from contract.workflow.names import hint
+
+
+class SkillShelf:
+    def __init__(self, db: Database, engine: Engine) -> None:
+        self._db, self._engine = db, engine
+
+    def listing(self) -> SkillList:
+        with self._db.read() as connection:
+            return SkillList(skills=skills.summaries(connection, audits.marked(connection, "skill")))
+
+    def detail(self, name: str, version: int | None = None) -> SkillDetail:
+        """The newest version, unless another is named."""
+        summary = self._summary(name)
+        number = version or summary.versions[0].number
+        found = self._engine.skills.find((name, number)) if number <= summary.versions[0].number else None
+        if found is None:
+            raise NotFound(f"The skill {name} has no version {number}.")
+        return SkillDetail(summary=summary, skill=found)
+
+    def test(self, name: str, version: int | None = None) -> Report:
+        """Its writes are simulated."""
+        return self._engine.test(self.detail(name, version).skill.workflow, key=uuid4().hex)
+
+    def set_retired(self, name: str, retired: bool) -> None:
+        if self._summary(name).retired != retired:
+            with self._db.write() as connection:
+                skills.set_retired(connection, name, retired)
+                audit_log.record(connection, "policy", name, "Retired the skill" if retired else "Restored the skill")
+
+    def _summary(self, name: str) -> SkillSummary:
+        known = {summary.name: summary for summary in self.listing().skills}
+        if name not in known:
+            raise NotFound(f"There is no skill named {name}.{hint(name, known)}")
+        return known[name]

@@ -1,0 +1,101 @@
+"""Lifting the constants that a goal names into parameters, and building with other values for them."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from contract.goal_values import Constant, Parameter, Said, hundredth, phrase, values_in
+from contract.shape import Json, JsonObject, brief
+from contract.workflow.constants import Rewriting, compared_texts
+from contract.workflow.model import Workflow
+
+EVERYDAY = (0, 1, 2, 7, 10, 12, 24, 60, 100, 1000)  # steps hold these for reasons of their own
+MOST_CANDIDATES = 30
+_SLIGHT = {"a", "an", "the", "is", "are", "of", "than", "and", "or", "that", "it", "its", "for", "by", "with", "where"}
+
+
+def parameters_of(workflow: Workflow) -> list[Parameter]:
+    """Each value that the goal names once, and that can be replaced in every place where the steps hold it."""
+    found: list[Parameter] = []
+    written = json.dumps([list(workflow.inputs), brief(workflow).get("steps")])
+    for said in _named_once(workflow)[:MOST_CANDIDATES]:
+        name = _name(workflow, said, written, [parameter.name for parameter in found])
+        held = [one for one in _forms(workflow.goal, said, name) if _is_held(workflow, one)]
+        if len(held) == 1 and _is_free(workflow, held[0]) and held[0].value not in [one.value for one in found]:
+            found.append(held[0])
+    return found
+
+
+def lifted(workflow: Workflow, parameters: Sequence[Parameter]) -> Workflow:
+    """Each parameter becomes an optional input, so the examples run as they are."""
+    inputs: JsonObject = {name: brief(spec) for name, spec in workflow.inputs.items()}
+    for one in parameters:
+        inputs[one.name] = {
+            "type": "number" if one.type == "number" else "text",
+            "description": f"Stands for {one.said}{'%, as a fraction,' if one.percent else ''} in the goal.",
+            "required": False,
+            "default": one.value,
+        }
+    return _with(workflow, inputs=inputs, steps=Rewriting(workflow, parameters).steps)
+
+
+def filled(workflow: Workflow, parameters: Sequence[Parameter], values: Mapping[str, Constant]) -> Workflow:
+    """The workflow as it would have been built for these values."""
+    changed = [one for one in parameters if values[one.name] != one.value]
+    rewriting = Rewriting(workflow, changed, values)
+    return _with(workflow, title=rewriting.retold(workflow.title), steps=rewriting.steps)
+
+
+def _with(workflow: Workflow, **fields: Json) -> Workflow:
+    return Workflow.model_validate({**dict(workflow), **fields})
+
+
+def _named_once(workflow: Workflow) -> list[Said]:
+    """A value that is said twice may mean two things."""
+    goal, compared = workflow.goal, {text.casefold(): text for text in compared_texts(workflow) if text.strip()}
+    named = [
+        said._replace(value=compared.get(said.value.casefold(), said.value)) if isinstance(said.value, str) else said
+        for said in values_in(goal)
+    ]
+    for text in sorted(compared.values(), key=len, reverse=True):
+        for found in phrase(text).finditer(goal):
+            if all(found.end() <= other.start or other.end <= found.start() for other in named):
+                named.append(Said("text", *found.span(), text))
+    times = Counter(said.value for said in named)
+    return sorted((said for said in named if times[said.value] == 1), key=lambda said: said.start)
+
+
+def _forms(goal: str, said: Said, name: str) -> Iterator[Parameter]:
+    plain = Parameter(name=name, type=said.kind, value=said.value, said=goal[said.start : said.end], start=said.start)
+    yield plain
+    if said.kind == "number" and re.match(r"\s*(%|per ?cent)", goal[said.end :]):
+        fraction = hundredth(said.value)
+        yield plain.model_copy(update={"value": fraction, "percent": True})
+        for derived in (1 + fraction, 1 - fraction, 100 + fraction * 100, 100 - fraction * 100):
+            yield plain.model_copy(update={"value": round(derived, 12), "name": ""})
+
+
+def _is_held(workflow: Workflow, parameter: Parameter) -> bool:
+    found = Rewriting(workflow, [parameter])
+    return bool(found.places or found.stuck)
+
+
+def _is_free(workflow: Workflow, parameter: Parameter) -> bool:
+    """A form with no name is only derived from what the goal says, as 1.15 is from 15%."""
+    found = Rewriting(workflow, [parameter])
+    places = found.places[parameter.name]
+    one_meaning = len(places) == 1 or all(places) or parameter.value not in EVERYDAY
+    return bool(parameter.name) and not found.stuck and one_meaning
+
+
+def _name(workflow: Workflow, said: Said, written: str, taken: list[str]) -> str:
+    """From the words before it, as `amount_over`. Code reads it in capitals."""
+    clause = re.split(r"[,;\n]|\.\s|\d", workflow.goal[: said.start].lower())[-1]
+    words = [word for word in re.findall(r"\w+", clause) if word.isascii() and word.isalpha() and word not in _SLIGHT]
+    name = stem = "_".join(words[-2:] if len(words) > 1 else [*words, said.kind])[:40]
+    number = 1
+    while name in taken or name in workflow.inputs or re.search(rf"\b{name.upper()}\b", written.replace("\\n", " ")):
+        number += 1
+        name = f"{stem}_{number}"
+    return name

@@ -69,7 +69,7 @@ def from_curl(line: str, secret: str | None = None) -> ConnectionForm:
 
 
 def _options(line: str) -> argparse.Namespace:
-    line = re.sub(r"[\\^`]\s*\n", " ", line.strip().removeprefix("$ "))
+    line = re.sub(r"[\\^`]\s*[\r\n]", " ", line.strip().removeprefix("$ "))
     try:
         words = shlex.split(line.translate(STRAIGHT) if re.search(r"(-H|-d|curl) [‘“]", line) else line)
     except ValueError:

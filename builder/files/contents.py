@@ -86,13 +86,18 @@ def is_table(file: Mapping[str, str]) -> bool:
     return file[NAME].lower().endswith((".csv", ".tsv", ".xlsx"))
 
 
+def held_in(file: dict[str, str]) -> Json:
+    """A table's rows, or another file's text."""
+    if not is_table(file):
+        return text_in(file_bytes(file), file[NAME])
+    layout = table_in(file_bytes(file), file[NAME])
+    return list(read_rows(layout, {}, infer=True)) if layout else []
+
+
 def _opened(expected: Json, file: dict[str, str]) -> tuple[Json, Json]:
     data, name = file_bytes(file), file[NAME]
-    if is_file(expected) and is_table(expected):
-        layout = table_in(file_bytes(expected), expected[NAME])
-        expected = list(read_rows(layout, {}, infer=True)) if layout else []
-    elif is_file(expected):
-        expected = text_in(file_bytes(expected), expected[NAME])
+    if is_file(expected):
+        expected = held_in(expected)
     if isinstance(expected, list):
         layout = table_in(data, name)
         rows = read_rows(layout, {}, infer=False) if layout else []

@@ -4,12 +4,14 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from builder.files.cells import as_text
 from builder.files.tables import write_table
 from contract import limits
+from contract.files import NAME, TEXT
 from contract.shape import Json, JsonObject
 from contract.workflow.conditions import Comparison
 from contract.workflow.control_steps import ApprovalStep
-from contract.workflow.data_steps import ExtractPatternStep, ParseStep, TableStep
+from contract.workflow.data_steps import DocumentTextStep, ExtractPatternStep, ParseStep, TableStep
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
 from contract.workflow.model_steps import ClassifyStep, ExtractFieldsStep
@@ -21,6 +23,12 @@ from contract.workflow.templates import is_template, read_template
 MOST_SAMPLES = 8
 FEWEST_ROWS = 4
 PROSE = "Write to ada@example.com or see https://example.com/help about order 1042 #sample"
+MARKUP = {
+    "html": '<h1>Sample {n}</h1><p>A page with <a href="https://example.com/{n}">a link</a>.</p>',
+    "xml": '<items><item id="{n}"><name>Sample {n}</name></item></items>',
+    "feed": '<rss version="2.0"><channel><item><title>Sample {n}</title><link>https://example.com/{n}</link>'
+    "<pubDate>3 Mar 2025 09:00 GMT</pubDate><description>News.</description></item></channel></rss>",
+}
 SIGNS = {"number": (" * ", " / ", " + ", " - ", "| round", "| sum"), "date": ("_days", "days_between", "| format_date")}
 """What a template does with a value shows its type."""
 Path = tuple[str, ...]
@@ -123,17 +131,25 @@ class _Clues:
         return [Example.model_validate({"replies": r, "approvals": d}) for d in decisions for r in chosen]
 
     def value(self, path: Path, type: str, turn: int) -> Json:
-        readers = [s for s in self.steps if isinstance(s, ParseStep) and _path(s.text) == path]
-        if readers:
-            rows = self._rows(readers[0].columns, turn)
-            return write_table(rows, []) if readers[0].format == "csv" else json.dumps(rows)
+        reader = next((s for s in self.steps if isinstance(s, ParseStep) and _path(s.text) == path), None)
+        if type == "file":
+            texts = [(s.id, "text") for s in self.steps if isinstance(s, DocumentTextStep) and _path(s.file) == path]
+            text = self.value(texts[0] if texts and not reader else path, "text", turn)
+            return {NAME: f"sample.{reader.format if reader else 'txt'}", TEXT: as_text(text)}
+        if reader and reader.format in ("csv", "json"):
+            rows = self._rows(reader.columns, turn)
+            return write_table(rows, []) if reader.format == "csv" else json.dumps(rows)
+        if reader:
+            return MARKUP[reader.format].format(n=turn + 1)
         if telling := self.telling.get(path):
             place = [known for known, values in self.telling.items() if values].index(path)
             # The first turn meets every condition; later ones move each value on at its own pace.
             return telling[(turn if turn < len(telling) else turn + place) % len(telling)]
         if type == "list" or any(isinstance(s, TableStep) and _path(s.rows) == path for s in self.steps):
             return self._items(path, turn)
-        if keys := [p[len(path)] for p in self.paths if len(p) > len(path) and p[: len(path)] == path]:
+        if keys := [
+            p[len(path)] for p in self.paths if len(p) > len(path) and p[: len(path)] == path and type != "text"
+        ]:
             return {key: self.value((*path, key), "any", turn) for key in keys}
         return _plain(
             path[-1],

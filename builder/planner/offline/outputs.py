@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import Literal
 
@@ -90,7 +90,8 @@ def _usual_outputs(sketch: Sketch) -> dict[str, Output]:
     ):
         shown = {term.name: term for term in _columns(sketch)} if table.shown else {}
         as_csv = sketch.written_as == "csv"
-        outputs["csv" if as_csv else "rows"] = Output("csv" if as_csv else "rows", shown)
+        name = "csv" if as_csv else "spreadsheet" if sketch.written_as == "xlsx" else "rows"
+        outputs[name] = Output("csv" if as_csv else "rows", shown)
     if not outputs and sketch.reply:
         term = sketch.reply if sketch.reply.name == "sent" or not sketch.steps[-1].writes() else sketch.values[-1]
         outputs[identifier(term.name)] = Output("value", {"": term})
@@ -230,12 +231,31 @@ def _with_outputs(sketch: Sketch, outputs: dict[str, Output]) -> Sketch:
     for name, output in outputs.items():
         if output.form == "value":
             sketch, values[name] = sketch.using(output.terms[""]), output.terms[""].value
+        elif output.form in ("rows", "csv") and (file_name := _file_name(sketch, name)):
+            sketch, rows = _shaped(sketch.but(table=table), replace(output, form="rows"))
+            is_csv = not file_name.lower().endswith(".xlsx")
+            id, title = sketch.new_id("write file"), f"Write the {'CSV file' if is_csv else 'spreadsheet'}"
+            step = FormatStep(
+                id=id,
+                title=title,
+                data=f"{{{{ {rows} }}}}",
+                format="csv" if is_csv else "xlsx",
+                file_name=file_name,
+                columns=list(output.terms),
+            )
+            sketch, values[name] = sketch.then(step), f"{{{{ {id}.file }}}}"
         else:
             sketch, expression = _shaped(sketch.but(table=table), output)
             values[name] = f"{{{{ {expression} }}}}" + output.ending
     if not values:
         return sketch
     return sketch.then(OutputStep(id=sketch.new_id("output"), title="Give the result", values=values))
+
+
+def _file_name(sketch: Sketch, output: str) -> str:
+    """If the goal or an example wants these rows as a file."""
+    name = f"{output}.xlsx" if sketch.written_as == "xlsx" else sketch.world.expected_files.get(output, "")
+    return name.replace("{", "(").replace("}", ")")  # it is not to be read as a template
 
 
 def _shaped(sketch: Sketch, output: Output) -> tuple[Sketch, str]:

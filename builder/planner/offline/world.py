@@ -7,15 +7,18 @@ from functools import cached_property
 from typing import Any, cast
 
 from builder.engine import Engine
+from builder.files.dates import written_date
 from builder.files.tables import read_table
+from builder.planner.offline.files import document_reader, expecting_contents, input_term, is_document, with_readers
 from builder.planner.offline.sketch import INPUTS, Sketch, Table, Term, Use, member, type_of
 from builder.planner.offline.words import identifier, stems
 from builder.watch import Watch
 from contract.errors import BadInput
+from contract.files import BYTES, NAME, is_file
 from contract.runs import ExampleResult
 from contract.shape import Json, JsonObject
 from contract.workflow.control_steps import ApprovalStep, OutputStep
-from contract.workflow.data_steps import ParseStep
+from contract.workflow.data_steps import DocumentTextStep, ParseStep
 from contract.workflow.examples import Example
 from contract.workflow.matching import is_matcher
 from contract.workflow.model import Input, Workflow
@@ -43,6 +46,13 @@ class World:
     effort: int = 0
     obstacle: str = ""
     """Why a reply that the plan needs could not be seen."""
+    expected_files: dict[str, str] = field(default_factory=dict)
+    """By output, the name of the file that the examples expect there. They hold its contents in its place."""
+
+    def __post_init__(self) -> None:
+        expected = (pair for example in self.examples for pair in (example.expect or {}).items())
+        self.expected_files |= {name: value[NAME] for name, value in expected if is_file(value)}
+        self.examples = list(map(expecting_contents, self.examples))
 
     @property
     def open(self) -> bool:
@@ -71,13 +81,20 @@ class World:
             raise TooHard
 
     @cached_property
+    def document_readers(self) -> dict[str, DocumentTextStep]:
+        given = self.given() if self.declared is None else {}
+        return {name: reader for name, values in given.items() if (reader := document_reader(name, values))}
+
+    @cached_property
     def given_values(self) -> tuple[Term, ...]:
-        inputs = [Term(n, member(INPUTS, n), type_of(given), samples=tuple(given)) for n, given in self.given().items()]
+        inputs = [input_term(name, given, self.document_readers.get(name)) for name, given in self.given().items()]
         return tuple(value for term in inputs for value in fields(term))
 
     @cached_property
     def given_tables(self) -> list[Table]:
-        return tables(self.given_values)
+        # A document's lines may well hold commas; only a text file can be a table under another name.
+        packed = {name for name, given in self.given().items() if any(is_file(v) and BYTES in v for v in given)}
+        return tables([term for term in self.given_values if not (is_document(term) and term.name in packed)])
 
     def given(self) -> dict[str, list[Json]]:
         names = dict.fromkeys(name for example in self.examples for name in example.inputs)
@@ -90,11 +107,14 @@ class World:
             used = sorted((use for use in sketch.uses if use.owner == INPUTS), key=lambda u: (u.name, u.type != "any"))
             return {use.name: Input(type=use.type) for use in used}
         return {
-            name: Input(type=type_of(values), required=len(values) == len(self.examples))
+            name: Input(
+                type="file" if any(map(is_file, values)) else type_of(values),
+                required=len(values) == len(self.examples),
+            )
             for name, values in self.given().items()
         }
 
-    def steps(self, sketch: Sketch) -> list[Step]:
+    def steps(self, sketch: Sketch, *more: Step) -> list[Step]:
         """The sketch's steps, each CSV reader declaring the columns that are used."""
         steps = []
         for step in sketch.steps:
@@ -102,11 +122,18 @@ class World:
                 used = [use for use in sketch.uses if use.owner == step.id and use.type != "any"]
                 used.sort(key=lambda use: (use.name, use.type == "number"))
                 as_text = step.other_columns == "text"
-                step = step.model_copy(update={"columns": {u.name: "text" if as_text else u.type for u in used}})
+                dates = self._date_columns(step.id)
+                types = {u.name: "text" if as_text else "date" if u.name in dates else u.type for u in used}
+                step = step.model_copy(update={"columns": types})
             if isinstance(step, HttpStep) and any(use.owner == step.id for use in sketch.uses):
                 step = step.model_copy(update={"accept": "any"})  # a goal that reads the status expects bad ones
             steps.append(step)
-        return steps
+        return with_readers([*steps, *more], list(self.document_readers.values()))
+
+    def _date_columns(self, reader: str) -> set[str]:
+        """Declared as dates, they read the same however a later file spells them."""
+        found = (column for t in self.given_tables if t.reader and t.reader.id == reader for column in t.columns)
+        return {column.name for column in found if column.type == "text" and all(map(_is_day, column.samples))}
 
     def rehearse(self, workflow: Workflow, example: Example) -> ExampleResult:
         self.spend()
@@ -118,7 +145,7 @@ class World:
     def observe(self, sketch: Sketch, values: JsonObject) -> list[ExampleResult]:
         """What these templates give at the end of the sketch, on each example."""
         look = OutputStep(id=sketch.new_id("look"), after=list(sketch.tail), values=values)
-        workflow = Workflow(inputs=self.inputs(sketch), steps=[*self.steps(sketch), look])
+        workflow = Workflow(inputs=self.inputs(sketch), steps=self.steps(sketch, look))
         unjudged = {"expect": None, "calls": None}
         return [self.rehearse(workflow, example.model_copy(update=unjudged)) for example in self.examples]
 
@@ -128,8 +155,14 @@ class World:
             reader = ParseStep(id="read_csv", title="Read the CSV", text="{{ inputs.csv }}")
             uses = frozenset([Use(INPUTS, "csv", "text")])
             return [Sketch(self, Table("rows", "read_csv.data", (), reader, uses, open_owner=reader.id))]
-        with_table = [Sketch(self, table, self.given_values) for table in self.given_tables]
-        return with_table or [Sketch(self, None, self.given_values)]
+        taken = tuple(reader.id for reader in self.document_readers.values())
+        with_table = [Sketch(self, table, self.given_values, taken=taken) for table in self.given_tables]
+        return with_table or [Sketch(self, None, self.given_values, taken=taken)]
+
+
+def _is_day(cell: Json) -> bool:
+    """Blank, or a date as a `date` column would give it."""
+    return cell is None or any(not day.has_time and day.text() == cell for day in written_date(str(cell)).values())
 
 
 def open_input(said: str) -> Term:

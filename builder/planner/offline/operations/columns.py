@@ -142,7 +142,14 @@ def round_numbers(sketch: Sketch, rounding: int, column: Term | None = None) -> 
         yield round_column(sketch, term, rounding)
 
 
-choices("form", {"csv [file|text]": "csv", "json [file|text|array|objects]": "json"})
+choices(
+    "form",
+    {
+        "csv [file|text]": "csv",
+        "json [file|text|array|objects]": "json",
+        "spreadsheet|workbook|(excel|xlsx) [file|sheet|spreadsheet|workbook]": "xlsx",
+    },
+)
 
 
 @operation(
@@ -152,7 +159,7 @@ choices("form", {"csv [file|text]": "csv", "json [file|text|array|objects]": "js
     offer="Give the result as CSV",
     attaches=True,
 )
-def convert(sketch: Sketch, form: Literal["csv", "json"], rows: str = "", source: str = "") -> Readings:
+def convert(sketch: Sketch, form: Literal["csv", "json", "xlsx"], rows: str = "", source: str = "") -> Readings:
     if source != "json" or not sketch.rows.open_owner:
         yield sketch.opened().but(written_as=form)
 
@@ -161,7 +168,7 @@ def convert(sketch: Sketch, form: Literal["csv", "json"], rows: str = "", source
     "rows",
     "[with] one (object|record) (per|for each) (row|line)",
     "(read|parse|take|from|in|using|go through) [this|these] ({rows:mine} [csv|list|sheet|file|table]|csv [file|text]"
-    "|spreadsheet|table|list [of {rows}]|data)",
+    "|spreadsheet|workbook|(excel|xlsx) [file|sheet]|table|list [of {rows}]|data)",
     "given csv [of {rows}]",
 )
 def read_rows(sketch: Sketch, rows: str = "") -> Readings:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from builder.planner.offline.files import is_document
 from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
 from builder.planner.offline.sketch import Term
 from builder.planner.offline.terms import PROSE, RESERVED, is_prose, word_runs
@@ -47,7 +48,7 @@ def is_readable(term: Term) -> bool:
     """A text or a list of them, and not a table."""
     items = [item for sample in term.samples for item in (sample if isinstance(sample, list) else [sample])]
     texts = all(item is None or (isinstance(item, str) and not _is_csv(item)) for item in items)
-    return texts and term.type in ("text", "list", "any")
+    return is_document(term) or (texts and term.type in ("text", "list", "any"))
 
 
 @scanner("source")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
+from builder.planner.offline.files import is_document
 from builder.planner.offline.operations.decisions import rejoined
 from builder.planner.offline.operations.prose import NO_MODEL, Source, is_readable
 from builder.planner.offline.operations.table import Apply, Readings, operation
@@ -56,7 +57,8 @@ def _unnamed(sketch: Sketch) -> Iterator[tuple[Term, ...]]:
         Term("page", f"{s.id}.text", "text") for s in sketch.steps[-1:] if isinstance(s, HttpStep) and not s.writes()
     ]
     latest = [term for term in sketch.results[-1:] if term.type == "text"] or pages
-    inputs = [term for term in sketch.values if term.expression.startswith(INPUTS) and is_readable(term)]
+    given = (term for term in sketch.values if term.expression.startswith(INPUTS) or is_document(term))
+    inputs = list(filter(is_readable, given))
     table = sketch.table
     if latest:
         yield (latest[0],)

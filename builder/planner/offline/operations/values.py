@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from builder.planner.offline.files import is_document
 from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
 from builder.planner.offline.operations.table import Readings, operation
 from builder.planner.offline.sketch import INPUTS, Sketch, Term, Type
@@ -24,6 +25,19 @@ def declare(sketch: Sketch, inputs: tuple[Term, ...]) -> Readings:
         yield sketch.using(*inputs).but(
             values=(*sketch.values, *(term for term in inputs if term not in sketch.values))
         )
+
+
+@operation("values", "(read|open) [this] {document:known}")
+def read_document(sketch: Sketch, document: Term) -> Readings:
+    """The plan opens it wherever its text is used."""
+    if is_document(document):
+        yield sketch
+
+
+@operation("values", "(@give|extract|read) (text|contents) (of|from|in) [this] {document:known}")
+def give_text(sketch: Sketch, document: Term) -> Readings:
+    if is_document(document):
+        yield sketch.computing("text", document)
 
 
 @operation(

@@ -1,0 +1,61 @@
+"""Files in the examples. The planner works with what they hold, and the plan gets the steps that open them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from builder.files.contents import held_in, is_table, text_in
+from builder.planner.offline.sketch import INPUTS, Term, member, type_of
+from builder.planner.offline.words import identifier
+from contract.errors import BadInput
+from contract.files import NAME, file_bytes, is_file
+from contract.shape import Json
+from contract.workflow.data_steps import DocumentTextStep
+from contract.workflow.examples import Example
+from contract.workflow.references import references
+from contract.workflow.steps import Step, walk
+
+DOCUMENT_WORDS = ("pdf file", "pdf", "document", "word document", "word file", "file")
+
+
+def document_reader(name: str, given: Sequence[Json]) -> DocumentTextStep | None:
+    """The step for an input that is a file, unless it is a table, which `parse` opens by itself."""
+    if not any(is_file(value) and not is_table(value) for value in given):
+        return None
+    file = f"{{{{ {member(INPUTS, name)} }}}}"
+    return DocumentTextStep(id=identifier(f"{name} as text"), title=f"Read the {name.replace('_', ' ')}", file=file)
+
+
+def input_term(name: str, given: Sequence[Json], reader: DocumentTextStep | None) -> Term:
+    samples = tuple(_text(value) if is_file(value) else value for value in given)
+    if reader is None:
+        return Term(name, member(INPUTS, name), type_of(samples), samples=samples)
+    aliases = tuple(alias for word in DOCUMENT_WORDS for alias in (word, f"{name} {word}"))
+    return Term(name, f"{reader.id}.text", "text", samples=samples, aliases=aliases)
+
+
+def is_document(term: Term) -> bool:
+    return DOCUMENT_WORDS[0] in term.aliases
+
+
+def _text(file: dict[str, str]) -> str:
+    try:
+        return text_in(file_bytes(file), file[NAME])
+    except BadInput as error:
+        raise BadInput(f"The example cannot be used. {error}") from None
+
+
+def with_readers(steps: list[Step], readers: Sequence[DocumentTextStep]) -> list[Step]:
+    """The steps, after those of the readers whose text they use."""
+    read = {reference.path[0] for step in walk(steps) for reference in references(step)}
+    used: list[Step] = [reader for reader in readers if reader.id in read]
+    first = {"after": [reader.id for reader in used]}
+    return used + [step.model_copy(update=first) if used and not step.after else step for step in steps]
+
+
+def expecting_contents(example: Example) -> Example:
+    """The example with rows or text in place of each file that it expects."""
+    expect = dict(example.expect or {})
+    for name, value in expect.items():
+        with suppress(BadInput):
+            expect[name] = held_in(value) if is_file(value) else value
+    return example.model_copy(update={"expect": expect}) if expect else example

@@ -1,4 +1,5 @@
 import { Route, Switch } from "wouter";
+import { AuditScreen } from "./access/AuditScreen";
 import { BuilderScreen } from "./builder/BuilderScreen";
 import { RunScreen } from "./history/RunScreen";
 import { RunsScreen } from "./history/RunsScreen";
@@ -8,6 +9,8 @@ import { KnowledgeScreen } from "./knowledge/KnowledgeScreen";
 import { LookBackScreen } from "./replay/LookBackScreen";
 import { RecordingScreen } from "./replay/RecordingScreen";
 import { SettingsScreen } from "./settings/SettingsScreen";
+import { SkillScreen } from "./skills/SkillScreen";
+import { SkillsScreen } from "./skills/SkillsScreen";
 import { Page } from "./ui/Page";
 import { Missing } from "./ui/States";
 
@@ -22,7 +25,10 @@ export function Routes() {
       <Route path="/knowledge" component={KnowledgeScreen} />
       <Route path="/inbox" component={InboxScreen} />
       <Route path="/sessions/:id/past">{({ id }) => <LookBackScreen key={id} id={id} />}</Route>
+      <Route path="/skills" component={SkillsScreen} />
+      <Route path="/skills/:name">{({ name }) => <SkillScreen key={name} name={name} />}</Route>
       <Route path="/recording" component={RecordingScreen} />
+      <Route path="/audit" component={AuditScreen} />
       <Route path="/settings" component={SettingsScreen} />
       <Route>
         <Page title="Not found">

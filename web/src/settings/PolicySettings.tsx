@@ -19,6 +19,18 @@ function PolicyForm({ stored }: { stored: Policy }) {
   return (
     <Stack gap="lg">
       <Switch
+        label="Forbid waivers"
+        description="Only a draft that passed its examples can be published."
+        checked={policy.forbid_waivers}
+        onChange={(event) => setPolicy({ ...policy, forbid_waivers: event.target.checked })}
+      />
+      <Switch
+        label="Require a second person to publish"
+        description="Someone other than whoever last changed the draft or asked to publish it. It needs accounts."
+        checked={policy.second_person}
+        onChange={(event) => setPolicy({ ...policy, second_person: event.target.checked })}
+      />
+      <Switch
         label="Apply small repairs without asking"
         description="Only low-risk repairs that have been proven on your examples."
         checked={policy.auto_repair}
@@ -26,7 +38,7 @@ function PolicyForm({ stored }: { stored: Policy }) {
       />
       <Radio.Group
         label="Save a finished workflow as a skill"
-        description="A skill is offered as a starting point for later workflows."
+        description="Similar goals can be built from a skill, with other values and no model."
         value={policy.learning}
         onChange={(learning) => setPolicy({ ...policy, learning: learning as Policy["learning"] })}
       >

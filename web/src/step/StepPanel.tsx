@@ -97,7 +97,7 @@ export function StepPanel() {
 }
 
 /** A setting that only names an input or an earlier step's output says where it comes from. */
-function Setting({ value }: { value: unknown }) {
+export function Setting({ value }: { value: unknown }) {
   const [, source = "", name] = (typeof value === "string" && /^\{\{\s*(\w+)\.(\w+)\s*\}\}$/.exec(value)) || [];
   const fromStep = useStep(source) !== undefined;
   if (source === "inputs") return <ValueView value={`The input “${name}”`} />;

@@ -1,5 +1,5 @@
 import { Badge, Button, Group } from "@mantine/core";
-import { Activity, BookOpen, Inbox, Settings } from "lucide-react";
+import { Activity, BookOpen, Inbox, Puzzle, Settings } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { useRole } from "../access/store";
 import { UserMenu } from "../access/UserMenu";
@@ -9,6 +9,7 @@ const PLACES = [
   { href: "/runs", label: "Runs", icon: Activity },
   { href: "/inbox", label: "Inbox", icon: Inbox },
   { href: "/knowledge", label: "Knowledge", icon: BookOpen },
+  { href: "/skills", label: "Skills", icon: Puzzle },
   { href: "/settings", label: "Settings", icon: Settings },
 ];
 

@@ -9,7 +9,9 @@ export const humanise = (name: string) => capitalise(name.replaceAll("_", " "));
 export const moment = (iso: string) =>
   new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export const plannerName = (planner: string) => (planner === "offline" ? "Offline planner" : planner);
+const PLANNERS: Record<string, string> = { offline: "Offline planner", skills: "Saved skills" };
+
+export const plannerName = (planner: string) => PLANNERS[planner] ?? planner;
 
 export function duration(milliseconds: number): string {
   if (milliseconds < 1) return "<1 ms";

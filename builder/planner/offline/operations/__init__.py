@@ -4,6 +4,7 @@ from builder.planner.offline.operations import (  # noqa: F401 (they fill the ta
     columns,
     control,
     decisions,
+    knowledge,
     order,
     rows,
     summaries,

@@ -1,0 +1,46 @@
+from tests.support.command import sayflow
+from tests.support.documents import pdf
+
+GOAL = "Answer questions from my handbook"
+
+
+def test_a_folder_is_added_searched_and_removed_and_a_scan_is_named(tmp_path):
+    folder = tmp_path / "papers"
+    (folder / "hr").mkdir(parents=True)
+    (folder / "hr" / "leave.pdf").write_bytes(pdf("Intro", "Holiday is 28 days."))
+    (folder / "scan.pdf").write_bytes(pdf(""))
+    (folder / "logo.png").write_bytes(b"\x89PNG")
+    added = sayflow("knowledge", "add", "staff", folder, "--json")
+    assert (added.code, len(added.json["added"]), "scan.pdf has no text" in added.json["error"]) == (1, 1, True)
+    assert "[1] hr/leave.pdf, page 2" in sayflow("knowledge", "search", "staff", "holidays").out
+    assert "Did you mean 'staff'?" in sayflow("knowledge", "search", "staf", "x").err
+    assert "letters, digits" in sayflow("knowledge", "add", "a b", folder).out
+    sayflow("knowledge", "remove", "staff")
+    assert sayflow("knowledge", "list", "--json").json["bases"] == []
+
+
+def test_yes_never_guesses_between_bases_and_with_no_model_a_run_gives_the_passages(tmp_path):
+    for name, days in (("north", 28), ("south", 30)):
+        (tmp_path / "leave.txt").write_text(f"Holiday is {days} days.")
+        sayflow("knowledge", "add", name, tmp_path / "leave.txt")
+    out = tmp_path / "flow.yaml"
+
+    def build(*options, **more):
+        return sayflow("build", GOAL, "--out", out, "--json", *options, **more)
+
+    def answer():
+        return sayflow("run", out, "--inputs", '{"question": "Holiday?"}', "--json").json["outputs"]["answer"]
+
+    asked = build("--yes")
+    assert (asked.code, asked.json["status"], out.exists()) == (3, "needs_input", False)
+    assert "Which knowledge base should it use: north, south?" in asked.json["message"]
+    assert build("--yes", "--use", "west").json["status"] == "needs_input"
+
+    assert sayflow("resources", "audit", "knowledge", "south").code == 0
+    assert "south  audited" in sayflow("resources", "list").out
+    assert "because it is audited" in sayflow("build", GOAL, "--yes", "--prefer-audited", "--out", out).err
+    assert answer().startswith("No model answered") and answer().endswith("[1] leave.txt\nHoliday is 30 days.")
+    assert build("--yes", "--use", "north").json["status"] == "built"
+    assert "28 days" in answer()
+    sayflow("build", GOAL, "--out", out, typed="south\ny\n")
+    assert "30 days" in answer()

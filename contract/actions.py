@@ -125,6 +125,7 @@ class PublishWorkflow(Shape):
 
     kind: Literal["publish_workflow"] = "publish_workflow"
     waiver: Words | None = Field(default=None, description="Why to publish although the verdict is not `passed`.")
+    hash: str | None = Field(default=None, description="Publish only this content. A second person must give it.")
 
 
 class AcceptLearning(Shape):

@@ -36,6 +36,9 @@ class Workspace(Protocol):
     def versions(self) -> list[Version]:
         """Newest first. The live one may be any of them, or none."""
 
+    def last_editor(self) -> str:
+        """Who made the draft's present revision."""
+
     def policy(self) -> Policy: ...
 
     def needs(self, workflow: Workflow) -> list[Need]: ...

@@ -3,6 +3,7 @@
 from contract.actions import AcceptOutputs, Action, ApprovePlan, ApproveRepair, SubmitRequirements
 from contract.frames import Offer
 from contract.moves import actions_from
+from contract.shape import JsonObject
 from contract.states import PcState
 from contract.turn import Context
 
@@ -45,10 +46,15 @@ def offers(state: PcState, ctx: Context, *, busy: bool) -> list[Offer]:
             action=action,
             label=LABELS[action],
             primary=action == actions[0] and state is not PcState.complete,
-            arguments={"hash": ctx.staged.hash} if ctx.staged and action in PURPOSE_APPROVED else {},
+            arguments=_arguments(action, ctx),
         )
         for action in actions
     ]
+
+
+def _arguments(action: str, ctx: Context) -> JsonObject:
+    about = ctx.staged if action in PURPOSE_APPROVED else ctx.proof if action == "publish_workflow" else None
+    return {"hash": about.hash} if about else {}
 
 
 def _has_a_use(action: str, state: PcState, ctx: Context) -> bool:

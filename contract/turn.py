@@ -71,6 +71,8 @@ class Context(Shape):
     faults: list[Fault] = []
     repairs: list[str] = Field(default=[], description="The fault that each repair in a row was for.")
     waiver: str | None = None
+    approved: str | None = Field(default=None, description="The hash that the publish under way names.")
+    asked: dict[str, str] = Field(default={}, description="Who asked to publish, and which hash.")
     consent: tuple[int, str] | None = Field(default=None, description="The turn and hash whose test may really write.")
     checkpoint: int | None = Field(default=None, description="The revision that a revert goes back to.")
     undone: int | None = Field(default=None, description="The revision that a redo brings back.")

@@ -15,9 +15,10 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("file", type=FILE)
 @click.option("--waive", metavar="REASON", help="Publish although the test had nothing to compare with.")
+@click.option("--skill", is_flag=True, help="Also save it as a skill, for other workflows to call.")
 @json_option
 @failing_with(workflow_id=None, version=None, api_key=None)
-def publish(file: Path, waive: str | None) -> Ending:
+def publish(file: Path, waive: str | None, skill: bool) -> Ending:
     """Test the workflow in FILE, and make it the live version of the workflow of that name."""
     from builder.cli.conversation import Conversation
     from builder.files.workflows import read_workflow
@@ -31,17 +32,41 @@ def publish(file: Path, waive: str | None) -> Ending:
     try:
         _pass_the_gate(talk, workflow, waive)
     except BadInput:
-        if before.revision:  # the draft may hold work from the page
+        if before.revision and not _awaits_approval(talk):  # the draft may hold work from the page
             talk.act("restore", revision=before.revision)
         raise
 
     version = app.versions(workflow_id)[0].number
+    saved = {"skill_version": _save_as_skill(talk, workflow, version)} if skill else {}
     key = None if app.publishing.keys.of(workflow_id) else app.publishing.keys.create(workflow_id)
     lines = [
         f"Version {version} of {workflow.name} is live on `sayflow serve`.",
         f"Its API key, shown only now: {key}" if key else "Its API keys are unchanged.",
+        *(f"It is version {number} of the skill {workflow.name}." for number in saved.values()),
     ]
-    return Ending({"workflow_id": workflow_id, "version": version, "api_key": key}, lambda: show(*lines))
+    return Ending({"workflow_id": workflow_id, "version": version, "api_key": key, **saved}, lambda: show(*lines))
+
+
+def _save_as_skill(talk: "Conversation", workflow: "Workflow", version: int) -> int:
+    from builder.store import skills
+    from contract.cards import NoticeCard
+    from contract.errors import BadInput
+
+    if talk.offer("accept_learning"):
+        talk.act("accept_learning")
+    with talk.app.db.read() as connection:
+        skill = skills.latest(connection, workflow.name)
+    if skill is None or skill.workflow.hash() != workflow.hash():
+        notice = talk.last(NoticeCard)
+        raise BadInput(f"Version {version} is live. {notice.text if notice else 'It was not saved as a skill.'}")
+    return skill.version
+
+
+def _awaits_approval(talk: "Conversation") -> bool:
+    from contract.cards import DecisionCard, SummaryCard
+
+    review = talk.last(SummaryCard)
+    return bool(review and review.not_by and talk.last(DecisionCard))
 
 
 def _pass_the_gate(talk: "Conversation", workflow: "Workflow", waive: str | None) -> None:
@@ -59,6 +84,9 @@ def _pass_the_gate(talk: "Conversation", workflow: "Workflow", waive: str | None
         if draft.model_copy(update={"examples": workflow.examples}).hash() != workflow.hash():
             raise BadInput("Not published: the file passes only after a repair. See `sayflow fix`.")
         talk.act("publish_workflow", waiver=waive)
+        if _awaits_approval(talk):
+            where = f"{talk.app.settings.public_url}/sessions/{talk.session.id}"
+            raise BadInput(f"Not published yet: the policy needs a second person. A publisher approves it at {where}.")
     if talk.session.state not in (PcState.await_learning, PcState.complete):
         tested, error = talk.last(TestResultCard), talk.last(ErrorCard)
         causes = [tested.headline if tested else "", f"{error.message} {error.next}" if error else ""]

@@ -14,7 +14,7 @@ from builder.engine.owners import Owners
 from builder.engine.stored_values import encode
 from builder.engine.values import describe
 from builder.resources.secrets import Secrets
-from builder.store import run_steps, runs
+from builder.store import audit_log, run_steps, runs
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
 from builder.store.runs import Ending, StoredRun
@@ -103,6 +103,10 @@ class Controls:
 
     def _answer(self, connection: Connection, stored: StoredRun, row: StepRow, decision: Decision) -> None:
         run_steps.decide(connection, stored.run.run_id, row, decision)
+        text = f"Answered {decision.choice} at step {row.step} of {stored.run.run_id}. {decision.comment}".strip()
+        audit_log.record(
+            connection, "approval", stored.run.workflow_name, text, actor=decision.by, hash=stored.workflow_hash
+        )
         if stored.run.status == "running":
             runs.note_decision(connection, stored)
         elif stored.run.status != "paused":

@@ -6,13 +6,13 @@ from sqlalchemy import Connection
 
 from builder.engine import Engine
 from builder.publishing.auditing import audit
-from builder.store import runs, workflows
+from builder.store import preferences, runs, workflows
 from builder.store.database import Database
 from contract.errors import BadInput, NotFound, NotLive
 from contract.runs import Run
 from contract.shape import JsonObject
 from contract.workflow.model import Workflow
-from contract.workspace import Version
+from contract.workspace import Policy, Version
 
 
 def run_named(*parts: str) -> str:
@@ -28,6 +28,9 @@ class Live:
         """Runs under way keep the version that they began with."""
         with self._db.write() as connection:
             content = None if number is None else _numbered(connection, workflow_id, number).hash()
+            chosen = workflows.version(connection, workflow_id, number) if number else None
+            if chosen and chosen[0].waiver and preferences.get(connection, Policy).forbid_waivers:
+                raise BadInput(f"Version {number} was published with a waiver, and the policy now forbids those.")
             workflows.make_live(connection, workflow_id, number)
             audit(connection, workflow_id, f"Made version {number} live" if number else "Unpublished it", content)
 

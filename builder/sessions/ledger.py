@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from builder.sessions import audited
 from builder.sessions.advance import Advance, graph
 from builder.sessions.views import canvas, session_view
 from builder.store import sessions, skills, workflows
@@ -46,6 +47,7 @@ def commit(
     last_frame = _pass_fence(connection, session.id, turn)
     for effect in result.effects:
         _carry_out(connection, session.workflow_id, effect, turn.actor)
+    audited.record(connection, session.workflow_id, turn, standing.ctx, result)
     sessions.finish_turn(connection, session, turn.number, asks, result.effects)
 
     frames: list[StoredFrame] = [CardFrame(epoch=result.context.epoch, card=card) for card in result.cards]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Column, Connection, LargeBinary, String, Table, select
 
+from builder.store import audit_log
 from builder.store.schema import Moment, metadata, now
 
 secrets = Table(
@@ -29,9 +30,16 @@ def every(connection: Connection) -> dict[str, Sealed]:
 
 
 def put(connection: Connection, name: str, sealed: bytes, address: str | None) -> None:
-    remove(connection, name)
+    replaced = _delete(connection, name)
     connection.execute(secrets.insert(), {"name": name, "sealed": sealed, "address": address})
+    audit_log.record(connection, "secret", name, "Replaced the secret" if replaced else "Added the secret")
 
 
 def remove(connection: Connection, name: str) -> bool:
+    if removed := _delete(connection, name):
+        audit_log.record(connection, "secret", name, "Removed the secret")
+    return removed
+
+
+def _delete(connection: Connection, name: str) -> bool:
     return connection.execute(secrets.delete().where(secrets.c.name == name)).rowcount > 0

@@ -6,6 +6,7 @@ from sqlalchemy import Column, Connection, ForeignKey, Integer, Row, Select, Str
 
 from builder.store import triggers
 from builder.store.schema import Conflict, Moment, from_text, metadata, new_id, now, to_text
+from contract.access import LOCAL
 from contract.effects import MarkCheckpoint, PublishVersion, SaveDraft
 from contract.errors import NotFound
 from contract.workflow.model import Workflow
@@ -86,6 +87,15 @@ def revision(connection: Connection, workflow_id: str, number: int) -> Draft | N
     query = select(revisions.c.content).where(revisions.c.workflow_id == workflow_id, revisions.c.number == number)
     content = connection.scalar(query)
     return None if content is None else Draft(revision=number, workflow=from_text(Workflow, content))
+
+
+def last_editor(connection: Connection, workflow_id: str) -> str:
+    """Putting a user's draft back from the command line, as a refused publish does, leaves it that user's."""
+    own = select(revisions).where(revisions.c.workflow_id == workflow_id)
+    newest = own.with_only_columns(revisions.c.content).order_by(revisions.c.number.desc()).limit(1)
+    same = own.where(revisions.c.content == connection.scalar(newest), revisions.c.actor != LOCAL)
+    row = connection.execute(same.order_by(revisions.c.number.desc()).limit(1)).first()
+    return str(row.actor) if row else LOCAL
 
 
 def save_draft(connection: Connection, workflow_id: str, effect: SaveDraft, actor: str) -> None:

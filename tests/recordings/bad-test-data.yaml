@@ -3,8 +3,8 @@
 # It holds no saved secret: only a secret's name is written.
 sayflow_recording: 1
 session:
-  id: s_6379bf8799839c45
-  workflow_id: wf_bf7b570926b124a0
+  id: s_b54a8d874a6d6a44
+  workflow_id: wf_297b0d9ea97e47da
 turns:
   - turn:
       number: 1
@@ -292,7 +292,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_44002c057732bd91
+              run_id: test_20f5150eae6d6509
               inputs:
                 orders:
                   - id: 1
@@ -316,6 +316,9 @@ turns:
       - port: workspace.needs
         question: 766b3e69d0df249e
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer: {}
     outcome:
       state: review
       cards:
@@ -328,7 +331,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_44002c057732bd91
+                run_id: test_20f5150eae6d6509
                 inputs:
                   orders:
                     - id: 1

@@ -3,8 +3,8 @@
 # It holds no saved secret: only a secret's name is written.
 sayflow_recording: 1
 session:
-  id: s_514bbc490e608478
-  workflow_id: wf_d938e30fd619a132
+  id: s_5b14bc97bcc83205
+  workflow_id: wf_2bfdae47fcdf9645
 turns:
   - turn:
       number: 1
@@ -35,7 +35,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 364
+            milliseconds: 305
           requirements: [Drop the refunded orders, Total the amount per region, Highest first]
           inputs:
             - name: orders
@@ -68,7 +68,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 364
+            milliseconds: 305
         - kind: form
           purpose: requirements
           goal: Drop the refunded orders, total the amount per region, highest first
@@ -120,7 +120,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 121
+            milliseconds: 98
           plan:
             workflow: $total-amount-per-region/1
             coverage:
@@ -144,7 +144,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 121
+            milliseconds: 98
         - kind: notice
           text: It needs nothing from the workspace, so there is nothing to choose.
       graph:
@@ -326,7 +326,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_24f17bc17854b365
+              run_id: test_71859455e26618fc
               inputs:
                 orders: |-
                   order,region,amount,status
@@ -349,6 +349,9 @@ turns:
       - port: workspace.needs
         question: feeecefa0c017bed
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer: {}
     outcome:
       state: review
       cards:
@@ -361,7 +364,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_24f17bc17854b365
+                run_id: test_71859455e26618fc
                 inputs:
                   orders: |-
                     order,region,amount,status
@@ -398,6 +401,7 @@ turns:
       actor: tester
       action:
         kind: publish_workflow
+        hash: d6700af4d031e0ab
     outcome:
       state: publish
   - turn:
@@ -415,6 +419,9 @@ turns:
       - port: workspace.needs
         question: feeecefa0c017bed
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer: {}
       - port: workspace.versions
         question: 4f53cda18c2baa0c
         answer: []
@@ -422,7 +429,7 @@ turns:
       state: governance_feedback
       cards:
         - kind: publish
-          workflow_id: wf_d938e30fd619a132
+          workflow_id: wf_2bfdae47fcdf9645
           name: total-amount-per-region
           version: 1
           hash: d6700af4d031e0ab

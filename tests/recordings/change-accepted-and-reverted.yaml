@@ -3,8 +3,8 @@
 # It holds no saved secret: only a secret's name is written.
 sayflow_recording: 1
 session:
-  id: s_2f570f35390ac430
-  workflow_id: wf_69c212c5915dc83a
+  id: s_33aff3366be72bb0
+  workflow_id: wf_76bd9d8d30798730
 turns:
   - turn:
       number: 1
@@ -281,7 +281,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: failed
-              run_id: test_6bdaf3eb847f7150
+              run_id: test_5a44e757acbed4bf
               inputs:
                 orders:
                   - id: 1
@@ -337,7 +337,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: failed
-                run_id: test_6bdaf3eb847f7150
+                run_id: test_5a44e757acbed4bf
                 inputs:
                   orders:
                     - id: 1
@@ -492,7 +492,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_44d28fe8c2698434
+              run_id: test_86160306ad524682
               inputs:
                 orders:
                   - id: 1
@@ -512,6 +512,9 @@ turns:
       - port: workspace.needs
         question: ac6401ef1533e524
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer: {}
     outcome:
       state: review
       cards:
@@ -524,7 +527,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_44d28fe8c2698434
+                run_id: test_86160306ad524682
                 inputs:
                   orders:
                     - id: 1
@@ -708,7 +711,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_a07d422b5fac26b2
+              run_id: test_74da4990061f9f42
               inputs:
                 orders:
                   - id: 1
@@ -728,6 +731,9 @@ turns:
       - port: workspace.needs
         question: ac6401ef1533e524
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer: {}
     outcome:
       state: review
       epoch: 1
@@ -741,7 +747,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_a07d422b5fac26b2
+                run_id: test_74da4990061f9f42
                 inputs:
                   orders:
                     - id: 1

@@ -3,8 +3,8 @@
 # It holds no saved secret: only a secret's name is written.
 sayflow_recording: 1
 session:
-  id: s_0bf81ac4b13c11d5
-  workflow_id: wf_baf7fcc7fa1388f1
+  id: s_69f50f13cd6e7fd9
+  workflow_id: wf_7d83af05bc40f916
 start:
   revision: 1
   workflow: $big-orders/1
@@ -181,7 +181,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_f285bb113ea399bc
+              run_id: test_ef0b73e4a477c74e
               inputs:
                 orders:
                   - id: 1
@@ -205,6 +205,9 @@ turns:
       - port: workspace.needs
         question: 766b3e69d0df249e
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer: {}
     outcome:
       state: review
       cards:
@@ -217,7 +220,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_f285bb113ea399bc
+                run_id: test_ef0b73e4a477c74e
                 inputs:
                   orders:
                     - id: 1

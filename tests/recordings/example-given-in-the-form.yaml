@@ -3,8 +3,8 @@
 # It holds no saved secret: only a secret's name is written.
 sayflow_recording: 1
 session:
-  id: s_6fd20fc2fe2ae936
-  workflow_id: wf_f0a491d2e67c2742
+  id: s_9d589e3997a9d56a
+  workflow_id: wf_a15dedd63b4ae1a2
 turns:
   - turn:
       number: 1
@@ -19,7 +19,7 @@ turns:
           work:
             planner: offline
             trace: [Understood 1 of 1 clauses.]
-            milliseconds: 16
+            milliseconds: 23
           requirements: [Keep the orders where amount is over 100]
           inputs:
             - name: csv
@@ -36,7 +36,7 @@ turns:
           work:
             planner: offline
             trace: [Understood 1 of 1 clauses.]
-            milliseconds: 16
+            milliseconds: 23
         - kind: form
           purpose: requirements
           goal: Keep the orders where amount is over 100
@@ -104,7 +104,7 @@ turns:
             trace:
               - Understood 1 of 1 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 33
+            milliseconds: 34
           plan:
             workflow: $keep-amount-over-100/1
             coverage:
@@ -123,7 +123,7 @@ turns:
             trace:
               - Understood 1 of 1 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 33
+            milliseconds: 34
         - kind: notice
           text: It needs nothing from the workspace, so there is nothing to choose.
       graph:
@@ -282,7 +282,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_1163981157c44ddf
+              run_id: test_f4b49c75e2b3108f
               inputs:
                 orders:
                   - id: 1
@@ -306,6 +306,9 @@ turns:
       - port: workspace.needs
         question: a3a1f69b5a73ed7c
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer: {}
     outcome:
       state: review
       cards:
@@ -318,7 +321,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_1163981157c44ddf
+                run_id: test_f4b49c75e2b3108f
                 inputs:
                   orders:
                     - id: 1

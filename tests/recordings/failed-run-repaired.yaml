@@ -3,8 +3,8 @@
 # It holds no saved secret: only a secret's name is written.
 sayflow_recording: 1
 session:
-  id: s_7a56bf9090f90773
-  workflow_id: wf_b48bfd118377c0bf
+  id: s_6f481a1a21d24dc3
+  workflow_id: wf_a82d29ebfe4afe57
 turns:
   - turn:
       number: 1
@@ -91,7 +91,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_25e133f0162c595d
+              run_id: test_255f115826bc35cb
               inputs:
                 orders: []
               expected:
@@ -101,6 +101,10 @@ turns:
       - port: workspace.needs
         question: 50d82f56b9119f30
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer:
+          learning: disabled
     outcome:
       state: review
       cards:
@@ -113,7 +117,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_25e133f0162c595d
+                run_id: test_255f115826bc35cb
                 inputs:
                   orders: []
                 expected:
@@ -137,6 +141,7 @@ turns:
       actor: tester
       action:
         kind: publish_workflow
+        hash: 5231f31f14f16260
     outcome:
       state: publish
   - turn:
@@ -154,6 +159,10 @@ turns:
       - port: workspace.needs
         question: 50d82f56b9119f30
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer:
+          learning: disabled
       - port: workspace.versions
         question: 4f53cda18c2baa0c
         answer: []
@@ -161,7 +170,7 @@ turns:
       state: governance_feedback
       cards:
         - kind: publish
-          workflow_id: wf_b48bfd118377c0bf
+          workflow_id: wf_a82d29ebfe4afe57
           name: big-orders
           version: 1
           hash: 5231f31f14f16260
@@ -199,7 +208,7 @@ turns:
       actor: tester
       action:
         kind: fix
-        run_id: run_9991d94005fa065e
+        run_id: run_a138524f123bef53
     asks:
       - port: workspace.draft
         question: 4f53cda18c2baa0c
@@ -207,7 +216,7 @@ turns:
           revision: 1
           workflow: $big-orders/1
       - port: runs.as_example
-        question: 63eaf51fc3b08527
+        question: 93b9d59cc1fe8456
         answer:
           inputs:
             orders:
@@ -217,7 +226,7 @@ turns:
                 amount: 150
               - id: 3
                 amount: 300
-          now: "2026-12-25T10:01:38Z"
+          now: "2026-12-25T10:23:27Z"
     outcome:
       state: diagnose
       cards:
@@ -239,9 +248,9 @@ turns:
                           amount: 150
                         - id: 3
                           amount: 300
-                    now: "2026-12-25T10:01:38Z"
+                    now: "2026-12-25T10:23:27Z"
           risk: low
-          hash: 771680baf41ef4fd
+          hash: 959263cbac3ef77e
           revision: 2
       effects:
         - kind: save_draft
@@ -265,15 +274,15 @@ turns:
           revision: 2
           workflow: $big-orders/2
       - port: runs.test
-        question: 4a58762a50e76dd9
+        question: d4c663e8e8c0fe6a
         answer:
-          workflow_hash: 771680baf41ef4fd
+          workflow_hash: 959263cbac3ef77e
           verdict: failed
           results:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_e39f4094625cdaef
+              run_id: test_4cc2a4e603074f92
               inputs:
                 orders: []
               expected:
@@ -283,7 +292,7 @@ turns:
             - index: 1
               name: Example 2
               verdict: failed
-              run_id: test_779926b3ef2392f0
+              run_id: test_3a5ecd4a2b95a55e
               inputs:
                 orders:
                   - id: 1
@@ -302,11 +311,11 @@ turns:
                 name: amuont
                 nearest: amount
       - port: runs.detail
-        question: 0b0212702b339650
+        question: 09bac1e3bc82963e
         answer:
           run:
-            run_id: test_779926b3ef2392f0
-            workflow_id: wf_b48bfd118377c0bf
+            run_id: test_3a5ecd4a2b95a55e
+            workflow_id: wf_a82d29ebfe4afe57
             workflow_name: big-orders
             is_test: true
             status: failed
@@ -325,12 +334,13 @@ turns:
               field: operations.0
               name: amuont
               nearest: amount
-            started_at: "2026-12-25T10:01:38.209041Z"
-            finished_at: "2026-12-25T10:01:38.221442Z"
+            started_by: tester
+            started_at: "2026-12-25T10:23:27.369332Z"
+            finished_at: "2026-12-25T10:23:27.371921Z"
           steps:
             - step: keep_big
               status: failed
-              name: test_779926b3ef2392f0/keep_big/1
+              name: test_3a5ecd4a2b95a55e/keep_big/1
               inputs:
                 inputs.orders:
                   - id: 1
@@ -346,26 +356,27 @@ turns:
                 field: operations.0
                 name: amuont
                 nearest: amount
-              started_at: "2026-12-25T10:01:38.220815Z"
-              milliseconds: 0.314
+              started_at: "2026-12-25T10:23:27.371351Z"
+              milliseconds: 0.344
       - port: planner.diagnose
-        question: 760d58fe3e775332
+        question: d464dfccd03a2922
         answer:
           work:
             planner: offline
             trace: ["Looked for a misspelt name behind the fault, and found one."]
+            milliseconds: 1
           cause: There is no 'amuont', but there is 'amount'. It looks like a misspelling.
           repaired: $big-orders/3
       - port: runs.trial
-        question: 5f78e40e192d3e39
+        question: 4e8b397c10b2b5ab
         answer:
-          workflow_hash: 729abd6ddd501eb9
+          workflow_hash: 6b2050f79d87cda3
           verdict: passed
           results:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_1908e8e78da9ef76
+              run_id: test_a8388820b08eabf6
               inputs:
                 orders: []
               expected:
@@ -375,7 +386,7 @@ turns:
             - index: 1
               name: Example 2
               verdict: ran
-              run_id: test_857a4947f65e1a54
+              run_id: test_a67e0ad1eca6ba9f
               inputs:
                 orders:
                   - id: 1
@@ -401,13 +412,13 @@ turns:
         - kind: test_result
           headline: 1 of 2 examples failed.
           report:
-            workflow_hash: 771680baf41ef4fd
+            workflow_hash: 959263cbac3ef77e
             verdict: failed
             results:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_e39f4094625cdaef
+                run_id: test_4cc2a4e603074f92
                 inputs:
                   orders: []
                 expected:
@@ -417,7 +428,7 @@ turns:
               - index: 1
                 name: Example 2
                 verdict: failed
-                run_id: test_779926b3ef2392f0
+                run_id: test_3a5ecd4a2b95a55e
                 inputs:
                   orders:
                     - id: 1
@@ -440,6 +451,7 @@ turns:
           work:
             planner: offline
             trace: ["Looked for a misspelt name behind the fault, and found one."]
+            milliseconds: 1
         - kind: change_set
           reason: A repair
           summary: Changed “keep_big” (operations).
@@ -452,7 +464,7 @@ turns:
                   before: "{{ row.amuont }}"
                   after: "{{ row.amount }}"
           risk: low
-          hash: 729abd6ddd501eb9
+          hash: 6b2050f79d87cda3
           revision: null
           proof: passed
       graph:
@@ -465,7 +477,7 @@ turns:
       actor: tester
       action:
         kind: approve_repair
-        hash: 729abd6ddd501eb9
+        hash: 6b2050f79d87cda3
     asks:
       - port: workspace.draft
         question: 4f53cda18c2baa0c
@@ -478,7 +490,7 @@ turns:
         - kind: decision
           text: Approved the repair
           actor: tester
-          hash: 729abd6ddd501eb9
+          hash: 6b2050f79d87cda3
         - kind: checkpoint
           revision: 2
           label: Before a repair
@@ -495,7 +507,7 @@ turns:
                   before: "{{ row.amuont }}"
                   after: "{{ row.amount }}"
           risk: low
-          hash: 729abd6ddd501eb9
+          hash: 6b2050f79d87cda3
           revision: 3
       effects:
         - kind: checkpoint
@@ -522,15 +534,15 @@ turns:
           revision: 3
           workflow: $big-orders/3
       - port: runs.test
-        question: 5f78e40e192d3e39
+        question: 4e8b397c10b2b5ab
         answer:
-          workflow_hash: 729abd6ddd501eb9
+          workflow_hash: 6b2050f79d87cda3
           verdict: passed
           results:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_30827168e222fc9c
+              run_id: test_610ada84b251bbbd
               inputs:
                 orders: []
               expected:
@@ -540,7 +552,7 @@ turns:
             - index: 1
               name: Example 2
               verdict: ran
-              run_id: test_306b6cda1a5e59ff
+              run_id: test_ede32728a139f0e4
               inputs:
                 orders:
                   - id: 1
@@ -557,21 +569,25 @@ turns:
                   - id: 3
                     amount: 300
       - port: workspace.needs
-        question: 5f78e40e192d3e39
+        question: 4e8b397c10b2b5ab
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer:
+          learning: disabled
     outcome:
       state: review
       cards:
         - kind: test_result
           headline: 1 of 2 examples gave the expected result. The rest ran, with nothing to compare.
           report:
-            workflow_hash: 729abd6ddd501eb9
+            workflow_hash: 6b2050f79d87cda3
             verdict: passed
             results:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_30827168e222fc9c
+                run_id: test_610ada84b251bbbd
                 inputs:
                   orders: []
                 expected:
@@ -581,7 +597,7 @@ turns:
               - index: 1
                 name: Example 2
                 verdict: ran
-                run_id: test_306b6cda1a5e59ff
+                run_id: test_ede32728a139f0e4
                 inputs:
                   orders:
                     - id: 1
@@ -599,7 +615,7 @@ turns:
                       amount: 300
         - kind: summary
           title: big-orders
-          hash: 729abd6ddd501eb9
+          hash: 6b2050f79d87cda3
           verdict: passed
           headline: 1 of 2 examples gave the expected result. The rest ran, with nothing to compare.
           reads: []
@@ -614,6 +630,7 @@ turns:
       actor: tester
       action:
         kind: publish_workflow
+        hash: 6b2050f79d87cda3
     outcome:
       state: publish
   - turn:
@@ -629,8 +646,12 @@ turns:
           revision: 3
           workflow: $big-orders/3
       - port: workspace.needs
-        question: 5f78e40e192d3e39
+        question: 4e8b397c10b2b5ab
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer:
+          learning: disabled
       - port: workspace.versions
         question: 4f53cda18c2baa0c
         answer:
@@ -643,16 +664,16 @@ turns:
               orders:
                 type: list
             published_by: tester
-            published_at: "2026-12-25T10:01:38.107349Z"
+            published_at: "2026-12-25T10:23:27.275000Z"
             live: true
     outcome:
       state: governance_feedback
       cards:
         - kind: publish
-          workflow_id: wf_b48bfd118377c0bf
+          workflow_id: wf_a82d29ebfe4afe57
           name: big-orders
           version: 2
-          hash: 729abd6ddd501eb9
+          hash: 6b2050f79d87cda3
           verdict: passed
           waiver: null
       effects:
@@ -741,7 +762,7 @@ workflows:
               amount: 150
             - id: 3
               amount: 300
-        now: "2026-12-25T10:01:38Z"
+        now: "2026-12-25T10:23:27Z"
   big-orders/3:
     name: big-orders
     inputs:
@@ -775,5 +796,5 @@ workflows:
               amount: 150
             - id: 3
               amount: 300
-        now: "2026-12-25T10:01:38Z"
+        now: "2026-12-25T10:23:27Z"
 end: true

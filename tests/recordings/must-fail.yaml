@@ -3,8 +3,8 @@
 # It holds no saved secret: only a secret's name is written.
 sayflow_recording: 1
 session:
-  id: s_6c596ce49d4b92cc
-  workflow_id: wf_bad14338fc1fef3f
+  id: s_5d30e589f8272ba7
+  workflow_id: wf_a5d9c9beb2e4c525
 turns:
   - turn:
       number: 1
@@ -101,7 +101,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_d2d48e7ccb6cfa7c
+              run_id: test_1af98d29af5b863c
               inputs:
                 orders:
                   - id: 1
@@ -125,6 +125,9 @@ turns:
       - port: workspace.needs
         question: 766b3e69d0df249e
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer: {}
     outcome:
       state: review
       cards:
@@ -137,7 +140,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_d2d48e7ccb6cfa7c
+                run_id: test_1af98d29af5b863c
                 inputs:
                   orders:
                     - id: 1

@@ -3,8 +3,8 @@
 # It holds no saved secret: only a secret's name is written.
 sayflow_recording: 1
 session:
-  id: s_82e485b99d0ba1f8
-  workflow_id: wf_5e6dec0f357f6788
+  id: s_d1bea532df5b6933
+  workflow_id: wf_2d4059758db978f4
 turns:
   - turn:
       number: 1
@@ -36,7 +36,7 @@ turns:
             trace:
               - Understood 1 of 1 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 48
+            milliseconds: 35
           requirements: [Keep the orders where amount is over 100]
           inputs:
             - name: orders
@@ -71,7 +71,7 @@ turns:
             trace:
               - Understood 1 of 1 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 48
+            milliseconds: 35
         - kind: form
           purpose: requirements
           goal: Keep the orders where amount is over 100
@@ -125,7 +125,7 @@ turns:
             trace:
               - Understood 1 of 1 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 34
+            milliseconds: 13
           plan:
             workflow: $keep-amount-over-100/1
             coverage:
@@ -144,7 +144,7 @@ turns:
             trace:
               - Understood 1 of 1 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 34
+            milliseconds: 13
         - kind: notice
           text: It needs nothing from the workspace, so there is nothing to choose.
       graph:
@@ -244,7 +244,7 @@ turns:
           work:
             planner: offline
             trace: ["Made the change, and checked the workflow."]
-            milliseconds: 7
+            milliseconds: 3
           plan:
             workflow: $keep-amount-over-100/2
             coverage:
@@ -261,7 +261,7 @@ turns:
           work:
             planner: offline
             trace: ["Made the change, and checked the workflow."]
-            milliseconds: 7
+            milliseconds: 3
         - kind: notice
           text: It needs nothing from the workspace, so there is nothing to choose.
       graph:
@@ -340,7 +340,6 @@ turns:
           work:
             planner: offline
             trace: [Answered from the workflow itself.]
-            milliseconds: 1
           reply: "It takes orders, and gives big. Its steps: Keep rows where amount is over 250."
     outcome:
       state: plan_approval
@@ -352,7 +351,6 @@ turns:
           work:
             planner: offline
             trace: [Answered from the workflow itself.]
-            milliseconds: 1
   - turn:
       number: 10
       actor: tester

@@ -3,8 +3,8 @@
 # It holds no saved secret: only a secret's name is written.
 sayflow_recording: 1
 session:
-  id: s_546a53cb7a0e2aad
-  workflow_id: wf_1193698110b42eac
+  id: s_a996173e7b61bf64
+  workflow_id: wf_6cd586e1df9f8dc7
 turns:
   - turn:
       number: 1
@@ -95,7 +95,7 @@ turns:
             model_calls: 1
             input_tokens: 10
             output_tokens: 5
-            milliseconds: 8
+            milliseconds: 11
           message: Keep the big orders.
           requirements: [Keep the orders over 100]
     outcome:
@@ -128,7 +128,7 @@ turns:
             model_calls: 1
             input_tokens: 10
             output_tokens: 5
-            milliseconds: 8
+            milliseconds: 11
         - kind: form
           purpose: requirements
           goal: Keep the orders where amount is over 100
@@ -179,7 +179,7 @@ turns:
             model_calls: 1
             input_tokens: 10
             output_tokens: 5
-            milliseconds: 61
+            milliseconds: 80
           plan:
             workflow: $big-orders/1
             coverage:
@@ -199,7 +199,7 @@ turns:
             model_calls: 1
             input_tokens: 10
             output_tokens: 5
-            milliseconds: 61
+            milliseconds: 80
         - kind: notice
           text: It needs nothing from the workspace, so there is nothing to choose.
       graph:
@@ -361,7 +361,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: failed
-              run_id: test_1c20879ca8338601
+              run_id: test_ae436086a17b90d7
               inputs:
                 orders:
                   - id: 9
@@ -435,7 +435,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: failed
-                run_id: test_1c20879ca8338601
+                run_id: test_ae436086a17b90d7
                 inputs:
                   orders:
                     - id: 9
@@ -510,11 +510,11 @@ turns:
           revision: 1
           workflow: $big-orders/1
       - port: runs.detail
-        question: 7756ccdeecb73601
+        question: ed74d1b0c1360a23
         answer:
           run:
-            run_id: test_1c20879ca8338601
-            workflow_id: wf_1193698110b42eac
+            run_id: test_ae436086a17b90d7
+            workflow_id: wf_6cd586e1df9f8dc7
             workflow_name: big-orders
             is_test: true
             status: succeeded
@@ -536,12 +536,13 @@ turns:
                   amount: 150
                 - id: 3
                   amount: 300
-            started_at: "2026-12-25T10:01:41.546198Z"
-            finished_at: "2026-12-25T10:01:41.559260Z"
+            started_by: tester
+            started_at: "2026-12-25T10:23:30.622534Z"
+            finished_at: "2026-12-25T10:23:30.641479Z"
           steps:
             - step: keep_big
               status: succeeded
-              name: test_1c20879ca8338601/keep_big/1
+              name: test_ae436086a17b90d7/keep_big/1
               inputs:
                 inputs.orders:
                   - id: 9
@@ -561,11 +562,11 @@ turns:
                   - id: 3
                     amount: 300
                 count: 3
-              started_at: "2026-12-25T10:01:41.558697Z"
-              milliseconds: 0.11
+              started_at: "2026-12-25T10:23:30.641141Z"
+              milliseconds: 0.093
             - step: result
               status: succeeded
-              name: test_1c20879ca8338601/result/1
+              name: test_ae436086a17b90d7/result/1
               inputs:
                 keep_big.rows:
                   - id: 9
@@ -582,10 +583,10 @@ turns:
                     amount: 150
                   - id: 3
                     amount: 300
-              started_at: "2026-12-25T10:01:41.558945Z"
-              milliseconds: 0.018
+              started_at: "2026-12-25T10:23:30.641356Z"
+              milliseconds: 0.017
       - port: planner.diagnose
-        question: 3b4322c27a2bba48
+        question: e0ff3c937722a6d6
         answer:
           work:
             planner: scripted
@@ -593,7 +594,7 @@ turns:
             model_calls: 1
             input_tokens: 10
             output_tokens: 5
-            milliseconds: 7
+            milliseconds: 8
           cause: 100 itself is not over 100.
           repaired: $big-orders/2
       - port: runs.trial
@@ -605,7 +606,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_e883a28deaa0cbd1
+              run_id: test_d724295b5076ad19
               inputs:
                 orders:
                   - id: 9
@@ -642,7 +643,7 @@ turns:
             model_calls: 1
             input_tokens: 10
             output_tokens: 5
-            milliseconds: 7
+            milliseconds: 8
         - kind: change_set
           reason: A repair
           summary: Changed “keep_big” (operations).
@@ -733,7 +734,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_c04f05e4e212e3f1
+              run_id: test_41a8aebced96ed31
               inputs:
                 orders:
                   - id: 9
@@ -759,6 +760,9 @@ turns:
       - port: workspace.needs
         question: cc65307c25215bcb
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer: {}
     outcome:
       state: review
       cards:
@@ -771,7 +775,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_c04f05e4e212e3f1
+                run_id: test_41a8aebced96ed31
                 inputs:
                   orders:
                     - id: 9

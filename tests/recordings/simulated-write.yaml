@@ -3,8 +3,8 @@
 # It holds no saved secret: only a secret's name is written.
 sayflow_recording: 1
 session:
-  id: s_1aad07833e633e03
-  workflow_id: wf_9097d172e9a6c7b5
+  id: s_fe67a9cda0222eae
+  workflow_id: wf_c2abd642ad002205
 turns:
   - turn:
       number: 1
@@ -92,7 +92,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_266d5304f113d863
+              run_id: test_4a6af0bfc305a2e4
               inputs: {}
               expected:
                 status: 201
@@ -108,6 +108,9 @@ turns:
       - port: workspace.needs
         question: 70d84a29728121fa
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer: {}
     outcome:
       state: review
       cards:
@@ -120,7 +123,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_266d5304f113d863
+                run_id: test_4a6af0bfc305a2e4
                 inputs: {}
                 expected:
                   status: 201

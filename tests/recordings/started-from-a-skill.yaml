@@ -3,8 +3,8 @@
 # It holds no saved secret: only a secret's name is written.
 sayflow_recording: 1
 session:
-  id: s_8433c559d02f4f14
-  workflow_id: wf_bc71d716d7a2f734
+  id: s_42bb99da284a1fc4
+  workflow_id: wf_7787120fe937c157
 turns:
   - turn:
       number: 1
@@ -35,7 +35,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 137
+            milliseconds: 65
           requirements: [Drop the refunded orders, Total the amount per region, Highest first]
           inputs:
             - name: orders
@@ -68,7 +68,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 137
+            milliseconds: 65
         - kind: form
           purpose: requirements
           goal: Drop the refunded orders, total the amount per region, highest first
@@ -120,7 +120,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 139
+            milliseconds: 51
           plan:
             workflow: $total-amount-per-region/1
             coverage:
@@ -148,7 +148,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 139
+            milliseconds: 51
         - kind: resource_select
           resources:
             - kind: skill
@@ -341,7 +341,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_a424acd1037f99b9
+              run_id: test_5deaa572486a1982
               inputs:
                 orders: |-
                   order,region,amount,status
@@ -364,6 +364,9 @@ turns:
       - port: workspace.needs
         question: feeecefa0c017bed
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer: {}
     outcome:
       state: review
       cards:
@@ -376,7 +379,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_a424acd1037f99b9
+                run_id: test_5deaa572486a1982
                 inputs:
                   orders: |-
                     order,region,amount,status

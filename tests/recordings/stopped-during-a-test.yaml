@@ -3,8 +3,8 @@
 # It holds no saved secret: only a secret's name is written.
 sayflow_recording: 1
 session:
-  id: s_fc2a47db5604dbff
-  workflow_id: wf_ffd75fb8b5136450
+  id: s_24f1099f1c677b7c
+  workflow_id: wf_b312101f427c0b20
 turns:
   - turn:
       number: 1
@@ -130,7 +130,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_d7defcfe0694daea
+              run_id: test_1e96635f2d132f26
               inputs:
                 orders:
                   - id: 1
@@ -154,6 +154,9 @@ turns:
       - port: workspace.needs
         question: 766b3e69d0df249e
         answer: []
+      - port: workspace.policy
+        question: 4f53cda18c2baa0c
+        answer: {}
     outcome:
       state: review
       cards:
@@ -166,7 +169,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_d7defcfe0694daea
+                run_id: test_1e96635f2d132f26
                 inputs:
                   orders:
                     - id: 1

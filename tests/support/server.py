@@ -11,8 +11,11 @@ from pathlib import Path
 import httpx
 from websockets.sync.client import connect
 
+from builder.resources.accounts import Accounts
+
 PATIENCE = 30
 TOKEN = "the-token-of-the-test-server"
+PASSWORD = "a long enough password"
 AS_OWNER = {"Authorization": f"Bearer {TOKEN}"}
 GOAL = "Drop the refunded orders, total the amount per region, highest first"
 ORDERS = "region,status,amount\nNorth,paid,10\nSouth,paid,30\nNorth,refunded,99\nNorth,paid,5\n"
@@ -88,3 +91,10 @@ def serving(*options):
             yield process, found[0]
         finally:
             process.kill()
+
+
+def account(app, name, role):
+    """Adds a user, and gives their personal token."""
+    accounts = Accounts(app.db)
+    accounts.add(name, role, PASSWORD)
+    return accounts.personal_token(name)

@@ -1,6 +1,8 @@
-from flask import Blueprint, Response, jsonify
+from flask import Blueprint, Response, current_app, jsonify
 
+from builder.server.door import door_of
 from builder.server.exchange import app, body, reply
+from contract.errors import BadInput
 from contract.workspace import Policy
 
 routes = Blueprint("workspace", __name__)
@@ -19,5 +21,7 @@ def info() -> Response:
 @routes.put("/api/policy")
 def set_policy() -> Response:
     policy = body(Policy)
+    if policy.second_person and not door_of(current_app).has_accounts():
+        raise BadInput("A second person needs an account. Add accounts with `sayflow users add NAME` first.")
     app().set_policy(policy)
     return reply(policy)

@@ -1,9 +1,14 @@
+from contextlib import ExitStack
+
 import pytest
+from argon2 import PasswordHasher, profiles
 
 from builder.app import App
+from builder.resources import accounts
 from builder.server import listening
 from builder.settings import Settings
-from tests.support.server import Conversation, client
+from contract.access import ROLES
+from tests.support.server import Conversation, account, client
 
 
 @pytest.fixture
@@ -37,3 +42,11 @@ def doubler():
         "steps": [{"id": "out", "kind": "output", "values": {"twice": "{{ inputs.n * 2 }}"}}],
         "examples": [{"inputs": {"n": 2}, "expect": {"twice": 4}}],
     }
+
+
+@pytest.fixture
+def team(app, address, monkeypatch):
+    """A client for each role, signed in under the role's name. Hashing is made cheap."""
+    monkeypatch.setattr(accounts, "_hasher", lambda: PasswordHasher.from_parameters(profiles.CHEAPEST))
+    with ExitStack() as stack:
+        yield {role: stack.enter_context(client(address, account(app, role, role))) for role in reversed(ROLES)}

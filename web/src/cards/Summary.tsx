@@ -1,5 +1,6 @@
 import { Text } from "@mantine/core";
 import { ShieldCheck } from "lucide-react";
+import { useRole } from "../access/store";
 import type { SummaryCard } from "../contract";
 import { useNewest, useOutdated } from "../session/cards";
 import { Points } from "../ui/Section";
@@ -12,6 +13,7 @@ import { StepLinks } from "./parts/StepLinks";
 export function Summary({ card }: { card: SummaryCard }) {
   const latest = useNewest("summary") === card;
   const outdated = useOutdated(card.hash);
+  const publishes = useRole("publisher");
   const contained = card.reads.length + card.writes.length === 0;
   return (
     <Shell
@@ -37,6 +39,18 @@ export function Summary({ card }: { card: SummaryCard }) {
       <StepLinks label="Only simulated so far:" ids={card.simulated} />
       <StepLinks label="Reached by no example:" ids={card.unreached} />
       <Points title="Before it can be published" color="var(--bad)" items={card.blockers} />
+      {card.not_by.length > 0 && (
+        <Points
+          title="It needs a second person"
+          color="var(--warn)"
+          items={[`A publisher other than ${card.not_by.join(" or ")} must approve ${card.hash.slice(0, 12)} here.`]}
+        />
+      )}
+      {latest && !publishes && card.not_by.length === 0 && (
+        <Text size="sm" c="dimmed">
+          It takes the role publisher to publish it.
+        </Text>
+      )}
       {latest && !outdated && <ModelNeeds needs={card.needs} />}
     </Shell>
   );

@@ -1,5 +1,7 @@
 // Offers that ask for something before they can be taken.
+
 import { Checkbox, NativeSelect, TextInput } from "@mantine/core";
+import { visit } from "../access/store";
 import { FORM_ACTIONS } from "../cards/parts/OpenForm";
 import type { Offer } from "../contract";
 import { useChoices } from "../resources/choices";
@@ -40,8 +42,11 @@ export function ApprovePlan({ offer }: OfferProps) {
   );
 }
 
-export function PublishWorkflow({ offer }: OfferProps) {
+export function PublishWorkflow({ offer: plain }: OfferProps) {
   const summary = useNewest("summary");
+  const me = visit.use().data?.user?.name ?? "";
+  const label = summary?.not_by.includes(me) ? "Ask to publish" : "Approve and publish";
+  const offer = summary?.not_by.length ? { ...plain, label } : plain;
   const [waiver, setWaiver] = useAnswer(offer, summary?.hash, "");
   if (!summary?.needs_waiver) return <OfferButton offer={offer} />;
   return (

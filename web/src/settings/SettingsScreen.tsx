@@ -1,4 +1,6 @@
-import { Anchor, Stack, Title } from "@mantine/core";
+import { Anchor, Button, Group, Stack, Title } from "@mantine/core";
+import { ScrollText } from "lucide-react";
+import { Link } from "wouter";
 import { Only } from "../access/Only";
 import { AuditSettings } from "../resources/AuditSettings";
 import { Page } from "../ui/Page";
@@ -13,14 +15,21 @@ const GROUPS = [
   { title: "Connections", Content: ConnectionSettings },
   { title: "Secrets", Content: SecretSettings },
   { title: "Audited resources", Content: AuditSettings },
-  { title: "Repairs and skills", Content: PolicySettings },
+  { title: "Policy", Content: PolicySettings },
 ];
 
 export function SettingsScreen() {
   return (
     <Page title="Settings">
       <Stack gap="lg">
-        <Title size="h2">Settings</Title>
+        <Group justify="space-between">
+          <Title size="h2">Settings</Title>
+          <Only from="admin">
+            <Button component={Link} href="/audit" variant="default" leftSection={<ScrollText size={15} />}>
+              Audit log
+            </Button>
+          </Only>
+        </Group>
         <Only from="admin" to="see and change the settings">
           {GROUPS.map(({ title, Content }) => (
             <Stack key={title} component="section" className="surface" p="lg" aria-label={title}>

@@ -5,7 +5,7 @@ from contract.actions import ApproveRepair, Fix
 from contract.cards import AssistantTurnCard, Card, DecisionCard, ErrorCard, NoticeCard
 from contract.env import Env
 from contract.planning import Evidence, Plan
-from contract.runs import Report
+from contract.runs import ExampleResult, Report
 from contract.turn import Context, Session, Staged, StepResult, Turn
 from contract.wording import count
 from contract.workflow.audit import audit
@@ -118,11 +118,17 @@ def _prove(env: Env, ctx: Context, evidence: Evidence, repaired: Workflow) -> Re
 
     trial = env.runs.trial(repaired)
     pairs = list(zip(evidence.report.results, trial.results, strict=True))
-    if broke := [before.name for before, after in pairs if before.fault is None and after.verdict != before.verdict]:
+    if broke := [before.name for before, after in pairs if _is_worse(before, after)]:
         raise Rejected(f"it breaks what worked: {', '.join(broke)}.")
     if all((before.fault, before.mismatches) == (after.fault, after.mismatches) for before, after in pairs):
         raise Rejected("the test fails just as before.")
     return trial
+
+
+def _is_worse(before: ExampleResult, after: ExampleResult) -> bool:
+    if before.fault is None:
+        return after.verdict != before.verdict
+    return bool(before.mismatches and after.fault and not after.mismatches)  # it no longer runs to its end
 
 
 def _offer(env: Env, ctx: Context, draft: Draft, repaired: Workflow, trial: Report | None) -> StepResult:

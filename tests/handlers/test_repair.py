@@ -74,6 +74,13 @@ def test_fix_refuses_a_run_of_another_workflow(chat, app):
     assert chat.draft == before
 
 
+def test_a_repair_that_stops_an_example_from_reaching_its_end_is_rejected(chat):
+    renamed = {"inputs": {"orders": [{"amounts": 150}]}}
+    chat.open(big_orders(examples=[renamed, {**BIG_EXAMPLE, "expect": {"big": []}}])).act("run_test")
+    assert "approve_repair" not in chat.offers
+    assert "it breaks what worked: Example 2" in chat.card("notice").text
+
+
 EDGE = {"inputs": {"orders": [{"id": 9, "amount": 100}]}, "expect": {"big": [{"id": 9, "amount": 100}]}}
 
 
@@ -103,8 +110,8 @@ def test_repairs_stop_after_three_when_two_faults_alternate_whatever_their_wordi
     def repair(right):
         return {"cause": f"Try {right}.", "ops": set_threshold(right)}
 
-    model = with_model(app, repair("one"), repair(500), repair("two"), repair(600))
-    chat.open(big_orders(examples=[EDGE])).act("run_test")
+    model = with_model(app, repair("one"), repair("{{ row.limit }}"), repair("two"), repair("{{ row.least }}"))
+    chat.open(big_orders("size", [EDGE])).act("run_test")
     for _ in range(3):
         chat.act("approve_repair")
     assert (chat.card("error").title, len(model.requests)) == ("3 repairs did not mend it", 3)

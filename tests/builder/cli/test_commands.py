@@ -85,6 +85,17 @@ def test_edit_never_changes_an_expectation_by_itself(flow, tmp_path):
     assert [example.expect for example in read_workflow(flow).examples] == [{"big": AMOUNTS[2:]}]
 
 
+def test_a_file_published_as_a_skill_can_be_called_but_only_if_it_passed(flow):
+    write_flow(flow, big_orders(examples=[{"inputs": {"orders": []}}]))
+    assert "Not saved as a skill" in sayflow("publish", flow, "--skill", "--waive", "Later", "--json").json["error"]
+    write_flow(flow, big_orders())
+    assert [sayflow("publish", flow, "--skill", "--json").json["skill_version"] for _ in range(2)] == [1, 1]
+    call = {"id": "call", "kind": "skill", "skill": "big-orders", "version": 1, "inputs": {"orders": AMOUNTS}}
+    result = {"id": "result", "kind": "output", "after": ["call"], "values": {"big": "{{ call.outputs.big }}"}}
+    write_flow(flow, {"name": "caller", "steps": [call, result]})
+    assert sayflow("run", flow, "--json").json["outputs"] == BIG_EXAMPLE["expect"]
+
+
 def test_test_simulates_a_write_and_run_makes_it(flow, monkeypatch):
     monkeypatch.setenv("SAYFLOW_ALLOW_HOSTS", "127.0.0.1")
     with WebService({"POST /hook": {"json": {}}}) as service:

@@ -15,6 +15,7 @@ import { Page } from "../ui/Page";
 import { Loaded, Problem } from "../ui/States";
 import { count, moment } from "../ui/words";
 import { NamedValues } from "../values/NamedValues";
+import { FixThis } from "./FixThis";
 import { Timeline, tokensOf } from "./Timeline";
 import { aboutRun, isLive, placeOf } from "./words";
 import { useWorkflows } from "./workflows";
@@ -61,6 +62,7 @@ function Run({ run, steps, titles, onChange }: RunDetail & { onChange: () => voi
         </Text>
       </div>
       <RunControls run={run} onChange={onChange}>
+        {session && <FixThis run={run} sessionId={session} />}
         <KeepAsExample run={run} />
         {session && (
           <Button

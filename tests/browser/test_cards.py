@@ -3,9 +3,10 @@ import json
 from playwright.sync_api import expect
 
 from tests.support.browser import TOTALS_CSV
+from tests.support.model_server import ModelServer
 from tests.support.server import GOAL, ORDERS
 
-MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
+MARKUP = "<img src=x onerror=alert(1)><b>bold</b><script>alert(2)</script>"
 
 
 def doubling(title="Double it", **example):
@@ -47,17 +48,29 @@ def test_cards_from_before_a_revert_are_void_and_offer_nothing(visitor):
     expect(visitor.button("Publish")).to_have_count(0)
 
 
-def test_markup_is_shown_as_text(visitor):
+def test_markup_in_a_goal_a_title_an_output_and_a_models_reply_is_shown_as_text(visitor):
     page = visitor.page
-    run_test(visitor, doubling(MARKUP))
-    visitor.box("Message").fill(MARKUP)
-    visitor.press("Send")
-    visitor.steps("[data-step=give]").click()
 
-    for place in (visitor.cards("user").last, visitor.cards("test_result"), page.get_by_role("complementary")):
-        expect(place).to_contain_text(MARKUP)
-    expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)
-    expect(page.locator("img[src=x], b")).to_have_count(0)
+    def as_text(*places):
+        for place in places:
+            expect(place).to_contain_text(MARKUP)
+        expect(page.locator("img[src=x], b, #root script")).to_have_count(0)
+
+    visitor.state_goal(MARKUP)
+    as_text(visitor.cards("user"))
+    page.get_by_role("link", name="Sayflow home").click()
+    as_text(page.get_by_role("link").filter(has_text="bold"))
+
+    run_test(visitor, doubling(MARKUP))
+    visitor.steps("[data-step=give]").click()
+    as_text(visitor.steps("[data-step=work]"), page.get_by_role("heading", level=1))
+    as_text(visitor.cards("test_result").get_by_role("table"), page.get_by_role("complementary"))
+
+    with ModelServer({"kind": "question", "reply": MARKUP}) as model:
+        page.request.put("/api/models/saved/local", data=model.form().model_dump())
+        visitor.box("Message").fill("What does it do?")
+        visitor.press("Send")
+        as_text(visitor.cards("assistant_turn"))
 
 
 def test_only_the_wrong_cell_is_marked_and_a_step_shows_its_values(visitor):

@@ -14,7 +14,6 @@ import httpx
 from platformdirs import user_cache_path
 
 STARTING_SECONDS = 120
-REPLY_TOKENS = 400  # a model this small rambles on to whatever limit it has
 TEMPLATE = Path(__file__).with_name("tools.jinja")
 
 
@@ -37,7 +36,7 @@ def weights() -> Path:
 @contextmanager
 def serving(context: int = 8192, threads: int = 1) -> Iterator[str]:
     """Its address, once it is ready."""
-    command = [program(), "-m", weights(), "-c", context, "-t", threads, "-np", 1, "--seed", 1, "-n", REPLY_TOKENS]
+    command = [program(), "-m", weights(), "-c", context, "-t", threads, "-np", 1, "--seed", 1, "--flash-attn", "off"]
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command += ["--host", "127.0.0.1", "--port", port, "--jinja", "--chat-template-file", TEMPLATE]

@@ -14,7 +14,7 @@ from builder.planner import repairs
 from builder.planner.model import answers, assembling, showing
 from builder.planner.model.catalogue import prompt
 from builder.planner.model.looking import look_tools
-from builder.planner.model.streaming import field_as_text, steps_as_progress
+from builder.planner.model.streaming import field_as_text, steps_as_progress, stopping_loops
 from builder.watch import Watch
 from contract.errors import BadInput, ModelFailed, Unavailable
 from contract.planning import Analysis, Brief, Coverage, Diagnosis, Evidence, Intent, Plan, Proposal, Situation, Work
@@ -193,6 +193,7 @@ class _Call:
             self.trace.append(f"Sent the answer back: {' '.join(found[:3])}" if found else "Checked the answer.")
             return found
 
+        listen = stopping_loops(self._model.label, listen)
         request = Request(system=prompt(prompt_name), messages=[user(shown.strip())], temperature=0)
         try:
             return ask(

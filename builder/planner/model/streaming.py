@@ -1,5 +1,6 @@
-"""Showing a JSON answer while it is still being written."""
+"""Following a JSON answer while it is still being written."""
 
+import re
 from collections.abc import Callable
 
 from pydantic_core import from_json
@@ -7,7 +8,28 @@ from pydantic_core import from_json
 from builder.llm.loop import Listener, LoopEvent
 from builder.llm.port import Start, TextDelta
 from builder.watch import Watch
+from contract.errors import Unavailable
 from contract.shape import JsonObject
+
+LOOP_CHARACTERS = 1_200
+LONGEST_REFRAIN = 300
+
+
+def stopping_loops(label: str, listen: Listener) -> Listener:
+    """A small model can repeat itself up to its token limit, which takes many minutes on a laptop."""
+    tail = ""
+
+    def guarded(event: LoopEvent) -> None:
+        nonlocal tail
+        if isinstance(event, Start):
+            tail = ""
+        elif isinstance(event, TextDelta):
+            tail = (tail + re.sub(r"\d", "", event.text))[-LOOP_CHARACTERS:]  # a loop often counts as it goes
+            if len(tail) == LOOP_CHARACTERS and tail.find(tail[:-LONGEST_REFRAIN], 1) > 0:
+                raise Unavailable(f"The model {label} kept repeating itself, so it was stopped.")
+        listen(event)
+
+    return guarded
 
 
 def _partial_answers(show: Callable[[JsonObject], None]) -> Listener:

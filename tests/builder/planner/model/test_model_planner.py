@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from builder.llm.scripted import calls
+from builder.llm.scripted import HANG, calls, says
 from builder.planner.model.catalogue import prompt
 from contract.describing import members, tag
 from contract.workflow.steps import Step
@@ -96,3 +96,9 @@ def test_made_up_inputs_must_fit_and_are_labelled(chat, app):
         chat.open(big_orders(examples=[])).act("run_test").act("provide_testdata").card("test_result").report.results
     )
     assert (result.generated, result.verdict, result.actual) == (True, "ran", {"big": [{"amount": 101}]})
+
+
+def test_a_model_that_loops_is_stopped_before_its_token_limit(chat):
+    looping = '{"steps": [' + "".join(f'{{"id": "step_{n}", "kind": "step"}}, ' for n in range(100))
+    planned(chat, [*says(looping)[:-1], HANG])
+    assert "repeating itself" in chat.card("error").message

@@ -88,14 +88,22 @@ def is_table(file: Mapping[str, str]) -> bool:
 
 def held_in(file: dict[str, str]) -> Json:
     """A table's rows, or another file's text."""
-    if not is_table(file):
-        return text_in(file_bytes(file), file[NAME])
+    return _inferred_rows(file) if is_table(file) else text_in(file_bytes(file), file[NAME])
+
+
+def _inferred_rows(file: dict[str, str]) -> Json:
     layout = table_in(file_bytes(file), file[NAME])
-    return list(read_rows(layout, {}, infer=True)) if layout else []
+    rows = read_rows(layout, {}, infer=True) if layout else []
+    return [
+        {GUARDED.sub("", name): GUARDED.sub("", cell) if isinstance(cell, str) else cell for name, cell in row.items()}
+        for row in rows
+    ]
 
 
 def _opened(expected: Json, file: dict[str, str]) -> tuple[Json, Json]:
     data, name = file_bytes(file), file[NAME]
+    if is_file(expected) and is_table(expected):
+        return held_in(expected), _inferred_rows(file)
     if is_file(expected):
         expected = held_in(expected)
     if isinstance(expected, list):

@@ -74,15 +74,16 @@ def _read(sheet: Any, name: str) -> Sheet:
     sheet.reset_dimensions()  # some programs state a wrong size
     rows: list[list[str]] = []
     numbers: set[str] = set()
-    width = height = 0
+    width = height = seen = 0
     for cells in sheet.iter_rows():
         row = [_text(cell, numbers) for cell in cells]
         while row and not row[-1]:
             row.pop()
         rows.append(row)
+        seen += len(cells) or 1  # blank cells that only have a style take time too
         if row:
             width, height = max(width, len(row)), len(rows)
-        if width * height > limits.SHEET_CELLS or len(rows) > EXCEL_ROWS:
+        if max(width * height, seen // 4) > limits.SHEET_CELLS or len(rows) > EXCEL_ROWS:
             raise BadInput(f"The sheet {quoted(sheet.title)} of {name} has more than {limits.SHEET_CELLS:,} cells.")
     rows = [row + [""] * (width - len(row)) for row in rows[:height]]
     _fill_merged(rows, markup)

@@ -151,6 +151,11 @@ def test_the_table_is_found_behind_a_sheet_of_notes_or_a_hidden_one():
     assert read(xlsx([["x"], [1]], hide, Data=table)) == ROWS
 
 
+def test_one_far_cell_cannot_make_a_huge_table():
+    with pytest.raises(BadInput, match="more than 5,000,000 cells"):
+        read(xlsx([["a"]], lambda sheet: sheet.cell(5000, 16_000, "x")))
+
+
 def test_an_uploaded_workbook_stays_a_file_beside_its_rows():
     reading = read_upload(xlsx(LAYOUTS["title"]), "a.xlsx", "input")
     assert (reading.read_as, reading.value["name"], reading.rows) == ("file", "a.xlsx", ROWS)

@@ -103,6 +103,12 @@ def test_an_example_states_what_a_file_holds(engine, format, expected, differenc
     assert not difference or difference in result.fault.message
 
 
+@pytest.mark.parametrize("format", ["csv", "xlsx", "json"])
+def test_a_file_that_a_run_gave_holds_as_its_example(engine, run, format):
+    ran = run(writing(format), given=[{"a": "=x", "b": "$5", "c": "1.50", "d": None}])
+    assert engine.rehearse(writing(format), Example(inputs=ran.inputs, expect=ran.outputs)).verdict == "passed"
+
+
 def test_a_workflow_file_carries_its_file_examples(engine):
     workflow = parsing().model_copy(update={"examples": [Example(inputs={"given": BOOK}, expect={"got": ROWS})]})
     copy = load_workflow(dump_workflow(workflow), "copy")

@@ -95,7 +95,7 @@ def state(problem: str | None) -> ResourceState:
     return "needs_setup" if problem else "ready"
 
 
-def missing_model(want: Want) -> str:
+def _missing_model(want: Want) -> str:
     if want.name:
         return f"No model is saved as {want.name}, for {listing(want.ids)}. Add it in Settings."
     return f"No model is connected, for {listing(want.ids)}. Connect one in Settings, or set SAYFLOW_MODEL."
@@ -104,7 +104,7 @@ def missing_model(want: Want) -> str:
 def _model_need(want: Want) -> Need:
     optional = all(isinstance(step.on_error, Fallback) for step in want.steps)
     return Need(
-        kind="model", name=want.name or ANY_MODEL, reason=missing_model(want), steps=want.ids, optional=optional
+        kind="model", name=want.name or ANY_MODEL, reason=_missing_model(want), steps=want.ids, optional=optional
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from builder.resources.inventory import ANY_MODEL, Inventory, missing_model, state
+from builder.resources.inventory import ANY_MODEL, Inventory, state
 from builder.resources.knowledge.words import query_words, words_of
 from builder.store import audits, skills
 from contract.connections import ConnectionInfo, HttpConnection
@@ -39,18 +39,18 @@ def _fitting(inventory: Inventory, want: Want, goal: str) -> Iterator[Resource]:
     connections = {info.name: info for info in inventory.connections.list()} if kind == "connection" else {}
     for one in by_relevance(inventory.stock(kind), goal):
         planned = one.name == want.name if want.name else one.name in in_use
-        problem, reason = one.problem, f"{one.about} It can be searched by {listing(want.ids)}."
+        problem, reason = one.problem, one.about
         if kind == "model":
             if want.name and not planned:  # a step names a model only because a person chose that one
                 continue
-            reason = f"{one.about}{', the one in use,' if one.name in in_use else ''} can answer {listing(want.ids)}."
+            reason = f"{one.about}{', the one in use,' if one.name in in_use else ''} can do {_titles(want)}."
         elif kind == "connection":
             info = connections[one.name]
             lack = _lack(inventory, want, one.name)
             if info.kind != want.kind or not (planned or (not lack and _same_service(info, want, connections))):
                 continue
             problem = lack or problem
-            reason = f"{info.settings.address()} can serve {listing(want.ids)}."
+            reason = f"{info.settings.address()} can serve {_titles(want)}."
         yield Resource(
             kind=kind,
             name=one.name,
@@ -84,12 +84,18 @@ def _same_service(info: ConnectionInfo, want: Want, known: dict[str, ConnectionI
 def _missing(inventory: Inventory, want: Want) -> Resource:
     kind = KINDS.get(want.kind, "connection")
     if kind == "model":
-        reason: str | None = missing_model(want)
+        reason: str | None = (
+            f"No model is {f'saved as {want.name}' if want.name else 'connected'}, for {_titles(want)}."
+        )
     elif kind == "knowledge":
-        reason = f"{listing(want.ids)} needs documents to search, and there is no knowledge base named {want.name}."
+        reason = f"There is no knowledge base yet for {_titles(want)}."
     else:
         reason = _lack(inventory, want, want.name)
     return Resource(kind=kind, name=want.name or ANY_MODEL, reason=reason or "", state="missing", want=want.key)
+
+
+def _titles(want: Want) -> str:
+    return listing(f"“{step.title or step.id}”" for step in want.steps)
 
 
 def _similar_skills(inventory: Inventory, goal: str) -> Iterator[Resource]:

@@ -19,7 +19,7 @@ LIBRARIES = (
     "knowledge base|handbook|handbooks|manual|manuals|docs|documentation|documents|wiki|faq|faqs|policy|policies"
     "|guide|guides|guidelines|pdfs|contracts|help (center|centre|articles)"
 )
-QUESTIONS = "[any|each] [staff|employee|employees|customer|customers|user|users|hr|support] (question|questions)"
+ASKERS = "staff|employee|employees|customer|customers|user|users|hr|support"
 FROM = "from|using|with|based on|about|on|by searching|out of"
 CITED = "[,] [and] (with|citing|cite|give|giving|show|showing) [its|their] (citations|sources|source|references)"
 PROMPT = (
@@ -51,6 +51,12 @@ def _library(reader: Reader, at: int) -> Iterator[Found]:
                 yield end, name.lower()
 
 
+@scanner("asked")
+def _asked(reader: Reader, at: int) -> Iterator[Found]:
+    """A slot, because a word in a wording would no longer be taken for the name of a table's rows."""
+    yield from ((end, True) for end, _ in reader.match(f"[any|each] [{ASKERS}] (question|questions)", at))
+
+
 def _questions(sketch: Sketch) -> list[Term]:
     """The input that holds the question: the one that is named so, or the only text."""
     if sketch.world.open:
@@ -62,17 +68,17 @@ def _questions(sketch: Sketch) -> list[Term]:
 def _searched(sketch: Sketch, library: str, question: Term) -> tuple[Sketch, Term, Term]:
     id = sketch.new_id("search")
     step = KnowledgeSearchStep(id=id, title="Search the documents", base=library, query=str(question.value))
-    sources = Term("sources", f"{id}.sources", "list", aliases=("citations",), by_model=True)
-    return sketch.then(step, question), Term("passages", f"{id}.passages", "list", by_model=True), sources
+    sources = Term("sources", f"{id}.sources", "list", aliases=("citations",))
+    return sketch.then(step, question), Term("passages", f"{id}.passages", "list"), sources
 
 
 @operation(
     "values",
-    f"answer {QUESTIONS} ({FROM}) {{library}} [{CITED}]",
-    f"(use|search) {{library}} to answer {QUESTIONS} [{CITED}]",
+    f"answer {{asked}} ({FROM}) {{library}} [{CITED}]",
+    f"(use|search) {{library}} to answer {{asked}} [{CITED}]",
     offer="answer questions from my handbook",
 )
-def answer_from(sketch: Sketch, library: str) -> Readings:
+def answer_from(sketch: Sketch, library: str, asked: bool) -> Readings:
     for question in _questions(sketch):
         found, passages, sources = _searched(sketch, library, question)
         text, write, reply = f"{found.tail[0]}.text", found.new_id("write answer"), found.new_id("reply")
@@ -87,7 +93,7 @@ def answer_from(sketch: Sketch, library: str) -> Readings:
         either = f"{{% if {write}.succeeded %}}{{{{ {write}.text }}}}{{% else %}}{otherwise}{{% endif %}}"
         choosing = ComputeStep(id=reply, title="With no model, give the passages instead", values={"answer": either})
         answer = Term("answer", f"{reply}.answer", "text", aliases=("reply",), by_model=True)
-        yield found.then(asking).then(choosing).giving(passages).giving(sources).giving(answer)
+        yield found.then(asking).then(choosing).giving(answer).giving(sources).giving(passages)
 
 
 @operation("values", "search {library} [for [answer to] (question|query)]", "look [it|question] up in {library}")

@@ -12,6 +12,9 @@ GOAL = "Answer questions from my handbook"
         (GOAL, "handbook", ["llm", "compute"]),
         ("Use our staff handbook to answer employee questions, with citations", "staff-handbook", ["llm", "compute"]),
         ("Answer questions from the knowledge base HR_2030", "HR_2030", ["llm", "compute"]),
+        ("Answer questions from the knowledge base sayflow-manual", "sayflow-manual", ["llm", "compute"]),
+        ("Answer questions from the knowledge base docs", "docs", ["llm", "compute"]),
+        ("Answer questions from the knowledge base 手册", "手册", ["llm", "compute"]),
         ("Search the docs", "docs", []),
     ],
 )
@@ -21,8 +24,8 @@ def test_it_searches_and_then_writes(built, goal, base, kinds):
 
 
 def test_an_example_names_the_input_and_the_output(built):
-    workflow = built(GOAL, {"ask": "How much holiday do I get?"}, {"reply": {"$contains": "28"}})
-    assert (list(workflow.inputs), workflow.steps[-1].values) == (["ask"], {"reply": "{{ reply.answer }}"})
+    workflow = built(GOAL, {"ask": "How much holiday do I get?"}, {"result": {"$contains": "28"}})
+    assert (list(workflow.inputs), workflow.steps[-1].values) == (["ask"], {"result": "{{ reply.answer }}"})
 
 
 def test_a_further_wish_is_asked_about(planner):

@@ -69,6 +69,11 @@ def _named_once(workflow: Workflow) -> list[Said]:
 def _forms(goal: str, said: Said, name: str) -> Iterator[Parameter]:
     plain = Parameter(name=name, type=said.kind, value=said.value, said=goal[said.start : said.end], start=said.start)
     yield plain
+    if isinstance(said.value, int):  # `over 50` may have been written as `at least 51`
+        named = [other.value for other in values_in(goal)]
+        for neighbour in (said.value - 1, said.value + 1):
+            if neighbour not in (*EVERYDAY, *named):
+                yield plain.model_copy(update={"value": neighbour, "name": ""})
     if said.kind == "number" and re.match(r"\s*(%|per ?cent)", goal[said.end :]):
         fraction = hundredth(said.value)
         yield plain.model_copy(update={"value": fraction, "percent": True})

@@ -3,8 +3,8 @@
 # It holds no saved secret: only a secret's name is written.
 sayflow_recording: 1
 session:
-  id: s_5b14bc97bcc83205
-  workflow_id: wf_2bfdae47fcdf9645
+  id: s_6e567906dc25469c
+  workflow_id: wf_780a0fa369a0ab70
 turns:
   - turn:
       number: 1
@@ -35,7 +35,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 305
+            milliseconds: 388
           requirements: [Drop the refunded orders, Total the amount per region, Highest first]
           inputs:
             - name: orders
@@ -68,7 +68,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 305
+            milliseconds: 388
         - kind: form
           purpose: requirements
           goal: Drop the refunded orders, total the amount per region, highest first
@@ -120,7 +120,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 98
+            milliseconds: 115
           plan:
             workflow: $total-amount-per-region/1
             coverage:
@@ -144,7 +144,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 98
+            milliseconds: 115
         - kind: notice
           text: It needs nothing from the workspace, so there is nothing to choose.
       graph:
@@ -326,7 +326,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_71859455e26618fc
+              run_id: test_edc5076b196c7fbc
               inputs:
                 orders: |-
                   order,region,amount,status
@@ -364,7 +364,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_71859455e26618fc
+                run_id: test_edc5076b196c7fbc
                 inputs:
                   orders: |-
                     order,region,amount,status
@@ -429,7 +429,7 @@ turns:
       state: governance_feedback
       cards:
         - kind: publish
-          workflow_id: wf_2bfdae47fcdf9645
+          workflow_id: wf_780a0fa369a0ab70
           name: total-amount-per-region
           version: 1
           hash: d6700af4d031e0ab
@@ -464,6 +464,12 @@ turns:
         - kind: build_learning
           name: total-amount-per-region
           saved_version: null
+          parameters:
+            - name: drop_text
+              type: text
+              value: refunded
+              said: refunded
+              start: 9
           steps: 5
           examples: 1
   - turn:
@@ -479,12 +485,47 @@ turns:
           workflow: $total-amount-per-region/1
       - port: workspace.skill
         question: f335b8058ddceee4
+      - port: runs.trial
+        question: eabeffe0f2b4202c
+        answer:
+          workflow_hash: 40699669e3cbabe2
+          verdict: passed
+          results:
+            - index: 0
+              name: Example 1
+              verdict: passed
+              run_id: test_bb65b2a3853aafcc
+              inputs:
+                orders: |-
+                  order,region,amount,status
+                  1,East,10,paid
+                  2,West,30,paid
+                  3,East,5.5,paid
+                  4,East,99,refunded
+              expected:
+                totals:
+                  - region: West
+                    total: 30
+                  - region: East
+                    total: 15.5
+              actual:
+                totals:
+                  - region: West
+                    total: 30
+                  - region: East
+                    total: 15.5
     outcome:
       state: complete
       cards:
         - kind: build_learning
           name: total-amount-per-region
           saved_version: 1
+          parameters:
+            - name: drop_text
+              type: text
+              value: refunded
+              said: refunded
+              start: 9
           steps: 5
           examples: 1
       effects:
@@ -492,7 +533,83 @@ turns:
           skill:
             name: total-amount-per-region
             version: 1
-            workflow: $total-amount-per-region/1
+            workflow: $total-amount-per-region/2
+            parameters:
+              - name: drop_text
+                type: text
+                value: refunded
+                said: refunded
+                start: 9
+            built:
+              name: total-amount-per-region
+              title: Total amount per region
+              goal: Drop the refunded orders, total the amount per region, highest first
+              inputs:
+                orders: {}
+              steps:
+                - id: read_orders
+                  kind: parse
+                  title: Read the orders
+                  text: "{{ inputs.orders }}"
+                  columns:
+                    amount: number
+                    region: text
+                    status: text
+                - id: drop_refunded
+                  kind: table
+                  title: Drop rows where status is refunded
+                  after: [read_orders]
+                  rows: "{{ read_orders.data }}"
+                  operations:
+                    - op: filter
+                      where:
+                        left: "{{ row.status }}"
+                        op: "!="
+                        right: refunded
+                        ignore_case: true
+                - id: total_per_region
+                  kind: table
+                  title: Total amount per region
+                  after: [drop_refunded]
+                  rows: "{{ drop_refunded.rows }}"
+                  operations:
+                    - op: group
+                      by:
+                        region: "{{ row.region }}"
+                      aggregates:
+                        total:
+                          fn: sum
+                          of: "{{ row.amount }}"
+                - id: sort_by_total
+                  kind: table
+                  title: Sort by total, descending
+                  after: [total_per_region]
+                  rows: "{{ total_per_region.rows }}"
+                  operations:
+                    - op: sort
+                      by:
+                        - value: "{{ row.total }}"
+                          descending: true
+                - id: output
+                  kind: output
+                  title: Give the result
+                  after: [sort_by_total]
+                  values:
+                    totals: "{{ sort_by_total.rows }}"
+              examples:
+                - inputs:
+                    orders: |-
+                      order,region,amount,status
+                      1,East,10,paid
+                      2,West,30,paid
+                      3,East,5.5,paid
+                      4,East,99,refunded
+                  expect:
+                    totals:
+                      - region: West
+                        total: 30
+                      - region: East
+                        total: 15.5
 workflows:
   total-amount-per-region/1:
     name: total-amount-per-region
@@ -520,6 +637,80 @@ workflows:
               left: "{{ row.status }}"
               op: "!="
               right: refunded
+              ignore_case: true
+      - id: total_per_region
+        kind: table
+        title: Total amount per region
+        after: [drop_refunded]
+        rows: "{{ drop_refunded.rows }}"
+        operations:
+          - op: group
+            by:
+              region: "{{ row.region }}"
+            aggregates:
+              total:
+                fn: sum
+                of: "{{ row.amount }}"
+      - id: sort_by_total
+        kind: table
+        title: Sort by total, descending
+        after: [total_per_region]
+        rows: "{{ total_per_region.rows }}"
+        operations:
+          - op: sort
+            by:
+              - value: "{{ row.total }}"
+                descending: true
+      - id: output
+        kind: output
+        title: Give the result
+        after: [sort_by_total]
+        values:
+          totals: "{{ sort_by_total.rows }}"
+    examples:
+      - inputs:
+          orders: |-
+            order,region,amount,status
+            1,East,10,paid
+            2,West,30,paid
+            3,East,5.5,paid
+            4,East,99,refunded
+        expect:
+          totals:
+            - region: West
+              total: 30
+            - region: East
+              total: 15.5
+  total-amount-per-region/2:
+    name: total-amount-per-region
+    title: Total amount per region
+    goal: Drop the refunded orders, total the amount per region, highest first
+    inputs:
+      orders: {}
+      drop_text:
+        description: Stands for refunded in the goal.
+        required: false
+        default: refunded
+    steps:
+      - id: read_orders
+        kind: parse
+        title: Read the orders
+        text: "{{ inputs.orders }}"
+        columns:
+          amount: number
+          region: text
+          status: text
+      - id: drop_refunded
+        kind: table
+        title: Drop rows where status is refunded
+        after: [read_orders]
+        rows: "{{ read_orders.data }}"
+        operations:
+          - op: filter
+            where:
+              left: "{{ row.status }}"
+              op: "!="
+              right: "{{ inputs.drop_text }}"
               ignore_case: true
       - id: total_per_region
         kind: table

@@ -3,8 +3,8 @@
 # It holds no saved secret: only a secret's name is written.
 sayflow_recording: 1
 session:
-  id: s_9d589e3997a9d56a
-  workflow_id: wf_a15dedd63b4ae1a2
+  id: s_6a9aa631b26f62eb
+  workflow_id: wf_38811b058b79ada0
 turns:
   - turn:
       number: 1
@@ -19,7 +19,7 @@ turns:
           work:
             planner: offline
             trace: [Understood 1 of 1 clauses.]
-            milliseconds: 23
+            milliseconds: 63
           requirements: [Keep the orders where amount is over 100]
           inputs:
             - name: csv
@@ -36,7 +36,7 @@ turns:
           work:
             planner: offline
             trace: [Understood 1 of 1 clauses.]
-            milliseconds: 23
+            milliseconds: 63
         - kind: form
           purpose: requirements
           goal: Keep the orders where amount is over 100
@@ -104,7 +104,7 @@ turns:
             trace:
               - Understood 1 of 1 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 34
+            milliseconds: 41
           plan:
             workflow: $keep-amount-over-100/1
             coverage:
@@ -123,7 +123,7 @@ turns:
             trace:
               - Understood 1 of 1 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 34
+            milliseconds: 41
         - kind: notice
           text: It needs nothing from the workspace, so there is nothing to choose.
       graph:
@@ -282,7 +282,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_f4b49c75e2b3108f
+              run_id: test_f0d2c2ee6d8fe09a
               inputs:
                 orders:
                   - id: 1
@@ -321,7 +321,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_f4b49c75e2b3108f
+                run_id: test_f0d2c2ee6d8fe09a
                 inputs:
                   orders:
                     - id: 1
@@ -388,6 +388,12 @@ turns:
         - kind: build_learning
           name: keep-amount-over-100
           saved_version: null
+          parameters:
+            - name: amount_over
+              type: number
+              value: 100
+              said: "100"
+              start: 37
           steps: 2
           examples: 1
   - turn:

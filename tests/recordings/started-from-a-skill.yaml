@@ -3,8 +3,8 @@
 # It holds no saved secret: only a secret's name is written.
 sayflow_recording: 1
 session:
-  id: s_42bb99da284a1fc4
-  workflow_id: wf_7787120fe937c157
+  id: s_2e1c38d7a46d0931
+  workflow_id: wf_fdf23c0bf16c78b3
 turns:
   - turn:
       number: 1
@@ -35,7 +35,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 65
+            milliseconds: 116
           requirements: [Drop the refunded orders, Total the amount per region, Highest first]
           inputs:
             - name: orders
@@ -68,7 +68,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 65
+            milliseconds: 116
         - kind: form
           purpose: requirements
           goal: Drop the refunded orders, total the amount per region, highest first
@@ -120,7 +120,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 51
+            milliseconds: 102
           plan:
             workflow: $total-amount-per-region/1
             coverage:
@@ -148,7 +148,7 @@ turns:
             trace:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
-            milliseconds: 51
+            milliseconds: 102
         - kind: resource_select
           resources:
             - kind: skill
@@ -168,12 +168,23 @@ turns:
       - port: workspace.draft
         question: 4f53cda18c2baa0c
         answer: {}
-      - port: workspace.skill
-        question: f335b8058ddceee4
+      - port: planner.plan
+        question: d3888013442d8233
         answer:
-          name: total-amount-per-region
-          version: 1
-          workflow: $total-amount-per-region/1
+          work:
+            planner: skills
+            trace:
+              - "Laid the goal beside that of the skill total-amount-per-region. Differences unaccounted for: 0."
+            milliseconds: 12
+          plan:
+            workflow: $total-amount-per-region/1
+            coverage:
+              - requirement: Drop the refunded orders, total the amount per region, highest first
+                steps: [read_orders, drop_refunded, total_per_region, sort_by_total, output]
+            assumptions:
+              - "This comes from the skill total-amount-per-region, version 1, built for: Drop the refunded orders, total the amount per region, highest first"
+              - drop_text is refunded
+            skill: total-amount-per-region
       - port: workspace.needs
         question: feeecefa0c017bed
         answer: []
@@ -191,9 +202,12 @@ turns:
           version: 2
           hash: d6700af4d031e0ab
           title: Total amount per region
-          coverage: []
+          coverage:
+            - requirement: Drop the refunded orders, total the amount per region, highest first
+              steps: [read_orders, drop_refunded, total_per_region, sort_by_total, output]
           assumptions:
-            - "These are the steps of total-amount-per-region, unchanged. It was built for: Drop the refunded orders, total the amount per region, highest first"
+            - "This comes from the skill total-amount-per-region, version 1, built for: Drop the refunded orders, total the amount per region, highest first"
+            - drop_text is refunded
           left_out: []
           warnings: []
           needs_waiver: false
@@ -341,7 +355,7 @@ turns:
             - index: 0
               name: Example 1
               verdict: passed
-              run_id: test_5deaa572486a1982
+              run_id: test_0b48679a461ef365
               inputs:
                 orders: |-
                   order,region,amount,status
@@ -379,7 +393,7 @@ turns:
               - index: 0
                 name: Example 1
                 verdict: passed
-                run_id: test_5deaa572486a1982
+                run_id: test_0b48679a461ef365
                 inputs:
                   orders: |-
                     order,region,amount,status

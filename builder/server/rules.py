@@ -27,7 +27,7 @@ ROUTE_RULES: dict[str, dict[Rule, str]] = {
         "set_schedule remove_schedule set_notify",
     },
     "reading": {"viewer": "rows", "builder": "value workflow recording"},
-    "resources": {"viewer": "listing", "admin": "audit"},
+    "resources": {"viewer": "listing", "publisher": "audit"},
     "runs": {"viewer": "listing detail inbox", "builder": "start cancel resume rerun", "publisher": "decide resolve"},
     "secrets": {"admin": "listing save remove"},
     "service": {"own_credential": "run look stop parameters info openapi upload"},

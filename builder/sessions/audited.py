@@ -32,5 +32,5 @@ def _entries(turn: Turn, before: Context, result: StepResult) -> Iterator[tuple[
             yield "revert", saved.reason, saved.workflow.hash()
     for card in published:
         if card.waiver:
-            yield "waiver", f"Waived a passed test for version {card.version}: {card.waiver}", card.hash
+            yield "waiver", f"Version {card.version} has no passed test: {card.waiver}", card.hash
         yield "publish", f"Published version {card.version}", card.hash

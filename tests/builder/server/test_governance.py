@@ -114,7 +114,7 @@ def test_the_log_names_who_did_what_and_its_export_keeps_text_as_text(app, team,
     assert log(admin)[start:] == [
         ("builder", "approval", "Approved plan 1"),
         ("builder", "revert", "Reverted to the checkpoint"),
-        ("publisher", "waiver", f"Waived a passed test for version 1: {FORMULA}"),
+        ("publisher", "waiver", f"Version 1 has no passed test: {FORMULA}"),
         ("publisher", "publish", "Published version 1"),
         ("admin", "secret", "Added the secret"),
         ("admin", "policy", "Changed from False to True"),

@@ -67,7 +67,7 @@ function Entries({ entries }: { entries: AuditEntry[] }) {
       <Table layout="fixed" horizontalSpacing="sm" verticalSpacing="xs" fz={13}>
         <Table.Thead>
           <Table.Tr>
-            <Table.Th w={170}>When</Table.Th>
+            <Table.Th w={190}>When</Table.Th>
             <Table.Th w={110}>Who</Table.Th>
             <Table.Th w={110}>Kind</Table.Th>
             <Table.Th>What</Table.Th>

@@ -1,6 +1,7 @@
 import { Button } from "@mantine/core";
 import { Plus } from "lucide-react";
 import { useState } from "react";
+import { useRole } from "../access/store";
 import { AddConnection } from "../connections/AddConnection";
 import type { ConnectionInfo, Resource } from "../contract";
 import { NewBase } from "../knowledge/NewBase";
@@ -14,6 +15,7 @@ export function AddResource({ best, onAdded }: { best: Resource; onAdded: () => 
   const [kind, wanted = ""] = best.want.split(":");
   const lacking = best.state !== "ready";
   const look = { size: "compact-sm", variant: lacking ? "filled" : "subtle", w: "fit-content", fz: 13 };
+  const allowed = useRole(best.kind === "knowledge" ? "builder" : "admin");
   const close = () => setOpened(false);
 
   if (best.kind === "model") {
@@ -26,7 +28,7 @@ export function AddResource({ best, onAdded }: { best: Resource; onAdded: () => 
     );
   }
   const isBase = best.kind === "knowledge";
-  if (!isBase && !lacking) return null;
+  if (!allowed || (!isBase && !lacking)) return null;
 
   function open() {
     if (isBase) knowledge.reload();

@@ -11,13 +11,13 @@ interface Props extends Pick<Stocked, "kind" | "name" | "audited"> {
 /** The one way in the page to vouch for a resource of any kind. */
 export function AuditSwitch({ kind, name, audited, onChanged }: Props) {
   const task = useTask();
-  const admin = useRole("admin");
+  const allowed = useRole("publisher");
   return (
     <Switch
       size="xs"
       label="Audited"
       aria-label={`${name} is audited`}
-      disabled={!admin}
+      disabled={!allowed}
       checked={audited}
       error={task.error}
       onChange={() => task.start(() => put("/resources/audit", { kind, name, audited: !audited }).then(onChanged))}

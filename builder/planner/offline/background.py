@@ -1,46 +1,190 @@
-"""Remarks and headings that can hold no rule: the only words that a plan may pass over, and then it says so."""
+"""Remarks and headings that can hold no rule: the only words that a plan may pass over, and then it says so.
+
+A clause is background if it has the form of a story or of a heading, and nothing in it could bear on the result.
+The example backs this up. The rest of the goal must reproduce it, so a clause that picked out rows would have to
+name a value in the data, qualify a name, or make an exception; and each of those is looked for.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from builder.planner.offline.grammar import Found, Reader, scanner
-from builder.planner.offline.terms import RECORDS, RESERVED
-from builder.planner.offline.words import SENTENCE_ENDS, singular, stems
+from builder.planner.offline.sketch import Term
+from builder.planner.offline.terms import NUMBER_WORDS, RECORDS, RESERVED, ROW_WORDS, is_flag, is_prose
+from builder.planner.offline.words import FILLERS, SENTENCE_ENDS, SEPARATORS, Token, singular, stems
+from builder.planner.offline.world import World
 
-SPEAKER = re.compile(
-    r"((i|we) (run|own|manage|teach|sell|write|work (at|in|for|as))( an?)?|(im|i am|were|we are) an?)"
-    r"(?P<free>( \w+){1,3})"
+DOCUMENT = (
+    "csv|json|list|file|sheet|spreadsheet|table|export|data|text|row|column|header|log|report|summary|rule|calculator"
+    "|converter|conversion|scoring|lookup|check|cleanup|clean-up|breakdown|leaderboard|ranking|job|task|step|tier|band"
 )
-DATA = re.compile(
-    r"((i|we|ive|weve) (have|got|get|keep|exported|export|pasted|paste)|heres|(here|this|these) (is|are))"
-    r"(?P<named>( \S+)+?)( from (my|our|a)(?P<free>( \w+){1,2}?))?( (every|each) (day|week|month))?"
+TROUBLE = (
+    r"pain|painful|mess|messy|messe[sd]|nightmare|hassle|headache|chore|tedious|annoying|boring|tired|sick|fed up|hate"
+    r"|forever|ages|by hand|manually|mangle[sd]|broke|ruine?[sd]|botched|garbled|useless|struggl\w+|nuts|crazy|chaos"
+    r"|takes (me |us )?(hours|all day|too long)|used to do"
 )
-HEADINGS = ("report", "rule", "calculator", "conversion", "scoring")
-DATA_WORDS = "csv json list file sheet spreadsheet table export data text row column"
-NEUTRAL = (*stems(f"a an the my our some of with and in as got {DATA_WORDS}"), *HEADINGS)
-LONGEST_HEADING = 3
+_LEAD = re.compile(
+    r"(because|since|(?P<aim>(so( that)?) (\w+ ){1,3}?(can|could|dont have to)|its for|(this|it) is for"
+    r"|for (my|our|the)(?= (boss|accountant|bookkeeper|board|records|newsletter|meeting)$)"
+    r"|(just |a bit |something )?like an?|basically an?)) "
+)
+_WE = r"((every|each) \w+ )?(i|we|im|ive|weve|were)( (am|are|have|just|also|currently|usually|been))*"
+_SPEAKER = re.compile(
+    rf"{_WE} (run|own|manage|teach|coach|sell|write|organi[sz]e|volunteer|work (at|in|for|as|on)|look after|an?|the"
+    r"|in charge|responsible|new (to|here)|do the|(moving|moved|switching|switched|migrating) (to|from|off)"
+    r"|(runn|plann|organi[sz]|prepar|host|teach)ing|trying to (understand|see|learn)|use \w*[^\Ws]$)\b"
+)
+_HOLDING = re.compile(
+    rf"({_WE}( (have|got|get|keep|track|(export|download|receiv|past)(e?d?)))|ive|have|got|heres"
+    r"|(here|this|these|attached|input) (is|are)|(my|our) (\w+ ){1,2}(sends|gives|exports)( me| us)?) (?P<what>.+)"
+)
+_JOB = re.compile(
+    r"((i|we) (need|want)( to)? |(can|could) you |help( me| us)? )?(tidy|clean|fix|sort|prepare|process|format|reformat"
+    r"|make|build|create|turn|convert|map|work out|calculate|compute|figure out|decide|grade|score|rate|price|label)\b"
+)
+RULING = frozenset(
+    """no not never none nothing nobody neither nor dont doesnt didnt isnt arent wasnt werent cant cannot wont without
+    except unless only but however though although apart aside besides instead other others rest if when whenever
+    where whose who which while until before after since must should shall may might ought always sometimes some any
+    both either over under above below between more less fewer least most than half double twice dozen hundred thousand
+    separately""".split()  # noqa: SIM905
+) | {*NUMBER_WORDS}
+"""Negations, restrictions, exceptions, modals and amounts."""
+_WORK = re.compile(
+    r"ignor|skip|drop|remov|delet|exclu|inclu|stop|omit|filter|dup|dedup|repeat|uniq|distinct|merg|join|split|group"
+    r"|count|total|sum$|averag|round|decimal|whole|cap$|capp|min$|max$|minim|maxim|top$|first|last$|\w{2,}est$|test|revers|alphab"
+    r"|blank|empty|missing|invalid|valid|zero|negativ|case|capital|upper|lower|space|trim|anonym|redact|mask|free|extra$"
+    r"|discount|tax|vat$|fee$|fees|tip$|percent|cents?$|pence|euro|dollar|pound|net$|gross|weekday|weekend|holiday"
+    r"|working|business|recent|overdue|today|yesterday|daily|weekly|monthly|yearly|annual|translat|summari[sz]"
+)
+"""What changes a result. In background, it must be something that the rest of the goal speaks of too."""
+_OUTWARD = frozenset(["send", "post", "notify", "alert", "save", "upload", "print", "forward", "schedule"])
+_HARMLESS = re.compile(
+    r"\b(look after|last (tool|one|app|script|system|person)"
+    r"|(small|own|family|our|my) business|(best|guest|request|interest)s?"
+    r"|(daily|weekly|monthly)(?= (\w+ )?(export|csv|file|sheet|spreadsheet)))\b"
+)
+_LINKS = frozenset(["with", "including", "on", "in", "from", "for", "at", "that"])
+LONGEST_HEADING, LONGEST_TITLE = 10, 3
 
 
 @scanner("background")
 def _background(reader: Reader, at: int) -> Iterator[Found]:
-    """Who is speaking, or what the example shows anyway. Any other sentence may be a rule, and is asked about."""
     world, tokens = reader.sketch.world, reader.tokens
-    end = next((i for i in range(at, len(tokens)) if tokens[i].key in SENTENCE_ENDS | {":"}), at)
-    said = " ".join(token.key for token in tokens[at:end])
-    if not said or any(token.kind not in ("word", "mark") for token in tokens[at:end]):
-        return
-    terms = [*world.given_values, *(term for table in world.given_tables for term in table.columns)]
-    names = {*NEUTRAL, *(word for name in (*world.expected, *(term.name for term in terms)) for word in stems(name))}
-    cells = {
-        word[:4] for term in terms for cell in term.samples if len(str(cell)) < 30 for word in stems(str(cell).lower())
-    }
-    if found := SPEAKER.fullmatch(said) or DATA.fullmatch(said):
-        named, free = found.groupdict().get("named", ""), found["free"] or ""
-    elif (tokens[end].key == ":" or singular(tokens[end - 1].key) in HEADINGS) and not world.open:
-        # With no rows, a short heading has nothing to pick out.
-        named, free = ("", said) if end - at <= LONGEST_HEADING and not world.given_tables else (said, "")
-    else:
-        return
-    telling = [word for word in stems(free) if word[:4] in cells or word in RESERVED - {"small", "big", "large"}]
-    if set(stems(named)) <= names | RECORDS and not telling:
-        yield end, reader.said(at, end)
+    if world.declared is not None or not any(example.has_expectation() for example in world.examples):
+        return  # no example bears out a change, as the old ones are of the workflow before it
+    names = _names(world)
+    for end in _ends(tokens, at, names):
+        keys, rest = [token.key for token in tokens[at:end]], [*tokens[:at], *tokens[end:]]
+        opens = not reader.sketch.clauses and (not at or tokens[at - 1].key in SENTENCE_ENDS | {":"})
+        mark = tokens[end].key if end < len(tokens) - 1 else ""
+        has_form = _is_story(keys, names, world, rest) or (opens and _is_heading(keys, mark, names, world))
+        if has_form and not _may_bear(tokens[at:end], rest, names, world):
+            yield end, reader.said(at, end)
+
+
+def _terms(world: World) -> list[Term]:
+    return [*world.given_values, *(term for table in world.given_tables for term in table.columns)]
+
+
+def _names(world: World) -> set[str]:
+    """The words that the example's inputs, columns and outputs are named with, and those for any data."""
+    named = (*dict(world.expected_parts), *(term.name for term in _terms(world)), DOCUMENT)
+    return {word for name in named for word in stems(name)} | RECORDS | ROW_WORDS
+
+
+def _is_known(key: str, names: set[str]) -> bool:
+    return key in FILLERS | SEPARATORS | {"of", "per", "by", "as", "this", "these"} or {*stems(key)} <= names
+
+
+def _ends(tokens: list[Token], at: int, names: set[str]) -> Iterator[int]:
+    """Where the clause ends, and where it does with each further name of a list: "a CSV with name, age and city"."""
+    for end in range(at + 1, len(tokens) + 1):
+        if (end == len(tokens) or tokens[end].key in SEPARATORS) and tokens[end - 1].key not in SEPARATORS:
+            yield end
+            ahead = [token.key for token in tokens[end + 1 : end + 4]] + ["."]
+            if end == len(tokens) or tokens[end].key not in (",", "and", "("):
+                return
+            if not all(_is_known(key, names) for key in ahead[: [key in SEPARATORS for key in ahead].index(True)]):
+                return
+
+
+def _is_story(keys: list[str], names: set[str], world: World, rest: list[Token]) -> bool:
+    """Who is speaking, what they have, what troubles them, or what the result is for."""
+    said = " ".join(keys)
+    if lead := _LEAD.match(said):
+        return bool(lead["aim"]) or _is_story(said[lead.end() :].split(), names, world, rest)
+    if re.search(rf"\b({TROUBLE})\b", said):  # trouble with a column, or with "interns", is a wish unless it is seen to
+        columns = {word for table in world.given_tables for term in table.columns for word in stems(term.name)}
+        kinds = {singular(key) for key in keys if key not in RESERVED and not re.fullmatch(TROUBLE, key)} - {*keys}
+        subjects = columns & {*stems(said)} | kinds - names - {"take", "keep", "drive", "hour"}
+        return subjects <= {word for token in rest for word in stems(token.text)}
+    if held := _HOLDING.fullmatch(said):
+        thing = re.split(rf" (?:{'|'.join(_LINKS)}) ", held["what"])[0]
+        return bool(names & {*stems(thing)}) and not {"is", "are"} & {*held["what"].split()}
+    return bool(_SPEAKER.match(said)) and not re.match(r"(i|we) have ", said)
+
+
+def _is_heading(keys: list[str], mark: str, names: set[str], world: World) -> bool:
+    """A few words ahead of a colon or a list, which name the job or what it gives."""
+    said = " ".join(keys)
+    if len(keys) > LONGEST_HEADING or {"is", "are", "get", "gets", "has", "have"} & {*keys}:
+        return False
+    if mark not in (":", "\n", "-", "("):
+        return mark == "." and len(keys) <= LONGEST_TITLE and bool(re.fullmatch(DOCUMENT, singular(keys[-1])))
+    names_job = bool(_JOB.match(said)) or any(re.fullmatch(DOCUMENT, singular(key)) for key in keys)
+    if mark != ":":
+        return names_job
+    is_short = len({*keys} - FILLERS) <= LONGEST_TITLE
+    has_rows = world.given_tables or any(term.type == "list" for term in world.given_values)
+    return names_job or all(_is_known(key, names) for key in keys) or (is_short and not has_rows)
+
+
+def _may_bear(tokens: Sequence[Token], rest: list[Token], names: set[str], world: World) -> bool:
+    said = " ".join(token.key for token in tokens)
+    if re.search(r"\d", said) or any(token.kind != "word" and token.key not in (",", "and", "(") for token in tokens):
+        return True
+    lead = _LEAD.match(said)
+    keys = _HARMLESS.sub("", said[lead.end() if lead else 0 :]).split()
+    echoed = {singular(token.key)[:5] for token in rest} | {name[:5] for name in names}
+    unechoed = [key for key in keys if singular(key)[:5] not in echoed]
+    return (
+        bool(RULING & {*keys})
+        or any(_WORK.match(key) or (key in _OUTWARD and not lead) for key in unechoed)
+        or bool(re.search(r"\b(e?mail|text|tell|message) (me|us|it|them)\b", said) and not lead)
+        or _names_a_value(tokens, world)
+        or _qualifies(keys, unechoed, world)
+    )
+
+
+def _names_a_value(tokens: Sequence[Token], world: World) -> bool:
+    """A value that the data has, or the name of a yes or no."""
+    terms = [term for term in _terms(world) if not is_prose(term)]
+    cells = [cell for term in terms for one in term.samples for cell in (one if isinstance(one, list) else [one])]
+    texts = {cell for cell in cells if isinstance(cell, str) and "\n" not in cell}
+    texts |= {term.name for term in terms if is_flag(term)}
+    values = {word[:5] for text in texts for word in stems(text)} - RESERVED
+    return any(values & {word[:5] for word in stems(t.key)} or (t.text in texts and t.text[1:]) for t in tokens)
+
+
+def _qualifies(keys: list[str], unechoed: list[str], world: World) -> bool:
+    """A new word that hangs on the name of the rows or of a column: "senior staff", "orders from abroad"."""
+    terms = [t for t in _terms(world) if t.in_row or t.type == "list"]
+    named = {*stems(" ".join([term.name for term in terms] + [table.name for table in world.given_tables]))}
+    nouns = (named | RECORDS | ROW_WORDS if terms else set()) - {*stems(DOCUMENT)} | {"row"}
+    if (held := _HOLDING.fullmatch(" ".join(keys))) and re.match(rf"(\w+ ){{1,3}}({DOCUMENT}) of ", held["what"]):
+        nouns = set()  # "a list of senior staff" says what every row is
+    plain = FILLERS | _LINKS | {"of", "and", ",", "up", "out", "by", "per", "to", "into", "as", "this", "these"}
+    new = {key for key in unechoed if key not in plain and not re.fullmatch(TROUBLE, key)}
+    for place, key in enumerate(keys):
+        before, (link, after) = keys[place - 1] if place else "", [*keys[place + 1 : place + 3], "", ""][:2]
+        is_verb = place < 3 and _ends_in_verb(" ".join(keys[:place]))
+        if singular(key) in nouns and ((before in new and not is_verb) or (link in _LINKS and after in new)):
+            return True
+        if key in ("with", "including", "for") and link in new and terms:
+            return True
+    return False
+
+
+def _ends_in_verb(said: str) -> bool:
+    return any(form.fullmatch(said) for form in (_JOB, _SPEAKER)) or bool(_HOLDING.fullmatch(f"{said} it"))

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from builder.planner.offline import asking
+from builder.planner.offline.delegating import delegated
 from builder.planner.offline.outputs import finished, loose_ends
 from builder.planner.offline.search import search
 from builder.planner.offline.sketch import Sketch
@@ -16,6 +17,7 @@ from contract.shape import digest
 from contract.workflow.control_steps import OutputStep
 from contract.workflow.data_steps import ParseStep
 from contract.workflow.model import Workflow, name_from
+from contract.workflow.model_steps import ModelStep
 from contract.workflow.steps import ForEachStep, walk
 
 MOST_READINGS = 40
@@ -46,11 +48,16 @@ def _build(brief: Brief, world: World) -> Outcome:
     goal, left_out = asking.answered(brief.goal, brief.answers)
     beginnings = world.beginnings()
     found = search(goal, beginnings)
-    readings = sorted(found.readings, key=lambda sketch: len(sketch.clauses))[:MOST_READINGS]
+    readings = sorted(found.readings, key=lambda sketch: sketch.strain)[:MOST_READINGS]
     readings = [sketch for sketch in readings if not _asks_a_model(sketch)] or readings
     best = readings[0] if readings else beginnings[0]
     outcome = Outcome(understood=[clause.text for clause in best.clauses], unread=found.unread)
     outcome.trace.append(f"Understood {len(best.clauses)} of {len(best.clauses) + len(found.unread)} clauses.")
+    if found.unread and not asking.out_of_reach(goal, found.unread, not world.open):
+        sketch = delegated(goal, found.unread, world)
+        if sketch and not _objection(sketch):
+            plan, trace = _plan(sketch, brief, left_out), ["The job is a model's, so its words are the prompt."]
+            return Outcome(plan, understood=[sketch.clauses[0].text], trace=trace, guess=plan.workflow)
     if found.unread:
         outcome.questions = [asking.about(clause, goal, best, beginnings) for clause in dict.fromkeys(found.unread)]
         if world.obstacle:
@@ -108,8 +115,8 @@ def _objection(sketch: Sketch) -> str:
 
 def _rivals(sketches: list[Sketch]) -> dict[str, Sketch]:
     """The different readings, by their description. Words that can be one clause are not split into several."""
-    fewest = min(len(sketch.clauses) for sketch in sketches)
-    distinct = {_behaviour(sketch): sketch for sketch in reversed(sketches) if len(sketch.clauses) == fewest}
+    fewest = min(sketch.strain for sketch in sketches)
+    distinct = {_behaviour(sketch): sketch for sketch in reversed(sketches) if sketch.strain == fewest}
     plain = {_described(sketch): sketch for sketch in reversed(distinct.values())}
     if len(plain) == len(distinct):
         return plain
@@ -134,7 +141,7 @@ def _described(sketch: Sketch, in_full: bool = False) -> str:
 def _workflow(sketch: Sketch, brief: Brief) -> Workflow:
     doing = [s for s in walk(sketch.steps) if not isinstance(s, ParseStep | OutputStep | ForEachStep)]
     main = next(
-        (s for s in doing if " per " in s.title or s.title.startswith("Decide") or s.family == "model"),
+        (s for s in doing if " per " in s.title or s.title.startswith("Decide") or isinstance(s, ModelStep)),
         next(iter(doing), sketch.steps[0]),
     )
     words = [

@@ -161,7 +161,7 @@ def _ordered(op: Operator, right: Term, left: Term | None = None) -> Test | None
     return _measured(left, op, right)
 
 
-@phrase("test", f"{SUBJECT} [@is|of] (between {{low:number}} and|[from] {{low:number}} (to|-)) {{high:number}}")
+@phrase("test", f"{SUBJECT} [@is|of] (between {{low:number}} and|[from] {{low:number}} (to|through|-)) {{high:number}}")
 def _between(low: Term, high: Term, left: Term | None = None) -> Cond | None:
     start, end = _measured(left, ">=", low), _measured(left, "<=", high)
     return start and end and Several(True, (replace(start, assumption="A range includes both its ends."), end))

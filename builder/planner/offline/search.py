@@ -29,6 +29,7 @@ COURTESIES = (
     "|hi|hello|hey|ok|so|steps :|after that|lastly"
 )
 MOST_UNREAD = 8
+_REASONS = ("so", "because", "since")
 
 
 @dataclass
@@ -93,7 +94,7 @@ def _next_clause(tokens: list[Token], at: int) -> int:
 def _enter(sketches: list[Sketch], sketch: Sketch) -> None:
     if sketch not in sketches:
         sketches.append(sketch)
-    elif len(sketch.clauses) < len(sketches[place := sketches.index(sketch)].clauses):
+    elif sketch.strain < sketches[place := sketches.index(sketch)].strain:
         sketches[place] = sketch
 
 
@@ -102,8 +103,10 @@ def _moves(goal: str, tokens: list[Token], at: int, separated: bool, sketch: Ske
     starts = [at, *(end for end, _ in Reader(tokens, sketch).match(COURTESIES, at))] if separated else [at]
     if separated:
         yield from ((end, sketch) for end in starts[1:] if _next_clause(tokens, end) > end or end == len(tokens))
-    for end, said in Reader(tokens, sketch).read("background", at) if separated and not sketch.clauses else ():
-        yield end, sketch.assuming(f'Taken as background, not as something to do: "{said}"')
+    if separated or tokens[at].key in _REASONS:
+        for end, _ in Reader(tokens, sketch).read("background", at):
+            noted = sketch.assuming(f'Taken as background, not as something to do: "{_text(goal, tokens, at, end)}"')
+            yield end, noted.but(passed_over=sketch.passed_over + end - at)
     scopes: list[tuple[Scope, Sketch]] = [("rules", sketch)]
     scopes += [(scope, done) for done in _closed(sketch) for scope in ("rows", "earlier rows", "values")]
     if sketch.rules and len(sketch.world.expected) > 1:

@@ -140,9 +140,16 @@ class Sketch:
     topic: tuple[Term, ...] = ()
     """What a model last read, and so what "it" or "them" is to the next."""
     asks_first: bool = False
-    written_as: Literal["csv", "json"] | None = None
+    written_as: Literal["csv", "json", "xlsx"] | None = None
     clauses: tuple[Clause, ...] = field(default=(), compare=False)
     assumptions: tuple[str, ...] = field(default=(), compare=False)
+    passed_over: int = field(default=0, compare=False)
+    """How many words were taken as background."""
+
+    @property
+    def strain(self) -> tuple[int, int]:
+        """The plainest reading passes over the fewest words, and then splits them into the fewest clauses."""
+        return self.passed_over, len(self.clauses)
 
     def but(self, **fields: Any) -> "Sketch":
         return replace(self, **fields)

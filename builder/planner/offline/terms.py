@@ -51,6 +51,7 @@ RESERVED = FILLERS | frozenset(
     others rest everything twice""".split()  # noqa: SIM905
 )
 """Words with a meaning of their own, never taken for a name or value that the examples do not show."""
+TALLIES = frozenset(["count", "many", "number", "top", "bottom", "percentage", "percent", "average"])
 SUMMARY_WORDS = frozenset(["total", "sum", "average", "mean", "count", "number", "max", "min", "maximum", "minimum"])
 
 
@@ -130,19 +131,27 @@ def _means_rows(word: str, table: Table, reader: Reader) -> bool:
     noun, called = singular(word), RECORDS & {*stems(table.name)}
     if noun in ROW_WORDS:
         return True
+    of_another_kind = bool(called) and not any({noun} | called <= kin for kin in KINDS_OF_RECORD)
+    if named := [term for term in table.columns if noun in stems(term.name) and term.samples]:
+        if any(is_flag(term) or None in term.samples for term in named[:1]):
+            return False  # such a column marks some rows as "members"
+        # One customer may have many rows, and an example in which none has cannot show what to count or rank.
+        is_own = not of_another_kind and (table.columns[0] in named or any(_is_id(term) for term in named))
+        return is_own or not any(token.key in TALLIES for token in reader.tokens)
     cells = [[*map(str, t.samples)] for t in table.columns if t.type in ("text", "boolean") and not is_prose(t)]
-    if any(noun in stems(cell) for column in cells for cell in column):
+    if of_another_kind or any(noun in stems(cell) for column in cells for cell in column):
         return False
-    if called and not any({noun} | called <= kin for kin in KINDS_OF_RECORD):
-        return False  # in a table of orders, one customer may have many rows
-    keys = [term for term in table.columns if stems(term.name) in ((noun,), (noun, "id"), (noun, "name"))]
-    if keys and keys[0].samples:
-        is_measure = keys[0].type in ("number", "boolean") and stems(keys[0].name) == (noun,)
-        is_key = len({*map(str, keys[0].samples)}) == len(keys[0].samples)
-        counts = any(token.key in ("count", "many", "number") for token in reader.tokens)
-        return is_key and (keys[0] == table.columns[0] or not (is_measure or counts))
     # What all the example's rows share may be what makes them "expenses".
     return noun in RECORDS and not any(len(column) > 1 and len({*column}) == 1 for column in cells)
+
+
+def _is_id(term: Term) -> bool:
+    return stems(term.name)[-1] in ("id", "number") and len({*map(str, term.samples)}) == len(term.samples)
+
+
+def is_flag(term: Term) -> bool:
+    cells = {str(cell).lower() for cell in term.samples}
+    return bool(cells) and cells <= {"true", "false", "yes", "no", "y", "n"}
 
 
 def is_prose(term: Term) -> bool:

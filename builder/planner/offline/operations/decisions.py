@@ -60,6 +60,26 @@ SET = (
 phrase("told", "(say|return|use|charge|pay|pays|costs|its|it is) {result}")(lambda result: Rule(None, result))
 phrase("outcome", f"{SET} {{result}}")(lambda result, name="": Rule(None, result, name))
 phrase("bare_bound", "{op:ordering} {number}")(lambda op, number: Test(None, op, number))
+phrase("tier", "{result}")(lambda result: Rule(None, result) if result.literal and result.type == "text" else None)
+
+
+@phrase("tier_range", "{test}")
+def _tier_range(test: Cond) -> Cond | None:
+    """Numbers with no subject, as in "4-7" or "8+"."""
+    return test if all(not t.left and t.right and t.right.type == "number" for t in tests(test)) else None
+
+
+@scanner("tier_range")
+def _next_tier(reader: Reader, at: int) -> Iterator[Found]:
+    """After a first tier, one may be a single number."""
+    if reader.sketch.rules:
+        yield from ((end, Test(None, "==", number)) for end, number in reader.read("number", at))
+
+
+@scanner("tier")
+def _graded(reader: Reader, at: int) -> Iterator[Found]:
+    for end, _ in reader.match("(very|extra) {tier}", at) if reader.tokens[at].key in ("very", "extra") else ():
+        yield end, Rule(None, literal(reader.said(at, end)))
 
 
 @operation(
@@ -68,6 +88,8 @@ phrase("bare_bound", "{op:ordering} {number}")(lambda op, number: Test(None, op,
     "{outcome} @if {cond} [only]",
     "{outcome} (for|on) (orders|parcels|anything|those|amounts|values) {cond}",
     "{outcome} {cond:bare_bound}",
+    "{outcome:tier} ([=|:|is|means|for] {cond:tier_range}|LP {cond:tier_range} RP)",
+    "{cond:tier_range} (=|:|->) {outcome:tier}",
     "{cond} (@becomes|[,] then) {outcome}",
     "{cond} [,] {outcome:told}",
     offer='"…" if … is over …',
@@ -78,7 +100,9 @@ def case(sketch: Sketch, cond: Cond, outcome: Rule) -> Readings:
     for start in starts:
         last = start.rules[-1].when if start.rules else None
         same = last and about(cond, tests(last)[0].left)
-        for bound in [same] if same else settled(cond, start.values) or _about_a_new_input(start, cond):
+        by_row = start.table.columns if start.table and _tier_range(cond) and not start.results else ()
+        subjects = settled(cond, start.values) or _about_a_new_input(start, cond) or settled(cond, by_row)
+        for bound in [same] if same else subjects:
             yield start.but(rules=(*start.rules, replace(outcome, when=bound)))
 
 

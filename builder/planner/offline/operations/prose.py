@@ -1,4 +1,4 @@
-"""Slots for what a model is given and told. Each is a closed list, so no other wish can slip into a prompt."""
+"""Slots for what a model is given and told. A goal that says more is left to `delegating.py`."""
 
 import re
 from collections.abc import Iterator

@@ -163,3 +163,23 @@ def test_with_no_example_columns_and_inputs_are_named_as_typed(built, outputs):
         "rows": [{"region": "S", "total": 5}, {"region": "N", "total": 1}]
     }
     assert outputs(built("speed = distance / hours"), distance=10, hours=4) == {"speed": 2.5}
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "Turn the score into a level: 1-3 = low, 4-7 = medium, 8-10 = high",
+        "Map the score to a label (1-3 = low, 4-7 = medium, 8 = high, 9+ = very high)",
+        "low = 1-3, medium = 4-7, high = 8-10",
+        "low (1-3), medium (4 through 7), high (8+)",
+        "low: under 4\nmedium: 4–7\nhigh: over 7",
+    ],
+)
+def test_a_range_with_a_label_is_a_tier(built, outputs, goal):
+    workflow = built(goal, {"score": 5}, {"level": "medium"})
+    assert [outputs(workflow, score=n)["level"] for n in (1, 3, 4, 7, 8)] == ["low", "low", "medium", "medium", "high"]
+
+
+def test_tiers_with_no_subject_label_each_row(built, outputs):
+    workflow = built("1-3 = low, 4-7 = medium", {"t": "name,score\na,5\nb,1"}, {"out": ["medium", "low"]})
+    assert outputs(workflow, t="name,score\nc,3\nd,4") == {"out": ["low", "medium"]}

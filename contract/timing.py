@@ -29,7 +29,8 @@ _UNTIMED = (
     rf"{_OPENING}(?:(?P<every>\d{{1,2}}) )?(?P<unit>minute|hour)s?(?=\s*[,:.]|$)",
 )
 _USUAL_HOURS = {"afternoon": 14, "evening": 18, "night": 22}
-_ZONE_LETTERS = re.compile(r"\s*\(?(?:[A-Z]{1,3}[SDE]?T\b|[+-]\d)")
+_ABOUT_THE_DATA = re.compile(r"\b(for|of|per|from|in)$", re.IGNORECASE)
+_SAYS_MORE = re.compile(r",?\s*\(?([A-Z]{1,3}T\b|[+-]\d|(and|or) (at )?\d|except|but not|in the (aft|eve)|at night)")
 
 
 class Timing(NamedTuple):
@@ -47,7 +48,7 @@ def timing_in(goal: str) -> Timing | None:
         parts = {name: text.lower() for name, text in found.groupdict().items() if text}
         cron, zone = _cron(parts), _zone(parts.get("zone", ""))
         before, after = goal[: found.start()].rstrip(" ,"), goal[found.end() :]
-        if cron is None or zone is None or _ZONE_LETTERS.match(after) or re.match(r",? (and|or) (at )?\d", after):
+        if cron is None or zone is None or _SAYS_MORE.match(after) or _ABOUT_THE_DATA.search(before):
             return None
         opens = not before or before[-1] in ".!?\n"
         rest = f"{before} {after.lstrip(' ,:.')}" if opens else before + after

@@ -35,8 +35,8 @@ def dify_parameters(workflow: Workflow) -> JsonObject:
     form: list[Json] = []
     for name, wanted in workflow.inputs.items():
         kind = FORM_TYPES.get(wanted.type, "paragraph")
-        field = {"type": kind, "variable": name, "label": name, "required": wanted.required, "default": wanted.default}
-        form.append({kind: {**field, "hint": wanted.description}})
+        field: JsonObject = {"type": kind, "variable": name, "label": name, "hint": wanted.description}
+        form.append({kind: {**field, "required": wanted.required, "default": wanted.default}})
     features = (
         *("file_upload", "suggested_questions_after_answer", "speech_to_text", "text_to_speech"),
         *("retriever_resource", "annotation_reply", "more_like_this", "sensitive_word_avoidance"),

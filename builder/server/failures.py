@@ -7,6 +7,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestEntityTo
 from werkzeug.routing import WebsocketMismatch
 from wsproto.utilities import RemoteProtocolError
 
+from builder.server.callers import PREFIX
 from builder.server.exchange import reply
 from builder.server.routes import service
 from contract import limits
@@ -25,7 +26,7 @@ class Failure(NamedTuple):
 
 def respond(error: Exception) -> Response:
     status, code, message = _describe(error)
-    if request.path.startswith(f"{service.PREFIX}/"):
+    if request.path.startswith(f"{PREFIX}/"):
         response = jsonify(code=service.CODES.get(code, code), message=message, status=status)
         response.status_code = status
     else:

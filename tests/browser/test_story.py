@@ -100,7 +100,7 @@ def test_a_published_workflow_answers_its_curl_line_and_can_become_a_skill(visit
     visitor.build()
     visitor.press("Publish")
     visitor.press("Run it on new data")
-    visitor.page.get_by_role("tab", name="API").click()
+    visitor.page.get_by_role("tab", name="Publish").click()
     visitor.press("Create an API key")
     line = visitor.page.locator("pre", has_text="curl").inner_text()
 

@@ -4,6 +4,8 @@ import "@mantine/core/styles.css";
 import "./ui/base.css";
 import { MantineProvider } from "@mantine/core";
 import { createRoot } from "react-dom/client";
+import { Route, Switch } from "wouter";
+import { FormScreen } from "./publishing/FormScreen";
 import { Routes } from "./Routes";
 import { Boundary } from "./ui/Boundary";
 import { cssVariables, theme } from "./ui/theme";
@@ -18,9 +20,14 @@ createRoot(document.getElementById("root") as HTMLElement).render(
     getStyleNonce={() => nonce}
   >
     <Boundary what="This page">
-      <SignedIn>
-        <Routes />
-      </SignedIn>
+      <Switch>
+        <Route path="/forms/:token">{({ token }) => <FormScreen token={token} />}</Route>
+        <Route>
+          <SignedIn>
+            <Routes />
+          </SignedIn>
+        </Route>
+      </Switch>
     </Boundary>
   </MantineProvider>,
 );

@@ -1,10 +1,9 @@
 import { CloseButton, Tabs } from "@mantine/core";
 import { useFocusReturn } from "@mantine/hooks";
 import { useEffect, useRef } from "react";
-import { useRole } from "../access/store";
 import { ExamplesPanel } from "../examples/ExamplesPanel";
+import { PublishPanel } from "../publishing/PublishPanel";
 import { HistoryPanel } from "../revisions/HistoryPanel";
-import { ApiPanel } from "../runs/ApiPanel";
 import { RunPanel } from "../runs/RunPanel";
 import { usePast } from "../session/store";
 import { StepPanel } from "../step/StepPanel";
@@ -17,14 +16,13 @@ const PANELS = [
   { id: "examples", label: "Examples", Content: ExamplesPanel },
   { id: "history", label: "History", Content: HistoryPanel },
   { id: "run", label: "Run", Content: RunPanel },
-  { id: "api", label: "API", Content: ApiPanel },
+  { id: "publish", label: "Publish", Content: PublishPanel },
 ];
 
 export function SidePanel() {
   const panel = useView((view) => view.panel);
   const past = usePast();
-  const publishes = useRole("publisher");
-  const panels = PANELS.filter(({ id }) => (past ? id === "step" : publishes || id !== "api"));
+  const panels = PANELS.filter(({ id }) => !past || id === "step");
   const opened = panel !== null;
   const aside = useRef<HTMLElement>(null);
   useFocusReturn({ opened });

@@ -33,6 +33,7 @@ export function Plan({ card }: { card: PlanCard }) {
           <StepLinks label="Also affected:" ids={card.downstream} />
         </Section>
       )}
+      {card.schedule && <Section title="Schedule">Once published, it runs {card.schedule}.</Section>}
       <Points title="Left out" color="var(--bad)" items={card.left_out} />
       <Points title="Check before you approve" color="var(--warn)" items={card.warnings} />
       <Points

@@ -1,7 +1,12 @@
-import { Button, Text } from "@mantine/core";
+import { Button, Group, Text } from "@mantine/core";
 import { Play, Rocket } from "lucide-react";
-import { openPanel } from "../builder/view";
-import type { PublishCard } from "../contract";
+import { Only } from "../access/Only";
+import { useFetched } from "../api/hooks";
+import { openPanel, useView } from "../builder/view";
+import type { Publication, PublishCard, Version } from "../contract";
+import { NewKey } from "../publishing/Keys";
+import { useVersions } from "../publishing/live";
+import { OnlyFromHere } from "../publishing/parts";
 import { useNewest } from "../session/cards";
 import { usePast } from "../session/store";
 import { Section } from "../ui/Section";
@@ -11,22 +16,56 @@ import { Shell } from "./parts/Shell";
 export function Publish({ card }: { card: PublishCard }) {
   const latest = useNewest("publish") === card;
   const past = usePast();
+  const versions = useVersions(latest && !past).fetched.data?.versions;
+  const known = versions?.some(({ number }) => number === card.version);
+  const live = versions?.find((version) => version.live);
+  const isLive = latest && (past || !known || live?.number === card.version);
   return (
     <Shell
       icon={Rocket}
       tone="good"
-      title={`Version ${card.version} ${latest ? "is live" : "was published"}`}
+      title={`Version ${card.version} ${isLive ? "is live" : "was published"}`}
       badges={<VerdictBadge verdict={card.verdict} />}
     >
       {card.waiver && <Section title="Published without a passed test, because">{card.waiver}</Section>}
       {latest && !past && (
         <>
-          <Text size="sm">Run {card.name} on new data from this page, or call it from your own code.</Text>
-          <Button variant="light" w="fit-content" leftSection={<Play size={15} />} onClick={() => openPanel("run")}>
-            Run it on new data
-          </Button>
+          <Text size="sm">
+            {!isLive && (live ? `Version ${live.number} is live now. ` : "No version is live now. ")}
+            Run {card.name} from this page, your own code, a form, a webhook or a schedule.
+          </Text>
+          <Group gap="xs">
+            <Button variant="light" leftSection={<Play size={15} />} onClick={() => openPanel("run")}>
+              Run it on new data
+            </Button>
+            <Button variant="default" onClick={() => openPanel("publish")}>
+              Share or schedule it
+            </Button>
+          </Group>
+          {live && (
+            <Only from="publisher">
+              <ForPublishers path={`/workflows/${card.workflow_id}`} live={live} />
+            </Only>
+          )}
+          <OnlyFromHere />
         </>
       )}
     </Shell>
+  );
+}
+
+function ForPublishers({ path, live }: { path: string; live: Version }) {
+  const schedule = useFetched<Publication>(`${path}/publication`, `${live.number} ${useView(({ panel }) => panel)}`)
+    .data?.schedule;
+  return (
+    <>
+      {schedule && (
+        <Text size="sm" c={schedule.problem ? "var(--warn)" : undefined}>
+          Its schedule: {schedule.next.words}, {schedule.zone}.
+          {schedule.problem && ` It cannot start a run yet. ${schedule.problem}`}
+        </Text>
+      )}
+      <NewKey path={path} version={live} label="Get a key and a curl line" />
+    </>
   );
 }

@@ -1,9 +1,7 @@
 import { Rocket } from "lucide-react";
 import type { ReactNode } from "react";
-import { useFetched } from "../api/hooks";
-import type { Version, VersionList } from "../contract";
-import { useNewest } from "../session/cards";
-import { useSession } from "../session/store";
+import type { Version } from "../contract";
+import { useVersions } from "../publishing/live";
 import { Empty, Loaded } from "../ui/States";
 
 export interface PublishedProps {
@@ -12,17 +10,20 @@ export interface PublishedProps {
   latest: Version;
 }
 
+export type VersionsProps = Omit<PublishedProps, "latest">;
+
+/** The open workflow's versions, newest first. */
+export function Versions({ children }: { children: (props: VersionsProps) => ReactNode }) {
+  const { workflowId, fetched } = useVersions();
+  return <Loaded from={fetched}>{({ versions }) => workflowId && children({ workflowId, versions })}</Loaded>;
+}
+
 /** Shows its content once the open workflow has a version. */
 export function Published({ children }: { children: (props: PublishedProps) => ReactNode }) {
-  const workflowId = useSession((state) => state.session?.workflow_id);
-  const fetched = useFetched<VersionList>(
-    workflowId ? `/workflows/${workflowId}/versions` : null,
-    useNewest("publish"),
-  );
   return (
-    <Loaded from={fetched}>
-      {({ versions }) =>
-        workflowId && versions[0] ? (
+    <Versions>
+      {({ workflowId, versions }) =>
+        versions[0] ? (
           children({ workflowId, versions, latest: versions[0] })
         ) : (
           <Empty icon={Rocket} title="Not published yet">
@@ -30,6 +31,6 @@ export function Published({ children }: { children: (props: PublishedProps) => R
           </Empty>
         )
       }
-    </Loaded>
+    </Versions>
   );
 }

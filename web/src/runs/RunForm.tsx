@@ -8,10 +8,11 @@ import type { Input, Run, RunRequest } from "../contract";
 import { isFilled, type Pasted, read } from "../examples/fields";
 import { PasteBox } from "../examples/PasteBox";
 import { useKept } from "../session/kept";
+import { useSession } from "../session/store";
 import type { JsonObject } from "../types";
 import { Problem } from "../ui/States";
 import { moment } from "../ui/words";
-import type { PublishedProps } from "./Published";
+import type { VersionsProps } from "./Published";
 
 async function valueFor({ type }: Input, { text, exact }: Pasted): Promise<unknown> {
   if (exact) return exact.value; // a file, which the server opens if another type is wanted
@@ -20,26 +21,27 @@ async function valueFor({ type }: Input, { text, exact }: Pasted): Promise<unkno
   return type === "list" && typeof value === "string" ? (rows ?? value) : value;
 }
 
-export function RunForm({
-  workflowId,
-  versions,
-  latest,
-  onStarted,
-}: PublishedProps & { onStarted: (runId: string) => void }) {
-  const [number, setNumber] = useState<number>();
+const DRAFT = "draft";
+
+export function RunForm({ workflowId, versions, onStarted }: VersionsProps & { onStarted: (runId: string) => void }) {
+  const [chosen, choose] = useState<string>();
+  const draft = useSession((state) => state.canvas?.draft);
   const [boxes, setBoxes] = useKept<Record<string, Pasted>>(`${workflowId}:run`, {});
   const task = useTask();
-  const version = versions.find((candidate) => candidate.number === number) ?? latest;
+  const version = chosen
+    ? versions.find(({ number }) => String(number) === chosen)
+    : (versions.find(({ live }) => live) ?? versions[0]);
+  const declared = Object.entries((version ?? draft)?.inputs ?? {});
 
   function submit(event: SyntheticEvent, steps?: number) {
     event.preventDefault();
     task.start(async () => {
       const inputs: JsonObject = {};
-      for (const [name, input] of Object.entries(version.inputs)) {
+      for (const [name, input] of declared) {
         const box = boxes[name];
         if (box && isFilled(box)) inputs[name] = await valueFor(input, box);
       }
-      const request: RunRequest = { inputs, version: version.number, steps };
+      const request: RunRequest = { inputs, version: version?.number, draft: !version, steps };
       const { run_id } = await post<Run>(`/workflows/${workflowId}/runs`, request);
       if (steps) navigate(`/runs/${run_id}`);
       else onStarted(run_id);
@@ -51,14 +53,17 @@ export function RunForm({
       <Stack gap="sm">
         <NativeSelect
           label="Version"
-          value={version.number}
-          data={versions.map(({ number, published_at }) => ({
-            value: String(number),
-            label: `Version ${number} · ${moment(published_at)}`,
-          }))}
-          onChange={(event) => setNumber(Number(event.target.value))}
+          value={version?.number ?? DRAFT}
+          data={[
+            ...versions.map(({ number, published_at }) => ({
+              value: String(number),
+              label: `Version ${number} · ${moment(published_at)}`,
+            })),
+            { value: DRAFT, label: "The draft" },
+          ]}
+          onChange={(event) => choose(event.target.value)}
         />
-        {Object.entries(version.inputs).map(([name, input]) => (
+        {declared.map(([name, input]) => (
           <PasteBox
             key={name}
             as="input"
@@ -79,14 +84,16 @@ export function RunForm({
         <Problem>{task.error}</Problem>
         <Group gap="xs" grow>
           <Button type="submit" loading={task.working} leftSection={<Play size={15} />}>
-            Run version {version.number}
+            {version ? `Run version ${version.number}` : "Run the draft"}
           </Button>
           <Button variant="default" leftSection={<StepForward size={15} />} onClick={(event) => submit(event, 1)}>
             Step through
           </Button>
         </Group>
         <Text size="xs" c="dimmed">
-          This is a real run: unlike in a test, nothing is simulated.
+          {version
+            ? "This is a real run: unlike in a test, nothing is simulated."
+            : "The draft's writes are simulated. Its reads are really made."}
         </Text>
       </Stack>
     </form>

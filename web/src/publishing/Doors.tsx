@@ -1,0 +1,56 @@
+import { Anchor, Button, Checkbox, Text } from "@mantine/core";
+import { useState } from "react";
+import { useTask } from "../api/hooks";
+import { post, remove } from "../api/http";
+import type { Door } from "../contract";
+import { Confirm } from "../ui/Confirm";
+import { Problem } from "../ui/States";
+import { Copyable, type PartProps } from "./parts";
+
+const ABOUT = {
+  form: "A page made from its inputs. Anyone with the link can run the workflow and see its outputs, with no account.",
+  webhook: "An address for other services to post to. The fields of the body fill the inputs of the same name.",
+};
+
+export function DoorSwitch({ kind, path, publication, reload }: PartProps & { kind: "form" | "webhook" }) {
+  const door = publication[kind];
+  const [signed, setSigned] = useState(false);
+  const [made, setMade] = useState<Door>();
+  const [closing, setClosing] = useState(false);
+  const task = useTask();
+  const open = () => task.start(() => post<Door>(`${path}/${kind}`, { signed }).then(setMade).then(reload));
+
+  return (
+    <>
+      <Text size="sm">{ABOUT[kind]}</Text>
+      {door && <Copyable title={`The ${kind}'s address`} text={location.origin + door.path} />}
+      {door && kind === "form" && (
+        <Anchor href={door.path} target="_blank" size="sm">
+          Open the form
+        </Anchor>
+      )}
+      {door?.signed && <Text size="sm">Each request must be signed, in the header X-Hub-Signature-256.</Text>}
+      {made?.secret && made.path === door?.path && (
+        <Copyable title="Its secret; it is shown only this once" text={made.secret} />
+      )}
+      {!door && kind === "webhook" && (
+        <Checkbox label="Require an HMAC signature" checked={signed} onChange={() => setSigned(!signed)} />
+      )}
+      <Problem>{task.error}</Problem>
+      <Button variant="default" w="fit-content" loading={task.working} onClick={door ? () => setClosing(true) : open}>
+        Switch the {kind} {door ? "off" : "on"}
+      </Button>
+      {closing && (
+        <Confirm
+          title={`Switch the ${kind} off?`}
+          label="Switch it off"
+          danger
+          work={() => remove(`${path}/${kind}`).then(reload)}
+          onClose={() => setClosing(false)}
+        >
+          This address stops working for good. Switching it on again gives a new one.
+        </Confirm>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,46 @@
+import { Button, Group, NativeSelect, Text, TextInput } from "@mantine/core";
+import { type SyntheticEvent, useState } from "react";
+import { useTask } from "../api/hooks";
+import { put } from "../api/http";
+import { useConnections } from "../connections/store";
+import { Problem } from "../ui/States";
+import type { PartProps } from "./parts";
+
+export function Notifications({ path, publication: { notify }, reload }: PartProps) {
+  const [mailTo, setMailTo] = useState(notify.mail_to);
+  const [chosen, choose] = useState(notify.connection);
+  const [webhook, setWebhook] = useState(notify.webhook);
+  const mailers = (useConnections().data?.connections ?? []).filter(({ kind }) => kind === "smtp");
+  const connection = (mailers.find(({ name }) => name === chosen) ?? mailers[0])?.name ?? "";
+  const task = useTask();
+  const saved = [notify.mail_to, notify.webhook].filter(Boolean).join(" and ");
+
+  function save(event: SyntheticEvent) {
+    event.preventDefault();
+    task.start(() =>
+      put(`${path}/notify`, { mail_to: mailTo.trim(), connection, webhook: webhook.trim() }).then(reload),
+    );
+  }
+
+  return (
+    <form onSubmit={save} className="publish-part">
+      <Text size="sm" role="status" className="prose">
+        When a run fails, is held or waits for an approval, {saved ? `a link goes to ${saved}` : "nobody is told"}.
+      </Text>
+      <Group grow gap="xs">
+        <TextInput label="Mail to" value={mailTo} onChange={(event) => setMailTo(event.target.value)} />
+        <NativeSelect
+          label="Through"
+          value={connection}
+          data={mailers.length > 0 ? mailers.map(({ name }) => name) : [{ value: "", label: "No mail connection" }]}
+          onChange={(event) => choose(event.target.value)}
+        />
+      </Group>
+      <TextInput label="Post to this address" value={webhook} onChange={(event) => setWebhook(event.target.value)} />
+      <Problem>{task.error}</Problem>
+      <Button type="submit" variant="default" w="fit-content" loading={task.working}>
+        Save notifications
+      </Button>
+    </form>
+  );
+}

@@ -1,0 +1,76 @@
+import "./publishing.css";
+import { Stack, Title } from "@mantine/core";
+import type { ReactNode } from "react";
+import { Only } from "../access/Only";
+import { useFetched } from "../api/hooks";
+import type { Publication, Version } from "../contract";
+import { Published } from "../runs/Published";
+import { Loaded } from "../ui/States";
+import { DoorSwitch } from "./Doors";
+import { Keys } from "./Keys";
+import { Notifications } from "./Notifications";
+import { OnlyFromHere } from "./parts";
+import { Schedule } from "./Schedule";
+import { VersionRows } from "./VersionRows";
+
+export function PublishPanel() {
+  return (
+    <Published>
+      {({ workflowId, versions, latest }) => {
+        const version = versions.find(({ live }) => live) ?? latest;
+        return (
+          <Stack gap="lg">
+            <Part title="Versions">
+              <VersionRows workflowId={workflowId} versions={versions} />
+              <OnlyFromHere />
+            </Part>
+            <Only from="publisher" to="see its keys, form, webhook and schedule">
+              <WaysIn key={versions.length} path={`/workflows/${workflowId}`} version={version} />
+            </Only>
+          </Stack>
+        );
+      }}
+    </Published>
+  );
+}
+
+function WaysIn({ path, version }: { path: string; version: Version }) {
+  const fetched = useFetched<Publication>(`${path}/publication`, version);
+  return (
+    <Loaded from={fetched}>
+      {(publication) => {
+        const props = { path, publication, reload: fetched.reload };
+        return (
+          <>
+            <Part title="API and MCP">
+              <Keys {...props} version={version} />
+            </Part>
+            <Part title="Form">
+              <DoorSwitch {...props} kind="form" />
+            </Part>
+            <Part title="Webhook">
+              <DoorSwitch {...props} kind="webhook" />
+            </Part>
+            <Part title="Schedule">
+              <Schedule {...props} version={version} />
+            </Part>
+            <Part title="Notifications">
+              <Notifications {...props} />
+            </Part>
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Part({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <section className="publish-part" aria-label={title}>
+      <Title order={2} fz={14}>
+        {title}
+      </Title>
+      {children}
+    </section>
+  );
+}

@@ -1,0 +1,66 @@
+import { Button, Group, Text, TextInput } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { type SyntheticEvent, useState } from "react";
+import { useFetched, useTask } from "../api/hooks";
+import { put, remove } from "../api/http";
+import type { NextRuns, Version } from "../contract";
+import type { JsonObject } from "../types";
+import { Points } from "../ui/Section";
+import { Problem } from "../ui/States";
+import { entered, InputBoxes } from "./InputBoxes";
+import type { PartProps } from "./parts";
+
+const TYPING_PAUSE_MS = 250;
+
+/** As the clock in the schedule's own zone shows it. */
+const onItsClock = (iso: string) =>
+  new Date(`${iso.slice(0, 19)}Z`).toLocaleString(undefined, {
+    dateStyle: "full",
+    timeStyle: "short",
+    timeZone: "UTC",
+  });
+
+export function Schedule({ path, publication: { schedule }, reload, version }: PartProps & { version: Version }) {
+  const [cron, setCron] = useState(schedule?.cron ?? "0 9 * * 1-5");
+  const [zone, setZone] = useState(schedule?.zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone);
+  const [values, setValues] = useState<JsonObject>(schedule?.inputs ?? {});
+  const [query] = useDebouncedValue(String(new URLSearchParams({ cron, zone })), TYPING_PAUSE_MS);
+  const preview = useFetched<NextRuns>(`/next-runs?${query}`);
+  const task = useTask();
+
+  function save(event: SyntheticEvent) {
+    event.preventDefault();
+    task.start(() => put(`${path}/schedule`, { cron, zone, inputs: entered(version.inputs, values) }).then(reload));
+  }
+
+  return (
+    <form onSubmit={save} className="publish-part">
+      <Text size="sm" role="status">
+        {!schedule && "It has no schedule."}
+        {schedule && !schedule.problem && `On: ${schedule.next.words}, ${schedule.zone}. ${schedule.last}`}
+      </Text>
+      <Problem>{schedule?.problem && `The schedule cannot start a run. ${schedule.problem}`}</Problem>
+      <Group grow gap="xs">
+        <TextInput label="Cron line" value={cron} onChange={(event) => setCron(event.target.value)} />
+        <TextInput label="Time zone" value={zone} onChange={(event) => setZone(event.target.value)} />
+      </Group>
+      <Problem>{preview.error}</Problem>
+      {preview.data && <Points title={`${preview.data.words}; next:`} items={preview.data.times.map(onItsClock)} />}
+      <InputBoxes inputs={version.inputs} values={values} onChange={setValues} />
+      <Text size="xs" c="dimmed">
+        If Sayflow was not running at the time, the latest missed run is made up within a day, and the others dropped.
+      </Text>
+      <Problem>{task.error}</Problem>
+      <Group gap="xs">
+        <Button type="submit" variant="default" loading={task.working}>
+          Save the schedule
+        </Button>
+        {schedule && (
+          <Button variant="subtle" onClick={() => task.start(() => remove(`${path}/schedule`).then(reload))}>
+            Remove it
+          </Button>
+        )}
+      </Group>
+    </form>
+  );
+}

@@ -1,0 +1,77 @@
+import { Badge, Button, Group, Stack, Text } from "@mantine/core";
+import { useState } from "react";
+import { Only } from "../access/Only";
+import { useFetched, useTask } from "../api/hooks";
+import { Changes } from "../cards/parts/Changes";
+import type { Compared, Version } from "../contract";
+import { Confirm } from "../ui/Confirm";
+import { Fold } from "../ui/Fold";
+import { Loaded, Problem } from "../ui/States";
+import { VerdictBadge } from "../ui/VerdictBadge";
+import { moment } from "../ui/words";
+import { makeLive } from "./live";
+
+export function VersionRows({ workflowId, versions }: { workflowId: string; versions: Version[] }) {
+  const task = useTask();
+  const [unpublishing, setUnpublishing] = useState(false);
+  const live = versions.find((version) => version.live);
+  const base = live ?? versions[0];
+
+  return (
+    <>
+      {!live && <Text size="sm">No version is live, so nothing outside this page can run it.</Text>}
+      <Problem>{task.error}</Problem>
+      {versions.map((version) => (
+        <Stack key={version.number} gap={2} role="group" aria-label={`Version ${version.number}`}>
+          <Group gap="xs" wrap="nowrap">
+            <Text size="sm" fw={600}>
+              Version {version.number}
+            </Text>
+            {version.live && <Badge color="teal">Live</Badge>}
+            {version.waiver && <VerdictBadge verdict={version.verdict} />}
+            <Only from="publisher">
+              <Button
+                ml="auto"
+                size="compact-sm"
+                variant="default"
+                onClick={() =>
+                  version.live ? setUnpublishing(true) : task.start(() => makeLive(workflowId, version.number))
+                }
+              >
+                {version.live ? "Unpublish" : live && live.number > version.number ? "Roll back to it" : "Make it live"}
+              </Button>
+            </Only>
+          </Group>
+          <Text size="xs" c="dimmed">
+            {moment(version.published_at)} by {version.published_by}
+            {version.waiver && ` · waived: ${version.waiver}`}
+          </Text>
+          {base && base !== version && (
+            <Fold label={`Changes from version ${base.number} to it`}>
+              <Comparison path={`/workflows/${workflowId}/compare?before=${base.revision}&after=${version.revision}`} />
+            </Fold>
+          )}
+        </Stack>
+      ))}
+      {unpublishing && (
+        <Confirm
+          title="Unpublish this workflow?"
+          label="Unpublish it"
+          danger
+          work={() => makeLive(workflowId, null)}
+          onClose={() => setUnpublishing(false)}
+        >
+          Its API, form, webhook and schedule stop until a version is live again. Runs under way go on.
+        </Confirm>
+      )}
+    </>
+  );
+}
+
+function Comparison({ path }: { path: string }) {
+  return (
+    <Loaded from={useFetched<Compared>(path)}>
+      {({ changes }) => (changes.length > 0 ? <Changes changes={changes} /> : "They are the same.")}
+    </Loaded>
+  );
+}

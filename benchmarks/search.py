@@ -9,7 +9,7 @@ from itertools import accumulate, product
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, process_time
 
 import numpy
 
@@ -53,14 +53,15 @@ def main() -> None:
         print(f"{passages:,} passages of {WORDS} words, made and added in {perf_counter() - began:.0f} s")
         for label, knowledge in (("words", Knowledge(db)), ("words and vectors", fusing)):
             knowledge.search("big", "warm up")
-            times, hits = [], 0
+            times, working, hits = [], [], 0
             for query, heading in asked:
-                began = perf_counter()
+                began, spent = perf_counter(), process_time()
                 found = knowledge.search("big", query)
                 times.append((perf_counter() - began) * 1000)
+                working.append((process_time() - spent) * 1000)
                 hits += any(passage.headings == [heading] for passage in found.passages)
-            p95 = quantiles(times, n=20)[-1]
-            print(f"{label}: median {median(times):.1f} ms, p95 {p95:.1f} ms, slowest {max(times):.1f} ms", end="; ")
+            p95, own = (quantiles(taken, n=20)[-1] for taken in (times, working))
+            print(f"{label}: median {median(times):.1f} ms, p95 {p95:.1f} ms ({own:.1f} ms of processor time)", end="; ")
             print(f"the query's own passage was in the first five for {hits} of {len(asked)}")
         db.close()
 

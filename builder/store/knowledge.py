@@ -86,7 +86,7 @@ def remove_document(connection: Connection, base: int, name: str) -> list[int]:
 
 def read(connection: Connection, ids: Sequence[int]) -> list[Passage]:
     """In the order of `ids`."""
-    query = select(passages.c["id", "text", "headings", "page"], documents.c.name).join(documents)
+    query = select(*passages.c["id", "text", "headings", "page"], documents.c.name).join(documents)
     found = {
         row.id: Passage(text=row.text, document=row.name, headings=json.loads(row.headings), page=row.page)
         for row in connection.execute(query.where(passages.c.id.in_(ids)))

@@ -37,10 +37,8 @@ export function ResourceSelect({ card, seq }: { card: ResourceSelectCard; seq: n
               <Described resource={one} />
             </Group>
           ))}
-          {newest && !past && want && rivals[0] && (
-            <Box display={offered ? undefined : "none"}>
-              <AddResource best={rivals[0]} onAdded={() => send({ kind: "refresh_resources" })} />
-            </Box>
+          {waiting && want && rivals[0] && (
+            <AddResource best={rivals[0]} onAdded={() => send({ kind: "refresh_resources" })} />
           )}
         </Stack>
       ))}

@@ -16,7 +16,6 @@ export function AddResource({ best, onAdded }: { best: Resource; onAdded: () => 
   const lacking = best.state !== "ready";
   const look = { size: "compact-sm", variant: lacking ? "filled" : "subtle", w: "fit-content", fz: 13 };
   const allowed = useRole(best.kind === "knowledge" ? "builder" : "admin");
-  const close = () => setOpened(false);
 
   if (best.kind === "model") {
     return (
@@ -35,9 +34,10 @@ export function AddResource({ best, onAdded }: { best: Resource; onAdded: () => 
     setOpened(true);
   }
 
-  function added(clean = true) {
+  /** The card is renewed only now, because that takes the dialog and its messages away. */
+  function close() {
+    setOpened(false);
     onAdded();
-    if (clean) close();
   }
 
   return (
@@ -48,9 +48,9 @@ export function AddResource({ best, onAdded }: { best: Resource; onAdded: () => 
       {opened && (
         <Dialog title={isBase ? "Add a knowledge base" : `Set up ${best.name}`} onClose={close}>
           {isBase ? (
-            <NewBase named={wanted} onAdded={added} />
+            <NewBase named={wanted} onAdded={(clean) => clean && close()} />
           ) : (
-            <AddConnection name={best.name} kind={kind as ConnectionInfo["kind"]} onSaved={() => added()} />
+            <AddConnection name={best.name} kind={kind as ConnectionInfo["kind"]} onSaved={close} />
           )}
         </Dialog>
       )}

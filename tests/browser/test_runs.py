@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from builder.llm.scripted import HANG, calls
 from builder.templates import GALLERY
+from tests.support.chat import big_orders
 from tests.support.model_server import ModelServer
 from tests.support.runs import HANG_UP, in_turn
 from tests.support.thinking import asking
@@ -98,3 +99,17 @@ def test_an_agents_plan_shows_while_it_works_on_the_canvas_and_in_the_timeline(v
         expect(page.get_by_role("list", name="Timeline")).to_contain_text("15 tokens")
         visitor.press("Cancel the run")
         expect(page.get_by_role("main").get_by_role("status")).to_have_text("Cancelled")
+
+
+def test_a_draft_is_stepped_through_and_its_failed_run_is_fixed_from_the_timeline(visitor):
+    status = visitor.page.get_by_role("status")
+    visitor.open_file(json.dumps({"sayflow": 1, **big_orders("amuont", examples=[])}))
+    expect(visitor.button("Run the test")).to_be_enabled()
+    visitor.steps().first.click()
+    visitor.page.get_by_role("tab", name="Run", exact=True).click()
+    visitor.box("input orders").fill('[{"amount": 150}]')
+    visitor.press("Step through")
+    expect(visitor.page.get_by_text("Draft, writes simulated")).to_be_visible()
+    expect(status).to_have_text("Failed")
+    visitor.press("Fix this")
+    expect(visitor.cards("change_set").last).to_contain_text("amuont")

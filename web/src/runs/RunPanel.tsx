@@ -6,7 +6,7 @@ import type { RunList } from "../contract";
 import { aboutRun, isLive } from "../history/words";
 import { Fold } from "../ui/Fold";
 import { Loaded } from "../ui/States";
-import { Published, type PublishedProps } from "./Published";
+import { Versions, type VersionsProps } from "./Published";
 import { RunForm } from "./RunForm";
 import { RunResult } from "./RunResult";
 import { StatusBadge } from "./StatusBadge";
@@ -14,10 +14,10 @@ import { StatusBadge } from "./StatusBadge";
 const POLL_MS = { running: 400, resting: 2000 };
 
 export function RunPanel() {
-  return <Published>{(published) => <Runs {...published} />}</Published>;
+  return <Versions>{(published) => <Runs {...published} />}</Versions>;
 }
 
-function Runs(published: PublishedProps) {
+function Runs(published: VersionsProps) {
   const [started, setStarted] = useState<string>();
   const list = useFetched<RunList>(`/workflows/${published.workflowId}/runs`, started);
   const runs = list.data?.runs ?? [];

@@ -177,18 +177,18 @@ def _cut_off(visit: "Visit", intent: StepRow) -> StepRow:
 
 
 def _resolved(visit: "Visit", row: StepRow) -> StepRow:
-    assert row.fault is not None
-    decision = row.decision
+    cause, decision = row.fault, row.decision
+    assert cause is not None
     if decision is None:
-        message = f"{row.fault.message} It is not sent again unless you say so."
+        message = f"{cause.message} It is not sent again unless you say so."
         raise Held(Fault(code="unavailable", message=message, step=visit.name.partition("/")[0]))
     if decision.choice == "done":
         row = row._replace(status="succeeded", fault=None, outputs=encode(json.loads(row.outputs) | decision.outputs))
     elif decision.choice == "retry":
         row = row._replace(status="failed", outputs="{}", sequel=Sequel(due=time(), reruns=visit.job.reruns))
     else:
-        message = f"{row.fault.message} It was marked as failed by {decision.by}."
-        row = _failed(visit, row._replace(outputs="{}", fault=row.fault.model_copy(update={"message": message})))
+        message = f"{cause.message} It was marked as failed by {decision.by}."
+        row = _failed(visit, row._replace(outputs="{}", fault=cause.model_copy(update={"message": message})))
     return visit.job.record(row, at_once=True)
 
 

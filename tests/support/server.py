@@ -2,6 +2,7 @@
 
 import json
 import re
+import ssl
 import subprocess
 import sys
 import uuid
@@ -16,6 +17,7 @@ from builder.resources.accounts import Accounts
 PATIENCE = 30
 TOKEN = "the-token-of-the-test-server"
 PASSWORD = "a long enough password"
+NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # else each client loads every certificate, for plain HTTP
 AS_OWNER = {"Authorization": f"Bearer {TOKEN}"}
 GOAL = "Drop the refunded orders, total the amount per region, highest first"
 ORDERS = "region,status,amount\nNorth,paid,10\nSouth,paid,30\nNorth,refunded,99\nNorth,paid,5\n"
@@ -29,7 +31,7 @@ SEND_GOAL = {
 
 def client(address, token=TOKEN):
     headers = {"Authorization": f"Bearer {token}"} if token else {}
-    return httpx.Client(base_url=address, headers=headers, timeout=PATIENCE, trust_env=False)
+    return httpx.Client(base_url=address, headers=headers, timeout=PATIENCE, trust_env=False, verify=NO_TLS)
 
 
 class Conversation:

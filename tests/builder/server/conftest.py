@@ -45,8 +45,12 @@ def doubler():
 
 
 @pytest.fixture
-def team(app, address, monkeypatch):
-    """A client for each role, signed in under the role's name. Hashing is made cheap."""
+def cheap_hashing(monkeypatch):
     monkeypatch.setattr(accounts, "_hasher", lambda: PasswordHasher.from_parameters(profiles.CHEAPEST))
+
+
+@pytest.fixture
+def team(app, address, cheap_hashing):
+    """A client for each role, signed in under the role's name."""
     with ExitStack() as stack:
         yield {role: stack.enter_context(client(address, account(app, role, role))) for role in reversed(ROLES)}

@@ -92,7 +92,7 @@ def test_wrong_passwords_are_throttled_and_do_not_tell_who_exists(team, browser)
         assert sign_in(browser).status_code == 200
 
 
-def test_behind_a_proxy_the_public_name_is_answered_and_the_cookie_is_secure():
+def test_behind_a_proxy_the_public_name_is_answered_and_the_cookie_is_secure(cheap_hashing):
     with App(Settings(public_url=f"{PUBLIC}:443/")) as app:
         account(app, "ann", "admin")
         proxy = create_app(app, loopback=False).test_client()
@@ -116,8 +116,7 @@ def test_turns_runs_and_decisions_carry_the_users_name(team, doubler):
     assert (newest["kind"], newest["actor"], run["run_id"] in newest["text"]) == ("approval", "publisher", True)
 
 
-@pytest.mark.filterwarnings("ignore::getpass.GetPassWarning")
-def test_the_command_manages_accounts_and_always_leaves_an_admin(app, address, monkeypatch):
+def test_the_command_manages_accounts_and_always_leaves_an_admin(app, address, monkeypatch, cheap_hashing):
     def add(*arguments, password=PASSWORD):
         monkeypatch.setattr("click.termui.hidden_prompt_func", lambda prompt: password)
         return sayflow("users", "add", *arguments, typed="")

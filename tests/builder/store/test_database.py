@@ -1,16 +1,21 @@
 import sqlite3
 from contextlib import closing
+from importlib import import_module
+from pkgutil import iter_modules
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from builder import store
 from builder.store.database import FILE_NAME, Database
 from builder.store.schema import metadata
 from contract.errors import Unavailable
 
 
 def test_the_migrations_make_exactly_the_tables_that_the_code_uses(app):
+    for module in iter_modules(store.__path__):
+        import_module(f"builder.store.{module.name}")
     with app.db.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 

@@ -11,7 +11,8 @@ from builder.cli.output import at_a_terminal, show, wants_json
 from contract.access import LOCAL
 from contract.cards import Card
 from contract.errors import BadInput, explain
-from contract.frames import CardFrame, Frame, Offer, ProgressFrame, RefusedFrame, StateFrame, Submission
+from contract.frames import CardFrame, Frame, Offer, ProgressFrame, RefusedFrame, SessionView, StateFrame, Submission
+from contract.workspace import Draft
 
 C = TypeVar("C", bound=Card)
 ACTOR = LOCAL
@@ -21,7 +22,10 @@ PATIENCE_SECONDS = 1
 class Conversation:
     def __init__(self, app: App, workflow_id: str | None = None) -> None:
         self.app = app
-        self.session = app.sessions.create(workflow_id)
+        self._begin(app.sessions.create(workflow_id), app.settings.public_url)
+
+    def _begin(self, session: SessionView, address: str) -> None:
+        self.session, self.link = session, f"{address}/sessions/{session.id}"
         self.cards: list[Card] = []
         self.latest: list[Card] = []
         """The cards since the last action."""
@@ -47,6 +51,9 @@ class Conversation:
                 self._submit({"kind": "stop"})
                 self.app.sessions.settle(self.session.id, PATIENCE_SECONDS)
                 raise
+
+    def draft(self) -> Draft:
+        return self.app.draft(self.session.workflow_id)
 
     def offer(self, kind: str) -> Offer | None:
         return next((offer for offer in self.session.offers if offer.action == kind), None)

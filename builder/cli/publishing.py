@@ -1,5 +1,6 @@
 """`sayflow publish`."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,34 +10,35 @@ from builder.cli.output import FILE, Ending, failing_with, json_option, open_app
 
 if TYPE_CHECKING:
     from builder.cli.conversation import Conversation
+    from builder.cli.remote import Remote
     from contract.workflow.model import Workflow
+
+server_option = click.option("--server", metavar="URL", help="Use that Sayflow, signing in with SAYFLOW_TOKEN.")
 
 
 @click.command()
 @click.argument("file", type=FILE)
 @click.option("--waive", metavar="REASON", help="Publish although the test had nothing to compare with.")
 @click.option("--skill", is_flag=True, help="Also save it as a skill, for other workflows to call.")
+@server_option
 @json_option
 @failing_with(workflow_id=None, version=None, api_key=None)
-def publish(file: Path, waive: str | None, skill: bool) -> Ending:
+def publish(file: Path, waive: str | None, skill: bool, server: str | None) -> Ending:
     """Test the workflow in FILE, and make it the live version of the workflow of that name."""
     from builder.cli.conversation import Conversation
     from builder.files.workflows import read_workflow
-    from contract.errors import BadInput
 
-    workflow, app = read_workflow(file), open_app()
+    if server and skill:
+        raise click.UsageError("--skill cannot be used with --server.")
+    workflow = read_workflow(file)
+    if server:
+        return _publish_at(open_remote(server), workflow, waive)
+    app = open_app()
     talk = Conversation(app, app.published_as(workflow.name))
     workflow_id = talk.session.workflow_id
-    before = app.draft(workflow_id)
-    talk.act("open_workflow", workflow=workflow)
-    try:
-        _pass_the_gate(talk, workflow, waive)
-    except BadInput:
-        if before.revision and not _awaits_approval(talk):  # the draft may hold work from the page
-            talk.act("restore", revision=before.revision)
-        raise
+    _replace_and_publish(talk, workflow, waive)
 
-    version = app.versions(workflow_id)[0].number
+    version = next(version.number for version in app.versions(workflow_id) if version.live)
     saved = {"skill_version": _save_as_skill(talk, workflow, version)} if skill else {}
     key = None if app.publishing.keys.of(workflow_id) else app.publishing.keys.create(workflow_id)
     lines = [
@@ -45,6 +47,44 @@ def publish(file: Path, waive: str | None, skill: bool) -> Ending:
         *(f"It is version {number} of the skill {workflow.name}." for number in saved.values()),
     ]
     return Ending({"workflow_id": workflow_id, "version": version, "api_key": key, **saved}, lambda: show(*lines))
+
+
+def open_remote(server: str) -> "Remote":
+    from builder.cli.remote import Remote
+    from builder.settings import read_settings
+
+    return click.get_current_context().with_resource(closing(Remote(server, read_settings().token)))
+
+
+def _publish_at(remote: "Remote", workflow: "Workflow", waive: str | None) -> Ending:
+    from builder.cli.remote import RemoteConversation
+
+    workflow_id, key = remote.published_as(workflow.name), None
+    live = [version for version in remote.versions(workflow_id) if version.live] if workflow_id else []
+    changed = not (live and live[0].workflow_hash == workflow.hash())
+    if changed:
+        talk = RemoteConversation(remote, workflow_id)
+        _replace_and_publish(talk, workflow, waive)
+        workflow_id = talk.session.workflow_id
+        live, key = [version for version in remote.versions(workflow_id) if version.live], remote.first_key(workflow_id)
+    lines = [
+        f"Version {live[0].number} of {workflow.name} {'is' if changed else 'was already'} live at {remote.address}.",
+        f"Its API key, shown only now: {key}" if key else "Its API keys are unchanged.",
+    ]
+    return Ending({"workflow_id": workflow_id, "version": live[0].number, "api_key": key}, lambda: show(*lines))
+
+
+def _replace_and_publish(talk: "Conversation", workflow: "Workflow", waive: str | None) -> None:
+    from contract.errors import BadInput
+
+    before = talk.draft()
+    talk.act("open_workflow", workflow=workflow)
+    try:
+        _pass_the_gate(talk, workflow, waive)
+    except BadInput:
+        if before.revision and not _awaits_approval(talk):  # the draft may hold work from the page
+            talk.act("restore", revision=before.revision)
+        raise
 
 
 def _save_as_skill(talk: "Conversation", workflow: "Workflow", version: int) -> int:
@@ -80,12 +120,12 @@ def _pass_the_gate(talk: "Conversation", workflow: "Workflow", waive: str | None
             raise BadInput("Not published: it has no example to prove it. Add one, or pass --waive REASON.")
         talk.act("provide_testdata")
     if talk.session.state is PcState.review:
-        draft = talk.app.draft(talk.session.workflow_id).workflow
+        draft = talk.draft().workflow
         if draft.model_copy(update={"examples": workflow.examples}).hash() != workflow.hash():
             raise BadInput("Not published: the file passes only after a repair. See `sayflow fix`.")
         talk.act("publish_workflow", waiver=waive)
         if _awaits_approval(talk):
-            where = f"{talk.app.settings.public_url}/sessions/{talk.session.id}"
+            where = talk.link
             raise BadInput(f"Not published yet: the policy needs a second person. A publisher approves it at {where}.")
     if talk.session.state not in (PcState.await_learning, PcState.complete):
         tested, error = talk.last(TestResultCard), talk.last(ErrorCard)

@@ -31,7 +31,7 @@ REFUSALS = {"malformed": 400, "forbidden": 403}
 
 @routes.post("")
 def create() -> Response:
-    return reply(app().sessions.create())
+    return reply(app().sessions.create(request.args.get("workflow") or None))
 
 
 @routes.get("/<session_id>")

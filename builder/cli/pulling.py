@@ -1,0 +1,35 @@
+"""`sayflow pull`."""
+
+from pathlib import Path
+
+import click
+
+from builder.cli.output import FILE, Ending, failing_with, json_option, open_app, show
+from builder.cli.publishing import open_remote, server_option
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@server_option
+@json_option
+@failing_with(changed=False)
+def pull(file: Path, server: str | None) -> Ending:
+    """Write the draft of the published workflow with FILE's name back to FILE, changing as little as it can."""
+    from builder.files.rewriting import rewritten
+    from builder.files.text import read_text, write_text
+    from builder.files.workflows import dump_workflow, load_workflow
+    from contract.errors import NotFound
+    from contract.workspace import Draft
+
+    text = read_text(file)
+    own, place = load_workflow(text, str(file)), open_remote(server) if server else open_app()
+    if (workflow_id := place.published_as(own.name)) is None:
+        raise NotFound(f"No published workflow is named {own.name}. Publish the file first.")
+    draft = place.draft(workflow_id)
+    workflow = draft.workflow if isinstance(draft, Draft) else draft
+    if workflow.hash() == own.hash():
+        return Ending({"changed": False}, lambda: show(f"{file} is the same as the draft already."))
+    kept = rewritten(text, workflow)
+    write_text(file, kept or dump_workflow(workflow))
+    said = f"{file} now holds the draft." + ("" if kept else " It had to be written afresh, without its comments.")
+    return Ending({"changed": True}, lambda: show(said))

@@ -1,0 +1,44 @@
+import pytest
+
+from builder.server import listening
+from tests.support.publishing import multiplier, publish
+from tests.support.server import client
+
+
+@pytest.fixture
+def address(app):
+    with listening(app) as address:
+        yield address
+
+
+@pytest.fixture
+def owner(address):
+    with client(address) as opened:
+        yield opened
+
+
+@pytest.fixture
+def stranger(address):
+    with client(address, token=None) as opened:
+        yield opened
+
+
+@pytest.fixture
+def workflow_id(app):
+    return publish(app, multiplier())
+
+
+@pytest.fixture
+def path(workflow_id):
+    return f"/api/workflows/{workflow_id}"
+
+
+@pytest.fixture
+def key(app, workflow_id):
+    return app.publishing.keys.create(workflow_id)
+
+
+@pytest.fixture
+def caller(address, key):
+    with client(f"{address}/v1", key) as opened:
+        yield opened

@@ -1,0 +1,68 @@
+import hmac
+import json
+
+import pytest
+
+from builder.publishing.doors import inputs_from
+from contract.workflow.model import Workflow
+from tests.support.publishing import eventually
+
+
+def events(reply):
+    return [json.loads(line.removeprefix("data: ")) for line in reply.text.splitlines() if line.startswith("data: ")]
+
+
+def test_a_form_is_off_until_switched_on_and_tells_a_visitor_only_titles_and_outputs(owner, stranger, path):
+    assert owner.get(f"{path}/publication").json()["form"] is None
+    form = "/v1" + owner.post(f"{path}/form").json()["path"]
+    assert list(stranger.get(form).json()["inputs"]) == ["n"]
+    *steps, ending = events(stranger.post(form, json={"inputs": {"n": "4"}}))
+    assert steps == [{"step": "out", "title": "out", "status": status} for status in ("running", "succeeded")]
+    assert ending["outputs"] == {"product": 8, "part": 2}
+    failed = stranger.post(form, json={"inputs": {"n": 0}})
+    assert (events(failed)[-1]["status"], "zero" in failed.text) == ("failed", False)
+    assert stranger.post(form.replace("forms", "hooks"), json={"n": 1}).status_code == 404
+
+    owner.delete(f"{path}/form")
+    assert "/v1" + owner.post(f"{path}/form").json()["path"] != form
+    assert stranger.get(form).status_code == stranger.post(form, json={"inputs": {"n": 1}}).status_code == 404
+
+
+def test_a_webhook_takes_json_or_a_form_and_a_second_delivery_starts_nothing(app, owner, stranger, path, workflow_id):
+    hook = owner.post(f"{path}/webhook").json()["path"]
+    sent = [stranger.post(hook, json={"n": 4, "more": 1}, headers={"X-GitHub-Delivery": "a"}) for _ in range(2)]
+    assert (sent[0].status_code, sent[0].json()) == (202, sent[1].json())
+    run_id = stranger.post(hook, data={"n": "2"}).json()["run_id"]
+    assert eventually(lambda: app.engine.run(run_id).outputs)["product"] == 4
+    assert stranger.post(hook, content="{broken").status_code == 400
+    assert len(app.engine.list_runs(workflow_id)) == 2
+
+
+def test_a_signed_webhook_takes_only_the_signature_of_exactly_its_body(app, owner, stranger, path, workflow_id):
+    door = owner.post(f"{path}/webhook", json={"signed": True}).json()
+    signature = "sha256=" + hmac.new(door["secret"].encode(), b'{"n": 4}', "sha256").hexdigest()
+
+    def status(body, signed):
+        return stranger.post(door["path"], content=body, headers={"X-Hub-Signature-256": signed}).status_code
+
+    assert [status('{"n": 5}', signature), status('{"n": 4}', ""), status('{"n": 4}', b"\xe9")] == [401] * 3
+    assert status('{"n": 4}', signature) == 202
+    assert door["secret"] not in owner.get(f"{path}/publication").text
+    app.secrets.remove(f"webhook.{workflow_id}")
+    assert status('{"n": 4}', signature) == 401, "a lost secret does not leave it open"
+    assert len(app.engine.list_runs(workflow_id)) == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "payload", "inputs"),
+    [
+        ("object", {"action": "opened"}, {"event": {"action": "opened"}}),
+        ("object", {"event": {"a": 1}, "b": 2}, {"event": {"a": 1}}),
+        ("list", [1], {"event": [1]}),
+        ("text", "hello", {"event": "hello"}),
+        ("text", {"other": 1}, {}),
+        ("object", {}, {}),
+    ],
+)
+def test_a_lone_input_takes_the_whole_body_if_no_field_names_it(kind, payload, inputs):
+    assert inputs_from(payload, Workflow(inputs={"event": {"type": kind}})) == inputs

@@ -1,0 +1,54 @@
+from builder.files.rewriting import rewritten
+from builder.files.workflows import load_workflow
+from tests.support.chat import Chat, retitle
+from tests.support.command import sayflow
+
+FILE = """\
+# Kept in git.
+sayflow: 1
+name: multiply
+inputs: { n: number }
+
+steps:
+  - id: out   # the only one
+    kind: output
+    title: Give it
+    values: { product: '{{ inputs.n * 2 }}' }
+examples:
+  - { inputs: { n: 2 }, expect: { product: 4 } }
+"""
+
+
+def test_a_file_goes_to_a_server_and_canvas_edits_come_back(app, address, tmp_path, monkeypatch):
+    monkeypatch.setenv("SAYFLOW_DATA", str(tmp_path / "laptop"))
+    monkeypatch.setenv("NO_PROXY", "*")
+    file = tmp_path / "multiply.yaml"
+    file.write_text(FILE)
+
+    def command(name):
+        return sayflow(name, file, "--server", address, "--json").json
+
+    first = command("publish")
+    workflow_id = first["workflow_id"]
+    chat = Chat(app, workflow_id).open(app.draft(workflow_id).workflow.model_dump(mode="json"))
+    edited = chat.edit(retitle("out", "Hand it over")).draft
+    assert command("publish") == first | {"api_key": None}
+    assert app.draft(workflow_id) == edited, "an unchanged file leaves even the draft alone"
+
+    assert (command("pull"), command("pull")) == ({"changed": True}, {"changed": False})
+    assert file.read_text() == FILE.replace("Give it", "Hand it over")
+    assert command("publish") == first | {"version": 2, "api_key": None}
+    assert app.publishing.keys.find(first["api_key"])[1] == workflow_id
+
+    file.write_text(FILE.replace("product: 4", "product: 5"))
+    assert "Not published" in command("publish")["error"]
+    assert app.draft(workflow_id).workflow == edited.workflow
+    monkeypatch.setenv("SAYFLOW_TOKEN", "another-token-altogether")
+    assert "refused" in command("publish")["error"]
+    assert not (tmp_path / "laptop").exists()
+
+
+def test_an_added_step_adds_only_its_own_lines():
+    added = FILE.replace("steps:\n", "steps:\n  - id: first\n    kind: template\n    text: hi\n")
+    assert rewritten(FILE, load_workflow(added, "")) == added
+    assert rewritten(added, load_workflow(FILE, "")) == FILE

@@ -1,0 +1,127 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
+import freezegun
+import pytest
+from freezegun import freeze_time
+
+from builder.app import App
+from builder.store import triggers
+from contract.errors import BadInput
+from contract.publishing import ScheduleForm
+from tests.support.chat import EXAMPLE, GOAL
+from tests.support.publishing import eventually, multiplier, publish
+
+freezegun.configure(extend_ignore_list=["huggingface_hub", "openai", "anthropic"])  # a scan would import all of them
+
+
+def schedule(app, workflow_id, cron, zone="Europe/Berlin"):
+    app.publishing.schedules.set(workflow_id, ScheduleForm(cron=cron, zone=zone, inputs={"n": 4}))
+
+
+def starts(app, workflow_id):
+    return [f"{run.started_at:%d %H:%M}" for run in reversed(app.engine.list_runs(workflow_id))]
+
+
+@pytest.mark.parametrize(
+    ("cron", "day", "hours", "expected_in_utc"),
+    [
+        ("0 9 * * *", "2027-03-27", 36, ["27 08:00", "28 07:00"]),
+        ("0 9 * * *", "2027-10-30", 36, ["30 07:00", "31 08:00"]),
+        ("30 2 * * *", "2027-03-27", 50, ["27 01:30", "28 01:00", "29 00:30"]),
+        ("30 2 * * *", "2027-10-30", 50, ["30 00:30", "31 00:30", "01 01:30"]),
+        ("0 * * * *", "2027-03-28", 3, ["28 01:00", "28 02:00", "28 03:00"]),
+        ("30 * * * *", "2027-10-31", 3, ["31 00:30", "31 01:30", "31 02:30"]),
+    ],
+)
+def test_it_keeps_local_time_and_fires_once_across_both_clock_changes(
+    app, workflow_id, cron, day, hours, expected_in_utc
+):
+    with freeze_time(day) as clock:
+        schedule(app, workflow_id, cron)
+        previewed = app.publishing.schedules.of(workflow_id).next.times[: len(expected_in_utc)]
+        for _ in range(hours * 2):
+            clock.tick(timedelta(minutes=30))
+            app.publishing.schedules.fire_due()
+    assert starts(app, workflow_id) == expected_in_utc
+    assert [f"{datetime.fromisoformat(time).astimezone(UTC):%d %H:%M}" for time in previewed] == expected_in_utc
+
+
+def test_two_servers_fire_it_once_even_if_one_dies_half_way(app, workflow_id, monkeypatch):
+    with App(app.settings) as second, freeze_time("2027-01-04") as clock, ThreadPoolExecutor(2) as pool:
+        schedule(app, workflow_id, "* * * * *")
+        for _ in range(5):
+            clock.tick(60)
+            list(pool.map(lambda server: server.publishing.schedules.fire_due(), (app, second)))
+        clock.tick(60)
+        with monkeypatch.context() as dying:
+            dying.setattr(triggers, "move_on", lambda *args, **values: None)
+            app.publishing.schedules.fire_due()
+        second.publishing.schedules.fire_due()
+        assert len(starts(app, workflow_id)) == 6
+
+
+def test_only_the_latest_missed_time_is_made_up_and_only_within_a_day(app, workflow_id):
+    schedules = app.publishing.schedules
+    with freeze_time("2027-01-04") as clock:
+        schedule(app, workflow_id, "0 9 * * 1", "UTC")
+        for moment in ("2027-01-06", "2027-01-18 15:00", "2027-01-18 15:01"):
+            clock.move_to(moment)
+            schedules.fire_due()
+        assert starts(app, workflow_id) == ["18 15:00"]
+        assert "missed" in schedules.of(workflow_id).last
+
+        app.publishing.live.choose(workflow_id, None)
+        clock.move_to("2027-01-25 09:00")
+        schedules.fire_due()
+        app.publishing.live.choose(workflow_id, 1)
+        schedules.fire_due()
+        assert (len(starts(app, workflow_id)), "Not run" in schedules.of(workflow_id).last) == (1, True)
+
+
+def test_a_server_fires_it_by_itself_with_its_stored_inputs(app, workflow_id):
+    with freeze_time(datetime.now(UTC) - timedelta(minutes=1)):
+        schedule(app, workflow_id, "* * * * *")
+    app.recover()
+    done = eventually(lambda: app.engine.list_runs(workflow_id, statuses=["succeeded"]))
+    assert done[0].outputs["product"] == 8
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"cron": "* * * * * *"}, "five parts"),
+        ({"cron": "0 25 * * *"}, "hour"),
+        ({"cron": "0 0 30 2 *"}, "day"),
+        ({"zone": "Europe/Berln"}, "Europe/Berlin"),
+        ({"zone": "../x"}, "no time zone"),
+        ({"inputs": {}}, "'n' is missing"),
+    ],
+)
+def test_a_schedule_that_could_not_run_is_refused(app, workflow_id, change, cause):
+    form = ScheduleForm(**{"cron": "0 9 * * *", "zone": "UTC", "inputs": {"n": 1}} | change)
+    with pytest.raises(BadInput, match=cause):
+        app.publishing.schedules.set(workflow_id, form)
+    assert app.publishing.schedules.of(workflow_id) is None
+
+
+def test_a_time_in_the_goal_is_shown_in_the_plan_and_set_at_publishing(app, chat):
+    workflow_id = chat.plan(f"Every weekday at 9 Berlin time, {GOAL}", EXAMPLE).view.workflow_id
+    plan = chat.card("plan")
+    assert (plan.schedule, plan.left_out) == ("every weekday at 09:00, Europe/Berlin", [])
+    chat.act("approve_plan")
+    assert app.publishing.schedules.of(workflow_id) is None
+    chat.act("publish_workflow")
+    made = app.publishing.schedules.of(workflow_id)
+    assert (made.cron, made.zone, made.inputs) == ("0 9 * * 1-5", "Europe/Berlin", {})
+    assert "is missing" in made.problem, "an example is never passed off as the day's data"
+
+
+def test_a_later_version_changes_the_schedule_only_if_its_goal_names_another_time(app):
+    workflow_id = publish(app, multiplier() | {"goal": "Multiply it every day at 8"})
+    schedule(app, workflow_id, "5 5 * * *")
+    publish(app, multiplier(3) | {"goal": "Triple it every day at 8"}, workflow_id)
+    assert app.publishing.schedules.of(workflow_id).cron == "5 5 * * *"
+    publish(app, multiplier(3) | {"goal": "Triple it every day at 10"}, workflow_id)
+    made = app.publishing.schedules.of(workflow_id)
+    assert (made.cron, made.zone, made.inputs) == ("0 10 * * *", "Europe/Berlin", {"n": 4})

@@ -30,7 +30,8 @@ _LEAD = re.compile(
 )
 _WE = r"((every|each) \w+ )?(i|we|im|ive|weve|were)( (am|are|have|just|also|currently|usually|been))*"
 _SPEAKER = re.compile(
-    rf"{_WE} (run|own|manage|teach|coach|sell|write|organi[sz]e|volunteer|work (at|in|for|as|on)|look after|an?|the"
+    rf"{_WE} (run|own|manage|teach|coach|sell(?! (at|by|for|in|to) )|write|organi[sz]e|volunteer"
+    r"|work (at|in|for|as|on)|look after|an?|the"
     r"|in charge|responsible|new (to|here)|do the|(moving|moved|switching|switched|migrating) (to|from|off)"
     r"|(runn|plann|organi[sz]|prepar|host|teach)ing|trying to (understand|see|learn)|use \w*[^\Ws]$)\b"
 )
@@ -55,7 +56,7 @@ _WORK = re.compile(
     r"|count|total|sum$|averag|round|decimal|whole|cap$|capp|min$|max$|minim|maxim|top$|first|last$|\w{2,}est$|test|revers|alphab"
     r"|blank|empty|missing|invalid|valid|zero|negativ|case|capital|upper|lower|space|trim|anonym|redact|mask|free|extra$"
     r"|discount|tax|vat$|fee$|fees|tip$|percent|cents?$|pence|euro|dollar|pound|net$|gross|weekday|weekend|holiday"
-    r"|working|business|recent|overdue|today|yesterday|daily|weekly|monthly|yearly|annual|translat|summari[sz]"
+    r"|working|business|recent|overdue|today|yesterday|daily|weekly|monthly|year|quarter|annual|translat|summari[sz]"
 )
 """What changes a result. In background, it must be something that the rest of the goal speaks of too."""
 _OUTWARD = frozenset(["send", "post", "notify", "alert", "save", "upload", "print", "forward", "schedule"])
@@ -133,6 +134,9 @@ def _is_heading(keys: list[str], mark: str, names: set[str], world: World) -> bo
     if mark not in (":", "\n", "-", "("):
         return mark == "." and len(keys) <= LONGEST_TITLE and bool(re.fullmatch(DOCUMENT, singular(keys[-1])))
     names_job = bool(_JOB.match(said)) or any(re.fullmatch(DOCUMENT, singular(key)) for key in keys)
+    if world.given_tables and {"tidy", "clean", "fix"} & {*keys}:  # to clean a column is a wish of its own
+        rows = {word for table in world.given_tables for word in stems(table.name)}
+        return bool(({*stems(said)} - {"clean", "up"}) & {*stems(DOCUMENT), *RECORDS, *rows})
     if mark != ":":
         return names_job
     is_short = len({*keys} - FILLERS) <= LONGEST_TITLE
@@ -181,7 +185,7 @@ def _qualifies(keys: list[str], unechoed: list[str], world: World) -> bool:
         is_verb = place < 3 and _ends_in_verb(" ".join(keys[:place]))
         if singular(key) in nouns and ((before in new and not is_verb) or (link in _LINKS and after in new)):
             return True
-        if key in ("with", "including", "for") and link in new and terms:
+        if terms and ((key in ("with", "for") and link in new) or (key == "with" and link in FILLERS and after in new)):
             return True
     return False
 

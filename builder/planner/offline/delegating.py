@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import cast
 
 from builder.planner.offline.grammar import Reader
-from builder.planner.offline.operations.prose import KEYWORDS, NO_MODEL, is_readable, names_no_classes, says
+from builder.planner.offline.operations.prose import KEYWORDS, LANGUAGES, NO_MODEL, is_readable, names_no_classes, says
 from builder.planner.offline.sketch import Clause, Sketch, Term, member, type_of
 from builder.planner.offline.terms import PROSE, RESERVED, is_prose
 from builder.planner.offline.words import SEPARATORS, sentence, singular, tokenise
@@ -19,12 +19,14 @@ from contract.workflow.model_steps import LlmStep
 JOBS = {
     "summary": r"summari[sz]e|sum (\w+ )?up|condense|boil .* down"
     r"|(give|write|make|create|produce|turn|need|want) .*(summary|summaries|tldr|tl dr|recap|gist|digest)",
-    "translation": r"translate|(give|write|need|want) .*translation",
+    "translation": r"translate|(give|write|need|want) .*translation"
+    rf"|(put|turn|render) .* (in|into) ({'|'.join(LANGUAGES.split())})",
     "draft": r"draft|reply|respond|rewrite|rephrase|reword|proofread|(answer|explain) (the|this|each|a|an)"
     r"|(write|compose|suggest|generate|come up with) (\S+ ){0,4}(reply|replies|response|answer|email|description|post"
     r"|headline|title|subject line|tweet|apology|letter|caption|blurb|poem|back)s?",
     "category": r"classify|categori[sz]e|triage|(label|tag|route|sort|mark) .* (as|into|to) .*"
-    r"|(decide|tell|say|judge|detect|work out|figure out) .*(whether|which (team|category|department))"
+    r"|(decide|tell|say|judge|detect|work out|figure out) .*(whether|if (its|it is|it sounds)"
+    r"|which (team|category|department))"
     r"|(\S+ ){0,5}(sentiment|tone of|mood of)",
     "details": r"extract|(pull|pick) (\S+ ){0,9}(out|from)"
     r"|(list|find|identify|get) .*(action items|key points|decisions)",
@@ -60,7 +62,8 @@ _OTHER_WORK = re.compile(
 )
 _RULE = re.compile(
     r"\b((over|under|above|below|than|least|most) \W?\d|(starts?|begins?|ends?|starting|beginning|ending) with|digits?"
-    r"|looks? like|pattern|followed by|brackets|(after|before|between) the|hashtags?|urls?|links|numbers|log lines?)",
+    r"|looks? like|pattern|followed by|brackets|(after|before|between) the|hashtags?|urls?|links|numbers|log lines?"
+    r"|palindrome|letters|characters|length|longer|shorter|empty|blank|(upper|lower) ?case|valid)",
     re.I,
 )
 """With one of these, sorting or picking out is a matter of rule, which needs no model."""

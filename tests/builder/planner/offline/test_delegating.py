@@ -29,6 +29,7 @@ TABLE = {"tickets": "id,status,body\n1,open,You charged me twice for it.\n2,clos
             {"who": "Ana", "cost": 5, "parts": ["a"]},
         ),
         ("Label each ticket as angry or calm, going on how it sounds", TABLE, {"rows": [{"id": 1, "mood": "calm"}]}),
+        ("Put this into German, formal register", NOTE, TEXT),
         ("Summarise the article for a ten year old", None, None),
     ],
 )
@@ -56,6 +57,7 @@ def test_the_goal_is_the_prompt_and_every_input_is_data(built, engine, goal, inp
         ("Extract the amounts in the note and work out the VAT on them", NOTE),
         ("Extract the codes, which look like AB-12", NOTE),
         ("Label the note as long if it has over 20 words, roughly", NOTE),
+        ("Tell me whether the note is a palindrome", NOTE),
         ("Reverse every other word of the note", NOTE),
         ("Summarise the tickets by status for my boss", TABLE),
         ("Summarise the takings for my boss", {"sales": "region,amount\nN,1\nS,2"}),

@@ -1,4 +1,5 @@
 import copy
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,7 +17,7 @@ ORDERS = [
 
 def fault(module, step, **scope):
     with pytest.raises(StepError) as caught:
-        module.run(step, scope)
+        module.run(step, SimpleNamespace(scope=scope) if module is table else scope)
     return caught.value.fault
 
 
@@ -27,7 +28,7 @@ def table_step(*operations):
 def rows_after(*operations, **scope):
     scope = {"orders": ORDERS} | scope
     before = copy.deepcopy(scope)
-    result = table.run(table_step(*operations), scope)
+    result = table.run(table_step(*operations), SimpleNamespace(scope=scope)).outputs
     assert scope == before
     assert result["count"] == len(result["rows"])
     return result["rows"]

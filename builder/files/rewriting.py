@@ -4,7 +4,8 @@ from difflib import SequenceMatcher
 from io import StringIO
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from builder.files.workflows import dump_workflow, load_workflow
 from builder.files.yaml_reader import load

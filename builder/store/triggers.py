@@ -1,6 +1,7 @@
 """What starts a published workflow besides a key, and whom it tells: doors, schedules and notifications."""
 
 from typing import Any
+from zoneinfo import available_timezones
 
 from sqlalchemy import JSON, Boolean, Column, Connection, ForeignKey, Row, String, Table, Text, select
 
@@ -60,8 +61,17 @@ def follow_goal(connection: Connection, workflow_id: str, before: str, goal: str
     timing, earlier = timing_in(goal), timing_in(before)
     if timing is None or (earlier and (earlier.cron, earlier.zone) == (timing.cron, timing.zone)):
         return
+    old = find(connection, schedules, workflow_id=workflow_id)
+    zone = timing.zone or (old.zone if old else _own_zone())
+    put(connection, schedules, workflow_id=workflow_id, cron=timing.cron, zone=zone, inputs=old.inputs if old else {})
+
+
+def _own_zone() -> str:
+    """UTC on a machine whose zone has no known name."""
     from tzlocal import get_localzone_name
 
-    old = find(connection, schedules, workflow_id=workflow_id)
-    zone = timing.zone or (old.zone if old else get_localzone_name() or "UTC")
-    put(connection, schedules, workflow_id=workflow_id, cron=timing.cron, zone=zone, inputs=old.inputs if old else {})
+    try:
+        name = get_localzone_name()
+    except (LookupError, ValueError, OSError):
+        return "UTC"
+    return name if name in available_timezones() else "UTC"

@@ -50,7 +50,8 @@ def test_it_holds_the_draft_that_the_session_began_with(app, chat):
 def test_a_secret_is_left_out_whenever_it_was_saved(app, chat, saved):
     if saved == "before":
         app.secrets.set("crm", MARKER)
-    chat.plan(f"{GOAL}. My key is {MARKER}")
+    chat.submit({**chat.message("send_goal", goal=f"{GOAL}. My key is {MARKER}"), "send_key": True})
+    chat.settle()
     app.secrets.set("crm", MARKER)
     text = app.sessions.recording(chat.id)
     assert MARKER not in text

@@ -61,8 +61,8 @@ def main() -> None:
                 working.append((process_time() - spent) * 1000)
                 hits += any(passage.headings == [heading] for passage in found.passages)
             p95, own = (quantiles(taken, n=20)[-1] for taken in (times, working))
-            print(f"{label}: median {median(times):.1f} ms, p95 {p95:.1f} ms ({own:.1f} ms of processor time)", end="; ")
-            print(f"the query's own passage was in the first five for {hits} of {len(asked)}")
+            print(f"{label}: median {median(times):.1f} ms, p95 {p95:.1f} ms ({own:.1f} ms of processor time)")
+            print(f"  the query's own passage was in the first five for {hits} of {len(asked)}")
         db.close()
 
 

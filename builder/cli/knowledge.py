@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from contract.knowledge import Added, Indexing
 
 SUFFIXES = (".pdf", ".docx", ".xlsx", ".csv", ".tsv", ".html", ".htm", ".md", ".markdown", ".txt")
+UNREADABLE = (".doc", ".xls", ".rtf", ".odt", ".ods", ".ppt", ".pptx")  # tried, so that each is named with its cause
 
 
 @click.group()
@@ -102,7 +103,7 @@ def _files(path: Path) -> Iterator[tuple[str, Path]]:
     for found in sorted(path.rglob("*")):
         inner = found.relative_to(path)
         hidden = any(part.startswith((".", "~$")) for part in inner.parts)
-        if found.suffix.lower() in SUFFIXES and found.is_file() and not hidden:
+        if found.suffix.lower() in SUFFIXES + UNREADABLE and found.is_file() and not hidden:
             yield inner.as_posix(), found
 
 

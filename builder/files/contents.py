@@ -1,6 +1,5 @@
 """What a file value holds, as text or as rows; and files made of rows."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
 
@@ -17,8 +16,6 @@ from contract.files import NAME, TEXT, file_bytes, file_value, is_file
 from contract.shape import Json, JsonObject
 from contract.workflow.matching import is_matcher
 
-_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)|<meta[^>]*charset=["']?([\w-]+)""", re.I)
-
 
 def text_in(data: bytes, name: str) -> str:
     """A text file as it is, a workbook's first sheet as CSV, and the text of any other document."""
@@ -29,20 +26,6 @@ def text_in(data: bytes, name: str) -> str:
             return csv_text(read_sheet(data, name).rows)
         case _:
             return whole_text(read_document(data, name))
-
-
-def markup_in(data: bytes, name: str) -> str:
-    """HTML and XML say what their encoding is, which beats a guess wherever they are not UTF-8."""
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        if declared := _DECLARED_ENCODING.search(data[:2048]):
-            encoding = (declared[1] or declared[2]).decode().lower().replace("iso-8859-1", "cp1252", 1)
-            try:
-                return data.decode(encoding)
-            except (LookupError, UnicodeError):
-                pass
-    return decode(data, name)
 
 
 def table_in(data: bytes, name: str, expected: Collection[str] = (), sheet: str = "") -> Layout | None:

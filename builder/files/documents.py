@@ -9,7 +9,7 @@ from typing import Any
 from builder.files.formats import format_of, locked, reading, suffix
 from builder.files.layout import find_layout
 from builder.files.markup import html_lines
-from builder.files.text import decode
+from builder.files.text import markup_in
 from builder.files.workbooks import read_sheets
 from contract import limits
 from contract.errors import BadInput
@@ -28,7 +28,9 @@ class Section:
     headings: tuple[str, ...] = ()
     """Those that it stands under, the outermost first. A sheet's name is one."""
     page: int | None = None
-    """From 1. Only a PDF has pages; one without text, such as a scanned one, gives no section."""
+    """From 1. Only a PDF has pages; a blank one gives no section."""
+    unread: bool = False
+    """It stands for a page that is only a picture, and its text says so."""
 
 
 def read_document(data: bytes, name: str) -> list[Section]:
@@ -42,7 +44,7 @@ def read_document(data: bytes, name: str) -> list[Section]:
         case "xlsx":
             sections = [Section(_table(sheet.rows), (sheet.name,)) for sheet in read_sheets(data, name)]
         case "text":
-            sections = _sections(_text(decode(data, name).replace("\r\n", "\n").replace("\r", "\n"), name))
+            sections = _sections(_text(markup_in(data, name).replace("\r\n", "\n").replace("\r", "\n"), name))
     if not any(section.text for section in sections):
         raise BadInput(f"{name} has no text.")
     return sections
@@ -166,7 +168,8 @@ def _pdf(data: bytes, name: str) -> list[Section]:
         sections: list[Section] = []
         headings: tuple[str, ...] = ()
         for place, page in enumerate(reader.pages):
-            text = page.extract_text().replace("\x00", "").encode(errors="replace").decode()
+            text = "\n".join([page.extract_text(), *dict.fromkeys(_filled_in(page))])
+            text = text.replace("\x00", "").encode(errors="replace").decode()
             start = 0
             for path in marks.get(place, []):
                 title = re.compile(r"^[^\n]{0,12}?" + r"\s*".join(map(re.escape, path[-1].split())), re.I | re.M)
@@ -174,9 +177,37 @@ def _pdf(data: bytes, name: str) -> list[Section]:
                 sections.append(Section(text[start:end].strip(), headings, place + 1))
                 start, headings = end, path
             sections.append(Section(text[start:].strip(), headings, place + 1))
-    if not any(section.text for section in sections):
+            if not text.strip() and _has_picture(page):
+                sections.append(
+                    Section(f"[page {place + 1} is a picture, and was not read]", headings, place + 1, True)
+                )
+    if not any(section.text and not section.unread for section in sections):
         raise BadInput(f"{name} has no text: it looks like a scan. Run it through OCR first.")
     return [section for section in sections if section.text]
+
+
+def _has_picture(page: Any) -> bool:
+    """The library's own list of images would decode some of them."""
+    contents = page.get_contents()
+    return contents is not None and any(name in (b"Do", b"INLINE IMAGE") for _, name in contents.operations)
+
+
+def _filled_in(page: Any) -> Iterator[str]:
+    """What was entered in a form's fields, or typed onto the page, is no part of the page's own text."""
+    for note in (each.get_object() for each in page.annotations or ()):
+        if not isinstance(note, dict):
+            continue
+        if note.get("/Subtype") == "/FreeText" and "/Contents" in note:
+            yield str(note["/Contents"])
+        elif note.get("/Subtype") == "/Widget":
+            field = note["/Parent"] if "/T" not in note and "/Parent" in note else note
+            value = field["/V"] if "/V" in field else ""  # noqa: SIM401 (`get` would not follow a reference)
+            if field.get("/FT") == "/Btn":
+                value = str(value).removeprefix("/")
+            if isinstance(value, list):
+                value = ", ".join(map(str, value))
+            if isinstance(value, str) and value.strip():
+                yield f"{next((field[key] for key in ('/TU', '/T') if key in field), 'field')}: {value}"
 
 
 def _bookmarks(reader: Any, outline: Any, above: tuple[str, ...]) -> Iterator[tuple[int | None, tuple[str, ...]]]:

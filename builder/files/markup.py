@@ -65,7 +65,9 @@ def _lines(root: "Tag") -> Iterator[tuple[int, str]]:
             words.append(node)
         if not isinstance(node, Tag) or (node.name in _UNSEEN and node is not root):
             continue
-        if node is root or (node.name in _BLOCKS and not (level and node.name not in _HEADINGS)):
+        if node is not root and node.name == "p" and node.parent and node.parent.name in ("td", "th"):
+            words.append(" ")  # editors wrap each cell's text in one, and a row must stay a line
+        elif node is root or (node.name in _BLOCKS and not (level and node.name not in _HEADINGS)):
             text = "".join(words)
             if text := text.strip("\n") if ends and node.name == "pre" else " ".join(text.split()):
                 yield level, text

@@ -27,6 +27,7 @@ _NOT_TEXT = {
 }
 _OTHER_ENCODINGS = ["cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "gb18030", "big5", "cp949"]
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
+_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)|<meta[^>]*charset=["']?([\w-]+)""", re.I)
 _SAMPLE = 64 * 1024
 
 
@@ -45,12 +46,33 @@ def decode(data: bytes, source: str) -> str:
     try:
         text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
-        if encoding:
-            raise BadInput(f"{source} is damaged: byte {error.start:,} is not valid {encoding.upper()}.") from None
+        if encoding or is_mostly_utf8(data):  # read in another encoding, all its accents would be garbled
+            named = (encoding or "utf-8").upper()
+            raise BadInput(f"{source} is damaged: byte {error.start:,} is not valid {named}.") from None
         text = _legacy(data, source)
     if "\x00" in text or len(_CONTROL.findall(text, 0, _SAMPLE)) > 2 + min(len(text), _SAMPLE) // 100:
         raise BadInput(f"{source} is not a text file.")
     return text.lstrip("\ufeff").removesuffix("\x1a")  # the last is the end-of-file mark of DOS programs
+
+
+def is_mostly_utf8(data: bytes) -> bool:
+    """Beyond ASCII, it has four sound letters for each broken byte, which other encodings hardly do by chance."""
+    sound = data.decode(errors="ignore")
+    return len(sound) - len(sound.encode("ascii", errors="ignore")) >= 4 * (len(data) - len(sound.encode()))
+
+
+def markup_in(data: bytes, name: str) -> str:
+    """HTML and XML say what their encoding is, which beats a guess wherever they are not UTF-8."""
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        if declared := _DECLARED_ENCODING.search(data[:2048]):
+            encoding = (declared[1] or declared[2]).decode().lower().replace("iso-8859-1", "cp1252", 1)
+            try:
+                return data.decode(encoding)
+            except (LookupError, UnicodeError):
+                pass
+    return decode(data, name)
 
 
 def _unmarked_utf16(data: bytes) -> str | None:

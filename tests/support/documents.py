@@ -2,9 +2,11 @@
 
 import io
 
+SCANNED = "q BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
+
 
 def pdf(*pages, password=None, bookmarks=()):
-    """Each page is its lines of text; one with none is what a scan looks like. A bookmark is a title and a page."""
+    """Each page is its lines of text, or SCANNED for a picture. A bookmark is a title and a page."""
     from pypdf import PdfWriter
     from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
@@ -20,7 +22,7 @@ def pdf(*pages, password=None, bookmarks=()):
         page[NameObject("/Resources")] = named(Font=named(F1=font))
         shown = "".join(f"<{line.encode('cp1252').hex()}> Tj T* " for line in text.splitlines())
         content = ContentStream(None, None)
-        content.set_data(f"BT /F1 11 Tf 14 TL 50 790 Td {shown}ET".encode())
+        content.set_data((text if text == SCANNED else f"BT /F1 11 Tf 14 TL 50 790 Td {shown}ET").encode())
         page.replace_contents(content)
     for title, number in bookmarks:
         writer.add_outline_item(title=title, page_number=number - 1)

@@ -17,8 +17,9 @@ import httpx
 from builder.engine.faults import OutcomeUnknown, StepError
 from builder.engine.outside.guard import Guard
 from builder.engine.outside.messages import TURNED_AWAY, Request, checked_url, shown, whole
+from builder.files.text import is_mostly_utf8, markup_in
 from contract import limits
-from contract.errors import Stopped
+from contract.errors import BadInput, Stopped
 from contract.workflow.examples import Reply
 
 SAFE_METHODS = ("GET", "HEAD")
@@ -116,13 +117,18 @@ class Client:
             body = _body(response, request)
             if monotonic() >= deadline:  # a reply that ends by closing looks whole when it is cut
                 raise TimeoutError
-        try:
-            text = body.decode(response.encoding or "utf-8", errors="replace")
-        except (LookupError, UnicodeError):
-            text = body.decode(errors="replace")
-        return whole(
-            Reply(status=response.status_code, text=text.removeprefix("\ufeff"), headers=dict(response.headers))
-        )
+        text = _text(body, response.charset_encoding).removeprefix("\ufeff")
+        return whole(Reply(status=response.status_code, text=text, headers=dict(response.headers)))
+
+
+def _text(body: bytes, charset: str | None) -> str:
+    """Where the header names no charset and the body is not mostly UTF-8, it is read as a saved file would be."""
+    with suppress(LookupError, UnicodeError, BadInput):
+        if charset:
+            return body.decode(charset, errors="replace")
+        if not is_mostly_utf8(body):
+            return markup_in(body, "The reply")
+    return body.decode(errors="replace")
 
 
 def _raise_if_stopped(request: Request) -> None:

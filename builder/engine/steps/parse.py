@@ -4,10 +4,11 @@ from builder.engine.expressions import Scope, evaluate
 from builder.engine.faults import StepError, in_field
 from builder.engine.values import need_text
 from builder.files.cells import read_json
-from builder.files.contents import markup_in, table_in
+from builder.files.contents import table_in
 from builder.files.layout import find_layout
 from builder.files.markup import read_feed, read_xml, select
 from builder.files.tables import MissingColumn, table_rows
+from builder.files.text import markup_in
 from contract.errors import BadInput
 from contract.files import NAME, file_bytes, is_file
 from contract.shape import Json, JsonObject

@@ -62,13 +62,17 @@ class Knowledge:
         _check_names(base, name)
         if len(data) > limits.UPLOAD_BYTES:
             raise BadInput(f"{name} is larger than the limit of {limits.UPLOAD_BYTES // limits.MB} MB. Split it.")
-        passages = passages_of(read_document(data, name), name)
+        sections = read_document(data, name)
+        passages = passages_of((section for section in sections if not section.unread), name)
         if not passages:
             raise BadInput(f"{name} has no text.")
         try:
             vectors, note = self._embedded(base, passages, tell), None
         except Unavailable as error:
             vectors, note = [], f"{name} will be found by its words alone. {error}"
+        if pictures := [str(section.page) for section in sections if section.unread]:
+            pages = f"page{'s' * (len(pictures) > 1)} {', '.join(pictures)}"
+            note = f"{name} has only pictures on {pages}, which no search will find without OCR. {note or ''}".strip()
         document = Document(
             name=name,
             passages=len(passages),

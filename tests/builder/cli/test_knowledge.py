@@ -1,5 +1,5 @@
 from tests.support.command import sayflow
-from tests.support.documents import pdf
+from tests.support.documents import SCANNED, pdf
 
 GOAL = "Answer questions from my handbook"
 
@@ -17,6 +17,16 @@ def test_a_folder_is_added_searched_and_removed_and_a_scan_is_named(tmp_path):
     assert "letters, digits" in sayflow("knowledge", "add", "a b", folder).out
     sayflow("knowledge", "remove", "staff")
     assert sayflow("knowledge", "list", "--json").json["bases"] == []
+
+
+def test_documents_and_pages_that_could_not_be_read_are_named(tmp_path):
+    (folder := tmp_path / "papers").mkdir()
+    (folder / "terms.pdf").write_bytes(pdf("Terms", SCANNED, SCANNED))
+    (folder / "old.doc").write_bytes(b"\xd0\xcf\x11\xe0" + bytes(600))
+    added = sayflow("knowledge", "add", "staff", folder, "--json").json
+    assert "old.doc is in an old Office format" in added["error"]
+    assert "only pictures on pages 2, 3" in added["added"][0]["note"]
+    assert sayflow("knowledge", "search", "staff", "picture", "--json").json["passages"] == []
 
 
 def test_yes_never_guesses_between_bases_and_with_no_model_a_run_gives_the_passages(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from builder.files.documents import Section, read_document, whole_text
 from contract import limits
 from contract.errors import BadInput
-from tests.support.documents import docx, pdf, xlsx
+from tests.support.documents import SCANNED, docx, pdf, xlsx
 
 HANDBOOK = [Section("Welcome.", ("Handbook",)), Section("25 days.\nyear | days\n1 | 20", ("Handbook", "Leave"))]
 
@@ -18,6 +18,33 @@ def test_a_pdf_keeps_its_pages_and_its_bookmarks_as_headings():
         Section("Leave\n25 days (café)", ("Leave",), 1),
         Section("More leave", ("Leave",), 3),
     ]
+
+
+def test_a_scanned_page_among_others_is_named_in_the_text_and_a_blank_one_is_not():
+    sections = read_document(pdf("Terms", SCANNED, ""), "a.pdf")
+    assert whole_text(sections) == "Terms\n\n[page 2 is a picture, and was not read]"
+
+
+def test_what_was_filled_into_a_pdf_is_read():
+    from pypdf import PdfWriter
+    from pypdf.annotations import FreeText
+
+    writer, file = PdfWriter(io.BytesIO(pdf("Invoice"))), io.BytesIO()
+    for name, value in (("Total", "120.50"), ("Remarks", "")):
+        writer.add_annotation(0, {"/Subtype": "/Widget", "/FT": "/Tx", "/T": name, "/V": value, "/Rect": [0, 0, 9, 9]})
+    writer.add_annotation(0, FreeText(text="Paid by Zoë", rect=(0, 0, 9, 9)))
+    writer.write(file)
+    assert read_document(file.getvalue(), "a.pdf") == [Section("Invoice\nTotal: 120.50\nPaid by Zoë", (), 1)]
+
+
+def test_a_page_is_read_in_the_encoding_that_it_declares():
+    page = '<meta charset="iso-8859-2"><p>gęślą jaźń'.encode("iso-8859-2")
+    assert read_document(page, "a.html") == [Section("gęślą jaźń")]
+
+
+def test_a_row_whose_cells_hold_paragraphs_stays_one_line():
+    page = b"<table><tr><td><p>Ann</p></td><td><p>25</p><p>days</p></td></tr></table>"
+    assert read_document(page, "a.html") == [Section("Ann | 25 days")]
 
 
 def test_a_pdf_that_only_forbids_changes_is_read():
@@ -62,6 +89,7 @@ def archive(name, size):
     ("make", "name", "cause"),
     [
         (lambda: pdf("", ""), "a.pdf", "looks like a scan"),
+        (lambda: pdf(SCANNED), "a.pdf", "looks like a scan"),
         (lambda: pdf("Secret", password="x"), "a.pdf", "locked with a password"),
         (lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "a.xlsx", "locked with a password"),
         (lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "a.doc", "old Office format"),

@@ -1,7 +1,7 @@
 import pytest
 
-from builder.files.contents import markup_in
 from builder.files.markup import read_feed, read_xml, select
+from builder.files.text import markup_in
 from contract.errors import BadInput
 from tests.support.web_service import WebService
 

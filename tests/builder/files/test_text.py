@@ -46,3 +46,8 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(BadInput, match="No space left"):
         write_text(tmp_path / "a", "new")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a", "old")]
+
+
+def test_utf8_with_one_broken_byte_is_refused_and_not_garbled():
+    with pytest.raises(BadInput, match="is damaged: byte 23 is not valid UTF-8"):
+        decode("Zoë,Köln\nJosé,São,J".encode() + b"\xe9", "a.csv")

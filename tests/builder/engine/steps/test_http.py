@@ -82,6 +82,25 @@ def test_json_is_null_unless_the_reply_is_json(send, service, reply, json, text)
     assert send(get("call", service.url)).outputs == {"status": 200, "json": json, "text": text}
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ('<?xml version="1.0" encoding="koi8-r"?><a>Привет</a>', "koi8-r"),
+        ('<meta charset="iso-8859-2">świat', "iso-8859-2"),
+        ("name;price\nCafé;1 €", "cp1252"),
+        ("name\nCafé", "utf-16"),
+    ],
+)
+def test_a_reply_whose_header_names_no_charset_keeps_its_letters(send, service, text, encoding):
+    service.routes = {"*": {"body": text.encode(encoding), "headers": {"Content-Type": "text/xml"}}}
+    assert send(get("call", service.url)).outputs["text"] == text
+
+
+def test_one_broken_byte_does_not_garble_a_reply_in_utf8(send, service):
+    service.routes = {"*": {"body": "Schöne Grüße, Zoë".encode() + b"\xe9", "headers": {"Content-Type": "text/html"}}}
+    assert send(get("call", service.url)).outputs["text"] == "Schöne Grüße, Zoë\ufffd"
+
+
 def test_an_error_status_fails_unless_it_is_accepted(send, service):
     service.routes = {"*": {"status": 404, "text": "No such order"}}
     fault = send(get("call", f"{service.url}/orders?key=hush")).fault

@@ -12,6 +12,7 @@ from pathlib import Path
 from time import monotonic
 
 from sqlalchemy import Connection, Engine, NullPool, TextClause, bindparam, create_engine, inspect, make_url, text
+from sqlalchemy.engine import Inspector
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from builder.engine.faults import OutcomeUnknown, StepError
@@ -32,14 +33,25 @@ READ_ONLY = {
     "mariadb": "SET SESSION TRANSACTION READ ONLY",
 }
 TIMED_DRIVERS = ("psycopg", "psycopg2", "pymysql", "mysqldb")
-HARMLESS_PRAGMAS = ("table_info", "table_xinfo", "read_uncommitted")  # some others act on the whole process
+# Some others act on the whole process. SQLite's own full-text and R-tree tables ask for the last two.
+HARMLESS_PRAGMAS = ("table_info", "table_xinfo", "read_uncommitted", "data_version", "page_size")
 
 
 def tables(opened: Opened[SqlConnection], own: Path) -> dict[str, list[str]]:
     with _connected(opened, own, changes=opened.settings.allow_changes, seconds=TEST_SECONDS) as connection:
         found = inspect(connection)
         names = [*found.get_table_names(), *found.get_view_names()]
-        return {name: [column["name"] for column in found.get_columns(name)] for name in names}
+        return {name: _columns(found, name) for name in names}
+
+
+def _columns(found: Inspector, table: str) -> list[str]:
+    """A stale view, or a table that needs an extension, does not put the rest of the database out of use."""
+    try:
+        return [column["name"] for column in found.get_columns(table)]
+    except SQLAlchemyError as error:
+        if getattr(error, "connection_invalidated", False):
+            raise
+        return []
 
 
 def execute(opened: Opened[SqlConnection], own: Path, step: SqlStep, values: JsonObject, seconds: float) -> JsonObject:
@@ -142,8 +154,8 @@ def _sqlite(file: Path, changes: bool, seconds: float) -> sqlite3.Connection:
 
 def _authorise(action: int, name: str | None, *_: object) -> int:
     """ATTACH and VACUUM INTO would reach other files."""
-    is_denied = action == sqlite3.SQLITE_ATTACH or (action == sqlite3.SQLITE_PRAGMA and name not in HARMLESS_PRAGMAS)
-    return sqlite3.SQLITE_DENY if is_denied else sqlite3.SQLITE_OK
+    is_risky_pragma = action == sqlite3.SQLITE_PRAGMA and str(name).lower() not in HARMLESS_PRAGMAS
+    return sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_ATTACH or is_risky_pragma else sqlite3.SQLITE_OK
 
 
 def _begin(connection: Connection, changes: bool, seconds: float) -> None:

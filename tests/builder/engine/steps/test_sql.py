@@ -1,4 +1,6 @@
 import os
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -122,3 +124,15 @@ def test_a_table_that_is_not_there_is_a_need(app, opened):
     opened()
     assert app.needs(asking('with big as (select * from "Orders") select * from big join json_each(:who)')) == []
     assert "no table order. Did you mean 'orders'?" in app.needs(asking("select * from [order]"))[0].reason
+
+
+def test_a_full_text_table_is_read_and_a_stale_view_spoils_nothing_else(app, opened, file):
+    with closing(sqlite3.connect(file)) as connection:
+        connection.executescript(
+            "create virtual table notes using fts5(body); insert into notes values ('Ann called');"
+            "create table old (x); create view stale as select * from old; drop table old;"
+        )
+    tables = opened().test.tables
+    assert (tables["notes"], tables["stale"], tables["orders"]) == (["body"], [], ["id", "who", "amount"])
+    assert ran(app, asking("select body from notes where notes match :who")).outputs["rows"] == [{"body": "Ann called"}]
+    assert ran(app, asking("PRAGMA TABLE_INFO(orders)")).outputs["count"] == 3

@@ -1,6 +1,8 @@
 """`sayflow connections`."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -102,7 +104,7 @@ def mcp(
     name: str, server: tuple[str, ...], no_test: bool, from_secret: str | None, bearer: bool, key_name: str
 ) -> Ending:
     """An MCP server: its address, or after `--` the command that starts it."""
-    way = {"url": server[0]} if len(server) == 1 and "://" in server[0] else {"command": list(server)}
+    way = {"url": server[0]} if len(server) == 1 and "://" in server[0] else {"command": [*map(_anchored, server)]}
     return _save(name, _form({"kind": "mcp", "key_name": key_name, **way}, from_secret, asks=bearer), no_test)
 
 
@@ -142,6 +144,12 @@ def remove(name: str) -> Ending:
     """Delete a connection and its key."""
     open_app().connections.remove(name)
     return Ending({"name": name}, lambda: show(f"Removed {name}."))
+
+
+def _anchored(word: str) -> str:
+    """A path in a command, made whole: the program is later started from other folders."""
+    is_path = ("." in word or os.sep in word) and os.path.exists(word)  # noqa: PTH110 (a long word is no error here)
+    return str(Path(word).absolute()) if is_path else word
 
 
 def _form(settings: dict[str, Any], from_secret: str | None, asks: bool = False) -> "ConnectionForm":

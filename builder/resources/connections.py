@@ -23,6 +23,7 @@ from contract.connections import (
     StoredConnections,
 )
 from contract.errors import BadInput, NotFound, Unavailable
+from contract.keys import first_key
 from contract.models import clean_key
 from contract.workflow.base import CONNECTION_NAME, Binding, ConnectionKind
 from contract.workflow.model import Workflow
@@ -34,6 +35,7 @@ from contract.workflow.steps import walk
 S = TypeVar("S", bound=ConnectionSettings)
 MARK = re.compile(r"\[secret ([^\]]+)\]")
 MESSAGE_CHARACTERS = 400
+_KEY_APART = "Give it by itself: for a URL, choose `path` and write {key} in its place; for a program, name a variable."
 KINDS: dict[ConnectionKind, str] = {
     "http": "web service",
     "smtp": "mail server",
@@ -71,6 +73,8 @@ class Connections:
             secret and len(secret) >= SHORTEST and secret in str(settings)
         ):
             raise BadInput("A key stands among the connection's settings, which are not secret. Give it by itself.")
+        if first_key(settings.address()):
+            raise BadInput(f"A key seems to stand in the address or command, which is not secret. {_KEY_APART}")
         keeps = secret is None and self.secrets.has(_secret_of(name), settings.address())
         if settings.needs_secret() and not (secret or keeps):
             raise BadInput(f"The connection {name} needs its key or password.")

@@ -24,3 +24,11 @@ def test_a_key_is_read_from_standard_input(monkeypatch):
         done = sayflow("connections", "add", "http", "crm", service.url, "--auth=bearer", "--test-path=me", "--json")
     assert (done.code, KEY in done.out, service.requests[0].headers["authorization"]) == (0, False, f"Bearer {KEY}")
     assert "starts with http" in sayflow("connections", "add", "http", "crm", "crm.invalid").err
+
+
+def test_a_programs_paths_are_saved_whole_so_that_it_starts_from_any_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("notes.py", "run"):
+        (tmp_path / name).touch()
+    saved = sayflow("connections", "add", "mcp", "notes", "--no-test", "--json", "--", "uv", "run", "notes.py", "v1.2")
+    assert saved.json["settings"]["command"] == ["uv", "run", str(tmp_path / "notes.py"), "v1.2"]

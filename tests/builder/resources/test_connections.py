@@ -164,6 +164,20 @@ def test_a_curl_line_that_cannot_be_followed_is_refused(line, words):
     assert KEY not in str(refusal.value)
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"kind": "http", "base_url": f"https://bots.invalid/bot1234567:{'a1' * 18}"},
+        {"kind": "mcp", "command": ["notes", "--token", "a1B2c3D4e5F6g7H8"]},
+        {"kind": "mcp", "command": ["notes", f"postgresql://ann:{KEY}@db.invalid/shop"]},
+    ],
+)
+def test_a_key_inside_an_address_or_a_command_is_not_kept_in_the_open(app, settings):
+    with pytest.raises(BadInput, match="A key seems to stand"):
+        app.connections.save("open", ConnectionForm(settings=settings))
+    assert app.connections.list() == []
+
+
 def test_a_databases_password_moves_to_the_store(app):
     app.connections.save("db", ConnectionForm(settings={"kind": "sql", "url": f"postgres://ann:{KEY}@db.invalid/shop"}))
     saved = app.connections.get("db")

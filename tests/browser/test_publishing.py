@@ -23,6 +23,7 @@ def test_a_timed_goal_becomes_a_schedule_and_a_form_that_a_stranger_can_use(visi
     schedule.locator("textarea").fill(ORDERS)
     visitor.press("Save the schedule")
     expect(schedule.get_by_role("status")).to_contain_text("On: At 09:00")
+    expect(card).not_to_contain_text("cannot start")
 
     visitor.press("Switch the form on")
     address = page.get_by_role("region", name="Form").locator("pre").inner_text()

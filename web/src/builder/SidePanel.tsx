@@ -42,7 +42,7 @@ export function SidePanel() {
       <Tabs value={panel} onChange={(id) => id && openPanel(id)} keepMounted={false}>
         <Tabs.List pl="xs" pt={4}>
           {panels.map(({ id, label }) => (
-            <Tabs.Tab key={id} value={id}>
+            <Tabs.Tab key={id} value={id} px={10}>
               {label}
             </Tabs.Tab>
           ))}

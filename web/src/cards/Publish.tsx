@@ -1,11 +1,10 @@
 import { Button, Group, Text } from "@mantine/core";
 import { Play, Rocket } from "lucide-react";
 import { Only } from "../access/Only";
-import { useFetched } from "../api/hooks";
-import { openPanel, useView } from "../builder/view";
-import type { Publication, PublishCard, Version } from "../contract";
+import { openPanel } from "../builder/view";
+import type { PublishCard, Version } from "../contract";
 import { NewKey } from "../publishing/Keys";
-import { useVersions } from "../publishing/live";
+import { usePublication, useVersions } from "../publishing/live";
 import { OnlyFromHere } from "../publishing/parts";
 import { useNewest } from "../session/cards";
 import { usePast } from "../session/store";
@@ -55,8 +54,7 @@ export function Publish({ card }: { card: PublishCard }) {
 }
 
 function ForPublishers({ path, live }: { path: string; live: Version }) {
-  const schedule = useFetched<Publication>(`${path}/publication`, `${live.number} ${useView(({ panel }) => panel)}`)
-    .data?.schedule;
+  const schedule = usePublication(path).data?.schedule;
   return (
     <>
       {schedule && (

@@ -5,6 +5,7 @@ import { post, remove } from "../api/http";
 import type { Door } from "../contract";
 import { Confirm } from "../ui/Confirm";
 import { Problem } from "../ui/States";
+import { changed } from "./live";
 import { Copyable, type PartProps } from "./parts";
 
 const ABOUT = {
@@ -12,13 +13,13 @@ const ABOUT = {
   webhook: "An address for other services to post to. The fields of the body fill the inputs of the same name.",
 };
 
-export function DoorSwitch({ kind, path, publication, reload }: PartProps & { kind: "form" | "webhook" }) {
+export function DoorSwitch({ kind, path, publication }: PartProps & { kind: "form" | "webhook" }) {
   const door = publication[kind];
   const [signed, setSigned] = useState(false);
   const [made, setMade] = useState<Door>();
   const [closing, setClosing] = useState(false);
   const task = useTask();
-  const open = () => task.start(() => post<Door>(`${path}/${kind}`, { signed }).then(setMade).then(reload));
+  const open = () => task.start(() => post<Door>(`${path}/${kind}`, { signed }).then(setMade).then(changed));
 
   return (
     <>
@@ -45,7 +46,7 @@ export function DoorSwitch({ kind, path, publication, reload }: PartProps & { ki
           title={`Switch the ${kind} off?`}
           label="Switch it off"
           danger
-          work={() => remove(`${path}/${kind}`).then(reload)}
+          work={() => remove(`${path}/${kind}`).then(changed)}
           onClose={() => setClosing(false)}
         >
           This address stops working for good. Switching it on again gives a new one.

@@ -48,7 +48,7 @@ function Box({ name, input, value, set }: { name: string; input: Input; value: u
   if (input.type === "number") return <TextInput {...box} inputMode="decimal" />;
   return (
     <Stack gap={4}>
-      <Textarea {...box} rows={input.type === "text" ? 2 : 4} resize="vertical" disabled={isFile(value)} />
+      <Textarea {...box} rows={4} resize="vertical" disabled={isFile(value)} />
       <Group gap="xs">
         {isFile(value) ? (
           <Button size="compact-xs" variant="subtle" onClick={() => set(undefined)}>

@@ -10,6 +10,7 @@ import { Problem } from "../ui/States";
 import { moment } from "../ui/words";
 import { isFile } from "../values/files";
 import { curlLine } from "./curl";
+import { changed, useChanges } from "./live";
 import { Copyable, type PartProps } from "./parts";
 
 const PLACEHOLDERS = {
@@ -26,13 +27,11 @@ interface NewKeyProps {
   path: string;
   version: Version;
   label: string;
-  onMade?: () => void;
-  /** Whether the key has been revoked since, so that its line no longer works. */
-  isGone?: (key: string) => boolean;
 }
 
-export function NewKey({ path, version, label, onMade, isGone }: NewKeyProps) {
+export function NewKey({ path, version, label }: NewKeyProps) {
   const [key, setKey] = useState<string>();
+  const revoked = useChanges((changes) => changes.revoked);
   const task = useTask();
   const example = useSession((state) => state.canvas?.draft.examples[0]?.inputs);
   const inputs = Object.entries(version.inputs).map(([name, input]) => {
@@ -42,10 +41,10 @@ export function NewKey({ path, version, label, onMade, isGone }: NewKeyProps) {
   const create = () =>
     task.start(async () => {
       setKey((await post<ApiKey>(`${path}/keys`)).api_key);
-      onMade?.();
+      changed();
     });
 
-  return key && !isGone?.(key) ? (
+  return key && !revoked.some((ending) => key.endsWith(ending)) ? (
     <>
       <Copyable title="Your key; it is shown only this once" text={key} />
       <Copyable title="Try it in a terminal" text={curlLine(location.origin, key, Object.fromEntries(inputs))} />
@@ -66,13 +65,12 @@ export function NewKey({ path, version, label, onMade, isGone }: NewKeyProps) {
   );
 }
 
-export function Keys({ path, publication, reload, version }: PartProps & { version: Version }) {
+export function Keys({ path, publication, version }: PartProps & { version: Version }) {
   const [doomed, setDoomed] = useState<KeyInfo>();
-  const [revoked, setRevoked] = useState<string[]>([]);
   async function revoke({ id, ends_with }: KeyInfo) {
     await remove(`${path}/keys/${id}`);
-    setRevoked([...revoked, ends_with]);
-    reload();
+    useChanges.setState(({ revoked }) => ({ revoked: [...revoked, ends_with] }));
+    changed();
   }
 
   return (
@@ -88,13 +86,7 @@ export function Keys({ path, publication, reload, version }: PartProps & { versi
           </Button>
         </Group>
       ))}
-      <NewKey
-        path={path}
-        version={version}
-        label="Create an API key"
-        onMade={reload}
-        isGone={(key) => revoked.some((ending) => key.endsWith(ending))}
-      />
+      <NewKey path={path} version={version} label="Create an API key" />
       <Copyable title="For assistants (MCP), with the key as a Bearer token" text={`${location.origin}/v1/mcp`} />
       {doomed && (
         <Confirm

@@ -4,9 +4,10 @@ import { useTask } from "../api/hooks";
 import { put } from "../api/http";
 import { useConnections } from "../connections/store";
 import { Problem } from "../ui/States";
+import { changed } from "./live";
 import type { PartProps } from "./parts";
 
-export function Notifications({ path, publication: { notify }, reload }: PartProps) {
+export function Notifications({ path, publication: { notify } }: PartProps) {
   const [mailTo, setMailTo] = useState(notify.mail_to);
   const [chosen, choose] = useState(notify.connection);
   const [webhook, setWebhook] = useState(notify.webhook);
@@ -18,7 +19,7 @@ export function Notifications({ path, publication: { notify }, reload }: PartPro
   function save(event: SyntheticEvent) {
     event.preventDefault();
     task.start(() =>
-      put(`${path}/notify`, { mail_to: mailTo.trim(), connection, webhook: webhook.trim() }).then(reload),
+      put(`${path}/notify`, { mail_to: mailTo.trim(), connection, webhook: webhook.trim() }).then(changed),
     );
   }
 

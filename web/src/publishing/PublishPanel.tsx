@@ -2,12 +2,12 @@ import "./publishing.css";
 import { Stack, Title } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Only } from "../access/Only";
-import { useFetched } from "../api/hooks";
-import type { Publication, Version } from "../contract";
+import type { Version } from "../contract";
 import { Published } from "../runs/Published";
 import { Loaded } from "../ui/States";
 import { DoorSwitch } from "./Doors";
 import { Keys } from "./Keys";
+import { usePublication } from "./live";
 import { Notifications } from "./Notifications";
 import { OnlyFromHere } from "./parts";
 import { Schedule } from "./Schedule";
@@ -35,11 +35,11 @@ export function PublishPanel() {
 }
 
 function WaysIn({ path, version }: { path: string; version: Version }) {
-  const fetched = useFetched<Publication>(`${path}/publication`, version);
+  const fetched = usePublication(path);
   return (
     <Loaded from={fetched}>
       {(publication) => {
-        const props = { path, publication, reload: fetched.reload };
+        const props = { path, publication };
         return (
           <>
             <Part title="API and MCP">

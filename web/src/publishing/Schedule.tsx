@@ -8,6 +8,7 @@ import type { JsonObject } from "../types";
 import { Points } from "../ui/Section";
 import { Problem } from "../ui/States";
 import { entered, InputBoxes } from "./InputBoxes";
+import { changed } from "./live";
 import type { PartProps } from "./parts";
 
 const TYPING_PAUSE_MS = 250;
@@ -20,7 +21,7 @@ const onItsClock = (iso: string) =>
     timeZone: "UTC",
   });
 
-export function Schedule({ path, publication: { schedule }, reload, version }: PartProps & { version: Version }) {
+export function Schedule({ path, publication: { schedule }, version }: PartProps & { version: Version }) {
   const [cron, setCron] = useState(schedule?.cron ?? "0 9 * * 1-5");
   const [zone, setZone] = useState(schedule?.zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone);
   const [values, setValues] = useState<JsonObject>(schedule?.inputs ?? {});
@@ -30,7 +31,7 @@ export function Schedule({ path, publication: { schedule }, reload, version }: P
 
   function save(event: SyntheticEvent) {
     event.preventDefault();
-    task.start(() => put(`${path}/schedule`, { cron, zone, inputs: entered(version.inputs, values) }).then(reload));
+    task.start(() => put(`${path}/schedule`, { cron, zone, inputs: entered(version.inputs, values) }).then(changed));
   }
 
   return (
@@ -56,7 +57,7 @@ export function Schedule({ path, publication: { schedule }, reload, version }: P
           Save the schedule
         </Button>
         {schedule && (
-          <Button variant="subtle" onClick={() => task.start(() => remove(`${path}/schedule`).then(reload))}>
+          <Button variant="subtle" onClick={() => task.start(() => remove(`${path}/schedule`).then(changed))}>
             Remove it
           </Button>
         )}

@@ -7,7 +7,6 @@ export interface PartProps {
   /** The workflow's own path in the API. */
   path: string;
   publication: Publication;
-  reload: () => void;
 }
 
 export function Copyable({ title, text }: { title: string; text: string }) {

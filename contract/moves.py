@@ -109,7 +109,7 @@ def follow(state: S, action: str, move: Move) -> S:
     transitions = _MACHINE.get_transitions(f"{action}:{move}", source=state.name)
     if not transitions:
         raise IllegalMove(f"{action} cannot end in {move} from {state}")
-    return S(transitions[0].dest)
+    return S(str(transitions[0].dest))
 
 
 @cache

@@ -157,7 +157,8 @@ def need_object(value: object) -> dict[str, Json]:
 
 def need_text(value: Json) -> str:
     """Text, a file's text, or a single value as it would be shown."""
-    if isinstance(value, list | dict | tuple) and not is_file(value):
+    is_single = not isinstance(value, list | dict | tuple) or is_file(value)
+    if not is_single:
         raise wrong_type("text", value)
     return text_of(value)
 

@@ -50,9 +50,7 @@ class Accounts:
     def add(self, name: str, role: Role, password: str) -> User:
         user = User(name=folded(name), role=role)
         if not NAME.fullmatch(user.name):
-            raise BadInput(
-                "A name starts with a letter or digit, and has up to 80 of a to z, digits and _ . @ + -."
-            )
+            raise BadInput("A name starts with a letter or digit, and has up to 80 of a to z, digits and _ . @ + -.")
         if user.name in RESERVED:
             raise BadInput(f"The name {user.name} is one that Sayflow itself acts under. Choose another.")
         hashed = _hashed(password)

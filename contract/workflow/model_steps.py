@@ -1,6 +1,6 @@
 """Steps that ask a model."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, ClassVar, Literal, TypeAlias
 
 from pydantic import Field, StringConstraints
 
@@ -58,7 +58,7 @@ class SubAgent(Shape):
 class WritingStep(ModelStep):
     """The options that llm and agent steps share."""
 
-    templated = ("system", "attachments", "history", "sub_agents", "self_check")
+    templated: ClassVar[tuple[str, ...]] = ("system", "attachments", "history", "sub_agents", "self_check")
 
     system: str = Field(default="", description="Standing instructions.")
     hint: str = Field(

@@ -1,4 +1,3 @@
-
 from playwright.sync_api import expect
 
 from tests.support.skills import learn

@@ -1,3 +1,4 @@
+import freezegun.api
 import pytest
 
 from builder.server import listening
@@ -42,3 +43,10 @@ def key(app, workflow_id):
 def caller(address, key):
     with client(f"{address}/v1", key) as opened:
         yield opened
+
+
+@pytest.fixture(autouse=True)
+def frozen_times_keep_their_fold(monkeypatch):
+    """freezegun forgets which pass of a repeated hour a time is in, and a search for the next one would never end."""
+    convert = freezegun.api.datetime_to_fakedatetime
+    monkeypatch.setattr(freezegun.api, "datetime_to_fakedatetime", lambda time: convert(time).replace(fold=time.fold))

@@ -2,6 +2,7 @@
 
 import time
 from typing import TypeVar
+from urllib.parse import quote
 from uuid import uuid4
 
 import httpx
@@ -40,10 +41,8 @@ class Remote:
             raise Unavailable(f"{self.address} does not answer as this version of Sayflow does.") from None
 
     def published_as(self, name: str) -> str | None:
-        """The workflow of that name that was published last."""
-        named = [each.id for each in self.ask(WorkflowList, "GET", "/workflows").workflows if each.name == name]
-        published = [(versions[0].published_at, each) for each in named if (versions := self.versions(each))]
-        return max(published)[1] if published else None
+        found = self.ask(WorkflowList, "GET", f"/workflows?published_as={quote(name, safe='')}").workflows
+        return found[0].id if found else None
 
     def versions(self, workflow_id: str) -> list[Version]:
         return self.ask(VersionList, "GET", f"/workflows/{workflow_id}/versions").versions

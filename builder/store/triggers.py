@@ -56,14 +56,15 @@ def move_on(connection: Connection, table: Table, seen: Row[Any], **values: obje
     connection.execute(table.update().filter_by(workflow_id=seen.workflow_id, since=seen.since).values(**values))
 
 
-def follow_goal(connection: Connection, workflow_id: str, before: str, goal: str) -> None:
-    """A time that is new in the goal sets the schedule. One that was there before leaves it as people have set it."""
+def follow_goal(connection: Connection, workflow_id: str, before: str, goal: str) -> str | None:
+    """A time that is new in the goal sets the schedule, and is given. An old one leaves it as people have set it."""
     timing, earlier = timing_in(goal), timing_in(before)
     if timing is None or (earlier and (earlier.cron, earlier.zone) == (timing.cron, timing.zone)):
-        return
+        return None
     old = find(connection, schedules, workflow_id=workflow_id)
     zone = timing.zone or (old.zone if old else _own_zone())
     put(connection, schedules, workflow_id=workflow_id, cron=timing.cron, zone=zone, inputs=old.inputs if old else {})
+    return f"{timing.cron} in {zone}"
 
 
 def _own_zone() -> str:

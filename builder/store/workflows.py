@@ -4,11 +4,11 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, ForeignKey, Integer, Row, Select, String, Table, Text, func, select
 
-from builder.store import triggers
+from builder.store import audit_log, triggers
 from builder.store.schema import Conflict, Moment, from_text, metadata, new_id, now, to_text
 from contract.access import LOCAL
 from contract.effects import MarkCheckpoint, PublishVersion, SaveDraft
-from contract.errors import NotFound
+from contract.errors import BadInput, NotFound
 from contract.workflow.model import Workflow
 from contract.workflow.steps import walk
 from contract.workspace import Draft, Version
@@ -71,10 +71,21 @@ def head(connection: Connection, workflow_id: str) -> Row[Any]:
 
 
 def published_as(connection: Connection, name: str) -> str | None:
-    """The workflow of that name that was published last. Drafts may share a name freely."""
-    query = select(workflows.c.id).join(versions).where(workflows.c.name == name).order_by(versions.c.at.desc())
-    found: str | None = connection.scalar(query.limit(1))
-    return found
+    """The live one of that name, or else the one published last. Two live ones are refused, not chosen between.
+
+    Anyone who builds can rename a draft, so a draft's name counts only if no workflow was last published under it.
+    """
+    newest = select(workflows, func.max(versions.c.number).label("newest")).join(versions).group_by(workflows.c.id)
+    rows = connection.execute(newest.order_by(func.max(versions.c.at).desc())).all()
+    named = [row for row in rows if (last := version(connection, row.id, row.newest)) and last[1].name == name]
+    named = named or [row for row in rows if row.name == name]
+    live = [row for row in named if row.live_version]
+    if len(live) > 1:
+        raise BadInput(
+            f"{len(live)} live workflows are named {name}: {', '.join(row.id for row in live)}. "
+            "Unpublish all but one, or publish the others under other names."
+        )
+    return str((live or named)[0].id) if named else None
 
 
 def draft(connection: Connection, workflow_id: str) -> Draft:
@@ -118,8 +129,10 @@ def publish(connection: Connection, workflow_id: str, effect: PublishVersion, ac
     if latest != effect.number - 1:
         raise Conflict
     before = version(connection, workflow_id, latest)
-    goal = draft(connection, workflow_id).workflow.goal
-    triggers.follow_goal(connection, workflow_id, before[1].goal if before else "", goal)
+    new = draft(connection, workflow_id).workflow
+    if when := triggers.follow_goal(connection, workflow_id, before[1].goal if before else "", new.goal):
+        text = f"Set the schedule to {when}, as the goal of version {effect.number} says"
+        audit_log.record(connection, "publish", new.name or workflow_id, text, actor=actor)
     _move_on(connection, workflow_id, effect.revision, live_version=effect.number)
     row = effect.model_dump(exclude={"kind"})
     connection.execute(versions.insert(), {"workflow_id": workflow_id, "actor": actor, **row})

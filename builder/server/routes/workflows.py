@@ -1,4 +1,4 @@
-from flask import Blueprint, Response
+from flask import Blueprint, Response, request
 
 from builder.files.workflows import dump_workflow
 from builder.server.exchange import app, download, reply
@@ -9,7 +9,11 @@ routes = Blueprint("workflows", __name__, url_prefix="/api/workflows")
 
 @routes.get("")
 def listing() -> Response:
-    return reply(WorkflowList(workflows=app().list_workflows()))
+    found = app().list_workflows()
+    if (name := request.args.get("published_as")) is not None:
+        wanted = app().published_as(name)
+        found = [each for each in found if each.id == wanted]
+    return reply(WorkflowList(workflows=found))
 
 
 @routes.get("/<workflow_id>/file")

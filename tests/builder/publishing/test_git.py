@@ -2,6 +2,7 @@ from builder.files.rewriting import rewritten
 from builder.files.workflows import load_workflow
 from tests.support.chat import Chat, retitle
 from tests.support.command import sayflow
+from tests.support.publishing import multiplier, publish
 
 FILE = """\
 # Kept in git.
@@ -52,3 +53,20 @@ def test_an_added_step_adds_only_its_own_lines():
     added = FILE.replace("steps:\n", "steps:\n  - id: first\n    kind: template\n    text: hi\n")
     assert rewritten(FILE, load_workflow(added, "")) == added
     assert rewritten(added, load_workflow(FILE, "")) == FILE
+
+
+def test_a_file_never_replaces_another_workflow_that_took_its_name(app, address, workflow_id, tmp_path, monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "*")
+    file = tmp_path / "multiply.yaml"
+    file.write_text(FILE)
+    other = publish(app, multiplier(3, "other"))
+    Chat(app, other).open(multiplier(3))
+    Chat(app, workflow_id).open(multiplier(name="renamed"))
+    assert [app.published_as(name) for name in ("multiply", "renamed", "other")] == [workflow_id, workflow_id, other]
+
+    publish(app, multiplier(3), other)
+    assert (
+        "2 live workflows are named multiply" in sayflow("publish", file, "--server", address, "--json").json["error"]
+    )
+    app.publishing.live.choose(other, None)
+    assert sayflow("publish", file, "--server", address, "--json").json["workflow_id"] == workflow_id

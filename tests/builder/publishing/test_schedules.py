@@ -6,7 +6,7 @@ import pytest
 from freezegun import freeze_time
 
 from builder.app import App
-from builder.store import triggers
+from builder.store import audit_log, triggers
 from contract.errors import BadInput
 from contract.publishing import ScheduleForm
 from tests.support.chat import EXAMPLE, GOAL
@@ -125,3 +125,10 @@ def test_a_later_version_changes_the_schedule_only_if_its_goal_names_another_tim
     publish(app, multiplier(3) | {"goal": "Triple it every day at 10"}, workflow_id)
     made = app.publishing.schedules.of(workflow_id)
     assert (made.cron, made.zone, made.inputs) == ("0 10 * * *", "Europe/Berlin", {"n": 4})
+
+
+def test_a_schedule_that_a_goal_sets_is_in_the_audit_log(app):
+    publish(app, multiplier() | {"goal": "Multiply it every day at 8 Berlin time"})
+    with app.db.read() as connection:
+        texts = [entry.text for entry in audit_log.entries(connection)]
+    assert "Set the schedule to 0 8 * * * in Europe/Berlin, as the goal of version 1 says" in texts

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from time import sleep, time
 
-from builder.engine import verdicts
+from builder.engine import notices, verdicts
 from builder.engine.context import World
 from builder.engine.controls import Controls
 from builder.engine.driving import Driving
@@ -137,7 +137,11 @@ class Engine:
             try:
                 with self.underway.watching(run_id, watch) as noting:
                     world = replace(self._world(access), memory=Memory(self._db, run))
-                    self._drive(stored, self._program(stored.workflow_hash), world, noting)
+                    program = self._program(stored.workflow_hash)
+                    if run_id.startswith(notices.PREFIX):
+                        redactor = self._secrets.redactor().also(notices.private_parts(program.workflow))
+                        world = replace(world, redactor=lambda: redactor)
+                    self._drive(stored, program, world, noting)
             except Stopped:
                 if self._find(run_id).run.status != "cancelled":
                     raise

@@ -15,9 +15,9 @@ from contract.workflow.model import Workflow
 from contract.workspace import Policy, Version
 
 
-def run_named(*parts: str) -> str:
+def run_named(*parts: str, prefix: str = "run_") -> str:
     """The same id in every process, so that whoever comes second finds the run and starts no other."""
-    return f"run_{sha256(repr(parts).encode()).hexdigest()[:24]}"
+    return prefix + sha256(repr(parts).encode()).hexdigest()[:24]
 
 
 class Live:

@@ -8,13 +8,13 @@ from typing import Any
 
 from sqlalchemy import Row, select
 
-from builder.engine import Engine
+from builder.engine import Engine, notices
 from builder.engine.dispatch import Dispatch
 from builder.engine.faults import StepError
 from builder.engine.outside.messages import checked_url
 from builder.publishing.auditing import audit
 from builder.publishing.live import run_named
-from builder.store import runs, triggers
+from builder.store import run_steps, runs, triggers
 from builder.store.database import Database
 from builder.store.schema import from_text, to_text
 from builder.store.triggers import notifications
@@ -57,6 +57,7 @@ class Notifications:
         with self._db.read() as connection:
             rows = {row.workflow_id: row for row in connection.execute(select(notifications))}
             failures = {key: runs.failed_since(connection, key, row.since) for key, row in rows.items()}
+            asking = [item for key in rows for item in run_steps.inbox(connection, workflow_id=key)]
         for workflow_id, failed in failures.items():
             for run in failed:
                 message = run.fault.describe() if run.fault else ""
@@ -64,11 +65,7 @@ class Notifications:
             if failed:
                 with self._db.write() as connection:
                     triggers.move_on(connection, notifications, rows[workflow_id], since=failed[-1].finished_at)
-        waiting = {
-            repr((item.run_id, item.step, item.path, item.since)): item
-            for item in (self._engine.controls.inbox() if rows else ())
-            if item.workflow_id in rows
-        }
+        waiting = {repr((item.run_id, item.step, item.path, item.since)): item for item in asking}
         for cause, item in waiting.items():
             if cause not in self._told:
                 self._tell(rows[item.workflow_id], item.run_id, item.kind, item.message, cause)
@@ -85,7 +82,7 @@ class Notifications:
         for way, to in (("email", notify.mail_to), ("http", notify.webhook)):
             if to:
                 inputs: JsonObject = {"subject": subject, "body": {**facts, "message": message, "text": text}}
-                name = run_named("notify", run_id, event, cause, way)
+                name = run_named(run_id, event, cause, way, prefix=notices.PREFIX)
                 self._dispatch.submit(self._engine.start(_sender(way, notify), inputs, run_id=name).run_id)
 
     def _check(self, notify: Notify) -> None:

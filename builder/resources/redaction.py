@@ -21,6 +21,7 @@ class Redactor:
     """`redact(value)` gives the same text, JSON or shape with `[secret NAME]` in place of each secret."""
 
     def __init__(self, values: Mapping[str, str] = {}) -> None:
+        self._values = values
         self._marks = {
             form: f"[secret {name}]"
             for name, value in values.items()
@@ -34,6 +35,9 @@ class Redactor:
 
     def __bool__(self) -> bool:
         return bool(self._marks)
+
+    def also(self, values: Mapping[str, str]) -> "Redactor":
+        return Redactor({**values, **self._values})
 
     def finds_in(self, json_text: str) -> bool:
         """Whether the value that this JSON spells holds a secret: far quicker than walking it."""

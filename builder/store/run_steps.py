@@ -212,9 +212,8 @@ def next_position(connection: Connection, run_id: str) -> int:
     return 0 if last is None else int(last) + 1
 
 
-def inbox(connection: Connection, limit: int) -> list[InboxItem]:
+def inbox(connection: Connection, limit: int | None = None, workflow_id: str | None = None) -> list[InboxItem]:
     """What real runs that are not over ask of a person, oldest first."""
-
     query = (
         select(run_steps, runs.c.workflow_id, runs.c.workflow_name)
         .join(runs)
@@ -222,6 +221,8 @@ def inbox(connection: Connection, limit: int) -> list[InboxItem]:
         .order_by(run_steps.c.at)
         .limit(limit)
     )
+    if workflow_id:
+        query = query.where(runs.c.workflow_id == workflow_id)
     return [_item(found, _row(found)) for found in connection.execute(query)]
 
 

@@ -61,3 +61,29 @@ def test_an_address_that_could_not_be_told_is_refused(app, workflow_id):
     ]:
         with pytest.raises(BadInput, match=cause):
             app.publishing.notifications.set(workflow_id, notify, "https://flows.test")
+
+
+def test_approvals_past_what_the_inbox_shows_are_told_too(app, monkeypatch):
+    monkeypatch.setattr("contract.limits.INBOX_ITEMS", 1)
+    workflow = multiplier(before=[{"id": "check", "kind": "approval", "question": "Pay?", "value": 1}])
+    workflow["steps"][-1]["after"] = ["check.approved"]
+    workflow_id = publish(app, workflow)
+    with WebService({"*": {}}) as service:
+        app.publishing.notifications.set(workflow_id, Notify(webhook=service.url), "https://flows.test")
+        waiting = {app.run_published(workflow_id, {"n": n}, wait=True).run_id for n in (1, 2)}
+        app.publishing.notifications.send_due()
+        eventually(lambda: len(service.writes) == 2)
+    assert {write["json"]["run_id"] for write in service.writes} == waiting
+
+
+def test_a_viewer_of_a_notifications_run_does_not_learn_the_webhooks_key(app, workflow_id):
+    with WebService({"*": {"status": 404}}) as service:
+        notify = Notify(webhook=f"{service.url}/team/path-key?token=query-key")
+        app.publishing.notifications.set(workflow_id, notify, "https://flows.test")
+        app.run_published(workflow_id, {"n": 0}, wait=True)
+        app.publishing.notifications.send_due()
+        (run_id,) = (run.run_id for run in app.engine.list_runs() if run.workflow_name == "notification")
+        assert "answered 404" in app.engine.follow(run_id).fault.message
+    assert "path-key" in str(service.writes)
+    readable = app.engine.detail(run_id).model_dump_json() + app.engine.as_example(run_id).model_dump_json()
+    assert ("path-key" in readable, "query-key" in readable) == (False, False)

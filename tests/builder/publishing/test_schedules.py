@@ -15,6 +15,13 @@ from tests.support.publishing import eventually, multiplier, publish
 freezegun.configure(extend_ignore_list=["huggingface_hub", "openai", "anthropic"])  # a scan would import all of them
 
 
+@pytest.fixture(autouse=True)
+def fold_kept(monkeypatch):
+    """freezegun forgets which pass of a repeated hour a time is in, so that a search through it would never end."""
+    convert = freezegun.api.datetime_to_fakedatetime
+    monkeypatch.setattr(freezegun.api, "datetime_to_fakedatetime", lambda time: convert(time).replace(fold=time.fold))
+
+
 def schedule(app, workflow_id, cron, zone="Europe/Berlin"):
     app.publishing.schedules.set(workflow_id, ScheduleForm(cron=cron, zone=zone, inputs={"n": 4}))
 

@@ -111,7 +111,7 @@ def test_a_published_workflow_answers_its_curl_line_and_can_become_a_skill(visit
     visitor.press("Save as a skill")
     expect(visitor.cards("build_learning").last).to_contain_text("Saved as the skill “regional-totals”")
     visitor.page.get_by_role("link", name="Sayflow home").click()
-    visitor.page.locator(".starter").first.click()
+    visitor.submit_example()
     visitor.page.get_by_label("Start from").select_option("regional-totals")
     visitor.press("Continue")
     expect(visitor.cards("decision")).to_contain_text("regional-totals")

@@ -64,11 +64,14 @@ class Visitor:
         """Into the first box for an `input` or an `expected output`."""
         self.page.get_by_role("textbox", name=re.compile(f"^{role} ")).first.fill(text)
 
-    def plan(self, given=ORDERS, expected=TOTALS_CSV):
+    def submit_example(self, given=ORDERS, expected=TOTALS_CSV):
         self.state_goal()
         self.paste("input", given)
         self.paste("expected output", expected)
         self.press("Make a plan")
+
+    def plan(self, given=ORDERS, expected=TOTALS_CSV):
+        self.submit_example(given, expected)
         expect(self.button("Approve and build")).to_be_enabled()
 
     def build(self):

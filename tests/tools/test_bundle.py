@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[2]
 def source(tmp_path, monkeypatch):
     """The project's packaging around a bundle left from an earlier build, on a machine with no Node."""
     monkeypatch.setenv("PATH", "")
-    for name in ("pyproject.toml", ".gitignore", "README.md", "tools/bundle.py", "pytest_sayflow.py"):
+    for name in ("pyproject.toml", ".gitignore", "README.md", "docs/runs.md", "tools/bundle.py", "pytest_sayflow.py"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         shutil.copy(ROOT / name, tmp_path / name)
     (tmp_path / "builder/server/static").mkdir(parents=True)

@@ -7,7 +7,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from contract import limits
-from tests.support.server import PATIENCE, SEND_GOAL, receive, stored
+from tests.support.server import PATIENCE, SEND_GOAL, TOKEN, receive, stored
 from tests.support.web_service import WebService
 
 
@@ -81,6 +81,7 @@ def test_nothing_follows_the_close_frame(http, talk):
     with create_connection((http.base_url.host, http.base_url.port), PATIENCE) as raw, raw.makefile("rb") as reply:
         raw.sendall(
             f"GET {talk.path}/socket HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
+            f"Authorization: Bearer {TOKEN}\r\n"
             "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n".encode()
         )
         assert b"101" in reply.readline()

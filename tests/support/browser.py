@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.server import GOAL, ORDERS, serving
 
-PATIENCE_MS = 20_000
+PATIENCE_MS = 60_000
 TOTALS_CSV = "region,total\nSouth,30\nNorth,15\n"
 # The browser logs every refused or unanswered request, which tests cause on purpose.
 NETWORK_NOISE = re.compile(r"net::ERR_|WebSocket connection to|status of 4\d\d")

@@ -15,7 +15,19 @@ Install it, or set {chromium.SETTING} to its path.
 
 
 def main(arguments: list[str]) -> int:
-    pytest = [sys.executable, "-m", "pytest", "-q", "-n", "auto", "--maxprocesses", "8", *arguments]
+    pytest = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-n",
+        "auto",
+        "--maxprocesses",
+        "8",
+        "--dist",
+        "worksteal",
+        *arguments,
+    ]
     if browser := chromium.find() or chromium.install():
         return subprocess.run(pytest, env={**os.environ, chromium.SETTING: browser}).returncode
     status = subprocess.run([*pytest, "--ignore", "tests/browser"]).returncode

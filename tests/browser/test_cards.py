@@ -58,6 +58,7 @@ def test_markup_in_a_goal_a_title_an_output_and_a_models_reply_is_shown_as_text(
 
     visitor.state_goal(MARKUP)
     as_text(visitor.cards("user"))
+    expect(visitor.cards("form")).to_be_visible()  # a goal is listed once it has been read
     page.get_by_role("link", name="Sayflow home").click()
     as_text(page.get_by_role("link").filter(has_text="bold"))
 

@@ -22,7 +22,7 @@ def test_a_write_is_consented_to_approved_held_rerun_and_seen_in_its_timeline(vi
     page = visitor.page
     status = page.get_by_role("main").get_by_role("status")
     with WebService({"POST /hooks/refund": in_turn({}, HANG_UP, HANG_UP, HANG_UP, {})}) as shop:
-        refund = (GALLERY / "2-approved-refund.yaml").read_text()
+        refund = (GALLERY / "02-approved-refund.yaml").read_text()
         visitor.open_file(refund.replace("https://shop.example.com", shop.url))
         visitor.press("Run the test")
         visitor.press("Test with real writes…")

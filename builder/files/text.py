@@ -28,6 +28,9 @@ _NOT_TEXT = {
 _OTHER_ENCODINGS = ["cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "gb18030", "big5", "cp949"]
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)|<meta[^>]*charset=["']?([\w-]+)""", re.I)
+# Inside a word these bytes are the Mac's á à ä ç é è ü, where Windows has only capitals and signs.
+_MAC_LETTER = re.compile(rb"[A-Za-z][\x87\x88\x8a\x8d\x8e\x8f\x9f][a-z]|[a-z][\x87\x88\x8a\x8e\x8f]")
+_NOT_MAC = re.compile(rb"[\xe0-\xff]|[\x80-\xff]{3}")
 _SAMPLE = 64 * 1024
 
 
@@ -84,6 +87,8 @@ def _unmarked_utf16(data: bytes) -> str | None:
 
 def _legacy(data: bytes, source: str) -> str:
     """Windows' Western encoding wherever it reads as Western text does: detectors misjudge short files."""
+    if _MAC_LETTER.search(data) and not _NOT_MAC.search(data):
+        return data.decode("mac_roman")
     western = data.decode("cp1252", errors="replace")
     if "\ufffd" not in western and not re.search(r"[^\x00-\x7f]{4}|[a-z][³¹¿¥£¼¾][a-z]", western[:_SAMPLE]):
         return western

@@ -51,3 +51,9 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
 def test_utf8_with_one_broken_byte_is_refused_and_not_garbled():
     with pytest.raises(BadInput, match="is damaged: byte 23 is not valid UTF-8"):
         decode("Zoë,Köln\nJosé,São,J".encode() + b"\xe9", "a.csv")
+
+
+@pytest.mark.parametrize("text", ["name\rCafé", "name\rJürgen Müller", "name\rFrançois à Orléans"])
+@pytest.mark.parametrize("encoding", ["mac_roman", "cp1252"])
+def test_accents_from_a_mac_and_from_windows_are_told_apart(text, encoding):
+    assert decode(text.encode(encoding), "it") == text

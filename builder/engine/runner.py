@@ -22,6 +22,7 @@ from contract import limits
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
 from contract.workflow.base import FAILED, Fallback
+from contract.workflow.control_steps import ANSWER
 from contract.workflow.problems import Fault
 from contract.workflow.steps import Step
 
@@ -143,6 +144,8 @@ class Walk:
                 runner.names["vars"] = cast(JsonObject, runner.names["vars"]) | result.outputs
             case "outputs":
                 runner.outputs.update(result.outputs)
+            case "answer":
+                runner.outputs[ANSWER] = f"{runner.outputs.get(ANSWER) or ''}{result.outputs[ANSWER]}"
 
 
 def _with_outcome(step: Step, result: Result) -> JsonObject:

@@ -66,6 +66,11 @@ class BaseStep(Shape):
         default="stop",
         description="`branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.",
     )
+    lenient: bool = Field(
+        default=False,
+        description="As imported steps expect: a missing name, or a skipped step's, reads as null.",
+        json_schema_extra={"advanced": True},
+    )
 
     def output_names(self) -> tuple[str, ...]:
         """What the step gives when it succeeds."""

@@ -5,11 +5,12 @@ from typing import Literal
 from pydantic import Field
 
 from contract import limits
-from contract.shape import Shape
+from contract.shape import JsonObject, Shape
 from contract.workflow.base import BaseStep, Value, Word
 from contract.workflow.conditions import Condition
 
 OTHERWISE = "else"
+ANSWER = "answer"
 
 
 class Case(Shape):
@@ -61,6 +62,39 @@ class OutputStep(BaseStep):
 
     kind: Literal["output"] = "output"
     values: dict[str, Value] = Field(min_length=1)
+
+
+class AnswerStep(BaseStep):
+    """Add text to the reply, which is the output `answer`. Texts are joined with nothing between them."""
+
+    family = "control"
+    gives = (ANSWER,)
+    templated = ("text",)
+    delivers = True
+
+    kind: Literal["answer"] = "answer"
+    text: str
+
+
+class PlaceholderStep(BaseStep):
+    """Stands for an imported step that cannot run here. It fails when reached, and bars publishing."""
+
+    family = "control"
+    templated = ("reads",)
+
+    kind: Literal["placeholder"] = "placeholder"
+    was: str = Field(description="What the step was.")
+    reason: str = Field(description="Why it cannot run here.")
+    reads: dict[str, Value] = Field(default={}, description="The values that it was given.")
+    outputs: list[str] = Field(default=[], description="The names that later steps read from it.")
+    ways: list[str] = Field(default=[], description="Its named ways out, if it branches.")
+    settings: JsonObject = Field(default={}, description="Its settings as they were, kept for export.")
+
+    def output_names(self) -> tuple[str, ...]:
+        return tuple(self.outputs)
+
+    def handles(self) -> tuple[str, ...]:
+        return tuple(self.ways) or ("",)
 
 
 class WaitStep(BaseStep):

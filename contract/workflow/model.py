@@ -1,5 +1,6 @@
 """The workflow itself."""
 
+from itertools import chain
 from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field, StringConstraints
@@ -28,19 +29,38 @@ class Input(Shape):
     default: Json = Field(default=None, description="Used when an input that is not required is left out.")
 
 
+class Chat(Shape):
+    """A message in and an answer out. Variables keep their values from one message of a conversation to the next."""
+
+    message: str = Field(default="message", description="The text input that carries what the person wrote.")
+    opening: str = Field(default="", description="What is said before the first message.")
+    suggestions: list[str] = Field(default=[], description="First messages to offer.")
+
+
+class Note(Shape):
+    """A remark on the canvas. It never runs."""
+
+    id: Word
+    text: str
+
+
 class Workflow(Shape):
     """Templates read `inputs.name`, `vars.name`, `now`, and `step.output` of any step upstream."""
 
     name: Name = "untitled"
     title: str = ""
     goal: str = ""
+    chat: Chat | None = None
     inputs: dict[str, Input] = {}
     variables: dict[Word, Json] = Field(default={}, description="Each variable's first value.")
     steps: list[Step] = []
+    notes: list[Note] = []
     examples: list[Example] = Field(default=[], max_length=limits.EXAMPLES)
 
     def output_names(self) -> list[str]:
-        return list(dict.fromkeys(name for s in walk(self.steps) if isinstance(s, OutputStep) for name in s.values))
+        delivering = (step for step in walk(self.steps) if step.delivers)
+        names = (step.values if isinstance(step, OutputStep) else step.output_names() for step in delivering)
+        return list(dict.fromkeys(chain.from_iterable(names)))
 
     def hash(self) -> str:
         """Names exactly this content. Defaults are left out, so a new optional field keeps old hashes."""

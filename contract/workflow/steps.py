@@ -9,10 +9,12 @@ from contract import limits
 from contract.workflow.base import BaseStep, Value
 from contract.workflow.conditions import Condition
 from contract.workflow.control_steps import (
+    AnswerStep,
     ApprovalStep,
     BranchStep,
     MergeStep,
     OutputStep,
+    PlaceholderStep,
     SkillStep,
     VariablesStep,
     WaitStep,
@@ -89,6 +91,8 @@ Step: TypeAlias = Annotated[
     | LoopStep
     | VariablesStep
     | OutputStep
+    | AnswerStep
+    | PlaceholderStep
     | WaitStep
     | ApprovalStep
     | SkillStep

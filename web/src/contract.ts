@@ -12,6 +12,8 @@ export type Contract =
   | Aggregate
   | AllOfSent
   | AllOf
+  | AnswerStepSent
+  | AnswerStep
   | AnyOfSent
   | AnyOf
   | ApiKey
@@ -34,6 +36,8 @@ export type Contract =
   | ChallengeCard
   | Change
   | ChangeSetCard
+  | ChatSent
+  | Chat
   | Checked
   | Checkpoint
   | CheckpointCard
@@ -143,6 +147,7 @@ export type Contract =
   | Need
   | NewTemplate
   | NextRuns
+  | Note
   | NoticeCard
   | Notify
   | Offer
@@ -158,6 +163,8 @@ export type Contract =
   | PcState
   | PinnedDecisionSent
   | PinnedDecision
+  | PlaceholderStepSent
+  | PlaceholderStep
   | PlanCard
   | PlanItem
   | PlannedStep
@@ -367,6 +374,8 @@ export interface Add {
     | LoopStepSent
     | VariablesStepSent
     | OutputStepSent
+    | AnswerStepSent
+    | PlaceholderStepSent
     | WaitStepSent
     | ApprovalStepSent
     | SkillStepSent
@@ -407,6 +416,10 @@ export interface ComputeStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "compute";
   values: {
     [k: string]: JsonValue;
@@ -460,6 +473,10 @@ export interface TemplateStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "template";
   text: string;
 }
@@ -483,6 +500,10 @@ export interface ParseStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "parse";
   text: string;
   /**
@@ -533,6 +554,10 @@ export interface DocumentTextStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "document_text";
   file: string;
 }
@@ -555,6 +580,10 @@ export interface FormatStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "format";
   data: JsonValue;
   format?: "csv" | "json" | "xlsx";
@@ -583,6 +612,10 @@ export interface TableStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "table";
   rows: JsonValue;
   operations: (FilterSent | SortSent | Limit | DedupeSent | OnlyNewSent | GroupSent | JoinSent | ColumnsSent)[];
@@ -740,6 +773,10 @@ export interface ExtractPatternStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "extract_pattern";
   text: string;
   pattern: string;
@@ -764,6 +801,10 @@ export interface CodeStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "code";
   inputs?: {
     [k: string]: JsonValue;
@@ -794,6 +835,10 @@ export interface BranchStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "branch";
   /**
    * @minItems 1
@@ -823,6 +868,10 @@ export interface MergeStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "merge";
   /**
    * @minItems 1
@@ -848,6 +897,10 @@ export interface ForEachStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   steps?: (
     | ComputeStepSent
     | TemplateStepSent
@@ -863,6 +916,8 @@ export interface ForEachStepSent {
     | LoopStepSent
     | VariablesStepSent
     | OutputStepSent
+    | AnswerStepSent
+    | PlaceholderStepSent
     | WaitStepSent
     | ApprovalStepSent
     | SkillStepSent
@@ -899,6 +954,10 @@ export interface LoopStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   steps?: (
     | ComputeStepSent
     | TemplateStepSent
@@ -914,6 +973,8 @@ export interface LoopStepSent {
     | LoopStepSent
     | VariablesStepSent
     | OutputStepSent
+    | AnswerStepSent
+    | PlaceholderStepSent
     | WaitStepSent
     | ApprovalStepSent
     | SkillStepSent
@@ -956,6 +1017,10 @@ export interface VariablesStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "variables";
   set: {
     [k: string]: JsonValue;
@@ -980,8 +1045,91 @@ export interface OutputStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "output";
   values: {
+    [k: string]: JsonValue;
+  };
+}
+/**
+ * Add text to the reply, which is the output `answer`. Texts are joined with nothing between them.
+ */
+export interface AnswerStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
+  kind: "answer";
+  text: string;
+}
+/**
+ * Stands for an imported step that cannot run here. It fails when reached, and bars publishing.
+ */
+export interface PlaceholderStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
+  kind: "placeholder";
+  /**
+   * What the step was.
+   */
+  was: string;
+  /**
+   * Why it cannot run here.
+   */
+  reason: string;
+  /**
+   * The values that it was given.
+   */
+  reads?: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * The names that later steps read from it.
+   */
+  outputs?: string[];
+  /**
+   * Its named ways out, if it branches.
+   */
+  ways?: string[];
+  /**
+   * Its settings as they were, kept for export.
+   */
+  settings?: {
     [k: string]: JsonValue;
   };
 }
@@ -1004,6 +1152,10 @@ export interface WaitStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "wait";
   seconds?: JsonValue;
   /**
@@ -1049,6 +1201,10 @@ export interface ApprovalStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "approval";
   question: string;
   value?: JsonValue;
@@ -1076,6 +1232,10 @@ export interface SkillStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "skill";
   skill: string;
   version: number;
@@ -1106,6 +1266,10 @@ export interface LlmStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   /**
    * A saved model's name. Empty: the one in use.
    */
@@ -1193,6 +1357,10 @@ export interface ClassifyStepSent {
    */
   on_error?: ("stop" | "branch") | Fallback;
   /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
+  /**
    * A saved model's name. Empty: the one in use.
    */
   model?: string;
@@ -1229,6 +1397,10 @@ export interface ExtractFieldsStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   /**
    * A saved model's name. Empty: the one in use.
    */
@@ -1270,6 +1442,10 @@ export interface AgentStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   /**
    * A saved model's name. Empty: the one in use.
    */
@@ -1352,6 +1528,10 @@ export interface KnowledgeSearchStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "knowledge_search";
   base: string;
   query: string;
@@ -1376,6 +1556,10 @@ export interface HttpStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "http";
   /**
    * It adds its key, and `url` is a path under it.
@@ -1423,6 +1607,10 @@ export interface EmailStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "email";
   connection: string;
   to: JsonValue;
@@ -1451,6 +1639,10 @@ export interface SqlStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "sql";
   connection: string;
   statement: string;
@@ -1489,6 +1681,10 @@ export interface McpStepSent {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
   kind: "mcp";
   connection: string;
   tool: string;
@@ -1544,6 +1740,10 @@ export interface AgentStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   /**
    * A saved model's name. Empty: the one in use.
    */
@@ -1692,6 +1892,32 @@ export interface AnyOf {
    */
   any: (Comparison | AllOf | AnyOf)[];
 }
+/**
+ * Add text to the reply, which is the output `answer`. Texts are joined with nothing between them.
+ */
+export interface AnswerStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
+  kind: "answer";
+  text: string;
+}
 export interface ApiKey {
   api_key: string;
 }
@@ -1714,6 +1940,10 @@ export interface ApprovalStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "approval";
   question: string;
   value: JsonValue;
@@ -1797,6 +2027,10 @@ export interface BranchStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "branch";
   /**
    * @minItems 1
@@ -1878,6 +2112,7 @@ export interface Workflow {
   name: string;
   title: string;
   goal: string;
+  chat: Chat | null;
   inputs: {
     [k: string]: Input;
   };
@@ -1902,6 +2137,8 @@ export interface Workflow {
     | LoopStep
     | VariablesStep
     | OutputStep
+    | AnswerStep
+    | PlaceholderStep
     | WaitStep
     | ApprovalStep
     | SkillStep
@@ -1915,10 +2152,28 @@ export interface Workflow {
     | SqlStep
     | McpStep
   )[];
+  notes: Note[];
   /**
    * @maxItems 200
    */
   examples: Example[];
+}
+/**
+ * A message in and an answer out. Variables keep their values from one message of a conversation to the next.
+ */
+export interface Chat {
+  /**
+   * The text input that carries what the person wrote.
+   */
+  message: string;
+  /**
+   * What is said before the first message.
+   */
+  opening: string;
+  /**
+   * First messages to offer.
+   */
+  suggestions: string[];
 }
 export interface Input {
   type: "text" | "number" | "boolean" | "list" | "object" | "file" | "any";
@@ -1945,6 +2200,10 @@ export interface ComputeStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "compute";
   values: {
     [k: string]: JsonValue;
@@ -1969,6 +2228,10 @@ export interface TemplateStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "template";
   text: string;
 }
@@ -1992,6 +2255,10 @@ export interface ParseStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "parse";
   text: string;
   /**
@@ -2042,6 +2309,10 @@ export interface DocumentTextStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "document_text";
   file: string;
 }
@@ -2064,6 +2335,10 @@ export interface FormatStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "format";
   data: JsonValue;
   format: "csv" | "json" | "xlsx";
@@ -2092,6 +2367,10 @@ export interface TableStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "table";
   rows: JsonValue;
   operations: (Filter | Sort | Limit | Dedupe | OnlyNew | Group | Join | Columns)[];
@@ -2199,6 +2478,10 @@ export interface ExtractPatternStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "extract_pattern";
   text: string;
   pattern: string;
@@ -2223,6 +2506,10 @@ export interface CodeStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "code";
   inputs: {
     [k: string]: JsonValue;
@@ -2253,6 +2540,10 @@ export interface MergeStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "merge";
   /**
    * @minItems 1
@@ -2278,6 +2569,10 @@ export interface ForEachStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   steps: (
     | ComputeStep
     | TemplateStep
@@ -2293,6 +2588,8 @@ export interface ForEachStep {
     | LoopStep
     | VariablesStep
     | OutputStep
+    | AnswerStep
+    | PlaceholderStep
     | WaitStep
     | ApprovalStep
     | SkillStep
@@ -2329,6 +2626,10 @@ export interface LoopStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   steps: (
     | ComputeStep
     | TemplateStep
@@ -2344,6 +2645,8 @@ export interface LoopStep {
     | LoopStep
     | VariablesStep
     | OutputStep
+    | AnswerStep
+    | PlaceholderStep
     | WaitStep
     | ApprovalStep
     | SkillStep
@@ -2386,6 +2689,10 @@ export interface VariablesStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "variables";
   set: {
     [k: string]: JsonValue;
@@ -2410,8 +2717,65 @@ export interface OutputStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "output";
   values: {
+    [k: string]: JsonValue;
+  };
+}
+/**
+ * Stands for an imported step that cannot run here. It fails when reached, and bars publishing.
+ */
+export interface PlaceholderStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
+  kind: "placeholder";
+  /**
+   * What the step was.
+   */
+  was: string;
+  /**
+   * Why it cannot run here.
+   */
+  reason: string;
+  /**
+   * The values that it was given.
+   */
+  reads: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * The names that later steps read from it.
+   */
+  outputs: string[];
+  /**
+   * Its named ways out, if it branches.
+   */
+  ways: string[];
+  /**
+   * Its settings as they were, kept for export.
+   */
+  settings: {
     [k: string]: JsonValue;
   };
 }
@@ -2434,6 +2798,10 @@ export interface WaitStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "wait";
   seconds: JsonValue;
   /**
@@ -2479,6 +2847,10 @@ export interface SkillStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "skill";
   skill: string;
   version: number;
@@ -2509,6 +2881,10 @@ export interface LlmStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   /**
    * A saved model's name. Empty: the one in use.
    */
@@ -2575,6 +2951,10 @@ export interface ClassifyStep {
    */
   on_error: ("stop" | "branch") | Fallback;
   /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
+  /**
    * A saved model's name. Empty: the one in use.
    */
   model: string;
@@ -2611,6 +2991,10 @@ export interface ExtractFieldsStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   /**
    * A saved model's name. Empty: the one in use.
    */
@@ -2652,6 +3036,10 @@ export interface KnowledgeSearchStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "knowledge_search";
   base: string;
   query: string;
@@ -2676,6 +3064,10 @@ export interface HttpStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "http";
   /**
    * It adds its key, and `url` is a path under it.
@@ -2723,6 +3115,10 @@ export interface EmailStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "email";
   connection: string;
   to: JsonValue;
@@ -2751,6 +3147,10 @@ export interface SqlStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "sql";
   connection: string;
   statement: string;
@@ -2789,6 +3189,10 @@ export interface McpStep {
    * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
    */
   on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
   kind: "mcp";
   connection: string;
   tool: string;
@@ -2803,6 +3207,13 @@ export interface McpStep {
    * Marks the tool as changing nothing.
    */
   only_reads: boolean;
+}
+/**
+ * A remark on the canvas. It never runs.
+ */
+export interface Note {
+  id: string;
+  text: string;
 }
 export interface Example {
   name: string;
@@ -3012,7 +3423,7 @@ export interface Coverage {
  * Something to connect before a sound workflow can really run.
  */
 export interface Need {
-  kind: "model" | "connection" | "secret" | "skill" | "knowledge";
+  kind: "model" | "connection" | "secret" | "skill" | "knowledge" | "placeholder";
   name: string;
   reason: string;
   steps: string[];
@@ -3247,6 +3658,23 @@ export interface StepKind {
    * The settings in which templates are evaluated.
    */
   templated: string[];
+}
+/**
+ * A message in and an answer out. Variables keep their values from one message of a conversation to the next.
+ */
+export interface ChatSent {
+  /**
+   * The text input that carries what the person wrote.
+   */
+  message?: string;
+  /**
+   * What is said before the first message.
+   */
+  opening?: string;
+  /**
+   * First messages to offer.
+   */
+  suggestions?: string[];
 }
 export interface Checked {
   /**
@@ -4034,6 +4462,7 @@ export interface WorkflowSent {
   name?: string;
   title?: string;
   goal?: string;
+  chat?: ChatSent | null;
   inputs?: {
     [k: string]: InputSent;
   };
@@ -4058,6 +4487,8 @@ export interface WorkflowSent {
     | LoopStepSent
     | VariablesStepSent
     | OutputStepSent
+    | AnswerStepSent
+    | PlaceholderStepSent
     | WaitStepSent
     | ApprovalStepSent
     | SkillStepSent
@@ -4071,6 +4502,7 @@ export interface WorkflowSent {
     | SqlStepSent
     | McpStepSent
   )[];
+  notes?: Note[];
   /**
    * @maxItems 200
    */

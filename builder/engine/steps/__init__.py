@@ -8,6 +8,7 @@ from builder.engine.context import Context, Result
 from builder.engine.expressions import Scope
 from builder.engine.steps import (
     agent,
+    answer,
     approval,
     branch,
     classify,
@@ -27,6 +28,7 @@ from builder.engine.steps import (
     merge,
     output,
     parse,
+    placeholder,
     skill,
     sql,
     table,
@@ -42,7 +44,7 @@ class Kind:
     run: Callable[[Any, Context], Result]
     slow: bool = False  # viewers are told when it begins
     nests: bool = False  # its writes are made by steps within it, which record their own intents
-    changes: Literal["variables", "outputs"] | None = None  # the part of the run that its outputs are merged into
+    changes: Literal["variables", "outputs", "answer"] | None = None  # the part of the run that its outputs go into
 
 
 def pure(run: Callable[[Any, Scope], JsonObject]) -> Callable[[Any, Context], Result]:
@@ -65,6 +67,8 @@ KINDS = {
     "loop": Kind(loop.run, slow=True),
     "variables": Kind(pure(variables.run), changes="variables"),
     "output": Kind(pure(output.run), changes="outputs"),
+    "answer": Kind(pure(answer.run), changes="answer"),
+    "placeholder": Kind(placeholder.run),
     "wait": Kind(wait.run),
     "approval": Kind(approval.run),
     "skill": Kind(skill.run, slow=True, nests=True),

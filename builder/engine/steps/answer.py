@@ -1,0 +1,11 @@
+"""A piece of the reply."""
+
+from builder.engine.expressions import Scope, render
+from builder.engine.faults import in_field
+from contract.shape import JsonObject
+from contract.workflow.control_steps import ANSWER, AnswerStep
+
+
+def run(step: AnswerStep, scope: Scope) -> JsonObject:
+    with in_field("text"):
+        return {ANSWER: render(step.text, scope)}

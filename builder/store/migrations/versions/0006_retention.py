@@ -1,0 +1,8 @@
+"""Indexes for listing and removing old runs."""
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    pass

@@ -76,6 +76,14 @@ class Positions(Shape):
     )
 
 
+class WorkflowFile(Shape):
+    """What opening a file gives."""
+
+    workflow: Workflow
+    positions: dict[str, Position] = Field(default={}, description="By step or note id, as in `Positions`.")
+    remarks: list[str] = Field(default=[], description="What did not carry over from another program's file.")
+
+
 class Checkpoint(Shape):
     label: str
     actor: str

@@ -32,6 +32,7 @@ RECEIVED: list[Any] = [
     *(access.Visit, access.AuditPage),
     connections.ConnectionList,
     Viewing,
+    editing.WorkflowFile,
     *(skills.SkillList, skills.SkillDetail),
     *(knowledge.KnowledgeList, knowledge.Added, knowledge.Found, workspace.ResourceList),
     *(editing.Catalogue, editing.Checked, editing.Readables, editing.Positions, editing.History, editing.Compared),

@@ -1,5 +1,6 @@
 """Workflow files and files of examples."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,10 +11,12 @@ from builder.files.text import read_text, write_text
 from builder.files.yaml_reader import load
 from builder.files.yaml_writer import dump
 from contract import limits
+from contract.editing import Position, Positions, WorkflowFile
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject, brief
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
+from contract.workflow.steps import walk
 
 MARKER = "sayflow"
 FORMAT = 1
@@ -23,7 +26,11 @@ T = TypeVar("T")
 
 def load_workflow(text: str, source: str) -> Workflow:
     """Reads YAML or JSON. Only the shape is checked: `validate` finds what is wrong with the graph."""
-    document = load(text, source)
+    return own_file(load(text, source), text, source).workflow
+
+
+def own_file(document: Json, text: str, source: str) -> WorkflowFile:
+    """`document` is what `text` holds."""
     if document is None:
         raise BadInput(f"{source} is empty.")
     if not isinstance(document, dict) or MARKER not in document:
@@ -38,16 +45,22 @@ def load_workflow(text: str, source: str) -> Workflow:
         raise BadInput(f"{source} has no known format number: it should start with the line `{MARKER}: {FORMAT}`.")
     if isinstance(inputs := document.get("inputs"), dict):
         document["inputs"] = {name: {"type": spec} if isinstance(spec, str) else spec for name, spec in inputs.items()}
-    return _shaped(Workflow, document, text, source)
+    placed = _shaped(Positions, {"positions": document.pop("positions", {})}, text, source)
+    return WorkflowFile(workflow=_shaped(Workflow, document, text, source), positions=placed.positions)
 
 
-def dump_workflow(workflow: Workflow) -> str:
+def dump_workflow(workflow: Workflow, positions: Mapping[str, Position] | None = None) -> str:
     document: JsonObject = {MARKER: FORMAT, "name": workflow.name, **brief(workflow)}
     if workflow.inputs:
         document["inputs"] = {
             name: spec.type if brief(spec).keys() <= {"type"} else {"type": spec.type, **brief(spec)}
             for name, spec in workflow.inputs.items()
         }
+    ids = [*(step.id for step in walk(workflow.steps)), *(note.id for note in workflow.notes)]
+    if placed := {id: positions[id] for id in ids if positions and id in positions}:
+        document["positions"] = {id: {"x": round(at.x), "y": round(at.y)} for id, at in placed.items()}
+    if workflow.examples:  # last, so that one can be added at the end of the file
+        document["examples"] = document.pop("examples")
     return dump(document)
 
 
@@ -67,8 +80,8 @@ def read_workflow(path: str | Path) -> Workflow:
     return load_workflow(read_text(path), str(path))
 
 
-def write_workflow(workflow: Workflow, path: str | Path) -> None:
-    write_text(path, dump_workflow(workflow))
+def write_workflow(workflow: Workflow, path: str | Path, positions: Mapping[str, Position] | None = None) -> None:
+    write_text(path, dump_workflow(workflow, positions))
 
 
 def read_examples(path: str | Path) -> list[Example]:

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, request
 from builder.files.contents import xlsx_file
 from builder.files.pasted import read_pasted, read_upload
 from builder.files.text import decode
-from builder.files.workflows import load_workflow
+from builder.opening import open_text
 from builder.server.exchange import body, raw_body, reply
 from builder.sessions.recordings import load_recording
 from builder.sessions.viewing import viewing
@@ -33,7 +33,7 @@ def rows() -> Response:
 
 @routes.post("/workflow")
 def workflow() -> Response:
-    return reply(load_workflow(decode(raw_body(), SOURCE), SOURCE))
+    return reply(open_text(decode(raw_body(), SOURCE), SOURCE))
 
 
 @routes.post("/recording")

@@ -53,7 +53,7 @@ def test_a_downloaded_workflow_reads_back_the_same(http, talk, doubler):
     canvas = [frame for frame in talk.act({"kind": "open_workflow", "workflow": doubler}) if "draft" in frame][-1]
     file = http.get(f"{talk.workflow}/file")
     assert "doubl%C3%A9.yaml" in file.headers["Content-Disposition"]
-    assert http.post("/api/read/workflow", content=file.content).json() == canvas["draft"]
+    assert http.post("/api/read/workflow", content=file.content).json()["workflow"] == canvas["draft"]
     assert http.post("/api/read/workflow", content=b"steps: [").status_code == 400
 
 

@@ -3,7 +3,7 @@ import { ArrowRight, FolderOpen } from "lucide-react";
 import { type SyntheticEvent, useRef } from "react";
 import { useTask } from "../api/hooks";
 import { upload } from "../api/http";
-import type { Workflow } from "../contract";
+import type { WorkflowFile } from "../contract";
 import { StartByHand } from "../editing/StartByHand";
 import { ConnectModel } from "../models/ConnectModel";
 import { plannerOf, useFreshModels } from "../models/store";
@@ -29,7 +29,7 @@ export function GoalBox() {
   const open = (file: File) =>
     task.start(async () => {
       resetFile.current?.();
-      await start({ kind: "open_workflow", workflow: await upload<Workflow>("/read/workflow", file) });
+      await start({ kind: "open_workflow", workflow: (await upload<WorkflowFile>("/read/workflow", file)).workflow });
     });
 
   return (

@@ -1,0 +1,1 @@
+"""Dify workflows in and out. No other package knows that file format."""

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from builder.engine import Engine
     from contract.runs import Run
     from contract.shape import Json, JsonObject
-    from contract.workflow.model import Input
+    from contract.workflow.model import Input, Workflow
 
 EXITS = {
     "succeeded": Exit.OK,
@@ -42,6 +42,7 @@ wait_option = click.option(
 @click.command()
 @click.argument("file", type=FILE)
 @click.option("--inputs", default="{}", metavar="JSON", help="An object with the inputs by name.")
+@click.option("--query", metavar="TEXT", help="The message, for a chat workflow. The reply is the output `answer`.")
 @click.option("--input-file", "input_files", multiple=True, metavar="NAME=PATH", help="A file as an input.")
 @click.option("--out-dir", type=FILE, metavar="FOLDER", help="Write the files among the outputs here.")
 @steps_option
@@ -49,7 +50,13 @@ wait_option = click.option(
 @json_option
 @failing_as_run
 def run(
-    file: Path, inputs: str, input_files: tuple[str, ...], out_dir: Path | None, steps: int | None, wait: float
+    file: Path,
+    inputs: str,
+    query: str | None,
+    input_files: tuple[str, ...],
+    out_dir: Path | None,
+    steps: int | None,
+    wait: float,
 ) -> Ending:
     """Run the workflow in FILE for real."""
     from builder.files.workflows import read_workflow
@@ -57,6 +64,7 @@ def run(
     given, paths = _inputs(inputs), _paths(input_files)
     workflow = read_workflow(file)
     given |= {name: _file_input(path, workflow.inputs.get(name)) for name, path in paths.items()}
+    given |= _message(workflow, query, given)
     engine = open_app().engine
     return saving(follow(engine, engine.start(workflow, given, steps=steps).run_id, wait), out_dir)
 
@@ -109,6 +117,16 @@ def _inputs(inputs: str) -> "JsonObject":
     if not isinstance(given, dict):
         raise click.BadParameter('it must be an object, such as {"name": "Ada"}', param_hint="--inputs")
     return given
+
+
+def _message(workflow: "Workflow", query: str | None, given: "JsonObject") -> "JsonObject":
+    if workflow.chat is None:
+        if query is not None:
+            raise click.BadParameter("this is not a chat workflow, so give it --inputs", param_hint="--query")
+        return {}
+    if query is None and workflow.chat.message not in given:
+        raise click.UsageError("This is a chat workflow. Give it a message with --query TEXT.")
+    return {} if query is None else {workflow.chat.message: query}
 
 
 def _paths(input_files: tuple[str, ...]) -> dict[str, Path]:

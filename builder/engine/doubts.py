@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from builder.engine.program import Node, Program, within
 from builder.store.run_steps import StepRow
-from contract.workflow.control_steps import OutputStep, VariablesStep
+from contract.workflow.control_steps import ANSWER, AnswerStep, OutputStep, VariablesStep
 from contract.workflow.data_steps import ComputeStep
 from contract.workflow.references import Reference
 from contract.workflow.steps import ForEachStep, Step
@@ -85,6 +85,8 @@ def _sets(step: Step) -> list[tuple[Name, tuple[str, ...]]]:
             return [((step.id, name), (f"values.{name}",)) for name in step.values]
         case OutputStep():
             return [((OUTPUTS, name), (f"values.{name}",)) for name in step.values]
+        case AnswerStep():
+            return [((OUTPUTS, ANSWER), ("text",)), ((step.id,), ("text",))]
         case VariablesStep():
             return [(("vars", name), (f"set.{name}",)) for name in step.set]
         case ForEachStep():

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from threading import Lock
 from time import time
 
+from builder.engine.chatting import Past
 from builder.engine.context import World
 from builder.engine.ledger import Ledger
 from builder.engine.skills import Skills
@@ -25,6 +26,7 @@ class Job:
     reruns: int = 0
     read_at: float = field(default_factory=time)
     """When the ledger's rows were read. They have every decision made before then."""
+    past: Past = field(default_factory=Past)
 
     def __post_init__(self) -> None:
         self.wake_at: float | None = None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import cast
 
 from builder.engine import attempts, branches
+from builder.engine.chatting import Past
 from builder.engine.context import Result
 from builder.engine.doubts import Doubts
 from builder.engine.faults import StepError, raised
@@ -32,7 +33,8 @@ class Runner:
 
     def __init__(self, job: Job, program: Program, inputs: JsonObject, prefix: str = "") -> None:
         self.job, self.program, self.prefix = job, program, prefix
-        self.names: JsonObject = {"inputs": inputs, "vars": program.workflow.variables, "now": job.now}
+        past = Past() if prefix else job.past
+        self.names: JsonObject = {"inputs": inputs, "now": job.now, **past.names(program.workflow)}
         self.outputs: JsonObject = {}
 
     def run(self) -> Ending:
@@ -82,6 +84,10 @@ class Runner:
         if self.program.problems:
             raise raised(self.program.problems[0])
         self.walk(self.program.stretches, ChainMap(self.names), path, width, replaying)
+        if self.program.workflow.chat and ANSWER not in self.outputs:
+            if not any(step.lenient for step in self.program.steps.values()):
+                raise StepError("no_output", "The run ended without reaching an answer step, so it gave no reply.")
+            self.outputs[ANSWER] = ""
         if not self.outputs:
             raise StepError("no_output", "The run ended without reaching an output step, so it gave no result.")
 

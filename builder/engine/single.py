@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import cast
 
+from builder.engine.chatting import Past
 from builder.engine.context import World
 from builder.engine.expressions import evaluate
 from builder.engine.faults import StepError
@@ -70,8 +71,9 @@ class Bench:
     def _values(self, rows: Sequence[StepRow], chosen: StepRow | None) -> JsonObject:
         workflow = self.program.workflow
         defaults = {name: given.default for name, given in workflow.inputs.items() if not given.required}
-        variables = dict(workflow.variables)
-        values: JsonObject = {"inputs": defaults | self.stored.run.inputs, "vars": variables, "now": self.stored.now}
+        values: JsonObject = {"inputs": defaults | self.stored.run.inputs, "now": self.stored.now}
+        values |= Past().names(workflow)
+        values["vars"] = variables = dict(workflow.variables)
         has_begun = False
         for row in rows:
             has_begun = has_begun or row is chosen or (row.step in self.own and row.step != self.step.id)

@@ -12,7 +12,7 @@ from builder.store.run_steps import StepRow
 from builder.store.runs import Ending
 from contract.runs import ExampleResult, Mismatch, Report, Verdict
 from contract.shape import Json, JsonObject
-from contract.workflow.control_steps import OutputStep
+from contract.workflow.control_steps import delivered
 from contract.workflow.examples import Call, Example
 from contract.workflow.matching import compare
 from contract.workflow.problems import Fault
@@ -89,7 +89,7 @@ class _Evidence:
         self._unanswered = [exchange["doubt"] for exchange in exchanges if "doubt" in exchange]
         self._doubts = Doubts(program, self._simulated)
         self._writers = [step.id for step in program.steps.values() if step.writes()]
-        self._output_steps = [step for step in program.steps.values() if isinstance(step, OutputStep)]
+        self._output_steps = {step.id: given for step in program.steps.values() if (given := delivered(step))}
         self.calls = [(_own_step(row), call) for row in trial.rows if (call := _call_in(row))]
         self.failure_is_in_doubt = bool(self._simulated and trial.ending.fault and self._may_mend(trial.ending.fault))
         self._calls_in_doubt = self.failure_is_in_doubt or self._doubts.about_writes()
@@ -121,11 +121,11 @@ class _Evidence:
         for name, expected in (self._example.expect or {}).items():
             if self._doubts.about_output(name) or (self.failure_is_in_doubt and name not in outputs):
                 continue
-            if self.failure_is_in_doubt and sum(name in step.values for step in self._output_steps) > 1:
+            if self.failure_is_in_doubt and sum(name in given for given in self._output_steps.values()) > 1:
                 continue  # a step that the run did not get to might have replaced it
             for mismatch in compare(*comparable({name: expected}, {name: outputs[name]} if name in outputs else {})):
                 step = self._giver_of(name)
-                field = f"values.{name}" if name in outputs else None
+                field = self._output_steps[step].get(name) if step and name in outputs else None
                 fault = Fault(code="wrong_output", message=mismatch.message, step=step, field=field, name=name)
                 findings.append(_Finding(mismatch, fault))
         return findings
@@ -167,15 +167,15 @@ class _Evidence:
 
     def _may_mend(self, fault: Fault) -> bool:
         if fault.step is None:
-            return any(self._doubts.about_reaching(step.id) for step in self._output_steps)
+            return any(self._doubts.about_reaching(step) for step in self._output_steps)
         read_was_not_made = any(row.fault for row in self._simulated.values() if row.step == fault.step)
         return read_was_not_made or self._doubts.about_step(fault.step)
 
     def _giver_of(self, name: str) -> str | None:
         """The output step that gave this output; else one that could have; else one that was reached."""
         order = {row.step: place for place, row in enumerate(self._rows) if row.status == "succeeded"}
-        best = max(self._output_steps, key=lambda step: (name in step.values, order.get(step.id, -1)), default=None)
-        return best.id if best else None
+        givers = self._output_steps
+        return max(givers, key=lambda step: (name in givers[step], order.get(step, -1)), default=None)
 
 
 def _own_step(row: StepRow) -> str:

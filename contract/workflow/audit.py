@@ -15,7 +15,7 @@ from contract.workflow.data_steps import CodeStep, ComputeStep
 from contract.workflow.examples import Example
 from contract.workflow.hosts import host
 from contract.workflow.matching import is_matcher
-from contract.workflow.model import Workflow
+from contract.workflow.model import CHAT_NAMES, Workflow
 from contract.workflow.outside_steps import EmailStep, HttpStep, SqlStep
 from contract.workflow.references import parts, references
 from contract.workflow.settings import parse_python
@@ -64,6 +64,8 @@ class _Flow:
         self.steps = {step.id: step for step in walk(workflow.steps)}
         self.needs: dict[_Node, set[_Node]] = defaultdict(set)
         self.needs["now",] = {_WORLD}
+        for name in ((), *zip(CHAT_NAMES)) if workflow.chat else ():
+            self.needs["chat", *name] = {_WORLD}
         self.needs["inputs",] = {("inputs", name) for name in workflow.inputs}
         self.needs["vars",] = {("vars", name) for name in workflow.variables}
         for step in self.steps.values():

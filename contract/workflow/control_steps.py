@@ -76,6 +76,13 @@ class AnswerStep(BaseStep):
     text: str
 
 
+def delivered(step: BaseStep) -> dict[str, str]:
+    """The run's outputs that a step gives, each with the field that decides it."""
+    if isinstance(step, OutputStep):
+        return {name: f"values.{name}" for name in step.values}
+    return {ANSWER: "text"} if isinstance(step, AnswerStep) else {}
+
+
 class PlaceholderStep(BaseStep):
     """Stands for an imported step that cannot run here. It fails when reached, and bars publishing."""
 

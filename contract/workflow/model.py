@@ -1,6 +1,5 @@
 """The workflow itself."""
 
-from itertools import chain
 from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field, StringConstraints
@@ -8,7 +7,7 @@ from pydantic import Field, StringConstraints
 from contract import limits
 from contract.shape import Json, Shape, brief, digest
 from contract.workflow.base import Word
-from contract.workflow.control_steps import OutputStep
+from contract.workflow.control_steps import delivered
 from contract.workflow.examples import Example
 from contract.workflow.steps import Step, walk
 
@@ -27,6 +26,10 @@ class Input(Shape):
     description: str = ""
     required: bool = True
     default: Json = Field(default=None, description="Used when an input that is not required is left out.")
+
+
+CHAT_NAMES = ("history", "turn", "id", "user")
+"""What templates of a chat workflow read under `chat`."""
 
 
 class Chat(Shape):
@@ -58,9 +61,7 @@ class Workflow(Shape):
     examples: list[Example] = Field(default=[], max_length=limits.EXAMPLES)
 
     def output_names(self) -> list[str]:
-        delivering = (step for step in walk(self.steps) if step.delivers)
-        names = (step.values if isinstance(step, OutputStep) else step.output_names() for step in delivering)
-        return list(dict.fromkeys(chain.from_iterable(names)))
+        return list(dict.fromkeys(name for step in walk(self.steps) for name in delivered(step)))
 
     def hash(self) -> str:
         """Names exactly this content. Defaults are left out, so a new optional field keeps old hashes."""

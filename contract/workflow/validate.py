@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 from contract import limits
 from contract.workflow.base import split_edge
-from contract.workflow.model import Workflow
+from contract.workflow.control_steps import ANSWER
+from contract.workflow.model import CHAT_NAMES, Workflow
 from contract.workflow.names import listing, nearest
 from contract.workflow.problems import Fault, FaultCode
 from contract.workflow.references import templates
@@ -30,7 +31,9 @@ def validate(workflow: Workflow) -> list[Fault]:
     if len(steps) > limits.STEPS:
         return [Fault(code="limit", message=f"The workflow has {len(steps):,} steps; the limit is {limits.STEPS:,}.")]
     faults = [*_id_faults(steps), *_Graph(workflow, steps).faults(workflow.steps, 0, {})]
-    if not any(step.delivers for step in steps):
+    if workflow.chat:
+        faults += _chat_faults(workflow, workflow.chat.message, steps)
+    elif not any(step.delivers for step in steps):
         faults.append(Fault(code="no_output", message="No path leads to an output. Add an output step."))
     return [*faults, *example_faults(workflow)]
 
@@ -38,6 +41,17 @@ def validate(workflow: Workflow) -> list[Fault]:
 def readable(workflow: Workflow, step: Step, field: str) -> Names:
     """All that a template at this field path of one of the workflow's steps may read."""
     return _Graph(workflow, list(walk(workflow.steps))).readable(step, field, workflow.steps, 0, {})
+
+
+def _chat_faults(workflow: Workflow, message: str, steps: Sequence[Step]) -> Iterator[Fault]:
+    if message not in workflow.inputs or workflow.inputs[message].type != "text":
+        text = f"A chat's message arrives in the input '{message}', but there is no text input of that name."
+        yield Fault(code="bad_setting", field="chat.message", message=text)
+    if ANSWER not in workflow.output_names():
+        yield Fault(code="no_output", message="No path leads to a reply. Add an answer step.")
+    if any(step.id == "chat" for step in steps):
+        text = "In a chat workflow, 'chat' has a meaning of its own in templates. Give the step another id."
+        yield Fault(code="bad_id", step="chat", field="id", message=text)
 
 
 def _id_faults(steps: Sequence[Step]) -> Iterator[Fault]:
@@ -134,6 +148,7 @@ class _Graph:
         near: Names = {
             "inputs": self.workflow.inputs,
             "vars": self.workflow.variables,
+            **({"chat": CHAT_NAMES} if self.workflow.chat else {}),
             **dict.fromkeys(("now", *step.provides.get(top, ()))),
             **{name: owner.gives_body for name, owner in owners.items()},
         }

@@ -76,11 +76,11 @@ def _messages(history: Json) -> list[Message]:
     messages = []
     for entry in history if isinstance(history, list) else [] if history is None else [None]:
         match entry:
-            case {"role": "user", "text": str(text)}:
+            case {"role": "user", "text": str(text)} | {"role": "user", "content": str(text)}:
                 messages.append(user(text))
-            case {"role": "assistant", "text": str(text)}:
+            case {"role": "assistant", "text": str(text)} | {"role": "assistant", "content": str(text)}:
                 messages.append(assistant(text))
             case _:
-                message = "A history is a list of messages, each with a `role` (user or assistant) and a `text`."
+                message = "A history is a list of messages, each with a `role` (user or assistant) and its `content`."
                 raise StepError("wrong_type", message)
     return messages

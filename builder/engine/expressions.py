@@ -5,6 +5,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from builder.engine.faults import StepError
+from builder.engine.filters import FILTERS
+from builder.engine.leniency import is_lenient
 from builder.engine.operations import Run
 from builder.engine.values import Missing, Scope, find_name
 from builder.files.cells import quoted, tidy
@@ -22,6 +24,7 @@ Evaluator: TypeAlias = Callable[[Scope], Json]
 Renderer: TypeAlias = Callable[[Run], None]
 
 TEMPLATES_CACHED = 8_192
+PRINTERS = ("as_prompt", "as_markdown")  # they must see 2.0 as it is, and MiniJinja would hand them 2
 
 
 def evaluate(value: Value, scope: Scope) -> Json:
@@ -66,7 +69,7 @@ def _evaluator(template: str) -> Evaluator:
     def value(scope: Scope) -> Json:
         run = Run(scope)
         execute(run)
-        return tidy(run.value) if isinstance(run.value, float) else run.value
+        return _shown(run.value, scope) if isinstance(run.value, float) else run.value
 
     return value
 
@@ -115,6 +118,9 @@ def _look_up(node: "nodes.Node") -> Evaluator | None:
     """A plain reference such as row['Unit Price'], which needs no template engine."""
     from jinja2 import nodes
 
+    if isinstance(node, nodes.Filter) and node.name in PRINTERS and len(list(node.iter_child_nodes())) == 1:
+        printer, subject = FILTERS[node.name].apply, node.node and _look_up(node.node)
+        return (lambda scope: printer(subject(scope))) if subject else None
     keys: list[Json] = []
     while not isinstance(node, nodes.Name):
         if isinstance(node, nodes.Getattr):
@@ -129,10 +135,16 @@ def _look_up(node: "nodes.Node") -> Evaluator | None:
     def look_up(scope: Scope) -> Json:
         value: Json | Missing = find_name(scope, name, *keys)
         if isinstance(value, Missing):
-            raise value.error()
-        return tidy(value) if isinstance(value, float) else value
+            return value.in_place(scope)
+        return _shown(value, scope) if isinstance(value, float) else value
 
     return look_up
+
+
+def _shown(number: float, scope: Scope) -> Json:
+    """A lenient step hands a number on untouched, so that 2.0 stays 2.0 for the code or template that gets it."""
+    tidied = tidy(number)
+    return number if (tidied != number or isinstance(tidied, int)) and is_lenient(scope) else tidied
 
 
 def _compiled(template: str, tree: "nodes.Template", keep_value: bool) -> Renderer:

@@ -94,7 +94,7 @@ class Guarded:
             case nodes.Const():
                 return _literal(node.value)
             case nodes.Name() | nodes.Getattr() | nodes.Getitem() | nodes.Filter(name="default" | "d"):
-                return self._call(operations.known, self._maybe(node))
+                return self._call(operations.Run.known, "run", self._maybe(node))
             case nodes.List() | nodes.Tuple():
                 return f"[{', '.join(map(self._value, node.items))}]"
             case nodes.Dict():

@@ -6,6 +6,7 @@ from typing import Any
 
 from builder.engine.faults import StepError
 from builder.engine.values import (
+    Missing,
     Scope,
     calculate,
     check_list_size,
@@ -13,7 +14,6 @@ from builder.engine.values import (
     concatenate,
     find,
     find_name,
-    known,
     need_list,
     need_text,
     need_whole,
@@ -24,7 +24,7 @@ from builder.files.cells import members
 from contract.limits import TEMPLATE_SECONDS, VALUE_NESTING
 from contract.shape import Json, JsonObject
 
-__all__ = ["LOOP_FIELDS", "Run", "calculate", "concatenate", "cut", "each", "find", "known", "make_object", "numbers"]
+__all__ = ["LOOP_FIELDS", "Run", "calculate", "concatenate", "cut", "each", "find", "make_object", "numbers"]
 
 LOOP_FIELDS = ("index", "index0", "revindex", "revindex0", "first", "last", "length", "previtem", "nextitem")
 
@@ -47,6 +47,9 @@ class Run:
 
     def find(self, name: str) -> Any:
         return find_name(self.scope, name)
+
+    def known(self, value: Any) -> Any:
+        return value.in_place(self.scope) if isinstance(value, Missing) else value
 
     def keep(self, value: Json) -> str:
         self.value = value

@@ -13,7 +13,7 @@ from contract.workflow.control_steps import ApprovalStep, VariablesStep, WaitSte
 from contract.workflow.model import Workflow
 from contract.workflow.references import Reference, references
 from contract.workflow.steps import BodyStep, Step, walk
-from contract.workflow.validate import validate
+from contract.workflow.validate import out_of_reach, validate
 
 Edge: TypeAlias = tuple[str, str]  # the source step and its handle
 
@@ -48,6 +48,7 @@ class Program:
         self.hash = workflow_hash
         self.problems = validate(workflow)
         self.steps = {step.id: step for step in walk(workflow.steps)}
+        self.out_of_reach = {} if self.problems else out_of_reach(workflow)
         self.calls_skills = any(step.skills() for step in self.steps.values())
         self.nodes = [] if self.problems else _in_order(workflow.steps)
         self.stretches = _stretches(self.nodes)

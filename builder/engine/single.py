@@ -58,7 +58,7 @@ class Bench:
         for inner in walk([step]):
             for source in (reference.path[0] for reference in references(inner)):
                 is_missing = source in self.program.steps and source not in self.own and source not in self.scope
-                if is_missing and step.kind != "merge":  # a merge expects some of its sources to be skipped
+                if is_missing and step.kind != "merge" and not inner.lenient:  # these expect skipped sources
                     raise BadInput(f"It reads '{source}', which gave nothing in that run. Run the test first.")
         ledger = Ledger()
         runner = Runner(Job(RUN_ID, self.stored.now, world, ledger, Watch(), skills, example), self.program, {})

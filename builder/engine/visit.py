@@ -12,6 +12,7 @@ from builder.engine.context import Context, Result, World
 from builder.engine.expressions import Scope
 from builder.engine.faults import raised
 from builder.engine.job import Job
+from builder.engine.leniency import Lenient
 from builder.engine.program import Node, node_of
 from builder.engine.steps import KINDS, Kind
 from builder.store.run_steps import Path, StepRow
@@ -35,7 +36,7 @@ class Visit:
     node: Node
     kind: Kind
     name: str  # its id; inside a skill, after the name of the step that calls it
-    scope: ChainMap[str, Json]
+    names: ChainMap[str, Json]
     path: Path
     width: int  # how many threads it may keep busy
     replaying: bool  # within a step that has its result already
@@ -43,6 +44,10 @@ class Visit:
     deadline: float | None = None
     earlier: StepRow | None = None
     _calls: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def scope(self) -> Scope:
+        return self._as_read(self.names) if self.node.step.lenient else self.names
 
     @property
     def world(self) -> World:
@@ -72,11 +77,11 @@ class Visit:
 
     def run_body(self, index: int, names: Mapping[str, Json], *, overlapping: bool = False) -> Scope:
         self.has_nested = True
-        scope = self.scope.new_child(dict(names))
+        scope = self.names.new_child(dict(names))
         self.runner.walk(
             self.node.stretches, scope, (*self.path, index), 1 if overlapping else self.width, self.replaying
         )
-        return scope
+        return self._as_read(scope) if self.node.step.lenient else scope
 
     def skill(self, name: str, version: int) -> Workflow:
         return self.job.skills.program((name, version)).workflow
@@ -103,6 +108,9 @@ class Visit:
         kind = replace(KINDS["skill"], run=lambda _, context: context.run_skill(name, version, inputs))
         return self._within(name, [version, inputs], step, kind, {})
 
+    def _as_read(self, names: Scope) -> Scope:
+        return Lenient(names, self.runner.program.out_of_reach.get(self.node.step.id, ()))
+
     def _within(self, label: str, question: Json, step: Step, kind: Kind, names: JsonObject) -> Result:
         """Its rows are named for what was asked, so after a restart the same question finds the same answer."""
         self.has_nested = True
@@ -110,7 +118,7 @@ class Visit:
         name = f"{self.name}/{label}-{digest(question)[:10]}"
         self._calls[name] = self._calls.get(name, 0) + 1
         key = name if self._calls[name] == 1 else f"{name}-{self._calls[name]}"
-        scope = self.scope.new_child(names)
+        scope = self.names.new_child(names)
         inner = Visit(self.runner, self.job, node_of(step), kind, key, scope, self.path, self.width, self.replaying)
         result = attempts.settle(inner)
         if result.fault:

@@ -80,6 +80,10 @@ class BaseStep(Shape):
         """What later steps can read as `id.name`."""
         return self.output_names() + (() if self.on_error == "stop" else OUTCOME_NAMES)
 
+    def template_fields(self) -> tuple[str, ...]:
+        """Those of `templated` that read the workflow's names, as this step is set."""
+        return self.templated
+
     def own_names(self, field: str) -> tuple[str, ...]:
         """What the template at this field path can read of its own step, as `id.name`."""
         return ()
@@ -105,7 +109,7 @@ class BaseStep(Shape):
 
     def waivers(self) -> set[str]:
         """The safeguards that it sets aside, which only the user may do."""
-        return {"idempotent"} if self.idempotent else set()
+        return {name for name in ("idempotent", "lenient") if getattr(self, name)}
 
     def writes(self) -> bool:
         """Whether running it changes something outside."""

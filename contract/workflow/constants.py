@@ -73,7 +73,7 @@ class Rewriting:
                 fields[name] = self.retold(step.title)
             elif name == "steps" and isinstance(step, BodyStep):
                 fields[name] = [self._step(inner) for inner in step.steps]
-            elif name in step.templated and name != "definitions":
+            elif name in step.template_fields() and name != "definitions":
                 fields[name] = self._value(getattr(step, name))
             elif name not in (*_NAMING, "code"):
                 self._fixed(fields[name])

@@ -33,10 +33,18 @@ class TemplateStep(BaseStep):
 
     family = "data"
     gives = ("text",)
-    templated = ("text",)
+    templated = ("text", "names")
 
     kind: Literal["template"] = "template"
     text: str
+    names: dict[str, Value] = Field(
+        default={},
+        description="When it is `lenient`, the text is plain Jinja2, and reads only these.",
+        json_schema_extra={"advanced": True},
+    )
+
+    def template_fields(self) -> tuple[str, ...]:
+        return ("names",) if self.lenient else ("text",)
 
 
 class ParseStep(BaseStep):

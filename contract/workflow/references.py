@@ -42,7 +42,7 @@ def parts(value: object, field: str) -> Iterator[tuple[str, object]]:
 
 
 def templated_parts(step: Step) -> Iterator[tuple[str, object]]:
-    for name in step.templated:
+    for name in step.template_fields():
         yield from parts(getattr(step, name), name)
 
 
@@ -91,7 +91,7 @@ def rename(step: Step, old: str, new: str, *, under: str | None = None) -> Step:
             return [in_value(item) for item in value]
         return TAG.sub(in_tag, value) if isinstance(value, str) and read_template(value).paths else value
 
-    fields = {name: in_value(value) if name in step.templated else value for name, value in brief(step).items()}
+    fields = {name: in_value(value) if name in step.template_fields() else value for name, value in brief(step).items()}
     return type(step).model_validate(fields)
 
 

@@ -10,7 +10,8 @@ from contract.shape import Shape
 from contract.workflow.base import OUTCOME_NAMES, Fallback
 from contract.workflow.conditions import Comparison
 from contract.workflow.control_steps import SkillStep, VariablesStep, WaitStep
-from contract.workflow.data_steps import CodeStep, ExtractPatternStep
+from contract.workflow.data_steps import CodeStep, ExtractPatternStep, TemplateStep
+from contract.workflow.jinja_text import template_obstacle
 from contract.workflow.matching import MATCHERS, matcher_problem, pattern_problem
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint, nearest
@@ -89,6 +90,10 @@ def _problems(step: Step) -> Iterator[tuple[str, str | None]]:
         yield "pattern", pattern_problem(step.pattern)
     if isinstance(step, SqlStep) and re.search(r"\{\{\s*[A-Za-z_][\w.]*\s*(\||\}\})|\{%\s*(if|for)\b", step.statement):
         yield "statement", "A statement is no template. Write :name in it, and give the value in `parameters`."
+    if isinstance(step, TemplateStep) and step.lenient:
+        yield "text", template_obstacle(step.text)
+    elif isinstance(step, TemplateStep) and step.names:
+        yield "names", "Only a lenient template has `names`. This one reads other steps directly."
     if isinstance(step, CodeStep):
         yield "code", _code_problem(step)
 

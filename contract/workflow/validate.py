@@ -38,6 +38,14 @@ def validate(workflow: Workflow) -> list[Fault]:
     return [*faults, *example_faults(workflow)]
 
 
+def out_of_reach(workflow: Workflow) -> Mapping[str, Collection[str]]:
+    """By lenient step, the steps that it reads although they do not run before it."""
+    graph = _Graph(workflow, list(walk(workflow.steps)))
+    if any(step.lenient for step in graph.steps.values()):
+        list(graph.faults(workflow.steps, 0, {}))
+    return graph.out_of_reach
+
+
 def readable(workflow: Workflow, step: Step, field: str) -> Names:
     """All that a template at this field path of one of the workflow's steps may read."""
     return _Graph(workflow, list(walk(workflow.steps))).readable(step, field, workflow.steps, 0, {})
@@ -73,6 +81,7 @@ class _Graph:
         self.steps = {step.id: step for step in steps}
         self.bits = {name: 1 << place for place, name in enumerate(self.steps)}
         self.suggestions = 0
+        self.out_of_reach: dict[str, set[str]] = {}
 
     def faults(self, steps: Sequence[Step], outer: int, owners: Mapping[str, BodyStep]) -> Iterator[Fault]:
         """Those of one list of siblings, which can all read the steps in `outer`."""
@@ -180,6 +189,9 @@ class _Graph:
             keys = self.steps[root].readable_names()
         elif root in FUNCTIONS and len(path) == 1:
             return None
+        elif root in self.steps and step.lenient:
+            self.out_of_reach.setdefault(step.id, set()).add(root)
+            return None
         elif root in self.steps:
             why = "its own result before it has one" if root == step.id else f"'{root}', which does not run before it"
             return Fault(code="bad_reference", step=step.id, field=field, name=root, message=f"It reads {why}.")
@@ -189,7 +201,7 @@ class _Graph:
         else:
             known = chain(near, (name for name, bit in self.bits.items() if visible & bit))
             return self._unknown("bad_reference", step, field, root, known, f"Nothing here is named '{root}'.")
-        if keys is None or len(path) == 1 or path[1] in keys:
+        if keys is None or step.lenient or len(path) == 1 or path[1] in keys:
             return None
         missing = {"inputs": "There is no input", "vars": "There is no variable"}.get(root, f"'{root}' does not give")
         message = f"{missing} '{path[1]}'" + (f" (only {listing(keys)})." if keys else ".")

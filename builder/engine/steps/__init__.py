@@ -54,7 +54,7 @@ def pure(run: Callable[[Any, Scope], JsonObject]) -> Callable[[Any, Context], Re
 
 KINDS = {
     "compute": Kind(pure(compute.run)),
-    "template": Kind(pure(template.run)),
+    "template": Kind(template.run),
     "parse": Kind(pure(parse.run)),
     "document_text": Kind(pure(document_text.run), slow=True),
     "format": Kind(pure(format.run)),

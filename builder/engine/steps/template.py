@@ -1,11 +1,18 @@
 """A text, filled in."""
 
-from builder.engine.expressions import Scope, render
+from builder.engine.context import Context, Result
+from builder.engine.expressions import evaluate, render
 from builder.engine.faults import in_field
 from contract.shape import JsonObject
 from contract.workflow.data_steps import TemplateStep
 
 
-def run(step: TemplateStep, scope: Scope) -> JsonObject:
+def run(step: TemplateStep, context: Context) -> Result:
+    scope = context.scope
+    names: JsonObject = {}
+    for name, value in step.names.items():
+        with in_field(f"names.{name}"):
+            names[name] = evaluate(value, scope)
     with in_field("text"):
-        return {"text": render(step.text, scope)}
+        text = context.world.sandbox.render(step.text, names) if step.lenient else render(step.text, scope)
+    return Result({"text": text})

@@ -30,7 +30,7 @@ def reading(step: Step, old: str, new: str) -> Step:
     """The step, with its templates reading one expression where they read another."""
     pattern = re.compile(rf"(?<![\w.]){re.escape(old)}(?!\w)")
     fields = brief(step)
-    for name in (name for name in step.templated if name in fields):
+    for name in (name for name in step.template_fields() if name in fields):
         fields[name] = json.loads(pattern.sub(lambda _: json.dumps(new)[1:-1], json.dumps(fields[name])))
     return type(step).model_validate(fields)
 

@@ -152,7 +152,7 @@ def _swapped(step: Step, old: str | float, new: str | float) -> Step:
         return new if value == old and not isinstance(value, bool) else value
 
     fields = brief(step)
-    changed = {name: swap(value, name) for name, value in fields.items() if name in step.templated}
+    changed = {name: swap(value, name) for name, value in fields.items() if name in step.template_fields()}
     if "code" in fields:
         changed["code"] = in_piece("{{" + str(fields["code"]))[2:]
     if all(fields[name] == value for name, value in changed.items()) or "{" in str(new):

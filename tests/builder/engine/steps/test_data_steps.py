@@ -45,7 +45,9 @@ def test_a_fault_names_its_field():
 
 
 def test_a_template_always_gives_text():
-    assert template.run(TemplateStep(id="t", text="{{ n }}"), {"n": 3.0}) == {"text": "3"}
+    assert template.run(TemplateStep(id="t", text="{{ n }}"), SimpleNamespace(scope={"n": 3.0})).outputs == {
+        "text": "3"
+    }
 
 
 def test_parse_names_a_missing_column_and_a_bad_cell():

@@ -6,6 +6,7 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 from builder.engine.faults import StepError
+from builder.engine.sandbox.dialect import MODULES
 from contract import limits
 from contract.shape import JsonObject
 
@@ -13,13 +14,9 @@ if TYPE_CHECKING:
     from pydantic_monty import Monty, MontyError
 
 WORKERS = 8  # more than most machines have cores, so that endless code does not keep other runs waiting
-MODULES = (
-    "base64", "bisect", "collections", "copy", "csv", "dataclasses", "datetime", "decimal", "functools", "hashlib",
-    "itertools", "json", "math", "random", "re", "statistics", "time", "typing", "unicodedata",
-)  # fmt: skip
 
 
-class Sandbox:
+class Python:
     def __init__(self) -> None:
         self._pool: Monty | None = None
         self._open = ExitStack()

@@ -1,0 +1,19 @@
+"""Where users' Python and Jinja2 run: worker processes that start on first use, bounded in time and memory."""
+
+from builder.engine.sandbox.dialect import MODULES, code_obstacle
+from builder.engine.sandbox.jinja import Jinja
+from builder.engine.sandbox.python import Python
+from contract.workflow.jinja_text import template_obstacle
+
+__all__ = ["MODULES", "Sandbox", "code_obstacle", "template_obstacle"]
+
+
+class Sandbox:
+    def __init__(self) -> None:
+        self._python, self._jinja = Python(), Jinja()
+        self.call_main = self._python.call_main
+        self.render = self._jinja.render
+
+    def close(self) -> None:
+        self._python.close()
+        self._jinja.close()

@@ -1,11 +1,14 @@
 """Sayflow, put together: what the server and the command line both stand on."""
 
+from threading import Event
 from typing import Self
 
 from builder.engine import Engine
 from builder.engine.dispatch import Dispatch, ThreadDispatch
 from builder.llm import Models
+from builder.pruning import Pruner
 from builder.publishing import Publishing
+from builder.publishing.rates import Rates
 from builder.resources.connections import Connections
 from builder.resources.inventory import Inventory
 from builder.resources.knowledge import Knowledge
@@ -37,7 +40,8 @@ class App:
     def __init__(self, settings: Settings, models_of: "App | None" = None) -> None:
         """With `models_of`, that application's models, secrets and knowledge are used, and are not copied."""
         self.settings = settings
-        self.db = Database(settings.data)
+        self.draining = Event()  # set once the process has been told to stop
+        self.db = Database(settings.data, settings.database_url)
         self.secrets = Secrets(models_of.db if models_of else self.db)
         self.connections = Connections(models_of.db if models_of else self.db, self.secrets)
         self.models: Models = models_of.models if models_of else Models(self.db, settings, self.secrets)
@@ -56,7 +60,8 @@ class App:
         self.skills = SkillShelf(self.db, self.engine)
         self.templates = Templates(self.db)
         self.dispatch: Dispatch = ThreadDispatch(self.engine)
-        self.publishing = Publishing(self.db, self.engine, self.dispatch, self.secrets)
+        self.publishing = Publishing(self.db, self.engine, self.dispatch, self.secrets, Rates(settings.calls_a_minute))
+        self.pruner = Pruner(self.db, settings.data / "files")
 
     def __enter__(self) -> Self:
         return self
@@ -66,6 +71,7 @@ class App:
 
     def close(self) -> None:
         self.sessions.close()
+        self.pruner.close()
         self.publishing.close()
         self.dispatch.close()
         self.engine.close()
@@ -77,6 +83,7 @@ class App:
         self.sessions.recover()
         self.dispatch.start()
         self.publishing.start()
+        self.pruner.start()
 
     def info(self) -> WorkspaceInfo:
         from builder.planner.starters import STARTERS

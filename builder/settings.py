@@ -2,26 +2,50 @@
 
 import re
 from pathlib import Path
+from typing import Literal
 
 from platformdirs import user_data_path
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from contract import limits
 from contract.errors import BadInput
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="SAYFLOW_", env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix="SAYFLOW_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+    )
 
     data: Path = Field(default_factory=lambda: user_data_path("sayflow"))
+    database_url: str = Field(default="", repr=False)
+    secret_key: str = Field(default="", repr=False)
     allow_hosts: str = ""
     model: str = ""
     model_timeout: float = Field(default=180, gt=0, allow_inf_nan=False)
     embeddings: str = "local"
     token: str = Field(default="", repr=False)
     public_url: str = ""
+    metrics_token: str = Field(default="", repr=False)
+    queue_limit: int = Field(default=limits.QUEUED_RUNS, gt=0)
+    calls_a_minute: int = Field(default=limits.CALLS_A_MINUTE, gt=0)
+    log_level: Literal["debug", "info", "warning", "error"] = "warning"
+    log_format: Literal["auto", "json", "text"] = "auto"
 
-    @field_validator("token")
+    @field_validator("log_level", "log_format", mode="before")
+    @classmethod
+    def _in_any_case(cls, word: str) -> str:
+        return word.strip().lower()
+
+    @field_validator("database_url")
+    @classmethod
+    def _names_postgresql(cls, url: str) -> str:
+        scheme, _, rest = url.strip().partition("://")
+        if url and not (rest and scheme.lower() in ("postgres", "postgresql", "postgresql+psycopg")):
+            raise ValueError("write postgresql://user:password@host:port/name, or leave it unset to use SQLite")
+        return url and f"postgresql://{rest}"
+
+    @field_validator("token", "metrics_token")
     @classmethod
     def _fits_a_header(cls, token: str) -> str:
         if not re.fullmatch(r"[!-~]*", token.strip()):

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from builder.store.database import Database
+from tests.support import postgres
 from tests.support.server import TOKEN
 
 settings.register_profile(
@@ -12,20 +13,46 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(config, items):
+    """A test marked `postgres` runs only when there is a server for it."""
+    if not postgres.SERVER:
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("postgres")])
+        items[:] = [item for item in items if not item.get_closest_marker("postgres")]
+
+
+@pytest.fixture(scope="session")
+def databases(tmp_path_factory):
+    with postgres.Databases(tmp_path_factory.mktemp("template")) as made:
+        yield made
+
+
+@pytest.fixture
+def database_url(request):
+    """That of a PostgreSQL database of the test's own, or none for SQLite. A test marked `sqlite` always has none."""
+    if not postgres.SERVER or request.node.get_closest_marker("sqlite"):
+        yield ""
+    else:
+        with request.getfixturevalue("databases").migrated() as url:
+            yield url
+
+
 @pytest.fixture(autouse=True)
-def own_environment(tmp_path, monkeypatch):
+def own_environment(tmp_path, monkeypatch, database_url):
     """No test sees the developer's settings, keys or data."""
     for name in list(os.environ):
         if name.startswith(("SAYFLOW_", "OPENAI_", "ANTHROPIC_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SAYFLOW_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("SAYFLOW_TOKEN", TOKEN)
+    if database_url:
+        monkeypatch.setenv("SAYFLOW_DATABASE_URL", database_url)
+        monkeypatch.setenv("SAYFLOW_SECRET_KEY", postgres.SECRET_KEY)
     monkeypatch.setenv("SAYFLOW_EMBEDDINGS", "off")  # or having fastembed installed would download a model
 
 
 @pytest.fixture
-def db(tmp_path):
-    database = Database(tmp_path / "data")
+def db(tmp_path, database_url):
+    database = Database(tmp_path / "data", database_url)
     yield database
     database.close()
 

@@ -94,7 +94,7 @@ def _live(file: Path, recording: "Recording") -> Finding:
     show(f"{file}: asking the planner ({planner})…", aside=True)
     with (
         TemporaryDirectory(prefix="sayflow-") as folder,
-        App(home.settings.model_copy(update={"data": Path(folder)}), models_of=home) as scratch,
+        App(home.settings.model_copy(update={"data": Path(folder), "database_url": ""}), models_of=home) as scratch,
     ):
         compared = Rerun(scratch.sessions, furnish(scratch.db, home.db, recording)).compare(recording)
     ok = all(one.now == one.recorded for one in compared)

@@ -1,19 +1,28 @@
 """Opening the database, and its two kinds of transaction."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
+from typing import TYPE_CHECKING
 
-from sqlalchemy import URL, Connection, create_engine, event, inspect, text
-from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, text
 
-from contract.errors import Unavailable
+from contract.errors import BadInput, Unavailable
+
+if TYPE_CHECKING:
+    from builder.store.postgres import Postgres
 
 FILE_NAME = "sayflow.db"
 MIGRATIONS = Path(__file__).with_name("migrations")
 LOCK_WAIT_SECONDS = 15
+
+_migrating = Lock()  # Alembic keeps its context in a global
+
+
+class OutcomeUnknown(Unavailable):
+    """The connection broke during a commit, which may have been made."""
 
 
 def known_schemas() -> list[str]:
@@ -22,22 +31,20 @@ def known_schemas() -> list[str]:
 
 
 class Database:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, url: str = "", *, schema: str = "") -> None:
+        """A SQLite file in the folder or, with a `url`, PostgreSQL. It is migrated to `schema`, or else the newest."""
         try:
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         except OSError as error:
             raise Unavailable(f"The data folder {folder} cannot be made: {error.strerror}.") from error
         self.path = folder / FILE_NAME
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(self.path)),
-            connect_args={"timeout": LOCK_WAIT_SECONDS, "isolation_level": None},
-            max_overflow=-1,
-        )
-        event.listen(self._engine, "connect", _configure)
-        # Threads queue here, because SQLite's own wait for its lock polls and sleeps.
+        self.url, self.is_shared = url, bool(url)  # the URL may hold a password: show `name`
+        self._kind = _postgres(url) if url else _Sqlite(self.path)
+        self.name, self._engine = self._kind.name, self._kind.engine
+        # Threads queue here: SQLite's own wait for its lock polls and sleeps, and PostgreSQL's takes a connection.
         self._writer = Lock()
         try:
-            self._migrate()
+            self._migrate(schema or known_schemas()[-1])
         except Unavailable:
             self.close()
             raise
@@ -45,49 +52,118 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent view."""
-        with self._transaction("BEGIN") as connection:
+        with self._transaction(self._kind.begin_read) as connection:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """All of it is on disk when the block ends, or none of it."""
-        with self._writer, self._transaction("BEGIN IMMEDIATE") as connection:
-            yield connection
+    def write(self, only: str = "") -> Iterator[Connection]:
+        """All of it is on disk when the block ends, or none of it. No other write, of any process, runs meanwhile.
+
+        A write that touches `only` the rows of one run or session names its id, and may run beside those of others.
+        """
+        queue = (only and self._kind.side_by_side) or self._writer
+        if not queue.acquire(timeout=2 * LOCK_WAIT_SECONDS):
+            raise Unavailable(f"The database {self.name} cannot be used: too many writes are waiting.")
+        try:
+            with self._transaction(lambda connection: self._kind.begin_write(connection, only)) as connection:
+                yield connection
+                self._commit(connection)
+        finally:
+            queue.release()
 
     def close(self) -> None:
         self._engine.dispose()
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
+    def _transaction(self, begin: Callable[[Connection], None]) -> Iterator[Connection]:
         try:
-            with self._engine.begin() as connection:
-                connection.exec_driver_sql(begin)
+            with self._engine.connect() as connection:
+                try:
+                    begin(connection)
+                except exc.DBAPIError as error:
+                    if not error.connection_invalidated:
+                        raise
+                    connection.rollback()  # it broke while in the pool, as when the server restarts; take a new one
+                    begin(connection)
                 yield connection
-        except IntegrityError:
+                connection.commit()  # a rollback would make psycopg forget its prepared statements
+        except exc.IntegrityError:
             raise
-        except DatabaseError as error:
-            raise Unavailable(f"The database {self.path} cannot be used: {error.orig}.") from error
+        except UnicodeEncodeError as error:
+            raise BadInput("That is not valid text: it holds half of a character (a lone surrogate).") from error
+        except exc.TimeoutError as error:
+            raise Unavailable(f"The database {self.name} cannot be used: every connection is busy.") from error
+        except exc.DBAPIError as error:
+            cause = str(error.orig).partition("\n")[0].rstrip(".")
+            raise Unavailable(f"The database {self.name} cannot be used: {cause}.") from error
 
-    def _migrate(self) -> None:
+    def _commit(self, connection: Connection) -> None:
+        try:
+            connection.commit()
+        except exc.DBAPIError as error:
+            if error.connection_invalidated:
+                raise OutcomeUnknown(
+                    f"The connection to the database {self.name} broke while saving, so that may or may not be saved."
+                ) from error
+            raise
+
+    def _migrate(self, wanted: str) -> None:
         known = known_schemas()
         with self.read() as connection:
-            stamped = inspect(connection).has_table("alembic_version")
-            found = connection.scalar(text("SELECT version_num FROM alembic_version")) if stamped else None
-        if found == known[-1]:
+            found = schema_of(connection)
+        if found == wanted:
             return
         if found is not None and found not in known:
+            other = "SAYFLOW_DATABASE_URL to another database" if self.is_shared else "SAYFLOW_DATA to another folder"
             raise Unavailable(
-                f"{self.path} was written by a newer Sayflow (schema {found}; this one knows up to {known[-1]}). "
-                "It was left untouched. Upgrade Sayflow, or set SAYFLOW_DATA to another folder."
+                f"{self.name} was written by a newer Sayflow (schema {found}; this one knows up to {known[-1]}). "
+                f"It was left untouched. Upgrade Sayflow, or set {other}."
             )
         from alembic import command, config
 
-        with self._engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-        with self.write() as connection:
-            alembic = config.Config(attributes={"connection": connection})
-            alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-            command.upgrade(alembic, "head")
+        if not self.is_shared:
+            with self._engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+        alembic = config.Config()
+        alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        with _migrating, self.write() as connection:  # Alembic looks again, so of several processes one migrates
+            alembic.attributes["connection"] = connection
+            command.upgrade(alembic, wanted)
+
+
+def schema_of(connection: Connection) -> str | None:
+    stamped = inspect(connection).has_table("alembic_version")
+    return connection.scalar(text("SELECT version_num FROM alembic_version")) if stamped else None
+
+
+def _postgres(url: str) -> "Postgres":
+    try:
+        from builder.store.postgres import Postgres
+    except ImportError as error:
+        raise Unavailable(
+            "SAYFLOW_DATABASE_URL is set, but PostgreSQL's driver is missing. Install the extra: "
+            "pip install 'sayflow[postgres]'"
+        ) from error
+    return Postgres(url, LOCK_WAIT_SECONDS)
+
+
+class _Sqlite:
+    side_by_side = None
+
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        self.engine: Engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": LOCK_WAIT_SECONDS, "isolation_level": None},
+            max_overflow=-1,
+        )
+        event.listen(self.engine, "connect", _configure)
+
+    def begin_read(self, connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN")
+
+    def begin_write(self, connection: Connection, only: str) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

@@ -17,7 +17,7 @@ from builder.store.database import Database
 
 def drive(run_id, fatal):
     settings = Settings(allow_hosts="127.0.0.1")
-    db, sides = Database(settings.data), count()
+    db, sides = Database(settings.data, settings.database_url), count()
     write = db.write
 
     def pass_a_side():
@@ -25,8 +25,8 @@ def drive(run_id, fatal):
             os.kill(os.getpid(), signal.SIGKILL)
 
     @contextmanager
-    def deadly_write():
-        with write() as connection:
+    def deadly_write(only=""):
+        with write(only) as connection:
             yield connection
             pass_a_side()
         pass_a_side()

@@ -23,7 +23,7 @@ from builder.engine import Engine
 from builder.settings import Settings
 from builder.store.database import Database
 settings = Settings(allow_hosts=sys.argv[2])
-Engine(Database(settings.data), settings).execute(sys.argv[1])
+Engine(Database(settings.data, settings.database_url), settings).execute(sys.argv[1])
 """
 
 

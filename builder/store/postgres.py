@@ -1,0 +1,147 @@
+"""All that is particular to PostgreSQL: connecting, taking turns to write, and types that behave as SQLite's do."""
+
+import re
+from threading import Semaphore
+from time import monotonic
+from typing import Any
+from zlib import crc32
+
+import psycopg
+from psycopg.abc import Buffer
+from psycopg.adapt import Dumper, Loader
+from psycopg.conninfo import conninfo_to_dict
+from sqlalchemy import Column, Connection, create_engine, event
+from sqlalchemy.dialects import registry
+from sqlalchemy.dialects.postgresql.base import PGDDLCompiler, PGTypeCompiler
+from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
+from sqlalchemy.exc import OperationalError
+
+from contract.errors import BadInput, Unavailable
+
+CONNECTIONS = 16
+WRITERS = 8  # fewer than the connections, so that writers who wait for a lock leave some to read with
+SILENT_WRITER_SECONDS = 10
+SILENT_READER_SECONDS = 300
+LOCK_TRY_SECONDS = 2
+EVERYTHING, ONE_THING = 0x5AF0, 0x5AF1  # the two classes of advisory lock
+NOTICING_A_DEAD_SERVER = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 25_000,
+}
+# The idle timeout misses a client that froze halfway through sending or receiving a statement.
+END_SILENT_WRITERS = f"""
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND usename = current_user AND wait_event_type = 'Client'
+    AND state_change < clock_timestamp() - interval '1 second' * %s
+    AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted AND classid = {EVERYTHING})
+"""
+
+
+def parameters(url: str) -> dict[str, Any]:
+    """What libpq says of a bad URL quotes it, password and all, so that is never passed on."""
+    try:
+        given: dict[str, Any] = conninfo_to_dict(url)
+    except (psycopg.Error, UnicodeError):
+        given = {}
+    has_spilt = "@" in given.get("host", "") + given.get("dbname", "") or re.search(r"[^\d,]", given.get("port", ""))
+    if not given or has_spilt:
+        raise BadInput(
+            "SAYFLOW_DATABASE_URL cannot be read. Write postgresql://user:password@host:port/name, "
+            "with %40 for an @ in the password, %2F for a /, %25 for a % and %20 for a space."
+        )
+    return given
+
+
+class Postgres:
+    def __init__(self, url: str, wait_seconds: float) -> None:
+        given = parameters(url)
+        address = ":".join(given[key] for key in ("host", "port") if key in given)
+        self.name = f"postgresql://{address}/{given.get('dbname', '')}"
+        own = {"autocommit": True, "client_encoding": "utf8", "fallback_application_name": "sayflow"}
+        self.engine = create_engine(
+            "postgresql+sayflow://",
+            connect_args=NOTICING_A_DEAD_SERVER | given | own,
+            pool_size=CONNECTIONS,
+            max_overflow=0,
+            pool_timeout=wait_seconds,
+            pool_use_lifo=True,
+            use_native_hstore=False,
+        )
+        event.listen(self.engine, "connect", _configure)
+        self.side_by_side = Semaphore(WRITERS)
+        self._wait_seconds = wait_seconds
+
+    def begin_read(self, connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+
+    def begin_write(self, connection: Connection, only: str) -> None:
+        """With the lock held, each statement sees all that earlier holders committed, and nobody else changes it."""
+        locks = f"pg_advisory_xact_lock({EVERYTHING}, 0)"
+        if only:
+            key = crc32(only.encode(errors="replace")) >> 1
+            locks = f"pg_advisory_xact_lock_shared({EVERYTHING}, 0), pg_advisory_xact_lock({ONE_THING}, {key})"
+        deadline = monotonic() + self._wait_seconds
+        while True:
+            try:
+                connection.exec_driver_sql(
+                    f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{LOCK_TRY_SECONDS}s'; "
+                    f"SET LOCAL idle_in_transaction_session_timeout = '{SILENT_WRITER_SECONDS}s'; "
+                    f"SELECT {locks}; SET LOCAL lock_timeout = '{self._wait_seconds}s'",
+                    execution_options={"no_parameters": True},
+                )
+            except OperationalError as error:
+                if not isinstance(error.orig, psycopg.errors.LockNotAvailable) or monotonic() > deadline:
+                    raise
+                connection.rollback()
+                connection.exec_driver_sql(END_SILENT_WRITERS, (SILENT_WRITER_SECONDS,))
+            else:
+                return
+
+
+def _configure(connection: psycopg.Connection[Any], _record: object) -> None:
+    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+        connection.close()
+        raise Unavailable(f"The database's encoding is {encoding}. Make one with `createdb -E UTF8 -T template0`.")
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{SILENT_READER_SECONDS}s'")
+    connection.adapters.register_dumper(str, _TextDumper)
+    for name in ("text", "varchar"):
+        connection.adapters.register_loader(name, _TextLoader)
+
+
+class _TextDumper(Dumper):
+    """PostgreSQL's text cannot hold NUL. It is kept as U+0001 and a letter, as is U+0001 itself, which keeps order."""
+
+    def dump(self, obj: str) -> bytes:
+        return obj.encode().replace(b"\1", b"\x01b").replace(b"\0", b"\x01a")
+
+
+class _TextLoader(Loader):
+    def load(self, data: Buffer) -> str:
+        return str(data, "utf-8").replace("\x01a", "\0").replace("\x01b", "\1")
+
+
+class _Types(PGTypeCompiler):
+    def visit_integer(self, type_: Any, **kw: Any) -> str:
+        return "BIGINT"
+
+
+class _Tables(PGDDLCompiler):
+    def get_column_specification(self, column: Column[Any], **kw: Any) -> str:
+        written: str = super().get_column_specification(column, **kw)  # type: ignore[no-untyped-call]
+        return re.sub(
+            r" (VARCHAR|TEXT)\b(\(\d+\))?", r' \1 COLLATE "C"', written.replace(" SERIAL", " BIGSERIAL"), count=1
+        )
+
+
+class Dialect(PGDialect_psycopg):
+    """Integers have 64 bits, and text has any length and sorts by code point, in any table that a migration makes."""
+
+    supports_statement_cache = True
+    type_compiler_cls = _Types
+    ddl_compiler = _Tables
+
+
+registry.register("postgresql.sayflow", __name__, "Dialect")

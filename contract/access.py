@@ -73,7 +73,7 @@ class SignIn(Shape):
     password: str = Field(repr=False, description="With no accounts, the server's token.")
 
 
-AuditKind: TypeAlias = Literal["approval", "revert", "waiver", "publish", "secret", "account", "policy"]
+AuditKind: TypeAlias = Literal["approval", "revert", "waiver", "publish", "secret", "account", "policy", "retention"]
 
 
 class AuditEntry(Shape):

@@ -35,6 +35,12 @@ class ModelFailed(Unavailable):
     code = "model_failed"
 
 
+class QueueFull(Unavailable):
+    """Nothing was stored, and the same request may be sent again soon."""
+
+    code = "queue_full"
+
+
 class Stopped(Exception):
     """The user stopped this work; whoever raised it has nothing to report."""
 

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
 from pydantic_core import core_schema
 
-from contract import access, api, connections, editing, knowledge, models, publishing, skills, workspace
+from contract import access, api, connections, editing, knowledge, models, publishing, retention, skills, workspace
 from contract.frames import Frame, Submission
 from contract.recording import Viewing
 from contract.runs import RunDetail
@@ -32,6 +32,7 @@ RECEIVED: list[Any] = [
     *(access.Visit, access.AuditPage),
     connections.ConnectionList,
     Viewing,
+    *(retention.Retention, retention.Pruning),
     editing.WorkflowFile,
     *(skills.SkillList, skills.SkillDetail),
     *(knowledge.KnowledgeList, knowledge.Added, knowledge.Found, workspace.ResourceList),

@@ -76,9 +76,11 @@ def wants_json() -> bool:
 def open_app() -> "App":
     """The application, closed when the command ends."""
     from builder.app import App
+    from builder.monitoring import logs
     from builder.settings import read_settings
 
-    return click.get_current_context().with_resource(App(read_settings()))
+    logs.configure(settings := read_settings())
+    return click.get_current_context().with_resource(App(settings))
 
 
 def show(*parts: "RenderableType", aside: bool = False) -> None:

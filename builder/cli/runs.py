@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from builder.cli.output import FILE, Ending, json_option, open_app, show
+from builder.cli.pruning import prune
 from builder.cli.running import failing_as_run, follow, json_value, run_ending, saving, steps_option, wait_option
 
 if TYPE_CHECKING:
@@ -25,9 +26,9 @@ step_option = click.option("--step", metavar="ID[N]", help="Which step, and item
 comment_option = click.option("--comment", default="", help="Kept with the decision.")
 
 
-@click.group()
+@click.group(commands=[prune])
 def runs() -> None:
-    """Look at runs, and answer, resume, rerun or cancel them."""
+    """Look at runs, and answer, resume, rerun, cancel or prune them."""
 
 
 @runs.command("list")
@@ -57,11 +58,10 @@ def listing(statuses: tuple[str, ...], workflow: str | None, limit: int, before:
 @json_option
 def show_run(run_id: str) -> Ending:
     """Show each attempt at each step."""
-    from contract.errors import NotFound
-
-    detail = open_app().engine.detail(run_id)
+    app = open_app()
+    detail = app.engine.detail(run_id)
     if detail is None:
-        raise NotFound(f"There is no run {run_id}.")
+        raise app.pruner.missing(run_id)
 
     def readable() -> None:
         show(*map(_attempt_line, detail.steps))

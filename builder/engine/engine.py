@@ -28,11 +28,12 @@ from builder.engine.thinking.access import ModelAccess
 from builder.engine.underway import Underway
 from builder.engine.verdicts import Trial
 from builder.llm import Models
+from builder.monitoring import logs, meters
 from builder.resources.connections import Connections
 from builder.resources.knowledge import Knowledge
 from builder.resources.secrets import Secrets
 from builder.settings import Settings
-from builder.store import run_steps, runs
+from builder.store import backlog, run_steps, runs
 from builder.store.actor import acting
 from builder.store.database import Database
 from builder.store.runs import Ending, StoredRun
@@ -62,7 +63,7 @@ class Engine:
         connections: Connections | None = None,
         knowledge: Knowledge | None = None,
     ) -> None:
-        self._db, self._models = db, models
+        self._db, self._models, self._queue_limit = db, models, settings.queue_limit
         self.connections = connections or Connections(db, Secrets(db))
         self._secrets, self._owns_secrets = self.connections.secrets, connections is None
         self._real = RealAccess(Guard(settings.allowed_hosts, resolver), self.connections)
@@ -95,7 +96,7 @@ class Engine:
     ) -> Run:
         """Store a run for `execute` to drive, which pauses after `steps`. Raises BadInput if it could not run.
 
-        If there is a run with that `run_id` already, it is given instead.
+        If there is a run with that `run_id` already, it is given instead. Raises QueueFull, and stores nothing.
         """
         program = self._programs.of(workflow)
         causes = [fault.describe() for fault in program.problems]
@@ -127,7 +128,7 @@ class Engine:
         Raises Unavailable while another is driving it. Raises Stopped if the watch is; the run can then be resumed.
         """
         watch = watch or Watch()
-        with self._driving.alone_with(run_id, watch):
+        with self._driving.alone_with(run_id, watch), logs.about(run=run_id):
             stored = self._find(run_id)
             run = stored.run
             is_due = run.status == "running" or (run.status == "waiting" and run.wake_at and run.wake_at <= now())
@@ -145,7 +146,7 @@ class Engine:
             except Stopped:
                 if self._find(run_id).run.status != "cancelled":
                     raise
-            return self._find(run_id).run
+            return meters.driven(self._find(run_id).run)
 
     def follow(self, run_id: str, patience: float = 0) -> Run:
         """Drive a run, or watch whoever does, until it rests. Waits are sat out for `patience` seconds in all."""
@@ -192,7 +193,7 @@ class Engine:
             # Samples beside the user's own examples repeat their inputs, and would repeat their writes.
             sends = real_writes and (not example.generated or all(one.generated for one in workflow.examples))
             access = SimulatedAccess(example.web_replies(), None if offline else self._real, real_writes=sends)
-            with self._driving.alone_with(run_id, watch):
+            with self._driving.alone_with(run_id, watch), logs.about(run=run_id):
                 stored = self._find_or_add(StoredRun(run, program.hash, _clock_of(run, example)), workflow)
                 if stored.run.status in ("running", "cancelled"):
                     self._drive(stored, program, self._world(access, offline=offline), watch, example)
@@ -346,6 +347,8 @@ class Engine:
         with self._db.write() as connection:
             stored = runs.find(connection, new.run.run_id)
             if stored is None:
+                if not (new.run.is_test or new.run.run_id.startswith(notices.PREFIX)):
+                    backlog.need_room(connection, self._queue_limit)
                 runs.add(connection, new, workflow)
         return stored or new
 

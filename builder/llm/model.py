@@ -25,6 +25,7 @@ from builder.llm.port import (
     ToolSpec,
     Usage,
 )
+from builder.monitoring import meters
 from builder.resources.redaction import Redactor
 from builder.watch import Watch
 from contract import limits
@@ -74,7 +75,8 @@ class Model:
         while True:
             watch.raise_if_stopped()
             try:
-                return self._try(request, watch, listen, redact)
+                with meters.model_call():
+                    return self._try(request, watch, listen, redact)
             except ContextTooSmall as error:
                 raise ContextTooSmall(self._says(error)) from None
             except ProviderError as error:
@@ -120,6 +122,7 @@ class Model:
                 if isinstance(event, Done):
                     with self._counting:
                         self.used, self.replies = self.used + event.usage, self.replies + 1
+                    meters.spent(event.usage.input, event.usage.output)
                     message = Message("assistant", "".join(text), [calls[index] for index in sorted(calls)])
                     return Reply(_redacted_message(message, redact), event.stop, event.usage)
         raise ProviderError("broke off before the end of its reply.", passing=True)

@@ -23,11 +23,11 @@ log = logging.getLogger(__name__)
 
 
 class Publishing:
-    def __init__(self, db: Database, engine: Engine, dispatch: Dispatch, secrets: Secrets) -> None:
+    def __init__(self, db: Database, engine: Engine, dispatch: Dispatch, secrets: Secrets, rates: Rates) -> None:
         self._db = db
         self.live = Live(db, engine)
         self.keys = Keys(db)
-        self.rates = Rates()
+        self.rates = rates
         self.progress = Progress(db, engine)
         self.doors = Doors(db, secrets)
         self.schedules = Schedules(db, self.live, dispatch, secrets)

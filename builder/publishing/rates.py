@@ -5,15 +5,14 @@ from math import ceil
 from threading import Lock
 from time import monotonic
 
-from contract import limits
-
 WINDOW_SECONDS = 60
 
 
 class Rates:
     """Counted in this process."""
 
-    def __init__(self) -> None:
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
         self._calls: defaultdict[str, deque[float]] = defaultdict(deque)
         self._lock = Lock()
 
@@ -23,7 +22,7 @@ class Rates:
             calls, moment = self._calls[caller], monotonic()
             while calls and calls[0] <= moment - WINDOW_SECONDS:
                 calls.popleft()
-            if len(calls) >= limits.CALLS_A_MINUTE:
+            if len(calls) >= self.limit:
                 return ceil(calls[0] + WINDOW_SECONDS - moment)
             calls.append(moment)
             return 0

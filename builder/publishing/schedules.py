@@ -18,8 +18,10 @@ from builder.store.database import Database
 from builder.store.schema import now
 from builder.store.triggers import schedules
 from contract import limits
-from contract.errors import BadInput
+from contract.errors import BadInput, QueueFull
 from contract.publishing import ScheduleForm, ScheduleInfo
+
+NO_ROOM = "Not run yet: the queue is full. It starts as soon as there is room."
 
 
 class Schedules:
@@ -79,6 +81,11 @@ class Schedules:
                 run = self._live.start(row.workflow_id, present.inputs, once=("schedule", due.isoformat()))
             except BadInput as error:
                 last = f"Not run. {error}"
+            except QueueFull:  # `since` stays, so the time is still due at the next look
+                if row.last != NO_ROOM:
+                    with self._db.write() as connection:
+                        triggers.move_on(connection, schedules, row, last=NO_ROOM)
+                return
             else:
                 self._dispatch.submit(run.run_id)
                 last = f"Started {run.run_id}." + (" Earlier times were missed." if due > first else "")

@@ -9,7 +9,6 @@ from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import TooManyRequests, Unauthorized
 
 from builder.server.exchange import app
-from contract import limits
 from contract.runs import Run
 from contract.shape import Json, JsonObject
 
@@ -31,7 +30,7 @@ def keyed(*, counted: bool = False) -> str:
 
 def count(caller: str) -> None:
     if seconds := app().publishing.rates.take(caller):
-        cause = f"The limit is {limits.CALLS_A_MINUTE} calls a minute. Try again in {seconds} s."
+        cause = f"The limit is {app().publishing.rates.limit} calls a minute. Try again in {seconds} s."
         raise TooManyRequests(cause, retry_after=seconds)
 
 

@@ -16,11 +16,13 @@ from builder.server.routes import (
     editing,
     knowledge,
     models,
+    monitoring,
     page,
     prompts,
     publishing,
     reading,
     resources,
+    retention,
     runs,
     secrets,
     service,
@@ -36,6 +38,8 @@ BUNDLE = Path(__file__).parent / "static"
 AREAS = (
     access,
     audit,
+    monitoring,
+    retention,
     workspace,
     knowledge,
     resources,
@@ -66,6 +70,8 @@ def create_app(app: App, bundle: Path = BUNDLE, *, loopback: bool = True) -> Fla
     )
     web.extensions.update(sayflow=app, door=Door(app, loopback), sockets=sockets.Sockets())
     web.url_map.converters["page"] = page.PagePath
+    web.before_request(monitoring.start_clock)
+    web.after_request(monitoring.count)
     web.before_request(guard.admit)
     web.teardown_request(guard.dismiss)
     web.after_request(guard.protect)

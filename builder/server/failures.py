@@ -12,10 +12,11 @@ from builder.server.exchange import reply
 from builder.server.routes import service
 from contract import limits
 from contract.api import ErrorBody
-from contract.errors import SayflowError
+from contract.errors import QueueFull, SayflowError
 
-STATUSES = {"bad_input": 400, "not_found": 404, "unavailable": 503}
+STATUSES = {"bad_input": 400, "not_found": 404, "queue_full": 429, "unavailable": 503}
 CODES = {400: "bad_input", 413: "too_large"}
+RETRY_SECONDS = 5
 
 
 class Failure(NamedTuple):
@@ -31,6 +32,8 @@ def respond(error: Exception) -> Response:
         response.status_code = status
     else:
         response = reply(ErrorBody(code=code, error=message), status)
+    if isinstance(error, QueueFull):
+        response.headers["Retry-After"] = str(RETRY_SECONDS)
     if isinstance(error, HTTPException):
         response.headers.extend([header for header in error.get_headers() if header[0] != "Content-Type"])
     return response
@@ -44,7 +47,7 @@ def _describe(error: Exception) -> Failure:
     if isinstance(error, HTTPException):
         status = error.code or 500
         return Failure(status, CODES.get(status, error.name.lower().replace(" ", "_")), _reword(error))
-    current_app.logger.error("%s %r failed", request.method, request.path, exc_info=error)
+    current_app.logger.error("%s %s failed", request.method, request.url_rule, exc_info=error)  # a path may be secret
     return Failure(
         500, "internal", f"Sayflow hit a fault of its own ({type(error).__name__}); its log has the details."
     )

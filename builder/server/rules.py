@@ -16,9 +16,10 @@ ROUTE_RULES: dict[str, dict[Rule, str]] = {
     "audit": {"admin": "listing export"},
     "connections": {"viewer": "listing", "builder": "test", "admin": "save save_curl remove"},
     "doors": {"own_credential": "form submit hook"},
-    "editing": {"viewer": "kinds check scope revisions compare placed example", "builder": "try_step place"},
+    "editing": {"viewer": "kinds check scope needs revisions compare placed example", "builder": "try_step place"},
     "knowledge": {"viewer": "listing search", "builder": "add_sample add remove remove_document"},
     "models": {"viewer": "settings", "admin": "save remove choose offered test"},
+    "monitoring": {"anyone": "health ready", "own_credential": "metrics"},
     "page": {"anyone": "page"},
     "prompts": {"builder": "from_hint"},
     "publishing": {
@@ -28,14 +29,15 @@ ROUTE_RULES: dict[str, dict[Rule, str]] = {
     },
     "reading": {"viewer": "rows", "builder": "value workflow recording"},
     "resources": {"viewer": "listing", "publisher": "audit"},
+    "retention": {"viewer": "policy", "admin": "set_policy preview"},
     "runs": {"viewer": "listing detail inbox", "builder": "start cancel resume rerun", "publisher": "decide resolve"},
     "secrets": {"admin": "listing save remove"},
     "service": {"own_credential": "run look stop parameters info openapi upload"},
-    "sessions": {"viewer": "view frames recording socket", "builder": "create act"},
+    "sessions": {"viewer": "view frames moment recording socket", "builder": "create act"},
     "skills": {"viewer": "listing detail", "builder": "test", "publisher": "retire"},
     "templates": {"viewer": "listing workflow", "builder": "save rename remove"},
     "workflows": {"viewer": "listing file versions"},
-    "workspace": {"anyone": "health", "viewer": "info", "admin": "set_policy"},
+    "workspace": {"viewer": "info", "admin": "set_policy"},
 }
 
 

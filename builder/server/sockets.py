@@ -12,6 +12,7 @@ from simple_websocket import ConnectionClosed, Server
 from wsproto.frame_protocol import CloseReason
 from wsproto.utilities import LocalProtocolError
 
+from builder.monitoring import meters
 from contract import limits
 
 OPTIONS = {"max_message_size": limits.UPLOAD_BYTES, "ping_interval": 25}
@@ -90,7 +91,8 @@ class Sockets:
             if self._closing:
                 connection.close(CloseReason.GOING_AWAY)
         try:
-            yield connection
+            with meters.open_sockets.track_inprogress():
+                yield connection
         finally:
             connection.finish()
             with self._changed:

@@ -5,6 +5,7 @@ from functools import partial
 from threading import Event, Thread
 
 from builder.engine import Engine
+from builder.monitoring import meters
 from builder.resources.redaction import Redactor
 from builder.resources.secrets import Secrets
 from builder.sessions import ledger
@@ -44,7 +45,8 @@ class Runner:
         """Run this turn and those that follow by themselves. Raises `Stopped` if it loses the session."""
         while turn:
             acting.set(turn.actor)
-            standing, turn = self.take(standing, turn, stopped)
+            with meters.turn(standing.session.id, turn.number):
+                standing, turn = self.take(standing, turn, stopped)
 
     def take(self, standing: Standing, turn: Turn, stopped: Event) -> tuple[Standing, Turn | None]:
         session = standing.session

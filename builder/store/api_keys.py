@@ -52,7 +52,7 @@ def find(connection: Connection, key: str) -> tuple[str, str] | None:
 
 
 def add_upload(connection: Connection, workflow_id: str, name: str, content: bytes) -> str:
-    connection.execute(uploads.delete().where(uploads.c.at < _oldest_kept()))
+    connection.execute(uploads.delete().where(uploads.c.at < oldest_upload_kept()))
     upload_id = new_id("file")
     row = {"id": upload_id, "workflow_id": workflow_id, "name": name, "content": content}
     connection.execute(uploads.insert(), row)
@@ -61,11 +61,11 @@ def add_upload(connection: Connection, workflow_id: str, name: str, content: byt
 
 def upload(connection: Connection, workflow_id: str, upload_id: str) -> tuple[str, bytes] | None:
     query = select(uploads).where(uploads.c.id == upload_id, uploads.c.workflow_id == workflow_id)
-    row = connection.execute(query.where(uploads.c.at >= _oldest_kept())).first()
+    row = connection.execute(query.where(uploads.c.at >= oldest_upload_kept())).first()
     return (row.name, row.content) if row else None
 
 
-def _oldest_kept() -> datetime:
+def oldest_upload_kept() -> datetime:
     return now() - timedelta(hours=limits.UPLOAD_KEPT_HOURS)
 
 

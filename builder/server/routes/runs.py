@@ -6,7 +6,7 @@ from builder.server.exchange import app, body, flag, number, reply
 from builder.server.guard import actor
 from contract import limits
 from contract.api import DecideRequest, Inbox, ResolveRequest, ResumeRequest, RunList, RunRequest
-from contract.errors import BadInput, NotFound
+from contract.errors import BadInput
 from contract.runs import RunStatus
 from contract.workflow.names import hint
 
@@ -46,7 +46,7 @@ def listing(workflow_id: str | None = None) -> Response:
 @routes.get("/runs/<run_id>")
 def detail(run_id: str) -> Response:
     if (found := app().engine.detail(run_id)) is None:
-        raise NotFound(f"There is no run {run_id!r}.")
+        raise app().pruner.missing(run_id)
     return reply(app().engine.underway.shown_in(found))
 
 

@@ -1,4 +1,4 @@
-from flask import Blueprint, Response, current_app, jsonify
+from flask import Blueprint, Response, current_app
 
 from builder.server.door import door_of
 from builder.server.exchange import app, body, reply
@@ -6,11 +6,6 @@ from contract.errors import BadInput
 from contract.workspace import Policy
 
 routes = Blueprint("workspace", __name__)
-
-
-@routes.get("/healthz")
-def health() -> Response:
-    return jsonify(ok=True)
 
 
 @routes.get("/api/workspace")

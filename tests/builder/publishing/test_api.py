@@ -7,7 +7,6 @@ import pytest
 from dify_client import Client, errors, models
 
 from builder.store import audit_log
-from contract import limits
 from tests.support.publishing import multiplier, publish
 from tests.support.server import client
 
@@ -119,8 +118,8 @@ def test_a_key_is_kept_only_as_a_hash_sees_only_its_own_runs_and_can_be_revoked(
     assert caller.post("workflows/run", json=ASK).status_code == 401
 
 
-def test_past_its_rate_a_key_is_told_when_to_come_back(app, caller, workflow_id, monkeypatch):
-    monkeypatch.setattr(limits, "CALLS_A_MINUTE", 2)
+def test_past_its_rate_a_key_is_told_when_to_come_back(app, caller, workflow_id):
+    app.publishing.rates.limit = 2
     replies = [caller.post("workflows/run", json=ASK) for _ in range(3)]
     assert [reply.status_code for reply in replies] == [200, 200, 429]
     assert (replies[2].json()["code"], 0 < int(replies[2].headers["Retry-After"]) <= 60) == ("too_many_requests", True)

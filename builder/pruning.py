@@ -1,0 +1,128 @@
+"""Removing old runs, on request and by the retention policy. docs/operating.md says what is always kept."""
+
+import logging
+import shutil
+from datetime import datetime, timedelta
+from pathlib import Path
+from threading import Event, Thread
+
+from builder.engine import notices
+from builder.monitoring.logs import facts
+from builder.store import audit_log, old_runs, preferences
+from builder.store.database import Database
+from builder.store.schema import now
+from contract.errors import NotFound, Unavailable
+from contract.retention import Pruning, Retention
+from contract.wording import count
+
+BATCH = 100
+PAUSE_SECONDS = 0.02  # between batches, so that other processes get the write lock
+LOOK_SECONDS = 60
+
+log = logging.getLogger(__name__)
+
+
+class Pruner:
+    def __init__(self, db: Database, folders: Path) -> None:
+        """`folders` has one for each run whose agents wrote files."""
+        self._db, self._folders = db, folders
+        self._ticker = Thread(target=self._tick, name="pruning", daemon=True)
+        self._closed = Event()
+        self._done_before: datetime | None = None
+
+    def policy(self) -> Retention:
+        with self._db.read() as connection:
+            return preferences.get(connection, Retention)
+
+    def set_policy(self, policy: Retention) -> None:
+        with self._db.write() as connection:
+            if (before := preferences.get(connection, Retention)) != policy:
+                preferences.put(connection, policy)
+                audit_log.record(connection, "policy", "retention", f"Changed from {_span(before)} to {_span(policy)}")
+
+    def prune(self, days: int, *, dry_run: bool = False) -> Pruning:
+        before = _cutoff(days)
+        with self._db.read() as connection:
+            runs = old_runs.count(connection, old_runs.spent(connection, before, notices.PREFIX))
+            uploads = old_runs.expired_uploads(connection)
+        if dry_run:
+            return Pruning(before=before, runs=runs, uploads=len(uploads))
+        runs = self._remove_runs(before, runs)
+        for upload_id in uploads:
+            with self._db.write() as connection:
+                old_runs.remove_upload(connection, upload_id)
+        return Pruning(before=before, runs=runs, folders=self._remove_folders(before), uploads=len(uploads))
+
+    def missing(self, run_id: str) -> NotFound:
+        with self._db.read() as connection:
+            before = preferences.get(connection, Pruning).before
+        removed = f" Runs that ended before {before:%Y-%m-%d} were removed as old." if before else ""
+        return NotFound(f"There is no run {run_id[:80]}.{removed}")
+
+    def start(self) -> None:
+        if not self._ticker.is_alive():
+            self._ticker.start()
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._ticker.is_alive():
+            self._ticker.join()
+
+    def follow_policy(self) -> None:
+        """Prunes once for each day, and anew when the policy changes."""
+        if (days := self.policy().days) and self._done_before != _cutoff(days):
+            pruned = self.prune(days)
+            self._done_before = pruned.before
+            log.info("Pruned", extra=facts(runs=pruned.runs, folders=pruned.folders, uploads=pruned.uploads))
+
+    def _tick(self) -> None:
+        while not self._closed.wait(LOOK_SECONDS):
+            try:
+                self.follow_policy()
+            except Exception:
+                log.exception("Pruning failed, and will be tried again")
+
+    def _remove_runs(self, before: datetime, expected: int) -> int:
+        """The log's entry commits with the first batch, so no crash leaves a removal unaccounted for."""
+        removed, last = 0, None
+        while not self._closed.is_set():
+            with self._db.read() as connection:
+                spent = old_runs.spent(connection, before, notices.PREFIX)
+                batch = old_runs.following(connection, spent, last, BATCH)
+            if not batch:
+                break
+            with self._db.write() as connection:
+                gone = old_runs.remove(connection, spent, batch)
+                if gone and not removed:
+                    text = f"Removing {count(expected, 'run')} that ended before {before:%Y-%m-%d}"
+                    audit_log.record(connection, "retention", "runs", text)
+                    earlier = preferences.get(connection, Pruning).before
+                    preferences.put(connection, Pruning(before=max(before, earlier or before)))
+            removed, last = removed + gone, batch[-1]
+            self._closed.wait(PAUSE_SECONDS)
+        return removed
+
+    def _remove_folders(self, before: datetime) -> int:
+        """Old ones with no run, which also finds those left by a crash or by another machine's pruning."""
+        removed = 0
+        try:
+            old = [each.name for each in self._folders.glob("*/") if each.stat().st_mtime < before.timestamp()]
+            for start in range(0, len(old), BATCH):
+                names = set(old[start : start + BATCH])
+                with self._db.read() as connection:
+                    names -= old_runs.existing(connection, names)
+                for name in names:
+                    shutil.rmtree(self._folders / name)
+                removed += len(names)
+        except OSError as error:
+            raise Unavailable(f"An old run's folder in {self._folders} cannot be removed: {error.strerror}.") from error
+        return removed
+
+
+def _cutoff(days: int) -> datetime:
+    """A midnight in UTC, so that a day's runs go together and the audit log gains one entry a day."""
+    return (now() - timedelta(days=days)).replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def _span(policy: Retention) -> str:
+    return count(policy.days, "day") if policy.days else "for ever"

@@ -1,0 +1,93 @@
+"""What a load balancer and Prometheus ask."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from hmac import compare_digest
+from time import perf_counter
+
+from flask import Blueprint, Response, current_app, g, jsonify, request
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client.core import GaugeMetricFamily as Gauge
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Unauthorized
+
+from builder.app import App
+from builder.monitoring import meters
+from builder.server.door import door_of
+from builder.server.exchange import app
+from builder.server.guard import credential
+from builder.store import backlog
+from builder.store.schema import now
+from builder.store.users import digest
+from contract.errors import Unavailable
+from contract.runs import LIVE
+
+routes = Blueprint("monitoring", __name__)
+
+
+@routes.get("/healthz")
+def health() -> Response:
+    return jsonify(ok=True)
+
+
+@routes.get("/readyz")
+def ready() -> Response:
+    """Anyone may ask, so the cause, which names the database, is left to the log."""
+    if app().draining.is_set():
+        raise Unavailable("Sayflow is stopping.")
+    try:
+        with app().db.read() as connection:
+            backlog.pending_turns(connection)
+    except Unavailable as error:
+        raise Unavailable("The database does not answer.") from error
+    return jsonify(ok=True)
+
+
+@routes.get("/metrics")
+def metrics() -> Response:
+    given, token = credential(), app().settings.metrics_token
+    if not ((token and compare_digest(digest(given), digest(token))) or door_of(current_app).user(given)):
+        how = "Send SAYFLOW_METRICS_TOKEN, or any user's token, as `Authorization: Bearer TOKEN`."
+        raise Unauthorized(how, www_authenticate=WWWAuthenticate("bearer"))
+    text = generate_latest(meters.registry) + generate_latest(Backlog(app()))
+    return Response(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+def start_clock() -> None:
+    g.began = perf_counter()
+
+
+def count(response: Response) -> Response:
+    rule = request.url_rule
+    if not (rule and rule.websocket and response.status_code == 200):  # that is a socket's end, not an answer
+        method, route = (request.method, rule.rule) if rule else ("other", "other")
+        meters.answered(method, route, response.status_code, perf_counter() - g.began)
+    return response
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """Read from the database at each scrape, so every process gives the same figures."""
+
+    sayflow: App
+
+    def collect(self) -> Iterator[Gauge]:
+        try:
+            with self.sayflow.db.read() as connection:
+                unfinished = {status: backlog.count(connection, status) for status in LIVE}
+                oldest, turns = backlog.oldest_not_begun(connection), backlog.pending_turns(connection)
+        except Unavailable:
+            unfinished = {}
+        yield Gauge("sayflow_database_up", "Whether the database answered.", bool(unfinished))
+        if not unfinished:
+            return
+        by_status = Gauge("sayflow_unfinished_runs", "Real runs that are not over.", labels=["status"])
+        for status, runs in unfinished.items():
+            by_status.add_metric([status], runs)
+        yield by_status
+        age = (now() - oldest).total_seconds() if oldest else 0
+        yield Gauge("sayflow_queue_depth", "Runs under way or about to be.", unfinished["running"])
+        yield Gauge("sayflow_queue_limit", "The depth at which runs are refused.", self.sayflow.settings.queue_limit)
+        yield Gauge("sayflow_queue_age_seconds", "The age of the oldest run that nobody has begun.", age)
+        yield Gauge("sayflow_held_runs", "Runs held on a write of unknown outcome.", unfinished["needs_reconciliation"])
+        yield Gauge("sayflow_pending_turns", "Turns that were accepted and are not over.", turns)

@@ -1,0 +1,64 @@
+"""Finding and removing the runs and uploads that are past keeping."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, exists, func, literal, or_, select, tuple_
+
+from builder.store.api_keys import oldest_upload_kept, uploads
+from builder.store.run_steps import run_steps
+from builder.store.runs import runs
+from builder.store.schema import Moment, metadata
+from contract.runs import LIVE
+
+Place = tuple[datetime, str]
+"""A run's start and id, which order the runs."""
+
+_ORDER = (runs.c.started_at, runs.c.run_id)
+
+
+def spent(connection: Connection, before: datetime, notice_prefix: str) -> list[ColumnElement[bool]]:
+    """The conditions for a real run that ended before then, and that nothing else needs.
+
+    Any table that points at a run keeps it: were `seen` to lose its rows, old items would count as new again.
+    A notification is sent once because its run exists, so it stays while its cause may still be waiting.
+    """
+    keys = (key for table in metadata.tables.values() if table is not run_steps for key in table.foreign_keys)
+    unneeded = [~exists().where(key.parent == runs.c.run_id) for key in keys if key.references(runs)]
+    live = select(func.min(runs.c.started_at)).where(runs.c.status.in_(LIVE), ~runs.c.is_test)
+    if first_live := connection.scalar(live):
+        unneeded.append(or_(~runs.c.run_id.startswith(notice_prefix, autoescape=True), runs.c.started_at < first_live))
+    ended = [runs.c.started_at < before, runs.c.finished_at < before, runs.c.status.not_in(LIVE)]
+    return [~runs.c.is_test, *ended, *unneeded]
+
+
+def count(connection: Connection, conditions: list[ColumnElement[bool]]) -> int:
+    return connection.scalar(select(func.count()).select_from(runs).where(*conditions)) or 0
+
+
+def following(
+    connection: Connection, conditions: list[ColumnElement[bool]], after: Place | None, limit: int
+) -> list[Place]:
+    query = select(*_ORDER).where(*conditions).order_by(*_ORDER).limit(limit)
+    if after:
+        query = query.where(tuple_(*_ORDER) > tuple_(literal(after[0], Moment), literal(after[1])))
+    return [(started_at, run_id) for started_at, run_id in connection.execute(query)]
+
+
+def remove(connection: Connection, conditions: list[ColumnElement[bool]], batch: list[Place]) -> int:
+    """With their steps. The conditions are checked again, since a run may have been rerun meanwhile."""
+    among = runs.c.run_id.in_([run_id for _, run_id in batch]), runs.c.started_at.between(batch[0][0], batch[-1][0])
+    return connection.execute(runs.delete().where(*among, *conditions)).rowcount
+
+
+def existing(connection: Connection, run_ids: Collection[str]) -> set[str]:
+    return set(connection.scalars(select(runs.c.run_id).where(runs.c.run_id.in_(run_ids))))
+
+
+def expired_uploads(connection: Connection) -> list[str]:
+    """A run holds its own copy of each file that it was given."""
+    return list(connection.scalars(select(uploads.c.id).where(uploads.c.at < oldest_upload_kept())))
+
+
+def remove_upload(connection: Connection, upload_id: str) -> None:
+    connection.execute(uploads.delete().where(uploads.c.id == upload_id))

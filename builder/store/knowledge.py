@@ -84,6 +84,10 @@ def remove_document(connection: Connection, base: int, name: str) -> list[int]:
     return ids
 
 
+def passage_ids(connection: Connection, base: int) -> list[int]:
+    return sorted(connection.scalars(select(passages.c.id).join(documents).where(documents.c.base_id == base)))
+
+
 def read(connection: Connection, ids: Sequence[int]) -> list[Passage]:
     """In the order of `ids`."""
     query = select(*passages.c["id", "text", "headings", "page"], documents.c.name).join(documents)

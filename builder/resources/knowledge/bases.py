@@ -23,6 +23,7 @@ from contract.workflow.steps import walk
 
 SAMPLE = "sayflow-manual"
 BATCH = 32
+INDEXED_AT_ONCE = 500
 FUSED = 50  # how far down each ranking is read
 LONGEST_NAME = 255
 QUERY_CHARACTERS = 4_000
@@ -49,7 +50,7 @@ class Knowledge:
     def remove(self, base: str) -> None:
         with self._db.write() as connection:
             id = _found(connection, base)
-            fulltext.drop(connection, id)
+            fulltext.index(connection, id).drop()
             knowledge.remove_base(connection, id)
             audits.forget(connection, "knowledge", base)
         self._spaces.pop(id, None)
@@ -80,14 +81,14 @@ class Knowledge:
             embedder=self.embedder.name if self.embedder and vectors else None,
             added_at=now(),
         )
-        words = [(words_of(" ".join(passage.headings)), words_of(passage.text)) for passage in passages]
+        words = [_words(passage) for passage in passages]
         with self._db.write() as connection:
             if (id := knowledge.base_ids(connection).get(base)) is None:
                 id = knowledge.add_base(connection, base)
-                fulltext.create(connection, id)
+                fulltext.index(connection, id).create()
             replaced = _take_out(connection, id, name)
             ids = knowledge.add_document(connection, id, document, passages, vectors)
-            fulltext.add(connection, id, ((one, *its) for one, its in zip(ids, words, strict=True)))
+            fulltext.index(connection, id).add((one, *its) for one, its in zip(ids, words, strict=True))
             audits.forget(connection, "knowledge", base)
         return Added(document=document, replaced=replaced, note=note)
 
@@ -165,6 +166,20 @@ class Knowledge:
         return kept[1].nearest(vector, FUSED)
 
 
+def index_anew(connection: Connection) -> None:
+    """For passages that were copied in without their index."""
+    for base in knowledge.base_ids(connection).values():
+        index, ids = fulltext.index(connection, base), knowledge.passage_ids(connection, base)
+        index.create()
+        for start in range(0, len(ids), INDEXED_AT_ONCE):
+            some = ids[start : start + INDEXED_AT_ONCE]
+            index.add((id, *_words(one)) for id, one in zip(some, knowledge.read(connection, some), strict=True))
+
+
+def _words(passage: Passage) -> tuple[list[str], list[str]]:
+    return words_of(" ".join(passage.headings)), words_of(passage.text)
+
+
 def _check_names(base: str, document: str) -> None:
     if not re.fullmatch(BASE_NAME, base):
         raise BadInput("A knowledge base's name has up to 60 letters, digits, _ and -, such as `staff-handbook`.")
@@ -185,5 +200,5 @@ def _missing(base: str, known: list[str]) -> str:
 
 def _take_out(connection: Connection, base: int, name: str) -> bool:
     if ids := knowledge.remove_document(connection, base, name):
-        fulltext.remove(connection, base, ids)
+        fulltext.index(connection, base).remove(ids)
     return bool(ids)

@@ -11,12 +11,12 @@ REFUSE = "BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END"
 def upgrade() -> None:
     if op.get_bind().dialect.name == "postgresql":
         op.execute(
-            "CREATE FUNCTION audit_log_refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+            "CREATE FUNCTION sayflow_append_only() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
             "RAISE integrity_constraint_violation USING MESSAGE = 'the audit log is append-only'; END $$"
         )
         op.execute(
             "CREATE TRIGGER audit_log_no_change BEFORE UPDATE OR DELETE OR TRUNCATE ON audit_log "
-            "EXECUTE FUNCTION audit_log_refuse()"
+            "EXECUTE FUNCTION sayflow_append_only()"
         )
         return
     op.execute(f"CREATE TRIGGER audit_log_no_update BEFORE UPDATE ON audit_log {REFUSE}")

@@ -45,6 +45,7 @@ class HttpConnection(Shape):
     )
     test_path: Line = Field(default="", description="What Test reads, under the base URL.")
     ok_field: Token = Field(default="", description="A reply in which this field is false is a failure.")
+    guarded: bool = Field(default=False, description="A private address still needs SAYFLOW_ALLOW_HOSTS.")
     actions: list[HttpStep] = Field(default=[], description="Ready steps, in which `<name>` is a blank to fill in.")
 
     @model_validator(mode="after")

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from builder.engine import patterns
 from builder.engine.expressions import Scope, prepare
+from builder.engine.strictness import STRICT
 from builder.engine.values import ORDERINGS, contains, equal, folded, is_empty, need_text, ordered
 from contract.shape import Json
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition
@@ -55,7 +56,7 @@ def prepare_condition(condition: Condition) -> Check:
 def _test(comparison: Comparison) -> Callable[[Json, Json], bool]:
     if comparison.op == "matches":
         return _on_text(partial(patterns.matches, ignore_case=comparison.ignore_case))
-    test = _OPERATORS[comparison.op]
+    test = (STRICT if comparison.strict else _OPERATORS)[comparison.op]
     if not comparison.ignore_case:
         return test
     return lambda left, right: test(folded(left), folded(right))

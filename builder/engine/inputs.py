@@ -13,7 +13,7 @@ from builder.files.text import check_size
 from contract.errors import BadInput
 from contract.files import NAME, TEXT, file_bytes, is_file
 from contract.shape import Json, JsonObject
-from contract.workflow.model import InputType, Workflow
+from contract.workflow.model import Input, InputType, Workflow
 from contract.workflow.names import hint
 
 TYPES: dict[InputType, tuple[str, tuple[type, ...]]] = {
@@ -23,6 +23,7 @@ TYPES: dict[InputType, tuple[str, tuple[type, ...]]] = {
     "list": ("a list", (list,)),
     "object": ("an object", (dict,)),
 }
+_TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _FILE_NAME = re.compile(r"[^\n]{1,260}\.(csv|tsv|xlsx?|docx?|pdf|txt|md|html?|xml|json)", re.IGNORECASE)
 
 
@@ -34,6 +35,8 @@ def checked(workflow: Workflow, given: JsonObject) -> JsonObject:
         raise BadInput(f"The inputs cannot be used. {error.fault.message}") from error
 
     declared = workflow.inputs
+    if workflow.lenient:
+        given = {name: _without_nul(value) for name, value in given.items() if name in declared}
     causes = [f"There is no input '{name}'.{hint(name, declared)}" for name in given if name not in declared]
     inputs: JsonObject = {}
     for name, wanted in declared.items():
@@ -45,12 +48,25 @@ def checked(workflow: Workflow, given: JsonObject) -> JsonObject:
             causes.append(f"The input '{name}' is missing.")
         else:
             try:
-                inputs[name] = _as_type(name, value, wanted.type)
+                inputs[name] = _within_bounds(name, _as_type(name, value, wanted.type), wanted)
             except BadInput as error:
                 causes.append(str(error))
     if causes:
         raise BadInput(" ".join(causes))
     return inputs
+
+
+def _without_nul(value: Json) -> Json:
+    return value.replace("\0", "") if isinstance(value, str) else value
+
+
+def _within_bounds(name: str, value: Json, wanted: Input) -> Json:
+    if isinstance(value, str) and (value or wanted.required):
+        if wanted.options and value not in wanted.options:
+            raise BadInput(f"The input '{name}' cannot be {describe(value)}.{hint(value, wanted.options)}")
+        if wanted.max_length and len(value) > wanted.max_length:
+            raise BadInput(f"The input '{name}' has {len(value):,} characters; its limit is {wanted.max_length:,}.")
+    return value
 
 
 def _as_type(name: str, given: Json, wanted: InputType) -> Json:
@@ -62,6 +78,8 @@ def _as_type(name: str, given: Json, wanted: InputType) -> Json:
     words, types = TYPES[wanted]
     if type(value) is str and str not in types:
         value = _from_text(value.strip(), wanted)
+    elif wanted == "boolean" and type(value) is int:
+        value = _TRUTHS.get(str(value))
     if type(value) not in types:
         raise BadInput(f"The input '{name}' must be {words}, but it is {describe(given)}.")
     return value
@@ -89,7 +107,7 @@ def _from_text(text: str, wanted: InputType) -> Json:
     if wanted == "number":
         return plain_number(text)
     if wanted == "boolean":
-        return {"true": True, "false": False}.get(text.lower())
+        return _TRUTHS.get(text.lower())
     try:
         value: Json = json.loads(text)
         encode(value)

@@ -25,7 +25,7 @@ from contract.shape import Json, JsonObject
 from contract.workflow.base import FAILED, Fallback
 from contract.workflow.control_steps import ANSWER
 from contract.workflow.problems import Fault
-from contract.workflow.steps import Step
+from contract.workflow.steps import ForEachStep, Step
 
 
 class Runner:
@@ -85,10 +85,10 @@ class Runner:
             raise raised(self.program.problems[0])
         self.walk(self.program.stretches, ChainMap(self.names), path, width, replaying)
         if self.program.workflow.chat and ANSWER not in self.outputs:
-            if not any(step.lenient for step in self.program.steps.values()):
+            if not self.program.workflow.lenient:
                 raise StepError("no_output", "The run ended without reaching an answer step, so it gave no reply.")
             self.outputs[ANSWER] = ""
-        if not self.outputs:
+        if not (self.outputs or self.program.workflow.lenient):
             raise StepError("no_output", "The run ended without reaching an output step, so it gave no result.")
 
     def _is_in_doubt(self, fault: Fault | None) -> bool:
@@ -145,6 +145,8 @@ class Walk:
     def keep(self, node: Node, result: Result) -> None:
         """Merge what the step set into the run's variables or outputs."""
         runner = self.runner
+        if isinstance(node.step, ForEachStep) and result.outputs.get("errors"):
+            runner.job.has_handled_failure = True
         match None if result.fault else KINDS[node.step.kind].changes:
             case "variables":  # a new mapping, because an earlier result may hold the old one
                 runner.names["vars"] = cast(JsonObject, runner.names["vars"]) | result.outputs

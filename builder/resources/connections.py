@@ -26,10 +26,12 @@ from contract.errors import BadInput, NotFound, Unavailable
 from contract.keys import first_key
 from contract.models import clean_key
 from contract.workflow.base import CONNECTION_NAME, Binding, ConnectionKind
+from contract.workflow.data_steps import CodeStep
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.problems import Need
+from contract.workflow.references import references
 from contract.workflow.steps import walk
 
 S = TypeVar("S", bound=ConnectionSettings)
@@ -222,9 +224,14 @@ def _lack(binding: Binding, saved: SavedConnection) -> str | None:
 
 
 def _marks(workflow: Workflow) -> Iterator[Need]:
-    """A request that holds a secret's mark would send the mark."""
+    """A step that holds a secret's mark, or reads a variable that does, would use the mark in place of the secret."""
+    marked: dict[tuple[str, ...], object] = {
+        ("vars", name): value for name, value in workflow.variables.items() if MARK.search(str(value))
+    }
     for step in walk(workflow.steps):
         written = str([step.url, step.query, step.headers, step.body]) if isinstance(step, HttpStep) else ""
+        written += step.code if isinstance(step, CodeStep) else ""
+        written += str([marked.get(reference.path[:2]) for reference in references(step)]) if marked else ""
         for name in dict.fromkeys(MARK.findall(written)):
             reason = f"Only a connection can send the secret {name}. Add one with it, and have step {step.id} use that."
             yield Need(kind="secret", name=name, reason=reason, steps=[step.id])

@@ -10,9 +10,11 @@ from builder.store.database import Database
 from contract.errors import BadInput, NotFound
 from contract.models import ENVIRONMENT, ModelOption
 from contract.workflow.base import Fallback
+from contract.workflow.control_steps import PlaceholderStep
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint, listing
 from contract.workflow.problems import Need
+from contract.workflow.steps import walk
 from contract.workflow.wants import Want, wants
 from contract.workspace import RESOURCE_NOUNS, ResourceKind, ResourceList, ResourceState, Skill, Stocked
 
@@ -48,7 +50,7 @@ class Inventory:
                 for want in wants(one)
                 if want.kind == "model" and not self.models.connected(want.name or None)
             ]
-            needs += [*self.knowledge.needs(one), *self.connections.needs(one)]
+            needs += [*self.knowledge.needs(one), *self.connections.needs(one), *_placeholders(one)]
         return needs
 
     def stock(self, kind: ResourceKind) -> list[Stocked]:
@@ -93,6 +95,20 @@ class Inventory:
 
 def state(problem: str | None) -> ResourceState:
     return "needs_setup" if problem else "ready"
+
+
+def _placeholders(workflow: Workflow) -> list[Need]:
+    """None is optional: a fallback would hide that the step never works."""
+    return [
+        Need(
+            kind="placeholder",
+            name=step.id,
+            reason=f"Step {step.id} ({step.was}) cannot run here: {step.reason} Replace it or remove it.",
+            steps=[step.id],
+        )
+        for step in walk(workflow.steps)
+        if isinstance(step, PlaceholderStep)
+    ]
 
 
 def _missing_model(want: Want) -> str:

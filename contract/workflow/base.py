@@ -17,6 +17,7 @@ CONNECTION_NAME = r"[A-Za-z][A-Za-z0-9_-]{0,59}"
 ConnectionName: TypeAlias = Annotated[str, StringConstraints(pattern=f"^{CONNECTION_NAME}$")]
 ConnectionKind: TypeAlias = Literal["http", "smtp", "sql", "mcp"]
 
+ADVANCED: JsonObject = {"advanced": True}
 FAILED = "failed"
 OUTCOME_NAMES = ("succeeded", "error")
 

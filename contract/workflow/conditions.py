@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 from pydantic import Field
 
 from contract.shape import Shape
-from contract.workflow.base import Value
+from contract.workflow.base import ADVANCED, Value
 
 Operator: TypeAlias = Literal[
     "==", "!=", ">", ">=", "<", "<=",
@@ -21,6 +21,11 @@ class Comparison(Shape):
     op: Operator
     right: Value = None
     ignore_case: bool = False
+    strict: bool = Field(
+        default=False,
+        description="Nothing is converted, and a wrong type fails. Null is not even unequal; 0 and false are empty.",
+        json_schema_extra=ADVANCED,
+    )
 
 
 class AllOf(Shape):

@@ -4,10 +4,13 @@ from typing import Literal, TypeAlias
 
 from pydantic import Field
 
-from contract.workflow.base import BaseStep, Value, Word
+from contract.workflow.base import ADVANCED, BaseStep, Value, Word
 from contract.workflow.table import TableOperation
 
 ColumnType: TypeAlias = Literal["text", "number", "boolean", "date"]
+OutputType: TypeAlias = Literal[
+    "text", "number", "boolean", "object", "list of text", "list of number", "list of boolean", "list of object"
+]
 
 
 class ComputeStep(BaseStep):
@@ -135,6 +138,9 @@ class CodeStep(BaseStep):
     inputs: dict[Word, Value] = {}
     code: str = Field(examples=["def main():\n    return {}\n"], json_schema_extra={"language": "python"})
     outputs: list[Word]
+    types: dict[Word, OutputType] = Field(
+        default={}, description="What an output must be, unless it is null.", json_schema_extra=ADVANCED
+    )
     definitions: str = Field(
         default="",
         description="Python made during the run, such as a model's. It runs first, so `code` can use what it defines.",

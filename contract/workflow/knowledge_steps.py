@@ -5,7 +5,8 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import Field, StringConstraints
 
 from contract import limits
-from contract.workflow.base import BaseStep
+from contract.shape import JsonObject
+from contract.workflow.base import ADVANCED, BaseStep
 
 BASE_NAME = r"\w[\w-]{0,59}"
 BaseName: TypeAlias = Annotated[str, StringConstraints(pattern=f"^{BASE_NAME}$")]
@@ -22,6 +23,9 @@ class KnowledgeSearchStep(BaseStep):
     base: BaseName
     query: str
     limit: int = Field(default=5, ge=1, le=limits.PASSAGES)
+    imported: JsonObject = Field(
+        default={}, description="Its settings in another program, kept for export.", json_schema_extra=ADVANCED
+    )
 
     def bases(self) -> tuple[str, ...]:
         return (self.base,)

@@ -6,7 +6,7 @@ from pydantic import Field, StringConstraints
 
 from contract import limits
 from contract.shape import Json, Shape, brief, digest
-from contract.workflow.base import Word
+from contract.workflow.base import ADVANCED, Word
 from contract.workflow.control_steps import delivered
 from contract.workflow.examples import Example
 from contract.workflow.steps import Step, walk
@@ -26,6 +26,8 @@ class Input(Shape):
     description: str = ""
     required: bool = True
     default: Json = Field(default=None, description="Used when an input that is not required is left out.")
+    options: list[str] = Field(default=[], description="The only texts allowed.", json_schema_extra=ADVANCED)
+    max_length: int | None = Field(default=None, ge=1, description="Of a text.", json_schema_extra=ADVANCED)
 
 
 CHAT_NAMES = ("history", "turn", "id", "user")
@@ -54,6 +56,11 @@ class Workflow(Shape):
     title: str = ""
     goal: str = ""
     chat: Chat | None = None
+    lenient: bool = Field(
+        default=False,
+        description="As imported workflows expect: undeclared inputs are dropped, and a run may give no output.",
+        json_schema_extra=ADVANCED,
+    )
     inputs: dict[str, Input] = {}
     variables: dict[Word, Json] = Field(default={}, description="Each variable's first value.")
     steps: list[Step] = []

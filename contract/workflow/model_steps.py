@@ -6,11 +6,10 @@ from pydantic import Field, StringConstraints
 
 from contract import limits
 from contract.shape import JsonObject, Shape
-from contract.workflow.base import BaseStep, Binding, ConnectionName, Value, Word
+from contract.workflow.base import ADVANCED, BaseStep, Binding, ConnectionName, Value, Word
 from contract.workflow.knowledge_steps import BaseName
 from contract.workflow.outside_steps import McpStep
 
-ADVANCED: JsonObject = {"advanced": True}
 IN_USE = "the model in use"
 
 Label: TypeAlias = Annotated[str, StringConstraints(pattern=r"^\S(.*\S)?$", max_length=80)]
@@ -21,6 +20,9 @@ class ModelStep(BaseStep):
 
     model: str = Field(
         default="", description="A saved model's name. Empty: the one in use.", json_schema_extra=ADVANCED
+    )
+    imported: JsonObject = Field(
+        default={}, description="Its settings in another program, kept for export.", json_schema_extra=ADVANCED
     )
 
     def models(self) -> tuple[str, ...]:

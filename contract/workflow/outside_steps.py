@@ -1,12 +1,14 @@
 """Steps that reach other systems."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from pydantic import Field
 
 from contract import limits
 from contract.workflow.base import CONNECTION_NAME, BaseStep, Binding, ConnectionName, Value, Word
 from contract.workflow.sql_text import tables
+
+BodyForm: TypeAlias = Literal["json", "form", "text", "multipart", "file", "json_text"]
 
 
 class HttpStep(BaseStep):
@@ -25,7 +27,7 @@ class HttpStep(BaseStep):
     query: dict[str, Value] = {}
     headers: dict[str, str] = {}
     body: Value = None
-    body_as: Literal["json", "form", "text"] = "json"
+    body_as: BodyForm = Field(default="json", description="`json_text` is mended if need be.")
     accept: list[int] | Literal["any"] = Field(default=[], description="Statuses besides 2xx that are no failure.")
     timeout: float = Field(default=30, gt=0, le=600, description="Seconds.")
     only_reads: bool = Field(default=False, description="Marks a POST or the like as changing nothing.")

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal, TypeAlias
 from pydantic import Field
 
 from contract import limits
-from contract.workflow.base import BaseStep, Value
+from contract.workflow.base import ADVANCED, BaseStep, Value
 from contract.workflow.conditions import Condition
 from contract.workflow.control_steps import (
     AnswerStep,
@@ -58,6 +58,18 @@ class ForEachStep(BodyStep):
     kind: Literal["for_each"] = "for_each"
     items: Value
     collect: Value = Field(default=None, description="Each item's result, read after its body has run.")
+    flatten: bool = Field(
+        default=False, description="Join the results if all but nulls are lists.", json_schema_extra=ADVANCED
+    )
+    on_item_error: Literal["stop", "keep_null", "skip"] = Field(
+        default="stop", description="Unless it stops, it also gives `errors`.", json_schema_extra=ADVANCED
+    )
+
+    def output_names(self) -> tuple[str, ...]:
+        return self.gives if self.on_item_error == "stop" else (*self.gives, "errors")
+
+    def waivers(self) -> set[str]:
+        return super().waivers() | (set() if self.on_item_error == "stop" else {"on_item_error"})
 
 
 class LoopStep(BodyStep):
@@ -73,6 +85,12 @@ class LoopStep(BodyStep):
     until: Condition | None = Field(default=None, description="Tested after each round.")
     max_rounds: int = Field(
         default=100, ge=1, le=limits.LOOP_ROUNDS, description="Reaching it with `until` unmet is a failure."
+    )
+    test_first: bool = Field(
+        default=False, description="Also test `until` before the first round.", json_schema_extra=ADVANCED
+    )
+    at_limit: Literal["fail", "stop"] = Field(
+        default="fail", description="With `stop`, reaching `max_rounds` is no failure.", json_schema_extra=ADVANCED
     )
 
 

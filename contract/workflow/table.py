@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import Field
 
 from contract.shape import Shape
-from contract.workflow.base import Value
+from contract.workflow.base import ADVANCED, Value
 from contract.workflow.conditions import Condition
 
 
@@ -19,6 +19,7 @@ class Filter(Shape):
 class SortKey(Shape):
     value: Value
     descending: bool = False
+    strict: bool = Field(default=False, description="Order text by its characters' codes.", json_schema_extra=ADVANCED)
 
 
 class Sort(Shape):

@@ -33,7 +33,7 @@ def validate(workflow: Workflow) -> list[Fault]:
     faults = [*_id_faults(steps), *_Graph(workflow, steps).faults(workflow.steps, 0, {})]
     if workflow.chat:
         faults += _chat_faults(workflow, workflow.chat.message, steps)
-    elif not any(step.delivers for step in steps):
+    elif not (workflow.lenient or any(step.delivers for step in steps)):
         faults.append(Fault(code="no_output", message="No path leads to an output. Add an output step."))
     return [*faults, *example_faults(workflow)]
 
@@ -55,7 +55,7 @@ def _chat_faults(workflow: Workflow, message: str, steps: Sequence[Step]) -> Ite
     if message not in workflow.inputs or workflow.inputs[message].type != "text":
         text = f"A chat's message arrives in the input '{message}', but there is no text input of that name."
         yield Fault(code="bad_setting", field="chat.message", message=text)
-    if ANSWER not in workflow.output_names():
+    if ANSWER not in workflow.output_names() and not workflow.lenient:
         yield Fault(code="no_output", message="No path leads to a reply. Add an answer step.")
     if any(step.id == "chat" for step in steps):
         text = "In a chat workflow, 'chat' has a meaning of its own in templates. Give the step another id."

@@ -33,7 +33,7 @@ def signed(request: Request, opened: Opened[HttpConnection]) -> Request:
         headers[settings.key_name.lower()] = f"{settings.key_prefix} {key}".lstrip()
     elif settings.auth == "query":
         url += ("&" if "?" in url else "?") + urlencode({settings.key_name: key})
-    return replace(request, url=url, headers=headers, home=base, credential=key)
+    return replace(request, url=url, headers=headers, home="" if settings.guarded else base, credential=key)
 
 
 def is_declined(settings: HttpConnection, reply: Reply) -> bool:

@@ -5,10 +5,13 @@ from builder.engine.context import Context, Result
 from builder.engine.expressions import evaluate, render
 from builder.engine.faults import StepError, in_field
 from builder.engine.stored_values import encode
-from contract.shape import JsonObject
+from builder.engine.values import describe
+from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import CodeStep
 from contract.workflow.names import nearest
 from contract.workflow.settings import parse_python
+
+TYPES: dict[str, tuple[type, ...]] = {"text": (str,), "number": (int, float), "boolean": (bool,), "object": (dict,)}
 
 
 def run(step: CodeStep, context: Context) -> Result:
@@ -33,7 +36,21 @@ def run(step: CodeStep, context: Context) -> Result:
         message = f"main returned '{extra[0]}', which is not among the step's outputs ({declared})."
         raise StepError("code_error", message, field="outputs", name=extra[0])
     with in_field("code"):
-        return Result(json.loads(encode(returned)))  # tuples become lists now, as they would on resuming
+        outputs = json.loads(encode(returned))  # tuples become lists now, as they would on resuming
+    return Result({name: _as_declared(name, value, step.types.get(name)) for name, value in outputs.items()})
+
+
+def _as_declared(name: str, value: Json, wanted: str | None) -> Json:
+    if wanted is None or value is None:
+        return value
+    if isinstance(value, list) and wanted.startswith("list of ") and not (wanted == "list of number" and None in value):
+        return [_as_declared(f"{name}[{at}]", item, wanted.removeprefix("list of ")) for at, item in enumerate(value)]
+    if wanted == "number" and isinstance(value, bool):
+        return int(value)
+    if not isinstance(value, TYPES.get(wanted, ())):
+        message = f"main returned {describe(value)} for '{name}', whose type is {wanted}."
+        raise StepError("wrong_type", message, field="types")
+    return value
 
 
 def _definitions(step: CodeStep, context: Context) -> str:

@@ -14,6 +14,7 @@ def run(step: ForEachStep, context: Context) -> Result:
         items = need_list(evaluate(step.items, context.scope))
     width = min(len(items), context.overlap())
     overlapping = width > 1
+    errors: dict[int, str] = {}
 
     def result_of(index: int) -> Json:
         try:
@@ -23,7 +24,10 @@ def run(step: ForEachStep, context: Context) -> Result:
         except StepError as error:
             message = f"{error.fault.message} (Item {index + 1} of {len(items)}.)"
             error.fault = error.fault.model_copy(update={"message": message})
-            raise
+            if step.on_item_error == "stop":
+                raise
+            errors[index] = error.fault.describe()
+            return None
 
     waits: list[int] = []
 
@@ -35,7 +39,7 @@ def run(step: ForEachStep, context: Context) -> Result:
             return None
 
     if not overlapping:
-        return Result({"results": [result_of(index) for index in range(len(items))]})
+        return _gathered(step, [result_of(index) for index in range(len(items))], errors)
     # `map` gives results in order, so the failure reported is the first by place; it then cancels what has not begun.
     with ThreadPoolExecutor(width) as threads:
         results: list[Json] = []
@@ -47,4 +51,15 @@ def run(step: ForEachStep, context: Context) -> Result:
                 raise
     if waits:
         raise Suspended
-    return Result({"results": results})
+    return _gathered(step, results, errors)
+
+
+def _gathered(step: ForEachStep, results: list[Json], errors: dict[int, str]) -> Result:
+    if step.on_item_error == "skip":
+        results = [result for index, result in enumerate(results) if index not in errors]
+    lists = [result for result in results if isinstance(result, list)]
+    if step.flatten and lists and len(lists) + results.count(None) == len(results):
+        results = [item for part in lists for item in part]
+    if step.on_item_error == "stop":
+        return Result({"results": results})
+    return Result({"results": results, "errors": [errors[index] for index in sorted(errors)]})

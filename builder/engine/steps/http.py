@@ -1,19 +1,17 @@
-import json
 import re
 from dataclasses import replace
 from email.utils import mktime_tz, parsedate_tz
 from time import time
 from typing import cast
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import quote, unquote
 
 from builder.engine.context import Context, Failure, Result
 from builder.engine.expressions import Scope, evaluate, render
 from builder.engine.faults import OutcomeUnknown, StepError, in_field
 from builder.engine.outside.access import Exchange
+from builder.engine.outside.bodies import encoded, query_of
 from builder.engine.outside.messages import GATEWAY_FAILURES, TURNED_AWAY, Request, checked_url, shown
-from builder.engine.values import need_object
-from builder.files.cells import as_text
-from contract.shape import Json, JsonObject
+from contract.shape import JsonObject
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.problems import Fault
 
@@ -23,18 +21,17 @@ ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 FRAMING_HEADERS = ("content-length", "transfer-encoding")  # these follow from the body
-CONTENT_TYPES = {
-    "json": "application/json",
-    "form": "application/x-www-form-urlencoded",
-    "text": "text/plain; charset=utf-8",
-}
 
 
 def run(step: HttpStep, context: Context) -> Result:
     scope = context.scope
-    headers = ({"idempotency-key": context.execution_id} if step.writes() else {}) | _headers(step, scope)
+    headers, body = {"idempotency-key": context.execution_id} if step.writes() else {}, b""
+    if step.body is not None:
+        with in_field("body"):
+            body, headers["content-type"] = encoded(evaluate(step.body, scope), step.body_as)
+    headers |= _headers(step, scope)
     seconds = min(step.timeout, context.seconds_left())
-    request = Request(step.method, _url(step, scope), headers, _body(step, scope), seconds, step.connection)
+    request = Request(step.method, _url(step, scope), headers, body, seconds, step.connection)
     exchange = Exchange(key=request.key)
     if step.writes():
         exchange["call"] = request.as_call()
@@ -98,7 +95,7 @@ def _url(step: HttpStep, scope: Scope) -> str:
     url = marked.replace(MARK, "")
     url = "/" + url.lstrip("/").partition("#")[0] if step.connection and not ADDRESS.match(url) else checked_url(url)
     with in_field("query"):
-        query = _form(evaluate(step.query, scope))
+        query = query_of(evaluate(step.query, scope))
     return f"{url}{'&' if '?' in url else '?'}{query}" if query else url
 
 
@@ -107,7 +104,7 @@ def _escaped(text: str) -> str:
 
 
 def _headers(step: HttpStep, scope: Scope) -> dict[str, str]:
-    headers = {} if step.body is None else {"content-type": CONTENT_TYPES[step.body_as]}
+    headers = {}
     for name, template in step.headers.items():
         with in_field(f"headers.{name}"):
             value = render(template, scope)
@@ -118,24 +115,3 @@ def _headers(step: HttpStep, scope: Scope) -> dict[str, str]:
         if name.lower() not in FRAMING_HEADERS:
             headers[name.lower()] = value.strip()
     return headers
-
-
-def _body(step: HttpStep, scope: Scope) -> bytes:
-    if step.body is None:
-        return b""
-    with in_field("body"):
-        value = evaluate(step.body, scope)
-        if step.body_as == "json":
-            return json.dumps(value, ensure_ascii=False).encode()
-        return (_form(value) if step.body_as == "form" else as_text(value)).encode()
-
-
-def _form(fields: Json) -> str:
-    """A list repeats its name, and a null is left out."""
-    pairs = [
-        (name, as_text(item))
-        for name, value in need_object(fields).items()
-        for item in (value if isinstance(value, list) else [value])
-        if item is not None
-    ]
-    return urlencode(pairs, quote_via=quote)

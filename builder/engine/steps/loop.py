@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 from builder.engine.conditions import holds
 from builder.engine.context import Context, Result
 from builder.engine.faults import StepError, in_field
@@ -5,12 +7,15 @@ from contract.workflow.steps import LoopStep
 
 
 def run(step: LoopStep, context: Context) -> Result:
+    with suppress(StepError):  # it may read the body, which has not run yet
+        if step.test_first and step.until and holds(step.until, context.scope):
+            return Result({"rounds": 0})
     for index in range(step.max_rounds):
         scope = context.run_body(index, {step.id: {"index": index}})
         with in_field("until"):
             if step.until and holds(step.until, scope):
                 return Result({"rounds": index + 1})
-    if step.until:
+    if step.until and step.at_limit == "fail":
         message = (
             f"The condition to stop was still not met after {step.max_rounds} rounds, so the work is not complete."
         )

@@ -1,6 +1,7 @@
 from builder.engine.expressions import Scope, evaluate
 from builder.engine.faults import StepError, in_field
 from builder.engine.program import within
+from builder.engine.values import Missing, find_name
 from contract.shape import JsonObject
 from contract.workflow.base import OUTCOME_NAMES
 from contract.workflow.control_steps import MergeStep
@@ -8,7 +9,7 @@ from contract.workflow.references import references
 
 
 def run(step: MergeStep, scope: Scope) -> JsonObject:
-    absent = [reference for reference in references(step) if _is_absent(reference.path, scope)]
+    absent = [reference for reference in references(step) if _is_absent(reference.path, scope, step.lenient)]
     for place, value in enumerate(step.values):
         if not within(absent, f"values.{place}"):
             with in_field(f"values.{place}"):
@@ -17,8 +18,11 @@ def run(step: MergeStep, scope: Scope) -> JsonObject:
     raise StepError("unknown_name", message, field="values")
 
 
-def _is_absent(path: tuple[str, ...], scope: Scope) -> bool:
-    """Its step was skipped, or left by `failed` and so gave only its outcome."""
+def _is_absent(path: tuple[str, ...], scope: Scope, lenient: bool) -> bool:
+    """Its step was skipped, or left by `failed` and so gave only its outcome. If lenient, anything that is not there."""
+    if lenient:
+        no_error = path[1:] == ("error",) and find_name(scope, path[0], "succeeded") is True
+        return no_error or isinstance(find_name(scope, *path), Missing)
     if path[0] not in scope:
         return True
     given = scope[path[0]]

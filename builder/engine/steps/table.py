@@ -62,7 +62,10 @@ def _sort(operation: Sort, rows: Rows, scope: Scope) -> Rows:
     order = list(range(len(rows)))
     for key in reversed(operation.by):
         column = _column(rows, scope, key.value)
-        order = [order[at] for at in values.sort_order([column[at] for at in order], key.descending)]
+        if key.strict and all(isinstance(cell, str) for cell in column):
+            order.sort(key=list(map(str, column)).__getitem__, reverse=key.descending)
+        else:
+            order = [order[at] for at in values.sort_order([column[at] for at in order], key.descending)]
     return [rows[at] for at in order]
 
 

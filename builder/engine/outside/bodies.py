@@ -1,0 +1,70 @@
+"""A value as the body of a request."""
+
+import json
+from hashlib import sha256
+from mimetypes import guess_type
+from urllib.parse import quote, urlencode
+
+from builder.engine.values import need_object, wrong_type
+from builder.files.cells import as_text
+from contract.files import NAME, file_bytes, is_file
+from contract.shape import Json
+from contract.workflow.outside_steps import BodyForm
+
+ANY_BYTES = "application/octet-stream"
+
+
+def encoded(value: Json, form: BodyForm) -> tuple[bytes, str]:
+    """The bytes, and their content type."""
+    match form:
+        case "json" | "json_text":
+            value = _mended(as_text(value)) if form == "json_text" else value
+            return json.dumps(value, ensure_ascii=False).encode(), "application/json"
+        case "form":
+            return query_of(value).encode(), "application/x-www-form-urlencoded"
+        case "text":
+            return as_text(value).encode(), "text/plain; charset=utf-8"
+        case "multipart":
+            return _multipart(value)
+        case "file":
+            if not is_file(value):
+                raise wrong_type("a file", value)
+            return file_bytes(value), ANY_BYTES
+
+
+def query_of(fields: Json) -> str:
+    return urlencode([(name, as_text(item)) for name, item in _pairs(fields)], quote_via=quote)
+
+
+def _pairs(fields: Json) -> list[tuple[str, Json]]:
+    """A list repeats its name, and a null is left out."""
+    return [
+        (name, item)
+        for name, value in need_object(fields).items()
+        for item in (value if isinstance(value, list) else [value])
+        if item is not None
+    ]
+
+
+def _mended(text: str) -> Json:
+    from json_repair import repair_json
+
+    try:
+        value: Json = json.loads(repair_json(text), strict=False)
+    except (ValueError, RecursionError):
+        raise wrong_type("JSON", text) from None
+    return value
+
+
+def _multipart(fields: Json) -> tuple[bytes, str]:
+    import httpx
+
+    parts = [
+        (name, (item[NAME], file_bytes(item), guess_type(item[NAME])[0] or ANY_BYTES))
+        if is_file(item)
+        else (name, (None, as_text(item).encode(), None))
+        for name, item in _pairs(fields)
+    ]
+    # The boundary follows from the content, so that each attempt sends the same bytes.
+    content_type = f"multipart/form-data; boundary={sha256(json.dumps(fields).encode()).hexdigest()}"
+    return httpx.Request("POST", "/", files=parts, headers={"content-type": content_type}).read(), content_type

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, text
 
+from builder.store import troubles
 from contract.errors import BadInput, Unavailable
 
 if TYPE_CHECKING:
@@ -94,7 +95,9 @@ class Database:
         except exc.TimeoutError as error:
             raise Unavailable(f"The database {self.name} cannot be used: every connection is busy.") from error
         except exc.DBAPIError as error:
-            cause = str(error.orig).partition("\n")[0].rstrip(".")
+            if cause := troubles.cause(error.orig, self.path):
+                self._engine.dispose()  # a connection that was opened read-only would stay so
+            cause = cause or str(error.orig).partition("\n")[0].rstrip(".")
             raise Unavailable(f"The database {self.name} cannot be used: {cause}.") from error
 
     def _commit(self, connection: Connection) -> None:

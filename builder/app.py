@@ -5,7 +5,7 @@ from typing import Self
 
 from builder.engine import Engine
 from builder.engine.dispatch import Dispatch, ThreadDispatch
-from builder.llm import Models
+from builder.llm import Model, Models
 from builder.pruning import Pruner
 from builder.publishing import Publishing
 from builder.publishing.rates import Rates
@@ -163,11 +163,11 @@ class App:
     def _planner(self, watch: Watch) -> Planner:
         from builder.planner.skills import SkillPlanner
 
-        has_model = self.models.planning() is not None
-        return SkillPlanner(self._writing_planner(watch), self.db, self.engine, has_model=has_model)
+        model = self.models.planning()
+        return SkillPlanner(self._writing_planner(model, watch), self.db, self.engine, has_model=model is not None)
 
-    def _writing_planner(self, watch: Watch) -> Planner:
-        if model := self.models.planning():
+    def _writing_planner(self, model: Model | None, watch: Watch) -> Planner:
+        if model:
             from builder.planner.model import ModelPlanner
 
             return ModelPlanner(model, self.engine, self._skills_for, self._stock_for, watch)

@@ -91,7 +91,9 @@ class Models:
 
     def planning(self) -> Model | None:
         """The model to plan with; None if there is none, or the user chose to plan offline."""
-        return self.get() if self.connected() and not self._stored().offline else None
+        stored = self._stored()
+        is_connected = None in self._stand_ins or self._settings.model or stored.default
+        return self.get() if is_connected and not stored.offline else None
 
     def use(self, provider: Provider, name: str | None = None) -> None:
         """For tests: this provider is the model in use, or the one of that name. Retries do not wait."""

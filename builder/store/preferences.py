@@ -1,6 +1,6 @@
 """Workspace-wide choices, one row for each shape."""
 
-from sqlalchemy import Column, Connection, String, Table, Text, select
+from sqlalchemy import Column, Connection, String, Table, Text, bindparam, select
 
 from builder.store.schema import S, from_text, metadata, to_text
 from contract.shape import Shape
@@ -12,10 +12,12 @@ preferences = Table(
     Column("content", Text, nullable=False),
 )
 
+_GET = select(preferences.c.content).where(preferences.c.name == bindparam("name"))
+
 
 def get(connection: Connection, shape: type[S]) -> S:
     """The shape's defaults, until one is put."""
-    content = connection.scalar(select(preferences.c.content).where(preferences.c.name == shape.__name__))
+    content = connection.scalar(_GET, {"name": shape.__name__})
     return from_text(shape, content or "{}")
 
 

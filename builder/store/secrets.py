@@ -17,6 +17,8 @@ secrets = Table(
     Column("at", Moment, nullable=False, default=now),
 )
 
+_EVERY = select(secrets).order_by(secrets.c.name)
+
 
 class Sealed(NamedTuple):
     name: str
@@ -26,7 +28,7 @@ class Sealed(NamedTuple):
 
 
 def every(connection: Connection) -> dict[str, Sealed]:
-    return {row.name: Sealed(*row) for row in connection.execute(select(secrets).order_by(secrets.c.name))}
+    return {row.name: Sealed(*row) for row in connection.execute(_EVERY)}
 
 
 def put(connection: Connection, name: str, sealed: bytes, address: str | None) -> None:

@@ -2,7 +2,20 @@
 
 from typing import Any
 
-from sqlalchemy import Column, Connection, ForeignKey, Integer, Row, Select, String, Table, Text, func, select
+from sqlalchemy import (
+    Column,
+    Connection,
+    ForeignKey,
+    Integer,
+    Row,
+    Select,
+    String,
+    Table,
+    Text,
+    bindparam,
+    func,
+    select,
+)
 
 from builder.store import audit_log, triggers
 from builder.store.schema import Conflict, Moment, from_text, metadata, new_id, now, to_text
@@ -56,6 +69,12 @@ versions = Table(
     Column("at", Moment, nullable=False, default=now),
 )
 
+# Built once: making a statement costs more than running it.
+_THE_ONE = workflows.c.id == bindparam("id")
+_HEAD = select(workflows).where(_THE_ONE)
+_IS_DRAFT = (revisions.c.workflow_id == workflows.c.id) & (revisions.c.number == workflows.c.revision)
+_DRAFT = select(revisions.c.number, revisions.c.content).join(workflows, _IS_DRAFT).where(_THE_ONE)
+
 
 def create(connection: Connection) -> str:
     workflow_id = new_id("wf")
@@ -64,7 +83,7 @@ def create(connection: Connection) -> str:
 
 
 def head(connection: Connection, workflow_id: str) -> Row[Any]:
-    row = connection.execute(select(workflows).where(workflows.c.id == workflow_id)).first()
+    row = connection.execute(_HEAD, {"id": workflow_id}).first()
     if row is None:
         raise NotFound(f"There is no workflow {workflow_id}.")
     return row
@@ -89,7 +108,10 @@ def published_as(connection: Connection, name: str) -> str | None:
 
 
 def draft(connection: Connection, workflow_id: str) -> Draft:
-    return revision(connection, workflow_id, head(connection, workflow_id).revision) or Draft()
+    if row := connection.execute(_DRAFT, {"id": workflow_id}).first():
+        return Draft(revision=row.number, workflow=from_text(Workflow, row.content))
+    head(connection, workflow_id)
+    return Draft()
 
 
 def revision(connection: Connection, workflow_id: str, number: int) -> Draft | None:
@@ -179,6 +201,7 @@ def _published(row: Row[Any]) -> tuple[Version, Workflow]:
         verdict=row.verdict,
         waiver=row.waiver,
         inputs=workflow.inputs,
+        chat=workflow.chat,
         published_by=row.actor,
         published_at=row.at,
         live=row.number == row.live_version,

@@ -44,7 +44,8 @@ def is_loopback(host: str) -> bool:
 def admit() -> None:
     """Runs before every route, and so before a socket's upgrade."""
     g.actor_before = acting.set(OUTSIDE)
-    _check_host()
+    if request.endpoint != "monitoring.metrics":  # a scraper uses any name, and needs a token under each
+        _check_host()
     _check_origin()
     if request.endpoint is not None:  # else there is no route, and the answer says so
         _check_rule(request.endpoint)

@@ -63,6 +63,7 @@ runs = Table(
     Index(None, "status", "is_test", "started_at"),
     Index(None, "status", "wake_at"),
     Index(None, "workflow_id", "status", "finished_at"),
+    Index(None, "workflow_id", "status", "is_test", "started_at"),
 )
 
 
@@ -126,11 +127,13 @@ def newest(
     query = select(runs).where(~runs.c.is_test).order_by(*(column.desc() for column in order)).limit(limit)
     if workflow_id is not None:
         query = query.where(runs.c.workflow_id == workflow_id)
-    if statuses:
-        query = query.where(runs.c.status.in_(statuses))
     if before:
         query = query.where(tuple_(*order) < tuple_(literal(before.started_at, Moment), literal(before.run_id)))
-    return [_run(row) for row in connection.execute(query).mappings()]
+    # An index holds one status in order. Asked for several at once, the database would sort all that have them.
+    queries = [query.where(runs.c.status == status) for status in set(statuses)] or [query]
+    rows = [row for each in queries for row in connection.execute(each).mappings()]
+    rows.sort(key=lambda row: (row["started_at"], row["run_id"]), reverse=True)
+    return [_run(row) for row in rows[:limit]]
 
 
 def failed_since(connection: Connection, workflow_id: str, since: datetime) -> list[Run]:
@@ -143,6 +146,15 @@ def failed_since(connection: Connection, workflow_id: str, since: datetime) -> l
 def running(connection: Connection) -> list[UnderWay]:
     """Real runs, oldest first."""
     return [UnderWay(*row) for row in connection.execute(_RUNNING.order_by(runs.c.started_at))]
+
+
+def unbegun(connection: Connection, before: datetime) -> list[str]:
+    query = _RUNNING.where(runs.c.token == 0, runs.c.started_at < before)
+    return list(connection.scalars(query.order_by(runs.c.started_at)))
+
+
+def held_by(connection: Connection, owner: str) -> set[str]:
+    return set(connection.scalars(_RUNNING.where(runs.c.token > 0, runs.c.owner == owner)))
 
 
 def due(connection: Connection) -> list[str]:

@@ -1,10 +1,11 @@
 """Sayflow, put together: what the server and the command line both stand on."""
 
+from functools import partial
 from threading import Event
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from builder.engine import Engine
-from builder.engine.dispatch import Dispatch, ThreadDispatch
+from builder.engine.dispatch import ThreadDispatch
 from builder.llm import Model, Models
 from builder.pruning import Pruner
 from builder.publishing import Publishing
@@ -33,6 +34,9 @@ from contract.workflow.model import Workflow
 from contract.workflow.problems import Need
 from contract.workspace import Draft, Policy, Skill, Stocked, Version
 
+if TYPE_CHECKING:
+    from builder.cluster import Cluster
+
 PATIENCE_SECONDS = 30  # of a run's waits, that a caller who waits for its end sits out
 
 
@@ -42,7 +46,7 @@ class App:
         self.settings = settings
         self.draining = Event()  # set once the process has been told to stop
         self.db = Database(settings.data, settings.database_url)
-        self.secrets = Secrets(models_of.db if models_of else self.db)
+        self.secrets = Secrets(models_of.db if models_of else self.db, settings.secret_key)
         self.connections = Connections(models_of.db if models_of else self.db, self.secrets)
         self.models: Models = models_of.models if models_of else Models(self.db, settings, self.secrets)
         self.knowledge = Knowledge(models_of.db if models_of else self.db, embedder_for(settings, self.models.embed))
@@ -50,18 +54,14 @@ class App:
             self.db, settings, models=self.models, connections=self.connections, knowledge=self.knowledge
         )
         self.inventory = Inventory(self.db, self.models, self.knowledge, self.connections, self.engine.skills)
-        self.sessions = Sessions(
-            self.db,
-            self.engine,
-            self._planner,
-            lambda id: StoredWorkspace(self.db, self.inventory, id),
-            self.secrets,
-        )
+        self.cluster: Cluster | None = None
+        self.sessions, self.dispatch = self._who_works()
         self.skills = SkillShelf(self.db, self.engine)
         self.templates = Templates(self.db)
-        self.dispatch: Dispatch = ThreadDispatch(self.engine)
-        self.publishing = Publishing(self.db, self.engine, self.dispatch, self.secrets, Rates(settings.calls_a_minute))
-        self.pruner = Pruner(self.db, settings.data / "files")
+        self.publishing = Publishing(
+            self.db, self.engine, self.dispatch, self.secrets, Rates(self.db, settings.calls_a_minute)
+        )
+        self.pruner = Pruner(self.db)
 
     def __enter__(self) -> Self:
         return self
@@ -74,12 +74,18 @@ class App:
         self.pruner.close()
         self.publishing.close()
         self.dispatch.close()
+        if self.cluster:
+            self.cluster.close()
         self.engine.close()
         self.secrets.close()
         self.db.close()
 
     def recover(self) -> None:
         """Pick up the turns and runs that an earlier process left unfinished, and from now on wake due runs."""
+        if self.db.is_shared:  # or this machine would take work that it can neither do nor redact
+            self.secrets.check_key()
+        if self.cluster:
+            self.cluster.start()
         self.sessions.recover()
         self.dispatch.start()
         self.publishing.start()
@@ -153,12 +159,26 @@ class App:
         return self.carry_on(run.run_id, wait)
 
     def carry_on(self, run_id: str, wait: bool) -> Run:
-        """Drive a run in the background, or with `wait` in this thread until it rests."""
+        """Have a run driven in the background; or with `wait`, wait until it rests."""
         if wait:
-            return self.engine.follow(run_id, PATIENCE_SECONDS)
+            return self.dispatch.follow(run_id, PATIENCE_SECONDS)
         run = self.engine.run(run_id)
         self.dispatch.submit(run_id)
         return run
+
+    def _who_works(self) -> tuple[Sessions, ThreadDispatch]:
+        """On SQLite, this process alone. On PostgreSQL, whoever else is there too."""
+        parts = self.db, self.engine, self._planner, partial(StoredWorkspace, self.db, self.inventory), self.secrets
+        if not self.db.is_shared:
+            return Sessions(*parts), ThreadDispatch(self.engine, self.draining)
+        from builder.cluster import Cluster
+        from builder.engine.shared_dispatch import SharedDispatch
+        from builder.sessions.shared import SharedSessions
+
+        self.cluster = Cluster(self.db.url, self.engine.owners)
+        shared = self.cluster.crew, self.cluster.relay
+        dispatch = SharedDispatch(self.engine, self.draining, self.db, *shared)
+        return SharedSessions(*parts, self.draining, *shared), dispatch
 
     def _planner(self, watch: Watch) -> Planner:
         from builder.planner.skills import SkillPlanner

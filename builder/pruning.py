@@ -1,9 +1,7 @@
 """Removing old runs, on request and by the retention policy. docs/operating.md says what is always kept."""
 
 import logging
-import shutil
 from datetime import datetime, timedelta
-from pathlib import Path
 from threading import Event, Thread
 
 from builder.engine import notices
@@ -11,7 +9,7 @@ from builder.monitoring.logs import facts
 from builder.store import audit_log, old_runs, preferences
 from builder.store.database import Database
 from builder.store.schema import now
-from contract.errors import NotFound, Unavailable
+from contract.errors import NotFound
 from contract.retention import Pruning, Retention
 from contract.wording import count
 
@@ -23,9 +21,8 @@ log = logging.getLogger(__name__)
 
 
 class Pruner:
-    def __init__(self, db: Database, folders: Path) -> None:
-        """`folders` has one for each run whose agents wrote files."""
-        self._db, self._folders = db, folders
+    def __init__(self, db: Database) -> None:
+        self._db = db
         self._ticker = Thread(target=self._tick, name="pruning", daemon=True)
         self._closed = Event()
         self._done_before: datetime | None = None
@@ -51,7 +48,7 @@ class Pruner:
         for upload_id in uploads:
             with self._db.write() as connection:
                 old_runs.remove_upload(connection, upload_id)
-        return Pruning(before=before, runs=runs, folders=self._remove_folders(before), uploads=len(uploads))
+        return Pruning(before=before, runs=runs, uploads=len(uploads))
 
     def missing(self, run_id: str) -> NotFound:
         with self._db.read() as connection:
@@ -73,7 +70,7 @@ class Pruner:
         if (days := self.policy().days) and self._done_before != _cutoff(days):
             pruned = self.prune(days)
             self._done_before = pruned.before
-            log.info("Pruned", extra=facts(runs=pruned.runs, folders=pruned.folders, uploads=pruned.uploads))
+            log.info("Pruned", extra=facts(runs=pruned.runs, uploads=pruned.uploads))
 
     def _tick(self) -> None:
         while not self._closed.wait(LOOK_SECONDS):
@@ -100,22 +97,6 @@ class Pruner:
                     preferences.put(connection, Pruning(before=max(before, earlier or before)))
             removed, last = removed + gone, batch[-1]
             self._closed.wait(PAUSE_SECONDS)
-        return removed
-
-    def _remove_folders(self, before: datetime) -> int:
-        """Old ones with no run, which also finds those left by a crash or by another machine's pruning."""
-        removed = 0
-        try:
-            old = [each.name for each in self._folders.glob("*/") if each.stat().st_mtime < before.timestamp()]
-            for start in range(0, len(old), BATCH):
-                names = set(old[start : start + BATCH])
-                with self._db.read() as connection:
-                    names -= old_runs.existing(connection, names)
-                for name in names:
-                    shutil.rmtree(self._folders / name)
-                removed += len(names)
-        except OSError as error:
-            raise Unavailable(f"An old run's folder in {self._folders} cannot be removed: {error.strerror}.") from error
         return removed
 
 

@@ -29,6 +29,8 @@ class Settings(BaseSettings):
     metrics_token: str = Field(default="", repr=False)
     queue_limit: int = Field(default=limits.QUEUED_RUNS, gt=0)
     calls_a_minute: int = Field(default=limits.CALLS_A_MINUTE, gt=0)
+    lease_seconds: float = Field(default=15, ge=1, le=3600)
+    drain_seconds: float = Field(default=20, ge=0, le=3600)
     log_level: Literal["debug", "info", "warning", "error"] = "warning"
     log_format: Literal["auto", "json", "text"] = "auto"
 
@@ -36,6 +38,13 @@ class Settings(BaseSettings):
     @classmethod
     def _in_any_case(cls, word: str) -> str:
         return word.strip().lower()
+
+    @field_validator("secret_key")
+    @classmethod
+    def _is_a_key(cls, key: str) -> str:
+        if key and not re.fullmatch(r"[A-Za-z0-9+/_-]{43}=", key.strip()):
+            raise ValueError("give what the file secret.key holds, or make a new key with `openssl rand -base64 32`")
+        return key.strip()
 
     @field_validator("database_url")
     @classmethod

@@ -20,5 +20,4 @@ class Pruning(Shape):
 
     before: datetime | None = Field(default=None, description="Runs that ended before this are past keeping.")
     runs: int = 0
-    folders: int = 0
     uploads: int = 0

@@ -3,6 +3,7 @@
 import click
 
 from builder.cli import (
+    backups,
     building,
     checking,
     connections,
@@ -41,6 +42,8 @@ COMMANDS = [
     knowledge.knowledge,
     resources.resources,
     skills.skills,
+    backups.backup,
+    backups.restore,
 ]
 
 

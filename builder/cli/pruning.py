@@ -18,6 +18,6 @@ def prune(days: int | None, dry_run: bool) -> Ending:
         raise click.UsageError("Runs are kept for ever. Give --days, or choose how long to keep them in Settings.")
     found = pruner.prune(days, dry_run=dry_run)
     parts = [f"{count(found.runs, 'run')} that ended before {found.before:%Y-%m-%d}"]
-    parts += [count(n, noun) for n, noun in ((found.folders, "run folder"), (found.uploads, "expired upload")) if n]
+    parts += [count(found.uploads, "expired upload")] if found.uploads else []
     said = f"{'Would remove' if dry_run else 'Removed'} {', '.join(parts)}."
     return Ending({**found.model_dump(mode="json"), "dry_run": dry_run}, lambda: show(said))

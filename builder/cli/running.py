@@ -8,6 +8,7 @@ import click
 from builder.cli.output import FILE, Ending, Exit, failing_with, failure, json_option, open_app, show
 
 if TYPE_CHECKING:
+    from builder.app import App
     from builder.engine import Engine
     from contract.runs import Run
     from contract.shape import Json, JsonObject
@@ -43,6 +44,7 @@ wait_option = click.option(
 @click.argument("file", type=FILE)
 @click.option("--inputs", default="{}", metavar="JSON", help="An object with the inputs by name.")
 @click.option("--query", metavar="TEXT", help="The message, for a chat workflow. The reply is the output `answer`.")
+@click.option("--conversation", metavar="NAME", help="Begin or go on with the conversation of this name.")
 @click.option("--input-file", "input_files", multiple=True, metavar="NAME=PATH", help="A file as an input.")
 @click.option("--out-dir", type=FILE, metavar="FOLDER", help="Write the files among the outputs here.")
 @steps_option
@@ -53,6 +55,7 @@ def run(
     file: Path,
     inputs: str,
     query: str | None,
+    conversation: str | None,
     input_files: tuple[str, ...],
     out_dir: Path | None,
     steps: int | None,
@@ -65,11 +68,23 @@ def run(
     workflow = read_workflow(file)
     given |= {name: _file_input(path, workflow.inputs.get(name)) for name, path in paths.items()}
     given |= _message(workflow, query, given)
-    engine = open_app().engine
-    return saving(follow(engine, engine.start(workflow, given, steps=steps).run_id, wait), out_dir)
+    app = open_app()
+    if conversation is None:
+        run_id = app.engine.start(workflow, given, steps=steps).run_id
+    else:
+        run_id = _say(app, workflow, given, conversation, steps)
+    return saving(follow(app.engine, run_id, wait), out_dir)
 
 
-def saving(ending: Ending, folder: Path | None) -> Ending:
+def _say(app: "App", workflow: "Workflow", given: "JsonObject", conversation: str, steps: int | None) -> str:
+    from builder.publishing.chats import Party, chat_of
+    from contract.chat import Said
+
+    said = Said(message=str(given.pop(chat_of(workflow).message)), inputs=given, conversation_id=conversation)
+    return app.publishing.chats.say(Party(workflow.name, "file", ""), workflow, said, steps=steps).run_id
+
+
+def saving(ending: Ending, folder: Path | None, more: "Json" = None) -> Ending:
     """With the files among the outputs written to the folder. The run is over, so a failure here keeps its id."""
     from builder.files.saving import save_files
     from contract.errors import BadInput
@@ -79,7 +94,7 @@ def saving(ending: Ending, folder: Path | None) -> Ending:
     again = f"sayflow runs files {ending.data['run_id']} FOLDER"
     paths: list[Path] = []
     try:
-        paths = save_files(outputs, folder) if folder else []
+        paths = save_files([outputs, more], folder) if folder else []
     except BadInput as error:
         return failure(f"{error} The run's files are kept: {again}", **ending.data)
 

@@ -76,8 +76,9 @@ def show_run(run_id: str) -> Ending:
 @json_option
 @failing_as_run
 def files(run_id: str, folder: Path) -> Ending:
-    """Write the files among a run's outputs to FOLDER."""
-    return saving(run_ending(open_app().engine.run(run_id)), folder)
+    """Write the files among a run's outputs, and those that its agents wrote, to FOLDER."""
+    engine = open_app().engine
+    return saving(run_ending(engine.run(run_id)), folder, engine.agents_files(run_id))
 
 
 @runs.command()

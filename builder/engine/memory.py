@@ -18,6 +18,6 @@ class Memory:
         with self.db.read() as connection:
             new = set(keys) - seen.known(connection, place, set(keys))
         if new and not self.run.simulates_writes:
-            with self.db.write() as connection:
+            with self.db.write(only=self.run.run_id) as connection:
                 seen.note(connection, self.run.run_id, place, new)
         return new

@@ -1,23 +1,31 @@
 """How often one key, form or webhook may start a run or upload a file."""
 
 from collections import defaultdict, deque
+from datetime import timedelta
 from math import ceil
 from threading import Lock
 from time import monotonic
+
+from builder.store import tries
+from builder.store.database import Database
+from builder.store.schema import now
 
 WINDOW_SECONDS = 60
 
 
 class Rates:
-    """Counted in this process."""
+    """Counted in a shared database. One server alone counts in memory, and spares each call a commit."""
 
-    def __init__(self, limit: int) -> None:
-        self.limit = limit
+    def __init__(self, db: Database, limit: int) -> None:
+        self._db, self.limit = db, limit
         self._calls: defaultdict[str, deque[float]] = defaultdict(deque)
         self._lock = Lock()
 
     def take(self, caller: str) -> int:
         """0 if it may go ahead, and is counted; else the seconds until it may."""
+        if self._db.is_shared:
+            with self._db.write(only=tries.SCOPE) as connection:
+                return tries.take(connection, {caller: self.limit}, now() + timedelta(seconds=WINDOW_SECONDS))
         with self._lock:
             calls, moment = self._calls[caller], monotonic()
             while calls and calls[0] <= moment - WINDOW_SECONDS:

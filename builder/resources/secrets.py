@@ -1,16 +1,15 @@
-"""The secret store: values encrypted with a key file that is kept beside the database, not in it."""
+"""The secret store: values encrypted with a key that is in a setting or a file, never in the database."""
 
 import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from sqlalchemy import Connection
 
 from builder.resources.redaction import SHORTEST, Redactor, redact_logs
+from builder.resources.secret_key import NO_SHARED_KEY, SecretKey
 from builder.store import secrets
 from builder.store.database import Database
 from builder.store.secrets import Sealed
@@ -18,20 +17,24 @@ from contract import limits
 from contract.errors import BadInput, NotFound, Unavailable
 from contract.models import SecretInfo
 
-if TYPE_CHECKING:
-    from cryptography.fernet import Fernet
-
 T = TypeVar("T")
-KEY_FILE = "secret.key"
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,79}")
-KEY_VARIABLES = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "SAYFLOW_TOKEN", "SAYFLOW_METRICS_TOKEN")
+KEY_VARIABLES = (
+    "OPENAI_API_KEY",
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "SAYFLOW_TOKEN",
+    "SAYFLOW_SECRET_KEY",
+    "SAYFLOW_DATABASE_URL",
+    "SAYFLOW_METRICS_TOKEN",
+)
 
 
 class Secrets:
     """While it is open, the process's log is redacted too."""
 
-    def __init__(self, db: Database, key_file: Path | None = None) -> None:
-        self._db, self._key_file = db, key_file or db.path.with_name(KEY_FILE)
+    def __init__(self, db: Database, key: str = "") -> None:
+        self._db, self._key = db, SecretKey(db.path.parent, key)
         self._known: tuple[object, Redactor] = (None, Redactor())
         self.redactor()
         self.close = redact_logs(lambda text: self.latest()(text))  # logging must not wait on the database
@@ -73,14 +76,19 @@ class Secrets:
         if re.search("[\ud800-\udfff]", value):
             raise BadInput("The secret's value is not valid text.")
         others = secrets.every(connection)
-        before = others.pop(name, None)
+        before = others.get(name) if self._db.is_shared else others.pop(name, None)
         if others:
             self._open(next(iter(others.values())))  # a second key would make the first one useless if it is found
-        elif not self._key_file.exists():
-            self._make_key()
-        secrets.put(
-            connection, name, self._cipher().encrypt(value.encode()), address or (before.address if before else None)
-        )
+        elif not self._key.exists() and self._db.is_shared:
+            raise Unavailable(NO_SHARED_KEY)
+        elif not self._key.exists():
+            self._key.make()
+        secrets.put(connection, name, self._key.seal(value), address or (before.address if before else None))
+
+    def check_key(self) -> None:
+        """Raises unless this machine can read the secrets."""
+        for row in self._rows().values():
+            self._open(row)
 
     def remove(self, name: str) -> None:
         with self._db.write() as connection:
@@ -118,45 +126,10 @@ class Secrets:
         return values
 
     def _open(self, row: Sealed) -> str:
-        from cryptography.fernet import InvalidToken
-
-        try:
-            return self._cipher().decrypt(row.sealed).decode()
-        except InvalidToken:
-            raise self._lost("is not the one that they were saved with") from None
-
-    def _cipher(self) -> "Fernet":
-        from cryptography.fernet import Fernet
-
-        try:
-            return Fernet(self._key_file.read_bytes().strip())
-        except FileNotFoundError:
-            raise self._lost("is missing") from None
-        except OSError as error:
-            raise self._lost(f"cannot be opened ({error.strerror})") from None
-        except ValueError:
-            raise self._lost("is damaged") from None
-
-    def _lost(self, how: str) -> Unavailable:
-        return Unavailable(
-            f"The secrets cannot be read: the key file {self._key_file} {how}. Put it back from a backup; "
-            "or delete it, remove each secret (`sayflow secrets remove NAME`) and set them again."
-        )
-
-    def _make_key(self) -> None:
-        from cryptography.fernet import Fernet
-
-        try:
-            with NamedTemporaryFile(dir=self._key_file.parent, delete=False) as file:  # made with mode 600
-                file.write(Fernet.generate_key())
-                file.flush()
-                os.fsync(file.fileno())
-            Path(file.name).replace(self._key_file)
-        except OSError as error:
-            raise Unavailable(f"The key file {self._key_file} cannot be made: {error.strerror}.") from error
+        return self._key.open(row.sealed)
 
 
 def _problem(value: str | None) -> str | None:
     if value is None:
-        return "It cannot be read: the key file is missing, or is another one."
+        return "It cannot be read: the key is missing, or is another one."
     return f"It has under {SHORTEST} characters, too few to hide it in other text." if len(value) < SHORTEST else None

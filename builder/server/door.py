@@ -1,11 +1,10 @@
 """Whom a credential stands for: the owner of the server's token or, once there are accounts, a user."""
 
-import math
-import time
-from hmac import compare_digest
+import hmac
+from datetime import timedelta
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from threading import Lock, Semaphore
+from threading import Semaphore
 from typing import cast
 
 from flask import Flask
@@ -14,6 +13,8 @@ from werkzeug.exceptions import TooManyRequests
 from builder.app import App
 from builder.resources.accounts import Accounts, folded, new_token
 from builder.settings import Settings
+from builder.store import tries
+from builder.store.schema import now
 from builder.store.users import digest
 from contract.access import LOCAL, User
 from contract.errors import Unavailable
@@ -30,15 +31,17 @@ class Door:
         self.accounts = Accounts(app.db)
         self.token = server_token(app.settings) if loopback else None
         # Browsers share cookies between ports, so two servers on one machine need two names.
-        self.cookie = f"sayflow_{digest(str(app.settings.data.resolve()))[:8]}"
-        self._throttle, self._hashing = Throttle(), Semaphore(HASHES_AT_ONCE)
+        # Those that share a database need one, though each may know its host by another name.
+        home = app.db.name.rpartition("/")[2] if app.db.is_shared else str(app.settings.data.resolve())
+        self.cookie = f"sayflow_{digest(home)[:8]}"
+        self._db, self._hashing = app.db, Semaphore(HASHES_AT_ONCE)
 
     def has_accounts(self) -> bool:
         return self.token is None or self.accounts.exist()
 
     def user(self, credential: str) -> User | None:
         """Asked anew for each request and socket message, so a changed role holds at once."""
-        if self.token and compare_digest(digest(credential), digest(self.token)):
+        if self.token and hmac.compare_digest(digest(credential), digest(self.token)):
             return None if self.accounts.exist() else OWNER
         return self.accounts.for_token(credential)
 
@@ -47,38 +50,16 @@ class Door:
         if not self.has_accounts():
             return password.strip() if self.user(password.strip()) else None
         limits = {f"name {folded(name)}": TRIES_A_NAME, f"address {address}": TRIES_AN_ADDRESS}
-        tried = self._throttle.count(limits)
+        until = now() + timedelta(seconds=WINDOW_SECONDS)
+        with self._db.write(only=tries.SCOPE) as connection:  # counted first, so that many at once gain nothing
+            if wait := tries.take(connection, limits, until):
+                raise TooManyRequests(f"Too many wrong passwords. Try again in {wait} seconds.", retry_after=wait)
         with self._hashing:
             credential = self.accounts.sign_in(name, password)
         if credential:
-            self._throttle.forgive(limits, tried)
+            with self._db.write(only=tries.SCOPE) as connection:
+                tries.forgive(connection, limits, until)
         return credential
-
-
-class Throttle:
-    """A try counts from its start, so that many at once gain nothing."""
-
-    def __init__(self) -> None:
-        self._tries: dict[str, list[float]] = {}
-        self._lock = Lock()
-
-    def count(self, limits: dict[str, int]) -> float:
-        now = time.time()
-        with self._lock:
-            recent = {key: [at for at in tries if at > now - WINDOW_SECONDS] for key, tries in self._tries.items()}
-            self._tries = {key: tries for key, tries in recent.items() if tries}
-            if full := [recent[key][0] for key, most in limits.items() if len(recent.get(key, ())) >= most]:
-                wait = math.ceil(max(full) + WINDOW_SECONDS - now)
-                raise TooManyRequests(f"Too many wrong passwords. Try again in {wait} seconds.", retry_after=wait)
-            for key in limits:
-                self._tries.setdefault(key, []).append(now)
-        return now
-
-    def forgive(self, limits: dict[str, int], tried: float) -> None:
-        with self._lock:
-            for key in limits:
-                if tried in self._tries.get(key, ()):
-                    self._tries[key].remove(tried)
 
 
 def door_of(web: Flask) -> Door:
@@ -89,6 +70,8 @@ def server_token(settings: Settings) -> str:
     """The same one at each start, so that an open page outlives a restart."""
     if settings.token:
         return settings.token
+    if settings.database_url and settings.secret_key:  # so that every server has the same one
+        return hmac.new(settings.secret_key.encode(), b"the server's token", "sha256").hexdigest()
     path = settings.data / TOKEN_FILE
     try:
         if path.exists() and (kept := path.read_text("ascii", errors="ignore").strip()):

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 FILE_NAME = "sayflow.db"
 MIGRATIONS = Path(__file__).with_name("migrations")
 LOCK_WAIT_SECONDS = 15
+CONNECTIONS_KEPT = 32  # to SQLite, where each new one reads the whole schema again
 
 _migrating = Lock()  # Alembic keeps its context in a global
 
@@ -60,7 +61,7 @@ class Database:
     def write(self, only: str = "") -> Iterator[Connection]:
         """All of it is on disk when the block ends, or none of it. No other write, of any process, runs meanwhile.
 
-        A write that touches `only` the rows of one run or session names its id, and may run beside those of others.
+        A write that touches `only` one thing, such as a run, names it, and may run beside those that name another.
         """
         queue = (only and self._kind.side_by_side) or self._writer
         if not queue.acquire(timeout=2 * LOCK_WAIT_SECONDS):
@@ -158,7 +159,9 @@ class _Sqlite:
         self.engine: Engine = create_engine(
             URL.create("sqlite", database=str(path)),
             connect_args={"timeout": LOCK_WAIT_SECONDS, "isolation_level": None},
+            pool_size=CONNECTIONS_KEPT,
             max_overflow=-1,
+            pool_use_lifo=True,
         )
         event.listen(self.engine, "connect", _configure)
 

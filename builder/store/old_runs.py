@@ -1,6 +1,5 @@
 """Finding and removing the runs and uploads that are past keeping."""
 
-from collections.abc import Collection
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, exists, func, literal, or_, select, tuple_
@@ -49,10 +48,6 @@ def remove(connection: Connection, conditions: list[ColumnElement[bool]], batch:
     """With their steps. The conditions are checked again, since a run may have been rerun meanwhile."""
     among = runs.c.run_id.in_([run_id for _, run_id in batch]), runs.c.started_at.between(batch[0][0], batch[-1][0])
     return connection.execute(runs.delete().where(*among, *conditions)).rowcount
-
-
-def existing(connection: Connection, run_ids: Collection[str]) -> set[str]:
-    return set(connection.scalars(select(runs.c.run_id).where(runs.c.run_id.in_(run_ids))))
 
 
 def expired_uploads(connection: Connection) -> list[str]:

@@ -188,6 +188,10 @@ def drop(connection: Connection, run_id: str, row: StepRow) -> None:
     connection.execute(_DROP, _key(run_id, row))
 
 
+def drop_from(connection: Connection, run_id: str, position: int) -> None:
+    connection.execute(run_steps.delete().where(run_steps.c.run_id == run_id, run_steps.c.position >= position))
+
+
 def decide(connection: Connection, run_id: str, row: StepRow, decision: Decision) -> None:
     connection.execute(_DECIDE, {**_key(run_id, row), "decision": to_text(decision)})
 

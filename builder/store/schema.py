@@ -19,6 +19,8 @@ metadata = MetaData(
         "pk": "pk_%(table_name)s",
     }
 )
+TRANSIENT = {"transient": True}
+"""The `info` of a table that speaks only of running processes, and is left out of backups."""
 
 
 class Conflict(Exception):

@@ -166,6 +166,9 @@ def _begin(connection: Connection, changes: bool, seconds: float) -> None:
         connection.exec_driver_sql(READ_ONLY[dialect])
     if dialect == "postgresql":
         connection.exec_driver_sql(f"SET LOCAL statement_timeout = {ceil(seconds * 1000)}")
+        # Known by what it holds, since a server has many names.
+        if connection.exec_driver_sql("SELECT 1 FROM pg_proc WHERE proname = 'sayflow_append_only'").first():
+            raise StepError("unavailable", "That is Sayflow's own database, which no workflow may open.")
 
 
 def _cause(error: Exception) -> str:

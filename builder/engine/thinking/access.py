@@ -1,9 +1,9 @@
 """What a run's model steps may use."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from threading import Lock
 
+from builder.engine.thinking.folder import Folder
 from builder.llm import Models
 
 
@@ -13,8 +13,7 @@ class ModelAccess:
 
     models: Models | None
     """None when no model may be asked."""
-    folders: Path
-    """Has a folder for each run whose agents have written files."""
+    folder: Folder
     floor: Lock = field(default_factory=Lock)
     """Held by the one step whose text is streaming, so that replies are not shuffled together."""
 

@@ -1,33 +1,56 @@
-"""The text files of one run's agents. A name is never a path, so nothing outside the folder can be named."""
+"""The text files of one run's agents. None of them is on a disk, so a name can lead nowhere else."""
 
 import re
-from pathlib import Path
 
-from builder.files.text import read_text, write_text
 from builder.llm import ToolFailed
+from builder.store import run_files
+from builder.store.database import Database
 
 NAME = re.compile(r"\w([\w .-]{0,58}\w)?")
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    """In memory only, for a step that is tried outside any stored run."""
+
+    def __init__(self) -> None:
+        self._texts: dict[str, str] = {}
 
     def names(self) -> list[str]:
-        return sorted(file.name for file in self._path.glob("*") if NAME.fullmatch(file.name))
+        return sorted(self._texts)
 
     def read(self, name: str) -> str:
-        file = self._file(name)
-        if not file.is_file():
+        if (text := self._get(_checked(name))) is None:
             raise ToolFailed(f"there is no file {name}. The files are: {', '.join(self.names()) or 'none'}.")
-        return read_text(file)
+        return text
 
     def write(self, name: str, text: str) -> None:
-        file = self._file(name)
-        self._path.mkdir(parents=True, exist_ok=True)
-        write_text(file, text)
+        self._put(_checked(name), text.encode(errors="replace").decode())
 
-    def _file(self, name: str) -> Path:
-        if not NAME.fullmatch(name) or (self._path / name).is_symlink():
-            raise ToolFailed("a file's name is up to 60 letters, digits, spaces, dots, - and _, with no folder in it.")
-        return self._path / name
+    def _get(self, name: str) -> str | None:
+        return self._texts.get(name)
+
+    def _put(self, name: str, text: str) -> None:
+        self._texts[name] = text
+
+
+class StoredFolder(Folder):
+    def __init__(self, db: Database, run_id: str) -> None:
+        self._db, self._run_id = db, run_id
+
+    def names(self) -> list[str]:
+        with self._db.read() as connection:
+            return run_files.names(connection, self._run_id)
+
+    def _get(self, name: str) -> str | None:
+        with self._db.read() as connection:
+            return run_files.read(connection, self._run_id, name)
+
+    def _put(self, name: str, text: str) -> None:
+        with self._db.write(only=self._run_id) as connection:
+            run_files.write(connection, self._run_id, name, text)
+
+
+def _checked(name: str) -> str:
+    if not NAME.fullmatch(name):
+        raise ToolFailed("a file's name is up to 60 letters, digits, spaces, dots, - and _, with no folder in it.")
+    return name

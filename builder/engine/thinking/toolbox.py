@@ -11,7 +11,6 @@ from builder.engine.faults import StepError
 from builder.engine.sandbox import MODULES
 from builder.engine.steps import knowledge_search
 from builder.engine.stored_values import encode
-from builder.engine.thinking.folder import Folder
 from builder.engine.thinking.quoting import as_data
 from builder.engine.thinking.recorded import Journal
 from builder.engine.thinking.task import TEXT
@@ -38,7 +37,7 @@ RUN_CODE = (
 class Toolbox:
     def __init__(self, step: AgentStep, context: Context, journal: Journal) -> None:
         self._step, self._context, self._journal = step, context, journal
-        self._folder = Folder(context.world.models.folders / context.run_id)
+        self._folder = context.world.models.folder
         self.written: list[Json] = []
         self.saw_simulated = False
 

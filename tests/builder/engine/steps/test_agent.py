@@ -10,6 +10,7 @@ from builder.llm.scripted import HANG, calls, says
 from builder.watch import Watch
 from contract.api import DecideRequest, ResolveRequest
 from contract.errors import Unavailable
+from tests.support.command import sayflow
 from tests.support.flows import flow, output, post, step
 from tests.support.thinking import asking, connect, ran, record, report_on, save_skill, stopped_mid_reply, tokens_read
 
@@ -76,12 +77,13 @@ def test_a_long_result_is_cut_and_says_so(app, service):
     assert len(results(provider)[0].text) < 20_100 and "Only the first 20,000" in results(provider)[0].text
 
 
-def test_its_files_are_the_runs_own(app):
+def test_its_files_are_the_runs_own(app, tmp_path):
     write, read = ("write_file", {"name": "notes 1.md", "text": "née"}), ("read_file", {"name": "notes 1.md"})
     provider, workflow = connect(app, calls(write, read), "Done."), asking("agent", tools=["files"])
     run = ran(app, workflow)
     assert run.outputs["got"]["files"] == ["notes 1.md"] and "née" in results(provider)[1].text
-    assert (app.settings.data / "files" / run.run_id / "notes 1.md").read_text("utf-8") == "née"
+    assert sayflow("runs", "files", run.run_id, tmp_path / "got").code == 0
+    assert (tmp_path / "got" / "notes 1.md").read_text("utf-8") == "née"
     provider = connect(app, calls(read, ("list_files", {})), "Done.")
     ran(app, workflow)
     assert results(provider)[0].failed and "[]" in results(provider)[1].text
@@ -91,9 +93,7 @@ def test_no_name_leads_out_of_its_folder(app, tmp_path):
     outside = tmp_path / "outside.txt"
     outside.write_text("private")
     run_id = app.engine.start(asking("agent", tools=["files"]), {}).run_id
-    (folder := app.settings.data / "files" / run_id).mkdir(parents=True)
-    (folder / "link.txt").symlink_to(outside)
-    names = ["../../../outside.txt", str(outside), "link.txt", "..", "a\\b", "a\n", "", "x" * 300]
+    names = ["../../../outside.txt", str(outside), "..", "a\\b", "a\n", "", "x" * 300]
     tried = [
         call for name in names for call in (("read_file", {"name": name}), ("write_file", {"name": name, "text": ""}))
     ]

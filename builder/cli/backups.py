@@ -1,0 +1,43 @@
+"""`sayflow backup` and `sayflow restore`."""
+
+from pathlib import Path
+
+import click
+
+from builder.cli.output import FILE, Ending, json_option, show
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.option("--with-key", is_flag=True, help="Put the secrets' key in too. Whoever has the file can then read them.")
+@json_option
+def backup(file: Path, with_key: bool) -> Ending:
+    """Write everything to one new file. Servers may keep running."""
+    from builder.backup import back_up
+    from builder.settings import read_settings
+    from contract.wording import count
+
+    done = back_up(read_settings(), file, with_key=with_key)
+    lines = [f"Wrote {count(done.rows, 'row')} of {done.database} to {file}."]
+    if done.secrets and with_key:
+        lines.append("It holds the secrets and their key, so keep it as you would a password.")
+    elif done.secrets:
+        lines.append("It holds the secrets but not their key. Keep SAYFLOW_SECRET_KEY, or the file secret.key, too.")
+    return Ending({"file": str(file), **done._asdict()}, lambda: show(*lines))
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.option("--without-key", is_flag=True, help="Go on though the secrets cannot be read here.")
+@json_option
+def restore(file: Path, without_key: bool) -> Ending:
+    """Fill an empty database, of either kind, from a backup."""
+    from builder import backup
+    from builder.settings import read_settings
+    from contract.wording import count
+
+    done = backup.restore(read_settings(), file, without_key=without_key)
+    lines = [f"Restored {count(done.rows, 'row')} into {done.database}."]
+    if done.secrets and without_key:
+        lines.append("`sayflow secrets list` names the secrets that cannot be read.")
+    return Ending({"file": str(file), **done._asdict()}, lambda: show(*lines))

@@ -24,6 +24,7 @@ from builder.cli.output import run_command
 
 COMMANDS = [
     serving.serve,
+    serving.worker,
     building.build,
     building.edit,
     building.fix,

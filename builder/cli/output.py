@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from builder.app import App
+    from builder.settings import Settings
 
 F = TypeVar("F", bound=Callable[..., object])
 P = ParamSpec("P")
@@ -73,14 +74,19 @@ def wants_json() -> bool:
     return bool(click.get_current_context().meta.get("json"))
 
 
-def open_app() -> "App":
-    """The application, closed when the command ends."""
-    from builder.app import App
+def apply_settings() -> "Settings":
     from builder.monitoring import logs
     from builder.settings import read_settings
 
     logs.configure(settings := read_settings())
-    return click.get_current_context().with_resource(App(settings))
+    return settings
+
+
+def open_app() -> "App":
+    """The application, closed when the command ends."""
+    from builder.app import App
+
+    return click.get_current_context().with_resource(App(apply_settings()))
 
 
 def show(*parts: "RenderableType", aside: bool = False) -> None:

@@ -1,8 +1,8 @@
-"""`sayflow serve`."""
+"""`sayflow serve` and `sayflow worker`."""
 
 import click
 
-from builder.cli.output import open_app
+from builder.cli.output import apply_settings, open_app
 
 
 @click.command()
@@ -13,4 +13,20 @@ def serve(host: str, port: int, no_browser: bool) -> None:
     """Serve the page and the API."""
     from builder import server
 
-    server.serve(open_app(), host, port, not no_browser)
+    server.serve(apply_settings(), host, port, not no_browser)
+
+
+@click.command()
+def worker() -> None:
+    """Take runs and building work from the servers on a PostgreSQL database."""
+    from contract.errors import BadInput
+
+    if not apply_settings().database_url:
+        raise BadInput(
+            "A worker needs PostgreSQL: set SAYFLOW_DATABASE_URL as for the servers. "
+            "On SQLite, `sayflow serve` does all the work itself."
+        )
+    app = open_app()  # first, since it names the extra to install
+    from builder.worker import work
+
+    work(app)

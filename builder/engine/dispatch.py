@@ -1,7 +1,7 @@
 """Who drives runs in the background. A run's rows say all that it needs, so a dispatch keeps nothing of its own."""
 
 import logging
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from threading import Event, Lock, Thread
 from time import monotonic
@@ -11,9 +11,9 @@ from builder.engine.engine import Engine
 from builder.engine.interruptions import Taken
 from builder.watch import Watch
 from contract.errors import Stopped, Unavailable
+from contract.runs import Run
 
 WORKERS = 16
-TICK_SECONDS = 0.2
 REST_SECONDS = 10  # before a run that could not be driven is tried again
 
 log = logging.getLogger(__name__)
@@ -23,6 +23,9 @@ class Dispatch(Protocol):
     def submit(self, run_id: str) -> None:
         """Have the run driven soon. Asking twice does no harm."""
 
+    def follow(self, run_id: str, patience: float) -> Run:
+        """Have it driven now, and wait until it rests. Its own waits are sat out for `patience` seconds."""
+
     def start(self) -> None:
         """From now on, also drive every run that is due or was interrupted."""
 
@@ -31,8 +34,10 @@ class Dispatch(Protocol):
 
 
 class ThreadDispatch:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    tick_seconds = 0.2
+
+    def __init__(self, engine: Engine, draining: Event) -> None:
+        self._engine, self._draining = engine, draining
         self._workers = ThreadPoolExecutor(WORKERS, thread_name_prefix="run")
         self._ticker = Thread(target=self._tick, name="dispatch", daemon=True)
         self._watches: dict[str, Watch] = {}
@@ -42,9 +47,23 @@ class ThreadDispatch:
 
     def submit(self, run_id: str) -> None:
         with self._lock:
-            if run_id not in self._watches and not self._closed.is_set():
-                self._watches[run_id] = Watch()
-                self._workers.submit(self._drive, run_id)
+            self._resting.pop(run_id, None)
+        self.take(run_id)
+
+    def take(self, run_id: str) -> Future[None] | None:
+        """Drive it in a thread of this process, unless one has it already or has just failed with it."""
+        with self._lock:
+            if run_id in self._watches or self._closed.is_set() or self._resting.get(run_id, 0) > monotonic():
+                return None
+            self._resting.pop(run_id, None)
+            self._watches[run_id] = Watch()
+            return self._workers.submit(self._drive, run_id)
+
+    def follow(self, run_id: str, patience: float) -> Run:
+        try:
+            return self._engine.follow(run_id, patience)
+        except Stopped:  # this process is stopping, and another will go on with it
+            return self._engine.run(run_id)
 
     def start(self) -> None:
         if not self._ticker.is_alive():
@@ -61,21 +80,19 @@ class ThreadDispatch:
         self._workers.shutdown(cancel_futures=True)
 
     def _tick(self) -> None:
-        while not self._closed.wait(TICK_SECONDS):
+        while not self._closed.wait(self.tick_seconds) and not self._draining.is_set():
             with suppress(Unavailable):
                 self._submit_due()
 
     def _submit_due(self) -> None:
-        with self._lock:
-            self._resting = {run_id: until for run_id, until in self._resting.items() if until > monotonic()}
         for run_id in self._engine.unfinished() + self._engine.due():
-            if run_id not in self._resting:
-                self.submit(run_id)
+            self.take(run_id)
 
     def _drive(self, run_id: str) -> None:
         try:
             with suppress(Stopped, Taken):
-                self._engine.execute(run_id, self._watches[run_id])
+                if not self._draining.is_set():
+                    self._engine.execute(run_id, self._watches[run_id])
         except Exception:
             log.exception("Run %s was left unfinished, and will be tried again", run_id)
             with self._lock:

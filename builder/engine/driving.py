@@ -8,7 +8,7 @@ from builder.engine.interruptions import Taken
 from builder.store import runs
 from builder.store.database import Database
 from builder.watch import Watch
-from contract.errors import Unavailable
+from contract.errors import Stopped, Unavailable
 
 LOOK_SECONDS = 0.1
 
@@ -19,14 +19,20 @@ class Driving:
         self._watches: dict[str, Watch] = {}
         self._lock = Lock()
         self._closed = Event()
+        self._is_halted = False
         self._lookout: Thread | None = None
 
     def __contains__(self, run_id: str) -> bool:
         return run_id in self._watches
 
+    def __len__(self) -> int:
+        return len(self._watches)
+
     @contextmanager
     def alone_with(self, run_id: str, watch: Watch) -> Iterator[None]:
         with self._lock:
+            if self._is_halted:
+                raise Stopped
             if run_id in self._watches:
                 raise Taken(run_id)
             self._watches[run_id] = watch
@@ -37,6 +43,13 @@ class Driving:
             yield
         finally:
             del self._watches[run_id]
+
+    def halt(self) -> None:
+        """Stop each run before its next step, and begin no other."""
+        with self._lock:
+            self._is_halted = True
+            for watch in self._watches.copy().values():
+                watch.stopped.set()
 
     def close(self) -> None:
         self._closed.set()

@@ -1,14 +1,19 @@
 """The engine's front: starting, resuming, testing and reading runs."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from time import sleep, time
 
-from builder.engine import notices, verdicts
+from sqlalchemy import Connection
+
+from builder.engine import chatting, notices, verdicts
+from builder.engine.chatting import Past
 from builder.engine.context import World
 from builder.engine.controls import Controls
 from builder.engine.driving import Driving
+from builder.engine.earlier import LeadUp, lead_up
 from builder.engine.inputs import checked
 from builder.engine.interruptions import Fenced, Taken
 from builder.engine.job import Job
@@ -17,7 +22,7 @@ from builder.engine.memory import Memory
 from builder.engine.outside.access import Access, Reads, RealAccess, SimulatedAccess
 from builder.engine.outside.guard import Guard, Resolver, system_resolver
 from builder.engine.outside.messages import Request, checked_url
-from builder.engine.owners import Owners
+from builder.engine.owners import owners_for
 from builder.engine.pinning import decisions_of, replies_of
 from builder.engine.program import Program, Programs
 from builder.engine.runner import Runner
@@ -25,6 +30,7 @@ from builder.engine.sandbox import Sandbox
 from builder.engine.single import Bench
 from builder.engine.skills import Skills
 from builder.engine.thinking.access import ModelAccess
+from builder.engine.thinking.folder import Folder, StoredFolder
 from builder.engine.underway import Underway
 from builder.engine.verdicts import Trial
 from builder.llm import Models
@@ -33,16 +39,18 @@ from builder.resources.connections import Connections
 from builder.resources.knowledge import Knowledge
 from builder.resources.secrets import Secrets
 from builder.settings import Settings
-from builder.store import backlog, run_steps, runs
+from builder.store import backlog, conversations, run_steps, runs
 from builder.store.actor import acting
 from builder.store.database import Database
 from builder.store.runs import Ending, StoredRun
 from builder.store.schema import new_id, now
 from builder.watch import Watch
+from contract import limits
 from contract.errors import BadInput, NotFound, Stopped, Unavailable
+from contract.files import file_value
 from contract.runs import ExampleResult, Report, Run, RunDetail, RunStatus, StepRecord
-from contract.shape import JsonObject, digest
-from contract.workflow.examples import Example, Reply
+from contract.shape import Json, JsonObject, digest
+from contract.workflow.examples import EarlierTurn, Example, Reply
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Fault
 from contract.workflow.steps import Step
@@ -64,22 +72,22 @@ class Engine:
         knowledge: Knowledge | None = None,
     ) -> None:
         self._db, self._models, self._queue_limit = db, models, settings.queue_limit
-        self.connections = connections or Connections(db, Secrets(db))
+        self.connections = connections or Connections(db, Secrets(db, settings.secret_key))
         self._secrets, self._owns_secrets = self.connections.secrets, connections is None
         self._real = RealAccess(Guard(settings.allowed_hosts, resolver), self.connections)
         self.knowledge = knowledge or Knowledge(db)
         self._sandbox = Sandbox()
-        self._owners = Owners(db.path.with_name("owners"))
+        self.owners = owners_for(db, settings.lease_seconds)
         self._programs = Programs()
-        self._driving = Driving(db)
+        self.driving = Driving(db)
         self.skills = Skills(db)
         self.underway = Underway()
-        self.controls = Controls(db, self._owners, self._secrets)
+        self.controls = Controls(db, self.owners, self._secrets)
 
     def close(self) -> None:
-        self._driving.close()
+        self.driving.close()
         self._sandbox.close()
-        self._owners.close()
+        self.owners.close()
         if self._owns_secrets:
             self._secrets.close()
 
@@ -93,6 +101,7 @@ class Engine:
         steps: int | None = None,
         simulate_writes: bool = False,
         run_id: str | None = None,
+        with_it: Callable[[Connection, Run], None] | None = None,
     ) -> Run:
         """Store a run for `execute` to drive, which pauses after `steps`. Raises BadInput if it could not run.
 
@@ -112,12 +121,16 @@ class Engine:
             version=version,
             simulates_writes=simulate_writes,
         )
-        stored = StoredRun(run, program.hash, _clock_of(run), self._owners.me(), steps_left=steps)
-        return self._find_or_add(stored, workflow).run
+        stored = StoredRun(run, program.hash, _clock_of(run), self.owners.me(), steps_left=steps)
+        return self._find_or_add(stored, workflow, with_it).run
 
     def accepted(self, workflow: Workflow, inputs: JsonObject) -> JsonObject:
         """The inputs as a run would store them."""
         return checked(workflow, self._secrets.redact(inputs))
+
+    def agents_files(self, run_id: str) -> list[Json]:
+        folder = StoredFolder(self._db, run_id)
+        return [file_value(name, folder.read(name).encode()) for name in folder.names()]
 
     def workflow_of(self, run_id: str) -> Workflow:
         return self._program(self._find(run_id).workflow_hash).workflow
@@ -128,7 +141,7 @@ class Engine:
         Raises Unavailable while another is driving it. Raises Stopped if the watch is; the run can then be resumed.
         """
         watch = watch or Watch()
-        with self._driving.alone_with(run_id, watch), logs.about(run=run_id):
+        with self.driving.alone_with(run_id, watch), logs.about(run=run_id):
             stored = self._find(run_id)
             run = stored.run
             is_due = run.status == "running" or (run.status == "waiting" and run.wake_at and run.wake_at <= now())
@@ -137,7 +150,7 @@ class Engine:
             access = SimulatedAccess({}, self._real) if run.simulates_writes else self._real
             try:
                 with self.underway.watching(run_id, watch) as noting:
-                    world = replace(self._world(access), memory=Memory(self._db, run))
+                    world = replace(self._world(access, run_id), memory=Memory(self._db, run))
                     program = self._program(stored.workflow_hash)
                     if run_id.startswith(notices.PREFIX):
                         redactor = self._secrets.redactor().also(notices.private_parts(program.workflow))
@@ -188,21 +201,25 @@ class Engine:
             if isinstance(inputs, Fault):
                 trials.append(Trial(place, example, Ending("failed", {}, inputs)))
                 continue
+            past, fault, doubt = self._lead_up(program, example, watch, offline=offline)
+            if fault:
+                trials.append(Trial(place, example, Ending("failed", {}, fault), doubt=doubt))
+                continue
             run_id = f"test_{digest([key, program.hash, place])}"
             run = _new_run(run_id, workflow, inputs, workflow_id=workflow_id, is_test=True)
             # Samples beside the user's own examples repeat their inputs, and would repeat their writes.
             sends = real_writes and (not example.generated or all(one.generated for one in workflow.examples))
             access = SimulatedAccess(example.web_replies(), None if offline else self._real, real_writes=sends)
-            with self._driving.alone_with(run_id, watch), logs.about(run=run_id):
+            with self.driving.alone_with(run_id, watch), logs.about(run=run_id):
                 stored = self._find_or_add(StoredRun(run, program.hash, _clock_of(run, example)), workflow)
                 if stored.run.status in ("running", "cancelled"):
-                    self._drive(stored, program, self._world(access, offline=offline), watch, example)
+                    self._drive(stored, program, self._world(access, run_id, offline=offline), watch, example, past)
                 run = self._find(run_id).run
             if run.status == "running":
                 raise Taken(run_id)
             with self._db.read() as connection:
                 rows = run_steps.every(connection, run_id)
-            trials.append(Trial(place, example, Ending(run.status, run.outputs, run.fault), rows, run_id))
+            trials.append(Trial(place, example, Ending(run.status, run.outputs, run.fault), rows, run_id, doubt))
         return verdicts.report(program, trials)
 
     def rehearse(self, workflow: Workflow, example: Example, reads: Reads | None = None) -> ExampleResult:
@@ -211,10 +228,14 @@ class Engine:
         inputs = self._inputs_or_fault(program, example)
         if isinstance(inputs, Fault):
             return verdicts.judge(program, Trial(0, example, Ending("failed", {}, inputs)))
+        past, fault, doubt = self._lead_up(program, example, Watch(), offline=True)
+        if fault:
+            return verdicts.judge(program, Trial(0, example, Ending("failed", {}, fault), doubt=doubt))
         ledger, clock = Ledger(), (example.now or now()).isoformat(timespec="seconds")
         world = self._world(SimulatedAccess(example.web_replies(), self._real, reads), offline=True)
-        ending = Runner(Job("rehearsal", clock, world, ledger, Watch(), self.skills, example), program, inputs).run()
-        return verdicts.judge(program, Trial(0, example, ending, ledger.rows()))
+        job = Job("rehearsal", clock, world, ledger, Watch(), self.skills, example, past=past)
+        ending = Runner(job, program, inputs).run()
+        return verdicts.judge(program, Trial(0, example, ending, ledger.rows(), doubt=doubt))
 
     def bench(self, workflow: Workflow, step: Step, run_id: str) -> Bench:
         with self._db.read() as connection:
@@ -260,11 +281,11 @@ class Engine:
         """Real runs that should be under way, but that nobody is driving or about to."""
         with self._db.read() as connection:
             found = runs.running(connection)
-        gone = {owner for owner in {run.owner for run in found} if self._owners.is_gone(owner)}
+        gone = {owner for owner in {run.owner for run in found} if self.owners.is_gone(owner)}
         return [
             run.run_id
             for run in found
-            if run.owner in gone or (run.token and run.owner == self._owners.name and run.run_id not in self._driving)
+            if run.owner in gone or (run.token and run.owner == self.owners.name and run.run_id not in self.driving)
         ]
 
     def due(self) -> list[str]:
@@ -283,22 +304,49 @@ class Engine:
             {"inputs": stored.run.inputs, "replies": replies, "approvals": decisions_of(rows), "now": stored.now}
         )
 
+    def earlier_turns(self, run_id: str) -> list[EarlierTurn]:
+        """Those of the run's conversation, for an example."""
+        with self._db.read() as connection:
+            place = conversations.place_of(connection, run_id)
+            turns = conversations.answered(connection, *place[:2], limits.CONVERSATION_TURNS) if place else []
+        examples = [example for turn in turns if (example := self.as_example(turn.run_id))]
+        if len(examples) < len(turns):
+            raise BadInput("The runs of this conversation's earlier turns are no longer kept.")
+        return [EarlierTurn(**{name: getattr(one, name) for name in EarlierTurn.model_fields}) for one in examples]
+
+    def _lead_up(self, program: Program, example: Example, watch: Watch, *, offline: bool) -> LeadUp:
+        def job_for(turn: Example) -> Job:
+            world = self._world(SimulatedAccess(turn.web_replies(), None if offline else self._real), offline=offline)
+            clock = (turn.now or now()).isoformat(timespec="seconds")
+            return Job("earlier", clock, world, Ledger(), Watch(stopped=watch.stopped), self.skills, turn)
+
+        return lead_up(program, example, job_for)
+
     def _drive(
-        self, stored: StoredRun, program: Program, world: World, watch: Watch, example: Example | None = None
+        self,
+        stored: StoredRun,
+        program: Program,
+        world: World,
+        watch: Watch,
+        example: Example | None = None,
+        past: Past | None = None,
     ) -> None:
-        run, me = stored.run, self._owners.me()
+        run, me = stored.run, self.owners.me()
         has_begun = stored.token > 0
         self._secrets.redactor()
-        if has_begun and stored.owner != me and not self._owners.is_gone(stored.owner):
+        if has_begun and stored.owner != me and not self.owners.is_gone(stored.owner):
             raise Taken(run.run_id)
-        with self._db.write() as connection:
+        with self._db.write(only=run.run_id) as connection:
             if not runs.claim(connection, run.run_id, stored.token, me):
                 raise Taken(run.run_id)
             read_at = time()
             rows = run_steps.every(connection, run.run_id) if has_begun else []
             position = run_steps.next_position(connection, run.run_id) if rows else 0
+            if program.workflow.chat and not past:
+                past = chatting.past_of(connection, run.run_id)
 
-        ledger = StoredLedger(self._db, run.run_id, stored.token + 1, rows, position, watch)
+        may_commit = partial(self.owners.may_commit, owner=me)
+        ledger = StoredLedger(self._db, run.run_id, stored.token + 1, rows, position, watch, may_commit)
         job = Job(
             run.run_id,
             stored.now,
@@ -310,6 +358,7 @@ class Engine:
             stored.steps_left,
             stored.reruns,
             read_at,
+            past or Past(),
         )
         runner = Runner(job, program, run.inputs)
         with suppress(Fenced):
@@ -320,10 +369,10 @@ class Engine:
                     status: RunStatus = "cancelled" if run.is_test else "running"
                     ledger.commit(Ending(status, runner.outputs, steps_left=job.steps_left))
                 raise
-            ledger.commit(ending)
+            ledger.commit(ending, chatting.saving(run.run_id, program.workflow, ending, runner.names["vars"]))
 
-    def _world(self, access: Access, *, offline: bool = False) -> World:
-        models = ModelAccess(None if offline else self._models, self._db.path.with_name("files"))
+    def _world(self, access: Access, run_id: str = "", *, offline: bool = False) -> World:
+        models = ModelAccess(None if offline else self._models, StoredFolder(self._db, run_id) if run_id else Folder())
         return World(access, self._sandbox, models, self.connections, self.knowledge, self._secrets.latest)
 
     def _inputs_or_fault(self, program: Program, example: Example) -> JsonObject | Fault:
@@ -343,13 +392,17 @@ class Engine:
             raise NotFound(f"There is no run {run_id}.")
         return stored
 
-    def _find_or_add(self, new: StoredRun, workflow: Workflow) -> StoredRun:
-        with self._db.write() as connection:
+    def _find_or_add(
+        self, new: StoredRun, workflow: Workflow, with_it: Callable[[Connection, Run], None] | None = None
+    ) -> StoredRun:
+        with self._db.write(only="" if with_it else "new runs") as connection:
             stored = runs.find(connection, new.run.run_id)
             if stored is None:
                 if not (new.run.is_test or new.run.run_id.startswith(notices.PREFIX)):
                     backlog.need_room(connection, self._queue_limit)
                 runs.add(connection, new, workflow)
+                if with_it:
+                    with_it(connection, new.run)
         return stored or new
 
     def _program(self, workflow_hash: str) -> Program:

@@ -2,9 +2,11 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from threading import RLock
 from time import monotonic
+
+from sqlalchemy import Connection
 
 from builder.engine.interruptions import Fenced
 from builder.store import run_steps, runs
@@ -45,12 +47,21 @@ class StoredLedger(Ledger):
     """Commits rows a stretch at a time, for as long as it holds the run's token. Threads may share it."""
 
     def __init__(
-        self, db: Database, run_id: str, token: int, rows: Sequence[StepRow], position: int, watch: Watch
+        self,
+        db: Database,
+        run_id: str,
+        token: int,
+        rows: Sequence[StepRow],
+        position: int,
+        watch: Watch,
+        may_commit: Callable[[Connection], bool],
     ) -> None:
         super().__init__(rows)
         self._db, self._run_id, self._token, self._watch = db, run_id, token, watch
+        self._may_commit = may_commit
         self._lock = RLock()
         self._position = position
+        self._is_unsure = False  # a commit broke off, so the pending rows may be stored already
         self._pending: list[StepRow] = []
         self._replaced: list[StepRow] = []  # stored rows that a pending one takes the place of
         self._due = monotonic() + STRETCH_SECONDS
@@ -75,24 +86,30 @@ class StoredLedger(Ledger):
                 self._announced.add((step, path))
                 self._send([StepEvent(step=step, path=list(path), status="running")])
 
-    def commit(self, ending: Ending | None = None) -> None:
+    def commit(self, ending: Ending | None = None, with_it: Callable[[Connection], None] | None = None) -> None:
         """With an ending, the run is let go in the same transaction."""
         with self._lock:
-            with self._db.write() as connection:
+            with self._db.write(only="" if with_it else self._run_id) as connection:
                 if ending:
                     is_ours = runs.release(connection, self._run_id, self._token, ending)
                 else:
                     is_ours = runs.holds(connection, self._run_id, self._token)
-                if not is_ours:
+                if not (is_ours and self._may_commit(connection)):
                     raise Fenced
+                if with_it:
+                    with_it(connection)
                 results = [row for row in self._pending if row.status != "running"]
                 if ending:  # an intent that was never committed was never acted on
                     self._pending = results
                 elif len(results) < len(self._pending) and runs.is_cancel_asked(connection, self._run_id):
                     raise Stopped  # no write begins once a cancel has been accepted
+                if self._is_unsure:
+                    run_steps.drop_from(connection, self._run_id, self._position)
+                self._is_unsure = True
                 for row in self._replaced:
                     run_steps.drop(connection, self._run_id, row)
                 run_steps.add(connection, self._run_id, self._pending, self._position)
+            self._is_unsure = False
             committed, self._pending, self._replaced = self._pending, [], []
             self._position += len(committed)
             self._due = monotonic() + STRETCH_SECONDS

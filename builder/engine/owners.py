@@ -1,14 +1,13 @@
-"""Who owns a run, and whether they are still there.
-
-An owner holds a lock on a file in the data folder. The system lets go of it however the process ends, so unlike
-a process id it is never reused, and it means the same in every container that shares the folder.
-"""
+"""Who owns a run or a turn, and whether they are still there."""
 
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
+from sqlalchemy import Connection
+
+from builder.store.database import Database
 from builder.store.schema import new_id
 from contract.errors import Unavailable
 
@@ -16,7 +15,37 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 
-class Owners:
+class Owners(Protocol):
+    name: str
+
+    def me(self) -> str:
+        """This process's name, which from now on counts as there."""
+
+    def is_gone(self, owner: str | None) -> bool: ...
+
+    def may_commit(self, connection: Connection, owner: str) -> bool:
+        """Whether a name that `me` gave still stands, asked inside the transaction."""
+
+    def close(self) -> None:
+        """Whatever this process owns may be taken at once."""
+
+
+def owners_for(db: Database, lease_seconds: float) -> Owners:
+    folder = db.path.with_name("owners")
+    if not db.is_shared:
+        return FileOwners(folder)
+    from builder.engine.leases import Leases
+
+    return Leases(db.url, folder, lease_seconds)
+
+
+class FileOwners:
+    """An owner holds a lock on a file in the data folder.
+
+    The system lets go of it however the process ends, so unlike a process id it is never reused, and it means the
+    same in every container that shares the folder.
+    """
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.name = new_id("owner")
@@ -30,9 +59,14 @@ class Owners:
         return self.name
 
     def is_gone(self, owner: str | None) -> bool:
-        if owner is None or not self._file(owner).exists():
-            return True
-        if owner == self.name:
+        return owner is None or not self._file(owner).exists() or self.has_died(owner)
+
+    def may_commit(self, connection: Connection, owner: str) -> bool:
+        return True
+
+    def has_died(self, owner: str) -> bool:
+        """Whether it has left its file here, unlocked. Only the first to ask finds it so."""
+        if owner == self.name or not self._file(owner).exists():
             return False
         with self._guard:
             lock = self._take(owner)

@@ -1,6 +1,6 @@
-"""The slow steps that this process is in the middle of. They have no result yet, so the rows cannot show them."""
+"""The slow steps that are under way. They have no result yet, so the rows cannot show them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from threading import Lock
@@ -15,7 +15,10 @@ Place = tuple[str, tuple[int, ...]]
 class Underway:
     def __init__(self) -> None:
         self._runs: dict[str, dict[Place, StepRecord]] = {}
+        self._elsewhere: dict[str, dict[Place, StepRecord]] = {}
         self._lock = Lock()
+        self.tell: Callable[[str, list[StepRecord] | None], None] = lambda run_id, begun: None
+        """Hears of each change to a run's slow steps in this process, and with None that the run was let go."""
 
     @contextmanager
     def watching(self, run_id: str, watch: Watch) -> Iterator[Watch]:
@@ -24,11 +27,14 @@ class Underway:
 
         def steps(of_run: str, events: list[StepEvent]) -> None:
             with self._lock:
+                had_any = bool(begun)
                 for event in events:
                     earlier = begun.pop(_place(event), None)
                     if event.status == "running":
                         started_at = earlier.started_at if earlier else now()
                         begun[_place(event)] = StepRecord(**dict(event), started_at=started_at)
+                if had_any or begun:
+                    self.tell(run_id, list(begun.values()))
             watch.steps(of_run, events)
 
         self._runs[run_id] = begun
@@ -36,11 +42,22 @@ class Underway:
             yield replace(watch, steps=steps)
         finally:
             self._runs.pop(run_id, None)
+            self._elsewhere.pop(run_id, None)
+            self.tell(run_id, None)
+
+    def note_elsewhere(self, run_id: str, begun: list[StepRecord]) -> None:
+        if begun:
+            self._elsewhere[run_id] = {_place(record): record for record in begun}
+        else:
+            self._elsewhere.pop(run_id, None)
+
+    def forget_others(self) -> None:
+        self._elsewhere.clear()
 
     def shown_in(self, detail: RunDetail) -> RunDetail:
         """The rows win: a step that has ended since is left as they have it."""
         with self._lock:
-            begun = dict(self._runs.get(detail.run.run_id, {}))
+            begun = dict(self._runs.get(detail.run.run_id, self._elsewhere.get(detail.run.run_id, {})))
         if not begun or detail.run.status != "running":
             return detail
         records = list(detail.steps)

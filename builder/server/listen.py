@@ -1,14 +1,15 @@
-"""The server: threaded werkzeug, on loopback unless there are accounts."""
+"""The server: threaded werkzeug for one person, and gunicorn when it is shared."""
 
 import errno
 import os
-import signal
+import socket
 import sys
 import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from socketserver import TCPServer
-from threading import Event, Thread
+from threading import Thread
 from urllib.parse import quote
 
 from werkzeug.serving import ThreadedWSGIServer, WSGIRequestHandler
@@ -18,10 +19,14 @@ from builder.resources.accounts import Accounts
 from builder.server.door import server_token
 from builder.server.factory import create_app
 from builder.server.guard import is_loopback
+from builder.server.intake import Intake
 from builder.server.sockets import sockets_of
+from builder.settings import Settings
+from builder.stopping import Stop, drain, exit_soon
 from contract.errors import BadInput, Unavailable
 
 HIGHEST_PORT = 65535
+OPEN_FILES = 10_000
 POLL_SECONDS = 0.1
 UNENCRYPTED = "Passwords cross the network unencrypted. Put a proxy with TLS in front, and set SAYFLOW_PUBLIC_URL."
 
@@ -42,16 +47,59 @@ class _Server(ThreadedWSGIServer):
         try:
             TCPServer.server_bind(self)  # HTTPServer's own asks DNS for a name that nothing uses
         except OSError as error:
-            cause = "another program is using it" if error.errno == errno.EADDRINUSE else error.strerror
-            raise Unavailable(
-                f"Cannot listen on port {self.port} of {self.host}: {cause}. "
-                "Choose another with --port; --port 0 picks a free one."
-            ) from error
+            raise _cannot_listen(self.host, self.port, error) from error
 
 
 @contextmanager
-def listening(app: App, host: str = "127.0.0.1", port: int = 0) -> Iterator[str]:
-    """Serves in the background, and gives the address."""
+def listening(app: App, host: str = "127.0.0.1", port: int = 0, stop: Stop | None = None) -> Iterator[str]:
+    """Serves in the background, and gives the address. With a `stop`, it drains before it ends."""
+    _check(app, host, port)
+    web = create_app(app, loopback=is_loopback(host))
+    intake = Intake(web, app.draining)
+    with _Server(host, port, intake, _Handler) as server:
+        app.recover()  # after binding, so that a second `serve` on a taken port takes over no work
+        thread = Thread(target=server.serve_forever, args=(POLL_SECONDS,), name="http", daemon=True)
+        thread.start()
+        try:
+            yield _address(host, server.port)
+            if stop:
+                app.draining.set()
+                sockets_of(web).close_all()
+                drain(app, stop, intake.is_answering)
+        finally:
+            server.shutdown()
+            thread.join()
+            sockets_of(web).close_all()
+
+
+def serve(settings: Settings, host: str, port: int, open_browser: bool) -> None:
+    """Serves until SIGTERM or Ctrl-C."""
+    _allow_many_sockets()
+    if (settings.database_url or not is_loopback(host)) and os.name != "nt":
+        _serve_shared(settings, host, port, open_browser)
+        return
+    stop = Stop(settings.drain_seconds)
+    with stop.by_signals(), App(settings) as app:
+        with listening(app, host, port, stop) as address:
+            _announce(host, address, open_browser, app)
+            stop.wait()
+        exit_soon()
+
+
+def _serve_shared(settings: Settings, host: str, port: int, open_browser: bool) -> None:
+    from builder.server import shared
+
+    with App(settings) as app:
+        _check(app, host, port)
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise _cannot_listen(host, port, error) from error
+    announce = partial(_announce, host, _address(host, listener.getsockname()[1]), open_browser)
+    shared.serve(settings, listener, is_loopback(host), announce)
+
+
+def _check(app: App, host: str, port: int) -> None:
     if not is_loopback(host) and not Accounts(app.db).exist():
         raise BadInput(
             f"Cannot listen on {host!r}: there are no accounts yet, and other machines are let in only with one. "
@@ -59,41 +107,37 @@ def listening(app: App, host: str = "127.0.0.1", port: int = 0) -> Iterator[str]
         )
     if not 0 <= port <= HIGHEST_PORT:
         raise BadInput(f"The port must be between 0 and {HIGHEST_PORT}, not {port}.")
-    web = create_app(app, loopback=is_loopback(host))
-    with _Server(host, port, web, _Handler) as server:
-        app.recover()  # after binding, so that a second `serve` on a taken port takes over no work
-        thread = Thread(target=server.serve_forever, args=(POLL_SECONDS,), name="http", daemon=True)
-        thread.start()
-        try:
-            yield f"http://[{host}]:{server.port}" if ":" in host else f"http://{host}:{server.port}"
-        finally:
-            server.shutdown()
-            thread.join()
-            sockets_of(web).close_all()
 
 
-def serve(app: App, host: str, port: int, open_browser: bool) -> None:
-    """Serves until SIGTERM or Ctrl-C."""
-    with suppress(KeyboardInterrupt), _interrupted_by_signals(), listening(app, host, port) as address:
-        link = address if Accounts(app.db).exist() else f"{address}/?token={quote(server_token(app.settings), safe='')}"
-        shown = address if app.settings.token else link  # a token that was given stays out of logs
-        print(f"Sayflow is ready at {shown}", file=sys.stderr, flush=True)
-        if not is_loopback(host) and not app.settings.public_url.startswith("https://"):
-            print(UNENCRYPTED, file=sys.stderr, flush=True)
-        if open_browser and _has_display():
-            Thread(target=webbrowser.open, args=(link,), daemon=True).start()  # some browsers do not return
-        while True:
-            Event().wait(1)  # Windows cannot interrupt an endless wait
+def _cannot_listen(host: str, port: int, error: OSError) -> Unavailable:
+    cause = "another program is using it" if error.errno == errno.EADDRINUSE else error.strerror
+    return Unavailable(
+        f"Cannot listen on port {port} of {host}: {cause}. Choose another with --port; --port 0 picks a free one."
+    )
 
 
-@contextmanager
-def _interrupted_by_signals() -> Iterator[None]:
-    before = {each: signal.signal(each, signal.default_int_handler) for each in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for each, handler in before.items():
-            signal.signal(each, handler)
+def _address(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _announce(host: str, address: str, open_browser: bool, app: App) -> None:
+    link = address if Accounts(app.db).exist() else f"{address}/?token={quote(server_token(app.settings), safe='')}"
+    shown = address if app.settings.token else link  # a token that was given stays out of logs
+    print(f"Sayflow is ready at {shown}", file=sys.stderr, flush=True)
+    if not is_loopback(host) and not app.settings.public_url.startswith("https://"):
+        print(UNENCRYPTED, file=sys.stderr, flush=True)
+    if open_browser and _has_display():
+        Thread(target=webbrowser.open, args=(link,), daemon=True).start()  # some browsers do not return
+
+
+def _allow_many_sockets() -> None:
+    """Each takes two file descriptors, and a process often starts with leave for only 1,024."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= allowed < OPEN_FILES:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES if most < 0 else min(most, OPEN_FILES), most))
 
 
 def _has_display() -> bool:

@@ -3,11 +3,19 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from math import inf
 from threading import Event, Lock
+from typing import NamedTuple
 
 from contract.frames import Frame, Numbered, StoredFrame
 
 BACKLOG = 1_000
+
+
+class Stored(NamedTuple):
+    """Word that another process has stored frames, up to this number."""
+
+    seq: int
 
 
 class Feed:
@@ -15,11 +23,11 @@ class Feed:
 
     def __init__(self, after: int, stored_after: Callable[[int], list[StoredFrame]]) -> None:
         self._last, self._stored_after = after, stored_after
-        self._pushed: deque[Frame] = deque(maxlen=BACKLOG)
+        self._pushed: deque[Frame | Stored] = deque(maxlen=BACKLOG)
         self._woken = Event()
         self._behind = True
 
-    def send(self, frame: Frame) -> None:
+    def send(self, frame: Frame | Stored) -> None:
         self._pushed.append(frame)
         self._woken.set()
 
@@ -31,7 +39,9 @@ class Feed:
         self._woken.clear()
         while self._pushed:
             frame = self._pushed.popleft()
-            if not isinstance(frame, Numbered):
+            if isinstance(frame, Stored):  # no further, or later frames would overtake the deltas before them
+                frames += self._catch_up(frame.seq) if frame.seq > self._last else []
+            elif not isinstance(frame, Numbered):
                 frames.append(frame)
             elif frame.seq == self._last + 1:
                 frames.append(frame)
@@ -40,8 +50,8 @@ class Feed:
                 frames += self._catch_up()
         return frames
 
-    def _catch_up(self) -> list[Frame]:
-        stored = self._stored_after(self._last)
+    def _catch_up(self, up_to: float = inf) -> list[Frame]:
+        stored = [frame for frame in self._stored_after(self._last) if frame.seq <= up_to]
         self._last, self._behind = stored[-1].seq if stored else self._last, False
         return list(stored)
 
@@ -62,7 +72,7 @@ class Hub:
                 if others := tuple(other for other in self._feeds.pop(session_id) if other is not feed):
                     self._feeds[session_id] = others
 
-    def publish(self, session_id: str, frames: Sequence[Frame]) -> None:
+    def publish(self, session_id: str, frames: Sequence[Frame | Stored]) -> None:
         for feed in self._feeds.get(session_id, ()):
             for frame in frames:
                 feed.send(frame)

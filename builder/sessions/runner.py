@@ -3,6 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from threading import Event, Thread
+from time import monotonic
+
+from sqlalchemy import Connection
 
 from builder.engine import Engine
 from builder.monitoring import meters
@@ -78,15 +81,20 @@ class Runner:
         self, standing: Standing, turn: Turn, done: Advance, asks: Sequence[Ask]
     ) -> tuple[Standing, Turn | None]:
         with self._db.write() as connection:
+            self._check_claim(connection, standing.session.id)
             standing, frames = ledger.commit(connection, standing, turn, done, asks)
         self._hub.publish(standing.session.id, frames)
         return standing, done.next_turn
+
+    def _check_claim(self, connection: Connection, session_id: str) -> None:
+        """On SQLite nobody claims a turn: of two who take it, the first to commit wins."""
 
     def _watch(self, session_id: str, turn: Turn, stopped: Event, redact: Redactor) -> Watch:
         def steps(run_id: str, events: list[StepEvent]) -> None:
             events = redact(events)
             try:
                 with self._db.write() as connection:
+                    self._check_claim(connection, session_id)
                     frame = ledger.note_steps(connection, session_id, turn, RunFrame(run_id=run_id, events=events))
             except Stopped:
                 stopped.set()
@@ -105,6 +113,7 @@ class Drive(Thread):
     def __init__(self, runner: Runner, standing: Standing, turn: Turn, ended: Callable[["Drive"], None]) -> None:
         super().__init__(name=f"turn-{standing.session.id}", daemon=True)
         self.session_id, self.stopped = standing.session.id, Event()
+        self.runner, self.ended_at = runner, 0.0
         self.failure: str | None = None
         self._work = partial(runner.drive, standing, turn, self.stopped)
         self._ended = ended
@@ -115,6 +124,6 @@ class Drive(Thread):
         except Stopped:
             pass
         except Exception as error:
-            self.failure = f"That could not be saved. {cause_of(error)}"
+            self.ended_at, self.failure = monotonic(), f"That could not be saved. {cause_of(error)}"
         finally:
             self._ended(self)

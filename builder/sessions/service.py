@@ -5,6 +5,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from threading import Lock
 
+from sqlalchemy import Connection
+
 from builder.engine import Engine
 from builder.resources.secrets import Secrets
 from builder.sessions import ledger
@@ -37,8 +39,9 @@ class Sessions:
         planner: Callable[[Watch], Planner],
         workspace: Callable[[str], Workspace],
         secrets: Secrets,
+        hub: Hub | None = None,
     ) -> None:
-        self._db, self._hub, self._secrets = db, Hub(), secrets
+        self._db, self._hub, self._secrets = db, hub or Hub(), secrets
         self._runner = Runner(db, engine, self._hub, planner, workspace, secrets)
         self._drives: dict[str, Drive] = {}
         self._accepting = Lock()  # so that drives start in the order of their turns
@@ -83,6 +86,7 @@ class Sessions:
                 if objection := _objection(standing, submission):
                     return objection
                 standing, turn, frames = ledger.accept(connection, standing, submission, actor)
+                self._claim(connection, session_id, turn)
             self._hub.publish(session_id, frames)
             self._start(standing, turn)
         return AcceptedFrame(id=submission.id)
@@ -114,6 +118,10 @@ class Sessions:
                 standing = sessions.load(connection, session_id)
                 self._start(standing, sessions.turn(connection, session_id, standing.last_turn))
 
+    def is_busy(self) -> bool:
+        """Whether this process is in the middle of a turn."""
+        return any(drive.is_alive() for drive in list(self._drives.values()))
+
     def close(self) -> None:
         """Turns under way stay accepted, for the next start."""
         drives = list(self._drives.values())
@@ -127,17 +135,26 @@ class Sessions:
         with self._db.read() as connection:
             return sessions.load(connection, session_id)
 
+    def _claim(self, connection: Connection, session_id: str, turn: Turn) -> None:
+        """Called as a turn is accepted. Only a shared database needs to know who has it."""
+
+    def _runner_for(self, session_id: str, turn: Turn) -> Runner:
+        return self._runner
+
     def _start(self, standing: Standing, turn: Turn) -> None:
         if overtaken := self._drives.get(standing.session.id):
             overtaken.stopped.set()
-        drive = Drive(self._runner, standing, turn, self._ended)
+        drive = Drive(self._runner_for(standing.session.id, turn), standing, turn, self._ended)
         drive.start()
         self._drives[drive.session_id] = drive
 
     def _ended(self, drive: Drive) -> None:
         if drive.failure:
             self._hub.publish(drive.session_id, [ProgressFrame(text=f"{drive.failure} Stop, and try again.")])
-            return
+        else:
+            self._forget(drive)
+
+    def _forget(self, drive: Drive) -> None:
         with self._accepting:
             if self._drives.get(drive.session_id) is drive:
                 del self._drives[drive.session_id]

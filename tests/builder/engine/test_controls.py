@@ -136,7 +136,7 @@ def test_a_process_that_saw_a_run_under_way_cannot_revive_it_once_it_is_cancelle
             looked.set()
             return driven.result().status == "cancelled"
 
-        monkeypatch.setattr(latecomer._owners, "is_gone", gone_meanwhile)
+        monkeypatch.setattr(latecomer.owners, "is_gone", gone_meanwhile)
         assert (latecomer.follow(run_id).status, service.writes) == ("cancelled", [])
 
 

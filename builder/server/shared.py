@@ -1,0 +1,93 @@
+"""A shared server: gunicorn, with one process of threads that it restarts if it dies."""
+
+import signal
+import socket
+from collections.abc import Callable
+from threading import Thread
+from types import FrameType
+from typing import Any
+
+from gunicorn.app.base import BaseApplication
+from gunicorn.workers.gthread import ThreadWorker
+
+from builder.app import App
+from builder.server.factory import create_app
+from builder.server.intake import Intake
+from builder.server.sockets import sockets_of
+from builder.settings import Settings
+from builder.stopping import CLOSING_SECONDS, LAST_WRITES_SECONDS, Stop, drain, exit_soon
+
+SOCKETS = 1_000  # each keeps a thread
+THREADS = SOCKETS + 200
+OPTIONS = {
+    "workers": 1,
+    "threads": THREADS,
+    "worker_connections": 2 * THREADS,
+    "keepalive": 75,  # longer than a proxy's usual, so that the proxy is the one to hang up
+    "timeout": 120,
+    "limit_request_line": 8190,
+    "forwarded_allow_ips": "",  # SAYFLOW_PUBLIC_URL says what a proxy's headers would
+    "control_socket_disable": True,
+    "loglevel": "warning",
+}
+
+
+def serve(settings: Settings, listener: socket.socket, loopback: bool, announce: Callable[[App], None]) -> None:
+    """Ends by raising SystemExit. No application may be open, since the process forks."""
+    _Server(settings, listener, loopback, announce).run()
+
+
+class _Server(BaseApplication):  # type: ignore[misc]
+    def __init__(
+        self, settings: Settings, listener: socket.socket, loopback: bool, announce: Callable[[App], None]
+    ) -> None:
+        self.settings, self.loopback, self.announce = settings, loopback, announce
+        self._listener = listener.detach()
+        super().__init__()
+
+    def load_config(self) -> None:
+        longest = int(self.settings.drain_seconds) + LAST_WRITES_SECONDS + CLOSING_SECONDS
+        own = {"bind": f"fd://{self._listener}", "worker_class": _Process, "graceful_timeout": longest}
+        for name, value in {**OPTIONS, **own}.items():
+            if name in self.cfg.settings:  # older releases lack some
+                self.cfg.set(name, value)
+
+
+class _Process(ThreadWorker):  # type: ignore[misc]
+    """It goes on answering while it drains, so that readiness can fail and requests can finish."""
+
+    def __init__(self, *parts: Any) -> None:
+        super().__init__(*parts)
+        self._stop = Stop(self.app.settings.drain_seconds)
+
+    def load_wsgi(self) -> None:
+        self._sayflow = App(self.app.settings)
+        self._web = create_app(self._sayflow, loopback=self.app.loopback)
+        self.wsgi = Intake(self._web, self._sayflow.draining, SOCKETS)
+
+    def run(self) -> None:
+        with self._sayflow:
+            self._sayflow.recover()
+            self.app.announce(self._sayflow)
+            drainer = Thread(target=self._drain, name="drain", daemon=True)
+            drainer.start()
+            super().run()
+            drainer.join()
+
+    def handle_exit(self, number: int, _frame: FrameType | None) -> None:
+        self._stop.ask(number)
+
+    handle_quit = handle_exit
+
+    def is_parent_alive(self) -> bool:
+        if not self._stop.is_asked and not super().is_parent_alive():
+            self._stop.ask(signal.SIGINT)
+        return True
+
+    def _drain(self) -> None:
+        self._stop.wait()
+        self._sayflow.draining.set()
+        sockets_of(self._web).close_all()
+        drain(self._sayflow, self._stop, self.wsgi.is_answering)
+        exit_soon()
+        super().handle_exit(signal.SIGTERM, None)

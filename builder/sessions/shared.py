@@ -1,0 +1,179 @@
+"""Sessions on PostgreSQL, where any process may accept an action, take a turn or follow the frames."""
+
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from threading import Event, Thread
+from time import monotonic
+from typing import Any
+
+from sqlalchemy import Connection
+
+from builder.engine import Engine
+from builder.engine.crew import Crew
+from builder.resources.secrets import Secrets
+from builder.sessions.feeds import Hub, Stored
+from builder.sessions.runner import Drive, Runner
+from builder.sessions.service import Sessions
+from builder.store import sessions, turn_claims
+from builder.store.database import Database
+from builder.store.relay import Relay
+from builder.store.sessions import Standing
+from builder.store.turn_claims import Claim
+from builder.watch import Watch
+from contract.env import Planner, Workspace
+from contract.errors import Stopped, Unavailable
+from contract.frames import DeltaFrame, Frame, Numbered, ProgressFrame
+from contract.states import WORKING
+from contract.turn import Turn
+
+SWEEP_SECONDS = 0.5
+REST_SECONDS = 3  # before a turn that could not be saved is tried again
+PASSING: dict[str, type[ProgressFrame | DeltaFrame]] = {"progress": ProgressFrame, "delta": DeltaFrame}
+
+
+class SharedHub(Hub):
+    """Of a stored frame, only its number travels."""
+
+    def __init__(self, relay: Relay) -> None:
+        super().__init__()
+        self._relay = relay
+        relay.on("frames", self._hear)
+        relay.after_gap(self._catch_up)
+
+    def publish(self, session_id: str, frames: Sequence[Frame | Stored]) -> None:
+        super().publish(session_id, frames)
+        told = [frame.model_dump() for frame in frames if isinstance(frame, ProgressFrame | DeltaFrame)]
+        numbers = [frame.seq for frame in frames if isinstance(frame, Numbered)]
+        self._relay.send("frames", session_id, [*told, *numbers[-1:]])
+
+    def _hear(self, session_id: str, told: list[Any]) -> None:
+        frames = [Stored(one) if isinstance(one, int) else PASSING[one["kind"]](text=one["text"]) for one in told]
+        super().publish(session_id, frames)
+
+    def _catch_up(self) -> None:
+        for session_id in self._feeds.copy():
+            super().publish(session_id, [Stored(sys.maxsize)])
+
+
+class ClaimedRunner(Runner):
+    """Commits only while its claim stands and its lease runs."""
+
+    def __init__(self, *parts: Any, claim: Claim, hand_on: Callable[[str, Claim], bool]) -> None:
+        super().__init__(*parts)
+        self.claim, self._hand_on = claim, hand_on
+
+    def take(self, standing: Standing, turn: Turn, stopped: Event) -> tuple[Standing, Turn | None]:
+        standing, following = super().take(standing, turn, stopped)
+        if following and standing.session.state in WORKING and self._hand_on(standing.session.id, self.claim):
+            return standing, None
+        return standing, following
+
+    def _check_claim(self, connection: Connection, session_id: str) -> None:
+        is_ours = turn_claims.find(connection, session_id) == self.claim
+        if not (is_ours and self._engine.owners.may_commit(connection, self.claim.owner)):
+            raise Stopped
+
+
+class SharedSessions(Sessions):
+    """Whoever accepts an action takes its turn. The working states that follow go to a worker, if there is one."""
+
+    def __init__(
+        self,
+        db: Database,
+        engine: Engine,
+        planner: Callable[[Watch], Planner],
+        workspace: Callable[[str], Workspace],
+        secrets: Secrets,
+        draining: Event,
+        crew: Crew,
+        relay: Relay,
+    ) -> None:
+        super().__init__(db, engine, planner, workspace, secrets, SharedHub(relay))
+        self._owners, self._draining, self._crew, self._relay = engine.owners, draining, crew, relay
+        self._claimed = partial(ClaimedRunner, db, engine, self._hub, planner, workspace, secrets)
+        self._sweeper, self._closed = Thread(target=self._keep_sweeping, name="turns", daemon=True), Event()
+        relay.on("turn", self._overtaken)
+
+    def recover(self) -> None:
+        """From now on, see to every pending turn that nobody is taking."""
+        if self._sweeper.ident is None:
+            self._sweep()
+            self._sweeper.start()
+
+    def take(self, session_id: str) -> Drive | None:
+        """Start the pending turn here, unless somebody has it."""
+        with self._accepting:
+            if self._draining.is_set() or self._closed.is_set():
+                return None
+            with self._db.write(session_id) as connection:
+                standing = sessions.load(connection, session_id)
+                if standing.pending_turn is None or not self._is_free(connection, session_id):
+                    return None
+                turn = sessions.turn(connection, session_id, standing.pending_turn)
+                self._claim(connection, session_id, turn)
+            self._start(standing, turn)
+            return self._drives.get(session_id)
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._sweeper.is_alive():
+            self._sweeper.join()
+        super().close()
+
+    def _claim(self, connection: Connection, session_id: str, turn: Turn) -> None:
+        turn_claims.put(connection, session_id, Claim(self._owners.me(), turn.number))
+
+    def _runner_for(self, session_id: str, turn: Turn) -> Runner:
+        self._relay.send("turn", session_id, turn.number)
+        return self._claimed(claim=Claim(self._owners.name, turn.number), hand_on=self._hand_on)
+
+    def _hand_on(self, session_id: str, claim: Claim) -> bool:
+        if not self._draining.is_set() and (self._crew.is_joined or not self._crew.is_there()):
+            return False
+        with self._db.write(session_id) as connection:
+            if turn_claims.find(connection, session_id) == claim:
+                turn_claims.drop(connection, session_id)
+        self._crew.send("turn", [session_id])
+        return True
+
+    def _overtaken(self, session_id: str, number: int) -> None:
+        if (drive := self._drives.get(session_id)) and _claim_of(drive).turn < number:
+            drive.stopped.set()
+
+    def _is_free(self, connection: Connection, session_id: str) -> bool:
+        claim = turn_claims.find(connection, session_id)
+        if claim and claim.owner == self._owners.name:
+            return self._has_dropped(session_id)
+        return claim is None or self._owners.is_gone(claim.owner)
+
+    def _has_dropped(self, session_id: str) -> bool:
+        drive = self._drives.get(session_id)
+        return drive is None or (drive.failure is not None and monotonic() > drive.ended_at + REST_SECONDS)
+
+    def _keep_sweeping(self) -> None:
+        while not self._closed.wait(SWEEP_SECONDS):
+            with suppress(Unavailable):
+                self._sweep()
+
+    def _sweep(self) -> None:
+        drives = self._drives.copy()  # before the claims, so that a drive is never judged by older ones
+        with self._db.read() as connection:
+            claims = turn_claims.of_pending(connection)
+        for session_id, drive in drives.items():
+            if claims.get(session_id) != _claim_of(drive):  # in case the news of a stop was lost
+                drive.stopped.set()
+                if drive.failure:
+                    self._forget(drive)
+        owners = {session_id: claim.owner if claim else None for session_id, claim in claims.items()}
+        gone = {owner for owner in set(owners.values()) if self._owners.is_gone(owner)}
+        orphans = [session_id for session_id, owner in owners.items() if owner in gone]
+        dropped = [id for id, owner in owners.items() if owner == self._owners.name and self._has_dropped(id)]
+        for session_id in dropped + ([] if self._crew.send("turn", orphans) else orphans):
+            self.take(session_id)
+
+
+def _claim_of(drive: Drive) -> Claim:
+    assert isinstance(drive.runner, ClaimedRunner)
+    return drive.runner.claim

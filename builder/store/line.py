@@ -1,0 +1,55 @@
+"""A connection to PostgreSQL beside the store's own, for heartbeats, jobs and news.
+
+It waits for no other writer and for no disk. All that it writes can be made again from the rows.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import psycopg
+from sqlalchemy import Connection, create_engine, exc
+
+from contract.errors import Unavailable
+
+SECONDS = 5
+# Without these, a connection to a machine that has vanished looks alive for hours.
+WATCHFUL: dict[str, Any] = {
+    "connect_timeout": SECONDS,
+    "keepalives_idle": SECONDS,
+    "keepalives_interval": SECONDS,
+    "keepalives_count": 2,
+    "tcp_user_timeout": 3 * SECONDS * 1000,
+}
+
+
+def connect(url: str) -> psycopg.Connection[Any]:
+    connection = psycopg.connect(url, autocommit=True, **WATCHFUL)
+    connection.execute("SET synchronous_commit = off")
+    return connection
+
+
+class Line:
+    def __init__(self, url: str) -> None:
+        self._engine = create_engine(
+            "postgresql+psycopg://",
+            creator=partial(connect, url),
+            isolation_level="AUTOCOMMIT",
+            pool_size=1,
+            max_overflow=0,
+            pool_pre_ping=True,
+        )
+
+    @contextmanager
+    def open(self) -> Iterator[Connection]:
+        """Each statement commits by itself. Threads take turns."""
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except (exc.DBAPIError, exc.TimeoutError, psycopg.Error) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            raise Unavailable(f"The database cannot be used: {cause}.") from error
+
+    def close(self) -> None:
+        self._engine.dispose()

@@ -1,11 +1,11 @@
 """Where users' Python and Jinja2 run: worker processes that start on first use, bounded in time and memory."""
 
-from builder.engine.sandbox.dialect import MODULES, code_obstacle
+from builder.engine.sandbox.dialect import DESCRIPTION, code_obstacle
 from builder.engine.sandbox.jinja import Jinja
 from builder.engine.sandbox.python import Python
 from contract.workflow.jinja_text import template_obstacle
 
-__all__ = ["MODULES", "Sandbox", "code_obstacle", "template_obstacle"]
+__all__ = ["DESCRIPTION", "Sandbox", "code_obstacle", "template_obstacle"]
 
 
 class Sandbox:

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from builder.engine.context import Context, Result
 from builder.engine.faults import StepError
-from builder.engine.sandbox import MODULES
+from builder.engine.sandbox import DESCRIPTION
 from builder.engine.steps import knowledge_search
 from builder.engine.stored_values import encode
 from builder.engine.thinking.quoting import as_data
@@ -28,10 +28,7 @@ Work: TypeAlias = Callable[[Context, dict[str, Any]], Result]
 
 PASSAGES = 5
 JSON_TYPES = {"text": "string", "number": "number", "boolean": "boolean", "list": "array", "object": "object"}
-RUN_CODE = (
-    "Run Python that defines main() and get what it returns; print goes nowhere. "
-    f"It has no files or network, and only these modules: {', '.join(MODULES)}."
-)
+RUN_CODE = f"Run Python that defines main() and get what it returns; print goes nowhere. It has {DESCRIPTION}."
 
 
 class Toolbox:

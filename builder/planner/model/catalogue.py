@@ -7,10 +7,11 @@ from string import Template
 from pydantic.fields import FieldInfo
 
 from builder.engine.filters import FILTERS, TESTS
-from builder.engine.sandbox import MODULES
+from builder.engine.sandbox import DESCRIPTION
 from contract.describing import about, default_of, members, own_fields, shapes_within, tag, type_name
 from contract.shape import Shape
 from contract.workflow.base import BaseStep
+from contract.workflow.control_steps import PlaceholderStep
 from contract.workflow.steps import Step
 from contract.workflow.table import TableOperation
 
@@ -29,7 +30,7 @@ def prompt(name: str) -> str:
 
 
 def _steps() -> str:
-    steps, operations = members(Step), members(TableOperation)
+    steps, operations = [step for step in members(Step) if step is not PlaceholderStep], members(TableOperation)
     listed = [BaseStep, *steps, *operations]
     fields = [field.annotation for shape in listed for field in _fields(shape).values()]
     lines = [
@@ -75,4 +76,4 @@ def _tests() -> str:
 
 
 def _modules() -> str:
-    return ", ".join(MODULES)
+    return DESCRIPTION.replace("`", "")

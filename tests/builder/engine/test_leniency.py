@@ -20,7 +20,7 @@ def reading(value, after=("given",), **settings):
     ("template", "got"),
     [
         ("{{ given.order.tax }}", None),
-        ("{{ given.nothing.deeper }}", None),
+        ("{{ given.order.nothing.deeper }}", None),
         ("<{{ never.n }}>", "<>"),
         ("{{ [never.n, given.order.tax | upper] }}", [None, None]),
         ("{% if never.n %}a{% else %}b{% endif %}", "b"),
@@ -31,13 +31,17 @@ def test_what_is_missing_is_null_for_a_lenient_step_and_fails_any_other(run, tem
         return run(flow(GIVEN, *SKIPPED, reading(template, ["given", "never"], lenient=lenient)))
 
     assert ran(True).outputs == {"got": got}
-    assert ran(False).fault.code in ("unknown_name", "bad_reference")
+    assert ran(False).fault.code == "unknown_name"
 
 
 def test_a_step_that_is_not_upstream_is_null_even_if_it_happened_to_run_first(run):
     first = step("compute", "first", values={"n": 1})
     assert run(flow(first, GIVEN, reading("{{ first.n }}", lenient=True))).outputs == {"got": None}
     assert [fault.code for fault in validate(flow(first, GIVEN, reading("{{ first.n }}")))] == ["bad_reference"]
+
+
+def test_an_output_that_a_step_does_not_give_is_null(run):
+    assert run(flow(GIVEN, reading("{{ given.usage }}", lenient=True))).outputs == {"got": None}
 
 
 def test_a_name_that_no_step_has_is_still_a_problem():

@@ -1,6 +1,5 @@
 import pytest
 
-from builder.engine.sandbox import MODULES
 from contract import limits
 from contract.workflow.examples import Example
 from tests.support.flows import flow, output, step
@@ -20,8 +19,8 @@ def test_main_takes_the_inputs_and_gives_the_outputs_and_prints_nowhere(run, cap
     ("body", "said"),
     [
         (["x = 1", "return {'total': x / 0}"], "Line 3: ZeroDivisionError"),
-        (["del n"], "Line 2: NotImplementedError"),
-        (["import pandas"], "The sandbox has base64"),
+        (["yield n"], "Line 2: NotImplementedError"),
+        (["import pandas", "pandas.read_csv"], "The sandbox has ast, base64"),
         (["open('notes.txt')"], "Line 2: PermissionError"),
         (["return 5"], "must return a dict of the outputs (total)"),
         (["return {'totl': 1}"], "did not return 'total'. It returned 'totl'"),
@@ -43,10 +42,6 @@ def test_endless_or_greedy_code_fails_its_own_step_and_the_sandbox_goes_on(run, 
         assert run(coded("while True: pass")).fault.code == "timeout"
         assert run(coded("import time", "time.sleep(5)")).fault.code == "timeout"
     assert run(coded("return {'total': n}")).outputs == {"total": 2}
-
-
-def test_the_modules_that_are_offered_are_there(run):
-    assert run(coded(f"import {', '.join(MODULES)}", "return {'total': 1}")).status == "succeeded"
 
 
 def test_the_clock_in_code_is_the_runs(engine):

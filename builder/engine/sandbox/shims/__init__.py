@@ -1,0 +1,1 @@
+"""Python that runs inside the sandbox, and is never imported here. See `library`."""

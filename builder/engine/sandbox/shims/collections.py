@@ -1,0 +1,1 @@
+OrderedDict = dict  # which keeps its order too

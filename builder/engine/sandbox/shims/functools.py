@@ -1,0 +1,5 @@
+from typing import Any
+
+
+def wraps(wrapped: Any) -> Any:
+    return lambda wrapper: wrapper

@@ -85,7 +85,8 @@ class Editor:
             if record.decision and record.decision.choice in ("approved", "rejected")
         }
         expect = detail.run.outputs if detail.run.status == "succeeded" else None
-        return Example.model_validate({**dict(example), "approvals": approvals, "expect": expect})
+        earlier = self._engine.earlier_turns(run_id)
+        return Example.model_validate({**dict(example), "earlier": earlier, "approvals": approvals, "expect": expect})
 
     def _samples(self, workflow: Workflow, step: Step, field: str, run_id: str) -> JsonObject:
         bench = self._engine.bench(workflow, step, run_id)

@@ -6,7 +6,7 @@ from threading import Event, Thread
 
 from builder.engine import notices
 from builder.monitoring.logs import facts
-from builder.store import audit_log, old_runs, preferences
+from builder.store import audit_log, conversations, old_runs, preferences
 from builder.store.database import Database
 from builder.store.schema import now
 from contract.errors import NotFound
@@ -45,6 +45,8 @@ class Pruner:
         if dry_run:
             return Pruning(before=before, runs=runs, uploads=len(uploads))
         runs = self._remove_runs(before, runs)
+        with self._db.write() as connection:
+            conversations.remove_spent(connection, before)
         for upload_id in uploads:
             with self._db.write() as connection:
                 old_runs.remove_upload(connection, upload_id)

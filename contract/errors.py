@@ -19,6 +19,20 @@ class NotLive(BadInput):
     code = "not_live"
 
 
+class NotChat(BadInput):
+    code = "not_chat"
+
+
+class OnlyChat(BadInput):
+    code = "only_chat"
+
+
+class StillAnswering(BadInput):
+    """Nothing was stored, and the message may be sent again once the one before it is answered."""
+
+    code = "still_answering"
+
+
 class NotFound(SayflowError):
     code = "not_found"
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from contract.shape import JsonObject, Shape
 from contract.workflow.model import Input
 
-DoorKind: TypeAlias = Literal["form", "webhook"]
+DoorKind: TypeAlias = Literal["form", "chat", "webhook"]
 
 
 class LiveChoice(Shape):
@@ -70,6 +70,7 @@ class Notify(Shape):
 class Publication(Shape):
     keys: list[KeyInfo]
     form: Door | None
+    chat: Door | None
     webhook: Door | None
     schedule: ScheduleInfo | None
     notify: Notify

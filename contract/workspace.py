@@ -8,7 +8,7 @@ from pydantic import Field
 from contract.goal_values import Parameter
 from contract.runs import Verdict
 from contract.shape import Shape
-from contract.workflow.model import Input, Workflow
+from contract.workflow.model import Chat, Input, Workflow
 
 ConflictPolicy: TypeAlias = Literal["prefer_audited", "ask"]
 ResourceKind: TypeAlias = Literal["model", "knowledge", "connection", "skill"]
@@ -35,6 +35,7 @@ class Version(Shape):
     verdict: Verdict
     waiver: str | None
     inputs: dict[str, Input]
+    chat: Chat | None = None
     published_by: str
     published_at: datetime
     live: bool = False

@@ -9,6 +9,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaV
 from pydantic_core import core_schema
 
 from contract import access, api, connections, editing, knowledge, models, publishing, retention, skills, workspace
+from contract.chat import ChatInfo, Transcript
 from contract.frames import Frame, Submission
 from contract.recording import Viewing
 from contract.runs import RunDetail
@@ -28,12 +29,13 @@ SENT: list[Any] = [
 RECEIVED: list[Any] = [
     Frame,
     RunDetail,
-    *(publishing.Publication, publishing.FormInfo),
+    *(publishing.Publication, publishing.FormInfo, ChatInfo, Transcript),
     *(access.Visit, access.AuditPage),
     connections.ConnectionList,
     Viewing,
     *(retention.Retention, retention.Pruning),
     editing.WorkflowFile,
+    editing.Needs,
     *(skills.SkillList, skills.SkillDetail),
     *(knowledge.KnowledgeList, knowledge.Added, knowledge.Found, workspace.ResourceList),
     *(editing.Catalogue, editing.Checked, editing.Readables, editing.Positions, editing.History, editing.Compared),

@@ -1,9 +1,22 @@
-"""What a run of a chat workflow knows of the turns before it."""
+"""What a run of a chat workflow knows of the turns before it, and what it leaves for the next."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import cast
 
+from sqlalchemy import Connection
+
+from builder.files.cells import as_text
+from builder.store import conversations
+from builder.store.runs import Ending
+from contract import limits
+from contract.runs import RunStatus
 from contract.shape import Json, JsonObject
+from contract.workflow.control_steps import ANSWER, VariablesStep
 from contract.workflow.model import Workflow
+from contract.workflow.steps import walk
+
+ANSWERED: tuple[RunStatus, ...] = ("succeeded", "partial_succeeded")
 
 
 @dataclass(frozen=True)
@@ -13,7 +26,7 @@ class Past:
     id: str = ""
     user: str = ""
     turn: int = 1
-    history: list[Json] = field(default_factory=list)
+    exchanges: Sequence[tuple[str, str]] = ()
     variables: JsonObject = field(default_factory=dict)
 
     def names(self, workflow: Workflow) -> JsonObject:
@@ -21,6 +34,52 @@ class Past:
         if workflow.chat is None:
             return {"vars": workflow.variables}
         return {
-            "vars": {name: self.variables.get(name, first) for name, first in workflow.variables.items()},
-            "chat": {"history": self.history, "turn": self.turn, "id": self.id, "user": self.user},
+            "vars": workflow.variables | lasting(workflow, self.variables),
+            "chat": {"history": self._history(), "turn": self.turn, "id": self.id, "user": self.user},
         }
+
+    def then(self, message: str, answer: str, variables: JsonObject) -> "Past":
+        return replace(self, turn=self.turn + 1, exchanges=[*self.exchanges, (message, answer)], variables=variables)
+
+    def _history(self) -> list[Json]:
+        history: list[Json] = []
+        room = limits.HISTORY_CHARACTERS
+        for message, answer in reversed(self.exchanges[-limits.HISTORY_TURNS :]):
+            if (room := room - len(message) - len(answer)) < 0:
+                break
+            history += [{"role": "assistant", "content": answer}, {"role": "user", "content": message}]
+        return history[::-1]
+
+
+def lasting(workflow: Workflow, variables: Json) -> JsonObject:
+    """Those that a step sets. Any other is a setting, and follows the version."""
+    changing = {name for step in walk(workflow.steps) if isinstance(step, VariablesStep) for name in step.set}
+    return {name: value for name, value in cast(JsonObject, variables).items() if name in changing}
+
+
+def answer_in(outputs: JsonObject) -> str:
+    return as_text(outputs.get(ANSWER, ""))
+
+
+def saving(run_id: str, workflow: Workflow, ending: Ending, variables: Json) -> Callable[[Connection], None] | None:
+    """What the transaction that ends the run does for its conversation."""
+    if workflow.chat is None or ending.status not in ANSWERED:
+        return None
+    answer, kept = answer_in(ending.outputs), lasting(workflow, variables)
+    return lambda connection: conversations.answer(connection, run_id, answer, kept)
+
+
+def past_of(connection: Connection, run_id: str) -> Past:
+    """The same however often, and however late, the run is resumed."""
+    if (place := conversations.place_of(connection, run_id)) is None:
+        return Past()
+    before = place.conversation_id, place.number
+    return Past(
+        id=place.conversation_id,
+        user=place.end_user,
+        turn=conversations.count_answered(connection, *before) + 1,
+        exchanges=[
+            (one.message, one.answer) for one in conversations.answered(connection, *before, limits.HISTORY_TURNS)
+        ],
+        variables=conversations.variables(connection, *before),
+    )

@@ -40,6 +40,9 @@ class Doubts:
     def about_any_output(self) -> bool:
         return OUTPUTS in self._roots
 
+    def about_any_variable(self) -> bool:
+        return "vars" in self._roots
+
     def about_writes(self) -> bool:
         """A step that calls a skill counts as simulated only if doubt reaches the skill's outputs or writes."""
         return any(

@@ -27,6 +27,7 @@ class Trial(NamedTuple):
     ending: Ending
     rows: Sequence[StepRow] = ()
     run_id: str | None = None
+    doubt: str = ""  # about its earlier turns, on which all the rest stands
 
 
 def report(program: Program, trials: Sequence[Trial]) -> Report:
@@ -51,10 +52,10 @@ def report(program: Program, trials: Sequence[Trial]) -> Report:
 def judge(program: Program, trial: Trial) -> ExampleResult:
     example, ending = trial.example, trial.ending
     evidence = _Evidence(program, trial)
-    fault = None if evidence.failure_is_in_doubt else ending.fault
-    findings = [] if fault else [*evidence.wrong_outputs(), *evidence.wrong_calls()]
+    fault = None if trial.doubt or evidence.failure_is_in_doubt else ending.fault
+    findings = [] if fault or trial.doubt else [*evidence.wrong_outputs(), *evidence.wrong_calls()]
     fault = fault or next((finding.fault for finding in findings), None)
-    doubt = "" if fault else evidence.doubt()
+    doubt = "" if fault else trial.doubt or evidence.doubt()
     return ExampleResult(
         index=trial.place,
         name=example.name or f"Example {trial.place + 1}",

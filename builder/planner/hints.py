@@ -44,6 +44,7 @@ def _readable(workflow: Workflow, step_id: str) -> list[str]:
     """Every value in the workflow, less those that the validator refuses at this step."""
     values = [f"inputs.{name}" if name.isidentifier() else f"inputs[{name!r}]" for name in workflow.inputs]
     values += [f"vars.{name}" for name in workflow.variables]
+    values += ["chat.turn", "chat.user"] if workflow.chat else []
     for step in walk(workflow.steps):
         names = step.readable_names() + (step.gives_body if isinstance(step, BodyStep) else ())
         values += [f"{step.id}.{name}" for name in names if name != "history"]

@@ -5,6 +5,7 @@ from threading import Event, Thread
 
 from builder.engine import Engine
 from builder.engine.dispatch import Dispatch
+from builder.publishing.chats import Chats
 from builder.publishing.doors import Doors
 from builder.publishing.keys import Keys
 from builder.publishing.live import Live
@@ -26,6 +27,7 @@ class Publishing:
     def __init__(self, db: Database, engine: Engine, dispatch: Dispatch, secrets: Secrets, rates: Rates) -> None:
         self._db = db
         self.live = Live(db, engine)
+        self.chats = Chats(db, engine)
         self.keys = Keys(db)
         self.rates = rates
         self.progress = Progress(db, engine)
@@ -41,6 +43,7 @@ class Publishing:
         return Publication(
             keys=self.keys.of(workflow_id),
             form=self.doors.of(workflow_id, "form"),
+            chat=self.doors.of(workflow_id, "chat"),
             webhook=self.doors.of(workflow_id, "webhook"),
             schedule=self.schedules.of(workflow_id),
             notify=self.notifications.of(workflow_id),

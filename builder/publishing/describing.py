@@ -1,12 +1,10 @@
-"""A workflow's inputs for other programs: as JSON Schema, as OpenAPI, and as Dify's form."""
+"""A workflow's inputs for other programs: as JSON Schema and as OpenAPI."""
 
-from contract import limits
-from contract.shape import Json, JsonObject
+from contract.shape import JsonObject
 from contract.workflow.model import Input, Workflow
 from contract.workspace import Version
 
 JSON_TYPES = {"text": "string", "number": "number", "boolean": "boolean", "list": "array", "object": "object"}
-FORM_TYPES = {"number": "number", "boolean": "checkbox", "object": "json_object", "file": "file"}
 FILE_HINT = 'A file: its text, or {"name": ..., "$base64": ...}.'
 TEXT: JsonObject = {"type": "string"}
 
@@ -31,26 +29,6 @@ def _property(wanted: Input) -> JsonObject:
     return schema if wanted.default is None else {**schema, "default": wanted.default}
 
 
-def dify_parameters(workflow: Workflow) -> JsonObject:
-    form: list[Json] = []
-    for name, wanted in workflow.inputs.items():
-        kind = FORM_TYPES.get(wanted.type, "paragraph")
-        field: JsonObject = {"type": kind, "variable": name, "label": name, "hint": wanted.description}
-        form.append({kind: {**field, "required": wanted.required, "default": wanted.default}})
-    features = (
-        *("file_upload", "suggested_questions_after_answer", "speech_to_text", "text_to_speech"),
-        *("retriever_resource", "annotation_reply", "more_like_this", "sensitive_word_avoidance"),
-    )
-    sizes = ("file_size_limit", "image_file_size_limit", "audio_file_size_limit", "video_file_size_limit")
-    return {
-        "user_input_form": form,
-        "opening_statement": None,
-        "suggested_questions": [],
-        **{feature: {"enabled": False} for feature in features},
-        "system_parameters": dict.fromkeys(sizes, limits.UPLOAD_BYTES // limits.MB),
-    }
-
-
 def openapi(version: Version, workflow: Workflow, address: str) -> JsonObject:
     outputs = _object({name: {} for name in workflow.output_names()})
     outcome = _object({"id": TEXT, "status": TEXT, "outputs": outputs, "error": {"type": ["string", "null"]}})
@@ -72,7 +50,11 @@ def openapi(version: Version, workflow: Workflow, address: str) -> JsonObject:
         "security": [{"key": []}],
         "components": {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}},
         "paths": {
-            "/workflows/run": {"post": run | once},
+            **(
+                {"/chat-messages": {"post": _say(workflow, mode) | once}}
+                if workflow.chat
+                else {"/workflows/run": {"post": run | once}}
+            ),
             "/workflows/run/{id}": {"get": _operation("get_run", "Look at a run", _json(outcome)) | the_run},
             "/workflows/tasks/{id}/stop": {"post": _operation("stop", "Stop a run", anything) | the_run},
             "/files/upload": {"post": upload},
@@ -80,6 +62,14 @@ def openapi(version: Version, workflow: Workflow, address: str) -> JsonObject:
             "/info": {"get": _operation("info", "Its name and purpose", anything)},
         },
     }
+
+
+def _say(workflow: Workflow, mode: JsonObject) -> JsonObject:
+    inputs = input_schema(workflow.model_copy(update={"inputs": workflow.inputs_beside_message()}))
+    fields: JsonObject = {"query": TEXT, "inputs": inputs, "user": TEXT, "conversation_id": TEXT, "response_mode": mode}
+    replied = _json(_object({"answer": TEXT, "conversation_id": TEXT, "message_id": TEXT, "status": TEXT}))
+    gives: JsonObject = {**replied, "text/event-stream": {"schema": TEXT}}
+    return _operation("say", "Send a message", gives, _json(_object(fields, "query", "user")))
 
 
 def _object(properties: JsonObject, *required: str) -> JsonObject:

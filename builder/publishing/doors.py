@@ -1,4 +1,4 @@
-"""The form and the webhook: addresses that start runs with no key, and so cannot be guessed."""
+"""The form, the chat page and the webhook: addresses that start runs with no key, and so cannot be guessed."""
 
 import hmac
 from secrets import token_hex, token_urlsafe
@@ -15,7 +15,7 @@ from contract.publishing import Door, DoorKind
 from contract.shape import Json, JsonObject
 from contract.workflow.model import Workflow
 
-PATHS = {"form": "/forms/", "webhook": "/v1/hooks/"}
+PATHS = {"form": "/forms/", "chat": "/chats/", "webhook": "/v1/hooks/"}
 
 
 class Doors:
@@ -29,7 +29,7 @@ class Doors:
 
     def open(self, workflow_id: str, kind: DoorKind, signed: bool = False) -> Door:
         """At a new address; any earlier one stops working."""
-        if signed and kind == "form":
+        if signed and kind != "webhook":
             raise BadInput("Only a webhook can be signed.")
         token, secret = token_urlsafe(24), token_hex(32) if signed else None
         with self._db.write() as connection:

@@ -8,7 +8,7 @@ from builder.engine import Engine
 from builder.publishing.auditing import audit
 from builder.store import preferences, runs, workflows
 from builder.store.database import Database
-from contract.errors import BadInput, NotFound, NotLive
+from contract.errors import BadInput, NotFound, NotLive, OnlyChat
 from contract.runs import Run
 from contract.shape import JsonObject
 from contract.workflow.model import Workflow
@@ -45,13 +45,14 @@ class Live:
             raise NotLive("No version of this workflow is live.")
         return found
 
-    def start(self, workflow_id: str, inputs: JsonObject, once: tuple[str, ...] | None = None) -> Run:
+    def start(
+        self, workflow_id: str, inputs: JsonObject, once: tuple[str, ...] | None = None, *, refuse_chat: bool = False
+    ) -> Run:
         """Store a run, for the caller to drive. All calls with the same `once` give the same run."""
         run_id = run_named(workflow_id, *once) if once else None
-        with self._db.read() as connection:
-            earlier = runs.find(connection, run_id) if run_id else None
-            found = workflows.version(connection, workflow_id, earlier.run.version) if earlier else None
-        version, workflow = found or self.version(workflow_id)
+        version, workflow = (run_id and self._version_of(workflow_id, run_id)) or self.version(workflow_id)
+        if refuse_chat and workflow.chat:
+            raise OnlyChat("This is a chat workflow. Send it a message at /v1/chat-messages.")
         run = self._engine.start(workflow, inputs, workflow_id=workflow_id, version=version.number, run_id=run_id)
         if once and run.inputs != self._engine.accepted(workflow, inputs):
             raise BadInput("This Idempotency-Key was first sent with other inputs. Send a new one for a new run.")
@@ -64,6 +65,11 @@ class Live:
         if stored is None or stored.run.workflow_id != workflow_id or stored.run.version is None:
             raise NotFound(f"This workflow has no run {run_id[:80]!r}.")
         return stored.run
+
+    def _version_of(self, workflow_id: str, run_id: str) -> tuple[Version, Workflow] | None:
+        with self._db.read() as connection:
+            earlier = runs.find(connection, run_id)
+            return workflows.version(connection, workflow_id, earlier.run.version) if earlier else None
 
 
 def _numbered(connection: Connection, workflow_id: str, number: int) -> Workflow:

@@ -8,8 +8,9 @@ from flask import Response, request
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import TooManyRequests, Unauthorized
 
+from builder.app import App
 from builder.server.exchange import app
-from contract.runs import Run
+from contract.runs import Run, RunDetail
 from contract.shape import Json, JsonObject
 
 PREFIX = "/v1"
@@ -37,7 +38,13 @@ def count(caller: str) -> None:
 def start(workflow_id: str, inputs: JsonObject, door: str, once: str | None = None) -> Run:
     """Stores a run; or finds the one that an earlier request with the same Idempotency-Key stored."""
     once = request.headers.get("Idempotency-Key") or once
-    return app().publishing.live.start(workflow_id, inputs, (door, once) if once else None)
+    return app().publishing.live.start(workflow_id, inputs, (door, once) if once else None, refuse_chat=door == "key")
+
+
+def detail_of(sayflow: App, run: Run) -> RunDetail:
+    detail = sayflow.engine.detail(run.run_id)
+    assert detail is not None
+    return detail
 
 
 def answer(value: Json, status: int = 200) -> Response:

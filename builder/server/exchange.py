@@ -43,6 +43,13 @@ def body(shape: type[Body]) -> Body:
         raise BadInput(f"The request's body cannot be used: {explain(error)}") from error
 
 
+def query(shape: type[Body]) -> Body:
+    try:
+        return shape.model_validate(request.args.to_dict())
+    except ValidationError as error:
+        raise BadInput(f"The request's query cannot be used: {explain(error)}") from error
+
+
 def number(name: str) -> int:
     """A whole number in the query; 0 when absent."""
     text = request.args.get(name, "0")

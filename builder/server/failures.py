@@ -7,14 +7,14 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestEntityTo
 from werkzeug.routing import WebsocketMismatch
 from wsproto.utilities import RemoteProtocolError
 
+from builder.dify.service import requests
 from builder.server.callers import PREFIX
 from builder.server.exchange import reply
-from builder.server.routes import service
 from contract import limits
 from contract.api import ErrorBody
 from contract.errors import QueueFull, SayflowError
 
-STATUSES = {"bad_input": 400, "not_found": 404, "queue_full": 429, "unavailable": 503}
+STATUSES = {"bad_input": 400, "not_found": 404, "still_answering": 409, "queue_full": 429, "unavailable": 503}
 CODES = {400: "bad_input", 413: "too_large"}
 RETRY_SECONDS = 5
 
@@ -28,7 +28,7 @@ class Failure(NamedTuple):
 def respond(error: Exception) -> Response:
     status, code, message = _describe(error)
     if request.path.startswith(f"{PREFIX}/"):
-        response = jsonify(code=service.CODES.get(code, code), message=message, status=status)
+        response = jsonify(code=requests.CODES.get(code, code), message=message, status=status)
         response.status_code = status
     else:
         response = reply(ErrorBody(code=code, error=message), status)

@@ -14,6 +14,8 @@ ROUTE_RULES: dict[str, dict[Rule, str]] = {
     "access": {"anyone": "me sign_in sign_out"},
     "assistants": {"own_credential": "exchange"},
     "audit": {"admin": "listing export"},
+    "chat_service": {"own_credential": "say stop conversations remove messages"},
+    "chats": {"builder": "say_to_draft read_draft stop_draft", "own_credential": "info say read stop"},
     "connections": {"viewer": "listing", "builder": "test", "admin": "save save_curl remove"},
     "doors": {"own_credential": "form submit hook"},
     "editing": {"viewer": "kinds check scope needs revisions compare placed example", "builder": "try_step place"},

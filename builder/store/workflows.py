@@ -1,5 +1,6 @@
 """Workflows: their revisions, checkpoints, and published versions."""
 
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import (
@@ -8,7 +9,6 @@ from sqlalchemy import (
     ForeignKey,
     Integer,
     Row,
-    Select,
     String,
     Table,
     Text,
@@ -25,6 +25,8 @@ from contract.errors import BadInput, NotFound
 from contract.workflow.model import Workflow
 from contract.workflow.steps import walk
 from contract.workspace import Draft, Version
+
+PARSED_KEPT = 64
 
 workflows = Table(
     "workflows",
@@ -74,6 +76,16 @@ _THE_ONE = workflows.c.id == bindparam("id")
 _HEAD = select(workflows).where(_THE_ONE)
 _IS_DRAFT = (revisions.c.workflow_id == workflows.c.id) & (revisions.c.number == workflows.c.revision)
 _DRAFT = select(revisions.c.number, revisions.c.content).join(workflows, _IS_DRAFT).where(_THE_ONE)
+_ITS_REVISION = (revisions.c.workflow_id == versions.c.workflow_id) & (revisions.c.number == versions.c.revision)
+_VERSIONS = (
+    select(versions, revisions.c.content, workflows.c.live_version)
+    .join(revisions, _ITS_REVISION)
+    .join(workflows, workflows.c.id == versions.c.workflow_id)
+    .where(versions.c.workflow_id == bindparam("of"))
+    .order_by(versions.c.number.desc())
+)
+_LIVE = _VERSIONS.where(versions.c.number == workflows.c.live_version)
+_NUMBERED = _VERSIONS.where(versions.c.number == bindparam("wanted"))
 
 
 def create(connection: Connection) -> str:
@@ -173,31 +185,30 @@ def _move_on(connection: Connection, workflow_id: str, seen: int, **values: obje
 
 def list_versions(connection: Connection, workflow_id: str) -> list[Version]:
     head(connection, workflow_id)
-    return [_published(row)[0] for row in connection.execute(_versions_of(workflow_id))]
+    return [_published(row)[0] for row in connection.execute(_VERSIONS, {"of": workflow_id})]
 
 
 def version(connection: Connection, workflow_id: str, number: int | None = None) -> tuple[Version, Workflow] | None:
     """That version with its workflow; the live one if no number is given."""
-    live = head(connection, workflow_id).live_version
-    row = connection.execute(
-        _versions_of(workflow_id).where(versions.c.number == (live if number is None else number))
-    ).first()
+    row = connection.execute(_LIVE if number is None else _NUMBERED, {"of": workflow_id, "wanted": number}).first()
+    if row is None:
+        head(connection, workflow_id)  # an unknown workflow is not one with no such version
     return _published(row) if row else None
 
 
-def _versions_of(workflow_id: str) -> Select[Any]:
-    its_revision = (revisions.c.workflow_id == versions.c.workflow_id) & (revisions.c.number == versions.c.revision)
-    query = select(versions, revisions.c.content, workflows.c.live_version).join(revisions, its_revision)
-    query = query.join(workflows, workflows.c.id == versions.c.workflow_id)
-    return query.where(versions.c.workflow_id == workflow_id).order_by(versions.c.number.desc())
+@lru_cache(PARSED_KEPT)
+def _parsed(content: str) -> tuple[Workflow, str]:
+    """With its hash. Kept by its text, which is still read at each call, so it cannot be stale."""
+    workflow = from_text(Workflow, content)
+    return workflow, workflow.hash()
 
 
 def _published(row: Row[Any]) -> tuple[Version, Workflow]:
-    workflow = from_text(Workflow, row.content)
+    workflow, workflow_hash = _parsed(row.content)
     described = Version(
         number=row.number,
         revision=row.revision,
-        workflow_hash=workflow.hash(),
+        workflow_hash=workflow_hash,
         verdict=row.verdict,
         waiver=row.waiver,
         inputs=workflow.inputs,

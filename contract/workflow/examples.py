@@ -5,6 +5,7 @@ from typing import Literal, NotRequired, cast
 from pydantic import AwareDatetime, ConfigDict, Field, RootModel, field_validator, with_config
 from typing_extensions import TypedDict
 
+from contract import limits
 from contract.shape import Json, JsonObject, Shape
 
 # Plain mappings, because `json` is a taken name on a model, and a key that is absent must stay absent.
@@ -44,8 +45,26 @@ class PinnedDecision(TypedDict):
     value: NotRequired[Json]
 
 
+def _checked(replies: dict[str, Json]) -> dict[str, Json]:
+    return {**replies, **_WebReplies.model_validate(_web(replies)).model_dump()}
+
+
+class EarlierTurn(Shape):
+    """A message that comes first in a chat's example. Its fields mean what an example's do."""
+
+    inputs: JsonObject
+    replies: dict[str, Json] = {}
+    approvals: dict[str, PinnedDecision] = {}
+    now: AwareDatetime | None = None
+
+    _check_web_replies = field_validator("replies")(_checked)
+
+
 class Example(Shape):
     name: str = ""
+    earlier: list[EarlierTurn] = Field(
+        default=[], max_length=limits.CONVERSATION_TURNS, description="In a chat: the turns that are run before it."
+    )
     inputs: JsonObject = {}
     expect: JsonObject | None = Field(default=None, description="Outputs by name; a value may be a matcher.")
     calls: list[Call] | None = Field(default=None, description="The writes that must be made, in order.")
@@ -61,10 +80,7 @@ class Example(Shape):
     skip: bool = False
     generated: bool = Field(default=False, description="Sample inputs that Sayflow made up.")
 
-    @field_validator("replies")
-    @classmethod
-    def _check_web_replies(cls, replies: dict[str, Json]) -> dict[str, Json]:
-        return {**replies, **_WebReplies.model_validate(_web(replies)).model_dump()}
+    _check_web_replies = field_validator("replies")(_checked)
 
     def web_replies(self) -> dict[str, Reply]:
         return cast(dict[str, Reply], _web(self.replies))

@@ -67,6 +67,9 @@ class Workflow(Shape):
     notes: list[Note] = []
     examples: list[Example] = Field(default=[], max_length=limits.EXAMPLES)
 
+    def inputs_beside_message(self) -> dict[str, Input]:
+        return {name: wanted for name, wanted in self.inputs.items() if not (self.chat and name == self.chat.message)}
+
     def output_names(self) -> list[str]:
         return list(dict.fromkeys(name for step in walk(self.steps) for name in delivered(step)))
 

@@ -73,7 +73,7 @@ class WritingStep(ModelStep):
         default={}, description="Texts or values by name, given as data.", json_schema_extra=ADVANCED
     )
     history: Value = Field(
-        default=None, description="Earlier messages, such as `{{ step.history }}`.", json_schema_extra=ADVANCED
+        default=None, description="Earlier messages, such as `{{ chat.history[-20:] }}`.", json_schema_extra=ADVANCED
     )
     compact_history: bool = Field(
         default=False, description="Have the model sum the history up first.", json_schema_extra=ADVANCED

@@ -42,6 +42,9 @@ def setting_faults(step: Step, workflow: Workflow) -> Iterator[Fault]:
 
 def example_faults(workflow: Workflow) -> Iterator[Fault]:
     for index, example in enumerate(workflow.examples):
+        if example.earlier and not workflow.chat:
+            message = f"Example {index + 1} has earlier turns, but this is not a chat workflow."
+            yield Fault(code="bad_setting", field=f"examples.{index}.earlier", message=message)
         for name in ("expect", "calls"):
             for field, part in parts(getattr(example, name), f"examples.{index}.{name}"):
                 if isinstance(part, dict) and _meant_as_matcher(list(part)):

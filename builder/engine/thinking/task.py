@@ -83,4 +83,4 @@ def _messages(history: Json) -> list[Message]:
             case _:
                 message = "A history is a list of messages, each with a `role` (user or assistant) and its `content`."
                 raise StepError("wrong_type", message)
-    return messages
+    return [message for message in messages if message.text]  # providers refuse an empty one

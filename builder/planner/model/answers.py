@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, field_validator
 from contract.planning import Coverage, Question, Slot
 from contract.shape import Json, JsonObject, digest
 from contract.workflow.base import Word
-from contract.workflow.model import Input
+from contract.workflow.model import Chat, Input
 from contract.workflow.ops import Op
 from contract.workflow.steps import Step
 
@@ -51,6 +51,7 @@ class Reasoned(BaseModel):
 
 class NewWorkflow(Reasoned):
     title: str = ""
+    chat: Chat | None = None
     inputs: dict[str, Input] = {}
     variables: dict[Word, Json] = {}
     steps: list[Step] = []

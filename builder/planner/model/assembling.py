@@ -11,19 +11,22 @@ from contract.planning import Brief, Coverage, Plan
 from contract.workflow.apply import apply
 from contract.workflow.base import split_edge
 from contract.workflow.examples import Example
-from contract.workflow.model import Workflow, name_from
-from contract.workflow.ops import Add, Op
+from contract.workflow.model import Input, Workflow, name_from
+from contract.workflow.ops import Add, Op, Replace
+from contract.workflow.placeholders import no_longer_given, placeholders
 from contract.workflow.references import templates
 from contract.workflow.steps import BodyStep, Step, walk
 from contract.workflow.validate import new_problems
 
 
 def new_workflow(answer: NewWorkflow, task: Brief) -> Workflow:
+    inputs = {answer.chat.message: Input()} | answer.inputs if answer.chat else answer.inputs
     return Workflow.model_construct(
         name=name_from(answer.title),
         title=answer.title,
         goal=task.goal,
-        inputs=answer.inputs,
+        chat=answer.chat,
+        inputs=inputs,
         variables=answer.variables,
         steps=_chained(answer.steps),
         examples=task.examples,
@@ -60,8 +63,14 @@ def edited(base: Workflow, ops: Sequence[Op]) -> Workflow:
     """Raises BadInput. An added step is listed right after those that it follows."""
     workflow = base
     for op in ops:
-        workflow = apply(workflow, [_placed(op, workflow) if isinstance(op, Add) else op])
+        workflow = apply(workflow, [_completed(op, workflow)])
     return workflow.model_copy(update={"name": base.name, "examples": base.examples})
+
+
+def _completed(op: Op, workflow: Workflow) -> Op:
+    if isinstance(op, Replace):
+        return Replace(step=_with_chained_body(op.step))
+    return _placed(op, workflow) if isinstance(op, Add) else op
 
 
 def _placed(add: Add, workflow: Workflow) -> Add:
@@ -81,7 +90,13 @@ def problems(workflow: Workflow, base: Workflow, examples: Sequence[Example]) ->
     for step in walk(workflow.steps):
         if step != before.get(step.id):
             found += [*_bad_templates(step), *_weakened(step, before.get(step.id))]
+    found += [*_new_placeholders(workflow, base), *no_longer_given(base, workflow)]
     return found + list(dict.fromkeys(_misfits(workflow, examples)))
+
+
+def _new_placeholders(workflow: Workflow, base: Workflow) -> Iterator[str]:
+    for made in sorted(placeholders(workflow).keys() - placeholders(base).keys()):
+        yield f"Step {made}: only an import makes a placeholder. Use a step that can run, or say that you cannot."
 
 
 def _bad_templates(step: Step) -> Iterator[str]:

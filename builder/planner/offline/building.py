@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from builder.planner.offline import asking
+from builder.planner.offline.chatbots import chatbot
 from builder.planner.offline.delegating import delegated
 from builder.planner.offline.outputs import finished, loose_ends
 from builder.planner.offline.search import search
@@ -37,6 +38,9 @@ class Outcome:
 
 
 def build(brief: Brief, world: World) -> Outcome:
+    if plan := chatbot(brief):
+        understood = [claim.requirement for claim in plan.coverage]
+        return Outcome(plan, understood=understood, trace=["The goal asks for a chatbot."], guess=plan.workflow)
     try:
         return _build(brief, world)
     except (TooHard, RecursionError):

@@ -91,6 +91,10 @@ def delegated(goal: str, unread: Sequence[str], world: World) -> Sketch | None:
     return _sketch(goal, job, inputs, world) if inputs else None
 
 
+def asks_for_other_work(clause: str) -> bool:
+    return bool(_OTHER_WORK.search(clause) or _OTHER_VERBS.match(clause))
+
+
 def _is_other_work(clause: str, lists_fields: bool) -> bool:
     verb, following, *_ = [*clause.split(), "", ""]
     is_order = following in _OBJECTS and verb not in RESERVED and not verb.endswith(("ing", "s"))

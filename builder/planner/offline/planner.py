@@ -4,16 +4,14 @@ from time import perf_counter
 
 from builder.engine import Engine
 from builder.planner import repairs, samples
-from builder.planner.offline import asking, edits, replies
+from builder.planner.offline import asking, edits, replacing, replies
 from builder.planner.offline.building import Outcome, build
 from builder.planner.offline.words import listed, sentence
 from builder.planner.offline.world import World
 from builder.watch import Watch
 from contract.planning import Analysis, Brief, Diagnosis, Evidence, Intent, Proposal, Situation, Slot, Work
-from contract.workflow.control_steps import OutputStep
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
-from contract.workflow.steps import walk
 
 
 class OfflinePlanner:
@@ -52,7 +50,8 @@ class OfflinePlanner:
 
     def change(self, brief: Brief, base: Workflow, request: str) -> Proposal:
         began = perf_counter()
-        edit = edits.change(base, request, brief.answers, self._world(base.examples))
+        edit = replacing.change(base, request, brief.answers, self._world([]))
+        edit = edit or edits.change(base, request, brief.answers, self._world(base.examples))
         return Proposal(work=_work(began, edit.trace), plan=edit.plan, questions=edit.questions, message=edit.message)
 
     def diagnose(self, evidence: Evidence) -> Diagnosis:
@@ -85,6 +84,6 @@ def _slots(outcome: Outcome, world: World) -> tuple[list[Slot], list[Slot]]:
         given = world.inputs(world.beginnings()[0])
         inputs = [Slot(name=name, type=spec.type) for name, spec in given.items()] or [Slot(name="input", type="any")]
         return inputs, [Slot(name=name, type="any") for name in world.expected or ["result"]]
-    names = [name for step in walk(outcome.guess.steps) if isinstance(step, OutputStep) for name in step.values]
+    names = outcome.guess.output_names()
     inputs = [Slot(name=name, type=spec.type) for name, spec in outcome.guess.inputs.items()]
     return inputs, [Slot(name=name, type="list" if name == "rows" else "any") for name in names]

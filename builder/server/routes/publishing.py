@@ -38,12 +38,12 @@ def revoke_key(workflow_id: str, key_id: str) -> Response:
     return publication(workflow_id)
 
 
-@routes.post(f"{WORKFLOW}/<any(form, webhook):kind>")
+@routes.post(f"{WORKFLOW}/<any(form, chat, webhook):kind>")
 def open_door(workflow_id: str, kind: DoorKind) -> Response:
     return reply(app().publishing.doors.open(workflow_id, kind, body(DoorRequest).signed))
 
 
-@routes.delete(f"{WORKFLOW}/<any(form, webhook):kind>")
+@routes.delete(f"{WORKFLOW}/<any(form, chat, webhook):kind>")
 def close_door(workflow_id: str, kind: DoorKind) -> Response:
     app().publishing.doors.close(workflow_id, kind)
     return publication(workflow_id)

@@ -5,31 +5,20 @@ import mimetypes
 from collections.abc import Iterator
 from pathlib import PureWindowsPath
 from time import time
-from typing import Literal
 
 from flask import Blueprint, Response, request
-from pydantic import BaseModel, ConfigDict, Field
 
 from builder.app import PATIENCE_SECONDS, App
-from builder.publishing import describing, dify
-from builder.server.callers import PREFIX, answer, keyed, start, stream
+from builder.dify.service import apps, runs
+from builder.dify.service.requests import ServiceRequest
+from builder.publishing import describing
+from builder.server.callers import PREFIX, answer, detail_of, keyed, start, stream
 from builder.server.exchange import address, app, body
 from contract.errors import BadInput
-from contract.runs import LIVE, Run, RunDetail
+from contract.runs import LIVE, Run
 from contract.shape import JsonObject
 
-CODES = {"bad_input": "invalid_param", "not_live": "app_unavailable", "internal": "internal_server_error"}
-
 routes = Blueprint("service", __name__, url_prefix=PREFIX)
-
-
-class ServiceRequest(BaseModel):
-    model_config = ConfigDict(defer_build=True, allow_inf_nan=False)
-
-    inputs: JsonObject
-    user: str = Field(min_length=1)
-    response_mode: Literal["blocking", "streaming"] = "blocking"
-    files: list[JsonObject] | None = None
 
 
 @routes.post("/workflows/run")
@@ -42,13 +31,13 @@ def run() -> Response:
     app().carry_on(begun.run_id, wait=asked.response_mode == "blocking")
     if asked.response_mode == "streaming":
         return stream(events(app(), begun))
-    return answer(dify.envelope(begun, dify.outcome(_detail(app(), begun))))
+    return answer(runs.envelope(begun, runs.outcome(detail_of(app(), begun))))
 
 
 @routes.get("/workflows/run/<run_id>")
 def look(run_id: str) -> Response:
     found = app().publishing.live.run(keyed(), run_id)
-    return answer({**dify.outcome(_detail(app(), found)), "inputs": json.dumps(found.inputs)})
+    return answer({**runs.outcome(detail_of(app(), found)), "inputs": json.dumps(found.inputs)})
 
 
 @routes.post("/workflows/tasks/<run_id>/stop")
@@ -60,14 +49,12 @@ def stop(run_id: str) -> Response:
 
 @routes.get("/parameters")
 def parameters() -> Response:
-    return answer(describing.dify_parameters(app().publishing.live.version(keyed())[1]))
+    return answer(apps.parameters(app().publishing.live.version(keyed())[1]))
 
 
 @routes.get("/info")
 def info() -> Response:
-    _, workflow = app().publishing.live.version(keyed())
-    name = describing.title_of(workflow)
-    return answer({"name": name, "description": workflow.goal, "tags": [], "mode": "workflow", "author_name": ""})
+    return answer(apps.info(app().publishing.live.version(keyed())[1]))
 
 
 @routes.get("/openapi.json")
@@ -97,13 +84,7 @@ def upload() -> Response:
 
 def events(sayflow: App, begun: Run) -> Iterator[list[JsonObject]]:
     """Read after the request's context has ended, so it is handed the application."""
-    yield [dify.started(begun)]
+    yield [runs.started(begun)]
     looks = sayflow.publishing.progress.follow(begun.run_id, PATIENCE_SECONDS)
-    yield from dify.node_events(begun, sayflow.engine.workflow_of(begun.run_id), looks)
-    yield [dify.rested(_detail(sayflow, begun))]
-
-
-def _detail(sayflow: App, run: Run) -> RunDetail:
-    detail = sayflow.engine.detail(run.run_id)
-    assert detail is not None
-    return detail
+    yield from runs.node_events(begun, sayflow.engine.workflow_of(begun.run_id), looks)
+    yield [runs.rested(detail_of(sayflow, begun))]

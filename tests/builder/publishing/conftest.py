@@ -1,5 +1,6 @@
 import freezegun.api
 import pytest
+from dify_client import Client
 
 from builder.server import listening
 from tests.support.publishing import multiplier, publish
@@ -43,6 +44,14 @@ def key(app, workflow_id):
 def caller(address, key):
     with client(f"{address}/v1", key) as opened:
         yield opened
+
+
+@pytest.fixture
+def dify(address, key, monkeypatch):
+    """The package's one connection pool would outlive the server, and use the machine's proxy."""
+    with client(address, token=None) as pool:
+        monkeypatch.setattr("dify_client._clientx._httpx_client", pool)
+        yield Client(api_key=key, api_base=f"{address}/v1")
 
 
 @pytest.fixture(autouse=True)

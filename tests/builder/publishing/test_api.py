@@ -4,21 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import jsonschema
 import pytest
-from dify_client import Client, errors, models
+from dify_client import errors, models
 
 from builder.store import audit_log
 from tests.support.publishing import multiplier, publish
-from tests.support.server import client
 
 ASK = {"inputs": {"n": 4}, "user": "tests"}
-
-
-@pytest.fixture
-def dify(address, key, monkeypatch):
-    """The package's one connection pool would outlive the server, and use the machine's proxy."""
-    with client(address, token=None) as pool:
-        monkeypatch.setattr("dify_client._clientx._httpx_client", pool)
-        yield Client(api_key=key, api_base=f"{address}/v1")
 
 
 def run(dify, mode="blocking", **inputs):

@@ -26,7 +26,7 @@ def test_a_usual_build_takes_two_calls_and_reports_what_they_took(chat):
 def test_the_planning_prompt_names_every_step_and_stays_small_whatever_the_example(chat):
     huge = {"inputs": {"orders": [{"amount": n, "note": "word " * 500} for n in range(500)]}}
     request = planned(chat, plan_of(), example=huge).requests[1]
-    assert all(f"\n- {tag(step)} {{" in request.system for step in members(Step))
+    assert all(f"\n- {tag(step)} {{" in request.system for step in members(Step) if tag(step) != "placeholder")
     assert len(request.text) < CHARACTERS_IN_6000_TOKENS
 
 
@@ -102,3 +102,10 @@ def test_a_model_that_loops_is_stopped_before_its_token_limit(chat):
     looping = '{"steps": [' + "".join(f'{{"id": "step_{n}", "kind": "step"}}, ' for n in range(100))
     planned(chat, [*says(looping)[:-1], HANG])
     assert "repeating itself" in chat.card("error").message
+
+
+def test_it_plans_a_chat(chat):
+    steps = [{"id": "reply", "kind": "answer", "text": "{{ chat.turn }}: {{ inputs.message }}"}]
+    example = {"earlier": [{"inputs": {"message": "a"}}], "inputs": {"message": "b"}, "expect": {"answer": "2: b"}}
+    planned(chat, plan_of({"steps": steps}, chat={"opening": "Hello"}), example=example)
+    assert chat.act("approve_plan").card("summary").verdict == "passed"

@@ -1,0 +1,1 @@
+"""The wire shapes of Dify's service API."""

@@ -1,0 +1,122 @@
+"""Conversations in the words of Dify's service API. A message's id, and its task's, is that of its run."""
+
+from collections.abc import Callable, Iterator
+from typing import cast
+
+from builder.dify.service import runs
+from builder.dify.service.apps import CHAT_MODE
+from builder.store.conversations import Conversation
+from contract.chat import ChatTurn
+from contract.runs import Run, RunDetail, StepRecord
+from contract.shape import JsonObject
+from contract.workflow.control_steps import ANSWER, delivered
+from contract.workflow.diff import downstream
+from contract.workflow.model import Workflow
+from contract.workflow.steps import walk
+
+PRICES = (
+    *(f"{side}_{price}" for side in ("prompt", "completion") for price in ("unit_price", "price_unit", "price")),
+    "total_price",
+)
+
+
+def reply(turn: ChatTurn, detail: RunDetail) -> JsonObject:
+    """`status` is Sayflow's own: a reply that was stopped, or waits for a person, is not whole."""
+    more: JsonObject = {"mode": CHAT_MODE, "status": runs.STATUSES.get(turn.status, turn.status)}
+    return _about(turn) | {"event": "message", "answer": turn.answer, "metadata": _metadata(detail)} | more
+
+
+def failure(turn: ChatTurn) -> JsonObject:
+    return _about(turn) | {"code": "completion_request_error", "message": turn.error, "status": 400}
+
+
+def events(
+    turn: ChatTurn,
+    run: Run,
+    workflow: Workflow,
+    looks: Iterator[list[StepRecord]],
+    at_rest: Callable[[], tuple[ChatTurn, RunDetail]],
+) -> Iterator[list[JsonObject]]:
+    about, pieces = _about(turn), _Pieces(workflow)
+    yield [about | runs.started(run)]
+    for batch in runs.node_events(run, workflow, looks):
+        news: list[JsonObject] = []
+        for event in batch:
+            if piece := pieces.given_by(event):
+                news.append(about | {"event": "message", "answer": piece})
+            news.append(about | event)
+        yield news
+    turn, detail = at_rest()
+    if turn.status == "failed":
+        yield [about | runs.rested(detail), failure(turn) | {"event": "error"}]
+        return
+    if rest := turn.answer[pieces.sent :]:
+        yield [about | {"event": "message", "answer": rest}]
+    yield [about | {"event": "message_end", "metadata": _metadata(detail)}, about | runs.rested(detail)]
+
+
+def conversation(found: Conversation, workflow: Workflow) -> JsonObject:
+    return {
+        "id": found.id,
+        "name": found.name,
+        "inputs": found.inputs,
+        "status": "normal",
+        "introduction": workflow.chat.opening if workflow.chat else "",
+        "created_at": int(found.created_at.timestamp()),
+        "updated_at": int(found.updated_at.timestamp()),
+    }
+
+
+def message(turn: ChatTurn, found: Conversation) -> JsonObject:
+    return {
+        "id": turn.run_id,
+        "conversation_id": found.id,
+        "inputs": found.inputs,
+        "query": turn.message,
+        "answer": turn.answer,
+        "status": "error" if turn.status == "failed" else "normal",
+        "error": turn.error or None,
+        "message_files": [],
+        "feedback": None,
+        "retriever_resources": [],
+        "created_at": int(turn.at.timestamp()),
+    }
+
+
+def page(items: list[JsonObject], limit: int, has_more: bool) -> JsonObject:
+    return {"limit": limit, "has_more": has_more, "data": [*items]}
+
+
+class _Pieces:
+    """A text is sent at once if no other can come before it in the reply. The rest follows at the end."""
+
+    def __init__(self, workflow: Workflow) -> None:
+        self._graph = workflow.model_copy(update={"variables": {}})  # only edges put steps in order
+        givers = [step for step in walk(workflow.steps) if ANSWER in delivered(step)]
+        self._unsent = {step.id for step in givers} if all(step.kind == "answer" for step in givers) else set()
+        self.sent = 0
+
+    def given_by(self, event: JsonObject) -> str:
+        data = cast(JsonObject, event["data"])
+        step = str(data["node_id"])
+        if step not in self._unsent or data.get("status") != "succeeded":
+            return ""
+        if not self._unsent <= {step, *downstream(self._graph, [step])}:
+            return ""
+        self._unsent.remove(step)
+        text = str(cast(JsonObject, data["outputs"])[ANSWER])
+        self.sent += len(text)
+        return text
+
+
+def _about(turn: ChatTurn) -> JsonObject:
+    names: JsonObject = dict.fromkeys(("id", "task_id", "message_id"), turn.run_id)
+    return names | {"conversation_id": turn.conversation_id, "created_at": int(turn.at.timestamp())}
+
+
+def _metadata(detail: RunDetail) -> JsonObject:
+    """Clients insist on prices, which Sayflow does not know."""
+    read, written = sum(step.input_tokens for step in detail.steps), sum(step.output_tokens for step in detail.steps)
+    usage: JsonObject = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+    usage |= {**dict.fromkeys(PRICES, "0"), "currency": "USD", "latency": runs.outcome(detail)["elapsed_time"]}
+    return {"usage": usage, "retriever_resources": []}

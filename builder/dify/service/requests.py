@@ -1,0 +1,47 @@
+"""What a caller sends, and how a refusal is named."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from contract.shape import JsonObject
+
+CODES = {
+    "bad_input": "invalid_param",
+    "not_live": "app_unavailable",
+    "not_chat": "not_chat_app",
+    "only_chat": "not_workflow_app",
+    "internal": "internal_server_error",
+}
+
+
+class Caller(BaseModel):
+    model_config = ConfigDict(defer_build=True, allow_inf_nan=False)
+
+    user: str = Field(min_length=1, max_length=255)
+
+
+class ServiceRequest(Caller):
+    inputs: JsonObject
+    response_mode: Literal["blocking", "streaming"] = "blocking"
+    files: list[JsonObject] | None = None
+
+
+class ChatRequest(ServiceRequest):
+    query: str
+    inputs: JsonObject = {}
+    conversation_id: str | None = None
+
+
+class PageRequest(Caller):
+    limit: int = Field(default=20, ge=1, le=100)
+
+
+class ConversationsRequest(PageRequest):
+    last_id: str = ""
+    sort_by: Literal["-updated_at"] = "-updated_at"
+
+
+class MessagesRequest(PageRequest):
+    conversation_id: str = Field(min_length=1)
+    first_id: str = ""

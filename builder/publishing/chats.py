@@ -1,0 +1,164 @@
+"""Talking to a chat workflow: each message is a run, and a conversation has one under way at a time."""
+
+from typing import Literal, NamedTuple
+from uuid import uuid4
+
+from sqlalchemy import Connection
+
+from builder.engine import Engine
+from builder.publishing.live import run_named
+from builder.store import conversations
+from builder.store.conversations import Conversation
+from builder.store.database import Database
+from builder.store.schema import new_id, now
+from contract import limits
+from contract.chat import ChatTurn, Said, Transcript
+from contract.errors import BadInput, NotChat, NotFound, StillAnswering
+from contract.runs import LIVE, Run
+from contract.workflow.model import Chat, Workflow
+
+NAME_CHARACTERS = 60
+
+
+class Party(NamedTuple):
+    """Who talks to which workflow, and where. Nobody else finds their conversations."""
+
+    workflow: str
+    channel: Literal["api", "page", "draft", "file"]
+    user: str | None = None
+    """A visitor has no name: knowing a conversation's id is their right to it."""
+
+
+def chat_of(workflow: Workflow) -> Chat:
+    if workflow.chat is None:
+        raise NotChat("This is not a chat workflow, so it takes inputs and no messages.")
+    return workflow.chat
+
+
+class Chats:
+    def __init__(self, db: Database, engine: Engine) -> None:
+        self._db, self._engine = db, engine
+
+    def say(
+        self,
+        party: Party,
+        workflow: Workflow,
+        said: Said,
+        *,
+        version: int | None = None,
+        once: str | None = None,
+        steps: int | None = None,
+    ) -> ChatTurn:
+        """Store the turn and its run, for the caller to drive. All calls with the same `once` give the same turn."""
+        name = chat_of(workflow).message
+        if not said.message.strip():
+            raise BadInput("The message is empty.")
+        if len(said.message) > limits.MESSAGE_CHARACTERS:
+            raise BadInput(f"The message is longer than the limit of {limits.MESSAGE_CHARACTERS:,} characters.")
+        with self._db.read() as connection:
+            seen = _continued(connection, party, said.conversation_id)
+        given = {key: value for key, value in seen.inputs.items() if key in workflow.inputs} | said.inputs
+
+        def add_turn(connection: Connection, run: Run) -> None:
+            _check_room(connection, seen, party)
+            message = str(run.inputs[name])
+            named = seen._replace(name=" ".join(message.split())[:NAME_CHARACTERS])
+            kept = {key: run.inputs[key] for key in given if key != name}
+            if not conversations.add_turn(connection, named, run.run_id, message, kept):
+                raise StillAnswering("Another message came at the same time. Send this one when that is answered.")
+
+        run = self._engine.start(
+            workflow,
+            given | {name: said.message},
+            workflow_id=None if party.channel == "file" else party.workflow,
+            version=version,
+            steps=steps,
+            simulate_writes=party.channel == "draft",
+            run_id=run_named(*map(str, party), once) if once else None,
+            with_it=add_turn,
+        )
+        turn = self.turn(party, run.run_id)
+        if once and (
+            turn.message != self._engine.accepted(workflow, given | {name: said.message})[name]
+            or said.conversation_id not in ("", turn.conversation_id)
+        ):
+            raise BadInput("This Idempotency-Key was first sent with another message. Send a new one with each.")
+        return turn
+
+    def conversation(self, party: Party, conversation_id: str) -> Conversation:
+        with self._db.read() as connection:
+            return _own(connection, party, conversation_id)
+
+    def turn(self, party: Party, run_id: str) -> ChatTurn:
+        with self._db.read() as connection:
+            turn = conversations.turn(connection, run_id)
+            if turn is None or not _is_own(party, conversations.find(connection, turn.conversation_id)):
+                raise NotFound(f"There is no message {run_id[:80]!r}.")
+        return turn
+
+    def transcript(
+        self, party: Party, conversation_id: str, limit: int = limits.CONVERSATION_TURNS, before: str = ""
+    ) -> Transcript:
+        """Its last turns; or with `before`, those before that run's."""
+        with self._db.read() as connection:
+            end = _own(connection, party, conversation_id).length + 1
+            if before:
+                place = conversations.place_of(connection, before)
+                if place is None or place.conversation_id != conversation_id:
+                    raise NotFound(f"This conversation has no message {before[:80]!r}.")
+                end = place.number
+            return Transcript(
+                conversation_id=conversation_id,
+                turns=conversations.last_turns(connection, conversation_id, end, limit),
+                variables=conversations.variables(connection, conversation_id, end),
+            )
+
+    def newest(self, party: Party, limit: int, after: str = "") -> list[Conversation]:
+        with self._db.read() as connection:
+            last = _own(connection, party, after) if after else None
+            return conversations.newest(connection, party.workflow, party.channel, party.user or "", limit, last)
+
+    def stop(self, party: Party, run_id: str) -> None:
+        if self.turn(party, run_id).status in LIVE:
+            self._engine.controls.cancel(run_id)
+
+    def remove(self, party: Party, conversation_id: str) -> None:
+        with self._db.write() as connection:
+            _check_rest(connection, _own(connection, party, conversation_id), party)
+            conversations.remove(connection, conversation_id)
+
+
+def _continued(connection: Connection, party: Party, conversation_id: str) -> Conversation:
+    """At the command line the person names a conversation, and it begins when it is first named."""
+    if party.channel == "file":
+        conversation_id = run_named(party.workflow, conversation_id, prefix="chat_")
+        if found := conversations.find(connection, conversation_id):
+            return found
+    elif conversation_id:
+        return _own(connection, party, conversation_id)
+    user = new_id("visitor") if party.user is None else party.user
+    return Conversation(conversation_id or str(uuid4()), party.workflow, party.channel, user, "", 0, now(), now(), {})
+
+
+def _is_own(party: Party, found: Conversation | None) -> bool:
+    return found is not None and (found.workflow, found.channel) == party[:2] and party.user in (None, found.end_user)
+
+
+def _own(connection: Connection, party: Party, conversation_id: str) -> Conversation:
+    found = conversations.find(connection, conversation_id)
+    if found is None or not _is_own(party, found):
+        raise NotFound(f"There is no conversation {conversation_id[:80]!r}. Begin a new one.")
+    return found
+
+
+def _check_room(connection: Connection, seen: Conversation, party: Party) -> None:
+    if seen.length >= limits.CONVERSATION_TURNS:
+        raise BadInput(f"A conversation can have {limits.CONVERSATION_TURNS:,} messages. Begin a new one.")
+    _check_rest(connection, seen, party)
+
+
+def _check_rest(connection: Connection, seen: Conversation, party: Party) -> None:
+    for last in conversations.last_turns(connection, seen.id, seen.length + 1, 1):
+        if last.status in LIVE:
+            stop = f": sayflow runs cancel {last.run_id}" if party.channel == "file" else "."
+            raise StillAnswering(f"The last message is still being answered. Wait for that, or stop it{stop}")

@@ -1,0 +1,79 @@
+"""A published chat workflow, in the form of Dify's service API. The key selects it, and `user` the conversations."""
+
+from flask import Blueprint, Response, request
+
+from builder.app import PATIENCE_SECONDS
+from builder.dify.service import chats
+from builder.dify.service.requests import Caller, ChatRequest, ConversationsRequest, MessagesRequest
+from builder.publishing.chats import Party, chat_of
+from builder.server.callers import PREFIX, answer, detail_of, keyed, stream
+from builder.server.exchange import app, body, query
+from contract.chat import ChatTurn, Said
+from contract.errors import BadInput
+from contract.runs import RunDetail
+from contract.workflow.model import Workflow
+
+routes = Blueprint("chat_service", __name__, url_prefix=PREFIX)
+
+
+@routes.post("/chat-messages")
+def say() -> Response:
+    sayflow, workflow_id = app(), keyed(counted=True)
+    publishing = sayflow.publishing
+    version, workflow = publishing.live.version(workflow_id)
+    chat_of(workflow)
+    asked = body(ChatRequest)
+    if asked.files:
+        raise BadInput("Sayflow does not take `files`; send each file as the input that it is for.")
+    party, inputs = Party(workflow_id, "api", asked.user), publishing.keys.with_uploads(workflow_id, asked.inputs)
+    said = Said(message=asked.query, inputs=inputs, conversation_id=asked.conversation_id or "")
+    once = request.headers.get("Idempotency-Key")
+    run_id = (turn := publishing.chats.say(party, workflow, said, version=version.number, once=once)).run_id
+    run = sayflow.carry_on(run_id, wait=asked.response_mode == "blocking")
+
+    def at_rest() -> tuple[ChatTurn, RunDetail]:
+        return publishing.chats.turn(party, run_id), detail_of(sayflow, run)
+
+    if asked.response_mode == "streaming":
+        looks = publishing.progress.follow(run_id, PATIENCE_SECONDS)
+        return stream(chats.events(turn, run, sayflow.engine.workflow_of(run_id), looks, at_rest))
+    turn, detail = at_rest()
+    return answer(chats.failure(turn), 400) if turn.status == "failed" else answer(chats.reply(turn, detail))
+
+
+@routes.post("/chat-messages/<run_id>/stop")
+def stop(run_id: str) -> Response:
+    workflow_id, _ = _live_chat()
+    app().publishing.chats.stop(Party(workflow_id, "api", body(Caller).user), run_id)
+    return answer({"result": "success"})
+
+
+@routes.get("/conversations")
+def conversations() -> Response:
+    (workflow_id, workflow), asked = _live_chat(), query(ConversationsRequest)
+    found = app().publishing.chats.newest(Party(workflow_id, "api", asked.user), asked.limit + 1, asked.last_id)
+    shown = [chats.conversation(one, workflow) for one in found[: asked.limit]]
+    return answer(chats.page(shown, asked.limit, len(found) > asked.limit))
+
+
+@routes.delete("/conversations/<conversation_id>")
+def remove(conversation_id: str) -> Response:
+    workflow_id, _ = _live_chat()
+    app().publishing.chats.remove(Party(workflow_id, "api", body(Caller).user), conversation_id)
+    return Response(status=204)
+
+
+@routes.get("/messages")
+def messages() -> Response:
+    (workflow_id, _), asked = _live_chat(), query(MessagesRequest)
+    party, kept = Party(workflow_id, "api", asked.user), app().publishing.chats
+    found = kept.conversation(party, asked.conversation_id)
+    turns = kept.transcript(party, found.id, asked.limit + 1, asked.first_id).turns
+    shown = [chats.message(turn, found) for turn in turns[-asked.limit :]]
+    return answer(chats.page(shown, asked.limit, len(turns) > asked.limit))
+
+
+def _live_chat() -> tuple[str, Workflow]:
+    _, workflow = app().publishing.live.version(workflow_id := keyed())
+    chat_of(workflow)
+    return workflow_id, workflow

@@ -1,0 +1,81 @@
+"""Chatting in a browser: with the draft in the builder, and with the live version at the chat page's address."""
+
+from flask import Blueprint, Response
+
+from builder.publishing.chats import Party, chat_of
+from builder.publishing.describing import title_of
+from builder.server.callers import PREFIX, count
+from builder.server.exchange import app, body, reply
+from builder.server.guard import actor
+from contract.chat import ChatInfo, Said, Transcript
+from contract.workflow.model import Workflow
+
+DRAFT = "/api/workflows/<workflow_id>/conversations"
+PAGE = f"{PREFIX}/chats/<token>"
+
+routes = Blueprint("chats", __name__)
+
+
+@routes.post(DRAFT)
+def say_to_draft(workflow_id: str) -> Response:
+    return reply(_say(_builder(workflow_id), app().draft(workflow_id).workflow))
+
+
+@routes.get(f"{DRAFT}/<conversation_id>")
+def read_draft(workflow_id: str, conversation_id: str) -> Response:
+    return reply(app().publishing.chats.transcript(_builder(workflow_id), conversation_id))
+
+
+@routes.post(f"{DRAFT}/<conversation_id>/stop")
+def stop_draft(workflow_id: str, conversation_id: str) -> Response:
+    return reply(_stop(_builder(workflow_id), conversation_id))
+
+
+@routes.get(PAGE)
+def info(token: str) -> Response:
+    _, workflow = app().publishing.live.version(_visitor(token).workflow)
+    return reply(ChatInfo(title=title_of(workflow), chat=chat_of(workflow), inputs=workflow.inputs))
+
+
+@routes.post(PAGE)
+def say(token: str) -> Response:
+    party = _visitor(token)
+    count(token)
+    version, workflow = app().publishing.live.version(party.workflow)
+    return _for_a_visitor(_say(party, workflow, version.number))
+
+
+@routes.get(f"{PAGE}/<conversation_id>")
+def read(token: str, conversation_id: str) -> Response:
+    return _for_a_visitor(app().publishing.chats.transcript(_visitor(token), conversation_id))
+
+
+@routes.post(f"{PAGE}/<conversation_id>/stop")
+def stop(token: str, conversation_id: str) -> Response:
+    return _for_a_visitor(_stop(_visitor(token), conversation_id))
+
+
+def _builder(workflow_id: str) -> Party:
+    return Party(workflow_id, "draft", actor())
+
+
+def _visitor(token: str) -> Party:
+    return Party(app().publishing.doors.behind("chat", token), "page")
+
+
+def _say(party: Party, workflow: Workflow, version: int | None = None) -> Transcript:
+    turn = app().publishing.chats.say(party, workflow, body(Said), version=version)
+    app().carry_on(turn.run_id, wait=False)
+    return app().publishing.chats.transcript(party, turn.conversation_id)
+
+
+def _stop(party: Party, conversation_id: str) -> Transcript:
+    chats = app().publishing.chats
+    chats.stop(party, chats.transcript(party, conversation_id, 1).turns[0].run_id)
+    return chats.transcript(party, conversation_id)
+
+
+def _for_a_visitor(transcript: Transcript) -> Response:
+    """The variables, and why a step failed, may be private."""
+    turns = [turn.model_copy(update={"error": ""}) for turn in transcript.turns]
+    return reply(Transcript(conversation_id=transcript.conversation_id, turns=turns))

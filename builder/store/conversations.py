@@ -1,0 +1,184 @@
+"""Conversations with chat workflows. A turn counts once it has an answer, which is saved with its run's end."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    JSON,
+    Column,
+    Connection,
+    ForeignKey,
+    Index,
+    Integer,
+    Row,
+    String,
+    Table,
+    Text,
+    UniqueConstraint,
+    literal,
+    select,
+    tuple_,
+)
+
+from builder.store.runs import runs
+from builder.store.schema import Moment, metadata, now
+from contract.chat import ChatTurn
+from contract.shape import JsonObject
+from contract.workflow.control_steps import ANSWER
+from contract.workflow.problems import Fault
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("workflow", String, nullable=False),  # its id; for a file, its name
+    Column("channel", String, nullable=False),
+    Column("end_user", String, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("length", Integer, nullable=False),  # its turns, answered or not
+    Column("created_at", Moment, nullable=False),
+    Column("updated_at", Moment, nullable=False),
+    Column("inputs", JSON, nullable=False),
+    Index(None, "workflow", "end_user", "updated_at"),
+)
+turns = Table(
+    "conversation_turns",
+    metadata,
+    Column("run_id", String, primary_key=True),  # no foreign key: a turn may outlast its run
+    Column("conversation_id", ForeignKey(conversations.c.id, ondelete="CASCADE"), nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("at", Moment, nullable=False),
+    Column("message", Text, nullable=False),
+    Column("answer", Text),
+    Column("variables", JSON(none_as_null=True)),
+    UniqueConstraint("conversation_id", "number"),
+)
+
+_SHOWN = select(
+    *turns.c["run_id", "conversation_id", "at", "message", "answer"], *runs.c["status", "fault", "outputs"]
+).outerjoin(runs, runs.c.run_id == turns.c.run_id)
+
+
+class Conversation(NamedTuple):
+    id: str
+    workflow: str
+    channel: str
+    end_user: str
+    name: str
+    length: int
+    created_at: datetime
+    updated_at: datetime
+    inputs: JsonObject
+
+
+class Place(NamedTuple):
+    conversation_id: str
+    number: int
+    end_user: str
+
+
+class Answered(NamedTuple):
+    run_id: str
+    message: str
+    answer: str
+
+
+def find(connection: Connection, conversation_id: str) -> Conversation | None:
+    row = connection.execute(select(conversations).filter_by(id=conversation_id)).first()
+    return Conversation(*row) if row else None
+
+
+def newest(
+    connection: Connection, workflow: str, channel: str, end_user: str, limit: int, after: Conversation | None
+) -> list[Conversation]:
+    order = (conversations.c.updated_at, conversations.c.id)
+    query = select(conversations).filter_by(workflow=workflow, channel=channel, end_user=end_user)
+    if after:
+        query = query.where(tuple_(*order) < tuple_(literal(after.updated_at, Moment), literal(after.id)))
+    query = query.order_by(*(column.desc() for column in order)).limit(limit)
+    return [Conversation(*row) for row in connection.execute(query)]
+
+
+def remove(connection: Connection, conversation_id: str) -> None:
+    connection.execute(conversations.delete().filter_by(id=conversation_id))
+
+
+def remove_spent(connection: Connection, before: datetime) -> None:
+    """Those last used before then, none of whose runs is kept."""
+    kept = (
+        select(turns).join(runs, runs.c.run_id == turns.c.run_id).where(turns.c.conversation_id == conversations.c.id)
+    )
+    connection.execute(conversations.delete().where(conversations.c.updated_at < before, ~kept.exists()))
+
+
+def add_turn(connection: Connection, seen: Conversation, run_id: str, message: str, inputs: JsonObject) -> bool:
+    """Does nothing if another turn has been added since the conversation was seen."""
+    changes = {"length": seen.length + 1, "updated_at": now(), "inputs": inputs}
+    if seen.length == 0 and find(connection, seen.id) is None:
+        connection.execute(conversations.insert(), seen._asdict() | changes)
+    elif not _change(connection, seen.id, seen.length, **changes):
+        return False
+    turn = {"run_id": run_id, "conversation_id": seen.id, "number": seen.length + 1, "at": now(), "message": message}
+    connection.execute(turns.insert(), turn)
+    return True
+
+
+def answer(connection: Connection, run_id: str, text: str, variables: JsonObject) -> None:
+    """A failed turn that is rerun after the conversation has moved on changes nothing in it."""
+    place = place_of(connection, run_id)
+    if place and _change(connection, place.conversation_id, place.number, updated_at=now()):
+        connection.execute(turns.update().filter_by(run_id=run_id).values(answer=text, variables=variables))
+
+
+def place_of(connection: Connection, run_id: str) -> Place | None:
+    query = select(turns.c.conversation_id, turns.c.number, conversations.c.end_user).join_from(turns, conversations)
+    row = connection.execute(query.where(turns.c.run_id == run_id)).first()
+    return Place(*row) if row else None
+
+
+def answered(connection: Connection, conversation_id: str, before: int, limit: int) -> list[Answered]:
+    """The last of them, oldest first."""
+    query = select(*turns.c[Answered._fields]).where(*_answered(conversation_id, before))
+    return [Answered(*row) for row in connection.execute(query.order_by(turns.c.number.desc()).limit(limit))][::-1]
+
+
+def count_answered(connection: Connection, conversation_id: str, before: int) -> int:
+    return len(connection.execute(select(turns.c.number).where(*_answered(conversation_id, before))).all())
+
+
+def variables(connection: Connection, conversation_id: str, before: int) -> JsonObject:
+    query = select(turns.c.variables).where(*_answered(conversation_id, before))
+    return connection.scalar(query.order_by(turns.c.number.desc()).limit(1)) or {}
+
+
+def turn(connection: Connection, run_id: str) -> ChatTurn | None:
+    row = connection.execute(_SHOWN.where(turns.c.run_id == run_id)).first()
+    return _turn(row) if row else None
+
+
+def last_turns(connection: Connection, conversation_id: str, before: int, limit: int) -> list[ChatTurn]:
+    """Answered or not, oldest first."""
+    query = _SHOWN.where(turns.c.conversation_id == conversation_id, turns.c.number < before)
+    return [_turn(row) for row in connection.execute(query.order_by(turns.c.number.desc()).limit(limit))][::-1]
+
+
+def _answered(conversation_id: str, before: int) -> tuple[Any, ...]:
+    return turns.c.conversation_id == conversation_id, turns.c.number < before, turns.c.answer.is_not(None)
+
+
+def _change(connection: Connection, conversation_id: str, at_length: int, /, **values: object) -> bool:
+    query = conversations.update().filter_by(id=conversation_id, length=at_length)
+    return connection.execute(query.values(**values)).rowcount == 1
+
+
+def _turn(row: Row[Any]) -> ChatTurn:
+    is_answered = row.answer is not None
+    return ChatTurn(
+        run_id=row.run_id,
+        conversation_id=row.conversation_id,
+        message=row.message,
+        answer=row.answer if is_answered else str((row.outputs or {}).get(ANSWER) or ""),
+        status=row.status or ("succeeded" if is_answered else "failed"),
+        error=Fault.model_validate(row.fault).describe() if row.fault else "",
+        at=row.at,
+    )

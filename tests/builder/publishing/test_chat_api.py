@@ -1,0 +1,126 @@
+import pytest
+from dify_client import errors, models
+
+from tests.support.publishing import eventually, multiplier, publish
+from tests.support.talking import echo
+
+FIRST = {"id": "first", "kind": "answer", "text": "Wait. "}
+
+
+@pytest.fixture
+def workflow_id(app):
+    return publish(app, echo())
+
+
+def say(dify, query, conversation="", mode="blocking"):
+    return dify.chat_messages(
+        models.ChatRequest(query=query, user="ada", response_mode=mode, conversation_id=conversation)
+    )
+
+
+def answered(caller, path):
+    return eventually(lambda: (seen := caller.get(path).json())["turns"][-1]["status"] != "running" and seen)
+
+
+def test_difys_client_chats_blocking_and_streaming(dify, caller):
+    events = list(say(dify, "a", mode="streaming"))
+    first = events[0].conversation_id
+    assert [event.event for event in events][-4:] == ["message", "node_finished", "message_end", "workflow_finished"]
+    assert (events[-4].answer, say(dify, "b", first).answer) == ("1: a", "2: a b")
+    assert {event.conversation_id for event in events} == {first}
+    assert [event.event for event in say(dify, "fail", first, "streaming")][-2:] == ["workflow_finished", "error"]
+    with pytest.raises(errors.DifyCompletionRequestError, match="risk"):
+        say(dify, "fail", first)
+
+    asked = {"user": "ada", "conversation_id": first, "limit": 3}
+    last = caller.get("messages", params=asked).json()
+    assert [(one["query"], one["status"]) for one in last["data"]] == [("b", "normal"), *[("fail", "error")] * 2]
+    rest = caller.get("messages", params=asked | {"first_id": last["data"][0]["id"]}).json()
+    assert (last["has_more"], rest["has_more"], rest["data"][0]["answer"]) == (True, False, "1: a")
+    assert caller.get("messages", params=asked | {"user": "bo"}).status_code == 404
+
+
+def test_conversations_are_listed_and_removed(caller):
+    def names(**asked):
+        return [one["name"] for one in caller.get("conversations", params={"user": "ada", **asked}).json()["data"]]
+
+    old, new = (caller.post("chat-messages", json={"query": q, "user": "ada"}).json()["conversation_id"] for q in "ab")
+    assert (names(), names(limit=1), names(last_id=new), names(user="bo")) == (["b", "a"], ["b"], ["a"], [])
+    assert caller.request("DELETE", f"conversations/{old}", json={"user": "ada"}).status_code == 204
+    assert names() == ["b"]
+
+
+def test_text_comes_before_the_end_and_the_answer_can_be_stopped(app, dify, caller, workflow_id):
+    publish(app, echo(FIRST, {"id": "pause", "kind": "wait", "seconds": 25}), workflow_id)
+    events = say(dify, "a", mode="streaming")
+    piece = next(event for event in events if event.event == "message")
+    second = caller.post("chat-messages", json={"query": "b", "user": "ada", "conversation_id": piece.conversation_id})
+    assert (piece.answer, second.status_code, second.json()["code"]) == ("Wait. ", 409, "still_answering")
+    dify.stop_chat_messages(piece.task_id, models.StopRequest(user="ada"))
+    assert dict(list(events)[-1].data)["status"] == "stopped"
+
+
+def test_streamed_pieces_add_up_to_the_answer_when_a_body_gives_some(app, dify, workflow_id):
+    each = {
+        "id": "each",
+        "kind": "for_each",
+        "items": [1, 2],
+        "steps": [FIRST | {"id": "item", "text": "{{ each.item }} "}],
+    }
+    publish(app, echo(FIRST, each), workflow_id)
+    events = list(say(dify, "a", mode="streaming"))
+    assert [event.answer for event in events if event.event == "message"] == ["Wait. ", "1 2 1: a"]
+    assert [event.event for event in events if "iteration" in event.event] == [
+        "iteration_started",
+        "iteration_completed",
+    ]
+
+
+def test_a_repeat_is_not_a_second_turn(caller):
+    def send(query):
+        return caller.post("chat-messages", json={"query": query, "user": "ada"}, headers={"Idempotency-Key": "k"})
+
+    assert send("a").json() == send("a").json()
+    assert "another message" in send("b").json()["message"]
+
+
+def test_each_kind_of_workflow_has_its_own_route(app, caller, workflow_id):
+    asked = {"query": "a", "inputs": {}, "user": "ada"}
+    assert caller.post("workflows/run", json=asked).json()["code"] == "not_workflow_app"
+    assert caller.post("chat-messages", json=asked | {"query": " "}).json()["code"] == "invalid_param"
+    assert caller.post("chat-messages", json=asked | {"conversation_id": "gone"}).status_code == 404
+    told = caller.get("parameters").json()
+    assert (told["user_input_form"], told["suggested_questions"]) == ([], ["Hello"])
+    assert caller.get("info").json()["mode"] == "advanced-chat"
+    assert "/chat-messages" in caller.get("openapi.json").json()["paths"]
+    publish(app, multiplier(), workflow_id)
+    assert caller.post("chat-messages", json=asked).json()["code"] == "not_chat_app"
+
+
+def test_a_visitor_sees_neither_variables_nor_causes(owner, stranger, path):
+    door = "/v1" + owner.post(f"{path}/chat").json()["path"]
+    id = stranger.post(door, json={"message": "a"}).json()["conversation_id"]
+    answered(stranger, f"{door}/{id}")
+    stranger.post(door, json={"message": "fail", "conversation_id": id})
+    seen = answered(stranger, f"{door}/{id}")
+    assert [(turn["status"], turn["error"]) for turn in seen["turns"]] == [("succeeded", ""), ("failed", "")]
+    assert seen["variables"] == {}
+    owner.delete(f"{path}/chat")
+    assert stranger.get(f"{door}/{id}").status_code == 404
+
+
+def test_the_draft_simulates_writes_and_an_exchange_becomes_an_example(app, owner, path):
+    id = ""
+    for message in ("a", "fail", "b"):
+        id = owner.post(f"{path}/conversations", json={"message": message, "conversation_id": id}).json()[
+            "conversation_id"
+        ]
+        seen = answered(owner, f"{path}/conversations/{id}")
+    run_id = seen["turns"][-1]["run_id"]
+    assert seen["variables"] == {"said": ["a", "b"]}
+    assert app.engine.run(run_id).simulates_writes
+    example = owner.get(f"/api/runs/{run_id}/example").json()
+    assert ([turn["inputs"] for turn in example["earlier"]], example["expect"]) == (
+        [{"message": "a"}],
+        {"answer": "2: a b"},
+    )

@@ -233,7 +233,7 @@ def downstream(workflow: Workflow, ids: Iterable[str]) -> list[str]:
 
 
 def risk(a: Workflow, b: Workflow) -> Risk:
-    """How much care the change deserves. Titles, notes and added examples change nothing that runs, and do not count."""
+    """How much care the change deserves. Titles, notes and added examples do not run, and so do not count."""
     found = [change for change in map(_without_wording, changes(a, b)) if change.kind != "changed" or change.fields]
     if _changes_a_host(a, b) or _weakens_examples(a, b) or any(_reaches_out(side, found) for side in (a, b)):
         return "high"

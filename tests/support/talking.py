@@ -1,5 +1,7 @@
 """Chat workflows."""
 
+from itertools import pairwise
+
 from contract.workflow.model import Workflow
 
 
@@ -11,7 +13,7 @@ def echo(*between, **fields):
         *between,
         {"id": "reply", "kind": "answer", "text": "{{ chat.turn }}: {{ vars.said | join(' ') }}"},
     ]
-    chained = [step | {"after": [before["id"]]} for before, step in zip(steps, steps[1:], strict=False)]
+    chained = [step | {"after": [before["id"]]} for before, step in pairwise(steps)]
     return {
         "name": "echo",
         "chat": {"opening": "Say **anything**.", "suggestions": ["Hello"]},

@@ -38,6 +38,8 @@ export type Contract =
   | ChangeSetCard
   | ChatSent
   | Chat
+  | ChatInfo
+  | ChatTurn
   | Checked
   | Checkpoint
   | CheckpointCard
@@ -74,6 +76,8 @@ export type Contract =
   | DocumentTextStepSent
   | DocumentTextStep
   | Door
+  | EarlierTurnSent
+  | EarlierTurn
   | EditDraft
   | EmailStepSent
   | EmailStep
@@ -144,7 +148,9 @@ export type Contract =
   | ModelSettings
   | ModelTest
   | ModelTrial
+  | Moment
   | Need
+  | Needs
   | NewTemplate
   | NextRuns
   | Note
@@ -154,6 +160,7 @@ export type Contract =
   | OnlyNewSent
   | OnlyNew
   | OpenWorkflow
+  | OpenedCard
   | OutputStepSent
   | OutputStep
   | Parameter
@@ -161,7 +168,6 @@ export type Contract =
   | ParseStep
   | Passage
   | PcState
-  | PinnedDecisionSent
   | PinnedDecision
   | PlaceholderStepSent
   | PlaceholderStep
@@ -176,6 +182,7 @@ export type Contract =
   | ProgressFrame
   | PromptRequest
   | ProvideTestdata
+  | Pruning
   | Publication
   | PublishCard
   | PublishWorkflow
@@ -188,6 +195,7 @@ export type Contract =
   | RefreshResources
   | RefusedFrame
   | Remove
+  | Replace
   | Report
   | ResolveRequest
   | Resource
@@ -195,6 +203,7 @@ export type Contract =
   | ResourceSelectCard
   | Restore
   | ResumeRequest
+  | Retention
   | RetrySent
   | Retry
   | RetryAfterRevert
@@ -259,6 +268,7 @@ export type Contract =
   | TemplateSummary
   | TemplateTitle
   | TestResultCard
+  | Transcript
   | Update
   | User
   | UserCard
@@ -275,6 +285,7 @@ export type Contract =
   | Work
   | WorkflowSent
   | Workflow
+  | WorkflowFile
   | WorkflowList
   | WorkflowSummary
   | WorkspaceInfo
@@ -479,6 +490,12 @@ export interface TemplateStepSent {
   lenient?: boolean;
   kind: "template";
   text: string;
+  /**
+   * When it is `lenient`, the text is plain Jinja2, and reads only these.
+   */
+  names?: {
+    [k: string]: JsonValue;
+  };
 }
 /**
  * Read a text or a file: CSV or XLSX into rows (a blank cell is null), JSON or XML into a value, HTML into the
@@ -650,6 +667,10 @@ export interface ComparisonSent {
     | "not empty";
   right?: JsonValue;
   ignore_case?: boolean;
+  /**
+   * Nothing is converted, and a wrong type fails. Null is not even unequal; 0 and false are empty.
+   */
+  strict?: boolean;
 }
 export interface AllOfSent {
   /**
@@ -676,6 +697,10 @@ export interface SortSent {
 export interface SortKeySent {
   value: JsonValue;
   descending?: boolean;
+  /**
+   * Order text by its characters' codes.
+   */
+  strict?: boolean;
 }
 /**
  * Keep the first rows.
@@ -812,6 +837,24 @@ export interface CodeStepSent {
   code: string;
   outputs: string[];
   /**
+   * What an output must be, unless it is null.
+   */
+  types?: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
+     */
+    [k: string]:
+      | "text"
+      | "number"
+      | "boolean"
+      | "object"
+      | "list of text"
+      | "list of number"
+      | "list of boolean"
+      | "list of object";
+  };
+  /**
    * Python made during the run, such as a model's. It runs first, so `code` can use what it defines.
    */
   definitions?: string;
@@ -934,6 +977,14 @@ export interface ForEachStepSent {
   kind: "for_each";
   items: JsonValue;
   collect?: JsonValue;
+  /**
+   * Join the results if all but nulls are lists.
+   */
+  flatten?: boolean;
+  /**
+   * Unless it stops, it also gives `errors`.
+   */
+  on_item_error?: "stop" | "keep_null" | "skip";
 }
 /**
  * Repeat the body, which reads its round as `id.index`, from 0. Variables carry values between rounds.
@@ -997,6 +1048,14 @@ export interface LoopStepSent {
    * Reaching it with `until` unmet is a failure.
    */
   max_rounds?: number;
+  /**
+   * Also test `until` before the first round.
+   */
+  test_first?: boolean;
+  /**
+   * With `stop`, reaching `max_rounds` is no failure.
+   */
+  at_limit?: "fail" | "stop";
 }
 /**
  * Change the workflow's variables, in order; they are read as `vars.name`.
@@ -1275,6 +1334,12 @@ export interface LlmStepSent {
    */
   model?: string;
   /**
+   * Its settings in another program, kept for export.
+   */
+  imported?: {
+    [k: string]: JsonValue;
+  };
+  /**
    * Standing instructions.
    */
   system?: string;
@@ -1364,6 +1429,12 @@ export interface ClassifyStepSent {
    * A saved model's name. Empty: the one in use.
    */
   model?: string;
+  /**
+   * Its settings in another program, kept for export.
+   */
+  imported?: {
+    [k: string]: JsonValue;
+  };
   kind: "classify";
   text: string;
   /**
@@ -1405,6 +1476,12 @@ export interface ExtractFieldsStepSent {
    * A saved model's name. Empty: the one in use.
    */
   model?: string;
+  /**
+   * Its settings in another program, kept for export.
+   */
+  imported?: {
+    [k: string]: JsonValue;
+  };
   kind: "extract_fields";
   text: string;
   fields: {
@@ -1450,6 +1527,12 @@ export interface AgentStepSent {
    * A saved model's name. Empty: the one in use.
    */
   model?: string;
+  /**
+   * Its settings in another program, kept for export.
+   */
+  imported?: {
+    [k: string]: JsonValue;
+  };
   /**
    * Standing instructions.
    */
@@ -1536,6 +1619,12 @@ export interface KnowledgeSearchStepSent {
   base: string;
   query: string;
   limit?: number;
+  /**
+   * Its settings in another program, kept for export.
+   */
+  imported?: {
+    [k: string]: JsonValue;
+  };
 }
 /**
  * Send a request. Values put into the URL are percent-encoded, unless one begins it.
@@ -1574,7 +1663,10 @@ export interface HttpStepSent {
     [k: string]: string;
   };
   body?: JsonValue;
-  body_as?: "json" | "form" | "text";
+  /**
+   * `json_text` is mended if need be.
+   */
+  body_as?: "json" | "form" | "text" | "multipart" | "file" | "json_text";
   /**
    * Statuses besides 2xx that are no failure.
    */
@@ -1749,6 +1841,12 @@ export interface AgentStep {
    */
   model: string;
   /**
+   * Its settings in another program, kept for export.
+   */
+  imported: {
+    [k: string]: JsonValue;
+  };
+  /**
    * Standing instructions.
    */
   system: string;
@@ -1885,6 +1983,10 @@ export interface Comparison {
     | "not empty";
   right: JsonValue;
   ignore_case: boolean;
+  /**
+   * Nothing is converted, and a wrong type fails. Null is not even unequal; 0 and false are empty.
+   */
+  strict: boolean;
 }
 export interface AnyOf {
   /**
@@ -1993,7 +2095,7 @@ export interface AuditEntry {
   number: number;
   at: string;
   actor: string;
-  kind: "approval" | "revert" | "waiver" | "publish" | "secret" | "account" | "policy";
+  kind: "approval" | "revert" | "waiver" | "publish" | "secret" | "account" | "policy" | "retention";
   /**
    * The workflow, run, secret or user that it concerns.
    */
@@ -2113,6 +2215,10 @@ export interface Workflow {
   title: string;
   goal: string;
   chat: Chat | null;
+  /**
+   * As imported workflows expect: undeclared inputs are dropped, and a run may give no output.
+   */
+  lenient: boolean;
   inputs: {
     [k: string]: Input;
   };
@@ -2180,6 +2286,14 @@ export interface Input {
   description: string;
   required: boolean;
   default: JsonValue;
+  /**
+   * The only texts allowed.
+   */
+  options: string[];
+  /**
+   * Of a text.
+   */
+  max_length: number | null;
 }
 /**
  * Work out named values; each can read the ones before it as `id.name`.
@@ -2234,6 +2348,12 @@ export interface TemplateStep {
   lenient: boolean;
   kind: "template";
   text: string;
+  /**
+   * When it is `lenient`, the text is plain Jinja2, and reads only these.
+   */
+  names: {
+    [k: string]: JsonValue;
+  };
 }
 /**
  * Read a text or a file: CSV or XLSX into rows (a blank cell is null), JSON or XML into a value, HTML into the
@@ -2395,6 +2515,10 @@ export interface Sort {
 export interface SortKey {
   value: JsonValue;
   descending: boolean;
+  /**
+   * Order text by its characters' codes.
+   */
+  strict: boolean;
 }
 /**
  * Keep one row for each key.
@@ -2517,6 +2641,24 @@ export interface CodeStep {
   code: string;
   outputs: string[];
   /**
+   * What an output must be, unless it is null.
+   */
+  types: {
+    /**
+     * This interface was referenced by `undefined`'s JSON-Schema definition
+     * via the `patternProperty` "^[A-Za-z_][A-Za-z0-9_]*$".
+     */
+    [k: string]:
+      | "text"
+      | "number"
+      | "boolean"
+      | "object"
+      | "list of text"
+      | "list of number"
+      | "list of boolean"
+      | "list of object";
+  };
+  /**
    * Python made during the run, such as a model's. It runs first, so `code` can use what it defines.
    */
   definitions: string;
@@ -2606,6 +2748,14 @@ export interface ForEachStep {
   kind: "for_each";
   items: JsonValue;
   collect: JsonValue;
+  /**
+   * Join the results if all but nulls are lists.
+   */
+  flatten: boolean;
+  /**
+   * Unless it stops, it also gives `errors`.
+   */
+  on_item_error: "stop" | "keep_null" | "skip";
 }
 /**
  * Repeat the body, which reads its round as `id.index`, from 0. Variables carry values between rounds.
@@ -2669,6 +2819,14 @@ export interface LoopStep {
    * Reaching it with `until` unmet is a failure.
    */
   max_rounds: number;
+  /**
+   * Also test `until` before the first round.
+   */
+  test_first: boolean;
+  /**
+   * With `stop`, reaching `max_rounds` is no failure.
+   */
+  at_limit: "fail" | "stop";
 }
 /**
  * Change the workflow's variables, in order; they are read as `vars.name`.
@@ -2890,6 +3048,12 @@ export interface LlmStep {
    */
   model: string;
   /**
+   * Its settings in another program, kept for export.
+   */
+  imported: {
+    [k: string]: JsonValue;
+  };
+  /**
    * Standing instructions.
    */
   system: string;
@@ -2958,6 +3122,12 @@ export interface ClassifyStep {
    * A saved model's name. Empty: the one in use.
    */
   model: string;
+  /**
+   * Its settings in another program, kept for export.
+   */
+  imported: {
+    [k: string]: JsonValue;
+  };
   kind: "classify";
   text: string;
   /**
@@ -2999,6 +3169,12 @@ export interface ExtractFieldsStep {
    * A saved model's name. Empty: the one in use.
    */
   model: string;
+  /**
+   * Its settings in another program, kept for export.
+   */
+  imported: {
+    [k: string]: JsonValue;
+  };
   kind: "extract_fields";
   text: string;
   fields: {
@@ -3044,6 +3220,12 @@ export interface KnowledgeSearchStep {
   base: string;
   query: string;
   limit: number;
+  /**
+   * Its settings in another program, kept for export.
+   */
+  imported: {
+    [k: string]: JsonValue;
+  };
 }
 /**
  * Send a request. Values put into the URL are percent-encoded, unless one begins it.
@@ -3082,7 +3264,10 @@ export interface HttpStep {
     [k: string]: string;
   };
   body: JsonValue;
-  body_as: "json" | "form" | "text";
+  /**
+   * `json_text` is mended if need be.
+   */
+  body_as: "json" | "form" | "text" | "multipart" | "file" | "json_text";
   /**
    * Statuses besides 2xx that are no failure.
    */
@@ -3217,6 +3402,12 @@ export interface Note {
 }
 export interface Example {
   name: string;
+  /**
+   * In a chat: the turns that are run before it.
+   *
+   * @maxItems 1000
+   */
+  earlier: EarlierTurn[];
   inputs: {
     [k: string]: JsonValue;
   };
@@ -3250,11 +3441,26 @@ export interface Example {
   generated: boolean;
 }
 /**
+ * A message that comes first in a chat's example. Its fields mean what an example's do.
+ */
+export interface EarlierTurn {
+  inputs: {
+    [k: string]: JsonValue;
+  };
+  replies: {
+    [k: string]: JsonValue;
+  };
+  approvals: {
+    [k: string]: PinnedDecision;
+  };
+  now: string | null;
+}
+/**
  * What a person says at an approval; `value` is their edit.
  */
 export interface PinnedDecision {
   decision: "approved" | "rejected" | "timed_out";
-  value: JsonValue;
+  value?: JsonValue;
 }
 export interface Fault {
   code:
@@ -3317,6 +3523,7 @@ export interface CardFrame {
     | ChallengeCard
     | PlanCard
     | ResourceSelectCard
+    | OpenedCard
     | CheckpointCard
     | ChangeSetCard
     | TestResultCard
@@ -3464,6 +3671,19 @@ export interface Resource {
    * The plan binds to it, unless a rival is picked.
    */
   chosen: boolean;
+}
+/**
+ * What an opened file held.
+ */
+export interface OpenedCard {
+  kind: "opened";
+  file: string;
+  title: string;
+  steps: number;
+  placeholders: number;
+  notes: number;
+  is_chat: boolean;
+  remarks: string[];
 }
 /**
  * The revision that a revert goes back to.
@@ -3676,6 +3896,39 @@ export interface ChatSent {
    */
   suggestions?: string[];
 }
+/**
+ * All that a chat page's visitor is told about the workflow.
+ */
+export interface ChatInfo {
+  title: string;
+  chat: Chat;
+  inputs: {
+    [k: string]: Input;
+  };
+}
+/**
+ * A message, and the run that answers it.
+ */
+export interface ChatTurn {
+  run_id: string;
+  conversation_id: string;
+  message: string;
+  /**
+   * Unless the run succeeded, what it had said when it came to rest.
+   */
+  answer: string;
+  status:
+    | "running"
+    | "waiting"
+    | "paused"
+    | "succeeded"
+    | "partial_succeeded"
+    | "failed"
+    | "cancelled"
+    | "needs_reconciliation";
+  error: string;
+  at: string;
+}
 export interface Checked {
   /**
    * Why the ops cannot be applied. The rest is then about the revision.
@@ -3770,6 +4023,10 @@ export interface HttpConnectionSent {
    * A reply in which this field is false is a failure.
    */
   ok_field?: string;
+  /**
+   * A private address still needs SAYFLOW_ALLOW_HOSTS.
+   */
+  guarded?: boolean;
   /**
    * Ready steps, in which `<name>` is a blank to fill in.
    */
@@ -3871,6 +4128,10 @@ export interface HttpConnection {
    */
   ok_field: string;
   /**
+   * A private address still needs SAYFLOW_ALLOW_HOSTS.
+   */
+  guarded: boolean;
+  /**
    * Ready steps, in which `<name>` is a blank to fill in.
    */
   actions: HttpStep[];
@@ -3970,6 +4231,12 @@ export interface ContinueAdjusting {
 }
 export interface ExampleSent {
   name?: string;
+  /**
+   * In a chat: the turns that are run before it.
+   *
+   * @maxItems 1000
+   */
+  earlier?: EarlierTurnSent[];
   inputs?: {
     [k: string]: JsonValue;
   };
@@ -3993,7 +4260,7 @@ export interface ExampleSent {
    * By step id; for one in a skill, `skill_step/approval_step`.
    */
   approvals?: {
-    [k: string]: PinnedDecisionSent;
+    [k: string]: PinnedDecision;
   };
   now?: string | null;
   skip?: boolean;
@@ -4003,11 +4270,19 @@ export interface ExampleSent {
   generated?: boolean;
 }
 /**
- * What a person says at an approval; `value` is their edit.
+ * A message that comes first in a chat's example. Its fields mean what an example's do.
  */
-export interface PinnedDecisionSent {
-  decision: "approved" | "rejected" | "timed_out";
-  value?: JsonValue;
+export interface EarlierTurnSent {
+  inputs: {
+    [k: string]: JsonValue;
+  };
+  replies?: {
+    [k: string]: JsonValue;
+  };
+  approvals?: {
+    [k: string]: PinnedDecision;
+  };
+  now?: string | null;
 }
 export interface CurlLine {
   line: string;
@@ -4091,7 +4366,7 @@ export interface EditDraft {
    * @minItems 1
    * @maxItems 2000
    */
-  ops: (Add | Update | Remove | Connect | Disconnect)[];
+  ops: (Add | Update | Remove | Replace | Connect | Disconnect)[];
 }
 export interface Update {
   op: "update";
@@ -4109,6 +4384,41 @@ export interface Update {
 export interface Remove {
   op: "remove";
   step: string;
+}
+/**
+ * Takes the place of the step with the same id, and keeps its edges, in and out.
+ */
+export interface Replace {
+  op: "replace";
+  step:
+    | ComputeStepSent
+    | TemplateStepSent
+    | ParseStepSent
+    | DocumentTextStepSent
+    | FormatStepSent
+    | TableStepSent
+    | ExtractPatternStepSent
+    | CodeStepSent
+    | BranchStepSent
+    | MergeStepSent
+    | ForEachStepSent
+    | LoopStepSent
+    | VariablesStepSent
+    | OutputStepSent
+    | AnswerStepSent
+    | PlaceholderStepSent
+    | WaitStepSent
+    | ApprovalStepSent
+    | SkillStepSent
+    | LlmStepSent
+    | ClassifyStepSent
+    | ExtractFieldsStepSent
+    | AgentStepSent
+    | KnowledgeSearchStepSent
+    | HttpStepSent
+    | EmailStepSent
+    | SqlStepSent
+    | McpStepSent;
 }
 export interface ErrorBody {
   code: string;
@@ -4303,6 +4613,14 @@ export interface InputSent {
   description?: string;
   required?: boolean;
   default?: JsonValue;
+  /**
+   * The only texts allowed.
+   */
+  options?: string[];
+  /**
+   * Of a text.
+   */
+  max_length?: number | null;
 }
 /**
  * Keep the draft as it is, without repairing or publishing.
@@ -4423,6 +4741,26 @@ export interface ModelTrial {
   name?: string | null;
   form?: ModelForm | null;
 }
+/**
+ * Enough of a session's frames to show it at one moment.
+ */
+export interface Moment {
+  /**
+   * In order: the latest cards, the latest test, and the newest frame and card of each kind.
+   */
+  frames: (CardFrame | StateFrame | CanvasFrame | RunFrame)[];
+  /**
+   * Every card from this number on is here; pass it as `before`. 0 if all are.
+   */
+  since: number;
+  /**
+   * The session's latest turn, whatever the moment.
+   */
+  last_turn: number;
+}
+export interface Needs {
+  needs: Need[];
+}
 export interface NewTemplate {
   title: string;
   /**
@@ -4454,6 +4792,17 @@ export interface Notify {
 export interface OpenWorkflow {
   kind: "open_workflow";
   workflow: WorkflowSent;
+  positions?: {
+    [k: string]: Position;
+  };
+  /**
+   * The file's name. With one, a card tells what it held.
+   */
+  file?: string;
+  /**
+   * What reading the file gave, for that card.
+   */
+  remarks?: string[];
 }
 /**
  * Templates read `inputs.name`, `vars.name`, `now`, and `step.output` of any step upstream.
@@ -4463,6 +4812,10 @@ export interface WorkflowSent {
   title?: string;
   goal?: string;
   chat?: ChatSent | null;
+  /**
+   * As imported workflows expect: undeclared inputs are dropped, and a run may give no output.
+   */
+  lenient?: boolean;
   inputs?: {
     [k: string]: InputSent;
   };
@@ -4508,6 +4861,10 @@ export interface WorkflowSent {
    */
   examples?: ExampleSent[];
 }
+export interface Position {
+  x: number;
+  y: number;
+}
 export interface Policy {
   /**
    * Whether a finished build is saved as a skill.
@@ -4526,13 +4883,9 @@ export interface Policy {
    */
   second_person: boolean;
 }
-export interface Position {
-  x: number;
-  y: number;
-}
 export interface Positions {
   /**
-   * By step id; in a body, from the corner of the step that holds it.
+   * By step or note id, and `inputs` for the start; in a body, from the corner of its holder.
    */
   positions: {
     [k: string]: Position;
@@ -4572,9 +4925,21 @@ export interface ProvideTestdata {
    */
   examples?: ExampleSent[];
 }
+/**
+ * What was removed, or would be.
+ */
+export interface Pruning {
+  /**
+   * Runs that ended before this are past keeping.
+   */
+  before: string | null;
+  runs: number;
+  uploads: number;
+}
 export interface Publication {
   keys: KeyInfo[];
   form: Door | null;
+  chat: Door | null;
   webhook: Door | null;
   schedule: ScheduleInfo | null;
   notify: Notify;
@@ -4714,6 +5079,12 @@ export interface ResumeRequest {
    * Pause again after this many steps.
    */
   steps?: number | null;
+}
+export interface Retention {
+  /**
+   * How long after its end a run is kept; or for ever.
+   */
+  days: number | null;
 }
 /**
  * Plan again.
@@ -5066,6 +5437,16 @@ export interface TemplateSummary {
 export interface TemplateTitle {
   title: string;
 }
+export interface Transcript {
+  conversation_id: string;
+  turns: ChatTurn[];
+  /**
+   * Those that steps set, as the last answer left them.
+   */
+  variables: {
+    [k: string]: JsonValue;
+  };
+}
 export interface User {
   name: string;
   role: "viewer" | "builder" | "publisher" | "admin";
@@ -5079,6 +5460,7 @@ export interface Version {
   inputs: {
     [k: string]: Input;
   };
+  chat: Chat | null;
   published_by: string;
   published_at: string;
   live: boolean;
@@ -5106,6 +5488,22 @@ export interface Visit {
    * The actions of a conversation that the user's role may take.
    */
   actions: string[];
+}
+/**
+ * What opening a file gives.
+ */
+export interface WorkflowFile {
+  workflow: Workflow;
+  /**
+   * By step or note id, as in `Positions`.
+   */
+  positions: {
+    [k: string]: Position;
+  };
+  /**
+   * What did not carry over from another program's file.
+   */
+  remarks: string[];
 }
 export interface WorkflowList {
   workflows: WorkflowSummary[];

@@ -5,10 +5,13 @@ import "./ui/base.css";
 import { MantineProvider } from "@mantine/core";
 import { createRoot } from "react-dom/client";
 import { Route, Switch } from "wouter";
-import { FormScreen } from "./publishing/FormScreen";
 import { Routes } from "./Routes";
 import { Boundary } from "./ui/Boundary";
+import { lazily } from "./ui/lazily";
 import { cssVariables, theme } from "./ui/theme";
+
+const FormScreen = lazily(async () => (await import("./publishing/FormScreen")).FormScreen);
+const ChatScreen = lazily(async () => (await import("./talk/ChatScreen")).ChatScreen);
 
 const nonce = document.querySelector<HTMLMetaElement>("meta[property=csp-nonce]")?.nonce ?? "";
 
@@ -22,6 +25,7 @@ createRoot(document.getElementById("root") as HTMLElement).render(
     <Boundary what="This page">
       <Switch>
         <Route path="/forms/:token">{({ token }) => <FormScreen token={token} />}</Route>
+        <Route path="/chats/:token">{({ token }) => <ChatScreen token={token} />}</Route>
         <Route>
           <SignedIn>
             <Routes />

@@ -21,25 +21,26 @@ _ASKING = (
     r"(?:(?:make|build|create|set ?up|design|write|give|add|start|put together|spin up) (?:me |us )?)?"
 )
 _KIND = r"(?:(?!(?:the|of|in|from|for|to|per|by|each|every|my|our|and|that)\b)[\w'’-]+ ){0,4}?"
-_ENDS = r"(?=\s*$|\s*[.,:;!(]| (?:that|which|who|for|to|with|about|on|over|from|using|based|so|where|and|in|please|\w+ing)\b)"
+_LINKS = r"that|which|who|for|to|with|about|on|over|from|based|so|where|and|in|please|\w+ing"
+_ENDS = rf"(?=\s*$|\s*[.,:;!?(]| (?:{_LINKS})\b)"
 _TALKS = r"chats?|talks?|converses?|(?:answers?|repl(?:y|ies) to|responds? to) (?:\S+ ){0,3}questions"
 _NAMED = re.compile(
-    rf"{_ASKING}(?:(?:an?|(?:my|our) own) |(?=(?:\S+ ){{0,2}}\S*bot\W*$|chat ?bot ))(?P<name>{_KIND}(?:chat[ -]?bot|chat ?flow"
+    rf"{_ASKING}(?:(?:an?|(?:my|our) own) |(?=(?:\S+ ){{0,2}}\S*bot\W*$|chat ?bot ))"
+    rf"(?P<name>{_KIND}(?:chat[ -]?bot|chat ?flow"
     r"|(?:chat|conversational|virtual) (?:assistant|agent|ai|bot|workflow)|(?:support|live) chat"
     r"|(?:support|service|faq|help ?desk|help|q&a|hr|sales|ai) (?:bot|assistant)"
     rf"|(?:bot|assistant|agent|tutor|coach|helper)(?=.*\b(?:{_TALKS})\b))){_ENDS}",
     re.I | re.S,
 )
 _UNNAMED = re.compile(
-    rf"{_ASKING}(?:let \w+ |(?:something|a way) (?:\w+ ){{1,3}})?(?:chat|talk|have a conversation) (?:with|to) (?!\w+ by\b)",
+    rf"{_ASKING}(?:let \w+ |(?:something|a way) (?:\w+ ){{1,3}})?"
+    r"(?:chat|talk|have a conversation) (?:with|to) (?!\w+ by\b)",
     re.I,
 )
 _LIBRARY = re.compile(rf"\b(?:(?P<word>\w+) )?(?P<noun>{LIBRARIES})\b(?: (?:called|named) (?P<called>\w[\w-]*))?", re.I)
 _CLAUSE_END = re.compile(r"(?:[,;.](?:\s|$)|\n|\b(?:and|then|that|which|who)\b)+\s*", re.I)
 _LEAD_IN = re.compile(r"\s*(?:(?:it|can|should|will|must|also|to)\s+)*", re.I)
-_ACTS = re.compile(
-    r"(?:(?:look|open|create|file|cancel|issue|track|update|call|log|raise)s?|(?:escalate|transfer|hand)s?) \S", re.I
-)
+_ACTS = re.compile(r"(?:look|open|create|file|cancel|issue|track|update|call|log|raise|escalate|transfer|hand) \S")
 ROLE = "You are a chatbot, talking with one person. Be brief and friendly. Your maker asked for this:"
 LIMITS = "You can only talk. Never claim to have looked up, sent or changed anything, and say so when you do not know."
 FROM_PASSAGES = "Take facts from the attached passages alone. If they do not hold the answer, say so."

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import jsonschema
 import pytest
-from dify_client import errors, models
+from dify_client import Client, errors, models
 
 from builder.store import audit_log
 from tests.support.publishing import multiplier, publish
@@ -98,6 +98,7 @@ def test_rolling_back_and_unpublishing_move_the_traffic_and_numbers_go_on(app, o
         assert {"Made version 1 live", "Unpublished it"} <= {entry.text for entry in audit_log.entries(connection)}
 
 
+@pytest.mark.sqlite
 def test_a_key_is_kept_only_as_a_hash_sees_only_its_own_runs_and_can_be_revoked(app, owner, caller, key, path):
     assert not any(key.encode() in file.read_bytes() for file in app.settings.data.glob("sayflow.db*"))
     theirs = app.run_published(publish(app, multiplier()), {"n": 1}, wait=True).run_id

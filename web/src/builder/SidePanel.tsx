@@ -5,9 +5,10 @@ import { ExamplesPanel } from "../examples/ExamplesPanel";
 import { PublishPanel } from "../publishing/PublishPanel";
 import { HistoryPanel } from "../revisions/HistoryPanel";
 import { RunPanel } from "../runs/RunPanel";
-import { usePast } from "../session/store";
+import { usePast, useSession } from "../session/store";
 import { StepPanel } from "../step/StepPanel";
 import { Boundary } from "../ui/Boundary";
+import { lazily } from "../ui/lazily";
 import { closePanel, openPanel, useView } from "./view";
 
 /** A new tab is one line here; `openPanel(id)` opens it from anywhere. */
@@ -15,6 +16,7 @@ const PANELS = [
   { id: "step", label: "Step", Content: StepPanel },
   { id: "examples", label: "Examples", Content: ExamplesPanel },
   { id: "history", label: "History", Content: HistoryPanel },
+  { id: "chat", label: "Chat", Content: lazily(async () => (await import("../talk/TryChat")).TryChat) },
   { id: "run", label: "Run", Content: RunPanel },
   { id: "publish", label: "Publish", Content: PublishPanel },
 ];
@@ -22,7 +24,8 @@ const PANELS = [
 export function SidePanel() {
   const panel = useView((view) => view.panel);
   const past = usePast();
-  const panels = PANELS.filter(({ id }) => !past || id === "step");
+  const isChat = useSession((state) => Boolean(state.canvas?.draft.chat));
+  const panels = PANELS.filter(({ id }) => (past ? id === "step" : id !== "chat" || isChat || panel === id));
   const opened = panel !== null;
   const aside = useRef<HTMLElement>(null);
   useFocusReturn({ opened });
@@ -42,7 +45,7 @@ export function SidePanel() {
       <Tabs value={panel} onChange={(id) => id && openPanel(id)} keepMounted={false}>
         <Tabs.List pl="xs" pt={4}>
           {panels.map(({ id, label }) => (
-            <Tabs.Tab key={id} value={id} px={10}>
+            <Tabs.Tab key={id} value={id} px={panels.length > 5 ? 6 : 10}>
               {label}
             </Tabs.Tab>
           ))}

@@ -5,7 +5,7 @@ import { useState } from "react";
 import { useRole } from "../access/store";
 import { PlannerBadge } from "../models/PlannerBadge";
 import { Export } from "../replay/Export";
-import { LookBack } from "../replay/LookBackScreen";
+import { LookBack } from "../replay/links";
 import { useNewest } from "../session/cards";
 import { useSession } from "../session/store";
 import { SaveTemplate } from "../templates/SaveTemplate";
@@ -26,6 +26,7 @@ export function TopBar() {
   const connection = useSession((state) => state.connection);
   const title = useSession(({ canvas }) => canvas?.draft.title || canvas?.ghost?.title || "New workflow");
   const published = useNewest("publish");
+  const isChat = useSession(({ canvas, past }) => !past && Boolean(canvas?.draft.chat));
   useDocumentTitle(`${title} · Sayflow`);
 
   return (
@@ -44,7 +45,12 @@ export function TopBar() {
         </Badge>
       </Group>
       <Group gap={2} wrap="nowrap" className="builder-tools">
-        {published && (
+        {isChat && (
+          <Button size="xs" variant="light" mr={4} onClick={() => openPanel("chat")}>
+            Try the chat
+          </Button>
+        )}
+        {published && !isChat && (
           <Button size="xs" variant="light" mr={4} leftSection={<Play size={13} />} onClick={() => openPanel("run")}>
             Run
           </Button>

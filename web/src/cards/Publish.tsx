@@ -3,6 +3,7 @@ import { Play, Rocket } from "lucide-react";
 import { Only } from "../access/Only";
 import { openPanel } from "../builder/view";
 import type { PublishCard, Version } from "../contract";
+import { DoorSwitch } from "../publishing/Doors";
 import { NewKey } from "../publishing/Keys";
 import { usePublication, useVersions } from "../publishing/live";
 import { OnlyFromHere } from "../publishing/parts";
@@ -54,9 +55,11 @@ export function Publish({ card }: { card: PublishCard }) {
 }
 
 function ForPublishers({ path, live }: { path: string; live: Version }) {
-  const schedule = usePublication(path).data?.schedule;
+  const publication = usePublication(path).data;
+  const schedule = publication?.schedule;
   return (
     <>
+      {live.chat && publication && <DoorSwitch kind="chat" path={path} publication={publication} />}
       {schedule && (
         <Text size="sm" c={schedule.problem ? "var(--warn)" : undefined}>
           Its schedule: {schedule.next.words}, {schedule.zone}.

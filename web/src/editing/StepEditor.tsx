@@ -1,4 +1,4 @@
-import { ActionIcon, Divider, Group, MultiSelect, Text, TextInput } from "@mantine/core";
+import { ActionIcon, Alert, Divider, Group, MultiSelect, Text, TextInput } from "@mantine/core";
 import { Copy, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Only } from "../access/Only";
@@ -7,12 +7,15 @@ import { useConnections } from "../connections/store";
 import { ToolArguments } from "../connections/ToolArguments";
 import type { Workflow } from "../contract";
 import { PromptFromHint } from "../models/PromptFromHint";
+import { useNeeds } from "../resources/needs";
 import { useSession } from "../session/store";
 import { bodyOf } from "../step/find";
 import { KindIcon, kindName, titleOf } from "../step/kinds";
 import { LastRun } from "../step/LastRun";
+import { Placeholder } from "../step/Placeholder";
 import type { Step } from "../types";
 import { Fold } from "../ui/Fold";
+import { ChatSettings } from "./ChatSettings";
 import type { Kinds } from "./catalogue";
 import { attempt, useCanEdit } from "./change";
 import { AddButton } from "./form/Collections";
@@ -29,6 +32,7 @@ const NOT_LISTED = ["kind", "title", "after", "steps"];
 
 export function StepEditor({ step, kinds, children }: { step: Step; kinds: Kinds; children: ReactNode }) {
   const canEdit = useCanEdit();
+  const needs = useNeeds();
   const served = useConnections().data?.connections.find(({ name }) => step.kind === "mcp" && name === step.connection);
   const tool = served?.test?.tools.find(({ name }) => step.kind === "mcp" && name === step.tool);
   const kind = kinds.kinds.find((each) => each.kind === step.kind);
@@ -84,9 +88,22 @@ export function StepEditor({ step, kinds, children }: { step: Step; kinds: Kinds
                 <Trash2 size={15} />
               </ActionIcon>
             </Group>
-            {kind && <Note>{kind.about}</Note>}
+            {kind && step.kind !== "placeholder" && <Note>{kind.about}</Note>}
+            {needs?.map(
+              (need) =>
+                need.kind !== "placeholder" &&
+                need.steps.includes(step.id) && (
+                  <Alert key={need.kind + need.name} color="yellow" p="xs" role="note">
+                    {need.reason}
+                  </Alert>
+                ),
+            )}
             {children}
-            <Settings {...form} only={tool ? basic.filter((name) => name !== "arguments") : basic} />
+            {step.kind === "placeholder" ? (
+              <Placeholder step={step} />
+            ) : (
+              <Settings {...form} only={tool ? basic.filter((name) => name !== "arguments") : basic} />
+            )}
             {tool && (
               <ToolArguments
                 schema={tool.parameters}
@@ -145,15 +162,16 @@ function Follows({ step, value, checked, onChange }: Editing & { step: Step }) {
 }
 
 export function WorkflowEditor({ workflow, kinds }: { workflow: Workflow; kinds: Kinds }) {
-  const { inputs, variables, title, name, goal } = workflow;
+  const { inputs, chat, variables, title, name, goal } = workflow;
   return (
-    <Inspector id={START} saved={{ inputs, variables, title, name, goal }} definitions={kinds.definitions}>
+    <Inspector id={START} saved={{ inputs, chat, variables, title, name, goal }} definitions={kinds.definitions}>
       {({ value, onChange }) => {
         const form = { schema: kinds.definitions.Workflow ?? {}, path: "", value, onChange };
         return (
           <>
             <Settings {...form} only={["title", "inputs"]} />
             <Note>A run is given these. A step reads one as `inputs.name`.</Note>
+            <ChatSettings {...form} schema={kinds.definitions.Chat ?? {}} />
             <Fold label="Advanced" open={Object.keys(variables).length > 0}>
               <Settings {...form} only={["variables", "name", "goal"]} />
             </Fold>

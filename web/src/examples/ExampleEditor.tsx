@@ -1,6 +1,7 @@
 import { Badge, Button, CloseButton, Group, Paper, Stack, Text, TextInput } from "@mantine/core";
 import { Plus } from "lucide-react";
 import { Section } from "../ui/Section";
+import { EarlierTurns } from "./ExampleView";
 import { blankField, blankLike, type ExampleForm, type Field, type Role } from "./fields";
 import { PasteBox } from "./PasteBox";
 
@@ -40,6 +41,7 @@ export function ExampleEditor({ forms, onChange }: { forms: ExampleForm[]; onCha
 export function ExampleFields({ form, onChange }: { form: ExampleForm; onChange: (form: ExampleForm) => void }) {
   return (
     <Stack gap="sm">
+      <EarlierTurns turns={form.rest.earlier} />
       {(["input", "expected"] as const).map((role) => (
         <Fields
           key={role}

@@ -1,12 +1,24 @@
 import { Stack } from "@mantine/core";
-import type { Example } from "../contract";
+import type { EarlierTurn, Example } from "../contract";
 import { Section } from "../ui/Section";
 import { NamedValues } from "../values/NamedValues";
 import { ValueView } from "../values/ValueView";
 
+export function EarlierTurns({ turns = [] }: { turns?: Pick<EarlierTurn, "inputs">[] }) {
+  if (turns.length === 0) return null;
+  return (
+    <Section title="After these earlier turns">
+      {turns.map(({ inputs }, index) => (
+        <NamedValues key={index} values={inputs} />
+      ))}
+    </Section>
+  );
+}
+
 export function ExampleView({ example }: { example: Example }) {
   return (
     <Stack gap="xs">
+      <EarlierTurns turns={example.earlier} />
       <Section title="Input">
         <NamedValues values={example.inputs} />
       </Section>

@@ -20,13 +20,15 @@ async function conversationOf(workflowId: string) {
   return { session, canvas: frames.findLast((frame) => frame.kind === "canvas") };
 }
 
+const givenIn = ({ earlier, inputs, replies }: Example) => [earlier.map((turn) => turn.inputs), inputs, replies];
+
 /** An example with the same inputs and replies is not doubled: it takes this run's result. */
 async function keep(runId: string, workflowId: string): Promise<string> {
   const made = await get<Example>(`/runs/${runId}/example`);
   const { session, canvas } = await conversationOf(workflowId);
   if (!session || !canvas) throw new Error("Its workflow is no longer here.");
   const known = canvas.draft.examples;
-  const place = known.findIndex(({ inputs, replies }) => same([inputs, replies], [made.inputs, made.replies]));
+  const place = known.findIndex((example) => same(givenIn(example), givenIn(made)));
   const old = known[place];
   const examples = old
     ? known.with(place, { ...made, name: old.name, calls: old.calls, expect: made.expect ?? old.expect })
@@ -38,7 +40,11 @@ async function keep(runId: string, workflowId: string): Promise<string> {
   return old ? "Updated the example with this input" : "Kept as an example";
 }
 
-export function KeepAsExample({ run: { run_id, workflow_id, finished_at } }: { run: Run }) {
+export function KeepAsExample({
+  run: { run_id, workflow_id, finished_at },
+}: {
+  run: Pick<Run, "run_id" | "workflow_id" | "finished_at">;
+}) {
   const [done, setDone] = useState<string>();
   const task = useTask();
   if (!useRole("builder") || !workflow_id || !finished_at) return null;

@@ -1,7 +1,8 @@
 import type { Run, StepRecord } from "../contract";
 import { duration, humanise, moment } from "../ui/words";
 
-export const isLive = ({ status }: Run) => ["running", "waiting", "paused", "needs_reconciliation"].includes(status);
+export const isLive = ({ status }: Pick<Run, "status">) =>
+  ["running", "waiting", "paused", "needs_reconciliation"].includes(status);
 
 /** What tells an agent's turns and calls apart in the store, and means nothing to a reader. */
 const CALL_DIGEST = /-[0-9a-f]{10}(?=[-/]|$)/g;

@@ -10,11 +10,13 @@ import { Copyable, type PartProps } from "./parts";
 
 const ABOUT = {
   form: "A page made from its inputs. Anyone with the link can run the workflow and see its outputs, with no account.",
+  chat: "Anyone with the link can chat with the live version, with no account.",
   webhook: "An address for other services to post to. The fields of the body fill the inputs of the same name.",
 };
 
-export function DoorSwitch({ kind, path, publication }: PartProps & { kind: "form" | "webhook" }) {
+export function DoorSwitch({ kind, path, publication }: PartProps & { kind: keyof typeof ABOUT }) {
   const door = publication[kind];
+  const name = kind === "chat" ? "chat page" : kind;
   const [signed, setSigned] = useState(false);
   const [made, setMade] = useState<Door>();
   const [closing, setClosing] = useState(false);
@@ -24,10 +26,10 @@ export function DoorSwitch({ kind, path, publication }: PartProps & { kind: "for
   return (
     <>
       <Text size="sm">{ABOUT[kind]}</Text>
-      {door && <Copyable title={`The ${kind}'s address`} text={location.origin + door.path} />}
-      {door && kind === "form" && (
+      {door && <Copyable title={`The ${name}'s address`} text={location.origin + door.path} />}
+      {door && kind !== "webhook" && (
         <Anchor href={door.path} target="_blank" size="sm">
-          Open the form
+          Open the {name}
         </Anchor>
       )}
       {door?.signed && <Text size="sm">Each request must be signed, in the header X-Hub-Signature-256.</Text>}
@@ -39,11 +41,11 @@ export function DoorSwitch({ kind, path, publication }: PartProps & { kind: "for
       )}
       <Problem>{task.error}</Problem>
       <Button variant="default" w="fit-content" loading={task.working} onClick={door ? () => setClosing(true) : open}>
-        Switch the {kind} {door ? "off" : "on"}
+        Switch the {name} {door ? "off" : "on"}
       </Button>
       {closing && (
         <Confirm
-          title={`Switch the ${kind} off?`}
+          title={`Switch the ${name} off?`}
           label="Switch it off"
           danger
           work={() => remove(`${path}/${kind}`).then(changed)}

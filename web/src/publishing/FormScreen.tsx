@@ -11,6 +11,7 @@ import type { JsonObject } from "../types";
 import { Loading, Problem } from "../ui/States";
 import { NamedValues } from "../values/NamedValues";
 import { entered, InputBoxes } from "./InputBoxes";
+import { askDoor } from "./visiting";
 
 type StepNews = Pick<StepEvent, "step" | "status"> & { title: string };
 type Ending = Pick<Run, "run_id" | "status" | "outputs">;
@@ -22,13 +23,7 @@ const ENDINGS: Partial<Record<Run["status"], string>> = {
   needs_reconciliation: GOES_ON,
 };
 
-async function ask(token: string, init?: RequestInit) {
-  const response = await fetch(`/v1/forms/${encodeURIComponent(token)}`, init).catch(() => {
-    throw new Error("The server is not answering.");
-  });
-  if (response.ok) return response;
-  throw new Error((await response.json().catch(() => null))?.message ?? `It was refused (${response.status}).`);
-}
+const ask = (token: string, body?: unknown) => askDoor(`forms/${encodeURIComponent(token)}`, body);
 
 async function* eventsOf(response: Response): AsyncGenerator<StepNews | Ending> {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
@@ -70,8 +65,7 @@ function Form({ token, form }: { token: string; form: FormInfo }) {
     task.start(async () => {
       setSteps({});
       setEnding(undefined);
-      const body = JSON.stringify({ inputs: entered(form.inputs, values) });
-      for await (const news of eventsOf(await ask(token, { method: "POST", body }))) {
+      for await (const news of eventsOf(await ask(token, { inputs: entered(form.inputs, values) }))) {
         if ("run_id" in news) return setEnding(news);
         setSteps((before) => ({ ...before, [news.step]: news }));
       }

@@ -47,7 +47,10 @@ export function NewKey({ path, version, label }: NewKeyProps) {
   return key && !revoked.some((ending) => key.endsWith(ending)) ? (
     <>
       <Copyable title="Your key; it is shown only this once" text={key} />
-      <Copyable title="Try it in a terminal" text={curlLine(location.origin, key, Object.fromEntries(inputs))} />
+      <Copyable
+        title="Try it in a terminal"
+        text={curlLine(location.origin, key, Object.fromEntries(inputs), version.chat)}
+      />
     </>
   ) : (
     <>

@@ -3,6 +3,8 @@ import { Stack, Title } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Only } from "../access/Only";
 import type { Version } from "../contract";
+import { NeedList } from "../resources/NeedList";
+import { useNeeds } from "../resources/needs";
 import { Published } from "../runs/Published";
 import { Loaded } from "../ui/States";
 import { DoorSwitch } from "./Doors";
@@ -14,23 +16,27 @@ import { Schedule } from "./Schedule";
 import { VersionRows } from "./VersionRows";
 
 export function PublishPanel() {
+  const needs = useNeeds();
   return (
-    <Published>
-      {({ workflowId, versions, latest }) => {
-        const version = versions.find(({ live }) => live) ?? latest;
-        return (
-          <Stack gap="lg">
-            <Part title="Versions">
-              <VersionRows workflowId={workflowId} versions={versions} />
-              <OnlyFromHere />
-            </Part>
-            <Only from="publisher" to="see its keys, form, webhook and schedule">
-              <WaysIn key={versions.length} path={`/workflows/${workflowId}`} version={version} />
-            </Only>
-          </Stack>
-        );
-      }}
-    </Published>
+    <Stack gap="lg">
+      {needs && <NeedList title="The draft cannot be published yet" needs={needs} />}
+      <Published>
+        {({ workflowId, versions, latest }) => {
+          const version = versions.find(({ live }) => live) ?? latest;
+          return (
+            <Stack gap="lg">
+              <Part title="Versions">
+                <VersionRows workflowId={workflowId} versions={versions} />
+                <OnlyFromHere />
+              </Part>
+              <Only from="publisher" to="see its keys, form, webhook and schedule">
+                <WaysIn key={versions.length} path={`/workflows/${workflowId}`} version={version} />
+              </Only>
+            </Stack>
+          );
+        }}
+      </Published>
+    </Stack>
   );
 }
 
@@ -42,6 +48,11 @@ function WaysIn({ path, version }: { path: string; version: Version }) {
         const props = { path, publication };
         return (
           <>
+            {(version.chat || publication.chat) && (
+              <Part title="Chat page">
+                <DoorSwitch {...props} kind="chat" />
+              </Part>
+            )}
             <Part title="API and MCP">
               <Keys {...props} version={version} />
             </Part>

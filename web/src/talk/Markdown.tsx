@@ -1,0 +1,27 @@
+// Markdown that anyone may have written: HTML stays text, and a picture is a link, so that nothing is loaded.
+import ReactMarkdown, { type Components } from "react-markdown";
+import gfm from "remark-gfm";
+
+function Link({ href, children }: { href?: string; children?: React.ReactNode }) {
+  if (!href) return children;
+  return (
+    <a href={href} target="_blank" rel="noopener noreferrer nofollow">
+      {children}
+    </a>
+  );
+}
+
+const COMPONENTS: Components = {
+  a: Link,
+  img: ({ src, alt }) => <Link href={src}>{`Picture: ${alt || "no description"}`}</Link>,
+  h1: "h3",
+  h2: "h3",
+};
+
+export const Markdown = ({ children }: { children: string }) => (
+  <div className="markdown">
+    <ReactMarkdown remarkPlugins={[gfm]} components={COMPONENTS}>
+      {children}
+    </ReactMarkdown>
+  </div>
+);

@@ -1,0 +1,152 @@
+// The chat itself, as both the builder's panel and the published page show it.
+import "./talk.css";
+import { Button, Group, Loader, Text, Textarea, VisuallyHidden } from "@mantine/core";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
+import { useTask } from "../api/hooks";
+import type { Chat, ChatTurn, Input } from "../contract";
+import { entered, InputBoxes } from "../publishing/InputBoxes";
+import { keep, kept, useKept } from "../session/kept";
+import type { JsonObject } from "../types";
+import { Fold } from "../ui/Fold";
+import { Problem } from "../ui/States";
+import type { Conversation } from "./conversation";
+import { Markdown } from "./Markdown";
+
+const WAITS = "It waits for a time or a person. The answer will appear here.";
+const REMARKS: Partial<Record<ChatTurn["status"], string>> = {
+  failed: "It could not answer this message.",
+  cancelled: "Stopped.",
+  waiting: WAITS,
+  paused: WAITS,
+  needs_reconciliation: WAITS,
+};
+
+interface Props {
+  /** Names what the tab keeps. */
+  place: string;
+  chat: Chat;
+  inputs: Record<string, Input>;
+  conversation: Conversation;
+  under?: (turn: ChatTurn) => ReactNode;
+}
+
+export function Talk({ place, chat, inputs, conversation, under }: Props) {
+  const [text, setText] = useKept(`${place}:message`, "");
+  const [values, setValues] = useKept<JsonObject>(`${place}:inputs`, {});
+  const task = useTask();
+  const box = useRef<HTMLTextAreaElement>(null);
+  const log = useRef<HTMLDivElement>(null);
+  const { transcript, busy } = conversation;
+  const turns = transcript?.turns ?? [];
+  const others = Object.fromEntries(Object.entries(inputs).filter(([name]) => name !== chat.message));
+
+  const news = `${turns.length} ${turns.at(-1)?.status}`;
+  useEffect(() => {
+    if (news) log.current?.scrollTo({ top: log.current.scrollHeight });
+  }, [news]);
+
+  function act(work: () => Promise<unknown>) {
+    box.current?.focus();
+    task.start(work);
+  }
+
+  function say(message: string) {
+    if (busy || !message.trim()) return;
+    act(async () => {
+      await conversation.say(message, entered(others, values));
+      const typed = kept<string>(`${place}:message`) ?? ""; // more may have been typed meanwhile
+      if (typed.startsWith(message)) keep(`${place}:message`, typed.slice(message.length));
+    });
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    say(text);
+  }
+
+  return (
+    <div className="talk">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <div className="talk-scroll" ref={log} tabIndex={0}>
+        {Object.keys(others).length > 0 && (
+          <Fold label="Details for this chat" open={Object.values(others).some(({ required }) => required)}>
+            <InputBoxes inputs={others} values={values} onChange={setValues} />
+          </Fold>
+        )}
+        <div className="talk-log" role="log" aria-label="Messages">
+          {chat.opening && <Reply>{chat.opening}</Reply>}
+          {turns.map((turn) => (
+            <Exchange key={turn.run_id} turn={turn}>
+              {under?.(turn)}
+            </Exchange>
+          ))}
+        </div>
+        {turns.length === 0 && (
+          <Group gap="xs" role="group" aria-label="Suggestions">
+            {chat.suggestions.map((suggestion, index) => (
+              <button key={index} type="button" className="talk-suggestion pressable" onClick={() => say(suggestion)}>
+                {suggestion}
+              </button>
+            ))}
+          </Group>
+        )}
+      </div>
+      <Problem>{task.error ?? conversation.trouble}</Problem>
+      <Textarea
+        ref={box}
+        aria-label="Your message"
+        placeholder="Write a message"
+        classNames={{ input: "talk-box" }}
+        rows={2}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+        onKeyDown={onKeyDown}
+      />
+      <Group justify="space-between">
+        <Button variant="default" disabled={!transcript} onClick={() => act(async () => conversation.startAgain())}>
+          Start again
+        </Button>
+        {busy ? (
+          <Button key="stop" variant="default" onClick={() => act(conversation.stop)}>
+            Stop the answer
+          </Button>
+        ) : (
+          <Button loading={task.working} onClick={() => say(text)}>
+            Send message
+          </Button>
+        )}
+      </Group>
+    </div>
+  );
+}
+
+function Exchange({ turn: { message, answer, status, error }, children }: { turn: ChatTurn; children: ReactNode }) {
+  const remark = REMARKS[status] ?? (answer.trim() ? "" : "It had nothing to say.");
+  return (
+    <>
+      <div className="talk-said prose">
+        <VisuallyHidden>You: </VisuallyHidden>
+        {message}
+      </div>
+      {answer.trim() && <Reply>{answer}</Reply>}
+      {status === "running" ? (
+        <Loader type="dots" size="sm" role="img" aria-label="Answering" />
+      ) : (
+        remark && (
+          <Text size="sm" c={status === "failed" ? "var(--bad)" : "dimmed"}>
+            {remark} {error}
+          </Text>
+        )
+      )}
+      {children}
+    </>
+  );
+}
+
+const Reply = ({ children }: { children: string }) => (
+  <div className="talk-reply surface">
+    <VisuallyHidden>Assistant: </VisuallyHidden>
+    <Markdown>{children}</Markdown>
+  </div>
+);

@@ -1,0 +1,70 @@
+// One conversation with a chat workflow. The server holds it; the tab keeps only its id, so a reload loses nothing.
+import { useCallback, useEffect, useRef, useState } from "react";
+import { usePolling } from "../api/hooks";
+import { messageOf, RequestError } from "../api/http";
+import type { Transcript } from "../contract";
+import { isLive } from "../history/words";
+import { keep, useKept } from "../session/kept";
+import type { JsonObject } from "../types";
+
+/** A GET of a path under the chat's address; with a body, a POST. */
+export type Ask = (path: string, body?: unknown) => Promise<Transcript>;
+
+const POLL_MS = { running: 300, resting: 2000 };
+
+export function useConversation(place: string, ask: Ask) {
+  const key = `${place}:conversation`;
+  const [id, setId] = useKept(key, "");
+  const [seen, setSeen] = useState<Transcript>();
+  const [trouble, setTrouble] = useState<string>();
+  const looking = useRef(false);
+  const changes = useRef(0); // a look that began before a change must not undo it
+  const transcript = seen?.conversation_id === id ? seen : undefined;
+
+  const look = useCallback(async () => {
+    if (!id || looking.current) return;
+    const began = changes.current;
+    looking.current = true;
+    try {
+      const found = await ask(`/${id}`);
+      if (began === changes.current) setSeen(found);
+      setTrouble(undefined);
+    } catch (error) {
+      if (error instanceof RequestError && error.status === 404) keep(key, undefined);
+      setTrouble(messageOf(error));
+    } finally {
+      looking.current = false;
+    }
+  }, [id, key, ask]);
+  useEffect(() => void look(), [look]);
+
+  const last = transcript?.turns.at(-1);
+  const busy = last !== undefined && isLive(last);
+  const unread = id !== "" && !transcript;
+  usePolling(look, last?.status === "running" ? POLL_MS.running : busy || unread ? POLL_MS.resting : null);
+
+  function show(changed?: Transcript) {
+    changes.current++;
+    setTrouble(undefined);
+    setSeen(changed);
+    setId(changed?.conversation_id);
+  }
+
+  return {
+    transcript,
+    busy,
+    trouble,
+    say: async (message: string, inputs: JsonObject) => {
+      try {
+        show(await ask("", { message, inputs, conversation_id: id }));
+      } catch (error) {
+        look(); // it may have arrived all the same
+        throw error;
+      }
+    },
+    stop: () => ask(`/${id}/stop`, {}).then(show),
+    startAgain: () => show(),
+  };
+}
+
+export type Conversation = ReturnType<typeof useConversation>;

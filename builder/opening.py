@@ -1,16 +1,77 @@
 """The one door from a file's text to a workflow, whichever program wrote it."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeGuard
 
 from builder.files.text import read_text
-from builder.files.workflows import own_file
+from builder.files.workflows import MARKER, own_file
 from builder.files.yaml_reader import load
 from contract.editing import WorkflowFile
+from contract.errors import BadInput
+from contract.shape import Json, JsonObject
+
+if TYPE_CHECKING:
+    from builder.dify.importing import Credential
+    from builder.resources.connections import Connections
 
 
-def open_text(text: str, source: str) -> WorkflowFile:
-    return own_file(load(text, source), text, source)
+def open_text(text: str, source: str, store: "Callable[[], Connections] | None" = None) -> WorkflowFile:
+    """The keys in another program's file are taken out of it, and with `store` they are kept there."""
+    file, problems = examined(text, source, store)
+    return file.model_copy(update={"remarks": [*problems, *file.remarks]}) if problems else file
 
 
-def open_file(path: str | Path) -> WorkflowFile:
-    return open_text(read_text(path), str(path))
+def open_file(path: str | Path, store: "Callable[[], Connections] | None" = None) -> WorkflowFile:
+    return open_text(read_text(path), str(path), store)
+
+
+def examined(
+    text: str, source: str, store: "Callable[[], Connections] | None" = None
+) -> tuple[WorkflowFile, list[str]]:
+    """As `open_text`, with what is broken in the file kept apart from the remarks."""
+    document = load(text, source)
+    if not is_dify(document):
+        return own_file(document, text, source), []
+    from builder.dify.importing import imported
+
+    opened = imported(document, text, source)
+    keys = [key for key in opened.credentials if key.value]
+    connections = store() if store and keys else None
+    told = [_kept(key, connections) if connections else _not_kept(key) for key in keys]
+    told += [_blank(key) for key in opened.credentials if key.connection and not key.value]
+    return opened.file.model_copy(update={"remarks": [*told, *opened.file.remarks]}), opened.problems
+
+
+def is_dify(document: Json) -> TypeGuard[JsonObject]:
+    keys = document.keys() if isinstance(document, dict) else {}.keys()
+    return MARKER not in keys and "steps" not in keys and not keys.isdisjoint(("app", "workflow", "rag_pipeline"))
+
+
+def _place(key: "Credential") -> str:
+    return f"the connection {key.name}, for {key.connection.base_url}" if key.connection else f"the secret {key.name}"
+
+
+def _not_kept(key: "Credential") -> str:
+    return f"A key in the file was left out. Running it or opening it on the page stores it as {_place(key)}."
+
+
+def _blank(key: "Credential") -> str:
+    return f"The file has a place for a key, but no key. Add {_place(key)}."
+
+
+def _kept(key: "Credential", connections: "Connections") -> str:
+    """What is stored already stays: a live workflow may depend on it."""
+    from contract.connections import ConnectionForm
+
+    is_there = connections.has(key.name) if key.connection else connections.secrets.has(key.name)
+    if is_there:
+        return f"A key in the file was left out, since there is already {_place(key)}. To change it, use Settings."
+    try:
+        if key.connection:
+            connections.save(key.name, ConnectionForm(settings=key.connection, secret=key.value))
+        else:
+            connections.secrets.set(key.name, key.value)
+    except BadInput as error:
+        return f"A key in the file was left out, and could not be stored as {_place(key)}. {error}"
+    return f"A key in the file was moved to {_place(key)}."

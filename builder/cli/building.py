@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from builder.cli.output import FILE, Ending, Exit, failure, json_option, open_app, show
+from builder.cli.output import FILE, Ending, Exit, failure, json_option, open_app, open_workflow, show
 
 if TYPE_CHECKING:
     from builder.cli.conversation import Conversation
+    from contract.editing import Position
 
 EXITS = {"built": Exit.OK, "failed": Exit.FAILED, "needs_input": Exit.NEEDS_PERSON}
 
@@ -72,22 +73,22 @@ def _converse(options: Options, file: Path | None, action: str, **fields: object
     from builder.cli.conversation import Conversation
     from builder.cli.piloting import Pilot
     from builder.files.text import write_text
-    from builder.files.workflows import read_examples, read_workflow
+    from builder.files.workflows import read_examples
     from contract.errors import SayflowError
 
     for path in filter(None, (options.out, options.record)):
         _check_writable(path)
     talk = None
     try:
-        workflow = read_workflow(file) if file else None
+        opened = open_workflow(file) if file else None
         examples = read_examples(options.examples) if options.examples else []
         talk = Conversation(open_app())
         try:
-            if workflow:
-                talk.act("open_workflow", workflow=workflow)
+            if opened:
+                talk.act("open_workflow", workflow=opened.workflow, positions=opened.positions)
             talk.act(action, examples=examples, **fields)
             landing = Pilot(talk, options.yes, options.prefer_audited, options.use).fly()
-            return _finish(talk, landing.status, landing.message, options.out)
+            return _finish(talk, landing.status, landing.message, options.out, opened.positions if opened else {})
         finally:
             if options.record:
                 write_text(options.record, talk.app.sessions.recording(talk.session.id))
@@ -106,7 +107,9 @@ def _check_writable(path: Path) -> None:
         raise click.UsageError(f"{path} cannot be written: {error.strerror}.") from error
 
 
-def _finish(talk: "Conversation", status: str, message: str, out: Path | None) -> Ending:
+def _finish(
+    talk: "Conversation", status: str, message: str, out: Path | None, positions: "dict[str, Position]"
+) -> Ending:
     from builder.files.workflows import write_workflow
     from contract.cards import TestResultCard
 
@@ -115,7 +118,7 @@ def _finish(talk: "Conversation", status: str, message: str, out: Path | None) -
     verdicts = [card.report.verdict for card in talk.cards if isinstance(card, TestResultCard)]
     lines = [f"{status.replace('_', ' ').capitalize()}: {message}", *(f"Needs: {need.reason}" for need in needs)]
     if status == "built" and out:
-        write_workflow(workflow, out)
+        write_workflow(workflow, out, positions)
         lines.append(f"Written to {out}.")
     elif status == "built":
         lines.append("No file was written (see --out). It is listed on the page of `sayflow serve`.")

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import click
 
-from builder.cli.output import FILE, Ending, Exit, failing_with, json_option, open_app, show
+from builder.cli.output import FILE, Ending, Exit, failing_with, json_option, open_app, open_workflow, show
 
 if TYPE_CHECKING:
     from contract.workflow.model import Workflow
@@ -49,12 +49,11 @@ def test(files: tuple[Path, ...], offline: bool, only_list: bool) -> Ending:
     return Ending({**data, "error": headline(worst)}, readable, Exit.FAILED)
 
 
-def _testable(file: Path) -> "Workflow":
-    from builder.files.workflows import read_workflow
+def _testable(file: Path, *, keep_keys: bool = True) -> "Workflow":
     from contract.errors import BadInput
     from contract.workflow.validate import validate
 
-    workflow = read_workflow(file)
+    workflow = open_workflow(file, keep_keys=keep_keys).workflow
     if problems := validate(workflow):
         raise BadInput(f"{file} cannot be tested. " + " ".join(problem.describe() for problem in problems))
     return workflow
@@ -69,7 +68,7 @@ def _list_examples(files: tuple[Path, ...]) -> Ending:
         try:
             examples += [
                 {"file": str(file), "index": at, "name": example.name or f"Example {at + 1}", "skip": example.skip}
-                for at, example in enumerate(_testable(file).examples)
+                for at, example in enumerate(_testable(file, keep_keys=False).examples)
             ]
         except BadInput as error:
             unreadable[str(file)] = str(error)
@@ -84,24 +83,27 @@ def _list_examples(files: tuple[Path, ...]) -> Ending:
 @click.argument("file", type=FILE)
 @json_option
 def check(file: Path) -> Ending:
-    """List the problems of the workflow in FILE, and what it needs connected. Nothing is run."""
-    from builder.files.workflows import read_workflow
+    """List the problems of the workflow in FILE, and what it needs connected. Nothing is run or stored."""
+    from builder.files.text import read_text
+    from builder.opening import examined
     from contract.errors import BadInput
     from contract.workflow.problems import Fault
     from contract.workflow.validate import validate
 
     try:
-        workflow = read_workflow(file)
+        opened, broken = examined(read_text(file), str(file))
     except BadInput as error:
-        problems, needs = [Fault(code="bad_setting", message=str(error))], []
+        problems, needs, remarks = [Fault(code="bad_setting", message=str(error))], [], []
     else:
-        problems, needs = validate(workflow), open_app().needs(workflow)
+        problems = [*(Fault(code="bad_reference", message=each) for each in broken), *validate(opened.workflow)]
+        needs, remarks = open_app().needs(opened.workflow), opened.remarks
     lines = [problem.describe() for problem in problems] or [f"{file} has no problems."]
     data = {
         "ok": not problems,
         "problems": [problem.model_dump() for problem in problems],
         "needs": [need.model_dump() for need in needs],
+        "remarks": remarks,
         **({"error": lines[0]} if problems else {}),
     }
-    lines += [f"Needs: {need.reason}" for need in needs]
+    lines += [*(f"Needs: {need.reason}" for need in needs), *(f"Remark: {remark}" for remark in remarks)]
     return Ending(data, lambda: show(*lines), Exit.FAILED if problems else Exit.OK)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from builder.app import App
     from builder.settings import Settings
+    from contract.editing import WorkflowFile
 
 F = TypeVar("F", bound=Callable[..., object])
 P = ParamSpec("P")
@@ -87,6 +88,16 @@ def open_app() -> "App":
     from builder.app import App
 
     return click.get_current_context().with_resource(App(apply_settings()))
+
+
+def open_workflow(path: Path, *, keep_keys: bool = True) -> "WorkflowFile":
+    """A Sayflow or a Dify file. What did not carry over is said at once."""
+    from builder.opening import open_file
+
+    opened = open_file(path, (lambda: open_app().connections) if keep_keys else None)
+    if opened.remarks:
+        show(*(f"Remark: {remark}" for remark in opened.remarks), aside=True)
+    return opened
 
 
 def show(*parts: "RenderableType", aside: bool = False) -> None:

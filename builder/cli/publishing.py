@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from builder.cli.output import FILE, Ending, failing_with, json_option, open_app, show
+from builder.cli.output import FILE, Ending, failing_with, json_option, open_app, open_workflow, show
 
 if TYPE_CHECKING:
     from builder.cli.conversation import Conversation
@@ -26,11 +26,10 @@ server_option = click.option("--server", metavar="URL", help="Use that Sayflow, 
 def publish(file: Path, waive: str | None, skill: bool, server: str | None) -> Ending:
     """Test the workflow in FILE, and make it the live version of the workflow of that name."""
     from builder.cli.conversation import Conversation
-    from builder.files.workflows import read_workflow
 
     if server and skill:
         raise click.UsageError("--skill cannot be used with --server.")
-    workflow = read_workflow(file)
+    workflow = open_workflow(file, keep_keys=not server).workflow
     if server:
         return _publish_at(open_remote(server), workflow, waive)
     app = open_app()

@@ -17,12 +17,17 @@ def pull(file: Path, server: str | None) -> Ending:
     """Write the draft of the published workflow with FILE's name back to FILE, changing as little as it can."""
     from builder.files.rewriting import rewritten
     from builder.files.text import read_text, write_text
-    from builder.files.workflows import dump_workflow, load_workflow
-    from contract.errors import NotFound
+    from builder.files.workflows import dump_workflow, own_file
+    from builder.files.yaml_reader import load
+    from builder.opening import is_dify
+    from contract.errors import BadInput, NotFound
     from contract.workspace import Draft
 
     text = read_text(file)
-    own, place = load_workflow(text, str(file)), open_remote(server) if server else open_app()
+    if is_dify(document := load(text, str(file))):
+        raise BadInput(f"{file} is a Dify file, and is left as it is. Pull into the file that `sayflow export` writes.")
+    opened = own_file(document, text, str(file))
+    own, place = opened.workflow, open_remote(server) if server else open_app()
     if (workflow_id := place.published_as(own.name)) is None:
         raise NotFound(f"No published workflow is named {own.name}. Publish the file first.")
     draft = place.draft(workflow_id)
@@ -30,6 +35,6 @@ def pull(file: Path, server: str | None) -> Ending:
     if workflow.hash() == own.hash():
         return Ending({"changed": False}, lambda: show(f"{file} is the same as the draft already."))
     kept = rewritten(text, workflow)
-    write_text(file, kept or dump_workflow(workflow))
+    write_text(file, kept or dump_workflow(workflow, opened.positions))
     said = f"{file} now holds the draft." + ("" if kept else " It had to be written afresh, without its comments.")
     return Ending({"changed": True}, lambda: show(said))

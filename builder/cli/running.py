@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 
 import click
 
-from builder.cli.output import FILE, Ending, Exit, failing_with, failure, json_option, open_app, show
+from builder.cli.output import FILE, Ending, Exit, failing_with, failure, json_option, open_app, open_workflow, show
 
 if TYPE_CHECKING:
     from builder.app import App
@@ -62,10 +62,8 @@ def run(
     wait: float,
 ) -> Ending:
     """Run the workflow in FILE for real."""
-    from builder.files.workflows import read_workflow
-
     given, paths = _inputs(inputs), _paths(input_files)
-    workflow = read_workflow(file)
+    workflow = open_workflow(file).workflow
     given |= {name: _file_input(path, workflow.inputs.get(name)) for name, path in paths.items()}
     given |= _message(workflow, query, given)
     app = open_app()

@@ -19,7 +19,7 @@ def run(step: MergeStep, scope: Scope) -> JsonObject:
 
 
 def _is_absent(path: tuple[str, ...], scope: Scope, lenient: bool) -> bool:
-    """Its step was skipped, or left by `failed` and so gave only its outcome. If lenient, anything that is not there."""
+    """Its step was skipped, or left by `failed` and so gave only its outcome. If lenient, whatever is missing."""
     if lenient:
         no_error = path[1:] == ("error",) and find_name(scope, path[0], "succeeded") is True
         return no_error or isinstance(find_name(scope, *path), Missing)

@@ -80,6 +80,8 @@ def _messages(history: Json) -> list[Message]:
                 messages.append(user(text))
             case {"role": "assistant", "text": str(text)} | {"role": "assistant", "content": str(text)}:
                 messages.append(assistant(text))
+            case list():  # such as examples, and then `{{ chat.history }}`
+                messages += _messages(entry)
             case _:
                 message = "A history is a list of messages, each with a `role` (user or assistant) and its `content`."
                 raise StepError("wrong_type", message)

@@ -1,4 +1,4 @@
-"""How a paste or a file is understood. Nothing is stored."""
+"""How a paste or a file is understood. Nothing is stored but the keys in a Dify file."""
 
 from typing import Literal
 
@@ -8,7 +8,7 @@ from builder.files.contents import xlsx_file
 from builder.files.pasted import read_pasted, read_upload
 from builder.files.text import decode
 from builder.opening import open_text
-from builder.server.exchange import body, raw_body, reply
+from builder.server.exchange import app, body, raw_body, reply
 from builder.sessions.recordings import load_recording
 from builder.sessions.viewing import viewing
 from contract.api import Reading, Rows
@@ -33,7 +33,7 @@ def rows() -> Response:
 
 @routes.post("/workflow")
 def workflow() -> Response:
-    return reply(open_text(decode(raw_body(), SOURCE), SOURCE))
+    return reply(open_text(decode(raw_body(), SOURCE), SOURCE, lambda: app().connections))
 
 
 @routes.post("/recording")

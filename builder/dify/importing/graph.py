@@ -1,0 +1,161 @@
+"""The file's flat lists as nested graphs: which nodes run, in what order, and what has surely run before each."""
+
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from typing import TypeAlias
+
+from builder.dify.importing.report import Report
+from builder.dify.importing.shape import Graph, Node
+from builder.files.yaml_reader import Place, spell
+from contract.errors import BadInput
+
+Way: TypeAlias = tuple[str, str]  # a node, and the handle by which it is left
+
+GRAPH: Place = ("workflow", "graph")
+PLAIN, FAILED = "source", "fail-branch"
+STARTS = ("start", "trigger-webhook", "trigger-schedule", "trigger-plugin", "datasource")
+BODY_STARTS = ("iteration-start", "loop-start")
+CONTAINERS = ("iteration", "loop")
+
+
+@dataclass(frozen=True)
+class Before:
+    """What is known when a node begins."""
+
+    upstream: frozenset[str] = frozenset()
+    taken: frozenset[Way] = frozenset()  # in every run that gets this far
+
+
+@dataclass(frozen=True)
+class Level:
+    """The top of the graph, or one container's body. Only nodes that can be reached are in it."""
+
+    order: list[Node]
+    incoming: dict[str, list[Way]]
+    before: dict[str, Before]
+    end: Before
+
+
+def is_note(node: Node) -> bool:
+    return node.canvas_kind == "custom-note"
+
+
+def handles(node: Node) -> list[str] | None:
+    """The ways out of a node that picks one; None if they are whatever its edges say."""
+
+    def ids(key: str, name: str) -> list[str]:
+        items = node.data.get(key)
+        found = [item.get(name) for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+        return [str(id).lower() if isinstance(id, bool) else str(id) for id in found]
+
+    match node.type:
+        case "if-else":
+            ways = [*(["true"] if node.data.get("cases") is None else ids("cases", "case_id")), "false"]
+        case "question-classifier":
+            ways = ids("classes", "id")
+        case "human-input":
+            return None
+        case _:
+            ways = [PLAIN]
+    return [*ways, FAILED] if node.setting("error_strategy") == FAILED else ways
+
+
+class Layout:
+    def __init__(self, graph: Graph, report: Report) -> None:
+        self._report = report
+        self.nodes: dict[str, Node] = {}
+        self.places: dict[str, Place] = {}
+        for index, node in enumerate(graph.nodes):
+            place = (*GRAPH, "nodes", index)
+            if node.id in self.nodes:
+                raise BadInput(report.placed((*place, "id"), f"two nodes have the id '{node.id}'."))
+            self.nodes[node.id], self.places[node.id] = node, place
+        self.never_skipped: set[str] = set()  # in a run of their level
+        self.owners = {id: self._owner(node) for id, node in self.nodes.items()}
+        self.outgoing: dict[str, dict[tuple[str, str], Place]] = defaultdict(dict)  # by handle and target
+        for index, edge in enumerate(graph.edges):
+            self._connect(edge.source, edge.handle, edge.target, (*GRAPH, "edges", index))
+
+    def level(self, owner: str, outer: Before) -> Level:
+        starts = self._starts(owner)
+        incoming = self._acyclic(starts)
+        order, waiting = [], {id: len(ways) for id, ways in incoming.items()}
+        queue = deque(id for id in incoming if not waiting[id])
+        while queue:  # first come, first served, as Dify runs them: it is the order of the answers
+            order.append(id := queue.popleft())
+            for handle, target in self.outgoing[id]:
+                waiting[target] -= (id, handle) in incoming[target]
+                if not waiting[target] and (id, handle) in incoming[target]:
+                    queue.append(target)
+
+        def settled(upstream: frozenset[str], taken: frozenset[Way]) -> Before:
+            """A node with one way out has run if a way into it was taken."""
+            sure = set(taken)
+            for id in order:
+                runs = id in upstream and (not incoming[id] or not sure.isdisjoint(incoming[id]))
+                if runs and handles(self.nodes[id]) == [PLAIN]:
+                    sure.add((id, PLAIN))
+            return Before(upstream, frozenset(sure))
+
+        before: dict[str, Before] = {}
+        for id in order:
+            ways = incoming[id]
+            upstream = outer.upstream.union(*(before[source].upstream | {source} for source, _ in ways))
+            taken = frozenset.intersection(*[before[way[0]].taken | {way} for way in ways] or [outer.taken])
+            before[id] = settled(upstream, taken) if len(ways) > 1 else Before(upstream, taken)
+        end = settled(outer.upstream | {*order}, outer.taken)
+        self.never_skipped |= {id for id in order if not incoming[id] or not end.taken.isdisjoint(incoming[id])}
+        return Level([self.nodes[id] for id in order], incoming, before, end)
+
+    def _owner(self, node: Node) -> str:
+        named = (node.setting("container_id"), node.parent, node.setting("iteration_id"), node.setting("loop_id"))
+        return next(
+            (id for id in named if id != node.id and id in self.nodes and self.nodes[id].type in CONTAINERS), ""
+        )
+
+    def _connect(self, source: str, handle: str, target: str, place: Place) -> None:
+        ways = handles(self.nodes[source]) if source in self.nodes else None
+        if ways == [PLAIN] or (ways == [PLAIN, FAILED] and handle != FAILED):
+            handle = PLAIN
+        if absent := [id for id in (source, target) if id not in self.nodes or is_note(self.nodes[id])]:
+            why = f"there is no node '{absent[0]}'"
+        elif self.owners[source] != self.owners[target]:
+            why = "it enters or leaves the body of an iteration or loop"
+        elif ways is not None and handle not in ways:
+            why = f"node '{source}' has no way out '{handle}'"
+        else:
+            self.outgoing[source].setdefault((handle, target), place)
+            return
+        self._report.remark(f"The edge at {spell(place)} was left out: {why}.")
+
+    def _starts(self, owner: str) -> list[str]:
+        members = [node for id, node in self.nodes.items() if self.owners[id] == owner and not is_note(node)]
+        if not owner:
+            if starts := [node.id for node in members if node.type in STARTS]:
+                return starts
+            raise BadInput(self._report.placed((*GRAPH, "nodes"), "there is no start node."))
+        named = [node.id for node in members if node.id == self.nodes[owner].setting("start_node_id")]
+        return named or [node.id for node in members if node.type in BODY_STARTS or node.data.get("isIterationStart")]
+
+    def _acyclic(self, starts: list[str]) -> dict[str, list[Way]]:
+        """The ways into each node that can be reached, without those that would close a circle."""
+        incoming: dict[str, list[Way]] = {id: [] for id in starts}
+        reached = list(starts)
+        for source in reached:
+            for handle, target in self.outgoing[source]:
+                if target not in incoming:
+                    reached.append(target)
+                incoming.setdefault(target, []).append((source, handle))
+        rank = {id: at for at, id in enumerate(reached)}
+        while True:
+            try:
+                TopologicalSorter({id: [source for source, _ in ways] for id, ways in incoming.items()}).prepare()
+            except CycleError as error:
+                circle = error.args[1]
+                source, target = min(zip(circle, circle[1:], strict=False), key=lambda pair: rank[pair[1]])
+                place = next(place for (_, to), place in self.outgoing[source].items() if to == target)
+                self._report.problem(place, "this edge closes a circle, so it was left out. To repeat, use a loop.")
+                incoming[target] = [way for way in incoming[target] if way[0] != source]
+            else:
+                return incoming

@@ -1,0 +1,112 @@
+"""Where a run begins: its inputs, and the variables that the file declares."""
+
+from builder.dify.importing.draft import Draft, Mapped
+from builder.dify.importing.reader import Reader
+from builder.dify.importing.shape import Count, Flow, Part, Text
+from builder.dify.importing.values import Source, empty_of, member, type_name, typed
+from contract.shape import Json, JsonObject
+from contract.workflow.model import Input, InputType
+
+FORM_TYPES = {"checkbox": "boolean", "file-list": "array[file]", "json_object": "object", "json": "object"}
+INPUT_TYPES: dict[str, InputType] = {"number": "number", "boolean": "boolean", "object": "object", "file": "file"}
+UNCHECKED = ("allowed_file_types", "allowed_file_extensions", "json_schema", "hide")
+SECONDS = "('1970-01-01T00:00:00Z' | hours_between(now) * 3600) | int"
+
+
+class FormField(Part):
+    variable: Text
+    label: Json = ""
+    type: Text = "text-input"
+    required: bool = False
+    default: Json = None
+    max_length: Count = 0
+    options: list[Text] = []
+
+
+class Start(Part):
+    variables: list[FormField] = []
+
+
+class Parameter(Part):
+    name: Text
+    type: Text = "string"
+    required: bool = False
+
+
+class Webhook(Part):
+    body: list[Parameter] = []
+    params: list[Parameter] = []
+    headers: list[Parameter] = []
+
+
+def start(reader: Reader) -> Mapped:
+    fields = reader.settings(Start).variables
+    written = reader.node.data.get("variables")
+    for each in written if isinstance(written, list) else []:
+        if isinstance(each, dict) and (lost := [key for key in UNCHECKED if each.get(key) and _applies(key, each)]):
+            reader.draft.report.remark(f"The input {each['variable']} is taken without its {', '.join(lost)}.")
+    return Mapped([], {field.variable: _declared(reader.draft, field) for field in fields})
+
+
+def _applies(key: str, field: JsonObject) -> bool:
+    """Dify's editor leaves the settings for files on an input whose type was changed."""
+    return "file" not in key or "file" in str(field.get("type"))
+
+
+def webhook(reader: Reader) -> Mapped:
+    hook = reader.settings(Webhook)
+    reader.draft.report.remark(
+        "The webhook trigger's headers, query and body became inputs. Publish the workflow, and turn on its webhook."
+    )
+    fields = [
+        FormField(variable=each.name.replace("-", "_"), type=each.type, required=each.required)
+        for each in (*hook.body, *hook.params, *hook.headers)
+    ]
+    return Mapped([], {field.variable: _declared(reader.draft, field) for field in fields})
+
+
+def schedule(reader: Reader) -> Mapped:
+    settings = (reader.node.data.get(key) for key in ("cron_expression", "frequency", "visual_config", "timezone"))
+    when = ", ".join(str(setting) for setting in settings if setting)
+    reader.draft.report.remark(f"The schedule ({when}) is not turned on. Publish the workflow, and set it there.")
+    return Mapped([])
+
+
+def _declared(draft: Draft, field: FormField) -> Source:
+    type = type_name(FORM_TYPES.get(field.type, field.type))
+    if type not in INPUT_TYPES and not type.startswith("array"):
+        type = "string"
+    has_default = not field.required and field.default not in (None, "")
+    default = typed(field.default, type) if has_default or (type == "string" and not field.required) else None
+    draft.inputs[field.variable] = Input(
+        type="list" if type.startswith("array") else INPUT_TYPES.get(type, "text"),
+        description=field.label if isinstance(field.label, str) and field.label != field.variable else "",
+        required=field.required,
+        default=default,
+        options=field.options if field.type == "select" else [],
+        max_length=int(field.max_length)
+        if field.type in ("text-input", "paragraph") and field.max_length >= 1
+        else None,
+    )
+    return Source(member("inputs", field.variable), type, nullable=not field.required and default is None)
+
+
+def declare_variables(draft: Draft, flow: Flow) -> None:
+    for owner, declared in (("env", flow.environment_variables), ("conversation", flow.conversation_variables)):
+        for each in declared:
+            type = type_name(each.value_type)
+            value = empty_of(type) if each.value is None else typed(each.value, type)
+            draft.globals[owner][each.name] = draft.declare(each.name, type, value)
+    draft.globals["sys"]["timestamp"] = Source(SECONDS, "number", nullable=False)
+
+
+def declare_chat(draft: Draft) -> str:
+    """Gives the name of the input that carries the message."""
+    message = draft.add_input("message", "string", Input())
+    draft.globals["sys"] |= {
+        "query": message,
+        "conversation_id": Source("chat.id", "string", nullable=False),
+        "user_id": Source("chat.user", "string", nullable=False),
+        "dialogue_count": Source("chat.turn", "number", nullable=False),
+    }
+    return message.expression.removeprefix("inputs.")

@@ -1,0 +1,119 @@
+"""Dify's values, selectors and texts, and how each is spelt in a template."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from builder.files.yaml_reader import Place, load
+from contract.errors import BadInput
+from contract.shape import Json
+
+REFERENCE = re.compile(r"\{\{#([a-zA-Z0-9_]{1,50}(?:\.[a-zA-Z_][a-zA-Z0-9_]{0,29}){1,10}|context|histories)#\}\}")
+GLOBAL_OWNERS = ("sys", "env", "conversation")
+PATH = re.compile(r"[A-Za-z_]\w*(?:\.\w+|\['[^']*'\])+")
+_STRING = re.compile(r''''[^']*'|"(?:[^"\\]|\\.)*+"''')
+_OPENER = re.compile(r"\{[{%#]|\{\Z")  # the last could join what is put after it
+_EMPTY: dict[str, Json] = {"string": "", "number": 0, "boolean": False, "object": {}}
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a value is read from."""
+
+    expression: str
+    type: str = ""  # Dify's name for it; empty if it is known only in a run
+    nullable: bool = True
+    sure: bool = True  # it is there in every run that reads it
+
+    @property
+    def is_path(self) -> bool:
+        return PATH.fullmatch(self.expression) is not None
+
+    @property
+    def operand(self) -> str:
+        return self.expression if self.is_path else f"({self.expression})"
+
+    def guarded(self, expression: str, otherwise: str) -> str:
+        """An expression that reads this value, with another for the runs in which it is missing."""
+        path = PATH.search(_STRING.sub("", self.expression)) if not self.is_path else PATH.match(self.expression)
+        if self.sure or not path:
+            return expression
+        test = f"{path[0]} | default(none)" if path[0].endswith(".error") else f"{path[0]} is defined"
+        return f"{expression} if {test} else {otherwise}"
+
+    @property
+    def template(self) -> str:
+        return tag(self.expression)
+
+    @property
+    def item_type(self) -> str:
+        return self.type[6:-1].replace("any", "") if self.type.startswith("array[") else ""
+
+
+def tag(expression: str) -> str:
+    return f"{{{{ {expression} }}}}"
+
+
+def member(holder: str, *keys: str) -> str:
+    return holder + "".join(f".{key}" if key.isascii() and key.isidentifier() else f"[{spelt(key)}]" for key in keys)
+
+
+def spelt(value: Json) -> str:
+    """A constant inside an expression."""
+    if isinstance(value, str) and value.isprintable() and not {"'", "\\"} & set(value):
+        return f"'{value}'"
+    if isinstance(value, list):
+        return f"[{', '.join(map(spelt, value))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{spelt(key)}: {spelt(item)}" for key, item in value.items()) + " }"
+    return "none" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def escaped(text: str) -> str:
+    return _OPENER.sub(lambda found: tag(f"'{found[0]}'"), text)
+
+
+def literal(value: Json) -> Json:
+    """A constant as a setting in which templates are evaluated."""
+    if isinstance(value, list):
+        return list(map(literal, value))
+    if isinstance(value, dict):
+        return {key: literal(item) for key, item in value.items()}
+    return escaped(value) if isinstance(value, str) else value
+
+
+def type_name(name: str) -> str:
+    return {"integer": "number", "float": "number", "secret": "string", "bool": "boolean"}.get(name, name)
+
+
+def empty_of(type: str) -> Json:
+    return [] if type.startswith("array") else _EMPTY.get(type)
+
+
+def typed(value: Json, type: str) -> Json:
+    """A constant of any type may be written as text."""
+    if type == "string":
+        return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if not isinstance(value, str):
+        return value
+    try:
+        return load(value, "") if value.strip() else empty_of(type)
+    except BadInput:
+        return value
+
+
+def selectors_in(value: Json, ids: Collection[str], place: Place = ()) -> Iterator[tuple[Place, list[str]]]:
+    """Everything in a node's settings that looks like a reference."""
+    if isinstance(value, str):
+        yield from ((place, path.split(".")) for path in REFERENCE.findall(value) if "." in path)
+    elif isinstance(value, list) and is_selector(value, ids):
+        yield place, list(map(str, value))
+    elif isinstance(value, list | dict):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from selectors_in(item, ids, (*place, key))
+
+
+def is_selector(items: list[Json], ids: Collection[str]) -> bool:
+    is_flat = len(items) > 1 and all(isinstance(item, str | int) for item in items)
+    return is_flat and (str(items[0]) in ids or items[0] in GLOBAL_OWNERS)

@@ -10,7 +10,7 @@ DEVELOPMENT := .venv/.development-installed
 MODULES := web/node_modules/.package-lock.json
 BUNDLE := builder/server/static/index.html
 
-.PHONY: run test test-small-model score lint generate format web need-node
+.PHONY: run test test-postgres test-small-model score lint generate format web need-node
 .DELETE_ON_ERROR:
 
 run: $(PRODUCT) $(BUNDLE) # make run ARGS="--port 0"
@@ -19,6 +19,9 @@ run: $(PRODUCT) $(BUNDLE) # make run ARGS="--port 0"
 test: $(DEVELOPMENT) $(BUNDLE) # make test ARGS="-k socket"
 	cd web && npm test
 	@$(BIN)/python -m tools.suite $(ARGS)
+
+test-postgres: $(DEVELOPMENT) $(BUNDLE) # needs PostgreSQL's programs, and starts a cluster of its own
+	@$(BIN)/python -m tools.postgres $(BIN)/python -m pytest -q -n auto --maxprocesses 8 --dist worksteal --on-postgres $(ARGS)
 
 test-small-model: $(DEVELOPMENT) # needs llama-server on the path, or in LLAMA_SERVER
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[small-model]'

@@ -13,11 +13,21 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--on-postgres", action="store_true", help="only the tests that say something about PostgreSQL")
+
+
 def pytest_collection_modifyitems(config, items):
-    """A test marked `postgres` runs only when there is a server for it."""
-    if not postgres.SERVER:
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("postgres")])
-        items[:] = [item for item in items if not item.get_closest_marker("postgres")]
+    def is_wanted(item):
+        if item.get_closest_marker("postgres"):
+            return bool(postgres.SERVER)
+        if not config.getoption("--on-postgres"):
+            return True
+        uses_it = {"app", "db"} & set(item.fixturenames) and not item.get_closest_marker("sqlite")
+        return uses_it and item.nodeid.startswith(postgres.ON_BOTH)
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
 
 
 @pytest.fixture(scope="session")

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 FILE_NAME = "sayflow.db"
 MIGRATIONS = Path(__file__).with_name("migrations")
 LOCK_WAIT_SECONDS = 15
+TOO_LARGE = "54000"  # PostgreSQL's code, as for over 2,700 bytes in an indexed column
 CONNECTIONS_KEPT = 32  # to SQLite, where each new one reads the whole schema again
 
 _migrating = Lock()  # Alembic keeps its context in a global
@@ -96,6 +97,8 @@ class Database:
         except exc.TimeoutError as error:
             raise Unavailable(f"The database {self.name} cannot be used: every connection is busy.") from error
         except exc.DBAPIError as error:
+            if getattr(error.orig, "sqlstate", None) == TOO_LARGE:  # trying again would not help
+                raise BadInput("A name or a value is too long for the database to store.") from error
             if cause := troubles.cause(error.orig, self.path):
                 self._engine.dispose()  # a connection that was opened read-only would stay so
             cause = cause or str(error.orig).partition("\n")[0].rstrip(".")

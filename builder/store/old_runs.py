@@ -5,6 +5,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, exists, func, literal, or_, select, tuple_
 
 from builder.store.api_keys import oldest_upload_kept, uploads
+from builder.store.run_files import run_files
 from builder.store.run_steps import run_steps
 from builder.store.runs import runs
 from builder.store.schema import Moment, metadata
@@ -19,10 +20,11 @@ _ORDER = (runs.c.started_at, runs.c.run_id)
 def spent(connection: Connection, before: datetime, notice_prefix: str) -> list[ColumnElement[bool]]:
     """The conditions for a real run that ended before then, and that nothing else needs.
 
-    Any table that points at a run keeps it: were `seen` to lose its rows, old items would count as new again.
+    Any other table that points at a run keeps it: were `seen` to lose its rows, old items would count as new again.
     A notification is sent once because its run exists, so it stays while its cause may still be waiting.
     """
-    keys = (key for table in metadata.tables.values() if table is not run_steps for key in table.foreign_keys)
+    others = (table for table in metadata.tables.values() if table not in (run_steps, run_files))
+    keys = (key for table in others for key in table.foreign_keys)
     unneeded = [~exists().where(key.parent == runs.c.run_id) for key in keys if key.references(runs)]
     live = select(func.min(runs.c.started_at)).where(runs.c.status.in_(LIVE), ~runs.c.is_test)
     if first_live := connection.scalar(live):

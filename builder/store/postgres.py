@@ -10,10 +10,10 @@ import psycopg
 from psycopg.abc import Buffer
 from psycopg.adapt import Dumper, Loader
 from psycopg.conninfo import conninfo_to_dict
-from sqlalchemy import Column, Connection, create_engine, event
+from sqlalchemy import Column, Connection, Integer, create_engine, event
 from sqlalchemy.dialects import registry
 from sqlalchemy.dialects.postgresql.base import PGDDLCompiler, PGTypeCompiler
-from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
+from sqlalchemy.dialects.postgresql.psycopg import PGCompiler_psycopg, PGDialect_psycopg
 from sqlalchemy.exc import OperationalError
 
 from contract.errors import BadInput, Unavailable
@@ -128,6 +128,12 @@ class _Types(PGTypeCompiler):
         return "BIGINT"
 
 
+class _Statements(PGCompiler_psycopg):
+    def render_bind_cast(self, type_: Any, dbapi_type: Any, sqltext: str) -> str:
+        """psycopg sends an integer as the narrowest type that holds it, which suits any column or function."""
+        return sqltext if isinstance(dbapi_type, Integer) else super().render_bind_cast(type_, dbapi_type, sqltext)
+
+
 class _Tables(PGDDLCompiler):
     def get_column_specification(self, column: Column[Any], **kw: Any) -> str:
         written: str = super().get_column_specification(column, **kw)  # type: ignore[no-untyped-call]
@@ -141,6 +147,7 @@ class Dialect(PGDialect_psycopg):
 
     supports_statement_cache = True
     type_compiler_cls = _Types
+    statement_compiler = _Statements
     ddl_compiler = _Tables
 
 

@@ -1,11 +1,10 @@
-import os
 from datetime import timedelta
 
 import pytest
 from sqlalchemy import func, select
 
 from builder import pruning
-from builder.store import api_keys, audit_log, seen
+from builder.store import api_keys, audit_log, run_files, seen
 from builder.store.run_steps import run_steps
 from builder.store.runs import runs
 from builder.store.schema import now
@@ -75,22 +74,19 @@ def test_a_run_that_is_rerun_during_pruning_stays(app, monkeypatch):
     assert (app.pruner.prune(1).runs, left(app), logged(app)) == (0, {"failed"}, [])
 
 
-def test_folders_and_uploads_go_too(app):
+def test_files_and_uploads_go_too(app):
     workflow_id = publish(app, multiplier())
     run(app, "old")
     run(app, "held", ended=None, status="needs_reconciliation")
-    folders = app.settings.data / "files"
-    for name in ("old", "held", "new"):
-        (folders / name).mkdir(parents=True)
-        (folders / name / "notes.txt").write_text("notes")
-        if name != "new":
-            os.utime(folders / name, (LONG_AGO.timestamp(),) * 2)
+    with app.db.write() as connection:
+        for name in ("old", "held"):
+            run_files.write(connection, name, "notes.txt", "notes")
     expired, _ = (app.publishing.keys.upload(workflow_id, "a.txt", b"a") for _ in range(2))
     with app.db.write() as connection:
         connection.execute(api_keys.uploads.update().filter_by(id=expired).values(at=LONG_AGO))
 
     pruned = app.pruner.prune(30)
-    assert (pruned.folders, pruned.uploads, {each.name for each in folders.iterdir()}) == (1, 1, {"held", "new"})
+    assert (pruned.uploads, len(app.engine.agents_files("old")), len(app.engine.agents_files("held"))) == (1, 0, 1)
     with app.db.read() as connection:
         assert connection.scalar(select(func.count()).select_from(api_keys.uploads)) == 1
 

@@ -8,6 +8,10 @@ from urllib.parse import urlsplit
 from builder.store.database import Database
 
 SERVER = os.environ.get("SAYFLOW_TEST_DATABASE_URL", "")
+ON_BOTH = tuple(
+    f"tests/builder/{area}"
+    for area in ("store", "engine", "server", "sessions", "publishing", "resources", "test_pruning")
+)
 SECRET_KEY = "dGhlIGtleSB0aGF0IG9ubHkgdGhlIHRlc3RzIHVzZS4="
 
 

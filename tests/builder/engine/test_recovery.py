@@ -41,10 +41,10 @@ def commits(db, before=lambda number: None):
     """Counts the commits made, and calls `before` ahead of each."""
     made, write = [], db.write
 
-    def counted():
+    def counted(only=""):
         before(len(made))
         made.append(True)
-        return write()
+        return write(only)
 
     db.write = counted
     try:

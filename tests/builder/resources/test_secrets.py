@@ -27,6 +27,7 @@ def key_file(app):
     return app.settings.data / "secret.key"
 
 
+@pytest.mark.sqlite
 def test_a_value_is_kept_encrypted_with_a_key_that_only_its_owner_reads(app, key_file):
     with App(app.settings) as again:
         assert again.secrets.get("crm") == VALUE
@@ -39,6 +40,7 @@ def test_a_value_is_kept_encrypted_with_a_key_that_only_its_owner_reads(app, key
     ("content", "cause"),
     [(None, "is missing"), (b"junk", "is damaged"), (base64.b64encode(bytes(32)), "is not the one")],
 )
+@pytest.mark.sqlite
 def test_a_lost_key_file_is_named_and_can_be_put_back(app, key_file, content, cause):
     key = key_file.read_bytes()
     key_file.write_bytes(content) if content else key_file.unlink()
@@ -51,6 +53,7 @@ def test_a_lost_key_file_is_named_and_can_be_put_back(app, key_file, content, ca
         assert again.secrets.redact(VALUE) == "[secret crm]"
 
 
+@pytest.mark.sqlite
 def test_after_a_lost_key_the_store_can_start_again(app, key_file):
     key_file.unlink()
     app.secrets.remove("crm")

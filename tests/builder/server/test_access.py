@@ -29,6 +29,7 @@ def later(**delay):
     return freeze_time(datetime.now(UTC) + timedelta(**delay), tick=True)
 
 
+@pytest.mark.sqlite
 def test_the_printed_link_becomes_a_cookie_that_outlives_a_restart(app, monkeypatch):
     monkeypatch.delenv("SAYFLOW_TOKEN")
     with serving("--no-browser") as (_, link), client(link.partition("/?")[0], None) as browser:
@@ -116,6 +117,7 @@ def test_turns_runs_and_decisions_carry_the_users_name(team, doubler):
     assert (newest["kind"], newest["actor"], run["run_id"] in newest["text"]) == ("approval", "publisher", True)
 
 
+@pytest.mark.sqlite
 def test_the_command_manages_accounts_and_always_leaves_an_admin(app, address, monkeypatch, cheap_hashing):
     def add(*arguments, password=PASSWORD):
         monkeypatch.setattr("click.termui.hidden_prompt_func", lambda prompt: password)

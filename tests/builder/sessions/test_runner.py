@@ -1,5 +1,3 @@
-import sqlite3
-from contextlib import closing
 from threading import Event
 
 import pytest
@@ -64,17 +62,23 @@ def test_a_restart_after_any_turn_finishes_the_work(app, turns_done):
         assert again.canvas.draft == again.draft.workflow
 
 
-def refuse_writes(app, table, when="1"):
+def refuse_writes(app, table, when="true"):
     """Make the real database turn down a write, as a full disk would."""
-    with closing(sqlite3.connect(app.db.path)) as connection:
-        connection.execute(
-            f"CREATE TRIGGER broken BEFORE INSERT ON {table} WHEN {when} BEGIN SELECT abs(-1 << 63); END"
+    with app.db.write() as connection:
+        action = "BEGIN SELECT abs(-1 << 63); END"
+        if app.db.is_shared:
+            action = "EXECUTE FUNCTION broken()"
+            connection.exec_driver_sql(
+                "CREATE FUNCTION broken() RETURNS trigger AS 'BEGIN RAISE disk_full; END' LANGUAGE plpgsql"
+            )
+        connection.exec_driver_sql(
+            f"CREATE TRIGGER broken BEFORE INSERT ON {table} FOR EACH ROW WHEN ({when}) {action}"
         )
 
 
 def allow_writes(app):
-    with closing(sqlite3.connect(app.db.path)) as connection:
-        connection.execute("DROP TRIGGER broken")
+    with app.db.write() as connection:
+        connection.exec_driver_sql("DROP FUNCTION broken CASCADE" if app.db.is_shared else "DROP TRIGGER broken")
 
 
 def test_a_result_commits_whole_or_not_at_all(app):

@@ -13,13 +13,20 @@ from builder.store.schema import metadata
 from contract.errors import Unavailable
 
 
+def is_declared(name, kind, _parents):
+    """The search index and the queue are PostgreSQL's alone, and are made again from the other tables."""
+    return kind != "table" or not name.startswith(("fulltext", "procrastinate"))
+
+
 def test_the_migrations_make_exactly_the_tables_that_the_code_uses(app):
     for module in iter_modules(store.__path__):
         import_module(f"builder.store.{module.name}")
     with app.db.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        context = MigrationContext.configure(connection, opts={"include_name": is_declared})
+        assert compare_metadata(context, metadata) == []
 
 
+@pytest.mark.sqlite
 def test_commits_are_durable(db):
     with db.read() as connection:
         assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"

@@ -197,10 +197,10 @@ def test_a_failed_commit_is_never_shown_to_the_model_as_a_failed_call(app, servi
     provider, failures = connect(app, then=SEND), [Unavailable("The disk is full.")]
 
     @contextmanager
-    def failing_once_it_is_sent():
+    def failing_once_it_is_sent(only=""):
         if service.writes and failures:
             raise failures.pop()
-        with write() as connection:
+        with write(only) as connection:
             yield connection
 
     monkeypatch.setattr(app.db, "write", failing_once_it_is_sent)

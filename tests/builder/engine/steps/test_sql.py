@@ -104,6 +104,7 @@ def test_a_run_becomes_an_example_that_passes_with_no_database(app, opened):
     assert "must be an object" in report_on(app, asking(statement, [{"replies": {"ask": 3}}])).results[0].fault.message
 
 
+@pytest.mark.sqlite
 def test_sayflows_own_database_is_refused_however_it_is_spelt(app, opened, file, tmp_path, monkeypatch):
     own = app.db.path
     (tmp_path / "soft.db").symlink_to(own)

@@ -1,0 +1,54 @@
+import pytest
+
+from contract.connections import ConnectionForm
+from tests.support.flows import flow, output, step
+from tests.support.systems import connect
+from tests.support.thinking import ran
+
+pytestmark = pytest.mark.postgres
+
+
+@pytest.fixture
+def shop(app, databases):
+    """Gives a way to count the orders."""
+    import psycopg
+
+    with databases.empty() as url, psycopg.connect(url, autocommit=True) as direct:
+        direct.execute("create table orders (id serial, who text, amount numeric, day date, tags jsonb)")
+        direct.execute("""insert into orders values (7, 'O''Neil', 30.5, '2026-01-02', '{"a": [1]}')""")
+        opened = connect(app, "shop", kind="sql", url=url, allow_changes=True)
+        assert "orders(id, who, amount, day, tags)" in opened.description
+        yield lambda: direct.execute("select count(*) from orders").fetchone()[0]
+
+
+def asked(app, statement, who="O'Neil", **fields):
+    ask = step("sql", "ask", connection="shop", statement=statement, parameters={"who": who}, **fields)
+    return ran(app, flow(ask, output(rows="{{ ask.rows }}", count="{{ ask.count }}")))
+
+
+def test_it_reads_and_writes(app, shop):
+    row = {"id": 7, "who": "O'Neil", "amount": 30.5, "day": "2026-01-02", "tags": {"a": [1]}}
+    assert asked(app, "select * from orders where who = :who").outputs["rows"] == [row]
+    assert (
+        asked(app, "select id from orders where who in :who and who like 'O%'", ["O'Neil", "x"]).outputs["count"] == 1
+    )
+    assert asked(app, "insert into orders (who) values (:who)", changes=True).outputs["count"] == 1
+    assert asked(app, "delete from orders returning id", changes=True, max_rows=1).fault.code == "limit"
+    assert shop() == 2
+
+
+def test_a_read_changes_nothing_and_a_fault_names_its_cause(app, shop):
+    for statement, cause in {
+        "delete from orders": "read-only",
+        "with gone as (delete from orders returning id) select * from gone": "shop answered",
+        "commit; delete from orders": "one statement",
+        "select nothing_here from orders": "does not exist",
+    }.items():
+        assert cause in asked(app, statement).fault.message
+    assert asked(app, "select pg_sleep(30)", timeout=1).fault.code == "timeout"
+    assert shop() == 1
+
+
+def test_sayflows_own_database_is_refused(app):
+    app.connections.save("shop", ConnectionForm.model_validate({"settings": {"kind": "sql", "url": app.db.url}}))
+    assert "own database" in asked(app, "select * from users").fault.message

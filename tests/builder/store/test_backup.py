@@ -49,7 +49,7 @@ def everything(app):
 
 def carry_on(app, session_id, run_id):
     assert Chat(app, session_id=session_id).act("approve_plan").card("test_result").report.verdict == "passed"
-    app.engine.controls.decide(run_id, DecideRequest(decision="approve"), "ann")
+    app.engine.controls.decide(run_id, DecideRequest(decision="approved"), "ann")
     assert app.engine.execute(run_id).outputs == {"got": "a\0b 😀"}
     app.knowledge.add("another", "a.md", b"New.")
     assert app.secrets.get("crm") == VALUE

@@ -1,10 +1,12 @@
 """What a person, or a script, can do in a conversation."""
 
+import re
 from typing import Annotated, Literal, TypeAlias
 
 from pydantic import AfterValidator, Field
 
 from contract import limits
+from contract.editing import Places
 from contract.shape import Shape
 from contract.workflow.examples import Example
 from contract.workflow.model import Name, Workflow
@@ -17,7 +19,7 @@ def _within_reason(text: str) -> str:
         raise ValueError("it is empty; say what you want in a sentence or two")
     if len(text) > limits.GOAL_CHARACTERS:
         raise ValueError(f"it has {len(text):,} characters, and the limit is {limits.GOAL_CHARACTERS:,}")
-    if any("\ud800" <= character <= "\udfff" for character in text):
+    if re.search("[\ud800-\udfff]", text):
         raise ValueError("it has bytes that are not UTF-8 text")
     return text.strip()
 
@@ -39,6 +41,9 @@ class OpenWorkflow(Shape):
 
     kind: Literal["open_workflow"] = "open_workflow"
     workflow: Workflow
+    positions: Places = {}
+    file: str = Field(default="", max_length=300, description="The file's name. With one, a card tells what it held.")
+    remarks: list[str] = Field(default=[], description="What reading the file gave, for that card.")
 
 
 class SubmitRequirements(Shape):

@@ -52,6 +52,16 @@ class FrameList(Shape):
     frames: list[StoredFrame]
 
 
+class Moment(Shape):
+    """Enough of a session's frames to show it at one moment."""
+
+    frames: list[StoredFrame] = Field(
+        description="In order: the latest cards, the latest test, and the newest frame and card of each kind."
+    )
+    since: int = Field(description="Every card from this number on is here; pass it as `before`. 0 if all are.")
+    last_turn: int = Field(description="The session's latest turn, whatever the moment.")
+
+
 class RunRequest(Shape):
     inputs: JsonObject = {}
     version: int | None = Field(default=None, ge=1, lt=2**31, description="The live version when absent.")

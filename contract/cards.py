@@ -87,6 +87,19 @@ class ResourceSelectCard(Shape):
     questions: list[str] = Field(default=[], description="One for each choice between rivals that is still open.")
 
 
+class OpenedCard(Shape):
+    """What an opened file held."""
+
+    kind: Literal["opened"] = "opened"
+    file: str
+    title: str
+    steps: int
+    placeholders: int
+    notes: int
+    is_chat: bool
+    remarks: list[str]
+
+
 class CheckpointCard(Shape):
     """The revision that a revert goes back to."""
 
@@ -198,6 +211,7 @@ Card: TypeAlias = Annotated[
     | ChallengeCard
     | PlanCard
     | ResourceSelectCard
+    | OpenedCard
     | CheckpointCard
     | ChangeSetCard
     | TestResultCard

@@ -1,7 +1,7 @@
 """The bodies of the routes for editing by hand, and for history."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 from pydantic import Field, StringConstraints
 
@@ -10,7 +10,7 @@ from contract.shape import JsonObject, Shape
 from contract.workflow.base import Family
 from contract.workflow.model import Workflow
 from contract.workflow.ops import Change
-from contract.workflow.problems import Fault
+from contract.workflow.problems import Fault, Need
 
 FARTHEST = 1e7
 
@@ -70,10 +70,19 @@ class Position(Shape):
     y: float = Field(ge=-FARTHEST, le=FARTHEST)
 
 
+Places: TypeAlias = Annotated[
+    dict[Annotated[str, StringConstraints(max_length=80)], Position], Field(max_length=2 * limits.STEPS)
+]
+
+
 class Positions(Shape):
-    positions: dict[Annotated[str, StringConstraints(max_length=80)], Position] = Field(
-        max_length=2 * limits.STEPS, description="By step id; in a body, from the corner of the step that holds it."
+    positions: Places = Field(
+        description="By step or note id, and `inputs` for the start; in a body, from the corner of its holder."
     )
+
+
+class Needs(Shape):
+    needs: list[Need]
 
 
 class WorkflowFile(Shape):

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
+from contract.editing import Places
 from contract.runs import Verdict
 from contract.shape import Shape
 from contract.workflow.model import Workflow
@@ -17,6 +18,13 @@ class SaveDraft(Shape):
     base: int
     workflow: Workflow
     reason: str
+
+
+class PlaceSteps(Shape):
+    """Put the steps and notes here, and forget where any others were."""
+
+    kind: Literal["place_steps"] = "place_steps"
+    positions: Places
 
 
 class MarkCheckpoint(Shape):
@@ -40,4 +48,6 @@ class SaveSkill(Shape):
     skill: Skill
 
 
-Effect: TypeAlias = Annotated[SaveDraft | MarkCheckpoint | PublishVersion | SaveSkill, Field(discriminator="kind")]
+Effect: TypeAlias = Annotated[
+    SaveDraft | PlaceSteps | MarkCheckpoint | PublishVersion | SaveSkill, Field(discriminator="kind")
+]

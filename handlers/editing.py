@@ -1,7 +1,8 @@
 """Changes that need no planner: opening a file, hand edits, restore, revert and redo."""
 
 from contract.actions import EditDraft, OpenWorkflow, Restore, RunTest
-from contract.cards import DecisionCard, ErrorCard, NoticeCard
+from contract.cards import DecisionCard, ErrorCard, NoticeCard, OpenedCard
+from contract.effects import PlaceSteps
 from contract.env import Env
 from contract.errors import BadInput
 from contract.moves import PLANNED
@@ -9,18 +10,36 @@ from contract.planning import Brief
 from contract.turn import Context, Session, StepResult, Turn
 from contract.workflow.apply import apply
 from contract.workflow.model import Workflow
+from contract.workflow.placeholders import no_longer_given, placeholders
 from contract.workspace import Draft
 from handlers.actions import action_of
-from handlers.drafts import save, with_checkpoint
+from handlers.drafts import save, step_count, with_checkpoint
 from handlers.staging import carry_over, staged_of
 
 
 def open_workflow(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    workflow, draft = action_of(turn, OpenWorkflow).workflow, env.workspace.draft()
+    action, draft = action_of(turn, OpenWorkflow), env.workspace.draft()
+    workflow = action.workflow
     replaces = bool(draft.workflow.steps) and workflow.hash() != draft.workflow.hash()
     ctx = ctx.but(brief=Brief(goal=workflow.goal), checkpoint=draft.revision if replaces else None)
     opened = save("changed", ctx, draft, workflow, f"Opened {workflow.name}")
+    placed = [PlaceSteps(positions=action.positions)] if action.positions else []
+    cards = [_opened(action)] if action.file else opened.cards
+    opened = opened.model_copy(update={"cards": cards, "effects": [*opened.effects, *placed]})
     return with_checkpoint(opened, draft, "Before a file was opened") if replaces else opened
+
+
+def _opened(action: OpenWorkflow) -> OpenedCard:
+    workflow = action.workflow
+    return OpenedCard(
+        file=action.file,
+        title=workflow.title or workflow.name,
+        steps=step_count(workflow),
+        placeholders=len(placeholders(workflow)),
+        notes=len(workflow.notes),
+        is_chat=workflow.chat is not None,
+        remarks=action.remarks,
+    )
 
 
 def edit_draft(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
@@ -31,7 +50,9 @@ def edit_draft(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResu
         edited = apply(draft.workflow, action.ops)
     except BadInput as error:
         return _unchanged(ctx, str(error))
-    return _by_hand(env, session, ctx, draft, edited, "Edited by hand")
+    result = _by_hand(env, session, ctx, draft, edited, "Edited by hand")
+    warnings = [NoticeCard(text=text) for text in no_longer_given(draft.workflow, edited)]
+    return result.model_copy(update={"cards": [*result.cards, *warnings]}) if warnings else result
 
 
 def restore(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:

@@ -8,10 +8,10 @@ from sqlalchemy import Connection
 from builder.sessions import audited
 from builder.sessions.advance import Advance, graph
 from builder.sessions.views import canvas, session_view
-from builder.store import sessions, skills, workflows
+from builder.store import positions, sessions, skills, workflows
 from builder.store.schema import new_id
 from builder.store.sessions import Standing
-from contract.effects import Effect, MarkCheckpoint, PublishVersion, SaveDraft, SaveSkill
+from contract.effects import Effect, MarkCheckpoint, PlaceSteps, PublishVersion, SaveDraft, SaveSkill
 from contract.errors import Stopped
 from contract.frames import CardFrame, RunFrame, StateFrame, StoredFrame, Submission
 from contract.recording import Ask
@@ -79,6 +79,9 @@ def _carry_out(connection: Connection, workflow_id: str, effect: Effect, actor: 
     match effect:
         case SaveDraft():
             workflows.save_draft(connection, workflow_id, effect, actor)
+        case PlaceSteps():
+            positions.forget(connection, workflow_id)
+            positions.move(connection, workflow_id, effect.positions)
         case MarkCheckpoint():
             workflows.mark_checkpoint(connection, workflow_id, effect, actor)
         case PublishVersion():

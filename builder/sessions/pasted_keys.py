@@ -7,7 +7,7 @@ from contract.frames import Submission
 from contract.keys import first_key
 from contract.workflow.references import parts
 
-NOT_TYPED = ("workflow", "ops", "examples")
+NOT_TYPED = ("workflow", "positions", "file", "remarks", "ops", "examples")
 
 
 class HoldsKey(BadInput):

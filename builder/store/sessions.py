@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -19,6 +19,8 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     bindparam,
+    cast,
+    func,
     select,
 )
 
@@ -69,6 +71,8 @@ frames = Table(
 )
 
 _LOAD = select(sessions).where(sessions.c.id == bindparam("session_id"))
+_POSITION = _LOAD.with_only_columns(sessions.c.pending_turn, sessions.c.last_frame)
+_ADD_TURN, _ADD_FRAMES = turns.insert(), frames.insert()
 _SAVE = sessions.update().where(sessions.c.id == bindparam("session_id"), sessions.c.version == bindparam("seen"))
 _FINISH = turns.update().where(turns.c.session_id == bindparam("of"), turns.c.number == bindparam("turn"))
 _KNOWN = select(turns.c.number).where(turns.c.session_id == bindparam("of"), turns.c.client_id == bindparam("client"))
@@ -120,9 +124,16 @@ def save(connection: Connection, standing: Standing, *, seen: int) -> None:
 
 def position(connection: Connection, session_id: str) -> tuple[int | None, int]:
     """The pending turn and the last frame's number, without reading the context."""
-    query = select(sessions.c.pending_turn, sessions.c.last_frame).where(sessions.c.id == session_id)
-    row = connection.execute(query).one()
+    row = connection.execute(_POSITION, {"session_id": session_id}).one()
     return row.pending_turn, row.last_frame
+
+
+def last_frames(connection: Connection, session_ids: Sequence[str]) -> dict[str, int]:
+    """All in one row: SQLite's driver gives up the interpreter for each row, and must then queue for it again."""
+    pair = sessions.c.id + " " + cast(sessions.c.last_frame, String)
+    query = select(func.aggregate_strings(pair, " ")).where(sessions.c.id.in_(session_ids))
+    words = (connection.scalar(query) or "").split()
+    return dict(zip(words[::2], map(int, words[1::2]), strict=True))
 
 
 def set_last_frame(connection: Connection, session_id: str, seq: int) -> None:
@@ -135,7 +146,7 @@ def unfinished(connection: Connection) -> list[str]:
 
 def add_turn(connection: Connection, session_id: str, turn: Turn, client_id: str | None = None) -> None:
     row = {"session_id": session_id, "number": turn.number, "client_id": client_id, "content": to_text(turn)}
-    connection.execute(turns.insert(), row)
+    connection.execute(_ADD_TURN, row)
 
 
 def has_turn(connection: Connection, session_id: str, client_id: str) -> bool:
@@ -177,13 +188,21 @@ def recording(connection: Connection, session_id: str) -> Recording:
 
 
 def add_frames(connection: Connection, session_id: str, added: Sequence[StoredFrame]) -> None:
-    rows = [{"session_id": session_id, "seq": f.seq, "kind": f.kind, "content": to_text(f)} for f in added]
-    connection.execute(frames.insert(), rows)
+    rows = [{"session_id": session_id, "seq": f.seq, "kind": _kind(f), "content": to_text(f)} for f in added]
+    connection.execute(_ADD_FRAMES, rows)
+
+
+def _kind(frame: StoredFrame) -> str:
+    """A card's own kind is in the index, so that the newest of each is found without reading the others."""
+    return f"card.{frame.card.kind}" if isinstance(frame, CardFrame) else frame.kind
 
 
 def frames_after(connection: Connection, session_id: str, after: int, limit: int | None = None) -> list[StoredFrame]:
     query = select(frames.c.content).where(frames.c.session_id == session_id, frames.c.seq > after)
-    contents = connection.scalars(query.order_by(frames.c.seq).limit(limit))
+    return read_frames(connection.scalars(query.order_by(frames.c.seq).limit(limit)))
+
+
+def read_frames(contents: Iterable[str]) -> list[StoredFrame]:
     return [_frame_reader().validate_python(json.loads(content)) for content in contents]
 
 

@@ -12,7 +12,7 @@ from contract.shape import JsonObject, Shape
 from contract.workflow.base import split_edge
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint, listing
-from contract.workflow.ops import Add, Connect, Disconnect, Op, Remove, Update
+from contract.workflow.ops import Add, Connect, Disconnect, Op, Remove, Replace, Update
 from contract.workflow.references import references, rename
 from contract.workflow.steps import BodyStep, Step, walk
 
@@ -33,8 +33,8 @@ def apply(workflow: Workflow, ops: Sequence[Op]) -> Workflow:
 
 def _describe(op: Op) -> str:
     match op:
-        case Add():
-            return f"add step '{op.step.id}'"
+        case Add() | Replace():
+            return f"{op.op} step '{op.step.id}'"
         case Update() if op.step is None:
             return "update the workflow"
         case Update() | Remove():
@@ -87,6 +87,8 @@ class _Draft:
                 self._start(_updated(self.finish(), op.fields))
             case Remove():
                 self._remove(self._find(op.step))
+            case Replace():
+                self._replace(self._find(op.step.id), op.step)
             case Connect():
                 self._connect(op.source, self._find(op.target))
             case Disconnect():
@@ -117,8 +119,16 @@ class _Draft:
             siblings = parent.body
         if op.index is not None and op.index > len(siblings):
             raise BadInput(f"there is no place {op.index} among {len(siblings)} steps.")
-        siblings.insert(len(siblings) if op.index is None else op.index, self._node(op.step, siblings))
-        for step in walk([op.step]):
+        self._insert(op.step, siblings, len(siblings) if op.index is None else op.index)
+
+    def _replace(self, node: _Node, step: Step) -> None:
+        index = node.siblings.index(node)
+        self._take_out(node)
+        self._insert(step.model_copy(update={"after": node.step.after}), node.siblings, index)
+
+    def _insert(self, added: Step, siblings: list[_Node], index: int) -> None:
+        siblings.insert(index, self._node(added, siblings))
+        for step in walk([added]):
             if len(self.nodes[step.id]) > 1:
                 raise BadInput(f"there is already a step '{step.id}'.")
         if len(self.nodes) > limits.STEPS:
@@ -151,10 +161,13 @@ class _Draft:
         if not self.nodes[name]:
             del self.nodes[name]
 
-    def _remove(self, node: _Node) -> None:
+    def _take_out(self, node: _Node) -> None:
         node.siblings.remove(node)
         for gone in node.family():
             self._forget(gone, gone.step.id)
+
+    def _remove(self, node: _Node) -> None:
+        self._take_out(node)
         if node.step.id not in self.nodes:
             for other in node.siblings:
                 other.follow([edge for edge in other.step.after if split_edge(edge)[0] != node.step.id])

@@ -28,6 +28,13 @@ class Remove(Shape):
     step: str
 
 
+class Replace(Shape):
+    """Takes the place of the step with the same id, and keeps its edges, in and out."""
+
+    op: Literal["replace"] = "replace"
+    step: Step
+
+
 class Connect(Shape):
     op: Literal["connect"] = "connect"
     source: str = Field(description="`step` or `step.handle`.")
@@ -40,7 +47,7 @@ class Disconnect(Shape):
     target: str
 
 
-Op: TypeAlias = Annotated[Add | Update | Remove | Connect | Disconnect, Field(discriminator="op")]
+Op: TypeAlias = Annotated[Add | Update | Remove | Replace | Connect | Disconnect, Field(discriminator="op")]
 Risk: TypeAlias = Literal["low", "medium", "high"]
 
 

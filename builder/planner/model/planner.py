@@ -106,7 +106,7 @@ class ModelPlanner:
         )
         answer = call.ask(
             "change",
-            shown + self._at_hand(request),
+            shown + showing.replaceable(base, request) + self._at_hand(request),
             answers.Edits,
             check=lambda edits: _edit_problems(base, edits, fresh),
             tools=look_tools(self._engine, shown, call.trace),

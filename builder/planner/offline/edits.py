@@ -300,22 +300,26 @@ def _rename_step(workflow: Workflow, old: str | None, before: str | None, new: s
     r"(?:don't|do not|stop) (?P<name>sort|sorting|filter|limit|dedupe)(?: it| them)?(?: any ?more)?",
 )
 def _remove_step(workflow: Workflow, name: str | None, before: str | None = None) -> Options:
-    """Whatever read the step now reads what the step was given."""
     for gone in _steps_named(workflow, name or before or ""):
-        given = re.fullmatch(r"\{\{\s*(.*?)\s*\}\}", str(gone.rows)) if isinstance(gone, TableStep) else None
-        passed = {"rows": given[1], "count": f"({given[1]} | length)"} if given else {}
+        yield _label(gone), without_step(workflow, gone)
 
-        def bypass(step: Step, gone: Step = gone, passed: dict[str, str] = passed) -> Step:
-            edges = [new for edge in step.after for new in (gone.after if split_edge(edge)[0] == gone.id else [edge])]
-            fields = {"after": list(dict.fromkeys(edges))}
-            step = step.model_copy(update=fields)
-            for output, expression in passed.items():
-                step = reading(step, f"{gone.id}.{output}", expression)
-            return (
-                step.model_copy(update={"steps": [s for s in step.steps if s.id != gone.id]})
-                if isinstance(step, BodyStep)
-                else step
-            )
 
-        rest = workflow.model_copy(update={"steps": [step for step in workflow.steps if step.id != gone.id]})
-        yield _label(gone), each_step(rest, bypass)
+def without_step(workflow: Workflow, gone: Step) -> Workflow:
+    """Whatever read the step now reads what the step was given."""
+    given = re.fullmatch(r"\{\{\s*(.*?)\s*\}\}", str(gone.rows)) if isinstance(gone, TableStep) else None
+    passed = {"rows": given[1], "count": f"({given[1]} | length)"} if given else {}
+
+    def bypass(step: Step) -> Step:
+        edges = [new for edge in step.after for new in (gone.after if split_edge(edge)[0] == gone.id else [edge])]
+        fields = {"after": list(dict.fromkeys(edges))}
+        step = step.model_copy(update=fields)
+        for output, expression in passed.items():
+            step = reading(step, f"{gone.id}.{output}", expression)
+        return (
+            step.model_copy(update={"steps": [s for s in step.steps if s.id != gone.id]})
+            if isinstance(step, BodyStep)
+            else step
+        )
+
+    rest = workflow.model_copy(update={"steps": [step for step in workflow.steps if step.id != gone.id]})
+    return each_step(rest, bypass)

@@ -14,7 +14,7 @@ _ASKS = re.compile(
 _SUGGESTS = re.compile(
     r"((can|could|would|will) (you|we)|how about|what about|what if|why not|when\b[^?]*$|where\b[^?]*$)", re.I
 )
-_EDITS = re.compile(r"(actually|instead|also|change|make it|rename|flip|reverse|no,)\b", re.I)
+_EDITS = re.compile(r"(actually|instead|also|change|make it|rename|(replace|remove) the placeholder|flip|reverse|no,)\b", re.I)
 _COMMON = {
     "the",
     "step",

@@ -4,7 +4,7 @@ from builder.editor import Editor
 from builder.server.exchange import app, body, number, reply
 from builder.store import history, positions
 from contract.catalogue import catalogue
-from contract.editing import Positions, ScopeRequest, Sketch, TryRequest
+from contract.editing import Needs, Positions, ScopeRequest, Sketch, TryRequest
 
 routes = Blueprint("editing", __name__, url_prefix="/api")
 
@@ -31,6 +31,11 @@ def scope(workflow_id: str) -> Response:
 @routes.post("/workflows/<workflow_id>/try")
 def try_step(workflow_id: str) -> Response:
     return reply(editor().try_step(workflow_id, body(TryRequest)))
+
+
+@routes.get("/workflows/<workflow_id>/needs")
+def needs(workflow_id: str) -> Response:
+    return reply(Needs(needs=app().needs(app().draft(workflow_id).workflow)))
 
 
 @routes.get("/workflows/<workflow_id>/history")

@@ -1,9 +1,11 @@
 """The web bundle, which is the Flask app's root folder."""
 
 import mimetypes
+from contextlib import suppress
 from pathlib import Path
 
-from flask import Blueprint, Response, current_app, send_from_directory
+from flask import Blueprint, Response, current_app, request, send_from_directory
+from werkzeug.exceptions import NotFound
 from werkzeug.routing import PathConverter
 
 from builder.server.guard import nonce
@@ -34,9 +36,21 @@ class PagePath(PathConverter):
 def page(path: str = INDEX) -> Response:
     bundle = Path(current_app.root_path)
     if path.startswith("assets/"):  # their names hold a hash of their content
-        return send_from_directory(bundle, path, max_age=YEAR_SECONDS)
+        return _asset(bundle, path)
     if not (bundle / INDEX).is_file():
         return Response(NOT_BUILT, 503, mimetype="text/plain")
     if path != INDEX and path in (file.name for file in bundle.iterdir()):
         return send_from_directory(bundle, path)
     return Response((bundle / INDEX).read_text("utf-8").replace(NONCE_PLACE, nonce()), mimetype="text/html")
+
+
+def _asset(bundle: Path, path: str) -> Response:
+    """The build's compressed copy, if it made one and the client takes it."""
+    if request.accept_encodings["gzip"]:
+        with suppress(NotFound):
+            kind = mimetypes.guess_type(path)[0]
+            packed = send_from_directory(bundle, f"{path}.gz", mimetype=kind, max_age=YEAR_SECONDS)
+            packed.content_encoding = "gzip"
+            packed.vary.add("Accept-Encoding")
+            return packed
+    return send_from_directory(bundle, path, max_age=YEAR_SECONDS)

@@ -14,8 +14,10 @@ from wsproto.frame_protocol import CloseReason
 from builder.server.door import door_of
 from builder.server.exchange import app, download, flag, number, raw_body, reply
 from builder.server.guard import actor, credential, user
+from builder.server.lookout import Follower
 from builder.server.sockets import Connection, sockets_of
 from builder.sessions.feeds import Feed
+from builder.store import moments
 from contract.access import User
 from contract.api import FrameList
 from contract.errors import SayflowError
@@ -24,7 +26,6 @@ from contract.frames import Numbered, ProgressFrame, RefusedFrame
 routes = Blueprint("sessions", __name__, url_prefix="/api/sessions")
 log = logging.getLogger("sayflow")
 
-IDLE_SECONDS = 5  # how soon a socket hears of frames that another process stored
 LATEST = sys.maxsize
 REFUSALS = {"malformed": 400, "forbidden": 403}
 
@@ -43,6 +44,13 @@ def view(session_id: str) -> Response:
 def frames(session_id: str) -> Response:
     sessions = app().sessions
     return reply(FrameList(session=sessions.view(session_id), frames=sessions.frames(session_id, number("after"))))
+
+
+@routes.get("/<session_id>/moment")
+def moment(session_id: str) -> Response:
+    when = {name: number(name) for name in ("turn", "before") if name in request.args}
+    with app().db.read() as connection:
+        return reply(moments.moment(connection, session_id, **when))
 
 
 @routes.post("/<session_id>/actions")
@@ -86,6 +94,7 @@ def socket(ws: Server, session_id: str) -> None:
         sockets_of(current_app).hold(ws) as connection,
         _closed_on_fault(connection),
         sessions.follow(session_id, number("after")) as feed,
+        current_app.extensions["lookout"].minding(Follower(session_id, given, feed, connection)),
         _forwarding(feed, connection, still_in),
     ):
         for message in connection.messages():
@@ -103,7 +112,7 @@ def _forwarding(feed: Feed, connection: Connection, still_in: Callable[[], User 
     def forward() -> None:
         with _closed_on_fault(connection):
             while not done.is_set():
-                frames = feed.next(IDLE_SECONDS)
+                frames = feed.next()
                 if done.is_set() or not still_in():
                     return
                 for frame in frames:

@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from builder.server import create_app
@@ -11,6 +13,7 @@ def page(app, tmp_path):
     (bundle / "index.html").write_text("__CSP_NONCE__")
     (bundle / "icon.svg").write_text("<svg/>")
     (bundle / "assets/main-1a2b.js").write_text("start()")
+    (bundle / "assets/main-1a2b.js.gz").write_bytes(gzip.compress(b"start()"))
     (tmp_path / "private.txt").write_text("private")
     return create_app(app, bundle).test_client()
 
@@ -26,6 +29,12 @@ def test_files_are_served_and_only_hashed_ones_are_kept_for_long(page):
     with page.get("/assets/main-1a2b.js") as script, page.get("/icon.svg") as icon:
         assert (script.text, script.mimetype, icon.text) == ("start()", "text/javascript", "<svg/>")
         assert script.cache_control.max_age and not icon.cache_control.max_age
+
+
+def test_a_script_is_sent_compressed_to_a_client_that_takes_it(page):
+    with page.get("/assets/main-1a2b.js", headers={"Accept-Encoding": "gzip, br"}) as script:
+        assert (script.content_encoding, script.mimetype) == ("gzip", "text/javascript")
+        assert gzip.decompress(script.data) == b"start()"
 
 
 @pytest.mark.parametrize("path", ["/assets/old.js", "/assets/../../private.txt", "/api", "/api/sesions", "/v1/x"])

@@ -1,20 +1,26 @@
 import { Route, Switch } from "wouter";
-import { AuditScreen } from "./access/AuditScreen";
-import { BuilderScreen } from "./builder/BuilderScreen";
-import { RunScreen } from "./history/RunScreen";
-import { RunsScreen } from "./history/RunsScreen";
-import { HomeScreen } from "./home/HomeScreen";
-import { InboxScreen } from "./inbox/InboxScreen";
-import { KnowledgeScreen } from "./knowledge/KnowledgeScreen";
-import { LookBackScreen } from "./replay/LookBackScreen";
-import { RecordingScreen } from "./replay/RecordingScreen";
-import { SettingsScreen } from "./settings/SettingsScreen";
-import { SkillScreen } from "./skills/SkillScreen";
-import { SkillsScreen } from "./skills/SkillsScreen";
+import { lazily } from "./ui/lazily";
 import { Page } from "./ui/Page";
 import { Missing } from "./ui/States";
 
-/** A new screen is one line here. */
+const AuditScreen = lazily(async () => (await import("./access/AuditScreen")).AuditScreen);
+const BuilderScreen = lazily(async () => (await import("./builder/BuilderScreen")).BuilderScreen);
+const RunScreen = lazily(async () => (await import("./history/RunScreen")).RunScreen);
+const RunsScreen = lazily(async () => (await import("./history/RunsScreen")).RunsScreen);
+const HomeScreen = lazily(async () => (await import("./home/HomeScreen")).HomeScreen);
+const InboxScreen = lazily(async () => (await import("./inbox/InboxScreen")).InboxScreen);
+const KnowledgeScreen = lazily(async () => (await import("./knowledge/KnowledgeScreen")).KnowledgeScreen);
+const LookBackScreen = lazily(async () => (await import("./replay/LookBackScreen")).LookBackScreen);
+const RecordingScreen = lazily(async () => (await import("./replay/RecordingScreen")).RecordingScreen);
+const SettingsScreen = lazily(async () => (await import("./settings/SettingsScreen")).SettingsScreen);
+const SkillScreen = lazily(async () => (await import("./skills/SkillScreen")).SkillScreen);
+const SkillsScreen = lazily(async () => (await import("./skills/SkillsScreen")).SkillsScreen);
+
+// The builder's code is fetched beside the sign-in check, or while a goal is being typed.
+if (location.pathname.startsWith("/sessions/")) BuilderScreen.preload();
+else if (location.pathname === "/") HomeScreen.preload().then(BuilderScreen.preload);
+
+/** A new screen is a line above and a line here. */
 export function Routes() {
   return (
     <Switch>

@@ -1,46 +1,35 @@
-import { Only } from "../access/Only";
-import { useRole } from "../access/store";
-import "@xyflow/react/dist/style.css";
-import { Alert, Badge, Stack, useComputedColorScheme } from "@mantine/core";
+import { Alert, Badge, Stack } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
-import { Background, Controls, type Node, ReactFlow, useReactFlow } from "@xyflow/react";
 import { Eye, GitCompareArrows, Workflow } from "lucide-react";
-import { useEffect, useMemo } from "react";
-import { selectStep } from "../builder/view";
+import { useMemo } from "react";
+import { Only } from "../access/Only";
 import type { CanvasFrame } from "../contract";
-import { useCanEdit, useEditing } from "../editing/change";
+import { useEditing } from "../editing/change";
 import { Toolbar } from "../editing/Toolbar";
 import { useAllTyped, useLiveProblems } from "../editing/typed";
+import { useNeeds } from "../resources/needs";
 import { useComparison } from "../revisions/comparison";
 import { useNewest } from "../session/cards";
 import { usePast, useSession } from "../session/store";
 import { Empty, Problem } from "../ui/States";
-import { arrange } from "./arrange";
-import { edgesOf, type Notes, nodesOf } from "./graph";
-import { layout } from "./layout";
-import { useLights } from "./lights";
-import { type Drawn, pictureOf } from "./picture";
-import { type Places, place, show, tidy, usePlaces } from "./positions";
-import { Lights, StepNode } from "./StepNode";
-import { WireMenu } from "./WireMenu";
-import { useWiring } from "./wiring";
+import { Flow } from "./Flow";
+import type { Findings } from "./graph";
+import { tidy, usePlaces } from "./positions";
 import "./canvas.css";
 
-const NODE_TYPES = { step: StepNode };
-const FIT = { padding: { x: "32px", top: "104px", bottom: "60px" }, maxZoom: 1.1 } as const;
-const NO_NOTES: Notes = { problems: [], unsaved: [] };
-const NO_LIGHTS = new Map();
+const NO_FINDINGS: Findings = { problems: [], needs: [], unsaved: [] };
 
 export function Canvas() {
   const canvas = useSession((state) => state.canvas);
   const comparison = useComparison((state) => state.shown);
   const past = usePast();
   const trouble = useEditing((state) => state.trouble);
-  const places = usePlaces();
-  const notes = useNotes(canvas);
+  const findings = useFindings(canvas);
   const { ref, width, height } = useElementSize();
   const drawn = comparison ?? canvas;
-  const isBlank = drawn && !drawn.draft.steps.length && !drawn.ghost?.steps.length;
+  const isBlank = drawn && !drawn.draft.steps.length && !drawn.ghost?.steps.length && !drawn.draft.notes.length;
+  const places = usePlaces(isBlank === false);
+  const size = useMemo(() => ({ width, height }), [width, height]);
 
   return (
     <section className="canvas" aria-label="Canvas" ref={ref}>
@@ -49,12 +38,12 @@ export function Canvas() {
           Say in the chat what you want done, and a plan shows here as a preview. Or add the steps by hand.
         </Empty>
       )}
-      {drawn && !isBlank && places && (
+      {drawn && !isBlank && places && width > 0 && (
         <Flow
           drawn={drawn}
           places={places}
-          notes={comparison ? NO_NOTES : notes}
-          size={`${width}x${height}`}
+          findings={comparison ? NO_FINDINGS : findings}
+          size={size}
           comparing={Boolean(comparison)}
         />
       )}
@@ -76,7 +65,7 @@ export function Canvas() {
                   Preview: nothing changes until you approve
                 </Badge>
               )}
-              {notes.problems.map((fault, index) => !fault.step && <Problem key={index}>{fault.message}</Problem>)}
+              {findings.problems.map((fault, index) => !fault.step && <Problem key={index}>{fault.message}</Problem>)}
             </>
           )}
           {trouble && (
@@ -96,8 +85,9 @@ export function Canvas() {
   );
 }
 
-function useNotes(canvas: CanvasFrame | null): Notes {
+function useFindings(canvas: CanvasFrame | null): Findings {
   const live = useLiveProblems((state) => state.problems);
+  const needs = useNeeds();
   const typed = useAllTyped();
   const report = useNewest("test_result")?.report;
   const trial = useSession((state) => state.trial);
@@ -107,77 +97,9 @@ function useNotes(canvas: CanvasFrame | null): Notes {
       trial && report && report.verdict !== "failed" && report.workflow_hash === canvas?.hash && !canvas.ghost;
     return {
       problems: live ?? canvas?.problems ?? [],
+      needs: needs ?? [],
       unsaved: Object.keys(typed),
       coverage: applies ? { unreached: report.unreached, events: trial.events } : undefined,
     };
-  }, [canvas, live, typed, report, trial]);
-}
-
-interface Props {
-  drawn: Drawn;
-  places: Places;
-  notes: Notes;
-  size: string;
-  comparing: boolean;
-}
-
-function Flow({ drawn, places, notes, size, comparing }: Props) {
-  const scheme = useComputedColorScheme();
-  const lights = useLights();
-  const canEdit = useCanEdit() && !comparing;
-  const builds = useRole("builder");
-  const past = usePast();
-  const wiring = useWiring(drawn.draft.steps);
-  const picture = useMemo(() => pictureOf(drawn), [drawn]);
-  const automatic = useMemo(() => layout(picture.steps), [picture]);
-  const placed = useMemo(() => arrange(automatic.nodes, automatic.wires, places), [automatic, places]);
-  const nodes = useMemo(() => nodesOf(placed, drawn, picture, notes), [placed, drawn, picture, notes]);
-  const edges = useMemo(() => edgesOf(automatic.wires, picture, notes), [automatic, picture, notes]);
-
-  /** A drag fixes every step where it is, so that no later change shuffles what the user has arranged. */
-  const withMoved = ({ id, position }: Node): Places => ({
-    ...Object.fromEntries(placed.map(({ id, x, y }) => [id, { x, y }])),
-    [id]: { x: Math.round(position.x), y: Math.round(position.y) },
-  });
-  const isTidy = Object.keys(places).length === 0;
-
-  return (
-    <Lights value={comparing ? NO_LIGHTS : lights}>
-      <ReactFlow
-        nodes={nodes}
-        edges={edges}
-        nodeTypes={NODE_TYPES}
-        forceColorMode={scheme}
-        fitView
-        fitViewOptions={FIT}
-        minZoom={0.15}
-        nodesDraggable={builds && !comparing && !past}
-        nodeDragThreshold={4}
-        nodesConnectable={canEdit}
-        connectOnClick={false}
-        nodesFocusable={false}
-        edgesFocusable={false}
-        elementsSelectable={false}
-        deleteKeyCode={null}
-        onNodeClick={(_, node) => comparing || selectStep(node.id)}
-        onNodeDrag={(_, node) => show(withMoved(node))}
-        onNodeDragStop={(_, node) => place(withMoved(node))}
-        {...(canEdit && wiring.handlers)}
-      >
-        <Background gap={20} />
-        <Controls orientation="horizontal" showInteractive={false} fitViewOptions={FIT} />
-        <Refit when={[size, ...placed.map(({ id }) => id)].join()} />
-        {isTidy && <Refit when="tidied" />}
-      </ReactFlow>
-      {wiring.choice && <WireMenu choice={wiring.choice} onClose={wiring.close} />}
-    </Lights>
-  );
-}
-
-function Refit({ when }: { when: string }) {
-  const { fitView } = useReactFlow();
-  useEffect(() => {
-    if (when) fitView(FIT);
-  }, [when, fitView]);
-  return null;
+  }, [canvas, live, needs, typed, report, trial]);
 }

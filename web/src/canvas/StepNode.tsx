@@ -1,13 +1,15 @@
 import { Badge } from "@mantine/core";
 import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
 import { CircleCheck, CircleMinus, CircleX, LoaderCircle, LogIn, TriangleAlert } from "lucide-react";
-import { createContext, useContext } from "react";
+import { createContext, type MouseEvent, useContext } from "react";
 import { useView } from "../builder/view";
 import { CHANGE_COLORS } from "../cards/parts/Changes";
-import type { Change, FieldChange } from "../contract";
+import type { Change, FieldChange, Need } from "../contract";
 import { NodeSubPlan } from "../history/SubPlan";
+import { NEED_WORDS } from "../resources/needs";
 import { KindIcon } from "../step/kinds";
 import { placeInWords } from "../step/plain";
+import { askToReplace } from "../step/replacing";
 import { capitalise } from "../ui/words";
 import type { Light } from "./lights";
 
@@ -21,11 +23,17 @@ export type StepNodeType = Node<{
   affected: boolean;
   fields: FieldChange[];
   problem?: string;
+  need?: Need;
+  /** Why it is a placeholder. */
+  reason?: string;
   unsaved: boolean;
   /** No example reaches it. */
   unreached: boolean;
   /** It is a step of the draft, and not only of a plan. */
   built: boolean;
+  sideways: boolean;
+  /** The ways out that it lists, each with a handle named by its place. */
+  ways: string[];
 }>;
 
 /** Lights change several times a second, so they bypass the nodes, which would be measured again. */
@@ -41,7 +49,8 @@ const LIGHT_ICONS = {
 };
 
 export function StepNode({ id, data, isConnectable }: NodeProps<StepNodeType>) {
-  const { kind, title, caption, mark, fields, affected, problem, built } = data;
+  const { kind, title, caption, mark, fields, affected, problem, need, reason, built, sideways, ways } = data;
+  const connectable = isConnectable && built;
   const badge = badgeOf(data);
   const lit = useContext(Lights).get(id);
   // The last test says nothing of a step that would change, except why it has to.
@@ -56,21 +65,38 @@ export function StepNode({ id, data, isConnectable }: NodeProps<StepNodeType>) {
       data-light={light?.status}
       data-selected={selected || undefined}
       data-problem={problem && true}
+      data-needy={need || reason !== undefined || undefined}
+      data-placeholder={reason !== undefined || undefined}
       data-unreached={data.unreached || undefined}
     >
-      <Handle type="target" position={Position.Top} isConnectable={isConnectable && built} />
-      <button type="button" title={problem ?? title}>
+      <Handle type="target" position={sideways ? Position.Left : Position.Top} isConnectable={connectable} />
+      <Handle type="source" position={sideways ? Position.Right : Position.Bottom} isConnectable={connectable} />
+      <button type="button" title={problem ?? need?.reason ?? title}>
         <span className="tile">{kind ? <KindIcon kind={kind} size={16} /> : <LogIn size={16} />}</span>
         <span className="step-words">
           <span className="step-title">{title}</span>
           <span className="step-caption">
-            {problem ?? (fields.length > 0 ? <Difference fields={fields} /> : caption)}
+            {problem ??
+              (fields.length > 0 ? (
+                <Difference fields={fields} />
+              ) : need && !light ? (
+                NEED_WORDS[need.kind].lack
+              ) : (
+                caption
+              ))}
             {light && light.source !== "real" && ` · ${light.source}`}
           </span>
         </span>
         {problem && <TriangleAlert size={17} color="var(--bad)" role="img" aria-label="has a problem" />}
         {LightIcon && <LightIcon className="step-light" size={18} role="img" aria-label={light.status} />}
       </button>
+      {reason !== undefined && <Reason id={id} reason={reason} replaceable={connectable} />}
+      {ways.map((way, index) => (
+        <div key={index} className="step-way" title={way}>
+          <span>{way}</span>
+          <Handle type="source" id={String(index)} position={Position.Right} isConnectable={connectable} />
+        </div>
+      ))}
       {badge && (
         <span className="step-mark">
           <Badge size="xs" display="grid" color={badge.color}>
@@ -79,14 +105,32 @@ export function StepNode({ id, data, isConnectable }: NodeProps<StepNodeType>) {
         </span>
       )}
       {kind === "agent" && <NodeSubPlan step={id} />}
-      <Handle type="source" position={Position.Bottom} isConnectable={isConnectable && built} />
     </div>
   );
 }
 
-function badgeOf({ unsaved, mark, affected, unreached }: StepNodeType["data"]) {
+function Reason({ id, reason, replaceable }: { id: string; reason: string; replaceable: boolean }) {
+  function replace(event: MouseEvent) {
+    event.stopPropagation();
+    askToReplace(id);
+  }
+  return (
+    <div className="step-reason">
+      <p title={reason}>{reason}</p>
+      {replaceable && (
+        <button type="button" onClick={replace}>
+          Replace it…
+        </button>
+      )}
+    </div>
+  );
+}
+
+function badgeOf({ unsaved, mark, affected, unreached, need, reason }: StepNodeType["data"]) {
   if (unsaved) return { text: "Not saved", color: "brand" };
   if (mark) return { text: capitalise(mark), color: CHANGE_COLORS[mark] };
+  if (reason !== undefined) return { text: NEED_WORDS.placeholder.badge, color: "yellow" };
+  if (need) return { text: NEED_WORDS[need.kind].badge, color: "yellow" };
   if (affected) return { text: "Affected", color: "gray" };
   return unreached ? { text: "No example reaches it", color: "yellow" } : undefined;
 }

@@ -1,50 +1,145 @@
+import type { Note } from "../contract";
 import { BODY_PADDING, CARD, type Placed, type Wire } from "./layout";
 import type { Places } from "./positions";
 
-const GAP = 24;
+const GAP = 20;
+/** Side by side, steps are narrower, and list their ways out where a wire would have no room for a label. */
+export const SIDEWAYS = { width: 240, gap: 64, way: 22 };
+const NOTE = { width: 240, lettersALine: 34, line: 17, padding: 24, tallest: 260 };
+
+export interface Arrangement {
+  nodes: Placed[];
+  /** It reads from left to right, as Dify's workflows do. */
+  sideways: boolean;
+  /** By step, the ways out that its card lists. */
+  ways: Map<string, string[]>;
+}
 
 const overlap = (a: Placed, b: Placed) =>
   a.x < b.x + b.width + GAP && b.x < a.x + a.width + GAP && a.y < b.y + b.height + GAP && b.y < a.y + a.height + GAP;
 
+const WAYS_OUT = {
+  right: (node: Placed, other: Placed) => ({ ...node, x: other.x + other.width + GAP }),
+  down: (node: Placed, other: Placed) => ({ ...node, y: other.y + other.height + GAP }),
+  // A pixel more, or rounding could leave it touching for ever.
+  left: (node: Placed, other: Placed) => ({ ...node, x: other.x - node.width - GAP - 1 }),
+  up: (node: Placed, other: Placed) => ({ ...node, y: other.y - node.height - GAP - 1 }),
+};
+
+/** The nearest place, straight in one of these directions, where it covers none of the others. */
+function clear(node: Placed, others: Placed[], directions: (keyof typeof WAYS_OUT)[]): Placed {
+  const covered = (at: Placed) => others.find((other) => overlap(at, other));
+  if (!covered(node)) return node;
+  const distance = ({ x, y }: Placed) => Math.abs(x - node.x) + Math.abs(y - node.y);
+  const free = directions.map((direction) => {
+    let at = node;
+    for (let other = covered(at); other; other = covered(at)) at = WAYS_OUT[direction](at, other);
+    return at;
+  });
+  return free.reduce((best, at) => (distance(at) < distance(best) ? at : best));
+}
+
+function readsSideways(wires: Wire[], chosen: Map<string, Places[string]>): boolean {
+  let votes = 0;
+  for (const { source, target } of wires) {
+    const [from, to] = [chosen.get(source), chosen.get(target)];
+    if (from && to) votes += Number(to.x - from.x >= SIDEWAYS.width) - Number(to.y - from.y >= CARD.height);
+  }
+  return votes > 0;
+}
+
+/** In the order in which the step declares them. */
+function waysOf({ id, step }: Placed, wires: Wire[]): string[] {
+  const used = wires.flatMap(({ source, handles }) => (source === id ? handles : []));
+  const declared =
+    step?.kind === "branch"
+      ? step.cases.map(({ name }) => name)
+      : step?.kind === "classify"
+        ? Object.keys(step.classes)
+        : [];
+  return [...new Set([...declared, ...used])];
+}
+
 /**
- * The automatic layout with the places chosen by hand. A step that has none keeps its distance from the step that
- * it follows, and moves right until it covers no other; a step with a body grows to hold it.
+ * The automatic layout with the places chosen by hand or by another program. A step that has none keeps near the step
+ * that it follows. One that would cover another moves aside, and a step with a body grows to hold it.
  */
-export function arrange(automatic: Placed[], wires: Wire[], places: Places): Placed[] {
+export function arrange(automatic: Placed[], wires: Wire[], places: Places): Arrangement {
   const chosen = new Map(Object.entries(places));
-  if (chosen.size === 0) return automatic;
+  const ways = new Map<string, string[]>();
+  if (!automatic.some(({ id }) => chosen.has(id))) return { nodes: automatic, sideways: false, ways };
+  const sideways = readsSideways(wires, chosen);
   const before = new Map(automatic.map((node) => [node.id, node]));
+  const owners = new Set(automatic.map(({ parent }) => parent));
   const done = new Map<string, Placed>();
 
   function settle(parent?: string): Placed[] {
     const siblings = automatic.filter((node) => node.parent === parent).map(sized);
-    const inside = (node: Placed) =>
-      parent ? { ...node, x: Math.max(node.x, BODY_PADDING), y: Math.max(node.y, CARD.height) } : node;
-    const settled = siblings.flatMap((node) =>
-      chosen.has(node.id) ? inside({ ...node, ...chosen.get(node.id) }) : [],
-    );
-    for (const node of siblings.filter(({ id }) => !chosen.has(id)).toSorted((a, b) => a.y - b.y)) {
-      const source = wires.find(({ target }) => target === node.id)?.source ?? "";
-      const [was, is] = [before.get(source), settled.find(({ id }) => id === source)];
-      const free = inside(was && is ? { ...node, x: node.x + is.x - was.x, y: node.y + is.y - was.y } : node);
-      while (settled.some((other) => overlap(free, other))) free.x += GAP;
+    const placed = siblings.flatMap((node) => (chosen.has(node.id) ? { ...node, ...chosen.get(node.id) } : []));
+    const settled: Placed[] = [];
+    function put(node: Placed) {
+      const inside = parent ? { ...node, x: Math.max(node.x, BODY_PADDING), y: Math.max(node.y, CARD.height) } : node;
+      const free = clear(inside, settled, ["right", "down"]);
       settled.push(free);
+      done.set(node.id, free);
     }
-    for (const node of settled) done.set(node.id, node);
+    for (const node of placed.sort((a, b) => a.x + a.y - b.x - b.y)) put(node);
+    for (const node of siblings.filter(({ id }) => !chosen.has(id)).sort((a, b) => a.y - b.y)) put(following(node));
     return settled;
   }
 
-  const owners = new Set(automatic.map(({ parent }) => parent));
+  function following(node: Placed): Placed {
+    const source = wires.find(({ target }) => target === node.id)?.source ?? "";
+    const [was, is] = [before.get(source), done.get(source)];
+    if (!was || !is) return node;
+    if (sideways) return { ...node, x: is.x + is.width + SIDEWAYS.gap, y: is.y };
+    return { ...node, x: node.x + is.x - was.x, y: node.y + is.y - was.y };
+  }
+
   function sized(node: Placed): Placed {
-    if (!owners.has(node.id)) return { ...node };
-    const body = settle(node.id);
-    return {
-      ...node,
-      width: Math.max(...body.map(({ x, width }) => x + width)) + BODY_PADDING,
-      height: Math.max(...body.map(({ y, height }) => y + height)) + BODY_PADDING,
-    };
+    if (owners.has(node.id)) {
+      const body = settle(node.id);
+      return {
+        ...node,
+        width: Math.max(...body.map(({ x, width }) => x + width)) + BODY_PADDING,
+        height: Math.max(...body.map(({ y, height }) => y + height)) + BODY_PADDING,
+      };
+    }
+    if (!sideways) return node;
+    const listed = waysOf(node, wires);
+    ways.set(node.id, listed);
+    return { ...node, width: SIDEWAYS.width, height: node.height + listed.length * SIDEWAYS.way };
   }
 
   settle();
-  return automatic.map((node) => done.get(node.id) ?? node);
+  return { nodes: automatic.map((node) => done.get(node.id) ?? node), sideways, ways };
+}
+
+/** Notes give way to steps. Those with no place go in a column on the right. */
+export function arrangeNotes(notes: Note[], steps: Placed[], places: Places): Placed[] {
+  const settled = steps.filter(({ parent }) => !parent);
+  const beside = {
+    x: Math.max(...settled.map(({ x, width }) => x + width)) + 2 * GAP,
+    y: Math.min(...settled.map(({ y }) => y)),
+  };
+  const chosen = new Map(Object.entries(places));
+  const taken = new Set(steps.map(({ id }) => id));
+  return notes.map((note) => {
+    const id = taken.has(note.id) ? `${note.id}:${taken.size}` : note.id;
+    const at = chosen.get(id);
+    const node = { id, note, ...(at ?? beside), width: NOTE.width, height: heightOf(note.text) };
+    const free = clear(node, settled, at ? ["up", "down", "left", "right"] : ["down"]);
+    settled.push(free);
+    taken.add(id);
+    return free;
+  });
+}
+
+/** An estimate, in which a Chinese, Japanese or Korean letter counts twice. What does not fit scrolls. */
+function heightOf(text: string): number {
+  const lines = text
+    .split("\n")
+    .map((line) => Math.ceil(line.replace(/[\u2e80-\uffef]/g, "..").length / NOTE.lettersALine) || 1)
+    .reduce((sum, count) => sum + count);
+  return Math.min(NOTE.tallest, Math.max(2, lines) * NOTE.line + NOTE.padding);
 }

@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
 import type { CanvasFrame, StepEvent } from "../contract";
 import type { Step } from "../types";
+import { arrange, arrangeNotes } from "./arrange";
 import { layout, type Placed, START } from "./layout";
 import { lightsAt } from "./lights";
 import { pictureOf } from "./picture";
+import { firstView } from "./viewport";
 
 const step = (id: string, after: string[] = [], steps?: Step[]) => ({ id, after, ...(steps && { steps }) }) as Step;
 const placed = (steps: Step[]) => {
@@ -54,4 +56,44 @@ test("steps light in turn, and a later example does not hide a failure", () => {
   expect(statuses(0)).toEqual(["running"]);
   expect(statuses(1)).toEqual(["succeeded", "running"]);
   expect(statuses(4)).toEqual(["succeeded", "failed"]);
+});
+
+const covering = (nodes: Placed[]) =>
+  nodes.flatMap((a, index) =>
+    nodes
+      .slice(index + 1)
+      .filter((b) => a.parent === b.parent && a.x < b.x + b.width && b.x < a.x + a.width)
+      .filter((b) => a.y < b.y + b.height && b.y < a.y + a.height)
+      .map((b) => [a.id, b.id]),
+  );
+
+test("steps placed from left to right keep their places, list their ways out, and part where they collide", () => {
+  const { nodes, wires } = layout([step("if"), step("yes", ["if.big"]), step("no", ["if.else"])]);
+  const places = { [START]: { x: 0, y: 0 }, if: { x: 304, y: 0 }, yes: { x: 608, y: 0 }, no: { x: 608, y: 30 } };
+  const arranged = arrange(nodes, wires, places);
+  expect([arranged.sideways, arranged.ways.get("if")]).toEqual([true, ["big", "else"]]);
+  expect(arranged.nodes.map(({ x, y }) => [x, y])).toEqual([
+    [0, 0],
+    [304, 0],
+    [608, 0],
+    [608, 88],
+  ]);
+});
+
+test("steps and notes that are all in one place end up apart, and stay where they ended", () => {
+  const ids = ["a", "b", "c", "d", "e"];
+  const { nodes, wires } = layout([...ids.map((id) => step(id)), step("each", [], [step("x"), step("y")])]);
+  const places = Object.fromEntries([START, ...ids, "each", "x", "y", "n"].map((id) => [id, { x: 0.1, y: 0.7 }]));
+  const steps = arrange(nodes, wires, places).nodes;
+  const notes = ["n", "a", "unplaced"].map((id) => ({ id, text: "Some words" }));
+  const all = [...steps, ...arrangeNotes(notes, steps, places)];
+  expect([covering(all), new Set(all.map(({ id }) => id)).size]).toEqual([[], 12]);
+  expect(arrange(nodes, wires, Object.fromEntries(steps.map(({ id, x, y }) => [id, { x, y }]))).nodes).toEqual(steps);
+});
+
+test("a graph too long to read at once is first shown from its start", () => {
+  const { nodes } = layout(Array.from({ length: 60 }, (_, n) => step(`s${n}`, n ? [`s${n - 1}`] : [])));
+  const { y, zoom } = firstView(nodes, { width: 800, height: 800 });
+  expect(zoom).toBeGreaterThan(0.7);
+  expect(y).toBe(104);
 });

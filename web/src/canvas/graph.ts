@@ -1,54 +1,85 @@
-import type { Edge } from "@xyflow/react";
-import type { Fault, StepEvent } from "../contract";
-import { findStep } from "../step/find";
+import { type Edge, Position } from "@xyflow/react";
+import type { Fault, Need, StepEvent } from "../contract";
+import { idsIn } from "../editing/ops";
 import { kindName, titleOf } from "../step/kinds";
-import { type Placed, START, type Wire } from "./layout";
+import type { Step } from "../types";
+import type { Arrangement } from "./arrange";
+import type { Wire } from "./layout";
+import type { NoteNodeType } from "./NoteNode";
 import type { Drawn, Picture } from "./picture";
 import type { StepNodeType } from "./StepNode";
 
 /** What is said about the steps, beside what they are. */
-export interface Notes {
+export interface Findings {
   problems: Fault[];
+  needs: Need[];
   unsaved: string[];
   /** From the latest test, if it was of this very draft. */
   coverage?: { unreached: string[]; events: StepEvent[] };
 }
 
-export function nodesOf(placed: Placed[], drawn: Drawn, { inputs, marks }: Picture, notes: Notes): StepNodeType[] {
-  return placed.map(({ id, step, parent, x, y, width, height }) => ({
-    id,
-    type: "step",
-    parentId: parent,
-    position: { x, y },
-    width,
-    height,
-    measured: { width, height },
-    data: {
+function wayLabels({ coverage }: Findings) {
+  const taken = new Set(coverage?.events.map(({ step, handle }) => `${step}.${handle}`));
+  const isUntaken = (source: string, way: string) => coverage !== undefined && !taken.has(`${source}.${way}`);
+  const label = (source: string, way: string, words = way) =>
+    isUntaken(source, way) ? `${words} (no example)` : words;
+  return { isUntaken, label };
+}
+
+/** An imported class has a made-up name, and its own words in its description. */
+const wordsFor = (step: Step | undefined, way: string) => (step?.kind === "classify" && step.classes[way]) || way;
+
+export function nodesOf(
+  { nodes, sideways, ways }: Arrangement,
+  drawn: Drawn,
+  { inputs, marks }: Picture,
+  findings: Findings,
+): (StepNodeType | NoteNodeType)[] {
+  const built = new Set(idsIn(drawn.draft.steps));
+  const { label } = wayLabels(findings);
+  return nodes.map(({ id, step, note, parent, x, y, width, height }) => {
+    const box = { id, parentId: parent, position: { x, y }, width, height, measured: { width, height } };
+    if (note) return { ...box, type: "note", connectable: false, data: { text: note.text } };
+    const placeholder = step?.kind === "placeholder" ? step : undefined;
+    const data = {
       kind: step?.kind,
       title: step ? titleOf(step) : "Start",
-      caption: step ? kindName(step.kind) : Object.keys(inputs).join(", ") || "No inputs",
+      caption: step ? (placeholder?.was ?? kindName(step.kind)) : Object.keys(inputs).join(", ") || "No inputs",
       mark: marks.get(id),
       fields: drawn.changes.find((change) => change.step === id)?.fields ?? [],
       affected: drawn.downstream.includes(id),
-      problem: notes.problems.find((fault) => fault.step === id)?.message,
-      unsaved: notes.unsaved.includes(id),
-      unreached: notes.coverage?.unreached.includes(id) ?? false,
-      built: id !== START && findStep(drawn.draft.steps, id) !== undefined,
-    },
-  }));
+      problem: findings.problems.find((fault) => fault.step === id)?.message,
+      need: findings.needs.find((need) => need.kind !== "placeholder" && need.steps.includes(id)),
+      reason: placeholder?.reason,
+      unsaved: findings.unsaved.includes(id),
+      unreached: findings.coverage?.unreached.includes(id) ?? false,
+      built: built.has(id),
+      sideways,
+      ways: (ways.get(id) ?? []).map((way) => label(id, way, wordsFor(step, way))),
+    };
+    // A change of side makes the library find the handles again.
+    const sourcePosition = sideways ? Position.Right : Position.Bottom;
+    return { ...box, type: "step", sourcePosition, data };
+  });
 }
 
-export function edgesOf(wires: Wire[], { marks }: Picture, { coverage }: Notes): Edge[] {
-  const taken = new Set(coverage?.events.map(({ step, handle }) => `${step}.${handle}`));
-  return wires.map(({ source, target, handles }) => {
-    const untaken = coverage ? handles.filter((handle) => !taken.has(`${source}.${handle}`)) : [];
+export function edgesOf(wires: Wire[], { ways }: Arrangement, { marks }: Picture, findings: Findings): Edge[] {
+  const { isUntaken, label } = wayLabels(findings);
+  return wires.flatMap<Edge>(({ source, target, handles }) => {
     const isGhost = [source, target].some((id) => (marks.get(id) ?? "changed") !== "changed");
-    return {
+    const edge = (names: string[]): Edge => ({
       id: `${source}>${target}`,
       source,
       target,
-      label: handles.map((name) => (untaken.includes(name) ? `${name} (no example)` : name)).join(", ") || undefined,
-      className: isGhost ? "ghost-wire" : untaken.length > 0 ? "untaken-wire" : undefined,
-    };
+      className: isGhost ? "ghost-wire" : names.some((way) => isUntaken(source, way)) ? "untaken-wire" : undefined,
+    });
+    const listed = ways.get(source);
+    if (!listed || handles.length === 0)
+      return { ...edge(handles), label: handles.map((way) => label(source, way)).join(", ") || undefined };
+    return handles.map((way) => ({
+      ...edge([way]),
+      id: `${source}.${way}>${target}`,
+      sourceHandle: String(listed.indexOf(way)),
+    }));
   });
 }

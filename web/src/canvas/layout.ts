@@ -1,16 +1,20 @@
 import dagre from "@dagrejs/dagre";
+import type { Note } from "../contract";
 import { bodyOf } from "../step/find";
 import type { Step } from "../types";
 
 /** The id of the node that stands for the inputs; no step can have it. */
-export const START = "$start";
+export const START = "inputs";
 
 export const CARD = { width: 300, height: 68 };
 export const BODY_PADDING = 20;
+/** The room below a placeholder's title, for its reason. */
+const REASON_HEIGHT = 76;
 
 export interface Placed {
   id: string;
   step?: Step;
+  note?: Note;
   /** The step whose body holds it; its position is then relative to that step's. */
   parent?: string;
   x: number;
@@ -44,7 +48,7 @@ export function layout(steps: Step[], parent?: string): Layout {
     if (body) bodies.set(step.id, body);
     graph.setNode(
       step.id,
-      body ? { width: body.width + 2 * BODY_PADDING, height: CARD.height + body.height + BODY_PADDING } : { ...CARD },
+      body ? { width: body.width + 2 * BODY_PADDING, height: CARD.height + body.height + BODY_PADDING } : cardOf(step),
     );
   }
 
@@ -69,6 +73,8 @@ export function layout(steps: Step[], parent?: string): Layout {
     height: graph.graph().height ?? 0,
   };
 }
+
+const cardOf = ({ kind }: Step) => ({ ...CARD, height: CARD.height + (kind === "placeholder" ? REASON_HEIGHT : 0) });
 
 function wiresInto(step: Step, topLevel: boolean): Wire[] {
   const wires = new Map<string, Wire>();

@@ -7,13 +7,14 @@ export type Drawn = Pick<CanvasFrame, "draft" | "ghost" | "changes" | "downstrea
 export interface Picture {
   inputs: Workflow["inputs"];
   steps: Step[];
+  notes: Workflow["notes"];
   marks: Map<string, Change["kind"]>;
 }
 
 /** What the canvas shows: the draft; or the ghost, with the steps that it would remove put back where they are now. */
 export function pictureOf({ draft, ghost, changes }: Drawn): Picture {
   const marks = new Map(changes.flatMap(({ step, kind }) => (ghost && step ? [[step, kind] as const] : [])));
-  if (!ghost) return { inputs: draft.inputs, steps: draft.steps, marks };
+  if (!ghost) return { inputs: draft.inputs, steps: draft.steps, notes: draft.notes, marks };
 
   const isGone = (step: Step) => !findStep(ghost.steps, step.id);
   const onlyGone = (steps: Step[]): Step[] => steps.filter(isGone).map((step) => withBody(step, onlyGone));
@@ -24,7 +25,7 @@ export function pictureOf({ draft, ghost, changes }: Drawn): Picture {
     }),
     ...onlyGone(built),
   ];
-  return { inputs: ghost.inputs, steps: overlay(ghost.steps, draft.steps), marks };
+  return { inputs: ghost.inputs, steps: overlay(ghost.steps, draft.steps), notes: ghost.notes, marks };
 }
 
 const withBody = (step: Step, change: (body: Step[]) => Step[]): Step =>

@@ -21,21 +21,18 @@ function load(path: string) {
 }
 
 /** Absent until they are known. Another tab's moves show when this one is looked at again. */
-export function usePlaces(): Places | undefined {
+export function usePlaces(wanted: boolean): Places | undefined {
   const path = useWorkflowPath();
   const revision = useSession((state) => state.canvas?.revision);
   useEffect(() => {
-    if (path && revision !== undefined) load(path);
-  }, [path, revision]);
-  useWindowEvent("focus", () => path && load(path));
+    if (path && wanted) load(path);
+  }, [path, revision, wanted]);
+  useWindowEvent("focus", () => path && wanted && load(path));
   return useStored((stored) => (stored.path === path ? stored.places : undefined));
 }
 
-export const show = (moved: Places) =>
-  useStored.setState(({ places, moves }) => ({ places: { ...places, ...moved }, moves: moves + 1 }));
-
 export function place(moved: Places) {
-  show(moved);
+  useStored.setState(({ places, moves }) => ({ places: { ...places, ...moved }, moves: moves + 1 }));
   attempt(post(`${workflowPath()}/positions`, { positions: moved }));
 }
 

@@ -1,5 +1,5 @@
 import type { Edge, OnConnectEnd } from "@xyflow/react";
-import { type MouseEvent, useState } from "react";
+import { type MouseEvent, useCallback, useState } from "react";
 import { attempt } from "../editing/change";
 import { connect, disconnect, exitsOf } from "../editing/gestures";
 import { sourceOf } from "../editing/ops";
@@ -32,16 +32,20 @@ export function useWiring(steps: Step[]) {
     attempt(exitsOf(source).then(ask));
   };
 
-  function onEdgeClick({ clientX: x, clientY: y }: MouseEvent, { source, target }: Edge) {
-    const [from, to] = [findStep(steps, source), findStep(steps, target)];
-    const edges = to?.after.filter((edge) => sourceOf(edge) === source) ?? [];
-    if (!from || !to || edges.length === 0) return;
-    const options = edges.map((edge) => ({
-      label: wayOf(edge) ? `Disconnect “${wayOf(edge)}”` : "Disconnect",
-      act: () => disconnect(edge, target),
-    }));
-    setChoice({ x, y, title: `${titleOf(from)} → ${titleOf(to)}`, options });
-  }
+  // Every wire is given this handler, and would be drawn again for a new one.
+  const onEdgeClick = useCallback(
+    ({ clientX: x, clientY: y }: MouseEvent, { source, target }: Edge) => {
+      const [from, to] = [findStep(steps, source), findStep(steps, target)];
+      const edges = to?.after.filter((edge) => sourceOf(edge) === source) ?? [];
+      if (!from || !to || edges.length === 0) return;
+      const options = edges.map((edge) => ({
+        label: wayOf(edge) ? `Disconnect “${wayOf(edge)}”` : "Disconnect",
+        act: () => disconnect(edge, target),
+      }));
+      setChoice({ x, y, title: `${titleOf(from)} → ${titleOf(to)}`, options });
+    },
+    [steps],
+  );
 
   return { handlers: { onConnectEnd, onEdgeClick }, choice, close: () => setChoice(undefined) };
 }

@@ -10,6 +10,7 @@ import { Decision } from "./Decision";
 import { Failure } from "./Failure";
 import { Form } from "./Form";
 import { Notice } from "./Notice";
+import { Opened } from "./Opened";
 import { Plan } from "./Plan";
 import { Publish } from "./Publish";
 import { ResourceSelect } from "./ResourceSelect";
@@ -33,6 +34,7 @@ const CARDS: { [Kind in Card["kind"]]: CardKind<CardOf<Kind>> } = {
   challenge: { View: Challenge, announce: (card) => card.reason },
   plan: { View: Plan, announce: (card) => `A plan is ready: ${card.title}`, voidable: true },
   resource_select: { View: ResourceSelect, announce: () => "Your workspace has something for this plan." },
+  opened: { View: Opened, announce: (card) => `Opened ${card.title}` },
   checkpoint: { View: Checkpoint, announce: () => "Checkpoint saved." },
   change_set: { View: ChangeSet, announce: (card) => card.summary, voidable: true },
   test_result: { View: TestResult, announce: (card) => card.headline, voidable: true },

@@ -9,6 +9,7 @@ import { usePast, useSession } from "../session/store";
 import { Boundary } from "../ui/Boundary";
 import { Empty, Loading } from "../ui/States";
 import { Dock } from "./Dock";
+import { Earlier } from "./Earlier";
 import { useFollowing, useInSight } from "./following";
 import "./chat.css";
 
@@ -16,6 +17,7 @@ export function Chat() {
   const cards = useSession((state) => state.cards);
   const session = useSession((state) => state.session);
   const loadedSeq = useSession((state) => state.loadedSeq);
+  const since = useSession((state) => state.since);
   const past = usePast();
   const scroller = useFollowing(cards.at(-1)?.seq ?? 0, loadedSeq, session?.busy ?? false);
   return (
@@ -27,7 +29,8 @@ export function Chat() {
             A sentence or two is enough to start.
           </Empty>
         )}
-        {foldHandEdits(cards).map(({ frame, edits }) =>
+        {since > 0 && <Earlier scroller={scroller} />}
+        {foldHandEdits(cards.filter(({ seq }) => seq >= since)).map(({ frame, edits }) =>
           edits ? (
             <HandEdits key={frame.seq} edits={edits} />
           ) : (

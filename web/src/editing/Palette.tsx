@@ -4,19 +4,18 @@ import { cloneElement, Fragment, type ReactElement, useState } from "react";
 import { useConnections } from "../connections/store";
 import type { StepKind } from "../contract";
 import { KindIcon, kindName, titleOf } from "../step/kinds";
-import type { Step } from "../types";
 import { Loaded } from "../ui/States";
 import { humanise } from "../ui/words";
 import { type Kinds, useCatalogue } from "./catalogue";
 import { attempt } from "./change";
 import { keepEscape } from "./form/Picker";
-import { type Addable, addStep } from "./gestures";
+import { type Addable, addStep, type Place } from "./gestures";
 import "./editing.css";
 
 const FAMILIES: Record<string, string> = { control: "Flow", outside: "Other systems", model: "Models" };
 
 interface Props {
-  place: { after?: Step; inside?: Step };
+  place: Place;
   /** The button that opens it. */
   children: ReactElement<{ onClick: () => void }>;
 }
@@ -55,7 +54,7 @@ function Choices({ kinds, onPick }: { kinds: StepKind[]; onPick: (kind: Addable)
         .map((kind) => ({ ...kind, about: ready.about, ready, from: name })),
     ),
   );
-  const all: (Addable & { from?: string })[] = [...kinds, ...offered];
+  const all: (Addable & { from?: string })[] = [...kinds.filter(({ kind }) => kind !== "placeholder"), ...offered];
   const nameOf = ({ kind, ready }: Addable) => ready?.title ?? kindName(kind);
   const groupOf = ({ family, from }: (typeof all)[number]) =>
     from ? `From ${from}` : (FAMILIES[family] ?? humanise(family));

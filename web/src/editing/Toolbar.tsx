@@ -1,10 +1,10 @@
 import { ActionIcon, Button, Divider, Group, Tooltip } from "@mantine/core";
 import { useHotkeys } from "@mantine/hooks";
-import { FileClock, FlaskConical, type LucideIcon, Network, Plus, Redo2, Undo2 } from "lucide-react";
+import { FileClock, FlaskConical, type LucideIcon, Network, Plus, Redo2, StickyNote, Undo2 } from "lucide-react";
 import { openPanel, useView } from "../builder/view";
 import type { Step } from "../types";
 import { attempt, useCanEdit } from "./change";
-import { duplicateStep, removeStep, useBuiltStep } from "./gestures";
+import { addNote, duplicateStep, removeStep, useBuiltStep } from "./gestures";
 import { Palette } from "./Palette";
 import { useUndo } from "./undo";
 
@@ -31,6 +31,7 @@ export function Toolbar({ onTidy }: { onTidy?: () => void }) {
           Add a step
         </Button>
       </Palette>
+      <Tool icon={StickyNote} label="Add a note" onClick={canEdit ? () => attempt(addNote()) : undefined} />
       <Tool icon={Undo2} label="Undo" keys="Ctrl+Z" onClick={undo} />
       <Tool icon={Redo2} label="Redo the edit" keys="Ctrl+Shift+Z" onClick={redo} />
       <Tool icon={Network} label="Tidy up" onClick={onTidy} />

@@ -39,8 +39,8 @@ test("deleting a step joins its neighbours", () => {
 test("a new step moves no placed one and covers none, and a body grows to hold its steps", () => {
   const { nodes, wires } = layout([step("a"), step("new", ["a"]), step("b", ["new"], [step("inner")])]);
   const places = { a: { x: 500, y: 100 }, b: { x: 500, y: 206 }, inner: { x: 200, y: 300 } };
-  const at = Object.fromEntries(arrange(nodes, wires, places).map((node) => [node.id, node]));
+  const at = Object.fromEntries(arrange(nodes, wires, places).nodes.map((node) => [node.id, node]));
   expect(at).toMatchObject(places);
   expect(at.b).toMatchObject({ width: 520, height: 388 });
-  expect(at.new?.x).toBeGreaterThan(500 + 520);
+  expect(at.new?.y).toBeGreaterThan(206 + 388);
 });

@@ -1,7 +1,7 @@
 // What the palette, the canvas and the keys do to the draft as it is shown.
 import { post } from "../api/http";
 import { closePanel, selectStep } from "../builder/view";
-import type { CanvasFrame, Checked, ReadyStep, StepKind } from "../contract";
+import type { CanvasFrame, Checked, Note, ReadyStep, StepKind } from "../contract";
 import { useSession } from "../session/store";
 import { bodyOf, findStep } from "../step/find";
 import { kindName } from "../step/kinds";
@@ -18,22 +18,32 @@ export async function exitsOf(id: string): Promise<string[]> {
   return exits[id] ?? [];
 }
 
-/** It follows the step `after`, or else the last one that is no output: at the top, or in the body of `inside`. */
 /** An entry of the palette: a kind of step, perhaps with the settings of a connection's action or tool. */
 export type Addable = StepKind & { ready?: ReadyStep };
 
-export async function addStep(kind: Addable, { definitions }: Kinds, place: { after?: Step; inside?: Step }) {
+/** A new step follows `after`, or else the last one that is no output: at the top, or in the body of `inside`. */
+export interface Place {
+  after?: Step;
+  inside?: Step;
+  /** The step whose id, title and wires it takes over. */
+  instead?: Step;
+}
+
+export async function addStep(kind: Addable, { definitions }: Kinds, place: Place) {
   const { revision, draft, ghost } = shown();
+  const blank = { ...(blankOf(definitions[kind.definition] ?? {}, definitions) as Step), ...kind.ready?.fields };
+  if (place.instead) {
+    const { id, title } = place.instead;
+    await edit(revision, [{ op: "replace", step: { ...blank, id, title } }]);
+    return;
+  }
   const siblings = (place.inside && bodyOf(place.inside)) ?? draft.steps;
   const before = place.after ?? siblings.findLast((step) => step.kind !== "output");
   const id = freeName(kind.kind, idsIn([...draft.steps, ...(ghost?.steps ?? [])]));
   const after = before ? (await exitsOf(before.id)).slice(0, 1) : [];
-  const blank = blankOf(definitions[kind.definition] ?? {}, definitions) as Step;
   const title = kind.ready?.title ?? kindName(kind.kind);
   const parent = place.inside ?? (before && ownerOf(draft.steps, before.id));
-  await edit(revision, [
-    { op: "add", step: { ...blank, ...kind.ready?.fields, id, after, title }, parent: parent?.id },
-  ]);
+  await edit(revision, [{ op: "add", step: { ...blank, id, after, title }, parent: parent?.id }]);
   selectStep(id);
 }
 
@@ -46,6 +56,23 @@ export async function duplicateStep(step: Step) {
   const { ops, id } = duplication(shown().draft.steps, step);
   await edit(shown().revision, ops);
   selectStep(id);
+}
+
+const setNotes = (notes: Note[]) => edit(shown().revision, [{ op: "update", fields: { notes } }]);
+
+export async function addNote() {
+  const { steps, notes } = shown().draft;
+  const id = freeName("note", [...idsIn(steps), ...notes.map(({ id }) => id)]);
+  await setNotes([...notes, { id, text: "" }]);
+  selectStep(id);
+}
+
+export const rewriteNote = (note: Note) =>
+  setNotes(shown().draft.notes.map((old) => (old.id === note.id ? note : old)));
+
+export async function removeNote(note: Note) {
+  await setNotes(shown().draft.notes.filter(({ id }) => id !== note.id));
+  closePanel();
 }
 
 export const connect = (source: string, target: string) => edit(shown().revision, [{ op: "connect", source, target }]);

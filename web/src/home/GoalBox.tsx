@@ -1,21 +1,19 @@
-import { Button, FileButton, Group, Stack, Text, Textarea } from "@mantine/core";
-import { ArrowRight, FolderOpen } from "lucide-react";
-import { type SyntheticEvent, useRef } from "react";
+import { Button, Group, Stack, Text, Textarea } from "@mantine/core";
+import { ArrowRight } from "lucide-react";
+import type { SyntheticEvent } from "react";
 import { useTask } from "../api/hooks";
-import { upload } from "../api/http";
-import type { WorkflowFile } from "../contract";
 import { StartByHand } from "../editing/StartByHand";
 import { ConnectModel } from "../models/ConnectModel";
 import { plannerOf, useFreshModels } from "../models/store";
 import { useKept } from "../session/kept";
 import { submitOnEnter } from "../ui/keys";
 import { Problem } from "../ui/States";
+import { OpenFile } from "./OpenFile";
 import { start } from "./start";
 
 export function GoalBox() {
   const [goal, setGoal] = useKept("goal", "");
   const task = useTask();
-  const resetFile = useRef<() => void>(null);
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
@@ -25,12 +23,6 @@ export function GoalBox() {
       setGoal(undefined);
     });
   }
-
-  const open = (file: File) =>
-    task.start(async () => {
-      resetFile.current?.();
-      await start({ kind: "open_workflow", workflow: (await upload<WorkflowFile>("/read/workflow", file)).workflow });
-    });
 
   return (
     <Stack gap="xs">
@@ -50,17 +42,7 @@ export function GoalBox() {
           onKeyDown={submitOnEnter}
         />
         <Group justify="space-between" gap="xs">
-          <FileButton
-            resetRef={resetFile}
-            onChange={(file) => file && open(file)}
-            inputProps={{ "aria-label": "Workflow file" }}
-          >
-            {(props) => (
-              <Button {...props} variant="subtle" color="gray" px="xs" leftSection={<FolderOpen size={16} />}>
-                Open a workflow file
-              </Button>
-            )}
-          </FileButton>
+          <OpenFile start={task.start} />
           <StartByHand start={task.start} />
           <Button type="submit" loading={task.working} rightSection={<ArrowRight size={16} />}>
             Start

@@ -2,7 +2,7 @@ import { Stack, Text, Title } from "@mantine/core";
 import { Only } from "../access/Only";
 import { useFetched } from "../api/hooks";
 import type { WorkspaceInfo } from "../contract";
-import { OpenRecording } from "../replay/RecordingScreen";
+import { OpenRecording } from "../replay/links";
 import { Templates } from "../templates/Templates";
 import { Page } from "../ui/Page";
 import { Loaded } from "../ui/States";

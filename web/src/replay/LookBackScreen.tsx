@@ -1,53 +1,44 @@
-import { ActionIcon, Button } from "@mantine/core";
-import { ArrowRightToLine, History } from "lucide-react";
+import { Button } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { ArrowRightToLine } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { useFetched } from "../api/hooks";
-import type { FrameList } from "../contract";
-import { useSession } from "../session/store";
+import type { Moment } from "../contract";
 import { Page } from "../ui/Page";
-import { Loaded } from "../ui/States";
+import { Loaded, Problem } from "../ui/States";
 import { Past } from "./Past";
 
-export function LookBack() {
-  const id = useSession((state) => state.id);
-  const label = "Look back";
-  return (
-    <ActionIcon
-      component={Link}
-      href={`/sessions/${id}/past`}
-      variant="subtle"
-      color="gray"
-      size="lg"
-      title={label}
-      aria-label={label}
-    >
-      <History size={17} />
-    </ActionIcon>
-  );
-}
+const SLIDING_MS = 60;
 
 export function LookBackScreen({ id }: { id: string }) {
-  const history = useFetched<FrameList>(`/sessions/${id}/frames?after=0`);
-  const [turn, setTurn] = useState<number>();
-  if (!history.data) {
+  const [wanted, setWanted] = useState<number>();
+  const [turn] = useDebouncedValue(wanted, SLIDING_MS);
+  const fetched = useFetched<Moment>(`/sessions/${id}/moment${turn === undefined ? "" : `?turn=${turn}`}`);
+  // One moment stays in sight until the next has come.
+  const [shown, setShown] = useState<{ moment: Moment; turn?: number }>();
+  if (fetched.data && fetched.data !== shown?.moment) setShown({ moment: fetched.data, turn });
+
+  if (!shown) {
     return (
       <Page title="Looking back">
-        <Loaded from={history}>{() => null}</Loaded>
+        <Loaded from={fetched}>{() => null}</Loaded>
       </Page>
     );
   }
   return (
     <Past
       title="Looking back"
-      frames={history.data.frames}
-      turn={turn}
-      onTurn={setTurn}
+      {...shown}
+      wanted={wanted}
+      onTurn={setWanted}
       wayBack={
         <Button component={Link} href={`/sessions/${id}`} rightSection={<ArrowRightToLine size={16} />}>
           Back to now
         </Button>
       }
-    />
+    >
+      <Problem retry={fetched.reload}>{fetched.error}</Problem>
+    </Past>
   );
 }

@@ -5,19 +5,21 @@ import { Panes } from "../builder/Panes";
 import { Phases } from "../builder/Phases";
 import { showPane, useView } from "../builder/view";
 import { Workbench } from "../builder/Workbench";
+import type { Moment } from "../contract";
 import { CLOSED, useSession } from "../session/store";
-import type { StoredFrame } from "../types";
 import { HomeLink, SchemeToggle } from "../ui/Page";
-import { momentsOf } from "./moments";
+import { timelineAt } from "./moments";
 import { TimeSlider } from "./TimeSlider";
 import "../builder/builder.css";
 import "./replay.css";
 
 interface Props {
   title: string;
-  frames: StoredFrame[];
-  /** Absent for the last one. */
+  moment: Moment;
+  /** The turn to show; absent for the last one. */
   turn?: number;
+  /** Where the slider is while another turn is being fetched. */
+  wanted?: number;
   onTurn: (turn: number) => void;
   /** The turn to mark on the slider. */
   marked?: number;
@@ -26,9 +28,17 @@ interface Props {
 }
 
 /** The builder's own chat and canvas, shown as a turn left them. Nothing can be sent from here. */
-export function Past({ title, frames, turn, onTurn, marked, wayBack, children }: Props) {
-  const moments = useMemo(() => momentsOf(frames), [frames]);
-  const moment = moments.find((one) => one.turn === turn) ?? moments.at(-1);
+export function Past({
+  title,
+  moment,
+  turn = moment.last_turn,
+  wanted = turn,
+  onTurn,
+  marked,
+  wayBack,
+  children,
+}: Props) {
+  const timeline = useMemo(() => ({ ...timelineAt(moment.frames, turn), since: moment.since }), [moment, turn]);
   const pane = useView((view) => view.pane);
   useDocumentTitle(`${title} · Sayflow`);
 
@@ -37,8 +47,8 @@ export function Past({ title, frames, turn, onTurn, marked, wayBack, children }:
     return () => useSession.setState(CLOSED);
   }, []);
   useLayoutEffect(() => {
-    useSession.setState({ ...CLOSED, ...moment?.timeline, loadedSeq: moment?.timeline.seq ?? 0, past: true });
-  }, [moment]);
+    useSession.setState({ ...CLOSED, ...timeline, loadedSeq: timeline.seq, past: true });
+  }, [timeline]);
 
   return (
     <div className="builder past" data-pane={pane}>
@@ -49,7 +59,7 @@ export function Past({ title, frames, turn, onTurn, marked, wayBack, children }:
             {title}
           </Title>
         </Group>
-        <Phases current={moment?.timeline.session?.phase} />
+        <Phases current={timeline.session?.phase} />
         <Badge className="builder-status" color="yellow">
           Read-only
         </Badge>
@@ -62,7 +72,7 @@ export function Past({ title, frames, turn, onTurn, marked, wayBack, children }:
       <footer className="time-bar">
         {children}
         <Group gap="md">
-          <TimeSlider turn={moment?.turn ?? 0} last={moments.at(-1)?.turn ?? 0} marked={marked} onTurn={onTurn} />
+          <TimeSlider turn={wanted} shown={turn} last={moment.last_turn} marked={marked} onTurn={onTurn} />
           {wayBack}
         </Group>
       </footer>

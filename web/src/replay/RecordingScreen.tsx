@@ -1,31 +1,15 @@
 import { Alert, Button, Code, FileButton, Group, Stack } from "@mantine/core";
 import { CircleAlert, CircleCheck, History } from "lucide-react";
 import { useRef, useState } from "react";
-import { Link } from "wouter";
 import { useTask } from "../api/hooks";
 import { upload } from "../api/http";
-import type { Divergence, Viewing } from "../contract";
+import type { Divergence, Moment, Viewing } from "../contract";
 import { Page } from "../ui/Page";
 import { Empty, Problem } from "../ui/States";
 import { Past } from "./Past";
 
-export function OpenRecording() {
-  return (
-    <Button
-      component={Link}
-      href="/recording"
-      variant="subtle"
-      color="gray"
-      mx="auto"
-      leftSection={<History size={16} />}
-    >
-      Open a recording
-    </Button>
-  );
-}
-
 export function RecordingScreen() {
-  const [opened, setOpened] = useState<Viewing & { name: string }>();
+  const [opened, setOpened] = useState<{ name: string; moment: Moment; divergence: Divergence | null }>();
   const [turn, setTurn] = useState<number>();
   const task = useTask();
   const resetFile = useRef<() => void>(null);
@@ -33,16 +17,16 @@ export function RecordingScreen() {
   const open = (file: File) =>
     task.start(async () => {
       resetFile.current?.();
-      const viewing = await upload<Viewing>("/read/recording", file);
-      setOpened({ ...viewing, name: file.name });
-      setTurn(viewing.divergence?.turn);
+      const { frames, divergence } = await upload<Viewing>("/read/recording", file);
+      setOpened({ name: file.name, moment: { frames, since: 0, last_turn: frames.at(-1)?.turn ?? 0 }, divergence });
+      setTurn(divergence?.turn);
     });
 
   if (opened) {
     return (
       <Past
         title={opened.name}
-        frames={opened.frames}
+        moment={opened.moment}
         turn={turn}
         onTurn={setTurn}
         marked={opened.divergence?.turn}

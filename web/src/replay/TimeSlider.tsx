@@ -3,12 +3,14 @@ import { ChevronLeft, ChevronRight } from "lucide-react";
 
 interface Props {
   turn: number;
+  /** It lags behind `turn` while that is fetched. */
+  shown: number;
   last: number;
   marked?: number;
   onTurn: (turn: number) => void;
 }
 
-export function TimeSlider({ turn, last, marked, onTurn }: Props) {
+export function TimeSlider({ turn, shown, last, marked, onTurn }: Props) {
   return (
     <Group gap="xs" wrap="nowrap" flex="1 1 320px">
       <ActionIcon variant="default" aria-label="Earlier" disabled={turn === 0} onClick={() => onTurn(turn - 1)}>
@@ -29,7 +31,7 @@ export function TimeSlider({ turn, last, marked, onTurn }: Props) {
         marks={marked === undefined ? [] : [{ value: marked }]}
       />
       <Text size="sm" fw={500} className="turn-count" role="status">
-        {turn === 0 ? "The start" : `Turn ${turn} of ${last}`}
+        {shown === 0 ? "The start" : `Turn ${shown} of ${last}`}
       </Text>
     </Group>
   );

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { StoredFrame } from "../types";
-import { momentsOf } from "./moments";
+import { timelineAt } from "./moments";
 
 const state = { kind: "state", session: { busy: true, offers: [{ action: "stop" }] } };
 const notice = { kind: "card", card: { kind: "notice" } };
@@ -17,7 +17,7 @@ const frames = (
 ).map(([turn, frame], index) => ({ ...frame, turn, seq: index + 1 })) as unknown as StoredFrame[];
 
 test("there is one moment for each turn, with the cards up to its end", () => {
-  expect(momentsOf(frames).map(({ turn, timeline }) => [turn, timeline.cards.length])).toEqual([
+  expect([0, 1, 2].map((turn) => [turn, timelineAt(frames, turn).cards.length])).toEqual([
     [0, 0],
     [1, 2],
     [2, 3],
@@ -25,5 +25,5 @@ test("there is one moment for each turn, with the cards up to its end", () => {
 });
 
 test("a moment offers nothing, and is not under way", () => {
-  expect(momentsOf(frames)[1]?.timeline.session).toEqual({ busy: false, offers: [] });
+  expect(timelineAt(frames, 1).session).toEqual({ busy: false, offers: [] });
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { CanvasFrame } from "../contract";
 import type { StoredFrame } from "../types";
-import { EMPTY, fold } from "./fold";
+import { EMPTY, fold, withEarlier } from "./fold";
 
 const notice = (seq: number): StoredFrame => ({
   kind: "card",
@@ -32,4 +32,12 @@ test("the runs of one turn make one test, and the next turn's replace them", () 
 test("a test is forgotten when the draft changes, but not when only the ghost does", () => {
   expect(runsAfter(canvas(1, 1, "x"), run(2, 2, "a"), canvas(3, 3, "x"))).toEqual(["a"]);
   expect(runsAfter(canvas(1, 1, "x"), run(2, 2, "a"), canvas(3, 3, "y"))).toBeUndefined();
+});
+
+test("earlier cards go in order, and one that was here already is not doubled", () => {
+  const timeline = [notice(2), notice(7), notice(8)].reduce(fold, { ...EMPTY, since: 7 });
+  const frames = [notice(1), notice(2), canvas(3, 1, "x"), notice(4)];
+  const { cards, since } = withEarlier(timeline, { frames, since: 0, last_turn: 1 });
+  expect([cards.map(({ seq }) => seq), since]).toEqual([[1, 2, 4, 7, 8], 0]);
+  expect(cards[1]).toBe(timeline.cards[0]);
 });

@@ -1,5 +1,5 @@
 // The page knows a conversation only as a fold of its numbered frames; the server decides everything else.
-import type { CanvasFrame, CardFrame, SessionView, StepEvent } from "../contract";
+import type { CanvasFrame, CardFrame, Moment, SessionView, StepEvent } from "../contract";
 import type { StoredFrame } from "../types";
 
 /** The runs of the latest test of this draft. */
@@ -15,11 +15,13 @@ export interface Timeline {
   seq: number;
   session: SessionView | null;
   cards: CardFrame[];
+  /** Every card from this number on is here; of those before it, only the newest of each kind. */
+  since: number;
   canvas: CanvasFrame | null;
   trial: Trial | null;
 }
 
-export const EMPTY: Timeline = { seq: 0, session: null, cards: [], canvas: null, trial: null };
+export const EMPTY: Timeline = { seq: 0, session: null, cards: [], since: 0, canvas: null, trial: null };
 
 export function fold(timeline: Timeline, frame: StoredFrame): Timeline {
   if (frame.seq <= timeline.seq) return timeline;
@@ -40,4 +42,11 @@ export function fold(timeline: Timeline, frame: StoredFrame): Timeline {
       };
     }
   }
+}
+
+/** With the cards of the moment just before its own. Those that it has already stay the same objects. */
+export function withEarlier({ cards }: Timeline, { frames, since }: Moment): Pick<Timeline, "cards" | "since"> {
+  const earlier = frames.filter((frame) => frame.kind === "card");
+  const bySeq = new Map([...earlier, ...cards].map((frame) => [frame.seq, frame]));
+  return { cards: [...bySeq.values()].sort((a, b) => a.seq - b.seq), since };
 }

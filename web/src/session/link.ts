@@ -1,6 +1,6 @@
-// The line to the server: history over HTTP, then a socket that comes back by itself.
+// The line to the server: the present moment over HTTP, then a socket that comes back by itself.
 import { get, RequestError } from "../api/http";
-import type { Frame, FrameList } from "../contract";
+import type { Frame, Moment } from "../contract";
 import type { Action } from "../types";
 import { EMPTY, fold } from "./fold";
 import { type AboutKey, enqueue, settle, type Typed, useWaiting, waiting } from "./outbox";
@@ -24,9 +24,9 @@ export function follow(id: string): () => void {
 
   async function load() {
     try {
-      const { session, frames } = await get<FrameList>(`/sessions/${id}/frames?after=0`);
+      const { frames, since } = await get<Moment>(`/sessions/${id}/moment`);
       if (closed) return;
-      const timeline = frames.reduce(fold, { ...EMPTY, session });
+      const timeline = frames.reduce(fold, { ...EMPTY, since });
       useSession.setState({ ...timeline, loadedSeq: timeline.seq });
       connect();
     } catch (error) {

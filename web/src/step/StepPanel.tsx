@@ -6,6 +6,7 @@ import { Changes } from "../cards/parts/Changes";
 import { StepLink } from "../cards/parts/StepLinks";
 import { useCatalogue } from "../editing/catalogue";
 import { useBuiltStep } from "../editing/gestures";
+import { NoteEditor } from "../editing/NoteEditor";
 import { StepEditor, WorkflowEditor } from "../editing/StepEditor";
 import { useSession } from "../session/store";
 import { Section } from "../ui/Section";
@@ -58,6 +59,8 @@ export function StepPanel() {
       </Loaded>
     );
   }
+  const note = step ? undefined : canvas?.draft.notes.find((note) => note.id === id);
+  if (note) return past ? <div className="prose">{note.text}</div> : <NoteEditor key={id} note={note} />;
   if (!step) {
     return (
       <Empty icon={MousePointerClick} title="Pick a step">

@@ -15,3 +15,8 @@ export function findStep(steps: Step[], id: string): Step | undefined {
 /** A step as the canvas shows it: as proposed, or else as built. */
 export const useStep = (id: string) =>
   useSession(({ canvas }) => findStep(canvas?.ghost?.steps ?? [], id) ?? findStep(canvas?.draft.steps ?? [], id));
+
+export function usePlaceholders() {
+  const steps = useSession(({ canvas }) => canvas?.draft.steps);
+  return everyStep(steps ?? []).filter((step) => step.kind === "placeholder");
+}

@@ -48,7 +48,7 @@ class Imports:
 
     def is_idle(self, node: ast.Import | ast.ImportFrom, name: str) -> bool:
         """Whether nothing depends on the import, so that its module need not be there."""
-        return name != "*" and name not in self.read and node not in self.tried
+        return name != "*" and self.read.isdisjoint((name, "eval", "exec")) and node not in self.tried
 
 
 def _expects_no_module(handler: ast.ExceptHandler) -> bool:

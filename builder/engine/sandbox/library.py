@@ -7,6 +7,8 @@ member `datetime.utcnow` is spelt `datetime_utcnow`. What a shim imports is lent
 import ast
 from functools import cache
 from pathlib import Path
+from textwrap import indent
+from typing import NamedTuple
 
 SHIMS = {path.stem.replace("_", "."): path for path in Path(__file__).with_name("shims").glob("[a-z]*.py")}
 
@@ -40,7 +42,7 @@ NATIVE = {
         "dataclasses": "asdict astuple fields make_dataclass replace",
         "datetime": "tzinfo",
         "functools": "cached_property cmp_to_key singledispatch total_ordering",
-        "json": "JSONDecoder JSONEncoder",
+        "json": "JSONEncoder",
         "random": "SystemRandom",
         "statistics": "NormalDist correlation covariance geometric_mean harmonic_mean linear_regression",
     }.items()
@@ -57,17 +59,50 @@ MODULES = tuple(sorted({*SHIMS, *LENT, *NATIVE} - {*INNER}))
 @cache
 def members(module: str) -> frozenset[str]:
     """The public names of a module's shim."""
-    names = set()
-    for node in ast.parse(shim_source(module)).body if module in SHIMS else ():
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            names.add(node.name)
-        elif isinstance(node, ast.Assign):
-            names |= {name.id for target in node.targets for name in ast.walk(target) if isinstance(name, ast.Name)}
-    return frozenset(name for name in names if not name.startswith("_"))
+    parts = _parts(module) if module in SHIMS else ()
+    return frozenset(name for part in parts for name in part.defines if not name.startswith("_"))
 
 
-def shim_source(module: str) -> str:
-    return SHIMS[module].read_text(encoding="utf-8")
+def shim_name(module: str) -> str:
+    return "_shim_" + module.replace(".", "_")
+
+
+def loader(module: str, names: set[str]) -> str:
+    """Source that puts these members in a dict named by `shim_name`. It is read in each run, so it has no more."""
+    parts, needed = _parts(module), set(names)
+    while more := {name for part in parts if part.defines & needed for name in part.reads} - needed:
+        needed |= more
+    body = [part.source for part in parts if part.defines & needed or not part.defines]
+    body.append("return {" + ", ".join(f"{name!r}: {name}" for name in sorted(names)) + "}")
+    name, lines = shim_name(module), indent("\n".join(body), "    ")
+    return f"def {name}():\n{lines}\n{name} = {name}()\n"
+
+
+class _Part(NamedTuple):
+    source: str
+    defines: set[str]
+    reads: set[str]
+
+
+@cache
+def _parts(module: str) -> list[_Part]:
+    parts = []
+    for node in ast.parse(SHIMS[module].read_text(encoding="utf-8")).body:
+        names = [name for name in ast.walk(node) if isinstance(name, ast.Name)]
+        reads = {name.id for name in names}
+        match node:
+            case ast.FunctionDef() | ast.ClassDef():
+                parts.append(_Part(ast.unparse(node), {node.name}, reads))
+            case ast.Assign() | ast.AnnAssign():
+                targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+                parts.append(_Part(ast.unparse(node), set(map(ast.unparse, targets)), reads))
+            case ast.ImportFrom(module=str(source), names=[alias]) if alias.name in LENT.get(source, ()):
+                parts.append(_Part(f"{alias.asname} = _lent({source!r}, {alias.name!r})", {str(alias.asname)}, set()))
+            case ast.ImportFrom(module="collections.abc" | "typing"):
+                pass  # only for annotations, which Monty does not evaluate
+            case ast.Import() | ast.ImportFrom():
+                parts.append(_Part(ast.unparse(node), set(), set()))
+    return parts
 
 
 def split(path: str) -> tuple[str, list[str]] | None:

@@ -42,6 +42,7 @@ class Python:
                     "max_memory": limits.CODE_MEMORY_BYTES,
                     "max_suspensions": LENT_CALLS,
                 },
+                assert_message_annotations=False,
                 os_policy={"datetime": now},
             ) as session:
                 return session.feed_run(

@@ -2,8 +2,8 @@
 
 import ast
 import builtins
-from functools import cache, lru_cache
-from textwrap import indent
+from collections import defaultdict
+from functools import lru_cache
 from typing import NamedTuple
 
 from builder.engine.sandbox import lending, library
@@ -13,6 +13,7 @@ from contract.workflow.settings import parse_python
 METHODS = frozenset(name for kind in (str, list, dict, set) for name in dir(kind) if not name.startswith("_"))
 EXCEPTIONS = frozenset(name for name in dir(builtins) if name.endswith(("Error", "Exception")))
 TAKE_A_KEY = ("sorted", "sort", "min", "max", "groupby")
+DECIDED_BY = {"builtins.any": True, "builtins.all": False, "builtins.next": None}
 ERROR_DETAILS = ("msg", "pos", "lineno", "colno")
 
 
@@ -29,7 +30,7 @@ def rewritten(code: str) -> Rewritten:
         rewriter = _Rewriter(tree)
         tree = ast.fix_missing_locations(rewriter.visit(tree))
         if ast.dump(tree) != before:
-            head = lending.CALLER + "".join(map(_shim, sorted(rewriter.shims)))
+            head = lending.CALLER + "".join(library.loader(*used) for used in rewriter.shims.items())
             source = ast.unparse(tree)
             return Rewritten(head + source, _lines(tree, parse_python(source), head.count("\n")))
     except (SyntaxError, ValueError, RecursionError):
@@ -42,26 +43,6 @@ def _lines(tree: ast.Module, written: ast.Module, offset: int) -> dict[int, int]
     return {after.lineno + offset: before.lineno for before, after in zip(old, new, strict=True)}
 
 
-@cache
-def _shim(module: str) -> str:
-    """Source that gives a shim's members in a dict, and keeps its other names to itself."""
-    body: list[str] = []
-    for node in ast.parse(library.shim_source(module)).body:
-        if isinstance(node, ast.ImportFrom) and node.module == "collections.abc":
-            continue  # only for annotations, which Monty does not evaluate
-        if isinstance(node, ast.ImportFrom) and node.names[0].name in library.LENT.get(node.module or "", ()):
-            body += [f"{name.asname or name.name} = _lent({node.module!r}, {name.name!r})" for name in node.names]
-        else:
-            body.append(ast.unparse(node))
-    body.append("return {" + ", ".join(f"{name!r}: {name}" for name in sorted(library.members(module))) + "}")
-    name, lines = _shim_name(module), indent("\n".join(body), "    ")
-    return f"def {name}():\n{lines}\n{name} = {name}()\n"
-
-
-def _shim_name(module: str) -> str:
-    return "_shim_" + module.replace(".", "_")
-
-
 def _expression(source: str) -> ast.expr:
     return ast.parse(source, mode="eval").body
 
@@ -70,7 +51,7 @@ class _Rewriter(ast.NodeTransformer):
     def __init__(self, tree: ast.Module) -> None:
         self.imports = Imports(tree)
         self.errors = {node.name for node in ast.walk(tree) if isinstance(node, ast.ExceptHandler)}
-        self.shims: set[str] = set()
+        self.shims: defaultdict[str, set[str]] = defaultdict(set)
 
     def visit_Import(self, node: ast.Import | ast.ImportFrom) -> list[ast.stmt]:
         statements: list[ast.stmt] = []
@@ -113,6 +94,8 @@ class _Rewriter(ast.NodeTransformer):
             if keyword.arg == "key" and called in TAKE_A_KEY:
                 keyword.value = self._as_function(keyword.value)
         self.generic_visit(node)
+        if path in DECIDED_BY and node.args and isinstance(node.args[0], ast.GeneratorExp):
+            node.args[0] = self._until_decided(node.args[0], DECIDED_BY[path])
         match node:
             case ast.Call(args=[ast.GeneratorExp() | ast.Call() as items, *_]) if path == "builtins.next":
                 node.args[0] = ast.Call(ast.Name("iter"), [items], [])  # Monty makes lists of these
@@ -125,6 +108,8 @@ class _Rewriter(ast.NodeTransformer):
                 node.args = [self._helped("error_text", *node.args)]
         if path == "builtins.len" and any(known.startswith("xml") for known in self.imports.paths.values()):
             return self._helped("length_of", *node.args)
+        if path == "datetime.timedelta":
+            node.func = self._from_shim("methods", "duration_of")
         if path == "builtins.hasattr":
             return self._helped("has_attribute", *node.args)
         if isinstance(node.func, ast.Attribute) and node.func.attr in library.members("methods") and not path:
@@ -152,6 +137,14 @@ class _Rewriter(ast.NodeTransformer):
                     return [node]
         return [ast.copy_location(statement, node) for statement in statements]
 
+    def _until_decided(self, node: ast.GeneratorExp, truth: bool | None) -> ast.expr:
+        """Monty works out a whole generator at once, and so would fail on an item that Python never reaches."""
+        if any(isinstance(part, ast.NamedExpr) for part in ast.walk(node)):
+            return node
+        items, node.generators[0].iter = node.generators[0].iter, _expression("[_item]")
+        of_one = ast.Lambda(ast.arguments([], [ast.arg("_item")], None, [], [], None, []), node)
+        return self._helped("first_deciding", items, of_one, ast.Constant(truth))
+
     def _as_function(self, node: ast.expr) -> ast.expr:
         """In Monty, a method of a built-in value can be called but not handed on, as in `key=scores.get`."""
         if not isinstance(node, ast.Attribute) or node.attr not in METHODS:
@@ -175,5 +168,5 @@ class _Rewriter(ast.NodeTransformer):
         return _expression(f"_lent({module!r}, {name!r})") if name in library.LENT.get(module, ()) else None
 
     def _from_shim(self, module: str, name: str) -> ast.expr:
-        self.shims.add(module)
-        return _expression(f"{_shim_name(module)}[{name!r}]")
+        self.shims[module].add(name)
+        return _expression(f"{library.shim_name(module)}[{name!r}]")

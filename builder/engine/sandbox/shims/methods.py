@@ -1,4 +1,4 @@
-"""Methods that Monty's built-in values lack. `text.translate(table)` is rewritten as `translate(text, table)`."""
+"""What rewritten code calls. A method of one of these names comes here: `text.translate(t)` is `translate(text, t)`."""
 
 import datetime
 import re
@@ -54,6 +54,24 @@ def has_attribute(subject: Any, name: str) -> bool:
     """Monty's `hasattr` does not see the methods of built-in values."""
     is_plain = type(subject) in (str, bytes, int, float, list, tuple, dict, set)
     return _plain_value_has(type(subject)(), name) if is_plain else hasattr(subject, name)
+
+
+def first_deciding(items: Any, values_of: Any, truth: bool | None) -> list[Any]:
+    """The first value of that truth, or of any, in a list. The items after it are left alone."""
+    for item in items:
+        for value in values_of(item):
+            if truth is None or bool(value) == truth:
+                return [value]
+    return []
+
+
+def duration_of(*amounts: float, **named: float) -> datetime.timedelta:
+    """Monty's `timedelta` takes only whole numbers."""
+    sizes = {"days": 864 * 10**8, "seconds": 10**6, "microseconds": 1, "milliseconds": 1000}
+    sizes |= {"minutes": 6 * 10**7, "hours": 36 * 10**8, "weeks": 6048 * 10**8}
+    given = dict(zip(sizes, amounts, strict=False)) | named
+    seconds, rest = divmod(round(sum(amount * sizes[unit] for unit, amount in given.items())), 10**6)
+    return datetime.timedelta(days=seconds // 86400, seconds=seconds % 86400, microseconds=rest)
 
 
 def length_of(subject: Any) -> Any:

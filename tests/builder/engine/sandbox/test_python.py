@@ -2,12 +2,13 @@
 
 import warnings
 from datetime import UTC, datetime
+from pathlib import Path
 from textwrap import dedent, indent
 
 import pytest
 
 from builder.engine.faults import StepError
-from builder.engine.sandbox import code_obstacle, library
+from builder.engine.sandbox import DESCRIPTION, code_obstacle, library
 from contract import limits
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -56,7 +57,7 @@ PIECES = r"""
 
     import hmac, hashlib, base64
     signed = hmac.new('k'.encode('utf-8') * 99, b'm', digestmod=hashlib.sha256)
-    return base64.b64encode(signed.digest()).decode(), hmac.new(b'k', b'', 'sha1').hexdigest(), hmac.compare_digest('a', 'b')
+    return base64.b64encode(signed.digest()).decode(), hmac.digest(b'k', b'', 'sha1'), hmac.compare_digest('a', 'b')
 
     import csv, io
     out = io.StringIO()
@@ -87,18 +88,34 @@ PIECES = r"""
             root.find('b'), list(root.itertext()), len(root.findall('./*')), [e.tag for e in root.iter()], len(root))
 
     from datetime import datetime, date, UTC
-    return (datetime.utcfromtimestamp(86400).isoformat(), tuple(date(2021, 1, 3).isocalendar()), datetime.today().tzinfo,
-            date(2024, 3, 1).timetuple().tm_yday, datetime.utcnow().tzinfo, str(UTC))
+    return (datetime.utcfromtimestamp(86400).isoformat(), tuple(date(2021, 1, 3).isocalendar()),
+            datetime.today().tzinfo, date(2024, 3, 1).timetuple().tm_yday, datetime.utcnow().tzinfo, str(UTC))
 
     from collections import OrderedDict, Counter
     from operator import itemgetter
     return list(OrderedDict.fromkeys('abca')), sorted(Counter('abb').items(), key=itemgetter(1, 0))
 
     scores = {'a': 1, 'B': 2}
-    return max(scores, key=scores.get), sorted(scores, key=str.lower), list(map(str.strip, [' a'])), list(map('<{}>'.format, [1]))
+    return max(scores, key=scores.get), sorted(scores, key=str.lower), list(map('<{}>'.format, map(str.strip, [' a'])))
 
     evens = (n for n in range(9) if n % 2 == 0)
     return next(n for n in [1, 2] if n > 1), next((n for n in []), None), next(evens), list(evens), list(evens)
+
+    import itertools, math
+    rows = [{'a': 1}, {}]
+    return (any(row['a'] for row in rows), all(not row['a'] for row in rows), all(a for a, _ in [(1, 0)] if a),
+            next(n for n in itertools.count() if n > 2), any(n for n in []), eval('math.sqrt(4)'))
+
+    import json
+    return json.JSONDecoder().raw_decode('é {"a": "é"}  and more', 2), json.JSONDecoder().raw_decode('[1] ')
+
+    from datetime import datetime, timedelta, timezone
+    return str(datetime.fromtimestamp(1500.25, tz=timezone(timedelta(hours=5.5)))), str(timedelta(1.5, minutes=0.25))
+
+    try:
+        assert 1 == 2, 'Not equal'
+    except AssertionError as e:
+        return str(e)
 
     row, items, spare = {'a': 1, 'b': 2}, [1, 2, 3, 4], 0
     del row['a'], items[0], spare
@@ -178,6 +195,11 @@ def test_every_name_that_the_library_offers_is_there_and_none_that_it_denies(san
         for name in library.NATIVE.get(module, ()):
             with pytest.raises(StepError, match="AttributeError"):
                 sandbox.call_main(as_main(f"import {module}\n{module}.{name}"), {}, NOW)
+
+
+def test_the_manual_says_what_models_are_told():
+    manual = Path(__file__).parents[4] / "docs" / "runs.md"
+    assert DESCRIPTION in " ".join(manual.read_text(encoding="utf-8").split())
 
 
 def test_a_mistake_keeps_its_line_in_rewritten_code(sandbox):

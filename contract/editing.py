@@ -93,6 +93,14 @@ class WorkflowFile(Shape):
     remarks: list[str] = Field(default=[], description="What did not carry over from another program's file.")
 
 
+class Exported(Shape):
+    """A workflow as another program's file."""
+
+    name: str
+    text: str
+    notes: list[str] = Field(description="What will work differently there, or is left to do.")
+
+
 class Checkpoint(Shape):
     label: str
     actor: str

@@ -2,7 +2,10 @@ from flask import Blueprint, Response, request
 
 from builder.files.workflows import dump_workflow
 from builder.server.exchange import app, download, reply
+from builder.store import positions
 from contract.api import VersionList, WorkflowList
+from contract.editing import Exported
+from contract.errors import BadInput
 
 routes = Blueprint("workflows", __name__, url_prefix="/api/workflows")
 
@@ -18,8 +21,27 @@ def listing() -> Response:
 
 @routes.get("/<workflow_id>/file")
 def file(workflow_id: str) -> Response:
-    workflow = app().draft(workflow_id).workflow
-    return download(dump_workflow(workflow), f"{workflow.name}.yaml", "application/yaml")
+    exported = _exported(workflow_id)
+    return download(exported.text, exported.name, "application/yaml")
+
+
+@routes.get("/<workflow_id>/export")
+def export(workflow_id: str) -> Response:
+    """The same file, with its notes."""
+    return reply(_exported(workflow_id))
+
+
+def _exported(workflow_id: str) -> Exported:
+    workflow, target = app().draft(workflow_id).workflow, request.args.get("to", "sayflow")
+    with app().db.read() as connection:
+        placed = positions.every(connection, workflow_id)
+    if target == "sayflow":
+        return Exported(name=f"{workflow.name}.yaml", text=dump_workflow(workflow, placed), notes=[])
+    if target != "dify":
+        raise BadInput("`to` is sayflow or dify.")
+    from builder.dify import exporting
+
+    return exporting.export(workflow, placed, app().connections.list())
 
 
 @routes.get("/<workflow_id>/versions")

@@ -1,0 +1,34 @@
+"""`sayflow export`."""
+
+from pathlib import Path
+
+import click
+
+from builder.cli.output import FILE, Ending, failing_with, json_option, open_app, show
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.option("--to", "target", type=click.Choice(["sayflow", "dify"]), required=True, help="Whose format to write.")
+@click.option("--out", type=FILE, required=True, help="The file to write.")
+@json_option
+@failing_with(out=None, notes=[])
+def export(file: Path, target: str, out: Path) -> Ending:
+    """Write the workflow in FILE in Sayflow's format or in Dify's. If any of it cannot be, nothing is written."""
+    from builder.files.text import write_text
+    from builder.files.workflows import dump_workflow
+    from builder.opening import open_file
+
+    opened = open_file(file)
+    workflow, notes = opened.workflow, list(opened.remarks)
+    if target == "sayflow":
+        text = dump_workflow(workflow, opened.positions)
+    else:
+        from builder.dify.exporting import export as to_dify
+        from contract.workflow.steps import walk
+
+        is_connected = any(step.connections() for step in walk(workflow.steps))
+        exported = to_dify(workflow, opened.positions, open_app().connections.list() if is_connected else ())
+        text, notes = exported.text, notes + exported.notes
+    write_text(out, text)
+    return Ending({"out": str(out), "notes": notes}, lambda: show(f"Wrote {out}.", *(f"Note: {n}" for n in notes)))

@@ -1,0 +1,62 @@
+"""Writes a workflow as a file that Dify opens."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from builder.dify.exporting import containers, control_nodes, data_nodes, model_nodes, variables, web_nodes
+from builder.dify.exporting.document import document
+from builder.dify.exporting.graph import Graph
+from builder.dify.exporting.site import Level
+from builder.dify.exporting.start import write_start
+from builder.dify.exporting.walking import write_steps
+from builder.files.yaml_writer import dump
+from contract.connections import ConnectionInfo, HttpConnection
+from contract.editing import Exported, Position
+from contract.errors import BadInput
+from contract.workflow.control_steps import VariablesStep, delivered
+from contract.workflow.model import Workflow
+from contract.workflow.names import listing
+from contract.workflow.validate import validate
+
+__all__ = ["containers", "control_nodes", "data_nodes", "export", "model_nodes", "web_nodes"]  # they register writers
+
+MOST_BYTES = 10 * 1024 * 1024
+
+
+def export(
+    workflow: Workflow, positions: Mapping[str, Position] | None = None, connections: Iterable[ConnectionInfo] = ()
+) -> Exported:
+    """Raises BadInput, naming all that Dify has no counterpart for."""
+    if problems := validate(workflow):
+        raise BadInput(
+            " ".join(["The workflow has problems, so it is not exported.", *(p.describe() for p in problems)])
+        )
+    graph = Graph(workflow, {c.name: c.settings for c in connections if isinstance(c.settings, HttpConnection)})
+    graph.account(workflow, "name title goal chat inputs variables steps notes examples lenient", "The workflow")
+    if workflow.chat:
+        graph.account(workflow.chat, "message opening suggestions", "The chat")
+    write_start(graph)
+    write_steps(graph, workflow.steps, Level(held=variables.declare(graph)))
+    if graph.refusals:
+        raise BadInput(" ".join(["The workflow cannot be exported to Dify.", *dict.fromkeys(graph.refusals)]))
+    _note_the_whole(graph)
+    text = dump(document(graph, positions or {}))
+    if len(text.encode()) > MOST_BYTES:
+        raise BadInput("The workflow cannot be exported to Dify, which opens files of at most 10 MB.")
+    notes = [f"{listing(steps)}: {note}" if steps else note for note, steps in graph.notes.items()]
+    return Exported(name=f"{workflow.name}.yml", text=text, notes=notes)
+
+
+def _note_the_whole(graph: Graph) -> None:
+    if graph.workflow.examples:
+        graph.note("The examples are left out: Dify has no place for them.")
+    if any("{'value': " in str(node.data.get("code")) for node in graph.nodes):
+        graph.note(
+            "Dify fails a code node that gives a list of lists, a list of mixed types, values nested more than "
+            "four deep, a number with over 20 decimals, or more than 200 KB in one value."
+        )
+    forks = any(count > 1 for count in Counter(way for node in graph.nodes for way in node.after).values())
+    outputs = Counter(name for step in graph.steps.values() for name in delivered(step))
+    shares = max(outputs.values(), default=0) > 1 or any(isinstance(s, VariablesStep) for s in graph.steps.values())
+    if forks and shares:
+        graph.note("Dify runs parallel branches at once, so their answers, outputs and variables come in any order.")

@@ -1,0 +1,64 @@
+"""Conditions as Dify writes them, where it would judge them as we do."""
+
+from builder.dify.exporting import reading
+from builder.dify.exporting.site import Site
+from builder.dify.exporting.sources import Source
+from contract.shape import Json, JsonObject
+from contract.workflow.conditions import AllOf, Comparison, Condition
+
+OPERATORS = {"==": "=", "!=": "≠", ">": ">", ">=": "≥", "<": "<", "<=": "≤"}
+OPERATORS |= {"starts with": "start with", "ends with": "end with"}
+OPERATORS |= {same: same for same in ("contains", "not contains", "in", "not in", "empty", "not empty")}
+
+_ALIKE_ON_TEXT = ("==", "contains", "not contains", "starts with", "ends with")
+_ALIKE_ON_NUMBERS = ("==", ">", ">=", "<", "<=")
+
+
+def flattened(condition: Condition) -> tuple[str, list[Comparison]] | None:
+    """Dify joins a list of comparisons by `and` or by `or`, and nests nothing."""
+    if isinstance(condition, Comparison):
+        return "and", [condition]
+    joiner, parts = ("and", condition.all) if isinstance(condition, AllOf) else ("or", condition.any)
+    inner = [flattened(part) for part in parts]
+    if len(inner) == 1:
+        return inner[0]
+    kept = [found[1] for found in inner if found and (found[0] == joiner or len(found[1]) == 1)]
+    return (joiner, [each for some in kept for each in some]) if len(kept) == len(parts) else None
+
+
+def native_condition(condition: Condition, site: Site) -> tuple[str, list[Json]] | None:
+    joiner, parts = flattened(condition) or ("", [])
+    written: list[Json] = [_comparison(part, site) for part in parts]
+    return (joiner, written) if written and None not in written else None
+
+
+def test(left: Source, operator: str, value: Json) -> JsonObject:
+    kind: JsonObject = {"varType": left.type} if left.type else {}
+    return {"variable_selector": list(left.selector), "comparison_operator": operator, "value": value, **kind}
+
+
+def _comparison(part: Comparison, site: Site) -> JsonObject | None:
+    site.graph.account(part, "left op right ignore_case strict", f"A condition of step '{site.step.id}'")
+    left, op, right = site.native(reading.expression(part.left), "fails"), part.op, part.right
+    if left is None or part.ignore_case or op not in OPERATORS:
+        return None
+    if not part.strict and right is None and op in ("==", "!="):
+        return test(left, "null" if op == "==" else "not null", "")
+    if part.strict and op in ("empty", "not empty"):
+        return test(left, op, "")
+    if op in ("in", "not in") or not reading.is_constant(right) or "{{#" in str(right):
+        is_texts = isinstance(right, list) and all(isinstance(item, str) for item in right)
+        return test(left, op, right) if part.strict and is_texts and reading.is_constant(right) else None
+    if isinstance(right, bool):
+        return test(left, "is", right) if op == "==" and left.type == "boolean" else None
+    is_alike_on_text = left.type == "string" and op in _ALIKE_ON_TEXT and right != ""
+    if isinstance(right, str) and (part.strict or is_alike_on_text):
+        return test(left, {"==": "is", "!=": "is not"}.get(op, OPERATORS[op]), right)
+    is_alike_on_numbers = left.type == "number" and op in _ALIKE_ON_NUMBERS
+    is_compared = part.strict and op in (*_ALIKE_ON_NUMBERS, "!=")
+    # Dify fails when it compares a whole number with a fraction.
+    return (
+        test(left, OPERATORS[op], str(right))
+        if isinstance(right, int) and (is_compared or is_alike_on_numbers)
+        else None
+    )

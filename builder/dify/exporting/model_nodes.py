@@ -1,0 +1,190 @@
+"""Steps that ask a model, or search a knowledge base."""
+
+from jinja2 import nodes
+
+from builder.dify.exporting import reading, stand_ins
+from builder.dify.exporting.control_nodes import relinked
+from builder.dify.exporting.embedding import NoCounterpart
+from builder.dify.exporting.site import Site
+from builder.dify.exporting.sources import derived
+from builder.dify.exporting.walking import writer
+from builder.engine.thinking.quoting import ONLY_DATA, as_data, paragraphs
+from contract.shape import Json, JsonObject
+from contract.workflow.knowledge_steps import KnowledgeSearchStep
+from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep, ModelStep
+
+PROVIDER = "langgenius/openai/openai"
+FIELD_TYPES = {"text": "string", "number": "number", "boolean": "boolean", "date": "string", "list": "array[string]"}
+WRITING = "model imported prompt system hint attachments history"
+NO_VISION: JsonObject = {"vision": {"enabled": False}}
+
+
+def _model(step: ModelStep, site: Site) -> JsonObject:
+    """The model's own settings, over those kept from Dify."""
+    kept = step.imported.get("model")
+    if not isinstance(kept, dict):
+        site.note("Choose its model in Dify.")
+        kept = {}
+    name = step.model if step.model and not kept else kept.get("name", "")
+    return {"provider": PROVIDER, "mode": "chat", "completion_params": {}, **kept, "name": name}
+
+
+def _add(step: ModelStep, site: Site, data: JsonObject) -> None:
+    site.add({**NO_VISION, **relinked(step.imported, site), "model": _model(step, site), **data})
+
+
+def _prompts(step: LlmStep | AgentStep, site: Site) -> tuple[str, str]:
+    """The standing instructions and the prompt, with attachments marked off as data."""
+    attached = [
+        site.computed_text(name, lambda p: p.call(as_data, p.call(stand_ins.text_of, p.value(value)), repr(name)))  # noqa: B023
+        for name, value in step.attachments.items()
+    ]
+    system = paragraphs(site.text(step.system, "system"), ONLY_DATA if attached else "")
+    return system, paragraphs(site.text(step.prompt, "prompt"), *attached)
+
+
+def _history(history: Json, site: Site) -> tuple[list[Json], JsonObject | None]:
+    """The messages that are written out, and the window on the conversation if that follows them."""
+    match history:
+        case None:
+            return [], None
+        case list():
+            return [_message(entry, site) for entry in history], None
+    return _history_in(reading.expression(history), site)
+
+
+def _history_in(node: nodes.Node | None, site: Site) -> tuple[list[Json], JsonObject | None]:
+    match node:
+        case _ if reading.path(node) == ("chat", "history"):
+            return [], {"enabled": False, "size": 50}
+        case nodes.Getitem(arg=nodes.Slice(start=nodes.Neg(node=nodes.Const(value=int(count))), stop=None, step=None)):
+            if reading.path(node.node) == ("chat", "history") and count and count % 2 == 0:
+                return [], {"enabled": True, "size": count // 2}
+        case nodes.Add(left=nodes.List() as first):
+            later, window = _history_in(node.right, site)
+            return [*_history_in(first, site)[0], *later], window
+        case nodes.List():
+            messages: list[Json] = []
+            for entry in node.items:
+                pairs = entry.items if isinstance(entry, nodes.Dict) else []
+                fields = {pair.key.value: pair.value for pair in pairs if isinstance(pair.key, nodes.Const)}
+                if not isinstance(role := fields.get("role"), nodes.Const) or "content" not in fields:
+                    break
+                messages.append({"role": role.value, "text": site.in_text(fields["content"], "message", "as_prompt")})
+            else:
+                return messages, None
+    raise NoCounterpart("in Dify a `history` is only messages that are written out, and the last turns of a chat")
+
+
+def _message(entry: Json, site: Site) -> JsonObject:
+    match entry:
+        case {"role": "user" | "assistant" as role, **rest} if isinstance(
+            text := rest.get("content", rest.get("text")), str
+        ):
+            return {"role": role, "text": site.text(text, "message")}
+    raise NoCounterpart("in Dify each message of a `history` has to be written out, with its role")
+
+
+def _memory(window: JsonObject, prompt: str) -> JsonObject:
+    return {"memory": {"window": window, "query_prompt_template": prompt, "role_prefix": {"user": "", "assistant": ""}}}
+
+
+@writer("llm", f"{WRITING} json_schema")
+def llm(step: LlmStep, site: Site) -> None:
+    (system, prompt), (messages, window) = _prompts(step, site), _history(step.history, site)
+    messages = [{"role": "system", "text": system}, *messages, *([] if window else [{"role": "user", "text": prompt}])]
+    data: JsonObject = {"type": "llm", "prompt_template": messages if system else messages[1:]}
+    data |= {"context": {"enabled": False, "variable_selector": []}, "model": _model(step, site) | {"mode": "chat"}}
+    data |= _memory(window, prompt) if window else {}
+    site.gives = {"text": site.output("text", "string"), "json": derived((site.id, "text"), "None")}
+    if step.json_schema is not None:
+        data |= {"structured_output_enabled": True, "structured_output": {"schema": step.json_schema}}
+        site.gives["json"] = site.output("structured_output", "object")
+    _add(step, site, data)
+
+
+@writer("agent", f"{WRITING} max_turns")
+def agent(step: AgentStep, site: Site) -> None:
+    (system, prompt), (messages, window) = _prompts(step, site), _history(step.history, site)
+    if messages:
+        raise NoCounterpart("Dify's agent takes no earlier messages but the chat's")
+    model = _model(step, site)
+    chosen = {**model, "model": model["name"], "model_type": "llm", "type": "model-selector"}
+    given: JsonObject = {"instruction": system, "query": prompt, "maximum_iterations": step.max_turns}
+    kept = relinked(step.imported, site)
+    before = kept.get("agent_parameters")
+    parameters: JsonObject = {
+        name: {"type": "constant", "value": value} for name, value in {"model": chosen, "tools": []}.items()
+    }
+    parameters |= before if isinstance(before, dict) else {}
+    parameters |= {name: {"type": "constant", "value": value} for name, value in given.items()}
+    strategy = {"agent_strategy_provider_name": "langgenius/agent/agent", "agent_strategy_name": "function_calling"}
+    data = {
+        "type": "agent",
+        "agent_strategy_label": "FunctionCalling",
+        **strategy,
+        **kept,
+        "agent_parameters": parameters,
+    }
+    site.add(data | (_memory(window, "{{#sys.query#}}") if window else {}))
+    site.gives["text"] = site.output("text", "string")
+    site.note("Dify's agent needs its strategy installed as a plugin.")
+
+
+@writer("classify", "model imported text classes instructions")
+def classify(step: ClassifyStep, site: Site) -> None:
+    ids = {name: str(number) for number, name in enumerate(step.classes, 1)}
+    shown = {
+        name: f"{name}: {meaning}" if meaning and meaning != name else name for name, meaning in step.classes.items()
+    }
+    data: JsonObject = {
+        "type": "question-classifier",
+        "query_variable_selector": list(site.text_selector(step.text, "text").selector),
+        "classes": [{"id": ids[name], "name": text} for name, text in shown.items()],
+        "instruction": site.text(step.instructions, "instructions"),
+    }
+    _add(step, site, data)
+    site.ways = {name: [(site.id, id)] for name, id in ids.items()} | {"": [(site.id, id) for id in ids.values()]}
+    names = repr({text: name for name, text in shown.items()}).replace("{", "{{").replace("}", "}}")
+    site.gives["label"] = site.output("class_name", "string")
+    if list(shown) != list(shown.values()):
+        site.gives["label"] = derived((site.id, "class_name"), names + ".get({0})", "string")
+    site.note("Where a model names no class, Dify takes the first.")
+
+
+@writer("extract_fields", "model imported text fields instructions")
+def extract_fields(step: ExtractFieldsStep, site: Site) -> None:
+    parameters: list[Json] = []
+    for name, wanted in step.fields.items():
+        site.graph.account(wanted, "type description", f"The field {name} of step '{step.id}'")
+        description = (wanted.description or name) + (" (as YYYY-MM-DD)" if wanted.type == "date" else "")
+        parameters.append(
+            {"name": name, "type": FIELD_TYPES[wanted.type], "description": description, "required": False}
+        )
+        site.gives[name] = site.output(name, FIELD_TYPES[wanted.type])
+    query, instruction = site.text_selector(step.text, "text"), site.text(step.instructions, "instructions")
+    data: JsonObject = {"query": list(query.selector), "parameters": parameters, "instruction": instruction}
+    _add(
+        step,
+        site,
+        {"type": "parameter-extractor", "reasoning_mode": step.imported.get("reasoning_mode", "prompt"), **data},
+    )
+    site.note("For a field that is not in the text, Dify gives an empty text or 0 where Sayflow gives null.")
+
+
+@writer("knowledge_search", "base query limit imported")
+def knowledge_search(step: KnowledgeSearchStep, site: Site) -> None:
+    kept = relinked(step.imported, site)
+    before = kept.get("multiple_retrieval_config")
+    search: JsonObject = {
+        "reranking_enable": False,
+        **(before if isinstance(before, dict) else {}),
+        "top_k": step.limit,
+    }
+    query = list(site.text_selector(step.query, "query").selector)
+    data: JsonObject = {"type": "knowledge-retrieval", "dataset_ids": [], "retrieval_mode": "multiple", **kept}
+    site.add({**data, "query_variable_selector": list(query), "multiple_retrieval_config": search})
+    readers = {"passages": stand_ins.passages, "sources": stand_ins.sources, "text": stand_ins.passages_text}
+    site.gives = {name: derived((site.id, "result"), "{1}({0})", None, read) for name, read in readers.items()}
+    if not kept.get("dataset_ids"):
+        site.note(f"Choose the knowledge in Dify that stands for {step.base}. Its passages have no headings or pages.")

@@ -1,0 +1,440 @@
+"""The Python of one code node, translated from templates and conditions. Users' text enters it only through `repr`."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from inspect import signature
+from typing import Any, Protocol
+
+from jinja2 import nodes
+
+from builder.dify.exporting import reading, stand_ins
+from builder.dify.exporting.embedding import Library, NoCounterpart
+from builder.dify.exporting.sources import BOX, SCALARS, Selector, Source, type_of
+from builder.engine import conditions, operations, strictness, values
+from builder.engine.faults import StepError
+from builder.engine.filters import FILTERS, TESTS, Filter
+from builder.engine.guarded import Guarded
+from builder.files.cells import as_text
+from builder.files.numbers import Number
+from contract.shape import Json, JsonObject
+from contract.workflow.conditions import AllOf, AnyOf, Condition
+from contract.workflow.templates import is_template, parse_template
+
+_COMPARISONS = {"lt": "<", "lteq": "<=", "gt": ">", "gteq": ">="}
+_RETURNS: dict[object, str] = {str: "string", str | None: "string", int: "number", Number: "number", bool: "boolean"}
+_NAMES_ANOTHER = {"map": (FILTERS, 0), "select": (TESTS, 0), "reject": (TESTS, 0)}
+_NAMES_ANOTHER |= {"selectattr": (TESTS, 1), "rejectattr": (TESTS, 1)}
+
+
+class Surroundings(Protocol):
+    library: Library
+    lenient: bool
+
+    def look_up(self, root: str, name: str) -> Source | None: ...
+    def names_in(self, root: str) -> list[str] | None: ...
+    def presence(self, root: str, source: Source) -> Source | None: ...
+    def note(self, text: str) -> None: ...
+
+
+class Program:
+    def __init__(self, around: Surroundings) -> None:
+        self.around = around
+        self.bindings: dict[Selector, str] = {}
+        self.outputs: dict[str, tuple[str, str | None]] = {}
+        self.own: dict[tuple[str, str], Source] = {}  # what the step has worked out so far
+        self._fresh = around.library.names.fresh
+        self._lines: list[str] = []
+        self._depth = 1
+        self._needs: list[str] = []
+        self._locals: dict[str, str] = {}
+        self._by_name: dict[str, dict[str, str]] = {}
+
+    # Building it
+
+    def helper(self, function: Callable[..., Any], wish: str = "") -> str:
+        self._needs.append(self.around.library.helper(function, wish))
+        return self._needs[-1]
+
+    def call(self, function: Callable[..., Any], *arguments: str) -> str:
+        return f"{self.helper(function)}({', '.join(arguments)})"
+
+    def table(self, module: str, name: str, key: str) -> str:
+        self._needs.append(self.around.library.symbol((module, name)))
+        return f"{self._needs[-1]}[{key!r}]"
+
+    def bind(self, selector: Selector) -> str:
+        if selector not in self.bindings:
+            self.bindings[selector] = self.around.library.variable(selector)
+        return self.bindings[selector]
+
+    def read(self, source: Source) -> str:
+        return f"({source.derive(self)})" if source.derive else self.bind(source.selector)
+
+    def line(self, text: str) -> None:
+        self._lines.append("    " * self._depth + text)
+
+    def let(self, wish: str, code: str) -> str:
+        self.line(f"{(name := self._fresh(wish))} = {code}")
+        return name
+
+    def give(self, node_id: str, name: str, code: str, type: str | None) -> Source:
+        self.outputs[name] = code, type
+        return Source((node_id, name) if type in SCALARS else (node_id, name, BOX), type)
+
+    def of_row(self, translate: Callable[[], str]) -> str:
+        with self._scope([], row="row"):
+            return f"lambda row: {translate()}"
+
+    def data(self) -> JsonObject:
+        outputs: JsonObject = {}
+        lines = [f"def main({', '.join(self.bindings.values())}):", *self._lines, "    return {"]
+        for name, (code, type) in self.outputs.items():
+            outputs[name] = {"type": type if type in SCALARS else "object", "children": None}
+            lines.append(f"        {name!r}: {code if type in SCALARS else f'{{{BOX!r}: {code}}}'},")
+        lines.append("    }")
+        for registry, entries in self._by_name.items():
+            listed = ", ".join(f"{name!r}: {entry}" for name, entry in entries.items())
+            lines.insert(1, f"    {registry}.update({{{listed}}})")
+        imports, definitions = self.around.library.source(self._needs)
+        code = "\n\n\n".join(filter(None, ["\n".join(imports), "\n".join(lines), *definitions])) + "\n"
+        variables: list[Json] = [{"variable": n, "value_selector": list(s)} for s, n in self.bindings.items()]
+        return {"type": "code", "code_language": "python3", "code": code, "variables": variables, "outputs": outputs}
+
+    # Values
+
+    def value(self, value: Json) -> str:
+        if reading.is_constant(value):
+            return repr(value)
+        if isinstance(value, list):
+            return f"[{', '.join(map(self.value, value))}]"
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{key!r}: {self.value(item)}" for key, item in value.items()) + "}"
+        _check(str(value))
+        if (node := reading.expression(value)) is None:
+            return self.text(str(value))
+        is_tidy = self.around.lenient or isinstance(node, nodes.BinExpr) or self._type(node) in ("string", "boolean")
+        return self._value(node) if is_tidy else self.call(stand_ins.tidied, self._value(node))
+
+    def type(self, value: Json) -> str | None:
+        if reading.is_constant(value):
+            return type_of(value)
+        if not isinstance(value, str):
+            return "object" if isinstance(value, dict) else None
+        return "string" if (node := reading.expression(value)) is None else self._type(node)
+
+    def text(self, template: str, escape: Callable[[str], str] = str) -> str:
+        """`escape` is given the code of each inserted text."""
+        if not is_template(template):
+            return repr(template)
+        _check(template)
+        if (parts := reading.pieces(template)) is not None:
+            return f"({' + '.join(self._written(part, escape) for part in parts)})"
+        head = f"{self._fresh('fill_in')}({self._locals.get('row', '')})"
+        with self._indented(f"def {head}:"):
+            self.line("out = []")
+            self._block(parse_template(template).body, escape, scoped=True)
+            self.line("return ''.join(out)")
+        return head
+
+    def piece(self, part: nodes.Expr) -> str:
+        return self._written(part, str)
+
+    def condition(self, condition: Condition) -> str:
+        if isinstance(condition, AllOf):
+            return f"({' and '.join(map(self.condition, condition.all))})"
+        if isinstance(condition, AnyOf):
+            return f"({' or '.join(map(self.condition, condition.any))})"
+        op, sides = condition.op, [self.value(condition.left), self.value(condition.right)]
+        if op == "matches":
+            self.check_pattern(condition.right)
+            return self.call(stand_ins.text_matches, *sides, repr(condition.ignore_case))
+        if condition.ignore_case:
+            sides = [self.call(values.folded, side) for side in sides]
+        if condition.strict:
+            return f"{self.table(strictness.__name__, 'STRICT', op)}({', '.join(sides)})"
+        return f"{self.table(conditions.__name__, '_OPERATORS', op)}({', '.join(sides)})"
+
+    def check_pattern(self, pattern: Json) -> None:
+        if not (isinstance(pattern, str) and reading.is_constant(pattern)):
+            return self.around.note("Its pattern is read by Python's `re` in Dify, which lacks a few forms, as \\p{L}.")
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("error")  # `re` only warns of [[:alpha:]], and reads it otherwise
+                re.purge()
+                re.compile(pattern)
+                if re.search(r"\{[0-9<=]*[eids]<", pattern):
+                    raise re.error("fuzzy matching")
+        except (re.error, FutureWarning) as error:
+            raise NoCounterpart(f"Dify's Python cannot read the pattern {pattern} ({error})") from None
+
+    # Tags
+
+    @contextmanager
+    def _indented(self, head: str) -> Iterator[None]:
+        self.line(head)
+        self._depth += 1
+        before = len(self._lines)
+        yield
+        if len(self._lines) == before:
+            self.line("pass")
+        self._depth -= 1
+
+    @contextmanager
+    def _scope(self, body: Iterable[nodes.Node], **names: str) -> Iterator[None]:
+        """A name that the body sets is its own, and until then is what it was outside."""
+        outer = self._locals
+        self._locals = outer | names
+        for name in dict.fromkeys(_set_in(body)):
+            self._locals[name] = self.let(name, self._maybe(nodes.Name(name, "load")))
+        try:
+            yield
+        finally:
+            self._locals = outer
+
+    def _block(self, body: list[nodes.Node], escape: Callable[[str], str], scoped: bool = False, **names: str) -> None:
+        if scoped:
+            with self._scope(body, **names):
+                return self._block(body, escape)
+        for node in body:
+            match node:
+                case nodes.Output():
+                    self.line(f"out.append({' + '.join(self._written(part, escape) for part in node.nodes)})")
+                case nodes.If():
+                    for way in (node, *node.elif_):
+                        with self._indented(f"{'if' if way is node else 'elif'} {self._value(way.test)}:"):
+                            self._block(way.body, escape)
+                    with self._indented("else:"):
+                        self._block(node.else_, escape)
+                case nodes.For():
+                    self._for(node, escape)
+                case nodes.Assign():
+                    self.line(f"{self._target(node.target, self._locals)} = {self._value(node.node)}")
+                case nodes.With():
+                    pairs = zip(node.targets, node.values, strict=True)
+                    sets: list[nodes.Node] = [nodes.Assign(target, value) for target, value in pairs]
+                    self._block([*sets, *node.body], escape, scoped=True)
+                case nodes.Scope():
+                    self._block(node.body, escape)
+                case _:
+                    raise NoCounterpart(f"the tag {type(node).__name__.lower()} cannot be exported")
+
+    def _for(self, node: nodes.For, escape: Callable[[str], str]) -> None:
+        names = {name: self._fresh(name) for name in _set_in([nodes.Assign(node.target, nodes.Const(None))])}
+        target, items = self._target(node.target, names), self.call(operations.each, self._value(node.iter))
+        if node.test:
+            with self._scope([], **names):
+                items = f"[{target} for {target} in {items} if {self._value(node.test)}]"
+        items, at = self.let("items", items), self._fresh("at")
+        with self._indented(f"for {at}, {target} in enumerate({items}):"):
+            if any(name.name == "loop" for name in node.find_all(nodes.Name)):
+                names["loop"] = self.call(stand_ins.loop_at, items, at)
+            self._block(node.body, escape, True, **names)
+        if node.else_:
+            with self._indented(f"if not {items}:"):
+                self._block(node.else_, escape)
+
+    def _target(self, node: nodes.Node, names: Mapping[str, str]) -> str:
+        if isinstance(node, nodes.Tuple):
+            return f"({''.join(f'{self._target(item, names)}, ' for item in node.items)})"
+        if isinstance(node, nodes.NSRef):
+            return f"{self._maybe(nodes.Name(node.name, 'load'))}[{node.attr!r}]"
+        return names[reading.path(node)[0]]
+
+    def _written(self, part: nodes.Expr, escape: Callable[[str], str]) -> str:
+        if isinstance(part, nodes.TemplateData):
+            return repr(part.data)
+        return escape(self.call(as_text, self._value(part)))
+
+    # Expressions
+
+    def _value(self, node: nodes.Node | None) -> str:
+        match node:
+            case None:
+                return "None"
+            case nodes.Const():
+                return repr(node.value)
+            case nodes.Name() | nodes.Getattr() | nodes.Getitem() | nodes.Filter(name="default" | "d"):
+                code = self._maybe(node, exact=not self.around.lenient)
+                if code in self.bindings.values() or code == "row":
+                    return code
+                return self.call(stand_ins.or_null if self.around.lenient else values.known, code)
+            case nodes.List() | nodes.Tuple():
+                return f"[{', '.join(map(self._value, node.items))}]"
+            case nodes.Dict():
+                sides = (self._value(side) for pair in node.items for side in (pair.key, pair.value))
+                return self.call(operations.make_object, "None", *sides)
+            case nodes.And() | nodes.Or():
+                return f"({self._value(node.left)} {node.operator} {self._value(node.right)})"
+            case nodes.BinExpr():
+                return self.call(values.calculate, self._value(node.left), repr(node.operator), self._value(node.right))
+            case nodes.Not():
+                return f"(not {self._value(node.node)})"
+            case nodes.UnaryExpr():
+                return self.call(values.calculate, "0", repr(node.operator), self._value(node.node))
+            case nodes.Concat():
+                return self.call(values.concatenate, *map(self._value, node.nodes))
+            case nodes.CondExpr():
+                return f"({self._value(node.expr1)} if {self._value(node.test)} else {self._value(node.expr2)})"
+            case nodes.Compare():
+                sides = [self._value(node.expr), *(self._value(operand.expr) for operand in node.ops)]
+                return f"({' and '.join(map(self._compared, sides, node.ops, sides[1:]))})"
+            case nodes.Filter():
+                return self._applied(FILTERS[node.name], self._value(node.node), node)
+            case nodes.Test():
+                look = self._maybe if node.name in ("defined", "undefined") else self._value
+                return self._applied(TESTS[node.name], look(node.node), node)
+            case nodes.Call(node=nodes.Getattr(attr="join", node=separator), args=[items]):
+                return self.call(FILTERS["join"].function, self._value(items), self._value(separator))
+            case nodes.Call(node=nodes.Getattr(attr=name, node=subject)):
+                return self._applied(TESTS.get(name) or FILTERS[name], self._value(subject), node)
+            case nodes.Call(node=nodes.Name(name="range")):
+                return self.call(operations.numbers, "None", *map(self._value, node.args))
+            case nodes.Call(node=nodes.Name(name="dict" | "namespace")):
+                return f"dict({', '.join(self._arguments(node, self._value))})"
+        raise NoCounterpart(f"an expression of the kind {type(node).__name__} cannot be exported")
+
+    def _compared(self, left: str, operand: nodes.Operand, right: str) -> str:
+        if operand.op in _COMPARISONS:
+            return self.call(values.ordered, left, repr(_COMPARISONS[operand.op]), right)
+        test = self.call(values.contains, right, left) if "in" in operand.op else self.call(values.equal, left, right)
+        return f"not {test}" if operand.op in ("ne", "notin") else test
+
+    def _maybe(self, node: nodes.Node | None, exact: bool = True) -> str:
+        """As `_value`, but it may give Missing. Unless `exact`, a skipped step's output may be null instead."""
+        names = reading.path(node)
+        if len(names) in (1, 2) and names[0] not in self._locals and (code := self._outside(names, exact)):
+            return code
+        match node:
+            case nodes.Name():
+                return self._locals.get(node.name) or self.call(stand_ins.Missing, repr(node.name))
+            case nodes.Getattr():
+                return self.call(values.find, self._maybe(node.node, exact), repr(node.attr))
+            case nodes.Getitem(arg=nodes.Slice() as part):
+                return self.call(operations.cut, *map(self._value, (node.node, part.start, part.stop, part.step)))
+            case nodes.Getitem():
+                return self.call(values.find, self._maybe(node.node, exact), self._value(node.arg))
+            case nodes.Filter(name="default" | "d"):
+                return self._applied(FILTERS["default"], self._maybe(node.node, exact=False), node, self._maybe)
+        return self._value(node)
+
+    def _outside(self, names: tuple[str, ...], exact: bool) -> str | None:
+        root = names[0]
+        if root == "now" and len(names) == 1:
+            self.around.note("In Dify, `now` is read anew by each node.")
+            return self.call(stand_ins.time_now)
+        if len(names) == 1:
+            keys = [key for owner, key in self.own if owner == root] or self.around.names_in(root)
+            fields = (
+                f"{key!r}: {self._value(nodes.Getattr(nodes.Name(root, 'load'), key, 'load'))}" for key in keys or ()
+            )
+            if keys and exact and (there := self.present((root, keys[0]))):
+                return f"({{{', '.join(fields)}}} if {there} else {self.call(stand_ins.Missing, repr(root))})"
+            return None if keys is None else f"{{{', '.join(fields)}}}"
+        if (source := self._source(names)) is None:
+            return None if root == "now" else self.call(stand_ins.Missing, repr(".".join(names)))
+        if source.type in ("file", "array[file]"):
+            self.around.note("In Dify, code is given a file's name, size and type, but not its content.")
+        if exact and (there := self.present(names)):
+            return f"({self.read(source)} if {there} else {self.call(stand_ins.Missing, repr('.'.join(names)))})"
+        return self.read(source)
+
+    def has(self, names: tuple[str, ...]) -> str | None:
+        """Code for whether a merge may take a value that reads this path; None if it surely may."""
+        if len(names) == 1:
+            names = (*names, *(self.around.names_in(names[0]) or ())[:1])
+        if len(names) == 1 or names[0] == "now":
+            return None
+        if self.around.lenient and len(names) > 2:
+            found = self.call(values.find, str(self._outside(names[:2], exact=True)), *map(repr, names[2:]))
+            return f"not isinstance({found}, {self.helper(stand_ins.Missing)})"
+        return self.present(names)
+
+    def present(self, names: tuple[str, ...]) -> str | None:
+        """Code for whether a step gave this output; None if it surely did."""
+        if (source := self._source(names)) is None:
+            return "False"
+        there = self.around.presence(names[0], source)
+        return there and self.read(there)
+
+    def _source(self, names: tuple[str, ...]) -> Source | None:
+        return self.own.get((names[0], names[1])) or self.around.look_up(names[0], names[1])
+
+    def _applied(
+        self,
+        entry: Filter,
+        subject: str,
+        call: nodes.Filter | nodes.Test | nodes.Call,
+        look: Callable[[nodes.Node], str] | None = None,
+    ) -> str:
+        self._prepare(entry, call.args)
+        function, arguments = self._entry(entry), ", ".join([subject, *self._arguments(call, look or self._value)])
+        return self.call(stand_ins.unless_null, function, arguments) if entry.keeps_null else f"{function}({arguments})"
+
+    def _entry(self, entry: Filter) -> str:
+        try:
+            return self.helper(entry.function, f"is_{entry.name}")
+        except NoCounterpart as error:
+            raise NoCounterpart(f"the filter {entry.name} cannot be exported: {error}") from None
+
+    def _prepare(self, entry: Filter, arguments: list[nodes.Expr]) -> None:
+        """Checks a pattern, and brings along the filter or test that an argument names."""
+        given = [argument.value if isinstance(argument, nodes.Const) else None for argument in arguments]
+        if entry.name.startswith("regex_") or entry.name == "matching":
+            self.check_pattern(given[0] if given else None)
+        registry, at = _NAMES_ANOTHER.get(entry.name, (FILTERS, len(given)))
+        if at >= len(given):
+            return
+        if not isinstance(name := given[at], str):
+            raise NoCounterpart(f"{entry.name} is given a {registry.noun} whose name is only known in a run")
+        self._prepare(inner := registry[name], arguments[at + 1 :])
+        self._needs.append(self.around.library.symbol((stand_ins.__name__, f"{registry.noun.upper()}S")))
+        entries = self._by_name.setdefault(self._needs[-1], {})
+        entries[name] = self.call(stand_ins.Entry, self._entry(inner), repr(inner.keeps_null))
+
+    def _arguments(self, call: nodes.Filter | nodes.Test | nodes.Call, look: Callable[[nodes.Node], str]) -> list[str]:
+        named = [each for each in call.iter_child_nodes(only=("kwargs",)) if isinstance(each, nodes.Keyword)]
+        fields = ", ".join(f"{each.key!r}: {look(each.value)}" for each in named)
+        return [*map(look, call.args), *([f"**{{{fields}}}"] if named else [])]
+
+    def _type(self, node: nodes.Node | None) -> str | None:
+        match node:
+            case nodes.Const():
+                return type_of(node.value)
+            case nodes.Concat():
+                return "string"
+            case nodes.Compare() | nodes.Test() | nodes.Not():
+                return "boolean"
+            case nodes.And() | nodes.Or():
+                return self._type(node.left) if self._type(node.left) == self._type(node.right) else None
+            case nodes.CondExpr():
+                return self._type(node.expr1) if self._type(node.expr1) == self._type(node.expr2) else None
+            case nodes.Add():
+                return "number" if "number" in (self._type(node.left), self._type(node.right)) else None
+            case nodes.BinExpr() | nodes.UnaryExpr():
+                return "number"
+            case nodes.Filter() if node.name in FILTERS:
+                return _RETURNS.get(signature(FILTERS[node.name].function).return_annotation)
+        names = reading.path(node)
+        return source.type if len(names) == 2 and (source := self._source(names)) else None
+
+
+def _check(template: str) -> None:
+    """What the engine would not run is not exported."""
+    try:
+        Guarded(parse_template(template), keep_value=False)
+    except StepError as error:
+        raise NoCounterpart(f"a template cannot run: {error.fault.message.rstrip('.')}") from None
+
+
+def _set_in(body: Iterable[nodes.Node]) -> Iterator[str]:
+    for node in body:
+        if isinstance(node, nodes.Assign):
+            yield from (
+                name.name for name in (node.target, *node.target.find_all(nodes.Name)) if type(name) is nodes.Name
+            )
+        elif isinstance(node, nodes.If):
+            yield from _set_in([*node.body, *node.elif_, *node.else_])
+        elif isinstance(node, nodes.For):
+            yield from _set_in(node.else_)

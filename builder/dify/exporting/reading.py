@@ -1,0 +1,35 @@
+"""What can be told from a template without running it."""
+
+from jinja2 import nodes
+
+from contract.shape import Json
+from contract.workflow.references import parts
+from contract.workflow.templates import is_template, parse_template
+
+
+def is_constant(value: Json) -> bool:
+    return not any(isinstance(part, str) and is_template(part) for _, part in parts(value, ""))
+
+
+def pieces(template: str) -> list[nodes.Expr] | None:
+    """The texts and expressions of a template that has no tags."""
+    if not is_template(template):
+        return [nodes.TemplateData(template)]
+    body = parse_template(template).body
+    return body[0].nodes if len(body) == 1 and isinstance(body[0], nodes.Output) else None
+
+
+def expression(value: Json) -> nodes.Expr | None:
+    """The one expression that is all of a value."""
+    found = pieces(value) if isinstance(value, str) else None
+    return found[0] if found and len(found) == 1 and not isinstance(found[0], nodes.TemplateData) else None
+
+
+def path(node: nodes.Node | None) -> tuple[str, ...]:
+    """The names in a plain reference such as a.b['c']; none for anything else."""
+    match node:
+        case nodes.Name():
+            return (node.name,)
+        case nodes.Getattr(attr=key) | nodes.Getitem(arg=nodes.Const(value=str(key))):
+            return (*start, key) if (start := path(node.node)) else ()
+    return ()

@@ -1,0 +1,258 @@
+"""One step's place in the graph: what it can read, and the nodes that stand for it.
+
+A value that Dify can read as it is stays a selector. Any other is worked out by a code node put before the step's own.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+
+from jinja2 import nodes
+
+from builder.dify.exporting import reading
+from builder.dify.exporting.embedding import Names, NoCounterpart
+from builder.dify.exporting.graph import SOURCE, START, Exit, Graph, Node
+from builder.dify.exporting.program import Program
+from builder.dify.exporting.sources import Source, derived
+from builder.engine.values import need_list
+from contract.shape import Json, JsonObject
+from contract.workflow.base import FAILED, split_edge
+from contract.workflow.steps import Step
+
+ABSENT = "<no value: the node was skipped>"
+SECRET_MARK = re.compile(r"\[secret ([^\]\s]+)\]")
+_LIKE_A_PATH = re.compile(r"\w+(\.\w+)+", re.ASCII)  # graphon looks such a text up
+
+
+@dataclass(frozen=True)
+class Level:
+    """The top of the graph, or the inside of a container."""
+
+    start: str = START
+    parent: str | None = None
+    owner: str = ""
+    names: dict[str, dict[str, Source]] = field(default_factory=dict)
+    """What the containers around it give their bodies."""
+    held: dict[str, Source] = field(default_factory=dict)
+    """The variables that an assigner can change here."""
+    repeats_apart: bool = False
+    """Whether it is inside an iteration, whose items share nothing."""
+
+
+class Site:
+    def __init__(self, graph: Graph, step: Step, level: Level, after: Iterable[str], key: str = "") -> None:
+        self.graph, self.step, self.level, self.key = graph, step, level, key or step.id
+        self.library, self.lenient = graph.library, step.lenient
+        self.id = graph.node_ids[step.id]
+        edges = list(map(split_edge, after))
+        self.edges: list[Exit] = [way for edge in edges for way in graph.exits.get(edge, ())]
+        self.edges = self.edges if edges else [(level.start, SOURCE)]
+        self.nodes: list[Node] = []
+        self.ways: dict[str, list[Exit]] = {}
+        self.gives: dict[str, Source] = {}
+        self._prelude: tuple[str, Program, Names] | None = None
+        self._probes: dict[tuple[str, ...], Source] = {}
+
+        outer = graph.upstream.get(level.owner, frozenset())
+        self.upstream = graph.upstream[self.key] = outer.union(*(graph.upstream[id] | {id} for id, _ in edges))
+        ways = [graph.taken[id] | {(id, handle)} for id, handle in edges] or [graph.taken.get(level.owner, frozenset())]
+        graph.taken[self.key] = ways[0] if len(ways) == 1 else self._with_consequences(frozenset.intersection(*ways))
+        self._succeeded = {id for id, handle in graph.taken[self.key] if handle != FAILED}
+
+    def _with_consequences(self, ways: frozenset[Exit]) -> frozenset[Exit]:
+        taken = set(ways)
+        for id in self.graph.sources:  # in the order of running
+            step = self.graph.steps.get(id)
+            follows = step and (not step.after or taken.intersection(map(split_edge, step.after)))
+            if step and follows and id in self.upstream and "" in step.exits() and FAILED not in step.exits():
+                taken.add((id, ""))
+        return frozenset(taken)
+
+    def note(self, text: str) -> None:
+        self.graph.note(text, self.step.id)
+
+    # Reading
+
+    def is_sure(self, root: str) -> bool:
+        """Whether it has its values whenever this step runs."""
+        return root not in self.upstream or root in self._succeeded
+
+    def names_in(self, root: str) -> list[str] | None:
+        if root == "vars":
+            return list(self.graph.workflow.variables)
+        if root in self.upstream:
+            return list(self.graph.steps[root].readable_names())
+        known = self.level.names.get(root) or (None if root in self.graph.steps else self.graph.sources.get(root))
+        return None if known is None else list(known)
+
+    def look_up(self, root: str, name: str) -> Source | None:
+        if (root, name) == ("chat", "history") and self.graph.workflow.chat:
+            raise NoCounterpart("in Dify only a model's memory can read chat.history")
+        if name not in (self.names_in(root) or ()):
+            return None
+        if root == "vars":
+            return self.variable(name)
+        if source := (self.level.names.get(root) or self.graph.sources[root]).get(name):
+            return source
+        if self.graph.sources[root] or not self.graph.refusals:
+            raise NoCounterpart(f"it reads {root}.{name}, which Dify's node does not give")
+        return Source((root, name))  # of a step that is refused already
+
+    def variable(self, name: str) -> Source:
+        """Outside a chat and a loop Dify has no variables, so this is the last value given on the way here."""
+        if name in self.level.held:
+            return self.level.held[name]
+        value: Source | None = None
+        for write in self.graph.writes[name]:
+            if (write.step and write.step not in self.upstream) or (
+                write.within and write.within not in self.level.names
+            ):
+                continue
+            there = write.source and value and self.presence(write.step, write.source)
+            if there and write.source and value:
+                value = _either(there, write.source, value)
+            elif value or self.is_sure(write.step):
+                value = write.source
+        if value is None:
+            raise NoCounterpart(f"it reads the variable {name}, which Dify cannot carry from one item to the next")
+        return value
+
+    def presence(self, root: str, source: Source) -> Source | None:
+        """Whether a value is there; None if it surely is. Only an aggregator tells a skipped node from a null."""
+        if self.is_sure(root) or not source.selector or source.is_absent_for_null:
+            return None
+
+        def there(program: Program) -> str:
+            if source.selector not in self._probes:
+                absent = self.graph.setting("absent", ABSENT, description="Stands for the output of a skipped node.")
+                data = aggregator([source, absent])
+                probe = self._node(self.graph.ids.fresh(f"{root}_ran"), data, f"Did {root} run?")
+                self._probes[source.selector] = derived((probe.id, "output"), f"{{0}} != {ABSENT!r}")
+            return program.read(self._probes[source.selector])
+
+        return Source(derive=there)
+
+    def native(self, node: nodes.Node | None, absent: str = "null") -> Source | None:
+        """The selector for a plain reference, if Dify does as we do where it is absent: `null`, `fails` or `either`."""
+        names = reading.path(node)
+        source = self.look_up(*names[:2]) if len(names) > 1 else None
+        if source is None or not source.is_native:
+            return None
+        agrees = absent in ("either", "null" if self.lenient else "fails")
+        is_there = len(names) == 2 and self.is_sure(names[0]) and (absent == "null" or not source.is_absent_for_null)
+        return source.inside(names[2:]) if agrees or is_there else None
+
+    def selector(self, value: Json, wish: str, absent: str = "null") -> Source:
+        found = self.native(reading.expression(value), absent)
+        return found or self.computed(wish, lambda program: program.value(value), self.prelude.type(value))
+
+    def list_selector(self, value: Json) -> Source:
+        """Dify's iteration takes null for an empty list."""
+        match reading.expression(value):
+            case nodes.Or(left=items, right=nodes.List(items=[])) if (found := self.native(items, "fails")) and str(
+                found.type
+            ).startswith("array"):
+                return found
+        found = self.native(reading.expression(value), "fails")
+        if found and (found.type or "").startswith("array"):
+            return found
+        return self.computed("items", lambda program: program.call(need_list, program.value(value)), None)
+
+    def text_selector(self, template: str, wish: str) -> Source:
+        node = reading.expression(template)
+        is_printed = isinstance(node, nodes.Filter) and node.name == "as_prompt"
+        found = self.native(node.node if isinstance(node, nodes.Filter) and is_printed else node)
+        if found and found.type == "string":
+            return found
+        return self.computed(wish, lambda program: program.text(template), "string")
+
+    def text(self, template: str, wish: str, printer: str = "as_prompt") -> str:
+        """A template as Dify's text with references."""
+        parts = reading.pieces(template)
+        if parts is None or "{{#" in "".join(str(_literal(part) or "x") for part in parts):
+            return self.computed_text(wish, lambda program: program.text(template))
+        return "".join(self.in_text(part, wish, printer) for part in parts)
+
+    def in_text(self, part: nodes.Expr, wish: str, printer: str) -> str:
+        if (text := _literal(part)) is not None and not (printer == "as_markdown" and _LIKE_A_PATH.fullmatch(text)):
+            return self.with_secrets(text)
+        if reference := self.reference(part, printer):
+            return reference
+        return self.computed_text(wish, lambda program: program.piece(part))
+
+    def with_secrets(self, text: str) -> str:
+        return SECRET_MARK.sub(lambda mark: str(self.graph.setting(mark[1], "", "secret").in_text()), text)
+
+    def reference(self, part: nodes.Node, printer: str) -> str | None:
+        if isinstance(part, nodes.CondExpr) and isinstance(part.test, nodes.Test) and part.test.name == "defined":
+            source = self.native(part.test.node, "either")  # Dify prints the path of what is not there
+            shown = part.expr1.node if isinstance(part.expr1, nodes.Filter) else part.expr1
+            if source and shown == part.test.node and part.expr2 == nodes.Const(".".join(source.selector)):
+                return source.in_text() if _prints_alike(part.expr1, source, printer) else None
+        source = self.native(part.node if isinstance(part, nodes.Filter) else part, "prints its path")
+        return source.in_text() if source and _prints_alike(part, source, printer) else None
+
+    # Adding nodes
+
+    @property
+    def prelude(self) -> Program:
+        self._prelude = self._prelude or (self.graph.ids.fresh(f"{self.id}_values"), Program(self), Names())
+        return self._prelude[1]
+
+    def computed(self, wish: str, translate: Callable[[Program], str], type: str | None) -> Source:
+        code = translate(self.prelude)
+        assert self._prelude
+        id, program, names = self._prelude
+        return program.give(id, names.fresh(wish), code, type)
+
+    def computed_text(self, wish: str, translate: Callable[[Program], str]) -> str:
+        return str(self.computed(wish, translate, "string").in_text())
+
+    def settle(self) -> None:
+        """Adds the code node for what has been computed so far."""
+        if self._prelude and self._prelude[1].outputs:
+            self._node(self._prelude[0], self._prelude[1].data(), f"Values for {self.title}")
+        self._prelude = None
+
+    @property
+    def title(self) -> str:
+        return self.step.title or self.step.id
+
+    def add(self, data: JsonObject, role: str = "") -> Node:
+        """The step's own node; or, with a role, one more that serves it."""
+        self.settle()
+        if role:
+            return self._node(self.graph.ids.fresh(f"{self.id}_{role}"), data, f"{self.title}: {role}")
+        return self._node(self.id, data, self.title)
+
+    def _node(self, id: str, data: JsonObject, title: str) -> Node:
+        node = Node(id, {"title": title, "desc": "", **data}, self.edges, self.level.parent, self.step.id)
+        self.edges = [(id, SOURCE)]
+        self.nodes.append(node)
+        self.graph.nodes.append(node)
+        return node
+
+    def output(self, name: str, type: str | None = None) -> Source:
+        return Source((self.id, name), type)
+
+
+def aggregator(sources: list[Source]) -> JsonObject:
+    type = next((source.type for source in sources if source.type), "any")
+    return {"type": "variable-aggregator", "output_type": type, "variables": [list(s.selector) for s in sources]}
+
+
+def _either(there: Source, new: Source, old: Source) -> Source:
+    def code(program: Program) -> str:
+        return f"{program.read(new)} if {program.read(there)} else {program.read(old)}"
+
+    return replace(old, selector=(), type=new.type if new.type == old.type else None, derive=code, constant=())
+
+
+def _literal(part: nodes.Expr) -> str | None:
+    if isinstance(part, nodes.TemplateData):
+        return part.data
+    return part.value if isinstance(part, nodes.Const) and isinstance(part.value, str) else None
+
+
+def _prints_alike(part: nodes.Node, source: Source, printer: str) -> bool:
+    return part.name == printer if isinstance(part, nodes.Filter) else source.type == "string"

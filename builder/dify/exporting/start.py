@@ -1,0 +1,93 @@
+"""The start node, and what templates read as `inputs` and `chat`."""
+
+import json
+import re
+from dataclasses import replace
+
+from builder.dify.exporting import stand_ins
+from builder.dify.exporting.embedding import Names
+from builder.dify.exporting.graph import START, Graph, Node
+from builder.dify.exporting.sources import Source
+from contract.shape import Json, JsonObject
+from contract.workflow.data_steps import DocumentTextStep
+from contract.workflow.model import Input
+from contract.workflow.references import references
+
+CHAT = {
+    "turn": Source(("sys", "dialogue_count"), "number"),
+    "id": Source(("sys", "conversation_id"), "string"),
+    "user": Source(("sys", "user_id"), "string"),
+}
+FORMS = {
+    "text": ("paragraph", "string"),
+    "number": ("number", "number"),
+    "boolean": ("checkbox", "boolean"),
+    "object": ("json_object", "object"),
+    "file": ("file", "file"),
+    "files": ("file-list", "array[file]"),
+}
+UPLOADS: JsonObject = {
+    "allowed_file_types": ["document", "image", "audio", "video"],
+    "allowed_file_upload_methods": ["local_file", "remote_url"],
+}
+
+
+def write_start(graph: Graph) -> None:
+    workflow, sources = graph.workflow, {}
+    names = Names(workflow.inputs)
+    variables: list[Json] = []
+    if workflow.chat:
+        graph.sources["chat"] = CHAT
+        sources[workflow.chat.message] = Source(("sys", "query"), "string")
+    for name, wanted in workflow.inputs_beside_message().items():
+        graph.account(wanted, "type description required default options max_length", f"The input '{name}'")
+        given = name if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else names.fresh(name)
+        if given != name:
+            graph.note(f"The input '{name}' is called {given} in Dify.")
+        if (kind := _kind(name, wanted, graph)) == "files" and name == "files":
+            sources[name] = Source(("sys", "files"), "array[file]")
+            continue
+        form, type = FORMS.get(kind, ("paragraph", None))
+        sources[name] = Source((START, given), type)
+        if type is None:
+            graph.note(f"Dify has no input for a list, so give a list or an object for '{name}' as JSON text.")
+            sources[name] = _from_text(sources[name], wanted)
+        variables.append(_variable(given, wanted, "select" if wanted.options else form))
+    graph.sources[START] = sources
+    graph.nodes.append(
+        Node(START, {"title": "Start", "desc": "", "type": "start", "variables": variables}, [], None, START)
+    )
+
+
+def _kind(name: str, wanted: Input, graph: Graph) -> str:
+    """Dify's code cannot open a file, so one that is not for a document extractor is asked for as text."""
+    if graph.workflow.lenient:
+        return "files" if wanted.type == "list" else wanted.type
+    if wanted.type != "file":
+        return wanted.type
+    readers = [
+        step for step in graph.steps.values() if any(read.path[:2] == (START, name) for read in references(step))
+    ]
+    others = [step.id for step in readers if not isinstance(step, DocumentTextStep)]
+    if others and len(others) < len(readers):
+        graph.refusals.append(f"Step '{others[0]}': in Dify only a document extractor can open the file '{name}'.")
+    elif others:
+        graph.note(f"Dify's code cannot open a file, so paste the text of '{name}'. A workbook has to be saved as CSV.")
+    return "text" if others else "file"
+
+
+def _from_text(source: Source, wanted: Input) -> Source:
+    read = stand_ins.list_input if wanted.type == "list" else stand_ins.any_input
+    return replace(
+        source, derive=lambda program: program.call(read, program.bind(source.selector), repr(wanted.default))
+    )
+
+
+def _variable(name: str, wanted: Input, form: str) -> JsonObject:
+    variable: JsonObject = {"variable": name, "label": wanted.description or name, "type": form}
+    variable |= {"required": wanted.required, "options": list(wanted.options)}
+    variable |= {"max_length": wanted.max_length} if wanted.max_length else {}
+    if wanted.default is not None and not form.startswith("file"):
+        is_json = form == "paragraph" and not isinstance(wanted.default, str)
+        variable["default"] = json.dumps(wanted.default, ensure_ascii=False) if is_json else wanted.default
+    return variable | (UPLOADS if form.startswith("file") else {})

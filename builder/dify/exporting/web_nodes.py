@@ -1,0 +1,149 @@
+"""The HTTP step."""
+
+from jinja2 import nodes
+
+from builder.dify.exporting import reading, stand_ins
+from builder.dify.exporting.embedding import NoCounterpart
+from builder.dify.exporting.program import Program
+from builder.dify.exporting.site import Site
+from builder.dify.exporting.sources import derived
+from builder.dify.exporting.walking import writer
+from builder.engine.outside import bodies
+from builder.engine.steps import http
+from contract.connections import KEY_PLACE, HttpConnection
+from contract.shape import Json, JsonObject
+from contract.workflow.outside_steps import HttpStep
+
+CONTENT_TYPES = {"json": "application/json", "form": "application/x-www-form-urlencoded"}
+NO_KEY: JsonObject = {"type": "no-auth", "config": None}
+
+
+@writer("http", "connection method url query headers body body_as accept timeout only_reads")
+def request(step: HttpStep, site: Site) -> None:
+    # Dify takes any status for a success, unless the node retries or handles failures; then it takes only 2xx.
+    is_checked = step.retry is not None or step.on_error != "stop"
+    if is_checked and step.accept:
+        raise NoCounterpart("Dify cannot `accept` more statuses in a request that is retried or handles failure")
+    base, authorization, headers, query = _connection(step, site)
+    body = _body(step, site)
+    if body["type"] == "raw-text" and step.body_as in CONTENT_TYPES:
+        headers["content-type"] = CONTENT_TYPES[step.body_as]
+    headers |= {name.lower(): _header(value, site) for name, value in step.headers.items()}
+    seconds = max(1, round(step.timeout))
+    site.add(
+        {
+            "type": "http-request",
+            "method": step.method.lower(),
+            "url": base + _url(step, site, query),
+            "authorization": authorization,
+            "headers": "\n".join(f"{name}:{value}" for name, value in headers.items()),
+            "params": "",
+            "body": body,
+            "timeout": {"connect": min(seconds, 10), "read": seconds, "write": seconds},
+            "retry_config": {"retry_enabled": False, "max_retries": 0, "retry_interval": 100},
+        }
+    )
+    site.gives = {
+        "status": site.output("status_code", "number"),
+        "text": site.output("body", "string"),
+        "headers": site.output("headers", "object"),
+        "json": derived((site.id, "body"), "{1}({0}, None)", None, stand_ins.json_or),
+    }
+    if not is_checked and step.accept != "any":
+        check = Program(site)
+        check.give(
+            "", "status", check.call(stand_ins.accepted, check.read(site.gives["status"]), repr(step.accept)), "number"
+        )
+        site.add(check.data(), "check")
+    site.note("Dify reads at most 1 MB of a reply." + (" It sends no Idempotency-Key." if step.writes() else ""))
+
+
+def _connection(step: HttpStep, site: Site) -> tuple[str, JsonObject, dict[str, str], str]:
+    """Its address, authorization, headers and query. The key is never written: a blank variable stands for it."""
+    if not step.connection:
+        return "", NO_KEY, {}, ""
+    if http.ADDRESS.match(step.url):
+        raise NoCounterpart(
+            "its `url` is a whole address, and Dify would not keep the connection's key to its own host"
+        )
+    known = site.graph.connections.get(step.connection)
+    connection = known or HttpConnection(base_url="https://example.com", auth="bearer")
+    site.graph.account(
+        connection,
+        "kind base_url auth user key_name key_prefix headers test_path ok_field guarded actions",
+        f"The connection {step.connection}",
+    )
+    base, headers = connection.address(), {name.lower(): value for name, value in connection.headers.items()}
+    if not known:
+        base = str(site.graph.setting(f"{step.connection}_url", "", description="The service's address.").in_text())
+        site.note(
+            f"The connection {step.connection} is not set up here: give its address, and check how its key is sent."
+        )
+    if connection.ok_field:
+        site.note(f"Dify takes a reply whose `{connection.ok_field}` is false for a success.")
+    if not connection.needs_secret():
+        return base, NO_KEY, headers, ""
+    key = str(site.graph.setting(f"{step.connection}_key", "", "secret").in_text())
+    if connection.auth == "header":
+        headers[connection.key_name.lower()] = f"{connection.key_prefix} {key}".strip()
+    if connection.auth in ("bearer", "basic"):
+        given = key if connection.auth == "bearer" else f"{connection.user}:{key}" if connection.user else f"{key}:"
+        return base, {"type": "api-key", "config": {"type": connection.auth, "api_key": given}}, headers, ""
+    return base.replace(KEY_PLACE, key), NO_KEY, headers, f"{connection.key_name}={key}" * (connection.auth == "query")
+
+
+def _url(step: HttpStep, site: Site, key: str) -> str:
+    """Dify does not encode what it puts into an address, so one that holds values is made in code."""
+    if reading.is_constant([step.url, step.query]):
+        url = site.text(stand_ins.address(step.url, bodies.query_of(step.query), bool(step.connection)), "url")
+    else:
+
+        def code(program: Program) -> str:
+            template = http.LAST_URLENCODE.sub("", step.url)
+            marked = program.text(template, lambda text: program.call(stand_ins.marked, text))
+            query = program.call(bodies.query_of, program.value(step.query)) if step.query else "''"
+            return program.call(stand_ins.address, marked, query, repr(bool(step.connection)))
+
+        url = site.computed_text("url", code)
+    return url + (("&" if "?" in step.url or step.query else "?") + key if key else "")
+
+
+def _header(template: str, site: Site) -> str:
+    """A line break in a value would begin another header."""
+    parts = reading.pieces(template) or [nodes.Const(None)]
+    if all(
+        isinstance(part, nodes.TemplateData) or "{{#env." in (site.reference(part, "as_prompt") or "") for part in parts
+    ):
+        return site.text(template, "header")
+    return site.computed_text("header", lambda program: program.call(stand_ins.one_line, program.text(template)))
+
+
+def _body(step: HttpStep, site: Site) -> JsonObject:
+    def one(type: str, text: str) -> JsonObject:
+        return {"type": type, "data": [{"id": "body", "type": "text", "key": "", "value": text}]}
+
+    def field(key: str, value: Json) -> JsonObject:
+        file = site.native(reading.expression(value), "either")
+        if file and file.type in ("file", "array[file]"):
+            return {"id": key, "type": "file", "key": key, "value": "", "file": list(file.selector)}
+        if step.body_as == "file" or not isinstance(value, str):
+            raise NoCounterpart("Dify sends only texts, and files that it was given, in such a body")
+        return {"id": key, "type": "text", "key": key, "value": site.text(value, "field")}
+
+    match step.body_as, step.body:
+        case _, None:
+            return {"type": "none", "data": []}
+        case "json", value:  # as text, since Dify would try to mend it as JSON
+            return one("raw-text", site.computed_text("body", lambda p: p.call(stand_ins.json_text, p.value(value))))
+        case "form", value:
+            return one("raw-text", site.computed_text("body", lambda p: p.call(bodies.query_of, p.value(value))))
+        case "text" | "json_text", value:
+            type = "raw-text" if step.body_as == "text" else "json"
+            if isinstance(value, str):
+                return one(type, site.text(value, "body"))
+            return one(type, site.computed_text("body", lambda p: p.call(stand_ins.text_of, p.value(value))))
+        case "multipart", dict(fields):
+            return {"type": "form-data", "data": [field(key, value) for key, value in fields.items()]}
+        case "file", value:
+            return {"type": "binary", "data": [field("", value)]}
+    raise NoCounterpart(f"Dify cannot send this body as {step.body_as}")

@@ -43,6 +43,7 @@ class Journal:
         """Each port is made when it is first asked, so that a failure to make it is an answer like any other."""
         self._port, self._redact = cache(lambda name: ports[name]()), redact
         self.asks: list[Ask] = []
+        self.errors: list[Exception] = []
         self.env = _env(self._answer)
 
     def _answer(self, port: str, method: str, *arguments: object) -> object:
@@ -52,6 +53,7 @@ class Journal:
         except Stopped:
             raise
         except Exception as error:
+            self.errors.append(error)
             self.asks.append(ask(failure=self._redact(cause_of(error)), model_failed=isinstance(error, ModelFailed)))
             raise _failure(self.asks[-1]) from error
         self.asks.append(ask(answer=plain(answer)))

@@ -65,6 +65,7 @@ class Runner:
             )
             done = advance(journal.env, turn, session, standing.ctx)  # no transaction is open here
             watch.raise_if_stopped()
+            self._raise_if_passing(journal.errors)
             try:
                 return self._commit(standing, turn, done, journal.asks)
             except Conflict:
@@ -88,6 +89,9 @@ class Runner:
 
     def _check_claim(self, connection: Connection, session_id: str) -> None:
         """On SQLite nobody claims a turn: of two who take it, the first to commit wins."""
+
+    def _raise_if_passing(self, errors: Sequence[Exception]) -> None:
+        """On SQLite nobody would take the turn again, so every error ends it with a card."""
 
     def _watch(self, session_id: str, turn: Turn, stopped: Event, redact: Redactor) -> Watch:
         def steps(run_id: str, events: list[StepEvent]) -> None:

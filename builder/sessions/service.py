@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
-from threading import Lock
+from contextlib import AbstractContextManager, suppress
+from functools import partial
+from threading import Lock, Thread
 
 from sqlalchemy import Connection
 
@@ -29,9 +30,13 @@ from contract.turn import Turn
 
 POLL_SECONDS = 0.1
 CLOSING_SECONDS = 2
+RETRY_SECONDS = 2
+RETRIES = 3  # of a turn that could not be saved; each may ask a model again
 
 
 class Sessions:
+    after_a_failure = "Stop, and try again."
+
     def __init__(
         self,
         db: Database,
@@ -45,6 +50,7 @@ class Sessions:
         self._runner = Runner(db, engine, self._hub, planner, workspace, secrets)
         self._drives: dict[str, Drive] = {}
         self._accepting = Lock()  # so that drives start in the order of their turns
+        self._retries = 0  # a command gives up at once
 
     def create(self, workflow_id: str | None = None) -> SessionView:
         with self._db.write() as connection:
@@ -113,6 +119,7 @@ class Sessions:
 
     def recover(self) -> None:
         """Pick up every turn that was accepted and never finished."""
+        self._retries = RETRIES
         with self._accepting, self._db.read() as connection:
             for session_id in sessions.unfinished(connection):
                 standing = sessions.load(connection, session_id)
@@ -141,18 +148,37 @@ class Sessions:
     def _runner_for(self, session_id: str, turn: Turn) -> Runner:
         return self._runner
 
-    def _start(self, standing: Standing, turn: Turn) -> None:
+    def _start(self, standing: Standing, turn: Turn, tried: int = 0) -> None:
         if overtaken := self._drives.get(standing.session.id):
             overtaken.stopped.set()
-        drive = Drive(self._runner_for(standing.session.id, turn), standing, turn, self._ended)
+        drive = Drive(self._runner_for(standing.session.id, turn), standing, turn, partial(self._ended, tried=tried))
         drive.start()
         self._drives[drive.session_id] = drive
 
-    def _ended(self, drive: Drive) -> None:
-        if drive.failure:
-            self._hub.publish(drive.session_id, [ProgressFrame(text=f"{drive.failure} Stop, and try again.")])
-        else:
+    def _ended(self, drive: Drive, tried: int) -> None:
+        if not drive.failure:
             self._forget(drive)
+            return
+        goes_on = tried < self._retries
+        advice = "It goes on by itself once that is mended." if goes_on else "Stop, and try again."
+        self._hub.publish(drive.session_id, [ProgressFrame(text=f"{drive.failure} {advice}")])
+        if goes_on:
+            Thread(target=self._retry, args=(drive, tried + 1), name="retry", daemon=True).start()
+
+    def _retry(self, failed: Drive, tried: int) -> None:
+        """Once a small write succeeds, unless a stop has come first."""
+        while not failed.stopped.wait(RETRY_SECONDS):
+            with suppress(Unavailable), self._accepting:
+                if failed.stopped.is_set():
+                    return
+                with self._db.write() as connection:
+                    standing = sessions.load(connection, failed.session_id)
+                    if standing.pending_turn is None:
+                        self._drives.pop(failed.session_id, None)
+                        return
+                    sessions.set_last_frame(connection, failed.session_id, standing.last_frame)
+                    turn = sessions.turn(connection, failed.session_id, standing.pending_turn)
+                self._start(standing, turn, tried)
 
     def _forget(self, drive: Drive) -> None:
         with self._accepting:

@@ -9,9 +9,11 @@ from time import monotonic
 from typing import Any
 
 from sqlalchemy import Connection
+from sqlalchemy.exc import OperationalError
 
 from builder.engine import Engine
 from builder.engine.crew import Crew
+from builder.engine.interruptions import Taken
 from builder.resources.secrets import Secrets
 from builder.sessions.feeds import Hub, Stored
 from builder.sessions.runner import Drive, Runner
@@ -75,9 +77,19 @@ class ClaimedRunner(Runner):
         if not (is_ours and self._engine.owners.may_commit(connection, self.claim.owner)):
             raise Stopped
 
+    def _raise_if_passing(self, errors: Sequence[Exception]) -> None:
+        """The turn stays pending if the database was away, or its test run has not yet been let go."""
+        for error in errors:
+            cause = error.__cause__
+            was_away = isinstance(cause, OperationalError) or getattr(cause, "connection_invalidated", False)
+            if was_away or isinstance(error, Taken):
+                raise error
+
 
 class SharedSessions(Sessions):
     """Whoever accepts an action takes its turn. The working states that follow go to a worker, if there is one."""
+
+    after_a_failure = "It will be tried again, unless you stop it."
 
     def __init__(
         self,

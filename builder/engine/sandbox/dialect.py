@@ -38,11 +38,11 @@ def _lacks(node: ast.AST, imports: Imports) -> Iterator[str]:
         case ast.Import() | ast.ImportFrom() if node not in imports.tried:
             for _, name, path in bindings(node):
                 if not library.has(path) and not imports.is_idle(node, name):
-                    module = node.module if isinstance(node, ast.ImportFrom) else path
-                    yield path if library.has(module or "") else f"module {module}"
-        case ast.Attribute() if (path := imports.path(node)) and not path.startswith("builtins."):
-            if library.has(path.rpartition(".")[0]) and not library.has(path):
-                yield path
+                    module = str(node.module) if isinstance(node, ast.ImportFrom) else path
+                    yield path if library.has(module) else f"module {module}"
+        case ast.Attribute() if (read := imports.path(node)) and not read.startswith("builtins."):
+            if library.has(read.rpartition(".")[0]) and not library.has(read):
+                yield read
         case ast.Name() if node.id in _LACKING_NAMES and imports.path(node) == f"builtins.{node.id}":
             yield f"`{node.id}()`"
         case ast.Yield() | ast.YieldFrom():

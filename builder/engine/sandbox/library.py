@@ -88,14 +88,14 @@ class _Part(NamedTuple):
 def _parts(module: str) -> list[_Part]:
     parts = []
     for node in ast.parse(SHIMS[module].read_text(encoding="utf-8")).body:
-        names = [name for name in ast.walk(node) if isinstance(name, ast.Name)]
-        reads = {name.id for name in names}
+        reads = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
         match node:
             case ast.FunctionDef() | ast.ClassDef():
                 parts.append(_Part(ast.unparse(node), {node.name}, reads))
             case ast.Assign() | ast.AnnAssign():
                 targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-                parts.append(_Part(ast.unparse(node), set(map(ast.unparse, targets)), reads))
+                defines = {name.id for target in targets for name in ast.walk(target) if isinstance(name, ast.Name)}
+                parts.append(_Part(ast.unparse(node), defines, reads))
             case ast.ImportFrom(module=str(source), names=[alias]) if alias.name in LENT.get(source, ()):
                 parts.append(_Part(f"{alias.asname} = _lent({source!r}, {alias.name!r})", {str(alias.asname)}, set()))
             case ast.ImportFrom(module="collections.abc" | "typing"):

@@ -95,7 +95,7 @@ def _lender(lent: dict[str, list[str]]) -> Callable[[bytes], bytes]:
     return call
 
 
-def _plain(result: Any) -> object:
+def _plain(result: Any) -> Any:
     if isinstance(result, tuple):
         return tuple(map(_plain, result))
     if isinstance(result, int) and not isinstance(result, bool):  # such as a day of the week

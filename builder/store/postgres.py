@@ -131,7 +131,9 @@ class _Types(PGTypeCompiler):
 class _Statements(PGCompiler_psycopg):
     def render_bind_cast(self, type_: Any, dbapi_type: Any, sqltext: str) -> str:
         """psycopg sends an integer as the narrowest type that holds it, which suits any column or function."""
-        return sqltext if isinstance(dbapi_type, Integer) else super().render_bind_cast(type_, dbapi_type, sqltext)
+        if isinstance(dbapi_type, Integer):
+            return sqltext
+        return str(super().render_bind_cast(type_, dbapi_type, sqltext))  # type: ignore[no-untyped-call]
 
 
 class _Tables(PGDDLCompiler):

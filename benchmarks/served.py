@@ -47,7 +47,7 @@ def served(**settings: str) -> Iterator[Served]:
                 with httpx.Client(base_url=ready[0].strip(), headers=signed, trust_env=False, timeout=120) as http:
                     yield Served(http, int(ready[1]))
             finally:
-                process.terminate()
+                process.kill()
                 print(log.read_text().partition("\n")[2][:2_000], end="", file=sys.stderr)
 
 

@@ -41,7 +41,7 @@ class Builder:
 
     async def _act(self, action: dict[str, Any]) -> None:
         """The first frame counts only if it is a stored one that this action caused."""
-        seen, first, began = self._session["last_frame"], None, perf_counter()
+        first, began = None, perf_counter()
         await self._socket.send(
             json.dumps({"id": uuid.uuid4().hex, "version": self._session["version"], "action": action})
         )
@@ -49,7 +49,7 @@ class Builder:
             frame = json.loads(await asyncio.wait_for(self._socket.recv(), 120))
             if frame["kind"] == "refused":
                 sys.exit(f"An action was refused: {frame}")
-            if frame.get("seq", 0) <= seen:
+            if frame.get("turn", 0) == 0:  # not stored, or from before any action
                 continue
             first = first or perf_counter()
             if "report" in frame.get("card", {}):

@@ -10,7 +10,7 @@ from typing import Protocol
 from builder.engine.engine import Engine
 from builder.engine.interruptions import Taken
 from builder.watch import Watch
-from contract.errors import Stopped, Unavailable
+from contract.errors import NotFound, Stopped, Unavailable
 from contract.runs import Run
 
 WORKERS = 16
@@ -64,6 +64,9 @@ class ThreadDispatch:
             return self._engine.follow(run_id, patience)
         except Stopped:  # this process is stopping, and another will go on with it
             return self._engine.run(run_id)
+        except Unavailable:
+            self._rest(run_id)
+            raise
 
     def start(self) -> None:
         if not self._ticker.is_alive():
@@ -85,18 +88,23 @@ class ThreadDispatch:
                 self._submit_due()
 
     def _submit_due(self) -> None:
-        for run_id in self._engine.unfinished() + self._engine.due():
+        with self._lock:
+            failed = list(self._resting)  # one that could not even be claimed looks as if its starter had it
+        for run_id in self._engine.unfinished() + self._engine.due() + failed:
             self.take(run_id)
 
     def _drive(self, run_id: str) -> None:
         try:
-            with suppress(Stopped, Taken):
+            with suppress(Stopped, Taken, NotFound):
                 if not self._draining.is_set():
                     self._engine.execute(run_id, self._watches[run_id])
         except Exception:
             log.exception("Run %s was left unfinished, and will be tried again", run_id)
-            with self._lock:
-                self._resting[run_id] = monotonic() + REST_SECONDS
+            self._rest(run_id)
         finally:
             with self._lock:
                 del self._watches[run_id]
+
+    def _rest(self, run_id: str) -> None:
+        with self._lock:
+            self._resting[run_id] = monotonic() + REST_SECONDS

@@ -169,6 +169,9 @@ class Engine:
             except Taken:
                 sleep(FOLLOW_SECONDS)
                 continue
+            except Unavailable as error:
+                kept = f"Do not start it again: a server goes on with it, as does `sayflow runs resume {run_id}`."
+                raise Unavailable(f"{error} The run is saved. {kept}") from error
             if run.status == "running" and not run.is_test:
                 continue
             if run.status != "waiting" or run.wake_at is None:

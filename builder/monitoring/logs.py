@@ -89,7 +89,7 @@ def _trace(error: BaseException) -> list[str]:
     for each in reversed(chain):
         for frame, number in traceback.walk_tb(each.__traceback__):
             lines.append(f"{frame.f_globals.get('__name__')}:{number} in {frame.f_code.co_name}")
-        lines.append(f"raised {type(each).__name__}")
+        lines.append(f"raised {type(each).__name__} {getattr(each, 'sqlite_errorname', '')}".strip())
     return lines
 
 

@@ -7,6 +7,7 @@ from flask import Flask
 from builder.app import App
 from builder.server import failures, guard, sockets
 from builder.server.door import Door
+from builder.server.lookout import Lookout
 from builder.server.routes import (
     access,
     assistants,
@@ -72,7 +73,8 @@ def create_app(app: App, bundle: Path = BUNDLE, *, loopback: bool = True) -> Fla
         MAX_CONTENT_LENGTH=limits.UPLOAD_BYTES + 1,  # one more, to tell a full chunked body from a cut one
         SOCK_SERVER_OPTIONS=sockets.OPTIONS,
     )
-    web.extensions.update(sayflow=app, door=Door(app, loopback), sockets=sockets.Sockets())
+    door = Door(app, loopback)
+    web.extensions.update(sayflow=app, door=door, sockets=sockets.Sockets(), lookout=Lookout(app.db, door))
     web.url_map.converters["page"] = page.PagePath
     web.before_request(monitoring.start_clock)
     web.after_request(monitoring.count)

@@ -12,7 +12,7 @@ from builder.server.callers import PREFIX
 from builder.server.exchange import reply
 from contract import limits
 from contract.api import ErrorBody
-from contract.errors import QueueFull, SayflowError
+from contract.errors import QueueFull, SayflowError, Unavailable
 
 STATUSES = {"bad_input": 400, "not_found": 404, "still_answering": 409, "queue_full": 429, "unavailable": 503}
 CODES = {400: "bad_input", 413: "too_large"}
@@ -40,6 +40,8 @@ def respond(error: Exception) -> Response:
 
 
 def _describe(error: Exception) -> Failure:
+    if isinstance(error, Unavailable) and error.__cause__:
+        current_app.logger.warning("%s %s could not be served", request.method, request.url_rule, exc_info=error)
     if isinstance(error, SayflowError):
         return Failure(STATUSES.get(error.code, 400), error.code, str(error))
     if isinstance(error, RemoteProtocolError):

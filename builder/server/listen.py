@@ -131,7 +131,7 @@ def _announce(host: str, address: str, open_browser: bool, app: App) -> None:
 
 
 def _allow_many_sockets() -> None:
-    """Each takes two file descriptors, and a process often starts with leave for only 1,024."""
+    """Each takes a file descriptor or two, and a process often starts with leave for only 1,024."""
     with suppress(ImportError, ValueError, OSError):
         import resource
 

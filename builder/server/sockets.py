@@ -1,6 +1,7 @@
 """flask-sock's connection, made safe to write from several threads and to close cleanly."""
 
 import socket
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,11 +14,15 @@ from wsproto.frame_protocol import CloseReason
 from wsproto.utilities import LocalProtocolError
 
 from builder.monitoring import meters
+from builder.server import turnstile
 from contract import limits
 
-OPTIONS = {"max_message_size": limits.UPLOAD_BYTES, "ping_interval": 25}
+OPTIONS = {
+    "max_message_size": limits.UPLOAD_BYTES,
+    "ping_interval": 25,
+    "selector_class": turnstile.Selector if sys.platform == "linux" else None,
+}
 GOODBYE_SECONDS = 1.0
-RECHECK_SECONDS = 2.0
 GONE = (ConnectionClosed, LocalProtocolError, OSError)
 
 
@@ -45,9 +50,13 @@ class Connection:
         """What the client sends, until either side closes."""
         with suppress(*GONE):
             while True:
-                # The library can miss the wake-up for a close, so it never waits for ever.
-                if (message := self._ws.receive(RECHECK_SECONDS)) is not None:
+                if (message := self._ws.receive()) is not None:
                     yield message
+
+    def wake_if_closed(self) -> None:
+        """The library can miss the wake-up for a close, and `messages` would then wait for ever."""
+        if not self._ws.connected:
+            self._ws.event.set()
 
     def send(self, text: str) -> bool:
         """Whether the client was still there."""
@@ -109,7 +118,7 @@ class Sockets:
             self._changed.wait_for(lambda: not self._open, GOODBYE_SECONDS)
             for connection in self._open:
                 connection.cut()
-            self._changed.wait_for(lambda: not self._open, RECHECK_SECONDS)
+            self._changed.wait_for(lambda: not self._open, 2 * GOODBYE_SECONDS)
 
 
 def sockets_of(web: Flask) -> Sockets:

@@ -31,6 +31,9 @@ class Feed:
         self._pushed.append(frame)
         self._woken.set()
 
+    def is_before(self, seq: int) -> bool:
+        return self._last < seq
+
     def next(self, timeout: float | None = None) -> list[Frame]:
         """What is new; nothing if the time runs out first."""
         frames: list[Frame] = self._catch_up() if self._behind else []

@@ -35,8 +35,6 @@ RETRIES = 3  # of a turn that could not be saved; each may ask a model again
 
 
 class Sessions:
-    after_a_failure = "Stop, and try again."
-
     def __init__(
         self,
         db: Database,

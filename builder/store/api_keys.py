@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from hashlib import sha256
 
-from sqlalchemy import Column, Connection, ForeignKey, LargeBinary, String, Table, select
+from sqlalchemy import Column, Connection, ForeignKey, LargeBinary, String, Table, bindparam, select
 
 from builder.store.schema import Moment, metadata, new_id, now
 from builder.store.workflows import workflows
@@ -29,6 +29,8 @@ uploads = Table(
     Column("content", LargeBinary, nullable=False),
 )
 
+_FIND = select(api_keys).where(api_keys.c.digest == bindparam("digest"))
+
 
 def add(connection: Connection, workflow_id: str, key: str) -> None:
     row = {"id": new_id("key"), "digest": _digest(key), "workflow_id": workflow_id, "ends_with": key[-4:]}
@@ -47,7 +49,7 @@ def remove(connection: Connection, workflow_id: str, key_id: str) -> bool:
 
 def find(connection: Connection, key: str) -> tuple[str, str] | None:
     """The key's id and its workflow's."""
-    row = connection.execute(select(api_keys).where(api_keys.c.digest == _digest(key))).first()
+    row = connection.execute(_FIND, {"digest": _digest(key)}).first()
     return (row.id, row.workflow_id) if row else None
 
 

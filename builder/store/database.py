@@ -99,9 +99,9 @@ class Database:
         except exc.DBAPIError as error:
             if getattr(error.orig, "sqlstate", None) == TOO_LARGE:  # trying again would not help
                 raise BadInput("A name or a value is too long for the database to store.") from error
-            if cause := troubles.cause(error.orig, self.path):
+            if troubles.is_read_only(error.orig, self.path):
                 self._engine.dispose()  # a connection that was opened read-only would stay so
-            cause = cause or str(error.orig).partition("\n")[0].rstrip(".")
+            cause = troubles.cause(error.orig, self.path) or str(error.orig).partition("\n")[0].rstrip(".")
             raise Unavailable(f"The database {self.name} cannot be used: {cause}.") from error
 
     def _commit(self, connection: Connection) -> None:

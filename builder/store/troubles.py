@@ -4,19 +4,26 @@ import os
 import sqlite3
 from pathlib import Path
 
-READ_ONLY = "it or its folder is read-only for this user. Nothing was changed; make them writable, and try again"
 CAUSES = {
-    sqlite3.SQLITE_FULL: "its disk is full. Nothing was changed; free some space, and try again",
-    sqlite3.SQLITE_IOERR: "its disk refused a read or a write, as when it is full or over a quota. "
-    "Nothing that was saved is lost; free some space, and try again",
-    sqlite3.SQLITE_BUSY: "another program has it locked. Nothing was changed; close that program, and try again",
-    sqlite3.SQLITE_READONLY: READ_ONLY,
+    sqlite3.SQLITE_FULL: "its disk is full. Free some space",
+    sqlite3.SQLITE_IOERR: "its disk refused a read or a write, as when it is full. Free some space, or check the disk",
+    sqlite3.SQLITE_BUSY: "another program has it locked. Close that program",
+    sqlite3.SQLITE_READONLY: "it or its folder is read-only for this user. Make them writable",
 }
 PRIMARY_CODE = 0xFF
 
 
 def cause(error: BaseException | None, path: Path) -> str | None:
+    found = CAUSES.get(_code(error, path))
+    return found and f"{found}; nothing that was saved is lost"
+
+
+def is_read_only(error: BaseException | None, path: Path) -> bool:
+    return _code(error, path) == sqlite3.SQLITE_READONLY
+
+
+def _code(error: BaseException | None, path: Path) -> int:
     code = getattr(error, "sqlite_errorcode", 0) & PRIMARY_CODE
     if code == sqlite3.SQLITE_CANTOPEN and not os.access(path.parent, os.W_OK):
-        return READ_ONLY
-    return CAUSES.get(code)
+        return sqlite3.SQLITE_READONLY
+    return code

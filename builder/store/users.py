@@ -29,8 +29,11 @@ def every(connection: Connection) -> dict[str, User]:
     return {row.name: User(name=row.name, role=row.role) for row in rows}
 
 
+_ANY = select(users.c.name).limit(1)
+
+
 def exist(connection: Connection) -> bool:
-    return connection.scalar(select(users.c.name).limit(1)) is not None
+    return connection.scalar(_ANY) is not None
 
 
 def password_of(connection: Connection, name: str) -> str | None:

@@ -7,6 +7,7 @@ import { Page } from "../ui/Page";
 import { ConnectionSettings } from "./ConnectionSettings";
 import { ModelsSettings } from "./ModelsSettings";
 import { PolicySettings } from "./PolicySettings";
+import { RetentionSettings } from "./RetentionSettings";
 import { SecretSettings } from "./SecretSettings";
 
 /** A new group of settings is one line here. */
@@ -16,6 +17,7 @@ const GROUPS = [
   { title: "Secrets", Content: SecretSettings },
   { title: "Audited resources", Content: AuditSettings },
   { title: "Policy", Content: PolicySettings },
+  { title: "Old runs", Content: RetentionSettings },
 ];
 
 export function SettingsScreen() {

@@ -17,7 +17,9 @@ def serve(host: str, port: int, no_browser: bool) -> None:
 
 
 @click.command()
-def worker() -> None:
+@click.option("--host", default="127.0.0.1", show_default=True, help="Where --port listens.")
+@click.option("--port", type=click.IntRange(0, 65535), help="Answer /healthz, /readyz and /metrics here.")
+def worker(host: str, port: int | None) -> None:
     """Take runs and building work from the servers on a PostgreSQL database."""
     from contract.errors import BadInput
 
@@ -29,4 +31,9 @@ def worker() -> None:
     app = open_app()  # first, since it names the extra to install
     from builder.worker import work
 
+    if port is not None:
+        from builder.server.probes import probed
+
+        port = click.get_current_context().with_resource(probed(app, host, port))
+        click.echo(f"The worker answers /healthz, /readyz and /metrics on port {port} of {host}.", err=True)
     work(app)

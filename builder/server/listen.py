@@ -31,7 +31,7 @@ POLL_SECONDS = 0.1
 UNENCRYPTED = "Passwords cross the network unencrypted. Put a proxy with TLS in front, and set SAYFLOW_PUBLIC_URL."
 
 
-class _Handler(WSGIRequestHandler):
+class Handler(WSGIRequestHandler):
     disable_nagle_algorithm = True  # else a second frame waits some 40 ms for the first one's acknowledgement
     error_content_type = "application/json"  # for requests too broken to reach Flask
     error_message_format = '{"code":"bad_input","error":"%(explain)s"}\n'
@@ -40,7 +40,7 @@ class _Handler(WSGIRequestHandler):
         """Only faults are logged."""
 
 
-class _Server(ThreadedWSGIServer):
+class Server(ThreadedWSGIServer):
     allow_reuse_address = os.name != "nt"  # on Windows it would share a port that is taken
 
     def server_bind(self) -> None:
@@ -56,7 +56,7 @@ def listening(app: App, host: str = "127.0.0.1", port: int = 0, stop: Stop | Non
     _check(app, host, port)
     web = create_app(app, loopback=is_loopback(host))
     intake = Intake(web, app.draining)
-    with _Server(host, port, intake, _Handler) as server:
+    with Server(host, port, intake, Handler) as server:
         app.recover()  # after binding, so that a second `serve` on a taken port takes over no work
         thread = Thread(target=server.serve_forever, args=(POLL_SECONDS,), name="http", daemon=True)
         thread.start()

@@ -133,6 +133,7 @@ def _closed_on_fault(connection: Connection) -> Iterator[None]:
     try:
         yield
     except SayflowError as error:
+        connection.send(ProgressFrame(text=str(error)).model_dump_json())  # a close holds only 123 bytes of it
         connection.close(CloseReason.TRY_AGAIN_LATER, str(error))
     except Exception:
         log.exception("A socket failed")

@@ -12,12 +12,13 @@ from builder.llm.port import Message, Request
 from builder.llm.scripted import ScriptedProvider
 from builder.monitoring import logs
 from builder.server import create_app
+from builder.server.probes import probed
 from builder.settings import Settings
 from builder.store.schema import now
 from builder.store.triggers import schedules
 from contract.publishing import ScheduleForm
 from tests.support.publishing import multiplier, publish
-from tests.support.server import AS_OWNER
+from tests.support.server import AS_OWNER, client
 
 SCRAPER = {"Authorization": "Bearer for-the-scraper"}
 PRIVATE = "the-value-of-a-user"
@@ -78,6 +79,13 @@ def test_the_scrapers_token_opens_the_metrics_and_nothing_else(web):
     tried = [{}, {"Authorization": "Bearer wrong"}, SCRAPER, AS_OWNER, {**SCRAPER, "Host": "sayflow:8765"}]
     assert [web.get("/metrics", headers=headers).status_code for headers in tried] == [401, 401, 200, 200, 200]
     assert web.get("/api/runs", headers=SCRAPER).status_code == 401
+
+
+def test_a_worker_answers_probes_and_nothing_else(app):
+    with probed(app, "127.0.0.1", 0) as port, client(f"http://127.0.0.1:{port}", token=None) as http:
+        paths = ("/healthz", "/readyz", "/metrics", "/api/runs")
+        assert [http.get(path).status_code for path in paths] == [200, 200, 401, 404]
+        assert "sayflow_queue_depth 0.0" in http.get("/metrics", headers=SCRAPER).text
 
 
 def test_the_metrics_count_what_happened(app, web):

@@ -8,6 +8,7 @@ import { CLOSED, receive, useSession } from "./store";
 
 const RETRY_MS = [200, 500, 1000, 2000];
 const TOO_BIG = 1009;
+const TRY_AGAIN_LATER = 1013;
 
 let socket: WebSocket | undefined;
 
@@ -59,6 +60,10 @@ export function follow(id: string): () => void {
       if (code === TOO_BIG) {
         settle(id, null, false);
         useSession.setState({ refusal: "That is too large to send. Use a smaller example." });
+      }
+      if (code === TRY_AGAIN_LATER) {
+        failures = RETRY_MS.length;
+        useSession.setState(({ progress }) => ({ refusal: `${progress} This page keeps trying.`, progress: "" }));
       }
       retry(connect);
     };

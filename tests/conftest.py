@@ -23,8 +23,9 @@ def pytest_collection_modifyitems(config, items):
             return bool(postgres.SERVER)
         if not config.getoption("--on-postgres"):
             return True
-        uses_it = {"app", "db"} & set(item.fixturenames) and not item.get_closest_marker("sqlite")
-        return uses_it and item.nodeid.startswith(postgres.ON_BOTH)
+        if item.get_closest_marker("sqlite") or not item.nodeid.startswith(postgres.ON_BOTH):
+            return False
+        return bool({"app", "db"} & set(item.fixturenames))
 
     config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
     items[:] = filter(is_wanted, items)

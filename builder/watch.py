@@ -14,6 +14,8 @@ class Watch:
 
     progress: Callable[[str], None] = lambda text: None
     delta: Callable[[str], None] = lambda text: None
+    writing: Callable[[str, str], None] = lambda step, text: None
+    """All that a model has written so far, for an outermost step."""
     steps: Callable[[str, list[StepEvent]], None] = lambda run_id, events: None
     stopped: Event = field(default_factory=Event)
 

@@ -21,7 +21,7 @@ class ChatTurn(Shape):
     run_id: str
     conversation_id: str
     message: str
-    answer: str = Field(description="Unless the run succeeded, what it had said when it came to rest.")
+    answer: str = Field(description="Unless the run succeeded, what it has said so far.")
     status: RunStatus
     error: str = ""
     at: datetime

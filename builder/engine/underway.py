@@ -37,9 +37,15 @@ class Underway:
                     self.tell(run_id, list(begun.values()))
             watch.steps(of_run, events)
 
+        def writing(step: str, text: str) -> None:
+            with self._lock:
+                if record := begun.get((step, ())):
+                    begun[step, ()] = record.model_copy(update={"outputs": {"text": text}})
+                    self.tell(run_id, list(begun.values()))
+
         self._runs[run_id] = begun
         try:
-            yield replace(watch, steps=steps)
+            yield replace(watch, steps=steps, writing=writing)
         finally:
             self._runs.pop(run_id, None)
             self._elsewhere.pop(run_id, None)

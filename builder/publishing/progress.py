@@ -5,6 +5,7 @@ from datetime import timedelta
 from time import sleep
 
 from builder.engine import Engine
+from builder.publishing.replies import reply_so_far
 from builder.store import run_steps
 from builder.store.database import Database
 from builder.store.schema import now
@@ -16,6 +17,14 @@ FIRST_PAUSE, LONGEST_PAUSE = 0.01, 0.25
 class Progress:
     def __init__(self, db: Database, engine: Engine) -> None:
         self._db, self._engine = db, engine
+
+    def reply(self, run_id: str) -> str:
+        """What a chat's run has said so far."""
+        with self._db.read() as connection:
+            rows = run_steps.outermost(connection, run_id, 0)
+        detail = RunDetail(run=self._engine.run(run_id), steps=[row.record(run_id) for row in rows])
+        records = [record for record in self._engine.underway.shown_in(detail).steps if not record.path]
+        return reply_so_far(self._engine.workflow_of(run_id), records)
 
     def follow(self, run_id: str, patience: float) -> Iterator[list[StepRecord]]:
         """The news of its outermost steps at each look, which may be none, until it rests or waits past `patience`."""

@@ -1,7 +1,6 @@
 """Conversations in the words of Dify's service API. A message's id, and its task's, is that of its run."""
 
 from collections.abc import Callable, Iterator
-from typing import cast
 
 from builder.dify.service import runs
 from builder.dify.service.apps import CHAT_MODE
@@ -9,10 +8,7 @@ from builder.store.conversations import Conversation
 from contract.chat import ChatTurn
 from contract.runs import Run, RunDetail, StepRecord
 from contract.shape import JsonObject
-from contract.workflow.control_steps import ANSWER, delivered
-from contract.workflow.diff import downstream
 from contract.workflow.model import Workflow
-from contract.workflow.steps import walk
 
 PRICES = (
     *(f"{side}_{price}" for side in ("prompt", "completion") for price in ("unit_price", "price_unit", "price")),
@@ -35,23 +31,21 @@ def events(
     run: Run,
     workflow: Workflow,
     looks: Iterator[list[StepRecord]],
+    said: Callable[[], str],
     at_rest: Callable[[], tuple[ChatTurn, RunDetail]],
 ) -> Iterator[list[JsonObject]]:
-    about, pieces = _about(turn), _Pieces(workflow)
+    about, sent = _about(turn), ""
     yield [about | runs.started(run)]
     for batch in runs.node_events(run, workflow, looks):
-        news: list[JsonObject] = []
-        for event in batch:
-            if piece := pieces.given_by(event):
-                news.append(about | {"event": "message", "answer": piece})
-            news.append(about | event)
-        yield news
+        if not sent.startswith(text := said()):
+            batch, sent = [*batch, _more(sent, text)], text
+        yield [about | event for event in batch]
     turn, detail = at_rest()
     if turn.status == "failed":
         yield [about | runs.rested(detail), failure(turn) | {"event": "error"}]
         return
-    if rest := turn.answer[pieces.sent :]:
-        yield [about | {"event": "message", "answer": rest}]
+    if turn.answer != sent and turn.status != "cancelled":
+        yield [about | _more(sent, turn.answer)]
     yield [about | {"event": "message_end", "metadata": _metadata(detail)}, about | runs.rested(detail)]
 
 
@@ -87,26 +81,11 @@ def page(items: list[JsonObject], limit: int, has_more: bool) -> JsonObject:
     return {"limit": limit, "has_more": has_more, "data": [*items]}
 
 
-class _Pieces:
-    """A text is sent at once if no other can come before it in the reply. The rest follows at the end."""
-
-    def __init__(self, workflow: Workflow) -> None:
-        self._graph = workflow.model_copy(update={"variables": {}})  # only edges put steps in order
-        givers = [step for step in walk(workflow.steps) if ANSWER in delivered(step)]
-        self._unsent = {step.id for step in givers} if all(step.kind == "answer" for step in givers) else set()
-        self.sent = 0
-
-    def given_by(self, event: JsonObject) -> str:
-        data = cast(JsonObject, event["data"])
-        step = str(data["node_id"])
-        if step not in self._unsent or data.get("status") != "succeeded":
-            return ""
-        if not self._unsent <= {step, *downstream(self._graph, [step])}:
-            return ""
-        self._unsent.remove(step)
-        text = str(cast(JsonObject, data["outputs"])[ANSWER])
-        self.sent += len(text)
-        return text
+def _more(sent: str, text: str) -> JsonObject:
+    """A model that is asked again begins again."""
+    if text.startswith(sent):
+        return {"event": "message", "answer": text[len(sent) :]}
+    return {"event": "message_replace", "answer": text}
 
 
 def _about(turn: ChatTurn) -> JsonObject:

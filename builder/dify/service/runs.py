@@ -78,7 +78,7 @@ def node_events(run: Run, workflow: Workflow, looks: Iterator[list[StepRecord]])
         data, body = cast(JsonObject, node["data"]), BODIES.get(step.kind)
         if body and record.status != "running":
             yield envelope(run, data, f"{body}_completed")
-        if step.kind == "output" and not workflow.chat:
+        if step.kind == "output" and record.status == "succeeded" and not workflow.chat:
             for name, text in record.outputs.items():
                 if isinstance(text, str):
                     yield envelope(run, {"text": text, "from_variable_selector": [step.id, name]}, "text_chunk")

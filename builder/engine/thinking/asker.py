@@ -1,16 +1,21 @@
 """One step's dealings with its models: what they are asked, what that costs, and the text as it comes."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from time import monotonic
 
 from builder.engine.context import Context
 from builder.engine.thinking.quoting import ONLY_DATA, as_data, paragraphs
 from builder.llm import Model, NotConnected, Request, Usage, ask, user
 from builder.llm.loop import Listener, LoopEvent
 from builder.llm.port import Start, TextDelta
+from builder.llm.reading import without_thinking
 from contract.shape import Json, JsonObject
 
 BETWEEN_REPLIES = "\n\n"
+WRITING_SECONDS = 0.2
+_MAY_OPEN_A_TAG = re.compile(r"\s*(<\w*)?")  # such as that of its reasoning
 
 
 class Asker:
@@ -18,6 +23,7 @@ class Asker:
         self.watch = context.watch
         self._access = context.world.models
         self._models: list[Model] = []
+        self._step = context.name
 
     @property
     def used(self) -> Usage:
@@ -46,16 +52,22 @@ class Asker:
     def streaming(self) -> Iterator[Listener]:
         """While another step has the floor, the text waits; if its turn never comes, the record has it."""
         waiting: list[str] = []
-        has_floor = False
+        written: list[str] = []
+        has_floor, due = False, 0.0
 
         def listen(event: LoopEvent) -> None:
-            nonlocal has_floor
+            nonlocal has_floor, due
             if isinstance(event, Start):
                 waiting.clear()
+                written.clear()
                 if has_floor:
                     waiting.append(BETWEEN_REPLIES)
             elif isinstance(event, TextDelta):
                 waiting.append(event.text)
+                written.append(event.text)
+                if monotonic() >= due and not _MAY_OPEN_A_TAG.fullmatch(text := "".join(written)):
+                    self.watch.writing(self._step, without_thinking(text))
+                    due = monotonic() + WRITING_SECONDS
                 has_floor = has_floor or self._access.floor.acquire(blocking=False)
                 if has_floor:
                     self.watch.delta("".join(waiting))

@@ -1,5 +1,7 @@
 """A published chat workflow, in the form of Dify's service API. The key selects it, and `user` the conversations."""
 
+from functools import partial
+
 from flask import Blueprint, Response, request
 
 from builder.app import PATIENCE_SECONDS
@@ -36,7 +38,8 @@ def say() -> Response:
 
     if asked.response_mode == "streaming":
         looks = publishing.progress.follow(run_id, PATIENCE_SECONDS)
-        return stream(chats.events(turn, run, sayflow.engine.workflow_of(run_id), looks, at_rest))
+        so_far = partial(publishing.progress.reply, run_id)
+        return stream(chats.events(turn, run, sayflow.engine.workflow_of(run_id), looks, so_far, at_rest))
     turn, detail = at_rest()
     return answer(chats.failure(turn), 400) if turn.status == "failed" else answer(chats.reply(turn, detail))
 

@@ -23,7 +23,7 @@ def say_to_draft(workflow_id: str) -> Response:
 
 @routes.get(f"{DRAFT}/<conversation_id>")
 def read_draft(workflow_id: str, conversation_id: str) -> Response:
-    return reply(app().publishing.chats.transcript(_builder(workflow_id), conversation_id))
+    return reply(_read(_builder(workflow_id), conversation_id))
 
 
 @routes.post(f"{DRAFT}/<conversation_id>/stop")
@@ -47,7 +47,7 @@ def say(token: str) -> Response:
 
 @routes.get(f"{PAGE}/<conversation_id>")
 def read(token: str, conversation_id: str) -> Response:
-    return _for_a_visitor(app().publishing.chats.transcript(_visitor(token), conversation_id))
+    return _for_a_visitor(_read(_visitor(token), conversation_id))
 
 
 @routes.post(f"{PAGE}/<conversation_id>/stop")
@@ -67,6 +67,14 @@ def _say(party: Party, workflow: Workflow, version: int | None = None) -> Transc
     turn = app().publishing.chats.say(party, workflow, body(Said), version=version)
     app().carry_on(turn.run_id, wait=False)
     return app().publishing.chats.transcript(party, turn.conversation_id)
+
+
+def _read(party: Party, conversation_id: str) -> Transcript:
+    transcript = app().publishing.chats.transcript(party, conversation_id)
+    *earlier, last = transcript.turns
+    if last.status == "running":
+        last = last.model_copy(update={"answer": app().publishing.progress.reply(last.run_id)})
+    return transcript.model_copy(update={"turns": [*earlier, last]})
 
 
 def _stop(party: Party, conversation_id: str) -> Transcript:

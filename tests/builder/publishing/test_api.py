@@ -30,6 +30,12 @@ def test_difys_client_runs_it_blocking_and_streaming(dify):
         list(run(dify, "streaming", n="many"))
 
 
+def test_a_text_among_the_outputs_is_streamed_as_a_chunk(app, dify, workflow_id):
+    steps = [{"id": "out", "kind": "output", "values": {"said": "n is {{ inputs.n }}", "n": "{{ inputs.n }}"}}]
+    publish(app, multiplier() | {"steps": steps, "examples": [{"inputs": {"n": 1}}]}, workflow_id)
+    assert [event.data.text for event in run(dify, "streaming", n=4) if event.event == "text_chunk"] == ["n is 4"]
+
+
 def test_a_stream_shows_steps_before_the_end_and_its_task_can_be_stopped(app, dify, caller, workflow_id):
     first, pause = {"id": "a", "kind": "template", "text": "x"}, {"id": "b", "kind": "wait", "seconds": 25}
     publish(app, multiplier(before=[first, pause | {"after": ["a"]}]), workflow_id)
@@ -110,7 +116,7 @@ def test_a_key_is_kept_only_as_a_hash_sees_only_its_own_runs_and_can_be_revoked(
     assert caller.post("workflows/run", json=ASK).status_code == 401
 
 
-def test_past_its_rate_a_key_is_told_when_to_come_back(app, caller, workflow_id):
+def test_past_its_rate_a_key_is_told_when_to_come_back(app, caller, workflow_id, monkeypatch):
     app.publishing.rates.limit = 2
     replies = [caller.post("workflows/run", json=ASK) for _ in range(3)]
     assert [reply.status_code for reply in replies] == [200, 200, 429]

@@ -1,8 +1,11 @@
 import pytest
 from dify_client import errors, models
 
+from builder.llm.port import Start, TextDelta
+from builder.llm.scripted import HANG
 from tests.support.publishing import eventually, multiplier, publish
 from tests.support.talking import echo
+from tests.support.thinking import connect
 
 FIRST = {"id": "first", "kind": "answer", "text": "Wait. "}
 
@@ -18,6 +21,10 @@ def say(dify, query, conversation="", mode="blocking"):
     )
 
 
+def text_of(events):
+    return "".join(event.answer for event in events if event.event == "message")
+
+
 def answered(caller, path):
     return eventually(lambda: (seen := caller.get(path).json())["turns"][-1]["status"] != "running" and seen)
 
@@ -25,8 +32,8 @@ def answered(caller, path):
 def test_difys_client_chats_blocking_and_streaming(dify, caller):
     events = list(say(dify, "a", mode="streaming"))
     first = events[0].conversation_id
-    assert [event.event for event in events][-4:] == ["message", "node_finished", "message_end", "workflow_finished"]
-    assert (events[-4].answer, say(dify, "b", first).answer) == ("1: a", "2: a b")
+    assert [event.event for event in events][-2:] == ["message_end", "workflow_finished"]
+    assert (text_of(events), say(dify, "b", first).answer) == ("1: a", "2: a b")
     assert {event.conversation_id for event in events} == {first}
     assert [event.event for event in say(dify, "fail", first, "streaming")][-2:] == ["workflow_finished", "error"]
     with pytest.raises(errors.DifyCompletionRequestError, match="risk"):
@@ -69,11 +76,31 @@ def test_streamed_pieces_add_up_to_the_answer_when_a_body_gives_some(app, dify, 
     }
     publish(app, echo(FIRST, each), workflow_id)
     events = list(say(dify, "a", mode="streaming"))
-    assert [event.answer for event in events if event.event == "message"] == ["Wait. ", "1 2 1: a"]
+    assert text_of(events) == "Wait. 1 2 1: a"
     assert [event.event for event in events if "iteration" in event.event] == [
         "iteration_started",
         "iteration_completed",
     ]
+
+
+def test_a_models_words_come_as_it_writes_them_on_the_branch_that_was_taken(app, dify, owner, path, workflow_id):
+    fork = {"id": "fork", "kind": "branch", "cases": [{"name": "never", "when": {"left": 1, "op": "==", "right": 2}}]}
+    write = {"id": "write", "kind": "llm", "after": ["fork.else"], "prompt": "{{ inputs.message }}"}
+    tell = {"id": "tell", "kind": "answer", "after": ["write"], "text": "> {{ write.text }}!"}
+    connect(app, "Hello there", *[[Start(), TextDelta("<thi"), TextDelta("nk>Hm</think>Hel"), HANG]] * 2)
+    examples = [{"inputs": {"message": "a"}, "replies": {"write": "b"}}]
+    publish(app, echo(steps=[fork, write, tell, FIRST | {"after": ["fork.never"]}], examples=examples), workflow_id)
+    assert text_of(say(dify, "a", mode="streaming")) == "> Hello there!"
+
+    events = say(dify, "a", mode="streaming")
+    piece = next(event for event in events if event.event == "message")
+    dify.stop_chat_messages(piece.task_id, models.StopRequest(user="ada"))
+    assert (piece.answer, text_of(events)) == ("> Hel", "")
+
+    id = owner.post(f"{path}/conversations", json={"message": "a"}).json()["conversation_id"]
+    assert eventually(lambda: owner.get(f"{path}/conversations/{id}").json()["turns"][0]["answer"]) == "> Hel"
+    owner.post(f"{path}/conversations/{id}/stop")
+    assert answered(owner, f"{path}/conversations/{id}")["turns"][0]["status"] == "cancelled"
 
 
 def test_a_repeat_is_not_a_second_turn(caller):

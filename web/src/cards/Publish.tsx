@@ -32,7 +32,9 @@ export function Publish({ card }: { card: PublishCard }) {
         <>
           <Text size="sm">
             {!isLive && (live ? `Version ${live.number} is live now. ` : "No version is live now. ")}
-            Run {card.name} from this page, your own code, a form, a webhook or a schedule.
+            {live?.chat
+              ? `People can talk to ${card.name} on a page of its own, or through your code.`
+              : `Run ${card.name} from this page, your own code, a form, a webhook or a schedule.`}
           </Text>
           <Group gap="xs">
             <Button variant="light" leftSection={<Play size={15} />} onClick={() => openPanel("run")}>

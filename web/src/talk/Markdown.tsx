@@ -1,8 +1,9 @@
 // Markdown that anyone may have written: HTML stays text, and a picture is a link, so that nothing is loaded.
+import { memo, type ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import gfm from "remark-gfm";
 
-function Link({ href, children }: { href?: string; children?: React.ReactNode }) {
+function Link({ href, children }: { href?: string; children?: ReactNode }) {
   if (!href) return children;
   return (
     <a href={href} target="_blank" rel="noopener noreferrer nofollow">
@@ -18,10 +19,10 @@ const COMPONENTS: Components = {
   h2: "h3",
 };
 
-export const Markdown = ({ children }: { children: string }) => (
+export const Markdown = memo(({ children }: { children: string }) => (
   <div className="markdown">
     <ReactMarkdown remarkPlugins={[gfm]} components={COMPONENTS}>
       {children}
     </ReactMarkdown>
   </div>
-);
+));

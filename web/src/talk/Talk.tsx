@@ -40,7 +40,7 @@ export function Talk({ place, chat, inputs, conversation, under }: Props) {
   const turns = transcript?.turns ?? [];
   const others = Object.fromEntries(Object.entries(inputs).filter(([name]) => name !== chat.message));
 
-  const news = `${turns.length} ${turns.at(-1)?.status}`;
+  const news = `${turns.length} ${turns.at(-1)?.status} ${turns.at(-1)?.answer.length}`;
   useEffect(() => {
     if (news) log.current?.scrollTo({ top: log.current.scrollHeight });
   }, [news]);
@@ -129,7 +129,12 @@ function Exchange({ turn: { message, answer, status, error }, children }: { turn
         <VisuallyHidden>You: </VisuallyHidden>
         {message}
       </div>
-      {answer.trim() && <Reply>{answer}</Reply>}
+      {answer.trim() && (
+        // A screen reader hears it once, when it is whole.
+        <Reply key={status} hidden={status === "running"}>
+          {answer}
+        </Reply>
+      )}
       {status === "running" ? (
         <Loader type="dots" size="sm" role="img" aria-label="Answering" />
       ) : (
@@ -144,8 +149,8 @@ function Exchange({ turn: { message, answer, status, error }, children }: { turn
   );
 }
 
-const Reply = ({ children }: { children: string }) => (
-  <div className="talk-reply surface">
+const Reply = ({ children, hidden }: { children: string; hidden?: boolean }) => (
+  <div className="talk-reply surface" aria-hidden={hidden}>
     <VisuallyHidden>Assistant: </VisuallyHidden>
     <Markdown>{children}</Markdown>
   </div>

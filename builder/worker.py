@@ -6,8 +6,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Thread
+from typing import Any
 
 import procrastinate
+from procrastinate.exceptions import ConnectorException
 
 from builder.app import App
 from builder.engine.dispatch import WORKERS
@@ -39,17 +41,24 @@ def work(app: App) -> None:
 def working(app: App) -> Iterator[None]:
     """Takes jobs in the background. Those that it has taken go on afterwards, while the application drains."""
     assert app.cluster is not None
+    app.secrets.check_key()  # before it is counted on
     jobs.install(app.db)
-    app.cluster.start()
     app.cluster.crew.join()
-    Thread(target=_Taker(app).run, name="jobs", daemon=True).start()
-    app.sessions.recover()
-    app.dispatch.start()
+    app.recover()
+    taker = Thread(target=_Taker(app).run, name="jobs", daemon=True)
+    taker.start()
     try:
         yield
     finally:
         app.draining.set()
         app.cluster.crew.leave()
+        taker.join(AGAIN_SECONDS)
+
+
+def _unless_of_the_queue(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A job that could not be marked as over is removed as abandoned."""
+    if not isinstance(context.get("exception"), ConnectorException):
+        loop.default_exception_handler(context)
 
 
 class _Taker:
@@ -61,6 +70,7 @@ class _Taker:
         logging.getLogger("procrastinate").setLevel(logging.CRITICAL)  # of an outage it tells many times a second
         logging.getLogger("psycopg.pool").setLevel(logging.CRITICAL)
         with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:  # psycopg can use no other on Windows
+            runner.get_loop().set_exception_handler(_unless_of_the_queue)
             runner.run(self._until_draining())
 
     async def _until_draining(self) -> None:

@@ -6,8 +6,7 @@ The seed fixes the order of the faults and each client's choices. What the proce
 import argparse
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from random import Random
 from time import monotonic
@@ -21,17 +20,18 @@ from contract.shape import JsonObject
 
 
 class Size(NamedTuple):
-    """Each round starts its runs and sessions at once, and has one fault."""
+    """A pass has a round for each fault, and a round starts its runs and sessions at once."""
 
-    rounds: int
+    passes: int
     runs: int
     sessions: int
     lease: float
     seconds: float
 
 
-FULL = Size(rounds=20, runs=50, sessions=5, lease=4, seconds=1800)
-SHORT = Size(rounds=5, runs=9, sessions=2, lease=3, seconds=600)
+CLIENTS = 200
+FULL = Size(passes=4, runs=50, sessions=5, lease=4, seconds=1800)
+SHORT = Size(passes=1, runs=9, sessions=2, lease=3, seconds=600)
 
 
 def play(stage: Stage, size: Size, chance: Random, figures: dict[str, int]) -> Iterator[str]:
@@ -42,24 +42,31 @@ def play(stage: Stage, size: Size, chance: Random, figures: dict[str, int]) -> I
         builders.append(Builder(stage, Random(chance.random()), GOAL if number % 2 else opened))
         return builders[-1]
 
+    def start_run() -> None:
+        number = len(started) + 1
+        started[number] = pool.submit(Client(stage, Random(chance.random())).start_run, key, number)
+
     builders: list[Builder] = []
+    started: dict[int, Future[str]] = {}
     (first := builder(0)).build()
     key = first.call("POST", f"/workflows/{first.view['workflow_id']}/keys")["api_key"]
-    havoc, numbers, acknowledged = Havoc(stage, chance, builders), iter(range(1, sys.maxsize)), dict[int, str]()
-    faults = havoc.faults * (size.rounds // len(havoc.faults))
-    with ThreadPoolExecutor(size.runs + size.sessions) as pool:
-        for fault in chance.sample(faults, len(faults)):
+    havoc = Havoc(stage, Random(chance.random()), builders, start_run)
+    pool = ThreadPoolExecutor(CLIENTS)
+    for _ in range(size.passes):
+        for fault in chance.sample(havoc.faults, len(havoc.faults)):
             print(fault.__name__, file=sys.stderr, flush=True)
             with stage.receiver.stalling():
                 built = [pool.submit(builder(len(builders)).build) for _ in range(size.sessions)]
-                clients = {number: Client(stage, Random(chance.random())) for number in islice(numbers, size.runs)}
-                started = {number: pool.submit(client.start_run, key, number) for number, client in clients.items()}
+                for _ in range(size.runs):
+                    start_run()
                 afterwards = fault()
             afterwards()
-            acknowledged |= {number: run.result() for number, run in started.items()}
-            for session in built:
-                session.result()
+            for client in (*started.values(), *built):
+                client.result()
+        havoc.in_motion = not havoc.in_motion
+    pool.shutdown()
 
+    acknowledged = {number: run.result() for number, run in started.items()}
     figures |= havoc.done
     yield from (f"No fault of this kind happened: {kind}." for kind in KINDS if not havoc.done[kind])
     yield from checks.runs(stage, acknowledged, may_hold=True)

@@ -4,6 +4,7 @@ import signal
 from collections import Counter
 from collections.abc import Callable, Sequence
 from random import Random
+from time import sleep
 
 from benchmarks.faults.clients import Builder
 from benchmarks.faults.stage import Node, Stage
@@ -14,7 +15,7 @@ TURNS_OF = """
 """
 LEASES_OF = "SELECT owner FROM leases WHERE until > timezone('UTC', clock_timestamp()) AND owner LIKE ANY(%s)"
 LISTENERS = "FROM pg_stat_activity WHERE query = 'LISTEN sayflow'"
-AT_WORK = 3  # runs that a worker must have, to be worth striking
+AT_WORK = 3  # runs under way
 
 KINDS = (
     "workers killed",
@@ -30,8 +31,11 @@ KINDS = (
 class Havoc:
     """A fault is called while the receiver stalls, and gives what to do once it answers again."""
 
-    def __init__(self, stage: Stage, chance: Random, builders: Sequence[Builder]) -> None:
-        self._stage, self._chance, self._builders = stage, chance, builders
+    def __init__(
+        self, stage: Stage, chance: Random, builders: Sequence[Builder], start_run: Callable[[], None]
+    ) -> None:
+        self._stage, self._chance, self._builders, self._start_run = stage, chance, builders, start_run
+        self.in_motion = False  # the receiver answers just before the fault, which then lands among commits
         self.done = Counter(dict.fromkeys(KINDS, 0))
         self.faults: list[Callable[[], Callable[[], object]]] = [
             self.kill_worker,
@@ -43,6 +47,7 @@ class Havoc:
 
     def kill_worker(self) -> Callable[[], object]:
         worker = self._busy_worker()
+        self._take_aim()
         was_killed = worker.end() == -signal.SIGKILL
         self._count_work_of(worker)
         self.done["workers killed"] += was_killed
@@ -51,7 +56,8 @@ class Havoc:
 
     def kill_server(self) -> Callable[[], object]:
         self._busy_worker()
-        server = self._one_of(self._stage.servers, "a socket is open", self._has_sockets)
+        server = self._stage.until("a socket is open", self._server_with_sockets)
+        self._take_aim()
         self.done["servers killed"] += server.end() == -signal.SIGKILL
         server.start()
         return server.wait_until_ready
@@ -59,6 +65,7 @@ class Havoc:
     def freeze_worker(self) -> Callable[[], object]:
         """It wakes when others have taken all that it had, and finds the answers that it was waiting for."""
         worker = self._busy_worker()
+        self._take_aim()
         worker.send(signal.SIGSTOP)
         had_runs = self._count_work_of(worker)
 
@@ -75,6 +82,7 @@ class Havoc:
         """The answers come while it is down, or half of the time just after."""
         self._busy_worker()
         (before,) = self._stage.ask("SELECT pg_postmaster_start_time()")
+        self._take_aim()
         self._stage.postgres.stop(crash=self.done["PostgreSQL restarts"] % 2 == 0)
         if self._chance.random() < 0.5:
             self._stage.receiver.answering.set()
@@ -97,19 +105,29 @@ class Havoc:
         return worker.wait_until_ready
 
     def _busy_worker(self) -> Node:
-        """Any run will do once the work has spread, and is hanging."""
-        hanging = "SELECT 1 FROM runs WHERE status = 'running' AND token > 0 AND NOT is_test"
-        self._stage.until("runs are under way", lambda: len(self._stage.ask(hanging)) >= AT_WORK)
-        return self._one_of(
-            self._stage.workers, "a worker has runs", lambda worker: bool(self._stage.ask(RUNS_OF, worker.owners()))
-        )
+        """One that has runs, and a turn as well if there is such a one."""
 
-    def _one_of(self, nodes: list[Node], what: str, fits: Callable[[Node], bool]) -> Node:
-        order = self._chance.sample(nodes, len(nodes))
-        return self._stage.until(what, lambda: next(filter(fits, order), None))
+        def busiest() -> Node | None:
+            order = self._chance.sample(self._stage.workers, len(self._stage.workers))
+            if with_runs := [worker for worker in order if self._stage.ask(RUNS_OF, worker.owners())]:
+                return max(with_runs, key=lambda worker: bool(self._stage.ask(TURNS_OF, worker.owners())))
+            self._start_run()  # on a slow machine leases run out by themselves, and the servers take all there is
+            return None
 
-    def _has_sockets(self, server: Node) -> bool:
-        return any(builder.server == server.address for builder in self._builders)
+        hanging = "SELECT 1 FROM runs WHERE status = 'running' AND token > 0 AND is_test = %s"
+        self._stage.until("runs are under way", lambda: len(self._stage.ask(hanging, False)) >= AT_WORK)
+        self._stage.until("a test is under way", lambda: self._stage.ask(hanging, True))
+        return self._stage.until("a worker has runs", busiest)
+
+    def _take_aim(self) -> None:
+        if self.in_motion:
+            self._stage.receiver.answering.set()
+            sleep(self._chance.uniform(0, 0.2))
+
+    def _server_with_sockets(self) -> Node | None:
+        in_use = {builder.server for builder in self._builders}
+        found = [server for server in self._stage.servers if server.address in in_use]
+        return self._chance.choice(found) if found else None
 
     def _count_work_of(self, worker: Node) -> bool:
         runs, turns = (len(self._stage.ask(query, worker.owners())) for query in (RUNS_OF, TURNS_OF))

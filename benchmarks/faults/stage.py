@@ -101,6 +101,10 @@ class Stage(ExitStack):
             self.push(stack.pop_all())
         return self
 
+    def __exit__(self, *error: Any) -> bool:
+        self.deadline = 0  # clients that are still trying give up
+        return bool(super().__exit__(*error))
+
     def ask(self, query: str, *values: object) -> list[tuple[Any, ...]]:
         def rows() -> list[list[tuple[Any, ...]]]:
             with suppress(psycopg.OperationalError), psycopg.connect(self.postgres.url, autocommit=True) as connection:

@@ -91,6 +91,8 @@ def _serve_shared(settings: Settings, host: str, port: int, open_browser: bool) 
 
     with App(settings) as app:
         _check(app, host, port)
+        if app.db.is_shared:
+            app.secrets.check_key()  # here, or gunicorn would start its process again and again
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from threading import Event, Thread
-from time import monotonic
 
 from sqlalchemy import Connection
 
@@ -91,7 +90,7 @@ class Runner:
         """On SQLite nobody claims a turn: of two who take it, the first to commit wins."""
 
     def _raise_if_passing(self, errors: Sequence[Exception]) -> None:
-        """On SQLite nobody would take the turn again, so every error ends it with a card."""
+        """On SQLite every error ends the turn with a card."""
 
     def _watch(self, session_id: str, turn: Turn, stopped: Event, redact: Redactor) -> Watch:
         def steps(run_id: str, events: list[StepEvent]) -> None:
@@ -117,7 +116,7 @@ class Drive(Thread):
     def __init__(self, runner: Runner, standing: Standing, turn: Turn, ended: Callable[["Drive"], None]) -> None:
         super().__init__(name=f"turn-{standing.session.id}", daemon=True)
         self.session_id, self.stopped = standing.session.id, Event()
-        self.runner, self.ended_at = runner, 0.0
+        self.runner = runner
         self.failure: str | None = None
         self._work = partial(runner.drive, standing, turn, self.stopped)
         self._ended = ended
@@ -128,6 +127,6 @@ class Drive(Thread):
         except Stopped:
             pass
         except Exception as error:
-            self.ended_at, self.failure = monotonic(), f"That could not be saved. {cause_of(error)}"
+            self.failure = f"That could not be saved. {cause_of(error)}"
         finally:
             self._ended(self)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from threading import Event, Thread
-from time import monotonic
 from typing import Any
 
 from sqlalchemy import Connection
@@ -17,7 +16,7 @@ from builder.engine.interruptions import Taken
 from builder.resources.secrets import Secrets
 from builder.sessions.feeds import Hub, Stored
 from builder.sessions.runner import Drive, Runner
-from builder.sessions.service import Sessions
+from builder.sessions.service import RETRIES, RETRY_SECONDS, Sessions
 from builder.store import sessions, turn_claims
 from builder.store.database import Database
 from builder.store.relay import Relay
@@ -31,7 +30,6 @@ from contract.states import WORKING
 from contract.turn import Turn
 
 SWEEP_SECONDS = 0.5
-REST_SECONDS = 3  # before a turn that could not be saved is tried again
 PASSING: dict[str, type[ProgressFrame | DeltaFrame]] = {"progress": ProgressFrame, "delta": DeltaFrame}
 
 
@@ -89,8 +87,6 @@ class ClaimedRunner(Runner):
 class SharedSessions(Sessions):
     """Whoever accepts an action takes its turn. The working states that follow go to a worker, if there is one."""
 
-    after_a_failure = "It will be tried again, unless you stop it."
-
     def __init__(
         self,
         db: Database,
@@ -110,11 +106,12 @@ class SharedSessions(Sessions):
 
     def recover(self) -> None:
         """From now on, see to every pending turn that nobody is taking."""
+        self._retries = RETRIES
         if self._sweeper.ident is None:
             self._sweep()
             self._sweeper.start()
 
-    def take(self, session_id: str) -> Drive | None:
+    def take(self, session_id: str, tried: int = 0) -> Drive | None:
         """Start the pending turn here, unless somebody has it."""
         with self._accepting:
             if self._draining.is_set() or self._closed.is_set():
@@ -125,7 +122,7 @@ class SharedSessions(Sessions):
                     return None
                 turn = sessions.turn(connection, session_id, standing.pending_turn)
                 self._claim(connection, session_id, turn)
-            self._start(standing, turn)
+            self._start(standing, turn, tried)
             return self._drives.get(session_id)
 
     def close(self) -> None:
@@ -157,12 +154,14 @@ class SharedSessions(Sessions):
     def _is_free(self, connection: Connection, session_id: str) -> bool:
         claim = turn_claims.find(connection, session_id)
         if claim and claim.owner == self._owners.name:
-            return self._has_dropped(session_id)
+            return (drive := self._drives.get(session_id)) is None or drive.failure is not None
         return claim is None or self._owners.is_gone(claim.owner)
 
-    def _has_dropped(self, session_id: str) -> bool:
-        drive = self._drives.get(session_id)
-        return drive is None or (drive.failure is not None and monotonic() > drive.ended_at + REST_SECONDS)
+    def _retry(self, failed: Drive, tried: int) -> None:
+        while not failed.stopped.wait(RETRY_SECONDS):
+            with suppress(Unavailable):
+                self.take(failed.session_id, tried)
+                return
 
     def _keep_sweeping(self) -> None:
         while not self._closed.wait(SWEEP_SECONDS):
@@ -181,7 +180,7 @@ class SharedSessions(Sessions):
         owners = {session_id: claim.owner if claim else None for session_id, claim in claims.items()}
         gone = {owner for owner in set(owners.values()) if self._owners.is_gone(owner)}
         orphans = [session_id for session_id, owner in owners.items() if owner in gone]
-        dropped = [id for id, owner in owners.items() if owner == self._owners.name and self._has_dropped(id)]
+        dropped = [id for id, owner in owners.items() if owner == self._owners.name and id not in self._drives]
         for session_id in dropped + ([] if self._crew.send("turn", orphans) else orphans):
             self.take(session_id)
 

@@ -54,6 +54,7 @@ def test_a_restart_after_any_turn_finishes_the_work(app, turns_done):
     chat.send("approve_plan")
     for _ in range(turns_done):
         chat.step()
+    app.engine.owners.close()
 
     with App(app.settings) as restarted:
         restarted.recover()

@@ -1,7 +1,7 @@
 """Templates and expressions: each is compiled once, then evaluated against any number of scopes."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from builder.engine.faults import StepError
@@ -135,7 +135,9 @@ def _look_up(node: "nodes.Node") -> Evaluator | None:
     def look_up(scope: Scope) -> Json:
         value: Json | Missing = find_name(scope, name, *keys)
         if isinstance(value, Missing):
-            return value.in_place(scope)
+            if is_lenient(scope):
+                return None
+            raise value.error()
         return _shown(value, scope) if isinstance(value, float) else value
 
     return look_up
@@ -148,12 +150,28 @@ def _shown(number: float, scope: Scope) -> Json:
 
 
 def _compiled(template: str, tree: "nodes.Template", keep_value: bool) -> Renderer:
+    strict = _guarded(template, tree, keep_value, lenient=False)
+    lenient = cache(lambda: _guarded(template, _parsed(template), keep_value, lenient=True))
+
+    def execute(run: Run) -> None:
+        try:
+            strict(run)
+        except StepError as error:  # asked only now, so that leniency costs strict steps nothing
+            if error.fault.code != "unknown_name" or not is_lenient(run.scope):
+                raise
+            run.parts, run.size = [], 0
+            lenient()(run)
+
+    return execute
+
+
+def _guarded(template: str, tree: "nodes.Template", keep_value: bool, lenient: bool) -> Renderer:
     import minijinja
 
     from builder.engine.guarded import Guarded
 
     try:
-        guarded = Guarded(tree, keep_value)
+        guarded = Guarded(tree, keep_value, lenient)
     except RecursionError:
         raise _too_deep(template) from None
     # An environment of its own leaves the cache together with the template.

@@ -25,11 +25,12 @@ _TAGS = {"AssignBlock": "set ... endset", "FilterBlock": "filter", "CallBlock": 
 class Guarded:
     """MiniJinja source that reads the variable `run` (an operations.Run), and the functions that it calls."""
 
-    def __init__(self, template: nodes.Template, keep_value: bool) -> None:
+    def __init__(self, template: nodes.Template, keep_value: bool, lenient: bool = False) -> None:
         self.functions: dict[str, Callable[..., Any]] = {}
         self._set_names = {name.name for name in template.find_all(nodes.Name) if name.ctx != "load"}
         self._loops = 0
         self._output = operations.Run.keep if keep_value else operations.Run.write
+        self._found = operations.or_null if lenient else operations.known
         self.source = self._block(template.body)
 
     def _call(self, function: Callable[..., Any], subject: str, *arguments: str) -> str:
@@ -94,7 +95,7 @@ class Guarded:
             case nodes.Const():
                 return _literal(node.value)
             case nodes.Name() | nodes.Getattr() | nodes.Getitem() | nodes.Filter(name="default" | "d"):
-                return self._call(operations.Run.known, "run", self._maybe(node))
+                return self._call(self._found, self._maybe(node))
             case nodes.List() | nodes.Tuple():
                 return f"[{', '.join(map(self._value, node.items))}]"
             case nodes.Dict():

@@ -14,6 +14,7 @@ from builder.engine.values import (
     concatenate,
     find,
     find_name,
+    known,
     need_list,
     need_text,
     need_whole,
@@ -24,7 +25,7 @@ from builder.files.cells import members
 from contract.limits import TEMPLATE_SECONDS, VALUE_NESTING
 from contract.shape import Json, JsonObject
 
-__all__ = ["LOOP_FIELDS", "Run", "calculate", "concatenate", "cut", "each", "find", "make_object", "numbers"]
+__all__ = ["LOOP_FIELDS", "Run", "calculate", "concatenate", "cut", "each", "find", "known", "make_object", "numbers"]
 
 LOOP_FIELDS = ("index", "index0", "revindex", "revindex0", "first", "last", "length", "previtem", "nextitem")
 
@@ -47,9 +48,6 @@ class Run:
 
     def find(self, name: str) -> Any:
         return find_name(self.scope, name)
-
-    def known(self, value: Any) -> Any:
-        return value.in_place(self.scope) if isinstance(value, Missing) else value
 
     def keep(self, value: Json) -> str:
         self.value = value
@@ -83,6 +81,10 @@ class Run:
             check_list_size(items)
             level = [item for held in level for item in members(held)]
         raise StepError("limit", f"The value is nested more than {VALUE_NESTING} levels deep.")
+
+
+def or_null(value: Any) -> Any:
+    return None if isinstance(value, Missing) else value
 
 
 def each(value: Json) -> list[Json]:

@@ -9,7 +9,6 @@ from decimal import ROUND_FLOOR, Context, Decimal, DecimalException
 from typing import Any, TypeAlias, cast
 
 from builder.engine.faults import StepError
-from builder.engine.leniency import is_lenient
 from builder.files.cells import as_text, quoted, tidy
 from builder.files.contents import text_in
 from builder.files.numbers import Number, plain_number
@@ -70,12 +69,6 @@ class Missing:
     key: Json
     holder: Json | Scope
     is_name: bool = False
-
-    def in_place(self, scope: Scope) -> Json:
-        """Null for a lenient step. Any other fails."""
-        if not is_lenient(scope):
-            raise self.error()
-        return None
 
     def error(self) -> StepError:
         name = as_text(self.key)

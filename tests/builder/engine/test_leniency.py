@@ -23,7 +23,7 @@ def reading(value, after=("given",), **settings):
         ("{{ given.order.nothing.deeper }}", None),
         ("<{{ never.n }}>", "<>"),
         ("{{ [never.n, given.order.tax | upper] }}", [None, None]),
-        ("{% if never.n %}a{% else %}b{% endif %}", "b"),
+        ("<{% if never.n %}a{% else %}b{% endif %}", "<b"),
     ],
 )
 def test_what_is_missing_is_null_for_a_lenient_step_and_fails_any_other(run, template, got):

@@ -139,7 +139,11 @@ def test_the_log_names_who_did_what_and_its_export_keeps_text_as_text(app, team,
     [
         "UPDATE audit_log SET actor = 'another'",
         "DELETE FROM audit_log",
-        "REPLACE INTO audit_log SELECT number, at, 'another', kind, subject, text, hash FROM audit_log",
+        pytest.param(
+            "REPLACE INTO audit_log SELECT number, at, 'another', kind, subject, text, hash FROM audit_log",
+            marks=pytest.mark.sqlite,
+        ),
+        pytest.param("TRUNCATE audit_log", marks=pytest.mark.postgres),
     ],
 )
 def test_the_database_takes_nothing_but_appends(app, statement):

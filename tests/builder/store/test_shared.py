@@ -9,7 +9,7 @@ from random import Random
 from threading import Barrier
 
 import pytest
-from sqlalchemy import exc, select
+from sqlalchemy import select
 
 from builder.app import App
 from builder.publishing.rates import Rates
@@ -108,14 +108,6 @@ def test_a_run_keeps_awkward_values(app):
     value = {"nul": "a\0b", "escape": "\1a", "big": 2**70, "small": 1e-300, "z": None, "a": "😀"}
     run = app.engine.execute(app.engine.start(flow(output(got="{{ inputs.v }}"), inputs=["v"]), {"v": value}).run_id)
     assert list(app.engine.run(run.run_id).outputs["got"].items()) == list(value.items())
-
-
-@pytest.mark.parametrize("statement", ["UPDATE audit_log SET text = ''", "DELETE FROM audit_log"])
-def test_the_audit_log_takes_only_appends(db, statement):
-    with db.write() as connection:
-        audit_log.record(connection, "policy", "", "kept")
-    with pytest.raises(exc.IntegrityError, match="append-only"), db.write() as connection:
-        connection.exec_driver_sql(statement)
 
 
 @pytest.mark.parametrize("fatal", [1, 2], ids=["the intent", "the result"])

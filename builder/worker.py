@@ -16,7 +16,7 @@ from builder.engine.dispatch import WORKERS
 from builder.sessions.shared import SharedSessions
 from builder.stopping import Stop, drain, exit_soon
 from builder.store import jobs
-from builder.store.line import WATCHFUL
+from builder.store.line import options
 from contract.errors import Unavailable
 
 AT_ONCE: dict[jobs.Kind, int] = {"run": WORKERS, "turn": 16}  # a queue each, so that no flood of runs holds up a person
@@ -86,7 +86,7 @@ class _Taker:
         lease = self._app.settings.lease_seconds
         while not self._app.draining.is_set():
             connector = procrastinate.PsycopgConnector(
-                conninfo=self._app.db.url, kwargs=WATCHFUL, min_size=1, max_size=2, timeout=2, reconnect_timeout=2
+                kwargs=options(self._app.db.url), min_size=1, max_size=2, timeout=2, reconnect_timeout=2
             )
             queue = procrastinate.App(connector=connector)
             queue.task(name=kind, queue=kind)(self._drive_run if kind == "run" else self._drive_turn)

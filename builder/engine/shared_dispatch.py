@@ -33,18 +33,22 @@ class SharedDispatch(ThreadDispatch):
         self._send([run_id])
 
     def follow(self, run_id: str, patience: float) -> Run:
-        if self._crew.is_there():
-            limit, let_go = now() + timedelta(seconds=patience), Event()
-            self._waiting[let_go] = run_id
-            try:
-                self.submit(run_id)
-                while self._crew.is_there():
-                    let_go.wait(LOOK_SECONDS)
-                    let_go.clear()
-                    if not _goes_on(run := self._engine.run(run_id), limit.timestamp()):
-                        return run
-            finally:
-                del self._waiting[let_go]
+        limit, let_go, is_sent = now() + timedelta(seconds=patience), Event(), False
+        self._waiting[let_go] = run_id
+        try:
+            while self._crew.is_there():
+                let_go.clear()
+                run = self._engine.run(run_id)
+                wake_at = run.wake_at if run.status == "waiting" else None
+                if (run.status != "running" or run.is_test) and (wake_at is None or wake_at > limit):
+                    return run
+                left = (wake_at - now()).total_seconds() if wake_at else LOOK_SECONDS
+                if left <= 0 or not is_sent:
+                    self.submit(run_id)
+                    is_sent = True
+                let_go.wait(left if 0 < left < LOOK_SECONDS else LOOK_SECONDS)
+        finally:
+            del self._waiting[let_go]
         return super().follow(run_id, patience)
 
     def _submit_due(self) -> None:
@@ -67,9 +71,3 @@ class SharedDispatch(ThreadDispatch):
             for let_go, awaited in self._waiting.copy().items():
                 if awaited == run_id:
                     let_go.set()
-
-
-def _goes_on(run: Run, limit: float) -> bool:
-    if run.status == "waiting":
-        return run.wake_at is not None and run.wake_at.timestamp() <= limit
-    return run.status == "running" and not run.is_test

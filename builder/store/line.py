@@ -11,21 +11,16 @@ from typing import Any
 import psycopg
 from sqlalchemy import Connection, create_engine, exc
 
+from builder.store.postgres import NOTICING_A_DEAD_SERVER, parameters
 from contract.errors import Unavailable
 
-SECONDS = 5
-# Without these, a connection to a machine that has vanished looks alive for hours.
-WATCHFUL: dict[str, Any] = {
-    "connect_timeout": SECONDS,
-    "keepalives_idle": SECONDS,
-    "keepalives_interval": SECONDS,
-    "keepalives_count": 2,
-    "tcp_user_timeout": 3 * SECONDS * 1000,
-}
+
+def options(url: str) -> dict[str, Any]:
+    return NOTICING_A_DEAD_SERVER | parameters(url) | {"fallback_application_name": "sayflow"}
 
 
 def connect(url: str) -> psycopg.Connection[Any]:
-    connection = psycopg.connect(url, autocommit=True, **WATCHFUL)
+    connection = psycopg.connect(autocommit=True, **options(url))
     connection.execute("SET synchronous_commit = off")
     return connection
 

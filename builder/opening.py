@@ -39,7 +39,7 @@ def examined(
     keys = [key for key in opened.credentials if key.value]
     connections = store() if store and keys else None
     told = [_kept(key, connections) if connections else _not_kept(key) for key in keys]
-    told += [_blank(key) for key in opened.credentials if key.connection and not key.value]
+    told += [_blank(key) for key in opened.credentials if not key.value]
     return opened.file.model_copy(update={"remarks": [*told, *opened.file.remarks]}), opened.problems
 
 

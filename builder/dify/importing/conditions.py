@@ -8,7 +8,7 @@ from builder.files.numbers import plain_number
 from contract.shape import Json
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition, Operator
 
-NUMERIC: dict[str, Operator] = {"=": "==", "≠": "!=", ">": ">", "<": "<", "≥": ">=", "≤": "<=", "!=": "!=", ">=": ">=", "<=": "<="}  # fmt: skip
+NUMERIC: dict[str, Operator] = {"=": "==", "≠": "!=", ">": ">", "<": "<", "≥": ">=", "≤": "<="}
 OTHERS: dict[str, Operator] = {
     "is": "==",
     "is not": "!=",

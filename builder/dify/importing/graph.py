@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import TypeAlias
 
 from builder.dify.importing.report import Report
@@ -153,7 +154,7 @@ class Layout:
                 TopologicalSorter({id: [source for source, _ in ways] for id, ways in incoming.items()}).prepare()
             except CycleError as error:
                 circle = error.args[1]
-                source, target = min(zip(circle, circle[1:], strict=False), key=lambda pair: rank[pair[1]])
+                source, target = min(pairwise(circle), key=lambda pair: rank[pair[1]])
                 place = next(place for (_, to), place in self.outgoing[source].items() if to == target)
                 self._report.problem(place, "this edge closes a circle, so it was left out. To repeat, use a loop.")
                 incoming[target] = [way for way in incoming[target] if way[0] != source]

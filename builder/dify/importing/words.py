@@ -44,7 +44,8 @@ class Words:
 
     def new(self, wanted: str, fallback: str = "value") -> str:
         stem = wanted if WORD.fullmatch(wanted) else word_of(wanted) or fallback
-        names = (stem if number == 1 else f"{stem[:70]}_{number}" for number in count(1))
+        unnumbered = re.sub(r"(?<=.)_[0-9]+$", "", stem)[:70]
+        names = (stem if number == 1 else f"{unnumbered}_{number}" for number in count(1))
         name = next(name for name in names if name not in self._taken)
         self._taken.add(name)
         return name

@@ -27,7 +27,8 @@ class Leases:
     """
 
     def __init__(self, url: str, folder: Path, seconds: float) -> None:
-        self._line, self._seconds = Line(url), seconds
+        self._seconds = seconds
+        self._line, self._own_line = Line(url), Line(url)  # so that a heartbeat queues behind no question
         self._files = FileOwners(folder)
         self.name = ""
         self._sure_until = 0.0
@@ -70,6 +71,7 @@ class Leases:
             with suppress(Unavailable), self._line.open() as connection:
                 leases.end(connection, self.name)
         self._line.close()
+        self._own_line.close()
         self._files.close()
 
     def _beat(self) -> None:
@@ -79,7 +81,7 @@ class Leases:
 
     def _renew(self) -> None:
         asked_at, length = monotonic(), timedelta(seconds=self._seconds)
-        with self._line.open() as connection:
+        with self._own_line.open() as connection:
             if not leases.renew(connection, self.name, length, self._takes_jobs):
                 if self.name:
                     log.warning("This process's lease ran out. Its runs and turns go to whoever takes them next.")

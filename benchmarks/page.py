@@ -97,8 +97,10 @@ def large_canvas(app: App, count: int) -> Iterator[Case]:
         back = {0: [1], 4: [1, 2, 3]}.get(n % 5, [n % 5])
         after = [f"step_{n - by}" for by in back if by <= n]
         steps.append({"id": f"step_{n}", "kind": "template", "after": after, "text": f"Line {n}"})
-    wires = 1 + sum(len(step["after"]) for step in steps)
-    ready = f"document.querySelectorAll('.react-flow__edge').length === {wires}"
+    ready = (  # every step is in the overview, and those in sight are drawn with their wires
+        f"document.querySelectorAll('.react-flow__minimap-node').length === {count + 1} && "
+        "document.querySelector('[data-step=step_0]') && document.querySelector('.react-flow__edge')"
+    )
     by_hand = {f"step_{n}": {"x": 300 * (n + 1), "y": 120 * (n % 5)} for n in range(count)}
     for job, positions in (("a canvas laid out, by steps", {}), ("a canvas with positions, by steps", by_hand)):
         session_id = app.sessions.create().id

@@ -13,8 +13,11 @@ export default defineConfig({
     cssCodeSplit: false, // screens share classes
     reportCompressedSize: false,
     rollupOptions: {
-      // Else each shared icon and helper is a request of its own.
-      output: { experimentalMinChunkSize: 40_000 },
+      // Else each shared icon, control and helper is a request of its own.
+      output: {
+        experimentalMinChunkSize: 40_000,
+        manualChunks: (id) => (/node_modules\/(@mantine|lucide-react)\/.*js$/.test(id) ? "controls" : undefined),
+      },
     },
   },
 });

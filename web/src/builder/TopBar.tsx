@@ -11,6 +11,7 @@ import { useSession } from "../session/store";
 import { SaveTemplate } from "../templates/SaveTemplate";
 import { Navigation } from "../ui/Navigation";
 import { HomeLink, SchemeToggle } from "../ui/Page";
+import { ExportMenu } from "./ExportMenu";
 import { Panes } from "./Panes";
 import { Phases } from "./Phases";
 import { openPanel } from "./view";
@@ -55,6 +56,7 @@ export function TopBar() {
             Run
           </Button>
         )}
+        <ExportMenu />
         <LookBack />
         <Navigation compact />
         <SchemeToggle />
@@ -90,16 +92,6 @@ function More() {
             onClick={() => setSaving(true)}
           >
             {saved ? "Saved as a template; save again" : "Save as a template"}
-          </Menu.Item>
-        )}
-        {built && (
-          <Menu.Item
-            component="a"
-            download
-            href={`/api/workflows/${session?.workflow_id}/file`}
-            leftSection={<Download size={15} />}
-          >
-            Download the workflow file
           </Menu.Item>
         )}
         {session && (

@@ -5,10 +5,11 @@ import { useMemo, useState } from "react";
 import { useRole } from "../access/store";
 import { selectStep, useView } from "../builder/view";
 import { useCanEdit } from "../editing/change";
+import { idsIn } from "../editing/ops";
 import { usePast } from "../session/store";
 import { arrange, arrangeNotes } from "./arrange";
 import { edgesOf, type Findings, nodesOf } from "./graph";
-import { layout } from "./layout";
+import { layout, START } from "./layout";
 import { useLights } from "./lights";
 import { NoteNode } from "./NoteNode";
 import { type Drawn, pictureOf } from "./picture";
@@ -20,6 +21,8 @@ import { useWiring } from "./wiring";
 
 const NODE_TYPES = { step: StepNode, note: NoteNode };
 const NO_LIGHTS = new Map();
+/** Past this, only the steps in sight are in the page; the keyboard and Find then reach only those. */
+const MOST_DRAWN_WHOLE = 100;
 const MAP_SIZE = { width: 190, height: 110 };
 
 // Every node is given this handler, and would be drawn again for a new one.
@@ -43,7 +46,11 @@ export function Flow({ drawn, places, findings, size, comparing }: Props) {
   const selected = useView((view) => view.step);
   const wiring = useWiring(drawn.draft.steps);
   const picture = useMemo(() => pictureOf(drawn), [drawn]);
-  const automatic = useMemo(() => layout(picture.steps), [picture]);
+  const allPlaced = useMemo(
+    () => [START, ...idsIn(picture.steps)].every((id) => Object.hasOwn(places, id)),
+    [picture, places],
+  );
+  const automatic = useMemo(() => layout(picture.steps, allPlaced), [picture, allPlaced]);
   const arranged = useMemo(() => {
     const steps = arrange(automatic.nodes, automatic.wires, places);
     return { ...steps, nodes: [...steps.nodes, ...arrangeNotes(picture.notes, steps.nodes, places)] };
@@ -78,6 +85,7 @@ export function Flow({ drawn, places, findings, size, comparing }: Props) {
         forceColorMode={scheme}
         defaultViewport={start}
         minZoom={MIN_ZOOM}
+        onlyRenderVisibleElements={nodes.length > MOST_DRAWN_WHOLE}
         nodesDraggable={builds && !comparing && !past}
         nodeDragThreshold={4}
         nodesConnectable={canEdit}

@@ -1,13 +1,14 @@
-import { type Edge, Position } from "@xyflow/react";
+import { type Edge, type NodeHandle, Position } from "@xyflow/react";
 import type { Fault, Need, StepEvent } from "../contract";
 import { idsIn } from "../editing/ops";
 import { kindName, titleOf } from "../step/kinds";
 import type { Step } from "../types";
-import type { Arrangement } from "./arrange";
-import type { Wire } from "./layout";
+import { type Arrangement, SIDEWAYS } from "./arrange";
+import { CARD, type Wire } from "./layout";
 import type { NoteNodeType } from "./NoteNode";
 import type { Drawn, Picture } from "./picture";
 import type { StepNodeType } from "./StepNode";
+import type { Size } from "./viewport";
 
 /** What is said about the steps, beside what they are. */
 export interface Findings {
@@ -29,6 +30,29 @@ function wayLabels({ coverage }: Findings) {
 /** An imported class has a made-up name, and its own words in its description. */
 const wordsFor = (step: Step | undefined, way: string) => (step?.kind === "classify" && step.classes[way]) || way;
 
+const DOT = 10;
+
+/** Where the style sheet puts them. Told this, the library can draw a wire to a step that it has never drawn. */
+function handlesOf({ width, height }: Size, sideways: boolean, ways: number): NodeHandle[] {
+  const dot = (type: NodeHandle["type"], position: Position, x: number, y: number, id?: string) => ({
+    id,
+    type,
+    position,
+    x: x - DOT / 2,
+    y: y - DOT / 2,
+    width: DOT,
+    height: DOT,
+  });
+  if (!sideways) return [dot("target", Position.Top, width / 2, 0), dot("source", Position.Bottom, width / 2, height)];
+  return [
+    dot("target", Position.Left, 0, CARD.height / 2),
+    dot("source", Position.Right, width, CARD.height / 2),
+    ...Array.from({ length: ways }, (_, n) =>
+      dot("source", Position.Right, width, height - (ways - n - 0.25) * SIDEWAYS.way, String(n)),
+    ),
+  ];
+}
+
 export function nodesOf(
   { nodes, sideways, ways }: Arrangement,
   drawn: Drawn,
@@ -39,7 +63,7 @@ export function nodesOf(
   const { label } = wayLabels(findings);
   return nodes.map(({ id, step, note, parent, x, y, width, height }) => {
     const box = { id, parentId: parent, position: { x, y }, width, height, measured: { width, height } };
-    if (note) return { ...box, type: "note", connectable: false, data: { text: note.text } };
+    if (note) return { ...box, type: "note", handles: [], connectable: false, data: { text: note.text } };
     const placeholder = step?.kind === "placeholder" ? step : undefined;
     const data = {
       kind: step?.kind,
@@ -57,9 +81,7 @@ export function nodesOf(
       sideways,
       ways: (ways.get(id) ?? []).map((way) => label(id, way, wordsFor(step, way))),
     };
-    // A change of side makes the library find the handles again.
-    const sourcePosition = sideways ? Position.Right : Position.Bottom;
-    return { ...box, type: "step", sourcePosition, data };
+    return { ...box, type: "step", handles: handlesOf(box, sideways, data.ways.length), data };
   });
 }
 

@@ -37,14 +37,17 @@ interface Layout {
   height: number;
 }
 
-/** Places steps from top to bottom, each parent before its children. */
-export function layout(steps: Step[], parent?: string): Layout {
+/**
+ * Places steps from top to bottom, each parent before its children.
+ * If `allPlaced` elsewhere, only their sizes and wires are worked out, which is far quicker.
+ */
+export function layout(steps: Step[], allPlaced = false, parent?: string): Layout {
   const graph = new dagre.graphlib.Graph().setGraph({ ranksep: 38, nodesep: 32 });
   const bodies = new Map<string, Layout>();
   if (!parent) graph.setNode(START, { ...CARD });
   for (const step of steps) {
     const inner = bodyOf(step);
-    const body = inner?.length ? layout(inner, step.id) : null;
+    const body = inner?.length ? layout(inner, allPlaced, step.id) : null;
     if (body) bodies.set(step.id, body);
     graph.setNode(
       step.id,
@@ -58,11 +61,11 @@ export function layout(steps: Step[], parent?: string): Layout {
   for (const { source, target, handles } of wires) {
     graph.setEdge(source, target, handles.length ? { width: 60, height: 24, labelpos: "c" } : {});
   }
-  dagre.layout(graph);
+  if (!allPlaced) dagre.layout(graph);
 
   const inset = parent ? { x: BODY_PADDING, y: CARD.height } : { x: 0, y: 0 };
   const place = (id: string, step?: Step): Placed[] => {
-    const { x, y, width, height } = graph.node(id);
+    const { x = 0, y = 0, width, height } = graph.node(id);
     const corner = { x: x - width / 2 + inset.x, y: y - height / 2 + inset.y };
     return [{ id, step, parent, ...corner, width, height }, ...(bodies.get(id)?.nodes ?? [])];
   };

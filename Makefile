@@ -10,7 +10,7 @@ DEVELOPMENT := .venv/.development-installed
 MODULES := web/node_modules/.package-lock.json
 BUNDLE := builder/server/static/index.html
 
-.PHONY: run test test-postgres faults test-small-model score lint generate format web need-node
+.PHONY: run test test-dify test-postgres faults test-small-model score lint generate format web need-node
 .DELETE_ON_ERROR:
 
 run: $(PRODUCT) $(BUNDLE) # make run ARGS="--port 0"
@@ -25,6 +25,14 @@ test-postgres: $(DEVELOPMENT) $(BUNDLE) # needs PostgreSQL's programs, and start
 
 faults: $(DEVELOPMENT) # needs PostgreSQL's programs; make faults ARGS="--short --seed 2"
 	@$(BIN)/python -m benchmarks.faults $(ARGS)
+
+GRAPHON_PYTHON ?= .venv/graphon/bin/python
+test-dify: $(DEVELOPMENT) $(filter .venv/%,$(GRAPHON_PYTHON)) # runs exports in Dify's engine, which needs Python 3.12
+	GRAPHON_PYTHON="$(GRAPHON_PYTHON)" $(BIN)/python -m pytest -q -m graphon tests/builder/dify/exporting $(ARGS)
+
+.venv/graphon/bin/python:
+	$(or $(PYTHON312),python3.12) -m venv .venv/graphon
+	$@ -m pip install --quiet --disable-pip-version-check graphon==0.8.0
 
 test-small-model: $(DEVELOPMENT) # needs llama-server on the path, or in LLAMA_SERVER
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[small-model]'

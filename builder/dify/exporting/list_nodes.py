@@ -1,4 +1,4 @@
-"""A table step that only picks from a plain list, as Dify's list operator."""
+"""A table step that only picks from a list of texts, numbers or files, as Dify's list operator."""
 
 from jinja2 import nodes
 
@@ -7,57 +7,79 @@ from builder.dify.exporting.conditions import OPERATORS, flattened
 from builder.dify.exporting.site import Site
 from builder.dify.exporting.sources import derived
 from contract.shape import Json, JsonObject
+from contract.workflow.conditions import Comparison
 from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Filter, Limit, Sort
 
-_TESTS = {
-    "array[string]": (str, ("==", "contains", "starts with", "ends with")),
-    "array[number]": (int, ("==", "!=", ">", ">=", "<", "<=")),
-}
+_ON_TEXT = {"==": "is", "!=": "is not"} | {op: OPERATORS[op] for op in ("contains", "not contains", "starts with", "ends with")}
+_ON_NUMBERS = {op: OPERATORS[op] for op in ("==", "!=", ">", ">=", "<", "<=")}
 
 
 def list_operator(step: TableStep, site: Site) -> bool:
     """Whether it could be written as one."""
-    items = site.native(reading.expression(step.rows), "fails")
-    if items is None or items.type not in _TESTS:
+    rows, position = _rows(reading.expression(step.rows))
+    items, left = site.native(rows, "fails"), list(step.operations)
+    if items is None or items.type not in ("array[string]", "array[number]", "array[file]"):
         return False
-    left, (wanted, tests) = list(step.operations), _TESTS[items.type]
+    item = items.type[6:-1]
     data: JsonObject = {
         "filter_by": {"enabled": False, "conditions": []},
-        "extract_by": {"enabled": False, "serial": "1"},
+        "extract_by": {"enabled": position > 0, "serial": str(position or 1)},
         "order_by": {"enabled": False, "key": "", "value": "asc"},
         "limit": {"enabled": False, "size": 10},
     }
-    if left and isinstance(first := left[0], Filter):
-        joiner, parts = flattened(first.where) or ("or", [])
-        conditions: list[Json] = []
-        for part in parts:
-            is_alike = part.op in tests and type(part.right) is wanted and part.right != "" and not part.ignore_case
-            if not (_is_row(part.left) and is_alike and reading.is_constant(part.right)):
-                return False
-            operator = "is" if (wanted, part.op) == (str, "==") else OPERATORS[part.op]
-            conditions.append({"key": "", "comparison_operator": operator, "value": str(part.right)})
-        if joiner == "and":
-            data["filter_by"], left = {"enabled": True, "conditions": conditions}, left[1:]
-    match left[:1]:
-        case [Sort(by=[key])] if _is_row(key.value) and (key.strict or wanted is int):
-            data["order_by"], left = (
-                {"enabled": True, "key": "", "value": "desc" if key.descending else "asc"},
-                left[1:],
-            )
-    match left[:1]:
+    match left:
+        case [Filter(where=where), *rest] if not position:
+            joiner, parts = flattened(where) or ("or", [])
+            tests: list[Json] = [_test(part, item) for part in parts]
+            if joiner == "and" and None not in tests:
+                data["filter_by"], left = {"enabled": True, "conditions": tests}, rest
+    match left:
+        case [Sort(by=[by]), *rest] if (key := _key(by.value, item)) is not None and (by.strict or item == "number"):
+            data["order_by"], left = {"enabled": True, "key": key, "value": "desc" if by.descending else "asc"}, rest
+    match left:
         case [Limit(count=int(count))] if count > 0:
-            data["limit"], left = {"enabled": True, "size": count}, left[1:]
+            data["limit"], left = {"enabled": True, "size": count}, []
     if left:
         return False
-    types = {"var_type": items.type, "item_var_type": items.type[6:-1]}
+    types = {"var_type": items.type, "item_var_type": item}
     site.add({"type": "list-operator", "variable": list(items.selector), **types, **data})
     site.gives = {
         "rows": site.output("result", items.type),
-        "count": derived((site.id, "result"), "len({0})", "number"),
+        "count": derived((site.id, "result"), "len({0} or [])", "number"),
+        "rows|first": site.output("first_record", item),
+        "rows|last": site.output("last_record", item),
     }
     return True
 
 
-def _is_row(value: Json) -> bool:
-    return reading.expression(value) == nodes.Name("row", "load")
+def _rows(node: nodes.Node | None) -> tuple[nodes.Node | None, int]:
+    """The list, and the position of the one item that is taken from it, if one is."""
+    match node:
+        case nodes.Or(left=items, right=nodes.List(items=[])):
+            return items, 0
+        case nodes.CondExpr(expr1=nodes.List(items=[nodes.Getitem(node=items, arg=nodes.Const(value=int(at)))])):
+            if node.test == items and node.expr2 == nodes.List([]):
+                return items, at + 1
+    return node, 0
+
+
+def _key(value: Json, item: str) -> str | None:
+    row = nodes.Name("row", "load")
+    match reading.expression(value):
+        case nodes.Getattr(node=nodes.Filter(name="file_info", node=subject), attr=key) if subject == row:
+            return key
+        case node:
+            return "" if node == row and item != "file" else None
+
+
+def _test(part: Comparison, item: str) -> JsonObject | None:
+    key, right = _key(part.left, item), part.right
+    if key is None or part.ignore_case or not reading.is_constant(right) or "{{#" in str(right):
+        return None
+    if key and part.op in ("in", "not in") and isinstance(right, list):
+        return {"key": key, "comparison_operator": part.op, "value": right}
+    is_number = item == "number" or key == "size"
+    operator = (_ON_NUMBERS if is_number else _ON_TEXT).get(part.op)
+    fits = type(right) in ((int, float) if is_number else (str,)) and right != ""
+    return {"key": key, "comparison_operator": operator, "value": str(right)} if operator and fits else None

@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-ERRORS = ("StepError", "BadInput")
+BUILT_IN = {"StepError": "ValueError", "BadInput": "ValueError", "Mapping": "dict"}
 PROPERTIES = ("distinct", "is_simple", "holds_serial_dates", "written", "marks")  # of a table's column
 
 
@@ -70,7 +70,7 @@ class _Lowering(ast.NodeTransformer):
         return node
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
-        return _expression("ValueError") if node.id in ERRORS else node
+        return _expression(BUILT_IN[node.id]) if node.id in BUILT_IN else node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         self.generic_visit(node)

@@ -20,17 +20,22 @@ NO_VISION: JsonObject = {"vision": {"enabled": False}}
 
 
 def _model(step: ModelStep, site: Site) -> JsonObject:
-    """The model's own settings, over those kept from Dify."""
+    """The settings kept from Dify count only while the step still asks that model."""
     kept = step.imported.get("model")
-    if not isinstance(kept, dict):
+    if isinstance(kept, dict) and _letters(str(kept.get("name"))).endswith(_letters(step.model)):
+        return kept
+    if "agent_parameters" not in step.imported:
         site.note("Choose its model in Dify.")
-        kept = {}
-    name = step.model if step.model and not kept else kept.get("name", "")
-    return {"provider": PROVIDER, "mode": "chat", "completion_params": {}, **kept, "name": name}
+    return {"provider": PROVIDER, "name": step.model, "mode": "chat", "completion_params": {}}
+
+
+def _letters(name: str) -> str:
+    return "".join(letter for letter in name.lower() if letter.isascii() and letter.isalnum())
 
 
 def _add(step: ModelStep, site: Site, data: JsonObject) -> None:
-    site.add({**NO_VISION, **relinked(step.imported, site), "model": _model(step, site), **data})
+    kept = {key: value for key, value in step.imported.items() if (key, step.kind) != ("memory", "llm")}
+    site.add({**NO_VISION, **relinked(kept, site), "model": _model(step, site), **data})
 
 
 def _prompts(step: LlmStep | AgentStep, site: Site) -> tuple[str, str]:
@@ -45,35 +50,17 @@ def _prompts(step: LlmStep | AgentStep, site: Site) -> tuple[str, str]:
 
 def _history(history: Json, site: Site) -> tuple[list[Json], JsonObject | None]:
     """The messages that are written out, and the window on the conversation if that follows them."""
-    match history:
-        case None:
-            return [], None
-        case list():
-            return [_message(entry, site) for entry in history], None
-    return _history_in(reading.expression(history), site)
+    entries = history if isinstance(history, list) else [] if history is None else [history]
+    window = _window(reading.expression(entries[-1])) if entries else None
+    return [_message(entry, site) for entry in (entries[:-1] if window else entries)], window
 
 
-def _history_in(node: nodes.Node | None, site: Site) -> tuple[list[Json], JsonObject | None]:
+def _window(node: nodes.Node | None) -> JsonObject | None:
     match node:
-        case _ if reading.path(node) == ("chat", "history"):
-            return [], {"enabled": False, "size": 50}
         case nodes.Getitem(arg=nodes.Slice(start=nodes.Neg(node=nodes.Const(value=int(count))), stop=None, step=None)):
-            if reading.path(node.node) == ("chat", "history") and count and count % 2 == 0:
-                return [], {"enabled": True, "size": count // 2}
-        case nodes.Add(left=nodes.List() as first):
-            later, window = _history_in(node.right, site)
-            return [*_history_in(first, site)[0], *later], window
-        case nodes.List():
-            messages: list[Json] = []
-            for entry in node.items:
-                pairs = entry.items if isinstance(entry, nodes.Dict) else []
-                fields = {pair.key.value: pair.value for pair in pairs if isinstance(pair.key, nodes.Const)}
-                if not isinstance(role := fields.get("role"), nodes.Const) or "content" not in fields:
-                    break
-                messages.append({"role": role.value, "text": site.in_text(fields["content"], "message", "as_prompt")})
-            else:
-                return messages, None
-    raise NoCounterpart("in Dify a `history` is only messages that are written out, and the last turns of a chat")
+            is_turns = reading.path(node.node) == ("chat", "history") and count and count % 2 == 0
+            return {"enabled": True, "size": count // 2} if is_turns else None
+    return {"enabled": False, "size": 50} if reading.path(node) == ("chat", "history") else None
 
 
 def _message(entry: Json, site: Site) -> JsonObject:
@@ -82,7 +69,7 @@ def _message(entry: Json, site: Site) -> JsonObject:
             text := rest.get("content", rest.get("text")), str
         ):
             return {"role": role, "text": site.text(text, "message")}
-    raise NoCounterpart("in Dify each message of a `history` has to be written out, with its role")
+    raise NoCounterpart("in Dify a `history` is only messages that are written out, and then the last turns of a chat")
 
 
 def _memory(window: JsonObject, prompt: str) -> JsonObject:

@@ -134,8 +134,12 @@ class Site:
 
     def native(self, node: nodes.Node | None, absent: str = "null") -> Source | None:
         """The selector for a plain reference, if Dify does as we do where it is absent: `null`, `fails` or `either`."""
-        names = reading.path(node)
-        source = self.look_up(*names[:2]) if len(names) > 1 else None
+        match node:
+            case nodes.Filter(name="first" | "last" as end) if (names := reading.path(node.node))[1:] == ("rows",):
+                source = self.graph.sources[names[0]].get(f"rows|{end}") if names[0] in self.upstream else None
+            case _:
+                names = reading.path(node)
+                source = self.look_up(*names[:2]) if len(names) > 1 else None
         if source is None or not source.is_native:
             return None
         agrees = absent in ("either", "null" if self.lenient else "fails")
@@ -143,7 +147,10 @@ class Site:
         return source.inside(names[2:]) if agrees or is_there else None
 
     def selector(self, value: Json, wish: str, absent: str = "null") -> Source:
-        found = self.native(reading.expression(value), absent)
+        match node := reading.expression(value):
+            case nodes.Filter(name="default", args=[nodes.Const(value=None)], kwargs=[]):
+                node, absent = node.node, "either"
+        found = self.native(node, absent)
         return found or self.computed(wish, lambda program: program.value(value), self.prelude.type(value))
 
     def list_selector(self, value: Json) -> Source:

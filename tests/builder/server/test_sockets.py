@@ -6,8 +6,10 @@ from socket import SHUT_RDWR, create_connection
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from builder.app import App
+from builder.server import lookout
 from contract import limits
-from tests.support.server import PATIENCE, SEND_GOAL, TOKEN, receive, stored
+from tests.support.server import PATIENCE, SEND_GOAL, TOKEN, account, receive, stored
 from tests.support.web_service import WebService
 
 
@@ -95,6 +97,19 @@ def test_a_fault_of_ours_closes_the_socket_so_that_the_client_tries_again(app, t
         socket.send("{}")
         receive(socket, answered)
     assert closed.value.rcvd.code == 1011
+
+
+def test_an_idle_socket_hears_of_another_process_and_of_being_signed_out(app, talk, monkeypatch, cheap_hashing):
+    monkeypatch.setattr(lookout, "LOOK_SECONDS", 0.02)
+    with talk.socket() as socket, App(app.settings) as other:
+        receive(socket, lambda frame: frame["kind"] == "state")
+        other.sessions.submit(talk.view["id"], json.dumps(talk.submission(SEND_GOAL)), "local")
+        assert receive(socket, lambda frame: frame["kind"] == "card")[-1]["turn"] == 1
+        other.sessions.settle(talk.view["id"])
+        receive(socket, lambda frame: frame["kind"] == "state" and not frame["session"]["busy"])
+        account(other, "admin", "admin")
+        with pytest.raises(ConnectionClosed, match="no longer signed in"):
+            receive(socket, lambda _: False)
 
 
 def test_a_closed_socket_leaves_no_thread_behind(talk):

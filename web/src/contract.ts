@@ -86,6 +86,7 @@ export type Contract =
   | ExampleSent
   | Example
   | ExampleResult
+  | Exported
   | ExtractFieldsStepSent
   | ExtractFieldsStep
   | ExtractPatternStepSent
@@ -3914,7 +3915,7 @@ export interface ChatTurn {
   conversation_id: string;
   message: string;
   /**
-   * Unless the run succeeded, what it had said when it came to rest.
+   * Unless the run succeeded, what it has said so far.
    */
   answer: string;
   status:
@@ -4423,6 +4424,17 @@ export interface Replace {
 export interface ErrorBody {
   code: string;
   error: string;
+}
+/**
+ * A workflow as another program's file.
+ */
+export interface Exported {
+  name: string;
+  text: string;
+  /**
+   * What will work differently there, or is left to do.
+   */
+  notes: string[];
 }
 /**
  * Find and repair a fault: that of a failed run, whose inputs become an example, or of the draft as it is.

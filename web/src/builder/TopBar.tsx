@@ -47,8 +47,8 @@ export function TopBar() {
       </Group>
       <Group gap={2} wrap="nowrap" className="builder-tools">
         {isChat && (
-          <Button size="xs" variant="light" mr={4} onClick={() => openPanel("chat")}>
-            Try the chat
+          <Button size="xs" variant="light" mr={4} aria-label="Try the chat" onClick={() => openPanel("chat")}>
+            Try
           </Button>
         )}
         {published && !isChat && (

@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from sqlalchemy import select
 
-from builder.store.schema import metadata
+from builder.store.schema import TRANSIENT, metadata
 
 GOAL = "Drop the refunded orders, total the amount per region, highest first"
 ORDERS = "order,region,amount,status\n1,East,10,paid\n2,West,30,paid\n3,East,5.5,paid\n4,East,99,refunded"
@@ -49,7 +49,8 @@ def retitle(step, title):
 def stored(app):
     """Every row of every table, to show that something changed nothing."""
     with app.db.read() as connection:
-        return {table.name: connection.execute(select(table)).all() for table in metadata.sorted_tables}
+        lasting = (table for table in metadata.sorted_tables if table.info != TRANSIENT)  # a lease renews itself
+        return {table.name: connection.execute(select(table)).all() for table in lasting}
 
 
 class Chat:

@@ -11,6 +11,7 @@ from tests.support.runs import resolve
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="It forks.")
+@pytest.mark.sqlite  # on PostgreSQL each kill would have to wait for a lease to run out
 def test_a_process_killed_on_either_side_of_any_commit_ends_as_if_undisturbed_and_never_writes_twice(engine, service):
     service.routes = {"GET /due": {"json": [50, 5, 70]}, "POST /invoice": lambda request: {"json": request.json + 1}}
     workflow = flow(

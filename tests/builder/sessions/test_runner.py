@@ -100,7 +100,7 @@ def test_a_turn_that_is_picked_up_again_finds_its_test_run(app):
         chat = SlowChat(app).open(fetching(f"{service.url}/price"))
         chat.send("run_test")
         chat.step()
-        refuse_writes(app, "frames", "NEW.kind = 'card'")
+        refuse_writes(app, "frames", "substr(NEW.kind, 1, 4) = 'card'")
         with pytest.raises(Unavailable):
             chat.step()
         allow_writes(app)

@@ -151,7 +151,10 @@ class Walk:
             case "variables":  # a new mapping, because an earlier result may hold the old one
                 runner.names["vars"] = cast(JsonObject, runner.names["vars"]) | result.outputs
             case "outputs":
+                said, more = runner.outputs.get(ANSWER), result.outputs.get(ANSWER)
                 runner.outputs.update(result.outputs)
+                if runner.program.workflow.lenient and isinstance(said, str) and isinstance(more, str):
+                    runner.outputs[ANSWER] = said + more
             case "answer":
                 runner.outputs[ANSWER] = f"{runner.outputs.get(ANSWER) or ''}{result.outputs[ANSWER]}"
 

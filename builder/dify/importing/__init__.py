@@ -125,7 +125,7 @@ def _positions(draft: Draft) -> dict[str, Position]:
     def near(value: float) -> float:
         return round(min(max(value, -FARTHEST), FARTHEST))
 
-    positions = {}
+    positions: dict[str, Position] = {}
     for id, node in draft.layout.nodes.items():
         if node.position is None or id not in draft.ids:
             continue

@@ -22,7 +22,11 @@ from contract.workflow.model import Workflow
 from contract.workflow.settings import setting_faults
 from contract.workflow.steps import BodyStep, Step
 
-ERROR_TYPES = {"code": "CodeExecutionError", "http-request": "HTTPResponseCodeError", "llm": "InvokeError"}
+ERROR_TYPES = {  # what is wrong with a code step's outputs is said of `main`
+    "code": "('OutputValidationError' if {error} is startswith('main ') else 'CodeExecutionError')",
+    "http-request": "'HTTPResponseCodeError'",
+    "llm": "'InvokeError'",
+}
 
 
 def _body(reader: Reader, gives: dict[str, Source]) -> tuple[list[Step], Before]:
@@ -160,8 +164,9 @@ def _with_failure_rules(reader: Reader, mapped: Mapped, stands_in: bool = False)
             changes["on_error"] = base.Fallback(default=default)
             mapped.gives = {name: replace(source, nullable=True) for name, source in mapped.gives.items()}
     if "on_error" in changes:
-        error, kind = member(reader.id, "error"), ERROR_TYPES.get(reader.node.type, "NodeError")
+        error = member(reader.id, "error")
+        kind = ERROR_TYPES.get(reader.node.type, "'NodeError'").format(error=error)
         mapped.gives["error_message"] = Source(error, "string")
-        mapped.gives["error_type"] = Source(f"'{kind}' if {error} else none", "string")
+        mapped.gives["error_type"] = Source(f"{kind} if {error} else none", "string")
     mapped.steps = [step.model_copy(update=changes) if step is main else step for step in mapped.steps]
     return mapped

@@ -1,7 +1,7 @@
 """The file's flat lists as nested graphs: which nodes run, in what order, and what has surely run before each."""
 
 from collections import defaultdict, deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import TypeAlias
@@ -26,6 +26,7 @@ class Before:
 
     upstream: frozenset[str] = frozenset()
     taken: frozenset[Way] = frozenset()  # in every run that gets this far
+    routes: tuple[frozenset[Way], ...] = ()  # at a join, what is taken if it is reached by each way
 
 
 @dataclass(frozen=True)
@@ -103,8 +104,11 @@ class Layout:
         for id in order:
             ways = incoming[id]
             upstream = outer.upstream.union(*(before[source].upstream | {source} for source, _ in ways))
-            taken = frozenset.intersection(*[before[way[0]].taken | {way} for way in ways] or [outer.taken])
-            before[id] = settled(upstream, taken) if len(ways) > 1 else Before(upstream, taken)
+            routes = tuple(before[way[0]].taken | {way} for way in ways) or (outer.taken,)
+            if len(routes) == 1:
+                before[id] = Before(upstream, routes[0])
+            else:
+                before[id] = replace(settled(upstream, frozenset.intersection(*routes)), routes=routes)
         end = settled(outer.upstream | {*order}, outer.taken)
         self.never_skipped |= {id for id in order if not incoming[id] or not end.taken.isdisjoint(incoming[id])}
         return Level([self.nodes[id] for id in order], incoming, before, end)

@@ -71,5 +71,7 @@ def _written(part: Json) -> Iterator[str]:
 
 
 def unreached_text(node: Node) -> str:
-    settings = {key: value for key, value in node.data.items() if key not in COSMETIC and value not in ("", None)}
+    settings: JsonObject = {
+        key: value for key, value in node.data.items() if key not in COSMETIC and value not in ("", None)
+    }
     return f"{node.title or node.type}: never runs, since nothing leads to it.\n\n{dump(settings)}"

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from builder.dify.importing.conditions import VariableTest, condition
 from builder.dify.importing.draft import Mapped
+from builder.dify.importing.graph import Before
 from builder.dify.importing.reader import Reader
 from builder.dify.importing.shape import Binding, Joiner, Part, Selector, Text
 from builder.dify.importing.values import Source, member, spelt, type_name
@@ -89,16 +90,21 @@ def aggregator(reader: Reader) -> Mapped:
         step, source = _merge(reader, reader.helper_id(group.group_name.lower()) if mapped.steps else reader.id, group)
         mapped.steps.append(step)
         mapped.gives[f"{group.group_name}.output"] = source
-        mapped.gives[group.group_name] = Source(f"{{'output': {source.expression} }}", "object", nullable=False)
+        whole = source.guarded(f"{{'output': {source.expression} }}", "none")
+        mapped.gives[group.group_name] = Source(whole, "object", nullable=not source.sure)
     return mapped
 
 
 def _merge(reader: Reader, id: str, group: Group) -> tuple[MergeStep, Source]:
     sources = [source for selector in group.variables if (source := reader.find(selector))]
     values: list[Json] = [source.template for source in sources]
-    may_lack = not any(source.sure for source in sources)
+    before = reader.before
+    views = [
+        Reader(reader.draft, reader.node, Before(before.upstream, before.taken | route)) for route in before.routes
+    ]
+    sure = all(any((one := view.find(each)) and one.sure for each in group.variables) for view in views or [reader])
     types = {source.type for source in sources}
     type = types.pop() if len(types) == 1 else "" if sources else type_name(group.output_type)
-    nullable = may_lack or any(source.nullable for source in sources)
-    step = MergeStep(id=id, values=[*values, None] if may_lack else values, lenient=True)
-    return step, Source(member(id, "value"), type, nullable)
+    nullable = not sources or any(source.nullable for source in sources)
+    step = MergeStep(id=id, values=values or [None], lenient=True)
+    return step, Source(member(id, "value"), type, nullable, sure)

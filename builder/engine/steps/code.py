@@ -37,7 +37,8 @@ def run(step: CodeStep, context: Context) -> Result:
         raise StepError("code_error", message, field="outputs", name=extra[0])
     with in_field("code"):
         outputs = json.loads(encode(returned))  # tuples become lists now, as they would on resuming
-    return Result({name: _as_declared(name, value, step.types.get(name)) for name, value in outputs.items()})
+    types = {name: type for name, type in step.types.items() if not (step.lenient and type == "boolean")}  # any truth
+    return Result({name: _as_declared(name, value, types.get(name)) for name, value in outputs.items()})
 
 
 def _as_declared(name: str, value: Json, wanted: str | None) -> Json:

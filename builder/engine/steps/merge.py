@@ -14,6 +14,8 @@ def run(step: MergeStep, scope: Scope) -> JsonObject:
         if not within(absent, f"values.{place}"):
             with in_field(f"values.{place}"):
                 return {"value": evaluate(value, scope)}
+    if step.lenient:
+        return {}
     message = "Each value reads a step that was skipped in this run. Add a last value to fall back on."
     raise StepError("unknown_name", message, field="values")
 

@@ -98,7 +98,8 @@ def loop(step: LoopStep, site: Site) -> None:
     node.data |= {"logical_operator": joiner, "break_conditions": numbered(conditions, site.id)}
     for name, variable in own.items():
         site.graph.writes[name].append(Write(step.id, variable))
-    site.gives["rounds"] = Source(type="number", derive=derived((site.id, "loop_round"), "{0} or 0").derive)
+    rounds = derived((site.id, "loop_round"), "{0} or 0", "number")
+    site.gives["rounds"] = replace(rounds, is_absent_for_null=step.test_first)
     if step.max_rounds > MOST_ROUNDS:
         site.note(f"Dify's editor allows a loop {MOST_ROUNDS} rounds, unless LOOP_NODE_MAX_COUNT is raised.")
 

@@ -1,14 +1,13 @@
 """Steps that turn values into values. Most become one code node."""
 
 from collections.abc import Mapping
-from functools import partial
 
 from builder.dify.exporting import reading, stand_ins
 from builder.dify.exporting.embedding import NoCounterpart
 from builder.dify.exporting.list_nodes import list_operator
 from builder.dify.exporting.program import Program
 from builder.dify.exporting.site import Site
-from builder.dify.exporting.sources import BOX, Source
+from builder.dify.exporting.sources import BOX, local_source
 from builder.dify.exporting.walking import writer
 from builder.engine import values
 from builder.engine.steps import table
@@ -32,7 +31,8 @@ unboxed_main = main
 
 def main(**inputs):
     """Dify wants each output's type declared. Inside an object, any will do."""
-    return {{{{name: {{{{{BOX!r}: value}}}} if name in {{}} else value for name, value in unboxed_main(**inputs).items()}}}}
+    given = unboxed_main(**inputs)
+    return {{{{name: {{{{{BOX!r}: value}}}} if name in {{}} else value for name, value in given.items()}}}}
 '''
 
 
@@ -51,7 +51,7 @@ def compute(step: data_steps.ComputeStep, site: Site) -> None:
     program, outputs = Program(site), {}
     for name, value in step.values.items():
         local, type = outputs[name] = program.let(name, program.value(value)), program.type(value)
-        program.own[step.id, name] = Source(type=type, derive=partial(lambda code, _: code, local))
+        program.own[step.id, name] = local_source(local, type)
     if outputs:
         code_node(site, program, outputs)
 

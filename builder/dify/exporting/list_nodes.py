@@ -11,7 +11,9 @@ from contract.workflow.conditions import Comparison
 from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Filter, Limit, Sort
 
-_ON_TEXT = {"==": "is", "!=": "is not"} | {op: OPERATORS[op] for op in ("contains", "not contains", "starts with", "ends with")}
+_ON_TEXT = {"==": "is", "!=": "is not"} | {
+    op: OPERATORS[op] for op in ("contains", "not contains", "starts with", "ends with")
+}
 _ON_NUMBERS = {op: OPERATORS[op] for op in ("==", "!=", ">", ">=", "<", "<=")}
 
 

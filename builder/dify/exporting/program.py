@@ -5,20 +5,21 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from inspect import signature
-from typing import Any, Protocol
+from typing import Protocol
 
 from jinja2 import nodes
 
 from builder.dify.exporting import reading, stand_ins
 from builder.dify.exporting.embedding import Library, NoCounterpart
-from builder.dify.exporting.sources import BOX, SCALARS, Selector, Source, type_of
+from builder.dify.exporting.script import Script
+from builder.dify.exporting.sources import Source, type_of
 from builder.engine import conditions, operations, strictness, values
 from builder.engine.faults import StepError
 from builder.engine.filters import FILTERS, TESTS, Filter
 from builder.engine.guarded import Guarded
 from builder.files.cells import as_text
 from builder.files.numbers import Number
-from contract.shape import Json, JsonObject
+from contract.shape import Json
 from contract.workflow.conditions import AllOf, AnyOf, Condition
 from contract.workflow.templates import is_template, parse_template
 
@@ -38,69 +39,19 @@ class Surroundings(Protocol):
     def note(self, text: str) -> None: ...
 
 
-class Program:
+class Program(Script):
     def __init__(self, around: Surroundings) -> None:
+        super().__init__(around.library)
         self.around = around
-        self.bindings: dict[Selector, str] = {}
-        self.outputs: dict[str, tuple[str, str | None]] = {}
         self.own: dict[tuple[str, str], Source] = {}  # what the step has worked out so far
-        self._fresh = around.library.names.fresh
-        self._lines: list[str] = []
-        self._depth = 1
-        self._needs: list[str] = []
         self._locals: dict[str, str] = {}
-        self._by_name: dict[str, dict[str, str]] = {}
-
-    # Building it
-
-    def helper(self, function: Callable[..., Any], wish: str = "") -> str:
-        self._needs.append(self.around.library.helper(function, wish))
-        return self._needs[-1]
-
-    def call(self, function: Callable[..., Any], *arguments: str) -> str:
-        return f"{self.helper(function)}({', '.join(arguments)})"
-
-    def table(self, module: str, name: str, key: str) -> str:
-        self._needs.append(self.around.library.symbol((module, name)))
-        return f"{self._needs[-1]}[{key!r}]"
-
-    def bind(self, selector: Selector) -> str:
-        if selector not in self.bindings:
-            self.bindings[selector] = self.around.library.variable(selector)
-        return self.bindings[selector]
 
     def read(self, source: Source) -> str:
         return f"({source.derive(self)})" if source.derive else self.bind(source.selector)
 
-    def line(self, text: str) -> None:
-        self._lines.append("    " * self._depth + text)
-
-    def let(self, wish: str, code: str) -> str:
-        self.line(f"{(name := self._fresh(wish))} = {code}")
-        return name
-
-    def give(self, node_id: str, name: str, code: str, type: str | None) -> Source:
-        self.outputs[name] = code, type
-        return Source((node_id, name) if type in SCALARS else (node_id, name, BOX), type)
-
     def of_row(self, translate: Callable[[], str]) -> str:
         with self._scope([], row="row"):
             return f"lambda row: {translate()}"
-
-    def data(self) -> JsonObject:
-        outputs: JsonObject = {}
-        lines = [f"def main({', '.join(self.bindings.values())}):", *self._lines, "    return {"]
-        for name, (code, type) in self.outputs.items():
-            outputs[name] = {"type": type if type in SCALARS else "object", "children": None}
-            lines.append(f"        {name!r}: {code if type in SCALARS else f'{{{BOX!r}: {code}}}'},")
-        lines.append("    }")
-        for registry, entries in self._by_name.items():
-            listed = ", ".join(f"{name!r}: {entry}" for name, entry in entries.items())
-            lines.insert(1, f"    {registry}.update({{{listed}}})")
-        imports, definitions = self.around.library.source(self._needs)
-        code = "\n\n\n".join(filter(None, ["\n".join(imports), "\n".join(lines), *definitions])) + "\n"
-        variables: list[Json] = [{"variable": n, "value_selector": list(s)} for s, n in self.bindings.items()]
-        return {"type": "code", "code_language": "python3", "code": code, "variables": variables, "outputs": outputs}
 
     # Values
 
@@ -158,7 +109,8 @@ class Program:
 
     def check_pattern(self, pattern: Json) -> None:
         if not (isinstance(pattern, str) and reading.is_constant(pattern)):
-            return self.around.note("Its pattern is read by Python's `re` in Dify, which lacks a few forms, as \\p{L}.")
+            self.around.note("Its pattern is read by Python's `re` in Dify, which lacks a few forms, as \\p{L}.")
+            return
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("error")  # `re` only warns of [[:alpha:]], and reads it otherwise
@@ -170,16 +122,6 @@ class Program:
             raise NoCounterpart(f"Dify's Python cannot read the pattern {pattern} ({error})") from None
 
     # Tags
-
-    @contextmanager
-    def _indented(self, head: str) -> Iterator[None]:
-        self.line(head)
-        self._depth += 1
-        before = len(self._lines)
-        yield
-        if len(self._lines) == before:
-            self.line("pass")
-        self._depth -= 1
 
     @contextmanager
     def _scope(self, body: Iterable[nodes.Node], **names: str) -> Iterator[None]:
@@ -196,7 +138,8 @@ class Program:
     def _block(self, body: list[nodes.Node], escape: Callable[[str], str], scoped: bool = False, **names: str) -> None:
         if scoped:
             with self._scope(body, **names):
-                return self._block(body, escape)
+                self._block(body, escape)
+            return
         for node in body:
             match node:
                 case nodes.Output():
@@ -336,7 +279,7 @@ class Program:
             return None if root == "now" else self.call(stand_ins.Missing, repr(".".join(names)))
         if source.type in ("file", "array[file]"):
             self.around.note("In Dify, code is given a file's name, size and type, but not its content.")
-        if exact and (there := self.present(names)):
+        if (exact or not source.is_native) and (there := self.present(names)):
             return f"({self.read(source)} if {there} else {self.call(stand_ins.Missing, repr('.'.join(names)))})"
         return self.read(source)
 
@@ -389,7 +332,7 @@ class Program:
         if not isinstance(name := given[at], str):
             raise NoCounterpart(f"{entry.name} is given a {registry.noun} whose name is only known in a run")
         self._prepare(inner := registry[name], arguments[at + 1 :])
-        self._needs.append(self.around.library.symbol((stand_ins.__name__, f"{registry.noun.upper()}S")))
+        self._needs.append(self.library.symbol((stand_ins.__name__, f"{registry.noun.upper()}S")))
         entries = self._by_name.setdefault(self._needs[-1], {})
         entries[name] = self.call(stand_ins.Entry, self._entry(inner), repr(inner.keeps_null))
 

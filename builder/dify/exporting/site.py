@@ -13,7 +13,7 @@ from builder.dify.exporting import reading
 from builder.dify.exporting.embedding import Names, NoCounterpart
 from builder.dify.exporting.graph import SOURCE, START, Exit, Graph, Node
 from builder.dify.exporting.program import Program
-from builder.dify.exporting.sources import Source, derived
+from builder.dify.exporting.sources import Selector, Source, derived
 from builder.engine.values import need_list
 from contract.shape import Json, JsonObject
 from contract.workflow.base import FAILED, split_edge
@@ -51,7 +51,7 @@ class Site:
         self.ways: dict[str, list[Exit]] = {}
         self.gives: dict[str, Source] = {}
         self._prelude: tuple[str, Program, Names] | None = None
-        self._probes: dict[tuple[str, ...], Source] = {}
+        self._probes: dict[tuple[Selector, ...], Source] = {}
 
         outer = graph.upstream.get(level.owner, frozenset())
         self.upstream = graph.upstream[self.key] = outer.union(*(graph.upstream[id] | {id} for id, _ in edges))
@@ -119,16 +119,22 @@ class Site:
 
     def presence(self, root: str, source: Source) -> Source | None:
         """Whether a value is there; None if it surely is. Only an aggregator tells a skipped node from a null."""
-        if self.is_sure(root) or not source.selector or source.is_absent_for_null:
+        signs = [source] if source.selector and not source.is_absent_for_null else []
+        if self.is_sure(root):
+            return None
+        if not signs and self.graph.steps[root].on_error != "stop" and root not in dict(self.graph.taken[self.key]):
+            signs = [each for each in self.graph.sources[root].values() if each.selector]  # any shows that it ran
+        if not signs:
             return None
 
         def there(program: Program) -> str:
-            if source.selector not in self._probes:
+            if (key := tuple(sign.selector for sign in signs)) not in self._probes:
                 absent = self.graph.setting("absent", ABSENT, description="Stands for the output of a skipped node.")
-                data = aggregator([source, absent])
-                probe = self._node(self.graph.ids.fresh(f"{root}_ran"), data, f"Did {root} run?")
-                self._probes[source.selector] = derived((probe.id, "output"), f"{{0}} != {ABSENT!r}")
-            return program.read(self._probes[source.selector])
+                probe = self._node(
+                    self.graph.ids.fresh(f"{root}_ran"), aggregator([*signs, absent]), f"Did {root} run?"
+                )
+                self._probes[key] = derived((probe.id, "output"), f"{{0}} != {ABSENT!r}")
+            return program.read(self._probes[key])
 
         return Source(derive=there)
 

@@ -49,6 +49,10 @@ def derived(selector: Selector, form: str, type: str | None = None, *helpers: Ca
     return Source(selector, type, lambda program: form.format(program.bind(selector), *map(program.helper, helpers)))
 
 
+def local_source(name: str, type: str | None) -> Source:
+    return Source(type=type, derive=lambda _: name)
+
+
 def constant(value: Json) -> Source:
     return Source((), type_of(value), lambda _: repr(value), (value,))
 

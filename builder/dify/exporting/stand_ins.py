@@ -28,6 +28,7 @@ _REPLACED = {
     "builder.files.dates": "Moment",
     "builder.files.tables": "MissingColumn",
     "contract.files": "is_file file_label labelled",
+    "datetime": "UTC",
     "operator": "itemgetter",
     "io": "StringIO",
 }
@@ -41,6 +42,7 @@ ORDERINGS: dict[str, Callable[[Any, Any], Any]] = {
     ">": lambda a, b: a > b,
     ">=": lambda a, b: a >= b,
 }
+UTC = timezone.utc  # noqa: UP017  Dify's Python may be 3.10
 Moment = namedtuple("Moment", ["at", "has_time"])
 
 
@@ -203,7 +205,7 @@ def or_false(test: Callable[[], bool]) -> bool:
 
 
 def time_now() -> str:
-    return datetime.now(timezone.utc).replace(microsecond=0).isoformat()  # noqa: UP017  Dify's Python may be 3.10
+    return datetime.now(UTC).replace(microsecond=0).isoformat()
 
 
 def loop_at(items: list[Any], at: int) -> dict[str, Any]:

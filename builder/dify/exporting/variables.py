@@ -10,9 +10,10 @@ from builder.dify.exporting.data_nodes import code_node
 from builder.dify.exporting.graph import Graph, Write
 from builder.dify.exporting.program import Program
 from builder.dify.exporting.site import SECRET_MARK, Site
-from builder.dify.exporting.sources import BOX, SCALARS, Source, constant, type_of
+from builder.dify.exporting.sources import BOX, SCALARS, Source, constant, local_source, type_of
 from builder.dify.exporting.walking import writer
 from contract.shape import Json, JsonObject
+from contract.workflow.base import split_edge
 from contract.workflow.control_steps import VariablesStep
 from contract.workflow.steps import Step, walk
 
@@ -91,7 +92,7 @@ def variables(step: VariablesStep, site: Site) -> None:
     program, outputs = site.prelude if is_held else Program(site), {}
     for name, value in step.set.items():
         local, type = outputs[name] = program.let(name, program.value(value)), program.type(value)
-        program.own["vars", name] = Source(type=type, derive=lambda _, local=local: local)  # type: ignore[misc]
+        program.own["vars", name] = local_source(local, type)
     if is_held:
         site.add(assigner([_overwrite(held[name], site, *outputs[name]) for name in step.set if name in held]))
     else:
@@ -102,14 +103,13 @@ def variables(step: VariablesStep, site: Site) -> None:
 
 def _leads_all(site: Site) -> bool:
     """Whether nothing can follow this step without its having run, so that no node need show that it did."""
+    if site.level.parent:  # the end of a body follows everything in it
+        return not site.step.after
+    edges = {id: {split_edge(edge)[0] for edge in step.after} for id, step in site.graph.steps.items()}
     following = {site.step.id}
-    for _ in site.graph.steps:
-        edges = {id: {edge.partition(".")[0] for edge in step.after} for id, step in site.graph.steps.items()}
-        more = {id for id, sources in edges.items() if sources & following} - following
-        if not more:
-            return all(edges[id] <= following for id in following - {site.step.id})
+    while more := {id for id, sources in edges.items() if sources & following} - following:
         following |= more
-    return False
+    return all(edges[id] <= following for id in following - {site.step.id})
 
 
 def _overwrite(target: Source, site: Site, code: str, type: str | None) -> JsonObject:

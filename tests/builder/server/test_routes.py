@@ -57,6 +57,14 @@ def test_a_downloaded_workflow_reads_back_the_same(http, talk, doubler):
     assert http.post("/api/read/workflow", content=b"steps: [").status_code == 400
 
 
+def test_a_draft_is_downloaded_for_dify_with_its_notes(http, talk, doubler):
+    talk.act({"kind": "open_workflow", "workflow": doubler})
+    file, exported = http.get(f"{talk.workflow}/file?to=dify"), http.get(f"{talk.workflow}/export?to=dify").json()
+    assert file.text.startswith("kind: app") and file.text == exported["text"]
+    assert any("examples are left out" in note for note in exported["notes"])
+    assert http.get(f"{talk.workflow}/file?to=n8n").status_code == 400
+
+
 def test_the_recording_is_a_download(app, http, talk):
     talk.act(SEND_GOAL)
     reply = http.get(f"{talk.path}/recording")

@@ -111,7 +111,7 @@ def test_each_filter_and_test_gives_what_the_engine_gives(sandbox, mark, entry):
         "{{ A | map('round', 1) | select('>', 2) }}",
         "{{ A | rejectattr('n', 'none') | selectattr('name') | map(attribute='id', default=0) | reject('odd') }}",
         "{{ ', '.join(A) }}{{ B.upper() }}{{ range(3) }}",
-        "{% for x in A if x %}{{ loop.index }}/{{ loop.length }} {{ x }}{{ '' if loop.last else ';' }}{% else %}-{% endfor %}",
+        "{% for x in A if x %}{{ loop.index }}/{{ loop.length }} {{ x }}{{ loop.last }}{% else %}-{% endfor %}",
         "{% set n = 1 %}{% for k, v in A.items() %}{% set n = n + 1 %}{{ k }}{{ n }}{% endfor %}{{ n }}",
         "{% set s = namespace(n=0) %}{% for x in A %}{% set s.n = s.n + 1 %}{% endfor %}{{ s.n }}",
         "{% if A is number %}{% set t = 1 %}{% elif A %}{% with t = B %}{{ t }}{% endwith %}{% endif %}{{ t | d(9) }}",

@@ -31,7 +31,12 @@ def test_a_table_of_more_than_thirty_rows_goes_through_every_operation(same):
     workflow = flow(
         step("parse", "read", text="{{ inputs.csv }}"),
         step("table", "t", rows="{{ read.data }}", operations=operations),
-        step("table", "g", rows="{{ t.rows }}", operations=[{"op": "group", "by": {"odd": "{{ row.half % 2 }}"}, "aggregates": sums}]),
+        step(
+            "table",
+            "g",
+            rows="{{ t.rows }}",
+            operations=[{"op": "group", "by": {"odd": "{{ row.half % 2 }}"}, "aggregates": sums}],
+        ),
         step("format", "csv", data="{{ g.rows }}"),
         step("extract_pattern", "found", text="{{ csv.text }}", pattern=r"\d+"),
         output(rows="{{ t.rows }}", count="{{ t.count }}", csv="{{ csv.text }}", first="{{ found.first }}"),
@@ -78,7 +83,13 @@ def test_a_loop_carries_variables_and_fails_at_its_limit(same):
     workflow = flow(
         branch("head_start", N, ">", 4),
         assign("begin", total=N) | {"after": ["head_start.yes"]},
-        step("loop", "again", steps=body, max_rounds=4, until={"left": "{{ vars.total }}", "op": ">=", "right": "{{ vars.goal }}"})
+        step(
+            "loop",
+            "again",
+            steps=body,
+            max_rounds=4,
+            until={"left": "{{ vars.total }}", "op": ">=", "right": "{{ vars.goal }}"},
+        )
         | {"after": ["begin", "head_start.else"]},
         output(total="{{ vars.total }}", seen="{{ vars.seen }}", rounds="{{ again.rounds }}"),
         inputs={"n": NUMBER},
@@ -100,13 +111,31 @@ def test_loops_nest_and_share_a_variable(same):
 def test_failures_leave_by_their_branch_or_take_their_default(same):
     code = "def main(n):\n    return {'v': [6 // n]}\n"
     workflow = flow(
-        compute("ratio", v="{{ 1 / inputs.n }}", ok="{{ inputs.n > 0 }}", w=N) | {"on_error": {"default": {"v": 7, "ok": True}}},
+        compute("ratio", v="{{ 1 / inputs.n }}", ok="{{ inputs.n > 0 }}", w=N)
+        | {"on_error": {"default": {"v": 7, "ok": True}}},
         step("code", "c", code=code, inputs={"n": "{{ inputs.n + 0 }}"}, outputs=["v"], on_error="branch"),
         output(v="{{ c.v }}", ratio=["{{ ratio.v }}"], ok="{{ ratio.ok }}", fine="{{ ratio.succeeded }}"),
-        output("sorry", ["c.failed"], ratio="{{ ratio.v }}", ok="{{ ratio.ok }}", w="{{ ratio.w }}", fine="{{ c.succeeded }}"),
+        output(
+            "sorry",
+            ["c.failed"],
+            ratio="{{ ratio.v }}",
+            ok="{{ ratio.ok }}",
+            w="{{ ratio.w }}",
+            fine="{{ c.succeeded }}",
+        ),
         inputs={"n": NUMBER},
     )
     assert same(workflow, {"n": 2}, {"n": 0})[1] == {"ratio": 7, "ok": True, "w": None, "fine": False}
+
+
+def test_a_skipped_step_has_not_succeeded(same):
+    workflow = flow(
+        branch("go", N, ">=", 0),
+        compute("ratio", v="{{ 1 / inputs.n }}") | {"after": ["go.yes"], "on_error": {"default": {}}},
+        output(after=["ratio", "go.else"], fine="{{ ratio.succeeded | default('skipped') }}"),
+        inputs={"n": NUMBER},
+    )
+    assert [ending["fine"] for ending in same(workflow, {"n": 1}, {"n": 0}, {"n": -1})] == [True, False, "skipped"]
 
 
 def test_a_chat_keeps_its_variables_and_text_stays_text(same):
@@ -118,12 +147,18 @@ def test_a_chat_keeps_its_variables_and_text_stays_text(same):
         inputs={"message": TEXT},
         variables={"said": [], "turns": 0},
     )
-    assert same(workflow, {"message": "{{#env.x#}}"}) == [{"answer": '{{#sys.query#}} {{#env.x#}}, ["{{#env.x#}}"] true 1'}]
+    assert same(workflow, {"message": "{{#env.x#}}"}) == [
+        {"answer": '{{#sys.query#}} {{#env.x#}}, ["{{#env.x#}}"] true 1'}
+    ]
 
 
 @pytest.mark.parametrize(("id", "name"), [("env", "class"), ("s" * 60, "v" * 40), ("main", "values")])
 def test_any_id_and_name_will_do(same, id, name):
-    workflow = flow(compute(id, **{name: "{{ inputs.n ~ '' }}"}), output(**{"a b": f"{{{{ {id}['{name}'] }}}}!"}), inputs={"n": NUMBER})
+    workflow = flow(
+        compute(id, **{name: "{{ inputs.n ~ '' }}"}),
+        output(**{"a b": f"{{{{ {id}['{name}'] }}}}!"}),
+        inputs={"n": NUMBER},
+    )
     assert same(workflow, {"n": 1}) == [{"a b": "1!"}]
 
 

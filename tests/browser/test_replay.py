@@ -2,10 +2,31 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from contract import limits
 from tests.support.browser import file
+from tests.support.chat import big_orders
 from tests.support.command import sayflow
+from tests.support.server import Conversation, client
 
 KEPT = Path(__file__).parents[1] / "recordings"
+
+
+def test_a_long_conversation_opens_on_its_latest_cards_and_the_rest_come_once_each(visitor, server):
+    page, talk = visitor.page, Conversation(client(server.address))
+    talk.publish(big_orders())
+    for number in range(limits.CARDS_A_PAGE // 2 + 1):
+        talk.act({"kind": "say", "text": f"What does it do, take {number}?"})
+    stored = [str(frame["seq"]) for frame in talk.frames() if frame["kind"] == "card"]
+    talk.http.close()
+
+    page.goto(talk.path.removeprefix("/api"))
+    expect(visitor.cards()).to_have_count(limits.CARDS_A_PAGE)
+    expect(visitor.cards("publish")).to_have_count(0)
+    expect(visitor.button("Run")).to_be_visible()  # it is known to be published all the same
+    visitor.press("Show earlier messages")
+    expect(visitor.button("Show earlier messages")).to_have_count(0)
+    expect(visitor.cards()).to_have_count(len(stored))
+    assert visitor.cards().evaluate_all("cards => cards.map(card => card.dataset.seq)") == stored
 
 
 def test_looking_back_exporting_and_opening_a_recording(visitor, tmp_path):

@@ -91,9 +91,16 @@ export function arrange(automatic: Placed[], wires: Wire[], places: Places): Arr
   function following(node: Placed): Placed {
     const source = wires.find(({ target }) => target === node.id)?.source ?? "";
     const [was, is] = [before.get(source), done.get(source)];
-    if (!was || !is) return node;
+    if (!was || !is) return leading(node);
     if (sideways) return { ...node, x: is.x + is.width + SIDEWAYS.gap, y: is.y };
     return { ...node, x: node.x + is.x - was.x, y: node.y + is.y - was.y };
+  }
+
+  function leading(node: Placed): Placed {
+    const next = done.get(wires.find(({ source, target }) => source === node.id && done.has(target))?.target ?? "");
+    if (!next) return node;
+    if (sideways) return { ...node, x: next.x - node.width - SIDEWAYS.gap, y: next.y };
+    return { ...node, x: next.x, y: next.y - node.height - 2 * GAP };
   }
 
   function sized(node: Placed): Placed {

@@ -78,6 +78,8 @@ test("steps placed from left to right keep their places, list their ways out, an
     [608, 0],
     [608, 88],
   ]);
+  const { [START]: _, ...withoutStart } = places;
+  expect(arrange(nodes, wires, withoutStart).nodes[0]).toMatchObject({ x: 0, y: 0 });
 });
 
 test("steps and notes that are all in one place end up apart, and stay where they ended", () => {

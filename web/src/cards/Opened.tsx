@@ -35,12 +35,6 @@ export function Opened({ card }: { card: OpenedCard }) {
         {facts.filter(Boolean).join(" · ")}
         {`\nFrom ${card.file}. Opening it ran nothing.`}
       </Text>
-      <Points title="What is different here" items={remarks} />
-      {more.length > 0 && (
-        <Fold label={`${more.length} more`}>
-          <Points title="Also different" items={more} />
-        </Fold>
-      )}
       {needs && (
         <>
           <NeedList title="What it still needs" needs={needs} />
@@ -51,6 +45,12 @@ export function Opened({ card }: { card: OpenedCard }) {
             </Group>
           </Only>
         </>
+      )}
+      <Points title="What is different here" items={remarks} />
+      {more.length > 0 && (
+        <Fold label={`${more.length} more`}>
+          <Points title="Also different" items={more} />
+        </Fold>
       )}
     </Shell>
   );

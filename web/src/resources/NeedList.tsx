@@ -3,7 +3,6 @@ import { StepLink, StepLinks } from "../cards/parts/StepLinks";
 import type { Need } from "../contract";
 import { usePlaceholders } from "../step/find";
 import { Points } from "../ui/Section";
-import { NEED_WORDS } from "./needs";
 
 const MOST_LINKS = 6;
 
@@ -18,7 +17,7 @@ export function NeedList({ title, needs }: { title: string; needs: Need[] }) {
     .filter(({ kind, optional }) => kind !== "placeholder" && !optional)
     .map(({ kind, name, reason, steps }) => (
       <Stack key={kind + name} gap={0}>
-        {kind === "model" && name === "any" ? `${NEED_WORDS.model.lack}.` : reason}
+        {kind !== "model" ? reason : name === "any" ? "No model is connected." : `No model is saved as ${name}.`}
         <StepLinks
           label={steps.length > MOST_LINKS ? `For ${steps.length} steps, such as` : "For"}
           ids={steps.slice(0, MOST_LINKS)}

@@ -6,7 +6,7 @@ import { models } from "../models/store";
 import { useSession } from "../session/store";
 
 export const NEED_WORDS: Record<Need["kind"], { badge: string; lack: string }> = {
-  model: { badge: "Needs a model", lack: "No model is connected" },
+  model: { badge: "Needs a model", lack: "Its model is not connected" },
   knowledge: { badge: "Needs knowledge", lack: "Its knowledge base is not ready" },
   connection: { badge: "Needs a connection", lack: "Its connection is not ready" },
   secret: { badge: "Needs a secret", lack: "Its secret is not saved" },

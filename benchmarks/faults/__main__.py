@@ -6,7 +6,7 @@ The seed fixes the order of the faults and each client's choices. What the proce
 import argparse
 import sys
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from random import Random
 from time import monotonic
@@ -61,8 +61,9 @@ def play(stage: Stage, size: Size, chance: Random, figures: dict[str, int]) -> I
                     start_run()
                 afterwards = fault()
             afterwards()
-            for client in (*started.values(), *built):
-                client.result()
+            for session in built:
+                session.result()
+            wait(started.values())
         havoc.in_motion = not havoc.in_motion
     pool.shutdown()
 

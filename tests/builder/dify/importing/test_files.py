@@ -68,7 +68,12 @@ def test_ids_are_words_and_what_never_runs_is_a_note():
 def test_what_cannot_run_is_a_need_that_no_waiver_passes(saved):
     tool = node("171", "tool", tool_name="search", tool_parameters={"q": {"type": "mixed", "value": "{{#start.n#}}"}})
     script = code("js", "1", "number", code_language="javascript")
-    nodes = [start(n={"type": "number", "required": False}), if_else("i", holds("start.n", "=", "1")), tool, script]
+    nodes = [
+        start(n={"type": "number", "required": False}),
+        if_else("i", holds("start.n", ">", "1"), holds("start.n", "<", "1")),
+        tool,
+        script,
+    ]
     path = saved(text := dify([*nodes, end(r="171.text")], "start i:true 171 js end, i:false end"))
     checked = sayflow("check", path, "--json").json
     assert checked["problems"] == []

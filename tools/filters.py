@@ -16,7 +16,7 @@ def page() -> str:
     filters = FILTERS.listed().values()
     sections = [
         _section(family, (entry for entry in filters if entry.family == family))
-        for family in ("numbers", "text", "lists", "dates", "printing")
+        for family in ("numbers", "text", "lists", "dates", "files", "printing")
     ]
     return "\n\n".join([INTRODUCTION, *sections, _section("tests", TESTS.listed().values())]) + "\n"
 

@@ -36,7 +36,7 @@ def checked(workflow: Workflow, given: JsonObject) -> JsonObject:
 
     declared = workflow.inputs
     if workflow.lenient:
-        given = {name: _without_nul(value) for name, value in given.items() if name in declared}
+        given = {name: _forgiven(value, declared[name]) for name, value in given.items() if name in declared}
     causes = [f"There is no input '{name}'.{hint(name, declared)}" for name in given if name not in declared]
     inputs: JsonObject = {}
     for name, wanted in declared.items():
@@ -56,7 +56,9 @@ def checked(workflow: Workflow, given: JsonObject) -> JsonObject:
     return inputs
 
 
-def _without_nul(value: Json) -> Json:
+def _forgiven(value: Json, wanted: Input) -> Json:
+    if wanted.type == "boolean" and value in (0, 1):
+        return bool(value)
     return value.replace("\0", "") if isinstance(value, str) else value
 
 
@@ -78,8 +80,6 @@ def _as_type(name: str, given: Json, wanted: InputType) -> Json:
     words, types = TYPES[wanted]
     if type(value) is str and str not in types:
         value = _from_text(value.strip(), wanted)
-    elif wanted == "boolean" and type(value) is int:
-        value = _TRUTHS.get(str(value))
     if type(value) not in types:
         raise BadInput(f"The input '{name}' must be {words}, but it is {describe(given)}.")
     return value

@@ -34,6 +34,7 @@ def test_conditions_neither_convert_nor_compare_a_null(app):
         ("number", 5, "contains", "5", "failed"),
         ("number", 5, "is", "5", "failed"),
         ("checkbox", "on", "is", "true", True),
+        ("checkbox", 0, "is", "false", True),
     ]:
         nodes = [start(x={"type": type, "required": False}), if_else("i", holds("start.x", operator, right))]
         status, outputs = ending(app, dify([*nodes, end(r="i.result")], "start i:true end, i:false end"), x=value)

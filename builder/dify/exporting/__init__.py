@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from builder.dify.exporting import containers, control_nodes, data_nodes, model_nodes, variables, web_nodes
 from builder.dify.exporting.document import document
-from builder.dify.exporting.graph import Graph
+from builder.dify.exporting.graph import SOURCE, START, Graph, Node
 from builder.dify.exporting.site import SECRET_MARK, Level
 from builder.dify.exporting.start import write_start
 from builder.dify.exporting.walking import write_steps
@@ -13,6 +13,7 @@ from builder.files.yaml_writer import dump
 from contract.connections import ConnectionInfo, HttpConnection
 from contract.editing import Exported, Position
 from contract.errors import BadInput
+from contract.shape import JsonObject
 from contract.workflow.control_steps import VariablesStep, delivered
 from contract.workflow.model import Workflow
 from contract.workflow.names import listing
@@ -37,6 +38,9 @@ def export(
         graph.account(workflow.chat, "message opening suggestions", "The chat")
     write_start(graph)
     write_steps(graph, workflow.steps, Level(held=variables.declare(graph)))
+    if not workflow.chat and not workflow.output_names():  # Dify publishes nothing without an end
+        ending: JsonObject = {"title": "End", "desc": "", "type": "end", "outputs": []}
+        graph.nodes.append(Node(graph.ids.fresh("end"), ending, [(START, SOURCE)], None, START))
     if graph.refusals:
         raise BadInput(" ".join(["The workflow cannot be exported to Dify.", *dict.fromkeys(graph.refusals)]))
     _note_the_whole(graph)

@@ -54,7 +54,8 @@ def merge(step: control_steps.MergeStep, site: Site) -> None:
     found = [site.native(reading.expression(value), "either") for value in given]
     sources = [source for source in found if source]
     is_plain = step.lenient or all(len(reading.path(reading.expression(value))) == 2 for value in given)
-    if len(sources) == len(given) and is_plain:
+    hides_null = not step.lenient and any(source.is_absent_for_null for source in sources)
+    if len(sources) == len(given) and is_plain and not hides_null:
         site.add(aggregator(sources))
         types = {source.type for source in sources}
         site.gives["value"] = site.output("output", types.pop() if len(types) == 1 else None)

@@ -71,4 +71,4 @@ def _defaulted(source: Source, value: Json, site: Site, defaults: list[Json], er
     def code(program: Program) -> str:
         return f"{program.read(source)} if {program.read(error)} is None else {program.read(constant(value))}"
 
-    return Source(type=agreed, derive=code)
+    return Source(source.selector, agreed, code, is_absent_for_null=True)

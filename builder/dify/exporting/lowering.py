@@ -105,8 +105,10 @@ class _Lowering(ast.NodeTransformer):
                 return _expression("translated({}, {})", text, table)
             case ast.Attribute(moment, "text"), []:
                 return _expression("moment_text({})", moment)
-            case ast.Attribute(ast.Name("re"), "sub"), [pattern, ast.Lambda() | ast.Name() as new, text]:
+            case ast.Attribute(ast.Name("re"), "sub"), [pattern, ast.Lambda() | ast.Name() as new, text] if (
+                not node.keywords
+            ):
                 return _expression("substituted(re.compile({}), {}, {})", pattern, new, text)
-            case ast.Attribute(pattern, "sub"), [ast.Lambda() | ast.Name() as new, text]:
+            case ast.Attribute(pattern, "sub"), [ast.Lambda() | ast.Name() as new, text] if not node.keywords:
                 return _expression("substituted({}, {}, {})", pattern, new, text)
         return node

@@ -34,7 +34,7 @@ def _letters(name: str) -> str:
 
 
 def _add(step: ModelStep, site: Site, data: JsonObject) -> None:
-    kept = {key: value for key, value in step.imported.items() if (key, step.kind) != ("memory", "llm")}
+    kept = {key: value for key, value in step.imported.items() if key != "memory" or not isinstance(step, LlmStep)}
     site.add({**NO_VISION, **relinked(kept, site), "model": _model(step, site), **data})
 
 
@@ -79,8 +79,11 @@ def _memory(window: JsonObject, prompt: str) -> JsonObject:
 @writer("llm", f"{WRITING} json_schema")
 def llm(step: LlmStep, site: Site) -> None:
     (system, prompt), (messages, window) = _prompts(step, site), _history(step.history, site)
-    messages = [{"role": "system", "text": system}, *messages, *([] if window else [{"role": "user", "text": prompt}])]
-    data: JsonObject = {"type": "llm", "prompt_template": messages if system else messages[1:]}
+    if system:
+        messages.insert(0, {"role": "system", "text": system})
+    if not window:
+        messages.append({"role": "user", "text": prompt})
+    data: JsonObject = {"type": "llm", "prompt_template": messages}
     data |= {"context": {"enabled": False, "variable_selector": []}, "model": _model(step, site) | {"mode": "chat"}}
     data |= _memory(window, prompt) if window else {}
     site.gives = {"text": site.output("text", "string"), "json": derived((site.id, "text"), "None")}
@@ -100,9 +103,8 @@ def agent(step: AgentStep, site: Site) -> None:
     given: JsonObject = {"instruction": system, "query": prompt, "maximum_iterations": step.max_turns}
     kept = relinked(step.imported, site)
     before = kept.get("agent_parameters")
-    parameters: JsonObject = {
-        name: {"type": "constant", "value": value} for name, value in {"model": chosen, "tools": []}.items()
-    }
+    basics: JsonObject = {"model": chosen, "tools": []}
+    parameters: JsonObject = {name: {"type": "constant", "value": value} for name, value in basics.items()}
     parameters |= before if isinstance(before, dict) else {}
     parameters |= {name: {"type": "constant", "value": value} for name, value in given.items()}
     strategy = {"agent_strategy_provider_name": "langgenius/agent/agent", "agent_strategy_name": "function_calling"}

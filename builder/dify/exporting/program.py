@@ -206,7 +206,7 @@ class Program(Script):
             case nodes.List() | nodes.Tuple():
                 return f"[{', '.join(map(self._value, node.items))}]"
             case nodes.Dict():
-                sides = (self._value(side) for pair in node.items for side in (pair.key, pair.value))
+                sides = [self._value(side) for pair in node.items for side in (pair.key, pair.value)]
                 return self.call(operations.make_object, "None", *sides)
             case nodes.And() | nodes.Or():
                 return f"({self._value(node.left)} {node.operator} {self._value(node.right)})"
@@ -289,6 +289,8 @@ class Program(Script):
             names = (*names, *(self.around.names_in(names[0]) or ())[:1])
         if len(names) == 1 or names[0] == "now":
             return None
+        if self.around.lenient and names[1:] == ("error",):
+            return f"{self._outside(names, exact=False)} is not None"
         if self.around.lenient and len(names) > 2:
             found = self.call(values.find, str(self._outside(names[:2], exact=True)), *map(repr, names[2:]))
             return f"not isinstance({found}, {self.helper(stand_ins.Missing)})"
@@ -299,7 +301,7 @@ class Program(Script):
         if (source := self._source(names)) is None:
             return "False"
         there = self.around.presence(names[0], source)
-        return there and self.read(there)
+        return self.read(there) if there else None
 
     def _source(self, names: tuple[str, ...]) -> Source | None:
         return self.own.get((names[0], names[1])) or self.around.look_up(names[0], names[1])
@@ -324,6 +326,8 @@ class Program(Script):
     def _prepare(self, entry: Filter, arguments: list[nodes.Expr]) -> None:
         """Checks a pattern, and brings along the filter or test that an argument names."""
         given = [argument.value if isinstance(argument, nodes.Const) else None for argument in arguments]
+        if entry.name == "time_zone":
+            self.around.note("Its code needs the module zoneinfo, so it would come back to Sayflow as a placeholder.")
         if entry.name.startswith("regex_") or entry.name == "matching":
             self.check_pattern(given[0] if given else None)
         registry, at = _NAMES_ANOTHER.get(entry.name, (FILTERS, len(given)))

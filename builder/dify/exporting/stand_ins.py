@@ -29,6 +29,7 @@ _REPLACED = {
     "builder.files.tables": "MissingColumn",
     "contract.files": "is_file file_label labelled",
     "datetime": "UTC",
+    "urllib.parse": "urlencode",
     "operator": "itemgetter",
     "io": "StringIO",
 }
@@ -156,6 +157,10 @@ def moment_text(moment: Any) -> Any:
     return moment.at.isoformat() if moment.has_time else moment.at.date().isoformat()
 
 
+def urlencode(pairs: list[tuple[str, str]], quote_via: Callable[..., str]) -> str:
+    return "&".join([quote_via(name, safe="") + "=" + quote_via(value, safe="") for name, value in pairs])
+
+
 def itemgetter(key: Any) -> Callable[[Any], Any]:
     return lambda holder: holder[key]
 
@@ -236,7 +241,7 @@ def any_input(given: Any, default: Any) -> Any:
 
 
 def settings(**fields: Any) -> Any:
-    return namedtuple("Settings", list(fields))(**fields)  # type: ignore[misc]
+    return namedtuple("Settings", list(fields))(**fields)
 
 
 def as_rows(data: Any) -> list[Any]:

@@ -126,14 +126,13 @@ def _item(name: str, value: Json, site: Site) -> JsonObject | None:
             return assignment(target, "clear", None)
         fits = target.type is None or (target.type in (*SCALARS, "object") and target.type == type_of(value))
         return assignment(target, "set", stored(target, value)) if fits else None
+    guarded = None
     match node:
         case nodes.CondExpr(test=nodes.Test(name="none", node=tested), expr1=kept) if reading.path(kept) == (
             "vars",
             name,
         ):
             node, guarded = node.expr2, tested  # Dify leaves a variable as it is when given null
-        case _:
-            guarded = None
     operation, operand = "over-write", node
     if isinstance(node, nodes.BinExpr) and reading.path(node.left) == ("vars", name):
         match node.right:

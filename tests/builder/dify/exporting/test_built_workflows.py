@@ -1,6 +1,7 @@
-"""What the offline planner builds from the benchmark's goals gives the same results in graphon."""
+"""What the offline planner builds from the benchmark's goals, and the shipped workflows, give the same in graphon."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,9 @@ from builder.cli import sayflow
 from builder.cli.output import run_command
 from builder.opening import open_file
 from contract.workflow.steps import walk
+
+ROOT = Path(__file__).parents[4]
+SELF_CONTAINED = ["examples/sales-by-region", "examples/expense-approval", "builder/templates/gallery/01-sales-report"]
 
 pytestmark = [pytest.mark.graphon, pytest.mark.parametrize("elsewhere", ["in graphon"], indirect=True)]
 
@@ -28,3 +32,9 @@ def test_a_built_workflow_gives_the_same_results(goal, same, tmp_path, monkeypat
             pytest.skip("It needs a model.")
         endings = same(open_file(out).workflow, *(case["inputs"] for case in goal["examples"] + goal["checks"]))
     assert endings[0] != "failed"
+
+
+@pytest.mark.parametrize("name", SELF_CONTAINED)
+def test_a_shipped_workflow_gives_the_same_results(name, same):
+    workflow = open_file(ROOT / f"{name}.yaml").workflow
+    assert "failed" not in same(workflow, *(example.inputs for example in workflow.examples))

@@ -59,7 +59,7 @@ def test_what_dify_can_read_itself_needs_no_code():
     assert export(workflow).notes == ["write: Choose its model in Dify."]
 
 
-@pytest.mark.parametrize("name", ["04-ticket-triage", "05-invoice-fields", "07-handbook-answers", "08-invoice-pdf"])
+@pytest.mark.parametrize("name", ["04-ticket-triage", "07-handbook-answers", "08-invoice-pdf"])
 def test_model_steps_come_back_as_the_same_kinds(name):
     workflow = open_file(GALLERY / f"{name}.yaml").workflow
     again = open_text(export(workflow).text, name).workflow

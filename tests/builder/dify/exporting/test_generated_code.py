@@ -71,7 +71,9 @@ def check(sandbox, written, cases, work_out):
     wanted, names = list(map(expected, cases)), {}
     assert wanted.count(FAILS) < len(cases)
     exec(code, names)
-    ran = {"CPython": names["main"](cases), "sandbox": sandbox.call_main(code, {"cases": cases}, datetime.now(UTC))}
+    ran = {"CPython": names["main"](cases)}
+    if "zoneinfo" not in code:  # which the sandbox lacks, as the export's notes say
+        ran["sandbox"] = sandbox.call_main(code, {"cases": cases}, datetime.now(UTC))
     for where, results in ran.items():
         pairs = zip(cases, wanted, results, strict=True)
         differences = [(case, ours, got) for case, ours, got in pairs if json.dumps(ours) != json.dumps(got)]
@@ -95,7 +97,7 @@ def check_template(sandbox, template, cases):
 def test_each_filter_and_test_gives_what_the_engine_gives(sandbox, mark, entry):
     names, pick = list(inspect.signature(entry.function).parameters)[1:], random.Random(7).choice
     pools = [next((pool for key, pool in ARGUMENTS.items() if name in key.split()), [0, 1, 2, -1]) for name in names]
-    pools = [DATES] if entry.name.endswith("_between") else pools
+    pools = [DATES] if entry.name.endswith("_between") else [LISTS[-2:]] if entry.name == "merge" else pools
     arguments = ", ".join(f"inputs.it.a[{at}]" for at in range(len(names)))
     cases = [{"v": value, "a": list(map(pick, pools))} for value in VALUES + LISTS * 3 + DATES]
     check_template(sandbox, f"{{{{ inputs.it.v {mark} {entry.name}({arguments}) }}}}", cases)

@@ -75,6 +75,7 @@ def test_a_dropped_dify_file_is_drawn_mended_and_exported(visitor):
     expect(visitor.steps("[data-placeholder]")).to_have_count(1)
 
     place = page.locator("[data-id=shout]").evaluate("node => node.style.transform")
+    visitor.press("Close the panel")
     visitor.press("Replace it…")
     page.keyboard.type("make the text upper case")
     page.keyboard.press("Enter")

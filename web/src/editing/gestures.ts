@@ -53,6 +53,7 @@ export async function removeStep(step: Step) {
 }
 
 export async function duplicateStep(step: Step) {
+  if (step.kind === "placeholder") throw new Error("A placeholder cannot be duplicated. Replace it first.");
   const { ops, id } = duplication(shown().draft.steps, step);
   await edit(shown().revision, ops);
   selectStep(id);

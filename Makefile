@@ -10,7 +10,7 @@ DEVELOPMENT := .venv/.development-installed
 MODULES := web/node_modules/.package-lock.json
 BUNDLE := builder/server/static/index.html
 
-.PHONY: run test test-dify test-postgres faults test-small-model score lint generate format web need-node
+.PHONY: run test bench test-dify test-postgres faults test-small-model score lint generate format web need-node
 .DELETE_ON_ERROR:
 
 run: $(PRODUCT) $(BUNDLE) # make run ARGS="--port 0"
@@ -29,6 +29,14 @@ faults: $(DEVELOPMENT) # needs PostgreSQL's programs; make faults ARGS="--short 
 GRAPHON_PYTHON ?= .venv/graphon/bin/python
 test-dify: $(DEVELOPMENT) $(filter .venv/%,$(GRAPHON_PYTHON)) # runs exports in Dify's engine, which needs Python 3.12
 	GRAPHON_PYTHON="$(GRAPHON_PYTHON)" $(BIN)/python -m pytest -q -m graphon tests/builder/dify/exporting $(ARGS)
+
+PEERS_PYTHON ?= .venv/peers/bin/python
+bench: $(PRODUCT) $(filter .venv/%,$(PEERS_PYTHON) $(GRAPHON_PYTHON)) # beside LangGraph, Burr and graphon
+	@$(BIN)/python -m benchmarks.peers.compare --peers "$(PEERS_PYTHON)" --graphon "$(GRAPHON_PYTHON)" $(ARGS)
+
+.venv/peers/bin/python: | $(BIN)/pip
+	$(BIN)/python -m venv .venv/peers
+	$@ -m pip install --quiet --disable-pip-version-check 'langgraph==1.3.*' langgraph-checkpoint-sqlite 'apache-burr==0.43.*'
 
 .venv/graphon/bin/python:
 	$(or $(PYTHON312),python3.12) -m venv .venv/graphon

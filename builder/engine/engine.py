@@ -29,6 +29,7 @@ from builder.engine.runner import Runner
 from builder.engine.sandbox import Sandbox
 from builder.engine.single import Bench
 from builder.engine.skills import Skills
+from builder.engine.steps import KINDS
 from builder.engine.thinking.access import ModelAccess
 from builder.engine.thinking.folder import Folder, StoredFolder
 from builder.engine.underway import Underway
@@ -339,17 +340,21 @@ class Engine:
         self._secrets.redactor()
         if has_begun and stored.owner != me and not self.owners.is_gone(stored.owner):
             raise Taken(run.run_id)
-        with self._db.write(only=run.run_id) as connection:
-            if not runs.claim(connection, run.run_id, stored.token, me):
-                raise Taken(run.run_id)
-            read_at = time()
-            rows = run_steps.every(connection, run.run_id) if has_begun else []
-            position = run_steps.next_position(connection, run.run_id) if rows else 0
-            if program.workflow.chat and not past:
-                past = chatting.past_of(connection, run.run_id)
+        claim = partial(runs.claim, run_id=run.run_id, token=stored.token, owner=me)
+        claims_later = not has_begun and _is_harmless_twice(program)  # with its first rows, which saves a commit
+        rows, position, read_at = [], 0, time()
+        if not claims_later:
+            with self._db.write(only=run.run_id) as connection:
+                if not claim(connection):
+                    raise Taken(run.run_id)
+                read_at = time()
+                rows = run_steps.every(connection, run.run_id) if has_begun else []
+                position = run_steps.next_position(connection, run.run_id) if rows else 0
+                if program.workflow.chat and not past:
+                    past = chatting.past_of(connection, run.run_id)
 
-        may_commit = partial(self.owners.may_commit, owner=me)
-        ledger = StoredLedger(self._db, run.run_id, stored.token + 1, rows, position, watch, may_commit)
+        may_commit, first = partial(self.owners.may_commit, owner=me), claim if claims_later else None
+        ledger = StoredLedger(self._db, run.run_id, stored.token + 1, rows, position, watch, may_commit, first)
         job = Job(
             run.run_id,
             stored.now,
@@ -437,6 +442,11 @@ def _new_run(
         started_by=acting.get(),
         started_at=now(),
     )
+
+
+def _is_harmless_twice(program: Program) -> bool:
+    """Whether two processes could begin it at once, and nobody notice: it is quick, and touches nothing outside."""
+    return not (program.workflow.chat or any(node.is_slow or KINDS[node.step.kind].slow for node in program.nodes))
 
 
 def _clock_of(run: Run, example: Example | None = None) -> str:

@@ -55,10 +55,12 @@ class StoredLedger(Ledger):
         position: int,
         watch: Watch,
         may_commit: Callable[[Connection], bool],
+        claim: Callable[[Connection], bool] | None = None,
     ) -> None:
+        """With a `claim`, the run is not yet ours, and the first commit takes it."""
         super().__init__(rows)
         self._db, self._run_id, self._token, self._watch = db, run_id, token, watch
-        self._may_commit = may_commit
+        self._may_commit, self._claim = may_commit, claim
         self._lock = RLock()
         self._position = position
         self._is_unsure = False  # a commit broke off, so the pending rows may be stored already
@@ -90,6 +92,8 @@ class StoredLedger(Ledger):
         """With an ending, the run is let go in the same transaction."""
         with self._lock:
             with self._db.write(only="" if with_it else self._run_id) as connection:
+                if self._claim and not self._claim(connection):
+                    raise Fenced
                 if ending:
                     is_ours = runs.release(connection, self._run_id, self._token, ending)
                 else:
@@ -109,7 +113,7 @@ class StoredLedger(Ledger):
                 for row in self._replaced:
                     run_steps.drop(connection, self._run_id, row)
                 run_steps.add(connection, self._run_id, self._pending, self._position)
-            self._is_unsure = False
+            self._is_unsure, self._claim = False, None
             committed, self._pending, self._replaced = self._pending, [], []
             self._position += len(committed)
             self._due = monotonic() + STRETCH_SECONDS

@@ -128,6 +128,7 @@ _NO_SEQUEL = Sequel()
 # Built once: making a statement costs more than running it.
 _OF_RUN = run_steps.c.run_id == bindparam("id")
 _THE_ROW = [column == bindparam(f"the_{column.name}") for column in run_steps.primary_key]
+_ADD = run_steps.insert()
 _EVERY = select(run_steps).where(_OF_RUN).order_by(run_steps.c.position)
 _LAST_POSITION = select(func.max(run_steps.c.position)).where(_OF_RUN)
 _DROP = run_steps.delete().where(*_THE_ROW)
@@ -160,7 +161,7 @@ def add(connection: Connection, run_id: str, rows: Sequence[StepRow], first_posi
     if not all(map(_is_plain, rows)):
         values = [common | _rare_columns(row) for common, row in zip(values, rows, strict=True)]
     if values:
-        connection.execute(run_steps.insert(), values)
+        connection.execute(_ADD, values)
 
 
 def _is_plain(row: StepRow) -> bool:

@@ -96,6 +96,7 @@ class UnderWay(NamedTuple):
 
 # Built once: making a statement costs more than running it.
 _THE_RUN = runs.c.run_id == bindparam("id")
+_ADD = runs.insert()
 _FIND = select(runs).where(_THE_RUN)
 _FENCED_UPDATE = runs.update().where(_THE_RUN, runs.c.token == bindparam("held"))
 _HAS_WORKFLOW = select(run_workflows.c.hash).where(run_workflows.c.hash == bindparam("hash"))
@@ -107,7 +108,7 @@ def add(connection: Connection, stored: StoredRun, workflow: Workflow) -> None:
     if connection.scalar(_HAS_WORKFLOW, {"hash": stored.workflow_hash}) is None:
         connection.execute(run_workflows.insert(), {"hash": stored.workflow_hash, "content": brief(workflow)})
     values = stored._asdict()
-    connection.execute(runs.insert(), dict(values.pop("run")) | values)
+    connection.execute(_ADD, dict(values.pop("run")) | values)
 
 
 def find(connection: Connection, run_id: str) -> StoredRun | None:

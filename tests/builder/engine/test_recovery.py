@@ -11,6 +11,7 @@ import pytest
 from sqlalchemy import func, select
 
 from builder.engine import ledger
+from builder.engine.runner import Runner
 from builder.store import runs
 from builder.watch import Watch
 from contract.errors import NotFound, Stopped, Unavailable
@@ -229,7 +230,7 @@ def test_a_quick_stretch_of_steps_commits_together(db, engine):
     with commits(db) as made:
         engine.execute(run_id)
     assert len(engine.detail(run_id).steps) == 201
-    assert len(made) == 2  # the claim, and all the rest
+    assert len(made) == 1  # the claim too
 
 
 def test_runs_are_listed_newest_first_and_share_one_copy_of_their_workflow(db, engine):
@@ -247,3 +248,19 @@ def test_an_unknown_run_is_not_found(engine):
     assert engine.as_example("run_none") is None
     with pytest.raises(NotFound):
         engine.execute("run_none")
+
+
+@pytest.mark.parametrize("meanwhile", ["succeeded", "cancelled"])
+def test_a_quick_run_that_another_ends_before_its_first_commit_is_stored_once(make_engine, monkeypatch, meanwhile):
+    first, second = make_engine(), make_engine()
+    run_id = first.start(flow(output("end", value=1)), {}).run_id
+    walk = Runner.run
+
+    def overtaken(runner):
+        monkeypatch.setattr(Runner, "run", walk)
+        (second.execute if meanwhile == "succeeded" else second.controls.cancel)(run_id)
+        return walk(runner)
+
+    monkeypatch.setattr(Runner, "run", overtaken)
+    assert first.execute(run_id).status == meanwhile
+    assert len(first.detail(run_id).steps) == (meanwhile == "succeeded")

@@ -11,7 +11,7 @@ from contract.states import PcState as S
 Move: TypeAlias = Literal[
     "stay", "cut_off", "analysed", "plan", "plan_change", "planned", "no_plan", "keep_plan", "confirmed",
     "built", "discarded", "changed", "test", "need_data", "sound", "faulty", "diagnosed", "kept",
-    "publish", "published", "refused", "ask", "finished", "reverted",
+    "publish", "published", "refused", "ask", "finished", "reverted", "back_to_review", "back_to_complete",
 ]  # fmt: skip
 
 
@@ -33,6 +33,7 @@ BUILT = (S.execution, S.await_testdata, S.await_repair, S.review, S.await_learni
 PLANNED = (S.resource_recommendation, S.plan_approval)
 UNBUILT = (S.capability_check, S.goal_analysis, S.reverted)
 _BACK_TO_PLAN: dict[Move, S | None] = {"keep_plan": S.plan_approval, "planned": S.resource_recommendation}
+_BACK_TO_DRAFT: dict[Move, S | None] = {"back_to_review": S.review, "back_to_complete": S.complete}
 
 # Each row: the states, the action, and each outcome with where it leads. None is the state itself.
 _ROWS: list[tuple[tuple[S, ...], str, dict[Move, S | None]]] = [
@@ -40,13 +41,13 @@ _ROWS: list[tuple[tuple[S, ...], str, dict[Move, S | None]]] = [
     ((S.capability_check,), "open_workflow", {"changed": S.execution}),
     ((S.goal_analysis,), "submit_requirements", {"plan": S.initial_plan}),
     ((S.initial_plan,), "proceed", {"planned": S.resource_recommendation, "no_plan": S.goal_analysis}),
-    ((S.impact_analysis,), "proceed", {"planned": S.resource_recommendation, "no_plan": S.execution}),
+    ((S.impact_analysis,), "proceed", {"planned": S.resource_recommendation, "no_plan": S.execution, **_BACK_TO_DRAFT}),
     ((S.initial_plan, S.impact_analysis), "proceed", {"keep_plan": S.plan_approval}),
     ((S.resource_recommendation,), "confirm_resources", {"confirmed": S.plan_approval, "stay": None}),
     ((S.resource_recommendation,), "refresh_resources", {"stay": None}),
     ((S.plan_approval,), "approve_plan", {"built": S.execution, "stay": None}),
     (PLANNED, "revise", {"plan": S.initial_plan, "plan_change": S.impact_analysis}),
-    (PLANNED, "discard", {"discarded": S.goal_analysis, "kept": S.execution}),
+    (PLANNED, "discard", {"discarded": S.goal_analysis, "kept": S.execution, **_BACK_TO_DRAFT}),
     ((S.execution,), "run_test", {"test": S.test_and_repair, "need_data": S.await_testdata}),
     ((S.await_testdata,), "provide_testdata", {"test": S.test_and_repair}),
     ((S.test_and_repair,), "proceed", {"sound": S.review, "need_data": S.await_testdata, "faulty": S.diagnose}),
@@ -77,7 +78,7 @@ _ROWS: list[tuple[tuple[S, ...], str, dict[Move, S | None]]] = [
     # Stop, or a failure outside the workflow.
     (WAITING, "stop", {"cut_off": None}),
     ((S.initial_plan,), "stop", {"cut_off": S.goal_analysis, **_BACK_TO_PLAN}),
-    ((S.impact_analysis,), "stop", {"cut_off": S.execution, **_BACK_TO_PLAN}),
+    ((S.impact_analysis,), "stop", {"cut_off": S.execution, **_BACK_TO_PLAN, **_BACK_TO_DRAFT}),
     ((S.test_and_repair, S.diagnose), "stop", {"cut_off": S.execution}),
     ((S.publish,), "stop", {"cut_off": S.review}),
     ((S.governance_feedback,), "stop", {"cut_off": S.complete}),
@@ -115,5 +116,4 @@ def follow(state: S, action: str, move: Move) -> S:
 @cache
 def actions_from(state: S) -> tuple[str, ...]:
     """In the table's order, which puts the usual next action first."""
-    allowed = {trigger.partition(":")[0] for trigger in _MACHINE.get_triggers(state.name)}
-    return tuple(dict.fromkeys(edge.action for edge in EDGES if edge.source is state and edge.action in allowed))
+    return tuple(dict.fromkeys(edge.action for edge in EDGES if edge.source is state))

@@ -61,6 +61,7 @@ class Context(Shape):
     form: FormCard | None = Field(default=None, description="The requirements, without the user's part.")
     questions: list[Question] = Field(default=[], description="Asked, and not yet answered.")
     request: str = Field(default="", description="The change that was last asked for.")
+    way_back: Move | None = Field(default=None, description="To where it was asked for, should it come to nothing.")
     staged: Staged | None = None
     choosing: bool = Field(default=False, description="The plan under revision still waited for its resources.")
     plan_version: int = 0

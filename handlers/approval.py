@@ -60,5 +60,5 @@ def discard(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     decision = DecisionCard(text=f"Discarded plan {ctx.plan_version}", actor=turn.actor)
     ctx = ctx.but(staged=None, request="", questions=[], changed_on_purpose=False)
     if env.workspace.draft().workflow.steps:
-        return StepResult(move="kept", context=ctx, cards=[decision])
+        return StepResult(move=ctx.way_back or "kept", context=ctx, cards=[decision])
     return StepResult(move="discarded", context=ctx, cards=[decision, requirements_form(ctx)])

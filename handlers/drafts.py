@@ -76,9 +76,9 @@ def add_examples(workflow: Workflow, added: Sequence[Example]) -> Workflow:
     """All are added, in the place of any with the same inputs. Two may differ only in their pinned replies."""
     examples, waiting = [], list(added)
     for old in workflow.examples:
-        if all(new.inputs != old.inputs for new in added):
+        if not any(map(old.same_inputs, added)):
             examples.append(old)
-        elif same := next((new for new in waiting if new.inputs == old.inputs), None):
+        elif same := next(filter(old.same_inputs, waiting), None):
             examples.append(same)
             waiting.remove(same)
     return with_examples(workflow, examples + waiting)

@@ -66,6 +66,7 @@ def restore(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
 def _by_hand(env: Env, session: Session, ctx: Context, draft: Draft, workflow: Workflow, reason: str) -> StepResult:
     if workflow.hash() == draft.workflow.hash():
         return StepResult(move="stay", context=ctx, cards=[NoticeCard(text="Nothing changed.")])
+    ctx = ctx.but(way_back=None)
     if session.state in PLANNED:
         ctx, cards = carry_over(env, ctx, staged_of(ctx), Draft(revision=draft.revision + 1, workflow=workflow))
         saved = save("stay", ctx, draft, workflow, reason, by_hand=True)

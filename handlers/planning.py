@@ -17,9 +17,16 @@ from handlers.drafts import add_examples, step_count, with_examples
 from handlers.goal import requirements_form
 from handlers.staging import back_to_plan, invented, revised, stage
 
+WAYS_BACK: dict[PcState, Move] = {
+    PcState.review: "back_to_review",
+    PcState.await_learning: "back_to_complete",
+    PcState.complete: "back_to_complete",
+}
+"""A change that comes to nothing leaves the draft as it was, so its test still holds."""
+
 
 def continue_adjusting(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    action = action_of(turn, ContinueAdjusting)
+    action, ctx = action_of(turn, ContinueAdjusting), ctx.but(way_back=WAYS_BACK.get(session.state))
     if turn.automatic and action.request == ctx.request:  # the same request again, now with an answer
         return StepResult(move="plan_change", context=ctx.but(staged=None))
     workflow = env.workspace.draft().workflow
@@ -38,7 +45,7 @@ def revise(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
 
 def retry_after_revert(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     draft, request = env.workspace.draft(), action_of(turn, RetryAfterRevert).request
-    ctx = ctx.but(checkpoint=None, undone=None)
+    ctx = ctx.but(checkpoint=None, undone=None, way_back=None)
     if draft.workflow.steps:
         return StepResult(move="plan_change", context=ctx.but(request=request or ctx.request))
     wishes = [Answer(question=Question(id="retry", text="What should be different?"), text=request)] if request else []
@@ -116,4 +123,5 @@ def _no_plan(session: Session, ctx: Context, why: Card) -> StepResult:
     if session.state is PcState.initial_plan and not ctx.staged:
         return StepResult(move="no_plan", context=ctx, cards=[why, requirements_form(ctx)])
     asking = [ChallengeCard(reason="Nothing has changed yet.", questions=ctx.questions)] if ctx.questions else []
-    return StepResult(move=back_to_plan(ctx) if ctx.staged else "no_plan", context=ctx, cards=[why, *asking])
+    move = back_to_plan(ctx) if ctx.staged else ctx.way_back or "no_plan"
+    return StepResult(move=move, context=ctx, cards=[why, *asking])

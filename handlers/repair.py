@@ -39,7 +39,7 @@ def fix(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
                 next="Choose a run from the list.",
             )
             return StepResult(move="stay", context=ctx, cards=[error])
-        if all(example.inputs != known.inputs for known in draft.workflow.examples):
+        if not any(map(example.same_inputs, draft.workflow.examples)):
             examples.append(example)
     ctx = ctx.but(staged=None, faults=[], report=None, repairs=[], changed_on_purpose=False)
     return save("faulty", ctx, draft, add_examples(draft.workflow, examples), "Kept as an example")

@@ -79,5 +79,7 @@ def _cut_off(session: Session, ctx: Context, why: Card) -> StepResult:
     ctx = ctx.but(report=None, waiver=None)
     if session.state in PLANNING and ctx.staged:
         return StepResult(move=back_to_plan(ctx), context=ctx, cards=[why])
+    if session.state is PcState.impact_analysis and ctx.way_back:
+        return StepResult(move=ctx.way_back, context=ctx, cards=[why])
     form = [requirements_form(ctx)] if session.state is PcState.initial_plan else []
     return StepResult(move="cut_off", context=ctx, cards=[why, *form])

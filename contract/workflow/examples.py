@@ -85,5 +85,10 @@ class Example(Shape):
     def web_replies(self) -> dict[str, Reply]:
         return cast(dict[str, Reply], _web(self.replies))
 
+    def same_inputs(self, other: "Example") -> bool:
+        """In a chat, what was said before is input too."""
+        said, also_said = ([turn.inputs for turn in each.earlier] for each in (self, other))
+        return self.inputs == other.inputs and said == also_said
+
     def has_expectation(self) -> bool:
         return bool(self.expect) or self.calls is not None

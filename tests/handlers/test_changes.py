@@ -1,5 +1,8 @@
 import pytest
 
+from contract.workflow.examples import Example
+from contract.workflow.model import Workflow
+from handlers.drafts import add_examples
 from tests.support.chat import AMOUNTS, BIG_EXAMPLE, BIG_GOAL, big_orders, retitle
 from tests.support.planning import set_threshold, with_model
 
@@ -22,6 +25,27 @@ def test_a_question_gets_an_answer_and_changes_nothing(chat):
 def test_a_change_that_is_not_understood_keeps_the_plan(chat):
     waiting = chat.plan().canvas.ghost
     assert chat.act("revise", request="Zorp the blips").act("approve_plan").draft.workflow == waiting
+
+
+def test_a_change_that_comes_to_nothing_needs_no_new_test(chat, app):
+    assert chat.open(big_orders()).act("run_test").act("say", text="Zorp the blips").state == "review"
+    assert chat.act("say", text=TO_250).act("discard").state == "review"
+    with_model(app)  # it has no reply, so it fails
+    assert chat.act("continue_adjusting", request=TO_250).state == "review"
+    assert chat.act("publish_workflow").card("publish").version == 1
+    assert chat.act("skip_learning").act("continue_adjusting", request=TO_250).state == "complete"
+    assert len(chat.cards("test_result")) == 1
+
+
+def test_a_hand_edit_under_a_discarded_plan_does_need_a_new_test(chat):
+    chat.open(big_orders()).act("run_test").act("say", text=TO_250)
+    assert chat.edit([{"op": "update", "fields": {"title": "Other"}}]).act("discard").state == "execution"
+
+
+def test_a_chat_example_replaces_only_one_with_the_same_earlier_turns():
+    after_a, after_b = (Example(earlier=[{"inputs": {"message": said}}], inputs={"message": "yes"}) for said in "ab")
+    corrected = after_a.model_copy(update={"expect": {"answer": "Good"}})
+    assert add_examples(Workflow(examples=[after_a, after_b]), [corrected]).examples == [corrected, after_b]
 
 
 def test_an_edit_touches_only_its_step_and_marks_those_downstream(chat):

@@ -26,6 +26,7 @@ def situation(chat):
         standing.pending_turn is not None,
         staged and (staged.purpose, staged.base == draft.revision),
         standing.ctx.choosing if standing.session.state in PLANNING else None,
+        standing.ctx.way_back if standing.session.state in (*PLANNING, *PLANNED) else None,
         standing.ctx.checkpoint is not None,
         standing.ctx.request if standing.pending_turn else None,
         "Zorp" in standing.ctx.brief.goal,

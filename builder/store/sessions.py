@@ -26,6 +26,7 @@ from sqlalchemy import (
 
 from builder.store.schema import Conflict, Moment, from_text, metadata, now, to_text
 from builder.store.workflows import workflows
+from contract.actions import SendGoal
 from contract.api import WorkflowSummary
 from contract.effects import Effect
 from contract.errors import NotFound
@@ -92,11 +93,12 @@ class Standing:
 
 
 def _row(standing: Standing) -> dict[str, object]:
+    unread = standing.session.state is PcState.capability_check  # until then, the goal is the one last sent
     return {
         "state": standing.session.state,
         "version": standing.version,
         "context": to_text(standing.ctx),
-        "goal": standing.ctx.brief.goal,
+        **({} if unread else {"goal": standing.ctx.brief.goal}),
         "last_turn": standing.last_turn,
         "last_frame": standing.last_frame,
         "pending_turn": standing.pending_turn,
@@ -105,7 +107,7 @@ def _row(standing: Standing) -> dict[str, object]:
 
 def create(connection: Connection, standing: Standing) -> None:
     identity = {"id": standing.session.id, "workflow_id": standing.session.workflow_id}
-    connection.execute(sessions.insert(), {**identity, **_row(standing)})
+    connection.execute(sessions.insert(), {**identity, "goal": "", **_row(standing)})
 
 
 def load(connection: Connection, session_id: str) -> Standing:
@@ -147,6 +149,8 @@ def unfinished(connection: Connection) -> list[str]:
 def add_turn(connection: Connection, session_id: str, turn: Turn, client_id: str | None = None) -> None:
     row = {"session_id": session_id, "number": turn.number, "client_id": client_id, "content": to_text(turn)}
     connection.execute(_ADD_TURN, row)
+    if isinstance(turn.action, SendGoal):
+        connection.execute(sessions.update().where(sessions.c.id == session_id), {"goal": turn.action.goal})
 
 
 def has_turn(connection: Connection, session_id: str, client_id: str) -> bool:

@@ -115,3 +115,12 @@ def test_no_answer_is_dropped_quietly(chat):
 
     chat.act("submit_requirements", answers={first: "90"}).act("submit_requirements", answers={first: "100"})
     assert "Over what? -> 100" in model.requests[-1].messages[-1].text
+
+
+def test_a_goal_is_listed_as_soon_as_it_is_sent_and_stays_if_it_cannot_be_read(app):
+    with_model(app)  # it has no reply, so it fails
+    chat = SlowChat(app)
+    chat.send("send_goal", goal=BIG_GOAL)
+    assert [listed.goal for listed in app.list_workflows()] == [BIG_GOAL]
+    assert chat.settle().state == "capability_check"
+    assert [listed.goal for listed in app.list_workflows()] == [BIG_GOAL]

@@ -95,7 +95,7 @@ def _save_as_skill(talk: "Conversation", workflow: "Workflow", version: int) -> 
         talk.act("accept_learning")
     with talk.app.db.read() as connection:
         skill = skills.latest(connection, workflow.name)
-    if skill is None or skill.workflow.hash() != workflow.hash():
+    if skill is None or (skill.built or skill.workflow).hash() != workflow.hash():
         notice = talk.last(NoticeCard)
         raise BadInput(f"Version {version} is live. {notice.text if notice else 'It was not saved as a skill.'}")
     return skill.version

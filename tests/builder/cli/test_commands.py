@@ -88,8 +88,9 @@ def test_edit_never_changes_an_expectation_by_itself(flow, tmp_path):
 def test_a_file_published_as_a_skill_can_be_called_but_only_if_it_passed(flow):
     write_flow(flow, big_orders(examples=[{"inputs": {"orders": []}}]))
     assert "Not saved as a skill" in sayflow("publish", flow, "--skill", "--waive", "Later", "--json").json["error"]
-    write_flow(flow, big_orders())
+    write_flow(flow, {**big_orders(), "goal": "Keep the orders over 100"})  # so 100 becomes a parameter
     assert [sayflow("publish", flow, "--skill", "--json").json["skill_version"] for _ in range(2)] == [1, 1]
+    assert sayflow("skills", "show", "big-orders", "--json").json["skill"]["parameters"]
     call = {"id": "call", "kind": "skill", "skill": "big-orders", "version": 1, "inputs": {"orders": AMOUNTS}}
     result = {"id": "result", "kind": "output", "after": ["call"], "values": {"big": "{{ call.outputs.big }}"}}
     write_flow(flow, {"name": "caller", "steps": [call, result]})

@@ -18,6 +18,7 @@ from contract.limits import STEP_OUTPUT_BYTES
 SEPARATORS = ("\t", ";", ",", "|")  # among equally good readings, the first wins
 ONE_COLUMN = "\x1f"  # a separator that no text holds
 SAMPLE_RECORDS = 60
+NEARBY_RECORDS = 20
 SAMPLE_CHARACTERS = 200_000
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t]*\n', re.IGNORECASE)
@@ -26,6 +27,9 @@ _YEAR = re.compile(r"(19|20)[0-9]{2}")
 _HEADING = re.compile(
     r"((full|first|last|customer|product|order|user)[ _]?)?"
     r"(name|e-?mail([ _]address)?|id|code|sku|url|phone|address|city|country|item|amount|price|value|number|date)s?"
+)
+_FIGURES_HEADING = re.compile(
+    r"(\w+[ _])?(id|amount|price|cost|value|number|quantity|qty|total|revenue|sales|salary|score|age|balance)s?"
 )
 _NO_VALUE = re.compile(r"n/?a|null|none|nil|nan|tbd|unknown|missing|\W*")
 _RULE = re.compile(r":?-{3,}:?")
@@ -145,6 +149,8 @@ def _header_index(records: list[Record]) -> int:
     filled = [sum(1 for cell in record.cells if cell.strip()) for record in records]
     if max(filled) == 1:
         return _list_header_index([plain_name("".join(record.cells)) for record in records])
+    if _has_wide_title(records):
+        return 1
     counts = Counter(filled)
     width = max(counts, key=lambda count: (counts[count] * (count > 1), count))
     for index, (record, below) in enumerate(pairwise(records)):
@@ -160,6 +166,48 @@ def _header_index(records: list[Record]) -> int:
     figures = [cell for cell in cells if written_number(cell).readings and not _YEAR.fullmatch(cell)]
     is_data = len(figures) * 2 >= len(cells)
     return 0 if is_data and not (len(cells) > 2 and records[index].line > records[index - 1].line + 1) else index
+
+
+def _has_wide_title(records: list[Record]) -> bool:
+    """A title as wide as the table shows only by the line under it, which names a column of numbers."""
+    if len(records) < 3 or len(records[0].cells) != len(records[1].cells):
+        return False
+    title, header = ([plain_name(cell) for cell in record.cells] for record in records[:2])
+    if any(_HEADING.fullmatch(cell) or _FIGURES_HEADING.fullmatch(cell) for cell in title):
+        return False
+    is_repeated = len(set(title)) == 1  # as some programs save a merged cell
+    return any(
+        is_repeated or _FIGURES_HEADING.fullmatch(header[at]) for at in _words_among_numbers(header, records[2:])
+    )
+
+
+def _words_among_numbers(cells: list[str], rows: list[Record]) -> list[int]:
+    """If the cells could be a header, the places where they have a word and these rows have only numbers."""
+    filled = [plain_name(cell) for cell in cells if cell.strip()]
+    if len(set(filled)) < max(2, len(filled)) or any(written_number(cell).readings for cell in filled):
+        return []
+    words = [at for at, cell in enumerate(cells) if not _NO_VALUE.fullmatch(plain_name(cell))]
+    columns = {at: [row[at] for _, row in rows if at < len(row) and row[at].strip()] for at in words}
+    return [at for at, column in columns.items() if column and all(written_number(cell).readings for cell in column)]
+
+
+def check_single(layout: Layout) -> None:
+    """Refuses a second table, whose header and rows would pass for rows of the first."""
+    records = layout.records
+    for at in range(1, len(records) - 1):
+        above = records[at - 1]
+        if records[at].line <= above.line + 1 or records[at].line <= above.line + 1 + "".join(above.cells).count("\n"):
+            continue
+        start = at + (sum(bool(cell.strip()) for cell in records[at].cells) == 1)  # it may have a title
+        (line, cells), below = records[start], records[start + 1 : start + 1 + NEARBY_RECORDS]
+        if not below or below[0].line > line + 1 or (cells == layout.header.cells and start == at):
+            continue
+        sides = (records[max(0, at - NEARBY_RECORDS) : at], below)
+        if cells == layout.header.cells or any(_words_among_numbers(cells, rows) for rows in sides):
+            raise BadInput(
+                f"Line {line} looks like the header of a second table: {quoted(layout.separator.join(cells))}. "
+                "Give each table a file or sheet of its own; or if this is a row, remove the empty line above it."
+            )
 
 
 def _records(text: str, separator: str, padded: bool, checked: bool = True) -> Iterator[Record]:

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from builder.files.cells import as_text, quoted
 from builder.files.dates import ORDERS, serial_date, written_date
-from builder.files.layout import Layout, find_layout, plain_name, tidy_name
+from builder.files.layout import Layout, check_single, find_layout, plain_name, tidy_name
 from builder.files.numbers import MARKS, Mark, Number, Written, is_identifier, plain_number, written_number
 from builder.files.trimming import trimmed
 from contract.errors import BadInput
@@ -50,6 +50,7 @@ def table_rows(layout: Layout | None, declared: Mapping[str, ColumnType], infer:
         if declared:
             raise MissingColumn(next(iter(declared)), [])
         return []
+    check_single(layout)
     return read_rows(trimmed(layout) if infer else layout, declared, infer)
 
 

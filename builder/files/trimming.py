@@ -1,4 +1,4 @@
-"""Rows that people put in a table but that are not data: units under the header, and a closing total."""
+"""Rows that people put in a table but that are not data: units, the header again, and a closing total."""
 
 import math
 import re
@@ -19,7 +19,15 @@ _NO_UNIT = re.compile(r"[-–—]*|units?:?|text|date|[ymd]{2,4}([-./][ymd]{2,4}
 
 
 def trimmed(layout: Layout) -> Layout:
-    return _without_total(_without_units(layout))
+    return _without_total(_without_units(_without_repeated_header(layout)))
+
+
+def _without_repeated_header(layout: Layout) -> Layout:
+    """Files that were joined end to end have it once for each."""
+    header = layout.header.cells
+    if len(set(header)) < 2:
+        return layout
+    return replace(layout, records=[record for record in layout.records if record.cells != header])
 
 
 def _without_units(layout: Layout) -> Layout:

@@ -22,6 +22,10 @@ SAVED = {
     "title": "Sales report\n" + CLEAN,
     "padded title": "Sales report,,\nExported,2026-01-01,\n,,\n" + CLEAN,
     "title with a comma": "Sales, by customer\n\n" + CLEAN.replace(",", ";"),
+    "title in every column": "Sales report,First quarter,Draft\n" + CLEAN,
+    "merged title": "Report,Report,Report\n" + CLEAN,
+    "two files joined": CLEAN.replace("Bob", "name,zip,amount\nBob"),
+    "two files joined, with a gap": CLEAN.replace("Bob", "\nname,zip,amount\nBob"),
     "empty rows": "\n" + CLEAN.replace("\n", "\n,,\n \n"),
     "ragged": "name,zip,amount\nAnn,02134,1234.5,,\nBob,10001",
     "trailing separators": CLEAN.replace("\n", ",\n"),
@@ -112,6 +116,28 @@ def test_years_can_be_headings_under_a_title():
 def test_a_header_is_not_taken_for_a_title_because_rows_overflow():
     with pytest.raises(BadInput, match="Line 2 has more cells"):
         read_table("name,mail,note\nAnn,a,well,hi,you\nBo,b,oh,hi,there")
+
+
+@pytest.mark.parametrize(
+    ("second", "line"),
+    [("city,people\nOslo,7", 5), ("Returns\nname,amount\nAnn,7", 6), ("code,city\n12,Oslo", 5)],
+)
+def test_a_second_table_is_refused_by_its_line(second, line):
+    with pytest.raises(BadInput, match=f"Line {line} looks like the header of a second table"):
+        read_table(f"name,amount\nAnn,5\nBob,6\n\n{second}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "who,spent\nAnn,pending\nBob,5\nCy,6",
+        "who,spent\nAnn,5\n\nBob,n/a\nCy,6",
+        "who,spent\nAnn,5\n\nBob,pending\n\nCy,6",
+        'who,spent\n"Ann\nLee",5\nBob,pending\nCy,6',
+    ],
+)
+def test_a_word_among_numbers_is_not_taken_for_a_header(text):
+    assert [list(row) for row in read_table(text)] == [["who", "spent"]] * 3
 
 
 def test_no_rows():

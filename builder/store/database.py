@@ -148,8 +148,8 @@ def _postgres(url: str) -> "Postgres":
         from builder.store.postgres import Postgres
     except ImportError as error:
         raise Unavailable(
-            "SAYFLOW_DATABASE_URL is set, but PostgreSQL's driver is missing. Install the extra: "
-            "pip install 'sayflow[postgres]'"
+            "SAYFLOW_DATABASE_URL is set, but PostgreSQL's driver is missing. In Sayflow's folder, run: "
+            "pip install '.[postgres]'"
         ) from error
     return Postgres(url, LOCK_WAIT_SECONDS)
 

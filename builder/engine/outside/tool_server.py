@@ -46,7 +46,7 @@ def call(opened: Opened[McpConnection], tool: str, arguments: JsonObject, second
 
 def _in_session(opened: Opened[McpConnection], ask: Callable[["Client"], Awaitable[T]], seconds: float) -> T:
     if not find_spec("mcp"):
-        raise StepError("unavailable", "MCP is not installed. Install it with: pip install 'sayflow[mcp]'")
+        raise StepError("unavailable", "MCP is not installed. In Sayflow's folder, run: pip install '.[mcp]'")
     has_asked, answers, statuses = False, list[T](), list[int]()
 
     async def talk(errors: TextIO) -> None:

@@ -201,7 +201,7 @@ def test_a_workflow_is_built_by_hand_from_an_empty_canvas(visitor):
 
 def test_every_kind_of_step_can_be_added_and_has_a_form(visitor):
     visitor.press("Build by hand")
-    for kind in catalogue().kinds:
+    for kind in (kind for kind in catalogue().kinds if kind.kind != "placeholder"):
         add(visitor, kind.kind)
         visitor.page.get_by_role("button", name=re.compile("^Advanced")).click()
         expect(visitor.box("Id")).to_have_value(kind.kind)

@@ -34,7 +34,7 @@ def test_sigterm_fails_readiness_takes_nothing_new_and_loses_no_run(app, monkeyp
         talk = Conversation(http)
         talk.act({"kind": "open_workflow", "workflow": fetching(service.url)})
         answer = threads.submit(http.post, f"{talk.workflow}/runs?wait={int(is_in_time)}", json={"draft": True})
-        assert asked.wait(PATIENCE)
+        assert asked.wait(PATIENCE), answer.result().text
         with talk.socket() as socket, pytest.raises(ConnectionClosed) as closed:
             receive(socket, lambda frame: True)
             process.send_signal(signal.SIGTERM)

@@ -2,42 +2,42 @@
 
 import click
 
-from builder.cli import (
-    backups,
-    building,
-    checking,
+from builder.cli.commands import (
+    backup,
+    build,
+    check,
     connections,
-    exporting,
+    export,
     knowledge,
     models,
-    publishing,
-    pulling,
-    replaying,
+    publish,
+    pull,
+    replay,
     resources,
-    running,
+    run,
     runs,
     secrets,
-    serving,
+    serve,
     skills,
     users,
 )
-from builder.cli.output import run_command
+from builder.cli.endings import run_command
 
 COMMANDS = [
-    serving.serve,
-    serving.worker,
-    building.build,
-    building.edit,
-    building.fix,
-    running.run,
+    serve.serve,
+    serve.worker,
+    build.build,
+    build.edit,
+    build.fix,
+    run.run,
     runs.runs,
-    checking.test,
-    checking.check,
-    exporting.export,
-    replaying.replay,
-    replaying.pytest_plugin,
-    publishing.publish,
-    pulling.pull,
+    check.test,
+    check.check,
+    export.export,
+    replay.replay,
+    replay.pytest_plugin,
+    publish.publish,
+    pull.pull,
     models.models,
     connections.connections,
     secrets.secrets,
@@ -45,8 +45,8 @@ COMMANDS = [
     knowledge.knowledge,
     resources.resources,
     skills.skills,
-    backups.backup,
-    backups.restore,
+    backup.backup,
+    backup.restore,
 ]
 
 

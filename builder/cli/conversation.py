@@ -4,18 +4,18 @@ from typing import TypeVar
 from uuid import uuid4
 
 import click
-from pydantic import ValidationError
-
 from builder.app import App
-from builder.cli.output import at_a_terminal, show, wants_json
 from contract.access import LOCAL
 from contract.cards import Card
 from contract.errors import BadInput, explain
 from contract.frames import CardFrame, Frame, Offer, ProgressFrame, RefusedFrame, SessionView, StateFrame, Submission
 from contract.workspace import Draft
+from pydantic import ValidationError
+
+from builder.cli.endings import wants_json
+from builder.cli.terminal import at_a_terminal, show
 
 C = TypeVar("C", bound=Card)
-ACTOR = LOCAL
 PATIENCE_SECONDS = 1
 
 
@@ -67,9 +67,9 @@ class Conversation:
             sent = Submission.model_validate({"id": uuid4().hex, "version": self.session.version, "action": action})
         except ValidationError as error:
             raise BadInput(explain(error).replace(f"action.{action['kind']}.", "The ")) from error
-        answer = self.app.sessions.submit(self.session.id, sent, ACTOR)
+        answer = self.app.sessions.submit(self.session.id, sent, LOCAL)
         while isinstance(answer, RefusedFrame) and answer.code == "holds_key":
-            answer = self.app.sessions.submit(self.session.id, sent.model_copy(update=_about_key(answer.error)), ACTOR)
+            answer = self.app.sessions.submit(self.session.id, sent.model_copy(update=_about_key(answer.error)), LOCAL)
         if isinstance(answer, RefusedFrame):
             raise BadInput(answer.error)
 
@@ -80,7 +80,7 @@ class Conversation:
             self.cards.append(frame.card)
             self.latest.append(frame.card)
             if self._watched:
-                from builder.cli.rendering import card_lines
+                from builder.cli.as_text import card_lines
 
                 show(*card_lines(frame.card), aside=True)
         elif isinstance(frame, ProgressFrame) and self._watched:

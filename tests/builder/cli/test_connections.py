@@ -13,13 +13,14 @@ def test_a_workflow_file_binds_by_name_to_a_connection_made_here(tmp_path):
     sayflow("resources", "audit", "connection", "shop")
     assert "shop (audited): ready" in sayflow("connections", "list").out
     (tmp_path / "shop.db").unlink()
-    assert sayflow("connections", "test", "shop").code == 1
+    failed = sayflow("connections", "test", "shop", "--json")
+    assert (failed.code, failed.json["error"]) == (1, failed.json["problem"])
     sayflow("connections", "remove", "shop")
     assert sayflow("connections", "list", "--json").json == {"connections": []}
 
 
 def test_a_key_is_read_from_standard_input(monkeypatch):
-    monkeypatch.setattr("builder.cli.connections.piped", lambda: KEY)
+    monkeypatch.setattr("builder.cli.terminal.piped", lambda: KEY)
     with WebService({"GET /me": {"json": {}}}) as service:
         done = sayflow("connections", "add", "http", "crm", service.url, "--auth=bearer", "--test-path=me", "--json")
     assert (done.code, KEY in done.out, service.requests[0].headers["authorization"]) == (0, False, f"Bearer {KEY}")

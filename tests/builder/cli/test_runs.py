@@ -4,7 +4,7 @@ from typing import get_args
 
 import pytest
 
-from builder.cli.runs import STATUSES
+from builder.cli.commands.runs import STATUSES
 from contract.runs import RunStatus
 from contract.shape import brief
 from tests.support.command import sayflow, write_flow

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from builder.cli import sayflow
-from builder.cli.output import run_command
+from builder.cli.endings import run_command
 from builder.dify.exporting import export
 from builder.dify.exporting.layout import Box
 from builder.dify.exporting.walking import WRITERS

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, cast
 
 import click
 
-from builder.cli.output import FILE, Ending, Exit, failing_with, failure, json_option, open_app, open_workflow, show
+from builder.cli.endings import Ending, Exit, failing_with, failure, json_option
+from builder.cli.opening import FILE, open_app, open_workflow
+from builder.cli.terminal import show
 
 if TYPE_CHECKING:
     from builder.app import App
@@ -168,7 +170,7 @@ def run_ending(ran: "Run") -> Ending:
     error = ran.fault.describe() if ran.fault else None
 
     def readable() -> None:
-        from builder.cli.rendering import output_lines
+        from builder.cli.as_text import output_lines
 
         show(*output_lines(ran.outputs))
         show(f"Run {ran.run_id} {ran.status.replace('_', ' ')}" + (f". {error}" if error else "."), aside=True)

@@ -1,12 +1,12 @@
 """`sayflow users`."""
 
-import sys
 from typing import TYPE_CHECKING
 
 import click
 
-from builder.cli.output import Ending, json_option, open_app, show
-from builder.cli.secrets import piped
+from builder.cli.endings import Ending, json_option
+from builder.cli.opening import open_app
+from builder.cli.terminal import hidden, show
 
 if TYPE_CHECKING:
     from builder.resources.accounts import Accounts
@@ -28,7 +28,7 @@ def add(name: str, role: "Role | None") -> Ending:
     """Add a user. The password is asked for, or read from standard input."""
     accounts = _accounts()
     first = not accounts.exist()
-    user = accounts.add(name, role or ("admin" if first else "builder"), _password())
+    user = accounts.add(name, role or ("admin" if first else "builder"), hidden("Password", twice=True))
     note = " From now on everyone signs in, and the server's token lets nobody in." if first else ""
     return Ending(user.model_dump(), lambda: show(f"Added {user.name}, as {user.role}.{note}"))
 
@@ -57,7 +57,7 @@ def set_role(name: str, role: "Role") -> Ending:
 @json_option
 def password(name: str) -> Ending:
     """Set a new password, and end the user's sign-ins and personal token."""
-    _accounts().set_password(name, _password())
+    _accounts().set_password(name, hidden("Password", twice=True))
     return Ending({"name": name}, lambda: show(f"{name} has a new password, and is signed out everywhere."))
 
 
@@ -83,9 +83,3 @@ def _accounts() -> "Accounts":
     from builder.resources.accounts import Accounts
 
     return Accounts(open_app().db)
-
-
-def _password() -> str:
-    if not sys.stdin.isatty():
-        return piped()
-    return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))

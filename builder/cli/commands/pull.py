@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from builder.cli.output import FILE, Ending, failing_with, json_option, open_app, show
-from builder.cli.publishing import open_remote, server_option
+from builder.cli.endings import Ending, failing_with, json_option
+from builder.cli.opening import FILE, open_app, open_remote, server_option
+from builder.cli.terminal import show
 
 
 @click.command()

@@ -2,7 +2,9 @@
 
 import click
 
-from builder.cli.output import Ending, Exit, json_option, open_app, show
+from builder.cli.endings import Ending, json_option, judged
+from builder.cli.opening import open_app
+from builder.cli.terminal import show
 
 
 @click.group(invoke_without_command=True)
@@ -31,6 +33,5 @@ def test(name: str | None) -> Ending:
     from contract.models import ModelTrial
 
     result = open_app().models.test(ModelTrial(name=name))
-    data = result.model_dump(mode="json") | ({} if result.ok else {"error": result.message})
     lines = filter(None, [result.message, result.remedy])
-    return Ending(data, lambda: show(*lines), Exit.OK if result.ok else Exit.FAILED)
+    return judged(result.model_dump(mode="json"), lambda: show(*lines), None if result.ok else result.message)

@@ -2,7 +2,7 @@
 
 import click
 
-from builder.cli.output import apply_settings, open_app
+from builder.cli.opening import apply_settings, open_app
 
 
 @click.command()

@@ -1,19 +1,19 @@
 """`sayflow publish`."""
 
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from builder.cli.output import FILE, Ending, failing_with, json_option, open_app, open_workflow, show
+from builder.cli.endings import Ending, failing_with, json_option
+from builder.cli.opening import FILE, open_app, open_remote, open_workflow, server_option
+from builder.cli.terminal import show
 
 if TYPE_CHECKING:
-    from builder.cli.conversation import Conversation
-    from builder.cli.remote import Remote
     from contract.workflow.model import Workflow
 
-server_option = click.option("--server", metavar="URL", help="Use that Sayflow, signing in with SAYFLOW_TOKEN.")
+    from builder.cli.conversation import Conversation
+    from builder.cli.remote import Remote
 
 
 @click.command()
@@ -46,13 +46,6 @@ def publish(file: Path, waive: str | None, skill: bool, server: str | None) -> E
         *(f"It is version {number} of the skill {workflow.name}." for number in saved.values()),
     ]
     return Ending({"workflow_id": workflow_id, "version": version, "api_key": key, **saved}, lambda: show(*lines))
-
-
-def open_remote(server: str) -> "Remote":
-    from builder.cli.remote import Remote
-    from builder.settings import read_settings
-
-    return click.get_current_context().with_resource(closing(Remote(server, read_settings().token)))
 
 
 def _publish_at(remote: "Remote", workflow: "Workflow", waive: str | None) -> Ending:

@@ -1,26 +1,26 @@
-"""Taking a conversation to its review, with the person at the terminal or with `--yes`."""
+"""The decisions on a conversation's way to its review, made by the person at the terminal or by `--yes`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import click
-
-from builder.cli.conversation import Conversation
-from builder.cli.output import at_a_terminal
-from contract import cards
 from contract.planning import Question
 from contract.states import PcState
 from contract.workflow.names import hint
 
+from builder.cli.conversation import Conversation
+from builder.cli.terminal import at_a_terminal
+from contract import cards
+
 
 @dataclass(frozen=True)
-class Landing:
+class Outcome:
     status: Literal["built", "needs_input", "failed"]
     message: str
 
 
-class Pilot:
+class Decisions:
     """`--yes` accepts plans and repairs. It never answers a question, waives a warning or changes an expectation."""
 
     def __init__(self, talk: Conversation, yes: bool, prefer_audited: bool = False, use: Sequence[str] = ()) -> None:
@@ -29,17 +29,17 @@ class Pilot:
         self._can_ask = not yes and at_a_terminal()
         self._done: set[str] = set()
 
-    def fly(self) -> Landing:
-        while (landing := self._decide()) is None:
+    def take_all(self) -> Outcome:
+        while (outcome := self._decide()) is None:
             pass
-        return landing
+        return outcome
 
-    def _decide(self) -> Landing | None:
+    def _decide(self) -> Outcome | None:
         """Take the next action, or say how it ends."""
         match self._talk.session.state:
             case PcState.review:
                 summary = self._talk.last(cards.SummaryCard)
-                return Landing("built", summary.headline) if summary else self._dead_end()
+                return Outcome("built", summary.headline) if summary else self._dead_end()
             case PcState.goal_analysis:
                 return self._requirements()
             case PcState.resource_recommendation if self._first_time("resources"):
@@ -64,7 +64,7 @@ class Pilot:
         self._done.add(what)
         return first
 
-    def _requirements(self) -> Landing | None:
+    def _requirements(self) -> Outcome | None:
         form = self._talk.last(cards.FormCard)
         if form and form.questions and self._can_ask:
             self._talk.act("submit_requirements", answers={asked.id: _prompt(asked) for asked in form.questions})
@@ -74,18 +74,18 @@ class Pilot:
             return self._dead_end()
         return None
 
-    def _resources(self) -> Landing | None:
+    def _resources(self) -> Outcome | None:
         talk, card = self._talk, self._talk.last(cards.ResourceSelectCard)
         fitting = [one for one in card.resources if one.want and one.state != "missing"] if card else []
         names = [one.name for one in fitting]
         if stray := [name for name in self._use if name not in names]:
-            return Landing("needs_input", f"{stray[0]} is not a resource that fits this plan.{hint(stray[0], names)}")
+            return Outcome("needs_input", f"{stray[0]} is not a resource that fits this plan.{hint(stray[0], names)}")
         choices = {one.want: one.name for one in fitting if one.name in self._use}
         talk.act("confirm_resources", conflict_policy=self._policy, choices=choices)
         if (card := talk.last(cards.ResourceSelectCard)) is None:
             return None
         if not self._can_ask:
-            return Landing("needs_input", " ".join([*card.questions, "Pass --use NAME, or --prefer-audited."]))
+            return Outcome("needs_input", " ".join([*card.questions, "Pass --use NAME, or --prefer-audited."]))
         for want in dict.fromkeys(one.want for one in fitting if one.want not in choices):
             rivals = [one for one in fitting if one.want == want]
             if not any(one.chosen for one in rivals):
@@ -94,7 +94,7 @@ class Pilot:
         talk.act("confirm_resources", choices=choices)
         return None
 
-    def _plan(self) -> Landing | None:
+    def _plan(self) -> Outcome | None:
         plan = self._talk.last(cards.PlanCard)
         if plan is None:
             return self._dead_end()
@@ -103,23 +103,23 @@ class Pilot:
         why = " ".join([*(f"Left out: {left}" for left in plan.left_out), *plan.warnings])
         return self._approve("approve_plan", "Build it all the same?", False, why, waive=True)
 
-    def _approve(self, action: str, question: str, agreed: bool, why: str = "", **fields: object) -> Landing | None:
+    def _approve(self, action: str, question: str, agreed: bool, why: str = "", **fields: object) -> Outcome | None:
         if agreed or (self._can_ask and click.confirm(question, err=True)):
             self._talk.act(action, **fields)
             return None
-        return Landing("needs_input", why or "It waits for approval. Pass --yes, or go on in the page.")
+        return Outcome("needs_input", why or "It waits for approval. Pass --yes, or go on in the page.")
 
-    def _dead_end(self) -> Landing:
+    def _dead_end(self) -> Outcome:
         talk = self._talk
         if error := talk.last(cards.ErrorCard):
             about_input = talk.session.state is PcState.await_testdata
-            return Landing("needs_input" if about_input else "failed", f"{error.title}. {error.message} {error.next}")
+            return Outcome("needs_input" if about_input else "failed", f"{error.title}. {error.message} {error.next}")
         asking = talk.last(cards.ChallengeCard) or talk.last(cards.FormCard)
         if isinstance(asking, cards.ChallengeCard) and not asking.questions:
-            return Landing("needs_input", asking.reason)
+            return Outcome("needs_input", asking.reason)
         said = talk.last(cards.AssistantTurnCard) or talk.last(cards.NoticeCard)
         questions = [_with_choices(question) for question in asking.questions] if asking else []
-        return Landing("needs_input", " ".join([said.text if said else "", *questions]).strip())
+        return Outcome("needs_input", " ".join([said.text if said else "", *questions]).strip())
 
 
 def _with_choices(question: Question) -> str:

@@ -8,21 +8,12 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import wraps
 from io import TextIOWrapper
-from pathlib import Path
-from typing import TYPE_CHECKING, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
 import click
 
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
-    from builder.app import App
-    from builder.settings import Settings
-    from contract.editing import WorkflowFile
-
 F = TypeVar("F", bound=Callable[..., object])
 P = ParamSpec("P")
-FILE = click.Path(path_type=Path)
 
 
 class Exit(IntEnum):
@@ -67,46 +58,8 @@ def failing_with(**fields: object) -> Callable[[Callable[P, Ending]], Callable[P
     return decorate
 
 
-def at_a_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
-
-
 def wants_json() -> bool:
     return bool(click.get_current_context().meta.get("json"))
-
-
-def apply_settings() -> "Settings":
-    from builder.monitoring import logs
-    from builder.settings import read_settings
-
-    logs.configure(settings := read_settings())
-    return settings
-
-
-def open_app() -> "App":
-    """The application, closed when the command ends."""
-    from builder.app import App
-
-    return click.get_current_context().with_resource(App(apply_settings()))
-
-
-def open_workflow(path: Path, *, keep_keys: bool = True) -> "WorkflowFile":
-    """A Sayflow or a Dify file. What did not carry over is said at once."""
-    from builder.opening import open_file
-
-    opened = open_file(path, (lambda: open_app().connections) if keep_keys else None)
-    if opened.remarks:
-        show(*(f"Remark: {remark}" for remark in opened.remarks), aside=True)
-    return opened
-
-
-def show(*parts: "RenderableType", aside: bool = False) -> None:
-    """Print for people; `aside` is for progress. Text is never read as markup."""
-    from rich.console import Console
-
-    console = Console(stderr=aside, markup=False, highlight=False, emoji=False)
-    for part in parts:
-        console.print(part, soft_wrap=isinstance(part, str))
 
 
 def run_command(group: click.Group) -> int:
@@ -137,6 +90,11 @@ def _ending(group: click.Group) -> Ending | int:
             return failure(str(error))
         logging.getLogger(__name__).exception("This is a bug in Sayflow")
         return failure(f"Sayflow hit a fault of its own: {error!r}")
+
+
+def judged(data: Mapping[str, object], show: Callable[[], None], error: str | None) -> Ending:
+    """For a command whose findings are shown whether or not they make it fail."""
+    return Ending(data, show) if error is None else Ending({**data, "error": error}, show, Exit.FAILED)
 
 
 def failure(why: str, **data: object) -> Ending:

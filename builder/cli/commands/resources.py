@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from builder.cli.output import Ending, json_option, open_app, show
+from builder.cli.endings import Ending, json_option
+from builder.cli.opening import open_app
+from builder.cli.terminal import show
 
 if TYPE_CHECKING:
     from contract.workspace import ResourceKind
@@ -34,8 +36,8 @@ def listing() -> Ending:
 @json_option
 def audit(kind: "ResourceKind", name: str, undo: bool) -> Ending:
     """Vouch for a resource as it is now, so that `--prefer-audited` picks it over its rivals."""
-    from builder.cli.conversation import ACTOR
+    from contract.access import LOCAL
 
-    open_app().inventory.set_audited(kind, name, not undo, ACTOR)
+    open_app().inventory.set_audited(kind, name, not undo, LOCAL)
     said = f"{name} is not marked audited." if undo else f"{name} is marked audited, until it is changed."
     return Ending({"kind": kind, "name": name, "audited": not undo}, lambda: show(said))

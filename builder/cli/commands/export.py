@@ -4,7 +4,9 @@ from pathlib import Path
 
 import click
 
-from builder.cli.output import FILE, Ending, failing_with, json_option, open_app, show
+from builder.cli.endings import Ending, failing_with, json_option
+from builder.cli.opening import FILE, open_app
+from builder.cli.terminal import show
 
 
 @click.command()

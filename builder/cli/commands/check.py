@@ -6,7 +6,9 @@ from uuid import uuid4
 
 import click
 
-from builder.cli.output import FILE, Ending, Exit, failing_with, json_option, open_app, open_workflow, show
+from builder.cli.endings import Ending, failing_with, json_option, judged
+from builder.cli.opening import FILE, open_app, open_workflow
+from builder.cli.terminal import show
 
 if TYPE_CHECKING:
     from contract.workflow.model import Workflow
@@ -32,7 +34,7 @@ def test(files: tuple[Path, ...], offline: bool, only_list: bool) -> Ending:
     worst = min(reports.values(), key=lambda report: WORST_FIRST.index(report.verdict))
 
     def readable() -> None:
-        from builder.cli.rendering import report_lines
+        from builder.cli.as_text import report_lines
 
         for file, report in reports.items():
             show(str(file), *report_lines(report))
@@ -44,9 +46,7 @@ def test(files: tuple[Path, ...], offline: bool, only_list: bool) -> Ending:
     ]
     steps = {str(file): r.model_dump(include={"simulated", "pinned", "unreached"}) for file, r in reports.items()}
     data = {"verdict": worst.verdict, "results": results, "steps": steps}
-    if worst.verdict == "passed":
-        return Ending(data, readable)
-    return Ending({**data, "error": headline(worst)}, readable, Exit.FAILED)
+    return judged(data, readable, None if worst.verdict == "passed" else headline(worst))
 
 
 def _testable(file: Path, *, keep_keys: bool = True) -> "Workflow":
@@ -74,9 +74,7 @@ def _list_examples(files: tuple[Path, ...]) -> Ending:
             unreadable[str(file)] = str(error)
     lines = [*(f"{example['file']}: {example['name']}" for example in examples), *unreadable.values()]
     data = {"examples": examples, "unreadable": unreadable}
-    if unreadable:
-        return Ending({**data, "error": next(iter(unreadable.values()))}, lambda: show(*lines), Exit.FAILED)
-    return Ending(data, lambda: show(*lines))
+    return judged(data, lambda: show(*lines), next(iter(unreadable.values()), None))
 
 
 @click.command()
@@ -103,7 +101,6 @@ def check(file: Path) -> Ending:
         "problems": [problem.model_dump() for problem in problems],
         "needs": [need.model_dump() for need in needs],
         "remarks": remarks,
-        **({"error": lines[0]} if problems else {}),
     }
     lines += [*(f"Needs: {need.reason}" for need in needs), *(f"Remark: {remark}" for remark in remarks)]
-    return Ending(data, lambda: show(*lines), Exit.FAILED if problems else Exit.OK)
+    return judged(data, lambda: show(*lines), lines[0] if problems else None)

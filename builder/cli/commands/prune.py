@@ -2,7 +2,9 @@
 
 import click
 
-from builder.cli.output import Ending, json_option, open_app, show
+from builder.cli.endings import Ending, json_option
+from builder.cli.opening import open_app
+from builder.cli.terminal import show
 
 
 @click.command()

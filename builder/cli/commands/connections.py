@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from builder.cli.output import Ending, Exit, at_a_terminal, json_option, open_app, show
-from builder.cli.secrets import piped
+from builder.cli.endings import Ending, json_option, judged
+from builder.cli.opening import open_app
+from builder.cli.terminal import at_a_terminal, hidden, piped, show
 
 if TYPE_CHECKING:
     from contract.connections import ConnectionForm, ConnectionInfo
@@ -153,10 +154,9 @@ def _anchored(word: str) -> str:
 
 
 def _form(settings: dict[str, Any], from_secret: str | None, asks: bool = False) -> "ConnectionForm":
-    from pydantic import ValidationError
-
     from contract.connections import ConnectionForm
     from contract.errors import BadInput, explain
+    from pydantic import ValidationError
 
     try:
         form = ConnectionForm.model_validate({"settings": settings, "from_secret": from_secret})
@@ -165,8 +165,7 @@ def _form(settings: dict[str, Any], from_secret: str | None, asks: bool = False)
         raise BadInput(f"The connection cannot be saved: {cause}.") from None
     if from_secret or not (asks or form.settings.needs_secret()):
         return form
-    secret = click.prompt("Key or password", hide_input=True, err=True) if at_a_terminal() else piped()
-    return form.model_copy(update={"secret": secret or None})
+    return form.model_copy(update={"secret": hidden("Key or password") or None})
 
 
 def _save(name: str, form: "ConnectionForm", no_test: bool) -> Ending:
@@ -178,8 +177,7 @@ def _save(name: str, form: "ConnectionForm", no_test: bool) -> Ending:
 
 
 def _told(tested: "ConnectionInfo", start: str = "") -> Ending:
-    code = Exit.OK if tested.state == "ready" else Exit.FAILED
-    return Ending(tested.model_dump(mode="json"), lambda: show(start + _headline(tested)), code)
+    return judged(tested.model_dump(mode="json"), lambda: show(start + _headline(tested)), tested.problem)
 
 
 def _headline(info: "ConnectionInfo") -> str:

@@ -1,10 +1,10 @@
 """`sayflow secrets`."""
 
-import sys
-
 import click
 
-from builder.cli.output import Ending, json_option, open_app, show
+from builder.cli.endings import Ending, json_option
+from builder.cli.opening import open_app
+from builder.cli.terminal import hidden, show
 
 
 @click.group()
@@ -18,7 +18,7 @@ def secrets() -> None:
 def save(name: str) -> Ending:
     """Ask for the value, or read it from standard input, so that it stays out of the shell's history."""
     store = open_app().secrets
-    store.set(name, click.prompt("Value", hide_input=True, err=True) if sys.stdin.isatty() else piped())
+    store.set(name, hidden("Value"))
     problem = next(secret.problem for secret in store.listing() if secret.name == name)
     return Ending({"name": name, "problem": problem}, lambda: show(f"Saved {name}. {problem or ''}".strip()))
 
@@ -43,10 +43,3 @@ def remove(name: str) -> Ending:
     """Delete a secret."""
     open_app().secrets.remove(name)
     return Ending({"name": name}, lambda: show(f"Removed {name}."))
-
-
-def piped() -> str:
-    from builder.files.text import decode
-    from contract import limits
-
-    return decode(sys.stdin.buffer.read(limits.UPLOAD_BYTES + 1), "The value").rstrip("\r\n")

@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from builder.cli.output import FILE, Ending, Exit, failure, json_option, open_app, open_workflow, show
+from builder.cli.endings import Ending, Exit, failure, json_option
+from builder.cli.opening import FILE, open_app, open_workflow
+from builder.cli.terminal import show
 
 if TYPE_CHECKING:
-    from builder.cli.conversation import Conversation
     from contract.editing import Position
+
+    from builder.cli.conversation import Conversation
 
 EXITS = {"built": Exit.OK, "failed": Exit.FAILED, "needs_input": Exit.NEEDS_PERSON}
 
@@ -70,11 +73,12 @@ def fix(options: Options, file: Path) -> Ending:
 
 
 def _converse(options: Options, file: Path | None, action: str, **fields: object) -> Ending:
-    from builder.cli.conversation import Conversation
-    from builder.cli.piloting import Pilot
     from builder.files.text import write_text
     from builder.files.workflows import read_examples
     from contract.errors import SayflowError
+
+    from builder.cli.conversation import Conversation
+    from builder.cli.decisions import Decisions
 
     for path in filter(None, (options.out, options.record)):
         _check_writable(path)
@@ -87,8 +91,8 @@ def _converse(options: Options, file: Path | None, action: str, **fields: object
             if opened:
                 talk.act("open_workflow", workflow=opened.workflow, positions=opened.positions)
             talk.act(action, examples=examples, **fields)
-            landing = Pilot(talk, options.yes, options.prefer_audited, options.use).fly()
-            return _finish(talk, landing.status, landing.message, options.out, opened.positions if opened else {})
+            outcome = Decisions(talk, options.yes, options.prefer_audited, options.use).take_all()
+            return _finish(talk, outcome.status, outcome.message, options.out, opened.positions if opened else {})
         finally:
             if options.record:
                 write_text(options.record, talk.app.sessions.recording(talk.session.id))

@@ -2,7 +2,9 @@
 
 import click
 
-from builder.cli.output import Ending, Exit, json_option, open_app, show
+from builder.cli.endings import Ending, json_option, judged
+from builder.cli.opening import open_app
+from builder.cli.terminal import show
 
 version_option = click.option("--version", type=click.IntRange(min=1), help="The newest, unless given.")
 
@@ -52,11 +54,13 @@ def detail(name: str, version: int | None) -> Ending:
 @json_option
 def test(name: str, version: int | None) -> Ending:
     """Run a skill's examples. Writes are simulated."""
-    from builder.cli.rendering import report_lines
+    from contract.runs import headline
+
+    from builder.cli.as_text import report_lines
 
     report = open_app().skills.test(name, version)
-    code = Exit.OK if report.verdict == "passed" else Exit.FAILED
-    return Ending(report.model_dump(mode="json"), lambda: show(*report_lines(report)), code)
+    error = None if report.verdict == "passed" else headline(report)
+    return judged(report.model_dump(mode="json"), lambda: show(*report_lines(report)), error)
 
 
 @skills.command()

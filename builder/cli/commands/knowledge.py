@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-
-from builder.cli.output import FILE, Ending, Exit, json_option, open_app, show, wants_json
-from contract import limits
 from contract.wording import count
+
+from builder.cli.endings import Ending, json_option, judged, wants_json
+from builder.cli.opening import FILE, open_app
+from builder.cli.terminal import show
+from contract import limits
 
 if TYPE_CHECKING:
     from contract.knowledge import Added, Indexing
@@ -118,6 +120,5 @@ def _ending(base: str, added: list["Added"], refused: list[str]) -> Ending:
         f"{count(one.document.passages, 'passage')}. {one.note or ''}".strip()
         for one in added
     ]
-    data: dict[str, object] = {"base": base, "added": [one.model_dump(mode="json") for one in added]}
-    data |= {"error": " ".join(refused)} if refused else {}
-    return Ending(data, lambda: show(*lines, *(f"Not added: {why}" for why in refused)), Exit(bool(refused)))
+    data = {"base": base, "added": [one.model_dump(mode="json") for one in added]}
+    return judged(data, lambda: show(*lines, *(f"Not added: {why}" for why in refused)), " ".join(refused) or None)

@@ -4,7 +4,9 @@ from pathlib import Path
 
 import click
 
-from builder.cli.output import FILE, Ending, json_option, show
+from builder.cli.endings import Ending, json_option
+from builder.cli.opening import FILE
+from builder.cli.terminal import show
 
 
 @click.command()
@@ -32,9 +34,10 @@ def backup(file: Path, with_key: bool) -> Ending:
 @json_option
 def restore(file: Path, without_key: bool) -> Ending:
     """Fill an empty database, of either kind, from a backup."""
-    from builder import backup
     from builder.settings import read_settings
     from contract.wording import count
+
+    from builder import backup
 
     done = backup.restore(read_settings(), file, without_key=without_key)
     lines = [f"Restored {count(done.rows, 'row')} into {done.database}."]

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from builder.cli.output import FILE, Ending, json_option, open_app, show
-from builder.cli.pruning import prune
-from builder.cli.running import failing_as_run, follow, json_value, run_ending, saving, steps_option, wait_option
+from builder.cli.commands.prune import prune
+from builder.cli.commands.run import failing_as_run, follow, json_value, run_ending, saving, steps_option, wait_option
+from builder.cli.endings import Ending, json_option
+from builder.cli.opening import FILE, open_app
+from builder.cli.terminal import show
 
 if TYPE_CHECKING:
     from contract.api import StepAnswer
@@ -142,12 +144,12 @@ def cancel(run_id: str) -> Ending:
 @failing_as_run
 def resolve(run_id: str, outcome: str, outputs: str, step: str | None, comment: str, wait: float) -> Ending:
     """Say what became of a write whose outcome is unknown, and go on."""
-    from builder.cli.conversation import ACTOR
+    from contract.access import LOCAL
     from contract.api import ResolveRequest
 
     answer = _answer(ResolveRequest, step, outcome=outcome, outputs=json_value(outputs, "--outputs"), comment=comment)
     engine = open_app().engine
-    engine.controls.resolve(run_id, answer, ACTOR)
+    engine.controls.resolve(run_id, answer, LOCAL)
     return follow(engine, run_id, wait)
 
 
@@ -178,19 +180,18 @@ def reject(run_id: str, step: str | None, comment: str, wait: float) -> Ending:
 
 
 def _decide(run_id: str, step: str | None, wait: float, **fields: Any) -> Ending:
-    from builder.cli.conversation import ACTOR
+    from contract.access import LOCAL
     from contract.api import DecideRequest
 
     answer = _answer(DecideRequest, step, **fields)
     engine = open_app().engine
-    engine.controls.decide(run_id, answer, ACTOR)
+    engine.controls.decide(run_id, answer, LOCAL)
     return follow(engine, run_id, wait)
 
 
 def _answer(shape: type[A], step: str | None, **fields: Any) -> A:
-    from pydantic import ValidationError
-
     from contract.errors import explain
+    from pydantic import ValidationError
 
     name, *indices = (step or "").replace("]", "").split("[")
     try:

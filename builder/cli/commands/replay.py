@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from builder.cli.output import FILE, Ending, Exit, json_option, open_app, show
+from builder.cli.endings import Ending, json_option, judged
+from builder.cli.opening import FILE, open_app
+from builder.cli.terminal import show
 
 if TYPE_CHECKING:
     from contract.recording import Divergence, Recording
@@ -42,9 +44,8 @@ def replay(files: tuple[Path, ...], update: bool, live: bool) -> Ending:
             if finding.divergence
         ],
         "files": [{"file": file, "ok": one.ok, "message": one.message, **one.more} for file, one in found.items()],
-        **({"error": failed[0]} if failed else {}),
     }
-    return Ending(data, lambda: show(*(one.message for one in found.values())), Exit.FAILED if failed else Exit.OK)
+    return judged(data, lambda: show(*(one.message for one in found.values())), next(iter(failed), None))
 
 
 def _examine(file: Path, how: Callable[[Path, "Recording"], Finding]) -> Finding:
@@ -113,4 +114,4 @@ def _where(left: "Divergence") -> str:
 @click.command("pytest-plugin")
 def pytest_plugin() -> None:
     """Print the pytest plugin, to save as pytest_sayflow.py in a project that has an environment of its own."""
-    click.echo((Path(__file__).parents[2] / "pytest_sayflow.py").read_text(encoding="utf-8"), nl=False)
+    click.echo((Path(__file__).parents[3] / "pytest_sayflow.py").read_text(encoding="utf-8"), nl=False)

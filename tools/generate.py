@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from tools import filters, reference, states
+from tools import filters, reference, states, surface
 
 ROOT = Path(__file__).parent.parent
 TYPES = ROOT / "web/src/contract.ts"
@@ -43,6 +43,7 @@ if __name__ == "__main__":
         ROOT / "docs/reference.md": reference.page,
         ROOT / "docs/states.md": states.page,
         ROOT / "docs/filters.md": filters.page,
+        surface.FILE: surface.page,
     }
     if names := ", ".join(str(path.relative_to(ROOT)) for path in refresh(makers, write=not check)):
         if check:

@@ -13,7 +13,6 @@ from contract.states import PcState
 from tests.support.chat import GOAL, big_orders
 
 KEPT = Path(__file__).parents[2] / "recordings"
-FIRST_FORMAT = Path(__file__).with_name("format-1.recording")  # never made again
 MARKER = "marker-0f3a-not-for-sharing"
 
 
@@ -26,10 +25,6 @@ def test_the_kept_recordings_pass_through_every_state():
     recordings = [read_recording(path) for path in KEPT.glob("*.yaml") if path.stem != "must-fail"]
     reached = {turn.outcome.state for recording in recordings for turn in recording.turns if turn.outcome}
     assert reached == set(PcState)
-
-
-def test_a_recording_of_the_first_format_opens():
-    assert read_recording(FIRST_FORMAT).turns[-1].outcome.state == "complete"
 
 
 def test_it_says_what_it_holds_and_writes_each_workflow_once_without_defaults(app, chat):

@@ -86,10 +86,8 @@ def test_a_dropped_dify_file_is_drawn_mended_and_exported(visitor):
     with page.expect_download() as saved:
         export(visitor, "Sayflow file")
     assert "Tested now" in Path(saved.value.path()).read_text("utf-8")
-    export(visitor, "Dify file")
-    expect(page.get_by_role("group", name="Before you open it there")).to_be_visible()
     with page.expect_download() as saved:
-        visitor.press("Download the file")
+        export(visitor, "Dify file")
     assert yaml.safe_load(Path(saved.value.path()).read_text("utf-8"))["app"]["name"] == "Loud"
 
     visitor.press("Add a step")

@@ -10,7 +10,7 @@ DEVELOPMENT := .venv/.development-installed
 MODULES := web/node_modules/.package-lock.json
 BUNDLE := builder/server/static/index.html
 
-.PHONY: run test bench test-dify test-postgres faults test-small-model score lint generate format web need-node
+.PHONY: run test bench test-dify test-install test-postgres faults test-small-model score lint generate format web need-node
 .DELETE_ON_ERROR:
 
 run: $(PRODUCT) $(BUNDLE) # make run ARGS="--port 0"
@@ -22,6 +22,9 @@ test: $(DEVELOPMENT) $(BUNDLE) # make test ARGS="-k socket"
 
 test-postgres: $(DEVELOPMENT) $(BUNDLE) # needs PostgreSQL's programs, and starts a cluster of its own
 	@$(BIN)/python -m tools.postgres $(BIN)/python -m pytest -q -n auto --maxprocesses 8 --dist worksteal --on-postgres $(ARGS)
+
+test-install: $(DEVELOPMENT) # from a wheel and from the last commit's git URL, each in a clean environment
+	$(BIN)/python -m pytest -q -m install tests/tools/test_install.py $(ARGS)
 
 faults: $(DEVELOPMENT) # needs PostgreSQL's programs; make faults ARGS="--short --seed 2"
 	@$(BIN)/python -m benchmarks.faults $(ARGS)

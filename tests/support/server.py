@@ -82,9 +82,9 @@ def stored(frames):
 
 
 @contextmanager
-def serving(*options):
+def serving(*options, program=None):
     """The real command in a process of its own, and its address."""
-    command = [Path(sys.executable).with_name("sayflow"), "serve", "--port", "0", *options]
+    command = [program or Path(sys.executable).with_name("sayflow"), "serve", "--port", "0", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             line = process.stderr.readline()

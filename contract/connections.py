@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from contract.models import clean_key
+from contract.models import checked_address, clean_key
 from contract.shape import JsonObject, Shape
 from contract.workflow.base import ConnectionKind
 from contract.workflow.outside_steps import HttpStep
@@ -16,13 +16,9 @@ KEY_PLACE = "{key}"
 
 
 def clean_url(text: str) -> str:
-    address = text.strip()
-    parts = urlsplit(address)
-    spaced = " " in address or not address.isprintable()
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or spaced:
-        raise ValueError("an address starts with http:// or https://, such as https://api.example.com/v1")
-    if "@" in parts.netloc or "?" in address or "#" in address or KEY_PLACE in parts.netloc:
-        raise ValueError("an address holds no password and nothing after a ? or #; give the key by itself")
+    address = checked_address(text.strip(), "https://api.example.com/v1")
+    if KEY_PLACE in urlsplit(address).netloc:
+        raise ValueError("a key cannot be part of an address's host; give it by itself")
     return address
 
 

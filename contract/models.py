@@ -12,16 +12,20 @@ Wire: TypeAlias = Literal["openai", "anthropic"]
 ENVIRONMENT = "SAYFLOW_MODEL"  # the name of the model that this variable sets
 
 
-def clean_address(text: str) -> str:
-    """One spelling for each endpoint, also when the address of its chat route was pasted."""
-    address = text.strip().rstrip("/").removesuffix("/chat/completions").removesuffix("/v1/messages")
+def checked_address(address: str, example: str) -> str:
     parts = urlsplit(address)
     spaced = " " in address or not address.isprintable()
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or spaced:
-        raise ValueError("an address starts with http:// or https://, such as http://localhost:11434/v1")
-    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ValueError(f"an address starts with http:// or https://, such as {example}")
+    if "@" in parts.netloc or "?" in address or "#" in address:
         raise ValueError("an address holds no password and nothing after a ? or #; give the key by itself")
     return address
+
+
+def clean_address(text: str) -> str:
+    """One spelling for each endpoint, also when the address of its chat route was pasted."""
+    address = text.strip().rstrip("/").removesuffix("/chat/completions").removesuffix("/v1/messages")
+    return checked_address(address, "http://localhost:11434/v1")
 
 
 def clean_key(text: str) -> str:

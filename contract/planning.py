@@ -56,6 +56,12 @@ class Slot(Shape):
     type: InputType = "text"
 
 
+def slots_of(workflow: Workflow) -> tuple[list[Slot], list[Slot]]:
+    """Its inputs and its outputs."""
+    inputs = [Slot(name=name, type=declared.type) for name, declared in workflow.inputs.items()]
+    return inputs, [Slot(name=name, type="any") for name in workflow.output_names()]
+
+
 class Analysis(Shape):
     work: Work
     out_of_reach: str | None = Field(default=None, description="Why no workflow can do this.")

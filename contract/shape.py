@@ -53,6 +53,15 @@ def plain(value: object) -> Json:
     return cast(Json, to_jsonable_python(value))
 
 
+def nests_deeper(value: Json, levels: int) -> bool:
+    """Level by level, so that no depth can exhaust the stack."""
+    level = [value]
+    for _ in range(levels + 1):
+        groups = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
+        level = [item for group in groups for item in group]
+    return bool(level)
+
+
 def digest(value: object) -> str:
     """A short name for JSON content. Key order counts, because it sets column and evaluation order."""
     return hashlib.sha256(json.dumps(value, separators=(",", ":")).encode()).hexdigest()[:16]

@@ -3,7 +3,7 @@
 from contract.actions import ProvideTestdata, RunTest
 from contract.cards import Card, ErrorCard, FormCard, NoticeCard, TestResultCard
 from contract.env import Env
-from contract.planning import Slot
+from contract.planning import slots_of
 from contract.runs import ExampleResult, Report, headline
 from contract.states import PcState
 from contract.turn import Context, Proof, Session, StepResult, Turn
@@ -97,12 +97,8 @@ def _ask_for_data(ctx: Context, workflow: Workflow) -> StepResult:
 
 
 def _testdata_form(workflow: Workflow) -> FormCard:
-    return FormCard(
-        purpose="testdata",
-        inputs=[Slot(name=name, type=declared.type) for name, declared in workflow.inputs.items()],
-        outputs=[Slot(name=name, type="any") for name in workflow.output_names()],
-        examples=workflow.examples,
-    )
+    inputs, outputs = slots_of(workflow)
+    return FormCard(purpose="testdata", inputs=inputs, outputs=outputs, examples=workflow.examples)
 
 
 def _proof(report: Report) -> Proof:

@@ -3,12 +3,11 @@
 import json
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any
 
 from contract.errors import BadInput
 from contract.files import file_label, is_file, labelled
 from contract.limits import VALUE_NESTING
-from contract.shape import Json
+from contract.shape import Json, nests_deeper
 
 EXACT_DIGITS = 15  # what a float holds without loss
 
@@ -62,10 +61,7 @@ def read_json(text: str) -> Json:
         raise too_deep from None
     except ValueError:
         raise BadInput("The JSON holds a number with too many digits.") from None
-    level: list[Any] = [value]
-    for _ in range(VALUE_NESTING + 1):
-        level = [item for held in level if isinstance(held, list | dict) for item in members(held)]
-    if level:
+    if nests_deeper(value, VALUE_NESTING):
         raise too_deep
     return value
 

@@ -20,23 +20,8 @@ _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
     *_HEADINGS,
     *("address", "article", "aside", "blockquote", "br", "caption", "dd", "details", "div", "dt", "figcaption"),
-    *(
-        "footer",
-        "form",
-        "header",
-        "hr",
-        "li",
-        "main",
-        "nav",
-        "ol",
-        "option",
-        "p",
-        "pre",
-        "section",
-        "table",
-        "tr",
-        "ul",
-    ),
+    *("footer", "form", "header", "hr", "li", "main", "nav", "ol", "option", "p", "pre", "section"),
+    *("table", "tr", "ul"),
 }
 _DECLARATION = re.compile(r"\A[\s\ufeff]*(<\?xml[^>]*>)?")  # it may name an encoding that the text has left behind
 

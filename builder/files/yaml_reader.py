@@ -14,7 +14,7 @@ import yaml
 from builder.files.text import check_size
 from contract import limits
 from contract.errors import BadInput
-from contract.shape import Json, JsonObject
+from contract.shape import Json, JsonObject, nests_deeper
 
 Place: TypeAlias = tuple[str | int, ...]
 
@@ -117,11 +117,7 @@ def _load_json(text: str) -> Json:
 
     value: Json = json.loads(text, object_pairs_hook=without_repeats)
     json.dumps(value, allow_nan=False, ensure_ascii=False).encode()  # refuses NaN and half a surrogate pair
-    level = [value]
-    for _ in range(DEEPEST + 1):
-        groups = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
-        level = [item for group in groups for item in group]
-    if level:
+    if nests_deeper(value, DEEPEST):
         raise ValueError("too deep")
     return value
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from contract import limits
 from contract.errors import BadInput
-from contract.shape import Json, JsonObject
+from contract.shape import Json, JsonObject, nests_deeper
 
 if TYPE_CHECKING:
     from jsonschema.protocols import Validator
@@ -54,7 +54,7 @@ def parse_json(text: str) -> Json:
         raise NoJson(f"The JSON is broken: {error.msg.removesuffix(' at')}, near {near!r}.") from None
     except (ValueError, RecursionError) as error:
         raise NoJson(f"The JSON is broken: {error}.") from None
-    if _too_deep(value, limits.VALUE_NESTING):
+    if nests_deeper(value, limits.VALUE_NESTING):
         raise NoJson(f"The JSON is nested deeper than {limits.VALUE_NESTING} levels.")
     if re.search("[\ud800-\udfff]", json.dumps(value, ensure_ascii=False)):
         raise NoJson("The JSON has half of a surrogate pair. Write the character itself.")
@@ -111,11 +111,6 @@ def _is_json(text: str) -> bool:
     except NoJson:
         return False
     return True
-
-
-def _too_deep(value: Json, levels: int) -> bool:
-    members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return levels < 0 or any(_too_deep(member, levels - 1) for member in members)
 
 
 def validator(schema: JsonObject) -> "Validator":

@@ -1,7 +1,5 @@
 """The faults that code can explain and mend by itself: names that are nearly right."""
 
-from collections.abc import Callable, Sequence
-
 from contract.planning import Evidence
 from contract.shape import Json
 from contract.workflow.base import split_edge
@@ -11,7 +9,7 @@ from contract.workflow.model import Workflow
 from contract.workflow.names import nearest
 from contract.workflow.problems import OUTSIDE_FAULTS, Fault
 from contract.workflow.references import references, rename
-from contract.workflow.steps import BodyStep, Step, walk
+from contract.workflow.steps import Step, walk
 from contract.workflow.table import Columns
 
 
@@ -34,18 +32,6 @@ def diagnose(evidence: Evidence) -> tuple[str, Workflow | None]:
     return fault.describe(), None
 
 
-def each_step(workflow: Workflow, change: Callable[[Step], Step]) -> Workflow:
-    """The workflow with a change made to every step, those in bodies too."""
-    return workflow.model_copy(update={"steps": changed_steps(workflow.steps, change)})
-
-
-def changed_steps(steps: Sequence[Step], change: Callable[[Step], Step]) -> list[Step]:
-    return [
-        change(s.model_copy(update={"steps": changed_steps(s.steps, change)}) if isinstance(s, BodyStep) else s)
-        for s in steps
-    ]
-
-
 def with_key(values: dict[str, Json], old: str, new: str) -> dict[str, Json]:
     return {new if key == old else key: value for key, value in values.items()}
 
@@ -57,10 +43,12 @@ def _mend(workflow: Workflow, fault: Fault) -> tuple[str, Workflow] | None:
     if not old or not new:
         return None
     if fault.code == "bad_edge":
-        return new, each_step(workflow, lambda step: _with_edge(step, old, new) if step.id == fault.step else step)
+        return new, workflow.with_each_step(lambda step: _with_edge(step, old, new) if step.id == fault.step else step)
     if fault.code == "bad_reference":
-        return new, each_step(workflow, lambda step: _with_reference(step, old, new) if step.id == fault.step else step)
-    return new, each_step(workflow, lambda step: _with_column(step, old, new))
+        return new, workflow.with_each_step(
+            lambda step: _with_reference(step, old, new) if step.id == fault.step else step
+        )
+    return new, workflow.with_each_step(lambda step: _with_column(step, old, new))
 
 
 def _mend_output(workflow: Workflow, expected: str) -> tuple[str, Workflow] | None:
@@ -77,7 +65,7 @@ def _mend_output(workflow: Workflow, expected: str) -> tuple[str, Workflow] | No
             else step
         )
 
-    return found, each_step(workflow, renamed)
+    return found, workflow.with_each_step(renamed)
 
 
 def _with_edge(step: Step, old: str, new: str) -> Step:

@@ -70,7 +70,7 @@ class BaseStep(Shape):
     lenient: bool = Field(
         default=False,
         description="As imported steps expect: a missing name, or a skipped step's, reads as null.",
-        json_schema_extra={"advanced": True},
+        json_schema_extra=ADVANCED,
     )
 
     def output_names(self) -> tuple[str, ...]:

@@ -43,7 +43,7 @@ class TemplateStep(BaseStep):
     names: dict[str, Value] = Field(
         default={},
         description="When it is `lenient`, the text is plain Jinja2, and reads only these.",
-        json_schema_extra={"advanced": True},
+        json_schema_extra=ADVANCED,
     )
 
     def template_fields(self) -> tuple[str, ...]:
@@ -144,7 +144,7 @@ class CodeStep(BaseStep):
     definitions: str = Field(
         default="",
         description="Python made during the run, such as a model's. It runs first, so `code` can use what it defines.",
-        json_schema_extra={"advanced": True},
+        json_schema_extra=ADVANCED,
     )
 
     def output_names(self) -> tuple[str, ...]:

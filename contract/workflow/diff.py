@@ -20,12 +20,7 @@ from contract.workflow.templates import is_template
 SMALL_STEPS = 2
 SMALL_FIELDS = 4
 SMALL_CHARACTERS = 200
-NEVER_SMALL = (
-    "kind",
-    "on_error",
-    "skill",
-    "version",
-)  # a few letters here hide a failure, or swap all that a step does
+NEVER_SMALL = ("kind", "on_error", "skill", "version")  # a few letters here hide a failure, or swap all a step does
 
 
 def diff(a: Workflow, b: Workflow) -> list[Op]:

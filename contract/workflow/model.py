@@ -1,5 +1,6 @@
 """The workflow itself."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field, StringConstraints
@@ -9,7 +10,7 @@ from contract.shape import Json, Shape, brief, digest
 from contract.workflow.base import ADVANCED, Word
 from contract.workflow.control_steps import delivered
 from contract.workflow.examples import Example
-from contract.workflow.steps import Step, walk
+from contract.workflow.steps import Step, changed_steps, walk
 
 Name: TypeAlias = Annotated[str, StringConstraints(pattern=r"^[\w][\w.-]*$", max_length=80)]
 InputType: TypeAlias = Literal["text", "number", "boolean", "list", "object", "file", "any"]
@@ -72,6 +73,9 @@ class Workflow(Shape):
 
     def output_names(self) -> list[str]:
         return list(dict.fromkeys(name for step in walk(self.steps) for name in delivered(step)))
+
+    def with_each_step(self, change: Callable[[Step], Step]) -> "Workflow":
+        return self.model_copy(update={"steps": changed_steps(self.steps, change)})
 
     def hash(self) -> str:
         """Names exactly this content. Defaults are left out, so a new optional field keeps old hashes."""

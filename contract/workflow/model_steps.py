@@ -63,6 +63,9 @@ class WritingStep(ModelStep):
     templated: ClassVar[tuple[str, ...]] = ("system", "attachments", "history", "sub_agents", "self_check")
 
     system: str = Field(default="", description="Standing instructions.")
+    temperature: float | None = Field(
+        default=None, ge=0, le=2, description="Higher is more varied. Empty: the model's.", json_schema_extra=ADVANCED
+    )
     hint: str = Field(
         default="", description="A note to write the prompt from. A run does not send it.", json_schema_extra=ADVANCED
     )

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 from pydantic import Field
 
 from contract import limits
-from contract.workflow.base import CONNECTION_NAME, BaseStep, Binding, ConnectionName, Value, Word
+from contract.workflow.base import ADVANCED, CONNECTION_NAME, BaseStep, Binding, ConnectionName, Value, Word
 from contract.workflow.sql_text import tables
 
 BodyForm: TypeAlias = Literal["json", "form", "text", "multipart", "file", "json_text"]
@@ -85,7 +85,7 @@ class SqlStep(BaseStep):
     parameters: dict[Word, Value] = {}
     changes: bool = Field(default=False, description="Needed to insert, update or delete.")
     max_rows: int = Field(default=10_000, ge=1, le=limits.SQL_ROWS, description="More is a failure.")
-    timeout: float = Field(default=30, gt=0, le=600, description="Seconds.", json_schema_extra={"advanced": True})
+    timeout: float = Field(default=30, gt=0, le=600, description="Seconds.", json_schema_extra=ADVANCED)
 
     def connections(self) -> tuple[Binding, ...]:
         return (Binding("sql", self.connection, tables(self.statement), self.changes),)
@@ -108,7 +108,7 @@ class McpStep(BaseStep):
     connection: ConnectionName
     tool: str = Field(min_length=1, max_length=200)
     arguments: dict[str, Value] = {}
-    timeout: float = Field(default=60, gt=0, le=600, description="Seconds.", json_schema_extra={"advanced": True})
+    timeout: float = Field(default=60, gt=0, le=600, description="Seconds.", json_schema_extra=ADVANCED)
     only_reads: bool = Field(default=False, description="Marks the tool as changing nothing.")
 
     def connections(self) -> tuple[Binding, ...]:

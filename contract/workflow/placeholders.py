@@ -6,6 +6,9 @@ from contract.workflow.names import listing
 from contract.workflow.references import references
 from contract.workflow.steps import walk
 
+BROKEN = "broken_reference"
+"""An imported workflow reads what its file did not have as `broken_reference['path']`, which no run has."""
+
 
 def placeholders(workflow: Workflow) -> dict[str, PlaceholderStep]:
     return {step.id: step for step in walk(workflow.steps) if isinstance(step, PlaceholderStep)}

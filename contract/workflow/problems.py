@@ -40,7 +40,7 @@ class Fault(Shape):
 class Need(Shape):
     """Something to connect before a sound workflow can really run."""
 
-    kind: Literal["model", "connection", "secret", "skill", "knowledge", "placeholder"]
+    kind: Literal["model", "connection", "secret", "skill", "knowledge", "placeholder", "reference"]
     name: str
     reason: str
     steps: list[str] = []

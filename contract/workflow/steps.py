@@ -1,6 +1,6 @@
 """The registry of step shapes, and the steps whose bodies hold other steps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, ClassVar, Literal, TypeAlias
 
 from pydantic import Field
@@ -133,3 +133,11 @@ def walk(steps: Sequence[Step]) -> Iterator[Step]:
         yield step
         if isinstance(step, BodyStep):
             yield from walk(step.steps)
+
+
+def changed_steps(steps: Sequence[Step], change: Callable[[Step], Step]) -> list[Step]:
+    """With a change made to every step, a body before its owner."""
+    return [
+        change(s.model_copy(update={"steps": changed_steps(s.steps, change)}) if isinstance(s, BodyStep) else s)
+        for s in steps
+    ]

@@ -10,6 +10,7 @@ from contract.workflow.base import split_edge
 from contract.workflow.control_steps import ANSWER
 from contract.workflow.model import CHAT_NAMES, Workflow
 from contract.workflow.names import listing, nearest
+from contract.workflow.placeholders import BROKEN
 from contract.workflow.problems import Fault, FaultCode
 from contract.workflow.references import templates
 from contract.workflow.settings import example_faults, setting_faults
@@ -187,7 +188,7 @@ class _Graph:
             keys = near[root]
         elif visible & self.bits.get(root, 0):
             keys = self.steps[root].readable_names()
-        elif root in FUNCTIONS and len(path) == 1:
+        elif (root in FUNCTIONS and len(path) == 1) or (root == BROKEN and self.workflow.lenient):
             return None
         elif root in self.steps and step.lenient:
             self.out_of_reach.setdefault(step.id, set()).add(root)

@@ -1,6 +1,6 @@
 """The workspace's resources that a workflow binds to by name, and binding it to others."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -8,7 +8,7 @@ from contract.workflow.base import ConnectionKind
 from contract.workflow.knowledge_steps import KnowledgeSearchStep
 from contract.workflow.model import Workflow
 from contract.workflow.model_steps import AgentStep, ModelStep
-from contract.workflow.steps import BodyStep, Step, walk
+from contract.workflow.steps import Step, walk
 
 WantKind: TypeAlias = Literal["model", "knowledge"] | ConnectionKind
 
@@ -50,12 +50,7 @@ def rebound(workflow: Workflow, names: Mapping[str, str]) -> Workflow:
     def new(kind: str, name: str) -> str:
         return names.get(f"{kind}:{name}", name)
 
-    def each(steps: Sequence[Step]) -> list[Step]:
-        return [step.model_copy(update=dict(fields(step))) for step in steps]
-
     def fields(step: Step) -> Iterator[tuple[str, object]]:
-        if isinstance(step, BodyStep):
-            yield "steps", each(step.steps)
         if isinstance(step, KnowledgeSearchStep):
             yield "base", new("knowledge", step.base)
         if isinstance(step, ModelStep):
@@ -66,4 +61,4 @@ def rebound(workflow: Workflow, names: Mapping[str, str]) -> Workflow:
         else:
             yield from (("connection", new(binding.kind, binding.name)) for binding in step.connections())
 
-    return workflow.model_copy(update={"steps": each(workflow.steps)})
+    return workflow.with_each_step(lambda step: step.model_copy(update=dict(fields(step))))

@@ -10,7 +10,7 @@ from builder.engine.filters import FILTERS, TESTS
 from builder.engine.sandbox import DESCRIPTION
 from contract.describing import about, default_of, members, own_fields, shapes_within, tag, type_name
 from contract.shape import Shape
-from contract.workflow.base import BaseStep
+from contract.workflow.base import ADVANCED, BaseStep
 from contract.workflow.control_steps import PlaceholderStep
 from contract.workflow.steps import Step
 from contract.workflow.table import TableOperation
@@ -48,7 +48,7 @@ def _fields(shape: type[Shape]) -> dict[str, FieldInfo]:
     return {
         name: field
         for name, field in own_fields(shape).items()
-        if name not in USERS_OWN and field.json_schema_extra != {"advanced": True}
+        if name not in USERS_OWN and field.json_schema_extra != ADVANCED
     }
 
 

@@ -3,7 +3,6 @@
 import json
 
 from builder.files.contents import text_in
-from builder.planner.repairs import each_step
 from contract import limits
 from contract.errors import BadInput, Unavailable
 from contract.files import NAME, file_bytes, is_file, labelled
@@ -87,7 +86,9 @@ def task(given: Brief) -> str:
 
 def workflow(whole: Workflow) -> str:
     """A placeholder's settings are left to `replaceable`: they are long, and in another program's terms."""
-    shown = each_step(whole, lambda s: s.model_copy(update={"settings": {}}) if isinstance(s, PlaceholderStep) else s)
+    shown = whole.with_each_step(
+        lambda s: s.model_copy(update={"settings": {}}) if isinstance(s, PlaceholderStep) else s
+    )
     fields = {name: value for name, value in brief(shown).items() if name in ("chat", "inputs", "variables", "steps")}
     fields["inputs"] = {name: {"type": given.type, **brief(given)} for name, given in shown.inputs.items()}
     text = section("The workflow's goal", shown.goal) + section("The workflow", fields)

@@ -9,7 +9,6 @@ from builder.planner.offline.search import search
 from builder.planner.offline.sketch import INPUTS, Sketch, Table, Term, member, type_of
 from builder.planner.offline.words import identifier
 from builder.planner.offline.world import World, columns, fields
-from builder.planner.repairs import each_step
 from builder.planner.samples import sample_inputs
 from contract.shape import Json, JsonObject, brief
 from contract.workflow.base import split_edge
@@ -46,11 +45,8 @@ def additions(workflow: Workflow, request: str, world: World) -> Iterator[tuple[
     world = replace(world, examples=world.examples or sample_inputs(workflow), declared=workflow.inputs)
     for sketch in _places(workflow, ends[0], world):
         found = search(request, [sketch])
-        readings = (
-            []
-            if found.unread
-            else [r for r in found.readings if len(r.clauses) == min(len(r.clauses) for r in found.readings)]
-        )
+        fewest = min((len(done.clauses) for done in found.readings), default=0)
+        readings = [done for done in found.readings if len(done.clauses) == fewest and not found.unread]
         options = {
             _told(done, sketch): changed for done in readings if (changed := _spliced(workflow, ends[0], sketch, done))
         }
@@ -149,6 +145,6 @@ def _spliced(workflow: Workflow, end: OutputStep, before: Sketch, after: Sketch)
         edges = [*(edge for edge in step.after if edge not in before.tail), *after.tail]
         return moved.model_copy(update={"after": edges}) if follows else moved
 
-    steps = list(each_step(workflow, rejoin).steps)
+    steps = list(workflow.with_each_step(rejoin).steps)
     place = next((n + 1 for n, step in enumerate(steps) if step.id in before.tail), 0)
     return workflow.model_copy(update={"steps": [*steps[:place], *added, *steps[place:]]})

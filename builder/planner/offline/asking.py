@@ -26,6 +26,7 @@ _URL = re.compile(r"https?://\S+")
 _CALLS = re.compile(r"\b(post|send|fetch|download|api|webhook|endpoint|notify|upload)\b", re.I)
 _THINKS = re.compile(r"\b(summari[sz]e|translate|draft|route|triage|classify|categori[sz]e)\b", re.I)
 _VAGUE = re.compile(r"\b(big|large|small|expensive|cheap|high-value|too \w+|(the |a )?(threshold|limit))\b", re.I)
+_AIMLESS = re.compile(r"\b(automate|do|fix|improve) (whatever|something|anything|everything|stuff|things)\b", re.I)
 _PHYSICAL = re.compile(
     r"\b(shelf|shelves|drawer|post office|bank counter|box (them|it) up|in person|by hand"
     r"|(walk|feed|wash|water|mow|cook|vacuum|paint|drive|sweep|brew) (the|my|our|me|some)"
@@ -99,7 +100,7 @@ def about(clause: str, goal: str, sketch: Sketch, beginnings: Sequence[Sketch]) 
         wants_name = re.search(rf"(where|by|per|the|Rename) {BLANK}", clause[: clause.index(BLANK) + 1])
         text = f"What goes in the first blank of “{clause}”?"
         return Question(id=id, text=text, choices=[*(columns if wants_name else []), LEAVE_OUT])
-    if _CALLS.search(clause) and not _URL.search(clause):
+    if _lacks_address(clause):
         text = f"Which web address is “{clause}” to call? Give its URL, or say it again with the URL in it."
         return Question(id=id, text=text, choices=[LEAVE_OUT])
     if _THINKS.search(clause) and says(Reader(tokenise(goal), sketch), f"{NO_MODEL}|{KEYWORDS}"):
@@ -114,16 +115,22 @@ def about(clause: str, goal: str, sketch: Sketch, beginnings: Sequence[Sketch]) 
         text = f"{question} in “{clause}”? If not, say it another way."
         return Question(id=id, text=text, choices=[reworded, LEAVE_OUT])
     text = f"I did not understand “{clause}”. Say it another way, or pick the nearest."
-    if _VAGUE.search(clause) and not re.search(r"\d", clause):
+    if _is_vague(clause):
         text = f"Where is the line in “{clause}”? Say it again with the column and the number."
     return Question(id=id, text=text, choices=[*offers(clause, sketch), LEAVE_OUT])
 
 
 def is_open_whatever_the_example(clause: str) -> bool:
     """Whether to ask before there is an example, which may yet show the columns and values that a clause names."""
-    lacks_address = bool(_CALLS.search(clause)) and not _URL.search(clause)
-    is_vague = bool(_VAGUE.search(clause)) and not re.search(r"\d", clause)
-    return BLANK in clause or lacks_address or is_vague or names_no_classes(clause)
+    return BLANK in clause or _lacks_address(clause) or _is_vague(clause) or names_no_classes(clause)
+
+
+def _lacks_address(clause: str) -> bool:
+    return bool(_CALLS.search(clause)) and not _URL.search(clause)
+
+
+def _is_vague(clause: str) -> bool:
+    return bool(_VAGUE.search(clause)) and not re.search(r"\d", clause)
 
 
 def _words(run: Run) -> set[str]:
@@ -155,12 +162,6 @@ def out_of_reach(goal: str, unread: Sequence[str], has_example: bool) -> str | N
         return "There is no goal yet. Say what goes in and what should come out."
     if act := next((clause for clause in unread if _PHYSICAL.search(clause)), None):
         return f"“{act}” takes a person's hands. A workflow can only work on data and call web services."
-    if (
-        unread
-        and not has_example
-        and re.search(
-            r"\b(automate|do|fix|improve) (whatever|something|anything|everything|stuff|things)\b", goal, re.I
-        )
-    ):
+    if unread and not has_example and _AIMLESS.search(goal):
         return "That names nothing concrete to do. Say what goes in and what should come out."
     return None

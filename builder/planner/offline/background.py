@@ -164,8 +164,7 @@ def _may_bear(tokens: Sequence[Token], rest: list[Token], names: set[str], world
 def _names_a_value(tokens: Sequence[Token], world: World) -> bool:
     """A value that the data has, or the name of a yes or no."""
     terms = [term for term in _terms(world) if not is_prose(term)]
-    cells = [cell for term in terms for one in term.samples for cell in (one if isinstance(one, list) else [one])]
-    texts = {cell for cell in cells if isinstance(cell, str) and "\n" not in cell}
+    texts = {cell for term in terms for cell in term.items if isinstance(cell, str) and "\n" not in cell}
     texts |= {term.name for term in terms if is_flag(term)}
     values = {word[:5] for text in texts for word in stems(text)} - RESERVED
     return any(values & {word[:5] for word in stems(t.key)} or (t.text in texts and t.text[1:]) for t in tokens)

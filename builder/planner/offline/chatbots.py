@@ -2,7 +2,7 @@
 
 import re
 
-from builder.planner.offline.delegating import asks_for_other_work
+from builder.planner.offline.delegating import AS_INSTRUCTIONS, asks_for_other_work
 from builder.planner.offline.operations.knowledge import LIBRARIES
 from builder.planner.offline.sketch import member
 from builder.planner.offline.words import FILLERS, sentence
@@ -77,7 +77,7 @@ def chatbot(brief: Brief) -> Plan | None:
             Coverage(requirement=sentence(asked[0].strip() if left_out else goal), steps=[step.id for step in steps])
         ],
         assumptions=[
-            "Your words go to a model as its instructions. Nothing but the examples checks that it follows them.",
+            AS_INSTRUCTIONS,
             f"It remembers the last {REMEMBERED_TURNS} exchanges of a conversation.",
             f"It answers from the knowledge base {base}."
             if base

@@ -16,6 +16,7 @@ from contract.workflow.control_steps import OutputStep
 from contract.workflow.matching import is_matcher
 from contract.workflow.model_steps import LlmStep
 
+AS_INSTRUCTIONS = "Your words go to a model as its instructions. Nothing but the examples checks that it follows them."
 JOBS = {
     "summary": r"summari[sz]e|sum (\w+ )?up|condense|boil .* down"
     r"|(give|write|make|create|produce|turn|need|want) .*(summary|summaries|tldr|tl dr|recap|gist|digest)",
@@ -111,9 +112,7 @@ def _inputs(goal: str, job: str, world: World) -> list[Term]:
     columns = [term for table in world.given_tables for term in table.columns]
     is_many = bool(columns) or any(term.type == "list" for term in inputs)
     texts = [term for term in (*world.given_values, *columns) if is_readable(term) and term.type != "any"]
-    has_text = any(job in ("translation", "draft") or is_prose(term) for term in texts)
-    if columns:
-        has_text = any(is_prose(term) for term in texts)
+    has_text = any(is_prose(term) or (job in ("translation", "draft") and not columns) for term in texts)
     return inputs if has_text and not (is_many and _TABLE_WORK.search(goal)) else []
 
 
@@ -133,8 +132,7 @@ def _sketch(goal: str, job: str, inputs: list[Term], world: World) -> Sketch:
         for name in schemas or [job]
     }
     sketch = Sketch(world).then(step, *inputs).then(OutputStep(id="output", title="Give the result", values=values))
-    note = "Your words go to a model as its instructions. Nothing but the examples checks that it follows them."
-    return replace(sketch, clauses=(Clause(sentence(goal), (job,)),)).assuming(note)
+    return replace(sketch, clauses=(Clause(sentence(goal), (job,)),)).assuming(AS_INSTRUCTIONS)
 
 
 def _object(properties: dict[str, JsonObject]) -> JsonObject:

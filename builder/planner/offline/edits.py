@@ -12,17 +12,19 @@ from builder.planner.offline import asking
 from builder.planner.offline.additions import additions, reading
 from builder.planner.offline.words import likeness, number_of, stems, tokenise
 from builder.planner.offline.world import TooHard, World
-from builder.planner.repairs import each_step, with_key
+from builder.planner.repairs import with_key
 from contract.planning import Answer, Coverage, Plan, Question
 from contract.shape import Json, brief, digest
+from contract.workflow.apply import apply
 from contract.workflow.base import split_edge
 from contract.workflow.conditions import Comparison
 from contract.workflow.control_steps import OutputStep
 from contract.workflow.data_steps import TableStep
 from contract.workflow.model import Workflow
+from contract.workflow.ops import Remove
 from contract.workflow.problems import Fault
 from contract.workflow.references import templated_parts
-from contract.workflow.steps import BodyStep, Step, walk
+from contract.workflow.steps import Step, walk
 from contract.workflow.table import Limit, Sort
 from contract.workflow.validate import validate
 
@@ -47,9 +49,9 @@ class Edit:
 
 
 def edit(*wordings: str) -> Callable[[Callable[..., Options]], Callable[..., Options]]:
-    def register(apply: Callable[..., Options]) -> Callable[..., Options]:
-        EDITS.extend((re.compile(wording.replace("VALUE", _VALUE), re.I), apply) for wording in wordings)
-        return apply
+    def register(carry_out: Callable[..., Options]) -> Callable[..., Options]:
+        EDITS.extend((re.compile(wording.replace("VALUE", _VALUE), re.I), carry_out) for wording in wordings)
+        return carry_out
 
     return register
 
@@ -101,9 +103,9 @@ def _own(step: Step) -> dict[str, Any]:
 
 
 def _options(workflow: Workflow, request: str, world: World) -> dict[str, Workflow]:
-    for wording, apply in EDITS:
+    for wording, carry_out in EDITS:
         found = wording.fullmatch(request)
-        if found and (options := {words: w for words, w in apply(workflow, **found.groupdict()) if w != workflow}):
+        if found and (options := {words: w for words, w in carry_out(workflow, **found.groupdict()) if w != workflow}):
             return options
     try:
         return dict(additions(workflow, request, world))
@@ -117,7 +119,7 @@ def _label(step: Step) -> str:
 
 def _with(workflow: Workflow, *changed: Step) -> Workflow:
     by_id = {step.id: step for step in changed}
-    return each_step(workflow, lambda step: by_id.get(step.id, step))
+    return workflow.with_each_step(lambda step: by_id.get(step.id, step))
 
 
 def _said(text: str) -> str | int | float:
@@ -178,7 +180,7 @@ def _change_value(workflow: Workflow, old: str, new: str) -> Options:
     for step in changed:
         yield f"In {_label(titles[step.id])}", _retitled(_with(workflow, step), step, was, now)
     if len(changed) > 1:
-        yield EVERYWHERE, each_step(workflow, lambda step: _swapped(step, was, now))
+        yield EVERYWHERE, workflow.with_each_step(lambda step: _swapped(step, was, now))
 
 
 def _retitled(workflow: Workflow, branch: Step, old: object, new: object) -> Workflow:
@@ -189,7 +191,7 @@ def _retitled(workflow: Workflow, branch: Step, old: object, new: object) -> Wor
         follows = any(edge.startswith(f"{branch.id}.") for edge in step.after)
         return step.model_copy(update={"title": plain.sub(lambda _: str(new), step.title)}) if follows else step
 
-    return each_step(workflow, retitle)
+    return workflow.with_each_step(retitle)
 
 
 @edit(
@@ -200,13 +202,8 @@ def _retitled(workflow: Workflow, branch: Step, old: object, new: object) -> Wor
 def _change_threshold(workflow: Workflow, what: str, top: str | None, new: str) -> Options:
     for step in walk(workflow.steps):
         for _, part in templated_parts(step):
-            old = (
-                part.count
-                if isinstance(part, Limit)
-                else part.right
-                if isinstance(part, Comparison) and not top
-                else None
-            )
+            bound = part.right if isinstance(part, Comparison) and not top else None
+            old = part.count if isinstance(part, Limit) else bound
             if isinstance(old, int | float) and not isinstance(old, bool) and not isinstance(now := _said(new), str):
                 swapped = _swapped(step, old, now)
                 yield f"{old} in {_label(step)}", _retitled(_with(workflow, swapped), swapped, old, now)
@@ -263,13 +260,9 @@ def _outputs(workflow: Workflow, name: str) -> tuple[list[OutputStep], str]:
 )
 def _rename_output(workflow: Workflow, old: str, new: str) -> Options:
     steps, key = _outputs(workflow, old)
-    if steps and not any(str(_said(new)) in step.values for step in steps):
-        yield (
-            key,
-            _with(
-                workflow, *(s.model_copy(update={"values": with_key(s.values, key, str(_said(new)))}) for s in steps)
-            ),
-        )
+    name = str(_said(new))
+    if steps and not any(name in step.values for step in steps):
+        yield key, _with(workflow, *(s.model_copy(update={"values": with_key(s.values, key, name)}) for s in steps))
 
 
 @edit(
@@ -279,13 +272,8 @@ def _rename_output(workflow: Workflow, old: str, new: str) -> Options:
 def _remove_output(workflow: Workflow, name: str | None, before: str | None = None) -> Options:
     steps, key = _outputs(workflow, name or before or "")
     if steps and all(len(step.values) > 1 for step in steps):
-        yield (
-            key,
-            _with(
-                workflow,
-                *(s.model_copy(update={"values": {k: v for k, v in s.values.items() if k != key}}) for s in steps),
-            ),
-        )
+        rest = (s.model_copy(update={"values": {k: v for k, v in s.values.items() if k != key}}) for s in steps)
+        yield key, _with(workflow, *rest)
 
 
 @edit(r"rename (?:the )?(?:step (?P<old>.+?)|(?P<before>.+?) step) (?:to|as) (?P<new>.+)")
@@ -311,15 +299,9 @@ def without_step(workflow: Workflow, gone: Step) -> Workflow:
 
     def bypass(step: Step) -> Step:
         edges = [new for edge in step.after for new in (gone.after if split_edge(edge)[0] == gone.id else [edge])]
-        fields = {"after": list(dict.fromkeys(edges))}
-        step = step.model_copy(update=fields)
+        step = step.model_copy(update={"after": list(dict.fromkeys(edges))})
         for output, expression in passed.items():
             step = reading(step, f"{gone.id}.{output}", expression)
-        return (
-            step.model_copy(update={"steps": [s for s in step.steps if s.id != gone.id]})
-            if isinstance(step, BodyStep)
-            else step
-        )
+        return step
 
-    rest = workflow.model_copy(update={"steps": [step for step in workflow.steps if step.id != gone.id]})
-    return each_step(rest, bypass)
+    return apply(workflow.with_each_step(bypass), [Remove(step=gone.id)])

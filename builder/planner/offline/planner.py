@@ -9,7 +9,7 @@ from builder.planner.offline.building import Outcome, build
 from builder.planner.offline.words import listed, sentence
 from builder.planner.offline.world import World
 from builder.watch import Watch
-from contract.planning import Analysis, Brief, Diagnosis, Evidence, Intent, Proposal, Situation, Slot, Work
+from contract.planning import Analysis, Brief, Diagnosis, Evidence, Intent, Proposal, Situation, Slot, Work, slots_of
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
 
@@ -29,21 +29,17 @@ class OfflinePlanner:
             still_open = [clause for clause in outcome.unread if asking.is_open_whatever_the_example(clause)]
             questions = [q for q in questions if any(f"“{clause}”" in q.text for clause in still_open)]
         requirements = [*outcome.understood, *map(sentence, outcome.unread)]
-        requirements.sort(
-            key=lambda text: " ".join(brief.goal.lower().split()).find(text.lower()) % (len(brief.goal) + 1)
-        )
+        goal = " ".join(brief.goal.lower().split())
+        requirements.sort(key=lambda text: (text.lower() not in goal, goal.find(text.lower())))
         inputs, outputs = _slots(outcome, world)
         return Analysis(work=work, requirements=requirements, questions=questions, inputs=inputs, outputs=outputs)
 
     def plan(self, brief: Brief) -> Proposal:
         began = perf_counter()
         outcome = build(brief, self._world(brief.examples))
-        understood = f"I understood: {listed([f'“{text}”' for text in outcome.understood])}. " * bool(
-            outcome.understood
-        )
-        message = (
-            "" if outcome.plan else f"{understood * bool(outcome.unread)}I need to know more before I can build it."
-        )
+        message = "" if outcome.plan else "I need to know more before I can build it."
+        if outcome.understood and outcome.unread:
+            message = f"I understood: {listed([f'“{text}”' for text in outcome.understood])}. {message}"
         return Proposal(
             work=_work(began, outcome.trace), plan=outcome.plan, questions=outcome.questions, message=message
         )
@@ -84,6 +80,5 @@ def _slots(outcome: Outcome, world: World) -> tuple[list[Slot], list[Slot]]:
         given = world.inputs(world.beginnings()[0])
         inputs = [Slot(name=name, type=spec.type) for name, spec in given.items()] or [Slot(name="input", type="any")]
         return inputs, [Slot(name=name, type="any") for name in world.expected or ["result"]]
-    names = outcome.guess.output_names()
-    inputs = [Slot(name=name, type=spec.type) for name, spec in outcome.guess.inputs.items()]
-    return inputs, [Slot(name=name, type="list" if name == "rows" else "any") for name in names]
+    inputs, outputs = slots_of(outcome.guess)
+    return inputs, [Slot(name="rows", type="list") if slot.name == "rows" else slot for slot in outputs]

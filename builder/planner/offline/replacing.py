@@ -9,7 +9,6 @@ from builder.planner.offline.building import build
 from builder.planner.offline.edits import Edit, without_step
 from builder.planner.offline.words import listed
 from builder.planner.offline.world import World
-from builder.planner.repairs import each_step
 from contract.planning import Answer, Brief, Coverage, Plan, Question
 from contract.shape import Json
 from contract.workflow.apply import apply
@@ -66,7 +65,7 @@ def _removed(base: Workflow, gone: PlaceholderStep, request: str) -> Edit:
         return step
 
     plan = Plan(
-        workflow=each_step(without_step(base, gone), reading_nothing),
+        workflow=without_step(base, gone).with_each_step(reading_nothing),
         coverage=[Coverage(requirement=request, steps=[])],
         assumptions=[
             f"Where {listed(steps)} read {gone.id}.{name}, there is now nothing." for name, steps in read.items()
@@ -142,7 +141,7 @@ def _fed(steps: list[Step], given: dict[str, Json], base: Workflow) -> list[Step
             step = reading(step, f"inputs.{name}", lone[1] if lone else f"{gather.id}.{name}")
         return step
 
-    steps = each_step(made, fed).steps
+    steps = made.with_each_step(fed).steps
     if lone or not given:
         return steps
     return [gather, *(step.model_copy(update={"after": step.after or [gather.id]}) for step in steps)]

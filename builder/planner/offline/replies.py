@@ -14,25 +14,10 @@ _ASKS = re.compile(
 _SUGGESTS = re.compile(
     r"((can|could|would|will) (you|we)|how about|what about|what if|why not|when\b[^?]*$|where\b[^?]*$)", re.I
 )
-_EDITS = re.compile(r"(actually|instead|also|change|make it|rename|(replace|remove) the placeholder|flip|reverse|no,)\b", re.I)
-_COMMON = {
-    "the",
-    "step",
-    "is",
-    "thi",
-    "what",
-    "why",
-    "it",
-    "a",
-    "do",
-    "doe",
-    "here",
-    "there",
-    "row",
-    "where",
-    "of",
-    "to",
-}
+_EDITS = re.compile(
+    r"(actually|instead|also|change|make it|rename|(replace|remove) the placeholder|flip|reverse|no,)\b", re.I
+)
+_COMMON = frozenset(stems("the step is this what why it a do does here there row where of to"))
 
 
 def answers(text: str, situation: Situation) -> bool:
@@ -91,8 +76,6 @@ def _purpose(step: Step, situation: Situation) -> str:
 
 
 def _overview(workflow: Workflow) -> str:
-    steps = list(walk(workflow.steps))
-    outputs = list(dict.fromkeys(name for step in steps if isinstance(step, OutputStep) for name in step.values))
-    doing = "; ".join(_title(step) for step in steps if not isinstance(step, OutputStep))
+    doing = "; ".join(_title(step) for step in walk(workflow.steps) if not isinstance(step, OutputStep))
     inputs = listed(list(workflow.inputs)) or "no input"
-    return f"It takes {inputs}, and gives {listed(outputs) or 'nothing'}. Its steps: {doing}."
+    return f"It takes {inputs}, and gives {listed(workflow.output_names()) or 'nothing'}. Its steps: {doing}."

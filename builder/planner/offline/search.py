@@ -9,17 +9,10 @@ from builder.planner.offline.operations import OPERATIONS
 from builder.planner.offline.operations.control import guarded
 from builder.planner.offline.operations.decisions import decided
 from builder.planner.offline.operations.prose import names_no_classes
-from builder.planner.offline.operations.table import Scope
+from builder.planner.offline.operations.registry import Scope
 from builder.planner.offline.sketch import Clause, Sketch, Table, Term, Use, column
 from builder.planner.offline.terms import closest
-from builder.planner.offline.words import (
-    FILLERS,
-    SENTENCE_ENDS,
-    SEPARATORS,
-    Token,
-    sentence,
-    tokenise,
-)
+from builder.planner.offline.words import FILLERS, SENTENCE_ENDS, SEPARATORS, Token, sentence, tokenise
 from builder.planner.offline.world import open_input
 from contract.workflow.steps import walk
 
@@ -36,13 +29,12 @@ _REASONS = ("so", "because", "since")
 class Search:
     """`readings` reach the end of the goal. They are of the whole goal only if nothing is `unread`."""
 
-    goal: str
     readings: list[Sketch] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
 
 
 def search(goal: str, beginnings: list[Sketch]) -> Search:
-    tokens, found = tokenise(goal), Search(goal)
+    tokens, found = tokenise(goal), Search()
     start = _next_clause(tokens, 0)
     chart = {(start, True): list(beginnings)}
     resting, gap = (start, beginnings), None
@@ -112,9 +104,10 @@ def _moves(goal: str, tokens: list[Token], at: int, separated: bool, sketch: Ske
     if sketch.rules and len(sketch.world.expected) > 1:
         scopes += [("rules", done) for done in _closed(sketch)]  # a second decision, perhaps about the first
     for scope, before in scopes:
-        reader = _reader(tokens, before, scope)
-        for operation in OPERATIONS if reader else ():
-            if reader and operation.scope == scope and (separated or operation.attaches):
+        if (reader := _reader(tokens, before, scope)) is None:
+            continue
+        for operation in OPERATIONS:
+            if operation.scope == scope and (separated or operation.attaches):
                 for end, slots in (fit for w in operation.wordings for i in starts for fit in reader.match(w, i)):
                     for after in operation.apply(before, **slots):
                         sketch.world.spend()

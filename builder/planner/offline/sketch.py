@@ -7,19 +7,20 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from builder.planner.offline.words import identifier, sentence, singular
-from builder.planner.repairs import changed_steps
 from contract.shape import Json
 from contract.workflow.data_steps import ComputeStep, TableStep
 from contract.workflow.references import rename
-from contract.workflow.steps import ForEachStep, Step, walk
+from contract.workflow.steps import ForEachStep, Step, changed_steps, walk
 from contract.workflow.table import TableOperation
+from contract.workflow.templates import FUNCTIONS
+from contract.workflow.validate import RESERVED
 
 if TYPE_CHECKING:
     from builder.planner.offline.conditions import Rule
     from builder.planner.offline.world import World
 
 Type: TypeAlias = Literal["text", "number", "boolean", "list", "object", "any"]
-RESERVED_IDS = ("inputs", "vars", "now", "row", "loop", "range", "true", "false", "none", "not", "in", "if", "else")
+TAKEN_IDS = RESERVED | FUNCTIONS
 INPUTS = "inputs"
 ITEM = "__item__"
 
@@ -50,6 +51,11 @@ class Term:
     @property
     def value(self) -> Json:
         return self.samples[0] if self.literal else f"{{{{ {self.expression} }}}}"
+
+    @property
+    def items(self) -> list[Json]:
+        """Its samples, with each list opened."""
+        return [item for sample in self.samples for item in (sample if isinstance(sample, list) else [sample])]
 
     @property
     def in_row(self) -> bool:
@@ -159,8 +165,12 @@ class Sketch:
         assert self.table, "operations on rows are only tried where there is a table"
         return self.table
 
+    @property
+    def table_operations(self) -> list[TableOperation]:
+        return [operation for step in self.steps if isinstance(step, TableStep) for operation in step.operations]
+
     def new_id(self, words: str) -> str:
-        taken = {*RESERVED_IDS, *self.taken, *(step.id for step in walk(self.steps))}
+        taken = {*TAKEN_IDS, *self.taken, *(step.id for step in walk(self.steps))}
         stem = identifier(words)
         return next(id for n in range(1, len(taken) + 2) if (id := stem if n == 1 else f"{stem}_{n}") not in taken)
 

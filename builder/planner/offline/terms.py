@@ -156,10 +156,9 @@ def is_flag(term: Term) -> bool:
 
 def is_prose(term: Term) -> bool:
     """Whether it holds sentences: by the examples, or with none, by its name."""
-    texts = [text for sample in term.samples for text in (sample if isinstance(sample, list) else [sample])]
-    if not texts:
+    if not term.items:
         return singular(term.name.lower()) in PROSE
-    return any(isinstance(text, str) and len(text.split()) > 3 for text in texts)
+    return any(isinstance(text, str) and len(text.split()) > 3 for text in term.items)
 
 
 @scanner("number")

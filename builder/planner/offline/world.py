@@ -50,8 +50,7 @@ class World:
     """By output, the name of the file that the examples expect there. They hold its contents in its place."""
 
     def __post_init__(self) -> None:
-        expected = (pair for example in self.examples for pair in (example.expect or {}).items())
-        self.expected_files |= {name: value[NAME] for name, value in expected if is_file(value)}
+        self.expected_files |= {name: value[NAME] for name, value in self._expectations() if is_file(value)}
         self.examples = list(map(expecting_contents, self.examples))
 
     @property
@@ -62,17 +61,20 @@ class World:
     @cached_property
     def expected(self) -> JsonObject:
         """Each output's fullest expected value."""
-        values = [pair for example in self.examples for pair in (example.expect or {}).items()]
+        values = self._expectations()
         return {name: max((v for n, v in values if n == name), key=lambda v: len(str(v))) for name, _ in values}
 
     @cached_property
     def expected_parts(self) -> list[tuple[str, Json]]:
         """Each value that the examples expect, at any depth, by the name that it stands under."""
-        parts = [pair for example in self.examples for pair in (example.expect or {}).items()]
+        parts = self._expectations()
         for name, value in parts:  # grows as it goes
             if isinstance(value, dict | list) and not is_matcher(value):
                 parts += value.items() if isinstance(value, dict) else [(name, item) for item in value[:SAMPLES]]
         return parts
+
+    def _expectations(self) -> list[tuple[str, Json]]:
+        return [pair for example in self.examples for pair in (example.expect or {}).items()]
 
     def spend(self) -> None:
         self.watch.raise_if_stopped()

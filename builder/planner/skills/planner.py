@@ -22,8 +22,8 @@ from contract.planning import (
     Proposal,
     Question,
     Situation,
-    Slot,
     Work,
+    slots_of,
 )
 from contract.shape import digest
 from contract.workflow.examples import Example
@@ -95,13 +95,14 @@ class SkillPlanner:
         fit, _ = self._choose(brief)
         if fit is None:
             return self._behind.analyse(brief)
+        inputs, outputs = slots_of(fit.workflow)
         return Analysis(
             work=_work(began, fit),
             message=f"Your goal is like that of the skill {fit.skill.name}.",
             requirements=[brief.goal],
             questions=[] if fit.is_sure() else [fit.question()],
-            inputs=[Slot(name=name, type=spec.type) for name, spec in fit.workflow.inputs.items()],
-            outputs=[Slot(name=name, type="any") for name in fit.workflow.output_names()],
+            inputs=inputs,
+            outputs=outputs,
         )
 
     def plan(self, brief: Brief) -> Proposal:

@@ -5,15 +5,15 @@ from builder.planner.offline.operations import (  # noqa: F401 (they fill the ta
     control,
     decisions,
     knowledge,
+    model_tasks,
     order,
     rows,
     summaries,
     templates,
     text,
-    thinking,
     values,
     web,
 )
-from builder.planner.offline.operations.table import OPERATIONS, Operation
+from builder.planner.offline.operations.registry import OPERATIONS, Operation
 
 __all__ = ["OPERATIONS", "Operation"]

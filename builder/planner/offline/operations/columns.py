@@ -6,14 +6,14 @@ from typing import Literal
 
 from builder.planner.offline.conditions import Cond
 from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
+from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.operations.rows import filtered
 from builder.planner.offline.operations.summaries import round_column
-from builder.planner.offline.operations.table import Readings, operation
 from builder.planner.offline.operations.text import Treatment, join_list
 from builder.planner.offline.sketch import Sketch, Table, Term, column, formula, literal, member
 from builder.planner.offline.terms import bracketed, closest, word_runs
 from builder.planner.offline.words import identifier, likeness, listed, singular
-from contract.workflow.data_steps import ParseStep, TableStep
+from contract.workflow.data_steps import ParseStep
 from contract.workflow.table import Columns, Join
 
 
@@ -109,8 +109,7 @@ def pick_where(sketch: Sketch, columns: tuple[Term, ...], cond: Cond) -> Reading
 
 @operation("rows", "@drop (other|remaining) (columns|fields)")
 def drop_other_columns(sketch: Sketch) -> Readings:
-    changes = [op for step in sketch.steps if isinstance(step, TableStep) for op in step.operations]
-    if made := tuple(name for change in changes if isinstance(change, Columns) for name in change.set):
+    if made := tuple(name for change in sketch.table_operations if isinstance(change, Columns) for name in change.set):
         yield sketch.but(table=replace(sketch.rows, shown=sketch.rows.shown or made))
 
 

@@ -1,7 +1,7 @@
 """Operations on how a run goes: waiting, trying again, and asking a person first."""
 
 from builder.planner.offline.grammar import choices
-from builder.planner.offline.operations.table import Readings, operation
+from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.sketch import Sketch, Term
 from contract import limits
 from contract.workflow.base import Retry

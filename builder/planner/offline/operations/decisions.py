@@ -18,7 +18,7 @@ from builder.planner.offline.conditions import (
     tests,
 )
 from builder.planner.offline.grammar import Found, Reader, phrase, scanner
-from builder.planner.offline.operations.table import Readings, operation
+from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.sketch import Sketch, Term, literal, type_of
 from builder.planner.offline.terms import RESERVED, word_runs
 from builder.planner.offline.words import SENTENCE_ENDS, identifier, sentence

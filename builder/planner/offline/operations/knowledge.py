@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from builder.planner.offline.grammar import Found, Reader, scanner
 from builder.planner.offline.operations.prose import is_readable
-from builder.planner.offline.operations.table import Readings, operation
+from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.sketch import INPUTS, Sketch, Term
 from builder.planner.offline.terms import RESERVED
 from builder.planner.offline.words import FILLERS, SEPARATORS, likeness

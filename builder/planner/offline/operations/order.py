@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from builder.planner.offline.conditions import Cond
 from builder.planner.offline.grammar import choices, phrase
+from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.operations.rows import filtered
-from builder.planner.offline.operations.table import Readings, operation
 from builder.planner.offline.sketch import Sketch, Table, Term
 from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Limit, Sort, SortKey

@@ -46,8 +46,7 @@ def _is_csv(text: str) -> bool:
 
 def is_readable(term: Term) -> bool:
     """A text or a list of them, and not a table."""
-    items = [item for sample in term.samples for item in (sample if isinstance(sample, list) else [sample])]
-    texts = all(item is None or (isinstance(item, str) and not _is_csv(item)) for item in items)
+    texts = all(item is None or (isinstance(item, str) and not _is_csv(item)) for item in term.items)
     return is_document(term) or (texts and term.type in ("text", "list", "any"))
 
 

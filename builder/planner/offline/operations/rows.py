@@ -3,10 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from builder.planner.offline.conditions import Cond, Several, Test, assumed, condition, opposite, settled, spoken
-from builder.planner.offline.conditions import terms_of as terms_in
+from builder.planner.offline.conditions import (
+    Cond,
+    Several,
+    Test,
+    assumed,
+    condition,
+    opposite,
+    settled,
+    spoken,
+    terms_of,
+)
 from builder.planner.offline.grammar import choices, phrase
-from builder.planner.offline.operations.table import Readings, operation
+from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.sketch import Sketch, Table, Term
 from builder.planner.offline.words import listed
 from contract.workflow.data_steps import TableStep
@@ -31,7 +40,7 @@ class Sieve:
 
 KEEPS = ("@keep [@only] [any|every] {cond:which} [only]", "[@only] {cond:which} [only]", "@only @if {cond}")
 phrase("sieve", *KEEPS, "filter [on|by|where] {cond}", "@keep [@only] where {cond}")(lambda cond: Sieve(cond))
-phrase("sieve", "@keep [@only] {cond}")(lambda cond: Sieve(cond) if all(t.samples for t in terms_in(cond)) else None)
+phrase("sieve", "@keep [@only] {cond}")(lambda cond: Sieve(cond) if all(t.samples for t in terms_of(cond)) else None)
 phrase("sieve", "which {cond:which}")(lambda cond: Sieve(cond))
 phrase("sieve", "@drop [any|every] {cond:which}", "unless {cond}")(lambda cond: Sieve(cond, keep=False))
 phrase("sieve", "{cond:which} (@is (left out|dropped|ignored|excluded|skipped)|(dont|do not) count)")(
@@ -47,8 +56,8 @@ phrase("first", "(first|beforehand|before (adding [@them] up|summing|totalling|t
 def _filters(sieve: Sieve, table: Table) -> Iterator[tuple[Cond, tuple[str, str, Filter]]]:
     for cond in settled(sieve.cond, (table.ranked_by,) if table.ranked_by else table.columns):
         kept = cond if sieve.keep else opposite(cond, keep_blanks=True)
-        if kept and any(term.in_row for term in terms_in(cond)):
-            verb, (subject, *others) = "keep" if sieve.keep else "drop", terms_in(cond)
+        if kept and any(term.in_row for term in terms_of(cond)):
+            verb, (subject, *others) = "keep" if sieve.keep else "drop", terms_of(cond)
             by_value = len(others) == 1 and others[0].literal and spoken(cond) == f"{subject.name} is {others[0].name}"
             id = f"{verb} {others[0].name}" if by_value else f"{verb} by {subject.name}"
             yield cond, (id, f"{verb} rows where {spoken(cond)}", Filter(where=condition(kept)))
@@ -59,7 +68,7 @@ def filtered(sketch: Sketch, which: Cond | None, keep: bool = True) -> Readings:
         yield sketch
         return
     for cond, step in _filters(Sieve(which, keep), sketch.rows):
-        yield sketch.on_rows(*step, *terms_in(cond)).assuming(*assumed(cond))
+        yield sketch.on_rows(*step, *terms_of(cond)).assuming(*assumed(cond))
 
 
 @operation("rows", "{sieve} [{first}]", offer="Keep the rows where … is over …")
@@ -71,11 +80,11 @@ def filter_rows(sketch: Sketch, sieve: Sieve, first: bool = False) -> Readings:
 @operation("earlier rows", "{sieve} [{first}]", offer="Drop the rows where … is …")
 def filter_earlier_rows(sketch: Sketch, sieve: Sieve, first: bool = False) -> Readings:
     assert sketch.earlier
-    grouped = not any(isinstance(op, Limit) for op in _operations(sketch))
+    grouped = not any(isinstance(op, Limit) for op in sketch.table_operations)
     for cond, step in _filters(sieve, sketch.earlier[1]):
-        on_keys = grouped and sketch.rows.grouped and all(t.literal or t in sketch.rows.columns for t in terms_in(cond))
+        on_keys = grouped and sketch.rows.grouped and all(t.literal or t in sketch.rows.columns for t in terms_of(cond))
         if first or sieve.early or not on_keys:  # on a group's keys, before and after come to the same
-            yield sketch.before_summary(*step, *terms_in(cond)).assuming(*assumed(cond))
+            yield sketch.before_summary(*step, *terms_of(cond)).assuming(*assumed(cond))
 
 
 @operation("rows", "@without {which}", "(for|among) {kept:which} [only]", attaches=True)
@@ -88,10 +97,6 @@ def filter_in_passing(sketch: Sketch, which: Cond | None = None, kept: Cond | No
 def filter_earlier_in_passing(sketch: Sketch, which: Cond | None = None, kept: Cond | None = None) -> Readings:
     if cond := which or kept:
         yield from filter_earlier_rows(sketch, Sieve(cond, keep=which is None, early=True))
-
-
-def _operations(sketch: Sketch) -> list[object]:
-    return [op for step in sketch.steps if isinstance(step, TableStep) for op in step.operations]
 
 
 DUPLICATES = "(duplicates|dupes|repeats|(duplicate|duplicated|repeated) {rows})"
@@ -137,7 +142,7 @@ def distinct_values(sketch: Sketch, column: Term) -> Readings:
 def ignore_case(sketch: Sketch) -> Readings:
     if amended := _amend(sketch, ("dedupe", "join"), ignore_case=True):
         yield amended
-    elif any(isinstance(op, Filter) for op in _operations(sketch)[-1:]):
+    elif any(isinstance(op, Filter) for op in sketch.table_operations[-1:]):
         yield sketch  # conditions on text ignore case already
 
 
@@ -151,7 +156,7 @@ choices("end", {"first": "first", "last": "last"})
     attaches=True,
 )
 def keep_end(sketch: Sketch, end: str, column: Term | None = None) -> Readings:
-    keys = [op.by for op in _operations(sketch) if isinstance(op, Dedupe)]
+    keys = [op.by for op in sketch.table_operations if isinstance(op, Dedupe)]
     if (not column or [column.value] in keys) and (amended := _amend(sketch, ("dedupe",), keep=end)):
         yield amended
 
@@ -174,7 +179,11 @@ def keep_order(sketch: Sketch, rows: str = "", label: str = "") -> Readings:
     """Every operation but a sort keeps the order."""
     is_key = any(label.lower() == term.name.lower() for term in (sketch.table.columns if sketch.table else ()))
     is_direction = label.lower().startswith(("rev", "alpha", "random", "chrono", "numer", "incr", "decr", "opp"))
-    if sketch.steps and not (is_key or is_direction) and not any(isinstance(op, Sort) for op in _operations(sketch)):
+    if (
+        sketch.steps
+        and not (is_key or is_direction)
+        and not any(isinstance(op, Sort) for op in sketch.table_operations)
+    ):
         yield sketch
 
 
@@ -182,6 +191,6 @@ def keep_order(sketch: Sketch, rows: str = "", label: str = "") -> Readings:
 @operation("rows", "(every|any|all) other {column} (counts|count|stays|@is (fine|kept|included))")
 def keep_the_others(sketch: Sketch, column: Term) -> Readings:
     """True as it stands, after a filter that drops one value of that column."""
-    wheres = [op.where.model_dump() for op in _operations(sketch) if isinstance(op, Filter)]
+    wheres = [op.where.model_dump() for op in sketch.table_operations if isinstance(op, Filter)]
     if any((where.get("left"), where.get("op")) == (column.value, "!=") for where in wheres):
         yield sketch

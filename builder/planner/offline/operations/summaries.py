@@ -6,8 +6,8 @@ from typing import Any
 from builder.planner.offline.conditions import Cond, opposite
 from builder.planner.offline.grammar import choices, phrase
 from builder.planner.offline.operations.order import Direction, top
+from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.operations.rows import filtered
-from builder.planner.offline.operations.table import Readings, operation
 from builder.planner.offline.sketch import Sketch, Term, column, member
 from builder.planner.offline.terms import rounded
 from builder.planner.offline.words import identifier, likeness, listed

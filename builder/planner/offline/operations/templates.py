@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from builder.planner.offline.grammar import Found, Reader, scanner
-from builder.planner.offline.operations.table import Readings, operation
+from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.sketch import INPUTS, Sketch, Term
 from builder.planner.offline.terms import closest
 from contract.workflow.data_steps import TemplateStep

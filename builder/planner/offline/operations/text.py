@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
 from builder.planner.offline.operations.order import Direction
-from builder.planner.offline.operations.table import Readings, operation
-from builder.planner.offline.operations.values import in_hand, in_place
+from builder.planner.offline.operations.registry import Readings, operation
+from builder.planner.offline.operations.values import in_hand, in_place, of_type
 from builder.planner.offline.sketch import Sketch, Term, Type, formula, literal
 from builder.planner.offline.terms import bracketed
 from builder.planner.offline.words import listed
@@ -52,8 +52,7 @@ def _subject(reader: Reader, at: int) -> Iterator[Found]:
 
 
 def _subjects(sketch: Sketch, subject: Term | None, *types: Type) -> list[Term]:
-    found = [subject] if subject else in_hand(sketch, *types)
-    return [fit for term in found if (fit := term if term.type in types else term.typed(types[0]))]
+    return of_type([subject], *types) if subject else in_hand(sketch, *types)
 
 
 @operation(
@@ -72,14 +71,11 @@ def treat(sketch: Sketch, treatments: tuple[Treatment, ...], subject: Term | Non
         )
 
 
+EMAIL = r"[\w.%+'-]*\w@[\w-]+(?:\.[\w-]+)+"
 choices(
     "findable",
     {
-        "emails|e-mails|(email|e-mail) addresses|every (email|e-mail) [address]": (
-            "emails",
-            r"[\w.%+'-]*\w@[\w-]+(?:\.[\w-]+)+",
-            "",
-        ),
+        "emails|e-mails|(email|e-mail) addresses|every (email|e-mail) [address]": ("emails", EMAIL, ""),
         "[web] (links|urls)|every [http / https] (link|url)": ("links", r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]']", ""),
         "numbers": ("numbers", r"(?:(?<![\w-])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?", "number"),
         "hashtags": ("hashtags", r"(?<![\w&])#\w+", ""),
@@ -126,7 +122,7 @@ def distinct(sketch: Sketch, subject: Term | None = None) -> Readings:
 def _plain_lists(sketch: Sketch, subject: Term | None) -> list[Term]:
     """Lists of rows have the table operations; with no example, a list is one that an earlier clause made."""
     lists = _subjects(sketch, subject, "list") if sketch.results or not sketch.world.open else []
-    return [t for t in lists if not any(isinstance(item, dict) for s in t.samples if isinstance(s, list) for item in s)]
+    return [term for term in lists if not any(isinstance(item, dict) for item in term.items)]
 
 
 @operation("values", "@sort [{subject}] [{direction}]", "{direction}", attaches=True)
@@ -150,13 +146,10 @@ def join_texts(sketch: Sketch, parts: tuple[Term, ...], character: str) -> Readi
         yield sketch.computing("text", formula("", joined, "text", *parts), f"Join {listed([p.name for p in parts])}")
 
 
-LIST_SUMS = {"sum": "{} | sum", "min": "{} | min", "max": "{} | max", "average": "{} | average"}
-
-
 @operation("values", "[@work_out] {fn} ([of] {subject}|one|value)", "add {subject} up")
 def sum_list(sketch: Sketch, subject: Term | None = None, fn: str = "sum") -> Readings:
     for term in _plain_lists(sketch, subject):
-        yield sketch.computing(fn, formula(fn, LIST_SUMS[fn].format(bracketed(term)), "number", term))
+        yield sketch.computing(fn, formula(fn, f"{bracketed(term)} | {fn}", "number", term))
 
 
 @operation("values", "[@give] (count|how many|number of) [{subject}] [there (are|were)|@is found]")
@@ -184,14 +177,8 @@ choices(
     offer="Count the words in the text",
 )
 def count_text(sketch: Sketch, pieces: tuple[str, str], subject: Term | None = None) -> Readings:
-    texts = (
-        [subject]
-        if subject
-        else [term for term in sketch.values if term.type == "text"][-1:]
-        if sketch.results
-        else [None]
-    )
-    for term in (term for text in texts for term in _subjects(sketch, text, "text")):
+    latest = [term for term in sketch.values if term.type == "text"][-1:]
+    for term in latest if sketch.results and not subject else _subjects(sketch, subject, "text"):
         counted = formula("", f"{bracketed(term)} | {pieces[1]}", "number", term)
         sketch = sketch.assuming("A word is anything between spaces." * (pieces[0] == "words"))
         yield sketch.computing(pieces[0], replace(counted, aliases=(f"{pieces[0]} count",)), f"Count the {pieces[0]}")

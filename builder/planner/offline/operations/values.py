@@ -1,10 +1,10 @@
 """Operations on single numbers: formulas, units and rounding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from builder.planner.offline.files import is_document
 from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
-from builder.planner.offline.operations.table import Readings, operation
+from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.sketch import INPUTS, Sketch, Term, Type
 from builder.planner.offline.terms import arithmetic, closest, rounded, rounded_one_way
 from builder.planner.offline.words import likeness
@@ -88,12 +88,16 @@ def work_in_words(sketch: Sketch, worked: Term, label: str = "result") -> Readin
     yield from work_out(sketch, worked, label)
 
 
+def of_type(terms: Iterable[Term], *types: Type) -> list[Term]:
+    """Those that have one of the types; one whose type was open now has the first."""
+    return [fit for term in terms if (fit := term if term.type in types else term.typed(types[0]))]
+
+
 def in_hand(sketch: Sketch, *types: Type) -> list[Term]:
     """What "it" means: the latest result, or else an input of that type."""
     if sketch.results:
         return [term for term in sketch.results[-1:] if term.type in types]
-    found = [fit for term in sketch.values if (fit := term if term.type in types else term.typed(types[0]))]
-    return found or ([open_input(types[0]).typed(types[0]) or open_input(types[0])] if sketch.world.open else [])
+    return of_type(sketch.values, *types) or of_type([open_input(types[0])] if sketch.world.open else [], *types)
 
 
 UNITS = {  # each as its quantity, and the factor and offset that give that quantity's base unit

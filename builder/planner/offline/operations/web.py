@@ -7,8 +7,8 @@ from typing import Any
 
 from builder.planner.offline.conditions import Cond, assumed, condition, settled, spoken, terms_of
 from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
+from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.operations.rows import filtered
-from builder.planner.offline.operations.table import Readings, operation
 from builder.planner.offline.operations.templates import BLANK, filled
 from builder.planner.offline.sketch import INPUTS, Sketch, Table, Term, Use, type_of
 from builder.planner.offline.words import identifier, likeness, singular, tokenise
@@ -101,8 +101,7 @@ def never_fail(sketch: Sketch) -> Readings:
 def get_each(sketch: Sketch, label: str, address: str, known: Term | None = None) -> Readings:
     id, key = sketch.new_id(f"each {label}"), identifier(singular(label))
     for items in (term for term in sketch.values if term.type == "list" and term in (known or term,)):
-        samples = [item for sample in items.samples if isinstance(sample, list) for item in sample]
-        item = list(fields(Term(key, f"{id}.item", type_of(samples), samples=tuple(samples))))
+        item = list(fields(Term(key, f"{id}.item", type_of(items.items), samples=tuple(items.items))))
         url = filled(address, Reader([], sketch, (*item, *(term for term in sketch.values if term != items))), item[0])
         if url and any(term in item for term in url[1]):
             call = HttpStep(id=sketch.new_id(f"get {_noun(url[0])}"), title=f"Get {_noun(url[0])}", url=url[0])

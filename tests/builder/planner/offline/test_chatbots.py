@@ -1,7 +1,7 @@
 import pytest
 
 from builder.planner.offline.chatbots import chatbot
-from contract.planning import Brief
+from contract.planning import Brief, Situation
 from tests.support.thinking import connect
 
 
@@ -55,3 +55,8 @@ def test_it_needs_a_model_and_then_answers(app, built):
     assert [need.kind for need in app.needs(workflow)] == ["model"]
     connect(app, "Hello")
     assert app.engine.follow(app.engine.start(workflow, {"message": "Hi"}).run_id).outputs == {"answer": "Hello"}
+
+
+def test_asked_what_a_chatbot_does_it_names_the_answer(built, planner):
+    situation = Situation(brief=Brief(), workflow=built("Make me a support chatbot"))
+    assert "It takes message, and gives answer." in planner.interpret("What does it do?", situation).reply

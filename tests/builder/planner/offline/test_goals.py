@@ -183,3 +183,8 @@ def test_a_range_with_a_label_is_a_tier(built, outputs, goal):
 def test_tiers_with_no_subject_label_each_row(built, outputs):
     workflow = built("1-3 = low, 4-7 = medium", {"t": "name,score\na,5\nb,1"}, {"out": ["medium", "low"]})
     assert outputs(workflow, t="name,score\nc,3\nd,4") == {"out": ["low", "medium"]}
+
+
+def test_a_step_never_gets_an_id_that_templates_reserve(built, outputs):
+    workflow = built('If the score is over 5 then caller = "known", otherwise "new"', {"score": 9}, {"caller": "known"})
+    assert outputs(workflow, score=1) == {"caller": "new"}

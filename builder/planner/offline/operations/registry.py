@@ -1,4 +1,4 @@
-"""What an operation declares."""
+"""What an operation declares, and the list of them all."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

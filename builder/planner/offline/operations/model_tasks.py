@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from builder.planner.offline.files import is_document
 from builder.planner.offline.operations.decisions import rejoined
 from builder.planner.offline.operations.prose import NO_MODEL, Source, is_readable
-from builder.planner.offline.operations.table import Apply, Readings, operation
+from builder.planner.offline.operations.registry import Apply, Readings, operation
 from builder.planner.offline.operations.values import in_hand
 from builder.planner.offline.sketch import INPUTS, Sketch, Table, Term, column, literal, type_of
 from builder.planner.offline.terms import is_prose
@@ -23,7 +23,7 @@ SENTIMENTS = ("positive", "negative", "neutral")
 AMOUNTS = ("amount", "total", "price", "cost", "quantity", "age", "salary", "budget")
 
 
-def thinking(*wordings: str, offer: str = "") -> Callable[[Apply], Apply]:
+def model_task(*wordings: str, offer: str = "") -> Callable[[Apply], Apply]:
     """An operation both on single values and on rows; its source shows which it was."""
     lead, end = "[(use|have|ask|get) (ai|llm|model) [to]]", "[(with|using) (ai|llm|model)]"
     whole = [f"{lead} {wording} {end}" for wording in wordings]
@@ -89,7 +89,7 @@ def _writing(name: str, title: str, prompt: str, *aliases: str) -> Task:
     return write
 
 
-@thinking(
+@model_task(
     "(summarise|summarize|sum up|condense) {source} [,] [{manners}] [{together:together}]",
     "(write|make|create|produce|generate|@give) [{quality}] (summary|summaries|tldr) (of|for) {source} [{manners}]",
     offer="Summarise the text in one sentence",
@@ -103,7 +103,7 @@ def summarise(sketch: Sketch, source: Source, manners: str = "", quality: str = 
         yield from _readings(sketch, source, task, at_once=together or one_text)
 
 
-@thinking(
+@model_task(
     "translate {source} [from {origin:language}] (to|into|in) {languages:language+} [{manners}]",
     offer="Translate the text into …",
 )
@@ -120,7 +120,7 @@ def translate(
     yield from _readings(sketch, source, task, follows_on=True)
 
 
-@thinking(
+@model_task(
     "(draft|write|compose|generate|suggest) {writing} [{manners}] (to|for|about|from|based on) {source}"
     " [,] [{more:manners}]",
     "(draft|write|compose|suggest) {writing} [{manners}] {source:unsaid}",
@@ -134,7 +134,7 @@ def draft(sketch: Sketch, writing: str, source: Source, manners: str = "", more:
         yield from _readings(sketch, source, task)
 
 
-@thinking(
+@model_task(
     "(rewrite|rephrase|reword) {source} [(to be|so it is|so its|to sound) [more] {quality}] [{manners}]",
     "(proofread|(fix|correct) (grammar|spelling|typos) [and (grammar|spelling)] (in|of)) {mended:source}",
 )
@@ -150,12 +150,12 @@ CLASS_WORDS = "(categories|teams|groups|queues)"
 AMONG = f"[as|into|to|between|:|-|LP] [one of|either] [[these] [{{count}}] {CLASS_WORDS} [:]] {{classes}} [RP]"
 
 
-@thinking(f"(route|triage|assign) {{source:unkeyed}} {ASPECT} {AMONG}", offer="Route the text to … or …")
+@model_task(f"(route|triage|assign) {{source:unkeyed}} {ASPECT} {AMONG}", offer="Route the text to … or …")
 def route(sketch: Sketch, source: Source, classes: tuple[str, ...], aspect: str = "", count: int = 0) -> Readings:
     yield from classify(sketch, source, classes, aspect, count, branches=True)
 
 
-@thinking(
+@model_task(
     f"(classify|categorise|categorize|label|tag) {{source:unkeyed}} {ASPECT} {AMONG}",
     f"(classify|detect|rate|analyse|analyze|@work_out) {{aspect:feeling}} of {{source:unkeyed}} [{AMONG}]",
     "(classify|categorise|categorize|label|tag) {source:unkeyed} by {aspect:feeling}",
@@ -195,7 +195,7 @@ def classify(
         yield from _readings(sketch, source, task)
 
 
-@thinking(
+@model_task(
     "(extract|pull [out]|pick out) {names:item+} (from|out of) {source:unkeyed}",
     "from {source:unkeyed} [,] (extract|pull out) {names:item+}",
     "(extract|pull out) {names:item+} {source:unsaid}",

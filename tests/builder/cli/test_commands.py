@@ -25,7 +25,7 @@ def test_a_built_file_is_enough_to_check_test_run_and_publish_elsewhere(flow, ex
     assert (built.code, built.json["status"], built.json["verdict"], built.json["needs"]) == (0, "built", "passed", [])
 
     monkeypatch.setenv("SAYFLOW_DATA", str(tmp_path / "elsewhere"))
-    assert sayflow("check", flow, "--json").json == {"ok": True, "problems": [], "needs": []}
+    assert sayflow("check", flow, "--json").json == {"ok": True, "problems": [], "needs": [], "remarks": []}
     assert sayflow("test", flow, "--json").json["verdict"] == "passed"
     saved = tmp_path / "orders.csv"
     saved.write_text(ORDERS.replace(",", ";").replace("5.5", "5,5").replace("\n", "\r\n"), encoding="utf-16")

@@ -10,6 +10,8 @@ export const CARD = { width: 300, height: 68 };
 export const BODY_PADDING = 20;
 /** The room below a placeholder's title, for its reason. */
 const REASON_HEIGHT = 76;
+/** Past this, dagre is not asked for the fewest crossings, which takes two thirds of its time. */
+const MOST_LAID_OUT_WELL = 150;
 
 export interface Placed {
   id: string;
@@ -42,7 +44,9 @@ interface Layout {
  * If `allPlaced` elsewhere, only their sizes and wires are worked out, which is far quicker.
  */
 export function layout(steps: Step[], allPlaced = false, parent?: string): Layout {
-  const graph = new dagre.graphlib.Graph().setGraph({ ranksep: 38, nodesep: 32 });
+  const hasty = steps.length > MOST_LAID_OUT_WELL;
+  const ranker = hasty ? "tight-tree" : "network-simplex";
+  const graph = new dagre.graphlib.Graph().setGraph({ ranksep: 38, nodesep: 32, ranker });
   const bodies = new Map<string, Layout>();
   if (!parent) graph.setNode(START, { ...CARD });
   for (const step of steps) {
@@ -61,7 +65,7 @@ export function layout(steps: Step[], allPlaced = false, parent?: string): Layou
   for (const { source, target, handles } of wires) {
     graph.setEdge(source, target, handles.length ? { width: 60, height: 24, labelpos: "c" } : {});
   }
-  if (!allPlaced) dagre.layout(graph);
+  if (!allPlaced) dagre.layout(graph, { disableOptimalOrderHeuristic: hasty });
 
   const inset = parent ? { x: BODY_PADDING, y: CARD.height } : { x: 0, y: 0 };
   const place = (id: string, step?: Step): Placed[] => {

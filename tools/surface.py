@@ -84,7 +84,7 @@ def _part(owner: str, name: str, required: bool) -> str:
 def _commands() -> Iterator[str]:
     for path, command in every_command():
         yield (owner := f"command {path}")
-        arguments = [each for each in command.params if isinstance(each, click.Argument)]
+        arguments = [each for each in command.params if each.param_type_name == "argument"]
         for parameter in command.params:
             is_argument = parameter in arguments
             for name in [f"argument {arguments.index(parameter) + 1}"] if is_argument else parameter.opts:

@@ -5,7 +5,7 @@ from threading import Event
 from typing import TYPE_CHECKING, Self
 
 from builder.engine import Engine
-from builder.engine.dispatch import ThreadDispatch
+from builder.engine.dispatch import Dispatch
 from builder.llm import Model, Models
 from builder.pruning import Pruner
 from builder.publishing import Publishing
@@ -166,11 +166,11 @@ class App:
         self.dispatch.submit(run_id)
         return run
 
-    def _who_works(self) -> tuple[Sessions, ThreadDispatch]:
+    def _who_works(self) -> tuple[Sessions, Dispatch]:
         """On SQLite, this process alone. On PostgreSQL, whoever else is there too."""
         parts = self.db, self.engine, self._planner, partial(StoredWorkspace, self.db, self.inventory), self.secrets
         if not self.db.is_shared:
-            return Sessions(*parts), ThreadDispatch(self.engine, self.draining)
+            return Sessions(*parts), Dispatch(self.engine, self.draining)
         from builder.cluster import Cluster
         from builder.engine.shared_dispatch import SharedDispatch
         from builder.sessions.shared import SharedSessions

@@ -2,13 +2,13 @@
 
 import logging
 from datetime import datetime, timedelta
-from threading import Event, Thread
 
 from builder.engine import notices
 from builder.monitoring.logs import facts
 from builder.store import audit_log, conversations, old_runs, preferences
 from builder.store.database import Database
 from builder.store.schema import now
+from builder.ticker import Ticker
 from contract.errors import NotFound
 from contract.retention import Pruning, Retention
 from contract.wording import count
@@ -23,8 +23,7 @@ log = logging.getLogger(__name__)
 class Pruner:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._ticker = Thread(target=self._tick, name="pruning", daemon=True)
-        self._closed = Event()
+        self._ticker = Ticker("pruning", LOOK_SECONDS, self.follow_policy)
         self._done_before: datetime | None = None
 
     def policy(self) -> Retention:
@@ -59,13 +58,10 @@ class Pruner:
         return NotFound(f"There is no run {run_id[:80]}.{removed}")
 
     def start(self) -> None:
-        if not self._ticker.is_alive():
-            self._ticker.start()
+        self._ticker.start()
 
     def close(self) -> None:
-        self._closed.set()
-        if self._ticker.is_alive():
-            self._ticker.join()
+        self._ticker.close()
 
     def follow_policy(self) -> None:
         """Prunes once for each day, and anew when the policy changes."""
@@ -74,17 +70,10 @@ class Pruner:
             self._done_before = pruned.before
             log.info("Pruned", extra=facts(runs=pruned.runs, uploads=pruned.uploads))
 
-    def _tick(self) -> None:
-        while not self._closed.wait(LOOK_SECONDS):
-            try:
-                self.follow_policy()
-            except Exception:
-                log.exception("Pruning failed, and will be tried again")
-
     def _remove_runs(self, before: datetime, expected: int) -> int:
         """The log's entry commits with the first batch, so no crash leaves a removal unaccounted for."""
         removed, last = 0, None
-        while not self._closed.is_set():
+        while not self._ticker.closed.is_set():
             with self._db.read() as connection:
                 spent = old_runs.spent(connection, before, notices.PREFIX)
                 batch = old_runs.following(connection, spent, last, BATCH)
@@ -98,7 +87,7 @@ class Pruner:
                     earlier = preferences.get(connection, Pruning).before
                     preferences.put(connection, Pruning(before=max(before, earlier or before)))
             removed, last = removed + gone, batch[-1]
-            self._closed.wait(PAUSE_SECONDS)
+            self._ticker.closed.wait(PAUSE_SECONDS)
         return removed
 
 

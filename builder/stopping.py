@@ -47,15 +47,15 @@ def drain(app: App, stop: Stop, is_answering: Callable[[], bool] = lambda: False
     """Take no new work, let that under way go on until the deadline, and hand over the rest."""
 
     def is_busy() -> bool:
-        return bool(app.engine.driving) or app.sessions.is_busy() or is_answering()
+        return bool(app.engine.active) or app.sessions.is_busy() or is_answering()
 
     app.draining.set()
     while is_busy() and monotonic() < stop.deadline:
         sleep(LOOK_SECONDS)
     last = monotonic() + LAST_WRITES_SECONDS
-    app.engine.driving.halt()
+    app.engine.active.halt()
     Thread(target=app.sessions.close, daemon=True).start()
-    while (app.engine.driving or app.sessions.is_busy()) and monotonic() < last:
+    while (app.engine.active or app.sessions.is_busy()) and monotonic() < last:
         sleep(LOOK_SECONDS)
     app.engine.owners.close()
 

@@ -1,26 +1,26 @@
 """The runs that this process is driving, and how a cancel from any process reaches them."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from threading import Event, Lock, Thread
+from contextlib import contextmanager
+from threading import Lock
 
 from builder.engine.interruptions import Taken
 from builder.store import runs
 from builder.store.database import Database
+from builder.ticker import Ticker
 from builder.watch import Watch
-from contract.errors import Stopped, Unavailable
+from contract.errors import Stopped
 
 LOOK_SECONDS = 0.1
 
 
-class Driving:
+class ActiveRuns:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._watches: dict[str, Watch] = {}
         self._lock = Lock()
-        self._closed = Event()
         self._is_halted = False
-        self._lookout: Thread | None = None
+        self._ticker = Ticker("cancels", LOOK_SECONDS, self._look_for_cancels)
 
     def __contains__(self, run_id: str) -> bool:
         return run_id in self._watches
@@ -36,9 +36,7 @@ class Driving:
             if run_id in self._watches:
                 raise Taken(run_id)
             self._watches[run_id] = watch
-            if self._lookout is None:
-                self._lookout = Thread(target=self._look_for_cancels, name="cancels", daemon=True)
-                self._lookout.start()
+            self._ticker.start()
         try:
             yield
         finally:
@@ -52,13 +50,10 @@ class Driving:
                 watch.stopped.set()
 
     def close(self) -> None:
-        self._closed.set()
-        if self._lookout:
-            self._lookout.join()
+        self._ticker.close()
 
     def _look_for_cancels(self) -> None:
-        while not self._closed.wait(LOOK_SECONDS):
-            if watches := self._watches.copy():
-                with suppress(Unavailable), self._db.read() as connection:
-                    for run_id in watches.keys() & runs.to_cancel(connection):
-                        watches[run_id].stopped.set()
+        if watches := self._watches.copy():
+            with self._db.read() as connection:
+                for run_id in watches.keys() & runs.to_cancel(connection):
+                    watches[run_id].stopped.set()

@@ -4,7 +4,7 @@ import logging
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
-from threading import Event, Lock, Thread
+from threading import Lock
 from time import monotonic
 
 from sqlalchemy import Connection
@@ -13,6 +13,7 @@ from builder.engine.owners import FileOwners
 from builder.store import leases
 from builder.store.line import Line
 from builder.store.schema import new_id
+from builder.ticker import Ticker
 from contract.errors import Unavailable
 
 BEATS_A_LEASE = 5
@@ -33,15 +34,14 @@ class Leases:
         self.name = ""
         self._sure_until = 0.0
         self._takes_jobs = False
-        self._guard, self._closed = Lock(), Event()
-        self._heart = Thread(target=self._beat, name="lease", daemon=True)
+        self._guard = Lock()
+        self._heart = Ticker("lease", seconds / BEATS_A_LEASE, self._beat)
 
     def me(self) -> str:
         with self._guard:
             if monotonic() >= self._sure_until:
                 self._renew()
-            if self._heart.ident is None:
-                self._heart.start()
+            self._heart.start()
             return self.name
 
     def is_gone(self, owner: str | None) -> bool:
@@ -65,9 +65,9 @@ class Leases:
             return leases.workers(connection)
 
     def close(self) -> None:
-        self._closed.set()
-        if self._heart.is_alive():
-            self._heart.join()
+        is_held = self._heart.has_started and not self._heart.closed.is_set()
+        self._heart.close()
+        if is_held:
             with suppress(Unavailable), self._line.open() as connection:
                 leases.end(connection, self.name)
         self._line.close()
@@ -75,9 +75,8 @@ class Leases:
         self._files.close()
 
     def _beat(self) -> None:
-        while not self._closed.wait(self._seconds / BEATS_A_LEASE):
-            with suppress(Unavailable), self._guard:
-                self._renew()
+        with self._guard:
+            self._renew()
 
     def _renew(self) -> None:
         asked_at, length = monotonic(), timedelta(seconds=self._seconds)

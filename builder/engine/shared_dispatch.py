@@ -6,7 +6,7 @@ from threading import Event
 from typing import Any
 
 from builder.engine.crew import Crew
-from builder.engine.dispatch import ThreadDispatch
+from builder.engine.dispatch import Dispatch
 from builder.engine.engine import Engine
 from builder.store import runs
 from builder.store.database import Database
@@ -18,16 +18,16 @@ LOOK_SECONDS = 0.5
 UNBEGUN = timedelta(seconds=2)  # after which a new run that has no job is taken to have lost it
 
 
-class SharedDispatch(ThreadDispatch):
+class SharedDispatch(Dispatch):
     tick_seconds = 0.5
 
     def __init__(self, engine: Engine, draining: Event, db: Database, crew: Crew, relay: Relay) -> None:
         super().__init__(engine, draining)
         self._db, self._crew = db, crew
         self._waiting: dict[Event, str] = {}
-        engine.underway.tell = lambda run_id, begun: relay.send("run", run_id, begun)
+        engine.live_steps.tell = lambda run_id, begun: relay.send("run", run_id, begun)
         relay.on("run", self._hear)
-        relay.after_gap(engine.underway.forget_others)
+        relay.after_gap(engine.live_steps.forget_others)
 
     def submit(self, run_id: str) -> None:
         self._send([run_id])
@@ -66,7 +66,7 @@ class SharedDispatch(ThreadDispatch):
                 self.take(run_id)
 
     def _hear(self, run_id: str, begun: list[Any] | None) -> None:
-        self._engine.underway.note_elsewhere(run_id, [StepRecord.model_validate(record) for record in begun or ()])
+        self._engine.live_steps.note_elsewhere(run_id, [StepRecord.model_validate(record) for record in begun or ()])
         if begun is None:
             for let_go, awaited in self._waiting.copy().items():
                 if awaited == run_id:

@@ -12,7 +12,7 @@ from contract.runs import RunDetail, StepEvent, StepRecord
 Place = tuple[str, tuple[int, ...]]
 
 
-class Underway:
+class LiveSteps:
     def __init__(self) -> None:
         self._runs: dict[str, dict[Place, StepRecord]] = {}
         self._elsewhere: dict[str, dict[Place, StepRecord]] = {}

@@ -1,8 +1,5 @@
 """A published workflow as a service: what is live, who may start it, when it starts itself, and whom it tells."""
 
-import logging
-from threading import Event, Thread
-
 from builder.engine import Engine
 from builder.engine.dispatch import Dispatch
 from builder.publishing.chats import Chats
@@ -16,11 +13,10 @@ from builder.publishing.schedules import Schedules
 from builder.resources.secrets import Secrets
 from builder.store import workflows
 from builder.store.database import Database
+from builder.ticker import Ticker
 from contract.publishing import Publication
 
 TICK_SECONDS = 1
-
-log = logging.getLogger(__name__)
 
 
 class Publishing:
@@ -34,8 +30,7 @@ class Publishing:
         self.doors = Doors(db, secrets)
         self.schedules = Schedules(db, self.live, dispatch, secrets)
         self.notifications = Notifications(db, engine, dispatch)
-        self._ticker = Thread(target=self._tick, name="publishing", daemon=True)
-        self._closed = Event()
+        self._ticker = Ticker("publishing", TICK_SECONDS, self.schedules.fire_due, self.notifications.send_due)
 
     def of(self, workflow_id: str) -> Publication:
         with self._db.read() as connection:
@@ -51,18 +46,7 @@ class Publishing:
 
     def start(self) -> None:
         """From now on, start the runs that schedules ask for, and send notifications."""
-        if not self._ticker.is_alive():
-            self._ticker.start()
+        self._ticker.start()
 
     def close(self) -> None:
-        self._closed.set()
-        if self._ticker.is_alive():
-            self._ticker.join()
-
-    def _tick(self) -> None:
-        while not self._closed.wait(TICK_SECONDS):
-            for duty in (self.schedules.fire_due, self.notifications.send_due):
-                try:
-                    duty()
-                except Exception:
-                    log.exception("%s failed, and will be tried again", duty.__qualname__)
+        self._ticker.close()

@@ -23,7 +23,7 @@ class Progress:
         with self._db.read() as connection:
             rows = run_steps.outermost(connection, run_id, 0)
         detail = RunDetail(run=self._engine.run(run_id), steps=[row.record(run_id) for row in rows])
-        records = [record for record in self._engine.underway.shown_in(detail).steps if not record.path]
+        records = [record for record in self._engine.live_steps.shown_in(detail).steps if not record.path]
         return reply_so_far(self._engine.workflow_of(run_id), records)
 
     def follow(self, run_id: str, patience: float) -> Iterator[list[StepRecord]]:
@@ -32,7 +32,7 @@ class Progress:
         limit = now() + timedelta(seconds=patience)
         while True:
             run = self._engine.run(run_id)  # before the rows, so that none is missed at the end
-            slow = self._engine.underway.shown_in(RunDetail(run=run, steps=[])).steps
+            slow = self._engine.live_steps.shown_in(RunDetail(run=run, steps=[])).steps
             with self._db.read() as connection:
                 rows = run_steps.outermost(connection, run_id, position)
                 position = run_steps.next_position(connection, run_id)

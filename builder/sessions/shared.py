@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from threading import Event, Thread
+from threading import Event
 from typing import Any
 
 from sqlalchemy import Connection
@@ -22,6 +22,7 @@ from builder.store.database import Database
 from builder.store.relay import Relay
 from builder.store.sessions import Standing
 from builder.store.turn_claims import Claim
+from builder.ticker import Ticker
 from builder.watch import Watch
 from contract.env import Planner, Workspace
 from contract.errors import Stopped, Unavailable
@@ -101,20 +102,20 @@ class SharedSessions(Sessions):
         super().__init__(db, engine, planner, workspace, secrets, SharedHub(relay))
         self._owners, self._draining, self._crew, self._relay = engine.owners, draining, crew, relay
         self._claimed = partial(ClaimedRunner, db, engine, self._hub, planner, workspace, secrets)
-        self._sweeper, self._closed = Thread(target=self._keep_sweeping, name="turns", daemon=True), Event()
+        self._sweeper = Ticker("turns", SWEEP_SECONDS, self._sweep)
         relay.on("turn", self._overtaken)
 
     def recover(self) -> None:
         """From now on, see to every pending turn that nobody is taking."""
         self._retries = RETRIES
-        if self._sweeper.ident is None:
+        if not self._sweeper.has_started:
             self._sweep()
             self._sweeper.start()
 
     def take(self, session_id: str, tried: int = 0) -> Drive | None:
         """Start the pending turn here, unless somebody has it."""
         with self._accepting:
-            if self._draining.is_set() or self._closed.is_set():
+            if self._draining.is_set() or self._sweeper.closed.is_set():
                 return None
             with self._db.write(session_id) as connection:
                 standing = sessions.load(connection, session_id)
@@ -126,9 +127,7 @@ class SharedSessions(Sessions):
             return self._drives.get(session_id)
 
     def close(self) -> None:
-        self._closed.set()
-        if self._sweeper.is_alive():
-            self._sweeper.join()
+        self._sweeper.close()
         super().close()
 
     def _claim(self, connection: Connection, session_id: str, turn: Turn) -> None:
@@ -162,11 +161,6 @@ class SharedSessions(Sessions):
             with suppress(Unavailable):
                 self.take(failed.session_id, tried)
                 return
-
-    def _keep_sweeping(self) -> None:
-        while not self._closed.wait(SWEEP_SECONDS):
-            with suppress(Unavailable):
-                self._sweep()
 
     def _sweep(self) -> None:
         drives = self._drives.copy()  # before the claims, so that a drive is never judged by older ones

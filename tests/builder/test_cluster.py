@@ -72,8 +72,8 @@ def test_a_waiting_caller_is_answered_from_a_worker_whose_slow_step_shows_on_the
     run_id = server.engine.start(flow(get("read", f"{slow.url}/slow"), output(x="{{ read.json }}")), {}).run_id
     with ThreadPoolExecutor() as threads:
         answer = threads.submit(server.carry_on, run_id, wait=True)
-        (shown,) = eventually(lambda: server.engine.underway.shown_in(server.engine.detail(run_id)).steps)
-        assert (shown.step, shown.status, run_id in worker.engine.driving) == ("read", "running", True)
+        (shown,) = eventually(lambda: server.engine.live_steps.shown_in(server.engine.detail(run_id)).steps)
+        assert (shown.step, shown.status, run_id in worker.engine.active) == ("read", "running", True)
         slow.release.set()
         assert answer.result(PATIENCE).outputs == {"x": 1}
     eventually(lambda: not ask(server, "SELECT 1 FROM procrastinate_jobs"))

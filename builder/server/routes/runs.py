@@ -47,7 +47,7 @@ def listing(workflow_id: str | None = None) -> Response:
 def detail(run_id: str) -> Response:
     if (found := app().engine.detail(run_id)) is None:
         raise app().pruner.missing(run_id)
-    return reply(app().engine.underway.shown_in(found))
+    return reply(app().engine.live_steps.shown_in(found))
 
 
 @routes.get("/inbox")

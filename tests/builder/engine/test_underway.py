@@ -8,7 +8,7 @@ def test_a_working_agent_shows_with_its_plan_only_while_it_works(app):
     run_id = app.engine.start(asking("agent"), {}).run_id
 
     def shown():
-        steps = app.engine.underway.shown_in(app.engine.detail(run_id)).steps
+        steps = app.engine.live_steps.shown_in(app.engine.detail(run_id)).steps
         return [(record.status, [item.text for item in record.plan]) for record in steps if record.step == "ask"]
 
     app.dispatch.submit(run_id)

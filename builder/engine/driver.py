@@ -1,0 +1,161 @@
+"""Drives a stored run: claims it, walks it from its rows, and lets it go."""
+
+from contextlib import suppress
+from functools import partial
+from time import sleep, time
+
+from builder.engine import chatting
+from builder.engine.chatting import Past
+from builder.engine.context import World
+from builder.engine.driving import ActiveRuns
+from builder.engine.interruptions import Fenced, Taken
+from builder.engine.job import Job
+from builder.engine.ledger import StoredLedger
+from builder.engine.owners import Owners
+from builder.engine.program import Program
+from builder.engine.records import Records
+from builder.engine.runner import Runner
+from builder.engine.skills import Skills
+from builder.engine.steps import KINDS
+from builder.engine.underway import LiveSteps
+from builder.engine.worlds import Worlds
+from builder.monitoring import logs, meters
+from builder.resources.secrets import Secrets
+from builder.store import run_steps, runs
+from builder.store.database import Database
+from builder.store.runs import Ending, StoredRun
+from builder.store.schema import now
+from builder.watch import Watch
+from contract.errors import Stopped, Unavailable
+from contract.runs import Run, RunStatus
+from contract.workflow.examples import Example
+
+FOLLOW_SECONDS = 0.1
+
+
+class Driver:
+    def __init__(
+        self, db: Database, records: Records, owners: Owners, worlds: Worlds, skills: Skills, secrets: Secrets
+    ) -> None:
+        self._db, self._records, self._owners = db, records, owners
+        self._worlds, self._skills, self._secrets = worlds, skills, secrets
+        self.active = ActiveRuns(db)
+        self.live_steps = LiveSteps()
+
+    def execute(self, run_id: str, watch: Watch | None = None) -> Run:
+        """Drive a run in this thread, from its rows to its end or rest. One that is not due is left as it is.
+
+        Raises Unavailable while another is driving it. Raises Stopped if the watch is; the run can then be resumed.
+        """
+        watch = watch or Watch()
+        with self.active.alone_with(run_id, watch), logs.about(run=run_id):
+            stored = self._records.find(run_id)
+            run = stored.run
+            is_due = run.status == "running" or (run.status == "waiting" and run.wake_at and run.wake_at <= now())
+            if not is_due or run.is_test:  # resuming a test here would make real writes
+                return run
+            program = self._records.program(stored.workflow_hash)
+            try:
+                with self.live_steps.watching(run_id, watch) as noting:
+                    self.drive(stored, program, self._worlds.of_run(run, program.workflow), noting)
+            except Fenced:  # whoever has it now will count it
+                return self._records.run(run_id)
+            except Stopped:
+                if self._records.run(run_id).status != "cancelled":
+                    raise
+            return meters.driven(self._records.run(run_id))
+
+    def follow(self, run_id: str, patience: float = 0) -> Run:
+        """Drive a run, or watch whoever does, until it rests. Waits are sat out for `patience` seconds in all."""
+        while True:
+            try:
+                run = self.execute(run_id)
+            except Taken:
+                sleep(FOLLOW_SECONDS)
+                continue
+            except Unavailable as error:
+                kept = f"Do not start it again: a server goes on with it, as does `sayflow runs resume {run_id}`."
+                raise Unavailable(f"{error} The run is saved. {kept}") from error
+            if run.status == "running" and not run.is_test:
+                continue
+            if run.status != "waiting" or run.wake_at is None:
+                return run
+            left = max(0.0, (run.wake_at - now()).total_seconds())
+            if left > patience:
+                return run
+            sleep(pause := min(left, FOLLOW_SECONDS))  # a cancel or a decision may come meanwhile
+            patience -= pause
+
+    def unfinished(self) -> list[str]:
+        """Real runs that should be under way, but that nobody is driving or about to."""
+        with self._db.read() as connection:
+            found = runs.running(connection)
+        gone = {owner for owner in {run.owner for run in found} if self._owners.is_gone(owner)}
+        return [
+            run.run_id
+            for run in found
+            if run.owner in gone or (run.token and run.owner == self._owners.name and run.run_id not in self.active)
+        ]
+
+    def due(self) -> list[str]:
+        """Waiting runs whose time has come."""
+        with self._db.read() as connection:
+            return runs.due(connection)
+
+    def drive(
+        self,
+        stored: StoredRun,
+        program: Program,
+        world: World,
+        watch: Watch,
+        example: Example | None = None,
+        past: Past | None = None,
+    ) -> None:
+        """Raises Taken if another has the run, and Fenced if another takes it meanwhile."""
+        run, me = stored.run, self._owners.me()
+        has_begun = stored.token > 0
+        self._secrets.redactor()  # another process may have added a secret
+        if has_begun and stored.owner != me and not self._owners.is_gone(stored.owner):
+            raise Taken(run.run_id)
+        claim = partial(runs.claim, run_id=run.run_id, token=stored.token, owner=me)
+        claims_later = not has_begun and _is_harmless_twice(program)  # with its first rows, which saves a commit
+        rows, position, read_at = [], 0, time()
+        if not claims_later:
+            with self._db.write(only=run.run_id) as connection:
+                if not claim(connection):
+                    raise Taken(run.run_id)
+                read_at = time()
+                rows = run_steps.every(connection, run.run_id) if has_begun else []
+                position = run_steps.next_position(connection, run.run_id) if rows else 0
+                if program.workflow.chat and not past:
+                    past = chatting.past_of(connection, run.run_id)
+
+        may_commit, first = partial(self._owners.may_commit, owner=me), claim if claims_later else None
+        ledger = StoredLedger(self._db, run.run_id, stored.token + 1, rows, position, watch, may_commit, first)
+        job = Job(
+            run.run_id,
+            stored.now,
+            world,
+            ledger,
+            watch,
+            self._skills,
+            example,
+            stored.steps_left,
+            stored.reruns,
+            read_at,
+            past or Past(),
+        )
+        runner = Runner(job, program, run.inputs)
+        try:
+            ending = runner.run()
+        except BaseException:  # keep what was done, and let the run be resumed
+            with suppress(Fenced, Unavailable):
+                status: RunStatus = "cancelled" if run.is_test else "running"
+                ledger.commit(Ending(status, runner.outputs, steps_left=job.steps_left))
+            raise
+        ledger.commit(ending, chatting.saving(run.run_id, program.workflow, ending, runner.names["vars"]))
+
+
+def _is_harmless_twice(program: Program) -> bool:
+    """Whether two processes could begin it at once, and nobody notice: it is quick, and touches nothing outside."""
+    return not (program.workflow.chat or any(node.is_slow or KINDS[node.step.kind].slow for node in program.nodes))

@@ -1,0 +1,115 @@
+"""Stored runs: adding one, and reading them."""
+
+from collections.abc import Callable, Collection
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from builder.engine import notices
+from builder.engine.program import Program, Programs
+from builder.engine.thinking.folder import StoredFolder
+from builder.store import backlog, run_steps, runs
+from builder.store.actor import acting
+from builder.store.database import Database
+from builder.store.run_steps import StepRow
+from builder.store.runs import StoredRun
+from builder.store.schema import now
+from contract.errors import NotFound
+from contract.files import file_value
+from contract.runs import Run, RunDetail
+from contract.shape import Json, JsonObject
+from contract.workflow.model import Workflow
+
+
+class Records:
+    def __init__(self, db: Database, queue_limit: int) -> None:
+        self._db, self._queue_limit = db, queue_limit
+        self.programs = Programs()
+
+    def find_or_add(
+        self, new: StoredRun, workflow: Workflow, with_it: Callable[[Connection, Run], None] | None = None
+    ) -> StoredRun:
+        with self._db.write(only="" if with_it else "new runs") as connection:
+            stored = runs.find(connection, new.run.run_id)
+            if stored is None:
+                if not (new.run.is_test or new.run.run_id.startswith(notices.PREFIX)):
+                    backlog.need_room(connection, self._queue_limit)
+                runs.add(connection, new, workflow)
+                if with_it:
+                    with_it(connection, new.run)
+        return stored or new
+
+    def program(self, workflow_hash: str) -> Program:
+        if program := self.programs.find(workflow_hash):
+            return program
+        with self._db.read() as connection:
+            return self.programs.of(runs.workflow(connection, workflow_hash))
+
+    def find(self, run_id: str) -> StoredRun:
+        with self._db.read() as connection:
+            stored = runs.find(connection, run_id)
+        if stored is None:
+            raise NotFound(f"There is no run {run_id}.")
+        return stored
+
+    def run(self, run_id: str) -> Run:
+        return self.find(run_id).run
+
+    def rows(self, run_id: str) -> list[StepRow]:
+        with self._db.read() as connection:
+            return run_steps.every(connection, run_id)
+
+    def detail(self, run_id: str) -> RunDetail | None:
+        with self._db.read() as connection:
+            stored, rows = runs.find(connection, run_id), run_steps.every(connection, run_id)
+        if stored is None:
+            return None
+        titles = {step.id: step.title for step in self.program(stored.workflow_hash).steps.values() if step.title}
+        return RunDetail(run=stored.run, steps=[row.record(run_id) for row in rows], titles=titles)
+
+    def list_runs(
+        self,
+        workflow_id: str | None = None,
+        limit: int = 50,
+        *,
+        statuses: Collection[str] = (),
+        before: str | None = None,
+    ) -> list[Run]:
+        """Real runs, newest first, from after the one that `before` names."""
+        last = self.run(before) if before else None
+        with self._db.read() as connection:
+            return runs.newest(connection, workflow_id, limit, statuses, last)
+
+    def agents_files(self, run_id: str) -> list[Json]:
+        folder = StoredFolder(self._db, run_id)
+        return [file_value(name, folder.read(name).encode()) for name in folder.names()]
+
+    def workflow_of(self, run_id: str) -> Workflow:
+        return self.program(self.find(run_id).workflow_hash).workflow
+
+
+def new_run(
+    run_id: str,
+    program: Program,
+    inputs: JsonObject,
+    *,
+    workflow_id: str | None,
+    version: int | None = None,
+    is_test: bool = False,
+    simulates_writes: bool = False,
+    clock: datetime | None = None,
+) -> StoredRun:
+    """Its templates read the `clock`, or else its start, as `now`."""
+    run = Run(
+        run_id=run_id,
+        workflow_id=workflow_id,
+        workflow_name=program.workflow.name,
+        version=version,
+        is_test=is_test,
+        simulates_writes=simulates_writes,
+        status="running",
+        inputs=inputs,
+        started_by=acting.get(),
+        started_at=now(),
+    )
+    return StoredRun(run, program.hash, (clock or run.started_at).isoformat(timespec="seconds"))

@@ -1,0 +1,152 @@
+"""Runs a workflow's examples, and makes examples of runs."""
+
+from contextlib import suppress
+
+from builder.engine import verdicts
+from builder.engine.driver import Driver
+from builder.engine.earlier import LeadUp, lead_up
+from builder.engine.inputs import checked
+from builder.engine.interruptions import Fenced, Taken
+from builder.engine.job import Job
+from builder.engine.ledger import Ledger
+from builder.engine.outside.access import Reads
+from builder.engine.pinning import decisions_of, replies_of
+from builder.engine.program import Program
+from builder.engine.records import Records, new_run
+from builder.engine.runner import Runner
+from builder.engine.single import Bench
+from builder.engine.skills import Skills
+from builder.engine.verdicts import Trial
+from builder.engine.worlds import Worlds
+from builder.monitoring import logs
+from builder.resources.secrets import Secrets
+from builder.store import conversations, run_steps, runs
+from builder.store.database import Database
+from builder.store.runs import Ending
+from builder.store.schema import now
+from builder.watch import Watch
+from contract import limits
+from contract.errors import BadInput
+from contract.runs import ExampleResult, Report, StepRecord
+from contract.shape import JsonObject, digest
+from contract.workflow.examples import EarlierTurn, Example
+from contract.workflow.model import Workflow
+from contract.workflow.problems import Fault
+from contract.workflow.steps import Step
+
+
+class Tester:
+    def __init__(
+        self, db: Database, records: Records, driver: Driver, worlds: Worlds, skills: Skills, secrets: Secrets
+    ) -> None:
+        self._db, self._records, self._driver = db, records, driver
+        self._worlds, self._skills, self._secrets = worlds, skills, secrets
+
+    def test(
+        self,
+        workflow: Workflow,
+        *,
+        key: str,
+        workflow_id: str | None = None,
+        offline: bool = False,
+        real_writes: bool = False,
+        watch: Watch | None = None,
+    ) -> Report:
+        """Run the workflow's examples. With the same key and content, it finds its runs and starts no others."""
+        program, watch = self._records.programs.of(workflow), watch or Watch()
+        trials = []
+        self._secrets.redactor()  # another process may have added a secret
+        for place, example in enumerate(workflow.examples):
+            watch.raise_if_stopped()
+            if example.skip:
+                continue
+            inputs = self._inputs_or_fault(program, example)
+            if isinstance(inputs, Fault):
+                trials.append(Trial(place, example, Ending("failed", {}, inputs)))
+                continue
+            past, fault, doubt = self._lead_up(program, example, watch, offline=offline)
+            if fault:
+                trials.append(Trial(place, example, Ending("failed", {}, fault), doubt=doubt))
+                continue
+            run_id = f"test_{digest([key, program.hash, place])}"
+            new = new_run(run_id, program, inputs, workflow_id=workflow_id, is_test=True, clock=example.now)
+            # Samples beside the user's own examples repeat their inputs, and would repeat their writes.
+            sends = real_writes and (not example.generated or all(one.generated for one in workflow.examples))
+            world = self._worlds.of_example(
+                example, run_id, asks_models=not offline, reads_web=not offline, real_writes=sends
+            )
+            with self._driver.active.alone_with(run_id, watch), logs.about(run=run_id), suppress(Fenced):
+                stored = self._records.find_or_add(new, workflow)
+                if stored.run.status in ("running", "cancelled"):
+                    self._driver.drive(stored, program, world, watch, example, past)
+            run, rows = self._records.run(run_id), self._records.rows(run_id)
+            if run.status == "running":
+                raise Taken(run_id)
+            trials.append(Trial(place, example, Ending(run.status, run.outputs, run.fault), rows, run_id, doubt))
+        return verdicts.report(program, trials)
+
+    def rehearse(
+        self, workflow: Workflow, example: Example, reads: Reads | None = None, *, reads_web: bool = True
+    ) -> ExampleResult:
+        """Test one example in memory, storing nothing and asking no model."""
+        program = Program(workflow, workflow_hash="")
+        inputs = self._inputs_or_fault(program, example)
+        if isinstance(inputs, Fault):
+            return verdicts.judge(program, Trial(0, example, Ending("failed", {}, inputs)))
+        past, fault, doubt = self._lead_up(program, example, Watch(), offline=True)
+        if fault:
+            return verdicts.judge(program, Trial(0, example, Ending("failed", {}, fault), doubt=doubt))
+        ledger, clock = Ledger(), (example.now or now()).isoformat(timespec="seconds")
+        world = self._worlds.of_example(example, asks_models=False, reads_web=reads_web, reads=reads)
+        job = Job("rehearsal", clock, world, ledger, Watch(), self._skills, example, past=past)
+        ending = Runner(job, program, inputs).run()
+        return verdicts.judge(program, Trial(0, example, ending, ledger.rows(), doubt=doubt))
+
+    def bench(self, workflow: Workflow, step: Step, run_id: str) -> Bench:
+        return Bench(workflow, step, self._records.find(run_id), self._records.rows(run_id))
+
+    def try_step(self, bench: Bench, step: Step | None = None) -> StepRecord:
+        """Replies that the run got are used again, but a model that really answered is asked anew."""
+        example = self.as_example(bench.stored.run.run_id) or Example()
+        replies = {key: reply for key, reply in example.replies.items() if key not in bench.really_ran}
+        world = self._worlds.of_example(example)
+        return bench.run(world, self._skills, example.model_copy(update={"replies": replies}), step)
+
+    def as_example(self, run_id: str) -> Example | None:
+        """A run's inputs and time, with the replies that it got pinned. It expects nothing."""
+        with self._db.read() as connection:
+            stored, rows = runs.find(connection, run_id), run_steps.every(connection, run_id)
+        if stored is None:
+            return None
+        replies = replies_of(self._records.program(stored.workflow_hash), rows)
+        return Example.model_validate(
+            {"inputs": stored.run.inputs, "replies": replies, "approvals": decisions_of(rows), "now": stored.now}
+        )
+
+    def earlier_turns(self, run_id: str) -> list[EarlierTurn]:
+        """Those of the run's conversation, for an example."""
+        with self._db.read() as connection:
+            place = conversations.place_of(connection, run_id)
+            turns = conversations.answered(connection, *place[:2], limits.CONVERSATION_TURNS) if place else []
+        examples = [example for turn in turns if (example := self.as_example(turn.run_id))]
+        if len(examples) < len(turns):
+            raise BadInput("The runs of this conversation's earlier turns are no longer kept.")
+        return [EarlierTurn(**{name: getattr(one, name) for name in EarlierTurn.model_fields}) for one in examples]
+
+    def _lead_up(self, program: Program, example: Example, watch: Watch, *, offline: bool) -> LeadUp:
+        def job_for(turn: Example) -> Job:
+            world = self._worlds.of_example(turn, asks_models=not offline, reads_web=not offline)
+            clock = (turn.now or now()).isoformat(timespec="seconds")
+            return Job("earlier", clock, world, Ledger(), Watch(stopped=watch.stopped), self._skills, turn)
+
+        return lead_up(program, example, job_for)
+
+    def _inputs_or_fault(self, program: Program, example: Example) -> JsonObject | Fault:
+        if program.problems:
+            return program.problems[0]
+        if program.calls_skills and (needs := self._skills.needs(program.workflow)):
+            return Fault(code="unavailable", message=needs[0].reason, step=needs[0].steps[0])
+        try:
+            return checked(program.workflow, self._secrets.latest()(example.inputs))
+        except BadInput as error:
+            return Fault(code="bad_input", message=str(error))

@@ -1,0 +1,54 @@
+"""What each sort of run may reach beyond its own values."""
+
+from dataclasses import dataclass, replace
+
+from builder.engine import notices
+from builder.engine.context import World
+from builder.engine.memory import Memory
+from builder.engine.outside.access import Access, Reads, RealAccess, SimulatedAccess
+from builder.engine.sandbox import Sandbox
+from builder.engine.thinking.access import ModelAccess
+from builder.engine.thinking.folder import Folder, StoredFolder
+from builder.llm import Models
+from builder.resources.knowledge import Knowledge
+from builder.resources.secrets import Secrets
+from builder.store.database import Database
+from contract.runs import Run
+from contract.workflow.examples import Example
+from contract.workflow.model import Workflow
+
+
+@dataclass(frozen=True)
+class Worlds:
+    db: Database
+    real: RealAccess
+    sandbox: Sandbox
+    models: Models | None
+    knowledge: Knowledge
+    secrets: Secrets
+
+    def of_run(self, run: Run, workflow: Workflow) -> World:
+        access = SimulatedAccess({}, self.real) if run.simulates_writes else self.real
+        world = replace(self._through(access, self.models, run.run_id), memory=Memory(self.db, run))
+        if not run.run_id.startswith(notices.PREFIX):
+            return world
+        redactor = self.secrets.redactor().also(notices.private_parts(workflow))
+        return replace(world, redactor=lambda: redactor)
+
+    def of_example(
+        self,
+        example: Example,
+        run_id: str = "",
+        *,
+        asks_models: bool = True,
+        reads_web: bool = True,
+        real_writes: bool = False,
+        reads: Reads | None = None,
+    ) -> World:
+        """The example's pinned replies come first. With no `run_id`, nothing is stored."""
+        access = SimulatedAccess(example.web_replies(), self.real if reads_web else None, reads, real_writes)
+        return self._through(access, self.models if asks_models else None, run_id)
+
+    def _through(self, access: Access, models: Models | None, run_id: str) -> World:
+        thinking = ModelAccess(models, StoredFolder(self.db, run_id) if run_id else Folder())
+        return World(access, self.sandbox, thinking, self.real.connections, self.knowledge, self.secrets.latest)

@@ -5,7 +5,6 @@ from builder.planner.offline.operations import (  # noqa: F401 (they fill the ta
     control,
     decisions,
     knowledge,
-    model_tasks,
     order,
     rows,
     summaries,
@@ -13,6 +12,7 @@ from builder.planner.offline.operations import (  # noqa: F401 (they fill the ta
     text,
     values,
     web,
+    with_model,  # last, so that of two equally near offers, the one that needs no model comes first
 )
 from builder.planner.offline.operations.registry import OPERATIONS, Operation
 

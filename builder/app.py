@@ -5,9 +5,8 @@ from threading import Event
 from typing import TYPE_CHECKING, Self
 
 from builder.engine import Engine
-from builder.engine.dispatch import Dispatch
+from builder.engine.dispatch.local import Dispatch
 from builder.llm import Model, Models
-from builder.pruning import Pruner
 from builder.publishing import Publishing
 from builder.publishing.rates import Rates
 from builder.resources.connections import Connections
@@ -23,6 +22,7 @@ from builder.skills import SkillShelf
 from builder.store import audit_log, preferences, sessions, skills, workflows
 from builder.store.database import Database
 from builder.templates import Templates
+from builder.upkeep.pruning import Pruner
 from builder.watch import Watch
 from contract.api import WorkflowSummary, WorkspaceInfo
 from contract.connections import ConnectionInfo
@@ -35,7 +35,7 @@ from contract.workflow.problems import Need
 from contract.workspace import Draft, Policy, Skill, Stocked, Version
 
 if TYPE_CHECKING:
-    from builder.cluster import Cluster
+    from builder.engine.dispatch.cluster import Cluster
 
 PATIENCE_SECONDS = 30  # of a run's waits, that a caller who waits for its end sits out
 
@@ -171,8 +171,8 @@ class App:
         parts = self.db, self.engine, self._planner, partial(StoredWorkspace, self.db, self.inventory), self.secrets
         if not self.db.is_shared:
             return Sessions(*parts), Dispatch(self.engine, self.draining)
-        from builder.cluster import Cluster
-        from builder.engine.shared_dispatch import SharedDispatch
+        from builder.engine.dispatch.cluster import Cluster
+        from builder.engine.dispatch.shared import SharedDispatch
         from builder.sessions.shared import SharedSessions
 
         self.cluster = Cluster(self.db.url, self.engine.owners)

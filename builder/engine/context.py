@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from builder.engine.expressions import Scope
-from builder.engine.memory import Memory
 from builder.engine.outside.access import Access, Exchange
 from builder.engine.sandbox import Sandbox
+from builder.engine.seen_items import Memory
 from builder.engine.thinking.access import ModelAccess
 from builder.resources.connections import Connections
 from builder.resources.knowledge import Knowledge

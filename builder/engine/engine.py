@@ -4,18 +4,18 @@ from collections.abc import Callable
 
 from sqlalchemy import Connection
 
-from builder.engine.controls import Controls
-from builder.engine.driver import Driver
+from builder.engine.dispatch.owners import owners_for
 from builder.engine.inputs import checked
 from builder.engine.outside.access import Reads, RealAccess
 from builder.engine.outside.guard import Guard, Resolver, system_resolver
 from builder.engine.outside.messages import Request, checked_url
-from builder.engine.owners import owners_for
-from builder.engine.records import Records, new_run
+from builder.engine.runs.controls import Controls
+from builder.engine.runs.driver import Driver
+from builder.engine.runs.records import Records, new_run
+from builder.engine.runs.worlds import Worlds
 from builder.engine.sandbox import Sandbox
 from builder.engine.skills import Skills
-from builder.engine.tester import Tester
-from builder.engine.worlds import Worlds
+from builder.engine.testing.tester import Tester
 from builder.llm import Models
 from builder.resources.connections import Connections
 from builder.resources.knowledge import Knowledge

@@ -1,7 +1,7 @@
 """A published workflow as a service: what is live, who may start it, when it starts itself, and whom it tells."""
 
 from builder.engine import Engine
-from builder.engine.dispatch import Dispatch
+from builder.engine.dispatch.local import Dispatch
 from builder.publishing.chats import Chats
 from builder.publishing.doors import Doors
 from builder.publishing.keys import Keys

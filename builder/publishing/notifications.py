@@ -8,10 +8,11 @@ from typing import Any
 
 from sqlalchemy import Row, select
 
-from builder.engine import Engine, notices
-from builder.engine.dispatch import Dispatch
+from builder.engine import Engine
+from builder.engine.dispatch.local import Dispatch
 from builder.engine.faults import StepError
 from builder.engine.outside.messages import checked_url
+from builder.engine.runs import notices
 from builder.publishing.auditing import audit
 from builder.publishing.live import run_named
 from builder.store import run_steps, runs, triggers

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Row, select
 
-from builder.engine.dispatch import Dispatch
+from builder.engine.dispatch.local import Dispatch
 from builder.engine.inputs import checked
 from builder.publishing import cron
 from builder.publishing.auditing import audit

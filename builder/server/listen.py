@@ -15,6 +15,7 @@ from urllib.parse import quote
 from werkzeug.serving import ThreadedWSGIServer, WSGIRequestHandler
 
 from builder.app import App
+from builder.process.stopping import Stop, drain, exit_soon
 from builder.resources.accounts import Accounts
 from builder.server.door import server_token
 from builder.server.factory import create_app
@@ -22,7 +23,6 @@ from builder.server.guard import is_loopback
 from builder.server.intake import Intake
 from builder.server.sockets import sockets_of
 from builder.settings import Settings
-from builder.stopping import Stop, drain, exit_soon
 from contract.errors import BadInput, Unavailable
 
 HIGHEST_PORT = 65535

@@ -11,11 +11,11 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.workers.gthread import ThreadWorker
 
 from builder.app import App
+from builder.process.stopping import CLOSING_SECONDS, LAST_WRITES_SECONDS, Stop, drain, exit_soon
 from builder.server.factory import create_app
 from builder.server.intake import Intake
 from builder.server.sockets import sockets_of
 from builder.settings import Settings
-from builder.stopping import CLOSING_SECONDS, LAST_WRITES_SECONDS, Stop, drain, exit_soon
 
 SOCKETS = 1_000  # each keeps a thread
 THREADS = SOCKETS + 200

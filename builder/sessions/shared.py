@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
 from builder.engine import Engine
-from builder.engine.crew import Crew
+from builder.engine.dispatch.crew import Crew
 from builder.engine.interruptions import Taken
 from builder.resources.secrets import Secrets
 from builder.sessions.feeds import Hub, Stored

@@ -23,7 +23,7 @@ LISTENERS = "FROM pg_stat_activity WHERE datname = current_database() AND query 
 
 @pytest.fixture
 def machines(tmp_path):
-    from builder.worker import working
+    from builder.process.worker import working
 
     def machine(role=None):
         settings = Settings(data=tmp_path / f"machine{next(numbers)}", allow_hosts="127.0.0.1", lease_seconds=600)

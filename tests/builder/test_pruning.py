@@ -3,11 +3,11 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import func, select
 
-from builder import pruning
 from builder.store import api_keys, audit_log, run_files, seen
 from builder.store.run_steps import run_steps
 from builder.store.runs import runs
 from builder.store.schema import now
+from builder.upkeep import pruning
 from contract.retention import Retention
 from contract.workflow.model import Workflow
 from tests.support.command import sayflow

@@ -11,7 +11,6 @@ from unittest.mock import patch
 import pytest
 
 from builder.app import App
-from builder.backup import restore
 from builder.files.workflows import read_workflow
 from builder.publishing.chats import Party
 from builder.resources.accounts import Accounts
@@ -19,6 +18,7 @@ from builder.sessions.recordings import load_recording, read_recording
 from builder.sessions.viewing import viewing
 from builder.settings import Settings
 from builder.store import api_keys
+from builder.upkeep.backup import restore
 from contract import limits
 from tests.released import make
 from tests.support.chat import Chat

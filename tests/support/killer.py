@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from itertools import count
 
 import builder.engine.outside.client  # noqa: F401
-from builder.engine import Engine, ledger
+from builder.engine import Engine
+from builder.engine.walk import ledger
 from builder.settings import Settings
 from builder.store.database import Database
 

@@ -88,7 +88,7 @@ def _live(file: Path, recording: "Recording") -> Finding:
     from tempfile import TemporaryDirectory
 
     from builder.app import App
-    from builder.sessions.live import Rerun, furnish
+    from builder.sessions.live_replay import Rerun, furnish
 
     home = open_app()
     planner = home.info().planner

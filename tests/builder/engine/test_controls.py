@@ -6,8 +6,8 @@ from time import sleep
 
 import pytest
 
-from builder.engine import attempts as attempting
 from builder.engine.steps import KINDS, Kind
+from builder.engine.walk import attempts as attempting
 from builder.watch import Watch
 from contract.errors import BadInput, Stopped
 from tests.support.flows import flow, for_each, get, output, post, step, wait

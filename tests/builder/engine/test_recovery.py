@@ -10,8 +10,8 @@ from itertools import count
 import pytest
 from sqlalchemy import func, select
 
-from builder.engine import ledger
-from builder.engine.runner import Runner
+from builder.engine.walk import ledger
+from builder.engine.walk.runner import Runner
 from builder.store import runs
 from builder.watch import Watch
 from contract.errors import NotFound, Stopped, Unavailable

@@ -12,7 +12,7 @@ from builder.engine.interruptions import Suspended
 from builder.engine.program import Node
 
 if TYPE_CHECKING:
-    from builder.engine.runner import Walk
+    from builder.engine.walk.runner import Walk
 
 
 def run_side_by_side(walk: "Walk", nodes: Sequence[Node]) -> None:

@@ -7,14 +7,14 @@ from math import inf
 from time import time
 from typing import TYPE_CHECKING, cast
 
-from builder.engine import attempts
 from builder.engine.context import Context, Result, World
 from builder.engine.expressions import Scope
 from builder.engine.faults import raised
-from builder.engine.job import Job
 from builder.engine.leniency import Lenient
 from builder.engine.program import Node, node_of
 from builder.engine.steps import KINDS, Kind
+from builder.engine.walk import attempts
+from builder.engine.walk.job import Job
 from builder.store.run_steps import Path, StepRow
 from builder.watch import Watch
 from contract.shape import Json, JsonObject, digest
@@ -26,7 +26,7 @@ from contract.workflow.problems import Fault
 from contract.workflow.steps import Step
 
 if TYPE_CHECKING:
-    from builder.engine.runner import Runner
+    from builder.engine.walk.runner import Runner
 
 
 @dataclass(slots=True)

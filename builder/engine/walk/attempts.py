@@ -17,7 +17,7 @@ from contract.workflow.base import FAILED
 from contract.workflow.problems import Fault, FaultCode
 
 if TYPE_CHECKING:
-    from builder.engine.visit import Visit
+    from builder.engine.walk.visit import Visit
 
 LONGEST_SLEEP = 2  # seconds; a longer backoff gives its thread up, as a wait does
 LONGEST_SLEEP_IN_A_TEST = 1

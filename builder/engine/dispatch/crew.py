@@ -7,7 +7,7 @@ from threading import Lock
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from builder.engine.leases import Leases
+from builder.engine.dispatch.leases import Leases
 from contract.errors import Unavailable
 
 if TYPE_CHECKING:

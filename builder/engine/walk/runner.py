@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
-from builder.engine import attempts, branches
 from builder.engine.chatting import Past
 from builder.engine.context import Result
-from builder.engine.doubts import Doubts
 from builder.engine.faults import StepError, raised
 from builder.engine.inputs import checked
 from builder.engine.interruptions import Held, Paused, Suspended
-from builder.engine.job import Job
 from builder.engine.program import Edge, Node, Program, Stretch
 from builder.engine.skills import Pin
 from builder.engine.steps import KINDS
-from builder.engine.visit import Visit
+from builder.engine.testing.doubts import Doubts
+from builder.engine.walk import attempts, branches
+from builder.engine.walk.job import Job
+from builder.engine.walk.visit import Visit
 from builder.store.run_steps import Path, StepRow, moment
 from builder.store.runs import Ending
 from contract import limits

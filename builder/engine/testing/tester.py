@@ -2,22 +2,22 @@
 
 from contextlib import suppress
 
-from builder.engine import verdicts
-from builder.engine.driver import Driver
-from builder.engine.earlier import LeadUp, lead_up
 from builder.engine.inputs import checked
 from builder.engine.interruptions import Fenced, Taken
-from builder.engine.job import Job
-from builder.engine.ledger import Ledger
 from builder.engine.outside.access import Reads
-from builder.engine.pinning import decisions_of, replies_of
 from builder.engine.program import Program
-from builder.engine.records import Records, new_run
-from builder.engine.runner import Runner
-from builder.engine.single import Bench
+from builder.engine.runs.driver import Driver
+from builder.engine.runs.records import Records, new_run
+from builder.engine.runs.worlds import Worlds
 from builder.engine.skills import Skills
-from builder.engine.verdicts import Trial
-from builder.engine.worlds import Worlds
+from builder.engine.testing import verdicts
+from builder.engine.testing.earlier_turns import LeadUp, lead_up
+from builder.engine.testing.one_step import Bench
+from builder.engine.testing.pinning import decisions_of, replies_of
+from builder.engine.testing.verdicts import Trial
+from builder.engine.walk.job import Job
+from builder.engine.walk.ledger import Ledger
+from builder.engine.walk.runner import Runner
 from builder.monitoring import logs
 from builder.resources.secrets import Secrets
 from builder.store import conversations, run_steps, runs

@@ -6,8 +6,8 @@ from time import time
 
 from builder.engine.chatting import Past
 from builder.engine.context import World
-from builder.engine.ledger import Ledger
 from builder.engine.skills import Skills
+from builder.engine.walk.ledger import Ledger
 from builder.store.run_steps import StepRow
 from builder.watch import Watch
 from contract.workflow.examples import Example

@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple, cast
 
-from builder.engine.doubts import Doubts
 from builder.engine.outside.messages import meaning
 from builder.engine.program import Program
+from builder.engine.testing.doubts import Doubts
 from builder.files.contents import comparable
 from builder.store.run_steps import StepRow
 from builder.store.runs import Ending

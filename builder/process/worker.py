@@ -12,9 +12,9 @@ import procrastinate
 from procrastinate.exceptions import ConnectorException
 
 from builder.app import App
-from builder.engine.dispatch import WORKERS
+from builder.engine.dispatch.local import WORKERS
+from builder.process.stopping import Stop, drain, exit_soon
 from builder.sessions.shared import SharedSessions
-from builder.stopping import Stop, drain, exit_soon
 from builder.store import jobs
 from builder.store.line import options
 from contract.errors import Unavailable

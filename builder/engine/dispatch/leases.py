@@ -9,7 +9,7 @@ from time import monotonic
 
 from sqlalchemy import Connection
 
-from builder.engine.owners import FileOwners
+from builder.engine.dispatch.owners import FileOwners
 from builder.store import leases
 from builder.store.line import Line
 from builder.store.schema import new_id

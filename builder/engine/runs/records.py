@@ -5,8 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from builder.engine import notices
 from builder.engine.program import Program, Programs
+from builder.engine.runs import notices
 from builder.engine.thinking.folder import StoredFolder
 from builder.store import backlog, run_steps, runs
 from builder.store.actor import acting

@@ -7,18 +7,18 @@ from time import sleep, time
 from builder.engine import chatting
 from builder.engine.chatting import Past
 from builder.engine.context import World
-from builder.engine.driving import ActiveRuns
+from builder.engine.dispatch.owners import Owners
 from builder.engine.interruptions import Fenced, Taken
-from builder.engine.job import Job
-from builder.engine.ledger import StoredLedger
-from builder.engine.owners import Owners
 from builder.engine.program import Program
-from builder.engine.records import Records
-from builder.engine.runner import Runner
+from builder.engine.runs.active import ActiveRuns
+from builder.engine.runs.live_steps import LiveSteps
+from builder.engine.runs.records import Records
+from builder.engine.runs.worlds import Worlds
 from builder.engine.skills import Skills
 from builder.engine.steps import KINDS
-from builder.engine.underway import LiveSteps
-from builder.engine.worlds import Worlds
+from builder.engine.walk.job import Job
+from builder.engine.walk.ledger import StoredLedger
+from builder.engine.walk.runner import Runner
 from builder.monitoring import logs, meters
 from builder.resources.secrets import Secrets
 from builder.store import run_steps, runs

@@ -5,8 +5,8 @@ from datetime import timedelta
 from threading import Event
 from typing import Any
 
-from builder.engine.crew import Crew
-from builder.engine.dispatch import Dispatch
+from builder.engine.dispatch.crew import Crew
+from builder.engine.dispatch.local import Dispatch
 from builder.engine.engine import Engine
 from builder.store import runs
 from builder.store.database import Database

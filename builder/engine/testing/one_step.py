@@ -10,11 +10,11 @@ from builder.engine.chatting import Past
 from builder.engine.context import World
 from builder.engine.expressions import evaluate
 from builder.engine.faults import StepError
-from builder.engine.job import Job
-from builder.engine.ledger import Ledger
 from builder.engine.program import Program, node_of
-from builder.engine.runner import Runner, Walk
 from builder.engine.skills import Skills
+from builder.engine.walk.job import Job
+from builder.engine.walk.ledger import Ledger
+from builder.engine.walk.runner import Runner, Walk
 from builder.store.run_steps import Path, StepRow
 from builder.store.runs import StoredRun
 from builder.watch import Watch

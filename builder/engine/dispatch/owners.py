@@ -34,7 +34,7 @@ def owners_for(db: Database, lease_seconds: float) -> Owners:
     folder = db.path.with_name("owners")
     if not db.is_shared:
         return FileOwners(folder)
-    from builder.engine.leases import Leases
+    from builder.engine.dispatch.leases import Leases
 
     return Leases(db.url, folder, lease_seconds)
 

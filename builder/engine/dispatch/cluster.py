@@ -1,8 +1,8 @@
 """What joins a process to the others on its PostgreSQL database."""
 
-from builder.engine.crew import Crew
-from builder.engine.leases import Leases
-from builder.engine.owners import Owners
+from builder.engine.dispatch.crew import Crew
+from builder.engine.dispatch.leases import Leases
+from builder.engine.dispatch.owners import Owners
 from builder.store.relay import Relay
 
 

@@ -3,7 +3,7 @@
 import logging
 from datetime import datetime, timedelta
 
-from builder.engine import notices
+from builder.engine.runs import notices
 from builder.monitoring.logs import facts
 from builder.store import audit_log, conversations, old_runs, preferences
 from builder.store.database import Database

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from builder.engine.chatting import ANSWERED, Past, answer_in, lasting
-from builder.engine.doubts import Doubts
 from builder.engine.inputs import checked
-from builder.engine.job import Job
 from builder.engine.program import Program
-from builder.engine.runner import Runner
+from builder.engine.testing.doubts import Doubts
+from builder.engine.walk.job import Job
+from builder.engine.walk.runner import Runner
 from contract.errors import BadInput
 from contract.workflow.examples import Example
 from contract.workflow.problems import Fault

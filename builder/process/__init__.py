@@ -1,0 +1,1 @@
+"""What `serve` and `worker` do as processes: taking jobs, and stopping."""

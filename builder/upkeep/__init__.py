@@ -1,0 +1,1 @@
+"""Looking after the data: backups, and removing old runs."""

@@ -16,11 +16,11 @@ from builder.cli.terminal import show
 @failing_with(changed=False)
 def pull(file: Path, server: str | None) -> Ending:
     """Write the draft of the published workflow with FILE's name back to FILE, changing as little as it can."""
+    from builder.dify import is_dify
     from builder.files.rewriting import rewritten
     from builder.files.text import read_text, write_text
     from builder.files.workflows import dump_workflow, own_file
     from builder.files.yaml_reader import load
-    from builder.opening import is_dify
     from contract.errors import BadInput, NotFound
     from contract.workspace import Draft
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TYPE_CHECKING
 
+from builder.dify import is_dify
 from builder.files.text import read_text
-from builder.files.workflows import MARKER, own_file
+from builder.files.workflows import own_file
 from builder.files.yaml_reader import load
 from contract.editing import WorkflowFile
 from contract.errors import BadInput
-from contract.shape import Json, JsonObject
 
 if TYPE_CHECKING:
     from builder.dify.importing import Credential
@@ -43,17 +43,12 @@ def examined(
     return opened.file.model_copy(update={"remarks": [*told, *opened.file.remarks]}), opened.problems
 
 
-def is_dify(document: Json) -> TypeGuard[JsonObject]:
-    keys = document.keys() if isinstance(document, dict) else {}.keys()
-    return MARKER not in keys and "steps" not in keys and not keys.isdisjoint(("app", "workflow", "rag_pipeline"))
-
-
 def _place(key: "Credential") -> str:
     return f"the connection {key.name}, for {key.connection.base_url}" if key.connection else f"the secret {key.name}"
 
 
 def _not_kept(key: "Credential") -> str:
-    return f"A key in the file was left out. Running it or opening it on the page stores it as {_place(key)}."
+    return f"A key in the file was left out. It becomes {_place(key)} when an admin opens or runs the file."
 
 
 def _blank(key: "Credential") -> str:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
+from builder.engine.direct import Evaluator, direct, shown
 from builder.engine.faults import StepError
-from builder.engine.filters import FILTERS
 from builder.engine.leniency import is_lenient
 from builder.engine.operations import Run
-from builder.engine.values import Missing, Scope, find_name
-from builder.files.cells import quoted, tidy
+from builder.engine.values import Scope
+from builder.files.cells import quoted
 from contract.limits import TEMPLATE_FUEL
 from contract.shape import Json
 from contract.workflow.base import Value
@@ -20,11 +20,9 @@ if TYPE_CHECKING:
 
 __all__ = ["Evaluator", "Scope", "evaluate", "prepare", "render"]
 
-Evaluator: TypeAlias = Callable[[Scope], Json]
 Renderer: TypeAlias = Callable[[Run], None]
 
 TEMPLATES_CACHED = 8_192
-PRINTERS = ("as_prompt", "as_markdown")  # they must see 2.0 as it is, and MiniJinja would hand them 2
 
 
 def evaluate(value: Value, scope: Scope) -> Json:
@@ -62,14 +60,14 @@ def _evaluator(template: str) -> Evaluator:
     parts = _parts(tree)
     if parts is None or len(parts) != 1 or isinstance(parts[0], nodes.TemplateData):
         return lambda scope: render(template, scope)
-    if look_up := _look_up(parts[0]):
+    if look_up := direct(parts[0]):
         return look_up
     execute = _compiled(template, tree, keep_value=True)
 
     def value(scope: Scope) -> Json:
         run = Run(scope)
         execute(run)
-        return _shown(run.value, scope) if isinstance(run.value, float) else run.value
+        return shown(run.value, scope) if isinstance(run.value, float) else run.value
 
     return value
 
@@ -80,7 +78,7 @@ def _renderer(template: str) -> Renderer:
 
     tree = _parsed(template)
     parts = _parts(tree)
-    pieces = [part.data if isinstance(part, nodes.TemplateData) else _look_up(part) for part in parts or ()]
+    pieces = [part.data if isinstance(part, nodes.TemplateData) else direct(part) for part in parts or ()]
     if parts is None or None in pieces:
         return _compiled(template, tree, keep_value=False)
 
@@ -112,41 +110,6 @@ def _parts(tree: "nodes.Template") -> "list[nodes.Expr] | None":
     from jinja2 import nodes
 
     return tree.body[0].nodes if len(tree.body) == 1 and isinstance(tree.body[0], nodes.Output) else None
-
-
-def _look_up(node: "nodes.Node") -> Evaluator | None:
-    """A plain reference such as row['Unit Price'], which needs no template engine."""
-    from jinja2 import nodes
-
-    if isinstance(node, nodes.Filter) and node.name in PRINTERS and len(list(node.iter_child_nodes())) == 1:
-        printer, subject = FILTERS[node.name].apply, node.node and _look_up(node.node)
-        return (lambda scope: printer(subject(scope))) if subject else None
-    keys: list[Json] = []
-    while not isinstance(node, nodes.Name):
-        if isinstance(node, nodes.Getattr):
-            keys.insert(0, node.attr)
-        elif isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Const):
-            keys.insert(0, node.arg.value)
-        else:
-            return None
-        node = node.node
-    name = node.name
-
-    def look_up(scope: Scope) -> Json:
-        value: Json | Missing = find_name(scope, name, *keys)
-        if isinstance(value, Missing):
-            if is_lenient(scope):
-                return None
-            raise value.error()
-        return _shown(value, scope) if isinstance(value, float) else value
-
-    return look_up
-
-
-def _shown(number: float, scope: Scope) -> Json:
-    """A lenient step hands a number on untouched, so that 2.0 stays 2.0 for the code or template that gets it."""
-    tidied = tidy(number)
-    return number if (tidied != number or isinstance(tidied, int)) and is_lenient(scope) else tidied
 
 
 def _compiled(template: str, tree: "nodes.Template", keep_value: bool) -> Renderer:

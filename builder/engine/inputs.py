@@ -59,6 +59,8 @@ def checked(workflow: Workflow, given: JsonObject) -> JsonObject:
 def _forgiven(value: Json, wanted: Input) -> Json:
     if wanted.type == "boolean" and value in (0, 1):
         return bool(value)
+    if wanted.type == "list" and is_file(value):  # an imported list is one of files, and not a table
+        return [dict(value)]
     return value.replace("\0", "") if isinstance(value, str) else value
 
 

@@ -60,6 +60,8 @@ class Chats:
         given = {key: value for key, value in seen.inputs.items() if key in workflow.inputs} | said.inputs
 
         def add_turn(connection: Connection, run: Run) -> None:
+            if once and conversations.place_of(connection, run.run_id):
+                raise BadInput("The message with this Idempotency-Key was answered, and its run is no longer kept.")
             _check_room(connection, seen, party)
             message = str(run.inputs[name])
             named = seen._replace(name=" ".join(message.split())[:NAME_CHARACTERS])

@@ -26,7 +26,7 @@ from contract.errors import BadInput, NotFound, Unavailable
 from contract.keys import first_key
 from contract.models import clean_key
 from contract.workflow.base import CONNECTION_NAME, Binding, ConnectionKind
-from contract.workflow.data_steps import CodeStep
+from contract.workflow.data_steps import CodeStep, TemplateStep
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint
 from contract.workflow.outside_steps import HttpStep
@@ -230,7 +230,7 @@ def _marks(workflow: Workflow) -> Iterator[Need]:
     }
     for step in walk(workflow.steps):
         written = str([step.url, step.query, step.headers, step.body]) if isinstance(step, HttpStep) else ""
-        written += step.code if isinstance(step, CodeStep) else ""
+        written += step.code if isinstance(step, CodeStep) else step.text if isinstance(step, TemplateStep) else ""
         written += str([marked.get(reference.path[:2]) for reference in references(step)]) if marked else ""
         for name in dict.fromkeys(MARK.findall(written)):
             reason = f"Only a connection can send the secret {name}. Add one with it, and have step {step.id} use that."

@@ -13,7 +13,9 @@ from contract.workflow.base import Fallback
 from contract.workflow.control_steps import PlaceholderStep
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint, listing
+from contract.workflow.placeholders import BROKEN
 from contract.workflow.problems import Need
+from contract.workflow.references import references
 from contract.workflow.steps import walk
 from contract.workflow.wants import Want, wants
 from contract.workspace import RESOURCE_NOUNS, ResourceKind, ResourceList, ResourceState, Skill, Stocked
@@ -50,7 +52,7 @@ class Inventory:
                 for want in wants(one)
                 if want.kind == "model" and not self.models.connected(want.name or None)
             ]
-            needs += [*self.knowledge.needs(one), *self.connections.needs(one), *_placeholders(one)]
+            needs += [*self.knowledge.needs(one), *self.connections.needs(one), *_placeholders(one), *_broken(one)]
         return needs
 
     def stock(self, kind: ResourceKind) -> list[Stocked]:
@@ -108,6 +110,24 @@ def _placeholders(workflow: Workflow) -> list[Need]:
         )
         for step in walk(workflow.steps)
         if isinstance(step, PlaceholderStep)
+    ]
+
+
+def _broken(workflow: Workflow) -> list[Need]:
+    places = dict.fromkeys(
+        (step.id, read.field, ".".join(read.path[1:]))
+        for step in (walk(workflow.steps) if workflow.lenient else ())
+        for read in references(step)
+        if read.path[0] == BROKEN
+    )
+    return [
+        Need(
+            kind="reference",
+            name=f"{id}.{field}: {path}",
+            reason=f"Step {id}, field {field}, reads {path}, which its file did not have. Have it read something else.",
+            steps=[id],
+        )
+        for id, field, path in places
     ]
 
 

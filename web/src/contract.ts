@@ -1345,6 +1345,10 @@ export interface LlmStepSent {
    */
   system?: string;
   /**
+   * Higher is more varied. Empty: the model's.
+   */
+  temperature?: number | null;
+  /**
    * A note to write the prompt from. A run does not send it.
    */
   hint?: string;
@@ -1538,6 +1542,10 @@ export interface AgentStepSent {
    * Standing instructions.
    */
   system?: string;
+  /**
+   * Higher is more varied. Empty: the model's.
+   */
+  temperature?: number | null;
   /**
    * A note to write the prompt from. A run does not send it.
    */
@@ -1851,6 +1859,10 @@ export interface AgentStep {
    * Standing instructions.
    */
   system: string;
+  /**
+   * Higher is more varied. Empty: the model's.
+   */
+  temperature: number | null;
   /**
    * A note to write the prompt from. A run does not send it.
    */
@@ -3059,6 +3071,10 @@ export interface LlmStep {
    */
   system: string;
   /**
+   * Higher is more varied. Empty: the model's.
+   */
+  temperature: number | null;
+  /**
    * A note to write the prompt from. A run does not send it.
    */
   hint: string;
@@ -3631,7 +3647,7 @@ export interface Coverage {
  * Something to connect before a sound workflow can really run.
  */
 export interface Need {
-  kind: "model" | "connection" | "secret" | "skill" | "knowledge" | "placeholder";
+  kind: "model" | "connection" | "secret" | "skill" | "knowledge" | "placeholder" | "reference";
   name: string;
   reason: string;
   steps: string[];

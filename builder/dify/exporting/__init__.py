@@ -5,11 +5,13 @@ from collections.abc import Iterable, Mapping
 
 from builder.dify.exporting import containers, control_nodes, data_nodes, model_nodes, variables, web_nodes
 from builder.dify.exporting.document import document
-from builder.dify.exporting.graph import SOURCE, START, Graph, Node
-from builder.dify.exporting.site import SECRET_MARK, Level
+from builder.dify.exporting.graph import START, Graph, Node
+from builder.dify.exporting.site import Level
 from builder.dify.exporting.start import write_start
 from builder.dify.exporting.walking import write_steps
+from builder.dify.vocabulary import SOURCE
 from builder.files.yaml_writer import dump
+from builder.resources.connections import MARK
 from contract.connections import ConnectionInfo, HttpConnection
 from contract.editing import Exported, Position
 from contract.errors import BadInput
@@ -60,7 +62,7 @@ def _note_the_whole(graph: Graph) -> None:
             "four deep, a number with over 20 decimals, or more than 200 KB in one value."
         )
     for node in graph.nodes:
-        if SECRET_MARK.search(str(node.data)):
+        if MARK.search(str(node.data)):
             graph.note("It holds a mark, [secret NAME], in place of a key. Put the key there in Dify.", node.step)
     forks = any(count > 1 for count in Counter(way for node in graph.nodes for way in node.after).values())
     outputs = Counter(name for step in graph.steps.values() for name in delivered(step))

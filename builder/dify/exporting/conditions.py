@@ -3,12 +3,9 @@
 from builder.dify.exporting import reading
 from builder.dify.exporting.site import Site
 from builder.dify.exporting.sources import Source
+from builder.dify.vocabulary import ON_NUMBERS, ON_OTHERS
 from contract.shape import Json, JsonObject
 from contract.workflow.conditions import AllOf, Comparison, Condition
-
-OPERATORS = {"==": "=", "!=": "≠", ">": ">", ">=": "≥", "<": "<", "<=": "≤"}
-OPERATORS |= {"starts with": "start with", "ends with": "end with"}
-OPERATORS |= {same: same for same in ("contains", "not contains", "in", "not in", "empty", "not empty")}
 
 _ALIKE_ON_TEXT = ("==", "contains", "not contains", "starts with", "ends with")
 _ALIKE_ON_NUMBERS = ("==", ">", ">=", "<", "<=")
@@ -40,7 +37,7 @@ def test(left: Source, operator: str, value: Json) -> JsonObject:
 def _comparison(part: Comparison, site: Site) -> JsonObject | None:
     site.graph.account(part, "left op right ignore_case strict", f"A condition of step '{site.step.id}'")
     left, op, right = site.native(reading.expression(part.left), "fails"), part.op, part.right
-    if left is None or part.ignore_case or op not in OPERATORS:
+    if left is None or part.ignore_case or op not in ON_OTHERS | ON_NUMBERS:
         return None
     if not part.strict and right is None and op in ("==", "!="):
         return test(left, "null" if op == "==" else "not null", "")
@@ -53,12 +50,12 @@ def _comparison(part: Comparison, site: Site) -> JsonObject | None:
         return test(left, "is", right) if op == "==" and left.type == "boolean" else None
     is_alike_on_text = left.type == "string" and op in _ALIKE_ON_TEXT and right != ""
     if isinstance(right, str) and (part.strict or is_alike_on_text):
-        return test(left, {"==": "is", "!=": "is not"}.get(op, OPERATORS[op]), right)
+        return test(left, (ON_NUMBERS | ON_OTHERS)[op], right)
     is_alike_on_numbers = left.type == "number" and op in _ALIKE_ON_NUMBERS
     is_compared = part.strict and op in (*_ALIKE_ON_NUMBERS, "!=")
     # Dify fails when it compares a whole number with a fraction.
     return (
-        test(left, OPERATORS[op], str(right))
+        test(left, ON_NUMBERS[op], str(right))
         if isinstance(right, int) and (is_compared or is_alike_on_numbers)
         else None
     )

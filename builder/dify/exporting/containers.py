@@ -5,16 +5,16 @@ from dataclasses import replace
 from builder.dify.exporting import stand_ins, variables
 from builder.dify.exporting.conditions import native_condition, test
 from builder.dify.exporting.control_nodes import numbered
-from builder.dify.exporting.graph import SOURCE, Node, Write
+from builder.dify.exporting.graph import Node, Write
 from builder.dify.exporting.site import Level, Site
 from builder.dify.exporting.sources import SCALARS, Source, constant, derived
 from builder.dify.exporting.walking import write_steps, writer
+from builder.dify.vocabulary import ITEM_ERRORS, SOURCE
 from contract.shape import Json, JsonObject
 from contract.workflow.base import split_edge
 from contract.workflow.references import references
 from contract.workflow.steps import ForEachStep, LoopStep, walk
 
-ITEM_ERRORS = {"stop": "terminated", "keep_null": "continue-on-error", "skip": "remove-abnormal-output"}
 MOST_ROUNDS = 100  # in Dify's editor
 
 

@@ -11,8 +11,10 @@ from builder.dify.exporting.program import Program
 from builder.dify.exporting.site import Site, aggregator
 from builder.dify.exporting.sources import Source, derived
 from builder.dify.exporting.walking import writer
+from builder.dify.vocabulary import RENAMED
 from contract.shape import Json, JsonObject
 from contract.workflow import control_steps
+from contract.workflow.base import OUTCOME_NAMES
 from contract.workflow.control_steps import ANSWER, OTHERWISE
 from contract.workflow.references import references
 
@@ -107,7 +109,8 @@ def placeholder(step: control_steps.PlaceholderStep, site: Site) -> None:
     if not step.settings.get("type"):
         raise NoCounterpart("it does not hold the settings of a Dify node")
     site.add({**relinked(step.settings, site), "title": site.title})
-    site.gives = {name: site.output(name) for name in step.outputs}
+    renamed = {name + RENAMED: name for name in OUTCOME_NAMES} if step.settings.get("error_strategy") else {}
+    site.gives = {name: site.output(renamed.get(name, name)) for name in step.outputs}
     site.ways = {way: [(site.id, ELSE if way == OTHERWISE else way)] for way in step.ways}
 
 

@@ -9,6 +9,7 @@ from builder.dify.exporting.program import Program
 from builder.dify.exporting.site import Site
 from builder.dify.exporting.sources import BOX, local_source
 from builder.dify.exporting.walking import writer
+from builder.dify.vocabulary import OUTPUT_TYPES
 from builder.engine import values
 from builder.engine.steps import table
 from builder.files import cells, tables
@@ -16,9 +17,6 @@ from contract.shape import Json, JsonObject, Shape
 from contract.workflow import data_steps
 from contract.workflow.conditions import AllOf, AnyOf, Comparison
 from contract.workflow.table import OnlyNew
-
-OUTPUT_TYPES = {"text": "string", "number": "number", "boolean": "boolean", "object": "object"}
-OUTPUT_TYPES |= {f"list of {ours}": f"array[{theirs}]" for ours, theirs in OUTPUT_TYPES.items()}
 
 _OF_EACH_ROW = ("value", "by", "of", "key", "other_key", "set")
 _ONCE = ("count", "other")

@@ -6,6 +6,7 @@ from uuid import NAMESPACE_URL, uuid5
 
 from builder.dify.exporting.graph import Graph, Node
 from builder.dify.exporting.layout import GAP, WIDTH, Box, lay_out
+from builder.dify.vocabulary import CHAT_MODE, MEMBERSHIP
 from contract.editing import Position
 from contract.shape import Json, JsonObject
 
@@ -21,7 +22,7 @@ def document(graph: Graph, positions: Mapping[str, Position]) -> JsonObject:
         "version": _version(graph),
         "app": {
             "name": workflow.title or workflow.name,
-            "mode": "advanced-chat" if chat else "workflow",
+            "mode": CHAT_MODE if chat else "workflow",
             "description": workflow.goal,
             "icon": "🤖",
             "icon_background": "#FFEAD5",
@@ -82,8 +83,7 @@ def _placed(box: Box) -> JsonObject:
 
 
 def _node(node: Node, box: Box, by_id: Mapping[str, Node]) -> JsonObject:
-    stale = ("isInIteration", "iteration_id", "isInLoop", "loop_id", "container_id")
-    data = {key: value for key, value in node.data.items() if key not in stale} | _membership(node, by_id)
+    data = {key: value for key, value in node.data.items() if key not in MEMBERSHIP} | _membership(node, by_id)
     data |= {"width": round(box.width), "height": round(box.height)} if "start_node_id" in data else {}
     inside: JsonObject = {"parentId": node.parent, "zIndex": 1002} if node.parent else {}
     type = "custom" if node.step else f"custom-{data['type']}"

@@ -7,11 +7,11 @@ from builder.dify.exporting.graph import Node
 from builder.dify.exporting.program import Program
 from builder.dify.exporting.site import Site
 from builder.dify.exporting.sources import BOX, Source, constant, type_of
+from builder.dify.vocabulary import FAIL_BRANCH
 from contract.shape import Json
 from contract.workflow.base import FAILED, Fallback, Retry
 from contract.workflow.steps import Step
 
-FAIL_BRANCH = "fail-branch"
 DEFAULTED_TYPES = ("string", "number", "object", "array[string]", "array[number]", "array[object]")
 OFFERED_FOR = ("llm", "code", "http-request", "tool", "agent")
 

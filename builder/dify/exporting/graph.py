@@ -14,7 +14,6 @@ from contract.workflow.steps import Step, walk
 Exit: TypeAlias = tuple[str, str]  # a node or a step, and a handle of it
 
 START = "inputs"
-SOURCE = "source"
 RESERVED = (START, "sys", "env", "conversation")
 
 

@@ -3,18 +3,16 @@
 from jinja2 import nodes
 
 from builder.dify.exporting import reading
-from builder.dify.exporting.conditions import OPERATORS, flattened
+from builder.dify.exporting.conditions import flattened
 from builder.dify.exporting.site import Site
 from builder.dify.exporting.sources import derived
+from builder.dify.vocabulary import ON_NUMBERS, ON_OTHERS
 from contract.shape import Json, JsonObject
 from contract.workflow.conditions import Comparison
 from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Filter, Limit, Sort
 
-_ON_TEXT = {"==": "is", "!=": "is not"} | {
-    op: OPERATORS[op] for op in ("contains", "not contains", "starts with", "ends with")
-}
-_ON_NUMBERS = {op: OPERATORS[op] for op in ("==", "!=", ">", ">=", "<", "<=")}
+_ON_TEXT = {op: word for op, word in ON_OTHERS.items() if not op.endswith(("in", "empty"))}
 
 
 def list_operator(step: TableStep, site: Site) -> bool:
@@ -82,6 +80,6 @@ def _test(part: Comparison, item: str) -> JsonObject | None:
     if key and part.op in ("in", "not in") and isinstance(right, list):
         return {"key": key, "comparison_operator": part.op, "value": right}
     is_number = item == "number" or key == "size"
-    operator = (_ON_NUMBERS if is_number else _ON_TEXT).get(part.op)
+    operator = (ON_NUMBERS if is_number else _ON_TEXT).get(part.op)
     fits = type(right) in ((int, float) if is_number else (str,)) and right != ""
     return {"key": key, "comparison_operator": operator, "value": str(right)} if operator and fits else None

@@ -11,22 +11,29 @@ from builder.dify.exporting.walking import writer
 from builder.engine.thinking.quoting import ONLY_DATA, as_data, paragraphs
 from contract.shape import Json, JsonObject
 from contract.workflow.knowledge_steps import KnowledgeSearchStep
-from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep, ModelStep
+from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep, ModelStep, WritingStep
 
 PROVIDER = "langgenius/openai/openai"
 FIELD_TYPES = {"text": "string", "number": "number", "boolean": "boolean", "date": "string", "list": "array[string]"}
-WRITING = "model imported prompt system hint attachments history"
+WRITING = "model temperature imported prompt system hint attachments history"
 NO_VISION: JsonObject = {"vision": {"enabled": False}}
 
 
 def _model(step: ModelStep, site: Site) -> JsonObject:
     """The settings kept from Dify count only while the step still asks that model."""
-    kept = step.imported.get("model")
-    if isinstance(kept, dict) and _letters(str(kept.get("name"))).endswith(_letters(step.model)):
-        return kept
-    if "agent_parameters" not in step.imported:
+    model: JsonObject = {}
+    match step.imported:
+        case {"agent_parameters": {"model": {"value": {"model": name} as kept}}} | {"model": {"name": name} as kept}:
+            if isinstance(kept, dict) and _letters(str(name)).endswith(_letters(step.model)):
+                model = {**kept, "name": name}
+    if not model:
         site.note("Choose its model in Dify.")
-    return {"provider": PROVIDER, "name": step.model, "mode": "chat", "completion_params": {}}
+        model = {"provider": PROVIDER, "name": step.model, "mode": "chat"}
+    parameters = dict(given) if isinstance(given := model.get("completion_params"), dict) else {}
+    if isinstance(step, WritingStep):
+        parameters.pop("temperature", None)
+        parameters |= {} if step.temperature is None else {"temperature": step.temperature}
+    return model | {"completion_params": parameters}
 
 
 def _letters(name: str) -> str:
@@ -100,11 +107,10 @@ def agent(step: AgentStep, site: Site) -> None:
         raise NoCounterpart("Dify's agent takes no earlier messages but the chat's")
     model = _model(step, site)
     chosen = {**model, "model": model["name"], "model_type": "llm", "type": "model-selector"}
-    given: JsonObject = {"instruction": system, "query": prompt, "maximum_iterations": step.max_turns}
+    given: JsonObject = {"model": chosen, "instruction": system, "query": prompt, "maximum_iterations": step.max_turns}
     kept = relinked(step.imported, site)
     before = kept.get("agent_parameters")
-    basics: JsonObject = {"model": chosen, "tools": []}
-    parameters: JsonObject = {name: {"type": "constant", "value": value} for name, value in basics.items()}
+    parameters: JsonObject = {"tools": {"type": "constant", "value": []}}
     parameters |= before if isinstance(before, dict) else {}
     parameters |= {name: {"type": "constant", "value": value} for name, value in given.items()}
     strategy = {"agent_strategy_provider_name": "langgenius/agent/agent", "agent_strategy_name": "function_calling"}
@@ -144,20 +150,21 @@ def classify(step: ClassifyStep, site: Site) -> None:
 @writer("extract_fields", "model imported text fields instructions")
 def extract_fields(step: ExtractFieldsStep, site: Site) -> None:
     parameters: list[Json] = []
+    before = step.imported.get("parameters")
+    kept = {one.get("name"): one for one in before if isinstance(one, dict)} if isinstance(before, list) else {}
     for name, wanted in step.fields.items():
         site.graph.account(wanted, "type description", f"The field {name} of step '{step.id}'")
         description = (wanted.description or name) + (" (as YYYY-MM-DD)" if wanted.type == "date" else "")
-        parameters.append(
-            {"name": name, "type": FIELD_TYPES[wanted.type], "description": description, "required": False}
-        )
-        site.gives[name] = site.output(name, FIELD_TYPES[wanted.type])
+        was = kept.get(name, {})
+        is_same_list = wanted.type == "list" and str(was.get("type")).startswith("array")
+        type = str(was["type"]) if is_same_list else FIELD_TYPES[wanted.type]
+        required = bool(was.get("required"))
+        parameters.append({"name": name, "type": type, "description": description, "required": required})
+        site.gives[name] = site.output(name, type)
     query, instruction = site.text_selector(step.text, "text"), site.text(step.instructions, "instructions")
     data: JsonObject = {"query": list(query.selector), "parameters": parameters, "instruction": instruction}
-    _add(
-        step,
-        site,
-        {"type": "parameter-extractor", "reasoning_mode": step.imported.get("reasoning_mode", "prompt"), **data},
-    )
+    mode = step.imported.get("reasoning_mode", "prompt")
+    _add(step, site, {"type": "parameter-extractor", "reasoning_mode": mode, **data})
     site.note("For a field that is not in the text, Dify gives an empty text or 0 where Sayflow gives null.")
 
 

@@ -11,16 +11,18 @@ from jinja2 import nodes
 
 from builder.dify.exporting import reading
 from builder.dify.exporting.embedding import Names, NoCounterpart
-from builder.dify.exporting.graph import SOURCE, START, Exit, Graph, Node
+from builder.dify.exporting.graph import START, Exit, Graph, Node
 from builder.dify.exporting.program import Program
-from builder.dify.exporting.sources import Selector, Source, derived
+from builder.dify.exporting.sources import Selector, Source, constant, derived
+from builder.dify.vocabulary import SOURCE
 from builder.engine.values import need_list
+from builder.resources.connections import MARK
 from contract.shape import Json, JsonObject
 from contract.workflow.base import FAILED, split_edge
+from contract.workflow.placeholders import BROKEN
 from contract.workflow.steps import Step
 
 ABSENT = "<no value: the node was skipped>"
-SECRET_MARK = re.compile(r"\[secret ([^\]\s]+)\]")
 _LIKE_A_PATH = re.compile(r"\w+(\.\w+)+", re.ASCII)  # graphon looks such a text up
 
 
@@ -88,6 +90,9 @@ class Site:
     def look_up(self, root: str, name: str) -> Source | None:
         if (root, name) == ("chat", "history") and self.graph.workflow.chat:
             raise NoCounterpart("in Dify only a model's memory can read chat.history")
+        if root == BROKEN:
+            self.note(f"It reads {name}, which is not in the file.")
+            return Source(tuple(name.split(".")))
         if name not in (self.names_in(root) or ()):
             return None
         if root == "vars":
@@ -119,6 +124,8 @@ class Site:
 
     def presence(self, root: str, source: Source) -> Source | None:
         """Whether a value is there; None if it surely is. Only an aggregator tells a skipped node from a null."""
+        if root == BROKEN:
+            return constant(False)
         signs = [source] if source.selector and not source.is_absent_for_null else []
         if self.is_sure(root):
             return None
@@ -140,7 +147,10 @@ class Site:
 
     def native(self, node: nodes.Node | None, absent: str = "null") -> Source | None:
         """The selector for a plain reference, if Dify does as we do where it is absent: `null`, `fails` or `either`."""
-        match node:
+        match node := self.without_default(node):
+            case nodes.Getattr(node=nodes.Filter(name="file_info", node=file), attr=key) if key != "filename":
+                found, type = self.native(file, absent), "number" if key == "size" else "string"
+                return replace(found.inside((key,)), type=type) if found and found.type == "file" else None
             case nodes.Filter(name="first" | "last" as end) if (names := reading.path(node.node))[1:] == ("rows",):
                 source = self.graph.sources[names[0]].get(f"rows|{end}") if names[0] in self.upstream else None
             case _:
@@ -152,10 +162,23 @@ class Site:
         is_there = len(names) == 2 and self.is_sure(names[0]) and (absent == "null" or not source.is_absent_for_null)
         return source.inside(names[2:]) if agrees or is_there else None
 
+    def without_default(self, node: nodes.Node | None) -> nodes.Node | None:
+        """Dify's extractor puts in an empty value by itself."""
+        match node:
+            case nodes.Filter(name="default", args=[nodes.Const(value="" | 0) | nodes.List(items=[])], kwargs=[]):
+                step = self.graph.steps.get(next(iter(reading.path(node.node)), ""))
+                return node.node if step and step.kind == "extract_fields" and self.is_sure(step.id) else node
+        return node
+
     def selector(self, value: Json, wish: str, absent: str = "null") -> Source:
         match node := reading.expression(value):
             case nodes.Filter(name="default", args=[nodes.Const(value=None)], kwargs=[]):
                 node, absent = node.node, "either"
+            case (
+                nodes.Filter(name="file_info", node=files)
+                | nodes.Filter(name="map", args=[nodes.Const(value="file_info")], node=nodes.Or(left=files))
+            ) if self.lenient and self.step.kind in ("code", "template"):
+                node = files  # Dify describes a file to code by itself
         found = self.native(node, absent)
         return found or self.computed(wish, lambda program: program.value(value), self.prelude.type(value))
 
@@ -194,7 +217,7 @@ class Site:
         return self.computed_text(wish, lambda program: program.piece(part))
 
     def with_secrets(self, text: str) -> str:
-        return SECRET_MARK.sub(lambda mark: str(self.graph.setting(mark[1], "", "secret").in_text()), text)
+        return MARK.sub(lambda mark: str(self.graph.setting(mark[1], "", "secret").in_text()), text)
 
     def reference(self, part: nodes.Node, printer: str) -> str | None:
         if isinstance(part, nodes.CondExpr) and isinstance(part.test, nodes.Test) and part.test.name == "defined":
@@ -202,8 +225,9 @@ class Site:
             shown = part.expr1.node if isinstance(part.expr1, nodes.Filter) else part.expr1
             if source and shown == part.test.node and part.expr2 == nodes.Const(".".join(source.selector)):
                 return source.in_text() if _prints_alike(part.expr1, source, printer) else None
-        source = self.native(part.node if isinstance(part, nodes.Filter) else part, "prints its path")
-        return source.in_text() if source and _prints_alike(part, source, printer) else None
+        plain = self.without_default(part)
+        source = self.native(plain.node if isinstance(plain, nodes.Filter) else plain, "prints its path")
+        return source.in_text() if source and _prints_alike(plain, source, printer) else None
 
     # Adding nodes
 
@@ -267,5 +291,5 @@ def _literal(part: nodes.Expr) -> str | None:
     return part.value if isinstance(part, nodes.Const) and isinstance(part.value, str) else None
 
 
-def _prints_alike(part: nodes.Node, source: Source, printer: str) -> bool:
+def _prints_alike(part: nodes.Node | None, source: Source, printer: str) -> bool:
     return part.name == printer if isinstance(part, nodes.Filter) else source.type == "string"

@@ -86,7 +86,10 @@ def file_label(value: Any) -> str:
 
 
 def file_info(file: dict[str, Any]) -> dict[str, Any]:
-    return {"name": file["filename"], **{key: file[key] for key in ("extension", "size", "mime_type", "type")}}
+    return {
+        "name": file["filename"],
+        **{key: file[key] for key in ("filename", "extension", "size", "mime_type", "type")},
+    }
 
 
 def labelled(value: Any) -> Any:

@@ -8,6 +8,7 @@ from builder.dify.exporting import stand_ins
 from builder.dify.exporting.embedding import Names
 from builder.dify.exporting.graph import START, Graph, Node
 from builder.dify.exporting.sources import Source
+from builder.dify.vocabulary import FILES
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import DocumentTextStep
 from contract.workflow.model import Input
@@ -44,7 +45,7 @@ def write_start(graph: Graph) -> None:
         given = name if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else names.fresh(name)
         if given != name:
             graph.note(f"The input '{name}' is called {given} in Dify.")
-        if (kind := _kind(name, wanted, graph)) == "files" and name == "files":
+        if (kind := _kind(name, wanted, graph)) == "files" and name == FILES:
             sources[name] = Source(("sys", "files"), "array[file]")
             continue
         form, type = FORMS.get(kind, ("paragraph", None))

@@ -9,15 +9,14 @@ from builder.dify.exporting import reading
 from builder.dify.exporting.data_nodes import code_node
 from builder.dify.exporting.graph import Graph, Write
 from builder.dify.exporting.program import Program
-from builder.dify.exporting.site import SECRET_MARK, Site
+from builder.dify.exporting.site import Site
 from builder.dify.exporting.sources import BOX, SCALARS, Source, constant, local_source, type_of
 from builder.dify.exporting.walking import writer
+from builder.resources.connections import MARK
 from contract.shape import Json, JsonObject
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import VariablesStep
 from contract.workflow.steps import Step, walk
-
-_BY_A_CONSTANT = {"+": "+=", "-": "-=", "*": "*="}
 
 
 def set_in(steps: list[Step]) -> list[str]:
@@ -32,7 +31,7 @@ def declare(graph: Graph) -> dict[str, Source]:
         if name in changing and graph.workflow.chat:
             held[name] = source = holder("conversation", name, source.type)
             graph.conversation[name] = {"value_type": stored_type(source), "value": stored(source, value)}
-        elif name not in changing and isinstance(value, str) and SECRET_MARK.search(value):
+        elif name not in changing and isinstance(value, str) and MARK.search(value):
             graph.environment[name] = {"value_type": "secret", "value": ""}
             graph.note(f"Fill in the secret environment variable {name}, which is left blank.")
             source = Source(("env", name), "string")
@@ -136,8 +135,11 @@ def _item(name: str, value: Json, site: Site) -> JsonObject | None:
     operation, operand = "over-write", node
     if isinstance(node, nodes.BinExpr) and reading.path(node.left) == ("vars", name):
         match node.right:
-            case nodes.Const(value=int(number)) if target.type == "number" and node.operator in _BY_A_CONSTANT:
-                return assignment(target, _BY_A_CONSTANT[node.operator], number)
+            case nodes.Const(value=int() | float() as number) if target.type == "number":
+                # Only a lenient step has Dify's arithmetic for fractions.
+                is_whole = isinstance(number, int) and node.operator in ("+", "-", "*")
+                if is_whole or (site.lenient and node.operator in ("+", "-", "*", "/")):
+                    return assignment(target, f"{node.operator}=", number)
             case nodes.List(items=[item]) if node.operator == "+":
                 operation, operand = "append", item
             case _ if node.operator == "+" and str(target.type).startswith("array"):

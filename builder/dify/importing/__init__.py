@@ -14,6 +14,7 @@ from builder.dify.importing.graph import BODY_STARTS, GRAPH, Before, Layout, is_
 from builder.dify.importing.placeholders import sticky_text, unreached_text
 from builder.dify.importing.report import Report
 from builder.dify.importing.shape import File
+from builder.dify.vocabulary import CHAT_MODE
 from builder.files.complaints import complain
 from contract import limits
 from contract.editing import FARTHEST, Position, WorkflowFile
@@ -44,7 +45,7 @@ def imported(document: JsonObject, text: str, source: str) -> Imported:
     starts.declare_variables(draft, file.workflow)
     top = draft.layout.level("", Before())
     enter(draft, top)
-    chat = _chat(draft, file.workflow.features) if file.app.mode == "advanced-chat" else None
+    chat = _chat(draft, file.workflow.features) if file.app.mode == CHAT_MODE else None
     steps = steps_of(draft, top) or [steering.nothing(draft.words.new("start"))]
     notes = _notes(draft)
     _remark_on_the_rest(file, draft)
@@ -117,6 +118,8 @@ def _remark_on_the_rest(file: File, draft: Draft) -> None:
     features = dict(file.workflow.features)
     if not any(node.type == "knowledge-retrieval" for node in file.workflow.graph.nodes):
         features.pop("retriever_resource", None)  # citations are on by default, with nothing to cite
+    if "files" in draft.globals["sys"]:
+        features.pop("file_upload", None)
     if on := [name for name, each in features.items() if isinstance(each, dict) and each.get("enabled")]:
         draft.report.remark(f"These features of the app do not carry over: {listing(on)}.")
 

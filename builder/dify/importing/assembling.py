@@ -5,15 +5,16 @@ from dataclasses import replace
 
 from pydantic import ValidationError
 
-from builder.dify.importing import assigning, containers, data, models, requests, starts, steering
+from builder.dify.importing import assigning, containers, data, models, requests, searching, starts, steering
 from builder.dify.importing.draft import Draft, Mapped
-from builder.dify.importing.graph import FAILED, Before, Level
+from builder.dify.importing.graph import CONTAINERS, Before, Level
 from builder.dify.importing.placeholders import placeholder, unknown_reason
 from builder.dify.importing.reader import Reader
 from builder.dify.importing.report import CannotRun
 from builder.dify.importing.shape import Failing, Node
 from builder.dify.importing.values import Source, member, type_name, typed
-from builder.files.yaml_reader import spell
+from builder.dify.vocabulary import FAIL_BRANCH
+from builder.files.yaml_reader import Place, spell
 from contract import limits
 from contract.errors import BadInput
 from contract.shape import JsonObject
@@ -61,7 +62,7 @@ MAPPINGS: dict[str, Callable[[Reader], Mapped]] = {
     "question-classifier": models.classifier,
     "parameter-extractor": models.extractor,
     "agent": models.agent,
-    "knowledge-retrieval": models.retrieval,
+    "knowledge-retrieval": searching.retrieval,
     "iteration": lambda reader: containers.iteration(reader, _body),
     "loop": lambda reader: containers.loop(reader, _body),
     "loop-end": containers.loop_end,
@@ -105,14 +106,14 @@ def steps_of(draft: Draft, level: Level) -> list[Step]:
 
 def _edge(draft: Draft, source: str, handle: str) -> str:
     mapped = draft.mapped[source]
-    if handle == FAILED:
+    if handle == FAIL_BRANCH:
         return f"{draft.ids[source]}.{base.FAILED}"
     way = mapped.ways.get(handle, handle)
     return f"{mapped.steps[-1].id}.{way}" if way else mapped.steps[-1].id
 
 
 def _mapped(draft: Draft, node: Node, before: Before) -> Mapped:
-    known = set(draft.mapped) if node.type in ("iteration", "loop") else None
+    known = set(draft.mapped) if node.type in CONTAINERS else None
     try:
         if node.type not in MAPPINGS:
             raise CannotRun(unknown_reason(node))
@@ -135,7 +136,7 @@ def _mapped(draft: Draft, node: Node, before: Before) -> Mapped:
     return _with_failure_rules(reader, placeholder(reader, reason), stands_in=True)
 
 
-def _cause(draft: Draft, node: Node, error: ValidationError) -> tuple[tuple[str | int, ...], str]:
+def _cause(draft: Draft, node: Node, error: ValidationError) -> tuple[Place, str]:
     first = error.errors()[0]
     said = "this is missing" if first["type"] == "missing" else first["msg"].replace("Input should", "this should")
     return (*draft.layout.places[node.id], "data", *first["loc"]), f"{said}."
@@ -144,7 +145,7 @@ def _cause(draft: Draft, node: Node, error: ValidationError) -> tuple[tuple[str 
 def _with_failure_rules(reader: Reader, mapped: Mapped, stands_in: bool = False) -> Mapped:
     """A placeholder's retries and defaults stay in its settings: with a default, it would seem to have worked."""
     strategy = reader.node.setting("error_strategy")
-    changes: dict[str, object] = {"on_error": "branch"} if strategy == FAILED else {}
+    changes: dict[str, object] = {"on_error": "branch"} if strategy == FAIL_BRANCH else {}
     main = next(step for step in mapped.steps if step.id == reader.id)
     if not stands_in:
         settings = reader.settings(Failing)
@@ -155,7 +156,7 @@ def _with_failure_rules(reader: Reader, mapped: Mapped, stands_in: bool = False)
             if main.writes():
                 reader.remark("It is sent again only if it surely did not arrive, unless you mark it `idempotent`.")
         if strategy == "default-value":
-            ours = {reader.own(name).expression: name for name in main.output_names()}
+            ours = {member(reader.id, name): name for name in main.output_names()}
             default: JsonObject = {
                 ours[source.expression]: typed(each.value, type_name(each.type))
                 for each in settings.default_value
@@ -166,7 +167,7 @@ def _with_failure_rules(reader: Reader, mapped: Mapped, stands_in: bool = False)
     if "on_error" in changes:
         error = member(reader.id, "error")
         kind = ERROR_TYPES.get(reader.node.type, "'NodeError'").format(error=error)
-        mapped.gives["error_message"] = Source(error, "string")
-        mapped.gives["error_type"] = Source(f"{kind} if {error} else none", "string")
+        mapped.gives["error_message"] = Source(error, "string", blank_is_missing=True)
+        mapped.gives["error_type"] = Source(f"{kind} if {error} else none", "string", blank_is_missing=True)
     mapped.steps = [step.model_copy(update=changes) if step is main else step for step in mapped.steps]
     return mapped

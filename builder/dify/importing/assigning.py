@@ -37,6 +37,7 @@ def assigner(reader: Reader) -> Mapped:
         value=list(settings.input_variable_selector),
     )
     sets: list[JsonObject] = [{}]
+    types = set()
     for item in [only] if settings.items is None else settings.items:
         owner, name = [*item.variable_selector, "", ""][:2]
         target = reader.draft.carried.get(owner, {}).get(name) or reader.find(item.variable_selector)
@@ -45,9 +46,13 @@ def assigner(reader: Reader) -> Mapped:
         name = target.expression.removeprefix("vars.")
         if name in sets[-1]:
             sets.append({})
+        types.add(target.type)
         sets[-1][name] = _new_value(reader, target, item, is_old)
+    # Only a lenient step tells 2.0 from 2, but it would not fail on a value that is missing.
+    lenient = "number" in types and all(source.sure for source in reader.required)
     steps: list[Step] = [
-        VariablesStep(id=reader.helper_id("then") if at else reader.id, set=each) for at, each in enumerate(sets)
+        VariablesStep(id=reader.helper_id("then") if at else reader.id, set=each, lenient=lenient)
+        for at, each in enumerate(sets)
     ]
     return Mapped(steps)
 

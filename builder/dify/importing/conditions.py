@@ -4,23 +4,12 @@ from builder.dify.importing.reader import FILE_FACTS, Reader
 from builder.dify.importing.report import CannotRun
 from builder.dify.importing.shape import Joiner, Part, Selector, Text
 from builder.dify.importing.values import REFERENCE, Source, literal, spelt, tag, typed
+from builder.dify.vocabulary import ON_NUMBERS, ON_OTHERS, turned
 from builder.files.numbers import plain_number
 from contract.shape import Json
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition, Operator
 
-NUMERIC: dict[str, Operator] = {"=": "==", "≠": "!=", ">": ">", "<": "<", "≥": ">=", "≤": "<="}
-OTHERS: dict[str, Operator] = {
-    "is": "==",
-    "is not": "!=",
-    "start with": "starts with",
-    "end with": "ends with",
-    "contains": "contains",
-    "not contains": "not contains",
-    "in": "in",
-    "not in": "not in",
-    "empty": "empty",
-    "not empty": "not empty",
-}
+NUMERIC, OTHERS = turned(ON_NUMBERS), turned(ON_OTHERS)
 NULL_TESTS: dict[str, Operator] = {"null": "==", "not exists": "==", "not null": "!=", "exists": "!="}
 AS_TESTS = {"starts with": "startswith", "ends with": "endswith"}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from builder.dify.importing.conditions import VariableTest, condition, joined
 from builder.dify.importing.draft import Mapped
@@ -11,6 +11,7 @@ from builder.dify.importing.reader import Reader
 from builder.dify.importing.report import CannotRun
 from builder.dify.importing.shape import Count, Joiner, Part, Selector, Text
 from builder.dify.importing.values import Source, empty_of, literal, member, tag, type_name, typed
+from builder.dify.vocabulary import ITEM_ERRORS, turned
 from contract import limits
 from contract.shape import Json, JsonObject
 from contract.workflow.conditions import Comparison, Condition
@@ -21,10 +22,6 @@ from contract.workflow.steps import ForEachStep, LoopStep, Step
 Body: TypeAlias = Callable[[Reader, dict[str, Source]], tuple[list[Step], Before]]
 """Maps a container's children, which can also read these names of it. Gives what is known at their end."""
 
-ON_ITEM_ERROR: dict[str, Literal["keep_null", "skip"]] = {
-    "continue-on-error": "keep_null",
-    "remove-abnormal-output": "skip",
-}
 LEFT = "<left>"  # among a loop's variables: whether a loop-end was reached
 
 
@@ -61,18 +58,12 @@ def iteration(reader: Reader, body: Body) -> Mapped:
         id=reader.id,
         items=tag(f"{items.operand} or []") if items.nullable else items.template,
         steps=steps,
-        collect=_or_null(result) if result else None,
+        collect=result.or_null if result else None,
         flatten=flatten,
-        on_item_error=ON_ITEM_ERROR.get(settings.error_handle_mode, "stop"),
+        on_item_error=turned(ITEM_ERRORS).get(settings.error_handle_mode, "stop"),
     )
     gathered = "array[any]" if not type else type if flatten else "array[any]" if "[" in type else f"array[{type}]"
     return Mapped([step], {"output": reader.own("results", gathered)})
-
-
-def _or_null(source: Source) -> str:
-    if source.sure:
-        return source.template
-    return tag(f"{source.expression} | default(none)" if source.is_path else source.guarded(source.operand, "none"))
 
 
 def loop(reader: Reader, body: Body) -> Mapped:
@@ -112,7 +103,8 @@ def loop(reader: Reader, body: Body) -> Mapped:
         values: JsonObject = {_name(source): source.template for source in carried.values()}
         mapped.steps.append(last := ComputeStep(id=reader.helper_id("result"), values=values))
         mapped.gives = {label: replace(one, expression=member(last.id, _name(one))) for label, one in carried.items()}
-    mapped.gives["loop_round"] = Source(f"{member(reader.id, 'rounds')} or none", "number")
+    rounds = f"{member(reader.id, 'rounds')} or none"
+    mapped.gives["loop_round"] = Source(rounds, "number", sure=not step.test_first, blank_is_missing=True)
     return mapped
 
 

@@ -106,6 +106,9 @@ class Credentials:
             }:
                 if text and name != "key" and SECRET_NAME.fullmatch(name) and len(text) >= SHORTEST:
                     yield "value", self._whole(text, name)
+            case {"variable": str(name), "default": str(text)} if name != "key" and SECRET_NAME.fullmatch(name):
+                if len(text) >= SHORTEST:
+                    yield "default", self._whole(text, name)
             case {"type": "api-key", "config": dict(config)}:
                 key = str(config.get("api_key") or "")
                 if config.get("type") == "basic" and ":" in key and not REFERENCE.search(key):

@@ -1,7 +1,5 @@
 """Nodes that turn values into values: code, template, list operator and document extractor."""
 
-from typing import get_args
-
 from pydantic import Field
 
 from builder.dify.importing.conditions import Test, comparison, file_fact, joined, number
@@ -9,18 +7,27 @@ from builder.dify.importing.draft import Mapped
 from builder.dify.importing.reader import FILE_FACTS, Reader
 from builder.dify.importing.report import CannotRun
 from builder.dify.importing.shape import Binding, Count, Part, Selector, Switch, Text
-from builder.dify.importing.values import Source, member, tag, type_name
+from builder.dify.importing.values import REFERENCE, Source, member, tag, type_name
+from builder.dify.importing.words import Words
+from builder.dify.vocabulary import OUTPUT_TYPES, turned
 from builder.engine.sandbox import code_obstacle
 from contract.shape import Json
 from contract.workflow.conditions import Comparison, Condition
-from contract.workflow.data_steps import CodeStep, DocumentTextStep, OutputType, TableStep, TemplateStep
+from contract.workflow.data_steps import CodeStep, DocumentTextStep, TableStep, TemplateStep
 from contract.workflow.steps import ForEachStep, Step
 from contract.workflow.table import Filter, Limit, Sort, SortKey, TableOperation
 
-OUTPUT_TYPES: dict[str, OutputType] = {
-    (f"array[{name[8:]}]" if name.startswith("list of ") else name).replace("text", "string"): name
-    for name in get_args(OutputType)
-}
+TYPES = turned(OUTPUT_TYPES)
+
+RENAMING = """
+
+as_written = main
+
+
+def main(**inputs):
+    # Here an output's name is a plain word, and not one that the step gives by itself.
+    return {{{!r}.get(name, name): value for name, value in as_written(**inputs).items()}}
+"""
 
 
 class Output(Part):
@@ -80,15 +87,18 @@ def code(reader: Reader) -> Mapped:
     if any(output.children for output in settings.outputs.values()):
         reader.remark("The fields inside its outputs are not checked.")
     types = {name: type_name(output.type) for name, output in settings.outputs.items()}
+    words = Words()
+    names = {name: words.new(reader.output_name(name), "output") for name in types}
+    renamed = {name: ours for name, ours in names.items() if ours != name}
     step = CodeStep(
         id=reader.id,
         lenient=True,
         inputs=reader.bound(settings.variables),
-        code=settings.code,
-        outputs=list(types),
-        types={name: OUTPUT_TYPES[type] for name, type in types.items() if type in OUTPUT_TYPES},
+        code=settings.code + (RENAMING.format(renamed) if renamed else ""),
+        outputs=list(names.values()),
+        types={names[name]: TYPES[type] for name, type in types.items() if type in TYPES},
     )
-    return Mapped([step], {name: reader.own(name, type, nullable=True) for name, type in types.items()})
+    return Mapped([step], {name: reader.own(names[name], type, nullable=True) for name, type in types.items()})
 
 
 def template(reader: Reader) -> Mapped:
@@ -144,8 +154,8 @@ def _index(reader: Reader, serial: str) -> str:
     position = number(reader, serial)
     if isinstance(position, int) and position >= 1:
         return str(position - 1)
-    if isinstance(position, str) and position.startswith("{{ ") and position.count("{{") == 1:
-        counted = position.removeprefix("{{ ").removesuffix(" }}")
+    if REFERENCE.fullmatch(serial.strip()):
+        counted = str(position).removeprefix("{{ ").removesuffix(" }}")
         return f"({counted}) - 1 if ({counted}) >= 1 else none"
     raise CannotRun(f"Dify refuses it too: '{serial}' is not a position in a list.")
 

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 
 from builder.dify.importing.credentials import Credentials
-from builder.dify.importing.graph import PLAIN, Layout
+from builder.dify.importing.graph import Layout
 from builder.dify.importing.report import Report
 from builder.dify.importing.values import Source, member, selectors_in
 from builder.dify.importing.words import TAKEN_IDS, Words
+from builder.dify.vocabulary import SOURCE
 from contract.shape import Json, JsonObject
 from contract.workflow.model import Input
 from contract.workflow.steps import Step
@@ -18,7 +19,7 @@ class Mapped:
     """They run one after another. The one with the node's own id carries its title and error strategy."""
     gives: dict[str, Source] = field(default_factory=dict)
     """By Dify's name for the output; `group.output` for one that is a level down."""
-    ways: dict[str, str] = field(default_factory=lambda: {PLAIN: ""})
+    ways: dict[str, str] = field(default_factory=lambda: {SOURCE: ""})
     """Our handle for each of Dify's."""
 
 

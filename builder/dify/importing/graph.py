@@ -8,13 +8,13 @@ from typing import TypeAlias
 
 from builder.dify.importing.report import Report
 from builder.dify.importing.shape import Graph, Node
+from builder.dify.vocabulary import FAIL_BRANCH, SOURCE
 from builder.files.yaml_reader import Place, spell
 from contract.errors import BadInput
 
 Way: TypeAlias = tuple[str, str]  # a node, and the handle by which it is left
 
 GRAPH: Place = ("workflow", "graph")
-PLAIN, FAILED = "source", "fail-branch"
 STARTS = ("start", "trigger-webhook", "trigger-schedule", "trigger-plugin", "datasource")
 BODY_STARTS = ("iteration-start", "loop-start")
 CONTAINERS = ("iteration", "loop")
@@ -59,8 +59,8 @@ def handles(node: Node) -> list[str] | None:
         case "human-input":
             return None
         case _:
-            ways = [PLAIN]
-    return [*ways, FAILED] if node.setting("error_strategy") == FAILED else ways
+            ways = [SOURCE]
+    return [*ways, FAIL_BRANCH] if node.setting("error_strategy") == FAIL_BRANCH else ways
 
 
 class Layout:
@@ -96,8 +96,8 @@ class Layout:
             sure = set(taken)
             for id in order:
                 runs = id in upstream and (not incoming[id] or not sure.isdisjoint(incoming[id]))
-                if runs and handles(self.nodes[id]) == [PLAIN]:
-                    sure.add((id, PLAIN))
+                if runs and handles(self.nodes[id]) == [SOURCE]:
+                    sure.add((id, SOURCE))
             return Before(upstream, frozenset(sure))
 
         before: dict[str, Before] = {}
@@ -121,8 +121,8 @@ class Layout:
 
     def _connect(self, source: str, handle: str, target: str, place: Place) -> None:
         ways = handles(self.nodes[source]) if source in self.nodes else None
-        if ways == [PLAIN] or (ways == [PLAIN, FAILED] and handle != FAILED):
-            handle = PLAIN
+        if ways == [SOURCE] or (ways == [SOURCE, FAIL_BRANCH] and handle != FAIL_BRANCH):
+            handle = SOURCE
         if absent := [id for id in (source, target) if id not in self.nodes or is_note(self.nodes[id])]:
             why = f"there is no node '{absent[0]}'"
         elif self.owners[source] != self.owners[target]:

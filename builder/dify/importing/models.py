@@ -1,4 +1,4 @@
-"""Nodes that ask a model or search a dataset."""
+"""Nodes that ask a model."""
 
 import re
 from typing import Annotated, Any, Literal
@@ -6,24 +6,22 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from builder.dify.importing.draft import Mapped
-from builder.dify.importing.graph import FAILED
 from builder.dify.importing.reader import Reader
 from builder.dify.importing.report import CannotRun
 from builder.dify.importing.shape import Binding, Count, Part, Selector, Switch, Text
-from builder.dify.importing.values import Source, member, spelt, tag, type_name
+from builder.dify.importing.values import REFERENCE, Source, empty_of, literal, member, spelt, tag, type_name
+from builder.dify.importing.words import Words
+from builder.dify.vocabulary import FAIL_BRANCH
 from contract import limits
 from contract.shape import Json, JsonObject
-from contract.workflow.data_steps import TableStep, TemplateStep
-from contract.workflow.knowledge_steps import KnowledgeSearchStep
+from contract.workflow.data_steps import TemplateStep
 from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep, WantedField
 from contract.workflow.steps import Step
-from contract.workflow.table import Columns
 
-FIELD_TYPES: dict[str, Literal["number", "boolean"]] = {"number": "number", "boolean": "boolean"}
+FIELD_TYPES: dict[str, Literal["text", "number", "boolean"]] = {"number": "number", "boolean": "boolean"}
 LONGEST_LABEL = 72
+PLAIN_STRATEGIES = ("function_calling", "react")
 NO_FILES = Source("[]", "array[file]", nullable=False)
-SEARCH_SETTINGS = ("dataset_ids", "retrieval_mode", "multiple_retrieval_config", "single_retrieval_config")
-FILTER_SETTINGS = ("metadata_filtering_mode", "metadata_filtering_conditions", "metadata_model_config")
 
 
 class Model(Part):
@@ -73,7 +71,6 @@ class Llm(Asking):
     structured_output_enabled: bool = False
     structured_output_switch_on: bool = False
     structured_output: Structure = Field(default_factory=Structure)
-    reasoning_format: Text = "tagged"
 
 
 class Class(Part):
@@ -109,16 +106,6 @@ class Agent(Asking):
     agent_parameters: dict[str, Argument] = {}
 
 
-class Ranking(Part):
-    top_k: Count = 4
-
-
-class Retrieval(Part):
-    query_variable_selector: Selector = []
-    dataset_ids: list[Text] = []
-    multiple_retrieval_config: Ranking = Field(default_factory=Ranking)
-
-
 def llm(reader: Reader) -> Mapped:
     settings = reader.settings(Llm)
     steps: list[Step] = []
@@ -146,10 +133,11 @@ def llm(reader: Reader) -> Mapped:
         system, prompt = "", system
     earlier: list[Json] = [{"role": role, "text": text} for role, text in turns]
     is_structured = settings.structured_output_enabled or settings.structured_output_switch_on
-    if settings.reasoning_format == "separated":
-        reader.remark("The model's reasoning is not split off from its text.")
+    if "reasoning_content" in reader.draft.read.get(reader.node.id, {}):
+        reader.remark("The model's reasoning is left out of its text, and not kept, so `reasoning_content` is empty.")
     step = LlmStep(
         **_asking(reader, settings),
+        temperature=_temperature(settings.model),
         system=system,
         prompt=prompt,
         history=[*earlier, memory] if earlier and memory else earlier or memory,
@@ -164,10 +152,15 @@ def classifier(reader: Reader) -> Mapped:
     labels: dict[str, str] = {}
     for number, each in enumerate(settings.classes, 1):
         label = " ".join((each.label or each.name).split())
-        is_usable = 0 < len(label) <= LONGEST_LABEL and label not in (*labels.values(), "failed", FAILED)
+        is_taken = label in (*labels.values(), "failed", FAIL_BRANCH)
+        is_usable = 0 < len(label) <= LONGEST_LABEL and not is_taken and not REFERENCE.search(label)
         labels[each.id] = label if is_usable else f"class {number}"
     text, instructions = reader.printed(settings.query_variable_selector), reader.text(settings.instruction)
     classes = {labels[each.id]: "" if each.name == labels[each.id] else each.name for each in settings.classes}
+    for each in settings.classes:
+        if REFERENCE.search(each.name):  # a class's own meaning is no template
+            classes[labels[each.id]] = ""
+            instructions += f"\n{literal(labels[each.id])} means: {reader.text(each.name)}"
     step = ClassifyStep(**_asking(reader, settings), text=text, instructions=instructions, classes=classes)
     chosen = reader.own("label", "string")
 
@@ -185,17 +178,22 @@ def classifier(reader: Reader) -> Mapped:
 
 def extractor(reader: Reader) -> Mapped:
     settings = reader.settings(Extractor)
-    fields, gives = {}, {"__is_success": Source("1", "number"), "__reason": Source("none", "string")}
+    words, fields = Words(), {}
+    gives = {"__is_success": Source("1", "number"), "__reason": Source("none", "string")}
     for each in settings.parameters:
         type = "string" if each.type == "select" else type_name(each.type)
         is_list = type.startswith("array")
-        hints = [each.description, f"One of: {', '.join(each.options)}." if each.options else "", type * is_list]
-        wanted: Any = "list" if is_list else FIELD_TYPES.get(type, "text")
-        fields[each.name] = WantedField(type=wanted, description=" ".join(filter(None, hints)))
-        gives[each.name] = reader.own(each.name, type, nullable=True)
-    reader.remark("A field that the text does not give is null, and a reply that cannot be read fails the step.")
+        name = words.new(reader.output_name(each.name), "field")
+        said = each.description or ("" if name == each.name else each.name)
+        hints = [f"One of: {', '.join(each.options)}." if each.options else "", type if is_list else ""]
+        description = " ".join([said, *(hint for hint in hints if hint not in said)]).strip()
+        fields[name] = WantedField(type="list" if is_list else FIELD_TYPES.get(type, "text"), description=description)
+        gives[each.name] = Source(f"{member(reader.id, name)} | default({spelt(empty_of(type))})", type, nullable=False)
+    if not reader.draft.read.get(reader.node.id, {}).keys().isdisjoint(("__is_success", "__reason")):
+        reader.remark("A reply that cannot be read fails the step, so `__is_success` is always 1.")
     text, instructions = reader.printed(settings.query), reader.text(settings.instruction)
-    step = ExtractFieldsStep(**_asking(reader, settings), text=text, instructions=instructions, fields=fields)
+    asking = _asking(reader, settings, "parameters", "reasoning_mode")
+    step = ExtractFieldsStep(**asking, text=text, instructions=instructions, fields=fields)
     return Mapped([step], gives)
 
 
@@ -203,17 +201,10 @@ def agent(reader: Reader) -> Mapped:
     settings = reader.settings(Agent)
     given = {name: each.value for name, each in settings.agent_parameters.items() if each.value}
     tools = given.pop("tools", None)
-    if (
-        names := [str(tool.get("tool_name")) for tool in tools if isinstance(tool, dict)]
-        if isinstance(tools, list)
-        else []
-    ):
+    if isinstance(tools, list) and (names := [str(tool.get("tool_name")) for tool in tools if isinstance(tool, dict)]):
         raise CannotRun(f"Its tools are Dify plugins, which are not in the file: {', '.join(names)}.")
     model, turns = given.pop("model", None), given.pop("maximum_iterations", 5)
-    is_plain = given.keys() <= {"instruction", "query"} and settings.agent_strategy_name.lower() in (
-        "function_calling",
-        "react",
-    )
+    is_plain = given.keys() <= {"instruction", "query"} and settings.agent_strategy_name.lower() in PLAIN_STRATEGIES
     if not (is_plain and isinstance(model, dict)):
         raise CannotRun(f"Its strategy, {settings.agent_strategy_name}, is a Dify plugin, which is not in the file.")
     system, prompt = (
@@ -222,7 +213,8 @@ def agent(reader: Reader) -> Mapped:
     )
     settings.model = Model.model_validate({**model, "name": model.get("model")})
     step = AgentStep(
-        **_asking(reader, settings) | {"imported": _kept(reader, *(key for key in reader.node.data if "agent" in key))},
+        **_asking(reader, settings, *(key for key in reader.node.data if "agent" in key)),
+        temperature=_temperature(settings.model),
         system=system,
         prompt=prompt,
         history=_memory(reader, settings),
@@ -231,47 +223,23 @@ def agent(reader: Reader) -> Mapped:
     return Mapped([step], {"text": reader.own("text", "string"), "files": NO_FILES, "json": Source("[]")})
 
 
-def retrieval(reader: Reader) -> Mapped:
-    settings = reader.settings(Retrieval)
-    dataset = re.sub(r"[^A-Za-z0-9]", "", "".join(settings.dataset_ids[:1]))[:8]
-    reader.remark("Its documents are not in the file, and its reranking, thresholds and filters are kept but not used.")
-    if len(settings.dataset_ids) > 1:
-        reader.remark("It searches one knowledge base. Put the documents of all its datasets there.")
-    query = reader.printed(settings.query_variable_selector)
-    step = KnowledgeSearchStep(
-        id=reader.id,
-        lenient=reader.lenient,
-        base=f"dataset-{dataset}" if dataset else "dataset",
-        query=query,
-        limit=min(max(int(settings.multiple_retrieval_config.top_k), 1), limits.PASSAGES),
-        imported=_kept(reader, *SEARCH_SETTINGS, *FILTER_SETTINGS),
-    )
-    mapped = Mapped([step], {"result": reader.own("passages", "array[object]"), "text": reader.own("text", "string")})
-    nodes, readers = reader.draft.layout.nodes, reader.draft.read.get(reader.node.id, {}).get("result", ())
-    if any(nodes[id].type != "llm" for id in readers):  # code and templates know the passages by Dify's names
-        about: JsonObject = {"document_name": "{{ row.document }}"}
-        named = Columns(set={"content": "{{ row.text }}", "title": "{{ row.document }}", "metadata": about}, only=True)
-        table = TableStep(id=reader.helper_id("result"), rows=mapped.gives["result"].template, operations=[named])
-        mapped.steps.append(table)
-        mapped.gives["result"] = Source(member(table.id, "rows"), "array[object]", nullable=False)
-    return mapped
-
-
-def _asking(reader: Reader, settings: Asking) -> dict[str, Any]:
+def _asking(reader: Reader, settings: Asking, *kept: str) -> dict[str, Any]:
     """The settings that every model step has. Its texts must have been read already."""
-    if settings.model.completion_params:
-        reader.remark("The model's parameters, such as its temperature, are kept for export but not sent.")
+    parameters = settings.model.completion_params
+    if unsent := sorted(name for name, value in parameters.items() if name != "temperature" and value != []):
+        reader.remark(f"These parameters of the model are kept for export, but not sent: {', '.join(unsent)}.")
     if settings.vision.enabled:
         reader.remark("The model is not shown images.")
     if settings.memory and isinstance(settings, Classifier | Extractor):
         reader.remark("The model is not shown the earlier messages.")
     name = re.sub(r"[^a-z0-9_.-]+", "-", settings.model.name.rpartition("/")[2].lower()).strip("-_.")[:60]
-    imported = _kept(reader, "model", *["vision"] * settings.vision.enabled, *["memory"] * bool(settings.memory))
+    imported = reader.kept("model", "memory", *["vision"] * settings.vision.enabled, *kept)
     return {"id": reader.id, "lenient": reader.lenient, "model": name, "imported": imported}
 
 
-def _kept(reader: Reader, *keys: str) -> JsonObject:
-    return {key: reader.renamed(reader.node.data[key]) for key in keys if reader.node.data.get(key)}
+def _temperature(model: Model) -> float | None:
+    given = model.completion_params.get("temperature")
+    return min(max(given, 0), 2) if isinstance(given, int | float) else None
 
 
 def _memory(reader: Reader, settings: Asking) -> str | None:

@@ -4,15 +4,16 @@ import json
 from collections.abc import Iterator
 
 from builder.dify.importing.draft import Mapped
-from builder.dify.importing.graph import FAILED, PLAIN, handles
+from builder.dify.importing.graph import handles
 from builder.dify.importing.reader import OUTCOME, Reader
 from builder.dify.importing.shape import Node
 from builder.dify.importing.values import selectors_in
+from builder.dify.vocabulary import FAIL_BRANCH, MEMBERSHIP, SOURCE
 from builder.files.yaml_writer import dump
 from contract.shape import Json, JsonObject
 from contract.workflow.control_steps import PlaceholderStep
 
-COSMETIC = ("selected", "isInIteration", "isInLoop", "isIterationStart", "iteration_id", "loop_id", "container_id")
+COSMETIC = ("selected", "isIterationStart", *MEMBERSHIP)
 REASONS = {
     "tool": "It is a Dify plugin, and the file does not hold its code.",
     "trigger-plugin": "It is a Dify plugin, and the file does not hold its code.",
@@ -34,8 +35,8 @@ def placeholder(reader: Reader, reason: str) -> Mapped:
     declared = node.data.get("outputs") if node.type == "code" else None
     names = [*(declared if isinstance(declared, dict) else ()), *draft.read.get(node.id, {})]
     outputs = [name for name in dict.fromkeys(names) if not (name in OUTCOME and node.setting("error_strategy"))]
-    every = handles(node) or [handle for handle, _ in draft.layout.outgoing[node.id]] or [PLAIN]
-    ways = {handle: "" if handle == PLAIN else handle for handle in every if handle != FAILED}
+    every = handles(node) or [handle for handle, _ in draft.layout.outgoing[node.id]] or [SOURCE]
+    ways = {handle: "" if handle == SOURCE else handle for handle in every if handle != FAIL_BRANCH}
     tool = node.setting("tool_name")
     step = PlaceholderStep(
         id=reader.id,
@@ -43,11 +44,11 @@ def placeholder(reader: Reader, reason: str) -> Mapped:
         was=f"The tool {tool}" if tool else f"The {node.type or 'unnamed'} node",
         reason=reason,
         reads=reads,
-        outputs=outputs,
-        ways=[] if list(ways) == [PLAIN] else list(ways.values()),
+        outputs=list(map(reader.output_name, outputs)),
+        ways=[] if list(ways) == [SOURCE] else list(ways.values()),
         settings={key: reader.renamed(value) for key, value in node.data.items() if key not in COSMETIC},
     )
-    return Mapped([step], {name: reader.own(name, nullable=True) for name in outputs}, ways)
+    return Mapped([step], {name: reader.own(reader.output_name(name), nullable=True) for name in outputs}, ways)
 
 
 def sticky_text(node: Node) -> str:

@@ -5,15 +5,19 @@ from dataclasses import replace
 from typing import TypeVar
 
 from builder.dify.importing.draft import Draft
-from builder.dify.importing.graph import FAILED, STARTS, Before
+from builder.dify.importing.graph import STARTS, Before
 from builder.dify.importing.shape import Binding, Node, Part
 from builder.dify.importing.values import REFERENCE, Source, escaped, is_selector, member, selectors_in, spelt, tag
-from builder.files.yaml_reader import spell
+from builder.dify.vocabulary import FAIL_BRANCH, FILES, RENAMED
+from builder.files.yaml_reader import Place, spell
 from contract.shape import Json, JsonObject
+from contract.workflow.base import OUTCOME_NAMES
 from contract.workflow.model import Input
+from contract.workflow.placeholders import BROKEN
 
 P = TypeVar("P", bound=Part)
 FILE_FACTS = {"name": "string", "extension": "string", "mime_type": "string", "type": "string", "size": "number"}
+DESCRIBED = {"file": "{} | file_info", "array[file]": "({} or []) | map('file_info')"}
 OUTCOME = ("error_message", "error_type")
 
 
@@ -23,6 +27,7 @@ class Reader:
         self.id = draft.ids[node.id]
         self.lenient = False
         """Whether what has been read so far calls for a lenient step."""
+        self.required: list[Source] = []
 
     def settings(self, shape: type[P]) -> P:
         return shape.model_validate(self.node.data)
@@ -37,8 +42,12 @@ class Reader:
     def own(self, name: str, type: str = "", *, nullable: bool = False) -> Source:
         return Source(member(self.id, name), type, nullable)
 
+    def output_name(self, name: str) -> str:
+        """For one that the file's author named. A step that may fail has `error` and `succeeded` already."""
+        return name + RENAMED if name in OUTCOME_NAMES and self.node.setting("error_strategy") else name
+
     def find(self, selector: list[str]) -> Source | None:
-        """None if no run has it, which the user is told."""
+        """None if Sayflow has nothing like it, which the user is told."""
         if len(selector) < 2:
             self.remark("One of its variables was never chosen, so it reads as missing.")
             return None
@@ -49,37 +58,39 @@ class Reader:
             return self.find(dotted)  # older files read these as outputs of the start node
         if (owner, path[0]) == ("sys", "files") and "files" not in draft.globals["sys"]:
             files = Input(type="list", description="Files sent along", required=False, default=[])
-            draft.globals["sys"]["files"] = draft.add_input("files", "array[file]", files)
+            draft.globals["sys"]["files"] = draft.add_input(FILES, "array[file]", files)
+        if owner in ("env", "conversation") and path[0] not in draft.globals[owner]:
+            return self._broken(selector, "there is no such variable")
         if owner in draft.globals:
             return self._within(draft.globals[owner], selector)
         if owner in draft.inside:
             return self._within(draft.inside[owner], selector)
         if owner not in draft.layout.nodes:
-            place, sentence = (
-                self._place_of(selector),
-                f"it reads {'.'.join(selector)}, but there is no node '{owner}'.",
-            )
-            draft.report.problem(place, sentence)
-            return None
+            return self._broken(selector, f"there is no node '{owner}'")
         if owner not in self.before.upstream:
             return self._absent(selector, "that node does not run before it")
         source = self._within(draft.mapped[owner].gives, selector)
-        handles = [FAILED] if path[0] in OUTCOME and draft.mapped[owner].steps else draft.mapped[owner].ways
+        handles = [FAIL_BRANCH] if path[0] in OUTCOME and draft.mapped[owner].steps else draft.mapped[owner].ways
         ran = not draft.mapped[owner].steps or any((owner, handle) in self.before.taken for handle in handles)
         return source if source is None or ran else replace(source, sure=False)
 
     def needed(self, selector: list[str]) -> Source:
         """For a node that fails without it."""
-        return self.find(selector) or Source(member("{}", ".".join(selector)))
+        self.required.append(self.find(selector) or Source(member("{}", ".".join(selector)), sure=False))
+        return self.required[-1]
 
-    def value(self, selector: list[str]) -> str | None:
-        """For a node that reads what is missing as null."""
-        source = self.find(selector)
-        self.lenient |= source is not None and not source.sure
-        return source.template if source else None
+    def value(self, selector: list[str], *, for_code: bool = False) -> str | None:
+        """For a node that reads what is missing as null. Code is told about a file, and not given its content."""
+        if (source := self.find(selector)) is None:
+            return None
+        self.lenient |= not source.sure
+        if for_code and source.type in DESCRIBED:
+            self.remark("Of a file it is given the filename, extension, size, mime_type and type, but no url.")
+            source = replace(source, expression=DESCRIBED[source.type].format(source.operand))
+        return source.template if source.is_path else source.or_null
 
-    def bound(self, bindings: list[Binding]) -> JsonObject:
-        return {each.variable: self.value(each.value_selector) for each in bindings if each.variable}
+    def bound(self, bindings: list[Binding], *, for_code: bool = True) -> JsonObject:
+        return {each.variable: self.value(each.value_selector, for_code=for_code) for each in bindings if each.variable}
 
     def text(self, text: str, printer: str = "as_prompt", given: dict[str, str] | None = None) -> str:
         """`given` has the templates for names such as `context`."""
@@ -104,6 +115,10 @@ class Reader:
             source.expression if source.type == "string" and not source.nullable else f"{source.operand} | {printer}"
         )
         return source.guarded(shown, spelt(missing))
+
+    def kept(self, *keys: str) -> JsonObject:
+        """Those of these settings that are in use, for export."""
+        return {key: self.renamed(self.node.data[key]) for key in keys if self.node.data.get(key)}
 
     def renamed(self, value: Json) -> Json:
         """Settings that are kept as they are, but for the ids of the nodes that they read."""
@@ -138,10 +153,15 @@ class Reader:
         expression = f"{facts}.{keys[0]} if {source.operand} else none" if source.nullable else f"{facts}.{keys[0]}"
         return Source(expression, FILE_FACTS[keys[0]], source.nullable, source.sure)
 
+    def _broken(self, selector: list[str], why: str) -> Source:
+        path = ".".join(selector)
+        self.draft.report.problem(self._place_of(selector), f"it reads {path}, but {why}.")
+        return Source(f"{BROKEN}[{spelt(path)}]", sure=False)
+
     def _absent(self, selector: list[str], why: str) -> Source | None:
         self.remark(f"{'.'.join(selector)}, at {spell(self._place_of(selector))}, reads as missing: {why}.")
         return None
 
-    def _place_of(self, selector: list[str]) -> tuple[str | int, ...]:
+    def _place_of(self, selector: list[str]) -> Place:
         places = (place for place, found in selectors_in(self.node.data, selector[:1]) if found == selector)
         return (*self.draft.layout.places[self.node.id], "data", *next(places, ()))

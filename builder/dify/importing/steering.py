@@ -53,7 +53,7 @@ def nothing(id: str) -> ComputeStep:
 
 
 def end(reader: Reader) -> Mapped:
-    values = reader.bound(reader.settings(End).outputs)
+    values = reader.bound(reader.settings(End).outputs, for_code=False)
     return Mapped([OutputStep(id=reader.id, values=values, lenient=reader.lenient) if values else nothing(reader.id)])
 
 

@@ -25,6 +25,7 @@ class Source:
     type: str = ""  # Dify's name for it; empty if it is known only in a run
     nullable: bool = True
     sure: bool = True  # it is there in every run that reads it
+    blank_is_missing: bool = False  # our step gives null or 0 where Dify's node gives nothing
 
     @property
     def is_path(self) -> bool:
@@ -39,12 +40,19 @@ class Source:
         path = PATH.search(_STRING.sub("", self.expression)) if not self.is_path else PATH.match(self.expression)
         if self.sure or not path:
             return expression
-        test = f"{path[0]} | default(none)" if path[0].endswith(".error") else f"{path[0]} is defined"
+        test = f"{path[0]} | default(none)" if self.blank_is_missing else f"{path[0]} is defined"
         return f"{expression} if {test} else {otherwise}"
 
     @property
     def template(self) -> str:
         return tag(self.expression)
+
+    @property
+    def or_null(self) -> str:
+        """As a template that is null in the runs in which it is missing."""
+        if self.sure:
+            return self.template
+        return tag(f"{self.expression} | default(none)" if self.is_path else self.guarded(self.operand, "none"))
 
     @property
     def item_type(self) -> str:

@@ -5,12 +5,13 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import count
 
+from contract.workflow.placeholders import BROKEN
 from contract.workflow.templates import FUNCTIONS
 from contract.workflow.validate import RESERVED
 
 LONGEST = 40
 WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,79}")
-TAKEN_IDS = (*RESERVED, *FUNCTIONS, "chat", "sys", "env", "conversation", "context")
+TAKEN_IDS = (*RESERVED, *FUNCTIONS, "chat", "sys", "env", "conversation", "context", BROKEN)
 BY_TYPE = {
     "if-else": "choose",
     "template-transform": "template",

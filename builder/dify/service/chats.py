@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from builder.dify.service import runs
-from builder.dify.service.apps import CHAT_MODE
+from builder.dify.vocabulary import CHAT_MODE
 from builder.store.conversations import Conversation
 from contract.chat import ChatTurn
 from contract.runs import Run, RunDetail, StepRecord
@@ -19,7 +19,7 @@ PRICES = (
 def reply(turn: ChatTurn, detail: RunDetail) -> JsonObject:
     """`status` is Sayflow's own: a reply that was stopped, or waits for a person, is not whole."""
     more: JsonObject = {"mode": CHAT_MODE, "status": runs.STATUSES.get(turn.status, turn.status)}
-    return _about(turn) | {"event": "message", "answer": turn.answer, "metadata": _metadata(detail)} | more
+    return {**_about(turn), "event": "message", "answer": turn.answer, "metadata": _metadata(detail), **more}
 
 
 def failure(turn: ChatTurn) -> JsonObject:

@@ -4,7 +4,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from contract.shape import JsonObject
+from builder.dify.service.apps import takes_files
+from builder.dify.vocabulary import FILES
+from contract.errors import BadInput
+from contract.shape import Json, JsonObject
+from contract.workflow.model import Workflow
 
 CODES = {
     "bad_input": "invalid_param",
@@ -25,6 +29,15 @@ class ServiceRequest(Caller):
     inputs: JsonObject
     response_mode: Literal["blocking", "streaming"] = "blocking"
     files: list[JsonObject] | None = None
+
+    def inputs_for(self, workflow: Workflow) -> JsonObject:
+        """In a chat other inputs hold until they are given again, but files belong to one message."""
+        if takes_files(workflow):
+            sent: list[Json] = [*(self.files or ())]
+            return self.inputs | {FILES: sent} if sent or (workflow.chat and FILES not in self.inputs) else self.inputs
+        if self.files:
+            raise BadInput("This workflow does not take `files`; send each file as the input that it is for.")
+        return self.inputs
 
 
 class ChatRequest(ServiceRequest):

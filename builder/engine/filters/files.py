@@ -18,6 +18,7 @@ def file_info(file: Json) -> JsonObject:
     family = mime_type.partition("/")[0]
     return {
         "name": file[NAME],
+        "filename": file[NAME],  # as imported code reads it
         "extension": PurePosixPath(file[NAME]).suffix.lower(),
         "size": file_size(file),
         "mime_type": mime_type,

@@ -23,5 +23,5 @@ def as_markdown(value: Json) -> str:
     if is_file(value):
         return str(value[NAME])
     if isinstance(value, list):
-        return "\n".join(as_markdown(item) if is_file(item) else f"- {item}" for item in value)
+        return "\n".join(item[NAME] if is_file(item) else f"- {item}" for item in value)
     return json.dumps(value, ensure_ascii=False, indent=2) if isinstance(value, dict) else as_prompt(value)

@@ -25,11 +25,13 @@ class Task:
     parts: Sequence[str]
     """One for each sub-agent."""
     criteria: str | None
+    temperature: float | None
 
     def request(self, *more: str) -> Request:
         messages = [*self.history, user(paragraphs(self.prompt, *more))]
         has_data = any("</data" in message.text for message in messages)
-        return Request(system=paragraphs(self.system, ONLY_DATA if has_data else ""), messages=messages)
+        system = paragraphs(self.system, ONLY_DATA if has_data else "")
+        return Request(system=system, messages=messages, temperature=self.temperature)
 
     def outputs(self, text: str, check: str = "not_checked", note: str = "") -> JsonObject:
         messages = [*self.history, user(self.prompt), assistant(text)]
@@ -57,6 +59,7 @@ def task_of(step: LlmStep | AgentStep, context: Context) -> Task:
         prompt=paragraphs(prompt, *attached),
         parts=[filled(one.prompt, f"sub_agents.{place}.prompt", scope) for place, one in enumerate(step.sub_agents)],
         criteria=filled(step.self_check.criteria, "self_check.criteria", scope) if step.self_check else None,
+        temperature=step.temperature,
     )
 
 

@@ -11,7 +11,6 @@ from builder.publishing.chats import Party, chat_of
 from builder.server.callers import PREFIX, answer, detail_of, keyed, stream
 from builder.server.exchange import app, body, query
 from contract.chat import ChatTurn, Said
-from contract.errors import BadInput
 from contract.runs import RunDetail
 from contract.workflow.model import Workflow
 
@@ -25,9 +24,8 @@ def say() -> Response:
     version, workflow = publishing.live.version(workflow_id)
     chat_of(workflow)
     asked = body(ChatRequest)
-    if asked.files:
-        raise BadInput("Sayflow does not take `files`; send each file as the input that it is for.")
-    party, inputs = Party(workflow_id, "api", asked.user), publishing.keys.with_uploads(workflow_id, asked.inputs)
+    party = Party(workflow_id, "api", asked.user)
+    inputs = publishing.keys.with_uploads(workflow_id, asked.inputs_for(workflow))
     said = Said(message=asked.query, inputs=inputs, conversation_id=asked.conversation_id or "")
     once = request.headers.get("Idempotency-Key")
     run_id = (turn := publishing.chats.say(party, workflow, said, version=version.number, once=once)).run_id

@@ -9,6 +9,7 @@ from builder.files.pasted import read_pasted, read_upload
 from builder.files.text import decode
 from builder.opening import open_text
 from builder.server.exchange import app, body, raw_body, reply
+from builder.server.guard import user
 from builder.sessions.recordings import load_recording
 from builder.sessions.viewing import viewing
 from contract.api import Reading, Rows
@@ -33,7 +34,9 @@ def rows() -> Response:
 
 @routes.post("/workflow")
 def workflow() -> Response:
-    return reply(open_text(decode(raw_body(), SOURCE), SOURCE, lambda: app().connections))
+    """Only an admin may add a connection or a secret, so only an admin's file does."""
+    store = (lambda: app().connections) if user().role == "admin" else None
+    return reply(open_text(decode(raw_body(), SOURCE), SOURCE, store))
 
 
 @routes.post("/recording")

@@ -25,9 +25,8 @@ routes = Blueprint("service", __name__, url_prefix=PREFIX)
 def run() -> Response:
     workflow_id = keyed(counted=True)
     asked = body(ServiceRequest)
-    if asked.files:
-        raise BadInput("Sayflow does not take `files`; send each file as the input that it is for.")
-    begun = start(workflow_id, app().publishing.keys.with_uploads(workflow_id, asked.inputs), "key")
+    inputs = asked.inputs_for(app().publishing.live.version(workflow_id)[1]) if asked.files else asked.inputs
+    begun = start(workflow_id, app().publishing.keys.with_uploads(workflow_id, inputs), "key")
     app().carry_on(begun.run_id, wait=asked.response_mode == "blocking")
     if asked.response_mode == "streaming":
         return stream(events(app(), begun))

@@ -3,6 +3,10 @@ from dify_client import errors, models
 
 from builder.llm.port import Start, TextDelta
 from builder.llm.scripted import HANG
+from builder.opening import open_text
+from builder.store.runs import runs
+from tests.support.dify_files import dify as dify_file
+from tests.support.dify_files import node, start
 from tests.support.publishing import eventually, multiplier, publish
 from tests.support.talking import echo
 from tests.support.thinking import connect
@@ -103,12 +107,37 @@ def test_a_models_words_come_as_it_writes_them_on_the_branch_that_was_taken(app,
     assert answered(owner, f"{path}/conversations/{id}")["turns"][0]["status"] == "cancelled"
 
 
-def test_a_repeat_is_not_a_second_turn(caller):
+def test_a_repeat_is_not_a_second_turn(app, caller):
     def send(query):
         return caller.post("chat-messages", json={"query": query, "user": "ada"}, headers={"Idempotency-Key": "k"})
 
     assert send("a").json() == send("a").json()
     assert "another message" in send("b").json()["message"]
+    with app.db.write() as connection:  # as pruning leaves a conversation that is still in use
+        connection.execute(runs.delete())
+    assert "no longer kept" in send("a").json()["message"]
+    app.publishing.rates.limit = 1
+    assert send("a").json()["code"] == "too_many_requests"
+
+
+def test_an_imported_chatflow_remembers_and_takes_files_with_a_message(app, caller, workflow_id):
+    provider = connect(app, name="m", then=lambda request: f"<{request.messages[-1].text}>")
+    memory = {"window": {"enabled": True, "size": 1}, "query_prompt_template": "{{#sys.query#}}{{#read.text#}}"}
+    nodes = [
+        start(),
+        node("read", "document-extractor", variable_selector=["sys", "files"]),
+        node("ask", "llm", model={"name": "m"}, memory=memory),
+        node("say", "answer", answer="{{#ask.text#}}"),
+    ]
+    workflow = open_text(dify_file(nodes, mode="advanced-chat"), "a.yml").workflow
+    publish(app, workflow.model_dump(mode="json") | {"examples": [{"inputs": {"message": "a"}}]}, workflow_id)
+    upload = caller.post("files/upload", files={"file": ("a.txt", b"Hi")}).json()["id"]
+    files = [{"type": "document", "transfer_method": "local_file", "upload_file_id": upload}]
+    first = caller.post("chat-messages", json={"query": "a", "user": "ada", "files": files}).json()
+    for query in "bc":
+        caller.post("chat-messages", json={"query": query, "user": "ada", "conversation_id": first["conversation_id"]})
+    assert first["answer"] == '<a["Hi"]>'
+    assert [message.text for message in provider.requests[-1].messages] == ["b", "<b>", "c"]
 
 
 def test_each_kind_of_workflow_has_its_own_route(app, caller, workflow_id):

@@ -9,6 +9,7 @@ from sqlalchemy.exc import IntegrityError
 from builder.store import audit_log
 from contract.errors import Unavailable
 from contract.workspace import Policy
+from tests.support import dify_files
 from tests.support.command import sayflow, write_flow
 from tests.support.server import SEND_GOAL, Conversation
 
@@ -161,3 +162,12 @@ def test_a_change_that_cannot_be_logged_is_not_made(app, http, doubler):
             change()
     http.post(f"{talk.path}/actions?wait=1", json=talk.submission({"kind": "publish_workflow"}))
     assert (app.secrets.listing(), app.info().policy, app.versions(talk.view["workflow_id"])) == ([], Policy(), [])
+
+
+def test_only_an_admins_file_adds_a_connection(app, team):
+    key = {"type": "api-key", "config": {"type": "bearer", "api_key": "Zk3v9Qw81LmPx7Tt"}}
+    text = dify_files.dify([dify_files.start(), dify_files.http("https://api.example.com", authorization=key)])
+    assert "when an admin opens" in team["publisher"].post("/api/read/workflow", content=text).json()["remarks"][0]
+    assert app.connections.list() == []
+    team["admin"].post("/api/read/workflow", content=text)
+    assert len(app.connections.list()) == 1

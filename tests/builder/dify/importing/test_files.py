@@ -105,6 +105,16 @@ def test_a_problem_names_its_path(saved, text, said):
     assert said in sayflow("check", saved(text), "--json").json["error"]
 
 
+def test_a_broken_reference_runs_as_in_dify_but_bars_publishing_in_any_format(app, saved, tmp_path):
+    text = dify([start(), node("say", "answer", answer="<{{#gone.text#}} {{#env.x#}}>")], mode="advanced-chat")
+    own, back = tmp_path / "own.yaml", tmp_path / "back.yml"
+    sayflow("export", saved(text), "--to", "sayflow", "--out", own)
+    sayflow("export", own, "--to", "dify", "--out", back)
+    assert "<{{#gone.text#}} {{#env.x#}}>" in back.read_text(encoding="utf-8")
+    assert ending(app, text, message="Hi")[1] == {"answer": "<gone.text env.x>"}
+    assert "say, field text, reads gone.text" in sayflow("publish", own, "--waive", "Trust me", "--json").json["error"]
+
+
 def test_a_key_moves_to_a_connection(service, app, saved):
     text = dify([start(), http(service.url + "/me", authorization=BEARER), end(r="call.body")])
     checked = sayflow("check", saved(text), "--json")
@@ -133,6 +143,7 @@ def test_no_key_stays_wherever_it_was_pasted(app):
         (http("{{#start.n#}}", authorization=BEARER), {}),
         (node("t", "tool", tool_configurations={"api_key": {"type": "constant", "value": KEY}}), {}),
         (code("c", f"dict(api_key='{KEY}')", "object"), {}),
+        (template("t", f"Authorization: Bearer {KEY}"), {}),
         (template("t", "{{ k }}", k="env.K"), {"K": ("secret", KEY)}),
     ]:
         text = dify([start(n="paragraph"), holder], environment_variables=declared(**variables))
@@ -140,6 +151,11 @@ def test_no_key_stays_wherever_it_was_pasted(app):
         assert KEY not in opened.model_dump_json(), holder
         assert app.secrets.redact(KEY) != KEY
         assert any(step.connections() for step in opened.workflow.steps) or app.needs(opened.workflow)
+
+
+def test_a_key_that_is_an_inputs_default_is_taken_out():
+    form = start(api_key={"type": "text-input", "required": False, "default": KEY})
+    assert KEY not in open_text(dify([form, end()]), "a").model_dump_json()
 
 
 def places(value):

@@ -148,3 +148,32 @@ def test_a_model_gets_its_examples_and_the_message(app):
     text = dify([start(), ask, node("say", "answer", answer="{{#ask.text#}}")], mode="advanced-chat")
     assert ending(app, text, message="Hello")[1] == {"answer": "Hola"}
     assert [message.text for message in provider.requests[0].messages] == ["Yes", "Sí", "Hello"]
+
+
+def test_what_is_worked_out_from_a_skipped_node_is_null(app):
+    nodes = [*FORK[:2], if_else("j", holds("start.n", ">", "0")), end(r="j.result", case="j.selected_case_id")]
+    assert ending(app, dify(nodes, "start i:true j:true end, i:false end"), n=0)[1] == {"r": None, "case": None}
+
+
+def test_a_divided_number_prints_as_a_fraction(app):
+    answer = node("say", "answer", answer="{{#conversation.n#}} {{#a.output#}}")
+    nodes = [*FORK[:3], assign("s", ("conversation.n", "/=", 2), ("conversation.n", "+=", 1)), answer]
+    variables = declared(n=("number", 6))
+    text = dify(nodes, "start s i:true a say, i:false say", "advanced-chat", conversation_variables=variables)
+    assert ending(app, text, n=0, message="hi")[1] == {"answer": "4.0 a.output"}
+
+
+def test_code_that_may_fail_can_have_an_output_named_error(app):
+    source, outputs = "def main():\n    return {'error': 'own'}", {"error": {"type": "string"}}
+    step = code("c", "", "", code=source, outputs=outputs, error_strategy="fail-branch")
+    assert ending(app, dify([start(), step, end(r="c.error", why="c.error_message")]))[1] == {"r": "own", "why": None}
+
+
+def test_a_trigger_gives_inputs_and_a_form_is_a_placeholder(app):
+    hook = node("start", "trigger-webhook", body=[{"name": "n", "type": "number"}], headers=[{"name": "x-id"}])
+    nodes = [hook, if_else("i", holds("start.n", ">", "0")), node("form", "human-input"), end(id_="start.x_id")]
+    text = dify(nodes, "start i:true form:approve end, i:false end")
+    assert ending(app, text, n=0, x_id="7") == ("succeeded", {"id_": "7"})
+    assert ending(app, text, n=1) == ("failed", {})
+    daily = node("start", "trigger-schedule", cron_expression="0 9 * * *")
+    assert ending(app, dify([daily, template("t", "T"), end(r="t.output")]))[1] == {"r": "T"}

@@ -1,16 +1,20 @@
 import os
+from contextlib import closing
 
 import pytest
+from argon2 import PasswordHasher, profiles
 from hypothesis import HealthCheck, settings
 
+from builder.resources import accounts
 from builder.store.database import Database
-from tests.support import postgres
+from tests.support import postgres, shortcuts
 from tests.support.server import TOKEN
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+shortcuts.keep_bytecode()
 
 
 def pytest_addoption(parser):
@@ -29,6 +33,28 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
     items[:] = filter(is_wanted, items)
+
+
+def pytest_collection_finish():
+    shortcuts.spare_the_collector()
+
+
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    with closing(Database(tmp_path_factory.mktemp("migrated"))) as database:
+        return database.path
+
+
+@pytest.fixture(autouse=True)
+def quick_sqlite(request, monkeypatch, migrated_file):
+    """A test marked `sqlite` is about the file itself, and takes no shortcut."""
+    if not request.node.get_closest_marker("sqlite"):
+        shortcuts.quicken_sqlite(monkeypatch, migrated_file)
+
+
+@pytest.fixture
+def cheap_hashing(monkeypatch):
+    monkeypatch.setattr(accounts, "_hasher", lambda: PasswordHasher.from_parameters(profiles.CHEAPEST))
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 SETTING = "SAYFLOW_TEST_BROWSER"
-NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+LIGHTEST = "chromium-headless-shell"  # it has no windows or toolbars to start and draw
+NAMES = (LIGHTEST, "chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 
 
 def find() -> str | None:
@@ -23,7 +24,7 @@ def install() -> str | None:
     """Debian's comes first where it can be had, because it brings the libraries that it needs."""
     ways = [[[sys.executable, "-m", "playwright", "install", "chromium"]]]
     if shutil.which("apt-get") and os.geteuid() == 0:
-        ways.insert(0, [["apt-get", "update"], ["apt-get", "install", "-y", "--no-install-recommends", "chromium"]])
+        ways.insert(0, [["apt-get", "update"], ["apt-get", "install", "-y", "--no-install-recommends", LIGHTEST]])
     for commands in ways:
         print("Installing Chromium:", " ".join(commands[-1]), flush=True)
         if all(subprocess.run(command).returncode == 0 for command in commands) and (path := find()):

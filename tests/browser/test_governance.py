@@ -15,7 +15,7 @@ def sign_in(visitor, name, password=PASSWORD):
     visitor.press("Sign in")
 
 
-def test_from_a_token_to_a_team_whose_second_person_publishes(visitor, server, db):
+def test_from_a_token_to_a_team_whose_second_person_publishes(visitor, server, db, cheap_hashing):
     page, accounts = visitor.page, Accounts(db)
     assert page.url == f"{server.address}/"
     page.context.clear_cookies()
@@ -57,8 +57,8 @@ def test_from_a_token_to_a_team_whose_second_person_publishes(visitor, server, d
     expect(visitor.cards("publish")).to_be_visible()
     page.get_by_role("link", name="Settings").click()
     page.get_by_role("link", name="Audit log").click()
-    expect(page.get_by_role("row").filter(has_text="waiver")).to_contain_text(MARKUP)
-    expect(page.get_by_role("row").filter(has_text="Published version 1")).to_contain_text("bob")
+    expect(page.get_by_role("listitem").filter(has_text="Waiver")).to_contain_text(MARKUP)
+    expect(page.get_by_role("listitem").filter(has_text="Published version 1")).to_contain_text("bob")
     with page.expect_download() as export:
         page.get_by_role("link", name="Export as CSV").click()
     assert MARKUP in export.value.path().read_text("utf-8")

@@ -1,11 +1,13 @@
 import json
 import socket
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.server import ORDERS
 
 
+@pytest.mark.kills_server
 def test_an_action_taken_while_the_server_is_down_happens_once_when_it_is_back(visitor, server):
     visitor.plan()
     server.kill()
@@ -77,6 +79,7 @@ def test_a_double_click_on_approve_does_not_publish(visitor):
     expect(visitor.cards("publish")).to_have_count(0)
 
 
+@pytest.mark.kills_server
 def test_a_slow_test_shows_progress_and_can_be_stopped(visitor, server, monkeypatch):
     monkeypatch.setenv("SAYFLOW_ALLOW_HOSTS", "127.0.0.1")
     server.kill()

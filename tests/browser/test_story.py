@@ -1,6 +1,7 @@
 import json
 import subprocess
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import TOTALS_CSV, cells, file
@@ -17,6 +18,7 @@ WATCH_LIGHTS = """() => {
 }"""
 
 
+@pytest.mark.kills_server
 def test_from_a_goal_to_a_published_workflow_that_survives_a_kill(visitor, server):
     page = visitor.page
     visitor.state_goal()

@@ -1,10 +1,8 @@
 from contextlib import ExitStack
 
 import pytest
-from argon2 import PasswordHasher, profiles
 
 from builder.app import App
-from builder.resources import accounts
 from builder.server import listening
 from builder.settings import Settings
 from contract.access import ROLES
@@ -42,11 +40,6 @@ def doubler():
         "steps": [{"id": "out", "kind": "output", "values": {"twice": "{{ inputs.n * 2 }}"}}],
         "examples": [{"inputs": {"n": 2}, "expect": {"twice": 4}}],
     }
-
-
-@pytest.fixture
-def cheap_hashing(monkeypatch):
-    monkeypatch.setattr(accounts, "_hasher", lambda: PasswordHasher.from_parameters(profiles.CHEAPEST))
 
 
 @pytest.fixture

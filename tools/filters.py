@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from builder.engine.filters import FILTERS, TESTS, Filter
+from builder.engine.language.filters import FILTERS, TESTS, Filter
 from tools.markdown import codes, table
 
 INTRODUCTION = """\
 # Filters and tests
 
-Generated from `builder/engine/filters` by `make generate`. Write a filter as `value | name(arguments)` and a test as
+Generated from `builder/engine/language/filters` by `make generate`. Write a filter as `value | name(arguments)` and a test as
 `value is name`. [Expressions](expressions.md) has the rules that they share."""
 
 

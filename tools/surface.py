@@ -12,7 +12,7 @@ import click
 
 from builder.app import App
 from builder.cli.endings import Exit
-from builder.engine.filters import FILTERS, TESTS
+from builder.engine.language.filters import FILTERS, TESTS
 from builder.files import workflows
 from builder.llm.models import KEY_VARIABLES
 from builder.server import create_app

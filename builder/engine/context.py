@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
-from builder.engine.expressions import Scope
+from builder.engine.language.expressions import Scope
 from builder.engine.outside.access import Access, Exchange
 from builder.engine.sandbox import Sandbox
 from builder.engine.seen_items import Memory

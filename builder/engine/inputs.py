@@ -4,8 +4,8 @@ import json
 import re
 
 from builder.engine.faults import StepError
+from builder.engine.language.values import describe
 from builder.engine.stored_values import encode
-from builder.engine.values import describe
 from builder.files.contents import is_table, table_in, text_in
 from builder.files.numbers import plain_number
 from builder.files.tables import table_rows

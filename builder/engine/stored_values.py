@@ -6,8 +6,8 @@ from itertools import islice
 
 from pydantic_core import from_json
 
-from builder.engine.expressions import Scope
 from builder.engine.faults import StepError
+from builder.engine.language.expressions import Scope
 from contract import limits
 from contract.files import file_label, is_file
 from contract.shape import Json, JsonObject

@@ -2,7 +2,7 @@ import click
 import pytest
 
 from builder.cli import sayflow
-from builder.engine.filters import FILTERS
+from builder.engine.language.filters import FILTERS
 from tools import surface
 
 ADVICE = """

@@ -10,7 +10,7 @@ from builder.dify.exporting.site import Site
 from builder.dify.exporting.sources import BOX, local_source
 from builder.dify.exporting.walking import writer
 from builder.dify.vocabulary import OUTPUT_TYPES
-from builder.engine import values
+from builder.engine.language import values
 from builder.engine.steps import table
 from builder.files import cells, tables
 from contract.shape import Json, JsonObject, Shape

@@ -13,10 +13,10 @@ from builder.dify.exporting import reading, stand_ins
 from builder.dify.exporting.embedding import Library, NoCounterpart
 from builder.dify.exporting.script import Script
 from builder.dify.exporting.sources import Source, type_of
-from builder.engine import conditions, operations, strictness, values
 from builder.engine.faults import StepError
-from builder.engine.filters import FILTERS, TESTS, Filter
-from builder.engine.guarded import Guarded
+from builder.engine.language import conditions, operations, strictness, values
+from builder.engine.language.filters import FILTERS, TESTS, Filter
+from builder.engine.language.guarded import Guarded
 from builder.files.cells import as_text
 from builder.files.numbers import Number
 from contract.shape import Json

@@ -15,7 +15,7 @@ from builder.dify.exporting.graph import START, Exit, Graph, Node
 from builder.dify.exporting.program import Program
 from builder.dify.exporting.sources import Selector, Source, constant, derived
 from builder.dify.vocabulary import SOURCE
-from builder.engine.values import need_list
+from builder.engine.language.values import need_list
 from builder.resources.connections import MARK
 from contract.shape import Json, JsonObject
 from contract.workflow.base import FAILED, split_edge

@@ -11,18 +11,18 @@ from datetime import datetime, timezone
 from typing import Any
 from urllib.parse import unquote
 
+from builder.engine.language.values import need_list, need_object, need_text
 from builder.engine.steps.http import MARK, _escaped
 from builder.engine.steps.knowledge_search import NOTHING
-from builder.engine.values import need_list, need_object, need_text
 from builder.files.cells import as_text, quoted, tidy
 
 _REPLACED = {
-    "builder.engine.values": "Missing ORDERINGS text_of",
-    "builder.engine.filters.registry": "FILTERS TESTS",
-    "builder.engine.filters.files": "file_info",
-    "builder.engine.patterns": "matches find_all replace",
-    "builder.engine.expressions": "evaluate prepare",
-    "builder.engine.conditions": "prepare_condition",
+    "builder.engine.language.values": "Missing ORDERINGS text_of",
+    "builder.engine.language.filters.registry": "FILTERS TESTS",
+    "builder.engine.language.filters.files": "file_info",
+    "builder.engine.language.patterns": "matches find_all replace",
+    "builder.engine.language.expressions": "evaluate prepare",
+    "builder.engine.language.conditions": "prepare_condition",
     "builder.engine.steps.table": "_for_each",
     "builder.files.cells": "read_json",
     "builder.files.dates": "Moment",

@@ -5,7 +5,7 @@ from hashlib import sha256
 from mimetypes import guess_type
 from urllib.parse import quote, urlencode
 
-from builder.engine.values import need_object, wrong_type
+from builder.engine.language.values import need_object, wrong_type
 from builder.files.cells import as_text
 from contract.files import NAME, file_bytes, is_file
 from contract.shape import Json

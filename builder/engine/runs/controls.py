@@ -10,8 +10,8 @@ from sqlalchemy import Connection
 from builder.engine.dispatch.owners import Owners
 from builder.engine.faults import StepError
 from builder.engine.inputs import TYPES
+from builder.engine.language.values import describe
 from builder.engine.stored_values import encode
-from builder.engine.values import describe
 from builder.engine.walk.attempts import CUT_OFF
 from builder.resources.secrets import Secrets
 from builder.store import audit_log, run_steps, runs

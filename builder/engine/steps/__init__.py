@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from builder.engine.context import Context, Result
-from builder.engine.expressions import Scope
+from builder.engine.language.expressions import Scope
 from builder.engine.steps import (
     agent,
     answer,

@@ -3,8 +3,8 @@ from dataclasses import replace
 from time import time
 
 from builder.engine.context import Context, Result, Wait
-from builder.engine.expressions import evaluate, render
 from builder.engine.faults import StepError, in_field
+from builder.engine.language.expressions import evaluate, render
 from builder.engine.outside.access import Exchange
 from builder.engine.stored_values import encode
 from contract.runs import Source

@@ -1,6 +1,6 @@
-from builder.engine.conditions import holds
 from builder.engine.context import Context, Result
 from builder.engine.faults import in_field
+from builder.engine.language.conditions import holds
 from contract.workflow.control_steps import OTHERWISE, BranchStep
 
 

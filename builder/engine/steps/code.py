@@ -2,10 +2,10 @@ import json
 from datetime import datetime
 
 from builder.engine.context import Context, Result
-from builder.engine.expressions import evaluate, render
 from builder.engine.faults import StepError, in_field
+from builder.engine.language.expressions import evaluate, render
+from builder.engine.language.values import describe
 from builder.engine.stored_values import encode
-from builder.engine.values import describe
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import CodeStep
 from contract.workflow.names import nearest

@@ -1,8 +1,8 @@
 """Named values, each of which can read the ones before it."""
 
-from builder.engine.expressions import Scope, evaluate
 from builder.engine.faults import in_field
-from builder.engine.values import within
+from builder.engine.language.expressions import Scope, evaluate
+from builder.engine.language.values import within
 from contract.shape import JsonObject
 from contract.workflow.data_steps import ComputeStep
 

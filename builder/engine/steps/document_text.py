@@ -1,8 +1,8 @@
 """The text of a document."""
 
-from builder.engine.expressions import Scope, evaluate
 from builder.engine.faults import StepError, in_field
-from builder.engine.values import wrong_type
+from builder.engine.language.expressions import Scope, evaluate
+from builder.engine.language.values import wrong_type
 from builder.files.documents import read_document, whole_text
 from contract.errors import BadInput
 from contract.files import NAME, file_bytes, is_file

@@ -6,12 +6,12 @@ from email.utils import formataddr, formatdate
 from typing import cast
 
 from builder.engine.context import Context, Result
-from builder.engine.expressions import Scope, evaluate, render
 from builder.engine.faults import StepError, in_field
+from builder.engine.language.expressions import Scope, evaluate, render
+from builder.engine.language.values import need_text, wrong_type
 from builder.engine.outside import mail
 from builder.engine.outside.errands import carry_out
 from builder.engine.outside.mail import Address, read_address
-from builder.engine.values import need_text, wrong_type
 from builder.resources.connections import Opened
 from contract import limits
 from contract.connections import SmtpConnection

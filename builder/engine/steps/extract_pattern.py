@@ -1,8 +1,8 @@
 """Every match of a regular expression."""
 
-from builder.engine.expressions import Scope, render
 from builder.engine.faults import in_field
-from builder.engine.patterns import find_all
+from builder.engine.language.expressions import Scope, render
+from builder.engine.language.patterns import find_all
 from contract.shape import JsonObject
 from contract.workflow.data_steps import ExtractPatternStep
 

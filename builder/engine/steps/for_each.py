@@ -1,10 +1,10 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from builder.engine.context import Context, Result
-from builder.engine.expressions import evaluate
 from builder.engine.faults import StepError, in_field
 from builder.engine.interruptions import Suspended
-from builder.engine.values import need_list
+from builder.engine.language.expressions import evaluate
+from builder.engine.language.values import need_list
 from contract.shape import Json
 from contract.workflow.steps import ForEachStep
 

@@ -1,9 +1,9 @@
 """Rows as CSV or XLSX, or any value as JSON."""
 
-from builder.engine.expressions import Scope, evaluate
 from builder.engine.faults import StepError, in_field
+from builder.engine.language.expressions import Scope, evaluate
+from builder.engine.language.values import need_list, need_object, need_text
 from builder.engine.steps.parse import unknown_column
-from builder.engine.values import need_list, need_object, need_text
 from builder.files.cells import write_json
 from builder.files.contents import csv_file, xlsx_file
 from builder.files.formats import suffix

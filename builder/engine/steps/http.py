@@ -6,8 +6,8 @@ from typing import cast
 from urllib.parse import quote, unquote
 
 from builder.engine.context import Context, Failure, Result
-from builder.engine.expressions import Scope, evaluate, render
 from builder.engine.faults import OutcomeUnknown, StepError, in_field
+from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.outside.access import Exchange
 from builder.engine.outside.bodies import encoded, query_of
 from builder.engine.outside.messages import GATEWAY_FAILURES, TURNED_AWAY, Request, checked_url, shown

@@ -1,8 +1,8 @@
 from pydantic import ValidationError
 
 from builder.engine.context import Context, Result
-from builder.engine.expressions import render
 from builder.engine.faults import StepError, in_field
+from builder.engine.language.expressions import render
 from builder.engine.outside.access import Exchange
 from builder.engine.thinking.pins import pin_at
 from contract.errors import NotFound, explain

@@ -1,8 +1,8 @@
 from contextlib import suppress
 
-from builder.engine.conditions import holds
 from builder.engine.context import Context, Result
 from builder.engine.faults import StepError, in_field
+from builder.engine.language.conditions import holds
 from contract.workflow.steps import LoopStep
 
 

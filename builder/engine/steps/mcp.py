@@ -1,8 +1,8 @@
 from builder.engine.context import Context, Result
-from builder.engine.expressions import evaluate
 from builder.engine.faults import StepError, in_field
+from builder.engine.language.expressions import evaluate
+from builder.engine.language.values import need_object
 from builder.engine.outside.errands import carry_out
-from builder.engine.values import need_object
 from builder.llm.reading import misses, validator
 from contract.workflow.examples import Call
 from contract.workflow.outside_steps import McpStep

@@ -1,7 +1,7 @@
-from builder.engine.expressions import Scope, evaluate
 from builder.engine.faults import StepError, in_field
+from builder.engine.language.expressions import Scope, evaluate
+from builder.engine.language.values import Missing, find_name
 from builder.engine.program import within
-from builder.engine.values import Missing, find_name
 from contract.shape import JsonObject
 from contract.workflow.base import OUTCOME_NAMES
 from contract.workflow.control_steps import MergeStep

@@ -1,5 +1,5 @@
-from builder.engine.expressions import Scope, evaluate
 from builder.engine.faults import in_field
+from builder.engine.language.expressions import Scope, evaluate
 from contract.shape import JsonObject
 from contract.workflow.control_steps import OutputStep
 

@@ -1,8 +1,8 @@
 """A text or a file, into rows or a value."""
 
-from builder.engine.expressions import Scope, evaluate
 from builder.engine.faults import StepError, in_field
-from builder.engine.values import need_text
+from builder.engine.language.expressions import Scope, evaluate
+from builder.engine.language.values import need_text
 from builder.files.cells import read_json
 from builder.files.contents import table_in
 from builder.files.layout import find_layout

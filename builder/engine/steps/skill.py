@@ -1,6 +1,6 @@
 from builder.engine.context import Context, Result
-from builder.engine.expressions import evaluate
 from builder.engine.faults import in_field
+from builder.engine.language.expressions import evaluate
 from contract.shape import JsonObject
 from contract.workflow.control_steps import SkillStep
 

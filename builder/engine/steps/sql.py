@@ -1,9 +1,9 @@
 from builder.engine.context import Context, Result
-from builder.engine.expressions import evaluate
 from builder.engine.faults import in_field
+from builder.engine.language.expressions import evaluate
+from builder.engine.language.values import need_object
 from builder.engine.outside import database
 from builder.engine.outside.errands import carry_out
-from builder.engine.values import need_object
 from contract.workflow.examples import Call
 from contract.workflow.outside_steps import SqlStep
 

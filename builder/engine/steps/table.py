@@ -3,12 +3,12 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
-from builder.engine import values
-from builder.engine.conditions import prepare_condition
 from builder.engine.context import Context, Result
-from builder.engine.expressions import Scope, evaluate, prepare
 from builder.engine.faults import StepError, in_field
-from builder.engine.values import Missing, filled, folded, identity, need_list, need_object, need_whole, within
+from builder.engine.language import values
+from builder.engine.language.conditions import prepare_condition
+from builder.engine.language.expressions import Scope, evaluate, prepare
+from builder.engine.language.values import Missing, filled, folded, identity, need_list, need_object, need_whole, within
 from contract.shape import Json, JsonObject, digest
 from contract.workflow.base import Value
 from contract.workflow.data_steps import TableStep

@@ -1,8 +1,8 @@
 """A text, filled in."""
 
 from builder.engine.context import Context, Result
-from builder.engine.expressions import evaluate, render
 from builder.engine.faults import in_field
+from builder.engine.language.expressions import evaluate, render
 from contract.shape import JsonObject
 from contract.workflow.data_steps import TemplateStep
 

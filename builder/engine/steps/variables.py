@@ -1,8 +1,8 @@
 from collections import ChainMap
 from typing import cast
 
-from builder.engine.expressions import Scope, evaluate
 from builder.engine.faults import in_field
+from builder.engine.language.expressions import Scope, evaluate
 from contract.shape import JsonObject
 from contract.workflow.control_steps import VariablesStep
 

@@ -4,12 +4,12 @@ from datetime import UTC, datetime, timedelta
 from time import time
 from typing import cast
 
-from builder.engine.conditions import holds
 from builder.engine.context import Context, Result, Wait
-from builder.engine.expressions import evaluate, render
 from builder.engine.faults import StepError, in_field
+from builder.engine.language.conditions import holds
+from builder.engine.language.expressions import evaluate, render
+from builder.engine.language.values import describe
 from builder.engine.steps import http
-from builder.engine.values import describe
 from builder.files.numbers import plain_number
 from contract import limits
 from contract.shape import JsonObject

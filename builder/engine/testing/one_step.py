@@ -8,8 +8,8 @@ from typing import cast
 
 from builder.engine.chatting import Past
 from builder.engine.context import World
-from builder.engine.expressions import evaluate
 from builder.engine.faults import StepError
+from builder.engine.language.expressions import evaluate
 from builder.engine.program import Program, node_of
 from builder.engine.skills import Skills
 from builder.engine.walk.job import Job

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from builder.engine.context import Context
-from builder.engine.expressions import Scope, evaluate, render
 from builder.engine.faults import StepError, in_field
+from builder.engine.language.expressions import Scope, evaluate, render
+from builder.engine.language.values import text_of
 from builder.engine.thinking.quoting import ONLY_DATA, as_data, paragraphs
-from builder.engine.values import text_of
 from builder.llm import Message, Request, assistant, user
 from contract.shape import Json, JsonObject
 from contract.workflow.model import Workflow

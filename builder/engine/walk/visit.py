@@ -8,9 +8,9 @@ from time import time
 from typing import TYPE_CHECKING, cast
 
 from builder.engine.context import Context, Result, World
-from builder.engine.expressions import Scope
 from builder.engine.faults import raised
-from builder.engine.leniency import Lenient
+from builder.engine.language.expressions import Scope
+from builder.engine.language.leniency import Lenient
 from builder.engine.program import Node, node_of
 from builder.engine.steps import KINDS, Kind
 from builder.engine.walk import attempts

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from builder.engine.expressions import prepare
 from builder.engine.faults import StepError
 from builder.engine.inputs import checked
+from builder.engine.language.expressions import prepare
 from builder.planner.model.answers import NewWorkflow
 from contract.errors import BadInput
 from contract.planning import Brief, Coverage, Plan

@@ -6,7 +6,7 @@ from string import Template
 
 from pydantic.fields import FieldInfo
 
-from builder.engine.filters import FILTERS, TESTS
+from builder.engine.language.filters import FILTERS, TESTS
 from builder.engine.sandbox import DESCRIPTION
 from contract.describing import about, default_of, members, own_fields, shapes_within, tag, type_name
 from contract.shape import Shape

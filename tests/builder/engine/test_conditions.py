@@ -1,7 +1,7 @@
 import pytest
 
-from builder.engine.conditions import holds
 from builder.engine.faults import StepError
+from builder.engine.language.conditions import holds
 from contract.workflow.conditions import AllOf, AnyOf, Comparison
 
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.engine import operations
-from builder.engine.expressions import evaluate, render
 from builder.engine.faults import StepError
+from builder.engine.language import operations
+from builder.engine.language.expressions import evaluate, render
 from contract.workflow.templates import read_template
 
 SCOPE = {
@@ -163,7 +163,7 @@ def test_a_huge_result_fails_its_step(template):
 
 
 def test_a_runaway_loop_runs_out_of_fuel(monkeypatch):
-    monkeypatch.setattr("builder.engine.expressions.TEMPLATE_FUEL", 10_000)
+    monkeypatch.setattr("builder.engine.language.expressions.TEMPLATE_FUEL", 10_000)
     assert fault("{% for fuelled in range(99999) %}{% endfor %}").code == "limit"
 
 

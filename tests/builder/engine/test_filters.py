@@ -1,8 +1,8 @@
 import pytest
 
-from builder.engine.expressions import evaluate
 from builder.engine.faults import StepError
-from builder.engine.filters import FILTERS, TESTS
+from builder.engine.language.expressions import evaluate
+from builder.engine.language.filters import FILTERS, TESTS
 
 SCOPE = {"rows": [{"id": "b", "n": 10}, {"id": "a", "n": None}, {"id": "C", "n": "9"}]}
 CASES = {

@@ -1,7 +1,7 @@
 import pytest
 
-from builder.engine.expressions import evaluate
-from builder.engine.leniency import Lenient
+from builder.engine.language.expressions import evaluate
+from builder.engine.language.leniency import Lenient
 from contract.workflow.validate import validate
 from tests.support.flows import branch, flow, output, step
 

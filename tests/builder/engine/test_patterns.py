@@ -1,7 +1,7 @@
 import pytest
 
-from builder.engine import patterns
 from builder.engine.faults import StepError
+from builder.engine.language import patterns
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from builder.engine.filters.dates import add_days
+from builder.engine.language.filters.dates import add_days
 from builder.files.contents import table_in
 from builder.files.pasted import read_upload
 from builder.files.tables import read_table, table_rows

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from builder.engine.expressions import evaluate
 from builder.engine.faults import StepError
-from builder.engine.filters import FILTERS, TESTS
+from builder.engine.language.expressions import evaluate
+from builder.engine.language.filters import FILTERS, TESTS
 from builder.engine.sandbox import Sandbox
 from builder.files.tables import read_table
 from contract.errors import BadInput

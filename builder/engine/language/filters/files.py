@@ -3,8 +3,8 @@
 from mimetypes import guess_type
 from pathlib import PurePosixPath
 
-from builder.engine.filters.registry import FILTERS
-from builder.engine.values import wrong_type
+from builder.engine.language.filters.registry import FILTERS
+from builder.engine.language.values import wrong_type
 from contract.files import NAME, file_size, is_file
 from contract.shape import Json, JsonObject
 

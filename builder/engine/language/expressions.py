@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
-from builder.engine.direct import Evaluator, direct, shown
 from builder.engine.faults import StepError
-from builder.engine.leniency import is_lenient
-from builder.engine.operations import Run
-from builder.engine.values import Scope
+from builder.engine.language.direct import Evaluator, direct, shown
+from builder.engine.language.leniency import is_lenient
+from builder.engine.language.operations import Run
+from builder.engine.language.values import Scope
 from builder.files.cells import quoted
 from contract.limits import TEMPLATE_FUEL
 from contract.shape import Json
@@ -131,7 +131,7 @@ def _compiled(template: str, tree: "nodes.Template", keep_value: bool) -> Render
 def _guarded(template: str, tree: "nodes.Template", keep_value: bool, lenient: bool) -> Renderer:
     import minijinja
 
-    from builder.engine.guarded import Guarded
+    from builder.engine.language.guarded import Guarded
 
     try:
         guarded = Guarded(tree, keep_value, lenient)

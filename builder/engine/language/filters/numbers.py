@@ -3,8 +3,8 @@
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 
 from builder.engine.faults import StepError
-from builder.engine.filters.registry import FILTERS
-from builder.engine.values import as_number, exact, inexact, is_empty, need_whole, wrong_type
+from builder.engine.language.filters.registry import FILTERS
+from builder.engine.language.values import as_number, exact, inexact, is_empty, need_whole, wrong_type
 from builder.files.cells import quoted
 from builder.files.numbers import Mark, Number, written_number
 from contract.shape import Json

@@ -11,9 +11,9 @@ from typing import Any
 
 from jinja2 import nodes
 
-from builder.engine import operations
 from builder.engine.faults import StepError
-from builder.engine.filters import FILTERS, TESTS, Filter
+from builder.engine.language import operations
+from builder.engine.language.filters import FILTERS, TESTS, Filter
 from builder.files.cells import quoted
 from contract.workflow.names import hint
 

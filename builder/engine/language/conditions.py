@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
 
-from builder.engine import patterns
-from builder.engine.expressions import Scope, prepare
-from builder.engine.strictness import STRICT
-from builder.engine.values import ORDERINGS, contains, equal, folded, is_empty, need_text, ordered
+from builder.engine.language import patterns
+from builder.engine.language.expressions import Scope, prepare
+from builder.engine.language.strictness import STRICT
+from builder.engine.language.values import ORDERINGS, contains, equal, folded, is_empty, need_text, ordered
 from contract.shape import Json
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition
 

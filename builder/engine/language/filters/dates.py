@@ -6,8 +6,16 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from builder.engine.faults import StepError
-from builder.engine.filters.registry import FILTERS
-from builder.engine.values import calculate, is_empty, need_list, need_number, need_text, need_whole, wrong_type
+from builder.engine.language.filters.registry import FILTERS
+from builder.engine.language.values import (
+    calculate,
+    is_empty,
+    need_list,
+    need_number,
+    need_text,
+    need_whole,
+    wrong_type,
+)
 from builder.files.cells import as_text, quoted
 from builder.files.dates import Moment, parsed, serial_date, written_date
 from contract.shape import Json

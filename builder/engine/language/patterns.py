@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from builder.engine.faults import StepError
-from builder.engine.values import check_list_size, check_text_size
+from builder.engine.language.values import check_list_size, check_text_size
 from builder.files.cells import quoted
 from contract.limits import PATTERN_SECONDS
 from contract.shape import Json

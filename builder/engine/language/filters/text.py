@@ -6,11 +6,11 @@ import textwrap
 import unicodedata
 from urllib.parse import quote
 
-from builder.engine import patterns
 from builder.engine.faults import StepError
-from builder.engine.filters.numbers import fixed
-from builder.engine.filters.registry import FILTERS
-from builder.engine.values import check_text_size, need_number, need_text, need_whole, wrong_type
+from builder.engine.language import patterns
+from builder.engine.language.filters.numbers import fixed
+from builder.engine.language.filters.registry import FILTERS
+from builder.engine.language.values import check_text_size, need_number, need_text, need_whole, wrong_type
 from builder.files.cells import as_text, read_json, write_json
 from contract.errors import BadInput
 from contract.shape import Json

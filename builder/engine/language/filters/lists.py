@@ -3,9 +3,18 @@
 from collections.abc import Hashable
 from typing import Any
 
-from builder.engine import values
-from builder.engine.filters.registry import FILTERS, TESTS
-from builder.engine.values import Missing, find, identity, known, need_list, need_object, need_whole, wrong_type
+from builder.engine.language import values
+from builder.engine.language.filters.registry import FILTERS, TESTS
+from builder.engine.language.values import (
+    Missing,
+    find,
+    identity,
+    known,
+    need_list,
+    need_object,
+    need_whole,
+    wrong_type,
+)
 from builder.files.cells import as_text
 from contract.shape import Json, JsonObject
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from builder.engine.faults import StepError
-from builder.engine.values import (
+from builder.engine.language.values import (
     Missing,
     Scope,
     calculate,

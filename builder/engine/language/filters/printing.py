@@ -2,7 +2,7 @@
 
 import json
 
-from builder.engine.filters.registry import FILTERS
+from builder.engine.language.filters.registry import FILTERS
 from contract.files import NAME, is_file
 from contract.shape import Json
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeAlias
 
-from builder.engine.filters import FILTERS
-from builder.engine.leniency import is_lenient
-from builder.engine.values import Missing, Scope, calculate, find_name
+from builder.engine.language.filters import FILTERS
+from builder.engine.language.leniency import is_lenient
+from builder.engine.language.values import Missing, Scope, calculate, find_name
 from builder.files.cells import tidy
 from contract.shape import Json
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from builder.engine import values
-from builder.engine.filters.registry import TESTS
-from builder.engine.filters.text import regex_test
-from builder.engine.values import Missing, equal, need_text, need_whole, ordered
+from builder.engine.language import values
+from builder.engine.language.filters.registry import TESTS
+from builder.engine.language.filters.text import regex_test
+from builder.engine.language.values import Missing, equal, need_text, need_whole, ordered
 from contract.shape import Json
 
 

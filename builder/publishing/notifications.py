@@ -4,7 +4,7 @@ Each message is itself a run of one step, named for its cause. So it is started 
 """
 
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Row, select
 
@@ -17,7 +17,7 @@ from builder.publishing.auditing import audit
 from builder.publishing.live import run_named
 from builder.store import run_steps, runs, triggers
 from builder.store.database import Database
-from builder.store.schema import from_text, to_text
+from builder.store.schema import from_text, now, to_text
 from builder.store.triggers import notifications
 from contract.errors import BadInput
 from contract.publishing import Notify
@@ -31,12 +31,21 @@ HEADLINES = {
 }
 RETRY = {"attempts": 5, "delay": 10, "backoff": 4, "within": timedelta(hours=1).total_seconds()}
 LONGEST_MESSAGE = 2_000
+SETTLING = timedelta(minutes=5)  # runs commit side by side, and clocks differ, so an earlier failure may show later
+
+
+class Cause(NamedTuple):
+    workflow_id: str
+    run_id: str
+    event: str
+    when: str  # tells it from the run's other events of that sort
+    message: str = ""
 
 
 class Notifications:
     def __init__(self, db: Database, engine: Engine, dispatch: Dispatch) -> None:
         self._db, self._engine, self._dispatch = db, engine, dispatch
-        self._told: frozenset[str] = frozenset()  # spares asking about each waiting item at every look
+        self._told: frozenset[Cause] = frozenset()  # spares asking about each at every look
 
     def of(self, workflow_id: str) -> Notify:
         with self._db.read() as connection:
@@ -59,23 +68,26 @@ class Notifications:
             rows = {row.workflow_id: row for row in connection.execute(select(notifications))}
             failures = {key: runs.failed_since(connection, key, row.since) for key, row in rows.items()}
             asking = [item for key in rows for item in run_steps.inbox(connection, workflow_id=key)]
-        for workflow_id, failed in failures.items():
-            for run in failed:
-                message = run.fault.describe() if run.fault else ""
-                self._tell(rows[workflow_id], run.run_id, "failed", message, str(run.finished_at))
-            if failed:
-                with self._db.write() as connection:
-                    triggers.move_on(connection, notifications, rows[workflow_id], since=failed[-1].finished_at)
-        waiting = {repr((item.run_id, item.step, item.path, item.since)): item for item in asking}
-        for cause, item in waiting.items():
+        causes = [Cause(key, id, "failed", str(at)) for key, failed in failures.items() for id, at in failed.items()]
+        for item in asking:
+            when = repr((item.run_id, item.step, item.path, item.since))
+            causes.append(Cause(str(item.workflow_id), item.run_id, item.kind, when, item.message))
+        for cause in causes:
             if cause not in self._told:
-                self._tell(rows[item.workflow_id], item.run_id, item.kind, item.message, cause)
-        self._told = frozenset(waiting)
+                self._tell(rows[cause.workflow_id], cause)
+        self._told = frozenset(causes)
+        for workflow_id, failed in failures.items():
+            if since := max((at for at in failed.values() if at < now() - SETTLING), default=None):
+                with self._db.write() as connection:
+                    triggers.move_on(connection, notifications, rows[workflow_id], since=since)
 
-    def _tell(self, row: Row[Any], run_id: str, event: str, message: str, cause: str) -> None:
+    def _tell(self, row: Row[Any], cause: Cause) -> None:
+        _, run_id, event, when, message = cause
         run, notify = self._engine.run(run_id), from_text(Notify, row.content)
         if run.version is None:  # whoever runs a draft is watching it
             return
+        if event == "failed" and run.fault:
+            message = run.fault.describe()
         link, message = f"{row.address}/runs/{run_id}", message[:LONGEST_MESSAGE]
         subject = f"{run.workflow_name} {HEADLINES[event]}"
         text = f"{subject}.\n\n{message}\n\n{link}"
@@ -83,7 +95,7 @@ class Notifications:
         for way, to in (("email", notify.mail_to), ("http", notify.webhook)):
             if to:
                 inputs: JsonObject = {"subject": subject, "body": {**facts, "message": message, "text": text}}
-                name = run_named(run_id, event, cause, way, prefix=notices.PREFIX)
+                name = run_named(run_id, event, when, way, prefix=notices.PREFIX)
                 self._dispatch.submit(self._engine.start(_sender(way, notify), inputs, run_id=name).run_id)
 
     def _check(self, notify: Notify) -> None:

@@ -104,8 +104,12 @@ _REQUESTS = select(runs.c.cancel_asked, runs.c.wake_at).where(_THE_RUN)
 _RUNNING = select(runs.c.run_id, runs.c.owner, runs.c.token).where(runs.c.status == "running", ~runs.c.is_test)
 
 
+def has_workflow(connection: Connection, workflow_hash: str) -> bool:
+    return connection.scalar(_HAS_WORKFLOW, {"hash": workflow_hash}) is not None
+
+
 def add(connection: Connection, stored: StoredRun, workflow: Workflow) -> None:
-    if connection.scalar(_HAS_WORKFLOW, {"hash": stored.workflow_hash}) is None:
+    if not has_workflow(connection, stored.workflow_hash):
         connection.execute(run_workflows.insert(), {"hash": stored.workflow_hash, "content": brief(workflow)})
     values = stored._asdict()
     connection.execute(_ADD, dict(values.pop("run")) | values)
@@ -137,11 +141,11 @@ def newest(
     return [_run(row) for row in rows[:limit]]
 
 
-def failed_since(connection: Connection, workflow_id: str, since: datetime) -> list[Run]:
-    """Real runs, in the order in which they ended."""
-    query = select(runs).where(runs.c.status == "failed", ~runs.c.is_test, runs.c.workflow_id == workflow_id)
-    rows = connection.execute(query.where(runs.c.finished_at > since).order_by(runs.c.finished_at))
-    return [_run(row) for row in rows.mappings()]
+def failed_since(connection: Connection, workflow_id: str, since: datetime) -> dict[str, datetime]:
+    """When each real run ended, in that order."""
+    query = select(runs.c.run_id, runs.c.finished_at).where(runs.c.status == "failed", ~runs.c.is_test)
+    query = query.where(runs.c.workflow_id == workflow_id, runs.c.finished_at > since)
+    return {row.run_id: row.finished_at for row in connection.execute(query.order_by(runs.c.finished_at))}
 
 
 def running(connection: Connection) -> list[UnderWay]:

@@ -1,8 +1,12 @@
 import re
+from datetime import timedelta
 
 import pytest
 
 from builder.app import App
+from builder.store.runs import runs
+from builder.store.schema import now
+from builder.store.triggers import notifications
 from contract.errors import BadInput
 from contract.publishing import Notify
 from tests.support.publishing import eventually, multiplier, publish
@@ -26,6 +30,20 @@ def test_a_failure_and_a_held_write_are_each_told_once_by_two_servers(app):
         assert [app.engine.follow(run.run_id).status for run in messages] == ["succeeded"] * 2
     told = sorted((write["json"]["event"], write["json"]["link"]) for write in service.writes[1:])
     assert told == [("failed", f"https://flows.test/runs/{failed}"), ("held_write", f"https://flows.test/runs/{held}")]
+
+
+def test_a_failure_that_shows_after_a_later_one_is_told_too(app, monkeypatch):
+    workflow_id, told = publish(app, multiplier()), []
+    monkeypatch.setattr(app.dispatch, "submit", told.append)
+    app.publishing.notifications.set(workflow_id, Notify(webhook="https://told.test"), "https://flows.test")
+    with app.db.write() as connection:
+        connection.execute(notifications.update().values(since=now() - timedelta(hours=2)))
+    for age in (timedelta(hours=1), timedelta(), timedelta(seconds=30)):
+        run_id = app.run_published(workflow_id, {"n": 0}, wait=True).run_id
+        with app.db.write() as connection:
+            connection.execute(runs.update().filter_by(run_id=run_id).values(finished_at=now() - age))
+        app.publishing.notifications.send_due()
+    assert len(told) == len(set(told)) == 3
 
 
 def test_opening_the_link_in_an_approvals_mail_decides_nothing(app, owner, stranger):

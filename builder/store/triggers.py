@@ -1,12 +1,13 @@
 """What starts a published workflow besides a key, and whom it tells: doors, schedules and notifications."""
 
+from collections.abc import Mapping
 from typing import Any
 from zoneinfo import available_timezones
 
 from sqlalchemy import JSON, Boolean, Column, Connection, ForeignKey, Row, String, Table, Text, select
 
 from builder.store.schema import Moment, metadata, now
-from contract.timing import timing_in
+from contract.timing import Timing, timing_in
 
 WORKFLOW = "workflows.id"
 
@@ -58,9 +59,34 @@ def move_on(connection: Connection, table: Table, seen: Row[Any], **values: obje
 
 def follow_goal(connection: Connection, workflow_id: str, before: str, goal: str) -> str | None:
     """A time that is new in the goal sets the schedule, and is given. An old one leaves it as people have set it."""
-    timing, earlier = timing_in(goal), timing_in(before)
-    if timing is None or (earlier and (earlier.cron, earlier.zone) == (timing.cron, timing.zone)):
-        return None
+    timing = timing_in(goal)
+    return _set(connection, workflow_id, timing) if timing and not _is_same(timing, timing_in(before)) else None
+
+
+def follow_version(
+    connection: Connection, workflow_id: str, goals: Mapping[int, str], live: int | None, chosen: int
+) -> str | None:
+    """Puts back the schedule that the goals had set by the chosen version, and says so. One set by hand stays."""
+    timings = {number: timing for number, goal in goals.items() if (timing := timing_in(goal))}
+    before, wanted = (timings.get(max((n for n in timings if n <= up_to), default=0)) for up_to in (live or 0, chosen))
+    old = find(connection, schedules, workflow_id=workflow_id)
+    if old is None:  # unless it was removed by hand
+        is_due = live is not None and before is None
+    else:
+        is_due = any(old.cron == each.cron for each in timings.values()) and not (live and _is_same(before, wanted))
+    if is_due and wanted and not (old and old.cron == wanted.cron and wanted.zone in ("", old.zone)):
+        return f"Set the schedule to {_set(connection, workflow_id, wanted)}"
+    if is_due and old and not wanted:
+        remove(connection, schedules, workflow_id=workflow_id)
+        return "Removed the schedule"
+    return None
+
+
+def _is_same(one: Timing | None, other: Timing | None) -> bool:
+    return (one and (one.cron, one.zone)) == (other and (other.cron, other.zone))
+
+
+def _set(connection: Connection, workflow_id: str, timing: Timing) -> str:
     old = find(connection, schedules, workflow_id=workflow_id)
     zone = timing.zone or (old.zone if old else _own_zone())
     put(connection, schedules, workflow_id=workflow_id, cron=timing.cron, zone=zone, inputs=old.inputs if old else {})

@@ -162,7 +162,7 @@ def publish(connection: Connection, workflow_id: str, effect: PublishVersion, ac
     latest = connection.scalar(select(func.max(versions.c.number)).where(versions.c.workflow_id == workflow_id)) or 0
     if latest != effect.number - 1:
         raise Conflict
-    before = version(connection, workflow_id, latest)
+    before = version(connection, workflow_id) or version(connection, workflow_id, latest)
     new = draft(connection, workflow_id).workflow
     if when := triggers.follow_goal(connection, workflow_id, before[1].goal if before else "", new.goal):
         text = f"Set the schedule to {when}, as the goal of version {effect.number} says"
@@ -173,6 +173,11 @@ def publish(connection: Connection, workflow_id: str, effect: PublishVersion, ac
 
 
 def make_live(connection: Connection, workflow_id: str, number: int | None) -> None:
+    rows = connection.execute(_VERSIONS, {"of": workflow_id}).all() if number else []
+    goals = {row.number: _parsed(row.content)[0].goal for row in rows}
+    if number and (done := triggers.follow_version(connection, workflow_id, goals, rows[0].live_version, number)):
+        name = head(connection, workflow_id).name or workflow_id
+        audit_log.record(connection, "publish", name, f"{done}, as the goal of version {number} says")
     connection.execute(workflows.update().where(workflows.c.id == workflow_id).values(live_version=number))
 
 

@@ -134,6 +134,22 @@ def test_a_later_version_changes_the_schedule_only_if_its_goal_names_another_tim
     assert (made.cron, made.zone, made.inputs) == ("0 10 * * *", "Europe/Berlin", {"n": 4})
 
 
+def test_going_back_to_a_version_brings_back_its_schedule_unless_one_was_set_by_hand(app):
+    def cron_at(number):
+        app.publishing.live.choose(workflow_id, number)
+        return getattr(app.publishing.schedules.of(workflow_id), "cron", None)
+
+    workflow_id = None
+    for goal in ("Multiply it", "Multiply it every day at 8", "Triple it", "Triple it every day at 10"):
+        workflow_id = publish(app, multiplier() | {"goal": goal}, workflow_id)
+    eight, ten = "0 8 * * *", "0 10 * * *"
+    assert [cron_at(number) for number in (3, 1, 4, None, 2)] == [eight, None, ten, ten, eight]
+    publish(app, multiplier(3) | {"goal": "Triple it every day at 10"}, workflow_id)
+    assert cron_at(5) == ten
+    schedule(app, workflow_id, "5 5 * * *")
+    assert [cron_at(number) for number in (2, 1)] == ["5 5 * * *"] * 2
+
+
 def test_a_schedule_that_a_goal_sets_is_in_the_audit_log(app):
     publish(app, multiplier() | {"goal": "Multiply it every day at 8 Berlin time"})
     with app.db.read() as connection:

@@ -55,7 +55,7 @@ class Engine:
 
         self._records = records = Records(db, settings.queue_limit)
         self.run, self.detail, self.list_runs = records.run, records.detail, records.list_runs
-        self.workflow_of, self.agents_files = records.workflow_of, records.agents_files
+        self.workflow_of, self.agents_files, self.has_run = records.workflow_of, records.agents_files, records.has_run
 
         driver = Driver(db, records, self.owners, self._worlds, self.skills, self._secrets)
         self.execute, self.follow = driver.execute, driver.follow

@@ -84,6 +84,11 @@ class Records:
         folder = StoredFolder(self._db, run_id)
         return [file_value(name, folder.read(name).encode()) for name in folder.names()]
 
+    def has_run(self, workflow: Workflow) -> bool:
+        """Whether exactly this content was ever tested or run here."""
+        with self._db.read() as connection:
+            return runs.has_workflow(connection, workflow.hash())
+
     def workflow_of(self, run_id: str) -> Workflow:
         return self.program(self.find(run_id).workflow_hash).workflow
 

@@ -12,6 +12,9 @@ from builder.watch import Watch
 from contract.planning import Analysis, Brief, Diagnosis, Evidence, Intent, Proposal, Situation, Slot, Work, slots_of
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
+from contract.workflow.steps import walk
+
+UNTESTED = "If the change needs what its requests give, test it first: I send none of them before that."
 
 
 class OfflinePlanner:
@@ -46,9 +49,13 @@ class OfflinePlanner:
 
     def change(self, brief: Brief, base: Workflow, request: str) -> Proposal:
         began = perf_counter()
-        edit = replacing.change(base, request, brief.answers, self._world([]))
-        edit = edit or edits.change(base, request, brief.answers, self._world(base.examples))
-        return Proposal(work=_work(began, edit.trace), plan=edit.plan, questions=edit.questions, message=edit.message)
+        # What an opened file asks of the outside is not asked until the user has tested it.
+        reaches_out = any(step.family == "outside" for step in walk(base.steps))
+        reads_web = not reaches_out or bool(brief.requirements) or self._engine.has_run(base)
+        edit = replacing.change(base, request, brief.answers, self._world([], reads_web))
+        edit = edit or edits.change(base, request, brief.answers, self._world(base.examples, reads_web))
+        message = f"{edit.message} {UNTESTED}" if edit.message and not (edit.plan or reads_web) else edit.message
+        return Proposal(work=_work(began, edit.trace), plan=edit.plan, questions=edit.questions, message=message)
 
     def diagnose(self, evidence: Evidence) -> Diagnosis:
         began = perf_counter()
@@ -66,9 +73,10 @@ class OfflinePlanner:
         is_answer = replies.answers(text, situation)
         return Intent(work=_work(began, []), kind="answer" if is_answer else "change")
 
-    def _world(self, examples: list[Example]) -> World:
+    def _world(self, examples: list[Example], reads_web: bool = True) -> World:
         self._watch.progress("Reading your words")
-        return World(self._engine, self._watch, [e for e in examples if not e.skip and not e.generated])
+        own = [example for example in examples if not example.skip and not example.generated]
+        return World(self._engine, self._watch, own, reads_web=reads_web)
 
 
 def _work(began: float, trace: list[str]) -> Work:

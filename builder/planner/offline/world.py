@@ -41,6 +41,7 @@ class World:
     watch: Watch
     examples: list[Example]
     reads: dict[Any, Any] = field(default_factory=dict)
+    reads_web: bool = True
     declared: dict[str, Input] | None = None
     """The inputs, when the workflow exists already."""
     effort: int = 0
@@ -140,9 +141,8 @@ class World:
     def rehearse(self, workflow: Workflow, example: Example) -> ExampleResult:
         self.spend()
         agreed = {step.id: {"decision": "approved"} for step in workflow.steps if isinstance(step, ApprovalStep)}
-        return self.engine.rehearse(
-            workflow, example.model_copy(update={"approvals": agreed | example.approvals}), self.reads
-        )
+        example = example.model_copy(update={"approvals": agreed | example.approvals})
+        return self.engine.rehearse(workflow, example, self.reads, reads_web=self.reads_web)
 
     def observe(self, sketch: Sketch, values: JsonObject) -> list[ExampleResult]:
         """What these templates give at the end of the sketch, on each example."""

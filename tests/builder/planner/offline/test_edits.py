@@ -3,6 +3,8 @@ import pytest
 from contract.planning import Answer, Brief
 from contract.workflow.diff import changes
 from contract.workflow.model import Workflow
+from tests.support.flows import flow, get, output
+from tests.support.web_service import WebService
 
 ROWS = [{"item": "a", "cost": 150, "status": "paid"}, {"item": "b", "cost": 300, "status": "held"}]
 HANDMADE = Workflow.model_validate(
@@ -60,6 +62,16 @@ def test_an_edit_that_cannot_be_made_says_why(planner, words):
     proposal = planner.change(Brief(), HANDMADE, words)
     assert proposal.plan is None
     assert proposal.message
+
+
+def test_a_change_sends_none_of_an_opened_files_requests_until_it_is_tested(planner, engine):
+    with WebService({"*": {"json": {"name": "Ann", "city": "Oslo"}}}) as service:
+        opened = flow(get("user", service.url), output(name="{{ user.json.name }}"), examples=[{"inputs": {}}])
+        assert "test it first" in planner.change(Brief(), opened, "also give me the city").message
+        assert planner.change(Brief(), opened, "rename name to who").plan
+        assert service.requests == []
+        engine.test(opened, key="asked for")
+        assert planner.change(Brief(), opened, "also give me the city").plan
 
 
 def test_a_step_that_makes_a_column_for_later_steps_is_not_removed(planner, built):

@@ -8,6 +8,7 @@ from types import FrameType
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 from gunicorn.workers.gthread import ThreadWorker
 
 from builder.app import App
@@ -37,6 +38,15 @@ def serve(settings: Settings, listener: socket.socket, loopback: bool, announce:
     _Server(settings, listener, loopback, announce).run()
 
 
+class Log(Logger):  # type: ignore[misc]
+    """Writes to Sayflow's log. By itself gunicorn prints an error's text and a request's path, which may be secret."""
+
+    def setup(self, cfg: Any) -> None:
+        super().setup(cfg)
+        self.error_log.handlers.clear()
+        self.error_log.propagate = True
+
+
 class _Server(BaseApplication):  # type: ignore[misc]
     def __init__(
         self, settings: Settings, listener: socket.socket, loopback: bool, announce: Callable[[App], None]
@@ -47,7 +57,8 @@ class _Server(BaseApplication):  # type: ignore[misc]
 
     def load_config(self) -> None:
         longest = int(self.settings.drain_seconds) + LAST_WRITES_SECONDS + CLOSING_SECONDS
-        own = {"bind": f"fd://{self._listener}", "worker_class": _Process, "graceful_timeout": longest}
+        own: dict[str, object] = {"bind": f"fd://{self._listener}", "graceful_timeout": longest}
+        own |= {"worker_class": _Process, "logger_class": Log}
         for name, value in {**OPTIONS, **own}.items():
             if name in self.cfg.settings:  # older releases lack some
                 self.cfg.set(name, value)

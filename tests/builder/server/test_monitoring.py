@@ -134,6 +134,16 @@ def test_the_log_has_ids_and_nothing_private(app, web, lines, monkeypatch):
     assert [line["level"] for line in logged if line["logger"] == "httpx"] == ["warning"]
 
 
+def test_gunicorn_logs_no_path_and_no_errors_text(lines):
+    from gunicorn.config import Config
+
+    from builder.server.shared import Log
+
+    Log(Config()).error("Error handling request %s", f"/v1/forms/{PRIVATE}", exc_info=ValueError(PRIVATE))
+    (line,) = (line for line in lines() if line["logger"] == "gunicorn.error")
+    assert (line["error"], PRIVATE in json.dumps(line)) == ("ValueError", False)
+
+
 def test_a_full_queue_refuses_at_every_door_and_stores_nothing(app, web, workflow_id):
     publishing, inputs = app.publishing, {"n": 2}
     keyed = {"Authorization": f"Bearer {publishing.keys.create(workflow_id)}"}

@@ -26,6 +26,7 @@ BATCH = 32
 INDEXED_AT_ONCE = 500
 FUSED = 50  # how far down each ranking is read
 LONGEST_NAME = 255
+WORDS_ALONE = "Searched by words alone."
 QUERY_CHARACTERS = 4_000
 
 
@@ -112,12 +113,17 @@ class Knowledge:
         """If the embedder fails, or is remote while `offline`, the words still answer."""
         query = query[:QUERY_CHARACTERS].encode(errors="replace").decode()
         embedder = None if self.embedder is None or (offline and self.embedder.remote) else self.embedder
+        vector = near = note = None
+        try:
+            vector = self._vector_of(query, base, embedder) if embedder and query.strip() else None
+        except Unavailable as error:
+            note = f"{WORDS_ALONE} {error}"
         with self._db.read() as connection:
-            id, near, note = _found(connection, base), None, None
+            id = _found(connection, base)
             try:
-                near = self._nearest(connection, id, embedder, query) if embedder and query.strip() else None
+                near = self._nearest(connection, id, embedder, vector) if embedder and vector else None
             except Unavailable as error:
-                note = f"Searched by words alone. {error}"
+                note = f"{WORDS_ALONE} {error}"
             worded = fulltext.search(connection, id, query_words(query), limit if near is None else FUSED)
             passages = knowledge.read(connection, fused(worded, near or [])[:limit])
         return Found(passages=passages, by_meaning=near is not None, note=note)
@@ -155,11 +161,16 @@ class Knowledge:
             del self._indexing[key]
         return vectors
 
-    def _nearest(self, connection: Connection, base: int, embedder: Embedder, query: str) -> list[int] | None:
+    def _vector_of(self, query: str, base: str, embedder: Embedder) -> bytes | None:
+        """Made with no transaction open, or a slow embedder would use up the database's connections."""
+        with self._db.read() as connection:
+            is_of_use = bool(knowledge.embedded(connection, _found(connection, base), embedder.name))
+        return embedder.vectors([query])[0] if is_of_use else None
+
+    def _nearest(self, connection: Connection, base: int, embedder: Embedder, vector: bytes) -> list[int] | None:
         """None if this embedder made none of the base's vectors."""
         if not (documents := knowledge.embedded(connection, base, embedder.name)):
             return None
-        (vector,) = embedder.vectors([query])
         stamp, kept = (documents, len(vector)), self._spaces.get(base)
         if kept is None or kept[0] != stamp:
             kept = self._spaces[base] = stamp, Space(knowledge.vectors_in(connection, base, embedder.name), len(vector))

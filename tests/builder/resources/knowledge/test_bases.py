@@ -125,6 +125,7 @@ def test_fusion_favours_what_both_rankings_hold():
 
 def test_an_endpoint_s_embeddings_find_what_shares_no_word_and_its_outage_is_told():
     def embed(request):
+        open_transactions.append(app.db._engine.pool.checkedout())
         topics = [("vacation", "holiday"), ("train", "rail"), ("dogs", "puppy")]
         vectors = [[float(any(w in text.lower() for w in t)) for t in topics] for text in request.json["input"]]
         return {"json": {"data": [{"index": at, "embedding": vector} for at, vector in enumerate(vectors)]}}
@@ -132,7 +133,7 @@ def test_an_endpoint_s_embeddings_find_what_shares_no_word_and_its_outage_is_tol
     with ModelServer() as server, App(Settings(embeddings="endpoint:embedder")) as app:
         server.routes["POST /v1/embeddings"] = embed
         app.models.save("local", server.form(key="a-key-for-tests"))
-        knowledge, told = app.knowledge, []
+        knowledge, told, open_transactions = app.knowledge, [], []
         assert knowledge.add("b", "a.md", HANDBOOK, told.append).document.embedder == "embedder"
         assert (server.bodies[0]["model"], told[0].total, knowledge.listing().indexing) == ("embedder", 3, [])
         assert server.requests[0].headers["Authorization"] == "Bearer a-key-for-tests"
@@ -140,6 +141,7 @@ def test_an_endpoint_s_embeddings_find_what_shares_no_word_and_its_outage_is_tol
         knowledge.add("b", "b.md", b"A puppy may visit.")
         assert sources(knowledge, "dogs") == ["a.md, Pets", "b.md"]
         assert knowledge.search("b", "holiday", offline=True).passages == []
+        assert set(open_transactions) == {0}
 
         server.routes["POST /v1/embeddings"] = {"status": 500, "json": {"error": {"message": "Out of memory"}}}
         found = knowledge.search("b", "taxi")

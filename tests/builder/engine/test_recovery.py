@@ -262,5 +262,7 @@ def test_a_quick_run_that_another_ends_before_its_first_commit_is_stored_once(ma
         return walk(runner)
 
     monkeypatch.setattr(Runner, "run", overtaken)
+    counted = []
+    monkeypatch.setattr("builder.monitoring.meters.driven", counted.append)
     assert first.execute(run_id).status == meanwhile
-    assert len(first.detail(run_id).steps) == (meanwhile == "succeeded")
+    assert len(first.detail(run_id).steps) == len(counted) == (meanwhile == "succeeded")

@@ -1,5 +1,9 @@
+import re
 import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from threading import Event
 
 import pytest
@@ -76,3 +80,21 @@ def test_on_postgresql_gunicorn_serves_and_refuses_a_socket_from_a_foreign_page(
             pass
         process.send_signal(signal.SIGINT)
         assert (process.communicate(timeout=PATIENCE), process.returncode) == (("", ""), 0)
+
+
+@pytest.mark.postgres
+def test_a_worker_started_with_a_port_answers_there_until_sigterm(monkeypatch):
+    monkeypatch.setenv("SAYFLOW_METRICS_TOKEN", token := "a-token-for-metrics-only")
+    command = [Path(sys.executable).with_name("sayflow"), "worker", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            address = "http://127.0.0.1:" + re.search(r"port (\d+)", process.stderr.readline())[1]
+            assert "ready" in process.stderr.readline()
+            with client(address, token) as scraper, client(address, None) as stranger:
+                assert "sayflow_database_up 1" in scraper.get("/metrics").text
+                paths = ("/healthz", "/readyz", "/metrics", "/api/runs")
+                assert [stranger.get(path).status_code for path in paths] == [200, 200, 401, 404]
+            process.terminate()
+            assert process.wait(PATIENCE) == 0
+        finally:
+            process.kill()

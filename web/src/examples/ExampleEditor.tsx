@@ -1,13 +1,35 @@
 import { Badge, Button, CloseButton, Group, Paper, Stack, Text, TextInput } from "@mantine/core";
 import { Plus } from "lucide-react";
 import { Section } from "../ui/Section";
-import { EarlierTurns } from "./ExampleView";
-import { blankField, blankLike, type ExampleForm, type Field, type Role } from "./fields";
+import { blankField, blankLike, type ExampleForm, emptied, type Field, type Role, STEMS } from "./fields";
 import { PasteBox } from "./PasteBox";
 
-const WORDS: Record<Role, { title: string; noun: string; placeholder?: string }> = {
-  input: { title: "Given this input", noun: "input" },
-  expected: { title: "I expect this result", noun: "expected output", placeholder: "Paste what should come out" },
+interface Part {
+  title: string;
+  noun: string;
+  as: Role;
+  /** What a new box is named. */
+  stem: string;
+  placeholder?: string;
+  /** The label of the button that adds a box. */
+  add?: string;
+}
+
+const INPUT: Part = { title: "Given this input", noun: "input", as: "input", stem: STEMS.input, add: "Add an input" };
+const EXPECTED: Part = {
+  title: "I expect this result",
+  noun: "expected output",
+  as: "expected",
+  stem: STEMS.expected,
+  placeholder: "Paste what should come out",
+  add: "Add an expected output",
+};
+const REPLIES: Omit<Part, "stem"> = {
+  title: "In a test, use this reply instead of asking",
+  noun: "pinned reply",
+  as: "input",
+  placeholder: 'What the model says; for a web request, such as {"json": {"id": 1}}',
+  add: "Pin a reply",
 };
 
 export function ExampleEditor({ forms, onChange }: { forms: ExampleForm[]; onChange: (forms: ExampleForm[]) => void }) {
@@ -38,27 +60,54 @@ export function ExampleEditor({ forms, onChange }: { forms: ExampleForm[]; onCha
   );
 }
 
-export function ExampleFields({ form, onChange }: { form: ExampleForm; onChange: (form: ExampleForm) => void }) {
+interface Props {
+  form: ExampleForm;
+  onChange: (form: ExampleForm) => void;
+  /** The names under which the workflow's steps can be given a reply. */
+  pinnable?: string[];
+  isChat?: boolean;
+}
+
+export function ExampleFields({ form, onChange, pinnable = [], isChat }: Props) {
+  const { earlier, replies } = form;
+  const unpinned = pinnable.find((name) => !replies.some((reply) => reply.name === name));
+  const setEarlier = (earlier: ExampleForm["earlier"]) => onChange({ ...form, earlier });
   return (
     <Stack gap="sm">
-      <EarlierTurns turns={form.rest.earlier} />
-      {(["input", "expected"] as const).map((role) => (
+      {earlier.map((turn, index) => (
         <Fields
-          key={role}
-          as={role}
-          fields={form[role]}
-          onChange={(fields) => {
-            const rest = role === "input" ? { ...form.rest, generated: false } : form.rest;
-            onChange({ ...form, [role]: fields, rest });
-          }}
+          key={index}
+          part={{ ...INPUT, title: `Earlier message ${index + 1}`, noun: `earlier input ${index + 1}`, add: undefined }}
+          fields={turn.input}
+          onChange={(input) =>
+            setEarlier(input.length > 0 ? earlier.with(index, { ...turn, input }) : earlier.toSpliced(index, 1))
+          }
         />
       ))}
+      {isChat && (
+        <Add onClick={() => setEarlier([...earlier, { input: emptied(form.input), rest: {} }])}>
+          Add an earlier message
+        </Add>
+      )}
+      <Fields
+        part={INPUT}
+        fields={form.input}
+        onChange={(input) => onChange({ ...form, input, rest: { ...form.rest, generated: false } })}
+      />
+      <Fields part={EXPECTED} fields={form.expected} onChange={(expected) => onChange({ ...form, expected })} />
+      {(unpinned || replies.length > 0) && (
+        <Fields
+          part={{ ...REPLIES, stem: unpinned ?? "step" }}
+          fields={replies}
+          onChange={(replies) => onChange({ ...form, replies })}
+        />
+      )}
     </Stack>
   );
 }
 
-function Fields({ as, fields, onChange }: { as: Role; fields: Field[]; onChange: (fields: Field[]) => void }) {
-  const { title, noun, placeholder } = WORDS[as];
+function Fields({ part, fields, onChange }: { part: Part; fields: Field[]; onChange: (fields: Field[]) => void }) {
+  const { title, noun, as, stem, placeholder, add } = part;
   return (
     <Section title={title}>
       {fields.map((field, index) => (
@@ -92,7 +141,7 @@ function Fields({ as, fields, onChange }: { as: Role; fields: Field[]; onChange:
           }
         />
       ))}
-      <Add onClick={() => onChange([...fields, blankField(as, fields)])}>{`Add an ${noun}`}</Add>
+      {add && <Add onClick={() => onChange([...fields, blankField(stem, fields)])}>{add}</Add>}
     </Section>
   );
 }

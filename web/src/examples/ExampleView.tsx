@@ -4,10 +4,10 @@ import { Section } from "../ui/Section";
 import { NamedValues } from "../values/NamedValues";
 import { ValueView } from "../values/ValueView";
 
-export function EarlierTurns({ turns = [] }: { turns?: Pick<EarlierTurn, "inputs">[] }) {
+function EarlierTurns({ turns }: { turns: EarlierTurn[] }) {
   if (turns.length === 0) return null;
   return (
-    <Section title="After these earlier turns">
+    <Section title="After these earlier messages">
       {turns.map(({ inputs }, index) => (
         <NamedValues key={index} values={inputs} />
       ))}

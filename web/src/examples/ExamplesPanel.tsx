@@ -31,6 +31,14 @@ function slotsOf({ inputs, steps }: Workflow) {
   return { inputs: Object.entries(inputs).map(([name, { type }]) => ({ name, type })), outputs: slots([...outputs]) };
 }
 
+const ASKS_A_MODEL = ["llm", "classify", "extract_fields", "agent"];
+
+const pinnableIn = ({ steps }: Workflow) =>
+  everyStep(steps).flatMap((step) => {
+    if (step.kind === "http") return [`${step.method} ${step.url}`];
+    return ASKS_A_MODEL.includes(step.kind) ? [step.id] : [];
+  });
+
 export function ExamplesPanel() {
   const canvas = useSession((state) => state.canvas);
   const [open, setOpen] = useKept<Open | null>(`${useSession((state) => state.id)}:example`, null);
@@ -76,7 +84,12 @@ export function ExamplesPanel() {
             setOpen({ ...open, form: { ...open.form, rest: { ...open.form.rest, name: target.value } } })
           }
         />
-        <ExampleFields form={open.form} onChange={(form) => setOpen({ ...open, form })} />
+        <ExampleFields
+          form={open.form}
+          pinnable={pinnableIn(canvas.draft)}
+          isChat={canvas.draft.chat !== null}
+          onChange={(form) => setOpen({ ...open, form })}
+        />
         <Problem>{task.error}</Problem>
         <Group gap="xs">
           <Button size="xs" disabled={locked} onClick={() => save(open)}>

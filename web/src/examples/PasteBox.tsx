@@ -96,7 +96,7 @@ export function PasteBox({ label, as, pasted, onChange, heading, placeholder, ty
         spellCheck={false}
         styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)", fontSize: 12.5 } }}
       />
-      <Group gap={4} mih={22}>
+      <Group gap={4}>
         <Text size="xs" c="dimmed" role="status">
           {pasted.plain ? "Kept as plain text" : reading && `Read as ${describe(reading)}`}
         </Text>
@@ -137,7 +137,7 @@ function describe({ read_as, rows }: Understood): string {
 
 function understand(value: unknown): Understood {
   if (isRows(value)) return { read_as: "table", rows: value };
-  const simple = { string: "text", number: "number", boolean: "boolean" } as const;
+  const simple = { string: "text", number: "number", bigint: "number", boolean: "boolean" } as const;
   return { read_as: simple[typeof value as keyof typeof simple] ?? "json", rows: null };
 }
 

@@ -5,6 +5,7 @@ const NO_SLOTS = { inputs: [], outputs: [] };
 const EXAMPLE = {
   inputs: { code: "007", empty: "" },
   expect: { rows: [{ id: "1", total: null }] },
+  earlier: [{ inputs: { code: "1" }, replies: { ask: "Hello" } }],
   replies: { "GET https://example.com": { status: 404 } },
 };
 

@@ -1,11 +1,13 @@
 // Examples as the form holds them, and the way there and back.
 import { upload } from "../api/http";
-import type { ExampleSent, Reading } from "../contract";
+import type { EarlierTurnSent, ExampleSent, Reading } from "../contract";
 import type { JsonObject } from "../types";
 import { isFile } from "../values/files";
 import { isFlatRows, toCsv } from "../values/tables";
 
 export type Role = "input" | "expected";
+
+export const STEMS = { input: "data", expected: "result" };
 
 type Named = { name: string; type?: string };
 
@@ -22,10 +24,17 @@ export interface Field extends Pasted {
   wantsFile?: boolean;
 }
 
+interface Turn {
+  input: Field[];
+  rest: Omit<EarlierTurnSent, "inputs">;
+}
+
 export interface ExampleForm {
   input: Field[];
   expected: Field[];
-  /** What the form has no boxes for, such as pinned replies. */
+  replies: Field[];
+  earlier: Turn[];
+  /** What the form has no boxes for, such as approvals. */
   rest: ExampleSent;
 }
 
@@ -39,38 +48,45 @@ export function pastedFrom(value: unknown, role: Role): Pasted {
   return { text: typeof value === "string" ? value : JSON.stringify(value, null, 1), exact: { value } };
 }
 
+const filled = (values: JsonObject, role: Role): Field[] =>
+  Object.entries(values).map(([name, value]) => ({ name, ...pastedFrom(value, role) }));
+
 function fieldsFrom(values: JsonObject, slots: Named[], role: Role): Field[] {
-  const given = Object.entries(values).map(([name, value]) => ({ name, ...pastedFrom(value, role) }));
+  const given = filled(values, role);
   const fields = given.length > 0 ? given : slots.map(({ name }) => ({ name, text: "" }));
   const wantsFile = (name: string) => isFile(values[name]) || slots.some((s) => s.name === name && s.type === "file");
-  if (fields.length === 0) return [blankField(role, [])];
+  if (fields.length === 0) return [blankField(STEMS[role], [])];
   return fields.map((field) => ({ ...field, wantsFile: wantsFile(field.name) }));
 }
 
-export function blankField(role: Role, others: Field[]): Field {
-  const stem = role === "input" ? "data" : "result";
+/** Named for its stem, with a number if that name is taken. */
+export function blankField(stem: string, others: Field[]): Field {
   let name = stem;
   for (let number = 2; others.some((field) => field.name === name); number++) name = `${stem}${number}`;
   return { name, text: "" };
 }
 
 export function formFrom(example: ExampleSent, card: { inputs: Named[]; outputs: Named[] }): ExampleForm {
-  const { inputs = {}, expect, ...rest } = example;
+  const { inputs = {}, expect, replies = {}, earlier = [], ...rest } = example;
   return {
     input: fieldsFrom(inputs, card.inputs, "input"),
     expected: fieldsFrom(expect ?? {}, card.outputs, "expected"),
+    replies: filled(replies, "input"),
+    earlier: earlier.map(({ inputs, ...rest }) => ({ input: fieldsFrom(inputs, card.inputs, "input"), rest })),
     rest,
   };
 }
 
+export const emptied = (fields: Field[]) => fields.map(({ name, wantsFile }) => ({ name, wantsFile, text: "" }));
+
 export function blankLike(form: ExampleForm): ExampleForm {
-  const emptied = (fields: Field[]) => fields.map(({ name, wantsFile }) => ({ name, wantsFile, text: "" }));
-  return { input: emptied(form.input), expected: emptied(form.expected), rest: {} };
+  return { input: emptied(form.input), expected: emptied(form.expected), replies: [], earlier: [], rest: {} };
 }
 
 export const isFilled = (pasted: Pasted) => pasted.exact !== undefined || pasted.text.trim() !== "";
 
-export const isBlank = (form: ExampleForm) => ![...form.input, ...form.expected].some(isFilled) && !form.rest.calls;
+export const isBlank = (form: ExampleForm) =>
+  ![...form.input, ...form.expected, ...form.replies].some(isFilled) && !form.rest.calls;
 
 export async function valueFrom(pasted: Pasted, role: Role): Promise<unknown> {
   if (pasted.plain) return pasted.text;
@@ -93,9 +109,15 @@ export async function examplesFrom(forms: ExampleForm[]): Promise<ExampleSent[]>
   const examples = [];
   for (const [index, form] of forms.entries()) {
     if (isBlank(form)) continue;
-    const inputs = await valuesFrom(form.input, "input", `Example ${index + 1}`);
-    const expect = await valuesFrom(form.expected, "expected", `Example ${index + 1}`);
-    examples.push({ ...form.rest, inputs, expect: Object.keys(expect).length > 0 ? expect : null });
+    const place = `Example ${index + 1}`;
+    const inputs = await valuesFrom(form.input, "input", place);
+    const expect = await valuesFrom(form.expected, "expected", place);
+    const replies = await valuesFrom(form.replies, "input", place);
+    const earlier = [];
+    for (const { input, rest } of form.earlier.filter(({ input }) => input.some(isFilled))) {
+      earlier.push({ ...rest, inputs: await valuesFrom(input, "input", place) });
+    }
+    examples.push({ ...form.rest, earlier, inputs, expect: Object.keys(expect).length > 0 ? expect : null, replies });
   }
   return examples;
 }

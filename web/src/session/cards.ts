@@ -9,5 +9,16 @@ export const newest = <Kind extends Card["kind"]>(cards: CardFrame[], kind: Kind
 
 export const useNewest = <Kind extends Card["kind"]>(kind: Kind) => useSession((state) => newest(state.cards, kind));
 
+/** Whether nothing has happened since the turn that made this card. */
+export const useInLastTurn = (seq: number) =>
+  useSession(({ cards }) => cards.at(-1)?.turn === cards.findLast((frame) => frame.seq === seq)?.turn);
+
+/** Whether the draft, as it stands, failed its last test. */
+export const useHasFailed = () =>
+  useSession(({ cards, canvas }) => {
+    const report = newest(cards, "test_result")?.report;
+    return report?.verdict === "failed" && report.workflow_hash === canvas?.hash;
+  });
+
 /** Whether the draft has changed since the workflow with this hash. */
 export const useOutdated = (hash: string) => useSession((state) => state.canvas !== null && state.canvas.hash !== hash);

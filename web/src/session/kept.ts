@@ -1,12 +1,13 @@
 // What must outlive a reload: typed text, and submissions not yet acknowledged. Each tab keeps its own.
 import { create } from "zustand";
+import { parseJson } from "../api/json";
 
 const useValues = create<Record<string, unknown>>(() => ({}));
 const PREFIX = "sayflow:";
 
 function stored(): Record<string, unknown> {
   const ours = Object.entries<string>(sessionStorage).filter(([key]) => key.startsWith(PREFIX));
-  return Object.fromEntries(ours.map(([key, json]) => [key.slice(PREFIX.length), JSON.parse(json)]));
+  return Object.fromEntries(ours.map(([key, json]) => [key.slice(PREFIX.length), parseJson(json)]));
 }
 
 try {

@@ -1,5 +1,6 @@
 // The line to the server: the present moment over HTTP, then a socket that comes back by itself.
 import { get, RequestError } from "../api/http";
+import { parseJson } from "../api/json";
 import type { Frame, Moment } from "../contract";
 import type { Action } from "../types";
 import { EMPTY, fold } from "./fold";
@@ -43,15 +44,16 @@ export function follow(id: string): () => void {
     socket = opened;
     opened.onopen = () => {
       failures = 0;
-      useSession.setState({ connection: "online" });
+      useSession.setState({ connection: "online", ...(waiting(id).length === 0 && { unavailable: null }) });
       for (const { submission } of waiting(id)) opened.send(JSON.stringify(submission));
     };
     opened.onmessage = ({ data }) => {
       if (closed) return;
-      const frame: Frame = JSON.parse(data);
+      const frame: Frame = parseJson(data);
       if (frame.kind === "accepted" || frame.kind === "refused") {
         const settled = settle(id, frame.id, frame.kind === "accepted");
-        useSession.setState({ held: frame.kind === "refused" && frame.code === "holds_key" ? settled : undefined });
+        const held = frame.kind === "refused" && frame.code === "holds_key" ? settled : undefined;
+        useSession.setState({ held, unavailable: null });
       }
       receive(frame);
     };
@@ -61,10 +63,10 @@ export function follow(id: string): () => void {
         settle(id, null, false);
         useSession.setState({ refusal: "That is too large to send. Use a smaller example." });
       }
-      if (code === TRY_AGAIN_LATER) {
-        failures = RETRY_MS.length;
-        useSession.setState(({ progress }) => ({ refusal: `${progress} This page keeps trying.`, progress: "" }));
-      }
+      // The reason comes just before, as progress: a close holds too little text.
+      const later = code === TRY_AGAIN_LATER;
+      if (later) failures = RETRY_MS.length;
+      useSession.setState(({ progress }) => (later ? { unavailable: progress, progress: "" } : { unavailable: null }));
       retry(connect);
     };
   }

@@ -16,6 +16,8 @@ interface SessionStore extends Timeline {
   progress: string;
   reply: string;
   refusal: string | null;
+  /** Why the server, though it answers, can save nothing for now. */
+  unavailable: string | null;
   /** What was refused because it seems to hold a key. */
   held: Waiting | undefined;
   /** It shows an earlier moment or a recording, so nothing may be sent or saved. */
@@ -31,6 +33,7 @@ export const CLOSED: SessionStore = {
   progress: "",
   reply: "",
   refusal: null,
+  unavailable: null,
   held: undefined,
   past: false,
 };

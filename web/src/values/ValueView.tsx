@@ -69,7 +69,8 @@ function Fields({ fields, path }: { fields: JsonObject; path: string }) {
 function Grid({ rows, columns, path }: { rows: unknown[]; columns?: string[]; path: string }) {
   const marks = useContext(Marks);
   const [shown, setShown] = useState(FIRST_ROWS);
-  const numeric = (column: string) => rows.some((row) => typeof (row as JsonObject)[column] === "number") || undefined;
+  const numeric = (column: string) =>
+    rows.some((row) => ["number", "bigint"].includes(typeof (row as JsonObject)[column])) || undefined;
   const numbers = columns?.map(numeric);
   return (
     <>

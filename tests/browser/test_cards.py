@@ -40,11 +40,11 @@ def run_test(visitor, workflow):
 
 def test_cards_from_before_a_revert_are_void_and_offer_nothing(visitor):
     visitor.build()
-    expect(visitor.page.get_by_text("Void")).to_have_count(0)
+    expect(visitor.page.get_by_text("From before a revert")).to_have_count(0)
     visitor.press("Revert")
 
     for kind in ("plan", "test_result", "summary"):
-        expect(visitor.cards(kind)).to_contain_text("Void")
+        expect(visitor.cards(kind)).to_contain_text("From before a revert")
     expect(visitor.button("Publish")).to_have_count(0)
 
 

@@ -8,14 +8,16 @@ const PANES = [
 
 /** On a narrow screen, the choice between the two. */
 export function Panes() {
-  const pane = useView((view) => view.pane);
+  // The side panel covers both, and a tap on either closes it.
+  const pane = useView((view) => (view.panel ? "" : view.pane));
   return (
     <SegmentedControl
+      key={String(pane === "")}
       className="builder-panes"
       size="xs"
       data={PANES}
       value={pane}
-      onChange={(value) => showPane(value as typeof pane)}
+      onChange={(value) => showPane(value as "chat" | "canvas")}
     />
   );
 }

@@ -16,15 +16,9 @@ import { Panes } from "./Panes";
 import { Phases } from "./Phases";
 import { openPanel } from "./view";
 
-const CONNECTIONS = {
-  connecting: { label: "Connecting…", color: "gray" },
-  online: { label: "Connected", color: "teal" },
-  offline: { label: "Reconnecting…", color: "yellow" },
-};
-
 export function TopBar() {
   const phase = useSession((state) => state.session?.phase);
-  const connection = useSession((state) => state.connection);
+  const offline = useSession((state) => state.connection === "offline" || state.unavailable !== null);
   const title = useSession(({ canvas }) => canvas?.draft.title || canvas?.ghost?.title || "New workflow");
   const published = useNewest("publish");
   const isChat = useSession(({ canvas, past }) => !past && Boolean(canvas?.draft.chat));
@@ -34,16 +28,13 @@ export function TopBar() {
     <header className="top-bar builder-bar">
       <Group gap={10} wrap="nowrap" miw={0}>
         <HomeLink />
-        <Title fz={15} lineClamp={1}>
+        <Title fz={15} lineClamp={1} title={title}>
           {title}
         </Title>
       </Group>
       <Phases current={phase} />
       <Group gap={6} wrap="nowrap" className="builder-status">
-        <PlannerBadge />
-        <Badge role="status" color={CONNECTIONS[connection].color}>
-          {CONNECTIONS[connection].label}
-        </Badge>
+        {offline ? <Badge color="yellow">Reconnecting…</Badge> : <PlannerBadge />}
       </Group>
       <Group gap={2} wrap="nowrap" className="builder-tools">
         {isChat && (
@@ -58,9 +49,11 @@ export function TopBar() {
         )}
         <ExportMenu />
         <LookBack />
+        <More />
+      </Group>
+      <Group gap={2} wrap="nowrap" className="builder-places">
         <Navigation compact />
         <SchemeToggle />
-        <More />
       </Group>
       <Panes />
     </header>

@@ -35,7 +35,7 @@ export function Canvas() {
     <section className="canvas" aria-label="Canvas" ref={ref}>
       {isBlank && (
         <Empty icon={Workflow} title="The canvas is empty">
-          Say in the chat what you want done, and a plan shows here as a preview. Or add the steps by hand.
+          Your plan will show here before anything is built. You can also add steps by hand.
         </Empty>
       )}
       {drawn && !isBlank && places && width > 0 && (

@@ -6,7 +6,7 @@ export type NoteNodeType = Node<{ text: string }>;
 export function NoteNode({ id, data }: NodeProps<NoteNodeType>) {
   const selected = useView((view) => view.step === id);
   return (
-    <button type="button" className="note prose nowheel" data-note={id} data-selected={selected || undefined}>
+    <button type="button" className="canvas-note prose nowheel" data-note={id} data-selected={selected || undefined}>
       {data.text || "An empty note"}
     </button>
   );

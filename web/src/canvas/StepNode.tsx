@@ -8,7 +8,7 @@ import type { Change, FieldChange, Need } from "../contract";
 import { NodeSubPlan } from "../history/SubPlan";
 import { NEED_WORDS } from "../resources/needs";
 import { KindIcon } from "../step/kinds";
-import { placeInWords } from "../step/plain";
+import { isShort, placeInWords } from "../step/plain";
 import { askToReplace } from "../step/replacing";
 import { capitalise } from "../ui/words";
 import type { Light } from "./lights";
@@ -138,13 +138,11 @@ function badgeOf({ unsaved, mark, affected, unreached, need, reason }: StepNodeT
 /** The first changed setting, with its old and new value if they fit in a line. */
 function Difference({ fields }: { fields: FieldChange[] }) {
   const { path, before, after } = fields[0] as FieldChange;
-  const isShort = [before, after].every(
-    (value) => value === null || (typeof value !== "object" && String(value).length < 18),
-  );
+  const fits = isShort(before, 18) && isShort(after, 18);
   return (
     <>
       {path === "after" ? "Connections" : placeInWords(path.split(".")[0] ?? "")}
-      {isShort && (
+      {fits && (
         <>
           : <del>{String(before ?? "")}</del> → <ins>{String(after ?? "none")}</ins>
         </>

@@ -49,9 +49,11 @@ function around(nodes: Placed[], step: Rect, size: Size, zoom: number): Viewport
   };
 }
 
-/** The start is the first node. */
-export const firstView = (nodes: Placed[], size: Size, focus?: string) =>
-  whole(nodes, size) ?? around(nodes, rectOf(nodes, focus) ?? (nodes[0] as Placed), size, COMFORTABLE);
+/** The start is the first node. Notes may lie far out, and must not push the steps out of sight. */
+export function firstView(nodes: Placed[], size: Size, focus?: string) {
+  const steps = nodes.filter(({ note }) => !note);
+  return whole(nodes, size) ?? around(steps, rectOf(steps, focus) ?? (steps[0] as Placed), size, COMFORTABLE);
+}
 
 const inSight = (step: Rect, { x, y, zoom }: Viewport, { width, height }: Size) =>
   step.x * zoom + x >= 0 &&

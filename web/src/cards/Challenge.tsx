@@ -1,12 +1,14 @@
-import { Button, Group, Stack, Text } from "@mantine/core";
+import { Stack, Text } from "@mantine/core";
 import { MessageCircleQuestion } from "lucide-react";
 import type { ChallengeCard } from "../contract";
+import { useInLastTurn } from "../session/cards";
 import { send, useSending } from "../session/link";
-import { useOffer, useSession } from "../session/store";
+import { useOffer } from "../session/store";
+import { Choices } from "./parts/Choices";
 import { Shell } from "./parts/Shell";
 
 export function Challenge({ card, seq }: { card: ChallengeCard; seq: number }) {
-  const isLatest = useSession(({ cards }) => cards.at(-1)?.turn === cards.findLast((frame) => frame.seq === seq)?.turn);
+  const isLatest = useInLastTurn(seq);
   const canSay = useOffer("say") !== undefined;
   const sending = useSending();
   const open = isLatest && card.questions.length > 0;
@@ -22,21 +24,8 @@ export function Challenge({ card, seq }: { card: ChallengeCard; seq: number }) {
           <Text size="sm" fw={500} className="prose">
             {text}
           </Text>
-          {open && choices.length > 0 && (
-            <Group gap={6}>
-              {choices.map((choice) => (
-                <Button
-                  key={choice}
-                  size="compact-sm"
-                  maw="100%"
-                  variant="default"
-                  disabled={!canSay || sending}
-                  onClick={() => send({ kind: "say", text: choice })}
-                >
-                  {choice}
-                </Button>
-              ))}
-            </Group>
+          {open && (
+            <Choices choices={choices} disabled={!canSay || sending} onPick={(text) => send({ kind: "say", text })} />
           )}
         </Stack>
       ))}

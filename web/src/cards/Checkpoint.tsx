@@ -4,9 +4,8 @@ import { count } from "../ui/words";
 import { Line } from "./parts/Shell";
 
 export function Checkpoint({ card }: { card: CheckpointCard }) {
+  if (card.steps === 0) return null;
   return (
-    <Line icon={Bookmark}>
-      Checkpoint: {card.label} ({card.steps > 0 ? count(card.steps, "step") : "empty canvas"})
-    </Line>
+    <Line icon={Bookmark}>Saved the workflow as it stands ({count(card.steps, "step")}), so you can go back.</Line>
   );
 }

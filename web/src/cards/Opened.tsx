@@ -1,6 +1,5 @@
 import { Button, Group, Text } from "@mantine/core";
 import { FolderOpen } from "lucide-react";
-import { Link } from "wouter";
 import { Only } from "../access/Only";
 import type { Need, OpenedCard } from "../contract";
 import { ConnectModel } from "../models/ConnectModel";
@@ -14,6 +13,7 @@ import { Fold } from "../ui/Fold";
 import { Points } from "../ui/Section";
 import { count } from "../ui/words";
 import { Faults } from "./parts/Faults";
+import { MeetNeeds } from "./parts/MeetNeeds";
 import { Shell } from "./parts/Shell";
 
 const MOST_REMARKS = 4;
@@ -56,18 +56,10 @@ export function Opened({ card }: { card: OpenedCard }) {
   );
 }
 
-const PLACES: Partial<Record<Need["kind"], [label: string, href: string]>> = {
-  knowledge: ["Add the knowledge base", "/knowledge"],
-  connection: ["Set up the connection", "/settings"],
-  secret: ["Save the secret", "/settings"],
-  skill: ["See the saved skills", "/skills"],
-};
-
 /** A model comes first, since it can then replace the placeholders. */
 function NextAction({ needs, sound }: { needs: Need[]; sound: boolean }) {
   const [placeholder] = usePlaceholders();
   const model = needs.find(({ kind }) => kind === "model");
-  const place = needs.map(({ kind }) => PLACES[kind]).find(Boolean);
   if (model)
     return <ConnectModel size="xs" variant="filled" neededAs={model.name === "any" ? undefined : model.name} />;
   if (placeholder) {
@@ -77,12 +69,6 @@ function NextAction({ needs, sound }: { needs: Need[]; sound: boolean }) {
       </Button>
     );
   }
-  if (place) {
-    return (
-      <Button size="xs" component={Link} href={place[1]}>
-        {place[0]}
-      </Button>
-    );
-  }
+  if (needs.length > 0) return <MeetNeeds needs={needs} />;
   return <Text size="sm">{sound ? "It needs nothing more, and is ready to test." : "Next, look for a repair."}</Text>;
 }

@@ -1,4 +1,4 @@
-import { Badge, Group, Stack } from "@mantine/core";
+import { Badge, Stack } from "@mantine/core";
 import { ClipboardList } from "lucide-react";
 import type { PlanCard } from "../contract";
 import { useNewest } from "../session/cards";
@@ -11,27 +11,37 @@ import { ModelNeeds } from "./parts/ModelNeeds";
 import { Shell } from "./parts/Shell";
 import { StepLink, StepLinks } from "./parts/StepLinks";
 
+function Steps({ steps }: Pick<PlanCard, "steps">) {
+  return (
+    <ol className="planned-steps">
+      {steps.map((step) => (
+        <li key={step.id}>
+          <KindIcon kind={step.kind} size={15} />
+          <StepLink id={step.id} title={step.title} />
+          {step.writes && <Badge color="yellow">Changes something outside</Badge>}
+        </li>
+      ))}
+    </ol>
+  );
+}
+
 export function Plan({ card }: { card: PlanCard }) {
   const offered = useOffer("approve_plan") !== undefined;
   const waiting = useNewest("plan") === card && offered;
   return (
     <Shell icon={ClipboardList} title={card.title || "The plan"} badges={<Badge>Plan {card.version}</Badge>}>
-      <ol className="planned-steps">
-        {card.steps.map((step) => (
-          <li key={step.id}>
-            <Group gap={8} wrap="nowrap">
-              <KindIcon kind={step.kind} size={15} />
-              <StepLink id={step.id} title={step.title} />
-              {step.writes && <Badge color="yellow">Changes something outside</Badge>}
-            </Group>
-          </li>
-        ))}
-      </ol>
-      {card.changes.length > 0 && (
-        <Section title="What changes">
-          <Changes changes={card.changes} />
-          <StepLinks label="Also affected:" ids={card.downstream} />
-        </Section>
+      {card.changes.length > 0 ? (
+        <>
+          <Section title="What changes">
+            <Changes changes={card.changes} />
+            <StepLinks label="Also affected:" ids={card.downstream} />
+          </Section>
+          <Fold label="Every step, after the change">
+            <Steps steps={card.steps} />
+          </Fold>
+        </>
+      ) : (
+        <Steps steps={card.steps} />
       )}
       {card.schedule && <Section title="Schedule">Once published, it runs {card.schedule}.</Section>}
       <Points title="Left out" color="var(--bad)" items={card.left_out} />
@@ -39,9 +49,7 @@ export function Plan({ card }: { card: PlanCard }) {
       <Points
         title="To connect before it can really run"
         color="var(--warn)"
-        items={card.needs
-          .filter(({ kind }) => !(waiting && kind === "model"))
-          .map(({ name, reason }) => `${name}: ${reason}`)}
+        items={card.needs.filter(({ kind }) => !(waiting && kind === "model")).map(({ reason }) => reason)}
       />
       {waiting && <ModelNeeds needs={card.needs} />}
       <Points title="Assumptions" items={card.assumptions} />

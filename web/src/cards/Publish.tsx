@@ -33,8 +33,8 @@ export function Publish({ card }: { card: PublishCard }) {
           <Text size="sm">
             {!isLive && (live ? `Version ${live.number} is live now. ` : "No version is live now. ")}
             {live?.chat
-              ? `People can talk to ${card.name} on a page of its own, or through your code.`
-              : `Run ${card.name} from this page, your own code, a form, a webhook or a schedule.`}
+              ? "People can talk to it on a page of its own, or through your code."
+              : "Run it from this page, your own code, a form, a webhook or a schedule."}
           </Text>
           <Group gap="xs">
             <Button variant="light" leftSection={<Play size={15} />} onClick={() => openPanel("run")}>

@@ -16,10 +16,11 @@ export function ResourceSelect({ card, seq }: { card: ResourceSelectCard; seq: n
   const waiting = newest && offered && !past;
   const renewed = useSession(({ cards }) => cards.find((frame) => frame.seq > seq)?.card.kind === "resource_select");
   const { choices, choose, open } = useChoices(card.resources);
+  const onlySkills = card.resources.every(({ want }) => !want);
   if (renewed) return null;
   if (card.resources.length === 0) return <Line icon={Blocks}>This plan needs nothing from your workspace.</Line>;
   return (
-    <Shell icon={Blocks} title="From your workspace">
+    <Shell icon={Blocks} title={onlySkills ? "A saved skill may fit" : "What this plan needs"}>
       {byWant(card.resources).map(([want, rivals]) => (
         <Stack key={want} gap="xs" role="group" aria-label={rivals[0] && NOUNS[rivals[0].kind]}>
           {rivals.map((one) => (
@@ -42,6 +43,16 @@ export function ResourceSelect({ card, seq }: { card: ResourceSelectCard; seq: n
           )}
         </Stack>
       ))}
+      {waiting && onlySkills && (
+        <Text size="xs" c="dimmed">
+          Continue with the new plan, or choose a skill below to start from.
+        </Text>
+      )}
+      {waiting && card.resources.some(({ state }) => state === "missing") && (
+        <Text size="xs" c="dimmed">
+          You can continue now and add what is missing later. Until then, a test simulates it.
+        </Text>
+      )}
       {waiting && open.length > 0 && (
         <Alert p="xs" color="yellow" role="status">
           {card.questions.join(" ")}

@@ -3,23 +3,34 @@ import { ShieldCheck } from "lucide-react";
 import { useRole } from "../access/store";
 import type { SummaryCard } from "../contract";
 import { useNewest, useOutdated } from "../session/cards";
+import { useSession } from "../session/store";
 import { Points } from "../ui/Section";
 import { VerdictBadge } from "../ui/VerdictBadge";
 import { count } from "../ui/words";
+import { MeetNeeds } from "./parts/MeetNeeds";
 import { ModelNeeds } from "./parts/ModelNeeds";
 import { EarlierDraft, Shell } from "./parts/Shell";
 import { StepLinks } from "./parts/StepLinks";
 
-export function Summary({ card }: { card: SummaryCard }) {
+function titleOf({ blockers, verdict, not_by }: SummaryCard, outdated: boolean) {
+  if (outdated) return "Review";
+  if (blockers.length > 0) return "Not ready to publish";
+  return verdict === "passed" && not_by.length === 0 ? "Ready to publish" : "Review before you publish";
+}
+
+export function Summary({ card, seq }: { card: SummaryCard; seq: number }) {
   const latest = useNewest("summary") === card;
   const outdated = useOutdated(card.hash);
+  const followsTest = useSession(
+    ({ cards }) => cards.findLast((frame) => frame.seq < seq)?.card.kind === "test_result",
+  );
   const publishes = useRole("publisher");
   const contained = card.reads.length + card.writes.length === 0;
   return (
     <Shell
       icon={ShieldCheck}
       tone={card.blockers.length > 0 ? "warn" : undefined}
-      title="Review"
+      title={titleOf(card, outdated)}
       badges={
         <>
           <EarlierDraft hash={card.hash} />
@@ -28,7 +39,7 @@ export function Summary({ card }: { card: SummaryCard }) {
       }
     >
       <div>
-        <div className="prose">{card.headline}</div>
+        {!followsTest && <div className="prose">{card.headline}</div>}
         <Text fz={13} c="dimmed">
           {card.title} · {count(card.steps, "step")}
           {contained && " · reads and changes nothing outside"}
@@ -43,15 +54,20 @@ export function Summary({ card }: { card: SummaryCard }) {
         <Points
           title="It needs a second person"
           color="var(--warn)"
-          items={[`A publisher other than ${card.not_by.join(" or ")} must approve ${card.hash.slice(0, 12)} here.`]}
+          items={[`A publisher other than ${card.not_by.join(" or ")} must approve this draft here.`]}
         />
       )}
       {latest && !publishes && card.not_by.length === 0 && (
         <Text size="sm" c="dimmed">
-          It takes the role publisher to publish it.
+          Only a publisher can publish it.
         </Text>
       )}
-      {latest && !outdated && <ModelNeeds needs={card.needs} />}
+      {latest && !outdated && (
+        <>
+          <MeetNeeds needs={card.needs} />
+          <ModelNeeds needs={card.needs} />
+        </>
+      )}
     </Shell>
   );
 }

@@ -46,7 +46,7 @@ export function TestResult({ card: { headline, report } }: { card: TestResultCar
       <StepLinks label="Really sent, with your consent:" ids={report.really_wrote} />
       <StepLinks label="Simulated, not really done:" ids={report.simulated} />
       <StepLinks label="Answered from a pinned reply:" ids={report.pinned} />
-      <StepLinks label="Reached by no example:" ids={report.unreached} />
+      {report.verdict !== "failed" && <StepLinks label="Reached by no example:" ids={report.unreached} />}
       {latest && <RealWrites report={report} />}
     </Shell>
   );

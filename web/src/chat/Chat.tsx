@@ -70,7 +70,7 @@ const CardView = memo(
       >
         {isVoid && (
           <Badge className="void-mark" color="gray" size="sm">
-            Void: this was reverted
+            From before a revert
           </Badge>
         )}
         <Boundary what="This card">

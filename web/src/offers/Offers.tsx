@@ -6,9 +6,11 @@ import {
   AcceptLearning,
   ApprovePlan,
   ConfirmResources,
+  EditGoal,
   Fix,
   type OfferProps,
   PublishWorkflow,
+  RunTest,
   SubmitForm,
 } from "./asking";
 import { OfferButton } from "./OfferButton";
@@ -22,8 +24,9 @@ const CONTROLS: Partial<Record<Action["kind"], ComponentType<OfferProps> | null>
   publish_workflow: PublishWorkflow,
   accept_learning: AcceptLearning,
   fix: Fix,
+  run_test: RunTest,
   say: null,
-  send_goal: null,
+  send_goal: EditGoal,
   revise: null,
   continue_adjusting: null,
   open_workflow: null,

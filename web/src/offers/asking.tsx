@@ -1,13 +1,16 @@
-// Offers that ask for something before they can be taken.
+// Offers that ask for something first, or whose button depends on what the cards say.
 
-import { Checkbox, NativeSelect, TextInput } from "@mantine/core";
+import { Button, Checkbox, NativeSelect, Text, TextInput } from "@mantine/core";
+import { flushSync } from "react-dom";
 import { visit } from "../access/store";
 import { FORM_ACTIONS } from "../cards/parts/OpenForm";
+import { composerKey } from "../chat/Composer";
+import { focusComposer } from "../chat/focus";
 import type { Offer } from "../contract";
 import { useChoices } from "../resources/choices";
-import { useNewest } from "../session/cards";
+import { useHasFailed, useNewest } from "../session/cards";
 import { useKept } from "../session/kept";
-import { useSession } from "../session/store";
+import { useOffer, useSession } from "../session/store";
 import { OfferButton } from "./OfferButton";
 
 export interface OfferProps {
@@ -17,6 +20,22 @@ export interface OfferProps {
 /** An answer that holds for one subject, such as one plan, and survives a reload. */
 function useAnswer<Value>(offer: Offer, subject: string | undefined, initial: Value) {
   return useKept(`${useSession((state) => state.id)}:${offer.action}:${subject}`, initial);
+}
+
+/** A goal that was stopped or turned down need not be typed again. */
+export function EditGoal() {
+  const said = useNewest("user")?.text;
+  const [typed, type] = useKept(composerKey(useSession((state) => state.id)), "");
+  if (!said || typed) return null;
+  function edit() {
+    flushSync(() => type(said));
+    focusComposer();
+  }
+  return (
+    <Button variant="default" size="compact-md" fz={13} h={34} px={9} onClick={edit}>
+      Edit your goal
+    </Button>
+  );
 }
 
 export function SubmitForm({ offer }: OfferProps) {
@@ -48,6 +67,16 @@ export function PublishWorkflow({ offer: plain }: OfferProps) {
   const label = summary?.not_by.includes(me) ? "Ask to publish" : "Approve and publish";
   const offer = summary?.not_by.length ? { ...plain, label } : plain;
   const [waiver, setWaiver] = useAnswer(offer, summary?.hash, "");
+  if (summary?.blockers.length) {
+    return (
+      <>
+        <Text className="offer-field" fz={13} c="dimmed">
+          To publish, put right what the review lists, then run the test again.
+        </Text>
+        <OfferButton offer={offer} disabled />
+      </>
+    );
+  }
   if (!summary?.needs_waiver) return <OfferButton offer={offer} />;
   return (
     <>
@@ -119,8 +148,15 @@ export function ConfirmResources({ offer }: OfferProps) {
 
 /** A failed run can be fixed at any time, so this is always on offer; its button shows when there is something to mend. */
 export function Fix({ offer }: OfferProps) {
-  const canvas = useSession((state) => state.canvas);
-  const report = useNewest("test_result")?.report;
-  const hasFailed = report?.verdict === "failed" && report.workflow_hash === canvas?.hash;
-  return hasFailed || canvas?.problems.length ? <OfferButton offer={offer} /> : null;
+  const hasProblems = useSession((state) => Boolean(state.canvas?.problems.length));
+  const hasFailed = useHasFailed();
+  const hasRepair = useOffer("approve_repair") !== undefined;
+  return (hasFailed || hasProblems) && !hasRepair ? <OfferButton offer={offer} /> : null;
+}
+
+/** The test that has just failed is not the obvious thing to do next, and is no answer to a proposal. */
+export function RunTest({ offer }: OfferProps) {
+  const hasFailed = useHasFailed();
+  const asksAboutResults = useOffer("accept_outputs") !== undefined;
+  return asksAboutResults ? null : <OfferButton offer={{ ...offer, primary: offer.primary && !hasFailed }} />;
 }

@@ -15,7 +15,7 @@ import { ValueView } from "../values/ValueView";
 import { useStep } from "./find";
 import { KindIcon, kindName, titleOf } from "./kinds";
 import { LastRun } from "./LastRun";
-import { settingsInWords } from "./plain";
+import { loneReference, settingsInWords } from "./plain";
 
 export function StepPanel() {
   const id = useView((view) => view.step) ?? "";
@@ -101,7 +101,7 @@ export function StepPanel() {
 
 /** A setting that only names an input or an earlier step's output says where it comes from. */
 export function Setting({ value }: { value: unknown }) {
-  const [, source = "", name] = (typeof value === "string" && /^\{\{\s*(\w+)\.(\w+)\s*\}\}$/.exec(value)) || [];
+  const [source = "", name] = loneReference(value);
   const fromStep = useStep(source) !== undefined;
   if (source === "inputs") return <ValueView value={`The input “${name}”`} />;
   if (!fromStep) return <ValueView value={value} />;

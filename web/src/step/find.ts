@@ -1,5 +1,8 @@
+import type { CanvasFrame } from "../contract";
 import { useSession } from "../session/store";
 import type { Step } from "../types";
+import { titleOf } from "./kinds";
+import { loneReference } from "./plain";
 
 export const bodyOf = (step: Step): Step[] | null => ("steps" in step ? step.steps : null);
 
@@ -13,8 +16,24 @@ export function findStep(steps: Step[], id: string): Step | undefined {
 }
 
 /** A step as the canvas shows it: as proposed, or else as built. */
-export const useStep = (id: string) =>
-  useSession(({ canvas }) => findStep(canvas?.ghost?.steps ?? [], id) ?? findStep(canvas?.draft.steps ?? [], id));
+const shownStep = (canvas: CanvasFrame | null, id: string) =>
+  findStep(canvas?.ghost?.steps ?? [], id) ?? findStep(canvas?.draft.steps ?? [], id);
+
+export const useStep = (id: string) => useSession(({ canvas }) => shownStep(canvas, id));
+
+/** Puts titles for ids in a changed setting that only names other steps or a column. Any other value is left as it is. */
+export function useReferenceWords() {
+  const canvas = useSession((state) => state.canvas);
+  const title = (id: string) => titleOf(shownStep(canvas, id) ?? { id, title: "" });
+  return (path: string, value: unknown) => {
+    if (path === "after" && Array.isArray(value)) {
+      return value.map((edge) => String(edge).replace(/^\w+/, title)).join(", ") || "Start";
+    }
+    const [source = "", name] = loneReference(value);
+    if (source === "row") return name;
+    return shownStep(canvas, source) ? `${name} from “${title(source)}”` : value;
+  };
+}
 
 export function usePlaceholders() {
   const steps = useSession(({ canvas }) => canvas?.draft.steps);

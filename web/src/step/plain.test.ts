@@ -2,7 +2,13 @@ import { expect, test } from "vitest";
 import type { Comparison } from "../contract";
 import { conditionInWords } from "./plain";
 
-const is = (left: string, op: Comparison["op"], right: unknown = null) => ({ left, op, right, ignore_case: false });
+const is = (left: string, op: Comparison["op"], right: unknown = null) => ({
+  left,
+  op,
+  right,
+  ignore_case: false,
+  strict: false,
+});
 
 test("a condition reads as a sentence and keeps its grouping", () => {
   const either = { any: [is("{{ row.status }}", "!=", "paid"), is("{{ row['Order ID'] }}", "empty")] };

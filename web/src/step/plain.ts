@@ -92,6 +92,14 @@ export const settingsInWords = (step: Step): [label: string, value: unknown][] =
     .toSorted(([a], [b]) => Number(a === "on_error") - Number(b === "on_error"))
     .map(([field, value]) => [humanise(field), inWords(step, field, value)]);
 
+/** Whether a value can stand in a line of text. */
+export const isShort = (value: unknown, characters: number) =>
+  value === null || (typeof value !== "object" && String(value).length < characters);
+
+/** The source and the name in a setting that is only `{{ source.name }}`. */
+export const loneReference = (value: unknown) =>
+  typeof value === "string" ? (/^\{\{\s*(\w+)\.(\w+)\s*\}\}$/.exec(value)?.slice(1) ?? []) : [];
+
 /** `operations[0].where` as "Operations › 1 › where". */
 export const placeInWords = (path: string) =>
   humanise((path.match(/[^.[\]]+/g) ?? []).map((part) => (/^\d+$/.test(part) ? Number(part) + 1 : part)).join(" › "));

@@ -1,6 +1,7 @@
 import { flushSync } from "react-dom";
 import { showPane } from "../builder/view";
 import { composerKey } from "../chat/Composer";
+import { focusComposer } from "../chat/focus";
 import { keep, kept } from "../session/kept";
 import { useSession } from "../session/store";
 
@@ -15,7 +16,5 @@ export function askToReplace(id: string) {
     keep(key, text);
     showPane("chat");
   });
-  const box = document.querySelector<HTMLTextAreaElement>(".composer textarea");
-  box?.focus();
-  box?.setSelectionRange(text.length, text.length);
+  focusComposer();
 }

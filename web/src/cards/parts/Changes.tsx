@@ -1,12 +1,15 @@
 import { Badge, Group, Stack, Text } from "@mantine/core";
 import type { Change, FieldChange } from "../../contract";
-import { placeInWords } from "../../step/plain";
+import { useReferenceWords } from "../../step/find";
+import { isShort, placeInWords } from "../../step/plain";
 import { Section } from "../../ui/Section";
 import { capitalise } from "../../ui/words";
 import { ValueView } from "../../values/ValueView";
 import { StepLink } from "./StepLinks";
 
 export const CHANGE_COLORS = { added: "teal", changed: "yellow", removed: "red" };
+
+const LONGEST_IN_LINE = 80;
 
 export function Changes({ changes }: { changes: Change[] }) {
   return changes.map((change, index) => (
@@ -22,15 +25,15 @@ export function Changes({ changes }: { changes: Change[] }) {
   ));
 }
 
-const isShort = (value: unknown) => value === null || (typeof value !== "object" && String(value).length < 80);
-
-function Field({ path, before, after }: FieldChange) {
+function Field({ path, ...values }: FieldChange) {
+  const inWords = useReferenceWords();
+  const [before, after] = [values.before, values.after].map((value) => inWords(path, value));
   const place = (
     <Text span size="xs" c="dimmed">
-      {path === "after" ? "Its place: the steps it follows" : placeInWords(path)}
+      {path === "after" ? "Runs after" : placeInWords(path)}
     </Text>
   );
-  if (isShort(before) && isShort(after)) {
+  if (isShort(before, LONGEST_IN_LINE) && isShort(after, LONGEST_IN_LINE)) {
     return (
       <Group gap="2px 6px" className="field-change">
         {place}

@@ -1,6 +1,7 @@
-import { Button, Group, Stack, Textarea } from "@mantine/core";
-import { type SyntheticEvent, useState } from "react";
+import { Stack, Textarea } from "@mantine/core";
+import { type KeyboardEvent, type SyntheticEvent, useState } from "react";
 import { useTask } from "../../api/hooks";
+import { isFocusIdle } from "../../chat/focus";
 import type { Example, FormCard, Question } from "../../contract";
 import { ExampleEditor } from "../../examples/ExampleEditor";
 import { type ExampleForm, examplesFrom, formFrom, isBlank } from "../../examples/fields";
@@ -9,8 +10,10 @@ import { send } from "../../session/link";
 import { useSession } from "../../session/store";
 import { Fold } from "../../ui/Fold";
 import { Problem } from "../../ui/States";
+import { Choices } from "./Choices";
 import { Guesses } from "./Guesses";
 import { NoExample } from "./NoExample";
+import { OfferModel } from "./OfferModel";
 
 export const FORM_ACTIONS = { requirements: "submit_requirements", testdata: "provide_testdata" };
 
@@ -25,6 +28,16 @@ interface Edits {
 /** The form's button is always in sight, but its end may not be. */
 function reveal(element: HTMLElement | null) {
   element?.scrollIntoView({ block: "nearest" });
+}
+
+/** The keyboard starts in the first empty box, unless the user is busy elsewhere. */
+function focusFirstBlank(form: HTMLFormElement | null) {
+  const blank = [...(form?.querySelectorAll("textarea") ?? [])].find((box) => !box.value);
+  if (isFocusIdle()) blank?.focus({ preventScroll: true });
+}
+
+function submitOnControlEnter(event: KeyboardEvent<HTMLFormElement>) {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.requestSubmit();
 }
 
 /** The form that can be filled in now. Its button is among the offers, which name it by its id. */
@@ -62,12 +75,13 @@ export function OpenForm({ card, seq }: { card: FormCard; seq: number }) {
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
+    if (event.target !== event.currentTarget) return; // a dialog's form, such as that of a model
     if (blank && !asking) setAsking(true);
     else sendForm();
   }
 
   return (
-    <form id={FORM_ACTIONS[card.purpose]} onSubmit={submit}>
+    <form id={FORM_ACTIONS[card.purpose]} ref={focusFirstBlank} onSubmit={submit} onKeyDown={submitOnControlEnter}>
       <Stack gap="sm">
         {card.purpose === "requirements" && (
           <Fold label="Reword the goal" open={edits.goal !== undefined}>
@@ -88,6 +102,7 @@ export function OpenForm({ card, seq }: { card: FormCard; seq: number }) {
             onChange={(text) => edit({ answers: { ...edits.answers, [question.id]: text } })}
           />
         ))}
+        {card.questions.length > 0 && <OfferModel>A model understands freer wording.</OfferModel>}
         <ExampleEditor forms={forms} onChange={(changed) => edit({ forms: changed })} />
         <Guesses guesses={card.proposed_examples} settled={settled} onSettle={settle} />
         {asking && blank && <NoExample purpose={card.purpose} onProceed={sendForm} />}
@@ -114,25 +129,14 @@ function Asked({
     <Stack gap={6}>
       <Textarea
         label={question.text}
+        placeholder={question.choices.length > 0 ? "Type an answer, or pick one below" : "Your answer"}
+        styles={{ label: { marginBottom: 6 } }}
         autosize
         maxRows={6}
         value={answer}
         onChange={(event) => onChange(event.target.value)}
       />
-      <Group gap={6}>
-        {question.choices.map((choice) => (
-          <Button
-            key={choice}
-            size="compact-sm"
-            maw="100%"
-            variant={choice === answer ? "light" : "default"}
-            aria-pressed={choice === answer}
-            onClick={() => onChange(choice)}
-          >
-            {choice}
-          </Button>
-        ))}
-      </Group>
+      <Choices choices={question.choices} picked={answer} onPick={onChange} />
     </Stack>
   );
 }

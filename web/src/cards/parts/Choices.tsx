@@ -1,0 +1,31 @@
+import { Button, Group } from "@mantine/core";
+
+interface Props {
+  choices: string[];
+  picked?: string;
+  disabled?: boolean;
+  onPick: (choice: string) => void;
+}
+
+/** The ready answers to a question. A long one wraps. */
+export function Choices({ choices, picked, disabled, onPick }: Props) {
+  if (choices.length === 0) return null;
+  return (
+    <Group gap={6}>
+      {choices.map((choice) => (
+        <Button
+          key={choice}
+          className="choice"
+          size="compact-sm"
+          fz={13}
+          variant={choice === picked ? "light" : "default"}
+          aria-pressed={picked === undefined ? undefined : choice === picked}
+          disabled={disabled}
+          onClick={() => onPick(choice)}
+        >
+          {choice}
+        </Button>
+      ))}
+    </Group>
+  );
+}

@@ -54,6 +54,8 @@ def comparison(reader: Reader, left: Source, test: Test) -> Condition:
     if name == "all of" and isinstance(value, list):
         held: list[Condition] = [Comparison(left=left.template, op="contains", right=literal(item)) for item in value]
         return joined(held or [Comparison(left=left.template, op="not empty", strict=True)], "and")
+    if (left.expression, name, str(value)) == ("chat.turn", "=", "0"):
+        reader.remark("It waits for the turn 0, which never comes: turns count from 1, as in Dify today.")
     if name in NUMERIC:
         return Comparison(left=left.template, op=NUMERIC[name], right=number(reader, value), strict=True)
     if name not in OTHERS:

@@ -3,9 +3,8 @@
 from builder.engine.sandbox.dialect import DESCRIPTION, code_obstacle
 from builder.engine.sandbox.jinja import Jinja
 from builder.engine.sandbox.python import Python
-from contract.workflow.jinja_text import template_obstacle
 
-__all__ = ["DESCRIPTION", "Sandbox", "code_obstacle", "template_obstacle"]
+__all__ = ["DESCRIPTION", "Sandbox", "code_obstacle"]
 
 
 class Sandbox:

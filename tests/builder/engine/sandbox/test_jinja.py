@@ -2,8 +2,8 @@ import jinja2
 import pytest
 
 from builder.engine.faults import StepError
-from builder.engine.sandbox import template_obstacle
 from contract import limits
+from contract.workflow.jinja_text import template_obstacle
 
 NAMES = {
     "rows": [{"k": "é", "n": 2.0}, {"k": "b", "n": 10**20}, {"k": "é", "n": 1}],

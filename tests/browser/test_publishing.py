@@ -1,6 +1,8 @@
 from playwright.sync_api import expect
 
 from tests.support.browser import TOTALS_CSV, Visitor, cells
+from tests.support.chat import Chat
+from tests.support.publishing import multiplier, publish
 from tests.support.server import GOAL, ORDERS
 
 
@@ -44,3 +46,37 @@ def test_a_timed_goal_becomes_a_schedule_and_a_form_that_a_stranger_can_use(visi
         assert stranger.complaints == []
     visitor.press("Make it live")
     expect(card).to_contain_text("Version 1 is live")
+
+
+def test_versions_are_compared_and_rolled_back_and_a_key_is_revoked(app, visitor):
+    page = visitor.page
+    workflow = publish(app, multiplier(3), publish(app, multiplier(2)))
+    page.goto(f"/sessions/{Chat(app, workflow).open(multiplier(3)).id}")
+    visitor.press("History")
+    page.get_by_label("Compare revision 1").check()
+    expect(page.get_by_role("group", name="Comparison")).to_contain_text("inputs.n * 2")
+
+    page.get_by_role("tab", name="Publish").click()
+    first = page.get_by_role("group", name="Version 1")
+    visitor.press("How it differs from version 2")
+    expect(first).to_contain_text("inputs.n * 2")
+    visitor.press("Create an API key")
+    key = page.get_by_role("group", name="Your key").locator("pre").inner_text()
+
+    def call():
+        body, signed = {"inputs": {"n": 2}, "user": "me"}, {"Authorization": f"Bearer {key}"}
+        return page.request.post("/v1/workflows/run", data=body, headers=signed)
+
+    assert call().json()["data"]["outputs"]["product"] == 6
+    visitor.press("Roll back to it")
+    expect(first).to_contain_text("Live")
+    assert call().json()["data"]["outputs"]["product"] == 4
+
+    revoke = page.get_by_role("button", name="Revoke the key")
+    revoke.press("Enter")
+    visitor.button("Go back").press("Escape")  # closes the dialog, and not the panel behind it
+    expect(revoke).to_be_focused()
+    revoke.press("Enter")
+    visitor.press("Revoke it")
+    expect(page.get_by_text(key)).to_have_count(0)
+    assert call().status == 401

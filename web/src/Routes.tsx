@@ -1,20 +1,27 @@
 import { Route, Switch } from "wouter";
-import { lazily } from "./ui/lazily";
+import { lazily, NotLoaded } from "./ui/lazily";
 import { Page } from "./ui/Page";
 import { Missing } from "./ui/States";
 
-const AuditScreen = lazily(async () => (await import("./access/AuditScreen")).AuditScreen);
-const BuilderScreen = lazily(async () => (await import("./builder/BuilderScreen")).BuilderScreen);
-const RunScreen = lazily(async () => (await import("./history/RunScreen")).RunScreen);
-const RunsScreen = lazily(async () => (await import("./history/RunsScreen")).RunsScreen);
-const HomeScreen = lazily(async () => (await import("./home/HomeScreen")).HomeScreen);
-const InboxScreen = lazily(async () => (await import("./inbox/InboxScreen")).InboxScreen);
-const KnowledgeScreen = lazily(async () => (await import("./knowledge/KnowledgeScreen")).KnowledgeScreen);
-const LookBackScreen = lazily(async () => (await import("./replay/LookBackScreen")).LookBackScreen);
-const RecordingScreen = lazily(async () => (await import("./replay/RecordingScreen")).RecordingScreen);
-const SettingsScreen = lazily(async () => (await import("./settings/SettingsScreen")).SettingsScreen);
-const SkillScreen = lazily(async () => (await import("./skills/SkillScreen")).SkillScreen);
-const SkillsScreen = lazily(async () => (await import("./skills/SkillsScreen")).SkillsScreen);
+const screen: typeof lazily = (load) =>
+  lazily(load, () => (
+    <Page title="Not loaded">
+      <NotLoaded />
+    </Page>
+  ));
+
+const AuditScreen = screen(async () => (await import("./access/AuditScreen")).AuditScreen);
+const BuilderScreen = screen(async () => (await import("./builder/BuilderScreen")).BuilderScreen);
+const RunScreen = screen(async () => (await import("./history/RunScreen")).RunScreen);
+const RunsScreen = screen(async () => (await import("./history/RunsScreen")).RunsScreen);
+const HomeScreen = screen(async () => (await import("./home/HomeScreen")).HomeScreen);
+const InboxScreen = screen(async () => (await import("./inbox/InboxScreen")).InboxScreen);
+const KnowledgeScreen = screen(async () => (await import("./knowledge/KnowledgeScreen")).KnowledgeScreen);
+const LookBackScreen = screen(async () => (await import("./replay/LookBackScreen")).LookBackScreen);
+const RecordingScreen = screen(async () => (await import("./replay/RecordingScreen")).RecordingScreen);
+const SettingsScreen = screen(async () => (await import("./settings/SettingsScreen")).SettingsScreen);
+const SkillScreen = screen(async () => (await import("./skills/SkillScreen")).SkillScreen);
+const SkillsScreen = screen(async () => (await import("./skills/SkillsScreen")).SkillsScreen);
 
 // The builder's code is fetched beside the sign-in check, or while a goal is being typed.
 if (location.pathname.startsWith("/sessions/")) BuilderScreen.preload();

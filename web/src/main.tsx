@@ -8,6 +8,7 @@ import { Route, Switch } from "wouter";
 import { Routes } from "./Routes";
 import { Boundary } from "./ui/Boundary";
 import { lazily } from "./ui/lazily";
+import { SkipLink } from "./ui/Page";
 import { cssVariables, theme } from "./ui/theme";
 
 const FormScreen = lazily(async () => (await import("./publishing/FormScreen")).FormScreen);
@@ -28,6 +29,7 @@ createRoot(document.getElementById("root") as HTMLElement).render(
         <Route path="/chats/:token">{({ token }) => <ChatScreen token={token} />}</Route>
         <Route>
           <SignedIn>
+            <SkipLink />
             <Routes />
           </SignedIn>
         </Route>

@@ -1,11 +1,12 @@
-import { Badge, Button, Group, Stack, Table, Text, Title } from "@mantine/core";
+import { Badge, Box, Button, Group, Stack, Text, Title } from "@mantine/core";
 import { Download, ScrollText } from "lucide-react";
 import { useState } from "react";
 import { useFetched } from "../api/hooks";
 import type { AuditEntry, AuditPage } from "../contract";
 import { Page } from "../ui/Page";
+import { Pager } from "../ui/Pager";
 import { Empty, Loaded } from "../ui/States";
-import { moment } from "../ui/words";
+import { capitalise, moment, who } from "../ui/words";
 import { Only } from "./Only";
 
 const COLORS: Partial<Record<AuditEntry["kind"], string>> = { waiver: "yellow", publish: "teal" };
@@ -21,7 +22,7 @@ export function AuditScreen() {
 }
 
 function Log() {
-  const [before, setBefore] = useState(0);
+  const [before, setBefore] = useState("");
   return (
     <Stack gap="lg">
       <Group justify="space-between">
@@ -30,7 +31,7 @@ function Log() {
           Export as CSV
         </Button>
       </Group>
-      <Loaded from={useFetched<AuditPage>(`/audit?before=${before}`)}>
+      <Loaded from={useFetched<AuditPage>(`/audit?before=${before || 0}`)}>
         {({ entries, next }) => (
           <>
             <div className="surface">
@@ -42,18 +43,7 @@ function Log() {
                 </Empty>
               )}
             </div>
-            <Group justify="center">
-              {before > 0 && (
-                <Button variant="default" onClick={() => setBefore(0)}>
-                  Newest
-                </Button>
-              )}
-              {next && (
-                <Button variant="default" onClick={() => setBefore(next)}>
-                  Older
-                </Button>
-              )}
-            </Group>
+            <Pager at={before} next={next} onGo={setBefore} />
           </>
         )}
       </Loaded>
@@ -63,34 +53,18 @@ function Log() {
 
 function Entries({ entries }: { entries: AuditEntry[] }) {
   return (
-    <Table.ScrollContainer minWidth={640} type="native">
-      <Table layout="fixed" horizontalSpacing="sm" verticalSpacing="xs" fz={13}>
-        <Table.Thead>
-          <Table.Tr>
-            <Table.Th w={190}>When</Table.Th>
-            <Table.Th w={110}>Who</Table.Th>
-            <Table.Th w={110}>Kind</Table.Th>
-            <Table.Th>What</Table.Th>
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>
-          {entries.map(({ number, at, actor, kind, subject, text, hash }) => (
-            <Table.Tr key={number}>
-              <Table.Td title={at}>{moment(at)}</Table.Td>
-              <Table.Td className="prose">{actor}</Table.Td>
-              <Table.Td>
-                <Badge color={COLORS[kind] ?? "gray"}>{kind}</Badge>
-              </Table.Td>
-              <Table.Td className="prose">
-                {text}
-                <Text size="xs" c="dimmed">
-                  {[subject, hash?.slice(0, 12)].filter(Boolean).join(" · ")}
-                </Text>
-              </Table.Td>
-            </Table.Tr>
-          ))}
-        </Table.Tbody>
-      </Table>
-    </Table.ScrollContainer>
+    <Box component="ol" className="rows" m={0} p={0}>
+      {entries.map(({ number, at, actor, kind, subject, text, hash }) => (
+        <li key={number} className="row">
+          <Box flex={1} className="prose">
+            {text}
+            <Text size="xs" c="dimmed" title={at}>
+              {[subject, who(actor), moment(at), hash?.slice(0, 12)].filter(Boolean).join(" · ")}
+            </Text>
+          </Box>
+          <Badge color={COLORS[kind] ?? "gray"}>{capitalise(kind)}</Badge>
+        </li>
+      ))}
+    </Box>
   );
 }

@@ -59,6 +59,7 @@ function WayIn({ accounts }: { accounts: boolean }) {
         <PasswordInput
           label={accounts ? "Password" : "Token"}
           autoComplete="current-password"
+          autoFocus={!accounts}
           value={password}
           onChange={(event) => setPassword(event.target.value)}
         />

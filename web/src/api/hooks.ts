@@ -1,28 +1,34 @@
 import { useCallback, useEffect, useState } from "react";
-import { get, messageOf } from "./http";
+import { get, messageOf, RequestError } from "./http";
 
 export interface Fetched<Data> {
   data?: Data;
   error?: string;
+  /** The error is that there is no such thing. */
+  missing?: boolean;
   reload: () => void;
 }
 
 /** The reply to a GET; asked again when `stamp` changes. With no path, nothing is asked. */
-export function useFetched<Data>(path: string | null, stamp?: unknown): Fetched<Data> {
-  const [reply, setReply] = useState<{ path: string; data?: Data; error?: string }>();
+export function useFetched<Data>(path: string | null, stamp?: unknown, ask = get<Data>): Fetched<Data> {
+  const [reply, setReply] = useState<{ path: string } & Omit<Fetched<Data>, "reload">>();
   const [attempt, setAttempt] = useState(0);
 
   useEffect(() => {
     if (path === null) return;
     let wanted = true;
-    get<Data>(path).then(
+    ask(path).then(
       (data) => wanted && setReply({ path, data }),
-      (error) => wanted && setReply({ path, error: messageOf(error) }),
+      (error) => {
+        const missing = error instanceof RequestError && error.status === 404;
+        const failure = { path, error: messageOf(error), missing };
+        if (wanted) setReply((last) => (last?.path === path && !missing ? { ...last, ...failure } : failure));
+      },
     );
     return () => {
       wanted = false;
     };
-  }, [path, attempt, stamp]);
+  }, [path, attempt, stamp, ask]);
 
   const reload = useCallback(() => setAttempt((count) => count + 1), []);
   return reply?.path === path ? { ...reply, reload } : { reload };

@@ -1,3 +1,5 @@
+import { parseJson } from "./json";
+
 /** A request that failed, with a message for the user. The status is 0 when the server did not answer. */
 export class RequestError extends Error {
   constructor(
@@ -12,7 +14,10 @@ async function request<Reply>(path: string, init?: RequestInit): Promise<Reply> 
   const response = await fetch(`/api${path}`, init).catch(() => {
     throw new RequestError("Sayflow is not answering. Check that it is still running.", 0);
   });
-  const body = await response.json().catch(() => null);
+  const body = await response
+    .text()
+    .then(parseJson)
+    .catch(() => null);
   if (response.ok && body !== null) return body;
   throw new RequestError(body?.error ?? `The server's reply could not be used (${response.status}).`, response.status);
 }
@@ -31,7 +36,7 @@ export const upload = <Reply>(path: string, body: Blob | string) =>
   request<Reply>(path, { method: "POST", headers: { "Content-Type": "application/octet-stream" }, body });
 
 /** `tell` gets the share that has been sent, which `fetch` does not report. */
-export function uploadWithProgress<Reply>(path: string, body: Blob, tell: (sent: number) => void) {
+export function uploadWithProgress<Reply>(path: string, body: Blob, tell: (sent: number) => void, stop: AbortSignal) {
   return new Promise<Reply>((resolve, reject) => {
     const sending = new XMLHttpRequest();
     sending.open("POST", `/api${path}`);
@@ -43,6 +48,7 @@ export function uploadWithProgress<Reply>(path: string, body: Blob, tell: (sent:
       if (status === 200 && response) resolve(response);
       else reject(new RequestError(response?.error ?? "It could not be sent, or Sayflow did not answer.", status));
     };
+    stop.addEventListener("abort", () => sending.abort());
     sending.send(body);
   });
 }

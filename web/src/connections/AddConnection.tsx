@@ -1,9 +1,9 @@
-import { Button, Group, List, NativeSelect, PasswordInput, Stack, Textarea, TextInput } from "@mantine/core";
+import { Button, List, NativeSelect, PasswordInput, Stack, Textarea, TextInput } from "@mantine/core";
 import { type SyntheticEvent, useState } from "react";
 import { useFetched, useTask } from "../api/hooks";
 import { post, put } from "../api/http";
 import type { ConnectionInfo, SecretList } from "../contract";
-import { Problem } from "../ui/States";
+import { Loaded, Problem } from "../ui/States";
 import { BLANKS, type Settings, SettingsFields, secretLabel } from "./SettingsFields";
 import { connections, pathOf, useConnections } from "./store";
 
@@ -26,9 +26,7 @@ interface Props {
 
 /** Adds a connection, or changes the one with this name, and tests it. */
 export function AddConnection(props: Props) {
-  const { data, error } = useConnections();
-  if (!data) return <Problem>{error}</Problem>;
-  return <Form {...props} />;
+  return <Loaded from={useConnections()}>{() => <Form {...props} />}</Loaded>;
 }
 
 function Form({ name: fixedName, kind, onSaved }: Props) {
@@ -72,7 +70,7 @@ function Form({ name: fixedName, kind, onSaved }: Props) {
   return (
     <form onSubmit={submit}>
       <Stack gap="sm">
-        <Group grow align="start">
+        <div className="pair">
           <NativeSelect
             label="Connect to"
             data={ways.filter(({ value }) => !kind || (value in BLANKS ? value : "http") === kind)}
@@ -81,11 +79,13 @@ function Form({ name: fixedName, kind, onSaved }: Props) {
           />
           <TextInput
             label="Name that workflows use"
+            required
+            withAsterisk={false}
             readOnly={Boolean(fixedName)}
             value={name}
             onChange={(event) => setName(event.target.value.replace(/[^\w-]/g, "_"))}
           />
-        </Group>
+        </div>
         {preset ? (
           <List type="ordered" size="sm" spacing={4}>
             {preset.set_up.map((step) => (
@@ -105,7 +105,7 @@ function Form({ name: fixedName, kind, onSaved }: Props) {
           <SettingsFields settings={settings} onChange={setSettings} />
         )}
         {label && (
-          <Group grow align="start">
+          <div className="pair">
             {!fromSecret && (
               <PasswordInput
                 label={label}
@@ -123,10 +123,10 @@ function Form({ name: fixedName, kind, onSaved }: Props) {
                 onChange={(event) => setFromSecret(event.target.value)}
               />
             )}
-          </Group>
+          </div>
         )}
         <Problem>{task.error}</Problem>
-        <Button type="submit" ml="auto" disabled={!name} loading={task.working}>
+        <Button type="submit" ml="auto" loading={task.working}>
           {replaced && !fixedName ? `Replace ${name} and test` : "Save and test"}
         </Button>
       </Stack>

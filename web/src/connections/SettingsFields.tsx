@@ -1,4 +1,4 @@
-import { Checkbox, Group, NativeSelect, NumberInput, TextInput } from "@mantine/core";
+import { Checkbox, NativeSelect, NumberInput, TextInput } from "@mantine/core";
 import type { ChangeEvent } from "react";
 import type { ConnectionForm } from "../contract";
 
@@ -45,13 +45,13 @@ export function SettingsFields({ settings, onChange }: { settings: Settings; onC
       return (
         <>
           <TextInput label="Base URL" placeholder="https://api.example.com/v1" {...bind("base_url")} />
-          <Group grow align="start">
+          <div className="pair">
             <NativeSelect label="How the key is sent" data={AUTHS} {...bind("auth")} />
             {settings.auth === "basic" && <TextInput label="User name" {...bind("user")} />}
             {(settings.auth === "header" || settings.auth === "query") && (
               <TextInput label="Its name there" placeholder="X-API-Key" {...bind("key_name")} />
             )}
-          </Group>
+          </div>
           <TextInput
             label="Test path"
             description="Something that can be read only with the key, so that the test checks the key too."
@@ -63,7 +63,7 @@ export function SettingsFields({ settings, onChange }: { settings: Settings; onC
     case "smtp":
       return (
         <>
-          <Group grow align="start">
+          <div className="pair">
             <TextInput label="Host" placeholder="smtp.example.com" {...bind("host")} />
             <NativeSelect
               label="Encryption"
@@ -74,11 +74,11 @@ export function SettingsFields({ settings, onChange }: { settings: Settings; onC
               }
             />
             <NumberInput label="Port" hideControls value={settings.port} onChange={(port) => change({ port })} />
-          </Group>
-          <Group grow align="start">
+          </div>
+          <div className="pair">
             <TextInput label="From address" placeholder="reports@example.com" {...bind("sender")} />
             <TextInput label="User name" {...bind("user")} />
-          </Group>
+          </div>
         </>
       );
     case "sql":

@@ -1,20 +1,19 @@
 import { Alert, Button, Group, Stack, Text } from "@mantine/core";
 import { getHotkeyHandler } from "@mantine/hooks";
-import { Wrench } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { useTask } from "../api/hooks";
 import { post } from "../api/http";
-import { selectStep, showPane, useView } from "../builder/view";
+import { selectStep, useView } from "../builder/view";
 import { START } from "../canvas/layout";
 import { carryPosition } from "../canvas/positions";
 import type { CanvasFrame, Checked, Readables } from "../contract";
-import { send } from "../session/link";
-import { useOffer, useSession } from "../session/store";
+import { useSession } from "../session/store";
 import { useTestRun } from "../step/tested";
 import type { JsonObject } from "../types";
 import { Problem } from "../ui/States";
 import { humanise } from "../ui/words";
 import { edit, type Op, useCanEdit, workflowPath } from "./change";
+import { FixButton } from "./FixButton";
 import { FormContext } from "./form/context";
 import { type Definitions, same } from "./schema";
 import { useChecked, useLiveProblems, useTyped } from "./typed";
@@ -115,24 +114,11 @@ export function Inspector({ id, saved, definitions, templated = [], children }: 
                 </Text>
               </Group>
             ) : (
-              <FixThis />
+              <FixButton />
             )}
           </Stack>
         )}
       </Stack>
     </FormContext>
-  );
-}
-
-function FixThis() {
-  if (!useOffer("fix")) return null;
-  function fix() {
-    send({ kind: "fix" });
-    showPane("chat");
-  }
-  return (
-    <Button size="xs" variant="light" w="fit-content" leftSection={<Wrench size={14} />} onClick={fix}>
-      Fix this
-    </Button>
   );
 }

@@ -30,7 +30,7 @@ export function Palette({ place, children }: Props) {
   }
 
   return (
-    <Popover opened={opened} onChange={setOpened} position="bottom-start" shadow="md" width={360} trapFocus>
+    <Popover opened={opened} onChange={setOpened} position="bottom-start" shadow="md" width={360} trapFocus returnFocus>
       <Popover.Target>{cloneElement(children, { onClick: () => setOpened(!opened) })}</Popover.Target>
       <Popover.Dropdown p={6} onKeyDown={keepEscape}>
         <Loaded from={catalogue}>
@@ -96,7 +96,7 @@ function Choices({ kinds, onPick }: { kinds: StepKind[]; onPick: (kind: Addable)
                       <Text fz={13} fw={600}>
                         {nameOf(kind)}
                       </Text>
-                      <Text size="xs" c="dimmed" truncate>
+                      <Text size="xs" c="dimmed" lineClamp={2}>
                         {kind.about.replaceAll("`", "")}
                       </Text>
                     </div>

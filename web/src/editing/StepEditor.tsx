@@ -1,4 +1,4 @@
-import { ActionIcon, Alert, Divider, Group, MultiSelect, Text, TextInput } from "@mantine/core";
+import { Alert, Divider, Group, MultiSelect, Text, TextInput } from "@mantine/core";
 import { Copy, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Only } from "../access/Only";
@@ -15,6 +15,7 @@ import { LastRun } from "../step/LastRun";
 import { Placeholder } from "../step/Placeholder";
 import type { Step } from "../types";
 import { Fold } from "../ui/Fold";
+import { IconButton } from "../ui/IconButton";
 import { ChatSettings } from "./ChatSettings";
 import type { Kinds } from "./catalogue";
 import { attempt, useCanEdit } from "./change";
@@ -69,24 +70,13 @@ export function StepEditor({ step, kinds, children }: { step: Step; kinds: Kinds
                   {kindName(step.kind)} · {step.id}
                 </Text>
               </div>
-              <ActionIcon
-                {...TOOL}
-                title="Duplicate"
-                aria-label="Duplicate"
+              <IconButton
+                icon={Copy}
+                label="Duplicate"
                 disabled={!canEdit}
                 onClick={() => attempt(duplicateStep(step))}
-              >
-                <Copy size={15} />
-              </ActionIcon>
-              <ActionIcon
-                {...TOOL}
-                title="Delete"
-                aria-label="Delete"
-                disabled={!canEdit}
-                onClick={() => attempt(removeStep(step))}
-              >
-                <Trash2 size={15} />
-              </ActionIcon>
+              />
+              <IconButton icon={Trash2} label="Delete" disabled={!canEdit} onClick={() => attempt(removeStep(step))} />
             </Group>
             {kind && step.kind !== "placeholder" && <Note>{kind.about}</Note>}
             {needs?.map(
@@ -137,8 +127,6 @@ export function StepEditor({ step, kinds, children }: { step: Step; kinds: Kinds
     </Inspector>
   );
 }
-
-const TOOL = { variant: "subtle", color: "gray" };
 
 /** The wires into a step, for those who do not drag. */
 function Follows({ step, value, checked, onChange }: Editing & { step: Step }) {

@@ -1,7 +1,7 @@
 import type { CardFrame } from "../contract";
 
 /** A card; or for a run of hand edits, its first card with all their change sets. */
-export interface Shown {
+interface Shown {
   frame: CardFrame;
   edits?: CardFrame[];
 }

@@ -6,10 +6,11 @@ import { useSession } from "../session/store";
 import { bodyOf, findStep } from "../step/find";
 import { kindName } from "../step/kinds";
 import type { Step } from "../types";
+import { freeName } from "../ui/words";
 import type { Kinds } from "./catalogue";
 import { edit, workflowPath } from "./change";
 import { duplication, idsIn, ownerOf, removal } from "./ops";
-import { blankOf, freeName } from "./schema";
+import { blankOf } from "./schema";
 
 const shown = () => useSession.getState().canvas as CanvasFrame;
 

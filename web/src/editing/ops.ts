@@ -2,8 +2,8 @@
 import { bodyOf, everyStep } from "../step/find";
 import { titleOf } from "../step/kinds";
 import type { Step } from "../types";
+import { freeName } from "../ui/words";
 import type { Op } from "./change";
-import { freeName } from "./schema";
 
 export const sourceOf = (edge: string) => edge.split(".")[0] ?? "";
 

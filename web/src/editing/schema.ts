@@ -1,5 +1,7 @@
 // The part of JSON Schema that the contract uses, and what forms need to know from it.
+
 import type { JsonObject } from "../types";
+import { freeName } from "../ui/words";
 import { isObject } from "../values/tables";
 
 export interface Schema {
@@ -56,13 +58,6 @@ export function fits(value: unknown, schema: Schema): boolean {
   if (schema.type !== "object") return typeof value === (schema.type === "integer" ? "number" : schema.type);
   if (!isObject(value) || !(schema.required ?? []).every((name) => name in value)) return false;
   return Object.entries(schema.properties ?? {}).every(([name, it]) => !("const" in it) || value[name] === it.const);
-}
-
-export function freeName(stem: string, taken: Iterable<string>): string {
-  const names = new Set(taken);
-  let name = stem;
-  for (let number = 2; names.has(name); number++) name = `${stem}_${number}`;
-  return name;
 }
 
 /** The least value that the schema accepts, with its defaults spelled out. */

@@ -3,7 +3,7 @@ import { useKept } from "../session/kept";
 import { useSession } from "../session/store";
 import { attempt, restore, useCanEdit } from "./change";
 
-export interface Trail {
+interface Trail {
   at: number;
   past: number[];
   future: number[];

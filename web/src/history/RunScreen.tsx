@@ -12,7 +12,7 @@ import { Outputs } from "../runs/RunResult";
 import { StatusBadge } from "../runs/StatusBadge";
 import { Fold } from "../ui/Fold";
 import { Page } from "../ui/Page";
-import { Loaded, Problem } from "../ui/States";
+import { Loaded, Missing, Problem } from "../ui/States";
 import { count, moment } from "../ui/words";
 import { NamedValues } from "../values/NamedValues";
 import { FixThis } from "./FixThis";
@@ -25,23 +25,37 @@ const POLL_MS = { running: 500, resting: 2000 };
 export function RunScreen({ id }: { id: string }) {
   const detail = useFetched<RunDetail>(`/runs/${id}`);
   const run = detail.data?.run;
-  const over = run && !isLive(run);
+  const { find, titleOf } = useWorkflows();
+  const over = detail.missing || (run && !isLive(run));
   usePolling(detail.reload, over ? null : run?.status === "running" ? POLL_MS.running : POLL_MS.resting);
   useEffect(() => {
     inbox.reload();
   }, [run?.status]);
 
   return (
-    <Page title="Run">
-      <Loaded from={detail}>{(data) => <Run {...data} onChange={detail.reload} />}</Loaded>
+    <Page title={run ? `A run of ${titleOf(run)}` : "Run"}>
+      {detail.missing ? (
+        <Missing>There is no run at this address. If it was an old one, it may have been removed.</Missing>
+      ) : (
+        <Loaded from={detail}>
+          {(data) => (
+            <Run {...data} title={titleOf(data.run)} session={find(data.run)?.session_id} onChange={detail.reload} />
+          )}
+        </Loaded>
+      )}
     </Page>
   );
 }
 
-function Run({ run, steps, titles, onChange }: RunDetail & { onChange: () => void }) {
-  const { find, titleOf } = useWorkflows();
+interface Props extends RunDetail {
+  title: string;
+  /** The conversation of its workflow. */
+  session?: string | null;
+  onChange: () => void;
+}
+
+function Run({ run, steps, titles, title, session, onChange }: Props) {
   const waiting = inbox.use().data?.items.filter(({ run_id }) => run_id === run.run_id);
-  const session = find(run)?.session_id;
   const tokens = steps.reduce((sum, record) => sum + tokensOf(record), 0);
   const { fault } = run;
   return (
@@ -49,7 +63,7 @@ function Run({ run, steps, titles, onChange }: RunDetail & { onChange: () => voi
       <div>
         <Group gap="4px 12px" mb={4}>
           <Title size="h2" className="prose">
-            {titleOf(run)}
+            {title}
           </Title>
           <span role="status">
             <StatusBadge status={run.status} />
@@ -61,6 +75,12 @@ function Run({ run, steps, titles, onChange }: RunDetail & { onChange: () => voi
           {run.wake_at && ` · goes on by itself ${moment(run.wake_at)}`}
         </Text>
       </div>
+      {fault && !waiting?.length && (
+        <Problem>
+          {fault.step && `${placeOf({ step: fault.step, path: [] }, titles[fault.step])}: `}
+          {fault.message}
+        </Problem>
+      )}
       <RunControls run={run} onChange={onChange}>
         {session && <FixThis run={run} sessionId={session} />}
         <KeepAsExample run={run} />
@@ -76,18 +96,12 @@ function Run({ run, steps, titles, onChange }: RunDetail & { onChange: () => voi
           </Button>
         )}
       </RunControls>
-      {fault && !waiting?.length && (
-        <Problem>
-          {fault.step && `${placeOf({ step: fault.step, path: [] }, titles[fault.step])}: `}
-          {fault.message}
-        </Problem>
-      )}
       {waiting?.map((item) => (
         <Waiting key={keyOf(item)} item={item} onAnswered={onChange} />
       ))}
       <Stack className="surface" p="md" gap="sm" role="group" aria-label="Result">
         <Outputs outputs={run.outputs} />
-        <Fold label="Input">
+        <Fold label="Input" open={run.status === "failed"}>
           <NamedValues values={run.inputs} />
         </Fold>
       </Stack>

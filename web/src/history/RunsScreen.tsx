@@ -5,8 +5,9 @@ import { useFetched, usePolling } from "../api/hooks";
 import type { RunList } from "../contract";
 import { StatusBadge } from "../runs/StatusBadge";
 import { Page } from "../ui/Page";
+import { Pager } from "../ui/Pager";
 import { RowLabel } from "../ui/RowLabel";
-import { Empty, Loaded } from "../ui/States";
+import { Empty, Loaded, ToWorkflows } from "../ui/States";
 import { aboutRun } from "./words";
 import { useWorkflows } from "./workflows";
 
@@ -71,24 +72,27 @@ export function RunsScreen() {
                     <StatusBadge status={run.status} />
                   </Link>
                 ))}
-                {runs.length === 0 && (
-                  <Empty icon={Activity} title={query.size > 0 ? "No run matches" : "No runs yet"}>
-                    Runs from this page, the command line and the API all show here. Tests stay in their conversation.
-                  </Empty>
-                )}
+                {runs.length === 0 &&
+                  (query.size > 0 ? (
+                    <Empty
+                      icon={Activity}
+                      title="No run matches"
+                      action={
+                        <Button variant="default" onClick={() => setQuery([])}>
+                          Show all runs
+                        </Button>
+                      }
+                    >
+                      Try another workflow or status.
+                    </Empty>
+                  ) : (
+                    <Empty icon={Activity} title="No runs yet" action={<ToWorkflows />}>
+                      Open a workflow and run it. Runs from the command line and the API show here too; tests stay in
+                      their conversation.
+                    </Empty>
+                  ))}
               </div>
-              <Group justify="center" gap="xs">
-                {query.has("before") && (
-                  <Button variant="default" onClick={() => show("before", "")}>
-                    Newest
-                  </Button>
-                )}
-                {next && (
-                  <Button variant="default" onClick={() => show("before", next)}>
-                    Older
-                  </Button>
-                )}
-              </Group>
+              <Pager at={query.get("before") ?? ""} next={next} onGo={(before) => show("before", before)} />
             </>
           )}
         </Loaded>

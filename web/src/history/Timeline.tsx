@@ -93,11 +93,11 @@ function Attempt({ record, title, share, live }: { record: StepRecord; title?: s
         <Stack gap="xs" className="attempt-body">
           <Text size="xs" c="dimmed" className="prose">
             {[
-              record.name,
-              record.started_at && `started ${new Date(record.started_at).toLocaleString()}`,
-              record.handle && `left by “${record.handle}”`,
+              record.started_at && `Started ${new Date(record.started_at).toLocaleString()}`,
+              record.handle && `went the “${record.handle}” way`,
               tokensOf(record) > 0 && `${record.input_tokens} tokens read, ${record.output_tokens} written`,
               live && record.due_at && `due ${moment(record.due_at)}`,
+              record.name,
             ]
               .filter(Boolean)
               .join(" · ")}

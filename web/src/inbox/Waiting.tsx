@@ -14,7 +14,7 @@ import { Problem } from "../ui/States";
 import { moment } from "../ui/words";
 import { NamedValues } from "../values/NamedValues";
 import { ValueView } from "../values/ValueView";
-import { edited, textOf } from "./edits";
+import { type Boxes, boxesOf, edited } from "./edits";
 import { inbox } from "./store";
 
 export const keyOf = ({ run_id, step, path, since }: InboxItem) => `${run_id}:${step}:${path}:${since}`;
@@ -28,11 +28,11 @@ interface Props {
 
 /** An approval, or a write whose outcome is unknown, with the ways to answer it. */
 export function Waiting({ item, from, onAnswered }: Props) {
-  const [typed, setTyped] = useKept<{ value?: string; comment?: string }>(keyOf(item), {});
+  const [typed, setTyped] = useKept<{ boxes?: Boxes; comment?: string }>(keyOf(item), {});
   const task = useTask();
   const isApproval = item.kind === "approval";
-  const editing = typed.value !== undefined;
-  const value = () => edited(typed.value ?? "", item.value);
+  const editing = typed.boxes !== undefined;
+  const value = () => edited(typed.boxes ?? {}, item.value);
 
   const answer = (said: () => DecideRequest | ResolveRequest) => () =>
     task.start(async () => {
@@ -48,7 +48,7 @@ export function Waiting({ item, from, onAnswered }: Props) {
       {label}
     </Button>
   );
-  const startEditing = () => setTyped({ ...typed, value: textOf(item.value) });
+  const startEditing = () => setTyped({ ...typed, boxes: boxesOf(item.value) });
   const stopEditing = () => setTyped({ comment: typed.comment });
 
   return (
@@ -61,7 +61,7 @@ export function Waiting({ item, from, onAnswered }: Props) {
         <Text size="xs" c="dimmed">
           {from && (
             <>
-              <Anchor component={Link} href={`/runs/${item.run_id}`} inherit c="var(--brand)">
+              <Anchor component={Link} href={`/runs/${item.run_id}`} inherit underline="always">
                 {from}
               </Anchor>
               {" · "}
@@ -75,19 +75,20 @@ export function Waiting({ item, from, onAnswered }: Props) {
             {item.message} Look in the other system first: sending it again could do it twice.
           </div>
         )}
-        {editing ? (
-          <Textarea
-            label={isApproval ? "Value" : "What it gave, as JSON"}
-            autosize
-            autoFocus
-            maxRows={14}
-            styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
-            value={typed.value}
-            onChange={(event) => setTyped({ ...typed, value: event.target.value })}
-          />
-        ) : (
-          isApproval && item.value !== null && <ValueView value={item.value} />
-        )}
+        {editing
+          ? Object.entries(typed.boxes ?? {}).map(([name, text], place) => (
+              <Textarea
+                key={name}
+                label={name}
+                autosize
+                autoFocus={place === 0}
+                maxRows={14}
+                styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
+                value={text}
+                onChange={(event) => setTyped({ ...typed, boxes: { ...typed.boxes, [name]: event.target.value } })}
+              />
+            ))
+          : isApproval && item.value !== null && <ValueView value={item.value} />}
         {Object.keys(item.inputs).length > 0 && (
           <Fold label="What the step read" open={!isApproval}>
             <NamedValues values={item.inputs} />

@@ -1,5 +1,5 @@
 import { Button, Group, Progress, Stack, Text } from "@mantine/core";
-import { Upload } from "lucide-react";
+import { CircleStop, Upload } from "lucide-react";
 import { useRef, useState } from "react";
 import { usePolling } from "../api/hooks";
 import { messageOf, uploadWithProgress } from "../api/http";
@@ -20,24 +20,29 @@ interface Props {
 /** Files go one at a time, and one that is refused does not hold up the rest. */
 export function AddDocuments({ base, onAdded }: Props) {
   const picker = useRef<HTMLInputElement>(null);
-  const [busy, setBusy] = useState<{ name: string; place: string; sent: number }>();
+  const stopper = useRef<AbortController>(null);
+  const [busy, setBusy] = useState<{ base: string; name: string; place: string; sent: number }>();
   const [said, setSaid] = useState("");
   const [problems, setProblems] = useState<string[]>([]);
-  const indexing = knowledge.use().data?.indexing.find((one) => one.base === base && one.document === busy?.name);
+  const indexing = knowledge.use().data?.indexing.find((one) => one.base === busy?.base && one.document === busy.name);
   usePolling(knowledge.reload, busy?.sent === 1 ? 400 : null);
 
   async function add(files: File[]) {
-    if (busy || !base) return;
+    if (busy) return;
+    stopper.current = new AbortController();
+    const { signal } = stopper.current;
     const added: Added[] = [];
     const failed: string[] = [];
     setSaid("");
     setProblems([]);
     for (const [at, file] of files.entries()) {
-      const tell = (sent: number) => setBusy({ name: file.name, place: `${at + 1} of ${files.length}`, sent });
+      if (signal.aborted) break;
+      const tell = (sent: number) => setBusy({ base, name: file.name, place: `${at + 1} of ${files.length}`, sent });
       tell(0);
-      await uploadWithProgress<Added>(documentPath(base, file.name), file, tell).then(
+      await uploadWithProgress<Added>(documentPath(base, file.name), file, tell, signal).then(
         (one) => added.push(one),
         (error) =>
+          signal.aborted ||
           failed.push(messageOf(error).includes(file.name) ? messageOf(error) : `${file.name}: ${messageOf(error)}`),
       );
     }
@@ -47,9 +52,11 @@ export function AddDocuments({ base, onAdded }: Props) {
       .map(({ document }) => ` Replaced the earlier ${document.name}.`);
     setBusy(undefined);
     setProblems(notes);
-    if (added.length > 0) setSaid(`Added ${count(added.length, "document")} to ${base}.${replaced.join("")}`);
+    const done = `Added ${count(added.length, "document")} to ${base}.${replaced.join("")}`;
+    if (signal.aborted) setSaid(`Stopped. ${done} A file that had already been sent may still be added.`);
+    else if (added.length > 0) setSaid(done);
     await knowledge.reload();
-    if (added.length > 0) onAdded?.(notes.length === 0);
+    if (added.length > 0) onAdded?.(notes.length === 0 && !signal.aborted);
   }
 
   const reading = indexing ? `${indexing.done} of ${count(indexing.total, "passage")} indexed` : "reading";
@@ -66,11 +73,10 @@ export function AddDocuments({ base, onAdded }: Props) {
         <Button
           size="xs"
           variant="default"
-          leftSection={<Upload size={14} />}
-          disabled={!base || Boolean(busy)}
-          onClick={() => picker.current?.click()}
+          leftSection={busy ? <CircleStop size={14} /> : <Upload size={14} />}
+          onClick={() => (busy ? stopper.current?.abort() : picker.current?.click())}
         >
-          Add documents
+          {busy ? "Stop" : "Add documents"}
         </Button>
         <Text fz={13} c="dimmed" role="status">
           {busy
@@ -84,7 +90,7 @@ export function AddDocuments({ base, onAdded }: Props) {
         hidden
         multiple
         accept={FORMATS}
-        aria-label={`Documents for ${base || "a new base"}`}
+        aria-label={`Documents for ${base}`}
         onChange={(event) => {
           add([...(event.target.files ?? [])]);
           event.target.value = "";

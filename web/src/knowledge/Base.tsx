@@ -1,4 +1,4 @@
-import { ActionIcon, Button, Group, Stack, Text, Title } from "@mantine/core";
+import { Button, Group, Stack, Text, Title } from "@mantine/core";
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Only } from "../access/Only";
@@ -9,6 +9,7 @@ import { start } from "../home/start";
 import { AuditSwitch } from "../resources/AuditSwitch";
 import { Confirm } from "../ui/Confirm";
 import { Fold } from "../ui/Fold";
+import { IconButton } from "../ui/IconButton";
 import { Problem } from "../ui/States";
 import { count } from "../ui/words";
 import { AddDocuments } from "./AddDocuments";
@@ -34,7 +35,11 @@ export function Base({ base, embedder }: { base: KnowledgeBase; embedder: string
           <Button size="xs" variant="light" onClick={() => task.start(() => start({ kind: "send_goal", goal }))}>
             Answer questions from it
           </Button>
-          <Delete name={name} onClick={() => setDoomed({ name, path: basePath(name) })} />
+          <IconButton
+            icon={Trash2}
+            label={`Delete ${name}`}
+            onClick={() => setDoomed({ name, path: basePath(name) })}
+          />
         </Only>
       </Group>
       <Problem>{task.error}</Problem>
@@ -54,8 +59,9 @@ export function Base({ base, embedder }: { base: KnowledgeBase; embedder: string
               {embedder && one.embedder !== embedder && ", found by words alone until it is added again"}
             </Text>
             <Only from="builder">
-              <Delete
-                name={one.name}
+              <IconButton
+                icon={Trash2}
+                label={`Delete ${one.name}`}
                 onClick={() => setDoomed({ name: one.name, path: documentPath(name, one.name) })}
               />
             </Only>
@@ -77,13 +83,5 @@ export function Base({ base, embedder }: { base: KnowledgeBase; embedder: string
         </Confirm>
       )}
     </Stack>
-  );
-}
-
-function Delete({ name, onClick }: { name: string; onClick: () => void }) {
-  return (
-    <ActionIcon variant="subtle" color="gray" aria-label={`Delete ${name}`} onClick={onClick}>
-      <Trash2 size={15} />
-    </ActionIcon>
   );
 }

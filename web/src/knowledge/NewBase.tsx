@@ -5,13 +5,15 @@ import { useTask } from "../api/hooks";
 import { post } from "../api/http";
 import type { KnowledgeList } from "../contract";
 import { Problem } from "../ui/States";
+import { freeName } from "../ui/words";
 import { AddDocuments } from "./AddDocuments";
 import { knowledge } from "./store";
 
 /** A name and its first documents. While the workspace has no base, the manual is offered as a sample. */
 export function NewBase({ named = "", onAdded }: { named?: string; onAdded?: (clean: boolean) => void }) {
   const [name, setName] = useState(named);
-  const empty = knowledge.use().data?.bases.length === 0;
+  const taken = knowledge.use().data?.bases.map((base) => base.name);
+  const suggested = freeName("documents", taken ?? [], "-");
   const task = useTask();
   const addSample = () =>
     task.start(async () => {
@@ -22,14 +24,14 @@ export function NewBase({ named = "", onAdded }: { named?: string; onAdded?: (cl
     <Stack gap="sm">
       <TextInput
         label="Name of the knowledge base"
-        placeholder="handbook"
+        placeholder={suggested}
         maw={320}
         maxLength={60}
         value={name}
         onChange={(event) => setName(event.target.value.replaceAll(" ", "-"))}
       />
-      <AddDocuments base={name} onAdded={onAdded} />
-      {empty && (
+      <AddDocuments base={name || suggested} onAdded={onAdded} />
+      {taken?.length === 0 && (
         <Button
           size="xs"
           variant="light"

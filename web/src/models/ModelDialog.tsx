@@ -5,7 +5,7 @@ import { post, put } from "../api/http";
 import type { ModelForm, ModelInfo, ModelList, ModelSettings, ModelTest, ModelTrial, Preset } from "../contract";
 import { Dialog } from "../ui/Dialog";
 import { Problem } from "../ui/States";
-import { count } from "../ui/words";
+import { count, freeName } from "../ui/words";
 import { models, savedPath } from "./store";
 import { TestOutcome } from "./TestOutcome";
 
@@ -33,12 +33,6 @@ interface Props {
   onClose: () => void;
 }
 
-function freeName(stem: string, taken: string[]): string {
-  let name = stem;
-  for (let number = 2; taken.includes(name); number++) name = `${stem}-${number}`;
-  return name;
-}
-
 /** The key is held only here, until it is saved: never in the browser's storage. */
 export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: Props) {
   const presets = [...settings.presets, OTHER];
@@ -52,7 +46,7 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
 
   const preset = presets.find((known) => known.base_url === form.base_url) ?? OTHER;
   const taken = settings.saved.filter((saved) => saved.name !== editing?.name).map((saved) => saved.name);
-  const name = typedName ?? freeName(preset.name, taken);
+  const name = typedName ?? freeName(preset.name, taken, "-");
   const keepsKey = editing?.has_key && editing.base_url === form.base_url;
   const offered = listed?.address === form.base_url ? listed.models : undefined;
   const trial: ModelTrial = { name: editing?.name, form };
@@ -135,7 +129,7 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
             <Autocomplete
               flex={1}
               label="Model"
-              placeholder={offered ? `Choose from ${count(offered.length, "model")}` : "Type its name, or list them"}
+              placeholder={offered ? `Choose from ${count(offered.length, "model")}` : "Its name"}
               data={[...new Set(offered)]}
               limit={200}
               value={form.model}

@@ -1,17 +1,17 @@
 // A published workflow's form. Its visitor has no account, so it asks only its own address.
+
 import { Button, Container, Group, Stack, Text, Title } from "@mantine/core";
-import { useDocumentTitle } from "@mantine/hooks";
-import { type SyntheticEvent, useEffect, useState } from "react";
+import { type SyntheticEvent, useState } from "react";
 import { useTask } from "../api/hooks";
-import { messageOf } from "../api/http";
+import { parseJson } from "../api/json";
 import type { FormInfo, Run, StepEvent } from "../contract";
 import { StatusBadge } from "../runs/StatusBadge";
 import { useKept } from "../session/kept";
 import type { JsonObject } from "../types";
-import { Loading, Problem } from "../ui/States";
+import { Problem } from "../ui/States";
 import { NamedValues } from "../values/NamedValues";
 import { entered, InputBoxes } from "./InputBoxes";
-import { askDoor } from "./visiting";
+import { askDoor, Visited } from "./visiting";
 
 type StepNews = Pick<StepEvent, "step" | "status"> & { title: string };
 type Ending = Pick<Run, "run_id" | "status" | "outputs">;
@@ -23,7 +23,10 @@ const ENDINGS: Partial<Record<Run["status"], string>> = {
   needs_reconciliation: GOES_ON,
 };
 
-const ask = (token: string, body?: unknown) => askDoor(`forms/${encodeURIComponent(token)}`, body);
+const pathOf = (token: string) => `forms/${encodeURIComponent(token)}`;
+
+/** On a phone the result begins below the fold, and a screen reader would not know of it. */
+const arrive = (result: HTMLElement | null) => result?.focus();
 
 async function* eventsOf(response: Response): AsyncGenerator<StepNews | Ending> {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
@@ -33,23 +36,14 @@ async function* eventsOf(response: Response): AsyncGenerator<StepNews | Ending> 
     if (piece?.value === undefined) return;
     const blocks = (rest + piece.value).split("\n\n");
     rest = blocks.pop() ?? "";
-    for (const block of blocks) if (block.startsWith("data: ")) yield JSON.parse(block.slice("data: ".length));
+    for (const block of blocks) if (block.startsWith("data: ")) yield parseJson(block.slice("data: ".length));
   }
 }
 
 export function FormScreen({ token }: { token: string }) {
-  const [form, setForm] = useState<FormInfo>();
-  const [error, setError] = useState<string>();
-  useDocumentTitle(form?.title ?? "Sayflow");
-  useEffect(() => {
-    ask(token)
-      .then((response) => response.json())
-      .then(setForm, (why) => setError(messageOf(why)));
-  }, [token]);
-
   return (
-    <Container component="main" size={640} py={48}>
-      {form ? <Form token={token} form={form} /> : error ? <Problem>{error}</Problem> : <Loading />}
+    <Container component="main" size={640} py={{ base: 24, sm: 48 }}>
+      <Visited<FormInfo> path={pathOf(token)}>{(form) => <Form token={token} form={form} />}</Visited>
     </Container>
   );
 }
@@ -65,7 +59,7 @@ function Form({ token, form }: { token: string; form: FormInfo }) {
     task.start(async () => {
       setSteps({});
       setEnding(undefined);
-      for await (const news of eventsOf(await ask(token, { inputs: entered(form.inputs, values) }))) {
+      for await (const news of eventsOf(await askDoor(pathOf(token), { inputs: entered(form.inputs, values) }))) {
         if ("run_id" in news) return setEnding(news);
         setSteps((before) => ({ ...before, [news.step]: news }));
       }
@@ -86,7 +80,7 @@ function Form({ token, form }: { token: string; form: FormInfo }) {
         </Stack>
       </form>
       <Stack gap={6} role="status">
-        {Object.values(steps).map(({ step, title, status }) => (
+        {Object.values(ending?.status === "succeeded" ? {} : steps).map(({ step, title, status }) => (
           <Group key={step} justify="space-between" wrap="nowrap">
             <Text size="sm">{title}</Text>
             <StatusBadge status={status} />
@@ -94,11 +88,11 @@ function Form({ token, form }: { token: string; form: FormInfo }) {
         ))}
       </Stack>
       {ending && (
-        <Stack component="section" aria-label="Result" className="surface" p="lg">
+        <Stack component="section" aria-label="Result" className="surface" p="lg" tabIndex={-1} ref={arrive}>
           <StatusBadge status={ending.status} />
           {ENDINGS[ending.status] && (
             <Text size="sm">
-              {ENDINGS[ending.status]} Its name is {ending.run_id}.
+              {ENDINGS[ending.status]} If you ask about it, quote {ending.run_id}.
             </Text>
           )}
           {Object.keys(ending.outputs).length > 0 && <NamedValues values={ending.outputs} />}

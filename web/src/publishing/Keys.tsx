@@ -82,9 +82,14 @@ export function Keys({ path, publication, version }: PartProps & { version: Vers
       {publication.keys.map((key) => (
         <Group key={key.id} justify="space-between" wrap="nowrap">
           <Text size="sm">
-            …{key.ends_with} · {moment(key.made_at)}
+            Key …{key.ends_with}, made {moment(key.made_at)}
           </Text>
-          <Button size="compact-sm" variant="default" onClick={() => setDoomed(key)}>
+          <Button
+            size="compact-sm"
+            variant="default"
+            aria-label={`Revoke the key ending in ${key.ends_with}`}
+            onClick={() => setDoomed(key)}
+          >
             Revoke
           </Button>
         </Group>

@@ -1,4 +1,4 @@
-import { Button, Group, NativeSelect, Text, TextInput } from "@mantine/core";
+import { Button, NativeSelect, Text, TextInput } from "@mantine/core";
 import { type SyntheticEvent, useState } from "react";
 import { useTask } from "../api/hooks";
 import { put } from "../api/http";
@@ -26,9 +26,9 @@ export function Notifications({ path, publication: { notify } }: PartProps) {
   return (
     <form onSubmit={save} className="publish-part">
       <Text size="sm" role="status" className="prose">
-        When a run fails, is held or waits for an approval, {saved ? `a link goes to ${saved}` : "nobody is told"}.
+        When a run fails or needs someone's decision, {saved ? `a link goes to ${saved}` : "nobody is told"}.
       </Text>
-      <Group grow gap="xs">
+      <div className="pair">
         <TextInput label="Mail to" value={mailTo} onChange={(event) => setMailTo(event.target.value)} />
         <NativeSelect
           label="Through"
@@ -36,8 +36,12 @@ export function Notifications({ path, publication: { notify } }: PartProps) {
           data={mailers.length > 0 ? mailers.map(({ name }) => name) : [{ value: "", label: "No mail connection" }]}
           onChange={(event) => choose(event.target.value)}
         />
-      </Group>
-      <TextInput label="Post to this address" value={webhook} onChange={(event) => setWebhook(event.target.value)} />
+      </div>
+      <TextInput
+        label="Post to this web address"
+        value={webhook}
+        onChange={(event) => setWebhook(event.target.value)}
+      />
       <Problem>{task.error}</Problem>
       <Button type="submit" variant="default" w="fit-content" loading={task.working}>
         Save notifications

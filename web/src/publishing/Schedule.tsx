@@ -1,4 +1,4 @@
-import { Button, Group, Text, TextInput } from "@mantine/core";
+import { Button, Group, NativeSelect, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { type SyntheticEvent, useState } from "react";
 import { useFetched, useTask } from "../api/hooks";
@@ -12,6 +12,15 @@ import { changed } from "./live";
 import type { PartProps } from "./parts";
 
 const TYPING_PAUSE_MS = 250;
+const WEEKDAYS = "0 9 * * 1-5";
+const USUAL = [
+  { value: "*/15 * * * *", label: "Every 15 minutes" },
+  { value: "0 * * * *", label: "Every hour" },
+  { value: "0 9 * * *", label: "Every day at 09:00" },
+  { value: WEEKDAYS, label: "Every weekday at 09:00" },
+  { value: "0 9 * * 1", label: "Every Monday at 09:00" },
+  { value: "0 9 1 * *", label: "On the 1st of each month at 09:00" },
+];
 
 /** As the clock in the schedule's own zone shows it. */
 const onItsClock = (iso: string) =>
@@ -22,7 +31,7 @@ const onItsClock = (iso: string) =>
   });
 
 export function Schedule({ path, publication: { schedule }, version }: PartProps & { version: Version }) {
-  const [cron, setCron] = useState(schedule?.cron ?? "0 9 * * 1-5");
+  const [cron, setCron] = useState(schedule?.cron ?? WEEKDAYS);
   const [zone, setZone] = useState(schedule?.zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone);
   const [values, setValues] = useState<JsonObject>(schedule?.inputs ?? {});
   const [query] = useDebouncedValue(String(new URLSearchParams({ cron, zone })), TYPING_PAUSE_MS);
@@ -41,15 +50,35 @@ export function Schedule({ path, publication: { schedule }, version }: PartProps
         {schedule && !schedule.problem && `On: ${schedule.next.words}, ${schedule.zone}. ${schedule.last}`}
       </Text>
       <Problem>{schedule?.problem && `The schedule cannot start a run. ${schedule.problem}`}</Problem>
-      <Group grow gap="xs">
-        <TextInput label="Cron line" value={cron} onChange={(event) => setCron(event.target.value)} />
-        <TextInput label="Time zone" value={zone} onChange={(event) => setZone(event.target.value)} />
-      </Group>
+      <NativeSelect
+        label="When"
+        data={
+          USUAL.some(({ value }) => value === cron)
+            ? USUAL
+            : [...USUAL, { value: cron, label: "As the cron line says" }]
+        }
+        value={cron}
+        onChange={(event) => setCron(event.target.value)}
+      />
+      <div className="pair">
+        <TextInput
+          label="Cron line"
+          description="Minute, hour, day, month, weekday"
+          value={cron}
+          onChange={(event) => setCron(event.target.value)}
+        />
+        <TextInput
+          label="Time zone"
+          description="Such as Europe/Berlin"
+          value={zone}
+          onChange={(event) => setZone(event.target.value)}
+        />
+      </div>
       <Problem>{preview.error}</Problem>
       {preview.data && <Points title={`${preview.data.words}; next:`} items={preview.data.times.map(onItsClock)} />}
       <InputBoxes inputs={version.inputs} values={values} onChange={setValues} />
       <Text size="xs" c="dimmed">
-        If Sayflow was not running at the time, the latest missed run is made up within a day, and the others dropped.
+        If Sayflow is off at that time, it makes up the latest missed run when it is back within a day.
       </Text>
       <Problem>{task.error}</Problem>
       <Group gap="xs">

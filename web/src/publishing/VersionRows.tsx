@@ -8,7 +8,7 @@ import { Confirm } from "../ui/Confirm";
 import { Fold } from "../ui/Fold";
 import { Loaded, Problem } from "../ui/States";
 import { VerdictBadge } from "../ui/VerdictBadge";
-import { moment } from "../ui/words";
+import { moment, who } from "../ui/words";
 import { makeLive } from "./live";
 
 export function VersionRows({ workflowId, versions }: { workflowId: string; versions: Version[] }) {
@@ -34,8 +34,10 @@ export function VersionRows({ workflowId, versions }: { workflowId: string; vers
                 ml="auto"
                 size="compact-sm"
                 variant="default"
-                onClick={() =>
-                  version.live ? setUnpublishing(true) : task.start(() => makeLive(workflowId, version.number))
+                // The second half of a double click would land on Unpublish, which has taken this one's place.
+                onClick={({ detail }) =>
+                  detail < 2 &&
+                  (version.live ? setUnpublishing(true) : task.start(() => makeLive(workflowId, version.number)))
                 }
               >
                 {version.live ? "Unpublish" : live && live.number > version.number ? "Roll back to it" : "Make it live"}
@@ -43,11 +45,11 @@ export function VersionRows({ workflowId, versions }: { workflowId: string; vers
             </Only>
           </Group>
           <Text size="xs" c="dimmed">
-            {moment(version.published_at)} by {version.published_by}
+            {moment(version.published_at)} · {who(version.published_by)}
             {version.waiver && ` · waived: ${version.waiver}`}
           </Text>
           {base && base !== version && (
-            <Fold label={`Changes from version ${base.number} to it`}>
+            <Fold label={`How it differs from version ${base.number}`}>
               <Comparison path={`/workflows/${workflowId}/compare?before=${base.revision}&after=${version.revision}`} />
             </Fold>
           )}

@@ -39,9 +39,10 @@ export function RecordingScreen() {
   return (
     <Page title="Open a recording">
       <Stack>
-        <Empty icon={History} title="Open a recording">
+        <Empty icon={History} title="Open a recording" alone>
           <div>
-            Step through a recorded session, and see whether it still goes the same way. Nothing is run or saved.
+            Step through a recorded conversation, and see whether it still goes the same way. Nothing is run or saved.
+            To make one, export a conversation from its More menu.
           </div>
           <FileButton
             resetRef={resetFile}
@@ -81,7 +82,7 @@ function Verdict({ divergence, onTurn }: { divergence: Divergence | null; onTurn
         </Button>
       </Group>
       {diff.length > 0 && (
-        <Code block mt={6} className="replay-diff" tabIndex={0}>
+        <Code block mt={6} className="replay-diff prose" tabIndex={0}>
           {diff.map((line, index) => (
             <div key={index} data-sign={line[0]}>
               {line}

@@ -16,15 +16,17 @@ export function AuditSettings() {
       </Text>
       <Loaded from={listed}>
         {({ resources }) =>
-          resources.map(({ kind, name, state, audited }) => (
-            <Group key={kind + name} gap="sm" wrap="nowrap">
-              <Text size="sm" flex={1} className="prose">
-                {NOUNS[kind]}: {name}
-              </Text>
-              <Badge color={STATES[state].color}>{STATES[state].label}</Badge>
-              <AuditSwitch kind={kind} name={name} audited={audited} onChanged={listed.reload} />
-            </Group>
-          ))
+          resources.length === 0
+            ? "Your models, connections, knowledge and skills will be listed here."
+            : resources.map(({ kind, name, state, audited }) => (
+                <Group key={kind + name} gap="sm" wrap="nowrap">
+                  <Text size="sm" flex={1} className="prose">
+                    {NOUNS[kind]}: {name}
+                  </Text>
+                  <Badge color={STATES[state].color}>{STATES[state].label}</Badge>
+                  <AuditSwitch kind={kind} name={name} audited={audited} onChanged={listed.reload} />
+                </Group>
+              ))
         }
       </Loaded>
     </Stack>

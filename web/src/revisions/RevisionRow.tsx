@@ -5,9 +5,7 @@ import { attempt, restore, useCanEdit } from "../editing/change";
 import { useOutdated } from "../session/cards";
 import { useSession } from "../session/store";
 import { VerdictBadge } from "../ui/VerdictBadge";
-import { moment } from "../ui/words";
-
-const who = (actor: string) => (actor === "local" ? "You" : actor);
+import { moment, who } from "../ui/words";
 
 export function RevisionRow({ revision, picked, onPick }: { revision: Revision; picked: boolean; onPick: () => void }) {
   const { number, hash, reason, summary, actor, at, checkpoints, versions } = revision;

@@ -27,7 +27,8 @@ export function Published({ children }: { children: (props: PublishedProps) => R
           children({ workflowId, versions, latest: versions[0] })
         ) : (
           <Empty icon={Rocket} title="Not published yet">
-            Test the workflow and publish it; then you can run it on new data.
+            Test the workflow and publish it; then you can share it as a form, call it from your code, or put it on a
+            schedule.
           </Empty>
         )
       }

@@ -36,7 +36,7 @@ function Runs(published: VersionsProps) {
       <Loaded from={list}>
         {({ runs }) =>
           runs.length === 0
-            ? "No runs yet."
+            ? "No runs yet. Each one will show here, with its result."
             : runs.map((run) => (
                 <Fold
                   key={run.run_id}

@@ -1,16 +1,13 @@
 import { Button, Group } from "@mantine/core";
-import { Download, ListTree, Wrench } from "lucide-react";
+import { Download, ListTree } from "lucide-react";
 import { Link } from "wouter";
-import { useRole } from "../access/store";
 import { useTask } from "../api/hooks";
-import { showPane } from "../builder/view";
 import { Faults } from "../cards/parts/Faults";
 import type { Run } from "../contract";
+import { FixButton } from "../editing/FixButton";
 import { KeepAsExample } from "../examples/KeepAsExample";
 import { inbox } from "../inbox/store";
 import { keyOf, Waiting } from "../inbox/Waiting";
-import { send } from "../session/link";
-import { useOffer } from "../session/store";
 import type { JsonObject } from "../types";
 import { Fold } from "../ui/Fold";
 import { Problem } from "../ui/States";
@@ -21,26 +18,11 @@ import { ValueView } from "../values/ValueView";
 import { RunControls } from "./RunControls";
 
 export function RunResult({ run, onChange }: { run: Run; onChange: () => void }) {
-  const fixable = useOffer("fix") !== undefined;
-  const builds = useRole("builder");
   const waiting = inbox.use().data?.items.filter(({ run_id }) => run_id === run.run_id);
-
-  function fix() {
-    send({ kind: "fix", run_id: run.run_id });
-    showPane("chat");
-  }
-
   return (
     <>
       {run.fault && <Faults faults={[run.fault]} />}
-      {builds && run.status === "failed" && (
-        <div>
-          <Button size="xs" disabled={!fixable} leftSection={<Wrench size={14} />} onClick={fix}>
-            Fix this
-          </Button>
-          {!fixable && " First answer what is waiting in the chat."}
-        </div>
-      )}
+      {run.status === "failed" && <FixButton runId={run.run_id} />}
       {waiting?.map((item) => (
         <Waiting key={keyOf(item)} item={item} onAnswered={onChange} />
       ))}

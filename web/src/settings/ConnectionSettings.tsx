@@ -1,4 +1,4 @@
-import { ActionIcon, Badge, Button, Group, Stack, Text } from "@mantine/core";
+import { Badge, Button, Group, Stack, Text } from "@mantine/core";
 import { Database, Globe, Mail, Pencil, Plug, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useTask } from "../api/hooks";
@@ -10,12 +10,12 @@ import { AuditSwitch } from "../resources/AuditSwitch";
 import { Confirm } from "../ui/Confirm";
 import { Dialog } from "../ui/Dialog";
 import { Fold } from "../ui/Fold";
+import { IconButton } from "../ui/IconButton";
 import { RowLabel } from "../ui/RowLabel";
 import { Loaded, Problem } from "../ui/States";
 import { moment } from "../ui/words";
 
 const ICONS = { http: Globe, smtp: Mail, sql: Database, mcp: Plug };
-const TOOL = { variant: "subtle", color: "gray" };
 
 export function ConnectionSettings() {
   const [editing, setEditing] = useState<{ name?: string }>();
@@ -57,11 +57,13 @@ function Row({ info, onEdit }: { info: ConnectionInfo; onEdit: () => void }) {
   return (
     <Stack gap={8} px={14} py={12} data-connection={name}>
       <Group gap={12}>
-        <RowLabel icon={ICONS[info.kind]} title={name}>
-          {addressOf(settings)}
-        </RowLabel>
-        <Group gap={8}>
+        <Group gap={12} wrap="nowrap" flex="1 1 260px" miw={0}>
+          <RowLabel icon={ICONS[info.kind]} title={name}>
+            {addressOf(settings)}
+          </RowLabel>
           <Badge color={problem ? "yellow" : "teal"}>{problem ? "Not ready" : "Ready"}</Badge>
+        </Group>
+        <Group gap={8}>
           <AuditSwitch kind="connection" name={name} audited={info.audited} onChanged={connections.reload} />
           <Button
             size="xs"
@@ -72,12 +74,8 @@ function Row({ info, onEdit }: { info: ConnectionInfo; onEdit: () => void }) {
           >
             Test
           </Button>
-          <ActionIcon {...TOOL} aria-label={`Change ${name}`} disabled={isProgram} onClick={onEdit}>
-            <Pencil size={15} />
-          </ActionIcon>
-          <ActionIcon {...TOOL} aria-label={`Remove ${name}`} onClick={() => setRemoving(true)}>
-            <Trash2 size={15} />
-          </ActionIcon>
+          <IconButton icon={Pencil} label={`Change ${name}`} disabled={isProgram} onClick={onEdit} />
+          <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(true)} />
         </Group>
       </Group>
       <Text size="xs" c={problem ? "var(--warn)" : "dimmed"} role="status" className="prose">

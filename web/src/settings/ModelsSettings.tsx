@@ -1,4 +1,4 @@
-import { ActionIcon, Badge, Button, Group, Stack, Text } from "@mantine/core";
+import { Badge, Button, Group, Stack, Text } from "@mantine/core";
 import { Cpu, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useTask } from "../api/hooks";
@@ -10,6 +10,7 @@ import { OfflineSwitch } from "../models/OfflineSwitch";
 import { choose, models, savedPath, useFreshModels } from "../models/store";
 import { TestOutcome } from "../models/TestOutcome";
 import { Confirm } from "../ui/Confirm";
+import { IconButton } from "../ui/IconButton";
 import { RowLabel } from "../ui/RowLabel";
 import { Loaded, Problem } from "../ui/States";
 
@@ -76,22 +77,8 @@ function Model({ model, settings }: { model: ModelInfo; settings: ModelSettings 
           </Button>
           {saved && (
             <>
-              <ActionIcon
-                variant="subtle"
-                color="gray"
-                aria-label={`Change ${name}`}
-                onClick={() => setDialog("change")}
-              >
-                <Pencil size={15} />
-              </ActionIcon>
-              <ActionIcon
-                variant="subtle"
-                color="gray"
-                aria-label={`Remove ${name}`}
-                onClick={() => setDialog("remove")}
-              >
-                <Trash2 size={15} />
-              </ActionIcon>
+              <IconButton icon={Pencil} label={`Change ${name}`} onClick={() => setDialog("change")} />
+              <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setDialog("remove")} />
             </>
           )}
         </Group>

@@ -1,9 +1,10 @@
-import { Button, Group, Radio, Stack, Switch, Text } from "@mantine/core";
+import { Radio, Stack, Switch } from "@mantine/core";
 import { useState } from "react";
 import { useFetched, useTask } from "../api/hooks";
 import { put } from "../api/http";
 import type { Policy, WorkspaceInfo } from "../contract";
 import { Loaded, Problem } from "../ui/States";
+import { SaveRow } from "./SaveRow";
 
 export function PolicySettings() {
   return (
@@ -19,8 +20,8 @@ function PolicyForm({ stored }: { stored: Policy }) {
   return (
     <Stack gap="lg">
       <Switch
-        label="Forbid waivers"
-        description="Only a draft that passed its examples can be published."
+        label="Publish only what passed its test"
+        description="Nobody can waive the test by giving a reason."
         checked={policy.forbid_waivers}
         onChange={(event) => setPolicy({ ...policy, forbid_waivers: event.target.checked })}
       />
@@ -49,14 +50,11 @@ function PolicyForm({ stored }: { stored: Policy }) {
         </Stack>
       </Radio.Group>
       <Problem>{task.error}</Problem>
-      <Group>
-        <Button loading={task.working} onClick={save}>
-          Save
-        </Button>
-        <Text size="sm" c="var(--good)" role="status">
-          {saved === policy && "Saved"}
-        </Text>
-      </Group>
+      <SaveRow
+        stage={policy === saved ? "saved" : policy === stored ? "untouched" : "changed"}
+        working={task.working}
+        onSave={save}
+      />
     </Stack>
   );
 }

@@ -4,6 +4,8 @@ import { useFetched, useTask } from "../api/hooks";
 import { post, put } from "../api/http";
 import type { Pruning, Retention } from "../contract";
 import { Loaded, Problem } from "../ui/States";
+import { count } from "../ui/words";
+import { SaveRow } from "./SaveRow";
 
 const USUAL_DAYS = 90;
 
@@ -13,14 +15,15 @@ export function RetentionSettings() {
 
 function RetentionForm({ stored }: { stored: Retention }) {
   const [days, setDays] = useState<number | string | null>(stored.days ?? null);
-  const [stage, setStage] = useState<"editing" | "saved" | Pruning>("editing");
+  const [stage, setStage] = useState<"untouched" | "changed" | "saved" | Pruning>("untouched");
   const task = useTask();
   const change = (to: typeof days) => {
     setDays(to);
-    setStage("editing");
+    setStage("changed");
   };
   const store = () => put("/retention", { days }).then(() => setStage("saved"));
   const storeOrAsk = async () => {
+    if (days === "") throw new Error("Say how many days to keep a run.");
     const doomed = await post<Pruning>("/retention/preview", { days });
     return doomed.runs > 0 ? setStage(doomed) : store();
   };
@@ -28,7 +31,7 @@ function RetentionForm({ stored }: { stored: Retention }) {
     <Stack>
       <Switch
         label="Remove old runs"
-        description="With their steps, values and files. Unfinished and held runs, tests, conversations, and runs that remember which items were new are always kept."
+        description="With their steps, values and files. Unfinished runs, tests, conversations, and runs that remember which items were new are always kept."
         checked={days !== null}
         onChange={(event) => change(event.target.checked ? (stored.days ?? USUAL_DAYS) : null)}
       />
@@ -45,22 +48,18 @@ function RetentionForm({ stored }: { stored: Retention }) {
         />
       )}
       <Problem>{task.error}</Problem>
-      <Group>
-        {typeof stage === "object" ? (
+      {typeof stage === "object" ? (
+        <Group>
           <Button color="red" loading={task.working} onClick={() => task.start(store)}>
             Save and remove
           </Button>
-        ) : (
-          <Button loading={task.working} disabled={days === ""} onClick={() => task.start(storeOrAsk)}>
-            Save
-          </Button>
-        )}
-        <Text size="sm" c={stage === "saved" ? "var(--good)" : undefined} role="status">
-          {stage === "saved" && "Saved"}
-          {typeof stage === "object" &&
-            `${stage.runs.toLocaleString()} ${stage.runs === 1 ? "run is" : "runs are"} older than that. Removing cannot be undone.`}
-        </Text>
-      </Group>
+          <Text size="sm" role="alert">
+            This removes {count(stage.runs, "run")} older than that, and cannot be undone.
+          </Text>
+        </Group>
+      ) : (
+        <SaveRow stage={stage} working={task.working} onSave={() => task.start(storeOrAsk)} />
+      )}
     </Stack>
   );
 }

@@ -1,4 +1,4 @@
-import { ActionIcon, Button, Group, PasswordInput, Stack, Text, TextInput } from "@mantine/core";
+import { Button, Group, PasswordInput, Stack, Text, TextInput } from "@mantine/core";
 import { KeyRound, Trash2 } from "lucide-react";
 import { type SyntheticEvent, useMemo, useState } from "react";
 import { useFetched, useTask } from "../api/hooks";
@@ -7,6 +7,7 @@ import { connections } from "../connections/store";
 import type { SecretList } from "../contract";
 import { models } from "../models/store";
 import { Confirm } from "../ui/Confirm";
+import { IconButton } from "../ui/IconButton";
 import { RowLabel } from "../ui/RowLabel";
 import { Loaded, Problem } from "../ui/States";
 import { moment } from "../ui/words";
@@ -36,14 +37,7 @@ export function SecretSettings() {
                       Saved {moment(saved_at)}
                       {address && ` · sent only to ${address}`}
                     </RowLabel>
-                    <ActionIcon
-                      variant="subtle"
-                      color="gray"
-                      aria-label={`Remove ${name}`}
-                      onClick={() => setRemoving(name)}
-                    >
-                      <Trash2 size={15} />
-                    </ActionIcon>
+                    <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(name)} />
                   </Group>
                   {problem && (
                     <Text size="xs" c="var(--warn)" px={14} pb={12}>

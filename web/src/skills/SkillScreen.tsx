@@ -4,9 +4,10 @@ import { useRole } from "../access/store";
 import { useFetched, useTask } from "../api/hooks";
 import { put } from "../api/http";
 import type { SkillDetail } from "../contract";
+import { AuditSwitch } from "../resources/AuditSwitch";
 import { Page } from "../ui/Page";
-import { Loaded, Problem } from "../ui/States";
-import { moment } from "../ui/words";
+import { Loaded, Missing, Problem } from "../ui/States";
+import { moment, who } from "../ui/words";
 import { Marks } from "./Marks";
 import { SkillVersion } from "./SkillVersion";
 
@@ -15,7 +16,14 @@ export function SkillScreen({ name }: { name: string }) {
   const path = `/skills/${encodeURIComponent(name)}`;
   const detail = useFetched<SkillDetail>(`${path}?version=${version}`);
   const [task, mayGovern] = [useTask(), useRole("publisher")];
-  const change = (to: string, body: unknown) => () => task.start(() => put(to, body).then(detail.reload));
+  const retire = (retired: boolean) => task.start(() => put(`${path}/retired`, { retired }).then(detail.reload));
+  if (detail.missing) {
+    return (
+      <Page title="Not found">
+        <Missing>{detail.error}</Missing>
+      </Page>
+    );
+  }
   return (
     <Page title={name}>
       <Loaded from={detail}>
@@ -33,19 +41,14 @@ export function SkillScreen({ name }: { name: string }) {
                 onChange={(event) => setVersion(event.target.value)}
                 data={summary.versions.map(({ number, saved_by, saved_at }) => ({
                   value: String(number),
-                  label: `Version ${number} · ${saved_by} · ${moment(saved_at)}`,
+                  label: `Version ${number} · ${who(saved_by)} · ${moment(saved_at)}`,
                 }))}
               />
               {mayGovern && !summary.retired && skill.version === summary.versions[0]?.number && (
-                <Button
-                  variant="default"
-                  onClick={change("/resources/audit", { kind: "skill", name, audited: !summary.audited })}
-                >
-                  {summary.audited ? "Remove the audit mark" : "Mark audited"}
-                </Button>
+                <AuditSwitch kind="skill" name={name} audited={summary.audited} onChanged={detail.reload} />
               )}
               {mayGovern && (
-                <Button variant="default" onClick={change(`${path}/retired`, { retired: !summary.retired })}>
+                <Button variant="default" onClick={() => retire(!summary.retired)}>
                   {summary.retired ? "Put back in use" : "Retire"}
                 </Button>
               )}

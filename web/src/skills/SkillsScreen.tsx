@@ -4,7 +4,7 @@ import { Link } from "wouter";
 import { useFetched } from "../api/hooks";
 import type { SkillList } from "../contract";
 import { Page } from "../ui/Page";
-import { Empty, Loaded } from "../ui/States";
+import { Empty, Loaded, ToWorkflows } from "../ui/States";
 import { count } from "../ui/words";
 import { Marks } from "./Marks";
 
@@ -34,8 +34,9 @@ export function SkillsScreen() {
               ))
             ) : (
               <div className="surface">
-                <Empty icon={Puzzle} title="No skill is saved yet">
-                  Save a tested workflow as a skill, and similar goals can be built from it with no model.
+                <Empty icon={Puzzle} title="No skill is saved yet" action={<ToWorkflows />}>
+                  When a workflow is tested and finished, you are asked whether to save it as a skill. Similar goals can
+                  then be built from it with no model.
                 </Empty>
               </div>
             )

@@ -52,34 +52,34 @@ function Shelf({ title, templates, menu }: ShelfProps) {
       <Problem>{task.error}</Problem>
       <div className="templates">
         {templates.map((template) => (
-          <div key={template.id}>
+          <div key={template.id} className="surface pressable template">
+            <Group gap={4} mb={4}>
+              {[...new Set(template.kinds)].slice(0, KINDS_SHOWN).map((kind) => (
+                <span key={kind} className="tile">
+                  <KindIcon kind={kind} size={14} />
+                </span>
+              ))}
+            </Group>
             <UnstyledButton
-              className="surface pressable template"
+              className="template-start"
               aria-label={`Start from ${template.title}`}
               onClick={() => open(template.id)}
             >
-              <Group gap={4} mb={4}>
-                {[...new Set(template.kinds)].slice(0, KINDS_SHOWN).map((kind) => (
-                  <span key={kind} className="tile">
-                    <KindIcon kind={kind} size={14} />
-                  </span>
-                ))}
-              </Group>
-              <Text size="sm" fw={600} lineClamp={2}>
+              <Text span size="sm" fw={600} lineClamp={2}>
                 {template.title}
               </Text>
-              <Text fz={13} c="dimmed" lineClamp={3}>
-                {template.goal}
-              </Text>
-              <Group justify="space-between" gap={4} mt="auto" pt={4} fz="xs" c="dimmed">
-                {count(template.kinds.length, "step")} · {count(template.examples, "example")}
-                {template.asks_a_model && (
-                  <Badge size="sm" color="gray">
-                    Uses a model
-                  </Badge>
-                )}
-              </Group>
             </UnstyledButton>
+            <Text fz={13} c="dimmed" lineClamp={3}>
+              {template.goal}
+            </Text>
+            <Group justify="space-between" gap={4} mt="auto" pt={4} fz="xs" c="dimmed">
+              {count(template.kinds.length, "step")} · {count(template.examples, "example")}
+              {template.asks_a_model && (
+                <Badge size="sm" color="gray">
+                  Uses a model
+                </Badge>
+              )}
+            </Group>
             {menu?.(template)}
           </div>
         ))}

@@ -36,7 +36,7 @@ export function Confirm({ title, label, danger, work, onClose, children }: Props
             <Button variant="default" onClick={onClose}>
               Go back
             </Button>
-            <Button type="submit" color={danger ? "red.9" : undefined} loading={task.working}>
+            <Button type="submit" color={danger ? "red" : undefined} loading={task.working}>
               {label}
             </Button>
           </Group>

@@ -1,11 +1,12 @@
 import { Badge, Button, Group } from "@mantine/core";
-import { Activity, BookOpen, Inbox, Puzzle, Settings } from "lucide-react";
+import { Activity, BookOpen, Inbox, Puzzle, Settings, Workflow } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { useRole } from "../access/store";
 import { UserMenu } from "../access/UserMenu";
 import { useWaitingCount } from "../inbox/store";
 
 const PLACES = [
+  { href: "/", label: "Workflows", icon: Workflow },
   { href: "/runs", label: "Runs", icon: Activity },
   { href: "/inbox", label: "Inbox", icon: Inbox },
   { href: "/knowledge", label: "Knowledge", icon: BookOpen },
@@ -21,7 +22,7 @@ export function Navigation({ compact = false }: { compact?: boolean }) {
   return (
     <Group component="nav" gap={2} wrap="nowrap" className="navigation" data-compact={compact || undefined}>
       {PLACES.filter(({ href }) => admin || href !== "/settings").map(({ href, label, icon: Icon }) => {
-        const here = location.startsWith(href);
+        const here = href === `/${location.split("/")[1]}`;
         const counted = href === "/inbox" && waiting > 0;
         return (
           <Button
@@ -37,7 +38,7 @@ export function Navigation({ compact = false }: { compact?: boolean }) {
             aria-current={here ? "page" : undefined}
           >
             <Icon size={16} />
-            <span className="navigation-label">{label}</span>
+            <span className="navigation-label">{label}</span>{" "}
             {counted && (
               <Badge variant="filled" size="sm" radius="xl" px={6} ml={5}>
                 {waiting}

@@ -3,8 +3,17 @@ import { useDocumentTitle } from "@mantine/hooks";
 import { Moon, Sun } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { focusMain, useFocusOnArrival } from "./focus";
 import logo from "./logo.svg";
 import { Navigation } from "./Navigation";
+
+export function SkipLink() {
+  return (
+    <button type="button" className="skip-link surface" onClick={focusMain}>
+      Skip to the content
+    </button>
+  );
+}
 
 export function HomeLink({ children }: { children?: ReactNode }) {
   return (
@@ -42,18 +51,21 @@ export function SchemeToggle() {
 /** The frame of every screen but the builder. */
 export function Page({ title, children }: { title: string; children: ReactNode }) {
   useDocumentTitle(`${title} · Sayflow`);
+  useFocusOnArrival();
   return (
     <>
       <header className="top-bar">
         <HomeLink>
-          <Text fw={650}>Sayflow</Text>
+          <Text fw={650} visibleFrom="xs">
+            Sayflow
+          </Text>
         </HomeLink>
         <Group ml="auto" gap={2} wrap="nowrap">
           <Navigation />
           <SchemeToggle />
         </Group>
       </header>
-      <Container component="main" size={860} py={48}>
+      <Container component="main" size={860} py={{ base: 24, sm: 48 }}>
         {children}
       </Container>
     </>

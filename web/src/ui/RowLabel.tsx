@@ -6,11 +6,11 @@ import type { ReactNode } from "react";
 export function RowLabel({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children: ReactNode }) {
   return (
     <>
-      <span className="tile">
+      <Box className="tile" visibleFrom="xs">
         <Icon size={16} />
-      </span>
+      </Box>
       <Box flex={1} miw={0}>
-        <Text size="sm" fw={600} truncate>
+        <Text size="sm" fw={600} lineClamp={2}>
           {title}
         </Text>
         <Text size="xs" c="dimmed" lineClamp={2}>

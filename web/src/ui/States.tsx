@@ -1,31 +1,47 @@
 // What a part shows when it has no content: empty, loading, failed.
-import { Alert, Button, Group, Skeleton, Stack, Text } from "@mantine/core";
+import { Alert, Button, Group, Skeleton, Stack, Text, Title } from "@mantine/core";
 import { CircleAlert, Compass, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Fetched } from "../api/hooks";
 
-export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children: ReactNode }) {
+interface EmptyProps {
+  icon: LucideIcon;
+  title: string;
+  /** It is all that the screen shows, so its title is the screen's heading. */
+  alone?: boolean;
+  /** What to do next. */
+  action?: ReactNode;
+  children: ReactNode;
+}
+
+export function Empty({ icon: Icon, title, alone, action, children }: EmptyProps) {
   return (
     <Stack align="center" gap={6} p="xl" ta="center" maw={380} m="auto">
       <span className="tile">
         <Icon size={17} />
       </span>
-      <Text fw={600}>{title}</Text>
+      {alone ? <Title size="h5">{title}</Title> : <Text fw={600}>{title}</Text>}
       <Text component="div" size="sm" c="dimmed">
         {children}
       </Text>
+      {action && <Group mt="xs">{action}</Group>}
     </Stack>
   );
 }
 
-export function Missing({ children }: { children: ReactNode }) {
+export function ToWorkflows() {
   return (
-    <Empty icon={Compass} title="Not found">
-      <div>{children}</div>
-      <Button component={Link} href="/" mt="md">
-        Go to your workflows
-      </Button>
+    <Button component={Link} href="/">
+      Go to your workflows
+    </Button>
+  );
+}
+
+export function Missing({ action = <ToWorkflows />, children }: Pick<EmptyProps, "action" | "children">) {
+  return (
+    <Empty icon={Compass} title="Not found" alone action={action}>
+      {children}
     </Empty>
   );
 }
@@ -56,7 +72,12 @@ export function Problem({ children, retry }: { children: ReactNode; retry?: () =
   );
 }
 
+/** What was last loaded stays in sight under a failure, with whatever was typed into it. */
 export function Loaded<Data>({ from, children }: { from: Fetched<Data>; children: (data: Data) => ReactNode }) {
-  if (from.error) return <Problem retry={from.reload}>{from.error}</Problem>;
-  return from.data === undefined ? <Loading /> : children(from.data);
+  return (
+    <>
+      <Problem retry={from.reload}>{from.error}</Problem>
+      {from.data === undefined ? !from.error && <Loading /> : children(from.data)}
+    </>
+  );
 }

@@ -1,11 +1,15 @@
+import { Box, Button } from "@mantine/core";
+import { WifiOff } from "lucide-react";
 import { type ComponentType, useEffect, useState } from "react";
-import { Problem } from "./States";
+import { useTask } from "../api/hooks";
+import { get } from "../api/http";
+import { Empty, Loading, Problem } from "./States";
 
-/** A screen whose code is fetched when it is first shown. React's own `lazy` holds each one back for 300 ms. */
-export function lazily<Props extends object>(load: () => Promise<ComponentType<Props>>) {
-  let Screen: ComponentType<Props> | undefined;
+/** A part whose code is fetched when it is first shown. React's own `lazy` holds each one back for 300 ms. */
+export function lazily<Props extends object>(load: () => Promise<ComponentType<Props>>, Failed = NotLoaded) {
+  let Part: ComponentType<Props> | undefined;
   const preload = async () => {
-    Screen = await load();
+    Part = await load();
   };
 
   function Lazily(props: Props) {
@@ -16,12 +20,27 @@ export function lazily<Props extends object>(load: () => Promise<ComponentType<P
         () => setOutcome("failed"),
       );
     }, []);
-    if (Screen) return <Screen {...props} />;
+    if (Part) return <Part {...props} />;
+    if (outcome === "failed") return <Failed />;
     return (
-      <Problem retry={() => location.reload()}>
-        {outcome === "failed" && "This screen could not be loaded. Sayflow may have stopped, or been updated."}
-      </Problem>
+      <Box className="unhurried" maw={860} mx="auto" p="xl">
+        <Loading />
+      </Box>
     );
   }
   return Object.assign(Lazily, { preload: () => preload().catch(() => {}) });
+}
+
+/** A browser remembers a failed import until a reload, which must wait for the server or it would lose the page. */
+export function NotLoaded() {
+  const task = useTask();
+  const reload = () => task.start(() => get("/me").then(() => location.reload()));
+  return (
+    <div role="alert">
+      <Empty icon={WifiOff} title="This could not be loaded" action={<Button onClick={reload}>Reload the page</Button>}>
+        Sayflow may have stopped, or been updated. Your work is kept.
+      </Empty>
+      <Problem>{task.error}</Problem>
+    </div>
+  );
 }

@@ -36,15 +36,21 @@ export const theme = createTheme({
   },
   components: {
     Badge: Badge.extend({ defaultProps: { variant: "light", radius: "sm", tt: "none", fw: 600, flex: "none" } }),
+    Alert: { styles: { body: { minWidth: 0 } } }, // else a long line inside is cut off
     Checkbox: { defaultProps: { radius: "sm" } },
+    Menu: { defaultProps: { withInitialFocusPlaceholder: false } }, // a menu may hold only items
     Button: Button.extend({ defaultProps: { fw: 550 } }),
   },
 });
 
-/** Darker than the library's own, so that small coloured text stays readable on white. */
+const FILLS = { "--mantine-color-red-filled": "#c92a2a", "--mantine-color-red-filled-hover": "#b42318" };
+
+/** Stronger than the library's own, so that small coloured text stays readable. */
 export const cssVariables: CSSVariablesResolver = () => ({
   variables: {},
   light: {
+    ...FILLS,
+    "--mantine-color-placeholder": "#717587",
     "--mantine-color-text": "#1b1c26",
     "--mantine-color-dimmed": "#626677",
     "--mantine-color-error": "#b42318",
@@ -55,6 +61,10 @@ export const cssVariables: CSSVariablesResolver = () => ({
     "--mantine-color-gray-light-color": "#545868",
   },
   dark: {
+    ...FILLS,
+    "--mantine-color-placeholder": "#8d90a1",
+    "--mantine-color-error": "#ff9b94",
+    "--mantine-color-anchor": "#a5acfc",
     "--mantine-color-brand-light-color": "#a5acfc",
     "--mantine-color-teal-light-color": "#4fdcaa",
     "--mantine-color-red-light-color": "#ff9b94",

@@ -9,6 +9,16 @@ export const humanise = (name: string) => capitalise(name.replaceAll("_", " "));
 export const moment = (iso: string) =>
   new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
+/** With no accounts, the one user is stored as "local". */
+export const who = (actor: string) => (actor === "local" ? "You" : actor);
+
+export function freeName(stem: string, taken: Iterable<string>, joint = "_"): string {
+  const names = new Set(taken);
+  let name = stem;
+  for (let number = 2; names.has(name); number++) name = stem + joint + number;
+  return name;
+}
+
 const PLANNERS: Record<string, string> = { offline: "Offline planner", skills: "Saved skills" };
 
 export const plannerName = (planner: string) => PLANNERS[planner] ?? planner;

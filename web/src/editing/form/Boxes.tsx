@@ -60,7 +60,7 @@ export function TextBox({ path, text, onChange, tag, recasts = [] }: Props) {
 }
 
 /** What a box's text stands for. Digits that a number would not keep, as in 007, stay text. */
-export function readValue(text: string, blank: null | ""): unknown {
+function readValue(text: string, blank: null | ""): unknown {
   if (text === "true" || text === "false") return text === "true";
   const isNumber = /^-?(0|[1-9]\d*)(\.\d+)?$/.test(text) && text.replace(/\D/g, "").length <= 15;
   return isNumber ? Number(text) : text || blank;

@@ -26,7 +26,7 @@ interface Props {
   onChange: (code: string) => void;
 }
 
-export default function CodeEditor({ label, code, onChange }: Props) {
+export function CodeEditor({ label, code, onChange }: Props) {
   const nonce = useMantineStyleNonce()?.() ?? "";
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
@@ -40,7 +40,7 @@ export default function CodeEditor({ label, code, onChange }: Props) {
       extensions: [
         EditorView.cspNonce.of(nonce),
         typeOverSelection,
-        EditorView.contentAttributes.of({ "aria-label": label }),
+        EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         EditorView.updateListener.of(({ docChanged, state, transactions }) => {
           if (docChanged && !transactions.some((each) => each.annotation(FROM_OUTSIDE))) changed(state.doc.toString());
         }),

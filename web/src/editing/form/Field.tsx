@@ -1,8 +1,8 @@
 // A control for any setting, chosen by its schema.
-import { Checkbox, Group, NativeSelect, Skeleton, Stack, Text } from "@mantine/core";
-import { lazy, Suspense } from "react";
+import { Checkbox, Group, NativeSelect, Stack, Text } from "@mantine/core";
 import { placeInWords } from "../../step/plain";
 import type { JsonObject } from "../../types";
+import { lazily } from "../../ui/lazily";
 import { humanise } from "../../ui/words";
 import { isObject } from "../../values/tables";
 import { blankOf, fits, resolve, type Schema, variantsOf } from "../schema";
@@ -11,7 +11,7 @@ import { AddButton, ListField, MapField, RemoveButton } from "./Collections";
 import { type Condition, ConditionField } from "./ConditionField";
 import { type FieldProps, useForm } from "./context";
 
-const CodeEditor = lazy(() => import("./CodeEditor"));
+const CodeEditor = lazily(async () => (await import("./CodeEditor")).CodeEditor);
 
 export function Field(given: FieldProps) {
   const { definitions } = useForm();
@@ -23,12 +23,7 @@ export function Field(given: FieldProps) {
   if (variants) return <Choice {...props} variants={variants} />;
   if (schema.enum) return <Choice {...props} variants={[schema]} />;
   if (schema.properties) return <Settings {...props} value={value as JsonObject} />;
-  if (schema.language)
-    return (
-      <Suspense fallback={<Skeleton h={120} />}>
-        <CodeEditor label={placeInWords(path)} code={String(value)} onChange={onChange} />
-      </Suspense>
-    );
+  if (schema.language) return <CodeEditor label={placeInWords(path)} code={String(value)} onChange={onChange} />;
   if (Array.isArray(value)) return <ListField {...props} value={value} />;
   if (isObject(value)) return <MapField {...props} value={value} />;
   if (schema.type === "string") return <TextBox path={path} text={String(value ?? "")} onChange={onChange} />;
@@ -46,7 +41,7 @@ export function Settings({ schema, path, value, onChange, only }: FieldProps<Jso
         if (!inner || "const" in inner) return null;
         const place = path ? `${path}.${name}` : name;
         const change = (changed: unknown) => onChange({ ...value, [name]: changed });
-        const label = LABELS[name] ?? humanise(name);
+        const label = labelOf(name);
         const note = inner.description && <Note>{inner.description}</Note>;
         return inner.type === "boolean" ? (
           <Checkbox
@@ -76,12 +71,17 @@ const LABELS: Record<string, string> = {
   url: "URL",
   on_error: "If it fails",
   json_schema: "JSON Schema",
+  csv: "CSV",
+  json: "JSON",
+  xlsx: "XLSX",
 };
+
+const labelOf = (name: string) => LABELS[name] ?? humanise(name);
 
 /** A description from the contract, whose backticks mark names. */
 export function Note({ children }: { children: string }) {
   return (
-    <Text fz={11.5} lh={1.35} c="dimmed" className="note">
+    <Text fz={11.5} lh={1.35} c="dimmed" className="hint">
       {children.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
     </Text>
   );
@@ -98,7 +98,7 @@ function Choice({ variants, ...props }: FieldProps & { variants: Schema[] }) {
       return <TextBox path={path} text={String(value ?? "")} onChange={(text) => onChange(text || null)} />;
     if (first.type === "number" || first.type === "integer") return <NumberBox {...props} />;
     if (value === null)
-      return <AddButton label={`Set ${placeInWords(path)}`} onClick={() => onChange(blankOf(first, definitions))} />;
+      return <AddButton label={`Add ${placeInWords(path)}`} onClick={() => onChange(blankOf(first, definitions))} />;
     return (
       <Group className="inset" gap={4} wrap="nowrap" align="start">
         <div className="grow">
@@ -128,4 +128,4 @@ function Choice({ variants, ...props }: FieldProps & { variants: Schema[] }) {
 }
 
 const nameOf = (option: Schema) =>
-  humanise(String(option.const ?? option.name ?? (option.type === "array" ? "those listed" : option.type)));
+  labelOf(String(option.const ?? option.name ?? (option.type === "array" ? "those listed" : option.type)));

@@ -2,7 +2,7 @@ import { createContext, useContext } from "react";
 import type { Fault, Readable } from "../../contract";
 import type { Definitions, Schema } from "../schema";
 
-export interface Form {
+interface Form {
   definitions: Definitions;
   problems: Fault[];
   /** The settings in which templates are evaluated. */

@@ -1,0 +1,34 @@
+import { useEffect, useState } from "react";
+
+export function focusMain() {
+  const main = document.querySelector("main");
+  main?.setAttribute("tabindex", "-1");
+  main?.addEventListener("blur", () => main.removeAttribute("tabindex"), { once: true });
+  main?.focus({ preventScroll: true });
+}
+
+const isDropped = () => document.activeElement === document.body;
+
+/** For a new screen: the link that led here is gone, and the focus with it. */
+export function useFocusOnArrival() {
+  useEffect(() => {
+    if (navigator.userActivation?.hasBeenActive && isDropped()) focusMain();
+  }, []);
+}
+
+/** A menu closes behind its item, so its own button stands for it. */
+function opener() {
+  const menuButton = document.activeElement?.closest("[role=menu]")?.getAttribute("aria-labelledby");
+  return (menuButton ? document.getElementById(menuButton) : document.activeElement) as HTMLElement | null;
+}
+
+/** Once the component is gone, the focus goes back to what opened it. */
+export function useFocusBack() {
+  const [from] = useState(opener);
+  useEffect(
+    () => () => {
+      if (isDropped()) from?.focus();
+    },
+    [from],
+  );
+}

@@ -25,11 +25,13 @@ def diagnose(evidence: Evidence) -> tuple[str, Workflow | None]:
     if not evidence.faults:
         return "I see no fault to repair.", None
     fault = evidence.faults[0]
+    title = next((step.title for step in walk(workflow.steps) if step.id == fault.step), "")
+    what = f"“{title}” failed. {fault.message}" if title and evidence.report else fault.describe()
     if fault.code in OUTSIDE_FAULTS:
-        return f"{fault.describe()} No change to the workflow would mend that.", None
+        return f"{what} No change to the workflow would mend that.", None
     if fault.code in ("wrong_output", "wrong_calls"):
-        return f"It ran, but not as the example expects. {fault.describe()}", None
-    return fault.describe(), None
+        return f"It ran, but not as the example expects. {fault.message}", None
+    return what, None
 
 
 def with_key(values: dict[str, Json], old: str, new: str) -> dict[str, Json]:

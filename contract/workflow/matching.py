@@ -1,6 +1,7 @@
 """Compares what an example expects with what a run gave."""
 
 import json
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice
@@ -172,4 +173,12 @@ def _show(value: Json) -> str:
 
 
 def _mismatch(path: str, expected: Json, actual: Json, complaint: str) -> Mismatch:
-    return Mismatch(path=path, expected=expected, actual=actual, message=f"{path or 'The value'} {complaint}")
+    return Mismatch(path=path, expected=expected, actual=actual, message=f"{_place(path)} {complaint}")
+
+
+def _place(path: str) -> str:
+    """A cell or an item of a list as people count: `totals[0].region` is in row 1. Deeper paths stay as they are."""
+    if not (found := re.fullmatch(r"([^\[]+)\[(\d+)\](?:\.([^\[]+))?", path)):
+        return path or "The value"
+    name, number, column = found[1], int(found[2]) + 1, found[3]
+    return f"In row {number} of {name}, {column}" if column else f"Item {number} of {name}"

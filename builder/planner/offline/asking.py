@@ -117,7 +117,10 @@ def about(clause: str, goal: str, sketch: Sketch, beginnings: Sequence[Sketch]) 
     text = f"I did not understand “{clause}”. Say it another way, or pick the nearest."
     if _is_vague(clause):
         text = f"Where is the line in “{clause}”? Say it again with the column and the number."
-    return Question(id=id, text=text, choices=[*offers(clause, sketch), LEAVE_OUT])
+    choices = offers(clause, sketch)
+    if re.search(r"\w+est first", goal.replace(clause, "")):  # a sort with two directions would not be understood
+        choices = [choice.removesuffix(", highest first") for choice in choices]
+    return Question(id=id, text=text, choices=[*choices, LEAVE_OUT])
 
 
 def is_open_whatever_the_example(clause: str) -> bool:

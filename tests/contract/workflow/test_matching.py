@@ -35,7 +35,8 @@ def test_what_agrees_and_what_does_not(expected, good, bad):
 @pytest.mark.parametrize(
     ("expected", "actual", "message"),
     [
-        ([{"n": 42}], [{"n": "42"}], 'rows[0].n should be the number 42, but is the text "42".'),
+        ([{"n": 42}], [{"n": "42"}], 'In row 1 of rows, n should be the number 42, but is the text "42".'),
+        ([1, 2], [1, 3], "Item 2 of rows should be 2, but is 3."),
         ([1], [1, 2], "rows should have 1 item, but has 2."),
         ({"total": 1}, {"Total": 1}, "rows.total is missing. There is 'Total'."),
         ({"$one_of": 1}, 1, "rows cannot be checked. $one_of takes a list of the values allowed."),

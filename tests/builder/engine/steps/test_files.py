@@ -88,10 +88,10 @@ def test_text_stays_text_in_a_csv_file(run, separator):
     [
         ([{"a": "=x", "b": 1.5, "c": None, "d": True}], None),
         ([{"a": {"$contains": "x"}, "b": {"$near": [1, 1]}, "c": {"$present": False}, "d": True}], None),
-        (file_value("other.xlsx", xlsx([["a", "b", "c", "d"], ["x", 1.5, None, True]])), "got[0].a should be"),
+        (file_value("other.xlsx", xlsx([["a", "b", "c", "d"], ["x", 1.5, None, True]])), "of got, a should be"),
         (file_value("other.csv", b"a;b;c;d\n=x;1,5;;true"), None),
         ({"$contains": "1.5"}, None),
-        ([{"a": "=x", "b": 2, "c": None, "d": True}], "got[0].b should be 2, but is 1.5."),
+        ([{"a": "=x", "b": 2, "c": None, "d": True}], "In row 1 of got, b should be 2, but is 1.5."),
         ([], "got should have 0 items, but has 1."),
         (7, 'got should be 7, but is "[file report.'),
     ],

@@ -79,6 +79,13 @@ def test_what_one_example_cannot_tell_apart_is_asked_about(planner, goal, inputs
     assert planner.plan(Brief(goal=goal, examples=[Example(inputs=inputs, expect={"out": expected})])).plan is None
 
 
+def test_the_nearest_wording_fits_with_the_rest_of_the_goal(planner):
+    rows = [{"Name": "Bo"}, {"Name": "Cy"}, {"Name": "Ana"}]
+    said = brief("Sort them by salary figure, biggest first, only name", rows)
+    nearest = planner.plan(said).questions[0].choices[0]
+    assert planner.plan(answering(planner, said, nearest)).plan
+
+
 def test_two_readings_that_fit_are_a_question_and_the_choice_is_built(planner, outputs):
     said = brief("Keep the staff over 55, just the names", ["Bo", "Cy"])
     [question] = planner.plan(said).questions

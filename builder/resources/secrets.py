@@ -53,8 +53,9 @@ class Secrets:
 
     def get(self, name: str, address: str | None = None) -> str:
         """The value, to be sent to `address`. One that was saved for an address is given for no other."""
-        row = self._rows().get(name)
-        if row is None:
+        rows = self._rows()
+        self._redactor_for(rows)  # another process may have saved it since this one's work began
+        if (row := rows.get(name)) is None:
             raise NotFound(f"There is no secret named {name}.")
         if row.address not in (None, address):
             raise BadInput(f"The secret {name} is sent only to {row.address}.")
@@ -101,7 +102,13 @@ class Secrets:
 
     def redactor(self) -> Redactor:
         """`redact` for the secrets of this moment, for many values. Another process may have added one."""
-        rows = self._rows()
+        return self._redactor_for(self._rows())
+
+    def latest(self) -> Redactor:
+        """The last one that was made, with no look at the database."""
+        return self._known[1]
+
+    def _redactor_for(self, rows: Mapping[str, Sealed]) -> Redactor:
         given = {name: os.environ.get(name, "").strip() for name in KEY_VARIABLES}
         state, redactor = self._known
         if state != (rows, given):
@@ -109,10 +116,6 @@ class Secrets:
             redactor = Redactor({**{f"${name}": value for name, value in given.items()}, **values})
             self._known = ((rows, given) if len(values) == len(rows) else None, redactor)  # the key may come back
         return redactor
-
-    def latest(self) -> Redactor:
-        """The last one that `redactor` gave, with no look at the database."""
-        return self._known[1]
 
     def _rows(self) -> dict[str, Sealed]:
         with self._db.read() as connection:

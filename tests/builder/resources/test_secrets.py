@@ -163,3 +163,10 @@ def test_a_secret_that_cannot_be_hidden_is_refused(app, chat):
     steps = [{"id": "keep_all", "kind": "output", "values": {"a": 1}}]
     answer = chat.send("open_workflow", workflow={"name": "odd", "steps": steps})
     assert answer.kind == "refused" and "cannot be hidden" in answer.error
+
+
+def test_a_secret_that_another_process_saved_is_hidden_from_the_moment_it_is_used(app):
+    with App(app.settings) as other:
+        other.secrets.set("key", "saved-meanwhile")
+    assert app.secrets.get("key") == "saved-meanwhile"
+    assert app.secrets.latest()("got saved-meanwhile") == "got [secret key]"

@@ -1,11 +1,11 @@
 """The keys of published workflows, of which only a hash is kept, and the files uploaded with them."""
 
 from datetime import datetime, timedelta
-from hashlib import sha256
 
 from sqlalchemy import Column, Connection, ForeignKey, LargeBinary, String, Table, bindparam, select
 
 from builder.store.schema import Moment, metadata, new_id, now
+from builder.store.users import digest
 from builder.store.workflows import workflows
 from contract import limits
 from contract.publishing import KeyInfo
@@ -33,7 +33,7 @@ _FIND = select(api_keys).where(api_keys.c.digest == bindparam("digest"))
 
 
 def add(connection: Connection, workflow_id: str, key: str) -> None:
-    row = {"id": new_id("key"), "digest": _digest(key), "workflow_id": workflow_id, "ends_with": key[-4:]}
+    row = {"id": new_id("key"), "digest": digest(key), "workflow_id": workflow_id, "ends_with": key[-4:]}
     connection.execute(api_keys.insert(), row)
 
 
@@ -49,7 +49,7 @@ def remove(connection: Connection, workflow_id: str, key_id: str) -> bool:
 
 def find(connection: Connection, key: str) -> tuple[str, str] | None:
     """The key's id and its workflow's."""
-    row = connection.execute(_FIND, {"digest": _digest(key)}).first()
+    row = connection.execute(_FIND, {"digest": digest(key)}).first()
     return (row.id, row.workflow_id) if row else None
 
 
@@ -69,8 +69,3 @@ def upload(connection: Connection, workflow_id: str, upload_id: str) -> tuple[st
 
 def oldest_upload_kept() -> datetime:
     return now() - timedelta(hours=limits.UPLOAD_KEPT_HOURS)
-
-
-def _digest(key: str) -> str:
-    """Keys are long and random, so a fast hash is enough."""
-    return sha256(key.encode(errors="replace")).hexdigest()

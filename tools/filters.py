@@ -8,8 +8,8 @@ from tools.markdown import codes, table
 INTRODUCTION = """\
 # Filters and tests
 
-Generated from `builder/engine/language/filters` by `make generate`. Write a filter as `value | name(arguments)` and a test as
-`value is name`. [Expressions](expressions.md) has the rules that they share."""
+Generated from `builder/engine/language/filters` by `make generate`. Write a filter as `value | name(arguments)` and a
+test as `value is name`. [Expressions](expressions.md) has the rules that they share."""
 
 
 def page() -> str:

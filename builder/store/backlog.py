@@ -28,7 +28,8 @@ def need_room(connection: Connection, limit: int) -> None:
 
 def oldest_not_begun(connection: Connection) -> datetime | None:
     query = select(runs.c.started_at).where(runs.c.status == "running", ~runs.c.is_test, runs.c.token == 0)
-    return connection.scalar(query.order_by(runs.c.started_at).limit(1))
+    oldest: datetime | None = connection.scalar(query.order_by(runs.c.started_at).limit(1))
+    return oldest
 
 
 def pending_turns(connection: Connection) -> int:

@@ -19,7 +19,8 @@ def names(connection: Connection, run_id: str) -> list[str]:
 
 
 def read(connection: Connection, run_id: str, name: str) -> str | None:
-    return connection.scalar(select(run_files.c.text).filter_by(run_id=run_id, name=name))
+    text: str | None = connection.scalar(select(run_files.c.text).filter_by(run_id=run_id, name=name))
+    return text
 
 
 def write(connection: Connection, run_id: str, name: str, text: str) -> None:

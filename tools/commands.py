@@ -1,4 +1,4 @@
-"""docs/commands.md, from the click tree."""
+"""The end of docs/commands.md, from the click tree."""
 
 from collections.abc import Iterator
 
@@ -8,10 +8,9 @@ from builder.cli import sayflow
 from tools.markdown import table
 
 INTRODUCTION = """\
-# Commands
+## Every command
 
-Generated from `builder/cli` by `make generate`. A flag in bold is required.
-[The command line](command-line.md) has the exit codes, the JSON and the settings."""
+Generated from `builder/cli` by `make generate`. A flag in bold is required."""
 
 
 def every_command(command: click.Command = sayflow, path: str = "sayflow") -> Iterator[tuple[str, click.Command]]:
@@ -20,14 +19,15 @@ def every_command(command: click.Command = sayflow, path: str = "sayflow") -> It
         yield from every_command(inner, f"{path} {name}")
 
 
-def page() -> str:
+def section() -> str:
     sections = [INTRODUCTION]
     for path, command in list(every_command())[1:]:
         context = click.Context(command)
         arguments = [each.make_metavar(context) for each in command.params if isinstance(each, click.Argument)]
         flags = [each for each in command.params if isinstance(each, click.Option) and each.opts != ["--json"]]
         usage = " ".join([path, *arguments, *("[--json]" for each in command.params if each.opts == ["--json"])])
-        sections.append(f"{'#' * min(len(path.split()), 3)} {path.removeprefix('sayflow ')}")
+        if len(words := path.split()) == 2:
+            sections.append(f"### {words[1]}")
         about = " ".join((command.help or "").split())
         sections.append(about if isinstance(command, click.Group) else f"`{usage}`: {about}")
         if flags:

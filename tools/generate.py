@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from tools import filters, reference, states, surface
+from tools import commands, filters, reference, states, surface
 
 ROOT = Path(__file__).parent.parent
 TYPES = ROOT / "web/src/contract.ts"
@@ -19,6 +19,17 @@ def typescript() -> str:
     if made != before:
         TYPES.write_text(before, "utf-8")
     return made
+
+
+def ending(name: str, section: Callable[[], str]) -> dict[Path, Callable[[], str]]:
+    """A page of the manual that is written by hand as far as the heading of its last section."""
+    page = ROOT / "docs" / name
+
+    def make() -> str:
+        made, written = section(), _content(page)
+        return written[: written.index(made.splitlines(keepends=True)[0])] + made
+
+    return {page: make}
 
 
 def refresh(makers: Mapping[Path, Callable[[], str]], *, write: bool) -> list[Path]:
@@ -41,8 +52,9 @@ if __name__ == "__main__":
     makers = {
         TYPES: typescript,
         ROOT / "docs/reference.md": reference.page,
-        ROOT / "docs/states.md": states.page,
-        ROOT / "docs/filters.md": filters.page,
+        **ending("architecture.md", states.section),
+        **ending("commands.md", commands.section),
+        **ending("expressions.md", filters.section),
         surface.FILE: surface.page,
     }
     if names := ", ".join(str(path.relative_to(ROOT)) for path in refresh(makers, write=not check)):

@@ -1,4 +1,4 @@
-"""docs/states.md, from the move table."""
+"""The end of docs/architecture.md, from the move table."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -12,8 +12,8 @@ from tools.markdown import codes, table
 
 MOST_SOURCES_DRAWN = 3
 
-PAGE = """\
-# States
+SECTION = """\
+## States
 
 Generated from `contract/moves.py` by `make generate`. The move table is the only authority on what may follow what.
 
@@ -21,7 +21,7 @@ A *waiting* state rests until someone acts. A *working* state, shaded below, run
 An [action](reference.md#actions) ends in an outcome, which leads to the next state. An action that the table does not
 give a state is refused, and changes nothing.
 
-## Diagram
+### Diagram
 
 Arrows from waiting states name the action, and those from working states the outcome. Moves that stay in place are left
 out. The actions that many states share are drawn from `execution` alone: {shared}.
@@ -30,18 +30,18 @@ out. The actions that many states share are drawn from `execution` alone: {share
 {diagram}
 ```
 
-## Moves
+### Moves
 
 {moves}
 """
 
 
-def page() -> str:
+def section() -> str:
     sources = Counter(action for action, _ in {(edge.action, edge.source) for edge in EDGES})
     widespread = {action for action, count in sources.items() if count > MOST_SOURCES_DRAWN}
     shared = sorted(widespread - {"proceed", "run_test"})
     moves = table(("in", "action", "outcome → next state"), _rows())
-    return PAGE.format(shared=codes(shared), diagram=_diagram(shared), moves=moves)
+    return SECTION.format(shared=codes(shared), diagram=_diagram(shared), moves=moves)
 
 
 def _diagram(shared: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""Every table's rows as one stream that any database can read. docs/database.md gives the format."""
+"""Every table's rows as one stream that any database can read. docs/operating.md gives the format."""
 
 import gzip
 import json

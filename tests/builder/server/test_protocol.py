@@ -78,8 +78,7 @@ def test_the_socket_transcript(address, http):
 
 
 def test_the_tables_list_every_route(app):
-    manual = "".join(page.read_text("utf-8") for page in DOCS.glob("*.md"))
-    rows = "".join(re.findall(r"^\| `[A-Z]+ /.*", manual, re.M))
+    rows = "".join(re.findall(r"^\| `[A-Z]+ /.*", PAGE, re.M))
     listed = set(re.findall(r"`([A-Z]+) (/[^\s`?]+)", rows))
     urls = create_app(app).url_map
     adapter = urls.bind("localhost")

@@ -198,7 +198,7 @@ def test_every_name_that_the_library_offers_is_there_and_none_that_it_denies(san
 
 
 def test_the_manual_says_what_models_are_told():
-    manual = Path(__file__).parents[4] / "docs" / "runs.md"
+    manual = Path(__file__).parents[4] / "docs" / "steps.md"
     assert DESCRIPTION in " ".join(manual.read_text(encoding="utf-8").split())
 
 

@@ -113,6 +113,6 @@ def test_replies_in_a_body_are_pinned_by_item(app):
 
 
 def test_the_manuals_example_passes(app):
-    page = (Path(__file__).parents[4] / "docs" / "model-steps.md").read_text("utf-8")
+    page = (Path(__file__).parents[4] / "docs" / "models.md").read_text("utf-8")
     workflow = load_workflow(page.split("```yaml\n")[1].split("```")[0], "the manual")
     assert report_on(app, workflow, offline=True).verdict == "passed"

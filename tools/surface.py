@@ -8,8 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, get_args, get_origin
 
-import click
-
 from builder.app import App
 from builder.cli.endings import Exit
 from builder.engine.language.filters import FILTERS, TESTS

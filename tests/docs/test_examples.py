@@ -44,45 +44,57 @@ def pattern(shown):
     return r"(?s:.*)".join(f"^ *{line} *$" for line in lines)
 
 
-@pytest.mark.skipif(not (os.environ.get("CI") or shutil.which("curl")), reason="needs curl")
-@pytest.mark.parametrize("page", ["README.md", TUTORIAL])
-def test_each_command_prints_what_the_page_shows(page, app, tmp_path, monkeypatch):
+@pytest.fixture
+def address(app, tmp_path, monkeypatch):
+    """That of the server which `make run` starts, in a folder that has the checkout's examples."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
+    with listening(app) as address:
+        yield address
+
+
+def follow_in_a_terminal(page, address):
     variables, listed = {"no_proxy": "*"}, list(commands(page))
     assert listed
-    with listening(app) as address:
-        for command, shown, code in listed:
-            exited, out, err = run(command.replace(USUAL_ADDRESS, address), variables)
-            found = re.search(pattern(shown), out, re.M)
-            assert found and exited == code, f"$ {command}\n{err}{out}It exited with {exited}."
-            variables |= found.groupdict()
+    for command, shown, code in listed:
+        exited, out, err = run(command.replace(USUAL_ADDRESS, address), variables)
+        found = re.search(pattern(shown), out, re.M)
+        assert found and exited == code, f"$ {command}\n{err}{out}It exited with {exited}."
+        variables |= found.groupdict()
 
 
-def test_the_readme_names_targets_that_make_has():
+def follow_in_the_page(http):
+    """With the requests that the page makes. Gives the run that it ends with."""
+    (goal, change), (given, expected) = blocks(TUTORIAL, "text"), blocks(TUTORIAL, "csv")
+    buttons = re.findall(r"\*\*(.+?)\*\*", (ROOT / TUTORIAL).read_text("utf-8"))
+    talk = Conversation(http)
+
+    def press(kind, **fields):
+        (offer,) = [offer for offer in talk.view["offers"] if offer["action"] == kind]
+        assert offer["label"] in buttons
+        talk.act({"kind": kind, **offer["arguments"], **fields})
+
+    talk.act({"kind": "send_goal", "goal": goal.strip()})
+    rows = http.post("/api/read/expected", content=expected).json()["value"]
+    press("submit_requirements", examples=[{"inputs": {"csv": given}, "expect": {"rows": rows}}])
+    press("approve_plan")
+    talk.act({"kind": "say", "text": change.strip()})
+    for kind in ("approve_plan", "accept_outputs", "publish_workflow", "skip_learning"):
+        press(kind)
+    inputs = {"csv": Path("examples/orders.csv").read_text("utf-8")}
+    return http.post(f"{talk.workflow}/runs?wait=1", json={"inputs": inputs}).json()
+
+
+@pytest.mark.skipif(not (os.environ.get("CI") or shutil.which("curl")), reason="needs curl")
+def test_the_tutorial(address):
+    with client(address) as http:
+        ran = follow_in_the_page(http)
+    assert (ran["version"], ran["outputs"]) == (1, {"rows": [{"region": "East", "total": 228.5}]})
+    follow_in_a_terminal(TUTORIAL, address)
+
+
+def test_the_readme(address):
     (block,) = blocks("README.md", "sh")
     targets = [line.removeprefix("make ").split()[0] for line in block.splitlines()]
     assert targets and set(targets) <= set(re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text("utf-8"), re.M))
-
-
-def test_the_steps_in_the_page_lead_to_a_run_of_version_1(app):
-    (goal, change), (given, expected) = blocks(TUTORIAL, "text"), blocks(TUTORIAL, "csv")
-    pressed = re.findall(r"\*\*(.+?)\*\*", (ROOT / TUTORIAL).read_text("utf-8"))
-    with listening(app) as address, client(address) as http:
-        talk = Conversation(http)
-
-        def press(kind, **fields):
-            (offer,) = [offer for offer in talk.view["offers"] if offer["action"] == kind]
-            assert offer["label"] in pressed
-            talk.act({"kind": kind, **offer["arguments"], **fields})
-
-        talk.act({"kind": "send_goal", "goal": goal.strip()})
-        rows = http.post("/api/read/expected", content=expected).json()["value"]
-        press("submit_requirements", examples=[{"inputs": {"orders": given}, "expect": {"totals": rows}}])
-        press("approve_plan")
-        talk.act({"kind": "say", "text": change.strip()})
-        for kind in ("approve_plan", "accept_outputs", "publish_workflow", "skip_learning"):
-            press(kind)
-        inputs = {"orders": (ROOT / "examples/orders.csv").read_text("utf-8")}
-        ran = http.post(f"{talk.workflow}/runs?wait=1", json={"inputs": inputs}).json()
-    assert (ran["version"], ran["outputs"]) == (1, {"totals": [{"region": "East", "total": 228.5}]})
+    follow_in_a_terminal("README.md", address)

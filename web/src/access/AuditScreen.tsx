@@ -6,8 +6,9 @@ import type { AuditEntry, AuditPage } from "../contract";
 import { Page } from "../ui/Page";
 import { Pager } from "../ui/Pager";
 import { Empty, Loaded } from "../ui/States";
-import { capitalise, moment, who } from "../ui/words";
+import { capitalise, moment } from "../ui/words";
 import { Only } from "./Only";
+import { who } from "./store";
 
 const COLORS: Partial<Record<AuditEntry["kind"], string>> = { waiver: "yellow", publish: "teal" };
 

@@ -43,14 +43,16 @@ export function SidePanel() {
       onKeyDown={({ key }) => key === "Escape" && closePanel()}
     >
       <Tabs value={panel} onChange={(id) => id && openPanel(id)} keepMounted={false}>
-        <Tabs.List pl="xs" pt={4}>
-          {panels.map(({ id, label }) => (
-            <Tabs.Tab key={id} value={id} px={panels.length > 5 ? 6 : 10}>
-              {label}
-            </Tabs.Tab>
-          ))}
-        </Tabs.List>
-        <CloseButton pos="absolute" top={6} right={10} aria-label="Close the panel" onClick={closePanel} />
+        <div className="panel-tabs">
+          <Tabs.List pl="xs" pt={4}>
+            {panels.map(({ id, label }) => (
+              <Tabs.Tab key={id} value={id} px={panels.length > 5 ? 6 : 10}>
+                {label}
+              </Tabs.Tab>
+            ))}
+          </Tabs.List>
+          <CloseButton pos="absolute" top={6} right={10} aria-label="Close the panel" onClick={closePanel} />
+        </div>
         {panels.map(({ id, Content }) => (
           <Tabs.Panel key={id} value={id} p="md">
             <Boundary what="This panel">

@@ -1,6 +1,7 @@
 import { Badge, Button, Group, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import { Only } from "../access/Only";
+import { who } from "../access/store";
 import { useFetched, useTask } from "../api/hooks";
 import { Changes } from "../cards/parts/Changes";
 import type { Compared, Version } from "../contract";
@@ -8,7 +9,7 @@ import { Confirm } from "../ui/Confirm";
 import { Fold } from "../ui/Fold";
 import { Loaded, Problem } from "../ui/States";
 import { VerdictBadge } from "../ui/VerdictBadge";
-import { moment, who } from "../ui/words";
+import { moment } from "../ui/words";
 import { makeLive } from "./live";
 
 export function VersionRows({ workflowId, versions }: { workflowId: string; versions: Version[] }) {

@@ -1,11 +1,12 @@
 import { Badge, Button, Checkbox, Group, Stack, Text } from "@mantine/core";
 import { Bookmark } from "lucide-react";
+import { who } from "../access/store";
 import type { Revision } from "../contract";
 import { attempt, restore, useCanEdit } from "../editing/change";
 import { useOutdated } from "../session/cards";
 import { useSession } from "../session/store";
 import { VerdictBadge } from "../ui/VerdictBadge";
-import { moment, who } from "../ui/words";
+import { moment } from "../ui/words";
 
 export function RevisionRow({ revision, picked, onPick }: { revision: Revision; picked: boolean; onPick: () => void }) {
   const { number, hash, reason, summary, actor, at, checkpoints, versions } = revision;

@@ -1,13 +1,13 @@
 import { Button, Group, NativeSelect, Stack, Text, Title } from "@mantine/core";
 import { useState } from "react";
-import { useRole } from "../access/store";
+import { useRole, who } from "../access/store";
 import { useFetched, useTask } from "../api/hooks";
 import { put } from "../api/http";
 import type { SkillDetail } from "../contract";
 import { AuditSwitch } from "../resources/AuditSwitch";
 import { Page } from "../ui/Page";
 import { Loaded, Missing, Problem } from "../ui/States";
-import { moment, who } from "../ui/words";
+import { moment } from "../ui/words";
 import { Marks } from "./Marks";
 import { SkillVersion } from "./SkillVersion";
 

@@ -9,9 +9,6 @@ export const humanise = (name: string) => capitalise(name.replaceAll("_", " "));
 export const moment = (iso: string) =>
   new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** With no accounts, the one user is stored as "local". */
-export const who = (actor: string) => (actor === "local" ? "You" : actor);
-
 export function freeName(stem: string, taken: Iterable<string>, joint = "_"): string {
   const names = new Set(taken);
   let name = stem;

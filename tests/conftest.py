@@ -15,6 +15,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 shortcuts.keep_bytecode()
+shortcuts.put_off_url_builders()
 
 
 def pytest_addoption(parser):

@@ -6,6 +6,7 @@ import sys
 
 from tools import chromium
 
+WORKERS = min((os.cpu_count() or 1) + 1, 8)  # the extra one works while another waits for a socket or a time-out
 RULE = "!" * 80
 SKIPPED = f"""
 {RULE}
@@ -15,19 +16,7 @@ Install it, or set {chromium.SETTING} to its path.
 
 
 def main(arguments: list[str]) -> int:
-    pytest = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-q",
-        "-n",
-        "auto",
-        "--maxprocesses",
-        "8",
-        "--dist",
-        "worksteal",
-        *arguments,
-    ]
+    pytest = [sys.executable, "-m", "pytest", "-q", "-n", str(WORKERS), "--dist", "worksteal", *arguments]
     if browser := chromium.find() or chromium.install():
         return subprocess.run(pytest, env={**os.environ, chromium.SETTING: browser}).returncode
     status = subprocess.run([*pytest, "--ignore", "tests/browser"]).returncode

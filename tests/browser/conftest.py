@@ -22,7 +22,7 @@ def browser():
         stop = pytest.fail if os.environ.get("CI", "").lower() in ("true", "1") else pytest.skip
         stop(f"THE BROWSER TESTS DID NOT RUN: no Chromium was found. Install it, or set {chromium.SETTING}.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-software-rasterizer"])
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def server(request):
         yield running
         running.kill()
     else:
-        with App(Settings()) as app, listening(app) as address:
+        with App(Settings(allow_hosts="127.0.0.1")) as app, listening(app) as address:
             yield SimpleNamespace(address=address)
 
 

@@ -9,6 +9,12 @@ from tests.support.chat import big_orders
 
 THRESHOLD = "Operations › 1 › where › right"
 COLUMN = "Operations › 1 › where › left"
+IS_CENTRED = """() => {
+    const [canvas, ...nodes] = [...document.querySelectorAll(".react-flow, .react-flow__node")]
+        .map((part) => part.getBoundingClientRect());
+    const [left, right] = [Math.min(...nodes.map(({ left }) => left)), Math.max(...nodes.map(({ right }) => right))];
+    return Math.abs(left + right - canvas.left - canvas.right) < 4;
+}"""
 
 
 def open_workflow(visitor, workflow=None, test=True):
@@ -175,7 +181,8 @@ def test_a_workflow_is_built_by_hand_from_an_empty_canvas(visitor):
     panel(visitor).focus()
     page.keyboard.press("Delete")
     expect(visitor.steps()).to_have_count(2)
-    page.wait_for_timeout(300)  # the canvas refits to the room that the panel left
+    expect(panel(visitor)).to_have_count(0)
+    page.wait_for_function(IS_CENTRED)  # in the room that the panel left
     page.mouse.click(*centre(page.locator("[data-id='code>output'] path").first))
     page.get_by_role("menuitem", name="Disconnect").click()
     expect(step(visitor, "output")).to_contain_text("does not run before it")
@@ -200,11 +207,15 @@ def test_a_workflow_is_built_by_hand_from_an_empty_canvas(visitor):
 
 
 def test_every_kind_of_step_can_be_added_and_has_a_form(visitor):
+    """With bare events, which cost far less than a moving mouse. Other stories use the mouse on the same controls."""
+    page = visitor.page
     visitor.press("Build by hand")
-    for kind in (kind for kind in catalogue().kinds if kind.kind != "placeholder"):
-        add(visitor, kind.kind)
-        visitor.page.get_by_role("button", name=re.compile("^Advanced")).click()
-        expect(visitor.box("Id")).to_have_value(kind.kind)
+    for kind in (each.kind for each in catalogue().kinds if each.kind != "placeholder"):
+        page.locator("button:enabled", has_text="Add a step").first.dispatch_event("click")
+        page.locator(f"[data-kind={kind}]").dispatch_event("click")
+        step(visitor, kind).and_(page.locator("[data-selected=true]")).wait_for(state="attached")
+        page.locator("aside button", has_text=re.compile("^Advanced")).dispatch_event("click")
+        expect(page.locator("aside").get_by_label("Id", exact=True)).to_have_value(kind)
 
 
 def test_a_copied_loop_reads_its_own_steps_and_a_wire_from_a_branch_asks_for_its_way_out(visitor):

@@ -17,7 +17,7 @@ GUESSES = [
 
 
 def fill_in(visitor, model):
-    visitor.press("Connect a model")
+    visitor.button("Connect a model").last.click()  # an earlier card may offer it too
     visitor.page.get_by_text("Other", exact=True).click()
     visitor.box("Address").fill(model.address("openai"))
     visitor.page.get_by_label("Key, if it needs one").fill(KEY)

@@ -79,11 +79,7 @@ def test_a_double_click_on_approve_does_not_publish(visitor):
     expect(visitor.cards("publish")).to_have_count(0)
 
 
-@pytest.mark.kills_server
-def test_a_slow_test_shows_progress_and_can_be_stopped(visitor, server, monkeypatch):
-    monkeypatch.setenv("SAYFLOW_ALLOW_HOSTS", "127.0.0.1")
-    server.kill()
-    server.start_again()
+def test_a_slow_test_shows_progress_and_can_be_stopped(visitor):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         steps = [
             {"id": "ask", "kind": "http", "url": f"http://127.0.0.1:{silent.getsockname()[1]}/"},
@@ -104,7 +100,7 @@ def test_settings_are_saved(visitor):
     page = visitor.page
     page.get_by_role("link", name="Settings").click()
     page.get_by_label("Never").check()
-    visitor.press("Save")
+    page.get_by_role("region", name="Policy").get_by_role("button", name="Save").click()
     expect(page.get_by_text("Saved", exact=True)).to_be_visible()
     visitor.press("Use dark colours")
     page.reload()

@@ -1,7 +1,6 @@
 import json
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from builder.llm.scripted import HANG, calls
@@ -11,11 +10,6 @@ from tests.support.model_server import ModelServer
 from tests.support.runs import HANG_UP, in_turn
 from tests.support.thinking import asking
 from tests.support.web_service import WebService
-
-
-@pytest.fixture(autouse=True)
-def loopback_allowed(own_environment, monkeypatch):
-    monkeypatch.setenv("SAYFLOW_ALLOW_HOSTS", "127.0.0.1")
 
 
 def test_a_write_is_consented_to_approved_held_rerun_and_seen_in_its_timeline(visitor):

@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.support.server import client
+
 
 def test_a_gallery_template_becomes_ones_own_and_is_renamed_used_and_deleted(visitor):
     page = visitor.page
@@ -32,6 +34,7 @@ def test_a_gallery_template_becomes_ones_own_and_is_renamed_used_and_deleted(vis
     expect(page.get_by_role("link", name="Leap years")).to_be_visible()
 
 
-def test_the_bundle_carries_the_notices_of_its_font_and_libraries(visitor):
-    notices = visitor.page.request.get("/licences.txt").text()
+def test_the_bundle_carries_the_notices_of_its_font_and_libraries(server):
+    with client(server.address) as http:
+        notices = http.get("/licences.txt").text
     assert all(part in notices for part in ("SIL OPEN FONT LICENSE", "react-dom", "@xyflow/react", "@mantine/core"))

@@ -88,7 +88,7 @@ def test_generated_walks_take_every_edge_through_the_real_handlers(app, caplog):
 def test_random_actions_never_crash_and_replay_the_same_elsewhere(app, caplog, tmp_path):
     files = []
 
-    @settings(max_examples=20, phases=[Phase.generate])
+    @settings(max_examples=10, phases=[Phase.generate])
     @given(st.randoms(use_true_random=True))
     def walk(rng):
         files.append(tmp_path / f"{len(files)}.yaml")

@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 
 from builder.dify.exporting import export
+from builder.files.yaml_reader import LOADER
 from builder.opening import open_text
 
 RUNNER = Path(__file__).parents[2] / "benchmarks" / "dify" / "run_graphon.py"
@@ -17,7 +18,8 @@ GRAPHON = os.environ.get("GRAPHON_PYTHON", "")
 
 def nodes_of(workflow):
     """Each exported node's data, by id."""
-    return {node["id"]: node["data"] for node in yaml.safe_load(export(workflow).text)["workflow"]["graph"]["nodes"]}
+    graph = yaml.load(export(workflow).text, LOADER)["workflow"]["graph"]
+    return {node["id"]: node["data"] for node in graph["nodes"]}
 
 
 def outcome(app, workflow, inputs):

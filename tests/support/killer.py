@@ -7,13 +7,16 @@ import os
 import signal
 import sys
 from contextlib import contextmanager
+from importlib import import_module
 from itertools import count
 
-import builder.engine.outside.client  # noqa: F401
 from builder.engine import Engine
 from builder.engine.walk import ledger
 from builder.settings import Settings
 from builder.store.database import Database
+from contract.workflow.model import Workflow
+
+LOADED_LATE = ("builder.engine.outside.client", "filelock", "httpcore", "jinja2.sandbox")
 
 
 def drive(run_id, fatal):
@@ -37,10 +40,8 @@ def drive(run_id, fatal):
 
 
 if __name__ == "__main__":
-    import filelock  # noqa: F401
-
-    from contract.workflow.model import Workflow
-
+    for module in LOADED_LATE:
+        import_module(module)
     Workflow.model_rebuild()
     ledger.STRETCH_ROWS = 1  # every step commits, so there is a boundary between any two
     for line in sys.stdin:

@@ -5,6 +5,8 @@ import os
 import shutil
 import sys
 
+from werkzeug.routing import Rule
+
 from builder.store import database
 from builder.store.database import Database, known_schemas
 
@@ -19,6 +21,12 @@ def spare_the_collector():
     """What has been imported stays, so there is no use in searching it for garbage again and again."""
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+def put_off_url_builders():
+    """Werkzeug compiles two for each route of each new server, and Sayflow builds no URL from a route."""
+    compile_now = Rule._compile_builder
+    Rule._compile_builder = lambda _, unknown: lambda rule, **values: compile_now(rule, unknown)(rule, **values)
 
 
 def quicken_sqlite(monkeypatch, migrated_file):

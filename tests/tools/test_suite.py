@@ -8,7 +8,7 @@ def test_a_missing_browser_is_said_loudly_and_fails_in_ci(monkeypatch, capfd, ci
     monkeypatch.setattr(chromium, "find", lambda: None)
     monkeypatch.setattr(chromium, "install", lambda: None)
     monkeypatch.setenv("CI", ci)
-    assert suite.main(["--version", "--version"]) == status
+    assert suite.main(["--version", "--version", "--noconftest", "--disable-plugin-autoload", "-p", "xdist"]) == status
     assert "BROWSER TESTS WERE SKIPPED" in capfd.readouterr().err
 
 

@@ -14,7 +14,7 @@ from contract.access import ACTION_RULES, ROLES
 from tests.support.server import AS_OWNER, SEND_GOAL, Conversation, client, receive
 
 # Written out a second time, so that opening a route to all, or a change to viewers, is done on purpose.
-OPEN = {"access.me", "access.sign_in", "access.sign_out", "page.page", "workspace.health"}
+OPEN = {"access.me", "access.sign_in", "access.sign_out", "page.page", "monitoring.health", "monitoring.ready"}
 POSTS_THAT_ONLY_READ = {"editing.check", "editing.scope", "knowledge.search", "reading.rows"}
 FIELDS = {
     "goal": "Do it",
@@ -69,6 +69,9 @@ def test_every_route_against_every_role_and_no_sign_in(app, address, team, monke
                 continue
             callers = {None: stranger, "token": former_owner, **team}
             got = {who: http.request(method, path).status_code for who, http in callers.items()}
+            if endpoint == "monitoring.metrics":  # it takes its own token, or any user's
+                assert {who for who, status in got.items() if status != 401} == set(team)
+                continue
             if rule == "own_credential":  # no account stands in for the route's own key or link
                 assert set(got.values()) <= {401, 404}, (endpoint, got)
                 continue

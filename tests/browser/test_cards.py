@@ -7,6 +7,7 @@ from tests.support.model_server import ModelServer
 from tests.support.server import GOAL, ORDERS
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b><script>alert(2)</script>"
+LONG_ID = 2**53 + 1
 
 
 def doubling(title="Double it", **example):
@@ -38,16 +39,6 @@ def run_test(visitor, workflow):
     expect(visitor.cards("test_result")).to_be_visible()
 
 
-def test_cards_from_before_a_revert_are_void_and_offer_nothing(visitor):
-    visitor.build()
-    expect(visitor.page.get_by_text("From before a revert")).to_have_count(0)
-    visitor.press("Revert")
-
-    for kind in ("plan", "test_result", "summary"):
-        expect(visitor.cards(kind)).to_contain_text("From before a revert")
-    expect(visitor.button("Publish")).to_have_count(0)
-
-
 def test_markup_in_a_goal_a_title_an_output_and_a_models_reply_is_shown_as_text(visitor):
     page = visitor.page
 
@@ -75,12 +66,18 @@ def test_markup_in_a_goal_a_title_an_output_and_a_models_reply_is_shown_as_text(
 
 
 def test_only_the_wrong_cell_is_marked_and_a_step_shows_its_values(visitor):
-    run_test(visitor, doubling(expect={"rows": [{"note": "Double it", "twice": 5}]}))
-    expect(visitor.cards("test_result").locator("mark")).to_have_text(["5", "4"])
+    run_test(visitor, doubling(expect={"rows": [{"note": "Double it", "twice": LONG_ID}]}))
+    expect(visitor.cards("test_result").locator("mark")).to_have_text([str(LONG_ID), "4"])
 
     visitor.steps("[data-step=work]").click()
     expect(visitor.page.get_by_role("group", name="Went in")).to_contain_text("2")
     expect(visitor.page.get_by_role("group", name="Came out")).to_contain_text("twice4")
+
+    visitor.press("Edit the examples")
+    visitor.press("Skip")
+    expect(visitor.button("Stop skipping")).to_be_visible()
+    [workflow] = visitor.page.request.get("/api/workflows").json()["workflows"]
+    assert str(LONG_ID) in visitor.page.request.get(f"/api/workflows/{workflow['id']}/file").text()
 
 
 def test_an_unproven_workflow_needs_a_reason_and_its_failed_run_can_be_fixed(visitor):

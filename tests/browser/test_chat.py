@@ -24,6 +24,12 @@ def test_a_chat_is_tried_proved_published_and_used_by_a_stranger(visitor, browse
     say(visitor, "again", "2: Hello again")
     visitor.button("Keep as an example").last.click()
     expect(visitor.button("Kept as an example")).to_be_visible()
+    page.get_by_role("tab", name="Examples").click()
+    visitor.press("Edit")
+    visitor.paste("earlier input", "Hi")
+    visitor.box("expected output answer").fill("2: Hi again")
+    visitor.press("Save the example")
+    expect(visitor.button("Add an example")).to_be_enabled()
     visitor.press("Run the test")
     visitor.press("Publish")
 

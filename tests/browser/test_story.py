@@ -23,7 +23,8 @@ def test_from_a_goal_to_a_published_workflow_that_survives_a_kill(visitor, serve
     page = visitor.page
     visitor.state_goal()
     expect(visitor.cards("form")).to_contain_text("refunded")
-    visitor.paste("input", ORDERS)
+    expect(visitor.cards("form").locator("textarea").first).to_be_focused()
+    page.keyboard.insert_text(ORDERS)
     visitor.paste("expected output", TOTALS_CSV)
     expect(page.get_by_text("Read as a table of 4 rows")).to_be_visible()
     visitor.press("Make a plan")
@@ -42,8 +43,12 @@ def test_from_a_goal_to_a_published_workflow_that_survives_a_kill(visitor, serve
     assert cells(result.get_by_role("group", name="Actual")) == TABLE
     built = visitor.canvas()
 
+    expect(page.get_by_text("From before a revert")).to_have_count(0)
     visitor.press("Revert")
     expect(page.get_by_text("The canvas is empty")).to_be_visible()
+    for kind in ("plan", "test_result", "summary"):
+        expect(visitor.cards(kind)).to_contain_text("From before a revert")
+    expect(visitor.button("Publish")).to_have_count(0)
     visitor.press("Redo")
     expect(visitor.steps()).to_have_count(len(planned))
     visitor.press("Run the test")

@@ -79,7 +79,7 @@ def chatbot(brief: Brief) -> Plan | None:
         assumptions=[
             AS_INSTRUCTIONS,
             f"It remembers the last {REMEMBERED_TURNS} exchanges of a conversation.",
-            f"It answers from the knowledge base {base}."
+            "It answers from your documents."
             if base
             else "It knows only what the model knows, and none of your documents.",
         ],

@@ -13,6 +13,9 @@ const RISK_COLORS = { low: "gray", medium: "yellow", high: "red" };
 
 export function ChangeSet({ card }: { card: ChangeSetCard }) {
   const asked = useOffer("accept_outputs")?.arguments.hash === card.hash;
+  const waiting = useSession(({ session }) =>
+    session?.offers.some((offer) => offer.arguments.hash === card.hash && offer.action === "approve_repair"),
+  );
   const canvas = useSession((state) => state.canvas);
   if (asked && canvas?.ghost) {
     return (
@@ -33,7 +36,7 @@ export function ChangeSet({ card }: { card: ChangeSetCard }) {
     <Shell
       icon={Wrench}
       title={card.reason}
-      badges={<Badge color={RISK_COLORS[card.risk]}>Proposed · {card.risk} risk</Badge>}
+      badges={waiting && <Badge color={RISK_COLORS[card.risk]}>Proposed · {card.risk} risk</Badge>}
     >
       <Changes changes={card.changes} />
       {card.proof && (

@@ -5,7 +5,5 @@ import { Line } from "./parts/Shell";
 
 export function Checkpoint({ card }: { card: CheckpointCard }) {
   if (card.steps === 0) return null;
-  return (
-    <Line icon={Bookmark}>Saved the workflow as it stands ({count(card.steps, "step")}), so you can go back.</Line>
-  );
+  return <Line icon={Bookmark}>Checkpoint saved ({count(card.steps, "step")}), so you can go back.</Line>;
 }

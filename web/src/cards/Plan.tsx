@@ -1,8 +1,8 @@
 import { Badge, Stack } from "@mantine/core";
 import { ClipboardList } from "lucide-react";
 import type { PlanCard } from "../contract";
-import { useNewest } from "../session/cards";
-import { useOffer } from "../session/store";
+import { newest, useNewest } from "../session/cards";
+import { useOffer, useSession } from "../session/store";
 import { KindIcon } from "../step/kinds";
 import { Fold } from "../ui/Fold";
 import { Points, Section } from "../ui/Section";
@@ -25,12 +25,17 @@ function Steps({ steps }: Pick<PlanCard, "steps">) {
   );
 }
 
-export function Plan({ card }: { card: PlanCard }) {
+export function Plan({ card, seq }: { card: PlanCard; seq: number }) {
   const offered = useOffer("approve_plan") !== undefined;
   const waiting = useNewest("plan") === card && offered;
+  // A skill takes the place of a plan that was never shown, so a comparison with that one says nothing.
+  const isFirst = useSession(({ cards, since }) => {
+    const earlier = cards.filter((frame) => frame.seq < seq);
+    return since === 0 && !newest(earlier, "plan") && newest(earlier, "checkpoint")?.steps === 0;
+  });
   return (
     <Shell icon={ClipboardList} title={card.title || "The plan"} badges={<Badge>Plan {card.version}</Badge>}>
-      {card.changes.length > 0 ? (
+      {card.changes.length > 0 && !isFirst ? (
         <>
           <Section title="What changes">
             <Changes changes={card.changes} />

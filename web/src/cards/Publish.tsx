@@ -37,9 +37,11 @@ export function Publish({ card }: { card: PublishCard }) {
               : "Run it from this page, your own code, a form, a webhook or a schedule."}
           </Text>
           <Group gap="xs">
-            <Button variant="light" leftSection={<Play size={15} />} onClick={() => openPanel("run")}>
-              Run it on new data
-            </Button>
+            {!live?.chat && (
+              <Button variant="light" leftSection={<Play size={15} />} onClick={() => openPanel("run")}>
+                Run it on new data
+              </Button>
+            )}
             <Button variant="default" onClick={() => openPanel("publish")}>
               Share or schedule it
             </Button>

@@ -12,10 +12,12 @@ import { ModelNeeds } from "./parts/ModelNeeds";
 import { EarlierDraft, Shell } from "./parts/Shell";
 import { StepLinks } from "./parts/StepLinks";
 
-function titleOf({ blockers, verdict, not_by }: SummaryCard, outdated: boolean) {
+function titleOf({ blockers, verdict, not_by, simulated }: SummaryCard, outdated: boolean) {
   if (outdated) return "Review";
   if (blockers.length > 0) return "Not ready to publish";
-  return verdict === "passed" && not_by.length === 0 ? "Ready to publish" : "Review before you publish";
+  return verdict === "passed" && not_by.length + simulated.length === 0
+    ? "Ready to publish"
+    : "Review before you publish";
 }
 
 export function Summary({ card, seq }: { card: SummaryCard; seq: number }) {

@@ -1,7 +1,9 @@
 import { Badge } from "@mantine/core";
 import { FlaskConical } from "lucide-react";
 import type { TestResultCard } from "../contract";
+import { exampleName } from "../examples/names";
 import { useNewest } from "../session/cards";
+import { useSession } from "../session/store";
 import { Fold } from "../ui/Fold";
 import { VerdictBadge } from "../ui/VerdictBadge";
 import { ExampleOutcome } from "./parts/ExampleOutcome";
@@ -10,10 +12,17 @@ import { EarlierDraft, Shell } from "./parts/Shell";
 import { StepLinks } from "./parts/StepLinks";
 
 const TONES = { passed: "good", failed: "bad", unknown: "warn", ran: undefined } as const;
+/** The card lists these itself, by title. */
+const STEPS_BY_ID = / (Really sent|Simulated): .*$/;
 
-export function TestResult({ card: { headline, report } }: { card: TestResultCard }) {
+export function TestResult({ card: { headline, report }, seq }: { card: TestResultCard; seq: number }) {
   const { results } = report;
-  const featured = results.find(({ verdict }) => verdict === report.verdict) ?? results[0];
+  // The question whether new results are right comes straight after, and shows them itself.
+  const askedAbout = useSession(({ cards }) => {
+    const next = cards.find((frame) => frame.seq > seq)?.card;
+    return next?.kind === "change_set" && next.revision === null;
+  });
+  const featured = askedAbout ? null : (results.find(({ verdict }) => verdict === report.verdict) ?? results[0]);
   const latest = useNewest("test_result")?.report === report;
   return (
     <Shell
@@ -27,14 +36,14 @@ export function TestResult({ card: { headline, report } }: { card: TestResultCar
         </>
       }
     >
-      <div className="prose">{headline}</div>
+      <div className="prose">{headline.replace(STEPS_BY_ID, "")}</div>
       {results.map((result) => (
         <Fold
-          key={result.index}
+          key={`${result.index}:${askedAbout}`}
           open={result === featured}
           label={
             <>
-              {result.name || `Example ${result.index + 1}`}
+              {exampleName(result.name, result.index)}
               {result.generated && <Badge color="yellow">Made-up sample</Badge>}
               {results.length > 1 && <VerdictBadge verdict={result.verdict} />}
             </>

@@ -1,6 +1,7 @@
 import { ActionIcon, Textarea } from "@mantine/core";
 import { ArrowUp } from "lucide-react";
 import type { SyntheticEvent } from "react";
+import { useIsAsking } from "../session/cards";
 import { useKept } from "../session/kept";
 import { send, useSending } from "../session/link";
 import { useOffer, useSession } from "../session/store";
@@ -14,6 +15,7 @@ export function Composer() {
   const [text, setText] = useKept(key, "");
   const asGoal = useOffer("send_goal");
   const asText = useOffer("say");
+  const invitation = useIsAsking() ? "Type your answer" : "Ask a question, or say what to change";
   const ready = !useSending() && (asGoal || asText) && text.trim() !== "";
 
   function submit(event: SyntheticEvent) {
@@ -25,7 +27,7 @@ export function Composer() {
     <form className="surface composer" onSubmit={submit}>
       <Textarea
         aria-label="Message"
-        placeholder={asGoal ? "Say what you want done" : "Ask a question, or say what to change"}
+        placeholder={asGoal ? "Say what you want done" : invitation}
         variant="unstyled"
         flex={1}
         autosize

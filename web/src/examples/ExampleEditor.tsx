@@ -2,6 +2,7 @@ import { Badge, Button, CloseButton, Group, Paper, Stack, Text, TextInput } from
 import { Plus } from "lucide-react";
 import { Section } from "../ui/Section";
 import { blankField, blankLike, type ExampleForm, emptied, type Field, type Role, STEMS } from "./fields";
+import { exampleName } from "./names";
 import { PasteBox } from "./PasteBox";
 
 interface Part {
@@ -40,7 +41,7 @@ export function ExampleEditor({ forms, onChange }: { forms: ExampleForm[]; onCha
         <Paper key={index} role="group" aria-label={`Example ${index + 1}`} withBorder p="sm" bg="var(--ground)">
           <Group gap="xs" mb={6}>
             <Text size="sm" fw={600} mr="auto">
-              {form.rest.name || `Example ${index + 1}`}
+              {exampleName(form.rest.name, index)}
             </Text>
             {form.rest.generated && <Badge color="yellow">Made-up sample</Badge>}
             {form.rest.skip && <Badge color="gray">Skipped</Badge>}

@@ -15,6 +15,7 @@ import { VerdictBadge } from "../ui/VerdictBadge";
 import { ExampleFields } from "./ExampleEditor";
 import { ExampleView } from "./ExampleView";
 import { type ExampleForm, examplesFrom, formFrom } from "./fields";
+import { exampleName } from "./names";
 
 /** An example is known by its content, since its place can change while it is open. */
 interface Open {
@@ -118,7 +119,7 @@ export function ExamplesPanel() {
       )}
       {examples.map((example, index) => {
         if (index === openAt) return editor;
-        const name = example.name || `Example ${index + 1}`;
+        const name = exampleName(example.name, index);
         const verdict = report?.results.find((result) => result.index === index)?.verdict;
         const skip = () => store(examples.with(index, { ...example, skip: !example.skip }));
         return (

@@ -5,6 +5,7 @@ import { same } from "../editing/schema";
 import { useNewest } from "../session/cards";
 import { Section } from "../ui/Section";
 import { Marks, ValueView } from "../values/ValueView";
+import { exampleName } from "./names";
 
 const NOT_AN_ERROR = { "--bad": "var(--warn)", "--bad-tint": "var(--warn-tint)" } as CSSProperties;
 
@@ -20,7 +21,7 @@ export function NewResults({ draft, proposed }: { draft: Workflow; proposed: Wor
     return names.map((name) => (
       <Stack key={`${index}:${name}`} gap={4}>
         <Text size="sm" fw={600}>
-          {example.name || `Example ${index + 1}`} · {name}
+          {exampleName(example.name, index)} · {name}
         </Text>
         <Marks value={new Set(paths)}>
           <div className="side-by-side" style={NOT_AN_ERROR}>

@@ -28,7 +28,7 @@ export function OfferButton({ offer, fields, disabled, form }: Props) {
       size="compact-md"
       fz={13}
       h={34}
-      px={offer.primary ? "md" : 9}
+      px={offer.primary ? 12 : 8}
       data-primary={offer.primary || undefined}
       type={form ? "submit" : "button"}
       form={form}

@@ -1,6 +1,7 @@
 import type { ComponentType } from "react";
 import { visit } from "../access/store";
 import type { Offer } from "../contract";
+import { useIsAsking } from "../session/cards";
 import type { Action } from "../types";
 import {
   AcceptLearning,
@@ -10,6 +11,7 @@ import {
   Fix,
   type OfferProps,
   PublishWorkflow,
+  Redo,
   RunTest,
   SubmitForm,
 } from "./asking";
@@ -24,6 +26,7 @@ const CONTROLS: Partial<Record<Action["kind"], ComponentType<OfferProps> | null>
   publish_workflow: PublishWorkflow,
   accept_learning: AcceptLearning,
   fix: Fix,
+  redo: Redo,
   run_test: RunTest,
   say: null,
   send_goal: EditGoal,
@@ -34,9 +37,10 @@ const CONTROLS: Partial<Record<Action["kind"], ComponentType<OfferProps> | null>
   restore: null,
 };
 
-/** The buttons for what the server offers now, the primary one first. */
+/** The buttons for what the server offers now, the primary one first. While a question is open, its answer comes before all. */
 export function Offers({ offers }: { offers: Offer[] }) {
   const allowed = visit.use().data?.actions ?? [];
+  const isAsking = useIsAsking();
   return (
     <div className="offers" role="toolbar" aria-label="Next steps">
       {offers
@@ -45,7 +49,9 @@ export function Offers({ offers }: { offers: Offer[] }) {
         .map((offer) => {
           const listed = CONTROLS[offer.action as Action["kind"]];
           const Control = listed ?? OfferButton;
-          return listed !== null && <Control key={offer.action} offer={offer} />;
+          return (
+            listed !== null && <Control key={offer.action} offer={isAsking ? { ...offer, primary: false } : offer} />
+          );
         })}
     </div>
   );

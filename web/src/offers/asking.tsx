@@ -32,7 +32,7 @@ export function EditGoal() {
     focusComposer();
   }
   return (
-    <Button variant="default" size="compact-md" fz={13} h={34} px={9} onClick={edit}>
+    <Button variant="default" size="compact-md" fz={13} h={34} px={8} onClick={edit}>
       Edit your goal
     </Button>
   );
@@ -152,6 +152,19 @@ export function Fix({ offer }: OfferProps) {
   const hasFailed = useHasFailed();
   const hasRepair = useOffer("approve_repair") !== undefined;
   return (hasFailed || hasProblems) && !hasRepair ? <OfferButton offer={offer} /> : null;
+}
+
+/** A revert may take back more than the last change, so say what it did. */
+export function Redo({ offer }: OfferProps) {
+  return (
+    <>
+      <Text className="offer-field" fz={13} c="dimmed">
+        Everything since the last checkpoint is undone, hand edits too. Redo brings it all back; History can restore a
+        part.
+      </Text>
+      <OfferButton offer={offer} />
+    </>
+  );
 }
 
 /** The test that has just failed is not the obvious thing to do next, and is no answer to a proposal. */

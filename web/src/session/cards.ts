@@ -13,6 +13,13 @@ export const useNewest = <Kind extends Card["kind"]>(kind: Kind) => useSession((
 export const useInLastTurn = (seq: number) =>
   useSession(({ cards }) => cards.at(-1)?.turn === cards.findLast((frame) => frame.seq === seq)?.turn);
 
+/** Whether the conversation ends in a question that is answered in the composer. */
+export const useIsAsking = () =>
+  useSession(({ cards }) => {
+    const last = cards.at(-1)?.card;
+    return last?.kind === "challenge" && last.questions.length > 0;
+  });
+
 /** Whether the draft, as it stands, failed its last test. */
 export const useHasFailed = () =>
   useSession(({ cards, canvas }) => {

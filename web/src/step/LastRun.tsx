@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { useFetched } from "../api/hooks";
 import { EarlierDraft } from "../cards/parts/Shell";
 import type { RunDetail, StepRecord } from "../contract";
+import { exampleName } from "../examples/names";
 import { StatusBadge } from "../runs/StatusBadge";
 import { Section } from "../ui/Section";
 import { Loaded, Problem } from "../ui/States";
@@ -28,7 +29,7 @@ export function LastRun({ step, children }: { step: string; children?: ReactNode
           size="xs"
           aria-label="Example"
           value={shown?.index}
-          data={results.map(({ name, index }) => ({ value: String(index), label: name || `Example ${index + 1}` }))}
+          data={results.map(({ name, index }) => ({ value: String(index), label: exampleName(name, index) }))}
           onChange={(event) => pickExample(Number(event.target.value))}
         />
       )}

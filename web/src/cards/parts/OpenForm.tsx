@@ -37,7 +37,8 @@ function focusFirstBlank(form: HTMLFormElement | null) {
 }
 
 function submitOnControlEnter(event: KeyboardEvent<HTMLFormElement>) {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.requestSubmit();
+  const isOwn = event.currentTarget.contains(event.target as Node);
+  if (isOwn && event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.requestSubmit();
 }
 
 /** The form that can be filled in now. Its button is among the offers, which name it by its id. */

@@ -1,6 +1,7 @@
 import { Button, Code, Text } from "@mantine/core";
 import { useState } from "react";
 import type { Report } from "../../contract";
+import { exampleName } from "../../examples/names";
 import { useNewest, useOutdated } from "../../session/cards";
 import { send } from "../../session/link";
 import { useOffer } from "../../session/store";
@@ -38,7 +39,7 @@ export function RealWrites({ report }: { report: Report }) {
           </Text>
           <Points title="It changes" color="var(--warn)" items={review.writes} />
           {writing.map(({ index, name, calls, generated }) => (
-            <Section key={index} title={`${name || `Example ${index + 1}`}${generated ? " (made-up sample)" : ""}`}>
+            <Section key={index} title={`${exampleName(name, index)}${generated ? " (made-up sample)" : ""}`}>
               {calls.map((call, place) => (
                 <div key={place}>
                   <Code>

@@ -1,0 +1,1 @@
+export const exampleName = (name: string | undefined, index: number) => name || `Example ${index + 1}`;

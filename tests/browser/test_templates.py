@@ -18,6 +18,7 @@ def test_a_gallery_template_becomes_ones_own_and_is_renamed_used_and_deleted(vis
     page.get_by_role("link", name="Sayflow home").click()
     visitor.press("Manage My demo")
     page.get_by_role("menuitem", name="Rename").click()
+    expect(visitor.box("Name")).to_be_focused()
     visitor.box("Name").fill("Leap years")
     visitor.press("Rename")
 

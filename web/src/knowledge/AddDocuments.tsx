@@ -52,9 +52,8 @@ export function AddDocuments({ base, onAdded }: Props) {
       .map(({ document }) => ` Replaced the earlier ${document.name}.`);
     setBusy(undefined);
     setProblems(notes);
-    const done = `Added ${count(added.length, "document")} to ${base}.${replaced.join("")}`;
-    if (signal.aborted) setSaid(`Stopped. ${done} A file that had already been sent may still be added.`);
-    else if (added.length > 0) setSaid(done);
+    const done = added.length ? `Added ${count(added.length, "document")} to ${base}.${replaced.join("")}` : "";
+    setSaid(signal.aborted ? `Stopped. A file that had already been sent may still be added. ${done}` : done);
     await knowledge.reload();
     if (added.length > 0) onAdded?.(notes.length === 0 && !signal.aborted);
   }

@@ -9,10 +9,16 @@ export function focusMain() {
 
 const isDropped = () => document.activeElement === document.body;
 
+let hasMoved = false;
+const noteMove = () => {
+  hasMoved = true;
+};
+for (const event of ["pushState", "popstate"]) addEventListener(event, noteMove); // wouter sends the first
+
 /** For a new screen: the link that led here is gone, and the focus with it. */
 export function useFocusOnArrival() {
   useEffect(() => {
-    if (navigator.userActivation?.hasBeenActive && isDropped()) focusMain();
+    if (hasMoved && isDropped()) focusMain();
   }, []);
 }
 
@@ -25,10 +31,13 @@ function opener() {
 /** Once the component is gone, the focus goes back to what opened it. */
 export function useFocusBack() {
   const [from] = useState(opener);
-  useEffect(
-    () => () => {
+  useEffect(() => {
+    // A menu takes the focus back to its button a moment after it closes, which is too soon.
+    const giveUp = ({ relatedTarget }: FocusEvent) => (relatedTarget as HTMLElement | null)?.focus();
+    from?.addEventListener("focus", giveUp);
+    return () => {
+      from?.removeEventListener("focus", giveUp);
       if (isDropped()) from?.focus();
-    },
-    [from],
-  );
+    };
+  }, [from]);
 }

@@ -3,15 +3,15 @@
 import json
 from collections.abc import Iterator
 
-from contract.files import is_file, labelled
-from contract.runs import Report, headline
-from contract.shape import Json, JsonObject
-from contract.workflow.ops import Change
 from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from contract import cards
+from contract.files import is_file, labelled
+from contract.runs import Report, headline
+from contract.shape import Json, JsonObject
+from contract.workflow.ops import Change
 
 ROWS_SHOWN = 50
 COLOURS = {"passed": "green", "ran": "yellow", "unknown": "yellow", "failed": "red"}

@@ -4,16 +4,16 @@ from typing import TypeVar
 from uuid import uuid4
 
 import click
+from pydantic import ValidationError
+
 from builder.app import App
+from builder.cli.endings import wants_json
+from builder.cli.terminal import at_a_terminal, show
 from contract.access import LOCAL
 from contract.cards import Card
 from contract.errors import BadInput, explain
 from contract.frames import CardFrame, Frame, Offer, ProgressFrame, RefusedFrame, SessionView, StateFrame, Submission
 from contract.workspace import Draft
-from pydantic import ValidationError
-
-from builder.cli.endings import wants_json
-from builder.cli.terminal import at_a_terminal, show
 
 C = TypeVar("C", bound=Card)
 PATIENCE_SECONDS = 1

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 import click
-from contract.planning import Question
-from contract.states import PcState
-from contract.workflow.names import hint
 
 from builder.cli.conversation import Conversation
 from builder.cli.terminal import at_a_terminal
 from contract import cards
+from contract.planning import Question
+from contract.states import PcState
+from contract.workflow.names import hint
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,9 @@ from builder.cli.terminal import show
 
 if TYPE_CHECKING:
     from builder.app import App
+    from builder.cli.remote import Remote
     from builder.settings import Settings
     from contract.editing import WorkflowFile
-
-    from builder.cli.remote import Remote
 
 FILE = click.Path(path_type=Path)
 
@@ -36,9 +35,8 @@ def open_app() -> "App":
 
 
 def open_remote(server: str) -> "Remote":
-    from builder.settings import read_settings
-
     from builder.cli.remote import Remote
+    from builder.settings import read_settings
 
     return click.get_current_context().with_resource(closing(Remote(server, read_settings().token)))
 

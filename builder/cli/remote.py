@@ -6,6 +6,9 @@ from urllib.parse import quote
 from uuid import uuid4
 
 import httpx
+from pydantic import ValidationError
+
+from builder.cli.conversation import PATIENCE_SECONDS, Conversation
 from builder.files.workflows import load_workflow
 from contract.api import ApiKey, FrameList, VersionList, WorkflowList
 from contract.errors import BadInput, Unavailable
@@ -14,9 +17,6 @@ from contract.publishing import Publication
 from contract.shape import Shape, plain
 from contract.workflow.model import Workflow
 from contract.workspace import Draft, Version
-from pydantic import ValidationError
-
-from builder.cli.conversation import PATIENCE_SECONDS, Conversation
 
 S = TypeVar("S", bound=Shape)
 TIMEOUT = httpx.Timeout(600, connect=10)  # an answer waits for the examples to run

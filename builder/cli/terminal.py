@@ -24,7 +24,6 @@ def at_a_terminal() -> bool:
 
 def piped() -> str:
     from builder.files.text import decode
-
     from contract import limits
 
     return decode(sys.stdin.buffer.read(limits.UPLOAD_BYTES + 1), "The value").rstrip("\r\n")

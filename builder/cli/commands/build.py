@@ -14,9 +14,8 @@ from builder.cli.opening import FILE, open_app, open_workflow
 from builder.cli.terminal import show
 
 if TYPE_CHECKING:
-    from contract.editing import Position
-
     from builder.cli.conversation import Conversation
+    from contract.editing import Position
 
 EXITS = {"built": Exit.OK, "failed": Exit.FAILED, "needs_input": Exit.NEEDS_PERSON}
 
@@ -73,12 +72,11 @@ def fix(options: Options, file: Path) -> Ending:
 
 
 def _converse(options: Options, file: Path | None, action: str, **fields: object) -> Ending:
+    from builder.cli.conversation import Conversation
+    from builder.cli.decisions import Decisions
     from builder.files.text import write_text
     from builder.files.workflows import read_examples
     from contract.errors import SayflowError
-
-    from builder.cli.conversation import Conversation
-    from builder.cli.decisions import Decisions
 
     for path in filter(None, (options.out, options.record)):
         _check_writable(path)

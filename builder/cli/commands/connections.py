@@ -154,9 +154,10 @@ def _anchored(word: str) -> str:
 
 
 def _form(settings: dict[str, Any], from_secret: str | None, asks: bool = False) -> "ConnectionForm":
+    from pydantic import ValidationError
+
     from contract.connections import ConnectionForm
     from contract.errors import BadInput, explain
-    from pydantic import ValidationError
 
     try:
         form = ConnectionForm.model_validate({"settings": settings, "from_secret": from_secret})

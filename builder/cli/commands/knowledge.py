@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from contract.wording import count
 
 from builder.cli.endings import Ending, json_option, judged, wants_json
 from builder.cli.opening import FILE, open_app
 from builder.cli.terminal import show
 from contract import limits
+from contract.wording import count
 
 if TYPE_CHECKING:
     from contract.knowledge import Added, Indexing

@@ -22,7 +22,8 @@ def show_models() -> Ending:
     settings = open_app().models.settings()
     saved = [f"  {m.name}: {m.model} at {m.base_url}{', with a key' if m.has_key else ''}" for m in settings.saved]
     data = settings.model_dump(mode="json", exclude={"presets"})
-    return Ending(data, lambda: show(settings.summary, *(["Saved:", *saved] if saved else [])))
+    how = [] if settings.in_use else ["Connect one in the page's Settings, or set SAYFLOW_MODEL."]
+    return Ending(data, lambda: show(settings.summary, *how, *(["Saved:", *saved] if saved else [])))
 
 
 @models.command()

@@ -10,10 +10,9 @@ from builder.cli.opening import FILE, open_app, open_remote, open_workflow, serv
 from builder.cli.terminal import show
 
 if TYPE_CHECKING:
-    from contract.workflow.model import Workflow
-
     from builder.cli.conversation import Conversation
     from builder.cli.remote import Remote
+    from contract.workflow.model import Workflow
 
 
 @click.command()

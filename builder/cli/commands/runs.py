@@ -190,8 +190,9 @@ def _decide(run_id: str, step: str | None, wait: float, **fields: Any) -> Ending
 
 
 def _answer(shape: type[A], step: str | None, **fields: Any) -> A:
-    from contract.errors import explain
     from pydantic import ValidationError
+
+    from contract.errors import explain
 
     name, *indices = (step or "").replace("]", "").split("[")
     try:

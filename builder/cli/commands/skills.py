@@ -54,9 +54,8 @@ def detail(name: str, version: int | None) -> Ending:
 @json_option
 def test(name: str, version: int | None) -> Ending:
     """Run a skill's examples. Writes are simulated."""
-    from contract.runs import headline
-
     from builder.cli.as_text import report_lines
+    from contract.runs import headline
 
     report = open_app().skills.test(name, version)
     error = None if report.verdict == "passed" else headline(report)

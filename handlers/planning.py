@@ -93,8 +93,7 @@ def plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     )
     if resources := offered(env, ctx, draft):
         return StepResult(move="planned", context=ctx, cards=[said, resource_card(resources)])
-    passed = NoticeCard(text="It needs nothing from the workspace, so there is nothing to choose.")
-    return StepResult(move="planned", context=ctx, cards=[said, passed], then=ConfirmResources())
+    return StepResult(move="planned", context=ctx, cards=[said], then=ConfirmResources())
 
 
 def _base(session: Session, ctx: Context, draft: Draft) -> Workflow | None:

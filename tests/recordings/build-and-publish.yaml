@@ -145,8 +145,6 @@ turns:
               - Understood 3 of 3 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
             milliseconds: 115
-        - kind: notice
-          text: It needs nothing from the workspace, so there is nothing to choose.
       graph:
         draft: {}
         ghost: $total-amount-per-region/1

@@ -141,8 +141,6 @@ turns:
             planner: offline
             trace: ["Made the change, and checked the workflow."]
             milliseconds: 1
-        - kind: notice
-          text: It needs nothing from the workspace, so there is nothing to choose.
       graph:
         draft:
           revision: 1

@@ -124,8 +124,6 @@ turns:
               - Understood 1 of 1 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
             milliseconds: 41
-        - kind: notice
-          text: It needs nothing from the workspace, so there is nothing to choose.
       graph:
         draft: {}
         ghost: $keep-amount-over-100/1

@@ -145,8 +145,6 @@ turns:
               - Understood 1 of 1 clauses.
               - "Readings tried on the examples: 1. Readings that fit: 1."
             milliseconds: 13
-        - kind: notice
-          text: It needs nothing from the workspace, so there is nothing to choose.
       graph:
         draft: {}
         ghost: $keep-amount-over-100/1
@@ -262,8 +260,6 @@ turns:
             planner: offline
             trace: ["Made the change, and checked the workflow."]
             milliseconds: 3
-        - kind: notice
-          text: It needs nothing from the workspace, so there is nothing to choose.
       graph:
         draft: {}
         ghost: $keep-amount-over-100/2

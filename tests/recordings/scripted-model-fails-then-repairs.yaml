@@ -200,8 +200,6 @@ turns:
             input_tokens: 10
             output_tokens: 5
             milliseconds: 80
-        - kind: notice
-          text: It needs nothing from the workspace, so there is nothing to choose.
       graph:
         draft: {}
         ghost: $big-orders/1

@@ -182,8 +182,6 @@ turns:
             trace: [Checked the answer.]
             model_calls: 1
             milliseconds: 11594
-        - kind: notice
-          text: It needs nothing from the workspace, so there is nothing to choose.
       graph:
         draft: {}
         ghost: $multas-de-la-biblioteca/1

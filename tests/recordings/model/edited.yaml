@@ -129,8 +129,6 @@ turns:
             trace: [Checked the answer.]
             model_calls: 1
             milliseconds: 10718
-        - kind: notice
-          text: It needs nothing from the workspace, so there is nothing to choose.
       graph:
         draft:
           revision: 1

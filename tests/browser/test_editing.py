@@ -144,12 +144,22 @@ def test_a_step_is_checked_and_tried_as_it_is_typed_then_saved_undone_and_fixed(
     expect(visitor.box(THRESHOLD)).to_have_value("2")
     visitor.press("Undo")
     expect(visitor.cards("hand_edits")).to_contain_text("6 edits by hand")
+    visitor.press("Revert")
+    expect(page.get_by_role("dialog")).to_contain_text("also any plan or repair")
+    visitor.press("Go back")
 
     visitor.box("Rows").fill("{{ inputs.order }}")
     save(visitor)
     visitor.press("Fix this")
     visitor.press("Approve the repair")
     expect(visitor.button("Publish")).to_be_enabled()
+
+    step(visitor, "keep_big").click()
+    visitor.box("Title").fill("Big ones")
+    save(visitor)
+    visitor.press("Revert")
+    visitor.press("Revert it all")
+    expect(visitor.box("Rows")).to_have_value("{{ inputs.order }}")
 
 
 def test_a_workflow_is_built_by_hand_from_an_empty_canvas(visitor):

@@ -11,14 +11,17 @@ interface Props {
   disabled?: boolean;
   /** The id of a form to submit in place of sending the offer as it is. */
   form?: string;
+  /** Opens a question in place of sending the offer. */
+  ask?: () => void;
 }
 
-export function OfferButton({ offer, fields, disabled, form }: Props) {
+export function OfferButton({ offer, fields, disabled, form, ask }: Props) {
   const sending = useSending();
 
   function take(event: MouseEvent) {
     // The second half of a double click would land on the next offer, which may be Publish.
     if (event.detail > 1) event.preventDefault();
+    else if (ask) ask();
     else if (!form) send({ ...offer.arguments, ...fields, kind: offer.action } as Action);
   }
 

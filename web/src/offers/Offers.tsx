@@ -12,6 +12,7 @@ import {
   type OfferProps,
   PublishWorkflow,
   Redo,
+  Revert,
   RunTest,
   SubmitForm,
 } from "./asking";
@@ -26,6 +27,7 @@ const CONTROLS: Partial<Record<Action["kind"], ComponentType<OfferProps> | null>
   publish_workflow: PublishWorkflow,
   accept_learning: AcceptLearning,
   fix: Fix,
+  revert: Revert,
   redo: Redo,
   run_test: RunTest,
   say: null,

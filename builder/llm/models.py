@@ -182,7 +182,7 @@ class Models:
         stored = self._stored()
         name = name or stored.default
         if not name:
-            raise NotConnected("No model is connected. Connect one in Settings, or set SAYFLOW_MODEL.")
+            raise NotConnected("No model is connected. Connect one in Settings.")
         if name not in stored.saved:
             raise NotConnected(f"No model is saved as {name}. Add it in Settings.")
         return self._saved(name, stored.saved[name])

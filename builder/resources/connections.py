@@ -32,7 +32,7 @@ from contract.workflow.names import hint
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.problems import Need
 from contract.workflow.references import references
-from contract.workflow.steps import walk
+from contract.workflow.steps import titles, walk
 
 S = TypeVar("S", bound=ConnectionSettings)
 MARK = re.compile(r"\[secret ([^\]]+)\]")
@@ -233,5 +233,5 @@ def _marks(workflow: Workflow) -> Iterator[Need]:
         written += step.code if isinstance(step, CodeStep) else step.text if isinstance(step, TemplateStep) else ""
         written += str([marked.get(reference.path[:2]) for reference in references(step)]) if marked else ""
         for name in dict.fromkeys(MARK.findall(written)):
-            reason = f"Only a connection can send the secret {name}. Add one with it, and have step {step.id} use that."
+            reason = f"Only a connection can send the secret {name}. Add one with it, for {titles([step])}."
             yield Need(kind="secret", name=name, reason=reason, steps=[step.id])

@@ -12,11 +12,11 @@ from contract.models import ENVIRONMENT, ModelOption
 from contract.workflow.base import Fallback
 from contract.workflow.control_steps import PlaceholderStep
 from contract.workflow.model import Workflow
-from contract.workflow.names import hint, listing
+from contract.workflow.names import hint
 from contract.workflow.placeholders import BROKEN
 from contract.workflow.problems import Need
 from contract.workflow.references import references
-from contract.workflow.steps import walk
+from contract.workflow.steps import titles, walk
 from contract.workflow.wants import Want, wants
 from contract.workspace import RESOURCE_NOUNS, ResourceKind, ResourceList, ResourceState, Skill, Stocked
 
@@ -105,7 +105,7 @@ def _placeholders(workflow: Workflow) -> list[Need]:
         Need(
             kind="placeholder",
             name=step.id,
-            reason=f"Step {step.id} ({step.was}) cannot run here: {step.reason} Replace it or remove it.",
+            reason=f"Step {titles([step])} ({step.was}) cannot run here: {step.reason} Replace it or remove it.",
             steps=[step.id],
         )
         for step in walk(workflow.steps)
@@ -115,7 +115,7 @@ def _placeholders(workflow: Workflow) -> list[Need]:
 
 def _broken(workflow: Workflow) -> list[Need]:
     places = dict.fromkeys(
-        (step.id, read.field, ".".join(read.path[1:]))
+        (step.id, titles([step]), read.field, ".".join(read.path[1:]))
         for step in (walk(workflow.steps) if workflow.lenient else ())
         for read in references(step)
         if read.path[0] == BROKEN
@@ -124,17 +124,17 @@ def _broken(workflow: Workflow) -> list[Need]:
         Need(
             kind="reference",
             name=f"{id}.{field}: {path}",
-            reason=f"Step {id}, field {field}, reads {path}, which its file did not have. Have it read something else.",
+            reason=f"Step {title}, field {field}, reads {path}, which its file lacked. Have it read something else.",
             steps=[id],
         )
-        for id, field, path in places
+        for id, title, field, path in places
     ]
 
 
 def _missing_model(want: Want) -> str:
     if want.name:
-        return f"No model is saved as {want.name}, for {listing(want.ids)}. Add it in Settings."
-    return f"No model is connected, for {listing(want.ids)}. Connect one in Settings, or set SAYFLOW_MODEL."
+        return f"No model is saved as {want.name}, for {titles(want.steps)}. Add it in Settings."
+    return f"No model is connected, for {titles(want.steps)}. Connect one in Settings."
 
 
 def _model_need(want: Want) -> Need:

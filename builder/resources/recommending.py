@@ -8,8 +8,8 @@ from builder.resources.knowledge.words import query_words, words_of
 from builder.store import audits, skills
 from contract.connections import ConnectionInfo, HttpConnection
 from contract.workflow.model import Workflow
-from contract.workflow.names import listing
 from contract.workflow.outside_steps import HttpStep
+from contract.workflow.steps import titles
 from contract.workflow.wants import Want, wants
 from contract.workspace import Resource, ResourceKind, Stocked
 
@@ -43,14 +43,14 @@ def _fitting(inventory: Inventory, want: Want, goal: str) -> Iterator[Resource]:
         if kind == "model":
             if want.name and not planned:  # a step names a model only because a person chose that one
                 continue
-            reason = f"{one.about}{', the one in use,' if one.name in in_use else ''} can do {_titles(want)}."
+            reason = f"{one.about}{', the one in use,' if one.name in in_use else ''} can do {titles(want.steps)}."
         elif kind == "connection":
             info = connections[one.name]
             lack = _lack(inventory, want, one.name)
             if info.kind != want.kind or not (planned or (not lack and _same_service(info, want, connections))):
                 continue
             problem = lack or problem
-            reason = f"{info.settings.address()} can serve {_titles(want)}."
+            reason = f"{info.settings.address()} can serve {titles(want.steps)}."
         yield Resource(
             kind=kind,
             name=one.name,
@@ -85,17 +85,13 @@ def _missing(inventory: Inventory, want: Want) -> Resource:
     kind = KINDS.get(want.kind, "connection")
     if kind == "model":
         reason: str | None = (
-            f"No model is {f'saved as {want.name}' if want.name else 'connected'}, for {_titles(want)}."
+            f"No model is {f'saved as {want.name}' if want.name else 'connected'}, for {titles(want.steps)}."
         )
     elif kind == "knowledge":
-        reason = f"There is no knowledge base yet for {_titles(want)}."
+        reason = f"There is no knowledge base yet for {titles(want.steps)}."
     else:
         reason = _lack(inventory, want, want.name)
     return Resource(kind=kind, name=want.name or ANY_MODEL, reason=reason or "", state="missing", want=want.key)
-
-
-def _titles(want: Want) -> str:
-    return listing(f"“{step.title or step.id}”" for step in want.steps)
 
 
 def _similar_skills(inventory: Inventory, goal: str) -> Iterator[Resource]:

@@ -1,6 +1,6 @@
 """The registry of step shapes, and the steps whose bodies hold other steps."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Annotated, ClassVar, Literal, TypeAlias
 
 from pydantic import Field
@@ -31,6 +31,7 @@ from contract.workflow.data_steps import (
 )
 from contract.workflow.knowledge_steps import KnowledgeSearchStep
 from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep
+from contract.workflow.names import listing
 from contract.workflow.outside_steps import EmailStep, HttpStep, McpStep, SqlStep
 
 
@@ -133,6 +134,11 @@ def walk(steps: Sequence[Step]) -> Iterator[Step]:
         yield step
         if isinstance(step, BodyStep):
             yield from walk(step.steps)
+
+
+def titles(steps: Iterable[Step]) -> str:
+    """As the canvas shows them, for a sentence."""
+    return listing(f"“{step.title or step.id}”" for step in steps)
 
 
 def changed_steps(steps: Sequence[Step], change: Callable[[Step], Step]) -> list[Step]:

@@ -18,7 +18,7 @@ from contract.errors import BadInput
 from contract.shape import JsonObject
 from contract.workflow.control_steps import VariablesStep, delivered
 from contract.workflow.model import Workflow
-from contract.workflow.names import listing
+from contract.workflow.steps import titles
 from contract.workflow.validate import validate
 
 __all__ = ["containers", "control_nodes", "data_nodes", "export", "model_nodes", "web_nodes"]  # they register writers
@@ -49,7 +49,8 @@ def export(
     text = dump(document(graph, positions or {}))
     if len(text.encode()) > MOST_BYTES:
         raise BadInput("The workflow cannot be exported to Dify, which opens files of at most 10 MB.")
-    notes = [f"{listing(steps)}: {note}" if steps else note for note, steps in graph.notes.items()]
+    about = {note: titles(graph.steps[id] for id in ids if id in graph.steps) for note, ids in graph.notes.items()}
+    notes = [f"{steps}: {note}" if steps else note for note, steps in about.items()]
     return Exported(name=f"{workflow.name}.yml", text=text, notes=notes)
 
 

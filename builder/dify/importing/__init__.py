@@ -98,7 +98,7 @@ def _notes(draft: Draft) -> list[Note]:
         if id not in draft.mapped and node.type not in BODY_STARTS:
             draft.ids[id] = draft.words.new("note") if is_note(node) else draft.words.for_step(node.title, node.type)
             notes.append(Note(id=draft.ids[id], text=sticky_text(node) if is_note(node) else unreached_text(node)))
-            unreached += [] if is_note(node) else [draft.ids[id]]
+            unreached += [] if is_note(node) else [f"“{node.title or draft.ids[id]}”"]
     nodes = draft.layout.nodes
     if said := [
         f"{nodes[id].title or draft.ids[id]}: {desc}" for id in draft.mapped if (desc := nodes[id].setting("desc"))

@@ -33,7 +33,7 @@ class Reader:
         return shape.model_validate(self.node.data)
 
     def remark(self, sentence: str) -> None:
-        self.draft.report.remark(sentence, self.id)
+        self.draft.report.remark(sentence, self.id, self.node.title)
 
     def helper_id(self, purpose: str) -> str:
         """For a further step that the node needs."""

@@ -14,7 +14,7 @@ class Report:
     def __init__(self, text: str, source: str) -> None:
         self._text, self._source = text, source
         self._problems: dict[Place, str] = {}
-        self._remarks: dict[str, dict[str, None]] = {}
+        self._remarks: dict[str, dict[str, str]] = {}
 
     def placed(self, place: Place, sentence: str) -> str:
         line = line_of(self._text, place)
@@ -23,9 +23,9 @@ class Report:
     def problem(self, place: Place, sentence: str) -> None:
         self._problems.setdefault(place, sentence)
 
-    def remark(self, sentence: str, step: str = "") -> None:
+    def remark(self, sentence: str, step: str = "", title: str = "") -> None:
         """The same remark about several steps is made once."""
-        self._remarks.setdefault(sentence, {}).update({step: None} if step else {})
+        self._remarks.setdefault(sentence, {}).update({step: f"“{title or step}”"} if step else {})
 
     def problems(self) -> list[str]:
         found = list(self._problems.items())
@@ -34,6 +34,6 @@ class Report:
 
     def remarks(self) -> list[str]:
         return [
-            f"Step{'s' * (len(steps) > 1)} {listing(steps)}: {sentence}" if steps else sentence
+            f"Step{'s' * (len(steps) > 1)} {listing(steps.values())}: {sentence}" if steps else sentence
             for sentence, steps in self._remarks.items()
         ]

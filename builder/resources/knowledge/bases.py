@@ -133,7 +133,7 @@ class Knowledge:
         with self._db.read() as connection:
             ids = knowledge.base_ids(connection)
             if base not in ids:
-                return f"{_missing(base, list(ids))} Add it under Knowledge, or with `sayflow knowledge add`."
+                return f"{_missing(base, list(ids))} Add it under Knowledge."
             return f"The knowledge base {base} has no documents." if knowledge.is_empty(connection, ids[base]) else None
 
     def needs(self, workflow: Workflow) -> list[Need]:

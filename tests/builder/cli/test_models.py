@@ -24,7 +24,8 @@ def test_a_secret_is_piped_in_listed_and_removed(app, piped):
 
 
 def test_with_no_model_it_says_so():
-    assert "plans offline" in sayflow("models").out
+    said = sayflow("models").out
+    assert "plans offline" in said and "set SAYFLOW_MODEL" in said
     assert sayflow("models", "--json").json["in_use"] is None
     assert sayflow("models", "test").code == 1
 

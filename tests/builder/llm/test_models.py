@@ -21,7 +21,7 @@ def keys_sent(server):
 
 def test_with_nothing_set_up_there_is_no_model(app):
     assert (app.models.planning(), app.models.connected(), app.models.settings().in_use) == (None, False, None)
-    with pytest.raises(NotConnected, match="SAYFLOW_MODEL"):
+    with pytest.raises(NotConnected, match="Connect one in Settings"):
         app.models.get()
     with pytest.raises(NotConnected, match="saved as big"):
         app.models.get("big")

@@ -6,7 +6,7 @@ def test_with_no_model_it_cannot_be_published_and_with_one_it_needs_no_rebuild(a
     chat.open(routing({"expect": {"team": "finance"}}).model_dump(mode="json")).act("run_test")
     revision, review = chat.draft.revision, chat.card("summary")
     assert (review.verdict, review.reads) == ("unknown", ["Sends text to the model in use"])
-    assert "No model is connected, for route" in review.blockers[0]
+    assert review.blockers == ["No model is connected, for “route”. Connect one in Settings."]
     chat.act("publish_workflow", waiver="I am sure")
     assert app.versions(chat.view.workflow_id) == []
 

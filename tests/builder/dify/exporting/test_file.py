@@ -48,7 +48,13 @@ def test_a_field_that_its_writer_does_not_list_is_refused(monkeypatch):
 def test_what_dify_can_read_itself_needs_no_code():
     workflow = flow(
         branch("is_greeting", "{{ inputs.text }}", "contains", "hi"),
-        step("llm", "write", prompt="Greet {{ inputs.text }} as {{ vars.tone }}", after=["is_greeting.yes"]),
+        step(
+            "llm",
+            "write",
+            title="Greet",
+            prompt="Greet {{ inputs.text }} as {{ vars.tone }}",
+            after=["is_greeting.yes"],
+        ),
         output(reply="{{ write.text }}"),
         inputs=TEXT,
         variables={"tone": "warm"},
@@ -56,7 +62,7 @@ def test_what_dify_can_read_itself_needs_no_code():
     nodes = nodes_of(workflow)
     assert [data["type"] for data in nodes.values()] == ["start", "if-else", "llm", "end"]
     assert nodes["write"]["prompt_template"] == [{"role": "user", "text": "Greet {{#inputs.text#}} as {{#env.tone#}}"}]
-    assert export(workflow).notes == ["write: Choose its model in Dify."]
+    assert export(workflow).notes == ["“Greet”: Choose its model in Dify."]
 
 
 @pytest.mark.parametrize("name", ["04-ticket-triage", "07-handbook-answers", "08-invoice-pdf"])

@@ -112,7 +112,8 @@ def test_a_broken_reference_runs_as_in_dify_but_bars_publishing_in_any_format(ap
     sayflow("export", own, "--to", "dify", "--out", back)
     assert "<{{#gone.text#}} {{#env.x#}}>" in back.read_text(encoding="utf-8")
     assert ending(app, text, message="Hi")[1] == {"answer": "<gone.text env.x>"}
-    assert "say, field text, reads gone.text" in sayflow("publish", own, "--waive", "Trust me", "--json").json["error"]
+    refused = sayflow("publish", own, "--waive", "Trust me", "--json").json["error"]
+    assert "“say”, field text, reads gone.text" in refused
 
 
 def test_a_key_moves_to_a_connection(service, app, saved):

@@ -34,13 +34,14 @@ def test_a_model_gets_its_context_and_temperature_and_gives_a_structure(app, out
     shape = {"schema": {"type": "object", "properties": {"days": {"type": "number"}}}}
     context = {"enabled": True, "variable_selector": ["k", "result"]}
     structured = {"structured_output_enabled": True, "structured_output": shape}
-    ask = node("ask", "llm", model=MODEL, prompt_template=said, context=context, **structured)
+    ask = node("ask", "llm", title="Ask it", model=MODEL, prompt_template=said, context=context, **structured)
     first = template("t", "{{ r[0].title }}: {{ r[0].content }}", r="k.result")
     text = dify([FORM, search, ask, first, end(days="ask.structured_output.days", first="t.output")])
     assert outputs(text, q="Holiday") == {"days": 28, "first": "leave.md: Holiday is 28 days."}
     (asked,) = provider.requests
     assert ("28 days" in asked.system, asked.messages[-1].text, asked.temperature) == (True, "Holiday?", 0.3)
-    assert any(remark.endswith("not sent: top_p.") for remark in open_text(text, "a").remarks)
+    (unsent,) = [remark for remark in open_text(text, "a").remarks if remark.endswith("not sent: top_p.")]
+    assert unsent.startswith("Step “Ask it”: ")
 
 
 def test_a_classifier_takes_the_way_of_its_class(app, outputs):

@@ -45,6 +45,11 @@ def test_every_file_that_a_page_names_exists():
     assert named and [(page, name) for page, name in named if not (ROOT / name).exists()] == []
 
 
+def test_no_table_is_left_as_plain_text():
+    texts = [(page.name, token.content) for page in PAGES for token in tokens(page) if token.type == "inline"]
+    assert [(page, text) for page, text in texts if re.search(r"^\| ", text, re.M)] == []
+
+
 def test_the_readme_lists_every_page():
     assert {f"docs/{page.name}" for page in MANUAL} - set(links(ROOT / "README.md")) == set()
 

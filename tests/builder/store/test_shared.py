@@ -92,7 +92,8 @@ def test_any_text_and_any_64_bit_number_is_kept_and_text_sorts_by_code_point(db)
     with db.write() as connection:
         for text in texts:
             audit_log.record(connection, "policy", text, text)
-        workflows.make_live(connection, workflow_id := workflows.create(connection), 2**63 - 1)
+        workflow_id = workflows.create(connection)
+        connection.execute(workflows.workflows.update().values(live_version=2**63 - 1))
     with db.read() as connection:
         assert [entry.text for entry in audit_log.entries(connection, before=2**62)] == texts[::-1]
         subject = audit_log.audit_log.c.subject

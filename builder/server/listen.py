@@ -28,6 +28,7 @@ from contract.errors import BadInput, Unavailable
 HIGHEST_PORT = 65535
 OPEN_FILES = 10_000
 POLL_SECONDS = 0.1
+SWITCH_SECONDS = 0.0003  # how long each call to the database waits for a thread that is planning; Python has 0.005
 UNENCRYPTED = "Passwords cross the network unencrypted. Put a proxy with TLS in front, and set SAYFLOW_PUBLIC_URL."
 
 
@@ -75,6 +76,7 @@ def listening(app: App, host: str = "127.0.0.1", port: int = 0, stop: Stop | Non
 def serve(settings: Settings, host: str, port: int, open_browser: bool) -> None:
     """Serves until SIGTERM or Ctrl-C."""
     _allow_many_sockets()
+    sys.setswitchinterval(SWITCH_SECONDS)
     if (settings.database_url or not is_loopback(host)) and os.name != "nt":
         _serve_shared(settings, host, port, open_browser)
         return

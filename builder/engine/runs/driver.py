@@ -114,11 +114,12 @@ class Driver:
         """Raises Taken if another has the run, and Fenced if another takes it meanwhile."""
         run, me = stored.run, self._owners.me()
         has_begun = stored.token > 0
-        self._secrets.redactor()  # another process may have added a secret
         if has_begun and stored.owner != me and not self._owners.is_gone(stored.owner):
             raise Taken(run.run_id)
         claim = partial(runs.claim, run_id=run.run_id, token=stored.token, owner=me)
         claims_later = not has_begun and _is_harmless_twice(program)  # with its first rows, which saves a commit
+        if not (claims_later and stored.owner == me):  # else they were read when it was started
+            self._secrets.redactor()  # another process may have added a secret
         rows, position, read_at = [], 0, time()
         if not claims_later:
             with self._db.write(only=run.run_id) as connection:

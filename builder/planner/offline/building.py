@@ -7,6 +7,7 @@ from builder.planner.offline import asking
 from builder.planner.offline.chatbots import chatbot
 from builder.planner.offline.delegating import delegated
 from builder.planner.offline.outputs import finished, loose_ends
+from builder.planner.offline.pacing import Pacer
 from builder.planner.offline.search import search
 from builder.planner.offline.sketch import Sketch
 from builder.planner.offline.words import FILLERS, listed, sentence
@@ -37,6 +38,7 @@ class Outcome:
     """The best reading so far, for the example form."""
 
 
+@Pacer().turn()
 def build(brief: Brief, world: World) -> Outcome:
     if plan := chatbot(brief):
         understood = [claim.requirement for claim in plan.coverage]

@@ -132,6 +132,7 @@ class Reader:
     invent: Callable[[str], Term] | None = None
     """With no example to look at, makes the column or input that an unknown name stands for."""
     _found: dict[tuple[str, int], list[Found]] = field(default_factory=dict)
+    _words: dict[int, dict[str, list[int]]] = field(default_factory=dict)
 
     def match(self, wording: str, at: int) -> list[tuple[int, Bound]]:
         return self._run(compiled(wording), at, {})
@@ -154,16 +155,30 @@ class Reader:
             end += 1
         return range(at, min(end + 1, len(self.tokens)))
 
+    def _words_at(self, at: int) -> dict[str, list[int]]:
+        """The words that can be read here, with where each ends."""
+        if at not in self._words:
+            words = self._words[at] = {}
+            for start in self._starts(at):
+                words.setdefault(self.tokens[start].key, []).append(start + 1)
+        return self._words[at]
+
+    def _choose(self, options: list[Run], at: int, bound: Bound) -> Iterator[tuple[int, Bound]]:
+        words = self._words_at(at)
+        for option in options:
+            if not option or not isinstance(option[0], str) or option[0] in words:  # most fail at their first word
+                yield from self._run(option, at, bound)
+
     def _run(self, run: Run, at: int, bound: Bound) -> list[tuple[int, Bound]]:
         fits = [(at, bound)]
         for part in run:
             if isinstance(part, str):
-                fits = [(i + 1, b) for at, b in fits for i in self._starts(at) if self.tokens[i].key == part]
+                fits = [(end, b) for at, b in fits for end in self._words_at(at).get(part, ())]
             elif isinstance(part, Blank):
                 read = self._list if part.many else self.read
                 fits = [(end, {**b, part.name: value}) for at, b in fits for end, value in read(part.slot, at)]
             else:
-                fits = _distinct(fit for at, b in fits for option in part for fit in self._run(option, at, b))
+                fits = _distinct(fit for at, b in fits for fit in self._choose(part, at, b))
             if not fits:
                 break
         return fits

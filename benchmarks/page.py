@@ -168,7 +168,8 @@ def drag(page: Page, metric: Callable[[str], float]) -> dict[str, float]:
     page.mouse.down()
     page.evaluate(TIME_FRAMES)
     busy = metric("TaskDuration")
-    page.mouse.move(x + MOVES, y + 2 * MOVES, steps=MOVES)
+    page.mouse.move(x + MOVES, y + MOVES, steps=MOVES // 2)
+    page.mouse.move(x + 10, y + 10, steps=MOVES // 2)  # nearly back, or the rounds would take it out of sight
     busy = metric("TaskDuration") - busy
     times = page.evaluate("frameTimes")
     page.mouse.up()

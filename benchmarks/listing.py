@@ -1,6 +1,6 @@
 """The time that each look at the runs takes among 25,000 and among 100,000 of them.
 
-Run with `.venv/bin/python benchmarks/listing.py`. The runs are copies of a real one, written straight into the tables:
+Run with `.venv/bin/python -m benchmarks.listing`. The runs are copies of a real one, written straight into the tables:
 nine in ten are of one workflow, 2% failed, and the oldest 40 wait for an approval. Each figure is the median of 15.
 """
 

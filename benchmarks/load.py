@@ -1,6 +1,6 @@
 """Runs a second of a published three-step workflow, called with its key through the real server.
 
-Run with `.venv/bin/python benchmarks/load.py [SECONDS]`. The clients are threads of this process, and share the
+Run with `.venv/bin/python -m benchmarks.load [SECONDS]`. The clients are threads of this process, and share the
 machine with the server. Each call has its own inputs, and waits for outputs that are then checked. The rate limit
 is raised, and still counts each call.
 """

@@ -1,6 +1,6 @@
 """How many turns a second are replayed.
 
-Run with `.venv/bin/python benchmarks/replay.py`. It takes the recordings of tests/recordings that replay to their end.
+Run with `.venv/bin/python -m benchmarks.replay`. It takes the recordings of tests/recordings that replay to their end.
 Each figure is the median of its rounds, in CPU time, beside a plain YAML load of the same files in the same rounds.
 """
 

@@ -1,6 +1,6 @@
 """How soon an action is answered while 1,000 sockets are open, each on its own session, and 50 of them build.
 
-Run with `.venv/bin/python benchmarks/sockets.py [PAUSE]`. Each builder states a goal, approves the plan, which
+Run with `.venv/bin/python -m benchmarks.sockets [PAUSE]`. Each builder states a goal, approves the plan, which
 builds and tests it, and publishes. Before each action it pauses for a random time of up to PAUSE seconds, 10 unless
 given; with 0, all 50 act at the same instant. The planner is the offline one, so planning takes the server's own CPU.
 """

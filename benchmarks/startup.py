@@ -1,6 +1,6 @@
 """How long `sayflow serve` takes to answer, and to turn a goal into a tested workflow.
 
-Run with `.venv/bin/python benchmarks/startup.py`. Each figure is the median of its rounds, beside a bare
+Run with `.venv/bin/python -m benchmarks.startup`. Each figure is the median of its rounds, beside a bare
 `import flask` from the same rounds. Bytecode is compiled beforehand, as pip does when it installs.
 """
 

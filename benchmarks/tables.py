@@ -1,6 +1,6 @@
 """How long a large CSV takes through parse, filter and group, and how that grows.
 
-Run with `.venv/bin/python benchmarks/tables.py`. Each run is real and stored, from its start to its outputs. A figure
+Run with `.venv/bin/python -m benchmarks.tables`. Each run is real and stored, from its start to its outputs. A figure
 is the median of its rounds, in CPU time, beside the same sums by the standard library alone, which also checks them.
 """
 

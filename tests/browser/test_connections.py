@@ -33,6 +33,7 @@ def test_connections_are_added_and_tested_and_a_tool_becomes_a_step(visitor, tmp
 
     page.goto("/")
     visitor.open_file("sayflow: 1\nname: sums\nsteps:\n  - {id: out, kind: output, values: {done: true}}\n")
+    expect(visitor.steps("[data-step=out]")).to_be_visible()  # the empty canvas before it has the button too
     visitor.press("Add a step")
     visitor.box("Find a kind of step").fill("two numbers")
     page.locator("[data-kind=mcp]").click()

@@ -87,7 +87,7 @@ def test_a_cancel_interrupts_a_step_that_watches(make_engine, engine, monkeypatc
         raise Stopped
 
     begun = Event()
-    monkeypatch.setitem(KINDS, "template", Kind(stream))
+    monkeypatch.setitem(KINDS, "template", Kind(stream, slow=True))
     run_id = engine.start(flow(step("template", "talk", text=""), output(x=1)), {}).run_id
     with ThreadPoolExecutor() as threads:
         running = threads.submit(engine.execute, run_id)

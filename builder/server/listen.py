@@ -8,8 +8,10 @@ import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from io import BufferedReader
 from socketserver import TCPServer
 from threading import Thread
+from typing import Any, cast
 from urllib.parse import quote
 
 from werkzeug.serving import ThreadedWSGIServer, WSGIRequestHandler
@@ -32,10 +34,24 @@ SWITCH_SECONDS = 0.0003  # how long each call to the database waits for a thread
 UNENCRYPTED = "Passwords cross the network unencrypted. Put a proxy with TLS in front, and set SAYFLOW_PUBLIC_URL."
 
 
+class _EndsOnReset(BufferedReader):
+    """After a reply werkzeug reads what is left, and if that read fails it never closes the reply."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        try:
+            return super().read(size)
+        except ConnectionError:
+            return b""
+
+
 class Handler(WSGIRequestHandler):
     disable_nagle_algorithm = True  # else a second frame waits some 40 ms for the first one's acknowledgement
     error_content_type = "application/json"  # for requests too broken to reach Flask
     error_message_format = '{"code":"bad_input","error":"%(explain)s"}\n'
+
+    def setup(self) -> None:
+        super().setup()
+        self.rfile = _EndsOnReset(cast(Any, self.rfile).detach())
 
     def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
         """Only faults are logged."""

@@ -9,7 +9,8 @@ from builder.engine.language import values
 from builder.engine.language.conditions import prepare_condition
 from builder.engine.language.expressions import Scope, evaluate, prepare
 from builder.engine.language.values import Missing, filled, folded, identity, need_list, need_object, need_whole, within
-from contract.shape import Json, JsonObject, digest
+from builder.engine.steps import only_new
+from contract.shape import Json, JsonObject
 from contract.workflow.base import Value
 from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Aggregate, Columns, Dedupe, Filter, Group, Join, Limit, OnlyNew, Sort
@@ -25,7 +26,8 @@ def run(step: TableStep, context: Context) -> Result:
     for index, operation in enumerate(step.operations):
         with in_field(f"operations.{index}"):
             if isinstance(operation, OnlyNew):
-                rows = _only_new(operation, rows, context)
+                column = _column(rows, scope, operation.by) if operation.by else rows
+                rows = only_new.keep(rows, column, context)
             else:
                 rows = _OPERATIONS[operation.op](operation, rows, scope)
     return Result({"rows": rows, "count": len(rows)})
@@ -81,22 +83,6 @@ def _dedupe(operation: Dedupe, rows: Rows, scope: Scope) -> Rows:
     places = list(enumerate(keys))
     kept = {key: at for at, key in (reversed(places) if operation.keep == "first" else places)}
     return [rows[at] for at in sorted(kept.values())]
-
-
-def _only_new(operation: OnlyNew, rows: Rows, context: Context) -> Rows:
-    column = _column(rows, context.scope, operation.by) if operation.by else rows
-    if context.world.memory is None:
-        return rows
-    keys = list(map(_lasting_key, column))
-    new = context.world.memory.unseen(context.name, keys)
-    return [row for row, key in zip(rows, keys, strict=True) if key in new]
-
-
-def _lasting_key(value: Json) -> str:
-    """As `identity`, but the same in every process."""
-    if isinstance(value, dict):
-        return digest({name: _lasting_key(value[name]) for name in sorted(value)})
-    return digest(list(map(_lasting_key, value)) if isinstance(value, list) else identity(value))
 
 
 _AGGREGATES: dict[str, Callable[[Sequence[Json]], Json]] = {

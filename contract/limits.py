@@ -4,7 +4,8 @@ MB = 1024 * 1024
 
 GOAL_CHARACTERS = 10_000
 UPLOAD_BYTES = 20 * MB  # a file, a request body or a socket frame
-UNPACKED_BYTES = 100 * MB  # a Word or Excel file
+UNPACKED_BYTES = 20 * MB  # a Word or Excel file,
+UNPACKED_TIMES = 100  # or this many times its size, if that is more
 DOCUMENT_PAGES = 2_000
 SHEET_CELLS = 5_000_000
 RECORDING_BYTES = 400 * MB  # with each shared workflow and value written out

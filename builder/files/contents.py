@@ -22,7 +22,7 @@ def text_in(data: bytes, name: str) -> str:
     match format_of(data, name):
         case "text":
             return decode(data, name)
-        case "xlsx":
+        case "workbook":
             return csv_text(read_sheet(data, name).rows)
         case _:
             return whole_text(read_document(data, name))
@@ -33,7 +33,7 @@ def table_in(data: bytes, name: str, expected: Collection[str] = (), sheet: str 
     match format_of(data, name):
         case "text":
             return find_layout(decode(data, name), expected)
-        case "xlsx":
+        case "workbook":
             read = read_sheet(data, name, sheet, expected)
             return cells_layout(read.rows, read.numbers, expected)
         case other:

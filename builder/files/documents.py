@@ -9,7 +9,7 @@ from typing import Any
 from builder.files.formats import format_of, locked, reading, suffix
 from builder.files.layout import find_layout
 from builder.files.markup import html_lines
-from builder.files.text import markup_in
+from builder.files.text import decode
 from builder.files.workbooks import read_sheets
 from contract import limits
 from contract.errors import BadInput
@@ -38,13 +38,13 @@ def read_document(data: bytes, name: str) -> list[Section]:
     match format_of(data, name):
         case "pdf":
             sections = _pdf(data, name)
-        case "docx":
+        case "document":
             with reading(name):
                 sections = _sections(_docx(data))
-        case "xlsx":
+        case "workbook":
             sections = [Section(_table(sheet.rows), (sheet.name,)) for sheet in read_sheets(data, name)]
         case "text":
-            sections = _sections(_text(markup_in(data, name).replace("\r\n", "\n").replace("\r", "\n"), name))
+            sections = _sections(_text(decode(data, name).replace("\r\n", "\n").replace("\r", "\n"), name))
     if not any(section.text for section in sections):
         raise BadInput(f"{name} has no text.")
     return sections

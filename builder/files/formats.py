@@ -1,8 +1,7 @@
-"""What kind of file some bytes are, whatever their name says; and the guards that all readers share."""
+"""What kind of file some bytes are, whatever their name says."""
 
 import io
 import logging
-import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,19 +12,18 @@ from builder.files.text import check_size
 from contract import limits
 from contract.errors import BadInput
 
-Format: TypeAlias = Literal["pdf", "docx", "xlsx", "text"]
+Format: TypeAlias = Literal["pdf", "document", "workbook", "text"]
 
-WORDS: dict[Format, str] = {"pdf": "a PDF", "docx": "a Word document", "xlsx": "an Excel workbook", "text": "text"}
+WORDS: dict[Format, str] = {"pdf": "a PDF", "document": "a document", "workbook": "a workbook", "text": "text"}
+ZIP = b"PK\x03\x04"
 
-_ZIP = b"PK\x03\x04"
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also the wrapper of a new file that has a password
+_FORMATS: dict[str, Format] = {"pdf": "pdf", "xlsx": "workbook", "ods": "workbook"}  # its xlsx is any Excel file
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _IMAGES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\x00", b"MM\x00*")
-_PROMISED: dict[str, Format] = {".pdf": "pdf", ".docx": "docx", ".xlsx": "xlsx"}
+_PROMISED = {".pdf": "a PDF", ".docx": "a Word document", ".xlsx": "an Excel workbook"}
 
-# They report what they skip, such as a missing style, in words that are of no use to whoever gave the file.
+# It reports what it skips in words that are of no use to whoever gave the file.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-warnings.filterwarnings("ignore", module="openpyxl")
 
 
 def suffix(name: str) -> str:
@@ -33,36 +31,33 @@ def suffix(name: str) -> str:
 
 
 def format_of(data: bytes, name: str) -> Format:
+    import anydoc
+
     check_size(len(data), name)
-    if data.startswith(_ZIP):
-        return _packed_format(data, name)
-    if data.startswith(b"%PDF-") or (suffix(name) == ".pdf" and b"%PDF-" in data[:1024]):
-        return "pdf"
-    if data.startswith(_OLD_OFFICE):
-        if _ENCRYPTED in data:
-            raise locked(name)
-        raise BadInput(f"{name} is in an old Office format. Save it as .docx or .xlsx first.")
+    if data.startswith(ZIP):
+        _check_archive(data, name)
+    found = anydoc.format_from_bytes(data)
+    if found and (found != "pdf" or data.startswith(b"%PDF-") or suffix(name) == ".pdf"):  # a text may quote one
+        return _FORMATS.get(found, "document")
+    if _ENCRYPTED in data:
+        raise locked(name)
+    if data.startswith(ZIP):
+        raise BadInput(f"{name} is an archive, or a kind of document that Sayflow cannot read.")
     if data.startswith(_IMAGES):
         raise BadInput(f"{name} is an image, and Sayflow cannot read text in pictures. Run it through OCR first.")
     if promised := _PROMISED.get(suffix(name)):
-        raise BadInput(f"{name} is not {WORDS[promised]}, though its name says so." if data else f"{name} is empty.")
+        raise BadInput(f"{name} is not {promised}, though its name says so." if data else f"{name} is empty.")
     return "text"
 
 
-def _packed_format(data: bytes, name: str) -> Format:
+def _check_archive(data: bytes, name: str) -> None:
     with reading(name), zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = archive.infolist()
-    # The sizes can be trusted, since zipfile gives no more of a part than its stated size.
-    if sum(part.file_size for part in parts) > limits.UNPACKED_BYTES:
-        raise BadInput(f"{name} unpacks to more than the limit of {limits.UNPACKED_BYTES // limits.MB} MB.")
+    room = max(limits.UNPACKED_BYTES, limits.UNPACKED_TIMES * len(data))
+    if sum(part.file_size for part in parts) > room:
+        raise BadInput(f"{name} unpacks to more than the limit of {room // limits.MB} MB for a file of its size.")
     if any(part.flag_bits & 1 for part in parts):
         raise locked(name)
-    folders = {part.filename.partition("/")[0] for part in parts}
-    if "xl" in folders:
-        return "xlsx"
-    if "word" in folders:
-        return "docx"
-    raise BadInput(f"{name} is an archive, or a kind of document that Sayflow cannot read. Use PDF, .docx or .xlsx.")
 
 
 def locked(name: str) -> BadInput:
@@ -74,7 +69,7 @@ def reading(name: str) -> Iterator[None]:
     """Around a library's work on a user's file: a damaged one can make it raise anything at all."""
     try:
         yield
-    except (BadInput, ImportError):
+    except (BadInput, ImportError, MemoryError):
         raise
     except Exception as error:
         raise BadInput(f"{name} is damaged, or was cut short, and cannot be read. Save it again.") from error

@@ -31,7 +31,7 @@ def read_upload(data: bytes, name: str, role: Role) -> Reading:
     kind = format_of(data, name)
     if kind == "text":
         return read_pasted(data, role)
-    layout = table_in(data, name) if kind == "xlsx" else None
+    layout = table_in(data, name) if kind == "workbook" else None
     rows = _rows_of(layout, role) if layout else None
     return Reading(read_as="file", value=file_value(name, data), text=text_in(data, name), rows=rows)
 

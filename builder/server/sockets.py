@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Condition, RLock
-from typing import Any, cast
+from typing import Any, cast, cast
 
 from flask import Flask
 from simple_websocket import ConnectionClosed, Server
@@ -44,7 +44,8 @@ class _WholeWrites:
 class Connection:
     def __init__(self, ws: Server) -> None:
         self._ws = ws
-        self._socket = ws.sock = _WholeWrites(ws.sock)
+        self._socket = _WholeWrites(ws.sock)
+        ws.sock = cast(socket.socket, self._socket)
 
     def messages(self) -> Iterator[str | bytes]:
         """What the client sends, until either side closes."""

@@ -17,7 +17,7 @@ import httpx
 from builder.engine.faults import OutcomeUnknown, StepError
 from builder.engine.outside.guard import Guard
 from builder.engine.outside.messages import TURNED_AWAY, Request, checked_url, shown, whole
-from builder.files.text import is_mostly_utf8, markup_in
+from builder.files.text import decode
 from contract import limits
 from contract.errors import BadInput, Stopped
 from contract.workflow.examples import Reply
@@ -126,8 +126,7 @@ def _text(body: bytes, charset: str | None) -> str:
     with suppress(LookupError, UnicodeError, BadInput):
         if charset:
             return body.decode(charset, errors="replace")
-        if not is_mostly_utf8(body):
-            return markup_in(body, "The reply")
+        return decode(body, "The reply")
     return body.decode(errors="replace")
 
 

@@ -8,7 +8,7 @@ from builder.files.contents import table_in
 from builder.files.layout import find_layout
 from builder.files.markup import read_feed, read_xml, select
 from builder.files.tables import MissingColumn, table_rows
-from builder.files.text import markup_in
+from builder.files.text import decode
 from contract.errors import BadInput
 from contract.files import NAME, file_bytes, is_file
 from contract.shape import Json, JsonObject
@@ -33,7 +33,7 @@ def _read(step: ParseStep, given: Json) -> Json:
         else:
             layout = find_layout(need_text(given), step.columns)
         return list(table_rows(layout, step.columns, step.other_columns == "infer"))
-    content: Json = markup_in(file_bytes(given), given[NAME]) if is_file(given) else given
+    content: Json = decode(file_bytes(given), given[NAME]) if is_file(given) else given
     match step.format:
         case "json":  # a paste or a reply may have been read as JSON already
             return read_json(content) if isinstance(content, str) else content

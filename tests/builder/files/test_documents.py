@@ -92,7 +92,7 @@ def archive(name, size):
         (lambda: pdf(SCANNED), "a.pdf", "looks like a scan"),
         (lambda: pdf("Secret", password="x"), "a.pdf", "locked with a password"),
         (lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "a.xlsx", "locked with a password"),
-        (lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "a.doc", "old Office format"),
+        (lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "a.doc", "not a text file"),
         (lambda: pdf("Hello")[:200], "a.pdf", "damaged"),
         (lambda: docx("Hello")[:2000], "a.docx", "damaged"),
         (lambda: archive("xl/workbook.xml", 9), "a.xlsx", "damaged"),

@@ -1,7 +1,7 @@
 import pytest
 
 from builder.files.markup import read_feed, read_xml, select
-from builder.files.text import markup_in
+from builder.files.text import decode
 from contract.errors import BadInput
 from tests.support.web_service import WebService
 
@@ -45,7 +45,7 @@ def test_feeds_give_the_same_rows(text):
 
 def test_a_file_is_read_in_the_encoding_that_it_names():
     text = '<?xml version="1.0" encoding="koi8-r"?><a>да</a>'
-    assert read_xml(markup_in(text.encode("koi8-r"), "a.xml")) == "да"
+    assert read_xml(decode(text.encode("koi8-r"), "a.xml")) == "да"
 
 
 @pytest.mark.parametrize(

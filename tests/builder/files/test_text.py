@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from builder.files.notes import collect_notes
 from builder.files.text import decode, read_text, write_text
 from contract import limits
 from contract.errors import BadInput
@@ -48,9 +49,21 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a", "old")]
 
 
-def test_utf8_with_one_broken_byte_is_refused_and_not_garbled():
-    with pytest.raises(BadInput, match="is damaged: byte 23 is not valid UTF-8"):
+def test_text_that_is_cut_within_a_letter_is_refused():
+    with pytest.raises(BadInput, match="is damaged, or not in the encoding utf-8: see byte 23"):
         decode("Zoë,Köln\nJosé,São,J".encode() + b"\xe9", "a.csv")
+
+
+def test_a_guessed_encoding_is_noted_and_a_stated_one_is_not():
+    with collect_notes() as notes:
+        assert decode("Plzeň".encode("cp1250"), "a.csv", "windows-1250") == decode("Plzeň".encode(), "b.csv")
+        assert decode(WESTERN.encode("cp1252"), "c.csv") == WESTERN
+    assert notes == ["c.csv is not UTF-8, and was read as Windows-1252."]
+
+
+def test_a_page_is_read_in_the_encoding_that_it_declares():
+    page = '<meta charset="iso-8859-15"><p>Un œuf coûte 5 €</p>'
+    assert decode(page.encode("iso-8859-15"), "page.html") == page
 
 
 @pytest.mark.parametrize("text", ["name\rCafé", "name\rJürgen Müller", "name\rFrançois à Orléans"])

@@ -1,11 +1,15 @@
 """The write-only line from long work to whoever is watching it."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from threading import Event
 
 from contract.errors import Stopped
 from contract.runs import StepEvent
+
+STOP: ContextVar[Event | None] = ContextVar("stop", default=None)
+"""The `stopped` of the step that this thread is running, for work too deep inside it to be handed a Watch."""
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,16 @@ Source: TypeAlias = Literal["real", "pinned", "simulated"]
 Verdict: TypeAlias = Literal["passed", "ran", "failed", "unknown"]
 
 
+class RunNote(Shape):
+    """Something that was guessed or left out when a file was read."""
+
+    step: str = Field(default="", description="Empty if it is about the inputs.")
+    text: str
+
+    def describe(self) -> str:
+        return f"Step {self.step}: {self.text}" if self.step else self.text
+
+
 class Run(Shape):
     run_id: str
     workflow_id: str | None = None
@@ -31,6 +41,7 @@ class Run(Shape):
     inputs: JsonObject
     outputs: JsonObject = {}
     fault: Fault | None = None
+    notes: list[RunNote] = []
     started_by: str = ""
     started_at: datetime
     finished_at: datetime | None = None
@@ -71,6 +82,7 @@ class StepRecord(StepEvent):
     inputs: JsonObject = Field(default={}, description="What its templates read, by reference; long values clipped.")
     outputs: JsonObject = {}
     fault: Fault | None = None
+    notes: list[str] = Field(default=[], description="What it guessed or left out when it read a file.")
     started_at: datetime | None = None
     milliseconds: float = 0
     input_tokens: int = 0
@@ -122,6 +134,7 @@ class ExampleResult(Shape):
     mismatches: list[Mismatch] = []
     fault: Fault | None = Field(default=None, description="Always there when the verdict is `failed`.")
     doubt: str = Field(default="", description="Why the verdict is `unknown`, and what would settle it.")
+    notes: list[RunNote] = []
 
 
 class Report(Shape):

@@ -61,6 +61,7 @@ def report_lines(report: Report) -> Iterator[RenderableType]:
         yield from (f"          {cause}" for cause in causes or ([result.fault.describe()] if result.fault else []))
         if result.doubt:
             yield f"          {result.doubt}"
+        yield from (Text(f"          {note.describe()}", "yellow") for note in result.notes)
     yield Text(headline(report), COLOURS[report.verdict])
     if report.pinned:
         yield f"Answered from pinned replies: {', '.join(report.pinned)}"

@@ -16,6 +16,7 @@ from builder.engine.runs.worlds import Worlds
 from builder.engine.sandbox import Sandbox
 from builder.engine.skills import Skills
 from builder.engine.testing.tester import Tester
+from builder.files.notes import collect_notes
 from builder.llm import Models
 from builder.resources.connections import Connections
 from builder.resources.knowledge import Knowledge
@@ -96,13 +97,16 @@ class Engine:
             causes += [need.reason for need in self.skills.needs(workflow)]
         if causes:
             raise BadInput("The workflow cannot run. " + " ".join(causes[:5]))
+        with collect_notes() as notes:
+            inputs = self.accepted(workflow, inputs)
         new = new_run(
             run_id or new_id("run"),
             program,
-            self.accepted(workflow, inputs),
+            inputs,
             workflow_id=workflow_id,
             version=version,
             simulates_writes=simulate_writes,
+            notes=notes,
         )
         return self._records.find_or_add(new._replace(owner=self.owners.me(), steps_left=steps), workflow, with_it).run
 

@@ -49,6 +49,7 @@ run_steps = Table(
     Column("exchange", Text),
     Column("inputs", Text, nullable=False),
     Column("outputs", Text, nullable=False),
+    Column("notes", Text),
 )
 
 Path: TypeAlias = tuple[int, ...]
@@ -92,6 +93,7 @@ class StepRow(NamedTuple):
     question: str | None = None
     sequel: Sequel = Sequel()
     decision: Decision | None = None
+    notes: tuple[str, ...] = ()
 
     def plan(self) -> list[PlanItem]:
         items = json.loads(self.exchange).get("plan", []) if self.exchange else []
@@ -111,6 +113,7 @@ class StepRow(NamedTuple):
             inputs=json.loads(self.inputs),
             outputs=json.loads(self.outputs),
             fault=self.fault,
+            notes=list(self.notes),
             started_at=moment(self.at),
             milliseconds=self.milliseconds,
             input_tokens=self.input_tokens,
@@ -168,7 +171,7 @@ def _is_plain(row: StepRow) -> bool:
     has_tokens = row.input_tokens or row.output_tokens
     return (
         row.status in ("succeeded", "skipped")
-        and not (row.exchange or row.decision or has_tokens)
+        and not (row.exchange or row.decision or row.notes or has_tokens)
         and row.question is None
     )
 
@@ -182,6 +185,7 @@ def _rare_columns(row: StepRow) -> dict[str, object]:
         "decision": row.decision and to_text(row.decision),
         "fault": row.fault and to_text(row.fault),
         "exchange": row.exchange,
+        "notes": json.dumps(row.notes) if row.notes else None,
     }
 
 
@@ -267,6 +271,7 @@ def _row(row: Row[Any]) -> StepRow:
         question=row.question,
         sequel=Sequel(**json.loads(row.sequel)) if row.sequel else _NO_SEQUEL,
         decision=row.decision and from_text(Decision, row.decision),
+        notes=tuple(json.loads(row.notes)) if row.notes else (),
     )
 
 

@@ -1,6 +1,6 @@
 """Runs, and the workflow content that they are pinned to."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 
 from builder.store.schema import Moment, metadata, now
-from contract.runs import LIVE, Run, RunStatus
+from contract.runs import LIVE, Run, RunNote, RunStatus
 from contract.shape import JsonObject, brief
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Fault
@@ -58,6 +58,7 @@ runs = Table(
     Column("fault", JSON(none_as_null=True)),
     Column("outputs", JSON, nullable=False),
     Column("inputs", JSON, nullable=False),
+    Column("notes", JSON(none_as_null=True)),
     Index(None, "is_test", "started_at"),
     Index(None, "workflow_id", "is_test", "started_at"),
     Index(None, "status", "is_test", "started_at"),
@@ -86,6 +87,7 @@ class Ending(NamedTuple):
     fault: Fault | None = None
     wake_at: datetime | None = None
     steps_left: int | None = None
+    notes: Sequence[RunNote] = ()  # with none, those that the run has stay
 
 
 class UnderWay(NamedTuple):
@@ -112,7 +114,7 @@ def add(connection: Connection, stored: StoredRun, workflow: Workflow) -> None:
     if not has_workflow(connection, stored.workflow_hash):
         connection.execute(run_workflows.insert(), {"hash": stored.workflow_hash, "content": brief(workflow)})
     values = stored._asdict()
-    connection.execute(_ADD, dict(values.pop("run")) | values)
+    connection.execute(_ADD, dict(values.pop("run")) | values | {"notes": list(map(brief, stored.run.notes)) or None})
 
 
 def find(connection: Connection, run_id: str) -> StoredRun | None:
@@ -214,8 +216,11 @@ def note_decision(connection: Connection, stored: StoredRun) -> None:
 
 
 def _resting(ending: Ending) -> dict[str, object]:
+    values = ending._asdict()
+    if notes := values.pop("notes"):
+        values["notes"] = list(map(brief, notes))
     return {
-        **ending._asdict(),
+        **values,
         "owner": None,
         "cancel_asked": False,
         "fault": ending.fault and brief(ending.fault),
@@ -228,4 +233,4 @@ def _update(connection: Connection, run_id: str, held: int, /, **values: object)
 
 
 def _run(row: RowMapping) -> Run:
-    return Run.model_validate({name: row[name] for name in Run.model_fields})
+    return Run.model_validate({name: row[name] for name in Run.model_fields} | {"notes": row["notes"] or []})

@@ -216,6 +216,7 @@ export type Contract =
   | RunDetail
   | RunFrame
   | RunList
+  | RunNote
   | RunRequest
   | RunTest
   | Say
@@ -3789,12 +3790,23 @@ export interface ExampleResult {
    * Why the verdict is `unknown`, and what would settle it.
    */
   doubt: string;
+  notes: RunNote[];
 }
 export interface Mismatch {
   path: string;
   expected: JsonValue;
   actual: JsonValue;
   message: string;
+}
+/**
+ * Something that was guessed or left out when a file was read.
+ */
+export interface RunNote {
+  /**
+   * Empty if it is about the inputs.
+   */
+  step: string;
+  text: string;
 }
 /**
  * What failed and where, what was left unchanged, and what to do next.
@@ -5171,6 +5183,7 @@ export interface Run {
     [k: string]: JsonValue;
   };
   fault: Fault | null;
+  notes: RunNote[];
   started_by: string;
   started_at: string;
   finished_at: string | null;
@@ -5226,6 +5239,10 @@ export interface StepRecord {
     [k: string]: JsonValue;
   };
   fault: Fault | null;
+  /**
+   * What it guessed or left out when it read a file.
+   */
+  notes: string[];
   started_at: string | null;
   milliseconds: number;
   input_tokens: number;

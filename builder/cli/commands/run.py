@@ -168,11 +168,13 @@ def _file_input(path: Path, declared: "Input | None") -> "Json":
 
 def run_ending(ran: "Run") -> Ending:
     error = ran.fault.describe() if ran.fault else None
+    notes = [note.describe() for note in ran.notes]
 
     def readable() -> None:
         from builder.cli.as_text import output_lines
 
         show(*output_lines(ran.outputs))
+        show(*notes, aside=True)
         show(f"Run {ran.run_id} {ran.status.replace('_', ' ')}" + (f". {error}" if error else "."), aside=True)
         if ran.wake_at:
             when = f"{ran.wake_at.astimezone():%Y-%m-%d %H:%M:%S %Z}"
@@ -180,5 +182,6 @@ def run_ending(ran: "Run") -> Ending:
         if ran.status in NEXT:
             show(NEXT[ran.status].format(run=ran.run_id), aside=True)
 
-    data = {"run_id": ran.run_id, "status": ran.status, "outputs": ran.outputs, "error": error}
+    data: dict[str, object] = {"run_id": ran.run_id, "status": ran.status, "outputs": ran.outputs, "error": error}
+    data |= {"notes": notes} if notes else {}
     return Ending(data, readable, EXITS.get(ran.status, Exit.FAILED))

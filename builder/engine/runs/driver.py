@@ -145,6 +145,7 @@ class Driver:
             stored.reruns,
             read_at,
             past or Past(),
+            list(run.notes),
         )
         runner = Runner(job, program, run.inputs)
         try:

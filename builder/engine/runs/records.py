@@ -1,6 +1,6 @@
 """Stored runs: adding one, and reading them."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 
 from sqlalchemy import Connection
@@ -16,7 +16,7 @@ from builder.store.runs import StoredRun
 from builder.store.schema import now
 from contract.errors import NotFound
 from contract.files import file_value
-from contract.runs import Run, RunDetail
+from contract.runs import Run, RunDetail, RunNote
 from contract.shape import Json, JsonObject
 from contract.workflow.model import Workflow
 
@@ -103,6 +103,7 @@ def new_run(
     is_test: bool = False,
     simulates_writes: bool = False,
     clock: datetime | None = None,
+    notes: Sequence[str] = (),
 ) -> StoredRun:
     """Its templates read the `clock`, or else its start, as `now`."""
     run = Run(
@@ -114,6 +115,7 @@ def new_run(
         simulates_writes=simulates_writes,
         status="running",
         inputs=inputs,
+        notes=[RunNote(text=text) for text in notes],
         started_by=acting.get(),
         started_at=now(),
     )

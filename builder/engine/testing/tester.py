@@ -18,6 +18,7 @@ from builder.engine.testing.verdicts import Trial
 from builder.engine.walk.job import Job
 from builder.engine.walk.ledger import Ledger
 from builder.engine.walk.runner import Runner
+from builder.files.notes import collect_notes
 from builder.monitoring import logs
 from builder.resources.secrets import Secrets
 from builder.store import conversations, run_steps, runs
@@ -60,7 +61,8 @@ class Tester:
             watch.raise_if_stopped()
             if example.skip:
                 continue
-            inputs = self._inputs_or_fault(program, example)
+            with collect_notes() as notes:
+                inputs = self._inputs_or_fault(program, example)
             if isinstance(inputs, Fault):
                 trials.append(Trial(place, example, Ending("failed", {}, inputs)))
                 continue
@@ -69,7 +71,9 @@ class Tester:
                 trials.append(Trial(place, example, Ending("failed", {}, fault), doubt=doubt))
                 continue
             run_id = f"test_{digest([key, program.hash, place])}"
-            new = new_run(run_id, program, inputs, workflow_id=workflow_id, is_test=True, clock=example.now)
+            new = new_run(
+                run_id, program, inputs, workflow_id=workflow_id, is_test=True, clock=example.now, notes=notes
+            )
             # Samples beside the user's own examples repeat their inputs, and would repeat their writes.
             sends = real_writes and (not example.generated or all(one.generated for one in workflow.examples))
             world = self._worlds.of_example(
@@ -82,7 +86,9 @@ class Tester:
             run, rows = self._records.run(run_id), self._records.rows(run_id)
             if run.status == "running":
                 raise Taken(run_id)
-            trials.append(Trial(place, example, Ending(run.status, run.outputs, run.fault), rows, run_id, doubt))
+            trials.append(
+                Trial(place, example, Ending(run.status, run.outputs, run.fault, notes=run.notes), rows, run_id, doubt)
+            )
         return verdicts.report(program, trials)
 
     def rehearse(

@@ -70,6 +70,7 @@ def judge(program: Program, trial: Trial) -> ExampleResult:
         mismatches=[finding.mismatch for finding in findings],
         fault=fault,
         doubt=doubt,
+        notes=list(ending.notes),
     )
 
 

@@ -10,8 +10,10 @@ from builder.engine.context import Result
 from builder.engine.faults import StepError
 from builder.engine.interruptions import INTERRUPTIONS, Held, Paused, Suspended
 from builder.engine.stored_values import encode, values_read
+from builder.files.notes import collect_notes
 from builder.resources.redaction import Redactor
 from builder.store.run_steps import Sequel, StepRow
+from builder.watch import STOP
 from contract import limits
 from contract.workflow.base import FAILED
 from contract.workflow.problems import Fault, FaultCode
@@ -79,7 +81,8 @@ def _attempt(visit: "Visit", number: int, sequel: Sequel) -> tuple[StepRow, Resu
         job.record(StepRow(visit.name, visit.path, "running", number, inputs=inputs, at=at), at_once=True)
 
     started = perf_counter()
-    result = _call(visit)
+    with collect_notes() as notes:
+        result = _call(visit)
     try:
         outputs = encode(result.outputs)
     except StepError as error:
@@ -102,6 +105,7 @@ def _attempt(visit: "Visit", number: int, sequel: Sequel) -> tuple[StepRow, Resu
         round((perf_counter() - started) * 1000, 3),
         result.input_tokens,
         result.output_tokens,
+        notes=tuple(notes),
     )
     if earlier := visit.earlier:
         waited = round((time() - earlier.at) * 1000)
@@ -129,6 +133,7 @@ def _without_secrets(result: Result, outputs: str, redact: Redactor) -> tuple[Re
 
 
 def _call(visit: "Visit") -> Result:
+    token = STOP.set(visit.job.watch.stopped)
     try:
         return visit.kind.run(visit.node.step, visit)
     except StepError as error:
@@ -139,6 +144,8 @@ def _call(visit: "Visit") -> Result:
         log.debug("Step %s failed unexpectedly.", visit.name, exc_info=True)
         message = f"Sayflow met an error that it did not expect: {error!r:.500}"
         return Result({}, fault=Fault(code="code_error", message=message), failure="unknown")
+    finally:
+        STOP.reset(token)
 
 
 def _after_failure(visit: "Visit", row: StepRow, result: Result, sequel: Sequel, sends: bool) -> StepRow:

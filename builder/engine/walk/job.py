@@ -8,8 +8,10 @@ from builder.engine.chatting import Past
 from builder.engine.context import World
 from builder.engine.skills import Skills
 from builder.engine.walk.ledger import Ledger
+from builder.files.notes import MOST_NOTES
 from builder.store.run_steps import StepRow
 from builder.watch import Watch
+from contract.runs import RunNote
 from contract.workflow.examples import Example
 
 
@@ -27,6 +29,7 @@ class Job:
     read_at: float = field(default_factory=time)
     """When the ledger's rows were read. They have every decision made before then."""
     past: Past = field(default_factory=Past)
+    notes: list[RunNote] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.wake_at: float | None = None
@@ -51,3 +54,6 @@ class Job:
             self.has_handled_failure = True
         if row.source == "simulated":
             self.simulated[row.step] = row
+        for text in row.notes:
+            if len(self.notes) < MOST_NOTES and (note := RunNote(step=row.step, text=text)) not in self.notes:
+                self.notes.append(note)

@@ -38,6 +38,9 @@ class Runner:
         self.outputs: JsonObject = {}
 
     def run(self) -> Ending:
+        return self._ending()._replace(notes=self.job.notes)
+
+    def _ending(self) -> Ending:
         job = self.job
         try:
             self._finish((), limits.PARALLEL_ITEMS if job.steps_left is None else 1, replaying=False)

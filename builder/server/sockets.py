@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Condition, RLock
-from typing import Any, cast, cast
+from typing import Any, cast
 
 from flask import Flask
 from simple_websocket import ConnectionClosed, Server

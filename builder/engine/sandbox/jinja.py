@@ -3,7 +3,8 @@
 import json
 
 from builder.engine.faults import StepError
-from builder.engine.sandbox.workers import Workers
+from builder.engine.sandbox.jobs import renderer
+from builder.workers import Workers
 from contract import limits
 from contract.shape import JsonObject
 from contract.workflow.jinja_text import EXTENSIONS
@@ -11,7 +12,7 @@ from contract.workflow.jinja_text import EXTENSIONS
 
 class Jinja(Workers):
     def __init__(self) -> None:
-        super().__init__("render", EXTENSIONS)
+        super().__init__(renderer, EXTENSIONS)
 
     def render(self, text: str, names: JsonObject) -> str:
         try:

@@ -4,8 +4,9 @@ import marshal
 from collections.abc import Callable
 from time import monotonic
 
+from builder.engine.sandbox.jobs import lender
 from builder.engine.sandbox.library import LENT
-from builder.engine.sandbox.workers import Workers
+from builder.workers import Workers
 
 NAME = "_lend"
 CALLER = f"""
@@ -26,7 +27,7 @@ def _lent(module, name):
 
 class Lender(Workers):
     def __init__(self) -> None:
-        super().__init__("lend", LENT)
+        super().__init__(lender, LENT)
 
     def for_one_run(self, seconds: float) -> Callable[..., object]:
         """The function that the code calls. All its calls share the time, since the sandbox's clock stops for them."""

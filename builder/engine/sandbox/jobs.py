@@ -1,51 +1,19 @@
-"""The program of a worker process. It imports nothing of Sayflow, and has no secrets in its environment."""
+"""What the sandbox's worker processes do. It imports nothing of Sayflow."""
 
-import faulthandler
 import json
 import marshal
-import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
 from traceback import walk_tb
-from typing import IO, Any
+from typing import Any
 
-BROKEN, OUT_OF_MEMORY = 2, 3  # exit statuses
 JINJA_LOADS_LATE = ("jinja2.debug", "jinja2.constants", "html", "pprint", "unicodedata", "encodings.unicode_escape")
 OUTSIDE = ("open", "import", "os.", "socket.", "subprocess.", "ctypes.", "shutil.", "resource.", "_winapi.")
 
 
-def send(pipe: IO[bytes], *messages: bytes) -> None:
-    for message in messages:
-        pipe.write(len(message).to_bytes(8))
-        pipe.write(message)
-    pipe.flush()
-
-
-def receive(pipe: IO[bytes]) -> bytes:
-    """Empty if the other side has gone."""
-    size = int.from_bytes(pipe.read(8))
-    message = pipe.read(size)
-    return message if len(message) == size else b""
-
-
-def serve(path: list[str], memory: int, job: str, setting: Any) -> None:
-    sys.path[:] = path
-    with suppress(ImportError, ValueError, OSError):  # only Linux is sure to hold this limit
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
-    answer = _renderer(setting) if job == "render" else _lender(setting)
-    while seconds := receive(sys.stdin.buffer):
-        faulthandler.dump_traceback_later(float(seconds), exit=True)  # it needs no turn from the interpreter
-        reply = answer(receive(sys.stdin.buffer))
-        faulthandler.cancel_dump_traceback_later()
-        send(sys.stdout.buffer, reply)
-
-
-def _renderer(extensions: list[str]) -> Callable[[bytes], bytes]:
+def renderer(extensions: list[str]) -> Callable[[bytes], bytes]:
     """Jinja2's sandbox keeps a template from Python's insides. Behind it, files, sockets and processes are refused."""
     from jinja2.sandbox import SandboxedEnvironment
 
@@ -77,7 +45,7 @@ def _refuse_outside(event: str, _: object) -> None:
         raise PermissionError("A template cannot reach outside.")
 
 
-def _lender(lent: dict[str, list[str]]) -> Callable[[bytes], bytes]:
+def lender(lent: dict[str, list[str]]) -> Callable[[bytes], bytes]:
     """Calls the listed functions of the standard library. Only plain values cross, so no user's code runs here."""
 
     def call(request: bytes) -> bytes:
@@ -103,13 +71,3 @@ def _plain(result: Any) -> Any:
     if type(result).__name__ == "Element":
         return result.tag, result.attrib, result.text, result.tail, list(map(_plain, result))
     return result
-
-
-if __name__ == "__main__":
-    status = BROKEN
-    try:
-        serve(*json.loads(sys.argv[1]))
-    except MemoryError:
-        status = OUT_OF_MEMORY
-    finally:
-        os._exit(status)

@@ -1,0 +1,109 @@
+"""A pool of worker processes that start on first use."""
+
+import inspect
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from subprocess import DEVNULL, PIPE, Popen
+from threading import BoundedSemaphore, Thread
+from typing import Any, TypeAlias
+
+from builder.watch import STOP
+from builder.workers import main
+from contract import limits
+from contract.errors import Stopped
+
+Job: TypeAlias = Callable[[Any], Callable[[bytes], bytes]]
+
+WORKERS = 4
+POLL_SECONDS = 0.1
+LARGE_BYTES = 5 * limits.MB  # after this much a worker is ended, since it would keep the memory that it took
+
+_ERRORS: dict[int, type[Exception]] = {
+    main.OUT_OF_TIME: TimeoutError,
+    -getattr(signal, "SIGPROF", 0): TimeoutError,
+    main.OUT_OF_MEMORY: MemoryError,
+    -signal.SIGABRT: MemoryError,  # how a compiled library gives up when it gets no memory
+}
+
+
+class Workers:
+    def __init__(self, job: Job, setting: object = None, memory: int = limits.CODE_MEMORY_BYTES) -> None:
+        """Each worker calls `job(setting)` once, and answers requests with the function that it gives."""
+        self._job, self._memory = [inspect.getfile(job), job.__name__, setting, memory], memory
+        self._idle: list[_Worker] = []
+        self._places = BoundedSemaphore(WORKERS)
+
+    def ask(self, request: bytes, seconds: float, memory: int = 0) -> bytes:
+        """Raises TimeoutError, MemoryError, Stopped if the step is, or ChildProcessError for any other end."""
+        while not self._places.acquire(timeout=POLL_SECONDS):
+            _raise_if_stopped()
+        try:
+            worker, reply = self._take(), b""
+            try:
+                reply = worker.ask(json.dumps([seconds, memory or self._memory]).encode(), request)
+            finally:
+                if reply and len(request) + len(reply) < LARGE_BYTES:
+                    self._idle.append(worker)
+                else:
+                    worker.end()
+        finally:
+            self._places.release()
+        if reply:
+            return reply
+        status = worker.process.returncode
+        raise _ERRORS.get(status, ChildProcessError)(f"A worker process ended with status {status}.")
+
+    def close(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().end()
+
+    def _take(self) -> "_Worker":
+        with suppress(IndexError):
+            while (worker := self._idle.pop()).process.poll() is not None:
+                worker.end()
+            return worker
+        return _Worker(json.dumps([sys.path, *self._job]))
+
+
+class _Worker:
+    def __init__(self, settings: str) -> None:
+        environment = {name: os.environ[name] for name in ("SYSTEMROOT", "LD_LIBRARY_PATH") if name in os.environ}
+        command = [sys.executable, "-I", "-S", main.__file__, settings]
+        self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment, start_new_session=True)
+        self._replies: SimpleQueue[bytes] = SimpleQueue()
+        self._reader = Thread(target=self._read, daemon=True)  # a pipe cannot be polled on every system
+        self._reader.start()
+
+    def ask(self, *messages: bytes) -> bytes:
+        """Empty if the process has ended."""
+        assert self.process.stdin
+        with suppress(OSError):
+            main.send(self.process.stdin, *messages)
+        while True:
+            with suppress(Empty):
+                return self._replies.get(timeout=POLL_SECONDS)
+            _raise_if_stopped()
+
+    def end(self) -> None:
+        self.process.kill()  # one that is already ending keeps its own status
+        self._reader.join()
+        self.process.communicate()
+
+    def _read(self) -> None:
+        assert self.process.stdout
+        try:
+            while reply := main.receive(self.process.stdout):
+                self._replies.put(reply)
+        finally:
+            self._replies.put(b"")
+
+
+def _raise_if_stopped() -> None:
+    if (stop := STOP.get()) and stop.is_set():
+        raise Stopped

@@ -76,6 +76,19 @@ class AnswerStep(BaseStep):
     text: str
 
 
+class FailStep(BaseStep):
+    """End the run as failed, with a message that whoever started it is shown."""
+
+    family = "control"
+    templated = ("message",)
+
+    kind: Literal["fail"] = "fail"
+    message: str
+
+    def handles(self) -> tuple[str, ...]:
+        return ()
+
+
 def delivered(step: BaseStep) -> dict[str, str]:
     """The run's outputs that a step gives, each with the field that decides it."""
     if isinstance(step, OutputStep):

@@ -12,6 +12,8 @@ FaultCode: TypeAlias = Literal[
     # a step
     "bad_expression", "unknown_name", "wrong_type", "code_error", "timeout", "limit", "http_status",
     "bad_reply",
+    # a `fail` step
+    "failed_on_purpose",
     # the result
     "wrong_output", "wrong_calls",
     # the inputs given
@@ -32,7 +34,13 @@ class Fault(Shape):
     name: str | None = Field(default=None, description="The name that was not found.")
     nearest: str | None = Field(default=None, description="The existing name that is most like it.")
 
+    def own_words(self) -> str | None:
+        """The message of a `fail` step, which is written for whoever started the run."""
+        return self.message if self.code == "failed_on_purpose" else None
+
     def describe(self) -> str:
+        if words := self.own_words():
+            return words
         place = ", ".join(f"{label} {name}" for label, name in (("step", self.step), ("field", self.field)) if name)
         return f"{place[:1].upper()}{place[1:]}: {self.message}" if place else self.message
 

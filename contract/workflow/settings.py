@@ -9,7 +9,7 @@ from contract import limits
 from contract.shape import Shape
 from contract.workflow.base import OUTCOME_NAMES, Fallback
 from contract.workflow.conditions import Comparison
-from contract.workflow.control_steps import SkillStep, VariablesStep, WaitStep
+from contract.workflow.control_steps import FailStep, SkillStep, VariablesStep, WaitStep
 from contract.workflow.data_steps import CodeStep, ExtractPatternStep, TemplateStep
 from contract.workflow.jinja_text import template_obstacle
 from contract.workflow.matching import MATCHERS, matcher_problem, pattern_problem
@@ -83,6 +83,8 @@ def _problems(step: Step) -> Iterator[tuple[str, str | None]]:
     yield "on_error", _failure_problem(step)
     if step.retry and isinstance(step, BodyStep | SkillStep):
         yield "retry", "This step only runs others. Give `retry` to those that may need it."
+    if isinstance(step, FailStep) and not step.message.strip():
+        yield "message", "Say why the run fails."
     if isinstance(step, WaitStep):
         yield "until", _wait_problem(step)
     for field, part in templated_parts(step):

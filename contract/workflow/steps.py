@@ -12,6 +12,7 @@ from contract.workflow.control_steps import (
     AnswerStep,
     ApprovalStep,
     BranchStep,
+    FailStep,
     MergeStep,
     OutputStep,
     PlaceholderStep,
@@ -111,6 +112,7 @@ Step: TypeAlias = Annotated[
     | VariablesStep
     | OutputStep
     | AnswerStep
+    | FailStep
     | PlaceholderStep
     | WaitStep
     | ApprovalStep

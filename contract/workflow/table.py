@@ -23,7 +23,7 @@ class SortKey(Shape):
 
 
 class Sort(Shape):
-    """Order rows; ties keep their order, text ignores case, nulls go last."""
+    """Order rows by value; ties keep their order, text ignores case, blanks go last."""
 
     op: Literal["sort"] = "sort"
     by: list[SortKey] = Field(min_length=1)
@@ -37,7 +37,7 @@ class Limit(Shape):
 
 
 class Dedupe(Shape):
-    """Keep one row for each key."""
+    """Keep one row for each key. Rows with a blank key are all kept."""
 
     op: Literal["dedupe"] = "dedupe"
     by: list[Value] = Field(default=[], description="The key; the whole row when empty.")
@@ -68,17 +68,29 @@ class Group(Shape):
 
 
 class Join(Shape):
-    """Look each row up in another table; its first match goes into the column `into`."""
+    """Look each row up in another table; its match goes into the new column `into`."""
 
     op: Literal["join"] = "join"
     other: Value
     key: Value
     other_key: Value = Field(description="Reads a row of `other` as `row`.")
-    keep: Literal["all", "matched", "unmatched"] = Field(
-        default="all", description="`all` gives null where nothing matches; `unmatched` adds no column."
+    keep: Literal["all", "matched", "unmatched", "both"] = Field(
+        default="all",
+        description="`all` gives null where nothing matches; `unmatched` adds no column; `both` is `all`, and then "
+        "each unmatched row of `other`, with null in every column but `into`.",
+    )
+    matches: Literal["one", "all", "first"] = Field(
+        default="one", description="Where a row has several: `one` fails, and `all` repeats the row for each."
     )
     into: str = "match"
     ignore_case: bool = False
+
+
+class Append(Shape):
+    """Add the rows of another table at the end. A column that only one table has is null in the other's rows."""
+
+    op: Literal["append"] = "append"
+    other: Value
 
 
 class Columns(Shape):
@@ -91,5 +103,5 @@ class Columns(Shape):
 
 
 TableOperation: TypeAlias = Annotated[
-    Filter | Sort | Limit | Dedupe | OnlyNew | Group | Join | Columns, Field(discriminator="op")
+    Filter | Sort | Limit | Dedupe | OnlyNew | Group | Join | Append | Columns, Field(discriminator="op")
 ]

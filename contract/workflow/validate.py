@@ -132,6 +132,8 @@ class _Graph:
                 if handle not in handles:
                     ways = listing(f"{source}.{way}" if way else source for way in handles)
                     message = f"'{edge}' is not a way out of step '{source}', which has: {ways}."
+                    if not handles:
+                        message = f"Nothing can follow '{source}', since it ends the run."
                     yield self._unknown("bad_edge", step, "after", handle, handles, message)
             elif source in self.steps:
                 message = f"It cannot follow '{source}': an edge cannot enter or leave the body of a loop."

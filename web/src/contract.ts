@@ -17,6 +17,7 @@ export type Contract =
   | AnyOfSent
   | AnyOf
   | ApiKey
+  | Append
   | ApprovalStepSent
   | ApprovalStep
   | ApprovePlan
@@ -91,6 +92,8 @@ export type Contract =
   | ExtractFieldsStep
   | ExtractPatternStepSent
   | ExtractPatternStep
+  | FailStepSent
+  | FailStep
   | Fallback
   | Fault
   | FieldChange
@@ -388,6 +391,7 @@ export interface Add {
     | VariablesStepSent
     | OutputStepSent
     | AnswerStepSent
+    | FailStepSent
     | PlaceholderStepSent
     | WaitStepSent
     | ApprovalStepSent
@@ -637,7 +641,9 @@ export interface TableStepSent {
   lenient?: boolean;
   kind: "table";
   rows: JsonValue;
-  operations: (FilterSent | SortSent | Limit | DedupeSent | OnlyNewSent | GroupSent | JoinSent | ColumnsSent)[];
+  operations: (
+    FilterSent | SortSent | Limit | DedupeSent | OnlyNewSent | GroupSent | JoinSent | Append | ColumnsSent
+  )[];
 }
 /**
  * Keep the rows that meet a condition.
@@ -687,7 +693,7 @@ export interface AnyOfSent {
   any: (ComparisonSent | AllOfSent | AnyOfSent)[];
 }
 /**
- * Order rows; ties keep their order, text ignores case, nulls go last.
+ * Order rows by value; ties keep their order, text ignores case, blanks go last.
  */
 export interface SortSent {
   op: "sort";
@@ -712,7 +718,7 @@ export interface Limit {
   count: JsonValue;
 }
 /**
- * Keep one row for each key.
+ * Keep one row for each key. Rows with a blank key are all kept.
  */
 export interface DedupeSent {
   op: "dedupe";
@@ -753,7 +759,7 @@ export interface AggregateSent {
   of?: JsonValue;
 }
 /**
- * Look each row up in another table; its first match goes into the column `into`.
+ * Look each row up in another table; its match goes into the new column `into`.
  */
 export interface JoinSent {
   op: "join";
@@ -761,11 +767,22 @@ export interface JoinSent {
   key: JsonValue;
   other_key: JsonValue;
   /**
-   * `all` gives null where nothing matches; `unmatched` adds no column.
+   * `all` gives null where nothing matches; `unmatched` adds no column; `both` is `all`, and then each unmatched row of `other`, with null in every column but `into`.
    */
-  keep?: "all" | "matched" | "unmatched";
+  keep?: "all" | "matched" | "unmatched" | "both";
+  /**
+   * Where a row has several: `one` fails, and `all` repeats the row for each.
+   */
+  matches?: "one" | "all" | "first";
   into?: string;
   ignore_case?: boolean;
+}
+/**
+ * Add the rows of another table at the end. A column that only one table has is null in the other's rows.
+ */
+export interface Append {
+  op: "append";
+  other: JsonValue;
 }
 /**
  * Compute, rename, pick or drop columns.
@@ -962,6 +979,7 @@ export interface ForEachStepSent {
     | VariablesStepSent
     | OutputStepSent
     | AnswerStepSent
+    | FailStepSent
     | PlaceholderStepSent
     | WaitStepSent
     | ApprovalStepSent
@@ -1027,6 +1045,7 @@ export interface LoopStepSent {
     | VariablesStepSent
     | OutputStepSent
     | AnswerStepSent
+    | FailStepSent
     | PlaceholderStepSent
     | WaitStepSent
     | ApprovalStepSent
@@ -1140,6 +1159,32 @@ export interface AnswerStepSent {
   lenient?: boolean;
   kind: "answer";
   text: string;
+}
+/**
+ * End the run as failed, with a message that whoever started it is shown.
+ */
+export interface FailStepSent {
+  id: string;
+  title?: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after?: string[];
+  retry?: RetrySent | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent?: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error?: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient?: boolean;
+  kind: "fail";
+  message: string;
 }
 /**
  * Stands for an imported step that cannot run here. It fails when reached, and bars publishing.
@@ -2258,6 +2303,7 @@ export interface Workflow {
     | VariablesStep
     | OutputStep
     | AnswerStep
+    | FailStep
     | PlaceholderStep
     | WaitStep
     | ApprovalStep
@@ -2507,7 +2553,7 @@ export interface TableStep {
   lenient: boolean;
   kind: "table";
   rows: JsonValue;
-  operations: (Filter | Sort | Limit | Dedupe | OnlyNew | Group | Join | Columns)[];
+  operations: (Filter | Sort | Limit | Dedupe | OnlyNew | Group | Join | Append | Columns)[];
 }
 /**
  * Keep the rows that meet a condition.
@@ -2517,7 +2563,7 @@ export interface Filter {
   where: Comparison | AllOf | AnyOf;
 }
 /**
- * Order rows; ties keep their order, text ignores case, nulls go last.
+ * Order rows by value; ties keep their order, text ignores case, blanks go last.
  */
 export interface Sort {
   op: "sort";
@@ -2535,7 +2581,7 @@ export interface SortKey {
   strict: boolean;
 }
 /**
- * Keep one row for each key.
+ * Keep one row for each key. Rows with a blank key are all kept.
  */
 export interface Dedupe {
   op: "dedupe";
@@ -2569,7 +2615,7 @@ export interface Group {
   };
 }
 /**
- * Look each row up in another table; its first match goes into the column `into`.
+ * Look each row up in another table; its match goes into the new column `into`.
  */
 export interface Join {
   op: "join";
@@ -2577,9 +2623,13 @@ export interface Join {
   key: JsonValue;
   other_key: JsonValue;
   /**
-   * `all` gives null where nothing matches; `unmatched` adds no column.
+   * `all` gives null where nothing matches; `unmatched` adds no column; `both` is `all`, and then each unmatched row of `other`, with null in every column but `into`.
    */
-  keep: "all" | "matched" | "unmatched";
+  keep: "all" | "matched" | "unmatched" | "both";
+  /**
+   * Where a row has several: `one` fails, and `all` repeats the row for each.
+   */
+  matches: "one" | "all" | "first";
   into: string;
   ignore_case: boolean;
 }
@@ -2745,6 +2795,7 @@ export interface ForEachStep {
     | VariablesStep
     | OutputStep
     | AnswerStep
+    | FailStep
     | PlaceholderStep
     | WaitStep
     | ApprovalStep
@@ -2810,6 +2861,7 @@ export interface LoopStep {
     | VariablesStep
     | OutputStep
     | AnswerStep
+    | FailStep
     | PlaceholderStep
     | WaitStep
     | ApprovalStep
@@ -2897,6 +2949,32 @@ export interface OutputStep {
   values: {
     [k: string]: JsonValue;
   };
+}
+/**
+ * End the run as failed, with a message that whoever started it is shown.
+ */
+export interface FailStep {
+  id: string;
+  title: string;
+  /**
+   * Incoming edges: `step`, or `step.handle` for a named way out. None: runs at the start.
+   */
+  after: string[];
+  retry: Retry | null;
+  /**
+   * Making its write twice is the same as making it once.
+   */
+  idempotent: boolean;
+  /**
+   * `branch` leaves by `id.failed`. Unless it stops, it also gives `succeeded` and `error`.
+   */
+  on_error: ("stop" | "branch") | Fallback;
+  /**
+   * As imported steps expect: a missing name, or a skipped step's, reads as null.
+   */
+  lenient: boolean;
+  kind: "fail";
+  message: string;
 }
 /**
  * Stands for an imported step that cannot run here. It fails when reached, and bars publishing.
@@ -3440,6 +3518,10 @@ export interface Example {
    */
   calls: Call[] | null;
   /**
+   * A `fail` step must end the run, and its message hold this text.
+   */
+  fails: string | null;
+  /**
    * Pinned answers: a reply under `METHOD URL`, or under a model step's id its text, class or fields (in a body, a list with one for each item).
    */
   replies: {
@@ -3497,6 +3579,7 @@ export interface Fault {
     | "limit"
     | "http_status"
     | "bad_reply"
+    | "failed_on_purpose"
     | "wrong_output"
     | "wrong_calls"
     | "bad_input"
@@ -4280,6 +4363,10 @@ export interface ExampleSent {
    */
   calls?: Call[] | null;
   /**
+   * A `fail` step must end the run, and its message hold this text.
+   */
+  fails?: string | null;
+  /**
    * Pinned answers: a reply under `METHOD URL`, or under a model step's id its text, class or fields (in a body, a list with one for each item).
    */
   replies?: {
@@ -4435,6 +4522,7 @@ export interface Replace {
     | VariablesStepSent
     | OutputStepSent
     | AnswerStepSent
+    | FailStepSent
     | PlaceholderStepSent
     | WaitStepSent
     | ApprovalStepSent
@@ -4881,6 +4969,7 @@ export interface WorkflowSent {
     | VariablesStepSent
     | OutputStepSent
     | AnswerStepSent
+    | FailStepSent
     | PlaceholderStepSent
     | WaitStepSent
     | ApprovalStepSent

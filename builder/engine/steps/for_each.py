@@ -22,6 +22,8 @@ def run(step: ForEachStep, context: Context) -> Result:
             with in_field("collect"):
                 return evaluate(step.collect, scope)
         except StepError as error:
+            if step.on_item_error == "stop" and error.fault.own_words():
+                raise
             message = f"{error.fault.message} (Item {index + 1} of {len(items)}.)"
             error.fault = error.fault.model_copy(update={"message": message})
             if step.on_item_error == "stop":

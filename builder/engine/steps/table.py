@@ -1,6 +1,7 @@
 """Operations on a list of rows. None changes the rows that it is given."""
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import chain
 from typing import Any, TypeAlias, TypeVar
 
 from builder.engine.context import Context, Result
@@ -10,10 +11,11 @@ from builder.engine.language.conditions import prepare_condition
 from builder.engine.language.expressions import Scope, evaluate, prepare
 from builder.engine.language.values import Missing, filled, folded, identity, need_list, need_object, need_whole, within
 from builder.engine.steps import only_new
+from builder.files.cells import quoted
 from contract.shape import Json, JsonObject
 from contract.workflow.base import Value
 from contract.workflow.data_steps import TableStep
-from contract.workflow.table import Aggregate, Columns, Dedupe, Filter, Group, Join, Limit, OnlyNew, Sort
+from contract.workflow.table import Aggregate, Append, Columns, Dedupe, Filter, Group, Join, Limit, OnlyNew, Sort
 
 Rows: TypeAlias = list[Json]
 T = TypeVar("T")
@@ -122,14 +124,62 @@ def _aggregated(aggregate: Aggregate, rows: Rows, scope: Scope) -> Sequence[Json
 def _join(operation: Join, rows: Rows, scope: Scope) -> Rows:
     other = need_list(evaluate(operation.other, scope))
     other_keys = _keys(_column(other, scope, operation.other_key), operation.ignore_case)
-    index = dict(zip(reversed(other_keys), reversed(other), strict=True))
-    for blank in (None, ""):  # two blanks are not the same customer
-        index.pop(blank, None)
-    keyed = zip(rows, _keys(_column(rows, scope, operation.key), operation.ignore_case), strict=True)
+    column = _column(rows, scope, operation.key)
+    keys = _keys(column, operation.ignore_case)
+    index: dict[Hashable, Rows] = {}
+    for key, row in zip(other_keys, other, strict=True):
+        if key not in (None, ""):  # two blanks are not the same customer
+            index.setdefault(key, []).append(row)
     if operation.keep == "unmatched":
-        return [row for row, key in keyed if key not in index]
-    keep_all = operation.keep == "all"
-    return [need_object(row) | {operation.into: index.get(key)} for row, key in keyed if keep_all or key in index]
+        return [row for row, key in zip(rows, keys, strict=True) if key not in index]
+    names, into = _names(rows), operation.into
+    if into in names:
+        message = f"The rows already have a column {quoted(into)}. Set `into` to another name for the match."
+        raise StepError("bad_setting", message)
+    if operation.matches == "first":
+        index = {key: matches[:1] for key, matches in index.items()}
+    elif operation.matches == "one":
+        for key, cell in zip(keys, column, strict=True):
+            if (count := len(index.get(key, ()))) > 1:
+                raise StepError(
+                    "bad_input",
+                    f"The key {quoted(cell)} matches {count:,} rows of the other table. "
+                    "Set `matches` to `all` for a row for each, or to `first`.",
+                )
+    no_match: Rows = [] if operation.keep == "matched" else [None]
+    joined: Rows = [
+        need_object(row) | {into: match}
+        for row, key in zip(rows, keys, strict=True)
+        for match in index.get(key, no_match)
+    ]
+    if operation.keep == "both":
+        matched = index.keys() & keys
+        joined += [names | {into: row} for key, row in zip(other_keys, other, strict=True) if key not in matched]
+    return joined
+
+
+def _names(rows: Rows) -> JsonObject:
+    """A row with null in every column."""
+    return dict.fromkeys(chain.from_iterable(map(need_object, rows)))
+
+
+def _append(operation: Append, rows: Rows, scope: Scope) -> Rows:
+    other = need_list(evaluate(operation.other, scope))
+    both = rows + other
+    if not all(isinstance(row, dict) for row in both):
+        return both
+    ours, theirs = _names(rows), _names(other)
+    only_ours = {_spelling(name): name for name in ours if name not in theirs}
+    for name in theirs:
+        if name not in ours and (like := only_ours.get(_spelling(name))):
+            message = f"One table has the column {quoted(like)} and the other {quoted(name)}. Rename one of them first."
+            raise StepError("bad_input", message)
+    names = ours | theirs
+    return both if ours == theirs else [names | need_object(row) for row in both]
+
+
+def _spelling(name: str) -> str:
+    return "".join(name.casefold().replace("_", " ").split())
 
 
 def _columns(operation: Columns, rows: Rows, scope: Scope) -> Rows:
@@ -152,5 +202,6 @@ _OPERATIONS: dict[str, Callable[[Any, Rows, Scope], Rows]] = {
     "dedupe": _dedupe,
     "group": _group,
     "join": _join,
+    "append": _append,
     "columns": _columns,
 }

@@ -67,9 +67,11 @@ interface Props {
   /** The names under which the workflow's steps can be given a reply. */
   pinnable?: string[];
   isChat?: boolean;
+  /** Whether the workflow has a `fail` step. */
+  mayFail?: boolean;
 }
 
-export function ExampleFields({ form, onChange, pinnable = [], isChat }: Props) {
+export function ExampleFields({ form, onChange, pinnable = [], isChat, mayFail }: Props) {
   const { earlier, replies } = form;
   const unpinned = pinnable.find((name) => !replies.some((reply) => reply.name === name));
   const setEarlier = (earlier: ExampleForm["earlier"]) => onChange({ ...form, earlier });
@@ -96,6 +98,15 @@ export function ExampleFields({ form, onChange, pinnable = [], isChat }: Props) 
         onChange={(input) => onChange({ ...form, input, rest: { ...form.rest, generated: false } })}
       />
       <Fields part={EXPECTED} fields={form.expected} onChange={(expected) => onChange({ ...form, expected })} />
+      {(mayFail || form.rest.fails) && (
+        <TextInput
+          size="xs"
+          label="Or I expect it to fail, saying"
+          placeholder="The message, or a part of it"
+          value={form.rest.fails ?? ""}
+          onChange={(event) => onChange({ ...form, rest: { ...form.rest, fails: event.target.value || null } })}
+        />
+      )}
       {(unpinned || replies.length > 0) && (
         <Fields
           part={{ ...REPLIES, stem: unpinned ?? "step" }}

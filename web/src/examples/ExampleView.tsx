@@ -27,6 +27,11 @@ export function ExampleView({ example }: { example: Example }) {
           <NamedValues values={example.expect} />
         </Section>
       )}
+      {example.fails !== null && (
+        <Section title="Expected to fail, saying">
+          <ValueView value={example.fails} />
+        </Section>
+      )}
       {example.calls && (
         <Section title="Expected requests">
           <ValueView value={example.calls} />

@@ -141,7 +141,7 @@ export function ExamplesPanel() {
               />
             </Group>
             <Fold
-              label={example.expect || example.calls ? "Input and expected result" : "Input; nothing is expected of it"}
+              label={example.expect || example.calls || example.fails ? "Input and expected result" : "Input; nothing is expected of it"}
               open={examples.length === 1}
             >
               <ExampleView example={example} />

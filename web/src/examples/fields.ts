@@ -86,7 +86,7 @@ export function blankLike(form: ExampleForm): ExampleForm {
 export const isFilled = (pasted: Pasted) => pasted.exact !== undefined || pasted.text.trim() !== "";
 
 export const isBlank = (form: ExampleForm) =>
-  ![...form.input, ...form.expected, ...form.replies].some(isFilled) && !form.rest.calls;
+  ![...form.input, ...form.expected, ...form.replies].some(isFilled) && !form.rest.calls && !form.rest.fails;
 
 export async function valueFrom(pasted: Pasted, role: Role): Promise<unknown> {
   if (pasted.plain) return pasted.text;

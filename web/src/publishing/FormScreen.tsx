@@ -14,7 +14,7 @@ import { entered, InputBoxes } from "./InputBoxes";
 import { askDoor, Visited } from "./visiting";
 
 type StepNews = Pick<StepEvent, "step" | "status"> & { title: string };
-type Ending = Pick<Run, "run_id" | "status" | "outputs">;
+type Ending = Pick<Run, "run_id" | "status" | "outputs"> & { message?: string };
 
 const GOES_ON = "It waits for a time or a person, and will go on without this page.";
 const ENDINGS: Partial<Record<Run["status"], string>> = {
@@ -90,7 +90,8 @@ function Form({ token, form }: { token: string; form: FormInfo }) {
       {ending && (
         <Stack component="section" aria-label="Result" className="surface" p="lg" tabIndex={-1} ref={arrive}>
           <StatusBadge status={ending.status} />
-          {ENDINGS[ending.status] && (
+          {ending.message && <Text style={{ whiteSpace: "pre-wrap" }}>{ending.message}</Text>}
+          {!ending.message && ENDINGS[ending.status] && (
             <Text size="sm">
               {ENDINGS[ending.status]} If you ask about it, quote {ending.run_id}.
             </Text>

@@ -61,8 +61,13 @@ export function operationInWords(operation: TableStep["operations"][number]): un
       const keys = term(Object.values(operation.by));
       return [keys ? `One row for each ${keys}` : "One row in all", ...results].join("; ");
     }
-    case "join":
-      return `Match ${term(operation.key)} with ${term(operation.other_key)} in ${term(operation.other)}${anyCase}, and keep ${operation.keep} rows`;
+    case "join": {
+      const kept = operation.keep === "both" ? "all rows of both" : `${operation.keep} rows`;
+      const several = { one: "", all: ", once for each match", first: ", with the first match" }[operation.matches];
+      return `Match ${term(operation.key)} with ${term(operation.other_key)} in ${term(operation.other)}${anyCase}, and keep ${kept}${several}`;
+    }
+    case "append":
+      return `Add the rows of ${term(operation.other)}`;
     case "columns": {
       const set = Object.entries(operation.set).map(([name, value]) =>
         name === term(value) ? name : `${name} = ${term(value)}`,

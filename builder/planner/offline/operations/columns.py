@@ -204,6 +204,10 @@ ON = (
     "[[,|.|?] [match|matching|matched] (on|by|using) {key:column}|[,] LP {key:column} [(on|in) {mine}] ="
     " {other_key:label} [(on|in) {other}] RP]"
 )
+SEVERAL_MATCHES = {
+    "all": "A row with several matches is given once for each.",
+    "first": "A row with several matches takes the first.",
+}
 phrase("absent", "(@isnt|missing) (in|from|on)|(with|have|has) no [matching]")(lambda: True)
 
 
@@ -215,7 +219,7 @@ phrase("absent", "(@isnt|missing) (in|from|on)|(with|have|has) no [matching]")(l
     offer="Join the … with the … on …",
 )
 def look_up(sketch: Sketch, mine: str, other: Table, key: Term | None = None, other_key: str = "") -> Readings:
-    into = identifier(singular(other.name))
+    into = _free_column(sketch, identifier(singular(other.name)))
     owner = member("row", into)
     found = tuple(
         Term(
@@ -241,10 +245,17 @@ def compare_tables(
     sketch: Sketch, mine: str, other: Table, absent: bool = False, key: Term | None = None, other_key: str = ""
 ) -> Readings:
     title = f"keep rows {'not ' * absent}in {other.name}"
-    yield from _joined(sketch, other, key, other_key, title, keep="unmatched" if absent else "matched")
+    present = {"keep": "matched", "matches": "first", "into": _free_column(sketch, "match")}
+    yield from _joined(sketch, other, key, other_key, title, **({"keep": "unmatched"} if absent else present))
 
 
 phrase("present", "in|on")(lambda: True)
+
+
+def _free_column(sketch: Sketch, stem: str) -> str:
+    """A name for a join's match, which may not take the place of a column."""
+    taken = {term.name for term in sketch.rows.columns} | {o.into for o in sketch.table_operations if o.op == "join"}
+    return next(name for n in range(1, len(taken) + 2) if (name := stem if n == 1 else f"{stem}_{n}") not in taken)
 
 
 def _joined(sketch: Sketch, other: Table, key: Term | None, other_key: str, title: str, **settings: object) -> Readings:
@@ -255,7 +266,11 @@ def _joined(sketch: Sketch, other: Table, key: Term | None, other_key: str, titl
         sharing = [theirs for theirs in other.columns if {*map(str, theirs.samples)} & {*map(str, mine.samples)}]
         for theirs in named if other_key else [t for t in named if key or t in sharing] or sharing:
             join = {"other": f"{{{{ {other.expression} }}}}", "key": mine.value, "other_key": theirs.value, **settings}
-            yield sketch.on_rows(title, f"{title}, by {mine.name}", Join.model_validate(join), mine, theirs)
+            keys = [str(key) for key in theirs.samples if key not in (None, "")]
+            has_choice = len(set(keys)) < len(keys) and "keep" not in settings
+            for matches, assumption in SEVERAL_MATCHES.items() if has_choice else [("one", "")]:
+                operation = Join.model_validate({"matches": matches} | join)
+                yield sketch.on_rows(title, f"{title}, by {mine.name}", operation, mine, theirs).assuming(assumption)
 
 
 @operation(

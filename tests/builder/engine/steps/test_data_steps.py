@@ -113,6 +113,7 @@ def test_no_rows_still_have_a_total():
 def test_a_join_takes_the_first_match_and_never_matches_blanks():
     people = [{"name": "ANN", "n": 1}, {"name": "ann", "n": 2}, {"name": None, "n": 3}]
     join = {"op": "join", "other": people, "key": "{{ row.who }}", "other_key": "{{ row.name }}", "ignore_case": True}
+    join |= {"matches": "first"}
     assert [row["match"] for row in rows_after(join)] == [people[0], None, people[0], None]
     assert [row["id"] for row in rows_after(join | {"keep": "matched"})] == [1, 3]
     assert rows_after(join | {"keep": "unmatched"}) == [ORDERS[1], ORDERS[3]]

@@ -75,7 +75,7 @@ class Editor:
         return Compared(before=old, after=new, changes=changed, downstream=after_changed)
 
     def example_of(self, run_id: str) -> Example:
-        """With people's decisions pinned too. Only a run that succeeded says what to expect."""
+        """With people's decisions pinned too. Only a run that succeeded, or failed on purpose, says what to expect."""
         example, detail = self._engine.as_example(run_id), self._engine.detail(run_id)
         if example is None or detail is None:
             raise NotFound(f"There is no run {run_id!r}.")
@@ -86,7 +86,8 @@ class Editor:
         }
         expect = detail.run.outputs if detail.run.status == "succeeded" else None
         earlier = self._engine.earlier_turns(run_id)
-        return Example.model_validate({**dict(example), "earlier": earlier, "approvals": approvals, "expect": expect})
+        expected = {"expect": expect, "fails": detail.run.fault and detail.run.fault.own_words()}
+        return Example.model_validate({**dict(example), "earlier": earlier, "approvals": approvals, **expected})
 
     def _samples(self, workflow: Workflow, step: Step, field: str, run_id: str) -> JsonObject:
         bench = self._engine.bench(workflow, step, run_id)

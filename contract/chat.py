@@ -24,6 +24,7 @@ class ChatTurn(Shape):
     answer: str = Field(description="Unless the run succeeded, what it has said so far.")
     status: RunStatus
     error: str = ""
+    failed_on_purpose: bool = Field(default=False, description="The error is the message of a `fail` step.")
     at: datetime
 
 

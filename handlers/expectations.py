@@ -27,4 +27,5 @@ def _expecting(example: Example, result: ExampleResult) -> Example:
     names = [name for name in new if name in old or not old.keys() <= new.keys()]  # a renamed output is new
     expect = {name: old[name] if name in old and not compare(old[name], new[name]) else new[name] for name in names}
     calls = None if example.calls is None else result.calls
-    return example.model_copy(update={"expect": expect or None, "calls": calls})
+    fails = next((wrong.actual for wrong in result.mismatches if wrong.path == "fails"), example.fails)
+    return example.model_copy(update={"expect": expect or None, "calls": calls, "fails": fails})

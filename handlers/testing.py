@@ -79,8 +79,12 @@ def examine(env: Env, ctx: Context, workflow: Workflow, *, real_writes: bool = F
 
 
 def _is_about_the_input(result: ExampleResult) -> bool:
-    """A service that does not know a made-up id says nothing about the workflow."""
+    """A service that does not know a made-up id says nothing about the workflow, and neither does a `fail` step
+    that turns down an input of which nothing was expected.
+    """
     code = result.fault and result.fault.code
+    if code == "failed_on_purpose":
+        return not result.expected and result.expected_calls is None
     return code == "bad_input" or (result.generated and code == "http_status")
 
 

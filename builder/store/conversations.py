@@ -173,12 +173,14 @@ def _change(connection: Connection, conversation_id: str, at_length: int, /, **v
 
 def _turn(row: Row[Any]) -> ChatTurn:
     is_answered = row.answer is not None
+    fault = Fault.model_validate(row.fault) if row.fault else None
     return ChatTurn(
         run_id=row.run_id,
         conversation_id=row.conversation_id,
         message=row.message,
         answer=row.answer if is_answered else str((row.outputs or {}).get(ANSWER) or ""),
         status=row.status or ("succeeded" if is_answered else "failed"),
-        error=Fault.model_validate(row.fault).describe() if row.fault else "",
+        error=fault.describe() if fault else "",
+        failed_on_purpose=bool(fault and fault.own_words()),
         at=row.at,
     )

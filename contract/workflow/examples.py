@@ -68,7 +68,9 @@ class Example(Shape):
     inputs: JsonObject = {}
     expect: JsonObject | None = Field(default=None, description="Outputs by name; a value may be a matcher.")
     calls: list[Call] | None = Field(default=None, description="The writes that must be made, in order.")
-    fails: str | None = Field(default=None, description="A `fail` step must end the run, and its message hold this text.")
+    fails: str | None = Field(
+        default=None, description="A `fail` step must end the run, and its message hold this text."
+    )
     replies: dict[str, Json] = Field(
         default={},
         description="Pinned answers: a reply under `METHOD URL`, or under a model step's id its text, class or fields "

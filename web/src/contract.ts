@@ -4039,6 +4039,10 @@ export interface ChatTurn {
     | "cancelled"
     | "needs_reconciliation";
   error: string;
+  /**
+   * The error is the message of a `fail` step.
+   */
+  failed_on_purpose: boolean;
   at: string;
 }
 export interface Checked {

@@ -12,7 +12,7 @@ from builder.store.run_steps import StepRow
 from builder.store.runs import Ending
 from contract.runs import ExampleResult, Mismatch, Report, Verdict
 from contract.shape import Json, JsonObject
-from contract.workflow.control_steps import delivered
+from contract.workflow.control_steps import FailStep, delivered
 from contract.workflow.examples import Call, Example
 from contract.workflow.matching import compare
 from contract.workflow.problems import Fault
@@ -53,7 +53,10 @@ def judge(program: Program, trial: Trial) -> ExampleResult:
     example, ending = trial.example, trial.ending
     evidence = _Evidence(program, trial)
     fault = None if trial.doubt or evidence.failure_is_in_doubt else ending.fault
-    findings = [] if fault or trial.doubt else [*evidence.wrong_outputs(), *evidence.wrong_calls()]
+    if fault and fault.own_words() and (example.fails is not None or example.generated):
+        fault = None  # made-up samples are meant to take every way, also that to a `fail` step
+    checks = (evidence.wrong_ending, evidence.wrong_outputs, evidence.wrong_calls)
+    findings = [] if fault or trial.doubt else [finding for check in checks for finding in check()]
     fault = fault or next((finding.fault for finding in findings), None)
     doubt = "" if fault else trial.doubt or evidence.doubt()
     return ExampleResult(
@@ -94,6 +97,9 @@ class _Evidence:
         self._output_steps = {step.id: given for step in program.steps.values() if (given := delivered(step))}
         self.calls = [(_own_step(row), call) for row in trial.rows if (call := _call_in(row))]
         self.failure_is_in_doubt = bool(self._simulated and trial.ending.fault and self._may_mend(trial.ending.fault))
+        self._ending_is_in_doubt = self.failure_is_in_doubt or any(
+            isinstance(step, FailStep) and self._doubts.about_step(step.id) for step in program.steps.values()
+        )
         self._calls_in_doubt = self.failure_is_in_doubt or self._doubts.about_writes()
 
     def doubt(self) -> str:
@@ -102,7 +108,7 @@ class _Evidence:
         if self._unanswered:  # even if no output reads it: a real run needs that model, or that person
             return str(self._unanswered[0])
         if not (
-            self.failure_is_in_doubt
+            self._ending_is_in_doubt
             or (
                 any(map(self._doubts.about_output, example.expect))
                 if example.expect
@@ -116,6 +122,17 @@ class _Evidence:
             f"The result depends on a reply that the test did not get: {', '.join(asked)}. "
             "Pin a reply in the example to check it."
         )
+
+    def wrong_ending(self) -> list[_Finding]:
+        wanted, fault = self._example.fails, self._ending.fault
+        said = fault.own_words() if fault else None
+        if wanted is None or self._ending_is_in_doubt or (said and wanted in said):
+            return []
+        message = f"Expected it to fail saying “{wanted}”, but " + (
+            f"it said “{said}”." if said else "it did not fail."
+        )
+        mismatch = Mismatch(path="fails", expected=wanted, actual=said, message=message)
+        return [_Finding(mismatch, Fault(code="wrong_output", message=message, step=fault.step if fault else None))]
 
     def wrong_outputs(self) -> list[_Finding]:
         findings = []

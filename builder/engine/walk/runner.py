@@ -79,7 +79,8 @@ class Runner:
         try:
             inner._finish(visit.path, visit.width, replaying=visit.replaying)
         except StepError as error:
-            fault = Fault(code=error.fault.code, message=f"The skill {pin[0]} failed. {error.fault.describe()}")
+            message = error.fault.own_words() or f"The skill {pin[0]} failed. {error.fault.describe()}"
+            fault = Fault(code=error.fault.code, message=message)
         outputs: JsonObject = {} if fault else {"outputs": inner.outputs}
         return Result(outputs, source="simulated" if inner._is_in_doubt(fault) else "real", fault=fault)
 

@@ -84,6 +84,6 @@ def _stop(party: Party, conversation_id: str) -> Transcript:
 
 
 def _for_a_visitor(transcript: Transcript) -> Response:
-    """The variables, and why a step failed, may be private."""
-    turns = [turn.model_copy(update={"error": ""}) for turn in transcript.turns]
+    """The variables, and why a step failed, may be private; the message of a `fail` step is for them."""
+    turns = [turn if turn.failed_on_purpose else turn.model_copy(update={"error": ""}) for turn in transcript.turns]
     return reply(Transcript(conversation_id=transcript.conversation_id, turns=turns))

@@ -5,7 +5,8 @@ import pytest
 
 from builder.publishing.doors import inputs_from
 from contract.workflow.model import Workflow
-from tests.support.publishing import eventually
+from tests.support.flows import flow, output, step
+from tests.support.publishing import eventually, publish
 
 
 def events(reply):
@@ -26,6 +27,15 @@ def test_a_form_is_off_until_switched_on_and_tells_a_visitor_only_titles_and_out
     owner.delete(f"{path}/form")
     assert "/v1" + owner.post(f"{path}/form").json()["path"] != form
     assert stranger.get(form).status_code == stranger.post(form, json={"inputs": {"n": 1}}).status_code == 404
+
+
+def test_a_form_shows_the_message_of_a_fail_step(app, owner, stranger):
+    fork = step("branch", "fork", cases=[{"name": "big", "when": {"left": "{{ inputs.n }}", "op": ">", "right": 9}}])
+    refuse = step("fail", "refuse", message="{{ inputs.n }} is too many.", after=["fork.big"])
+    workflow = flow(fork, refuse, output(after=["fork.else"], ok=True), inputs=["n"], examples=[{"inputs": {"n": 1}}])
+    form = "/v1" + owner.post(f"/api/workflows/{publish(app, workflow.model_dump(mode='json'))}/form").json()["path"]
+    ending = events(stranger.post(form, json={"inputs": {"n": 12}}))[-1]
+    assert (ending["status"], ending["message"]) == ("failed", "12 is too many.")
 
 
 def test_a_webhook_takes_json_or_a_form_and_a_second_delivery_starts_nothing(app, owner, stranger, path, workflow_id):

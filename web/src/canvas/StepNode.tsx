@@ -70,7 +70,12 @@ export function StepNode({ id, data, isConnectable }: NodeProps<StepNodeType>) {
       data-unreached={data.unreached || undefined}
     >
       <Handle type="target" position={sideways ? Position.Left : Position.Top} isConnectable={connectable} />
-      <Handle type="source" position={sideways ? Position.Right : Position.Bottom} isConnectable={connectable} />
+      <Handle
+        type="source"
+        position={sideways ? Position.Right : Position.Bottom}
+        isConnectable={connectable}
+        style={kind === "fail" ? { opacity: 0 } : undefined}
+      />
       <button type="button" title={problem ?? need?.reason ?? title}>
         <span className="tile">{kind ? <KindIcon kind={kind} size={16} /> : <LogIn size={16} />}</span>
         <span className="step-words">

@@ -88,6 +88,7 @@ export function ExamplesPanel() {
         <ExampleFields
           form={open.form}
           pinnable={pinnableIn(canvas.draft)}
+          mayFail={everyStep(canvas.draft.steps).some((step) => step.kind === "fail")}
           isChat={canvas.draft.chat !== null}
           onChange={(form) => setOpen({ ...open, form })}
         />
@@ -141,7 +142,11 @@ export function ExamplesPanel() {
               />
             </Group>
             <Fold
-              label={example.expect || example.calls || example.fails ? "Input and expected result" : "Input; nothing is expected of it"}
+              label={
+                example.expect || example.calls || example.fails
+                  ? "Input and expected result"
+                  : "Input; nothing is expected of it"
+              }
               open={examples.length === 1}
             >
               <ExampleView example={example} />

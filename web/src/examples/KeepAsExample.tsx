@@ -31,7 +31,7 @@ async function keep(runId: string, workflowId: string): Promise<string> {
   const place = known.findIndex((example) => same(givenIn(example), givenIn(made)));
   const old = known[place];
   const examples = old
-    ? known.with(place, { ...made, name: old.name, calls: old.calls, fails: old.fails, expect: made.expect ?? old.expect })
+    ? known.with(place, { ...made, name: old.name, calls: old.calls, expect: made.expect ?? old.expect })
     : [...known, made];
   await submit(
     { kind: "edit_draft", revision: canvas.revision, ops: [{ op: "update", fields: { examples } }] },

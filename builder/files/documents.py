@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from builder.files.formats import format_of, locked, reading, suffix
+from builder.files.html_text import html_lines, parse_html
 from builder.files.layout import find_layout
-from builder.files.markup import html_lines
 from builder.files.text import decode
 from builder.files.workbooks import read_sheets
 from contract import limits
@@ -86,7 +86,7 @@ def _table(rows: Iterable[Iterable[str]]) -> str:
 
 def _text(text: str, name: str) -> Iterable[Line]:
     if suffix(name) in (".html", ".htm", ".xhtml") or _HTML.match(text):
-        return html_lines(text)
+        return [(line.level, line.text) for line in html_lines(parse_html(text), links=True)]
     if suffix(name) in (".md", ".markdown"):
         return _markdown(text)
     if suffix(name) in (".csv", ".tsv") and (layout := find_layout(text)):

@@ -2,130 +2,159 @@
 
 import io
 import re
-from collections.abc import Iterator
-from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
-from xml.etree.ElementTree import Element, ParseError
+from collections import Counter
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate
+from typing import TYPE_CHECKING, Any, NoReturn
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
 from builder.files.cells import quoted
+from builder.files.html_text import html_grid, html_lines, is_seen, parse_html
+from builder.files.lines import cell_text
 from contract import limits
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
 
 if TYPE_CHECKING:
-    from bs4 import Tag
+    from selectolax.lexbor import LexborNode as Node
 
-_UNSEEN = {"script", "style", "template", "noscript", "head", "svg"}
-_HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_BLOCKS = {
-    *_HEADINGS,
-    *("address", "article", "aside", "blockquote", "br", "caption", "dd", "details", "div", "dt", "figcaption"),
-    *("footer", "form", "header", "hr", "li", "main", "nav", "ol", "option", "p", "pre", "section"),
-    *("table", "tr", "ul"),
-}
+_MOST_NESTED = 100
+_SCOPE = "sayflow-scope"
 _DECLARATION = re.compile(r"\A[\s\ufeff]*(<\?xml[^>]*>)?")  # it may name an encoding that the text has left behind
+_PREFIXED = re.compile(r"""'[^']*'|"[^"]*"|([^\W\d][\w.-]*:[\w.-]+)""")
+_ZONED = re.compile(
+    r"(?P<local>.*?\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?P<half>[AP]M)? ?(?P<name>[A-Z]*) ?"
+    r"(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?(?: ?\(.*\)| [A-Z]+)?"
+)
+# The names that the RSS standard has, and those that stand for one zone only. IST and BST stand for several.
+_ZONES = {"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6}
+_ZONES |= {"PST": -8, "PDT": -7, "AKST": -9, "AKDT": -8, "HST": -10, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2}
+_ZONES |= {"MEZ": 1, "MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3, "SAST": 2, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9}
+_ZONES |= {"AWST": 8, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
 
 
-def _page(html: str) -> "Tag":
-    from bs4 import BeautifulSoup
-
-    # The comment keeps the library from warning that a short text looks like an address, or like XML.
-    return BeautifulSoup("<!---->" + _DECLARATION.sub("", html, count=1), "lxml")
-
-
-def html_lines(html: str) -> Iterator[tuple[int, str]]:
-    """Each line that a reader sees, after its level if it is a heading, or else 0."""
-    return _lines(_page(html))
-
-
-def _lines(root: "Tag") -> Iterator[tuple[int, str]]:
-    from bs4.element import NavigableString, Tag
-
-    words: list[str] = []
-    ahead: list[tuple[Any, bool]] = [(root, True), *((child, False) for child in reversed(root.contents))]
-    level = 0
+def html_tables(html: str) -> list[list[list[str]]]:
+    """Each outermost table of a page, as rows of cell texts."""
+    tables, ahead = [], [parse_html(html)]
     while ahead:
-        node, ends = ahead.pop()
-        if type(node) is NavigableString or (node.parent is root and root.name in _UNSEEN and isinstance(node, str)):
-            words.append(node)
-        if not isinstance(node, Tag) or (node.name in _UNSEEN and node is not root):
-            continue
-        if node is not root and node.name == "p" and node.parent and node.parent.name in ("td", "th"):
-            words.append(" ")  # editors wrap each cell's text in one, and a row must stay a line
-        elif node is root or (node.name in _BLOCKS and not (level and node.name not in _HEADINGS)):
-            text = "".join(words)
-            if text := text.strip("\n") if ends and node.name == "pre" else " ".join(text.split()):
-                yield level, text
-            words, level = [], 0 if ends else _HEADINGS.get(node.name, 0)
-        elif node.name == "br":
-            words.append(" ")
-        elif node.name in ("td", "th") and not ends and node.find_previous_sibling(("td", "th")):
-            words.append(" | ")
-        if not ends:
-            ahead += [(node, True), *((child, False) for child in reversed(node.contents))]
-
-
-def _seen(element: "Tag") -> str:
-    return "\n".join(text for _, text in _lines(element))
+        if (node := ahead.pop()).tag == "table":
+            tables.append([[cell_text(cell) for cell in row] for row in html_grid(node)])
+        else:
+            ahead += [child for child in node.iter() if child.is_element_node and is_seen(child)][::-1]
+    return tables
 
 
 def select(html: str, selector: str, fields: dict[str, str]) -> list[Json]:
     """For each element that matches, its text and attributes; or with `fields`, what each finds inside it."""
-    found = _select(_page(html), selector or "body")
+    found = _select(parse_html(html), selector or "body")
+    _check_nesting(found, selector)
     if fields:
         return [{name: _field(element, where) for name, where in fields.items()} for element in found]
-    return [{**{name: _attribute(each, name) for name in each.attrs}, "text": _seen(each)} for each in found]
+    return [{**_attributes(each), "text": _text(each)} for each in found]
 
 
-def _select(within: "Tag", selector: str, most: int = 0) -> list["Tag"]:
-    from soupsieve import SelectorSyntaxError
+def _select(within: "Node", selector: str) -> list["Node"]:
+    from selectolax.lexbor import SelectolaxError
 
+    within.attrs[_SCOPE] = ""  # the library has no `:scope`
     try:
-        return list(within.select(selector, limit=most))
-    except (SelectorSyntaxError, NotImplementedError):
+        found = within.css(re.sub(r"^\s*(?=>)|:scope\b", f"[{_SCOPE}]", selector))
+    except SelectolaxError:
         raise BadInput(f"{quoted(selector)} is not a CSS selector. One looks like `div.price` or `ul > li`.") from None
+    del within.attrs[_SCOPE]
+    return list({each.mem_id: each for each in found}.values())  # it gives one again for each part of `a, b`
 
 
-def _field(element: "Tag", where: str) -> Json:
+def _check_nesting(found: list["Node"], selector: str) -> None:
+    """Each match repeats the text of all those inside it, so deep ones would take quadratic time and space."""
+    matched = {each.mem_id for each in found}
+    depths: dict[int, int] = {}
+    for each in found:
+        path: list[int] = []
+        above: Node | None = each
+        while above and above.mem_id not in depths:
+            path.append(above.mem_id)
+            above = above.parent
+        depth = depths[above.mem_id] if above else 0
+        for key in reversed(path):
+            depths[key] = depth = depth + (key in matched)
+        if depth > _MOST_NESTED:
+            raise BadInput(f"{quoted(selector)} finds elements nested more than {_MOST_NESTED} deep in each other.")
+
+
+def _field(element: "Node", where: str) -> Json:
     """`h2` is that part's text, `a@href` its attribute, and `@id` the element's own."""
     selector, attribute = named.groups() if (named := re.fullmatch(r"(.*)@([\w:-]+)\s*", where)) else (where, "")
-    found = _select(element, selector, 1) if selector.strip() else [element]
+    found = [element]
+    if selector.strip() not in ("", ":scope"):
+        found = [each for each in _select(element, selector) if each.mem_id != element.mem_id]
     if not found:
         return None
-    return _attribute(found[0], attribute.lower()) if attribute else _seen(found[0])
+    return _attributes(found[0]).get(attribute.lower()) if attribute else _text(found[0])
 
 
-def _attribute(element: "Tag", name: str) -> str | None:
-    value = element.get(name)
-    return " ".join(value) if isinstance(value, list) else value
+def _attributes(element: "Node") -> dict[str, str]:
+    given = {name.lower(): value or "" for name, value in element.attributes.items()}
+    return given | {name: " ".join(given[name].split()) for name in ("class", "rel") if name in given}
+
+
+def _text(element: "Node") -> str:
+    return "\n".join(line.text for line in html_lines(element))
 
 
 def read_xml(text: str, selector: str = "") -> Json:
-    """The root's content; or, always as a list, that of each element at a path such as `order` or `orders/order`."""
-    from defusedxml import DefusedXmlException
-    from defusedxml.ElementTree import fromstring
+    """The root's content; or, always as a list, that of each element at a path such as `order` or `orders/m:order`."""
 
+    def refuse_entity(*_: object) -> NoReturn:
+        raise BadInput("The XML has entities of its own, which Sayflow does not expand.")
+
+    # Expat itself keeps each name as the file shows it, where ElementTree would put an address for its prefix.
+    parser, builder = expat.ParserCreate(), TreeBuilder()
+    parser.StartElementHandler = builder.start
+    parser.EndElementHandler = builder.end
+    parser.CharacterDataHandler = builder.data
+    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
     try:
-        root = fromstring(text.lstrip("\ufeff \t\r\n"))
-    except DefusedXmlException:
-        raise BadInput("The XML defines entities of its own, which Sayflow does not expand.") from None
-    except ParseError as error:
+        parser.Parse(text.lstrip("\ufeff \t\r\n"), True)
+    except expat.ExpatError as error:
         raise BadInput(f"The XML is broken: {error}.") from None
-    for element in root.iter():
-        element.tag = _local(element.tag)
-    if not selector:
-        return _content(root, 0)
+    root = builder.close()
+    return [_content(each, 0) for each in _find(root, selector)] if selector else _content(root, 0)
+
+
+def _find(root: Element, selector: str) -> list[Element]:
+    """A name with a prefix finds only that. One with none, or with one that the file lacks, finds any."""
+    shown = {element: (element.tag, element.attrib) for element in root.iter()}
+    prefixes = {name.partition(":")[0] for tag, attributes in shown.values() for name in (tag, *attributes)}
+    exact = {name for name in _PREFIXED.findall(selector) if name.partition(":")[0] in prefixes}
+
+    def key(name: str) -> str:
+        return name.replace(":", "·") if name in exact else _local(name)
+
+    for element, (tag, attributes) in shown.items():
+        element.tag, element.attrib = key(tag), {key(name): value for name, value in attributes.items()}
     top = Element("")
     top.append(root)
     try:
-        found = top.findall(f".//{selector.lstrip('./')}")
+        found = top.findall(".//" + _PREFIXED.sub(lambda it: key(it[1]) if it[1] else it[0], selector.strip("./ ")))
     except (SyntaxError, KeyError, TypeError):
         raise BadInput(f"{quoted(selector)} is not a path of elements. One looks like `orders/order`.") from None
-    return [_content(element, 0) for element in found]
+    for element, (tag, attributes) in shown.items():
+        element.tag, element.attrib = tag, attributes
+    return list(dict.fromkeys(found))
 
 
 def _local(name: str) -> str:
-    return name.rpartition("}")[2]
+    return name.rpartition(":")[2]
+
+
+def _keys(names: Iterable[str]) -> dict[str, str]:
+    """A name loses its prefix, unless only that tells it from another, as with `price` and `g:price`."""
+    keys = {name: _local(name) for name in names}
+    uses = Counter(keys.values())
+    return {name: key if uses[key] == 1 else name for name, key in keys.items()}
 
 
 def _content(element: Element, depth: int) -> Json:
@@ -136,10 +165,12 @@ def _content(element: Element, depth: int) -> Json:
         children.setdefault(child.tag, []).append(_content(child, depth + 1))
     has_text = any(part and part.strip() for part in (element.text, *(child.tail for child in element)))
     text = "".join(element.itertext()).strip() if has_text else None
-    if not children and not element.attrib:
+    attributes = [name for name in element.attrib if name.partition(":")[0] != "xmlns"]
+    if not children and not attributes:
         return text
-    content: JsonObject = {f"@{_local(name)}": value for name, value in element.attrib.items()}
-    content |= {name: items[0] if len(items) == 1 else items for name, items in children.items()}
+    content: JsonObject = {f"@{key}": element.attrib[name] for name, key in _keys(attributes).items()}
+    for name, key in _keys(children).items():
+        content[key] = children[name][0] if len(children[name]) == 1 else children[name]
     return content | ({"#text": text} if text else {})
 
 
@@ -162,14 +193,32 @@ def _entry(entry: dict[str, Any]) -> JsonObject:
     def plain(field: str) -> str:
         is_plain = entry.get(f"{field}_detail", {}).get("type") == "text/plain"
         text: str = entry.get(field, "")
-        return text if is_plain else _seen(_page(text))
+        return text if is_plain else _text(parse_html(text))
 
-    when = entry.get("published_parsed") or entry.get("updated_parsed")
     return {
         "id": entry.get("id") or entry.get("link"),
         "title": plain("title"),
         "link": entry.get("link"),
-        "published": datetime(*when[:5], min(when[5], 59), tzinfo=UTC).isoformat() if when else None,  # type: ignore[misc]
+        "published": _instant(entry.get("published") or entry.get("updated") or ""),
         "author": entry.get("author"),
         "summary": plain("summary"),
     }
+
+
+def _instant(written: str) -> str | None:
+    """In UTC, or None where the zone is not known. The library would take such a zone for UTC."""
+    written = " ".join(written.upper().split())[:100]
+    if ":" not in written:  # a day alone
+        written += " 00:00 Z"
+    if not (parts := _ZONED.fullmatch(written)) or not (parts["sign"] or parts["name"] in _ZONES):
+        return None
+    ahead = timedelta(hours=_ZONES.get(parts["name"], 0))
+    if parts["sign"]:
+        ahead = int(f"{parts['sign']}1") * timedelta(hours=int(parts["hours"]), minutes=int(parts["minutes"] or 0))
+    try:
+        spelt = parsedate(parts["local"])
+        when = datetime(*spelt[:6], tzinfo=UTC) if spelt else datetime.fromisoformat(parts["local"].replace("/", "-"))
+        hour = when.hour % 12 + 12 * (parts["half"] == "PM") if parts["half"] else when.hour
+        return (when.replace(hour=hour, microsecond=0, tzinfo=UTC) - ahead).isoformat()
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,159 @@
+"""The text that a browser shows of an HTML element."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from builder.files.lines import Grid, Line, address_after, box, in_font, numeral, shifted, table_lines
+from contract import limits
+from contract.errors import BadInput
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborNode as Node
+
+_UNSEEN = {"script", "style", "template", "noscript", "head", "title", "svg", "iframe", "datalist", "rp", "-comment"}
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_ROW_GROUPS = ("thead", "tbody", "tfoot")
+_TABLES = {"table", "tr", *_ROW_GROUPS}
+_BLOCKS = {*_HEADINGS, *_TABLES, "td", "th", "address", "article", "aside", "blockquote", "br", "caption", "center"}
+_BLOCKS |= {"dd", "details", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr"}
+_BLOCKS |= {"legend", "li", "main", "nav", "ol", "option", "p", "pre", "section", "summary", "ul"}
+_LIST_STYLES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
+_LIST_STYLES |= {"lower-roman": "i", "upper-roman": "I"}
+_DEEPEST_TABLE = 20  # one below that gives a line for each cell
+_LONGEST_RUN = 500  # more than that is not raised, or in Symbol: a tag was left open
+
+
+def parse_html(html: str) -> "Node":
+    from selectolax.lexbor import LexborHTMLParser
+
+    root = LexborHTMLParser(html.lstrip("\ufeff")).root
+    assert root  # the parser makes one
+    return root
+
+
+def is_seen(node: "Node") -> bool:
+    hidden = node.attributes.get("hidden", "until-found") != "until-found"
+    return not (node.tag in _UNSEEN or hidden or _style(node, "display") == "none")
+
+
+def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[Line]:
+    """With `links`, each link's address follows its text. It does not recurse, but into the cells of a table."""
+    lines: list[Line] = []
+    words: list[str] = []
+    labels: dict[int, str] = {}
+    label, level, preformatted = "", 0, 0
+
+    def end_line() -> None:
+        nonlocal label, words
+        text, words = "".join(words).replace("\xad", "").replace("\u200b", ""), []
+        if text.strip():
+            lines.append(Line(label + (text.strip("\n") if preformatted else " ".join(text.split())), level))
+            label = ""
+
+    # An element comes up twice: as it opens, and then with the line and word at which it opened.
+    ahead: list[tuple[Node, tuple[int, int] | None]] = [(root, None)]
+    while ahead:
+        node, opened = ahead.pop()
+        if (tag := node.tag) == "-text":
+            words.append(node.text_content or "")
+            continue
+        if not opened and node is not root and not (node.is_element_node and is_seen(node)):
+            continue
+        if tag in _HEADINGS or (tag in _BLOCKS and not level):
+            end_line()
+            level = 0 if opened else _HEADINGS.get(tag, 0)
+            preformatted += (tag == "pre") * (-1 if opened else 1)
+        elif tag in _BLOCKS:
+            words.append(" ")
+        if opened:
+            start = min(opened[1], len(words)) if opened[0] == len(lines) else 0
+            _format(node, words, start, links)
+            label = "" if node.mem_id in labels else label
+        elif tag in _TABLES and depth < _DEEPEST_TABLE and not level:
+            for caption in _children(node, "caption"):
+                lines += html_lines(caption, links, depth + 1)
+            lines += table_lines(html_grid(node, links, depth + 1))
+        elif tag in ("input", "select"):
+            words.append(f" {_answer(node)} ")
+        else:
+            labels.update(_numbers(node) if tag == "ol" else ())
+            label += labels.get(node.mem_id, "")
+            ahead.append((node, (len(lines), len(words))))
+            ahead += [(child, None) for child in node.iter(include_text=True)][::-1]
+    end_line()
+    return lines
+
+
+def html_grid(table: "Node", links: bool = False, depth: int = 0) -> Grid:
+    """A cell that spans rows stands in each of them. One that spans columns has blanks after it."""
+    groups = [group for tag in _ROW_GROUPS for group in _children(table, tag)] or [table]
+    grid: list[list[list[Line]]] = []
+    size = 0
+    for group in groups:
+        rows = [group] if group.tag == "tr" else _children(group, "tr")
+        places: list[dict[int, list[Line]]] = [{} for _ in rows]
+        for at, row in enumerate(rows):
+            column = 0
+            for cell in _children(row, "td", "th"):
+                while column in places[at]:
+                    column += 1
+                wide, tall = min(max(_number(cell, "colspan", 1), 1), 1000), abs(_number(cell, "rowspan", 1))
+                covered = places[at : at + tall if tall else None]
+                if (size := size + (column + wide if tall != 1 else wide) * len(covered)) > limits.SHEET_CELLS:
+                    raise BadInput(f"A table of the page has more than the limit of {limits.SHEET_CELLS:,} cells.")
+                spread = dict(enumerate([html_lines(cell, links, depth), *[[]] * (wide - 1)], column))
+                for place in covered:
+                    place.update(spread)
+        grid += [[place.get(column, []) for column in range(max(place, default=-1) + 1)] for place in places]
+    return grid
+
+
+def _format(node: "Node", words: list[str], start: int, links: bool) -> None:
+    """Rewrites the words from `start`, which are the element's, as its formatting has them."""
+    attributes = node.attributes
+    shift = node.tag if node.tag in ("sup", "sub") else _style(node, "vertical-align")[:3]
+    font = (attributes.get("face") or _style(node, "font-family")).partition(",")[0].strip("'\" ")
+    if (font or shift) and len(words) - start < _LONGEST_RUN > len(text := "".join(words[start:])):
+        text = in_font(text, font)
+        words[start:] = [shifted(text, shift == "sup") if shift in ("sup", "sub") else text]
+    if links and node.tag == "a" and (text := node.text()).strip():
+        words.append(address_after(text, (attributes.get("href") or "").strip()))
+
+
+def _numbers(ordered: "Node") -> Iterator[tuple[int, str]]:
+    items, step = _children(ordered, "li"), -1 if "reversed" in ordered.attributes else 1
+    style = _style(ordered, "list-style(?:-type)?")
+    kind = _LIST_STYLES.get(style) or ordered.attributes.get("type") or "1"
+    number = _number(ordered, "start", len(items) if step < 0 else 1) - step
+    for item in items if style != "none" else ():
+        number = _number(item, "value", number + step)
+        yield item.mem_id, f"{numeral(number, item.attributes.get('type') or kind)}. "
+
+
+def _answer(field: "Node") -> str:
+    if field.tag == "select":
+        chosen = field.css("option[selected]")
+        if "multiple" not in field.attributes:
+            chosen = chosen[-1:] or field.css("option")[:1]
+        return ", ".join(each.text().strip() for each in chosen)
+    kind = (field.attributes.get("type") or "").lower()
+    if kind in ("checkbox", "radio"):
+        return box("checked" in field.attributes)
+    return "" if kind in ("hidden", "password", "image", "file") else field.attributes.get("value") or ""
+
+
+def _children(node: "Node", *tags: str) -> list["Node"]:
+    return [child for child in node.iter() if child.tag in tags and is_seen(child)]
+
+
+def _number(node: "Node", attribute: str, default: int) -> int:
+    found = re.match(r"\s*(-?\d{1,9})", node.attributes.get(attribute) or "")
+    return int(found[1]) if found else default
+
+
+def _style(node: "Node", name: str) -> str:
+    """Only the element's own `style` is looked at, and no style sheet."""
+    style = node.attributes.get("style")
+    found = style and re.search(rf"(?:^|;)\s*{name}\s*:([^;!]*)", style.lower())
+    return found[1].strip() if found else ""

@@ -1,12 +1,13 @@
 """Small real PDF, Word and Excel files."""
 
 import io
+import zipfile
 
 SCANNED = "q BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
 
 
 def pdf(*pages, password=None, bookmarks=()):
-    """Each page is its lines of text, or SCANNED for a picture. A bookmark is a title and a page."""
+    """Each page is its lines of text, or operators such as SCANNED. A bookmark is a title and a page."""
     from pypdf import PdfWriter
     from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
@@ -22,7 +23,7 @@ def pdf(*pages, password=None, bookmarks=()):
         page[NameObject("/Resources")] = named(Font=named(F1=font))
         shown = "".join(f"<{line.encode('cp1252').hex()}> Tj T* " for line in text.splitlines())
         content = ContentStream(None, None)
-        content.set_data((text if text == SCANNED else f"BT /F1 11 Tf 14 TL 50 790 Td {shown}ET").encode())
+        content.set_data((text if text.startswith("q ") else f"BT /F1 11 Tf 14 TL 50 790 Td {shown}ET").encode())
         page.replace_contents(content)
     for title, number in bookmarks:
         writer.add_outline_item(title=title, page_number=number - 1)
@@ -65,4 +66,52 @@ def xlsx(rows, change=None, **other_sheets):
 def _saved(save):
     file = io.BytesIO()
     save(file)
+    return file.getvalue()
+
+
+def run(text, settings=""):
+    return f'<w:r><w:rPr>{settings}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def paragraph(*parts):
+    """A part is a text, or XML."""
+    return f"<w:p>{''.join(part if part.startswith('<') else run(part) for part in parts)}</w:p>"
+
+
+def word(body, links=(), **parts):
+    """A Word file from the XML of its body, and of parts such as `footnotes`. A link's id is `link0`, `link1`..."""
+    home = "http://schemas.openxmlformats.org"
+    kind, related = "application/vnd.openxmlformats", f"{home}/officeDocument/2006/relationships"
+    spaces = (
+        f'xmlns:w="{home}/wordprocessingml/2006/main" xmlns:r="{related}" xmlns:v="urn:schemas-microsoft-com:vml" '
+        'xmlns:w14="http://schemas.microsoft.com/office/word/2010/wordml"'
+    )
+
+    def relations(*each):
+        listed = "".join(f'<Relationship Id="{key}" Type="{related}/{what}" {to}/>' for key, what, to in each)
+        return f'<Relationships xmlns="{home}/package/2006/relationships">{listed}</Relationships>'
+
+    outside = [(f"link{n}", "hyperlink", f'Target="{to}" TargetMode="External"') for n, to in enumerate(links)]
+    types = "".join(
+        f'<Override PartName="/word/{part}.xml" ContentType="{kind}-officedocument.wordprocessingml.{what}+xml"/>'
+        for part, what in [("document", "document.main"), *((part, part) for part in parts)]
+    )
+    files = {
+        "[Content_Types].xml": f'<Types xmlns="{home}/package/2006/content-types">'
+        f'<Default Extension="rels" ContentType="{kind}-package.relationships+xml"/>{types}</Types>',
+        "_rels/.rels": relations(("main", "officeDocument", 'Target="word/document.xml"')),
+        "word/_rels/document.xml.rels": relations(*outside, *((part, part, f'Target="{part}.xml"') for part in parts)),
+        "word/document.xml": f"<w:document {spaces}><w:body>{body}</w:body></w:document>",
+    }
+    for part, inside in parts.items():
+        root = {"header": "hdr", "footer": "ftr"}.get(part, part)
+        files[f"word/{part}.xml"] = f"<w:{root} {spaces}>{inside}</w:{root}>"
+    return zipped(files)
+
+
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
     return file.getvalue()

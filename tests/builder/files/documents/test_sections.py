@@ -6,6 +6,7 @@ import pytest
 from builder.files.documents import Section, read_document, whole_text
 from contract import limits
 from contract.errors import BadInput
+from tests.builder.files.documents.make import HERE
 from tests.support.documents import SCANNED, docx, pdf, xlsx
 
 HANDBOOK = [Section("Welcome.", ("Handbook",)), Section("25 days.\nyear | days\n1 | 20", ("Handbook", "Leave"))]
@@ -35,6 +36,37 @@ def test_what_was_filled_into_a_pdf_is_read():
     writer.add_annotation(0, FreeText(text="Paid by Zoë", rect=(0, 0, 9, 9)))
     writer.write(file)
     assert read_document(file.getvalue(), "a.pdf") == [Section("Invoice\nTotal: 120.50\nPaid by Zoë", (), 1)]
+
+
+def test_a_pdf_keeps_raised_digits_and_signs():
+    text = whole_text(read_document((HERE / "terms.pdf").read_bytes(), "terms.pdf"))
+    assert "10⁶ of CO₂ on the 1st, 4 m²\nTake 5 µg or 2 µl ☑\n12 34 56" in text
+
+
+@pytest.mark.parametrize(
+    ("shown", "text"),
+    [
+        ("(10) Tj /F1 8 Tf 4 Ts (6) Tj", "10⁶"),
+        ("(10) Tj /F1 8 Tf 13.3 4 Td (6) Tj", "10⁶"),
+        ("(10) Tj /F1 8 Tf (6) Tj", "106"),
+        ("(Total) Tj /F1 8 Tf 200 3 Td (6) Tj", "Total 6"),
+        (r"(con\255) Tj 0 -14 Td (firmed 2026\25501) Tj", "confirmed 2026-01"),
+    ],
+)
+def test_a_pdf_is_read_as_it_looks(shown, text):
+    assert whole_text(read_document(pdf(f"q BT /F1 12 Tf 72 700 Td {shown} ET Q"), "a.pdf")) == text
+
+
+def test_a_pdf_gives_the_letters_of_a_ligature_and_the_address_of_a_link():
+    from pypdf import PdfWriter
+    from pypdf.annotations import Link
+    from pypdf.generic import NameObject
+
+    writer, file = PdfWriter(io.BytesIO(pdf(r"q BT /F1 12 Tf (con\256rmed) Tj ET Q"))), io.BytesIO()
+    writer.pages[0]["/Resources"]["/Font"]["/F1"][NameObject("/Encoding")] = NameObject("/StandardEncoding")
+    writer.add_annotation(0, Link(url="https://example.com/pay", rect=(0, 0, 9, 9)))
+    writer.write(file)
+    assert whole_text(read_document(file.getvalue(), "a.pdf")) == "confirmed\nlink: https://example.com/pay"
 
 
 def test_a_page_is_read_in_the_encoding_that_it_declares():

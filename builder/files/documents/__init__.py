@@ -1,0 +1,65 @@
+"""The text of a file of any kind. docs/documents.md says what is kept of each."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from builder.files.documents.office import office_lines
+from builder.files.documents.pdf import read_pdf
+from builder.files.documents.sections import Section, sections_of, whole_text
+from builder.files.formats import format_of, suffix
+from builder.files.html_text import html_lines, parse_html
+from builder.files.layout import find_layout
+from builder.files.lines import Line, row_text
+from builder.files.text import decode
+from builder.files.workbooks import read_sheets
+from contract.errors import BadInput
+
+__all__ = ["Section", "read_document", "whole_text"]
+
+_HTML = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
+
+
+def read_document(data: bytes, name: str) -> list[Section]:
+    """Gives at least one section, or raises BadInput."""
+    match format_of(data, name):
+        case "pdf":
+            sections = read_pdf(data, name)
+        case "document":
+            sections = sections_of(office_lines(data, name))
+        case "workbook":
+            sections = [Section(_table(sheet.rows), (sheet.name,)) for sheet in read_sheets(data, name)]
+        case "text":
+            sections = sections_of(_text(decode(data, name).replace("\r\n", "\n").replace("\r", "\n"), name))
+    if not any(section.text for section in sections):
+        raise BadInput(f"{name} has no text.")
+    return sections
+
+
+def _table(rows: Iterable[Iterable[str]]) -> str:
+    return "\n".join(filter(None, map(row_text, rows)))
+
+
+def _text(text: str, name: str) -> Iterable[Line]:
+    if suffix(name) in (".html", ".htm", ".xhtml") or _HTML.match(text):
+        return html_lines(parse_html(text), links=True)
+    if suffix(name) in (".md", ".markdown"):
+        return _markdown(text)
+    if suffix(name) in (".csv", ".tsv") and (layout := find_layout(text)):
+        above = [line.strip(layout.separator) for line in text.split("\n")[: layout.header.line - 1]]
+        return [Line(line) for line in (*above, _table(cells for _, cells in (layout.header, *layout.records)))]
+    return [Line(text)]
+
+
+def _markdown(text: str) -> Iterator[Line]:
+    from markdown_it import MarkdownIt
+
+    lines, tokens, done = text.split("\n"), MarkdownIt().parse(text), 0
+    if text.startswith("---\n") and "---" in lines[1:]:  # front matter, whose last line would pass for a heading
+        done = lines.index("---", 1) + 1
+        yield Line("\n".join(lines[1 : done - 1]))
+    for at, token in enumerate(tokens):
+        if token.type == "heading_open" and token.map and token.map[0] >= done:
+            yield Line("\n".join(lines[done : token.map[0]]))
+            yield Line(tokens[at + 1].content, int(token.tag[1]))
+            done = token.map[1]
+    yield Line("\n".join(lines[done:]))

@@ -1,0 +1,116 @@
+"""The text of a Word, OpenDocument, RTF or PowerPoint file, which anydoc reads.
+
+Of a text's formatting, anydoc reports only bold, italic and struck, and none of them matters here. So each file is
+first rewritten to make them carry what does: bold is raised, italic is lowered, and struck is hidden. The same rewrite
+puts what anydoc would skip, such as a ticked box or a header, into the text.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from builder.files.documents.doc import rewrite_doc
+from builder.files.documents.packages import rewrite_package
+from builder.files.documents.rtf import rewrite_rtf
+from builder.files.formats import locked, reading
+from builder.files.lines import Line, address_after, numeral, shifted, table_lines
+from contract.errors import BadInput
+
+if TYPE_CHECKING:
+    from anydoc import Block, Document, Inline, List, Table
+
+_NUMERALS = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
+
+
+def office_lines(data: bytes, name: str) -> list[Line]:
+    import anydoc  # only its `to_markdown` functions can call the hosted OCR
+
+    kind = anydoc.format_from_bytes(data)
+    signs: dict[str, str] = {}
+    before = after = list[Line]()
+    with reading(name):
+        if kind == "doc":
+            data, signs, before, after = rewrite_doc(data)
+        elif kind == "rtf":
+            data = rewrite_rtf(data)
+        elif kind in ("docx", "pptx", "odt", "odp"):
+            data = rewrite_package(data, name, kind)
+        try:
+            document = anydoc.to_document(data, kind)
+        except anydoc.EncryptedError:
+            raise locked(name) from None
+        except anydoc.ResourceLimitError:
+            raise BadInput(f"{name} is too large, or too deeply nested, to be read. Split it.") from None
+        reader = _Reader(document, signs, rewritten=kind not in ("ppt", "epub"), slides=kind in ("ppt", "pptx", "odp"))
+        return [*before, *reader.with_notes(document.blocks), *after]
+
+
+class _Reader:
+    def __init__(self, document: "Document", signs: dict[str, str], rewritten: bool, slides: bool) -> None:
+        self.signs, self.rewritten, self.slides = signs, rewritten, slides
+        self.notes = {note.id: note for note in document.notes}
+        self.counts: Counter[str] = Counter()
+        self.cited: list[Line] = []
+
+    def with_notes(self, blocks: "list[Block]") -> Iterator[Line]:
+        """A footnote or endnote stands at the end of the section that cites it."""
+        for block in blocks:
+            if block.kind == "heading":
+                yield from self.cited
+                self.cited = []
+            yield from self.lines([block])
+        yield from self.cited
+
+    def lines(self, blocks: "list[Block]") -> list[Line]:
+        lines: list[Line] = []
+        for block in blocks:
+            if block.list:
+                lines += self.items(block.list)
+            elif block.table:
+                lines += table_lines(self.grid(block.table))
+            elif block.blocks:
+                lines += _labelled("Speaker notes: " if self.slides else "", self.lines(block.blocks))
+            elif text := (block.text or self.text(block.content or [])).strip():
+                lines.append(Line(" ".join(text.split()), block.level) if block.level else Line(text))
+        return lines
+
+    def items(self, listed: "List") -> Iterator[Line]:
+        for number, item in enumerate(listed.items, listed.start):
+            label = item.marker_label or f"{numeral(number, _NUMERALS.get(listed.marker, '1'))}."
+            yield from _labelled("" if listed.marker == "bullet" else f"{label} ", self.lines(item.blocks))
+
+    def grid(self, table: "Table") -> list[list[list[Line]]]:
+        grid: list[list[list[Line]]] = []
+        for row in table.grid:
+            grid.append([])
+            for column, slot in enumerate(row):
+                above = grid[slot.origin_row or 0][column] if slot.origin_col == column else []
+                grid[-1].append(self.lines(slot.cell.blocks) if slot.cell else above)
+        return grid
+
+    def text(self, inlines: "list[Inline]") -> str:
+        runs = [(self.shift(each), self.inline(each)) for each in inlines]
+        joined = ((up, "".join(text for _, text in run)) for up, run in groupby(runs, lambda run: run[0]))
+        return "".join(text if up is None else shifted(text, up) for up, text in joined)
+
+    def shift(self, inline: "Inline") -> bool | None:
+        style = inline.style
+        return style.bold if self.rewritten and style and style.bold != style.italic else None
+
+    def inline(self, inline: "Inline") -> str:
+        if inline.target:
+            text = self.text(inline.content or [])
+            return text + address_after(text, inline.target.value) if text and inline.target.kind != "anchor" else text
+        if note := self.notes.pop(inline.note_id or "", None):
+            self.counts[note.kind] += 1
+            mark = f"[{numeral(self.counts[note.kind], 'i' if note.kind == 'endnote' else '1')}]"
+            self.cited += _labelled(f"{mark} ", [Line(line.text) for line in self.lines(note.blocks)])
+            return mark
+        if self.rewritten and inline.style and inline.style.strike:
+            return "".join(self.signs.get(char, "") for char in inline.text or "")
+        return "\n" if inline.kind == "line_break" else (inline.text or "").replace("\u2011", "-")
+
+
+def _labelled(label: str, lines: list[Line]) -> list[Line]:
+    return [first._replace(text=label + first.text) for first in lines[:1]] + lines[1:]

@@ -1,0 +1,228 @@
+"""Rewrites the XML of a .docx, .pptx, .odt or .odp file so that anydoc keeps what it means; office.py says how."""
+
+import io
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import Any
+
+from builder.files.formats import locked
+from builder.files.lines import box, in_font, is_sign_font
+
+_READ = re.compile(r"(?i)(?!customXml/|docProps/).*(\.xml|\.rels|mimetype)")
+
+
+def rewrite_package(data: bytes, name: str, kind: str) -> bytes:
+    from lxml import etree
+
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        parts = {path: archive.read(path) for path in archive.namelist() if _READ.fullmatch(path)}
+    if b":encryption-data" in parts.get("META-INF/manifest.xml", b""):
+        raise locked(name)
+    parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
+    trees = {path: etree.fromstring(part, parser) for path, part in parts.items() if part and path != "mimetype"}
+    if kind == "docx":
+        for path in [path for path, root in trees.items() if _name(root) == "document"]:
+            _word_margins(path, trees)
+        _word([root for root in trees.values() if "wordprocessingml" in root.tag])
+    elif kind == "pptx":
+        for root in trees.values():
+            _slide(root)
+    else:
+        _open_document(trees["content.xml"], trees.get("styles.xml", etree.Element("none")))
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for path, part in parts.items():
+            archive.writestr(path, etree.tostring(trees[path], encoding="utf-8") if path in trees else part)
+    return file.getvalue()
+
+
+# Names are matched in any namespace, since Strict Open XML has its own.
+
+
+def _name(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def _beside(element: Any, name: str) -> str:
+    """The name in the element's namespace."""
+    return f"{element.tag.rpartition('}')[0]}}}{name}"
+
+
+def _all(root: Any, *names: str) -> list[Any]:
+    return list(root.iter(*(f"{{*}}{name}" for name in names)))
+
+
+def _get(element: Any, name: str = "val", default: str = "") -> str:
+    items = () if element is None else element.items()
+    return next((str(value) for key, value in items if key.rpartition("}")[2] == name), default)
+
+
+def _is_on(element: Any) -> bool:
+    return element is not None and _get(element) not in ("0", "false", "off")
+
+
+def _become(element: Any, name: str, text: str | None = None, **attributes: str) -> None:
+    element.clear(keep_tail=True)
+    element.tag, element.text = _beside(element, name), text
+    element.attrib.update({_beside(element, key): value for key, value in attributes.items()})
+
+
+def _add(parent: Any, name: str, text: str | None = None, **attributes: str) -> Any:
+    parent.append(child := parent.makeelement(parent.tag))
+    _become(child, name, text, **attributes)
+    return child
+
+
+def _word_margins(main: str, trees: dict[str, Any]) -> None:
+    """Moves headers to the start of the body, and footers to its end."""
+
+    def related(path: str) -> list[Any]:
+        return list(trees.get("{}/_rels/{}.rels".format(*posixpath.split(path)), ()))
+
+    body, seen = trees[main].find("{*}body"), set()
+    for relation in related(main):
+        kind = _get(relation, "Type").rpartition("/")[2]
+        path = posixpath.join(posixpath.dirname(main), _get(relation, "Target")).lstrip("/")
+        if kind not in ("header", "footer") or path not in trees or (text := "".join(trees[path].itertext())) in seen:
+            continue
+        seen.add(text)
+        addresses = {each.get("Id"): each.get("Target") for each in related(path)}
+        for link in _all(trees[path], "hyperlink"):  # its id means another address in the body
+            link.tag = _beside(link, "fldSimple")
+            link.set(_beside(link, "instr"), f'HYPERLINK "{addresses.get(_get(link, "id"), "")}"')
+        for style in _all(trees[path], "pStyle", "outlineLvl"):
+            _become(style, "none")
+        place = 0 if kind == "header" else len(body)
+        body[place:place] = list(trees[path])
+
+
+def _word(roots: list[Any]) -> None:
+    def each(*names: str) -> Iterator[Any]:
+        return (element for root in roots for element in _all(root, *names))
+
+    fonts = {_get(style, "styleId"): _get(style.find("{*}rPr/{*}rFonts"), "ascii") for style in each("style")}
+    for used in each("rFonts", "rStyle"):
+        font = fonts.get(_get(used), "") if _name(used) == "rStyle" else _get(used, "ascii") or _get(used, "hAnsi")
+        for text in used.getparent().itersiblings("{*}t") if is_sign_font(font) else ():
+            text.text = in_font(text.text or "", font)
+    for element in each("b", "i", "strike", "dstrike"):
+        element.getparent().remove(element)
+    for element in each(
+        "vertAlign", "vanish", "sym", "noBreakHyphen", "tab", "ffData", "checkbox", "name", "outlineLvl"
+    ):
+        parent, value = element.getparent(), _get(element)
+        match _name(element):
+            case "vertAlign":
+                _add(parent, "b", val=str(int(value == "superscript")))
+                _add(parent, "i", val=str(int(value == "subscript")))
+            case "vanish":
+                element.tag = _beside(element, "strike")
+            case "sym":
+                _become(element, "t", in_font(chr(int(_get(element, "char", "20"), 16)), _get(element, "font")))
+            case "noBreakHyphen" | "tab" as name if _name(parent) == "r":
+                _become(element, "t", "\t" if name == "tab" else "-")
+            case "ffData":
+                parent.addprevious(_add(parent, "t", _form_answer(element)))
+            case "checkbox":  # a content control, whose own sign may be any at all
+                for shown in parent.getparent().iterfind("{*}sdtContent//{*}r/*"):
+                    if _name(shown) in ("t", "sym"):
+                        _become(shown, "t", box(_is_on(element.find("{*}checked"))))
+                        break
+            # A title stands above the first level of headings.
+            case "name" if heading := re.fullmatch(r"heading (\d)", value.lower()):
+                _become(element, "name", val=f"heading {int(heading[1]) + 1}")
+            case "outlineLvl" if value.isdecimal():
+                _become(element, "outlineLvl", val=str(int(value) + 1))
+    for mark in each("del", "moveFrom"):  # a deleted paragraph takes no number
+        settings = mark.getparent().getparent()
+        if _name(settings) == "pPr" and not any(_name(after) in ("r", "ins") for after in settings.itersiblings()):
+            _become(settings, "pPr")
+    for embedded in each("altChunk"):
+        _become(embedded, "p")
+        _add(_add(embedded, "r"), "t", "[an embedded file was not read]")
+    for ruby in each("ruby"):
+        _become(ruby, "t", "".join(text.text or "" for text in ruby.iterfind("{*}rubyBase//{*}t")))
+    for row in each("tr"):  # anydoc skips those of a repeating section
+        wrappers = list(takewhile(lambda above: _name(above) != "tbl", row.iterancestors()))
+        if wrappers and _name(wrappers[-1]) in ("sdt", "customXml"):
+            wrappers[-1].addprevious(row)
+    # Word counts on through all uses of one list, until a use restarts it. anydoc would count each use by itself.
+    uses = {_get(use, "numId"): use for use in each("num")}
+    counting: dict[str, str] = {}
+    for number in (number for root in roots if _name(root) == "document" for number in _all(root, "numId")):
+        if (use := uses.get(_get(number))) is not None:
+            listed = _get(use.find("{*}abstractNumId"))
+            if listed not in counting or use.find("{*}lvlOverride") is not None:
+                counting[listed] = _get(number)
+            _become(number, "numId", val=counting[listed])
+
+
+def _form_answer(field: Any) -> str:
+    """That of an old check box or drop-down. A text field has its own in the text."""
+    if (check := field.find("{*}checkBox")) is not None:
+        return box(_is_on(next(iter(_all(check, "checked") or _all(check, "default")), None)))
+    chosen = int(_get(field.find("{*}ddList/{*}result")) or _get(field.find("{*}ddList/{*}default")) or 0)
+    return "".join(map(_get, _all(field, "listEntry")[chosen : chosen + 1]))
+
+
+def _slide(root: Any) -> None:
+    for settings in _all(root, "rPr", "defRPr"):
+        shift = float(settings.get("baseline", "0").rstrip("%"))
+        settings.attrib.update({"b": str(int(shift > 0)), "i": str(int(shift < 0)), "strike": "noStrike"})
+        for text in settings.itersiblings("{*}t"):
+            font = _get(settings.find("{*}sym"), "typeface")  # it is for these codes alone
+            shown = in_font(text.text or "", _get(settings.find("{*}latin"), "typeface"))
+            text.text = "".join(in_font(char, font) if char >= "\uf020" else char for char in shown)
+    for shape in root.findall("{*}cSld/{*}spTree/{*}sp"):
+        if _get(shape.find(".//{*}ph"), "type") in ("title", "ctrTitle"):
+            shape.getparent().insert(0, shape)
+
+
+def _open_document(content: Any, styles: Any) -> None:
+    fo, style, text, draw = (
+        f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
+        for name in ("xsl-fo-compatible", "style", "text", "drawing")
+    )
+    for body in content.findall("{*}body/{*}text"):
+        margins = {"".join(each.itertext()): each for each in styles.iterfind("{*}master-styles/{*}master-page/*")}
+        for margin in margins.values():
+            if _name(margin).startswith(("header", "footer")) and _get(margin, "display") != "false":
+                place = 0 if _name(margin).startswith("header") else len(body)
+                body[place:place] = list(margin)
+        for shape in _all(
+            body, "custom-shape", "rect", "ellipse", "caption"
+        ):  # anydoc would join its words to those around it
+            shape.tag, held = f"{draw}frame", list(shape)
+            _add(shape, "text-box").extend(held)
+        for drawing in body.findall(f"{draw}*"):  # it is anchored to the page
+            drawing.addprevious(paragraph := body.makeelement(f"{text}p"))
+            paragraph.append(drawing)
+    fonts = {}
+    for settings in (*_all(styles, "text-properties"), *_all(content, "text-properties")):
+        position, hidden = _get(settings, "text-position"), _get(settings, "display") == "none"
+        font = _get(settings, "font-family").strip("'") or _get(settings, "font-name").rstrip("1")
+        fonts[_get(settings.getparent(), "name")] = font
+        settings.attrib.clear()
+        if position:
+            level, down = bool(re.match(r"0%|.* 100%", position)), position.startswith(("sub", "-"))
+            settings.set(f"{fo}font-weight", "normal" if level or down else "bold")
+            settings.set(f"{fo}font-style", "italic" if down and not level else "normal")
+        if hidden:
+            settings.set(f"{style}text-line-through-style", "solid")
+    boxes = {_get(each, "id"): each for each in _all(content, "checkbox", "radio")}
+    for element in _all(content, "span", "p", "control", "fieldmark", "fieldmark-start", "section", "hidden-text"):
+        given = {_get(each, "name"): _get(each, "value") for each in element.iterfind("{*}param")}
+        if is_sign_font(font := fonts.get(_get(element, "style-name"), "")):
+            element.text = in_font(element.text or "", font)
+        elif (control := boxes.get(_get(element, "control"))) is not None:
+            ticked = _get(control, "current-state") == "checked" or _get(control, "current-selected") == "true"
+            _become(element, "answer", f"{box(ticked)} {_get(control, 'label')}")
+        elif _get(element, "type").endswith("FORMCHECKBOX"):
+            _become(element, "answer", box(given.get("Checkbox_Checked") == "true"))
+        elif _get(element, "type").endswith("FORMDROPDOWN"):
+            entries = [_get(each, "value") for each in element if _get(each, "name") == "Dropdown_ListEntry"]
+            _become(element, "answer", "".join(entries[int(given.get("Dropdown_Selected", 0)) :][:1]))
+        elif _get(element, "display") == "none" or _get(element, "is-hidden") == "true":
+            _become(element, "hidden")

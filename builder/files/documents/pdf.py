@@ -1,0 +1,143 @@
+"""The text of a PDF, page by page, under its bookmarks."""
+
+import io
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from builder.files.documents.sections import Section
+from builder.files.formats import locked, reading
+from builder.files.lines import in_font, shifted
+from contract import limits
+from contract.errors import BadInput
+
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_SIGN_FONT = re.compile("(Symbol|Wingdings|Webdings)[ -]?([23])?")
+
+
+class _Piece(NamedTuple):
+    text: str
+    font: str
+    height: float
+    size: float
+
+
+def read_pdf(data: bytes, name: str) -> list[Section]:
+    from pypdf import PdfReader
+
+    with reading(name):
+        reader = PdfReader(io.BytesIO(data))
+        if reader.is_encrypted and not reader.decrypt(""):  # one that only forbids changes opens with no password
+            raise locked(name)
+        if len(reader.pages) > limits.DOCUMENT_PAGES:
+            raise BadInput(f"{name} has more than the limit of {limits.DOCUMENT_PAGES:,} pages. Split it.")
+        marks: dict[int | None, list[tuple[str, ...]]] = {}
+        for place, path in _bookmarks(reader, reader.outline, ()):
+            marks.setdefault(place, []).append(path)
+        sections: list[Section] = []
+        headings: tuple[str, ...] = ()
+        for place, page in enumerate(reader.pages):
+            shown = _text(page)
+            text = "\n".join([shown, *dict.fromkeys(_annotations(page, shown))])
+            text = text.replace("\x00", "").encode(errors="replace").decode()
+            start = 0
+            for path in marks.get(place, []):
+                title = re.compile(r"^[^\n]{0,12}?" + r"\s*".join(map(re.escape, path[-1].split())), re.I | re.M)
+                end = found.start() if (found := title.search(text, start)) else start
+                sections.append(Section(text[start:end].strip(), headings, place + 1))
+                start, headings = end, path
+            sections.append(Section(text[start:].strip(), headings, place + 1))
+            if not text.strip() and _has_picture(page):
+                sections.append(
+                    Section(f"[page {place + 1} is a picture, and was not read]", headings, place + 1, True)
+                )
+    if not any(section.text and not section.unread for section in sections):
+        raise BadInput(f"{name} has no text: it looks like a scan. Run it through OCR first.")
+    return [section for section in sections if section.text]
+
+
+def _text(page: Any) -> str:
+    pieces: list[_Piece] = []
+    heights: list[float] = []
+    rise = 0.0
+
+    def watch(operator: bytes, operands: list[Any], outer: list[float], inner: list[float]) -> None:
+        nonlocal rise
+        if operator == b"Ts" and operands and isinstance(operands[0], int | float):
+            rise = operands[0]
+        elif operator in (b"Tj", b"TJ"):
+            heights.append(inner[4] * outer[1] + (inner[5] + rise * inner[3]) * outer[3] + outer[5])
+
+    def add(text: str, outer: list[float], inner: list[float], font: Any, size: float) -> None:
+        height = heights[0] if heights else math.nan
+        pieces.append(_Piece(text, str((font or {}).get("/BaseFont")), height, abs(size * inner[3] * outer[3])))
+        heights.clear()
+
+    text: str = page.extract_text(visitor_operand_after=watch, visitor_text=add)
+    if text == "".join(piece.text for piece in pieces):  # the library does not promise that it reports each once
+        text = "".join(_as_meant(pieces))
+    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    # A soft hyphen that breaks no word was drawn all the same, as in a date or a negative number.
+    return re.sub(r"(?<=[^\W\d])\xad *\n?(?=[^\W\d])", "", text).replace("\xad", "-")
+
+
+def _as_meant(pieces: list[_Piece]) -> Iterator[str]:
+    """A PDF does not say that a digit is raised. It is smaller than the word that it ends, and off that word's line."""
+    word = _Piece(" ", "", 0, 0)
+    for piece in (piece for piece in pieces if piece.text):
+        rise = (piece.height - word.height) / (word.size or 1)
+        joined = not (word.text[-1].isspace() or piece.text[0].isspace())
+        if joined and piece.size < 0.85 * word.size and (0.15 < rise < 0.65 or -0.4 < rise < -0.05):
+            yield shifted(_signs(piece), up=rise > 0)
+            word = word._replace(text=piece.text)
+        else:
+            yield _signs(word := piece)
+
+
+def _signs(piece: _Piece) -> str:
+    if not (named := _SIGN_FONT.search(piece.font)):
+        return piece.text
+    font = " ".join(filter(None, named.groups()))
+    text = piece.text
+    if "OpenSymbol" in piece.font:  # LibreOffice puts it for Symbol and for Wingdings
+        text = re.sub("[\uf06f\uf0a8\uf0fb-\uf0fe]", lambda sign: in_font(sign[0], "Wingdings"), text)
+    return re.sub("[\uf020-\uf0ff]", lambda sign: in_font(sign[0], font), text)
+
+
+def _has_picture(page: Any) -> bool:
+    """The library's own list of images would decode some of them."""
+    contents = page.get_contents()
+    return contents is not None and any(name in (b"Do", b"INLINE IMAGE") for _, name in contents.operations)
+
+
+def _annotations(page: Any, shown: str) -> Iterator[str]:
+    """What was entered in a form's fields or typed onto the page, and links' addresses, are no part of its text."""
+    for note in (each.get_object() for each in page.annotations or ()):
+        if not isinstance(note, dict):
+            continue
+        if note.get("/Subtype") == "/FreeText" and "/Contents" in note:
+            yield str(note["/Contents"])
+        elif note.get("/Subtype") == "/Link" and "/A" in note and "/URI" in note["/A"]:
+            if (address := str(note["/A"]["/URI"])).removeprefix("mailto:").rstrip("/") not in shown:
+                yield f"link: {address}"
+        elif note.get("/Subtype") == "/Widget":
+            field = note["/Parent"] if "/T" not in note and "/Parent" in note else note
+            value = field["/V"] if "/V" in field else ""  # noqa: SIM401 (`get` would not follow a reference)
+            if field.get("/FT") == "/Btn":
+                value = str(value).removeprefix("/")
+            if isinstance(value, list):
+                value = ", ".join(map(str, value))
+            if isinstance(value, str) and value.strip():
+                yield f"{next((field[key] for key in ('/TU', '/T') if key in field), 'field')}: {value}"
+
+
+def _bookmarks(reader: Any, outline: Any, above: tuple[str, ...]) -> Iterator[tuple[int | None, tuple[str, ...]]]:
+    path = above
+    for item in outline:
+        if isinstance(item, list):  # the children of the item before
+            yield from _bookmarks(reader, item, path)
+        else:
+            path = (*above, str(item.title or "").strip())
+            yield reader.get_destination_page_number(item), path

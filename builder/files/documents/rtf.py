@@ -1,0 +1,81 @@
+"""Rewrites an RTF file so that anydoc keeps what it means; office.py says how."""
+
+import re
+import struct
+
+from builder.files.lines import box, in_font
+
+_TOKEN = re.compile(
+    r"\\u(?P<code>-?\d+) ?(?:\\'..|\?)?|\\(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?|\\'(?P<hex>[0-9a-fA-F]{2})"
+    r"|\\.?|[{}]|(?P<text>[^\\{}]+)",
+    re.DOTALL,
+)
+_SIGN_FONT = re.compile(r"\\f(\d+)(?:\\[a-z]+-?\d*|\{[^{}]*\}|\s){0,20}+(Symbol|Webdings|Wingdings(?: [23])?)\s*[;{]")
+_SYMBOL_FIELD = re.compile(r'SYMBOL (\d{1,5}) \\\\f "([^"]{1,40})"')
+_CHOICE = re.compile(r"[^{}]*")
+_SWAPS = {"b": "", "i": "", "strike": "", "striked": "", "v": r"\strike{} ", "deleted": r"\strike{} "}
+_SWAPS |= {
+    "super": r"\b\i0 ",
+    "sub": r"\i\b0 ",
+    "nosupersub": r"\b0\i0 ",
+    "tab": "\t",
+    "nonesttables": r"\*\nonesttables ",
+}
+_MARGINS = {f"{margin}{pages}" for margin in ("header", "footer") for pages in ("", "l", "r", "f")}
+_NOT_TEXT = {"fonttbl", "stylesheet", "listtable", "fldinst", "pict", "nesttableprops"}
+
+
+def rewrite_rtf(data: bytes) -> bytes:
+    source = data.decode("latin-1")
+    fonts = dict(_SIGN_FONT.findall(source))
+    written: list[str] = []
+    groups = [{"font": "", "end": "}"}]
+    field: dict[str, int] = {}
+    choices: list[str] = []
+    at, answer = 0, ""
+    while groups and (token := _TOKEN.match(source, at)):
+        at, text, word, number, group = token.end(), token[0], token["word"], token["number"], groups[-1]
+        if text == "{":
+            groups.append(group | {"end": "}"})
+        elif text == "}":
+            text = groups.pop()["end"]
+        elif word in _SWAPS:
+            text = _SWAPS[word].format(number or "") or "{}"
+        elif word in _MARGINS:
+            text, group["end"] = "", r"\par}"
+        elif word == "shptxt":
+            text, group["end"] = r"\shptxt\line ", r"\line}"
+        elif word in _NOT_TEXT:
+            group["data"] = word
+        elif word in ("f", "plain"):
+            group["font"] = fonts.get(number, "")
+        elif word == "cellx" and "data" in group:  # anydoc would give an inner row's widths to the next row
+            text = ""
+        elif word == "bin":
+            text, at = "", at + abs(int(number or 0))
+        elif word in ("fftype", "ffres", "ffdefres"):
+            field[word] = int(number or 0)
+        elif word == "ffl" and (choice := _CHOICE.match(source, at)):
+            choices.append(choice[0])
+        elif word == "fldrslt":
+            chosen = field.get("ffdefres", 0) if field.get("ffres", 25) == 25 else field["ffres"]  # 25 is "not set"
+            answers = {1: _escaped(box(bool(chosen))), 2: "".join(choices[chosen : chosen + 1])}
+            text += "{" + answers.get(field.get("fftype", 0), answer) + "}"
+            field, choices, answer = {}, [], ""
+        elif group.get("data") == "stylesheet" and (heading := re.match(r"(?i)\s*heading ([1-9]);", text)):
+            text = rf"\outlinelevel{int(heading[1]) - 1} {text}"
+        elif "data" in group:
+            if symbol := _SYMBOL_FIELD.search(source, token.start(), min(at, token.start() + 50) + 50):
+                answer = _escaped(in_font(chr(int(symbol[1])), symbol[2]))
+        elif group["font"] and (token["code"] or token["hex"] or token["text"]):
+            shown = token["text"] or chr(int(token["hex"], 16) if token["hex"] else int(token["code"]) % 0x10000)
+            text = _escaped(in_font(re.sub("[\r\n]", "", shown), group["font"]))
+        written.append(text)
+    if len(groups) > 1:
+        raise EOFError
+    return "".join(written).encode("latin-1")
+
+
+def _escaped(text: str) -> str:
+    units = struct.iter_unpack("<h", text.encode("utf-16-le", "surrogatepass"))
+    return r"{\uc0" + "".join(rf"\u{unit} " for (unit,) in units) + "}"

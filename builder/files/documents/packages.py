@@ -22,7 +22,8 @@ def rewrite_package(data: bytes, name: str, kind: str) -> bytes:
     if b":encryption-data" in parts.get("META-INF/manifest.xml", b""):
         raise locked(name)
     parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
-    trees = {path: etree.fromstring(part, parser) for path, part in parts.items() if part and path != "mimetype"}
+    edited = parts.keys() & {"content.xml", "styles.xml"} if kind in ("odt", "odp") else parts
+    trees = {path: etree.fromstring(parts[path], parser) for path in edited if parts[path]}
     if kind == "docx":
         for path in [path for path, root in trees.items() if _name(root) == "document"]:
             _word_margins(path, trees)

@@ -20,6 +20,27 @@ NAMED = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 WORDS = re.compile(r"(?:[A-Za-z]+\d{0,4}|\d+)(?:[_./-](?:[A-Za-z]+\d{0,4}|\d+))*")  # a name, such as order_id_2024
+MARK = re.compile(r"\[secret ([^\]]+)\]")
+MOVED = "workflow."  # begins the name of a secret that was typed into a workflow, whose steps may still use it
+MOVED_MARK = re.compile(r"\[secret (workflow\.[\w.-]+)\]")
+PIECE = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+|\d+")  # a word or a number
+
+
+def mark(name: str) -> str:
+    """What stands in place of a secret's value."""
+    return f"[secret {name}]"
+
+
+def moved_secrets(text: str) -> set[str]:
+    return set(MOVED_MARK.findall(text))
+
+
+def could_be_data(value: str) -> bool:
+    """Whether it may turn up by chance: it is short, a word or two, a number, a date or a phrase."""
+    pieces = PIECE.findall(value)
+    if len(value) < 8 or (" " in value and len(pieces) == len(value.split())):
+        return True
+    return len(value) < 16 and (len(pieces) <= 2 or all(map(str.isdigit, pieces)))
 
 
 def first_key(text: str) -> str | None:

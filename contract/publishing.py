@@ -64,7 +64,9 @@ class Notify(Shape):
 
     mail_to: str = Field(default="", max_length=320)
     connection: str = Field(default="", max_length=60, description="The mail connection to send through.")
-    webhook: str = Field(default="", max_length=2000)
+    webhook: str = Field(
+        default="", max_length=2000, description="Kept as a secret, whose mark is shown. Send the mark to keep it."
+    )
 
 
 class Publication(Shape):

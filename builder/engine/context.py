@@ -8,10 +8,10 @@ from builder.engine.language.expressions import Scope
 from builder.engine.outside.access import Access, Exchange
 from builder.engine.sandbox import Sandbox
 from builder.engine.seen_items import Memory
+from builder.engine.step_secrets import StepSecrets
 from builder.engine.thinking.access import ModelAccess
 from builder.resources.connections import Connections
 from builder.resources.knowledge import Knowledge
-from builder.resources.redaction import Redactor
 from builder.store.run_steps import Path, StepRow
 from builder.watch import Watch
 from contract.runs import Source
@@ -61,7 +61,7 @@ class World:
     models: ModelAccess
     connections: Connections
     knowledge: Knowledge
-    redactor: Callable[[], Redactor]
+    secrets: StepSecrets
     memory: Memory | None = None  # a test has none
 
 
@@ -97,6 +97,9 @@ class Context(Protocol):
     @property
     def earlier(self) -> StepRow | None:
         """The row with which the step began to wait, if it did."""
+
+    def redact(self, text: str) -> str:
+        """Without the workflow's secrets that this step was given. Needed only before a text is cut."""
 
     def seconds_left(self) -> float:
         """Until the deadline that the attempts share."""

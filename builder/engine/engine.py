@@ -50,7 +50,7 @@ class Engine:
         self.knowledge = knowledge or Knowledge(db)
         self.skills = Skills(db)
         self.owners = owners_for(db, settings.lease_seconds)
-        self.controls = Controls(db, self.owners, self._secrets)
+        self.controls = Controls(db, self.owners)
         real = RealAccess(Guard(settings.allowed_hosts, resolver), self.connections)
         self._worlds = Worlds(db, real, Sandbox(), models, self.knowledge, self._secrets)
 
@@ -58,12 +58,12 @@ class Engine:
         self.run, self.detail, self.list_runs = records.run, records.detail, records.list_runs
         self.workflow_of, self.agents_files, self.has_run = records.workflow_of, records.agents_files, records.has_run
 
-        driver = Driver(db, records, self.owners, self._worlds, self.skills, self._secrets)
+        driver = Driver(db, records, self.owners, self._worlds, self.skills)
         self.execute, self.follow = driver.execute, driver.follow
         self.unfinished, self.due = driver.unfinished, driver.due
         self.active, self.live_steps = driver.active, driver.live_steps
 
-        tester = Tester(db, records, driver, self._worlds, self.skills, self._secrets)
+        tester = Tester(db, records, driver, self._worlds, self.skills)
         self.test, self.rehearse = tester.test, tester.rehearse
         self.bench, self.try_step = tester.bench, tester.try_step
         self.as_example, self.earlier_turns = tester.as_example, tester.earlier_turns
@@ -98,7 +98,7 @@ class Engine:
         if causes:
             raise BadInput("The workflow cannot run. " + " ".join(causes[:5]))
         with collect_notes() as notes:
-            inputs = self.accepted(workflow, inputs)
+            inputs = checked(workflow, inputs)
         new = new_run(
             run_id or new_id("run"),
             program,
@@ -109,10 +109,6 @@ class Engine:
             notes=notes,
         )
         return self._records.find_or_add(new._replace(owner=self.owners.me(), steps_left=steps), workflow, with_it).run
-
-    def accepted(self, workflow: Workflow, inputs: JsonObject) -> JsonObject:
-        """The inputs as a run would store them."""
-        return checked(workflow, self._secrets.redact(inputs))
 
     def peek(self, url: str, reads: Reads | None = None) -> Reply:
         """One guarded GET, whatever its status. Raises StepError."""

@@ -8,6 +8,7 @@ from itertools import groupby
 from threading import Lock
 from typing import NamedTuple, TypeAlias
 
+from contract.keys import moved_secrets
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import ApprovalStep, VariablesStep, WaitStep
 from contract.workflow.model import Workflow
@@ -50,6 +51,7 @@ class Program:
         self.steps = {step.id: step for step in walk(workflow.steps)}
         self.out_of_reach = {} if self.problems else out_of_reach(workflow)
         self.calls_skills = any(step.skills() for step in self.steps.values())
+        self.secret_names = moved_secrets(workflow.model_dump_json(exclude={"examples"}))
         self.nodes = [] if self.problems else _in_order(workflow.steps)
         self.stretches = _stretches(self.nodes)
 

@@ -1,4 +1,4 @@
-"""A provider made safe to call: redacted, retried, and stoppable at any moment."""
+"""A provider made safe to call: retried, kept from repeating its key, and stoppable at any moment."""
 
 import random
 from collections.abc import Callable, Generator
@@ -22,7 +22,6 @@ from builder.llm.port import (
     StopReason,
     TextDelta,
     ToolCall,
-    ToolSpec,
     Usage,
 )
 from builder.monitoring import meters
@@ -70,7 +69,6 @@ class Model:
     ) -> Reply:
         """One reply, which may be `cut`. Prefer `converse` and `ask`, which never hand on a cut one."""
         redact = self._redactor()
-        request = _redacted(request, redact)
         tried = count(1)
         while True:
             watch.raise_if_stopped()
@@ -92,10 +90,10 @@ class Model:
         try:
             return sorted(self._redactor()(self.provider.models()))
         except (ProviderError, ContextTooSmall) as error:
-            raise Unavailable(self._redactor()(f"The endpoint {error}")) from None
+            raise Unavailable(self._redactor().for_errors(f"The endpoint {error}")) from None
 
     def _says(self, error: Exception) -> str:
-        return self._redactor()(f"The model {self.label} {error}")
+        return self._redactor().for_errors(f"The model {self.label} {error}")
 
     def _try(self, request: Request, watch: Watch, listen: Callable[[Event], None], redact: Redactor) -> Reply:
         text: list[str] = []
@@ -162,16 +160,6 @@ class Model:
             f"sent nothing for {self._timeout:g} seconds. If it is only slow, raise SAYFLOW_MODEL_TIMEOUT.",
             passing=True,
         )
-
-
-def _redacted(request: Request, redact: Redactor) -> Request:
-    return replace(
-        request,
-        system=redact(request.system),
-        messages=[_redacted_message(message, redact) for message in request.messages],
-        tools=[ToolSpec(tool.name, redact(tool.description), redact(tool.parameters)) for tool in request.tools],
-        json=redact(request.json),
-    )
 
 
 def _redacted_message(message: Message, redact: Redactor) -> Message:

@@ -53,9 +53,9 @@ class Models:
     def get(self, name: str | None = None) -> Model:
         """The model saved under that name, or the one in use. Each call gives a new `Model`, with its own count."""
         if name in self._stand_ins:
-            return Model(self._stand_ins[name], name or "scripted", redactor=self._secrets.redactor, backoff=0)
+            return Model(self._stand_ins[name], name or "scripted", backoff=0)
         info = self._find(name)
-        return self._model(info, self._key_of(info), self._secrets.redactor, limits.MODEL_TRIES)
+        return self._model(info, self._key_of(info), self._redactor_of(info), limits.MODEL_TRIES)
 
     def connected(self, name: str | None = None) -> bool:
         """Whether `get` would find it. Nothing is contacted."""
@@ -80,12 +80,12 @@ class Models:
 
     def embed(self, model: str, texts: list[str]) -> list[list[float]]:
         """By this embedding model, at the address and with the key of the model in use."""
-        info, redactor = self._find(None), self._secrets.redactor
+        info = self._find(None)
         if info.protocol != "openai":
             raise Unavailable(f"{info.base_url} makes no embeddings: they need the openai protocol.")
-        provider = OpenAIProvider(info, self._key_of(info), set(), redactor)
+        provider = OpenAIProvider(info, self._key_of(info), set(), self._redactor_of(info))
         try:
-            return provider.embed(model, redactor()(texts), self._settings.model_timeout)
+            return provider.embed(model, texts, self._settings.model_timeout)
         except ProviderError as error:
             raise Unavailable(f"The embedding model {model} {error}") from None
 
@@ -165,7 +165,7 @@ class Models:
         form = trial.form
         if form is None:
             info = self._find(trial.name)
-            return info, self._model(info, self._key_of(info), self._secrets.redactor, tries=1)
+            return info, self._model(info, self._key_of(info), self._redactor_of(info), tries=1)
         key = self._saved_key(trial.name, form.base_url) if form.key is None and trial.name else form.key
         return form, self._model(form, lambda: key, lambda: Redactor({"key": key or ""}), tries=1)
 
@@ -195,6 +195,10 @@ class Models:
         if info.source == "environment":
             return lambda: _environment_key(info.protocol)
         return lambda: self._saved_key(info.name, info.base_url)
+
+    def _redactor_of(self, info: ModelInfo) -> Callable[[], Redactor]:
+        name = f"${KEY_VARIABLES[info.protocol][0]}" if info.source == "environment" else _key_name(info.name)
+        return lambda: Redactor({name: self._key_of(info)() or ""})
 
     def _saved_key(self, name: str, address: str) -> str | None:
         secret = _key_name(name)

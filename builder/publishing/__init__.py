@@ -28,8 +28,8 @@ class Publishing:
         self.rates = rates
         self.progress = Progress(db, engine)
         self.doors = Doors(db, secrets)
-        self.schedules = Schedules(db, self.live, dispatch, secrets)
-        self.notifications = Notifications(db, engine, dispatch)
+        self.schedules = Schedules(db, self.live, dispatch)
+        self.notifications = Notifications(db, engine, dispatch, secrets)
         self._ticker = Ticker("publishing", TICK_SECONDS, self.schedules.fire_due, self.notifications.send_due)
 
     def of(self, workflow_id: str) -> Publication:

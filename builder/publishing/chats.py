@@ -6,6 +6,7 @@ from uuid import uuid4
 from sqlalchemy import Connection
 
 from builder.engine import Engine
+from builder.engine.inputs import checked
 from builder.publishing.live import run_named
 from builder.store import conversations
 from builder.store.conversations import Conversation
@@ -81,7 +82,7 @@ class Chats:
         )
         turn = self.turn(party, run.run_id)
         if once and (
-            turn.message != self._engine.accepted(workflow, given | {name: said.message})[name]
+            turn.message != checked(workflow, given | {name: said.message})[name]
             or said.conversation_id not in ("", turn.conversation_id)
         ):
             raise BadInput("This Idempotency-Key was first sent with another message. Send a new one with each.")

@@ -5,6 +5,7 @@ from hashlib import sha256
 from sqlalchemy import Connection
 
 from builder.engine import Engine
+from builder.engine.inputs import checked
 from builder.publishing.auditing import audit
 from builder.store import preferences, runs, workflows
 from builder.store.database import Database
@@ -54,7 +55,7 @@ class Live:
         if refuse_chat and workflow.chat:
             raise OnlyChat("This is a chat workflow. Send it a message at /v1/chat-messages.")
         run = self._engine.start(workflow, inputs, workflow_id=workflow_id, version=version.number, run_id=run_id)
-        if once and run.inputs != self._engine.accepted(workflow, inputs):
+        if once and run.inputs != checked(workflow, inputs):
             raise BadInput("This Idempotency-Key was first sent with other inputs. Send a new one for a new run.")
         return run
 

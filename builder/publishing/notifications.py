@@ -3,6 +3,7 @@
 Each message is itself a run of one step, named for its cause. So it is started once, retried, guarded and listed.
 """
 
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -15,14 +16,17 @@ from builder.engine.outside.messages import checked_url
 from builder.engine.runs import notices
 from builder.publishing.auditing import audit
 from builder.publishing.live import run_named
-from builder.store import run_steps, runs, triggers
+from builder.resources.secrets import Secrets
+from builder.store import run_steps, runs, secrets, triggers
 from builder.store.database import Database
 from builder.store.schema import from_text, now, to_text
 from builder.store.triggers import notifications
-from contract.errors import BadInput
+from contract.errors import BadInput, Unavailable
+from contract.keys import mark
 from contract.publishing import Notify
 from contract.shape import JsonObject
 from contract.workflow.model import Workflow
+from contract.workflow.outside_steps import HttpStep
 
 HEADLINES = {
     "failed": "failed",
@@ -43,24 +47,31 @@ class Cause(NamedTuple):
 
 
 class Notifications:
-    def __init__(self, db: Database, engine: Engine, dispatch: Dispatch) -> None:
-        self._db, self._engine, self._dispatch = db, engine, dispatch
+    def __init__(self, db: Database, engine: Engine, dispatch: Dispatch, secrets: Secrets) -> None:
+        self._db, self._engine, self._dispatch, self._secrets = db, engine, dispatch, secrets
         self._told: frozenset[Cause] = frozenset()  # spares asking about each at every look
+        self._encrypt_addresses()
 
     def of(self, workflow_id: str) -> Notify:
         with self._db.read() as connection:
             row = triggers.find(connection, notifications, workflow_id=workflow_id)
-        return from_text(Notify, row.content) if row else Notify()
+        return _shown(workflow_id, from_text(Notify, row.content)) if row else Notify()
 
     def set(self, workflow_id: str, notify: Notify, address: str) -> None:
-        """Links will begin with `address`."""
-        self._check(notify)
+        """Links will begin with `address`. A webhook that is given as `of` shows it stays as it is."""
+        shown, name = _shown(workflow_id, notify), notices.secret_of(workflow_id)
+        keeps = notify == shown and self._secrets.has(name)
+        self._check(notify.model_copy(update={"webhook": ""}) if keeps else notify)
         with self._db.write() as connection:
             audit(connection, workflow_id, "Changed where notifications go")
             triggers.remove(connection, notifications, workflow_id=workflow_id)
+            if not notify.webhook:
+                secrets.remove(connection, name)
+            elif not keeps:
+                self._secrets.put(connection, name, notify.webhook)
             if notify.mail_to or notify.webhook:
                 triggers.put(
-                    connection, notifications, workflow_id=workflow_id, content=to_text(notify), address=address
+                    connection, notifications, workflow_id=workflow_id, content=to_text(shown), address=address
                 )
 
     def send_due(self) -> None:
@@ -81,6 +92,22 @@ class Notifications:
                 with self._db.write() as connection:
                     triggers.move_on(connection, notifications, rows[workflow_id], since=since)
 
+    def _encrypt_addresses(self) -> None:
+        """Version 0.1 stored them in the clear, here and in the runs that used them. A migration has no key."""
+        with self._db.read() as connection:
+            rows = [(row, from_text(Notify, row.content)) for row in connection.execute(select(notifications))]
+        for row, notify in rows:
+            if notify != (shown := _shown(row.workflow_id, notify)):
+                with suppress(Unavailable), self._db.write() as connection:  # with no key, it is done at a later start
+                    if not self._db.is_shared:
+                        connection.exec_driver_sql("PRAGMA secure_delete=ON")
+                    self._secrets.put(connection, notices.secret_of(row.workflow_id), notify.webhook)
+                    triggers.move_on(connection, notifications, row, content=to_text(shown))
+                    sender = _sender("http", row.workflow_id, notify)
+                    for workflow_hash, old in runs.workflows_of(connection, notices.PREFIX).items():
+                        if any(isinstance(step, HttpStep) and step.url == notify.webhook for step in old.steps):
+                            runs.rewrite_workflow(connection, workflow_hash, sender)
+
     def _tell(self, row: Row[Any], cause: Cause) -> None:
         _, run_id, event, when, message = cause
         run, notify = self._engine.run(run_id), from_text(Notify, row.content)
@@ -96,7 +123,9 @@ class Notifications:
             if to:
                 inputs: JsonObject = {"subject": subject, "body": {**facts, "message": message, "text": text}}
                 name = run_named(run_id, event, when, way, prefix=notices.PREFIX)
-                self._dispatch.submit(self._engine.start(_sender(way, notify), inputs, run_id=name).run_id)
+                self._dispatch.submit(
+                    self._engine.start(_sender(way, row.workflow_id, notify), inputs, run_id=name).run_id
+                )
 
     def _check(self, notify: Notify) -> None:
         from builder.engine.outside.mail import read_address
@@ -106,6 +135,9 @@ class Notifications:
         try:
             if notify.webhook:
                 checked_url(notify.webhook)
+        except StepError:
+            raise BadInput("The webhook's address is not an http:// or https:// address.") from None
+        try:
             if notify.mail_to:
                 read_address(notify.mail_to)
         except StepError as error:
@@ -116,11 +148,20 @@ class Notifications:
                 raise BadInput("Choose a mail connection to send through. Add one in Settings.")
 
 
-def _sender(way: str, notify: Notify) -> Workflow:
+def _shown(workflow_id: str, notify: Notify) -> Notify:
+    return notify.model_copy(update={"webhook": notify.webhook and mark(notices.secret_of(workflow_id))})
+
+
+def _sender(way: str, workflow_id: str, notify: Notify) -> Workflow:
     mail = {"to": notify.mail_to, "subject": "{{ inputs.subject }}", "text": "{{ inputs.body.text }}"}
     settings = {
         "email": {"connection": notify.connection, **mail},
-        "http": {"method": "POST", "url": notify.webhook, "body": "{{ inputs.body }}"},
+        "http": {
+            "method": "POST",
+            "connection": notices.WEBHOOK,
+            "url": f"/{workflow_id}",
+            "body": "{{ inputs.body }}",
+        },
     }[way]
     return Workflow.model_validate(
         {

@@ -12,7 +12,6 @@ from builder.engine.inputs import checked
 from builder.publishing import cron
 from builder.publishing.auditing import audit
 from builder.publishing.live import Live
-from builder.resources.secrets import Secrets
 from builder.store import triggers
 from builder.store.database import Database
 from builder.store.schema import now
@@ -25,8 +24,8 @@ NO_ROOM = "Not run yet: the queue is full. It starts as soon as there is room."
 
 
 class Schedules:
-    def __init__(self, db: Database, live: Live, dispatch: Dispatch, secrets: Secrets) -> None:
-        self._db, self._live, self._dispatch, self._secrets = db, live, dispatch, secrets
+    def __init__(self, db: Database, live: Live, dispatch: Dispatch) -> None:
+        self._db, self._live, self._dispatch = db, live, dispatch
 
     def of(self, workflow_id: str) -> ScheduleInfo | None:
         with self._db.read() as connection:
@@ -45,7 +44,7 @@ class Schedules:
 
     def set(self, workflow_id: str, form: ScheduleForm) -> None:
         cron.next_runs(form.cron, form.zone)
-        inputs = self._secrets.redact(form.inputs)
+        inputs = form.inputs
         checked(self._live.version(workflow_id)[1], inputs)
         with self._db.write() as connection:
             audit(connection, workflow_id, f"Set the schedule to {form.cron} in {form.zone}")

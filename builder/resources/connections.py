@@ -1,21 +1,26 @@
 """The saved connections. Each one's credential is the secret `connection.NAME`, given only for its address."""
 
 import re
+from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar, cast
 
+from sqlalchemy import make_url
+
 from builder.resources.databases import checked_database
 from builder.resources.offerings import described, ready_steps
-from builder.resources.redaction import SHORTEST
+from builder.resources.redaction import ASSIGNS, Redactor
 from builder.resources.secrets import Secrets
 from builder.store import audits, preferences, secrets
 from builder.store.database import Database
 from contract.connections import (
+    KEY_PLACE,
     ConnectionForm,
     ConnectionInfo,
     ConnectionSettings,
     ConnectionTest,
+    HttpConnection,
     McpConnection,
     McpTool,
     SavedConnection,
@@ -23,7 +28,8 @@ from contract.connections import (
     StoredConnections,
 )
 from contract.errors import BadInput, NotFound, Unavailable
-from contract.keys import first_key
+from contract.keys import MARK as MARK
+from contract.keys import could_be_data, first_key
 from contract.models import clean_key
 from contract.workflow.base import CONNECTION_NAME, Binding, ConnectionKind
 from contract.workflow.data_steps import CodeStep, TemplateStep
@@ -35,7 +41,6 @@ from contract.workflow.references import references
 from contract.workflow.steps import titles, walk
 
 S = TypeVar("S", bound=ConnectionSettings)
-MARK = re.compile(r"\[secret ([^\]]+)\]")
 MESSAGE_CHARACTERS = 400
 _KEY_APART = "Give it by itself: for a URL, choose `path` and write {key} in its place; for a program, name a variable."
 KINDS: dict[ConnectionKind, str] = {
@@ -50,6 +55,20 @@ class Opened(NamedTuple, Generic[S]):
     name: str
     settings: S
     secret: str
+
+    def redactor(self) -> Redactor:
+        """For what comes back from a call that used it."""
+        name, settings = _secret_of(self.name), self.settings
+        values = {} if self.secret == _user_name(settings) else {name: self.secret}
+        if not isinstance(settings, HttpConnection):
+            return Redactor(values)
+        if settings.auth == "basic":
+            pair = f"{settings.user}:{self.secret}" if settings.user else f"{self.secret}:"
+            values[f"{name} as base64"] = b64encode(pair.encode()).decode()
+        named = rf"\b{re.escape(settings.key_name)}{ASSIGNS}(?:{re.escape(settings.key_prefix)} )?"
+        path = re.escape(settings.base_url.partition(KEY_PLACE)[0].split("/", 2)[2])
+        labels = {"bearer": "bearer ", "header": named, "query": named, "path": path}
+        return Redactor(values, labels.get(settings.auth, ""))
 
 
 class Connections:
@@ -71,9 +90,7 @@ class Connections:
         if form.from_secret:
             secret = self.secrets.get(form.from_secret, settings.address())
         secret = secret and _checked_secret(settings, secret)
-        if self.secrets.redact(settings) != settings or (
-            secret and len(secret) >= SHORTEST and secret in str(settings)
-        ):
+        if self._holds_key(settings, secret or ""):
             raise BadInput("A key stands among the connection's settings, which are not secret. Give it by itself.")
         if first_key(settings.address()):
             raise BadInput(f"A key seems to stand in the address or command, which is not secret. {_KEY_APART}")
@@ -94,6 +111,10 @@ class Connections:
                 secrets.remove(connection, _secret_of(name))
         self.secrets.redactor()
 
+    def _holds_key(self, settings: ConnectionSettings, secret: str) -> bool:
+        shown = str(settings).replace(_user_name(settings), "")
+        return self.secrets.redact(shown) != shown or (not could_be_data(secret) and secret in shown)
+
     def remove(self, name: str) -> None:
         with self._db.write() as connection:
             saved = dict(preferences.get(connection, StoredConnections).saved)
@@ -105,7 +126,7 @@ class Connections:
 
     def keep_test(self, tested: Opened[S], test: ConnectionTest) -> None:
         """Unless the connection was changed while it was being tested."""
-        clean = self.secrets.redact(test)
+        clean = tested.redactor().for_errors(test) if not test.ok else tested.redactor()(test)
         clean = clean.model_copy(update={"message": " ".join(clean.message.split())[:MESSAGE_CHARACTERS]})
         self._change(
             tested.name, lambda s: s.model_copy(update={"test": clean}) if s.settings == tested.settings else s
@@ -126,7 +147,6 @@ class Connections:
             raise Unavailable(problem)
         settings, key = saved[binding.name].settings, _secret_of(binding.name)
         secret = self.secrets.get(key, settings.address()) if self.secrets.has(key, settings.address()) else ""
-        self.secrets.redactor()  # whatever is sent can now be hidden
         return Opened(binding.name, cast(S, settings), secret)
 
     def needs(self, workflow: Workflow) -> Sequence[Need]:
@@ -191,6 +211,11 @@ class Connections:
 
 def _secret_of(name: str) -> str:
     return f"connection.{name}"
+
+
+def _user_name(settings: ConnectionSettings) -> str:
+    """It is no secret, even where the password is the same."""
+    return (make_url(settings.url).username or "") if isinstance(settings, SqlConnection) else ""
 
 
 def _found(saved: dict[str, SavedConnection], name: str) -> SavedConnection:

@@ -1,88 +1,117 @@
-"""Putting a secret's name where its value stood."""
+"""Putting a secret's name where its value stood, in the replies and errors of a call that used it, and in the log."""
 
 import html
-import json
 import logging
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from json import dumps
 from typing import TypeVar, cast
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote
 
 from pydantic import BaseModel, ValidationError
 
 from contract.errors import BadInput
+from contract.keys import could_be_data, mark
 
 T = TypeVar("T")
-SHORTEST = 8  # hiding a shorter value would garble ordinary words and numbers
+SHORTEST = 8
+ASSIGNS = r"""\\?["']?\s?[:=]\s?\[?\\?["']?"""  # between a name and its value, in JSON, a header or a query
+ANY_LABEL = (
+    rf"(?:key|token|secret|password|pwd|credentials?|authorization)(?: provided| is)?(?:{ASSIGNS}| [\"']?)"
+    r"|bearer |://[^\s/:@]{0,80}:(?=[^\s/@]{1,80}@)"
+)
 
 
 class Redactor:
-    """`redact(value)` gives the same text, JSON or shape with `[secret NAME]` in place of each secret."""
+    """`redact(value)` gives the same text, JSON or shape with `[secret NAME]` in place of each secret.
 
-    def __init__(self, values: Mapping[str, str] = {}) -> None:
-        self._values = values
-        self._marks = {
-            form: f"[secret {name}]"
-            for name, value in values.items()
-            if len(value) >= SHORTEST
-            for form in _forms(value)
-        }
-        # A mark matches too, and stays as it is, so that redacting twice changes nothing.
-        longest_first = sorted({*self._marks, *self._marks.values()}, key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(re.escape, longest_first)))
-        self._in_json = {json.dumps(form, ensure_ascii=False)[1:-1] for form in self._marks}
+    A secret that could be data, such as `postgres`, is hidden only where it follows the pattern `label`.
+    To hide it elsewhere would corrupt the data, and tell its reader the password.
+    """
 
-    def __bool__(self) -> bool:
-        return bool(self._marks)
+    def __init__(self, values: Mapping[str, str] = {}, label: str = "") -> None:
+        self._values, self._label = values, label
+        self._marks: dict[str, str] = {}
+        self._labelled: dict[str, str] = {}
+        for name, value in values.items():
+            if not could_be_data(value):
+                self._marks |= dict.fromkeys(encodings(value).values(), mark(name))
+            elif value and label:
+                self._labelled |= dict.fromkeys(encodings(value).values(), mark(name))
 
-    def also(self, values: Mapping[str, str]) -> "Redactor":
-        return Redactor({**values, **self._values})
-
-    def finds_in(self, json_text: str) -> bool:
-        """Whether the value that this JSON spells holds a secret: far quicker than walking it."""
-        return any(form in json_text for form in self._in_json)
+    @cached_property
+    def for_errors(self) -> "Redactor":
+        """An error may quote a password after any word that names one."""
+        return Redactor(self._values, "|".join(filter(None, (self._label, ANY_LABEL))))
 
     def __call__(self, value: T) -> T:
-        return cast(T, self._walk(value)) if self._marks else value
+        return with_texts(value, self._text) if self._marks or self._labelled else value
 
-    def _walk(self, value: object) -> object:
-        if isinstance(value, str):
-            if len(value) < SHORTEST or not any(form in value for form in self._marks):  # far quicker than the pattern
-                return value
-            return self._pattern.sub(lambda found: self._marks.get(found[0], found[0]), value)
-        if isinstance(value, dict):
-            return {self._walk(key): self._walk(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._walk(item) for item in value]
-        if isinstance(value, BaseModel):
-            return self._shape(value)
+    def _text(self, text: str, field: str) -> str:
+        if any(form in text for form in self._marks):
+            text = replaced(text, self._marks)
+        for form, name in self._labelled.items():
+            if form in text:  # the field's name may be the label
+                pattern = rf"((?i:{self._label})){re.escape(form)}(?![\w-])"
+                text = re.sub(pattern, rf"\g<1>{name}", f"{field}: {text}").removeprefix(f"{field}: ")
+        return text
+
+
+def replaced(value: T, replacements: Mapping[str, str]) -> T:
+    """In every text of it, in one pass, the longest first."""
+
+    def change(text: str) -> str:
+        found = sorted((old for old in replacements if old in text), key=len, reverse=True)
+        return re.sub("|".join(map(re.escape, found)), lambda old: replacements[old[0]], text) if found else text
+
+    return with_texts(value, lambda text, _: change(text))
+
+
+def with_texts(value: T, change: Callable[[str, str], str], field: str = "") -> T:
+    """`change` gets each text in JSON or a shape, and the name of the JSON field that holds it."""
+    if isinstance(value, str):
+        return cast(T, change(value, field))
+    if isinstance(value, dict):
+        return cast(T, {with_texts(key, change): with_texts(item, change, str(key)) for key, item in value.items()})
+    if isinstance(value, list):
+        return cast(T, [with_texts(item, change, field) for item in value])
+    if not isinstance(value, BaseModel):
         return value
-
-    def _shape(self, shape: BaseModel) -> BaseModel:
-        hidden = {name: clean for name, value in shape if (clean := self._walk(value)) != value}
-        if not hidden:
-            return shape
-        try:
-            return type(shape).model_validate({**dict(shape), **hidden})
-        except ValidationError:
-            raise BadInput(
-                f"The value of a secret stands where it cannot be hidden ({', '.join(hidden)}). Take it out."
-            ) from None
+    changed = {name: new for name, old in value if (new := with_texts(old, change)) != old}
+    try:
+        return type(value).model_validate({**dict(value), **changed}) if changed else value
+    except ValidationError:
+        raise BadInput(
+            f"The value of a secret stands where it cannot be hidden ({', '.join(changed)}). Take it out."
+        ) from None
 
 
-def _forms(value: str) -> Iterator[str]:
-    """The value, and what it looks like inside JSON, a URL, HTML, a traceback, hex and base64."""
-    data = value.encode()
-    escaped = json.dumps(value)[1:-1]
-    yield from (value, escaped, escaped.replace("/", r"\/"), json.dumps(value, ensure_ascii=False)[1:-1])
-    yield from (quote(value), quote(value, safe=""), quote_plus(value), html.escape(value), repr(value)[1:-1])
-    yield from (data.hex(), data.hex().upper())
-    # Inside a longer text, such as `user:password`, the value may start at any of three offsets.
-    inner = [b64encode(bytes(at) + data)[(0, 2, 3)[at] : (at + len(data)) * 4 // 3] for at in range(3)]
-    for encoded in (b64encode(data), *inner):
-        yield encoded.decode()
-        yield encoded.decode().replace("+", "-").replace("/", "_")
+def encodings(value: str) -> dict[str, str]:
+    """What the value looks like inside JSON, a URL, HTML, a traceback, hex and base64. The unnamed one is itself."""
+    data, in_json, in_url = value.encode(), dumps(value)[1:-1], quote(value, safe="")
+    forms = {
+        "json": in_json,
+        "json-slash": in_json.replace("/", r"\/"),
+        "json-utf8": dumps(value, ensure_ascii=False)[1:-1],
+        "url": in_url,
+        "url-path": quote(value),
+        "url-form": quote_plus(value),
+        "url-lower": re.sub("%..", lambda code: code[0].lower(), in_url),
+        "url-twice": quote(in_url),
+        "url-decoded": unquote(value),
+        "html": html.escape(value),
+        "python": repr(value)[1:-1],
+        "hex": data.hex(),
+        "hex-upper": data.hex().upper(),
+        "base64": b64encode(data).decode(),
+    }
+    for at in range(3):  # inside a longer text, such as `user:password`, it may start at any of three offsets
+        forms[f"base64-{at}"] = b64encode(bytes(at) + data)[(0, 2, 3)[at] : (at + len(data)) * 4 // 3].decode()
+    for name in [name for name in forms if name.startswith("base64")]:
+        forms[f"url-{name}"] = forms[name].replace("+", "-").replace("/", "_")
+    return {name: form for name, form in forms.items() if form and form != value} | {"": value}
 
 
 _log_filters: list[Callable[[str], str]] = []

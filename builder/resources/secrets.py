@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from sqlalchemy import Connection
 
-from builder.resources.redaction import SHORTEST, Redactor, redact_logs
+from builder.resources.redaction import Redactor, redact_logs
 from builder.resources.secret_key import NO_SHARED_KEY, SecretKey
 from builder.store import secrets
 from builder.store.database import Database
@@ -37,7 +37,7 @@ class Secrets:
         self._db, self._key = db, SecretKey(db.path.parent, key)
         self._known: tuple[object, Redactor] = (None, Redactor())
         self.redactor()
-        self.close = redact_logs(lambda text: self.latest()(text))  # logging must not wait on the database
+        self.close = redact_logs(lambda text: self._known[1].for_errors(text))  # logging must not wait on the database
 
     def listing(self) -> list[SecretInfo]:
         rows = self._rows()
@@ -101,12 +101,8 @@ class Secrets:
         return self.redactor()(value)
 
     def redactor(self) -> Redactor:
-        """`redact` for the secrets of this moment, for many values. Another process may have added one."""
+        """Of every secret. It is for what people type and for recordings, never for the data of a run."""
         return self._redactor_for(self._rows())
-
-    def latest(self) -> Redactor:
-        """The last one that was made, with no look at the database."""
-        return self._known[1]
 
     def _redactor_for(self, rows: Mapping[str, Sealed]) -> Redactor:
         given = {name: os.environ.get(name, "").strip() for name in KEY_VARIABLES}
@@ -133,6 +129,4 @@ class Secrets:
 
 
 def _problem(value: str | None) -> str | None:
-    if value is None:
-        return "It cannot be read: the key is missing, or is another one."
-    return f"It has under {SHORTEST} characters, too few to hide it in other text." if len(value) < SHORTEST else None
+    return "It cannot be read: the key is missing, or is another one." if value is None else None

@@ -7,7 +7,6 @@ from typing import Any, cast, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
-from builder.resources.redaction import Redactor
 from contract.env import Env
 from contract.errors import ModelFailed, SayflowError, Stopped, Unavailable, explain
 from contract.recording import Ask
@@ -37,11 +36,11 @@ def _env(answer: Callable[..., object]) -> Env:
 
 
 class Journal:
-    """The handler gets each answer as it is written down, redacted, so that a replay gives it the same."""
+    """The handler gets each answer as it is written down, so that a replay gives it the same."""
 
-    def __init__(self, redact: Redactor, **ports: Callable[[], object]) -> None:
+    def __init__(self, **ports: Callable[[], object]) -> None:
         """Each port is made when it is first asked, so that a failure to make it is an answer like any other."""
-        self._port, self._redact = cache(lambda name: ports[name]()), redact
+        self._port = cache(lambda name: ports[name]())
         self.asks: list[Ask] = []
         self.errors: list[Exception] = []
         self.env = _env(self._answer)
@@ -49,19 +48,19 @@ class Journal:
     def _answer(self, port: str, method: str, *arguments: object) -> object:
         ask = partial(Ask, port=f"{port}.{method}", question=digest(plain(list(arguments))))
         try:
-            answer = self._redact(getattr(self._port(port), method)(*arguments))
+            answer = getattr(self._port(port), method)(*arguments)
         except Stopped:
             raise
         except Exception as error:
             self.errors.append(error)
-            self.asks.append(ask(failure=self._redact(cause_of(error)), model_failed=isinstance(error, ModelFailed)))
+            self.asks.append(ask(failure=cause_of(error), model_failed=isinstance(error, ModelFailed)))
             raise _failure(self.asks[-1]) from error
         self.asks.append(ask(answer=plain(answer)))
         return answer
 
     def unsaved(self, error: Exception) -> Unavailable:
         """Write down why the handler's result could not be saved, so that a replay gives up too."""
-        self.asks.append(Ask(port=SAVING, question="", failure=self._redact(cause_of(error))))
+        self.asks.append(Ask(port=SAVING, question="", failure=cause_of(error)))
         return _failure(self.asks[-1])
 
 

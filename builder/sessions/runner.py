@@ -8,8 +8,6 @@ from sqlalchemy import Connection
 
 from builder.engine import Engine
 from builder.monitoring import meters
-from builder.resources.redaction import Redactor
-from builder.resources.secrets import Secrets
 from builder.sessions import ledger
 from builder.sessions.advance import Advance, advance, give_up
 from builder.sessions.feeds import Hub
@@ -38,10 +36,8 @@ class Runner:
         hub: Hub,
         planner: Callable[[Watch], Planner],
         workspace: Callable[[str], Workspace],
-        secrets: Secrets,
     ) -> None:
         self._db, self._engine, self._hub, self._planner, self._workspace = db, engine, hub, planner, workspace
-        self._secrets = secrets
 
     def drive(self, standing: Standing, turn: Turn | None, stopped: Event) -> None:
         """Run this turn and those that follow by themselves. Raises `Stopped` if it loses the session."""
@@ -52,12 +48,10 @@ class Runner:
 
     def take(self, standing: Standing, turn: Turn, stopped: Event) -> tuple[Standing, Turn | None]:
         session = standing.session
-        redact = self._secrets.redactor()
-        watch = self._watch(session.id, turn, stopped, redact)
+        watch = self._watch(session.id, turn, stopped)
         why: Exception = Unavailable("The draft keeps changing elsewhere.")
         for _ in range(TRIES):
             journal = Journal(
-                redact,
                 planner=partial(self._planner, watch),
                 workspace=partial(self._workspace, session.workflow_id),
                 runs=partial(TurnRuns, self._engine, session, turn, watch),
@@ -92,9 +86,8 @@ class Runner:
     def _raise_if_passing(self, errors: Sequence[Exception]) -> None:
         """On SQLite every error ends the turn with a card."""
 
-    def _watch(self, session_id: str, turn: Turn, stopped: Event, redact: Redactor) -> Watch:
+    def _watch(self, session_id: str, turn: Turn, stopped: Event) -> Watch:
         def steps(run_id: str, events: list[StepEvent]) -> None:
-            events = redact(events)
             try:
                 with self._db.write() as connection:
                     self._check_claim(connection, session_id)
@@ -105,7 +98,7 @@ class Runner:
                 self._hub.publish(session_id, [frame])
 
         def passing(frame: type[ProgressFrame | DeltaFrame]) -> Callable[[str], None]:
-            return lambda text: None if stopped.is_set() else self._hub.publish(session_id, [frame(text=redact(text))])
+            return lambda text: None if stopped.is_set() else self._hub.publish(session_id, [frame(text=text)])
 
         return Watch(progress=passing(ProgressFrame), delta=passing(DeltaFrame), steps=steps, stopped=stopped)
 

@@ -45,7 +45,7 @@ class Sessions:
         hub: Hub | None = None,
     ) -> None:
         self._db, self._hub, self._secrets = db, hub or Hub(), secrets
-        self._runner = Runner(db, engine, self._hub, planner, workspace, secrets)
+        self._runner = Runner(db, engine, self._hub, planner, workspace)
         self._drives: dict[str, Drive] = {}
         self._accepting = Lock()  # so that drives start in the order of their turns
         self._retries = 0  # a command gives up at once

@@ -101,7 +101,7 @@ class SharedSessions(Sessions):
     ) -> None:
         super().__init__(db, engine, planner, workspace, secrets, SharedHub(relay))
         self._owners, self._draining, self._crew, self._relay = engine.owners, draining, crew, relay
-        self._claimed = partial(ClaimedRunner, db, engine, self._hub, planner, workspace, secrets)
+        self._claimed = partial(ClaimedRunner, db, engine, self._hub, planner, workspace)
         self._sweeper = Ticker("turns", SWEEP_SECONDS, self._sweep)
         relay.on("turn", self._overtaken)
 

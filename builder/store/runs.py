@@ -127,6 +127,17 @@ def workflow(connection: Connection, workflow_hash: str) -> Workflow:
     return Workflow.model_validate(content)
 
 
+def workflows_of(connection: Connection, id_prefix: str) -> dict[str, Workflow]:
+    """By hash, those of the runs whose ids begin so."""
+    hashes = select(runs.c.workflow_hash).where(runs.c.run_id.startswith(id_prefix, autoescape=True)).distinct()
+    return {each: workflow(connection, each) for each in connection.scalars(hashes).all()}
+
+
+def rewrite_workflow(connection: Connection, workflow_hash: str, content: Workflow) -> None:
+    """Only to take a secret out of it."""
+    connection.execute(run_workflows.update().filter_by(hash=workflow_hash).values(content=brief(content)))
+
+
 def newest(
     connection: Connection, workflow_id: str | None, limit: int, statuses: Collection[str], before: Run | None
 ) -> list[Run]:

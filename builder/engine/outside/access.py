@@ -1,14 +1,16 @@
 """The two ways in which a run meets the outside: for real, or as a test."""
 
+import json
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, Protocol, TypeAlias, TypedDict
 
 from builder.engine.faults import StepError
 from builder.engine.outside.guard import Guard
-from builder.engine.outside.messages import Request, meaning, whole
+from builder.engine.outside.messages import Request, json_or_null, meaning, whole
 from builder.engine.outside.signing import is_declined, signed
 from builder.resources.connections import Connections, Opened
+from builder.resources.redaction import Redactor
 from contract.errors import Unavailable
 from contract.runs import Source
 from contract.shape import Json
@@ -57,7 +59,14 @@ class RealAccess:
         if not request.connection:
             return Answer("real", self.read(request, reads))
         opened = self.open(Binding("http", request.connection), writes=writes)
-        reply = self.read(signed(request, opened), reads)
+        redact = opened.redactor()
+        try:
+            reply = self.read(signed(request, opened), reads)
+        except StepError as error:
+            error.fault = redact.for_errors(error.fault)
+            error.args = (error.fault.message,)
+            raise error from None
+        reply = redacted(reply, redact)
         return Answer("real", reply, is_declined(opened.settings, reply))
 
     def open(self, binding: Binding, *, writes: bool) -> Opened[Any]:
@@ -112,6 +121,13 @@ class SimulatedAccess:
         if writes:
             return self._real if self.makes_writes else None
         return self._real if self._real and (not connection or self._real.connections.has(connection)) else None
+
+
+def redacted(reply: Reply, redact: Redactor) -> Reply:
+    clean = (redact.for_errors if reply["status"] in (401, 403, 407) else redact)(reply)
+    if clean["json"] != reply["json"] and json_or_null(clean["text"]) != clean["json"]:  # escaped in an unusual way
+        clean["text"] = json.dumps(clean["json"], ensure_ascii=False)
+    return clean
 
 
 def _meaning(key: str) -> object:

@@ -8,6 +8,7 @@ from builder.engine.faults import OutcomeUnknown, StepError
 from builder.engine.outside.access import Exchange
 from builder.engine.thinking.pins import pin_at
 from builder.resources.connections import Opened
+from builder.resources.redaction import Redactor
 from contract.shape import Json, JsonObject
 from contract.workflow.base import BaseStep
 from contract.workflow.examples import Call
@@ -26,13 +27,15 @@ def carry_out(
     if pin is not None:
         outputs = _pinned(pin, blank, context.name)
         return Result(outputs, source="pinned", exchange={**exchange, "reply": outputs})
+    redact = Redactor()
     try:
         opened = context.world.outside.open(step.connections()[0], writes=step.writes())
         if opened is not None:
-            outputs = work(opened)
+            redact = opened.redactor()
+            outputs = redact(work(opened))
             return Result(outputs, exchange={**exchange, "reply": outputs})
     except StepError as error:
-        message = context.world.redactor()(error.fault.message)[:MESSAGE_CHARACTERS]  # a cut key would not be found
+        message = redact.for_errors(error.fault.message)[:MESSAGE_CHARACTERS]  # a cut key would not be found
         fault = error.fault.model_copy(update={"message": message})
         if isinstance(error, OutcomeUnknown):
             return Result({}, exchange=exchange, fault=fault, failure="unknown" if step.writes() else None)

@@ -13,7 +13,6 @@ from builder.engine.inputs import TYPES
 from builder.engine.language.values import describe
 from builder.engine.stored_values import encode
 from builder.engine.walk.attempts import CUT_OFF
-from builder.resources.secrets import Secrets
 from builder.store import audit_log, run_steps, runs
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
@@ -40,8 +39,8 @@ WORDS: dict[RunStatus, str] = {
 
 
 class Controls:
-    def __init__(self, db: Database, owners: Owners, secrets: Secrets) -> None:
-        self._db, self._owners, self._secrets = db, owners, secrets
+    def __init__(self, db: Database, owners: Owners) -> None:
+        self._db, self._owners = db, owners
 
     def inbox(self) -> list[InboxItem]:
         with self._db.read() as connection:
@@ -76,7 +75,6 @@ class Controls:
             runs.move(connection, stored, Ending("running", {}, steps_left=steps), reruns=1)
 
     def decide(self, run_id: str, answer: DecideRequest, actor: str) -> None:
-        redact = self._secrets.redactor()
         with self._changing(run_id) as (connection, stored):
             rows = [row for row in run_steps.still_open(connection, run_id) if row.question is not None]
             row = _the_one(stored, rows, answer, "approval")
@@ -84,10 +82,9 @@ class Controls:
                 raise BadInput(f"The approval {row.step} has timed out.")
             edit = {"value": answer.value} if "value" in answer.model_fields_set else {}
             _keep_type(json.loads(row.outputs)["value"], answer.value)
-            self._answer(connection, stored, row, redact(_decision(answer.decision, edit, answer, actor)))
+            self._answer(connection, stored, row, _decision(answer.decision, edit, answer, actor))
 
     def resolve(self, run_id: str, answer: ResolveRequest, actor: str) -> None:
-        redact = self._secrets.redactor()
         with self._changing(run_id) as (connection, stored):
             rows = [row for row in run_steps.still_open(connection, run_id) if row.status == "held"]
             if not rows and stored.run.status == "running" and self._owners.is_gone(stored.owner):
@@ -99,7 +96,7 @@ class Controls:
             for name in answer.outputs:
                 if name not in names:
                     raise BadInput(f"Step {row.step} does not give '{name}'.{hint(name, names)}")
-            self._answer(connection, stored, row, redact(_decision(answer.outcome, answer.outputs, answer, actor)))
+            self._answer(connection, stored, row, _decision(answer.outcome, answer.outputs, answer, actor))
 
     def _answer(self, connection: Connection, stored: StoredRun, row: StepRow, decision: Decision) -> None:
         run_steps.decide(connection, stored.run.run_id, row, decision)

@@ -20,7 +20,6 @@ from builder.engine.walk.job import Job
 from builder.engine.walk.ledger import StoredLedger
 from builder.engine.walk.runner import Runner
 from builder.monitoring import logs, meters
-from builder.resources.secrets import Secrets
 from builder.store import run_steps, runs
 from builder.store.database import Database
 from builder.store.runs import Ending, StoredRun
@@ -34,11 +33,9 @@ FOLLOW_SECONDS = 0.1
 
 
 class Driver:
-    def __init__(
-        self, db: Database, records: Records, owners: Owners, worlds: Worlds, skills: Skills, secrets: Secrets
-    ) -> None:
+    def __init__(self, db: Database, records: Records, owners: Owners, worlds: Worlds, skills: Skills) -> None:
         self._db, self._records, self._owners = db, records, owners
-        self._worlds, self._skills, self._secrets = worlds, skills, secrets
+        self._worlds, self._skills = worlds, skills
         self.active = ActiveRuns(db)
         self.live_steps = LiveSteps()
 
@@ -118,8 +115,6 @@ class Driver:
             raise Taken(run.run_id)
         claim = partial(runs.claim, run_id=run.run_id, token=stored.token, owner=me)
         claims_later = not has_begun and _is_harmless_twice(program)  # with its first rows, which saves a commit
-        if not (claims_later and stored.owner == me):  # else they were read when it was started
-            self._secrets.redactor()  # another process may have added a secret
         rows, position, read_at = [], 0, time()
         if not claims_later:
             with self._db.write(only=run.run_id) as connection:

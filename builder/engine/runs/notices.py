@@ -1,17 +1,47 @@
-"""The runs that send notifications. Every viewer reads them, and a webhook's path or query is often its key."""
+"""The runs that send notifications. Every viewer reads them, so they hold only the name of a webhook's address."""
 
+from dataclasses import replace
+from typing import Any
 from urllib.parse import urlsplit
 
-from contract.workflow.model import Workflow
-from contract.workflow.outside_steps import HttpStep
+from builder.engine.faults import StepError
+from builder.engine.outside.access import Answer, RealAccess
+from builder.engine.outside.messages import Request, checked_url, shown
+from builder.resources.connections import Opened
+from builder.resources.redaction import encodings, replaced
+from builder.resources.secrets import Secrets
+from contract.errors import SayflowError
+from contract.keys import mark
+from contract.workflow.base import Binding
 
 PREFIX = "notice_"  # of such a run's id
+WEBHOOK = "webhook"  # the connection that its step names; the path under it is the workflow's id
 
 
-def private_parts(workflow: Workflow) -> dict[str, str]:
-    """What its rows must not show, by the name to show in its place."""
-    for step in workflow.steps:
-        if isinstance(step, HttpStep):
-            address = urlsplit(step.url)
-            return {"path": address.path.lstrip("/"), "query": address.query}
-    return {}
+def secret_of(workflow_id: str) -> str:
+    return f"notification.{workflow_id}"
+
+
+class NoticeAccess:
+    makes_writes = True
+
+    def __init__(self, real: RealAccess, secrets: Secrets) -> None:
+        self._real, self._secrets = real, secrets
+
+    def open(self, binding: Binding, *, writes: bool) -> Opened[Any]:
+        return self._real.open(binding, writes=writes)
+
+    def send(self, request: Request, *, writes: bool) -> Answer:
+        name = secret_of(request.url.lstrip("/"))
+        try:
+            url = checked_url(self._secrets.get(name))
+        except SayflowError as error:
+            raise StepError("unavailable", f"The webhook's address cannot be read. {error}") from None
+        address = urlsplit(url)
+        parts = (url, shown(url), address.path.lstrip("/"), address.query)
+        marks = {form: mark(name) for part in parts if part for form in encodings(part).values()}
+        try:
+            answer = self._real.send(replace(request, url=url, connection=""), writes=writes)
+        except StepError as error:
+            raise type(error)(error.fault.code, replaced(error.fault.message, marks)) from None
+        return answer._replace(reply=replaced(answer.reply, marks))

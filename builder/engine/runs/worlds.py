@@ -7,12 +7,15 @@ from builder.engine.outside.access import Access, Reads, RealAccess, SimulatedAc
 from builder.engine.runs import notices
 from builder.engine.sandbox import Sandbox
 from builder.engine.seen_items import Memory
+from builder.engine.step_secrets import StepSecrets
 from builder.engine.thinking.access import ModelAccess
 from builder.engine.thinking.folder import Folder, StoredFolder
 from builder.llm import Models
 from builder.resources.knowledge import Knowledge
+from builder.resources.redaction import replaced
 from builder.resources.secrets import Secrets
 from builder.store.database import Database
+from contract.keys import mark, moved_secrets
 from contract.runs import Run
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
@@ -28,12 +31,12 @@ class Worlds:
     secrets: Secrets
 
     def of_run(self, run: Run, workflow: Workflow) -> World:
-        access = SimulatedAccess({}, self.real) if run.simulates_writes else self.real
-        world = replace(self._through(access, self.models, run.run_id), memory=Memory(self.db, run))
-        if not run.run_id.startswith(notices.PREFIX):
-            return world
-        redactor = self.secrets.redactor().also(notices.private_parts(workflow))
-        return replace(world, redactor=lambda: redactor)
+        access: Access = SimulatedAccess({}, self.real) if run.simulates_writes else self.real
+        if run.run_id.startswith(notices.PREFIX):
+            access = notices.NoticeAccess(self.real, self.secrets)
+        given = moved_secrets(str(run.inputs)) if run.version is None and workflow.examples else set()
+        world = self._through(access, self.models, run.run_id, StepSecrets(self.secrets, given))
+        return replace(world, memory=Memory(self.db, run))
 
     def of_example(
         self,
@@ -46,9 +49,12 @@ class Worlds:
         reads: Reads | None = None,
     ) -> World:
         """The example's pinned replies come first. With no `run_id`, nothing is stored."""
-        access = SimulatedAccess(example.web_replies(), self.real if reads_web else None, reads, real_writes)
-        return self._through(access, self.models if asks_models else None, run_id)
+        secrets = StepSecrets(self.secrets, moved_secrets(example.model_dump_json()), is_test=True)
+        values = {mark(name): value for name, value in secrets.values(secrets.given).items()}
+        pinned = replaced(example.web_replies(), values) if values else example.web_replies()
+        access = SimulatedAccess(pinned, self.real if reads_web else None, reads, real_writes)
+        return self._through(access, self.models if asks_models else None, run_id, secrets)
 
-    def _through(self, access: Access, models: Models | None, run_id: str) -> World:
+    def _through(self, access: Access, models: Models | None, run_id: str, secrets: StepSecrets) -> World:
         thinking = ModelAccess(models, StoredFolder(self.db, run_id) if run_id else Folder())
-        return World(access, self.sandbox, thinking, self.real.connections, self.knowledge, self.secrets.latest)
+        return World(access, self.sandbox, thinking, self.real.connections, self.knowledge, secrets)

@@ -50,7 +50,7 @@ def run(step: HttpStep, context: Context) -> Result:
         return Result({}, source=source, exchange=exchange, fault=Fault(code="unavailable", message=message))
     status, fault = reply["status"], None
     if not ((200 <= status < 300 and not declined) or step.accept == "any" or status in step.accept):
-        text = context.world.redactor()(reply["text"])  # a key that is cut would not be found
+        text = context.redact(reply["text"])  # a key that is cut would not be found
         moved_to = reply["headers"].get("location")
         said = f"it points to {moved_to.partition('?')[0]}" if moved_to else " ".join(text[:200].split())
         place = request.place.partition("?")[0] if request.url.startswith("/") else shown(request.url)

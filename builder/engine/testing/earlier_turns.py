@@ -28,7 +28,7 @@ def lead_up(program: Program, example: Example, job_for: Callable[[Example], Job
         job = job_for(Example(**dict(turn) | {"now": turn.now or example.now}))
         job.past = past
         try:
-            inputs = checked(workflow, job.world.redactor()(turn.inputs))
+            inputs = checked(workflow, turn.inputs)
         except BadInput as error:
             return LeadUp(fault=Fault(code="bad_input", message=f"In earlier turn {number}: {error}"))
         runner = Runner(job, program, inputs)

@@ -20,7 +20,6 @@ from builder.engine.walk.ledger import Ledger
 from builder.engine.walk.runner import Runner
 from builder.files.notes import collect_notes
 from builder.monitoring import logs
-from builder.resources.secrets import Secrets
 from builder.store import conversations, run_steps, runs
 from builder.store.database import Database
 from builder.store.runs import Ending
@@ -37,11 +36,9 @@ from contract.workflow.steps import Step
 
 
 class Tester:
-    def __init__(
-        self, db: Database, records: Records, driver: Driver, worlds: Worlds, skills: Skills, secrets: Secrets
-    ) -> None:
+    def __init__(self, db: Database, records: Records, driver: Driver, worlds: Worlds, skills: Skills) -> None:
         self._db, self._records, self._driver = db, records, driver
-        self._worlds, self._skills, self._secrets = worlds, skills, secrets
+        self._worlds, self._skills = worlds, skills
 
     def test(
         self,
@@ -56,7 +53,6 @@ class Tester:
         """Run the workflow's examples. With the same key and content, it finds its runs and starts no others."""
         program, watch = self._records.programs.of(workflow), watch or Watch()
         trials = []
-        self._secrets.redactor()  # another process may have added a secret
         for place, example in enumerate(workflow.examples):
             watch.raise_if_stopped()
             if example.skip:
@@ -153,6 +149,6 @@ class Tester:
         if program.calls_skills and (needs := self._skills.needs(program.workflow)):
             return Fault(code="unavailable", message=needs[0].reason, step=needs[0].steps[0])
         try:
-            return checked(program.workflow, self._secrets.latest()(example.inputs))
+            return checked(program.workflow, example.inputs)
         except BadInput as error:
             return Fault(code="bad_input", message=str(error))

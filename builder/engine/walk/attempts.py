@@ -10,8 +10,8 @@ from builder.engine.context import Result
 from builder.engine.faults import StepError
 from builder.engine.interruptions import INTERRUPTIONS, Held, Paused, Suspended
 from builder.engine.stored_values import encode, values_read
+from builder.engine.walk.secret_values import with_secrets
 from builder.files.notes import collect_notes
-from builder.resources.redaction import Redactor
 from builder.store.run_steps import Sequel, StepRow
 from builder.watch import STOP
 from contract import limits
@@ -73,7 +73,7 @@ def _attempt(visit: "Visit", number: int, sequel: Sequel) -> tuple[StepRow, Resu
     if step.retry:
         sequel = sequel._replace(deadline=sequel.deadline or at + step.retry.within, tries=sequel.tries + 1)
         visit.deadline = sequel.deadline
-    inputs = json.dumps(job.world.redactor()(values_read(visit.node.references, visit.scope)))
+    inputs = json.dumps(values_read(visit.node.references, visit.scope))
     if visit.kind.slow:
         job.ledger.announce(visit.name, visit.path)
     sends = step.writes() and not visit.kind.nests and job.world.outside.makes_writes
@@ -82,12 +82,11 @@ def _attempt(visit: "Visit", number: int, sequel: Sequel) -> tuple[StepRow, Resu
 
     started = perf_counter()
     with collect_notes() as notes:
-        result = _call(visit)
+        result = with_secrets(visit, _call)
     try:
         outputs = encode(result.outputs)
     except StepError as error:
         result, outputs = replace(result, outputs={}, fault=error.fault, wait=None, failure="unknown"), "{}"
-    result, outputs = _without_secrets(result, outputs, job.world.redactor())
     if result.fault and not result.fault.step:
         result = replace(result, fault=visit.placed(result.fault))
     row = StepRow(
@@ -119,17 +118,6 @@ def _attempt(visit: "Visit", number: int, sequel: Sequel) -> tuple[StepRow, Resu
         row = _after_failure(visit, row, result, sequel, sends)
     is_costly = sends or (visit.node.reaches_outside and result.source == "real")
     return job.record(row, at_once=is_costly or row.sequel.due is not None), result
-
-
-def _without_secrets(result: Result, outputs: str, redact: Redactor) -> tuple[Result, str]:
-    """Every result passes here before it is stored or read by another step, so a resumed run sees the same values."""
-    if not redact:
-        return result, outputs
-    if redact.finds_in(outputs):
-        result = replace(result, outputs=redact(result.outputs))
-        outputs = encode(result.outputs)
-    wait = result.wait and result.wait._replace(question=redact(result.wait.question))
-    return replace(result, exchange=redact(result.exchange), fault=redact(result.fault), wait=wait), outputs
 
 
 def _call(visit: "Visit") -> Result:

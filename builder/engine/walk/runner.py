@@ -1,7 +1,7 @@
 """Walks a workflow's graph. A first run and a resumed one take the same walk: a step with a result is not run again."""
 
 from collections import ChainMap
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -31,11 +31,15 @@ from contract.workflow.steps import ForEachStep, Step
 class Runner:
     """Runs one workflow: the run's own, or a skill's, whose rows are named with a prefix."""
 
-    def __init__(self, job: Job, program: Program, inputs: JsonObject, prefix: str = "") -> None:
+    def __init__(
+        self, job: Job, program: Program, inputs: JsonObject, prefix: str = "", lent: Set[str] = frozenset()
+    ) -> None:
+        """A skill is `lent` the secrets of the step that calls it."""
         self.job, self.program, self.prefix = job, program, prefix
         past = Past() if prefix else job.past
         self.names: JsonObject = {"inputs": inputs, "now": job.now, **past.names(program.workflow)}
         self.outputs: JsonObject = {}
+        self.secrets_by_step = job.world.secrets.by_step(program, lent)
 
     def run(self) -> Ending:
         return self._ending()._replace(notes=self.job.notes)
@@ -72,7 +76,8 @@ class Runner:
     def run_skill(self, visit: Visit, pin: Pin, inputs: JsonObject) -> Result:
         program = self.job.skills.program(pin)
         try:
-            inner = Runner(self.job, program, checked(program.workflow, inputs), prefix=f"{visit.name}/")
+            lent = use.names if (use := self.secrets_by_step.get(visit.node.step.id)) else set()
+            inner = Runner(self.job, program, checked(program.workflow, inputs), f"{visit.name}/", lent)
         except BadInput as error:
             raise StepError("wrong_type", f"For the skill {pin[0]}: {error}", field="inputs") from error
         fault = None

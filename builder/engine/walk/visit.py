@@ -15,6 +15,7 @@ from builder.engine.program import Node, node_of
 from builder.engine.steps import KINDS, Kind
 from builder.engine.walk import attempts
 from builder.engine.walk.job import Job
+from builder.resources.redaction import Redactor
 from builder.store.run_steps import Path, StepRow
 from builder.watch import Watch
 from contract.shape import Json, JsonObject, digest
@@ -43,6 +44,7 @@ class Visit:
     has_nested: bool = False
     deadline: float | None = None
     earlier: StepRow | None = None
+    secrets: Mapping[str, str] = field(default_factory=dict)  # those that this attempt was given
     _calls: dict[str, int] = field(default_factory=dict)
 
     @property
@@ -68,6 +70,9 @@ class Visit:
     @property
     def execution_id(self) -> str:
         return f"{self.job.run_id}-{digest([self.name, self.path])}"
+
+    def redact(self, text: str) -> str:
+        return Redactor(self.secrets).for_errors(text)
 
     def seconds_left(self) -> float:
         return inf if self.deadline is None else self.deadline - time()

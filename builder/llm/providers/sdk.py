@@ -153,7 +153,7 @@ class SdkProvider(ABC):
 
     def _detail(self, text: str) -> str:
         """Redacted first: half a key would no longer be recognised."""
-        return " ".join(self._redactor()(text).split())[:LONGEST_DETAIL]
+        return " ".join(self._redactor().for_errors(text).split())[:LONGEST_DETAIL]
 
 
 def arguments_of(call: ToolCall) -> JsonObject:

@@ -33,11 +33,10 @@ def test_the_environment_wins_over_the_saved_default_and_says_so(server, protoco
     server.then = "From the environment"
     with App(read_settings()) as app, ModelServer("Saved") as other:
         app.models.save("local", other.form(protocol))
-        assert converse(app.models.planning(), Request(messages=[user(KEY)])).text == "From the environment"
+        assert converse(app.models.planning(), HELLO).text == "From the environment"
         assert converse(app.models.get("local"), HELLO).text == "Saved"
         assert "wins over the saved local" in app.models.settings().summary
     assert (keys_sent(server), keys_sent(other)) == ([True], [False])
-    assert KEY not in str(server.bodies)
 
 
 @pytest.mark.parametrize(("name", "value"), [("MODEL", "llama3:8b"), ("MODEL", "openai:"), ("MODEL_TIMEOUT", "0")])

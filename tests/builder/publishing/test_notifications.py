@@ -4,11 +4,15 @@ from datetime import timedelta
 import pytest
 
 from builder.app import App
-from builder.store.runs import runs
-from builder.store.schema import now
+from builder.engine.program import Program
+from builder.engine.runs.records import new_run
+from builder.store.runs import add, runs
+from builder.store.schema import now, to_text
 from builder.store.triggers import notifications
 from contract.errors import BadInput
 from contract.publishing import Notify
+from tests.support.chat import stored
+from tests.support.flows import flow, output, post
 from tests.support.publishing import eventually, multiplier, publish
 from tests.support.systems import MailServer, connect
 from tests.support.web_service import WebService
@@ -95,7 +99,7 @@ def test_approvals_past_what_the_inbox_shows_are_told_too(app, monkeypatch):
 
 
 def test_a_viewer_of_a_notifications_run_does_not_learn_the_webhooks_key(app, workflow_id):
-    with WebService({"*": {"status": 404}}) as service:
+    with WebService({"*": lambda request: {"status": 404, "text": f"No {request.path}"}}) as service:
         notify = Notify(webhook=f"{service.url}/team/path-key?token=query-key")
         app.publishing.notifications.set(workflow_id, notify, "https://flows.test")
         app.run_published(workflow_id, {"n": 0}, wait=True)
@@ -103,5 +107,29 @@ def test_a_viewer_of_a_notifications_run_does_not_learn_the_webhooks_key(app, wo
         (run_id,) = (run.run_id for run in app.engine.list_runs() if run.workflow_name == "notification")
         assert "answered 404" in app.engine.follow(run_id).fault.message
     assert "path-key" in str(service.writes)
-    readable = app.engine.detail(run_id).model_dump_json() + app.engine.as_example(run_id).model_dump_json()
-    assert ("path-key" in readable, "query-key" in readable) == (False, False)
+    assert "-key" not in repr(stored(app)) + app.publishing.of(workflow_id).model_dump_json()
+
+
+def test_a_webhook_is_kept_when_it_is_sent_back_as_shown_and_goes_when_it_is_left_out(app, workflow_id):
+    told, name = app.publishing.notifications, f"notification.{workflow_id}"
+    told.set(workflow_id, Notify(webhook="https://told.test/a"), "https://flows.test")
+    told.set(workflow_id, told.of(workflow_id), "https://flows.test")
+    assert app.secrets.get(name) == "https://told.test/a"
+    told.set(workflow_id, Notify(), "https://flows.test")
+    assert not app.secrets.has(name)
+
+
+def test_a_webhook_that_was_stored_in_the_clear_is_encrypted_and_still_told(app, workflow_id):
+    with WebService({"*": {}}) as service:
+        url = f"{service.url}/path-key"
+        with app.db.write() as connection:
+            content = to_text(Notify(webhook=url))
+            connection.execute(notifications.insert(), {"workflow_id": workflow_id, "content": content, "address": ""})
+            old = flow(post("send", url), output(sent=True))
+            begun = new_run("notice_1", Program(old, old.hash()), {}, workflow_id=None)
+            add(connection, begun._replace(run=begun.run.model_copy(update={"status": "succeeded"})), old)
+        with App(app.settings) as upgraded:
+            upgraded.run_published(workflow_id, {"n": 0}, wait=True)
+            upgraded.publishing.notifications.send_due()
+            eventually(lambda: service.writes)
+    assert service.writes[0]["path"] == "/path-key" and "path-key" not in repr(stored(app))

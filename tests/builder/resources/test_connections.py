@@ -12,10 +12,11 @@ from builder.settings import Settings
 from contract.connections import ConnectionForm
 from contract.errors import BadInput
 from contract.workflow.audit import audit
+from contract.workflow.base import Binding
 from contract.workflow.diff import risk
 from tests.support.chat import Chat
 from tests.support.flows import flow, get, output, post, step
-from tests.support.systems import KEY, MailServer, certificate, connect, rows_in, serving_tools, shop
+from tests.support.systems import KEY, MailServer, certificate, connect, serving_tools
 from tests.support.thinking import ran, report_on
 from tests.support.web_service import WebService
 
@@ -198,35 +199,67 @@ def test_invented_recipients_and_tables_are_found_and_another_connection_is_risk
 
 
 @pytest.mark.filterwarnings("ignore:Session.login_data is deprecated")
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"auth": "bearer"},
+        {"auth": "basic", "user": "ann"},
+        {"auth": "header", "key_name": "X-Api-Key"},
+        {"auth": "query", "key_name": "api_key"},
+        {"auth": "path", "base": "/bot{key}"},
+    ],
+    ids=lambda settings: settings["auth"],
+)
+def test_a_weak_password_is_hidden_where_it_is_echoed_as_sent_and_nowhere_else(app, service, settings):
+    data = {"password": "Please reset your password", "type": "password"}
+    service.routes["*"] = lambda request: {"json": {"data": data, "echo": [request.path, dict(request.headers)]}}
+    crm(app, service, "password", **settings)
+    got = ran(app, reading()).outputs["got"]
+    assert got["data"] == data
+    assert "[secret connection.crm" in str(got["echo"]) and "password" not in str(got["echo"])
+
+
+def test_a_key_that_is_echoed_with_unusual_escapes_is_hidden_in_the_text_too(app, service):
+    service.routes["*"] = {"text": '{"sent": "%s\\u002Bx"}' % KEY}
+    crm(app, service, f"{KEY}+x")
+    assert KEY not in app.engine.detail(ran(app, reading()).run_id).model_dump_json()
+
+
+@pytest.mark.parametrize("login", ["postgres", "shop_production_user"])
+def test_a_login_whose_password_is_its_name_can_be_saved_and_changes_no_row(app, login):
+    for name in ("one", "two"):
+        app.connections.save(
+            name, ConnectionForm(settings={"kind": "sql", "url": f"postgresql://{login}:{login}@db/x"})
+        )
+    opened = app.connections.open(Binding("sql", "two"))
+    assert (opened.secret, opened.redactor()({"owner": login})) == (login, {"owner": login})
+
+
 def test_a_secret_that_every_kind_of_connection_echoes_is_found_nowhere(app, service, tmp_path, monkeypatch, caplog):
     caplog.set_level(logging.DEBUG)
     caplog.set_level(logging.CRITICAL, "mail.log")  # the test's own server
     service.routes["*"] = lambda request: {"json": dict(request.headers), "headers": {"X-Echo": KEY}}
     service.routes["POST /v1/deny"] = {"status": 403, "text": "x" * 185 + KEY}
-    url = shop(tmp_path / "shop.db").replace("://", f"://ann:{KEY}@")
-    rows_in(tmp_path / "shop.db", f"create view keys as select '{KEY}' as key")
     provider = ScriptedProvider(then="Summed up.")
     app.models.use(provider)
     goes_on = {"on_error": {"default": {}}}
     workflow = flow(
         get("web", "/me", connection="crm"),
         post("denied", "/deny", connection="crm", **goes_on),
-        step("sql", "data", connection="db", statement="select * from keys"),
         step("mcp", "tool", connection="notes", tool="whoami"),
         step("email", "mail", connection="post", to="nobody@a.test", subject="", text="", **goes_on),
-        step("llm", "sum", prompt="{{ web }} {{ denied }} {{ data }} {{ tool }} {{ mail }} {{ inputs.x }}"),
-        output(got=["{{ web.text }}", "{{ denied.error }}", "{{ data.rows }}", "{{ tool.text }}", "{{ mail.error }}"]),
+        step("llm", "sum", prompt="{{ web }} {{ denied }} {{ tool }} {{ mail }} {{ inputs.x }}"),
+        output(got=["{{ web.text }}", "{{ denied.error }}", "{{ tool.text }}", "{{ mail.error }}"]),
         inputs=["x"],
-        examples=[{"inputs": {"x": KEY}}],
+        examples=[{"inputs": {"x": "a"}}],
     )
     with MailServer("starttls", certificate(tmp_path, monkeypatch)) as mail, serving_tools([]) as tools:
         crm(app, service)
         connect(app, "post", KEY, **mail.settings, user="shop")
         connect(app, "notes", KEY, kind="mcp", url=tools)
-        connect(app, "db", kind="sql", url=url)
-        run = ran(app, workflow.model_copy(update={"examples": []}), x=KEY)
+        run = ran(app, workflow.model_copy(update={"examples": []}), x="a")
         chat = Chat(app).open(workflow.model_dump(mode="json")).act("run_test", real_writes=True)
-    assert ["[secret connect" in str(echo) for echo in run.outputs["got"]] == [True] * 5
+    assert ["[secret connect" in str(echo) for echo in run.outputs["got"]] == [True] * 4
     assert len(provider.requests) >= 2
     places = {
         "run": app.engine.detail(run.run_id),

@@ -8,13 +8,14 @@ from urllib.parse import quote, quote_plus
 import pytest
 
 from builder.app import App
-from builder.llm import Request, ScriptedProvider, Tool, converse, user
-from builder.llm.scripted import calls
+from builder.llm import ScriptedProvider
 from builder.resources.redaction import Redactor
 from builder.sessions.recordings import load_recording
 from builder.sessions.replay import replay
 from contract.errors import BadInput, NotFound, Unavailable
 from tests.support.chat import GOAL, fetching, stored
+from tests.support.flows import flow, output, step
+from tests.support.systems import connect
 from tests.support.web_service import WebService
 
 VALUE = "marker-5f2c9e71"
@@ -80,10 +81,15 @@ def test_a_faulty_secret_is_refused(app, name, value):
         app.secrets.get(name)
 
 
-def test_a_short_value_is_kept_but_says_that_it_cannot_be_hidden(app):
-    app.secrets.set("pin", "1234")
-    assert app.secrets.redact("order 1234") == "order 1234"
-    assert "too few" in app.secrets.listing()[0].problem
+@pytest.mark.parametrize(
+    "value",
+    ["1234", "password", "postgres", "Summer2024!", "change-me", "12345678", "2024-01-31", "open sesame please"],
+)
+def test_a_secret_that_could_be_data_is_hidden_only_where_an_error_quotes_it(value):
+    redact, data = Redactor({"a": value}), {value: f'Reset your {value}. It failed for user "{value}".'}
+    assert redact(data) == redact.for_errors(data) == data
+    said = redact.for_errors([f"Wrong key: {value}", f"db://ann:{value}@host", {"token": value}])
+    assert said == ["Wrong key: [secret a]", "db://ann:[secret a]@host", {"token": "[secret a]"}]
 
 
 @pytest.mark.parametrize(
@@ -111,9 +117,8 @@ def test_a_password_is_hidden_inside_basic_authentication(name):
     assert len(before) <= 6 and len(after) <= 3
 
 
-def test_redacting_twice_changes_nothing():
-    redact = Redactor({"password": "password", "longer": "password-two"})
-    assert redact(redact("password password-two")) == "[secret password] [secret longer]"
+def test_of_two_secrets_that_overlap_the_longer_is_hidden_whole():
+    assert Redactor({"a": VALUE, "b": f"{VALUE}-two"})(f"{VALUE} {VALUE}-two") == "[secret a] [secret b]"
 
 
 def test_a_secret_that_another_process_added_is_hidden(app):
@@ -131,13 +136,15 @@ def test_logs_are_redacted_with_their_tracebacks(app, key_file, caplog):
     assert "ValueError: [secret crm]" in caplog.text and "{'key': '[secret crm]'}" in caplog.text
 
 
-def test_no_part_of_a_prompt_holds_a_secret(app, key_file):
-    provider = ScriptedProvider(calls(("look", {"for": VALUE})), f"It is {VALUE}")
+def test_a_password_that_is_a_word_changes_no_goal_example_prompt_or_result(app, chat):
+    app.secrets.set("crm", "password")
+    provider = ScriptedProvider(then="Your password")
     app.models.use(provider)
-    look = Tool("look", VALUE, {"description": VALUE}, lambda _: {"found": VALUE})
-    talk = converse(app.models.get(), Request(system=VALUE, messages=[user(VALUE)]), tools=[look])
-    assert VALUE not in repr(provider.requests)
-    assert talk.text == "It is [secret crm]"
+    example = {"inputs": {"x": "my password"}, "expect": {"password": "Your password"}}
+    asking = flow(step("llm", "ask", prompt="{{ inputs.x }}"), output(password="{{ ask.text }}"), inputs=["x"])
+    chat.open(asking.model_dump(mode="json") | {"goal": "Reset a password", "examples": [example]}).act("run_test")
+    assert chat.state == "review" and "my password" in repr(provider.requests)
+    assert "[secret" not in app.sessions.recording(chat.id) + repr(stored(app))
 
 
 def test_a_secret_typed_into_the_chat_is_stored_nowhere(app, chat, key_file):
@@ -147,26 +154,28 @@ def test_a_secret_typed_into_the_chat_is_stored_nowhere(app, chat, key_file):
     assert replay(load_recording(app.sessions.recording(chat.id), "it")) is None
 
 
-def test_a_secret_that_a_service_echoes_stays_out_of_the_session_which_still_replays(app, chat, key_file):
+def test_a_secret_that_a_service_echoes_stays_out_of_the_session_which_still_replays(app, chat):
     with WebService({"*": {"text": f"Hello {VALUE}"}}) as service:
-        workflow = fetching(service.url, examples=[{"expect": {"said": "Hello"}}])
+        connect(app, "crm", VALUE, kind="http", base_url=service.url, auth="bearer")
+        workflow = fetching("/", examples=[{"expect": {"said": "Hello"}}])
+        workflow["steps"][0]["connection"] = "crm"
         workflow["steps"][1]["values"] = {"said": "{{ call.text }}"}
         chat.open(workflow).act("run_test")
     recording = app.sessions.recording(chat.id)
-    assert "Hello [secret crm]" in recording
+    assert "Hello [secret connection.crm]" in recording
     assert VALUE not in recording + repr(chat.frames)
     assert replay(load_recording(recording, "it")) is None
 
 
 def test_a_secret_that_cannot_be_hidden_is_refused(app, chat):
-    app.secrets.set("odd", "keep_all")
-    steps = [{"id": "keep_all", "kind": "output", "values": {"a": 1}}]
+    app.secrets.set("odd", "keep_all_of_these_rows")
+    steps = [{"id": "keep_all_of_these_rows", "kind": "output", "values": {"a": 1}}]
     answer = chat.send("open_workflow", workflow={"name": "odd", "steps": steps})
     assert answer.kind == "refused" and "cannot be hidden" in answer.error
 
 
-def test_a_secret_that_another_process_saved_is_hidden_from_the_moment_it_is_used(app):
+def test_a_secret_that_another_process_saved_stays_out_of_the_log_once_it_is_used(app, caplog):
     with App(app.settings) as other:
-        other.secrets.set("key", "saved-meanwhile")
-    assert app.secrets.get("key") == "saved-meanwhile"
-    assert app.secrets.latest()("got saved-meanwhile") == "got [secret key]"
+        other.secrets.set("key", VALUE)
+    logging.getLogger("any.library").error("got %s", app.secrets.get("key"))
+    assert "got [secret key]" in caplog.text

@@ -1,4 +1,4 @@
-import { Button, NativeSelect, Text, TextInput } from "@mantine/core";
+import { Button, Group, NativeSelect, Text, TextInput } from "@mantine/core";
 import { type SyntheticEvent, useState } from "react";
 import { useTask } from "../api/hooks";
 import { put } from "../api/http";
@@ -10,17 +10,23 @@ import type { PartProps } from "./parts";
 export function Notifications({ path, publication: { notify } }: PartProps) {
   const [mailTo, setMailTo] = useState(notify.mail_to);
   const [chosen, choose] = useState(notify.connection);
-  const [webhook, setWebhook] = useState(notify.webhook);
+  const [webhook, setWebhook] = useState("");
   const mailers = (useConnections().data?.connections ?? []).filter(({ kind }) => kind === "smtp");
   const connection = (mailers.find(({ name }) => name === chosen) ?? mailers[0])?.name ?? "";
   const task = useTask();
-  const saved = [notify.mail_to, notify.webhook].filter(Boolean).join(" and ");
+  const saved = [notify.mail_to, notify.webhook && "a web address"].filter(Boolean).join(" and ");
+
+  function store(address: string) {
+    task.start(async () => {
+      await put(`${path}/notify`, { mail_to: mailTo.trim(), connection, webhook: address });
+      setWebhook("");
+      changed();
+    });
+  }
 
   function save(event: SyntheticEvent) {
     event.preventDefault();
-    task.start(() =>
-      put(`${path}/notify`, { mail_to: mailTo.trim(), connection, webhook: webhook.trim() }).then(changed),
-    );
+    store(webhook.trim() || notify.webhook);
   }
 
   return (
@@ -39,13 +45,23 @@ export function Notifications({ path, publication: { notify } }: PartProps) {
       </div>
       <TextInput
         label="Post to this web address"
+        description="It is kept as a secret, and is not shown again."
+        placeholder={notify.webhook ? "Saved. Type another to replace it." : ""}
+        autoComplete="off"
         value={webhook}
         onChange={(event) => setWebhook(event.target.value)}
       />
       <Problem>{task.error}</Problem>
-      <Button type="submit" variant="default" w="fit-content" loading={task.working}>
-        Save notifications
-      </Button>
+      <Group gap="xs">
+        <Button type="submit" variant="default" loading={task.working}>
+          Save notifications
+        </Button>
+        {notify.webhook && (
+          <Button variant="subtle" onClick={() => store("")}>
+            Remove the web address
+          </Button>
+        )}
+      </Group>
     </form>
   );
 }

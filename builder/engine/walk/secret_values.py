@@ -1,0 +1,71 @@
+"""Gives one attempt the values of its step's secrets, and puts their marks back in its result."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
+
+from builder.engine.context import Result
+from builder.engine.faults import StepError
+from builder.engine.outside.access import redacted
+from builder.resources.redaction import ASSIGNS, Redactor, encodings, replaced
+from contract.keys import could_be_data, mark
+from contract.shape import JsonObject
+from contract.workflow.control_steps import SkillStep
+from contract.workflow.examples import Reply
+from contract.workflow.outside_steps import HttpStep
+from contract.workflow.steps import BodyStep
+
+if TYPE_CHECKING:
+    from builder.engine.walk.visit import Visit
+
+
+def with_secrets(visit: "Visit", call: Callable[["Visit"], Result]) -> Result:
+    node, step = visit.node, visit.node.step
+    use = visit.runner.secrets_by_step.get(step.id)
+    if not use or isinstance(step, BodyStep | SkillStep):  # these only hand marks on
+        return call(visit)
+    try:
+        values = visit.world.secrets.values(use.names)
+    except StepError as error:
+        return Result({}, fault=error.fault)
+    forms = _forms(values)
+    names = visit.names.new_child()
+    for root, *field in use.places:
+        if isinstance(read := names.get(root), dict):
+            names[root] = read | {key: replaced(read[key], forms) for key in field or read if key in read}
+    filled = replace(
+        visit,
+        node=replace(node, step=replaced(step, forms)),
+        names=names,
+        secrets=values,
+    )
+    try:
+        result = call(filled)
+    finally:
+        visit.has_nested = filled.has_nested
+    return _with_marks(result, filled, values)
+
+
+def _forms(values: Mapping[str, str]) -> dict[str, str]:
+    """By mark. That of an encoded value names its encoding, so that the next step gets the same text back."""
+    return {
+        mark(f"{name} as {how}" if how else name): form
+        for name, value in values.items()
+        for how, form in encodings(value).items()
+    }
+
+
+def _with_marks(result: Result, visit: "Visit", values: Mapping[str, str]) -> Result:
+    step, redact = visit.node.step, Redactor(values).for_errors
+    if isinstance(step, HttpStep) and result.outputs:
+        fields = "|".join(
+            re.escape(name) for name, sent in (step.headers | step.query).items() if sent in values.values()
+        )
+        label = rf"bearer |token |\b(?:{fields or 'authorization'}){ASSIGNS}"
+        outputs = cast(JsonObject, redacted(cast(Reply, result.outputs), Redactor(values, label)))
+    else:
+        keys = {name: value for name, value in values.items() if not could_be_data(value)}
+        outputs = replaced(result.outputs, {form: name for name, form in _forms(keys).items()})
+    wait = result.wait and result.wait._replace(question=redact(result.wait.question))
+    return replace(result, outputs=outputs, exchange=redact(result.exchange), fault=redact(result.fault), wait=wait)

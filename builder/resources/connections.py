@@ -5,6 +5,7 @@ from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar, cast
+from urllib.parse import urlsplit
 
 from sqlalchemy import make_url
 
@@ -66,7 +67,7 @@ class Opened(NamedTuple, Generic[S]):
             pair = f"{settings.user}:{self.secret}" if settings.user else f"{self.secret}:"
             values[f"{name} as base64"] = b64encode(pair.encode()).decode()
         named = rf"\b{re.escape(settings.key_name)}{ASSIGNS}(?:{re.escape(settings.key_prefix)} )?"
-        path = re.escape(settings.base_url.partition(KEY_PLACE)[0].split("/", 2)[2])
+        path = re.escape(urlsplit(settings.base_url).path.partition(KEY_PLACE)[0])
         labels = {"bearer": "bearer ", "header": named, "query": named, "path": path}
         return Redactor(values, labels.get(settings.auth, ""))
 

@@ -20,7 +20,7 @@ SHORTEST = 8
 ASSIGNS = r"""\\?["']?\s?[:=]\s?\[?\\?["']?"""  # between a name and its value, in JSON, a header or a query
 ANY_LABEL = (
     rf"(?:key|token|secret|password|pwd|credentials?|authorization)(?: provided| is)?(?:{ASSIGNS}| [\"']?)"
-    r"|bearer |://[^\s/:@]{0,80}:(?=[^\s/@]{1,80}@)"
+    r"|bearer |://[^\s/:@]{0,80}:(?=[^/@]{1,80}@)"
 )
 
 

@@ -4916,6 +4916,9 @@ export interface Notify {
    * The mail connection to send through.
    */
   connection: string;
+  /**
+   * Kept as a secret, whose mark is shown. Send the mark to keep it.
+   */
   webhook: string;
 }
 /**

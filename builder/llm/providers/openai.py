@@ -35,7 +35,14 @@ class OpenAIProvider(SdkProvider):
         body = {
             "model": self.endpoint.model,
             "messages": [*system, *map(_message, request.messages)],
-            "tools": [{"type": "function", "function": vars(tool)} for tool in request.tools] or None,
+            "tools": [
+                {
+                    "type": "function",
+                    "function": {"name": tool.name, "description": tool.description, "parameters": tool.parameters},
+                }
+                for tool in request.tools
+            ]
+            or None,
             "temperature": request.temperature,
             "response_format": _format(request),
             "stream_options": {"include_usage": True},

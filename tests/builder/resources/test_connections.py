@@ -220,7 +220,7 @@ def test_a_weak_password_is_hidden_where_it_is_echoed_as_sent_and_nowhere_else(a
 
 
 def test_a_key_that_is_echoed_with_unusual_escapes_is_hidden_in_the_text_too(app, service):
-    service.routes["*"] = {"text": '{"sent": "%s\\u002Bx"}' % KEY}
+    service.routes["*"] = {"text": f'["{KEY}\\u002Bx"]'}
     crm(app, service, f"{KEY}+x")
     assert KEY not in app.engine.detail(ran(app, reading()).run_id).model_dump_json()
 

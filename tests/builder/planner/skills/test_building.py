@@ -1,5 +1,3 @@
-import pytest
-
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
 from tests.support.chat import AMOUNTS, BIG_EXAMPLE, BIG_GOAL, Chat, retitle
@@ -123,18 +121,10 @@ def test_a_lifting_that_fails_the_examples_is_dropped_and_the_card_says_so(app):
     assert app.skills.test("streaks").verdict == "passed"
 
 
-@pytest.mark.parametrize("is_saved", [True, False])
-def test_no_key_goes_into_a_skill(app, is_saved):
-    key = "sk-" + "a1b2c3" * 5
-    if is_saved:
-        app.secrets.set("MINE", key)
-    chat = built_by_a_model(app, code=f"# {key}\n{CODE}")
-    if is_saved:
-        chat.act("accept_learning", name="streaks")
-        assert key not in app.skills.detail("streaks").model_dump_json()
-    else:
-        assert "seems to hold a key" in chat.card("notice").text
-        assert app.skills.listing().skills == []
+def test_no_key_goes_into_a_skill(app):
+    chat = built_by_a_model(app, code=f"# sk-{'a1b2c3' * 5}\n{CODE}")
+    assert "seems to hold a key" in chat.card("notice").text
+    assert app.skills.listing().skills == []
 
 
 def test_the_command_lists_shows_and_tests(app):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from builder.dify.exporting import containers, control_nodes, data_nodes, model_nodes, variables, web_nodes
+from builder.dify.exporting import containers, control_nodes, data_nodes, model_nodes, table_nodes, variables, web_nodes
 from builder.dify.exporting.document import document
 from builder.dify.exporting.graph import START, Graph, Node
 from builder.dify.exporting.site import Level
@@ -21,7 +21,8 @@ from contract.workflow.model import Workflow
 from contract.workflow.steps import titles
 from contract.workflow.validate import validate
 
-__all__ = ["containers", "control_nodes", "data_nodes", "export", "model_nodes", "web_nodes"]  # they register writers
+# Importing them registers their writers.
+__all__ = ["containers", "control_nodes", "data_nodes", "export", "model_nodes", "table_nodes", "web_nodes"]
 
 MOST_BYTES = 10 * 1024 * 1024
 

@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
-from builder.dify.exporting import stand_ins, variables
+from builder.dify.exporting import variables
 from builder.dify.exporting.conditions import native_condition, test
 from builder.dify.exporting.control_nodes import numbered
 from builder.dify.exporting.graph import Node, Write
 from builder.dify.exporting.site import Level, Site
 from builder.dify.exporting.sources import SCALARS, Source, constant, derived
 from builder.dify.exporting.walking import write_steps, writer
+from builder.dify.runtime.templates import or_false
+from builder.dify.runtime.values import fail
 from builder.dify.vocabulary import ITEM_ERRORS, SOURCE
 from contract.shape import Json, JsonObject
 from contract.workflow.base import split_edge
@@ -85,9 +87,7 @@ def loop(step: LoopStep, site: Site) -> None:
     if done and step.until:
         program, otherwise = end.prelude, "0"
         if index and fails_at_limit:
-            failure = program.call(
-                stand_ins.fail, repr(f"The condition to stop was not met in {step.max_rounds} rounds.")
-            )
+            failure = program.call(fail, repr(f"The condition to stop was not met in {step.max_rounds} rounds."))
             otherwise = f"{failure} if {program.read(index)} + 1 == {step.max_rounds} else 0"
         verdict = variables.computed_for(done, end, f"1 if {program.condition(step.until)} else {otherwise}")
         changes.append(variables.assignment(done, "over-write", verdict))
@@ -111,9 +111,7 @@ def _unused(wish: str, taken: dict[str, Source]) -> str:
 def _done_at_first(step: LoopStep, site: Site) -> Source:
     if not (until := step.until) or not step.test_first:
         return constant(0)
-    return Source(
-        type="number", derive=lambda p: f"1 if {p.call(stand_ins.or_false, f'lambda: {p.condition(until)}')} else 0"
-    )
+    return Source(type="number", derive=lambda p: f"1 if {p.call(or_false, f'lambda: {p.condition(until)}')} else 0")
 
 
 def _body(step: ForEachStep | LoopStep, site: Site, node: Node, level: Level, names: dict[str, Source]) -> Site:

@@ -3,14 +3,15 @@
 import re
 from dataclasses import replace
 
-from builder.dify.exporting import reading, stand_ins
+from builder.dify.exporting import reading
 from builder.dify.exporting.conditions import native_condition, test
 from builder.dify.exporting.data_nodes import bindings, code_node
-from builder.dify.exporting.embedding import NoCounterpart
 from builder.dify.exporting.program import Program
+from builder.dify.exporting.refusal import NoCounterpart
 from builder.dify.exporting.site import Site, aggregator
 from builder.dify.exporting.sources import Source, derived
 from builder.dify.exporting.walking import writer
+from builder.dify.runtime.values import fail
 from builder.dify.vocabulary import RENAMED
 from contract.shape import Json, JsonObject
 from contract.workflow import control_steps
@@ -72,7 +73,7 @@ def merge(step: control_steps.MergeStep, site: Site) -> None:
         if not there:
             break
     else:
-        code += program.call(stand_ins.fail, repr("Each value reads a step that was skipped in this run."))
+        code += program.call(fail, repr("Each value reads a step that was skipped in this run."))
     types = {program.type(value) for value in step.values if value is not None}
     code_node(site, program, {"value": (code, types.pop() if len(types) == 1 else None)})
 
@@ -102,6 +103,13 @@ def answer(step: control_steps.AnswerStep, site: Site) -> None:
         site.note("Dify's editor offers answer nodes only in a chatflow.")
     if site.level.repeats_apart:
         site.note("Of the answers inside an iteration, newer versions of Dify keep only the last item's.")
+
+
+@writer("fail", "message")
+def fail_step(step: control_steps.FailStep, site: Site) -> None:
+    program = Program(site)
+    program.give(site.id, "never", program.call(fail, f"{program.text(step.message)}.strip()"), "string")
+    site.add(program.data())
 
 
 @writer("placeholder", "was reason reads outputs ways settings")

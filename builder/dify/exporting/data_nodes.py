@@ -2,26 +2,25 @@
 
 from collections.abc import Mapping
 
-from builder.dify.exporting import reading, stand_ins
-from builder.dify.exporting.embedding import NoCounterpart
-from builder.dify.exporting.list_nodes import list_operator
+from builder.dify.exporting import reading
 from builder.dify.exporting.program import Program
+from builder.dify.exporting.refusal import NoCounterpart
 from builder.dify.exporting.site import Site
 from builder.dify.exporting.sources import BOX, local_source
 from builder.dify.exporting.walking import writer
+from builder.dify.runtime import tables, values
+from builder.dify.runtime.text import do_regex_find_all, do_to_json
 from builder.dify.vocabulary import OUTPUT_TYPES
-from builder.engine.language import values
-from builder.engine.steps import table
-from builder.files import cells, tables
-from contract.shape import Json, JsonObject, Shape
+from contract.shape import Json, JsonObject
 from contract.workflow import data_steps
-from contract.workflow.conditions import AllOf, AnyOf, Comparison
-from contract.workflow.table import OnlyNew
 
-_OF_EACH_ROW = ("value", "by", "of", "key", "other_key", "set")
-_ONCE = ("count", "other")
-_AS_WRITTEN = ("op", "fn", "descending", "strict", "ignore_case", "keep", "into", "only", "drop")
-
+_READERS = {
+    "text": tables.text_cells,
+    "number": tables.number_cells,
+    "date": tables.date_cells,
+    "boolean": tables.boolean_cells,
+    "infer": tables.inferred_cells,
+}
 _BOXING = f'''
 
 unboxed_main = main
@@ -69,10 +68,15 @@ def parse(step: data_steps.ParseStep, site: Site) -> None:
     program = Program(site)
     if step.format == "csv":
         text = program.call(values.need_text, program.value(step.text))
-        data = program.call(tables.read_table, text, repr(step.columns), repr(step.other_columns == "infer"))
+        columns = ", ".join(f"{name!r}: {program.helper(_READERS[type])}" for name, type in step.columns.items())
+        data = program.call(tables.read_table, text, f"{{{columns}}}", program.helper(_READERS[step.other_columns]))
+        site.note(
+            "In Dify it reads only a plain table, as text: a header and its data. It fails on a title, a row of "
+            "units, a total, a remark, or a number or date that could be read in two ways."
+        )
     elif step.format == "json":
         given = program.let("given", program.value(step.text))
-        data = f"{program.call(cells.read_json, given)} if isinstance({given}, str) else {given}"
+        data = f"{program.call(values.read_json, given)} if isinstance({given}, str) else {given}"
     else:
         raise NoCounterpart(f"Dify has no reader of {step.format}")
     code_node(site, program, {"data": (data, "array[object]" if step.format == "csv" else None)})
@@ -85,57 +89,18 @@ def format(step: data_steps.FormatStep, site: Site) -> None:
     program = Program(site)
     data = program.value(step.data)
     if step.format == "json":
-        text = program.call(cells.write_json, data)
+        text = program.call(do_to_json, data)
     else:
-        text = program.call(tables.write_table, program.call(stand_ins.as_rows, data), repr(step.columns))
+        text = program.call(tables.write_table, data, repr(step.columns))
     if not step.file_name:
         code_node(site, program, {"text": (text, "string")})
-
-
-@writer("table", "rows operations")
-def table_step(step: data_steps.TableStep, site: Site) -> None:
-    if list_operator(step, site):
-        return
-    program = Program(site)
-    program.line(f"rows = {program.call(values.need_list, program.value(step.rows))}")
-    for operation in step.operations:
-        if isinstance(operation, OnlyNew):
-            raise NoCounterpart("Dify keeps nothing between runs, so it cannot tell which rows are new")
-        program.line(
-            f"rows = {program.call(table._OPERATIONS[operation.op], _settings(operation, program), 'rows', 'None')}"
-        )
-    code_node(site, program, {"rows": ("rows", None), "count": ("len(rows)", "number")})
-
-
-def _settings(shape: Shape, program: Program) -> str:
-    """An operation as the engine's function takes it, with each template as a function of the row."""
-
-    def setting(name: str, value: Json | Shape) -> str:
-        if isinstance(value, Comparison | AllOf | AnyOf):
-            return program.of_row(lambda: program.condition(value))
-        if isinstance(value, Shape):
-            return _settings(value, program)
-        if isinstance(value, dict) and (name == "aggregates" or name == "by"):
-            return "{" + ", ".join(f"{key!r}: {setting('value', item)}" for key, item in value.items()) + "}"
-        if isinstance(value, list) and value and isinstance(value[0], Shape):
-            return f"[{', '.join(setting('value', item) for item in value)}]"
-        if name in _AS_WRITTEN or (name, value) in (("by", []), ("of", None)):
-            return repr(value)
-        if name in _OF_EACH_ROW:
-            return program.of_row(lambda: program.value(value))
-        if name in _ONCE:
-            return program.value(value)
-        raise NoCounterpart(f"Dify has nothing like the setting `{name}` of an operation")
-
-    names = [name for name in type(shape).model_fields if name != "op"]
-    return program.call(stand_ins.settings, *(f"{name}={setting(name, getattr(shape, name))}" for name in names))
 
 
 @writer("extract_pattern", "text pattern ignore_case")
 def extract_pattern(step: data_steps.ExtractPatternStep, site: Site) -> None:
     program = Program(site)
     program.check_pattern(step.pattern)
-    search = program.call(stand_ins.find_all, program.text(step.text), repr(step.pattern), repr(step.ignore_case))
+    search = program.call(do_regex_find_all, program.text(step.text), repr(step.pattern), repr(step.ignore_case))
     found = program.let("found", search)
     first = f"{found}[0] if {found} else None"
     code_node(site, program, {"matches": (found, None), "first": (first, None), "count": (f"len({found})", "number")})

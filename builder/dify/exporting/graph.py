@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from builder.dify.exporting.embedding import Library, Names
+from builder.dify.exporting.library import Library
+from builder.dify.exporting.names import Names
 from builder.dify.exporting.sources import Source
 from contract.connections import HttpConnection
 from contract.shape import Json, JsonObject, Shape, brief

@@ -2,13 +2,15 @@
 
 from jinja2 import nodes
 
-from builder.dify.exporting import reading, stand_ins
+from builder.dify.exporting import reading
 from builder.dify.exporting.control_nodes import relinked
-from builder.dify.exporting.embedding import NoCounterpart
+from builder.dify.exporting.refusal import NoCounterpart
 from builder.dify.exporting.site import Site
 from builder.dify.exporting.sources import derived
 from builder.dify.exporting.walking import writer
-from builder.engine.thinking.quoting import ONLY_DATA, as_data, paragraphs
+from builder.dify.runtime import prompts
+from builder.dify.runtime.values import as_text
+from builder.engine.thinking.quoting import ONLY_DATA, paragraphs
 from contract.shape import Json, JsonObject
 from contract.workflow.knowledge_steps import KnowledgeSearchStep
 from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep, ModelStep, WritingStep
@@ -48,7 +50,7 @@ def _add(step: ModelStep, site: Site, data: JsonObject) -> None:
 def _prompts(step: LlmStep | AgentStep, site: Site) -> tuple[str, str]:
     """The standing instructions and the prompt, with attachments marked off as data."""
     attached = [
-        site.computed_text(name, lambda p: p.call(as_data, p.call(stand_ins.text_of, p.value(value)), repr(name)))  # noqa: B023
+        site.computed_text(name, lambda p: p.call(prompts.as_data, p.call(as_text, p.value(value)), repr(name)))  # noqa: B023
         for name, value in step.attachments.items()
     ]
     system = paragraphs(site.text(step.system, "system"), ONLY_DATA if attached else "")
@@ -180,7 +182,7 @@ def knowledge_search(step: KnowledgeSearchStep, site: Site) -> None:
     query = list(site.text_selector(step.query, "query").selector)
     data: JsonObject = {"type": "knowledge-retrieval", "dataset_ids": [], "retrieval_mode": "multiple", **kept}
     site.add({**data, "query_variable_selector": list(query), "multiple_retrieval_config": search})
-    readers = {"passages": stand_ins.passages, "sources": stand_ins.sources, "text": stand_ins.passages_text}
+    readers = {"passages": prompts.passages, "sources": prompts.passage_sources, "text": prompts.passages_text}
     site.gives = {name: derived((site.id, "result"), "{1}({0})", None, read) for name, read in readers.items()}
     if not kept.get("dataset_ids"):
         site.note(f"Choose the knowledge in Dify that stands for {step.base}. Its passages have no headings or pages.")

@@ -9,22 +9,34 @@ from typing import Protocol
 
 from jinja2 import nodes
 
-from builder.dify.exporting import reading, stand_ins
-from builder.dify.exporting.embedding import Library, NoCounterpart
+from builder.dify.exporting import reading
+from builder.dify.exporting.library import Library, function_named
+from builder.dify.exporting.refusal import NoCounterpart
 from builder.dify.exporting.script import Script
 from builder.dify.exporting.sources import Source, type_of
+from builder.dify.runtime import comparing, dates, lists, templates, values
 from builder.engine.faults import StepError
-from builder.engine.language import conditions, operations, strictness, values
 from builder.engine.language.filters import FILTERS, TESTS, Filter
 from builder.engine.language.guarded import Guarded
-from builder.files.cells import as_text
-from builder.files.numbers import Number
 from contract.shape import Json
 from contract.workflow.conditions import AllOf, AnyOf, Condition
 from contract.workflow.templates import is_template, parse_template
 
 _COMPARISONS = {"lt": "<", "lteq": "<=", "gt": ">", "gteq": ">="}
-_RETURNS: dict[object, str] = {str: "string", str | None: "string", int: "number", Number: "number", bool: "boolean"}
+_CONDITIONS: dict[str, Callable[..., bool]] = {
+    "==": comparing.equal,
+    "contains": comparing.contains,
+    "in": comparing.is_in,
+    "starts with": comparing.starts_with,
+    "ends with": comparing.ends_with,
+}
+_RETURNS: dict[object, str] = {
+    str: "string",
+    str | None: "string",
+    int: "number",
+    int | float: "number",
+    bool: "boolean",
+}
 _NAMES_ANOTHER = {"map": (FILTERS, 0), "select": (TESTS, 0), "reject": (TESTS, 0)}
 _NAMES_ANOTHER |= {"selectattr": (TESTS, 1), "rejectattr": (TESTS, 1)}
 
@@ -66,7 +78,7 @@ class Program(Script):
         if (node := reading.expression(value)) is None:
             return self.text(str(value))
         is_tidy = self.around.lenient or isinstance(node, nodes.BinExpr) or self._type(node) in ("string", "boolean")
-        return self._value(node) if is_tidy else self.call(stand_ins.tidied, self._value(node))
+        return self._value(node) if is_tidy else self.call(values.tidy, self._value(node))
 
     def type(self, value: Json) -> str | None:
         if reading.is_constant(value):
@@ -100,12 +112,17 @@ class Program(Script):
         op, sides = condition.op, [self.value(condition.left), self.value(condition.right)]
         if op == "matches":
             self.check_pattern(condition.right)
-            return self.call(stand_ins.text_matches, *sides, repr(condition.ignore_case))
+            return self.call(comparing.matches, *sides, repr(condition.ignore_case))
         if condition.ignore_case:
-            sides = [self.call(values.folded, side) for side in sides]
+            sides = [self.call(comparing.folded, side) for side in sides]
+        left, right = sides
         if condition.strict:
-            return f"{self.table(strictness.__name__, 'STRICT', op)}({', '.join(sides)})"
-        return f"{self.table(conditions.__name__, '_OPERATORS', op)}({', '.join(sides)})"
+            return self.call(comparing.strictly, left, repr(op), right)
+        if op in _COMPARISONS.values():
+            return self.call(comparing.in_order, left, repr(op), right)
+        plain = "==" if op == "!=" else op.removeprefix("not ")
+        test = self.call(values.is_empty, left) if plain == "empty" else self.call(_CONDITIONS[plain], left, right)
+        return test if plain == op else f"(not {test})"
 
     def check_pattern(self, pattern: Json) -> None:
         if not (isinstance(pattern, str) and reading.is_constant(pattern)):
@@ -165,14 +182,14 @@ class Program(Script):
 
     def _for(self, node: nodes.For, escape: Callable[[str], str]) -> None:
         names = {name: self._fresh(name) for name in _set_in([nodes.Assign(node.target, nodes.Const(None))])}
-        target, items = self._target(node.target, names), self.call(operations.each, self._value(node.iter))
+        target, items = self._target(node.target, names), self.call(templates.loop_items, self._value(node.iter))
         if node.test:
             with self._scope([], **names):
                 items = f"[{target} for {target} in {items} if {self._value(node.test)}]"
         items, at = self.let("items", items), self._fresh("at")
         with self._indented(f"for {at}, {target} in enumerate({items}):"):
             if any(name.name == "loop" for name in node.find_all(nodes.Name)):
-                names["loop"] = self.call(stand_ins.loop_at, items, at)
+                names["loop"] = self.call(templates.loop_at, items, at)
             self._block(node.body, escape, True, **names)
         if node.else_:
             with self._indented(f"if not {items}:"):
@@ -188,7 +205,7 @@ class Program(Script):
     def _written(self, part: nodes.Expr, escape: Callable[[str], str]) -> str:
         if isinstance(part, nodes.TemplateData):
             return repr(part.data)
-        return escape(self.call(as_text, self._value(part)))
+        return escape(self.call(values.as_text, self._value(part)))
 
     # Expressions
 
@@ -202,12 +219,12 @@ class Program(Script):
                 code = self._maybe(node, exact=not self.around.lenient)
                 if code in self.bindings.values() or code == "row":
                     return code
-                return self.call(stand_ins.or_null if self.around.lenient else values.known, code)
+                return self.call(values.or_null if self.around.lenient else values.known, code)
             case nodes.List() | nodes.Tuple():
                 return f"[{', '.join(map(self._value, node.items))}]"
             case nodes.Dict():
-                sides = [self._value(side) for pair in node.items for side in (pair.key, pair.value)]
-                return self.call(operations.make_object, "None", *sides)
+                pairs = (f"({self._value(pair.key)}, {self._value(pair.value)})" for pair in node.items)
+                return self.call(templates.make_object, *pairs)
             case nodes.And() | nodes.Or():
                 return f"({self._value(node.left)} {node.operator} {self._value(node.right)})"
             case nodes.BinExpr():
@@ -217,7 +234,7 @@ class Program(Script):
             case nodes.UnaryExpr():
                 return self.call(values.calculate, "0", repr(node.operator), self._value(node.node))
             case nodes.Concat():
-                return self.call(values.concatenate, *map(self._value, node.nodes))
+                return f"({' + '.join(self.call(values.as_text, self._value(part)) for part in node.nodes)})"
             case nodes.CondExpr():
                 return f"({self._value(node.expr1)} if {self._value(node.test)} else {self._value(node.expr2)})"
             case nodes.Compare():
@@ -229,19 +246,23 @@ class Program(Script):
                 look = self._maybe if node.name in ("defined", "undefined") else self._value
                 return self._applied(TESTS[node.name], look(node.node), node)
             case nodes.Call(node=nodes.Getattr(attr="join", node=separator), args=[items]):
-                return self.call(FILTERS["join"].function, self._value(items), self._value(separator))
+                return self.call(lists.do_join, self._value(items), self._value(separator))
             case nodes.Call(node=nodes.Getattr(attr=name, node=subject)):
                 return self._applied(TESTS.get(name) or FILTERS[name], self._value(subject), node)
             case nodes.Call(node=nodes.Name(name="range")):
-                return self.call(operations.numbers, "None", *map(self._value, node.args))
+                return self.call(templates.make_range, *map(self._value, node.args))
             case nodes.Call(node=nodes.Name(name="dict" | "namespace")):
                 return f"dict({', '.join(self._arguments(node, self._value))})"
         raise NoCounterpart(f"an expression of the kind {type(node).__name__} cannot be exported")
 
     def _compared(self, left: str, operand: nodes.Operand, right: str) -> str:
         if operand.op in _COMPARISONS:
-            return self.call(values.ordered, left, repr(_COMPARISONS[operand.op]), right)
-        test = self.call(values.contains, right, left) if "in" in operand.op else self.call(values.equal, left, right)
+            return self.call(comparing.ordered, left, repr(_COMPARISONS[operand.op]), right)
+        test = (
+            self.call(comparing.contains, right, left)
+            if "in" in operand.op
+            else self.call(comparing.equal, left, right)
+        )
         return f"not {test}" if operand.op in ("ne", "notin") else test
 
     def _maybe(self, node: nodes.Node | None, exact: bool = True) -> str:
@@ -251,11 +272,11 @@ class Program(Script):
             return code
         match node:
             case nodes.Name():
-                return self._locals.get(node.name) or self.call(stand_ins.Missing, repr(node.name))
+                return self._locals.get(node.name) or self.call(values.Missing, repr(node.name))
             case nodes.Getattr():
                 return self.call(values.find, self._maybe(node.node, exact), repr(node.attr))
             case nodes.Getitem(arg=nodes.Slice() as part):
-                return self.call(operations.cut, *map(self._value, (node.node, part.start, part.stop, part.step)))
+                return self.call(values.cut, *map(self._value, (node.node, part.start, part.stop, part.step)))
             case nodes.Getitem():
                 return self.call(values.find, self._maybe(node.node, exact), self._value(node.arg))
             case nodes.Filter(name="default" | "d"):
@@ -266,21 +287,21 @@ class Program(Script):
         root = names[0]
         if root == "now" and len(names) == 1:
             self.around.note("In Dify, `now` is read anew by each node.")
-            return self.call(stand_ins.time_now)
+            return self.call(dates.time_now)
         if len(names) == 1:
             keys = [key for owner, key in self.own if owner == root] or self.around.names_in(root)
             fields = (
                 f"{key!r}: {self._value(nodes.Getattr(nodes.Name(root, 'load'), key, 'load'))}" for key in keys or ()
             )
             if keys and exact and (there := self.present((root, keys[0]))):
-                return f"({{{', '.join(fields)}}} if {there} else {self.call(stand_ins.Missing, repr(root))})"
+                return f"({{{', '.join(fields)}}} if {there} else {self.call(values.Missing, repr(root))})"
             return None if keys is None else f"{{{', '.join(fields)}}}"
         if (source := self._source(names)) is None:
-            return None if root == "now" else self.call(stand_ins.Missing, repr(".".join(names)))
+            return None if root == "now" else self.call(values.Missing, repr(".".join(names)))
         if source.type in ("file", "array[file]"):
             self.around.note("In Dify, code is given a file's name, size and type, but not its content.")
         if (exact or not source.is_native) and (there := self.present(names)):
-            return f"({self.read(source)} if {there} else {self.call(stand_ins.Missing, repr('.'.join(names)))})"
+            return f"({self.read(source)} if {there} else {self.call(values.Missing, repr('.'.join(names)))})"
         return self.read(source)
 
     def has(self, names: tuple[str, ...]) -> str | None:
@@ -293,7 +314,7 @@ class Program(Script):
             return f"{self._outside(names, exact=False)} is not None"
         if self.around.lenient and len(names) > 2:
             found = self.call(values.find, str(self._outside(names[:2], exact=True)), *map(repr, names[2:]))
-            return f"not isinstance({found}, {self.helper(stand_ins.Missing)})"
+            return f"not isinstance({found}, {self.helper(values.Missing)})"
         return self.present(names)
 
     def present(self, names: tuple[str, ...]) -> str | None:
@@ -313,32 +334,26 @@ class Program(Script):
         call: nodes.Filter | nodes.Test | nodes.Call,
         look: Callable[[nodes.Node], str] | None = None,
     ) -> str:
-        self._prepare(entry, call.args)
-        function, arguments = self._entry(entry), ", ".join([subject, *self._arguments(call, look or self._value)])
-        return self.call(stand_ins.unless_null, function, arguments) if entry.keeps_null else f"{function}({arguments})"
+        arguments = self._arguments(call, look or self._value)
+        function = self._function(entry, call.args, arguments)
+        return f"{function}({', '.join([subject, *arguments])})"
 
-    def _entry(self, entry: Filter) -> str:
-        try:
-            return self.helper(entry.function, f"is_{entry.name}")
-        except NoCounterpart as error:
-            raise NoCounterpart(f"the filter {entry.name} cannot be exported: {error}") from None
-
-    def _prepare(self, entry: Filter, arguments: list[nodes.Expr]) -> None:
-        """Checks a pattern, and brings along the filter or test that an argument names."""
-        given = [argument.value if isinstance(argument, nodes.Const) else None for argument in arguments]
+    def _function(self, entry: Filter, given: list[nodes.Expr], arguments: list[str], start: int = 0) -> str:
+        """Code for a filter or a test, whose arguments begin at `start`. One that names another becomes that."""
+        noun, prefix = ("filter", "do") if FILTERS.get(entry.name) is entry else ("test", "is")
+        if (function := function_named(f"{prefix}_{entry.name}")) is None:
+            raise NoCounterpart(f"the {noun} {entry.name} cannot be exported")
+        constants = [node.value if isinstance(node, nodes.Const) else None for node in given[start:]]
         if entry.name == "time_zone":
             self.around.note("Its code needs the module zoneinfo, so it would come back to Sayflow as a placeholder.")
         if entry.name.startswith("regex_") or entry.name == "matching":
-            self.check_pattern(given[0] if given else None)
-        registry, at = _NAMES_ANOTHER.get(entry.name, (FILTERS, len(given)))
-        if at >= len(given):
-            return
-        if not isinstance(name := given[at], str):
-            raise NoCounterpart(f"{entry.name} is given a {registry.noun} whose name is only known in a run")
-        self._prepare(inner := registry[name], arguments[at + 1 :])
-        self._needs.append(self.library.symbol((stand_ins.__name__, f"{registry.noun.upper()}S")))
-        entries = self._by_name.setdefault(self._needs[-1], {})
-        entries[name] = self.call(stand_ins.Entry, self._entry(inner), repr(inner.keeps_null))
+            self.check_pattern(constants[0] if constants else None)
+        registry, at = _NAMES_ANOTHER.get(entry.name, (FILTERS, len(constants)))
+        if at < len(constants):
+            if not isinstance(name := constants[at], str):
+                raise NoCounterpart(f"{entry.name} is given a {registry.noun} whose name is only known in a run")
+            arguments[start + at] = self._function(registry[name], given, arguments, start + at + 1)
+        return self.call(templates.null_kept, self.helper(function)) if entry.keeps_null else self.helper(function)
 
     def _arguments(self, call: nodes.Filter | nodes.Test | nodes.Call, look: Callable[[nodes.Node], str]) -> list[str]:
         named = [each for each in call.iter_child_nodes(only=("kwargs",)) if isinstance(each, nodes.Keyword)]

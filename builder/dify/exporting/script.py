@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from builder.dify.exporting.embedding import Library
+from builder.dify.exporting.library import Library, source_of
 from builder.dify.exporting.sources import BOX, SCALARS, Selector, Source
 from contract.shape import Json, JsonObject
 
@@ -18,18 +18,13 @@ class Script:
         self._lines: list[str] = []
         self._depth = 1
         self._needs: list[str] = []
-        self._by_name: dict[str, dict[str, str]] = {}
 
-    def helper(self, function: Callable[..., Any], wish: str = "") -> str:
-        self._needs.append(self.library.helper(function, wish))
-        return self._needs[-1]
+    def helper(self, function: Callable[..., Any]) -> str:
+        self._needs.append(function.__name__)
+        return function.__name__
 
     def call(self, function: Callable[..., Any], *arguments: str) -> str:
         return f"{self.helper(function)}({', '.join(arguments)})"
-
-    def table(self, module: str, name: str, key: str) -> str:
-        self._needs.append(self.library.symbol((module, name)))
-        return f"{self._needs[-1]}[{key!r}]"
 
     def bind(self, selector: Selector) -> str:
         if selector not in self.bindings:
@@ -54,10 +49,7 @@ class Script:
             outputs[name] = {"type": type if type in SCALARS else "object", "children": None}
             lines.append(f"        {name!r}: {code if type in SCALARS else f'{{{BOX!r}: {code}}}'},")
         lines.append("    }")
-        for registry, entries in self._by_name.items():
-            listed = ", ".join(f"{name!r}: {entry}" for name, entry in entries.items())
-            lines.insert(1, f"    {registry}.update({{{listed}}})")
-        imports, definitions = self.library.source(self._needs)
+        imports, definitions = source_of(self._needs)
         code = "\n\n\n".join(filter(None, ["\n".join(imports), "\n".join(lines), *definitions])) + "\n"
         variables: list[Json] = [{"variable": n, "value_selector": list(s)} for s, n in self.bindings.items()]
         return {"type": "code", "code_language": "python3", "code": code, "variables": variables, "outputs": outputs}

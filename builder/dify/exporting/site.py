@@ -10,12 +10,13 @@ from dataclasses import dataclass, field, replace
 from jinja2 import nodes
 
 from builder.dify.exporting import reading
-from builder.dify.exporting.embedding import Names, NoCounterpart
 from builder.dify.exporting.graph import START, Exit, Graph, Node
+from builder.dify.exporting.names import Names
 from builder.dify.exporting.program import Program
+from builder.dify.exporting.refusal import NoCounterpart
 from builder.dify.exporting.sources import Selector, Source, constant, derived
+from builder.dify.runtime.values import need_list
 from builder.dify.vocabulary import SOURCE
-from builder.engine.language.values import need_list
 from builder.resources.connections import MARK
 from contract.shape import Json, JsonObject
 from contract.workflow.base import FAILED, split_edge

@@ -4,10 +4,10 @@ import json
 import re
 from dataclasses import replace
 
-from builder.dify.exporting import stand_ins
-from builder.dify.exporting.embedding import Names
 from builder.dify.exporting.graph import START, Graph, Node
+from builder.dify.exporting.names import Names
 from builder.dify.exporting.sources import Source
+from builder.dify.runtime.templates import any_input, list_input
 from builder.dify.vocabulary import FILES
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import DocumentTextStep
@@ -78,7 +78,7 @@ def _kind(name: str, wanted: Input, graph: Graph) -> str:
 
 
 def _from_text(source: Source, wanted: Input) -> Source:
-    read = stand_ins.list_input if wanted.type == "list" else stand_ins.any_input
+    read = list_input if wanted.type == "list" else any_input
     return replace(
         source, derive=lambda program: program.call(read, program.bind(source.selector), repr(wanted.default))
     )

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from graphlib import TopologicalSorter
 from typing import Any, TypeAlias, TypeVar
 
-from builder.dify.exporting.embedding import NoCounterpart
 from builder.dify.exporting.failures import handle_failures
 from builder.dify.exporting.graph import Graph
+from builder.dify.exporting.refusal import NoCounterpart
 from builder.dify.exporting.site import Level, Site
 from contract.workflow.base import split_edge
 from contract.workflow.steps import Step

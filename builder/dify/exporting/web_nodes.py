@@ -2,13 +2,13 @@
 
 from jinja2 import nodes
 
-from builder.dify.exporting import reading, stand_ins
-from builder.dify.exporting.embedding import NoCounterpart
+from builder.dify.exporting import reading
 from builder.dify.exporting.program import Program
+from builder.dify.exporting.refusal import NoCounterpart
 from builder.dify.exporting.site import Site
 from builder.dify.exporting.sources import derived
 from builder.dify.exporting.walking import writer
-from builder.engine.outside import bodies
+from builder.dify.runtime import requests, templates, values
 from builder.engine.steps import http
 from contract.connections import KEY_PLACE, HttpConnection
 from contract.shape import Json, JsonObject
@@ -47,12 +47,12 @@ def request(step: HttpStep, site: Site) -> None:
         "status": site.output("status_code", "number"),
         "text": site.output("body", "string"),
         "headers": site.output("headers", "object"),
-        "json": derived((site.id, "body"), "{1}({0}, None)", None, stand_ins.json_or),
+        "json": derived((site.id, "body"), "{1}({0}, None)", None, templates.json_or),
     }
     if not is_checked and step.accept != "any":
         check = Program(site)
         check.give(
-            "", "status", check.call(stand_ins.accepted, check.read(site.gives["status"]), repr(step.accept)), "number"
+            "", "status", check.call(requests.accepted, check.read(site.gives["status"]), repr(step.accept)), "number"
         )
         site.add(check.data(), "check")
     site.note("Dify reads at most 1 MB of a reply." + (" It sends no Idempotency-Key." if step.writes() else ""))
@@ -95,14 +95,14 @@ def _connection(step: HttpStep, site: Site) -> tuple[str, JsonObject, dict[str, 
 def _url(step: HttpStep, site: Site, key: str) -> str:
     """Dify does not encode what it puts into an address, so one that holds values is made in code."""
     if reading.is_constant([step.url, step.query]):
-        url = site.text(stand_ins.address(step.url, bodies.query_of(step.query), bool(step.connection)), "url")
+        url = site.text(requests.address(step.url, requests.query_of(step.query), bool(step.connection)), "url")
     else:
 
         def code(program: Program) -> str:
             template = http.LAST_URLENCODE.sub("", step.url)
-            marked = program.text(template, lambda text: program.call(stand_ins.marked, text))
-            query = program.call(bodies.query_of, program.value(step.query)) if step.query else "''"
-            return program.call(stand_ins.address, marked, query, repr(bool(step.connection)))
+            marked = program.text(template, lambda text: program.call(requests.marked, text))
+            query = program.call(requests.query_of, program.value(step.query)) if step.query else "''"
+            return program.call(requests.address, marked, query, repr(bool(step.connection)))
 
         url = site.computed_text("url", code)
     return url + (("&" if "?" in step.url or step.query else "?") + key if key else "")
@@ -115,7 +115,7 @@ def _header(template: str, site: Site) -> str:
         isinstance(part, nodes.TemplateData) or "{{#env." in (site.reference(part, "as_prompt") or "") for part in parts
     ):
         return site.text(template, "header")
-    return site.computed_text("header", lambda program: program.call(stand_ins.one_line, program.text(template)))
+    return site.computed_text("header", lambda program: program.call(requests.one_line, program.text(template)))
 
 
 def _body(step: HttpStep, site: Site) -> JsonObject:
@@ -134,14 +134,14 @@ def _body(step: HttpStep, site: Site) -> JsonObject:
         case _, None:
             return {"type": "none", "data": []}
         case "json", value:  # as text, since Dify would try to mend it as JSON
-            return one("raw-text", site.computed_text("body", lambda p: p.call(stand_ins.json_text, p.value(value))))
+            return one("raw-text", site.computed_text("body", lambda p: p.call(requests.json_text, p.value(value))))
         case "form", value:
-            return one("raw-text", site.computed_text("body", lambda p: p.call(bodies.query_of, p.value(value))))
+            return one("raw-text", site.computed_text("body", lambda p: p.call(requests.query_of, p.value(value))))
         case "text" | "json_text", value:
             type = "raw-text" if step.body_as == "text" else "json"
             if isinstance(value, str):
                 return one(type, site.text(value, "body"))
-            return one(type, site.computed_text("body", lambda p: p.call(stand_ins.text_of, p.value(value))))
+            return one(type, site.computed_text("body", lambda p: p.call(values.as_text, p.value(value))))
         case "multipart", dict(fields):
             return {"type": "form-data", "data": [field(key, value) for key, value in fields.items()]}
         case "file", value:

@@ -1,0 +1,95 @@
+"""The parts of `builder.dify.runtime` that a code node needs, as source."""
+
+import ast
+import builtins
+import keyword
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib import import_module
+from inspect import getsource
+from pkgutil import iter_modules
+from typing import Any, NamedTuple
+
+from builder.dify import runtime
+from builder.dify.exporting.names import Names
+
+
+class Part(NamedTuple):
+    source: str
+    reads: set[str]
+    value: Any
+
+
+class Library:
+    """The names in one export's code: none that it makes up hides one of the runtime's."""
+
+    def __init__(self) -> None:
+        self.names = Names([*dir(builtins), *keyword.kwlist, *parts(), "main", "row", "rows", "out"])
+        self._variables: dict[tuple[str, ...], str] = {}
+
+    def variable(self, selector: tuple[str, ...]) -> str:
+        """The name under which code is given a value."""
+        if selector not in self._variables:
+            self._variables[selector] = self.names.fresh("_".join(selector[:2]))
+        return self._variables[selector]
+
+
+def function_named(name: str) -> Callable[..., Any] | None:
+    return parts()[name].value if name in parts() else None
+
+
+def needed_by(names: Iterable[str]) -> set[str]:
+    needed = set(names)
+    while more := {read for name in needed for read in parts()[name].reads if read in parts()} - needed:
+        needed |= more
+    return needed
+
+
+def source_of(names: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The imports and the definitions behind these names."""
+    needed = needed_by(names)
+    sources = [part.source for name, part in parts().items() if name in needed]
+    imports = sorted(source for source in sources if source.startswith(("import ", "from ")))
+    return imports, [source for source in sources if source not in imports]
+
+
+@cache
+def parts() -> dict[str, Part]:
+    """Each definition and each import from the standard library, by the name that it binds."""
+    found = {}
+    for info in iter_modules(runtime.__path__):
+        module = import_module(f"{runtime.__name__}.{info.name}")
+        for node in _Untyped().visit(ast.parse(getsource(module))).body:
+            for name, statement in _bound(node).items():
+                found[name] = Part(ast.unparse(statement), _reads(statement), getattr(module, name))
+    return found
+
+
+def _bound(node: ast.stmt) -> dict[str, ast.stmt]:
+    match node:
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.Assign([ast.Name(name)]):
+            return {name: node}
+        case ast.Import([alias]):
+            return {alias.name: node}
+        case ast.ImportFrom(str(module)) if not module.startswith(runtime.__name__):
+            return {alias.name: ast.ImportFrom(module, [alias], 0) for alias in node.names}
+    return {}
+
+
+def _reads(node: ast.stmt) -> set[str]:
+    """The global names that it reads."""
+    names = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
+    own = {each.arg for each in ast.walk(node) if isinstance(each, ast.arg)}
+    return {each.id for each in names} - own - {each.id for each in names if isinstance(each.ctx, ast.Store)}
+
+
+class _Untyped(ast.NodeTransformer):
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.returns = None
+        return self.generic_visit(node)
+
+    def visit_arg(self, node: ast.arg) -> ast.AST:
+        return ast.arg(node.arg)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        return ast.Assign([node.target], node.value or ast.Constant(None), lineno=0)

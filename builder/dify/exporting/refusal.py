@@ -1,0 +1,2 @@
+class NoCounterpart(Exception):
+    """Something that Dify cannot do. The message names it."""

@@ -1,0 +1,150 @@
+"""Values: how they are shown, looked into and added up."""
+
+import json
+import re
+from decimal import ROUND_FLOOR, Context, Decimal
+from typing import Any, NoReturn
+
+
+def fail(message: str) -> NoReturn:
+    raise ValueError(message)
+
+
+def wrong_type(wanted: str, value: Any) -> NoReturn:
+    raise ValueError(f"Expected {wanted}, but got {json.dumps(value, ensure_ascii=False)[:60]}.")
+
+
+def tidy(value: Any) -> Any:
+    """0.30000000000000004 is 0.3, and 2.0 is 2."""
+    if not isinstance(value, float):
+        return value
+    if not value.is_integer() and f"{value:.12g}" == f"{value:.15g}":
+        value = float(f"{value:.12g}")
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def tidy_all(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: tidy_all(item) for key, item in value.items()}
+    return [tidy_all(item) for item in value] if isinstance(value, list) else tidy(value)
+
+
+def as_text(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    text = json.dumps(tidy_all(value), ensure_ascii=False)
+    return format(Decimal(text), "f") if isinstance(value, float) else text
+
+
+def as_number(value: Any) -> Any:
+    """A number, the number that a text spells, or None."""
+    if not isinstance(value, str):
+        return value if type(value) in (int, float) else None
+    if not re.fullmatch(r"\s*[+-]?([0-9]{1,300}(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,2})?\s*", value):
+        return None
+    number = float(value) if re.search("[.eE]", value) else int(value)
+    return int(number) if number == int(number) and abs(number) < 2**53 else number
+
+
+def need_number(value: Any) -> Any:
+    number = as_number(value)
+    return wrong_type("a number", value) if number is None else number
+
+
+def need_whole(value: Any) -> int:
+    number = need_number(value)
+    return int(number) if number == int(number) else wrong_type("a whole number", value)
+
+
+def need_text(value: Any) -> str:
+    return wrong_type("text", value) if isinstance(value, (list, dict)) else as_text(value)
+
+
+def need_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else wrong_type("a list", value)
+
+
+def need_object(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else wrong_type("an object", value)
+
+
+def is_empty(value: Any) -> bool:
+    return not value.strip() if isinstance(value, str) else value in (None, [], {})
+
+
+def filled(values: list[Any]) -> list[Any]:
+    return [value for value in values if value not in (None, "")]
+
+
+def read_json(text: str) -> Any:
+    value = json.loads(text.removeprefix("\ufeff"))
+    json.dumps(value, allow_nan=False)
+    return value
+
+
+# Looking up
+
+
+class Missing:
+    def __init__(self, key: Any) -> None:
+        self.key = key
+
+
+def find(value: Any, *keys: Any) -> Any:
+    for key in keys:
+        if isinstance(value, dict) and as_text(key) in value:
+            value = value[as_text(key)]
+        elif isinstance(value, (list, str)) and type(key) is int and -len(value) <= key < len(value):
+            value = value[key]
+        else:
+            return value if isinstance(value, Missing) else Missing(key)
+    return value
+
+
+def known(value: Any) -> Any:
+    return fail(f"There is no field or item {value.key!r}.") if isinstance(value, Missing) else value
+
+
+def or_null(value: Any) -> Any:
+    return None if isinstance(value, Missing) else value
+
+
+def cut(value: Any, *bounds: Any) -> Any:
+    start, stop, step = [None if bound is None else need_whole(bound) for bound in bounds]
+    return None if value is None else (value if isinstance(value, list) else need_text(value))[start:stop:step]
+
+
+# Arithmetic, in decimal so that money adds up
+
+
+def exact(value: Any) -> Decimal:
+    return Decimal(repr(tidy(need_number(value))))
+
+
+def inexact(number: Decimal) -> Any:
+    return int(number) if number == number.to_integral_value() and number.adjusted() < 30 else tidy(float(number))
+
+
+def total(values: list[Any]) -> Any:
+    context, result = Context(prec=40), Decimal(0)
+    for value in filled(values):
+        result = context.add(result, exact(value))
+    return inexact(result)
+
+
+def calculate(left: Any, op: str, right: Any) -> Any:
+    if op == "+" and type(left) is type(right) and isinstance(left, (list, str)):
+        if as_number(left) is not None and as_number(right) is not None:
+            fail(f"{left!r} + {right!r} could add or join.")
+        return left + right
+    context, a, b = Context(prec=40, Emax=300), exact(left), exact(right)
+    if op in ("+", "-"):
+        return inexact(context.add(a, b) if op == "+" else context.subtract(a, b))
+    if op == "*":
+        return inexact(context.multiply(a, b))
+    if (not a and b < 0) if op == "**" else not b:
+        fail(f"Cannot divide {a} by zero.")
+    if op in ("/", "**"):
+        return inexact(context.divide(a, b) if op == "/" else context.power(a, b))
+    times = context.divide(a, b).to_integral_value(ROUND_FLOOR)
+    return inexact(times if op == "//" else context.subtract(a, context.multiply(b, times)))

@@ -41,6 +41,9 @@ def date_readings(text: str) -> dict[str, Any]:
     text = " ".join(text.split())
     if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?", text):
         return dict.fromkeys(("day", "month"), (datetime.fromisoformat(text.replace("Z", "+00:00")), len(text) > 10))
+    if re.fullmatch(r"[2-6][0-9]{4}(\.[0-9]+)?", text):  # days, as spreadsheets count them
+        at = datetime.fromisoformat("1899-12-30") + timedelta(seconds=round(float(text) * 86_400))
+        return dict.fromkeys(("day", "month"), (at, not float(text).is_integer()))
     text = re.sub(r" (GMT|UTC)$", " +0000", re.sub(r"(?<=[0-9])(st|nd|rd|th)\b|,", "", text))
     certain = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d-%b-%Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"]
     clocks = [" %H:%M", " %H:%M:%S", " %I:%M %p", " %H:%M:%S %z"] if ":" in text else [""]

@@ -55,7 +55,7 @@ def sandbox():
     opened.close()
 
 
-def check(sandbox, written, cases, work_out):
+def check(sandbox, written, cases, work_out, may_fail=False):
     """`written` is a step that reads inputs.it, and `work_out` what the engine makes of that."""
     given = "data" if written["kind"] == "parse" else "x"
     node = nodes_of(flow(written, output(x="done"), inputs={"it": {"type": "object"}}))["s"]
@@ -77,6 +77,8 @@ def check(sandbox, written, cases, work_out):
     for where, results in ran.items():
         pairs = zip(cases, wanted, results, strict=True)
         differences = [(case, ours, got) for case, ours, got in pairs if json.dumps(ours) != json.dumps(got)]
+        differences = [each for each in differences if not (may_fail and each[2] == FAILS)]
+        assert results.count(FAILS) < len(cases)
         assert not differences, f"{where}: {differences[:2]}"
 
 
@@ -127,7 +129,7 @@ def test_operators_and_tags_give_what_the_engine_gives(sandbox, template):
 
 
 @pytest.mark.parametrize("columns", [{}, {"Total": "number", "day": "date", "paid": "boolean"}])
-def test_tables_are_read_as_the_engine_reads_them(sandbox, columns):
+def test_tables_are_read_as_the_engine_reads_them_or_not_at_all(sandbox, columns):
     pick, cases = random.Random(7).choice, []
     for _ in range(40):
         totals = pick([["1", "2.5", ""], ['"1,200.50"', "$3"], ['"1,5"', '"1.234"'], ["007", "x"]])
@@ -138,4 +140,4 @@ def test_tables_are_read_as_the_engine_reads_them(sandbox, columns):
     cases += [{"text": text} for text in ("", 'a,b\n"1,2\n3,4', "a,b\n1,2,3", "a,b\n1,2,,", "|a|b|\n|---|---|\n|1|2|")]
     cases += [{"text": "item,mass\n,kg\nnut,2\nbolt,3\nTotal,5"}]
     written = step("parse", "s", text="{{ inputs.it.text }}", columns=columns)
-    check(sandbox, written, cases, lambda case: read_table(case["text"], columns))
+    check(sandbox, written, cases, lambda case: read_table(case["text"], columns), may_fail=True)

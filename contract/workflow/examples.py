@@ -1,11 +1,12 @@
 """Examples: the specification of a workflow."""
 
-from typing import Literal, NotRequired, cast
+from typing import Annotated, Literal, NotRequired, cast
 
-from pydantic import AwareDatetime, ConfigDict, Field, RootModel, field_validator, with_config
+from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, RootModel, field_validator, with_config
 from typing_extensions import TypedDict
 
 from contract import limits
+from contract.files import is_file
 from contract.shape import Json, JsonObject, Shape
 
 # Plain mappings, because `json` is a taken name on a model, and a key that is absent must stay absent.
@@ -19,6 +20,12 @@ class Call(TypedDict, total=False):
     json: Json
 
 
+def _checked_file(value: JsonObject) -> JsonObject:
+    if not is_file(value):
+        raise ValueError("a file has a `name`, and `$text` or `$base64`")
+    return dict(value)
+
+
 @with_config(ConfigDict(extra="forbid", allow_inf_nan=False))
 class Reply(TypedDict, total=False):
     """A pinned answer from outside; the status is 200 unless given."""
@@ -27,6 +34,7 @@ class Reply(TypedDict, total=False):
     json: Json
     text: str
     headers: dict[str, str]
+    file: Annotated[JsonObject, AfterValidator(_checked_file)]
 
 
 class _WebReplies(RootModel[dict[str, Reply]]):

@@ -27,7 +27,7 @@ class HttpStep(BaseStep):
     query: dict[str, Value] = {}
     headers: dict[str, str] = {}
     body: Value = None
-    body_as: BodyForm = Field(default="json", description="`json_text` is mended if need be.")
+    body_as: BodyForm = Field(default="json", description="`json_text` is JSON written as one text.")
     accept: list[int] | Literal["any"] = Field(default=[], description="Statuses besides 2xx that are no failure.")
     timeout: float = Field(default=30, gt=0, le=600, description="Seconds.")
     only_reads: bool = Field(default=False, description="Marks a POST or the like as changing nothing.")

@@ -21,6 +21,7 @@ class Request:
     path: str  # as sent, with its query
     headers: Message
     body: bytes
+    port: int = 0  # the client's, which tells its connections apart
 
     @property
     def json(self):
@@ -34,10 +35,10 @@ class WebService:
     `json`, `text`, `body` (bytes) or `raw` (an iterable of bytes, written with no HTTP around them).
     """
 
-    def __init__(self, routes=None, tls=None):
+    def __init__(self, routes=None, tls=None, keep_alive=False):
         self.routes = dict(routes or {})
         self.requests = []
-        self._server = _Server((HOST, 0), _Handler)
+        self._server = _Server((HOST, 0), _KeepingHandler if keep_alive else _Handler)
         self._server.service = self
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
@@ -80,9 +81,10 @@ class _Server(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def respond(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        reply = self.server.service.answer(Request(self.command, self.path, self.headers, sent))
+        reply = self.server.service.answer(Request(self.command, self.path, self.headers, sent, self.client_address[1]))
         with suppress(OSError):  # the client may have hung up
             if "raw" in reply:
+                self.close_connection = True
                 self.wfile.writelines(reply["raw"])
             else:
                 self.send(reply)
@@ -98,7 +100,8 @@ class _Handler(BaseHTTPRequestHandler):
             "Content-Length": len(body),
             **reply.get("headers", {}),
         }.items():
-            self.send_header(name, str(value))
+            for each in value if isinstance(value, list) else [value]:
+                self.send_header(name, str(each))
         self.end_headers()
         if self.command != "HEAD":
             self.wfile.write(body)
@@ -107,3 +110,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+class _KeepingHandler(_Handler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        with suppress(OSError):
+            super().handle()

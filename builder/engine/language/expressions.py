@@ -30,8 +30,8 @@ def evaluate(value: Value, scope: Scope) -> Json:
     return prepare(value)(scope)
 
 
-def render(template: str, scope: Scope, *, escape: Callable[[str], str] | None = None) -> str:
-    """A template as text. `escape` is applied to each inserted value, and not to the text around them."""
+def render(template: str, scope: Scope, *, escape: Callable[[Json], str] | None = None) -> str:
+    """A template as text. `escape` gives the text for each inserted value; the text around them stays."""
     if not is_template(template):
         return template
     run = Run(scope, escape)

@@ -38,7 +38,7 @@ class Run:
 
     __slots__ = ("deadline", "escape", "parts", "scope", "size", "value")
 
-    def __init__(self, scope: Scope, escape: Callable[[str], str] | None = None) -> None:
+    def __init__(self, scope: Scope, escape: Callable[[Json], str] | None = None) -> None:
         self.scope = scope
         self.escape = escape
         self.parts: list[str] = []
@@ -54,8 +54,7 @@ class Run:
         return ""
 
     def write(self, value: Json) -> str:
-        text = text_of(value)
-        return self.write_literal(self.escape(text) if self.escape else text)
+        return self.write_literal((self.escape or text_of)(value))
 
     def write_literal(self, text: str) -> str:
         self.size += len(text)

@@ -5,20 +5,23 @@ from hashlib import sha256
 from mimetypes import guess_type
 from urllib.parse import quote, urlencode
 
+from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import need_object, wrong_type
+from builder.engine.outside.json_text import json_of
 from builder.files.cells import as_text
 from contract.files import NAME, file_bytes, is_file
 from contract.shape import Json
+from contract.workflow.base import Value
 from contract.workflow.outside_steps import BodyForm
 
 ANY_BYTES = "application/octet-stream"
 
 
-def encoded(value: Json, form: BodyForm) -> tuple[bytes, str]:
+def encoded(body: Value, form: BodyForm, scope: Scope) -> tuple[bytes, str]:
     """The bytes, and their content type."""
+    value = json_of(body, scope) if form == "json_text" and isinstance(body, str) else evaluate(body, scope)
     match form:
         case "json" | "json_text":
-            value = _mended(as_text(value)) if form == "json_text" else value
             return json.dumps(value, ensure_ascii=False).encode(), "application/json"
         case "form":
             return query_of(value).encode(), "application/x-www-form-urlencoded"
@@ -44,16 +47,6 @@ def _pairs(fields: Json) -> list[tuple[str, Json]]:
         for item in (value if isinstance(value, list) else [value])
         if item is not None
     ]
-
-
-def _mended(text: str) -> Json:
-    from json_repair import repair_json
-
-    try:
-        value: Json = json.loads(repair_json(text), strict=False)
-    except (ValueError, RecursionError):
-        raise wrong_type("JSON", text) from None
-    return value
 
 
 def _multipart(fields: Json) -> tuple[bytes, str]:

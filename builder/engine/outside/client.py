@@ -4,22 +4,23 @@ import socket
 import ssl
 import zlib
 from base64 import b64encode
-from contextlib import ExitStack, suppress
+from collections import defaultdict
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import cached_property
-from threading import Event, Thread
 from time import monotonic
-from typing import Any
 from urllib.parse import unquote, unquote_plus
 
+import httpcore
 import httpx
 
 from builder.engine.faults import OutcomeUnknown, StepError
 from builder.engine.outside.guard import Guard
-from builder.engine.outside.messages import TURNED_AWAY, Request, checked_url, shown, whole
-from builder.files.text import decode
+from builder.engine.outside.messages import TURNED_AWAY, Request, checked_url, shown
+from builder.engine.outside.pool import Connection, Origin, Pool, Stream
+from builder.engine.outside.replies import reply_of
 from contract import limits
-from contract.errors import BadInput, Stopped
+from contract.errors import Stopped
 from contract.workflow.examples import Reply
 
 SAFE_METHODS = ("GET", "HEAD")
@@ -27,31 +28,35 @@ SEE_OTHER = 303
 REDIRECTS = (SEE_OTHER, 307, 308)
 VAGUE_REDIRECTS = (301, 302)  # after a write, these do not say whether it was made; following would hide a lost one
 DEFAULT_HEADERS = {"user-agent": "Sayflow", "accept": "*/*", "accept-encoding": "gzip"}
-LOOK_SECONDS = 0.1
 GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+BROKEN = (OSError, httpcore.NetworkError, httpcore.ProtocolError)
 
 
 class Client:
-    """Each request has a connection of its own, so a write never fails in doubt on one that had gone stale."""
+    """Reads reuse connections. A write always opens its own, so it never fails in doubt on one that had gone stale."""
 
     def __init__(self, guard: Guard) -> None:
-        self._guard = guard
+        self._guard, self._pool = guard, Pool()
 
     def send(self, request: Request) -> Reply:
         """Raises OutcomeUnknown if a write may have been made, Stopped if the request is, and otherwise StepError."""
         deadline = monotonic() + request.timeout
         hop, was_taken = request, False  # a write that is answered with 303 has been acted on
+        jars: defaultdict[bytes, httpx.Cookies] = defaultdict(httpx.Cookies)  # by host, whatever Domain a cookie names
         try:
             for _ in range(limits.REDIRECTS + 1):
-                reply = self._exchange(hop, deadline)
-                if was_taken and reply["status"] in TURNED_AWAY:
-                    raise StepError("http_status", f"{shown(hop.url)} answered {reply['status']}.", field="url")
+                url = httpx.URL(hop.url)
+                response, body = self._exchange(hop, url, _headers(hop, url, jars.get(url.netloc)), deadline)
+                status = response.status_code
+                if was_taken and status in TURNED_AWAY:
+                    raise StepError("http_status", f"{shown(hop.url)} answered {status}.", field="url")
                 followed = REDIRECTS + VAGUE_REDIRECTS if hop.method in SAFE_METHODS else REDIRECTS
-                if reply["status"] not in followed or "location" not in reply["headers"]:
-                    _raise_if_stopped(request)  # a reply that was hung up on may look whole
-                    return reply
-                was_taken |= reply["status"] == SEE_OTHER and hop.method not in SAFE_METHODS
-                hop = _redirected(hop, reply)
+                if status not in followed or "location" not in response.headers:
+                    return reply_of(response, body, hop.url)
+                was_taken |= status == SEE_OTHER and hop.method not in SAFE_METHODS
+                response.request = httpx.Request("GET", url.copy_with(userinfo=b""))
+                jars[url.netloc].extract_cookies(response)
+                hop = _redirected(hop, response)
             raise StepError("limit", f"{shown(request.url)} redirects more than {limits.REDIRECTS} times.", field="url")
         except StepError as error:
             _raise_if_stopped(request)
@@ -61,73 +66,76 @@ class Client:
 
     @cached_property
     def _trust(self) -> ssl.SSLContext:
-        return httpx.create_ssl_context()
+        """Loading the trusted certificates is slow, and plain http has no use for them."""
+        trust = httpx.create_ssl_context()
+        trust.set_alpn_protocols(["http/1.1"])
+        return trust
 
-    def _exchange(self, request: Request, deadline: float) -> Reply:
-        url = httpx.URL(request.url)
-        port = url.port or (443 if url.scheme == "https" else 80)
+    def _exchange(
+        self, request: Request, url: httpx.URL, headers: dict[str, str], deadline: float
+    ) -> tuple[httpx.Response, bytes]:
         is_home = bool(request.home) and httpx.URL(request.home).netloc == url.netloc
-        addresses = self._guard.addresses(url.raw_host.decode(), port, deadline - monotonic(), trusted=is_home)
-        cause = ""
-        for tried, address in enumerate(addresses):
+        origin = Origin(url.scheme, url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80), is_home)
+        if request.body or request.method in ("POST", "PUT", "PATCH"):
+            headers["content-length"] = str(len(request.body))
+        message = httpcore.Request(
+            request.method,
+            httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=origin.port, target=url.raw_path),
+            headers=[(name.encode(), value.encode()) for name, value in headers.items()],
+            content=request.body,
+        )
+        try:
+            connection, answer = self._ask(origin, message, request, deadline)
             try:
-                return self._exchange_with(address, request, deadline, attempts_left=len(addresses) - tried)
-            except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+                with closing(answer):
+                    response = httpx.Response(answer.status, headers=answer.headers)
+                    return response, _body(answer, response.headers, request)
+            finally:
+                self._pool.give_back(connection)
+        except BROKEN as error:
+            doubt = "" if request.method in SAFE_METHODS else " It may have received the request."
+            if monotonic() >= deadline:
+                cause = f"did not answer in full within {request.timeout:g} seconds"
+            else:
+                cause = f"broke off its reply: {str(error).rstrip('.')}"
+            raise OutcomeUnknown("unreachable", f"{shown(request.url)} {cause}.{doubt}", field="url") from error
+
+    def _ask(
+        self, origin: Origin, message: httpcore.Request, request: Request, deadline: float
+    ) -> tuple[Connection, httpcore.Response]:
+        if kept := self._pool.take(origin):
+            if request.method in SAFE_METHODS:
+                kept.stream.deadline, kept.stream.stopped = deadline, request.stopped
+                try:
+                    return kept, kept.handle_request(message)
+                except BROKEN:  # the server may have closed it just now
+                    if monotonic() >= deadline:
+                        raise
+            kept.close()  # some servers attend to one connection at a time
+        connection = self._connect(origin, request, deadline)
+        return connection, connection.handle_request(message)
+
+    def _connect(self, origin: Origin, request: Request, deadline: float) -> Connection:
+        addresses = self._guard.addresses(origin.host, origin.port, deadline - monotonic(), trusted=origin.trusted)
+        cause = "the time ran out"
+        for tried, address in enumerate(addresses):
+            if (seconds := (deadline - monotonic()) / (len(addresses) - tried)) <= 0:
+                break
+            try:
+                with ExitStack() as unless_open:
+                    until = monotonic() + seconds
+                    sock = socket.create_connection((address, origin.port), seconds)
+                    stream = unless_open.enter_context(closing(Stream(sock, until, request.stopped)))
+                    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    if origin.scheme == "https":
+                        stream.secure(self._trust, origin.host)
+                    unless_open.pop_all()
+            except OSError as error:
                 cause = str(error)
-            except (httpx.TransportError, TimeoutError) as error:
-                doubt = "" if request.method in SAFE_METHODS else " It may have received the request."
-                if isinstance(error, httpx.TimeoutException) or monotonic() >= deadline:
-                    cause = f"did not answer in full within {request.timeout:g} seconds"
-                else:
-                    cause = f"broke off its reply: {str(error).rstrip('.')}"
-                raise OutcomeUnknown("unreachable", f"{shown(request.url)} {cause}.{doubt}", field="url") from error
+            else:
+                stream.deadline = deadline
+                return Connection(origin, stream)
         raise StepError("unreachable", f"{shown(request.url)} cannot be reached: {cause}.", field="url")
-
-    def _exchange_with(self, address: str, request: Request, deadline: float, attempts_left: int) -> Reply:
-        url = httpx.URL(request.url)
-        seconds = deadline - monotonic()
-        if seconds <= 0:
-            raise httpx.ConnectTimeout("the time ran out")
-        with ExitStack() as stack:
-
-            def hang_up_at_deadline(event: str, info: dict[str, Any]) -> None:
-                """httpx times each read alone, so a reply that drips in would never time out."""
-                if event == "connection.connect_tcp.complete":
-                    line = stack.enter_context(info["return_value"].get_extra_info("socket").dup())
-                    over = Event()
-                    stack.callback(over.set)
-                    Thread(target=_hang_up, args=(line, deadline, request, over), daemon=True).start()
-
-            # Loading the trusted certificates is slow, and plain http has no use for them.
-            trust = self._trust if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            transport = stack.enter_context(httpx.HTTPTransport(verify=trust))
-            response = transport.handle_request(
-                httpx.Request(
-                    request.method,
-                    url.copy_with(host=address),
-                    headers=_headers(request, url),
-                    content=request.body,
-                    extensions={
-                        "sni_hostname": url.raw_host.decode(),
-                        "timeout": httpx.Timeout(seconds, connect=seconds / attempts_left).as_dict(),
-                        "trace": hang_up_at_deadline,
-                    },
-                )
-            )
-            body = _body(response, request)
-            if monotonic() >= deadline:  # a reply that ends by closing looks whole when it is cut
-                raise TimeoutError
-        text = _text(body, response.charset_encoding).removeprefix("\ufeff")
-        return whole(Reply(status=response.status_code, text=text, headers=dict(response.headers)))
-
-
-def _text(body: bytes, charset: str | None) -> str:
-    """Where the header names no charset and the body is not mostly UTF-8, it is read as a saved file would be."""
-    with suppress(LookupError, UnicodeError, BadInput):
-        if charset:
-            return body.decode(charset, errors="replace")
-        return decode(body, "The reply")
-    return body.decode(errors="replace")
 
 
 def _raise_if_stopped(request: Request) -> None:
@@ -135,28 +143,25 @@ def _raise_if_stopped(request: Request) -> None:
         raise Stopped
 
 
-def _hang_up(line: socket.socket, deadline: float, request: Request, over: Event) -> None:
-    while (left := deadline - monotonic()) > 0 and not (request.stopped and request.stopped.is_set()):
-        if over.wait(min(left, LOOK_SECONDS)):
-            return
-    with suppress(OSError):
-        line.shutdown(socket.SHUT_RDWR)
-
-
-def _headers(request: Request, url: httpx.URL) -> list[tuple[bytes, bytes]]:
+def _headers(request: Request, url: httpx.URL, jar: httpx.Cookies | None) -> dict[str, str]:
     headers = {"host": url.netloc.decode(), **DEFAULT_HEADERS}
     if url.userinfo:
         headers["authorization"] = "Basic " + b64encode(f"{url.username}:{url.password}".encode()).decode()
-    return [(name.encode(), value.encode()) for name, value in (headers | request.headers).items()]
+    headers |= request.headers
+    if jar and (due := httpx.Request("GET", url.copy_with(userinfo=b""), cookies=jar).headers.get("cookie")):
+        renewed = {cookie.partition("=")[0] for cookie in due.split("; ")}
+        own = filter(None, map(str.strip, headers.get("cookie", "").split(";")))
+        headers["cookie"] = "; ".join([*(cookie for cookie in own if cookie.partition("=")[0] not in renewed), due])
+    return headers
 
 
-def _body(response: httpx.Response, request: Request) -> bytes:
+def _body(answer: httpcore.Response, headers: httpx.Headers, request: Request) -> bytes:
     """Unpacked here, because httpx would unpack any amount."""
     body = bytearray()
-    for chunk in response.iter_raw():
+    for chunk in answer.iter_stream():
         body += chunk
         _check_size(body, request)
-    packing = response.headers.get("content-encoding", "identity").lower()
+    packing = headers.get("content-encoding", "identity").lower()
     if not body or packing == "identity":
         return bytes(body)
     unpacker = zlib.decompressobj(GZIP_OR_ZLIB)
@@ -175,10 +180,10 @@ def _check_size(body: bytes | bytearray, request: Request) -> None:
         raise OutcomeUnknown("limit", message, field="url")
 
 
-def _redirected(request: Request, reply: Reply) -> Request:
+def _redirected(request: Request, response: httpx.Response) -> Request:
     here = httpx.URL(request.url)
     try:
-        there = httpx.URL(checked_url(str(here.join(reply["headers"]["location"]))))
+        there = httpx.URL(checked_url(str(here.join(response.headers["location"]))))
     except (httpx.InvalidURL, ValueError, StepError) as error:
         message = f"{shown(request.url)} redirects to something that is not an http:// or https:// address."
         raise StepError("refused_host", message, field="url") from error
@@ -189,7 +194,7 @@ def _redirected(request: Request, reply: Reply) -> Request:
             message = f"{shown(request.url)} redirects to another host with its key in the address."
             raise StepError("refused_host", message, field="url")
         headers = {name: value for name, value in headers.items() if name == "content-type"}
-    if reply["status"] == SEE_OTHER and request.method != "HEAD":
+    if response.status_code == SEE_OTHER and request.method != "HEAD":
         headers = {name: value for name, value in headers.items() if name != "content-type"}
         request = replace(request, method="GET", body=b"")
     return replace(request, url=str(there), headers=headers)

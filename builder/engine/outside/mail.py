@@ -13,7 +13,9 @@ from contract.connections import SmtpConnection
 
 SECONDS = 30  # of silence
 MAILBOX = re.compile(r"([A-Za-z0-9#$&'*+/=?^_`{|}~.-]+)@([\w-]+(?:\.[\w-]+)*)")
-NAMED = re.compile(r"([^<>@\x00-\x1f\x7f-\x9f\u2028\u2029]*)<([^<>]*)>")
+QUOTED = r'"(?:[^"\\]|\\.)*+"'
+NAMED = re.compile(rf"(?:(?P<quoted>{QUOTED})\s*|(?P<plain>[^<>@]*))<(?P<mailbox>[^<>]*)>")
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 class Address(NamedTuple):
@@ -24,11 +26,29 @@ class Address(NamedTuple):
 def read_address(text: str) -> Address:
     """Exactly one, so that an inserted value cannot add a recipient or a header."""
     named = NAMED.fullmatch(text.strip())
-    name, mailbox = (named[1].strip().strip('"'), named[2]) if named else ("", text.strip())
-    if (found := MAILBOX.fullmatch(mailbox)) and "=?" not in text:  # a reader would decode that into something else
+    if CONTROL.search(text.strip()) or "=?" in text:  # a reader would decode that into something else
+        raise _not_one(text)
+    return address(name_in(named), named["mailbox"]) if named else address("", text)
+
+
+def name_in(named: re.Match[str]) -> str:
+    return re.sub(r"\\(.)", r"\1", named["quoted"][1:-1]) if named["quoted"] else named["plain"]
+
+
+def address(name: str, mailbox: str) -> Address:
+    """The name may be any text."""
+    if (found := MAILBOX.fullmatch(mailbox.strip())) and "=?" not in mailbox:
         with suppress(UnicodeError):
-            return Address(name, f"{found[1]}@{found[2].encode('idna').decode()}")
-    raise StepError("wrong_type", f"{text!r:.200} is not one mail address. For several, give a list.")
+            return Address(one_line(name).replace("=?", "=_"), f"{found[1]}@{found[2].encode('idna').decode()}")
+    raise _not_one(mailbox)
+
+
+def one_line(text: str) -> str:
+    return " ".join(CONTROL.sub(" ", text).split())
+
+
+def _not_one(text: str) -> StepError:
+    return StepError("wrong_type", f"{text!r:.200} is not one mail address. For several, give a list.")
 
 
 def check(opened: Opened[SmtpConnection]) -> None:

@@ -1,18 +1,28 @@
 """HTTP requests and replies as plain values."""
 
 import json
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
+from math import isfinite
 from threading import Event
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pydantic_core import from_json
 
 from builder.engine.faults import StepError
+from builder.files.notes import note
+from contract.files import BYTES, NAME, TEXT
 from contract.shape import Json
 from contract.workflow.examples import Call, Reply
 
 TURNED_AWAY = (408, 425, 429, 503)  # the service says that it did not act, and may later
+BUSY = (429, 503)
 GATEWAY_FAILURES = (502, 504)  # something in between does not know what the service did
+UNNAMED = "download"
+MOST_DIGITS = 4300  # that Python reads as a number
+HALF_A_PAIR = re.compile("[\ud800-\udfff]")
+USER_AND_PASSWORD = re.compile(r"\A(\w+://)[^/?#]*@")
 
 
 @dataclass(frozen=True)
@@ -34,7 +44,7 @@ class Request:
 
     @property
     def place(self) -> str:
-        return f"{self.connection}:{self.url}" if self.url.startswith("/") else self.url
+        return f"{self.connection}:{self.url}" if self.url.startswith("/") else USER_AND_PASSWORD.sub(r"\1", self.url)
 
     def as_call(self) -> Call:
         parts = urlsplit(self.url)
@@ -71,27 +81,54 @@ def meaning(url: str) -> object:
     except ValueError:
         return url
     query = sorted(parse_qsl(parts.query, keep_blank_values=True), key=lambda pair: pair[0])
-    return parts.scheme, parts.netloc.lower(), tuple(map(unquote, (parts.path or "/").split("/"))), tuple(query)
+    return (
+        parts.scheme,
+        parts.netloc.rpartition("@")[2].lower(),
+        tuple(map(unquote, (parts.path or "/").split("/"))),
+        tuple(query),
+    )
 
 
 def whole(reply: Reply) -> Reply:
-    """A reply with all four parts, from one that may have only some."""
+    """A reply with all its parts, from a pinned one that may have only some."""
     if "text" in reply:
         text = reply["text"]
+    elif "json" in reply:
+        text = json.dumps(reply["json"], ensure_ascii=False)
     else:
-        text = json.dumps(reply["json"], ensure_ascii=False) if "json" in reply else ""
+        text = str(reply.get("file", {}).get(TEXT, "")).removeprefix("\ufeff")
     return Reply(
         status=reply.get("status", 200),
         json=reply["json"] if "json" in reply else json_or_null(text),
         text=text,
         headers={name.lower(): value for name, value in reply.get("headers", {}).items()},
+        file=reply.get("file", {NAME: UNNAMED, TEXT: text}),
     )
 
 
+def is_binary(reply: Reply) -> bool:
+    return not reply["text"] and BYTES in reply["file"]
+
+
 def json_or_null(text: str | bytes) -> Json:
-    try:
+    with suppress(ValueError):
         value: Json = from_json(text, allow_inf_nan=False)
         json.dumps(value, allow_nan=False)  # 1e999 is read as infinity
-    except ValueError:
-        return None
-    return value
+        return value
+    with suppress(ValueError, RecursionError):  # as services write it, with what cannot be stored made storable
+        value = json.loads(text, strict=False, parse_constant=_no_number, parse_int=_integer, parse_float=_decimal)
+        value = from_json(HALF_A_PAIR.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+        return value
+    return None
+
+
+def _no_number(word: str) -> None:
+    note(f"JSON has no {word}, so it was read as null.")
+
+
+def _integer(digits: str) -> int | str:
+    return int(digits) if len(digits) < MOST_DIGITS else digits
+
+
+def _decimal(digits: str) -> float | str:
+    return float(digits) if isfinite(float(digits)) else digits

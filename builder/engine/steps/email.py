@@ -1,4 +1,6 @@
 import mimetypes
+import re
+from collections.abc import Iterator
 from email.header import Header
 from email.message import EmailMessage
 from email.policy import SMTP
@@ -11,7 +13,8 @@ from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.language.values import need_text, wrong_type
 from builder.engine.outside import mail
 from builder.engine.outside.errands import carry_out
-from builder.engine.outside.mail import Address, read_address
+from builder.engine.outside.mail import QUOTED, Address, address, name_in, one_line, read_address
+from builder.engine.outside.placeholders import Placeholders
 from builder.resources.connections import Opened
 from contract import limits
 from contract.connections import SmtpConnection
@@ -20,9 +23,11 @@ from contract.files import NAME, file_bytes, is_file
 from contract.shape import Json, JsonObject
 from contract.workflow.examples import Call
 from contract.workflow.outside_steps import EmailStep
-from contract.workflow.templates import is_template
 
 POLICY = SMTP.clone(cte_type="7bit", refold_source="none")
+PART = re.compile(  # of a list of addresses: one with a name, or else all up to the next separator
+    rf"(?=[^\s,;])(?:(?:(?P<quoted>{QUOTED})\s*|(?P<plain>[^<>@;\"]*))<(?P<mailbox>[^<>]*)>(?=\s*(?:[,;]|$))|[^,;]+)"
+)
 
 
 def run(step: EmailStep, context: Context) -> Result:
@@ -34,7 +39,7 @@ def run(step: EmailStep, context: Context) -> Result:
     if len(recipients) > limits.MAIL_RECIPIENTS:
         raise StepError("limit", f"A mail may go to at most {limits.MAIL_RECIPIENTS} addresses.", field="to")
     with in_field("subject"):
-        subject = _one_line(render(step.subject, scope))
+        subject = one_line(render(step.subject, scope))
     with in_field("text"):
         text = render(step.text, scope)
     with in_field("attachments"):
@@ -76,12 +81,21 @@ def _message(people: dict[str, list[Address]], subject: str, text: str, files: l
 
 
 def _addresses(step: EmailStep, field: str, scope: Scope) -> list[Address]:
-    """Commas part only addresses that are written in the step."""
-    written = getattr(step, field)
-    if isinstance(written, str) and not is_template(written) and written.count("@") > 1:
-        written = written.split(",")
     with in_field(field):
-        return [read_address(need_text(item)) for item in _listed(evaluate(written, scope))]
+        return [person for item in _listed(getattr(step, field)) for person in _written(need_text(item), scope)]
+
+
+def _written(template: str, scope: Scope) -> Iterator[Address]:
+    """Only a comma or semicolon that is written in the step parts addresses."""
+    places = Placeholders()
+    for part in PART.finditer(places.render(template, scope)):
+        if part["mailbox"] is None:
+            yield from (read_address(need_text(item)) for item in _listed(places.value(part[0].strip())))
+            continue
+        name = places.text(name_in(part))
+        if "," in (part["plain"] or "") and "@" in name:
+            raise StepError("wrong_type", f"{name.strip()!r:.200} may be a name or an address. Give a list.")
+        yield address(name, places.text(part["mailbox"]))
 
 
 def _files(value: Json) -> list[tuple[str, bytes]]:
@@ -90,7 +104,7 @@ def _files(value: Json) -> list[tuple[str, bytes]]:
         if not is_file(item):
             raise wrong_type("a file", item)
         try:
-            files.append((_one_line(item[NAME]).replace("=?", "=_") or "file", file_bytes(item)))
+            files.append((one_line(item[NAME]).replace("=?", "=_") or "file", file_bytes(item)))
         except BadInput as error:
             raise StepError("wrong_type", str(error)) from error
     return files
@@ -100,7 +114,3 @@ def _listed(value: Json) -> list[Json]:
     if isinstance(value, list):
         return [item for part in value for item in _listed(part)]
     return [] if value in (None, "") else [value]
-
-
-def _one_line(text: str) -> str:
-    return " ".join("".join(letter if letter >= " " else " " for letter in text).split())

@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 from builder.engine.context import Context, Failure, Result
 from builder.engine.faults import OutcomeUnknown, StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate, render
+from builder.engine.language.values import text_of
 from builder.engine.outside.access import Exchange
 from builder.engine.outside.bodies import encoded, query_of
 from builder.engine.outside.messages import GATEWAY_FAILURES, TURNED_AWAY, Request, checked_url, shown
@@ -28,7 +29,7 @@ def run(step: HttpStep, context: Context) -> Result:
     headers, body = {"idempotency-key": context.execution_id} if step.writes() else {}, b""
     if step.body is not None:
         with in_field("body"):
-            body, headers["content-type"] = encoded(evaluate(step.body, scope), step.body_as)
+            body, headers["content-type"] = encoded(step.body, step.body_as, scope)
     headers |= _headers(step, scope)
     seconds = min(step.timeout, context.seconds_left())
     request = Request(step.method, _url(step, scope), headers, body, seconds, step.connection)
@@ -86,7 +87,7 @@ def _failure(status: int) -> Failure:
 def _url(step: HttpStep, scope: Scope) -> str:
     with in_field("url"):
         marked = render(
-            LAST_URLENCODE.sub("", step.url), scope, escape=lambda text: MARK + _escaped(text) + MARK
+            LAST_URLENCODE.sub("", step.url), scope, escape=lambda value: MARK + _escaped(text_of(value)) + MARK
         ).strip()
     if marked.startswith(MARK):
         start, _, rest = marked[1:].partition(MARK)

@@ -3,22 +3,36 @@
 import gzip
 import socket
 import ssl
+import threading
 import time
 
 import pytest
 import trustme
 
 from builder.engine.faults import StepError
+from builder.engine.outside import pool
 from builder.engine.outside.client import Client
 from builder.engine.outside.guard import Guard
 from builder.engine.outside.messages import Request
+from builder.engine.outside.pool import Stream
 from contract import limits
+from contract.errors import Stopped
 from tests.support.flows import flow, get, output
 from tests.support.web_service import HOST, WebService
 
 
+def new_client(resolver=lambda host: [HOST]):
+    return Client(Guard(frozenset({HOST, "shop.example", "cdn.example", "www.shop.example"}), resolver))
+
+
 def send(url, method="GET", resolver=lambda host: [HOST], **parts):
-    return Client(Guard(frozenset({HOST, "shop.example", "cdn.example"}), resolver)).send(Request(method, url, **parts))
+    return new_client(resolver).send(Request(method, url, **parts))
+
+
+@pytest.fixture
+def keeping():
+    with WebService({"*": {"json": 1}}, keep_alive=True) as service:
+        yield service
 
 
 def redirect(location, status=302):
@@ -53,10 +67,96 @@ def test_the_certificate_is_checked_against_the_name(tmp_path, monkeypatch):
     authority.issue_cert("shop.example").configure_cert(tls)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-    with WebService({"*": {"json": 1}}, tls=tls) as service:
-        assert send(f"https://shop.example:{service.port}/")["json"] == 1
+    with WebService({"*": {"json": 1}}, tls=tls, keep_alive=True) as service:
+        client, large = new_client(), b"x" * 3_000_000
+        for request in (("POST", large), ("GET", b""), ("GET", b"")):
+            url = f"https://shop.example:{service.port}/"
+            assert client.send(Request(request[0], url, body=request[1]))["json"] == 1
+        assert (service.requests[0].body, len({request.port for request in service.requests})) == (large, 1)
         with pytest.raises(StepError, match="certificate"):
-            send(f"https://cdn.example:{service.port}/")
+            client.send(Request("GET", f"https://cdn.example:{service.port}/"))
+
+
+def test_reads_share_a_connection_and_a_write_opens_its_own(keeping):
+    client = new_client()
+    for method in ("GET", "HEAD", "GET", "POST", "POST"):
+        client.send(Request(method, keeping.url))
+    first, *others = [request.port for request in keeping.requests]
+    assert (others[:2], len(set(others))) == ([first, first], 3)
+
+
+def test_a_connection_that_a_saved_address_opened_does_not_get_round_the_guard(keeping):
+    client = Client(Guard(frozenset()))
+    client.send(Request("GET", keeping.url, home=keeping.url))
+    with pytest.raises(StepError, match="not a public address"):
+        client.send(Request("GET", keeping.url))
+
+
+def test_a_read_on_a_connection_that_is_closed_under_it_is_made_again(keeping):
+    client, replies = new_client(), [{"json": 1}, {"raw": []}, {"json": 3}]
+    keeping.routes = {"*": lambda _: replies.pop(0)}
+    assert [client.send(Request("GET", keeping.url))["json"] for _ in range(2)] == [1, 3]
+
+
+def test_what_a_server_says_between_requests_is_not_taken_for_a_reply():
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        stream = Stream(ours, 0, None)
+        assert stream.is_quiet()
+        theirs.send(b"HTTP/1.1 408 Request Timeout\r\n\r\n")
+        assert not stream.is_quiet()
+
+
+def test_few_connections_are_kept_and_not_for_long(keeping, monkeypatch):
+    monkeypatch.setattr(pool, "MOST_IDLE", 1)
+    client = new_client()
+    for host in ("shop", "cdn", "shop"):
+        client.send(Request("GET", f"http://{host}.example:{keeping.port}/"))
+    monkeypatch.setattr(pool, "IDLE_SECONDS", -1)
+    client.send(Request("GET", f"http://shop.example:{keeping.port}/"))
+    assert len({request.port for request in keeping.requests}) == 4
+
+
+def test_a_kept_connection_obeys_the_deadline_and_the_stop_of_each_request(keeping):
+    def drip(_):
+        def lines():
+            yield b"HTTP/1.1 200 OK\r\nContent-Length: 1000\r\n\r\n"
+            stopped.set()
+            for _ in range(1000):
+                time.sleep(0.01)
+                yield b"x"
+
+        return {"raw": lines()}
+
+    client, stopped = new_client(), threading.Event()
+    keeping.routes["GET /slow"] = drip
+    for error, parts in ((Stopped, {"stopped": stopped}), (StepError, {"timeout": 0.1})):
+        client.send(Request("GET", keeping.url))
+        with pytest.raises(error):
+            client.send(Request("GET", f"{keeping.url}/slow", **parts))
+        assert keeping.requests[-1].port == keeping.requests[-2].port
+
+
+def test_cookies_follow_a_redirect_by_a_browsers_rules_on_their_own_host_only(service):
+    cookies = [
+        "a=1",
+        "b=2; Path=/in",
+        "c=3; Secure",
+        "d=4; Domain=shop.example",
+        "e=5; Domain=cdn.example",
+        "f=6; Max-Age=0",
+    ]
+    service.routes = {
+        "GET /": {"status": 302, "headers": {"Location": "/in/1", "Set-Cookie": cookies}},
+        "GET /in/1": redirect(f"http://www.shop.example:{service.port}/away"),
+        "GET /away": redirect(f"http://shop.example:{service.port}/out"),
+        "*": {},
+    }
+    client = new_client()
+    client.send(Request("GET", f"http://shop.example:{service.port}/", {"cookie": "a=0; own=9"}))
+    client.send(Request("GET", f"http://shop.example:{service.port}/later"))
+    sent = [sorted(request.headers.get("Cookie", "").replace(";", "").split()) for request in service.requests[1:]]
+    assert sent == [["a=1", "b=2", "d=4", "own=9"], [], ["a=1", "d=4"], []]
 
 
 def test_headers_follow_a_redirect_only_on_the_same_host(service):

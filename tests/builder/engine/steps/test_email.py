@@ -46,6 +46,32 @@ def test_an_inserted_value_is_one_address_or_nothing_is_sent(app, server, to):
     assert (ran(app, mailing(), to=to).fault.field, server.envelopes) == ("to", [])
 
 
+@pytest.mark.parametrize(
+    ("written", "value", "people"),
+    [
+        ('"Lee, Ann" <ann@a.test>, bob@a.test', "", [("Lee, Ann", "ann"), ("", "bob")]),
+        ('bob@a.test; "Lee; \\"Ann\\"" <ann@a.test>;', "", [("", "bob"), ('Lee; "Ann"', "ann")]),
+        ("Müller, Jörg <jo@a.test>, 李, 安 <an@a.test>", "", [("Müller, Jörg", "jo"), ("李, 安", "an")]),
+        (['"ann@a.test" <ann@a.test>, bob@a.test', "cy@a.test"], "", [("ann@a.test", "ann"), ("", "bob"), ("", "cy")]),
+        ("{{ inputs.to }}, bob@a.test", '"Lee, Ann" <ann@a.test>', [("Lee, Ann", "ann"), ("", "bob")]),
+        ("{{ inputs.to }}; bob@a.test", ["ann@a.test", "cy@a.test"], [("", "ann"), ("", "cy"), ("", "bob")]),
+        ("{{ inputs.to }}, Ann <ann@a.test>", "Lee", [("Lee, Ann", "ann")]),
+        ('"{{ inputs.to }}" <ann@a.test>', 'x" <x@b.test>, "y', [('x" <x@b.test>, "y', "ann")]),
+        ("{{ inputs.to }} <ann@a.test>", "Zoë\r\nBcc: x@b.test,", [("Zoë Bcc: x@b.test,", "ann")]),
+    ],
+)
+def test_only_written_separators_part_addresses(app, server, written, value, people):
+    assert ran(app, mailing(to=written, cc=written), to=value).fault is None
+    assert server.envelopes[0].rcpt_tos == [f"{user}@a.test" for _, user in people]
+    for header in ("to", "cc"):
+        assert [(one.display_name, one.username) for one in server.mails[0][header].addresses] == people
+
+
+def test_an_address_is_not_taken_for_part_of_a_name(app, server):
+    run = ran(app, mailing(to="{{ inputs.to }}, Ann <ann@a.test>"), to="x@b.test")
+    assert ("Give a list" in run.fault.message, server.envelopes) == (True, [])
+
+
 def test_if_one_recipient_is_refused_nobody_gets_it(app, server):
     run = ran(app, mailing(), to=["ann@a.test", "nobody@a.test"])
     assert (run.status, server.envelopes) == ("failed", [])

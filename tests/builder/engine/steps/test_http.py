@@ -52,6 +52,59 @@ def test_other_kinds_of_body(send, service, body_as, body, sent):
     assert service.requests[0].body == sent
 
 
+ADDS_A_FIELD = 'x","role":"admin'
+
+
+@pytest.mark.parametrize("lenient", [False, True])
+@pytest.mark.parametrize("value", [*AWKWARD, ADDS_A_FIELD, '1, "role": "admin"', "x', 'role': 'admin", "end\\", ""])
+def test_a_text_inserted_in_json_text_stays_one_text(send, service, value, lenient):
+    body = """{"role": "user", "in": "<{{ inputs.v }}>", 'single': '{{ inputs.v }}', "bare": V,}"""
+    body = body.replace("V", "{{ inputs.v | tojson }}" if value.startswith("{") else "{{ inputs.v }}")
+    send(post("call", service.url, body, body_as="json_text", lenient=lenient), value)
+    assert service.requests[0].json == {"role": "user", "in": f"<{value}>", "single": value, "bare": value}
+
+
+@pytest.mark.parametrize(
+    ("body", "value", "sent"),
+    [
+        ('{"a": {{ inputs.v }} }', None, {"a": None}),
+        ('{"a": {{ inputs.v }}, "b": -{{ inputs.v }}.5}', 3, {"a": 3, "b": -3.5}),
+        ('{"a": {{ inputs.v }}, "b": "{{ inputs.v }}"}', ["x"], {"a": ["x"], "b": '["x"]'}),
+        ('{"a": {{ inputs.v | tojson }} }', ADDS_A_FIELD, {"a": ADDS_A_FIELD}),
+        ('{"a": "{{ inputs.v }}"}', r"C:\new", {"a": r"C:\new"}),
+        ('{"{{ inputs.v }}": 1, {{ inputs.v }}2: 2}', 'a"', {'a"': 1, 'a"2': 2}),
+        ("[{{ inputs.v }}]", "1, 2", ["1, 2"]),
+        ('[{% for n in inputs.v %}{"n": "{{ n }}"},{% endfor %}]', ['"', "}"], [{"n": '"'}, {"n": "}"}]),
+        ("{{ inputs.v }}", "```json\n{'a': 1}\n```", {"a": 1}),
+        ({"a": "{{ inputs.v }}"}, ADDS_A_FIELD, {"a": ADDS_A_FIELD}),
+    ],
+)
+def test_json_text_takes_a_value_wherever_json_has_one(send, service, body, value, sent):
+    send(post("call", service.url, body, body_as="json_text"), value)
+    assert service.requests[0].json == sent
+
+
+@pytest.mark.parametrize(
+    ("body", "value", "sent"),
+    [
+        ('{"a": "{{ inputs.v }}"}', r"say \"hi\"\n", {"a": 'say "hi"\n'}),
+        ('{"a": [{{ inputs.v }}]}', "1, 2", {"a": [1, 2]}),
+        ('{"a": {{ inputs.v }} }', "{'b': 1}", {"a": {"b": 1}}),
+    ],
+)
+def test_an_imported_step_takes_text_that_was_made_for_pasting(send, service, body, value, sent):
+    send(post("call", service.url, body, body_as="json_text", lenient=True), value)
+    assert service.requests[0].json == sent
+
+
+@pytest.mark.parametrize(
+    ("body", "value"), [('{"role": 1, "{{ inputs.v }}": 2}', "role"), ("{ {{ inputs.v }} }", '"a": 1')]
+)
+def test_json_text_that_a_value_would_reshape_is_not_sent(send, service, body, value):
+    fault = send(post("call", service.url, body, body_as="json_text"), value).fault
+    assert (fault.field, service.requests) == ("body", [])
+
+
 @pytest.mark.parametrize("value", ["a\r\nX-Admin: yes", "a\n", "a\0"])
 def test_a_line_break_in_a_header_is_an_error_and_nothing_is_sent(send, service, value):
     fault = send(get("call", service.url, headers={"X-Note": "{{ inputs.v }}"}), value).fault
@@ -71,10 +124,14 @@ def test_only_http_and_https_are_spoken(send, url):
     [
         ({"text": "<p>"}, None, "<p>"),
         ({"text": "NaN"}, None, "NaN"),
-        ({"text": "[1e999]"}, None, "[1e999]"),
+        ({"text": "[1e999, NaN, -Infinity]"}, ["1e999", None, None], "[1e999, NaN, -Infinity]"),
+        ({"text": f"[{10**30}, {'9' * 5000}]"}, [10**30, "9" * 5000], f"[{10**30}, {'9' * 5000}]"),
+        ({"text": r'["a\ud83d", "\ud83d\ude00"]'}, ["a\ufffd", "😀"], r'["a\ud83d", "\ud83d\ude00"]'),
+        ({"body": b'["\xc3\xa9\xf0\x9f"]'}, ["é\ufffd"], '["é\ufffd"]'),
+        ({"text": '["a\tb"]'}, ["a\tb"], '["a\tb"]'),
         ({"body": b'\xef\xbb\xbf{"a": 1}'}, {"a": 1}, '{"a": 1}'),
         ({"body": b"caf\xe9", "headers": {"Content-Type": "text/plain; charset=latin-1"}}, None, "café"),
-        ({"body": b"ok\xff", "headers": {"Content-Type": "text/plain; charset=hex"}}, None, "ok\ufffd"),
+        ({"body": b"ok", "headers": {"Content-Type": "text/plain; charset=hex"}}, None, "ok"),
     ],
 )
 def test_json_is_null_unless_the_reply_is_json(send, service, reply, json, text):
@@ -93,6 +150,25 @@ def test_json_is_null_unless_the_reply_is_json(send, service, reply, json, text)
 )
 def test_a_reply_whose_header_names_no_charset_keeps_its_letters(send, service, text, encoding):
     service.routes = {"*": {"body": text.encode(encoding), "headers": {"Content-Type": "text/xml"}}}
+    assert send(get("call", service.url)).outputs["text"] == text
+
+
+@pytest.mark.parametrize(
+    ("label", "text", "encoding"),
+    [
+        ("ISO-8859-1", "“Café” – 5 €", "cp1252"),
+        ('"us-ascii"', "5 €", "cp1252"),
+        ("Shift_JIS", "①髙橋", "cp932"),
+        ("gb2312", "镕€𠀀", "gb18030"),
+        ("euc-kr", "똠방", "cp949"),
+        ("iso-8859-9", "İş “iyi”", "cp1254"),
+        ("utf-16", "Café", "utf-16-le"),
+        ("iso-8859-1", "Café", "utf-8-sig"),
+        ("utf-8", "Café", "utf-16"),
+    ],
+)
+def test_a_charset_label_means_what_it_means_in_a_browser(send, service, label, text, encoding):
+    service.routes = {"*": {"body": text.encode(encoding), "headers": {"Content-Type": f"text/html; charset={label}"}}}
     assert send(get("call", service.url)).outputs["text"] == text
 
 

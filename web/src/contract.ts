@@ -1719,7 +1719,7 @@ export interface HttpStepSent {
   };
   body?: JsonValue;
   /**
-   * `json_text` is mended if need be.
+   * `json_text` is JSON written as one text.
    */
   body_as?: "json" | "form" | "text" | "multipart" | "file" | "json_text";
   /**
@@ -3361,7 +3361,7 @@ export interface HttpStep {
   };
   body: JsonValue;
   /**
-   * `json_text` is mended if need be.
+   * `json_text` is JSON written as one text.
    */
   body_as: "json" | "form" | "text" | "multipart" | "file" | "json_text";
   /**

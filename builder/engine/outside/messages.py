@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from math import isfinite
 from threading import Event
+from typing import cast
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pydantic_core import from_json
@@ -81,12 +82,8 @@ def meaning(url: str) -> object:
     except ValueError:
         return url
     query = sorted(parse_qsl(parts.query, keep_blank_values=True), key=lambda pair: pair[0])
-    return (
-        parts.scheme,
-        parts.netloc.rpartition("@")[2].lower(),
-        tuple(map(unquote, (parts.path or "/").split("/"))),
-        tuple(query),
-    )
+    host = parts.netloc.rpartition("@")[2].lower()
+    return parts.scheme, host, tuple(map(unquote, (parts.path or "/").split("/"))), tuple(query)
 
 
 def whole(reply: Reply) -> Reply:
@@ -117,8 +114,7 @@ def json_or_null(text: str | bytes) -> Json:
         return value
     with suppress(ValueError, RecursionError):  # as services write it, with what cannot be stored made storable
         value = json.loads(text, strict=False, parse_constant=_no_number, parse_int=_integer, parse_float=_decimal)
-        value = from_json(HALF_A_PAIR.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
-        return value
+        return cast(Json, from_json(HALF_A_PAIR.sub("\ufffd", json.dumps(value, ensure_ascii=False))))
     return None
 
 

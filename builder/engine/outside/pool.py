@@ -98,7 +98,8 @@ class Pool:
 
     def give_back(self, connection: Connection) -> None:
         if not connection.is_idle():
-            return connection.close()
+            connection.close()
+            return
         with self._lock:
             self._idle[connection] = monotonic()
             if len(self._idle) > MOST_IDLE:

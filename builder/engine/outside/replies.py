@@ -29,12 +29,9 @@ NAME_CHARACTERS = 200
 def reply_of(response: httpx.Response, body: bytes, url: str) -> Reply:
     """A body that is not text has an empty `text`."""
     file, encoding = file_value("", body), _encoding(response.charset_encoding or "")
-    is_utf8 = TEXT in file
-    if is_utf8 and encoding in (None, "utf-8"):
-        text = str(file[TEXT]).removeprefix("\ufeff")
-    else:
-        text = _text(body, encoding)
-    if text and encoding and not is_utf8 and "\ufffd" not in text and not _reads_as(body, text):
+    is_plain = TEXT in file and encoding in (None, "utf-8")
+    text = str(file[TEXT]).removeprefix("\ufeff") if is_plain else _text(body, encoding)
+    if text and encoding and TEXT not in file and "\ufffd" not in text and not _reads_as(body, text):
         note(f"The reply's file was saved as UTF-8, since only its header shows that it is in {encoding}.")
         file = file_value("", text.encode("utf-8-sig"))
     file[NAME] = _file_name(response.headers, url, text)

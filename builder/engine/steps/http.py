@@ -58,7 +58,7 @@ def run(step: HttpStep, context: Context) -> Result:
         message = f"{step.method} {place} answered {status}" + (f": {said}" if said else ".")
         fault = Fault(code="http_status", message=message)
     return Result(
-        cast(JsonObject, reply),
+        {name: cast(JsonObject, reply)[name] for name in step.gives},
         source=source,
         exchange=exchange,
         fault=fault,

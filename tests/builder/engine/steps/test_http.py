@@ -98,7 +98,12 @@ def test_an_imported_step_takes_text_that_was_made_for_pasting(send, service, bo
 
 
 @pytest.mark.parametrize(
-    ("body", "value"), [('{"role": 1, "{{ inputs.v }}": 2}', "role"), ("{ {{ inputs.v }} }", '"a": 1')]
+    ("body", "value"),
+    [
+        ('{"role": 1, "{{ inputs.v }}": 2}', "role"),
+        ("{ {{ inputs.v }} }", '"a": 1'),
+        ('{"b": 2, {{ inputs.v }} }', '"a": 1'),
+    ],
 )
 def test_json_text_that_a_value_would_reshape_is_not_sent(send, service, body, value):
     fault = send(post("call", service.url, body, body_as="json_text"), value).fault

@@ -32,11 +32,13 @@ _ERRORS: dict[int, type[Exception]] = {
 
 
 class Workers:
-    def __init__(self, job: Job, setting: object = None, memory: int = limits.CODE_MEMORY_BYTES) -> None:
+    def __init__(
+        self, job: Job, setting: object = None, memory: int = limits.WORKER_MEMORY_BYTES, size: int = WORKERS
+    ) -> None:
         """Each worker calls `job(setting)` once, and answers requests with the function that it gives."""
         self._job, self._memory = [inspect.getfile(job), job.__name__, setting, memory], memory
         self._idle: list[_Worker] = []
-        self._places = BoundedSemaphore(WORKERS)
+        self._places = BoundedSemaphore(size)
 
     def ask(self, request: bytes, seconds: float, memory: int = 0) -> bytes:
         """Raises TimeoutError, MemoryError, Stopped if the step is, or ChildProcessError for any other end."""
@@ -91,6 +93,9 @@ class _Worker:
             _raise_if_stopped()
 
     def end(self) -> None:
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.killpg(self.process.pid, signal.SIGKILL)  # with any process that it started
         self.process.kill()  # one that is already ending keeps its own status
         self._reader.join()
         self.process.communicate()

@@ -20,7 +20,7 @@ class Jinja(Workers):
         except TimeoutError:
             raise StepError("timeout", f"The template ran for more than {limits.TEMPLATE_SECONDS} seconds.") from None
         except MemoryError:
-            megabytes = limits.CODE_MEMORY_BYTES // limits.MB
+            megabytes = limits.WORKER_MEMORY_BYTES // limits.MB
             raise StepError("limit", f"The template needs more than the limit of {megabytes} MB.") from None
         except ChildProcessError as error:
             raise StepError("code_error", str(error)) from None

@@ -1,7 +1,6 @@
-"""What the sandbox's worker processes do. It imports nothing of Sayflow."""
+"""The worker process that renders Jinja2. It imports nothing of Sayflow."""
 
 import json
-import marshal
 import sys
 from collections.abc import Callable
 from functools import lru_cache
@@ -43,31 +42,3 @@ def renderer(extensions: list[str]) -> Callable[[bytes], bytes]:
 def _refuse_outside(event: str, _: object) -> None:
     if event.startswith(OUTSIDE):
         raise PermissionError("A template cannot reach outside.")
-
-
-def lender(lent: dict[str, list[str]]) -> Callable[[bytes], bytes]:
-    """Calls the listed functions of the standard library. Only plain values cross, so no user's code runs here."""
-
-    def call(request: bytes) -> bytes:
-        module, name, arguments, named = marshal.loads(request)
-        try:
-            if name not in lent[module]:
-                raise AttributeError(name)
-            result = getattr(import_module(module), name)(*arguments, **named)
-            return marshal.dumps((None, _plain(result)))
-        except MemoryError:
-            raise
-        except Exception as error:
-            return marshal.dumps(([kind.__name__ for kind in type(error).__mro__], str(error)))
-
-    return call
-
-
-def _plain(result: Any) -> Any:
-    if isinstance(result, tuple):
-        return tuple(map(_plain, result))
-    if isinstance(result, int) and not isinstance(result, bool):  # such as a day of the week
-        return int(result)
-    if type(result).__name__ == "Element":
-        return result.tag, result.attrib, result.text, result.tail, list(map(_plain, result))
-    return result

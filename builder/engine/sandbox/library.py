@@ -32,6 +32,25 @@ LENT = {
     }.items()
 }
 
+LENDING = """
+def _lent(module, name):
+    def call(*arguments, **named):
+        try:
+            kinds, result = _lend(module, name, arguments, named)
+        except NotImplementedError:
+            raise NotImplementedError(f'The sandbox cannot make this call of {module}.{name} from within a built-in '
+                                      'function, as for key=. Work out the values first, in a list.') from None
+        if kinds is None:
+            return result
+        from json import JSONDecodeError
+        for kind in (JSONDecodeError, UnicodeDecodeError, UnicodeEncodeError, ValueError, TypeError, KeyError,
+                     IndexError, LookupError, AttributeError, SyntaxError, OverflowError, RecursionError):
+            if kind.__name__.split('.')[-1] in kinds:
+                raise kind(result)
+        raise Exception(result)
+    return call
+"""  # the sandbox's side; `interpreter` has the other
+
 NATIVE = {
     module: names.split()
     for module, names in {

@@ -1,91 +1,79 @@
-"""Runs users' Python in pydantic-monty, in worker processes that start on first use."""
+"""Runs users' Python in pydantic-monty, by way of worker processes that start on first use."""
 
-from contextlib import ExitStack
+import json
 from datetime import datetime
-from threading import Lock
-from typing import TYPE_CHECKING
+from functools import cache
 
 from builder.engine.faults import StepError
-from builder.engine.sandbox import lending
-from builder.engine.sandbox.library import MODULES
+from builder.engine.sandbox.interpreter import interpreter
+from builder.engine.sandbox.library import LENT, MODULES
 from builder.engine.sandbox.rewriting import rewritten
+from builder.workers import Workers
 from contract import limits
-from contract.shape import JsonObject
-
-if TYPE_CHECKING:
-    from pydantic_monty import Monty, MontyError
+from contract.shape import Json, JsonObject
 
 WORKERS = 8  # more than most machines have cores, so that endless code does not keep other runs waiting
-LENT_CALLS = 100_000  # in one run; time runs out first
+SPARE_BYTES = 256 * limits.MB  # Monty inherits its worker's limit, and should meet its own first, which names the line
 
 
-class Python:
+class Python(Workers):
     def __init__(self) -> None:
-        self._pool: Monty | None = None
-        self._lender = lending.Lender()
-        self._open = ExitStack()
-        self._lock = Lock()
+        super().__init__(interpreter, LENT, limits.CODE_MEMORY_BYTES + SPARE_BYTES, WORKERS)
 
-    def call_main(self, code: str, inputs: JsonObject, now: datetime, definitions: str = "") -> object:
+    def call_main(self, code: str, inputs: JsonObject, now: datetime, definitions: str = "") -> Json:
         """What the code's `main` returns when given the inputs by name, with its clock stopped at `now`.
 
         `definitions` are whole lines that run before the code.
         """
-        from pydantic_monty import MontyError
-
-        source, lines = rewritten(definitions + code)
+        source, own_lines = rewritten(definitions + code)
+        settings = {
+            "program": _program(),
+            "source": source,
+            "now": now.isoformat(),
+            "seconds": limits.CODE_SECONDS,
+            "memory": limits.CODE_MEMORY_BYTES,
+            "values": limits.CODE_RESULT_VALUES,
+            "bytes": limits.STEP_OUTPUT_BYTES,
+        }
         try:
-            with self._workers().checkout(
-                limits={
-                    "max_feed_duration_secs": limits.CODE_SECONDS,
-                    "max_total_sleep_secs": limits.CODE_SECONDS,
-                    "max_memory": limits.CODE_MEMORY_BYTES,
-                    "max_suspensions": LENT_CALLS,
-                },
-                assert_message_annotations=False,
-                os_policy={"datetime": now},
-            ) as session:
-                return session.feed_run(
-                    f"{source}\nmain(**__inputs)",
-                    inputs={"__inputs": inputs},
-                    external_lookup={lending.NAME: self._lender.for_one_run(limits.CODE_SECONDS)},
-                    print_callback=lambda stream, text: None,
-                )
-        except MontyError as error:
-            raise _explained(error, definitions.count("\n"), lines) from error
-
-    def close(self) -> None:
-        with self._lock:
-            self._open.close()
-            self._pool = None
-        self._lender.close()
-
-    def _workers(self) -> "Monty":
-        from pydantic_monty import Monty
-
-        with self._lock:
-            if self._pool is None:
-                self._pool = self._open.enter_context(Monty(max_processes=WORKERS))
-            return self._pool
+            # The worker's own time is that of the lent functions; the second more is for starting Monty.
+            reply = self.ask(f"{json.dumps(settings)}\n{json.dumps(inputs)}".encode(), limits.CODE_SECONDS + 1)
+        except (TimeoutError, MemoryError, ChildProcessError) as error:
+            raise _explained("code", type(error).__name__, str(error)) from None
+        head, result = reply.split(b"\n", 1)
+        if failure := json.loads(head):
+            stage, kind, message, lines = failure
+            lines = [own_lines[line] for line in lines if line in own_lines and stage == "code"]
+            raise _explained(stage, kind, message, lines[-1] if lines else 0, definitions.count("\n"))
+        returned: Json = json.loads(result)
+        return returned
 
 
-def _explained(error: "MontyError", defining_lines: int, own_lines: dict[int, int]) -> StepError:
-    from pydantic_monty import MontyCrashedError, MontyRuntimeError, MontySyntaxError
+@cache
+def _program() -> str:
+    """A worker is started without the environment in which Monty would look for it."""
+    from importlib.metadata import files
 
-    cause = error.exception()
-    frames = error.traceback() if isinstance(error, MontyRuntimeError | MontySyntaxError) else []
-    lines = [own_lines[frame.line] for frame in frames if frame.line in own_lines]
-    field, skipped = ("definitions", 0) if lines and lines[-1] <= defining_lines else ("code", defining_lines)
-    place = f"Line {lines[-1] - skipped}: " if lines else ""
+    return next(str(file.locate()) for file in files("pydantic-monty-runtime") or () if file.stem == "monty")
 
-    if isinstance(cause, TimeoutError) or (isinstance(error, MontyCrashedError) and error.timed_out):
-        return StepError(
-            "timeout", f"{place}The code ran past the limit of {limits.CODE_SECONDS} seconds.", field=field
-        )
-    if isinstance(cause, MemoryError):
-        megabytes = limits.CODE_MEMORY_BYTES // limits.MB
-        return StepError("limit", f"{place}The code needs more than the limit of {megabytes} MB.", field=field)
-    message = f"{place}{type(cause).__name__}: {cause!s:.1000}"
-    if isinstance(cause, ModuleNotFoundError):
-        message += f". The sandbox has {', '.join(MODULES)}."
-    return StepError("code_error", message, field=field)
+
+def _explained(stage: str, kind: str, message: str, line: int = 0, defining_lines: int = 0) -> StepError:
+    field, skipped = ("definitions", 0) if 0 < line <= defining_lines else ("code", defining_lines)
+    place = f"Line {line - skipped}: " if line else ""
+    memory = f"the limit of {limits.CODE_MEMORY_BYTES // limits.MB} MB"
+    match stage, kind:
+        case "inputs", "MemoryError":
+            return StepError("limit", f"The inputs need more than {memory}.", field="inputs")
+        case "result", "MemoryError" | "TimeoutError":
+            most = f"{limits.STEP_OUTPUT_BYTES // limits.MB} MB or {limits.CODE_RESULT_VALUES:,} values"
+            return StepError("limit", f"The result is over the limit of {most}.", field=field)
+        case "result", _:
+            return StepError("wrong_type", f"The result cannot be kept as JSON: {message}.", field=field)
+        case _, "TimeoutError":
+            said = f"{place}The code ran past the limit of {limits.CODE_SECONDS} seconds."
+            return StepError("timeout", said, field=field)
+        case _, "MemoryError":
+            return StepError("limit", f"{place}The code needs more than {memory}.", field=field)
+        case _, "ModuleNotFoundError":
+            message += f". The sandbox has {', '.join(MODULES)}."
+    return StepError("code_error", f"{place}{kind}: {message}", field=field)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from builder.engine.sandbox import lending, library
+from builder.engine.sandbox import library
 from builder.engine.sandbox.imports import Imports, bindings
 from contract.workflow.settings import parse_python
 
@@ -30,7 +30,7 @@ def rewritten(code: str) -> Rewritten:
         rewriter = _Rewriter(tree)
         tree = ast.fix_missing_locations(rewriter.visit(tree))
         if ast.dump(tree) != before:
-            head = lending.CALLER + "".join(library.loader(*used) for used in rewriter.shims.items())
+            head = library.LENDING + "".join(library.loader(*used) for used in rewriter.shims.items())
             source = ast.unparse(tree)
             return Rewritten(head + source, _lines(tree, parse_python(source), head.count("\n")))
     except (SyntaxError, ValueError, RecursionError):

@@ -1,11 +1,9 @@
-import json
 from datetime import datetime
 
 from builder.engine.context import Context, Result
 from builder.engine.faults import StepError, in_field
 from builder.engine.language.expressions import evaluate, render
 from builder.engine.language.values import describe
-from builder.engine.stored_values import encode
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import CodeStep
 from contract.workflow.names import nearest
@@ -26,7 +24,7 @@ def run(step: CodeStep, context: Context) -> Result:
     if not isinstance(returned, dict):
         message = f"main must return a dict of the outputs ({declared}), but it returned {returned!r:.60}."
         raise StepError("code_error", message, field="code")
-    extra = [str(name) for name in returned if name not in step.outputs]
+    extra = [name for name in returned if name not in step.outputs]
     for name in step.outputs:
         if name not in returned:
             close = nearest(name, extra)
@@ -35,10 +33,8 @@ def run(step: CodeStep, context: Context) -> Result:
     if extra:
         message = f"main returned '{extra[0]}', which is not among the step's outputs ({declared})."
         raise StepError("code_error", message, field="outputs", name=extra[0])
-    with in_field("code"):
-        outputs = json.loads(encode(returned))  # tuples become lists now, as they would on resuming
     types = {name: type for name, type in step.types.items() if not (step.lenient and type == "boolean")}  # any truth
-    return Result({name: _as_declared(name, value, types.get(name)) for name, value in outputs.items()})
+    return Result({name: _as_declared(name, value, types.get(name)) for name, value in returned.items()})
 
 
 def _as_declared(name: str, value: Json, wanted: str | None) -> Json:

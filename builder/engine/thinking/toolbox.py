@@ -1,6 +1,5 @@
 """The tools that an agent was granted."""
 
-import json
 import re
 from collections.abc import Callable
 from datetime import datetime
@@ -10,7 +9,6 @@ from builder.engine.context import Context, Result
 from builder.engine.faults import StepError
 from builder.engine.sandbox import DESCRIPTION
 from builder.engine.steps import knowledge_search
-from builder.engine.stored_values import encode
 from builder.engine.thinking.quoting import as_data
 from builder.engine.thinking.recorded import Journal
 from builder.engine.thinking.task import TEXT
@@ -138,7 +136,7 @@ def _get(context: Context, given: dict[str, Any]) -> Result:
 
 def _run_code(context: Context, given: dict[str, Any]) -> Result:
     returned = context.world.sandbox.call_main(given["code"], {}, datetime.fromisoformat(str(context.scope["now"])))
-    return Result({"result": json.loads(encode(returned))})
+    return Result({"result": returned})
 
 
 def _shown(value: Json) -> str:

@@ -162,7 +162,7 @@ def test_code_gives_what_cpython_gives(sandbox, code):
     with warnings.catch_warnings(action="ignore"):
         expected = names["main"]()
     assert code_obstacle(code) is None
-    assert sandbox.call_main(code, {}, NOW) == expected
+    assert sandbox.call_main(code + "\nown = main\nmain = lambda: repr(own())", {}, NOW) == repr(expected)
 
 
 @pytest.mark.parametrize(

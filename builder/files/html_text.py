@@ -64,11 +64,13 @@ def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[Line]:
             end_line()
             level = 0 if opened else _HEADINGS.get(tag, 0)
             preformatted += (tag == "pre") * (-1 if opened else 1)
-        elif tag in _BLOCKS:
+        elif tag in _BLOCKS or tag in ("del", "s", "strike"):  # an old price must not run into the new one
             words.append(" ")
         if opened:
             start = min(opened[1], len(words)) if opened[0] == len(lines) else 0
-            _format(node, words, start, links)
+            _format(node, words, start)
+            if links and tag == "a" and ((text := "".join(words[start : start + 20])).strip() or opened[0] < len(lines)):
+                words.append(address_after(text, (node.attributes.get("href") or "").strip()))
             label = "" if node.mem_id in labels else label
         elif tag in _TABLES and depth < _DEEPEST_TABLE and not level:
             for caption in _children(node, "caption"):
@@ -109,16 +111,13 @@ def html_grid(table: "Node", links: bool = False, depth: int = 0) -> Grid:
     return grid
 
 
-def _format(node: "Node", words: list[str], start: int, links: bool) -> None:
+def _format(node: "Node", words: list[str], start: int) -> None:
     """Rewrites the words from `start`, which are the element's, as its formatting has them."""
-    attributes = node.attributes
     shift = node.tag if node.tag in ("sup", "sub") else _style(node, "vertical-align")[:3]
-    font = (attributes.get("face") or _style(node, "font-family")).partition(",")[0].strip("'\" ")
+    font = (node.attributes.get("face") or _style(node, "font-family")).partition(",")[0].strip("'\" ")
     if (font or shift) and len(words) - start < _LONGEST_RUN > len(text := "".join(words[start:])):
         text = in_font(text, font)
         words[start:] = [shifted(text, shift == "sup") if shift in ("sup", "sub") else text]
-    if links and node.tag == "a" and (text := node.text()).strip():
-        words.append(address_after(text, (attributes.get("href") or "").strip()))
 
 
 def _numbers(ordered: "Node") -> Iterator[tuple[int, str]]:

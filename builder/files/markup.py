@@ -126,6 +126,11 @@ def read_xml(text: str, selector: str = "") -> Json:
 
 def _find(root: Element, selector: str) -> list[Element]:
     """A name with a prefix finds only that. One with none, or with one that the file lacks, finds any."""
+    level = [root]
+    for _ in range(_MOST_NESTED):
+        level = [child for element in level for child in element]
+    if level:  # each `//` of a path multiplies the work by the depth
+        raise BadInput(f"The XML is nested more than {_MOST_NESTED} levels deep.")
     shown = {element: (element.tag, element.attrib) for element in root.iter()}
     prefixes = {name.partition(":")[0] for tag, attributes in shown.values() for name in (tag, *attributes)}
     exact = {name for name in _PREFIXED.findall(selector) if name.partition(":")[0] in prefixes}

@@ -15,6 +15,7 @@ from builder.files.documents.packages import rewrite_package
 from builder.files.documents.rtf import rewrite_rtf
 from builder.files.formats import locked, reading
 from builder.files.lines import Line, address_after, numeral, shifted, table_lines
+from builder.files.notes import note
 from contract.errors import BadInput
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ def office_lines(data: bytes, name: str) -> list[Line]:
             data = rewrite_rtf(data)
         elif kind in ("docx", "pptx", "odt", "odp"):
             data = rewrite_package(data, name, kind)
+        else:
+            note(f"In {name}, raised and lowered digits are read as plain ones.")
         try:
             document = anydoc.to_document(data, kind)
         except anydoc.EncryptedError:
@@ -49,7 +52,7 @@ def office_lines(data: bytes, name: str) -> list[Line]:
 class _Reader:
     def __init__(self, document: "Document", signs: dict[str, str], rewritten: bool, slides: bool) -> None:
         self.signs, self.rewritten, self.slides = signs, rewritten, slides
-        self.notes = {note.id: note for note in document.notes}
+        self.notes = {each.id: each for each in document.notes}
         self.counts: Counter[str] = Counter()
         self.cited: list[Line] = []
 
@@ -102,10 +105,10 @@ class _Reader:
         if inline.target:
             text = self.text(inline.content or [])
             return text + address_after(text, inline.target.value) if text and inline.target.kind != "anchor" else text
-        if note := self.notes.pop(inline.note_id or "", None):
-            self.counts[note.kind] += 1
-            mark = f"[{numeral(self.counts[note.kind], 'i' if note.kind == 'endnote' else '1')}]"
-            self.cited += _labelled(f"{mark} ", [Line(line.text) for line in self.lines(note.blocks)])
+        if cited := self.notes.pop(inline.note_id or "", None):
+            self.counts[cited.kind] += 1
+            mark = f"[{numeral(self.counts[cited.kind], 'i' if cited.kind == 'endnote' else '1')}]"
+            self.cited += _labelled(f"{mark} ", [Line(line.text) for line in self.lines(cited.blocks)])
             return mark
         if self.rewritten and inline.style and inline.style.strike:
             return "".join(self.signs.get(char, "") for char in inline.text or "")

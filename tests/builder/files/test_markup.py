@@ -54,6 +54,7 @@ def test_a_field_looks_inside_its_element():
         ("a<p hidden>b</p><span style='display: none'>c</span>", "a"),
         ("<table><caption>T</caption><tr><td colspan=2>a<td>b<tr><td>1<td>2<td>3</table>", "T\na |  | b\n1 | 2 | 3"),
         ("<table><tr><td><h1>News</h1><p>a<p>b<td>menu</table>", "News\n\na\nb\nmenu"),
+        ("<del>300</del><ins>400</ins>", "300 400"),
         ("<pre>a\n  <b>b</b></pre>", "a\n  b"),
     ],
 )
@@ -136,6 +137,7 @@ def test_a_file_is_read_in_the_encoding_that_it_names():
         (lambda: html_tables("<table><tr>" + "<td colspan=1000 rowspan=0>" * 9 + "<tr>" * 9000), "more than the limit"),
         (lambda: read_xml("<a>\n<b></a>"), "line 2"),
         (lambda: read_xml("<a>" * 99 + "</a>" * 99), "nested more than"),
+        (lambda: read_xml("<a>" * 200 + "</a>" * 200, "a//a//b"), "nested more than"),
         (lambda: read_xml("<a/>", "a["), "not a path"),
         (lambda: read_feed("<html>Sign in</html>"), "not an RSS or Atom feed"),
         (lambda: read_feed(RSS[:-40]), "cut short"),

@@ -1,25 +1,43 @@
 """Dates as people and spreadsheets write them."""
 
 import re
-from datetime import datetime, timedelta
-from functools import lru_cache
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Literal, NamedTuple, TypeAlias
+from zoneinfo import ZoneInfo
 
 Order: TypeAlias = Literal["day", "month"]
 ORDERS: tuple[Order, ...] = ("day", "month")
 
-_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ].+)?")
+# A year of two digits is in this century if that puts it at most so many years ahead,
+NEAR_YEARS = 5
+# and in the last if it would be more than this many. Between the two, either is likely.
+FAR_YEARS = 20
+
+_MONTHS = "january february march april may june july august september october november december"
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+MONTHS = {name[:cut]: at for at, name in enumerate(_MONTHS.split(), 1) for cut in (3, None)} | {"sept": 9}
+WEEKDAYS = {name[:cut]: at for at, name in enumerate(_WEEKDAYS.split(), 1) for cut in (3, None)}
+
+CLOCK = (
+    r"(?P<hour>\d{1,2})(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,](?P<part>\d+))?)?|(?= ?[ap]\.?m))"
+    r"(?: ?(?P<half>[ap])\.?m\b\.?)?"
+)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d(?::?\d\d){0,2}(?:[.,]\d+)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?", re.ASCII)
 _SERIAL = re.compile(r"[2-6][0-9]{4}([.,][0-9]+)?")  # days as spreadsheets count them, from 1954 to 2091
 _DAY_ZERO = datetime(1899, 12, 30)  # noqa: DTZ001
-_CERTAIN = (
-    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%d-%b-%Y", "%d-%b-%y", "%Y年%m月%d日"),
-    *("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%a %d %b %Y", "%A %d %B %Y", "%A %B %d %Y"),
-)
-_SPELLINGS = {
-    "day": ("%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", *_CERTAIN),
-    "month": ("%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", *_CERTAIN),
-}
-_CLOCKS = (" %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %z")
+_OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])([01]?[0-9])(?::?([0-5][0-9]))?", re.IGNORECASE)
+_WEEKDAY, _MONTH = rf"(?:(?:{'|'.join(WEEKDAYS)})\.?,? )?", rf"(?P<month>{'|'.join(MONTHS)})\.?"
+_DAY, _YEAR = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?", r"(?P<year>\d{4}|\d\d)"
+_SPELLINGS = [
+    re.compile(rf"{_WEEKDAY}{day}(?:(?:T|,? (?:at )?){CLOCK}(?: ?(?P<zone>\D.*))?)?", re.ASCII | re.IGNORECASE)
+    for day in (
+        rf"(?P<day>\d{{1,2}})(?P<mark>[-/.])(?P<month>\d{{1,2}})(?P=mark)(?!(?<=-)\d\d\b){_YEAR}",
+        r"(?P<year>\d{4})(?P<by>[-/.])(?P<month>\d{1,2})(?P=by)(?P<day>\d{1,2})",
+        rf"{_DAY}(?: of |[-/ ]){_MONTH}(?:, |[-/ ]){_YEAR}",
+        rf"{_MONTH} {_DAY}(?:, ?| )(?P<year>\d{{4}})",
+        r"(?P<year>\d{4})年(?P<month>\d{1,2})月(?P<day>\d{1,2})日",
+    )
+]
 
 
 class Moment(NamedTuple):
@@ -30,12 +48,51 @@ class Moment(NamedTuple):
         return self.at.isoformat() if self.has_time else self.at.date().isoformat()
 
 
-def parsed(text: str, layout: str) -> Moment | None:
+class DoubtfulDate(ValueError):
+    """The text is a date, but its century or its zone is not known. The message follows the text in a sentence."""
+
+
+def time_zone(name: str) -> tzinfo | None:
+    """UTC, an offset such as +05:30, or a name in the time zone database."""
+    if name.upper() in ("UTC", "UT", "GMT", "Z"):
+        return UTC
+    if offset := _OFFSET.fullmatch(name):
+        shift = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
+        return timezone(-shift if offset[1] == "-" else shift)
     try:
-        at = datetime.strptime(text, layout)  # noqa: DTZ007  a time that names no zone is given none
-    except (ValueError, re.error):
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
         return None
-    return Moment(at, re.search("%[HIMSXc]", layout) is not None)
+
+
+def written_zone(name: str) -> tzinfo:
+    """The zone after a time. A short name will not do: CST is in use in Chicago, Havana and Beijing."""
+    zone = time_zone(name.strip("[]()"))
+    if zone is None or (isinstance(zone, ZoneInfo) and "/" not in name):
+        raise DoubtfulDate(f"is in the zone {name}, which is not known. Write an offset such as -05:00 in its place.")
+    return zone
+
+
+def full_year(year: int) -> int:
+    """The year that two digits stand for."""
+    ahead = 2000 + year - datetime.now(UTC).year
+    if NEAR_YEARS < ahead <= FAR_YEARS:
+        raise DoubtfulDate(f"could be in the year {1900 + year} or {2000 + year}. Give the century.")
+    return year + (2000 if ahead <= NEAR_YEARS else 1900)
+
+
+def clock_hour(clock: re.Match[str]) -> int:
+    """In a match of CLOCK, the hour out of 24."""
+    hour, half = int(clock["hour"]), clock["half"]
+    return hour % 12 + 12 * (half in "pP") if half and hour <= 12 else hour
+
+
+def iso_date(text: str) -> Moment | None:
+    iso = _ISO.fullmatch(text)
+    try:
+        return Moment(datetime.fromisoformat(text), iso[1] is not None) if iso else None
+    except ValueError:
+        return None
 
 
 def serial_date(text: str) -> Moment | None:
@@ -48,19 +105,51 @@ def serial_date(text: str) -> Moment | None:
 
 def written_date(text: str) -> dict[Order, Moment]:
     """The date under each order of day and month in which the text is one."""
-    text = " ".join(text.split())
-    if iso := _ISO.fullmatch(text):
-        try:
-            return dict.fromkeys(ORDERS, Moment(datetime.fromisoformat(text), iso[1] is not None))
-        except ValueError:
-            pass
     if serial := serial_date(text):
         return dict.fromkeys(ORDERS, serial)
-    text = re.sub(r" (GMT|UTC)$", " +0000", re.sub(r"(?<=[0-9])(st|nd|rd|th)\b|,", "", text))
-    return {order: moment for order in ORDERS if len(text) < 60 and (moment := _spelt(text, order))}
+    try:
+        return spelt_date(text)
+    except DoubtfulDate:
+        return {}
 
 
-@lru_cache(maxsize=4096)
-def _spelt(text: str, order: Order) -> Moment | None:
-    clocks = _CLOCKS if ":" in text else ("",)
-    return next(filter(None, (parsed(text, day + clock) for day in _SPELLINGS[order] for clock in clocks)), None)
+def date_doubt(text: str) -> str | None:
+    """Why a text that looks like a date has no reading, if its century or its zone is the cause."""
+    try:
+        spelt_date(text)
+    except DoubtfulDate as doubt:
+        return str(doubt)
+    return None
+
+
+def spelt_date(text: str) -> dict[Order, Moment]:
+    """As `written_date`, but a bare number is no date, and it may raise DoubtfulDate."""
+    if iso := iso_date(text):
+        return dict.fromkeys(ORDERS, iso)
+    text = " ".join(text.split())
+    found = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
+    if found is None:
+        return {}
+    day, month = int(found["day"]), MONTHS.get(found["month"].lower()) or int(found["month"])
+    may_swap = found.re is _SPELLINGS[0] and found["mark"] != "."
+    first = _moment(found, month, day)
+    readings = zip(ORDERS, (first, _moment(found, day, month) if may_swap else first), strict=True)
+    return {order: moment for order, moment in readings if moment}
+
+
+def _moment(found: re.Match[str], month: int, day: int) -> Moment | None:
+    year, clock = int(found["year"]), [0, 0, 0, 0]
+    if found["hour"]:
+        microsecond = (found["part"] or "").ljust(6, "0")[:6]
+        clock = [clock_hour(found), int(found["minute"] or 0), int(found["second"] or 0), int(microsecond)]
+    is_short = len(found["year"]) == 2
+    try:
+        at = datetime(2000 + year if is_short else year, month, day, clock[0], clock[1], clock[2], clock[3])  # noqa: DTZ001
+    except ValueError:
+        return None
+    if is_short:
+        at = at.replace(year=full_year(year))
+    if found["zone"]:  # what follows an offset, as in +0100 (CET) or +01:00[Europe/Paris], only names it
+        at = at.replace(tzinfo=written_zone(re.sub(r"(?<=\w) ?(\(.*\)|\[.*\]|(?<=\d )[A-Z]+)$", "", found["zone"])))
+        at = at.replace(tzinfo=timezone(at.utcoffset() or timedelta()))
+    return Moment(at, found["hour"] is not None)

@@ -125,7 +125,7 @@ class WaitStep(BaseStep):
 
     kind: Literal["wait"] = "wait"
     seconds: Value = None
-    at: str | None = Field(default=None, description="An ISO time; UTC unless it names a zone.")
+    at: str | None = Field(default=None, description="A time with its zone, such as 2030-01-31T09:00Z.")
     until: Condition | None = Field(default=None, description="Reads what the step gives, such as `id.json`.")
     url: str | None = Field(default=None, description="Read with GET before each test of `until`.")
     headers: dict[str, str] = {}

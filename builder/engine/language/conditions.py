@@ -5,9 +5,10 @@ from functools import partial
 from typing import TypeAlias
 
 from builder.engine.language import patterns
+from builder.engine.language.comparing import ORDERINGS, composed, contains, equal, ordered
 from builder.engine.language.expressions import Scope, prepare
 from builder.engine.language.strictness import STRICT
-from builder.engine.language.values import ORDERINGS, contains, equal, folded, is_empty, need_text, ordered
+from builder.engine.language.values import folded, is_empty
 from contract.shape import Json
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition
 
@@ -15,11 +16,13 @@ Check: TypeAlias = Callable[[Scope], bool]
 
 
 def _in_order(op: str, left: Json, right: Json) -> bool:
+    if isinstance(left, str) and isinstance(right, str) and not (left.strip() and right.strip()):
+        return False
     return left is not None and right is not None and ordered(left, op, right)
 
 
 def _on_text(test: Callable[[str, str], bool]) -> Callable[[Json, Json], bool]:
-    return lambda left, right: left is not None and right is not None and test(need_text(left), need_text(right))
+    return lambda left, right: left is not None and right is not None and test(composed(left), composed(right))
 
 
 _OPERATORS: dict[str, Callable[[Json, Json], bool]] = {
@@ -49,14 +52,14 @@ def prepare_condition(condition: Condition) -> Check:
     if isinstance(condition, AnyOf):
         some = list(map(prepare_condition, condition.any))
         return lambda scope: any(check(scope) for check in some)
-    left, test, right = prepare(condition.left), _test(condition), prepare(condition.right)
+    left, test, right = prepare(condition.left), prepare_test(condition), prepare(condition.right)
     return lambda scope: test(left(scope), right(scope))
 
 
-def _test(comparison: Comparison) -> Callable[[Json, Json], bool]:
+def prepare_test(comparison: Comparison) -> Callable[[Json, Json], bool]:
     if comparison.op == "matches":
         return _on_text(partial(patterns.matches, ignore_case=comparison.ignore_case))
     test = (STRICT if comparison.strict else _OPERATORS)[comparison.op]
-    if not comparison.ignore_case:
+    if not comparison.ignore_case or comparison.op in ORDERINGS:  # order ignores case anyway
         return test
     return lambda left, right: test(folded(left), folded(right))

@@ -40,9 +40,9 @@ def direct(node: "nodes.Node | None") -> Evaluator | None:
             otherwise = direct(node.expr2)
             return otherwise and (lambda scope: then(scope) if test(scope) else otherwise(scope))
         case nodes.BinExpr(right=nodes.Const(value=int() | float() as number)) if node.operator in _IN_BINARY:
-            path, sign = _path(node.left), node.operator
+            path, sign = path_of(node.left), node.operator
             return _changed(_reference(*path), sign, number) if path and path[0] == "vars" else None
-    return _reference(*path) if (path := _path(node)) else None
+    return _reference(*path) if (path := path_of(node)) else None
 
 
 def shown(number: float, scope: Scope) -> Json:
@@ -51,7 +51,7 @@ def shown(number: float, scope: Scope) -> Json:
     return number if (tidied != number or isinstance(tidied, int)) and is_lenient(scope) else tidied
 
 
-def _path(node: "nodes.Node | None") -> tuple[str, list[Json]] | None:
+def path_of(node: "nodes.Node | None") -> tuple[str, list[Json]] | None:
     from jinja2 import nodes
 
     keys: list[Json] = []
@@ -81,7 +81,7 @@ def _reference(name: str, keys: list[Json]) -> Evaluator:
 def _test(node: "nodes.Node") -> Evaluator | None:
     from jinja2 import nodes
 
-    if not (isinstance(node, nodes.Test) and not node.args and (path := _path(node.node))):
+    if not (isinstance(node, nodes.Test) and not node.args and (path := path_of(node.node))):
         return None
     (name, keys), read = path, _reference(*path)
     if node.name == "defined":

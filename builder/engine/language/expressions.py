@@ -18,7 +18,7 @@ from contract.workflow.templates import is_template, parse_template
 if TYPE_CHECKING:
     from jinja2 import nodes
 
-__all__ = ["Evaluator", "Scope", "evaluate", "prepare", "render"]
+__all__ = ["Evaluator", "Scope", "evaluate", "lone_expression", "prepare", "render"]
 
 Renderer: TypeAlias = Callable[[Run], None]
 
@@ -50,6 +50,14 @@ def prepare(value: Value) -> Evaluator:
         fields = [(key, prepare(item)) for key, item in value.items()]
         return lambda scope: {key: item(scope) for key, item in fields}
     return lambda scope: value
+
+
+@lru_cache(maxsize=TEMPLATES_CACHED)
+def lone_expression(template: str) -> "nodes.Expr | None":
+    """The expression of a template that is nothing else. Raises what compiling the template would."""
+    _evaluator(template)
+    parts = _parts(_parsed(template)) or []
+    return parts[0] if len(parts) == 1 else None
 
 
 @lru_cache(maxsize=TEMPLATES_CACHED)

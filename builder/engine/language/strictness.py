@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from builder.engine.language.values import ORDERINGS, need_list, need_number, wrong_type
+from builder.engine.language.comparing import ORDERINGS
+from builder.engine.language.values import need_list, need_number, wrong_type
 from contract.shape import Json
 
 _TRUTHS: dict[object, bool] = {"true": True, "false": False, "1": True, "0": False, 1: True, 0: False}

@@ -1,15 +1,15 @@
-"""What values mean: how they compare, add up and are looked into. Expressions and conditions share these rules."""
+"""What values mean: their kinds, and how they add up and are looked into."""
 
-import operator
-import re
 from collections import ChainMap
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context, Decimal, DecimalException
+from functools import reduce
+from math import floor
 from typing import Any, TypeAlias, cast
 
 from builder.engine.faults import StepError
-from builder.files.cells import as_text, quoted, tidy
+from builder.files.cells import EXACT_DIGITS, as_text, quoted, tidy
 from builder.files.contents import text_in
 from builder.files.numbers import Number, plain_number
 from contract.errors import BadInput
@@ -20,15 +20,9 @@ from contract.workflow.names import hint, nearest
 
 Scope: TypeAlias = Mapping[str, Json]
 
-ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
+NUMBERS = frozenset({int, float})
 EXACT = Context(prec=40, Emax=300)
-_LOCAL_DATE = re.compile(r"[0-9]{1,2}([-./])[0-9]{1,2}\1(19|20)[0-9]{2}($|,? [0-9]{1,2}:)")
-_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+EXACT_BELOW = 10**EXACT_DIGITS
 
 
 def describe(value: object) -> str:
@@ -177,51 +171,6 @@ def is_empty(value: Json) -> bool:
     return not value.strip() if isinstance(value, str) else value is None or value in ([], {})
 
 
-# Comparing
-
-
-def equal(left: Json, right: Json) -> bool:
-    """Equality by value: "42" equals 42, but "007" is not "7", and true is not 1."""
-    if isinstance(left, str):
-        if isinstance(right, str):
-            return left == right
-        left, right = right, left
-    if isinstance(left, bool):
-        return left is (_TRUTHS.get(right.strip().lower()) if isinstance(right, str) else right)
-    if isinstance(left, int | float):
-        number = as_number(right)
-        return number is not None and (left == number or _clean(left) == _clean(number))
-    if isinstance(left, list | tuple) and isinstance(right, list | tuple):
-        return len(left) == len(right) and all(map(equal, left, right))
-    if isinstance(left, dict) and isinstance(right, dict):
-        return left.keys() == right.keys() and all(equal(item, right[key]) for key, item in left.items())
-    return left is None and right is None
-
-
-def ordered(left: Json, op: str, right: Json) -> bool:
-    a, b = as_number(left), as_number(right)
-    if a is not None and b is not None:
-        return ORDERINGS[op](_clean(a), _clean(b))
-    if isinstance(left, str) and isinstance(right, str):
-        return ORDERINGS[op](_orderable(left), _orderable(right))
-    raise StepError("wrong_type", f"Cannot compare {describe(left)} with {describe(right)} using {op}.")
-
-
-def _orderable(text: str) -> str:
-    if _LOCAL_DATE.match(text):
-        message = f"As text, dates such as {quoted(text)} do not fall in order. Read them with parse_date first."
-        raise StepError("wrong_type", message)
-    return text
-
-
-def contains(whole: Json, part: Json) -> bool:
-    if isinstance(whole, list | tuple):
-        return any(equal(item, part) for item in whole)
-    if whole is None or part is None:
-        return False
-    return need_text(part) in (whole if isinstance(whole, dict) else as_text(whole))
-
-
 def folded(value: Json) -> Json:
     """A value with the case of its text ignored."""
     if isinstance(value, str):
@@ -240,31 +189,11 @@ def identity(value: Json) -> Hashable:
     return tuple(map(identity, value)) if isinstance(value, list | tuple) else as_text(value)
 
 
-def sort_order(keys: Sequence[Json], descending: bool = False, ignore_case: bool = True) -> list[int]:
-    """The places of the keys, in order. Ties keep their order, and blanks go last either way."""
-    blank = [at for at, key in enumerate(keys) if key is None or key == ""]
-    filled = {at: key for at, key in enumerate(keys) if key is not None and key != ""}
-    ranks = dict(zip(filled, _ranks(list(filled.values()), ignore_case), strict=True))
-    return sorted(ranks, key=ranks.__getitem__, reverse=descending) + blank
-
-
-def _ranks(keys: list[Any], ignore_case: bool) -> Sequence[Any]:
-    if all(as_number(key) is not None for key in keys):
-        return list(map(as_number, keys))
-    if all(isinstance(key, str) for key in keys):
-        return [_orderable(key.casefold() if ignore_case else key) for key in keys]
-    if all(isinstance(key, bool) for key in keys):
-        return keys
-    odd = next(key for key in keys if as_number(key) is None)
-    other = next((key for key in keys if type(key) is not type(odd)), odd)
-    raise StepError("wrong_type", f"Cannot put {describe(odd)} and {describe(other)} in order.")
-
-
 # Arithmetic, done in decimal so that money adds up
 
 
 def exact(value: object) -> Decimal:
-    return Decimal(repr(_clean(need_number(value))))
+    return Decimal(repr(clean(need_number(value))))
 
 
 def inexact(number: Decimal) -> Number:
@@ -273,7 +202,7 @@ def inexact(number: Decimal) -> Number:
     return tidy(float(number))
 
 
-def _clean(number: Number) -> Number:
+def clean(number: Number) -> Number:
     return tidy(number) if isinstance(number, float) else number
 
 
@@ -319,22 +248,42 @@ def concatenate(*parts: Json) -> str:
 # What a column comes to; nulls are skipped
 
 
-def filled(values: Sequence[Json]) -> list[Json]:
-    return [value for value in values if value is not None and value != ""]
+def filled(values: Sequence[Json]) -> Sequence[Json]:
+    if set(map(type, values)) <= NUMBERS:
+        return values
+    return [value for value in values if value is not None and (not isinstance(value, str) or value.strip())]
+
+
+def scaled(values: Sequence[Any]) -> tuple[Sequence[int], int] | None:
+    """Numbers with few decimals as whole numbers, such as cents, and how many of those make 1."""
+    kinds = set(map(type, values))
+    if kinds <= {int}:
+        return values, 1
+    for scale in (100.0, 1e6) if kinds <= NUMBERS else ():
+        most = EXACT_BELOW / scale
+        units = [unit for x in values if -most < x < most and (unit := floor(x * scale + 0.5)) / scale == x]
+        if len(units) == len(values):
+            return units, int(scale)
+    return None
+
+
+def tidied(values: Sequence[Any]) -> Sequence[Any]:
+    """With each float as `tidy` gives it. One with a few decimals has no dust, which is quick to see."""
+    if float not in set(map(type, values)):
+        return values
+    return [
+        tidy(x) if type(x) is float and not (-1e9 < x < 1e9 and floor(x * 1e6 + 0.5) / 1e6 == x and x % 1) else x
+        for x in values
+    ]
 
 
 def total(values: Sequence[Json]) -> Number:
-    result = Decimal(0)
-    for value in filled(values):
-        result = EXACT.add(result, exact(value))
-    return inexact(result)
+    if whole := scaled(values) or scaled(values := filled(values)):
+        units, scale = whole
+        return sum(units) if scale == 1 else inexact(EXACT.divide(sum(units), scale))
+    return inexact(reduce(EXACT.add, map(exact, values), Decimal(0)))
 
 
 def average(values: Sequence[Json]) -> Json:
     values = filled(values)
     return calculate(total(values), "/", len(values)) if values else None
-
-
-def extreme(values: Sequence[Json], largest: bool) -> Json:
-    values = filled(values)
-    return values[sort_order(values, descending=largest)[0]] if values else None

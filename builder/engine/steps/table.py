@@ -1,24 +1,24 @@
 """Operations on a list of rows. None changes the rows that it is given."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from itertools import chain
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 from builder.engine.context import Context, Result
 from builder.engine.faults import StepError, in_field
-from builder.engine.language import values
-from builder.engine.language.conditions import prepare_condition
-from builder.engine.language.expressions import Scope, evaluate, prepare
-from builder.engine.language.values import Missing, filled, folded, identity, need_list, need_object, need_whole, within
+from builder.engine.language import comparing, values
+from builder.engine.language.columns import column, meeting
+from builder.engine.language.expressions import Scope, evaluate
+from builder.engine.language.values import Missing, filled, need_list, need_object, need_whole
 from builder.engine.steps import only_new
 from builder.files.cells import quoted
 from contract.shape import Json, JsonObject
-from contract.workflow.base import Value
 from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Aggregate, Append, Columns, Dedupe, Filter, Group, Join, Limit, OnlyNew, Sort
 
 Rows: TypeAlias = list[Json]
-T = TypeVar("T")
 
 
 def run(step: TableStep, context: Context) -> Result:
@@ -28,49 +28,24 @@ def run(step: TableStep, context: Context) -> Result:
     for index, operation in enumerate(step.operations):
         with in_field(f"operations.{index}"):
             if isinstance(operation, OnlyNew):
-                column = _column(rows, scope, operation.by) if operation.by else rows
-                rows = only_new.keep(rows, column, context)
+                keys = list(column(operation.by, rows, scope)) if operation.by else rows
+                rows = only_new.keep(rows, keys, context)
             else:
                 rows = _OPERATIONS[operation.op](operation, rows, scope)
     return Result({"rows": rows, "count": len(rows)})
 
 
-def _for_each(rows: Rows, scope: Scope, work_out: Callable[[Scope], T]) -> list[T]:
-    present: JsonObject = {}
-    scope = within(scope, present)
-    results: list[T] = []
-    try:
-        for row in rows:
-            present["row"] = row
-            results.append(work_out(scope))
-    except StepError as error:
-        error.fault = error.fault.model_copy(update={"message": f"Row {len(results) + 1}: {error.fault.message}"})
-        raise
-    return results
-
-
-def _column(rows: Rows, scope: Scope, value: Value) -> list[Json]:
-    return _for_each(rows, scope, prepare(value))
-
-
-def _keys(column: list[Json], ignore_case: bool = False) -> list[Hashable]:
-    return list(map(identity, map(folded, column) if ignore_case else column))
-
-
 def _filter(operation: Filter, rows: Rows, scope: Scope) -> Rows:
-    verdicts = _for_each(rows, scope, prepare_condition(operation.where))
-    return [row for row, kept in zip(rows, verdicts, strict=True) if kept]
+    return meeting(operation.where, rows, scope)
 
 
 def _sort(operation: Sort, rows: Rows, scope: Scope) -> Rows:
-    order = list(range(len(rows)))
+    order: Sequence[int] = range(len(rows))
     for key in reversed(operation.by):
-        column = _column(rows, scope, key.value)
-        if key.strict and all(isinstance(cell, str) for cell in column):
-            order.sort(key=list(map(str, column)).__getitem__, reverse=key.descending)
-        else:
-            order = [order[at] for at in values.sort_order([column[at] for at in order], key.descending)]
-    return [rows[at] for at in order]
+        cells = column(key.value, rows, scope, tidy=False)
+        as_they_are = key.strict and all(isinstance(cell, str) for cell in cells)
+        order = comparing.in_order(order, cells if as_they_are else comparing.ranks(cells), key.descending)
+    return list(map(rows.__getitem__, order))
 
 
 def _limit(operation: Limit, rows: Rows, scope: Scope) -> Rows:
@@ -81,54 +56,61 @@ def _limit(operation: Limit, rows: Rows, scope: Scope) -> Rows:
 
 
 def _dedupe(operation: Dedupe, rows: Rows, scope: Scope) -> Rows:
-    keys = _keys(_column(rows, scope, operation.by) if operation.by else rows, operation.ignore_case)
-    places = list(enumerate(keys))
-    kept = {key: at for at, key in (reversed(places) if operation.keep == "first" else places)}
-    return [rows[at] for at in sorted(kept.values())]
+    by = [column(value, rows, scope, tidy=False) for value in operation.by]
+    keys = comparing.compound_keys(by or [rows], operation.ignore_case)
+    return [rows[at] for at in comparing.distinct_places(keys, keep_blanks=bool(by), last=operation.keep == "last")]
+
+
+def _extreme(cells: Sequence[Json], largest: bool) -> Json:
+    at = comparing.extreme_place(cells, largest)
+    return None if at is None else cells[at]
 
 
 _AGGREGATES: dict[str, Callable[[Sequence[Json]], Json]] = {
     "sum": values.total,
-    "count": len,
-    "count_distinct": lambda column: len(set(map(identity, column))),
+    "count": lambda cells: len(filled(cells)),
+    "count_distinct": lambda cells: len(set(comparing.keys(filled(cells)))),
     "average": values.average,
-    "min": lambda column: values.extreme(column, largest=False),
-    "max": lambda column: values.extreme(column, largest=True),
-    "first": lambda column: column[0] if column else None,
-    "list": list,
+    "min": partial(_extreme, largest=False),
+    "max": partial(_extreme, largest=True),
+    "first": lambda cells: next(iter(filled(cells)), None),
+    "list": lambda cells: list(filled(cells)),
 }
 
 
 def _group(operation: Group, rows: Rows, scope: Scope) -> Rows:
-    by = {name: _column(rows, scope, value) for name, value in operation.by.items()}
-    members: dict[Hashable, list[int]] = {} if by else {(): list(range(len(rows)))}
-    for at, key in enumerate(zip(*map(_keys, by.values()), strict=True)):
-        members.setdefault(key, []).append(at)
-    columns = {name: _aggregated(aggregate, rows, scope) for name, aggregate in operation.aggregates.items()}
-    return [
-        {name: column[places[0]] for name, column in by.items()}
-        | {
-            name: _AGGREGATES[operation.aggregates[name].fn](filled([column[at] for at in places]))
-            for name, column in columns.items()
-        }
-        for places in members.values()
-    ]
+    by = {name: column(value, rows, scope) for name, value in operation.by.items()}
+    keys = comparing.compound_keys(list(by.values())) if by else [None] * len(rows)
+    members: dict[Hashable, list[Json]] = defaultdict(list, {} if by else {None: []})
+    group_of_row = list(map(members.__getitem__, keys))
+    groups: list[Any] = []
+    first = 0
+    for key in members:
+        first = keys.index(key, first) if by else 0
+        groups.append({name: cells[first] for name, cells in by.items()})
+    for name, aggregate in operation.aggregates.items():
+        for held, cell in zip(group_of_row, _aggregated(aggregate, rows, scope), strict=True):
+            held.append(cell)
+        for group, held in zip(groups, members.values(), strict=True):
+            group[name] = _AGGREGATES[aggregate.fn](held)
+            held.clear()
+    return groups
 
 
 def _aggregated(aggregate: Aggregate, rows: Rows, scope: Scope) -> Sequence[Json]:
-    if aggregate.of is not None:
-        return _column(rows, scope, aggregate.of)
-    return [1] * len(rows) if aggregate.fn == "count" else rows
+    if aggregate.of is None:
+        return [1] * len(rows) if aggregate.fn == "count" else rows
+    return column(aggregate.of, rows, scope, tidy=aggregate.fn in ("min", "max", "first", "list"))
 
 
 def _join(operation: Join, rows: Rows, scope: Scope) -> Rows:
     other = need_list(evaluate(operation.other, scope))
-    other_keys = _keys(_column(other, scope, operation.other_key), operation.ignore_case)
-    column = _column(rows, scope, operation.key)
-    keys = _keys(column, operation.ignore_case)
+    cells = column(operation.key, rows, scope)
+    both = comparing.keys([*cells, *column(operation.other_key, other, scope)], operation.ignore_case)
+    keys, other_keys = both[: len(rows)], both[len(rows) :]
     index: dict[Hashable, Rows] = {}
     for key, row in zip(other_keys, other, strict=True):
-        if key not in (None, ""):  # two blanks are not the same customer
+        if key is not None:  # two blanks are not the same customer
             index.setdefault(key, []).append(row)
     if operation.keep == "unmatched":
         return [row for row, key in zip(rows, keys, strict=True) if key not in index]
@@ -139,7 +121,7 @@ def _join(operation: Join, rows: Rows, scope: Scope) -> Rows:
     if operation.matches == "first":
         index = {key: matches[:1] for key, matches in index.items()}
     elif operation.matches == "one":
-        for key, cell in zip(keys, column, strict=True):
+        for key, cell in zip(keys, cells, strict=True):
             if (count := len(index.get(key, ()))) > 1:
                 raise StepError(
                     "bad_input",
@@ -183,9 +165,10 @@ def _spelling(name: str) -> str:
 
 
 def _columns(operation: Columns, rows: Rows, scope: Scope) -> Rows:
-    made: list[Any] = _column(rows, scope, operation.set)
-    if not operation.only:
-        made = [need_object(row) | new for row, new in zip(rows, made, strict=True)]
+    made: list[Any] = [{} for _ in rows] if operation.only else [need_object(row).copy() for row in rows]
+    for name, value in operation.set.items():
+        for row, cell in zip(made, column(value, rows, scope), strict=True):
+            row[name] = cell
     for name in operation.drop:
         holders = [row for row in made if name in row]
         if made and not holders and not operation.only:

@@ -8,6 +8,7 @@ from builder.engine.context import Context, Result, Wait
 from builder.engine.faults import StepError, in_field
 from builder.engine.language.conditions import holds
 from builder.engine.language.expressions import evaluate, render
+from builder.engine.language.filters.dates import read_moment
 from builder.engine.language.values import describe
 from builder.engine.steps import http
 from builder.files.numbers import plain_number
@@ -44,12 +45,11 @@ def _seconds(step: WaitStep, context: Context) -> float:
                 raise StepError("wrong_type", f"It must be a number of seconds, 0 or more, but is {describe(value)}.")
         return seconds
     with in_field("at"):
-        text = render(step.at, context.scope).strip()
-        try:
-            at = datetime.fromisoformat(text)
-        except ValueError as error:
-            raise StepError("wrong_type", f"It must be a time such as 2030-01-31T09:00Z, not {text!r:.60}.") from error
-    return (at.replace(tzinfo=at.tzinfo or UTC) - _clock(context, 0)).total_seconds()
+        at = read_moment(render(step.at, context.scope)).at
+        if at.tzinfo is None:
+            example = "2030-01-31T09:00Z or 2030-01-31 09:00 Europe/Berlin"
+            raise StepError("wrong_type", f"{at.isoformat()} names no time zone. Write a time such as {example}.")
+    return (at - _clock(context, 0)).total_seconds()
 
 
 def _poll(step: WaitStep, until: Condition, context: Context, waited: float) -> Result:

@@ -63,4 +63,4 @@ def _for_a_visitor(sayflow: App, run_id: str) -> Iterator[list[JsonObject]]:
         yield [{"step": record.step, "title": titles[record.step], "status": record.status} for record in records]
     run = sayflow.engine.run(run_id)
     said = run.fault and run.fault.own_words()
-    yield [{"run_id": run_id, "status": run.status, "outputs": run.outputs} | ({"message": said} if said else {})]
+    yield [{"run_id": run_id, "status": run.status, "outputs": run.outputs, **({"message": said} if said else {})}]

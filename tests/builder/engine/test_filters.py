@@ -82,8 +82,6 @@ def test_filter(expression, expected):
         ("[1, 'x'] | sum", "the text 'x'"),
         ("[1, 'x'] | sort", "in order"),
         ("'01/02/2026' | parse_date", "parse_date('%d/%m/%Y')"),
-        ("['31.01.2026', '01.02.2026'] | sort", "parse_date"),
-        ("'31/01/2026' < '2026-02-01'", "parse_date"),
         ("'2026-02-30' | weekday", "Expected a date"),
         ("'2026-02-03' | time_zone('Mars/Base')", "a time zone"),
         ("'a' | regex_test('(')", "cannot be used"),

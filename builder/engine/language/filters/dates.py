@@ -2,11 +2,12 @@
 
 import calendar
 import re
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from zoneinfo import ZoneInfo
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from builder.engine.faults import StepError
+from builder.engine.language.date_formats import need_zone, read_date, write_date
 from builder.engine.language.filters.registry import FILTERS
+from builder.engine.language.text_order import day_or_month
 from builder.engine.language.values import (
     calculate,
     is_empty,
@@ -16,59 +17,86 @@ from builder.engine.language.values import (
     need_whole,
     wrong_type,
 )
+from builder.files import dates
 from builder.files.cells import as_text, quoted
-from builder.files.dates import Moment, parsed, serial_date, written_date
+from builder.files.dates import DoubtfulDate, Moment, date_doubt, serial_date, written_date
 from contract.shape import Json
 
 MOST_WORKING_DAYS = 100_000
 
-_OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])([0-9]{1,2})(?::?([0-9]{2}))?")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_UNITS = {"s": timedelta(seconds=1), "ms": timedelta(milliseconds=1)}
+_UNIX_TIME = re.compile(r"[12][0-9]{9}([0-9]{3}|\.[0-9]+)?")  # from 2001 to 2065
+_COMPACT_HOUR = re.compile(r"(19|20)[0-9]{2}(0[1-9]|1[0-2])[0-3][0-9][0-2][0-9]")
+_MILLISECONDS_FROM = 10**11  # as seconds, that is the year 5138
 
 
-def _moment(value: Json) -> Moment:
+def read_moment(value: Json) -> Moment:
     """A date in any spelling that leaves no doubt."""
-    if not isinstance(value, str) and serial_date(as_text(value)) is None:
-        raise wrong_type("a date", value)
     text = as_text(value).strip()
-    meant = set(written_date(text).values())
+    if _UNIX_TIME.fullmatch(text) and not _COMPACT_HOUR.fullmatch(text):
+        return Moment(_from_unix_time(text, None), has_time=True)
+    meant = set(written_date(text).values()) if isinstance(value, str) or serial_date(text) else set()
     if len(meant) > 1:
-        mark, year = "/" if "/" in text else "-", "%Y" if re.search("[0-9]{4}", text) else "%y"
-        fix = f"parse_date('{mark.join(('%d', '%m', year))}')"
-        raise StepError("wrong_type", f"In {quoted(value)} the day or the month could be first. Say which: {fix}.")
-    if not meant:
-        raise wrong_type("a date such as 2026-03-31", value)
-    return meant.pop()
+        raise day_or_month(text)
+    if meant:
+        return meant.pop()
+    if doubt := date_doubt(text):
+        raise _doubted(text, doubt)
+    if re.fullmatch(r"-?[0-9]{6,}", text):
+        fix = "Read Unix time with from_unix_time, and other digits with a format, as in parse_date('%Y%m%d')."
+        raise StepError("wrong_type", f"Expected a date, but got {text}. {fix}")
+    raise wrong_type("a date such as 2026-03-31", value)
+
+
+def _doubted(text: str, doubt: str) -> StepError:
+    fix = " Write parse_date('%d/%m/%y', century=2000), with your format." if "century" in doubt else ""
+    return StepError("wrong_type", f"{quoted(text)} {doubt}{fix}")
+
+
+def _is_clock(value: Json) -> bool:
+    return isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,2}(:[0-9]{2}){1,2}\s*", value) is not None
 
 
 def _moment_or_clock(value: Json) -> Moment:
     """A date, or a bare time of day, which falls on one fixed day."""
-    if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,2}(:[0-9]{2}){1,2}\s*", value):
-        return parsed(value.strip(), "%H:%M:%S" if value.count(":") == 2 else "%H:%M") or _moment(value)
-    return _moment(value)
+    return next(iter(written_date(f"1900-01-01 {value}").values() if _is_clock(value) else ()), None) or read_moment(
+        value
+    )
 
 
-def _zone(name: str) -> tzinfo:
-    if name.upper() in ("UTC", "GMT", "Z"):
-        return UTC
-    try:
-        if offset := _OFFSET.fullmatch(name):
-            shift = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
-            return timezone(-shift if offset[1] == "-" else shift)
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise wrong_type("a time zone such as Europe/Berlin or +05:30", name) from None
+def _zone(name: Json) -> tzinfo:
+    if zone := dates.time_zone(need_text(name)):
+        return zone
+    raise wrong_type("a time zone such as Europe/Berlin or +05:30", name)
 
 
-def _zoned(at: datetime, assume: tzinfo = UTC) -> datetime:
-    return at if at.tzinfo else at.replace(tzinfo=assume)
+def _unit(name: str) -> timedelta:
+    if name not in _UNITS:
+        raise wrong_type("the unit 's' or 'ms'", name)
+    return _UNITS[name]
+
+
+def _from_unix_time(value: Json, unit: str | None) -> datetime:
+    count = need_number(value)
+    return _EPOCH + count * _unit(unit or ("ms" if abs(count) >= _MILLISECONDS_FROM else "s"))
 
 
 @FILTERS.add("parse_date")
-def parse_date(value: Json, format: str | None = None) -> str | None:
-    """A date as ISO text. Give a format such as '%d/%m/%Y %H:%M' where day and month could be swapped."""
+def parse_date(value: Json, format: str | None = None, century: int | None = None) -> str | None:
+    """A date as ISO text. Give a format such as 'DD/MM/YY' or '%d/%m/%y' if in doubt, and a century such as 1900."""
     if is_empty(value):
         return None
-    moment = _moment(value) if format is None else parsed(need_text(value).strip(), format)
+    if century is not None and (format is None or century not in range(100, 10_000, 100)):
+        raise wrong_type("a format, and a century such as 1900 or 2000", century)
+    if format is None:
+        return read_moment(value).text()
+    if format == "%s":
+        return from_unix_time(value)
+    try:
+        moment = read_date(need_text(value).strip(), format, century)
+    except DoubtfulDate as doubt:
+        raise _doubted(need_text(value), str(doubt)) from None
     if moment is None:
         raise wrong_type(f"a date written as {format}", value)
     return moment.text()
@@ -76,26 +104,33 @@ def parse_date(value: Json, format: str | None = None) -> str | None:
 
 @FILTERS.add("format_date", "strftime", keeps_null=True)
 def format_date(value: Json, format: str = "%Y-%m-%d") -> str:
-    """A date in a format such as '%d %B %Y' or '%Y-%m'; %-d is the day without its zero."""
-    at = _moment_or_clock(value).at
+    """A date in a format such as '%d %B %Y' or 'DD/MM/YYYY'; %-d is the day without its zero."""
+    return write_date(_moment_or_clock(value).at, format)
 
-    def unpadded(code: re.Match[str]) -> str:  # not every system's strftime has these
-        return str(int(at.strftime(f"%{code[1]}"))) if code[1] else code[0]
 
-    return at.strftime(re.sub(r"%%|%-([dmHIMSj])", unpadded, format))
+@FILTERS.add("from_unix_time")
+def from_unix_time(value: Json, unit: str | None = None) -> str | None:
+    """The time, in UTC, of a count of seconds ('s') or milliseconds ('ms') since 1970; 12 digits or more are 'ms'."""
+    return None if is_empty(value) else _from_unix_time(value, unit).isoformat()
+
+
+@FILTERS.add("unix_time", keeps_null=True)
+def unix_time(value: Json, unit: str = "s") -> int:
+    """A time that names its zone, as whole seconds ('s') or milliseconds ('ms') since 1970."""
+    return (need_zone(read_moment(value).at, "Unix time") - _EPOCH) // _unit(unit)
 
 
 @FILTERS.add("add_days", keeps_null=True)
 def add_days(value: Json, days: int) -> str:
     """The date some days later, or earlier if they are negative."""
-    at, has_time = _moment(value)
+    at, has_time = read_moment(value)
     return Moment(at + timedelta(days=need_whole(days)), has_time).text()
 
 
 @FILTERS.add("add_months", keeps_null=True)
 def add_months(value: Json, months: int) -> str:
     """The date some months later; a day that the month lacks becomes its last."""
-    at, has_time = _moment(value)
+    at, has_time = read_moment(value)
     year, month = divmod(at.year * 12 + at.month - 1 + need_whole(months), 12)
     day = min(at.day, calendar.monthrange(year, month + 1)[1])
     return Moment(at.replace(year=year, month=month + 1, day=day), has_time).text()
@@ -104,10 +139,10 @@ def add_months(value: Json, months: int) -> str:
 @FILTERS.add("add_working_days", keeps_null=True)
 def add_working_days(value: Json, days: int, holidays: Json = None) -> str:
     """The date some working days later, passing over Saturdays, Sundays and a list of holidays."""
-    (at, has_time), days = _moment(value), need_whole(days)
+    (at, has_time), days = read_moment(value), need_whole(days)
     if abs(days) > MOST_WORKING_DAYS:
         raise wrong_type(f"at most {MOST_WORKING_DAYS:,} days", days)
-    closed = {_moment(holiday).at.date() for holiday in need_list(holidays or [])}
+    closed = {read_moment(holiday).at.date() for holiday in need_list(holidays or [])}
     step = timedelta(days=1 if days > 0 else -1)
     for _ in range(abs(days)):
         at += step
@@ -119,19 +154,24 @@ def add_working_days(value: Json, days: int, holidays: Json = None) -> str:
 @FILTERS.add("add_hours", keeps_null=True)
 def add_hours(value: Json, hours: float) -> str:
     """The time some hours later."""
-    return (_moment(value).at + timedelta(hours=need_number(hours))).isoformat()
+    return (read_moment(value).at + timedelta(hours=need_number(hours))).isoformat()
 
 
 @FILTERS.add("add_minutes", keeps_null=True)
 def add_minutes(value: Json, minutes: float) -> str:
     """The time some minutes later."""
-    return (_moment(value).at + timedelta(minutes=need_number(minutes))).isoformat()
+    return (read_moment(value).at + timedelta(minutes=need_number(minutes))).isoformat()
 
 
 @FILTERS.add("days_between", keeps_null=True)
 def days_between(start: Json, end: Json) -> int | None:
     """Calendar days from this date to `end`; negative if `end` is earlier."""
-    return None if end is None else (_moment(end).at.date() - _moment(start).at.date()).days
+    if end is None:
+        return None
+    first, second = read_moment(start).at, read_moment(end).at
+    if first.tzinfo and second.tzinfo:
+        second = second.astimezone(first.tzinfo)
+    return (second.date() - first.date()).days
 
 
 @FILTERS.add("hours_between", keeps_null=True)
@@ -140,24 +180,32 @@ def hours_between(start: Json, end: Json) -> Json:
     if end is None:
         return None
     first, second = _moment_or_clock(start).at, _moment_or_clock(end).at
-    if (first.year == 1900) != (second.year == 1900) and min(len(str(start)), len(str(end))) <= len("00:00:00"):
+    if _is_clock(start) != _is_clock(end):
         raise StepError("wrong_type", f"Only one of {quoted(start)} and {quoted(end)} has a date.")
-    return calculate((_zoned(second) - _zoned(first)).total_seconds(), "/", 3600)
+    if first.tzinfo or second.tzinfo:
+        first, second = need_zone(first, "hours_between"), need_zone(second, "hours_between")
+    return calculate((second - first).total_seconds(), "/", 3600)
 
 
 @FILTERS.add("weekday", keeps_null=True)
 def weekday(value: Json) -> str:
     """The day's English name, such as Monday."""
-    return ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")[_moment(value).at.weekday()]
+    return ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")[
+        read_moment(value).at.weekday()
+    ]
 
 
 @FILTERS.add("weekday_number", keeps_null=True)
 def weekday_number(value: Json) -> int:
     """1 for Monday, up to 7 for Sunday."""
-    return _moment(value).at.isoweekday()
+    return read_moment(value).at.isoweekday()
 
 
 @FILTERS.add("time_zone", keeps_null=True)
-def time_zone(value: Json, zone: str, assume: str = "UTC") -> str:
-    """The same moment in a zone such as 'Asia/Kolkata' or '+05:30'; a time with no zone is taken to be in `assume`."""
-    return _zoned(_moment(value).at, _zone(need_text(assume))).astimezone(_zone(need_text(zone))).isoformat()
+def time_zone(value: Json, zone: str, assume: str | None = None) -> str:
+    """The same moment in a zone such as 'Asia/Kolkata' or '+05:30'; for a time with no zone, `assume` names it."""
+    at, target = read_moment(value).at, _zone(zone)
+    if assume is not None:
+        assumed = _zone(assume)
+        at = at.replace(tzinfo=at.tzinfo or assumed)
+    return need_zone(at, "time_zone").astimezone(target).isoformat()

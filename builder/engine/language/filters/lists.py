@@ -1,14 +1,14 @@
 """Filters on lists and objects."""
 
-from collections.abc import Hashable
+from contextlib import suppress
+from operator import itemgetter
 from typing import Any
 
-from builder.engine.language import values
+from builder.engine.language import comparing, values
 from builder.engine.language.filters.registry import FILTERS, TESTS
 from builder.engine.language.values import (
     Missing,
     find,
-    identity,
     known,
     need_list,
     need_object,
@@ -72,6 +72,9 @@ def reverse(value: Json) -> Json:
 @FILTERS.add("column")
 def column(rows: Json, name: Json) -> list[Json]:
     """One field of each row, as a list."""
+    if isinstance(name, str):
+        with suppress(KeyError, TypeError):
+            return list(map(itemgetter(name), need_list(rows)))
     return [known(_field(row, name)) for row in need_list(rows)]
 
 
@@ -83,18 +86,17 @@ def to_object(rows: Json, key: Json = 0, value: Json = 1) -> JsonObject:
 
 @FILTERS.add("unique")
 def unique(items: Json, ignore_case: bool = False, attribute: Json = None) -> list[Json]:
-    """The first of each, in order. Case counts unless `ignore_case` is set."""
-    kept: dict[Hashable, Json] = {}
-    for item, key in zip(need_list(items), _keys(items, attribute), strict=True):
-        kept.setdefault(identity(values.folded(key) if ignore_case else key), item)
-    return list(kept.values())
+    """The first of each, in order, and every row whose `attribute` is blank. Case counts unless `ignore_case`."""
+    listed, found = need_list(items), comparing.keys(_keys(items, attribute), bool(ignore_case))
+    return [listed[at] for at in comparing.distinct_places(found, keep_blanks=attribute is not None)]
 
 
 @FILTERS.add("sort")
 def sort(items: Json, reverse: bool = False, case_sensitive: bool = False, attribute: Json = None) -> list[Json]:
     """In order, by value; ties keep their order and nulls go last."""
     listed = need_list(items)
-    return [listed[at] for at in values.sort_order(_keys(items, attribute), bool(reverse), not case_sensitive)]
+    ranks = comparing.ranks(_keys(items, attribute), not case_sensitive)
+    return [listed[at] for at in comparing.in_order(range(len(listed)), ranks, bool(reverse))]
 
 
 @FILTERS.add("join")
@@ -118,9 +120,8 @@ def average(items: Json, attribute: Json = None) -> Json:
 
 
 def _extreme(items: Json, attribute: Json, largest: bool) -> Json:
-    keys = _keys(items, attribute)
-    best = values.extreme(keys, largest)
-    return None if best is None else need_list(items)[keys.index(best)]
+    best = comparing.extreme_place(_keys(items, attribute), largest)
+    return None if best is None else need_list(items)[best]
 
 
 @FILTERS.add("min")
@@ -238,4 +239,4 @@ def merge(value: Json, other: Json) -> JsonObject:
 @FILTERS.add("index")
 def index(items: Json, item: Json) -> int | None:
     """An item's place in a list, counted from 0, or null."""
-    return next((at for at, held in enumerate(need_list(items)) if values.equal(held, item)), None)
+    return next((at for at, held in enumerate(need_list(items)) if comparing.equal(held, item)), None)

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from builder.engine.language import values
+from builder.engine.language.comparing import composed, contains, equal, ordered
 from builder.engine.language.filters.registry import TESTS
 from builder.engine.language.filters.text import regex_test
-from builder.engine.language.values import Missing, equal, need_text, need_whole, ordered
+from builder.engine.language.values import Missing, need_text, need_whole
 from contract.shape import Json
 
 
@@ -19,7 +20,7 @@ def _is_number(value: Json) -> bool:
 
 
 def _affixes(text: Json) -> tuple[str, ...]:
-    return tuple(map(need_text, text if isinstance(text, list | tuple) else [text]))
+    return tuple(map(composed, text if isinstance(text, list | tuple) else [text]))
 
 
 _add("defined", "There, even if null.", lambda value: not isinstance(value, Missing))
@@ -44,9 +45,9 @@ _add("lt < lessthan", "Less.", lambda value, other: ordered(value, "<", other))
 _add("le <=", "Less or equal.", lambda value, other: ordered(value, "<=", other))
 _add("gt > greaterthan", "Greater.", lambda value, other: ordered(value, ">", other))
 _add("ge >=", "Greater or equal.", lambda value, other: ordered(value, ">=", other))
-_add("in", "In a list, a text or an object's keys.", lambda value, whole: values.contains(whole, value))
-_add("containing contains", "Holding an item or a text.", lambda value, part: values.contains(value, part))
-_add("startingwith startswith", "Starting so.", lambda value, text: need_text(value).startswith(_affixes(text)))
-_add("endingwith endswith", "Ending so.", lambda value, text: need_text(value).endswith(_affixes(text)))
+_add("in", "In a list, a text or an object's keys.", lambda value, whole: contains(whole, value))
+_add("containing contains", "Holding an item or a text.", lambda value, part: contains(value, part))
+_add("startingwith startswith", "Starting so.", lambda value, text: composed(value).startswith(_affixes(text)))
+_add("endingwith endswith", "Ending so.", lambda value, text: composed(value).endswith(_affixes(text)))
 _add("matching", "Matching a pattern anywhere.", lambda value, pattern: regex_test(value, pattern))
 _add("digits isdigit", "Made of digits only.", lambda value: need_text(value).isdecimal())

@@ -3,24 +3,18 @@
 import html
 import re
 import textwrap
-import unicodedata
 from urllib.parse import quote
 
 from builder.engine.faults import StepError
 from builder.engine.language import patterns
 from builder.engine.language.filters.numbers import fixed
 from builder.engine.language.filters.registry import FILTERS
+from builder.engine.language.text_order import without_accents
 from builder.engine.language.values import check_text_size, need_number, need_text, need_whole, wrong_type
 from builder.files.cells import as_text, read_json, write_json
 from contract.errors import BadInput
 from contract.shape import Json
 
-# Letters that Unicode does not take apart into a plain letter and an accent.
-_PLAIN_LETTERS = str.maketrans(
-    dict(zip("øØłŁđĐðÐı", "oOlLdDdDi", strict=True))
-    | {"ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "þ": "th", "Þ": "Th"}
-)
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _PLACEHOLDER = re.compile(r"%[-+0 ]?[0-9]{0,3}(?:\.([0-9]{1,2}))?(.?)")
 
 
@@ -163,8 +157,7 @@ def fill(value: Json, *values: Json) -> str:
 @FILTERS.add("strip_accents", keeps_null=True)
 def strip_accents(value: Json) -> str:
     """With accented letters made plain: é is e."""
-    apart = unicodedata.normalize("NFD", need_text(value))
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", apart)).translate(_PLAIN_LETTERS)
+    return without_accents(need_text(value))
 
 
 @FILTERS.add("slug", keeps_null=True)

@@ -119,6 +119,33 @@ def test_a_join_takes_the_first_match_and_never_matches_blanks():
     assert rows_after(join | {"keep": "unmatched"}) == [ORDERS[1], ORDERS[3]]
 
 
+PAID = [{"id": 1, "sum": 11}, {"id": 9, "sum": 5}, {"id": 1, "sum": 89}, {"id": None, "sum": 7}, {"id": 9, "sum": 6}]
+PAYMENTS = {"op": "join", "other": PAID, "key": "{{ row.id }}", "other_key": "{{ row.id }}"}
+
+
+def test_a_join_fails_only_for_a_repeated_key_that_is_looked_up():
+    message = fault(table, table_step(PAYMENTS), orders=ORDERS).message
+    assert message.startswith("The key 1 matches 2 rows of the other table. Set `matches`")
+    assert len(rows_after(PAYMENTS, orders=ORDERS[1:])) == len(rows_after(PAYMENTS | {"keep": "unmatched"})) == 3
+
+
+def test_a_full_outer_join_loses_no_row_of_either_table():
+    rows = rows_after(PAYMENTS | {"matches": "all", "keep": "both"}, orders=ORDERS[:2])
+    pairs = [(row["id"], row["match"] and row["match"]["sum"]) for row in rows]
+    assert pairs == [(1, 11), (1, 89), (2, None), (None, 5), (None, 7), (None, 6)]
+
+
+def test_a_join_overwrites_no_column():
+    assert "already have a column 'who'" in fault(table, table_step(PAYMENTS | {"into": "who"}), orders=ORDERS).message
+
+
+def test_appended_tables_share_their_columns():
+    append = {"op": "append", "other": [{"b": 3, "c": 4}]}
+    assert rows_after(append, orders=[{"a": 1, "b": 2}]) == [{"a": 1, "b": 2, "c": None}, {"a": None, "b": 3, "c": 4}]
+    assert rows_after(append, orders=[]) == append["other"]
+    assert "column 'B' and the other 'b'" in fault(table, table_step(append), orders=[{"B": 1}]).message
+
+
 def test_a_join_matches_a_number_with_its_text():
     join = {"op": "join", "other": ["2"], "key": "{{ row.id }}", "other_key": "{{ row }}", "keep": "matched"}
     assert [row["id"] for row in rows_after(join)] == [2]

@@ -45,7 +45,9 @@ def test_a_wait_is_a_row_that_another_process_finishes(make_engine, clock, setti
     [
         ({"seconds": "soon"}, "number of seconds"),
         ({"seconds": -1}, "0 or more"),
-        ({"at": "noon"}, "a time such as"),
+        ({"at": "noon"}, "a date such as"),
+        ({"at": "2030-01-31 09:00"}, "names no time zone"),
+        ({"at": "2030-01-31 09:00 CST"}, "zone CST, which is not known"),
         ({"seconds": 1e12}, "400 days"),
     ],
 )

@@ -1,0 +1,198 @@
+"""Templates and conditions worked out for all of a table's rows, a column at a time.
+
+That gives what evaluating row by row gives, and falls back on it for whatever fails, so that the fault names its row.
+"""
+
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import compress
+from types import NoneType
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+from builder.engine.faults import StepError
+from builder.engine.language.conditions import prepare_condition, prepare_test
+from builder.engine.language.direct import path_of
+from builder.engine.language.expressions import Scope, evaluate, lone_expression, prepare
+from builder.engine.language.filters import FILTERS
+from builder.engine.language.leniency import is_lenient
+from builder.engine.language.values import EXACT_BELOW, NUMBERS, calculate, scaled, tidied, within
+from contract.shape import Json, JsonObject
+from contract.workflow.base import Value
+from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition
+from contract.workflow.templates import is_template, read_template
+
+if TYPE_CHECKING:
+    from jinja2 import nodes
+
+Rows: TypeAlias = Sequence[Any]
+Column: TypeAlias = Sequence[Any]
+T = TypeVar("T")
+
+_ON_WHOLE_NUMBERS: dict[str, Callable[[int, int], int]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+
+
+class _RowByRow(Exception):
+    """The rows are too unlike one another, or too deep, to be taken as columns."""
+
+
+def column(value: Value, rows: Rows, scope: Scope, tidy: bool = True) -> Column:
+    """The value for each row. Without `tidy`, a float may keep its dust, for a caller that deals with that."""
+    if rows and not is_lenient(scope):
+        with suppress(StepError, _RowByRow):
+            return _column(value, rows, scope, tidy)
+    return _each_row(rows, scope, prepare(value))
+
+
+def meeting(condition: Condition, rows: Rows, scope: Scope) -> list[Json]:
+    """The rows for which a condition holds."""
+    if not is_lenient(scope):
+        with suppress(StepError, _RowByRow):
+            return list(compress(rows, _verdicts(condition, rows, scope)))
+    return list(compress(rows, _each_row(rows, scope, prepare_condition(condition))))
+
+
+def _each_row(rows: Iterable[Json], scope: Scope, work_out: Callable[[Scope], T]) -> list[T]:
+    present: JsonObject = {}
+    scope = within(scope, present)
+    results: list[T] = []
+    try:
+        for row in rows:
+            present["row"] = row
+            results.append(work_out(scope))
+    except StepError as error:
+        error.fault = error.fault.model_copy(update={"message": f"Row {len(results) + 1}: {error.fault.message}"})
+        raise
+    return results
+
+
+def _column(value: Value, rows: Rows, scope: Scope, tidy: bool = True) -> Column:
+    fields = _fields_read(value)
+    if not fields:
+        return [evaluate(value, scope)] * len(rows)
+    if isinstance(value, list):
+        return list(map(list, zip(*(_column(item, rows, scope) for item in value), strict=True)))
+    if isinstance(value, dict):
+        cells = zip(*(_column(item, rows, scope) for item in value.values()), strict=True)
+        return [dict(zip(value, each, strict=True)) for each in cells]
+    with suppress(_RowByRow):
+        found = _expression(lone_expression(str(value)), rows, scope)
+        return tidied(found) if tidy else found
+    if () in fields:
+        raise _RowByRow
+    sources = [_cells(rows, path) for path in fields]
+    keys = _hashable(sources)
+    examples = dict(zip(keys, rows, strict=True))
+    results = dict(zip(examples, _each_row(examples.values(), scope, prepare(value)), strict=True))
+    return list(map(results.__getitem__, keys))
+
+
+def _fields_read(value: Value) -> set[tuple[str, ...]]:
+    """The paths below `row`; the empty one stands for the row as a whole."""
+    if isinstance(value, str):
+        return {path[1:] for path in read_template(value).paths if path[0] == "row"} if is_template(value) else set()
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return {path for part in parts for path in _fields_read(part)}
+
+
+def _cells(rows: Rows, path: Iterable[Json]) -> Column:
+    try:
+        for name in path:
+            if not isinstance(name, str):
+                raise _RowByRow
+            rows = list(map(operator.itemgetter(name), rows))
+    except (KeyError, TypeError):
+        raise _RowByRow from None
+    return rows
+
+
+def _hashable(columns: Sequence[Column]) -> Column:
+    """A key for each row, which rows share only if their cells are the same; to Python, true is 1."""
+    for cells in columns:
+        kinds = set(map(type, cells))
+        if not (kinds <= {NoneType, str, *NUMBERS} or kinds <= {NoneType, str, bool}):
+            raise _RowByRow
+    return columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
+
+
+def _once_each(function: Callable[..., T], *columns: Column) -> list[T]:
+    """As `map`, but with one call for each distinct value."""
+    try:
+        keys = _hashable(columns)
+    except _RowByRow:
+        return list(map(function, *columns))
+    results = {key: function(key) if len(columns) == 1 else function(*key) for key in set(keys)}
+    return list(map(results.__getitem__, keys))
+
+
+def _expression(node: "nodes.Node | None", rows: Rows, scope: Scope) -> Column:
+    """References, arithmetic, and filters with fixed arguments need no template engine."""
+    from jinja2 import nodes
+
+    if path := path_of(node):
+        if path[0] == "row":
+            return _cells(rows, path[1])
+        return [*_cells([scope], (path[0], *path[1]))] * len(rows)
+    match node:
+        case nodes.Const(value=int() | float() | str() as constant):
+            return [constant] * len(rows)
+        case nodes.BinExpr() if not isinstance(node, nodes.And | nodes.Or):
+            return _arithmetic(_expression(node.left, rows, scope), node.operator, _expression(node.right, rows, scope))
+        case nodes.Filter(kwargs=[], dyn_args=None, dyn_kwargs=None):
+            fixed = [argument.value for argument in node.args if isinstance(argument, nodes.Const)]
+            if len(fixed) == len(node.args):
+                apply = FILTERS[node.name].apply
+                return _once_each(lambda cell: apply(cell, *fixed), _expression(node.node, rows, scope))
+    raise _RowByRow
+
+
+def _arithmetic(left: Column, op: str, right: Column) -> Column:
+    """Money is worked out in whole cents, which is as exact as decimals and far quicker."""
+    if op in _ON_WHOLE_NUMBERS and (a := scaled(left)) and (b := scaled(right)):
+        (ours, our_scale), (theirs, their_scale) = a, b
+        scale = our_scale * their_scale
+        if op != "*":
+            ours, theirs = [unit * their_scale for unit in ours], [unit * our_scale for unit in theirs]
+        units = list(map(_ON_WHOLE_NUMBERS[op], ours, theirs))
+        if max(units) < EXACT_BELOW and min(units) > -EXACT_BELOW:
+            return [unit / scale if unit % scale else unit // scale for unit in units]
+    return _once_each(lambda a, b: calculate(a, op, b), left, right)
+
+
+def _verdicts(condition: Condition, rows: Rows, scope: Scope) -> Sequence[bool]:
+    if not rows:
+        return []
+    if isinstance(condition, AllOf | AnyOf):  # a later part sees only the rows that are still in question
+        first, *rest = condition.all if isinstance(condition, AllOf) else condition.any
+        verdicts = _verdicts(first, rows, scope)
+        for part in rest:
+            if isinstance(condition, AllOf):
+                later = iter(_verdicts(part, list(compress(rows, verdicts)), scope))
+                verdicts = [verdict and next(later) for verdict in verdicts]
+            else:
+                later = iter(_verdicts(part, list(compress(rows, map(operator.not_, verdicts))), scope))
+                verdicts = [verdict or next(later) for verdict in verdicts]
+        return verdicts
+    test = prepare_test(condition)
+    left = _column(condition.left, rows, scope, tidy=condition.strict)
+    if _fields_read(condition.right):
+        return _once_each(test, left, _column(condition.right, rows, scope, tidy=condition.strict))
+    right = evaluate(condition.right, scope)
+    if _is_of_numbers(condition, left, right):
+        return _against_number(lambda cell: test(cell, right), left, right)
+    return _once_each(lambda cell: test(cell, right), left)
+
+
+def _is_of_numbers(comparison: Comparison, left: Column, right: Any) -> bool:
+    if comparison.op not in ("==", "!=", "<", "<=", ">", ">=") or type(right) not in NUMBERS:
+        return False
+    return abs(right) < EXACT_BELOW and set(map(type, left)) <= {NoneType, *NUMBERS}
+
+
+def _against_number(test: Callable[[Json], bool], cells: Column, number: Any) -> list[bool]:
+    """Only a number that is nearly the same needs the care that `test` takes over a float's dust."""
+    margin = abs(number) * 1e-9
+    low, high, near = number - margin, number + margin, cache(test)
+    below, above = test(low - 1), test(high + 1)
+    return [near(x) if x is None else below if x < low else above if x > high else near(x) for x in cells]

@@ -1,0 +1,224 @@
+"""The one rule for equality and order, which conditions, filters and table operations share.
+
+`equal` and `ordered` judge two values. `keys` and `ranks` judge a column as a whole, and work on its distinct values.
+"""
+
+import operator
+import re
+from collections.abc import Callable, Hashable, Sequence
+from datetime import UTC, timedelta
+from types import NoneType
+from typing import Any
+from unicodedata import normalize
+
+from builder.engine.faults import StepError
+from builder.engine.language import text_order
+from builder.engine.language.values import (
+    NUMBERS,
+    as_number,
+    clean,
+    describe,
+    filled,
+    folded,
+    is_empty,
+    need_text,
+    tidied,
+)
+from builder.files.cells import as_text
+from builder.files.dates import Moment, iso_date
+from contract.shape import Json
+
+ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+WIDEST_OFFSET = timedelta(hours=14)
+
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+_NANOSECONDS = re.compile(r"[.,][0-9]{6}([0-9]*[1-9])")
+
+
+# Two values
+
+
+def equal(left: Json, right: Json) -> bool:
+    """Equality by value: "42" equals 42, but "007" is not "7", and true is not 1."""
+    if isinstance(left, str):
+        if isinstance(right, str):
+            return left == right or _same_text(left, right)
+        left, right = right, left
+    if isinstance(left, bool):
+        return left is (_TRUTHS.get(right.strip().lower()) if isinstance(right, str) else right)
+    if isinstance(left, int | float):
+        number = text_order.amount(right) if isinstance(right, str) else as_number(right)
+        return number is not None and (left == number or clean(left) == clean(number))
+    if isinstance(left, list | tuple) and isinstance(right, list | tuple):
+        return len(left) == len(right) and all(map(equal, left, right))
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(equal(item, right[key]) for key, item in left.items())
+    return left is None and right is None
+
+
+def _same_text(left: str, right: str) -> bool:
+    is_same_time = _as_dates(left, operator.eq, right)
+    if is_same_time is None:
+        return composed(left) == composed(right)
+    return is_same_time and _nanoseconds(left) == _nanoseconds(right)
+
+
+def ordered(left: Json, op: str, right: Json) -> bool:
+    test, a, b = ORDERINGS[op], as_number(left), as_number(right)
+    if a is not None and b is not None:
+        return test(clean(a), clean(b))
+    if isinstance(left, str) and isinstance(right, str):
+        if (answer := _as_dates(left, test, right)) is not None:
+            return answer
+    elif not all(type(side) in (str, *NUMBERS) and text_order.is_figure(as_text(side)) for side in (left, right)):
+        raise StepError("wrong_type", f"Cannot compare {describe(left)} with {describe(right)} using {op}.")
+    sides: list[Any] = [left, right]
+    rank: Any = text_order.ranks(list(dict.fromkeys(sides)), ignore_case=True)
+    return test(rank[left], rank[right])
+
+
+def _as_dates(left: str, test: Callable[[float, float], bool], right: str) -> bool | None:
+    """None unless both are dates."""
+    if not ((theirs := text_order.date_readings(right)) and (ours := text_order.date_readings(left))):
+        return None
+    answers = {test(_in_time(ours[order], theirs[order]), 0) for order in ours if order in theirs}
+    if len(answers) > 1:
+        raise text_order.day_or_month(left if len(set(ours.values())) > 1 else right)
+    return answers.pop() if answers else None
+
+
+def _in_time(left: Moment, right: Moment) -> float:
+    """Below 0 if the left is earlier, and 0 if neither is. A bare date takes in every time of its day."""
+    a, b = left.at, right.at
+    if not (left.has_time and right.has_time):
+        return a.toordinal() - b.toordinal()
+    if (a.tzinfo is None) == (b.tzinfo is None):
+        return (a - b).total_seconds()
+    gap = a.replace(tzinfo=a.tzinfo or UTC) - b.replace(tzinfo=b.tzinfo or UTC)
+    if abs(gap) <= WIDEST_OFFSET:  # farther apart, the answer is the same in every zone
+        raise text_order.zone_needed(*((a, b) if a.tzinfo is None else (b, a)))
+    return gap.total_seconds()
+
+
+def contains(whole: Json, part: Json) -> bool:
+    if isinstance(whole, list | tuple):
+        return any(equal(item, part) for item in whole)
+    if whole is None or part is None:
+        return False
+    if isinstance(whole, dict):
+        return need_text(part) in whole or composed(part) in map(composed, whole)
+    return composed(part) in composed(as_text(whole))
+
+
+def composed(value: Json) -> str:
+    """As text, with each accent in one piece with its letter."""
+    return normalize("NFC", need_text(value))
+
+
+# Columns
+
+
+def keys(column: Sequence[Any], ignore_case: bool = False) -> Sequence[Hashable]:
+    """For each value, a key that equal values share. That of a blank, or of a list or object of blanks, is None."""
+    kinds = set(map(type, column))
+    if kinds <= {NoneType, *NUMBERS}:
+        return tidied(column)
+    if kinds <= {NoneType, str, *NUMBERS}:
+        changed = _changed_keys(set(column) - {None}, ignore_case)
+        return list(map(changed.get, column, column)) if changed else column
+    if kinds == {list} and len(set(map(len, column))) == 1 and column[0]:
+        return compound_keys([list(part) for part in zip(*column, strict=True)], ignore_case)
+    if kinds == {dict} and (names := column[0].keys()) and all(row.keys() == names for row in column):
+        return compound_keys([list(map(operator.itemgetter(name), column)) for name in names], ignore_case)
+    return [_key(folded(value) if ignore_case else value) for value in column]
+
+
+def compound_keys(columns: Sequence[Sequence[Json]], ignore_case: bool = False) -> Sequence[Hashable]:
+    parts = [keys(column, ignore_case) for column in columns]
+    if len(parts) == 1:
+        return parts[0]
+    blank = (None,) * len(parts)
+    return [None if key == blank else key for key in zip(*parts, strict=True)]
+
+
+def _changed_keys(distinct: set[Any], ignore_case: bool) -> dict[Hashable, Hashable]:
+    """The key of each text or number that is not its own."""
+    texts = [value for value in distinct if isinstance(value, str)]
+    dates = text_order.dates_among(texts)
+    changed: dict[Hashable, Hashable] = {text: _instant(text, date) for text, date in dates.items()}
+    changed |= {text: key for text in texts if text not in dates and (key := _as_word(text, ignore_case)) is not text}
+    if len(texts) < len(distinct):
+        changed |= {number: clean(number) for number in distinct.difference(texts)}
+        known = {key for key in changed.values() if type(key) in NUMBERS}  # CSV and JSON disagree about ids
+        changed |= {text: number for text in texts if (number := text_order.amount(text)) in known}
+    return changed
+
+
+def _as_word(text: str, ignore_case: bool = False) -> str | None:
+    return normalize("NFC", text.casefold() if ignore_case else text) if text.strip() else None
+
+
+def _instant(text: str, date: Moment) -> Hashable:
+    return (date.at, extra) if (extra := _nanoseconds(text)) else date.at
+
+
+def _nanoseconds(text: str) -> str | None:
+    """The digits that a datetime has no room for."""
+    return found[1] if (found := _NANOSECONDS.search(text)) else None
+
+
+def _key(value: Json) -> Hashable:
+    if isinstance(value, dict | list | tuple):
+        parts = value.items() if isinstance(value, dict) else enumerate(value)
+        pairs = frozenset((name, _key(part)) for name, part in parts)
+        return pairs if any(key is not None for _, key in pairs) else None
+    if value is None or isinstance(value, bool):
+        return value
+    text = as_text(value)
+    return _instant(text, date) if (date := iso_date(text.upper())) else _as_word(text)
+
+
+def distinct_places(found: Sequence[Hashable], keep_blanks: bool, last: bool = False) -> list[int]:
+    """Where each key first stands, or last. Two people with no address are not the same person."""
+    places = range(len(found))
+    kept = dict(zip(found, places, strict=True) if last else zip(reversed(found), reversed(places), strict=True))
+    if keep_blanks and None in kept:
+        return sorted({*kept.values(), *(at for at, key in enumerate(found) if key is None)})
+    return sorted(kept.values())
+
+
+def ranks(column: Sequence[Any], ignore_case: bool = True) -> Sequence[Any]:
+    """For each value, a number that stands in the same order; None for a blank."""
+    kinds = set(map(type, column)) - {NoneType}
+    if kinds <= NUMBERS:
+        return tidied(column)
+    if kinds == {bool}:
+        return column
+    if kinds <= {str, *NUMBERS}:
+        rank = text_order.ranks([value for value in dict.fromkeys(column) if not is_empty(value)], ignore_case)
+        return list(map(rank.get, column))
+    odd = next(value for value in column if not isinstance(value, str | NoneType) and as_number(value) is None)
+    other = next((value for value in filled(column) if type(value) is not type(odd)), odd)
+    if isinstance(other, bool) and isinstance(odd, bool):
+        return [value if isinstance(value, bool) else None for value in column]
+    raise StepError("wrong_type", f"Cannot put {describe(odd)} and {describe(other)} in order.")
+
+
+def in_order(places: Sequence[int], rank: Sequence[Any], descending: bool = False) -> list[int]:
+    """The places, by their ranks. Ties keep their order, and blanks go last either way."""
+    blank = []
+    if None in rank:
+        blank = [at for at in places if rank[at] is None]
+        places = [at for at in places if rank[at] is not None]
+    return sorted(places, key=rank.__getitem__, reverse=descending) + blank
+
+
+def extreme_place(column: Sequence[Json], largest: bool) -> int | None:
+    rank = ranks(column)
+    best = (max if largest else min)((each for each in rank if each is not None), default=None)
+    return None if best is None else rank.index(best)

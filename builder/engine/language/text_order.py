@@ -1,0 +1,312 @@
+"""The part of `comparing` that orders text: by its value where it is a date or a figure, and else as a reader would."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from datetime import UTC, datetime
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from builder.engine.faults import StepError
+from builder.engine.language.date_formats import SAY_THE_ZONE
+from builder.engine.language.values import as_number, describe
+from builder.files.cells import as_text, quoted
+from builder.files.dates import (
+    CLOCK,
+    MONTHS,
+    ORDERS,
+    WEEKDAYS,
+    Moment,
+    Order,
+    clock_hour,
+    date_doubt,
+    iso_date,
+    written_date,
+)
+from builder.files.numbers import MARKS, Number, plain_number, written_number
+
+LONGEST_VALUE = 80
+
+# Letters that Unicode does not take apart into a plain letter and an accent.
+_PLAIN_LETTERS = str.maketrans(
+    dict(zip("øØłŁđĐðÐħĦı", "oOlLdDdDhHi", strict=True))
+    | {"ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "þ": "th", "Þ": "Th"}
+)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_DIGITS = re.compile("[0-9]+")
+_VERSION = re.compile(r"v?((?:0|[1-9]\d*)(?:\.(?:0|[1-9]\d*))+)(?:-([A-Za-z].*))?", re.ASCII)
+_RANDOM_ID = re.compile(r"[0-9a-f]{16,}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-7][0-9a-z]{25}", re.IGNORECASE)
+
+_OTHER_MONTHS = (  # German, French and Spanish ones are only recognised, not read
+    "januar|februar|märz|mai|juni|juli|okt|oktober|dez|dezember|janvier|février|mars|avril|juin|juillet|août|septembre"
+    "|octobre|novembre|décembre|enero|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre|octubre|noviembre"
+    "|diciembre"
+)
+_MONTH = rf"(?:{'|'.join(MONTHS)}|{_OTHER_MONTHS})\.?"
+_LIKE_A_DATE = re.compile(
+    rf"\s*(?:(?:{'|'.join(WEEKDAYS)})\.?,? )?(?:\d{{4}}([-/.])[01]?\d\1[0-3]?\d"
+    r"|[0-3]?\d([-/.])[0-3]?\d\2(?:\d\d){1,2}"
+    rf"|\d\d?(?:\w\w|\.)?(?: of | de |[-/ ]){_MONTH}(?:(?:, | de |[-/ ])\d+)?"
+    rf"|{_MONTH}[-/ ]'?\d+(?:\w\w)?(?:,? ?\d{{4}})?"
+    rf"|\d{{4}}[- ]{_MONTH}(?:[- ]\d\d?)?|\d{{4}}年\d+月(?:\d+日)?|\d\d?/\d\d?)(?:(?:T|,? +(?:at )?)\d.*)?\s*",
+    re.IGNORECASE,
+)
+_SHORT_VERSION = re.compile(r"\d\.\d\d?\.\d\d|\d\d\.\d\.\d\d")  # 1.2.26 is more often one than a date
+_PERIOD = re.compile(
+    rf"(?:(?P<month>{'|'.join(MONTHS)})\.?[- ]|(?P<number>0?[1-9]|1[0-2])[-/]|(?P<kind>[qh])(?P<part>[1-4])[-/ ])"
+    r"(?P<year>(?:19|20)\d\d)",
+    re.IGNORECASE,
+)
+_CLOCK = re.compile(CLOCK.replace(r"\d{1,2}", r"\d{1,4}"), re.ASCII | re.IGNORECASE)
+_FIGURE = re.compile(r"(\D{0,5}?[.,]?\d(?:[\d.,'\u2019\s]*\d)?(?:[eE][+-]?\d+)?[-)]?)\s?(\D{0,12})")
+_UNITS = frozenset(
+    """% ‰ ° °C °F k K M B bn mg g kg t lb oz ml cl l L mm cm m km mi ft mile km/h mph m² m2 kB KB MB GB TB KiB MiB GiB
+    W kW kWh MWh Hz kHz MHz GHz ms s sec second min minute h hr hour day week month year million billion""".split()  # noqa: SIM905
+)
+_NO_VALUE = re.compile(r"#?n\.?/?a\.?|nan|null|none|nil|tb[acd]|unknown|missing|pending|\W*", re.IGNORECASE)
+
+
+class _Value(NamedTuple):
+    """What a text is worth under each reading of its column: an order of day and month, or a decimal mark."""
+
+    kind: str
+    readings: Mapping[Any, Any]
+    unit: str = ""
+
+
+def without_accents(text: str) -> str:
+    apart = unicodedata.normalize("NFD", text)
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", apart)).translate(_PLAIN_LETTERS)
+
+
+def ranks(values: Sequence[Any], ignore_case: bool) -> dict[Hashable, Any]:
+    """For distinct texts, among which may be numbers, what each is ordered by."""
+    found = _by_value(values)
+    if found is None:
+        words = _as_words(list(map(as_text, values)), ignore_case)
+        place = {word: at for at, word in enumerate(sorted(words))}  # numbers compare faster
+        found = [place[word] for word in words]
+    return dict(zip(values, found, strict=True))
+
+
+# Text as words
+
+
+def _as_words(texts: list[str], ignore_case: bool) -> list[str]:
+    if ignore_case:
+        texts = list(map(str.casefold, texts))
+    if len(set(map(len, texts))) == 1 and all(map(_RANDOM_ID.fullmatch, texts)):
+        return texts  # its digits are no numbers, and a ULID is in order of time as it stands
+    if all(map(_VERSION.fullmatch, texts)):  # 2.0-rc1 comes before 2.0
+        texts = [text.lstrip("v").replace("-", "\x01", 1) + "\x02" for text in texts]
+    return list(map(_as_word, texts))
+
+
+def _as_word(text: str) -> str:
+    """Accents only break a tie, and a run of digits counts by its value."""
+    plain = text if text.isascii() else without_accents(unicodedata.normalize("NFKC", text))
+    return f"{_DIGITS.sub(_with_length, plain.strip())}\0{unicodedata.normalize('NFD', text)}"
+
+
+def _with_length(digits: re.Match[str]) -> str:
+    number = digits[0].lstrip("0")
+    return f"0{len(number):03}{number}"
+
+
+# Text as values
+
+
+def _by_value(values: Sequence[Any]) -> list[Any] | None:
+    """None for a column of words or codes."""
+    if (numbers := _each(as_number, values)) is not None:
+        _check_not_versions(values)
+        return numbers
+    texts = list(map(as_text, values))
+    if (dates := _each(iso_date, texts)) is not None:
+        return _instants(dates)
+    for names in (MONTHS, WEEKDAYS):
+        if (places := _each(names.get, map(str.lower, texts))) is not None:
+            return places
+    numerals = [value for value, text in zip(values, texts, strict=True) if _DIGITS.search(text)]
+    read = {value: found for value in numerals if (found := _read(value))}
+    if len({value.unit for value in read.values()}) > 1 or len(read) < len(values):  # 2a and 2b are not in a unit
+        read = {key: value for key, value in read.items() if value.kind != "count"}
+    if len(read) == len(values):
+        return _decided(read)
+    others = [value for value in values if value not in read]
+    if read and (len(read) >= len(others) or all(map(_NO_VALUE.fullmatch, others))) and not _are_codes(texts):
+        raise _unlike(next(iter(read)), others[0], next(iter(read.values())).kind)
+    return None
+
+
+def _each(read: Callable[[Any], Any], values: Any) -> list[Any] | None:
+    """Every value read, unless one cannot be."""
+    found = []
+    for value in values:
+        if (result := read(value)) is None:
+            return None
+        found.append(result)
+    return found
+
+
+def _check_not_versions(values: Sequence[Any]) -> None:
+    """Among texts, 3.10 beside 3.9 and 3.11 may be a version. A pair, such as 19.90 and 19.5, are numbers."""
+    if len(values) < 3 or not all(isinstance(value, str) and _VERSION.fullmatch(value) for value in values):
+        return
+    if any(re.search(r"\.\d+0$", text) for text in values):
+        for a, b in pairwise(sorted(values, key=_as_word)):
+            if float(a) > float(b):
+                doubt = f"As a version {quoted(a)} is before {quoted(b)}, but not as a number."
+                fix = "Read them with the filter number; or, for versions, put a v in front, as in 'v' ~ row.version."
+                raise StepError("wrong_type", f"{doubt} {fix}")
+
+
+def _are_codes(texts: list[str]) -> bool:
+    """Such as house numbers, where 2a stands among whole numbers, or versions and IP addresses."""
+    if all(map(_VERSION.fullmatch, (text if "." in text else f"{text}.0" for text in texts))):
+        return True
+    return not any(map(_LIKE_A_DATE.fullmatch, texts)) and all(
+        re.fullmatch(r"(?=.*\d)[+(#\w][-+()/#\w ]*", text) for text in texts
+    )
+
+
+def _read(value: Any) -> _Value | None:
+    if not isinstance(value, str):
+        return _Value("figure", dict.fromkeys(MARKS, value))
+    text = value.strip()
+    if len(text) > LONGEST_VALUE:
+        return None
+    if period := _PERIOD.fullmatch(text):
+        part = MONTHS.get((period["month"] or "").lower()) or int(period["number"] or period["part"])
+        return _Value("date", {None: int(period["year"]) * 12 + part}, (period["kind"] or "month").lower())
+    if _LIKE_A_DATE.fullmatch(text) and not _SHORT_VERSION.fullmatch(text):
+        return _Value("date", date_readings(text))
+    if clock := _CLOCK.fullmatch(text):
+        seconds = (clock_hour(clock) * 60 + int(clock["minute"] or 0)) * 60 + int(clock["second"] or 0)
+        is_in_doubt = clock["second"] is None and int(clock["hour"]) > 24  # beside 1:02:03, 45:10 may be minutes
+        return _Value("time", {None: seconds + float(f"0.{clock['part'] or 0}")}, "minutes" * is_in_doubt)
+    return _figure(text)
+
+
+def _figure(text: str) -> _Value | None:
+    if (parts := _FIGURE.fullmatch(text)) is None:
+        return None
+    readings, currency = written_number(text)
+    kind, unit = "figure", ""
+    if not readings and parts[2]:
+        (readings, currency), unit = written_number(parts[1]), parts[2].strip()
+        unit = unit.removesuffix("s") if unit not in _UNITS else unit
+        kind = "figure" if unit in _UNITS or currency else "count"
+    if "." in readings and currency in ("$", "£"):
+        readings = {".": readings["."]}
+    return _Value(kind, readings, f"{currency or ''} {unit}".strip()) if readings else None
+
+
+def is_figure(text: str) -> bool:
+    return (found := _figure(text.strip())) is not None and found.kind == "figure"
+
+
+def amount(text: str) -> Number | None:
+    """The number that a text spells beyond doubt, such as 42 or $1,200."""
+    if (number := plain_number(text)) is not None:
+        return number
+    found = _figure(text.strip())
+    meant = set(found.readings.values()) if found and written_number(text).readings else ()
+    return next(iter(meant)) if len(meant) == 1 else None
+
+
+def _decided(read: Mapping[Any, _Value]) -> list[Any]:
+    """The values under the one reading that fits the whole column, or under any if they agree on the order."""
+    (first, model), *_ = read.items()
+    for text, value in read.items():
+        if not value.readings:
+            doubt = date_doubt(text) or "looks like a date, but cannot be read as one."
+            raise StepError("wrong_type", f"{quoted(text)} {doubt} To order such dates, read them with parse_date.")
+        if (value.kind == "date") != (model.kind == "date") or (value.kind == "time") != (model.kind == "time"):
+            raise _unlike(first, text, model.kind)
+    _check_units(read)
+    fitting = [key for key in model.readings if all(key in value.readings for value in read.values())]
+    columns = [[value.readings[key] for value in read.values()] for key in fitting]
+    columns = [_instants(column) if isinstance(column[0], Moment) else column for column in columns]
+    if len(columns) == 1 or (columns and (columns[0] == columns[1] or _places(columns[0]) == _places(columns[1]))):
+        return columns[0]
+    text = next((text for text, value in read.items() if len(set(value.readings.values())) > 1), first)
+    if model.kind == "date":
+        raise day_or_month(text)
+    fix = "To order such numbers, name the decimal mark, as in number('.') or number(',')."
+    raise StepError("wrong_type", f"In {quoted(text)} and the values beside it, the decimal mark is in doubt. {fix}")
+
+
+def _places(column: list[Any]) -> list[int]:
+    place = {value: at for at, value in enumerate(sorted(column))}
+    return [place[value] for value in column]
+
+
+def _check_units(read: Mapping[Any, _Value]) -> None:
+    """A bare number goes with money, and a zero with anything."""
+    units = {value.unit: text for text, value in read.items() if value.unit or any(value.readings.values())}
+    if all(value.kind == "time" for value in read.values()):
+        units = units if any(as_text(text).count(":") > 1 for text in read) else {}
+    if all(written_number(as_text(text)).readings for text in units.values()):
+        units.pop("", None)
+    if len(units) > 1:
+        first, second, *_ = map(quoted, units.values())
+        fix = "Make numbers of them first, as in replace('%', '') | number."
+        raise StepError("wrong_type", f"Cannot put {first} and {second} in order, since their units differ. {fix}")
+
+
+def _unlike(value: Any, other: Any, kind: str) -> StepError:
+    noun, reader = ("date", "parse_date") if kind == "date" else ("number", "the filter number")
+    fix = f"Leave out what is no {noun}, or read each value first, as with {reader}."
+    return StepError("wrong_type", f"Cannot put {describe(value)} and {describe(other)} in order. {fix}")
+
+
+# Dates
+
+
+@lru_cache(maxsize=1024)
+def date_readings(text: str) -> dict[Order, Moment]:
+    if date := iso_date(text):
+        return dict.fromkeys(ORDERS, date)
+    is_like = len(text) <= LONGEST_VALUE and _LIKE_A_DATE.fullmatch(text) and not _SHORT_VERSION.fullmatch(text)
+    return written_date(text) if is_like else {}
+
+
+def dates_among(texts: Sequence[str]) -> dict[str, Moment]:
+    """All as dates, if they are and leave no doubt about day and month; or else those that are in ISO form."""
+    dates = {text: date for text in texts if (date := iso_date(text))}
+    rest = [text for text in texts if text not in dates and text.strip()]
+    read = _each(lambda text: date_readings(text) or None, rest) or []
+    columns = [[each[order] for each in read] for order in ORDERS if all(order in each for each in read)]
+    if read and columns and columns[0] == columns[-1]:
+        dates.update(zip(rest, columns[0], strict=True))
+    _one_zoned(dates.values())
+    return dates
+
+
+def _one_zoned(dates: Collection[Moment]) -> datetime | None:
+    """A time that names its zone. If one does, all must."""
+    zoned = next((date.at for date in dates if date.at.tzinfo), None)
+    if zoned and (local := next((date.at for date in dates if date.has_time and not date.at.tzinfo), None)):
+        raise zone_needed(local, zoned)
+    return zoned
+
+
+def _instants(dates: Sequence[Moment]) -> list[float]:
+    """A bare date stands at the start of its day, in the zone of the times beside it."""
+    zoned, start = _one_zoned(dates), datetime(1970, 1, 1, tzinfo=UTC)
+    local_start = start.astimezone(zoned.tzinfo if zoned else UTC).replace(tzinfo=None)
+    return [(at - (start if at.tzinfo else local_start)).total_seconds() for at, _ in dates]
+
+
+def day_or_month(text: str) -> StepError:
+    mark, year = "/" if "/" in text else "-", "%Y" if re.search("[0-9]{4}", text) else "%y"
+    fix = f"parse_date('{mark.join(('%d', '%m', year))}')"
+    return StepError("wrong_type", f"In the date {quoted(text)} the day or the month could be first. Say which: {fix}.")
+
+
+def zone_needed(local: datetime, zoned: datetime) -> StepError:
+    return StepError(
+        "wrong_type", f"{local.isoformat()} names no time zone, but {zoned.isoformat()} does. {SAY_THE_ZONE}"
+    )

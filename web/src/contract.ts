@@ -1265,7 +1265,7 @@ export interface WaitStepSent {
   kind: "wait";
   seconds?: JsonValue;
   /**
-   * An ISO time; UTC unless it names a zone.
+   * A time with its zone, such as 2030-01-31T09:00Z.
    */
   at?: string | null;
   /**
@@ -3055,7 +3055,7 @@ export interface WaitStep {
   kind: "wait";
   seconds: JsonValue;
   /**
-   * An ISO time; UTC unless it names a zone.
+   * A time with its zone, such as 2030-01-31T09:00Z.
    */
   at: string | null;
   /**

@@ -57,7 +57,7 @@ class App:
         self.cluster: Cluster | None = None
         self.sessions, self.dispatch = self._who_works()
         self.skills = SkillShelf(self.db, self.engine)
-        self.templates = Templates(self.db)
+        self.templates = Templates(self.db, self.secrets)
         self.publishing = Publishing(
             self.db, self.engine, self.dispatch, self.secrets, Rates(self.db, settings.calls_a_minute)
         )
@@ -82,7 +82,7 @@ class App:
 
     def recover(self) -> None:
         """Pick up the turns and runs that an earlier process left unfinished, and from now on wake due runs."""
-        if self.db.is_shared:  # or this machine would take work that it can neither do nor redact
+        if self.db.is_shared:  # or this machine would take work that it can not do
             self.secrets.check_key()
         if self.cluster:
             self.cluster.start()

@@ -10,14 +10,17 @@ from builder.files.workflows import own_file
 from builder.files.yaml_reader import load
 from contract.editing import WorkflowFile
 from contract.errors import BadInput
+from contract.keys import moved_notice
 
 if TYPE_CHECKING:
     from builder.dify.importing import Credential
     from builder.resources.connections import Connections
 
+HOLDS_KEY = "The file holds a key, which is moved to a secret when it is opened, run, published or exported."
+
 
 def open_text(text: str, source: str, store: "Callable[[], Connections] | None" = None) -> WorkflowFile:
-    """The keys in another program's file are taken out of it, and with `store` they are kept there."""
+    """With `store`, its keys are moved there. Without, those of another program's file are left out."""
     file, problems = examined(text, source, store)
     return file.model_copy(update={"remarks": [*problems, *file.remarks]}) if problems else file
 
@@ -32,7 +35,7 @@ def examined(
     """As `open_text`, with what is broken in the file kept apart from the remarks."""
     document = load(text, source)
     if not is_dify(document):
-        return own_file(document, text, source), []
+        return _without_keys(own_file(document, text, source), store), []
     from builder.dify.importing import imported
 
     opened = imported(document, text, source)
@@ -41,6 +44,18 @@ def examined(
     told = [_kept(key, connections) if connections else _not_kept(key) for key in keys]
     told += [_blank(key) for key in opened.credentials if not key.value]
     return opened.file.model_copy(update={"remarks": [*told, *opened.file.remarks]}), opened.problems
+
+
+def _without_keys(file: WorkflowFile, store: "Callable[[], Connections] | None") -> WorkflowFile:
+    from builder.resources.typed_keys import holds_keys, with_keys_moved
+
+    if not holds_keys(file.workflow):
+        return file
+    if store is None:
+        return file.model_copy(update={"remarks": [HOLDS_KEY]})
+    workflow, names = with_keys_moved(file.workflow, store().secrets)
+    told = [*map(moved_notice, names), "The file itself is not changed, so it still holds what was typed."]
+    return file.model_copy(update={"workflow": workflow, "remarks": told})
 
 
 def _place(key: "Credential") -> str:

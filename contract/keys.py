@@ -1,6 +1,7 @@
 """Noticing a key in what someone typed. It goes by looks, so it misses some and mistakes others."""
 
 import re
+from collections.abc import Iterator
 
 KNOWN = re.compile(
     r"(?<![A-Za-z0-9_-])(?:"
@@ -20,6 +21,16 @@ NAMED = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 WORDS = re.compile(r"(?:[A-Za-z]+\d{0,4}|\d+)(?:[_./-](?:[A-Za-z]+\d{0,4}|\d+))*")  # a name, such as order_id_2024
+_SECRET_WORD = (
+    r"(?:api|access|secret|private|app|auth|subscription)[_-]?key|secret|token|passw(?:or)?d|authorization|cookie"
+)
+SECRET_NAME = re.compile(rf"(?:[\w.-]*(?:{_SECRET_WORD}))|key|appid|pwd", re.IGNORECASE)
+ASSIGNED = re.compile(
+    rf"""(?:{_SECRET_WORD})\\?["']?\s*[:=]\s*\\?["'](?:Bearer |Basic )?([^\s"'\\{{}}]+)\\?["']""", re.IGNORECASE
+)
+IN_QUERY = re.compile(rf"[?&]([\w.-]{{0,40}}(?:{_SECRET_WORD})|key|appid)=([\w.~%+/=-]+)", re.IGNORECASE)
+SCHEME = re.compile(r"(?:bearer|basic|token) +", re.IGNORECASE)
+STAND_IN = re.compile(r"x{4}|\*{3}|\.{3}|your[_ -]|^<.*>$|[^\x00-\x7f]", re.IGNORECASE)  # such as YOUR_KEY
 MARK = re.compile(r"\[secret ([^\]]+)\]")
 MOVED = "workflow."  # begins the name of a secret that was typed into a workflow, whose steps may still use it
 MOVED_MARK = re.compile(r"\[secret (workflow\.[\w.-]+)\]")
@@ -29,6 +40,10 @@ PIECE = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+|\d+")  # a word or a number
 def mark(name: str) -> str:
     """What stands in place of a secret's value."""
     return f"[secret {name}]"
+
+
+def moved_notice(name: str) -> str:
+    return f"A key was moved to the secret {name}. Steps still get it; exports and runs show only its name."
 
 
 def moved_secrets(text: str) -> set[str]:
@@ -44,10 +59,23 @@ def could_be_data(value: str) -> bool:
 
 
 def first_key(text: str) -> str | None:
-    if found := PRIVATE_KEY.search(text) or KNOWN.search(text):
-        return found[0]
-    if found := IN_URL.search(text):
-        return found[1]
-    return next(
-        (value for value in NAMED.findall(text) if re.search(r"\d", value) and not WORDS.fullmatch(value)), None
-    )
+    return next(_by_looks(MARK.sub(" ", text)), None)
+
+
+def keys_in(text: str) -> list[str]:
+    """Those in a setting or in code, where a name gives away more than in a sentence. The longest first."""
+    text = MARK.sub(" ", text)
+    named = [*ASSIGNED.findall(text), *(value for _, value in IN_QUERY.findall(text))]
+    keys = dict.fromkeys([*filter(looks_like_key, named), *_by_looks(text)])
+    return sorted((key for key in keys if not STAND_IN.search(key)), key=len, reverse=True)
+
+
+def looks_like_key(text: str) -> bool:
+    """Not a word such as `access_token`, which code uses as a name."""
+    return len(text) >= 8 and not re.fullmatch(r"[A-Za-z_.-]{1,23}", text)
+
+
+def _by_looks(text: str) -> Iterator[str]:
+    for pattern in (PRIVATE_KEY, KNOWN, IN_URL):
+        yield from pattern.findall(text)
+    yield from (value for value in NAMED.findall(text) if re.search(r"\d", value) and not WORDS.fullmatch(value))

@@ -24,6 +24,7 @@ class Turn(Shape):
     actor: str = Field(description="Who acted, or for an automatic turn, whose action led to it.")
     action: Action
     automatic: bool = False
+    moved_keys: list[str] = Field(default=[], description="The secrets that keys typed into the action were moved to.")
 
 
 class Session(Shape):

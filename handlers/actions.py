@@ -3,7 +3,8 @@
 from typing import TypeVar
 
 from contract import actions
-from contract.cards import Card, UserCard
+from contract.cards import Card, NoticeCard, UserCard
+from contract.keys import moved_notice
 from contract.offers import LABELS
 from contract.turn import Context, Turn
 
@@ -18,6 +19,10 @@ def action_of(turn: Turn, kind: type[A]) -> A:
 
 def echo(turn: Turn, ctx: Context) -> list[Card]:
     """What the user typed. It is shown on acceptance, so that it outlasts a stop or a failure."""
+    return [*_typed(turn, ctx), *(NoticeCard(text=moved_notice(name)) for name in turn.moved_keys)]
+
+
+def _typed(turn: Turn, ctx: Context) -> list[Card]:
     if turn.automatic:
         return []
     match turn.action:

@@ -48,13 +48,13 @@ class Engine:
         self.connections = connections or Connections(db, Secrets(db, settings.secret_key))
         self._secrets, self._owns_secrets = self.connections.secrets, connections is None
         self.knowledge = knowledge or Knowledge(db)
-        self.skills = Skills(db)
+        self.skills = Skills(db, self._secrets)
         self.owners = owners_for(db, settings.lease_seconds)
         self.controls = Controls(db, self.owners)
         real = RealAccess(Guard(settings.allowed_hosts, resolver), self.connections)
         self._worlds = Worlds(db, real, Sandbox(), models, self.knowledge, self._secrets)
 
-        self._records = records = Records(db, settings.queue_limit)
+        self._records = records = Records(db, settings.queue_limit, self._secrets)
         self.run, self.detail, self.list_runs = records.run, records.detail, records.list_runs
         self.workflow_of, self.agents_files, self.has_run = records.workflow_of, records.agents_files, records.has_run
 
@@ -92,6 +92,7 @@ class Engine:
         If there is a run with that `run_id` already, it is given instead. Raises QueueFull, and stores nothing.
         """
         program = self._records.programs.of(workflow)
+        workflow = program.workflow
         causes = [fault.describe() for fault in program.problems]
         if program.calls_skills:
             causes += [need.reason for need in self.skills.needs(workflow)]

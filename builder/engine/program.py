@@ -8,6 +8,8 @@ from itertools import groupby
 from threading import Lock
 from typing import NamedTuple, TypeAlias
 
+from builder.resources.secrets import Secrets
+from builder.resources.typed_keys import with_keys_moved
 from contract.keys import moved_secrets
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import ApprovalStep, VariablesStep, WaitStep
@@ -57,18 +59,19 @@ class Program:
 
 
 class Programs:
-    """The most recently made programs, by hash."""
+    """The most recently made programs, by hash. One that was stored with a key in it runs with the key moved."""
 
-    def __init__(self) -> None:
+    def __init__(self, secrets: Secrets) -> None:
+        self._secrets = secrets
         self._kept: dict[str, Program] = {}
         self._lock = Lock()
 
     def find(self, workflow_hash: str) -> Program | None:
         return self._kept.get(workflow_hash)
 
-    def of(self, workflow: Workflow) -> Program:
-        workflow_hash = workflow.hash()
-        program = self.find(workflow_hash) or Program(workflow, workflow_hash)
+    def of(self, workflow: Workflow, workflow_hash: str = "") -> Program:
+        workflow_hash = workflow_hash or workflow.hash()
+        program = self.find(workflow_hash) or Program(with_keys_moved(workflow, self._secrets)[0], workflow_hash)
         with self._lock:
             self._kept[workflow_hash] = program
             if len(self._kept) > PROGRAMS_KEPT:

@@ -6,6 +6,8 @@ from typing import TypeAlias
 
 from builder.engine.faults import StepError
 from builder.engine.program import Program
+from builder.resources.secrets import Secrets
+from builder.resources.typed_keys import with_keys_moved
 from builder.store import skills
 from builder.store.database import Database
 from contract import limits
@@ -24,16 +26,17 @@ Pin: TypeAlias = tuple[str, int]  # a skill's name and version
 class Skills:
     """A saved version never changes, so it is read once."""
 
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    def __init__(self, db: Database, secrets: Secrets) -> None:
+        self._db, self._secrets = db, secrets
         self._read: dict[Pin, Skill] = {}
         self._programs: dict[Pin, Program] = {}
 
     def find(self, pin: Pin) -> Skill | None:
         if pin not in self._read:
             with self._db.read() as connection:
-                if found := skills.version(connection, *pin):
-                    self._read[pin] = found
+                found = skills.version(connection, *pin)
+            if found:
+                self._read[pin] = with_keys_moved(found, self._secrets)[0]
         return self._read.get(pin)
 
     def called_by(self, workflow: Workflow) -> list[Skill]:

@@ -55,7 +55,7 @@ class Live:
         if refuse_chat and workflow.chat:
             raise OnlyChat("This is a chat workflow. Send it a message at /v1/chat-messages.")
         run = self._engine.start(workflow, inputs, workflow_id=workflow_id, version=version.number, run_id=run_id)
-        if once and run.inputs != checked(workflow, inputs):
+        if once and run.inputs != checked(self._engine.workflow_of(run.run_id), inputs):
             raise BadInput("This Idempotency-Key was first sent with other inputs. Send a new one for a new run.")
         return run
 

@@ -30,7 +30,7 @@ from contract.connections import (
 )
 from contract.errors import BadInput, NotFound, Unavailable
 from contract.keys import MARK as MARK
-from contract.keys import could_be_data, first_key
+from contract.keys import MOVED, could_be_data, first_key, moved_secrets
 from contract.models import clean_key
 from contract.workflow.base import CONNECTION_NAME, Binding, ConnectionKind
 from contract.workflow.data_steps import CodeStep, TemplateStep
@@ -158,7 +158,14 @@ class Connections:
             if reason := self._problem(binding, saved) or _lack(binding, saved[binding.name]):
                 steps[binding.name, reason].append(step_id)
         missing = [Need(kind="connection", name=name, reason=why, steps=ids) for (name, why), ids in steps.items()]
-        return [*missing, *_marks(workflow)]
+        return [*missing, *_marks(workflow), *self._lost_keys(workflow)]
+
+    def _lost_keys(self, workflow: Workflow) -> Iterator[Need]:
+        for name in sorted(moved_secrets(workflow.model_dump_json(exclude={"examples"}))):
+            if not self.secrets.has(name):
+                reason = f"The secret {name} is not saved here. Set it in Settings, or type the key over its mark."
+                steps = [step.id for step in walk(workflow.steps) if name in step.model_dump_json(exclude={"steps"})]
+                yield Need(kind="secret", name=name, reason=reason, steps=steps)
 
     def lack(self, binding: Binding) -> str | None:
         """Why a step could not use it."""
@@ -258,6 +265,6 @@ def _marks(workflow: Workflow) -> Iterator[Need]:
         written = str([step.url, step.query, step.headers, step.body]) if isinstance(step, HttpStep) else ""
         written += step.code if isinstance(step, CodeStep) else step.text if isinstance(step, TemplateStep) else ""
         written += str([marked.get(reference.path[:2]) for reference in references(step)]) if marked else ""
-        for name in dict.fromkeys(MARK.findall(written)):
+        for name in dict.fromkeys(name for name in MARK.findall(written) if not name.startswith(MOVED)):
             reason = f"Only a connection can send the secret {name}. Add one with it, for {titles([step])}."
             yield Need(kind="secret", name=name, reason=reason, steps=[step.id])

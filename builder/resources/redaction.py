@@ -7,7 +7,7 @@ from base64 import b64encode
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from json import dumps
-from typing import TypeVar, cast
+from typing import TypeAlias, TypeVar, cast
 from urllib.parse import quote, quote_plus, unquote
 
 from pydantic import BaseModel, ValidationError
@@ -16,6 +16,7 @@ from contract.errors import BadInput
 from contract.keys import could_be_data, mark
 
 T = TypeVar("T")
+Path: TypeAlias = tuple[str, ...]
 SHORTEST = 8
 ASSIGNS = r"""\\?["']?\s?[:=]\s?\[?\\?["']?"""  # between a name and its value, in JSON, a header or a query
 ANY_LABEL = (
@@ -32,7 +33,7 @@ class Redactor:
     """
 
     def __init__(self, values: Mapping[str, str] = {}, label: str = "") -> None:
-        self._values, self._label = values, label
+        self.values, self._label = values, label
         self._marks: dict[str, str] = {}
         self._labelled: dict[str, str] = {}
         for name, value in values.items():
@@ -44,16 +45,17 @@ class Redactor:
     @cached_property
     def for_errors(self) -> "Redactor":
         """An error may quote a password after any word that names one."""
-        return Redactor(self._values, "|".join(filter(None, (self._label, ANY_LABEL))))
+        return Redactor(self.values, "|".join(filter(None, (self._label, ANY_LABEL))))
 
     def __call__(self, value: T) -> T:
         return with_texts(value, self._text) if self._marks or self._labelled else value
 
-    def _text(self, text: str, field: str) -> str:
+    def _text(self, text: str, path: Path) -> str:
         if any(form in text for form in self._marks):
             text = replaced(text, self._marks)
         for form, name in self._labelled.items():
             if form in text:  # the field's name may be the label
+                field = path[-1] if path else ""
                 pattern = rf"((?i:{self._label})){re.escape(form)}(?![\w-])"
                 text = re.sub(pattern, rf"\g<1>{name}", f"{field}: {text}").removeprefix(f"{field}: ")
         return text
@@ -69,19 +71,24 @@ def replaced(value: T, replacements: Mapping[str, str]) -> T:
     return with_texts(value, lambda text, _: change(text))
 
 
-def with_texts(value: T, change: Callable[[str, str], str], field: str = "") -> T:
-    """`change` gets each text in JSON or a shape, and the name of the JSON field that holds it."""
+def with_texts(value: T, change: Callable[[str, Path], str], path: Path = ()) -> T:
+    """`change` gets each text in JSON or a shape, and the names of the fields that lead to it."""
     if isinstance(value, str):
-        return cast(T, change(value, field))
+        return cast(T, change(value, path))
     if isinstance(value, dict):
-        return cast(T, {with_texts(key, change): with_texts(item, change, str(key)) for key, item in value.items()})
+        fields = value.items()
+        return cast(T, {change(k, (*path, "")): with_texts(item, change, (*path, k)) for k, item in fields})
     if isinstance(value, list):
-        return cast(T, [with_texts(item, change, field) for item in value])
+        return cast(T, [with_texts(item, change, path) for item in value])
     if not isinstance(value, BaseModel):
         return value
-    changed = {name: new for name, old in value if (new := with_texts(old, change)) != old}
+    changed = {name: new for name, old in value if (new := with_texts(old, change, (*path, name))) != old}
     try:
-        return type(value).model_validate({**dict(value), **changed}) if changed else value
+        return (
+            type(value).model_validate({name: old for name, old in value if name in value.model_fields_set} | changed)
+            if changed
+            else value
+        )
     except ValidationError:
         raise BadInput(
             f"The value of a secret stands where it cannot be hidden ({', '.join(changed)}). Take it out."

@@ -28,10 +28,10 @@ def begin(connection: Connection, workflow_id: str | None) -> Standing:
 
 
 def accept(
-    connection: Connection, standing: Standing, submission: Submission, actor: str
+    connection: Connection, standing: Standing, submission: Submission, actor: str, moved: Sequence[str] = ()
 ) -> tuple[Standing, Turn, list[StoredFrame]]:
     """Make it the pending turn. If another was pending, that one can no longer commit."""
-    turn = Turn(number=standing.last_turn + 1, actor=actor, action=submission.action)
+    turn = Turn(number=standing.last_turn + 1, actor=actor, action=submission.action, moved_keys=list(moved))
     sessions.add_turn(connection, standing.session.id, turn, submission.id)
     cards = [CardFrame(epoch=standing.ctx.epoch, card=card) for card in echo(turn, standing.ctx)]
     standing = replace(standing, last_turn=turn.number, pending_turn=turn.number)

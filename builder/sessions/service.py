@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from builder.engine import Engine
 from builder.resources.secrets import Secrets
+from builder.resources.typed_keys import with_keys_hidden
 from builder.sessions import ledger
 from builder.sessions.feeds import Feed, Hub
 from builder.sessions.pasted_keys import HoldsKey, without_secrets
@@ -22,11 +23,14 @@ from builder.store.database import Database
 from builder.store.sessions import Standing
 from builder.watch import Watch
 from contract.access import ACTION_RULES, Role, denial
+from contract.actions import EditDraft
 from contract.env import Planner, Workspace
 from contract.errors import BadInput, Unavailable
 from contract.frames import AcceptedFrame, ProgressFrame, RefusedFrame, SessionView, StoredFrame, Submission
 from contract.offers import refusal
 from contract.turn import Turn
+from contract.workflow.model import Workflow
+from contract.workflow.references import parts
 
 POLL_SECONDS = 0.1
 CLOSING_SECONDS = 2
@@ -77,7 +81,7 @@ class Sessions:
         if why := denial(role, ACTION_RULES.get(submission.action.kind)) or (stores_a_secret and denial(role, "admin")):
             return refused(self._load(session_id), submission.id, "forbidden", why)
         try:
-            submission = without_secrets(submission, self._secrets)
+            submission, moved = without_secrets(submission, self._secrets)
         except HoldsKey as error:
             return refused(self._load(session_id), submission.id, "holds_key", str(error))
         except BadInput as error:
@@ -89,7 +93,7 @@ class Sessions:
                     return AcceptedFrame(id=submission.id, repeat=True)
                 if objection := _objection(standing, submission):
                     return objection
-                standing, turn, frames = ledger.accept(connection, standing, submission, actor)
+                standing, turn, frames = ledger.accept(connection, standing, submission, actor, moved)
                 self._claim(connection, session_id, turn)
             self._hub.publish(session_id, frames)
             self._start(standing, turn)
@@ -110,10 +114,11 @@ class Sessions:
                 time.sleep(POLL_SECONDS)  # another process has the turn
 
     def recording(self, session_id: str) -> str:
-        """Redacted once more, for a value that was saved as a secret only after the session had seen it."""
+        """Searched once more, for a key that the session holds from before it was a secret."""
         with self._db.read() as connection:
             recording = sessions.recording(connection, session_id)
-        return dump_recording(self._secrets.redact(recording))
+        written = [part for _, part in parts(recording, "") if isinstance(part, Workflow | EditDraft)]
+        return dump_recording(self._secrets.redact(with_keys_hidden(recording, written, self._secrets)))
 
     def recover(self) -> None:
         """Pick up every turn that was accepted and never finished."""

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from builder.resources.secrets import Secrets
+from builder.resources.typed_keys import with_keys_moved
 from builder.store import templates, workflows
 from builder.store.database import Database
 from contract.api import TemplateList, TemplateSummary
@@ -25,8 +27,8 @@ def gallery() -> dict[str, Workflow]:
 
 
 class Templates:
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    def __init__(self, db: Database, secrets: Secrets) -> None:
+        self._db, self._secrets = db, secrets
 
     def listing(self) -> TemplateList:
         with self._db.read() as connection:
@@ -35,13 +37,16 @@ class Templates:
 
     def workflow(self, template_id: str) -> Workflow:
         with self._db.read() as connection:
-            return gallery().get(template_id) or _own(connection, template_id)
+            found = gallery().get(template_id) or _own(connection, template_id)
+        return with_keys_moved(found, self._secrets)[0]
 
     def save(self, workflow_id: str, title: str, actor: str) -> None:
-        with self._db.write() as connection:
+        with self._db.read() as connection:
             draft = workflows.draft(connection, workflow_id).workflow
-            if not draft.steps:
-                raise BadInput("This workflow has no steps yet, so there is nothing to save as a template.")
+        if not draft.steps:
+            raise BadInput("This workflow has no steps yet, so there is nothing to save as a template.")
+        draft, _ = with_keys_moved(draft, self._secrets)
+        with self._db.write() as connection:
             templates.add(connection, _titled(connection, draft, title), actor)
 
     def rename(self, template_id: str, title: str) -> None:

@@ -19,10 +19,15 @@ def export(file: Path, target: str, out: Path) -> Ending:
     """Write the workflow in FILE in Sayflow's format or in Dify's. If any of it cannot be, nothing is written."""
     from builder.files.text import write_text
     from builder.files.workflows import dump_workflow
-    from builder.opening import open_file
+    from builder.opening import HOLDS_KEY, open_file
+    from builder.resources.typed_keys import holds_keys, with_keys_moved
+    from contract.keys import moved_notice
 
     opened = open_file(file)
-    workflow, notes = opened.workflow, list(opened.remarks)
+    workflow, notes = opened.workflow, [remark for remark in opened.remarks if remark != HOLDS_KEY]
+    if holds_keys(workflow):
+        workflow, moved = with_keys_moved(workflow, open_app().secrets)
+        notes += map(moved_notice, moved)
     if target == "sayflow":
         text = dump_workflow(workflow, opened.positions)
     else:

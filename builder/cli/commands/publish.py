@@ -71,7 +71,7 @@ def _replace_and_publish(talk: "Conversation", workflow: "Workflow", waive: str 
     before = talk.draft()
     talk.act("open_workflow", workflow=workflow)
     try:
-        _pass_the_gate(talk, workflow, waive)
+        _pass_the_gate(talk, talk.draft().workflow, waive)  # in which a server may have moved a key
     except BadInput:
         if before.revision and not _awaits_approval(talk):  # the draft may hold work from the page
             talk.act("restore", revision=before.revision)

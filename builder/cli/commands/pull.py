@@ -21,6 +21,7 @@ def pull(file: Path, server: str | None) -> Ending:
     from builder.files.text import read_text, write_text
     from builder.files.workflows import dump_workflow, own_file
     from builder.files.yaml_reader import load
+    from builder.resources.typed_keys import with_keys_moved
     from contract.errors import BadInput, NotFound
     from contract.workspace import Draft
 
@@ -31,8 +32,9 @@ def pull(file: Path, server: str | None) -> Ending:
     own, place = opened.workflow, open_remote(server) if server else open_app()
     if (workflow_id := place.published_as(own.name)) is None:
         raise NotFound(f"No published workflow is named {own.name}. Publish the file first.")
-    draft = place.draft(workflow_id)
-    workflow = draft.workflow if isinstance(draft, Draft) else draft
+    workflow = place.draft(workflow_id)
+    if isinstance(workflow, Draft):  # a server has moved the keys already
+        own, workflow = with_keys_moved([own, workflow.workflow], open_app().secrets)[0]
     if workflow.hash() == own.hash():
         return Ending({"changed": False}, lambda: show(f"{file} is the same as the draft already."))
     kept = rewritten(text, workflow)

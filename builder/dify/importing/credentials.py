@@ -1,28 +1,16 @@
 """Finds the keys pasted into a file and puts marks in their place, before anything else reads it."""
 
-import re
 from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from builder.dify.importing.values import REFERENCE
 from builder.dify.importing.words import Words, word_of
-from builder.resources.connections import MARK
 from builder.resources.redaction import SHORTEST
 from contract.connections import HttpConnection
-from contract.keys import first_key
+from contract.keys import MARK, SCHEME, SECRET_NAME, STAND_IN, keys_in, looks_like_key
 from contract.shape import Json, JsonObject, digest
 
-_SECRET_WORD = (
-    r"(?:api|access|secret|private|app|auth|subscription)[_-]?key|secret|token|passw(?:or)?d|authorization|cookie"
-)
-SECRET_NAME = re.compile(rf"(?:[\w.-]*(?:{_SECRET_WORD}))|key|appid|pwd", re.IGNORECASE)
-ASSIGNED = re.compile(
-    rf"""(?:{_SECRET_WORD})\\?["']?\s*[:=]\s*\\?["'](?:Bearer |Basic )?([^\s"'\\{{}}]+)\\?["']""", re.IGNORECASE
-)
-IN_QUERY = re.compile(rf"[?&](?:[\w.-]{{0,40}}(?:{_SECRET_WORD})|key)=([\w.~%+/=-]+)", re.IGNORECASE)
-SCHEME = re.compile(r"(?:bearer|basic|token) +", re.IGNORECASE)
-STAND_IN = re.compile(r"x{4}|\*{3}|\.{3}|your[_ -]|^<.*>$|[^\x00-\x7f]", re.IGNORECASE)  # such as YOUR_KEY
 NOT_SETTINGS = ("id", "source", "target", "sourceHandle", "parentId", "icon", "paramSchemas", "schemas", "dependencies")
 MOST_KEYS_IN_A_TEXT = 200
 
@@ -136,15 +124,8 @@ class Credentials:
     def _text(self, text: str, label: str) -> str:
         if len(text) < SHORTEST:
             return text
-        keys = [key for key in (*ASSIGNED.findall(text), *IN_QUERY.findall(text)) if _looks_like_key(key)]
-        rest = text
-        for _ in range(MOST_KEYS_IN_A_TEXT):
-            if not (key := first_key(MARK.sub(" ", rest))):
-                break
-            keys.append(key)
-            rest = rest.replace(key, " ")
-        for key in sorted(dict.fromkeys(keys), key=len, reverse=True):
-            if key in text and not STAND_IN.search(key):
+        for key in keys_in(text)[:MOST_KEYS_IN_A_TEXT]:
+            if key in text:
                 text = text.replace(key, self._mark(key, f"key in {label}"))
         return text
 
@@ -155,11 +136,6 @@ class Credentials:
         if isinstance(value, dict):
             return {key: item if key in NOT_SETTINGS else self._everywhere(item) for key, item in value.items()}
         for key, name in self._names.items():
-            if isinstance(value, str) and _looks_like_key(key):
+            if isinstance(value, str) and looks_like_key(key):
                 value = value.replace(key, f"[secret {name}]")
         return value
-
-
-def _looks_like_key(text: str) -> bool:
-    """Not a word such as `access_token`, which code uses as a name."""
-    return len(text) >= SHORTEST and not re.fullmatch(r"[A-Za-z_.-]{1,23}", text)

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from builder.engine.program import Program, Programs
 from builder.engine.runs import notices
 from builder.engine.thinking.folder import StoredFolder
+from builder.resources.secrets import Secrets
 from builder.store import backlog, run_steps, runs
 from builder.store.actor import acting
 from builder.store.database import Database
@@ -22,9 +23,9 @@ from contract.workflow.model import Workflow
 
 
 class Records:
-    def __init__(self, db: Database, queue_limit: int) -> None:
+    def __init__(self, db: Database, queue_limit: int, secrets: Secrets) -> None:
         self._db, self._queue_limit = db, queue_limit
-        self.programs = Programs()
+        self.programs = Programs(secrets)
 
     def find_or_add(
         self, new: StoredRun, workflow: Workflow, with_it: Callable[[Connection, Run], None] | None = None
@@ -43,7 +44,8 @@ class Records:
         if program := self.programs.find(workflow_hash):
             return program
         with self._db.read() as connection:
-            return self.programs.of(runs.workflow(connection, workflow_hash))
+            workflow = runs.workflow(connection, workflow_hash)
+        return self.programs.of(workflow, workflow_hash)
 
     def find(self, run_id: str) -> StoredRun:
         with self._db.read() as connection:

@@ -52,7 +52,7 @@ class Tester:
     ) -> Report:
         """Run the workflow's examples. With the same key and content, it finds its runs and starts no others."""
         program, watch = self._records.programs.of(workflow), watch or Watch()
-        trials = []
+        workflow, trials = program.workflow, []
         for place, example in enumerate(workflow.examples):
             watch.raise_if_stopped()
             if example.skip:

@@ -57,7 +57,9 @@ class Visit:
 
     @property
     def watch(self) -> Watch:
-        return self.job.watch
+        """A text that is still being written cannot be searched for a secret, so it is not shown."""
+        watch = self.job.watch
+        return replace(watch, delta=Watch.delta, writing=Watch.writing) if self.secrets else watch
 
     @property
     def run_id(self) -> str:
@@ -123,7 +125,7 @@ class Visit:
         name = f"{self.name}/{label}-{digest(question)[:10]}"
         self._calls[name] = self._calls.get(name, 0) + 1
         key = name if self._calls[name] == 1 else f"{name}-{self._calls[name]}"
-        scope = self.names.new_child(names)
+        scope = (self.names.parents if self.secrets else self.names).new_child(names)  # with marks, for its rows
         inner = Visit(self.runner, self.job, node_of(step), kind, key, scope, self.path, self.width, self.replaying)
         result = attempts.settle(inner)
         if result.fault:

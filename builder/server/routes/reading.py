@@ -1,4 +1,4 @@
-"""How a paste or a file is understood. Nothing is stored but the keys in a Dify file."""
+"""How a paste or a file is understood. Nothing is stored but the keys in a workflow file."""
 
 from typing import Literal
 

@@ -1,11 +1,13 @@
 from flask import Blueprint, Response, request
 
 from builder.files.workflows import dump_workflow
+from builder.resources.typed_keys import with_keys_moved
 from builder.server.exchange import app, download, reply
 from builder.store import positions
 from contract.api import VersionList, WorkflowList
 from contract.editing import Exported
 from contract.errors import BadInput
+from contract.keys import moved_notice
 
 routes = Blueprint("workflows", __name__, url_prefix="/api/workflows")
 
@@ -32,16 +34,18 @@ def export(workflow_id: str) -> Response:
 
 
 def _exported(workflow_id: str) -> Exported:
-    workflow, target = app().draft(workflow_id).workflow, request.args.get("to", "sayflow")
+    workflow, moved = with_keys_moved(app().draft(workflow_id).workflow, app().secrets)
+    target, notes = request.args.get("to", "sayflow"), list(map(moved_notice, moved))
     with app().db.read() as connection:
         placed = positions.every(connection, workflow_id)
     if target == "sayflow":
-        return Exported(name=f"{workflow.name}.yaml", text=dump_workflow(workflow, placed), notes=[])
+        return Exported(name=f"{workflow.name}.yaml", text=dump_workflow(workflow, placed), notes=notes)
     if target != "dify":
         raise BadInput("`to` is sayflow or dify.")
     from builder.dify import exporting
 
-    return exporting.export(workflow, placed, app().connections.list())
+    exported = exporting.export(workflow, placed, app().connections.list())
+    return exported.model_copy(update={"notes": [*notes, *exported.notes]})
 
 
 @routes.get("/<workflow_id>/versions")

@@ -69,7 +69,11 @@ def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[Line]:
         if opened:
             start = min(opened[1], len(words)) if opened[0] == len(lines) else 0
             _format(node, words, start)
-            if links and tag == "a" and ((text := "".join(words[start : start + 20])).strip() or opened[0] < len(lines)):
+            if (
+                links
+                and tag == "a"
+                and ((text := "".join(words[start : start + 20])).strip() or opened[0] < len(lines))
+            ):
                 words.append(address_after(text, (node.attributes.get("href") or "").strip()))
             label = "" if node.mem_id in labels else label
         elif tag in _TABLES and depth < _DEEPEST_TABLE and not level:

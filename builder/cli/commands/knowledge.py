@@ -15,8 +15,10 @@ from contract.wording import count
 if TYPE_CHECKING:
     from contract.knowledge import Added, Indexing
 
-SUFFIXES = (".pdf", ".docx", ".xlsx", ".csv", ".tsv", ".html", ".htm", ".md", ".markdown", ".txt")
-UNREADABLE = (".doc", ".xls", ".rtf", ".odt", ".ods", ".ppt", ".pptx")  # tried, so that each is named with its cause
+SUFFIXES = (
+    *(".pdf", ".docx", ".doc", ".odt", ".rtf", ".pptx", ".ppt", ".odp", ".xlsx", ".xls", ".xlsb", ".ods"),
+    *(".csv", ".tsv", ".html", ".htm", ".md", ".markdown", ".txt"),
+)
 
 
 @click.group()
@@ -105,7 +107,7 @@ def _files(path: Path) -> Iterator[tuple[str, Path]]:
     for found in sorted(path.rglob("*")):
         inner = found.relative_to(path)
         hidden = any(part.startswith((".", "~$")) for part in inner.parts)
-        if found.suffix.lower() in SUFFIXES + UNREADABLE and found.is_file() and not hidden:
+        if found.suffix.lower() in SUFFIXES and found.is_file() and not hidden:
             yield inner.as_posix(), found
 
 

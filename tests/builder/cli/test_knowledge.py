@@ -24,7 +24,7 @@ def test_documents_and_pages_that_could_not_be_read_are_named(tmp_path):
     (folder / "terms.pdf").write_bytes(pdf("Terms", SCANNED, SCANNED))
     (folder / "old.doc").write_bytes(b"\xd0\xcf\x11\xe0" + bytes(600))
     added = sayflow("knowledge", "add", "staff", folder, "--json").json
-    assert "old.doc is in an old Office format" in added["error"]
+    assert "old.doc is not" in added["error"]
     assert "only pictures on pages 2, 3" in added["added"][0]["note"]
     assert sayflow("knowledge", "search", "staff", "picture", "--json").json["passages"] == []
 

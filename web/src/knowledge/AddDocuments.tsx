@@ -8,7 +8,8 @@ import { Problem } from "../ui/States";
 import { count } from "../ui/words";
 import { documentPath, knowledge } from "./store";
 
-const FORMATS = ".pdf,.docx,.xlsx,.csv,.tsv,.html,.htm,.md,.markdown,.txt";
+const FORMATS =
+  ".pdf,.docx,.doc,.odt,.rtf,.pptx,.ppt,.odp,.xlsx,.xls,.xlsb,.ods,.csv,.tsv,.html,.htm,.md,.markdown,.txt";
 
 interface Props {
   /** It is made by its first document. */

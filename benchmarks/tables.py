@@ -1,83 +1,92 @@
-"""How long a large CSV takes through parse, filter and group, and how that grows.
+"""What a large CSV costs through parse, filter, group and sort, beside a plain `csv` loop that does the same.
 
-Run with `.venv/bin/python -m benchmarks.tables`. Each run is real and stored, from its start to its outputs. A figure
-is the median of its rounds, in CPU time, beside the same sums by the standard library alone, which also checks them.
+Run with `.venv/bin/python -m benchmarks.tables`, on Linux. Each side is a command of its own, so start-up and worker
+processes count. A time is the least of its rounds, in processor time. The loop's totals check Sayflow's.
 """
 
-import csv
+import json
 import math
+import os
 import random
-import statistics
-from collections import defaultdict
+import subprocess
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter, process_time
-from typing import Any
+from typing import Any, NamedTuple
 
-from builder.app import App
-from builder.files.workflows import load_workflow
-from builder.settings import Settings
-from contract.files import file_value
-
-SIZES = (25_000, 50_000, 100_000)
+SIZES = (100, 100_000, 1_000_000)
 ROUNDS = 3
-WORKFLOW = """
-sayflow: 1
-inputs: {orders: file}
-steps:
-  - {id: read, kind: parse, text: "{{ inputs.orders }}", columns: {amount: number}}
-  - id: sums
-    kind: table
-    after: [read]
-    rows: "{{ read.data }}"
-    operations:
-      - {op: filter, where: {left: "{{ row.status }}", op: "!=", right: refunded}}
-      - {op: group, by: {region: "{{ row.region }}"}, aggregates: {total: {fn: sum, of: "{{ row.amount }}"}}}
-  - {id: result, kind: output, after: [sums], values: {totals: "{{ sums.rows }}"}}
+MB = 1024 * 1024
+WORKFLOW = Path(__file__).parents[1] / "examples/sales-by-region.yaml"
+PLAIN_LOOP = """
+import collections, csv, json, sys
+totals = collections.defaultdict(float)
+for row in csv.DictReader(open(sys.argv[1], newline="")):
+    if row["status"] != "refunded":
+        totals[row["region"]] += float(row["amount"])
+print(json.dumps(sorted(totals.items(), key=lambda pair: -pair[1])))
 """
 
 
-def orders(size: int) -> str:
+class Cost(NamedTuple):
+    seconds: float
+    peak_mb: int
+    result: Any
+
+
+def write_orders(path: Path, size: int) -> None:
     chance = random.Random(size)
-    lines = (
-        f"{number},2026-{chance.randint(1, 12):02}-{chance.randint(1, 28):02},Customer {chance.randrange(5000)},"
-        f"Region {chance.randrange(20)},{chance.choice(('paid', 'open', 'refunded'))},{chance.uniform(1, 900):.2f}"
-        for number in range(1, size + 1)
-    )
-    return "\n".join(("id,date,customer,region,status,amount", *lines))
+    with path.open("w") as file:
+        print("id,date,customer,region,status,amount", file=file)
+        for number in range(1, size + 1):
+            day = f"2026-{chance.randint(1, 12):02}-{chance.randint(1, 28):02}"
+            who = f"C{chance.randrange(5000)},Area {chance.randrange(20)}"
+            print(
+                f"{number},{day},{who},{chance.choice(('paid', 'open', 'refunded'))},{chance.uniform(1, 900):.2f}",
+                file=file,
+            )
 
 
-def plain_totals(text: str) -> dict[str, float]:
-    totals: dict[str, float] = defaultdict(float)
-    for row in csv.DictReader(text.splitlines()):
-        if row["status"] != "refunded":
-            totals[row["region"]] += float(row["amount"])
-    return totals
+def cost(*arguments: str, data: str = "") -> Cost:
+    """The peak is that of the largest process."""
+    environment = os.environ | {"SAYFLOW_DATA": data}
+    with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE, env=environment) as process:
+        assert process.stdout
+        result = json.load(process.stdout)
+        use = os.wait4(process.pid, 0)[2]
+    return Cost(use.ru_utime + use.ru_stime, use.ru_maxrss // 1024, result)
 
 
-def measure(app: App, text: str) -> tuple[float, float, float]:
-    """The run's CPU and wall seconds, and the CPU seconds of the plain sums."""
-    workflow, file = load_workflow(WORKFLOW, "The workflow"), file_value("orders.csv", text.encode())
-    start, wall = process_time(), perf_counter()
-    run = app.engine.execute(app.engine.start(workflow, {"orders": file}).run_id)
-    middle, wall = process_time(), perf_counter() - wall
-    wanted = plain_totals(text)
-    end = process_time()
-    rows: Any = run.outputs.get("totals", [])
-    if len(rows) != len(wanted) or not all(math.isclose(row["total"], wanted[row["region"]]) for row in rows):
-        raise SystemExit(f"The totals are wrong. {run.fault or ''}")
-    return middle - start, wall, end - middle
+def measure(path: Path) -> tuple[Cost, Cost, float]:
+    """Sayflow's cost, the loop's, and how many times the file's size the run stored."""
+    with TemporaryDirectory() as data:
+        cost("-m", "builder.cli", "runs", "list", "--json", data=data)  # makes the database
+        before = _size(data)
+        ours = cost("-m", "builder.cli", "run", str(WORKFLOW), "--input-file", f"orders={path}", "--json", data=data)
+        stored = _size(data) - before
+    plain = cost("-c", PLAIN_LOOP, str(path))
+    rows = (ours.result.get("outputs") or {}).get("regions", [])
+    pairs = zip(rows, plain.result, strict=False)
+    is_right = all(row["region"] == region and math.isclose(row["total"], total) for row, (region, total) in pairs)
+    if not (is_right and len(rows) == len(plain.result)):
+        raise SystemExit(f"The totals are wrong. {ours.result.get('error')}")
+    return ours, plain, stored / path.stat().st_size
+
+
+def _size(folder: str) -> int:
+    return sum(file.stat().st_size for file in Path(folder).rglob("*"))
 
 
 def main() -> None:
-    texts = {size: orders(size) for size in SIZES}
-    with TemporaryDirectory() as folder, App(Settings(data=Path(folder))) as app:
-        measure(app, orders(100))  # loads what a first run loads
-        rounds = [{size: measure(app, text) for size, text in texts.items()} for _ in range(ROUNDS)]
-    medians = {size: [statistics.median(each[size][at] for each in rounds) for at in range(3)] for size in SIZES}
-    print("   rows   CPU s  wall s  times the smallest  times csv alone")
-    for size, (cpu, wall, plain) in medians.items():
-        print(f"{size:7,} {cpu:7.2f} {wall:7.2f} {cpu / medians[SIZES[0]][0]:19.2f} {cpu / plain:16.1f}")
+    print("     rows      MB   CPU s  loop s  times the loop  peak MB  stored, times the file")
+    with TemporaryDirectory() as folder:
+        for size in SIZES:
+            write_orders(path := Path(folder, "orders.csv"), size)
+            ours, plain, stored = zip(*(measure(path) for _ in range(ROUNDS)), strict=True)
+            seconds, loop = (min(each.seconds for each in side) for side in (ours, plain))
+            peak = max(each.peak_mb for each in ours)
+            times = f"{seconds:7.2f} {loop:7.2f} {seconds / loop:15.1f}"
+            print(f"{size:9,} {path.stat().st_size / MB:7.1f} {times} {peak:8} {max(stored):23.2f}")
 
 
 if __name__ == "__main__":

@@ -6,15 +6,17 @@ import re
 from builder.engine.faults import StepError
 from builder.engine.language.values import describe
 from builder.engine.stored_values import encode
-from builder.files.contents import is_table, table_in, text_in
+from builder.files.contents import content_of, is_table, read_table, text_in
 from builder.files.numbers import plain_number
-from builder.files.tables import table_rows
 from builder.files.text import check_size
 from contract.errors import BadInput
 from contract.files import NAME, TEXT, file_bytes, is_file
 from contract.shape import Json, JsonObject
+from contract.workflow.data_steps import ParseStep
 from contract.workflow.model import Input, InputType, Workflow
 from contract.workflow.names import hint
+from contract.workflow.references import references
+from contract.workflow.steps import walk
 
 TYPES: dict[InputType, tuple[str, tuple[type, ...]]] = {
     "text": ("text", (str,)),
@@ -47,13 +49,28 @@ def checked(workflow: Workflow, given: JsonObject) -> JsonObject:
         elif name not in given:
             causes.append(f"The input '{name}' is missing.")
         else:
+            stays_a_file = (
+                wanted.type == "text" and not wanted.max_length and is_file(value) and only_parsed(workflow, name)
+            )
             try:
-                inputs[name] = _within_bounds(name, _as_type(name, value, wanted.type), wanted)
+                inputs[name] = _within_bounds(
+                    name, _as_type(name, value, "file" if stays_a_file else wanted.type), wanted
+                )
             except BadInput as error:
                 causes.append(str(error))
     if causes:
         raise BadInput(" ".join(causes))
     return inputs
+
+
+def only_parsed(workflow: Workflow, name: str) -> bool:
+    """Whether only `parse` steps read the input. They get a file as it is, so that their settings apply to it."""
+    paths = (("inputs",), ("inputs", name))
+    readers = [step for step in walk(workflow.steps) if any(read.path[:2] in paths for read in references(step))]
+    whole = f"{{{{inputs.{name}}}}}"
+    return bool(readers) and all(
+        isinstance(step, ParseStep) and step.text.replace(" ", "") == whole for step in readers
+    )
 
 
 def _forgiven(value: Json, wanted: Input) -> Json:
@@ -100,8 +117,8 @@ def _as_file(name: str, given: Json) -> Json:
 
 def _from_file(file: dict[str, str], wanted: InputType) -> Json:
     if wanted == "list" and is_table(file):
-        return list(table_rows(table_in(file_bytes(file), file[NAME]), {}, infer=True))
-    return text_in(file_bytes(file), file[NAME])
+        return list(read_table(content_of(file), file[NAME]))
+    return text_in(file)
 
 
 def _from_text(text: str, wanted: InputType) -> Json:

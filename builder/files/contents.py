@@ -1,43 +1,55 @@
 """What a file value holds, as text or as rows; and files made of rows."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from builder.files.cells import as_text
 from builder.files.documents import read_document, whole_text
-from builder.files.formats import WORDS, format_of
-from builder.files.layout import Layout, cells_layout, find_layout
+from builder.files.formats import format_of
+from builder.files.isolation import isolated
 from builder.files.numbers import plain_number
-from builder.files.tables import GUARDED, column_names, csv_text, read_rows, write_table
+from builder.files.table_settings import DEFAULTS, TableSettings
+from builder.files.table_writer import GUARDED, column_names, csv_text, write_table, write_workbook
+from builder.files.tables import choose_sheet, read_columns
 from builder.files.text import decode
-from builder.files.workbooks import read_sheet, write_workbook
+from builder.files.workbooks import read_sheets
 from contract.errors import BadInput
 from contract.files import NAME, TEXT, file_bytes, file_value, is_file
 from contract.shape import Json, JsonObject
 from contract.workflow.matching import is_matcher
 
-
-def text_in(data: bytes, name: str) -> str:
-    """A text file as it is, a workbook's first sheet as CSV, and the text of any other document."""
-    match format_of(data, name):
-        case "text":
-            return decode(data, name)
-        case "workbook":
-            return csv_text(read_sheet(data, name).rows)
-        case _:
-            return whole_text(read_document(data, name))
+SHORT_TEXT = 20_000  # characters of CSV that cannot take long, and are not worth starting a worker for
 
 
-def table_in(data: bytes, name: str, expected: Collection[str] = (), sheet: str = "") -> Layout | None:
-    """The table in a CSV or XLSX file. A CSV has one sheet, which answers to any name."""
-    match format_of(data, name):
-        case "text":
-            return find_layout(decode(data, name), expected)
-        case "workbook":
-            read = read_sheet(data, name, sheet, expected)
-            return cells_layout(read.rows, read.numbers, expected)
-        case other:
-            raise BadInput(f"{name} is {WORDS[other]}, not a table. Give a CSV or Excel file.")
+def content_of(file: dict[str, str]) -> str | bytes:
+    """Its text, if it is plain text and was kept as that; otherwise its bytes."""
+    is_text = TEXT in file and format_of(file[TEXT][:1000].encode(errors="replace"), file[NAME]) == "text"
+    return file[TEXT].removeprefix("\ufeff") if is_text else file_bytes(file)
+
+
+def text_in(file: dict[str, str], encoding: str = "") -> str:
+    """A text file with `\\n` between its lines, a workbook's sheet as CSV, and the text of any other document."""
+    content, name = content_of(file), file[NAME]
+    if isinstance(content, bytes):
+        if format_of(content, name) != "text":
+            return isolated(_text_of, content, name)
+        content = decode(content, name, encoding)
+    return content.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _text_of(data: bytes, name: str) -> str:
+    if format_of(data, name) == "workbook":
+        return csv_text(choose_sheet(list(read_sheets(data, name)), name).rows)
+    return whole_text(read_document(data, name))
+
+
+def read_table(
+    content: str | bytes, name: str = "The text", settings: TableSettings = DEFAULTS, trims: bool = True
+) -> list[JsonObject]:
+    """The rows of a CSV, a workbook or an HTML table."""
+    if isinstance(content, str) and len(content) < SHORT_TEXT and "<" not in content.lstrip()[:2]:
+        return read_columns(content, name, settings, trims).rows()
+    return isolated(read_columns, content, name, settings, trims).rows()
 
 
 def csv_file(name: str, rows: Sequence[JsonObject], columns: Sequence[str] = ()) -> JsonObject:
@@ -66,17 +78,16 @@ def comparable(expected: Json, actual: Json) -> tuple[Json, Json]:
 
 
 def is_table(file: Mapping[str, str]) -> bool:
-    return file[NAME].lower().endswith((".csv", ".tsv", ".xlsx"))
+    return file[NAME].lower().endswith((".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"))
 
 
 def held_in(file: dict[str, str]) -> Json:
     """A table's rows, or another file's text."""
-    return _inferred_rows(file) if is_table(file) else text_in(file_bytes(file), file[NAME])
+    return _inferred_rows(file) if is_table(file) else text_in(file)
 
 
 def _inferred_rows(file: dict[str, str]) -> Json:
-    layout = table_in(file_bytes(file), file[NAME])
-    rows = read_rows(layout, {}, infer=True) if layout else []
+    rows = read_table(content_of(file), file[NAME], trims=False)
     return [
         {GUARDED.sub("", name): GUARDED.sub("", cell) if isinstance(cell, str) else cell for name, cell in row.items()}
         for row in rows
@@ -84,18 +95,16 @@ def _inferred_rows(file: dict[str, str]) -> Json:
 
 
 def _opened(expected: Json, file: dict[str, str]) -> tuple[Json, Json]:
-    data, name = file_bytes(file), file[NAME]
     if is_file(expected) and is_table(expected):
         return held_in(expected), _inferred_rows(file)
     if is_file(expected):
         expected = held_in(expected)
     if isinstance(expected, list):
-        layout = table_in(data, name)
-        rows = read_rows(layout, {}, infer=False) if layout else []
+        rows = read_table(content_of(file), file[NAME], TableSettings(other_columns="text", header_row=1), trims=False)
         return expected, [_typed_like(wanted, row) for wanted, row in zip_longest(expected[: len(rows)], rows)]
     if isinstance(expected, str):
-        return _lines(expected), _lines(text_in(data, name))
-    return expected, text_in(data, name) if is_matcher(expected) else dict(file)
+        return _lines(expected), _lines(text_in(file))
+    return expected, text_in(file) if is_matcher(expected) else dict(file)
 
 
 def _lines(text: str) -> str:
@@ -109,7 +118,7 @@ def _typed_like(wanted: Json, row: JsonObject) -> JsonObject:
     for name, cell in row.items():
         name, text = GUARDED.sub("", name), GUARDED.sub("", as_text(cell))
         like, number = cells.get(name), plain_number(text)
-        if not is_matcher(like) and as_text(like) == text:
+        if not is_matcher(like) and as_text(like).strip() == text:
             typed[name] = like
         else:
             typed[name] = text if isinstance(like, str) or number is None else number

@@ -2,16 +2,17 @@
 
 import re
 from contextlib import suppress
-from typing import Literal, TypeAlias
+from itertools import islice
+from typing import Any, Literal, TypeAlias
 
 from builder.files.cells import read_json
-from builder.files.contents import table_in, text_in
+from builder.files.contents import content_of, is_table, read_table, text_in
+from builder.files.delimited import ONE_COLUMN, SAMPLE_CHARACTERS, split
 from builder.files.formats import format_of
-from builder.files.layout import ONE_COLUMN, Layout, find_layout
+from builder.files.headers import SAMPLE_RECORDS, locate_header
 from builder.files.numbers import is_identifier, plain_number, written_number
-from builder.files.tables import read_rows
+from builder.files.table_settings import DEFAULTS, TableSettings
 from builder.files.text import decode
-from builder.files.trimming import trimmed
 from contract.api import Reading
 from contract.errors import BadInput
 from contract.files import file_value
@@ -20,6 +21,9 @@ from contract.shape import JsonObject
 Role: TypeAlias = Literal["input", "expected"]
 
 LONGEST_HEADING_WORDS = 6
+LONGEST_PASTE = 200_000  # characters that the page puts in a box to edit
+
+_AS_TYPED = TableSettings(other_columns="text", total_rows="keep")
 
 # "[urgent] call me" and "{name}, hello" are text; these openings are not.
 _MEANT_AS_JSON = re.compile(r"""\{\s*(["']|\w+\s*:|$)|\[\s*([\[{"']|$|(-?[0-9.]+|true|false|null)\s*(,|$))""")
@@ -27,18 +31,25 @@ _AMOUNT_IN_A_SENTENCE = re.compile(r" \S?[0-9]{1,3},[0-9]{2,3}\b")
 
 
 def read_upload(data: bytes, name: str, role: Role) -> Reading:
-    """A text file is as good as a paste. A workbook or a document stays a file, beside what it holds."""
-    kind = format_of(data, name)
-    if kind == "text":
-        return read_pasted(data, role)
-    layout = table_in(data, name) if kind == "workbook" else None
-    rows = _rows_of(layout, role) if layout else None
-    return Reading(read_as="file", value=file_value(name, data), text=text_in(data, name), rows=rows)
+    """A short UTF-8 text is as good as a paste. Any other file stays one, so that what is guessed of it shows."""
+    file: Any = file_value(name, data)
+    if isinstance(text := content_of(file), str) and len(text) <= LONGEST_PASTE:
+        return _read_text(text, role)
+    if len(data) > LONGEST_PASTE and role == "input":
+        format_of(data, name)  # refuses what no step could read
+        return Reading(read_as="file", value=file, text="")
+    text = "" if is_table(file) else text_in(file)
+    if role == "expected" and format_of(data, name) == "text":
+        return _read_text(text_in(file), role)
+    return Reading(read_as="file", value=file, text=text, rows=_rows(data, name, role) if is_table(file) else None)
 
 
 def read_pasted(data: bytes, role: Role) -> Reading:
+    return _read_text(decode(data, "The text"), role)
+
+
+def _read_text(text: str, role: Role) -> Reading:
     """An input table stays text, for the workflow to parse; an expected one becomes rows, to compare with."""
-    text = decode(data, "The text")
     bare = text.strip()
     if bare.lower() in ("true", "false"):
         return Reading(read_as="boolean", value=bare.lower() == "true", text=text)
@@ -51,45 +62,43 @@ def read_pasted(data: bytes, role: Role) -> Reading:
             if _MEANT_AS_JSON.match(bare):
                 read_json(text)  # fails again, counting lines as they were pasted
                 raise
-    rows = _rows(text, role)
+    rows = _rows(text, "The text", role) if _is_table(text) else None
     if rows is None:
         return Reading(read_as="text", value=text, text=text)
     return Reading(read_as="table", value=text if role == "input" else list(rows), text=text, rows=rows)
 
 
-def _rows(text: str, role: Role) -> list[JsonObject] | None:
-    try:
-        layout = find_layout(text)
-    except BadInput:
-        return None  # prose may well open a quote and never close it
-    return _rows_of(layout, role) if layout and _is_table(layout) else None
-
-
-def _rows_of(layout: Layout, role: Role) -> list[JsonObject] | None:
+def _rows(content: str | bytes, name: str, role: Role) -> list[JsonObject] | None:
     if role == "expected":
-        return read_rows(layout, {}, infer=True)
-    for infer in (True, False):  # an input's faults are for the step that parses it to name
+        return read_table(content, name, trims=False)
+    for settings in (DEFAULTS, _AS_TYPED):  # an input's faults are for the step that parses it to name
         with suppress(BadInput):
-            return read_rows(trimmed(layout), {}, infer)
+            return read_table(content, name, settings)
     return None
 
 
-def _is_table(layout: Layout) -> bool:
+def _is_table(text: str) -> bool:
     """Whether it has short headings over rows that fit them, which prose with commas has not."""
-    header, records = layout.header.cells, layout.records
+    try:
+        separator, found = split(text[:SAMPLE_CHARACTERS])
+        records = list(islice(found, SAMPLE_RECORDS))
+    except BadInput:
+        return False  # prose may well open a quote and never close it
+    if separator == ONE_COLUMN or not records:
+        return False
+    (line, header), *records = records[locate_header(records, ())[0] :]
     headings = [heading.strip() for heading in header if heading.strip()]
-    if layout.separator == ONE_COLUMN or len(headings) < 2 or not records:
+    if len(headings) < 2 or sum(len(cells) >= len(header) for _, cells in records) * 2 < max(1, len(records)):
         return False
-    if any("".join(cells[len(header) :]).strip() for _, cells in records) and layout.padded:
+    written = text[:SAMPLE_CHARACTERS].splitlines()[line - 1]
+    if _AMOUNT_IN_A_SENTENCE.search(written):
         return False
-    if sum(len(cells) >= len(header) for _, cells in records) * 2 < len(records):
-        return False
-    if _AMOUNT_IN_A_SENTENCE.search(layout.separator.join(header)):
-        return False
-    if not layout.padded or layout.separator in "\t|":
+    if separator in "\t|" or written.count(f"{separator} ") < len(header) - 1:
         return True
     # A space after each comma is how prose is written, so more is asked of it.
+    if any("".join(cells[len(header) :]).strip() for _, cells in records):
+        return False
     if any(len(heading.split()) > LONGEST_HEADING_WORDS or heading.endswith((".", "!", "?")) for heading in headings):
         return False
-    has_numbers = any(written_number(cell).readings for cell in records[0].cells)
+    has_numbers = any(written_number(cell).readings for cell in records[0][1])
     return has_numbers or (all(" " not in heading for heading in headings) and len(headings) + len(records) > 3)

@@ -1,31 +1,22 @@
-"""Excel workbooks: each sheet as the text of its cells, for the one table reader; and rows as a workbook."""
+"""Each sheet of an Excel or OpenDocument workbook as the text of its cells, for the one table reader."""
 
 import io
 import re
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from typing import Any
 
-from builder.files.cells import EXACT_DIGITS, as_text, quoted
+from builder.files.cells import as_text, quoted
 from builder.files.formats import reading
-from builder.files.layout import SAMPLE_RECORDS, plain_name
+from builder.files.sheet_details import Details
 from contract import limits
 from contract.errors import BadInput
-from contract.shape import Json, JsonObject
 from contract.workflow.names import hint
 
-EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
-WIDEST_COLUMN = 60
-
-_NOTES = re.compile(r"notes?|read ?me|cover( page| sheet)?|instructions|info|about|(table of )?contents")
-_ZERO_PADDED = re.compile(r"0[0\\ -]*0")  # how a postcode keeps its zeros in a number cell
-_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
-_NEVER_WORKED_OUT = re.compile(
-    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f(?: [^>]*)?(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
-)
-_ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f])_")
+_HALF_A_SECOND = timedelta(seconds=0.5)  # a time is stored as a part of a day, and is seldom exact
+_DURATION = re.compile(r"^(-?)PT0?([0-9]+)H([0-9]{2})M([0-9]{2})[.0-9]*S$")  # as OpenDocument has it
 
 
 @dataclass(frozen=True)
@@ -33,134 +24,79 @@ class Sheet:
     name: str
     rows: list[list[str]]
     """From the first row on, blank ones included, all of one width."""
-    numbers: frozenset[str]
+    numbers: frozenset[str] = frozenset()
     """The texts that stand for number cells, whose decimal mark is therefore beyond doubt."""
+    fault: str = ""
+    """Why its cells cannot be trusted. It fails only those who use this sheet."""
 
-
-def read_sheet(data: bytes, name: str, wanted: str = "", columns: Collection[str] = ()) -> Sheet:
-    """The sheet of that name; or else the first in sight that has these columns, and is not a page of notes."""
-    names = set(map(plain_name, columns))
-    passed_over = []
-    for sheet in read_sheets(data, name, wanted):
-        has_columns = any(names.issubset(map(plain_name, row)) for row in sheet.rows[:SAMPLE_RECORDS])
-        if has_columns and (names or not _NOTES.fullmatch(plain_name(sheet.name))):
-            return sheet
-        passed_over.append(sheet)
-    return next(iter(passed_over), Sheet(wanted, [], frozenset()))
+    def checked(self) -> "Sheet":
+        if self.fault:
+            raise BadInput(self.fault)
+        return self
 
 
 def read_sheets(data: bytes, name: str, wanted: str = "") -> Iterator[Sheet]:
-    from openpyxl import load_workbook
+    """The sheet of that name, or else each visible one that holds something."""
+    import python_calamine as calamine
 
-    with reading(name), closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book:
-        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    with reading(name), calamine.load_workbook(io.BytesIO(data)) as book:
+        titles = [each.name for each in book.sheets_metadata if each.visible == calamine.SheetVisibleEnum.Visible]
         if wanted:
-            sheets = [each for each in book.worksheets if each.title.strip().casefold() == wanted.strip().casefold()]
-            if not sheets:
-                raise BadInput(f"{name} has no sheet {quoted(wanted)}.{hint(wanted, book.sheetnames)}")
-        for sheet in sheets:
-            if (read := _read(sheet, name)).rows:
-                yield read
+            titles = [title for title in book.sheet_names if title.strip().casefold() == wanted.strip().casefold()]
+            if not titles:
+                raise BadInput(f"{name} has no sheet {quoted(wanted)}.{hint(wanted, book.sheet_names)}")
+        details = Details(data)
+        for title in titles:
+            sheet = book.get_sheet_by_name(title, load_merged_cells=not details.is_open_document)
+            if sheet.end is None:
+                continue
+            if (sheet.end[0] + 1) * (sheet.end[1] + 1) > limits.SHEET_CELLS:
+                raise BadInput(f"The sheet {quoted(title)} of {name} has more than {limits.SHEET_CELLS:,} cells.")
+            yield _read(sheet, details, name)
 
 
-def _read(sheet: Any, name: str) -> Sheet:
-    with sheet._get_source() as source:  # the streaming reader tells of neither formulas nor merged cells
-        markup = source.read()
-    if formula := _NEVER_WORKED_OUT.search(markup):
-        raise BadInput(
-            f"Cell {formula[1].decode()} of {name} has a formula that was never worked out. "
-            "Open the file in a spreadsheet program and save it."
-        )
-    sheet.reset_dimensions()  # some programs state a wrong size
-    rows: list[list[str]] = []
+def _read(sheet: Any, details: Details, name: str) -> Sheet:
     numbers: set[str] = set()
-    width = height = seen = 0
-    for cells in sheet.iter_rows():
-        row = [_text(cell, numbers) for cell in cells]
-        while row and not row[-1]:
-            row.pop()
-        rows.append(row)
-        seen += len(cells) or 1  # blank cells that only have a style take time too
-        if row:
-            width, height = max(width, len(row)), len(rows)
-        if max(width * height, seen // 4) > limits.SHEET_CELLS or len(rows) > EXCEL_ROWS:
-            raise BadInput(f"The sheet {quoted(sheet.title)} of {name} has more than {limits.SHEET_CELLS:,} cells.")
-    rows = [row + [""] * (width - len(row)) for row in rows[:height]]
-    _fill_merged(rows, markup)
-    return Sheet(sheet.title, rows, frozenset(numbers))
+
+    @lru_cache(maxsize=50_000, typed=True)
+    def number_text(value: float) -> str:
+        numbers.add(text := as_text(value))
+        return text
+
+    values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = [[number_text(cell) if type(cell) in (int, float) else _text(cell) for cell in row] for row in values]
+    for line, column, pattern in details.padded(sheet.name, rows):
+        if type(values[line][column]) in (int, float):
+            rows[line][column] = _padded(rows[line][column], pattern)
+    # A cell merged downwards speaks for each of its rows. Across, as a title is, it stays one cell.
+    for (top, left), (bottom, _) in (
+        details.merged(sheet.name) if details.is_open_document else sheet.merged_cell_ranges
+    ):
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    fault = ""
+    if cell := details.unworked_formula(sheet.name):
+        fault = f"Cell {cell} of {name} has a formula that was never worked out. Open it in a spreadsheet, and save it."
+    return Sheet(sheet.name, rows, frozenset(numbers), fault)
 
 
-def _fill_merged(rows: list[list[str]], markup: bytes) -> None:
-    """A cell merged down a column speaks for each of its rows. One merged across, such as a title, stays one cell."""
-    from openpyxl.utils import coordinate_to_tuple
-
-    room = limits.SHEET_CELLS  # ranges may overlap in a damaged file
-    for area in _MERGED.findall(markup):
-        (top, left), (bottom, right) = map(coordinate_to_tuple, area.decode().split(":"))
-        if left == right and room > 0:
-            below = [row for row in rows[top:bottom] if left <= len(row)]
-            room -= len(below)
-            for row in below:
-                row[left - 1] = rows[top - 1][left - 1]
-
-
-def _text(cell: Any, numbers: set[str]) -> str:
-    value = cell.value
-    if value is None or isinstance(value, bool):
-        return as_text(value)
+def _text(value: Any) -> str:
     if isinstance(value, str):
-        return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), value) if "_x" in value else value
+        return _DURATION.sub(r"\1\2:\3:\4", value) if "PT" in value else value
     if isinstance(value, datetime):
-        return value.date().isoformat() if value.time() == time() else value.isoformat(timespec="seconds")
-    if isinstance(value, date | time):
+        return (value + _HALF_A_SECOND).isoformat(timespec="seconds").removesuffix("T00:00:00")
+    if isinstance(value, date):
         return value.isoformat()
+    if isinstance(value, time):
+        return f"{datetime.combine(date.min, value) + _HALF_A_SECOND:%H:%M:%S}"
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    text = as_text(value)
-    if text.isdigit() and _ZERO_PADDED.fullmatch(pattern := cell.number_format or ""):
-        return _padded(text, pattern.replace("\\", ""))
-    numbers.add(text)
-    return text
+    return as_text(value) if isinstance(value, bool) else str(value.value)  # an error, such as #N/A
 
 
 def _padded(digits: str, pattern: str) -> str:
-    if len(digits) > pattern.count("0"):
+    if not digits.isdigit() or len(digits) > pattern.count("0"):
         return digits
     rest = iter(digits.zfill(pattern.count("0")))
     return "".join(next(rest) if place == "0" else place for place in pattern)
-
-
-def write_workbook(rows: Sequence[JsonObject], names: Sequence[str]) -> bytes:
-    """Text is written as text, whatever it starts with. The same rows give the same bytes."""
-    from xlsxwriter import Workbook
-
-    if len(rows) >= EXCEL_ROWS or len(names) > EXCEL_COLUMNS:
-        raise BadInput(f"An Excel sheet holds at most {EXCEL_ROWS:,} rows and {EXCEL_COLUMNS:,} columns. Use CSV.")
-    file = io.BytesIO()
-    with Workbook(file, {"in_memory": True}) as book:
-        book.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
-        for column, name in enumerate(names):
-            cells = [row.get(name) for row in rows]
-            widest = max(len(as_text(cell)) for cell in (name, *cells[:200]))
-            sheet.set_column(column, column, min(widest + 3, WIDEST_COLUMN))
-            _write(sheet, 0, column, name, bold)
-            for line, cell in enumerate(cells, start=1):
-                _write(sheet, line, column, cell, text)
-    return file.getvalue()
-
-
-def _write(sheet: Any, line: int, column: int, value: Json, text_format: object) -> None:
-    if isinstance(value, bool):
-        sheet.write_boolean(line, column, value)
-    elif isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**EXACT_DIGITS):
-        sheet.write_number(line, column, value)
-    elif len(text := as_text(value)) > EXCEL_CELL_CHARACTERS:
-        raise BadInput(f"Row {line} has a cell past Excel's {EXCEL_CELL_CHARACTERS:,} characters. Use CSV.")
-    elif text.startswith("<r>") and text.endswith("</r>"):  # the library would take it for its own markup
-        sheet.write_rich_string(line, column, text[0], text[1], text[2:], text_format)
-    elif text:
-        sheet.write_string(line, column, text, text_format)

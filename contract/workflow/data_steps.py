@@ -51,7 +51,7 @@ class TemplateStep(BaseStep):
 
 
 class ParseStep(BaseStep):
-    """Read a text or a file: CSV or XLSX into rows (a blank cell is null), JSON or XML into a value, HTML into the
+    """Read a text or a file: CSV or a workbook into rows (a blank is null), JSON or XML into a value, HTML into the
     elements selected, or an RSS or Atom feed into rows of id, title, link, published, author and summary."""
 
     family = "data"
@@ -60,14 +60,22 @@ class ParseStep(BaseStep):
 
     kind: Literal["parse"] = "parse"
     text: str
-    format: Literal["csv", "json", "html", "xml", "feed"] = Field(default="csv", description="`csv` also reads XLSX.")
+    format: Literal["csv", "json", "html", "xml", "feed"] = Field(default="csv", description="`csv` also reads Excel.")
     columns: dict[str, ColumnType] = Field(
         default={}, description="Columns that must be there, with their types. Case and stray spaces are ignored."
     )
     other_columns: Literal["infer", "text"] = Field(
-        default="infer", description="`infer` makes all-number columns numbers; `text` keeps every cell as typed."
+        default="infer", description="`infer` makes all-number columns numbers; `text` keeps every cell as text."
     )
-    sheet: str = Field(default="", description="Of an XLSX file; when empty, the first with the columns.")
+    sheet: str = Field(default="", description="Of a workbook; when empty, the one with the columns.")
+    header_row: int | None = Field(default=None, ge=0, description="The header's line; 0 if there is none.")
+    total_rows: Literal["keep", "drop"] | None = Field(
+        default=None, description="What becomes of rows called Total. When empty, those that add up are left out."
+    )
+    encoding: str = Field(default="", description="Of a file that is not UTF-8, such as `windows-1250`.")
+    separator: str = Field(default="", max_length=3, description="One character, or `tab`.")
+    decimal_mark: Literal[".", ","] | None = None
+    date_order: Literal["day_first", "month_first"] | None = None
     selector: str = Field(default="", description="CSS for HTML; for XML, a path such as `orders/order`.")
     fields: dict[str, str] = Field(
         default={}, description="For HTML, what to take from each element: `h2` for a text, `a@href` for an attribute."

@@ -13,7 +13,7 @@ from builder.files.cells import EXACT_DIGITS, as_text, quoted, tidy
 from builder.files.contents import text_in
 from builder.files.numbers import Number, plain_number
 from contract.errors import BadInput
-from contract.files import NAME, file_bytes, is_file
+from contract.files import NAME, is_file
 from contract.limits import LIST_ITEMS, TEXT_CHARACTERS
 from contract.shape import Json
 from contract.workflow.names import hint, nearest
@@ -162,7 +162,7 @@ def text_of(value: Json) -> str:
     if not is_file(value):
         return as_text(value)
     try:
-        return text_in(file_bytes(value), value[NAME])
+        return text_in(value)
     except BadInput as error:
         raise StepError("bad_input", str(error)) from None
 

@@ -4,6 +4,7 @@ from builder.engine.faults import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import wrong_type
 from builder.files.documents import read_document, whole_text
+from builder.files.isolation import isolated
 from contract.errors import BadInput
 from contract.files import NAME, file_bytes, is_file
 from contract.shape import JsonObject
@@ -16,7 +17,7 @@ def run(step: DocumentTextStep, scope: Scope) -> JsonObject:
         if not is_file(file):
             raise wrong_type("a file", file)
         try:
-            sections = read_document(file_bytes(file), file[NAME])
+            sections = isolated(read_document, file_bytes(file), file[NAME])
         except BadInput as error:
             raise StepError("bad_input", str(error)) from None
     return {

@@ -1,16 +1,18 @@
 """A text or a file, into rows or a value."""
 
+from dataclasses import fields
+
 from builder.engine.faults import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import need_text
 from builder.files.cells import read_json
-from builder.files.contents import table_in
-from builder.files.layout import find_layout
+from builder.files.contents import content_of, read_table, text_in
+from builder.files.isolation import isolated
 from builder.files.markup import read_feed, read_xml, select
-from builder.files.tables import MissingColumn, table_rows
-from builder.files.text import decode
+from builder.files.table_settings import TableSettings
+from builder.files.tables import MissingColumn
 from contract.errors import BadInput
-from contract.files import NAME, file_bytes, is_file
+from contract.files import NAME, is_file
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import ParseStep
 
@@ -28,21 +30,19 @@ def run(step: ParseStep, scope: Scope) -> JsonObject:
 
 def _read(step: ParseStep, given: Json) -> Json:
     if step.format == "csv":
-        if is_file(given):
-            layout = table_in(file_bytes(given), given[NAME], step.columns, step.sheet)
-        else:
-            layout = find_layout(need_text(given), step.columns)
-        return list(table_rows(layout, step.columns, step.other_columns == "infer"))
-    content: Json = decode(file_bytes(given), given[NAME]) if is_file(given) else given
+        settings = TableSettings(**{each.name: getattr(step, each.name) for each in fields(TableSettings)})
+        content, name = (content_of(given), given[NAME]) if is_file(given) else (need_text(given), "The text")
+        return list(read_table(content, name, settings))
+    value: Json = text_in(given, step.encoding) if is_file(given) else given
     match step.format:
         case "json":  # a paste or a reply may have been read as JSON already
-            return read_json(content) if isinstance(content, str) else content
+            return read_json(value) if isinstance(value, str) else value
         case "html":
-            return select(need_text(content), step.selector, step.fields)
+            return isolated(select, need_text(value), step.selector, step.fields)
         case "xml":
-            return read_xml(need_text(content), step.selector)
+            return isolated(read_xml, need_text(value), step.selector)
         case "feed":
-            return read_feed(need_text(content))
+            return isolated(read_feed, need_text(value))
 
 
 def unknown_column(error: MissingColumn) -> StepError:

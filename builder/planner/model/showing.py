@@ -5,7 +5,7 @@ import json
 from builder.files.contents import text_in
 from contract import limits
 from contract.errors import BadInput, Unavailable
-from contract.files import NAME, file_bytes, is_file, labelled
+from contract.files import NAME, is_file, labelled
 from contract.planning import Brief, Evidence
 from contract.shape import Json, brief, plain
 from contract.workflow.control_steps import PlaceholderStep
@@ -66,7 +66,7 @@ def _clipped(value: Json, characters: int, items: int) -> Json:
 
 def _held(file: dict[str, str]) -> str:
     try:
-        return text_in(file_bytes(file), file[NAME])
+        return text_in(file)
     except BadInput as error:
         return str(error)
 

@@ -7,7 +7,7 @@ from builder.files.contents import held_in, is_table, text_in
 from builder.planner.offline.sketch import INPUTS, Term, member, type_of
 from builder.planner.offline.words import identifier
 from contract.errors import BadInput
-from contract.files import NAME, file_bytes, is_file
+from contract.files import is_file
 from contract.shape import Json
 from contract.workflow.data_steps import DocumentTextStep
 from contract.workflow.examples import Example
@@ -39,7 +39,7 @@ def is_document(term: Term) -> bool:
 
 def _text(file: dict[str, str]) -> str:
     try:
-        return text_in(file_bytes(file), file[NAME])
+        return text_in(file)
     except BadInput as error:
         raise BadInput(f"The example cannot be used. {error}") from None
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import Literal
 
-from builder.files.tables import read_table
+from builder.files.contents import read_table
+from builder.files.table_settings import TableSettings
 from builder.planner.offline.sketch import Sketch, Term, member
 from builder.planner.offline.words import identifier, likeness
 from builder.planner.offline.world import csv_rows
@@ -217,7 +218,10 @@ def _as_rows(form: str, value: Json, name: str) -> list[JsonObject]:
 
 def _as_written(term: Term, key: str, text: str) -> Term:
     """With the decimals that the expected CSV shows, where it pads them, as in 300.00."""
-    cells = [re.fullmatch(r"-?\d+\.(\d+)", str(row.get(key))) for row in read_table(text, infer=False)]
+    cells = [
+        re.fullmatch(r"-?\d+\.(\d+)", str(row.get(key)))
+        for row in read_table(text, settings=TableSettings(other_columns="text"))
+    ]
     decimals = [cell[1] for cell in cells if cell]
     padded = len(decimals) == len(cells) and len({*map(len, decimals)}) == 1 and any(d[-1] == "0" for d in decimals)
     if padded and term.type == "number":

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any, cast
 
 from builder.engine import Engine
+from builder.files.contents import read_table
 from builder.files.dates import written_date
-from builder.files.tables import read_table
 from builder.planner.offline.files import document_reader, expecting_contents, input_term, is_document, with_readers
 from builder.planner.offline.sketch import INPUTS, Sketch, Table, Term, Use, member, type_of
 from builder.planner.offline.words import identifier, stems

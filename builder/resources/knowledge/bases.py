@@ -59,12 +59,13 @@ class Knowledge:
     def add(self, base: str, name: str, data: bytes, tell: Callable[[Indexing], None] = lambda told: None) -> Added:
         """All of the document or none of it, in place of one of the same name. The first makes the base."""
         from builder.files.documents import read_document
+        from builder.files.isolation import isolated
         from builder.resources.knowledge.chunking import passages_of
 
         _check_names(base, name)
         if len(data) > limits.UPLOAD_BYTES:
             raise BadInput(f"{name} is larger than the limit of {limits.UPLOAD_BYTES // limits.MB} MB. Split it.")
-        sections = read_document(data, name)
+        sections = isolated(read_document, data, name)
         passages = passages_of((section for section in sections if not section.unread), name)
         if not passages:
             raise BadInput(f"{name} has no text.")

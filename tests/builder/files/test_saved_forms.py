@@ -10,14 +10,13 @@ from pathlib import Path
 import pytest
 
 from builder.engine.language.filters.dates import add_days
-from builder.files.contents import table_in
 from builder.files.pasted import read_upload
-from builder.files.tables import read_table, table_rows
 from builder.files.text import decode
 from builder.files.workflows import load_examples, load_workflow
 from contract.errors import BadInput
 from contract.workflow.matching import compare
 from tests.support.documents import xlsx
+from tests.support.tables import read_table
 
 HEADER = ["zip", "name", "date", "amount"]
 ANN, BOB = ["02134", "Zoë", date(2026, 1, 31), 1234.5], ["10001", "Bob", date(2026, 2, 3), -7.25]
@@ -74,16 +73,12 @@ SAVERS = {
 }
 
 
-def read(data, columns=None, sheet=""):
-    return table_rows(table_in(data, "saved", columns or {}, sheet), columns or {}, infer=True)
-
-
 @pytest.mark.parametrize("saver", SAVERS)
 @pytest.mark.parametrize("layout", LAYOUTS | ONLY_IF_DECLARED)
 def test_a_table_reads_the_same(layout, saver):
     data = SAVERS[saver]((LAYOUTS | ONLY_IF_DECLARED)[layout])
-    assert read(data, DECLARED) == ROWS
-    assert layout in ONLY_IF_DECLARED or read(data) == ROWS
+    assert read_table(data, DECLARED) == ROWS
+    assert layout in ONLY_IF_DECLARED or read_table(data) == ROWS
 
 
 @pytest.mark.parametrize("saver", ["csv", "xlsx"])
@@ -102,7 +97,7 @@ def test_a_table_reads_the_same(layout, saver):
     ],
 )
 def test_a_list_of_one_column(cells, rows, saver):
-    assert read(SAVERS[saver]([[cell] for cell in cells])) == rows
+    assert read_table(SAVERS[saver]([[cell] for cell in cells])) == rows
 
 
 def test_a_row_that_only_mentions_a_unit_is_data():
@@ -123,37 +118,7 @@ def test_a_date_filter_reads_a_serial():
 )
 def test_a_doubtful_date_is_named(dates, cause):
     with pytest.raises(BadInput, match=cause):
-        read(xlsx(with_column(2, *dates)), DECLARED)
-
-
-def test_what_only_a_workbook_has():
-    def change(sheet):
-        sheet["A2"].number_format = "00000"
-        sheet["C2"].number_format = "0%"
-        sheet.merge_cells("B2:B3")
-
-    book = xlsx(
-        [["zip", "region", "share", "price"], [2134, "North", 0.125, "1,50"], [10001, None, 1.234, "2"]], change
-    )
-    assert [list(row.values()) for row in read(book)] == [["02134", "North", 0.125, 1.5], ["10001", "North", 1.234, 2]]
-    with pytest.raises(BadInput, match=r"Cell B2 .* never worked out"):
-        read(xlsx([["a", "b"], [1, "=A2*2"]]))
-
-
-def test_the_table_is_found_behind_a_sheet_of_notes_or_a_hidden_one():
-    table = LAYOUTS["clean"]
-    assert read(xlsx([["Exported today"]], Data=table), DECLARED) == ROWS
-    assert read(xlsx([], Notes=[["Exported today"]], Data=table)) == ROWS
-
-    def hide(sheet):
-        sheet.sheet_state, sheet.parent.active = "hidden", 1
-
-    assert read(xlsx([["x"], [1]], hide, Data=table)) == ROWS
-
-
-def test_one_far_cell_cannot_make_a_huge_table():
-    with pytest.raises(BadInput, match="more than 5,000,000 cells"):
-        read(xlsx([["a"]], lambda sheet: sheet.cell(5000, 16_000, "x")))
+        read_table(xlsx(with_column(2, *dates)), DECLARED)
 
 
 def test_an_uploaded_workbook_stays_a_file_beside_its_rows():

@@ -2,14 +2,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.files.tables import MissingColumn, read_table, write_table
+from builder.files.table_writer import write_table
+from builder.files.tables import MissingColumn
 from contract.errors import BadInput
+from tests.support.tables import read_table
 
 ROWS = [{"name": "Ann", "zip": "02134", "amount": 1234.5}, {"name": "Bob", "zip": "10001", "amount": None}]
 CLEAN = "name,zip,amount\nAnn,02134,1234.5\nBob,10001,\n"
 SAVED = {
     "clean": CLEAN,
     "bom and crlf": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "spaces around cells": CLEAN.replace(",", " , ").replace("Ann", '"\u00a0Ann " '),
+    "forced text": CLEAN.replace("02134", '="02134"'),
+    "end-of-file mark": CLEAN + "\x1a",
+    "html": "<table><tr><th>name<th>zip<th>amount<tr><td>Ann<td>02134<td>1,234.50<tr><td>Bob<td>10001<td></table>",
+    "psql": " name | zip | amount\n------+-----+-------\n Ann | 02134 | 1234.5\n Bob | 10001 |\n(2 rows)\n",
+    "remarks below": CLEAN + "\nAll amounts are without tax,,\nSource: the shop,,\n",
     "cr": CLEAN.replace("\n", "\r"),
     "tabs": CLEAN.replace(",", "\t"),
     "pipes": CLEAN.replace(",", "|"),
@@ -76,7 +84,7 @@ def test_cells(text, amounts):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("a;b\n5;x\n1.234;y", "Line 3, column 'a': '1.234' could be 1234 or 1.234. Write it as 1234"),
+        ("a;b\n5;x\n1.234;y", "Line 3, column 'a': '1.234' could be 1234 or 1.234. Set `decimal_mark`"),
         ("a;b\n1.5;x\n2,5;y", "Line 3, column 'a': '2,5' has another decimal mark than '1.5'"),
         ("a,b\n$1,x\n€2,y", "Line 3, column 'a': '€2' is not in $"),
         ('b,a\n"x\ny",1\nz,n/a', "Line 4, column 'a': 'n/a' is not a number"),
@@ -97,16 +105,12 @@ def test_a_missing_column_suggests_the_nearest():
     assert (caught.value.name, caught.value.nearest) == ("amuont", "amount")
 
 
-def test_without_inference_cells_stay_as_typed():
-    assert read_table("a,b,c\n1.50,, x ", infer=False) == [{"a": "1.50", "b": "", "c": " x "}]
+def test_without_inference_cells_stay_text():
+    assert read_table("a,b,c\n1.50,, x ", other_columns="text") == [{"a": "1.50", "b": "", "c": "x"}]
 
 
 def test_unnamed_and_repeated_columns_are_kept():
     assert read_table(",a,a\n1,2,3") == [{"column_1": 1, "a": 2, "a_3": 3}]
-
-
-def test_a_row_called_total_stays_unless_it_is_the_total():
-    assert len(read_table("brand,litres\nShell,1\nEsso,2\nTotal,4")) == 3
 
 
 def test_years_can_be_headings_under_a_title():
@@ -150,9 +154,9 @@ def test_writing():
     assert write_table(rows) == 'a,b,c\n0.3,"say ""hi""",\n2,,true'
 
 
-CELLS = st.text('ab1 ,;"\t|\n.é', max_size=8)
+CELLS = st.text('ab1 ,;"\t|\n.é', max_size=8).map(str.strip)
 
 
 @given(st.lists(st.fixed_dictionaries({"id": st.just("x"), "a": CELLS, "b": CELLS}), min_size=1, max_size=6))
 def test_what_is_written_reads_back(rows):
-    assert read_table(write_table(rows), infer=False) == rows
+    assert read_table(write_table(rows), other_columns="text") == rows

@@ -1,0 +1,176 @@
+"""What a column's texts are worth as numbers, dates or booleans. A column is read one way throughout."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from builder.files.cells import quoted
+from builder.files.columns import Column, Table
+from builder.files.dates import ORDERS, serial_date, written_date
+from builder.files.headers import FIGURES_HEADING, plain_name
+from builder.files.notes import note
+from builder.files.numbers import MARKS, Mark, Number, Written, is_identifier, plain_number, written_number
+from builder.files.table_settings import TableSettings
+from contract.errors import BadInput
+from contract.shape import Json
+
+BOOLEANS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
+
+# Most number columns hold only these. Three decimals are left out: 1.234 may be a thousand.
+_SIMPLE = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,14})(?:\.(?:[0-9]{1,2}|[0-9]{4,20}))?)?")
+_NAMES_A_DATE = re.compile(r"(?<!to[ _-])(?<![a-z])(date|fecha|dob|birthday)$|^date\b|datum$|ed[ _](at|on)$|日期|日付")
+_NAMES_A_CODE = re.compile(
+    r"(version|(?<![a-z])(ver|release|build|firmware|revision|section|clause|chapter|wbs|id|ip|zip|sku|isbn|ean|ref"
+    r"|account|tel|mobile|fax|no|nr)|code|phone|address)s?([ _]?(number|no|#))?\.?$"
+)
+_NETWORK_ADDRESS = re.compile(r"[0-9]{1,3}(\.[12][0-9]{2}){3}")
+
+
+@dataclass
+class Typer:
+    table: Table
+    settings: TableSettings
+    separator: str
+    numbers: frozenset[str]
+    """The texts that stand for a workbook's number cells, whose value is beyond doubt."""
+
+    def values(self, column: Column) -> Sequence[Json]:
+        """The value of each of the column's texts."""
+        kind, infer = self.settings.columns.get(column.name), self.settings.other_columns == "infer"
+        filled = list(filter(None, column.texts))
+        known: Mapping[str, Json] | None = None
+        if kind == "boolean":
+            known = self._booleans(column, filled)
+        elif kind == "date" or (kind is None and infer and self._holds_dates(column, filled)):
+            known = self._dates(column, filled)
+        elif kind == "number" or (kind is None and infer):
+            if self.settings.decimal_mark != "," and all(map(_SIMPLE.fullmatch, filled)):
+                if kind or not self._holds_codes(column, filled):
+                    return list(map(_simple_number, column.texts))
+            elif kind or not self._holds_codes(column, filled):
+                known = self._numbers(column, filled, required=kind == "number")
+        if known is not None:
+            return list(map(known.get, column.texts))
+        return [text or None for text in column.texts] if infer else column.texts
+
+    def _booleans(self, column: Column, texts: list[str]) -> dict[str, Json]:
+        if odd := next((text for text in texts if text.lower() not in BOOLEANS), None):
+            raise self._bad(column, odd, "is not yes or no. Write true, false, yes or no, or leave it blank.")
+        return {text: BOOLEANS[text.lower()] for text in texts}
+
+    def _holds_dates(self, column: Column, texts: list[str]) -> bool:
+        if texts and _NAMES_A_DATE.search(plain_name(column.name)) and all(map(serial_date, texts)):
+            note(f"The numbers in column {quoted(column.name)} were read as a spreadsheet's dates.")
+            return True
+        return bool(self.settings.date_order) and all(written_date(text) and not serial_date(text) for text in texts)
+
+    def _dates(self, column: Column, texts: list[str]) -> dict[str, Json]:
+        """As ISO text."""
+        written = {}
+        stated = self.settings.date_order
+        orders = [order for order in ORDERS if stated in (None, f"{order}_first")]
+        for text in texts:
+            written[text] = readings = written_date(text)
+            if not readings:
+                raise self._bad(column, text, "is not a date. Write it as 2026-03-31, or leave it blank.")
+            if not (orders := [order for order in orders if order in readings]):
+                other = "`date_order` says" if stated else "the dates above it"
+                raise self._bad(column, text, f"has day and month in another order than {other}.")
+        for text, readings in written.items():
+            if len(meant := sorted({readings[order].text() for order in orders})) > 1:
+                raise self._bad(column, text, f"could be {' or '.join(meant)}. Set `date_order`.")
+        if len(orders) == 1 and not stated:
+            note(f"The dates in column {quoted(column.name)} were read with the {orders[0]} first.")
+        return {text: readings[orders[0]].text() for text, readings in written.items()}
+
+    def _holds_codes(self, column: Column, texts: list[str]) -> bool:
+        """Whether they are versions, addresses or the like, which would lose something as numbers."""
+        name = plain_name(column.name)
+        if FIGURES_HEADING.fullmatch(name) or self.numbers.issuperset(texts):
+            return False
+        if _NAMES_A_CODE.search(name):
+            return not "".join(texts).isdecimal()
+        ends_in_zero = {text.rstrip("0") for text in texts if text.endswith("0") and "." in text}
+        return all(map(_NETWORK_ADDRESS.fullmatch, texts)) or not ends_in_zero.isdisjoint(texts)  # 1.10 beside 1.1
+
+    def _numbers(self, column: Column, texts: list[str], required: bool) -> dict[str, Json] | None:
+        """None for a column that stays text."""
+        written = self._written(texts)
+        marks = [mark for mark in _marks(written) if self.settings.decimal_mark in (None, mark)]
+        currencies = {number.currency: text for text, number in written.items() if number.currency}
+        if not required and (not marks or len(currencies) > 1 or any(map(is_identifier, written))):
+            return None
+        if not marks:
+            raise self._unreadable(column, written)
+        if len(currencies) > 1:
+            first, second, *_ = currencies
+            raise self._bad(column, currencies[second], f"is not in {first}, as others are. Use one currency.")
+        mark = marks[0]
+        doubtful = next((text for text, number in written.items() if len(set(number.readings.values())) > 1), None)
+        if doubtful and len(marks) > 1:
+            mark = self._likely_mark(column, doubtful, written, next(iter(currencies), ""))
+        elif mark == "," and not self.settings.decimal_mark:
+            is_figures = required or currencies or FIGURES_HEADING.fullmatch(plain_name(column.name))
+            has_comma = any("," in text for text in written)
+            if not is_figures and self.separator != ";" and ("." in self._marks_used or not has_comma):
+                return None  # a code such as 1.100.200, or a list such as 1,2
+            note("Its numbers were read with a decimal comma.")
+        return {text: written[text].readings[mark] if text in written else plain_number(text) for text in texts}
+
+    def _written(self, texts: list[str]) -> dict[str, Written]:
+        """Each text as a number, up to the first that is none."""
+        written = {}
+        for text in texts:
+            if text not in self.numbers:
+                written[text] = written_number(text)
+                if not written[text].readings:
+                    break
+        return written
+
+    @cached_property
+    def _marks_used(self) -> set[Mark]:
+        """The decimal marks of the columns that leave no doubt."""
+        samples = ((column, list(filter(None, column.texts[:1000]))) for column in self.table.columns)
+        columns = (self._written(texts) for column, texts in samples if not self._holds_codes(column, texts))
+        sure = (_marks(written) for written in columns if not any(map(is_identifier, written)))
+        return {marks[0] for marks in sure if len(marks) == 1}
+
+    def _likely_mark(self, column: Column, text: str, written: dict[str, Written], currency: str) -> Mark:
+        """For 1,234 or 1.234: the mark that the other columns use, or else the one that the file's form implies."""
+        groups_by_points = any(map(str.isdecimal, written)) and any(re.search(r"\...0$", each) for each in written)
+        if len(self._marks_used) == 1:
+            [mark] = self._marks_used
+        elif currency in ("$", "£") or (self.separator == "," and not ("." in text and (currency or groups_by_points))):
+            mark = "."
+        else:
+            small, large = sorted(written[text].readings.values(), key=abs)
+            raise self._bad(column, text, f"could be {large} or {small}. Set `decimal_mark`.")
+        note(f"In column {quoted(column.name)}, {quoted(text)} was read as {written[text].readings[mark]}.")
+        return mark
+
+    def _unreadable(self, column: Column, written: dict[str, Written]) -> BadInput:
+        last = next(reversed(written))
+        if not written[last].readings:
+            return self._bad(column, last, "is not a number. Correct it, or leave it blank.")
+        first = next(text for text, number in written.items() if len(number.readings) == 1)
+        mark = self.settings.decimal_mark or next(iter(written[first].readings))
+        odd = next(text for text, number in written.items() if mark not in number.readings)
+        other = "`decimal_mark` says" if self.settings.decimal_mark else quoted(first)
+        return self._bad(column, odd, f"has another decimal mark than {other}. Use one in the whole column.")
+
+    def _bad(self, column: Column, text: str, problem: str) -> BadInput:
+        line = self.table.lines[column.rows_where(text.__eq__)[0]]
+        return BadInput(f"Line {line}, column {quoted(column.name)}: {quoted(text)} {problem}")
+
+
+def _marks(written: dict[str, Written]) -> list[Mark]:
+    """The decimal marks under which every text is a number."""
+    return [mark for mark in MARKS if all(mark in number.readings for number in written.values())]
+
+
+def _simple_number(text: str) -> Number | None:
+    if "." not in text:
+        return int(text) if text else None
+    number = float(text)
+    return int(number) if number.is_integer() else number

@@ -1,0 +1,196 @@
+"""Which of a table's first rows is its header, and what its columns are called."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import accumulate, pairwise, zip_longest
+from typing import NamedTuple, TypeAlias
+
+from builder.files.cells import quoted
+from builder.files.dates import written_date
+from builder.files.notes import note
+from builder.files.numbers import written_number
+from builder.files.table_settings import TableSettings
+from contract.errors import BadInput
+
+Record: TypeAlias = tuple[int, list[str]]
+"""A row that is not blank: the line on which it starts, and its cells."""
+
+SAMPLE_RECORDS = 60
+FIGURES_HEADING = re.compile(
+    r"(\w+[ _])?(amount|price|cost|fee|value|quantity|qty|total|revenue|sales|salary|score|age|balance)s?"
+)
+NO_VALUE = re.compile(r"n/?a|null|none|nil|nan|tbd|unknown|missing|\W*")
+
+_HEADING = re.compile(
+    r"((full|first|last|customer|product|order|user)[ _]?)?"
+    r"(name|e-?mail([ _]address)?|id|code|sku|url|phone|address|city|country|item|number|date)s?"
+    rf"|{FIGURES_HEADING.pattern}"
+)
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
+
+
+class Header(NamedTuple):
+    names: list[str]
+    rows: int
+    """How many records come before the data."""
+
+
+def tidy_name(name: str) -> str:
+    """A column's name without stray spaces, and with its accents stored the usual way."""
+    return unicodedata.normalize("NFC", " ".join(name.replace("\ufeff", "").split()))
+
+
+def plain_name(name: str) -> str:
+    return tidy_name(name).casefold()
+
+
+def find_header(records: Sequence[Record], settings: TableSettings) -> Header:
+    """`records` are the first of the table, from its `header_row` if it has one."""
+    if settings.header_row == 0:
+        width = max(len(cells) for _, cells in records)
+        return Header(list(settings.columns) if len(settings.columns) == width else [""] * width, 0)
+    if settings.header_row:
+        if records[0][0] != settings.header_row:
+            raise BadInput(f"`header_row` is {settings.header_row}, but that line is empty.")
+        return Header(list(map(tidy_name, records[0][1])), 1)
+
+    at, found = locate_header(records, settings.columns)
+    if not found and is_data(records, at):
+        raise _in_doubt(records[at], "looks like data, not like a header", "to 0 if the table has none")
+    first = last = at
+    if words_over_figures(records, at + 1) and _spans(records[at][1], records[at + 1][1]):
+        last += 1
+    elif at and found < max(1, len(settings.columns)) and _is_grouped(records[at - 1], records[at]):
+        first -= 1
+    for line, cells in records[:first]:
+        note(f"Line {line} is above the header, and was left out: {shown(cells)}.")
+    line, cells = records[last]
+    if first < last:
+        note(f"Lines {records[first][0]} and {line} were read as one header.")
+        return Header(_joined(records[first][1], cells), last + 1)
+    if not (found or words_over_figures(records, at) or any(_HEADING.fullmatch(plain_name(cell)) for cell in cells)):
+        note(f"Line {line} was taken for the header: {shown(cells)}.")
+    return Header(list(map(tidy_name, cells)), last + 1)
+
+
+def locate_header(records: Sequence[Record], expected: Collection[str]) -> tuple[int, int]:
+    """The likeliest place, and how many of the expected names are there."""
+    names = set(map(plain_name, expected))
+    found = [len(names.intersection(map(plain_name, cells))) for _, cells in records] if names else [0]
+    return found.index(max(found)) if any(found) else _below_titles(records), max(found)
+
+
+def _below_titles(records: Sequence[Record]) -> int:
+    filled = [sum(1 for cell in cells if cell.strip()) for _, cells in records]
+    if max(filled) == 1:
+        return _below_list_title([plain_name("".join(cells)) for _, cells in records])
+    counts = Counter(filled)
+    width = max(counts, key=lambda count: (counts[count] * (count > 1), count))
+    for at, ((line, cells), (next_line, below)) in enumerate(pairwise(records)):
+        alone = filled[at] == 1 and bool(cells[0].strip() or width > 2)
+        apart = next_line > line + 1 and filled[at + 1] >= width
+        short = len(cells) <= min(2, len(below) - 2) or cells[0].startswith("#")
+        is_narrow_title = filled[at] < width and (alone or apart or short or filled[at] * 2 <= width)
+        if not (is_narrow_title or _is_wide_title(records, at)) or (filled[at] > 1 and is_data(records, at + 1)):
+            return at
+    return len(records) - 1
+
+
+def _below_list_title(cells: list[str]) -> int:
+    """In one column a title is as wide as the header, so only what the cells say tells them apart."""
+    if len(cells) < 3 or _HEADING.fullmatch(cells[0]):
+        return 0
+    if _HEADING.fullmatch(cells[1]):
+        return 1
+    below = set(map(_sort_of, cells[2:]))
+    return int(" " in cells[0] and _sort_of(cells[1]) == "word" and len(below) == 1 and below != {"word"})
+
+
+def _is_wide_title(records: Sequence[Record], at: int) -> bool:
+    """A title as wide as the table shows only by the line under it, which names a column of figures."""
+    title = [plain_name(cell) for cell in records[at][1]]
+    if not (places := words_over_figures(records, at + 1)) or any(map(_HEADING.fullmatch, title)):
+        return False
+    line, below = records[at + 1]
+    if _spans(title, below) and len(set(title)) > 1:
+        return False
+    is_apart_or_merged = line > records[at][0] + 1 or len(set(title)) == 1
+    return is_apart_or_merged or any(_HEADING.fullmatch(plain_name(below[place])) for place in places)
+
+
+def _sort_of(cell: str) -> str:
+    """What a cell has in common with the others of its column; nothing, if it stands for no value."""
+    if NO_VALUE.fullmatch(cell := plain_name(cell)):
+        return ""
+    if "@" in cell or "://" in cell or cell.startswith("www."):
+        return "address"
+    if written_number(cell.removesuffix("%")).readings:
+        return "year" if _YEAR.fullmatch(cell) else "number"
+    if not re.search("[0-9]", cell):
+        return "word"
+    return "date" if written_date(cell) else re.sub("[0-9]+", "9", cell)  # a code, by its pattern
+
+
+def _sorts(records: Sequence[Record], at: int) -> list[tuple[str, set[str]]]:
+    """For each cell of a record, its sort and those of the cells under it."""
+    columns = zip_longest(*(cells for _, cells in records[at : at + 12]), fillvalue="")
+    return [(_sort_of(top), set(map(_sort_of, below)) - {""}) for top, *below in columns]
+
+
+def words_over_figures(records: Sequence[Record], at: int) -> list[int]:
+    """If a record has no number, the places where it has a word and the rows under it only numbers or dates."""
+    sorts = _sorts(records, at)
+    if any(top in ("number", "date") for top, _ in sorts):
+        return []
+    figures = {"number", "year", "date"}
+    return [place for place, (top, below) in enumerate(sorts) if top and top not in below and set() < below <= figures]
+
+
+def is_data(records: Sequence[Record], at: int) -> bool:
+    """Whether a record is like those under it, with nothing in it that only a header would have."""
+    cells = [plain_name(cell) for cell in records[at][1]]
+    counting = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 9]
+    steps = {second - first for first, second in pairwise(counting)}
+    is_series = len(counting) > 2 and len(steps) == 1 and len(counting) < len(cells)  # sizes, weeks, years
+    sorts = _sorts(records, at)
+    stands_out = any(top and below and top not in below and "word" not in below for top, below in sorts)
+    if is_series or any(map(_HEADING.fullmatch, cells)):
+        return False
+    if any(top in ("number", "date", "address") and top in below for top, below in sorts):
+        return not any(top == "word" and set() < below <= {"number", "year", "date"} for top, below in sorts)
+    rows = [list(map(plain_name, row)) for _, row in records[at + 1 : at + 12]]
+    recurs = any(cell and cell == own for row in rows if row != cells for cell, own in zip(row, cells, strict=False))
+    is_coded = any(top not in ("", "word") and below == {top} for top, below in sorts)
+    return (recurs or is_coded) and not stands_out
+
+
+def _spans(top: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether a name on top reaches over the next column too, where the row below names both."""
+    pairs = pairwise(zip_longest(map(tidy_name, top), map(tidy_name, below), fillvalue=""))
+    return any(name and after in ("", name) and left and right for (name, left), (after, right) in pairs)
+
+
+def _is_grouped(top: Record, below: Record) -> bool:
+    """Whether names repeat below, and the line on top tells them apart."""
+    names = [plain_name(cell) for cell in below[1] if cell.strip()]
+    joined = [name for name in _joined(top[1], below[1]) if name]
+    return top[0] + 1 == below[0] and len(set(names)) < len(names) and len(set(joined)) == len(joined)
+
+
+def _joined(top: Sequence[str], below: Sequence[str]) -> list[str]:
+    pairs = list(zip_longest(map(tidy_name, top), map(tidy_name, below), fillvalue=""))
+    spread = accumulate(
+        pairs, lambda left, pair: (pair[0] or (left[0] if pair[1] and left[1] != left[0] else ""), pair[1])
+    )
+    return [name if name == group else f"{group} {name}".strip() for group, name in spread]
+
+
+def shown(cells: Sequence[str]) -> str:
+    return quoted(", ".join(cell.strip() for cell in cells if cell.strip()))
+
+
+def _in_doubt(record: Record, doubt: str, otherwise: str) -> BadInput:
+    line, cells = record
+    return BadInput(f"Line {line} {doubt}: {shown(cells)}. Set `header_row` to the header's line, or {otherwise}.")

@@ -1,0 +1,58 @@
+"""Runs a reader in a worker process, so that no file can take the server's memory or hold it for long."""
+
+import atexit
+import gc
+import pickle
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, TypeVar, cast
+
+from builder.files.notes import collect_notes, note
+from builder.workers import Workers
+from contract import limits
+from contract.errors import BadInput
+
+P = ParamSpec("P")
+C = TypeVar("C", bound=str | bytes)
+T = TypeVar("T")
+
+
+def isolated(read: Callable[Concatenate[C, P], T], content: C, *args: P.args, **kwargs: P.kwargs) -> T:
+    """`read(content, ...)`, with time and memory in proportion to the content's size."""
+    seconds = round(limits.READ_SECONDS + limits.READ_SECONDS_A_MB * len(content) / limits.MB)
+    memory = min(limits.READ_MEMORY_BYTES + limits.READ_MEMORY_TIMES * len(content), limits.READ_MOST_MEMORY_BYTES)
+    try:
+        reply = _workers.ask(pickle.dumps((read, (content, *args), kwargs)), seconds, memory)
+    except TimeoutError:
+        raise BadInput(f"The file takes more than the limit of {seconds} seconds to read. Split it.") from None
+    except MemoryError:
+        raise BadInput(f"The file takes more than the limit of {memory // limits.MB} MB to read. Split it.") from None
+    except ChildProcessError:
+        raise BadInput("The file is damaged, or nested too deeply, and cannot be read. Save it again.") from None
+    result, notes = pickle.loads(reply)
+    for text in notes:
+        note(text)
+    if isinstance(result, Exception):
+        raise result
+    return cast(T, result)
+
+
+def reader(_: None) -> Callable[[bytes], bytes]:
+    """The worker's side."""
+    gc.set_threshold(1_000_000)  # readers make many objects, and few cycles
+
+    def answer(request: bytes) -> bytes:
+        read, args, kwargs = pickle.loads(request)
+        with collect_notes() as notes:
+            try:
+                result = read(*args, **kwargs)
+            except (MemoryError, RecursionError):
+                raise
+            except Exception as error:
+                result = error
+        return pickle.dumps((result, notes))
+
+    return answer
+
+
+_workers = Workers(reader, memory=limits.READ_MEMORY_BYTES)
+atexit.register(_workers.close)

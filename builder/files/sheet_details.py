@@ -1,0 +1,109 @@
+"""What changes the meaning of a cell, and calamine does not tell: leading zeros, and formulas with no result."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from functools import cached_property, lru_cache, reduce
+from typing import Any
+
+from builder.files.formats import ZIP
+from builder.files.notes import note
+
+SHOWN_CELLS = 200_000  # in a workbook that is not XLSX, past which reading how cells are shown takes too much memory
+
+_ZERO_PADDED = re.compile(r"(?:\[<=9+\])?(0[0 -]*0)(;.*)?")  # how a postcode keeps its zeros in a number cell
+_FORMULA = re.compile(rb'<c r="(([A-Z]+)\d+)"(?![^>]*t="(?:str|b|e)")[^>]*><f\b(?:[^>]*/>|.*?</f>)(?:<v>([^<]*))?')
+
+
+class Details:
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(ZIP) else None
+        self._parts = self._archive.namelist() if self._archive else []
+        self._part = lru_cache(maxsize=1)(self._read_part)
+        self.is_open_document = "content.xml" in self._parts
+
+    def unworked_formula(self, sheet: str) -> str:
+        """A cell with no saved result, or the first of a column of zeros in a file that asks to be worked out."""
+        if sheet not in self._sheet_parts or b"<f" not in (markup := self._part(self._sheet_parts[sheet])):
+            return ""
+        formulas = _FORMULA.findall(markup)
+        is_stale = re.search(rb'fullCalcOnLoad="(1|true)"', self._read_part("xl/workbook.xml"))
+        worked_out = {column for _, column, result in formulas if result != b"0"}
+        unworked = (cell for cell, column, result in formulas if not result or (is_stale and column not in worked_out))
+        return next(unworked, b"").decode()
+
+    def padded(self, sheet: str, rows: list[list[str]]) -> Iterator[tuple[int, int, str]]:
+        """The row, column and pattern of each cell that is shown with leading zeros."""
+        if sheet in self._sheet_parts:
+            for style, pattern in self._padded_styles.items():
+                cells = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>]* s="%d"' % style, self._part(self._sheet_parts[sheet]))
+                places = (
+                    (int(line) - 1, reduce(lambda n, c: n * 26 + c - 64, letters, 0) - 1) for letters, line in cells
+                )
+                yield from ((y, x, pattern) for y, x in places if y < len(rows) and x < len(rows[0]))
+        elif len(rows) * len(rows[0]) > SHOWN_CELLS:
+            note("Number formats were not read, so a code may lack its leading zeros. As XLSX, it would keep them.")
+        else:
+            yield from self._shown_padded(sheet, rows)
+
+    def merged(self, sheet: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+        """For OpenDocument, in calamine's form."""
+        if b"rows-spanned" in self._part("content.xml"):
+            for y, slots in enumerate(self._shown(sheet)):
+                yield from (((y, x), (y + s.cell.row_span - 1, x)) for x, s in enumerate(slots) if s.cell)
+
+    def _shown_padded(self, sheet: str, rows: list[list[str]]) -> Iterator[tuple[int, int, str]]:
+        """What is shown lacks hidden rows and columns, so a column is found again by its first text and its numbers."""
+        shown: dict[int, list[str]] = {}
+        for slots in self._shown(sheet):
+            for x, slot in enumerate(slots):
+                blocks = slot.cell.blocks if slot.cell else ()
+                if text := "".join(part.text or "" for block in blocks for part in block.content or ()):
+                    shown.setdefault(x, []).append(text)
+        for texts in shown.values():
+            if codes := [text for text in texts if re.fullmatch("0[0-9 -]*[0-9]", text)]:
+                first, *numbers = (re.sub("[ -]", "", text).lstrip("0") for text in (texts[0], *codes))
+                for x, cells in enumerate(zip(*rows, strict=True)):
+                    if {first, *numbers} <= {re.sub("[ -]", "", cell).lstrip("0") for cell in cells}:
+                        yield from ((y, x, re.sub("[0-9]", "0", min(codes, key=len))) for y in range(len(rows)))
+                        break
+
+    def _shown(self, sheet: str) -> list[list[Any]]:
+        return self._grids.get(sheet) or self._grids.get("", [])
+
+    @cached_property
+    def _grids(self) -> dict[str, list[list[Any]]]:
+        """By sheet; the only sheet has no name."""
+        import anydoc
+
+        grids, title = {}, ""
+        for block in anydoc.to_document(self._data).blocks:
+            if block.table:
+                grids[title] = block.table.grid
+            title = "".join(part.text or "" for part in block.content or ())
+        return grids
+
+    @cached_property
+    def _sheet_parts(self) -> dict[str, str]:
+        """Empty unless the file is XLSX."""
+        links = self._elements("xl/_rels/workbook.xml.rels", "Relationship")
+        targets = {link.get("Id"): "xl/" + link.get("Target", "").removeprefix("/xl/") for link in links}
+        sheets = self._elements("xl/workbook.xml", "sheet")
+        return {each.get("name"): targets[to] for each in sheets for key, to in each.items() if key.endswith("}id")}
+
+    @cached_property
+    def _padded_styles(self) -> dict[int, str]:
+        formats = self._elements("xl/styles.xml", "numFmt")
+        codes = {each.get("numFmtId"): re.sub(r'["\\]', "", each.get("formatCode", "")) for each in formats}
+        styles = (codes.get(style.get("numFmtId"), "") for style in self._elements("xl/styles.xml", "cellXfs/{*}xf"))
+        return {place: padded[1] for place, code in enumerate(styles) if (padded := _ZERO_PADDED.fullmatch(code))}
+
+    def _elements(self, part: str, path: str) -> list[Any]:
+        from defusedxml.ElementTree import fromstring
+
+        return fromstring(markup).findall(f".//{{*}}{path}") if (markup := self._read_part(part)) else []
+
+    def _read_part(self, part: str) -> bytes:
+        return self._archive.read(part) if self._archive and part in self._parts else b""

@@ -1,0 +1,20 @@
+"""What a `parse` step says about a table. What it leaves empty is worked out from the file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class TableSettings:
+    columns: Mapping[str, str] = field(default_factory=dict)
+    other_columns: str = "infer"
+    sheet: str = ""
+    header_row: int | None = None
+    total_rows: str | None = None
+    encoding: str = ""
+    separator: str = ""
+    decimal_mark: str | None = None
+    date_order: str | None = None
+
+
+DEFAULTS = TableSettings()

@@ -1,0 +1,80 @@
+"""Rows as CSV or as a workbook."""
+
+import io
+import re
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from builder.files.cells import EXACT_DIGITS, as_text
+from builder.files.tables import MissingColumn
+from contract.errors import BadInput
+from contract.shape import Json, JsonObject
+
+EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+WIDEST_COLUMN = 60
+
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_FORMULA = r"(?![+-][0-9 ().,%/-]*\Z)\s*[=+\-@]|[\t\r]"  # a phone number or a signed figure can call nothing
+# A spreadsheet may split at a semicolon or a tab where we wrote none, so what follows one counts as a cell's start.
+_UNGUARDED = re.compile(rf"^(?={_FORMULA})|(?<=[;\t])(?=\s*=)")
+GUARDED = re.compile(rf"^'(?={_FORMULA})|(?<=[;\t])'(?=\s*=)")
+
+
+def column_names(rows: Sequence[JsonObject], columns: Sequence[str] = ()) -> Sequence[str]:
+    """The columns given, or else the rows' own."""
+    own = list(dict.fromkeys(name for row in rows for name in row))
+    for name in columns:
+        if rows and name not in own:
+            raise MissingColumn(name, own)
+    return columns or own
+
+
+def write_table(rows: Sequence[JsonObject], columns: Sequence[str] = (), guard: bool = False) -> str:
+    """Rows as CSV; one that lacks a column has a blank there. With `guard`, no text can become a formula."""
+    names = column_names(rows, columns)
+    return csv_text([names, *([row.get(name) for name in names] for row in rows)], guard) if names else ""
+
+
+def csv_text(lines: Iterable[Sequence[Json]], guard: bool = False) -> str:
+    return "\n".join(",".join([_cell(value, guard) for value in line]) or '""' for line in lines)
+
+
+def _cell(value: Json, guard: bool) -> str:
+    text = _UNGUARDED.sub("'", as_text(value)) if guard and not isinstance(value, int | float) else as_text(value)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def write_workbook(rows: Sequence[JsonObject], names: Sequence[str]) -> bytes:
+    """Text is written as text, whatever it starts with. The same rows give the same bytes."""
+    from xlsxwriter import Workbook
+
+    if len(rows) >= EXCEL_ROWS or len(names) > EXCEL_COLUMNS:
+        raise BadInput(f"An Excel sheet holds at most {EXCEL_ROWS:,} rows and {EXCEL_COLUMNS:,} columns. Use CSV.")
+    file = io.BytesIO()
+    with Workbook(file, {"in_memory": True}) as book:
+        book.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
+        for column, name in enumerate(names):
+            cells = [row.get(name) for row in rows]
+            widest = max(len(as_text(cell)) for cell in (name, *cells[:200]))
+            sheet.set_column(column, column, min(widest + 3, WIDEST_COLUMN))
+            _write(sheet, 0, column, name, bold)
+            for line, cell in enumerate(cells, start=1):
+                _write(sheet, line, column, cell, text)
+    return file.getvalue()
+
+
+def _write(sheet: Any, line: int, column: int, value: Json, text_format: object) -> None:
+    if isinstance(value, bool):
+        sheet.write_boolean(line, column, value)
+    elif isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**EXACT_DIGITS):
+        sheet.write_number(line, column, value)
+    elif len(text := as_text(value)) > EXCEL_CELL_CHARACTERS:
+        raise BadInput(f"Row {line} has a cell past Excel's {EXCEL_CELL_CHARACTERS:,} characters. Use CSV.")
+    elif text.startswith("<r>") and text.endswith("</r>"):  # the library would take it for its own markup
+        sheet.write_rich_string(line, column, text[0], text[1], text[2:], text_format)
+    elif text:
+        sheet.write_string(line, column, text, text_format)

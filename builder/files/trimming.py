@@ -56,9 +56,9 @@ def _is_number(text: str) -> bool:
     return bool(written_number(text).readings)
 
 
-def _figure_columns(table: Table) -> list[int]:
+def _figure_columns(table: Table, start: int = 0) -> list[int]:
     """The places of the columns in which most cells near the top are numbers."""
-    columns = zip(*(cells for _, cells in table.records(0, NEARBY)), strict=True)
+    columns = zip(*(cells for _, cells in table.records(start, NEARBY)), strict=True)
     filled = ([cell for cell in column if cell and not _TOTAL.search(cell.lower())] for column in columns)
     return [place for place, cells in enumerate(filled) if sum(map(_is_number, cells)) * 2 > len(cells)]
 
@@ -80,15 +80,14 @@ def _repeated_headers(table: Table) -> list[int]:
 
 def _units(table: Table, settings: TableSettings) -> list[int]:
     """A first row of words above columns of numbers is units, or else may be more of the header."""
-    records = table.records(0, NEARBY)
-    if not (places := words_over_figures(records, 0)):
+    if len(records := table.records(0, NEARBY)) < 2:
         return []
     cells = list(map(plain_name, records[0][1]))
-    has_unit = any(_UNITS.fullmatch(cells[place]) for place in places)
-    if has_unit and all(_UNITS.fullmatch(cell) or _NO_UNIT.fullmatch(cell) for cell in cells):
+    is_units = all(_UNITS.fullmatch(cell) or _NO_UNIT.fullmatch(cell) for cell in cells)
+    if is_units and any(_UNITS.fullmatch(cells[place]) for place in _figure_columns(table, start=1)):
         return [0]
-    is_heading = len({cells[place] for place in places}) > 1 or FIGURES_HEADING.fullmatch(cells[places[0]])
-    if (is_heading or has_unit) and settings.header_row is None:
+    words = {cells[place] for place in words_over_figures(records, 0)}
+    if settings.header_row is None and (len(words) > 1 or any(map(_is_heading, words))):
         raise BadInput(
             f"Line {table.lines[0]} has words above columns of numbers: {shown(records[0][1])}. "
             f"Set `header_row` to {table.lines[0]} if that is the header, or to the line above if it is data."

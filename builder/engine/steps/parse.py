@@ -12,7 +12,7 @@ from builder.files.markup import read_feed, read_xml, select
 from builder.files.table_settings import TableSettings
 from builder.files.tables import MissingColumn
 from contract.errors import BadInput
-from contract.files import NAME, is_file
+from contract.files import BYTES, NAME, TEXT, is_file
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import ParseStep
 
@@ -29,6 +29,8 @@ def run(step: ParseStep, scope: Scope) -> JsonObject:
 
 
 def _read(step: ParseStep, given: Json) -> Json:
+    if is_file(given) and not (given.get(TEXT) or given.get(BYTES)):
+        raise BadInput(f"{given[NAME]} is empty.")
     if step.format == "csv":
         settings = TableSettings(**{each.name: getattr(step, each.name) for each in fields(TableSettings)})
         content, name = (content_of(given), given[NAME]) if is_file(given) else (need_text(given), "The text")

@@ -40,6 +40,7 @@ LAYOUTS = {
     "stray spaces": [[f" {name} " for name in HEADER], ANN, BOB],
     "units": [HEADER, [None, "-", "yyyy-mm-dd", "EUR"], ANN, BOB],
     "units in brackets": [HEADER, [None, None, None, "(net, in €)"], ANN, BOB],
+    "a sign for units": [HEADER, [None, None, None, "$"], ANN, BOB],
     "total": [HEADER, ANN, BOB, ["Total", None, None, 1227.25]],
     "accents apart": with_column(1, unicodedata.normalize("NFD", "Zoë"), "Bob"),
     "dates as text": with_column(2, "2026-01-31", "2026-02-03"),

@@ -15,7 +15,8 @@ EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 WIDEST_COLUMN = 60
 
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
-_FORMULA = r"(?![+-][0-9 ().,%/-]*\Z)\s*[=+\-@]|[\t\r]"  # a phone number or a signed figure can call nothing
+_NO_FORMULA = r"(?:[+-][0-9][0-9.,]* ?%?|\+[0-9 ()./-]{7,})\Z"  # a signed figure, or a phone number
+_FORMULA = rf"(?!{_NO_FORMULA})\s*[=+\-@]|[\t\r]"
 # A spreadsheet may split at a semicolon or a tab where we wrote none, so what follows one counts as a cell's start.
 _UNGUARDED = re.compile(rf"^(?={_FORMULA})|(?<=[;\t])(?=\s*=)")
 GUARDED = re.compile(rf"^'(?={_FORMULA})|(?<=[;\t])'(?=\s*=)")

@@ -21,7 +21,10 @@ from contract.errors import BadInput
 from contract.shape import Json, JsonObject
 from contract.workflow.names import hint, nearest
 
-_NOTES = re.compile(r"notes?|read ?me|cover( page| sheet)?|instructions|info|about|(table of )?contents")
+_ASIDE = re.compile(  # sheets
+    r"notes?|read ?me|cover( page| sheet)?|instructions|info|about|(table of )?contents"
+    r"|.*\b(old|backup|copy|archive|template|example)\b.*"
+)
 _MARKUP = re.compile(r"[\s\ufeff]*<(\?xml|!doctype|!--|html|head|meta|style|body|div|table)\b", re.IGNORECASE)
 _JSON = re.compile(r'[\s\ufeff]*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 
@@ -90,18 +93,23 @@ def _sheet_records(sheet: Sheet, settings: TableSettings) -> Iterator[Record]:
     return ((line, cells) for line, cells in rows if "".join(cells).strip())
 
 
-def choose_sheet(sheets: list[Sheet], name: str, settings: TableSettings = DEFAULTS) -> Sheet:
-    """The first that has the declared columns, and is not a page of notes. It fails if another has its header."""
+def choose_sheet(sheets: list[Sheet], name: str, settings: TableSettings | None = None) -> Sheet:
+    """The first that has the declared columns, and is not called Notes or the like.
+
+    Where there are settings to decide it with, another sheet of the same columns is a failure.
+    """
+    can_decide, settings = settings is not None, settings or DEFAULTS
     headers, ranks = {}, {}
     for sheet in sheets:
         if sample := list(islice(_sheet_records(sheet, settings), SAMPLE_RECORDS)):
             at, found = locate_header(sample, settings.columns)
             headers[sheet.name] = set(map(plain_name, sample[at][1])) - {""} if len(sample) > at + 1 else set()
             is_table = len(headers[sheet.name]) > 1
-            ranks[sheet.name] = (found, not _NOTES.fullmatch(plain_name(sheet.name)), is_table)
+            ranks[sheet.name] = (found, not _ASIDE.fullmatch(plain_name(sheet.name)), is_table)
     best = max(sheets, key=lambda sheet: ranks.get(sheet.name, ()), default=Sheet("", []))
     if others := [title for title in headers if title != best.name]:
-        if twin := next((title for title in others if headers[title] == headers[best.name] != set()), None):
+        alike = (title for title in others if (headers[title], ranks[title]) == (headers[best.name], ranks[best.name]))
+        if can_decide and headers[best.name] and (twin := next(alike, None)):
             raise BadInput(
                 f"The sheets {quoted(best.name)} and {quoted(twin)} of {name} have the same columns. "
                 "Set `sheet` to the one to read. To have both, read each and append one to the other."

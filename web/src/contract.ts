@@ -504,7 +504,7 @@ export interface TemplateStepSent {
   };
 }
 /**
- * Read a text or a file: CSV or XLSX into rows (a blank cell is null), JSON or XML into a value, HTML into the
+ * Read a text or a file: CSV or a workbook into rows (a blank is null), JSON or XML into a value, HTML into the
  * elements selected, or an RSS or Atom feed into rows of id, title, link, published, author and summary.
  */
 export interface ParseStepSent {
@@ -530,7 +530,7 @@ export interface ParseStepSent {
   kind: "parse";
   text: string;
   /**
-   * `csv` also reads XLSX.
+   * `csv` also reads Excel.
    */
   format?: "csv" | "json" | "html" | "xml" | "feed";
   /**
@@ -540,13 +540,31 @@ export interface ParseStepSent {
     [k: string]: "text" | "number" | "boolean" | "date";
   };
   /**
-   * `infer` makes all-number columns numbers; `text` keeps every cell as typed.
+   * `infer` makes all-number columns numbers; `text` keeps every cell as text.
    */
   other_columns?: "infer" | "text";
   /**
-   * Of an XLSX file; when empty, the first with the columns.
+   * Of a workbook; when empty, the one with the columns.
    */
   sheet?: string;
+  /**
+   * The header's line; 0 if there is none.
+   */
+  header_row?: number | null;
+  /**
+   * What becomes of rows called Total. When empty, those that add up are left out.
+   */
+  total_rows?: ("keep" | "drop") | null;
+  /**
+   * Of a file that is not UTF-8, such as `windows-1250`.
+   */
+  encoding?: string;
+  /**
+   * One character, or `tab`.
+   */
+  separator?: string;
+  decimal_mark?: ("." | ",") | null;
+  date_order?: ("day_first" | "month_first") | null;
   /**
    * CSS for HTML; for XML, a path such as `orders/order`.
    */
@@ -2416,7 +2434,7 @@ export interface TemplateStep {
   };
 }
 /**
- * Read a text or a file: CSV or XLSX into rows (a blank cell is null), JSON or XML into a value, HTML into the
+ * Read a text or a file: CSV or a workbook into rows (a blank is null), JSON or XML into a value, HTML into the
  * elements selected, or an RSS or Atom feed into rows of id, title, link, published, author and summary.
  */
 export interface ParseStep {
@@ -2442,7 +2460,7 @@ export interface ParseStep {
   kind: "parse";
   text: string;
   /**
-   * `csv` also reads XLSX.
+   * `csv` also reads Excel.
    */
   format: "csv" | "json" | "html" | "xml" | "feed";
   /**
@@ -2452,13 +2470,31 @@ export interface ParseStep {
     [k: string]: "text" | "number" | "boolean" | "date";
   };
   /**
-   * `infer` makes all-number columns numbers; `text` keeps every cell as typed.
+   * `infer` makes all-number columns numbers; `text` keeps every cell as text.
    */
   other_columns: "infer" | "text";
   /**
-   * Of an XLSX file; when empty, the first with the columns.
+   * Of a workbook; when empty, the one with the columns.
    */
   sheet: string;
+  /**
+   * The header's line; 0 if there is none.
+   */
+  header_row: number | null;
+  /**
+   * What becomes of rows called Total. When empty, those that add up are left out.
+   */
+  total_rows: ("keep" | "drop") | null;
+  /**
+   * Of a file that is not UTF-8, such as `windows-1250`.
+   */
+  encoding: string;
+  /**
+   * One character, or `tab`.
+   */
+  separator: string;
+  decimal_mark: ("." | ",") | null;
+  date_order: ("day_first" | "month_first") | null;
   /**
    * CSS for HTML; for XML, a path such as `orders/order`.
    */

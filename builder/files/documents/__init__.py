@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
+from builder.files.delimited import split
 from builder.files.documents.office import office_lines
 from builder.files.documents.pdf import read_pdf
 from builder.files.documents.sections import Section, sections_of, whole_text
 from builder.files.formats import format_of, suffix
 from builder.files.html_text import html_lines, parse_html
-from builder.files.layout import find_layout
 from builder.files.lines import Line, row_text
 from builder.files.text import decode
 from builder.files.workbooks import read_sheets
@@ -27,7 +28,7 @@ def read_document(data: bytes, name: str) -> list[Section]:
         case "document":
             sections = sections_of(office_lines(data, name))
         case "workbook":
-            sections = [Section(_table(sheet.rows), (sheet.name,)) for sheet in read_sheets(data, name)]
+            sections = [Section(_table(sheet.checked().rows), (sheet.name,)) for sheet in read_sheets(data, name)]
         case "text":
             sections = sections_of(_text(decode(data, name).replace("\r\n", "\n").replace("\r", "\n"), name))
     if not any(section.text for section in sections):
@@ -44,9 +45,9 @@ def _text(text: str, name: str) -> Iterable[Line]:
         return html_lines(parse_html(text), links=True)
     if suffix(name) in (".md", ".markdown"):
         return _markdown(text)
-    if suffix(name) in (".csv", ".tsv") and (layout := find_layout(text)):
-        above = [line.strip(layout.separator) for line in text.split("\n")[: layout.header.line - 1]]
-        return [Line(line) for line in (*above, _table(cells for _, cells in (layout.header, *layout.records)))]
+    if suffix(name) in (".csv", ".tsv"):
+        with suppress(BadInput):  # what is no clear table is still text
+            return [Line(_table(cells for _, cells in split(text)[1]))]
     return [Line(text)]
 
 

@@ -2,6 +2,7 @@ import { Badge, Button, Stack, Text, UnstyledButton } from "@mantine/core";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { useState } from "react";
 import type { Run, StepRecord } from "../contract";
+import { Notes } from "../runs/Notes";
 import { StatusBadge } from "../runs/StatusBadge";
 import { Section } from "../ui/Section";
 import { Problem } from "../ui/States";
@@ -109,6 +110,7 @@ function Attempt({ record, title, share, live }: { record: StepRecord; title?: s
             </div>
           )}
           <Problem>{record.fault?.message}</Problem>
+          <Notes notes={record.notes} />
           <div className="side-by-side">
             <Section title="Went in">
               <NamedValues values={record.inputs} />

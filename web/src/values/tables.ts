@@ -12,8 +12,8 @@ export const isFlatRows = (value: unknown): value is JsonObject[] =>
 
 export const columnsOf = (rows: JsonObject[]) => [...new Set(rows.flatMap(Object.keys))];
 
-/** Text that a spreadsheet would run gets a leading apostrophe. A phone number or a signed figure can call nothing. */
-const FORMULA = /^(?![+-][0-9 ().,%/-]*$)(\s*[=+\-@]|[\t\r])/;
+/** Text that a spreadsheet would run gets a leading apostrophe. A signed figure or a phone number is no formula. */
+const FORMULA = /^(?!([+-][0-9][0-9.,]* ?%?|\+[0-9 ()./-]{7,})$)(\s*[=+\-@]|[\t\r])/;
 /** A spreadsheet may split at a semicolon or a tab where we wrote none. */
 const AFTER_OTHER_SEPARATOR = /(?<!^)[;\t](?=\s*=)|^;(?=\s*=)/g;
 

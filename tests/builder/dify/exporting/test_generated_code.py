@@ -11,10 +11,10 @@ from builder.engine.faults import StepError
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.filters import FILTERS, TESTS
 from builder.engine.sandbox import Sandbox
-from builder.files.tables import read_table
 from contract.errors import BadInput
 from tests.support.exports import nodes_of
 from tests.support.flows import flow, output, step
+from tests.support.tables import read_table
 
 ROWS = [{"id": 2, "name": "Zoë", "n": 1.005}, {"id": "2", "name": "ann", "n": None}, {"id": 1, "name": "Ann", "n": 3}]
 NUMBERS = [0, 1, 2, -3, 2.5, -0.5, 1.005, 0.1, 1234567.891, 1e-7, "42", "1,234.50", "1.234,5 €", "(12)", "1,234"]

@@ -14,7 +14,7 @@ from tests.support.documents import pdf, xlsx
 
 BOOK = file_value("orders.xlsx", xlsx([["zip", "amount"], ["02134", 1.234]], Old=[["zip", "amount"], ["9", 2]]))
 ROWS = [{"zip": "02134", "amount": 1.234}]
-RISKY = ["=1+1", "+1", "-x", "@SUM(A1)", " =1", "{=A1}", "https://example.com", "<r><t>x</t></r>", "a;=1", "007"]
+RISKY = ["=1+1", "+1+1", "-x", "@SUM(A1)", " =1", "{=A1}", "https://example.com", "<r><t>x</t></r>", "a;=1", "007"]
 
 
 def through(kind, gives, type="file", **settings):
@@ -62,6 +62,12 @@ def test_a_document_gives_its_text_to_a_step_and_to_a_template(run):
     assert "looks like a scan" in run(reading, given=file_value("a.pdf", pdf(""))).fault.message
     prompt = through("template", "text", text="{{ inputs.given.name }}: {{ inputs.given }}")
     assert run(prompt, given=letter).outputs == {"got": "a.pdf: One\n\nTwo"}
+
+
+def test_a_phone_number_or_a_signed_figure_is_written_as_it_is(run):
+    cells = ["+4915112345678", "+1 (555) 123-4567", "-12.50", "+5%"]
+    text = run(writing("csv"), given=[{"a": cell} for cell in cells]).outputs["got"]["$text"]
+    assert text.splitlines()[1:] == cells
 
 
 def test_text_stays_text_in_a_workbook(run):

@@ -1,5 +1,6 @@
 import { Stack } from "@mantine/core";
 import type { ExampleResult } from "../../contract";
+import { Notes } from "../../runs/Notes";
 import { Fold } from "../../ui/Fold";
 import { Points, Section } from "../../ui/Section";
 import { NamedValues } from "../../values/NamedValues";
@@ -23,6 +24,7 @@ export function ExampleOutcome({ result, sent = false }: { result: ExampleResult
           <div className="prose">{result.doubt}</div>
         </Section>
       )}
+      <Notes notes={result.notes} />
       <Marks value={new Set(mismatches.map(({ path }) => path))}>
         {names.map((name) => (
           <Pair key={name} name={name} expected={expected?.[name]} actual={actual[name]} />

@@ -3,6 +3,8 @@
 import codecs
 import re
 from contextlib import suppress
+from email.message import Message
+from email.utils import collapse_rfc2231_value
 from mimetypes import guess_extension, guess_type
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
@@ -72,11 +74,10 @@ def _reads_as(body: bytes, text: str) -> bool:
 
 
 def _file_name(headers: httpx.Headers, url: str, text: str) -> str:
-    given = ""
-    if disposition := headers.get("content-disposition"):
-        from werkzeug.http import parse_options_header
-
-        given = parse_options_header(f"file; {disposition}")[1].get("filename", "")
+    disposition = Message()
+    disposition["content-disposition"] = headers.get("content-disposition", "")
+    names = [value for key, value in disposition.get_params([], "content-disposition") if key.lower() == "filename"]
+    given = collapse_rfc2231_value(names[-1]) if names else ""  # `filename*` is listed last
     last = re.split(r"[/\\]", unquote(given or urlsplit(url).path).rstrip("/"))[-1]
     name = PurePosixPath("".join(filter(str.isprintable, last)).strip(". ")[-NAME_CHARACTERS:] or UNNAMED)
     if (given and name.suffix) or (name.suffix.lower() not in SCRIPT_SUFFIXES and guess_type(name.name)[0]):

@@ -56,6 +56,11 @@ def in_font(text: str, font: str) -> str:
     return re.sub("[!-\x9f\xa1-\xff\uf021-\uf0ff]", lambda found: signs.get(ord(found[0]) & 0xFF, "\ufffd"), text)
 
 
+def private_signs(text: str, font: str) -> str:
+    """Only the codes from U+F000, where the other letters are in another font."""
+    return re.sub("[\uf020-\uf0ff]", lambda sign: in_font(sign[0], font), text)
+
+
 def box(ticked: bool) -> str:
     return "☒" if ticked else "☐"
 

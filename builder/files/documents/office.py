@@ -81,7 +81,11 @@ class _Reader:
     def items(self, listed: "List") -> Iterator[Line]:
         for number, item in enumerate(listed.items, listed.start):
             label = item.marker_label or f"{numeral(number, _NUMERALS.get(listed.marker, '1'))}."
-            yield from _labelled("" if listed.marker == "bullet" else f"{label} ", self.lines(item.blocks))
+            lines = self.lines(item.blocks)
+            if listed.marker == "bullet" or (item.blocks and item.blocks[0].list):
+                yield from lines
+            else:  # an empty item is how a table numbers its rows
+                yield from _labelled(f"{label} ", lines) or [Line(label)]
 
     def grid(self, table: "Table") -> list[list[list[Line]]]:
         grid: list[list[list[Line]]] = []

@@ -5,13 +5,15 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any
 
 from builder.files.formats import locked
-from builder.files.lines import box, in_font, is_sign_font
+from builder.files.lines import box, in_font, is_sign_font, private_signs
 
 _READ = re.compile(r"(?i)(?!customXml/|docProps/).*(\.xml|\.rels|mimetype)")
+_REWRITTEN = ["vertAlign", "position", "vanish", "sym", "noBreakHyphen", "tab", "instrText", "ffData", "checkbox"]
+_REWRITTEN += ["name", "outlineLvl"]
 
 
 def rewrite_package(data: bytes, name: str, kind: str) -> bytes:
@@ -108,23 +110,29 @@ def _word(roots: list[Any]) -> None:
         font = fonts.get(_get(used), "") if _name(used) == "rStyle" else _get(used, "ascii") or _get(used, "hAnsi")
         for text in used.getparent().itersiblings("{*}t") if is_sign_font(font) else ():
             text.text = in_font(text.text or "", font)
+        for other in filter(is_sign_font, used.values()):  # the font for other scripts
+            for text in used.getparent().itersiblings("{*}t"):
+                text.text = private_signs(text.text or "", other)
     for element in each("b", "i", "strike", "dstrike"):
         element.getparent().remove(element)
-    for element in each(
-        "vertAlign", "vanish", "sym", "noBreakHyphen", "tab", "ffData", "checkbox", "name", "outlineLvl"
-    ):
+    for element in each(*_REWRITTEN):
         parent, value = element.getparent(), _get(element)
         match _name(element):
             case "vertAlign":
                 _add(parent, "b", val=str(int(value == "superscript")))
                 _add(parent, "i", val=str(int(value == "subscript")))
+            case "position" if _is_shifted_by_hand(element):
+                _become(element, "i" if value.startswith("-") else "b")
+            case "instrText" if field := re.search(r'SYMBOL (\d{1,5}) \\f "(.+?)"', element.text or ""):
+                _add(parent, "fldChar", fldCharType="separate")
+                _add(parent, "t", in_font(chr(int(field[1])), field[2]))
             case "vanish":
                 element.tag = _beside(element, "strike")
             case "sym":
                 _become(element, "t", in_font(chr(int(_get(element, "char", "20"), 16)), _get(element, "font")))
             case "noBreakHyphen" | "tab" as name if _name(parent) == "r":
                 _become(element, "t", "\t" if name == "tab" else "-")
-            case "ffData":
+            case "ffData" if not _shows_result(parent):
                 parent.addprevious(_add(parent, "t", _form_answer(element)))
             case "checkbox":  # a content control, whose own sign may be any at all
                 for shown in parent.getparent().iterfind("{*}sdtContent//{*}r/*"):
@@ -160,6 +168,24 @@ def _word(roots: list[Any]) -> None:
             _become(number, "numId", val=counting[listed])
 
 
+def _is_shifted_by_hand(position: Any) -> bool:
+    """Converters move whole phrases a little, so only a few letters at the end of an unmoved word count."""
+    run = position.getparent().getparent()
+    if (before := run.getprevious()) is None or before.find("{*}rPr/{*}position") is not None:
+        return False
+    ends_word = re.fullmatch(r"\S\n\S{1,4}", f"{before.findtext('{*}t', '')[-1:]}\n{run.findtext('{*}t', '')}")
+    return bool(ends_word and re.fullmatch(r"-?([4-9]|\d\d)", _get(position)))  # in half points
+
+
+def _shows_result(begin: Any) -> bool:
+    for run in islice(begin.getparent().itersiblings(), 8):
+        if _get(run.find("{*}fldChar"), "fldCharType") == "end":
+            break
+        if run.findtext("{*}t", "").strip():
+            return True
+    return False
+
+
 def _form_answer(field: Any) -> str:
     """That of an old check box or drop-down. A text field has its own in the text."""
     if (check := field.find("{*}checkBox")) is not None:
@@ -175,7 +201,7 @@ def _slide(root: Any) -> None:
         for text in settings.itersiblings("{*}t"):
             font = _get(settings.find("{*}sym"), "typeface")  # it is for these codes alone
             shown = in_font(text.text or "", _get(settings.find("{*}latin"), "typeface"))
-            text.text = "".join(in_font(char, font) if char >= "\uf020" else char for char in shown)
+            text.text = private_signs(shown, font)
     for shape in root.findall("{*}cSld/{*}spTree/{*}sp"):
         if _get(shape.find(".//{*}ph"), "type") in ("title", "ctrTitle"):
             shape.getparent().insert(0, shape)

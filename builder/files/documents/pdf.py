@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from builder.files.documents.sections import Section
 from builder.files.formats import locked, reading
-from builder.files.lines import in_font, shifted
+from builder.files.lines import in_font, private_signs, shifted
 from contract import limits
 from contract.errors import BadInput
 
@@ -103,7 +103,7 @@ def _signs(piece: _Piece) -> str:
     text = piece.text
     if "OpenSymbol" in piece.font:  # LibreOffice puts it for Symbol and for Wingdings
         text = re.sub("[\uf06f\uf0a8\uf0fb-\uf0fe]", lambda sign: in_font(sign[0], "Wingdings"), text)
-    return re.sub("[\uf020-\uf0ff]", lambda sign: in_font(sign[0], font), text)
+    return private_signs(text, font)
 
 
 def _has_picture(page: Any) -> bool:

@@ -23,10 +23,11 @@ def sign(font, code):
     return f'<w:r><w:sym w:font="{font}" w:char="{code}"/></w:r>'
 
 
-def field(code, data):
+def field(code, data, result=""):
+    result = result and f'<w:r><w:fldChar w:fldCharType="separate"/></w:r>{result}'
     return (
         f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:name w:val="f"/><w:enabled/>{data}</w:ffData></w:fldChar>'
-        f'</w:r><w:r><w:instrText xml:space="preserve"> {code} </w:instrText></w:r>'
+        f'</w:r><w:r><w:instrText xml:space="preserve"> {code} </w:instrText></w:r>{result}'
         '<w:r><w:fldChar w:fldCharType="end"/></w:r>'
     )
 

@@ -65,6 +65,7 @@ def control(settings, inside):
     return f"<w:sdt><w:sdtPr>{settings}</w:sdtPr><w:sdtContent>{inside}</w:sdtContent></w:sdt>"
 
 
+BY_HAND = '<w:position w:val="8"/>'
 TICKED = '<w14:checkbox><w14:checked w14:val="1"/></w14:checkbox>'
 GONE = item("").replace("</w:pPr>", f"<w:rPr><w:del {CHANGE}/></w:rPr></w:pPr>").replace(run(""), "")
 ROW = f"<w:tr><w:tc>{paragraph('Tea')}</w:tc><w:tc>{paragraph('2')}</w:tc></w:tr>"
@@ -91,6 +92,10 @@ ROW = f"<w:tr><w:tc>{paragraph('Tea')}</w:tc><w:tc>{paragraph('2')}</w:tc></w:tr
         (table(2, ["Tea", paragraph("1") + paragraph("200")]), "Tea | 1; 200"),
         (paragraph("a", "<w:r><w:tab/></w:r>", "b", run("c", '<w:vanish w:val="0"/>')), "a\tbc"),
         (paragraph(f"<w:r><w:ruby><w:rt>{run('に')}</w:rt><w:rubyBase>{run('日')}</w:rubyBase></w:ruby></w:r>"), "日"),
+        (paragraph("10", run("6", BY_HAND), " or ", run("12", BY_HAND)), "10⁶ or 12"),
+        (paragraph("5 ", field('SYMBOL 109 \\f "Symbol"', ""), run("\uf06dg", '<w:rFonts w:cs="Symbol"/>')), "5 µµg"),
+        (paragraph(field("FORMDROPDOWN", '<w:ddList><w:listEntry w:val="L"/></w:ddList>', run("L"))), "L"),
+        (table(2, [item("").replace(run(""), ""), "a"], [item(""), "b"]), "1. | a\n2. | b"),
         ('<w:altChunk r:id="a"/>', "[an embedded file was not read]"),
     ],
 )

@@ -23,7 +23,14 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="It needs prlimit"
 
 # Root may write anywhere, so the child gives that up once it has imported what it needs.
 READ_ONLY = """
-import os, sys
+import ctypes, sys
+
+# Root gives up its right to write anywhere. As another user it might not be able to read the checkout.
+libc, header, rights = ctypes.CDLL(None), (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
+assert libc.capget(header, rights) == 0
+rights[:3] = [held & ~2 for held in rights[:3]]  # CAP_DAC_OVERRIDE
+assert libc.capset(header, rights) == 0
+
 from pathlib import Path
 from builder.app import App
 from builder.settings import Settings
@@ -33,11 +40,6 @@ from contract.workspace import Policy
 data = Path(sys.argv[1])
 with App(Settings(data=data)) as app:
     app.set_policy(Policy(auto_repair=True))
-everything = [data, *data.iterdir()]
-if os.getuid() == 0:
-    for path in everything:
-        os.chown(path, 65534, 65534)
-    os.setuid(65534)
 
 def attempt(work):
     try:
@@ -134,7 +136,7 @@ def test_a_full_disk_is_named_and_loses_nothing(tmp_path):
 
 @on_linux
 def test_a_read_only_folder_is_named_and_work_goes_on_once_it_is_writable():
-    with TemporaryDirectory() as data:  # pytest's own folders are closed to other users
+    with TemporaryDirectory() as data:
         done = subprocess.run([sys.executable, "-c", READ_ONLY, data], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     opening, writing, *afterwards = done.stdout.splitlines()

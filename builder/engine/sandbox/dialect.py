@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from builder.engine.sandbox import library
 from builder.engine.sandbox.imports import Imports, bindings
+from builder.engine.sandbox.semantics import IGNORED_METHODS
 from contract.workflow.settings import parse_python
 
 DESCRIPTION = (
@@ -13,7 +14,7 @@ DESCRIPTION = (
 )
 """What models and the manual are told that the sandbox has."""
 
-_IGNORED_METHODS = ("__bool__", "__call__", "__getattr__", "__len__", "__lt__")
+_LACKING_METHODS = ("__call__", "__getattr__", "__lt__", *IGNORED_METHODS)
 _LACKING_NAMES = ("bytearray", "compile", "dir", "globals", "input", "memoryview", "open", "super", "vars")
 
 
@@ -49,7 +50,7 @@ def _lacks(node: ast.AST, imports: Imports) -> Iterator[str]:
             yield "`yield`"
         case ast.Delete() if not all(isinstance(target, ast.Name | ast.Subscript) for target in node.targets):
             yield "`del` for an attribute"
-        case ast.FunctionDef() if node.name in _IGNORED_METHODS:
+        case ast.FunctionDef() if node.name in _LACKING_METHODS:
             yield f"`{node.name}`"
         case ast.ClassDef():
             if any(isinstance(part, ast.FunctionDef) and part.decorator_list for part in node.body):

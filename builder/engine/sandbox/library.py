@@ -16,12 +16,12 @@ LENT = {
     module: names.split()
     for module, names in {
         "ast": "literal_eval",
-        "builtins": "hasattr",
         "calendar": "isleap leapdays monthcalendar monthrange timegm weekday",
         "codecs": "decode encode",
         "difflib": "get_close_matches",
         "html": "escape unescape",
         "json": "loads",
+        "re": "findall finditer fullmatch match search split subn",
         "string": "capwords",
         "struct": "calcsize pack unpack",
         "textwrap": "dedent fill indent shorten wrap",
@@ -71,7 +71,31 @@ NATIVE = {
 PARTLY = {"sys": ["maxsize", "stderr", "stdout"]}
 """Monty's own modules that are about the machine, each with the names that are of use without one."""
 
-INNER = ("builtins", "methods")  # reached by rewriting, not by importing
+REBOUND = frozenset(
+    [
+        "all",
+        "any",
+        "dict",
+        "filter",
+        "int",
+        "len",
+        "list",
+        "map",
+        "max",
+        "min",
+        "next",
+        "range",
+        "set",
+        "str",
+        "sum",
+        "tuple",
+        "type",
+        "zip",
+    ]
+)
+"""Built-in names that code may use for its own values, so a shim keeps their meaning."""
+
+INNER = ("builtins", "iterators", "methods")  # reached by rewriting, not by importing
 MODULES = tuple(sorted({*SHIMS, *LENT, *NATIVE} - {*INNER}))
 
 
@@ -94,7 +118,9 @@ def loader(module: str, names: set[str]) -> str:
     body = [part.source for part in parts if part.defines & needed or not part.defines]
     body.append("return {" + ", ".join(f"{name!r}: {name}" for name in sorted(names)) + "}")
     name, lines = shim_name(module), indent("\n".join(body), "    ")
-    return f"def {name}():\n{lines}\n{name} = {name}()\n"
+    read = {name for part in parts if part.defines & needed for name in part.reads}
+    kept = ", ".join(f"{name}={name}" for name in sorted(read & REBOUND))
+    return f"def {name}({kept}):\n{lines}\n{name} = {name}()\n"
 
 
 class _Part(NamedTuple):

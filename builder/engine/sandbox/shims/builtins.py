@@ -1,11 +1,12 @@
 from typing import Any
 
 IOError = EnvironmentError = OSError
-UnicodeError = ValueError
+UnicodeError = (UnicodeDecodeError, UnicodeEncodeError)
 
 
 def callable(value: Any) -> bool:
-    return type(value).__name__ in ("function", "builtin_function_or_method", "method", "type")
+    kind = type(value).__name__.rpartition(".")[2]
+    return kind in ("function", "builtin_function_or_method", "method", "type", "partial", "_lru_cache_wrapper")
 
 
 def str_maketrans(old: Any, new: str = "", dropped: str = "") -> dict[int, Any]:

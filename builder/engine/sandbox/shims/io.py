@@ -5,14 +5,22 @@ class _Buffer:
     empty: Any
     newline_mark: Any
 
-    def __init__(self, initial: Any = None, newline: str = "\n") -> None:
-        self.pieces, self.size, self.place = [initial or self.empty], len(initial or ""), 0
+    def __init__(self, initial: Any = None, newline: str | None = "\n") -> None:
+        self.newline = newline
+        initial = self._translated(initial or self.empty)
+        self.pieces, self.size, self.place = [initial], len(initial), 0
+
+    def _translated(self, data: Any) -> Any:
+        if self.newline is None:
+            return data.replace("\r\n", "\n").replace("\r", "\n")
+        return data.replace("\n", self.newline) if self.newline in ("\r", "\r\n") else data
 
     def getvalue(self) -> Any:
         self.pieces = [self.empty.join(self.pieces)] if len(self.pieces) > 1 else self.pieces
         return self.pieces[0]
 
     def write(self, data: Any) -> int:
+        data = self._translated(data)
         if self.place == self.size:
             self.pieces.append(self.empty + data)
         else:
@@ -28,12 +36,16 @@ class _Buffer:
         return data
 
     def readline(self) -> Any:
-        end = self.getvalue().find(self.newline_mark, self.place)
-        return self.read(-1 if end < 0 else end + 1 - self.place)
+        value, mark = self.getvalue(), self.newline if self.newline in ("\r", "\r\n") else self.newline_mark
+        found = value.find(mark, self.place)
+        end = self.size if found < 0 else found + len(mark)
+        if self.newline == "":  # a lone carriage return ends a line too
+            found = value.find("\r", self.place, end)
+            end = end if found < 0 or value[found : found + 2] == "\r\n" else found + 1
+        return self.read(end - self.place)
 
     def readlines(self) -> list[Any]:
-        lines = self.read().split(self.newline_mark)
-        return [line + self.newline_mark for line in lines[:-1]] + [line for line in lines[-1:] if line]
+        return list(self)
 
     def seek(self, offset: int, whence: int = 0) -> int:
         self.place = min(self.size, (0, self.place, self.size)[whence] + offset)

@@ -1,15 +1,17 @@
-"""What rewritten code calls. A method of one of these names comes here: `text.translate(t)` is `translate(text, t)`."""
+"""What rewritten code calls. Some methods come here: `text.translate(t)` is `translate(text, t)`."""
 
 import datetime
 import re
 import time
-from builtins import hasattr as _plain_value_has
 from codecs import decode as _decode
 from codecs import encode as _encode
 from collections import namedtuple
 from typing import Any
+from unicodedata import decimal as _decimal
 
 _Week = namedtuple("_Week", "year week weekday")
+_tested: list[Any] = [None]
+DELETED: list[Any] = []
 
 
 def encode(subject: Any, *arguments: Any, **named: Any) -> Any:
@@ -50,19 +52,91 @@ def timetuple(moment: Any) -> Any:
     return time.strptime(moment.strftime("%Y-%m-%d %H:%M:%S"), "%Y-%m-%d %H:%M:%S")
 
 
-def has_attribute(subject: Any, name: str) -> bool:
+def in_ascii_digits(value: Any) -> Any:
+    """Monty's `int` and `float` read no others."""
+    if not isinstance(value, str) or value.isascii():
+        return value
+    return "".join([str(_decimal(one)) if one.isdecimal() and not one.isascii() else one for one in value])
+
+
+def _is_member(kind: str, name: str, members: str) -> bool:
+    return f" {kind.rpartition('.')[2]}.{name} " in members
+
+
+def has_attribute(subject: Any, name: str, members: str) -> bool:
     """Monty's `hasattr` does not see the methods of built-in values."""
-    is_plain = type(subject) in (str, bytes, int, float, list, tuple, dict, set)
-    return _plain_value_has(type(subject)(), name) if is_plain else hasattr(subject, name)
+    return hasattr(subject, name) or _is_member(type(subject).__name__, name, members)
 
 
-def first_deciding(items: Any, values_of: Any, truth: bool | None) -> list[Any]:
-    """The first value of that truth, or of any, in a list. The items after it are left alone."""
-    for item in items:
-        for value in values_of(item):
-            if truth is None or bool(value) == truth:
-                return [value]
-    return []
+def attribute_or(subject: Any, name: str, default: Any, members: str) -> Any:
+    return getattr(subject, name) if has_attribute(subject, name, members) else default
+
+
+def is_gap(error: BaseException, members: str) -> bool:
+    """Whether the error comes of something that Python has and the sandbox lacks."""
+    if isinstance(error, NotImplementedError):
+        return "sandbox" in str(error) or "monty" in str(error).lower()
+    words = str(error).split("'") if isinstance(error, AttributeError) else []
+    return len(words) == 5 and _is_member(words[1], words[3], members)
+
+
+def unless_deleted(value: Any, name: str) -> Any:
+    if value is DELETED:
+        raise UnboundLocalError(f"cannot access variable '{name}', which was deleted")
+    return value
+
+
+def truth(value: Any) -> bool:
+    found = value.__bool__() if hasattr(value, "__bool__") else value.__len__() if hasattr(value, "__len__") else value
+    _tested[0] = value
+    return bool(found)
+
+
+def last_tested() -> Any:
+    return _tested[0]
+
+
+def _is_reordered(left: Any, right: Any) -> bool:
+    if isinstance(left, dict):
+        return list(left) != list(right) or _is_reordered(list(left.values()), list(right.values()))
+    return isinstance(left, (list, tuple)) and any(map(_is_reordered, left, right))
+
+
+def equals(left: Any, right: Any) -> Any:
+    same = left == right
+    if same and _is_reordered(left, right):
+        raise NotImplementedError(
+            "The sandbox cannot tell an OrderedDict from a dict, and these differ only in order. "
+            "Compare list(a.items()) with list(b.items()), or use no OrderedDict."
+        )
+    return same
+
+
+def is_among(item: Any, items: Any) -> bool:
+    is_nested = isinstance(item, (dict, list)) and isinstance(items, (list, tuple))
+    return any(equals(item, other) for other in items) if is_nested else item in items
+
+
+def is_ordered(value: Any) -> bool:
+    if isinstance(value, dict):
+        raise NotImplementedError("The sandbox cannot tell an OrderedDict from a dict.")
+    return False
+
+
+def ordered_move_to_end(subject: Any, key: Any, last: bool = True) -> None:
+    value = subject.pop(key)
+    others = {} if last else dict(subject)
+    if others:
+        subject.clear()
+    subject[key] = value
+    subject.update(others)
+
+
+def ordered_popitem(subject: Any, last: bool = True) -> Any:
+    if last or not subject:
+        return subject.popitem()
+    key = next(iter(subject))
+    return key, subject.pop(key)
 
 
 def duration_of(*amounts: float, **named: float) -> datetime.timedelta:

@@ -15,13 +15,24 @@ class _Address:
         self.password = user.partition(":")[2] if ":" in user else None
         host, _, port = place[1:].replace("]:", "]").partition("]") if place[:1] == "[" else place.partition(":")
         self.hostname = host.lower() or None
-        self.port = int(port) if port.isdigit() else None
+        if port.isdigit() or not port:  # any other fails when it is read
+            self.port = int(port) if port else None
 
     def geturl(self) -> Any:
         return (_urlunparse if "params" in self.parts else _urlunsplit)(list(self.parts.values()))
 
     def _replace(self, **changes: str) -> "_Address":
         return _Address(self.parts | changes)
+
+    def __eq__(self, other: Any) -> bool:
+        return isinstance(other, (_Address, tuple)) and tuple(self) == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={part!r}" for name, part in self.parts.items())
+        return f"{'Parse' if 'params' in self.parts else 'Split'}Result({fields})"
 
     def __iter__(self) -> Any:
         return iter(self.parts.values())

@@ -10,7 +10,7 @@ _STEP = r"""(/{0,2})((?:\{[^}]*\})?[\w:.*-]+)(?:\[@([\w:-]+)(?:=['"]([^'"]*)['"]
 
 
 def _is_named(tag: str, wanted: str) -> bool:
-    return wanted in ("*", tag, "{*}" + tag.rpartition("}")[2])
+    return wanted in ("*", tag, "{*}" + tag.rpartition("}")[2], tag.rpartition("}")[0] + "}*")
 
 
 class _Element:
@@ -21,13 +21,13 @@ class _Element:
     def get(self, key: str, default: Any = None) -> Any:
         return self.attrib.get(key, default)
 
-    def iter(self, tag: str | None = None) -> list["_Element"]:
+    def iter(self, tag: str | None = None) -> Any:
         own = [self] if tag in (None, "*", self.tag) else []
-        return own + [inner for child in self.children for inner in child.iter(tag)]
+        return iter(own + [inner for child in self.children for inner in child.iter(tag)])
 
-    def itertext(self) -> list[str]:
+    def itertext(self) -> Any:
         inner = [text for child in self.children for text in [*child.itertext(), child.tail]]
-        return [text for text in [self.text, *inner] if text]
+        return iter([text for text in [self.text, *inner] if text])
 
     def findall(self, path: str, namespaces: Any = None) -> list["_Element"]:
         steps, found, spaces = list(re.finditer(_STEP, path)), [self], namespaces or {}
@@ -38,7 +38,9 @@ class _Element:
             if tag != ".":
                 prefix, _, name = tag.rpartition(":")
                 wanted = "{" + spaces[prefix] + "}" + name if prefix in spaces and tag[0] not in "{*" else tag
-                below = [inner for one in found for inner in (one.iter()[1:] if slashes == "//" else one.children)]
+                below = [
+                    inner for one in found for inner in (list(one.iter())[1:] if slashes == "//" else one.children)
+                ]
                 found = [one for one in below if _is_named(one.tag, wanted)]
             found = [one for one in found if not key or (key in one.attrib and value in (None, one.attrib[key]))]
         return found

@@ -1,15 +1,22 @@
 """CPython is the oracle: each piece of code gives the same in the sandbox."""
 
+import sys
 import warnings
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from textwrap import dedent, indent
+from threading import Event
 
 import pytest
 
 from builder.engine.faults import StepError
-from builder.engine.sandbox import DESCRIPTION, code_obstacle, library
+from builder.engine.sandbox import DESCRIPTION, Sandbox, code_obstacle, library
+from builder.watch import STOP
 from contract import limits
+from contract.errors import Stopped
+from tests.support.runs import eventually
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 
@@ -148,6 +155,100 @@ PIECES = r"""
         import no_such_module
     except ImportError:
         return 'without it'
+
+    seen, kept, once, sizes = set(), [], [], {}
+    for tag in (tag for tag in 'aba' if tag not in seen):
+        seen.add(tag)
+        kept.append(tag)
+    once.extend(tag for tag in 'aba' if tag not in once)
+    once += (tag for tag in 'cac' if tag not in once)
+    sizes.update((tag, len(sizes)) for tag in 'ab')
+    return kept, once, sizes
+
+    import itertools
+    n = 1
+    later, inner = (x * n for x in [1, 2]), (y for x in [[], [1], [2, 0]] for y in x if 1 / y)
+    n = 10
+    return (sum(later), sum(later), next(inner), next(inner), any((last := x) > 1 for x in [1, 2, 3]), last,
+            list(itertools.islice((x * x for x in itertools.count()), 3)), bool(x for x in []))
+
+    sums, pairs, back = [1, 2, 3], zip('ab', [1, 2, 3]), reversed([1, 2])
+    for place, value in enumerate(sums):
+        if place < 2:
+            sums[place + 1] += value
+    try:
+        for _ in zip('a', 'bc', strict=True):
+            pass
+    except ValueError:
+        return sums, next(pairs), list(pairs), list(pairs), next(back), list(back), dict(zip('a', 'b'))
+
+    import html
+    escaped, marks = (html.escape(x) for x in '<>'), ['<', 'a', '&']
+    marks.sort(key=html.escape, reverse=True)
+    return (''.join(escaped), list(map(html.escape, '<')), marks, max('<a', key=html.escape),
+            min([], key=len, default=0), list(filter(lambda x: html.escape(x) != x, 'a<')),
+            dict(zip('a', (html.escape(x) for x in '<'))))
+
+    import re
+    return (re.sub('x*', '-', 'axb'), re.split('x*', 'axb'), re.findall('|a', 'a'), re.subn(r'\s*$', '!', 'a '),
+            [(m.span(), m.group(1, 'n'), m.groups('-'), m.groupdict()) for m in re.finditer('(x*)(?P<n>y)?', 'ax')],
+            re.sub(r'\d*', lambda m: f'<{m[0]}>', 'a12b', count=3), re.sub(r'\s*', '', ' a b'))
+
+    import re
+    return re.sub(r'[^\w\s]', '', 'm² ❤️ é'), re.match(r'\w+', 'm²').span(), re.findall(r'\w+', 'é a', re.A)
+
+    name = 1
+    del name
+    try:
+        name += 1
+    except NameError:
+        name = 'again'
+    return name
+
+    from collections import OrderedDict
+    row = OrderedDict(a=1, b=2, c=3)
+    row.move_to_end('a')
+    row.move_to_end('c', last=False)
+    return list(row), row.popitem(last=False), row.popitem(), row == OrderedDict(b=2), row != dict(b=1), 'b' in row
+
+    import xml.etree.ElementTree as ET
+    root = ET.fromstring('<r><a>x</a><b><c/></b></r>')
+    leaf = root.find('a')
+    return (bool(leaf), not leaf, (leaf or root).tag, (leaf and 1).tag, root and 1, [e.tag for e in root if e],
+            all(root), len(list(filter(None, root))), next(root.iter()).tag)
+
+    class Basket:
+        def __len__(self):
+            return 0
+    return len(Basket()), Basket() or 'empty'
+
+    import traceback
+    try:
+        int('x')
+    except ValueError:
+        lines = traceback.format_exc().splitlines()
+    return lines[0], lines[-1], traceback.format_exc()
+
+    from datetime import date, datetime
+    def read(parse, *given):
+        try:
+            return str(parse(*given))
+        except ValueError:
+            return None
+    texts = '20240102', '2024-01-02T10', '2024-01-02T10:00:00.1234567Z', '2024-01-02 10:00+08', '86400', '1728000000'
+    return ([(read(datetime.fromisoformat, text), read(date.fromisoformat, text)) for text in texts],
+            read(datetime.strptime, '24-02-03', '%Y-%m-%d'), int('１２'), float('٣.5'))
+
+    import datetime, io, urllib.parse
+    return (hasattr(datetime.date.today(), 'isoformat'), io.StringIO('a\r\nb\rc', newline=None).read(),
+            io.StringIO('a\r\nb\rc', newline='').readlines(), urllib.parse.urlparse('a') == urllib.parse.urlparse('a'))
+
+    try:
+        raise ValueError('Not about encodings')
+    except (KeyError, UnicodeError):
+        return 1
+    except ValueError:
+        return 2
 """
 
 
@@ -177,7 +278,7 @@ def test_code_gives_what_cpython_gives(sandbox, code):
         ("yield 1", "no `yield`"),
         ("class Refused(Exception): pass", "no classes that extend Exception"),
         ("class A:\n  @property\n  def b(self): pass", "no decorators on methods"),
-        ("class A:\n  def __len__(self): return 1\nlen(A())", "no `__len__`"),
+        ("class A:\n  def __format__(self, form): return ''", "no `__format__`"),
         ("return (", "not valid Python"),
     ],
 )
@@ -185,6 +286,66 @@ def test_what_cannot_run_is_told_from_reading_it(sandbox, body, said):
     assert said in code_obstacle(as_main(body))
     with pytest.raises(StepError):
         sandbox.call_main(as_main(body), {}, NOW)
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("from collections import OrderedDict as O\nO(a=1, b=2) == O(b=2, a=1)", "OrderedDict"),
+        ("from collections import OrderedDict as O\nO(a=1, b=2) in [O(b=2, a=1)]", "OrderedDict"),
+        ("from collections import OrderedDict as O\nisinstance({}, O)", "OrderedDict"),
+        ("import re\nre.match('(a)', 'a').lastindex", "lastindex"),
+        ("import html\n'a' in (html.escape(x) for x in 'a')", "html.escape"),
+    ],
+)
+def test_what_would_differ_fails_by_name_even_in_code_that_catches_everything(sandbox, body, said):
+    with pytest.raises(StepError, match=said):
+        sandbox.call_main(as_main(f"try:\n{indent(body, ' ')}\nexcept Exception:\n pass"), {}, NOW)
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("return ['x' * 10**6] * 5000", "result is over the limit"),
+        ("return [{'k' * 10**6: 1}] * 5000", "result is over the limit"),
+        ("return [[{}] * 3000] * 3000", "result is over the limit"),
+        ("return 10**100_000", "cannot be kept as JSON"),
+        ("a = []\na.append(a)\nreturn a", "holds itself"),
+        ("raise ValueError('x' * 10**6)", "ValueError: x{1000}$"),
+    ],
+)
+def test_what_is_small_inside_and_huge_outside_is_refused(sandbox, body, said):
+    with pytest.raises(StepError, match=said):
+        sandbox.call_main(as_main(body), {}, NOW)
+
+
+def test_code_may_use_built_in_names_for_its_own_values(sandbox):
+    code = "import re\nlist = len = 2\ndef main(a):\n    return re.sub('(a)', r'\\1b', a), list"
+    assert sandbox.call_main(code, {"a": "a"}, NOW) == ["ab", 2]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads the processes from /proc.")
+def test_stopping_a_step_ends_the_process_that_runs_its_code():
+    sandbox, stop = Sandbox(), Event()
+    sandbox.call_main(as_main("pass"), {}, NOW)
+    worker = sandbox._python._idle[0].process.pid
+    (monty,) = [pid for task in Path(f"/proc/{worker}/task").glob("*/children") for pid in task.read_text().split()]
+
+    def state():
+        with suppress(OSError):
+            return Path(f"/proc/{monty}/stat").read_text().split()[2]
+        return "Z"
+
+    def run():
+        STOP.set(stop)
+        sandbox.call_main(as_main("while True: pass"), {}, NOW)
+
+    with ThreadPoolExecutor() as threads:
+        running = threads.submit(run)
+        eventually(lambda: not sandbox._python._idle)
+        stop.set()
+        assert isinstance(running.exception(), Stopped)
+    eventually(lambda: state() == "Z")
 
 
 def test_every_name_that_the_library_offers_is_there_and_none_that_it_denies(sandbox):

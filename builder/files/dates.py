@@ -22,14 +22,17 @@ CLOCK = (
     r"(?P<hour>\d{1,2})(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,](?P<part>\d+))?)?|(?= ?[ap]\.?m))"
     r"(?: ?(?P<half>[ap])\.?m\b\.?)?"
 )
-_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d(?::?\d\d){0,2}(?:[.,]\d+)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?", re.ASCII)
+_ISO = re.compile(
+    r"(?:\d{4}-\d\d-\d\d|\d{8}(?=T))([T ]\d\d(?::?\d\d){0,2}(?:[.,]\d+)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?", re.ASCII
+)
 _SERIAL = re.compile(r"[2-6][0-9]{4}([.,][0-9]+)?")  # days as spreadsheets count them, from 1954 to 2091
 _DAY_ZERO = datetime(1899, 12, 30)  # noqa: DTZ001
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])([01]?[0-9])(?::?([0-5][0-9]))?", re.IGNORECASE)
 _WEEKDAY, _MONTH = rf"(?:(?:{'|'.join(WEEKDAYS)})\.?,? )?", rf"(?P<month>{'|'.join(MONTHS)})\.?"
 _DAY, _YEAR = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?", r"(?P<year>\d{4}|\d\d)"
+_ZONE = r"(?:(?(second) ?| )(?P<zone>\D.*))?"  # 10:00-11:00 is a span, with no offset
 _SPELLINGS = [
-    re.compile(rf"{_WEEKDAY}{day}(?:(?:T|,? (?:at )?){CLOCK}(?: ?(?P<zone>\D.*))?)?", re.ASCII | re.IGNORECASE)
+    re.compile(rf"{_WEEKDAY}{day}(?:(?:T|,? (?:at )?){CLOCK}{_ZONE})?", re.ASCII | re.IGNORECASE)
     for day in (
         rf"(?P<day>\d{{1,2}})(?P<mark>[-/.])(?P<month>\d{{1,2}})(?P=mark)(?!(?<=-)\d\d\b){_YEAR}",
         r"(?P<year>\d{4})(?P<by>[-/.])(?P<month>\d{1,2})(?P=by)(?P<day>\d{1,2})",

@@ -86,6 +86,8 @@ def _as_dates(left: str, test: Callable[[float, float], bool], right: str) -> bo
     """None unless both are dates."""
     if not ((theirs := text_order.date_readings(right)) and (ours := text_order.date_readings(left))):
         return None
+    if ours.get("day") is ours.get("month") and theirs.get("day") is theirs.get("month"):
+        return test(_in_time(ours["day"], theirs["day"]), 0)
     answers = {test(_in_time(ours[order], theirs[order]), 0) for order in ours if order in theirs}
     if len(answers) > 1:
         raise text_order.day_or_month(left if len(set(ours.values())) > 1 else right)
@@ -107,6 +109,11 @@ def _in_time(left: Moment, right: Moment) -> float:
 
 def contains(whole: Json, part: Json) -> bool:
     if isinstance(whole, list | tuple):
+        if isinstance(part, str) and part.isascii() and not text_order.date_readings(part):
+            if part in whole:  # such a text has no other spelling as text
+                return True
+            is_only_text = text_order.amount(part) is None and part.strip().lower() not in _TRUTHS
+            whole = [] if is_only_text else [item for item in whole if not isinstance(item, str)]
         return any(equal(item, part) for item in whole)
     if whole is None or part is None:
         return False

@@ -27,6 +27,7 @@ from builder.files.dates import (
 from builder.files.numbers import MARKS, Number, plain_number, written_number
 
 LONGEST_VALUE = 80
+TEXTS_CACHED = 16_384
 
 # Letters that Unicode does not take apart into a plain letter and an accent.
 _PLAIN_LETTERS = str.maketrans(
@@ -180,7 +181,7 @@ def _read(value: Any) -> _Value | None:
     if period := _PERIOD.fullmatch(text):
         part = MONTHS.get((period["month"] or "").lower()) or int(period["number"] or period["part"])
         return _Value("date", {None: int(period["year"]) * 12 + part}, (period["kind"] or "month").lower())
-    if _LIKE_A_DATE.fullmatch(text) and not _SHORT_VERSION.fullmatch(text):
+    if _is_like_a_date(text):
         return _Value("date", date_readings(text))
     if clock := _CLOCK.fullmatch(text):
         seconds = (clock_hour(clock) * 60 + int(clock["minute"] or 0)) * 60 + int(clock["second"] or 0)
@@ -209,8 +210,12 @@ def is_figure(text: str) -> bool:
 
 def amount(text: str) -> Number | None:
     """The number that a text spells beyond doubt, such as 42 or $1,200."""
-    if (number := plain_number(text)) is not None:
-        return number
+    number = plain_number(text)
+    return _written_amount(text) if number is None and len(text) <= LONGEST_VALUE else number
+
+
+@lru_cache(maxsize=TEXTS_CACHED)
+def _written_amount(text: str) -> Number | None:
     found = _figure(text.strip())
     meant = set(found.readings.values()) if found and written_number(text).readings else ()
     return next(iter(meant)) if len(meant) == 1 else None
@@ -265,12 +270,19 @@ def _unlike(value: Any, other: Any, kind: str) -> StepError:
 # Dates
 
 
-@lru_cache(maxsize=1024)
 def date_readings(text: str) -> dict[Order, Moment]:
+    return _date_readings(text) if len(text) <= LONGEST_VALUE else {}
+
+
+@lru_cache(maxsize=TEXTS_CACHED)
+def _date_readings(text: str) -> dict[Order, Moment]:
     if date := iso_date(text):
         return dict.fromkeys(ORDERS, date)
-    is_like = len(text) <= LONGEST_VALUE and _LIKE_A_DATE.fullmatch(text) and not _SHORT_VERSION.fullmatch(text)
-    return written_date(text) if is_like else {}
+    return written_date(text) if _is_like_a_date(text) else {}
+
+
+def _is_like_a_date(text: str) -> bool:
+    return bool(_LIKE_A_DATE.fullmatch(text) or iso_date(text)) and not _SHORT_VERSION.fullmatch(text)
 
 
 def dates_among(texts: Sequence[str]) -> dict[str, Moment]:

@@ -54,6 +54,7 @@ def test_dates_are_read_and_written(expression, expected):
 @pytest.mark.parametrize(
     ("expression", "words"),
     {
+        "'13/01/2026 10:00-11:00' | parse_date": "Expected a date",
         "20260301 | format_date": "parse_date('%Y%m%d')",
         "2026030109 | format_date": "from_unix_time",
         "'2026-01-01T09:00' | unix_time": "names no time zone",

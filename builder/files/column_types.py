@@ -7,7 +7,7 @@ from functools import cached_property
 
 from builder.files.cells import quoted
 from builder.files.columns import Column, Table
-from builder.files.dates import ORDERS, serial_date, written_date
+from builder.files.dates import ORDERS, date_doubt, serial_date, written_date
 from builder.files.headers import FIGURES_HEADING, plain_name
 from builder.files.notes import note
 from builder.files.numbers import MARKS, Mark, Number, Written, is_identifier, plain_number, written_number
@@ -73,7 +73,8 @@ class Typer:
         for text in texts:
             written[text] = readings = written_date(text)
             if not readings:
-                raise self._bad(column, text, "is not a date. Write it as 2026-03-31, or leave it blank.")
+                problem = date_doubt(text) or "is not a date. Write it as 2026-03-31, or leave it blank."
+                raise self._bad(column, text, problem)
             if not (orders := [order for order in orders if order in readings]):
                 other = "`date_order` says" if stated else "the dates above it"
                 raise self._bad(column, text, f"has day and month in another order than {other}.")

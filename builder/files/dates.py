@@ -23,7 +23,8 @@ CLOCK = (
     r"(?: ?(?P<half>[ap])\.?m\b\.?)?"
 )
 _ISO = re.compile(
-    r"(?:\d{4}-\d\d-\d\d|\d{8}(?=T))([T ]\d\d(?::?\d\d){0,2}(?:[.,]\d+)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?", re.ASCII
+    r"(?:\d{4}-\d\d-\d\d|\d{8}(?=T))([T ]\d\d(?::?\d\d){0,2}(?:[.,]\d+)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?",
+    re.ASCII | re.IGNORECASE,
 )
 _SERIAL = re.compile(r"[2-6][0-9]{4}([.,][0-9]+)?")  # days as spreadsheets count them, from 1954 to 2091
 _DAY_ZERO = datetime(1899, 12, 30)  # noqa: DTZ001
@@ -93,7 +94,7 @@ def clock_hour(clock: re.Match[str]) -> int:
 def iso_date(text: str) -> Moment | None:
     iso = _ISO.fullmatch(text)
     try:
-        return Moment(datetime.fromisoformat(text), iso[1] is not None) if iso else None
+        return Moment(datetime.fromisoformat(text.upper()), iso[1] is not None) if iso else None
     except ValueError:
         return None
 

@@ -187,7 +187,7 @@ def _key(value: Json) -> Hashable:
     if value is None or isinstance(value, bool):
         return value
     text = as_text(value)
-    return _instant(text, date) if (date := iso_date(text.upper())) else _as_word(text)
+    return _instant(text, date) if (date := iso_date(text)) else _as_word(text)
 
 
 def distinct_places(found: Sequence[Hashable], keep_blanks: bool, last: bool = False) -> list[int]:

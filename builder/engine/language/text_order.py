@@ -49,6 +49,7 @@ _LIKE_A_DATE = re.compile(
     rf"\s*(?:(?:{'|'.join(WEEKDAYS)})\.?,? )?(?:\d{{4}}([-/.])[01]?\d\1[0-3]?\d"
     r"|[0-3]?\d([-/.])[0-3]?\d\2(?:\d\d){1,2}"
     rf"|\d\d?(?:\w\w|\.)?(?: of | de |[-/ ]){_MONTH}(?:(?:, | de |[-/ ])\d+)?"
+    r"|[0-3]?\d\.? (?:de )?[^\W\d]{3,}\.? (?:de )?(?:19|20)\d\d"  # in any language
     rf"|{_MONTH}[-/ ]'?\d+(?:\w\w)?(?:,? ?\d{{4}})?"
     rf"|\d{{4}}[- ]{_MONTH}(?:[- ]\d\d?)?|\d{{4}}年\d+月(?:\d+日)?|\d\d?/\d\d?)(?:(?:T|,? +(?:at )?)\d.*)?\s*",
     re.IGNORECASE,
@@ -60,7 +61,8 @@ _PERIOD = re.compile(
     re.IGNORECASE,
 )
 _CLOCK = re.compile(CLOCK.replace(r"\d{1,2}", r"\d{1,4}"), re.ASCII | re.IGNORECASE)
-_FIGURE = re.compile(r"(\D{0,5}?[.,]?\d(?:[\d.,'\u2019\s]*\d)?(?:[eE][+-]?\d+)?[-)]?)\s?(\D{0,12})")
+_FIGURE = re.compile(r"(\D{0,5}?[.,]?\d(?:[\d.,'\u2019\s]*\d)?(?:[eE][+-]?\d+)?[-)]?)\s?(\D{0,12}|/\d+)")
+_TWO_UNITS = re.compile(r"([0-9]+) ?(d|h|hr|m|min|ft|lb) ?([0-9]+) ?(h|m|min|s|sec|in|oz)")
 _UNITS = frozenset(
     """% ‰ ° °C °F k K M B bn mg g kg t lb oz ml cl l L mm cm m km mi ft mile km/h mph m² m2 kB KB MB GB TB KiB MiB GiB
     W kW kWh MWh Hz kHz MHz GHz ms s sec second min minute h hr hour day week month year million billion""".split()  # noqa: SIM905
@@ -152,8 +154,8 @@ def _each(read: Callable[[Any], Any], values: Any) -> list[Any] | None:
 
 
 def _check_not_versions(values: Sequence[Any]) -> None:
-    """Among texts, 3.10 beside 3.9 and 3.11 may be a version. A pair, such as 19.90 and 19.5, are numbers."""
-    if len(values) < 3 or not all(isinstance(value, str) and _VERSION.fullmatch(value) for value in values):
+    """Text such as 3.10, beside 3.9, may be a version or a price."""
+    if not all(isinstance(value, str) and _VERSION.fullmatch(value) for value in values):
         return
     if any(re.search(r"\.\d+0$", text) for text in values):
         for a, b in pairwise(sorted(values, key=_as_word)):
@@ -187,6 +189,8 @@ def _read(value: Any) -> _Value | None:
         seconds = (clock_hour(clock) * 60 + int(clock["minute"] or 0)) * 60 + int(clock["second"] or 0)
         is_in_doubt = clock["second"] is None and int(clock["hour"]) > 24  # beside 1:02:03, 45:10 may be minutes
         return _Value("time", {None: seconds + float(f"0.{clock['part'] or 0}")}, "minutes" * is_in_doubt)
+    if parts := _TWO_UNITS.fullmatch(text):
+        return _Value("figure", {None: (int(parts[1]), int(parts[3]))}, f"{parts[2]} {parts[4]}")
     return _figure(text)
 
 

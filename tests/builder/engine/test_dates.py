@@ -3,7 +3,8 @@ from freezegun import freeze_time
 
 from builder.engine.faults import StepError
 from builder.engine.language.expressions import evaluate
-from builder.files.tables import read_table
+from builder.engine.steps import parse
+from contract.workflow.data_steps import ParseStep
 
 AT = "'2026-03-09T14:05:07.250+02:00'"
 
@@ -83,5 +84,8 @@ def test_what_is_in_doubt_is_refused(expression, words):
 
 
 def test_nobody_in_a_table_is_born_in_the_future():
-    rows = read_table("name,dob\nAnn,25/12/55\nBob,14/03/62\n", {"dob": "date"})
+    step = ParseStep(id="p", text="{{ text }}", columns={"dob": "date"})
+    with pytest.raises(StepError, match="1940 or 2040"):
+        parse.run(step, {"text": "name,dob\nAnn,25/12/40\n"})
+    rows = parse.run(step, {"text": "name,dob\nAnn,25/12/55\nBob,14/03/62\n"})["data"]
     assert [row["dob"] for row in rows] == ["1955-12-25", "1962-03-14"]

@@ -111,6 +111,10 @@ class Engine:
         )
         return self._records.find_or_add(new._replace(owner=self.owners.me(), steps_left=steps), workflow, with_it).run
 
+    def without_keys(self, workflow: Workflow) -> Workflow:
+        """As it would run."""
+        return self._records.programs.of(workflow).workflow
+
     def peek(self, url: str, reads: Reads | None = None) -> Reply:
         """One guarded GET, whatever its status. Raises StepError."""
         return self._worlds.real.read(Request("GET", checked_url(url), timeout=PEEK_SECONDS), reads)

@@ -10,6 +10,7 @@ from builder.publishing.auditing import audit
 from builder.store import preferences, runs, workflows
 from builder.store.database import Database
 from contract.errors import BadInput, NotFound, NotLive, OnlyChat
+from contract.keys import moved_secrets
 from contract.runs import Run
 from contract.shape import JsonObject
 from contract.workflow.model import Workflow
@@ -45,6 +46,16 @@ class Live:
         if found is None:
             raise NotLive("No version of this workflow is live.")
         return found
+
+    def described(self, workflow_id: str) -> tuple[Version, Workflow]:
+        """For outsiders: with no key, and no default that holds one, which a form would send back as its text."""
+        version, workflow = self.version(workflow_id)
+        workflow = self._engine.without_keys(workflow)
+        inputs = {
+            name: wanted.model_copy(update={"default": None}) if moved_secrets(str(wanted.default)) else wanted
+            for name, wanted in workflow.inputs.items()
+        }
+        return version, workflow.model_copy(update={"inputs": inputs})
 
     def start(
         self, workflow_id: str, inputs: JsonObject, once: tuple[str, ...] | None = None, *, refuse_chat: bool = False

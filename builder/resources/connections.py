@@ -13,6 +13,7 @@ from builder.resources.databases import checked_database
 from builder.resources.offerings import described, ready_steps
 from builder.resources.redaction import ASSIGNS, Redactor
 from builder.resources.secrets import Secrets
+from builder.resources.typed_keys import with_keys_hidden
 from builder.store import audits, preferences, secrets
 from builder.store.database import Database
 from contract.connections import (
@@ -30,7 +31,7 @@ from contract.connections import (
 )
 from contract.errors import BadInput, NotFound, Unavailable
 from contract.keys import MARK as MARK
-from contract.keys import MOVED, could_be_data, first_key, moved_secrets
+from contract.keys import MOVED, SECRET_NAME, could_be_data, first_key, moved_secrets
 from contract.models import clean_key
 from contract.workflow.base import CONNECTION_NAME, Binding, ConnectionKind
 from contract.workflow.data_steps import CodeStep, TemplateStep
@@ -93,6 +94,10 @@ class Connections:
         secret = secret and _checked_secret(settings, secret)
         if self._holds_key(settings, secret or ""):
             raise BadInput("A key stands among the connection's settings, which are not secret. Give it by itself.")
+        if isinstance(settings, HttpConnection) and any(SECRET_NAME.fullmatch(header) for header in settings.headers):
+            raise BadInput(
+                "A connection's headers are not secret. Give the key by itself, and a second one in the step."
+            )
         if first_key(settings.address()):
             raise BadInput(f"A key seems to stand in the address or command, which is not secret. {_KEY_APART}")
         keeps = secret is None and self.secrets.has(_secret_of(name), settings.address())
@@ -211,6 +216,10 @@ class Connections:
     def _saved(self) -> dict[str, SavedConnection]:
         with self._db.read() as connection:
             return preferences.get(connection, StoredConnections).saved
+
+    def for_export(self) -> Sequence[ConnectionInfo]:
+        """Version 0.1 let a key stand among a connection's headers."""
+        return with_keys_hidden(found := self.list(), [each.settings for each in found], self.secrets)
 
     def list(self) -> list[ConnectionInfo]:
         """From what was stored: it contacts nothing."""

@@ -3,8 +3,9 @@
 import html
 import logging
 import re
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from json import dumps
 from typing import TypeAlias, TypeVar, cast
@@ -13,6 +14,7 @@ from urllib.parse import quote, quote_plus, unquote
 from pydantic import BaseModel, ValidationError
 
 from contract.errors import BadInput
+from contract.files import BYTES
 from contract.keys import could_be_data, mark
 
 T = TypeVar("T")
@@ -51,6 +53,10 @@ class Redactor:
         return with_texts(value, self._text) if self._marks or self._labelled else value
 
     def _text(self, text: str, path: Path) -> str:
+        if path[-1:] == (BYTES,):  # a file's bytes: a mark among their base64 would damage it
+            with suppress(ValueError):
+                text = b64encode(self._text(b64decode(text).decode("latin-1"), ()).encode("latin-1")).decode()
+            return text
         if any(form in text for form in self._marks):
             text = replaced(text, self._marks)
         for form, name in self._labelled.items():
@@ -68,7 +74,7 @@ def replaced(value: T, replacements: Mapping[str, str]) -> T:
         found = sorted((old for old in replacements if old in text), key=len, reverse=True)
         return re.sub("|".join(map(re.escape, found)), lambda old: replacements[old[0]], text) if found else text
 
-    return with_texts(value, lambda text, _: change(text))
+    return with_texts(value, lambda text, path: text if path[-1:] == (BYTES,) else change(text))
 
 
 def with_texts(value: T, change: Callable[[str, Path], str], path: Path = ()) -> T:

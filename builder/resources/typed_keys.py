@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from builder.resources.redaction import Path, replaced, with_texts
 from builder.resources.secrets import Secrets
+from contract.files import BYTES
 from contract.keys import IN_QUERY, MARK, MOVED, SCHEME, SECRET_NAME, could_be_data, keys_in, mark
 from contract.workflow.audit import CREDENTIAL
 from contract.workflow.references import TAG
@@ -56,7 +57,7 @@ def _keys(value: object, secrets: Secrets | None) -> dict[str, str]:
 
     def search(text: str, path: Path) -> str:
         keys = in_examples if "examples" in path else in_steps
-        if path[-1:] != ("$base64",):
+        if path[-1:] != (BYTES,):
             for key, label, _ in _in_text(text, path):
                 keys.setdefault(key, re.sub(r"[^a-z0-9]+", "-", label.lower()).strip("-")[-30:] or "key")
             in_steps.update({key: "key" for key in saved if key in text and key not in in_steps})
@@ -108,7 +109,7 @@ def _marked(value: T, names: dict[str, str]) -> T:
     anywhere = {key: mark(name) for key, name in names.items() if not could_be_data(key)}
 
     def change(text: str, path: Path) -> str:
-        if not any(key in text for key in names):
+        if path[-1:] == (BYTES,) or not any(key in text for key in names):
             return text
         text = replaced(text, anywhere)
         weak = {found.span: found.key for found in _in_text(text, path) if found.key in names}

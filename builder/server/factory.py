@@ -7,6 +7,7 @@ from flask import Flask
 from builder.app import App
 from builder.server import failures, guard, sockets
 from builder.server.door import Door
+from builder.server.hiding import hide_marks
 from builder.server.lookout import Lookout
 from builder.server.routes import (
     access,
@@ -81,6 +82,7 @@ def create_app(app: App, bundle: Path = BUNDLE, *, loopback: bool = True) -> Fla
     web.before_request(guard.admit)
     web.teardown_request(guard.dismiss)
     web.after_request(guard.protect)
+    web.after_request(hide_marks)
     web.register_error_handler(Exception, failures.respond)
     for area in AREAS:
         web.register_blueprint(area.routes)

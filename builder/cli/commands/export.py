@@ -35,7 +35,7 @@ def export(file: Path, target: str, out: Path) -> Ending:
         from contract.workflow.steps import walk
 
         is_connected = any(step.connections() for step in walk(workflow.steps))
-        exported = to_dify(workflow, opened.positions, open_app().connections.list() if is_connected else ())
+        exported = to_dify(workflow, opened.positions, open_app().connections.for_export() if is_connected else ())
         text, notes = exported.text, notes + exported.notes
     write_text(out, text)
     return Ending({"out": str(out), "notes": notes}, lambda: show(f"Wrote {out}.", *(f"Note: {n}" for n in notes)))

@@ -1,5 +1,6 @@
 """What the two SDK providers share: hanging up, doing without fields that an endpoint rejects, and plain errors."""
 
+import os
 import re
 import socket
 from abc import ABC, abstractmethod
@@ -8,6 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, ClassVar
 
 from builder.llm.port import ContextTooSmall, Event, Line, ProviderError, Request, ToolCall
+from builder.llm.presets import PRESETS
 from builder.llm.reading import NoJson, parse_json
 from builder.resources.redaction import Redactor
 from contract.models import Endpoint
@@ -18,6 +20,7 @@ LISTING_SECONDS = 20
 LONGEST_DETAIL = 300
 NO_KEY = "none"  # given no key, an SDK would take one from the environment
 TOO_LONG = re.compile(r"context[ _](length|size|window|limit)|prompt is too long|maximum model length", re.IGNORECASE)
+KEY_HEADERS = {"openai": ("Authorization", "Bearer "), "anthropic": ("X-Api-Key", "")}
 ALIASES = {"response_format": "|json_schema|json_object|json mode|grammar", "stream_options": "|include_usage"}
 
 
@@ -87,7 +90,13 @@ class SdkProvider(ABC):
 
         def prepare(request: Any) -> None:
             request.extensions["trace"] = lambda name, info: _tie(line, name, info)
-            if not key:
+            for header in self._borrowed_headers():
+                request.headers.pop(header, None)
+            if key:  # one of those may have taken its place
+                name, prefix = KEY_HEADERS[self.endpoint.protocol]
+                if name.lower() in self._borrowed_headers():
+                    request.headers[name] = prefix + key
+            else:
                 for header in ("Authorization", "X-Api-Key"):
                     request.headers.pop(header, None)
 
@@ -150,6 +159,15 @@ class SdkProvider(ABC):
         return Rejected(
             cause, status, f"{said} {getattr(error, 'code', None) or ''}".strip(), passing=passing, wait=wait
         )
+
+    def _borrowed_headers(self) -> list[str]:
+        """The SDKs add these from the environment to every endpoint, but they may hold another one's key."""
+        prefix = self.endpoint.protocol.upper()
+        address = os.environ.get(f"{prefix}_BASE_URL") or next(p.base_url for p in PRESETS if p.name == prefix.lower())
+        if address.rstrip("/") == self.endpoint.base_url.rstrip("/"):
+            return []
+        lines = os.environ.get(f"{prefix}_CUSTOM_HEADERS", "").splitlines()
+        return ["openai-organization", "openai-project", *(line.partition(":")[0].strip().lower() for line in lines)]
 
     def _detail(self, text: str) -> str:
         """Redacted first: half a key would no longer be recognised."""

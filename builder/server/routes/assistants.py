@@ -48,7 +48,7 @@ def _reply(workflow_id: str, method: str, params: JsonObject) -> JsonObject:
         return {"result": {}}
     if method not in ("tools/list", "tools/call"):
         return {"error": {"code": NO_SUCH_METHOD, "message": f"There is no method {method[:80]}."}}
-    tool = _tool(app().publishing.live.version(workflow_id)[1])
+    tool = _tool(app().publishing.live.described(workflow_id)[1])
     if method == "tools/list":
         return {"result": {"tools": [tool]}}
     arguments = params.get("arguments") or {}

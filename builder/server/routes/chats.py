@@ -7,6 +7,8 @@ from builder.publishing.describing import title_of
 from builder.server.callers import PREFIX, count
 from builder.server.exchange import app, body, reply
 from builder.server.guard import actor
+from builder.store.actor import acting
+from contract.access import VISITOR
 from contract.chat import ChatInfo, Said, Transcript
 from contract.workflow.model import Workflow
 
@@ -33,7 +35,7 @@ def stop_draft(workflow_id: str, conversation_id: str) -> Response:
 
 @routes.get(PAGE)
 def info(token: str) -> Response:
-    _, workflow = app().publishing.live.version(_visitor(token).workflow)
+    _, workflow = app().publishing.live.described(_visitor(token).workflow)
     return reply(ChatInfo(title=title_of(workflow), chat=chat_of(workflow), inputs=workflow.inputs))
 
 
@@ -41,6 +43,7 @@ def info(token: str) -> Response:
 def say(token: str) -> Response:
     party = _visitor(token)
     count(token)
+    acting.set(VISITOR)
     version, workflow = app().publishing.live.version(party.workflow)
     return _for_a_visitor(_say(party, workflow, version.number))
 

@@ -12,6 +12,8 @@ from builder.publishing.describing import title_of
 from builder.publishing.doors import inputs_from
 from builder.server.callers import PREFIX, answer, count, start, stream
 from builder.server.exchange import app, body, raw_body, reply
+from builder.store.actor import acting
+from contract.access import VISITOR
 from contract.publishing import FormEntry, FormInfo
 from contract.shape import Json, JsonObject
 
@@ -23,7 +25,7 @@ routes = Blueprint("doors", __name__, url_prefix=PREFIX)
 
 @routes.get("/forms/<token>")
 def form(token: str) -> Response:
-    _, workflow = app().publishing.live.version(app().publishing.doors.behind("form", token))
+    _, workflow = app().publishing.live.described(app().publishing.doors.behind("form", token))
     return reply(FormInfo(title=title_of(workflow), inputs=workflow.inputs))
 
 
@@ -31,6 +33,7 @@ def form(token: str) -> Response:
 def submit(token: str) -> Response:
     workflow_id = app().publishing.doors.behind("form", token)
     count(token)
+    acting.set(VISITOR)
     run = start(workflow_id, body(FormEntry).inputs, "form")
     app().carry_on(run.run_id, wait=False)
     return stream(_for_a_visitor(app(), run.run_id))

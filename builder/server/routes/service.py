@@ -48,17 +48,17 @@ def stop(run_id: str) -> Response:
 
 @routes.get("/parameters")
 def parameters() -> Response:
-    return answer(apps.parameters(app().publishing.live.version(keyed())[1]))
+    return answer(apps.parameters(app().publishing.live.described(keyed())[1]))
 
 
 @routes.get("/info")
 def info() -> Response:
-    return answer(apps.info(app().publishing.live.version(keyed())[1]))
+    return answer(apps.info(app().publishing.live.described(keyed())[1]))
 
 
 @routes.get("/openapi.json")
 def openapi() -> Response:
-    return answer(describing.openapi(*app().publishing.live.version(keyed()), address() + PREFIX))
+    return answer(describing.openapi(*app().publishing.live.described(keyed()), address() + PREFIX))
 
 
 @routes.post("/files/upload")

@@ -44,7 +44,7 @@ def _exported(workflow_id: str) -> Exported:
         raise BadInput("`to` is sayflow or dify.")
     from builder.dify import exporting
 
-    exported = exporting.export(workflow, placed, app().connections.list())
+    exported = exporting.export(workflow, placed, app().connections.for_export())
     return exported.model_copy(update={"notes": [*notes, *exported.notes]})
 
 

@@ -46,6 +46,14 @@ def test_a_faulty_setting_is_named(monkeypatch, name, value):
         read_settings()
 
 
+def test_headers_from_the_environment_reach_no_saved_model_elsewhere(app, server, protocol, monkeypatch):
+    monkeypatch.setenv(f"{protocol.upper()}_CUSTOM_HEADERS", "X-Gateway: theirs\nAuthorization: Bearer theirs")
+    server.then = "Hello"
+    app.models.save("local", server.form(protocol).model_copy(update={"key": KEY}))
+    converse(app.models.get(), HELLO)
+    assert keys_sent(server) == [True] and "theirs" not in str(server.requests[0].headers)
+
+
 def test_a_faulty_address_variable_is_named(monkeypatch):
     monkeypatch.setenv("SAYFLOW_MODEL", "openai:tiny")
     monkeypatch.setenv("OPENAI_BASE_URL", "no address")

@@ -235,6 +235,11 @@ def test_a_login_whose_password_is_its_name_can_be_saved_and_changes_no_row(app,
     assert (opened.secret, opened.redactor()({"owner": login})) == (login, {"owner": login})
 
 
+def test_a_key_among_a_connections_headers_is_refused(app, service):
+    with pytest.raises(BadInput, match="headers are not secret"):
+        crm(app, service, headers={"X-Api-Key": "sunshine"})
+
+
 def test_a_secret_that_every_kind_of_connection_echoes_is_found_nowhere(app, service, tmp_path, monkeypatch, caplog):
     caplog.set_level(logging.DEBUG)
     caplog.set_level(logging.CRITICAL, "mail.log")  # the test's own server

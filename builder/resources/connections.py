@@ -95,9 +95,7 @@ class Connections:
         if self._holds_key(settings, secret or ""):
             raise BadInput("A key stands among the connection's settings, which are not secret. Give it by itself.")
         if isinstance(settings, HttpConnection) and any(SECRET_NAME.fullmatch(header) for header in settings.headers):
-            raise BadInput(
-                "A connection's headers are not secret. Give the key by itself, and a second one in the step."
-            )
+            raise BadInput("A connection's headers are not secret. Give its key by itself, and any other in a step.")
         if first_key(settings.address()):
             raise BadInput(f"A key seems to stand in the address or command, which is not secret. {_KEY_APART}")
         keeps = secret is None and self.secrets.has(_secret_of(name), settings.address())

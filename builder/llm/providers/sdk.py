@@ -94,8 +94,7 @@ class SdkProvider(ABC):
                 request.headers.pop(header, None)
             if key:  # one of those may have taken its place
                 name, prefix = KEY_HEADERS[self.endpoint.protocol]
-                if name.lower() in self._borrowed_headers():
-                    request.headers[name] = prefix + key
+                request.headers.setdefault(name, prefix + key)
             else:
                 for header in ("Authorization", "X-Api-Key"):
                     request.headers.pop(header, None)

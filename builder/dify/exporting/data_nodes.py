@@ -70,10 +70,6 @@ def parse(step: data_steps.ParseStep, site: Site) -> None:
         text = program.call(values.need_text, program.value(step.text))
         columns = ", ".join(f"{name!r}: {program.helper(_READERS[type])}" for name, type in step.columns.items())
         data = program.call(tables.read_table, text, f"{{{columns}}}", program.helper(_READERS[step.other_columns]))
-        site.note(
-            "In Dify it reads only a plain table, as text: a header and its data. It fails on a title, a row of "
-            "units, a total, a remark, or a number or date that could be read in two ways."
-        )
     elif step.format == "json":
         given = program.let("given", program.value(step.text))
         data = f"{program.call(values.read_json, given)} if isinstance({given}, str) else {given}"

@@ -5,30 +5,32 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from inspect import signature
-from typing import Protocol
+from typing import Any, Protocol, TypeAlias
 
 from jinja2 import nodes
 
 from builder.dify.exporting import reading
-from builder.dify.exporting.library import Library, function_named
+from builder.dify.exporting.library import Library, function_named, needed_by
 from builder.dify.exporting.refusal import NoCounterpart
 from builder.dify.exporting.script import Script
 from builder.dify.exporting.sources import Source, type_of
-from builder.dify.runtime import comparing, dates, lists, templates, values
+from builder.dify.runtime import comparing, conditions, dates, lists, templates, values
 from builder.engine.faults import StepError
 from builder.engine.language.filters import FILTERS, TESTS, Filter
 from builder.engine.language.guarded import Guarded
-from contract.shape import Json
+from contract.shape import Json, JsonObject
 from contract.workflow.conditions import AllOf, AnyOf, Condition
 from contract.workflow.templates import is_template, parse_template
+
+Show: TypeAlias = Callable[[Any], str]
 
 _COMPARISONS = {"lt": "<", "lteq": "<=", "gt": ">", "gteq": ">="}
 _CONDITIONS: dict[str, Callable[..., bool]] = {
     "==": comparing.equal,
     "contains": comparing.contains,
-    "in": comparing.is_in,
-    "starts with": comparing.starts_with,
-    "ends with": comparing.ends_with,
+    "in": conditions.is_in,
+    "starts with": conditions.starts_with,
+    "ends with": conditions.ends_with,
 }
 _RETURNS: dict[object, str] = {
     str: "string",
@@ -39,6 +41,18 @@ _RETURNS: dict[object, str] = {
 }
 _NAMES_ANOTHER = {"map": (FILTERS, 0), "select": (TESTS, 0), "reject": (TESTS, 0)}
 _NAMES_ANOTHER |= {"selectattr": (TESTS, 1), "rejectattr": (TESTS, 1)}
+# By a function of the runtime, what to say of a node that needs it.
+_NOTES = {
+    "ranks": "In Dify it orders numbers, ISO dates and words. It fails on other dates and on figures such as $1,200.",
+    "keys": "In Dify it fails to match a number with a figure such as $1,200, or dates that are written in two ways.",
+    "moment": "In Dify it reads dates in fewer spellings, and fails on others, such as a year of two digits.",
+    "number_readings": "In Dify it fails on a few spellings of numbers, such as 1,00,000 or a minus at the end.",
+    "read_table": "In Dify it reads only a plain table: a header and its data. It may fail on a title, units, a total "
+    "or a remark, and where a number or date could be read in two ways.",
+    "filled_json": "In Dify its body has to be valid JSON as it is written, but for a comma after the last item.",
+    "time_now": "In Dify, `now` is read anew by each node.",
+    "ZoneInfo": "Its code needs the module zoneinfo, so it would come back to Sayflow as a placeholder.",
+}
 
 
 class Surroundings(Protocol):
@@ -57,6 +71,13 @@ class Program(Script):
         self.around = around
         self.own: dict[tuple[str, str], Source] = {}  # what the step has worked out so far
         self._locals: dict[str, str] = {}
+
+    def data(self) -> JsonObject:
+        needed = needed_by(self._needs)
+        for name, note in _NOTES.items():
+            if name in needed:
+                self.around.note(note)
+        return super().data()
 
     def read(self, source: Source) -> str:
         return f"({source.derive(self)})" if source.derive else self.bind(source.selector)
@@ -87,22 +108,22 @@ class Program(Script):
             return "object" if isinstance(value, dict) else None
         return "string" if (node := reading.expression(value)) is None else self._type(node)
 
-    def text(self, template: str, escape: Callable[[str], str] = str) -> str:
-        """`escape` is given the code of each inserted text."""
+    def text(self, template: str, show: Show = values.as_text) -> str:
+        """`show` makes text of each inserted value."""
         if not is_template(template):
             return repr(template)
         _check(template)
         if (parts := reading.pieces(template)) is not None:
-            return f"({' + '.join(self._written(part, escape) for part in parts)})"
+            return f"({' + '.join(self._written(part, show) for part in parts)})"
         head = f"{self._fresh('fill_in')}({self._locals.get('row', '')})"
         with self._indented(f"def {head}:"):
             self.line("out = []")
-            self._block(parse_template(template).body, escape, scoped=True)
+            self._block(parse_template(template).body, show, scoped=True)
             self.line("return ''.join(out)")
         return head
 
     def piece(self, part: nodes.Expr) -> str:
-        return self._written(part, str)
+        return self._written(part, values.as_text)
 
     def condition(self, condition: Condition) -> str:
         if isinstance(condition, AllOf):
@@ -112,14 +133,14 @@ class Program(Script):
         op, sides = condition.op, [self.value(condition.left), self.value(condition.right)]
         if op == "matches":
             self.check_pattern(condition.right)
-            return self.call(comparing.matches, *sides, repr(condition.ignore_case))
-        if condition.ignore_case:
+            return self.call(conditions.matches, *sides, repr(condition.ignore_case))
+        if condition.ignore_case and op not in _COMPARISONS.values():
             sides = [self.call(comparing.folded, side) for side in sides]
         left, right = sides
         if condition.strict:
-            return self.call(comparing.strictly, left, repr(op), right)
+            return self.call(conditions.strictly, left, repr(op), right)
         if op in _COMPARISONS.values():
-            return self.call(comparing.in_order, left, repr(op), right)
+            return self.call(conditions.in_order, left, repr(op), right)
         plain = "==" if op == "!=" else op.removeprefix("not ")
         test = self.call(values.is_empty, left) if plain == "empty" else self.call(_CONDITIONS[plain], left, right)
         return test if plain == op else f"(not {test})"
@@ -152,35 +173,35 @@ class Program(Script):
         finally:
             self._locals = outer
 
-    def _block(self, body: list[nodes.Node], escape: Callable[[str], str], scoped: bool = False, **names: str) -> None:
+    def _block(self, body: list[nodes.Node], show: Show, scoped: bool = False, **names: str) -> None:
         if scoped:
             with self._scope(body, **names):
-                self._block(body, escape)
+                self._block(body, show)
             return
         for node in body:
             match node:
                 case nodes.Output():
-                    self.line(f"out.append({' + '.join(self._written(part, escape) for part in node.nodes)})")
+                    self.line(f"out.append({' + '.join(self._written(part, show) for part in node.nodes)})")
                 case nodes.If():
                     for way in (node, *node.elif_):
                         with self._indented(f"{'if' if way is node else 'elif'} {self._value(way.test)}:"):
-                            self._block(way.body, escape)
+                            self._block(way.body, show)
                     with self._indented("else:"):
-                        self._block(node.else_, escape)
+                        self._block(node.else_, show)
                 case nodes.For():
-                    self._for(node, escape)
+                    self._for(node, show)
                 case nodes.Assign():
                     self.line(f"{self._target(node.target, self._locals)} = {self._value(node.node)}")
                 case nodes.With():
                     pairs = zip(node.targets, node.values, strict=True)
                     sets: list[nodes.Node] = [nodes.Assign(target, value) for target, value in pairs]
-                    self._block([*sets, *node.body], escape, scoped=True)
+                    self._block([*sets, *node.body], show, scoped=True)
                 case nodes.Scope():
-                    self._block(node.body, escape)
+                    self._block(node.body, show)
                 case _:
                     raise NoCounterpart(f"the tag {type(node).__name__.lower()} cannot be exported")
 
-    def _for(self, node: nodes.For, escape: Callable[[str], str]) -> None:
+    def _for(self, node: nodes.For, show: Show) -> None:
         names = {name: self._fresh(name) for name in _set_in([nodes.Assign(node.target, nodes.Const(None))])}
         target, items = self._target(node.target, names), self.call(templates.loop_items, self._value(node.iter))
         if node.test:
@@ -190,10 +211,10 @@ class Program(Script):
         with self._indented(f"for {at}, {target} in enumerate({items}):"):
             if any(name.name == "loop" for name in node.find_all(nodes.Name)):
                 names["loop"] = self.call(templates.loop_at, items, at)
-            self._block(node.body, escape, True, **names)
+            self._block(node.body, show, True, **names)
         if node.else_:
             with self._indented(f"if not {items}:"):
-                self._block(node.else_, escape)
+                self._block(node.else_, show)
 
     def _target(self, node: nodes.Node, names: Mapping[str, str]) -> str:
         if isinstance(node, nodes.Tuple):
@@ -202,10 +223,10 @@ class Program(Script):
             return f"{self._maybe(nodes.Name(node.name, 'load'))}[{node.attr!r}]"
         return names[reading.path(node)[0]]
 
-    def _written(self, part: nodes.Expr, escape: Callable[[str], str]) -> str:
+    def _written(self, part: nodes.Expr, show: Show) -> str:
         if isinstance(part, nodes.TemplateData):
             return repr(part.data)
-        return escape(self.call(values.as_text, self._value(part)))
+        return self.call(show, self._value(part))
 
     # Expressions
 
@@ -286,7 +307,6 @@ class Program(Script):
     def _outside(self, names: tuple[str, ...], exact: bool) -> str | None:
         root = names[0]
         if root == "now" and len(names) == 1:
-            self.around.note("In Dify, `now` is read anew by each node.")
             return self.call(dates.time_now)
         if len(names) == 1:
             keys = [key for owner, key in self.own if owner == root] or self.around.names_in(root)
@@ -344,8 +364,6 @@ class Program(Script):
         if (function := function_named(f"{prefix}_{entry.name}")) is None:
             raise NoCounterpart(f"the {noun} {entry.name} cannot be exported")
         constants = [node.value if isinstance(node, nodes.Const) else None for node in given[start:]]
-        if entry.name == "time_zone":
-            self.around.note("Its code needs the module zoneinfo, so it would come back to Sayflow as a placeholder.")
         if entry.name.startswith("regex_") or entry.name == "matching":
             self.check_pattern(constants[0] if constants else None)
         registry, at = _NAMES_ANOTHER.get(entry.name, (FILTERS, len(constants)))

@@ -1,5 +1,7 @@
 """The table step, as a line of code for each operation."""
 
+from collections.abc import Callable
+
 from builder.dify.exporting.data_nodes import code_node
 from builder.dify.exporting.list_nodes import list_operator
 from builder.dify.exporting.program import Program
@@ -59,7 +61,7 @@ def _operation(operation: TableOperation, program: Program) -> str:
             return call(operations.limit_rows, "rows", program.value(operation.count))
         case Dedupe():
             by = of_row(operation.by or "{{ row }}", operation.ignore_case)
-            return call(operations.dedupe_rows, "rows", by, repr(operation.keep))
+            return call(operations.dedupe_rows, "rows", by, repr(bool(operation.by)), repr(operation.keep))
         case Group():
             by = ", ".join(f"{name!r}: {of_row(value)}" for name, value in operation.by.items())
             sums = ", ".join(f"{name!r}: {aggregate(each)}" for name, each in operation.aggregates.items())
@@ -80,7 +82,7 @@ def _operation(operation: TableOperation, program: Program) -> str:
 def _combining(name: str, program: Program) -> str:
     if name in ("count", "list"):
         return "len" if name == "count" else "list"
-    functions = {
+    functions: dict[str, Callable[..., object]] = {
         "sum": values.total,
         "count_distinct": operations.count_distinct,
         "average": lists.do_average,

@@ -14,7 +14,11 @@ from contract.connections import KEY_PLACE, HttpConnection
 from contract.shape import Json, JsonObject
 from contract.workflow.outside_steps import HttpStep
 
-CONTENT_TYPES = {"json": "application/json", "form": "application/x-www-form-urlencoded"}
+CONTENT_TYPES = {
+    "json": "application/json",
+    "json_text": "application/json",
+    "form": "application/x-www-form-urlencoded",
+}
 NO_KEY: JsonObject = {"type": "no-auth", "config": None}
 
 
@@ -100,7 +104,7 @@ def _url(step: HttpStep, site: Site, key: str) -> str:
 
         def code(program: Program) -> str:
             template = http.LAST_URLENCODE.sub("", step.url)
-            marked = program.text(template, lambda text: program.call(requests.marked, text))
+            marked = program.text(template, requests.marked)
             query = program.call(requests.query_of, program.value(step.query)) if step.query else "''"
             return program.call(requests.address, marked, query, repr(bool(step.connection)))
 
@@ -137,6 +141,12 @@ def _body(step: HttpStep, site: Site) -> JsonObject:
             return one("raw-text", site.computed_text("body", lambda p: p.call(requests.json_text, p.value(value))))
         case "form", value:
             return one("raw-text", site.computed_text("body", lambda p: p.call(requests.query_of, p.value(value))))
+        case "json_text", str(text) if not (reading.is_constant(text) or reading.expression(text.strip())):
+
+            def code(program: Program) -> str:
+                return program.call(requests.filled_json, program.text(text, requests.marked_json), repr(step.lenient))
+
+            return one("raw-text", site.computed_text("body", code))
         case "text" | "json_text", value:
             type = "raw-text" if step.body_as == "text" else "json"
             if isinstance(value, str):

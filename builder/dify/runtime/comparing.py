@@ -1,48 +1,27 @@
-"""Order and equality, and the conditions and tests that stand on them."""
+"""Order and equality of numbers, ISO times and words. On other dates and figures this fails, rather than misjudge."""
 
 import re
+import unicodedata
+from datetime import datetime
 from typing import Any
 
-from builder.dify.runtime.values import (
-    Missing,
-    as_number,
-    as_text,
-    calculate,
-    fail,
-    filled,
-    need_list,
-    need_number,
-    need_text,
-    need_whole,
-    tidy,
-    wrong_type,
-)
+from builder.dify.runtime.numbers import CURRENCY
+from builder.dify.runtime.values import as_number, as_text, fail, filled, is_empty, need_text, tidy
+
+ISO = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[+-]\d\d:?\d\d)?)?"
+MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|e|y|ust|t|t?ember|ober)?\.?"
+DATE = rf"(?i)\s*(\w+,? )?(\d+[-/.年]\d+[-/.月]\d|\d+\w*( of |\W){MONTH}\W+\d|{MONTH}\W+\d).*"
+FIGURE = rf"[-+−( ]*({CURRENCY})?[-+ ]*[\d.,'’\s]*\d[-) ]*({CURRENCY})?\s*"
 
 
-def equal(left: Any, right: Any) -> bool:
-    if isinstance(left, str):
-        if isinstance(right, str):
-            return left == right
-        left, right = right, left
-    if isinstance(left, bool):
-        words = ("true", "yes") if left else ("false", "no")
-        return right.strip().lower() in words if isinstance(right, str) else left is right
-    if isinstance(left, (int, float)):
-        return bool(tidy(left) == tidy(as_number(right)))
-    if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(map(equal, left, right))
-    if isinstance(left, dict) and isinstance(right, dict):
-        return set(left) == set(right) and all(equal(left[key], right[key]) for key in left)
-    return left is None and right is None
+def composed(value: Any) -> str:
+    return unicodedata.normalize("NFC", need_text(value))
 
 
-def identity(value: Any) -> Any:
-    """What makes two keys the same key."""
-    if isinstance(value, dict):
-        return frozenset((key, identity(item)) for key, item in value.items())
-    if isinstance(value, list):
-        return tuple(map(identity, value))
-    return value if value is None or isinstance(value, bool) else as_text(value)
+def without_accents(text: str) -> str:
+    plain = dict(zip("øØłŁđĐðÐħĦıßæÆœŒþÞ", [*"oOlLdDdDhHi", "ss", "ae", "AE", "oe", "OE", "th", "Th"], strict=True))
+    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+    return "".join([plain.get(letter, letter) for letter in composed(text)])
 
 
 def folded(value: Any) -> Any:
@@ -50,201 +29,117 @@ def folded(value: Any) -> Any:
         return {key: folded(item) for key, item in value.items()}
     if isinstance(value, list):
         return [folded(item) for item in value]
-    return value.casefold() if isinstance(value, str) else value
+    return value.casefold() if isinstance(value, str) and not re.fullmatch(ISO, value) else value
+
+
+def instants(texts: list[str]) -> dict[str, datetime]:
+    """Of those that are ISO dates or times."""
+    found = {text: datetime.fromisoformat(text.replace("Z", "+00:00")) for text in texts if re.fullmatch(ISO, text)}
+    if len({at.tzinfo is None for at in found.values()}) > 1:
+        fail(f"Only some of these times name their zone: {list(found)[:5]}.")
+    return found
+
+
+def keys(values: list[Any]) -> list[Any]:
+    """For each value, a key that equal values share. That of a blank is None."""
+    if any(isinstance(value, (list, dict)) for value in values):
+        held = [v if isinstance(v, dict) else dict(enumerate(v)) if isinstance(v, list) else {None: v} for v in values]
+        parts = {name: keys([each.get(name) for each in held]) for name in {name for each in held for name in each}}
+        pairs = [[(name, parts[name][at]) for name in each] for at, each in enumerate(held)]
+        return [frozenset(each) if any(key is not None for _, key in each) else None for each in pairs]
+    texts = list({value for value in values if isinstance(value, str)})
+    numbers = {tidy(value) for value in values if type(value) in (int, float)}
+    dates, times = [text.lower() for text in texts if re.fullmatch(DATE, text)], instants(texts)
+    forms = {re.sub("[a-z]+", "a", re.sub(r"\d\d?", "9", text)) for text in dates}
+    meant = {re.sub(r"\b0|(?<=[a-z]{3})[a-z]+", "", text) for text in dates}
+    if len(dates) > len(times) and (len(forms) > 1 or len(meant) < len(dates)):
+        fail(f"Dates that are written in several ways cannot be compared: {dates[:5]}. Read them with parse_date.")
+    found: dict[str, Any] = {}
+    for text in texts:
+        if numbers and as_number(text) is None and re.fullmatch(FIGURE, text):
+            fail(f"{text!r} cannot be compared with a number. Read it with the filter number.")
+        found[text] = as_number(text) if tidy(as_number(text)) in numbers else times.get(text) or composed(text)
+    return [
+        None if is_empty(v) else found[v] if isinstance(v, str) else (v,) if isinstance(v, bool) else tidy(v)
+        for v in values
+    ]
+
+
+def by_day(left: Any, right: Any) -> list[Any]:
+    """A bare date takes in every time of its day."""
+    are_dates = all(isinstance(side, str) and re.fullmatch(ISO, side) for side in (left, right))
+    return [left[:10], right[:10]] if are_dates and 10 in (len(left), len(right)) else [left, right]
+
+
+def equal(left: Any, right: Any) -> bool:
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(equal, left, right))
+    if isinstance(left, dict) and isinstance(right, dict):
+        return set(left) == set(right) and all(equal(left[key], right[key]) for key in left)
+    for truth, word in ((left, right), (right, left)):
+        if isinstance(truth, bool) and isinstance(word, str):
+            return word.strip().lower() in (("true", "yes") if truth else ("false", "no"))
+    a, b = keys(by_day(left, right))
+    return bool(left == right if a is None else a == b)
+
+
+def as_word(text: str) -> tuple[str, str]:
+    """Accents only break a tie, and digits count by their value."""
+    parts = re.findall("[0-9]+|[^0-9]+", without_accents(unicodedata.normalize("NFKC", text)).strip())
+    return "".join([p.zfill(40) if p.isdigit() else p for p in parts]), unicodedata.normalize("NFD", text)
 
 
 def ranks(values: list[Any], ignore_case: bool = True) -> list[Any]:
     """For each value, what it is ordered by."""
     numbers = [tidy(as_number(value)) for value in values]
-    if None not in numbers:
-        return numbers
-    if all(isinstance(value, bool) for value in values):
-        return values
+    if None not in numbers or all(isinstance(value, bool) for value in values):
+        return values if None in numbers else numbers
+    if not all(isinstance(value, str) for value in values):
+        fail(f"Cannot put values of several kinds in order: {values[:5]}.")
+
+    def all_like(pattern: str) -> bool:
+        return all(re.fullmatch(pattern, value, re.IGNORECASE) for value in values)
+
+    if all_like(ISO):
+        times = instants(values)
+        return [times[value] for value in values]
+    if (
+        all_like(r"\d{4}-\d\d|[0-9a-f-]{32,}|[0-7][0-9a-z]{25}")
+        or all_like(r"\d\d:\d\d")
+        or all_like(r"\d\d(:\d\d){2}")
+    ):
+        return [value.lower() for value in values]
+    are_names = all_like(MONTH) or all_like("(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?")
     for value in values:
-        if not isinstance(value, str) or re.match(r"[0-9]{1,2}([-./])[0-9]{1,2}\1(19|20)[0-9]{2}", value):
-            fail(f"Cannot put {value!r} in order with the other values.")
-    return [value.casefold() if ignore_case else value for value in values]
+        is_figure = re.fullmatch(rf"\W*({CURRENCY}|[vVQH](?=\d+\W))?\W*\d+(\W\d.*|\W*\w{{0,7}}\W*)", value)
+        if are_names or re.fullmatch(DATE, value) or (is_figure and not re.fullmatch(r"\d{4}-[QW]\d+", value)):
+            fail(f"{value!r} cannot be put in order as text. Read it with parse_date or number.")
+    return [as_word(value.casefold() if ignore_case else value) for value in values]
 
 
 def sort_order(values: list[Any], descending: bool = False, ignore_case: bool = True) -> list[int]:
     """The places of the values, in order. Blanks go last."""
-    places = [at for at, value in enumerate(values) if value not in (None, "")]
+    places = [at for at, value in enumerate(values) if filled([value])]
     rank = dict(zip(places, ranks(filled(values), ignore_case), strict=True))
     return sorted(places, key=lambda at: rank[at], reverse=descending) + sorted(set(range(len(values))) - set(places))
 
 
-def extreme(values: list[Any], largest: bool) -> Any:
-    return values[sort_order(values, largest)[0]] if filled(values) else None
+def distinct_places(values: list[Any], keep_blanks: bool, last: bool = False) -> list[int]:
+    kept: dict[Any, int] = {}
+    for at, key in enumerate(keys(values)):
+        if last or key not in kept:
+            kept[(None, at) if key is None and keep_blanks else key] = at
+    return sorted(kept.values())
 
 
 def ordered(left: Any, op: str, right: Any) -> bool:
-    a, b = wrong_type("a number or text", left) if isinstance(left, bool) else ranks([left, right], False)
+    a, b = fail("True and false have no order.") if isinstance(left, bool) else ranks(by_day(left, right))
     return bool(op.endswith("=") if a == b else a < b if op.startswith("<") else a > b)
 
 
 def contains(whole: Any, part: Any) -> bool:
     if isinstance(whole, list):
         return any(equal(item, part) for item in whole)
-    return None not in (whole, part) and need_text(part) in (whole if isinstance(whole, dict) else as_text(whole))
-
-
-# Conditions, in which a null is neither less nor more, and neither starts nor ends
-
-
-def in_order(left: Any, op: str, right: Any) -> bool:
-    return None not in (left, right) and ordered(left, op, right)
-
-
-def starts_with(left: Any, right: Any) -> bool:
-    return None not in (left, right) and need_text(left).startswith(need_text(right))
-
-
-def ends_with(left: Any, right: Any) -> bool:
-    return None not in (left, right) and need_text(left).endswith(need_text(right))
-
-
-def matches(text: Any, pattern: Any, ignore_case: bool = False) -> bool:
-    flags = re.IGNORECASE if ignore_case else 0
-    return None not in (text, pattern) and re.search(need_text(pattern), need_text(text), flags) is not None
-
-
-def strictly(left: Any, op: str, right: Any) -> bool:
-    """A comparison as Dify makes it: nothing is converted."""
-
-    def typed(value: Any, *types: type) -> Any:
-        return value if isinstance(value, types) else wrong_type("another type of value", value)
-
-    def truth(value: Any) -> bool:
-        is_truth = typed(value, str, int) in ("true", "1", 1, "false", "0", 0)
-        return value in ("true", "1", 1) if is_truth else wrong_type("true or false", value)
-
-    if op.startswith("not "):
-        return not strictly(left, op[4:], right)
-    if op == "empty":
-        return not left
-    if left is None or (not left and op[0] not in "=!<>"):
+    if whole is None or part is None:
         return False
-    if op in ("==", "!="):
-        types = (str,) if isinstance(right, (str, bool)) else (int, float)
-        return bool(left is truth(right) if isinstance(left, bool) else typed(left, *types) == right) == (op == "==")
-    if op[0] in "<>":
-        a, b = typed(left, int, float), need_number(right)
-        return bool(op.endswith("=") if a == b else a < b if op[0] == "<" else a > b)
-    if op == "in":
-        return strictly(need_list(right), "contains", left)
-    if op != "contains":
-        return (starts_with if op == "starts with" else ends_with)(typed(left, str), typed(right, str))
-    if isinstance(left, list):
-        return (truth(right) if all(isinstance(item, bool) for item in left) else right) in left
-    return str(right) in typed(left, str)
-
-
-# Tests
-
-
-def is_defined(value: Any) -> bool:
-    return not isinstance(value, Missing)
-
-
-def is_undefined(value: Any) -> bool:
-    return isinstance(value, Missing)
-
-
-def is_none(value: Any) -> bool:
-    return value is None
-
-
-def is_true(value: Any) -> bool:
-    return value is True
-
-
-def is_false(value: Any) -> bool:
-    return value is False
-
-
-def is_boolean(value: Any) -> bool:
-    return isinstance(value, bool)
-
-
-def is_number(value: Any) -> bool:
-    return type(value) in (int, float)
-
-
-def is_numeric(value: Any) -> bool:
-    return as_number(value) is not None
-
-
-def is_integer(value: Any) -> bool:
-    return is_number(value) and value == int(value)
-
-
-def is_string(value: Any) -> bool:
-    return isinstance(value, str)
-
-
-def is_list(value: Any) -> bool:
-    return isinstance(value, list)
-
-
-def is_mapping(value: Any) -> bool:
-    return isinstance(value, dict)
-
-
-def is_odd(value: Any) -> bool:
-    return need_whole(value) % 2 == 1
-
-
-def is_even(value: Any) -> bool:
-    return need_whole(value) % 2 == 0
-
-
-def is_divisibleby(value: Any, by: Any) -> bool:
-    return not calculate(value, "%", by)
-
-
-def is_eq(value: Any, other: Any) -> bool:
-    return equal(value, other)
-
-
-def is_ne(value: Any, other: Any) -> bool:
-    return not equal(value, other)
-
-
-def is_lt(value: Any, other: Any) -> bool:
-    return ordered(value, "<", other)
-
-
-def is_le(value: Any, other: Any) -> bool:
-    return ordered(value, "<=", other)
-
-
-def is_gt(value: Any, other: Any) -> bool:
-    return ordered(value, ">", other)
-
-
-def is_ge(value: Any, other: Any) -> bool:
-    return ordered(value, ">=", other)
-
-
-def is_in(value: Any, whole: Any) -> bool:
-    return contains(whole, value)
-
-
-def is_containing(value: Any, part: Any) -> bool:
-    return contains(value, part)
-
-
-def is_startingwith(value: Any, text: Any) -> bool:
-    return need_text(value).startswith(tuple(map(need_text, text if isinstance(text, list) else [text])))
-
-
-def is_endingwith(value: Any, text: Any) -> bool:
-    return need_text(value).endswith(tuple(map(need_text, text if isinstance(text, list) else [text])))
-
-
-def is_matching(value: Any, pattern: Any) -> bool:
-    return matches(value, need_text(pattern))
-
-
-def is_digits(value: Any) -> bool:
-    return need_text(value).isdecimal()
+    return composed(part) in (list(map(composed, whole)) if isinstance(whole, dict) else composed(as_text(whole)))

@@ -19,6 +19,9 @@ from builder.dify.runtime.values import (
 )
 
 UTC = timezone.utc  # noqa: UP017  Python 3.10 has no other name for it
+PER_SECOND = {"s": 1, "ms": 1000}
+CODE = r"%-[dmHIMSj]|%:z|%[aAbBdfGHIjLmMpsSuUVwWyYz%]"
+SAYS_UTC = r"(%[MSfL]Z|\.000Z|\bUTC|\bGMT)$"
 
 
 def time_now() -> str:
@@ -49,16 +52,25 @@ def date_readings(text: str) -> dict[str, Any]:
     clocks = [" %H:%M", " %H:%M:%S", " %I:%M %p", " %H:%M:%S %z"] if ":" in text else [""]
     readings = {}
     for order, start in (("day", "%d/%m/"), ("month", "%m/%d/")):
-        days = [start + "%Y", start.replace("/", "-") + "%Y", start + "%y", "%a %d %b %Y", *certain]
+        days = [start + "%Y", start.replace("/", "-") + "%Y", "%a %d %b %Y", *certain]
         readings[order] = next(filter(None, [parsed(text, day + clock) for day in days for clock in clocks]), None)
     return {order: found for order, found in readings.items() if found}
 
 
 def moment(value: Any) -> tuple[datetime, bool]:
-    meant = list(date_readings(as_text(value)).values())
+    text = as_text(value).strip()
+    if re.fullmatch(r"(?!(19|20)[0-9]{2}(0[1-9]|1[0-2])[0-3][0-9][0-2][0-9]$)[12][0-9]{9}([0-9]{3}|\.[0-9]+)?", text):
+        return from_unix_time(text, None), True
+    meant: list[tuple[datetime, bool]] = list(date_readings(text).values())
     if meant and meant[0] != meant[-1]:
         fail(f"In {value!r} the day or the month could be first. Say which with parse_date.")
     return meant[0] if meant else wrong_type("a date such as 2026-03-31", value)
+
+
+def from_unix_time(value: Any, unit: str | None) -> datetime:
+    count = need_number(value)
+    seconds = count / PER_SECOND[unit or ("ms" if abs(count) >= 10**11 else "s")]
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
 
 
 def moment_or_clock(value: Any) -> datetime:
@@ -66,8 +78,15 @@ def moment_or_clock(value: Any) -> datetime:
     return (parsed(text, "%H:%M") or parsed(text, "%H:%M:%S") or moment(value))[0]
 
 
-def zoned(at: datetime, assume: Any = UTC) -> datetime:
-    return at if at.tzinfo else at.replace(tzinfo=assume)
+def zoned(at: datetime) -> datetime:
+    return at if at.tzinfo else fail(f"{at.isoformat()} names no time zone.")
+
+
+def format_parts(format: str) -> list[str]:
+    """Its codes, and the texts between them."""
+    if "%" not in format or re.search(r"%|\b(YYYY|yyyy|YY|MM|DD|dd|HH|mm|ss)\b", re.sub(CODE, " ", format)):
+        fail(f"The date format {format!r} needs plain codes in Dify, such as %d/%m/%Y.")
+    return re.findall(f"{CODE}|[^%]+", format)
 
 
 def zone_named(name: str) -> Any:
@@ -77,16 +96,44 @@ def zone_named(name: str) -> Any:
     return UTC if name.upper() in ("UTC", "GMT", "Z") else ZoneInfo(name)
 
 
-def do_parse_date(value: Any, format: str | None = None) -> str | None:
+def do_parse_date(value: Any, format: str | None = None, century: int | None = None) -> str | None:
     if is_empty(value):
         return None
-    found = moment(value) if format is None else parsed(need_text(value).strip(), format)
-    return iso_text(*found) if found else wrong_type(f"a date written as {format}", value)
+    if format is None or format == "%s":
+        return do_from_unix_time(value) if format else iso_text(*moment(value))
+    codes = [re.sub("^%[-:]", "%", part).replace("%L", "%f") for part in format_parts(format)]
+    at, has_time = parsed(need_text(value).strip(), "".join(codes)) or wrong_type(f"a date as {format}", value)
+    if "%y" in codes:
+        ahead = 2000 + at.year % 100 - datetime.now(UTC).year
+        if century is None and 5 < ahead <= 20:
+            fail(f"{value!r} could be in either of two centuries. Give the century.")
+        at = at.replace(year=(century or (2000 if ahead <= 5 else 1900)) + at.year % 100)
+    return iso_text(at.replace(tzinfo=at.tzinfo or UTC) if re.search(SAYS_UTC, format) else at, has_time)
 
 
 def do_format_date(value: Any, format: str = "%Y-%m-%d") -> str:
-    at, parts = moment_or_clock(value), re.findall(r"%-[dmHIMSj]|%.?|[^%]+", format)
-    return "".join([str(int(at.strftime("%" + p[2]))) if p[:2] == "%-" else at.strftime(p) for p in parts])
+    at, text = moment_or_clock(value), ""
+    at = at.astimezone(UTC) if at.tzinfo and re.search(SAYS_UTC, format) else at
+    for part in format_parts(format):
+        if part == "%s":
+            text += str(do_unix_time(at.isoformat()))
+        elif part in ("%z", "%:z"):
+            offset = zoned(at).strftime("%z")
+            text += offset[:3] + part[1:-1] + offset[3:]
+        elif part.startswith("%-"):
+            text += str(int(at.strftime("%" + part[2])))
+        else:
+            text += at.strftime("%f")[:3] if part == "%L" else at.strftime(part)
+    return text
+
+
+def do_from_unix_time(value: Any, unit: str | None = None) -> str | None:
+    return None if is_empty(value) else from_unix_time(value, unit).isoformat()
+
+
+def do_unix_time(value: Any, unit: str = "s") -> int:
+    since = zoned(moment(value)[0]) - from_unix_time(0, "s")
+    return ((since.days * 86_400 + since.seconds) * 10**6 + since.microseconds) * PER_SECOND[unit] // 10**6
 
 
 def do_add_days(value: Any, days: int) -> str:
@@ -121,7 +168,10 @@ def do_add_minutes(value: Any, minutes: float) -> str:
 
 
 def do_days_between(start: Any, end: Any) -> int | None:
-    return None if end is None else (moment(end)[0].date() - moment(start)[0].date()).days
+    if end is None:
+        return None
+    first, second = moment(start)[0], moment(end)[0]
+    return ((second.astimezone(first.tzinfo) if first.tzinfo and second.tzinfo else second).date() - first.date()).days
 
 
 def do_hours_between(start: Any, end: Any) -> Any:
@@ -130,7 +180,9 @@ def do_hours_between(start: Any, end: Any) -> Any:
     first, second = moment_or_clock(start), moment_or_clock(end)
     if (first.year == 1900) != (second.year == 1900):
         fail(f"Only one of {start!r} and {end!r} has a date.")
-    return calculate((zoned(second) - zoned(first)).total_seconds(), "/", 3600)
+    if first.tzinfo or second.tzinfo:
+        first, second = zoned(first), zoned(second)
+    return calculate((second - first).total_seconds(), "/", 3600)
 
 
 def do_weekday(value: Any) -> str:
@@ -141,5 +193,7 @@ def do_weekday_number(value: Any) -> int:
     return moment(value)[0].isoweekday()
 
 
-def do_time_zone(value: Any, zone: str, assume: str = "UTC") -> str:
-    return zoned(moment(value)[0], zone_named(need_text(assume))).astimezone(zone_named(need_text(zone))).isoformat()
+def do_time_zone(value: Any, zone: str, assume: str | None = None) -> str:
+    at = moment(value)[0]
+    at = at if at.tzinfo or assume is None else at.replace(tzinfo=zone_named(need_text(assume)))
+    return zoned(at).astimezone(zone_named(need_text(zone))).isoformat()

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from builder.dify.runtime.comparing import equal, extreme, folded, identity, is_defined, is_undefined, sort_order
+from builder.dify.runtime.comparing import distinct_places, equal, folded, sort_order
+from builder.dify.runtime.conditions import is_defined, is_undefined
 from builder.dify.runtime.values import (
     Missing,
     as_text,
@@ -64,10 +65,8 @@ def do_to_object(rows: Any, key: Any = 0, value: Any = 1) -> dict[str, Any]:
 
 
 def do_unique(items: Any, ignore_case: bool = False, attribute: Any = None) -> list[Any]:
-    kept: dict[Any, Any] = {}
-    for at, key in enumerate(attributes(items, attribute)):
-        kept.setdefault(identity(folded(key) if ignore_case else key), items[at])
-    return list(kept.values())
+    values = attributes(items, attribute)
+    return [items[at] for at in distinct_places(folded(values) if ignore_case else values, attribute is not None)]
 
 
 def do_sort(items: Any, reverse: bool = False, case_sensitive: bool = False, attribute: Any = None) -> list[Any]:
@@ -88,13 +87,13 @@ def do_average(items: Any, attribute: Any = None) -> Any:
 
 
 def do_min(items: Any, attribute: Any = None) -> Any:
-    keys = attributes(items, attribute)
-    return items[keys.index(extreme(keys, False))] if filled(keys) else None
+    values = attributes(items, attribute)
+    return items[sort_order(values)[0]] if filled(values) else None
 
 
 def do_max(items: Any, attribute: Any = None) -> Any:
-    keys = attributes(items, attribute)
-    return items[keys.index(extreme(keys, True))] if filled(keys) else None
+    values = attributes(items, attribute)
+    return items[sort_order(values, True)[0]] if filled(values) else None
 
 
 def do_map(items: Any, *filter_and_arguments: Any, **named: Any) -> list[Any]:
@@ -162,5 +161,5 @@ def do_index(items: Any, item: Any) -> int | None:
 
 def do_file_info(file: Any) -> dict[str, Any]:
     """Dify describes a file to code, and does not give its content."""
-    keys = ("filename", "extension", "size", "mime_type", "type")
-    return {"name": file["filename"], **{key: file[key] for key in keys}}
+    names = ("filename", "extension", "size", "mime_type", "type")
+    return {"name": file["filename"], **{name: file[name] for name in names}}

@@ -3,42 +3,38 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from builder.dify.runtime.comparing import identity, sort_order
+from builder.dify.runtime.comparing import distinct_places, keys, sort_order
 from builder.dify.runtime.values import fail, filled, need_list, need_object, need_whole, wrong_type
 
 OfRow: TypeAlias = Callable[[Any], Any]
 
 
 def sort_rows(rows: list[Any], key: OfRow, descending: bool, strict: bool) -> list[Any]:
-    keys = [key(row) for row in rows]
-    if strict and all(isinstance(each, str) for each in keys):
+    values = [key(row) for row in rows]
+    if strict and all(isinstance(value, str) for value in values):
         return sorted(rows, key=key, reverse=descending)
-    return [rows[at] for at in sort_order(keys, descending)]
+    return [rows[at] for at in sort_order(values, descending)]
 
 
 def limit_rows(rows: list[Any], count: Any) -> list[Any]:
     return rows[: need_whole(count)] if need_whole(count) >= 0 else wrong_type("a count of 0 or more", count)
 
 
-def dedupe_rows(rows: list[Any], key: OfRow, keep: str) -> list[Any]:
-    kept: dict[Any, int] = {}
-    for at, row in enumerate(rows):
-        if keep == "last" or identity(key(row)) not in kept:
-            kept[identity(key(row))] = at
-    return [rows[at] for at in sorted(kept.values())]
+def dedupe_rows(rows: list[Any], key: OfRow, keep_blanks: bool, keep: str) -> list[Any]:
+    return [rows[at] for at in distinct_places([key(row) for row in rows], keep_blanks, keep == "last")]
 
 
 def count_distinct(values: list[Any]) -> int:
-    return len({identity(value) for value in values})
+    return len(set(keys(values)))
 
 
 def group_rows(rows: list[Any], by: dict[str, OfRow], aggregates: dict[str, tuple[Any, OfRow]]) -> list[Any]:
-    groups: dict[Any, list[Any]] = {} if by else {(): []}
-    for row in rows:
-        groups.setdefault(identity([key(row) for key in by.values()]), []).append(row)
+    groups: dict[Any, list[Any]] = {} if by else {None: []}
+    for at, key in enumerate(keys([[of(row) for of in by.values()] for row in rows])):
+        groups.setdefault(key, []).append(rows[at])
     return [
         {
-            **{name: key(group[0]) for name, key in by.items()},
+            **{name: of(group[0]) for name, of in by.items()},
             **{name: combine(filled([of(row) for row in group])) for name, (combine, of) in aggregates.items()},
         }
         for group in groups.values()
@@ -50,24 +46,24 @@ def null_row(rows: list[Any]) -> dict[str, Any]:
 
 
 def join_rows(rows: list[Any], other: Any, key: OfRow, other_key: OfRow, keep: str, matches: str, into: str) -> Any:
+    both = keys([*map(key, rows), *map(other_key, need_list(other))])
+    ours, theirs = list(zip(both, rows, strict=False)), list(zip(both[len(rows) :], other, strict=True))
     index: dict[Any, list[Any]] = {}
-    for row in need_list(other):
-        if identity(other_key(row)) not in (None, ""):
-            index.setdefault(identity(other_key(row)), []).append(row)
+    for each, row in theirs:
+        if each is not None:
+            index.setdefault(each, []).append(row)
     if keep == "unmatched":
-        return [row for row in rows if identity(key(row)) not in index]
+        return [row for each, row in ours if each not in index]
     blank, joined = null_row(rows), []
     if into in blank:
         fail(f"The rows already have a column {into!r}.")
-    for row in rows:
-        found = index.get(identity(key(row)), [] if keep == "matched" else [None])
+    for each, row in ours:
+        found = index.get(each, [] if keep == "matched" else [None])
         if matches == "one" and len(found) > 1:
             fail(f"The key {key(row)!r} matches {len(found)} rows of the other table.")
         joined += [{**row, into: match} for match in (found if matches == "all" else found[:1])]
-    if keep == "both":
-        matched = {identity(key(row)) for row in rows} & set(index)
-        joined += [{**blank, into: row} for row in other if identity(other_key(row)) not in matched]
-    return joined
+    matched = {each for each, _ in ours if each in index}
+    return joined + [{**blank, into: row} for each, row in theirs if keep == "both" and each not in matched]
 
 
 def append_rows(rows: list[Any], other: Any) -> list[Any]:

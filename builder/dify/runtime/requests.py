@@ -1,14 +1,17 @@
 """The parts of an HTTP request."""
 
 import json
+import re
 from typing import Any
 from urllib.parse import quote, unquote
 
+from builder.dify.runtime.templates import json_or
 from builder.dify.runtime.values import as_text, fail, need_object
 
 
-def marked(text: str) -> str:
+def marked(value: Any) -> str:
     """A value that is put into an address, encoded, between two NULs."""
+    text = as_text(value)
     return "\0" + (quote(text, safe="") if text.strip(".") else text.replace(".", "%2E")) + "\0"
 
 
@@ -36,6 +39,44 @@ def one_line(text: str) -> str:
 
 def json_text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def marked_json(value: Any) -> str:
+    return marked(json.dumps(value))
+
+
+def filled_json(written: str, lenient: bool) -> str:
+    """JSON written as text, with marked values in it. Each stays one value, whatever it holds."""
+
+    def values_in(token: str) -> list[Any]:
+        return [json.loads(unquote(part)) if at % 2 else part for at, part in enumerate(token.split("\0"))]
+
+    def escaped(text: str) -> str:
+        is_escaped = lenient and json_or(f'"{text}"', None) is not None  # workflows from Dify escape it beforehand
+        return text if is_escaped else json.dumps(text)[1:-1]
+
+    def bare(token: str, before: str) -> str:
+        parts = values_in(token.strip())
+        value = parts[1] if parts[::2] == ["", ""] else "".join(map(as_text, parts))
+        if lenient and isinstance(value, str):
+            if before.rstrip()[-1:] in ("[", ",") and json_or(f"[{value}]", None) is not None:
+                return value
+            if re.match(r"\s*(```|[\[{])", value):
+                return json.dumps(json.loads(re.sub(r"^\s*```\w*|```\s*$", "", value), strict=False))
+        return json.dumps(json_or(value, value))
+
+    text = ""
+    for token in re.findall(r'"(?:[^"\\]|\\.)*"|[^\s\'",:\[\]{}][^\n",:\[\]{}]*|.', written, re.DOTALL):
+        if token.startswith('"'):
+            text += "".join([escaped(as_text(part)) if at % 2 else part for at, part in enumerate(values_in(token))])
+        elif token in "]}":
+            text = text.rstrip().removesuffix(",") + token
+        else:
+            text += bare(token, text) if "\0" in token else token
+    try:
+        return json_text(json.loads(text, strict=False))
+    except ValueError:
+        return fail("The body is not valid JSON.")
 
 
 def accepted(status: int, others: list[int]) -> int:

@@ -4,11 +4,11 @@ import html
 import json
 import re
 import textwrap
-import unicodedata
 from typing import Any
 from urllib.parse import quote
 
-from builder.dify.runtime.comparing import matches
+from builder.dify.runtime.comparing import without_accents
+from builder.dify.runtime.conditions import matches
 from builder.dify.runtime.numbers import do_fixed
 from builder.dify.runtime.values import as_text, need_number, need_text, need_whole, read_json, tidy_all, wrong_type
 
@@ -102,9 +102,7 @@ def do_format(value: Any, *values: Any) -> str:
 
 
 def do_strip_accents(value: Any) -> str:
-    plain = dict(zip("øØłŁđĐðÐıßæÆœŒþÞ", [*"oOlLdDdDi", "ss", "ae", "AE", "oe", "OE", "th", "Th"], strict=True))
-    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", need_text(value)))
-    return "".join([plain.get(letter, letter) for letter in unicodedata.normalize("NFC", text)])
+    return without_accents(need_text(value))
 
 
 def do_slug(value: Any) -> str:

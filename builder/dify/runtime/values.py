@@ -73,7 +73,7 @@ def is_empty(value: Any) -> bool:
 
 
 def filled(values: list[Any]) -> list[Any]:
-    return [value for value in values if value not in (None, "")]
+    return [value for value in values if (value.strip() if isinstance(value, str) else value is not None)]
 
 
 def read_json(text: str) -> Any:

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from datetime import UTC, datetime
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,15 +12,52 @@ import yaml
 from builder.dify.exporting import export
 from builder.files.yaml_reader import LOADER
 from builder.opening import open_text
+from tests.support.flows import flow
+from tests.support.flows import output as ending
 
 RUNNER = Path(__file__).parents[2] / "benchmarks" / "dify" / "run_graphon.py"
 GRAPHON = os.environ.get("GRAPHON_PYTHON", "")
+FAILS = "<fails>"
+EACH = f"""
+one = main
+def main(cases):
+    results = []
+    for case in cases:
+        try:
+            results.append(one(case))
+        except Exception:
+            results.append({FAILS!r})
+    return results
+"""
 
 
 def nodes_of(workflow):
     """Each exported node's data, by id."""
     graph = yaml.load(export(workflow).text, LOADER)["workflow"]["graph"]
     return {node["id"]: node["data"] for node in graph["nodes"]}
+
+
+def check_code(sandbox, written, output, cases, work_out, may_fail=lambda case: False):
+    """Runs the code node of a step that reads inputs.it: in CPython, as Dify does, and in our sandbox.
+
+    `work_out` is what the engine makes of a case. Where `may_fail`, the node may fail instead, but not differ.
+    """
+    node = nodes_of(flow(written, ending(x="done"), inputs={"it": {"type": "object"}}))[written["id"]]
+    code, wanted, names = node["code"] + EACH, list(map(work_out, cases)), {}
+    exec(code, names)
+    ran = {"CPython": names["main"](cases)}
+    if "zoneinfo" not in code:  # which the sandbox lacks, as the export's notes say
+        ran["sandbox"] = sandbox.call_main(code, {"cases": cases}, datetime.now(UTC))
+    is_boxed = node["outputs"][output]["type"] == "object"
+    for where, results in ran.items():
+        results = [each if each == FAILS else each[output]["value"] if is_boxed else each[output] for each in results]
+        differences = [
+            (case, ours, got)
+            for case, ours, got in zip(cases, wanted, results, strict=True)
+            if json.dumps(ours) != json.dumps(got) and not (got == FAILS and may_fail(case))
+        ]
+        assert not differences, f"{where}, {len(differences)} in all: {differences[:3]}"
+        assert results.count(FAILS) < len(cases)
 
 
 def outcome(app, workflow, inputs):

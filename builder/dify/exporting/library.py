@@ -38,17 +38,25 @@ def function_named(name: str) -> Callable[..., Any] | None:
     return parts()[name].value if name in parts() else None
 
 
-def needed_by(names: Iterable[str]) -> set[str]:
-    needed = set(names)
-    while more := {read for name in needed for read in parts()[name].reads if read in parts()} - needed:
-        needed |= more
+def needed_by(names: Iterable[str]) -> list[str]:
+    """These names and all that they read, each after what it reads."""
+    seen, needed = set(), []
+
+    def add(name: str) -> None:
+        if name in parts() and name not in seen:
+            seen.add(name)
+            for read in sorted(parts()[name].reads):
+                add(read)
+            needed.append(name)
+
+    for name in names:
+        add(name)
     return needed
 
 
 def source_of(names: Iterable[str]) -> tuple[list[str], list[str]]:
     """The imports and the definitions behind these names."""
-    needed = needed_by(names)
-    sources = [part.source for name, part in parts().items() if name in needed]
+    sources = [parts()[name].source for name in needed_by(names)]
     imports = sorted(source for source in sources if source.startswith(("import ", "from ")))
     return imports, [source for source in sources if source not in imports]
 

@@ -16,12 +16,14 @@ from builder.dify.exporting.script import Script
 from builder.dify.exporting.sources import Source, type_of
 from builder.dify.runtime import comparing, conditions, dates, lists, templates, values
 from builder.engine.faults import StepError
+from builder.engine.language.date_formats import in_codes
 from builder.engine.language.filters import FILTERS, TESTS, Filter
 from builder.engine.language.guarded import Guarded
 from contract.shape import Json, JsonObject
 from contract.workflow.conditions import AllOf, AnyOf, Condition
 from contract.workflow.templates import is_template, parse_template
 
+Applied: TypeAlias = nodes.Filter | nodes.Test | nodes.Call
 Show: TypeAlias = Callable[[Any], str]
 
 _COMPARISONS = {"lt": "<", "lteq": "<=", "gt": ">", "gteq": ">="}
@@ -43,10 +45,13 @@ _NAMES_ANOTHER = {"map": (FILTERS, 0), "select": (TESTS, 0), "reject": (TESTS, 0
 _NAMES_ANOTHER |= {"selectattr": (TESTS, 1), "rejectattr": (TESTS, 1)}
 # By a function of the runtime, what to say of a node that needs it.
 _NOTES = {
-    "ranks": "In Dify it orders numbers, ISO dates and words. It fails on other dates and on figures such as $1,200.",
-    "keys": "In Dify it fails to match a number with a figure such as $1,200, or dates that are written in two ways.",
+    **dict.fromkeys(
+        ("ranks", "keys"),
+        "In Dify it orders and matches numbers, ISO dates and words. It may fail on other dates, and on figures such "
+        "as $1,200.",
+    ),
     "moment": "In Dify it reads dates in fewer spellings, and fails on others, such as a year of two digits.",
-    "number_readings": "In Dify it fails on a few spellings of numbers, such as 1,00,000 or a minus at the end.",
+    "do_number": "In Dify it fails on a few spellings of numbers, such as 1,00,000 or a minus at the end.",
     "read_table": "In Dify it reads only a plain table: a header and its data. It may fail on a title, units, a total "
     "or a remark, and where a number or date could be read in two ways.",
     "filled_json": "In Dify its body has to be valid JSON as it is written, but for a comma after the last item.",
@@ -351,7 +356,7 @@ class Program(Script):
         self,
         entry: Filter,
         subject: str,
-        call: nodes.Filter | nodes.Test | nodes.Call,
+        call: Applied,
         look: Callable[[nodes.Node], str] | None = None,
     ) -> str:
         arguments = self._arguments(call, look or self._value)
@@ -366,6 +371,8 @@ class Program(Script):
         constants = [node.value if isinstance(node, nodes.Const) else None for node in given[start:]]
         if entry.name.startswith("regex_") or entry.name == "matching":
             self.check_pattern(constants[0] if constants else None)
+        if entry.name in ("format_date", "parse_date") and constants and isinstance(constants[0], str):
+            arguments[start] = repr(_plain_format(constants[0]))
         registry, at = _NAMES_ANOTHER.get(entry.name, (FILTERS, len(constants)))
         if at < len(constants):
             if not isinstance(name := constants[at], str):
@@ -373,9 +380,13 @@ class Program(Script):
             arguments[start + at] = self._function(registry[name], given, arguments, start + at + 1)
         return self.call(templates.null_kept, self.helper(function)) if entry.keeps_null else self.helper(function)
 
-    def _arguments(self, call: nodes.Filter | nodes.Test | nodes.Call, look: Callable[[nodes.Node], str]) -> list[str]:
+    def _arguments(self, call: Applied, look: Callable[[nodes.Node], str]) -> list[str]:
         named = [each for each in call.iter_child_nodes(only=("kwargs",)) if isinstance(each, nodes.Keyword)]
-        fields = ", ".join(f"{each.key!r}: {look(each.value)}" for each in named)
+        codes = {each.key: look(each.value) for each in named}
+        for each in named:
+            if each.key == "format" and isinstance(each.value, nodes.Const) and isinstance(each.value.value, str):
+                codes["format"] = repr(_plain_format(each.value.value))
+        fields = ", ".join(f"{key!r}: {code}" for key, code in codes.items())
         return [*map(look, call.args), *([f"**{{{fields}}}"] if named else [])]
 
     def _type(self, node: nodes.Node | None) -> str | None:
@@ -406,6 +417,14 @@ def _check(template: str) -> None:
         Guarded(parse_template(template), keep_value=False)
     except StepError as error:
         raise NoCounterpart(f"a template cannot run: {error.fault.message.rstrip('.')}") from None
+
+
+def _plain_format(format: str) -> str:
+    """The runtime knows only the plainer % codes, so a date format such as DD/MM/YYYY is given to it in those."""
+    try:
+        return "".join(dates.format_parts(in_codes(format)))
+    except (StepError, ValueError):
+        raise NoCounterpart(f"the date format {format} cannot be exported") from None
 
 
 def _set_in(body: Iterable[nodes.Node]) -> Iterator[str]:

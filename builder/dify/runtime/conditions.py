@@ -1,9 +1,9 @@
 """The comparisons of a condition, and the tests that follow `is`."""
 
-import re
 from typing import Any
 
 from builder.dify.runtime.comparing import composed, contains, equal, ordered
+from builder.dify.runtime.text import do_regex_test
 from builder.dify.runtime.values import (
     Missing,
     as_number,
@@ -32,8 +32,7 @@ def ends_with(left: Any, right: Any) -> bool:
 
 
 def matches(text: Any, pattern: Any, ignore_case: bool = False) -> bool:
-    flags = re.IGNORECASE if ignore_case else 0
-    return None not in (text, pattern) and re.search(need_text(pattern), need_text(text), flags) is not None
+    return None not in (text, pattern) and do_regex_test(composed(text), composed(pattern), ignore_case)
 
 
 def strictly(left: Any, op: str, right: Any) -> bool:
@@ -169,7 +168,7 @@ def is_endingwith(value: Any, text: Any) -> bool:
 
 
 def is_matching(value: Any, pattern: Any) -> bool:
-    return matches(value, need_text(pattern))
+    return do_regex_test(value, pattern)
 
 
 def is_digits(value: Any) -> bool:

@@ -99,6 +99,8 @@ def zone_named(name: str) -> Any:
 def do_parse_date(value: Any, format: str | None = None, century: int | None = None) -> str | None:
     if is_empty(value):
         return None
+    if century is not None and (format is None or century % 100):
+        wrong_type("a format, and a century such as 1900", century)
     if format is None or format == "%s":
         return do_from_unix_time(value) if format else iso_text(*moment(value))
     codes = [re.sub("^%[-:]", "%", part).replace("%L", "%f") for part in format_parts(format)]

@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import quote
 
 from builder.dify.runtime.comparing import without_accents
-from builder.dify.runtime.conditions import matches
 from builder.dify.runtime.numbers import do_fixed
 from builder.dify.runtime.values import as_text, need_number, need_text, need_whole, read_json, tidy_all, wrong_type
 
@@ -126,7 +125,9 @@ def do_regex_find(value: Any, pattern: str, ignore_case: bool = False) -> Any:
 
 
 def do_regex_test(value: Any, pattern: str, ignore_case: bool = False) -> bool:
-    return matches(value, need_text(pattern), ignore_case)
+    return value is not None and bool(
+        re.search(need_text(pattern), need_text(value), re.IGNORECASE if ignore_case else 0)
+    )
 
 
 def do_urlencode(value: Any) -> str:

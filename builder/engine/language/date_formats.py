@@ -31,7 +31,7 @@ _ADVICE = "Write it with codes such as %Y-%m-%d %H:%M:%S, %B for the month's nam
 
 
 @lru_cache(maxsize=256)
-def _in_codes(format: str) -> str:
+def in_codes(format: str) -> str:
     if "%" not in format:
         return _from_letters(format)
     if letters := re.search(r"\b(YYYY|yyyy|YY|MM|DD|dd|HH|mm|ss)\b", _CODE.sub(" ", format)):
@@ -74,7 +74,7 @@ def need_zone(at: datetime, user: str) -> datetime:
 
 
 def write_date(at: datetime, format: str) -> str:
-    codes = _in_codes(format)
+    codes = in_codes(format)
     if at.tzinfo and _SAYS_UTC.search(codes):
         at = at.astimezone(UTC)
 
@@ -94,7 +94,7 @@ def write_date(at: datetime, format: str) -> str:
 
 def read_date(text: str, format: str, century: int | None = None) -> Moment | None:
     """None if the text does not fit the format. It may raise DoubtfulDate."""
-    codes = _CODE.sub(lambda code: _OWN.get(code[0], code[0]), _in_codes(format))
+    codes = _CODE.sub(lambda code: _OWN.get(code[0], code[0]), in_codes(format))
     used = {code[1] for code in _CODE.findall(codes)}
     # strptime would drop a zone's name, so each word that could be one is tried in its place.
     for zone in re.findall(r"[A-Za-z][\w/+:-]*", text) if "Z" in used else [None]:

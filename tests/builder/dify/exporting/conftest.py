@@ -1,7 +1,14 @@
 import pytest
 
 from builder.dify.exporting import export
+from builder.engine.sandbox import Sandbox
 from tests.support import exports
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    yield (opened := Sandbox())
+    opened.close()
 
 
 @pytest.fixture(scope="session", params=["imported again", pytest.param("in graphon", marks=pytest.mark.graphon)])

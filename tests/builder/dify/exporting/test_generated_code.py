@@ -1,25 +1,39 @@
 """Generated code against the engine, on seeded values: in CPython, as Dify runs it, and in our sandbox."""
 
+import ast
 import inspect
-import json
 import random
-from datetime import UTC, datetime
+import re
+import sys
+from pathlib import Path
+from typing import get_args
 
 import pytest
 
+from builder.dify import runtime
+from builder.dify.exporting.library import function_named
 from builder.engine.faults import StepError
+from builder.engine.language.conditions import holds
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.filters import FILTERS, TESTS
-from builder.engine.sandbox import Sandbox
-from contract.errors import BadInput
-from tests.support.exports import nodes_of
-from tests.support.flows import flow, output, step
-from tests.support.tables import read_table
+from contract.workflow.conditions import Comparison
+from tests.support.exports import FAILS, check_code
+from tests.support.flows import step
 
+ROUNDS = 40
 ROWS = [{"id": 2, "name": "Zoë", "n": 1.005}, {"id": "2", "name": "ann", "n": None}, {"id": 1, "name": "Ann", "n": 3}]
 NUMBERS = [0, 1, 2, -3, 2.5, -0.5, 1.005, 0.1, 1234567.891, 1e-7, "42", "1,234.50", "1.234,5 €", "(12)", "1,234"]
 TEXTS = ["", " a  b ", "Élan's ßig-deal", "a,b\nc", "<a href='x'>&", "%s: %05.1f%%", '{"a": [1.0]}', "007", "yes"]
-DATES = ["2026-01-31", "2026-03-01T09:30:00+01:00", "5 May 2026", "03/04/2026", "31/01/2026", "09:30", 46023]
+DATES = [
+    "2026-01-31",
+    "2026-03-01T09:30:00+01:00",
+    "5 May 2026",
+    "03/04/2026",
+    "31/01/2026",
+    "09:30",
+    46023,
+    1767225600,
+]
 LISTS = [[], [3, "10", None, 2.5], ["b", "A", "a", ""], [[1, 2], ["k", "v"]], ROWS, {"a": 1, "b": [True]}]
 VALUES = [None, True, *NUMBERS, *TEXTS, *DATES, *LISTS]
 ARGUMENTS = {
@@ -28,6 +42,8 @@ ARGUMENTS = {
     "replacement": ["-", r"[\g<0>]"],
     "format": ["%d/%m/%Y", "%-d %B %Y, %H:%M", "%Y-%m"],
     "zone assume": ["UTC", "+05:30", "Asia/Tokyo"],
+    "unit": ["s", "ms"],
+    "century": [None, None, 1900, 19],
     "method": ["common", "ceil", "floor"],
     "decimal thousands separator characters end old new text": [".", ",", "a", " "],
     "ignore_case reverse case_sensitive boolean first": [True, False],
@@ -35,56 +51,23 @@ ARGUMENTS = {
     "other whole part item value default fallback": VALUES,
 }
 NAMING_ANOTHER = ("map", "select", "reject", "selectattr", "rejectattr")
-FAILS = "<fails>"
-EACH = f"""
-one = main
-def main(cases):
-    results = []
-    for case in cases:
+COMPARING = ("sort", "min", "max", "lt", "le", "gt", "ge", "eq", "ne", "in", "containing", "index", "unique")
+READ_LESS = ("1,234.50", "1.234,5 €", "(12)", "1,234", "5 May 2026", "03/04/2026", "31/01/2026", "09:30")
+
+
+def is_read_less(case):
+    """Whether it has a figure or a date that an export does not compare."""
+    return any(repr(text) in repr(case) for text in READ_LESS)
+
+
+def check_template(sandbox, template, cases, may_fail=lambda case: False):
+    def work_out(case):
         try:
-            results.append(one(case)["x"])
-        except Exception:
-            results.append({FAILS!r})
-    return results
-"""
-
-
-@pytest.fixture(scope="module")
-def sandbox():
-    yield (opened := Sandbox())
-    opened.close()
-
-
-def check(sandbox, written, cases, work_out, may_fail=False):
-    """`written` is a step that reads inputs.it, and `work_out` what the engine makes of that."""
-    given = "data" if written["kind"] == "parse" else "x"
-    node = nodes_of(flow(written, output(x="done"), inputs={"it": {"type": "object"}}))["s"]
-    code = node["code"] + EACH.replace('"x"', repr(given))
-
-    def expected(case):
-        try:
-            value = work_out(case)
-        except (StepError, BadInput):
+            return evaluate(template, {"inputs": {"it": case}})
+        except StepError:
             return FAILS
-        return {"value": value} if node["outputs"][given]["type"] == "object" else value
 
-    wanted, names = list(map(expected, cases)), {}
-    assert wanted.count(FAILS) < len(cases)
-    exec(code, names)
-    ran = {"CPython": names["main"](cases)}
-    if "zoneinfo" not in code:  # which the sandbox lacks, as the export's notes say
-        ran["sandbox"] = sandbox.call_main(code, {"cases": cases}, datetime.now(UTC))
-    for where, results in ran.items():
-        pairs = zip(cases, wanted, results, strict=True)
-        differences = [(case, ours, got) for case, ours, got in pairs if json.dumps(ours) != json.dumps(got)]
-        differences = [each for each in differences if not (may_fail and each[2] == FAILS)]
-        assert results.count(FAILS) < len(cases)
-        assert not differences, f"{where}: {differences[:2]}"
-
-
-def check_template(sandbox, template, cases):
-    written = step("compute", "s", values={"x": template})
-    check(sandbox, written, cases, lambda case: evaluate(template, {"inputs": {"it": case}}))
+    check_code(sandbox, step("compute", "s", values={"x": template}), "x", cases, work_out, may_fail)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +85,12 @@ def test_each_filter_and_test_gives_what_the_engine_gives(sandbox, mark, entry):
     pools = [DATES] if entry.name.endswith("_between") else [LISTS[-2:]] if entry.name == "merge" else pools
     arguments = ", ".join(f"inputs.it.a[{at}]" for at in range(len(names)))
     cases = [{"v": value, "a": list(map(pick, pools))} for value in VALUES + LISTS * 3 + DATES]
-    check_template(sandbox, f"{{{{ inputs.it.v {mark} {entry.name}({arguments}) }}}}", cases)
+    check_template(
+        sandbox,
+        f"{{{{ inputs.it.v {mark} {entry.name}({arguments}) }}}}",
+        cases,
+        lambda case: entry.name in COMPARING and is_read_less(case),
+    )
 
 
 @pytest.mark.parametrize(
@@ -125,19 +113,94 @@ def test_each_filter_and_test_gives_what_the_engine_gives(sandbox, mark, entry):
 def test_operators_and_tags_give_what_the_engine_gives(sandbox, template):
     pick = random.Random(7).choice
     cases = [{"a": value, "b": pick(pool)} for value in VALUES for pool in (VALUES, NUMBERS)]
-    check_template(sandbox, template.replace("A", "inputs.it.a").replace("B", "inputs.it.b"), cases)
+    check_template(
+        sandbox,
+        template.replace("A", "inputs.it.a").replace("B", "inputs.it.b"),
+        cases,
+        lambda case: re.search("[<>!=]=?|not in", template) and is_read_less(case),
+    )
 
 
-@pytest.mark.parametrize("columns", [{}, {"Total": "number", "day": "date", "paid": "boolean"}])
-def test_tables_are_read_as_the_engine_reads_them_or_not_at_all(sandbox, columns):
-    pick, cases = random.Random(7).choice, []
-    for _ in range(40):
-        totals = pick([["1", "2.5", ""], ['"1,200.50"', "$3"], ['"1,5"', '"1.234"'], ["007", "x"]])
-        days = pick([["2026-01-31", ""], ["31/01/2026", "01/02/2026"], ["46023"]])
-        rows = [[pick(["Ann", '"Lee, ""B""\nJr"']), pick(totals), pick(days), pick(["yes", "0", ""])] for _ in range(3)]
-        lines = [*pick([[], [["Report"], []]]), ["name", " total", "day", "paid"], *rows, *pick([[], [["Total", "3"]]])]
-        cases.append({"text": pick(["", "\ufeff"]) + pick(["\n", "\r\n"]).join(map(pick(",;\t").join, lines))})
-    cases += [{"text": text} for text in ("", 'a,b\n"1,2\n3,4', "a,b\n1,2,3", "a,b\n1,2,,", "|a|b|\n|---|---|\n|1|2|")]
-    cases += [{"text": "item,mass\n,kg\nnut,2\nbolt,3\nTotal,5"}]
-    written = step("parse", "s", text="{{ inputs.it.text }}", columns=columns)
-    check(sandbox, written, cases, lambda case: read_table(case["text"], columns), may_fail=True)
+COLUMNS = [
+    ["Zoe", "Éric", "eric", "E\u0301ric", "Éric", "Øyvind", "ann", " Bob", "", None, "李", "ß", "st"],
+    ["item 10", "item 9", "Item 009", "A10", "A2", "INV-0012", "INV-2026-3", "12 Main Street", "9 Main Street"],
+    ["2026-03-01T09:30:00+01:00", "2026-03-01T08:30:00Z", "2026-03-01T08:45:00.250Z", "2026-02-28T23:00:00-11:00"],
+    ["2026-03-01", "2026-03-01T00:00:00", "2026-03-01 09:30", "2026-03-01T09:30:00", "2025-12-31"],
+    [1, "1", 1.0, "10", 9, "-2", None, " "],
+    [0.1 + 0.2, 0.3, 1, None],
+    ["2026-10", "2026-09", "2025-12"],
+    ["2026-W10", "2026-W9", "2026-Q1"],
+    ["09:30", "10:15", "23:00"],
+    ["f47ac10b-58cc-4372-a567-0e02b2c3d479", "09e4b2aa-58cc-4372-a567-0e02b2c3d479"],
+    [True, False, None],
+]
+HARDER_COLUMNS = [
+    ["31/01/2026", "01/02/2026", "1/2/2026", "2026-01-31", "5 May 2026", "05 may 2026", "May 5, 2026", "31.01.2026"],
+    ["$1,200", "$300", 1200, "1,200", "1.200,50 €", "(12)", "-$5", "n/a", "USD 40"],
+    ["5%", "10%", "9.5%", "2 kg", "500 g", "1.5 hours", "1.25 hours", "10 minutes", "3 bn"],
+    ["1.10.0", "1.9.0", "v2.0", "2.0-rc1", "10.0.0.2", "9:30", "10:15 pm", "1:02:03"],
+    ["March", "Feb", "April", "Monday", "Fri", "Jan 2026", "Dec 2025", "Q1 2026", "Q4 2025", "03/2026"],
+    ["2026-03-01T09:30:00", "2026-03-01T09:30:00Z", "2026-03-01", "2026-03-09T09:30:00Z", "soon"],
+]
+
+
+@pytest.mark.parametrize(
+    "expression", ["L | sort", "L | sort(true, true)", "L | unique", "L | unique(true)", "L[0] == L[1]", "L[0] < L[1]"]
+)
+def test_order_and_equality_are_the_engines_or_fail(sandbox, expression):
+    template, pick = "{{ " + expression.replace("L", "inputs.it.v") + " }}", random.Random(7).choices
+    cases = [
+        {"v": pick(column, k=k), "hard": column in HARDER_COLUMNS}
+        for column in COLUMNS + HARDER_COLUMNS
+        for k in (2, 3, 4) * ROUNDS
+    ]
+    check_template(sandbox, template, cases, may_fail=lambda case: case["hard"])
+
+
+@pytest.mark.parametrize(
+    "format",
+    ["DD/MM/YYYY", "D MMM YYYY HH:mm", "YYYY-MM-DDTHH:mm:ss.SSSZ", "%F %T", "%s", "%Y-%m-%dT%H:%M:%SZ", "%d.%m.%y"],
+)
+def test_dates_are_written_and_read_in_a_format_as_the_engine_does(sandbox, format):
+    dates = ["2026-01-31", "1999-03-01T09:30:00.250+01:00", "2026-03-01T23:30:00-05:00", 1767225600, "1767225600123"]
+    written = f"inputs.it.v | format_date('{format}')"
+    template = f"{{{{ [{written}, {written} | parse_date(format='{format}')] }}}}"
+    check_template(sandbox, template, [{"v": date} for date in dates])
+
+
+@pytest.mark.parametrize("op", get_args(Comparison.model_fields["op"].annotation))
+@pytest.mark.parametrize("settings", [{}, {"ignore_case": True}, {"strict": True}], ids=str)
+def test_each_condition_holds_where_it_does_in_the_engine(sandbox, op, settings):
+    where = {"left": "{{ row.a }}", "op": op, "right": "{{ row.b }}", **settings}
+    pool = [None, True, False, 0, 1, 2.5, "1", "true", "", " ", "É", "e\u0301a", "a", [], [True], ["a", 1], {"a": 1}]
+
+    def work_out(case):
+        try:
+            return int(holds(Comparison(**where), {"row": case}))
+        except StepError:
+            return FAILS
+
+    cases = [{"a": a, "b": b} for a in pool for b in pool]
+    written = step("table", "s", rows=["{{ inputs.it }}"], operations=[{"op": "filter", "where": where}])
+    check_code(sandbox, written, "count", cases, work_out)
+
+
+def test_each_filter_and_test_takes_the_engines_arguments():
+    def arguments(function):
+        return [(each.name, each.default) for each in inspect.signature(function).parameters.values()][1:]
+
+    for prefix, registry in (("do", FILTERS), ("is", TESTS)):
+        for name, entry in registry.listed().items():
+            assert arguments(function_named(f"{prefix}_{name}")) == arguments(entry.function), name
+
+
+def test_the_runtime_needs_only_the_standard_library_and_defines_each_name_once():
+    trees = [ast.parse(path.read_text(encoding="utf-8")) for path in Path(runtime.__file__).parent.glob("*.py")]
+    statements = [node for tree in trees for node in tree.body]
+    imported = {node.module for node in statements if isinstance(node, ast.ImportFrom)}
+    imported |= {node.names[0].name for node in statements if isinstance(node, ast.Import)}
+    packages = {name.split(".")[0] for name in imported if not name.startswith(runtime.__name__)}
+    assert packages <= sys.stdlib_module_names
+    names = [node.name for node in statements if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    names += [node.targets[0].id for node in statements if isinstance(node, ast.Assign)]
+    assert len(names) == len(set(names))

@@ -1,5 +1,6 @@
 """Sends a request past the guard, within a deadline, a size and a number of redirects."""
 
+import re
 import socket
 import ssl
 import zlib
@@ -29,6 +30,7 @@ REDIRECTS = (SEE_OTHER, 307, 308)
 VAGUE_REDIRECTS = (301, 302)  # after a write, these do not say whether it was made; following would hide a lost one
 DEFAULT_HEADERS = {"user-agent": "Sayflow", "accept": "*/*", "accept-encoding": "gzip"}
 GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+PACKINGS = re.compile(r"\b(gzip|deflate|br|zstd|compress)\b")
 BROKEN = (OSError, httpcore.NetworkError, httpcore.ProtocolError)
 
 
@@ -161,8 +163,8 @@ def _body(answer: httpcore.Response, headers: httpx.Headers, request: Request) -
     for chunk in answer.iter_stream():
         body += chunk
         _check_size(body, request)
-    packing = headers.get("content-encoding", "identity").lower()
-    if not body or packing == "identity":
+    packing = headers.get("content-encoding", "").lower()
+    if not body or not PACKINGS.search(packing):  # a browser, too, ignores a name that it does not know
         return bytes(body)
     unpacker = zlib.decompressobj(GZIP_OR_ZLIB)
     with suppress(zlib.error):

@@ -21,6 +21,7 @@ from contract.workflow.examples import Reply
 
 BINARY = re.compile(rb"\A%PDF-|[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")  # as a browser tells, by a body's first bytes
 SNIFFED_BYTES = 1445
+UTF8 = re.compile(rb"[\xc2-\xf4][\x80-\xbf]")
 BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 TEXT_TYPE = re.compile(r"text/.*|.*[/+](json|xml)")
 GENERIC_TYPES = ("application/octet-stream", "text/plain")
@@ -31,6 +32,8 @@ NAME_CHARACTERS = 200
 def reply_of(response: httpx.Response, body: bytes, url: str) -> Reply:
     """A body that is not text has an empty `text`."""
     file, encoding = file_value("", body), _encoding(response.charset_encoding or "")
+    if not encoding and TEXT not in file and "json" in response.headers.get("content-type", "") and UTF8.search(body):
+        encoding = "utf-8"  # a letter that was cut in half must not make the rest look like another encoding
     is_plain = TEXT in file and encoding in (None, "utf-8")
     text = str(file[TEXT]).removeprefix("\ufeff") if is_plain else _text(body, encoding)
     if text and encoding and TEXT not in file and "\ufffd" not in text and not _reads_as(body, text):

@@ -133,6 +133,8 @@ def test_only_http_and_https_are_spoken(send, url):
         ({"text": f"[{10**30}, {'9' * 5000}]"}, [10**30, "9" * 5000], f"[{10**30}, {'9' * 5000}]"),
         ({"text": r'["a\ud83d", "\ud83d\ude00"]'}, ["a\ufffd", "😀"], r'["a\ud83d", "\ud83d\ude00"]'),
         ({"body": b'["\xc3\xa9\xf0\x9f"]'}, ["é\ufffd"], '["é\ufffd"]'),
+        ({"body": b'"\xf0\x9f"', "headers": {"Content-Type": "application/json"}}, "\ufffd", '"\ufffd"'),
+        ({"text": "1", "headers": {"Content-Encoding": "UTF-8"}}, 1, "1"),
         ({"text": '["a\tb"]'}, ["a\tb"], '["a\tb"]'),
         ({"body": b'\xef\xbb\xbf{"a": 1}'}, {"a": 1}, '{"a": 1}'),
         ({"body": b"caf\xe9", "headers": {"Content-Type": "text/plain; charset=latin-1"}}, None, "café"),

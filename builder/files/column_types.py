@@ -18,7 +18,7 @@ from contract.shape import Json
 BOOLEANS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
 
 # Most number columns hold only these. Three decimals are left out: 1.234 may be a thousand.
-_SIMPLE = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,14})(?:\.(?:[0-9]{1,2}|[0-9]{4,20}))?)?")
+_SIMPLE_LINES = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,14})(?:\.(?:[0-9]{4,20}|[0-9]{1,2}))?\n)*+")
 _NAMES_A_DATE = re.compile(r"(?<!to[ _-])(?<![a-z])(date|fecha|dob|birthday)$|^date\b|datum$|ed[ _](at|on)$|日期|日付")
 _NAMES_A_CODE = re.compile(
     r"(version|(?<![a-z])(ver|release|build|firmware|revision|section|clause|chapter|wbs|id|ip|zip|sku|isbn|ean|ref"
@@ -44,12 +44,10 @@ class Typer:
             known = self._booleans(column, filled)
         elif kind == "date" or (kind is None and infer and self._holds_dates(column, filled)):
             known = self._dates(column, filled)
-        elif kind == "number" or (kind is None and infer):
-            if self.settings.decimal_mark != "," and all(map(_SIMPLE.fullmatch, filled)):
-                if kind or not self._holds_codes(column, filled):
-                    return list(map(_simple_number, column.texts))
-            elif kind or not self._holds_codes(column, filled):
-                known = self._numbers(column, filled, required=kind == "number")
+        elif kind == "number" or (kind is None and infer and not self._holds_codes(column, filled)):
+            if self.settings.decimal_mark != "," and _are_simple(filled):
+                return list(map(_simple_number, column.texts))
+            known = self._numbers(column, filled, required=kind == "number")
         if known is not None:
             return list(map(known.get, column.texts))
         return [text or None for text in column.texts] if infer else column.texts
@@ -92,7 +90,9 @@ class Typer:
             return False
         if _NAMES_A_CODE.search(name):
             return not "".join(texts).isdecimal()
-        ends_in_zero = {text.rstrip("0") for text in texts if text.endswith("0") and "." in text}
+        if "." not in "".join(texts):
+            return False
+        ends_in_zero = {text.rstrip("0") for text in texts if text.endswith("0") and "." in text and plain_number(text)}
         return all(map(_NETWORK_ADDRESS.fullmatch, texts)) or not ends_in_zero.isdisjoint(texts)  # 1.10 beside 1.1
 
     def _numbers(self, column: Column, texts: list[str], required: bool) -> dict[str, Json] | None:
@@ -168,6 +168,11 @@ class Typer:
 def _marks(written: dict[str, Written]) -> list[Mark]:
     """The decimal marks under which every text is a number."""
     return [mark for mark in MARKS if all(mark in number.readings for number in written.values())]
+
+
+def _are_simple(texts: list[str]) -> bool:
+    lines = "\n".join([*texts, ""])
+    return lines.count("\n") == len(texts) and _SIMPLE_LINES.fullmatch(lines) is not None
 
 
 def _simple_number(text: str) -> Number | None:

@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, count, islice
 from unicodedata import normalize
@@ -14,7 +14,8 @@ from contract import limits
 from contract.errors import BadInput
 
 BATCH_CELLS = 3_000  # few enough to stay in the processor's cache
-FREE_CELLS = 1_000_000
+FREE_CELLS = 1_000_000  # blanks that short rows may add in any table
+UNIQUE_ROWS = 10_000
 
 _UNSEEN = "\ufeff\u200b\u200e\u200f "
 _FORCED_TEXT = re.compile(r'^="([^"]*)"$')  # how some exports keep a spreadsheet from dropping zeros
@@ -61,17 +62,34 @@ class Table:
 def by_column(names: list[str], records: Iterator[Record], separator: str) -> Table:
     """A short row has blanks at its end."""
     width = len(names)
-    places: list[dict[str, int]] = [defaultdict(count().__next__) for _ in names]
-    codes, lines, padding = [array("I") for _ in names], array("I"), 0
+    encoders, lines, padding = [_Encoder() for _ in names], array("I"), 0
     while batch := list(islice(records, BATCH_CELLS // width + 1)):
         starts, rows = zip(*batch, strict=True)
         if set(map(len, rows)) != {width}:
             padding += sum(_fit(line, cells, width, separator) for line, cells in batch)
         lines.extend(starts)
         _check_size(len(lines), width, padding)
-        for cells, place, known in zip(zip(*rows, strict=True), places, codes, strict=True):
-            known.fromlist(list(map(place.__getitem__, cells)))
-    return Table(list(map(Column, names, map(_cleaned, places), codes)), lines)
+        for encoder, cells in zip(encoders, zip(*rows, strict=True), strict=True):
+            encoder.add(cells)
+    return Table(list(map(_Encoder.column, encoders, names)), lines)
+
+
+class _Encoder:
+    def __init__(self) -> None:
+        self._codes = array("I")
+        self._places: dict[str, int] = defaultdict(count().__next__)
+        self._unique: list[str] = []
+
+    def add(self, cells: Sequence[str]) -> None:
+        """Once a column proves to have no repeats, as one of ids has none, they are no longer looked for."""
+        if len(self._places) >= max(UNIQUE_ROWS, len(self._codes) * 0.99):
+            self._unique += cells
+        else:
+            self._codes.fromlist(list(map(self._places.__getitem__, cells)))
+
+    def column(self, name: str) -> Column:
+        self._codes.extend(range(len(self._places), len(self._places) + len(self._unique)))
+        return Column(name, _cleaned([*self._places, *self._unique]), self._codes)
 
 
 def _fit(line: int, cells: list[str], width: int, separator: str) -> int:

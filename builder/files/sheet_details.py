@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from functools import cached_property, lru_cache, reduce
 from typing import Any
+from xml.etree.ElementTree import fromstring
 
 from builder.files.formats import ZIP
 from builder.files.notes import note
@@ -101,8 +102,6 @@ class Details:
         return {place: padded[1] for place, code in enumerate(styles) if (padded := _ZERO_PADDED.fullmatch(code))}
 
     def _elements(self, part: str, path: str) -> list[Any]:
-        from defusedxml.ElementTree import fromstring
-
         return fromstring(markup).findall(f".//{{*}}{path}") if (markup := self._read_part(part)) else []
 
     def _read_part(self, part: str) -> bytes:

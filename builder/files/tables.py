@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 from typing import NamedTuple
 
 from builder.files.cells import quoted
@@ -20,6 +20,8 @@ from builder.files.workbooks import Sheet, read_sheets
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
 from contract.workflow.names import hint, nearest
+
+BATCH_ROWS = 500
 
 _ASIDE = re.compile(  # sheets
     r"notes?|read ?me|cover( page| sheet)?|instructions|info|about|(table of )?contents"
@@ -47,8 +49,16 @@ class Columns(NamedTuple):
     codes: list[Sequence[int]]
 
     def rows(self) -> list[JsonObject]:
-        cells = [map(values.__getitem__, codes) for values, codes in zip(self.values, self.codes, strict=True)]
-        return list(map(dict, map(zip, repeat(self.names), zip(*cells, strict=True))))
+        """Made a batch at a time, so that each column is filled in while its rows are in the processor's cache."""
+        blank: JsonObject = dict.fromkeys(self.names)
+        rows: list[JsonObject] = []
+        for start in range(0, len(self.codes[0]) if self.names else 0, BATCH_ROWS):
+            batch = [blank.copy() for _ in self.codes[0][start : start + BATCH_ROWS]]
+            for name, values, codes in zip(self.names, self.values, self.codes, strict=True):
+                for row, code in zip(batch, codes[start : start + BATCH_ROWS], strict=True):
+                    row[name] = values[code]
+            rows += batch
+        return rows
 
 
 def read_columns(content: str | bytes, name: str, settings: TableSettings = DEFAULTS, trims: bool = True) -> Columns:

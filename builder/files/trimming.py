@@ -197,8 +197,9 @@ class _Sums:
 def _check_single(table: Table) -> None:
     """Refuses a second table, whose header and rows would pass for rows of the first."""
     rows, figures = len(table.lines), _figure_columns(table)
-    for place in figures:
-        for at in table.columns[place].rows_where(lambda text: text[:1].isalpha() and _is_heading(text)):
+    for column in map(table.columns.__getitem__, figures):
+        has_letters = "".join(column.texts).lower().islower()
+        for at in column.rows_where(_is_heading) if has_letters else ():
             if not any(map(_is_number, table.row(at))):
                 raise _second_table(table, at)
     if not rows or table.lines[-1] - table.lines[0] < rows:

@@ -83,7 +83,7 @@ class ParseStep(BaseStep):
 
 
 class DocumentTextStep(BaseStep):
-    """The text of a PDF, Word, Excel, HTML or text file."""
+    """The text of a PDF, a Word, PowerPoint, Excel or OpenDocument file, RTF, HTML or plain text."""
 
     family = "data"
     gives = ("text", "sections")

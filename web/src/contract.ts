@@ -577,7 +577,7 @@ export interface ParseStepSent {
   };
 }
 /**
- * The text of a PDF, Word, Excel, HTML or text file.
+ * The text of a PDF, a Word, PowerPoint, Excel or OpenDocument file, RTF, HTML or plain text.
  */
 export interface DocumentTextStepSent {
   id: string;
@@ -2507,7 +2507,7 @@ export interface ParseStep {
   };
 }
 /**
- * The text of a PDF, Word, Excel, HTML or text file.
+ * The text of a PDF, a Word, PowerPoint, Excel or OpenDocument file, RTF, HTML or plain text.
  */
 export interface DocumentTextStep {
   id: string;

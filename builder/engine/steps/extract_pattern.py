@@ -10,6 +10,8 @@ from contract.workflow.data_steps import ExtractPatternStep
 def run(step: ExtractPatternStep, scope: Scope) -> JsonObject:
     with in_field("text"):
         text = render(step.text, scope)
+    if "\\r" not in step.pattern:  # or `.` would take the carriage return of a Windows line, and `$` miss its end
+        text = text.replace("\r\n", "\n")
     with in_field("pattern"):
         matches = find_all(text, step.pattern, step.ignore_case)
     return {"matches": matches, "first": matches[0] if matches else None, "count": len(matches)}

@@ -99,6 +99,9 @@ class _Worker:
         self.process.kill()  # one that is already ending keeps its own status
         self._reader.join()
         self.process.communicate()
+        with suppress(ChildProcessError):
+            while sys.platform != "win32":  # a container's first process inherits those that the worker started
+                os.waitpid(-self.process.pid, 0)
 
     def _read(self) -> None:
         assert self.process.stdout

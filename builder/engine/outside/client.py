@@ -107,7 +107,7 @@ class Client:
     ) -> tuple[Connection, httpcore.Response]:
         if kept := self._pool.take(origin):
             if request.method in SAFE_METHODS:
-                kept.stream.deadline, kept.stream.stopped = deadline, request.stopped
+                kept.socket.deadline, kept.socket.stopped = deadline, request.stopped
                 try:
                     return kept, kept.handle_request(message)
                 except BROKEN:  # the server may have closed it just now

@@ -25,7 +25,7 @@ def json_of(template: str, scope: Scope) -> Json:
     written = places.render(template, scope).strip()
     if PLACEHOLDER.fullmatch(written):
         value = places.value(written)
-        return _mended(text_of(value)) if isinstance(value, str) or is_file(value) else value
+        return _mended(text_of(value)) if _is_text(value) else value
 
     def inserted(found: re.Match[str]) -> str:
         text = text_of(places.value(found[0]))
@@ -69,9 +69,13 @@ def _places(text: str) -> tuple[int, list[str]]:
     return len(PLACEHOLDER.findall(text)), sorted("".join(found) for found in AROUND_BARE.findall(text))
 
 
+def _is_text(value: Json) -> bool:
+    return isinstance(value, str) or is_file(value)
+
+
 def _bare(value: Json, lenient: bool) -> Json:
     """Outside quotes, a text that spells one JSON value is that value, as after `tojson`. Any other is a string."""
-    if not (isinstance(value, str) or is_file(value)):
+    if not _is_text(value):
         return json.loads(text_of(value)) if value is not None else None
     text = text_of(value)
     try:

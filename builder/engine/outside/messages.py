@@ -99,7 +99,7 @@ def whole(reply: Reply) -> Reply:
         json=reply["json"] if "json" in reply else json_or_null(text),
         text=text,
         headers={name.lower(): value for name, value in reply.get("headers", {}).items()},
-        file=reply.get("file", {NAME: UNNAMED, TEXT: text}),
+        file=reply.get("file") or {NAME: UNNAMED, TEXT: text},
     )
 
 

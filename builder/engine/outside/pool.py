@@ -76,7 +76,7 @@ class Stream(httpcore.NetworkStream):
 class Connection(httpcore.HTTP11Connection):
     def __init__(self, origin: Origin, stream: Stream) -> None:
         super().__init__(httpcore.Origin(origin.scheme.encode(), origin.host.encode(), origin.port), stream)
-        self.origin, self.stream = origin, stream
+        self.origin, self.socket = origin, stream
 
 
 class Pool:
@@ -91,7 +91,7 @@ class Pool:
                 is_old = monotonic() - since > IDLE_SECONDS
                 if is_old or connection.origin == origin:
                     del self._idle[connection]
-                    if not is_old and connection.stream.is_quiet():
+                    if not is_old and connection.socket.is_quiet():
                         return connection
                     connection.close()
         return None

@@ -31,6 +31,10 @@ ASSIGNED = re.compile(
 IN_QUERY = re.compile(rf"[?&]([\w.-]{{0,40}}(?:{_SECRET_WORD})|key|appid)=([\w.~%+/=-]+)", re.IGNORECASE)
 SCHEME = re.compile(r"(?:bearer|basic|token) +", re.IGNORECASE)
 STAND_IN = re.compile(r"x{4}|\*{3}|\.{3}|your[_ -]|^<.*>$|[^\x00-\x7f]", re.IGNORECASE)  # such as YOUR_KEY
+HINT = re.compile(  # in lower case, a part of all that the patterns above find; it is far quicker to look for
+    r"key|token|secret|passw|bearer|basic|authoriz|cookie|appid|://|hooks|:[\w-]{34}"
+    r"|sk-|k_live|k_test|sf_|xox|gh[oprsu]_|github_pat|glpat|hf_|pat\w{14}\.|aiza|sg\.|eyj"
+)
 MARK = re.compile(r"\[secret ([^\]]+)\]")
 MOVED = "workflow."  # begins the name of a secret that was typed into a workflow, whose steps may still use it
 MOVED_MARK = re.compile(r"\[secret (workflow\.[\w.-]+)\]")
@@ -64,6 +68,8 @@ def first_key(text: str) -> str | None:
 
 def keys_in(text: str) -> list[str]:
     """Those in a setting or in code, where a name gives away more than in a sentence. The longest first."""
+    if not HINT.search(text.lower()):
+        return []
     text = MARK.sub(" ", text)
     named = [*ASSIGNED.findall(text), *(value for _, value in IN_QUERY.findall(text))]
     keys = dict.fromkeys([*filter(looks_like_key, named), *_by_looks(text)])

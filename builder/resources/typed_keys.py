@@ -5,13 +5,14 @@ A step gets the value back when it runs, so the workflow works as before.
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from secrets import token_hex
 from typing import NamedTuple, TypeVar
 
 from builder.resources.redaction import Path, replaced, with_texts
 from builder.resources.secrets import Secrets
 from contract.files import BYTES
-from contract.keys import IN_QUERY, MARK, MOVED, SCHEME, SECRET_NAME, could_be_data, keys_in, mark
+from contract.keys import ASSIGNED, IN_QUERY, MARK, MOVED, SCHEME, SECRET_NAME, could_be_data, keys_in, mark
 from contract.workflow.audit import CREDENTIAL
 from contract.workflow.references import TAG
 from contract.workflow.templates import is_template
@@ -57,7 +58,7 @@ def _keys(value: object, secrets: Secrets | None) -> dict[str, str]:
 
     def search(text: str, path: Path) -> str:
         keys = in_examples if "examples" in path else in_steps
-        if path[-1:] != (BYTES,):
+        if path[-1:] != (BYTES,) and (len(text) >= 8 or keys is in_steps):
             for key, label, _ in _in_text(text, path):
                 keys.setdefault(key, re.sub(r"[^a-z0-9]+", "-", label.lower()).strip("-")[-30:] or "key")
             in_steps.update({key: "key" for key in saved if key in text and key not in in_steps})
@@ -78,7 +79,10 @@ def _in_text(text: str, path: Path) -> Iterator[Found]:
         for key in keys:
             if not (key in names or (is_data and could_be_data(key))):  # as in `token = base64.b64encode(...)`
                 yield Found(key, "key", (text.find(key), text.find(key) + len(key)))
-    if not is_data and name == "url":
+    if not is_data and name in ("url", "body"):
+        for found in ASSIGNED.finditer(text):
+            if not (NO_KEY.search(text[: found.start()][-12:]) or BLANK.fullmatch(found[1])):
+                yield Found(found[1], "key", found.span(1))
         for found in URL_PASSWORD.finditer(text):
             yield Found(found[1], "password", found.span(1))
         for found in IN_QUERY.finditer(text):
@@ -89,7 +93,7 @@ def _in_text(text: str, path: Path) -> Iterator[Found]:
 def _whole(text: str, name: str, path: Path) -> Found | None:
     """A setting that is a key, perhaps after a word such as Bearer."""
     is_header = path[-2:-1] == ("headers",) and "examples" not in path
-    if not (SECRET_NAME.fullmatch(name) or (is_header and (CREDENTIAL.search(name) or name.lower().endswith("-key")))):
+    if not _names_a_key(name, is_header):
         return None
     scheme = SCHEME.match(text.lstrip())
     key = text.strip()[scheme.end() if scheme else 0 :]
@@ -102,6 +106,13 @@ def _whole(text: str, name: str, path: Path) -> Found | None:
     if is_named and (is_word or is_header):
         return Found(key, name, (text.rfind(key), text.rfind(key) + len(key)))
     return None
+
+
+@lru_cache(maxsize=1024)
+def _names_a_key(name: str, is_header: bool) -> bool:
+    return bool(
+        SECRET_NAME.fullmatch(name) or (is_header and (CREDENTIAL.search(name) or name.lower().endswith("-key")))
+    )
 
 
 def _marked(value: T, names: dict[str, str]) -> T:

@@ -9,7 +9,7 @@ from builder.engine.context import Result
 from builder.engine.faults import StepError
 from builder.engine.outside.access import redacted
 from builder.resources.redaction import ASSIGNS, Redactor, encodings, replaced
-from contract.keys import could_be_data, mark
+from contract.keys import SECRET_NAME, could_be_data, mark
 from contract.shape import JsonObject
 from contract.workflow.control_steps import SkillStep
 from contract.workflow.examples import Reply
@@ -59,13 +59,16 @@ def _forms(values: Mapping[str, str]) -> dict[str, str]:
 def _with_marks(result: Result, visit: "Visit", values: Mapping[str, str]) -> Result:
     step, redact = visit.node.step, Redactor(values).for_errors
     if isinstance(step, HttpStep) and result.outputs:
-        fields = "|".join(
-            re.escape(name) for name, sent in (step.headers | step.query).items() if sent in values.values()
-        )
-        label = rf"bearer |token |\b(?:{fields or 'authorization'}){ASSIGNS}"
-        outputs = cast(JsonObject, redacted(cast(Reply, result.outputs), Redactor(values, label)))
+        outputs = cast(JsonObject, redacted(cast(Reply, result.outputs), Redactor(values, _sent_under(step))))
     else:
         keys = {name: value for name, value in values.items() if not could_be_data(value)}
         outputs = replaced(result.outputs, {form: name for name, form in _forms(keys).items()})
     wait = result.wait and result.wait._replace(question=redact(result.wait.question))
     return replace(result, outputs=outputs, exchange=redact(result.exchange), fault=redact(result.fault), wait=wait)
+
+
+def _sent_under(step: HttpStep) -> str:
+    """The pattern of what comes before a key in this request, and so in an echo of it."""
+    words = re.findall(r"[\w.-]{1,60}", str([step.url, *step.query, step.body]))
+    names = {*step.headers, *filter(SECRET_NAME.fullmatch, words), "authorization"}
+    return rf"bearer |\b(?:{'|'.join(map(re.escape, names))}){ASSIGNS}(?:token |basic )?"

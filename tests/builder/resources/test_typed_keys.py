@@ -56,6 +56,11 @@ def ways(url):
         "query": ("sunshine", calling(url, headers={}, query={"api_key": "sunshine"}), "api_key=sunshine"),
         "escaped": ("a1+b2/c3d4e5", calling(url, headers={}, query={"token": "a1+b2/c3d4e5"}), "a1%2Bb2%2Fc3d4e5"),
         "body": (HEX, flow(post("call", url, body={"login": {"client_secret": HEX}}), DONE), HEX),
+        "json text": (
+            "sunshine",
+            flow(post("call", url, '{"password": "sunshine"}', body_as="json_text"), DONE),
+            "sunshine",
+        ),
         "code": (HEX, flow(step("code", "make", code=code, outputs=["key"]), reads("make.key"), DONE), HEX),
         "encoded": (basic[8:-4], flow(step("code", "m", code=packing, outputs=["key"]), reads("m.key"), DONE), basic),
         "variable": (HEX, flow(reads("vars.api_key"), DONE, variables={"api_key": HEX}), HEX),

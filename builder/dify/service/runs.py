@@ -34,6 +34,7 @@ def outcome(detail: RunDetail) -> JsonObject:
         "total_steps": sum(step.status != "skipped" for step in detail.steps),
         "created_at": int(run.started_at.timestamp()),
         "finished_at": int(run.finished_at.timestamp()) if run.finished_at else None,
+        **({"notes": [note.text for note in run.notes]} if run.notes else {}),
     }
 
 

@@ -46,3 +46,25 @@ def test_no_name_leaves_the_folder_or_replaces_a_file(tmp_path):
     assert {path.resolve().parent for path in paths} == {folder.resolve()}
     assert {"env", "_NUL.txt", "link-2.txt"} <= {path.name for path in paths}
     assert not outside.exists()
+
+
+UNTIDY = (
+    "Orders\r\n\r\nRegion; Amount; Status\r\nZürich ; 1.200,50; paid\r\nZürich; 1000; refunded \r\nTotal;2.200,50;\r\n"
+)
+
+
+def test_an_untidy_file_gives_the_right_total_and_says_how_it_was_read(tmp_path):
+    (orders := tmp_path / "orders.csv").write_bytes(UNTIDY.encode("cp1252"))
+    command = ("run", EXAMPLES / "sales-by-region.yaml", "--input-file", f"orders={orders}")
+    ran = sayflow(*command, "--json").json
+    assert ran["outputs"] == {"regions": [{"region": "Zürich", "total": 1200.5}]}
+    assert ran["notes"] == [
+        "Step read: orders.csv is not UTF-8, and was read as Windows-1252.",
+        "Step read: Its cells were taken to be separated by semicolons.",
+        "Step read: Line 1 is above the header, and was left out: 'Orders'.",
+        "Step read: Line 6 is a total, and was left out: 'Total, 2.200,50'.",
+        "Step read: Its numbers were read with a decimal comma.",
+    ]
+    assert "Line 6 is a total" in sayflow(*command).err
+    assert "Line 6 is a total" in sayflow("runs", "show", ran["run_id"]).err
+    assert len(sayflow("runs", "show", ran["run_id"], "--json").json["steps"][0]["notes"]) == 5

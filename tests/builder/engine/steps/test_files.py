@@ -128,3 +128,25 @@ def test_a_step_record_and_a_prompt_hold_no_base64(engine, run):
     shown = showing.examples("Examples", [Example(inputs={"given": BOOK})])
     assert "02134,1.234" in shown
     assert BOOK["$base64"][:20] not in shown
+
+
+def test_a_test_shows_what_was_guessed_of_a_step_and_of_an_input(engine):
+    titled = file_value("a.csv", b"Sales\nitem,qty\nA,1")
+    for workflow, step in [
+        (parsing(), "work"),
+        (through("table", "rows", "list", rows="{{ inputs.given }}", operations=[]), ""),
+    ]:
+        workflow = workflow.model_copy(update={"examples": [Example(inputs={"given": titled})]})
+        [note] = engine.test(workflow, key="k").results[0].notes
+        assert (note.step, note.text) == (step, "Line 1 is above the header, and was left out: 'Sales'.")
+
+
+def test_a_setting_reaches_a_file_that_is_given_for_a_text_input(run):
+    file = file_value("a.csv", "city\nMuğla".encode("cp1254"))
+    assert run(parsing("text", encoding="windows-1254"), given=file).outputs == {"got": [{"city": "Muğla"}]}
+
+
+@pytest.mark.parametrize("given", [file_value("a.txt", b"Order: A\r\nOrder: B\r\n"), "Order: A\r\nOrder: B\r\n"])
+def test_a_pattern_takes_no_carriage_return_from_a_windows_line(run, given):
+    finding = through("extract_pattern", "matches", "any", text="{{ inputs.given }}", pattern="Order: (.+)")
+    assert run(finding, given=given).outputs == {"got": ["A", "B"]}

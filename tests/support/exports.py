@@ -3,8 +3,8 @@
 import json
 import os
 import subprocess
-from datetime import UTC, datetime
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 import yaml

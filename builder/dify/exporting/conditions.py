@@ -1,8 +1,12 @@
 """Conditions as Dify writes them, where it would judge them as we do."""
 
+import re
+from unicodedata import is_normalized
+
 from builder.dify.exporting import reading
 from builder.dify.exporting.site import Site
 from builder.dify.exporting.sources import Source
+from builder.dify.runtime.comparing import DATE
 from builder.dify.vocabulary import ON_NUMBERS, ON_OTHERS
 from contract.shape import Json, JsonObject
 from contract.workflow.conditions import AllOf, Comparison, Condition
@@ -29,6 +33,11 @@ def native_condition(condition: Condition, site: Site) -> tuple[str, list[Json]]
     return (joiner, written) if written and None not in written else None
 
 
+def is_plain_text(value: Json) -> bool:
+    """Whether only the same characters match it: it is no date, and has no accent that can be stored in two ways."""
+    return isinstance(value, str) and value != "" and not re.fullmatch(DATE, value) and is_normalized("NFD", value)
+
+
 def test(left: Source, operator: str, value: Json) -> JsonObject:
     kind: JsonObject = {"varType": left.type} if left.type else {}
     return {"variable_selector": list(left.selector), "comparison_operator": operator, "value": value, **kind}
@@ -48,7 +57,7 @@ def _comparison(part: Comparison, site: Site) -> JsonObject | None:
         return test(left, op, right) if part.strict and is_texts and reading.is_constant(right) else None
     if isinstance(right, bool):
         return test(left, "is", right) if op == "==" and left.type == "boolean" else None
-    is_alike_on_text = left.type == "string" and op in _ALIKE_ON_TEXT and right != ""
+    is_alike_on_text = left.type == "string" and op in _ALIKE_ON_TEXT and is_plain_text(right)
     if isinstance(right, str) and (part.strict or is_alike_on_text):
         return test(left, (ON_NUMBERS | ON_OTHERS)[op], right)
     is_alike_on_numbers = left.type == "number" and op in _ALIKE_ON_NUMBERS

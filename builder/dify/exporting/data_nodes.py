@@ -8,18 +8,19 @@ from builder.dify.exporting.refusal import NoCounterpart
 from builder.dify.exporting.site import Site
 from builder.dify.exporting.sources import BOX, local_source
 from builder.dify.exporting.walking import writer
-from builder.dify.runtime import tables, values
+from builder.dify.runtime import columns, tables, values
 from builder.dify.runtime.text import do_regex_find_all, do_to_json
 from builder.dify.vocabulary import OUTPUT_TYPES
 from contract.shape import Json, JsonObject
 from contract.workflow import data_steps
 
+_TABLE_SETTINGS = ("header_row", "total_rows", "separator", "decimal_mark", "date_order")
 _READERS = {
-    "text": tables.text_cells,
-    "number": tables.number_cells,
-    "date": tables.date_cells,
-    "boolean": tables.boolean_cells,
-    "infer": tables.inferred_cells,
+    "text": columns.text_cells,
+    "number": columns.number_cells,
+    "date": columns.date_cells,
+    "boolean": columns.boolean_cells,
+    "infer": columns.inferred_cells,
 }
 _BOXING = f'''
 
@@ -63,19 +64,31 @@ def template(step: data_steps.TemplateStep, site: Site) -> None:
         code_node(site, program, {"text": (program.text(step.text), "string")})
 
 
-@writer("parse", "text format columns other_columns")
+@writer("parse", f"text format columns other_columns sheet encoding {' '.join(_TABLE_SETTINGS)}")
 def parse(step: data_steps.ParseStep, site: Site) -> None:
     program = Program(site)
+    if step.encoding or step.sheet:
+        site.note("In Dify it is given text, not a file, so `encoding` and `sheet` do nothing.")
     if step.format == "csv":
-        text = program.call(values.need_text, program.value(step.text))
-        columns = ", ".join(f"{name!r}: {program.helper(_READERS[type])}" for name, type in step.columns.items())
-        data = program.call(tables.read_table, text, f"{{{columns}}}", program.helper(_READERS[step.other_columns]))
+        data = _table(step, program)
     elif step.format == "json":
         given = program.let("given", program.value(step.text))
         data = f"{program.call(values.read_json, given)} if isinstance({given}, str) else {given}"
     else:
         raise NoCounterpart(f"Dify has no reader of {step.format}")
     code_node(site, program, {"data": (data, "array[object]" if step.format == "csv" else None)})
+
+
+def _table(step: data_steps.ParseStep, program: Program) -> str:
+    text = program.call(values.need_text, program.value(step.text))
+    declared = ", ".join(f"{name!r}: {program.helper(_READERS[type])}" for name, type in step.columns.items())
+    others = _READERS[step.other_columns]
+    if step.date_order and step.other_columns == "infer":
+        others = columns.inferred_or_date_cells
+    separator = "\t" if step.separator in ("tab", "\\t") else step.separator
+    given = {name: getattr(step, name) for name in _TABLE_SETTINGS} | {"separator": separator}
+    settings = (f"{name}={value!r}" for name, value in given.items() if value not in (None, ""))
+    return program.call(tables.read_table, text, f"{{{declared}}}", program.helper(others), *settings)
 
 
 @writer("format", "data format columns")

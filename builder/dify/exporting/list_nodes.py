@@ -3,7 +3,7 @@
 from jinja2 import nodes
 
 from builder.dify.exporting import reading
-from builder.dify.exporting.conditions import flattened
+from builder.dify.exporting.conditions import flattened, is_plain_text
 from builder.dify.exporting.site import Site
 from builder.dify.exporting.sources import derived
 from builder.dify.vocabulary import ON_NUMBERS, ON_OTHERS
@@ -81,5 +81,6 @@ def _test(part: Comparison, item: str) -> JsonObject | None:
         return {"key": key, "comparison_operator": part.op, "value": right}
     is_number = item == "number" or key == "size"
     operator = (ON_NUMBERS if is_number else _ON_TEXT).get(part.op)
-    fits = type(right) in ((int, float) if is_number else (str,)) and right != ""
+    is_text = is_plain_text(right) or (isinstance(right, str) and right != "" and (part.strict or item == "file"))
+    fits = type(right) in (int, float) if is_number else is_text
     return {"key": key, "comparison_operator": operator, "value": str(right)} if operator and fits else None

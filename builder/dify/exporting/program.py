@@ -51,7 +51,6 @@ _NOTES = {
         "as $1,200.",
     ),
     "moment": "In Dify it reads dates in fewer spellings, and fails on others, such as a year of two digits.",
-    "do_number": "In Dify it fails on a few spellings of numbers, such as 1,00,000 or a minus at the end.",
     "read_table": "In Dify it reads only a plain table: a header and its data. It may fail on a title, units, a total "
     "or a remark, and where a number or date could be read in two ways.",
     "filled_json": "In Dify its body has to be valid JSON as it is written, but for a comma after the last item.",

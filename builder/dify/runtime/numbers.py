@@ -11,12 +11,15 @@ CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿₫]|USD|EUR|GBP|CHF|CAD|AUD
 
 def number_readings(text: str) -> dict[str, Any]:
     """What 1,234.50, 1.234,5 € or (12) is worth, under each decimal mark that fits."""
-    text = re.sub(r"^\((.*)\)$", r"-\1", " ".join(text.replace("−", "-").replace("’", "'").split()))
+    text = "".join([chr(ord(each) - 0xFEE0) if "！" <= each <= "９" else each for each in text])  # full-width digits
+    text = re.sub("[−–]", "-", " ".join(text.replace("’", "'").split()))
+    text = re.sub(r"^\((.*)\)$|^(.*\d)-$", r"-\1\2", text)
     text = re.sub(rf"^([+-]?) ?(?:{CURRENCY}) ?| ?(?:{CURRENCY})$", r"\1", text)
     readings = {}
     for mark, group in (".,", ",."):
-        whole = rf"[1-9][0-9]{{0,2}}(?:(?:[{group}][0-9]{{3}})+|(?:[' ][0-9]{{3}})+)|[0-9]*"
-        if re.fullmatch(rf"[+-]?(?:{whole})(?:[{mark}][0-9]+)?", text):
+        whole = rf"[1-9]\d{{0,2}}(?:(?:[{group}]\d{{3}})+|(?:[' ]\d{{3}})+)|\d*"
+        whole += r"|[1-9]\d?(?:,\d\d)+,\d{3}" if mark == "." else ""
+        if re.fullmatch(rf"[+-]?(?:{whole})(?:[{mark}]\d+)?(?:[eE][+-]\d+)?", text):
             readings[mark] = as_number(re.sub(f"[{group}' ]", "", text).replace(",", "."))
     return {mark: number for mark, number in (readings or {".": as_number(text)}).items() if number is not None}
 

@@ -58,19 +58,18 @@ def filled_json(written: str, lenient: bool) -> str:
     def bare(token: str, before: str) -> str:
         parts = values_in(token.strip())
         value = parts[1] if parts[::2] == ["", ""] else "".join(map(as_text, parts))
-        if lenient and isinstance(value, str):
-            if before.rstrip()[-1:] in ("[", ",") and json_or(f"[{value}]", None) is not None:
-                return value
-            if re.match(r"\s*(```|[\[{])", value):
-                return json.dumps(json.loads(re.sub(r"^\s*```\w*|```\s*$", "", value), strict=False))
+        if lenient and before.rstrip()[-1:] in ("[", ",") and json_or(f"[{as_text(value)}]", None) is not None:
+            return as_text(value)
+        if lenient and isinstance(value, str) and re.match(r"\s*(```|[\[{])", value):
+            return json.dumps(json.loads(re.sub(r"^\s*```\w*|```\s*$", "", value), strict=False))
         return json.dumps(json_or(value, value))
 
     text = ""
     for token in re.findall(r'"(?:[^"\\]|\\.)*"|[^\s\'",:\[\]{}][^\n",:\[\]{}]*|.', written, re.DOTALL):
         if token.startswith('"'):
             text += "".join([escaped(as_text(part)) if at % 2 else part for at, part in enumerate(values_in(token))])
-        elif token in "]}":
-            text = text.rstrip().removesuffix(",") + token
+        elif token in "]},":  # a loop may leave a comma over
+            text = text.rstrip().removesuffix(",") + ("" if token == "," and text.rstrip().endswith("[") else token)
         else:
             text += bare(token, text) if "\0" in token else token
     try:

@@ -29,14 +29,29 @@ def test_all_that_dify_lacks_is_named_at_once():
         approval("ask"),
         step("llm", "write", prompt="{{ ask.value }}", self_check={"criteria": "Short"}, after=["ask.approved"]),
         step("extract_pattern", "find", text="{{ write.text }}", pattern=r"\p{L}+"),
+        step("compute", "day", values={"x": "{{ '2026-01-31' | format_date('%c') }}"}),
         for_each("each", [1], step("variables", "add", set={"n": "{{ vars.n + 1 }}"})),
         output(history="{{ write.history }}"),
         variables={"n": 0},
     )
     with pytest.raises(BadInput) as refusal:
         export(workflow)
-    for cause in ("'ask' (approval)", "`self_check`", r"\p{L}+", "the variable n", "write.history"):
+    for cause in ("'ask' (approval)", "`self_check`", r"\p{L}+", "date format %c", "the variable n", "write.history"):
         assert cause in str(refusal.value)
+
+
+def test_a_node_is_given_only_the_code_that_it_needs_and_its_limits_are_noted():
+    workflow = flow(
+        step("parse", "read", title="Read", text="{{ inputs.text }}", encoding="windows-1250"),
+        step("compute", "loud", values={"text": "{{ inputs.text | upper }}"}),
+        output(x=1),
+        inputs=TEXT,
+    )
+    code = nodes_of(workflow)["loud"]["code"]
+    assert "def do_upper" in code
+    assert "def do_lower" not in code
+    notes = [note for note in export(workflow).notes if note.startswith("“Read”")]
+    assert ["`encoding`" in notes[0], "only a plain table" in notes[1]] == [True, True]
 
 
 def test_a_field_that_its_writer_does_not_list_is_refused(monkeypatch):

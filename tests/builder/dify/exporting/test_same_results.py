@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks.goals.service import service
+from builder.dify.exporting import export
 from tests.support.flows import branch, flow, for_each, get, output, post, step
 
 NUMBER, TEXT, LIST = ({"type": type} for type in ("number", "text", "list"))
@@ -160,6 +161,46 @@ def test_any_id_and_name_will_do(same, id, name):
         inputs={"n": NUMBER},
     )
     assert same(workflow, {"n": 1}) == [{"a b": "1!"}]
+
+
+def test_a_fail_step_ends_the_run_with_its_message(same, app, elsewhere):
+    workflow = flow(
+        branch("bad", N, "<", 0),
+        step("fail", "stop", message="{{ inputs.n }} is below zero", after=["bad.yes"]),
+        output(after=["bad.else"], n=N),
+        inputs={"n": NUMBER},
+    )
+    assert same(workflow, {"n": 1}, {"n": -1}) == [{"n": 1}, "failed"]
+    assert "-1 is below zero" in str(elsewhere(app, export(workflow).text, {"n": -1}, None)["error"])
+
+
+def test_a_branch_matches_times_by_instant_and_accents_however_they_are_stored(same):
+    cases = [
+        {"name": name, "when": {"left": "{{ inputs.text }}", "op": op, "right": right}}
+        for name, op, right in [("time", "==", "2026-03-01T08:30:00Z"), ("name", "starts with", "É")]
+    ]
+    workflow = flow(
+        step("branch", "b", cases=cases),
+        output(after=["b.time", "b.name", "b.else"], case="{{ b.case }}"),
+        inputs={"text": TEXT},
+    )
+    endings = same(workflow, {"text": "2026-03-01T09:30:00+01:00"}, {"text": "E\u0301va"})
+    assert endings == [{"case": "time"}, {"case": "name"}]
+
+
+@pytest.mark.parametrize("lenient", [False, True])
+def test_a_value_in_a_body_of_json_text_stays_one_value(same, lenient):
+    body = '{"note": "Re: {{ inputs.text }}", "bare": {{ inputs.text }}, "n": [{% for n in [1, none] %}{{ n }},{% endfor %}]}'
+    texts = ['x", "admin": true, "y": "', '1, "admin": true', "C:\\new\n", '{"a": [1]}', "42"]
+    with service({"POST /save": {"status": 201}}) as (address, writes):
+        workflow = flow(
+            post("save", address + "/save", body, body_as="json_text", lenient=lenient),
+            output(status="{{ save.status }}"),
+            inputs={"text": TEXT},
+        )
+        assert "failed" not in same(workflow, *({"text": text} for text in texts))
+    assert writes[::2] == writes[1::2]
+    assert [list(write["json"]) for write in writes] == [["note", "bare", "n"]] * 10
 
 
 def test_requests_are_encoded_sent_and_checked_alike(same):

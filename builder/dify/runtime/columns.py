@@ -57,10 +57,8 @@ def inferred_cells(name: str, cells: list[str], settings: dict[str, Any]) -> dic
     codes = r"version|code|phone|address|\b(ver|release|build|firmware|revision|section|clause|chapter|wbs|id|ip|zip"
     codes += r"|sku|isbn|ean|ref|account|tel|mobile|fax|no|nr)"
     is_code = re.search(rf"({codes})s?( ?number| ?no)? ?$", words) and not all(cell.isdecimal() for cell in cells)
-    is_version = {cell.rstrip("0") for cell in cells if re.search(r"\.\d*0$", cell)} & set(cells)
-    is_version = is_version and not re.search(
-        r"(amount|price|cost|fee|value|total|revenue|sales|score|balance)s?$", words
-    )
+    is_money = re.search(r"(amount|price|cost|fee|value|total|revenue|sales|score|balance)s?$", words)
+    is_version = not is_money and {cell.rstrip("0") for cell in cells if re.search(r"\.\d*0$", cell)} & set(cells)
     is_list = settings["separator"] != ";" and re.search(r"(?m)^[\d.]*(,\d\d?|\.\d+\.\d+)$", joined)
     is_date = re.search(r"date|fecha|dob|birthday|datum|ed (at|on)$|日期|日付", words) and re.match(
         r"[2-6]\d{4}\b", joined

@@ -43,7 +43,9 @@ def instants(texts: list[str]) -> dict[str, datetime]:
 def keys(values: list[Any]) -> list[Any]:
     """For each value, a key that equal values share. That of a blank is None."""
     if any(isinstance(value, (list, dict)) for value in values):
-        held = [v if isinstance(v, dict) else dict(enumerate(v)) if isinstance(v, list) else {None: v} for v in values]
+        held: list[Any] = [
+            v if isinstance(v, dict) else dict(enumerate(v)) if isinstance(v, list) else {None: v} for v in values
+        ]
         parts = {name: keys([each.get(name) for each in held]) for name in {name for each in held for name in each}}
         pairs = [[(name, parts[name][at]) for name in each] for at, each in enumerate(held)]
         return [frozenset(each) if any(key is not None for _, key in each) else None for each in pairs]

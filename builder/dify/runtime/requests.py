@@ -52,7 +52,8 @@ def filled_json(written: str, lenient: bool) -> str:
         return [json.loads(unquote(part)) if at % 2 else part for at, part in enumerate(token.split("\0"))]
 
     def escaped(text: str) -> str:
-        is_escaped = lenient and json_or(f'"{text}"', None) is not None  # workflows from Dify escape it beforehand
+        """A workflow from Dify may have escaped it already."""
+        is_escaped = lenient and re.fullmatch(r'(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*', text)
         return text if is_escaped else json.dumps(text)[1:-1]
 
     def bare(token: str, before: str) -> str:

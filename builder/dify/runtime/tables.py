@@ -19,6 +19,8 @@ TOTAL = (
 HEADING = (
     r"(\w+[ _])?(name|e-?mail|id|date|amount|price|cost|fee|value|quantity|qty|revenue|sales|salary|score|balance)s?"
 )
+NO_VALUE = r"(?i)n/?a|null|-"
+RULE = r"[-+:]{3,}"
 REMARK = r"[#*(©=-]|.*\w: |generated|exported|printed|page \d|end of|\d+ (rows|records)"
 
 
@@ -105,34 +107,35 @@ def data_rows(header: list[str], rows: list[list[str]], keeps_totals: bool) -> l
     sample = [row for row in rows if any(row)][:20]
     columns = [[bool(number_readings(row[at])) for row in sample if row[at]] for at in range(len(header))]
     figures = [at for at, column in enumerate(columns) if any(column) and sum(column) * 2 >= len(column)]
+    labels = [at for at, column in enumerate(columns) if column and at not in figures]
     kept: list[list[str]] = []
     for place, row in enumerate(rows):
+        if not any(row):
+            continue
         words = [cell.lower() for cell in row if cell and not number_readings(cell)]
-        odd = [
-            row[at].lower()
-            for at in figures
-            if row[at].lower() in words and not re.fullmatch(r"n/?a|null|-", row[at].lower())
-        ]
-        is_apart, is_last = place == 0 or not any(rows[place - 1]), place == len(rows) - 1
-        is_header = sorted(cell.lower() for cell in row) == sorted(name.lower() for name in header)
-        is_heading = odd and len(words) == sum(map(bool, row)) and (is_apart or re.fullmatch(HEADING, odd[0]))
-        is_remark = (
-            len(row) > 1 and words and not any(row[1:]) and (odd or (place and is_apart) or re.match(REMARK, words[0]))
-        )
+        is_last, is_apart = place == len(rows) - 1, place > 0 and not any(rows[place - 1])
         is_named = any(re.fullmatch(rf"\W*({TOTAL})\W*", word) for word in words)
-        is_like = len(words) == 1 and re.search(TOTAL, words[0])
-        is_unnamed = (
-            is_last
-            and not words
-            and len(kept) > 1
-            and any(not row[at] and columns[at] for at in range(len(row)) if at not in figures)
-        )
-        is_total = figures and not keeps_totals and (is_named or is_like or is_unnamed)
-        if is_total and is_named and is_last and any(adds_up([above[at] for above in kept], row[at]) for at in figures):
-            break
-        if any(row) and (is_header or is_heading or is_remark or is_total or re.fullmatch(r"[-+:]{3,}", "".join(row))):
-            fail(f"The row {row} may be a total, a header, units or a remark. Remove it.")
-        kept += [row] if any(row) else []
+        is_unnamed = is_last and labels and not words and len(kept) > 1
+        if (
+            figures
+            and not keeps_totals
+            and (is_named or is_unnamed or (len(words) == 1 and re.search(TOTAL, words[0])))
+        ):
+            if is_named and is_last and any(adds_up([above[at] for above in kept], row[at]) for at in figures):
+                break
+            fail(f"The row {row} may be a total. Remove it, or set `total_rows` to `keep`.")
+        odd = [row[at].lower() for at in figures if row[at].lower() in words and not re.fullmatch(NO_VALUE, row[at])]
+        is_header = sorted(cell.lower() for cell in row) == sorted(name.lower() for name in header)
+        if odd and len(words) == sum(map(bool, row)):
+            is_header = is_header or is_apart or not kept or bool(re.fullmatch(HEADING, odd[0]))
+        is_alone = len(row) > 1 and words and not any(row[1:])
+        if (
+            is_header
+            or (is_alone and (odd or is_apart or re.match(REMARK, words[0])))
+            or re.fullmatch(RULE, "".join(row))
+        ):
+            fail(f"The row {row} may be a header, units or a remark. Remove it.")
+        kept.append(row)
     return kept
 
 

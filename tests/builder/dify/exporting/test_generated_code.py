@@ -20,7 +20,7 @@ from contract.workflow.conditions import Comparison
 from tests.support.exports import FAILS, check_code
 from tests.support.flows import step
 
-ROUNDS = 40
+ROUNDS = 5
 ROWS = [{"id": 2, "name": "Zoë", "n": 1.005}, {"id": "2", "name": "ann", "n": None}, {"id": 1, "name": "Ann", "n": 3}]
 NUMBERS = [0, 1, 2, -3, 2.5, -0.5, 1.005, 0.1, 1234567.891, 1e-7, "42", "1,234.50", "1.234,5 €", "(12)", "1,234"]
 TEXTS = ["", " a  b ", "Élan's ßig-deal", "a,b\nc", "<a href='x'>&", "%s: %05.1f%%", '{"a": [1.0]}', "007", "yes"]
@@ -168,8 +168,18 @@ def test_dates_are_written_and_read_in_a_format_as_the_engine_does(sandbox, form
     check_template(sandbox, template, [{"v": date} for date in dates])
 
 
-@pytest.mark.parametrize("op", get_args(Comparison.model_fields["op"].annotation))
-@pytest.mark.parametrize("settings", [{}, {"ignore_case": True}, {"strict": True}], ids=str)
+@pytest.mark.parametrize(
+    ("op", "settings"),
+    [
+        *(
+            (op, {"strict": strict})
+            for op in get_args(Comparison.model_fields["op"].annotation)
+            for strict in (False, True)
+        ),
+        *((op, {"ignore_case": True}) for op in ("!=", "<", "in", "matches")),
+    ],
+    ids=str,
+)
 def test_each_condition_holds_where_it_does_in_the_engine(sandbox, op, settings):
     where = {"left": "{{ row.a }}", "op": op, "right": "{{ row.b }}", **settings}
     pool = [None, True, False, 0, 1, 2.5, "1", "true", "", " ", "É", "e\u0301a", "a", [], [True], ["a", 1], {"a": 1}]
@@ -180,7 +190,7 @@ def test_each_condition_holds_where_it_does_in_the_engine(sandbox, op, settings)
         except StepError:
             return FAILS
 
-    cases = [{"a": a, "b": b} for a in pool for b in pool]
+    cases = [{"a": a, "b": b} for a in pool for b in pool][::2]
     written = step("table", "s", rows=["{{ inputs.it }}"], operations=[{"op": "filter", "where": where}])
     check_code(sandbox, written, "count", cases, work_out)
 

@@ -190,7 +190,8 @@ def test_a_branch_matches_times_by_instant_and_accents_however_they_are_stored(s
 
 @pytest.mark.parametrize("lenient", [False, True])
 def test_a_value_in_a_body_of_json_text_stays_one_value(same, lenient):
-    body = '{"note": "Re: {{ inputs.text }}", "bare": {{ inputs.text }}, "n": [{% for n in [1, none] %}{{ n }},{% endfor %}]}'
+    body = '{"note": "Re: {{ inputs.text }}", "bare": {{ inputs.text }}, '
+    body += '"n": [{% for n in [1, none] %}{{ n }},{% endfor %}]}'
     texts = ['x", "admin": true, "y": "', '1, "admin": true', "C:\\new\n", '{"a": [1]}', "42"]
     with service({"POST /save": {"status": 201}}) as (address, writes):
         workflow = flow(

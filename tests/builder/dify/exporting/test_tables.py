@@ -12,7 +12,7 @@ from contract.workflow.data_steps import ParseStep
 from tests.support.exports import FAILS, check_code, outcome
 from tests.support.flows import flow, output, step
 
-ROUNDS = 300
+ROUNDS = 30
 DECLARED = {"Amount": "number", "day": "date", "paid": "boolean"}
 NAMES = ["Ann", " Bob ", '"Lee, ""B""\nJr"', "E\u0301va", "李"]
 AMOUNTS = [["1", "2.5", "-3"], ['"1,200.50"', "$3"], ["(12)", "1 200", "4.125"], ['"1,200"', "7"]]

@@ -1,11 +1,12 @@
 """What many GETs in a for-each cost, beside a plain httpx loop that keeps its connection.
 
-Run with `.venv/bin/python -m benchmarks.gets`. Each run is real and stored. The server is another process on
-loopback, so the CPU time is the client's alone. It counts the connections that it accepts.
+Run with `.venv/bin/python -m benchmarks.gets [SIZE...]`. Each run is real and stored. The server is another process on
+loopback, so the CPU time is the client's alone. It numbers the connections that it accepts.
 """
 
 import json
 import statistics
+import sys
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from multiprocessing import Pipe, Process
@@ -20,7 +21,7 @@ from builder.app import App
 from builder.files.workflows import load_workflow
 from builder.settings import Settings
 
-SIZES = (100, 1_000, 10_000)
+SIZES = (100, 1_000)
 ROUNDS = 3
 HOST = "127.0.0.1"
 WORKFLOW = """
@@ -96,7 +97,7 @@ def main() -> None:
         for read in (in_a_run, in_a_loop):
             read(10)  # loads what a first request loads
         print("   GETs  connections   CPU s  httpx loop s  times the loop")
-        for size in SIZES:
+        for size in list(map(int, sys.argv[1:])) or SIZES:
             rounds = [(*measure(in_a_run, size), measure(in_a_loop, size)[0]) for _ in range(ROUNDS)]
             cpu, connections, plain = map(statistics.median, zip(*rounds, strict=True))
             print(f"{size:7,} {connections:12,} {cpu:7.2f} {plain:13.2f} {cpu / plain:15.1f}", flush=True)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from base64 import urlsafe_b64encode
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import TypeVar
@@ -35,6 +36,7 @@ class Secrets:
 
     def __init__(self, db: Database, key: str = "") -> None:
         self._db, self._key = db, SecretKey(db.path.parent, key)
+        self._process_key = SecretKey(db.path.parent, urlsafe_b64encode(os.urandom(32)).decode())
         self._known: tuple[object, Redactor] = (None, Redactor())
         self.redactor()
         self.close = redact_logs(lambda text: self._known[1].for_errors(text))  # logging must not wait on the database
@@ -85,6 +87,17 @@ class Secrets:
         elif not self._key.exists():
             self._key.make()
         secrets.put(connection, name, self._key.seal(value), address or (before.address if before else None))
+
+    def seal(self, value: str) -> bytes:
+        """Encrypts what a run's record must not show. Where there can be no key, only this process can undo that."""
+        if not (self._key.exists() or self._db.is_shared):
+            with self._db.write() as connection:
+                if not (self._key.exists() or secrets.every(connection)):
+                    self._key.make()
+        return (self._key if self._key.exists() else self._process_key).seal(value)
+
+    def unseal(self, sealed: bytes) -> str:
+        return (self._key if self._key.exists() else self._process_key).open(sealed)
 
     def check_key(self) -> None:
         """Raises unless this machine can read the secrets."""

@@ -34,7 +34,7 @@ class Binding(NamedTuple):
 class Retry(Shape):
     """Try again after a failure that may pass, such as a time-out or a busy service."""
 
-    attempts: int = Field(default=3, ge=2, le=limits.ATTEMPTS, description="The first one included.")
+    attempts: int = Field(default=3, ge=1, le=limits.ATTEMPTS, description="The first included; 1 is no retry.")
     delay: float = Field(default=1, ge=0, le=limits.WAIT_SECONDS, description="Seconds before the second attempt.")
     backoff: float = Field(default=2, ge=1, le=10, description="Each delay is this many times the one before.")
     within: float = Field(default=900, gt=0, le=limits.WAIT_SECONDS, description="Seconds for all attempts together.")

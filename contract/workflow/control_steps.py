@@ -135,7 +135,7 @@ class WaitStep(BaseStep):
     )
 
     def output_names(self) -> tuple[str, ...]:
-        return ("now", "waited", *(("status", "json", "text", "headers") if self.url else ()))
+        return ("now", "waited", *(("status", "json", "text", "headers", "file") if self.url else ()))
 
     def own_names(self, field: str) -> tuple[str, ...]:
         return self.output_names() if field.partition(".")[0] == "until" else ()

@@ -15,7 +15,7 @@ class HttpStep(BaseStep):
     """Send a request. Values put into the URL are percent-encoded, unless one begins it."""
 
     family = "outside"
-    gives = ("status", "json", "text", "headers")
+    gives = ("status", "json", "text", "headers", "file")
     templated = ("url", "query", "headers", "body")
 
     kind: Literal["http"] = "http"

@@ -447,7 +447,7 @@ export interface ComputeStepSent {
  */
 export interface RetrySent {
   /**
-   * The first one included.
+   * The first included; 1 is no retry.
    */
   attempts?: number;
   /**
@@ -1979,7 +1979,7 @@ export interface AgentStep {
  */
 export interface Retry {
   /**
-   * The first one included.
+   * The first included; 1 is no retry.
    */
   attempts: number;
   /**

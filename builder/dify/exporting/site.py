@@ -20,6 +20,7 @@ from builder.dify.vocabulary import SOURCE
 from builder.resources.connections import MARK
 from contract.shape import Json, JsonObject
 from contract.workflow.base import FAILED, split_edge
+from contract.workflow.outside_steps import HttpStep
 from contract.workflow.placeholders import BROKEN
 from contract.workflow.steps import Step
 
@@ -84,13 +85,15 @@ class Site:
         if root == "vars":
             return list(self.graph.workflow.variables)
         if root in self.upstream:
-            return list(self.graph.steps[root].readable_names())
+            return [name for name in self.graph.steps[root].readable_names() if not self._is_download(root, name)]
         known = self.level.names.get(root) or (None if root in self.graph.steps else self.graph.sources.get(root))
         return None if known is None else list(known)
 
     def look_up(self, root: str, name: str) -> Source | None:
         if (root, name) == ("chat", "history") and self.graph.workflow.chat:
             raise NoCounterpart("in Dify only a model's memory can read chat.history")
+        if self._is_download(root, name):
+            raise NoCounterpart(f"it reads {root}.file, and Dify makes a file only of some replies")
         if root == BROKEN:
             self.note(f"It reads {name}, which is not in the file.")
             return Source(tuple(name.split(".")))
@@ -103,6 +106,9 @@ class Site:
         if self.graph.sources[root] or not self.graph.refusals:
             raise NoCounterpart(f"it reads {root}.{name}, which Dify's node does not give")
         return Source((root, name))  # of a step that is refused already
+
+    def _is_download(self, root: str, name: str) -> bool:
+        return name == "file" and isinstance(self.graph.steps.get(root), HttpStep)
 
     def variable(self, name: str) -> Source:
         """Outside a chat and a loop Dify has no variables, so this is the last value given on the way here."""

@@ -59,6 +59,8 @@ def request(step: HttpStep, site: Site) -> None:
             "", "status", check.call(requests.accepted, check.read(site.gives["status"]), repr(step.accept)), "number"
         )
         site.add(check.data(), "check")
+    if step.body_as == "json_text" and not step.lenient:
+        site.note("Dify pastes values into the body unescaped, so one with a quote in it can add fields.")
     site.note("Dify reads at most 1 MB of a reply." + (" It sends no Idempotency-Key." if step.writes() else ""))
 
 

@@ -12,7 +12,7 @@ from builder.engine.outside.signing import is_declined, signed
 from builder.resources.connections import Connections, Opened
 from builder.resources.redaction import Redactor
 from contract.errors import Unavailable
-from contract.files import NAME, file_value
+from contract.files import NAME, TEXT
 from contract.runs import Source
 from contract.shape import Json
 from contract.workflow.base import Binding
@@ -126,9 +126,10 @@ class SimulatedAccess:
 
 def redacted(reply: Reply, redact: Redactor) -> Reply:
     clean = (redact.for_errors if reply["status"] in (401, 403, 407) else redact)(reply)
-    if clean["json"] != reply["json"] and json_or_null(clean["text"]) != clean["json"]:  # escaped in an unusual way
-        clean["text"] = json.dumps(clean["json"], ensure_ascii=False)
-        clean["file"] = file_value(str(clean["file"][NAME]), clean["text"].encode())
+    if clean.get("json") != reply.get("json") and json_or_null(clean.get("text", "")) != clean["json"]:
+        clean["text"] = json.dumps(clean["json"], ensure_ascii=False)  # it was escaped in an unusual way
+        if "file" in clean:
+            clean["file"] = {NAME: clean["file"][NAME], TEXT: clean["text"]}
     return clean
 
 

@@ -43,7 +43,8 @@ class Client:
     def send(self, request: Request) -> Reply:
         """Raises OutcomeUnknown if a write may have been made, Stopped if the request is, and otherwise StepError."""
         deadline = monotonic() + request.timeout
-        hop, was_taken = request, False  # a write that is answered with 303 has been acted on
+        hop = request.unseal(request) if request.unseal else request
+        was_taken = False  # a write that is answered with 303 has been acted on
         jars: defaultdict[bytes, httpx.Cookies] = defaultdict(httpx.Cookies)  # by host, whatever Domain a cookie names
         try:
             for _ in range(limits.REDIRECTS + 1):

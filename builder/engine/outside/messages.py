@@ -2,10 +2,13 @@
 
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from email.utils import mktime_tz, parsedate_tz
 from math import isfinite
 from threading import Event
+from time import time
 from typing import cast
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -37,6 +40,7 @@ class Request:
     home: str = ""  # the connection's base URL, whose host needs no leave from the guard
     credential: str = field(default="", repr=False)
     stopped: Event | None = None  # once set, the reply is no longer waited for
+    unseal: Callable[["Request"], "Request"] | None = None  # applied only when it is really sent
 
     @property
     def key(self) -> str:
@@ -86,14 +90,25 @@ def meaning(url: str) -> object:
     return parts.scheme, host, tuple(map(unquote, (parts.path or "/").split("/"))), tuple(query)
 
 
+def seconds_until(retry_after: str) -> float:
+    """The header is a number of seconds or a date. One that is neither asks for nothing."""
+    if re.fullmatch(r"\d+(\.\d+)?", retry_after.strip()):
+        return float(retry_after)
+    try:
+        date = parsedate_tz(retry_after)
+        return mktime_tz(date) - time() if date else 0
+    except (ValueError, OverflowError):
+        return 0
+
+
 def whole(reply: Reply) -> Reply:
     """A reply with all its parts, from a pinned one that may have only some."""
     if "text" in reply:
         text = reply["text"]
-    elif "json" in reply:
-        text = json.dumps(reply["json"], ensure_ascii=False)
+    elif "file" in reply:
+        text = str(reply["file"].get(TEXT, "")).removeprefix("\ufeff")
     else:
-        text = str(reply.get("file", {}).get(TEXT, "")).removeprefix("\ufeff")
+        text = json.dumps(reply["json"], ensure_ascii=False) if "json" in reply else ""
     return Reply(
         status=reply.get("status", 200),
         json=reply["json"] if "json" in reply else json_or_null(text),
@@ -104,7 +119,7 @@ def whole(reply: Reply) -> Reply:
 
 
 def is_binary(reply: Reply) -> bool:
-    return not reply["text"] and BYTES in reply["file"]
+    return not reply["text"] and reply["json"] is None and BYTES in reply["file"]
 
 
 def json_or_null(text: str | bytes) -> Json:

@@ -1,9 +1,7 @@
 import re
 from dataclasses import replace
-from email.utils import mktime_tz, parsedate_tz
-from time import time
 from typing import cast
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
 from builder.engine.context import Context, Failure, Result
 from builder.engine.faults import OutcomeUnknown, StepError, in_field
@@ -11,8 +9,17 @@ from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.language.values import text_of
 from builder.engine.outside.access import Exchange
 from builder.engine.outside.bodies import encoded, query_of
-from builder.engine.outside.messages import GATEWAY_FAILURES, TURNED_AWAY, Request, checked_url, shown
+from builder.engine.outside.credentials import Sealer, concealed, is_credential
+from builder.engine.outside.messages import (
+    GATEWAY_FAILURES,
+    TURNED_AWAY,
+    Request,
+    checked_url,
+    seconds_until,
+    shown,
+)
 from contract.shape import JsonObject
+from contract.workflow.examples import Reply
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.problems import Fault
 
@@ -32,7 +39,9 @@ def run(step: HttpStep, context: Context) -> Result:
             body, headers["content-type"] = encoded(step.body, step.body_as, scope)
     headers |= _headers(step, scope)
     seconds = min(step.timeout, context.seconds_left())
-    request = Request(step.method, _url(step, scope), headers, body, seconds, step.connection)
+    url = _url(step, scope)
+    sealer = Sealer(context.world.secrets.store, context.run_id, step.connection or urlsplit(shown(url)).netloc)
+    request = Request(step.method, url, headers, body, seconds, step.connection, unseal=sealer.unsealed)
     exchange = Exchange(key=request.key)
     if step.writes():
         exchange["call"] = request.as_call()
@@ -58,24 +67,23 @@ def run(step: HttpStep, context: Context) -> Result:
         message = f"{step.method} {place} answered {status}" + (f": {said}" if said else ".")
         fault = Fault(code="http_status", message=message)
     return Result(
-        {name: cast(JsonObject, reply)[name] for name in step.gives},
+        _outputs(reply, sealer if source == "real" else None),
         source=source,
         exchange=exchange,
         fault=fault,
         failure=_failure(status),
-        retry_after=_seconds_until(reply["headers"].get("retry-after", "")) if fault else 0,
+        retry_after=seconds_until(reply["headers"].get("retry-after", "")),
     )
 
 
-def _seconds_until(retry_after: str) -> float:
-    """The header is a number of seconds or a date. One that is neither asks for nothing."""
-    if retry_after.strip().isdecimal():
-        return float(retry_after)
-    try:
-        date = parsedate_tz(retry_after)
-        return mktime_tz(date) - time() if date else 0
-    except (ValueError, OverflowError):
-        return 0
+def _outputs(reply: Reply, sealer: Sealer | None) -> JsonObject:
+    outputs = cast(JsonObject, dict(reply))
+    if sealer:
+        outputs["headers"] = {
+            name: concealed(name, value, sealer.seal) if is_credential(name) else value
+            for name, value in reply["headers"].items()
+        }
+    return outputs
 
 
 def _failure(status: int) -> Failure:

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from builder.engine.context import Context, Result
 from builder.engine.faults import StepError
+from builder.engine.language.values import text_of
 from builder.engine.sandbox import DESCRIPTION
 from builder.engine.steps import knowledge_search
 from builder.engine.thinking.quoting import as_data
@@ -131,7 +132,8 @@ class Toolbox:
 
 def _get(context: Context, given: dict[str, Any]) -> Result:
     reply = context.read(given["url"])
-    return Result({"result": f"Status {reply['status']}\n{reply['text']}"[: limits.TOOL_RESULT_CHARACTERS + 1]})
+    text = text_of(reply.get("text", reply.get("file", reply.get("json"))))  # of a document too
+    return Result({"result": f"Status {reply['status']}\n{text}"[: limits.TOOL_RESULT_CHARACTERS + 1]})
 
 
 def _run_code(context: Context, given: dict[str, Any]) -> Result:

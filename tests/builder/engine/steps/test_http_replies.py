@@ -1,0 +1,138 @@
+"""Downloads, cookies and busy services."""
+
+import io
+
+import pytest
+import xlsxwriter
+
+from builder.engine.outside.credentials import concealed, is_credential
+from contract.files import file_bytes
+from tests.support.flows import flow, get, output, post, step, wait
+from tests.support.web_service import WebService
+
+COOKIE = "Made/Up+Cookie%3D1"
+WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def workbook():
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["name", "qty"])
+        sheet.write_row(1, 0, ["Věra", 2])
+    return data.getvalue()
+
+
+def serving(service, body, kind, **headers):
+    service.routes = {"*": {"body": body, "headers": {"Content-Type": kind, **headers}}}
+
+
+def parsing(url):
+    read = step("parse", "read", text="{{ call.file }}")
+    return flow(get("call", url), read, output(rows="{{ read.data }}", file="{{ call.file }}"))
+
+
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        *((workbook(), kind) for kind in (WORKBOOK, "application/octet-stream", "text/html; charset=utf-8")),
+        ("name,qty\nVěra,2".encode(), "application/vnd.ms-excel"),
+        ("name,qty\nVěra,2".encode(), "text/html; charset=iso-8859-1"),
+        ("name,qty\nVěra,2".encode("utf-16"), "application/octet-stream"),
+    ],
+    ids=range(6),
+)
+def test_a_download_is_a_file_whatever_its_content_type(run, service, body, kind):
+    serving(service, body, kind)
+    outputs = run(parsing(service.url)).outputs
+    assert (outputs["rows"], file_bytes(outputs["file"])) == ([{"name": "Věra", "qty": 2}], body)
+
+
+def test_a_file_keeps_the_letters_that_only_its_header_explains(run, service):
+    serving(service, "name,qty\nθ,2".encode("iso-8859-7"), "text/csv; charset=iso-8859-7")
+    assert run(parsing(service.url)).outputs["rows"] == [{"name": "θ", "qty": 2}]
+
+
+@pytest.mark.parametrize(
+    ("path", "kind", "disposition", "name"),
+    [
+        ("/a/May%20sales.csv?v=2", "text/plain", "", "May sales.csv"),
+        ("/export", "text/csv", "", "export.csv"),
+        ("/export.php", "application/json", "", "export.json"),
+        ("/export", "application/vnd.ms-excel", "", "export"),
+        ("/", "text/html", "", "download"),
+        ("/x", "text/csv", "attachment; filename=\"a.csv\"; filename*=UTF-8''B%C3%BCro.csv", "Büro.csv"),
+        ("/x", "text/csv", 'inline; filename="../up/a; b.csv"', "a; b.csv"),
+        ("/x", "text/csv", "attachment; filename=May sales.csv", "May sales.csv"),
+        ("/x", "text/csv", "filename=a.csv", "a.csv"),
+    ],
+)
+def test_a_download_is_named_by_its_header_or_its_address(run, service, path, kind, disposition, name):
+    serving(service, b"a,b\n1,2", kind, **{"Content-Disposition": disposition})
+    assert run(parsing(service.url + path)).outputs["file"]["name"] == name
+
+
+def test_a_wait_gives_the_file_that_it_waited_for(run, service):
+    serving(service, workbook(), WORKBOOK)
+    poll = wait("call", url=f"{service.url}/job", until={"left": "{{ call.status }}", "op": "==", "right": 200})
+    assert run(flow(poll, output(name="{{ call.file.name }}"))).outputs == {"name": "job.xlsx"}
+
+
+@pytest.mark.parametrize(
+    ("header", "value", "shown"),
+    [
+        (
+            "set-cookie",
+            'a=1, b="2"; Expires=Wed, 21 Oct 2065 07:28:00 GMT, c=; Path=/, d=x=,y',
+            'a=*, b="*"; Expires=Wed, 21 Oct 2065 07:28:00 GMT, c=; Path=/, d=*',
+        ),
+        ("set-cookie", "bare; Secure", "*; Secure"),
+        ("cookie", "a=1; b=2=", "a=*; b=*"),
+        ("proxy-authorization", "Basic YTpi", "Basic *"),
+        *((name, "abc", "*") for name in ("x-auth-token", "x-api-key", "x-csrf-token", "mcp-session-id")),
+        *((name, "abc", "abc") for name in ("x-next-page-token", "www-authenticate", "idempotency-key", "etag")),
+    ],
+)
+def test_what_is_concealed_of_a_header(header, value, shown):
+    assert (concealed(header, value, lambda _: "*") if is_credential(header) else value) == shown
+
+
+@pytest.fixture
+def shop(service):
+    headers = {"Set-Cookie": [f"session={COOKIE}; Path=/", "theme=dark"], "Authorization": f"Bearer {COOKIE}"}
+    service.routes = {"GET /login": {"headers": headers}, "*": {}}
+    return service
+
+
+def record_of(engine, run):
+    return engine.detail(run.run_id).model_dump_json() + engine.as_example(run.run_id).model_dump_json()
+
+
+def test_a_cookie_reaches_the_next_request_after_a_restart_and_is_never_shown(make_engine, shop):
+    value = "{{ call.headers['set-cookie'].split(';')[0].split('=')[1] }}"
+    headers = {
+        "Cookie": "{{ call.headers['set-cookie'].split(';')[0] }}",
+        "Authorization": "{{ call.headers.authorization }}",
+    }
+    send = post("send", shop.url, {"csrf": value}, headers=headers, query={"s": value})
+    first = make_engine()
+    run_id = first.start(flow(get("call", f"{shop.url}/login"), send, output(done=True)), {}, steps=1).run_id
+    assert first.execute(run_id).status == "paused"
+    second = make_engine()
+    second.controls.resume(run_id)
+    done = second.execute(run_id)
+    sent = shop.requests[-1]
+    assert (sent.headers["Cookie"], sent.headers["Authorization"]) == (f"session={COOKIE}", f"Bearer {COOKIE}")
+    assert (sent.json, sent.path) == ({"csrf": COOKIE}, "/?s=Made%2FUp%2BCookie%253D1")
+    assert (done.status, "Made" in record_of(second, done)) == ("succeeded", False)
+
+
+def test_a_cookie_from_another_run_goes_only_to_the_service_that_gave_it(run, shop):
+    cookie = run(flow(get("call", f"{shop.url}/login"), output(v="{{ call.headers['set-cookie'] }}"))).outputs["v"]
+
+    def sending(url):
+        return run(flow(get("call", url, headers={"Cookie": "{{ inputs.v }}"}), output(a=1), inputs=["v"]), v=cookie)
+
+    assert (sending(shop.url).fault, COOKIE in shop.requests[-1].headers["Cookie"]) == (None, True)
+    with WebService() as other:
+        assert (sending(other.url).fault.code, other.requests) == ("refused_host", [])

@@ -129,7 +129,7 @@ class _Evidence:
         if wanted is None or self._ending_is_in_doubt or (said and wanted in said):
             return []
         message = f"Expected it to fail saying “{wanted}”, but " + (
-            f"it said “{said}”." if said else "it did not fail."
+            f"it said: {said}" if said else "it did not fail."
         )
         mismatch = Mismatch(path="fails", expected=wanted, actual=said, message=message)
         return [_Finding(mismatch, Fault(code="wrong_output", message=message, step=fault.step if fault else None))]

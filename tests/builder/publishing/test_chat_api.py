@@ -153,6 +153,21 @@ def test_each_kind_of_workflow_has_its_own_route(app, caller, workflow_id):
     assert caller.post("chat-messages", json=asked).json()["code"] == "not_chat_app"
 
 
+def test_a_visitor_sees_the_message_of_a_fail_step(app, owner, stranger):
+    rude = {"name": "rude", "when": {"left": "{{ inputs.message }}", "op": "==", "right": "bah"}}
+    steps = [
+        {"id": "tone", "kind": "branch", "cases": [rude]},
+        {"id": "refuse", "kind": "fail", "after": ["tone.rude"], "message": "Ask nicely."},
+        {"id": "say", "kind": "answer", "after": ["tone.else"], "text": "Hello"},
+    ]
+    examples = [{"inputs": {"message": "hi"}}]
+    inputs = {"message": {"type": "text"}}
+    workflow_id = publish(app, {"chat": {}, "inputs": inputs, "steps": steps, "examples": examples})
+    door = "/v1" + owner.post(f"/api/workflows/{workflow_id}/chat").json()["path"]
+    id = stranger.post(door, json={"message": "bah"}).json()["conversation_id"]
+    assert answered(stranger, f"{door}/{id}")["turns"][0]["error"] == "Ask nicely."
+
+
 def test_a_visitor_sees_neither_variables_nor_causes(owner, stranger, path):
     door = "/v1" + owner.post(f"{path}/chat").json()["path"]
     id = stranger.post(door, json={"message": "a"}).json()["conversation_id"]

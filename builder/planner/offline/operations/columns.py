@@ -219,11 +219,12 @@ phrase("absent", "(@isnt|missing) (in|from|on)|(with|have|has) no [matching]")(l
     offer="Join the … with the … on …",
 )
 def look_up(sketch: Sketch, mine: str, other: Table, key: Term | None = None, other_key: str = "") -> Readings:
-    into = _free_column(sketch, identifier(singular(other.name)))
+    noun = identifier(singular(other.name))
+    into = _free_column(sketch, noun)
     owner = member("row", into)
     found = tuple(
         Term(
-            f"{into} {term.name}",
+            f"{noun} {term.name}",
             f"{term.expression.replace('row', owner, 1)} if {owner} else none",
             term.type,
             term.uses,

@@ -103,6 +103,14 @@ def test_a_look_up_keeps_rows_with_no_match(built, outputs):
     }
 
 
+@pytest.mark.parametrize("shown", [["Ana", "Bo"], ["Ana"]])
+def test_the_example_says_what_to_do_with_several_matches(built, outputs, shown):
+    inputs = {"pets": [{"pet": "Rex", "owner": 1}], "owners": [{"id": 1, "name": "Ana"}, {"id": 1, "name": "Bo"}]}
+    expected = {"out": [{"pet": "Rex", "name": name} for name in shown]}
+    workflow = built("Join the pets with the owners on owner. Give me pet and owner name", inputs, expected)
+    assert outputs(workflow, **inputs) == expected
+
+
 def test_dropping_by_a_threshold_keeps_rows_with_a_blank(built, outputs):
     workflow = built("Drop rows where cost is over 5, just the item", {"t": "item,cost\na,1\nb,9"}, {"out": ["a"]})
     assert outputs(workflow, t="item,cost\nc,\nd,6") == {"out": ["c"]}

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from builder.engine.language.expressions import Scope
+from builder.engine.new_items.memory import Memory
+from builder.engine.new_items.origins import Origin
+from builder.engine.new_items.run_items import NewItems
 from builder.engine.outside.access import Access, Exchange
 from builder.engine.sandbox import Sandbox
-from builder.engine.seen_items import Memory
 from builder.engine.step_secrets import StepSecrets
 from builder.engine.thinking.access import ModelAccess
 from builder.resources.connections import Connections
@@ -50,6 +52,7 @@ class Result:
     wait: Wait | None = None
     input_tokens: int = 0
     output_tokens: int = 0
+    origin: Origin | None = None  # of its outputs, if it follows new items itself
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +78,9 @@ class Context(Protocol):
     @property
     def watch(self) -> Watch:
         """Stopped when the run is cancelled. Long work then raises Stopped."""
+
+    @property
+    def new_items(self) -> NewItems: ...
 
     @property
     def run_id(self) -> str: ...

@@ -20,7 +20,7 @@ _ORDER = (runs.c.started_at, runs.c.run_id)
 def spent(connection: Connection, before: datetime, notice_prefix: str) -> list[ColumnElement[bool]]:
     """The conditions for a real run that ended before then, and that nothing else needs.
 
-    Any other table that points at a run keeps it: were `seen` to lose its rows, old items would count as new again.
+    Any other table that points at a run keeps it, as does a write made for an item that is not done yet.
     A notification is sent once because its run exists, so it stays while its cause may still be waiting.
     """
     others = (table for table in metadata.tables.values() if table not in (run_steps, run_files))

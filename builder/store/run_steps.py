@@ -50,6 +50,7 @@ run_steps = Table(
     Column("inputs", Text, nullable=False),
     Column("outputs", Text, nullable=False),
     Column("notes", Text),
+    Column("lineage", Text),
 )
 
 Path: TypeAlias = tuple[int, ...]
@@ -94,6 +95,7 @@ class StepRow(NamedTuple):
     sequel: Sequel = Sequel()
     decision: Decision | None = None
     notes: tuple[str, ...] = ()
+    lineage: str | None = None  # what it did with the items of an `only_new`
 
     def plan(self) -> list[PlanItem]:
         items = json.loads(self.exchange).get("plan", []) if self.exchange else []
@@ -171,7 +173,7 @@ def _is_plain(row: StepRow) -> bool:
     has_tokens = row.input_tokens or row.output_tokens
     return (
         row.status in ("succeeded", "skipped")
-        and not (row.exchange or row.decision or row.notes or has_tokens)
+        and not (row.exchange or row.decision or row.notes or row.lineage or has_tokens)
         and row.question is None
     )
 
@@ -186,6 +188,7 @@ def _rare_columns(row: StepRow) -> dict[str, object]:
         "fault": row.fault and to_text(row.fault),
         "exchange": row.exchange,
         "notes": json.dumps(row.notes) if row.notes else None,
+        "lineage": row.lineage,
     }
 
 
@@ -204,6 +207,11 @@ def decide(connection: Connection, run_id: str, row: StepRow, decision: Decision
 def every(connection: Connection, run_id: str) -> list[StepRow]:
     """In the order in which they ended."""
     return [_row(row) for row in connection.execute(_EVERY, {"id": run_id})]
+
+
+def latest(connection: Connection, run_id: str, step: str, path: Path) -> StepRow:
+    query = _EVERY.where(run_steps.c.step == step, run_steps.c.path == _spelt(path))
+    return _row(connection.execute(query, {"id": run_id}).all()[-1])
 
 
 def outermost(connection: Connection, run_id: str, position: int) -> list[StepRow]:
@@ -272,6 +280,7 @@ def _row(row: Row[Any]) -> StepRow:
         sequel=Sequel(**json.loads(row.sequel)) if row.sequel else _NO_SEQUEL,
         decision=row.decision and from_text(Decision, row.decision),
         notes=tuple(json.loads(row.notes)) if row.notes else (),
+        lineage=row.lineage,
     )
 
 

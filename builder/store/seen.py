@@ -1,35 +1,103 @@
-"""The items that a workflow's runs have let through as new."""
+"""The items that `only_new` has let through: who has each, whether it is done, and the writes made for it so far."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from typing import Literal, NamedTuple, TypeAlias
 
-from sqlalchemy import Column, ColumnElement, Connection, ForeignKey, Index, String, Table, select
+from sqlalchemy import Column, Connection, ForeignKey, String, Table, or_, select
 
 from builder.store.runs import runs
 from builder.store.schema import metadata
+from contract.runs import LIVE
 
 BATCH = 500
 
+State: TypeAlias = Literal[
+    "claimed",  # for as long as its run has not ended
+    "sending",  # a write for it has no known outcome, so it stays with its run even then
+    "done",
+]
+
 seen = Table(
-    "seen",
+    "seen_items",
     metadata,
-    Column("run_id", ForeignKey(runs.c.run_id, ondelete="CASCADE"), primary_key=True),
     Column("place", String, primary_key=True),  # the workflow, and the step in it
     Column("key", String, primary_key=True),
-    Index(None, "place", "key"),
+    Column("state", String, nullable=False),
+    Column("run_id", String, nullable=False, index=True),  # no foreign key: an item outlasts its run
+    sqlite_with_rowid=False,
+)
+writes = Table(
+    "seen_writes",
+    metadata,
+    Column("place", String, primary_key=True),
+    Column("key", String, primary_key=True),
+    Column("label", String, primary_key=True),
+    Column("run_id", ForeignKey(runs.c.run_id), nullable=False, index=True),  # which keeps the run from pruning
+    Column("step", String, nullable=False),
+    Column("path", String, nullable=False),
 )
 
 
-def known(connection: Connection, place: str, keys: Collection[str]) -> set[str]:
-    """An item counts as seen once its run has succeeded, so nothing has to be done when a run ends."""
-    return _among(connection, keys, place, runs.c.status == "succeeded")
+class Taken(NamedTuple):
+    state: State
+    run_id: str
+    is_live: bool
 
 
-def note(connection: Connection, run_id: str, place: str, keys: Collection[str]) -> None:
-    if keys := set(keys) - _among(connection, keys, place, runs.c.run_id == run_id):
-        connection.execute(seen.insert(), [{"run_id": run_id, "place": place, "key": key} for key in keys])
+class Made(NamedTuple):
+    """The row of a write that was made for an item that is not done yet."""
+
+    run_id: str
+    step: str
+    path: str
 
 
-def _among(connection: Connection, keys: Collection[str], place: str, of_runs: ColumnElement[bool]) -> set[str]:
-    query, listed = select(seen.c.key).join(runs).where(seen.c.place == place, of_runs), list(keys)
-    batches = (listed[start : start + BATCH] for start in range(0, len(listed), BATCH))
-    return {key for batch in batches for key in connection.scalars(query.where(seen.c.key.in_(batch)))}
+def taken(connection: Connection, place: str, keys: Collection[str], run_id: str) -> dict[str, Taken]:
+    """Those that are not new to this run."""
+    is_live = runs.c.status.in_(LIVE)
+    query = select(seen.c.key, seen.c.state, seen.c.run_id, is_live).outerjoin(runs, runs.c.run_id == seen.c.run_id)
+    query = query.where(seen.c.place == place, seen.c.run_id != run_id, or_(seen.c.state != "claimed", is_live))
+    found = (row for batch in _batches(keys) for row in connection.execute(query.where(seen.c.key.in_(batch))))
+    return {key: Taken(state, holder, bool(live)) for key, state, holder, live in found}
+
+
+def claim(connection: Connection, place: str, keys: Collection[str], run_id: str) -> None:
+    """None of them may be `taken`. Those that the run has already stay as they are."""
+    own: set[str] = set()
+    for batch in _batches(keys):
+        among = seen.c.place == place, seen.c.key.in_(batch)
+        connection.execute(seen.delete().where(*among, seen.c.run_id != run_id))
+        own.update(connection.scalars(select(seen.c.key).where(*among)))
+    if rows := [{"place": place, "key": key, "state": "claimed", "run_id": run_id} for key in sorted(set(keys) - own)]:
+        connection.execute(seen.insert(), rows)
+
+
+def mark(connection: Connection, place: str, keys: Collection[str], run_id: str, state: State) -> None:
+    for batch in _batches(keys):
+        is_own = seen.c.run_id + "" == run_id  # as a sum, or the index on it is used, and reads all the run's items
+        own = seen.c.place == place, seen.c.key.in_(batch), is_own, seen.c.state != "done"
+        connection.execute(seen.update().where(*own).values(state=state))
+        if state == "done":
+            connection.execute(writes.delete().where(writes.c.place == place, writes.c.key.in_(batch)))
+
+
+def release(connection: Connection, run_id: str) -> None:
+    connection.execute(seen.delete().where(seen.c.run_id == run_id, seen.c.state == "claimed"))
+
+
+def add_write(connection: Connection, place: str, keys: Collection[str], label: str, made: Made) -> None:
+    for batch in _batches(keys):
+        connection.execute(writes.delete().filter_by(place=place, label=label).where(writes.c.key.in_(batch)))
+        rows = [{"place": place, "key": key, "label": label, **made._asdict()} for key in batch]
+        connection.execute(writes.insert(), rows)
+
+
+def made(connection: Connection, place: str, keys: Collection[str], label: str, run_id: str) -> list[Made]:
+    """One for each item that another run made this write for."""
+    query = select(*writes.c[Made._fields]).filter_by(place=place, label=label).where(writes.c.run_id != run_id)
+    return [Made(*row) for batch in _batches(keys) for row in connection.execute(query.where(writes.c.key.in_(batch)))]
+
+
+def _batches(keys: Collection[str]) -> Iterator[list[str]]:
+    listed = sorted(keys)
+    return (listed[start : start + BATCH] for start in range(0, len(listed), BATCH))

@@ -46,7 +46,7 @@ class Dedupe(Shape):
 
 
 class OnlyNew(Shape):
-    """Keep the rows that no earlier successful run saw at this step. In a test, all are new."""
+    """Keep the rows that no earlier run has sent or output; one for each key. In a test, all are new."""
 
     op: Literal["only_new"] = "only_new"
     by: list[Value] = Field(default=[], description="What identifies a row; the whole row when empty.")

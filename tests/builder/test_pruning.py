@@ -48,7 +48,7 @@ def test_only_old_runs_that_nothing_needs_are_removed(app, monkeypatch):
     run(app, "notice_of_a_waiting_run")
     run(app, "remembers")
     with app.db.write() as connection:
-        seen.note(connection, "remembers", "feed", ["item"])
+        seen.add_write(connection, "feed", ["item"], "post", seen.Made("remembers", "post", "[]"))
     kept |= {"ended_lately", "test", "notice_of_a_waiting_run", "remembers"}
 
     assert app.pruner.prune(30, dry_run=True).runs == 5
@@ -57,8 +57,6 @@ def test_only_old_runs_that_nothing_needs_are_removed(app, monkeypatch):
     assert (pruned.runs, left(app), left(app, run_steps)) == (5, kept, kept)
     assert app.pruner.prune(30).runs == 0
     assert logged(app) == [("retention", f"Removing 5 runs that ended before {pruned.before:%Y-%m-%d}")]
-    with app.db.read() as connection:
-        assert seen.known(connection, "feed", ["item"]) == {"item"}
 
 
 def test_a_run_that_is_rerun_during_pruning_stays(app, monkeypatch):

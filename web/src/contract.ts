@@ -748,7 +748,7 @@ export interface DedupeSent {
   keep?: "first" | "last";
 }
 /**
- * Keep the rows that no earlier successful run saw at this step. In a test, all are new.
+ * Keep the rows that no earlier run has sent or output; one for each key. In a test, all are new.
  */
 export interface OnlyNewSent {
   op: "only_new";
@@ -2629,7 +2629,7 @@ export interface Dedupe {
   keep: "first" | "last";
 }
 /**
- * Keep the rows that no earlier successful run saw at this step. In a test, all are new.
+ * Keep the rows that no earlier run has sent or output; one for each key. In a test, all are new.
  */
 export interface OnlyNew {
   op: "only_new";

@@ -18,7 +18,7 @@ from contract.workflow.templates import is_template, parse_template
 if TYPE_CHECKING:
     from jinja2 import nodes
 
-__all__ = ["Evaluator", "Scope", "evaluate", "lone_expression", "prepare", "render"]
+__all__ = ["Evaluator", "Scope", "evaluate", "lone_expression", "prepare", "prepare_expression", "render"]
 
 Renderer: TypeAlias = Callable[[Run], None]
 
@@ -68,10 +68,18 @@ def _evaluator(template: str) -> Evaluator:
     parts = _parts(tree)
     if parts is None or len(parts) != 1 or isinstance(parts[0], nodes.TemplateData):
         return lambda scope: render(template, scope)
-    if look_up := direct(parts[0]):
-        return look_up
-    execute = _compiled(template, tree, keep_value=True)
+    return direct(parts[0]) or _value_of(_compiled(template, tree, keep_value=True))
 
+
+@lru_cache(maxsize=TEMPLATES_CACHED)
+def prepare_expression(node: "nodes.Node") -> Evaluator:
+    """`prepare` for one expression within a template."""
+    from jinja2 import nodes
+
+    return direct(node) or _value_of(_compiled("", nodes.Template([nodes.Output([node])]), keep_value=True))
+
+
+def _value_of(execute: Renderer) -> Evaluator:
     def value(scope: Scope) -> Json:
         run = Run(scope)
         execute(run)
@@ -122,7 +130,7 @@ def _parts(tree: "nodes.Template") -> "list[nodes.Expr] | None":
 
 def _compiled(template: str, tree: "nodes.Template", keep_value: bool) -> Renderer:
     strict = _guarded(template, tree, keep_value, lenient=False)
-    lenient = cache(lambda: _guarded(template, _parsed(template), keep_value, lenient=True))
+    lenient = cache(lambda: _guarded(template, tree, keep_value, lenient=True))
 
     def execute(run: Run) -> None:
         try:

@@ -9,6 +9,7 @@ from builder.engine.chatting import Past
 from builder.engine.context import World
 from builder.engine.dispatch.owners import Owners
 from builder.engine.interruptions import Fenced, Taken
+from builder.engine.new_items.run_items import NewItems
 from builder.engine.program import Program
 from builder.engine.runs.active import ActiveRuns
 from builder.engine.runs.live_steps import LiveSteps
@@ -141,6 +142,7 @@ class Driver:
             read_at,
             past or Past(),
             list(run.notes),
+            NewItems(world.memory, (program, self._skills)),
         )
         runner = Runner(job, program, run.inputs)
         try:
@@ -150,7 +152,8 @@ class Driver:
                 status: RunStatus = "cancelled" if run.is_test else "running"
                 ledger.commit(Ending(status, runner.outputs, steps_left=job.steps_left))
             raise
-        ledger.commit(ending, chatting.saving(run.run_id, program.workflow, ending, runner.names["vars"]))
+        saving = chatting.saving(run.run_id, program.workflow, ending, runner.names["vars"])
+        ledger.commit(ending, saving, job.new_items.end(ending.status))
 
 
 def _is_harmless_twice(program: Program) -> bool:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 from builder.engine.context import World
+from builder.engine.new_items.memory import Memory
 from builder.engine.outside.access import Access, Reads, RealAccess, SimulatedAccess
 from builder.engine.runs import notices
 from builder.engine.sandbox import Sandbox
-from builder.engine.seen_items import Memory
 from builder.engine.step_secrets import StepSecrets
 from builder.engine.thinking.access import ModelAccess
 from builder.engine.thinking.folder import Folder, StoredFolder

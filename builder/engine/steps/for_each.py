@@ -5,7 +5,7 @@ from builder.engine.faults import StepError, in_field
 from builder.engine.interruptions import Suspended
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import need_list
-from contract.shape import Json
+from contract.shape import Json, JsonObject
 from contract.workflow.steps import ForEachStep
 
 
@@ -15,12 +15,17 @@ def run(step: ForEachStep, context: Context) -> Result:
     width = min(len(items), context.overlap())
     overlapping = width > 1
     errors: dict[int, str] = {}
+    left_out = context.new_items.begin_passes(context, step, items)
 
     def result_of(index: int) -> Json:
+        if index in left_out:
+            return None
         try:
             scope = context.run_body(index, {step.id: {"item": items[index], "index": index}}, overlapping=overlapping)
             with in_field("collect"):
-                return evaluate(step.collect, scope)
+                result = evaluate(step.collect, scope)
+            context.new_items.end_pass(context, step, index, scope, result)
+            return result
         except StepError as error:
             if step.on_item_error == "stop" and error.fault.own_words():
                 raise
@@ -41,7 +46,7 @@ def run(step: ForEachStep, context: Context) -> Result:
             return None
 
     if not overlapping:
-        return _gathered(step, [result_of(index) for index in range(len(items))], errors)
+        return _gathered(step, context, [result_of(index) for index in range(len(items))], errors, left_out)
     # `map` gives results in order, so the failure reported is the first by place; it then cancels what has not begun.
     with ThreadPoolExecutor(width) as threads:
         results: list[Json] = []
@@ -53,15 +58,18 @@ def run(step: ForEachStep, context: Context) -> Result:
                 raise
     if waits:
         raise Suspended
-    return _gathered(step, results, errors)
+    return _gathered(step, context, results, errors, left_out)
 
 
-def _gathered(step: ForEachStep, results: list[Json], errors: dict[int, str]) -> Result:
-    if step.on_item_error == "skip":
-        results = [result for index, result in enumerate(results) if index not in errors]
+def _gathered(
+    step: ForEachStep, context: Context, every: list[Json], errors: dict[int, str], left_out: set[int]
+) -> Result:
+    dropped = left_out.union(errors) if step.on_item_error == "skip" else left_out
+    kept = {index: result for index, result in enumerate(every) if index not in dropped}
+    results = list(kept.values())
     lists = [result for result in results if isinstance(result, list)]
-    if step.flatten and lists and len(lists) + results.count(None) == len(results):
-        results = [item for part in lists for item in part]
-    if step.on_item_error == "stop":
-        return Result({"results": results})
-    return Result({"results": results, "errors": [errors[index] for index in sorted(errors)]})
+    is_flat = bool(step.flatten and lists and len(lists) + results.count(None) == len(results))
+    outputs: JsonObject = {"results": [item for part in lists for item in part] if is_flat else results}
+    if step.on_item_error != "stop":
+        outputs["errors"] = [errors[index] for index in sorted(errors)]
+    return Result(outputs, origin=context.new_items.of_results(context, kept, is_flat))

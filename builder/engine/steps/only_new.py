@@ -1,21 +1,60 @@
-"""The table operation that keeps the rows which no earlier run has dealt with."""
+"""A table step that has `only_new`, or is given rows that came through it."""
 
-from builder.engine.context import Context
-from builder.engine.language.values import identity
+from collections.abc import Callable
+
+from builder.engine.context import Context, Result
+from builder.engine.faults import in_field
+from builder.engine.language.columns import column
+from builder.engine.language.expressions import Scope
+from builder.engine.language.values import is_empty
+from builder.engine.new_items.origins import Origin, of_list, of_object
+from builder.engine.new_items.tables import Rows, traced
+from builder.files.cells import as_text
 from contract.shape import Json, digest
+from contract.workflow.data_steps import TableStep
+from contract.workflow.table import Append, Join, OnlyNew, TableOperation
 
 
-def keep(rows: list[Json], column: list[Json], context: Context) -> list[Json]:
-    """The new rows. `column` holds what identifies each."""
-    if context.world.memory is None:
-        return rows
-    keys = list(map(_lasting_key, column))
-    new = context.world.memory.unseen(context.name, keys)
-    return [row for row, key in zip(rows, keys, strict=True) if key in new]
+def concerns(step: TableStep, context: Context) -> bool:
+    others = [operation.other for operation in step.operations if isinstance(operation, Append | Join)]
+    has_it = any(isinstance(operation, OnlyNew) for operation in step.operations)
+    return has_it or context.new_items.carries(context, [step.rows, *others])
+
+
+def run(step: TableStep, given: Rows, context: Context, apply: Callable[[TableOperation, Rows, Scope], Rows]) -> Result:
+    """Only the rows that come out are claimed. If another run takes one first, the operations are done again."""
+    scope, tracer = context.scope, context.new_items.tracer(context)
+    while True:
+        rows, origins, new = given, tracer.trace(step.rows).elements(len(given)), dict[int, str]()
+        for index, operation in enumerate(step.operations):
+            with in_field(f"operations.{index}"):
+                if isinstance(operation, OnlyNew):
+                    rows, origins = _new_rows(operation, rows, origins, context, new)
+                else:
+                    rows, origins = traced(operation, rows, origins, lambda op, of: apply(op, of, scope), tracer)
+        origin = of_list(origins)
+        if context.new_items.claim(context, {number: key for number, key in new.items() if number in origin.items}):
+            return Result({"rows": rows, "count": len(rows)}, origin=of_object({"rows": origin}))
+
+
+def _new_rows(
+    operation: OnlyNew, rows: Rows, origins: list[Origin], context: Context, new: dict[int, str]
+) -> tuple[Rows, list[Origin]]:
+    """The first row of each new key, which is added to `new`. A row whose key is blank is known by all its fields."""
+    by = zip(*(column(value, rows, context.scope) for value in operation.by), strict=True) if operation.by else None
+    names = [row if all(map(is_empty, key)) else list(key) for row, key in zip(rows, by, strict=True)] if by else rows
+    keys = list(map(_lasting_key, names))
+    numbers = context.new_items.numbers(context.name, keys)
+    first = {key: at for at, key in reversed(list(enumerate(keys)))}
+    new |= {number: key for key, number in numbers.items()}
+    kept = [(first[key], number) for key, number in numbers.items()]
+    return [rows[at] for at, _ in kept], [Origin(origins[at].items | {number}) for at, number in kept]
 
 
 def _lasting_key(value: Json) -> str:
-    """As `identity`, but the same in every process."""
+    """It is stored, so it must not change. 42 and "42" are one key."""
     if isinstance(value, dict):
         return digest({name: _lasting_key(value[name]) for name in sorted(value)})
-    return digest(list(map(_lasting_key, value)) if isinstance(value, list) else identity(value))
+    if isinstance(value, list):
+        return digest(list(map(_lasting_key, value)))
+    return digest(value if value is None or isinstance(value, str | bool) else as_text(value))

@@ -16,7 +16,7 @@ from builder.engine.steps import only_new
 from builder.files.cells import quoted
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import TableStep
-from contract.workflow.table import Aggregate, Append, Columns, Dedupe, Filter, Group, Join, Limit, OnlyNew, Sort
+from contract.workflow.table import Aggregate, Append, Columns, Dedupe, Filter, Group, Join, Limit, Sort, TableOperation
 
 Rows: TypeAlias = list[Json]
 
@@ -25,14 +25,16 @@ def run(step: TableStep, context: Context) -> Result:
     scope = context.scope
     with in_field("rows"):
         rows = need_list(evaluate(step.rows, scope))
+    if only_new.concerns(step, context):
+        return only_new.run(step, rows, context, _apply)
     for index, operation in enumerate(step.operations):
         with in_field(f"operations.{index}"):
-            if isinstance(operation, OnlyNew):
-                keys = list(column(operation.by, rows, scope)) if operation.by else rows
-                rows = only_new.keep(rows, keys, context)
-            else:
-                rows = _OPERATIONS[operation.op](operation, rows, scope)
+            rows = _apply(operation, rows, scope)
     return Result({"rows": rows, "count": len(rows)})
+
+
+def _apply(operation: TableOperation, rows: Rows, scope: Scope) -> Rows:
+    return _OPERATIONS[operation.op](operation, rows, scope)
 
 
 def _filter(operation: Filter, rows: Rows, scope: Scope) -> Rows:

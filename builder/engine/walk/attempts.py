@@ -77,12 +77,13 @@ def _attempt(visit: "Visit", number: int, sequel: Sequel) -> tuple[StepRow, Resu
     if visit.kind.slow:
         job.ledger.announce(visit.name, visit.path)
     sends = step.writes() and not visit.kind.nests and job.world.outside.makes_writes
-    if sends:
-        job.record(StepRow(visit.name, visit.path, "running", number, inputs=inputs, at=at), at_once=True)
-
-    started = perf_counter()
     with collect_notes() as notes:
-        result = with_secrets(visit, _call)
+        left_out = job.new_items.begin(visit)
+        if sends and not left_out:
+            intent = StepRow(visit.name, visit.path, "running", number, inputs=inputs, at=at)
+            job.record(intent._replace(lineage=job.new_items.describe(visit)), at_once=True)
+        started = perf_counter()
+        result = left_out or with_secrets(visit, _call)
     try:
         outputs = encode(result.outputs)
     except StepError as error:
@@ -105,6 +106,7 @@ def _attempt(visit: "Visit", number: int, sequel: Sequel) -> tuple[StepRow, Resu
         result.input_tokens,
         result.output_tokens,
         notes=tuple(notes),
+        lineage=job.new_items.describe(visit, result),
     )
     if earlier := visit.earlier:
         waited = round((time() - earlier.at) * 1000)
@@ -211,5 +213,5 @@ def _retry(visit: "Visit", row: StepRow) -> tuple[StepRow, Result | None]:
         return _attempt(visit, number, sequel)
     message = f"The time for its attempts ran out. The last one failed: {row.fault and row.fault.message}"
     fault = Fault(code="timeout", message=message, step=visit.node.step.id)
-    late = StepRow(row.step, row.path, "failed", number, inputs=row.inputs, fault=fault, at=time())
+    late = StepRow(row.step, row.path, "failed", number, inputs=row.inputs, fault=fault, at=time(), lineage=row.lineage)
     return job.record(_held(visit, late) if sequel.unsure else _failed(visit, late), at_once=True), None

@@ -6,6 +6,7 @@ from time import time
 
 from builder.engine.chatting import Past
 from builder.engine.context import World
+from builder.engine.new_items.run_items import NewItems
 from builder.engine.skills import Skills
 from builder.engine.walk.ledger import Ledger
 from builder.files.notes import MOST_NOTES
@@ -30,6 +31,7 @@ class Job:
     """When the ledger's rows were read. They have every decision made before then."""
     past: Past = field(default_factory=Past)
     notes: list[RunNote] = field(default_factory=list)
+    new_items: NewItems = field(default_factory=NewItems)
 
     def __post_init__(self) -> None:
         self.wake_at: float | None = None
@@ -38,10 +40,11 @@ class Job:
         self._lock = Lock()
         for row in self.ledger.rows():
             self._note(row)
+        self.new_items.resume(self.ledger.rows(), is_rerun=self.reruns > 0)
 
     def record(self, row: StepRow, *, at_once: bool = False) -> StepRow:
         self._note(row)
-        self.ledger.add(row, at_once=at_once)
+        self.ledger.add(row, at_once=at_once, change=self.new_items.add(row))
         return row
 
     def wake_by(self, due: float | None) -> None:

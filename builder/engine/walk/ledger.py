@@ -9,6 +9,7 @@ from time import monotonic
 from sqlalchemy import Connection
 
 from builder.engine.interruptions import Fenced
+from builder.engine.new_items.memory import Change
 from builder.store import run_steps, runs
 from builder.store.database import Database
 from builder.store.run_steps import OPEN, Path, StepRow
@@ -36,7 +37,7 @@ class Ledger:
     def rows(self) -> list[StepRow]:
         return list(self._latest.values())
 
-    def add(self, row: StepRow, *, at_once: bool = False) -> None:
+    def add(self, row: StepRow, *, at_once: bool = False, change: Change | None = None) -> None:
         self._latest[row.step, row.path] = row
 
     def announce(self, step: str, path: Path) -> None:
@@ -66,17 +67,20 @@ class StoredLedger(Ledger):
         self._is_unsure = False  # a commit broke off, so the pending rows may be stored already
         self._pending: list[StepRow] = []
         self._replaced: list[StepRow] = []  # stored rows that a pending one takes the place of
+        self._changes: list[tuple[StepRow, Change]] = []  # to the memory of items, each with its pending row
         self._due = monotonic() + STRETCH_SECONDS
         self._sent: Counter[tuple[str, ...]] = Counter()
         self._announced: set[tuple[str, Path]] = set()
 
-    def add(self, row: StepRow, *, at_once: bool = False) -> None:
+    def add(self, row: StepRow, *, at_once: bool = False, change: Change | None = None) -> None:
         with self._lock:
             if (earlier := self._latest.pop((row.step, row.path), None)) and earlier.attempt == row.attempt:
                 self._replaced.append(earlier)
             if row.status in OPEN:  # a walk never comes back to a result, so only these stay in memory
                 super().add(row)
             self._pending.append(row)
+            if change:
+                self._changes.append((row, change))
             if at_once or len(self._pending) >= STRETCH_ROWS or monotonic() >= self._due:
                 self.commit()
 
@@ -88,8 +92,8 @@ class StoredLedger(Ledger):
                 self._announced.add((step, path))
                 self._send([StepEvent(step=step, path=list(path), status="running")])
 
-    def commit(self, ending: Ending | None = None, with_it: Callable[[Connection], None] | None = None) -> None:
-        """With an ending, the run is let go in the same transaction."""
+    def commit(self, ending: Ending | None = None, with_it: Change | None = None, items: Change | None = None) -> None:
+        """With an ending, the run is let go in the same transaction, and so are its `items`."""
         with self._lock:
             with self._db.write(only="" if with_it else self._run_id) as connection:
                 if self._claim and not self._claim(connection):
@@ -113,8 +117,11 @@ class StoredLedger(Ledger):
                 for row in self._replaced:
                     run_steps.drop(connection, self._run_id, row)
                 run_steps.add(connection, self._run_id, self._pending, self._position)
+                changes = [change for row, change in self._changes if not (ending and row.status == "running")]
+                for change in [*changes, items] if items else changes:
+                    change(connection)
             self._is_unsure, self._claim = False, None
-            committed, self._pending, self._replaced = self._pending, [], []
+            committed, self._pending, self._replaced, self._changes = self._pending, [], [], []
             self._position += len(committed)
             self._due = monotonic() + STRETCH_SECONDS
             self._send([_event(row) for row in committed if self._is_shown(row)])

@@ -129,7 +129,7 @@ class Walk:
             return True
         key = self.runner.prefix + node.step.id
         if not job.ledger.find(key, self.path):
-            job.ledger.add(StepRow(key, self.path, "skipped"))
+            job.record(StepRow(key, self.path, "skipped"))
         return False
 
     def settle(self, node: Node, scope: ChainMap[str, Json], width: int) -> Result:
@@ -156,7 +156,9 @@ class Walk:
         runner = self.runner
         if isinstance(node.step, ForEachStep) and result.outputs.get("errors"):
             runner.job.has_handled_failure = True
-        match None if result.fault else KINDS[node.step.kind].changes:
+        if changes := None if result.fault else KINDS[node.step.kind].changes:
+            runner.job.new_items.assign(runner.prefix + node.step.id, self.path, changes, result.outputs)
+        match changes:
             case "variables":  # a new mapping, because an earlier result may hold the old one
                 runner.names["vars"] = cast(JsonObject, runner.names["vars"]) | result.outputs
             case "outputs":

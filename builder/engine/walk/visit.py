@@ -11,6 +11,7 @@ from builder.engine.context import Context, Result, World
 from builder.engine.faults import raised
 from builder.engine.language.expressions import Scope
 from builder.engine.language.leniency import Lenient
+from builder.engine.new_items.run_items import NewItems
 from builder.engine.program import Node, node_of
 from builder.engine.steps import KINDS, Kind
 from builder.engine.walk import attempts
@@ -60,6 +61,10 @@ class Visit:
         """A text that is still being written cannot be searched for a secret, so it is not shown."""
         watch = self.job.watch
         return replace(watch, delta=Watch.delta, writing=Watch.writing) if self.secrets else watch
+
+    @property
+    def new_items(self) -> NewItems:
+        return self.job.new_items
 
     @property
     def run_id(self) -> str:

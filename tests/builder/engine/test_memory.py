@@ -1,4 +1,26 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from itertools import count, cycle
+from threading import Barrier
+
+import pytest
+from sqlalchemy import func, select
+
+from builder.app import App
+from builder.engine.new_items.memory import Memory
+from builder.llm.scripted import calls
+from builder.store import seen
+from builder.store.runs import runs
+from builder.store.schema import now
+from builder.watch import Watch
 from contract.workflow.model import Workflow
+from tests.support.flows import approval, branch, call, flow, for_each, get, output, post, step
+from tests.support.runs import HANG_UP, decide, resolve, save_skill
+from tests.support.thinking import connect
+from tests.support.web_service import WebService
 
 DIGEST = Workflow.model_validate(
     {
@@ -28,7 +50,7 @@ def passed(app, ids, n=1, workflow_id="one", **options):
     return [row["id"] for row in run.outputs["rows"]] if run.status == "succeeded" else run.status
 
 
-def test_only_successful_real_runs_of_the_same_workflow_are_remembered(app):
+def test_rows_that_are_only_output_are_done_when_a_real_run_of_that_workflow_succeeds(app):
     assert passed(app, [1, 2]) == [1, 2]
     assert passed(app, ["2", 3], n=0) == "failed"
     assert passed(app, [2, 3], simulate_writes=True) == [3]
@@ -43,3 +65,438 @@ def test_a_goal_can_ask_for_only_new_items(chat):
     chat.plan("Keep only new items", {"inputs": {"posts": rows}, "expect": {"fresh": rows}}).act("approve_plan")
     (operation,) = [op for step in chat.draft.workflow.steps for op in getattr(step, "operations", ())]
     assert (operation.op, operation.by) == ("only_new", ["{{ row.id }}"])
+
+
+NEW = {"op": "only_new", "by": ["{{ row.id }}"]}
+FIRST = {"op": "limit", "count": 1}
+ROWS = [{"id": 1, "team": "a", "rank": 20}, {"id": 2, "team": "b", "rank": 30}, {"id": 3, "team": "a", "rank": 10}]
+URL = "{{ inputs.url }}"
+
+
+def table(id, rows, *operations):
+    return step("table", id, rows=rows, operations=list(operations))
+
+
+def fresh(*operations):
+    return table("fresh", "{{ inputs.rows }}", NEW, *operations)
+
+
+def send(what="each.item.id", id="send", to="", **fields):
+    return post(id, f"{URL}/{to}{{{{ {what} }}}}", **fields)
+
+
+def each(items="fresh.rows", *body, **fields):
+    return for_each("each", f"{{{{ {items} }}}}", *(body or [send()]), **fields)
+
+
+def digest(rows="fresh.rows", **fields):
+    return send(f"{rows} | join('-', attribute='id')", **fields)
+
+
+def if_any(write):
+    return branch("any", "{{ fresh.count }}", ">", 0), write | {"after": ["any.yes"]}
+
+
+def code(body, **inputs):
+    text = f"def main(rows):\n    return {{'rows': {body}}}"
+    return step("code", "code", code=text, inputs={"rows": "{{ fresh.rows }}"}, outputs=["rows"])
+
+
+class Feed:
+    """Runs one workflow again and again, against a service that refuses the paths in `replies`."""
+
+    def __init__(self, app, service):
+        self.engine, self.service, self.replies, self._read = app.engine, service, {}, 0
+        service.routes["*"] = lambda request: self.replies.get(request.path[1:], {"json": {"at": request.path[1:]}})
+
+    def use(self, *steps, **fields):
+        self.workflow = flow(*steps, output(after=["fresh"], ok=True), inputs=["rows", "url"], name="feed", **fields)
+
+    def refuse(self, *paths):
+        self.replies = {path: {"status": 400} for path in paths}
+
+    def start(self, rows=ROWS, **options):
+        return self.engine.start(self.workflow, {"rows": rows, "url": self.service.url}, **options)
+
+    def run(self, rows=ROWS, **options):
+        self.last = self.engine.execute(self.start(rows, **options).run_id)
+        return self.sent()
+
+    def run_by_steps(self, rows=ROWS):
+        """Each step in a walk of its own, which knows only what the rows say."""
+        self.last = self.engine.execute(self.start(rows, steps=1).run_id)
+        while self.last.status == "paused":
+            self.engine.controls.resume(self.last.run_id, 1)
+            self.last = self.engine.execute(self.last.run_id)
+        return self.sent()
+
+    def rerun(self, run):
+        self.engine.controls.rerun(run.run_id)
+        self.last = self.engine.execute(run.run_id)
+        return self.sent()
+
+    def sent(self):
+        """Since it was last asked."""
+        paths, self._read = [write["path"][1:] for write in self.service.writes[self._read :]], len(self.service.writes)
+        return " ".join(paths)
+
+
+@pytest.fixture
+def feed(app):
+    with WebService() as service:
+        yield Feed(app, service)
+
+
+BY_RANK = {"op": "sort", "by": [{"value": "{{ row.rank }}"}]}
+RENAMED = {"op": "columns", "set": {"n": "{{ row.id }}", "same": 1}, "only": True}
+BY_TEAM = {"op": "group", "by": {"team": "{{ row.team }}"}, "aggregates": {"rows": {"fn": "list"}}}
+TEAMS = [{"team": "a", "lead": "x"}, {"team": "a", "lead": "y"}, {"team": "b", "lead": "z"}]
+JOINED = {"op": "join", "other": TEAMS, "key": "{{ row.team }}", "other_key": "{{ row.team }}", "matches": "all"}
+ONE_A_RUN = ["1", "2", "3", ""]
+FIRST_IN_A_LOOP = "{% for row in fresh.rows %}{% if loop.first %}{{ row.id }}{% endif %}{% endfor %}"
+USES = {
+    "all at once": ([fresh(), each()], ["1 2 3", ""]),
+    "limit": ([fresh(FIRST), each()], ONE_A_RUN),
+    "later limit": ([fresh(), table("top", "{{ fresh.rows }}", FIRST), each("top.rows")], ONE_A_RUN),
+    "slice": ([fresh(), each("fresh.rows[:1]")], ONE_A_RUN),
+    "first": ([fresh(), *if_any(send("(fresh.rows | first).id"))], ONE_A_RUN),
+    "index": ([fresh(), *if_any(send("fresh.rows[0].id", body="of {{ fresh.count }}"))], ONE_A_RUN),
+    "guarded": ([fresh(), *if_any(send("fresh.rows and fresh.rows[0].id", body="{{ fresh.rows != [] }}"))], ONE_A_RUN),
+    "index by pass": ([fresh(), each("range([fresh.count, 1] | min)", send("fresh.rows[each.index].id"))], ONE_A_RUN),
+    "sorted": ([fresh(BY_RANK, FIRST), each()], ["3", "1", "2", ""]),
+    "sorted in a template": ([fresh(), each("(fresh.rows | sort(attribute='rank'))[:2]")], ["3 1", "2", ""]),
+    "largest": ([fresh(), *if_any(send("(fresh.rows | max(attribute='rank')).id"))], ["2", "1", "3", ""]),
+    "one column": ([fresh(), each("(fresh.rows | map(attribute='id'))[:2]", send("each.item"))], ["1 2", "3", ""]),
+    "template loop": ([fresh(), *if_any(post("send", f"{URL}/{FIRST_IN_A_LOOP}"))], ONE_A_RUN),
+    "set": ([fresh(), *if_any(post("send", URL + "/{% set all = fresh.rows %}{{ all[0].id }}"))], ONE_A_RUN),
+    "computed": (
+        [fresh(), step("compute", "c", values={"all": "{{ fresh.rows }}", "top": "{{ c.all[:1] }}"}), each("c.top")],
+        ONE_A_RUN,
+    ),
+    "variable": ([fresh(), step("variables", "v", set={"kept": "{{ fresh.rows }}"}), each("vars.kept[:1]")], ONE_A_RUN),
+    "merged": (
+        [fresh(), step("merge", "m", values=["{{ fresh.rows[:1] }}", "{{ fresh.rows }}"]), each("m.value")],
+        ONE_A_RUN,
+    ),
+    "collected": (
+        [
+            fresh(),
+            for_each("read", "{{ fresh.rows }}", get("get", URL + "/{{ read.item.id }}"), collect="{{ get.json }}"),
+            each("read.results[:1]", send("each.item.at")),
+        ],
+        ONE_A_RUN,
+    ),
+    "reshaped": ([fresh(RENAMED, FIRST), each("fresh.rows", send("each.item.n"))], ONE_A_RUN),
+    "reshaped by code": ([fresh(), code("[{'id': r['id'], 'x': 1} for r in rows[:1]]"), each("code.rows")], ONE_A_RUN),
+    "appended": (
+        [fresh(), table("t", [], {"op": "append", "other": "{{ fresh.rows }}"}, FIRST), each("t.rows")],
+        ONE_A_RUN,
+    ),
+    "joined": ([fresh(FIRST, JOINED), each("fresh.rows", send("each.item.match.lead"))], ["x y", "z", "x y", ""]),
+    "looked up": (
+        [
+            fresh(),
+            table("t", TEAMS[1:], JOINED | {"other": "{{ fresh.rows }}", "keep": "matched"}, FIRST),
+            each("t.rows", send("each.item.match.id")),
+        ],
+        ["1", "3", "2", ""],
+    ),
+    "grouped": ([fresh(BY_TEAM, FIRST), each("fresh.rows", digest("each.item.rows"))], ["1-3", "2", ""]),
+    "deduped": ([fresh({"op": "dedupe", "by": ["{{ row.team }}"]}), each()], ["1 2", ""]),
+    "unique": ([fresh(), each("fresh.rows | column('team') | unique", send("each.item"))], ["a b", ""]),
+    "batches": ([fresh(), each("(fresh.rows | batch(2))[:1]", digest("each.item"))], ["1-2", "3", ""]),
+    "digest": ([fresh(), *if_any(digest())], ["1-2-3", ""]),
+    "digest of some": ([fresh(), *if_any(digest("fresh.rows[:2]"))], ["1-2", "3", ""]),
+    "digest as text": (
+        [fresh(), step("format", "csv", data="{{ fresh.rows[:2] }}"), *if_any(send("csv.text.split()[-1][0]"))],
+        ["2", "3", ""],
+    ),
+    "count alone": ([fresh(), *if_any(send("fresh.count"))], ["3", ""]),
+    "count beside": (
+        [fresh(), each("fresh.rows[:2]"), send("fresh.rows | length", id="sum", to="n")],
+        ["1 2 n3", "3 n1"],
+    ),
+    "through a skill": ([fresh(), call("use", "first", inputs={"rows": "{{ fresh.rows }}", "url": URL})], ONE_A_RUN),
+    "from a skill": (
+        [call("fresh", "new", inputs={"rows": "{{ inputs.rows }}"}), each("fresh.outputs.rows[:1]")],
+        ONE_A_RUN,
+    ),
+    "on each page": (
+        [
+            for_each(
+                "fresh", "{{ [inputs.rows[:2], inputs.rows[1:]] }}", table("t", "{{ fresh.item }}", NEW), each("t.rows")
+            )
+        ],
+        ["1 2 3", ""],
+    ),
+}
+
+
+@pytest.mark.parametrize("use", USES)
+def test_each_row_is_sent_once_however_it_is_used(app, feed, use):
+    save_skill(app.db, "first", flow(each("inputs.rows[:1]"), output(ok=True), inputs=["rows", "url"]))
+    save_skill(app.db, "new", flow(fresh(), output(rows="{{ fresh.rows }}"), inputs=["rows"]))
+    steps, expected = USES[use]
+    feed.use(*steps, variables={"kept": []})
+    ways = cycle([feed.run_by_steps, feed.run])
+    assert [(next(ways)(), feed.last.status) for _ in expected] == [(sent, "succeeded") for sent in expected]
+
+
+TWO_WRITES = send(), send("send.json.at", id="tell", to="told")
+SUMMARY = post("sum", URL + "/sum{{ each.results | join('-') }}")
+FAILURES = {
+    "skipped": ([fresh(), each(on_item_error="skip")], "2", ["1 2 3", "2", "2", ""]),
+    "null": ([fresh(), each(on_item_error="keep_null")], "2", ["1 2 3", "2", "2", ""]),
+    "stopped": ([fresh(), each()], "2", ["1 2", "2", "2 3", ""]),
+    "default": ([fresh(), each("fresh.rows", send(on_error={"default": {}}))], "2", ["1 2 3", "2", "2", ""]),
+    "branch": (
+        [fresh(), each("fresh.rows", send(on_error="branch"), send(id="warn", to="w", after=["send.failed"]))],
+        "2",
+        ["1 2 w2 3", "2", "2", ""],
+    ),
+    "unrelated step": ([fresh(), each(), send("'x'", id="ping", on_error="branch")], "x", ["1 2 3 x", "x", "x", "x"]),
+    "unrelated end": ([fresh(), *if_any(digest()), send("'x'", id="ping")], "x", ["1-2-3 x", "", "", ""]),
+    "unrelated in the body": (
+        [fresh(FIRST), each("fresh.rows", send("'x'", id="ping", on_error={"default": {}}), send())],
+        "x",
+        ["x 1", "x 2", "x 3", ""],
+    ),
+    "second write": (
+        [fresh(), each("fresh.rows", *TWO_WRITES, on_item_error="skip")],
+        "told2",
+        ["1 told1 2 told2 3 told3", "told2", "told2", ""],
+    ),
+    "read between writes": (
+        [
+            fresh(),
+            each("fresh.rows[:1]", send(), get("get", URL + "/r"), send(id="tell", to="t"), on_item_error="skip"),
+        ],
+        "r",
+        ["1", "", "t1", "2 t2"],
+    ),
+    "summary": ([fresh(), each(collect="{{ each.item.id }}"), SUMMARY], "2", ["1 2", "2", "2 3 sum1-2-3", "sum"]),
+    "digest": ([fresh(), *if_any(digest(on_error="branch"))], "1-2-3", ["1-2-3", "1-2-3", "1-2-3", ""]),
+    "second digest": (
+        [fresh(), *if_any(digest()), digest(id="tell", to="t")],
+        "t1-2-3",
+        ["1-2-3 t1-2-3", "t1-2-3", "t1-2-3", ""],
+    ),
+    "count": ([fresh(), *if_any(send("fresh.count", on_error="branch"))], "3", ["3", "3", "3", ""]),
+    "one of an item's rows": (
+        [fresh(JOINED), each("fresh.rows", send("each.item.id ~ each.item.match.lead"), on_item_error="skip")],
+        "1y",
+        ["1x 1y 2z 3x 3y", "1y", "1y", ""],
+    ),
+    "one of a group": (
+        [fresh(BY_TEAM), each("fresh.rows", for_each("one", "{{ each.item.rows }}", send("one.item.id")))],
+        "3",
+        ["1 3", "2 3", "3", ""],
+    ),
+    "one recipient": (
+        [fresh(FIRST), each("fresh.rows", for_each("to", ["x", "y"], send("each.item.id ~ to.item")))],
+        "1y",
+        ["1x 1y", "1y", "1y", "2x 2y"],
+    ),
+    "rows that code made": (
+        [fresh(), code("['n%d' % r['id'] for r in rows]"), each("code.rows", send("each.item"), on_item_error="skip")],
+        "n2",
+        ["n1 n2 n3", "n2", "n2", ""],
+    ),
+}
+
+
+@pytest.mark.parametrize("failure", FAILURES)
+def test_only_what_was_refused_is_sent_again(feed, failure):
+    """The service refuses it in two runs, and then takes it."""
+    steps, refused, expected = FAILURES[failure]
+    feed.use(*steps)
+    feed.refuse(refused)
+    sent = [feed.run_by_steps(), feed.run()]
+    feed.refuse()
+    assert [*sent, feed.run_by_steps(), feed.run()] == expected
+
+
+HIGH = {"left": "{{ row.rank }}", "op": ">", "right": 15}
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [fresh({"op": "filter", "where": HIGH}), each()],
+        [fresh(), table("high", "{{ fresh.rows }}", {"op": "filter", "where": HIGH}), each("high.rows")],
+        [fresh(), each("fresh.rows | selectattr('rank', '>', 15)")],
+        [fresh(), each("fresh.rows", branch("high", "{{ each.item.rank }}", ">", 15), send(after=["high.yes"]))],
+    ],
+)
+def test_a_row_that_a_condition_passed_over_is_sent_once_it_holds(feed, steps):
+    feed.use(*steps)
+    risen = [row | {"rank": 99} for row in ROWS]
+    assert [feed.run(), feed.run(), feed.run(risen), feed.run(risen)] == ["1 2", "", "3", ""]
+
+
+def test_a_row_that_a_model_or_a_person_turned_down_is_not_put_to_them_again(app, feed):
+    ask = step("llm", "ask", prompt="{{ each.item.id }}")
+    feed.use(fresh(), each("fresh.rows", ask, branch("b", "{{ ask.text }}", "==", "Post"), send(after=["b.yes"])))
+    connect(app, "Skip", "Post", "Skip")
+    assert [feed.run(), feed.run(), feed.last.status] == ["2", "", "succeeded"]
+
+    feed.use(fresh(), *if_any(approval("ask", "{{ fresh.rows }}")), digest("ask.value", after=["ask.approved"]))
+    feed.run([{"id": 4}])
+    decide(app.engine, feed.last, "rejected")
+    feed.run([{"id": 4}, {"id": 5}, {"id": 6}])
+    decide(app.engine, feed.last, "approved", value=[{"id": 6}])
+    assert feed.sent() == "6"
+    feed.run([{"id": 4}, {"id": 5}, {"id": 6}])
+    assert [item.value for item in app.engine.controls.inbox()] == [[{"id": 5}]]
+
+
+def test_an_agent_that_may_write_is_given_each_row_once(app, feed):
+    save_skill(app.db, "tell", flow(post("send", feed.service.url + "/told"), output(ok=True)))
+    agent = step("agent", "agent", prompt="{{ each.item.id }}", may_call=[{"skill": "tell", "version": 1}])
+    feed.use(fresh(), each("fresh.rows", agent))
+    connect(app, calls(("skill1_tell", {})), "Done.")
+    assert [feed.run(ROWS[:1]), feed.run(ROWS[:1]), feed.last.status] == ["told", "", "succeeded"]
+
+
+def test_rows_that_are_not_output_stay_new(app):
+    workflow = flow(fresh(), output(top="{{ fresh.rows[:2] | column('id') }}", of="{{ fresh.count }}"), inputs=["rows"])
+    outputs = [app.engine.execute(app.engine.start(workflow, {"rows": ROWS}).run_id).outputs for _ in range(3)]
+    assert outputs == [{"top": [1, 2], "of": 3}, {"top": [3], "of": 1}, {"top": [], "of": 0}]
+
+
+def test_with_neither_write_nor_output_a_row_is_done_when_its_pass_ends_well(feed):
+    feed.use(fresh(), each("fresh.rows[:2]", get("get", URL + "/{{ each.item.id }}"), on_item_error="skip"))
+    feed.refuse("1")
+    for _ in range(3):
+        feed.run()
+    assert sorted(request.path for request in feed.service.requests) == ["/1", "/1", "/1", "/2", "/3"]
+
+
+def test_a_key_passes_once_in_a_batch_and_blank_keys_are_not_one_key(feed):
+    feed.use(fresh(), each("fresh.rows", send("each.item.n")))
+    rows = [{"id": 1, "n": "a"}, {"id": "1", "n": "b"}, {"id": None, "n": "c"}, {"id": None, "n": "d"}]
+    assert [feed.run(rows), feed.run([*rows, {"id": " ", "n": "e"}, {"id": None, "n": "f"}])] == ["a c d", "e f"]
+
+
+def test_two_sources_are_done_each_by_its_own_writes(feed):
+    other = table("other", [{"id": 8}, {"id": 9}], NEW)
+    feed.use(fresh(), other, digest(), digest("other.rows", id="tell", to="t"))
+    feed.refuse("t8-9")
+    assert [feed.run(), feed.run([*ROWS, {"id": 4}])] == ["1-2-3 t8-9", "4 t8-9"]
+
+
+def test_a_waiting_run_keeps_its_rows_until_it_is_cancelled(app, feed):
+    feed.use(fresh(FIRST), each("fresh.rows", approval("ask"), send(after=["ask.approved"])))
+    waiting = [(feed.run(), feed.last)[1] for _ in range(3)]
+    assert (feed.run(), feed.last.status) == ("", "succeeded")
+    decide(app.engine, waiting[1], "approved")
+    app.engine.controls.cancel(waiting[2].run_id)
+    feed.use(fresh(), each())
+    assert [feed.sent(), feed.run()] == ["2", "3"]
+
+
+def test_runs_that_find_the_same_rows_at_once_share_them_out(app, feed, monkeypatch):
+    feed.use(fresh(FIRST), each())
+    together, taken, first_looks = Barrier(3, timeout=20), Memory.taken, set()
+
+    def taken_at_once(memory, source, keys):
+        found = taken(memory, source, keys)
+        if memory.run.run_id not in first_looks:
+            first_looks.add(memory.run.run_id)
+            together.wait()
+        return found
+
+    monkeypatch.setattr(Memory, "taken", taken_at_once)
+    with App(app.settings) as second, ThreadPoolExecutor(3) as pool:
+        driven = [pool.submit(each.engine.execute, feed.start().run_id) for each in (app, second, app)]
+        assert [run.result().status for run in driven] == ["succeeded"] * 3
+    assert sorted(feed.sent().split()) == ["1", "2", "3"]
+
+
+def test_a_cancelled_run_leaves_new_only_what_it_had_not_sent(app, feed):
+    feed.use(fresh(), each())
+    run_id, watch, route = feed.start().run_id, Watch(), feed.service.routes["*"]
+    feed.service.routes["POST /2"] = lambda request: (app.engine.controls.cancel(run_id), route(request))[1]
+    assert (app.engine.execute(run_id, watch).status, feed.sent(), feed.run()) == ("cancelled", "1 2", "3")
+
+
+@pytest.mark.parametrize(("outcome", "then"), [("done", ""), ("failed", "2")])
+def test_a_held_write_is_sent_by_no_other_run_even_after_a_cancel(app, feed, outcome, then):
+    feed.use(fresh(), each())
+    feed.replies = {"2": HANG_UP}
+    assert (feed.run(), feed.last.status) == ("1 2", "needs_reconciliation")
+    held = feed.last
+    feed.refuse()
+    assert feed.run() == ""
+    app.engine.controls.cancel(held.run_id)
+    assert feed.run() == "3"
+    assert held.run_id in feed.last.notes[0].text
+    assert (feed.rerun(held), feed.last.status) == ("", "needs_reconciliation")
+    resolve(app.engine, held, outcome)
+    assert (feed.sent(), feed.run()) == ("", then)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="It forks.")
+def test_a_run_that_is_killed_at_any_commit_and_then_cancelled_loses_and_doubles_nothing(app, feed):
+    feed.use(fresh(), each("fresh.rows", send(), send(id="tell", to="t")))
+    command = [sys.executable, "-m", "tests.support.killer"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as killer:
+        for fatal in count():
+            rows = [{"id": fatal}]
+            run = feed.start(rows)
+            print(run.run_id, fatal, file=killer.stdin, flush=True)
+            if int(killer.stdout.readline()) == 0:
+                break
+            if app.engine.run(run.run_id).finished_at is None:
+                app.engine.controls.cancel(run.run_id)
+            sent = feed.run(rows).split()
+            if app.engine.follow(run.run_id).fault:  # a write was cut off
+                assert feed.rerun(run) == ""
+                (held,) = app.engine.controls.inbox()
+                resolve(app.engine, run, "done" if len(sent) > (held.step == "tell") else "retry")
+                sent += feed.sent().split()
+            assert (sent, feed.run(rows)) == ([f"{fatal}", f"t{fatal}"], "")
+    assert fatal >= 14
+
+
+def test_a_rerun_leaves_out_what_another_run_has_done(feed):
+    feed.use(fresh(), each("fresh.rows", *TWO_WRITES))
+    feed.refuse("2")
+    assert feed.run() == "1 told1 2"
+    failed = feed.last
+    feed.refuse()
+    assert feed.run(ROWS[:2]) == "2 told2"
+    assert (feed.rerun(failed), feed.last.status, feed.run()) == ("3 told3", "succeeded", "")
+
+
+@pytest.mark.parametrize(("done", "status", "then"), [(3, "succeeded", ""), (1, "failed", "2-3")])
+def test_a_rerun_sends_no_digest_with_rows_that_another_run_has_sent(feed, done, status, then):
+    feed.use(fresh(), *if_any(digest()))
+    feed.refuse("1-2-3")
+    failed = (feed.run(), feed.last)[1]
+    feed.refuse()
+    feed.run(ROWS[:done])
+    assert (feed.rerun(failed), feed.last.status, feed.run()) == ("", status, then)
+
+
+def test_a_simulated_run_and_a_test_leave_no_trace(app, feed):
+    feed.use(fresh(), each(), examples=[{"inputs": {"rows": ROWS, "url": feed.service.url}}])
+    assert (feed.run(simulate_writes=True), feed.last.status) == ("", "succeeded")
+    assert app.engine.test(feed.workflow, key="k").verdict == "ran"
+    with app.db.read() as connection:
+        assert connection.scalar(select(func.count()).select_from(seen.seen)) == 0
+
+
+def test_pruning_forgets_neither_an_item_nor_the_writes_made_for_one(app, feed):
+    def prune():
+        long_ago = now() - timedelta(days=99)
+        with app.db.write() as connection:
+            connection.execute(runs.update().values(started_at=long_ago, finished_at=long_ago))
+        return app.pruner.prune(30).runs
+
+    feed.use(fresh(), each("fresh.rows", *TWO_WRITES))
+    feed.run(ROWS[:1])
+    feed.refuse("told2")
+    assert (feed.run(), prune()) == ("2 told2", 1)
+    feed.refuse()
+    assert (feed.run(), prune(), feed.run()) == ("told2 3 told3", 2, "")

@@ -1,0 +1,180 @@
+"""The origin of every name in a run's scopes, and the items that each pass through a for_each is about."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from builder.engine.faults import StepError
+from builder.engine.language.expressions import Scope, evaluate
+from builder.engine.new_items.origins import NONE, Items, Origin, mixed, of_list, of_object, recognised
+from builder.engine.new_items.plan import OUTPUTS, Plan
+from builder.engine.new_items.templates import Tracer, flattened
+from builder.store.run_steps import Path
+from contract.shape import Json, JsonObject, digest
+from contract.workflow.control_steps import ApprovalStep, MergeStep, OutputStep, SkillStep, VariablesStep
+from contract.workflow.data_steps import CodeStep, ComputeStep
+from contract.workflow.references import templates
+from contract.workflow.steps import ForEachStep
+
+if TYPE_CHECKING:
+    from builder.engine.walk.visit import Visit
+
+ENDED = "<ended>"  # in a for_each's origin, the items whose passes ended well
+
+
+class Item(NamedTuple):
+    source: str
+    key: str
+
+
+class Passes(NamedTuple):
+    """Of one for_each, by index."""
+
+    items: list[Items]
+    labels: list[str]  # empty where the items alone tell the pass from the others
+    last: dict[int, int]  # by item, the last pass that is about it
+
+
+class Lineage:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.items: dict[int, Item] = {}
+        self.origins: dict[tuple[str, Path], Origin] = {}
+        self._passes: dict[tuple[str, Path], Passes] = {}
+        self._collected: dict[tuple[str, Path], tuple[Origin, Items]] = {}  # with what the pass was about
+
+    def tracer(self, name: str, path: Path, scope: Scope) -> Tracer:
+        """For the templates of the step of that name."""
+        prefix = name[: name.rfind("/") + 1]
+        return Tracer(scope, lambda read: self._find(prefix + read, path))
+
+    def reads(self, visit: "Visit") -> Items:
+        """The items that a step's templates carry. In a pass, that is no more than the pass is about."""
+        tracer = self.tracer(visit.name, visit.path, visit.scope)
+        if not any(tracer.origin_of(reference.path[0]).items for reference in visit.node.references):
+            return NONE.items
+        read = mixed([tracer.trace(text) for _, text in templates(visit.node.step)]).items
+        return self._narrowed(read, self.around(visit.name, visit.path))
+
+    def around(self, name: str, path: Path) -> Items:
+        """The items that the passes around a step are about."""
+        found = (passes.items[index] for _, passes, index in reversed(list(self._levels(name, path))) if passes)
+        return next(filter(None, found), NONE.items)
+
+    def label(self, name: str, path: Path, item: int) -> tuple[str, bool]:
+        """What a write for this item is called in every run, and whether its pass shares its items with others."""
+        outer = self.plan.owner(self.items[item].source)[1].bodies
+        levels = [(passes, index) for body, passes, index in self._levels(name, path) if body not in outer]
+        labels = [passes.labels[index] if passes else str(index) for passes, index in levels]
+        is_shared = any(passes and passes.items[index] and passes.labels[index] for passes, index in levels)
+        return " ".join([name, *labels, *map(str, path[len(self.plan.owner(name)[1].bodies) :])]), is_shared
+
+    def comes_again(self, name: str, path: Path, item: int) -> bool:
+        """Whether a later pass through a body around this step may be about the item."""
+        outer = self.plan.owner(self.items[item].source)[1].bodies
+        return any(
+            passes is None or index < passes.last.get(item, len(passes.items) - 1)
+            for body, passes, index in self._levels(name, path)
+            if body not in outer
+        )
+
+    def begin_passes(self, name: str, path: Path, values: Sequence[Json], origin: Origin) -> list[Items]:
+        around, parts = self.around(name, path), origin.elements(len(values))
+        distinct = {part.items: self._narrowed(part.items, around) for part in parts}
+        own = [distinct[part.items] for part in parts]
+        last, is_shared = dict[int, int](), dict[int, bool]()
+        times = Counter(own)
+        for items, index in sorted({items: at for at, items in enumerate(own)}.items(), key=lambda pair: pair[1]):
+            for item in items:
+                is_shared[item], last[item] = item in last or times[items] > 1, index
+        is_alone = {items: bool(items) and not any(is_shared[item] for item in items) for items in times}
+        labels, alike = [], Counter[tuple[str, Items]]()
+        for index, (value, items) in enumerate(zip(values, own, strict=True)):
+            self.origins[name, (*path, index)] = of_object({"item": parts[index]})
+            label = "" if is_alone[items] else digest(value)
+            alike[label, items] += 1
+            labels.append(label and f"{label}-{alike[label, items]}")
+        self._passes[name, path] = Passes([self._with_outer(items, around) for items in own], labels, last)
+        return own
+
+    def end_pass(self, name: str, path: Path, step: ForEachStep, scope: Scope, result: Json) -> None:
+        """`path` is that of the pass, which ended well."""
+        origin = self.tracer(name, path, scope).trace(step.collect)
+        passes = self._passes.get((name, path[:-1]))
+        about = passes.items[path[-1]] if passes else NONE.items
+        narrowed = self._narrowed(origin.items, about) or about
+        origin = NONE if result is None else origin if narrowed == origin.items else Origin(narrowed)
+        self._collected[name, path] = origin, about
+
+    def of_results(self, name: str, path: Path, results: Mapping[int, Json], is_flat: bool) -> Origin:
+        """The origin of a for_each's outputs, from the results that it keeps."""
+        ended = {at: self._collected.pop((name, (*path, at)), (NONE, NONE.items)) for at in results}
+        kept = [at for at in results if not (is_flat and results[at] is None)]
+        origins = [ended[at][0] for at in kept]
+        gathered = flattened([results[at] for at in kept], origins) if is_flat else of_list(origins)
+        return of_object({"results": gathered, ENDED: mixed([gathered, *(Origin(of) for _, of in ended.values())])})
+
+    def of_outputs(self, visit: "Visit", outputs: JsonObject, reads: Items) -> Origin | None:
+        """None for a step all of whose outputs are made from all that it reads."""
+        step, tracer = visit.node.step, self.tracer(visit.name, visit.path, visit.scope)
+        match step:
+            case SkillStep():
+                return of_object({"outputs": self.origins.get((f"{visit.name}/{OUTPUTS}", visit.path), NONE)})
+            case _ if not reads:
+                return None
+            case OutputStep():
+                return tracer.trace(step.values)
+            case VariablesStep():
+                return tracer.trace(step.set)
+            case ComputeStep():
+                parts: dict[str, Origin] = {}
+                for name, value in step.values.items():
+                    parts[name] = tracer.given({step.id: outputs}, {step.id: of_object(parts)}).trace(value)
+                return of_object(parts)
+            case MergeStep():
+                for value in step.values:
+                    with suppress(StepError):
+                        if evaluate(value, visit.scope) == outputs.get("value"):
+                            return of_object({"value": tracer.trace(value)})
+            case CodeStep() | ApprovalStep():
+                inputs = list(step.inputs.values()) if isinstance(step, CodeStep) else [step.value]
+                with suppress(StepError):
+                    given = [(evaluate(value, visit.scope), tracer.trace(value)) for value in inputs]
+                    return of_object({name: recognised(outputs[name], given, Origin(reads)) for name in outputs})
+        return None
+
+    def assign(self, name: str, path: Path, changes: str, outputs: JsonObject) -> None:
+        """Some of a workflow's variables or outputs have been set by the step of that name."""
+        prefix = name[: name.rfind("/") + 1]
+        depth = len(self.plan.owner(prefix[:-1])[1].bodies) if prefix else 0
+        into = "vars" if changes == "variables" else OUTPUTS
+        key, origin = (prefix + into, path[:depth]), self.origins.get((name, path), NONE)
+        earlier = self.origins.get(key, NONE).parts
+        parts = earlier if isinstance(earlier, dict) else {}
+        self.origins[key] = of_object(parts | {field: origin.field(field) for field in outputs})
+
+    def _find(self, name: str, path: Path) -> Origin:
+        for depth in range(len(path), -1, -1):
+            if (origin := self.origins.get((name, path[:depth]))) is not None:
+                return origin
+        return NONE
+
+    def _levels(self, name: str, path: Path) -> Iterator[tuple[str, Passes | None, int]]:
+        """Each body around a step, outermost first. A loop has no passes."""
+        for depth, (body, index) in enumerate(zip(self.plan.owner(name)[1].bodies, path, strict=False)):
+            yield body, self._passes.get((body, path[:depth])), index
+
+    def _narrowed(self, items: Items, around: Items) -> Items:
+        if not around or items is around:
+            return items
+        if len(self.plan.sources) == 1:
+            return items & around
+        sources = {self.items[item].source for item in around}
+        return frozenset(item for item in items if item in around or self.items[item].source not in sources)
+
+    def _with_outer(self, items: Items, around: Items) -> Items:
+        if not (items and around) or len(self.plan.sources) == 1:
+            return items
+        sources = {self.items[item].source for item in items}
+        return items | {item for item in around if self.items[item].source not in sources}

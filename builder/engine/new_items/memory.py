@@ -1,0 +1,74 @@
+"""What a workflow's other runs have done with its items, as one run sees it."""
+
+import json
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from sqlalchemy import Connection
+
+from builder.files.notes import note
+from builder.store import run_steps, seen
+from builder.store.database import Database
+from builder.store.run_steps import StepRow
+from contract.runs import Run
+from contract.wording import count
+
+Keys: TypeAlias = Mapping[str, Collection[str]]
+"""Items' keys, by the step that lets them through."""
+Change: TypeAlias = Callable[[Connection], None]
+"""Made in the transaction of the step's row that it follows from. Making it twice does no harm."""
+
+
+@dataclass(frozen=True)
+class Memory:
+    db: Database
+    run: Run
+
+    def taken(self, source: str, keys: Collection[str]) -> Collection[str]:
+        """Those that are done, or that another run has."""
+        with self.db.read() as connection:
+            found = seen.taken(connection, self._place(source), keys, self.run.run_id)
+        if unsure := [each.run_id for each in found.values() if each.state == "sending" and not each.is_live]:
+            note(
+                f"Left out {count(len(unsure), 'row')} that {unsure[0]} may have sent before it was cancelled. "
+                "Rerun that run to say what became of the write."
+            )
+        return found.keys()
+
+    def claim(self, source: str, keys: Collection[str], *, or_none: bool) -> Collection[str]:
+        """Gives those that another run took first."""
+        place = self._place(source)
+        with self.db.write(only=place) as connection:
+            lost = seen.taken(connection, place, keys, self.run.run_id).keys()
+            if not (lost and or_none):
+                seen.claim(connection, place, set(keys) - lost, self.run.run_id)
+        return lost
+
+    def made(self, keys: Keys, label: str, *, for_all: bool) -> tuple[str, StepRow] | None:
+        """The run that has made this write for these items, and its row."""
+        with self.db.read() as connection:
+            found = [
+                made
+                for source in keys
+                for made in seen.made(connection, self._place(source), keys[source], label, self.run.run_id)
+            ]
+            if not found or (for_all and len(found) < sum(map(len, keys.values()))):
+                return None
+            run_id, step, path = found[0]
+            return run_id, run_steps.latest(connection, run_id, step, tuple(json.loads(path)))
+
+    def mark(self, connection: Connection, keys: Keys, state: seen.State) -> None:
+        for source in keys:
+            seen.mark(connection, self._place(source), keys[source], self.run.run_id, state)
+
+    def add_write(self, connection: Connection, keys: Keys, label: str, row: StepRow) -> None:
+        made = seen.Made(self.run.run_id, row.step, json.dumps(row.path))
+        for source in keys:
+            seen.add_write(connection, self._place(source), keys[source], label, made)
+
+    def release(self, connection: Connection) -> None:
+        seen.release(connection, self.run.run_id)
+
+    def _place(self, source: str) -> str:
+        return f"{self.run.workflow_id or self.run.workflow_name} {source}"

@@ -1,0 +1,126 @@
+"""Which new items a value was made from. Within a run, an item is a number."""
+
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple, TypeAlias
+
+from contract.shape import Json
+
+Items: TypeAlias = frozenset[int]
+
+
+class Origin(NamedTuple):
+    """With `parts`, it is known for each element or field. Without, every part is made from all the items."""
+
+    items: Items = frozenset()
+    parts: "list[Origin] | dict[str, Origin] | None" = None
+
+    def field(self, name: str) -> "Origin":
+        return self.parts.get(name, NONE) if isinstance(self.parts, dict) else Origin(self.items)
+
+    def elements(self, count: int) -> list["Origin"]:
+        is_known = isinstance(self.parts, list) and len(self.parts) == count
+        return list(self.parts) if isinstance(self.parts, list) and is_known else [Origin(self.items)] * count
+
+
+NONE = Origin()
+
+
+def mixed(origins: Iterable[Origin]) -> Origin:
+    sets = {origin.items for origin in origins if origin.items}
+    return Origin(sets.pop() if len(sets) == 1 else frozenset().union(*sets))
+
+
+def of_list(parts: list[Origin]) -> Origin:
+    return Origin(items, parts) if (items := mixed(parts).items) else NONE
+
+
+def of_object(parts: Mapping[str, Origin]) -> Origin:
+    kept = {name: part for name, part in parts.items() if part.items}
+    return Origin(mixed(kept.values()).items, kept) if kept else NONE
+
+
+def places(before: Sequence[Json], after: Sequence[Json]) -> list[int | None]:
+    """Where each element of a list stood before it was filtered or sorted."""
+    stood: dict[Hashable, deque[int]] = defaultdict(deque)
+    for at, value in enumerate(before):
+        stood[_same(value)].append(at)
+    return [found.popleft() if (found := stood.get(_same(value))) else None for value in after]
+
+
+def picked(before: Sequence[Json], origins: Sequence[Origin], after: Sequence[Json]) -> list[Origin]:
+    found = places(before, after)
+    unknown = mixed(origins) if None in found else NONE
+    return [unknown if at is None else origins[at] for at in found]
+
+
+def merged(keys: Sequence[Hashable], origins: Sequence[Origin]) -> list[Origin]:
+    """A row stands for its duplicates too. Were they left new, the next run would send them."""
+    alike: dict[Hashable, list[Origin]] = defaultdict(list)
+    for key, origin in zip(keys, origins, strict=True):
+        alike[key].append(origin)
+    together = {key: mixed(each) for key, each in alike.items() if key is not None and len(each) > 1}
+    return [together.get(key, origin) for key, origin in zip(keys, origins, strict=True)]
+
+
+def recognised(value: Json, given: Iterable[tuple[Json, Origin]], otherwise: Origin) -> Origin:
+    """For what code or a person made of some lists: a row is known by the fields that no other given row has."""
+    owners: dict[Hashable, Origin] = {}
+    for rows, origin in given:
+        if isinstance(rows, list) and isinstance(origin.parts, list):
+            for row, part in zip(rows, origin.elements(len(rows)), strict=True):
+                texts = [("", cell) for cell in row.values() if isinstance(cell, str)] if isinstance(row, dict) else []
+                for cell in [*_cells(row), *texts]:  # a list of links is known too
+                    owners[cell] = part if owners.get(cell, part).items == part.items else NONE
+
+    def of_row(row: Json) -> Origin:
+        found = {owner.items for cell in _cells(row) if (owner := owners.get(cell, NONE)).items}
+        return Origin(found.pop()) if len(found) == 1 else NONE
+
+    if isinstance(value, list):
+        parts = list(map(of_row, value))
+        return of_list(parts) if all(part.items for part in parts) else otherwise
+    is_a_row = isinstance(value, dict) and all(cell in owners for cell in _cells(value))
+    return of_row(value) if is_a_row and of_row(value).items else otherwise
+
+
+def _cells(row: Json) -> list[Hashable]:
+    fields = row.items() if isinstance(row, dict) else [("", row)]
+    return [(name, cell) for name, cell in fields if not isinstance(cell, list | dict)]
+
+
+def _same(value: Json) -> Hashable:
+    return id(value) if isinstance(value, list | dict) else (value, isinstance(value, bool))
+
+
+def to_json(origin: Origin) -> Json:
+    if isinstance(origin.parts, dict):
+        return {name: to_json(part) for name, part in origin.parts.items()}
+    return _to_ranges(origin.items) if origin.parts is None else list(map(to_json, origin.parts))
+
+
+def from_json(stored: Json) -> Origin:
+    if isinstance(stored, dict):
+        return of_object({name: from_json(part) for name, part in stored.items()})
+    if isinstance(stored, list):
+        return of_list(list(map(from_json, stored)))
+    return Origin(frozenset((stored,)) if isinstance(stored, int) else _from_ranges(str(stored or "")))
+
+
+def _to_ranges(items: Items) -> Json:
+    """As `4` or `"0-99 250-250"`."""
+    return next(iter(items)) if len(items) == 1 else _spelt(items)
+
+
+@lru_cache(maxsize=4)  # many steps in a row may be made from the same items
+def _spelt(items: Items) -> str:
+    runs = ([item for _, item in run] for _, run in groupby(enumerate(sorted(items)), lambda pair: pair[1] - pair[0]))
+    return " ".join(f"{run[0]}-{run[-1]}" for run in runs)
+
+
+@lru_cache(maxsize=4)
+def _from_ranges(text: str) -> Items:
+    bounds = (map(int, part.split("-")) for part in text.split())
+    return frozenset(item for first, last in bounds for item in range(first, last + 1))

@@ -1,0 +1,204 @@
+"""Follows new items through a template: `rows[:1]` carries one, and `rows | length` or a test carries none."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any
+
+from jinja2 import TemplateSyntaxError, nodes
+
+from builder.engine.faults import StepError
+from builder.engine.language import comparing
+from builder.engine.language.expressions import Scope, prepare_expression
+from builder.engine.language.filters import FILTERS
+from builder.engine.language.operations import cut, each
+from builder.engine.language.values import need_list, within
+from builder.engine.new_items.origins import NONE, Origin, merged, mixed, of_list, of_object, picked
+from contract.shape import Json
+from contract.workflow.base import Value
+from contract.workflow.templates import is_template, parse_template
+
+ONE_FOR_ONE = ("list", "map", "column", "default", "d")
+CHOOSING = ("sort", "reverse", "select", "reject", "selectattr", "rejectattr", "unique")
+CHOOSING_ONE = ("first", "last", "min", "max")
+
+
+def names_carried(template: str) -> Iterator[tuple[str, ...]]:
+    """The names whose items a template may carry, each with its first key."""
+
+    def under(node: nodes.Node) -> Iterator[tuple[str, ...]]:
+        match node:
+            case nodes.Getattr(node=nodes.Name(name=name), attr=key):
+                yield name, key
+            case nodes.Getitem(node=nodes.Name(name=name), arg=nodes.Const(value=str(key))):
+                yield name, key
+            case nodes.Name(ctx="load"):
+                yield (node.name,)
+            case _ if _is_count_or_test(node):
+                pass
+            case _:
+                for child in node.iter_child_nodes(exclude=("test",)):
+                    yield from under(child)
+
+    return under(_tree(template))
+
+
+@dataclass
+class Tracer:
+    """Where an expression cannot be worked out, it is taken to carry all that it reads."""
+
+    scope: Scope
+    origin_of: Callable[[str], Origin]
+    local: dict[str, Origin] = field(default_factory=dict)
+
+    def trace(self, value: Value) -> Origin:
+        if isinstance(value, list):
+            return of_list(list(map(self.trace, value)))
+        if isinstance(value, dict):
+            return of_object({name: self.trace(part) for name, part in value.items()})
+        if not (isinstance(value, str) and is_template(value)):
+            return NONE
+        match (tree := _tree(value)).body:
+            case [nodes.Output(nodes=[expression])]:
+                return self._origin(expression)
+        return self.given({}, {})._all(tree.body)
+
+    def given(self, values: dict[str, Json], origins: dict[str, Origin]) -> "Tracer":
+        return replace(self, scope=within(self.scope, values), local=self.local | origins)
+
+    def _origin(self, node: nodes.Node | None) -> Origin:
+        if node is None or _is_count_or_test(node):
+            return NONE
+        with suppress(StepError):
+            if (origin := self._exactly(node)) is not None:
+                return origin
+        return self._all(node.iter_child_nodes(exclude=("test",)))
+
+    def _all(self, body: Iterable[nodes.Node]) -> Origin:
+        return mixed([self._origin(node) for node in body])
+
+    def _exactly(self, node: nodes.Node) -> Origin | None:
+        match node:
+            case nodes.Name(ctx="load"):
+                return self.local[node.name] if node.name in self.local else self.origin_of(node.name)
+            case nodes.Getattr():
+                return self._origin(node.node).field(node.attr)
+            case nodes.Getitem():
+                return self._part(self._origin(node.node), node.arg)
+            case nodes.Filter():
+                return self._filtered(node)
+            case nodes.List() | nodes.Tuple():
+                return of_list(list(map(self._origin, node.items)))
+            case nodes.Dict():
+                return of_object({str(self._value(pair.key)): self._origin(pair.value) for pair in node.items})
+            case nodes.Add():
+                sides = [(side, self._origin(side)) for side in (node.left, node.right)]
+                if any(isinstance(origin.parts, list) for _, origin in sides):
+                    return of_list([part for side, origin in sides for part in origin.elements(len(self._list(side)))])
+                return mixed(origin for _, origin in sides)
+            case nodes.And():
+                return self._origin(node.right if self._value(node.left) else node.left)
+            case nodes.Or():
+                return self._origin(node.left if self._value(node.left) else node.right)
+            case nodes.CondExpr():
+                return self._origin(node.expr1 if self._value(node.test) else node.expr2)
+            case nodes.If():
+                return self._all(next((way.body for way in (node, *node.elif_) if self._value(way.test)), node.else_))
+            case nodes.For():
+                return self._looped(node)
+            case nodes.Assign(node=nodes.Call(node=nodes.Name(name="namespace"))):
+                return None  # it changes as the template runs, so it is left unknown
+            case nodes.Assign(target=nodes.Name(name=name)):
+                self.local, self.scope = (
+                    self.local | {name: self._origin(node.node)},
+                    within(self.scope, {name: self._value(node.node)}),
+                )
+                return NONE
+        return None
+
+    def _part(self, origin: Origin, key: nodes.Expr) -> Origin:
+        if origin.parts is None:
+            return origin
+        if isinstance(key, nodes.Slice) and isinstance(origin.parts, list):
+            bounds = map(self._value, (key.start, key.stop, key.step))
+            return of_list([origin.parts[at] for at in need_list(cut(list(range(len(origin.parts))), *bounds))])
+        at = self._value(key)
+        if isinstance(origin.parts, list) and isinstance(at, int):
+            return origin.parts[at] if -len(origin.parts) <= at < len(origin.parts) else NONE
+        return origin.field(str(at))
+
+    def _filtered(self, node: nodes.Filter) -> Origin | None:
+        origin = self._origin(node.node)
+        if not isinstance(origin.parts, list):
+            return mixed([origin, self._all(node.iter_child_nodes(exclude=("node",)))])
+        if node.name in ONE_FOR_ONE:
+            return origin
+        if node.name == "get" and len(node.args) == 1:
+            return self._part(origin, node.args[0])
+        if node.name not in (*CHOOSING, *CHOOSING_ONE, "batch", "flatten"):
+            return None
+        before, apply = self._list(node.node), FILTERS[node.name].apply
+        origins, arguments = origin.elements(len(before)), list(map(self._value, node.args))
+        named = {str(pair.key): self._value(pair.value) for pair in node.kwargs}
+        if node.name == "flatten":
+            return flattened(before, origins)
+        if node.name in ("first", "last", "reverse", "batch"):  # they go by place alone, so equal rows are told apart
+            return _at(origins, apply(list(range(len(before))), *arguments, **named))
+        if node.name == "unique":
+            settings = dict(zip(("ignore_case", "attribute"), arguments, strict=False)) | named
+            cells = FILTERS["column"].apply(before, settings["attribute"]) if settings.get("attribute") else before
+            origins = merged(comparing.keys(cells, bool(settings.get("ignore_case"))), origins)
+        after = apply(before, *arguments, **named)
+        if node.name in CHOOSING:
+            return of_list(picked(before, origins, after))
+        return NONE if after is None else picked(before, origins, [after])[0]
+
+    def _looped(self, node: nodes.For) -> Origin | None:
+        origin = self._origin(node.iter)
+        can_choose = node.test or any(node.find_all((nodes.If, nodes.CondExpr)))
+        if not (isinstance(node.target, nodes.Name) and (can_choose or self._all(node.body).items)):
+            return None
+        name, rows = node.target.name, each(self._value(node.iter))
+        rounds = [
+            self.given({name: row}, {name: part}) for row, part in zip(rows, origin.elements(len(rows)), strict=True)
+        ]
+        rounds = [one for one in rounds if node.test is None or one._value(node.test)]
+        carried = []
+        for at, one in enumerate(rounds):
+            loop: Json = {"index": at + 1, "index0": at, "first": at == 0, "last": at + 1 == len(rounds)}
+            carried.append(one.given({"loop": loop}, {})._all(node.body))
+        return mixed(carried) if rounds else self._all(node.else_)
+
+    def _value(self, node: nodes.Node | None) -> Json:
+        return None if node is None else prepare_expression(node)(self.scope)
+
+    def _list(self, node: nodes.Node | None) -> list[Json]:
+        return need_list(self._value(node))
+
+
+def flattened(values: list[Json], origins: list[Origin]) -> Origin:
+    pairs = zip(values, origins, strict=True)
+    return of_list(
+        [part for value, of in pairs for part in (of.elements(len(value)) if isinstance(value, list) else [of])]
+    )
+
+
+def _is_count_or_test(node: nodes.Node) -> bool:
+    if isinstance(node, nodes.Filter):
+        return node.name in ("length", "count")
+    return isinstance(node, nodes.Test | nodes.Compare | nodes.Not)
+
+
+def _at(origins: list[Origin], places: Any) -> Origin:
+    if isinstance(places, list):
+        return of_list([_at(origins, at) for at in places])
+    return NONE if places is None else origins[places]
+
+
+@lru_cache(maxsize=1_024)
+def _tree(template: str) -> nodes.Template:
+    try:
+        return parse_template(template)
+    except (TemplateSyntaxError, RecursionError):  # its step fails on it
+        return nodes.Template([])

@@ -1,0 +1,242 @@
+"""Decides, as a run's rows are added, which of its items are done.
+
+An item is done once a write has carried it, none of its writes has failed, and no more can come. All of that follows
+from the `lineage` that the rows keep, so a resumed run knows what the first knew.
+"""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Connection
+
+from builder.engine.context import Result
+from builder.engine.new_items.lineage import ENDED, Item, Lineage
+from builder.engine.new_items.memory import Change, Keys, Memory
+from builder.engine.new_items.origins import NONE, Items, Origin, from_json, to_json
+from builder.engine.new_items.plan import Place, Plan
+from builder.files.notes import note
+from builder.store.run_steps import Path, StepRow
+from builder.store.seen import State
+from contract.runs import LIVE, RunStatus
+from contract.wording import count
+from contract.workflow.control_steps import SkillStep
+from contract.workflow.problems import Fault
+from contract.workflow.steps import ForEachStep
+
+if TYPE_CHECKING:
+    from builder.engine.walk.visit import Visit
+
+
+@dataclass(slots=True)
+class Use:
+    """What an attempt at a step has to do with the items."""
+
+    reads: Items = NONE.items
+    around: Items = NONE.items
+    writes: bool = False
+    label: str = ""  # under which the write is remembered for an item that is not done with it
+    is_shared: bool = False
+    origin: Origin | None = None
+    claimed: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def items(self) -> Items:
+        return self.reads or self.around
+
+    def dump(self) -> str | None:
+        fields = {
+            "reads": to_json(Origin(self.reads)),
+            "around": to_json(Origin(self.around)),
+            "writes": self.writes,
+            "label": self.label,
+            "is_shared": self.is_shared,
+            "claimed": self.claimed,
+        }
+        kept: dict[str, Any] = {name: value for name, value in fields.items() if value}
+        kept |= {} if self.origin is None else {"origin": to_json(self.origin)}
+        return json.dumps(kept, separators=(",", ":")) if self.items or self.claimed or self.origin else None
+
+    @classmethod
+    def load(cls, text: str | None) -> "Use":
+        fields = json.loads(text or "{}")
+        fields |= {name: from_json(fields.get(name)).items for name in ("reads", "around")}
+        fields["origin"] = from_json(fields["origin"]) if "origin" in fields else None
+        fields["claimed"] = {int(item): key for item, key in fields.get("claimed", {}).items()}
+        return cls(**fields)
+
+
+class Tracker:
+    """Its callers hold one lock."""
+
+    def __init__(self, plan: Plan, memory: Memory) -> None:
+        self.lineage = Lineage(plan)
+        self.lost: set[int] = set()  # to other runs, while this one stood failed or cancelled
+        self._plan, self._memory, self._items = plan, memory, self.lineage.items
+        self._begun: dict[tuple[str, Path], Use] = {}
+        self._claimed: dict[tuple[str, Path], dict[int, str]] = {}
+        self._written: dict[str, set[int]] = defaultdict(set)  # and not done yet, by source
+        self._failures: dict[tuple[str, Path], Items] = {}
+        self._failed: Counter[int] = Counter()
+        self._reached: dict[str, set[int]] = {}  # by step, where no write carries the items
+
+    def resume(self, rows: Sequence[StepRow], *, is_rerun: bool) -> None:
+        for row in rows:
+            self._learn(row, Use.load(row.lineage))
+        for source, keys in self._keys(self._items).items() if is_rerun else ():
+            lost = self._memory.claim(source, keys, or_none=False)
+            self.lost |= {number for number, item in self._items.items() if item.source == source and item.key in lost}
+
+    def claim(self, source: str, path: Path, keys: Mapping[int, str]) -> bool:
+        if keys and self._memory.claim(source, keys.values(), or_none=True):
+            return False
+        self._claimed[source, path] = dict(keys)
+        return True
+
+    def begin(self, visit: "Visit") -> Result | None:
+        """Gives a result in place of a write that another run has made, or is to make."""
+        step, (owner, place) = visit.node.step, self._plan.owner(visit.name)
+        use = Use(self.lineage.reads(visit), self.lineage.around(visit.name, visit.path))
+        is_call = owner != visit.name  # an agent's
+        if is_call:
+            use.around = self._begun.get((owner, visit.path[: len(place.bodies)]), use).items
+        elif not use.reads:
+            use.reads = frozenset(item for source in place.counts for item in self._at_end(source))
+        self._begun[visit.name, visit.path] = use
+        if isinstance(step, SkillStep):
+            tracer = self.lineage.tracer(visit.name, visit.path, visit.scope)
+            self.lineage.origins[f"{visit.name}/inputs", visit.path] = tracer.trace(step.inputs)
+            return None
+        use.writes = bool(step.writes() and use.items) and not (is_call and visit.kind.nests)
+        if not use.writes:
+            return None
+        if lost := use.items & self.lost:
+            return _without(lost, use.items, step.output_names())
+        if not (use.reads or is_call):  # what it gives, such as a token, may not last until another run
+            return None
+        use.label, use.is_shared = self.lineage.label(visit.name, visit.path, min(use.items))
+        if made := self._memory.made(self._keys(use.items), use.label, for_all=not use.is_shared):
+            note(f"Did not send again what {made[0]} had sent.")
+            return Result(json.loads(made[1].outputs), made[1].handle)
+        return None
+
+    def describe(self, visit: "Visit", result: Result | None) -> str | None:
+        """The `lineage` of a row: with no result, of a write's intent."""
+        if result is None:
+            return self._begun.get((visit.name, visit.path), Use()).dump()
+        use = self._begun.pop((visit.name, visit.path), None) or Use()
+        claimed = self._claimed.pop((visit.name, visit.path), {})
+        if not result.fault:
+            use.claimed, use.origin = claimed, result.origin
+            if use.origin is None:
+                use.origin = self.lineage.of_outputs(visit, result.outputs, use.reads)
+        return use.dump()
+
+    def add(self, row: StepRow) -> Change | None:
+        use = Use.load(row.lineage)
+        self._learn(row, use)
+        changes: list[Change] = []
+        done = self._finished(row) if _is_over(row) else set()
+        if use.writes and (others := use.items - done - self.lost):
+            is_unsure = row.status in ("running", "held") or row.sequel.unsure
+            changes.append(self._marking(others, "sending" if is_unsure else "claimed"))
+            if row.status == "succeeded" and use.label:
+                keys = self._keys([min(others)] if use.is_shared else others)
+                changes.append(partial(self._memory.add_write, keys=keys, label=use.label, row=row))
+        return _together([*changes, *([self._marking(done, "done")] if done else [])])
+
+    def end(self, status: RunStatus) -> Change | None:
+        if status in LIVE:
+            return None
+        done: set[int] = set()
+        if status in ("succeeded", "partial_succeeded"):
+            sources = {item.source for item in self._items.values()}
+            done = done.union(*self._written.values(), *map(self._at_end, sources - self._plan.last_write.keys()))
+        return _together(
+            [self._marking((item for item in done if not self._failed[item]), "done"), self._memory.release]
+        )
+
+    def _learn(self, row: StepRow, use: Use) -> None:
+        self._items |= {number: Item(row.step, key) for number, key in use.claimed.items()}
+        owner, place = self._plan.owner(row.step)
+        origin = Origin(use.reads) if use.origin is None else use.origin
+        self._failed.subtract(self._failures.pop((row.step, row.path), ()))
+        if row.status == "failed" and (failed := _failed_by(row, use, place, owner == row.step)):
+            self._failures[row.step, row.path] = failed
+            self._failed.update(failed)
+        if origin.items or use.origin:
+            self.lineage.origins[row.step, row.path] = origin
+        if row.status != "succeeded":
+            return
+        if use.writes or (owner == row.step and row.handle in place.declines):
+            for item in use.items - self.lost:
+                self._written[self._items[item].source].add(item)
+        if self._plan.outputs or self._plan.users or owner != row.step:
+            reached = origin.field(ENDED) if isinstance(place.node.step, ForEachStep) else origin
+            self._reached.setdefault(row.step, set()).update(reached.items)
+
+    def _finished(self, row: StepRow) -> set[int]:
+        """The items for which nothing is left to write after this row."""
+        place = self._plan.places.get(row.step)
+        if place is None or not (place.has_writes or place.declines):
+            return set()
+        around, done = self.lineage.around(row.step, row.path), set[int]()
+        for source, written in self._written.items():
+            if self._plan.last_write.get(source, 0) <= place.end:
+                ready = {
+                    item
+                    for item in (written & around if around else written)
+                    if not (self._failed[item] or self.lineage.comes_again(row.step, row.path, item))
+                }
+                written -= ready
+                done |= ready
+        return done
+
+    def _at_end(self, source: str) -> set[int]:
+        """Of a source whose rows no write carries, the items that were output, or else that got furthest."""
+        users = [name for name in self._plan.users.get(source, [source]) if name in self._reached]
+        ends = self._plan.outputs.get(source) or users[-1:]
+        return {item for name in ends for item in self._reached.get(name, ()) if self._items[item].source == source}
+
+    def _marking(self, items: Iterable[int], state: State) -> Change:
+        return partial(self._memory.mark, keys=self._keys(items), state=state)
+
+    def _keys(self, items: Iterable[int]) -> Keys:
+        keys = defaultdict(list)
+        for source, key in map(self._items.__getitem__, items):
+            keys[source].append(key)
+        return keys
+
+
+def _is_over(row: StepRow) -> bool:
+    return row.status in ("succeeded", "skipped") or (row.status == "failed" and row.sequel.due is None)
+
+
+def _failed_by(row: StepRow, use: Use, place: Place, is_step: bool) -> Items:
+    """The items that a failure leaves with a write unmade."""
+    if use.writes:
+        return use.reads if row.sequel.handled else use.items
+    if is_step and place.has_writes:
+        return use.items
+    return use.around if is_step and place.is_before_write and not row.sequel.handled else NONE.items
+
+
+def _without(lost: Items, items: Items, names: Sequence[str]) -> Result:
+    if lost == items:
+        note("Did not send rows that another run has taken over.")
+        return Result(dict.fromkeys(names))
+    message = (
+        f"Another run has taken over {len(lost):,} of its {count(len(items), 'row')}. Start a new run for the rest."
+    )
+    return Result({}, fault=Fault(code="bad_input", message=message))
+
+
+def _together(changes: Sequence[Change]) -> Change | None:
+    def make(connection: Connection) -> None:
+        for change in changes:
+            change(connection)
+
+    return make if changes else None

@@ -1,7 +1,7 @@
 """What values mean: their kinds, and how they add up and are looked into."""
 
 from collections import ChainMap
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context, Decimal, DecimalException
 from functools import reduce
@@ -178,15 +178,6 @@ def folded(value: Json) -> Json:
     if isinstance(value, dict):
         return {key: folded(item) for key, item in value.items()}
     return [folded(item) for item in value] if isinstance(value, list | tuple) else value
-
-
-def identity(value: Json) -> Hashable:
-    """What makes two keys the same key. 42 and "42" are one, since CSV and JSON disagree about ids."""
-    if value is None or isinstance(value, str | bool):
-        return value
-    if isinstance(value, dict):
-        return frozenset((key, identity(item)) for key, item in value.items())
-    return tuple(map(identity, value)) if isinstance(value, list | tuple) else as_text(value)
 
 
 # Arithmetic, done in decimal so that money adds up

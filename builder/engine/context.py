@@ -66,6 +66,7 @@ class World:
     knowledge: Knowledge
     secrets: StepSecrets
     memory: Memory | None = None  # a test has none
+    for_visitor: bool = False  # its outputs go to a public page
 
 
 class Context(Protocol):

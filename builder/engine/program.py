@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from heapq import heappop, heappush
 from itertools import groupby
 from threading import Lock
@@ -12,8 +13,9 @@ from builder.resources.secrets import Secrets
 from builder.resources.typed_keys import with_keys_moved
 from contract.keys import moved_secrets
 from contract.workflow.base import split_edge
-from contract.workflow.control_steps import ApprovalStep, VariablesStep, WaitStep
+from contract.workflow.control_steps import ApprovalStep, FailStep, VariablesStep, WaitStep
 from contract.workflow.model import Workflow
+from contract.workflow.outside_steps import EmailStep, HttpStep
 from contract.workflow.references import Reference, references
 from contract.workflow.steps import BodyStep, Step, walk
 from contract.workflow.validate import out_of_reach, validate
@@ -56,6 +58,26 @@ class Program:
         self.secret_names = moved_secrets(workflow.model_dump_json(exclude={"examples"}))
         self.nodes = [] if self.problems else _in_order(workflow.steps)
         self.stretches = _stretches(self.nodes)
+
+    @cached_property
+    def reaching_outside(self) -> set[str]:
+        """The steps that do, or may through their body or a skill."""
+        inner = {node.step.id: descend([node]) for node in descend(self.nodes)}
+        return {name for name, nodes in inner.items() if any(n.reaches_outside or n.step.skills() for n in nodes)}
+
+    @cached_property
+    def leading_to_outputs(self) -> set[str]:
+        """The steps whose values may end up in the outputs, or in the message of a `fail` step."""
+        nodes = {node.step.id: node for node in descend(self.nodes)}
+        setters = [name for name, step in self.steps.items() if isinstance(step, VariablesStep)]
+        waiting = [name for name, step in self.steps.items() if step.delivers or isinstance(step, FailStep)]
+        found: set[str] = set()
+        while waiting:
+            if (name := waiting.pop()) in nodes and name not in found and not _only_tells(nodes[name].step):
+                found.add(name)
+                for reference in nodes[name].references:
+                    waiting += setters if reference.path[0] == "vars" else reference.path[:1]
+        return found
 
 
 class Programs:
@@ -106,6 +128,10 @@ def node_of(step: Step) -> Node:
         body_sets_values=sets_values,
         keeps_order=step.writes() or isinstance(step, VariablesStep) or sets_values or any(n.keeps_order for n in body),
     )
+
+
+def _only_tells(step: Step) -> bool:
+    return isinstance(step, EmailStep | HttpStep) and step.writes()
 
 
 def _stretches(nodes: Sequence[Node]) -> list[Stretch]:

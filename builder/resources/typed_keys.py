@@ -12,15 +12,16 @@ from typing import NamedTuple, TypeVar
 from builder.resources.redaction import Path, replaced, with_texts
 from builder.resources.secrets import Secrets
 from contract.files import BYTES
-from contract.keys import ASSIGNED, IN_QUERY, MARK, MOVED, SCHEME, SECRET_NAME, could_be_data, keys_in, mark
-from contract.workflow.audit import CREDENTIAL
+from contract.keys import ASSIGNED, IN_QUERY, MARK, MOVED, SCHEME, SECRET_NAME, WORDS, could_be_data, keys_in, mark
 from contract.workflow.references import TAG
 from contract.workflow.templates import is_template
 
 T = TypeVar("T")
 SENT = {"headers", "query", "body", "arguments", "parameters", "variables", "set", "inputs"}
 BLANK = re.compile(r"<.*>|your[_ -].*|bearer|basic", re.IGNORECASE)
-NO_KEY = re.compile(r"page|next|cursor|sync|continuation|idempotency|^key$|^appid$", re.IGNORECASE)
+NO_KEY = re.compile(r"page|next|cursor|sync|continuation|idempotency", re.IGNORECASE)
+VAGUE = ("key", "appid")
+KEY_HEADER = re.compile(r"(?:auth|authentication|[_-]key)$", re.IGNORECASE)
 URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/@{}<>$]+)@")
 CODE = ("code", "definitions", "statement")
 LITERAL = re.compile(r"""(?s:("{3}|'{3}).*?\1)|(["'])(?:\\.|(?!\2).)*+\2|#.*""")
@@ -77,7 +78,9 @@ def _in_text(text: str, path: Path) -> Iterator[Found]:
     elif len(text) >= 8 and name != "pattern" and (keys := keys_in(text)):
         names = "" if is_data else LITERAL.sub(" ", text if name in CODE else " ".join(TAG.findall(text)))
         for key in keys:
-            if not (key in names or (is_data and could_be_data(key))):  # as in `token = base64.b64encode(...)`
+            if not (
+                key in names or (is_data and could_be_data(key)) or (name == "url" and WORDS.fullmatch(key))
+            ):  # as in `token = base64.b64encode(...)`
                 yield Found(key, "key", (text.find(key), text.find(key) + len(key)))
     if not is_data and name in ("url", "body"):
         for found in ASSIGNED.finditer(text):
@@ -86,7 +89,7 @@ def _in_text(text: str, path: Path) -> Iterator[Found]:
         for found in URL_PASSWORD.finditer(text):
             yield Found(found[1], "password", found.span(1))
         for found in IN_QUERY.finditer(text):
-            if not (NO_KEY.search(found[1]) or BLANK.fullmatch(found[2])):
+            if not (found[1].lower() in VAGUE or NO_KEY.search(found[1]) or BLANK.fullmatch(found[2])):
                 yield Found(found[2], found[1], found.span(2))
 
 
@@ -99,20 +102,19 @@ def _whole(text: str, name: str, path: Path) -> Found | None:
     key = text.strip()[scheme.end() if scheme else 0 :]
     if not key or is_template(text) or MARK.search(text) or BLANK.fullmatch(key):
         return None
-    is_word = not re.search(r"\s", key)
-    is_sent = "examples" not in path and not SENT.isdisjoint(path[:-1]) and not NO_KEY.search(name)
-    is_random = len(key) >= 16 and any(map(str.isdigit, key)) and not could_be_data(key)
-    is_named = is_sent or (is_random and not (NO_KEY.search(name) and ("examples" in path or SENT.isdisjoint(path))))
-    if is_named and (is_word or is_header):
+    is_random = len(key) >= 16 and any(map(str.isdigit, key)) and not WORDS.fullmatch(key)
+    if name.lower() in VAGUE and not is_header:
+        is_key = is_random and "examples" not in path and path[-2:-1] in (("query",), ("variables",))
+    else:
+        is_key = is_random or ("examples" not in path and not SENT.isdisjoint(path[:-1]))
+    if is_key and (is_header or not re.search(r"\s", key)):
         return Found(key, name, (text.rfind(key), text.rfind(key) + len(key)))
     return None
 
 
 @lru_cache(maxsize=1024)
 def _names_a_key(name: str, is_header: bool) -> bool:
-    return bool(
-        SECRET_NAME.fullmatch(name) or (is_header and (CREDENTIAL.search(name) or name.lower().endswith("-key")))
-    )
+    return bool(SECRET_NAME.fullmatch(name) or (is_header and KEY_HEADER.search(name))) and not NO_KEY.search(name)
 
 
 def _marked(value: T, names: dict[str, str]) -> T:

@@ -25,6 +25,9 @@ FaultCode: TypeAlias = Literal[
 OUTSIDE_FAULTS: tuple[FaultCode, ...] = ("refused_host", "unreachable", "unavailable")
 """No change to the graph mends these."""
 
+NO_CAUSE = "A service that this needs did not answer as it should."
+"""What a visitor is told in place of a fault that may name a host or quote a provider."""
+
 
 class Fault(Shape):
     code: FaultCode

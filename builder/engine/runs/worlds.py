@@ -15,6 +15,7 @@ from builder.resources.knowledge import Knowledge
 from builder.resources.redaction import replaced
 from builder.resources.secrets import Secrets
 from builder.store.database import Database
+from contract.access import VISITOR
 from contract.keys import mark, moved_secrets
 from contract.runs import Run
 from contract.workflow.examples import Example
@@ -36,7 +37,7 @@ class Worlds:
             access = notices.NoticeAccess(self.real, self.secrets)
         given = moved_secrets(str(run.inputs)) if run.version is None and workflow.examples else set()
         world = self._through(access, self.models, run.run_id, StepSecrets(self.secrets, given))
-        return replace(world, memory=Memory(self.db, run))
+        return replace(world, memory=Memory(self.db, run), for_visitor=run.started_by == VISITOR)
 
     def of_example(
         self,

@@ -21,6 +21,7 @@ from contract.shape import Json, JsonObject
 from contract.workflow.model import Input
 from contract.workflow.model_steps import AgentStep, SkillVersion
 from contract.workflow.outside_steps import McpStep
+from contract.workflow.problems import NO_CAUSE, OUTSIDE_FAULTS, Fault
 
 Work: TypeAlias = Callable[[Context, dict[str, Any]], Result]
 """Gives `result` as its one output."""
@@ -100,19 +101,26 @@ class Toolbox:
         def call(context: Context, given: dict[str, Any]) -> Result:
             result = context.run_skill(granted.skill, granted.version, given)
             said: JsonObject = (
-                {"failed": result.fault.message} if result.fault else {"result": result.outputs["outputs"]}
+                {"failed": self._told(result.fault)} if result.fault else {"result": result.outputs["outputs"]}
             )
             return Result(said, source=result.source)
 
         name = f"skill{number}_{re.sub(r'[^A-Za-z0-9]', '_', granted.skill)[:40]}"  # as endpoints want it, and unique
         return self._tool(name, workflow.goal or workflow.title or granted.skill, parameters, call)
 
+    def _told(self, fault: Fault) -> str:
+        """The model may repeat it to a visitor."""
+        is_private = self._context.world.for_visitor and fault.code in (*OUTSIDE_FAULTS, "http_status")
+        return NO_CAUSE if is_private else fault.message
+
     def _tool(self, name: str, description: str, parameters: JsonObject, work: Work, job: str = "") -> Tool:
         def attempt(context: Context, given: JsonObject) -> Result:
             """A failure is an answer too. Were it a failed row, a rerun would make a call that the agent is past."""
             try:
                 result = work(context, given)
-            except (StepError, BadInput, ToolFailed) as error:
+            except StepError as error:
+                result = Result({"failed": self._told(error.fault)})
+            except (BadInput, ToolFailed) as error:
                 result = Result({"failed": str(error)})
             return Result({"arguments": given, **result.outputs}, source=result.source)
 

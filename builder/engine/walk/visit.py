@@ -15,6 +15,7 @@ from builder.engine.new_items.run_items import NewItems
 from builder.engine.program import Node, node_of
 from builder.engine.steps import KINDS, Kind
 from builder.engine.walk import attempts
+from builder.engine.walk.causes import without_causes
 from builder.engine.walk.job import Job
 from builder.resources.redaction import Redactor
 from builder.store.run_steps import Path, StepRow
@@ -50,7 +51,7 @@ class Visit:
 
     @property
     def scope(self) -> Scope:
-        return self._as_read(self.names) if self.node.step.lenient else self.names
+        return self._as_read(self.names)
 
     @property
     def world(self) -> World:
@@ -93,7 +94,7 @@ class Visit:
         self.runner.walk(
             self.node.stretches, scope, (*self.path, index), 1 if overlapping else self.width, self.replaying
         )
-        return self._as_read(scope) if self.node.step.lenient else scope
+        return self._as_read(scope)
 
     def skill(self, name: str, version: int) -> Workflow:
         return self.job.skills.program((name, version)).workflow
@@ -120,8 +121,11 @@ class Visit:
         kind = replace(KINDS["skill"], run=lambda _, context: context.run_skill(name, version, inputs))
         return self._within(name, [version, inputs], step, kind, {})
 
-    def _as_read(self, names: Scope) -> Scope:
-        return Lenient(names, self.runner.program.out_of_reach.get(self.node.step.id, ()))
+    def _as_read(self, names: ChainMap[str, Json]) -> Scope:
+        step, program = self.node.step, self.runner.program
+        if self.world.for_visitor:
+            names = without_causes(names, self.node, program)
+        return Lenient(names, program.out_of_reach.get(step.id, ())) if step.lenient else names
 
     def _within(self, label: str, question: Json, step: Step, kind: Kind, names: JsonObject) -> Result:
         """Its rows are named for what was asked, so after a restart the same question finds the same answer."""

@@ -110,6 +110,8 @@ def test_a_key_in_an_edit_or_an_example_is_moved_and_the_test_still_passes_and_r
         flow(get("call", "https://a.test?key=name", query={"page_token": "start", "max_tokens": "5"}), DONE),
         flow(get("call", "https://a.test", headers={"Authorization": "Bearer {{ vars.a }}", "X-Key": "<key>"}), DONE),
         flow(step("code", "c", code="def main(a):\n    token = a.b64decode_v2x9_k3(a)\n    return {}", outputs=[])),
+        flow(post("call", "https://a.test", {"key": HEX}, headers={"X-Auth-Email": "ann@example.com"}), DONE),
+        flow(get("call", "https://a.test?key=reports_2024_march", headers={"Idempotency-Key": HEX}), DONE),
         flow(output(password="Reset your password", token="none")),
         flow(output(a=1), examples=[{"inputs": {"password": "hunter22", "rows": [{"key": "ABC-1", "token": "x"}]}}]),
         flow(output(a=1), examples=[{"inputs": {"log": [f"token={HEX}{n}" for n in range(30)]}}]),

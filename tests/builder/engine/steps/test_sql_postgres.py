@@ -1,8 +1,11 @@
+from uuid import uuid4
+
 import pytest
+from sqlalchemy import make_url
 
 from contract.connections import ConnectionForm
 from tests.support.flows import flow, output, step
-from tests.support.systems import connect
+from tests.support.systems import KEY, connect
 from tests.support.thinking import ran
 
 pytestmark = pytest.mark.postgres
@@ -52,3 +55,19 @@ def test_a_read_changes_nothing_and_a_fault_names_its_cause(app, shop):
 def test_sayflows_own_database_is_refused(app):
     app.connections.save("shop", ConnectionForm.model_validate({"settings": {"kind": "sql", "url": app.db.url}}))
     assert "own database" in asked(app, "select * from users").fault.message
+
+
+@pytest.mark.parametrize(("password", "shown"), [("postgres", "postgres"), (KEY, "[secret connection.shop]")])
+def test_a_row_keeps_a_password_that_is_a_word_and_loses_a_real_key(app, databases, password, shown):
+    import psycopg
+
+    user = f"reader_{uuid4().hex}"
+    with databases.empty() as url, psycopg.connect(url, autocommit=True) as direct:
+        direct.execute(f"create role {user} login password '{password}'")
+        try:
+            login = make_url(url).set(username=user, password=password).render_as_string(hide_password=False)
+            connect(app, "shop", kind="sql", url=login)
+            run = asked(app, f"select '{password[:4]}' || '{password[4:]}' as who")
+        finally:
+            direct.execute(f"drop role {user}")
+    assert run.outputs["rows"] == [{"who": shown}]

@@ -12,6 +12,7 @@ from types import NoneType
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from builder.engine.faults import StepError
+from builder.engine.language.comparing import MOST_COMPARED, note_lookalikes
 from builder.engine.language.conditions import prepare_condition, prepare_test
 from builder.engine.language.direct import path_of
 from builder.engine.language.expressions import Scope, evaluate, lone_expression, prepare
@@ -181,7 +182,14 @@ def _verdicts(condition: Condition, rows: Rows, scope: Scope) -> Sequence[bool]:
     right = evaluate(condition.right, scope)
     if _is_of_numbers(condition, left, right):
         return _against_number(lambda cell: test(cell, right), left, right)
+    if condition.op in ("==", "!=", "in", "not in") and not condition.ignore_case and _is_texts(right):
+        with suppress(TypeError):  # cells that are lists or objects
+            note_lookalikes(set(left), among=right if isinstance(right, list) else [right])
     return _once_each(lambda cell: test(cell, right), left)
+
+
+def _is_texts(value: Json) -> bool:
+    return isinstance(value, str) or (isinstance(value, list) and len(value) <= MOST_COMPARED)
 
 
 def _is_of_numbers(comparison: Comparison, left: Column, right: Any) -> bool:

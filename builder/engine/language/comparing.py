@@ -5,7 +5,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from datetime import UTC, timedelta
 from types import NoneType
 from typing import Any
@@ -24,8 +24,9 @@ from builder.engine.language.values import (
     need_text,
     tidied,
 )
-from builder.files.cells import as_text
+from builder.files.cells import as_text, quoted
 from builder.files.dates import Moment, iso_date
+from builder.files.notes import note
 from contract.shape import Json
 
 ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
@@ -35,6 +36,7 @@ ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
 }
 WIDEST_OFFSET = timedelta(hours=14)
+MOST_COMPARED = 10_000  # different texts of a column, among which those that look alike are noted
 
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 _NANOSECONDS = re.compile(r"[.,][0-9]{6}([0-9]*[1-9])")
@@ -156,6 +158,8 @@ def compound_keys(columns: Sequence[Sequence[Json]], ignore_case: bool = False) 
 def _changed_keys(distinct: set[Any], ignore_case: bool) -> dict[Hashable, Hashable]:
     """The key of each text or number that is not its own."""
     texts = [value for value in distinct if isinstance(value, str)]
+    if not ignore_case:
+        note_lookalikes(texts)
     dates = text_order.dates_among(texts)
     changed: dict[Hashable, Hashable] = {text: _instant(text, date) for text, date in dates.items()}
     changed |= {text: key for text in texts if text not in dates and (key := _as_word(text, ignore_case)) is not text}
@@ -164,6 +168,22 @@ def _changed_keys(distinct: set[Any], ignore_case: bool) -> dict[Hashable, Hasha
         known = {key for key in changed.values() if type(key) in NUMBERS}  # CSV and JSON disagree about ids
         changed |= {text: number for text in texts if (number := text_order.amount(text)) in known}
     return changed
+
+
+def note_lookalikes(values: Collection[Json], among: Collection[Json] | None = None) -> None:
+    """Texts that differ only in capitals, width or a full stop are not equal, but a person may have meant them so."""
+    if len(values) > MOST_COMPARED:
+        return
+    first: dict[str, str] = {}
+    wanted = None if among is None else {_loosely(text) for text in among if isinstance(text, str)}
+    for text in sorted({normalize("NFC", text) for text in (*values, *(among or ())) if isinstance(text, str)}):
+        key = _loosely(text)
+        if first.setdefault(key, text) != text and key and (wanted is None or key in wanted):
+            return note(f"{quoted(first[key])} and {quoted(text)} look alike, but were taken as different.")
+
+
+def _loosely(text: str) -> str:
+    return " ".join(normalize("NFKC", text).casefold().rstrip(".").split())
 
 
 def _as_word(text: str, ignore_case: bool = False) -> str | None:

@@ -150,3 +150,17 @@ def test_a_setting_reaches_a_file_that_is_given_for_a_text_input(run):
 def test_a_pattern_takes_no_carriage_return_from_a_windows_line(run, given):
     finding = through("extract_pattern", "matches", "any", text="{{ inputs.given }}", pattern="Order: (.+)")
     assert run(finding, given=given).outputs == {"got": ["A", "B"]}
+
+
+@pytest.mark.parametrize(
+    "operation",
+    [
+        {"op": "filter", "where": {"left": "{{ row.s }}", "op": "!=", "right": "paid"}},
+        {"op": "group", "by": {"s": "{{ row.s }}"}},
+    ],
+)
+def test_texts_that_only_look_alike_are_noted(run, operation):
+    workflow = through("table", "rows", "list", rows="{{ inputs.given }}", operations=[operation])
+    assert run(workflow, given=[{"s": "paid"}, {"s": "open"}]).notes == []
+    [note] = run(workflow, given=[{"s": "paid"}, {"s": "PAID."}]).notes
+    assert note.text == "'PAID.' and 'paid' look alike, but were taken as different."

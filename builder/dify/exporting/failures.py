@@ -18,7 +18,7 @@ OFFERED_FOR = ("llm", "code", "http-request", "tool", "agent")
 
 def handle_failures(step: Step, site: Site) -> None:
     own = next((node for node in site.nodes if node.id == site.id), None)
-    if own and step.retry:
+    if own and step.retry and step.retry.attempts > 1:
         _retry(step.retry, own, site)
     if step.on_error == "stop":
         return

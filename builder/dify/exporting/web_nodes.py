@@ -13,6 +13,7 @@ from builder.engine.steps import http
 from contract.connections import KEY_PLACE, HttpConnection
 from contract.shape import Json, JsonObject
 from contract.workflow.outside_steps import HttpStep
+from contract.workflow.references import references
 
 CONTENT_TYPES = {
     "json": "application/json",
@@ -25,7 +26,7 @@ NO_KEY: JsonObject = {"type": "no-auth", "config": None}
 @writer("http", "connection method url query headers body body_as accept timeout only_reads")
 def request(step: HttpStep, site: Site) -> None:
     # Dify takes any status for a success, unless the node retries or handles failures; then it takes only 2xx.
-    is_checked = step.retry is not None or step.on_error != "stop"
+    is_checked = (step.retry is not None and step.retry.attempts > 1) or step.on_error != "stop"
     if is_checked and step.accept:
         raise NoCounterpart("Dify cannot `accept` more statuses in a request that is retried or handles failure")
     base, authorization, headers, query = _connection(step, site)
@@ -58,10 +59,15 @@ def request(step: HttpStep, site: Site) -> None:
         check.give(
             "", "status", check.call(requests.accepted, check.read(site.gives["status"]), repr(step.accept)), "number"
         )
+        reads = (read.path[:2] for each in site.graph.steps.values() for read in references(each))
+        if {(step.id, "text"), (step.id, "json")}.intersection(reads):
+            check.line(check.call(requests.check_text, *(check.read(site.gives[name]) for name in ("text", "headers"))))
         site.add(check.data(), "check")
-    if step.body_as == "json_text" and not step.lenient:
-        site.note("Dify pastes values into the body unescaped, so one with a quote in it can add fields.")
-    site.note("Dify reads at most 1 MB of a reply." + (" It sends no Idempotency-Key." if step.writes() else ""))
+    site.note("Dify reads at most 1 MB of a reply, and gives no text for an attachment.")
+    if step.writes():
+        site.note("Dify sends no Idempotency-Key.")
+    elif step.retry is None:
+        site.note("Dify does not try a busy service again, unless the step has `retry`.")
 
 
 def _connection(step: HttpStep, site: Site) -> tuple[str, JsonObject, dict[str, str], str]:

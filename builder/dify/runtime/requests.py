@@ -79,5 +79,11 @@ def filled_json(written: str, lenient: bool) -> str:
         return fail("The body is not valid JSON.")
 
 
+def check_text(text: str, headers: dict[str, str]) -> None:
+    """Dify keeps an attachment as a file, and its empty text would pass for an empty table."""
+    if not text and ("attachment" in headers.get("content-disposition", "") or int(headers.get("content-length", 0))):
+        fail("The reply is a file, of which Dify gives no text.")
+
+
 def accepted(status: int, others: list[int]) -> int:
     return status if 200 <= status < 300 or status in others else fail(f"The request was answered with {status}.")

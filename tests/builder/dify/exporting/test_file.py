@@ -54,6 +54,20 @@ def test_a_node_is_given_only_the_code_that_it_needs_and_its_limits_are_noted():
     assert ["`encoding`" in notes[0], "only a plain table" in notes[1]] == [True, True]
 
 
+def test_a_download_is_refused_or_fails_and_is_not_taken_for_an_empty_table():
+    def reading(name):
+        return flow(
+            get("get", "https://example.com/a.csv"), step("parse", "read", text=f"{{{{ get.{name} }}}}"), output(x=1)
+        )
+
+    with pytest.raises(BadInput, match=r"get\.file"):
+        export(reading("file"))
+    exec(nodes_of(reading("text"))["get_check"]["code"], names := {})
+    assert names["main"](200, "", {"content-length": "0"}) == {"status": 200}
+    with pytest.raises(ValueError, match="The reply is a file"):
+        names["main"](200, "", {"content-disposition": "attachment; filename=a.csv"})
+
+
 def test_a_field_that_its_writer_does_not_list_is_refused(monkeypatch):
     monkeypatch.setitem(WRITERS, "extract_pattern", (WRITERS["extract_pattern"][0], "text pattern"))
     with pytest.raises(BadInput, match="`ignore_case`"):

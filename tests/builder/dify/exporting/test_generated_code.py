@@ -20,7 +20,6 @@ from contract.workflow.conditions import Comparison
 from tests.support.exports import FAILS, check_code
 from tests.support.flows import step
 
-ROUNDS = 5
 ROWS = [{"id": 2, "name": "Zoë", "n": 1.005}, {"id": "2", "name": "ann", "n": None}, {"id": 1, "name": "Ann", "n": 3}]
 NUMBERS = [0, 1, 2, -3, 2.5, -0.5, 1.005, 0.1, 1234567.891, 1e-7, "42", "1,234.50", "1.234,5 €", "(12)", "1,234"]
 TEXTS = ["", " a  b ", "Élan's ßig-deal", "a,b\nc", "<a href='x'>&", "%s: %05.1f%%", '{"a": [1.0]}', "007", "yes"]
@@ -152,7 +151,7 @@ def test_order_and_equality_are_the_engines_or_fail(sandbox, expression):
     cases = [
         {"v": pick(column, k=k), "hard": column in HARDER_COLUMNS}
         for column in COLUMNS + HARDER_COLUMNS
-        for k in (2, 3, 4) * ROUNDS
+        for k in (2, 3, 4) * 5
     ]
     check_template(sandbox, template, cases, may_fail=lambda case: case["hard"])
 

@@ -12,7 +12,6 @@ from contract.workflow.data_steps import ParseStep
 from tests.support.exports import FAILS, check_code, outcome
 from tests.support.flows import flow, output, step
 
-ROUNDS = 30
 DECLARED = {"Amount": "number", "day": "date", "paid": "boolean"}
 NAMES = ["Ann", " Bob ", '"Lee, ""B""\nJr"', "E\u0301va", "李"]
 AMOUNTS = [["1", "2.5", "-3"], ['"1,200.50"', "$3"], ["(12)", "1 200", "4.125"], ['"1,200"', "7"]]
@@ -57,12 +56,12 @@ SETTINGS = [{}, {"columns": DECLARED}, {"other_columns": "text"}, {"date_order":
 
 @pytest.mark.parametrize("settings", SETTINGS, ids=str)
 def test_a_plain_table_is_read_as_the_engine_reads_it(sandbox, settings):
-    check_parse(sandbox, settings, list(tables(ROUNDS, untidy=False)))
+    check_parse(sandbox, settings, list(tables(30, untidy=False)))
 
 
 @pytest.mark.parametrize("settings", [*SETTINGS, {"decimal_mark": ","}, {"total_rows": "drop"}], ids=str)
 def test_an_untidy_table_is_read_alike_or_not_at_all(sandbox, settings):
-    check_parse(sandbox, settings, list(tables(ROUNDS * 3, untidy=True)), may_fail=True)
+    check_parse(sandbox, settings, list(tables(90, untidy=True)), may_fail=True)
 
 
 @pytest.mark.parametrize(

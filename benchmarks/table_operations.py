@@ -12,7 +12,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from time import process_time
-from types import SimpleNamespace
 from typing import Any
 
 from builder.engine.language.expressions import evaluate
@@ -72,12 +71,11 @@ def main(size: int) -> None:
         {"id": int(id), "at": at, "customer": customer, "status": status, "qty": int(qty), "price": float(price)}
         for id, at, customer, status, qty, price in ([*map(sys.intern, cells)] for cells in csv.reader(lines))
     ]
-    context: Any = SimpleNamespace(scope={"rows": rows})
     jobs: dict[str, Callable[[], Any]] = {"a csv.reader loop": partial(plain, lines)}
     for name, operations in OPERATIONS.items():
-        jobs[name] = partial(table.run, TableStep(id="t", rows="{{ rows }}", operations=operations), context)
-    jobs |= {text: partial(evaluate, text, context.scope) for text in EXPRESSIONS}
-    totals = zip(jobs["filter, group, sort"]().outputs["rows"], plain(lines), strict=True)
+        jobs[name] = partial(table.apply_all, TableStep(id="t", rows="{{ rows }}", operations=operations), rows, {})
+    jobs |= {text: partial(evaluate, text, {"rows": rows}) for text in EXPRESSIONS}
+    totals = zip(jobs["filter, group, sort"](), plain(lines), strict=True)
     if not all(math.isclose(row["price"], sums[1]) for row, (_, sums) in totals):
         raise SystemExit("The totals are wrong.")
     seconds = {name: timed(job) for name, job in jobs.items()}

@@ -27,10 +27,15 @@ def run(step: TableStep, context: Context) -> Result:
         rows = need_list(evaluate(step.rows, scope))
     if only_new.concerns(step, context):
         return only_new.run(step, rows, context, _apply)
+    rows = apply_all(step, rows, scope)
+    return Result({"rows": rows, "count": len(rows)})
+
+
+def apply_all(step: TableStep, rows: Rows, scope: Scope) -> Rows:
     for index, operation in enumerate(step.operations):
         with in_field(f"operations.{index}"):
             rows = _apply(operation, rows, scope)
-    return Result({"rows": rows, "count": len(rows)})
+    return rows
 
 
 def _apply(operation: TableOperation, rows: Rows, scope: Scope) -> Rows:

@@ -1,7 +1,6 @@
 """One rule for order and equality, whichever way a workflow asks."""
 
 import random
-from types import SimpleNamespace
 
 import pytest
 
@@ -19,7 +18,7 @@ def value(expression, **scope):
 
 def through(cells, *operations):
     step = TableStep.model_validate({"id": "t", "rows": "{{ rows }}", "operations": operations})
-    return table.run(step, SimpleNamespace(scope={"rows": [{"x": cell} for cell in cells]})).outputs["rows"]
+    return table.apply_all(step, [{"x": cell} for cell in cells], {})
 
 
 def kept(cells, op, right):

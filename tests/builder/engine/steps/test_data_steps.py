@@ -17,7 +17,7 @@ ORDERS = [
 
 def fault(module, step, **scope):
     with pytest.raises(StepError) as caught:
-        module.run(step, SimpleNamespace(scope=scope) if module is table else scope)
+        table.apply_all(step, scope["orders"], scope) if module is table else module.run(step, scope)
     return caught.value.fault
 
 
@@ -28,10 +28,9 @@ def table_step(*operations):
 def rows_after(*operations, **scope):
     scope = {"orders": ORDERS} | scope
     before = copy.deepcopy(scope)
-    result = table.run(table_step(*operations), SimpleNamespace(scope=scope)).outputs
+    rows = table.apply_all(table_step(*operations), scope["orders"], scope)
     assert scope == before
-    assert result["count"] == len(result["rows"])
-    return result["rows"]
+    return rows
 
 
 def test_computed_values_read_the_ones_before_them():

@@ -120,6 +120,8 @@ def encodings(value: str) -> dict[str, str]:
         "hex-upper": data.hex().upper(),
         "base64": b64encode(data).decode(),
     }
+    if len(last := value.rpartition("/")[2]) >= 16 and not could_be_data(last):
+        forms["file-name"] = last  # a reply's file is named for the end of its address
     for at in range(3):  # inside a longer text, such as `user:password`, it may start at any of three offsets
         forms[f"base64-{at}"] = b64encode(bytes(at) + data)[(0, 2, 3)[at] : (at + len(data)) * 4 // 3].decode()
     for name in [name for name in forms if name.startswith("base64")]:

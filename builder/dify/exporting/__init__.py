@@ -11,10 +11,10 @@ from builder.dify.exporting.start import write_start
 from builder.dify.exporting.walking import write_steps
 from builder.dify.vocabulary import SOURCE
 from builder.files.yaml_writer import dump
-from builder.resources.connections import MARK
 from contract.connections import ConnectionInfo, HttpConnection
 from contract.editing import Exported, Position
 from contract.errors import BadInput
+from contract.keys import MARK
 from contract.shape import JsonObject
 from contract.workflow.control_steps import VariablesStep, delivered
 from contract.workflow.model import Workflow

@@ -17,7 +17,7 @@ from builder.dify.exporting.refusal import NoCounterpart
 from builder.dify.exporting.sources import Selector, Source, constant, derived
 from builder.dify.runtime.values import need_list
 from builder.dify.vocabulary import SOURCE
-from builder.resources.connections import MARK
+from contract.keys import MARK
 from contract.shape import Json, JsonObject
 from contract.workflow.base import FAILED, split_edge
 from contract.workflow.outside_steps import HttpStep

@@ -12,7 +12,7 @@ from builder.dify.exporting.program import Program
 from builder.dify.exporting.site import Site
 from builder.dify.exporting.sources import BOX, SCALARS, Source, constant, local_source, type_of
 from builder.dify.exporting.walking import writer
-from builder.resources.connections import MARK
+from contract.keys import MARK
 from contract.shape import Json, JsonObject
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import VariablesStep

@@ -9,8 +9,8 @@ from pydantic import Field
 from builder.dify.importing.reader import Reader
 from builder.dify.importing.shape import Part, Text
 from builder.dify.importing.values import REFERENCE
-from builder.resources.connections import MARK
 from contract.connections import HttpConnection
+from contract.keys import MARK
 
 KEYED = re.compile(rf"(?:([\w.-]+) +)?{MARK.pattern}")
 KEY_IN_URL = re.compile(rf"(?<=[?&])([\w.-]+)=({MARK.pattern})(?:&|$)")

@@ -38,7 +38,7 @@ class NoticeAccess:
         except SayflowError as error:
             raise StepError("unavailable", f"The webhook's address cannot be read. {error}") from None
         address = urlsplit(url)
-        parts = (url, shown(url), address.path.lstrip("/"), address.query)
+        parts = (url, shown(url), address.path.lstrip("/"), address.path.rpartition("/")[2], address.query)
         marks = {form: mark(name) for part in parts if part for form in encodings(part).values()}
         try:
             answer = self._real.send(replace(request, url=url, connection=""), writes=writes)

@@ -117,6 +117,10 @@ def test_a_password_is_hidden_inside_basic_authentication(name):
     assert len(before) <= 6 and len(after) <= 3
 
 
+def test_the_end_of_a_key_in_a_path_is_hidden_as_a_files_name():
+    assert Redactor({"a": f"T01/B02/{VALUE}ab"})({"name": f"{VALUE}ab"}) == {"name": "[secret a]"}
+
+
 def test_of_two_secrets_that_overlap_the_longer_is_hidden_whole():
     assert Redactor({"a": VALUE, "b": f"{VALUE}-two"})(f"{VALUE} {VALUE}-two") == "[secret a] [secret b]"
 

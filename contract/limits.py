@@ -3,7 +3,10 @@
 MB = 1024 * 1024
 
 GOAL_CHARACTERS = 10_000
-UPLOAD_BYTES = 20 * MB  # a file, a request body or a socket frame
+UPLOAD_BYTES = 100 * MB  # a file
+REQUEST_BYTES = 140 * MB  # a request body or a socket message, which can hold such a file in base64
+JSON_GROUPS = 3_000_000  # lists and objects in one JSON text
+KNOWLEDGE_BYTES = 20 * MB  # a document in a knowledge base
 UNPACKED_BYTES = 20 * MB  # a Word or Excel file,
 UNPACKED_TIMES = 100  # or this many times its size, if that is more
 DOCUMENT_PAGES = 2_000
@@ -36,7 +39,9 @@ SKILL_NESTING = 5
 ATTEMPTS = 20  # of one step
 WAIT_SECONDS = 400 * 24 * 3600
 REPLY_BYTES = 20 * MB
-STEP_OUTPUT_BYTES = 100 * MB
+CODE_RESULT_BYTES = 100 * MB
+VALUE_BYTES = 400 * MB  # as JSON: the inputs of a run, or the outputs of a step
+SUMMARY_BYTES = 16_000  # of such values, past which lists and frames carry summaries
 REDIRECTS = 5
 PASSAGES = 50  # from one search
 SQL_ROWS = 100_000

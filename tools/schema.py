@@ -14,6 +14,7 @@ from contract.frames import Frame, Submission
 from contract.recording import Viewing
 from contract.runs import RunDetail
 from contract.shape import TAGS, Shape
+from contract.summaries import Summary
 
 SENT: list[Any] = [
     Submission,
@@ -29,6 +30,7 @@ SENT: list[Any] = [
 RECEIVED: list[Any] = [
     Frame,
     RunDetail,
+    Summary,
     *(publishing.Publication, publishing.FormInfo, ChatInfo, Transcript),
     *(access.Visit, access.AuditPage),
     connections.ConnectionList,

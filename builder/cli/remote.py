@@ -75,18 +75,20 @@ class RemoteConversation(Conversation):
     def __init__(self, remote: Remote, workflow_id: str | None) -> None:
         self._remote, self._draft = remote, Draft()
         self._begin(remote.ask(SessionView, "POST", f"/sessions?workflow={workflow_id or ''}"), remote.address)
-        for frame in remote.ask(FrameList, "GET", f"/sessions/{self.session.id}/frames").frames:
+        for frame in remote.ask(FrameList, "GET", f"/sessions/{self.session.id}/frames?whole=1").frames:
             self._take(frame)
 
     def act(self, kind: str, **fields: object) -> None:
         offer, self.latest = self.offer(kind), []
         action = {"kind": kind, **(offer.arguments if offer else {}), **fields}
         sent = {"id": uuid4().hex, "version": self.session.version, "action": action}
-        for frame in self._remote.ask(FrameList, "POST", f"/sessions/{self.session.id}/actions?wait=1", sent).frames:
+        for frame in self._remote.ask(
+            FrameList, "POST", f"/sessions/{self.session.id}/actions?wait=1&whole=1", sent
+        ).frames:
             self._take(frame)
         while self.session.busy:
             time.sleep(PATIENCE_SECONDS)
-            path = f"/sessions/{self.session.id}/frames?after={self._seen}"
+            path = f"/sessions/{self.session.id}/frames?after={self._seen}&whole=1"
             for frame in self._remote.ask(FrameList, "GET", path).frames:
                 self._take(frame)
 

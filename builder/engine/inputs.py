@@ -5,7 +5,8 @@ import re
 
 from builder.engine.faults import StepError
 from builder.engine.language.values import describe
-from builder.engine.stored_values import encode
+from builder.engine.stored_values import check
+from builder.files.cells import check_json_size
 from builder.files.contents import content_of, is_table, read_table, text_in
 from builder.files.numbers import plain_number
 from builder.files.text import check_size
@@ -32,7 +33,7 @@ _FILE_NAME = re.compile(r"[^\n]{1,260}\.(csv|tsv|xlsx?|docx?|pdf|txt|md|html?|xm
 def checked(workflow: Workflow, given: JsonObject) -> JsonObject:
     """Every declared input with a value of its type. Raises BadInput, naming all that is wrong."""
     try:
-        encode(given)
+        check(given)
     except StepError as error:
         raise BadInput(f"The inputs cannot be used. {error.fault.message}") from error
 
@@ -128,8 +129,9 @@ def _from_text(text: str, wanted: InputType) -> Json:
     if wanted == "boolean":
         return _TRUTHS.get(text.lower())
     try:
+        check_json_size(text)
         value: Json = json.loads(text)
-        encode(value)
+        check(value)
     except (ValueError, RecursionError, StepError):
         return None
     return value

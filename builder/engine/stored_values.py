@@ -1,13 +1,13 @@
 """The form in which values go into a step's row."""
 
-import json
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
-from pydantic_core import from_json
-
 from builder.engine.faults import StepError
 from builder.engine.language.expressions import Scope
+from builder.store import packing
+from builder.store.packing import TooLarge, Unstorable
+from builder.store.values import Packed, Values
 from contract import limits
 from contract.files import file_label, is_file
 from contract.shape import Json, JsonObject
@@ -17,23 +17,25 @@ FEWEST_CHARACTERS = 80
 CHARACTERS_A_VALUE = 10
 SHOWN_ITEMS = 20
 SHOWN_VALUES = 200
-READABLE_DEPTH = 200  # pydantic's limit; no shorter text can pass it
-
-_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
-def encode(value: object) -> str:
-    """JSON text that is sure to be stored and read back."""
+def check(value: object) -> None:
+    """Raises StepError unless the value is sure to be stored and read back."""
     try:
-        text = _ENCODER.encode(value)
-        data = text.encode()
-        if len(data) > limits.STEP_OUTPUT_BYTES:
-            raise StepError("limit", f"The result is over the limit of {limits.STEP_OUTPUT_BYTES // limits.MB} MB.")
-        if len(data) > READABLE_DEPTH:
-            from_json(data)
-    except (TypeError, ValueError, RecursionError) as error:
-        raise StepError("wrong_type", f"A value cannot be kept as JSON: {error}.") from error
-    return text
+        packing.check(value, limits.VALUE_BYTES)
+    except Unstorable as error:
+        raise _failure(error) from error
+
+
+def pack(values: Values, outputs: JsonObject, growing: JsonObject | None) -> Packed:
+    try:
+        return values.pack(outputs, limits.VALUE_BYTES, growing)
+    except Unstorable as error:
+        raise _failure(error) from error
+
+
+def _failure(error: Unstorable) -> StepError:
+    return StepError("limit" if isinstance(error, TooLarge) else "wrong_type", str(error))
 
 
 def values_read(references: Iterable[Reference], scope: Scope) -> JsonObject:

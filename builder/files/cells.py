@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from contract.errors import BadInput
 from contract.files import file_label, is_file, labelled
-from contract.limits import VALUE_NESTING
+from contract.limits import JSON_GROUPS, VALUE_NESTING
 from contract.shape import Json, nests_deeper
 
 EXACT_DIGITS = 15  # what a float holds without loss
@@ -50,7 +50,14 @@ def _tidied(value: Json) -> Json:
     return value
 
 
+def check_json_size(text: str) -> None:
+    """An empty list is two characters, and thirty times that in memory."""
+    if len(text) > JSON_GROUPS and text.count("[") + text.count("{") > JSON_GROUPS:
+        raise BadInput(f"The JSON has more than the limit of {JSON_GROUPS:,} lists and objects.")
+
+
 def read_json(text: str) -> Json:
+    check_json_size(text)
     too_deep = BadInput(f"The JSON is nested more than {VALUE_NESTING} levels deep.")
     try:
         value: Json = json.loads(text.removeprefix("\ufeff"), parse_float=_finite, parse_constant=_finite)

@@ -17,9 +17,10 @@ _ENCODINGS = (
 )
 
 
-def check_size(size: int, source: str) -> None:
-    if size > limits.UPLOAD_BYTES:
-        raise BadInput(f"{source} is larger than the limit of {limits.UPLOAD_BYTES // limits.MB} MB.")
+def check_size(size: int, source: str, limit: int | None = None) -> None:
+    """Against that of a file, unless another limit is given."""
+    if size > (limit := limit or limits.UPLOAD_BYTES):
+        raise BadInput(f"{source} is larger than the limit of {limit // limits.MB} MB.")
 
 
 def _encoding_of(data: bytes, source: str) -> str:
@@ -34,9 +35,9 @@ def _encoding_of(data: bytes, source: str) -> str:
     return found["encoding"]
 
 
-def decode(data: bytes, source: str, encoding: str = "") -> str:
+def decode(data: bytes, source: str, encoding: str = "", *, limit: int | None = None) -> str:
     """The text in these bytes, with its line ends as they are."""
-    check_size(len(data), source)
+    check_size(len(data), source, limit)
     encoding = encoding or _encoding_of(data, source)
     try:
         return data.decode(encoding).removeprefix("\ufeff")

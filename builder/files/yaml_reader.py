@@ -20,7 +20,7 @@ Place: TypeAlias = tuple[str | int, ...]
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 DEEPEST = limits.VALUE_NESTING + 2 * limits.BODY_NESTING  # a value may sit inside the innermost body
-MOST_REPEATED = limits.UPLOAD_BYTES // 10  # in characters, of what aliases stand for
+MOST_REPEATED = 2 * limits.MB  # in characters, of what aliases stand for
 
 _WORDS: dict[str, Json] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),

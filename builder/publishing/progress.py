@@ -22,7 +22,7 @@ class Progress:
         """What a chat's run has said so far."""
         with self._db.read() as connection:
             rows = run_steps.outermost(connection, run_id, 0)
-        detail = RunDetail(run=self._engine.run(run_id), steps=[row.record(run_id) for row in rows])
+        detail = RunDetail(run=self._engine.run(run_id, whole=False), steps=[row.record(run_id) for row in rows])
         records = [record for record in self._engine.live_steps.shown_in(detail).steps if not record.path]
         return reply_so_far(self._engine.workflow_of(run_id), records)
 
@@ -31,7 +31,7 @@ class Progress:
         position, pause, begun = 0, FIRST_PAUSE, set[str]()
         limit = now() + timedelta(seconds=patience)
         while True:
-            run = self._engine.run(run_id)  # before the rows, so that none is missed at the end
+            run = self._engine.run(run_id, whole=False)  # before the rows, so that none is missed at the end
             slow = self._engine.live_steps.shown_in(RunDetail(run=run, steps=[])).steps
             with self._db.read() as connection:
                 rows = run_steps.outermost(connection, run_id, position)

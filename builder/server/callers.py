@@ -12,6 +12,7 @@ from builder.app import App
 from builder.server.exchange import app
 from contract.runs import Run, RunDetail
 from contract.shape import Json, JsonObject
+from contract.summaries import is_summary
 
 PREFIX = "/v1"
 PING_SECONDS = 10
@@ -42,8 +43,11 @@ def start(workflow_id: str, inputs: JsonObject, door: str, once: str | None = No
 
 
 def detail_of(sayflow: App, run: Run) -> RunDetail:
-    detail = sayflow.engine.detail(run.run_id)
+    """The run as it now stands, whole. Its steps have summaries."""
+    detail = sayflow.engine.detail(run.run_id, whole=False)
     assert detail is not None
+    if any(map(is_summary, [*detail.run.inputs.values(), *detail.run.outputs.values()])):
+        return detail.model_copy(update={"run": sayflow.engine.run(run.run_id)})
     return detail
 
 

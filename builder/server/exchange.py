@@ -30,15 +30,20 @@ def address() -> str:
 def raw_body() -> bytes:
     """The bytes as sent, whatever type they claim to be."""
     data = request.get_data()
-    if len(data) > limits.UPLOAD_BYTES:
+    if len(data) > limits.REQUEST_BYTES:
         raise RequestEntityTooLarge
     return data
 
 
+def text_body() -> str:
+    """No body is an empty object."""
+    return decode(raw_body() or b"{}", "The request's body", limit=limits.REQUEST_BYTES)
+
+
 def body(shape: type[Body]) -> Body:
-    """The JSON body as a shape; no body is an empty object."""
+    """The JSON body as a shape."""
     try:
-        return shape.model_validate(read_json(decode(raw_body() or b"{}", "The request's body")))
+        return shape.model_validate(read_json(text_body()))
     except ValidationError as error:
         raise BadInput(f"The request's body cannot be used: {explain(error)}") from error
 
@@ -58,8 +63,8 @@ def number(name: str) -> int:
     return int(text)
 
 
-def flag(name: str) -> bool:
-    text = request.args.get(name, "0").lower()
+def flag(name: str, default: bool = False) -> bool:
+    text = request.args.get(name, str(default)).lower()
     if text not in ("0", "1", "false", "true"):
         raise BadInput(f"`{name}` must be 1 or 0, not {text[:40]!r}.")
     return text in ("1", "true")

@@ -33,6 +33,7 @@ from builder.server.routes import (
     sessions,
     skills,
     templates,
+    values,
     workflows,
     workspace,
 )
@@ -55,6 +56,7 @@ AREAS = (
     templates,
     skills,
     runs,
+    values,
     sessions,
     reading,
     prompts,
@@ -71,7 +73,7 @@ AREAS = (
 def create_app(app: App, bundle: Path = BUNDLE, *, loopback: bool = True) -> Flask:
     web = Flask("sayflow", static_folder=None, root_path=str(bundle))
     web.config.update(
-        MAX_CONTENT_LENGTH=limits.UPLOAD_BYTES + 1,  # one more, to tell a full chunked body from a cut one
+        MAX_CONTENT_LENGTH=limits.REQUEST_BYTES + 1,  # one more, to tell a full chunked body from a cut one
         SOCK_SERVER_OPTIONS=sockets.OPTIONS,
     )
     door = Door(app, loopback)

@@ -58,7 +58,7 @@ def _describe(error: Exception) -> Failure:
 def _reword(error: HTTPException) -> str:
     """Werkzeug's stock sentences name neither the path nor the limit."""
     if isinstance(error, RequestEntityTooLarge):
-        return f"The request is larger than the limit of {limits.UPLOAD_BYTES // limits.MB} MB."
+        return f"The request is larger than the limit of {limits.REQUEST_BYTES // limits.MB} MB."
     if isinstance(error, MethodNotAllowed):
         return f"{request.path} takes {', '.join(sorted(error.valid_methods or ()))}, not {request.method}."
     if isinstance(error, WebsocketMismatch):

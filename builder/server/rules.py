@@ -38,6 +38,7 @@ ROUTE_RULES: dict[str, dict[Rule, str]] = {
     "sessions": {"viewer": "view frames moment recording socket", "builder": "create act"},
     "skills": {"viewer": "listing detail", "builder": "test", "publisher": "retire"},
     "templates": {"viewer": "listing workflow", "builder": "save rename remove"},
+    "values": {"viewer": "value download"},
     "workflows": {"viewer": "listing file export versions"},
     "workspace": {"viewer": "info", "admin": "set_policy"},
 }

@@ -18,7 +18,7 @@ from builder.server import turnstile
 from contract import limits
 
 OPTIONS = {
-    "max_message_size": limits.UPLOAD_BYTES,
+    "max_message_size": limits.REQUEST_BYTES,
     "ping_interval": 25,
     "selector_class": turnstile.Selector if sys.platform == "linux" else None,
 }

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from builder.sessions import audited
 from builder.sessions.advance import Advance, graph
+from builder.sessions.feeds import Stored
 from builder.sessions.views import canvas, session_view
 from builder.store import positions, sessions, skills, workflows
 from builder.store.schema import new_id
@@ -29,7 +30,7 @@ def begin(connection: Connection, workflow_id: str | None) -> Standing:
 
 def accept(
     connection: Connection, standing: Standing, submission: Submission, actor: str, moved: Sequence[str] = ()
-) -> tuple[Standing, Turn, list[StoredFrame]]:
+) -> tuple[Standing, Turn, list[StoredFrame | Stored]]:
     """Make it the pending turn. If another was pending, that one can no longer commit."""
     turn = Turn(number=standing.last_turn + 1, actor=actor, action=submission.action, moved_keys=list(moved))
     sessions.add_turn(connection, standing.session.id, turn, submission.id)
@@ -41,7 +42,7 @@ def accept(
 
 def commit(
     connection: Connection, standing: Standing, turn: Turn, done: Advance, asks: Sequence[Ask]
-) -> tuple[Standing, list[StoredFrame]]:
+) -> tuple[Standing, list[StoredFrame | Stored]]:
     """State, cards, effects and journal together. Raises `Conflict` if the draft has moved on."""
     session, result = done.session, done.result
     last_frame = _pass_fence(connection, session.id, turn)
@@ -92,7 +93,7 @@ def _carry_out(connection: Connection, workflow_id: str, effect: Effect, actor: 
 
 def _write(
     connection: Connection, standing: Standing, turn: int, frames: Sequence[StoredFrame]
-) -> tuple[Standing, list[StoredFrame]]:
+) -> tuple[Standing, list[StoredFrame | Stored]]:
     """Save the session's next version, with these frames and a closing state frame."""
     saved = replace(standing, version=standing.version + 1, last_frame=standing.last_frame + len(frames) + 1)
     sessions.save(connection, saved, seen=standing.version)
@@ -100,5 +101,6 @@ def _write(
         frame.model_copy(update={"seq": seq, "turn": turn})
         for seq, frame in enumerate([*frames, StateFrame(session=session_view(saved))], standing.last_frame + 1)
     ]
-    sessions.add_frames(connection, standing.session.id, numbered)
-    return saved, numbered
+    large = sessions.add_frames(connection, standing.session.id, numbered)
+    # Each follower reads those, whole or with summaries.
+    return saved, [Stored(frame.seq) if frame.seq in large else frame for frame in numbered]

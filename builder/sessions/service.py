@@ -18,7 +18,7 @@ from builder.sessions.recordings import dump_recording
 from builder.sessions.runner import Drive, Runner
 from builder.sessions.submissions import Malformed, read_submission
 from builder.sessions.views import refused, session_view
-from builder.store import sessions
+from builder.store import sessions, summarising
 from builder.store.database import Database
 from builder.store.sessions import Standing
 from builder.watch import Watch
@@ -28,6 +28,7 @@ from contract.env import Planner, Workspace
 from contract.errors import BadInput, Unavailable
 from contract.frames import AcceptedFrame, ProgressFrame, RefusedFrame, SessionView, StoredFrame, Submission
 from contract.offers import refusal
+from contract.shape import Json
 from contract.turn import Turn
 from contract.workflow.model import Workflow
 from contract.workflow.references import parts
@@ -61,20 +62,22 @@ class Sessions:
     def view(self, session_id: str) -> SessionView:
         return session_view(self._load(session_id))
 
-    def frames(self, session_id: str, after: int = 0, limit: int | None = None) -> list[StoredFrame]:
+    def frames(
+        self, session_id: str, after: int = 0, limit: int | None = None, *, whole: bool = True
+    ) -> list[StoredFrame]:
         with self._db.read() as connection:
-            return sessions.frames_after(connection, session_id, after, limit)
+            return sessions.frames_after(connection, session_id, after, limit, whole=whole)
 
-    def follow(self, session_id: str, after: int = 0) -> AbstractContextManager[Feed]:
+    def follow(self, session_id: str, after: int = 0, *, whole: bool = True) -> AbstractContextManager[Feed]:
         after = min(after, self._load(session_id).last_frame)
-        return self._hub.following(session_id, Feed(after, lambda last: self.frames(session_id, last)))
+        return self._hub.following(session_id, Feed(after, lambda last: self.frames(session_id, last, whole=whole)))
 
     def submit(
         self, session_id: str, raw: str | bytes | Submission, actor: str, role: Role = "admin"
     ) -> AcceptedFrame | RefusedFrame:
         """Store the action as accepted and start its turn; or refuse it, and change nothing."""
         try:
-            submission = raw if isinstance(raw, Submission) else read_submission(raw)
+            submission = raw if isinstance(raw, Submission) else read_submission(raw, self._restored)
         except Malformed as error:
             return refused(self._load(session_id), error.client_id, "malformed", str(error))
         stores_a_secret = submission.store_key_as is not None
@@ -107,9 +110,9 @@ class Sessions:
                 drive.join(POLL_SECONDS)
                 if drive.failure:
                     raise Unavailable(drive.failure)
-            view = self.view(session_id)
-            if not view.busy or time.monotonic() >= deadline:
-                return view
+            with self._db.read() as connection:  # the context may be large, so it is read only at the end
+                if sessions.position(connection, session_id)[0] is None or time.monotonic() >= deadline:
+                    return session_view(sessions.load(connection, session_id))
             if not drive:
                 time.sleep(POLL_SECONDS)  # another process has the turn
 
@@ -140,6 +143,10 @@ class Sessions:
         deadline = time.monotonic() + CLOSING_SECONDS
         for drive in drives:
             drive.join(max(0, deadline - time.monotonic()))
+
+    def _restored(self, sent: Json) -> Json:
+        with self._db.read() as connection:
+            return summarising.restored(connection, sent)
 
     def _load(self, session_id: str) -> Standing:
         with self._db.read() as connection:

@@ -85,4 +85,5 @@ class TurnRuns:
     def as_example(self, run_id: str) -> Example | None:
         """Another workflow's run is not this session's to take its data from."""
         example = self._engine.as_example(run_id)
-        return example if example and self._engine.run(run_id).workflow_id == self._session.workflow_id else None
+        is_ours = example and self._engine.run(run_id, whole=False).workflow_id == self._session.workflow_id
+        return example if is_ours else None

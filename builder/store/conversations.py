@@ -20,8 +20,10 @@ from sqlalchemy import (
     tuple_,
 )
 
+from builder.store import blobs
 from builder.store.runs import runs
 from builder.store.schema import Moment, metadata, now
+from builder.store.values import Values
 from contract.chat import ChatTurn
 from contract.shape import JsonObject
 from contract.workflow.control_steps import ANSWER
@@ -101,6 +103,7 @@ def newest(
 
 def remove(connection: Connection, conversation_id: str) -> None:
     connection.execute(conversations.delete().filter_by(id=conversation_id))
+    blobs.release(connection, [conversation_id])
 
 
 def remove_spent(connection: Connection, before: datetime) -> None:
@@ -108,7 +111,9 @@ def remove_spent(connection: Connection, before: datetime) -> None:
     kept = (
         select(turns).join(runs, runs.c.run_id == turns.c.run_id).where(turns.c.conversation_id == conversations.c.id)
     )
-    connection.execute(conversations.delete().where(conversations.c.updated_at < before, ~kept.exists()))
+    spent = conversations.c.updated_at < before, ~kept.exists()
+    blobs.release(connection, select(conversations.c.id).where(*spent))
+    connection.execute(conversations.delete().where(*spent))
 
 
 def add_turn(connection: Connection, seen: Conversation, run_id: str, message: str, inputs: JsonObject) -> bool:
@@ -127,7 +132,10 @@ def answer(connection: Connection, run_id: str, text: str, variables: JsonObject
     """A failed turn that is rerun after the conversation has moved on changes nothing in it."""
     place = place_of(connection, run_id)
     if place and _change(connection, place.conversation_id, place.number, updated_at=now()):
-        connection.execute(turns.update().filter_by(run_id=run_id).values(answer=text, variables=variables))
+        values = Values()
+        kept = values.for_row(variables, growing={})
+        values.save(connection, place.conversation_id)
+        connection.execute(turns.update().filter_by(run_id=run_id).values(answer=text, variables=kept))
 
 
 def place_of(connection: Connection, run_id: str) -> Place | None:
@@ -148,18 +156,20 @@ def count_answered(connection: Connection, conversation_id: str, before: int) ->
 
 def variables(connection: Connection, conversation_id: str, before: int) -> JsonObject:
     query = select(turns.c.variables).where(*_answered(conversation_id, before))
-    return connection.scalar(query.order_by(turns.c.number.desc()).limit(1)) or {}
+    return Values(connection).unpack(connection.scalar(query.order_by(turns.c.number.desc()).limit(1)) or {})
 
 
 def turn(connection: Connection, run_id: str) -> ChatTurn | None:
     row = connection.execute(_SHOWN.where(turns.c.run_id == run_id)).first()
-    return _turn(row) if row else None
+    return _turn(connection, row) if row else None
 
 
 def last_turns(connection: Connection, conversation_id: str, before: int, limit: int) -> list[ChatTurn]:
     """Answered or not, oldest first."""
     query = _SHOWN.where(turns.c.conversation_id == conversation_id, turns.c.number < before)
-    return [_turn(row) for row in connection.execute(query.order_by(turns.c.number.desc()).limit(limit))][::-1]
+    return [_turn(connection, row) for row in connection.execute(query.order_by(turns.c.number.desc()).limit(limit))][
+        ::-1
+    ]
 
 
 def _answered(conversation_id: str, before: int) -> tuple[Any, ...]:
@@ -171,14 +181,14 @@ def _change(connection: Connection, conversation_id: str, at_length: int, /, **v
     return connection.execute(query.values(**values)).rowcount == 1
 
 
-def _turn(row: Row[Any]) -> ChatTurn:
+def _turn(connection: Connection, row: Row[Any]) -> ChatTurn:
     is_answered = row.answer is not None
     fault = Fault.model_validate(row.fault) if row.fault else None
     return ChatTurn(
         run_id=row.run_id,
         conversation_id=row.conversation_id,
         message=row.message,
-        answer=row.answer if is_answered else str((row.outputs or {}).get(ANSWER) or ""),
+        answer=row.answer if is_answered else str(Values(connection).unpack(row.outputs or {}).get(ANSWER) or ""),
         status=row.status or ("succeeded" if is_answered else "failed"),
         error=fault.describe() if fault else "",
         failed_on_purpose=bool(fault and fault.own_words()),

@@ -2,10 +2,11 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, text
 
@@ -22,6 +23,7 @@ TOO_LARGE = "54000"  # PostgreSQL's code, as for over 2,700 bytes in an indexed 
 CONNECTIONS_KEPT = 32  # to SQLite, where each new one reads the whole schema again
 
 _migrating = Lock()  # Alembic keeps its context in a global
+_opened: "WeakValueDictionary[Engine, Database]" = WeakValueDictionary()
 
 
 class OutcomeUnknown(Unavailable):
@@ -44,6 +46,7 @@ class Database:
         self.url, self.is_shared = url, bool(url)  # the URL may hold a password: show `name`
         self._kind = _postgres(url) if url else _Sqlite(self.path)
         self.name, self._engine = self._kind.name, self._kind.engine
+        _opened[self._engine] = self
         # Threads queue here: SQLite's own wait for its lock polls and sleeps, and PostgreSQL's takes a connection.
         self._writer = Lock()
         try:
@@ -136,6 +139,11 @@ class Database:
         with _migrating, self.write() as connection:  # Alembic looks again, so of several processes one migrates
             alembic.attributes["connection"] = connection
             command.upgrade(alembic, wanted)
+
+
+def reading_again(connection: Connection) -> AbstractContextManager[Connection]:
+    """For rows that never change: that connection, or once it is closed, another to its database."""
+    return _opened[connection.engine].read() if connection.closed else nullcontext(connection)
 
 
 def schema_of(connection: Connection) -> str | None:

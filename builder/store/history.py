@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, select
 
-from builder.store.schema import from_text
+from builder.store.values import load_document
 from builder.store.workflows import checkpoints, head, revisions, versions
 from contract.editing import Checkpoint, History, Revision
 from contract.workflow.diff import changes, summarise
@@ -19,7 +19,9 @@ def page(connection: Connection, workflow_id: str, before: int | None = None) ->
         revisions.c.workflow_id == workflow_id, revisions.c.number.between(oldest - 1, newest)
     )
     rows = {row.number: row for row in connection.execute(query)}
-    contents = {0: Workflow()} | {number: from_text(Workflow, row.content) for number, row in rows.items()}
+    contents = {0: Workflow()} | {
+        number: load_document(connection, Workflow, row.content) for number, row in rows.items()
+    }
     marks, published = (
         connection.execute(
             select(table)

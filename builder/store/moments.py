@@ -11,13 +11,17 @@ from contract.api import Moment
 NOT_CARDS = ("state", "canvas", "run")
 
 
-def moment(connection: Connection, session_id: str, *, turn: int | None = None, before: int | None = None) -> Moment:
+def moment(
+    connection: Connection, session_id: str, *, turn: int | None = None, before: int | None = None, whole: bool = False
+) -> Moment:
     """The present, or the end of a turn, or the moment before a frame."""
     standing = load(connection, session_id)
     end = standing.last_frame if before is None else min(standing.last_frame, before - 1)
     if turn is not None:
         end = bisect_right(
-            range(1, end + 1), turn, key=lambda seq: frames_after(connection, session_id, seq - 1, 1)[0].turn
+            range(1, end + 1),
+            turn,
+            key=lambda seq: frames_after(connection, session_id, seq - 1, 1, whole=False)[0].turn,
         )
     own, so_far = frames.c.session_id == session_id, frames.c.seq <= end
 
@@ -28,9 +32,9 @@ def moment(connection: Connection, session_id: str, *, turn: int | None = None, 
     newest = dict(connection.execute(of_each_kind).all())
     test = _test(connection, session_id, newest["run"], end) if "run" in newest else []
 
-    wanted = select(frames.c.content).where(own, frames.c.seq.in_({*latest, *newest.values(), *test}))
+    wanted = frames.c.seq.in_({*latest, *newest.values(), *test})
     return Moment(
-        frames=read_frames(connection.scalars(wanted.order_by(frames.c.seq))),
+        frames=read_frames(connection, session_id, wanted, whole=whole),
         since=latest[-1] if cards != latest else 0,
         last_turn=standing.last_turn,
     )

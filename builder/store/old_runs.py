@@ -4,6 +4,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, exists, func, literal, or_, select, tuple_
 
+from builder.store import blobs
 from builder.store.api_keys import oldest_upload_kept, uploads
 from builder.store.run_files import run_files
 from builder.store.run_steps import run_steps
@@ -47,9 +48,11 @@ def following(
 
 
 def remove(connection: Connection, conditions: list[ColumnElement[bool]], batch: list[Place]) -> int:
-    """With their steps. The conditions are checked again, since a run may have been rerun meanwhile."""
+    """With their steps and values. The conditions are checked again, since a run may have been rerun meanwhile."""
     among = runs.c.run_id.in_([run_id for _, run_id in batch]), runs.c.started_at.between(batch[0][0], batch[-1][0])
-    return connection.execute(runs.delete().where(*among, *conditions)).rowcount
+    removed = connection.scalars(runs.delete().where(*among, *conditions).returning(runs.c.run_id)).all()
+    blobs.release(connection, removed)
+    return len(removed)
 
 
 def expired_uploads(connection: Connection) -> list[str]:

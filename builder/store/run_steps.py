@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from sqlalchemy import (
     Column,
     Connection,
+    Executable,
     Float,
     ForeignKey,
     Integer,
@@ -24,6 +25,7 @@ from sqlalchemy import (
 
 from builder.store.runs import runs
 from builder.store.schema import from_text, metadata, to_text
+from builder.store.values import Packed, Values
 from contract.runs import LIVE, Decision, InboxItem, PlanItem, Source, StepRecord, StepStatus
 from contract.workflow.problems import Fault
 
@@ -84,8 +86,8 @@ class StepRow(NamedTuple):
     source: Source = "real"
     handle: str = ""
     inputs: str = "{}"
-    outputs: str = "{}"
-    exchange: str | None = None
+    outputs: Packed = Packed()
+    exchange: Packed | None = None
     fault: Fault | None = None
     at: float = 0
     milliseconds: float = 0
@@ -98,10 +100,10 @@ class StepRow(NamedTuple):
     lineage: str | None = None  # what it did with the items of an `only_new`
 
     def plan(self) -> list[PlanItem]:
-        items = json.loads(self.exchange).get("plan", []) if self.exchange else []
+        items = self.exchange.whole()["plan"] if self.exchange and "plan" in self.exchange.summaries() else []
         return [PlanItem(**item) for item in items]
 
-    def record(self, run_id: str) -> StepRecord:
+    def record(self, run_id: str, *, whole: bool = True) -> StepRecord:
         place = "".join(f"[{index}]" for index in self.path)
         return StepRecord(
             step=self.step,
@@ -113,7 +115,7 @@ class StepRow(NamedTuple):
             handle=self.handle,
             plan=self.plan(),
             inputs=json.loads(self.inputs),
-            outputs=json.loads(self.outputs),
+            outputs=self.outputs.whole() if whole else self.outputs.summaries(),
             fault=self.fault,
             notes=list(self.notes),
             started_at=moment(self.at),
@@ -159,7 +161,7 @@ def add(connection: Connection, run_id: str, rows: Sequence[StepRow], first_posi
             "at": row.at,
             "milliseconds": row.milliseconds,
             "inputs": row.inputs,
-            "outputs": row.outputs,
+            "outputs": row.outputs.text,
         }
         for position, row in enumerate(rows, first_position)
     ]
@@ -186,7 +188,7 @@ def _rare_columns(row: StepRow) -> dict[str, object]:
         "sequel": None if row.sequel == _NO_SEQUEL else json.dumps(row.sequel._asdict()),
         "decision": row.decision and to_text(row.decision),
         "fault": row.fault and to_text(row.fault),
-        "exchange": row.exchange,
+        "exchange": row.exchange and row.exchange.text,
         "notes": json.dumps(row.notes) if row.notes else None,
         "lineage": row.lineage,
     }
@@ -204,24 +206,24 @@ def decide(connection: Connection, run_id: str, row: StepRow, decision: Decision
     connection.execute(_DECIDE, {**_key(run_id, row), "decision": to_text(decision)})
 
 
-def every(connection: Connection, run_id: str) -> list[StepRow]:
+def every(connection: Connection, run_id: str, values: Values | None = None) -> list[StepRow]:
     """In the order in which they ended."""
-    return [_row(row) for row in connection.execute(_EVERY, {"id": run_id})]
+    return _rows(connection, _EVERY, run_id, values)
 
 
 def latest(connection: Connection, run_id: str, step: str, path: Path) -> StepRow:
     query = _EVERY.where(run_steps.c.step == step, run_steps.c.path == _spelt(path))
-    return _row(connection.execute(query, {"id": run_id}).all()[-1])
+    return _rows(connection, query, run_id)[-1]
 
 
 def outermost(connection: Connection, run_id: str, position: int) -> list[StepRow]:
     """The rows from that position on that are in no body."""
     query = _EVERY.where(run_steps.c.position >= position, run_steps.c.path == "")
-    return [_row(row) for row in connection.execute(query, {"id": run_id})]
+    return _rows(connection, query, run_id)
 
 
 def still_open(connection: Connection, run_id: str) -> list[StepRow]:
-    return [_row(row) for row in connection.execute(_EVERY.where(run_steps.c.status.in_(OPEN)), {"id": run_id})]
+    return _rows(connection, _EVERY.where(run_steps.c.status.in_(OPEN)), run_id)
 
 
 def next_position(connection: Connection, run_id: str) -> int:
@@ -229,7 +231,9 @@ def next_position(connection: Connection, run_id: str) -> int:
     return 0 if last is None else int(last) + 1
 
 
-def inbox(connection: Connection, limit: int | None = None, workflow_id: str | None = None) -> list[InboxItem]:
+def inbox(
+    connection: Connection, limit: int | None = None, workflow_id: str | None = None, *, whole: bool = False
+) -> list[InboxItem]:
     """What real runs that are not over ask of a person, oldest first."""
     query = (
         select(run_steps, runs.c.workflow_id, runs.c.workflow_name)
@@ -240,11 +244,11 @@ def inbox(connection: Connection, limit: int | None = None, workflow_id: str | N
     )
     if workflow_id:
         query = query.where(runs.c.workflow_id == workflow_id)
-    return [_item(found, _row(found)) for found in connection.execute(query)]
+    return [_item(found, _row(found, Values(connection)), whole) for found in connection.execute(query).all()]
 
 
-def _item(found: Row[Any], row: StepRow) -> InboxItem:
-    outputs = json.loads(row.outputs)
+def _item(found: Row[Any], row: StepRow, whole: bool) -> InboxItem:
+    outputs = row.outputs.whole() if whole else row.outputs.summaries()
     return InboxItem(
         kind="held_write" if row.status == "held" else "approval",
         run_id=found.run_id,
@@ -260,7 +264,12 @@ def _item(found: Row[Any], row: StepRow) -> InboxItem:
     )
 
 
-def _row(row: Row[Any]) -> StepRow:
+def _rows(connection: Connection, query: Executable, run_id: str, values: Values | None = None) -> list[StepRow]:
+    values = values or Values(connection)
+    return [_row(row, values) for row in connection.execute(query, {"id": run_id})]
+
+
+def _row(row: Row[Any], values: Values) -> StepRow:
     return StepRow(
         step=row.step,
         path=tuple(map(int, row.path.split())),
@@ -269,8 +278,8 @@ def _row(row: Row[Any]) -> StepRow:
         source=row.source,
         handle=row.handle,
         inputs=row.inputs,
-        outputs=row.outputs,
-        exchange=row.exchange,
+        outputs=Packed(row.outputs, values),
+        exchange=row.exchange and Packed(row.exchange, values),
         fault=row.fault and from_text(Fault, row.fault),
         at=row.at,
         milliseconds=row.milliseconds,

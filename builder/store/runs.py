@@ -1,5 +1,6 @@
 """Runs, and the workflow content that they are pinned to."""
 
+import json
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from sqlalchemy import (
 )
 
 from builder.store.schema import Moment, metadata, now
+from builder.store.values import Values, save_document, summaries
 from contract.runs import LIVE, Run, RunNote, RunStatus
 from contract.shape import JsonObject, brief
 from contract.workflow.model import Workflow
@@ -72,6 +74,7 @@ class StoredRun(NamedTuple):
     run: Run
     workflow_hash: str
     now: str
+    values: Values  # which has its large inputs and outputs, unless it was found with summaries
     owner: str | None = None
     token: int = 0
     steps_left: int | None = None  # before it pauses
@@ -96,6 +99,7 @@ class UnderWay(NamedTuple):
     token: int
 
 
+_STATE = StoredRun._fields[4:]
 # Built once: making a statement costs more than running it.
 _THE_RUN = runs.c.run_id == bindparam("id")
 _ADD = runs.insert()
@@ -110,21 +114,29 @@ def has_workflow(connection: Connection, workflow_hash: str) -> bool:
     return connection.scalar(_HAS_WORKFLOW, {"hash": workflow_hash}) is not None
 
 
-def add(connection: Connection, stored: StoredRun, workflow: Workflow) -> None:
+def add(connection: Connection, stored: StoredRun, workflow: Workflow, inputs: object) -> None:
+    """`inputs` is their form for a row, and the run's values must be saved with it."""
     if not has_workflow(connection, stored.workflow_hash):
-        connection.execute(run_workflows.insert(), {"hash": stored.workflow_hash, "content": brief(workflow)})
-    values = stored._asdict()
-    connection.execute(_ADD, dict(values.pop("run")) | values | {"notes": list(map(brief, stored.run.notes)) or None})
+        content = json.loads(save_document(connection, workflow))
+        connection.execute(run_workflows.insert(), {"hash": stored.workflow_hash, "content": content})
+    row = dict(stored.run) | {name: getattr(stored, name) for name in ("workflow_hash", "now", *_STATE)}
+    connection.execute(_ADD, row | {"inputs": inputs, "notes": list(map(brief, stored.run.notes)) or None})
 
 
-def find(connection: Connection, run_id: str) -> StoredRun | None:
+def find(connection: Connection, run_id: str, *, whole: bool = True, values: Values | None = None) -> StoredRun | None:
+    """`values` saves reading those that it remembers."""
     row = connection.execute(_FIND, {"id": run_id}).mappings().first()
-    return StoredRun(_run(row), *(row[name] for name in StoredRun._fields[1:])) if row else None
+    if row is None:
+        return None
+    run, values = _run(row), values or Values(connection)
+    if whole and (large := [name for name in ("inputs", "outputs") if isinstance(row[name], list)]):
+        run = run.model_copy(update={name: values.unpack(row[name]) for name in large})
+    return StoredRun(run, row["workflow_hash"], row["now"], values, *(row[name] for name in _STATE))
 
 
 def workflow(connection: Connection, workflow_hash: str) -> Workflow:
     content = connection.scalar(select(run_workflows.c.content).where(run_workflows.c.hash == workflow_hash))
-    return Workflow.model_validate(content)
+    return Workflow.model_validate(Values(connection).unpack(content))
 
 
 def workflows_of(connection: Connection, id_prefix: str) -> dict[str, Workflow]:
@@ -141,6 +153,7 @@ def rewrite_workflow(connection: Connection, workflow_hash: str, content: Workfl
 def newest(
     connection: Connection, workflow_id: str | None, limit: int, statuses: Collection[str], before: Run | None
 ) -> list[Run]:
+    """With summaries."""
     order = (runs.c.started_at, runs.c.run_id)
     query = select(runs).where(~runs.c.is_test).order_by(*(column.desc() for column in order)).limit(limit)
     if workflow_id is not None:
@@ -200,8 +213,8 @@ def holds(connection: Connection, run_id: str, token: int) -> bool:
     return _update(connection, run_id, token, token=token)
 
 
-def release(connection: Connection, run_id: str, token: int, ending: Ending) -> bool:
-    """A cancel or a decision that came while the run was being driven takes effect here."""
+def release(connection: Connection, run_id: str, token: int, ending: Ending, values: Values) -> bool:
+    """A cancel or a decision that came while the run was being driven takes effect here. Save the values after it."""
     if ending.status in LIVE:
         cancel_asked, decided_at = connection.execute(_REQUESTS, {"id": run_id}).one()
         if cancel_asked and ending.status != "needs_reconciliation":
@@ -209,13 +222,14 @@ def release(connection: Connection, run_id: str, token: int, ending: Ending) -> 
         elif decided_at and ending.status in ("waiting", "needs_reconciliation"):
             ending = ending._replace(status="waiting", fault=None, wake_at=decided_at)
     # The next token fences out anyone who saw the run under way, and would claim it once its owner is gone.
-    return _update(connection, run_id, token, **_resting(ending), token=token + 1)
+    return _update(connection, run_id, token, **_resting(ending, values), token=token + 1)
 
 
 def move(connection: Connection, stored: StoredRun, ending: Ending, *, reruns: int = 0) -> None:
     """Change where a run rests, and fence out anyone who was about to drive it."""
-    changes = {**_resting(ending), "token": stored.token + 1, "reruns": stored.reruns + reruns}
+    changes = {**_resting(ending, stored.values), "token": stored.token + 1, "reruns": stored.reruns + reruns}
     _update(connection, stored.run.run_id, stored.token, **changes)
+    stored.values.save(connection, stored.run.run_id)
 
 
 def ask_to_cancel(connection: Connection, stored: StoredRun) -> None:
@@ -226,12 +240,13 @@ def note_decision(connection: Connection, stored: StoredRun) -> None:
     _update(connection, stored.run.run_id, stored.token, wake_at=now())
 
 
-def _resting(ending: Ending) -> dict[str, object]:
-    values = ending._asdict()
-    if notes := values.pop("notes"):
-        values["notes"] = list(map(brief, notes))
+def _resting(ending: Ending, values: Values) -> dict[str, object]:
+    row = ending._asdict()
+    if notes := row.pop("notes"):
+        row["notes"] = list(map(brief, notes))
     return {
-        **values,
+        **row,
+        "outputs": values.for_row(ending.outputs),
         "owner": None,
         "cancel_asked": False,
         "fault": ending.fault and brief(ending.fault),
@@ -244,4 +259,5 @@ def _update(connection: Connection, run_id: str, held: int, /, **values: object)
 
 
 def _run(row: RowMapping) -> Run:
-    return Run.model_validate({name: row[name] for name in Run.model_fields} | {"notes": row["notes"] or []})
+    read = {"inputs": summaries(row["inputs"]), "outputs": summaries(row["outputs"]), "notes": row["notes"] or []}
+    return Run.model_validate({name: row[name] for name in Run.model_fields} | read)

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import (
     Column,
+    ColumnElement,
     Connection,
     ForeignKey,
     Index,
@@ -24,7 +25,9 @@ from sqlalchemy import (
     select,
 )
 
-from builder.store.schema import Conflict, Moment, from_text, metadata, now, to_text
+from builder.store.schema import Conflict, Moment, metadata, now, to_text
+from builder.store.summarising import summarised
+from builder.store.values import Values, load_document, save_document
 from builder.store.workflows import workflows
 from contract.actions import SendGoal
 from contract.api import WorkflowSummary
@@ -68,6 +71,7 @@ frames = Table(
     Column("seq", Integer, primary_key=True),
     Column("kind", String, nullable=False),
     Column("content", Text, nullable=False),
+    Column("summarised", Text),  # the frame with summaries, if it has large values
     Index(None, "session_id", "kind", "seq"),
 )
 
@@ -92,12 +96,12 @@ class Standing:
     """The accepted turn that may commit. Stop points it elsewhere, which is the fence."""
 
 
-def _row(standing: Standing) -> dict[str, object]:
+def _row(connection: Connection, standing: Standing) -> dict[str, object]:
     unread = standing.session.state is PcState.capability_check  # until then, the goal is the one last sent
     return {
         "state": standing.session.state,
         "version": standing.version,
-        "context": to_text(standing.ctx),
+        "context": save_document(connection, standing.ctx),
         **({} if unread else {"goal": standing.ctx.brief.goal}),
         "last_turn": standing.last_turn,
         "last_frame": standing.last_frame,
@@ -107,7 +111,7 @@ def _row(standing: Standing) -> dict[str, object]:
 
 def create(connection: Connection, standing: Standing) -> None:
     identity = {"id": standing.session.id, "workflow_id": standing.session.workflow_id}
-    connection.execute(sessions.insert(), {**identity, "goal": "", **_row(standing)})
+    connection.execute(sessions.insert(), {**identity, "goal": "", **_row(connection, standing)})
 
 
 def load(connection: Connection, session_id: str) -> Standing:
@@ -115,12 +119,17 @@ def load(connection: Connection, session_id: str) -> Standing:
     if row is None:
         raise NotFound(f"There is no session {session_id}.")
     session = Session(id=row.id, workflow_id=row.workflow_id, state=row.state)
-    ctx = from_text(Context, row.context)
+    ctx = load_document(connection, Context, row.context)
     return Standing(session, ctx, row.version, row.last_turn, row.last_frame, row.pending_turn)
 
 
 def save(connection: Connection, standing: Standing, *, seen: int) -> None:
-    if connection.execute(_SAVE, {"session_id": standing.session.id, "seen": seen, **_row(standing)}).rowcount != 1:
+    if (
+        connection.execute(
+            _SAVE, {"session_id": standing.session.id, "seen": seen, **_row(connection, standing)}
+        ).rowcount
+        != 1
+    ):
         raise Conflict
 
 
@@ -147,7 +156,8 @@ def unfinished(connection: Connection) -> list[str]:
 
 
 def add_turn(connection: Connection, session_id: str, turn: Turn, client_id: str | None = None) -> None:
-    row = {"session_id": session_id, "number": turn.number, "client_id": client_id, "content": to_text(turn)}
+    content = save_document(connection, turn)
+    row = {"session_id": session_id, "number": turn.number, "client_id": client_id, "content": content}
     connection.execute(_ADD_TURN, row)
     if isinstance(turn.action, SendGoal):
         connection.execute(sessions.update().where(sessions.c.id == session_id), {"goal": turn.action.goal})
@@ -159,13 +169,14 @@ def has_turn(connection: Connection, session_id: str, client_id: str) -> bool:
 
 def turn(connection: Connection, session_id: str, number: int) -> Turn:
     query = select(turns.c.content).where(turns.c.session_id == session_id, turns.c.number == number)
-    return from_text(Turn, connection.execute(query).scalar_one())
+    return load_document(connection, Turn, connection.execute(query).scalar_one())
 
 
 def finish_turn(
     connection: Connection, session: Session, number: int, asks: Sequence[Ask], effects: Sequence[Effect]
 ) -> None:
-    result = to_text({"asks": list(asks), "outcome": {"state": session.state, "effects": list(effects)}})
+    outcome = {"state": session.state, "effects": list(effects)}
+    result = save_document(connection, {"asks": list(asks), "outcome": outcome})
     connection.execute(_FINISH, {"of": session.id, "turn": number, "result": result})
 
 
@@ -182,18 +193,27 @@ def recording(connection: Connection, session_id: str) -> Recording:
                 shown[frame.turn]["graph"] = Graph(draft=draft, ghost=frame.ghost)
             case StateFrame():
                 shown[frame.turn]["epoch"] = frame.session.epoch
-    recorded = []
+    recorded, values = [], Values(connection)
     for row in connection.execute(select(turns).where(turns.c.session_id == session_id).order_by(turns.c.number)):
-        result = json.loads(row.result or "{}")
+        result: dict[str, Any] = values.unpack(json.loads(row.result or "{}"))
         if result:
-            result["outcome"].update(shown[row.number])
-        recorded.append(RecordedTurn.model_validate({"turn": json.loads(row.content), **result}))
+            result["outcome"] = result["outcome"] | shown[row.number]
+        recorded.append(RecordedTurn.model_validate({"turn": values.unpack(json.loads(row.content)), **result}))
     return Recording(sayflow_recording=1, session=session, start=shown[0]["graph"].draft, turns=recorded)
 
 
-def add_frames(connection: Connection, session_id: str, added: Sequence[StoredFrame]) -> None:
-    rows = [{"session_id": session_id, "seq": f.seq, "kind": _kind(f), "content": to_text(f)} for f in added]
+def add_frames(connection: Connection, session_id: str, added: Sequence[StoredFrame]) -> set[int]:
+    """Gives the numbers of those that have large values."""
+    rows, large = [], set()
+    for frame in added:
+        content, brief = save_document(connection, frame), None
+        if not content.startswith("{") and (shown := summarised(connection, frame)) is not frame:
+            brief = to_text(shown)
+            large.add(frame.seq)
+        row = {"session_id": session_id, "seq": frame.seq, "kind": _kind(frame)}
+        rows.append(row | {"content": content, "summarised": brief})
     connection.execute(_ADD_FRAMES, rows)
+    return large
 
 
 def _kind(frame: StoredFrame) -> str:
@@ -201,13 +221,21 @@ def _kind(frame: StoredFrame) -> str:
     return f"card.{frame.card.kind}" if isinstance(frame, CardFrame) else frame.kind
 
 
-def frames_after(connection: Connection, session_id: str, after: int, limit: int | None = None) -> list[StoredFrame]:
-    query = select(frames.c.content).where(frames.c.session_id == session_id, frames.c.seq > after)
-    return read_frames(connection.scalars(query.order_by(frames.c.seq).limit(limit)))
+def frames_after(
+    connection: Connection, session_id: str, after: int, limit: int | None = None, *, whole: bool = True
+) -> list[StoredFrame]:
+    return read_frames(connection, session_id, frames.c.seq > after, limit, whole=whole)
 
 
-def read_frames(contents: Iterable[str]) -> list[StoredFrame]:
-    return [_frame_reader().validate_python(json.loads(content)) for content in contents]
+def read_frames(
+    connection: Connection, session_id: str, which: ColumnElement[bool], limit: int | None = None, *, whole: bool
+) -> list[StoredFrame]:
+    content = frames.c.content if whole else func.coalesce(frames.c.summarised, frames.c.content)
+    query = select(content).where(frames.c.session_id == session_id, which).order_by(frames.c.seq).limit(limit)
+    values = Values(connection)
+    return [
+        _frame_reader().validate_python(values.unpack(json.loads(text))) for text in connection.scalars(query).all()
+    ]
 
 
 @cache

@@ -6,7 +6,8 @@ from collections import defaultdict
 from sqlalchemy import Boolean, Column, Connection, Integer, String, Table, Text, func, select
 
 from builder.store import audits
-from builder.store.schema import Conflict, Moment, from_text, metadata, now, to_text
+from builder.store.schema import Conflict, Moment, metadata, now
+from builder.store.values import load_document, save_document
 from contract.skills import SkillSummary, SkillVersion
 from contract.workspace import Skill
 
@@ -30,7 +31,11 @@ def save(connection: Connection, skill: Skill, actor: str) -> None:
     newest = connection.scalar(select(func.max(skills.c.version)).where(skills.c.name == skill.name))
     if (newest or 0) != skill.version - 1:
         raise Conflict
-    row = {"goal": skill.workflow.goal or skill.workflow.title, "content": to_text(skill), "actor": actor}
+    row = {
+        "goal": skill.workflow.goal or skill.workflow.title,
+        "content": save_document(connection, skill),
+        "actor": actor,
+    }
     connection.execute(skills.insert(), {"name": skill.name, "version": skill.version, **row})
     audits.forget(connection, "skill", skill.name)
     set_retired(connection, skill.name, False)
@@ -43,12 +48,12 @@ def set_retired(connection: Connection, name: str, retired: bool) -> None:
 def latest(connection: Connection, name: str) -> Skill | None:
     query = select(skills).where(skills.c.name == name).order_by(skills.c.version.desc()).limit(1)
     row = connection.execute(query).first()
-    return from_text(Skill, row.content) if row else None
+    return load_document(connection, Skill, row.content) if row else None
 
 
 def version(connection: Connection, name: str, number: int) -> Skill | None:
     content = connection.scalar(select(skills.c.content).where(skills.c.name == name, skills.c.version == number))
-    return from_text(Skill, content) if content else None
+    return load_document(connection, Skill, content) if content else None
 
 
 def summaries(connection: Connection, audited: set[str]) -> list[SkillSummary]:

@@ -2,7 +2,9 @@
 
 from sqlalchemy import Column, Connection, String, Table, Text, select
 
-from builder.store.schema import Moment, from_text, metadata, new_id, now, to_text
+from builder.store import blobs
+from builder.store.schema import Moment, metadata, new_id, now
+from builder.store.values import load_document, save_document
 from contract.workflow.model import Workflow
 
 templates = Table(
@@ -18,21 +20,25 @@ templates = Table(
 def every(connection: Connection) -> dict[str, Workflow]:
     """Newest first."""
     rows = connection.execute(select(templates).order_by(templates.c.at.desc()))
-    return {row.id: from_text(Workflow, row.content) for row in rows}
+    return {row.id: load_document(connection, Workflow, row.content) for row in rows}
 
 
 def find(connection: Connection, template_id: str) -> Workflow | None:
     content = connection.scalar(select(templates.c.content).where(templates.c.id == template_id))
-    return from_text(Workflow, content) if content else None
+    return load_document(connection, Workflow, content) if content else None
 
 
 def add(connection: Connection, workflow: Workflow, actor: str) -> None:
-    connection.execute(templates.insert(), {"id": new_id("tpl"), "content": to_text(workflow), "actor": actor})
+    template_id = new_id("tpl")
+    content = save_document(connection, workflow, template_id)
+    connection.execute(templates.insert(), {"id": template_id, "content": content, "actor": actor})
 
 
 def replace(connection: Connection, template_id: str, workflow: Workflow) -> None:
-    connection.execute(templates.update().where(templates.c.id == template_id), {"content": to_text(workflow)})
+    content = save_document(connection, workflow, template_id)
+    connection.execute(templates.update().where(templates.c.id == template_id), {"content": content})
 
 
 def remove(connection: Connection, template_id: str) -> None:
     connection.execute(templates.delete().where(templates.c.id == template_id))
+    blobs.release(connection, [template_id])

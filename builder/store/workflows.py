@@ -1,6 +1,5 @@
 """Workflows: their revisions, checkpoints, and published versions."""
 
-from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import (
@@ -18,7 +17,8 @@ from sqlalchemy import (
 )
 
 from builder.store import audit_log, triggers
-from builder.store.schema import Conflict, Moment, from_text, metadata, new_id, now, to_text
+from builder.store.schema import Conflict, Moment, metadata, new_id, now
+from builder.store.values import load_document, save_document
 from contract.access import LOCAL
 from contract.effects import MarkCheckpoint, PublishVersion, SaveDraft
 from contract.errors import BadInput, NotFound
@@ -27,6 +27,7 @@ from contract.workflow.steps import walk
 from contract.workspace import Draft, Version
 
 PARSED_KEPT = 64
+_PARSED: dict[str, tuple[Workflow, str]] = {}
 
 workflows = Table(
     "workflows",
@@ -121,7 +122,7 @@ def published_as(connection: Connection, name: str) -> str | None:
 
 def draft(connection: Connection, workflow_id: str) -> Draft:
     if row := connection.execute(_DRAFT, {"id": workflow_id}).first():
-        return Draft(revision=row.number, workflow=from_text(Workflow, row.content))
+        return Draft(revision=row.number, workflow=load_document(connection, Workflow, row.content))
     head(connection, workflow_id)
     return Draft()
 
@@ -131,7 +132,7 @@ def revision(connection: Connection, workflow_id: str, number: int) -> Draft | N
         return Draft()
     query = select(revisions.c.content).where(revisions.c.workflow_id == workflow_id, revisions.c.number == number)
     content = connection.scalar(query)
-    return None if content is None else Draft(revision=number, workflow=from_text(Workflow, content))
+    return None if content is None else Draft(revision=number, workflow=load_document(connection, Workflow, content))
 
 
 def last_editor(connection: Connection, workflow_id: str) -> str:
@@ -149,7 +150,7 @@ def save_draft(connection: Connection, workflow_id: str, effect: SaveDraft, acto
     _move_on(
         connection, workflow_id, effect.base, revision=number, name=workflow.name, title=workflow.title, steps=steps
     )
-    row = {"number": number, "content": to_text(workflow), "reason": effect.reason, "actor": actor}
+    row = {"number": number, "content": save_document(connection, workflow), "reason": effect.reason, "actor": actor}
     connection.execute(revisions.insert(), {"workflow_id": workflow_id, **row})
 
 
@@ -174,7 +175,7 @@ def publish(connection: Connection, workflow_id: str, effect: PublishVersion, ac
 
 def make_live(connection: Connection, workflow_id: str, number: int | None) -> None:
     rows = connection.execute(_VERSIONS, {"of": workflow_id}).all() if number else []
-    goals = {row.number: _parsed(row.content)[0].goal for row in rows}
+    goals = {row.number: _parsed(connection, row.content)[0].goal for row in rows}
     if number and (done := triggers.follow_version(connection, workflow_id, goals, rows[0].live_version, number)):
         name = head(connection, workflow_id).name or workflow_id
         audit_log.record(connection, "publish", name, f"{done}, as the goal of version {number} says")
@@ -190,7 +191,7 @@ def _move_on(connection: Connection, workflow_id: str, seen: int, **values: obje
 
 def list_versions(connection: Connection, workflow_id: str) -> list[Version]:
     head(connection, workflow_id)
-    return [_published(row)[0] for row in connection.execute(_VERSIONS, {"of": workflow_id})]
+    return [_published(connection, row)[0] for row in connection.execute(_VERSIONS, {"of": workflow_id})]
 
 
 def version(connection: Connection, workflow_id: str, number: int | None = None) -> tuple[Version, Workflow] | None:
@@ -198,18 +199,21 @@ def version(connection: Connection, workflow_id: str, number: int | None = None)
     row = connection.execute(_LIVE if number is None else _NUMBERED, {"of": workflow_id, "wanted": number}).first()
     if row is None:
         head(connection, workflow_id)  # an unknown workflow is not one with no such version
-    return _published(row) if row else None
+    return _published(connection, row) if row else None
 
 
-@lru_cache(PARSED_KEPT)
-def _parsed(content: str) -> tuple[Workflow, str]:
+def _parsed(connection: Connection, content: str) -> tuple[Workflow, str]:
     """With its hash. Kept by its text, which is still read at each call, so it cannot be stale."""
-    workflow = from_text(Workflow, content)
-    return workflow, workflow.hash()
+    if (parsed := _PARSED.get(content)) is None:
+        workflow = load_document(connection, Workflow, content)
+        if len(_PARSED) >= PARSED_KEPT:
+            _PARSED.clear()
+        parsed = _PARSED[content] = workflow, workflow.hash()
+    return parsed
 
 
-def _published(row: Row[Any]) -> tuple[Version, Workflow]:
-    workflow, workflow_hash = _parsed(row.content)
+def _published(connection: Connection, row: Row[Any]) -> tuple[Version, Workflow]:
+    workflow, workflow_hash = _parsed(connection, row.content)
     described = Version(
         number=row.number,
         revision=row.revision,

@@ -264,6 +264,7 @@ export type Contract =
   | SubAgent
   | Submission
   | SubmitRequirements
+  | Summary
   | SummaryCard
   | TableStepSent
   | TableStep
@@ -5592,6 +5593,26 @@ export interface SubmitRequirements {
     [k: string]: string;
   };
   examples?: ExampleSent[] | null;
+}
+export interface Summary {
+  /**
+   * `GET /api/values/ID` gives the value.
+   */
+  id: string;
+  type: "text" | "list" | "object" | "file";
+  /**
+   * Its characters, items or fields; of a file, its bytes.
+   */
+  length: number;
+  /**
+   * About how many bytes it takes as JSON.
+   */
+  size: number;
+  /**
+   * Of a file.
+   */
+  name: string;
+  preview: JsonValue;
 }
 export interface TemplateList {
   /**

@@ -8,7 +8,7 @@ import click
 
 from builder.cli.commands.prune import prune
 from builder.cli.commands.run import failing_as_run, follow, json_value, run_ending, saving, steps_option, wait_option
-from builder.cli.endings import Ending, json_option
+from builder.cli.endings import Ending, json_option, wants_json
 from builder.cli.opening import FILE, open_app
 from builder.cli.terminal import show
 
@@ -25,6 +25,7 @@ SHOWN_CHARACTERS = 200
 
 run_argument = click.argument("run_id", metavar="RUN")
 step_option = click.option("--step", metavar="ID[N]", help="Which step, and item, if several wait.")
+whole_option = click.option("--whole", is_flag=True, help="Give large values themselves, not their summaries.")
 comment_option = click.option("--comment", default="", help="Kept with the decision.")
 
 
@@ -38,8 +39,9 @@ def runs() -> None:
 @click.option("--workflow", metavar="NAME", help="A published workflow.")
 @click.option("--limit", type=click.IntRange(1, 10_000), default=20, show_default=True)
 @click.option("--before", metavar="RUN", help="List those older than this one.")
+@whole_option
 @json_option
-def listing(statuses: tuple[str, ...], workflow: str | None, limit: int, before: str | None) -> Ending:
+def listing(statuses: tuple[str, ...], workflow: str | None, limit: int, before: str | None, whole: bool) -> Ending:
     """List runs, newest first."""
     from contract.errors import NotFound
 
@@ -47,7 +49,7 @@ def listing(statuses: tuple[str, ...], workflow: str | None, limit: int, before:
     workflow_id = app.published_as(workflow) if workflow else None
     if workflow and workflow_id is None:
         raise NotFound(f"No workflow is published as {workflow}.")
-    found = app.engine.list_runs(workflow_id, limit, statuses=statuses, before=before)
+    found = app.engine.list_runs(workflow_id, limit, statuses=statuses, before=before, whole=whole)
     lines = [
         f"{run.run_id}  {run.started_at.astimezone():%Y-%m-%d %H:%M:%S}  {run.status:<20}  {run.workflow_name}"
         for run in found
@@ -61,13 +63,13 @@ def listing(statuses: tuple[str, ...], workflow: str | None, limit: int, before:
 def show_run(run_id: str) -> Ending:
     """Show each attempt at each step."""
     app = open_app()
-    detail = app.engine.detail(run_id)
+    detail = app.engine.detail(run_id, whole=wants_json())
     if detail is None:
         raise app.pruner.missing(run_id)
 
     def readable() -> None:
         show(*map(_attempt_line, detail.steps))
-        run_ending(detail.run).show()
+        run_ending(app.engine.run(run_id)).show()
 
     return Ending(detail.model_dump(mode="json"), readable)
 
@@ -84,10 +86,11 @@ def files(run_id: str, folder: Path) -> Ending:
 
 
 @runs.command()
+@whole_option
 @json_option
-def inbox() -> Ending:
+def inbox(whole: bool) -> Ending:
     """List the approvals and held writes that wait for a person."""
-    items = open_app().engine.controls.inbox()
+    items = open_app().engine.controls.inbox(whole=whole)
     data = {"items": [item.model_dump(mode="json") for item in items]}
     return Ending(data, lambda: show(*[_inbox_line(item) for item in items] or ["Nothing waits for you."]))
 
@@ -207,8 +210,9 @@ def _place(step: str, path: list[int]) -> str:
 
 def _brief(value: Any) -> str:
     from contract.files import labelled
+    from contract.summaries import previewed
 
-    text = json.dumps(labelled(value), ensure_ascii=False)
+    text = json.dumps(labelled(previewed(value)), ensure_ascii=False)
     return text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…"
 
 

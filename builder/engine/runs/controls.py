@@ -1,6 +1,5 @@
 """What a person can do to a run. Each is one transaction, and drives nothing: a dispatch or `Engine.execute` does."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import time
@@ -11,7 +10,7 @@ from builder.engine.dispatch.owners import Owners
 from builder.engine.faults import StepError
 from builder.engine.inputs import TYPES
 from builder.engine.language.values import describe
-from builder.engine.stored_values import encode
+from builder.engine.stored_values import check
 from builder.engine.walk.attempts import CUT_OFF
 from builder.store import audit_log, run_steps, runs
 from builder.store.database import Database
@@ -42,9 +41,9 @@ class Controls:
     def __init__(self, db: Database, owners: Owners) -> None:
         self._db, self._owners = db, owners
 
-    def inbox(self) -> list[InboxItem]:
+    def inbox(self, *, whole: bool = False) -> list[InboxItem]:
         with self._db.read() as connection:
-            return run_steps.inbox(connection, limits.INBOX_ITEMS)
+            return run_steps.inbox(connection, limits.INBOX_ITEMS, whole=whole)
 
     def cancel(self, run_id: str) -> None:
         """A run that is being driven stops before its next step; any other is cancelled at once."""
@@ -81,7 +80,10 @@ class Controls:
             if row.sequel.due is not None and row.sequel.due <= time():
                 raise BadInput(f"The approval {row.step} has timed out.")
             edit = {"value": answer.value} if "value" in answer.model_fields_set else {}
-            _keep_type(json.loads(row.outputs)["value"], answer.value)
+            shown = row.outputs.whole()["value"]
+            if answer.value == row.outputs.summaries()["value"] != shown:  # its summary, sent back as it came
+                edit = {}
+            _keep_type(shown, edit.get("value"))
             self._answer(connection, stored, row, _decision(answer.decision, edit, answer, actor))
 
     def resolve(self, run_id: str, answer: ResolveRequest, actor: str) -> None:
@@ -92,7 +94,7 @@ class Controls:
             row = _the_one(stored, rows, answer, "held write")
             if answer.outputs and answer.outcome != "done":
                 raise BadInput("Outputs can be given only for a write that is done.")
-            names = json.loads(row.outputs)
+            names = row.outputs.whole()
             for name in answer.outputs:
                 if name not in names:
                     raise BadInput(f"Step {row.step} does not give '{name}'.{hint(name, names)}")
@@ -147,7 +149,7 @@ def _keep_type(shown: Json, edited: Json) -> None:
 
 def _decision(choice: Choice, outputs: JsonObject, answer: StepAnswer, actor: str) -> Decision:
     try:
-        encode([outputs, answer.comment])
+        check([outputs, answer.comment])
     except StepError as error:
         raise BadInput(error.fault.message) from error
     return Decision(choice=choice, by=actor, at=now(), outputs=outputs, comment=answer.comment)

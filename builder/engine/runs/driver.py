@@ -59,9 +59,9 @@ class Driver:
             except Fenced:  # whoever has it now will count it
                 return self._records.run(run_id)
             except Stopped:
-                if self._records.run(run_id).status != "cancelled":
+                if self._records.run(run_id, whole=False).status != "cancelled":
                     raise
-            return meters.driven(self._records.run(run_id))
+            return meters.driven(self._records.find(run_id, values=stored.values).run)
 
     def follow(self, run_id: str, patience: float = 0) -> Run:
         """Drive a run, or watch whoever does, until it rests. Waits are sat out for `patience` seconds in all."""
@@ -122,13 +122,15 @@ class Driver:
                 if not claim(connection):
                     raise Taken(run.run_id)
                 read_at = time()
-                rows = run_steps.every(connection, run.run_id) if has_begun else []
+                rows = run_steps.every(connection, run.run_id, stored.values) if has_begun else []
                 position = run_steps.next_position(connection, run.run_id) if rows else 0
                 if program.workflow.chat and not past:
                     past = chatting.past_of(connection, run.run_id)
 
         may_commit, first = partial(self._owners.may_commit, owner=me), claim if claims_later else None
-        ledger = StoredLedger(self._db, run.run_id, stored.token + 1, rows, position, watch, may_commit, first)
+        ledger = StoredLedger(
+            self._db, run.run_id, stored.token + 1, stored.values, rows, position, watch, may_commit, first
+        )
         job = Job(
             run.run_id,
             stored.now,

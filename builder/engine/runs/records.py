@@ -15,6 +15,8 @@ from builder.store.database import Database
 from builder.store.run_steps import StepRow
 from builder.store.runs import StoredRun
 from builder.store.schema import now
+from builder.store.values import Values
+from contract import limits
 from contract.errors import NotFound
 from contract.files import file_value
 from contract.runs import Run, RunDetail, RunNote
@@ -30,12 +32,14 @@ class Records:
     def find_or_add(
         self, new: StoredRun, workflow: Workflow, with_it: Callable[[Connection, Run], None] | None = None
     ) -> StoredRun:
+        inputs = new.values.for_row(new.run.inputs, limits.VALUE_BYTES)  # before the write, which others wait for
         with self._db.write(only="" if with_it else "new runs") as connection:
             stored = runs.find(connection, new.run.run_id)
             if stored is None:
                 if not (new.run.is_test or new.run.run_id.startswith(notices.PREFIX)):
                     backlog.need_room(connection, self._queue_limit)
-                runs.add(connection, new, workflow)
+                runs.add(connection, new, workflow, inputs)
+                new.values.save(connection, new.run.run_id)
                 if with_it:
                     with_it(connection, new.run)
         return stored or new
@@ -47,27 +51,27 @@ class Records:
             workflow = runs.workflow(connection, workflow_hash)
         return self.programs.of(workflow, workflow_hash)
 
-    def find(self, run_id: str) -> StoredRun:
+    def find(self, run_id: str, *, whole: bool = True, values: Values | None = None) -> StoredRun:
         with self._db.read() as connection:
-            stored = runs.find(connection, run_id)
+            stored = runs.find(connection, run_id, whole=whole, values=values)
         if stored is None:
             raise NotFound(f"There is no run {run_id}.")
         return stored
 
-    def run(self, run_id: str) -> Run:
-        return self.find(run_id).run
+    def run(self, run_id: str, *, whole: bool = True) -> Run:
+        return self.find(run_id, whole=whole).run
 
     def rows(self, run_id: str) -> list[StepRow]:
         with self._db.read() as connection:
             return run_steps.every(connection, run_id)
 
-    def detail(self, run_id: str) -> RunDetail | None:
+    def detail(self, run_id: str, *, whole: bool = True) -> RunDetail | None:
         with self._db.read() as connection:
-            stored, rows = runs.find(connection, run_id), run_steps.every(connection, run_id)
-        if stored is None:
-            return None
+            if (stored := runs.find(connection, run_id, whole=whole)) is None:
+                return None
+            rows = run_steps.every(connection, run_id, stored.values)
         titles = {step.id: step.title for step in self.program(stored.workflow_hash).steps.values() if step.title}
-        return RunDetail(run=stored.run, steps=[row.record(run_id) for row in rows], titles=titles)
+        return RunDetail(run=stored.run, steps=[row.record(run_id, whole=whole) for row in rows], titles=titles)
 
     def list_runs(
         self,
@@ -76,11 +80,13 @@ class Records:
         *,
         statuses: Collection[str] = (),
         before: str | None = None,
+        whole: bool = False,
     ) -> list[Run]:
         """Real runs, newest first, from after the one that `before` names."""
-        last = self.run(before) if before else None
+        last = self.run(before, whole=False) if before else None
         with self._db.read() as connection:
-            return runs.newest(connection, workflow_id, limit, statuses, last)
+            found = runs.newest(connection, workflow_id, limit, statuses, last)
+        return [self.run(run.run_id) for run in found] if whole else found
 
     def agents_files(self, run_id: str) -> list[Json]:
         folder = StoredFolder(self._db, run_id)
@@ -92,7 +98,7 @@ class Records:
             return runs.has_workflow(connection, workflow.hash())
 
     def workflow_of(self, run_id: str) -> Workflow:
-        return self.program(self.find(run_id).workflow_hash).workflow
+        return self.program(self.find(run_id, whole=False).workflow_hash).workflow
 
 
 def new_run(
@@ -121,4 +127,4 @@ def new_run(
         started_by=acting.get(),
         started_at=now(),
     )
-    return StoredRun(run, program.hash, (clock or run.started_at).isoformat(timespec="seconds"))
+    return StoredRun(run, program.hash, (clock or run.started_at).isoformat(timespec="seconds"), Values())

@@ -33,7 +33,7 @@ class Python(Workers):
             "seconds": limits.CODE_SECONDS,
             "memory": limits.CODE_MEMORY_BYTES,
             "values": limits.CODE_RESULT_VALUES,
-            "bytes": limits.STEP_OUTPUT_BYTES,
+            "bytes": limits.CODE_RESULT_BYTES,
         }
         try:
             # The worker's own time is that of the lent functions; the second more is for starting Monty.
@@ -65,7 +65,7 @@ def _explained(stage: str, kind: str, message: str, line: int = 0, defining_line
         case "inputs", "MemoryError":
             return StepError("limit", f"The inputs need more than {memory}.", field="inputs")
         case "result", "MemoryError" | "TimeoutError":
-            most = f"{limits.STEP_OUTPUT_BYTES // limits.MB} MB or {limits.CODE_RESULT_VALUES:,} values"
+            most = f"{limits.CODE_RESULT_BYTES // limits.MB} MB or {limits.CODE_RESULT_VALUES:,} values"
             return StepError("limit", f"The result is over the limit of {most}.", field=field)
         case "result", _:
             return StepError("wrong_type", f"The result cannot be kept as JSON: {message}.", field=field)

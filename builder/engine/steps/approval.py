@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 from time import time
 
@@ -6,7 +5,7 @@ from builder.engine.context import Context, Result, Wait
 from builder.engine.faults import StepError, in_field
 from builder.engine.language.expressions import evaluate, render
 from builder.engine.outside.access import Exchange
-from builder.engine.stored_values import encode
+from builder.engine.stored_values import check
 from contract.runs import Source
 from contract.shape import JsonObject
 from contract.workflow.control_steps import ApprovalStep
@@ -16,7 +15,7 @@ from contract.workflow.problems import Fault
 
 def run(step: ApprovalStep, context: Context) -> Result:
     if asked := context.earlier:  # what was shown is what is decided
-        shown, decision = json.loads(asked.outputs), asked.decision
+        shown, decision = asked.outputs.whole(), asked.decision
         if decision is None:
             return _decided("timed_out", shown)
         said = {"by": decision.by, "at": decision.at.isoformat(timespec="seconds"), "comment": decision.comment}
@@ -24,7 +23,7 @@ def run(step: ApprovalStep, context: Context) -> Result:
 
     with in_field("question"):
         question = render(step.question, context.scope)
-        encode(question)
+        check(question)
     with in_field("value"):
         shown = {"value": evaluate(step.value, context.scope)}
     if context.example:

@@ -1,6 +1,5 @@
 """One step, run alone on the values that an earlier run left. Nothing is stored, and writes are simulated."""
 
-import json
 from collections import ChainMap
 from collections.abc import Sequence
 from contextlib import suppress
@@ -81,7 +80,7 @@ class Bench:
             if source is None or row.step in self.own or not (row.status == "succeeded" or row.sequel.handled):
                 continue
             if isinstance(source, VariablesStep) and not has_begun:
-                variables.update(json.loads(row.outputs))
+                variables.update(row.outputs.whole())
             if row.path == self.path[: len(row.path)]:
                 values[row.step] = _given(source, row)
         return values
@@ -97,7 +96,7 @@ class Bench:
 
 
 def _given(step: Step, row: StepRow) -> Json:
-    outputs: JsonObject = json.loads(row.outputs)
+    outputs: JsonObject = row.outputs.whole()
     if row.fault:
         outputs = dict.fromkeys(step.output_names())
         outputs |= step.on_error.default if isinstance(step.on_error, Fallback) else {}

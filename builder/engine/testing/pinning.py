@@ -1,6 +1,5 @@
 """Turns the replies that a run got into replies to pin in an example."""
 
-import json
 from collections.abc import Sequence
 from typing import cast
 
@@ -18,11 +17,11 @@ def replies_of(program: Program, rows: Sequence[StepRow]) -> JsonObject:
     for row in rows:
         if not row.exchange or row.source == "simulated":
             continue
-        if "reply" in (exchange := json.loads(row.exchange)):
+        if "reply" in (exchange := row.exchange.whole()):
             if "-" not in row.step:  # a step within an agent's call is not reached once the agent is pinned
                 replies[row.step] = with_pin(replies.get(row.step), row.path, exchange["reply"])
             continue
-        if not (got := json.loads(row.outputs)).get("status"):
+        if not (got := row.outputs.whole()).get("status"):
             continue
         reply = Reply(status=got["status"])
         in_skill = row.step not in program.steps  # what a skill reads of it is not known here

@@ -1,6 +1,5 @@
 """Judges a test run against its example, from the run's rows alone."""
 
-import json
 from collections.abc import Sequence
 from typing import NamedTuple, cast
 
@@ -90,7 +89,7 @@ class _Evidence:
         stand_ins = {row.step: row for row in trial.rows if row.source == "simulated"}
         self._simulated = {step: row for step, row in stand_ins.items() if step in program.steps}
         self._stand_ins = [row for row in stand_ins.values() if _own_step(row) in self._simulated]
-        exchanges = (json.loads(row.exchange) for row in stand_ins.values() if row.exchange)
+        exchanges = (row.exchange.whole() for row in stand_ins.values() if row.exchange)
         self._unanswered = [exchange["doubt"] for exchange in exchanges if "doubt" in exchange]
         self._doubts = Doubts(program, self._simulated)
         self._writers = [step.id for step in program.steps.values() if step.writes()]
@@ -117,7 +116,7 @@ class _Evidence:
             or (example.calls is not None and self._calls_in_doubt)
         ):
             return ""
-        asked = [json.loads(row.exchange)["key"] if row.exchange else row.step for row in self._stand_ins]
+        asked = [row.exchange.whole()["key"] if row.exchange else row.step for row in self._stand_ins]
         return (
             f"The result depends on a reply that the test did not get: {', '.join(asked)}. "
             "Pin a reply in the example to check it."
@@ -128,9 +127,7 @@ class _Evidence:
         said = fault.own_words() if fault else None
         if wanted is None or self._ending_is_in_doubt or (said and wanted in said):
             return []
-        message = f"Expected it to fail saying “{wanted}”, but " + (
-            f"it said: {said}" if said else "it did not fail."
-        )
+        message = f"Expected it to fail saying “{wanted}”, but " + (f"it said: {said}" if said else "it did not fail.")
         mismatch = Mismatch(path="fails", expected=wanted, actual=said, message=message)
         return [_Finding(mismatch, Fault(code="wrong_output", message=message, step=fault.step if fault else None))]
 
@@ -204,7 +201,7 @@ def _own_step(row: StepRow) -> str:
 
 def _call_in(row: StepRow) -> Call | None:
     """A write that was tried again counts once."""
-    return json.loads(row.exchange).get("call") if row.exchange and row.sequel.due is None else None
+    return row.exchange.whole().get("call") if row.exchange and row.sequel.due is None else None
 
 
 def _compare_call(wanted: Call, made: Call, path: str) -> list[Mismatch]:

@@ -4,18 +4,22 @@ import json
 import logging
 from dataclasses import replace
 from time import perf_counter, time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from builder.engine.context import Result
 from builder.engine.faults import StepError
 from builder.engine.interruptions import INTERRUPTIONS, Held, Paused, Suspended
-from builder.engine.stored_values import encode, values_read
+from builder.engine.steps.variables import appended_to
+from builder.engine.stored_values import pack, values_read
 from builder.engine.walk.secret_values import with_secrets
 from builder.files.notes import collect_notes
 from builder.store.run_steps import Sequel, StepRow
+from builder.store.values import Packed
 from builder.watch import STOP
 from contract import limits
+from contract.shape import JsonObject
 from contract.workflow.base import FAILED
+from contract.workflow.control_steps import VariablesStep
 from contract.workflow.problems import Fault, FaultCode
 
 if TYPE_CHECKING:
@@ -65,7 +69,7 @@ def _is_last_word(visit: "Visit", row: StepRow) -> bool:
 
 
 def _result_of(row: StepRow) -> Result:
-    return Result(json.loads(row.outputs), row.handle, row.source, fault=row.fault)
+    return Result(row.outputs.whole(), row.handle, row.source, fault=row.fault)
 
 
 def _attempt(visit: "Visit", number: int, sequel: Sequel) -> tuple[StepRow, Result]:
@@ -85,9 +89,9 @@ def _attempt(visit: "Visit", number: int, sequel: Sequel) -> tuple[StepRow, Resu
         started = perf_counter()
         result = left_out or with_secrets(visit, _call)
     try:
-        outputs = encode(result.outputs)
+        outputs = _packed(visit, result.outputs)
     except StepError as error:
-        result, outputs = replace(result, outputs={}, fault=error.fault, wait=None, failure="unknown"), "{}"
+        result, outputs = replace(result, outputs={}, fault=error.fault, wait=None, failure="unknown"), Packed()
     if result.fault and not result.fault.step:
         result = replace(result, fault=visit.placed(result.fault))
     row = StepRow(
@@ -99,7 +103,7 @@ def _attempt(visit: "Visit", number: int, sequel: Sequel) -> tuple[StepRow, Resu
         result.handle,
         inputs,
         outputs,
-        result.exchange and json.dumps(result.exchange),
+        job.ledger.values.pack_document(cast(JsonObject, result.exchange)) if result.exchange else None,
         result.fault,
         at,
         round((perf_counter() - started) * 1000, 3),
@@ -120,6 +124,12 @@ def _attempt(visit: "Visit", number: int, sequel: Sequel) -> tuple[StepRow, Resu
         row = _after_failure(visit, row, result, sequel, sends)
     is_costly = sends or (visit.node.reaches_outside and result.source == "real")
     return job.record(row, at_once=is_costly or row.sequel.due is not None), result
+
+
+def _packed(visit: "Visit", outputs: JsonObject) -> Packed:
+    step = visit.node.step
+    growing = appended_to(step, visit.names) if outputs and isinstance(step, VariablesStep) else None
+    return pack(visit.job.ledger.values, outputs, growing)
 
 
 def _call(visit: "Visit") -> Result:
@@ -162,7 +172,9 @@ def _failed(visit: "Visit", row: StepRow) -> StepRow:
 
 def _held(visit: "Visit", row: StepRow) -> StepRow:
     """Its outputs are the blanks for a person to fill in."""
-    return row._replace(status="held", outputs=encode(dict.fromkeys(visit.node.step.output_names())), sequel=FIRST)
+    return row._replace(
+        status="held", outputs=_packed(visit, dict.fromkeys(visit.node.step.output_names())), sequel=FIRST
+    )
 
 
 def _cut_off(visit: "Visit", intent: StepRow) -> StepRow:
@@ -180,12 +192,14 @@ def _resolved(visit: "Visit", row: StepRow) -> StepRow:
         message = f"{cause.message} It is not sent again unless you say so."
         raise Held(Fault(code="unavailable", message=message, step=visit.name.partition("/")[0]))
     if decision.choice == "done":
-        row = row._replace(status="succeeded", fault=None, outputs=encode(json.loads(row.outputs) | decision.outputs))
+        row = row._replace(
+            status="succeeded", fault=None, outputs=_packed(visit, row.outputs.whole() | decision.outputs)
+        )
     elif decision.choice == "retry":
-        row = row._replace(status="failed", outputs="{}", sequel=Sequel(due=time(), reruns=visit.job.reruns))
+        row = row._replace(status="failed", outputs=Packed(), sequel=Sequel(due=time(), reruns=visit.job.reruns))
     else:
         message = f"{cause.message} It was marked as failed by {decision.by}."
-        row = _failed(visit, row._replace(outputs="{}", fault=cause.model_copy(update={"message": message})))
+        row = _failed(visit, row._replace(outputs=Packed(), fault=cause.model_copy(update={"message": message})))
     return visit.job.record(row, at_once=True)
 
 

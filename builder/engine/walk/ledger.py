@@ -14,6 +14,7 @@ from builder.store import run_steps, runs
 from builder.store.database import Database
 from builder.store.run_steps import OPEN, Path, StepRow
 from builder.store.runs import Ending
+from builder.store.values import Values
 from builder.watch import Watch
 from contract.errors import Stopped
 from contract.runs import StepEvent
@@ -28,7 +29,8 @@ log = logging.getLogger(__name__)
 class Ledger:
     """Keeps rows in memory only."""
 
-    def __init__(self, rows: Sequence[StepRow] = ()) -> None:
+    def __init__(self, rows: Sequence[StepRow] = (), values: Values | None = None) -> None:
+        self.values = values or Values()
         self._latest = {(row.step, row.path): row for row in rows}
 
     def find(self, step: str, path: Path) -> StepRow | None:
@@ -52,6 +54,7 @@ class StoredLedger(Ledger):
         db: Database,
         run_id: str,
         token: int,
+        values: Values,
         rows: Sequence[StepRow],
         position: int,
         watch: Watch,
@@ -59,7 +62,7 @@ class StoredLedger(Ledger):
         claim: Callable[[Connection], bool] | None = None,
     ) -> None:
         """With a `claim`, the run is not yet ours, and the first commit takes it."""
-        super().__init__(rows)
+        super().__init__(rows, values)
         self._db, self._run_id, self._token, self._watch = db, run_id, token, watch
         self._may_commit, self._claim = may_commit, claim
         self._lock = RLock()
@@ -99,7 +102,7 @@ class StoredLedger(Ledger):
                 if self._claim and not self._claim(connection):
                     raise Fenced
                 if ending:
-                    is_ours = runs.release(connection, self._run_id, self._token, ending)
+                    is_ours = runs.release(connection, self._run_id, self._token, ending, self.values)
                 else:
                     is_ours = runs.holds(connection, self._run_id, self._token)
                 if not (is_ours and self._may_commit(connection)):
@@ -120,6 +123,8 @@ class StoredLedger(Ledger):
                 changes = [change for row, change in self._changes if not (ending and row.status == "running")]
                 for change in [*changes, items] if items else changes:
                     change(connection)
+                forget_saved = self.values.save(connection, self._run_id)
+            forget_saved()
             self._is_unsure, self._claim = False, None
             committed, self._pending, self._replaced, self._changes = self._pending, [], [], []
             self._position += len(committed)

@@ -63,8 +63,8 @@ class Knowledge:
         from builder.resources.knowledge.chunking import passages_of
 
         _check_names(base, name)
-        if len(data) > limits.UPLOAD_BYTES:
-            raise BadInput(f"{name} is larger than the limit of {limits.UPLOAD_BYTES // limits.MB} MB. Split it.")
+        if len(data) > limits.KNOWLEDGE_BYTES:
+            raise BadInput(f"{name} is larger than the limit of {limits.KNOWLEDGE_BYTES // limits.MB} MB. Split it.")
         sections = isolated(read_document, data, name)
         passages = passages_of((section for section in sections if not section.unread), name)
         if not passages:

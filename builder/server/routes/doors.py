@@ -7,11 +7,10 @@ from werkzeug.exceptions import Unauthorized
 
 from builder.app import App
 from builder.files.cells import read_json
-from builder.files.text import decode
 from builder.publishing.describing import title_of
 from builder.publishing.doors import inputs_from
 from builder.server.callers import PREFIX, answer, count, start, stream
-from builder.server.exchange import app, body, raw_body, reply
+from builder.server.exchange import app, body, raw_body, reply, text_body
 from builder.store.actor import acting
 from contract.access import VISITOR
 from contract.publishing import FormEntry, FormInfo
@@ -46,14 +45,14 @@ def hook(token: str) -> Response:
     if not publishing.doors.accepts(workflow_id, sent, request.headers.get(SIGNATURE, "")):
         raise Unauthorized(f"Send `{SIGNATURE}: sha256=HEX`, the body's HMAC under the webhook's secret.")
     count(token)
-    inputs = inputs_from(_payload(sent), publishing.live.version(workflow_id)[1])
+    inputs = inputs_from(_payload(), publishing.live.version(workflow_id)[1])
     run = start(workflow_id, inputs, "webhook", request.headers.get("X-GitHub-Delivery"))
     app().carry_on(run.run_id, wait=False)
     return answer({"run_id": run.run_id}, 202)
 
 
-def _payload(sent: bytes) -> Json:
-    text = decode(sent or b"{}", "The request's body")
+def _payload() -> Json:
+    text = text_body()
     if request.is_json or text.lstrip().startswith(("{", "[")):  # curl calls every body a form
         return read_json(text)
     return dict(request.form.items()) if request.mimetype.endswith(("form-urlencoded", "form-data")) else text

@@ -7,7 +7,7 @@ from builder.server.guard import actor
 from contract import limits
 from contract.api import DecideRequest, Inbox, ResolveRequest, ResumeRequest, RunList, RunRequest
 from contract.errors import BadInput
-from contract.runs import RunStatus
+from contract.runs import Run, RunStatus
 from contract.workflow.names import hint
 
 PAGE = 50
@@ -19,12 +19,10 @@ routes = Blueprint("runs", __name__, url_prefix="/api")
 def start(workflow_id: str) -> Response:
     asked, wait = body(RunRequest), flag("wait")
     if not asked.draft:
-        return reply(app().run_published(workflow_id, asked.inputs, asked.version, wait=wait, steps=asked.steps))
+        return _run(app().run_published(workflow_id, asked.inputs, asked.version, wait=wait, steps=asked.steps))
     if asked.version is not None:
         raise BadInput("Ask for the draft or for a version, not both.")
-    return reply(
-        app().run_draft(workflow_id, asked.inputs, wait=wait, steps=asked.steps, real_writes=asked.real_writes)
-    )
+    return _run(app().run_draft(workflow_id, asked.inputs, wait=wait, steps=asked.steps, real_writes=asked.real_writes))
 
 
 @routes.get("/runs")
@@ -39,52 +37,60 @@ def listing(workflow_id: str | None = None) -> Response:
     for status in statuses:
         if status not in get_args(RunStatus):
             raise BadInput(f"There is no status {status[:40]!r}.{hint(status, get_args(RunStatus))}")
-    found = app().engine.list_runs(workflow_id, limit + 1, statuses=statuses, before=request.args.get("before"))
+    before = request.args.get("before")
+    found = app().engine.list_runs(workflow_id, limit + 1, statuses=statuses, before=before, whole=flag("whole"))
     return reply(RunList(runs=found[:limit], next=found[limit - 1].run_id if found[limit:] else None))
 
 
 @routes.get("/runs/<run_id>")
 def detail(run_id: str) -> Response:
-    if (found := app().engine.detail(run_id)) is None:
+    if (found := app().engine.detail(run_id, whole=flag("whole", True))) is None:
         raise app().pruner.missing(run_id)
     return reply(app().engine.live_steps.shown_in(found))
 
 
 @routes.get("/inbox")
 def inbox() -> Response:
-    return reply(Inbox(items=app().engine.controls.inbox()))
+    return reply(Inbox(items=app().engine.controls.inbox(whole=flag("whole"))))
 
 
 @routes.post("/runs/<run_id>/cancel")
 def cancel(run_id: str) -> Response:
     wait = flag("wait")
     app().engine.controls.cancel(run_id)
-    return reply(app().carry_on(run_id, wait))
+    return _run(app().carry_on(run_id, wait))
 
 
 @routes.post("/runs/<run_id>/resume")
 def resume(run_id: str) -> Response:
     wait = flag("wait")
     app().engine.controls.resume(run_id, body(ResumeRequest).steps)
-    return reply(app().carry_on(run_id, wait))
+    return _run(app().carry_on(run_id, wait))
 
 
 @routes.post("/runs/<run_id>/rerun")
 def rerun(run_id: str) -> Response:
     wait = flag("wait")
     app().engine.controls.rerun(run_id, body(ResumeRequest).steps)
-    return reply(app().carry_on(run_id, wait))
+    return _run(app().carry_on(run_id, wait))
 
 
 @routes.post("/runs/<run_id>/decide")
 def decide(run_id: str) -> Response:
     wait = flag("wait")
     app().engine.controls.decide(run_id, body(DecideRequest), actor())
-    return reply(app().carry_on(run_id, wait))
+    return _run(app().carry_on(run_id, wait))
 
 
 @routes.post("/runs/<run_id>/resolve")
 def resolve(run_id: str) -> Response:
     wait = flag("wait")
     app().engine.controls.resolve(run_id, body(ResolveRequest), actor())
-    return reply(app().carry_on(run_id, wait))
+    return _run(app().carry_on(run_id, wait))
+
+
+def _run(run: Run) -> Response:
+    if not flag("whole", True):
+        shown = app().engine.run(run.run_id, whole=False)
+        run = run.model_copy(update={"inputs": shown.inputs, "outputs": shown.outputs})
+    return reply(run)

@@ -11,6 +11,7 @@ from flask import Blueprint, Response, request
 from builder.app import PATIENCE_SECONDS, App
 from builder.dify.service import apps, runs
 from builder.dify.service.requests import ServiceRequest
+from builder.files.text import check_size
 from builder.publishing import describing
 from builder.server.callers import PREFIX, answer, detail_of, keyed, start, stream
 from builder.server.exchange import address, app, body
@@ -69,6 +70,7 @@ def upload() -> Response:
     if len(files) != 1:
         raise BadInput("Send exactly one file, as the multipart field `file`.")
     name, content = PureWindowsPath(files[0].filename or "file"), files[0].read()  # which knows both kinds of slash
+    check_size(len(content), name.name)
     described: JsonObject = {
         "id": app().publishing.keys.upload(workflow_id, name.name or "file", content),
         "name": name.name,

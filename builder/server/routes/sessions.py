@@ -43,20 +43,21 @@ def view(session_id: str) -> Response:
 @routes.get("/<session_id>/frames")
 def frames(session_id: str) -> Response:
     sessions = app().sessions
-    return reply(FrameList(session=sessions.view(session_id), frames=sessions.frames(session_id, number("after"))))
+    session = sessions.view(session_id)
+    return reply(FrameList(session=session, frames=sessions.frames(session_id, number("after"), whole=flag("whole"))))
 
 
 @routes.get("/<session_id>/moment")
 def moment(session_id: str) -> Response:
     when = {name: number(name) for name in ("turn", "before") if name in request.args}
     with app().db.read() as connection:
-        return reply(moments.moment(connection, session_id, **when))
+        return reply(moments.moment(connection, session_id, whole=flag("whole"), **when))
 
 
 @routes.post("/<session_id>/actions")
 def act(session_id: str) -> Response:
     sessions, wait = app().sessions, flag("wait")
-    with sessions.follow(session_id, LATEST) as feed:
+    with sessions.follow(session_id, LATEST, whole=flag("whole")) as feed:
         answer = sessions.submit(session_id, raw_body(), actor(), user().role)
         if isinstance(answer, RefusedFrame):
             return reply(answer, REFUSALS.get(answer.code, 409))
@@ -78,6 +79,7 @@ def before_upgrade() -> None:
     if request.url_rule and request.url_rule.websocket and request.view_args:
         app().sessions.view(request.view_args["session_id"])
         number("after")
+        flag("whole")
         request.environ.pop("HTTP_SEC_WEBSOCKET_EXTENSIONS", None)  # compression costs memory for every socket
 
 
@@ -93,7 +95,7 @@ def socket(ws: Server, session_id: str) -> None:
     with (
         sockets_of(current_app).hold(ws) as connection,
         _closed_on_fault(connection),
-        sessions.follow(session_id, number("after")) as feed,
+        sessions.follow(session_id, number("after"), whole=flag("whole")) as feed,
         current_app.extensions["lookout"].minding(Follower(session_id, given, feed, connection)),
         _forwarding(feed, connection, still_in),
     ):

@@ -3,8 +3,9 @@ from contextlib import ExitStack
 import pytest
 
 from builder.app import App
-from builder.server import listening
+from builder.server import listening, sockets
 from builder.settings import Settings
+from contract import limits
 from contract.access import ROLES
 from tests.support.server import Conversation, account, client
 
@@ -47,3 +48,10 @@ def team(app, address, cheap_hashing):
     """A client for each role, signed in under the role's name."""
     with ExitStack() as stack:
         yield {role: stack.enter_context(client(address, account(app, role, role))) for role in reversed(ROLES)}
+
+
+@pytest.fixture
+def small_requests(monkeypatch):
+    """It must come before the server is made."""
+    monkeypatch.setattr(limits, "REQUEST_BYTES", limits.MB)
+    monkeypatch.setitem(sockets.OPTIONS, "max_message_size", limits.MB)

@@ -50,11 +50,12 @@ def test_a_bad_body_changes_nothing(http, content, cause):
 
 @pytest.mark.parametrize("chunked", [False, True])
 @pytest.mark.parametrize(("excess", "status"), [(0, 200), (1, 413), (100, 413)])
+@pytest.mark.usefixtures("small_requests")
 def test_a_body_past_the_limit_is_refused_and_never_cut_short(http, chunked, excess, status):
-    content = b"{}".ljust(limits.UPLOAD_BYTES + excess)
+    content = b"{}".ljust(limits.REQUEST_BYTES + excess)
     reply = http.put("/api/policy", content=iter([content]) if chunked else content)
     assert reply.status_code == status
-    assert ("20 MB" in reply.text) == (status == 413)
+    assert ("1 MB" in reply.text) == (status == 413)
 
 
 def test_a_request_that_never_reaches_the_routes_is_answered_in_json_too(http):

@@ -61,11 +61,12 @@ def test_malformed_frames_change_nothing_and_keep_the_socket(talk):
         assert receive(socket, answered)[-1]["kind"] == "accepted"
 
 
+@pytest.mark.usefixtures("small_requests")
 def test_a_frame_past_the_limit_closes_the_socket_with_the_reason(talk):
     before = talk.frames()
     with talk.socket() as socket, pytest.raises(ConnectionClosed) as closed:
         with suppress(ConnectionClosed):
-            socket.send(" " * (limits.UPLOAD_BYTES + 1))
+            socket.send(" " * (limits.REQUEST_BYTES + 1))
         receive(socket, answered)
     assert closed.value.rcvd.code == 1009
     assert talk.frames() == before

@@ -1,5 +1,6 @@
 import pytest
 
+from builder.files import cells
 from contract import limits
 from tests.support.chat import GOAL, stored
 
@@ -55,11 +56,14 @@ def test_an_action_out_of_turn_lists_what_is_on_offer_with_schemas(chat, action)
         ('{"id": "a", "action": {"kind": "send_goal", "goal": "%s"}}' % ("x" * (limits.GOAL_CHARACTERS + 1)), "limit"),
         ('{"id": "a", "action": {"kind": "send_goal", "goal": "' + GOAL + '"}}', "Send the version"),
         ("[" * 100 + "]" * 100, "nested"),
-        (" " * (limits.UPLOAD_BYTES + 1), "limit"),
+        (" " * (limits.MB + 1), "limit of 1 MB"),
+        ("[" + "[]," * 200 + "[]]", "limit of 200 lists"),
     ],
     ids=lambda value: str(value)[-12:],
 )
-def test_a_malformed_message_names_its_cause_and_changes_nothing(chat, raw, cause):
+def test_a_malformed_message_names_its_cause_and_changes_nothing(chat, raw, cause, monkeypatch):
+    monkeypatch.setattr(limits, "REQUEST_BYTES", limits.MB)
+    monkeypatch.setattr(cells, "JSON_GROUPS", 200)
     before = stored(chat.app)
     assert cause in chat.app.sessions.submit(chat.id, raw, "tester").error
     assert stored(chat.app) == before

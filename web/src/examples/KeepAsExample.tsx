@@ -8,6 +8,7 @@ import type { Example, FrameList, Run, WorkflowList } from "../contract";
 import { submit } from "../editing/change";
 import { same } from "../editing/schema";
 import { useSession } from "../session/store";
+import { whole } from "../values/summaries";
 
 /** The workflow's conversation: the open one, or else its latest. */
 async function conversationOf(workflowId: string) {
@@ -28,7 +29,8 @@ async function keep(runId: string, workflowId: string): Promise<string> {
   const { session, canvas } = await conversationOf(workflowId);
   if (!session || !canvas) throw new Error("Its workflow is no longer here.");
   const known = canvas.draft.examples;
-  const place = known.findIndex((example) => same(givenIn(example), givenIn(made)));
+  const given = await Promise.all(known.map((example) => whole(givenIn(example))));
+  const place = given.findIndex((its) => same(its, givenIn(made)));
   const old = known[place];
   const examples = old
     ? known.with(place, { ...made, name: old.name, calls: old.calls, expect: made.expect ?? old.expect })

@@ -6,10 +6,11 @@ import { messageOf } from "../api/http";
 import type { Reading } from "../contract";
 import { Problem } from "../ui/States";
 import { count } from "../ui/words";
-import { fileFrom, isFile } from "../values/files";
+import { fileFrom } from "../values/files";
+import { EASY_BYTES, isSummary, whole } from "../values/summaries";
 import { isRows } from "../values/tables";
 import { ValueView } from "../values/ValueView";
-import { type Pasted, pastedFrom, type Role, read } from "./fields";
+import { held, holdsFile, type Pasted, pastedFrom, type Role, read } from "./fields";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -38,9 +39,14 @@ export function PasteBox({ label, as, pasted, onChange, heading, placeholder, ty
   const open = (file: File) =>
     opening.start(async () => {
       resetFile.current?.(); // so that the same file can be chosen again
-      if (wantsFile) return onChange(pastedFrom(await fileFrom(file), as));
+      const isLarge = file.size > EASY_BYTES;
+      if (wantsFile || (typed && isLarge)) return onChange(pastedFrom(await fileFrom(file), as));
       const { read_as, value, text } = await read(as, file);
-      onChange(read_as === "file" ? pastedFrom(value, as) : { text, plain: pasted.plain });
+      onChange(
+        read_as === "file" || isLarge
+          ? held(pasted.plain && read_as !== "file" ? text : value)
+          : { text, plain: pasted.plain },
+      );
     });
 
   const head = (
@@ -67,15 +73,25 @@ export function PasteBox({ label, as, pasted, onChange, heading, placeholder, ty
     </Group>
   );
 
-  if (isFile(pasted.exact?.value))
+  const value = pasted.exact?.value;
+  const canEdit = isSummary(value) && !holdsFile(value) && value.$summary.size <= EASY_BYTES;
+  const edit = () => opening.start(async () => onChange(pastedFrom(await whole(value), as)));
+  if (pasted.held)
     return (
       <Stack gap={4} role="group" aria-label={label}>
         {head}
-        <ValueView value={pasted.exact.value} />
+        <ValueView value={value} />
         <Problem>{opening.error}</Problem>
-        <Button size="compact-xs" variant="subtle" color="gray" w="fit-content" onClick={() => onChange({ text: "" })}>
-          Remove the file
-        </Button>
+        <Group gap={0}>
+          {canEdit && (
+            <Button size="compact-xs" variant="subtle" onClick={edit}>
+              Edit it
+            </Button>
+          )}
+          <Button size="compact-xs" variant="subtle" color="gray" onClick={() => onChange({ text: "" })}>
+            {holdsFile(value) ? "Remove the file" : "Remove it"}
+          </Button>
+        </Group>
       </Stack>
     );
 

@@ -3,6 +3,7 @@ import { upload } from "../api/http";
 import type { EarlierTurnSent, ExampleSent, Reading } from "../contract";
 import type { JsonObject } from "../types";
 import { isFile } from "../values/files";
+import { isSummary } from "../values/summaries";
 import { isFlatRows, toCsv } from "../values/tables";
 
 export type Role = "input" | "expected";
@@ -17,6 +18,8 @@ export interface Pasted {
   plain?: boolean;
   /** The value that the text stands for, until it is edited; reading it again could change its types. */
   exact?: { value: unknown };
+  /** The value has no text: it is a file, or too large for a box. */
+  held?: boolean;
 }
 
 export interface Field extends Pasted {
@@ -41,12 +44,16 @@ export interface ExampleForm {
 export const read = (role: Role, content: File | string) =>
   upload<Reading>(`/read/${role}?name=${typeof content === "string" ? "" : encodeURIComponent(content.name)}`, content);
 
+export const held = (value: unknown): Pasted => ({ text: "", exact: { value }, held: true });
+
 export function pastedFrom(value: unknown, role: Role): Pasted {
-  if (isFile(value)) return { text: "", exact: { value } };
+  if (isFile(value) || isSummary(value)) return held(value);
   const asTable = role === "expected" && isFlatRows(value) && Object.keys(value[0] ?? {}).length > 1;
   if (asTable) return { text: toCsv(value, { guard: false }), exact: { value } };
   return { text: typeof value === "string" ? value : JSON.stringify(value, null, 1), exact: { value } };
 }
+
+export const holdsFile = (value: unknown) => isFile(value) || (isSummary(value) && value.$summary.type === "file");
 
 const filled = (values: JsonObject, role: Role): Field[] =>
   Object.entries(values).map(([name, value]) => ({ name, ...pastedFrom(value, role) }));
@@ -54,7 +61,8 @@ const filled = (values: JsonObject, role: Role): Field[] =>
 function fieldsFrom(values: JsonObject, slots: Named[], role: Role): Field[] {
   const given = filled(values, role);
   const fields = given.length > 0 ? given : slots.map(({ name }) => ({ name, text: "" }));
-  const wantsFile = (name: string) => isFile(values[name]) || slots.some((s) => s.name === name && s.type === "file");
+  const wantsFile = (name: string) =>
+    holdsFile(values[name]) || slots.some((s) => s.name === name && s.type === "file");
   if (fields.length === 0) return [blankField(STEMS[role], [])];
   return fields.map((field) => ({ ...field, wantsFile: wantsFile(field.name) }));
 }

@@ -23,7 +23,7 @@ import { useWorkflows } from "./workflows";
 const POLL_MS = { running: 500, resting: 2000 };
 
 export function RunScreen({ id }: { id: string }) {
-  const detail = useFetched<RunDetail>(`/runs/${id}`);
+  const detail = useFetched<RunDetail>(`/runs/${id}?whole=0`);
   const run = detail.data?.run;
   const { find, titleOf } = useWorkflows();
   const over = detail.missing || (run && !isLive(run));

@@ -13,6 +13,7 @@ import { Fold } from "../ui/Fold";
 import { Problem } from "../ui/States";
 import { moment } from "../ui/words";
 import { NamedValues } from "../values/NamedValues";
+import { EASY_BYTES, isSummary, whole } from "../values/summaries";
 import { ValueView } from "../values/ValueView";
 import { type Boxes, boxesOf, edited } from "./edits";
 import { inbox } from "./store";
@@ -32,12 +33,13 @@ export function Waiting({ item, from, onAnswered }: Props) {
   const task = useTask();
   const isApproval = item.kind === "approval";
   const editing = typed.boxes !== undefined;
-  const value = () => edited(typed.boxes ?? {}, item.value);
+  const canEdit = isSummary(item.value) ? item.value.$summary.size <= EASY_BYTES : item.value !== null;
+  const value = async () => edited(typed.boxes ?? {}, await whole(item.value));
 
-  const answer = (said: () => DecideRequest | ResolveRequest) => () =>
+  const answer = (said: () => Promise<DecideRequest | ResolveRequest>) => () =>
     task.start(async () => {
-      const body = { ...said(), step: item.step, path: item.path, comment: typed.comment };
-      await post(`/runs/${item.run_id}/${isApproval ? "decide" : "resolve"}`, body);
+      const body = { ...(await said()), step: item.step, path: item.path, comment: typed.comment };
+      await post(`/runs/${item.run_id}/${isApproval ? "decide" : "resolve"}?whole=0`, body);
       await inbox.reload();
       setTyped(undefined);
       onAnswered?.();
@@ -48,7 +50,7 @@ export function Waiting({ item, from, onAnswered }: Props) {
       {label}
     </Button>
   );
-  const startEditing = () => setTyped({ ...typed, boxes: boxesOf(item.value) });
+  const startEditing = () => task.start(async () => setTyped({ ...typed, boxes: boxesOf(await whole(item.value)) }));
   const stopEditing = () => setTyped({ comment: typed.comment });
 
   return (
@@ -109,32 +111,35 @@ export function Waiting({ item, from, onAnswered }: Props) {
               {choice(
                 editing ? "Approve with this value" : "Approve",
                 "filled",
-                answer(() => ({ decision: "approved", ...(editing && { value: value() }) })),
+                answer(async () => ({ decision: "approved", ...(editing && { value: await value() }) })),
               )}
               {choice(
                 "Reject",
                 "default",
-                answer(() => ({ decision: "rejected" })),
+                answer(async () => ({ decision: "rejected" })),
               )}
               {editing && choice("Drop my edit", "subtle", stopEditing)}
-              {!editing && item.value !== null && choice("Edit the value", "subtle", startEditing)}
+              {!editing && canEdit && choice("Edit the value", "subtle", startEditing)}
             </Group>
           ) : (
             <Group gap={6}>
               {choice(
                 "It happened",
                 "default",
-                answer(() => ({ outcome: "done", outputs: editing ? (value() as ResolveRequest["outputs"]) : {} })),
+                answer(async () => ({
+                  outcome: "done",
+                  outputs: editing ? ((await value()) as ResolveRequest["outputs"]) : {},
+                })),
               )}
               {choice(
                 "Send it again",
                 "default",
-                answer(() => ({ outcome: "retry" })),
+                answer(async () => ({ outcome: "retry" })),
               )}
               {choice(
                 "Mark it failed",
                 "default",
-                answer(() => ({ outcome: "failed" })),
+                answer(async () => ({ outcome: "failed" })),
               )}
               {editing
                 ? choice("Drop my edit", "subtle", stopEditing)

@@ -9,6 +9,7 @@ import { Confirm } from "../ui/Confirm";
 import { Problem } from "../ui/States";
 import { moment } from "../ui/words";
 import { isFile } from "../values/files";
+import { isSummary } from "../values/summaries";
 import { curlLine } from "./curl";
 import { changed, useChanges } from "./live";
 import { Copyable, type PartProps } from "./parts";
@@ -35,7 +36,8 @@ export function NewKey({ path, version, label }: NewKeyProps) {
   const task = useTask();
   const example = useSession((state) => state.canvas?.draft.examples[0]?.inputs);
   const inputs = Object.entries(version.inputs).map(([name, input]) => {
-    const value = example?.[name] ?? input.default ?? PLACEHOLDERS[input.type];
+    const value =
+      (isSummary(example?.[name]) ? undefined : example?.[name]) ?? input.default ?? PLACEHOLDERS[input.type];
     return [name, isFile(value) && "$base64" in value ? { ...value, $base64: "THE FILE IN BASE64" } : value];
   });
   const create = () =>

@@ -32,7 +32,7 @@ export function RunControls({ run, onChange, children }: { run: Run; onChange: (
   const allowed = useRole("builder");
   const task = useTask();
   const take = ({ route, body }: Control) =>
-    task.start(() => post(`/runs/${run.run_id}/${route}`, body).then(inbox.reload).finally(onChange));
+    task.start(() => post(`/runs/${run.run_id}/${route}?whole=0`, body).then(inbox.reload).finally(onChange));
   return (
     <>
       <Group gap={6}>

@@ -42,7 +42,7 @@ export function RunForm({ workflowId, versions, onStarted }: VersionsProps & { o
         if (box && isFilled(box)) inputs[name] = await valueFor(input, box);
       }
       const request: RunRequest = { inputs, version: version?.number, draft: !version, steps };
-      const { run_id } = await post<Run>(`/workflows/${workflowId}/runs`, request);
+      const { run_id } = await post<Run>(`/workflows/${workflowId}/runs?whole=0`, request);
       if (steps) navigate(`/runs/${run_id}`);
       else onStarted(run_id);
     });

@@ -73,7 +73,7 @@ export function Outputs({ outputs }: Pick<Run, "outputs">) {
         <div className="value-name">{name}</div>
         {isRows(value) && !value.some(isFile) && <Downloads name={name} rows={value} />}
       </Group>
-      <ValueView value={value} />
+      <ValueView value={value} path={name} />
     </div>
   ));
 }

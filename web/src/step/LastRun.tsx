@@ -14,7 +14,7 @@ import { pickExample, useTestRun } from "./tested";
 /** What a step read and gave in the latest test. */
 export function LastRun({ step, children }: { step: string; children?: ReactNode }) {
   const { report, results, shown, runId } = useTestRun();
-  const detail = useFetched<RunDetail>(runId && `/runs/${runId}`);
+  const detail = useFetched<RunDetail>(runId && `/runs/${runId}?whole=0`);
 
   return (
     <Stack gap="sm">

@@ -1,6 +1,6 @@
 import { Button, Group, Text } from "@mantine/core";
 import { Download, FileText } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { useTask } from "../api/hooks";
 import { Problem } from "../ui/States";
 import { download, type FileValue, readFile, sizeOf } from "./files";
@@ -9,6 +9,7 @@ import { download, type FileValue, readFile, sizeOf } from "./files";
 export function FileView({ file, view }: { file: FileValue; view: (held: unknown) => ReactNode }) {
   const [opened, setOpened] = useState<{ file: FileValue; held: unknown }>();
   const task = useTask();
+  const size = useMemo(() => sizeOf(file), [file]);
   const shown = opened?.file === file ? opened : undefined;
 
   const toggle = () =>
@@ -26,7 +27,7 @@ export function FileView({ file, view }: { file: FileValue; view: (held: unknown
           {file.name}
         </Text>
         <Text span size="xs" c="dimmed" mr="auto">
-          {sizeOf(file)}
+          {size}
         </Text>
         <Group gap={0} wrap="nowrap">
           <Button size="compact-xs" variant="subtle" aria-expanded={!!shown} loading={task.working} onClick={toggle}>

@@ -4,7 +4,9 @@ import type { JsonObject } from "../types";
 import { count, humanise } from "../ui/words";
 import { FileView } from "./FileView";
 import { isFile } from "./files";
+import { LargeView } from "./LargeView";
 import { item, member } from "./paths";
+import { isSummary } from "./summaries";
 import { columnsOf, isFlatRows, isObject } from "./tables";
 import "./values.css";
 
@@ -27,7 +29,10 @@ export function ValueView({ value, path = "" }: { value: unknown; path?: string 
 
 function Content({ value, path, marked }: { value: unknown; path: string; marked: boolean }): ReactNode {
   if (isFile(value)) return <FileView file={value} view={(held) => <ValueView value={held} path={path} />} />;
-  if (isFlatRows(value) && !value.some(isFile)) return <Grid rows={value} columns={columnsOf(value)} path={path} />;
+  if (isSummary(value)) {
+    const view = (held: unknown) => <ValueView value={held} path={path} />;
+    return <LargeView key={value.$summary.id} summary={value.$summary} name={path} view={view} />;
+  }
   if (Array.isArray(value)) return value.length ? <Grid rows={value} path={path} /> : <Faint>empty list</Faint>;
   if (isObject(value)) return Object.keys(value).length ? <Fields fields={value} path={path} /> : <Faint>empty</Faint>;
   if (value === undefined) return <Faint>missing</Faint>;
@@ -51,26 +56,33 @@ const Faint = ({ children }: { children: ReactNode }) => (
 );
 
 function Fields({ fields, path }: { fields: JsonObject; path: string }) {
+  const [shown, setShown] = useState(MORE_ROWS);
+  const keys = Object.keys(fields);
   return (
-    <dl className="value-fields">
-      {Object.entries(fields).map(([key, value]) => (
-        <div key={key}>
-          <dt>{key.startsWith("$") ? humanise(key.slice(1)) : key}</dt>
-          <dd>
-            <ValueView value={value} path={member(path, key)} />
-          </dd>
-        </div>
-      ))}
-    </dl>
+    <>
+      <dl className="value-fields">
+        {keys.slice(0, shown).map((key) => (
+          <div key={key}>
+            <dt>{key.startsWith("$") ? humanise(key.slice(1)) : key}</dt>
+            <dd>
+              <ValueView value={fields[key]} path={member(path, key)} />
+            </dd>
+          </div>
+        ))}
+      </dl>
+      <More shown={shown} of={keys.length} noun="field" onMore={setShown} />
+    </>
   );
 }
 
-/** With no columns, a list of single values. */
-function Grid({ rows, columns, path }: { rows: unknown[]; columns?: string[]; path: string }) {
+/** A table, or a list of single values. It looks only a little past what it shows, since there may be a million. */
+function Grid({ rows, path }: { rows: unknown[]; path: string }) {
   const marks = useContext(Marks);
   const [shown, setShown] = useState(FIRST_ROWS);
+  const seen = rows.slice(0, shown + MORE_ROWS);
+  const columns = isFlatRows(seen) && !seen.some((row) => isFile(row) || isSummary(row)) ? columnsOf(seen) : undefined;
   const numeric = (column: string) =>
-    rows.some((row) => ["number", "bigint"].includes(typeof (row as JsonObject)[column])) || undefined;
+    seen.some((row) => ["number", "bigint"].includes(typeof (row as JsonObject)[column])) || undefined;
   const numbers = columns?.map(numeric);
   return (
     <>
@@ -105,11 +117,14 @@ function Grid({ rows, columns, path }: { rows: unknown[]; columns?: string[]; pa
           </tbody>
         </table>
       </div>
-      {rows.length > shown && (
-        <Button variant="subtle" size="compact-xs" m={4} onClick={() => setShown(shown + MORE_ROWS)}>
-          Show more ({shown} of {count(rows.length, "row")})
-        </Button>
-      )}
+      <More shown={shown} of={rows.length} noun="row" onMore={setShown} />
     </>
   );
 }
+
+const More = ({ shown, of, noun, onMore }: { shown: number; of: number; noun: string; onMore: (to: number) => void }) =>
+  of > shown && (
+    <Button variant="subtle" size="compact-xs" m={4} onClick={() => onMore(shown + MORE_ROWS)}>
+      Show more ({shown} of {count(of, noun)})
+    </Button>
+  );

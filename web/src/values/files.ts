@@ -21,8 +21,11 @@ function blobOf(file: FileValue): Blob {
 
 export function sizeOf(file: FileValue): string {
   const size = "$text" in file ? blobOf(file).size : Math.floor((file.$base64.replace(/[=\s]/g, "").length * 3) / 4);
-  return size < 1024 ? count(size, "byte") : `${Math.round(size / 1024).toLocaleString()} KB`;
+  return inBytes(size);
 }
+
+export const inBytes = (size: number) =>
+  size < 1024 ? count(size, "byte") : `${Math.round(size / 1024).toLocaleString()} KB`;
 
 export async function fileFrom(chosen: File): Promise<FileValue> {
   const reader = new FileReader();

@@ -1,0 +1,70 @@
+"""Compressed bytes, stored once under the hash of their content, and who uses each."""
+
+from collections.abc import Collection, Mapping
+
+from sqlalchemy import (
+    Column,
+    Connection,
+    ForeignKey,
+    LargeBinary,
+    Select,
+    String,
+    Table,
+    bindparam,
+    exists,
+    select,
+    text,
+)
+
+from builder.store.schema import metadata
+from contract.errors import NotFound
+
+KEPT = ""
+"""The owner of what is never removed: the values of sessions, revisions and skills."""
+
+blobs = Table(
+    "blobs",
+    metadata,
+    Column("hash", String, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+blob_uses = Table(
+    "blob_uses",
+    metadata,
+    Column("hash", ForeignKey(blobs.c.hash, ondelete="CASCADE"), primary_key=True),
+    Column("owner", String, primary_key=True, index=True),  # the id of a run, a template or a conversation
+)
+
+_ADD = text("INSERT INTO blobs (hash, data) VALUES (:hash, :data) ON CONFLICT DO NOTHING")
+_USE = text("INSERT INTO blob_uses (hash, owner) VALUES (:hash, :owner) ON CONFLICT DO NOTHING")
+_READ = select(blobs.c.data).where(blobs.c.hash == bindparam("hash"))
+_TAKE_TURNS = text(f"SELECT pg_advisory_xact_lock({0x5AF2}, 0)")
+
+
+def save(connection: Connection, owner: str, added: Mapping[str, bytes]) -> None:
+    """In the transaction that stores what refers to them."""
+    if not added:
+        return
+    if connection.dialect.name == "postgresql":  # two runs that add the same blobs could wait for each other
+        connection.execute(_TAKE_TURNS)
+    connection.execute(_ADD, [{"hash": name, "data": data} for name, data in added.items()])
+    connection.execute(_USE, [{"hash": name, "owner": owner} for name in added])
+
+
+def read(connection: Connection, name: str) -> bytes:
+    data: bytes | None = connection.scalar(_READ, {"hash": name})
+    if data is None:
+        raise NotFound(f"There is no value {name[:80]}. If it was of an old run, it may have been removed.")
+    return data
+
+
+def is_used_by(connection: Connection, owner: str, name: str) -> bool:
+    return bool(connection.scalar(select(select(blob_uses).filter_by(hash=name, owner=owner).exists())))
+
+
+def release(connection: Connection, owners: Collection[str] | Select[str]) -> None:
+    """Removes what only they use. The write must exclude every other, so that nobody takes a blob up meanwhile."""
+    is_theirs = blob_uses.c.owner.in_(owners)
+    is_shared = exists().where(blob_uses.c.hash == blobs.c.hash, ~is_theirs)
+    connection.execute(blobs.delete().where(blobs.c.hash.in_(select(blob_uses.c.hash).where(is_theirs)), ~is_shared))
+    connection.execute(blob_uses.delete().where(is_theirs))

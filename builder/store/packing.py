@@ -1,0 +1,274 @@
+"""A large value, split into blobs so that equal parts are stored once and no part is large.
+
+A blob's first byte says whether it holds text, bytes in base64, JSON or a node. A node is a blob's hash, or one of:
+
+    ["is", value]                ["list", nodes]             ["object", keys node, values node]
+    ["join", nodes]              pieces of a text or a list
+    ["table", keys, nodes]       rows that have the same keys, as a list for each column
+    ["pick", hash, node]         rows of another list, by the distance from each place to the next
+    ["append", hash, node]       another value, with more at its end
+
+Users' data is only ever found where no node is looked for, so it cannot pose as one.
+"""
+
+import json
+from binascii import a2b_base64, b2a_base64
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from hashlib import sha256
+from itertools import chain, compress, islice, repeat
+from math import inf, isfinite
+from operator import is_, sub
+from typing import Any, NamedTuple, TypeAlias
+
+import orjson
+import zstandard
+
+from contract import limits
+from contract.errors import BadInput
+from contract.files import BYTES, NAME, is_file
+
+Node: TypeAlias = str | list[Any]
+
+TEXT, BASE64, JSON, NODE = b"t", b"b", b"j", b"n"
+INLINE_BYTES = 1_000  # less is not worth a blob of its own
+PIECE_BYTES = 4 * limits.MB
+PIECE_CHARACTERS = 1 << 20
+PIECE_ITEMS, PIECE_CELLS = 4_096, 500_000
+FEW_ITEMS = 256  # each of so many is looked at, so that a large one is shared wherever else it is
+BYTES_A_VALUE = 4
+DEEPEST = 200  # pydantic's limit
+DEEPEST_SPLIT = 80  # which the stack must hold
+SMALLEST_PICK = 8  # for a smaller share of a list, indexing it costs more than it saves
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
+
+class Unstorable(BadInput):
+    """A value that is not JSON."""
+
+
+class TooLarge(Unstorable):
+    pass
+
+
+class Known(NamedTuple):
+    """A value that is stored. Holding it keeps its `id` from being used again."""
+
+    value: Any
+    hash: str
+    size: int
+    is_pick: bool = False
+
+
+def weigh(items: Sequence[Any], room: float, depth: int = 0) -> int:
+    """About their bytes as JSON, or at least so many if that is past the room. Raises for what JSON cannot hold.
+
+    A level at a time, so that the loops are in C, and a value that holds one thing many times is never written out.
+    """
+    size = 0
+    for _ in range(depth, DEEPEST + 1):
+        size += BYTES_A_VALUE * len(items)
+        kinds = set(map(type, items))
+        deeper: list[Any] = []
+        for kind in kinds:
+            alike: Sequence[Any] = items if len(kinds) == 1 else _of_kind(items, kind)
+            if issubclass(kind, str):
+                size += sum(map(len, alike))
+            elif issubclass(kind, (dict, list, tuple)):
+                if (least := size + BYTES_A_VALUE * sum(map(len, alike))) > room:
+                    return least
+                deeper += chain.from_iterable(alike)
+                if issubclass(kind, dict):
+                    deeper += chain.from_iterable(map(dict.values, alike))
+            elif issubclass(kind, float):
+                if not all(map(isfinite, alike)):
+                    raise _not_json("it holds NaN or an infinite number")
+            elif not issubclass(kind, (int, type(None))):
+                raise _not_json(f"it holds a {kind.__name__}")
+        if size > room or not deeper:
+            return size
+        items = deeper
+    raise _not_json(f"it is nested more than {DEEPEST} levels deep")
+
+
+def _of_kind(items: Sequence[Any], kind: type) -> list[Any]:
+    return list(compress(items, map(is_, map(type, items), repeat(kind))))
+
+
+def dumps(value: object) -> bytes:
+    """Of a value that has been weighed, since orjson would write NaN as null."""
+    try:
+        return orjson.dumps(value)
+    except TypeError:  # such as an integer past 64 bits
+        try:
+            return _ENCODER.encode(value).encode()
+        except (TypeError, ValueError, RecursionError) as error:
+            raise _not_json(str(error)) from error
+
+
+def _not_json(why: str) -> Unstorable:
+    return Unstorable(f"A value cannot be kept as JSON: {why}.")
+
+
+class Packer:
+    """Packs the values of one row. `known` has those that the same owner has stored, by their `id`."""
+
+    def __init__(self, known: Mapping[int, Known], limit: float = inf) -> None:
+        self.blobs: dict[str, bytes] = {}
+        self._stored, self._limit, self._size = known, limit, 0
+        self._known: dict[int, Known] = {}
+        self.outgrown: list[str] = []
+        """The values to which something was appended."""
+        self._earlier = list(known.values())[::-1]
+
+    def store(self, value: Any, depth: int = 0, begins_with: object = None) -> Known:
+        # One that is put inside another is looked at anew, or a loop could nest it without end.
+        if known := self._known.get(id(value)) or (self._stored.get(id(value)) if depth == 1 else None):
+            self.count(known.size)
+            return known
+        before = self._size
+        node = self._appended(value, depth, begins_with) or self._picked(value) or self._split(value, depth)
+        name = node if isinstance(node, str) else self._blob(NODE, dumps(node))
+        known = self._known[id(value)] = Known(value, name, self._size - before, node[0] == "pick")
+        return known
+
+    def node(self, value: Any, depth: int) -> Node:
+        if (size := weigh([value], INLINE_BYTES, depth)) > INLINE_BYTES:
+            return self.store(value, depth).hash
+        self.count(size)
+        return ["is", value]
+
+    def _split(self, value: Any, depth: int) -> Node:
+        if isinstance(value, str):
+            return self._text(value)
+        if depth >= DEEPEST_SPLIT:
+            if weigh([value], PIECE_BYTES, depth) > PIECE_BYTES:
+                raise _not_json(f"it is large, and nested more than {DEEPEST_SPLIT} levels deep")
+            return self._json(value)
+        if is_file(value) and BYTES in value:
+            parts = {NAME: self.node(value[NAME], depth), BYTES: self._text(value[BYTES], is_base64=True)}
+            return ["object", ["is", list(value)], ["list", [parts[key] for key in value]]]
+        if isinstance(value, dict):
+            keys = list(value if set(map(type, value)) == {str} else json.loads(dumps(dict.fromkeys(value))))
+            if len(keys) != len(value):
+                raise _not_json("two of its keys are the same as text")
+            return ["object", self.node(keys, depth), self._list(list(value.values()), depth)]
+        return self._list(value, depth)
+
+    def _text(self, text: str, *, is_base64: bool = False) -> Node:
+        self._need_room(len(text))
+        pieces = []
+        for start in range(0, len(text) or 1, PIECE_CHARACTERS):
+            try:
+                kind, data = TEXT, text[start : start + PIECE_CHARACTERS].encode()
+            except UnicodeEncodeError as error:
+                raise _not_json("it holds half of a character (a lone surrogate)") from error
+            self.count(len(data))
+            if is_base64:  # which compresses badly
+                with suppress(ValueError):
+                    if b2a_base64(decoded := a2b_base64(data), newline=False) == data:
+                        kind, data = BASE64, decoded
+            pieces.append(self._blob(kind, data))
+        return _joined(pieces)
+
+    def _list(self, items: Sequence[Any], depth: int) -> Node:
+        if len(items) <= FEW_ITEMS:
+            return ["list", [self.node(item, depth + 1) for item in items]]
+        width = len(items[0]) if isinstance(items[0], dict) else 1
+        step = min(PIECE_ITEMS, PIECE_CELLS // (width + 1) + 1)
+        return _joined([self._piece(items[start : start + step], depth) for start in range(0, len(items), step)])
+
+    def _piece(self, items: Sequence[Any], depth: int) -> Node:
+        if depth < DEEPEST_SPLIT and (keys := _shared_keys(items)):
+            self.count(len(items) * len(dumps(keys)))
+            cells = list(chain.from_iterable(map(dict.values, items)))
+            return ["table", keys, [self._piece(cells[at :: len(keys)], depth + 1) for at in range(len(keys))]]
+        if (size := weigh(items, PIECE_BYTES, depth + 1)) <= PIECE_BYTES:
+            return self._json(items)
+        self._need_room(size)
+        if len(items) <= FEW_ITEMS:
+            return self._list(items, depth)
+        half = len(items) // 2
+        return ["join", [self._piece(items[:half], depth), self._piece(items[half:], depth)]]
+
+    def _appended(self, value: Any, depth: int, begins_with: object) -> Node | None:
+        for start in self._earlier:
+            if added := _added(start.value, value, start.value is begins_with):
+                self.count(start.size)
+                self.outgrown.append(start.hash)
+                return ["append", start.hash, self.node(added, depth)]
+        return None
+
+    def _picked(self, rows: Any) -> Node | None:
+        """Filtering and sorting hand on the very rows that they were given."""
+        if not (isinstance(rows, list) and len(rows) > FEW_ITEMS and isinstance(rows[0], dict | list)):
+            return None
+        for table in (one for one in self._earlier if isinstance(one.value, list) and not one.is_pick):
+            if len(rows) <= len(table.value) <= len(rows) * SMALLEST_PICK and id(rows[0]) in map(id, table.value):
+                index = dict(zip(map(id, table.value), range(len(table.value)), strict=True))
+                with suppress(KeyError):  # a row from elsewhere, or one that is there twice
+                    places = list(map(index.pop, map(id, rows)))
+                    before, distances = self._size, list(map(sub, places, chain([0], places)))
+                    node: Node = ["pick", table.hash, self._list(distances, 0)]
+                    self._size = before
+                    self.count(table.size * len(rows) // len(table.value))
+                    return node
+        return None
+
+    def _json(self, value: Any) -> Node:
+        data = dumps(value)
+        self.count(len(data))
+        return ["is", value] if len(data) <= INLINE_BYTES else self._blob(JSON, data)
+
+    def _blob(self, kind: bytes, data: bytes) -> str:
+        content = kind + data
+        name = sha256(content).hexdigest()[:40]
+        if name not in self.blobs:
+            # A copy, or each would keep the memory that was set aside for the worst case.
+            self.blobs[name] = bytes(memoryview(zstandard.compress(content, 1)))
+        return name
+
+    def count(self, size: int) -> None:
+        self._need_room(size)
+        self._size += size
+
+    def _need_room(self, size: int) -> None:
+        if self._size + size > self._limit:
+            raise TooLarge(f"The result is over the limit of {int(self._limit) // limits.MB} MB.")
+
+
+class _Checker(Packer):
+    def _blob(self, kind: bytes, data: bytes) -> str:
+        return "unnamed"
+
+
+def check(value: object, limit: int) -> None:
+    """Raises as packing it would."""
+    dumps(_Checker({}, limit).node(value, 0))
+
+
+def _added(start: Any, value: Any, is_sure: bool) -> Any:
+    """What follows, if the value is mostly that start. Items must be the very same, since 1, 1.0 and true are equal."""
+    if type(start) is not type(value) or not len(start) < len(value) <= 2 * len(start):
+        return None
+    if isinstance(value, str):
+        return value[len(start) :] if value.startswith(start) else None
+    if not (is_sure or all(map(is_, start, value))):
+        return None
+    if isinstance(value, dict):
+        return dict(islice(value.items(), len(start), None)) if all(map(is_, start.values(), value.values())) else None
+    return value[len(start) :]
+
+
+def _joined(pieces: Sequence[Node]) -> Node:
+    return pieces[0] if len(pieces) == 1 else ["join", pieces]
+
+
+def _shared_keys(rows: Sequence[Any]) -> list[str]:
+    """Those of rows that all have the same ones, in the same order."""
+    if type(rows[0]) is not dict or set(map(type, rows)) != {dict} or set(map(type, rows[0])) != {str}:
+        return []
+    keys = list(rows[0])
+    # No row can have a key twice, so none can make up for another that is short.
+    return keys if list(chain.from_iterable(rows)) == keys * len(rows) else []

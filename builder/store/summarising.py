@@ -1,0 +1,72 @@
+"""Summaries in the place of the large values of examples and results, and the way back."""
+
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection
+
+from builder.store import blobs, values
+from builder.store.packing import check
+from builder.store.values import Values, summaries
+from contract import limits
+from contract.runs import ExampleResult, Mismatch
+from contract.shape import Json, JsonObject, Shape
+from contract.summaries import SUMMARY, is_summary
+from contract.workflow.examples import EarlierTurn, Example
+from contract.workflow.ops import FieldChange
+
+S = TypeVar("S", bound=Shape)
+
+# The fields that hold users' data, and how many levels down its values are. The rest is needed to draw or to edit.
+DATA: dict[type[Shape], dict[str, int]] = {
+    Example: {"inputs": 1, "expect": 1, "replies": 2, "calls": 2},
+    EarlierTurn: {"inputs": 1, "replies": 2},
+    ExampleResult: {"inputs": 1, "expected": 1, "actual": 1, "expected_calls": 2, "calls": 2},
+    Mismatch: {"expected": 0, "actual": 0},
+    FieldChange: {"before": 0, "after": 0},
+}
+
+
+def summarised(connection: Connection, shape: S) -> S:
+    """The same one if it has no large value. Those that it has are stored, for good."""
+    store = Values()
+
+    def named(data: JsonObject) -> JsonObject:
+        return summaries(store.for_row(data))
+
+    def within(data: Any, levels: int) -> Any:
+        if levels == 0 or not isinstance(data, dict | list):
+            return named({"": data})[""]
+        if isinstance(data, list):
+            return [within(item, levels - 1) for item in data]
+        return named(data) if levels == 1 else {key: within(item, levels - 1) for key, item in data.items()}
+
+    def visit(part: Any) -> Any:
+        if isinstance(part, list) and part and isinstance(part[0], Shape):
+            return list(map(visit, part))
+        if not isinstance(part, Shape):
+            return part
+        levels = DATA.get(type(part), {})
+        fields = {name: within(held, levels[name]) if name in levels else visit(held) for name, held in part}
+        return part.model_copy(update=fields)
+
+    shown: S = visit(shape)
+    store.save(connection, blobs.KEPT)
+    return shape if shown == shape else shown
+
+
+def restored(connection: Connection, sent: Json) -> Json:
+    """With the value in the place of each summary that a frame gave. Anything that only looks like one is data."""
+    read: dict[str, Json] = {}
+
+    def visit(part: Json) -> Json:
+        if is_summary(part) and isinstance(value_id := part[SUMMARY].get("id"), str):
+            if value_id not in read and blobs.is_used_by(connection, blobs.KEPT, value_id):
+                read[value_id] = values.read(connection, value_id)
+            return read.get(value_id, part)
+        if isinstance(part, dict):
+            return {key: visit(item) for key, item in part.items()}
+        return list(map(visit, part)) if isinstance(part, list) else part
+
+    whole = visit(sent)
+    check(whole, limits.VALUE_BYTES)
+    return whole

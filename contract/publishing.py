@@ -46,6 +46,7 @@ class ScheduleForm(Shape):
     cron: str = Field(max_length=200)
     zone: str = Field(max_length=80, description="A name such as Europe/Berlin.")
     inputs: JsonObject = {}
+    may_overlap: bool = Field(default=False, description="Start a run even if its last one has not ended.")
 
 
 class NextRuns(Shape):

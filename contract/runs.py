@@ -98,15 +98,15 @@ class RunDetail(Shape):
 
 
 class InboxItem(Shape):
-    """Something that waits for a person. Answer it with its `step` and `path`."""
+    """Something that waits for a person. Answer it with its `step` and `path`; resume or cancel an interrupted run."""
 
-    kind: Literal["approval", "held_write"]
+    kind: Literal["approval", "held_write", "interrupted"]
     run_id: str
     workflow_id: str | None
     workflow_name: str
     step: str
     path: list[int]
-    message: str = Field(description="The question, or why the write's outcome is unknown.")
+    message: str = Field(description="The question, or why a write's outcome is unknown or the run is paused.")
     value: Json = Field(description="The value to approve; for a write, its outputs by name, to fill in.")
     inputs: JsonObject
     since: datetime

@@ -22,6 +22,7 @@ from builder.cli.commands import (
     users,
 )
 from builder.cli.endings import run_command
+from builder.cli.signals import as_ctrl_c
 
 COMMANDS = [
     serve.serve,
@@ -54,6 +55,9 @@ COMMANDS = [
 @click.version_option(package_name="sayflow")
 def sayflow() -> None:
     """Say what you want done; Sayflow builds the workflow and proves it on your examples."""
+    context = click.get_current_context()
+    if context.invoked_subcommand not in ("serve", "worker"):  # they hand their work over instead
+        context.with_resource(as_ctrl_c())
 
 
 def main() -> None:

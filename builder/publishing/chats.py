@@ -1,5 +1,6 @@
 """Talking to a chat workflow: each message is a run, and a conversation has one under way at a time."""
 
+from contextlib import suppress
 from typing import Literal, NamedTuple
 from uuid import uuid4
 
@@ -51,6 +52,9 @@ class Chats:
         steps: int | None = None,
     ) -> ChatTurn:
         """Store the turn and its run, for the caller to drive. All calls with the same `once` give the same turn."""
+        run_id = run_named(*map(str, party), once) if once else None
+        with suppress(NotFound):  # another version may have gone live since it was first sent
+            workflow = self._engine.workflow_of(run_id) if run_id else workflow
         name = chat_of(workflow).message
         if not said.message.strip():
             raise BadInput("The message is empty.")
@@ -69,6 +73,8 @@ class Chats:
             kept = {key: run.inputs[key] for key in given if key != name}
             if not conversations.add_turn(connection, named, run.run_id, message, kept):
                 raise StillAnswering("Another message came at the same time. Send this one when that is answered.")
+            if party.channel == "file":
+                self._engine.controls.keep_in_foreground(connection, run)
 
         run = self._engine.start(
             workflow,
@@ -77,7 +83,7 @@ class Chats:
             version=version,
             steps=steps,
             simulate_writes=party.channel == "draft",
-            run_id=run_named(*map(str, party), once) if once else None,
+            run_id=run_id,
             with_it=add_turn,
         )
         turn = self.turn(party, run.run_id)

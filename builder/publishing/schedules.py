@@ -1,9 +1,10 @@
 """Runs that start by the clock. docs/publishing.md states the rule for missed ones."""
 
 from collections import deque
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import takewhile
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import Row, select
 
@@ -11,8 +12,9 @@ from builder.engine.dispatch.local import Dispatch
 from builder.engine.inputs import checked
 from builder.publishing import cron
 from builder.publishing.auditing import audit
-from builder.publishing.live import Live
-from builder.store import triggers
+from builder.publishing.live import Live, run_named
+from builder.store import runs, triggers
+from builder.store.actor import acting
 from builder.store.database import Database
 from builder.store.schema import now
 from builder.store.triggers import schedules
@@ -21,6 +23,8 @@ from contract.errors import BadInput, QueueFull
 from contract.publishing import ScheduleForm, ScheduleInfo
 
 NO_ROOM = "Not run yet: the queue is full. It starts as soon as there is room."
+SKIPPED = "Skipped"
+ACTOR = "the schedule"  # no user can have this name
 
 
 class Schedules:
@@ -39,7 +43,13 @@ class Schedules:
             problem = str(error)
         coming = cron.next_runs(row.cron, row.zone)
         return ScheduleInfo(
-            cron=row.cron, zone=row.zone, inputs=row.inputs, next=coming, problem=problem, last=row.last
+            cron=row.cron,
+            zone=row.zone,
+            inputs=row.inputs,
+            may_overlap=row.may_overlap,
+            next=coming,
+            problem=problem,
+            last=row.last,
         )
 
     def set(self, workflow_id: str, form: ScheduleForm) -> None:
@@ -47,8 +57,9 @@ class Schedules:
         inputs = form.inputs
         checked(self._live.version(workflow_id)[1], inputs)
         with self._db.write() as connection:
-            audit(connection, workflow_id, f"Set the schedule to {form.cron} in {form.zone}")
-            triggers.put(connection, schedules, workflow_id=workflow_id, cron=form.cron, zone=form.zone, inputs=inputs)
+            overlap = ", with runs that may overlap" if form.may_overlap else ""
+            audit(connection, workflow_id, f"Set the schedule to {form.cron} in {form.zone}{overlap}")
+            triggers.put(connection, schedules, workflow_id=workflow_id, **dict(form))
 
     def remove(self, workflow_id: str) -> None:
         with self._db.write() as connection:
@@ -77,7 +88,7 @@ class Schedules:
         last = f"Not run: no server was running within {limits.CATCH_UP_HOURS} hours of its time."
         for due in latest:
             try:
-                run = self._live.start(row.workflow_id, present.inputs, once=("schedule", due.isoformat()))
+                last = self._start(present, due, is_late=due > first)
             except BadInput as error:
                 last = f"Not run. {error}"
             except QueueFull:  # `since` stays, so the time is still due at the next look
@@ -85,8 +96,21 @@ class Schedules:
                     with self._db.write() as connection:
                         triggers.move_on(connection, schedules, row, last=NO_ROOM)
                 return
-            else:
-                self._dispatch.submit(run.run_id)
-                last = f"Started {run.run_id}." + (" Earlier times were missed." if due > first else "")
         with self._db.write() as connection:
             triggers.move_on(connection, schedules, row, since=moment, last=last)
+
+    def _start(self, row: Row[Any], due: datetime, *, is_late: bool) -> str:
+        """Says what became of that time."""
+        once = ("schedule", due.isoformat())
+        with self._db.read() as connection:
+            unended = [] if row.may_overlap else runs.live(connection, row.workflow_id, started_by=ACTOR)
+        if unended and run_named(row.workflow_id, *once) not in unended:
+            return f"{SKIPPED} {due.astimezone(ZoneInfo(row.zone)):%Y-%m-%d %H:%M}, because {unended[0]} had not ended."
+        before = acting.set(ACTOR)
+        try:
+            run = self._live.start(row.workflow_id, row.inputs, once=once)
+        finally:
+            acting.reset(before)
+        self._dispatch.submit(run.run_id)
+        skipped = " The time before it was skipped." if row.last.startswith(SKIPPED) else ""
+        return f"Started {run.run_id}." + (" Earlier times were missed." if is_late else skipped)

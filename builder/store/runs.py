@@ -49,6 +49,7 @@ runs = Table(
     Column("status", String, nullable=False),
     Column("wake_at", Moment),  # on a running run: a decision came that its owner has not seen
     Column("owner", String),
+    Column("foreground", String),  # the owner's name of the command that started it, until that hands it over
     Column("token", Integer, nullable=False),  # counts the claims; a commit under an older one is refused
     Column("steps_left", Integer),
     Column("reruns", Integer, nullable=False),
@@ -80,6 +81,7 @@ class StoredRun(NamedTuple):
     steps_left: int | None = None  # before it pauses
     reruns: int = 0
     cancel_asked: bool = False
+    foreground: str | None = None
 
 
 class Ending(NamedTuple):
@@ -172,6 +174,12 @@ def failed_since(connection: Connection, workflow_id: str, since: datetime) -> d
     query = select(runs.c.run_id, runs.c.finished_at).where(runs.c.status == "failed", ~runs.c.is_test)
     query = query.where(runs.c.workflow_id == workflow_id, runs.c.finished_at > since)
     return {row.run_id: row.finished_at for row in connection.execute(query.order_by(runs.c.finished_at))}
+
+
+def live(connection: Connection, workflow_id: str, started_by: str) -> list[str]:
+    """Those that have not ended."""
+    query = select(runs.c.run_id).filter_by(workflow_id=workflow_id, started_by=started_by)
+    return list(connection.scalars(query.where(runs.c.status.in_(LIVE))))
 
 
 def running(connection: Connection) -> list[UnderWay]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 from zoneinfo import available_timezones
 
-from sqlalchemy import JSON, Boolean, Column, Connection, ForeignKey, Row, String, Table, Text, select
+from sqlalchemy import JSON, Boolean, Column, Connection, ForeignKey, Row, String, Table, Text, false, select
 
 from builder.store.schema import Moment, metadata, now
 from contract.timing import Timing, timing_in
@@ -28,6 +28,7 @@ schedules = Table(
     Column("since", Moment, nullable=False, default=now),  # every time up to this one has been dealt with
     Column("last", Text, nullable=False, default=""),
     Column("inputs", JSON, nullable=False),
+    Column("may_overlap", Boolean, nullable=False, server_default=false()),
 )
 notifications = Table(
     "notifications",
@@ -89,7 +90,8 @@ def _is_same(one: Timing | None, other: Timing | None) -> bool:
 def _set(connection: Connection, workflow_id: str, timing: Timing) -> str:
     old = find(connection, schedules, workflow_id=workflow_id)
     zone = timing.zone or (old.zone if old else _own_zone())
-    put(connection, schedules, workflow_id=workflow_id, cron=timing.cron, zone=zone, inputs=old.inputs if old else {})
+    kept = {"inputs": old.inputs, "may_overlap": old.may_overlap} if old else {"inputs": {}}
+    put(connection, schedules, workflow_id=workflow_id, cron=timing.cron, zone=zone, **kept)
     return f"{timing.cron} in {zone}"
 
 

@@ -3,22 +3,39 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import NamedTuple
 
+from sqlalchemy import Connection
+
 from builder.resources.knowledge.bases import index_anew
 from builder.resources.secret_key import SecretKey
 from builder.settings import Settings
-from builder.store import archive, secrets
+from builder.store import archive, interrupted_runs, secrets, sessions, triggers
 from builder.store.database import FILE_NAME, Database
+from builder.store.schema import now
 from contract.errors import BadInput, Unavailable
+
+RESTORED = (
+    "It was paused when a backup was restored. The original may have gone on after the backup, "
+    "so resuming it could repeat a write."
+)
+NOT_MADE_UP = "Restored from a backup. Times before that are not made up."
 
 
 class Copied(NamedTuple):
     database: str
     rows: int
     secrets: int
+
+
+class Restored(NamedTuple):
+    database: str
+    rows: int
+    secrets: int
+    paused: int
 
 
 def back_up(settings: Settings, path: Path, *, with_key: bool = False) -> Copied:
@@ -44,8 +61,11 @@ def back_up(settings: Settings, path: Path, *, with_key: bool = False) -> Copied
     return Copied(db.name, rows, len(sealed))
 
 
-def restore(settings: Settings, path: Path, *, without_key: bool = False) -> Copied:
-    """All of it, in one transaction, into a database with no rows; or nothing."""
+def restore(settings: Settings, path: Path, *, without_key: bool = False, carry_on: bool = False) -> Restored:
+    """All of it, in one transaction, into a database with no rows; or nothing.
+
+    The original may have gone on after the backup. So nothing that was due goes on, unless told to `carry_on`.
+    """
     key = SecretKey(settings.data, settings.secret_key)
     with _unpacked(path, settings.data) as (unpacked, its_key), unpacked.read() as source:
         sealed = [row.sealed for row in secrets.every(source).values()]
@@ -60,9 +80,20 @@ def restore(settings: Settings, path: Path, *, without_key: bool = False) -> Cop
                 )
             rows = archive.copy(source, target)
             index_anew(target)
+            paused = 0 if carry_on else _hold_back(target)
             if takes_its_key:
                 key.make(its_key)
-    return Copied(db.name, rows, len(sealed))
+    return Restored(db.name, rows, len(sealed), paused)
+
+
+def _hold_back(connection: Connection) -> int:
+    """Gives the number of runs that it paused."""
+    connection.execute(triggers.schedules.update().values(since=now(), last=NOT_MADE_UP))
+    for session_id in sessions.unfinished(connection):
+        standing = sessions.load(connection, session_id)
+        if standing.ctx.consent:  # to a test with real writes
+            sessions.save(connection, replace(standing, ctx=standing.ctx.but(consent=None)), seen=standing.version)
+    return interrupted_runs.pause_all(connection, RESTORED)
 
 
 @contextmanager

@@ -15,6 +15,23 @@ def say(visitor, message, answer):
     expect(visitor.page.get_by_role("log", name="Messages")).to_contain_text(answer)
 
 
+def sent_twice_runs_once(visitor, address, answer):
+    """The server takes the message, and its reply is lost."""
+    taken = []
+
+    def lose_the_reply(route):
+        taken.append(route.fetch().json())
+        route.abort()
+
+    visitor.page.route(address, lose_the_reply, times=1)
+    visitor.box("Your message").fill("twice")
+    visitor.page.keyboard.press("Enter")
+    expect(visitor.page.get_by_role("alert")).to_contain_text("not answering")
+    with visitor.page.expect_response(address) as again:
+        say(visitor, "twice", answer)
+    assert [turn["run_id"] for turn in again.value.json()["turns"]] == [turn["run_id"] for turn in taken[0]["turns"]]
+
+
 def test_a_chat_is_tried_proved_published_and_used_by_a_stranger(visitor, browser):
     page = visitor.page
     visitor.open_file(json.dumps({"sayflow": 1, **echo(examples=[])}))
@@ -54,3 +71,5 @@ def test_a_chat_is_tried_proved_published_and_used_by_a_stranger(visitor, browse
         stranger.press("Start again")
         say(stranger, "new", "1: new")
         assert stranger.complaints == []
+        stranger.press("Start again")
+        sent_twice_runs_once(stranger, "**/v1/chats/*", "1: twice")

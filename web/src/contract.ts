@@ -4745,17 +4745,17 @@ export interface Inbox {
   items: InboxItem[];
 }
 /**
- * Something that waits for a person. Answer it with its `step` and `path`.
+ * Something that waits for a person. Answer it with its `step` and `path`; resume or cancel an interrupted run.
  */
 export interface InboxItem {
-  kind: "approval" | "held_write";
+  kind: "approval" | "held_write" | "interrupted";
   run_id: string;
   workflow_id: string | null;
   workflow_name: string;
   step: string;
   path: number[];
   /**
-   * The question, or why the write's outcome is unknown.
+   * The question, or why a write's outcome is unknown or the run is paused.
    */
   message: string;
   value: JsonValue;
@@ -5126,6 +5126,10 @@ export interface ScheduleInfo {
   inputs: {
     [k: string]: JsonValue;
   };
+  /**
+   * Start a run even if its last one has not ended.
+   */
+  may_overlap: boolean;
   next: NextRuns;
   /**
    * Why it cannot start a run now; else empty.
@@ -5440,6 +5444,10 @@ export interface ScheduleForm {
   inputs?: {
     [k: string]: JsonValue;
   };
+  /**
+   * Start a run even if its last one has not ended.
+   */
+  may_overlap?: boolean;
 }
 export interface SecretInfo {
   name: string;

@@ -31,15 +31,18 @@ def backup(file: Path, with_key: bool) -> Ending:
 @click.command()
 @click.argument("file", type=FILE)
 @click.option("--without-key", is_flag=True, help="Go on though the secrets cannot be read here.")
+@click.option("--carry-on", is_flag=True, help="Let unfinished runs go on, as the original stopped before the backup.")
 @json_option
-def restore(file: Path, without_key: bool) -> Ending:
+def restore(file: Path, without_key: bool, carry_on: bool) -> Ending:
     """Fill an empty database, of either kind, from a backup."""
     from builder.settings import read_settings
     from builder.upkeep import backup
     from contract.wording import count
 
-    done = backup.restore(read_settings(), file, without_key=without_key)
+    done = backup.restore(read_settings(), file, without_key=without_key, carry_on=carry_on)
     lines = [f"Restored {count(done.rows, 'row')} into {done.database}."]
+    if done.paused:
+        lines.append(f"Paused {count(done.paused, 'unfinished run')}: `sayflow runs inbox` shows what to do.")
     if done.secrets and without_key:
         lines.append("`sayflow secrets list` names the secrets that cannot be read.")
     return Ending({"file": str(file), **done._asdict()}, lambda: show(*lines))

@@ -70,10 +70,13 @@ def run(
     given |= _message(workflow, query, given)
     app = open_app()
     if conversation is None:
-        run_id = app.engine.start(workflow, given, steps=steps).run_id
+        run_id = app.engine.start(workflow, given, steps=steps, with_it=app.engine.controls.keep_in_foreground).run_id
     else:
         run_id = _say(app, workflow, given, conversation, steps)
-    return saving(follow(app.engine, run_id, wait), out_dir)
+    ending = follow(app.engine, run_id, wait)
+    if ending.code == Exit.NEEDS_PERSON:
+        app.engine.controls.hand_over(run_id)
+    return saving(ending, out_dir)
 
 
 def _say(app: "App", workflow: "Workflow", given: "JsonObject", conversation: str, steps: int | None) -> str:

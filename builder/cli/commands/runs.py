@@ -89,7 +89,7 @@ def files(run_id: str, folder: Path) -> Ending:
 @whole_option
 @json_option
 def inbox(whole: bool) -> Ending:
-    """List the approvals and held writes that wait for a person."""
+    """List the approvals, held writes and interrupted runs that wait for a person."""
     items = open_app().engine.controls.inbox(whole=whole)
     data = {"items": [item.model_dump(mode="json") for item in items]}
     return Ending(data, lambda: show(*[_inbox_line(item) for item in items] or ["Nothing waits for you."]))
@@ -232,6 +232,8 @@ def _attempt_line(record: "StepRecord") -> str:
 
 
 def _inbox_line(item: "InboxItem") -> str:
+    if item.kind == "interrupted":
+        return f"{item.workflow_name}: {item.message}\n  sayflow runs resume|cancel {item.run_id}"
     place = f"{item.run_id} --step '{_place(item.step, item.path)}'"
     if item.kind == "approval":
         shown = "" if item.value is None else f" {_brief(item.value)}"

@@ -12,6 +12,7 @@ from builder.store import run_steps, seen
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
 from contract.runs import Run
+from contract.shape import JsonObject
 from contract.wording import count
 
 Keys: TypeAlias = Mapping[str, Collection[str]]
@@ -45,8 +46,8 @@ class Memory:
                 seen.claim(connection, place, set(keys) - lost, self.run.run_id)
         return lost
 
-    def made(self, keys: Keys, label: str, *, for_all: bool) -> tuple[str, StepRow] | None:
-        """The run that has made this write for these items, and its row."""
+    def made(self, keys: Keys, label: str, *, for_all: bool) -> tuple[str, JsonObject] | None:
+        """The run that has made this write for these items, and what it gave."""
         with self.db.read() as connection:
             found = [
                 made
@@ -56,7 +57,7 @@ class Memory:
             if not found or (for_all and len(found) < sum(map(len, keys.values()))):
                 return None
             run_id, step, path = found[0]
-            return run_id, run_steps.latest(connection, run_id, step, tuple(json.loads(path)))
+            return run_id, run_steps.latest(connection, run_id, step, tuple(json.loads(path))).outputs.whole()
 
     def mark(self, connection: Connection, keys: Keys, state: seen.State) -> None:
         for source in keys:

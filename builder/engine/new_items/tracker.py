@@ -120,7 +120,7 @@ class Tracker:
         use.label, use.is_shared = self.lineage.label(visit.name, visit.path, min(use.items))
         if made := self._memory.made(self._keys(use.items), use.label, for_all=not use.is_shared):
             note(f"Did not send again what {made[0]} had sent.")
-            return Result(made[1].outputs.whole(), made[1].handle)
+            return Result(made[1])
         return None
 
     def describe(self, visit: "Visit", result: Result | None) -> str | None:

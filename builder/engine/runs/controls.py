@@ -12,7 +12,7 @@ from builder.engine.inputs import TYPES
 from builder.engine.language.values import describe
 from builder.engine.stored_values import check
 from builder.engine.walk.attempts import CUT_OFF
-from builder.store import audit_log, run_steps, runs
+from builder.store import audit_log, interrupted_runs, run_steps, runs
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
 from builder.store.runs import Ending, StoredRun
@@ -20,7 +20,7 @@ from builder.store.schema import now
 from contract import limits
 from contract.api import DecideRequest, ResolveRequest, StepAnswer
 from contract.errors import BadInput, NotFound
-from contract.runs import LIVE, Choice, Decision, InboxItem, RunStatus
+from contract.runs import LIVE, Choice, Decision, InboxItem, Run, RunStatus
 from contract.shape import Json, JsonObject
 from contract.workflow.names import hint, listing
 from contract.workflow.problems import Fault
@@ -43,7 +43,17 @@ class Controls:
 
     def inbox(self, *, whole: bool = False) -> list[InboxItem]:
         with self._db.read() as connection:
-            return run_steps.inbox(connection, limits.INBOX_ITEMS, whole=whole)
+            asking = run_steps.inbox(connection, limits.INBOX_ITEMS, whole=whole)
+            return asking + interrupted_runs.inbox(connection, limits.INBOX_ITEMS - len(asking))
+
+    def keep_in_foreground(self, connection: Connection, run: Run) -> None:
+        """A new run is this process's alone until it is handed over, and is paused if the process dies first."""
+        interrupted_runs.set_foreground(connection, run.run_id, self._owners.name)
+
+    def hand_over(self, run_id: str) -> None:
+        """The command that started it in the foreground leaves it, for any server to go on with."""
+        with self._db.write(only=run_id) as connection:
+            interrupted_runs.set_foreground(connection, run_id, None)
 
     def cancel(self, run_id: str) -> None:
         """A run that is being driven stops before its next step; any other is cancelled at once."""
@@ -119,6 +129,8 @@ class Controls:
                 raise NotFound(f"There is no run {run_id}.")
             if stored.run.is_test:
                 raise BadInput(f"Run {run_id} is a test. Run the test again instead.")
+            if stored.foreground and self._owners.is_gone(stored.foreground):  # a person now decides for it
+                interrupted_runs.set_foreground(connection, run_id, None)
             yield connection, stored
 
 

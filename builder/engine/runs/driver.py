@@ -21,7 +21,7 @@ from builder.engine.walk.job import Job
 from builder.engine.walk.ledger import StoredLedger
 from builder.engine.walk.runner import Runner
 from builder.monitoring import logs, meters
-from builder.store import run_steps, runs
+from builder.store import interrupted_runs, run_steps, runs
 from builder.store.database import Database
 from builder.store.runs import Ending, StoredRun
 from builder.store.schema import now
@@ -31,6 +31,7 @@ from contract.runs import Run, RunStatus
 from contract.workflow.examples import Example
 
 FOLLOW_SECONDS = 0.1
+KILLED = "The command that started it was killed. If that has been run again, resuming this could repeat a write."
 
 
 class Driver:
@@ -52,6 +53,12 @@ class Driver:
             is_due = run.status == "running" or (run.status == "waiting" and run.wake_at and run.wake_at <= now())
             if not is_due or run.is_test:  # resuming a test here would make real writes
                 return run
+            if stored.foreground and stored.foreground != self._owners.name and not stored.cancel_asked:
+                if not self._owners.is_gone(stored.foreground):
+                    raise Taken(run_id)
+                with self._db.write(only=run_id) as connection:
+                    interrupted_runs.pause_left_by(connection, KILLED, run_id, stored.foreground)
+                return self._records.run(run_id)
             program = self._records.program(stored.workflow_hash)
             try:
                 with self.live_steps.watching(run_id, watch) as noting:
@@ -72,7 +79,7 @@ class Driver:
                 sleep(FOLLOW_SECONDS)
                 continue
             except Unavailable as error:
-                kept = f"Do not start it again: a server goes on with it, as does `sayflow runs resume {run_id}`."
+                kept = f"Do not start it again: if no server goes on with it, `sayflow runs resume {run_id}` does."
                 raise Unavailable(f"{error} The run is saved. {kept}") from error
             if run.status == "running" and not run.is_test:
                 continue

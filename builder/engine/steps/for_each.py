@@ -1,10 +1,9 @@
-from concurrent.futures import ThreadPoolExecutor
-
 from builder.engine.context import Context, Result
 from builder.engine.faults import StepError, in_field
 from builder.engine.interruptions import Suspended
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import need_list
+from builder.engine.threads import step_threads
 from contract.shape import Json, JsonObject
 from contract.workflow.steps import ForEachStep
 
@@ -48,7 +47,7 @@ def run(step: ForEachStep, context: Context) -> Result:
     if not overlapping:
         return _gathered(step, context, [result_of(index) for index in range(len(items))], errors, left_out)
     # `map` gives results in order, so the failure reported is the first by place; it then cancels what has not begun.
-    with ThreadPoolExecutor(width) as threads:
+    with step_threads(width, context.watch) as threads:
         results: list[Json] = []
         try:
             for result in threads.map(result_or_wait, range(len(items))):

@@ -2,7 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from builder.engine.context import Result
 from builder.engine.faults import StepError
 from builder.engine.interruptions import Suspended
 from builder.engine.program import Node
+from builder.engine.threads import step_threads
 
 if TYPE_CHECKING:
     from builder.engine.walk.runner import Walk
@@ -19,7 +20,7 @@ def run_side_by_side(walk: "Walk", nodes: Sequence[Node]) -> None:
     """None of the nodes writes or sets a variable, so only their edges order them."""
     fork = _Fork(walk, nodes)
     flying: dict[Future[Result], tuple[int, int]] = {}  # with the node's place, and its share of the threads
-    with ThreadPoolExecutor(walk.width, thread_name_prefix="branch") as threads:
+    with step_threads(walk.width, walk.runner.job.watch, "branch") as threads:
         while (ready := fork.run_quick_steps()) or flying:
             free = walk.width - sum(share for _, share in flying.values())
             for place in ready[:free]:

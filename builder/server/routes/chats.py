@@ -1,6 +1,6 @@
 """Chatting in a browser: with the draft in the builder, and with the live version at the chat page's address."""
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, request
 
 from builder.publishing.chats import Party, chat_of
 from builder.publishing.describing import title_of
@@ -67,7 +67,8 @@ def _visitor(token: str) -> Party:
 
 
 def _say(party: Party, workflow: Workflow, version: int | None = None) -> Transcript:
-    turn = app().publishing.chats.say(party, workflow, body(Said), version=version)
+    once = request.headers.get("Idempotency-Key")
+    turn = app().publishing.chats.say(party, workflow, body(Said), version=version, once=once)
     app().carry_on(turn.run_id, wait=False)
     return app().publishing.chats.transcript(party, turn.conversation_id)
 

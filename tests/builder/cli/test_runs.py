@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 from typing import get_args
@@ -69,6 +70,29 @@ def test_a_run_in_another_process_is_cancelled(file):
             assert '"cancelled"' in process.communicate(timeout=30)[0]
         finally:
             process.kill()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no such signals.")
+@pytest.mark.parametrize(("name", "status"), [("SIGTERM", "cancelled"), ("SIGHUP", "cancelled"), ("SIGKILL", "paused")])
+def test_no_server_finishes_the_run_of_a_command_that_was_ended(app, file, monkeypatch, name, status):
+    monkeypatch.setenv("SAYFLOW_ALLOW_HOSTS", HOST)
+    with WebService({"*": {"json": 1}}) as service:
+        path = file(wait("rest", seconds=1), post("pay", service.url), output(x=1))
+        with subprocess.Popen([sys.executable, "-m", "builder.cli", "run", path], stderr=subprocess.DEVNULL) as process:
+            (run,) = eventually(lambda: app.engine.list_runs(statuses=["waiting"]))
+            process.send_signal(getattr(signal, name))
+        app.recover()
+        eventually(lambda: app.engine.run(run.run_id).status == status)
+        assert service.writes == []
+        assert (f"runs resume|cancel {run.run_id}" in sayflow("runs", "inbox").out) == (status == "paused")
+        assert sayflow("runs", "resume" if status == "paused" else "rerun", run.run_id).code == 0
+        assert len(service.writes) == 1
+
+
+def test_a_server_wakes_a_run_that_the_command_left_waiting(app, file):
+    run_id = sayflow("run", file(wait("rest", seconds=0.2), output(x=1)), "--wait", 0, "--json").json["run_id"]
+    app.recover()
+    eventually(lambda: app.engine.run(run_id).status == "succeeded")
 
 
 @pytest.mark.parametrize("command", [["resume"], ["resolve", "--as", "done"], ["cancel"]])

@@ -497,6 +497,7 @@ def test_pruning_forgets_neither_an_item_nor_the_writes_made_for_one(app, feed):
     feed.use(fresh(), each("fresh.rows", *TWO_WRITES))
     feed.run(ROWS[:1])
     feed.refuse("told2")
+    feed.replies["2"] = {"json": {"at": "2", "stored apart": "x" * 500_000}}
     assert (feed.run(), prune()) == ("2 told2", 1)
     feed.refuse()
     assert (feed.run(), prune(), feed.run()) == ("told2 3 told3", 2, "")

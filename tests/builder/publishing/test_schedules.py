@@ -22,8 +22,10 @@ def fold_kept(monkeypatch):
     monkeypatch.setattr(freezegun.api, "datetime_to_fakedatetime", lambda time: convert(time).replace(fold=time.fold))
 
 
-def schedule(app, workflow_id, cron, zone="Europe/Berlin"):
-    app.publishing.schedules.set(workflow_id, ScheduleForm(cron=cron, zone=zone, inputs={"n": 4}))
+def schedule(app, workflow_id, cron, zone="Europe/Berlin", may_overlap=True):
+    """By default the clock may jump on without waiting for the last run."""
+    form = ScheduleForm(cron=cron, zone=zone, inputs={"n": 4}, may_overlap=may_overlap)
+    app.publishing.schedules.set(workflow_id, form)
 
 
 def starts(app, workflow_id):
@@ -84,6 +86,26 @@ def test_only_the_latest_missed_time_is_made_up_and_only_within_a_day(app, workf
         app.publishing.live.choose(workflow_id, 1)
         schedules.fire_due()
         assert (len(starts(app, workflow_id)), "Not run" in schedules.of(workflow_id).last) == (1, True)
+
+
+def test_a_time_is_skipped_while_its_last_run_has_not_ended(app, workflow_id, monkeypatch):
+    def tick():
+        clock.tick(60)
+        app.publishing.schedules.fire_due()
+        return app.publishing.schedules.of(workflow_id).last
+
+    monkeypatch.setattr(app.dispatch, "submit", lambda run_id: None)  # so that each run stays under way
+    with freeze_time("2027-01-04") as clock:
+        app.publishing.schedules.set(workflow_id, ScheduleForm(cron="* * * * *", zone="Europe/Berlin", inputs={"n": 4}))
+        app.run_published(workflow_id, {"n": 1}, wait=False)
+        first = tick().removeprefix("Started ").rstrip(".")
+        assert tick() == f"Skipped 2027-01-04 01:02, because {first} had not ended."
+        app.engine.execute(first)
+        app.publishing.schedules.fire_due()
+        assert tick().endswith("The time before it was skipped.")
+        schedule(app, workflow_id, "* * * * *", may_overlap=True)
+        tick()
+    assert starts(app, workflow_id) == ["04 00:00", "04 00:01", "04 00:03", "04 00:04"]
 
 
 def test_a_server_fires_it_by_itself_with_its_stored_inputs(app, workflow_id):

@@ -22,14 +22,17 @@ async function request<Reply>(path: string, init?: RequestInit): Promise<Reply> 
   throw new RequestError(body?.error ?? `The server's reply could not be used (${response.status}).`, response.status);
 }
 
-const withJson = (method: string, body: unknown): RequestInit => ({
+export type HeaderFields = Record<string, string>;
+
+const withJson = (method: string, body: unknown, headers?: HeaderFields): RequestInit => ({
   method,
-  headers: { "Content-Type": "application/json" },
+  headers: { "Content-Type": "application/json", ...headers },
   body: JSON.stringify(body),
 });
 
 export const get = <Reply>(path: string) => request<Reply>(path);
-export const post = <Reply>(path: string, body: unknown = {}) => request<Reply>(path, withJson("POST", body));
+export const post = <Reply>(path: string, body: unknown = {}, headers?: HeaderFields) =>
+  request<Reply>(path, withJson("POST", body, headers));
 export const put = <Reply>(path: string, body: unknown) => request<Reply>(path, withJson("PUT", body));
 export const remove = <Reply>(path: string) => request<Reply>(path, { method: "DELETE" });
 export const upload = <Reply>(path: string, body: Blob | string) =>

@@ -16,6 +16,7 @@ import { NamedValues } from "../values/NamedValues";
 import { EASY_BYTES, isSummary, whole } from "../values/summaries";
 import { ValueView } from "../values/ValueView";
 import { type Boxes, boxesOf, edited } from "./edits";
+import { Interrupted } from "./Interrupted";
 import { inbox } from "./store";
 
 export const keyOf = ({ run_id, step, path, since }: InboxItem) => `${run_id}:${step}:${path}:${since}`;
@@ -27,8 +28,11 @@ interface Props {
   onAnswered?: () => void;
 }
 
+export const Waiting = (props: Props) =>
+  props.item.kind === "interrupted" ? <Interrupted {...props} /> : <Question {...props} />;
+
 /** An approval, or a write whose outcome is unknown, with the ways to answer it. */
-export function Waiting({ item, from, onAnswered }: Props) {
+function Question({ item, from, onAnswered }: Props) {
   const [typed, setTyped] = useKept<{ boxes?: Boxes; comment?: string }>(keyOf(item), {});
   const task = useTask();
   const isApproval = item.kind === "approval";

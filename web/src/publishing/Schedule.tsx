@@ -1,4 +1,4 @@
-import { Button, Group, NativeSelect, Text, TextInput } from "@mantine/core";
+import { Button, Checkbox, Group, NativeSelect, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { type SyntheticEvent, useState } from "react";
 import { useFetched, useTask } from "../api/hooks";
@@ -34,13 +34,15 @@ export function Schedule({ path, publication: { schedule }, version }: PartProps
   const [cron, setCron] = useState(schedule?.cron ?? WEEKDAYS);
   const [zone, setZone] = useState(schedule?.zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone);
   const [values, setValues] = useState<JsonObject>(schedule?.inputs ?? {});
+  const [mayOverlap, setMayOverlap] = useState(schedule?.may_overlap ?? false);
   const [query] = useDebouncedValue(String(new URLSearchParams({ cron, zone })), TYPING_PAUSE_MS);
   const preview = useFetched<NextRuns>(`/next-runs?${query}`);
   const task = useTask();
 
   function save(event: SyntheticEvent) {
     event.preventDefault();
-    task.start(() => put(`${path}/schedule`, { cron, zone, inputs: entered(version.inputs, values) }).then(changed));
+    const form = () => ({ cron, zone, inputs: entered(version.inputs, values), may_overlap: mayOverlap });
+    task.start(() => put(`${path}/schedule`, form()).then(changed));
   }
 
   return (
@@ -77,6 +79,12 @@ export function Schedule({ path, publication: { schedule }, version }: PartProps
       <Problem>{preview.error}</Problem>
       {preview.data && <Points title={`${preview.data.words}; next:`} items={preview.data.times.map(onItsClock)} />}
       <InputBoxes inputs={version.inputs} values={values} onChange={setValues} />
+      <Checkbox
+        label="Let its runs overlap"
+        description="Otherwise a time is skipped while the last run is under way or waiting."
+        checked={mayOverlap}
+        onChange={() => setMayOverlap(!mayOverlap)}
+      />
       <Text size="xs" c="dimmed">
         If Sayflow is off at that time, it makes up the latest missed run when it is back within a day.
       </Text>

@@ -1,12 +1,12 @@
 import { useDocumentTitle } from "@mantine/hooks";
 import type { ReactNode } from "react";
 import { useFetched } from "../api/hooks";
-import { RequestError } from "../api/http";
+import { type HeaderFields, RequestError } from "../api/http";
 import { Loaded, Missing } from "../ui/States";
 
 /** A request by the visitor of a form or a chat page: a GET, or with a body a POST. */
-export async function askDoor(path: string, body?: unknown) {
-  const init = body ? { method: "POST", body: JSON.stringify(body) } : undefined;
+export async function askDoor(path: string, body?: unknown, headers?: HeaderFields) {
+  const init = body ? { method: "POST", headers, body: JSON.stringify(body) } : undefined;
   const response = await fetch(`/v1/${path}`, init).catch(() => {
     throw new RequestError("The server is not answering.", 0);
   });
@@ -15,7 +15,8 @@ export async function askDoor(path: string, body?: unknown) {
   throw new RequestError(message, response.status);
 }
 
-export const readDoor = async (path: string, body?: unknown) => (await askDoor(path, body)).json();
+export const readDoor = async (path: string, body?: unknown, headers?: HeaderFields) =>
+  (await askDoor(path, body, headers)).json();
 
 /** Shows its content once the form or chat at this path has said what it is. */
 export function Visited<Info extends { title: string }>(props: { path: string; children: (info: Info) => ReactNode }) {

@@ -3,12 +3,12 @@ import { Title } from "@mantine/core";
 import { useCallback } from "react";
 import type { ChatInfo } from "../contract";
 import { readDoor, Visited } from "../publishing/visiting";
-import { useConversation } from "./conversation";
+import { type Ask, useConversation } from "./conversation";
 import { Talk } from "./Talk";
 
 export function ChatScreen({ token }: { token: string }) {
   const page = `chats/${encodeURIComponent(token)}`;
-  const ask = useCallback((path: string, body?: unknown) => readDoor(page + path, body), [page]);
+  const ask = useCallback<Ask>((path, body, headers) => readDoor(page + path, body, headers), [page]);
   const conversation = useConversation(token, ask);
   return (
     <main className="talk-page">

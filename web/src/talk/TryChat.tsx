@@ -25,7 +25,10 @@ export function TryChat() {
 
 function Trial({ workflowId, chat, inputs }: { workflowId: string; chat: Chat; inputs: Record<string, Input> }) {
   const path = `/workflows/${workflowId}/conversations`;
-  const ask = useCallback<Ask>((rest, body) => (body ? post(path + rest, body) : get(path + rest)), [path]);
+  const ask = useCallback<Ask>(
+    (rest, body, headers) => (body ? post(path + rest, body, headers) : get(path + rest)),
+    [path],
+  );
   const conversation = useConversation(workflowId, ask);
   const variables = conversation.transcript?.variables ?? {};
 

@@ -1,19 +1,21 @@
 // One conversation with a chat workflow. The server holds it; the tab keeps only its id, so a reload loses nothing.
 import { useCallback, useEffect, useRef, useState } from "react";
 import { usePolling } from "../api/hooks";
-import { messageOf, RequestError } from "../api/http";
+import { type HeaderFields, messageOf, RequestError } from "../api/http";
 import type { Transcript } from "../contract";
 import { isLive } from "../history/words";
-import { keep, useKept } from "../session/kept";
+import { keep, kept, useKept } from "../session/kept";
+import { newId } from "../session/outbox";
 import type { JsonObject } from "../types";
 
 /** A GET of a path under the chat's address; with a body, a POST. */
-export type Ask = (path: string, body?: unknown) => Promise<Transcript>;
+export type Ask = (path: string, body?: unknown, headers?: HeaderFields) => Promise<Transcript>;
 
 const POLL_MS = { running: 300, resting: 2000 };
 
 export function useConversation(place: string, ask: Ask) {
   const key = `${place}:conversation`;
+  const unanswered = `${place}:unanswered`;
   const [id, setId] = useKept(key, "");
   const [seen, setSeen] = useState<Transcript>();
   const [trouble, setTrouble] = useState<string>();
@@ -55,8 +57,13 @@ export function useConversation(place: string, ask: Ask) {
     busy,
     trouble,
     say: async (message: string, inputs: JsonObject) => {
+      // Until the server has replied, the same message keeps its key, so that sending it again starts no second run.
+      const earlier = kept<{ message: string; id: string; key: string }>(unanswered);
+      const sent = earlier?.message === message && earlier.id === id ? earlier : { message, id, key: newId() };
+      keep(unanswered, sent);
       try {
-        show(await ask("", { message, inputs, conversation_id: id }));
+        show(await ask("", { message, inputs, conversation_id: id }, { "Idempotency-Key": sent.key }));
+        keep(unanswered, undefined);
       } catch (error) {
         look(); // it may have arrived all the same
         throw error;

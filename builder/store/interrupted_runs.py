@@ -1,0 +1,52 @@
+"""Runs that go on only if a person says so. They are paused, with a fault that says why."""
+
+from sqlalchemy import ColumnElement, Connection, and_, or_, select
+
+from builder.store.runs import runs
+from contract.runs import InboxItem
+from contract.shape import brief
+from contract.workflow.problems import Fault
+
+_GOES_ON = or_(runs.c.status == "running", and_(runs.c.status == "waiting", runs.c.wake_at.is_not(None)))
+
+
+def pause_all(connection: Connection, why: str) -> int:
+    """Every real run that would go on by itself. Gives their number."""
+    return _pause(connection, why, ~runs.c.is_test)
+
+
+def pause_left_by(connection: Connection, why: str, run_id: str, command: str) -> None:
+    _pause(connection, why, and_(runs.c.run_id == run_id, runs.c.foreground == command))
+
+
+def set_foreground(connection: Connection, run_id: str, command: str | None) -> None:
+    connection.execute(runs.update().where(runs.c.run_id == run_id).values(foreground=command))
+
+
+def inbox(connection: Connection, limit: int) -> list[InboxItem]:
+    query = select(*runs.c["run_id", "workflow_id", "workflow_name", "fault", "started_at"])
+    query = query.where(runs.c.status == "paused", ~runs.c.is_test, runs.c.fault.is_not(None))
+    return [
+        InboxItem(
+            kind="interrupted",
+            run_id=row.run_id,
+            workflow_id=row.workflow_id,
+            workflow_name=row.workflow_name,
+            step="",
+            path=[],
+            message=row.fault["message"],
+            value=None,
+            inputs={},
+            since=row.started_at,
+            due_at=None,
+        )
+        for row in connection.execute(query.order_by(runs.c.started_at).limit(limit))
+    ]
+
+
+def _pause(connection: Connection, why: str, which: ColumnElement[bool]) -> int:
+    """The next token fences out anyone who was about to drive it."""
+    fault = brief(Fault(code="unavailable", message=why))
+    resting = {"owner": None, "foreground": None, "wake_at": None, "token": runs.c.token + 1}
+    change = runs.update().where(which, _GOES_ON, ~runs.c.cancel_asked).values(status="paused", fault=fault, **resting)
+    return connection.execute(change).rowcount

@@ -170,7 +170,7 @@ class App:
         """On SQLite, this process alone. On PostgreSQL, whoever else is there too."""
         parts = self.db, self.engine, self._planner, partial(StoredWorkspace, self.db, self.inventory), self.secrets
         if not self.db.is_shared:
-            return Sessions(*parts), Dispatch(self.engine, self.draining)
+            return Sessions(*parts), Dispatch(self.engine, self.draining, self.db)
         from builder.engine.dispatch.cluster import Cluster
         from builder.engine.dispatch.shared import SharedDispatch
         from builder.sessions.shared import SharedSessions

@@ -1,6 +1,7 @@
 """The write-only line from long work to whoever is watching it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from threading import Event
@@ -10,6 +11,17 @@ from contract.runs import StepEvent
 
 STOP: ContextVar[Event | None] = ContextVar("stop", default=None)
 """The `stopped` of the step that this thread is running, for work too deep inside it to be handed a Watch."""
+WORKFLOW: ContextVar[str] = ContextVar("workflow", default="")
+"""Whose share of the worker processes this thread takes."""
+
+
+@contextmanager
+def working_for(workflow: str) -> Iterator[None]:
+    token = WORKFLOW.set(workflow)
+    try:
+        yield
+    finally:
+        WORKFLOW.reset(token)
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from builder.resources.secrets import Secrets
 from builder.settings import Settings
 from builder.store.database import Database
 from builder.store.schema import new_id
+from builder.watch import working_for
 from contract.errors import BadInput
 from contract.runs import Run
 from contract.shape import JsonObject
@@ -98,7 +99,7 @@ class Engine:
             causes += [need.reason for need in self.skills.needs(workflow)]
         if causes:
             raise BadInput("The workflow cannot run. " + " ".join(causes[:5]))
-        with collect_notes() as notes:
+        with collect_notes() as notes, working_for(workflow_id or workflow.name):
             inputs = checked(workflow, inputs)
         new = new_run(
             run_id or new_id("run"),

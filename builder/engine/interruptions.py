@@ -28,5 +28,9 @@ class Taken(Unavailable):
         super().__init__(f"Run {run_id} is already being run by a Sayflow that is still going.")
 
 
+class Deferred(Taken):
+    """Other work that was under way at a crash must get past its step first."""
+
+
 INTERRUPTIONS = (Held, Suspended, Paused, Fenced, Stopped, Unavailable)
 """These concern the whole run: a step lets them pass."""

@@ -12,14 +12,13 @@ import procrastinate
 from procrastinate.exceptions import ConnectorException
 
 from builder.app import App
-from builder.engine.dispatch.local import WORKERS
 from builder.process.stopping import Stop, drain, exit_soon
 from builder.sessions.shared import SharedSessions
 from builder.store import jobs
 from builder.store.line import options
 from contract.errors import Unavailable
 
-AT_ONCE: dict[jobs.Kind, int] = {"run": WORKERS, "turn": 16}  # a queue each, so that no flood of runs holds up a person
+AT_ONCE: dict[jobs.Kind, int] = {"run": 16, "turn": 64}  # a queue each, so that no flood of runs holds up a person
 LOOK_SECONDS = 0.05
 AGAIN_SECONDS = 1
 
@@ -114,8 +113,8 @@ class _Taker:
                 await asyncio.to_thread(self._jobs.forget_abandoned, lease)
 
     async def _drive_run(self, id: str) -> None:
-        if driven := self._app.dispatch.take(id):
-            await asyncio.shield(asyncio.wrap_future(driven))
+        """The job ends once the run is queued here. Were it to wait, so would other workflows' jobs behind it."""
+        await asyncio.to_thread(self._app.dispatch.take, [id])
 
     async def _drive_turn(self, id: str) -> None:
         drive = await asyncio.to_thread(self._sessions.take, id)

@@ -12,12 +12,17 @@ from werkzeug.wsgi import ClosingIterator
 
 from builder.server.callers import PREFIX
 from builder.server.guard import HEADERS, READING_METHODS
+from contract import limits
+
+MOST_CALLS = 2 * limits.CALLS_AT_ONCE  # of all callers; each keeps a thread while it waits for its run
+FEW_CALLS = 4  # a caller with fewer is let in even then
 
 
 class Intake:
     def __init__(self, web: WSGIApplication, draining: Event, most_sockets: int | None = None) -> None:
         self._web, self._draining, self._most_sockets = web, draining, most_sockets
         self._open: Counter[str] = Counter()
+        self._calls: Counter[tuple[str, str]] = Counter()
         self._lock = Lock()
 
     def is_answering(self) -> bool:
@@ -25,10 +30,14 @@ class Intake:
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         sort = "socket" if environ.get("HTTP_UPGRADE", "").lower() == "websocket" else "request"
+        is_call = environ["REQUEST_METHOD"] not in READING_METHODS
+        caller = (environ["PATH_INFO"], environ.get("HTTP_AUTHORIZATION", "")) if is_call else None
         with self._lock:
-            why_not = self._objection(sort, environ["REQUEST_METHOD"])
+            why_not = self._objection(sort, caller)
             self._open[sort] += 1
-        over = partial(self._over, sort)
+            if caller:
+                self._calls[caller] += 1
+        over = partial(self._over, sort, caller)
         try:
             answering = _refusal(why_not, environ["PATH_INFO"]) if why_not else self._web
             return ClosingIterator(answering(environ, start_response), over)
@@ -36,16 +45,24 @@ class Intake:
             over()
             raise
 
-    def _objection(self, sort: str, method: str) -> str | None:
-        if self._draining.is_set() and (sort == "socket" or method not in READING_METHODS):
+    def _objection(self, sort: str, caller: tuple[str, str] | None) -> str | None:
+        if self._draining.is_set() and (sort == "socket" or caller):
             return "This server is stopping. Nothing was changed; send it again."
         if sort == "socket" and self._most_sockets and self._open[sort] >= self._most_sockets:
             return f"This server has its limit of {self._most_sockets:,} open sockets. Try again, or add a server."
+        if caller and self._calls[caller] >= (
+            limits.CALLS_AT_ONCE if self._open["request"] < MOST_CALLS else FEW_CALLS
+        ):
+            return f"{self._calls[caller]:,} such calls are being answered. Nothing was started; try again soon."
         return None
 
-    def _over(self, sort: str) -> None:
+    def _over(self, sort: str, caller: tuple[str, str] | None) -> None:
         with self._lock:
             self._open[sort] -= 1
+            if caller:
+                self._calls[caller] -= 1
+                if not self._calls[caller]:
+                    del self._calls[caller]
 
 
 def _refusal(why: str, path: str) -> Response:

@@ -24,9 +24,11 @@ from builder.server.factory import create_app
 from builder.server.guard import is_loopback
 from builder.server.intake import Intake
 from builder.server.sockets import sockets_of
+from builder.server.stalls import drop_stalled
 from builder.settings import Settings
 from contract.errors import BadInput, Unavailable
 
+BACKLOG = 4_096  # connections that the system holds until they are accepted
 HIGHEST_PORT = 65535
 OPEN_FILES = 10_000
 POLL_SECONDS = 0.1
@@ -59,8 +61,10 @@ class Handler(WSGIRequestHandler):
 
 class Server(ThreadedWSGIServer):
     allow_reuse_address = os.name != "nt"  # on Windows it would share a port that is taken
+    request_queue_size = BACKLOG
 
     def server_bind(self) -> None:
+        drop_stalled(self.socket)
         try:
             TCPServer.server_bind(self)  # HTTPServer's own asks DNS for a name that nothing uses
         except OSError as error:
@@ -115,6 +119,7 @@ def _serve_shared(settings: Settings, host: str, port: int, open_browser: bool) 
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise _cannot_listen(host, port, error) from error
+    drop_stalled(listener)
     announce = partial(_announce, host, _address(host, listener.getsockname()[1]), open_browser)
     shared.serve(settings, listener, is_loopback(host), announce)
 

@@ -35,7 +35,12 @@ class _WholeWrites:
 
     def sendall(self, data: bytes) -> None:
         with self.lock:
-            self._plain.sendall(data)
+            try:
+                self._plain.sendall(data)
+            except OSError:  # part of a message may have left; this also wakes the reader, which ends the rest
+                with suppress(OSError):
+                    self._plain.shutdown(socket.SHUT_RDWR)
+                raise
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._plain, name)

@@ -1,8 +1,9 @@
 """How much work is not over yet. Each count reads an index, and only the part of it that is about such work."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, String, bindparam, func, select
 
 from builder.store.runs import runs
 from builder.store.sessions import sessions
@@ -10,6 +11,12 @@ from contract.errors import QueueFull
 from contract.runs import RunStatus
 
 _WITH_STATUS = select(func.count()).where(runs.c.status == bindparam("status"), ~runs.c.is_test)
+_OF_WORKFLOW = _WITH_STATUS.where(runs.c.workflow_id.is_not_distinct_from(bindparam("workflow", type_=String)))
+_WORKFLOWS = select(runs.c.run_id, func.coalesce(runs.c.workflow_id, runs.c.workflow_name)).where(
+    runs.c.run_id.in_(bindparam("ids", expanding=True))
+)
+IDS_A_QUERY = 10_000
+RESERVE = 10  # a workflow with under this part of the limit is let into a queue that others have filled
 
 
 def count(connection: Connection, status: RunStatus) -> int:
@@ -17,13 +24,21 @@ def count(connection: Connection, status: RunStatus) -> int:
     return connection.scalar(_WITH_STATUS, {"status": status}) or 0
 
 
-def need_room(connection: Connection, limit: int) -> None:
+def need_room(connection: Connection, limit: int, workflow_id: str | None) -> None:
     """The queue is the runs that are under way or about to be. One that waits or is held takes no place in it."""
-    if count(connection, "running") >= limit:
+    if count(connection, "running") < limit:
+        return
+    if (connection.scalar(_OF_WORKFLOW, {"status": "running", "workflow": workflow_id}) or 0) >= limit // RESERVE:
         raise QueueFull(
             f"The queue is full: it takes {limit:,} unfinished {'run' if limit == 1 else 'runs'}. "
             "Nothing was started; try again in a few seconds."
         )
+
+
+def workflows_of(connection: Connection, run_ids: Sequence[str]) -> dict[str, str]:
+    """Whose share each run takes: its workflow's id or, for a file that was never saved, its name."""
+    batches = (run_ids[start : start + IDS_A_QUERY] for start in range(0, len(run_ids), IDS_A_QUERY))
+    return {run_id: of for ids in batches for run_id, of in connection.execute(_WORKFLOWS, {"ids": ids}).all()}
 
 
 def oldest_not_begun(connection: Connection) -> datetime | None:

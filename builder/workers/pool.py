@@ -5,14 +5,15 @@ import json
 import os
 import signal
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from subprocess import DEVNULL, PIPE, Popen
-from threading import BoundedSemaphore, Thread
+from threading import Event, Lock, Thread
 from typing import Any, TypeAlias
 
-from builder.watch import STOP
+from builder.fair_queue import FairQueue
+from builder.watch import STOP, WORKFLOW
 from builder.workers import main
 from contract import limits
 from contract.errors import Stopped
@@ -20,6 +21,7 @@ from contract.errors import Stopped
 Job: TypeAlias = Callable[[Any], Callable[[bytes], bytes]]
 
 WORKERS = 4
+MOST_TIMES = 3  # as many workers, while some workflows have over their share
 POLL_SECONDS = 0.1
 LARGE_BYTES = 5 * limits.MB  # after this much a worker is ended, since it would keep the memory that it took
 
@@ -38,23 +40,20 @@ class Workers:
         """Each worker calls `job(setting)` once, and answers requests with the function that it gives."""
         self._job, self._memory = [inspect.getfile(job), job.__name__, setting, memory], memory
         self._idle: list[_Worker] = []
-        self._places = BoundedSemaphore(size)
+        self._size, self._lock = size, Lock()
+        self._queue = FairQueue[Event](each=size, places=size, most=MOST_TIMES * size)
 
     def ask(self, request: bytes, seconds: float, memory: int = 0) -> bytes:
         """Raises TimeoutError, MemoryError, Stopped if the step is, or ChildProcessError for any other end."""
-        while not self._places.acquire(timeout=POLL_SECONDS):
-            _raise_if_stopped()
-        try:
+        with self._place():
             worker, reply = self._take(), b""
             try:
                 reply = worker.ask(json.dumps([seconds, memory or self._memory]).encode(), request)
             finally:
-                if reply and len(request) + len(reply) < LARGE_BYTES:
+                if reply and len(request) + len(reply) < LARGE_BYTES and len(self._idle) < self._size:
                     self._idle.append(worker)
                 else:
                     worker.end()
-        finally:
-            self._places.release()
         if reply:
             return reply
         status = worker.process.returncode
@@ -64,6 +63,28 @@ class Workers:
         with suppress(IndexError):
             while True:
                 self._idle.pop().end()
+
+    @contextmanager
+    def _place(self) -> Iterator[None]:
+        workflow, granted = WORKFLOW.get(), Event()
+        with self._lock:
+            self._queue.add(workflow, granted)
+            self._grant()
+        try:
+            while not granted.wait(POLL_SECONDS):
+                _raise_if_stopped()
+            yield
+        finally:
+            with self._lock:
+                if granted.is_set():
+                    self._queue.done(workflow)
+                else:
+                    self._queue.withdraw(workflow, granted)
+                self._grant()
+
+    def _grant(self) -> None:
+        while found := self._queue.next():
+            found[1].set()
 
     def _take(self) -> "_Worker":
         with suppress(IndexError):

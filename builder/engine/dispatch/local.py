@@ -1,32 +1,39 @@
 """Who drives runs in the background. A run's rows say all that it needs, so a dispatch keeps nothing of its own."""
 
 import logging
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from threading import Event, Lock
 from time import monotonic
 
 from builder.engine.engine import Engine
-from builder.engine.interruptions import Taken
+from builder.engine.interruptions import Deferred, Taken
+from builder.fair_queue import FairQueue
+from builder.store import backlog
+from builder.store.database import Database
 from builder.ticker import Ticker
 from builder.watch import Watch
 from contract.errors import NotFound, Stopped, Unavailable
 from contract.runs import Run
 
-WORKERS = 16
+RUNS_A_WORKFLOW = 16
+SHARED_THREADS = 64
+MOST_THREADS = 256
 REST_SECONDS = 10  # before a run that could not be driven is tried again
+DEFER_SECONDS = 1
 
 log = logging.getLogger(__name__)
 
 
 class Dispatch:
-    """Drives runs in threads of this process."""
+    """Drives runs in threads of this process, of which each workflow gets its share."""
 
     tick_seconds = 0.2
 
-    def __init__(self, engine: Engine, draining: Event) -> None:
-        self._engine, self._draining = engine, draining
-        self._workers = ThreadPoolExecutor(WORKERS, thread_name_prefix="run")
+    def __init__(self, engine: Engine, draining: Event, db: Database) -> None:
+        self._engine, self._draining, self._db = engine, draining, db
+        self._workers = ThreadPoolExecutor(MOST_THREADS, thread_name_prefix="run")
+        self._queue = FairQueue[str](each=RUNS_A_WORKFLOW, places=SHARED_THREADS, most=MOST_THREADS)
         self._ticker = Ticker("dispatch", self.tick_seconds, self._tick)
         self._watches: dict[str, Watch] = {}
         self._resting: dict[str, float] = {}
@@ -37,16 +44,23 @@ class Dispatch:
         """Have the run driven soon. Asking twice does no harm."""
         with self._lock:
             self._resting.pop(run_id, None)
-        self.take(run_id)
+        self.take([run_id])
 
-    def take(self, run_id: str) -> Future[None] | None:
-        """Drive it in a thread of this process, unless one has it already or has just failed with it."""
+    def take(self, run_ids: Iterable[str]) -> None:
+        """Queue them in this process, but for those that it has already or has just failed with."""
+        if not (new := [run_id for run_id in run_ids if self._is_new(run_id)]):
+            return
+        try:
+            with self._db.read() as connection:
+                workflows = backlog.workflows_of(connection, new)
+        except Unavailable:  # they are stored, so their callers must not be told that they failed
+            workflows = {}
         with self._lock:
-            if run_id in self._watches or self._is_closed or self._resting.get(run_id, 0) > monotonic():
-                return None
-            self._resting.pop(run_id, None)
-            self._watches[run_id] = Watch()
-            return self._workers.submit(self._drive, run_id)
+            for run_id in filter(self._is_new, new):
+                self._resting.pop(run_id, None)
+                self._watches[run_id] = Watch()
+                self._queue.add(workflows.get(run_id, ""), run_id)
+            self._begin_next()
 
     def follow(self, run_id: str, patience: float) -> Run:
         """Have it driven now, and wait until it rests. Its own waits are sat out for `patience` seconds."""
@@ -55,7 +69,7 @@ class Dispatch:
         except Stopped:  # this process is stopping, and another will go on with it
             return self._engine.run(run_id)
         except Unavailable:
-            self._rest(run_id)
+            self._rest(run_id, REST_SECONDS)
             raise
 
     def start(self) -> None:
@@ -80,21 +94,35 @@ class Dispatch:
     def _submit_due(self) -> None:
         with self._lock:
             failed = list(self._resting)  # one that could not even be claimed looks as if its starter had it
-        for run_id in self._engine.unfinished() + self._engine.due() + failed:
-            self.take(run_id)
+        self.take(self._left_over() + failed)
 
-    def _drive(self, run_id: str) -> None:
+    def _left_over(self) -> list[str]:
+        return self._engine.unfinished() + self._engine.due()
+
+    def _is_new(self, run_id: str) -> bool:
+        return run_id not in self._watches and self._resting.get(run_id, 0) <= monotonic()
+
+    def _begin_next(self) -> None:
+        while not self._is_closed and (found := self._queue.next()):
+            self._workers.submit(self._drive, *found)
+
+    def _drive(self, workflow: str, run_id: str) -> None:
         try:
-            with suppress(Stopped, Taken, NotFound):
-                if not self._draining.is_set():
-                    self._engine.execute(run_id, self._watches[run_id])
+            if not self._draining.is_set():
+                self._engine.execute(run_id, self._watches[run_id])
+        except Deferred:
+            self._rest(run_id, DEFER_SECONDS)
+        except (Stopped, Taken, NotFound):
+            pass
         except Exception:
             log.exception("Run %s was left unfinished, and will be tried again", run_id)
-            self._rest(run_id)
+            self._rest(run_id, REST_SECONDS)
         finally:
             with self._lock:
                 del self._watches[run_id]
+                self._queue.done(workflow)
+                self._begin_next()
 
-    def _rest(self, run_id: str) -> None:
+    def _rest(self, run_id: str, seconds: float) -> None:
         with self._lock:
-            self._resting[run_id] = monotonic() + REST_SECONDS
+            self._resting[run_id] = monotonic() + seconds

@@ -1,6 +1,5 @@
 """The dispatch on PostgreSQL: runs go to the workers, or are driven here while there are none."""
 
-from collections.abc import Collection
 from datetime import timedelta
 from threading import Event
 from typing import Any
@@ -15,22 +14,23 @@ from builder.store.schema import now
 from contract.runs import Run, StepRecord
 
 LOOK_SECONDS = 0.5
-UNBEGUN = timedelta(seconds=2)  # after which a new run that has no job is taken to have lost it
+UNBEGUN = timedelta(seconds=2)  # after which a new run is anyone's: its job was lost, or its worker is busy
 
 
 class SharedDispatch(Dispatch):
     tick_seconds = 0.5
 
     def __init__(self, engine: Engine, draining: Event, db: Database, crew: Crew, relay: Relay) -> None:
-        super().__init__(engine, draining)
-        self._db, self._crew = db, crew
+        super().__init__(engine, draining, db)
+        self._crew = crew
         self._waiting: dict[Event, str] = {}
         engine.live_steps.tell = lambda run_id, begun: relay.send("run", run_id, begun)
         relay.on("run", self._hear)
         relay.after_gap(engine.live_steps.forget_others)
 
     def submit(self, run_id: str) -> None:
-        self._send([run_id])
+        if not self._crew.send("run", [run_id]):
+            super().submit(run_id)
 
     def follow(self, run_id: str, patience: float) -> Run:
         limit, let_go, is_sent = now() + timedelta(seconds=patience), Event(), False
@@ -51,19 +51,15 @@ class SharedDispatch(Dispatch):
             del self._waiting[let_go]
         return super().follow(run_id, patience)
 
-    def _submit_due(self) -> None:
+    def _left_over(self) -> list[str]:
+        """Each worker queues all of it, so that what waits in a busy worker is taken by an idle one."""
         left = self._engine.unfinished()
+        if self._crew.is_there() and not self._crew.is_joined:
+            with self._db.read() as connection:  # nobody else may take these while this process lives
+                return list(runs.held_by(connection, self._engine.owners.name).intersection(left)) if left else []
         with self._db.read() as connection:
             unbegun = runs.unbegun(connection, now() - UNBEGUN)
-            own = runs.held_by(connection, self._engine.owners.name) if left else set()
-        for run_id in own.intersection(left):  # nobody else may take these while this process lives
-            self.take(run_id)
-        self._send(dict.fromkeys([*(run_id for run_id in left if run_id not in own), *self._engine.due(), *unbegun]))
-
-    def _send(self, run_ids: Collection[str]) -> None:
-        if not self._crew.send("run", run_ids):
-            for run_id in run_ids:
-                self.take(run_id)
+        return left + self._engine.due() + unbegun
 
     def _hear(self, run_id: str, begun: list[Any] | None) -> None:
         self._engine.live_steps.note_elsewhere(run_id, [StepRecord.model_validate(record) for record in begun or ()])

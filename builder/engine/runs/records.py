@@ -37,7 +37,7 @@ class Records:
             stored = runs.find(connection, new.run.run_id)
             if stored is None:
                 if not (new.run.is_test or new.run.run_id.startswith(notices.PREFIX)):
-                    backlog.need_room(connection, self._queue_limit)
+                    backlog.need_room(connection, self._queue_limit, new.run.workflow_id)
                 runs.add(connection, new, workflow, inputs)
                 new.values.save(connection, new.run.run_id)
                 if with_it:

@@ -16,7 +16,7 @@ from builder.monitoring import meters
 from builder.server.door import door_of
 from builder.server.exchange import app
 from builder.server.guard import credential
-from builder.store import backlog
+from builder.store import backlog, readiness
 from builder.store.schema import now
 from builder.store.users import digest
 from contract.errors import Unavailable
@@ -35,11 +35,7 @@ def ready() -> Response:
     """Anyone may ask, so the cause, which names the database, is left to the log."""
     if app().draining.is_set():
         raise Unavailable("Sayflow is stopping.")
-    try:
-        with app().db.read() as connection:
-            backlog.pending_turns(connection)
-    except Unavailable as error:
-        raise Unavailable("The database does not answer.") from error
+    readiness.check(app().db)
     return jsonify(ok=True)
 
 

@@ -127,7 +127,9 @@ def test_a_full_disk_is_named_and_loses_nothing(tmp_path):
         for refused in (run(), http.post("/api/sessions")):
             assert (refused.status_code, "Free some space" in refused.json()["error"]) == (503, True)
         assert http.get("/api/runs").json()["runs"] == [before]
+        assert (http.get("/readyz").status_code, http.get("/healthz").status_code) == (503, 200)
         resource.prlimit(process.pid, resource.RLIMIT_FSIZE, room)
+        assert http.get("/readyz").status_code == 200
         after = run().json()
         assert (after["status"], http.get("/api/runs").json()["runs"]) == ("succeeded", [after, before])
     with closing(sqlite3.connect(tmp_path / "data" / database.FILE_NAME)) as connection:

@@ -1,11 +1,12 @@
 """How long one quick run waits behind other workflows' work, and what becomes of a burst, on the real server.
 
-With SAYFLOW_DATABASE_URL set, two workers run beside it.
+With SAYFLOW_DATABASE_URL set, two workers run beside it. Words on the command line choose among the cases.
 """
 
 import json
 import os
 import subprocess
+import sys
 import uuid
 from collections import Counter
 from collections.abc import Iterator
@@ -93,7 +94,7 @@ def publish(server: Served, *steps: dict[str, Any]) -> Published:
     session = server.call("POST", "/sessions")
     actions = {"kind": "open_workflow", "workflow": workflow}, {"kind": "run_test"}, {"kind": "publish_workflow"}
     for action in actions:
-        offered = next((offer["arguments"] for offer in session["offers"] if offer["action"] == action["kind"]), {})
+        offered = {offer["action"]: offer["arguments"] for offer in session["offers"]}.get(action["kind"], {})
         submission = {"id": uuid.uuid4().hex, "version": session["version"], "action": offered | action}
         session = server.call("POST", f"/sessions/{session['id']}/actions?wait=1", submission)["session"]
     path = f"/workflows/{session['workflow_id']}"
@@ -145,6 +146,10 @@ def with_workers(**settings: str) -> Iterator[Served]:
         yield server
 
 
+def is_chosen(name: str) -> bool:
+    return not sys.argv[1:] or any(word in name for word in sys.argv[1:])
+
+
 def main() -> None:
     with Service(("127.0.0.1", 0), Silent) as service:
         Thread(target=service.serve_forever, daemon=True).start()
@@ -158,10 +163,12 @@ def main() -> None:
                 ("400 blocking calls", 1, 400, "key"),
                 ("400 forms", 1, 400, "form"),
             ]:
-                print_table({f"a quick run behind {name}": behind(server, read, workflows, runs, door)})
+                if is_chosen(name):
+                    print_table({f"a quick run behind {name}": behind(server, read, workflows, runs, door)})
         with with_workers() as server:
             for door in CALLS:
-                print_table({f"{BURST} at once, by {door}": burst(server, door)})
+                if is_chosen(name := f"{BURST} at once, by {door}"):
+                    print_table({name: burst(server, door)})
 
 
 if __name__ == "__main__":

@@ -59,6 +59,7 @@ TEMPLATE_FUEL = 20_000_000  # about one unit an operation
 TEXT_CHARACTERS = 50_000_000  # a text made by a template
 LIST_ITEMS = 2_000_000  # a list made by a template
 REPAIRS = 3
+CRASHES = 3  # of its process with no step finished between them, after which a run or a turn fails
 SECRET_CHARACTERS = 20_000
 SHOWN_WORKFLOW_CHARACTERS = 400_000  # of a workflow that a model is asked about
 MODEL_TRIES = 3  # of one request

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from sqlalchemy import Connection
 
+from builder.engine.dispatch.idle import IdleRuns
 from builder.engine.dispatch.owners import owners_for
 from builder.engine.inputs import checked
 from builder.engine.outside.access import Reads, RealAccess
@@ -51,6 +52,7 @@ class Engine:
         self.knowledge = knowledge or Knowledge(db)
         self.skills = Skills(db, self._secrets)
         self.owners = owners_for(db, settings.lease_seconds)
+        self.idle = IdleRuns(db)
         self.controls = Controls(db, self.owners)
         real = RealAccess(Guard(settings.allowed_hosts, resolver), self.connections)
         self._worlds = Worlds(db, real, Sandbox(), models, self.knowledge, self._secrets)
@@ -63,6 +65,7 @@ class Engine:
         self.execute, self.follow = driver.execute, driver.follow
         self.unfinished, self.due = driver.unfinished, driver.due
         self.active, self.live_steps = driver.active, driver.live_steps
+        self.crashes = driver.recovery.crashes
 
         tester = Tester(db, records, driver, self._worlds, self.skills)
         self.test, self.rehearse = tester.test, tester.rehearse
@@ -71,6 +74,7 @@ class Engine:
 
     def close(self) -> None:
         self.active.close()
+        self.idle.close()
         self._worlds.sandbox.close()
         self.owners.close()
         if self._owns_secrets:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
-from time import sleep
+from threading import Event
 
 from builder.engine import Engine
 from builder.publishing.replies import reply_so_far
@@ -28,9 +28,9 @@ class Progress:
 
     def follow(self, run_id: str, patience: float) -> Iterator[list[StepRecord]]:
         """The news of its outermost steps at each look, which may be none, until it rests or waits past `patience`."""
-        position, pause, begun = 0, FIRST_PAUSE, set[str]()
+        position, begun = 0, set[str]()
         limit = now() + timedelta(seconds=patience)
-        while True:
+        for _ in self._looks(run_id):
             run = self._engine.run(run_id, whole=False)  # before the rows, so that none is missed at the end
             slow = self._engine.live_steps.shown_in(RunDetail(run=run, steps=[])).steps
             with self._db.read() as connection:
@@ -48,8 +48,15 @@ class Progress:
             yield news
             if run.status != "running" and not _wakes_by(run, limit.timestamp()):
                 return
-            sleep(pause)
-            pause = min(pause * 1.5, LONGEST_PAUSE)
+
+    def _looks(self, run_id: str) -> Iterator[None]:
+        usual, changed = FIRST_PAUSE, Event()
+        with self._engine.idle.following(run_id, changed) as pause:
+            while True:
+                changed.clear()
+                yield
+                changed.wait(pause(usual))
+                usual = min(usual * 1.5, LONGEST_PAUSE)
 
 
 def _wakes_by(run: Run, limit: float) -> bool:

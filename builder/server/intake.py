@@ -3,12 +3,14 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from threading import Event, Lock
+from threading import Event, Lock, Semaphore
+from weakref import WeakValueDictionary
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from werkzeug.wrappers import Response
-from werkzeug.wsgi import ClosingIterator
+from werkzeug.wsgi import ClosingIterator, get_content_length
 
 from builder.server.callers import PREFIX
 from builder.server.guard import HEADERS, READING_METHODS
@@ -16,6 +18,9 @@ from contract import limits
 
 MOST_CALLS = 2 * limits.CALLS_AT_ONCE  # of all callers; each keeps a thread while it waits for its run
 FEW_CALLS = 4  # a caller with fewer is let in even then
+DOORS = (f"{PREFIX}/hooks/", f"{PREFIX}/forms/")  # whose routes store a run, and leave any waiting to their stream
+STORING_AT_ONCE = 8  # for one door, so that a burst is answered in order and leaves the database to others too
+SMALL_BYTES = 100_000  # a larger body may be slow to come, and waits for no turn
 
 
 class Intake:
@@ -23,6 +28,7 @@ class Intake:
         self._web, self._draining, self._most_sockets = web, draining, most_sockets
         self._open: Counter[str] = Counter()
         self._calls: Counter[tuple[str, str]] = Counter()
+        self._turns: WeakValueDictionary[str, Semaphore] = WeakValueDictionary()
         self._lock = Lock()
 
     def is_answering(self) -> bool:
@@ -40,10 +46,18 @@ class Intake:
         over = partial(self._over, sort, caller)
         try:
             answering = _refusal(why_not, environ["PATH_INFO"]) if why_not else self._web
-            return ClosingIterator(answering(environ, start_response), over)
+            with self._turn(environ) if is_call and not why_not else nullcontext():
+                return ClosingIterator(answering(environ, start_response), over)
         except BaseException:  # which is also how flask-sock tells gunicorn that a socket is over
             over()
             raise
+
+    def _turn(self, environ: WSGIEnvironment) -> AbstractContextManager[object]:
+        path, size = environ["PATH_INFO"], get_content_length(environ)
+        if not path.startswith(DOORS) or size is None or size > SMALL_BYTES:
+            return nullcontext()
+        with self._lock:
+            return self._turns.setdefault(path, Semaphore(STORING_AT_ONCE))
 
     def _objection(self, sort: str, caller: tuple[str, str] | None) -> str | None:
         if self._draining.is_set() and (sort == "socket" or caller):

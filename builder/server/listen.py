@@ -116,7 +116,8 @@ def _serve_shared(settings: Settings, host: str, port: int, open_browser: bool) 
         if app.db.is_shared:
             app.secrets.check_key()  # here, or gunicorn would start its process again and again
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
     except OSError as error:
         raise _cannot_listen(host, port, error) from error
     drop_stalled(listener)

@@ -15,7 +15,6 @@ from builder.app import App
 from builder.process.stopping import CLOSING_SECONDS, LAST_WRITES_SECONDS, Stop, drain, exit_soon
 from builder.server.factory import create_app
 from builder.server.intake import MOST_CALLS, Intake
-from builder.server.listen import BACKLOG
 from builder.server.sockets import sockets_of
 from builder.settings import Settings
 
@@ -25,7 +24,6 @@ OPTIONS = {
     "workers": 1,
     "threads": THREADS,
     "worker_connections": 2 * THREADS,
-    "backlog": BACKLOG,
     "keepalive": 75,  # longer than a proxy's usual, so that the proxy is the one to hang up
     "timeout": 120,
     "limit_request_line": 8190,

@@ -97,6 +97,8 @@ class Playback:
     def _find(self, name: str, question: str) -> Ask:
         if not self._left:
             raise Diverged(f"The handler asked {name}, which was not recorded.")
+        if self._left[0].port == SAVING:  # the turn was given up before it asked
+            raise _failure(self._left[0])
         ask = self._left.pop(0)
         if ask.port != name:
             raise Diverged(f"The handler asked {name}, where the recording has {ask.port}.")

@@ -1,12 +1,15 @@
 """The turn runner: from an accepted turn to the session's next rest."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from threading import Event, Thread
 
 from sqlalchemy import Connection
 
 from builder.engine import Engine
+from builder.engine.crashes import CAUSE
+from builder.engine.interruptions import Deferred
 from builder.monitoring import meters
 from builder.sessions import ledger
 from builder.sessions.advance import Advance, advance, give_up
@@ -17,15 +20,16 @@ from builder.store.actor import acting
 from builder.store.database import Database
 from builder.store.schema import Conflict
 from builder.store.sessions import Standing
-from builder.watch import Watch
+from builder.watch import WORKFLOW, Watch
 from contract.env import Planner, Workspace
 from contract.errors import Stopped, Unavailable
 from contract.frames import DeltaFrame, ProgressFrame, RunFrame
 from contract.recording import Ask
 from contract.runs import StepEvent
-from contract.turn import Turn
+from contract.turn import Session, Turn
 
 TRIES = 5
+DEFER_SECONDS = 0.5
 
 
 class Runner:
@@ -39,23 +43,35 @@ class Runner:
     ) -> None:
         self._db, self._engine, self._hub, self._planner, self._workspace = db, engine, hub, planner, workspace
 
-    def drive(self, standing: Standing, turn: Turn | None, stopped: Event) -> None:
+    def drive(self, standing: Standing, turn: Turn | None, stopped: Event, was_cut_off: bool = False) -> None:
         """Run this turn and those that follow by themselves. Raises `Stopped` if it loses the session."""
         while turn:
             acting.set(turn.actor)
+            WORKFLOW.set(standing.session.workflow_id)
+            watch = self._watch(standing.session.id, turn, stopped)
             with meters.turn(standing.session.id, turn.number):
-                standing, turn = self.take(standing, turn, stopped)
+                standing, turn = (self._resume if was_cut_off else self.take)(standing, turn, watch)
+            was_cut_off = False
 
-    def take(self, standing: Standing, turn: Turn, stopped: Event) -> tuple[Standing, Turn | None]:
+    def _resume(self, standing: Standing, turn: Turn, watch: Watch) -> tuple[Standing, Turn | None]:
+        """A turn that an earlier process began, and may have died of."""
+        session, crashes = standing.session, self._engine.crashes
+        key, check = f"{session.id} {turn.number}", partial(self._check_claim, session_id=session.id)
+        if crashes.are_too_many(key):
+            journal = self._journal(session, turn, watch)
+            done = give_up(turn, session, standing.ctx, journal.unsaved(Unavailable(CAUSE)))
+            return self._commit(standing, turn, done, journal.asks)
+        while True:
+            with suppress(Deferred), crashes.resuming(key, watch, check) as watching:
+                return self.take(standing, turn, watching)
+            watch.stopped.wait(DEFER_SECONDS)
+            watch.raise_if_stopped()
+
+    def take(self, standing: Standing, turn: Turn, watch: Watch) -> tuple[Standing, Turn | None]:
         session = standing.session
-        watch = self._watch(session.id, turn, stopped)
         why: Exception = Unavailable("The draft keeps changing elsewhere.")
         for _ in range(TRIES):
-            journal = Journal(
-                planner=partial(self._planner, watch),
-                workspace=partial(self._workspace, session.workflow_id),
-                runs=partial(TurnRuns, self._engine, session, turn, watch),
-            )
+            journal = self._journal(session, turn, watch)
             done = advance(journal.env, turn, session, standing.ctx)  # no transaction is open here
             watch.raise_if_stopped()
             self._raise_if_passing(journal.errors)
@@ -70,6 +86,13 @@ class Runner:
                 break
         done = give_up(turn, session, standing.ctx, journal.unsaved(why))
         return self._commit(standing, turn, done, journal.asks)
+
+    def _journal(self, session: Session, turn: Turn, watch: Watch) -> Journal:
+        return Journal(
+            planner=partial(self._planner, watch),
+            workspace=partial(self._workspace, session.workflow_id),
+            runs=partial(TurnRuns, self._engine, session, turn, watch),
+        )
 
     def _commit(
         self, standing: Standing, turn: Turn, done: Advance, asks: Sequence[Ask]
@@ -106,12 +129,14 @@ class Runner:
 class Drive(Thread):
     """A runner at work on one session. If it dies, the turn stays accepted, to be stopped or picked up again."""
 
-    def __init__(self, runner: Runner, standing: Standing, turn: Turn, ended: Callable[["Drive"], None]) -> None:
+    def __init__(
+        self, runner: Runner, standing: Standing, turn: Turn, ended: Callable[["Drive"], None], was_cut_off: bool
+    ) -> None:
         super().__init__(name=f"turn-{standing.session.id}", daemon=True)
         self.session_id, self.stopped = standing.session.id, Event()
         self.runner = runner
         self.failure: str | None = None
-        self._work = partial(runner.drive, standing, turn, self.stopped)
+        self._work = partial(runner.drive, standing, turn, self.stopped, was_cut_off)
         self._ended = ended
 
     def run(self) -> None:

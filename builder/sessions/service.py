@@ -129,7 +129,7 @@ class Sessions:
         with self._accepting, self._db.read() as connection:
             for session_id in sessions.unfinished(connection):
                 standing = sessions.load(connection, session_id)
-                self._start(standing, sessions.turn(connection, session_id, standing.last_turn))
+                self._start(standing, sessions.turn(connection, session_id, standing.last_turn), was_cut_off=True)
 
     def is_busy(self) -> bool:
         """Whether this process is in the middle of a turn."""
@@ -158,10 +158,11 @@ class Sessions:
     def _runner_for(self, session_id: str, turn: Turn) -> Runner:
         return self._runner
 
-    def _start(self, standing: Standing, turn: Turn, tried: int = 0) -> None:
+    def _start(self, standing: Standing, turn: Turn, tried: int = 0, was_cut_off: bool = False) -> None:
         if overtaken := self._drives.get(standing.session.id):
             overtaken.stopped.set()
-        drive = Drive(self._runner_for(standing.session.id, turn), standing, turn, partial(self._ended, tried=tried))
+        runner, ended = self._runner_for(standing.session.id, turn), partial(self._ended, tried=tried)
+        drive = Drive(runner, standing, turn, ended, was_cut_off)
         drive.start()
         self._drives[drive.session_id] = drive
 

@@ -65,8 +65,8 @@ class ClaimedRunner(Runner):
         super().__init__(*parts)
         self.claim, self._hand_on = claim, hand_on
 
-    def take(self, standing: Standing, turn: Turn, stopped: Event) -> tuple[Standing, Turn | None]:
-        standing, following = super().take(standing, turn, stopped)
+    def take(self, standing: Standing, turn: Turn, watch: Watch) -> tuple[Standing, Turn | None]:
+        standing, following = super().take(standing, turn, watch)
         if following and standing.session.state in WORKING and self._hand_on(standing.session.id, self.claim):
             return standing, None
         return standing, following
@@ -122,8 +122,10 @@ class SharedSessions(Sessions):
                 if standing.pending_turn is None or not self._is_free(connection, session_id):
                     return None
                 turn = sessions.turn(connection, session_id, standing.pending_turn)
+                earlier = turn_claims.find(connection, session_id)
+                was_cut_off = earlier is not None and earlier.owner != self._owners.name
                 self._claim(connection, session_id, turn)
-            self._start(standing, turn, tried)
+            self._start(standing, turn, tried, was_cut_off)
             return self._drives.get(session_id)
 
     def close(self) -> None:

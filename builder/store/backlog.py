@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection, String, bindparam, func, select
+from sqlalchemy import Connection, String, bindparam, cast, func, select
 
 from builder.store.runs import runs
 from builder.store.sessions import sessions
@@ -15,6 +15,11 @@ _OF_WORKFLOW = _WITH_STATUS.where(runs.c.workflow_id.is_not_distinct_from(bindpa
 _WORKFLOWS = select(runs.c.run_id, func.coalesce(runs.c.workflow_id, runs.c.workflow_name)).where(
     runs.c.run_id.in_(bindparam("ids", expanding=True))
 )
+_IDLE = select(func.aggregate_strings(runs.c.run_id + " " + cast(runs.c.token, String), " ")).where(
+    runs.c.run_id.in_(bindparam("ids", expanding=True)), (runs.c.token == 0) | (runs.c.status == "waiting")
+)
+_RUNNING = select(runs.c.run_id).where(runs.c.status == "running", ~runs.c.is_test)
+_OWNERS = _RUNNING.with_only_columns(runs.c.owner).distinct()
 IDS_A_QUERY = 10_000
 RESERVE = 10  # a workflow with under this part of the limit is let into a queue that others have filled
 
@@ -39,6 +44,23 @@ def workflows_of(connection: Connection, run_ids: Sequence[str]) -> dict[str, st
     """Whose share each run takes: its workflow's id or, for a file that was never saved, its name."""
     batches = (run_ids[start : start + IDS_A_QUERY] for start in range(0, len(run_ids), IDS_A_QUERY))
     return {run_id: of for ids in batches for run_id, of in connection.execute(_WORKFLOWS, {"ids": ids}).all()}
+
+
+def idle(connection: Connection, run_ids: Sequence[str]) -> dict[str, int]:
+    """The token of each that is waiting or not begun. In one row, since each costs a turn at the interpreter."""
+    words = (connection.scalar(_IDLE, {"ids": run_ids[:IDS_A_QUERY]}) or "").split()
+    return dict(zip(words[::2], map(int, words[1::2]), strict=True))
+
+
+def owners(connection: Connection) -> list[str | None]:
+    """Of the real runs that are under way or about to be."""
+    return list(connection.scalars(_OWNERS))
+
+
+def owned_by(connection: Connection, names: Sequence[str | None]) -> list[str]:
+    """Oldest first."""
+    query = _RUNNING.where(func.coalesce(runs.c.owner, "").in_([name or "" for name in names]))
+    return list(connection.scalars(query.order_by(runs.c.started_at)))
 
 
 def oldest_not_begun(connection: Connection) -> datetime | None:

@@ -1,7 +1,7 @@
 """All that is particular to PostgreSQL: connecting, taking turns to write, and types that behave as SQLite's do."""
 
 import re
-from threading import Semaphore
+from threading import Lock, Semaphore
 from time import monotonic
 from typing import Any
 from zlib import crc32
@@ -10,7 +10,7 @@ import psycopg
 from psycopg.abc import Buffer
 from psycopg.adapt import Dumper, Loader
 from psycopg.conninfo import conninfo_to_dict
-from sqlalchemy import Column, Connection, Integer, create_engine, event
+from sqlalchemy import Column, Connection, Integer, PoolProxiedConnection, QueuePool, create_engine, event, exc
 from sqlalchemy.dialects import registry
 from sqlalchemy.dialects.postgresql.base import PGDDLCompiler, PGTypeCompiler
 from sqlalchemy.dialects.postgresql.psycopg import PGCompiler_psycopg, PGDialect_psycopg
@@ -64,6 +64,7 @@ class Postgres:
         self.engine = create_engine(
             "postgresql+sayflow://",
             connect_args=NOTICING_A_DEAD_SERVER | given | own,
+            poolclass=_OrderlyPool,
             pool_size=CONNECTIONS,
             max_overflow=0,
             pool_timeout=wait_seconds,
@@ -99,6 +100,22 @@ class Postgres:
                 connection.exec_driver_sql(END_SILENT_WRITERS, (SILENT_WRITER_SECONDS,))
             else:
                 return
+
+
+class _OrderlyPool(QueuePool):
+    """Threads line up. In a plain pool a newcomer takes what is freed, and in a burst some wait until they time out."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._line = Lock()
+
+    def connect(self) -> PoolProxiedConnection:
+        if not self._line.acquire(timeout=2 * self.timeout()):
+            raise exc.TimeoutError
+        try:
+            return super().connect()
+        finally:
+            self._line.release()
 
 
 def _configure(connection: psycopg.Connection[Any], _record: object) -> None:

@@ -202,6 +202,10 @@ def drop_from(connection: Connection, run_id: str, position: int) -> None:
     connection.execute(run_steps.delete().where(run_steps.c.run_id == run_id, run_steps.c.position >= position))
 
 
+def hold(connection: Connection, run_id: str, row: StepRow, outputs: str, fault: Fault) -> None:
+    connection.execute(_DECIDE, {**_key(run_id, row), "status": "held", "outputs": outputs, "fault": to_text(fault)})
+
+
 def decide(connection: Connection, run_id: str, row: StepRow, decision: Decision) -> None:
     connection.execute(_DECIDE, {**_key(run_id, row), "decision": to_text(decision)})
 

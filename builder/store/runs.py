@@ -95,12 +95,6 @@ class Ending(NamedTuple):
     notes: Sequence[RunNote] = ()  # with none, those that the run has stay
 
 
-class UnderWay(NamedTuple):
-    run_id: str
-    owner: str | None
-    token: int
-
-
 _STATE = StoredRun._fields[4:]
 # Built once: making a statement costs more than running it.
 _THE_RUN = runs.c.run_id == bindparam("id")
@@ -109,7 +103,7 @@ _FIND = select(runs).where(_THE_RUN)
 _FENCED_UPDATE = runs.update().where(_THE_RUN, runs.c.token == bindparam("held"))
 _HAS_WORKFLOW = select(run_workflows.c.hash).where(run_workflows.c.hash == bindparam("hash"))
 _REQUESTS = select(runs.c.cancel_asked, runs.c.wake_at).where(_THE_RUN)
-_RUNNING = select(runs.c.run_id, runs.c.owner, runs.c.token).where(runs.c.status == "running", ~runs.c.is_test)
+_RUNNING = select(runs.c.run_id).where(runs.c.status == "running", ~runs.c.is_test)
 
 
 def has_workflow(connection: Connection, workflow_hash: str) -> bool:
@@ -180,11 +174,6 @@ def live(connection: Connection, workflow_id: str, started_by: str) -> list[str]
     """Those that have not ended."""
     query = select(runs.c.run_id).filter_by(workflow_id=workflow_id, started_by=started_by)
     return list(connection.scalars(query.where(runs.c.status.in_(LIVE))))
-
-
-def running(connection: Connection) -> list[UnderWay]:
-    """Real runs, oldest first."""
-    return [UnderWay(*row) for row in connection.execute(_RUNNING.order_by(runs.c.started_at))]
 
 
 def unbegun(connection: Connection, before: datetime) -> list[str]:

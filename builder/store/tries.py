@@ -9,7 +9,7 @@ from sqlalchemy import Column, Connection, Index, String, Table, func, select
 from builder.store.schema import TRANSIENT, Moment, metadata, now
 from builder.store.users import digest
 
-SCOPE = "tries"  # for `Database.write`, since nothing else touches this table
+SCOPE = "tries"  # for `Database.write`, since nothing else is touched with it
 
 tries = Table(
     "tries",
@@ -33,6 +33,18 @@ def take(connection: Connection, limits: Mapping[str, int], until: datetime) -> 
     if not wait:
         connection.execute(tries.insert(), [{"digest": digest(key), "until": until} for key in limits])
     return wait
+
+
+def add(connection: Connection, key: str, until: datetime) -> None:
+    connection.execute(tries.insert(), {"digest": digest(key), "until": until})
+
+
+def count(connection: Connection, key: str) -> int:
+    return connection.scalar(select(func.count()).where(tries.c.digest == digest(key), tries.c.until > now())) or 0
+
+
+def clear(connection: Connection, key: str) -> None:
+    connection.execute(tries.delete().where(tries.c.digest == digest(key)))
 
 
 def forgive(connection: Connection, keys: Collection[str], until: datetime) -> None:

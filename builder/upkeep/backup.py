@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -16,6 +16,7 @@ from builder.settings import Settings
 from builder.store import archive, interrupted_runs, secrets, sessions, triggers
 from builder.store.database import FILE_NAME, Database
 from builder.store.schema import now
+from builder.upkeep.new_file import new_file
 from contract.errors import BadInput, Unavailable
 
 RESTORED = (
@@ -50,12 +51,8 @@ def back_up(settings: Settings, path: Path, *, with_key: bool = False) -> Copied
         if with_key and sealed:
             key.open(sealed[0])
         try:
-            with TemporaryDirectory(prefix=".sayflow-", dir=path.parent) as folder:
-                with NamedTemporaryFile(dir=folder, delete=False) as file:  # made with mode 600
-                    rows = archive.write(connection, file, key.text() if with_key and sealed else None)
-                    file.flush()
-                    os.fsync(file.fileno())
-                Path(file.name).replace(path)
+            with new_file(path) as file:
+                rows = archive.write(connection, file, key.text() if with_key and sealed else None)
         except OSError as error:
             raise Unavailable(f"{path} cannot be written: {error.strerror}.") from error
     return Copied(db.name, rows, len(sealed))

@@ -24,7 +24,7 @@ def new_file(path: Path) -> Iterator[IO[bytes]]:
         except (AttributeError, OSError):  # only Linux has such files, and not on every file system
             named = Path(stack.enter_context(TemporaryDirectory(prefix=".sayflow-", dir=path.parent)), "partial")
             descriptor = os.open(named, os.O_CREAT | os.O_WRONLY | getattr(os, "O_BINARY", 0), PRIVATE)
-        with open(descriptor, "wb") as file:
+        with os.fdopen(descriptor, "wb") as file:
             yield file
             file.flush()
             os.fsync(descriptor)

@@ -25,7 +25,8 @@ class SlowChat(Chat):
         standing = self.standing
         with self.app.db.read() as connection:
             turn = sessions.turn(connection, self.id, standing.pending_turn)
-        after, _ = self.app.sessions._runner.take(standing, turn, Event())
+        runner = self.app.sessions._runner
+        after, _ = runner.take(standing, turn, runner._watch(self.id, turn, Event()))
         return standing.session.state, turn.action.kind, after.session.state
 
     def settle(self):

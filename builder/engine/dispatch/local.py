@@ -11,6 +11,7 @@ from builder.engine.interruptions import Deferred, Taken
 from builder.fair_queue import FairQueue
 from builder.store import backlog
 from builder.store.database import Database
+from builder.store.schema import now
 from builder.ticker import Ticker
 from builder.watch import Watch
 from contract.errors import NotFound, Stopped, Unavailable
@@ -65,7 +66,11 @@ class Dispatch:
     def follow(self, run_id: str, patience: float) -> Run:
         """Have it driven now, and wait until it rests. Its own waits are sat out for `patience` seconds."""
         try:
-            return self._engine.follow(run_id, patience)
+            run = self._engine.follow(run_id)
+            while run.status == "waiting" and run.wake_at and (run.wake_at - now()).total_seconds() <= patience:
+                patience -= self._sit_out(run_id, (run.wake_at - now()).total_seconds())
+                run = self._engine.follow(run_id)
+            return run
         except Stopped:  # this process is stopping, and another will go on with it
             return self._engine.run(run_id)
         except Unavailable:
@@ -86,6 +91,13 @@ class Dispatch:
                 watch.stopped.set()
         self._ticker.close()
         self._workers.shutdown(cancel_futures=True)
+
+    def _sit_out(self, run_id: str, seconds: float) -> float:
+        """Gives how long it waited, which is less if a cancel or a decision came."""
+        began, changed = monotonic(), Event()
+        with self._engine.idle.following(run_id, changed) as pause:
+            changed.wait(min(seconds, pause(self.tick_seconds)))
+        return min(seconds, monotonic() - began)
 
     def _tick(self) -> None:
         if not self._draining.is_set():

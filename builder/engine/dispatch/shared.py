@@ -1,6 +1,7 @@
 """The dispatch on PostgreSQL: runs go to the workers, or are driven here while there are none."""
 
 from datetime import timedelta
+from math import inf
 from threading import Event
 from typing import Any
 
@@ -36,17 +37,18 @@ class SharedDispatch(Dispatch):
         limit, let_go, is_sent = now() + timedelta(seconds=patience), Event(), False
         self._waiting[let_go] = run_id
         try:
-            while self._crew.is_there():
-                let_go.clear()
-                run = self._engine.run(run_id)
-                wake_at = run.wake_at if run.status == "waiting" else None
-                if (run.status != "running" or run.is_test) and (wake_at is None or wake_at > limit):
-                    return run
-                left = (wake_at - now()).total_seconds() if wake_at else LOOK_SECONDS
-                if left <= 0 or not is_sent:
-                    self.submit(run_id)
-                    is_sent = True
-                let_go.wait(left if 0 < left < LOOK_SECONDS else LOOK_SECONDS)
+            with self._engine.idle.following(run_id, let_go) as pause:
+                while self._crew.is_there():
+                    let_go.clear()
+                    run = self._engine.run(run_id)
+                    wake_at = run.wake_at if run.status == "waiting" else None
+                    if (run.status != "running" or run.is_test) and (wake_at is None or wake_at > limit):
+                        return run
+                    left = (wake_at - now()).total_seconds() if wake_at else inf
+                    if left <= 0 or not is_sent:
+                        self.submit(run_id)
+                        is_sent = True
+                    let_go.wait(min(pause(LOOK_SECONDS), left if left > 0 else inf))
         finally:
             del self._waiting[let_go]
         return super().follow(run_id, patience)

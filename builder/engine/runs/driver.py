@@ -1,6 +1,6 @@
 """Drives a stored run: claims it, walks it from its rows, and lets it go."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from time import sleep, time
 
@@ -14,6 +14,7 @@ from builder.engine.program import Program
 from builder.engine.runs.active import ActiveRuns
 from builder.engine.runs.live_steps import LiveSteps
 from builder.engine.runs.records import Records
+from builder.engine.runs.recovery import Recovery
 from builder.engine.runs.worlds import Worlds
 from builder.engine.skills import Skills
 from builder.engine.steps import KINDS
@@ -21,7 +22,7 @@ from builder.engine.walk.job import Job
 from builder.engine.walk.ledger import StoredLedger
 from builder.engine.walk.runner import Runner
 from builder.monitoring import logs, meters
-from builder.store import interrupted_runs, run_steps, runs
+from builder.store import backlog, interrupted_runs, run_steps, runs
 from builder.store.database import Database
 from builder.store.runs import Ending, StoredRun
 from builder.store.schema import now
@@ -40,6 +41,7 @@ class Driver:
         self._worlds, self._skills = worlds, skills
         self.active = ActiveRuns(db)
         self.live_steps = LiveSteps()
+        self.recovery = Recovery(db, owners)
 
     def execute(self, run_id: str, watch: Watch | None = None) -> Run:
         """Drive a run in this thread, from its rows to its end or rest. One that is not due is left as it is.
@@ -60,8 +62,12 @@ class Driver:
                     interrupted_runs.pause_left_by(connection, KILLED, run_id, stored.foreground)
                 return self._records.run(run_id)
             program = self._records.program(stored.workflow_hash)
+            was_cut_off = self.recovery.lost_its_owner(stored) and (stored.token > 0 or _is_harmless_twice(program))
+            if was_cut_off and self.recovery.gives_up(stored, program):
+                return meters.driven(self._records.run(run_id))
+            taking = self.recovery.resuming(stored, watch) if was_cut_off else nullcontext((stored, watch))
             try:
-                with self.live_steps.watching(run_id, watch) as noting:
+                with taking as (stored, watch), self.live_steps.watching(run_id, watch) as noting:
                     self.drive(stored, program, self._worlds.of_run(run, program.workflow), noting)
             except Fenced:  # whoever has it now will count it
                 return self._records.run(run_id)
@@ -94,13 +100,12 @@ class Driver:
     def unfinished(self) -> list[str]:
         """Real runs that should be under way, but that nobody is driving or about to."""
         with self._db.read() as connection:
-            found = runs.running(connection)
-        gone = {owner for owner in {run.owner for run in found} if self._owners.is_gone(owner)}
-        return [
-            run.run_id
-            for run in found
-            if run.owner in gone or (run.token and run.owner == self._owners.name and run.run_id not in self.active)
-        ]
+            owners, own = backlog.owners(connection), runs.held_by(connection, self._owners.name)
+        left = [run_id for run_id in own if run_id not in self.active]
+        if gone := [owner for owner in owners if self._owners.is_gone(owner)]:
+            with self._db.read() as connection:
+                left += backlog.owned_by(connection, gone)
+        return left
 
     def due(self) -> list[str]:
         """Waiting runs whose time has come."""
@@ -122,7 +127,8 @@ class Driver:
         if has_begun and stored.owner != me and not self._owners.is_gone(stored.owner):
             raise Taken(run.run_id)
         claim = partial(runs.claim, run_id=run.run_id, token=stored.token, owner=me)
-        claims_later = not has_begun and _is_harmless_twice(program)  # with its first rows, which saves a commit
+        # With its first rows, which saves a commit. Its row must name this process, to show whose death cut it off.
+        claims_later = not has_begun and stored.owner in (me, None) and _is_harmless_twice(program)
         rows, position, read_at = [], 0, time()
         if not claims_later:
             with self._db.write(only=run.run_id) as connection:
@@ -153,6 +159,7 @@ class Driver:
             list(run.notes),
             NewItems(world.memory, (program, self._skills)),
         )
+        job.workflow = run.workflow_id or run.workflow_name
         runner = Runner(job, program, run.inputs)
         try:
             ending = runner.run()

@@ -15,7 +15,7 @@ from builder.engine.walk.secret_values import with_secrets
 from builder.files.notes import collect_notes
 from builder.store.run_steps import Sequel, StepRow
 from builder.store.values import Packed
-from builder.watch import STOP
+from builder.watch import STOP, working_for
 from contract import limits
 from contract.shape import JsonObject
 from contract.workflow.base import FAILED
@@ -135,7 +135,8 @@ def _packed(visit: "Visit", outputs: JsonObject) -> Packed:
 def _call(visit: "Visit") -> Result:
     token = STOP.set(visit.job.watch.stopped)
     try:
-        return visit.kind.run(visit.node.step, visit)
+        with working_for(visit.job.workflow):
+            return visit.kind.run(visit.node.step, visit)
     except StepError as error:
         return Result({}, fault=error.fault)
     except INTERRUPTIONS:

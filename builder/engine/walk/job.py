@@ -11,7 +11,7 @@ from builder.engine.skills import Skills
 from builder.engine.walk.ledger import Ledger
 from builder.files.notes import MOST_NOTES
 from builder.store.run_steps import StepRow
-from builder.watch import Watch
+from builder.watch import WORKFLOW, Watch
 from contract.runs import RunNote
 from contract.workflow.examples import Example
 
@@ -35,6 +35,7 @@ class Job:
 
     def __post_init__(self) -> None:
         self.wake_at: float | None = None
+        self.workflow = WORKFLOW.get()  # whose share of the worker processes its steps take
         self.has_handled_failure = False
         self.simulated: dict[str, StepRow] = {}
         self._lock = Lock()

@@ -1,5 +1,7 @@
+import errno
 import gzip
 import json
+import os
 from contextlib import closing
 
 import pytest
@@ -11,7 +13,7 @@ from builder.store import archive, audit_log, run_files
 from builder.store.database import Database
 from builder.upkeep.backup import back_up, restore
 from contract.api import DecideRequest
-from contract.errors import BadInput
+from contract.errors import BadInput, Unavailable
 from tests.support.chat import Chat, stored
 from tests.support.command import sayflow
 from tests.support.flows import approval, flow, output
@@ -149,3 +151,27 @@ def test_an_archive_of_the_first_schema_is_migrated(tmp_path):
     restore(Settings(data=tmp_path / "new"), tmp_path / "old")
     with closing(Database(tmp_path / "new")) as db, db.read() as connection:
         assert [(entry.number, entry.at.hour) for entry in audit_log.entries(connection)] == [(7, 3)]
+
+
+@pytest.mark.parametrize("has_unnamed_files", [True, False])
+def test_a_backup_that_fails_or_is_overtaken_leaves_only_what_was_there(app, tmp_path, monkeypatch, has_unnamed_files):
+    folder, write = tmp_path / "backups", archive.write
+    folder.mkdir()
+    if not has_unnamed_files:
+        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+
+    def on_a_full_disk(*arguments):
+        write(*arguments)
+        if hasattr(os, "O_TMPFILE"):
+            assert not list(folder.iterdir())  # which is all that SIGKILL would leave
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    def overtaken(*arguments):
+        (folder / "all").write_text("good")
+        return write(*arguments)
+
+    for fault, left in ((on_a_full_disk, []), (overtaken, ["good"])):
+        monkeypatch.setattr(archive, "write", fault)
+        with pytest.raises(Unavailable, match="cannot be written"):
+            back_up(app.settings, folder / "all")
+        assert [file.read_text() for file in folder.iterdir()] == left

@@ -1,0 +1,65 @@
+"""Takes over a run whose process died, or gives it up if that keeps happening."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import Connection
+
+from builder.engine.crashes import CAUSE, Crashes
+from builder.engine.dispatch.owners import Owners
+from builder.engine.interruptions import Taken
+from builder.engine.program import Program
+from builder.engine.walk.attempts import CUT_OFF
+from builder.store import run_steps, runs, tries
+from builder.store.database import Database
+from builder.store.runs import Ending, StoredRun
+from builder.watch import Watch
+from contract.workflow.problems import Fault
+
+
+class Recovery:
+    def __init__(self, db: Database, owners: Owners) -> None:
+        self._db, self._owners = db, owners
+        self.crashes = Crashes(db)
+
+    def lost_its_owner(self, stored: StoredRun) -> bool:
+        """A process that stops in good order lets its runs go first."""
+        return stored.owner not in (None, self._owners.name) and self._owners.is_gone(stored.owner)
+
+    def gives_up(self, stored: StoredRun, program: Program) -> bool:
+        if not self.crashes.are_too_many(_key(stored)):
+            return False
+        with self._db.write() as connection:
+            self._claim(connection, stored)
+            ending = Ending("failed", {}, Fault(code="limit", message=CAUSE))
+            if step := _hold_writes(connection, stored.run.run_id, program):
+                fault = Fault(code="unavailable", message=f"{CAUSE} {CUT_OFF}", step=step)
+                ending = Ending("needs_reconciliation", {}, fault)
+            runs.move(connection, stored._replace(token=stored.token + 1), ending)
+            tries.clear(connection, _key(stored))
+        return True
+
+    @contextmanager
+    def resuming(self, stored: StoredRun, watch: Watch) -> Iterator[tuple[StoredRun, Watch]]:
+        me = self._owners.me()
+        with self.crashes.resuming(_key(stored), watch, lambda connection: self._claim(connection, stored)) as watch:
+            yield stored._replace(owner=me, token=stored.token + 1), watch
+
+    def _claim(self, connection: Connection, stored: StoredRun) -> None:
+        if not runs.claim(connection, stored.run.run_id, stored.token, self._owners.me()):
+            raise Taken(stored.run.run_id)
+
+
+def _key(stored: StoredRun) -> str:
+    return f"{stored.run.run_id} {stored.reruns}"
+
+
+def _hold_writes(connection: Connection, run_id: str, program: Program) -> str | None:
+    """Gives the outermost step of a write that may have arrived, if there is one."""
+    writes = [row for row in run_steps.still_open(connection, run_id) if row.status != "waiting"]
+    for row in writes:
+        step = program.steps.get(row.step)
+        blanks = json.dumps(dict.fromkeys(step.output_names() if step else ()))
+        run_steps.hold(connection, run_id, row, blanks, row.fault or Fault(code="unavailable", message=CUT_OFF))
+    return writes[0].step.partition("/")[0] if writes else None

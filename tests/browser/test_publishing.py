@@ -23,7 +23,10 @@ def test_a_timed_goal_becomes_a_schedule_and_a_form_that_a_stranger_can_use(visi
     schedule = page.get_by_role("region", name="Schedule")
     expect(schedule.get_by_role("listitem")).to_have_count(5)
     schedule.locator("textarea").fill(ORDERS)
-    visitor.press("Save the schedule")
+    schedule.get_by_label("Let its runs overlap").check()
+    with page.expect_response("**/schedule") as saved:
+        visitor.press("Save the schedule")
+    assert saved.value.json()["schedule"]["may_overlap"]
     expect(schedule.get_by_role("status")).to_contain_text("On: At 09:00")
     expect(card).not_to_contain_text("cannot start")
 

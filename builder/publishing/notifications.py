@@ -110,7 +110,7 @@ class Notifications:
 
     def _tell(self, row: Row[Any], cause: Cause) -> None:
         _, run_id, event, when, message = cause
-        run, notify = self._engine.run(run_id), from_text(Notify, row.content)
+        run, notify = self._engine.run(run_id, whole=False), from_text(Notify, row.content)
         if run.version is None:  # whoever runs a draft is watching it
             return
         if event == "failed" and run.fault:

@@ -92,6 +92,23 @@ def weigh(items: Sequence[Any], room: float, depth: int = 0) -> int:
     raise _not_json(f"it is nested more than {DEEPEST} levels deep")
 
 
+def fits(value: object, room: float) -> bool:
+    """Whether it weighs no more than that. Most values have few parts, which are quicker to take one by one."""
+    parts: list[Any] = [value]
+    size = 0
+    for part in parts:
+        kind = type(part)
+        if kind is str:
+            size += len(part)
+        elif (kind is dict or kind is list) and len(parts) + 2 * len(part) < DEEPEST:
+            parts += part
+            if kind is dict:
+                parts += part.values()
+        elif not (kind is int or kind is bool or part is None or (kind is float and isfinite(part))):
+            return weigh([value], room) <= room
+    return size + BYTES_A_VALUE * len(parts) <= room
+
+
 def _of_kind(items: Sequence[Any], kind: type) -> list[Any]:
     return list(compress(items, map(is_, map(type, items), repeat(kind))))
 

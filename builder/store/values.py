@@ -17,7 +17,7 @@ from sqlalchemy import Connection
 
 from builder.store import blobs
 from builder.store.database import reading_again
-from builder.store.packing import INLINE_BYTES, Known, Packer, Unstorable, dumps, weigh
+from builder.store.packing import INLINE_BYTES, Known, Packer, Unstorable, dumps, fits, weigh
 from builder.store.unpacking import Unpacker
 from contract import limits
 from contract.shape import Json, JsonObject, Shape, plain
@@ -59,7 +59,7 @@ class Values:
         sooner, or their first copies would add up.
         """
         room = limits.SUMMARY_BYTES if growing is None else INLINE_BYTES
-        if weigh([values], room) <= min(room, limit):
+        if fits(values, min(room, limit)):
             return values
         share = max(INLINE_BYTES, room // len(values))
         with self._lock:

@@ -127,7 +127,7 @@ def test_a_webhook_that_was_stored_in_the_clear_is_encrypted_and_still_told(app,
             connection.execute(notifications.insert(), {"workflow_id": workflow_id, "content": content, "address": ""})
             old = flow(post("send", url), output(sent=True))
             begun = new_run("notice_1", Program(old, old.hash()), {}, workflow_id=None)
-            add(connection, begun._replace(run=begun.run.model_copy(update={"status": "succeeded"})), old)
+            add(connection, begun._replace(run=begun.run.model_copy(update={"status": "succeeded"})), old, {})
         with App(app.settings) as upgraded:
             upgraded.run_published(workflow_id, {"n": 0}, wait=True)
             upgraded.publishing.notifications.send_due()

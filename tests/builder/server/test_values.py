@@ -2,17 +2,21 @@
 
 import json
 import random
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 from sqlalchemy import func, select
 
+from builder.app import App
 from builder.files.workflows import load_workflow
 from builder.sessions.recordings import load_recording
 from builder.sessions.replay import replay
+from builder.settings import Settings
 from builder.store import blobs
 from builder.store.runs import runs
 from builder.store.schema import now
+from builder.upkeep.backup import back_up, restore
 from contract.api import DecideRequest
 from contract.files import file_value
 from contract.shape import brief
@@ -201,3 +205,29 @@ def test_a_large_example_is_stored_once_sent_as_a_summary_and_never_lost(app, ht
     assert brief(load_workflow(http.get(f"{talk.workflow}/file").text, "it")) == brief(draft)
     recording = load_recording(http.get(f"{talk.path}/recording").text, "it")
     assert (recording.turns[0].turn.action.examples[0].inputs, replay(recording)) == ({"orders": text}, None)
+
+
+def test_runs_keep_a_value_that_is_being_pruned_and_a_backup_has_it(app, tmp_path):
+    texts, long_ago = [orders(2_000), orders(2_001)], now() - timedelta(days=9)
+
+    def use_and_age(order):
+        for _ in range(8):
+            run = ran(app, ECHO, given=texts[::order])
+            assert app.engine.run(run.run_id).outputs == {"value": texts[::order]}
+            with app.db.write() as connection:
+                aged = runs.update().filter_by(run_id=run.run_id).values(started_at=long_ago, finished_at=long_ago)
+                connection.execute(aged)
+
+    with ThreadPoolExecutor() as threads:
+        users = [threads.submit(use_and_age, order) for order in (1, -1, 1)]
+        while not all(user.done() for user in users):
+            app.pruner.prune(1)
+        for user in users:
+            user.result()
+
+    last = ran(app, ECHO, given=texts)
+    back_up(app.settings, tmp_path / "all.backup")
+    elsewhere = Settings(data=tmp_path / "restored", database_url="")
+    restore(elsewhere, tmp_path / "all.backup")
+    with App(elsewhere) as restored:
+        assert restored.engine.run(last.run_id).outputs == {"value": texts}

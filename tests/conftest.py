@@ -5,6 +5,7 @@ import pytest
 from argon2 import PasswordHasher, profiles
 from hypothesis import HealthCheck, settings
 
+from builder.engine.walk import attempts
 from builder.resources import accounts
 from builder.store.database import Database
 from tests.support import postgres, shortcuts
@@ -51,6 +52,11 @@ def quick_sqlite(request, monkeypatch, migrated_file):
     """A test marked `sqlite` is about the file itself, and takes no shortcut."""
     if not request.node.get_closest_marker("sqlite"):
         shortcuts.quicken_sqlite(monkeypatch, migrated_file)
+
+
+@pytest.fixture(autouse=True)
+def quick_retries(monkeypatch):
+    monkeypatch.setattr(attempts, "WHEN_BUSY", attempts.WHEN_BUSY.model_copy(update={"delay": 0}))
 
 
 @pytest.fixture

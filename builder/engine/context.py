@@ -48,6 +48,7 @@ class Result:
     exchange: Exchange | None = None
     fault: Fault | None = None
     failure: Failure | None = None  # when not given, it follows from the fault's code
+    busy: bool = False  # the service answered 429 or 503
     retry_after: float = 0  # seconds for which the service asked to be left alone
     wait: Wait | None = None
     input_tokens: int = 0
@@ -108,6 +109,9 @@ class Context(Protocol):
     def redact(self, text: str) -> str:
         """Without the workflow's secrets that this step was given. Needed only before a text is cut."""
 
+    def is_read(self, *path: str) -> bool:
+        """Whether a template of the workflow reads this output of the step, or a value that holds it."""
+
     def seconds_left(self) -> float:
         """Until the deadline that the attempts share."""
 
@@ -131,7 +135,7 @@ class Context(Protocol):
         """Work that only reads, such as asking a model. After a restart, the same question gets the same result."""
 
     def read(self, url: str) -> Reply:
-        """A guarded GET, whatever its status."""
+        """A guarded GET, whatever its status, unless the service stays busy."""
 
     def call_tool(self, step: McpStep, arguments: JsonObject) -> Result:
         """The arguments are data, and are not read as templates."""

@@ -7,6 +7,8 @@ from contract.workflow.problems import Fault, FaultCode
 
 
 class StepError(Exception):
+    busy_for: float | None = None  # seconds, if the service said that it is too busy
+
     def __init__(
         self,
         code: FaultCode,

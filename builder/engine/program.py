@@ -79,6 +79,18 @@ class Program:
                     waiting += setters if reference.path[0] == "vars" else reference.path[:1]
         return found
 
+    def reads(self, *path: str) -> bool:
+        """Whether a template reads this path, a part of it, or a value that holds it."""
+        return any(read[: len(path)] == path[: len(read)] for read in self._paths_read.get(path[0], ()))
+
+    @cached_property
+    def _paths_read(self) -> dict[str, set[tuple[str, ...]]]:
+        paths = defaultdict(set)
+        for node in descend(self.nodes):
+            for reference in node.references:
+                paths[reference.path[0]].add(reference.path)
+        return paths
+
 
 class Programs:
     """The most recently made programs, by hash. One that was stored with a key in it runs with the key moved."""

@@ -5,6 +5,7 @@ from itertools import islice
 
 from builder.engine.faults import StepError
 from builder.engine.language.expressions import Scope
+from builder.engine.outside.credentials import HIDDEN, is_credential
 from builder.store import packing
 from builder.store.packing import TooLarge, Unstorable
 from builder.store.values import Packed, Values
@@ -50,7 +51,9 @@ def values_read(references: Iterable[Reference], scope: Scope) -> JsonObject:
             if not isinstance(value, Mapping) or key not in value:
                 break
             name, value = f"{name}.{key}", value[key]
-        if name not in read:
+        if reference.field.startswith("headers.") and is_credential(reference.field.partition(".")[2]):
+            read[name] = HIDDEN
+        elif name not in read:
             read[name] = _clip(value, SHOWN_VALUES)
     return read
 

@@ -37,6 +37,8 @@ def carry_out(
     except StepError as error:
         message = redact.for_errors(error.fault.message)[:MESSAGE_CHARACTERS]  # a cut key would not be found
         fault = error.fault.model_copy(update={"message": message})
+        if error.busy_for is not None and not step.writes():
+            return Result({}, fault=fault, failure="turned_away", busy=True, retry_after=error.busy_for)
         if isinstance(error, OutcomeUnknown):
             return Result({}, exchange=exchange, fault=fault, failure="unknown" if step.writes() else None)
         failure: Failure = "turned_away" if fault.code == "unreachable" else "lasting"

@@ -8,12 +8,13 @@ from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
 from builder.engine.faults import OutcomeUnknown, StepError
-from builder.engine.outside.messages import json_or_null
+from builder.engine.outside.messages import BUSY, json_or_null, seconds_until
 from builder.resources.connections import Opened
 from contract.connections import McpConnection, McpTool
 from contract.shape import JsonObject
 
 if TYPE_CHECKING:
+    import httpx2
     from mcp import Client
 
 T = TypeVar("T")
@@ -47,12 +48,12 @@ def call(opened: Opened[McpConnection], tool: str, arguments: JsonObject, second
 def _in_session(opened: Opened[McpConnection], ask: Callable[["Client"], Awaitable[T]], seconds: float) -> T:
     if not find_spec("mcp"):
         raise StepError("unavailable", "MCP is not installed. In Sayflow's folder, run: pip install '.[mcp]'")
-    has_asked, answers, statuses = False, list[T](), list[int]()
+    has_asked, answers, replies = False, list[T](), list["httpx2.Response"]()
 
     async def talk(errors: TextIO) -> None:
         nonlocal has_asked
         async with asyncio.timeout(seconds), AsyncExitStack() as stack:
-            client = await _client(opened, stack, errors, statuses)
+            client = await _client(opened, stack, errors, replies)
             has_asked = True
             answers.append(await ask(client))
 
@@ -70,18 +71,23 @@ def _in_session(opened: Opened[McpConnection], ask: Callable[["Client"], Awaitab
                 if isinstance(cause, TimeoutError)
                 else str(cause) or repr(cause)
             )
-            notes = [why, *(f"status {status}" for status in statuses[-1:] if status >= 400), *last_words]
+            notes = [why, *(f"status {last.status_code}" for last in replies[-1:] if last.is_error), *last_words]
             message = f"{opened.name} failed: {'; '.join(note.rstrip('.') for note in notes)}."
             if not has_asked:
-                raise StepError("unreachable", message) from None
-            if getattr(cause, "code", None) in REJECTED:
-                raise StepError("bad_setting", message) from None
-            raise OutcomeUnknown("unreachable", f"{message} It may have acted.") from None
+                failure = StepError("unreachable", message)
+            elif getattr(cause, "code", None) in REJECTED:
+                failure = StepError("bad_setting", message)
+            else:
+                failure = OutcomeUnknown("unreachable", f"{message} It may have acted.")
+            for reply in replies:
+                if reply.status_code in BUSY:
+                    failure.busy_for = seconds_until(reply.headers.get("retry-after", ""))
+            raise failure from None
     return answers[0]
 
 
 async def _client(
-    opened: Opened[McpConnection], stack: AsyncExitStack, errors: TextIO, statuses: list[int]
+    opened: Opened[McpConnection], stack: AsyncExitStack, errors: TextIO, replies: list["httpx2.Response"]
 ) -> "Client":
     import httpx2
     from mcp import Client
@@ -89,7 +95,7 @@ async def _client(
     from mcp.client.streamable_http import streamable_http_client
 
     async def note(response: httpx2.Response) -> None:
-        statuses.append(response.status_code)
+        replies.append(response)
 
     settings, key = opened.settings, opened.secret
     if settings.url:  # the SDK follows no redirect to another host

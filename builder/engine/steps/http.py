@@ -9,12 +9,14 @@ from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.language.values import text_of
 from builder.engine.outside.access import Exchange
 from builder.engine.outside.bodies import encoded, query_of
-from builder.engine.outside.credentials import Sealer, concealed, is_credential
+from builder.engine.outside.credentials import HIDDEN, Sealer, concealed, is_credential
 from builder.engine.outside.messages import (
+    BUSY,
     GATEWAY_FAILURES,
     TURNED_AWAY,
     Request,
     checked_url,
+    is_binary,
     seconds_until,
     shown,
 )
@@ -29,6 +31,7 @@ ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 FRAMING_HEADERS = ("content-length", "transfer-encoding")  # these follow from the body
+SMALL_REPLY_CHARACTERS = 100_000
 
 
 def run(step: HttpStep, context: Context) -> Result:
@@ -67,22 +70,36 @@ def run(step: HttpStep, context: Context) -> Result:
         message = f"{step.method} {place} answered {status}" + (f": {said}" if said else ".")
         fault = Fault(code="http_status", message=message)
     return Result(
-        _outputs(reply, sealer if source == "real" else None),
+        _outputs(reply, sealer if source == "real" else None, context),
         source=source,
         exchange=exchange,
         fault=fault,
         failure=_failure(status),
+        busy=status in BUSY,
         retry_after=seconds_until(reply["headers"].get("retry-after", "")),
     )
 
 
-def _outputs(reply: Reply, sealer: Sealer | None) -> JsonObject:
+def _outputs(reply: Reply, sealer: Sealer | None, context: Context) -> JsonObject:
+    """The body is stored in each form that is given, so a form that no step reads is left out if it would cost."""
     outputs = cast(JsonObject, dict(reply))
     if sealer:
         outputs["headers"] = {
-            name: concealed(name, value, sealer.seal) if is_credential(name) else value
+            name: concealed(name, value, sealer.seal if context.is_read("headers", name) else lambda _: HIDDEN)
+            if is_credential(name)
+            else value
             for name, value in reply["headers"].items()
         }
+    if is_binary(reply):
+        del outputs["text"]
+        return outputs
+    if not context.is_read("file"):
+        del outputs["file"]
+    if len(reply["text"]) > SMALL_REPLY_CHARACTERS:
+        if reply["json"] is not None and not context.is_read("json"):
+            del outputs["json"]
+        if not context.is_read("text") and ("file" in outputs or outputs.get("json") is not None):
+            del outputs["text"]
     return outputs
 
 

@@ -58,7 +58,7 @@ def _poll(step: WaitStep, until: Condition, context: Context, waited: float) -> 
         polled = http.run(HttpStep(id=step.id, url=step.url, headers=step.headers), context)
         if polled.fault and (polled.source == "simulated" or (polled.failure == "lasting" and not polled.outputs)):
             return polled
-    result = replace(polled, outputs=_times(context, waited) | polled.outputs, fault=None, failure=None)
+    result = replace(polled, outputs=_times(context, waited) | polled.outputs, fault=None, failure=None, busy=False)
     try:
         with in_field("until"):
             if holds(until, ChainMap({step.id: result.outputs}, cast(JsonObject, context.scope))):
@@ -69,7 +69,7 @@ def _poll(step: WaitStep, until: Condition, context: Context, waited: float) -> 
     if context.example:
         return replace(result, source="simulated")
     if waited < step.timeout:
-        return replace(result, wait=Wait(time() + min(step.every, step.timeout - waited)))
+        return replace(result, wait=Wait(time() + min(max(step.every, polled.retry_after), step.timeout - waited)))
     message = f"The condition was still not met after {step.timeout:g} seconds."
     fault = Fault(code="timeout", message=f"{message} {polled.fault.message}" if polled.fault else message)
     return replace(result, fault=fault, failure="lasting")

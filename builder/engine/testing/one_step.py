@@ -9,6 +9,7 @@ from builder.engine.chatting import Past
 from builder.engine.context import World
 from builder.engine.faults import StepError
 from builder.engine.language.expressions import evaluate
+from builder.engine.outside.messages import whole
 from builder.engine.program import Program, node_of
 from builder.engine.skills import Skills
 from builder.engine.walk.job import Job
@@ -22,8 +23,9 @@ from contract.runs import StepRecord
 from contract.shape import Json, JsonObject
 from contract.workflow.base import Fallback
 from contract.workflow.control_steps import VariablesStep
-from contract.workflow.examples import Example
+from contract.workflow.examples import Example, Reply
 from contract.workflow.model import Workflow
+from contract.workflow.outside_steps import HttpStep
 from contract.workflow.references import references
 from contract.workflow.steps import BodyStep, ForEachStep, Step, walk
 
@@ -97,6 +99,11 @@ class Bench:
 
 def _given(step: Step, row: StepRow) -> Json:
     outputs: JsonObject = row.outputs.whole()
+    if isinstance(step, HttpStep) and outputs.get("status"):  # a run keeps only the forms of a body that it reads
+        outputs = (
+            cast(JsonObject, whole(cast(Reply, {name: part for name, part in outputs.items() if part is not None})))
+            | outputs
+        )
     if row.fault:
         outputs = dict.fromkeys(step.output_names())
         outputs |= step.on_error.default if isinstance(step.on_error, Fallback) else {}

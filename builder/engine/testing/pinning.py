@@ -6,6 +6,7 @@ from typing import cast
 from builder.engine.program import Program, descend
 from builder.engine.thinking.pins import with_pin
 from builder.store.run_steps import StepRow
+from contract.files import TEXT
 from contract.shape import Json, JsonObject
 from contract.workflow.examples import PinnedDecision, Reply
 
@@ -25,10 +26,14 @@ def replies_of(program: Program, rows: Sequence[StepRow]) -> JsonObject:
             continue
         reply = Reply(status=got["status"])
         in_skill = row.step not in program.steps  # what a skill reads of it is not known here
-        if got["json"] is not None:
+        if got.get("json") is not None:
             reply["json"] = got["json"]
-        if got["json"] is None or in_skill or (row.step, "text") in read or (row.step,) in read:
+        if "text" in got and ("json" not in reply or in_skill or (row.step, "text") in read or (row.step,) in read):
             reply["text"] = got["text"] or ""
+        if file := got.get("file"):
+            reply["file"] = file
+            if file.get(TEXT) == reply.get("text"):
+                reply.pop("text", None)
         if headers := {
             name: value
             for name, value in (got["headers"] or {}).items()

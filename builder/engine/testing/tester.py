@@ -100,7 +100,17 @@ class Tester:
             return verdicts.judge(program, Trial(0, example, Ending("failed", {}, fault), doubt=doubt))
         ledger, clock = Ledger(), (example.now or now()).isoformat(timespec="seconds")
         world = self._worlds.of_example(example, asks_models=False, reads_web=reads_web, reads=reads)
-        job = Job("rehearsal", clock, world, ledger, Watch(), self._skills, example, past=past)
+        job = Job(
+            "rehearsal",
+            clock,
+            world,
+            ledger,
+            Watch(),
+            self._skills,
+            example,
+            past=past,
+            retries_when_busy=reads is None,
+        )
         ending = Runner(job, program, inputs).run()
         return verdicts.judge(program, Trial(0, example, ending, ledger.rows(), doubt=doubt))
 

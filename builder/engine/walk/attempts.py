@@ -18,7 +18,7 @@ from builder.store.values import Packed
 from builder.watch import STOP, working_for
 from contract import limits
 from contract.shape import JsonObject
-from contract.workflow.base import FAILED
+from contract.workflow.base import FAILED, Retry
 from contract.workflow.control_steps import VariablesStep
 from contract.workflow.problems import Fault, FaultCode
 
@@ -30,6 +30,7 @@ LONGEST_SLEEP_IN_A_TEST = 1
 PASSING_FAULTS: tuple[FaultCode, ...] = ("unreachable", "unavailable", "timeout")
 CUT_OFF = "The run was cut off while this step was sending. It may have arrived."
 FIRST = Sequel()
+WHEN_BUSY = Retry(attempts=4, delay=0.5, within=150)  # for a read that has no `retry` of its own
 
 log = logging.getLogger(__name__)
 
@@ -152,6 +153,9 @@ def _call(visit: "Visit") -> Result:
 def _after_failure(visit: "Visit", row: StepRow, result: Result, sequel: Sequel, sends: bool) -> StepRow:
     assert result.fault is not None
     step, retry = visit.node.step, visit.node.step.retry
+    if not retry and result.busy and not (step.writes() or step.lenient) and visit.job.retries_when_busy:
+        retry = WHEN_BUSY  # its deadline only bounds the waiting, and does not cut a request's own time-out
+        sequel = sequel._replace(deadline=sequel.deadline or time() + retry.within, tries=sequel.tries + 1)
     failure = result.failure or ("passing" if result.fault.code in PASSING_FAULTS else "lasting")
     unsure = sends and (sequel.unsure or failure == "unknown")
     is_safe = not sends or step.idempotent or failure == "turned_away"

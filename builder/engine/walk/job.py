@@ -32,6 +32,7 @@ class Job:
     past: Past = field(default_factory=Past)
     notes: list[RunNote] = field(default_factory=list)
     new_items: NewItems = field(default_factory=NewItems)
+    retries_when_busy: bool = True  # not where a read is made once and its reply kept
 
     def __post_init__(self) -> None:
         self.wake_at: float | None = None

@@ -12,6 +12,7 @@ from builder.engine.faults import raised
 from builder.engine.language.expressions import Scope
 from builder.engine.language.leniency import Lenient
 from builder.engine.new_items.run_items import NewItems
+from builder.engine.outside.messages import BUSY
 from builder.engine.program import Node, node_of
 from builder.engine.steps import KINDS, Kind
 from builder.engine.walk import attempts
@@ -20,6 +21,7 @@ from builder.engine.walk.job import Job
 from builder.resources.redaction import Redactor
 from builder.store.run_steps import Path, StepRow
 from builder.watch import Watch
+from contract.files import is_file
 from contract.shape import Json, JsonObject, digest
 from contract.workflow.control_steps import SkillStep
 from contract.workflow.examples import Example, Reply
@@ -82,6 +84,9 @@ class Visit:
     def redact(self, text: str) -> str:
         return Redactor(self.secrets).for_errors(text)
 
+    def is_read(self, *path: str) -> bool:
+        return self.runner.program.reads(self.node.step.id, *path)
+
     def seconds_left(self) -> float:
         return inf if self.deadline is None else self.deadline - time()
 
@@ -108,7 +113,8 @@ class Visit:
         return self._within(label, question, step, Kind(lambda _, context: work(context), nests=True), {})
 
     def read(self, url: str) -> Reply:
-        step = HttpStep(id=self.node.step.id, url="{{ url }}", accept="any", retry=self.node.step.retry)
+        accept = [status for status in range(300, 600) if status not in BUSY]
+        step = HttpStep(id=self.node.step.id, url="{{ url }}", accept=accept, retry=self.node.step.retry)
         return cast(Reply, self._within("read", url, step, KINDS["http"], {"url": url}).outputs)
 
     def call_tool(self, step: McpStep, arguments: JsonObject) -> Result:
@@ -152,4 +158,13 @@ class Visit:
                 f"Step {name} was skipped in this run, so it has no values. "
                 "Use a merge step to take the value of whichever branch ran."
             )
+        if fault.code == "unknown_name" and name == "text":
+            for source in (read.path[0] for read in self.node.references if read.path[1:2] == ("text",)):
+                if (
+                    isinstance(reply := self.scope.get(source), dict)
+                    and "text" not in reply
+                    and is_file(reply.get("file"))
+                ):
+                    changes["nearest"] = "file"
+                    changes["message"] = f"The reply to {source} is a file, not text. Read it as {source}.file."
         return fault.model_copy(update=changes)

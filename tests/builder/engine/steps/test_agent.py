@@ -11,6 +11,7 @@ from builder.watch import Watch
 from contract.api import DecideRequest, ResolveRequest
 from contract.errors import Unavailable
 from tests.support.command import sayflow
+from tests.support.documents import pdf
 from tests.support.flows import flow, output, post, step
 from tests.support.thinking import asking, connect, ran, record, report_on, save_skill, stopped_mid_reply, tokens_read
 
@@ -68,6 +69,14 @@ def test_its_reads_meet_the_guard_and_a_failed_call_is_fed_back(app, service):
     refused, broken = results(provider)
     assert refused.failed and "SAYFLOW_ALLOW_HOSTS" in refused.text and "ZeroDivisionError" in broken.text
     assert [request.path for request in service.requests] == ["/"]
+
+
+def test_its_read_waits_out_a_busy_service_and_gives_the_text_of_a_document(app, service):
+    replies = [{"status": 429}, {"body": pdf("Net 30 days")}]
+    service.routes["*"] = lambda _: replies.pop(0)
+    provider = connect(app, calls(("http_get", {"url": service.url})), "Done.")
+    ran(app, asking("agent", tools=["http_get"]))
+    assert "Status 200\nNet 30 days" in results(provider)[0].text
 
 
 def test_a_long_result_is_cut_and_says_so(app, service):

@@ -1,6 +1,9 @@
 """Downloads, cookies and busy services."""
 
 import io
+import json
+from email.utils import formatdate
+from time import time
 
 import pytest
 import xlsxwriter
@@ -72,6 +75,32 @@ def test_a_download_is_named_by_its_header_or_its_address(run, service, path, ki
     assert run(parsing(service.url + path)).outputs["file"]["name"] == name
 
 
+@pytest.mark.parametrize("kind", ["application/pdf", "text/plain; charset=latin1"])
+@pytest.mark.parametrize("body", [b"%PDF-1.4\nplain", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"])
+def test_a_reply_that_is_not_text_is_never_read_as_text(run, service, body, kind):
+    serving(service, body, kind)
+    fault = run(flow(get("call", service.url), output(text="Say: {{ call.text }}"))).fault
+    assert "is a file, not text. Read it as call.file" in fault.message
+
+
+@pytest.mark.parametrize("form", ["text", "json", "file"])
+def test_a_large_body_is_stored_only_in_the_form_that_is_read(engine, run, service, form):
+    service.routes = {"*": {"json": ["x" * 200_000]}}
+    done = run(flow(get("call", service.url), output(size=f"{{{{ call.{form} | length }}}}")))
+    (row, _) = engine._records.rows(done.run_id)
+    assert json.loads(row.outputs).keys() == {"status", "headers", form}
+
+
+@pytest.mark.parametrize("body", [workbook(), "name,qty\nVěra,2".encode()], ids=["workbook", "csv"])
+def test_a_download_is_pinned_in_an_example(engine, run, service, body):
+    serving(service, body, "application/octet-stream")
+    workflow = parsing(f"{service.url}/sales")
+    done = run(workflow)
+    example = engine.as_example(done.run_id)
+    assert [list(reply) for reply in example.replies.values()] == [["status", "file"]]
+    assert engine.rehearse(workflow, example, reads_web=False).actual == done.outputs
+
+
 def test_a_wait_gives_the_file_that_it_waited_for(run, service):
     serving(service, workbook(), WORKBOOK)
     poll = wait("call", url=f"{service.url}/job", until={"left": "{{ call.status }}", "op": "==", "right": 200})
@@ -108,6 +137,16 @@ def record_of(engine, run):
     return engine.detail(run.run_id).model_dump_json() + engine.as_example(run.run_id).model_dump_json()
 
 
+def test_credentials_in_headers_are_not_in_a_runs_record(engine, run, shop):
+    shop.routes["GET /key"] = {"json": "Short-lived"}
+    url = shop.url.replace("//", "//ann:Made-Up@")
+    login = get("call", f"{url}/login", headers={"Authorization": "Bearer {{ key.json }}"})
+    done = run(flow(get("key", f"{shop.url}/key"), login, output(done=True)))
+    row = engine.detail(done.run_id).steps[1]
+    assert row.outputs["headers"]["set-cookie"] == "session=[hidden]; Path=/, theme=[hidden]"
+    assert (row.inputs, "Made" in record_of(engine, done)) == ({"key.json": "[hidden]"}, False)
+
+
 def test_a_cookie_reaches_the_next_request_after_a_restart_and_is_never_shown(make_engine, shop):
     value = "{{ call.headers['set-cookie'].split(';')[0].split('=')[1] }}"
     headers = {
@@ -136,3 +175,43 @@ def test_a_cookie_from_another_run_goes_only_to_the_service_that_gave_it(run, sh
     assert (sending(shop.url).fault, COOKIE in shop.requests[-1].headers["Cookie"]) == (None, True)
     with WebService() as other:
         assert (sending(other.url).fault.code, other.requests) == ("refused_host", [])
+
+
+def busy(service, times, status=429, **headers):
+    replies = [{"status": status, "headers": headers}] * times
+    service.routes = {"*": lambda _: replies.pop() if replies else {"json": 1}}
+
+
+@pytest.mark.parametrize(
+    ("fields", "status", "times", "requests", "ending"),
+    [
+        ({}, 429, 1, 2, "succeeded"),
+        ({}, 503, 3, 4, "succeeded"),
+        ({}, 429, 9, 4, "failed"),
+        ({}, 500, 1, 1, "failed"),
+        ({"method": "POST", "only_reads": True}, 429, 1, 2, "succeeded"),
+        ({"method": "POST"}, 429, 1, 1, "failed"),
+        ({"retry": {"attempts": 1}}, 429, 1, 1, "failed"),
+        ({"accept": [429]}, 429, 1, 1, "succeeded"),
+        ({"lenient": True}, 429, 1, 1, "failed"),
+    ],
+)
+def test_a_read_from_a_busy_service_is_retried_by_default(run, service, fields, status, times, requests, ending):
+    busy(service, times, status)
+    assert run(flow(get("call", service.url, **fields), output(a=1))).status == ending
+    assert len(service.requests) == requests
+
+
+@pytest.mark.parametrize("after", [lambda: "60", lambda: formatdate(time() + 60, usegmt=True)], ids=["seconds", "date"])
+@pytest.mark.parametrize("kind", ["http", "wait"])
+def test_a_busy_service_is_left_alone_for_as_long_as_it_asks(engine, run, service, after, kind):
+    busy(service, 1, **{"Retry-After": after()})
+    until = {"until": {"left": "{{ call.status }}", "op": "==", "right": 200}, "every": 1} if kind == "wait" else {}
+    waiting = run(flow(step(kind, "call", url=service.url, **until), output(a=1)))
+    (row,) = engine._records.rows(waiting.run_id)
+    assert (waiting.status, row.sequel.due) == ("waiting", pytest.approx(time() + 60, abs=20))
+
+
+def test_a_service_that_asks_for_an_hour_is_not_waited_for(run, service):
+    busy(service, 1, **{"Retry-After": "3600"})
+    assert run(flow(get("call", service.url), output(a=1))).fault.code == "http_status"

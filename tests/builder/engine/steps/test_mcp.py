@@ -83,3 +83,11 @@ def test_its_key_follows_no_redirect_to_another_host(app):
     with WebService() as other, WebService({"*": {"status": 307, "headers": {"Location": other.url}}}) as moved:
         assert connect(app, "notes", KEY, kind="mcp", url=moved.url).state == "needs_setup"
         assert (bool(moved.requests), other.requests) == (True, [])
+
+
+@pytest.mark.parametrize(("only_reads", "attempts"), [(True, 4), (False, 1)])
+def test_a_tool_that_only_reads_is_retried_while_its_server_is_busy(app, only_reads, attempts):
+    with WebService({"*": {"status": 429}}) as server:
+        connect(app, "notes", KEY, kind="mcp", url=server.url)
+        run = ran(app, using("add", only_reads=only_reads))
+    assert (run.status, len(app.engine.detail(run.run_id).steps)) == ("failed", attempts)

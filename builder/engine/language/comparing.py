@@ -173,13 +173,14 @@ def _changed_keys(distinct: set[Any], ignore_case: bool) -> dict[Hashable, Hasha
 def note_lookalikes(values: Collection[Json], among: Collection[Json] | None = None) -> None:
     """Texts that differ only in capitals, width or a full stop are not equal, but a person may have meant them so."""
     if len(values) > MOST_COMPARED:
-        return
+        return None
     first: dict[str, str] = {}
     wanted = None if among is None else {_loosely(text) for text in among if isinstance(text, str)}
     for text in sorted({normalize("NFC", text) for text in (*values, *(among or ())) if isinstance(text, str)}):
         key = _loosely(text)
         if first.setdefault(key, text) != text and key and (wanted is None or key in wanted):
-            return note(f"{quoted(first[key])} and {quoted(text)} look alike, but were taken as different.")
+            note(f"{quoted(first[key])} and {quoted(text)} look alike, but were taken as different.")
+            return
 
 
 def _loosely(text: str) -> str:

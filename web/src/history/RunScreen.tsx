@@ -7,6 +7,7 @@ import type { RunDetail } from "../contract";
 import { KeepAsExample } from "../examples/KeepAsExample";
 import { inbox } from "../inbox/store";
 import { keyOf, Waiting } from "../inbox/Waiting";
+import { Notes } from "../runs/Notes";
 import { RunControls } from "../runs/RunControls";
 import { Outputs } from "../runs/RunResult";
 import { StatusBadge } from "../runs/StatusBadge";
@@ -101,6 +102,7 @@ function Run({ run, steps, titles, title, session, onChange }: Props) {
       ))}
       <Stack className="surface" p="md" gap="sm" role="group" aria-label="Result">
         <Outputs outputs={run.outputs} />
+        <Notes notes={run.notes} />
         <Fold label="Input" open={run.status === "failed"}>
           <NamedValues values={run.inputs} />
         </Fold>

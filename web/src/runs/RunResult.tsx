@@ -15,6 +15,7 @@ import { downloadRows, isFile } from "../values/files";
 import { NamedValues } from "../values/NamedValues";
 import { isRows } from "../values/tables";
 import { ValueView } from "../values/ValueView";
+import { Notes } from "./Notes";
 import { RunControls } from "./RunControls";
 
 export function RunResult({ run, onChange }: { run: Run; onChange: () => void }) {
@@ -27,6 +28,7 @@ export function RunResult({ run, onChange }: { run: Run; onChange: () => void })
         <Waiting key={keyOf(item)} item={item} onAnswered={onChange} />
       ))}
       <Outputs outputs={run.outputs} />
+      <Notes notes={run.notes} />
       <Fold label="Input">
         <NamedValues values={run.inputs} />
       </Fold>

@@ -4,6 +4,7 @@ import { useFetched } from "../api/hooks";
 import { EarlierDraft } from "../cards/parts/Shell";
 import type { RunDetail, StepRecord } from "../contract";
 import { exampleName } from "../examples/names";
+import { Notes } from "../runs/Notes";
 import { StatusBadge } from "../runs/StatusBadge";
 import { Section } from "../ui/Section";
 import { Loaded, Problem } from "../ui/States";
@@ -92,6 +93,7 @@ export function RecordView({ record, brief }: { record: StepRecord; brief?: bool
         {record.milliseconds.toFixed(1)} ms
       </Group>
       <Problem>{record.fault?.message}</Problem>
+      <Notes notes={record.notes} />
       {!brief && (
         <Section title="Went in">
           <NamedValues values={record.inputs} />

@@ -1,7 +1,6 @@
 """Downloads, cookies and busy services."""
 
 import io
-import json
 from email.utils import formatdate
 from time import time
 
@@ -88,7 +87,7 @@ def test_a_large_body_is_stored_only_in_the_form_that_is_read(engine, run, servi
     service.routes = {"*": {"json": ["x" * 200_000]}}
     done = run(flow(get("call", service.url), output(size=f"{{{{ call.{form} | length }}}}")))
     (row, _) = engine._records.rows(done.run_id)
-    assert json.loads(row.outputs).keys() == {"status", "headers", form}
+    assert row.outputs.whole().keys() == {"status", "headers", form}
 
 
 @pytest.mark.parametrize("body", [workbook(), "name,qty\nVěra,2".encode()], ids=["workbook", "csv"])

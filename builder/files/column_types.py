@@ -15,16 +15,18 @@ from builder.files.table_settings import TableSettings
 from contract.errors import BadInput
 from contract.shape import Json
 
-BOOLEANS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
+BOOLEANS = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(("false", "no", "n", "f", "0"), False)
 
 # Most number columns hold only these. Three decimals are left out: 1.234 may be a thousand.
 _SIMPLE_LINES = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,14})(?:\.(?:[0-9]{4,20}|[0-9]{1,2}))?\n)*+")
 _NAMES_A_DATE = re.compile(r"(?<!to[ _-])(?<![a-z])(date|fecha|dob|birthday)$|^date\b|datum$|ed[ _](at|on)$|日期|日付")
 _NAMES_A_CODE = re.compile(
-    r"(version|(?<![a-z])(ver|release|build|firmware|revision|section|clause|chapter|wbs|id|ip|zip|sku|isbn|ean|ref"
+    r"((?<!con)version|(?<![a-z])(ver|release|build|firmware|revision|section|clause|chapter|wbs|id|ip|zip|sku|isbn|ean|ref"
     r"|account|tel|mobile|fax|no|nr)|code|phone|address)s?([ _]?(number|no|#))?\.?$"
 )
-_NETWORK_ADDRESS = re.compile(r"[0-9]{1,3}(\.[12][0-9]{2}){3}")
+_CODE = re.compile(r"[0-9]{1,3}(\.[12][0-9]{2}){3}|[A-Z]{3}[0-9]+")  # a network address, or the course CAD100
+_COMPACT_DATE = re.compile(r"^((?:19|20)[0-9]{2})([0-9]{2})([0-9]{2})$")
+_ACCOUNTING_ZERO = re.compile(r"^([$€£]) *-$|^- *([$€£])$")
 
 
 @dataclass
@@ -61,7 +63,9 @@ class Typer:
         if texts and _NAMES_A_DATE.search(plain_name(column.name)) and all(map(serial_date, texts)):
             note(f"The numbers in column {quoted(column.name)} were read as a spreadsheet's dates.")
             return True
-        return bool(self.settings.date_order) and all(written_date(text) and not serial_date(text) for text in texts)
+        if not self.settings.date_order or _NAMES_A_CODE.search(plain_name(column.name)):
+            return False
+        return all(written_date(text) and not serial_date(text) for text in texts)
 
     def _dates(self, column: Column, texts: list[str]) -> dict[str, Json]:
         """As ISO text."""
@@ -69,7 +73,7 @@ class Typer:
         stated = self.settings.date_order
         orders = [order for order in ORDERS if stated in (None, f"{order}_first")]
         for text in texts:
-            written[text] = readings = written_date(text)
+            written[text] = readings = written_date(_COMPACT_DATE.sub(r"\1-\2-\3", text))
             if not readings:
                 problem = date_doubt(text) or "is not a date. Write it as 2026-03-31, or leave it blank."
                 raise self._bad(column, text, problem)
@@ -90,10 +94,12 @@ class Typer:
             return False
         if _NAMES_A_CODE.search(name):
             return not "".join(texts).isdecimal()
-        if "." not in "".join(texts):
+        if all(map(_CODE.fullmatch, texts)):
+            return True
+        if "." not in (lines := "\n".join(texts)):
             return False
-        ends_in_zero = {text.rstrip("0") for text in texts if text.endswith("0") and "." in text and plain_number(text)}
-        return all(map(_NETWORK_ADDRESS.fullmatch, texts)) or not ends_in_zero.isdisjoint(texts)  # 1.10 beside 1.1
+        padded, short = (set(re.findall(rf"^([0-9]+)\.[1-9]{end}$", lines, re.MULTILINE)) for end in ("0", ""))
+        return not padded.isdisjoint(short)  # 3.10 beside 3.9
 
     def _numbers(self, column: Column, texts: list[str], required: bool) -> dict[str, Json] | None:
         """None for a column that stays text."""
@@ -124,7 +130,7 @@ class Typer:
         written = {}
         for text in texts:
             if text not in self.numbers:
-                written[text] = written_number(text)
+                written[text] = written_number(_ACCOUNTING_ZERO.sub(r"\1\g<2>0", text))
                 if not written[text].readings:
                     break
         return written

@@ -59,14 +59,14 @@ class Table:
                 column.texts[code] = ""
 
 
-def by_column(names: list[str], records: Iterator[Record], separator: str) -> Table:
+def by_column(names: list[str], records: Iterator[Record]) -> Table:
     """A short row has blanks at its end."""
     width = len(names)
     encoders, lines, padding = [_Encoder() for _ in names], array("I"), 0
     while batch := list(islice(records, BATCH_CELLS // width + 1)):
         starts, rows = zip(*batch, strict=True)
         if set(map(len, rows)) != {width}:
-            padding += sum(_fit(line, cells, width, separator) for line, cells in batch)
+            padding += sum(_fit(line, cells, width) for line, cells in batch)
         lines.extend(starts)
         _check_size(len(lines), width, padding)
         for encoder, cells in zip(encoders, zip(*rows, strict=True), strict=True):
@@ -92,12 +92,13 @@ class _Encoder:
         return Column(name, _cleaned([*self._places, *self._unique]), self._codes)
 
 
-def _fit(line: int, cells: list[str], width: int, separator: str) -> int:
+def _fit(line: int, cells: list[str], width: int) -> int:
     """Gives how many blanks it added."""
     if extra := next((cell for cell in cells[width:] if cell.strip()), None):
         raise BadInput(
             f"Line {line} has more cells than the header has columns ({width}), so {quoted(extra)} belongs "
-            f"to none. Put quotes around a cell that holds {quoted(separator)}, or add the column."
+            f"to none. Put quotes around a cell that holds the separator, or add the column. If this line is the "
+            f"header, set `header_row` to {line}."
         )
     missing = max(0, width - len(cells))
     cells[width:] = [""] * missing

@@ -4,11 +4,12 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from builder.files.cells import quoted
-from builder.files.headers import SAMPLE_RECORDS, Record, is_data, locate_header
+from builder.files.headers import SAMPLE_RECORDS, Record, is_data, locate_header, shows_header
 from builder.files.notes import note
 from builder.files.table_settings import DEFAULTS, TableSettings
 from contract import limits
@@ -20,7 +21,6 @@ SAMPLE_CHARACTERS = 100_000
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t]*\n', re.IGNORECASE)
 _FENCED = re.compile(r"(\n*)```\w*(\n.*\n)```\s*", re.DOTALL)
-_RULE = re.compile(r"^[ |:+]*-{3}[-|:+ ]*$", re.MULTILINE)  # under the header, in Markdown and psql
 
 csv.field_size_limit(limits.TEXT_CHARACTERS)
 
@@ -43,14 +43,15 @@ def split(text: str, settings: TableSettings = DEFAULTS) -> tuple[str, Iterator[
     if above := min((settings.header_row or 1) - 1, len(text)):
         text = "\n" * above + "".join(text.split("\n", above)[above:])
     separator = separator or _separator(text[:SAMPLE_CHARACTERS], settings)
-    return separator, _records(_RULE.sub("", text) if separator == "|" else text, separator)
+    return separator, _records(text, separator)
 
 
 def _separator(sample: str, settings: TableSettings) -> str:
     present = [separator for separator in SEPARATORS if separator in sample]
     guesses = [_guess(sample, separator, settings) for separator in (*present, ONE_COLUMN)]
     best, *others = sorted(guesses, key=lambda guess: guess.score, reverse=True)
-    if best.separator == ";" and any(other == (best.score, ",") for other in others):
+    rivals = [other.separator for other in others if other.score[:3] == best.score[:3] and best.score[2] > 0]
+    if (best.separator == "," and ";" in rivals) or (best.separator == ";" and (best.score, ",") in others):
         raise BadInput("Both commas and semicolons could separate this table's cells. Set `separator` to one of them.")
     if best.separator not in (",", ONE_COLUMN):
         note(f"Its cells were taken to be separated by {SEPARATORS[best.separator]}.")
@@ -60,26 +61,24 @@ def _separator(sample: str, settings: TableSettings) -> str:
 def _guess(sample: str, separator: str, settings: TableSettings) -> _Guess:
     records = list(islice(_records(sample, separator, checked=False), SAMPLE_RECORDS))
     if not records:
-        return _Guess((0, -1), separator)
+        return _Guess((0, 0, -1), separator)
     at, found = locate_header(records, settings.columns) if settings.header_row is None else (0, 0)
-    if not found and is_data(records, at) and at == 1 and len(records[0][1]) == 1:
-        at = 0  # a heading over numbers with a decimal comma
     line, header = records[at]
-    width = len(header)
-    is_name_list = at and not found and width == 2 and ", " in sample.split("\n", line)[line - 1]  # Smith, Ann
+    width, top = len(header), records[0][1]
+    # Under a lone heading, the separator may be part of each cell, as in `1,5` or `Smith, Ann`.
+    is_spaced = f"{separator} " in sample.split("\n", line)[line - 1]
+    is_list = at == len(top) == 1 and header[0] and not found and not shows_header(records, at)
     if separator == ONE_COLUMN:
         fit = 0.0
-    elif width == 1 or (separator == "," and is_name_list and len(records[0][1]) == 1 and not _has_digit(records[at:])):
+    elif (
+        width == 1
+        or 1 < at == len(records) - 1
+        or (is_list and (is_spaced or " " not in top[0] or is_data(records, at)))
+    ):
         fit = -1.0
     else:
         fit = sum(_fit(cells, width) for _, cells in records[at:])
-    is_header = settings.header_row == 0 or separator != ","
-    stray_quotes = sum(cell.count('"') for cell in header)
-    return _Guess((found, fit, -stray_quotes, width + (is_header and width > 2)), separator)
-
-
-def _has_digit(records: list[Record]) -> bool:
-    return any(re.search("[0-9]", "".join(cells)) for _, cells in records)
+    return _Guess((found, fit > 0 and '"' not in "".join(header), fit, width), separator)
 
 
 def _fit(cells: list[str], width: int) -> float:
@@ -90,25 +89,31 @@ def _fit(cells: list[str], width: int) -> float:
 
 def _records(text: str, separator: str, checked: bool = True) -> Iterator[Record]:
     lines = io.StringIO(text, newline="\n").readlines()
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    start, last = 1, len(lines)
-    for cells in reader:
-        end = reader.line_num
-        if (end > start or end == last) and checked:
-            _check_quotes(lines[start - 1 : end], start, separator)
-        if cells and (cells[0].strip() or "".join(cells).strip()):
-            yield start, cells
-        start = end + 1
+    escape = "\\" if separator == "|" and text.count("\\") == text.count("\\|") else None  # as Markdown has it
+    reader = csv.reader(lines, delimiter=separator, escapechar=escape, skipinitialspace=True, strict=checked)
+    start = 1
+    while start <= len(lines):
+        try:
+            for cells in reader:
+                if cells and (cells[0].strip() or "".join(cells).strip()):
+                    yield start, cells
+                start = reader.line_num + 1
+        except csv.Error:
+            yield start, _loosely_quoted("".join(lines[start - 1 : reader.line_num]), start, separator)
+            start = reader.line_num + 1
 
 
-def _check_quotes(lines: list[str], line: int, separator: str) -> None:
-    """A quote that is never closed would swallow the rows below it."""
-    tight = [re.sub(rf'" +(?={re.escape(separator)}|$)', '"', each) for each in lines]
-    try:
-        list(csv.reader(tight, delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error:
-        if len(lines) > 1 or lines[0].count('"') % 2:
-            raise BadInput(
-                f"Line {line} opens a quote that is not closed: {quoted(lines[0].strip())}. "
-                'Close it, and write a quote inside a cell as two ("").'
-            ) from None
+def _loosely_quoted(record: str, line: int, separator: str) -> list[str]:
+    """The cells of a record with spaces after a quote, with `\\"` inside one, or with quotes that are just text."""
+    tight = re.sub(rf'" +(?={re.escape(separator)}|$)', '"', record)
+    for attempt in (tight, tight.replace('\\"', '""')):
+        with suppress(csv.Error):
+            return next(csv.reader([attempt], delimiter=separator, skipinitialspace=True, strict=True))
+    record = record.rstrip("\n")
+    cells = [cell.strip() for cell in record.split(separator)]
+    if "\n" in record or any(cell.startswith('"') and cell.count('"') % 2 for cell in cells):
+        raise BadInput(  # it would swallow the rows below it
+            f"Line {line} opens a quote that is not closed: {quoted(record.strip())}. "
+            'Close it, and write a quote inside a cell as two ("").'
+        )
+    return [cell[1:-1] if cell[:1] == cell[-1:] == '"' else cell for cell in cells]

@@ -21,13 +21,15 @@ SAMPLE_RECORDS = 60
 FIGURES_HEADING = re.compile(
     r"(\w+[ _])?(amount|price|cost|fee|value|quantity|qty|total|revenue|sales|salary|score|age|balance)s?"
 )
-NO_VALUE = re.compile(r"n/?a|null|none|nil|nan|tbd|unknown|missing|\W*")
+NO_VALUE = re.compile(r"n/?a|null|none|nil|nan|tb[acd]|unknown|missing|absent|free|unlimited|\W*")
 
 _HEADING = re.compile(
     r"((full|first|last|customer|product|order|user)[ _]?)?"
-    r"(name|e-?mail([ _]address)?|id|code|sku|url|phone|address|city|country|item|number|date)s?"
+    r"(name|e-?mail([ _]address)?|id|code|sku|url|phone|address|city|country|item|product|customer|number|date)s?"
     rf"|{FIGURES_HEADING.pattern}"
 )
+_FIGURES = {"number", "year", "date"}
+_COMMENT = re.compile(r"#[ #-]")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 
 
@@ -58,11 +60,19 @@ def find_header(records: Sequence[Record], settings: TableSettings) -> Header:
 
     at, found = locate_header(records, settings.columns)
     if not found and is_data(records, at):
-        raise _in_doubt(records[at], "looks like data, not like a header", "to 0 if the table has none")
+        raise BadInput(
+            f"Line {records[at][0]} looks like data, not like a header: {shown(records[at][1])}. "
+            "Set `header_row` to the header's line, or to 0 if the table has none."
+        )
     first = last = at
     if words_over_figures(records, at + 1) and _spans(records[at][1], records[at + 1][1]):
         last += 1
-    elif at and found < max(1, len(settings.columns)) and _is_grouped(records[at - 1], records[at]):
+    elif (
+        at
+        and not found
+        and records[at - 1][0] + 1 == records[at][0]
+        and _is_grouped(records[at - 1][1], records[at][1])
+    ):
         first -= 1
     for line, cells in records[:first]:
         note(f"Line {line} is above the header, and was left out: {shown(cells)}.")
@@ -70,7 +80,7 @@ def find_header(records: Sequence[Record], settings: TableSettings) -> Header:
     if first < last:
         note(f"Lines {records[first][0]} and {line} were read as one header.")
         return Header(_joined(records[first][1], cells), last + 1)
-    if not (found or words_over_figures(records, at) or any(_HEADING.fullmatch(plain_name(cell)) for cell in cells)):
+    if not (found or shows_header(records, at)):
         note(f"Line {line} was taken for the header: {shown(cells)}.")
     return Header(list(map(tidy_name, cells)), last + 1)
 
@@ -88,14 +98,26 @@ def _below_titles(records: Sequence[Record]) -> int:
         return _below_list_title([plain_name("".join(cells)) for _, cells in records])
     counts = Counter(filled)
     width = max(counts, key=lambda count: (counts[count] * (count > 1), count))
+    widest = filled.index(max(filled))
+    if widest > 1 and words_over_figures(records, widest):  # whatever the narrower lines above it hold
+        return widest
     for at, ((line, cells), (next_line, below)) in enumerate(pairwise(records)):
-        alone = filled[at] == 1 and bool(cells[0].strip() or width > 2)
-        apart = next_line > line + 1 and filled[at + 1] >= width
-        short = len(cells) <= min(2, len(below) - 2) or cells[0].startswith("#")
-        is_narrow_title = filled[at] < width and (alone or apart or short or filled[at] * 2 <= width)
-        if not (is_narrow_title or _is_wide_title(records, at)) or (filled[at] > 1 and is_data(records, at + 1)):
+        has_blank_corner = not cells[0].strip() and filled[at] == width - 1 and len(cells) == width
+        stands_out = filled[at] == 1 or next_line > line + 1 or len(cells) <= min(2, len(below) - 2)
+        is_narrow = filled[at] < width and not (has_blank_corner and not shows_header(records, at + 1))
+        is_title = is_narrow and (stands_out or (shows_header(records, at + 1) and not _spans(cells, below)))
+        is_title = is_title or _COMMENT.match(cells[0]) or _is_wide_title(records, at)
+        if not is_title or (filled[at] > 1 and filled[at + 1] >= width and is_data(records, at + 1)):
             return at
-    return len(records) - 1
+    return widest
+
+
+def shows_header(records: Sequence[Record], at: int) -> bool:
+    return names_a_column(records[at][1]) or bool(words_over_figures(records, at))
+
+
+def names_a_column(cells: Sequence[str]) -> bool:
+    return any(_HEADING.fullmatch(plain_name(cell)) for cell in cells)
 
 
 def _below_list_title(cells: list[str]) -> int:
@@ -111,13 +133,13 @@ def _below_list_title(cells: list[str]) -> int:
 def _is_wide_title(records: Sequence[Record], at: int) -> bool:
     """A title as wide as the table shows only by the line under it, which names a column of figures."""
     title = [plain_name(cell) for cell in records[at][1]]
-    if not (places := words_over_figures(records, at + 1)) or any(map(_HEADING.fullmatch, title)):
+    if not (places := words_over_figures(records, at + 1)) or names_a_column(title):
         return False
     line, below = records[at + 1]
     if _spans(title, below) and len(set(title)) > 1:
         return False
     is_apart_or_merged = line > records[at][0] + 1 or len(set(title)) == 1
-    return is_apart_or_merged or any(_HEADING.fullmatch(plain_name(below[place])) for place in places)
+    return is_apart_or_merged or names_a_column([below[place] for place in places])
 
 
 def _sort_of(cell: str) -> str:
@@ -144,8 +166,7 @@ def words_over_figures(records: Sequence[Record], at: int) -> list[int]:
     sorts = _sorts(records, at)
     if any(top in ("number", "date") for top, _ in sorts):
         return []
-    figures = {"number", "year", "date"}
-    return [place for place, (top, below) in enumerate(sorts) if top and top not in below and set() < below <= figures]
+    return [place for place, (top, below) in enumerate(sorts) if top and top not in below and set() < below <= _FIGURES]
 
 
 def is_data(records: Sequence[Record], at: int) -> bool:
@@ -153,13 +174,16 @@ def is_data(records: Sequence[Record], at: int) -> bool:
     cells = [plain_name(cell) for cell in records[at][1]]
     counting = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 9]
     steps = {second - first for first, second in pairwise(counting)}
-    is_series = len(counting) > 2 and len(steps) == 1 and len(counting) < len(cells)  # sizes, weeks, years
+    is_years = len(counting) > 1 and steps == {1} and _YEAR.fullmatch(str(counting[0]))
+    is_series = len(steps) == 1 and (is_years or len(counting) > 2) and len(counting) < len(cells)  # sizes, weeks
     sorts = _sorts(records, at)
-    stands_out = any(top and below and top not in below and "word" not in below for top, below in sorts)
-    if is_series or any(map(_HEADING.fullmatch, cells)):
+    if is_series or names_a_column(cells):
         return False
     if any(top in ("number", "date", "address") and top in below for top, below in sorts):
-        return not any(top == "word" and set() < below <= {"number", "year", "date"} for top, below in sorts)
+        return not any(top == "word" and set() < below <= _FIGURES for top, below in sorts)
+    stands_out = any(top and top not in _FIGURES and below & _FIGURES for top, below in sorts) or any(
+        top and below and top not in below and "word" not in below for top, below in sorts
+    )
     rows = [list(map(plain_name, row)) for _, row in records[at + 1 : at + 12]]
     recurs = any(cell and cell == own for row in rows if row != cells for cell, own in zip(row, cells, strict=False))
     is_coded = any(top not in ("", "word") and below == {top} for top, below in sorts)
@@ -167,16 +191,18 @@ def is_data(records: Sequence[Record], at: int) -> bool:
 
 
 def _spans(top: Sequence[str], below: Sequence[str]) -> bool:
-    """Whether a name on top reaches over the next column too, where the row below names both."""
-    pairs = pairwise(zip_longest(map(tidy_name, top), map(tidy_name, below), fillvalue=""))
-    return any(name and after in ("", name) and left and right for (name, left), (after, right) in pairs)
+    """Whether a name on top reaches over the next column too, and the row below needs it to name its own."""
+    pairs = list(zip_longest(map(tidy_name, top), map(tidy_name, below), fillvalue=""))
+    names = [name for _, name in pairs if name]
+    is_needed = len(set(names)) < len(names) or any(group and name in ("", group) for group, name in pairs)
+    reaches = (name and after in ("", name) and left and right for (name, left), (after, right) in pairwise(pairs))
+    return is_needed and any(reaches)
 
 
-def _is_grouped(top: Record, below: Record) -> bool:
+def _is_grouped(top: Sequence[str], below: Sequence[str]) -> bool:
     """Whether names repeat below, and the line on top tells them apart."""
-    names = [plain_name(cell) for cell in below[1] if cell.strip()]
-    joined = [name for name in _joined(top[1], below[1]) if name]
-    return top[0] + 1 == below[0] and len(set(names)) < len(names) and len(set(joined)) == len(joined)
+    names, joined = ([name for name in row if name] for row in (map(tidy_name, below), _joined(top, below)))
+    return len(set(names)) < len(names) and len(set(joined)) == len(joined)
 
 
 def _joined(top: Sequence[str], below: Sequence[str]) -> list[str]:
@@ -189,8 +215,3 @@ def _joined(top: Sequence[str], below: Sequence[str]) -> list[str]:
 
 def shown(cells: Sequence[str]) -> str:
     return quoted(", ".join(cell.strip() for cell in cells if cell.strip()))
-
-
-def _in_doubt(record: Record, doubt: str, otherwise: str) -> BadInput:
-    line, cells = record
-    return BadInput(f"Line {line} {doubt}: {shown(cells)}. Set `header_row` to the header's line, or {otherwise}.")

@@ -10,6 +10,7 @@ class TableSettings:
     other_columns: str = "infer"
     sheet: str = ""
     header_row: int | None = None
+    data_row: int | None = None
     total_rows: str | None = None
     encoding: str = ""
     separator: str = ""

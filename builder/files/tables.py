@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
 from builder.files.cells import quoted
@@ -25,7 +25,7 @@ BATCH_ROWS = 500
 
 _ASIDE = re.compile(  # sheets
     r"notes?|read ?me|cover( page| sheet)?|instructions|info|about|(table of )?contents"
-    r"|.*\b(old|backup|copy|archive|template|example)\b.*"
+    r"|(.*[ (_-])?(old|backup|copy|archive|template|example)\)?|copy of .*"
 )
 _MARKUP = re.compile(r"[\s\ufeff]*<(\?xml|!doctype|!--|html|head|meta|style|body|div|table)\b", re.IGNORECASE)
 _JSON = re.compile(r'[\s\ufeff]*(\[\s*)?\{\s*"[^"\n]*"\s*:')
@@ -65,17 +65,24 @@ def read_columns(content: str | bytes, name: str, settings: TableSettings = DEFA
     """With `trims`, rows that are not data are left out."""
     separator, records, numbers = _records(content, name, settings)
     if not (sample := list(islice(records, SAMPLE_RECORDS))):
+        if (settings.header_row or 0) > 1:
+            raise BadInput(f"`header_row` is {settings.header_row}, but the table ends before that line.")
         if settings.columns:
             raise MissingColumn(next(iter(settings.columns)), [])
         return Columns([], [], [])
     header = find_header(sample, settings)
     names = _with_declared_names(header.names, settings.columns)
-    table = by_column(names, chain(sample[header.rows :], records), separator)
+    table = by_column(names, _from_line(settings.data_row or 0, sample[header.rows :], records))
     if trims:
         trim(table, settings)
     table.columns = list(_named(table.columns))
     values = list(map(Typer(table, settings, separator, numbers).values, table.columns))
     return Columns([column.name for column in table.columns], values, [column.codes for column in table.columns])
+
+
+def _from_line(line: int, sample: list[Record], rest: Iterator[Record]) -> Iterator[Record]:
+    records = chain(sample, rest)
+    return dropwhile(lambda record: record[0] < line, records) if line else records
 
 
 def _records(content: str | bytes, name: str, settings: TableSettings) -> tuple[str, Iterator[Record], frozenset[str]]:

@@ -11,7 +11,7 @@ from contract.errors import BadInput
 
 # With the rare ones left out, a short file is less often taken for one of them.
 _ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac_roman", "cp850", "koi8-r"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac_roman", "koi8-r"),
     *(f"cp{page}" for page in (*range(1250, 1257), 874, 932, 949)),
     *("iso-8859-1", "iso-8859-2", "iso-8859-15", "gb18030", "big5", "euc-jp"),
 )

@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import accumulate, islice
+from itertools import accumulate, islice, takewhile
+from typing import NamedTuple
 
 from builder.files.columns import Table
-from builder.files.headers import FIGURES_HEADING, plain_name, shown, words_over_figures
+from builder.files.headers import FIGURES_HEADING, names_a_column, plain_name, shown, words_over_figures
 from builder.files.notes import note
 from builder.files.numbers import Mark, written_number
 from builder.files.table_settings import TableSettings
@@ -17,25 +18,30 @@ NEARBY = 20  # rows
 MOST_LOOKED_AT = 200  # gaps, or earlier totals from which a sum may start
 
 _TOTAL_WORDS = (
-    *("total", "totals", "totale", "totaal", "totalt", "totaux", "subtotal", "sum", "summe", "suma", "summa", "gesamt"),
-    *("gesamtsumme", "gesamtergebnis", "zwischensumme", "ergebnis", "celkem", "razem", "toplam", "итого", "всего"),
-    *("overall", "average"),
+    "tot(al[est]?|aal|aux)|sub-?total|zwischensumme|gesamt(summe|ergebnis)?|summe|celkem|razem|toplam|итого|всего"
 )
-_TOTAL_SIGNS = ("合计", "合計", "总计", "總計", "総計", "小计", "小計", "합계", "소계")
-_TOTAL = re.compile(
-    rf"\b((grand|sub|sous)[ -]?)?({'|'.join(_TOTAL_WORDS)})( (général|general|for|of))?\b|{'|'.join(_TOTAL_SIGNS)}"
-)
-_STEMS = ("tot", "sum", "gesamt", "ergebnis", *_TOTAL_WORDS[15:], *_TOTAL_SIGNS)  # to pass over a column quickly
+_TOTAL_SIGNS = "[合总總総小][计計]|[합소]계"
+_TOTAL = re.compile(rf"\b((grand|sub|sous)[ -])?({_TOTAL_WORDS})( (général|general|for|of))?\b|{_TOTAL_SIGNS}")
+_MAYBE_TOTAL = re.compile(r"all|overall|sum|summ?a|ergebnis|average|mean|\*+")  # each is also an ordinary value
+_STEMS = ("tot", "sum", "gesamt", "ergebnis", "celkem", "razem", "toplam", "го", "all", "average", "mean", *"*计計계")
+_MEANS = ("average", "mean")
+_DURATION = re.compile(r"([0-9]+):([0-5][0-9])(?::([0-5][0-9]))?")
 _UNIT = (
     r"[$€£¥₹%#°]|usd|eur|gbp|chf|jpy|cad|aud|[kmcµμ]?[mglsw][23²³]?|lbs?|oz|ft|in|mi|t|kwh|°[cf]|deg ?[cf]|[kmg]b"
     r"|h|hrs?|hours?|mins?|minutes?|secs?|days?|months?|years?|pcs?|pieces?|units?|items?|each|count|percent"
 )
 _UNITS = re.compile(rf"(in )?({_UNIT})( ?(/|per) ?({_UNIT}))?|[(\[][^0-9]*[23]?[)\]]")
 _NO_UNIT = re.compile(r"[-–—]*|units?:?|text|date|[ymd]{2,4}([-./][ymd]{2,4}){2}")
-_REMARK = re.compile(r"[#*(©=-].*|.*\w: .*|(generated|exported|printed|page [0-9]|end of)\b.*|[0-9]+ (rows|records).*")
+_RULE = re.compile(r"[-:+= ]*")  # under the header, in Markdown and in the output of SQL programs
+_REMARK = re.compile(
+    r"#[ #-]|[-+=]{4}|©|(source|notes?|(row|record) count):|\(?[0-9]+ (rows?|records?)\b"
+    r"|(generated|exported|printed|downloaded)( (on|at|by|from)\b|:)|page [0-9]+ of|end of (report|file)|copyright "
+)
 
 
 def trim(table: Table, settings: TableSettings) -> None:
+    if table.lines and all(map(_RULE.fullmatch, table.row(0))):
+        table.drop([0])
     _leave_out(table, _repeated_headers(table), "repeats the header")
     _leave_out(table, _units(table, settings), "holds units")
     _leave_out(table, list(_remarks(table)), "is a remark below the table")
@@ -52,8 +58,15 @@ def _leave_out(table: Table, rows: list[int], reason: str) -> None:
         table.drop(rows)
 
 
+def _figure(text: str) -> Mapping[Mark, float]:
+    """What a number, a percentage or a duration is worth under each decimal mark."""
+    if clock := _DURATION.fullmatch(text):
+        return {".": int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3] or 0)}
+    return written_number(text.removesuffix("%")).readings
+
+
 def _is_number(text: str) -> bool:
-    return bool(written_number(text).readings)
+    return bool(_figure(text))
 
 
 def _figure_columns(table: Table, start: int = 0) -> list[int]:
@@ -79,61 +92,82 @@ def _repeated_headers(table: Table) -> list[int]:
 
 
 def _units(table: Table, settings: TableSettings) -> list[int]:
-    """A first row of words above columns of numbers is units, or else may be more of the header."""
+    """First rows of words above columns of numbers are units, or else may be more of the header."""
     if len(records := table.records(0, NEARBY)) < 2:
         return []
     cells = list(map(plain_name, records[0][1]))
     is_units = all(_UNITS.fullmatch(cell) or _NO_UNIT.fullmatch(cell) for cell in cells)
     if is_units and any(_UNITS.fullmatch(cells[place]) for place in _figure_columns(table, start=1)):
         return [0]
-    words = {cells[place] for place in words_over_figures(records, 0)}
-    if settings.header_row is None and (len(words) > 1 or any(map(_is_heading, words))):
+    above = list(takewhile(lambda record: not any(map(_is_number, record[1])), records[:4]))
+    if settings.data_row or not 0 < len(above) < min(4, len(records)):
+        return []
+    words = [
+        plain_name(cells[place])
+        for _, cells in above
+        for place in words_over_figures([(0, cells), *records[len(above) :]], 0)
+    ]
+    if len(words) > len(above) or names_a_column(words):
         raise BadInput(
             f"Line {table.lines[0]} has words above columns of numbers: {shown(records[0][1])}. "
-            f"Set `header_row` to {table.lines[0]} if that is the header, or to the line above if it is data."
+            f"Set `data_row` to {table.lines[len(above)]} if the data begins there, or to {table.lines[0]} if this is "
+            "data; and `header_row` to the header's line."
         )
     return []
 
 
-def _remarks(table: Table) -> Iterator[int]:
-    """Lines of one cell at the end that read as remarks, or stand apart and read as sentences."""
-    if len(table.columns) < 2:
-        return
-    figures, at = _figure_columns(table), len(table.lines)
-    lone: list[tuple[int, str]] = []
-    while (at := at - 1) > 0 and len(lone) < NEARBY and (cells := table.row(at))[0] and not any(cells[1:]):
-        lone.insert(0, (at, cells[0]))
-    for at, text in lone:
+def _remarks(table: Table) -> range:
+    """The last rows, if they hold one cell or say what remarks say, and are set apart from the data in some way."""
+    figures, rows = _figure_columns(table), len(table.lines)
+    start = rows
+    if len(table.columns) < 2 or not rows or _REMARK.match(table.row(0)[0].lower()):
+        return range(0)
+    has_remark = False
+    for at in range(rows - 1, max(0, rows - NEARBY), -1):
+        first, *others = table.row(at)
+        is_remark = _REMARK.match(first.lower()) and sum(map(bool, others)) < min(
+            2, len(others) + _has_gap_above(table, at)
+        )
+        if not (is_remark or (first and not any(others))):
+            break
+        has_remark = has_remark or bool(is_remark) or first.count(" ") + first.endswith(".") > 2
         stands_apart = _has_gap_above(table, at) and not (at > 1 and _has_gap_above(table, at - 1))
-        is_odd = 0 in figures or (stands_apart and text.count(" ") > 2) or _REMARK.fullmatch(text.lower())
-        if is_odd and not _is_number(text) and not _REMARK.fullmatch(table.row(0)[0].lower()):
-            yield from range(at, len(table.lines))
-            return
+        if is_remark or (0 in figures and not _is_number(first)) or (stands_apart and has_remark):
+            start = at
+    return range(start, rows)
 
 
 def _has_gap_above(table: Table, at: int) -> bool:
     return table.lines[at] > table.lines[at - 1] + 1 + "".join(table.row(at - 1)).count("\n")
 
 
+class _Label(NamedTuple):
+    column: int
+    is_sure: bool
+    """It says Total and no more, or names the group that it totals."""
+
+
 def _totals(table: Table, settings: TableSettings) -> Iterator[int]:
-    """Rows that are called totals, and add up. One that looks like a total and does not is asked about."""
+    """Rows that are called totals, and add up. One that may as well be data is asked about."""
     figures, last = _figure_columns(table), len(table.lines) - 1
-    if not figures or last < 1:
-        return
-    labels = _total_labels(table, figures)
+    labels = _total_labels(table, figures) if last > 0 else {}
     sums = _Sums(table, labels)
-    for at, (place, rest) in labels.items():
-        cells = table.row(at)
-        given = [each for each in figures if each != place and _is_number(cells[each])]
-        others = [cell for each, cell in enumerate(cells) if each != place and each not in given]
-        adds_up = sums.add_up_to(at, given)
+    labels = {at: label for at, label in labels.items() if label.is_sure or sums.adds_up(at)}
+    sums = _Sums(table, labels)
+    for at, (column, is_sure) in labels.items():
+        cells, adds_up = table.row(at), sums.adds_up(at)
+        others = [cell for place, cell in enumerate(cells) if place != column and not _is_number(cell)]
         is_last = all(below in labels for below in range(at, last + 1))
-        is_bare = not any(others)
-        if adds_up and (is_bare or is_last or rest or "sub" in cells[place].lower() or not all(others)):
+        names_a_group = is_sure and not _TOTAL.fullmatch(cells[column].lower().strip(":"))
+        is_marked = not all(others) or names_a_group or "sub" in cells[column].lower()
+        is_placed = is_last or at == 0 or (len(labels) > 1 and not any(others))
+        is_bare = not any(others) and len(others) < len(cells) - 1  # a label and figures
+        is_lone_mean = is_last and len(labels) == 1 and cells[column].lower() in _MEANS
+        if adds_up and (is_marked or (is_placed and not is_lone_mean)):
             yield at
-        elif given and (adds_up or rest or (is_bare and cells[place] and (is_last or others))):
+        elif is_lone_mean or (is_sure and (adds_up or (is_bare and (is_last or is_marked)))):
             if settings.total_rows != "drop":
-                doubt = "adds up others, but is filled in like them" if adds_up else "does not add up"
+                doubt = "may as well be data" if adds_up else "does not add up"
                 raise BadInput(
                     f"Line {table.lines[at]} looks like a total that {doubt}: {shown(cells)}. "
                     "Set `total_rows` to `drop` to leave such rows out, or to `keep` if they are data."
@@ -141,54 +175,58 @@ def _totals(table: Table, settings: TableSettings) -> Iterator[int]:
             yield at
 
 
-def _total_labels(table: Table, figures: list[int]) -> dict[int, tuple[int, str]]:
-    """For each row that may be a total, the column of its label, and the group that the label names."""
+def _total_labels(table: Table, figures: list[int]) -> dict[int, _Label]:
+    """The rows that may be totals. Unless its label is sure, such a row has no other text."""
     labels, last = {}, len(table.lines) - 1
     words = {cell: place for place, cell in enumerate(table.row(last)) if place not in figures}
     if last > 1 and list(words) == [""]:  # a last row of figures alone
-        labels[last] = (words[""], "")
+        labels[last] = _Label(words[""], False)
     for place, column in enumerate(table.columns):
         joined = "\n".join(column.texts).lower()
         if not any(stem in joined for stem in _STEMS):
             continue
-        groups = set(joined.split("\n"))
-        for at in column.rows_where(lambda text: len(text) < 80 and _TOTAL.search(text.lower())):
+        groups = {"", *joined.split("\n")}
+        for at in column.rows_where(lambda text: _TOTAL.search(text.lower()) or _MAYBE_TOTAL.fullmatch(text.lower())):
             cells = table.row(at)
-            rest = _TOTAL.sub("", cells[place].lower(), count=1).strip(" :-–*()")
-            is_alone = not any(cell for each, cell in enumerate(cells) if each != place and each not in figures)
-            if not rest or (rest in groups and is_alone):
-                labels[at] = (place, rest)
-            elif is_alone and (at == last or not all(cells)):  # Total sales, but not the shop Total Fitness
-                labels[at] = (place, "")
+            rest = _TOTAL.sub("", cells[place].lower(), count=1).strip(" :-–()*")
+            is_alone = not any(cell for each, cell in enumerate(cells) if each != place and not _is_number(cell))
+            if not rest or is_alone:
+                labels[at] = _Label(place, rest in groups and rest != cells[place].lower())
     return dict(sorted(labels.items()))
 
 
 class _Sums:
     """Sums of the rows that are not labelled as totals, between the labelled ones."""
 
-    def __init__(self, table: Table, labels: dict[int, tuple[int, str]]) -> None:
+    def __init__(self, table: Table, labels: dict[int, _Label]) -> None:
         self._table, self._labels = table, labels
         self._edges = [0, *labels, len(table.lines)]
         self._places = {at: place for place, at in enumerate(labels, 1)}
         self._running = cache(self._running_sums)
 
-    def add_up_to(self, at: int, columns: list[int]) -> bool:
-        """Whether a figure of this row is the sum or the mean of rows just above or just below it."""
+    def adds_up(self, at: int) -> bool:
+        """A sure total may hold a rate beside its sums. In any other row, each figure must add up."""
+        label = self._labels[at]
+        given = [place for place, cell in enumerate(self._table.row(at)) if place != label.column and _is_number(cell)]
+        return bool(given) and (any if label.is_sure else all)(self._is_sum(at, place) for place in given)
+
+    def _is_sum(self, at: int, column: int) -> bool:
+        """Whether this figure is the sum of rows just above or just below it; or their mean, if it says so."""
         place, cells = self._places[at], self._table.row(at)
         edges = {0, self._edges[-1], *self._edges[max(0, place - MOST_LOOKED_AT) : place + 2]}
-        for column in columns:
-            for mark, figure in written_number(cells[column]).readings.items():
-                sums, counts = self._running(column, mark)
-                for start, end in map(sorted, ((edge, at) for edge in edges)):
-                    total, rows = sums[end] - sums[start], counts[end] - counts[start]
-                    is_mean = rows and "average" in "".join(cells).lower() and abs(total / rows - figure) < 0.051
-                    if is_mean or (rows and math.isclose(total, figure, abs_tol=0.005 * min(rows + 1, 100))):
-                        return True
+        is_mean = cells[self._labels[at].column].lower() in _MEANS
+        for mark, figure in _figure(cells[column]).items():
+            sums, counts = self._running(column, mark)
+            for start, end in map(sorted, ((edge, at) for edge in edges)):
+                total, rows = sums[end] - sums[start], counts[end] - counts[start]
+                slack = 0.051 * rows if is_mean else 0.005 * min(rows + 1, 100)  # for rounding
+                if rows and math.isclose(total, figure * rows if is_mean else figure, abs_tol=slack):
+                    return True
         return False
 
     def _running_sums(self, place: int, mark: Mark) -> tuple[list[float], list[int]]:
         column = self._table.columns[place]
-        worth = [written_number(text).readings.get(mark) for text in column.texts]
+        worth = [_figure(text).get(mark) for text in column.texts]
         cells = [None if at in self._labels else worth[code] for at, code in enumerate(column.codes)]
         sums = accumulate((cell or 0.0 for cell in cells), initial=0.0)
         return list(sums), list(accumulate((cell is not None for cell in cells), initial=0))
@@ -209,7 +247,8 @@ def _check_single(table: Table) -> None:
         below = table.records(start, start + NEARBY)
         if _has_gap_above(table, at) and len(below) > 1 and not _has_gap_above(table, start + 1):
             above = [below[0], *table.records(at - NEARBY, at)]
-            if sum(map(bool, below[0][1])) > 1 and (words_over_figures(below, 0) or words_over_figures(above, 0)):
+            is_header = words_over_figures(below, 0) or words_over_figures(above, 0)
+            if sum(map(bool, below[0][1])) > 1 and (is_header or (not figures and names_a_column(below[0][1]))):
                 raise _second_table(table, start)
 
 

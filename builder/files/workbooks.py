@@ -47,11 +47,15 @@ def read_sheets(data: bytes, name: str, wanted: str = "") -> Iterator[Sheet]:
                 raise BadInput(f"{name} has no sheet {quoted(wanted)}.{hint(wanted, book.sheet_names)}")
         details = Details(data)
         for title in titles:
-            sheet = book.get_sheet_by_name(title, load_merged_cells=not details.is_open_document)
+            too_large = BadInput(f"The sheet {quoted(title)} of {name} spans more than {limits.SHEET_CELLS:,} cells.")
+            try:
+                sheet = book.get_sheet_by_name(title, load_merged_cells=not details.is_open_document)
+            except calamine.CalamineError as error:
+                raise too_large if "limit" in str(error) else error from None
             if sheet.end is None:
                 continue
             if (sheet.end[0] + 1) * (sheet.end[1] + 1) > limits.SHEET_CELLS:
-                raise BadInput(f"The sheet {quoted(title)} of {name} has more than {limits.SHEET_CELLS:,} cells.")
+                raise too_large
             yield _read(sheet, details, name)
 
 

@@ -69,6 +69,7 @@ class ParseStep(BaseStep):
     )
     sheet: str = Field(default="", description="Of a workbook; when empty, the one with the columns.")
     header_row: int | None = Field(default=None, ge=0, description="The header's line; 0 if there is none.")
+    data_row: int | None = Field(default=None, ge=1, description="The first line of data, if more header is above it.")
     total_rows: Literal["keep", "drop"] | None = Field(
         default=None, description="What becomes of rows called Total. When empty, those that add up are left out."
     )

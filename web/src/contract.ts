@@ -553,6 +553,10 @@ export interface ParseStepSent {
    */
   header_row?: number | null;
   /**
+   * The first line of data, if more header is above it.
+   */
+  data_row?: number | null;
+  /**
    * What becomes of rows called Total. When empty, those that add up are left out.
    */
   total_rows?: ("keep" | "drop") | null;
@@ -2482,6 +2486,10 @@ export interface ParseStep {
    * The header's line; 0 if there is none.
    */
   header_row: number | null;
+  /**
+   * The first line of data, if more header is above it.
+   */
+  data_row: number | null;
   /**
    * What becomes of rows called Total. When empty, those that add up are left out.
    */

@@ -22,6 +22,9 @@ def cells(content, columns=None, **settings):
         ("A-17\nA-18\nA-20", {"header_row": 0}, [["A-17"], ["A-18"], ["A-20"]]),
         ("shop,5\nAnn,6", {"header_row": 1}, [["Ann", 6]]),
         ("k,l,m\nWer,Breite,Höhe\nAnn,1,2\nBob,3,4", {"header_row": 2}, [["Ann", 1, 2], ["Bob", 3, 4]]),
+        ("Q1,Q2\nHow old?,How tall?\n{id1},{id2}\n31,170\n40,181", {"data_row": 4}, [[31, 170], [40, 181]]),
+        ("Name, Vorname;Betrag, EUR\nLee, Ann;12,50", {"separator": ";"}, [["Lee, Ann", 12.5]]),
+        ("brand,n\nA,2\nB,2\nTotal,4\nC,3", {"total_rows": "keep"}, [["A", 2], ["B", 2], ["Total", 4], ["C", 3]]),
         ("tea;price, net\nGreen;1,50", {"separator": ";"}, [["Green", 1.5]]),
         ("a;b\n1.234;x", {"decimal_mark": ","}, [[1234, "x"]]),
         ("a;b\n1,234;x", {"decimal_mark": ","}, [[1.234, "x"]]),
@@ -90,6 +93,9 @@ def test_a_clean_file_has_no_notes():
         "Total,,70\nN,a,10\nN,b,20\nS,c,40",
         "N Total,,30\nN,a,10\nN,b,20\nS Total,,40\nS,c,40",
         "N,a,10\nN,b,20\nS,c,40\n,,70",
+        "N,a,10\nN,b,20\nS,c,40\nAll,,70",
+        "N,a,10\nN,b,20\n*,N,30\nS,c,40\n*,S,40\n**,,70",
+        "N,a,10\nN,b,20\nS,c,40\n\nRecord count:,,3\nGenerated on,2026-01-15",
         "N,a,10\nN,b,20\nS,c,40\nTotal sales,,70\nAverage,,23.33",
         "N,a,10\nN,b,20\nS,c,40\nTotal,3 orders,70",
         "N,a,10\nN,b,20\nS,c,40\n\nGesamtergebnis,,70\nExported on 2026-01-01",
@@ -108,6 +114,10 @@ def test_totals_are_not_data(rows, other_columns):
         "shop,n\nAnn,30\nTotal Fitness,30\nBob,5",
         "brand,fuel,n\nShell,gas,1\nEsso,gas,2\nTotal,gas,4",
         "brand,n\nShell,1\nTotal,4\nEsso,2",
+        "item,qty,price\nSoap,1,2.5\nGel,1,4\nColgate Total,2,3.2",
+        "film,year\nAlien,1979\nHeat,1995\nTotal Recall,1990",
+        "id,who,grade,n\n1,Ann,Good,4\n2,Bob,Poor,2\n3,Cy,Average,3",
+        "task,owner\nShip,Ann\nTest,Bob\nBug: crash on save,",
         "who,n\nAnn,10\nBob,20\nCy,30",
         "who,grade,n\nAnn,good,10\nBob,average,20\nCy,good,30",
         "who,mail,n\nAnn,a,1\nBob,b,2\nCy",
@@ -147,6 +157,8 @@ def test_figures_can_be_headings(header):
         ("gateway", ["192.168.100.101", "172.116.200.254"]),
         ("version", ["1.10", "2.0"]),
         ("AppVersion", ["1.9", "1.20"]),
+        ("python", ["3.9", "3.10"]),
+        ("course", ["CAD100", "CAD200"]),
         ("ios", ["1.10", "1.1"]),
         ("part", ["1.100.200", "2.300.400"]),
         ("zip", ["100 200", "114 550"]),
@@ -158,6 +170,30 @@ def test_figures_can_be_headings(header):
 def test_codes_versions_and_addresses_stay_text(name, texts, separator):
     rows = read_table("\n".join(f"{cell}{separator}{n}" for n, cell in zip(["n", 1, 2], [name, *texts], strict=True)))
     assert [row[name] for row in rows] == texts
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",amount\nx,1\ny,2",
+        "# Account: Acme, Inc\n# ----\nitem,amount\nx,1\ny,2",
+        '"Account:";"DE1"\n\n"Balance:";"1,50 EUR"\n\n"item";"amount";"note"\n"x";"1,00";""\n"y";"2,00";"a"',
+        "Acme Ltd,,Printed today\nitem,amount,note\nx,1,a\ny,2,b",
+        "Here it is:\n\n| item | amount |\n|:-|--:|\n| x | 1 |\n| y | 2 |\n",
+        "item,amount\n----,------\nx,1\ny,2\n\n(2 rows affected)",
+    ],
+)
+def test_the_header_is_found_among_what_programs_put_around_it(text):
+    assert [row["amount"] for row in read_table(text)] == [1, 2]
+
+
+def test_quotes_that_are_not_doubled_stay_in_the_cell():
+    assert cells('title,n\n"Heroes" (live),1\n"Say \\"hi\\", Bob",2') == [['"Heroes" (live)', 1], ['Say "hi", Bob', 2]]
+
+
+def test_a_header_row_past_the_end_is_no_empty_table():
+    with pytest.raises(BadInput, match="ends before"):
+        read_table("a,b\n1,2", header_row=9)
 
 
 def test_figures_that_resemble_codes_are_numbers():

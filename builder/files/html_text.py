@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from builder.files.lines import Grid, Line, address_after, box, in_font, numeral, shifted, table_lines
+from builder.files.lines import Grid, Line, address_after, box, in_font, numeral, shifted, struck, table_lines
 from contract import limits
 from contract.errors import BadInput
 
@@ -18,6 +18,7 @@ _TABLES = {"table", "tr", *_ROW_GROUPS}
 _BLOCKS = {*_HEADINGS, *_TABLES, "td", "th", "address", "article", "aside", "blockquote", "br", "caption", "center"}
 _BLOCKS |= {"dd", "details", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr"}
 _BLOCKS |= {"legend", "li", "main", "nav", "ol", "option", "p", "pre", "section", "summary", "ul"}
+_STRUCK = {"del", "s", "strike"}
 _LIST_STYLES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
 _LIST_STYLES |= {"lower-roman": "i", "upper-roman": "I"}
 _DEEPEST_TABLE = 20  # one below that gives a line for each cell
@@ -27,7 +28,10 @@ _LONGEST_RUN = 500  # more than that is not raised, or in Symbol: a tag was left
 def parse_html(html: str) -> "Node":
     from selectolax.lexbor import LexborHTMLParser
 
-    root = LexborHTMLParser(html.lstrip("\ufeff")).root
+    html = re.sub(
+        r"(?i)^\s*(?=<t([rdh]|body|head)\b)", "<table>", html.lstrip("\ufeff")
+    )  # or bare rows lose their tags
+    root = LexborHTMLParser(html).root
     assert root  # the parser makes one
     return root
 
@@ -38,11 +42,12 @@ def is_seen(node: "Node") -> bool:
 
 
 def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[Line]:
-    """With `links`, each link's address follows its text. It does not recurse, but into the cells of a table."""
+    """With `links`, links' addresses and struck text are marked. It does not recurse, but into a table's cells."""
     lines: list[Line] = []
     words: list[str] = []
     labels: dict[int, str] = {}
     label, level, preformatted = "", 0, 0
+    strikes = int(bool(depth and root.parent and _is_struck(root.parent)))  # a cell's row
 
     def end_line() -> None:
         nonlocal label, words
@@ -56,15 +61,17 @@ def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[Line]:
     while ahead:
         node, opened = ahead.pop()
         if (tag := node.tag) == "-text":
-            words.append(node.text_content or "")
+            words.append(struck(node.text_content or "") if links and strikes else node.text_content or "")
             continue
         if not opened and node is not root and not (node.is_element_node and is_seen(node)):
             continue
+        if links and tag not in ("input", "select", *_TABLES) and _is_struck(node):
+            strikes += -1 if opened else 1
         if tag in _HEADINGS or (tag in _BLOCKS and not level):
             end_line()
             level = 0 if opened else _HEADINGS.get(tag, 0)
             preformatted += (tag == "pre") * (-1 if opened else 1)
-        elif tag in _BLOCKS or tag in ("del", "s", "strike"):  # an old price must not run into the new one
+        elif tag in _BLOCKS or tag in _STRUCK:  # an old price must not run into the new one
             words.append(" ")
         if opened:
             start = min(opened[1], len(words)) if opened[0] == len(lines) else 0
@@ -113,6 +120,10 @@ def html_grid(table: "Node", links: bool = False, depth: int = 0) -> Grid:
                     place.update(spread)
         grid += [[place.get(column, []) for column in range(max(place, default=-1) + 1)] for place in places]
     return grid
+
+
+def _is_struck(node: "Node") -> bool:
+    return node.tag in _STRUCK or "line-through" in _style(node, "text-decoration(?:-line)?")
 
 
 def _format(node: "Node", words: list[str], start: int) -> None:

@@ -1,4 +1,4 @@
-"""How plain text shows what formatting says: raised digits, signs, boxes, numbering, links and tables."""
+"""How plain text shows what formatting says: raised digits, struck text, signs, boxes, numbering, links and tables."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -42,6 +42,11 @@ def shifted(text: str, up: bool) -> str:
     if re.match(r"[-−–+(]?(\d|[^\W\d](?![^\W\d]))", core) and not (up and core in "aeo"):  # 2e and 1o are ordinals
         return text.replace(core, ("^" if up else "_") + (core if len(core) == 1 else f"({core})"))
     return text
+
+
+def struck(text: str) -> str:
+    """Text with a line through it, as Markdown writes it: an old price must not pass for the price."""
+    return re.sub(r"\S(?:.*\S)?", r"~~\g<0>~~", text)
 
 
 def is_sign_font(font: str) -> bool:

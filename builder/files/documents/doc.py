@@ -1,7 +1,7 @@
 """Rewrites a binary Word file so that anydoc keeps what it means; office.py says how.
 
-Nothing in the file can grow, so a sign is written as one struck letter, which stands for it. The offsets and the codes
-of properties are those of Microsoft's [MS-DOC].
+Nothing in the file can grow, so a sign or a struck character is written as one struck letter, which stands for it. The
+offsets and the codes of properties are those of Microsoft's [MS-DOC].
 """
 
 import io
@@ -16,11 +16,12 @@ from builder.files.lines import Line, box, in_font, is_sign_font
 _BOLD, _ITALIC, _STRUCK = b"\x35\x08\x01", b"\x36\x08\x01", b"\x37\x08\x01"
 _SHIFTS = {b"\x01": _BOLD, b"\x02": _ITALIC}
 _DELETED, _IS_FORM, _HIDDEN, _SHIFT = 0x0800, 0x0806, 0x083C, 0x2A48
+_STRIKES = (0x0837, 0x2A53)
 _STYLE, _FONT, _DATA_AT, _SYMBOL = 0x4A30, 0x4A4F, 0x6A03, 0x6A09
 _ON = (b"\x01", b"\x81")
 _IN_STYLES = {b"\x48\x2a\x01": _BOLD, b"\x48\x2a\x02": _ITALIC, b"\x3c\x08\x01": _STRUCK}
 _IN_STYLES |= {flag[:2] + on: flag[:2] + b"\x00" for flag in (_BOLD, _ITALIC, _STRUCK) for on in _ON}
-_LETTERS = "".join(map(chr, range(0x21, 0x7F)))
+_LETTERS = "".join(map(chr, (*range(0x21, 0x7F), *range(0xAE, 0x100))))
 
 
 def rewrite_doc(data: bytes) -> tuple[bytes, dict[str, str], list[Line], list[Line]]:
@@ -56,6 +57,10 @@ def rewrite_doc(data: bytes) -> tuple[bytes, dict[str, str], list[Line], list[Li
         elif given.get(_IS_FORM) in _ON and (answer := _answer(forms, *unpack_from("<I", given[_DATA_AT]))):
             start -= len(" ".encode(encoding))  # the space that ends the field's code now starts its result
             text, flags = "\x14" + letter(answer), _STRUCK
+        elif any(given.get(line) in _ON for line in _STRIKES):
+            shown = re.sub("[^\x00-\uffff]", "\ufffd\x1f", in_font(text, font))
+            text = "".join(char if char < " " else letter(f"~~{char}~~") for char in shown)
+            flags = _STRUCK
         elif _SYMBOL in given or is_sign_font(font):
             shown = given[_SYMBOL][2:].decode("utf-16-le") * len(text) if _SYMBOL in given else text
             text = "".join(char if char < " " else letter(in_font(char, font)) for char in shown)

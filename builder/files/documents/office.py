@@ -1,7 +1,7 @@
 """The text of a Word, OpenDocument, RTF or PowerPoint file, which anydoc reads.
 
-Of a text's formatting, anydoc reports only bold, italic and struck, and none of them matters here. So each file is
-first rewritten to make them carry what does: bold is raised, italic is lowered, and struck is hidden. The same rewrite
+Of a text's formatting, anydoc reports only bold, italic and struck. So each file is first rewritten to make them carry
+what matters here: bold is raised, italic is lowered, both together are struck, and struck is hidden. The same rewrite
 puts what anydoc would skip, such as a ticked box or a header, into the text.
 """
 
@@ -14,7 +14,7 @@ from builder.files.documents.doc import rewrite_doc
 from builder.files.documents.packages import rewrite_package
 from builder.files.documents.rtf import rewrite_rtf
 from builder.files.formats import locked, reading
-from builder.files.lines import Line, address_after, numeral, shifted, table_lines
+from builder.files.lines import Line, address_after, numeral, shifted, struck, table_lines
 from builder.files.notes import note
 from contract.errors import BadInput
 
@@ -97,13 +97,16 @@ class _Reader:
         return grid
 
     def text(self, inlines: "list[Inline]") -> str:
-        runs = [(self.shift(each), self.inline(each)) for each in inlines]
-        joined = ((up, "".join(text for _, text in run)) for up, run in groupby(runs, lambda run: run[0]))
-        return "".join(text if up is None else shifted(text, up) for up, text in joined)
+        text = ""
+        for (up, down), run in groupby(inlines, self.marks):
+            part = "".join(map(self.inline, run))
+            text += struck(part) if up and down else shifted(part, up) if up or down else part
+        return text
 
-    def shift(self, inline: "Inline") -> bool | None:
-        style = inline.style
-        return style.bold if self.rewritten and style and style.bold != style.italic else None
+    def marks(self, inline: "Inline") -> tuple[bool, bool]:
+        if not (style := inline.style):
+            return False, False
+        return (style.bold, style.italic) if self.rewritten else (style.strike, style.strike)
 
     def inline(self, inline: "Inline") -> str:
         if inline.target:
@@ -115,7 +118,7 @@ class _Reader:
             self.cited += _labelled(f"{mark} ", [Line(line.text) for line in self.lines(cited.blocks)])
             return mark
         if self.rewritten and inline.style and inline.style.strike:
-            return "".join(self.signs.get(char, "") for char in inline.text or "")
+            return "".join(self.signs.get(char, "") for char in inline.text or "").replace("~~~~", "")
         return "\n" if inline.kind == "line_break" else (inline.text or "").replace("\u2011", "-")
 
 

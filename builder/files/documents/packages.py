@@ -113,6 +113,7 @@ def _word(roots: list[Any]) -> None:
         for other in filter(is_sign_font, used.values()):  # the font for other scripts
             for text in used.getparent().itersiblings("{*}t"):
                 text.text = private_signs(text.text or "", other)
+    strikes = {element.getparent() for element in each("strike", "dstrike") if _is_on(element)}
     for element in each("b", "i", "strike", "dstrike"):
         element.getparent().remove(element)
     for element in each(*_REWRITTEN):
@@ -144,6 +145,11 @@ def _word(roots: list[Any]) -> None:
                 _become(element, "name", val=f"heading {int(heading[1]) + 1}")
             case "outlineLvl" if value.isdecimal():
                 _become(element, "outlineLvl", val=str(int(value) + 1))
+    for settings in strikes:
+        for shift in _all(settings, "b", "i"):
+            _become(shift, "none")
+        _add(settings, "b")
+        _add(settings, "i")
     for mark in each("del", "moveFrom"):  # a deleted paragraph takes no number
         settings = mark.getparent().getparent()
         if _name(settings) == "pPr" and not any(_name(after) in ("r", "ins") for after in settings.itersiblings()):
@@ -197,7 +203,9 @@ def _form_answer(field: Any) -> str:
 def _slide(root: Any) -> None:
     for settings in _all(root, "rPr", "defRPr"):
         shift = float(settings.get("baseline", "0").rstrip("%"))
-        settings.attrib.update({"b": str(int(shift > 0)), "i": str(int(shift < 0)), "strike": "noStrike"})
+        is_struck = settings.get("strike", "noStrike") != "noStrike"
+        settings.attrib.update({"b": str(int(is_struck or shift > 0)), "i": str(int(is_struck or shift < 0))})
+        settings.set("strike", "noStrike")
         for text in settings.itersiblings("{*}t"):
             font = _get(settings.find("{*}sym"), "typeface")  # it is for these codes alone
             shown = in_font(text.text or "", _get(settings.find("{*}latin"), "typeface"))
@@ -218,9 +226,7 @@ def _open_document(content: Any, styles: Any) -> None:
             if _name(margin).startswith(("header", "footer")) and _get(margin, "display") != "false":
                 place = 0 if _name(margin).startswith("header") else len(body)
                 body[place:place] = list(margin)
-        for shape in _all(
-            body, "custom-shape", "rect", "ellipse", "caption"
-        ):  # anydoc would join its words to those around it
+        for shape in _all(body, "custom-shape", "rect", "ellipse", "caption"):  # or its words join those around it
             shape.tag, held = f"{draw}frame", list(shape)
             _add(shape, "text-box").extend(held)
         for drawing in body.findall(f"{draw}*"):  # it is anchored to the page
@@ -231,8 +237,11 @@ def _open_document(content: Any, styles: Any) -> None:
         position, hidden = _get(settings, "text-position"), _get(settings, "display") == "none"
         font = _get(settings, "font-family").strip("'") or _get(settings, "font-name").rstrip("1")
         fonts[_get(settings.getparent(), "name")] = font
+        is_struck = _get(settings, "text-line-through-style", "none") != "none"
         settings.attrib.clear()
-        if position:
+        if is_struck:
+            settings.attrib.update({f"{fo}font-weight": "bold", f"{fo}font-style": "italic"})
+        elif position:
             level, down = bool(re.match(r"0%|.* 100%", position)), position.startswith(("sub", "-"))
             settings.set(f"{fo}font-weight", "normal" if level or down else "bold")
             settings.set(f"{fo}font-style", "italic" if down and not level else "normal")

@@ -13,14 +13,10 @@ _TOKEN = re.compile(
 _SIGN_FONT = re.compile(r"\\f(\d+)(?:\\[a-z]+-?\d*|\{[^{}]*\}|\s){0,20}+(Symbol|Webdings|Wingdings(?: [23])?)\s*[;{]")
 _SYMBOL_FIELD = re.compile(r'SYMBOL (\d{1,5}) \\\\f "([^"]{1,40})"')
 _CHOICE = re.compile(r"[^{}]*")
-_SWAPS = {"b": "", "i": "", "strike": "", "striked": "", "v": r"\strike{} ", "deleted": r"\strike{} "}
-_SWAPS |= {
-    "super": r"\b\i0 ",
-    "sub": r"\i\b0 ",
-    "nosupersub": r"\b0\i0 ",
-    "tab": "\t",
-    "nonesttables": r"\*\nonesttables ",
-}
+_SWAPS = {"b": "", "i": "", "v": r"\strike{} ", "deleted": r"\strike{} "}
+_SWAPS |= {"tab": "\t", "nonesttables": r"\*\nonesttables "}
+_SHIFTS = {"super": r"\b\i0 ", "up": r"\b\i0 ", "sub": r"\i\b0 ", "dn": r"\i\b0 "}
+_FEW_LETTERS = re.compile(r"(?:\\[a-z]+-?\d* ?|[\r\n]){0,20}+[^\s\\{}]{1,4}[\r\n]*[\\}]")
 _MARGINS = {f"{margin}{pages}" for margin in ("header", "footer") for pages in ("", "l", "r", "f")}
 _NOT_TEXT = {"fonttbl", "stylesheet", "listtable", "fldinst", "pict", "nesttableprops"}
 
@@ -32,7 +28,7 @@ def rewrite_rtf(data: bytes) -> bytes:
     groups = [{"font": "", "end": "}"}]
     field: dict[str, int] = {}
     choices: list[str] = []
-    at, answer = 0, ""
+    at, answer, in_word = 0, "", False
     while groups and (token := _TOKEN.match(source, at)):
         at, text, word, number, group = token.end(), token[0], token["word"], token["number"], groups[-1]
         if text == "{":
@@ -41,6 +37,12 @@ def rewrite_rtf(data: bytes) -> bytes:
             text = groups.pop()["end"]
         elif word in _SWAPS:
             text = _SWAPS[word].format(number or "") or "{}"
+        elif word in (*_SHIFTS, "nosupersub", "strike", "striked"):
+            mark = "struck" if word.startswith("strike") else "moved" if word in ("up", "dn") else "shift"
+            # Converters move whole phrases a little, so only a few letters at the end of a word count.
+            counts = mark != "moved" or (in_word and int(number or 6) >= 4 and _FEW_LETTERS.match(source, at))
+            group[mark] = _SHIFTS.get(word, r"\b\i " * (mark == "struck")) if counts and number != "0" else ""
+            text = group.get("struck") or group.get("shift") or group.get("moved") or r"\b0\i0 "
         elif word in _MARGINS:
             text, group["end"] = "", r"\par}"
         elif word == "shptxt":
@@ -49,6 +51,7 @@ def rewrite_rtf(data: bytes) -> bytes:
             group["data"] = word
         elif word in ("f", "plain"):
             group["font"] = fonts.get(number, "")
+            group |= dict.fromkeys(("struck", "shift", "moved") if word == "plain" else (), "")
         elif word == "cellx" and "data" in group:  # anydoc would give an inner row's widths to the next row
             text = ""
         elif word == "bin":
@@ -70,6 +73,10 @@ def rewrite_rtf(data: bytes) -> bytes:
         elif group["font"] and (token["code"] or token["hex"] or token["text"]):
             shown = token["text"] or chr(int(token["hex"], 16) if token["hex"] else int(token["code"]) % 0x10000)
             text = _escaped(in_font(re.sub("[\r\n]", "", shown), group["font"]))
+        if letters := (token["text"] or token["hex"] or token["code"] or "").strip("\r\n"):
+            in_word = not letters.endswith(" ") and "data" not in group
+        elif word in ("par", "line", "tab", "cell"):
+            in_word = False
         written.append(text)
     if len(groups) > 1:
         raise EOFError

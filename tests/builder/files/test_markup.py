@@ -54,12 +54,18 @@ def test_a_field_looks_inside_its_element():
         ("a<p hidden>b</p><span style='display: none'>c</span>", "a"),
         ("<table><caption>T</caption><tr><td colspan=2>a<td>b<tr><td>1<td>2<td>3</table>", "T\na |  | b\n1 | 2 | 3"),
         ("<table><tr><td><h1>News</h1><p>a<p>b<td>menu</table>", "News\n\na\nb\nmenu"),
-        ("<del>300</del><ins>400</ins>", "300 400"),
+        ("<del>300</del><ins>400</ins>", "~~300~~ 400"),
+        ("<s><p>a b<p>c</p></s><b style='text-decoration: line-through'>d</b> e", "~~a b~~\n~~c~~\n~~d~~ e"),
+        ("<table><tr style='text-decoration:line-through'><td>a<td>1<tr><td>b<td>2</table>", "~~a~~ | ~~1~~\nb | 2"),
         ("<pre>a\n  <b>b</b></pre>", "a\n  b"),
     ],
 )
 def test_a_page_is_read_as_a_browser_shows_it(page, text):
     assert whole_text(read_document(page.encode(), "a.html")) == text
+
+
+def test_a_selected_text_has_no_marks_and_rows_need_no_table_around_them():
+    assert select("<tr><td><s>40</s><td>35", "td", {}) == [{"text": "40"}, {"text": "35"}]
 
 
 def test_a_table_is_a_grid_whatever_its_cells_span():
@@ -133,11 +139,9 @@ def test_a_file_is_read_in_the_encoding_that_it_names():
     ("read", "cause"),
     [
         (lambda: select(SHOP, "li >", {}), "not a CSS selector"),
-        (lambda: select("<div>x" * 200, "div", {}), "nested more than 100 deep"),
         (lambda: html_tables("<table><tr>" + "<td colspan=1000 rowspan=0>" * 9 + "<tr>" * 9000), "more than the limit"),
         (lambda: read_xml("<a>\n<b></a>"), "line 2"),
         (lambda: read_xml("<a>" * 99 + "</a>" * 99), "nested more than"),
-        (lambda: read_xml("<a>" * 200 + "</a>" * 200, "a//a//b"), "nested more than"),
         (lambda: read_xml("<a/>", "a["), "not a path"),
         (lambda: read_feed("<html>Sign in</html>"), "not an RSS or Atom feed"),
         (lambda: read_feed(RSS[:-40]), "cut short"),

@@ -10,7 +10,7 @@ from tests.support.documents import docx, paragraph, run, word, zipped
 
 IN_ALL = [
     "Acme Ltd",
-    "10⁶ of CO₂ on the 1st, 4 m²\nTake 5 µg or 2 µl ☑\n12 34 56 555-01\n78",
+    "10⁶ of CO₂ on the 1st, 4 m²\nTake 5 µg or 2 µl ☑\n12 34 ~~56~~ 555-01\n78",
     "size Large\nFee 400[1]\n[1] Without tax.\n\nTerms",
     "1. Pay\n(a) in cash\n(b) by card\n2. Leave\nThen\n1. Again\nPay here (https://example.com/pay)[i]",
     "Item | May | June\nClosed |  | 30\nRent | 1 | 2",
@@ -61,6 +61,11 @@ def test_a_slide_stands_under_its_title_with_its_speaker_notes(name):
     assert read_document((HERE / name).read_bytes(), name) == [Section("40 m²\nSpeaker notes: Go slowly.", ("Plan",))]
 
 
+def test_struck_text_on_a_slide_is_marked():
+    slides = changed((HERE / "plan.pptx").read_bytes(), ('strike="noStrike"', 'strike="sngStrike"'))
+    assert "~~Go slowly.~~" in text_of(slides)
+
+
 def control(settings, inside):
     return f"<w:sdt><w:sdtPr>{settings}</w:sdtPr><w:sdtContent>{inside}</w:sdtContent></w:sdt>"
 
@@ -80,6 +85,12 @@ ROW = f"<w:tr><w:tc>{paragraph('Tea')}</w:tc><w:tc>{paragraph('2')}</w:tc></w:tr
             paragraph("x ", sign("Symbol", "F0A3"), " 5 ", sign("Wingdings 2", "F052"), sign("Wingdings", "21")),
             "x ≤ 5 ☑�",
         ),
+        (paragraph(run("4 ", "<w:dstrike/>"), run("00 ", "<w:strike/><w:b/>"), "350"), "~~4 00~~ 350"),
+        (
+            paragraph(run("4", '<w:strike/><w:vertAlign w:val="baseline"/>'), run("5", '<w:strike w:val="0"/>')),
+            "~~4~~5",
+        ),
+        (paragraph("4", run("5", "<w:strike/><w:vanish/>")), "4"),
         (paragraph(sign("Arial", "20AC"), "5"), "€5"),
         (paragraph(control(TICKED, run("X")), " Yes"), "☒ Yes"),
         (paragraph(control(TICKED.replace('"1"', '"0"'), sign("Wingdings", "F071")), " Yes"), "☐ Yes"),
@@ -120,6 +131,8 @@ def form(code, data):
     ("body", "text"),
     [
         (r"10\super 6\nosupersub  or {\b 12} H{\sub 2}O{\v  hidden}{\deleted  gone}", "10⁶ or 12 H₂O"),
+        (r"10\up6\fs14 6\up0  CO{\dn4 2} {\up6 12} a{\up2 1} b{\up6 whole phrase}", "10⁶ CO₂ 12 a1 bwhole phrase"),
+        (r"{\strike\up0 400}350 \striked1 a\striked0 b \strike c\plain d\super 2", "~~400~~350 ~~a~~b ~~c~~d²"),
         (r"5 {\f1 m}g {\f1\'a3} {\f2\u-3842\'fe} \f1 a\plain a", "5 µg ≤ ☑ αa"),
         (r'5 {\field{\*\fldinst SYMBOL 109 \\f "Symbol" \\s 12}{\fldrslt\f1}}g', "5 µg"),
         (form("FORMCHECKBOX", r"\fftype1\ffres1\ffdefres0") + form("FORMCHECKBOX", r"\fftype1\ffres25"), "☒☐"),

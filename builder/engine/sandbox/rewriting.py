@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections import defaultdict
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -48,10 +49,21 @@ def _lines(tree: ast.Module, written: ast.Module, offset: int) -> dict[int, int]
     return {after.lineno + offset: before.lineno for before, after in zip(old, new, strict=True)}
 
 
+def _may_only_pad(spec: ast.expr) -> bool:
+    """Whether a format is such as `>8` or `<{width}`, with no type."""
+    parts = spec.values if isinstance(spec, ast.JoinedStr) else [spec]
+    written = "".join(str(part.value) for part in parts if isinstance(part, ast.Constant))
+    return bool(written and re.fullmatch(r"(.?[<>^])?\d*", written))
+
+
 class _Library(Rewriter):
     @cached_property
     def errors(self) -> set[str | None]:
         return {node.name for node in self.nodes if isinstance(node, ast.ExceptHandler)}
+
+    @cached_property
+    def reads_args(self) -> bool:
+        return any(isinstance(node, ast.Attribute) and node.attr == "args" for node in self.nodes)
 
     def visit_Import(self, node: ast.Import | ast.ImportFrom) -> list[ast.stmt]:
         statements: list[ast.stmt] = []
@@ -89,9 +101,17 @@ class _Library(Rewriter):
         if isinstance(node.ctx, ast.Load):
             if node.attr == "__class__":
                 return ast.Call(expression("type"), [self.visit(node.value)], [])
+            if node.attr == "args":
+                return self.helped("arguments_of", self.visit(node.value))
             if node.attr in ERROR_DETAILS and isinstance(node.value, ast.Name) and node.value.id in self.errors:
                 return self.helped("error_detail", node.value, ast.Constant(node.attr))
         return self.generic_visit(node)
+
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.AST:
+        self.generic_visit(node)
+        if node.conversion < 0 and node.format_spec and _may_only_pad(node.format_spec):
+            node.value = self.helped("paddable", node.value)
+        return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         path = self.imports.path(node.func) or ""
@@ -113,6 +133,8 @@ class _Library(Rewriter):
         if path in ("builtins.int", "builtins.float") and node.args and not isinstance(node.args[0], ast.Starred):
             node.args[0] = self.helped("in_ascii_digits", node.args[0])
         match node:
+            case _ if path.removeprefix("builtins.") in EXCEPTIONS and self.reads_args:
+                return self.helped("error_of", node.func, *node.args)
             case ast.Call(args=[ast.Constant(str()) | ast.JoinedStr()] | []):
                 pass
             case _ if path.removeprefix("builtins.") in EXCEPTIONS:  # Monty's take one text
@@ -120,6 +142,11 @@ class _Library(Rewriter):
                 node.args = [ast.Call(expression("str"), [said], [])]
             case _ if path.endswith(".JSONDecodeError"):
                 node.args = [self.helped("error_text", *node.args)]
+        match node:
+            case ast.Call(args=[value, spec]) if path == "builtins.format" and _may_only_pad(spec):
+                node.args[0] = self.helped("paddable", value)
+            case ast.Call(func=ast.Attribute(subject, "format")) if not path:
+                return ast.Call(self.from_shim("methods", "formatted"), [subject, *node.args], node.keywords)
         if path == "datetime.timedelta":
             node.func = self.from_shim("methods", "duration_of")
         if isinstance(node.func, ast.Attribute) and node.func.attr in SHIMMED_METHODS and not path:

@@ -11,6 +11,7 @@ from unicodedata import decimal as _decimal
 
 _Week = namedtuple("_Week", "year week weekday")
 _tested: list[Any] = [None]
+_given: dict[str, tuple[Any, ...]] = {}
 DELETED: list[Any] = []
 
 
@@ -37,6 +38,25 @@ def translate(subject: Any, *arguments: Any, **named: Any) -> Any:
         return subject.translate(*arguments, **named)
     pieces = [arguments[0].get(ord(character), character) for character in subject]
     return "".join(chr(piece) if isinstance(piece, int) else piece or "" for piece in pieces)
+
+
+def paddable(value: Any) -> Any:
+    """Monty would pad any value to a width."""
+    if isinstance(value, (datetime.date, datetime.time)):
+        raise NotImplementedError("The sandbox formats a date only with % codes. To pad one, use str() first.")
+    if value is None or isinstance(value, (list, tuple, dict, set, datetime.timedelta)):
+        raise TypeError(f"unsupported format string passed to {type(value).__name__}.__format__")
+    return value
+
+
+def formatted(subject: Any, *values: Any, **named: Any) -> Any:
+    text = subject.format(*values, **named)
+    if isinstance(subject, str) and not all([isinstance(v, (str, int, float)) for v in (*values, *named.values())]):  # noqa: C419
+        fields = re.findall(r"\{(\w*)(:(?![^}]*%)[^}])?", subject.replace("{{", ""))
+        for place, (name, width) in enumerate(fields):
+            if width:
+                paddable(named[name] if name in named else values[int(name or place)])
+    return text
 
 
 def format_map(subject: Any, names: Any) -> Any:
@@ -159,6 +179,21 @@ def error_detail(error: Any, name: str) -> Any:
     if not found:
         return getattr(error, name)
     return found[name] if name == "msg" else int(found[name])
+
+
+def error_of(kind: Any, *arguments: Any) -> Any:
+    """Monty's errors hold one text, so what they were given is kept beside them."""
+    error = kind(str(arguments[0] if len(arguments) == 1 else arguments)) if arguments else kind()
+    _given[repr(error)] = arguments
+    return error
+
+
+def arguments_of(subject: Any) -> Any:
+    if isinstance(subject, BaseException) and repr(subject) in _given:
+        return _given[repr(subject)]
+    if isinstance(subject, KeyError) and re.fullmatch(r"[-.\d]+|\(.*\)|None|True|False", "".join(subject.args)):
+        raise NotImplementedError("The sandbox keeps only the text of a missing key in `args`. Use the key itself.")
+    return subject.args
 
 
 def error_text(message: str, document: str, place: int) -> str:

@@ -239,6 +239,40 @@ PIECES = r"""
     return ([(read(datetime.fromisoformat, text), read(date.fromisoformat, text)) for text in texts],
             read(datetime.strptime, '24-02-03', '%Y-%m-%d'), int('１２'), float('٣.5'))
 
+    from datetime import datetime
+    found = []
+    for text, form in [(' 2026-03-09', '%Y-%m-%d'), ('202639', '%Y%m%d'), ('1/2/2026', '%-d/%m/%Y'), ('9 MAR', '%d %b'),
+                       ('9March2026', '%d %B %Y'), ('2026-02-30', '%Y-%m-%d'), (' 9  May 69', '%d %B %y'),
+                       ('2026-03-09t10:00:00.5+01:00', '%Y-%m-%dT%H:%M:%S.%f%z'), ('1:05pm 5%', '%I:%M%p 5%%'),
+                       ('Mon Mar  9 14:05:00 2026', '%c'), ('2026 068', '%Y %j'), ('10:00 UTC', '%H:%M %Z'),
+                       ('(9|3)', '(%d|%m)'), ('Monday 2026-03-09 ', '%A %Y-%m-%d')]:
+        try:
+            found.append(datetime.strptime(text, form).isoformat())
+        except ValueError:
+            found.append(None)
+    return found
+
+    found = []
+    for given in [(404,), ('404',), ('bad', 3), (), ({'a': 1},)]:
+        try:
+            raise ValueError(*given)
+        except ValueError as error:
+            found.append((error.args, str(error)))
+    try:
+        {}['k']
+    except KeyError as error:
+        return found, error.args
+
+    found, width = [], 6
+    for value in (None, [1], 'a', 5):
+        for write in (lambda: f"{value:>{width}}\n", lambda: f"'{value!s:6}'", lambda: format(value, '6'),
+                      lambda: '{} {{:6}} {:6}'.format(None, value), lambda: '{0} {a:>6}'.format(None, a=value)):
+            try:
+                found.append(write())
+            except TypeError:
+                found.append(None)
+    return found
+
     import datetime, io, urllib.parse
     return (hasattr(datetime.date.today(), 'isoformat'), io.StringIO('a\r\nb\rc', newline=None).read(),
             io.StringIO('a\r\nb\rc', newline='').readlines(), urllib.parse.urlparse('a') == urllib.parse.urlparse('a'))
@@ -294,6 +328,8 @@ def test_what_cannot_run_is_told_from_reading_it(sandbox, body, said):
         ("from collections import OrderedDict as O\nO(a=1, b=2) == O(b=2, a=1)", "OrderedDict"),
         ("from collections import OrderedDict as O\nO(a=1, b=2) in [O(b=2, a=1)]", "OrderedDict"),
         ("from collections import OrderedDict as O\nisinstance({}, O)", "OrderedDict"),
+        ("try:\n {}[5]\nexcept KeyError as e:\n e.args", "missing key"),
+        ("from datetime import date\nf'{date.today():>12}'", "only with % codes"),
         ("import re\nre.match('(a)', 'a').lastindex", "lastindex"),
         ("import html\n'a' in (html.escape(x) for x in 'a')", "html.escape"),
     ],

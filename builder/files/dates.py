@@ -17,6 +17,7 @@ _MONTHS = "january february march april may june july august september october n
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 MONTHS = {name[:cut]: at for at, name in enumerate(_MONTHS.split(), 1) for cut in (3, None)} | {"sept": 9}
 WEEKDAYS = {name[:cut]: at for at, name in enumerate(_WEEKDAYS.split(), 1) for cut in (3, None)}
+WEEKDAYS |= {"tues": 2, "thur": 4, "thurs": 4}
 
 CLOCK = (
     r"(?P<hour>\d{1,2})(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,](?P<part>\d+))?)?|(?= ?[ap]\.?m))"
@@ -32,12 +33,14 @@ _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])([01]?[0-9])(?::?([0-5][0-9]))?", re.
 _WEEKDAY, _MONTH = rf"(?:(?:{'|'.join(WEEKDAYS)})\.?,? )?", rf"(?P<month>{'|'.join(MONTHS)})\.?"
 _DAY, _YEAR = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?", r"(?P<year>\d{4}|\d\d)"
 _ZONE = r"(?:(?(second) ?| )(?P<zone>\D.*))?"  # 10:00-11:00 is a span, with no offset
+_YEAR_LAST = re.compile(r"^(\w{3} \w{3} \d\d?)( \d\d:\d\d:\d\d(?: \S+)?)( \d{4})$")  # as in logs
 _SPELLINGS = [
-    re.compile(rf"{_WEEKDAY}{day}(?:(?:T|,? (?:at )?){CLOCK}{_ZONE})?", re.ASCII | re.IGNORECASE)
+    re.compile(rf"{_WEEKDAY}{day}(?:(?:[T:]|,? (?:at )?){CLOCK}{_ZONE})?", re.ASCII | re.IGNORECASE)
     for day in (
         rf"(?P<day>\d{{1,2}})(?P<mark>[-/.])(?P<month>\d{{1,2}})(?P=mark)(?!(?<=-)\d\d\b){_YEAR}",
         r"(?P<year>\d{4})(?P<by>[-/.])(?P<month>\d{1,2})(?P=by)(?P<day>\d{1,2})",
         rf"{_DAY}(?: of |[-/ ]){_MONTH}(?:, |[-/ ]){_YEAR}",
+        rf"(?P<day>\d\d){_MONTH}(?P<year>(?:19|20)\d\d)",
         rf"{_MONTH} {_DAY}(?:, ?| )(?P<year>\d{{4}})",
         r"(?P<year>\d{4})年(?P<month>\d{1,2})月(?P<day>\d{1,2})日",
     )
@@ -130,7 +133,7 @@ def spelt_date(text: str) -> dict[Order, Moment]:
     """As `written_date`, but a bare number is no date, and it may raise DoubtfulDate."""
     if iso := iso_date(text):
         return dict.fromkeys(ORDERS, iso)
-    text = " ".join(text.split())
+    text = _YEAR_LAST.sub(r"\1\3\2", " ".join(text.split()))
     found = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
     if found is None:
         return {}

@@ -10,7 +10,8 @@ from builder.dify.runtime.values import as_number, as_text, fail, filled, is_emp
 
 ISO = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[+-]\d\d:?\d\d)?)?"
 MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|e|y|ust|t|t?ember|ober)?\.?"
-DATE = rf"(?i)\s*(\w+,? )?(\d+[-/.年]\d+[-/.月]\d|\d+\w*( of |\W){MONTH}\W+\d|{MONTH}\W+\d).*"
+DATE = rf"(?i)\s*(\w+,? )?(\d+[-/.年]\d+[-/.月]\d|(\d+\w*( of |\W)?)?{MONTH}(\W+\d|\d{{4}})).*"
+DECIMAL = r"(?<![\d.])(?:(?<=[$€£])|(?=[\d.]+ ?(?:[%\"°]|(?i:[mckµμ]?[mglw]|in|inch|ft|oz|lbs?|[gt]b)\b)))(\d+)\.(\d+)"
 FIGURE = rf"[-+−( ]*({CURRENCY})?[-+ ]*[\d.,'’\s]*\d[-) ]*({CURRENCY})?\s*"
 
 
@@ -87,7 +88,10 @@ def equal(left: Any, right: Any) -> bool:
 
 def as_word(text: str) -> tuple[str, str]:
     """Accents only break a tie, and digits count by their value."""
-    parts = re.findall("[0-9]+|[^0-9]+", without_accents(unicodedata.normalize("NFKC", text)).strip())
+    plain = without_accents(unicodedata.normalize("NFKC", text)).strip()
+    plain = re.sub(r"(?<![\d,])\d{1,3}(,\d{3})+(?!,?\d)", lambda number: number[0].replace(",", ""), plain)
+    plain = re.sub(DECIMAL, lambda number: number[1] + "\uffff1" + number[2].ljust(9, "0"), plain)
+    parts = re.findall("[0-9]+|[^0-9]+", plain)
     return "".join([p.zfill(40) if p.isdigit() else p for p in parts]), unicodedata.normalize("NFD", text)
 
 
@@ -135,6 +139,8 @@ def distinct_places(values: list[Any], keep_blanks: bool, last: bool = False) ->
 
 
 def ordered(left: Any, op: str, right: Any) -> bool:
+    if isinstance(left, str) and as_number(left) is not None and re.fullmatch(r"[^\W\d_]", as_text(right)):
+        return op.startswith("<")  # figures come before the alphabet
     a, b = fail("True and false have no order.") if isinstance(left, bool) else ranks(by_day(left, right))
     return bool(op.endswith("=") if a == b else a < b if op.startswith("<") else a > b)
 

@@ -39,6 +39,7 @@ WIDEST_OFFSET = timedelta(hours=14)
 MOST_COMPARED = 10_000  # different texts of a column, among which those that look alike are noted
 
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+_YEAR_OR_MONTH = re.compile(r"(19|20)[0-9]{2}(-(0[1-9]|1[0-2]))?")
 _NANOSECONDS = re.compile(r"[.,][0-9]{6}([0-9]*[1-9])")
 
 
@@ -77,10 +78,14 @@ def ordered(left: Json, op: str, right: Json) -> bool:
     if isinstance(left, str) and isinstance(right, str):
         if (answer := _as_dates(left, test, right)) is not None:
             return answer
+        period, date = sorted((left, right), key=len)
+        if _YEAR_OR_MONTH.fullmatch(period) and iso_date(date) and date[4] == "-":
+            return test(left[: len(period)], right[: len(period)])
     elif not all(type(side) in (str, *NUMBERS) and text_order.is_figure(as_text(side)) for side in (left, right)):
         raise StepError("wrong_type", f"Cannot compare {describe(left)} with {describe(right)} using {op}.")
     sides: list[Any] = [left, right]
-    rank: Any = text_order.ranks(list(dict.fromkeys(sides)), ignore_case=True)
+    by_alphabet = isinstance(right, str) and len(right) == 1 and right.isalpha()  # as in name < 'N'
+    rank: Any = text_order.ranks(list(dict.fromkeys(sides)), ignore_case=True, may_mix=by_alphabet)
     return test(rank[left], rank[right])
 
 
@@ -220,16 +225,16 @@ def distinct_places(found: Sequence[Hashable], keep_blanks: bool, last: bool = F
     return sorted(kept.values())
 
 
-def ranks(column: Sequence[Any], ignore_case: bool = True) -> Sequence[Any]:
+def ranks(column: Sequence[Any], ignore_case: bool = True, may_mix: bool = True) -> Sequence[Any]:
     """For each value, a number that stands in the same order; None for a blank."""
     kinds = set(map(type, column)) - {NoneType}
-    if kinds <= NUMBERS:
+    if all(issubclass(kind, int | float) and kind is not bool for kind in kinds):
         return tidied(column)
     if kinds == {bool}:
         return column
     if kinds <= {str, *NUMBERS}:
-        rank = text_order.ranks([value for value in dict.fromkeys(column) if not is_empty(value)], ignore_case)
-        return list(map(rank.get, column))
+        distinct = [value for value in dict.fromkeys(column) if not is_empty(value)]
+        return list(map(text_order.ranks(distinct, ignore_case, may_mix and kinds == {str}).get, column))
     odd = next(value for value in column if not isinstance(value, str | NoneType) and as_number(value) is None)
     other = next((value for value in filled(column) if type(value) is not type(odd)), odd)
     if isinstance(other, bool) and isinstance(odd, bool):
@@ -247,6 +252,6 @@ def in_order(places: Sequence[int], rank: Sequence[Any], descending: bool = Fals
 
 
 def extreme_place(column: Sequence[Json], largest: bool) -> int | None:
-    rank = ranks(column)
+    rank = ranks(column, may_mix=False)
     best = (max if largest else min)((each for each in rank if each is not None), default=None)
     return None if best is None else rank.index(best)

@@ -35,7 +35,7 @@ class Guarded:
 
     def _call(self, function: Callable[..., Any], subject: str, *arguments: str) -> str:
         name = f"f{len(self.functions)}"
-        self.functions[name] = function
+        self.functions[name] = lambda *given, **named: operations.unrounded(function(*given, **named))
         return f"({subject})|{name}({', '.join(arguments)})"
 
     def _block(self, body: Iterable[nodes.Node]) -> str:

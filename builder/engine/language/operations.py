@@ -50,7 +50,7 @@ class Run:
         return find_name(self.scope, name)
 
     def keep(self, value: Json) -> str:
-        self.value = value
+        self.value = int(value) if type(value) is _LongInt else value
         return ""
 
     def write(self, value: Json) -> str:
@@ -86,10 +86,21 @@ def or_null(value: Any) -> Any:
     return None if isinstance(value, Missing) else value
 
 
+class _LongInt(int):
+    """MiniJinja makes a float of a whole number beyond 128 bits, if it can. This one it hands on as it is."""
+
+    def __float__(self) -> float:
+        raise TypeError("the number has too many digits")
+
+
+def unrounded(value: Any) -> Any:
+    return _LongInt(value) if type(value) is int and value.bit_length() > 127 else value
+
+
 def each(value: Json) -> list[Json]:
     if value is None:
         return []
-    return list(value) if isinstance(value, dict) else need_list(value)
+    return list(value) if isinstance(value, dict) else list(map(unrounded, need_list(value)))
 
 
 def cut(value: Json, *bounds: Json) -> Json:

@@ -46,27 +46,39 @@ _OTHER_MONTHS = (  # German, French and Spanish ones are only recognised, not re
 )
 _MONTH = rf"(?:{'|'.join(MONTHS)}|{_OTHER_MONTHS})\.?"
 _LIKE_A_DATE = re.compile(
-    rf"\s*(?:(?:{'|'.join(WEEKDAYS)})\.?,? )?(?:\d{{4}}([-/.])[01]?\d\1[0-3]?\d"
+    rf"\s*(?:(?:{'|'.join(WEEKDAYS)})\.?,? )?(?:(?:1[5-9]\d\d|2[01]\d\d|9999)([-/.])[01]?\d\1[0-3]?\d"
     r"|[0-3]?\d([-/.])[0-3]?\d\2(?:\d\d){1,2}"
     rf"|\d\d?(?:\w\w|\.)?(?: of | de |[-/ ]){_MONTH}(?:(?:, | de |[-/ ])\d+)?"
     r"|[0-3]?\d\.? (?:de )?[^\W\d]{3,}\.? (?:de )?(?:19|20)\d\d"  # in any language
-    rf"|{_MONTH}[-/ ]'?\d+(?:\w\w)?(?:,? ?\d{{4}})?"
-    rf"|\d{{4}}[- ]{_MONTH}(?:[- ]\d\d?)?|\d{{4}}年\d+月(?:\d+日)?|\d\d?/\d\d?)(?:(?:T|,? +(?:at )?)\d.*)?\s*",
+    rf"|{_MONTH}(?:[-/] ?'?| +'?|')\d+(?:\w\w|-\d\d?(?=,))?(?:,? ?\d{{4}})?"
+    rf"|\d\d{_MONTH}(?:19|20)\d\d|[0-3]\d\.[01]\d\."
+    rf"|\d{{4}}[- ]{_MONTH}(?:[- ]\d\d?)?|\d{{4}}年\d+月(?:\d+日)?|\d\d?/\d\d?)(?:(?:[T:]|,? +(?:at )?)\d.*)?\s*",
     re.IGNORECASE,
 )
 _SHORT_VERSION = re.compile(r"\d\.\d\d?\.\d\d|\d\d\.\d\.\d\d")  # 1.2.26 is more often one than a date
 _PERIOD = re.compile(
-    rf"(?:(?P<month>{'|'.join(MONTHS)})\.?[- ]|(?P<number>0?[1-9]|1[0-2])[-/]|(?P<kind>[qh])(?P<part>[1-4])[-/ ])"
+    rf"(?:(?P<month>{'|'.join(MONTHS)})[.,]?[- ]?|(?P<number>0?[1-9]|1[0-2])[-/.]|(?P<kind>[qh])(?P<part>[1-4])[-/ ])"
     r"(?P<year>(?:19|20)\d\d)",
     re.IGNORECASE,
 )
-_CLOCK = re.compile(CLOCK.replace(r"\d{1,2}", r"\d{1,4}"), re.ASCII | re.IGNORECASE)
+_SHORT_QUARTER = re.compile(r"^(?:(Q[1-4]|H[12])(?: ?'|[- ]?FY ?(?:20)?| )|([1-4])Q(?:20)?)(\d\d)$")  # Q1'26, 1Q26
+_MONTH_DOT_YEAR = re.compile(r"0[1-9]\.(19|20)\d\d")
+_CLOCK = re.compile(  # also the start of a span
+    CLOCK.replace(r"\d{1,2}", r"\d{1,4}") + r"(?(half)(?: ?(?:-|\u2013|to) ?\d.*| (?P<zone>[A-Z]{2,4}))?)",
+    re.ASCII | re.IGNORECASE,
+)
 _FIGURE = re.compile(r"(\D{0,5}?[.,]?\d(?:[\d.,'\u2019\s]*\d)?(?:[eE][+-]?\d+)?[-)]?)\s?(\D{0,12}|/\d+)")
 _TWO_UNITS = re.compile(r"([0-9]+) ?(d|h|hr|m|min|ft|lb) ?([0-9]+) ?(h|m|min|s|sec|in|oz)")
 _UNITS = frozenset(
     """% ‰ ° °C °F k K M B bn mg g kg t lb oz ml cl l L mm cm m km mi ft mile km/h mph m² m2 kB KB MB GB TB KiB MiB GiB
     W kW kWh MWh Hz kHz MHz GHz ms s sec second min minute h hr hour day week month year million billion""".split()  # noqa: SIM905
 )
+# In a name, 0.25 is a decimal before a unit or after a currency sign. Elsewhere it may number a section or a version.
+_DECIMAL = re.compile(
+    r"(?<![\d.])(?:(?<=[$€£])|(?=[\d.]+ ?(?:[%\"°]|(?i:[mckµμ]?[mglw]|in|inch|ft|oz|lbs?|[gt]b)\b)))(\d+)\.(\d+)"
+)
+_THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(,\d{3})+(?!,?\d)")
+_SORT_CODE = re.compile(r"\d\d-\d\d-\d\d")
 _NO_VALUE = re.compile(r"#?n\.?/?a\.?|nan|null|none|nil|tb[acd]|unknown|missing|pending|\W*", re.IGNORECASE)
 
 
@@ -83,14 +95,18 @@ def without_accents(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENTS.sub("", apart)).translate(_PLAIN_LETTERS)
 
 
-def ranks(values: Sequence[Any], ignore_case: bool) -> dict[Hashable, Any]:
-    """For distinct texts, among which may be numbers, what each is ordered by."""
-    found = _by_value(values)
-    if found is None:
-        words = _as_words(list(map(as_text, values)), ignore_case)
-        place = {word: at for at, word in enumerate(sorted(words))}  # numbers compare faster
-        found = [place[word] for word in words]
-    return dict(zip(values, found, strict=True))
+def ranks(values: Sequence[Any], ignore_case: bool, may_mix: bool = False) -> dict[Hashable, Any]:
+    """For distinct texts, among which may be numbers, what each is ordered by.
+
+    With `may_mix`, words may stand beside figures: sizes 8, 10 and L can be sorted, though none is the largest.
+    """
+    found = _by_value(values, may_mix)
+    if len(found) == len(values):
+        return found
+    words = _as_words(list(map(as_text, values)), ignore_case)
+    rank = dict(zip(values, _places(words), strict=True))  # numbers compare faster
+    # The figures keep their places among the words, but take them in order of value.
+    return rank | dict(zip(sorted(found, key=found.__getitem__), sorted(map(rank.__getitem__, found)), strict=True))
 
 
 # Text as words
@@ -109,6 +125,10 @@ def _as_words(texts: list[str], ignore_case: bool) -> list[str]:
 def _as_word(text: str) -> str:
     """Accents only break a tie, and a run of digits counts by its value."""
     plain = text if text.isascii() else without_accents(unicodedata.normalize("NFKC", text))
+    if "," in plain:
+        plain = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), plain)
+    if "." in plain:
+        plain = _DECIMAL.sub(lambda number: f"{number[1]}\uffff1{number[2]:0<9}", plain)
     return f"{_DIGITS.sub(_with_length, plain.strip())}\0{unicodedata.normalize('NFD', text)}"
 
 
@@ -120,9 +140,36 @@ def _with_length(digits: re.Match[str]) -> str:
 # Text as values
 
 
-def _by_value(values: Sequence[Any]) -> list[Any] | None:
-    """None for a column of words or codes."""
+def _by_value(values: Sequence[Any], may_mix: bool) -> dict[Hashable, Any]:
+    """The worth of each value that is no word or code."""
+    if (plain := _plain_values(values)) is not None:
+        return dict(zip(values, plain, strict=True))
+    texts = list(map(as_text, values))
+    numerals = [value for value, text in zip(values, texts, strict=True) if _DIGITS.search(text)]
+    read = {value: found for value in numerals if (found := _read(value))}
+    if len({value.unit for value in read.values()}) > 1 or len(read) < len(values):  # 2a and 2b are not in a unit
+        read = {key: value for key, value in read.items() if value.kind != "count"}
+    others = [value for value in values if value not in read]
+    if not read or (others and _are_codes(texts)):
+        return {}
+    first, is_mostly_read = next(iter(read)), len(read) >= len(others)
+    if others and (is_mostly_read or all(map(_NO_VALUE.fullmatch, others))):
+        are_words = all(other.lstrip()[:1].isalnum() and not _NO_VALUE.fullmatch(other) for other in others)
+        if not (may_mix and are_words and read[first].kind == "figure"):
+            raise _unlike(first, others[0], read[first].kind)
+    try:
+        return dict(zip(read, _decided(read), strict=True))
+    except StepError:
+        if len(read) > len(others):
+            raise
+        return {}  # names such as 3M and 1984
+
+
+def _plain_values(values: Sequence[Any]) -> list[Any] | None:
+    """Those of a column of plain numbers, ISO dates, or names of months or days."""
     if (numbers := _each(as_number, values)) is not None:
+        if all(isinstance(text, str) and _PERIOD.fullmatch(text) for text in values):
+            return None if any(map(_MONTH_DOT_YEAR.fullmatch, values)) else numbers
         _check_not_versions(values)
         return numbers
     texts = list(map(as_text, values))
@@ -131,15 +178,6 @@ def _by_value(values: Sequence[Any]) -> list[Any] | None:
     for names in (MONTHS, WEEKDAYS):
         if (places := _each(names.get, map(str.lower, texts))) is not None:
             return places
-    numerals = [value for value, text in zip(values, texts, strict=True) if _DIGITS.search(text)]
-    read = {value: found for value in numerals if (found := _read(value))}
-    if len({value.unit for value in read.values()}) > 1 or len(read) < len(values):  # 2a and 2b are not in a unit
-        read = {key: value for key, value in read.items() if value.kind != "count"}
-    if len(read) == len(values):
-        return _decided(read)
-    others = [value for value in values if value not in read]
-    if read and (len(read) >= len(others) or all(map(_NO_VALUE.fullmatch, others))) and not _are_codes(texts):
-        raise _unlike(next(iter(read)), others[0], next(iter(read.values())).kind)
     return None
 
 
@@ -154,10 +192,11 @@ def _each(read: Callable[[Any], Any], values: Any) -> list[Any] | None:
 
 
 def _check_not_versions(values: Sequence[Any]) -> None:
-    """Text such as 3.10, beside 3.9, may be a version or a price."""
+    """Text such as 3.10, beside 3.9, may be a version or a price. Few versions reach .40; most lists of prices do."""
     if not all(isinstance(value, str) and _VERSION.fullmatch(value) for value in values):
         return
-    if any(re.search(r"\.\d+0$", text) for text in values):
+    parts = {text.partition(".")[2] for text in values}
+    if parts & {"10", "20", "30"} and max(map(int, parts)) < 40:
         for a, b in pairwise(sorted(values, key=_as_word)):
             if float(a) > float(b):
                 doubt = f"As a version {quoted(a)} is before {quoted(b)}, but not as a number."
@@ -167,6 +206,8 @@ def _check_not_versions(values: Sequence[Any]) -> None:
 
 def _are_codes(texts: list[str]) -> bool:
     """Such as house numbers, where 2a stands among whole numbers, or versions and IP addresses."""
+    if all(map(_SORT_CODE.fullmatch, texts)):  # some of a bank's happen to look like dates
+        return True
     if all(map(_VERSION.fullmatch, (text if "." in text else f"{text}.0" for text in texts))):
         return True
     return not any(map(_LIKE_A_DATE.fullmatch, texts)) and all(
@@ -180,7 +221,7 @@ def _read(value: Any) -> _Value | None:
     text = value.strip()
     if len(text) > LONGEST_VALUE:
         return None
-    if period := _PERIOD.fullmatch(text):
+    if period := _PERIOD.fullmatch(_SHORT_QUARTER.sub(_long_quarter, text)):
         part = MONTHS.get((period["month"] or "").lower()) or int(period["number"] or period["part"])
         return _Value("date", {None: int(period["year"]) * 12 + part}, (period["kind"] or "month").lower())
     if _is_like_a_date(text):
@@ -188,10 +229,15 @@ def _read(value: Any) -> _Value | None:
     if clock := _CLOCK.fullmatch(text):
         seconds = (clock_hour(clock) * 60 + int(clock["minute"] or 0)) * 60 + int(clock["second"] or 0)
         is_in_doubt = clock["second"] is None and int(clock["hour"]) > 24  # beside 1:02:03, 45:10 may be minutes
-        return _Value("time", {None: seconds + float(f"0.{clock['part'] or 0}")}, "minutes" * is_in_doubt)
+        unit = clock["zone"] or "minutes" * is_in_doubt
+        return _Value("time", {None: seconds + float(f"0.{clock['part'] or 0}")}, unit)
     if parts := _TWO_UNITS.fullmatch(text):
         return _Value("figure", {None: (int(parts[1]), int(parts[3]))}, f"{parts[2]} {parts[4]}")
     return _figure(text)
+
+
+def _long_quarter(short: re.Match[str]) -> str:
+    return f"{short[1] or f'Q{short[2]}'} {19 if short[3] > '69' else 20}{short[3]}"
 
 
 def _figure(text: str) -> _Value | None:
@@ -255,7 +301,7 @@ def _places(column: list[Any]) -> list[int]:
 def _check_units(read: Mapping[Any, _Value]) -> None:
     """A bare number goes with money, and a zero with anything."""
     units = {value.unit: text for text, value in read.items() if value.unit or any(value.readings.values())}
-    if all(value.kind == "time" for value in read.values()):
+    if all(value.kind == "time" and value.unit in ("", "minutes") for value in read.values()):
         units = units if any(as_text(text).count(":") > 1 for text in read) else {}
     if all(written_number(as_text(text)).readings for text in units.values()):
         units.pop("", None)

@@ -3,7 +3,7 @@
 from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import ROUND_FLOOR, Context, Decimal, DecimalException
+from decimal import Context, Decimal, DecimalException
 from functools import reduce
 from math import floor
 from typing import Any, TypeAlias, cast
@@ -21,7 +21,8 @@ from contract.workflow.names import hint, nearest
 Scope: TypeAlias = Mapping[str, Json]
 
 NUMBERS = frozenset({int, float})
-EXACT = Context(prec=40, Emax=300)
+EXACT = Context(prec=301, Emax=300)  # every whole number in range is exact
+_ROUNDED = Context(prec=40, Emax=300)  # for results that may never end
 EXACT_BELOW = 10**EXACT_DIGITS
 
 
@@ -188,7 +189,8 @@ def exact(value: object) -> Decimal:
 
 
 def inexact(number: Decimal) -> Number:
-    if number == number.to_integral_value() and number.adjusted() < 30:
+    whole = number.to_integral_value()
+    if number == whole and (number.adjusted() < 30 or whole.as_tuple().exponent == 0):  # no digit was rounded off
         return int(number)
     return tidy(float(number))
 
@@ -198,17 +200,18 @@ def clean(number: Number) -> Number:
 
 
 def _floor_divide(a: Decimal, b: Decimal) -> Decimal:
-    return EXACT.divide(a, b).to_integral_value(ROUND_FLOOR)
+    times, rest = EXACT.divmod(a, b)
+    return EXACT.subtract(times, 1) if rest and (rest < 0) != (b < 0) else times
 
 
 _ARITHMETIC: dict[str, Callable[[Decimal, Decimal], Decimal]] = {
     "+": EXACT.add,
     "-": EXACT.subtract,
     "*": EXACT.multiply,
-    "/": EXACT.divide,
+    "/": _ROUNDED.divide,
     "//": _floor_divide,
     "%": lambda a, b: EXACT.subtract(a, EXACT.multiply(b, _floor_divide(a, b))),
-    "**": EXACT.power,
+    "**": lambda a, b: (EXACT if b == int(b) else _ROUNDED).power(a, b),
 }
 
 

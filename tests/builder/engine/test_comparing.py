@@ -59,6 +59,14 @@ IN_ORDER = [
     ["9.0.0.1", "10.0.0.2", "10.0.0.10", "192.168.1.1"],
     ["2", "2a", "2b", "10", "11"],
     ["1st", "2nd", "10th"],
+    ["31JAN2026", "01FEB2026", "Mon Feb  2 10:00:00 2026", "Tues, Feb 3, 2026", "01/Mar/2026:09:00:00"],
+    ["Q3 FY25", "Q4'25", "1Q26", "Q2 26"],
+    ["December, 2025", "Jan2026", "Feb 2026"],
+    ["9:00 AM - 10:00 AM", "1 PM to 2 PM"],
+    ["9:30 AM EST", "1:00 PM EST"],
+    ["Milk 0.25 l", "Milk 0.5 l", "Milk 1l", "Milk 1.25l", "Milk 1.5l", "Milk 2l"],
+    ["Python 3.9", "Python 3.10"],
+    ["Rs. 900", "Rs. 1,200"],
     ["01HZ10ZZZZAAAAAAAAAAAAAAAA", "01HZ9AAAAAAAAAAAAAAAAAAAAA", "01HZAAAAAAAAAAAAAAAAAAAAAA"],
 ]
 
@@ -82,6 +90,43 @@ def test_a_few_numbers_among_words_are_words():
     assert value("xs | sort", xs=titles[::-1]) == titles
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["7.25", "7.5", "10", "L", "M"],
+        ["$900", "$1,200", "Call", "Free", "POA"],
+        ["3M", "1984", "Adams", "Zed"],
+        ["3.10", "3.9", "12.99"],
+        ["12.2025", "01.2026"],
+        ["09-01-28", "20-00-00", "20-45-77"],
+        ["4501-10-12", "4501-13-40", "4502-01-01"],
+    ],
+    ids=str,
+)
+def test_a_column_of_sizes_prices_or_codes_is_sorted(cells):
+    assert value("xs | sort", xs=cells[::-1]) == cells
+
+
+def test_a_word_is_not_more_than_a_figure_unless_it_bounds_the_alphabet():
+    assert kept(["1984", "3M", "Adams", "Zed"], "<", "N") == ["1984", "3M", "Adams"]
+    for expression in ("['100', '200', 'POA'] | max", "'POA' > '100'"):
+        with pytest.raises(StepError, match="no number"):
+            value(expression)
+
+
+def test_a_month_or_a_year_takes_in_all_its_days():
+    days = ["2025-12-31", "2026-03-31T10:00Z", "2026-04-01"]
+    assert [kept(days, "<=", "2026-03"), kept(days, ">=", "2026")] == [days[:2], days[1:]]
+
+
+def test_a_long_whole_number_keeps_its_digits():
+    n = 10**42 + 7
+    got = value("[n | string, (n + 1) ~ '', n % 97, n // 10 ** 41, 2 ** 100, n | string | int == n]", n=n)
+    assert got == [str(n), str(n + 1), n % 97, 10, 2**100, True]
+    assert value("[n + 1, n > 5, [n, 1] | sum, [n, 1] | sort]", n=n) == [n + 1, True, n + 1, [1, n]]
+    assert evaluate("{% for each in ns %}{{ each }}{% endfor %}", {"ns": [n]}) == str(n)
+
+
 def test_a_column_settles_what_one_value_leaves_open():
     assert value("['02/01/26', '01/02/26', '01/13/26'] | sort") == ["01/02/26", "01/13/26", "02/01/26"]
     assert value("['1,200', '900', '1,000.5'] | max") == "1,200"
@@ -96,6 +141,9 @@ def test_a_column_settles_what_one_value_leaves_open():
         (["1 maart 2026", "9 januari 2026"], "parse_date"),
         (["1h 30m", "45m", "2h"], "units differ"),
         (["Feb 1", "Jan 9"], "parse_date"),
+        (["Feb 1-3, 2026", "Jan 9-11, 2026"], "parse_date"),
+        (["01.02.", "31.01."], "parse_date"),
+        (["9:30 AM PST", "10:00 AM EST"], "units differ"),
         (["2026-02-30", "2026-03-01"], "cannot be read"),
         (["Feb 1, 2026", "Jan 9, 2026", "soon"], "no date"),
         (["2026-02-01", "TBD", "n/a"], "no date"),
@@ -157,6 +205,7 @@ def test_a_figure_is_compared_with_a_number_only_if_it_has_no_unit():
         ("$1,200", 1200, True),
         (0.1 + 0.2, 0.3, True),
         ("007", "7", False),
+        ("4501-10-12", "4501.10.12", False),
         ("1.10", "1.1", False),
         (True, 1, False),
         ([1, "É"], ["1", "E\u0301"], True),

@@ -35,6 +35,8 @@ def today():
         f"{AT} | format_date('YYYY-MM-DDTHH:mm:ss.SSSZ')": "2026-03-09T14:05:07.250+02:00",
         f"{AT} | format_date('%F %T%:z, %e %-I%P 100%%')": "2026-03-09 14:05:07+02:00,  9 2pm 100%",
         f"{AT} | format_date('%Y-%m-%dT%H:%M:%SZ')": "2026-03-09T12:05:07Z",
+        "'Mon Mar 09 14:05:00 +0100 2026' | parse_date": "2026-03-09T14:05:00+01:00",
+        "'09/Mar/2026:14:05:00 +0000' | parse_date": "2026-03-09T14:05:00+00:00",
         "'9:30' | format_date('h:mm A')": "9:30 AM",
         "'01/02/2026' | parse_date('DD/MM/YYYY')": "2026-02-01",
         "'1/2/26 3:04 PM' | parse_date('M/D/YY h:mm A')": "2026-01-02T15:04:00",

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeGuard
 from pydantic import Field
 
 from contract.files import NAME, TEXT, file_label, file_size, is_file
+from contract.runs import Run
 from contract.shape import Json, JsonObject, Shape
 
 SUMMARY = "$summary"
@@ -36,6 +37,10 @@ def summary_of(value: Json, value_id: str, size: int) -> JsonObject:
 def is_summary(value: object) -> TypeGuard[dict[str, Any]]:
     """Only by its form, which users' data can have too."""
     return isinstance(value, dict) and len(value) == 1 and isinstance(value.get(SUMMARY), dict)
+
+
+def has_summaries(run: Run) -> bool:
+    return any(map(is_summary, [*run.inputs.values(), *run.outputs.values()]))
 
 
 def previewed(value: Json) -> Json:

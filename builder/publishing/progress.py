@@ -26,7 +26,7 @@ class Progress:
         records = [record for record in self._engine.live_steps.shown_in(detail).steps if not record.path]
         return reply_so_far(self._engine.workflow_of(run_id), records)
 
-    def follow(self, run_id: str, patience: float) -> Iterator[list[StepRecord]]:
+    def follow(self, run_id: str, patience: float, *, whole: bool = True) -> Iterator[list[StepRecord]]:
         """The news of its outermost steps at each look, which may be none, until it rests or waits past `patience`."""
         position, begun = 0, set[str]()
         limit = now() + timedelta(seconds=patience)
@@ -37,7 +37,7 @@ class Progress:
                 rows = run_steps.outermost(connection, run_id, position)
                 position = run_steps.next_position(connection, run_id)
             news = []
-            for record in [*(row.record(run_id) for row in rows), *slow]:
+            for record in [*(row.record(run_id, whole=whole) for row in rows), *slow]:
                 if record.path or "/" in record.step or record.status == "skipped":
                     continue
                 if record.step not in begun:

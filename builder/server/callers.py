@@ -12,7 +12,7 @@ from builder.app import App
 from builder.server.exchange import app
 from contract.runs import Run, RunDetail
 from contract.shape import Json, JsonObject
-from contract.summaries import is_summary
+from contract.summaries import has_summaries
 
 PREFIX = "/v1"
 PING_SECONDS = 10
@@ -46,7 +46,7 @@ def detail_of(sayflow: App, run: Run) -> RunDetail:
     """The run as it now stands, whole. Its steps have summaries."""
     detail = sayflow.engine.detail(run.run_id, whole=False)
     assert detail is not None
-    if any(map(is_summary, [*detail.run.inputs.values(), *detail.run.outputs.values()])):
+    if has_summaries(detail.run):
         return detail.model_copy(update={"run": sayflow.engine.run(run.run_id)})
     return detail
 

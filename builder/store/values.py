@@ -25,7 +25,7 @@ from contract.summaries import SUMMARY, summary_of
 
 S = TypeVar("S", bound=Shape)
 
-REMEMBERED = 32
+REMEMBERED, REMEMBERED_BYTES = 32, 200 * limits.MB
 LARGE_DOCUMENT = 64_000  # characters
 
 
@@ -108,8 +108,10 @@ class Values:
 
     def _remember(self, latest: list[Known], outgrown: list[str]) -> None:
         gone = {*outgrown, *(one.hash for one in latest)}
-        kept = [one for one in self._known.values() if one.hash not in gone]
-        self._known = {id(one.value): one for one in [*kept, *latest][-REMEMBERED:]}
+        earlier = [one for one in self._known.values() if one.hash not in gone][-REMEMBERED:]
+        while sum(one.size for one in earlier if not one.is_pick) > REMEMBERED_BYTES:
+            del earlier[0]
+        self._known = {id(one.value): one for one in [*earlier, *latest]}
 
 
 class Packed(NamedTuple):

@@ -13,6 +13,7 @@ from builder.store.database import Database
 from builder.store.relay import Relay
 from builder.store.schema import now
 from contract.runs import Run, StepRecord
+from contract.summaries import has_summaries
 
 LOOK_SECONDS = 0.5
 UNBEGUN = timedelta(seconds=2)  # after which a new run is anyone's: its job was lost, or its worker is busy
@@ -40,10 +41,10 @@ class SharedDispatch(Dispatch):
             with self._engine.idle.following(run_id, let_go) as pause:
                 while self._crew.is_there():
                     let_go.clear()
-                    run = self._engine.run(run_id)
+                    run = self._engine.run(run_id, whole=False)
                     wake_at = run.wake_at if run.status == "waiting" else None
                     if (run.status != "running" or run.is_test) and (wake_at is None or wake_at > limit):
-                        return run
+                        return self._engine.run(run_id) if has_summaries(run) else run
                     left = (wake_at - now()).total_seconds() if wake_at else inf
                     if left <= 0 or not is_sent:
                         self.submit(run_id)

@@ -61,7 +61,7 @@ def _payload() -> Json:
 def _for_a_visitor(sayflow: App, run_id: str) -> Iterator[list[JsonObject]]:
     """Titles, the outputs and a `fail` step's message only: what a step read, or why it failed, may be private."""
     titles = {step.id: step.title or step.id for step in sayflow.engine.workflow_of(run_id).steps}
-    for records in sayflow.publishing.progress.follow(run_id, PATIENCE_SECONDS):
+    for records in sayflow.publishing.progress.follow(run_id, PATIENCE_SECONDS, whole=False):
         yield [{"step": record.step, "title": titles[record.step], "status": record.status} for record in records]
     run = sayflow.engine.run(run_id)
     said = run.fault and run.fault.own_words()

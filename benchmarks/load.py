@@ -1,24 +1,32 @@
-"""Runs a second of a published three-step workflow, called with its key through the real server.
+"""Published workflows, called with their keys through the real server: runs a second, and the time of a stored step.
 
-Run with `.venv/bin/python -m benchmarks.load [SECONDS]`. The clients are threads of this process, and share the
-machine with the server. Each call has its own inputs, and waits for outputs that are then checked. The rate limit
-is raised, and still counts each call.
+Run with `.venv/bin/python -m benchmarks.load`. Another checkout, and Burr, take turns with this one if they are named.
+The clients are threads of this process, and share the machine with the server. Each call has its own inputs, and waits
+for outputs that are then checked. The rate limit is raised, and still counts each call.
 """
 
+import argparse
 import json
-import sys
 import uuid
-from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPConnection, HTTPException
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from http.client import HTTPConnection
 from itertools import count
+from pathlib import Path
+from statistics import median
 from time import perf_counter
 from typing import Any
 
-from benchmarks.served import Served, percentile, print_table, served
+from benchmarks.peers.compare import run_once
+from benchmarks.peers.with_sayflow import chain
+from benchmarks.peers.work import CHAINS, STEPS, expect
+from benchmarks.served import SAYFLOW, Served, percentile, print_table, served
+from contract.shape import JsonObject, brief
 
-CLIENTS = 32
-SECONDS = 10
+CLIENTS, RUNS, ROUNDS = 16, (1_000, 10_000), 5
+OURS, BASELINE = "this checkout", "the baseline"
 WORKFLOW = {
     "name": "invoice",
     "inputs": {"customer": {"type": "text"}, "amount": {"type": "number"}},
@@ -30,13 +38,24 @@ WORKFLOW = {
     "examples": [{"inputs": {"customer": "ada", "amount": 2}, "expect": {"letter": "Dear ADA: 6"}}],
 }
 
+Case = Callable[[int], tuple[JsonObject, JsonObject]]
+"""The inputs of a numbered call, and its right outputs."""
+
 numbers = count()
 
 
-def publish(server: Served) -> str:
+def invoice(number: int) -> tuple[JsonObject, JsonObject]:
+    return {"customer": f"c{number}", "amount": number}, {"letter": f"Dear C{number}: {number * 3}"}
+
+
+def lengthened(number: int) -> tuple[JsonObject, JsonObject]:
+    return {"text": f"c{number}"}, {"text": f"c{number}{'x' * STEPS}"}
+
+
+def publish(server: Served, workflow: object = WORKFLOW) -> str:
     """As a person does it. Gives a key."""
     session = server.call("POST", "/sessions")
-    action: dict[str, Any] = {"kind": "open_workflow", "workflow": WORKFLOW}
+    action: dict[str, Any] = {"kind": "open_workflow", "workflow": workflow}
     for following in ("run_test", "publish_workflow", None):
         submission = {"id": uuid.uuid4().hex, "version": session["version"], "action": action}
         session = server.call("POST", f"/sessions/{session['id']}/actions?wait=1", submission)["session"]
@@ -46,27 +65,34 @@ def publish(server: Served) -> str:
     return str(server.call("POST", f"/workflows/{session['workflow_id']}/keys")["api_key"])
 
 
-def call(connection: HTTPConnection, key: str) -> str:
-    number = next(numbers)
-    body = {"inputs": {"customer": f"c{number}", "amount": number}, "user": "load"}
-    try:
-        connection.request("POST", "/v1/workflows/run", json.dumps(body).encode(), {"Authorization": f"Bearer {key}"})
-        reply = connection.getresponse()
-        content = reply.read()
-    except (OSError, HTTPException) as error:
-        connection.close()
-        return type(error).__name__
-    if reply.status != 200:
-        return f"status {reply.status}"
-    return "right" if json.loads(content)["data"]["outputs"] == {"letter": f"Dear C{number}: {number * 3}"} else "wrong"
+@dataclass
+class Load:
+    """Calls of one workflow on one server, and what they have taken so far."""
 
+    server: Served
+    key: str
+    case: Case
+    waits: list[float] = field(default_factory=list)
+    seconds: float = 0
+    cpu_seconds: float = 0
 
-def client(port: int, key: str, until: float) -> list[tuple[str, float]]:
-    connection, calls = HTTPConnection("127.0.0.1", port, timeout=60), []
-    while (began := perf_counter()) < until:
-        calls.append((call(connection, key), perf_counter() - began))
-    connection.close()
-    return calls
+    def add(self, runs: int, clients: int) -> None:
+        left = count(runs, -1)
+        cpu, began = self.server.metric("process_cpu_seconds_total"), perf_counter()
+        with ThreadPoolExecutor(clients) as threads:
+            list(threads.map(self._client, [left] * clients))
+        self.seconds += perf_counter() - began
+        self.cpu_seconds += self.server.metric("process_cpu_seconds_total") - cpu
+
+    def _client(self, left: "count[int]") -> None:
+        with closing(HTTPConnection("127.0.0.1", self.server.port, timeout=60)) as connection:
+            while next(left) > 0:
+                (inputs, outputs), began = self.case(next(numbers)), perf_counter()
+                body = json.dumps({"inputs": inputs, "user": "load"}).encode()
+                connection.request("POST", "/v1/workflows/run", body, {"Authorization": f"Bearer {self.key}"})
+                reply = json.load(connection.getresponse())
+                self.waits.append(perf_counter() - began)
+                expect(reply["data"]["outputs"] if "data" in reply else reply, outputs)
 
 
 def stored(server: Served) -> int:
@@ -77,27 +103,62 @@ def stored(server: Served) -> int:
     return found
 
 
-def main(seconds: float) -> None:
-    with served(SAYFLOW_CALLS_A_MINUTE="1000000") as server, ThreadPoolExecutor(CLIENTS) as clients:
-        key = publish(server)
-        cpu, began = server.metric("process_cpu_seconds_total"), perf_counter()
-        each = clients.map(lambda _: client(server.port, key, began + seconds), range(CLIENTS))
-        calls = [one for of_a_client in each for one in of_a_client]
-        taken, cpu = perf_counter() - began, server.metric("process_cpu_seconds_total") - cpu
-        kept = stored(server)
-    outcomes, waits = Counter(outcome for outcome, _ in calls), [wait for _, wait in calls]
-    right = outcomes.pop("right", 0)
-    print_table(
-        {
-            f"runs a second, {CLIENTS} clients (goal: 200)": f"{right / taken:,.0f}",
-            "a call: median; p95; p99": "; ".join(percentile(waits, share) for share in (0.5, 0.95, 0.99)),
-            "the server's CPU time for a run": f"{cpu / len(calls) * 1000:.2f} ms",
-            "right answers; runs stored; errors": f"{right:,}; {kept:,}; {dict(outcomes) or 0}",
+def warmed_up(server: Served, workflow: object, case: Case) -> Load:
+    key = publish(server, workflow)
+    Load(server, key, case).add(CLIENTS, CLIENTS)
+    return Load(server, key, case)
+
+
+def runs_a_second(servers: dict[str, Served], runs: int, clients: int) -> None:
+    loads = {name: warmed_up(server, WORKFLOW, invoice) for name, server in servers.items()}
+    before = {name: stored(server) for name, server in servers.items()}
+    for _ in range(ROUNDS):
+        for load in loads.values():
+            load.add(runs // ROUNDS, clients)
+    print(f"\n{runs:,} three-step runs, {clients} clients: runs a second; the server's CPU a run; a call's median, p99")
+    for name, load in loads.items():
+        calls = len(load.waits)
+        expect(stored(load.server) - before[name], calls)
+        waits = f"{percentile(load.waits, 0.5)}, {percentile(load.waits, 0.99)}"
+        print_table({name: f"{calls / load.seconds:,.0f}; {load.cpu_seconds / calls * 1000:.2f} ms; {waits}"})
+    if BASELINE in loads:
+        print_table({"runs a second, over the baseline's": f"{loads[BASELINE].seconds / loads[OURS].seconds:.2f}x"})
+
+
+def time_a_step(servers: dict[str, Served], burr: str | None) -> None:
+    loads = {name: warmed_up(server, brief(chain(STEPS)), lengthened) for name, server in servers.items()}
+    of_burr = []
+    for _ in range(ROUNDS):
+        for load in loads.values():
+            load.add(CHAINS, 1)
+        if burr:
+            of_burr.append(run_once(burr, "with_burr")["step"]["ms"])
+    print(f"\nA stored step in a chain of {STEPS}, from the call to its reply: median; the server's CPU")
+    medians = {name: median(load.waits) * 1000 / STEPS for name, load in loads.items()}
+    for name, load in loads.items():
+        print_table({name: f"{medians[name]:.3f} ms; {load.cpu_seconds * 1000 / len(load.waits) / STEPS:.3f} ms"})
+    if burr:
+        print_table({"Burr on WAL, called in its own process": f"{median(of_burr):.3f} ms"})
+        print_table({f"{name}, over Burr": f"{ms / median(of_burr):.2f}x" for name, ms in medians.items()})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--baseline", type=Path, help="another checkout, with Sayflow installed in its .venv")
+    parser.add_argument("--burr", help="a Python that has Burr")
+    parser.add_argument("--runs", type=int, nargs="*", default=RUNS)
+    parser.add_argument("--clients", type=int, default=CLIENTS)
+    options = parser.parse_args()
+    commands = {OURS: SAYFLOW} | ({BASELINE: options.baseline / ".venv/bin/sayflow"} if options.baseline else {})
+    with ExitStack() as stack:
+        servers = {
+            name: stack.enter_context(served(command, SAYFLOW_CALLS_A_MINUTE="1000000"))
+            for name, command in commands.items()
         }
-    )
-    if outcomes or kept != right:
-        sys.exit("Some calls failed, or their runs were not stored.")
+        for runs in options.runs:
+            runs_a_second(servers, runs, options.clients)
+        time_a_step(servers, options.burr)
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if sys.argv[1:] else SECONDS)
+    main()

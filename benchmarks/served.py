@@ -33,10 +33,10 @@ class Served:
 
 
 @contextmanager
-def served(**settings: str) -> Iterator[Served]:
+def served(sayflow: Path = SAYFLOW, /, **settings: str) -> Iterator[Served]:
     with TemporaryDirectory() as data:
         given = {"SAYFLOW_DATA": data, "SAYFLOW_TOKEN": TOKEN, "SAYFLOW_MODEL": "", **settings}
-        command, log = [str(SAYFLOW), "serve", "--port", "0", "--no-browser"], Path(data, "log")
+        command, log = [str(sayflow), "serve", "--port", "0", "--no-browser"], Path(data, "log")
         with log.open("w") as errors, subprocess.Popen(command, env=os.environ | given, stderr=errors) as process:
             try:
                 while not (ready := re.search(r"http://\S+:(\d+)\s", log.read_text())):

@@ -27,7 +27,7 @@ TYPES: dict[InputType, tuple[str, tuple[type, ...]]] = {
     "object": ("an object", (dict,)),
 }
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
-_FILE_NAME = re.compile(r"[^\n]{1,260}\.(csv|tsv|xlsx?|docx?|pdf|txt|md|html?|xml|json)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"(?i)[^\n]{1,260}\.([ct]sv|xls[xmb]?|od[st]|docx?|pptx|rtf|pdf|txt|md|html?|xml|json)")
 
 
 def checked(workflow: Workflow, given: JsonObject) -> JsonObject:

@@ -106,7 +106,7 @@ def _below_titles(records: Sequence[Record]) -> int:
         stands_out = filled[at] == 1 or next_line > line + 1 or len(cells) <= min(2, len(below) - 2)
         is_narrow = filled[at] < width and not (has_blank_corner and not shows_header(records, at + 1))
         is_title = is_narrow and (stands_out or (shows_header(records, at + 1) and not _spans(cells, below)))
-        is_title = is_title or _COMMENT.match(cells[0]) or _is_wide_title(records, at)
+        is_title = is_title or bool(_COMMENT.match(cells[0])) or _is_wide_title(records, at)
         if not is_title or (filled[at] > 1 and filled[at + 1] >= width and is_data(records, at + 1)):
             return at
     return widest

@@ -3,12 +3,14 @@ import io
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
-from tests.support.browser import file
+from contract.files import file_value
+from tests.support.browser import Visitor, cells, file
 from tests.support.documents import xlsx
 
 GOAL = "Total the amount per region, and give the result as a spreadsheet"
 MARCH = [["Orders of March"], [], ["region", "amount"], ["North", 10], ["South", 30], ["North", 5]]
 APRIL = [["Region", "Amount"], ["=1+1", "1.234,50"], ["East", "2,5"]]
+UNTIDY = "Orders\r\nRegion; Amount; Status\r\nZürich ; 1.200,50; paid\r\nBern; 1000; refunded \r\nTotal;2.200,50;\r\n"
 
 
 def as_typed(sheet):
@@ -42,3 +44,39 @@ def test_a_workbook_is_uploaded_run_and_downloaded(visitor):
     assert list(sheet.values) == [("region", "total"), ("=1+1", 1234.5), ("East", 2.5)]
     assert sheet["A2"].data_type == "s"
     assert "UEsDB" not in page.inner_text("body")  # how a workbook starts in base64
+
+
+def test_an_untidy_file_gives_the_right_total_and_shows_how_it_was_read(visitor, browser):
+    page, orders = visitor.page, file("orders.csv", UNTIDY.encode("cp1252"))
+    visitor.state_goal()
+    page.locator("input[aria-label^='File for input']").set_input_files(orders)
+    expect(visitor.button("Download orders.csv")).to_be_visible()
+    visitor.paste("expected output", "region,total\nZürich,1200.5")
+    visitor.press("Make a plan")
+    visitor.press("Approve and build")
+    expect(visitor.cards("test_result").get_by_role("group", name="How it was read")).to_contain_text("is a total")
+    visitor.press("Publish")
+    visitor.press("Run it on new data")
+    page.locator("input[aria-label^='File for input']").set_input_files(orders)
+    expect(visitor.button("Download orders.csv").last).to_be_visible()
+    visitor.press("Run version 1")
+    expect(page.get_by_role("complementary").get_by_role("group", name="How it was read")).to_contain_text("1252")
+
+    page.get_by_role("tab", name="Publish").click()
+    visitor.press("Create an API key")
+    key = page.get_by_role("group", name="Your key").locator("pre").inner_text()
+    body = {"inputs": {"csv": file_value("orders.csv", orders["buffer"])}, "user": "me"}
+    ran = page.request.post("/v1/workflows/run", data=body, headers={"Authorization": f"Bearer {key}"}).json()["data"]
+    assert (ran["outputs"], len(ran["notes"])) == ({"rows": [{"region": "Zürich", "total": 1200.5}]}, 5)
+
+    visitor.press("Switch the form on")
+    address = page.get_by_role("region", name="Form").locator("pre").inner_text()
+    with browser.new_context() as signed_out:
+        stranger = Visitor(signed_out.new_page())
+        stranger.page.goto(address)
+        stranger.page.locator("input[type=file]").set_input_files(orders)
+        expect(stranger.button("Remove the file")).to_be_visible()
+        stranger.press("Run")
+        result = stranger.page.get_by_role("region", name="Result")
+        expect(result).to_contain_text("Line 5 is a total")
+        assert cells(result)[1:] == [["Zürich", "1200.5"]]

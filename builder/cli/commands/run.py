@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from builder.engine import Engine
     from contract.runs import Run
     from contract.shape import Json, JsonObject
-    from contract.workflow.model import Input, Workflow
+    from contract.workflow.model import Workflow
 
 EXITS = {
     "succeeded": Exit.OK,
@@ -66,7 +66,7 @@ def run(
     """Run the workflow in FILE for real."""
     given, paths = _inputs(inputs), _paths(input_files)
     workflow = open_workflow(file).workflow
-    given |= {name: _file_input(path, workflow.inputs.get(name)) for name, path in paths.items()}
+    given |= {name: _file_input(path, workflow, name) for name, path in paths.items()}
     given |= _message(workflow, query, given)
     app = open_app()
     if conversation is None:
@@ -157,16 +157,18 @@ def _paths(input_files: tuple[str, ...]) -> dict[str, Path]:
     return paths
 
 
-def _file_input(path: Path, declared: "Input | None") -> "Json":
+def _file_input(path: Path, workflow: "Workflow", name: str) -> "Json":
     """The engine opens a file that is given for another type. An input of any type gets a text file's text."""
+    from builder.engine.inputs import only_parsed
     from builder.files.formats import format_of
     from builder.files.text import decode, read_bytes
     from contract.files import file_value
 
-    data, name = read_bytes(path), path.name.encode(errors="replace").decode()
-    if declared and declared.type == "any" and format_of(data, name) == "text":
-        return decode(data, name)
-    return file_value(name, data)
+    data, file_name = read_bytes(path), path.name.encode(errors="replace").decode()
+    takes_any = name in workflow.inputs and workflow.inputs[name].type == "any"
+    if takes_any and not only_parsed(workflow, name) and format_of(data, file_name) == "text":
+        return decode(data, file_name)
+    return file_value(file_name, data)
 
 
 def run_ending(ran: "Run") -> Ending:

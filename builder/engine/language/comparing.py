@@ -178,7 +178,7 @@ def _changed_keys(distinct: set[Any], ignore_case: bool) -> dict[Hashable, Hasha
 def note_lookalikes(values: Collection[Json], among: Collection[Json] | None = None) -> None:
     """Texts that differ only in capitals, width or a full stop are not equal, but a person may have meant them so."""
     if len(values) > MOST_COMPARED:
-        return None
+        return
     first: dict[str, str] = {}
     wanted = None if among is None else {_loosely(text) for text in among if isinstance(text, str)}
     for text in sorted({normalize("NFC", text) for text in (*values, *(among or ())) if isinstance(text, str)}):

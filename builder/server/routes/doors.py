@@ -14,7 +14,10 @@ from builder.server.exchange import app, body, raw_body, reply, text_body
 from builder.store.actor import acting
 from contract.access import VISITOR
 from contract.publishing import FormEntry, FormInfo
+from contract.runs import RunNote
 from contract.shape import Json, JsonObject
+from contract.workflow.references import references
+from contract.workflow.steps import Step
 
 SIGNATURE = "X-Hub-Signature-256"
 PATIENCE_SECONDS = 120
@@ -60,9 +63,20 @@ def _payload() -> Json:
 
 def _for_a_visitor(sayflow: App, run_id: str) -> Iterator[list[JsonObject]]:
     """Titles, the outputs and a `fail` step's message only: what a step read, or why it failed, may be private."""
-    titles = {step.id: step.title or step.id for step in sayflow.engine.workflow_of(run_id).steps}
+    steps = sayflow.engine.workflow_of(run_id).steps
+    titles = {step.id: step.title or step.id for step in steps}
     for records in sayflow.publishing.progress.follow(run_id, PATIENCE_SECONDS, whole=False):
         yield [{"step": record.step, "title": titles[record.step], "status": record.status} for record in records]
     run = sayflow.engine.run(run_id)
     said = run.fault and run.fault.own_words()
-    yield [{"run_id": run_id, "status": run.status, "outputs": run.outputs, **({"message": said} if said else {})}]
+    ending: JsonObject = {"run_id": run_id, "status": run.status, "outputs": run.outputs}
+    if run.notes and (notes := _on_own_files(run.notes, steps)):
+        ending["notes"] = notes
+    yield [ending | {"message": said} if said else ending]
+
+
+def _on_own_files(notes: list[RunNote], steps: list[Step]) -> list[Json]:
+    """The notes on how the visitor's own files were read."""
+    readers = (step for step in steps if step.kind in ("parse", "document_text"))
+    own = {"", *(step.id for step in readers if {read.path[0] for read in references(step)} == {"inputs"})}
+    return [note.text for note in notes if note.step in own]

@@ -5,6 +5,7 @@ import { type SyntheticEvent, useState } from "react";
 import { useTask } from "../api/hooks";
 import { parseJson } from "../api/json";
 import type { FormInfo, Run, StepEvent } from "../contract";
+import { Notes } from "../runs/Notes";
 import { StatusBadge } from "../runs/StatusBadge";
 import { useKept } from "../session/kept";
 import type { JsonObject } from "../types";
@@ -14,7 +15,7 @@ import { entered, InputBoxes } from "./InputBoxes";
 import { askDoor, Visited } from "./visiting";
 
 type StepNews = Pick<StepEvent, "step" | "status"> & { title: string };
-type Ending = Pick<Run, "run_id" | "status" | "outputs"> & { message?: string };
+type Ending = Pick<Run, "run_id" | "status" | "outputs"> & { message?: string; notes?: string[] };
 
 const GOES_ON = "It waits for a time or a person, and will go on without this page.";
 const ENDINGS: Partial<Record<Run["status"], string>> = {
@@ -97,6 +98,7 @@ function Form({ token, form }: { token: string; form: FormInfo }) {
             </Text>
           )}
           {Object.keys(ending.outputs).length > 0 && <NamedValues values={ending.outputs} />}
+          <Notes notes={ending.notes} />
         </Stack>
       )}
     </Stack>

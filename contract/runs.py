@@ -1,7 +1,7 @@
 """Runs, and what tests found."""
 
 from datetime import datetime
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from pydantic import Field
 
@@ -95,6 +95,14 @@ class RunDetail(Shape):
     run: Run
     steps: list[StepRecord]
     titles: dict[str, str] = Field(default={}, description="By step id, as they were in this run.")
+
+
+class RunTotals(NamedTuple):
+    """Of all attempts at its steps. A skipped step is not counted."""
+
+    steps: int
+    input_tokens: int
+    output_tokens: int
 
 
 class InboxItem(Shape):

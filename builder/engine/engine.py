@@ -59,6 +59,7 @@ class Engine:
 
         self._records = records = Records(db, settings.queue_limit, self._secrets)
         self.run, self.detail, self.list_runs = records.run, records.detail, records.list_runs
+        self.totals = records.totals
         self.workflow_of, self.agents_files, self.has_run = records.workflow_of, records.agents_files, records.has_run
 
         driver = Driver(db, records, self.owners, self._worlds, self.skills)
@@ -87,6 +88,7 @@ class Engine:
         *,
         workflow_id: str | None = None,
         version: int | None = None,
+        workflow_hash: str = "",
         steps: int | None = None,
         simulate_writes: bool = False,
         run_id: str | None = None,
@@ -95,8 +97,9 @@ class Engine:
         """Store a run for `execute` to drive, which pauses after `steps`. Raises BadInput if it could not run.
 
         If there is a run with that `run_id` already, it is given instead. Raises QueueFull, and stores nothing.
+        A `workflow_hash` spares working it out again.
         """
-        program = self._records.programs.of(workflow)
+        program = self._records.programs.of(workflow, workflow_hash)
         workflow = program.workflow
         causes = [fault.describe() for fault in program.problems]
         if program.calls_skills:
@@ -114,7 +117,8 @@ class Engine:
             simulates_writes=simulate_writes,
             notes=notes,
         )
-        return self._records.find_or_add(new._replace(owner=self.owners.me(), steps_left=steps), workflow, with_it).run
+        new = new._replace(owner=self.owners.me(), steps_left=steps)
+        return self._records.find_or_add(new, workflow, with_it, may_exist=bool(run_id)).run
 
     def without_keys(self, workflow: Workflow) -> Workflow:
         """As it would run."""

@@ -65,7 +65,14 @@ class Live:
         version, workflow = (run_id and self._version_of(workflow_id, run_id)) or self.version(workflow_id)
         if refuse_chat and workflow.chat:
             raise OnlyChat("This is a chat workflow. Send it a message at /v1/chat-messages.")
-        run = self._engine.start(workflow, inputs, workflow_id=workflow_id, version=version.number, run_id=run_id)
+        run = self._engine.start(
+            workflow,
+            inputs,
+            workflow_id=workflow_id,
+            version=version.number,
+            workflow_hash=version.workflow_hash,
+            run_id=run_id,
+        )
         if once and run.inputs != checked(self._engine.workflow_of(run.run_id), inputs):
             raise BadInput("This Idempotency-Key was first sent with other inputs. Send a new one for a new run.")
         return run

@@ -8,11 +8,9 @@ from flask import Response, request
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import TooManyRequests, Unauthorized
 
-from builder.app import App
 from builder.server.exchange import app
-from contract.runs import Run, RunDetail
+from contract.runs import Run
 from contract.shape import Json, JsonObject
-from contract.summaries import has_summaries
 
 PREFIX = "/v1"
 PING_SECONDS = 10
@@ -40,15 +38,6 @@ def start(workflow_id: str, inputs: JsonObject, door: str, once: str | None = No
     """Stores a run; or finds the one that an earlier request with the same Idempotency-Key stored."""
     once = request.headers.get("Idempotency-Key") or once
     return app().publishing.live.start(workflow_id, inputs, (door, once) if once else None, refuse_chat=door == "key")
-
-
-def detail_of(sayflow: App, run: Run) -> RunDetail:
-    """The run as it now stands, whole. Its steps have summaries."""
-    detail = sayflow.engine.detail(run.run_id, whole=False)
-    assert detail is not None
-    if has_summaries(detail.run):
-        return detail.model_copy(update={"run": sayflow.engine.run(run.run_id)})
-    return detail
 
 
 def answer(value: Json, status: int = 200) -> Response:

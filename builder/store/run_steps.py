@@ -26,7 +26,7 @@ from sqlalchemy import (
 from builder.store.runs import runs
 from builder.store.schema import from_text, metadata, to_text
 from builder.store.values import Packed, Values
-from contract.runs import LIVE, Decision, InboxItem, PlanItem, Source, StepRecord, StepStatus
+from contract.runs import LIVE, Decision, InboxItem, PlanItem, RunTotals, Source, StepRecord, StepStatus
 from contract.workflow.problems import Fault
 
 run_steps = Table(
@@ -138,6 +138,9 @@ _THE_ROW = [column == bindparam(f"the_{column.name}") for column in run_steps.pr
 _ADD = run_steps.insert()
 _EVERY = select(run_steps).where(_OF_RUN).order_by(run_steps.c.position)
 _LAST_POSITION = select(func.max(run_steps.c.position)).where(_OF_RUN)
+_TOTALS = select(func.count(), func.sum(run_steps.c.input_tokens), func.sum(run_steps.c.output_tokens)).where(
+    _OF_RUN, run_steps.c.status != "skipped"
+)
 _DROP = run_steps.delete().where(*_THE_ROW)
 _DECIDE = run_steps.update().where(*_THE_ROW)
 _ASKS = and_(
@@ -228,6 +231,10 @@ def outermost(connection: Connection, run_id: str, position: int) -> list[StepRo
 
 def still_open(connection: Connection, run_id: str) -> list[StepRow]:
     return _rows(connection, _EVERY.where(run_steps.c.status.in_(OPEN)), run_id)
+
+
+def totals(connection: Connection, run_id: str) -> RunTotals:
+    return RunTotals(*(int(total or 0) for total in connection.execute(_TOTALS, {"id": run_id}).one()))
 
 
 def next_position(connection: Connection, run_id: str) -> int:

@@ -93,6 +93,11 @@ class Ending(NamedTuple):
     wake_at: datetime | None = None
     steps_left: int | None = None
     notes: Sequence[RunNote] = ()  # with none, those that the run has stay
+    finished_at: datetime | None = None  # given to it as it is stored
+
+    def applied_to(self, run: Run) -> Run:
+        changes = {name: value for name, value in self._asdict().items() if name in Run.model_fields}
+        return run.model_copy(update=changes | {"notes": list(self.notes or run.notes)})
 
 
 _STATE = StoredRun._fields[4:]
@@ -210,21 +215,25 @@ def holds(connection: Connection, run_id: str, token: int) -> bool:
     return _update(connection, run_id, token, token=token)
 
 
-def release(connection: Connection, run_id: str, token: int, ending: Ending, values: Values) -> bool:
-    """A cancel or a decision that came while the run was being driven takes effect here. Save the values after it."""
+def release(connection: Connection, run_id: str, token: int, ending: Ending, values: Values) -> Ending | None:
+    """The ending as it was stored, or None if `token` is not the run's. Save the values after it.
+
+    A cancel or a decision that came while the run was being driven takes effect here.
+    """
     if ending.status in LIVE:
         cancel_asked, decided_at = connection.execute(_REQUESTS, {"id": run_id}).one()
         if cancel_asked and ending.status != "needs_reconciliation":
             ending = Ending("cancelled", ending.outputs)
         elif decided_at and ending.status in ("waiting", "needs_reconciliation"):
             ending = ending._replace(status="waiting", fault=None, wake_at=decided_at)
+    ending = _timed(ending)
     # The next token fences out anyone who saw the run under way, and would claim it once its owner is gone.
-    return _update(connection, run_id, token, **_resting(ending, values), token=token + 1)
+    return ending if _update(connection, run_id, token, **_resting(ending, values), token=token + 1) else None
 
 
 def move(connection: Connection, stored: StoredRun, ending: Ending, *, reruns: int = 0) -> None:
     """Change where a run rests, and fence out anyone who was about to drive it."""
-    changes = {**_resting(ending, stored.values), "token": stored.token + 1, "reruns": stored.reruns + reruns}
+    changes = {**_resting(_timed(ending), stored.values), "token": stored.token + 1, "reruns": stored.reruns + reruns}
     _update(connection, stored.run.run_id, stored.token, **changes)
     stored.values.save(connection, stored.run.run_id)
 
@@ -237,6 +246,10 @@ def note_decision(connection: Connection, stored: StoredRun) -> None:
     _update(connection, stored.run.run_id, stored.token, wake_at=now())
 
 
+def _timed(ending: Ending) -> Ending:
+    return ending._replace(finished_at=None if ending.status in LIVE else now())
+
+
 def _resting(ending: Ending, values: Values) -> dict[str, object]:
     row = ending._asdict()
     if notes := row.pop("notes"):
@@ -247,7 +260,6 @@ def _resting(ending: Ending, values: Values) -> dict[str, object]:
         "owner": None,
         "cancel_asked": False,
         "fault": ending.fault and brief(ending.fault),
-        "finished_at": None if ending.status in LIVE else now(),
     }
 
 

@@ -6,7 +6,7 @@ from builder.dify.service import runs
 from builder.dify.vocabulary import CHAT_MODE
 from builder.store.conversations import Conversation
 from contract.chat import ChatTurn
-from contract.runs import Run, RunDetail, StepRecord
+from contract.runs import Run, RunTotals, StepRecord
 from contract.shape import JsonObject
 from contract.workflow.model import Workflow
 
@@ -16,10 +16,10 @@ PRICES = (
 )
 
 
-def reply(turn: ChatTurn, detail: RunDetail) -> JsonObject:
+def reply(turn: ChatTurn, run: Run, totals: RunTotals) -> JsonObject:
     """`status` is Sayflow's own: a reply that was stopped, or waits for a person, is not whole."""
     more: JsonObject = {"mode": CHAT_MODE, "status": runs.STATUSES.get(turn.status, turn.status)}
-    return {**_about(turn), "event": "message", "answer": turn.answer, "metadata": _metadata(detail), **more}
+    return {**_about(turn), "event": "message", "answer": turn.answer, "metadata": _metadata(run, totals), **more}
 
 
 def failure(turn: ChatTurn) -> JsonObject:
@@ -32,7 +32,7 @@ def events(
     workflow: Workflow,
     looks: Iterator[list[StepRecord]],
     said: Callable[[], str],
-    at_rest: Callable[[], tuple[ChatTurn, RunDetail]],
+    at_rest: Callable[[], tuple[ChatTurn, Run, RunTotals]],
 ) -> Iterator[list[JsonObject]]:
     about, sent = _about(turn), ""
     yield [about | runs.started(run)]
@@ -40,13 +40,13 @@ def events(
         if not sent.startswith(text := said()):
             batch, sent = [*batch, _more(sent, text)], text
         yield [about | event for event in batch]
-    turn, detail = at_rest()
+    turn, run, totals = at_rest()
     if turn.status == "failed":
-        yield [about | runs.rested(detail), failure(turn) | {"event": "error"}]
+        yield [about | runs.rested(run, totals), failure(turn) | {"event": "error"}]
         return
     if turn.answer != sent and turn.status != "cancelled":
         yield [about | _more(sent, turn.answer)]
-    yield [about | {"event": "message_end", "metadata": _metadata(detail)}, about | runs.rested(detail)]
+    yield [about | {"event": "message_end", "metadata": _metadata(run, totals)}, about | runs.rested(run, totals)]
 
 
 def conversation(found: Conversation, workflow: Workflow) -> JsonObject:
@@ -93,9 +93,9 @@ def _about(turn: ChatTurn) -> JsonObject:
     return names | {"conversation_id": turn.conversation_id, "created_at": int(turn.at.timestamp())}
 
 
-def _metadata(detail: RunDetail) -> JsonObject:
+def _metadata(run: Run, totals: RunTotals) -> JsonObject:
     """Clients insist on prices, which Sayflow does not know."""
-    read, written = sum(step.input_tokens for step in detail.steps), sum(step.output_tokens for step in detail.steps)
+    read, written = totals.input_tokens, totals.output_tokens
     usage: JsonObject = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
-    usage |= {**dict.fromkeys(PRICES, "0"), "currency": "USD", "latency": runs.outcome(detail)["elapsed_time"]}
+    usage |= {**dict.fromkeys(PRICES, "0"), "currency": "USD", "latency": runs.outcome(run, totals)["elapsed_time"]}
     return {"usage": usage, "retriever_resources": []}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import cast
 
-from contract.runs import Run, RunDetail, StepRecord
+from contract.runs import Run, RunTotals, StepRecord
 from contract.shape import JsonObject
 from contract.workflow.model import Workflow
 
@@ -21,8 +21,7 @@ def envelope(run: Run, data: JsonObject, event: str | None = None) -> JsonObject
     return {**named, "task_id": run.run_id, "workflow_run_id": run.run_id, "data": data}
 
 
-def outcome(detail: RunDetail) -> JsonObject:
-    run = detail.run
+def outcome(run: Run, totals: RunTotals) -> JsonObject:
     return {
         "id": run.run_id,
         "workflow_id": run.workflow_id,
@@ -30,8 +29,8 @@ def outcome(detail: RunDetail) -> JsonObject:
         "outputs": run.outputs,
         "error": run.fault.message if run.fault else None,
         "elapsed_time": ((run.finished_at or run.started_at) - run.started_at).total_seconds(),
-        "total_tokens": sum(step.input_tokens + step.output_tokens for step in detail.steps),
-        "total_steps": sum(step.status != "skipped" for step in detail.steps),
+        "total_tokens": totals.input_tokens + totals.output_tokens,
+        "total_steps": totals.steps,
         "created_at": int(run.started_at.timestamp()),
         "finished_at": int(run.finished_at.timestamp()) if run.finished_at else None,
         **({"notes": [note.text for note in run.notes]} if run.notes else {}),
@@ -44,8 +43,8 @@ def started(run: Run) -> JsonObject:
     return envelope(run, data, "workflow_started")
 
 
-def rested(detail: RunDetail) -> JsonObject:
-    return envelope(detail.run, outcome(detail), "workflow_finished" if detail.run.finished_at else "workflow_paused")
+def rested(run: Run, totals: RunTotals) -> JsonObject:
+    return envelope(run, outcome(run, totals), "workflow_finished" if run.finished_at else "workflow_paused")
 
 
 def node_events(run: Run, workflow: Workflow, looks: Iterator[list[StepRecord]]) -> Iterator[list[JsonObject]]:

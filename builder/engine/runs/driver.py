@@ -68,13 +68,13 @@ class Driver:
             taking = self.recovery.resuming(stored, watch) if was_cut_off else nullcontext((stored, watch))
             try:
                 with taking as (stored, watch), self.live_steps.watching(run_id, watch) as noting:
-                    self.drive(stored, program, self._worlds.of_run(run, program.workflow), noting)
+                    run = self.drive(stored, program, self._worlds.of_run(run, program.workflow), noting)
             except Fenced:  # whoever has it now will count it
                 return self._records.run(run_id)
             except Stopped:
-                if self._records.run(run_id, whole=False).status != "cancelled":
+                if (run := self._records.find(run_id, values=stored.values).run).status != "cancelled":
                     raise
-            return meters.driven(self._records.find(run_id, values=stored.values).run)
+            return meters.driven(run)
 
     def follow(self, run_id: str, patience: float = 0) -> Run:
         """Drive a run, or watch whoever does, until it rests. Waits are sat out for `patience` seconds in all."""
@@ -120,8 +120,8 @@ class Driver:
         watch: Watch,
         example: Example | None = None,
         past: Past | None = None,
-    ) -> None:
-        """Raises Taken if another has the run, and Fenced if another takes it meanwhile."""
+    ) -> Run:
+        """Gives the run as it left it. Raises Taken if another has it, and Fenced if another takes it meanwhile."""
         run, me = stored.run, self._owners.me()
         has_begun = stored.token > 0
         if has_begun and stored.owner != me and not self._owners.is_gone(stored.owner):
@@ -169,7 +169,9 @@ class Driver:
                 ledger.commit(Ending(status, runner.outputs, steps_left=job.steps_left))
             raise
         saving = chatting.saving(run.run_id, program.workflow, ending, runner.names["vars"])
-        ledger.commit(ending, saving, job.new_items.end(ending.status))
+        rested = ledger.commit(ending, saving, job.new_items.end(ending.status))
+        assert rested is not None
+        return rested.applied_to(run)
 
 
 def _is_harmless_twice(program: Program) -> bool:

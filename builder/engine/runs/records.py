@@ -19,7 +19,7 @@ from builder.store.values import Values
 from contract import limits
 from contract.errors import NotFound
 from contract.files import file_value
-from contract.runs import Run, RunDetail, RunNote
+from contract.runs import Run, RunDetail, RunNote, RunTotals
 from contract.shape import Json, JsonObject
 from contract.workflow.model import Workflow
 
@@ -30,11 +30,16 @@ class Records:
         self.programs = Programs(secrets)
 
     def find_or_add(
-        self, new: StoredRun, workflow: Workflow, with_it: Callable[[Connection, Run], None] | None = None
+        self,
+        new: StoredRun,
+        workflow: Workflow,
+        with_it: Callable[[Connection, Run], None] | None = None,
+        *,
+        may_exist: bool = True,
     ) -> StoredRun:
         inputs = new.values.for_row(new.run.inputs, limits.VALUE_BYTES)  # before the write, which others wait for
         with self._db.write(only="" if with_it else "new runs") as connection:
-            stored = runs.find(connection, new.run.run_id)
+            stored = runs.find(connection, new.run.run_id) if may_exist else None
             if stored is None:
                 if not (new.run.is_test or new.run.run_id.startswith(notices.PREFIX)):
                     backlog.need_room(connection, self._queue_limit, new.run.workflow_id)
@@ -72,6 +77,10 @@ class Records:
             rows = run_steps.every(connection, run_id, stored.values)
         titles = {step.id: step.title for step in self.program(stored.workflow_hash).steps.values() if step.title}
         return RunDetail(run=stored.run, steps=[row.record(run_id, whole=whole) for row in rows], titles=titles)
+
+    def totals(self, run_id: str) -> RunTotals:
+        with self._db.read() as connection:
+            return run_steps.totals(connection, run_id)
 
     def list_runs(
         self,

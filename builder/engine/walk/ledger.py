@@ -95,14 +95,18 @@ class StoredLedger(Ledger):
                 self._announced.add((step, path))
                 self._send([StepEvent(step=step, path=list(path), status="running")])
 
-    def commit(self, ending: Ending | None = None, with_it: Change | None = None, items: Change | None = None) -> None:
-        """With an ending, the run is let go in the same transaction, and so are its `items`."""
+    def commit(
+        self, ending: Ending | None = None, with_it: Change | None = None, items: Change | None = None
+    ) -> Ending | None:
+        """With an ending, the run is let go in the same transaction, and so are its `items`. Gives it as stored."""
         with self._lock:
             with self._db.write(only="" if with_it else self._run_id) as connection:
-                if self._claim and not self._claim(connection):
-                    raise Fenced
-                if ending:
-                    is_ours = runs.release(connection, self._run_id, self._token, ending, self.values)
+                if ending:  # a run that was never claimed is let go under the token that it still has
+                    held = self._token - 1 if self._claim else self._token
+                    ending = runs.release(connection, self._run_id, held, ending, self.values)
+                    is_ours = ending is not None
+                elif self._claim:
+                    is_ours = self._claim(connection)
                 else:
                     is_ours = runs.holds(connection, self._run_id, self._token)
                 if not (is_ours and self._may_commit(connection)):
@@ -130,6 +134,7 @@ class StoredLedger(Ledger):
             self._position += len(committed)
             self._due = monotonic() + STRETCH_SECONDS
             self._send([_event(row) for row in committed if self._is_shown(row)])
+            return ending
 
     def _is_shown(self, row: StepRow) -> bool:
         if row.status == "running":

@@ -8,10 +8,10 @@ from builder.app import PATIENCE_SECONDS
 from builder.dify.service import chats
 from builder.dify.service.requests import Caller, ChatRequest, ConversationsRequest, MessagesRequest
 from builder.publishing.chats import Party, chat_of
-from builder.server.callers import PREFIX, answer, detail_of, keyed, stream
+from builder.server.callers import PREFIX, answer, keyed, stream
 from builder.server.exchange import app, body, query
 from contract.chat import ChatTurn, Said
-from contract.runs import RunDetail
+from contract.runs import Run, RunTotals
 from contract.workflow.model import Workflow
 
 routes = Blueprint("chat_service", __name__, url_prefix=PREFIX)
@@ -31,15 +31,15 @@ def say() -> Response:
     run_id = (turn := publishing.chats.say(party, workflow, said, version=version.number, once=once)).run_id
     run = sayflow.carry_on(run_id, wait=asked.response_mode == "blocking")
 
-    def at_rest() -> tuple[ChatTurn, RunDetail]:
-        return publishing.chats.turn(party, run_id), detail_of(sayflow, run)
+    def at_rest() -> tuple[ChatTurn, Run, RunTotals]:
+        return publishing.chats.turn(party, run_id), sayflow.engine.run(run_id), sayflow.engine.totals(run_id)
 
     if asked.response_mode == "streaming":
         looks = publishing.progress.follow(run_id, PATIENCE_SECONDS)
         so_far = partial(publishing.progress.reply, run_id)
         return stream(chats.events(turn, run, sayflow.engine.workflow_of(run_id), looks, so_far, at_rest))
-    turn, detail = at_rest()
-    return answer(chats.failure(turn), 400) if turn.status == "failed" else answer(chats.reply(turn, detail))
+    turn, run, totals = at_rest()
+    return answer(chats.failure(turn), 400) if turn.status == "failed" else answer(chats.reply(turn, run, totals))
 
 
 @routes.post("/chat-messages/<run_id>/stop")

@@ -13,7 +13,7 @@ from builder.dify.service import apps, runs
 from builder.dify.service.requests import ServiceRequest
 from builder.files.text import check_size
 from builder.publishing import describing
-from builder.server.callers import PREFIX, answer, detail_of, keyed, start, stream
+from builder.server.callers import PREFIX, answer, keyed, start, stream
 from builder.server.exchange import address, app, body
 from contract.errors import BadInput
 from contract.runs import LIVE, Run
@@ -28,16 +28,16 @@ def run() -> Response:
     asked = body(ServiceRequest)
     inputs = asked.inputs_for(app().publishing.live.version(workflow_id)[1]) if asked.files else asked.inputs
     begun = start(workflow_id, app().publishing.keys.with_uploads(workflow_id, inputs), "key")
-    app().carry_on(begun.run_id, wait=asked.response_mode == "blocking")
+    run = app().carry_on(begun.run_id, wait=asked.response_mode == "blocking")
     if asked.response_mode == "streaming":
         return stream(events(app(), begun))
-    return answer(runs.envelope(begun, runs.outcome(detail_of(app(), begun))))
+    return answer(runs.envelope(run, runs.outcome(run, app().engine.totals(run.run_id))))
 
 
 @routes.get("/workflows/run/<run_id>")
 def look(run_id: str) -> Response:
     found = app().publishing.live.run(keyed(), run_id)
-    return answer({**runs.outcome(detail_of(app(), found)), "inputs": json.dumps(found.inputs)})
+    return answer({**runs.outcome(found, app().engine.totals(run_id)), "inputs": json.dumps(found.inputs)})
 
 
 @routes.post("/workflows/tasks/<run_id>/stop")
@@ -88,4 +88,4 @@ def events(sayflow: App, begun: Run) -> Iterator[list[JsonObject]]:
     yield [runs.started(begun)]
     looks = sayflow.publishing.progress.follow(begun.run_id, PATIENCE_SECONDS)
     yield from runs.node_events(begun, sayflow.engine.workflow_of(begun.run_id), looks)
-    yield [runs.rested(detail_of(sayflow, begun))]
+    yield [runs.rested(sayflow.engine.run(begun.run_id), sayflow.engine.totals(begun.run_id))]

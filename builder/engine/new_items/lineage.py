@@ -13,7 +13,7 @@ from builder.engine.new_items.templates import Tracer, flattened
 from builder.store.run_steps import Path
 from contract.shape import Json, JsonObject, digest
 from contract.workflow.control_steps import ApprovalStep, MergeStep, OutputStep, SkillStep, VariablesStep
-from contract.workflow.data_steps import CodeStep, ComputeStep
+from contract.workflow.data_steps import ComputeStep
 from contract.workflow.references import templates
 from contract.workflow.steps import ForEachStep
 
@@ -137,10 +137,9 @@ class Lineage:
                     with suppress(StepError):
                         if evaluate(value, visit.scope) == outputs.get("value"):
                             return of_object({"value": tracer.trace(value)})
-            case CodeStep() | ApprovalStep():
-                inputs = list(step.inputs.values()) if isinstance(step, CodeStep) else [step.value]
+            case ApprovalStep():
                 with suppress(StepError):
-                    given = [(evaluate(value, visit.scope), tracer.trace(value)) for value in inputs]
+                    given = [(evaluate(step.value, visit.scope), tracer.trace(step.value))]
                     return of_object({name: recognised(outputs[name], given, Origin(reads)) for name in outputs})
         return None
 

@@ -13,6 +13,7 @@ from builder.engine.faults import StepError
 from builder.engine.new_items.templates import names_carried
 from builder.engine.program import Node, Program
 from builder.engine.skills import Skills
+from contract.workflow.base import FAILED
 from contract.workflow.control_steps import ApprovalStep, SkillStep, VariablesStep
 from contract.workflow.data_steps import ComputeStep, TableStep
 from contract.workflow.references import templates
@@ -36,12 +37,17 @@ class Place:
     ties: set[Tie] = field(default_factory=set)
     has_writes: bool = False  # it is a write, or holds one
     is_before_write: bool = False  # in a body that it shares with one
+    is_after_failure: bool = False  # only a step's `failed` way leads to it
     declines: set[str] = field(default_factory=set)  # the ways out by which a model or a person says not to write
     counts: set[str] = field(default_factory=set)  # the sources that this write reports on, as none carries their rows
 
     @property
     def writes(self) -> bool:
         return self.node.step.writes() and not isinstance(self.node.step, SkillStep)
+
+    @property
+    def reads_error(self) -> bool:
+        return any(reference.path[1:2] == ("error",) for reference in self.node.references)
 
     def sources(self, how: str = "carries") -> set[str]:
         return {source for tie, source in self.ties if tie == how}
@@ -95,6 +101,9 @@ class Plan:
             step, name = node.step, prefix + node.step.id
             is_first_look = name not in self.places
             place = self.places.setdefault(name, Place(node, len(self.places), bodies))
+            place.is_after_failure = bool(node.edges) and all(
+                way == FAILED or self.places[prefix + source].is_after_failure for source, way in node.edges
+            )
             before = {tie for source, _ in node.edges for tie in steered[source]}
             place.ties |= self._read(node, prefix) | before | {tie for tie in around if tie[0] != "judged"}
             if isinstance(step, TableStep) and any(isinstance(each, OnlyNew) for each in step.operations):

@@ -18,14 +18,17 @@ from builder.engine.new_items.lineage import ENDED, Item, Lineage
 from builder.engine.new_items.memory import Change, Keys, Memory
 from builder.engine.new_items.origins import NONE, Items, Origin, from_json, to_json
 from builder.engine.new_items.plan import Place, Plan
+from builder.engine.outside.messages import GATEWAY_FAILURES, TURNED_AWAY
 from builder.files.notes import note
 from builder.store.run_steps import Path, StepRow
 from builder.store.seen import State
 from contract.runs import LIVE, RunStatus
+from contract.shape import Json
 from contract.wording import count
 from contract.workflow.control_steps import SkillStep
+from contract.workflow.outside_steps import HttpStep
 from contract.workflow.problems import Fault
-from contract.workflow.steps import ForEachStep
+from contract.workflow.steps import ForEachStep, Step
 
 if TYPE_CHECKING:
     from builder.engine.walk.visit import Visit
@@ -40,6 +43,7 @@ class Use:
     writes: bool = False
     label: str = ""  # under which the write is remembered for an item that is not done with it
     is_shared: bool = False
+    is_refused: bool = False  # by a status that the step accepts
     origin: Origin | None = None
     claimed: dict[int, str] = field(default_factory=dict)
 
@@ -54,6 +58,7 @@ class Use:
             "writes": self.writes,
             "label": self.label,
             "is_shared": self.is_shared,
+            "is_refused": self.is_refused,
             "claimed": self.claimed,
         }
         kept: dict[str, Any] = {name: value for name, value in fields.items() if value}
@@ -133,6 +138,9 @@ class Tracker:
             use.claimed, use.origin = claimed, result.origin
             if use.origin is None:
                 use.origin = self.lineage.of_outputs(visit, result.outputs, use.reads)
+            use.is_refused = use.writes and _is_refusal(visit.node.step, result.outputs.get("status"))
+        elif not use.around:
+            use.origin = NONE  # neither its error nor its default holds the rows
         return use.dump()
 
     def add(self, row: StepRow) -> Change | None:
@@ -143,7 +151,7 @@ class Tracker:
         if use.writes and (others := use.items - done - self.lost):
             is_unsure = row.status in ("running", "held") or row.sequel.unsure
             changes.append(self._marking(others, "sending" if is_unsure else "claimed"))
-            if row.status == "succeeded" and use.label:
+            if row.status == "succeeded" and use.label and not use.is_refused:
                 keys = self._keys([min(others)] if use.is_shared else others)
                 changes.append(partial(self._memory.add_write, keys=keys, label=use.label, row=row))
         return _together([*changes, *([self._marking(done, "done")] if done else [])])
@@ -164,14 +172,16 @@ class Tracker:
         owner, place = self._plan.owner(row.step)
         origin = Origin(use.reads) if use.origin is None else use.origin
         self._failed.subtract(self._failures.pop((row.step, row.path), ()))
-        if row.status == "failed" and (failed := _failed_by(row, use, place, owner == row.step)):
+        has_failed = row.status == "failed" or use.is_refused
+        if has_failed and (failed := _failed_by(row, use, place, owner == row.step)):
             self._failures[row.step, row.path] = failed
             self._failed.update(failed)
         if origin.items or use.origin:
             self.lineage.origins[row.step, row.path] = origin
-        if row.status != "succeeded":
+        if row.status != "succeeded" or use.is_refused:
             return
-        if use.writes or (owner == row.step and row.handle in place.declines):
+        is_alert = place.is_after_failure and (place.reads_error or not use.reads)
+        if (use.writes and not is_alert) or (owner == row.step and row.handle in place.declines):
             for item in use.items - self.lost:
                 self._written[self._items[item].source].add(item)
         if self._plan.outputs or self._plan.users or owner != row.step:
@@ -215,10 +225,17 @@ def _is_over(row: StepRow) -> bool:
     return row.status in ("succeeded", "skipped") or (row.status == "failed" and row.sequel.due is None)
 
 
+def _is_refusal(step: Step, status: Json) -> bool:
+    """A status that the step lists, such as 409, is taken to say that the work is done already."""
+    if not (isinstance(step, HttpStep) and isinstance(status, int)) or status in GATEWAY_FAILURES:
+        return False
+    return status >= 500 or status in TURNED_AWAY or (status >= 400 and step.accept == "any")
+
+
 def _failed_by(row: StepRow, use: Use, place: Place, is_step: bool) -> Items:
     """The items that a failure leaves with a write unmade."""
     if use.writes:
-        return use.reads if row.sequel.handled else use.items
+        return use.reads if row.sequel.handled or use.is_refused else use.items
     if is_step and place.has_writes:
         return use.items
     return use.around if is_step and place.is_before_write and not row.sequel.handled else NONE.items

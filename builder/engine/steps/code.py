@@ -1,4 +1,5 @@
 from datetime import datetime
+from functools import partial
 
 from builder.engine.context import Context, Result
 from builder.engine.faults import StepError, in_field
@@ -17,6 +18,17 @@ def run(step: CodeStep, context: Context) -> Result:
     for name, value in step.inputs.items():
         with in_field(f"inputs.{name}"):
             inputs[name] = evaluate(value, context.scope)
+    outputs = _call(step, context, inputs)
+    if not context.new_items.carries(context, step.inputs):
+        return Result(outputs)
+    from builder.engine.new_items.code_results import origin_of
+
+    tracer = context.new_items.tracer(context)
+    origins = {name: tracer.trace(value) for name, value in step.inputs.items()} | {"": tracer.trace(step.definitions)}
+    return Result(outputs, origin=origin_of(outputs, inputs, origins, partial(_call, step, context)))
+
+
+def _call(step: CodeStep, context: Context, inputs: JsonObject) -> JsonObject:
     now = datetime.fromisoformat(str(context.scope["now"]))
     returned = context.world.sandbox.call_main(step.code, inputs, now, _definitions(step, context))
 
@@ -34,7 +46,7 @@ def run(step: CodeStep, context: Context) -> Result:
         message = f"main returned '{extra[0]}', which is not among the step's outputs ({declared})."
         raise StepError("code_error", message, field="outputs", name=extra[0])
     types = {name: type for name, type in step.types.items() if not (step.lenient and type == "boolean")}  # any truth
-    return Result({name: _as_declared(name, value, types.get(name)) for name, value in returned.items()})
+    return {name: _as_declared(name, value, types.get(name)) for name, value in returned.items()}
 
 
 def _as_declared(name: str, value: Json, wanted: str | None) -> Json:

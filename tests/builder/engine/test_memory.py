@@ -188,6 +188,31 @@ USES = {
     ),
     "reshaped": ([fresh(RENAMED, FIRST), each("fresh.rows", send("each.item.n"))], ONE_A_RUN),
     "reshaped by code": ([fresh(), code("[{'id': r['id'], 'x': 1} for r in rows[:1]]"), each("code.rows")], ONE_A_RUN),
+    "renamed by code": (
+        [
+            fresh(),
+            code("[{'fields': {'n': r['id']}} for r in rows[:1]]"),
+            each("code.rows", send("each.item.fields.n")),
+        ],
+        ONE_A_RUN,
+    ),
+    "worded by code": (
+        [fresh(), code("['n %d' % r['id'] for r in rows]"), each("code.rows[:1]", send("each.item[-1]"))],
+        ONE_A_RUN,
+    ),
+    "digest by code": (
+        [fresh(), code("'-'.join(str(r['id']) for r in rows[:2])"), *if_any(send("code.rows"))],
+        ["1-2", "3", ""],
+    ),
+    "counted beside by code": (
+        [
+            fresh(),
+            code("rows[:1], 'left': len(rows) - 1") | {"outputs": ["rows", "left"]},
+            *if_any(digest("code.rows", body="and {{ code.left }} more")),
+        ],
+        ONE_A_RUN,
+    ),
+    "counted by code, to what is also an id": ([fresh(), code("len(rows)"), *if_any(send("code.rows"))], ["3", ""]),
     "appended": (
         [fresh(), table("t", [], {"op": "append", "other": "{{ fresh.rows }}"}, FIRST), each("t.rows")],
         ONE_A_RUN,
@@ -244,6 +269,8 @@ def test_each_row_is_sent_once_however_it_is_used(app, feed, use):
 
 TWO_WRITES = send(), send("send.json.at", id="tell", to="told")
 SUMMARY = post("sum", URL + "/sum{{ each.results | join('-') }}")
+LOOK_UP = get("look", URL + "/r{{ each.item.id }}", on_error="branch")
+ALERT = {"after": ["look.failed"], "body": "{{ look.error }}"}
 FAILURES = {
     "skipped": ([fresh(), each(on_item_error="skip")], "2", ["1 2 3", "2", "2", ""]),
     "null": ([fresh(), each(on_item_error="keep_null")], "2", ["1 2 3", "2", "2", ""]),
@@ -253,6 +280,32 @@ FAILURES = {
         [fresh(), each("fresh.rows", send(on_error="branch"), send(id="warn", to="w", after=["send.failed"]))],
         "2",
         ["1 2 w2 3", "2", "2", ""],
+    ),
+    "any status accepted": ([fresh(), each("fresh.rows", send(accept="any"))], "2", ["1 2 3", "2", "2", ""]),
+    "its status accepted": ([fresh(), each("fresh.rows", send(accept=[400]))], "2", ["1 2 3", "", "", ""]),
+    "alert for a row": (
+        [fresh(), each("fresh.rows", LOOK_UP, send(), send(id="warn", to="w", **ALERT))],
+        "r2",
+        ["1 w2 3", "", "2", ""],
+    ),
+    "stand-in for a row": (
+        [fresh(), each("fresh.rows", LOOK_UP, send(), send(id="plain", to="p", after=["look.failed"]))],
+        "r2",
+        ["1 p2 3", "", "", ""],
+    ),
+    "alert for a digest": (
+        [fresh(), *if_any(LOOK_UP | {"url": URL + "/r{{ fresh.rows[-1].id }}"}), digest(), send("'w'", "w", **ALERT)],
+        "r3",
+        ["w", "w", "1-2-3", ""],
+    ),
+    "default for a digest": (
+        [
+            fresh(),
+            *if_any(get("look", URL + "/r{{ fresh.rows | join('', attribute='id') }}", on_error={"default": {}})),
+            send("look.status or 'none'"),
+        ],
+        "r123",
+        ["none", "none", "200", ""],
     ),
     "unrelated step": ([fresh(), each(), send("'x'", id="ping", on_error="branch")], "x", ["1 2 3 x", "x", "x", "x"]),
     "unrelated end": ([fresh(), *if_any(digest()), send("'x'", id="ping")], "x", ["1-2-3 x", "", "", ""]),

@@ -8,9 +8,12 @@ KNOWN = re.compile(
     r"sk-(?=[\w-]*\d)[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|sf_[\w-]{40,}"  # model providers, Stripe, Sayflow
     r"|xox[abeprs]-[\w-]{16,}|gh[oprsu]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|hf_[A-Za-z0-9]{30,}"
     r"|pat[A-Za-z0-9]{14}\.[0-9a-f]{40,}|AIza[\w-]{35}|SG\.[\w-]{16,}\.[\w-]{16,}"  # Airtable, Google, SendGrid
+    r"|(?:ntn_|shpat_|gsk_|xai-|pplx-|npm_|whsec_|lin_api_)(?=[A-Za-z]*\d)[A-Za-z0-9]{30,}"
     r"|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"  # a JSON web token
     r"|(?<!\d)\d{6,12}:[\w-]{34,}"  # Telegram
-    r"|(?<=hooks\.slack\.com/services/)\w+/\w+/\w+|(?<=discord\.com/api/webhooks/)\d+/[\w-]+",
+    r"|(?<=hooks\.slack\.com/services/)\w+/\w+/\w+|(?<=discord\.com/api/webhooks/)\d+/[\w-]+"
+    r"|(?<=\.office\.com/webhookb2/)[\w@/-]{30,}|(?<=hooks\.zapier\.com/hooks/catch/)\d+/\w+"  # Teams, Zapier
+    r"|(?:(?<=hook\.\w\w\d\.make\.com/)|(?<=/with/key/))[\w-]{16,}",  # Make, IFTTT
     re.ASCII,
 )
 PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]+-----END [A-Z ]*PRIVATE KEY-----")
@@ -34,6 +37,7 @@ STAND_IN = re.compile(r"x{4}|\*{3}|\.{3}|your[_ -]|^<.*>$|[^\x00-\x7f]", re.IGNO
 HINT = re.compile(  # in lower case, a part of all that the patterns above find; it is far quicker to look for
     r"key|token|secret|passw|bearer|basic|authoriz|cookie|appid|://|hooks|:[\w-]{34}"
     r"|sk-|k_live|k_test|sf_|xox|gh[oprsu]_|github_pat|glpat|hf_|pat\w{14}\.|aiza|sg\.|eyj"
+    r"|ntn_|shpat_|gsk_|xai-|pplx-|npm_|whsec_|lin_api_"
 )
 MARK = re.compile(r"\[secret ([^\]]+)\]")
 MOVED = "workflow."  # begins the name of a secret that was typed into a workflow, whose steps may still use it

@@ -63,7 +63,7 @@ class Program:
     def reaching_outside(self) -> set[str]:
         """The steps that do, or may through their body or a skill."""
         inner = {node.step.id: descend([node]) for node in descend(self.nodes)}
-        return {name for name, nodes in inner.items() if any(n.reaches_outside or n.step.skills() for n in nodes)}
+        return {name for name, nodes in inner.items() if any(map(_may_reach_outside, nodes))}
 
     @cached_property
     def leading_to_outputs(self) -> set[str]:
@@ -140,6 +140,10 @@ def node_of(step: Step) -> Node:
         body_sets_values=sets_values,
         keeps_order=step.writes() or isinstance(step, VariablesStep) or sets_values or any(n.keeps_order for n in body),
     )
+
+
+def _may_reach_outside(node: Node) -> bool:
+    return node.reaches_outside or bool(node.step.skills() or (isinstance(node.step, WaitStep) and node.step.url))
 
 
 def _only_tells(step: Step) -> bool:

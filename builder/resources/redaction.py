@@ -55,7 +55,9 @@ class Redactor:
     def _text(self, text: str, path: Path) -> str:
         if path[-1:] == (BYTES,):  # a file's bytes: a mark among their base64 would damage it
             with suppress(ValueError):
-                text = b64encode(self._text(b64decode(text).decode("latin-1"), ()).encode("latin-1")).decode()
+                data = b64decode(text)
+                if not (b"\0" in data or data.startswith(b"%PDF-")):  # only text outlives a change
+                    text = b64encode(self._text(data.decode("latin-1"), ()).encode("latin-1")).decode()
             return text
         if any(form in text for form in self._marks):
             text = replaced(text, self._marks)

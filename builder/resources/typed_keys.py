@@ -12,16 +12,28 @@ from typing import NamedTuple, TypeVar
 from builder.resources.redaction import Path, replaced, with_texts
 from builder.resources.secrets import Secrets
 from contract.files import BYTES
-from contract.keys import ASSIGNED, IN_QUERY, MARK, MOVED, SCHEME, SECRET_NAME, WORDS, could_be_data, keys_in, mark
+from contract.keys import MARK, MOVED, SCHEME, SECRET_NAME, WORDS, could_be_data, keys_in, mark
 from contract.workflow.references import TAG
 from contract.workflow.templates import is_template
 
 T = TypeVar("T")
 SENT = {"headers", "query", "body", "arguments", "parameters", "variables", "set", "inputs"}
-BLANK = re.compile(r"<.*>|your[_ -].*|bearer|basic", re.IGNORECASE)
-NO_KEY = re.compile(r"page|next|cursor|sync|continuation|idempotency", re.IGNORECASE)
-VAGUE = ("key", "appid")
-KEY_HEADER = re.compile(r"(?:auth|authentication|[_-]key)$", re.IGNORECASE)
+BLANK = re.compile(r"<.*>|your[_ -].*|bearer|basic|true|false|yes|no|none|null|[01]|fetch|no-check", re.IGNORECASE)
+NO_KEY = re.compile(
+    r"(?:page|pagination|next|cursor|sync|skip|delta|continuation|idempotency)[_-]?(?:token|key)$"
+    r"|(?:partition|cache|public|object|file|sheet|row|record|order|project|dedup)[_-]key$",
+    re.IGNORECASE,
+)
+VAGUE = re.compile(r"(?:.*[_-])?(?:key|auth|pass|sig|signature)|appid", re.IGNORECASE)  # a key only if it looks so
+KEY_HEADER = re.compile(r"(?:auth|authentication|^x-key|(?:admin|client|functions|license|master)-key)$", re.IGNORECASE)
+ANY_TOKEN = re.compile(r"(?!.*(?:access|auth|api|bearer|bot|refresh|secret|private|verif)).*token", re.IGNORECASE)
+TOKEN_NAME = re.compile(r"[A-Za-z]{1,12}|0x[0-9A-Fa-f]{40}")  # of a coin, or of a kind of word
+RANDOM = re.compile(r"(?<![\w-])(?=[\w-]*\d)[\w-]{16,}", re.ASCII)
+FILE_NAME = re.compile(r".*\.[a-z]{2,4}")
+FIELDS = re.compile(  # of a query, a form, XML and JSON that are written as text
+    r"""(?:^|[?&])([\w.-]{1,60})=([^&#\s{}<>"']+)(?=[&#]|$)|<([\w:]{1,60})>([^\s<{}]+)</"""
+    r"""|\b([\w-]{1,60})\\?["']?\s*[:=]\s*\\?["'](?:Bearer |Basic )?([^\s"'\\{}]+)\\?["']"""
+)
 URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/@{}<>$]+)@")
 CODE = ("code", "definitions", "statement")
 LITERAL = re.compile(r"""(?s:("{3}|'{3}).*?\1)|(["'])(?:\\.|(?!\2).)*+\2|#.*""")
@@ -75,7 +87,7 @@ def _in_text(text: str, path: Path) -> Iterator[Found]:
     is_data = "examples" in path
     if whole := _whole(text, name, path):
         yield whole
-    elif len(text) >= 8 and name != "pattern" and (keys := keys_in(text)):
+    elif len(text) >= 8 and name != "pattern" and (keys := keys_in(text) + _among_other_text(text, name, path)):
         names = "" if is_data else LITERAL.sub(" ", text if name in CODE else " ".join(TAG.findall(text)))
         for key in keys:
             if not (
@@ -83,38 +95,58 @@ def _in_text(text: str, path: Path) -> Iterator[Found]:
             ):  # as in `token = base64.b64encode(...)`
                 yield Found(key, "key", (text.find(key), text.find(key) + len(key)))
     if not is_data and name in ("url", "body"):
-        for found in ASSIGNED.finditer(text):
-            if not (NO_KEY.search(text[: found.start()][-12:]) or BLANK.fullmatch(found[1])):
-                yield Found(found[1], "key", found.span(1))
         for found in URL_PASSWORD.finditer(text):
             yield Found(found[1], "password", found.span(1))
-        for found in IN_QUERY.finditer(text):
-            if not (found[1].lower() in VAGUE or NO_KEY.search(found[1]) or BLANK.fullmatch(found[2])):
-                yield Found(found[2], found[1], found.span(2))
+        for found in FIELDS.finditer(text):
+            at = found.lastindex or 0
+            field = found[at - 1].rpartition(":")[2]
+            if _whole(found[at], field, ("query" if name == "url" else name, field)):
+                yield Found(found[at], field, found.span(at))
+
+
+def _among_other_text(text: str, name: str, path: Path) -> list[str]:
+    """In a header that is more than its key, such as several cookies or a template."""
+    if path[-2:-1] != ("headers",) or not _is_named_a_key(name, is_header=True):
+        return []
+    return [key for key in RANDOM.findall(MARK.sub(" ", text)) if not WORDS.fullmatch(key)]
 
 
 def _whole(text: str, name: str, path: Path) -> Found | None:
     """A setting that is a key, perhaps after a word such as Bearer."""
-    is_header = path[-2:-1] == ("headers",) and "examples" not in path
-    if not _names_a_key(name, is_header):
+    is_data, within = "examples" in path, path[-2] if path[1:] else ""
+    is_header = within == "headers" and not is_data
+    is_named = _is_named_a_key(name, is_header)
+    if not (is_named or _may_name_a_key(name, within == "query")):
         return None
     scheme = SCHEME.match(text.lstrip())
     key = text.strip()[scheme.end() if scheme else 0 :]
     if not key or is_template(text) or MARK.search(text) or BLANK.fullmatch(key):
         return None
     is_random = len(key) >= 16 and any(map(str.isdigit, key)) and not WORDS.fullmatch(key)
-    if name.lower() in VAGUE and not is_header:
-        is_key = is_random and "examples" not in path and path[-2:-1] in (("query",), ("variables",))
+    if not is_header and ANY_TOKEN.fullmatch(name) and TOKEN_NAME.fullmatch(key):
+        is_key = False
+    elif is_named:
+        is_key = is_random or (not is_data and not SENT.isdisjoint(path[:-1]))
+    elif is_data:  # in rows, such a field is an id
+        is_key = is_random and within == "inputs" and name.lower() != "key"
+    elif name.lower() == "key" and within not in ("query", "variables", "headers"):
+        is_key = is_random and key.lower() != key != key.upper() and not FILE_NAME.fullmatch(key)
     else:
-        is_key = is_random or ("examples" not in path and not SENT.isdisjoint(path[:-1]))
+        is_key = is_random and not FILE_NAME.fullmatch(key)
     if is_key and (is_header or not re.search(r"\s", key)):
         return Found(key, name, (text.rfind(key), text.rfind(key) + len(key)))
     return None
 
 
 @lru_cache(maxsize=1024)
-def _names_a_key(name: str, is_header: bool) -> bool:
-    return bool(SECRET_NAME.fullmatch(name) or (is_header and KEY_HEADER.search(name))) and not NO_KEY.search(name)
+def _is_named_a_key(name: str, is_header: bool) -> bool:
+    is_named = SECRET_NAME.fullmatch(name) or (is_header and KEY_HEADER.search(name))
+    return bool(is_named) and name.lower() not in ("key", "appid") and not NO_KEY.search(name)
+
+
+@lru_cache(maxsize=1024)
+def _may_name_a_key(name: str, is_query: bool) -> bool:
+    return bool(VAGUE.fullmatch(name) or (is_query and name == "code")) and not NO_KEY.search(name)
 
 
 def _marked(value: T, names: dict[str, str]) -> T:

@@ -55,7 +55,8 @@ def _publish_at(remote: "Remote", workflow: "Workflow", waive: str | None) -> En
     changed = not (live and live[0].workflow_hash == workflow.hash())
     if changed:
         talk = RemoteConversation(remote, workflow_id)
-        _replace_and_publish(talk, workflow, waive)
+        changed = _replace_and_publish(talk, workflow, waive, live[0].workflow_hash if live else None)
+    if changed:
         workflow_id = talk.session.workflow_id
         live, key = [version for version in remote.versions(workflow_id) if version.live], remote.first_key(workflow_id)
     lines = [
@@ -65,17 +66,25 @@ def _publish_at(remote: "Remote", workflow: "Workflow", waive: str | None) -> En
     return Ending({"workflow_id": workflow_id, "version": live[0].number, "api_key": key}, lambda: show(*lines))
 
 
-def _replace_and_publish(talk: "Conversation", workflow: "Workflow", waive: str | None) -> None:
+def _replace_and_publish(
+    talk: "Conversation", workflow: "Workflow", waive: str | None, live: str | None = None
+) -> bool:
+    """False if it has the hash `live` once its keys are moved, which only the server can tell."""
     from contract.errors import BadInput
 
     before = talk.draft()
     talk.act("open_workflow", workflow=workflow)
+    if talk.draft().workflow.hash() == live:
+        if talk.draft().revision != before.revision:
+            talk.act("restore", revision=before.revision)
+        return False
     try:
         _pass_the_gate(talk, talk.draft().workflow, waive)  # in which a server may have moved a key
     except BadInput:
         if before.revision and not _awaits_approval(talk):  # the draft may hold work from the page
             talk.act("restore", revision=before.revision)
         raise
+    return True
 
 
 def _save_as_skill(talk: "Conversation", workflow: "Workflow", version: int) -> int:

@@ -6,22 +6,27 @@ One that the workflow reads travels between steps encrypted, and is decrypted in
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 from urllib.parse import quote
 
 from builder.engine.faults import StepError
 from builder.engine.outside.messages import Request
+from builder.resources.redaction import replaced
 from builder.resources.secrets import Secrets
 from contract.errors import Unavailable
+from contract.keys import could_be_data
 
+T = TypeVar("T")
 HIDDEN = "[hidden]"
 SEALED = re.compile(rb"sealed_([0-9a-f]{200,})_")  # one word, so that it comes whole through patterns and escaping
+BASE64_ESCAPE = re.compile(r"(%2B|%2F|%3D)", re.IGNORECASE)
 CREDENTIAL = re.compile(
     r"(^|[-_])(cookie2?|auth|authorization|authentication(-info)?|jwt|secret|password|(auth|access)?token"
     r"|session([-_]?id)?|(api|access|auth|secret|session|subscription)[-_]?key)$",
     re.IGNORECASE,
 )
-PAGING = re.compile(r"page|next|continu|cursor|sync", re.IGNORECASE)
+NO_CREDENTIAL = re.compile(r"page|next|continu|cursor|sync|limit|total|require", re.IGNORECASE)
 # By header, what stays readable (group 1) before each part that does not (group 2).
 SET_COOKIE = re.compile(r'((?:^|, )[^=;,\s]+\s*=\s*"?|^(?![^;]*=))(.*?)(?="?(?:;|, [^=;,\s]+=|$))')
 PARTS = {"set-cookie": SET_COOKIE, "set-cookie2": SET_COOKIE, "cookie": re.compile(r"((?:^|;)[^=;]*=|^)([^;]*)")}
@@ -29,7 +34,7 @@ AFTER_SCHEME = re.compile(r"^((?:Bearer|Basic|Token) |)(.*)", re.IGNORECASE)
 
 
 def is_credential(header: str) -> bool:
-    return bool(CREDENTIAL.search(header)) and not PAGING.search(header)
+    return bool(CREDENTIAL.search(header)) and not NO_CREDENTIAL.search(header)
 
 
 def concealed(header: str, value: str, conceal: Callable[[str], str]) -> str:
@@ -44,8 +49,14 @@ class Sealer:
     secrets: Secrets
     run_id: str
     service: str  # the connection or the host that the step speaks to
+    _sent: dict[str, str] = field(default_factory=dict)  # the sealed words of the values that were opened
 
     def seal(self, value: str) -> str:
+        """The escapes of base64 stay outside, since a cookie is often decoded before it is sent as a header."""
+        parts = BASE64_ESCAPE.split(value)
+        return "".join(part if at % 2 or not part else self._sealed(part) for at, part in enumerate(parts))
+
+    def _sealed(self, value: str) -> str:
         return f"sealed_{self.secrets.seal(json.dumps([value, self.run_id, self.service])).hex()}_"
 
     def unsealed(self, request: Request) -> Request:
@@ -60,6 +71,10 @@ class Sealer:
             body=put_in(request.body, _in_json if "json" in kind else _in_url if "urlencoded" in kind else str),
         )
 
+    def resealed(self, reply: T) -> T:
+        """A service may repeat what it was sent."""
+        return replaced(reply, self._sent) if self._sent else reply
+
     def _open(self, digits: bytes) -> str:
         try:
             value, run_id, service = json.loads(self.secrets.unseal(bytes.fromhex(digits.decode())))
@@ -68,6 +83,8 @@ class Sealer:
             raise StepError("unavailable", message) from None
         if run_id != self.run_id and service != self.service:
             raise StepError("refused_host", f"A cookie or token that another run got is sent only to {service}.")
+        if not could_be_data(value):
+            self._sent[value] = f"sealed_{digits.decode()}_"
         return str(value)
 
 

@@ -20,6 +20,7 @@ from contract.files import NAME, TEXT, file_value
 from contract.workflow.examples import Reply
 
 BINARY = re.compile(rb"\A%PDF-|[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")  # as a browser tells, by a body's first bytes
+SURELY_BINARY = re.compile(rb"\A%PDF-|\0[^\0]")  # whatever charset it is labelled with; text may be padded with zeros
 SNIFFED_BYTES = 1445
 UTF8 = re.compile(rb"[\xc2-\xf4][\x80-\xbf]")
 BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -54,7 +55,7 @@ def _encoding(label: str) -> str | None:
 
 def _text(body: bytes, encoding: str | None) -> str:
     has_mark = body.startswith(BYTE_ORDER_MARKS)
-    if not (has_mark or (encoding or "").startswith("utf-16")) and encoding and BINARY.search(body, 0, SNIFFED_BYTES):
+    if encoding and not (has_mark or encoding.startswith("utf-16")) and SURELY_BINARY.search(body, 0, SNIFFED_BYTES):
         return ""
     if has_mark or not encoding:
         try:

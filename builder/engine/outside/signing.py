@@ -3,7 +3,7 @@
 import re
 from base64 import b64encode
 from dataclasses import replace
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from builder.engine.faults import StepError
 from builder.engine.outside.messages import Request, checked_url
@@ -32,7 +32,10 @@ def signed(request: Request, opened: Opened[HttpConnection]) -> Request:
     elif settings.auth == "header":
         headers[settings.key_name.lower()] = f"{settings.key_prefix} {key}".lstrip()
     elif settings.auth == "query":
-        url += ("&" if "?" in url else "?") + urlencode({settings.key_name: key})
+        # A link to the next page comes with the key's mark, and the service may read only the first of the two.
+        address, _, query = url.partition("?")
+        own = [pair for pair in query.split("&") if pair and unquote(pair.partition("=")[0]) != settings.key_name]
+        url = f"{address}?{'&'.join([*own, urlencode({settings.key_name: key})])}"
     return replace(request, url=url, headers=headers, home="" if settings.guarded else base, credential=key)
 
 

@@ -61,6 +61,7 @@ def run(step: HttpStep, context: Context) -> Result:
         why = f"{step.connection} is not connected or the test is offline" if step.connection else "The test is offline"
         message = f"{why}, and no reply is pinned for {request.key}."
         return Result({}, source=source, exchange=exchange, fault=Fault(code="unavailable", message=message))
+    reply = sealer.resealed(reply | {"headers": {}}) | {"headers": reply["headers"]}
     status, fault = reply["status"], None
     if not ((200 <= status < 300 and not declined) or step.accept == "any" or status in step.accept):
         text = context.redact(reply["text"])  # a key that is cut would not be found
@@ -87,7 +88,7 @@ def _outputs(reply: Reply, sealer: Sealer | None, context: Context) -> JsonObjec
         outputs["headers"] = {
             name: concealed(name, value, sealer.seal if context.is_read("headers", name) else lambda _: HIDDEN)
             if is_credential(name)
-            else value
+            else sealer.resealed(value)
             for name, value in reply["headers"].items()
         }
     if is_binary(reply):

@@ -2,16 +2,22 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
+from urllib.parse import urlsplit
 
 from builder.engine.context import Result
 from builder.engine.faults import StepError
+from builder.engine.language.expressions import render
 from builder.engine.outside.access import redacted
+from builder.engine.program import within
+from builder.engine.step_secrets import Use
 from builder.resources.redaction import ASSIGNS, Redactor, encodings, replaced
 from contract.keys import SECRET_NAME, could_be_data, mark
 from contract.shape import JsonObject
-from contract.workflow.control_steps import SkillStep
+from contract.workflow.control_steps import SkillStep, VariablesStep
+from contract.workflow.data_steps import ComputeStep, TemplateStep
 from contract.workflow.examples import Reply
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.steps import BodyStep
@@ -22,7 +28,7 @@ if TYPE_CHECKING:
 
 def with_secrets(visit: "Visit", call: Callable[["Visit"], Result]) -> Result:
     node, step = visit.node, visit.node.step
-    use = visit.runner.secrets_by_step.get(step.id)
+    use = visit.runner.secrets_by_step.get(step.id) or _use_in_link(visit)
     if not use or isinstance(step, BodyStep | SkillStep):  # these only hand marks on
         return call(visit)
     try:
@@ -44,7 +50,32 @@ def with_secrets(visit: "Visit", call: Callable[["Visit"], Result]) -> Result:
         result = call(filled)
     finally:
         visit.has_nested = filled.has_nested
-    return _with_marks(result, filled, values)
+    result = _with_marks(result, filled, values)
+    if isinstance(step, ComputeStep | TemplateStep | VariablesStep) and any(map(could_be_data, values.values())):
+        marked = call(
+            visit
+        )  # a search would not tell such a password from data, but its mark may pass straight through
+        if replaced(marked.outputs, forms) == replaced(result.outputs, forms):
+            return replace(result, outputs=marked.outputs)
+    return result
+
+
+def _use_in_link(visit: "Visit") -> Use | None:
+    """A link to the next page may hold the key, which goes back to the host that it was first sent to."""
+    step, uses = visit.node.step, visit.runner.secrets_by_step
+    if not (uses and isinstance(step, HttpStep) and step.url.startswith("{{")):
+        return None
+    with suppress(StepError, ValueError):
+        host = urlsplit(render(step.url, visit.scope).strip())[:2]
+        names = {
+            name
+            for other in visit.runner.program.steps.values()
+            if isinstance(other, HttpStep) and other.id in uses and host[1] and urlsplit(other.url)[:2] == host
+            for name in uses[other.id].names
+        }
+        reads = {read.path[:2] for read in within(visit.node.references, "url") if read.path[0] != "inputs"}
+        return Use(names, reads) if names else None
+    return None
 
 
 def _forms(values: Mapping[str, str]) -> dict[str, str]:

@@ -49,6 +49,19 @@ def test_a_file_goes_to_a_server_and_canvas_edits_come_back(app, address, tmp_pa
     assert not (tmp_path / "laptop").exists()
 
 
+def test_a_file_that_holds_a_key_is_seen_to_be_live_until_its_key_changes(app, address, tmp_path, monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "*")
+    file = tmp_path / "multiply.yaml"
+    file.write_text(f"{FILE}variables: {{password: sunshine}}\n")
+    workflow_id = sayflow("publish", file, "--server", address, "--json").json["workflow_id"]
+    chat = Chat(app, workflow_id).open(app.draft(workflow_id).workflow.model_dump(mode="json"))
+    edited = chat.edit(retitle("out", "Hand it over")).draft
+    assert "was already live" in sayflow("publish", file, "--server", address).out
+    assert app.draft(workflow_id).workflow == edited.workflow
+    file.write_text(f"{FILE}variables: {{password: moonshine}}\n")
+    assert sayflow("publish", file, "--server", address, "--json").json["version"] == 2
+
+
 def test_an_added_step_adds_only_its_own_lines():
     added = FILE.replace("steps:\n", "steps:\n  - id: first\n    kind: template\n    text: hi\n")
     assert rewritten(FILE, load_workflow(added, "")) == added

@@ -5,7 +5,7 @@ import pytest
 from contract.models import ModelForm
 from contract.workflow.problems import NO_CAUSE
 from tests.support.chat import Chat
-from tests.support.flows import flow, for_each, get, output, post, step
+from tests.support.flows import flow, for_each, get, output, post, step, wait
 from tests.support.publishing import eventually
 from tests.support.systems import KEY, connect
 from tests.support.web_service import WebService
@@ -54,6 +54,13 @@ def test_a_form_shows_no_cause_while_the_record_and_the_owners_alert_have_it(app
     assert shown == {"said": NO_CAUSE.upper(), "rest": [NO_CAUSE] * 2, "told": 200}
     assert "acme-7" in service.writes[-1]["json"]
     assert "acme-7" in app.engine.detail(app.engine.list_runs()[0].run_id).steps[0].fault.message
+
+
+def test_a_form_shows_no_cause_of_a_failed_poll(service, opened, stranger):
+    until = {"left": "{{ poll.status }}", "op": "==", "right": 200}
+    poll = wait("poll", url=f"{service.url}/job", until=until, every=1, timeout=1, **GOES_ON)
+    form = opened("form", flow(poll, output(said="{{ poll.error }}"), examples=[{}]))
+    assert outputs(stranger.post(form, json={"inputs": {}})) == {"said": NO_CAUSE}
 
 
 def test_a_chat_page_shows_no_cause_and_no_mark(service, opened, stranger):

@@ -112,6 +112,10 @@ def test_a_key_in_an_edit_or_an_example_is_moved_and_the_test_still_passes_and_r
         flow(step("code", "c", code="def main(a):\n    token = a.b64decode_v2x9_k3(a)\n    return {}", outputs=[])),
         flow(post("call", "https://a.test", {"key": HEX}, headers={"X-Auth-Email": "ann@example.com"}), DONE),
         flow(get("call", "https://a.test?key=reports_2024_march", headers={"Idempotency-Key": HEX}), DONE),
+        flow(get("call", "https://a.test?toToken=ETH&with_token=false", headers={"X-Project-Key": "OPS"}), DONE),
+        flow(post("call", "https://a.test", '{"token": "ETH"}', headers={"X-Atlassian-Token": "no-check"}), DONE),
+        flow(get("call", "https://a.test?code=DE", query={"key": f"in/{HEX}.csv", "sheet_key": HEX}), DONE),
+        flow(output(a=1), variables={"token": f"0x{HEX}a1b2c3d4", "access_token": "none"}),
         flow(output(password="Reset your password", token="none")),
         flow(output(a=1), examples=[{"inputs": {"password": "hunter22", "rows": [{"key": "ABC-1", "token": "x"}]}}]),
         flow(output(a=1), examples=[{"inputs": {"log": [f"token={HEX}{n}" for n in range(30)]}}]),
@@ -119,6 +123,45 @@ def test_a_key_in_an_edit_or_an_example_is_moved_and_the_test_still_passes_and_r
 )
 def test_what_only_has_the_name_of_a_key_stays(app, workflow):
     assert with_keys_moved(workflow, app.secrets) == (workflow, [])
+
+
+MIXED = "Zx81kQp0LmN7vB3cR9tY2wE5"
+
+
+@pytest.mark.parametrize(
+    "workflow",
+    [
+        calling("https://a.test", headers={"Cookie": f"sid={MIXED}; lang={{{{ inputs.lang }}}}"}),
+        calling("https://a.test", headers={"Authorization": f"Basic {{{{ 'ann:{MIXED}' | b64encode }}}}"}),
+        *(calling(f"https://a.test?{name}={MIXED}") for name in ("code", "sig", "auth", "page_access_token")),
+        *(calling(f"https://{at}/{MIXED}") for at in ("hook.eu1.make.com", "a.webhook.office.com/webhookb2/a1@b2/c3")),
+        *(flow(post("call", "https://a.test", {name: MIXED})) for name in ("key", "routing_key", "nextcloud_password")),
+        flow(post("call", "https://a.test", f"<a:Password>{MIXED}</a:Password>", body_as="text")),
+        flow(output(a=1), variables={"openai_key": MIXED}),
+        flow(output(a=1), examples=[{"inputs": {"weather_key": MIXED}}]),
+        flow(output(a=1), examples=[{"replies": {"GET /": {"headers": {"set-cookie": f"sid={MIXED}; Path=/"}}}}]),
+        flow(output(a=f"ntn_{MIXED}{MIXED}")),
+    ],
+)
+def test_a_key_is_noticed_under_the_names_that_services_give_it(app, workflow):
+    assert MIXED not in with_keys_moved(workflow, app.secrets)[0].model_dump_json()
+
+
+def test_a_password_that_could_be_data_passes_through_a_step_as_its_mark(app, service):
+    service.routes["*"] = {}
+    login = step("compute", "login", values={"form": {"user": "ann", "password": "{{ vars.password }}"}})
+    workflow = flow(login, post("call", service.url, "{{ login.form }}"), DONE, variables={"password": "sunshine"})
+    ran(app, workflow)
+    assert service.requests[0].json == {"user": "ann", "password": "sunshine"} and "sunshine" not in repr(stored(app))
+
+
+def test_a_key_in_a_link_to_the_next_page_goes_back_only_to_its_own_host(app, service):
+    with WebService({"*": {}}) as other:
+        service.routes["*"] = {"json": [f"{each.url}/2?api_key={HEX}" for each in (service, other)]}
+        pages = get("call", f"{service.url}/1?api_key={HEX}"), get("own", "{{ call.json[0] }}")
+        ran(app, flow(*pages, get("other", "{{ call.json[1] }}"), DONE))
+    assert service.requests[1].path == f"/2?api_key={HEX}"
+    assert HEX not in other.requests[0].path + repr(stored(app))
 
 
 def test_a_mark_in_a_visitors_text_stays_text(app, service):

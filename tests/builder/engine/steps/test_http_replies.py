@@ -10,6 +10,8 @@ import xlsxwriter
 from builder.engine.outside.credentials import concealed, is_credential
 from contract.files import file_bytes
 from tests.support.flows import flow, get, output, post, step, wait
+from tests.support.systems import KEY, connect
+from tests.support.thinking import ran
 from tests.support.web_service import WebService
 
 COOKIE = "Made/Up+Cookie%3D1"
@@ -214,3 +216,38 @@ def test_a_busy_service_is_left_alone_for_as_long_as_it_asks(engine, run, servic
 def test_a_service_that_asks_for_an_hour_is_not_waited_for(run, service):
     busy(service, 1, **{"Retry-After": "3600"})
     assert run(flow(get("call", service.url), output(a=1))).fault.code == "http_status"
+
+
+@pytest.mark.parametrize(("text", "charset"), [("a,b\n\0\0", "utf-8"), ("café\x01thé", "iso-8859-1")])
+def test_a_labelled_text_may_hold_control_characters(run, service, text, charset):
+    serving(service, text.encode(charset), f"text/csv; charset={charset}")
+    assert run(flow(get("call", service.url), output(text="{{ call.text }}"))).outputs == {"text": text}
+
+
+def test_a_key_is_hidden_in_a_text_file_but_damages_no_other(app, service):
+    connect(app, "crm", KEY, kind="http", base_url=service.url, auth="bearer")
+    download = flow(get("call", "/", connection="crm"), output(file="{{ call.file }}"))
+    serving(service, packed := b"PK\3\4\0\0" + KEY.encode(), "application/zip")
+    assert file_bytes(ran(app, download).outputs["file"]) == packed
+    serving(service, f"café {KEY}".encode("latin-1"), "text/plain")
+    assert file_bytes(ran(app, download).outputs["file"]) == b"caf\xe9 [secret connection.crm]"
+
+
+def test_a_link_to_the_next_page_is_sent_with_the_key_and_not_its_mark(app, service):
+    connect(app, "crm", KEY, kind="http", base_url=service.url, auth="query", key_name="token")
+    service.routes = {"*": {"json": f"{service.url}/?token={KEY}&page=2"}}
+    ran(app, flow(get("one", "/", connection="crm"), get("two", "{{ one.json }}", connection="crm"), output(a=1)))
+    assert service.requests[-1].path == f"/?page=2&token={KEY}"
+
+
+@pytest.mark.parametrize("status", [200, 400])
+def test_a_cookie_may_be_decoded_and_its_echo_is_not_recorded(run, engine, service, status):
+    service.routes = {
+        "GET /login": {"headers": {"Set-Cookie": "xsrf=Made0Up1Token2Text%3D; Path=/"}},
+        "*": lambda request: {"status": status, "json": dict(request.headers)},
+    }
+    token = "{{ login.headers['set-cookie'].split(';')[0].split('=')[1] | replace('%3D', '=') }}"
+    steps = get("login", f"{service.url}/login"), get("call", service.url, headers={"X-XSRF-Token": token})
+    ended = run(flow(*steps, output(got="{{ call.text }}")))
+    assert service.requests[-1].headers["x-xsrf-token"] == "Made0Up1Token2Text="
+    assert "Made0Up1" not in engine.detail(ended.run_id).model_dump_json()

@@ -45,7 +45,7 @@ def file_bytes(file: dict[str, str]) -> bytes:
 
 def file_size(file: dict[str, str]) -> int:
     if TEXT in file:
-        return len(file[TEXT].encode(errors="replace"))
+        return len(file[TEXT] if file[TEXT].isascii() else file[TEXT].encode(errors="replace"))
     return len("".join(file[BYTES].split()).rstrip("=")) * 3 // 4
 
 

@@ -48,7 +48,8 @@ class Typer:
             known = self._dates(column, filled)
         elif kind == "number" or (kind is None and infer and not self._holds_codes(column, filled)):
             if self.settings.decimal_mark != "," and _are_simple(filled):
-                return list(map(_simple_number, column.texts))
+                is_whole = len(filled) == len(column.texts) and "." not in "".join(filled)
+                return list(map(int if is_whole else _simple_number, column.texts))
             known = self._numbers(column, filled, required=kind == "number")
         if known is not None:
             return list(map(known.get, column.texts))
@@ -93,7 +94,7 @@ class Typer:
         if FIGURES_HEADING.fullmatch(name) or self.numbers.issuperset(texts):
             return False
         if _NAMES_A_CODE.search(name):
-            return not "".join(texts).isdecimal()
+            return not all(map(str.isdecimal, texts))
         if all(map(_CODE.fullmatch, texts)):
             return True
         if "." not in (lines := "\n".join(texts)):
@@ -177,7 +178,7 @@ def _marks(written: dict[str, Written]) -> list[Mark]:
 
 
 def _are_simple(texts: list[str]) -> bool:
-    lines = "\n".join([*texts, ""])
+    lines = "\n".join(texts) + "\n" * bool(texts)
     return lines.count("\n") == len(texts) and _SIMPLE_LINES.fullmatch(lines) is not None
 
 

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -88,18 +89,20 @@ def _fit(cells: list[str], width: int) -> float:
 
 
 def _records(text: str, separator: str, checked: bool = True) -> Iterator[Record]:
-    lines = io.StringIO(text, newline="\n").readlines()
+    stream = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8")  # lighter than a StringIO
+    lines = cache(lambda: text.split("\n"))
     escape = "\\" if separator == "|" and text.count("\\") == text.count("\\|") else None  # as Markdown has it
-    reader = csv.reader(lines, delimiter=separator, escapechar=escape, skipinitialspace=True, strict=checked)
+    reader = csv.reader(stream, delimiter=separator, escapechar=escape, skipinitialspace=True, strict=checked)
     start = 1
-    while start <= len(lines):
+    while True:
         try:
             for cells in reader:
                 if cells and (cells[0].strip() or "".join(cells).strip()):
                     yield start, cells
                 start = reader.line_num + 1
+            return
         except csv.Error:
-            yield start, _loosely_quoted("".join(lines[start - 1 : reader.line_num]), start, separator)
+            yield start, _loosely_quoted("\n".join(lines()[start - 1 : reader.line_num]), start, separator)
             start = reader.line_num + 1
 
 

@@ -1,12 +1,12 @@
 """Runs a reader in a worker process, so that no file can take the server's memory or hold it for long."""
 
 import atexit
-import gc
 import pickle
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
-from builder.files.notes import collect_notes, note
+from builder.files.notes import note
+from builder.files.worker import reader
 from builder.workers import Workers
 from contract import limits
 from contract.errors import BadInput
@@ -34,24 +34,6 @@ def isolated(read: Callable[Concatenate[C, P], T], content: C, *args: P.args, **
     if isinstance(result, Exception):
         raise result
     return cast(T, result)
-
-
-def reader(_: None) -> Callable[[bytes], bytes]:
-    """The worker's side."""
-    gc.set_threshold(1_000_000)  # readers make many objects, and few cycles
-
-    def answer(request: bytes) -> bytes:
-        read, args, kwargs = pickle.loads(request)
-        with collect_notes() as notes:
-            try:
-                result = read(*args, **kwargs)
-            except (MemoryError, RecursionError):
-                raise
-            except Exception as error:
-                result = error
-        return pickle.dumps((result, notes))
-
-    return answer
 
 
 _workers = Workers(reader, memory=limits.READ_MEMORY_BYTES)

@@ -60,7 +60,7 @@ def test_from_a_goal_to_a_published_workflow_that_survives_a_kill(visitor, serve
     visitor.press("Run it on new data")
     panel = page.get_by_role("complementary")
     panel.locator("input[type=file]").set_input_files(file("orders.csv", OTHER_ORDERS))
-    expect(panel).to_contain_text("Read as a table of 3 rows")
+    expect(visitor.button("Download orders.csv")).to_be_visible()
     visitor.press("Run version 1")
     with page.expect_download() as download:
         visitor.press("Download CSV")

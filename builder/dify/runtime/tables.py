@@ -117,7 +117,7 @@ def data_rows(header: list[str], rows: list[list[str]], keeps_totals: bool) -> l
         is_named = any(re.fullmatch(rf"\W*({TOTAL})\W*", word) for word in words)
         is_unnamed = is_last and labels and not words and len(kept) > 1
         if (
-            figures
+            (figures or (is_named and len(words) < sum(map(bool, row))))
             and not keeps_totals
             and (is_named or is_unnamed or (len(words) == 1 and re.search(TOTAL, words[0])))
         ):

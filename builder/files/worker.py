@@ -1,0 +1,24 @@
+"""What a worker process that reads files does. It imports a reader only when it is asked for it."""
+
+import gc
+import pickle
+from collections.abc import Callable
+
+from builder.files.notes import collect_notes
+
+
+def reader(_: None) -> Callable[[bytes], bytes]:
+    gc.set_threshold(1_000_000)  # readers make many objects, and few cycles
+
+    def answer(request: bytes) -> bytes:
+        read, args, kwargs = pickle.loads(request)
+        with collect_notes() as notes:
+            try:
+                result = read(*args, **kwargs)
+            except (MemoryError, RecursionError):
+                raise
+            except Exception as error:
+                result = error
+        return pickle.dumps((result, notes))
+
+    return answer

@@ -5,6 +5,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress, count, islice
 from unicodedata import normalize
 
@@ -27,6 +28,11 @@ class Column:
     texts: list[str]
     codes: "array[int]"
     """For each row, the place of its text."""
+
+    @cached_property
+    def words(self) -> str:
+        """Its texts in lower case, a line each, to search at once; nothing if they are only digits."""
+        return "" if "".join(self.texts).isdecimal() else "\n".join(self.texts).lower()
 
     def rows_where(self, test: Callable[[str], object]) -> list[int]:
         wanted = set(compress(count(), map(test, self.texts)))

@@ -80,7 +80,9 @@ def _repeated_headers(table: Table) -> list[int]:
     """Files that were joined end to end have it once for each."""
     header = [plain_name(column.name) for column in table.columns]
     first = next((column for column in table.columns if column.name), None)
-    if first is None or (len(header) == 1 and not _figure_columns(table)):
+    if first is None or not any(column.name.lower() in first.words for column in table.columns):
+        return []
+    if len(header) == 1 and not _figure_columns(table):
         return []
     names = {spelt for column in table.columns for spelt in (column.name, column.name.lower(), column.name.upper())}
     rows = {at: list(map(plain_name, table.row(at))) for at in first.rows_where((names - {""}).__contains__)}
@@ -182,10 +184,9 @@ def _total_labels(table: Table, figures: list[int]) -> dict[int, _Label]:
     if last > 1 and list(words) == [""]:  # a last row of figures alone
         labels[last] = _Label(words[""], False)
     for place, column in enumerate(table.columns):
-        joined = "\n".join(column.texts).lower()
-        if not any(stem in joined for stem in _STEMS):
+        if not any(stem in column.words for stem in _STEMS):
             continue
-        groups = {"", *joined.split("\n")}
+        groups = {"", *column.words.split("\n")}
         for at in column.rows_where(lambda text: _TOTAL.search(text.lower()) or _MAYBE_TOTAL.fullmatch(text.lower())):
             cells = table.row(at)
             rest = _TOTAL.sub("", cells[place].lower(), count=1).strip(" :-–()*")
@@ -236,8 +237,7 @@ def _check_single(table: Table) -> None:
     """Refuses a second table, whose header and rows would pass for rows of the first."""
     rows, figures = len(table.lines), _figure_columns(table)
     for column in map(table.columns.__getitem__, figures):
-        has_letters = "".join(column.texts).lower().islower()
-        for at in column.rows_where(_is_heading) if has_letters else ():
+        for at in column.rows_where(_is_heading) if column.words.islower() else ():
             if not any(map(_is_number, table.row(at))):
                 raise _second_table(table, at)
     if not rows or table.lines[-1] - table.lines[0] < rows:

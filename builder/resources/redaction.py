@@ -21,6 +21,7 @@ T = TypeVar("T")
 Path: TypeAlias = tuple[str, ...]
 SHORTEST = 8
 ASSIGNS = r"""\\?["']?\s?[:=]\s?\[?\\?["']?"""  # between a name and its value, in JSON, a header or a query
+PART = re.compile(r"(?:^|[\s;])(?:[\w.-]+=(?!=))?([^\s;]{16,})")  # of a header: what follows a scheme, or one cookie
 ANY_LABEL = (
     rf"(?:key|token|secret|password|pwd|credentials?|authorization)(?: provided| is)?(?:{ASSIGNS}| [\"']?)"
     r"|bearer |://[^\s/:@]{0,80}:(?=[^/@]{1,80}@)"
@@ -124,6 +125,7 @@ def encodings(value: str) -> dict[str, str]:
     }
     if len(last := value.rpartition("/")[2]) >= 16 and not could_be_data(last):
         forms["file-name"] = last  # a reply's file is named for the end of its address
+    forms |= {f"part-{at}": part for at, part in enumerate(PART.findall(value)) if not could_be_data(part)}
     for at in range(3):  # inside a longer text, such as `user:password`, it may start at any of three offsets
         forms[f"base64-{at}"] = b64encode(bytes(at) + data)[(0, 2, 3)[at] : (at + len(data)) * 4 // 3].decode()
     for name in [name for name in forms if name.startswith("base64")]:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from secrets import token_hex
 from typing import NamedTuple, TypeVar
 
-from builder.resources.redaction import Path, replaced, with_texts
+from builder.resources.redaction import Path, Redactor, replaced, with_texts
 from builder.resources.secrets import Secrets
 from contract.files import BYTES
 from contract.keys import MARK, MOVED, SCHEME, SECRET_NAME, WORDS, could_be_data, keys_in, mark
@@ -150,13 +150,16 @@ def _may_name_a_key(name: str, is_query: bool) -> bool:
 
 
 def _marked(value: T, names: dict[str, str]) -> T:
-    """One that could be data is replaced only where it was found."""
+    """One that could be data is replaced only where it was found, or as a run's record would show it in a request."""
+    in_requests = Redactor({name: key for key, name in names.items()}).for_errors
     anywhere = {key: mark(name) for key, name in names.items() if not could_be_data(key)}
 
     def change(text: str, path: Path) -> str:
         if path[-1:] == (BYTES,) or not any(key in text for key in names):
             return text
         text = replaced(text, anywhere)
+        if "examples" in path and ("calls" in path or path[-2:] == ("replies", "")):
+            (text,) = in_requests({path[-1]: text}).values()
         weak = {found.span: found.key for found in _in_text(text, path) if found.key in names}
         done = len(text)
         for (start, end), key in sorted(weak.items(), reverse=True):

@@ -1,11 +1,12 @@
 """Gives one attempt the values of its step's secrets, and puts their marks back in its result."""
 
 import re
+from base64 import b64encode
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from builder.engine.context import Result
 from builder.engine.faults import StepError
@@ -24,6 +25,8 @@ from contract.workflow.steps import BodyStep
 
 if TYPE_CHECKING:
     from builder.engine.walk.visit import Visit
+
+LOGIN = re.compile(r"https?://([^/:@]*:([^/@]+))@")
 
 
 def with_secrets(visit: "Visit", call: Callable[["Visit"], Result]) -> Result:
@@ -88,7 +91,11 @@ def _forms(values: Mapping[str, str]) -> dict[str, str]:
 
 
 def _with_marks(result: Result, visit: "Visit", values: Mapping[str, str]) -> Result:
-    step, redact = visit.node.step, Redactor(values).for_errors
+    step = visit.node.step
+    if isinstance(step, HttpStep) and (login := LOGIN.match(step.url)):
+        pair = b64encode(unquote(login[1]).encode()).decode()
+        values = {**values, **{f"{name} as basic": pair for name, value in values.items() if value == login[2]}}
+    redact = Redactor(values).for_errors
     if isinstance(step, HttpStep) and result.outputs:
         outputs = cast(JsonObject, redacted(cast(Reply, result.outputs), Redactor(values, _sent_under(step))))
     else:

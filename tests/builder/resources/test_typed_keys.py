@@ -10,7 +10,7 @@ from builder.sessions.replay import replay
 from tests.support.chat import Chat, stored
 from tests.support.command import sayflow
 from tests.support.flows import flow, get, output, post, step
-from tests.support.thinking import ran
+from tests.support.thinking import ran, report_on
 from tests.support.web_service import WebService
 
 KEY = "sk-proj-" + "Made0Up1Key2" * 3
@@ -162,6 +162,23 @@ def test_a_key_in_a_link_to_the_next_page_goes_back_only_to_its_own_host(app, se
         ran(app, flow(*pages, get("other", "{{ call.json[1] }}"), DONE))
     assert service.requests[1].path == f"/2?api_key={HEX}"
     assert HEX not in other.requests[0].path + repr(stored(app))
+
+
+def test_an_example_that_expects_a_plain_password_to_be_sent_loses_it_and_still_passes(app):
+    url = "https://a.test/x?api_key=sunshine"
+    calls = [{"method": "POST", "path": "/x?api_key=sunshine", "json": {"password": "sunshine"}}]
+    example = {"replies": {f"GET {url}": {"text": "fine"}}, "calls": calls, "expect": {"got": "fine"}}
+    typed = flow(get("call", url), post("send", url, {"password": "sunshine"}), DONE, examples=[example])
+    workflow = with_keys_moved(typed, app.secrets)[0]
+    assert "sunshine" not in workflow.model_dump_json() and report_on(app, workflow).verdict == "passed"
+
+
+def test_an_error_that_repeats_a_part_of_a_header_or_a_login_is_recorded_without_it(app, service):
+    login = b64encode(b"ann:sunshine").decode()
+    service.routes["*"] = {"status": 400, "text": f"Unknown: {HEX}, {MIXED}, {login}"}
+    headers = {"X-Auth": f"SSWS {HEX}", "Cookie": f"lang=en; sid={MIXED}"}
+    assert ran(app, calling(service.url.replace("//", "//ann:sunshine@"), headers=headers)).status == "failed"
+    assert [key for key in (HEX, MIXED, login) if key in repr(stored(app))] == []
 
 
 def test_a_mark_in_a_visitors_text_stays_text(app, service):

@@ -12,6 +12,7 @@ from werkzeug.exceptions import TooManyRequests
 
 from builder.app import App
 from builder.resources.accounts import Accounts, folded, new_token
+from builder.server import tickets
 from builder.settings import Settings
 from builder.store import tries
 from builder.store.schema import now
@@ -35,6 +36,7 @@ class Door:
         home = app.db.name.rpartition("/")[2] if app.db.is_shared else str(app.settings.data.resolve())
         self.cookie = f"sayflow_{digest(home)[:8]}"
         self._db, self._hashing = app.db, Semaphore(HASHES_AT_ONCE)
+        self._redeemed: set[str] = set()
 
     def has_accounts(self) -> bool:
         return self.token is None or self.accounts.exist()
@@ -44,6 +46,13 @@ class Door:
         if self.token and hmac.compare_digest(digest(credential), digest(self.token)):
             return None if self.accounts.exist() else OWNER
         return self.accounts.for_token(credential)
+
+    def redeem(self, ticket: str) -> str | None:
+        """The server's token, for a ticket's first use."""
+        if not self.token or ticket in self._redeemed or not tickets.is_valid(ticket, self.token):
+            return None
+        self._redeemed.add(ticket)
+        return self.token
 
     def sign_in(self, name: str, password: str, address: str) -> str | None:
         """The credential for the cookie, if the password is right."""

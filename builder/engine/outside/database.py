@@ -181,6 +181,8 @@ def _json(value: object) -> Json:
             return value
         case Decimal() if value.is_finite() and value == value.to_integral_value():
             return int(value)
+        case Decimal() if value.is_finite() and value.adjusted() > 12:  # as a float it would lose cents
+            return format(value, "f")
         case float() | Decimal():
             return float(value) if isfinite(value) else None
         case date() | time():

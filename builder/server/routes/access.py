@@ -37,10 +37,11 @@ def sign_out() -> Response:
 
 @routes.before_app_request
 def take_the_link() -> Response | None:
-    """The token in the link that `serve` prints becomes a cookie, and leaves the address bar."""
+    """The token or the ticket in a link from `serve` becomes a cookie, and leaves the address bar."""
     if request.path != "/" or (token := request.args.get("token")) is None:
         return None
     door, home = door_of(current_app), Response(status=303, headers={"Location": "/"})
+    token = door.redeem(token) or token
     return _with_cookie(home, token) if not door.has_accounts() and door.user(token) else home
 
 

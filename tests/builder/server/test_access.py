@@ -6,7 +6,8 @@ from freezegun import freeze_time
 
 from builder.app import App
 from builder.resources.accounts import Accounts
-from builder.server import create_app
+from builder.server import create_app, tickets
+from builder.server.door import Door
 from builder.settings import Settings, read_settings
 from contract.errors import BadInput
 from tests.support.command import sayflow
@@ -44,6 +45,21 @@ def test_the_printed_link_becomes_a_cookie_that_outlives_a_restart(app, monkeypa
         restarted = create_app(again).test_client()
         restarted.set_cookie(*next(iter(opened.cookies.items())))
         assert restarted.get("/api/workflows").status_code == 200
+
+
+def test_a_ticket_signs_in_once_and_not_for_long(app):
+    door = Door(app, loopback=True)
+    first, late = tickets.new_ticket(door.token), tickets.new_ticket(door.token + "x")
+    assert (door.redeem(first), door.redeem(first), door.redeem(late), door.redeem("é")) == (
+        door.token,
+        None,
+        None,
+        None,
+    )
+    assert door.user(first) is None
+    with freeze_time("2020-01-01"):
+        old = tickets.new_ticket(door.token)
+    assert door.redeem(old) is None
 
 
 def test_the_token_can_be_pasted_and_is_taken_from_no_other_query(browser):

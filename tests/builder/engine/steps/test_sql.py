@@ -1,3 +1,5 @@
+from decimal import Decimal
+from builder.engine.outside.database import _json
 import os
 import sqlite3
 from contextlib import closing
@@ -137,3 +139,7 @@ def test_a_full_text_table_is_read_and_a_stale_view_spoils_nothing_else(app, ope
     assert (tables["notes"], tables["stale"], tables["orders"]) == (["body"], [], ["id", "who", "amount"])
     assert ran(app, asking("select body from notes where notes match :who")).outputs["rows"] == [{"body": "Ann called"}]
     assert ran(app, asking("PRAGMA TABLE_INFO(orders)")).outputs["count"] == 3
+
+
+def test_a_decimal_that_a_float_would_round_to_other_cents_is_text():
+    assert [_json(Decimal(text)) for text in ("12.50", "98765432109876543.21")] == [12.5, "98765432109876543.21"]

@@ -8,11 +8,11 @@ from builder.files.documents import read_document, whole_text
 from builder.files.formats import format_of
 from builder.files.isolation import isolated
 from builder.files.numbers import plain_number
-from builder.files.table_settings import DEFAULTS, TableSettings
-from builder.files.table_writer import GUARDED, column_names, csv_text, write_table, write_workbook
-from builder.files.tables import choose_sheet, read_columns
+from builder.files.tables.reader import choose_sheet, read_columns
+from builder.files.tables.settings import DEFAULTS, TableSettings
+from builder.files.tables.workbooks import read_sheets
+from builder.files.tables.writer import GUARDED, column_names, csv_text, write_table, write_workbook
 from builder.files.text import decode
-from builder.files.workbooks import read_sheets
 from contract.errors import BadInput
 from contract.files import NAME, TEXT, file_bytes, file_value, is_file
 from contract.shape import Json, JsonObject

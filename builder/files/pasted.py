@@ -7,11 +7,11 @@ from typing import Any, Literal, TypeAlias
 
 from builder.files.cells import read_json
 from builder.files.contents import content_of, is_table, read_table, text_in
-from builder.files.delimited import ONE_COLUMN, SAMPLE_CHARACTERS, split
 from builder.files.formats import format_of
-from builder.files.headers import SAMPLE_RECORDS, locate_header
 from builder.files.numbers import is_identifier, plain_number, written_number
-from builder.files.table_settings import DEFAULTS, TableSettings
+from builder.files.tables.delimited import ONE_COLUMN, SAMPLE_CHARACTERS, split
+from builder.files.tables.headers import SAMPLE_RECORDS, locate_header
+from builder.files.tables.settings import DEFAULTS, TableSettings
 from builder.files.text import decode
 from contract.api import Reading
 from contract.errors import BadInput

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from builder.files.cells import as_text
-from builder.files.table_writer import write_table
+from builder.files.tables.writer import write_table
 from contract import limits
 from contract.files import NAME, TEXT
 from contract.shape import Json, JsonObject

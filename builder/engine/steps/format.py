@@ -7,8 +7,8 @@ from builder.engine.steps.parse import unknown_column
 from builder.files.cells import write_json
 from builder.files.contents import csv_file, xlsx_file
 from builder.files.formats import suffix
-from builder.files.table_writer import write_table
-from builder.files.tables import MissingColumn
+from builder.files.tables.reader import MissingColumn
+from builder.files.tables.writer import write_table
 from contract.errors import BadInput
 from contract.files import NAME, TEXT
 from contract.shape import JsonObject

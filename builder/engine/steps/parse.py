@@ -9,8 +9,8 @@ from builder.files.cells import read_json
 from builder.files.contents import content_of, read_table, text_in
 from builder.files.isolation import isolated
 from builder.files.markup import read_feed, read_xml, select
-from builder.files.table_settings import TableSettings
-from builder.files.tables import MissingColumn
+from builder.files.tables.reader import MissingColumn
+from builder.files.tables.settings import TableSettings
 from contract.errors import BadInput
 from contract.files import BYTES, NAME, TEXT, is_file
 from contract.shape import Json, JsonObject

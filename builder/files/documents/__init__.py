@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from builder.files.delimited import split
 from builder.files.documents.office import office_lines
 from builder.files.documents.pdf import read_pdf
 from builder.files.documents.sections import Section, sections_of, whole_text
 from builder.files.formats import format_of, suffix
 from builder.files.html_text import html_lines, parse_html
 from builder.files.lines import Line, row_text
+from builder.files.tables.delimited import split
+from builder.files.tables.workbooks import read_sheets
 from builder.files.text import decode
-from builder.files.workbooks import read_sheets
 from contract.errors import BadInput
 
 __all__ = ["Section", "read_document", "whole_text"]

@@ -8,7 +8,7 @@ from itertools import islice, product
 from typing import Literal
 
 from builder.files.contents import read_table
-from builder.files.table_settings import TableSettings
+from builder.files.tables.settings import TableSettings
 from builder.planner.offline.sketch import Sketch, Term, member
 from builder.planner.offline.words import identifier, likeness
 from builder.planner.offline.world import csv_rows

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response
 
-from builder.files.table_writer import write_table
+from builder.files.tables.writer import write_table
 from builder.server.exchange import app, download, number, reply
 from builder.store import audit_log
 from contract.access import AuditEntry, AuditPage

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.files.table_writer import write_table
-from builder.files.tables import MissingColumn
+from builder.files.tables.reader import MissingColumn
+from builder.files.tables.writer import write_table
 from contract.errors import BadInput
 from tests.support.tables import read_table
 

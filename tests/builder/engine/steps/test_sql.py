@@ -1,11 +1,11 @@
-from decimal import Decimal
-from builder.engine.outside.database import _json
 import os
 import sqlite3
 from contextlib import closing
+from decimal import Decimal
 
 import pytest
 
+from builder.engine.outside.database import _json
 from contract.errors import BadInput
 from contract.workflow.validate import validate
 from tests.support.flows import flow, output, step

@@ -6,17 +6,17 @@ from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
 from builder.files.cells import quoted
-from builder.files.column_types import Typer
-from builder.files.columns import Column, by_column
-from builder.files.delimited import split
 from builder.files.formats import WORDS, format_of
-from builder.files.headers import SAMPLE_RECORDS, Record, find_header, locate_header, plain_name
 from builder.files.markup import html_tables
 from builder.files.notes import note
-from builder.files.table_settings import DEFAULTS, TableSettings
+from builder.files.tables.column_types import Typer
+from builder.files.tables.columns import Column, by_column
+from builder.files.tables.delimited import split
+from builder.files.tables.headers import SAMPLE_RECORDS, Record, find_header, locate_header, plain_name
+from builder.files.tables.settings import DEFAULTS, TableSettings
+from builder.files.tables.trimming import trim
+from builder.files.tables.workbooks import Sheet, read_sheets
 from builder.files.text import decode
-from builder.files.trimming import trim
-from builder.files.workbooks import Sheet, read_sheets
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
 from contract.workflow.names import hint, nearest

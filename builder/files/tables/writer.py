@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from builder.files.cells import EXACT_DIGITS, as_text
-from builder.files.tables import MissingColumn
+from builder.files.tables.reader import MissingColumn
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from builder.files.cells import as_text, quoted
 from builder.files.formats import reading
-from builder.files.sheet_details import Details
+from builder.files.tables.sheet_details import Details
 from contract import limits
 from contract.errors import BadInput
 from contract.workflow.names import hint

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from builder.files.cells import quoted
-from builder.files.columns import Column, Table
 from builder.files.dates import ORDERS, date_doubt, serial_date, written_date
-from builder.files.headers import FIGURES_HEADING, plain_name
 from builder.files.notes import note
 from builder.files.numbers import MARKS, Mark, Number, Written, is_identifier, plain_number, written_number
-from builder.files.table_settings import TableSettings
+from builder.files.tables.columns import Column, Table
+from builder.files.tables.headers import FIGURES_HEADING, plain_name
+from builder.files.tables.settings import TableSettings
 from contract.errors import BadInput
 from contract.shape import Json
 

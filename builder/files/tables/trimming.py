@@ -7,11 +7,11 @@ from functools import cache
 from itertools import accumulate, islice, takewhile
 from typing import NamedTuple
 
-from builder.files.columns import Table
-from builder.files.headers import FIGURES_HEADING, names_a_column, plain_name, shown, words_over_figures
 from builder.files.notes import note
 from builder.files.numbers import Mark, written_number
-from builder.files.table_settings import TableSettings
+from builder.files.tables.columns import Table
+from builder.files.tables.headers import FIGURES_HEADING, names_a_column, plain_name, shown, words_over_figures
+from builder.files.tables.settings import TableSettings
 from contract.errors import BadInput
 
 NEARBY = 20  # rows

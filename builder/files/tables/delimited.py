@@ -10,9 +10,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from builder.files.cells import quoted
-from builder.files.headers import SAMPLE_RECORDS, Record, is_data, locate_header, shows_header
 from builder.files.notes import note
-from builder.files.table_settings import DEFAULTS, TableSettings
+from builder.files.tables.headers import SAMPLE_RECORDS, Record, is_data, locate_header, shows_header
+from builder.files.tables.settings import DEFAULTS, TableSettings
 from contract import limits
 from contract.errors import BadInput
 

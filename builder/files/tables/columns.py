@@ -10,7 +10,7 @@ from itertools import compress, count, islice
 from unicodedata import normalize
 
 from builder.files.cells import quoted
-from builder.files.headers import Record
+from builder.files.tables.headers import Record
 from contract import limits
 from contract.errors import BadInput
 

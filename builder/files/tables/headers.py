@@ -11,7 +11,7 @@ from builder.files.cells import quoted
 from builder.files.dates import written_date
 from builder.files.notes import note
 from builder.files.numbers import written_number
-from builder.files.table_settings import TableSettings
+from builder.files.tables.settings import TableSettings
 from contract.errors import BadInput
 
 Record: TypeAlias = tuple[int, list[str]]

@@ -1,0 +1,1 @@
+"""Tables as people save them. `reader` is the way in, and `writer` the way out."""

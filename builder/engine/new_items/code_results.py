@@ -24,38 +24,43 @@ def origin_of(
 ) -> Origin:
     """`call` runs the code again, which changes nothing."""
     everything = mixed(origins.values())
-    given = [(inputs[name], origins[name]) for name in inputs]
+    given = list(_parts(inputs, of_object(origins)))
     found = {name: recognised(value, given, everything) for name, value in outputs.items()}
-    lists = {
-        name: list(zip(rows, origins[name].elements(len(rows)), strict=True))
-        for name, rows in inputs.items()
-        if isinstance(rows, list) and isinstance(origins[name].parts, list)
-    }
     unknown = [name for name in outputs if found[name] is everything]
-    if not (unknown and lists) or len(everything.items) == 1:
+    if not unknown or len(everything.items) == 1:
         return of_object(found)
 
-    quotes = _Quotes([pair for pairs in lists.values() for pair in pairs])
+    lists = [(rows, of.parts) for rows, of in given if isinstance(rows, list) and isinstance(of.parts, list)]
+    quotes = _Quotes([pair for rows, parts in lists for pair in zip(rows, parts, strict=False)])
     numbers = {name: value for name in unknown if type(value := outputs[name]) is int and len(outputs) > 1}
     used = quotes.items_in([outputs[name] for name in unknown if name not in numbers])
     used |= mixed(origin for origin in found.values() if origin is not everything).items
-    used |= mixed(origin for name, origin in origins.items() if name not in lists).items
+    used |= mixed(origin for _, origin in given if origin.parts is None).items
     if used and used != everything.items:
-        fewer: JsonObject = {name: [row for row, of in pairs if of.items <= used] for name, pairs in lists.items()}
         with suppress(StepError):
-            again, left_out = call(inputs | fewer), len(everything.items - used)
+            again = call({name: _only(used, value, origins[name]) for name, value in inputs.items()})
             same = [name for name in outputs if again[name] == outputs[name]]
+            left_out = len(everything.items - used)
             counts = [name for name, number in numbers.items() if same and again[name] == number - left_out]
             found |= {name: Origin(used) for name in unknown if name in same or name in counts}
-    for name in unknown:
-        if isinstance(rows := outputs[name], list):
-            parts = [Origin(quotes.items_in(row)) for row in rows]
-            is_divided = all(part.items for part in parts) and sum(len(p.items) for p in parts) == len(
-                found[name].items
-            )
-            if is_divided and mixed(parts).items == found[name].items:
-                found[name] = of_list(parts)
-    return of_object(found)
+    return of_object(found | {name: quotes.divided(outputs[name], found[name].items) for name in unknown})
+
+
+def _parts(value: Json, origin: Origin) -> Iterator[tuple[Json, Origin]]:
+    """Objects are opened, down to their lists."""
+    if isinstance(value, dict) and isinstance(origin.parts, dict):
+        for name, part in origin.parts.items():
+            yield from _parts(value.get(name), part)
+    else:
+        yield value, origin
+
+
+def _only(items: Items, value: Json, origin: Origin) -> Json:
+    if isinstance(value, dict) and isinstance(origin.parts, dict):
+        return {name: _only(items, part, origin.field(name)) for name, part in value.items()}
+    if isinstance(value, list) and isinstance(origin.parts, list):
+        return [row for row, of in zip(value, origin.elements(len(value)), strict=True) if of.items <= items]
+    return value
 
 
 class _Quotes:
@@ -80,6 +85,17 @@ class _Quotes:
         }
         telling = [phrase for phrase in phrases if sum(map(len, phrase)) >= TELLING_CHARACTERS]
         return NONE.items.union(*(self._owners[phrase] for phrase in telling or phrases))
+
+    def divided(self, value: Json, items: Items) -> Origin:
+        """Row by row, where a list quotes each of the items once."""
+        if isinstance(value, dict):
+            return of_object({name: self.divided(part, items) for name, part in value.items()})
+        if isinstance(value, list):
+            parts = [Origin(self.items_in(row)) for row in value]
+            sizes = [len(part.items) for part in parts]
+            if all(sizes) and sum(sizes) == len(items) and mixed(parts).items == items:
+                return of_list(parts)
+        return Origin(items)
 
 
 def _cells(value: Json) -> Iterator[Phrase]:

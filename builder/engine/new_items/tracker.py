@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from sqlalchemy import Connection
 
@@ -18,14 +18,15 @@ from builder.engine.new_items.lineage import ENDED, Item, Lineage
 from builder.engine.new_items.memory import Change, Keys, Memory
 from builder.engine.new_items.origins import NONE, Items, Origin, from_json, to_json
 from builder.engine.new_items.plan import Place, Plan
-from builder.engine.outside.messages import GATEWAY_FAILURES, TURNED_AWAY
+from builder.engine.outside.messages import GATEWAY_FAILURES, TURNED_AWAY, whole
 from builder.files.notes import note
 from builder.store.run_steps import Path, StepRow
 from builder.store.seen import State
 from contract.runs import LIVE, RunStatus
-from contract.shape import Json
+from contract.shape import Json, JsonObject
 from contract.wording import count
 from contract.workflow.control_steps import SkillStep
+from contract.workflow.examples import Reply
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.problems import Fault
 from contract.workflow.steps import ForEachStep, Step
@@ -125,7 +126,8 @@ class Tracker:
         use.label, use.is_shared = self.lineage.label(visit.name, visit.path, min(use.items))
         if made := self._memory.made(self._keys(use.items), use.label, for_all=not use.is_shared):
             note(f"Did not send again what {made[0]} had sent.")
-            return Result(made[1])
+            lacks_file = isinstance(step, HttpStep) and "file" not in made[1]  # which that version did not read
+            return Result(cast(JsonObject, whole(cast(Reply, made[1]))) if lacks_file else made[1])
         return None
 
     def describe(self, visit: "Visit", result: Result | None) -> str | None:

@@ -200,6 +200,10 @@ USES = {
         [fresh(), code("['n %d' % r['id'] for r in rows]"), each("code.rows[:1]", send("each.item[-1]"))],
         ONE_A_RUN,
     ),
+    "wrapped by code": (
+        [fresh(), code("{'all': rows['rows']}") | {"inputs": {"rows": "{{ fresh }}"}}, each("code.rows.all[:1]")],
+        ONE_A_RUN,
+    ),
     "digest by code": (
         [fresh(), code("'-'.join(str(r['id']) for r in rows[:2])"), *if_any(send("code.rows"))],
         ["1-2", "3", ""],
@@ -367,6 +371,15 @@ def test_only_what_was_refused_is_sent_again(feed, failure):
     sent = [feed.run_by_steps(), feed.run()]
     feed.refuse()
     assert [*sent, feed.run_by_steps(), feed.run()] == expected
+
+
+def test_a_later_version_may_read_more_of_a_write_that_was_made(feed):
+    feed.use(fresh(FIRST), each("fresh.rows", *TWO_WRITES))
+    feed.refuse("told1")
+    assert feed.run() == "1 told1"
+    read = step("parse", "read", text="{{ send.file }}", format="json")
+    feed.use(fresh(FIRST), each("fresh.rows", send(), read, send("read.data.at", id="tell", to="t")))
+    assert feed.run() == "t1"
 
 
 HIGH = {"left": "{{ row.rank }}", "op": ">", "right": 15}

@@ -1,5 +1,6 @@
 """What a route reads from its request, and how it answers."""
 
+import json
 from io import BytesIO
 from typing import TypeVar, cast
 
@@ -35,15 +36,15 @@ def raw_body() -> bytes:
     return data
 
 
-def text_body() -> str:
+def text_body(encoding: str = "") -> str:
     """No body is an empty object."""
-    return decode(raw_body() or b"{}", "The request's body", limit=limits.REQUEST_BYTES)
+    return decode(raw_body() or b"{}", "The request's body", encoding, limit=limits.REQUEST_BYTES)
 
 
 def body(shape: type[Body]) -> Body:
-    """The JSON body as a shape."""
+    """The JSON body as a shape. JSON is always Unicode, so no other encoding is guessed."""
     try:
-        return shape.model_validate(read_json(text_body()))
+        return shape.model_validate(read_json(text_body(json.detect_encoding(raw_body()))))
     except ValidationError as error:
         raise BadInput(f"The request's body cannot be used: {explain(error)}") from error
 

@@ -1,4 +1,8 @@
+import json
+
 import pytest
+
+from builder.files.contents import content_of, read_table
 
 ASK = {"inputs": {"n": 4}, "user": "tests"}
 
@@ -17,6 +21,16 @@ def test_a_key_runs_its_workflow(call, talk):
     assert (data["status"], data["outputs"], data["error"]) == ("succeeded", {"twice": 8, "part": 2}, None)
     assert (data["id"], data["workflow_id"]) == (reply["workflow_run_id"], talk.view["workflow_id"])
     assert data["total_steps"] == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1250"])
+def test_a_body_is_unicode_and_no_other_encoding_is_guessed(http, encoding):
+    sent = json.dumps({"rows": [{"city": "Łódź"}]}, ensure_ascii=False).encode(encoding)
+    reply = http.post("/api/read/rows", content=sent)
+    if encoding == "cp1250":
+        assert reply.status_code == 400 and "not in the encoding utf-8" in reply.json()["error"]
+    else:
+        assert read_table(content_of(reply.json()["value"]), "rows.xlsx") == [{"city": "Łódź"}]
 
 
 def test_a_failed_run_is_still_200(call):

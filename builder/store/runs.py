@@ -115,11 +115,15 @@ def has_workflow(connection: Connection, workflow_hash: str) -> bool:
     return connection.scalar(_HAS_WORKFLOW, {"hash": workflow_hash}) is not None
 
 
-def add(connection: Connection, stored: StoredRun, workflow: Workflow, inputs: object) -> None:
-    """`inputs` is their form for a row, and the run's values must be saved with it."""
-    if not has_workflow(connection, stored.workflow_hash):
+def keep_workflow(connection: Connection, workflow_hash: str, workflow: Workflow) -> None:
+    """Before its first run. It is never removed."""
+    if not has_workflow(connection, workflow_hash):
         content = json.loads(save_document(connection, workflow))
-        connection.execute(run_workflows.insert(), {"hash": stored.workflow_hash, "content": content})
+        connection.execute(run_workflows.insert(), {"hash": workflow_hash, "content": content})
+
+
+def add(connection: Connection, stored: StoredRun, inputs: object) -> None:
+    """`inputs` is their form for a row, and the run's values must be saved with it."""
     row = dict(stored.run) | {name: getattr(stored, name) for name in ("workflow_hash", "now", *_STATE)}
     connection.execute(_ADD, row | {"inputs": inputs, "notes": list(map(brief, stored.run.notes)) or None})
 

@@ -28,6 +28,7 @@ class Records:
     def __init__(self, db: Database, queue_limit: int, secrets: Secrets) -> None:
         self._db, self._queue_limit = db, queue_limit
         self.programs = Programs(secrets)
+        self._kept_workflows: set[str] = set()
 
     def find_or_add(
         self,
@@ -39,15 +40,18 @@ class Records:
     ) -> StoredRun:
         inputs = new.values.for_row(new.run.inputs, limits.VALUE_BYTES)  # before the write, which others wait for
         with self._db.write(only="" if with_it else "new runs") as connection:
-            stored = runs.find(connection, new.run.run_id) if may_exist else None
-            if stored is None:
-                if not (new.run.is_test or new.run.run_id.startswith(notices.PREFIX)):
-                    backlog.need_room(connection, self._queue_limit, new.run.workflow_id)
-                runs.add(connection, new, workflow, inputs)
-                new.values.save(connection, new.run.run_id)
-                if with_it:
-                    with_it(connection, new.run)
-        return stored or new
+            if may_exist and (stored := runs.find(connection, new.run.run_id)):
+                return stored
+            if not (new.run.is_test or new.run.run_id.startswith(notices.PREFIX)):
+                backlog.need_room(connection, self._queue_limit, new.run.workflow_id)
+            if new.workflow_hash not in self._kept_workflows:
+                runs.keep_workflow(connection, new.workflow_hash, workflow)
+            runs.add(connection, new, inputs)
+            new.values.save(connection, new.run.run_id)
+            if with_it:
+                with_it(connection, new.run)
+        self._kept_workflows.add(new.workflow_hash)
+        return new
 
     def program(self, workflow_hash: str) -> Program:
         if program := self.programs.find(workflow_hash):

@@ -26,7 +26,13 @@ def engine(make_engine):
 
 @pytest.fixture
 def run(engine):
-    return lambda workflow, **inputs: engine.execute(engine.start(workflow, inputs).run_id)
+    def to_its_rest(workflow, /, **inputs):
+        """The driver does not read the run back, so every test also holds what it gives to what it stored."""
+        rested = engine.execute(engine.start(workflow, inputs).run_id)
+        assert rested.model_dump_json() == engine.run(rested.run_id).model_dump_json()
+        return rested
+
+    return to_its_rest
 
 
 @pytest.fixture

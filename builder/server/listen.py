@@ -1,6 +1,5 @@
 """The server: threaded werkzeug for one person, and gunicorn when it is shared."""
 
-import errno
 import os
 import socket
 import sys
@@ -8,13 +7,8 @@ import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from io import BufferedReader
-from socketserver import TCPServer
 from threading import Thread
-from typing import Any, cast
 from urllib.parse import quote
-
-from werkzeug.serving import ThreadedWSGIServer, WSGIRequestHandler
 
 from builder.app import App
 from builder.process.stopping import Stop, drain, exit_soon
@@ -25,50 +19,15 @@ from builder.server.guard import is_loopback
 from builder.server.intake import Intake
 from builder.server.sockets import sockets_of
 from builder.server.stalls import drop_stalled
+from builder.server.threaded import BACKLOG, Handler, Server, cannot_listen
 from builder.settings import Settings
-from contract.errors import BadInput, Unavailable
+from contract.errors import BadInput
 
-BACKLOG = 4_096  # connections that the system holds until they are accepted
 HIGHEST_PORT = 65535
 OPEN_FILES = 10_000
 POLL_SECONDS = 0.1
 SWITCH_SECONDS = 0.0003  # how long each call to the database waits for a thread that is planning; Python has 0.005
 UNENCRYPTED = "Passwords cross the network unencrypted. Put a proxy with TLS in front, and set SAYFLOW_PUBLIC_URL."
-
-
-class _EndsOnReset(BufferedReader):
-    """After a reply werkzeug reads what is left, and if that read fails it never closes the reply."""
-
-    def read(self, size: int | None = -1, /) -> bytes:
-        try:
-            return super().read(size)
-        except ConnectionError:
-            return b""
-
-
-class Handler(WSGIRequestHandler):
-    disable_nagle_algorithm = True  # else a second frame waits some 40 ms for the first one's acknowledgement
-    error_content_type = "application/json"  # for requests too broken to reach Flask
-    error_message_format = '{"code":"bad_input","error":"%(explain)s"}\n'
-
-    def setup(self) -> None:
-        super().setup()
-        self.rfile = _EndsOnReset(cast(Any, self.rfile).detach())
-
-    def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
-        """Only faults are logged."""
-
-
-class Server(ThreadedWSGIServer):
-    allow_reuse_address = os.name != "nt"  # on Windows it would share a port that is taken
-    request_queue_size = BACKLOG
-
-    def server_bind(self) -> None:
-        drop_stalled(self.socket)
-        try:
-            TCPServer.server_bind(self)  # HTTPServer's own asks DNS for a name that nothing uses
-        except OSError as error:
-            raise _cannot_listen(self.host, self.port, error) from error
 
 
 @contextmanager
@@ -119,7 +78,7 @@ def _serve_shared(settings: Settings, host: str, port: int, open_browser: bool) 
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
     except OSError as error:
-        raise _cannot_listen(host, port, error) from error
+        raise cannot_listen(host, port, error) from error
     drop_stalled(listener)
     announce = partial(_announce, host, _address(host, listener.getsockname()[1]), open_browser)
     shared.serve(settings, listener, is_loopback(host), announce)
@@ -133,13 +92,6 @@ def _check(app: App, host: str, port: int) -> None:
         )
     if not 0 <= port <= HIGHEST_PORT:
         raise BadInput(f"The port must be between 0 and {HIGHEST_PORT}, not {port}.")
-
-
-def _cannot_listen(host: str, port: int, error: OSError) -> Unavailable:
-    cause = "another program is using it" if error.errno == errno.EADDRINUSE else error.strerror
-    return Unavailable(
-        f"Cannot listen on port {port} of {host}: {cause}. Choose another with --port; --port 0 picks a free one."
-    )
 
 
 def _address(host: str, port: int) -> str:

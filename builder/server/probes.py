@@ -9,8 +9,9 @@ from flask import Flask
 from builder.app import App
 from builder.server import failures
 from builder.server.door import Door
-from builder.server.listen import POLL_SECONDS, Handler, Server
+from builder.server.listen import POLL_SECONDS
 from builder.server.routes import monitoring
+from builder.server.threaded import Handler, Server
 
 
 @contextmanager

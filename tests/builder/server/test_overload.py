@@ -12,8 +12,9 @@ from werkzeug.wrappers import Response
 from builder.server import intake, stalls
 from builder.server.factory import create_app
 from builder.server.intake import Intake
-from builder.server.listen import Handler, Server, listening
+from builder.server.listen import listening
 from builder.server.sockets import sockets_of
+from builder.server.threaded import Handler, Server
 from contract import limits
 from contract.frames import ProgressFrame
 from tests.support.publishing import PATIENCE, eventually, multiplier, publish

@@ -27,6 +27,10 @@ class Comparison(Shape):
         json_schema_extra=ADVANCED,
     )
 
+    def ignores_padding(self) -> bool:
+        """Whether, in a table's filter, the spaces around its texts do not count."""
+        return self.op in ("==", "!=", "in", "not in") and not self.strict
+
 
 class AllOf(Shape):
     all: list["Condition"] = Field(min_length=1)

@@ -129,15 +129,17 @@ class Program(Script):
     def piece(self, part: nodes.Expr) -> str:
         return self._written(part, values.as_text)
 
-    def condition(self, condition: Condition) -> str:
+    def condition(self, condition: Condition, of_cells: bool = False) -> str:
         if isinstance(condition, AllOf):
-            return f"({' and '.join(map(self.condition, condition.all))})"
+            return f"({' and '.join(self.condition(part, of_cells) for part in condition.all)})"
         if isinstance(condition, AnyOf):
-            return f"({' or '.join(map(self.condition, condition.any))})"
+            return f"({' or '.join(self.condition(part, of_cells) for part in condition.any)})"
         op, sides = condition.op, [self.value(condition.left), self.value(condition.right)]
         if op == "matches":
             self.check_pattern(condition.right)
             return self.call(conditions.matches, *sides, repr(condition.ignore_case))
+        if of_cells and condition.ignores_padding():
+            sides = [self.call(comparing.unpadded, side) for side in sides]
         if condition.ignore_case and op not in _COMPARISONS.values():
             sides = [self.call(comparing.folded, side) for side in sides]
         left, right = sides

@@ -40,10 +40,15 @@ def table(step: TableStep, site: Site) -> None:
 def _operation(operation: TableOperation, program: Program) -> str:
     call = program.call
 
-    def of_row(value: Json, ignore_case: bool = False) -> str:
-        return program.of_row(
-            lambda: call(comparing.folded, program.value(value)) if ignore_case else program.value(value)
-        )
+    def of_row(value: Json) -> str:
+        return program.of_row(lambda: program.value(value))
+
+    def key_of(value: Json, ignore_case: bool = False) -> str:
+        def key() -> str:
+            cell = call(comparing.unpadded, program.value(value))
+            return call(comparing.folded, cell) if ignore_case else cell
+
+        return program.of_row(key)
 
     def aggregate(each: Aggregate) -> str:
         of = of_row(each.of if each.of is not None else 1 if each.fn == "count" else "{{ row }}")
@@ -51,7 +56,7 @@ def _operation(operation: TableOperation, program: Program) -> str:
 
     match operation:
         case Filter(where=where):
-            return f"list(filter({program.of_row(lambda: program.condition(where))}, rows))"
+            return f"list(filter({program.of_row(lambda: program.condition(where, of_cells=True))}, rows))"
         case Sort():
             rows = "rows"
             for key in reversed(operation.by):
@@ -60,14 +65,14 @@ def _operation(operation: TableOperation, program: Program) -> str:
         case Limit():
             return call(operations.limit_rows, "rows", program.value(operation.count))
         case Dedupe():
-            by = of_row(operation.by or "{{ row }}", operation.ignore_case)
+            by = key_of(operation.by or "{{ row }}", operation.ignore_case)
             return call(operations.dedupe_rows, "rows", by, repr(bool(operation.by)), repr(operation.keep))
         case Group():
-            by = ", ".join(f"{name!r}: {of_row(value)}" for name, value in operation.by.items())
+            by = ", ".join(f"{name!r}: {key_of(value)}" for name, value in operation.by.items())
             sums = ", ".join(f"{name!r}: {aggregate(each)}" for name, each in operation.aggregates.items())
             return call(operations.group_rows, "rows", f"{{{by}}}", f"{{{sums}}}")
         case Join():
-            keys = (of_row(key, operation.ignore_case) for key in (operation.key, operation.other_key))
+            keys = (key_of(key, operation.ignore_case) for key in (operation.key, operation.other_key))
             settings = map(repr, (operation.keep, operation.matches, operation.into))
             return call(operations.join_rows, "rows", program.value(operation.other), *keys, *settings)
         case Append():

@@ -25,6 +25,14 @@ def without_accents(text: str) -> str:
     return "".join([plain.get(letter, letter) for letter in composed(text)])
 
 
+def unpadded(value: Any) -> Any:
+    if isinstance(value, list):
+        return [unpadded(item) for item in value]
+    if isinstance(value, dict):
+        return {key: unpadded(item) for key, item in value.items()}
+    return value.strip() if isinstance(value, str) else value
+
+
 def folded(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: folded(item) for key, item in value.items()}

@@ -18,7 +18,7 @@ from builder.engine.language.direct import path_of
 from builder.engine.language.expressions import Scope, evaluate, lone_expression, prepare
 from builder.engine.language.filters import FILTERS
 from builder.engine.language.leniency import is_lenient
-from builder.engine.language.values import EXACT_BELOW, NUMBERS, calculate, scaled, tidied, within
+from builder.engine.language.values import EXACT_BELOW, NUMBERS, calculate, scaled, tidied, unpadded, within
 from contract.shape import Json, JsonObject
 from contract.workflow.base import Value
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition
@@ -46,12 +46,21 @@ def column(value: Value, rows: Rows, scope: Scope, tidy: bool = True) -> Column:
     return _each_row(rows, scope, prepare(value))
 
 
+def key_column(value: Value, rows: Rows, scope: Scope, tidy: bool = True) -> Column:
+    """As `column`, without the spaces around each cell."""
+    cells = column(value, rows, scope, tidy)
+    with suppress(TypeError):  # cells that are lists or objects
+        if all(cell == cell.strip() for cell in set(cells) if isinstance(cell, str)):
+            return cells
+    return list(map(unpadded, cells))
+
+
 def meeting(condition: Condition, rows: Rows, scope: Scope) -> list[Json]:
     """The rows for which a condition holds."""
     if not is_lenient(scope):
         with suppress(StepError, _RowByRow):
             return list(compress(rows, _verdicts(condition, rows, scope)))
-    return list(compress(rows, _each_row(rows, scope, prepare_condition(condition))))
+    return list(compress(rows, _each_row(rows, scope, prepare_condition(condition, of_cells=True))))
 
 
 def _each_row(rows: Iterable[Json], scope: Scope, work_out: Callable[[Scope], T]) -> list[T]:
@@ -175,7 +184,7 @@ def _verdicts(condition: Condition, rows: Rows, scope: Scope) -> Sequence[bool]:
                 later = iter(_verdicts(part, list(compress(rows, map(operator.not_, verdicts))), scope))
                 verdicts = [verdict or next(later) for verdict in verdicts]
         return verdicts
-    test = prepare_test(condition)
+    test = prepare_test(condition, of_cells=True)
     left = _column(condition.left, rows, scope, tidy=condition.strict)
     if _fields_read(condition.right):
         return _once_each(test, left, _column(condition.right, rows, scope, tidy=condition.strict))

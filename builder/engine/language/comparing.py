@@ -181,7 +181,7 @@ def note_lookalikes(values: Collection[Json], among: Collection[Json] | None = N
         return
     first: dict[str, str] = {}
     wanted = None if among is None else {_loosely(text) for text in among if isinstance(text, str)}
-    for text in sorted({normalize("NFC", text) for text in (*values, *(among or ())) if isinstance(text, str)}):
+    for text in sorted({normalize("NFC", text.strip()) for text in (*values, *(among or ())) if isinstance(text, str)}):
         key = _loosely(text)
         if first.setdefault(key, text) != text and key and (wanted is None or key in wanted):
             note(f"{quoted(first[key])} and {quoted(text)} look alike, but were taken as different.")

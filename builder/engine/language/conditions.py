@@ -8,7 +8,7 @@ from builder.engine.language import patterns
 from builder.engine.language.comparing import ORDERINGS, composed, contains, equal, ordered
 from builder.engine.language.expressions import Scope, prepare
 from builder.engine.language.strictness import STRICT
-from builder.engine.language.values import folded, is_empty
+from builder.engine.language.values import folded, is_empty, unpadded
 from contract.shape import Json
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition
 
@@ -44,19 +44,23 @@ def holds(condition: Condition, scope: Scope) -> bool:
     return prepare_condition(condition)(scope)
 
 
-def prepare_condition(condition: Condition) -> Check:
+def prepare_condition(condition: Condition, of_cells: bool = False) -> Check:
     """`holds` in two halves, for a condition that is checked for many rows."""
     if isinstance(condition, AllOf):
-        every = list(map(prepare_condition, condition.all))
+        every = [prepare_condition(part, of_cells) for part in condition.all]
         return lambda scope: all(check(scope) for check in every)
     if isinstance(condition, AnyOf):
-        some = list(map(prepare_condition, condition.any))
+        some = [prepare_condition(part, of_cells) for part in condition.any]
         return lambda scope: any(check(scope) for check in some)
-    left, test, right = prepare(condition.left), prepare_test(condition), prepare(condition.right)
+    left, test, right = prepare(condition.left), prepare_test(condition, of_cells), prepare(condition.right)
     return lambda scope: test(left(scope), right(scope))
 
 
-def prepare_test(comparison: Comparison) -> Callable[[Json, Json], bool]:
+def prepare_test(comparison: Comparison, of_cells: bool = False) -> Callable[[Json, Json], bool]:
+    """Spaces around a table's cell mean nothing."""
+    if of_cells and comparison.ignores_padding():
+        exact = prepare_test(comparison)
+        return lambda left, right: exact(unpadded(left), unpadded(right))
     if comparison.op == "matches":
         return _on_text(partial(patterns.matches, ignore_case=comparison.ignore_case))
     test = (STRICT if comparison.strict else _OPERATORS)[comparison.op]

@@ -172,6 +172,15 @@ def is_empty(value: Json) -> bool:
     return not value.strip() if isinstance(value, str) else value is None or value in ([], {})
 
 
+def unpadded(value: Json) -> Json:
+    """A cell, a row or a list of cells, without the spaces around its texts."""
+    if isinstance(value, dict):
+        return {key: unpadded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(unpadded, value))
+    return value.strip() if isinstance(value, str) else value
+
+
 def folded(value: Json) -> Json:
     """A value with the case of its text ignored."""
     if isinstance(value, str):

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from builder.engine.context import Context, Result
 from builder.engine.faults import StepError, in_field
 from builder.engine.language import comparing, values
-from builder.engine.language.columns import column, meeting
+from builder.engine.language.columns import column, key_column, meeting
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import Missing, filled, need_list, need_object, need_whole
 from builder.engine.steps import only_new
@@ -63,8 +63,8 @@ def _limit(operation: Limit, rows: Rows, scope: Scope) -> Rows:
 
 
 def _dedupe(operation: Dedupe, rows: Rows, scope: Scope) -> Rows:
-    by = [column(value, rows, scope, tidy=False) for value in operation.by]
-    keys = comparing.compound_keys(by or [rows], operation.ignore_case)
+    by = [key_column(value, rows, scope, tidy=False) for value in operation.by]
+    keys = comparing.compound_keys(by or [key_column("{{ row }}", rows, scope, tidy=False)], operation.ignore_case)
     return [rows[at] for at in comparing.distinct_places(keys, keep_blanks=bool(by), last=operation.keep == "last")]
 
 
@@ -86,7 +86,7 @@ _AGGREGATES: dict[str, Callable[[Sequence[Json]], Json]] = {
 
 
 def _group(operation: Group, rows: Rows, scope: Scope) -> Rows:
-    by = {name: column(value, rows, scope) for name, value in operation.by.items()}
+    by = {name: key_column(value, rows, scope) for name, value in operation.by.items()}
     keys = comparing.compound_keys(list(by.values())) if by else [None] * len(rows)
     members: dict[Hashable, list[Json]] = defaultdict(list, {} if by else {None: []})
     group_of_row = list(map(members.__getitem__, keys))
@@ -112,8 +112,8 @@ def _aggregated(aggregate: Aggregate, rows: Rows, scope: Scope) -> Sequence[Json
 
 def _join(operation: Join, rows: Rows, scope: Scope) -> Rows:
     other = need_list(evaluate(operation.other, scope))
-    cells = column(operation.key, rows, scope)
-    both = comparing.keys([*cells, *column(operation.other_key, other, scope)], operation.ignore_case)
+    cells = key_column(operation.key, rows, scope)
+    both = comparing.keys([*cells, *key_column(operation.other_key, other, scope)], operation.ignore_case)
     keys, other_keys = both[: len(rows)], both[len(rows) :]
     index: dict[Hashable, Rows] = {}
     for key, row in zip(other_keys, other, strict=True):

@@ -7,7 +7,7 @@ import pytest
 
 from builder.engine.faults import StepError
 from builder.engine.language.columns import column, meeting
-from builder.engine.language.conditions import holds
+from builder.engine.language.conditions import prepare_condition
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import total
 from contract.workflow.conditions import AllOf, AnyOf, Comparison
@@ -76,7 +76,7 @@ def test_conditions(op, right):
     one, other = Comparison(left="{{ row.a }}", op=op, right=right), Comparison(left="{{ row.b }}", op=">", right=1)
     for condition in (one, AllOf(all=[one, other]), AnyOf(any=[one, other])):
         for rows in tables():
-            verdicts = row_by_row(lambda scope: holds(condition, scope), rows)  # noqa: B023
+            verdicts = row_by_row(prepare_condition(condition, of_cells=True), rows)
             expected = outcome(lambda: (row for row, held in zip(rows, verdicts, strict=True) if held))  # noqa: B023
             assert outcome(lambda: meeting(condition, rows, SCOPE)) == expected, rows  # noqa: B023
 

@@ -13,7 +13,7 @@ import pytest
 from builder.dify import runtime
 from builder.dify.exporting.library import function_named
 from builder.engine.faults import StepError
-from builder.engine.language.conditions import holds
+from builder.engine.language.conditions import prepare_condition
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.filters import FILTERS, TESTS
 from contract.workflow.conditions import Comparison
@@ -185,7 +185,7 @@ def test_each_condition_holds_where_it_does_in_the_engine(sandbox, op, settings)
 
     def work_out(case):
         try:
-            return int(holds(Comparison(**where), {"row": case}))
+            return int(prepare_condition(Comparison(**where), of_cells=True)({"row": case}))
         except StepError:
             return FAILS
 

@@ -164,3 +164,11 @@ def test_texts_that_only_look_alike_are_noted(run, operation):
     assert run(workflow, given=[{"s": "paid"}, {"s": "open"}]).notes == []
     [note] = run(workflow, given=[{"s": "paid"}, {"s": "PAID."}]).notes
     assert note.text == "'PAID.' and 'paid' look alike, but were taken as different."
+
+
+def test_spaces_around_a_cell_mean_nothing_in_rows_that_came_as_json(run):
+    paid = {"op": "filter", "where": {"left": "{{ row.s }}", "op": "!=", "right": "refunded"}}
+    counted = {"op": "group", "by": {"s": "{{ row.s }}"}, "aggregates": {"n": {"fn": "count"}}}
+    workflow = through("table", "rows", "list", rows="{{ inputs.given }}", operations=[paid, counted])
+    done = run(workflow, given=[{"s": " paid"}, {"s": "refunded "}, {"s": "paid"}])
+    assert (done.outputs, done.notes) == ({"got": [{"s": "paid", "n": 2}]}, [])

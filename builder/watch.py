@@ -15,6 +15,11 @@ WORKFLOW: ContextVar[str] = ContextVar("workflow", default="")
 """Whose share of the worker processes this thread takes."""
 
 
+def raise_if_stopped() -> None:
+    if (stop := STOP.get()) and stop.is_set():
+        raise Stopped
+
+
 @contextmanager
 def working_for(workflow: str) -> Iterator[None]:
     token = WORKFLOW.set(workflow)

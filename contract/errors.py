@@ -2,6 +2,7 @@
 
 from pydantic import ValidationError
 
+MOST_CAUSES_READ = 100_000  # pydantic gives all or none, at a kilobyte each
 MOST_CAUSES_SHOWN = 5
 
 
@@ -61,6 +62,8 @@ class Stopped(Exception):
 
 def explain(error: ValidationError) -> str:
     """Each cause with its place, in place of pydantic's report."""
+    if error.error_count() > MOST_CAUSES_READ:
+        return f"{error.error_count():,} of its values have the wrong form"
     causes = [
         f"{'.'.join(map(str, cause['loc']))}: {cause['msg']}".removeprefix(": ").replace("Value error, ", "")
         for cause in error.errors()

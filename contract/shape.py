@@ -3,7 +3,8 @@
 import hashlib
 import json
 from functools import cache
-from typing import TypeAlias, cast
+from itertools import chain
+from typing import Any, TypeAlias, cast
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 from pydantic_core import to_jsonable_python
@@ -11,6 +12,8 @@ from pydantic_core import to_jsonable_python
 Json: TypeAlias = JsonValue
 JsonObject: TypeAlias = dict[str, JsonValue]
 
+SCALARS = frozenset({str, int, float, bool, type(None)})
+MANY_ROWS = 20
 TAGS = ("kind", "op")  # they tell the members of a union apart, so they are written even at their default
 PLACES = {"id": -2, "kind": -1, "steps": 1, "examples": 2}  # what names a thing comes first, what is long last
 
@@ -42,15 +45,22 @@ def _defaults(shape: type[Shape]) -> list[tuple[str, object]]:
 
 def plain(value: object) -> Json:
     """Any value as JSON, with the shapes inside it brief."""
-    if value is None or type(value) in (str, int, float, bool):
+    if type(value) in SCALARS:
         return cast(Json, value)
     if isinstance(value, Shape):
         return brief(value)
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list):
+        if len(value) > MANY_ROWS and _are_flat_rows(value):
+            return list(map(dict.copy, value))
         return [plain(item) for item in value]
     return cast(Json, to_jsonable_python(value))
+
+
+def _are_flat_rows(items: list[Any]) -> bool:
+    """Found with no loop in Python, since an example may have many."""
+    return set(map(type, items)) == {dict} and set(map(type, chain.from_iterable(map(dict.values, items)))) <= SCALARS
 
 
 def nests_deeper(value: Json, levels: int) -> bool:

@@ -6,8 +6,8 @@ from itertools import islice
 from builder.engine.faults import StepError
 from builder.engine.language.expressions import Scope
 from builder.engine.outside.credentials import HIDDEN, is_credential
+from builder.files.sizes import TooLarge, Unstorable
 from builder.store import packing
-from builder.store.packing import TooLarge, Unstorable
 from builder.store.values import Packed, Values
 from contract import limits
 from contract.files import file_label, is_file
@@ -25,17 +25,17 @@ def check(value: object) -> None:
     try:
         packing.check(value, limits.VALUE_BYTES)
     except Unstorable as error:
-        raise _failure(error) from error
+        raise as_step_error(error) from error
 
 
 def pack(values: Values, outputs: JsonObject, growing: JsonObject | None) -> Packed:
     try:
         return values.pack(outputs, limits.VALUE_BYTES, growing)
     except Unstorable as error:
-        raise _failure(error) from error
+        raise as_step_error(error) from error
 
 
-def _failure(error: Unstorable) -> StepError:
+def as_step_error(error: Unstorable) -> StepError:
     return StepError("limit" if isinstance(error, TooLarge) else "wrong_type", str(error))
 
 

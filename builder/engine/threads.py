@@ -1,10 +1,16 @@
 """Threads for the steps of one run."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import TypeVar
 
 from builder.watch import Watch
+
+T = TypeVar("T")
+
+QUEUED_ITEMS = 2_000
 
 
 @contextmanager
@@ -16,3 +22,18 @@ def step_threads(width: int, watch: Watch, name: str = "") -> Iterator[ThreadPoo
         except KeyboardInterrupt:
             watch.stopped.set()
             raise
+
+
+def in_order(threads: ThreadPoolExecutor, work: Callable[[int], T], count: int) -> Iterator[T]:
+    """As `threads.map` over a range, which would queue it all at once. A failure cancels what has not begun."""
+    queued: deque[Future[T]] = deque()
+    try:
+        for index in range(count):
+            queued.append(threads.submit(work, index))
+            if len(queued) > QUEUED_ITEMS:
+                yield queued.popleft().result()
+        while queued:
+            yield queued.popleft().result()
+    finally:
+        for future in queued:
+            future.cancel()

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from decimal import Decimal
 
+from builder.files.sizes import check_value_size
 from contract.errors import BadInput
 from contract.files import file_label, is_file, labelled
 from contract.limits import JSON_GROUPS, VALUE_NESTING
@@ -33,10 +34,14 @@ def as_text(value: Json) -> str:
     if isinstance(value, float):
         text = repr(tidy(value))
         return format(Decimal(text), "f") if "e" in text else text
-    return file_label(value) if is_file(value) else write_json(labelled(value))
+    if is_file(value):
+        return file_label(value)
+    check_value_size(value)
+    return json.dumps(_tidied(labelled(value)), ensure_ascii=False)
 
 
 def write_json(value: Json, indent: int | None = None) -> str:
+    check_value_size(value)
     return json.dumps(_tidied(value), ensure_ascii=False, indent=indent)
 
 
@@ -50,10 +55,10 @@ def _tidied(value: Json) -> Json:
     return value
 
 
-def check_json_size(text: str) -> None:
+def check_json_size(text: str, source: str = "The JSON") -> None:
     """An empty list is two characters, and thirty times that in memory."""
     if len(text) > JSON_GROUPS and text.count("[") + text.count("{") > JSON_GROUPS:
-        raise BadInput(f"The JSON has more than the limit of {JSON_GROUPS:,} lists and objects.")
+        raise BadInput(f"{source} has more than the limit of {JSON_GROUPS:,} lists and objects.")
 
 
 def read_json(text: str) -> Json:

@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 from typing_extensions import is_typeddict
 
 from builder.files.yaml_reader import Place, line_of, spell
-from contract.errors import MOST_CAUSES_SHOWN
+from contract.errors import MOST_CAUSES_READ, MOST_CAUSES_SHOWN, explain
 from contract.shape import TAGS, Json
 from contract.workflow.names import hint, nearest
 
@@ -35,6 +35,8 @@ class _Spot(NamedTuple):
 
 def complain(error: ValidationError, shape: Any, value: Json, text: str, source: str) -> str:
     """`value` is what `text` holds, and `shape` the type that it failed to be."""
+    if error.error_count() > MOST_CAUSES_READ:
+        return f"{source}: {explain(error)}."
     causes = [(cause, _spot(cause, shape, value)) for cause in error.errors()[:MOST_READ]]
     causes = [(cause, spot) for cause, spot in causes if spot.plausible] or causes
     misspelt = {

@@ -11,6 +11,7 @@ from typing import Any, NoReturn, TypeAlias
 
 import yaml
 
+from builder.files.cells import check_json_size
 from builder.files.text import check_size
 from contract import limits
 from contract.errors import BadInput
@@ -47,6 +48,7 @@ def plain_value(text: str) -> Json:
 
 def load(text: str, source: str) -> Json:
     check_size(len(text), source)
+    check_json_size(text, source)
     text = _unwrapped(text)
     try:
         return _load_json(text)

@@ -4,13 +4,17 @@ import re
 from typing import Any
 
 import yaml
+from yaml.emitter import ScalarAnalysis
 
 from builder.files.yaml_reader import plain_value
 from contract.shape import Json
 
 LONGEST_INLINE = 80
+LONG_TEXT = 200
 
 _ODD_BREAKS = re.compile("[\r\x85\u2028\u2029]")  # only an escape keeps these as they are
+_TELLING_PAIRS = (" \n", "\n ", ": ", ":\n", " #", "\n#")  # those on which the choice of style depends
+_ESCAPED = re.compile(r'["\\\u2028\u2029\ufeff]|[^ -~\xa0-\ud7ff\ue000-\ufffd]')
 
 
 class _Dumper(yaml.SafeDumper):
@@ -26,6 +30,39 @@ class _Dumper(yaml.SafeDumper):
         style = str(super().choose_scalar_style())
         text: str = self.event.value  # type: ignore[union-attr]
         return '"' if style == "'" and not {'"', "\\"} & set(text) else style
+
+    # The library goes through a text a character at a time, which takes half a second for each MB of an example.
+
+    def analyze_scalar(self, scalar: str) -> ScalarAnalysis:
+        if len(scalar) <= LONG_TEXT:
+            return super().analyze_scalar(scalar)
+        pairs = [pair for pair in _TELLING_PAIRS if pair in scalar]
+        analysis = super().analyze_scalar("x".join([scalar[:4], *set(scalar), *pairs, scalar[-4:]]))
+        analysis.scalar = scalar
+        return analysis
+
+    def write_plain(self, text: str, split: bool = True) -> None:
+        super().write_plain(text[:1], split)
+        self.stream.write(text[1:])
+
+    def write_double_quoted(self, text: str, split: bool = True) -> None:
+        self.write_indicator(f'"{_ESCAPED.sub(_escape, text)}"', True)
+
+    def write_literal(self, text: str) -> None:
+        hints = self.determine_block_hints(text)
+        self.write_indicator(f"|{hints}", True)
+        self.open_ended = hints.endswith("+")
+        self.write_line_break()
+        indent = " " * (self.indent or 0)
+        self.stream.write("\n".join([line and indent + line for line in text.removesuffix("\n").split("\n")]))
+        self.write_line_break()
+
+
+def _escape(found: re.Match[str]) -> str:
+    if short := _Dumper.ESCAPE_REPLACEMENTS.get(found[0]):
+        return f"\\{short}"
+    code = ord(found[0])
+    return f"\\x{code:02X}" if code <= 0xFF else f"\\u{code:04X}" if code <= 0xFFFF else f"\\U{code:08X}"
 
 
 def _text(dumper: _Dumper, text: str) -> yaml.Node:

@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections import Counter
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
 from pydantic import ValidationError
 
+from builder.files.cells import members
 from builder.files.complaints import complain
 from builder.files.text import read_text
 from builder.files.yaml_reader import Place, line_of, load, spell
@@ -31,6 +33,7 @@ NOTICE = """\
 WORKFLOW_KEYS = frozenset({"workflow", "ghost", "repaired"})
 DATA_KEYS = frozenset({"inputs", "outputs", "expect", "expected", "actual"})
 SHARED_KEYS = WORKFLOW_KEYS | DATA_KEYS
+VALUES_A_GROUP, CHARACTERS_A_VALUE = 4, 100  # reading copies lists and objects, but only looks at texts
 LONG = 400  # characters of JSON
 
 
@@ -99,6 +102,10 @@ def _as_workflow(value: Json) -> Workflow | None:
         return None
 
 
+def _count(value: Json) -> int:
+    return VALUES_A_GROUP + sum(map(_count, members(value))) if isinstance(value, dict | list) else 1
+
+
 class _Workflows(Shape):
     workflows: dict[str, Workflow]
 
@@ -106,8 +113,9 @@ class _Workflows(Shape):
 class _Reader:
     def __init__(self, text: str, source: str) -> None:
         self._text, self._source = text, source
-        self._shared: dict[str, tuple[Json, int]] = {}  # each with its size
-        self._expanded = 0
+        self._shared: dict[str, tuple[Json, int, int]] = {}  # each with its size and its count of values
+        self._sizes: Counter[Place] = Counter()  # of each turn and workflow
+        self._values = 0
 
     def recording(self, document: JsonObject) -> Recording:
         self._check_format(document[MARKER])
@@ -141,7 +149,8 @@ class _Reader:
         return table
 
     def _share(self, name: str, value: Json) -> None:
-        self._shared[name] = value, len(json.dumps(value))
+        size = len(json.dumps(value))
+        self._shared[name] = value, size, _count(value) + size // CHARACTERS_A_VALUE
 
     def _fill(self, value: Json, place: Place) -> Json:
         """The value, with what each `$name` stands for in its place."""
@@ -160,9 +169,12 @@ class _Reader:
     def _look_up(self, name: str, place: Place) -> Json:
         if name not in self._shared:
             self._refuse(place, f"${name} is not listed under `workflows` or `data`.")
-        value, size = self._shared[name]
-        self._expanded += size
-        if self._expanded > limits.RECORDING_BYTES:
+        value, size, values = self._shared[name]
+        self._sizes[place[:2]] += size
+        self._values += values
+        if self._values > limits.RECORDING_VALUES:
+            self._refuse(place, f"written out, the recording passes the limit of {limits.RECORDING_VALUES:,} values.")
+        if self._sizes[place[:2]] > limits.RECORDING_BYTES:
             self._refuse(place, f"written out, it passes the limit of {limits.RECORDING_BYTES // limits.MB} MB.")
         return value
 

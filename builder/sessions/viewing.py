@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from builder.sessions.replay import replay
 from builder.sessions.views import canvas, session_view
 from builder.store.sessions import Standing
+from builder.store.summarising import abridged
 from contract.frames import CardFrame, StateFrame, StoredFrame
 from contract.recording import Graph, Recording, Viewing
 from contract.turn import Context, Session
@@ -13,7 +14,8 @@ from handlers.actions import echo
 
 def viewing(recording: Recording) -> Viewing:
     frames = [
-        frame.model_copy(update={"seq": seq, "turn": turn}) for seq, (turn, frame) in enumerate(_frames(recording), 1)
+        abridged(frame).model_copy(update={"seq": seq, "turn": turn})
+        for seq, (turn, frame) in enumerate(_frames(recording), 1)
     ]
     return Viewing(frames=frames, divergence=replay(recording))
 

@@ -16,16 +16,16 @@ from binascii import a2b_base64, b2a_base64
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from hashlib import sha256
-from itertools import chain, compress, islice, repeat
-from math import inf, isfinite
+from itertools import chain, islice
+from math import inf
 from operator import is_, sub
 from typing import Any, NamedTuple, TypeAlias
 
 import orjson
 import zstandard
 
+from builder.files.sizes import not_json, too_large, weigh
 from contract import limits
-from contract.errors import BadInput
 from contract.files import BYTES, NAME, is_file
 
 Node: TypeAlias = str | list[Any]
@@ -36,20 +36,10 @@ PIECE_BYTES = 4 * limits.MB
 PIECE_CHARACTERS = 1 << 20
 PIECE_ITEMS, PIECE_CELLS = 4_096, 500_000
 FEW_ITEMS = 256  # each of so many is looked at, so that a large one is shared wherever else it is
-BYTES_A_VALUE = 4
-DEEPEST = 200  # pydantic's limit
 DEEPEST_SPLIT = 80  # which the stack must hold
 SMALLEST_PICK = 8  # for a smaller share of a list, indexing it costs more than it saves
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-
-
-class Unstorable(BadInput):
-    """A value that is not JSON."""
-
-
-class TooLarge(Unstorable):
-    pass
 
 
 class Known(NamedTuple):
@@ -61,58 +51,6 @@ class Known(NamedTuple):
     is_pick: bool = False
 
 
-def weigh(items: Sequence[Any], room: float, depth: int = 0) -> int:
-    """About their bytes as JSON, or at least so many if that is past the room. Raises for what JSON cannot hold.
-
-    A level at a time, so that the loops are in C, and a value that holds one thing many times is never written out.
-    """
-    size = 0
-    for _ in range(depth, DEEPEST + 1):
-        size += BYTES_A_VALUE * len(items)
-        kinds = set(map(type, items))
-        deeper: list[Any] = []
-        for kind in kinds:
-            alike: Sequence[Any] = items if len(kinds) == 1 else _of_kind(items, kind)
-            if issubclass(kind, str):
-                size += sum(map(len, alike))
-            elif issubclass(kind, (dict, list, tuple)):
-                if (least := size + BYTES_A_VALUE * sum(map(len, alike))) > room:
-                    return least
-                deeper += chain.from_iterable(alike)
-                if issubclass(kind, dict):
-                    deeper += chain.from_iterable(map(dict.values, alike))
-            elif issubclass(kind, float):
-                if not all(map(isfinite, alike)):
-                    raise _not_json("it holds NaN or an infinite number")
-            elif not issubclass(kind, (int, type(None))):
-                raise _not_json(f"it holds a {kind.__name__}")
-        if size > room or not deeper:
-            return size
-        items = deeper
-    raise _not_json(f"it is nested more than {DEEPEST} levels deep")
-
-
-def fits(value: object, room: float) -> bool:
-    """Whether it weighs no more than that. Most values have few parts, which are quicker to take one by one."""
-    parts: list[Any] = [value]
-    size = 0
-    for part in parts:
-        kind = type(part)
-        if kind is str:
-            size += len(part)
-        elif (kind is dict or kind is list) and len(parts) + 2 * len(part) < DEEPEST:
-            parts += part
-            if kind is dict:
-                parts += part.values()
-        elif not (kind is int or kind is bool or part is None or (kind is float and isfinite(part))):
-            return weigh([value], room) <= room
-    return size + BYTES_A_VALUE * len(parts) <= room
-
-
-def _of_kind(items: Sequence[Any], kind: type) -> list[Any]:
-    return list(compress(items, map(is_, map(type, items), repeat(kind))))
-
-
 def dumps(value: object) -> bytes:
     """Of a value that has been weighed, since orjson would write NaN as null."""
     try:
@@ -121,11 +59,7 @@ def dumps(value: object) -> bytes:
         try:
             return _ENCODER.encode(value).encode()
         except (TypeError, ValueError, RecursionError) as error:
-            raise _not_json(str(error)) from error
-
-
-def _not_json(why: str) -> Unstorable:
-    return Unstorable(f"A value cannot be kept as JSON: {why}.")
+            raise not_json(str(error)) from error
 
 
 class Packer:
@@ -161,7 +95,7 @@ class Packer:
             return self._text(value)
         if depth >= DEEPEST_SPLIT:
             if weigh([value], PIECE_BYTES, depth) > PIECE_BYTES:
-                raise _not_json(f"it is large, and nested more than {DEEPEST_SPLIT} levels deep")
+                raise not_json(f"it is large, and nested more than {DEEPEST_SPLIT} levels deep")
             return self._json(value)
         if is_file(value) and BYTES in value:
             parts = {NAME: self.node(value[NAME], depth), BYTES: self._text(value[BYTES], is_base64=True)}
@@ -169,7 +103,7 @@ class Packer:
         if isinstance(value, dict):
             keys = list(value if set(map(type, value)) == {str} else json.loads(dumps(dict.fromkeys(value))))
             if len(keys) != len(value):
-                raise _not_json("two of its keys are the same as text")
+                raise not_json("two of its keys are the same as text")
             return ["object", self.node(keys, depth), self._list(list(value.values()), depth)]
         return self._list(value, depth)
 
@@ -180,7 +114,7 @@ class Packer:
             try:
                 kind, data = TEXT, text[start : start + PIECE_CHARACTERS].encode()
             except UnicodeEncodeError as error:
-                raise _not_json("it holds half of a character (a lone surrogate)") from error
+                raise not_json("it holds half of a character (a lone surrogate)") from error
             self.count(len(data))
             if is_base64:  # which compresses badly
                 with suppress(ValueError):
@@ -252,7 +186,7 @@ class Packer:
 
     def _need_room(self, size: int) -> None:
         if self._size + size > self._limit:
-            raise TooLarge(f"The result is over the limit of {int(self._limit) // limits.MB} MB.")
+            raise too_large(self._limit)
 
 
 class _Checker(Packer):

@@ -1,20 +1,26 @@
 """Summaries in the place of the large values of examples and results, and the way back."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
+from builder.files.sizes import fits
 from builder.store import blobs, values
 from builder.store.packing import check
 from builder.store.values import Values, summaries
 from contract import limits
+from contract.files import file_label, is_file
 from contract.runs import ExampleResult, Mismatch
 from contract.shape import Json, JsonObject, Shape
 from contract.summaries import SUMMARY, is_summary
+from contract.wording import count
 from contract.workflow.examples import EarlierTurn, Example
 from contract.workflow.ops import FieldChange
 
 S = TypeVar("S", bound=Shape)
+
+SHOWN_BYTES = 200_000
 
 # The fields that hold users' data, and how many levels down its values are. The rest is needed to draw or to edit.
 DATA: dict[type[Shape], dict[str, int]] = {
@@ -29,10 +35,27 @@ DATA: dict[type[Shape], dict[str, int]] = {
 def summarised(connection: Connection, shape: S) -> S:
     """The same one if it has no large value. Those that it has are stored, for good."""
     store = Values()
+    shown = _with_data(shape, lambda data: summaries(store.for_row(data)))
+    store.save(connection, blobs.KEPT)
+    return shape if shown == shape else shown
 
-    def named(data: JsonObject) -> JsonObject:
-        return summaries(store.for_row(data))
 
+def abridged(shape: S) -> S:
+    """For showing what is not stored, and so cannot be fetched later: each large value as a line about it."""
+
+    def short(value: Json) -> Json:
+        if fits(value, SHOWN_BYTES):
+            return value
+        if is_file(value):
+            return file_label(value)
+        assert isinstance(value, str | list | dict)
+        unit = "character" if isinstance(value, str) else "item" if isinstance(value, list) else "field"
+        return f"[{count(len(value), unit)}, too large to show here]"
+
+    return _with_data(shape, lambda data: {name: short(value) for name, value in data.items()})
+
+
+def _with_data(shape: S, named: Callable[[JsonObject], JsonObject]) -> S:
     def within(data: Any, levels: int) -> Any:
         if levels == 0 or not isinstance(data, dict | list):
             return named({"": data})[""]
@@ -50,8 +73,7 @@ def summarised(connection: Connection, shape: S) -> S:
         return part.model_copy(update=fields)
 
     shown: S = visit(shape)
-    store.save(connection, blobs.KEPT)
-    return shape if shown == shape else shown
+    return shown
 
 
 def restored(connection: Connection, sent: Json) -> Json:

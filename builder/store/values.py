@@ -15,9 +15,10 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from sqlalchemy import Connection
 
+from builder.files.sizes import Unstorable, fits, weigh
 from builder.store import blobs
 from builder.store.database import reading_again
-from builder.store.packing import INLINE_BYTES, Known, Packer, Unstorable, dumps, fits, weigh
+from builder.store.packing import INLINE_BYTES, Known, Packer, dumps
 from builder.store.unpacking import Unpacker
 from contract import limits
 from contract.shape import Json, JsonObject, Shape, plain
@@ -26,7 +27,7 @@ from contract.summaries import SUMMARY, summary_of
 S = TypeVar("S", bound=Shape)
 
 REMEMBERED, REMEMBERED_BYTES = 32, 200 * limits.MB
-LARGE_DOCUMENT = 64_000  # characters
+LARGE_DOCUMENT = 64_000  # bytes
 
 
 class Values:
@@ -47,10 +48,10 @@ class Values:
 
     def pack_document(self, content: JsonObject) -> "Packed":
         """For a record that must be kept whatever it holds, even half of a character."""
-        text = json.dumps(content, separators=(",", ":"))
         with suppress(Unstorable):
-            return self.pack(content) if len(text) > LARGE_DOCUMENT else Packed(text)
-        return Packed(text)
+            if not fits(content, LARGE_DOCUMENT):
+                return self.pack(content)
+        return Packed(json.dumps(content, separators=(",", ":")))
 
     def for_row(self, values: JsonObject, limit: float = inf, growing: JsonObject | None = None) -> Any:
         """The row's JSON. Raises Unstorable.

@@ -49,7 +49,8 @@ def _limit_memory(size: int) -> None:
     with suppress(ImportError, ValueError, OSError):  # only Linux is sure to hold this limit
         import resource
 
-        resource.setrlimit(resource.RLIMIT_DATA, (size, resource.getrlimit(resource.RLIMIT_DATA)[1]))
+        most = resource.getrlimit(resource.RLIMIT_DATA)[1]  # asking for more would leave the last limit in force
+        resource.setrlimit(resource.RLIMIT_DATA, (size if most < 0 else min(size, most), most))
 
 
 def _limit_time(seconds: float) -> None:

@@ -13,10 +13,9 @@ from threading import Event, Lock, Thread
 from typing import Any, TypeAlias
 
 from builder.fair_queue import FairQueue
-from builder.watch import STOP, WORKFLOW
+from builder.watch import WORKFLOW, raise_if_stopped
 from builder.workers import main
 from contract import limits
-from contract.errors import Stopped
 
 Job: TypeAlias = Callable[[Any], Callable[[bytes], bytes]]
 
@@ -72,7 +71,7 @@ class Workers:
             self._grant()
         try:
             while not granted.wait(POLL_SECONDS):
-                _raise_if_stopped()
+                raise_if_stopped()
             yield
         finally:
             with self._lock:
@@ -111,7 +110,7 @@ class _Worker:
         while True:
             with suppress(Empty):
                 return self._replies.get(timeout=POLL_SECONDS)
-            _raise_if_stopped()
+            raise_if_stopped()
 
     def end(self) -> None:
         if sys.platform != "win32":
@@ -131,8 +130,3 @@ class _Worker:
                 self._replies.put(reply)
         finally:
             self._replies.put(b"")
-
-
-def _raise_if_stopped() -> None:
-    if (stop := STOP.get()) and stop.is_set():
-        raise Stopped

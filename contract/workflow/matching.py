@@ -8,11 +8,11 @@ from itertools import islice
 from typing import TypeGuard
 from unicodedata import normalize
 
-from contract import limits
 from contract.files import is_file, labelled
 from contract.runs import Mismatch
 from contract.shape import Json, JsonObject
 from contract.workflow.names import hint, nearest
+from contract.workflow.patterns import compile_pattern, search_seconds
 
 MATCHERS = ("$present", "$contains", "$one_of", "$pattern", "$near")
 TOLERANCE = Fraction(1, 1_000_000)
@@ -54,7 +54,7 @@ def pattern_problem(pattern: str) -> str | None:
     import regex
 
     try:
-        regex.compile(pattern)
+        compile_pattern(pattern)
     except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
         return f"The pattern is not a valid regular expression: {error}."
     return None
@@ -105,13 +105,11 @@ def _complaint(name: str, argument: Json, actual: Json) -> str | None:
             holds = _is_number(actual) and _distance(target, actual) <= Fraction(repr(tolerance))
             wish = f"be within {tolerance} of {target}"
         case "$pattern", str(pattern):
-            import regex
-
+            seconds = search_seconds(text := _text(actual))
             try:
-                text = _text(actual)
-                holds = actual is not None and bool(regex.search(pattern, text, timeout=limits.PATTERN_SECONDS))
+                holds = actual is not None and bool(compile_pattern(pattern).search(text, timeout=seconds))
             except TimeoutError:
-                return f"cannot be checked. The pattern took more than {limits.PATTERN_SECONDS} seconds."
+                return f"cannot be checked. The pattern took more than {seconds} seconds."
             wish = f"match the pattern {pattern}"
         case _:
             holds, wish = _contains(actual, argument), f"contain {_show(argument)}"

@@ -4,10 +4,10 @@ That gives what evaluating row by row gives, and falls back on it for whatever f
 """
 
 import operator
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
-from itertools import compress
+from itertools import compress, starmap
 from types import NoneType
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
@@ -18,6 +18,7 @@ from builder.engine.language.direct import path_of
 from builder.engine.language.expressions import Scope, evaluate, lone_expression, prepare
 from builder.engine.language.filters import FILTERS
 from builder.engine.language.leniency import is_lenient
+from builder.engine.language.metering import TooSlow, metered
 from builder.engine.language.values import EXACT_BELOW, NUMBERS, calculate, scaled, tidied, unpadded, within
 from contract.shape import Json, JsonObject
 from contract.workflow.base import Value
@@ -41,7 +42,7 @@ class _RowByRow(Exception):
 def column(value: Value, rows: Rows, scope: Scope, tidy: bool = True) -> Column:
     """The value for each row. Without `tidy`, a float may keep its dust, for a caller that deals with that."""
     if rows and not is_lenient(scope):
-        with suppress(StepError, _RowByRow):
+        with _else_row_by_row():
             return _column(value, rows, scope, tidy)
     return _each_row(rows, scope, prepare(value))
 
@@ -58,23 +59,35 @@ def key_column(value: Value, rows: Rows, scope: Scope, tidy: bool = True) -> Col
 def meeting(condition: Condition, rows: Rows, scope: Scope) -> list[Json]:
     """The rows for which a condition holds."""
     if not is_lenient(scope):
-        with suppress(StepError, _RowByRow):
+        with _else_row_by_row():
             return list(compress(rows, _verdicts(condition, rows, scope)))
     return list(compress(rows, _each_row(rows, scope, prepare_condition(condition, of_cells=True))))
 
 
-def _each_row(rows: Iterable[Json], scope: Scope, work_out: Callable[[Scope], T]) -> list[T]:
+@contextmanager
+def _else_row_by_row() -> Iterator[None]:
+    try:
+        yield
+    except TooSlow:
+        raise
+    except (StepError, _RowByRow):
+        pass
+
+
+def _each_row(rows: Collection[Json], scope: Scope, work_out: Callable[[Scope], T]) -> list[T]:
     present: JsonObject = {}
     scope = within(scope, present)
-    results: list[T] = []
-    try:
-        for row in rows:
+
+    def results() -> Iterator[T]:
+        for number, row in enumerate(rows, 1):
             present["row"] = row
-            results.append(work_out(scope))
-    except StepError as error:
-        error.fault = error.fault.model_copy(update={"message": f"Row {len(results) + 1}: {error.fault.message}"})
-        raise
-    return results
+            try:
+                yield work_out(scope)
+            except StepError as error:
+                error.fault = error.fault.model_copy(update={"message": f"Row {number}: {error.fault.message}"})
+                raise
+
+    return list(metered(results(), len(rows)))
 
 
 def _column(value: Value, rows: Rows, scope: Scope, tidy: bool = True) -> Column:
@@ -131,8 +144,10 @@ def _once_each(function: Callable[..., T], *columns: Column) -> list[T]:
     try:
         keys = _hashable(columns)
     except _RowByRow:
-        return list(map(function, *columns))
-    results = {key: function(key) if len(columns) == 1 else function(*key) for key in set(keys)}
+        return list(metered(map(function, *columns), len(columns[0])))
+    distinct = set(keys)
+    worked_out = map(function, distinct) if len(columns) == 1 else starmap(function, distinct)
+    results = dict(zip(distinct, metered(worked_out, len(distinct)), strict=True))
     return list(map(results.__getitem__, keys))
 
 

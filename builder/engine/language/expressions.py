@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from builder.engine.faults import StepError
 from builder.engine.language.direct import Evaluator, direct, shown
 from builder.engine.language.leniency import is_lenient
-from builder.engine.language.operations import Run
+from builder.engine.language.operations import FOR_MANY_ROWS, Run
 from builder.engine.language.values import Scope
 from builder.files.cells import quoted
 from contract.limits import TEMPLATE_FUEL
@@ -165,7 +165,8 @@ def _guarded(template: str, tree: "nodes.Template", keep_value: bool, lenient: b
             environment.render_template("template", run=run)
         except minijinja.TemplateError as error:
             if error.kind == "OutOfFuel":
-                raise StepError("limit", f"The template needs more than {TEMPLATE_FUEL:,} operations.") from None
+                message = f"The template loops too long: more than {TEMPLATE_FUEL:,} operations. {FOR_MANY_ROWS}"
+                raise StepError("limit", message) from None
             raise StepError("bad_expression", f"{quoted(template)} failed: {error.detail or error.kind}.") from None
 
     return execute

@@ -22,11 +22,13 @@ from builder.engine.language.values import (
     wrong_type,
 )
 from builder.files.cells import members
+from builder.watch import raise_if_stopped
 from contract.limits import TEMPLATE_SECONDS, VALUE_NESTING
 from contract.shape import Json, JsonObject
 
 __all__ = ["LOOP_FIELDS", "Run", "calculate", "concatenate", "cut", "each", "find", "known", "make_object", "numbers"]
 
+FOR_MANY_ROWS = "For many rows, use a `table` or `format` step in place of a loop."
 LOOP_FIELDS = ("index", "index0", "revindex", "revindex0", "first", "last", "length", "previtem", "nextitem")
 
 
@@ -64,9 +66,10 @@ class Run:
 
     def check_time(self) -> str:
         """Called in each round of a loop. Counting this thread's time keeps a busy machine from failing a step."""
+        raise_if_stopped()
         self.deadline = self.deadline or time.thread_time() + TEMPLATE_SECONDS
         if time.thread_time() > self.deadline:
-            raise StepError("timeout", f"The template ran for more than {TEMPLATE_SECONDS} seconds.")
+            raise StepError("timeout", f"The template ran for more than {TEMPLATE_SECONDS} seconds. {FOR_MANY_ROWS}")
         return ""
 
     def remember(self, value: Any) -> Any:

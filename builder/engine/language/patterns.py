@@ -2,31 +2,34 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from builder.engine.faults import StepError
 from builder.engine.language.values import check_list_size, check_text_size
 from builder.files.cells import quoted
-from contract.limits import PATTERN_SECONDS
 from contract.shape import Json
+from contract.workflow.patterns import compile_pattern, search_seconds
 
 if TYPE_CHECKING:
     from regex import Match, Pattern
 
 
 def matches(text: str, pattern: str, ignore_case: bool = False) -> bool:
-    with _limited(pattern, ignore_case) as compiled:
-        return compiled.search(text, timeout=PATTERN_SECONDS, concurrent=True) is not None
+    with _limited(text, pattern, ignore_case) as compiled:
+        return compiled.search(text, timeout=search_seconds(text), concurrent=True) is not None
 
 
 def find_all(text: str, pattern: str, ignore_case: bool = False) -> list[Json]:
     """Each match: its text, its one group, an object of its named groups, or a list of its several groups."""
     found: list[Json] = []
-    with _limited(pattern, ignore_case) as compiled:
-        for match in compiled.finditer(text, timeout=PATTERN_SECONDS, concurrent=True):
+    beyond = 0  # characters that groups took from outside their match, as one that looks ahead can
+    with _limited(text, pattern, ignore_case) as compiled:
+        for match in compiled.finditer(text, timeout=search_seconds(text), concurrent=True):
             found.append(_captured(match))
             check_list_size(len(found))
+            if compiled.groups:
+                beyond += max(0, max(map(len, match.groups(""))) - len(match[0]))
+                check_text_size(beyond)
     return found
 
 
@@ -40,8 +43,8 @@ def replace(text: str, pattern: str, replacement: str, ignore_case: bool = False
         check_text_size(size)
         return piece
 
-    with _limited(pattern, ignore_case) as compiled:
-        return compiled.sub(expand, text, timeout=PATTERN_SECONDS, concurrent=True)
+    with _limited(text, pattern, ignore_case) as compiled:
+        return compiled.sub(expand, text, timeout=search_seconds(text), concurrent=True)
 
 
 def _captured(match: "Match[str]") -> Json:
@@ -51,20 +54,13 @@ def _captured(match: "Match[str]") -> Json:
 
 
 @contextmanager
-def _limited(pattern: str, ignore_case: bool) -> Iterator["Pattern[str]"]:
+def _limited(text: str, pattern: str, ignore_case: bool) -> Iterator["Pattern[str]"]:
     import regex
 
     try:
-        yield _compiled(pattern, ignore_case)
+        yield compile_pattern(pattern, ignore_case)
     except TimeoutError:
-        message = f"The pattern {quoted(pattern)} took more than {PATTERN_SECONDS} seconds. Make it simpler."
+        message = f"The pattern {quoted(pattern)} took more than {search_seconds(text)} seconds. Make it simpler."
         raise StepError("timeout", message) from None
     except (regex.error, IndexError, RecursionError) as error:
         raise StepError("bad_expression", f"The pattern {quoted(pattern)} cannot be used: {error}.") from None
-
-
-@lru_cache(maxsize=256)
-def _compiled(pattern: str, ignore_case: bool) -> "Pattern[str]":
-    import regex
-
-    return regex.compile(pattern, regex.IGNORECASE if ignore_case else 0)

@@ -3,7 +3,9 @@ from builder.engine.faults import StepError, in_field
 from builder.engine.interruptions import Suspended
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import need_list
-from builder.engine.threads import step_threads
+from builder.engine.threads import in_order, step_threads
+from builder.files.sizes import too_large, weigh
+from contract.limits import VALUE_BYTES
 from contract.shape import Json, JsonObject
 from contract.workflow.steps import ForEachStep
 
@@ -15,8 +17,10 @@ def run(step: ForEachStep, context: Context) -> Result:
     overlapping = width > 1
     errors: dict[int, str] = {}
     left_out = context.new_items.begin_passes(context, step, items)
+    collected = 0
 
     def result_of(index: int) -> Json:
+        nonlocal collected
         if index in left_out:
             return None
         try:
@@ -24,6 +28,10 @@ def run(step: ForEachStep, context: Context) -> Result:
             with in_field("collect"):
                 result = evaluate(step.collect, scope)
             context.new_items.end_pass(context, step, index, scope, result)
+            size = weigh([result], VALUE_BYTES)
+            collected += size
+            if collected > VALUE_BYTES:  # the fault of the whole, whatever `on_item_error` says
+                raise too_large(VALUE_BYTES)
             return result
         except StepError as error:
             if step.on_item_error == "stop" and error.fault.own_words():
@@ -46,11 +54,11 @@ def run(step: ForEachStep, context: Context) -> Result:
 
     if not overlapping:
         return _gathered(step, context, [result_of(index) for index in range(len(items))], errors, left_out)
-    # `map` gives results in order, so the failure reported is the first by place; it then cancels what has not begun.
+    # Results come in order, so the failure reported is the first by place.
     with step_threads(width, context.watch) as threads:
         results: list[Json] = []
         try:
-            for result in threads.map(result_or_wait, range(len(items))):
+            for result in in_order(threads, result_or_wait, len(items)):
                 results.append(result)
         except StepError:
             if min(waits, default=len(items)) > len(results):  # else an earlier item may yet fail first

@@ -14,6 +14,9 @@ from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import Missing, filled, need_list, need_object, need_whole
 from builder.engine.steps import only_new
 from builder.files.cells import quoted
+from builder.files.sizes import check_added_cells
+from builder.watch import raise_if_stopped
+from contract.limits import LIST_ITEMS
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Aggregate, Append, Columns, Dedupe, Filter, Group, Join, Limit, Sort, TableOperation
@@ -39,6 +42,7 @@ def apply_all(step: TableStep, rows: Rows, scope: Scope) -> Rows:
 
 
 def _apply(operation: TableOperation, rows: Rows, scope: Scope) -> Rows:
+    raise_if_stopped()
     return _OPERATIONS[operation.op](operation, rows, scope)
 
 
@@ -135,6 +139,8 @@ def _join(operation: Join, rows: Rows, scope: Scope) -> Rows:
                     f"The key {quoted(cell)} matches {count:,} rows of the other table. "
                     "Set `matches` to `all` for a row for each, or to `first`.",
                 )
+    else:
+        _check_repeats(sum(len(index[key]) - 1 for key in keys if key in index), len(names) + 1)
     no_match: Rows = [] if operation.keep == "matched" else [None]
     joined: Rows = [
         need_object(row) | {into: match}
@@ -143,8 +149,20 @@ def _join(operation: Join, rows: Rows, scope: Scope) -> Rows:
     ]
     if operation.keep == "both":
         matched = index.keys() & keys
-        joined += [names | {into: row} for key, row in zip(other_keys, other, strict=True) if key not in matched]
+        unmatched = [row for key, row in zip(other_keys, other, strict=True) if key not in matched]
+        check_added_cells(len(unmatched) * len(names))
+        joined += [names | {into: row} for row in unmatched]
     return joined
+
+
+def _check_repeats(added: int, width: int) -> None:
+    if added > LIST_ITEMS:
+        raise StepError(
+            "limit",
+            f"The join would add {added:,} rows, and the limit is {LIST_ITEMS:,}. Many rows on both sides have the "
+            "same key: choose a key that tells them apart, or set `matches` to `first`.",
+        )
+    check_added_cells(added * width)
 
 
 def _names(rows: Rows) -> JsonObject:
@@ -164,7 +182,10 @@ def _append(operation: Append, rows: Rows, scope: Scope) -> Rows:
             message = f"One table has the column {quoted(like)} and the other {quoted(name)}. Rename one of them first."
             raise StepError("bad_input", message)
     names = ours | theirs
-    return both if ours == theirs else [names | need_object(row) for row in both]
+    if ours == theirs:
+        return both
+    check_added_cells(len(both) * len(names) - sum(len(need_object(row)) for row in both))
+    return [names | need_object(row) for row in both]
 
 
 def _spelling(name: str) -> str:
@@ -172,6 +193,8 @@ def _spelling(name: str) -> str:
 
 
 def _columns(operation: Columns, rows: Rows, scope: Scope) -> Rows:
+    kept = rows[0] if rows and isinstance(rows[0], dict) else {}
+    check_added_cells(len(rows) * len(operation.set.keys() - kept))
     made: list[Any] = [{} for _ in rows] if operation.only else [need_object(row).copy() for row in rows]
     for name, value in operation.set.items():
         for row, cell in zip(made, column(value, rows, scope), strict=True):

@@ -10,9 +10,10 @@ from builder.engine.context import Result
 from builder.engine.faults import StepError
 from builder.engine.interruptions import INTERRUPTIONS, Held, Paused, Suspended
 from builder.engine.steps.variables import appended_to
-from builder.engine.stored_values import pack, values_read
+from builder.engine.stored_values import as_step_error, pack, values_read
 from builder.engine.walk.secret_values import with_secrets
 from builder.files.notes import collect_notes
+from builder.files.sizes import Unstorable
 from builder.store.run_steps import Sequel, StepRow
 from builder.store.values import Packed
 from builder.watch import STOP, working_for
@@ -140,6 +141,11 @@ def _call(visit: "Visit") -> Result:
             return visit.kind.run(visit.node.step, visit)
     except StepError as error:
         return Result({}, fault=error.fault)
+    except Unstorable as error:
+        return Result({}, fault=as_step_error(error).fault)
+    except MemoryError:
+        message = "The step needs more memory than there is. Give it less at a time."
+        return Result({}, fault=Fault(code="limit", message=message), failure="unknown")
     except INTERRUPTIONS:
         raise
     except Exception as error:

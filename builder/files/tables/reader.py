@@ -17,6 +17,7 @@ from builder.files.tables.settings import DEFAULTS, TableSettings
 from builder.files.tables.trimming import trim
 from builder.files.tables.workbooks import Sheet, read_sheets
 from builder.files.text import decode
+from contract import limits
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
 from contract.workflow.names import hint, nearest
@@ -50,6 +51,11 @@ class Columns(NamedTuple):
 
     def rows(self) -> list[JsonObject]:
         """Made a batch at a time, so that each column is filled in while its rows are in the processor's cache."""
+        if self.names and len(self.codes[0]) * sum(map(len, self.names)) > limits.VALUE_BYTES:
+            raise BadInput(
+                f"With its column names in every row, the table is over the limit of {limits.VALUE_BYTES // limits.MB} "
+                "MB. Shorten the names, or split the file."
+            )
         blank: JsonObject = dict.fromkeys(self.names)
         rows: list[JsonObject] = []
         for start in range(0, len(self.codes[0]) if self.names else 0, BATCH_ROWS):

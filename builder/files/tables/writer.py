@@ -4,10 +4,13 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from itertools import chain
 from typing import Any
 
 from builder.files.cells import EXACT_DIGITS, as_text
+from builder.files.sizes import check_added_cells, check_value_size
 from builder.files.tables.reader import MissingColumn
+from builder.watch import raise_if_stopped
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
 
@@ -23,22 +26,30 @@ GUARDED = re.compile(rf"^'(?={_FORMULA})|(?<=[;\t])'(?=\s*=)")
 
 
 def column_names(rows: Sequence[JsonObject], columns: Sequence[str] = ()) -> Sequence[str]:
-    """The columns given, or else the rows' own."""
-    own = list(dict.fromkeys(name for row in rows for name in row))
+    """The columns given, or else the rows' own. Raises for a table that is too large to write."""
+    check_value_size(rows)
+    own = list(dict.fromkeys(chain.from_iterable(rows)))
     for name in columns:
         if rows and name not in own:
             raise MissingColumn(name, own)
-    return columns or own
+    names = columns or own
+    check_added_cells(len(rows) * len(names) - sum(map(len, rows)))
+    return names
 
 
 def write_table(rows: Sequence[JsonObject], columns: Sequence[str] = (), guard: bool = False) -> str:
     """Rows as CSV; one that lacks a column has a blank there. With `guard`, no text can become a formula."""
     names = column_names(rows, columns)
-    return csv_text([names, *([row.get(name) for name in names] for row in rows)], guard) if names else ""
+    return csv_text(chain([names], (list(map(row.get, names)) for row in rows)), guard) if names else ""
 
 
 def csv_text(lines: Iterable[Sequence[Json]], guard: bool = False) -> str:
-    return "\n".join(",".join([_cell(value, guard) for value in line]) or '""' for line in lines)
+    return "\n".join(_line(cells, guard) for cells in lines)
+
+
+def _line(cells: Sequence[Json], guard: bool) -> str:
+    raise_if_stopped()
+    return ",".join([_cell(value, guard) for value in cells]) or '""'
 
 
 def _cell(value: Json, guard: bool) -> str:
@@ -59,6 +70,7 @@ def write_workbook(rows: Sequence[JsonObject], names: Sequence[str]) -> bytes:
         sheet.freeze_panes(1, 0)
         bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
         for column, name in enumerate(names):
+            raise_if_stopped()
             cells = [row.get(name) for row in rows]
             widest = max(len(as_text(cell)) for cell in (name, *cells[:200]))
             sheet.set_column(column, column, min(widest + 3, WIDEST_COLUMN))

@@ -2,6 +2,7 @@ import pytest
 
 from builder.engine.faults import StepError
 from builder.engine.language import patterns
+from contract import limits
 
 
 @pytest.mark.parametrize(
@@ -9,7 +10,7 @@ from builder.engine.language import patterns
 )
 @pytest.mark.parametrize("pattern", [r"(a|aa)+$", r"(\w+\s?)+$"])
 def test_a_pattern_that_backtracks_without_end_times_out(use, pattern, monkeypatch):
-    monkeypatch.setattr(patterns, "PATTERN_SECONDS", 0.05)
+    monkeypatch.setattr(limits, "PATTERN_SECONDS", 0.05)
     with pytest.raises(StepError) as caught:
         use("a" * 20_000 + "!", pattern)
     assert caught.value.fault.code == "timeout"

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 import time
 import zipfile
@@ -58,3 +60,15 @@ def test_an_archive_that_unpacks_to_far_more_than_its_size_is_refused():
         archive.writestr("word/document.xml", b" " * (limits.UNPACKED_BYTES + 1))
     with pytest.raises(BadInput, match="unpacks to more than the limit of 20 MB"):
         format_of(file.getvalue(), "a.docx")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux is sure to hold the limit")
+def test_a_reader_that_is_due_more_memory_than_the_system_allows_gets_what_it_allows():
+    program = """
+import resource
+from builder.workers.main import _limit_memory
+resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**31))
+_limit_memory(2**32)
+assert resource.getrlimit(resource.RLIMIT_DATA)[0] == 2**31
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -1,14 +1,18 @@
+import json
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from builder.files import complaints
 from builder.sessions.recordings import dump_recording, load_recording, read_recording
 from builder.sessions.replay import replay
-from contract import limits
+from builder.sessions.viewing import viewing
+from contract import errors, limits
 from contract.errors import BadInput
 from contract.recording import Recording
+from contract.shape import brief
 from contract.states import PcState
 from tests.support.chat import GOAL, big_orders
 
@@ -118,3 +122,30 @@ def test_a_file_that_windows_saved_is_the_same(tmp_path, encoding):
     original = KEPT / "build-and-publish.yaml"
     (tmp_path / "saved.yaml").write_text(original.read_text(encoding="utf-8"), encoding=encoding, newline="\r\n")
     assert read_recording(tmp_path / "saved.yaml") == read_recording(original)
+
+
+def test_the_size_limit_is_of_each_turn_and_the_count_of_values_is_of_all(app, chat, monkeypatch):
+    """Every turn names the draft, so a long session with a large example would otherwise never open."""
+    text = app.sessions.recording(chat.build().id)
+    recording = load_recording(text, "it")
+    monkeypatch.setattr(limits, "RECORDING_BYTES", max(len(json.dumps(brief(turn))) for turn in recording.turns))
+    assert load_recording(text, "it") == recording
+    monkeypatch.setattr(limits, "RECORDING_VALUES", 1000)
+    with pytest.raises(BadInput, match="limit of 1,000 values"):
+        load_recording(text, "it")
+
+
+def test_the_page_is_not_sent_a_large_example_with_every_frame(app, chat):
+    example = {"inputs": {"notes": "word " * 100_000}}
+    session = chat.open({"inputs": {"notes": {}}, "examples": [example]})
+    viewed = viewing(load_recording(app.sessions.recording(session.id), "it"))
+    assert viewed.divergence is None
+    assert len(shown := viewed.model_dump_json()) < 100_000
+    assert "[500,000 characters, too large to show here]" in shown
+
+
+def test_countless_mistakes_are_counted_and_not_listed(text, monkeypatch):
+    for module in (complaints, errors):
+        monkeypatch.setattr(module, "MOST_CAUSES_READ", 2)
+    with pytest.raises(BadInput, match="it: 3 of its values have the wrong form"):
+        load_recording(text.replace("\nend: true", "\na: 1\nb: 1\nc: 1\nend: true"), "it")

@@ -6,9 +6,9 @@ from contextlib import closing, nullcontext
 import pytest
 from sqlalchemy import text
 
+from builder.files.sizes import TooLarge, Unstorable
 from builder.store import blobs, packing, run_steps, runs, values
 from builder.store.database import Database
-from builder.store.packing import TooLarge, Unstorable
 from builder.store.values import Packed, Values
 from contract import limits
 from contract.summaries import SUMMARY, is_summary

@@ -6,7 +6,7 @@ from contextlib import suppress
 import sqlalchemy as sa
 from alembic import op
 
-from builder.store.packing import Unstorable
+from builder.files.sizes import Unstorable
 from builder.store.values import Values
 from contract.limits import SUMMARY_BYTES
 

@@ -1,0 +1,92 @@
+"""How large a value would be as JSON, found without writing it out."""
+
+from collections.abc import Sequence
+from itertools import chain, compress, repeat
+from math import isfinite
+from operator import is_
+from typing import Any
+
+from contract import limits
+from contract.errors import BadInput
+
+BYTES_A_VALUE = 4
+DEEPEST = 200  # pydantic's limit
+
+
+class Unstorable(BadInput):
+    """A value that is not JSON."""
+
+
+class TooLarge(Unstorable):
+    pass
+
+
+def too_large(limit: float) -> TooLarge:
+    return TooLarge(f"The result is over the limit of {int(limit) // limits.MB} MB.")
+
+
+def not_json(why: str) -> Unstorable:
+    return Unstorable(f"A value cannot be kept as JSON: {why}.")
+
+
+def check_value_size(value: object) -> None:
+    """Call it before writing a value out: one that holds the same thing many times is small only in memory."""
+    if not fits(value, limits.VALUE_BYTES):
+        raise too_large(limits.VALUE_BYTES)
+
+
+def check_added_cells(cells: int) -> None:
+    if cells > limits.SHEET_CELLS:
+        raise TooLarge(f"This would add {cells:,} cells to the table, and the limit is {limits.SHEET_CELLS:,}.")
+
+
+def weigh(items: Sequence[Any], room: float, depth: int = 0) -> int:
+    """About their bytes as JSON, or at least so many if that is past the room. Raises for what JSON cannot hold.
+
+    A level at a time, so that the loops are in C, and a value that holds one thing many times is never written out.
+    """
+    size = 0
+    for _ in range(depth, DEEPEST + 1):
+        size += BYTES_A_VALUE * len(items)
+        kinds = set(map(type, items))
+        deeper: list[Any] = []
+        for kind in kinds:
+            alike: Sequence[Any] = items if len(kinds) == 1 else _of_kind(items, kind)
+            if issubclass(kind, str):
+                size += sum(map(len, alike))
+            elif issubclass(kind, (dict, list, tuple)):
+                if (least := size + BYTES_A_VALUE * sum(map(len, alike))) > room:
+                    return least
+                deeper += chain.from_iterable(alike)
+                if issubclass(kind, dict):
+                    deeper += chain.from_iterable(map(dict.values, alike))
+            elif issubclass(kind, float):
+                if not all(map(isfinite, alike)):
+                    raise not_json("it holds NaN or an infinite number")
+            elif not issubclass(kind, (int, type(None))):
+                raise not_json(f"it holds a {kind.__name__}")
+        if size > room or not deeper:
+            return size
+        items = deeper
+    raise not_json(f"it is nested more than {DEEPEST} levels deep")
+
+
+def fits(value: object, room: float) -> bool:
+    """Whether it weighs no more than that. Most values have few parts, which are quicker to take one by one."""
+    parts: list[Any] = [value]
+    size = 0
+    for part in parts:
+        kind = type(part)
+        if kind is str:
+            size += len(part)
+        elif (kind is dict or kind is list) and len(parts) + 2 * len(part) < DEEPEST:
+            parts += part
+            if kind is dict:
+                parts += part.values()
+        elif not (kind is int or kind is bool or part is None or (kind is float and isfinite(part))):
+            return weigh([value], room) <= room
+    return size + BYTES_A_VALUE * len(parts) <= room
+
+
+def _of_kind(items: Sequence[Any], kind: type) -> list[Any]:
+    return list(compress(items, map(is_, map(type, items), repeat(kind))))

@@ -18,7 +18,8 @@ T = TypeVar("T")
 
 def isolated(read: Callable[Concatenate[C, P], T], content: C, *args: P.args, **kwargs: P.kwargs) -> T:
     """`read(content, ...)`, with time and memory in proportion to the content's size."""
-    seconds = round(limits.READ_SECONDS + limits.READ_SECONDS_A_MB * len(content) / limits.MB)
+    pace = limits.READ_SECONDS_A_MB if isinstance(content, str) else limits.READ_SECONDS_A_PACKED_MB
+    seconds = round(limits.READ_SECONDS + pace * len(content) / limits.MB)
     memory = min(limits.READ_MEMORY_BYTES + limits.READ_MEMORY_TIMES * len(content), limits.READ_MOST_MEMORY_BYTES)
     try:
         reply = _workers.ask(pickle.dumps((read, (content, *args), kwargs)), seconds, memory)

@@ -20,6 +20,7 @@ from contract.shape import Json, JsonObject
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node
 
+_MOST_NESTED = 100
 _SCOPE = "sayflow-scope"
 _DECLARATION = re.compile(r"\A[\s\ufeff]*(<\?xml[^>]*>)?")  # it may name an encoding that the text has left behind
 _PREFIXED = re.compile(r"""'[^']*'|"[^"]*"|([^\W\d][\w.-]*:[\w.-]+)""")
@@ -48,6 +49,7 @@ def html_tables(html: str) -> list[list[list[str]]]:
 def select(html: str, selector: str, fields: dict[str, str]) -> list[Json]:
     """For each element that matches, its text and attributes; or with `fields`, what each finds inside it."""
     found = _select(parse_html(html), selector or "body")
+    _check_nesting(found, selector)
     if fields:
         return [{name: _field(element, where) for name, where in fields.items()} for element in found]
     return [{**_attributes(each), "text": _text(each)} for each in found]
@@ -63,6 +65,23 @@ def _select(within: "Node", selector: str) -> list["Node"]:
         raise BadInput(f"{quoted(selector)} is not a CSS selector. One looks like `div.price` or `ul > li`.") from None
     del within.attrs[_SCOPE]
     return list({each.mem_id: each for each in found}.values())  # it gives one again for each part of `a, b`
+
+
+def _check_nesting(found: list["Node"], selector: str) -> None:
+    """Each match repeats the text of all those inside it, so deep ones would take quadratic time and space."""
+    matched = {each.mem_id for each in found}
+    depths: dict[int, int] = {}
+    for each in found:
+        path: list[int] = []
+        above: Node | None = each
+        while above and above.mem_id not in depths:
+            path.append(above.mem_id)
+            above = above.parent
+        depth = depths[above.mem_id] if above else 0
+        for key in reversed(path):
+            depths[key] = depth = depth + (key in matched)
+        if depth > _MOST_NESTED:
+            raise BadInput(f"{quoted(selector)} finds elements nested more than {_MOST_NESTED} deep in each other.")
 
 
 def _field(element: "Node", where: str) -> Json:
@@ -107,6 +126,11 @@ def read_xml(text: str, selector: str = "") -> Json:
 
 def _find(root: Element, selector: str) -> list[Element]:
     """A name with a prefix finds only that. One with none, or with one that the file lacks, finds any."""
+    level = [root]
+    for _ in range(_MOST_NESTED):
+        level = [child for element in level for child in element]
+    if level:  # each `//` of a path multiplies the work by the depth
+        raise BadInput(f"The XML is nested more than {_MOST_NESTED} levels deep.")
     shown = {element: (element.tag, element.attrib) for element in root.iter()}
     prefixes = {name.partition(":")[0] for tag, attributes in shown.values() for name in (tag, *attributes)}
     exact = {name for name in _PREFIXED.findall(selector) if name.partition(":")[0] in prefixes}

@@ -139,6 +139,8 @@ def test_a_file_is_read_in_the_encoding_that_it_names():
     ("read", "cause"),
     [
         (lambda: select(SHOP, "li >", {}), "not a CSS selector"),
+        (lambda: select("<div>x" * 200, "div", {}), "nested more than 100 deep"),
+        (lambda: read_xml("<a>" * 200 + "</a>" * 200, "a//a//b"), "nested more than"),
         (lambda: html_tables("<table><tr>" + "<td colspan=1000 rowspan=0>" * 9 + "<tr>" * 9000), "more than the limit"),
         (lambda: read_xml("<a>\n<b></a>"), "line 2"),
         (lambda: read_xml("<a>" * 99 + "</a>" * 99), "nested more than"),

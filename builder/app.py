@@ -21,6 +21,7 @@ from builder.settings import Settings
 from builder.skills import SkillShelf
 from builder.store import audit_log, preferences, sessions, skills, workflows
 from builder.store.database import Database
+from builder.store.runs import StoredRun
 from builder.templates import Templates
 from builder.upkeep.pruning import Pruner
 from builder.watch import Watch
@@ -149,22 +150,23 @@ class App:
             raise NotFound("It has not been published." if version is None else f"There is no version {version}.")
         published, workflow = found
         run = self.engine.start(workflow, inputs, workflow_id=workflow_id, version=published.number, steps=steps)
-        return self.carry_on(run.run_id, wait)
+        return self.carry_on(run, wait)
 
     def run_draft(
         self, workflow_id: str, inputs: JsonObject, *, wait: bool, steps: int | None, real_writes: bool
     ) -> Run:
         workflow = self.draft(workflow_id).workflow
         run = self.engine.start(workflow, inputs, workflow_id=workflow_id, steps=steps, simulate_writes=not real_writes)
-        return self.carry_on(run.run_id, wait)
+        return self.carry_on(run, wait)
 
-    def carry_on(self, run_id: str, wait: bool) -> Run:
-        """Have a run driven in the background; or with `wait`, wait until it rests."""
+    def carry_on(self, run: str | StoredRun, wait: bool) -> Run:
+        """Have a run, given by its id or as just started, driven in the background; or with `wait`, until it rests."""
+        run_id, stored = (run, None) if isinstance(run, str) else (run.run_id, run)
         if wait:
-            return self.dispatch.follow(run_id, PATIENCE_SECONDS)
-        run = self.engine.run(run_id)
+            return self.dispatch.follow(run_id, PATIENCE_SECONDS, stored)
+        before = stored.run if stored else self.engine.run(run_id)
         self.dispatch.submit(run_id)
-        return run
+        return before
 
     def _who_works(self) -> tuple[Sessions, Dispatch]:
         """On SQLite, this process alone. On PostgreSQL, whoever else is there too."""

@@ -24,6 +24,7 @@ from builder.resources.knowledge import Knowledge
 from builder.resources.secrets import Secrets
 from builder.settings import Settings
 from builder.store.database import Database
+from builder.store.runs import StoredRun
 from builder.store.schema import new_id
 from builder.watch import working_for
 from contract.errors import BadInput
@@ -93,7 +94,7 @@ class Engine:
         simulate_writes: bool = False,
         run_id: str | None = None,
         with_it: Callable[[Connection, Run], None] | None = None,
-    ) -> Run:
+    ) -> StoredRun:
         """Store a run for `execute` to drive, which pauses after `steps`. Raises BadInput if it could not run.
 
         If there is a run with that `run_id` already, it is given instead. Raises QueueFull, and stores nothing.
@@ -118,7 +119,7 @@ class Engine:
             notes=notes,
         )
         new = new._replace(owner=self.owners.me(), steps_left=steps)
-        return self._records.find_or_add(new, workflow, with_it, may_exist=bool(run_id)).run
+        return self._records.find_or_add(new, workflow, with_it, may_exist=bool(run_id))
 
     def without_keys(self, workflow: Workflow) -> Workflow:
         """As it would run."""

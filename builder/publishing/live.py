@@ -9,6 +9,7 @@ from builder.engine.inputs import checked
 from builder.publishing.auditing import audit
 from builder.store import preferences, runs, workflows
 from builder.store.database import Database
+from builder.store.runs import StoredRun
 from contract.errors import BadInput, NotFound, NotLive, OnlyChat
 from contract.keys import moved_secrets
 from contract.runs import Run
@@ -59,13 +60,13 @@ class Live:
 
     def start(
         self, workflow_id: str, inputs: JsonObject, once: tuple[str, ...] | None = None, *, refuse_chat: bool = False
-    ) -> Run:
+    ) -> StoredRun:
         """Store a run, for the caller to drive. All calls with the same `once` give the same run."""
         run_id = run_named(workflow_id, *once) if once else None
         version, workflow = (run_id and self._version_of(workflow_id, run_id)) or self.version(workflow_id)
         if refuse_chat and workflow.chat:
             raise OnlyChat("This is a chat workflow. Send it a message at /v1/chat-messages.")
-        run = self._engine.start(
+        stored = self._engine.start(
             workflow,
             inputs,
             workflow_id=workflow_id,
@@ -73,9 +74,9 @@ class Live:
             workflow_hash=version.workflow_hash,
             run_id=run_id,
         )
-        if once and run.inputs != checked(self._engine.workflow_of(run.run_id), inputs):
+        if once and stored.run.inputs != checked(self._engine.workflow_of(stored.run_id), inputs):
             raise BadInput("This Idempotency-Key was first sent with other inputs. Send a new one for a new run.")
-        return run
+        return stored
 
     def run(self, workflow_id: str, run_id: str) -> Run:
         """One of a published version; a key sees no others."""

@@ -9,7 +9,7 @@ from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import TooManyRequests, Unauthorized
 
 from builder.server.exchange import app
-from contract.runs import Run
+from builder.store.runs import StoredRun
 from contract.shape import Json, JsonObject
 
 PREFIX = "/v1"
@@ -34,7 +34,7 @@ def count(caller: str) -> None:
         raise TooManyRequests(cause, retry_after=seconds)
 
 
-def start(workflow_id: str, inputs: JsonObject, door: str, once: str | None = None) -> Run:
+def start(workflow_id: str, inputs: JsonObject, door: str, once: str | None = None) -> StoredRun:
     """Stores a run; or finds the one that an earlier request with the same Idempotency-Key stored."""
     once = request.headers.get("Idempotency-Key") or once
     return app().publishing.live.start(workflow_id, inputs, (door, once) if once else None, refuse_chat=door == "key")

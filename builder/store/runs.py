@@ -83,6 +83,10 @@ class StoredRun(NamedTuple):
     cancel_asked: bool = False
     foreground: str | None = None
 
+    @property
+    def run_id(self) -> str:
+        return self.run.run_id
+
 
 class Ending(NamedTuple):
     """Where a run came to rest."""

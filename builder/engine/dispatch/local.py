@@ -11,6 +11,7 @@ from builder.engine.interruptions import Deferred, Taken
 from builder.fair_queue import FairQueue
 from builder.store import backlog
 from builder.store.database import Database
+from builder.store.runs import StoredRun
 from builder.store.schema import now
 from builder.ticker import Ticker
 from builder.watch import Watch
@@ -63,10 +64,10 @@ class Dispatch:
                 self._queue.add(workflows.get(run_id, ""), run_id)
             self._begin_next()
 
-    def follow(self, run_id: str, patience: float) -> Run:
+    def follow(self, run_id: str, patience: float, stored: StoredRun | None = None) -> Run:
         """Have it driven now, and wait until it rests. Its own waits are sat out for `patience` seconds."""
         try:
-            run = self._engine.follow(run_id)
+            run = self._engine.follow(run_id, stored=stored)
             while run.status == "waiting" and run.wake_at and (run.wake_at - now()).total_seconds() <= patience:
                 patience -= self._sit_out(run_id, (run.wake_at - now()).total_seconds())
                 run = self._engine.follow(run_id)

@@ -11,6 +11,7 @@ from builder.engine.engine import Engine
 from builder.store import runs
 from builder.store.database import Database
 from builder.store.relay import Relay
+from builder.store.runs import StoredRun
 from builder.store.schema import now
 from contract.runs import Run, StepRecord
 from contract.summaries import has_summaries
@@ -34,7 +35,7 @@ class SharedDispatch(Dispatch):
         if not self._crew.send("run", [run_id]):
             super().submit(run_id)
 
-    def follow(self, run_id: str, patience: float) -> Run:
+    def follow(self, run_id: str, patience: float, stored: StoredRun | None = None) -> Run:
         limit, let_go, is_sent = now() + timedelta(seconds=patience), Event(), False
         self._waiting[let_go] = run_id
         try:
@@ -52,7 +53,7 @@ class SharedDispatch(Dispatch):
                     let_go.wait(min(pause(LOOK_SECONDS), left if left > 0 else inf))
         finally:
             del self._waiting[let_go]
-        return super().follow(run_id, patience)
+        return super().follow(run_id, patience, None if is_sent else stored)
 
     def _left_over(self) -> list[str]:
         """Each worker queues all of it, so that what waits in a busy worker is taken by an idle one."""

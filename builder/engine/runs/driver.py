@@ -43,14 +43,15 @@ class Driver:
         self.live_steps = LiveSteps()
         self.recovery = Recovery(db, owners)
 
-    def execute(self, run_id: str, watch: Watch | None = None) -> Run:
+    def execute(self, run_id: str, watch: Watch | None = None, stored: StoredRun | None = None) -> Run:
         """Drive a run in this thread, from its rows to its end or rest. One that is not due is left as it is.
 
         Raises Unavailable while another is driving it. Raises Stopped if the watch is; the run can then be resumed.
+        `stored` spares reading a run that was just started. If its row has changed since, its token is refused.
         """
         watch = watch or Watch()
         with self.active.alone_with(run_id, watch), logs.about(run=run_id):
-            stored = self._records.find(run_id)
+            stored = stored or self._records.find(run_id)
             run = stored.run
             is_due = run.status == "running" or (run.status == "waiting" and run.wake_at and run.wake_at <= now())
             if not is_due or run.is_test:  # resuming a test here would make real writes
@@ -76,17 +77,19 @@ class Driver:
                     raise
             return meters.driven(run)
 
-    def follow(self, run_id: str, patience: float = 0) -> Run:
+    def follow(self, run_id: str, patience: float = 0, stored: StoredRun | None = None) -> Run:
         """Drive a run, or watch whoever does, until it rests. Waits are sat out for `patience` seconds in all."""
         while True:
             try:
-                run = self.execute(run_id)
+                run = self.execute(run_id, stored=stored)
             except Taken:
                 sleep(FOLLOW_SECONDS)
                 continue
             except Unavailable as error:
                 kept = f"Do not start it again: if no server goes on with it, `sayflow runs resume {run_id}` does."
                 raise Unavailable(f"{error} The run is saved. {kept}") from error
+            finally:
+                stored = None
             if run.status == "running" and not run.is_test:
                 continue
             if run.status != "waiting" or run.wake_at is None:

@@ -47,9 +47,10 @@ class Records:
             if new.workflow_hash not in self._kept_workflows:
                 runs.keep_workflow(connection, new.workflow_hash, workflow)
             runs.add(connection, new, inputs)
-            new.values.save(connection, new.run.run_id)
+            forget_saved = new.values.save(connection, new.run.run_id)
             if with_it:
                 with_it(connection, new.run)
+        forget_saved()
         self._kept_workflows.add(new.workflow_hash)
         return new
 

@@ -37,7 +37,7 @@ def submit(token: str) -> Response:
     count(token)
     acting.set(VISITOR)
     run = start(workflow_id, body(FormEntry).inputs, "form")
-    app().carry_on(run.run_id, wait=False)
+    app().carry_on(run, wait=False)
     return stream(_for_a_visitor(app(), run.run_id))
 
 
@@ -50,7 +50,7 @@ def hook(token: str) -> Response:
     count(token)
     inputs = inputs_from(_payload(), publishing.live.version(workflow_id)[1])
     run = start(workflow_id, inputs, "webhook", request.headers.get("X-GitHub-Delivery"))
-    app().carry_on(run.run_id, wait=False)
+    app().carry_on(run, wait=False)
     return answer({"run_id": run.run_id}, 202)
 
 

@@ -28,9 +28,9 @@ def run() -> Response:
     asked = body(ServiceRequest)
     inputs = asked.inputs_for(app().publishing.live.version(workflow_id)[1]) if asked.files else asked.inputs
     begun = start(workflow_id, app().publishing.keys.with_uploads(workflow_id, inputs), "key")
-    run = app().carry_on(begun.run_id, wait=asked.response_mode == "blocking")
+    run = app().carry_on(begun, wait=asked.response_mode == "blocking")
     if asked.response_mode == "streaming":
-        return stream(events(app(), begun))
+        return stream(events(app(), begun.run))
     return answer(runs.envelope(run, runs.outcome(run, app().engine.totals(run.run_id))))
 
 

@@ -172,3 +172,12 @@ def test_resolving_an_interrupted_run_says_to_resume_it_first(make_engine, engin
     gone.close()
     with pytest.raises(BadInput, match="Resume it first"):
         resolve(engine, run, "done")
+
+
+def test_a_run_that_is_cancelled_just_after_its_start_is_not_driven_from_memory(engine, service):
+    for workflow in (flow(output(x=1)), flow(get("read", service.url), output(x=1))):
+        started = engine.start(workflow, {})
+        engine.controls.cancel(started.run_id)
+        assert engine.follow(started.run_id, stored=started).status == "cancelled"
+        assert engine.detail(started.run_id).steps == []
+    assert not service.requests

@@ -6,7 +6,7 @@ import pytest
 from builder.app import App
 from builder.engine.program import Program
 from builder.engine.runs.records import new_run
-from builder.store.runs import add, runs
+from builder.store.runs import add, keep_workflow, runs
 from builder.store.schema import now, to_text
 from builder.store.triggers import notifications
 from contract.errors import BadInput
@@ -127,7 +127,8 @@ def test_a_webhook_that_was_stored_in_the_clear_is_encrypted_and_still_told(app,
             connection.execute(notifications.insert(), {"workflow_id": workflow_id, "content": content, "address": ""})
             old = flow(post("send", url), output(sent=True))
             begun = new_run("notice_1", Program(old, old.hash()), {}, workflow_id=None)
-            add(connection, begun._replace(run=begun.run.model_copy(update={"status": "succeeded"})), old, {})
+            keep_workflow(connection, old.hash(), old)
+            add(connection, begun._replace(run=begun.run.model_copy(update={"status": "succeeded"})), {})
         with App(app.settings) as upgraded:
             upgraded.run_published(workflow_id, {"n": 0}, wait=True)
             upgraded.publishing.notifications.send_due()

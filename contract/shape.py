@@ -68,8 +68,9 @@ def nests_deeper(value: Json, levels: int) -> bool:
     level = [value]
     for _ in range(levels + 1):
         groups = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
-        level = [item for group in groups for item in group]
-    return bool(level)
+        if not (level := [item for group in groups for item in group]):
+            return False
+    return True
 
 
 def digest(value: object) -> str:

@@ -1,5 +1,7 @@
 """The `sayflow` command. Each command imports the application when it runs, so that `--help` is quick."""
 
+import gc
+
 import click
 
 from builder.cli.commands import (
@@ -61,4 +63,6 @@ def sayflow() -> None:
 
 
 def main() -> None:
-    raise SystemExit(run_command(sayflow))
+    code = run_command(sayflow)
+    gc.freeze()  # or Python would search all that was imported for garbage as it exits
+    raise SystemExit(code)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from builder.files.cells import as_text
-from builder.files.documents import read_document, whole_text
 from builder.files.formats import format_of
 from builder.files.isolation import isolated
 from builder.files.numbers import plain_number
@@ -38,6 +37,8 @@ def text_in(file: dict[str, str], encoding: str = "") -> str:
 
 
 def _text_of(data: bytes, name: str) -> str:
+    from builder.files.documents import read_document, whole_text
+
     if format_of(data, name) == "workbook":
         return csv_text(choose_sheet(list(read_sheets(data, name)), name).rows)
     return whole_text(read_document(data, name))

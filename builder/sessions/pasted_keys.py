@@ -35,7 +35,8 @@ def without_secrets(submission: Submission, secrets: Secrets) -> tuple[Submissio
     if key:
         which = "another key" if name else "a key"
         raise HoldsKey(f"Your message seems to hold {which} or password, of {len(key)} characters. It was not sent.")
-    written, moved = with_keys_moved({field: value for field, value in action if field in WRITTEN}, secrets)
+    written = {field: value for field, value in action if field in WRITTEN and value}
+    written, moved = with_keys_moved(written, secrets) if written else ({}, [])
     return submission.model_copy(update={"action": action.model_copy(update=written)}), moved
 
 

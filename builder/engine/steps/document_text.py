@@ -3,7 +3,6 @@
 from builder.engine.faults import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import wrong_type
-from builder.files.documents import read_document, whole_text
 from builder.files.isolation import isolated
 from contract.errors import BadInput
 from contract.files import NAME, file_bytes, is_file
@@ -12,6 +11,8 @@ from contract.workflow.data_steps import DocumentTextStep
 
 
 def run(step: DocumentTextStep, scope: Scope) -> JsonObject:
+    from builder.files.documents import read_document, whole_text
+
     with in_field("file"):
         file = evaluate(step.file, scope)
         if not is_file(file):

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
-from builder.files.documents import Section
 from contract.knowledge import Passage
+
+if TYPE_CHECKING:
+    from builder.files.documents import Section
 
 PASSAGE_CHARACTERS = 1_000
 HEADING_CHARACTERS = 200
@@ -13,7 +16,7 @@ BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"[.!?]\s|[。！？]"
 CELL = " | "
 
 
-def passages_of(sections: Iterable[Section], document: str) -> list[Passage]:
+def passages_of(sections: Iterable["Section"], document: str) -> list[Passage]:
     return [
         Passage(
             text=text,

@@ -27,6 +27,7 @@ from builder.engine.language.values import (
 from builder.files.cells import as_text, quoted
 from builder.files.dates import Moment, iso_date
 from builder.files.notes import note
+from builder.files.sizes import check_value_size
 from contract.shape import Json
 
 ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
@@ -145,6 +146,7 @@ def keys(column: Sequence[Any], ignore_case: bool = False) -> Sequence[Hashable]
     if kinds <= {NoneType, str, *NUMBERS}:
         changed = _changed_keys(set(column) - {None}, ignore_case)
         return list(map(changed.get, column, column)) if changed else column
+    check_value_size(column)
     if kinds == {list} and len(set(map(len, column))) == 1 and column[0]:
         return compound_keys([list(part) for part in zip(*column, strict=True)], ignore_case)
     if kinds == {dict} and (names := column[0].keys()) and all(row.keys() == names for row in column):

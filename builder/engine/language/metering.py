@@ -31,14 +31,10 @@ def metered(results: Iterable[T], count: int) -> Iterator[T]:
             next_check = now + CHECK_SECONDS
             raise_if_stopped()
             spent = thread_time() - began
-            if spent > SAMPLE_SECONDS and (needed := spent * count / done) > limits.TABLE_SECONDS:
-                raise _too_slow(needed)
+            if spent > SAMPLE_SECONDS and spent * count / done > limits.TABLE_SECONDS:
+                raise TooSlow(
+                    "timeout",
+                    f"Working this out for every row would take more than {limits.TABLE_SECONDS // 60} minutes. "
+                    "To look rows up in another table, use `join`; for totals, `group`.",
+                )
         yield result
-
-
-def _too_slow(seconds: float) -> TooSlow:
-    return TooSlow(
-        "timeout",
-        f"Working this out for every row would take about {seconds / 60:,.0f} minutes, and the limit is "
-        f"{limits.TABLE_SECONDS // 60}. To look rows up in another table, use `join`; for totals, `group`.",
-    )

@@ -9,6 +9,7 @@ from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import need_object, wrong_type
 from builder.engine.outside.json_text import json_of
 from builder.files.cells import as_text
+from builder.files.sizes import check_value_size
 from contract.files import NAME, file_bytes, is_file
 from contract.shape import Json
 from contract.workflow.base import Value
@@ -20,6 +21,7 @@ ANY_BYTES = "application/octet-stream"
 def encoded(body: Value, form: BodyForm, scope: Scope) -> tuple[bytes, str]:
     """The bytes, and their content type."""
     value = json_of(body, scope) if form == "json_text" and isinstance(body, str) else evaluate(body, scope)
+    check_value_size(value)
     match form:
         case "json" | "json_text":
             return json.dumps(value, ensure_ascii=False).encode(), "application/json"

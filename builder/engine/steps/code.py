@@ -5,6 +5,7 @@ from builder.engine.context import Context, Result
 from builder.engine.faults import StepError, in_field
 from builder.engine.language.expressions import evaluate, render
 from builder.engine.language.values import describe
+from builder.files.sizes import check_value_size
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import CodeStep
 from contract.workflow.names import nearest
@@ -18,6 +19,7 @@ def run(step: CodeStep, context: Context) -> Result:
     for name, value in step.inputs.items():
         with in_field(f"inputs.{name}"):
             inputs[name] = evaluate(value, context.scope)
+    check_value_size(inputs)
     outputs = _call(step, context, inputs)
     if not context.new_items.carries(context, step.inputs):
         return Result(outputs)

@@ -3,6 +3,7 @@
 from builder.engine.context import Context, Result
 from builder.engine.faults import in_field
 from builder.engine.language.expressions import evaluate, render
+from builder.files.sizes import check_value_size
 from contract.shape import JsonObject
 from contract.workflow.data_steps import TemplateStep
 
@@ -13,6 +14,7 @@ def run(step: TemplateStep, context: Context) -> Result:
     for name, value in step.names.items():
         with in_field(f"names.{name}"):
             names[name] = evaluate(value, scope)
+    check_value_size(names)
     with in_field("text"):
         text = context.world.sandbox.render(step.text, names) if step.lenient else render(step.text, scope)
     return Result({"text": text})

@@ -17,11 +17,13 @@ from contract import limits
 from contract.errors import BadInput, Stopped
 from contract.workflow.matching import pattern_problem
 from contract.workflow.patterns import search_seconds
-from tests.support.flows import flow, for_each, output, step
+from tests.support.flows import flow, for_each, output, post, step
 
 SAME_KEY = [{"k": "a", "n": n} for n in range(5_000)]
 WIDE = [{f"c{n}": 1 for n in range(5_000)}]
 JOIN = {"op": "join", "other": "{{ inputs.b }}", "key": "{{ row.k | default(0) }}", "other_key": "{{ row.k }}"}
+WITH_B = {"op": "columns", "set": {"b": "{{ inputs.b }}"}}
+CODE = "def main(a):\n    return {}"
 MANY_TIMES = ["{{ inputs.a }}"] * 500
 
 
@@ -46,8 +48,13 @@ def table(*operations):
             0,
             "limit of 400 MB",
         ),
+        (post("work", "http://nowhere.invalid", MANY_TIMES), "x" * limits.MB, 0, "limit of 400 MB"),
+        (step("code", "work", inputs={"a": MANY_TIMES}, code=CODE, outputs=[]), "x" * limits.MB, 0, "limit of 400 MB"),
+        (step("template", "work", lenient=True, names={"a": MANY_TIMES}, text="."), "x" * limits.MB, 0, "of 400 MB"),
+        (table(WITH_B, {"op": "dedupe"}, {"op": "limit", "count": 1}), SAME_KEY, ["x" * limits.MB], "limit of 400 MB"),
+        (step("compute", "work", values={"a": "{{ inputs.a | list }}"}), "x" * 2 * limits.MB, 0, "2,000,000 items"),
     ],
-    ids=["join", "full join", "append", "columns", "csv", "xlsx", "json", "csv of one row many times", "text"],
+    ids=lambda given: given.get("kind", "") if isinstance(given, dict) else "",
 )
 def test_what_would_multiply_a_value_is_refused(run, work, a, b, cause):
     ended = run(flow(work, output(ok=True), inputs=["a", "b"]), a=a, b=b)

@@ -48,6 +48,8 @@ def as_list(value: Json) -> list[Json]:
     """A list's items, an object's keys or a text's characters; none for null."""
     if value is None:
         return []
+    if isinstance(value, str):
+        values.check_list_size(len(value))
     return list(value) if isinstance(value, str | dict) else need_list(value)
 
 

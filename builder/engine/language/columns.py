@@ -20,6 +20,7 @@ from builder.engine.language.filters import FILTERS
 from builder.engine.language.leniency import is_lenient
 from builder.engine.language.metering import TooSlow, metered
 from builder.engine.language.values import EXACT_BELOW, NUMBERS, calculate, scaled, tidied, unpadded, within
+from builder.files.sizes import check_value_size
 from contract.shape import Json, JsonObject
 from contract.workflow.base import Value
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition
@@ -53,6 +54,7 @@ def key_column(value: Value, rows: Rows, scope: Scope, tidy: bool = True) -> Col
     with suppress(TypeError):  # cells that are lists or objects
         if all(cell == cell.strip() for cell in set(cells) if isinstance(cell, str)):
             return cells
+    check_value_size(cells)
     return list(map(unpadded, cells))
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from builder.engine import threads
 from builder.engine.language import metering, patterns, values
-from builder.engine.language.columns import column
+from builder.engine.language.columns import column, key_column
 from builder.engine.language.expressions import evaluate
 from builder.engine.steps import for_each as for_each_step
 from builder.files.contents import read_table
@@ -67,6 +67,12 @@ def test_a_column_is_refused_while_it_is_being_made(template, monkeypatch):
     monkeypatch.setattr(limits, "VALUE_BYTES", limits.MB)
     with pytest.raises(BadInput, match="limit of 1 MB"):
         column(template, SAME_KEY, {"text": "x" * 1000})
+
+
+def test_a_key_is_weighed_before_it_is_copied(monkeypatch):
+    monkeypatch.setattr(limits, "VALUE_BYTES", limits.MB)
+    with pytest.raises(BadInput, match="limit of 1 MB"):
+        key_column("{{ row }}", [{"all": SAME_KEY}] * 100, {})
 
 
 def test_a_for_each_stops_once_it_has_collected_too_much(run, engine, monkeypatch):

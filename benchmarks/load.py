@@ -26,6 +26,7 @@ from benchmarks.served import SAYFLOW, Served, percentile, print_table, served
 from contract.shape import JsonObject, brief
 
 CLIENTS, RUNS, ROUNDS = 16, (1_000, 10_000), 5
+RUNS_A_ROUND = 200  # few, so that a change in the machine's speed falls on both sides alike
 OURS, BASELINE = "this checkout", "the baseline"
 WORKFLOW = {
     "name": "invoice",
@@ -112,9 +113,9 @@ def warmed_up(server: Served, workflow: object, case: Case) -> Load:
 def runs_a_second(servers: dict[str, Served], runs: int, clients: int) -> None:
     loads = {name: warmed_up(server, WORKFLOW, invoice) for name, server in servers.items()}
     before = {name: stored(server) for name, server in servers.items()}
-    for _ in range(ROUNDS):
+    for left in range(runs, 0, -RUNS_A_ROUND):
         for load in loads.values():
-            load.add(runs // ROUNDS, clients)
+            load.add(min(left, RUNS_A_ROUND), clients)
     print(f"\n{runs:,} three-step runs, {clients} clients: runs a second; the server's CPU a run; a call's median, p99")
     for name, load in loads.items():
         calls = len(load.waits)

@@ -20,6 +20,7 @@ from builder.server.intake import Intake
 from builder.server.sockets import sockets_of
 from builder.server.stalls import drop_stalled
 from builder.server.threaded import BACKLOG, Handler, Server, cannot_listen
+from builder.server.tickets import new_ticket
 from builder.settings import Settings
 from contract.errors import BadInput
 
@@ -99,8 +100,10 @@ def _address(host: str, port: int) -> str:
 
 
 def _announce(host: str, address: str, open_browser: bool, app: App) -> None:
-    link = address if Accounts(app.db).exist() else f"{address}/?token={quote(server_token(app.settings), safe='')}"
-    shown = address if app.settings.token else link  # a token that was given stays out of logs
+    token = "" if Accounts(app.db).exist() else server_token(app.settings)
+    link = f"{address}/?token={new_ticket(token)}" if token else address
+    # A token that was given stays out of logs.
+    shown = f"{address}/?token={quote(token, safe='')}" if token and not app.settings.token else address
     print(f"Sayflow is ready at {shown}", file=sys.stderr, flush=True)
     if not is_loopback(host) and not app.settings.public_url.startswith("https://"):
         print(UNENCRYPTED, file=sys.stderr, flush=True)

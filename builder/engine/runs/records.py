@@ -28,7 +28,6 @@ class Records:
     def __init__(self, db: Database, queue_limit: int, secrets: Secrets) -> None:
         self._db, self._queue_limit = db, queue_limit
         self.programs = Programs(secrets)
-        self._kept_workflows: set[str] = set()
 
     def find_or_add(
         self,
@@ -44,14 +43,12 @@ class Records:
                 return stored
             if not (new.run.is_test or new.run.run_id.startswith(notices.PREFIX)):
                 backlog.need_room(connection, self._queue_limit, new.run.workflow_id)
-            if new.workflow_hash not in self._kept_workflows:
-                runs.keep_workflow(connection, new.workflow_hash, workflow)
+            runs.keep_workflow(connection, new.workflow_hash, workflow)
             runs.add(connection, new, inputs)
             forget_saved = new.values.save(connection, new.run.run_id)
             if with_it:
                 with_it(connection, new.run)
         forget_saved()
-        self._kept_workflows.add(new.workflow_hash)
         return new
 
     def program(self, workflow_hash: str) -> Program:

@@ -21,7 +21,7 @@ from builder.app import App
 from builder.files.workflows import load_workflow
 from builder.settings import Settings
 
-SIZES = (100, 1_000)
+SIZES = (1_000, 10_000)
 ROUNDS = 3
 HOST = "127.0.0.1"
 WORKFLOW = """

@@ -5,7 +5,7 @@ import httpx
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from builder.server import listening
+from builder.server import listening, tickets
 from contract.errors import BadInput, Unavailable
 from tests.support.server import PATIENCE, TOKEN, Conversation, client, receive, serving
 
@@ -43,7 +43,8 @@ def test_a_browser_opens_only_where_there_is_a_display(monkeypatch, display):
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     with serving() as (process, address):
         if display:
-            assert process.stdout.readline().strip() == f"{address}/?token={TOKEN}"
+            opened, _, ticket = process.stdout.readline().strip().partition("/?token=")
+            assert (opened, tickets.is_valid(ticket, TOKEN)) == (address, True)
         else:
             assert httpx.get(f"{address}/healthz", trust_env=False).status_code == 200
             process.terminate()

@@ -72,4 +72,4 @@ def reading(name: str) -> Iterator[None]:
     except (BadInput, ImportError, MemoryError):
         raise
     except Exception as error:
-        raise BadInput(f"{name} is damaged, or was cut short, and cannot be read. Save it again.") from error
+        raise BadInput(f"{name} is damaged, cut short or locked with a password. Save it again.") from error

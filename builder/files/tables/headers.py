@@ -176,10 +176,10 @@ def is_data(records: Sequence[Record], at: int) -> bool:
     steps = {second - first for first, second in pairwise(counting)}
     is_years = len(counting) > 1 and steps == {1} and _YEAR.fullmatch(str(counting[0]))
     is_series = len(steps) == 1 and (is_years or len(counting) > 2) and len(counting) < len(cells)  # sizes, weeks
-    sorts = _sorts(records, at)
+    sorts, is_alone = _sorts(records, at), len(records) == 1
     if is_series or names_a_column(cells):
         return False
-    if any(top in ("number", "date", "address") and top in below for top, below in sorts):
+    if any(top in ("number", "date", "address") and (top in below or is_alone) for top, below in sorts):
         return not any(top == "word" and set() < below <= _FIGURES for top, below in sorts)
     stands_out = any(top and top not in _FIGURES and below & _FIGURES for top, below in sorts) or any(
         top and below and top not in below and "word" not in below for top, below in sorts

@@ -12,7 +12,7 @@ from builder.files.notes import note
 from builder.files.tables.column_types import Typer
 from builder.files.tables.columns import Column, by_column
 from builder.files.tables.delimited import split
-from builder.files.tables.headers import SAMPLE_RECORDS, Record, find_header, locate_header, plain_name
+from builder.files.tables.headers import SAMPLE_RECORDS, Record, find_header, locate_header, names_a_column, plain_name
 from builder.files.tables.settings import DEFAULTS, TableSettings
 from builder.files.tables.trimming import trim
 from builder.files.tables.workbooks import Sheet, read_sheets
@@ -127,7 +127,7 @@ def choose_sheet(sheets: list[Sheet], name: str, settings: TableSettings | None 
         if sample := list(islice(_sheet_records(sheet, settings), SAMPLE_RECORDS)):
             at, found = locate_header(sample, settings.columns)
             headers[sheet.name] = set(map(plain_name, sample[at][1])) - {""} if len(sample) > at + 1 else set()
-            is_table = len(headers[sheet.name]) > 1
+            is_table = len(headers[sheet.name]) > 1 or names_a_column(list(headers[sheet.name]))
             ranks[sheet.name] = (found, not _ASIDE.fullmatch(plain_name(sheet.name)), is_table)
     best = max(sheets, key=lambda sheet: ranks.get(sheet.name, ()), default=Sheet("", []))
     if others := [title for title in headers if title != best.name]:

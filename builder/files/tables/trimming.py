@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from itertools import accumulate, islice, takewhile
 from typing import NamedTuple
@@ -154,10 +154,10 @@ def _totals(table: Table, settings: TableSettings) -> Iterator[int]:
     figures, last = _figure_columns(table), len(table.lines) - 1
     labels = _total_labels(table, figures) if last > 0 else {}
     sums = _Sums(table, labels)
-    labels = {at: label for at, label in labels.items() if label.is_sure or sums.adds_up(at)}
+    labels = {at: label for at, label in labels.items() if label.is_sure or sums.adds_up(at, all)}
     sums = _Sums(table, labels)
     for at, (column, is_sure) in labels.items():
-        cells, adds_up = table.row(at), sums.adds_up(at)
+        cells, adds_up = table.row(at), sums.adds_up(at, any)
         others = [cell for place, cell in enumerate(cells) if place != column and not _is_number(cell)]
         is_last = all(below in labels for below in range(at, last + 1))
         names_a_group = is_sure and not _TOTAL.fullmatch(cells[column].lower().strip(":"))
@@ -165,7 +165,8 @@ def _totals(table: Table, settings: TableSettings) -> Iterator[int]:
         is_placed = is_last or at == 0 or (len(labels) > 1 and not any(others))
         is_bare = not any(others) and len(others) < len(cells) - 1  # a label and figures
         is_lone_mean = is_last and len(labels) == 1 and cells[column].lower() in _MEANS
-        if adds_up and (is_marked or (is_placed and not is_lone_mean)):
+        is_beside_data = any(others) and not is_last and not sums.adds_up(at, all)  # as a second table's total is
+        if adds_up and not is_beside_data and (is_marked or (is_placed and not is_lone_mean)):
             yield at
         elif is_lone_mean or (is_sure and (adds_up or (is_bare and (is_last or is_marked)))):
             if settings.total_rows != "drop":
@@ -205,11 +206,11 @@ class _Sums:
         self._places = {at: place for place, at in enumerate(labels, 1)}
         self._running = cache(self._running_sums)
 
-    def adds_up(self, at: int) -> bool:
-        """A sure total may hold a rate beside its sums. In any other row, each figure must add up."""
+    def adds_up(self, at: int, how_many: Callable[[Iterator[bool]], bool]) -> bool:
+        """For `any` or `all` of its figures: a total may hold a rate beside its sums."""
         label = self._labels[at]
         given = [place for place, cell in enumerate(self._table.row(at)) if place != label.column and _is_number(cell)]
-        return bool(given) and (any if label.is_sure else all)(self._is_sum(at, place) for place in given)
+        return bool(given) and how_many(self._is_sum(at, place) for place in given)
 
     def _is_sum(self, at: int, column: int) -> bool:
         """Whether this figure is the sum of rows just above or just below it; or their mean, if it says so."""

@@ -40,7 +40,8 @@ def read_sheets(data: bytes, name: str, wanted: str = "") -> Iterator[Sheet]:
     import python_calamine as calamine
 
     with reading(name), calamine.load_workbook(io.BytesIO(data)) as book:
-        titles = [each.name for each in book.sheets_metadata if each.visible == calamine.SheetVisibleEnum.Visible]
+        sheets = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]  # no charts
+        titles = [each.name for each in sheets if each.visible == calamine.SheetVisibleEnum.Visible]
         if wanted:
             titles = [title for title in book.sheet_names if title.strip().casefold() == wanted.strip().casefold()]
             if not titles:

@@ -15,6 +15,7 @@ def cells(content, columns=None, **settings):
     [
         ("ann@example.com\nbob@example.com", {"header_row": 0}, [["ann@example.com"], ["bob@example.com"]]),
         ("https://a.example\nhttps://b.example", {"header_row": 0}, [["https://a.example"], ["https://b.example"]]),
+        ("ann@example.com", {"header_row": 0}, [["ann@example.com"]]),
         ("4\n5\n6", {"header_row": 0}, [[4], [5], [6]]),
         ("Ann,5\nBob,6", {"header_row": 0}, [["Ann", 5], ["Bob", 6]]),
         ("Ann,2026-01-02\nBob,2026-01-03", {"header_row": 0}, [["Ann", "2026-01-02"], ["Bob", "2026-01-03"]]),
@@ -39,6 +40,11 @@ def test_two_readings_fail_and_name_the_setting_that_decides(text, settings, row
     with pytest.raises(BadInput, match=f"`{next(iter(settings))}`"):
         read_table(text)
     assert cells(text, **settings) == rows
+
+
+def test_a_row_is_not_dropped_for_the_total_of_a_table_beside_it():
+    with pytest.raises(BadInput, match=r"Line 4 .*`total_rows`"):
+        read_table("who,n,group,sum\nAnn,5,a,1\nBob,7,b,2\nCy,4,Grand Total,3\nDi,6,,")
 
 
 def test_the_order_of_day_and_month_is_a_setting():

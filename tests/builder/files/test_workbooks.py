@@ -96,6 +96,8 @@ def test_the_table_is_found_behind_a_sheet_of_notes_or_a_hidden_one():
     assert read_table(xlsx([["Exported", "today"], ["by", "me"]], Data=TABLE), {"qty": "number"}) == ROWS
     assert read_table(xlsx([["Exported today"]], Data=TABLE)) == ROWS
 
+    assert read_table(xlsx([["email"], ["a@example.com"]], Codes=TABLE)) == [{"email": "a@example.com"}]
+
     def hide(sheet):
         sheet.sheet_state, sheet.parent.active = "hidden", 1
 

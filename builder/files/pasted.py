@@ -38,10 +38,11 @@ def read_upload(data: bytes, name: str, role: Role) -> Reading:
     if len(data) > LONGEST_PASTE and role == "input":
         format_of(data, name)  # refuses what no step could read
         return Reading(read_as="file", value=file, text="")
-    text = "" if is_table(file) else text_in(file)
     if role == "expected" and format_of(data, name) == "text":
         return _read_text(text_in(file), role)
-    return Reading(read_as="file", value=file, text=text, rows=_rows(data, name, role) if is_table(file) else None)
+    if is_table(file):
+        return Reading(read_as="file", value=file, text="", rows=_rows(data, name, role))
+    return Reading(read_as="file", value=file, text=text_in(file))
 
 
 def read_pasted(data: bytes, role: Role) -> Reading:

@@ -154,12 +154,14 @@ def _totals(table: Table, settings: TableSettings) -> Iterator[int]:
     figures, last = _figure_columns(table), len(table.lines) - 1
     labels = _total_labels(table, figures) if last > 0 else {}
     sums = _Sums(table, labels)
-    labels = {at: label for at, label in labels.items() if label.is_sure or sums.adds_up(at, all)}
-    sums = _Sums(table, labels)
+    if data := {at for at, label in labels.items() if not (label.is_sure or sums.adds_up(at, all))}:
+        labels = {at: label for at, label in labels.items() if at not in data}
+        sums = _Sums(table, labels)
+    last_data = next((at for at in range(last, -1, -1) if at not in labels), -1)
     for at, (column, is_sure) in labels.items():
         cells, adds_up = table.row(at), sums.adds_up(at, any)
         others = [cell for place, cell in enumerate(cells) if place != column and not _is_number(cell)]
-        is_last = all(below in labels for below in range(at, last + 1))
+        is_last = at > last_data
         names_a_group = is_sure and not _TOTAL.fullmatch(cells[column].lower().strip(":"))
         is_marked = not all(others) or names_a_group or "sub" in cells[column].lower()
         is_placed = is_last or at == 0 or (len(labels) > 1 and not any(others))
@@ -238,7 +240,9 @@ def _check_single(table: Table) -> None:
     """Refuses a second table, whose header and rows would pass for rows of the first."""
     rows, figures = len(table.lines), _figure_columns(table)
     for column in map(table.columns.__getitem__, figures):
-        for at in column.rows_where(_is_heading) if column.words.islower() else ():
+        for at in (
+            column.rows_where(lambda text: FIGURES_HEADING.fullmatch(text.lower())) if column.words.islower() else ()
+        ):
             if not any(map(_is_number, table.row(at))):
                 raise _second_table(table, at)
     if not rows or table.lines[-1] - table.lines[0] < rows:
@@ -251,10 +255,6 @@ def _check_single(table: Table) -> None:
             is_header = words_over_figures(below, 0) or words_over_figures(above, 0)
             if sum(map(bool, below[0][1])) > 1 and (is_header or (not figures and names_a_column(below[0][1]))):
                 raise _second_table(table, start)
-
-
-def _is_heading(text: str) -> bool:
-    return bool(FIGURES_HEADING.fullmatch(text.lower()))
 
 
 def _second_table(table: Table, at: int) -> BadInput:

@@ -7,7 +7,7 @@ from pydantic import Field
 from contract.goal_values import Parameter
 from contract.planning import Coverage, Question, Slot, Work
 from contract.runs import Report, Verdict
-from contract.shape import Shape
+from contract.shape import WORDING, Sentence, Sentences, Shape
 from contract.workflow.examples import Example
 from contract.workflow.ops import Change, Risk
 from contract.workflow.problems import Fault, Need
@@ -26,7 +26,7 @@ class AssistantTurnCard(Shape):
     """A planner's words, with the trace of what it did."""
 
     kind: Literal["assistant_turn"] = "assistant_turn"
-    text: str
+    text: Sentence
     work: Work
 
 
@@ -49,7 +49,7 @@ class ChallengeCard(Shape):
     """Why a goal is out of reach, or what must be cleared up about a change."""
 
     kind: Literal["challenge"] = "challenge"
-    reason: str
+    reason: Sentence
     questions: list[Question] = []
 
 
@@ -70,9 +70,11 @@ class PlanCard(Shape):
     steps: list[PlannedStep]
     coverage: list[Coverage]
     assumptions: list[str]
-    schedule: str | None = Field(default=None, description="When it will run, once published, if the goal says.")
+    schedule: Annotated[str | None, WORDING] = Field(
+        default=None, description="When it will run, once published, if the goal says."
+    )
     left_out: list[str]
-    warnings: list[str] = Field(description="What code found odd about it.")
+    warnings: Sentences = Field(description="What code found odd about it.")
     needs_waiver: bool
     needs: list[Need]
     changes: list[Change] = Field(description="Against the plan before it, or the draft; empty for a first plan.")
@@ -84,7 +86,7 @@ class ResourceSelectCard(Shape):
 
     kind: Literal["resource_select"] = "resource_select"
     resources: list[Resource]
-    questions: list[str] = Field(default=[], description="One for each choice between rivals that is still open.")
+    questions: Sentences = Field(default=[], description="One for each choice between rivals that is still open.")
 
 
 class OpenedCard(Shape):
@@ -97,7 +99,7 @@ class OpenedCard(Shape):
     placeholders: int
     notes: int
     is_chat: bool
-    remarks: list[str]
+    remarks: Sentences
 
 
 class CheckpointCard(Shape):
@@ -105,7 +107,7 @@ class CheckpointCard(Shape):
 
     kind: Literal["checkpoint"] = "checkpoint"
     revision: int
-    label: str
+    label: Sentence
     steps: int
 
 
@@ -113,8 +115,8 @@ class ChangeSetCard(Shape):
     """A change to the draft: made, or for a repair, staged."""
 
     kind: Literal["change_set"] = "change_set"
-    reason: str
-    summary: str
+    reason: Sentence
+    summary: Sentence
     changes: list[Change]
     risk: Risk
     hash: str
@@ -127,7 +129,7 @@ class TestResultCard(Shape):
     """Expected beside actual, for every example."""
 
     kind: Literal["test_result"] = "test_result"
-    headline: str
+    headline: Sentence
     report: Report
 
 
@@ -135,11 +137,11 @@ class ErrorCard(Shape):
     """What failed and where, what was left unchanged, and what to do next."""
 
     kind: Literal["error"] = "error"
-    title: str
-    message: str
+    title: Sentence
+    message: Sentence
     faults: list[Fault] = []
-    unchanged: str
-    next: str
+    unchanged: Sentence
+    next: Sentence
     model_failed: bool = Field(default=False, description="If so, planning offline is offered.")
 
 
@@ -147,7 +149,7 @@ class DecisionCard(Shape):
     """A choice that was made, and by whom."""
 
     kind: Literal["decision"] = "decision"
-    text: str
+    text: Sentence
     actor: str
     hash: str | None = Field(default=None, description="The workflow that it was about.")
 
@@ -160,12 +162,12 @@ class SummaryCard(Shape):
     hash: str
     steps: int
     verdict: Verdict | None
-    headline: str
-    reads: list[str]
-    writes: list[str]
+    headline: Sentence
+    reads: Sentences
+    writes: Sentences
     simulated: list[str]
     unreached: list[str]
-    blockers: list[str]
+    blockers: Sentences
     needs: list[Need] = Field(
         default=[], description="What is still to connect; each is among the blockers, unless optional."
     )
@@ -194,14 +196,14 @@ class BuildLearningCard(Shape):
     examples: int
     saved_version: int | None
     parameters: list[Parameter] = []
-    unlifted: str = Field(default="", description="Why it was saved with no parameters after all.")
+    unlifted: Sentence = Field(default="", description="Why it was saved with no parameters after all.")
 
 
 class NoticeCard(Shape):
     """Something that happened by itself, in a sentence."""
 
     kind: Literal["notice"] = "notice"
-    text: str
+    text: Sentence
 
 
 Card: TypeAlias = Annotated[

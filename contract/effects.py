@@ -6,7 +6,7 @@ from pydantic import Field
 
 from contract.editing import Places
 from contract.runs import Verdict
-from contract.shape import Shape
+from contract.shape import Sentence, Shape
 from contract.workflow.model import Workflow
 from contract.workspace import Skill
 
@@ -17,7 +17,7 @@ class SaveDraft(Shape):
     kind: Literal["save_draft"] = "save_draft"
     base: int
     workflow: Workflow
-    reason: str
+    reason: Sentence
 
 
 class PlaceSteps(Shape):
@@ -30,7 +30,7 @@ class PlaceSteps(Shape):
 class MarkCheckpoint(Shape):
     kind: Literal["checkpoint"] = "checkpoint"
     revision: int
-    label: str
+    label: Sentence
 
 
 class PublishVersion(Shape):

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from contract.runs import Report, StepRecord
-from contract.shape import Shape
+from contract.shape import Sentence, Sentences, Shape
 from contract.timing import timing_in
 from contract.workflow.examples import Example
 from contract.workflow.model import InputType, Workflow
@@ -14,7 +14,7 @@ from contract.workflow.problems import Fault
 
 class Question(Shape):
     id: str
-    text: str
+    text: Sentence
     choices: list[str] = Field(default=[], description="Suggested answers; any text is allowed.")
 
 
@@ -42,7 +42,7 @@ class Work(Shape):
     """What a planner really did to reach an answer."""
 
     planner: str
-    trace: list[str] = []
+    trace: Sentences = []
     model_calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -104,7 +104,7 @@ class Evidence(Shape):
     faults: list[Fault]
     report: Report | None = None
     steps: list[StepRecord] = []
-    rejected: list[str] = Field(default=[], description="Why earlier repairs were turned down.")
+    rejected: Sentences = Field(default=[], description="Why earlier repairs were turned down.")
 
 
 class Diagnosis(Shape):

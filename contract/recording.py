@@ -21,7 +21,7 @@ class Ask(Shape):
     """One question put to `env`, and its answer."""
 
     port: str = Field(description="Such as `planner.plan`.")
-    question: str = Field(description="A digest of the arguments.")
+    question: str = Field(description="A digest of the arguments' facts.")
     answer: Json = None
     failure: str | None = Field(default=None, description="Why there was no answer.")
     model_failed: bool = False

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from pydantic import Field
 
-from contract.shape import Json, JsonObject, Shape
+from contract.shape import Json, JsonObject, Sentence, Shape
 from contract.wording import count
 from contract.workflow.examples import Call
 from contract.workflow.problems import Fault
@@ -24,7 +24,7 @@ class RunNote(Shape):
     """Something that was guessed or left out when a file was read."""
 
     step: str = Field(default="", description="Empty if it is about the inputs.")
-    text: str
+    text: Sentence
 
     def describe(self) -> str:
         return f"Step {self.step}: {self.text}" if self.step else self.text
@@ -125,7 +125,7 @@ class Mismatch(Shape):
     path: str
     expected: Json
     actual: Json
-    message: str
+    message: Sentence
 
 
 class ExampleResult(Shape):
@@ -141,7 +141,7 @@ class ExampleResult(Shape):
     calls: list[Call] = []
     mismatches: list[Mismatch] = []
     fault: Fault | None = Field(default=None, description="Always there when the verdict is `failed`.")
-    doubt: str = Field(default="", description="Why the verdict is `unknown`, and what would settle it.")
+    doubt: Sentence = Field(default="", description="Why the verdict is `unknown`, and what would settle it.")
     notes: list[RunNote] = []
 
 

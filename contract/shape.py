@@ -4,13 +4,18 @@ import hashlib
 import json
 from functools import cache
 from itertools import chain
-from typing import Any, TypeAlias, cast
+from typing import Annotated, Any, TypeAlias, cast
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 from pydantic_core import to_jsonable_python
 
 Json: TypeAlias = JsonValue
 JsonObject: TypeAlias = dict[str, JsonValue]
+
+WORDING = object()
+"""Marks a field that holds Sayflow's own sentences. A release may reword them, so a replay does not compare them."""
+Sentence: TypeAlias = Annotated[str, WORDING]
+Sentences: TypeAlias = Annotated[list[str], WORDING]
 
 SCALARS = frozenset({str, int, float, bool, type(None)})
 MANY_ROWS = 20
@@ -56,6 +61,29 @@ def plain(value: object) -> Json:
             return list(map(dict.copy, value))
         return [plain(item) for item in value]
     return cast(Json, to_jsonable_python(value))
+
+
+def facts(value: object) -> Json:
+    """As `plain`, with `…` in the place of each sentence."""
+    if isinstance(value, list) and any(isinstance(item, Shape) for item in value):
+        return [facts(item) for item in value]
+    if not isinstance(value, Shape):
+        return plain(value)
+    values, worded = vars(value), _worded(type(value))
+    return {
+        name: _blanked(values[name]) if name in worded else facts(values[name])
+        for name, default in _defaults(type(value))
+        if name in TAGS or values[name] != default
+    }
+
+
+@cache
+def _worded(shape: type[Shape]) -> frozenset[str]:
+    return frozenset(name for name, field in shape.model_fields.items() if WORDING in field.metadata)
+
+
+def _blanked(sentences: object) -> Json:
+    return ["…" for _ in sentences] if isinstance(sentences, list) else "…" if sentences else None
 
 
 def _are_flat_rows(items: list[Any]) -> bool:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from contract.goal_values import Parameter
 from contract.runs import Verdict
-from contract.shape import Shape
+from contract.shape import Sentence, Shape
 from contract.workflow.model import Chat, Input, Workflow
 
 ConflictPolicy: TypeAlias = Literal["prefer_audited", "ask"]
@@ -47,7 +47,7 @@ class Skill(Shape):
     workflow: Workflow
     parameters: list[Parameter] = []
     built: Workflow | None = Field(default=None, description="The workflow before its parameters were lifted.")
-    unlifted: str = Field(default="", description="Why its constants could not become parameters.")
+    unlifted: Sentence = Field(default="", description="Why its constants could not become parameters.")
     reworked: bool = Field(default=False, description="It changed after its first plan, so its goal may not tell all.")
 
 
@@ -56,7 +56,7 @@ class Resource(Shape):
 
     kind: ResourceKind
     name: str
-    reason: str
+    reason: Sentence
     state: ResourceState
     audited: bool = False
     want: str = Field(default="", description="What it is for, such as `smtp:mail`. Rivals share it; a skill has none.")

@@ -32,10 +32,21 @@ def _typed(turn: Turn, ctx: Context) -> list[Card]:
             return [UserCard(text=text, examples=examples)]
         case actions.Say(text=text) | actions.Revise(request=text) | actions.RetryAfterRevert(request=str(text)):
             return [UserCard(text=text)]
-        case actions.SubmitRequirements(goal=goal, answers=answers, examples=given):
-            typed = [goal] if goal and goal != ctx.brief.goal else []
-            text = "\n".join([*typed, *answers.values()]) or LABELS["submit_requirements"]
+        case actions.SubmitRequirements(examples=given):
+            text = "\n".join(_entered(turn.action, ctx)) or LABELS["submit_requirements"]
             return [UserCard(text=text, examples=given or [])]
         case actions.ProvideTestdata(examples=examples):
             return [UserCard(text="Test it on this" if examples else "Make up sample inputs", examples=examples)]
     return []
+
+
+def has_no_words(action: actions.Action, ctx: Context) -> bool:
+    """Whether it is a form that was sent with nothing typed, so that its echo is in Sayflow's words."""
+    if isinstance(action, actions.SubmitRequirements):
+        return not _entered(action, ctx)
+    return isinstance(action, actions.ProvideTestdata)
+
+
+def _entered(form: actions.SubmitRequirements, ctx: Context) -> list[str]:
+    goal = [form.goal] if form.goal and form.goal != ctx.brief.goal else []
+    return [*goal, *form.answers.values()]

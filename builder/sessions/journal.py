@@ -1,7 +1,7 @@
 """An `Env` that writes every answer down, and one that reads them back."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, cast, get_type_hints
 
@@ -10,11 +10,12 @@ from pydantic import TypeAdapter, ValidationError
 from contract.env import Env
 from contract.errors import ModelFailed, SayflowError, Stopped, Unavailable, explain
 from contract.recording import Ask
-from contract.shape import digest, plain
+from contract.shape import digest, facts, plain
 
 log = logging.getLogger(__name__)
 PORTS: dict[str, type] = get_type_hints(Env)
 SAVING = "store.commit"  # no port of `Env`: it is written down only when a result could not be saved
+FACTS = "facts-"  # begins a digest that leaves out Sayflow's own sentences
 
 
 class Diverged(BaseException):
@@ -46,7 +47,7 @@ class Journal:
         self.env = _env(self._answer)
 
     def _answer(self, port: str, method: str, *arguments: object) -> object:
-        ask = partial(Ask, port=f"{port}.{method}", question=digest(plain(list(arguments))))
+        ask = partial(Ask, port=f"{port}.{method}", question=_question(arguments))
         try:
             answer = getattr(self._port(port), method)(*arguments)
         except Stopped:
@@ -77,15 +78,22 @@ def cause_of(error: Exception) -> str:
 
 
 class Playback:
-    """The recorded answers, each once and in order."""
+    """The recorded answers, in any order; but never one that was given to another question."""
 
-    def __init__(self, asks: Sequence[Ask]) -> None:
-        self._left = list(asks)
+    def __init__(self, asks: Sequence[Ask], known: Mapping[str, Callable[..., object]]) -> None:
+        """`known` answers, by port, the reads of the workspace that the turn did not record."""
+        self._left, self._known = list(asks), known
         self.asks: list[Ask] = []
         self.env = _env(self._answer)
 
     def _answer(self, port: str, method: str, *arguments: object) -> object:
-        ask = self._find(f"{port}.{method}", digest(plain(list(arguments))))
+        name = f"{port}.{method}"
+        read_again = reversed(self.asks) if _is_a_read(name) else ()
+        ask = next((ask for ask in (*self._left, *read_again) if ask.port == name and _fits(ask, arguments)), None)
+        if ask is None:
+            return self._unrecorded(name, arguments)
+        if ask in self._left:
+            self._left.remove(ask)
         self.asks.append(ask)
         if ask.failure is not None:
             raise _failure(ask)
@@ -94,17 +102,13 @@ class Playback:
         except ValidationError as error:
             raise Diverged(f"The recorded answer of {ask.port} cannot be read: {explain(error)}") from error
 
-    def _find(self, name: str, question: str) -> Ask:
-        if not self._left:
-            raise Diverged(f"The handler asked {name}, which was not recorded.")
-        if self._left[0].port == SAVING:  # the turn was given up before it asked
-            raise _failure(self._left[0])
-        ask = self._left.pop(0)
-        if ask.port != name:
-            raise Diverged(f"The handler asked {name}, where the recording has {ask.port}.")
-        if ask.question != question:
-            raise Diverged(f"The handler asked {name} with other arguments than were recorded.")
-        return ask
+    def _unrecorded(self, name: str, arguments: Sequence[object]) -> object:
+        if self._left and self._left[-1].port == SAVING:  # the turn was given up before it asked
+            raise _failure(self._left[-1])
+        if name in self._known:
+            return self._known[name](*arguments)
+        how = " with other arguments" if any(ask.port == name for ask in self._left) else ""
+        raise Diverged(f"The handler now asks {name}{how}, and that answer was never recorded.")
 
     def unsaved(self) -> Unavailable | None:
         if not self._left or self._left[-1].port != SAVING:
@@ -113,21 +117,25 @@ class Playback:
         return _failure(self.asks[-1])
 
     def finish(self) -> None:
-        if self._left:
-            raise Diverged(f"The recorded answer of {self._left[0].port} was never asked for.")
+        if unused := [ask.port for ask in self._left if not _is_a_read(ask.port)]:
+            raise Diverged(f"The recorded answer of {unused[0]} was never asked for.")
 
 
-class LoosePlayback(Playback):
-    """The recorded answers in any order, and not all of them; but never one that was given to another question."""
+def _is_a_read(port: str) -> bool:
+    """What a handler reads of the workspace, and how often, is not part of what happened."""
+    return port.startswith("workspace.")
 
-    def _find(self, name: str, question: str) -> Ask:
-        read_again = self.asks if name.startswith("workspace.") else []
-        for ask in (*self._left, *read_again):
-            if (ask.port, ask.question) == (name, question):
-                self._left = [other for other in self._left if other is not ask]
-                return ask
-        how = " with other arguments" if any(ask.port == name for ask in self._left) else ""
-        raise Diverged(f"The handler now asks {name}{how}, and that answer was never recorded.")
+
+def _question(arguments: Sequence[object]) -> str:
+    return FACTS + digest([facts(argument) for argument in arguments])
+
+
+def _fits(ask: Ask, arguments: Sequence[object]) -> bool:
+    question = _question(arguments)
+    if ask.question.startswith(FACTS):
+        return ask.question == question
+    # Release 0.1.0 digested sentences too, so its digest can be checked only where there are none.
+    return FACTS + ask.question == question or FACTS + digest(plain(list(arguments))) != question
 
 
 def answer_of(ask: Ask) -> object:

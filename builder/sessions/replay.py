@@ -1,20 +1,23 @@
 """Running a recording through the real handlers, with every answer taken from the recording."""
 
 import difflib
+import json
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice, zip_longest
+from typing import cast
 
 from builder.files.yaml_writer import dump
 from builder.sessions.advance import advance, give_up, graph
-from builder.sessions.journal import Diverged, LoosePlayback, Playback
+from builder.sessions.journal import Diverged, Playback
+from contract.cards import UserCard
 from contract.effects import SaveDraft
 from contract.offers import refusal
 from contract.recording import Divergence, Outcome, RecordedTurn, Recording
-from contract.shape import brief
+from contract.shape import JsonObject, brief, facts
 from contract.turn import Context, Turn
 from contract.workspace import Draft
-from handlers.actions import echo
+from handlers.actions import echo, has_no_words
 
 DIFF_LINES = 24
 LINE_CHARACTERS = 200
@@ -25,11 +28,11 @@ def replay(recording: Recording) -> Divergence | None:
     """The first difference, if there is one."""
     player = _Player(recording)
     for recorded, following in zip_longest(recording.turns, recording.turns[1:]):
-        state = player.session.state
+        state, wordless = player.session.state, has_no_words(recorded.turn.action, player.ctx)
         try:
-            playback = Playback(recorded.asks)
-            if outcome := player.play(recorded.turn, playback, recorded):
-                _compare(recorded, outcome)
+            playback = Playback(recorded.asks, player.known())
+            if (outcome := player.play(recorded.turn, playback, recorded)) and recorded.outcome:
+                _compare(_facts(recorded.outcome, wordless), _facts(outcome, wordless))
                 playback.finish()
                 _check_sequel(player.due, following.turn if following and following.turn.automatic else None)
         except Diverged as difference:
@@ -52,7 +55,7 @@ def update(recording: Recording) -> Recording | Divergence:
             continue
         else:
             turn = recorded.turn.model_copy(update={"number": len(turns) + 1})
-        state, playback = player.session.state, LoosePlayback(recorded.asks)
+        state, playback = player.session.state, Playback(recorded.asks, player.known())
         try:
             outcome = player.play(turn, playback, recorded)
             if parted and any(ask.port.startswith("workspace.") for ask in playback.asks):
@@ -64,9 +67,8 @@ def update(recording: Recording) -> Recording | Divergence:
     return recording.model_copy(update={"turns": turns})
 
 
-def _saved(outcome: Outcome | None) -> list[str]:
-    """Its effects, but for their wording."""
-    return [effect.model_dump_json(exclude={"reason", "label"}) for effect in outcome.effects] if outcome else []
+def _saved(outcome: Outcome | None) -> str:
+    return json.dumps(facts(outcome.effects)) if outcome and outcome.effects else ""
 
 
 class _Player:
@@ -75,6 +77,17 @@ class _Player:
     def __init__(self, recording: Recording) -> None:
         self.session, self.ctx, self.draft = recording.session, Context(), recording.start
         self.due: Turn | None = None
+        self._revisions = {self.draft.revision: self.draft}
+
+    def known(self) -> dict[str, Callable[..., object]]:
+        """Answers for reads that a recording lacks, because the handlers that made it did not ask.
+
+        A read that is newer than a release gets the answer with which handlers act as they did in that release.
+        """
+        return {
+            "workspace.draft": lambda: self.draft,
+            "workspace.revision": self._revisions.get,
+        }
 
     def play(self, turn: Turn, playback: Playback, recorded: RecordedTurn) -> Outcome | None:
         self._admit(turn)
@@ -90,6 +103,7 @@ class _Player:
         for effect in result.effects:
             if isinstance(effect, SaveDraft):
                 self.draft = Draft(revision=effect.base + 1, workflow=effect.workflow)
+        self._revisions[self.draft.revision] = self.draft
         outcome = Outcome(
             state=done.session.state,
             epoch=result.context.epoch,
@@ -116,11 +130,16 @@ def _check_sequel(now: Turn | None, recorded: Turn | None) -> None:
     raise Diverged(f"The session used to {then}, and would now {today}.")
 
 
-def _compare(recorded: RecordedTurn, now: Outcome) -> None:
-    """As JSON, in which 1 is not true and the order of columns counts."""
-    if recorded.outcome is None or recorded.outcome.model_dump_json() == now.model_dump_json():
-        return
-    before, after = brief(recorded.outcome), brief(now)
+def _facts(outcome: Outcome, wordless: bool) -> JsonObject:
+    cards = [
+        card.model_copy(update={"text": ""}) if isinstance(card, UserCard) and wordless else card
+        for card in outcome.cards
+    ]
+    return cast(JsonObject, facts(outcome.model_copy(update={"cards": cards})))
+
+
+def _compare(before: JsonObject, after: JsonObject) -> None:
+    """By `repr`, in which 1 is not true and the order of columns counts."""
     parts = dict.fromkeys(name for key, name in PARTS.items() if repr(before.get(key)) != repr(after.get(key)))
     if parts:
         raise Diverged(f"There is a difference in the {' and the '.join(parts)}:\n{_diff(dump(before), dump(after))}")

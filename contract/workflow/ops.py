@@ -4,7 +4,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
-from contract.shape import Json, JsonObject, Shape
+from contract.shape import Json, JsonObject, Sentence, Shape
 from contract.workflow.steps import Step
 
 
@@ -62,5 +62,5 @@ class Change(Shape):
 
     kind: Literal["added", "changed", "removed"]
     step: str | None
-    title: str
+    title: Sentence
     fields: list[FieldChange] = []

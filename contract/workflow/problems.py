@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from pydantic import Field
 
-from contract.shape import Shape
+from contract.shape import Sentence, Shape
 
 FaultCode: TypeAlias = Literal[
     # the graph
@@ -31,7 +31,7 @@ NO_CAUSE = "A service that this needs did not answer as it should."
 
 class Fault(Shape):
     code: FaultCode
-    message: str
+    message: Sentence
     step: str | None = None
     field: str | None = None
     name: str | None = Field(default=None, description="The name that was not found.")
@@ -53,6 +53,6 @@ class Need(Shape):
 
     kind: Literal["model", "connection", "secret", "skill", "knowledge", "placeholder", "reference"]
     name: str
-    reason: str
+    reason: Sentence
     steps: list[str] = []
     optional: bool = Field(default=False, description="Its steps have a fallback, so it does not bar publishing.")

@@ -12,14 +12,33 @@ from builder.sessions.viewing import viewing
 from builder.store import workflows
 from builder.store.schema import Conflict
 from contract.actions import KeepDraft, SkipLearning
-from contract.cards import NoticeCard
+from contract.cards import NoticeCard, PlannedStep
 from contract.offers import LABELS
+from contract.planning import Coverage
+from contract.shape import Shape
 from contract.states import PcState
+from contract.workflow.examples import Example
+from contract.workflow.model import Workflow
+from contract.workflow.ops import FieldChange
 from tests.support.chat import big_orders
 from tests.support.command import sayflow
 
 KEPT = Path(__file__).parents[2] / "recordings"
 STORY = KEPT / "build-and-publish.yaml"
+WHOLE = [path for path in sorted(KEPT.rglob("*.yaml")) if path.stem != "must-fail"]
+RELEASED = KEPT.parent / "released" / "0.1.0" / "session.recording"
+NOT_SAYFLOWS = {
+    "StepResult": ("context", "then"),
+    "FormCard": ("goal", "requirements", "answers"),
+    "Question": ("choices",),
+    "PlanCard": ("title", "assumptions", "left_out"),
+    "SummaryCard": ("title",),
+    "OpenedCard": ("title",),
+    "ExampleResult": ("name",),
+    "PublishCard": ("waiver",),
+    "PublishVersion": ("waiver",),
+    "Parameter": ("said", "value"),
+}
 
 
 @pytest.fixture
@@ -54,9 +73,21 @@ def setting(**changes):
     return lambda env, result: result.model_copy(update=changes)
 
 
-def reworded(env, result):
-    first = result.cards[0].model_copy(update={"text": "Fine, then"})
+def by_another(env, result):
+    first = result.cards[0].model_copy(update={"actor": "another"})
     return result.model_copy(update={"cards": [first, *result.cards[1:]]})
+
+
+def reworded(value):
+    """Finds sentences by their spaces, not by their marks, so that a field with no mark fails the test."""
+    if isinstance(value, list):
+        return [reworded(item) for item in value]
+    if isinstance(value, str):
+        return value.upper() if " " in value else value
+    if not isinstance(value, Shape) or isinstance(value, Workflow | Example | FieldChange | PlannedStep | Coverage):
+        return value
+    own = {name: reworded(item) for name, item in value if name not in NOT_SAYFLOWS.get(type(value).__name__, ())}
+    return value.model_copy(update=own)
 
 
 def asking(question):
@@ -67,16 +98,36 @@ def asking(question):
     return ask
 
 
-def test_other_wording_fails_at_its_turn_with_a_diff(recording, alter):
-    alter(PcState.plan_approval, reworded)
+def test_another_fact_on_a_card_fails_at_its_turn_with_a_diff(recording, alter):
+    alter(PcState.plan_approval, by_another)
     left = replay(recording)
     assert (left.turn, left.state) == (turn_in(recording, "plan_approval"), "plan_approval")
-    assert "-    text: Approved plan 1\n+    text: Fine, then" in left.message
+    assert "-    actor: tester\n+    actor: another" in left.message
 
 
-def test_other_wording_of_an_echo_fails_too(monkeypatch):
+@pytest.mark.parametrize("path", [*WHOLE, RELEASED], ids=lambda path: path.name)
+def test_a_recording_replays_with_every_sentence_of_the_handlers_reworded(path, alter, monkeypatch):
     monkeypatch.setitem(LABELS, "submit_requirements", "Plan it")
-    assert replay(read_recording(KEPT / "example-given-in-the-form.yaml")).turn == 2
+    recording = read_recording(path)
+    for state in PcState:
+        alter(state, lambda env, result: reworded(result))
+    assert replay(recording) is None
+
+
+def test_the_words_of_the_user_are_facts(file):
+    before, found, after = file.read_text("utf-8").partition("- kind: user\n          text: ")
+    assert found
+    assert replay(load_recording(f"{before}{found}Now {after}", "it")).turn == 1
+
+
+@pytest.mark.parametrize("made_now", [True, False])
+def test_an_answer_is_not_given_to_another_question(app, chat, made_now):
+    text = app.sessions.recording(chat.build().id) if made_now else RELEASED.read_text("utf-8")
+    recording = load_recording(text, "it")
+    first = recording.turns[0]
+    turn = first.turn.model_copy(update={"action": first.turn.action.model_copy(update={"goal": "Do another thing"})})
+    left = replay(recording.model_copy(update={"turns": [first.model_copy(update={"turn": turn})]}))
+    assert left.message.startswith("The handler now asks planner.analyse with other arguments")
 
 
 def test_another_move_fails_at_its_turn(recording, alter):
@@ -123,7 +174,7 @@ def test_an_ask_that_was_not_recorded_fails(recording, alter):
     left = replay(recording)
     assert (left.state, left.message) == (
         "plan_approval",
-        "The handler asked workspace.policy, which was not recorded.",
+        "The handler now asks workspace.policy, and that answer was never recorded.",
     )
 
 
@@ -146,33 +197,32 @@ def test_a_turn_whose_result_could_not_be_saved_replays(app, chat, monkeypatch):
 
 
 def test_a_replay_needs_no_network_process_clock_or_data_folder(tmp_path, monkeypatch):
-    files = [path for path in KEPT.glob("*.yaml") if path.stem != "must-fail"]
     with monkeypatch.context() as without:
         for module, name in ((socket, "socket"), (socket, "getaddrinfo"), (subprocess, "Popen"), (time, "time")):
             without.setattr(module, name, None)
-        assert [replay(read_recording(file)) for file in files] == [None] * len(files)
-    assert sayflow("replay", *files).code == 0
+        assert [replay(read_recording(file)) for file in WHOLE] == [None] * len(WHOLE)
+    assert sayflow("replay", *WHOLE).code == 0
     assert not (tmp_path / "data").exists()
 
 
-def test_an_update_of_an_unchanged_recording_is_that_recording():
-    for path in KEPT.glob("*.yaml"):
-        if path.stem != "must-fail":
-            assert dump_recording(update(read_recording(path))) == path.read_text(encoding="utf-8")
+def test_an_update_of_an_unchanged_recording_is_that_recording(app, chat):
+    text = app.sessions.recording(chat.build().act("revert").act("redo").id)
+    assert dump_recording(update(load_recording(text, "it"))) == text
 
 
-def test_an_update_accepts_new_wording_and_changes_only_that_line(file, alter):
-    alter(PcState.plan_approval, reworded)
+def test_an_update_accepts_a_new_fact_and_changes_only_that_line(file, alter):
+    alter(PcState.plan_approval, by_another)
     assert sayflow("replay", file).code == 1
     assert "updated" in sayflow("replay", file, "--update").out
     assert sayflow("replay", file).code == 0
-    assert file.read_text("utf-8") == STORY.read_text("utf-8").replace("text: Approved plan 1", "text: Fine, then")
+    lines = zip(STORY.read_text("utf-8").splitlines(), file.read_text("utf-8").splitlines(), strict=True)
+    assert [now.strip() for then, now in lines if then != now] == ["actor: another"]
 
 
-def test_an_update_may_read_the_workspace_again(recording, alter):
-    alter(PcState.plan_approval, asking(lambda env: env.workspace.draft()))
-    assert replay(recording) is not None
-    assert replay(update(recording)) is None
+@pytest.mark.parametrize("state", [PcState.capability_check, PcState.plan_approval])
+def test_a_handler_may_read_the_draft_more_often_than_was_recorded(recording, alter, state):
+    alter(state, asking(lambda env: env.workspace.draft()))
+    assert replay(recording) is None
 
 
 def test_an_update_follows_turns_that_are_no_longer_taken(app, chat, alter):

@@ -149,14 +149,18 @@ class App:
         if found is None:
             raise NotFound("It has not been published." if version is None else f"There is no version {version}.")
         published, workflow = found
-        run = self.engine.start(workflow, inputs, workflow_id=workflow_id, version=published.number, steps=steps)
+        run = self.engine.start(
+            workflow, inputs, workflow_id=workflow_id, version=published.number, steps=steps, trigger="person"
+        )
         return self.carry_on(run, wait)
 
     def run_draft(
         self, workflow_id: str, inputs: JsonObject, *, wait: bool, steps: int | None, real_writes: bool
     ) -> Run:
         workflow = self.draft(workflow_id).workflow
-        run = self.engine.start(workflow, inputs, workflow_id=workflow_id, steps=steps, simulate_writes=not real_writes)
+        run = self.engine.start(
+            workflow, inputs, workflow_id=workflow_id, steps=steps, simulate_writes=not real_writes, trigger="person"
+        )
         return self.carry_on(run, wait)
 
     def carry_on(self, run: str | StoredRun, wait: bool) -> Run:

@@ -74,6 +74,11 @@ class ResumeRequest(Shape):
     steps: int | None = Field(default=None, ge=1, lt=2**31, description="Pause again after this many steps.")
 
 
+class RerunRequest(ResumeRequest):
+    live: bool = Field(default=False, description="Start a new run of the live version, with the same inputs.")
+    repeat_writes: bool = Field(default=False, description="With `live`: consent to send again what the run sent.")
+
+
 class StepAnswer(Shape):
     step: str | None = Field(default=None, description="Needed only if several wait for an answer.")
     path: list[int] | None = None

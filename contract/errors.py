@@ -34,6 +34,12 @@ class StillAnswering(BadInput):
     code = "still_answering"
 
 
+class RepeatsWrites(BadInput):
+    """Nothing was started, and the same may be asked again with consent."""
+
+    code = "repeats_writes"
+
+
 class NotFound(SayflowError):
     code = "not_found"
 

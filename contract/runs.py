@@ -17,6 +17,9 @@ LIVE: tuple[RunStatus, ...] = ("running", "waiting", "paused", "needs_reconcilia
 StepStatus: TypeAlias = Literal["running", "waiting", "held", "succeeded", "failed", "skipped"]
 Choice: TypeAlias = Literal["approved", "rejected", "done", "retry", "failed"]
 Source: TypeAlias = Literal["real", "pinned", "simulated"]
+Trigger: TypeAlias = Literal[
+    "form", "webhook", "schedule", "api_key", "chat", "person", "command_line", "rerun", "notification"
+]
 Verdict: TypeAlias = Literal["passed", "ran", "failed", "unknown"]
 
 
@@ -42,6 +45,8 @@ class Run(Shape):
     outputs: JsonObject = {}
     fault: Fault | None = None
     notes: list[RunNote] = []
+    trigger: Trigger | None = Field(default=None, description="What started it. Absent for tests and some old runs.")
+    rerun_of: str | None = Field(default=None, description="The run whose inputs it took.")
     started_by: str = ""
     started_at: datetime
     finished_at: datetime | None = None

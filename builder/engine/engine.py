@@ -1,6 +1,6 @@
 """The engine's front: it stores new runs, and puts together the parts that drive, test and read them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection
 
@@ -28,7 +28,7 @@ from builder.store.runs import StoredRun
 from builder.store.schema import new_id
 from builder.watch import working_for
 from contract.errors import BadInput
-from contract.runs import Run
+from contract.runs import Run, Trigger
 from contract.shape import JsonObject
 from contract.workflow.examples import Reply
 from contract.workflow.model import Workflow
@@ -93,6 +93,9 @@ class Engine:
         steps: int | None = None,
         simulate_writes: bool = False,
         run_id: str | None = None,
+        trigger: Trigger | None = None,
+        rerun_of: str | None = None,
+        notes: Sequence[str] = (),
         with_it: Callable[[Connection, Run], None] | None = None,
     ) -> StoredRun:
         """Store a run for `execute` to drive, which pauses after `steps`. Raises BadInput if it could not run.
@@ -107,7 +110,7 @@ class Engine:
             causes += [need.reason for need in self.skills.needs(workflow)]
         if causes:
             raise BadInput("The workflow cannot run. " + " ".join(causes[:5]))
-        with collect_notes() as notes, working_for(workflow_id or workflow.name):
+        with collect_notes() as read, working_for(workflow_id or workflow.name):
             inputs = checked(workflow, inputs)
         new = new_run(
             run_id or new_id("run"),
@@ -116,7 +119,9 @@ class Engine:
             workflow_id=workflow_id,
             version=version,
             simulates_writes=simulate_writes,
-            notes=notes,
+            notes=[*notes, *read],
+            trigger=trigger,
+            rerun_of=rerun_of,
         )
         new = new._replace(owner=self.owners.me(), steps_left=steps)
         return self._records.find_or_add(new, workflow, with_it, may_exist=bool(run_id))

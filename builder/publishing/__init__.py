@@ -9,6 +9,7 @@ from builder.publishing.live import Live
 from builder.publishing.notifications import Notifications
 from builder.publishing.progress import Progress
 from builder.publishing.rates import Rates
+from builder.publishing.reruns import Reruns
 from builder.publishing.schedules import Schedules
 from builder.resources.secrets import Secrets
 from builder.store import workflows
@@ -23,6 +24,7 @@ class Publishing:
     def __init__(self, db: Database, engine: Engine, dispatch: Dispatch, secrets: Secrets, rates: Rates) -> None:
         self._db = db
         self.live = Live(db, engine)
+        self.reruns = Reruns(db, engine, self.live)
         self.chats = Chats(db, engine)
         self.keys = Keys(db)
         self.rates = rates

@@ -84,6 +84,7 @@ class Chats:
             steps=steps,
             simulate_writes=party.channel == "draft",
             run_id=run_id,
+            trigger="command_line" if party.channel == "file" else "chat",
             with_it=add_turn,
         )
         turn = self.turn(party, run.run_id)

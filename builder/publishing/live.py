@@ -12,7 +12,7 @@ from builder.store.database import Database
 from builder.store.runs import StoredRun
 from contract.errors import BadInput, NotFound, NotLive, OnlyChat
 from contract.keys import moved_secrets
-from contract.runs import Run
+from contract.runs import Run, Trigger
 from contract.shape import JsonObject
 from contract.workflow.model import Workflow
 from contract.workspace import Policy, Version
@@ -59,12 +59,12 @@ class Live:
         return version, workflow.model_copy(update={"inputs": inputs})
 
     def start(
-        self, workflow_id: str, inputs: JsonObject, once: tuple[str, ...] | None = None, *, refuse_chat: bool = False
+        self, workflow_id: str, inputs: JsonObject, once: tuple[str, ...] | None = None, trigger: Trigger | None = None
     ) -> StoredRun:
         """Store a run, for the caller to drive. All calls with the same `once` give the same run."""
         run_id = run_named(workflow_id, *once) if once else None
         version, workflow = (run_id and self._version_of(workflow_id, run_id)) or self.version(workflow_id)
-        if refuse_chat and workflow.chat:
+        if trigger == "api_key" and workflow.chat:
             raise OnlyChat("This is a chat workflow. Send it a message at /v1/chat-messages.")
         stored = self._engine.start(
             workflow,
@@ -73,6 +73,7 @@ class Live:
             version=version.number,
             workflow_hash=version.workflow_hash,
             run_id=run_id,
+            trigger=trigger,
         )
         if once and stored.run.inputs != checked(self._engine.workflow_of(stored.run_id), inputs):
             raise BadInput("This Idempotency-Key was first sent with other inputs. Send a new one for a new run.")

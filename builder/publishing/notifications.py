@@ -123,9 +123,8 @@ class Notifications:
             if to:
                 inputs: JsonObject = {"subject": subject, "body": {**facts, "message": message, "text": text}}
                 name = run_named(run_id, event, when, way, prefix=notices.PREFIX)
-                self._dispatch.submit(
-                    self._engine.start(_sender(way, row.workflow_id, notify), inputs, run_id=name).run_id
-                )
+                sender = _sender(way, row.workflow_id, notify)
+                self._dispatch.submit(self._engine.start(sender, inputs, run_id=name, trigger="notification").run_id)
 
     def _check(self, notify: Notify) -> None:
         from builder.engine.outside.mail import read_address

@@ -108,7 +108,7 @@ class Schedules:
             return f"{SKIPPED} {due.astimezone(ZoneInfo(row.zone)):%Y-%m-%d %H:%M}, because {unended[0]} had not ended."
         before = acting.set(ACTOR)
         try:
-            run = self._live.start(row.workflow_id, row.inputs, once=once)
+            run = self._live.start(row.workflow_id, row.inputs, once, "schedule")
         finally:
             acting.reset(before)
         self._dispatch.submit(run.run_id)

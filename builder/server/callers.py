@@ -10,10 +10,12 @@ from werkzeug.exceptions import TooManyRequests, Unauthorized
 
 from builder.server.exchange import app
 from builder.store.runs import StoredRun
+from contract.runs import Trigger
 from contract.shape import Json, JsonObject
 
 PREFIX = "/v1"
 PING_SECONDS = 10
+TRIGGERS: dict[str, Trigger] = {"form": "form", "webhook": "webhook", "key": "api_key"}
 
 
 def keyed(*, counted: bool = False) -> str:
@@ -37,7 +39,7 @@ def count(caller: str) -> None:
 def start(workflow_id: str, inputs: JsonObject, door: str, once: str | None = None) -> StoredRun:
     """Stores a run; or finds the one that an earlier request with the same Idempotency-Key stored."""
     once = request.headers.get("Idempotency-Key") or once
-    return app().publishing.live.start(workflow_id, inputs, (door, once) if once else None, refuse_chat=door == "key")
+    return app().publishing.live.start(workflow_id, inputs, (door, once) if once else None, TRIGGERS[door])
 
 
 def answer(value: Json, status: int = 200) -> Response:

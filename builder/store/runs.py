@@ -55,6 +55,8 @@ runs = Table(
     Column("reruns", Integer, nullable=False),
     Column("cancel_asked", Boolean, nullable=False),
     Column("now", String, nullable=False),
+    Column("trigger", String),
+    Column("rerun_of", String),  # no foreign key: a rerun may outlast it
     Column("started_by", String, nullable=False),
     Column("started_at", Moment, nullable=False),
     Column("finished_at", Moment),

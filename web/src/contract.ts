@@ -201,6 +201,7 @@ export type Contract =
   | Remove
   | Replace
   | Report
+  | RerunRequest
   | ResolveRequest
   | Resource
   | ResourceList
@@ -5223,6 +5224,20 @@ export interface RefusedFrame {
     [k: string]: JsonValue;
   };
 }
+export interface RerunRequest {
+  /**
+   * Pause again after this many steps.
+   */
+  steps: number | null;
+  /**
+   * Start a new run of the live version, with the same inputs.
+   */
+  live: boolean;
+  /**
+   * With `live`: consent to send again what the run sent.
+   */
+  repeat_writes: boolean;
+}
 export interface ResolveRequest {
   /**
    * Needed only if several wait for an answer.
@@ -5329,6 +5344,16 @@ export interface Run {
   };
   fault: Fault | null;
   notes: RunNote[];
+  /**
+   * What started it. Absent for tests and some old runs.
+   */
+  trigger:
+    | ("form" | "webhook" | "schedule" | "api_key" | "chat" | "person" | "command_line" | "rerun" | "notification")
+    | null;
+  /**
+   * The run whose inputs it took.
+   */
+  rerun_of: string | null;
   started_by: string;
   started_at: string;
   finished_at: string | null;

@@ -70,7 +70,8 @@ def run(
     given |= _message(workflow, query, given)
     app = open_app()
     if conversation is None:
-        run_id = app.engine.start(workflow, given, steps=steps, with_it=app.engine.controls.keep_in_foreground).run_id
+        keep = app.engine.controls.keep_in_foreground
+        run_id = app.engine.start(workflow, given, steps=steps, trigger="command_line", with_it=keep).run_id
     else:
         run_id = _say(app, workflow, given, conversation, steps)
     ending = follow(app.engine, run_id, wait)

@@ -110,15 +110,29 @@ def resume(run_id: str, steps: int | None, wait: float) -> Ending:
 
 @runs.command()
 @run_argument
+@click.option("--live", is_flag=True, help="Start a new run of the live version, with the same inputs.")
+@click.option("--repeat-writes", is_flag=True, help="With --live: go on, though the run has sent something already.")
 @steps_option
 @wait_option
 @json_option
 @failing_as_run
-def rerun(run_id: str, steps: int | None, wait: float) -> Ending:
+def rerun(run_id: str, live: bool, repeat_writes: bool, steps: int | None, wait: float) -> Ending:
     """Go on with a failed or cancelled run from where it stopped. Finished steps are not run again."""
-    engine = open_app().engine
-    engine.controls.rerun(run_id, steps)
-    return follow(engine, run_id, wait)
+    from contract.errors import RepeatsWrites
+
+    app = open_app()
+    if live:
+        try:
+            run_id = app.publishing.reruns.on_live(run_id, steps, repeat_writes=repeat_writes).run_id
+        except RepeatsWrites as error:
+            raise RepeatsWrites(f"{error} To go on all the same, add --repeat-writes.") from None
+    else:
+        app.engine.controls.rerun(run_id, steps)
+        run = app.engine.run(run_id, whole=False)
+        versions = app.versions(run.workflow_id) if run.workflow_id and run.version else []
+        if any(version.live and version.number != run.version for version in versions):
+            show(f"It goes on with version {run.version}. To use the live one, add --live.", aside=True)
+    return follow(app.engine, run_id, wait)
 
 
 @runs.command()

@@ -19,7 +19,7 @@ from builder.store.values import Values
 from contract import limits
 from contract.errors import NotFound
 from contract.files import file_value
-from contract.runs import Run, RunDetail, RunNote, RunTotals
+from contract.runs import Run, RunDetail, RunNote, RunTotals, Trigger
 from contract.shape import Json, JsonObject
 from contract.workflow.model import Workflow
 
@@ -123,6 +123,8 @@ def new_run(
     simulates_writes: bool = False,
     clock: datetime | None = None,
     notes: Sequence[str] = (),
+    trigger: Trigger | None = None,
+    rerun_of: str | None = None,
 ) -> StoredRun:
     """Its templates read the `clock`, or else its start, as `now`."""
     run = Run(
@@ -135,6 +137,8 @@ def new_run(
         status="running",
         inputs=inputs,
         notes=[RunNote(text=text) for text in notes],
+        trigger=trigger,
+        rerun_of=rerun_of,
         started_by=acting.get(),
         started_at=now(),
     )

@@ -5,7 +5,7 @@ from flask import Blueprint, Response, request
 from builder.server.exchange import app, body, flag, number, reply
 from builder.server.guard import actor
 from contract import limits
-from contract.api import DecideRequest, Inbox, ResolveRequest, ResumeRequest, RunList, RunRequest
+from contract.api import DecideRequest, Inbox, RerunRequest, ResolveRequest, ResumeRequest, RunList, RunRequest
 from contract.errors import BadInput
 from contract.runs import Run, RunStatus
 from contract.workflow.names import hint
@@ -70,8 +70,11 @@ def resume(run_id: str) -> Response:
 
 @routes.post("/runs/<run_id>/rerun")
 def rerun(run_id: str) -> Response:
-    wait = flag("wait")
-    app().engine.controls.rerun(run_id, body(ResumeRequest).steps)
+    asked, wait = body(RerunRequest), flag("wait")
+    if asked.live:
+        new = app().publishing.reruns.on_live(run_id, asked.steps, repeat_writes=asked.repeat_writes)
+        return _run(app().carry_on(new, wait))
+    app().engine.controls.rerun(run_id, asked.steps)
     return _run(app().carry_on(run_id, wait))
 
 

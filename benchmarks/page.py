@@ -133,7 +133,8 @@ def visiting(browser: Browser, address: str) -> Iterator[tuple[Page, Callable[[s
     """A page, and a way to read its metrics."""
     with browser.new_context(base_url=address, viewport={"width": 1440, "height": 900}) as context:
         context.set_default_timeout(120_000)
-        context.request.post("/api/me", data={"name": "", "password": TOKEN})
+        context.add_init_script("localStorage.setItem('sayflow.pageKey', 'benchmark')")
+        context.request.post("/api/me?page_key=benchmark", data={"password": TOKEN})
         page = context.new_page()
         tools = context.new_cdp_session(page)
         tools.send("Performance.enable", {"timeDomain": "threadTicks"})

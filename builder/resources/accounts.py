@@ -90,8 +90,8 @@ class Accounts:
             audit_log.record(connection, "account", user.name, "Personal token made")
         return token
 
-    def sign_in(self, name: str, password: str) -> str | None:
-        """A token for the browser, if the password is right. An unknown name takes as long as a known one."""
+    def sign_in(self, name: str, password: str, page_key: str = "") -> str | None:
+        """A token that is good with the key after it. An unknown name takes as long as a known one."""
         name = folded(name)
         with self._db.read() as connection:
             hashed = users.password_of(connection, name) if NAME.fullmatch(name) else None
@@ -101,7 +101,7 @@ class Accounts:
         with self._db.write() as connection:
             if users.password_of(connection, name) != hashed:  # changed while it was being checked
                 return None
-            users.add_token(connection, name, token, now() + SIGNED_IN_FOR)
+            users.add_token(connection, name, token + page_key, now() + SIGNED_IN_FOR)
         return token
 
     def sign_out(self, token: str) -> None:

@@ -12,7 +12,7 @@ from werkzeug.exceptions import TooManyRequests
 
 from builder.app import App
 from builder.resources.accounts import Accounts, folded, new_token
-from builder.server import tickets
+from builder.server.tickets import Tickets
 from builder.settings import Settings
 from builder.store import tries
 from builder.store.schema import now
@@ -24,6 +24,7 @@ TOKEN_FILE = "token"
 OWNER = User(name=LOCAL, role="admin")
 TRIES_A_NAME, TRIES_AN_ADDRESS, WINDOW_SECONDS = 5, 30, 300
 HASHES_AT_ONCE = 2  # each takes 64 MB
+SIGNATURE_LENGTH = 64
 
 
 class Door:
@@ -33,42 +34,49 @@ class Door:
         self.token = server_token(app.settings) if loopback else None
         # Browsers share cookies between ports, so two servers on one machine need two names.
         # Those that share a database need one, though each may know its host by another name.
-        home = app.db.name.rpartition("/")[2] if app.db.is_shared else str(app.settings.data.resolve())
-        self.cookie = f"sayflow_{digest(home)[:8]}"
+        self._home = app.db.name.rpartition("/")[2] if app.db.is_shared else str(app.settings.data.resolve())
         self._db, self._hashing = app.db, Semaphore(HASHES_AT_ONCE)
-        self._redeemed: set[str] = set()
+        self.tickets = Tickets()
+
+    def cookie(self, page_key: str) -> str:
+        """Its name. One server may be open on two ports, each with a key of its own."""
+        return f"sayflow_{digest(self._home + page_key)[:8]}"
 
     def has_accounts(self) -> bool:
         return self.token is None or self.accounts.exist()
 
     def user(self, credential: str) -> User | None:
         """Asked anew for each request and socket message, so a changed role holds at once."""
-        if self.token and hmac.compare_digest(digest(credential), digest(self.token)):
+        if self._is_token(credential) or self._is_signed(credential) or self.tickets.keep(credential):
             return None if self.accounts.exist() else OWNER
         return self.accounts.for_token(credential)
 
-    def redeem(self, ticket: str) -> str | None:
-        """The server's token, for a ticket's first use."""
-        if not self.token or ticket in self._redeemed or not tickets.is_valid(ticket, self.token):
-            return None
-        self._redeemed.add(ticket)
-        return self.token
-
-    def sign_in(self, name: str, password: str, address: str) -> str | None:
-        """The credential for the cookie, if the password is right."""
+    def sign_in(self, name: str, password: str, address: str, page_key: str) -> str | None:
+        """The cookie, if the password is right. The credential is the cookie followed by the page's key."""
         if not self.has_accounts():
-            return password.strip() if self.user(password.strip()) else None
+            given = password.strip()
+            return self._signature(page_key) if self._is_token(given) or self.tickets.redeem(given) else None
         limits = {f"name {folded(name)}": TRIES_A_NAME, f"address {address}": TRIES_AN_ADDRESS}
         until = now() + timedelta(seconds=WINDOW_SECONDS)
         with self._db.write(only=tries.SCOPE) as connection:  # counted first, so that many at once gain nothing
             if wait := tries.take(connection, limits, until):
                 raise TooManyRequests(f"Too many wrong passwords. Try again in {wait} seconds.", retry_after=wait)
         with self._hashing:
-            credential = self.accounts.sign_in(name, password)
-        if credential:
+            cookie = self.accounts.sign_in(name, password, page_key)
+        if cookie:
             with self._db.write(only=tries.SCOPE) as connection:
                 tries.forgive(connection, limits, until)
-        return credential
+        return cookie
+
+    def _is_token(self, given: str) -> bool:
+        return self.token is not None and hmac.compare_digest(digest(given), digest(self.token))
+
+    def _is_signed(self, credential: str) -> bool:
+        cookie, page_key = credential[:SIGNATURE_LENGTH], credential[SIGNATURE_LENGTH:]
+        return self.token is not None and hmac.compare_digest(digest(cookie), digest(self._signature(page_key)))
+
+    def _signature(self, page_key: str) -> str:
+        return hmac.new(f"{self.token}".encode(), f"cookie {digest(page_key)}".encode(), "sha256").hexdigest()
 
 
 def door_of(web: Flask) -> Door:

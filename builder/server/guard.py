@@ -90,9 +90,19 @@ def _check_rule(endpoint: str) -> None:
 
 
 def credential() -> str:
-    """A script's Bearer token, or else a browser's cookie. A proxy's own Basic header is passed over."""
+    """A script's Bearer token, or else the cookie and the page's key. A proxy's own Basic header is passed over."""
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else request.cookies.get(door_of(current_app).cookie, "")
+    return token.strip() if scheme.lower() == "bearer" else cookie_credential()
+
+
+def cookie_credential() -> str:
+    cookie = request.cookies.get(door_of(current_app).cookie(page_key()))
+    return cookie + page_key() if cookie else ""
+
+
+def page_key() -> str:
+    """The part of a browser's sign-in that other ports of its host are not sent. A script needs none."""
+    return request.headers.get("Sayflow-Page-Key") or request.args.get("page_key", "")
 
 
 def over_tls() -> bool:

@@ -4,7 +4,7 @@ import os
 import socket
 import sys
 import webbrowser
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from threading import Thread
@@ -13,14 +13,13 @@ from urllib.parse import quote
 from builder.app import App
 from builder.process.stopping import Stop, drain, exit_soon
 from builder.resources.accounts import Accounts
-from builder.server.door import server_token
+from builder.server.door import Door, door_of
 from builder.server.factory import create_app
 from builder.server.guard import is_loopback
 from builder.server.intake import Intake
 from builder.server.sockets import sockets_of
 from builder.server.stalls import drop_stalled
 from builder.server.threaded import BACKLOG, Handler, Server, cannot_listen
-from builder.server.tickets import new_ticket
 from builder.settings import Settings
 from contract.errors import BadInput
 
@@ -32,7 +31,13 @@ UNENCRYPTED = "Passwords cross the network unencrypted. Put a proxy with TLS in 
 
 
 @contextmanager
-def listening(app: App, host: str = "127.0.0.1", port: int = 0, stop: Stop | None = None) -> Iterator[str]:
+def listening(
+    app: App,
+    host: str = "127.0.0.1",
+    port: int = 0,
+    stop: Stop | None = None,
+    announce: Callable[[str, Door], None] | None = None,
+) -> Iterator[str]:
     """Serves in the background, and gives the address. With a `stop`, it drains before it ends."""
     _check(app, host, port)
     web = create_app(app, loopback=is_loopback(host))
@@ -42,6 +47,8 @@ def listening(app: App, host: str = "127.0.0.1", port: int = 0, stop: Stop | Non
         thread = Thread(target=server.serve_forever, args=(POLL_SECONDS,), name="http", daemon=True)
         thread.start()
         try:
+            if announce:
+                announce(_address(host, server.port), door_of(web))
             yield _address(host, server.port)
             if stop:
                 app.draining.set()
@@ -62,8 +69,7 @@ def serve(settings: Settings, host: str, port: int, open_browser: bool) -> None:
         return
     stop = Stop(settings.drain_seconds)
     with stop.by_signals(), App(settings) as app:
-        with listening(app, host, port, stop) as address:
-            _announce(host, address, open_browser, app)
+        with listening(app, host, port, stop, partial(_announce, settings, host, open_browser)):
             stop.wait()
         exit_soon()
 
@@ -81,7 +87,7 @@ def _serve_shared(settings: Settings, host: str, port: int, open_browser: bool) 
     except OSError as error:
         raise cannot_listen(host, port, error) from error
     drop_stalled(listener)
-    announce = partial(_announce, host, _address(host, listener.getsockname()[1]), open_browser)
+    announce = partial(_announce, settings, host, open_browser, _address(host, listener.getsockname()[1]))
     shared.serve(settings, listener, is_loopback(host), announce)
 
 
@@ -99,13 +105,15 @@ def _address(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _announce(host: str, address: str, open_browser: bool, app: App) -> None:
-    token = "" if Accounts(app.db).exist() else server_token(app.settings)
-    link = f"{address}/?token={new_ticket(token)}" if token else address
-    # A token that was given stays out of logs.
-    shown = f"{address}/?token={quote(token, safe='')}" if token and not app.settings.token else address
+def _announce(settings: Settings, host: str, open_browser: bool, address: str, door: Door) -> None:
+    shown = link = address
+    if door.token and not door.has_accounts():
+        link = f"{address}/?token={door.tickets.issue(single_use=True)}"
+        if not settings.token:  # what is not a terminal may be a log
+            token = door.token if sys.stderr.isatty() else door.tickets.issue(single_use=False)
+            shown = f"{address}/?token={quote(token, safe='')}"
     print(f"Sayflow is ready at {shown}", file=sys.stderr, flush=True)
-    if not is_loopback(host) and not app.settings.public_url.startswith("https://"):
+    if not is_loopback(host) and not settings.public_url.startswith("https://"):
         print(UNENCRYPTED, file=sys.stderr, flush=True)
     if open_browser and _has_display():
         Thread(target=webbrowser.open, args=(link,), daemon=True).start()  # some browsers do not return

@@ -13,6 +13,7 @@ from gunicorn.workers.gthread import ThreadWorker
 
 from builder.app import App
 from builder.process.stopping import CLOSING_SECONDS, LAST_WRITES_SECONDS, Stop, drain, exit_soon
+from builder.server.door import Door, door_of
 from builder.server.factory import create_app
 from builder.server.intake import MOST_CALLS, Intake
 from builder.server.sockets import sockets_of
@@ -33,7 +34,7 @@ OPTIONS = {
 }
 
 
-def serve(settings: Settings, listener: socket.socket, loopback: bool, announce: Callable[[App], None]) -> None:
+def serve(settings: Settings, listener: socket.socket, loopback: bool, announce: Callable[[Door], None]) -> None:
     """Ends by raising SystemExit. No application may be open, since the process forks."""
     _Server(settings, listener, loopback, announce).run()
 
@@ -49,7 +50,7 @@ class Log(Logger):  # type: ignore[misc]
 
 class _Server(BaseApplication):  # type: ignore[misc]
     def __init__(
-        self, settings: Settings, listener: socket.socket, loopback: bool, announce: Callable[[App], None]
+        self, settings: Settings, listener: socket.socket, loopback: bool, announce: Callable[[Door], None]
     ) -> None:
         self.settings, self.loopback, self.announce = settings, loopback, announce
         self._listener = listener.detach()
@@ -79,7 +80,7 @@ class _Process(ThreadWorker):  # type: ignore[misc]
     def run(self) -> None:
         with self._sayflow:
             self._sayflow.recover()
-            self.app.announce(self._sayflow)
+            self.app.announce(door_of(self._web))
             drainer = Thread(target=self._drain, name="drain", daemon=True)
             drainer.start()
             super().run()

@@ -44,7 +44,9 @@ def visitor(browser, server):
     with browser.new_context(base_url=server.address, viewport=viewport, reduced_motion="reduce") as context:
         context.set_default_timeout(PATIENCE_MS)
         opened = Visitor(context.new_page())
-        opened.page.goto(f"/?token={TOKEN}")
+        with opened.page.expect_response("/api/me"):
+            opened.page.goto(f"/?token={TOKEN}")
+        context.request.post("/api/me", data={"password": TOKEN})  # for the test's own requests, which have no key
         yield opened
         assert opened.complaints == []
         assert [url for url in opened.requested if not url.startswith(server.address)] == []

@@ -4,7 +4,8 @@ from playwright.sync_api import expect
 
 from builder.resources.accounts import Accounts
 from tests.support.chat import big_orders
-from tests.support.server import PASSWORD, TOKEN
+from tests.support.server import PASSWORD, TOKEN, client
+from tests.support.web_service import WebService
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -23,6 +24,14 @@ def test_from_a_token_to_a_team_whose_second_person_publishes(visitor, server, d
     visitor.box("Token").fill(TOKEN)
     visitor.press("Sign in")
     expect(visitor.box("Your goal")).to_be_visible()
+    with page.context.new_page() as tab:
+        with WebService({"*": {"text": "Another local server"}}) as other:
+            tab.goto(other.url)
+        seen = other.requests[0].headers["cookie"]
+        with client(server.address, None) as http:
+            assert TOKEN not in seen and http.get("/api/workflows", headers={"Cookie": seen}).status_code == 401
+        tab.goto("/")
+        expect(tab.get_by_role("textbox", name="Your goal")).to_be_visible()
 
     accounts.add("ann", "admin", PASSWORD)
     accounts.add("bob", "viewer", PASSWORD)

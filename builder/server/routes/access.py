@@ -6,7 +6,7 @@ from werkzeug.exceptions import Unauthorized
 from builder.resources.accounts import SIGNED_IN_FOR
 from builder.server.door import door_of
 from builder.server.exchange import body, reply
-from builder.server.guard import credential, over_tls
+from builder.server.guard import cookie_credential, credential, over_tls, page_key
 from contract.access import ACTION_RULES, SignIn, Visit, denial
 
 routes = Blueprint("access", __name__)
@@ -20,29 +20,30 @@ def me() -> Response:
 @routes.post("/api/me")
 def sign_in() -> Response:
     given, door = body(SignIn), door_of(current_app)
-    granted = door.sign_in(given.name, given.password, request.remote_addr or "")
+    granted = door.sign_in(given.name, given.password, request.remote_addr or "", page_key())
     if granted is None:
         raise Unauthorized("The name or the password is wrong." if door.has_accounts() else "That is not the token.")
-    return _with_cookie(_visit(granted), granted)
+    return _with_cookie(_visit(granted + page_key()), granted)
 
 
 @routes.delete("/api/me")
 def sign_out() -> Response:
     door = door_of(current_app)
-    door.accounts.sign_out(request.cookies.get(door.cookie, ""))
+    door.accounts.sign_out(cookie_credential())
     response = _visit("")
-    response.delete_cookie(door.cookie)
+    response.delete_cookie(door.cookie(page_key()))
     return response
 
 
 @routes.before_app_request
 def take_the_link() -> Response | None:
-    """The token or the ticket in a link from `serve` becomes a cookie, and leaves the address bar."""
-    if request.path != "/" or (token := request.args.get("token")) is None:
+    """A script that follows a link from `serve` gets a cookie. A browser gets the page, which signs in with its key."""
+    token = request.args.get("token")
+    if request.path != "/" or token is None or "text/html" in request.headers.get("Accept", ""):
         return None
     door, home = door_of(current_app), Response(status=303, headers={"Location": "/"})
-    token = door.redeem(token) or token
-    return _with_cookie(home, token) if not door.has_accounts() and door.user(token) else home
+    granted = None if door.has_accounts() else door.sign_in("", token, "", page_key())
+    return _with_cookie(home, granted) if granted else home
 
 
 def _visit(given: str) -> Response:
@@ -53,6 +54,8 @@ def _visit(given: str) -> Response:
 
 
 def _with_cookie(response: Response, granted: str) -> Response:
-    name = door_of(current_app).cookie
+    name, keyless = map(door_of(current_app).cookie, (page_key(), ""))
+    if name != keyless and keyless in request.cookies:  # it is good by itself, so a browser must not keep it
+        response.delete_cookie(keyless)
     response.set_cookie(name, granted, SIGNED_IN_FOR, secure=over_tls(), httponly=True, samesite="Strict")
     return response

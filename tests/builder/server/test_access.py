@@ -6,7 +6,7 @@ from freezegun import freeze_time
 
 from builder.app import App
 from builder.resources.accounts import Accounts
-from builder.server import create_app, tickets
+from builder.server import create_app
 from builder.server.door import Door
 from builder.settings import Settings, read_settings
 from contract.errors import BadInput
@@ -40,6 +40,9 @@ def test_the_printed_link_becomes_a_cookie_that_outlives_a_restart(app, monkeypa
         opened = browser.get(link)
         assert (opened.status_code, opened.headers["Location"]) == (303, "/")
         assert browser.get("/api/me").json()["user"] == {"name": "local", "role": "admin"}
+        with client(browser.base_url, link.partition("=")[2]) as script:
+            assert script.get("/api/workflows").status_code == 200
+    assert (app.settings.data / "token").read_text().strip() not in link
     assert os.name == "nt" or (app.settings.data / "token").stat().st_mode & 0o777 == 0o600
     with App(Settings()) as again:
         restarted = create_app(again).test_client()
@@ -47,19 +50,47 @@ def test_the_printed_link_becomes_a_cookie_that_outlives_a_restart(app, monkeypa
         assert restarted.get("/api/workflows").status_code == 200
 
 
-def test_a_ticket_signs_in_once_and_not_for_long(app):
+def test_a_ticket_is_good_for_minutes_unless_a_script_takes_it_up(app):
     door = Door(app, loopback=True)
-    first, late = tickets.new_ticket(door.token), tickets.new_ticket(door.token + "x")
-    assert (door.redeem(first), door.redeem(first), door.redeem(late), door.redeem("é")) == (
-        door.token,
-        None,
-        None,
-        None,
-    )
-    assert door.user(first) is None
-    with freeze_time("2020-01-01"):
-        old = tickets.new_ticket(door.token)
-    assert door.redeem(old) is None
+    opened, late, printed, taken = (door.tickets.issue(single_use=once) for once in (True, True, False, False))
+
+    def signs_in(*given):
+        return [bool(door.sign_in("", each, "", "key")) for each in given]
+
+    assert door.user(opened) is None and door.user(taken)
+    assert signs_in(opened, opened, printed, printed, "é") == [True, False, True, True, False]
+    with later(minutes=6):
+        assert signs_in(late, printed) == [False, False]
+        assert door.user(printed) is None and door.user(taken)
+    assert Door(app, loopback=True).user(taken) is None
+
+
+@pytest.mark.parametrize("accounts", [False, True])
+def test_the_cookie_that_other_ports_see_lets_nobody_in(app, address, browser, cheap_hashing, accounts):
+    if accounts:
+        account(app, "ann", "admin")
+    login = ("ann", PASSWORD) if accounts else ("", TOKEN)
+    assert not browser.get(f"/?token={TOKEN}", headers={"Accept": "text/html"}).cookies
+    (keyless,) = sign_in(browser, *login).cookies
+    sign_in(browser, *login, headers={"Sayflow-Page-Key": "mine"})
+    ((name, cookie),) = browser.cookies.items()
+    assert TOKEN not in cookie
+
+    with client(address, None) as other:
+        for headers in (
+            {"Cookie": f"{name}={cookie}"},
+            {"Cookie": f"{keyless}={cookie}"},
+            {"Cookie": f"{Door(app, True).cookie('guess')}={cookie}", "Sayflow-Page-Key": "guess"},
+            {"Authorization": f"Bearer {cookie}"},
+            {"Sayflow-Page-Key": "mine"},
+        ):
+            assert other.get("/api/workflows", headers=headers).status_code == 401
+        assert sign_in(other, login[0], cookie).status_code == 401
+
+    sign_in(browser, *login, headers={"Sayflow-Page-Key": "of another port"})
+    assert browser.get("/api/workflows?page_key=mine").status_code == 200
+    browser.delete("/api/me?page_key=mine")
+    assert browser.get("/api/workflows?page_key=mine").status_code == 401
 
 
 def test_the_token_can_be_pasted_and_is_taken_from_no_other_query(browser):

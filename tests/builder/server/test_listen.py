@@ -5,9 +5,9 @@ import httpx
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from builder.server import listening, tickets
+from builder.server import listening
 from contract.errors import BadInput, Unavailable
-from tests.support.server import PATIENCE, TOKEN, Conversation, client, receive, serving
+from tests.support.server import PATIENCE, Conversation, client, receive, serving
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "site.example"])
@@ -44,7 +44,8 @@ def test_a_browser_opens_only_where_there_is_a_display(monkeypatch, display):
     with serving() as (process, address):
         if display:
             opened, _, ticket = process.stdout.readline().strip().partition("/?token=")
-            assert (opened, tickets.is_valid(ticket, TOKEN)) == (address, True)
+            with client(opened, None) as browser:
+                assert [browser.post("/api/me", json={"password": ticket}).status_code for _ in "12"] == [200, 401]
         else:
             assert httpx.get(f"{address}/healthz", trust_env=False).status_code == 200
             process.terminate()

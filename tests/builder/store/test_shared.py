@@ -225,6 +225,6 @@ class TestOnPostgres:
     def test_servers_share_their_token_cookie_and_limits(self, db, other, tmp_path):
         with App(Settings(token="")) as one, App(Settings(token="", data=tmp_path / "elsewhere")) as two:
             first, second = Door(one, loopback=True), Door(two, loopback=True)
-            assert second.user(first.token) and first.cookie == second.cookie
+            assert second.user(first.token) and first.cookie("key") == second.cookie("key")
         waits = together(lambda rates: rates.take("key"), [Rates(db, 4), Rates(other, 4)])
         assert sorted(map(bool, waits)) == [False] * 4 + [True] * 2

@@ -2,6 +2,7 @@ import { Badge, Box, Button, Group, Stack, Text, Title } from "@mantine/core";
 import { Download, ScrollText } from "lucide-react";
 import { useState } from "react";
 import { useFetched } from "../api/hooks";
+import { apiAddress } from "../api/pageKey";
 import type { AuditEntry, AuditPage } from "../contract";
 import { Page } from "../ui/Page";
 import { Pager } from "../ui/Pager";
@@ -28,7 +29,13 @@ function Log() {
     <Stack gap="lg">
       <Group justify="space-between">
         <Title size="h2">Audit log</Title>
-        <Button component="a" download href="/api/audit/export" variant="default" leftSection={<Download size={15} />}>
+        <Button
+          component="a"
+          download
+          href={apiAddress("/audit/export")}
+          variant="default"
+          leftSection={<Download size={15} />}
+        >
           Export as CSV
         </Button>
       </Group>

@@ -10,10 +10,20 @@ import { visit } from "./store";
 
 const POLL_MS = 3000;
 
+/** The token in a link from `serve` leaves the address bar. If it is no good, the way in is shown. */
+async function enter() {
+  const password = new URLSearchParams(location.search).get("token");
+  if (password !== null) {
+    history.replaceState(null, "", location.pathname);
+    await post("/me", { password }).catch(() => null);
+  }
+  await visit.reload();
+}
+
 /** Shows its content to whoever is let in, and the way in to anyone else. The address stays as it is. */
 export function SignedIn({ children }: { children: ReactNode }) {
   const { data, error } = visit.use();
-  useEffect(() => void visit.reload(), []);
+  useEffect(() => void enter(), []);
   usePolling(visit.reload, POLL_MS);
   if (data?.user) return children;
   return (
@@ -52,7 +62,7 @@ function WayIn({ accounts }: { accounts: boolean }) {
           />
         ) : (
           <Text size="sm">
-            Open the link that <Code>sayflow serve</Code> printed, or paste its token here. The token is{" "}
+            Open the link that <Code>sayflow serve</Code> printed, or if that has expired, paste the token here. It is{" "}
             <Code>SAYFLOW_TOKEN</Code> if you set that, and otherwise in the file <Code>token</Code> in the data folder.
           </Text>
         )}

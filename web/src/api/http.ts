@@ -1,4 +1,5 @@
 import { parseJson } from "./json";
+import { keyHeader } from "./pageKey";
 
 /** A request that failed, with a message for the user. The status is 0 when the server did not answer. */
 export class RequestError extends Error {
@@ -11,7 +12,9 @@ export class RequestError extends Error {
 }
 
 async function request<Reply>(path: string, init?: RequestInit): Promise<Reply> {
-  const response = await fetch(`/api${path}`, init).catch(() => {
+  const headers = new Headers(init?.headers);
+  headers.set(...keyHeader());
+  const response = await fetch(`/api${path}`, { ...init, headers }).catch(() => {
     throw new RequestError("Sayflow is not answering. Check that it is still running.", 0);
   });
   const body = await response
@@ -44,6 +47,7 @@ export function uploadWithProgress<Reply>(path: string, body: Blob, tell: (sent:
     const sending = new XMLHttpRequest();
     sending.open("POST", `/api${path}`);
     sending.setRequestHeader("Content-Type", "application/octet-stream");
+    sending.setRequestHeader(...keyHeader());
     sending.responseType = "json";
     sending.upload.onprogress = ({ loaded, total }) => tell(total ? loaded / total : 1);
     sending.onloadend = () => {

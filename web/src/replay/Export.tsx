@@ -1,5 +1,6 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { Download } from "lucide-react";
+import { apiAddress } from "../api/pageKey";
 import { Dialog } from "../ui/Dialog";
 
 export function Export({ sessionId, onClose }: { sessionId: string; onClose: () => void }) {
@@ -18,7 +19,7 @@ export function Export({ sessionId, onClose }: { sessionId: string; onClose: () 
           <Button
             component="a"
             download
-            href={`/api/sessions/${sessionId}/recording`}
+            href={apiAddress(`/sessions/${sessionId}/recording`)}
             leftSection={<Download size={15} />}
             onClick={onClose}
           >

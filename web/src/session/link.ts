@@ -1,6 +1,7 @@
 // The line to the server: the present moment over HTTP, then a socket that comes back by itself.
 import { get, RequestError } from "../api/http";
 import { parseJson } from "../api/json";
+import { apiAddress } from "../api/pageKey";
 import type { Frame, Moment } from "../contract";
 import type { Action } from "../types";
 import { EMPTY, fold } from "./fold";
@@ -40,7 +41,7 @@ export function follow(id: string): () => void {
 
   function connect() {
     const origin = location.origin.replace(/^http/, "ws");
-    const opened = new WebSocket(`${origin}/api/sessions/${id}/socket?after=${useSession.getState().seq}`);
+    const opened = new WebSocket(origin + apiAddress(`/sessions/${id}/socket?after=${useSession.getState().seq}`));
     socket = opened;
     opened.onopen = () => {
       failures = 0;

@@ -3,6 +3,7 @@ import { Download } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useFetched, useTask } from "../api/hooks";
 import { get } from "../api/http";
+import { apiAddress } from "../api/pageKey";
 import type { Summary } from "../contract";
 import { Problem } from "../ui/States";
 import { count } from "../ui/words";
@@ -51,7 +52,7 @@ export function LargeView({ summary, name, view }: Props) {
           <Button
             key={form}
             component="a"
-            href={`/api${pathOf(summary)}/${form}?name=${encodeURIComponent(name)}`}
+            href={apiAddress(`${pathOf(summary)}/${form}?name=${encodeURIComponent(name)}`)}
             size="compact-xs"
             variant="subtle"
             leftSection={<Download size={13} />}

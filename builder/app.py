@@ -19,7 +19,7 @@ from builder.sessions.service import Sessions
 from builder.sessions.world import StoredWorkspace
 from builder.settings import Settings
 from builder.skills import SkillShelf
-from builder.store import audit_log, preferences, sessions, skills, workflows
+from builder.store import audit_log, history, preferences, sessions, skills, workflows
 from builder.store.database import Database
 from builder.store.runs import StoredRun
 from builder.templates import Templates
@@ -27,6 +27,7 @@ from builder.upkeep.pruning import Pruner
 from builder.watch import Watch
 from contract.api import WorkflowSummary, WorkspaceInfo
 from contract.connections import ConnectionInfo
+from contract.editing import History
 from contract.env import Planner
 from contract.errors import NotFound
 from contract.runs import Run
@@ -131,6 +132,10 @@ class App:
     def draft(self, workflow_id: str) -> Draft:
         with self.db.read() as connection:
             return workflows.draft(connection, workflow_id)
+
+    def history(self, workflow_id: str, before: int | None = None) -> History:
+        with self.db.read() as connection:
+            return history.page(connection, workflow_id, before)
 
     def versions(self, workflow_id: str) -> list[Version]:
         with self.db.read() as connection:

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 from pydantic import Field, StringConstraints
 
 from contract import limits
+from contract.actions import Words
+from contract.cards import Card
 from contract.frames import SessionView, StoredFrame
 from contract.runs import InboxItem, Run
 from contract.shape import Json, JsonObject, Shape
@@ -41,6 +43,20 @@ class WorkflowSummary(Shape):
 
 class WorkflowList(Shape):
     workflows: list[WorkflowSummary]
+
+
+class PublishFile(Shape):
+    workflow: Workflow
+    waiver: Words | None = Field(default=None, description="Why to publish although the verdict is not `passed`.")
+
+
+class PublishOutcome(Shape):
+    status: Literal["published", "unchanged", "awaits_approval", "refused"]
+    workflow_id: str | None = None
+    version: int | None = Field(default=None, description="The live version that has the file's content.")
+    session_id: str | None = Field(default=None, description="The conversation that tells of it, if one is stored.")
+    error: str | None = Field(default=None, description="Why it was refused.")
+    cards: list[Card] = []
 
 
 class VersionList(Shape):

@@ -1,5 +1,7 @@
 """A session driven from the terminal, through the same door as the page."""
 
+import sys
+from collections.abc import Sequence
 from typing import TypeVar
 from uuid import uuid4
 
@@ -12,7 +14,7 @@ from builder.cli.terminal import at_a_terminal, show
 from contract.access import LOCAL
 from contract.cards import Card
 from contract.errors import BadInput, explain
-from contract.frames import CardFrame, Frame, Offer, ProgressFrame, RefusedFrame, SessionView, StateFrame, Submission
+from contract.frames import CardFrame, Frame, Offer, ProgressFrame, RefusedFrame, StateFrame, Submission
 from contract.workspace import Draft
 
 C = TypeVar("C", bound=Card)
@@ -20,17 +22,14 @@ PATIENCE_SECONDS = 1
 
 
 class Conversation:
-    def __init__(self, app: App, workflow_id: str | None = None) -> None:
+    def __init__(self, app: App, session_id: str | None = None) -> None:
+        """A new one, or that session from where it now stands."""
         self.app = app
-        self._begin(app.sessions.create(workflow_id), app.settings.public_url)
-
-    def _begin(self, session: SessionView, address: str) -> None:
-        self.session, self.link = session, f"{address}/sessions/{session.id}"
+        self.session = app.sessions.view(session_id) if session_id else app.sessions.create()
         self.cards: list[Card] = []
         self.latest: list[Card] = []
         """The cards since the last action."""
-        self._seen = 0
-        self._watched = at_a_terminal() or not wants_json()  # nobody is asked to approve what they were not shown
+        self._seen = sys.maxsize
 
     def act(self, kind: str, **fields: object) -> None:
         """Take an action, and show what follows until the session rests."""
@@ -79,12 +78,21 @@ class Conversation:
         elif isinstance(frame, CardFrame):
             self.cards.append(frame.card)
             self.latest.append(frame.card)
-            if self._watched:
-                from builder.cli.as_text import card_lines
-
-                show(*card_lines(frame.card), aside=True)
-        elif isinstance(frame, ProgressFrame) and self._watched:
+            show_cards([frame.card])
+        elif isinstance(frame, ProgressFrame) and _is_watched():
             show(f"{frame.text}...", aside=True)
+
+
+def show_cards(cards: Sequence[Card]) -> None:
+    if _is_watched():
+        from builder.cli.as_text import card_lines
+
+        for card in cards:
+            show(*card_lines(card), aside=True)
+
+
+def _is_watched() -> bool:
+    return at_a_terminal() or not wants_json()  # nobody is asked to approve what they were not shown
 
 
 def _about_key(why: str) -> dict[str, object]:

@@ -8,6 +8,7 @@ import click
 
 from builder.cli.conversation import Conversation
 from builder.cli.terminal import at_a_terminal
+from builder.sessions.findings import what_went_wrong
 from contract import cards
 from contract.planning import Question
 from contract.states import PcState
@@ -111,9 +112,9 @@ class Decisions:
 
     def _dead_end(self) -> Outcome:
         talk = self._talk
-        if error := talk.last(cards.ErrorCard):
+        if talk.last(cards.ErrorCard):
             about_input = talk.session.state is PcState.await_testdata
-            return Outcome("needs_input" if about_input else "failed", f"{error.title}. {error.message} {error.next}")
+            return Outcome("needs_input" if about_input else "failed", what_went_wrong(talk.latest))
         asking = talk.last(cards.ChallengeCard) or talk.last(cards.FormCard)
         if isinstance(asking, cards.ChallengeCard) and not asking.questions:
             return Outcome("needs_input", asking.reason)

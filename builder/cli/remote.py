@@ -1,22 +1,18 @@
 """Another Sayflow, reached over HTTP with SAYFLOW_TOKEN."""
 
-import time
 from typing import TypeVar
 from urllib.parse import quote
-from uuid import uuid4
 
 import httpx
 from pydantic import ValidationError
 
-from builder.cli.conversation import PATIENCE_SECONDS, Conversation
 from builder.files.workflows import load_workflow
-from contract.api import ApiKey, FrameList, VersionList, WorkflowList
+from contract.api import ApiKey, PublishFile, PublishOutcome, WorkflowList
+from contract.editing import History
 from contract.errors import BadInput, Unavailable
-from contract.frames import CanvasFrame, Frame, SessionView
 from contract.publishing import Publication
 from contract.shape import Shape, plain
 from contract.workflow.model import Workflow
-from contract.workspace import Draft, Version
 
 S = TypeVar("S", bound=Shape)
 TIMEOUT = httpx.Timeout(600, connect=10)  # an answer waits for the examples to run
@@ -44,8 +40,11 @@ class Remote:
         found = self.ask(WorkflowList, "GET", f"/workflows?published_as={quote(name, safe='')}").workflows
         return found[0].id if found else None
 
-    def versions(self, workflow_id: str) -> list[Version]:
-        return self.ask(VersionList, "GET", f"/workflows/{workflow_id}/versions").versions
+    def publish(self, file: PublishFile) -> PublishOutcome:
+        return self.ask(PublishOutcome, "POST", "/workflows/publish", file)
+
+    def history(self, workflow_id: str, before: int | None) -> History:
+        return self.ask(History, "GET", f"/workflows/{workflow_id}/history?before={before or 0}")
 
     def draft(self, workflow_id: str) -> Workflow:
         return load_workflow(self._send("GET", f"/workflows/{workflow_id}/file").text, self.address)
@@ -67,35 +66,3 @@ class Remote:
         except (ValueError, KeyError, TypeError):
             cause = f"It answered {reply.status_code}."
         raise BadInput(f"{self.address} refused: {cause}")
-
-
-class RemoteConversation(Conversation):
-    """The same conversation, so the server's own gate and roles decide."""
-
-    def __init__(self, remote: Remote, workflow_id: str | None) -> None:
-        self._remote, self._draft = remote, Draft()
-        self._begin(remote.ask(SessionView, "POST", f"/sessions?workflow={workflow_id or ''}"), remote.address)
-        for frame in remote.ask(FrameList, "GET", f"/sessions/{self.session.id}/frames?whole=1").frames:
-            self._take(frame)
-
-    def act(self, kind: str, **fields: object) -> None:
-        offer, self.latest = self.offer(kind), []
-        action = {"kind": kind, **(offer.arguments if offer else {}), **fields}
-        sent = {"id": uuid4().hex, "version": self.session.version, "action": action}
-        for frame in self._remote.ask(
-            FrameList, "POST", f"/sessions/{self.session.id}/actions?wait=1&whole=1", sent
-        ).frames:
-            self._take(frame)
-        while self.session.busy:
-            time.sleep(PATIENCE_SECONDS)
-            path = f"/sessions/{self.session.id}/frames?after={self._seen}&whole=1"
-            for frame in self._remote.ask(FrameList, "GET", path).frames:
-                self._take(frame)
-
-    def draft(self) -> Draft:
-        return self._draft
-
-    def _take(self, frame: Frame) -> None:
-        if isinstance(frame, CanvasFrame):
-            self._draft = Draft(revision=frame.revision, workflow=frame.draft)
-        super()._take(frame)

@@ -39,7 +39,7 @@ ROUTE_RULES: dict[str, dict[Rule, str]] = {
     "skills": {"viewer": "listing detail", "builder": "test", "publisher": "retire"},
     "templates": {"viewer": "listing workflow", "builder": "save rename remove"},
     "values": {"viewer": "value download"},
-    "workflows": {"viewer": "listing file export versions"},
+    "workflows": {"viewer": "listing file export versions", "publisher": "publish"},
     "workspace": {"viewer": "info", "admin": "set_policy"},
 }
 

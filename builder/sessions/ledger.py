@@ -10,7 +10,6 @@ from builder.sessions.advance import Advance, graph
 from builder.sessions.feeds import Stored
 from builder.sessions.views import canvas, session_view
 from builder.store import positions, sessions, skills, workflows
-from builder.store.schema import new_id
 from builder.store.sessions import Standing
 from contract.effects import Effect, MarkCheckpoint, PlaceSteps, PublishVersion, SaveDraft, SaveSkill
 from contract.errors import Stopped
@@ -20,8 +19,7 @@ from contract.turn import Context, Session, Turn
 from handlers.actions import echo
 
 
-def begin(connection: Connection, workflow_id: str | None) -> Standing:
-    session = Session(id=new_id("s"), workflow_id=workflow_id or workflows.create(connection))
+def begin(connection: Connection, session: Session) -> Standing:
     standing = Standing(session, Context())
     first = canvas(graph(workflows.draft(connection, session.workflow_id), standing.ctx))
     sessions.create(connection, standing)

@@ -10,26 +10,29 @@ from sqlalchemy import Connection
 
 from builder.engine import Engine
 from builder.resources.secrets import Secrets
-from builder.resources.typed_keys import with_keys_hidden
+from builder.resources.typed_keys import with_keys_hidden, with_keys_moved
 from builder.sessions import ledger
 from builder.sessions.feeds import Feed, Hub
 from builder.sessions.pasted_keys import HoldsKey, without_secrets
+from builder.sessions.publishing import UnsavedSession
 from builder.sessions.recordings import dump_recording
-from builder.sessions.runner import Drive, Runner
+from builder.sessions.runner import TRIES, Drive, Runner
 from builder.sessions.submissions import Malformed, read_submission
 from builder.sessions.views import refused, session_view
-from builder.store import sessions, summarising
+from builder.store import sessions, summarising, workflows
 from builder.store.database import Database
+from builder.store.schema import Conflict, new_id
 from builder.store.sessions import Standing
 from builder.watch import Watch
 from contract.access import ACTION_RULES, Role, denial
 from contract.actions import EditDraft
+from contract.api import PublishFile, PublishOutcome
 from contract.env import Planner, Workspace
 from contract.errors import BadInput, Unavailable
-from contract.frames import AcceptedFrame, ProgressFrame, RefusedFrame, SessionView, StoredFrame, Submission
+from contract.frames import AcceptedFrame, CardFrame, ProgressFrame, RefusedFrame, SessionView, StoredFrame, Submission
 from contract.offers import refusal
 from contract.shape import Json
-from contract.turn import Turn
+from contract.turn import Session, Turn
 from contract.workflow.model import Workflow
 from contract.workflow.references import parts
 
@@ -51,13 +54,50 @@ class Sessions:
     ) -> None:
         self._db, self._hub, self._secrets = db, hub or Hub(), secrets
         self._runner = Runner(db, engine, self._hub, planner, workspace)
+        self._unsaved = partial(UnsavedSession, engine, planner, workspace)
         self._drives: dict[str, Drive] = {}
         self._accepting = Lock()  # so that drives start in the order of their turns
         self._retries = 0  # a command gives up at once
 
     def create(self, workflow_id: str | None = None) -> SessionView:
         with self._db.write() as connection:
-            return session_view(ledger.begin(connection, workflow_id))
+            session = Session(id=new_id("s"), workflow_id=workflow_id or workflows.create(connection))
+            return session_view(ledger.begin(connection, session))
+
+    def publish(self, file: PublishFile, actor: str, *, even_if_live: bool = False) -> PublishOutcome:
+        """Take a file through the gate, as the workflow of its name. If it is refused, none of it is stored."""
+        workflow, moved = with_keys_moved(file.workflow, self._secrets)
+        for _ in range(TRIES):
+            with self._db.read() as connection:
+                workflow_id = workflows.published_as(connection, workflow.name)
+                live = workflows.version(connection, workflow_id) if workflow_id else None
+            if live and live[0].workflow_hash == workflow.hash() and not even_if_live:
+                return PublishOutcome(status="unchanged", workflow_id=workflow_id, version=live[0].number)
+            unsaved = self._unsaved(workflow_id, actor)
+            if why := unsaved.pass_the_gate(workflow, moved, self._secrets.redact(file.waiver)):
+                return PublishOutcome(status="refused", error=why, cards=unsaved.cards)
+            with suppress(Conflict):
+                return self._save(unsaved)
+        raise Unavailable("Not published: the draft keeps changing elsewhere.")
+
+    def _save(self, unsaved: UnsavedSession) -> PublishOutcome:
+        session = unsaved.session
+        with self._accepting:
+            with self._db.write() as connection:
+                standing, pending = unsaved.save(connection)
+                version = workflows.head(connection, session.workflow_id).live_version
+                if pending:
+                    self._claim(connection, session.id, pending)
+            if pending:
+                self._start(standing, pending)
+        self.settle(session.id)
+        return PublishOutcome(
+            status="published" if pending else "awaits_approval",
+            workflow_id=session.workflow_id,
+            version=version if pending else None,
+            session_id=session.id,
+            cards=[frame.card for frame in self.frames(session.id) if isinstance(frame, CardFrame)],
+        )
 
     def view(self, session_id: str) -> SessionView:
         return session_view(self._load(session_id))

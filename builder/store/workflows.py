@@ -89,8 +89,8 @@ _LIVE = _VERSIONS.where(versions.c.number == workflows.c.live_version)
 _NUMBERED = _VERSIONS.where(versions.c.number == bindparam("wanted"))
 
 
-def create(connection: Connection) -> str:
-    workflow_id = new_id("wf")
+def create(connection: Connection, workflow_id: str | None = None) -> str:
+    workflow_id = workflow_id or new_id("wf")
     connection.execute(workflows.insert(), {"id": workflow_id})
     return workflow_id
 
@@ -136,7 +136,7 @@ def revision(connection: Connection, workflow_id: str, number: int) -> Draft | N
 
 
 def last_editor(connection: Connection, workflow_id: str) -> str:
-    """Putting a user's draft back from the command line, as a refused publish does, leaves it that user's."""
+    """Putting a user's draft back from the command line leaves it that user's."""
     own = select(revisions).where(revisions.c.workflow_id == workflow_id)
     newest = own.with_only_columns(revisions.c.content).order_by(revisions.c.number.desc()).limit(1)
     same = own.where(revisions.c.content == connection.scalar(newest), revisions.c.actor != LOCAL)

@@ -76,7 +76,8 @@ def _converse(options: Options, file: Path | None, action: str, **fields: object
     from builder.cli.decisions import Decisions
     from builder.files.text import write_text
     from builder.files.workflows import read_examples
-    from contract.errors import SayflowError
+    from builder.sessions.findings import found_faults
+    from contract.errors import BadInput, SayflowError
 
     for path in filter(None, (options.out, options.record)):
         _check_writable(path)
@@ -91,6 +92,8 @@ def _converse(options: Options, file: Path | None, action: str, **fields: object
             talk.act(action, examples=examples, **fields)
             outcome = Decisions(talk, options.yes, options.prefer_audited, options.use).take_all()
             return _finish(talk, outcome.status, outcome.message, options.out, opened.positions if opened else {})
+        except (KeyboardInterrupt, click.Abort):
+            raise BadInput(f"Interrupted. {found_faults(talk.latest)}".strip()) from None
         finally:
             if options.record:
                 write_text(options.record, talk.app.sessions.recording(talk.session.id))

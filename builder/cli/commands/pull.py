@@ -1,6 +1,8 @@
 """`sayflow pull`."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,13 +10,18 @@ from builder.cli.endings import Ending, failing_with, json_option
 from builder.cli.opening import FILE, open_app, open_remote, server_option
 from builder.cli.terminal import show
 
+if TYPE_CHECKING:
+    from builder.app import App
+    from builder.cli.remote import Remote
+
 
 @click.command()
 @click.argument("file", type=FILE)
+@click.option("--force", is_flag=True, help="Write over edits that only the file has.")
 @server_option
 @json_option
 @failing_with(changed=False)
-def pull(file: Path, server: str | None) -> Ending:
+def pull(file: Path, force: bool, server: str | None) -> Ending:
     """Write the draft of the published workflow with FILE's name back to FILE, changing as little as it can."""
     from builder.dify import is_dify
     from builder.files.rewriting import rewritten
@@ -37,7 +44,22 @@ def pull(file: Path, server: str | None) -> Ending:
         own, workflow = with_keys_moved([own, workflow.workflow], open_app().secrets)[0]
     if workflow.hash() == own.hash():
         return Ending({"changed": False}, lambda: show(f"{file} is the same as the draft already."))
+    if own.steps and not force and {own.hash(), opened.workflow.hash()}.isdisjoint(_revisions(place, workflow_id)):
+        raise BadInput(
+            f"{file} is left as it is: it has edits that the workflow never had, and pulling would lose them. "
+            "Publish them, or commit them and pass --force."
+        )
     kept = rewritten(text, workflow)
     write_text(file, kept or dump_workflow(workflow, opened.positions))
     said = f"{file} now holds the draft." + ("" if kept else " It had to be written afresh, without its comments.")
     return Ending({"changed": True}, lambda: show(said))
+
+
+def _revisions(place: "App | Remote", workflow_id: str) -> Iterator[str]:
+    """The hash of each, newest first."""
+    before = None
+    while True:
+        page = place.history(workflow_id, before)
+        yield from (revision.hash for revision in page.revisions)
+        if (before := page.next) is None:
+            return

@@ -2,9 +2,10 @@ from flask import Blueprint, Response, request
 
 from builder.files.workflows import dump_workflow
 from builder.resources.typed_keys import with_keys_moved
-from builder.server.exchange import app, download, reply
+from builder.server.exchange import app, body, download, reply
+from builder.server.guard import actor
 from builder.store import positions
-from contract.api import VersionList, WorkflowList
+from contract.api import PublishFile, VersionList, WorkflowList
 from contract.editing import Exported
 from contract.errors import BadInput
 from contract.keys import moved_notice
@@ -19,6 +20,11 @@ def listing() -> Response:
         wanted = app().published_as(name)
         found = [each for each in found if each.id == wanted]
     return reply(WorkflowList(workflows=found))
+
+
+@routes.post("/publish")
+def publish() -> Response:
+    return reply(app().sessions.publish(body(PublishFile), actor()))
 
 
 @routes.get("/<workflow_id>/file")

@@ -1,0 +1,140 @@
+"""Publishing a file: a whole conversation that is held in memory, and stored only if the gate lets it through."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+from uuid import uuid4
+
+from sqlalchemy import Connection
+
+from builder.engine import Engine
+from builder.sessions import ledger
+from builder.sessions.advance import Advance, advance
+from builder.sessions.findings import found_faults, what_went_wrong
+from builder.sessions.journal import Journal
+from builder.sessions.world import TurnRuns
+from builder.store import workflows
+from builder.store.schema import Conflict, new_id
+from builder.store.sessions import Standing
+from builder.watch import Watch, working_for
+from contract.actions import Action, OpenWorkflow, ProvideTestdata, PublishWorkflow, RunTest
+from contract.cards import Card, ErrorCard
+from contract.effects import SaveDraft
+from contract.env import Planner, Workspace
+from contract.frames import RunFrame, Submission
+from contract.recording import Ask
+from contract.states import PcState
+from contract.turn import Context, Session, Turn
+from contract.workflow.model import Workflow
+from contract.workspace import Draft, Version
+from handlers.actions import echo
+
+NO_EXAMPLE = "Not published: it has no example to prove it. Add one, or pass --waive REASON."
+LEFT_PENDING = (PcState.diagnose, PcState.governance_feedback)  # a file is not repaired; a skill needs what is stored
+
+
+class _TakenTurn(NamedTuple):
+    turn: Turn
+    done: Advance
+    asks: list[Ask]
+    runs: list[RunFrame]
+
+
+class _UnsavedWorkspace:
+    """The stored workspace, but for a draft that is not saved yet, of a workflow that may not exist yet."""
+
+    def __init__(self, stored: Workspace, exists: bool, actor: str) -> None:
+        self._stored, self._exists, self._actor = stored, exists, actor
+        self.before = self.now = stored.draft() if exists else Draft()
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._stored, name)
+
+    def draft(self) -> Draft:
+        return self.now
+
+    def versions(self) -> list[Version]:
+        return self._stored.versions() if self._exists else []
+
+    def last_editor(self) -> str:
+        return self._stored.last_editor() if self.now is self.before else self._actor
+
+
+class UnsavedSession:
+    def __init__(
+        self,
+        engine: Engine,
+        planner: Callable[[Watch], Planner],
+        workspace: Callable[[str], Workspace],
+        workflow_id: str | None,
+        actor: str,
+    ) -> None:
+        self._engine, self._planner, self._found, self._actor = engine, planner, workflow_id, actor
+        self.session, self._ctx = Session(id=new_id("s"), workflow_id=workflow_id or new_id("wf")), Context()
+        self._workspace = _UnsavedWorkspace(workspace(self.session.workflow_id), bool(workflow_id), actor)
+        self._taken: list[_TakenTurn] = []
+        self.cards: list[Card] = []
+
+    def pass_the_gate(self, workflow: Workflow, moved_keys: Sequence[str], waiver: str | None) -> str | None:
+        """Why it is refused, if it is."""
+        self._act(OpenWorkflow(workflow=workflow), moved_keys)
+        if not self._has_failed():
+            self._act(RunTest())
+        if self.session.state is PcState.await_testdata and not self._has_failed():
+            if not waiver:
+                return NO_EXAMPLE
+            self._act(ProvideTestdata())
+        if self.session.state is PcState.review:
+            self._act(PublishWorkflow(waiver=waiver, hash=self._workspace.now.workflow.hash()))
+        if self.session.state is PcState.diagnose:
+            return f"Not published. {found_faults(self.cards)} `sayflow fix` looks for a repair."
+        if not self._has_failed():
+            return None
+        told = what_went_wrong(self.cards)
+        return told if self.session.state is PcState.review else f"Not published. {told}"  # the gate says so itself
+
+    def save(self, connection: Connection) -> tuple[Standing, Turn | None]:
+        """With the turn that is left pending. Raises `Conflict` if the workflow has changed meanwhile."""
+        workflow_id = self.session.workflow_id
+        if workflows.published_as(connection, self._workspace.now.workflow.name) != self._found:
+            raise Conflict
+        if not self._found:
+            workflows.create(connection, workflow_id)
+        if workflows.head(connection, workflow_id).revision != self._workspace.before.revision:
+            raise Conflict
+        standing = ledger.begin(connection, Session(id=self.session.id, workflow_id=workflow_id))
+        for turn, done, asks, runs in self._taken:
+            if not turn.automatic:
+                sent = Submission(id=uuid4().hex, action=turn.action)
+                standing = ledger.accept(connection, standing, sent, turn.actor, turn.moved_keys)[0]
+            for frame in runs:
+                ledger.note_steps(connection, self.session.id, turn, frame)
+            standing = ledger.commit(connection, standing, turn, done, asks)[0]
+        return standing, self._taken[-1].done.next_turn
+
+    def _has_failed(self) -> bool:
+        return any(isinstance(card, ErrorCard) for card in self.cards)
+
+    def _act(self, action: Action, moved_keys: Sequence[str] = ()) -> None:
+        first = Turn(number=len(self._taken) + 1, actor=self._actor, action=action, moved_keys=list(moved_keys))
+        turn = self._take(first)
+        while turn and self.session.state not in LEFT_PENDING:
+            turn = self._take(turn)
+
+    def _take(self, turn: Turn) -> Turn | None:
+        runs: list[RunFrame] = []
+        watch = Watch(steps=lambda run_id, events: runs.append(RunFrame(run_id=run_id, events=events)))
+        journal = Journal(
+            planner=partial(self._planner, watch),
+            workspace=lambda: self._workspace,
+            runs=partial(TurnRuns, self._engine, self.session, turn, watch),
+        )
+        with working_for(self.session.workflow_id):
+            done = advance(journal.env, turn, self.session, self._ctx)
+        for effect in done.result.effects:
+            if isinstance(effect, SaveDraft):
+                self._workspace.now = Draft(revision=effect.base + 1, workflow=effect.workflow)
+        self._taken.append(_TakenTurn(turn, done, journal.asks, runs))
+        self.cards += [*echo(turn, self._ctx), *done.result.cards]
+        self.session, self._ctx = done.session, done.result.context
+        return done.next_turn

@@ -189,6 +189,8 @@ export type Contract =
   | Pruning
   | Publication
   | PublishCard
+  | PublishFile
+  | PublishOutcome
   | PublishWorkflow
   | Question
   | Readable
@@ -5148,6 +5150,47 @@ export interface ScheduleInfo {
    * What happened when it was last due.
    */
   last: string;
+}
+export interface PublishFile {
+  workflow: Workflow;
+  /**
+   * Why to publish although the verdict is not `passed`.
+   */
+  waiver: string | null;
+}
+export interface PublishOutcome {
+  status: "published" | "unchanged" | "awaits_approval" | "refused";
+  workflow_id: string | null;
+  /**
+   * The live version that has the file's content.
+   */
+  version: number | null;
+  /**
+   * The conversation that tells of it, if one is stored.
+   */
+  session_id: string | null;
+  /**
+   * Why it was refused.
+   */
+  error: string | null;
+  cards: (
+    | UserCard
+    | AssistantTurnCard
+    | FormCard
+    | ChallengeCard
+    | PlanCard
+    | ResourceSelectCard
+    | OpenedCard
+    | CheckpointCard
+    | ChangeSetCard
+    | TestResultCard
+    | ErrorCard
+    | DecisionCard
+    | SummaryCard
+    | PublishCard
+    | BuildLearningCard
+    | NoticeCard
+  )[];
 }
 /**
  * Make the tested draft a numbered version.

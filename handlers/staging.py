@@ -4,20 +4,17 @@ import json
 
 from contract.cards import Card, ErrorCard, NoticeCard, PlanCard, PlannedStep
 from contract.env import Env
-from contract.errors import BadInput
 from contract.moves import Move
 from contract.planning import Plan, Question
 from contract.shape import plain
 from contract.timing import timing_in
 from contract.turn import Context, Staged
-from contract.workflow.apply import apply
 from contract.workflow.audit import audit
-from contract.workflow.diff import changes, diff, downstream
+from contract.workflow.diff import changes, downstream
+from contract.workflow.merge import Clash, merge
 from contract.workflow.model import Workflow
-from contract.workflow.ops import Change
 from contract.workflow.outside_steps import SqlStep
 from contract.workflow.steps import walk
-from contract.workflow.validate import new_problems
 from contract.workspace import Draft
 
 
@@ -91,8 +88,8 @@ def carry_over(env: Env, ctx: Context, staged: Staged, draft: Draft) -> tuple[Co
     """Move a plan onto a draft that has changed under it, as a new version; or say what conflicts."""
     base = (env.workspace.revision(staged.base) or Draft()).workflow
     try:
-        merged = _merge(base, staged.plan.workflow, draft.workflow)
-    except BadInput as conflict:
+        merged = merge(base, staged.plan.workflow, draft.workflow)
+    except Clash as conflict:
         error = ErrorCard(
             title="The plan conflicts with a later edit",
             message=str(conflict),
@@ -109,29 +106,3 @@ def staged_of(ctx: Context) -> Staged:
     if ctx.staged is None:
         raise ValueError("nothing is staged")
     return ctx.staged
-
-
-def _merge(base: Workflow, planned: Workflow, edited: Workflow) -> Workflow:
-    by_hand = {change.step: change for change in changes(base, edited)}
-    clashes = [
-        change.title
-        for change in changes(base, planned)
-        if change.step in by_hand and _overlap(change, by_hand[change.step])
-    ]
-    if clashes:
-        raise BadInput(f"Both change: {', '.join(clashes)}.")
-    merged = apply(edited, diff(base, planned))
-    if problems := new_problems(edited, merged):
-        raise BadInput(f"Together they would not be sound. {problems[0].describe()}")
-    return merged
-
-
-def _overlap(one: Change, other: Change) -> bool:
-    """Ops replace whole fields, so two changes inside one field clash."""
-    if one.kind != "changed" or other.kind != "changed":
-        return True
-    return not _fields(one).isdisjoint(_fields(other))
-
-
-def _fields(change: Change) -> set[str]:
-    return {field.path.replace("[", ".").partition(".")[0] for field in change.fields}

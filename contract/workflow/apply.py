@@ -10,10 +10,10 @@ from contract import limits
 from contract.errors import BadInput, explain
 from contract.shape import JsonObject, Shape
 from contract.workflow.base import split_edge
+from contract.workflow.carrying import follow_step
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint, listing
 from contract.workflow.ops import Add, Connect, Disconnect, Op, Remove, Replace, Update
-from contract.workflow.references import references, rename
 from contract.workflow.steps import BodyStep, Step, walk
 
 S = TypeVar("S", bound=Shape)
@@ -152,9 +152,7 @@ class _Draft:
         if old in self.nodes:
             return
         for other in (other for nodes in self.nodes.values() for other in nodes):
-            other.follow([new + edge[len(old) :] if split_edge(edge)[0] == old else edge for edge in other.step.after])
-            if any(reference.path[0] == old for reference in references(other.step)):
-                other.step = rename(other.step, old, new, under="")
+            other.step = follow_step(other.step, old, new)
 
     def _forget(self, node: _Node, name: str) -> None:
         self.nodes[name].remove(node)

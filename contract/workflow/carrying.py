@@ -1,0 +1,182 @@
+"""What follows a name when it changes: templates, conditions, edges, and examples with their pins."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from contract.shape import Json, brief
+from contract.workflow.base import split_edge
+from contract.workflow.control_steps import BranchStep
+from contract.workflow.examples import EarlierTurn, Example
+from contract.workflow.model import Workflow
+from contract.workflow.model_steps import ClassifyStep
+from contract.workflow.references import TAG, references, rename
+from contract.workflow.steps import Step, walk
+
+V = TypeVar("V")
+
+
+class Rename(NamedTuple):
+    kind: Literal["step", "input", "case"]
+    old: str
+    new: str
+    owner: str = ""  # of a case, by its id after the change
+
+
+def renames(before: Workflow, after: Workflow) -> list[Rename]:
+    """A name that is gone was renamed if a new one, for much the same thing, stands in its place."""
+    old, new = ({step.id: step for step in walk(side.steps)} for side in (before, after))
+    found = [Rename("step", *pair) for pair in _pairs(old, new, _same_but_for_id)]
+    found += [Rename("input", *pair) for pair in _pairs(before.inputs, after.inputs, None)]
+    was_called = {one.new: one.old for one in found if one.kind == "step"}
+    for name, step in new.items():
+        if (was := old.get(was_called.get(name, name))) and was.kind == step.kind:
+            found += [Rename("case", *pair, name) for pair in _pairs(_cases(was), _cases(step), None)]
+    return found
+
+
+def _pairs(old: Mapping[str, V], new: Mapping[str, V], alike: Callable[[V, V], bool] | None) -> list[tuple[str, str]]:
+    """With no test of likeness, the place decides; or the content, where more than names changed there."""
+    if old.keys() <= new.keys() or new.keys() <= old.keys():
+        return []
+    pairs = []
+    for _, start, end, new_start, new_end in SequenceMatcher(None, list(old), list(new), False).get_opcodes():
+        gone = [name for name in list(old)[start:end] if name not in new]
+        came = [name for name in list(new)[new_start:new_end] if name not in old]
+        by_place = alike is None and len(gone) == len(came)
+        for name in gone:
+            fits = (n for n in came if by_place or (alike(old[name], new[n]) if alike else old[name] == new[n]))
+            if (found := next(fits, None)) is not None:
+                pairs.append((name, found))
+                came.remove(found)
+    return pairs
+
+
+def _same_but_for_id(old: Step, new: Step) -> bool:
+    """Expressions are left out, since they may hold other names that changed."""
+    one, other = (TAG.sub("", step.model_dump_json(exclude={"id", "title", "after", "steps"})) for step in (old, new))
+    return one == other
+
+
+def _cases(step: Step) -> Mapping[str, object]:
+    if isinstance(step, BranchStep):
+        return {case.name: case.when for case in step.cases}
+    return step.classes if isinstance(step, ClassifyStep) else {}
+
+
+def renamed(workflow: Workflow, changed: Sequence[Rename]) -> Workflow:
+    """With the new names wherever the old ones still stand. A name that is taken here is left alone."""
+    for one in changed:
+        workflow = {"step": _step_renamed, "input": _input_renamed, "case": _case_renamed}[one.kind](workflow, one)
+    return workflow
+
+
+def follow_step(step: Step, old: str, new: str) -> Step:
+    """With its edges and templates naming another step by its new id."""
+    if any(reference.path[0] == old for reference in references(step)):
+        step = rename(step, old, new, under="")
+    edges = [new + edge[len(old) :] if split_edge(edge)[0] == old else edge for edge in step.after]
+    return step if edges == step.after else step.model_copy(update={"after": edges})
+
+
+def _step_renamed(workflow: Workflow, one: Rename) -> Workflow:
+    if {one.old, one.new} <= {step.id for step in walk(workflow.steps)}:
+        return workflow
+
+    def change(step: Step) -> Step:
+        step = follow_step(step, one.old, one.new)
+        return step.model_copy(update={"id": one.new}) if step.id == one.old else step
+
+    def rekeyed(pins: Mapping[str, V]) -> dict[str, V]:
+        return {one.new + key[len(one.old) :] if key.partition("/")[0] == one.old else key: pins[key] for key in pins}
+
+    return _with_each_turn(
+        workflow.with_each_step(change),
+        lambda turn: {"replies": rekeyed(turn.replies), "approvals": rekeyed(turn.approvals)},
+    )
+
+
+def _input_renamed(workflow: Workflow, one: Rename) -> Workflow:
+    if {one.old, one.new} <= workflow.inputs.keys():
+        return workflow
+
+    def change(step: Step) -> Step:
+        reads = any(reference.path[0] == "inputs" for reference in references(step))
+        return rename(step, one.old, one.new, under="inputs") if reads else step
+
+    chat = workflow.chat
+    if chat and chat.message == one.old:
+        chat = chat.model_copy(update={"message": one.new})
+    workflow = workflow.with_each_step(change).model_copy(
+        update={"inputs": _rekeyed(workflow.inputs, one), "chat": chat}
+    )
+    return _with_each_turn(workflow, lambda turn: {"inputs": _rekeyed(turn.inputs, one)})
+
+
+def _case_renamed(workflow: Workflow, one: Rename) -> Workflow:
+    owner = next((step for step in walk(workflow.steps) if step.id == one.owner), None)
+    if owner is None or not _cases(owner) or {one.old, one.new} <= _cases(owner).keys():
+        return workflow
+    chosen = f"{owner.id}.{owner.gives[0]}"
+
+    def change(step: Step) -> Step:
+        fields = brief(step)
+        if any(reference.path[0] == owner.id for reference in references(step)):
+            fields |= {name: _compared(fields[name], chosen, one) for name in step.template_fields() if name in fields}
+            step = type(step).model_validate(fields)
+        edges = [f"{owner.id}.{one.new}" if edge == f"{owner.id}.{one.old}" else edge for edge in step.after]
+        update: dict[str, object] = {"after": edges}
+        if step.id == owner.id and isinstance(step, BranchStep):
+            update["cases"] = [c.model_copy(update={"name": one.new}) if c.name == one.old else c for c in step.cases]
+        elif step.id == owner.id and isinstance(step, ClassifyStep):
+            update["classes"] = _rekeyed(step.classes, one)
+        return step.model_copy(update=update)
+
+    def pinned(turn: Example | EarlierTurn) -> dict[str, object]:
+        return {"replies": {key: _swapped(pin, one) if key == owner.id else pin for key, pin in turn.replies.items()}}
+
+    return _with_each_turn(workflow.with_each_step(change), pinned)
+
+
+def _compared(value: Json, chosen: str, one: Rename) -> Json:
+    """With the new name wherever the case that was chosen is compared with the old one."""
+    path = re.escape(chosen)
+    if isinstance(value, list):
+        return [_compared(item, chosen, one) for item in value]
+    if isinstance(value, dict):
+        value = {key: _compared(item, chosen, one) for key, item in value.items()}
+        for side, other in (("left", "right"), ("right", "left")):
+            if "op" in value and other in value and re.fullmatch(rf"\{{\{{\s*{path}\s*\}}\}}", str(value.get(side))):
+                value[other] = _swapped(value[other], one)
+        return value
+    if not isinstance(value, str):
+        return value
+    texts, test = r"""(?:'[^']*'|"[^"]*"|\[[^\]]*\]|\([^)]*\))""", r"\s*(?:[=!]=|(?:not\s+)?in\b)\s*"
+    comparison = re.compile(rf"(?<![\w.]){path}{test}{texts}|{texts}{test}{path}\b")
+    quoted = re.compile(rf"""(['"]){re.escape(one.old)}\1""")
+
+    def swap(found: re.Match[str]) -> str:
+        return quoted.sub(lambda _: repr(one.new), found[0])
+
+    return TAG.sub(lambda tag: comparison.sub(swap, tag[0]), value)
+
+
+def _swapped(value: Json, one: Rename) -> Json:
+    if isinstance(value, list):
+        return [_swapped(item, one) for item in value]
+    return one.new if value == one.old else value
+
+
+def _rekeyed(named: Mapping[str, V], one: Rename) -> dict[str, V]:
+    return {one.new if name == one.old and one.new not in named else name: value for name, value in named.items()}
+
+
+def _with_each_turn(workflow: Workflow, change: Callable[[Example | EarlierTurn], Mapping[str, Any]]) -> Workflow:
+    examples = [
+        example.model_copy(
+            update={**change(example), "earlier": [turn.model_copy(update=change(turn)) for turn in example.earlier]}
+        )
+        for example in workflow.examples
+    ]
+    return workflow.model_copy(update={"examples": examples})

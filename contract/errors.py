@@ -1,6 +1,10 @@
 """Errors whose message is meant for the user, and is shown without a traceback."""
 
+import re
+
 from pydantic import ValidationError
+
+from contract.validation_text import clauses
 
 MOST_CAUSES_READ = 100_000  # pydantic gives all or none, at a kilobyte each
 MOST_CAUSES_SHOWN = 5
@@ -67,12 +71,14 @@ class Stopped(Exception):
 
 
 def explain(error: ValidationError) -> str:
-    """Each cause with its place, in place of pydantic's report."""
+    """Each cause in plain words, in place of pydantic's report."""
     if error.error_count() > MOST_CAUSES_READ:
         return f"{error.error_count():,} of its values have the wrong form"
-    causes = [
-        f"{'.'.join(map(str, cause['loc']))}: {cause['msg']}".removeprefix(": ").replace("Value error, ", "")
-        for cause in error.errors()
-    ]
+    causes = clauses(error.errors())
     more = len(causes) - MOST_CAUSES_SHOWN
     return "; ".join(causes[:MOST_CAUSES_SHOWN]) + (f"; and {more} more" if more > 0 else "")
+
+
+def as_sentence(error: ValidationError) -> str:
+    """For a form, which needs nothing said before it."""
+    return re.sub(r"^[a-z]", lambda first: first[0].upper(), explain(error), count=1) + "."

@@ -13,9 +13,13 @@ ENVIRONMENT = "SAYFLOW_MODEL"  # the name of the model that this variable sets
 
 
 def checked_address(address: str, example: str) -> str:
-    parts = urlsplit(address)
+    try:
+        parts = urlsplit(address)
+        port = parts.port
+    except ValueError:
+        raise ValueError(f"the address's host or port cannot be read; write it like {example}") from None
     spaced = " " in address or not address.isprintable()
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or spaced:
+    if parts.scheme not in ("http", "https") or not parts.hostname or port == 0 or spaced:
         raise ValueError(f"an address starts with http:// or https://, such as {example}")
     if "@" in parts.netloc or "?" in address or "#" in address:
         raise ValueError("an address holds no password and nothing after a ? or #; give the key by itself")

@@ -11,17 +11,16 @@ from typing_extensions import is_typeddict
 from builder.files.yaml_reader import Place, line_of, spell
 from contract.errors import MOST_CAUSES_READ, MOST_CAUSES_SHOWN, explain
 from contract.shape import TAGS, Json
+from contract.validation_text import requirement
 from contract.workflow.names import hint, nearest
 
 MOST_READ = 50
 _MAPPING = "this should be a set of `key: value` lines."
 _PLAIN = {
     "string_type": "this should be text. Put quotes around it.",
-    "list_type": "this should be a list.",
     "dict_type": _MAPPING,
     "model_type": _MAPPING,
     "model_attributes_type": _MAPPING,
-    "timezone_aware": "this time needs its zone, as in 2026-01-31T09:00:00Z.",
 }
 
 
@@ -72,10 +71,12 @@ def _sentence(cause: ErrorDetails, spot: _Spot) -> tuple[Place, str]:
             choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
             return place, f"'{str(cause['input'])[:80]}' is not allowed here.{hint(str(cause['input']), choices)}"
         case "string_pattern_mismatch":
-            return place, f"'{cause['input']}' is not a usable name. Use letters, digits and _, starting with a letter."
+            return place, f"'{cause['input']}' is not a usable name: it {requirement(cause)}."
+        case "value_error":
+            return place, f"{context['error']}."
     if cause["input"] is None:
         return place, "this has no value. Give it one, or leave it out."
-    return place, _PLAIN.get(cause["type"], cause["msg"].replace("Input should", "this should") + ".")
+    return place, _PLAIN.get(cause["type"], f"this {requirement(cause)}.")
 
 
 def _spot(cause: ErrorDetails, shape: Any, value: Any) -> _Spot:

@@ -233,7 +233,7 @@ def _from_environment(setting: str) -> ModelInfo:
     try:
         return ModelInfo.model_validate({**fields, "name": ENVIRONMENT, "source": "environment"})
     except ValidationError as error:
-        raise Unavailable(f"{ENVIRONMENT} cannot be used: {explain(error).replace('base_url', variable)}.") from None
+        raise Unavailable(f"{ENVIRONMENT} cannot be used with {variable}: {explain(error)}.") from None
 
 
 def _require_model(endpoint: Endpoint) -> None:

@@ -12,7 +12,7 @@ from builder.app import App
 from builder.files.cells import read_json
 from builder.files.text import decode
 from contract import limits
-from contract.errors import BadInput, explain
+from contract.errors import BadInput, as_sentence
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -46,14 +46,14 @@ def body(shape: type[Body]) -> Body:
     try:
         return shape.model_validate(read_json(text_body(json.detect_encoding(raw_body()))))
     except ValidationError as error:
-        raise BadInput(f"The request's body cannot be used: {explain(error)}") from error
+        raise BadInput(as_sentence(error)) from error
 
 
 def query(shape: type[Body]) -> Body:
     try:
         return shape.model_validate(request.args.to_dict())
     except ValidationError as error:
-        raise BadInput(f"The request's query cannot be used: {explain(error)}") from error
+        raise BadInput(as_sentence(error)) from error
 
 
 def number(name: str) -> int:

@@ -39,7 +39,7 @@ def read_submission(raw: str | bytes, restore: Callable[[Json], Json] = lambda s
     except BadInput as error:
         raise Malformed(str(error), client_id) from error
     except ValidationError as error:
-        raise Malformed(f"The message cannot be used: {explain(error)}.", client_id) from error
+        raise Malformed(f"That cannot be used: {explain(error)}.", client_id) from error
 
 
 def _depth(value: object) -> int:

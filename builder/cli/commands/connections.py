@@ -162,8 +162,7 @@ def _form(settings: dict[str, Any], from_secret: str | None, asks: bool = False)
     try:
         form = ConnectionForm.model_validate({"settings": settings, "from_secret": from_secret})
     except ValidationError as error:
-        cause = explain(error).replace(f"settings.{settings['kind']}", "").lstrip(".: ")
-        raise BadInput(f"The connection cannot be saved: {cause}.") from None
+        raise BadInput(f"The connection cannot be saved: {explain(error)}.") from None
     if from_secret or not (asks or form.settings.needs_secret()):
         return form
     return form.model_copy(update={"secret": hidden("Key or password") or None})

@@ -18,6 +18,7 @@ from builder.files.yaml_reader import Place, spell
 from contract import limits
 from contract.errors import BadInput
 from contract.shape import JsonObject
+from contract.validation_text import requirement
 from contract.workflow import base
 from contract.workflow.model import Workflow
 from contract.workflow.settings import setting_faults
@@ -138,8 +139,7 @@ def _mapped(draft: Draft, node: Node, before: Before) -> Mapped:
 
 def _cause(draft: Draft, node: Node, error: ValidationError) -> tuple[Place, str]:
     first = error.errors()[0]
-    said = "this is missing" if first["type"] == "missing" else first["msg"].replace("Input should", "this should")
-    return (*draft.layout.places[node.id], "data", *first["loc"]), f"{said}."
+    return (*draft.layout.places[node.id], "data", *first["loc"]), f"this {requirement(first)}."
 
 
 def _with_failure_rules(reader: Reader, mapped: Mapped, stands_in: bool = False) -> Mapped:

@@ -24,6 +24,7 @@ from builder.llm.port import (
     ToolCall,
     Usage,
 )
+from builder.llm.truncation import was_truncated
 from builder.monitoring import meters
 from builder.resources.redaction import Redactor
 from builder.watch import Watch
@@ -47,7 +48,10 @@ class Reply:
 
 
 class Model:
-    """`label` names it to the user. `used` and `replies` count what this object has been answered, in any thread."""
+    """`label` names it to the user. `used` and `replies` count what this object has been answered, in any thread.
+
+    With `wider_context`, the remedy, a reply to only a part of its prompt is a failure.
+    """
 
     def __init__(
         self,
@@ -58,16 +62,25 @@ class Model:
         timeout: float = 180,
         tries: int = limits.MODEL_TRIES,
         backoff: float = 1,
+        wider_context: str = "",
     ) -> None:
         self.provider, self.label = provider, label
         self.used, self.replies = Usage(), 0
         self._redactor, self._timeout, self._tries, self._backoff = redactor, timeout, tries, backoff
-        self._counting = Lock()
+        self._counting, self._wider_context = Lock(), wider_context
 
     def reply(
         self, request: Request, watch: Watch = UNWATCHED, listen: Callable[[Event], None] = lambda event: None
     ) -> Reply:
         """One reply, which may be `cut`. Prefer `converse` and `ask`, which never hand on a cut one."""
+        reply = self._retried(request, watch, listen)
+        read = reply.usage.input
+        if self._wider_context and was_truncated(request, read, lambda again: self._retried(again, watch).usage.input):
+            cause = f"read only {read:,} tokens of a longer prompt, so its answer was not used."
+            raise ContextTooSmall(f"The model {self.label} {cause} {self._wider_context}")
+        return reply
+
+    def _retried(self, request: Request, watch: Watch, listen: Callable[[Event], None] = lambda event: None) -> Reply:
         redact = self._redactor()
         tried = count(1)
         while True:

@@ -55,7 +55,9 @@ class Models:
         if name in self._stand_ins:
             return Model(self._stand_ins[name], name or "scripted", backoff=0)
         info = self._find(name)
-        return self._model(info, self._key_of(info), self._redactor_of(info), limits.MODEL_TRIES)
+        return self._model(
+            info, self._key_of(info), self._redactor_of(info), limits.MODEL_TRIES, wider_context(info.base_url)
+        )
 
     def connected(self, name: str | None = None) -> bool:
         """Whether `get` would find it. Nothing is contacted."""
@@ -170,11 +172,23 @@ class Models:
         return form, self._model(form, lambda: key, lambda: Redactor({"key": key or ""}), tries=1)
 
     def _model(
-        self, endpoint: Endpoint, key: Callable[[], str | None], redactor: Callable[[], Redactor], tries: int
+        self,
+        endpoint: Endpoint,
+        key: Callable[[], str | None],
+        redactor: Callable[[], Redactor],
+        tries: int,
+        remedy: str = "",
     ) -> Model:
         unsupported = self._unsupported[endpoint.protocol, endpoint.base_url, endpoint.model]
         provider = PROVIDERS[endpoint.protocol](endpoint, key, unsupported, redactor)
-        return Model(provider, endpoint.model, redactor=redactor, timeout=self._settings.model_timeout, tries=tries)
+        return Model(
+            provider,
+            endpoint.model,
+            redactor=redactor,
+            timeout=self._settings.model_timeout,
+            tries=tries,
+            wider_context=remedy,
+        )
 
     def _find(self, name: str | None) -> ModelInfo:
         if not name and self._settings.model:

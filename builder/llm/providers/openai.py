@@ -65,7 +65,10 @@ class OpenAIProvider(SdkProvider):
             yield Start()
             for chunk in stream:
                 if chunk.usage:
-                    usage = Usage(chunk.usage.prompt_tokens or 0, chunk.usage.completion_tokens or 0)
+                    read = chunk.usage.prompt_tokens or 0
+                    cached = getattr(chunk.usage.prompt_tokens_details, "cached_tokens", None) or 0
+                    read += cached if cached > read else 0  # some gateways count them apart
+                    usage = Usage(read, chunk.usage.completion_tokens or 0)
                 for choice in chunk.choices or ():
                     if delta := choice.delta:
                         refused |= bool(delta.refusal)

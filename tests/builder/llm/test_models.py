@@ -162,3 +162,37 @@ def test_the_connection_test_hides_a_key_that_is_not_saved_yet(app, server):
 def test_the_remedy_fits_the_server():
     assert wider_context("http://box.test:8000/v1") == "Start vLLM with `--max-model-len 16384`."
     assert "Ollama" not in wider_context("https://api.openai.com/v1")
+
+
+def counts(*tokens):
+    return [says("Fine", usage=Usage(each, 1)) for each in tokens]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "read"), [("due " * 30_000, 2050), ("逾期的发票" * 4000, 4096), ("due " * 4200, 4096)], ids="abc"
+)
+def test_an_answer_to_a_part_of_the_prompt_is_a_failure_with_the_remedy(app, server, protocol, prompt, read):
+    app.models.save("local", server.form(protocol))
+    server.turns = counts(read, read)
+    with pytest.raises(Unavailable, match=f"read only {read:,} tokens.*OLLAMA_CONTEXT_LENGTH"):
+        app.models.get().reply(Request(messages=[user(prompt)]))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "counted"),
+    [
+        pytest.param("due " * 30_000, [12], id="all but the end was cached"),
+        pytest.param("due " * 30_000, [3000, 30_006], id="the start was cached"),
+        pytest.param("due " * 4000, [4096, 4102], id="a window's size by chance"),
+        pytest.param("due " * 30_000, [0], id="no count"),
+        pytest.param("逾期的发票" * 4000, [8000], id="Chinese"),
+        pytest.param("भुगतान की स्थिति " * 1000, [3000], id="Hindi"),
+        pytest.param("ใบแจ้งหนี้ค้างชำระ" * 1000, [3000], id="Thai"),
+        pytest.param(f"a{' ' * 80}{'-' * 80}\n" * 1000, [3000], id="padding"),
+    ],
+)
+def test_a_prompt_that_was_read_whole_raises_no_alarm(app, server, prompt, counted):
+    app.models.save("local", server.form())
+    server.turns = counts(*counted)
+    assert app.models.get().reply(Request(messages=[user(prompt)])).message.text == "Fine"
+    assert len(server.requests) == len(counted)

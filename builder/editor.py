@@ -6,9 +6,9 @@ from contextlib import suppress
 from pydantic import TypeAdapter, ValidationError
 
 from builder.engine import Engine
-from builder.store import workflows
+from builder.store import sessions, workflows
 from builder.store.database import Database
-from contract.editing import Checked, Compared, Readable, Readables, ScopeRequest, Sketch, TryRequest
+from contract.editing import Checked, Compared, Readable, Readables, RevertPreview, ScopeRequest, Sketch, TryRequest
 from contract.errors import BadInput, NotFound, explain
 from contract.runs import StepRecord
 from contract.shape import Json, JsonObject
@@ -22,6 +22,7 @@ from contract.workflow.names import hint
 from contract.workflow.ops import Op
 from contract.workflow.steps import Step, walk
 from contract.workflow.validate import readable, validate
+from handlers.reverting import losses, revert_target
 
 SAMPLE_CHARACTERS = 60
 MOST_KEYS = 40  # of one object, to offer by name
@@ -73,6 +74,17 @@ class Editor:
         changed = changes(old, new)
         after_changed = downstream(new, [change.step for change in changed if change.step])
         return Compared(before=old, after=new, changes=changed, downstream=after_changed)
+
+    def preview_revert(self, session_id: str) -> RevertPreview:
+        with self._db.read() as connection:
+            stored = sessions.load(connection, session_id)
+            draft = workflows.draft(connection, stored.session.workflow_id)
+            published = [
+                version.revision for version in workflows.list_versions(connection, stored.session.workflow_id)
+            ]
+        checkpoint = draft.revision if stored.ctx.checkpoint is None else stored.ctx.checkpoint
+        target = self._revision(stored.session.workflow_id, revert_target(checkpoint, draft.revision, published))
+        return RevertPreview(revision=draft.revision, losses=losses(draft.workflow, target), empties=not target.steps)
 
     def example_of(self, run_id: str) -> Example:
         """With people's decisions pinned too. Only a run that succeeded, or failed on purpose, says what to expect."""

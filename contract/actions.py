@@ -150,6 +150,7 @@ class Revert(Shape):
     """Put the canvas back as it was at the last checkpoint."""
 
     kind: Literal["revert"] = "revert"
+    revision: int | None = Field(default=None, description="Revert only if the draft is still at this revision.")
 
 
 class Redo(Shape):

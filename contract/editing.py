@@ -123,6 +123,12 @@ class History(Shape):
     next: int | None = Field(description="Pass as `before` for the next page; absent on the last.")
 
 
+class RevertPreview(Shape):
+    revision: int = Field(description="Of the draft that this is about.")
+    losses: list[str] = Field(description="What a revert would take back, a line for each thing.")
+    empties: bool = Field(description="Whether it would leave no step.")
+
+
 class Compared(Shape):
     before: Workflow
     after: Workflow

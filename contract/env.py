@@ -36,6 +36,8 @@ class Workspace(Protocol):
     def versions(self) -> list[Version]:
         """Newest first. The live one may be any of them, or none."""
 
+    def published_revisions(self) -> list[int]: ...
+
     def last_editor(self) -> str:
         """Who made the draft's present revision."""
 

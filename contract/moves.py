@@ -68,13 +68,16 @@ _ROWS: list[tuple[tuple[S, ...], str, dict[Move, S | None]]] = [
     # Wherever there is a built draft.
     (BUILT, "continue_adjusting", {"plan_change": S.impact_analysis}),
     (BUILT, "fix", {"faulty": S.diagnose, "stay": None}),
-    (BUILT, "revert", {"reverted": S.reverted}),
+    (BUILT, "revert", {"reverted": S.reverted, "stay": None}),
+    # What was reverted can be brought back until the draft changes again.
+    ((S.capability_check, S.goal_analysis, S.execution, *PLANNED), "redo", {"changed": S.execution}),
     # Hand edits. A plan that waits is carried over them.
     (BUILT + UNBUILT, "edit_draft", {"changed": S.execution, "stay": None}),
     (BUILT + UNBUILT, "restore", {"changed": S.execution, "stay": None}),
     (PLANNED, "edit_draft", {"stay": None}),
     (PLANNED, "restore", {"stay": None}),
     (WAITING, "say", {"stay": None}),
+    ((S.goal_analysis,), "say", {"discarded": S.capability_check}),
     # Stop, or a failure outside the workflow.
     (WAITING, "stop", {"cut_off": None}),
     ((S.initial_plan,), "stop", {"cut_off": S.goal_analysis, **_BACK_TO_PLAN}),

@@ -62,6 +62,8 @@ def _has_a_use(action: str, state: PcState, ctx: Context) -> bool:
         return ctx.staged is not None and ctx.staged.purpose == PURPOSE_APPROVED[action]
     if action == "revert":
         return ctx.checkpoint is not None
+    if action == "redo":
+        return ctx.undone is not None
     if action == "keep_draft" and state is PcState.reverted:
         return bool(ctx.checkpoint)
     return action not in ("stop", "proceed")

@@ -1,6 +1,6 @@
 """What is asked of a planner, and what it answers."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from pydantic import Field
 
@@ -123,9 +123,13 @@ class Situation(Shape):
     faults: list[Fault] = []
 
 
+IntentKind: TypeAlias = Literal["question", "change", "answer", "goal", "cancel"]
+
+
 class Intent(Shape):
-    """What a free text is: a question (with its reply), a change, or an answer to the open form."""
+    """What a free text is: a question, a change, an answer, a goal in place of this one, or "never mind"."""
 
     work: Work
-    kind: Literal["question", "change", "answer"]
-    reply: str = ""
+    kind: IntentKind
+    reply: str = Field(default="", description="To a question.")
+    words: str = Field(default="", description="The answer, change or goal, if it is not the text as typed.")

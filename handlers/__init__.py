@@ -9,7 +9,7 @@ from contract.env import Env
 from contract.moves import actions_from
 from contract.states import PcState
 from contract.turn import Context, Handler, Session, StepResult, Turn
-from handlers import approval, editing, goal, learning, planning, repair, review, steering, testing
+from handlers import approval, editing, goal, learning, planning, repair, reverting, review, steering, testing
 
 _WORK: Mapping[PcState, Handler] = {
     PcState.initial_plan: planning.plan,
@@ -42,8 +42,8 @@ _ACTIONS: Mapping[str, Handler] = {
     "open_workflow": editing.open_workflow,
     "edit_draft": editing.edit_draft,
     "restore": editing.restore,
-    "revert": editing.revert,
-    "redo": editing.redo,
+    "revert": reverting.revert,
+    "redo": reverting.redo,
     "say": steering.say,
     "stop": steering.stop,
 }

@@ -8,7 +8,7 @@ from contract.workflow.wants import wants
 from handlers.actions import action_of
 from handlers.choosing import bound, choose, offered, resource_card
 from handlers.drafts import save, with_checkpoint
-from handlers.goal import requirements_form
+from handlers.goal import first_brief, requirements_form, with_notes
 from handlers.staging import carry_over, plan_card, stage, staged_of
 
 
@@ -16,7 +16,7 @@ def confirm_resources(env: Env, turn: Turn, session: Session, ctx: Context) -> S
     action, draft = action_of(turn, ConfirmResources), env.workspace.draft()
     cards: list[Card] = []
     if action.skill:
-        proposal = env.planner.plan(ctx.brief.model_copy(update={"skill": action.skill}))
+        proposal = env.planner.plan(first_brief(ctx.brief, draft).model_copy(update={"skill": action.skill}))
         if proposal.plan is None:
             error = ErrorCard(
                 title="That skill cannot be used",
@@ -25,7 +25,7 @@ def confirm_resources(env: Env, turn: Turn, session: Session, ctx: Context) -> S
                 next="Choose another skill, or go on without one.",
             )
             return StepResult(move="stay", context=ctx, cards=[error])
-        ctx = stage(ctx, proposal.plan, draft)
+        ctx = stage(ctx, with_notes(proposal.plan, draft), draft)
         cards.append(DecisionCard(text=f"Started from the skill {action.skill}", actor=turn.actor))
     if wants(staged_of(ctx).plan.workflow):
         resources = offered(env, ctx, draft)

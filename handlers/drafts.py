@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from contract import limits
 from contract.actions import Action
-from contract.cards import ChangeSetCard, CheckpointCard
+from contract.cards import ChangeSetCard, CheckpointCard, ErrorCard
 from contract.effects import MarkCheckpoint, SaveDraft
 from contract.errors import BadInput
 from contract.moves import Move
@@ -33,11 +33,21 @@ def save(
     card = change_set(draft.workflow, workflow, reason, revision=draft.revision + 1)
     return StepResult(
         move=move,
-        context=ctx,
+        context=ctx.but(undone=None),
         cards=[card.model_copy(update={"by_hand": by_hand})],
         effects=[SaveDraft(base=draft.revision, workflow=workflow, reason=reason)],
         then=then,
     )
+
+
+def not_changed(ctx: Context, why: str) -> StepResult:
+    error = ErrorCard(
+        title="That change was not made",
+        message=why,
+        unchanged="The draft is as it was.",
+        next="Look at the canvas as it now stands, and try again.",
+    )
+    return StepResult(move="stay", context=ctx, cards=[error])
 
 
 def with_checkpoint(result: StepResult, draft: Draft, label: str) -> StepResult:

@@ -1,19 +1,20 @@
-"""Changes that need no planner: opening a file, hand edits, restore, revert and redo."""
+"""Changes that need no planner: opening a file, hand edits and restore."""
 
-from contract.actions import EditDraft, OpenWorkflow, Restore, RunTest
-from contract.cards import DecisionCard, ErrorCard, NoticeCard, OpenedCard
+from contract.actions import EditDraft, OpenWorkflow, Restore
+from contract.cards import NoticeCard, OpenedCard
 from contract.effects import PlaceSteps
 from contract.env import Env
 from contract.errors import BadInput
 from contract.moves import PLANNED
 from contract.planning import Brief
+from contract.states import PcState
 from contract.turn import Context, Session, StepResult, Turn
 from contract.workflow.apply import apply
 from contract.workflow.model import Workflow
 from contract.workflow.placeholders import no_longer_given, placeholders
 from contract.workspace import Draft
 from handlers.actions import action_of
-from handlers.drafts import save, step_count, with_checkpoint
+from handlers.drafts import not_changed, save, step_count, with_checkpoint
 from handlers.staging import carry_over, staged_of
 
 
@@ -45,11 +46,11 @@ def _opened(action: OpenWorkflow) -> OpenedCard:
 def edit_draft(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     action, draft = action_of(turn, EditDraft), env.workspace.draft()
     if action.revision != draft.revision:
-        return _unchanged(ctx, f"It was made on revision {action.revision}, and the draft is at {draft.revision}.")
+        return not_changed(ctx, f"It was made on revision {action.revision}, and the draft is at {draft.revision}.")
     try:
         edited = apply(draft.workflow, action.ops)
     except BadInput as error:
-        return _unchanged(ctx, str(error))
+        return not_changed(ctx, str(error))
     result = _by_hand(env, session, ctx, draft, edited, "Edited by hand")
     warnings = [NoticeCard(text=text) for text in no_longer_given(draft.workflow, edited)]
     return result.model_copy(update={"cards": [*result.cards, *warnings]}) if warnings else result
@@ -59,7 +60,7 @@ def restore(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     number = action_of(turn, Restore).revision
     earlier = env.workspace.revision(number)
     if earlier is None:
-        return _unchanged(ctx, f"There is no revision {number}.")
+        return not_changed(ctx, f"There is no revision {number}.")
     return _by_hand(env, session, ctx, env.workspace.draft(), earlier.workflow, f"Restored revision {number}")
 
 
@@ -67,6 +68,8 @@ def _by_hand(env: Env, session: Session, ctx: Context, draft: Draft, workflow: W
     if workflow.hash() == draft.workflow.hash():
         return StepResult(move="stay", context=ctx, cards=[NoticeCard(text="Nothing changed.")])
     ctx = ctx.but(way_back=None)
+    if session.state is PcState.goal_analysis and not workflow.steps:  # an example or a note, for the plan to come
+        return save("stay", ctx, draft, workflow, reason, by_hand=True)
     if session.state in PLANNED:
         ctx, cards = carry_over(env, ctx, staged_of(ctx), Draft(revision=draft.revision + 1, workflow=workflow))
         saved = save("stay", ctx, draft, workflow, reason, by_hand=True)
@@ -81,33 +84,3 @@ def _by_hand(env: Env, session: Session, ctx: Context, draft: Draft, workflow: W
         checkpoint=draft.revision if ctx.checkpoint is None else ctx.checkpoint,
     )
     return save("changed", ctx, draft, workflow, reason, by_hand=True)
-
-
-def _unchanged(ctx: Context, why: str) -> StepResult:
-    error = ErrorCard(
-        title="That change was not made",
-        message=why,
-        unchanged="The draft is as it was.",
-        next="Look at the canvas as it now stands, and try again.",
-    )
-    return StepResult(move="stay", context=ctx, cards=[error])
-
-
-def revert(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    draft, target = env.workspace.draft(), _revision(env, ctx.checkpoint)
-    ctx = ctx.but(staged=None, proof=None, faults=[], questions=[], undone=draft.revision, epoch=ctx.epoch + 1)
-    reverted = save("reverted", ctx, draft, target.workflow, "Reverted to the checkpoint")
-    return reverted.after(DecisionCard(text="Reverted", actor=turn.actor))
-
-
-def redo(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    undone = _revision(env, ctx.undone).workflow
-    redone = save("changed", ctx.but(undone=None), env.workspace.draft(), undone, "Redone", then=RunTest())
-    return redone.after(DecisionCard(text="Brought it back", actor=turn.actor, hash=undone.hash()))
-
-
-def _revision(env: Env, number: int | None) -> Draft:
-    found = None if number is None else env.workspace.revision(number)
-    if found is None:
-        raise ValueError(f"the context names revision {number}, which does not exist")
-    return found

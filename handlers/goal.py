@@ -3,10 +3,12 @@
 from contract.actions import SendGoal, SubmitRequirements
 from contract.cards import AssistantTurnCard, Card, ChallengeCard, FormCard, NoticeCard
 from contract.env import Env
-from contract.planning import Analysis, Answer, Brief
+from contract.planning import Analysis, Answer, Brief, Plan
 from contract.turn import Context, Session, StepResult, Turn
 from contract.wording import count
+from contract.workspace import Draft
 from handlers.actions import action_of
+from handlers.drafts import add_examples
 
 
 def send_goal(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
@@ -42,6 +44,17 @@ def submit_requirements(env: Env, turn: Turn, session: Session, ctx: Context) ->
         examples=ctx.brief.examples if action.examples is None else action.examples,
     )
     return StepResult(move="plan", context=ctx.but(brief=brief, request=""))
+
+
+def first_brief(brief: Brief, draft: Draft) -> Brief:
+    """For a first plan, examples that were saved beside the canvas count as those of the form do."""
+    return brief.model_copy(update={"examples": add_examples(draft.workflow, brief.examples).examples})
+
+
+def with_notes(plan: Plan, draft: Draft) -> Plan:
+    """A first plan, with the notes that were on the empty canvas."""
+    notes = draft.workflow.notes or plan.workflow.notes
+    return plan.model_copy(update={"workflow": plan.workflow.model_copy(update={"notes": notes})})
 
 
 def requirements_form(ctx: Context) -> FormCard:

@@ -14,7 +14,7 @@ from contract.workspace import Draft
 from handlers.actions import action_of
 from handlers.choosing import offered, resource_card
 from handlers.drafts import add_examples, step_count, with_examples
-from handlers.goal import requirements_form
+from handlers.goal import first_brief, requirements_form, with_notes
 from handlers.staging import back_to_plan, invented, revised, stage
 
 WAYS_BACK: dict[PcState, Move] = {
@@ -45,9 +45,11 @@ def revise(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
 
 def retry_after_revert(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     draft, request = env.workspace.draft(), action_of(turn, RetryAfterRevert).request
-    ctx = ctx.but(checkpoint=None, undone=None, way_back=None)
+    ctx = ctx.but(checkpoint=None, way_back=None)
     if draft.workflow.steps:
         return StepResult(move="plan_change", context=ctx.but(request=request or ctx.request))
+    if not ctx.brief.goal:  # it was built by hand
+        return StepResult(move="plan", context=ctx.but(brief=Brief(goal=request or ""), request=""))
     wishes = [Answer(question=Question(id="retry", text="What should be different?"), text=request)] if request else []
     answers = [answer for answer in ctx.brief.answers if not wishes or answer.question.id != "retry"]
     brief = ctx.brief.model_copy(update={"answers": [*answers, *wishes]})
@@ -63,12 +65,14 @@ def plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     base = _base(session, ctx, draft)
     if not (ctx.request if base else ctx.brief.goal):
         return _no_plan(session, ctx, NoticeCard(text="Say what you want, and I will plan it."))
-    brief = ctx.brief.untimed()
+    told = ctx if base else ctx.but(brief=first_brief(ctx.brief, draft))
+    brief = told.brief.untimed()
     proposal = env.planner.change(brief, base, ctx.request) if base else env.planner.plan(brief)
     if proposal.plan is None:
         return _no_plan(session, ctx.but(questions=proposal.questions), _said(proposal))
 
-    made = proposal.plan.model_copy(update={"workflow": _with_users_part(proposal.plan, ctx, base)})
+    made = proposal.plan.model_copy(update={"workflow": _with_users_part(proposal.plan, told, base)})
+    made = made if base else with_notes(made, draft)
     if problems := new_problems(base or Workflow(), made.workflow):
         error = ErrorCard(
             title="The plan was not sound",
@@ -78,7 +82,7 @@ def plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
             next="Put it in other words, add an example, or try again.",
         )
         return _no_plan(session, ctx.but(questions=[]), error)
-    if questions := invented(env, made.workflow, ctx, base):
+    if questions := invented(env, made.workflow, told, base):
         said = AssistantTurnCard(text="The plan needs details that you have not given.", work=proposal.work)
         return _no_plan(session, ctx.but(questions=questions), said)
     if base and made.workflow.hash() == base.hash():

@@ -42,6 +42,8 @@ def fix(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
         if not any(map(example.same_inputs, draft.workflow.examples)):
             examples.append(example)
     ctx = ctx.but(staged=None, faults=[], report=None, repairs=[], changed_on_purpose=False)
+    if action.run_id or examples:  # a task of its own, so a revert takes back only what it adds
+        ctx = ctx.but(checkpoint=draft.revision if examples else None)
     return save("faulty", ctx, draft, add_examples(draft.workflow, examples), "Kept as an example")
 
 

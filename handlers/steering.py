@@ -5,7 +5,7 @@ from contract.cards import AssistantTurnCard, Card, ErrorCard, NoticeCard
 from contract.env import Env
 from contract.limits import GOAL_CHARACTERS
 from contract.moves import PLANNED
-from contract.planning import Answer, Situation
+from contract.planning import Answer, Brief, Situation
 from contract.states import PcState
 from contract.turn import Context, Session, StepResult, Turn
 from handlers.actions import action_of
@@ -24,7 +24,14 @@ def say(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     if intent.kind == "question":
         return StepResult(move="stay", context=ctx, cards=[AssistantTurnCard(text=intent.reply, work=intent.work)])
 
-    answered = ctx.questions[0] if intent.kind == "answer" and ctx.questions else None
+    if intent.kind == "cancel":
+        return _never_mind(session, ctx)
+
+    text, answered = intent.words or text, ctx.questions[0] if intent.kind == "answer" and ctx.questions else None
+    if session.state is PcState.goal_analysis and (intent.kind == "goal" or not ctx.brief.goal):
+        return StepResult(
+            move="discarded", context=_no_goal(ctx), then=SendGoal(goal=text, examples=ctx.brief.examples)
+        )
     if session.state is PcState.goal_analysis:
         if answered:
             return StepResult(move="stay", context=ctx, then=SubmitRequirements(answers={answered.id: text}))
@@ -37,6 +44,20 @@ def say(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
         brief = ctx.brief.model_copy(update={"answers": [*ctx.brief.answers, Answer(question=answered, text=text)]})
         return StepResult(move="stay", context=ctx.but(brief=brief), then=_change(session.state, ctx.request))
     return StepResult(move="stay", context=ctx, then=_change(session.state, text))
+
+
+def _never_mind(session: Session, ctx: Context) -> StepResult:
+    if session.state is PcState.goal_analysis:
+        dropped = NoticeCard(text="I have dropped that goal. What would you like instead?")
+        return StepResult(move="discarded", context=_no_goal(ctx), cards=[dropped])
+    said = NoticeCard(text=f"{'I have dropped that request. ' if ctx.questions else ''}Nothing has changed.")
+    if ctx.questions:
+        ctx = ctx.but(questions=[], request=ctx.staged.request if ctx.staged else "")
+    return StepResult(move="stay", context=ctx, cards=[said])
+
+
+def _no_goal(ctx: Context) -> Context:
+    return ctx.but(brief=Brief(), form=None, questions=[])
 
 
 def _change(state: PcState, request: str) -> Action:

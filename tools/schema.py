@@ -41,6 +41,7 @@ RECEIVED: list[Any] = [
     *(skills.SkillList, skills.SkillDetail),
     *(knowledge.KnowledgeList, knowledge.Added, knowledge.Found, workspace.ResourceList),
     *(editing.Catalogue, editing.Checked, editing.Readables, editing.Positions, editing.History, editing.Compared),
+    editing.RevertPreview,
     editing.Exported,
     *(models.ModelSettings, models.ModelList, models.ModelTest, models.SecretList),
     *(shape for _, shape in inspect.getmembers(api, inspect.isclass) if shape.__module__ == api.__name__),

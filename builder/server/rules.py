@@ -18,7 +18,10 @@ ROUTE_RULES: dict[str, dict[Rule, str]] = {
     "chats": {"builder": "say_to_draft read_draft stop_draft", "own_credential": "info say read stop"},
     "connections": {"viewer": "listing", "builder": "test", "admin": "save save_curl remove"},
     "doors": {"own_credential": "form submit hook"},
-    "editing": {"viewer": "kinds check scope needs revisions compare placed example", "builder": "try_step place"},
+    "editing": {
+        "viewer": "kinds check scope needs revisions compare preview_revert placed example",
+        "builder": "try_step place",
+    },
     "knowledge": {"viewer": "listing search", "builder": "add_sample add remove remove_document"},
     "models": {"viewer": "settings", "admin": "save remove choose offered test"},
     "monitoring": {"anyone": "health ready", "own_credential": "metrics"},

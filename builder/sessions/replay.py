@@ -87,6 +87,7 @@ class _Player:
         return {
             "workspace.draft": lambda: self.draft,
             "workspace.revision": self._revisions.get,
+            "workspace.published_revisions": list,
         }
 
     def play(self, turn: Turn, playback: Playback, recorded: RecordedTurn) -> Outcome | None:

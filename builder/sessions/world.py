@@ -32,6 +32,9 @@ class StoredWorkspace:
         with self._db.read() as connection:
             return workflows.list_versions(connection, self._workflow_id)
 
+    def published_revisions(self) -> list[int]:
+        return [version.revision for version in self.versions()]
+
     def last_editor(self) -> str:
         with self._db.read() as connection:
             return workflows.last_editor(connection, self._workflow_id)

@@ -145,7 +145,7 @@ def test_a_step_is_checked_and_tried_as_it_is_typed_then_saved_undone_and_fixed(
     visitor.press("Undo")
     expect(visitor.cards("hand_edits")).to_contain_text("6 edits by hand")
     visitor.press("Revert")
-    expect(page.get_by_role("dialog")).to_contain_text("also any plan or repair")
+    expect(page.get_by_role("dialog")).to_contain_text("The changes to the step")
     visitor.press("Go back")
 
     visitor.box("Rows").fill("{{ inputs.order }}")

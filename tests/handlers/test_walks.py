@@ -13,7 +13,7 @@ from builder.sessions.views import ACTIONS
 from contract.moves import EDGES, PLANNED
 from contract.workspace import Policy
 from handlers.steering import PLANNING
-from tests.support.chat import big_orders, stored
+from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, big_orders, stored
 from tests.support.walking import BAD_INPUT, SlowChat, repertoire
 
 
@@ -45,11 +45,37 @@ def options(chat):
     return [*own, ("interrupt", {}), *([("elsewhere", {})] if chat.standing.ctx.staged else [])]
 
 
+def rare_edges(app):
+    """Those that the search would meet only if it told many more situations apart."""
+
+    def last(chat, action, **fields):
+        assert chat.send(action, **fields).kind == "accepted"
+        return chat.step()
+
+    def reverted(request):
+        chat = SlowChat(app).build(BIG_GOAL, BIG_EXAMPLE)
+        if request == "Zorp the blips":  # from a draft with steps, so that it rests in `execution`
+            chat.act("say", text="Make it 120, not 100").act("approve_plan")
+        return chat.act("revert").act("retry_after_revert", request=request)
+
+    step = {"op": "add", "step": big_orders()["steps"][0]}
+    choosing = SlowChat(app).build(BIG_GOAL, BIG_EXAMPLE).act("revert")
+    choosing.send("retry_after_revert"), choosing.step(), choosing.step(), choosing.act("stop")
+    return {
+        last(SlowChat(app).act("send_goal", goal=BIG_GOAL), "edit_draft", revision=0, ops=[step]),
+        last(reverted("Zorp them"), "redo"),
+        last(SlowChat(app).edit([step]).act("revert").act("retry_after_revert").act("say", text="Never mind"), "redo"),
+        last(reverted("Zorp the blips"), "redo"),
+        last(reverted(None), "redo"),
+        last(choosing, "redo"),
+    }
+
+
 def test_generated_walks_take_every_edge_through_the_real_handlers(app, caplog):
     """Breadth first. The database is copied at each new situation, so that a walk can fork there."""
     every_edge = {(edge.source, edge.action, edge.dest) for edge in EDGES}
     emptied = SlowChat(app).open(big_orders()).act("restore", revision=0)  # so that there is a revision to restore
-    chat, taken, seen = SlowChat(app, emptied.view.workflow_id), set(), set()
+    chat, taken, seen = SlowChat(app, emptied.view.workflow_id), rare_edges(app), set()
 
     def worth_taking(state, action):
         action = "stop" if action == "interrupt" else action

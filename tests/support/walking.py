@@ -68,5 +68,6 @@ def repertoire(revision):
             {"revision": revision, "ops": [{"op": "remove", "step": "no_such_step"}]},
         ],
         "restore": [{"revision": max(revision - 1, 0)}, {"revision": revision + 5}],
-        "say": [{"text": "What does it do?"}],
+        "say": [{"text": "What does it do?"}, {"text": "Never mind"}],
+        "revert": [{}, {"revision": revision + 5}],
     }

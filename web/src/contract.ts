@@ -215,6 +215,7 @@ export type Contract =
   | Retry
   | RetryAfterRevert
   | Revert
+  | RevertPreview
   | Revise
   | Revision
   | Rows
@@ -5344,6 +5345,24 @@ export interface RetryAfterRevert {
  */
 export interface Revert {
   kind: "revert";
+  /**
+   * Revert only if the draft is still at this revision.
+   */
+  revision?: number | null;
+}
+export interface RevertPreview {
+  /**
+   * Of the draft that this is about.
+   */
+  revision: number;
+  /**
+   * What a revert would take back, a line for each thing.
+   */
+  losses: string[];
+  /**
+   * Whether it would leave no step.
+   */
+  empties: boolean;
 }
 /**
  * Ask for another version of the plan.

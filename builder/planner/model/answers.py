@@ -1,10 +1,8 @@
 """What the model is asked to fill in. A key that it adds of its own is ignored."""
 
-from typing import Literal
-
 from pydantic import BaseModel, Field, field_validator
 
-from contract.planning import Coverage, Question, Slot
+from contract.planning import Coverage, IntentKind, Question, Slot
 from contract.shape import Json, JsonObject, digest
 from contract.workflow.base import Word
 from contract.workflow.model import Chat, Input
@@ -81,5 +79,5 @@ class Samples(BaseModel):
 
 
 class Meaning(BaseModel):
-    kind: Literal["question", "change", "answer"]
+    kind: IntentKind
     reply: str = ""

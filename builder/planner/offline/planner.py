@@ -1,10 +1,11 @@
 """The offline planner, as the handlers see it."""
 
+from functools import partial
 from time import perf_counter
 
 from builder.engine import Engine
 from builder.planner import repairs, samples
-from builder.planner.offline import asking, edits, replacing, replies
+from builder.planner.offline import asking, edits, intents, replacing, replies
 from builder.planner.offline.building import Outcome, build
 from builder.planner.offline.words import listed, sentence
 from builder.planner.offline.world import World
@@ -39,7 +40,7 @@ class OfflinePlanner:
 
     def plan(self, brief: Brief) -> Proposal:
         began = perf_counter()
-        outcome = build(brief, self._world(brief.examples))
+        outcome = self._build(brief)
         message = "" if outcome.plan else "I need to know more before I can build it."
         if outcome.understood and outcome.unread:
             message = f"I understood: {listed([f'“{text}”' for text in outcome.understood])}. {message}"
@@ -70,8 +71,19 @@ class OfflinePlanner:
         began = perf_counter()
         if reply := replies.reply(text, situation):
             return Intent(work=_work(began, ["Answered from the workflow itself."]), kind="question", reply=reply)
-        is_answer = replies.answers(text, situation)
-        return Intent(work=_work(began, []), kind="answer" if is_answer else "change")
+        brief, workflow, questions = situation.brief.untimed(), situation.workflow, situation.questions
+        if workflow is None:
+            kind, words = intents.about_a_goal(text, brief, questions, self._build)
+        else:
+            kind, words = intents.about_a_workflow(text, questions, partial(self._applies, brief, workflow))
+        return Intent(work=_work(began, []), kind=kind, words="" if words == text else words)
+
+    def _build(self, brief: Brief) -> Outcome:
+        return build(brief, self._world(brief.examples))
+
+    def _applies(self, brief: Brief, base: Workflow, request: str) -> bool:
+        proposal = self.change(brief, base, request)
+        return bool(proposal.plan or proposal.questions)
 
     def _world(self, examples: list[Example], reads_web: bool = True) -> World:
         self._watch.progress("Reading your words")

@@ -1,4 +1,4 @@
-"""Tells a question from a change or an answer, and answers it from the workflow itself."""
+"""Tells a question from other texts, and answers it from the workflow itself."""
 
 import re
 
@@ -14,17 +14,7 @@ _ASKS = re.compile(
 _SUGGESTS = re.compile(
     r"((can|could|would|will) (you|we)|how about|what about|what if|why not|when\b[^?]*$|where\b[^?]*$)", re.I
 )
-_EDITS = re.compile(
-    r"(actually|instead|also|change|make it|rename|(replace|remove) the placeholder|flip|reverse|no,)\b", re.I
-)
 _COMMON = frozenset(stems("the step is this what why it a do does here there row where of to"))
-
-
-def answers(text: str, situation: Situation) -> bool:
-    if not situation.questions:
-        return False
-    offered = any(text.strip().casefold() == choice.casefold() for q in situation.questions for choice in q.choices)
-    return offered or not _EDITS.match(text.strip())
 
 
 def reply(text: str, situation: Situation) -> str:

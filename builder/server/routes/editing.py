@@ -49,6 +49,11 @@ def compare(workflow_id: str) -> Response:
     return reply(editor().compare(workflow_id, number("before"), number("after")))
 
 
+@routes.get("/sessions/<session_id>/revert")
+def preview_revert(session_id: str) -> Response:
+    return reply(editor().preview_revert(session_id))
+
+
 @routes.get("/workflows/<workflow_id>/positions")
 def placed(workflow_id: str) -> Response:
     with app().db.read() as connection:

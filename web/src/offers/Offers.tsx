@@ -11,12 +11,11 @@ import {
   Fix,
   type OfferProps,
   PublishWorkflow,
-  Redo,
-  Revert,
   RunTest,
   SubmitForm,
 } from "./asking";
 import { OfferButton } from "./OfferButton";
+import { Revert } from "./Revert";
 
 /** An action that is not listed gets a plain button; `null` means that it is taken elsewhere on the page, or not at all. */
 const CONTROLS: Partial<Record<Action["kind"], ComponentType<OfferProps> | null>> = {
@@ -28,7 +27,6 @@ const CONTROLS: Partial<Record<Action["kind"], ComponentType<OfferProps> | null>
   accept_learning: AcceptLearning,
   fix: Fix,
   revert: Revert,
-  redo: Redo,
   run_test: RunTest,
   say: null,
   send_goal: EditGoal,

@@ -1,7 +1,6 @@
 // Offers that ask for something first, or whose button depends on what the cards say.
 
 import { Button, Checkbox, NativeSelect, Text, TextInput } from "@mantine/core";
-import { useState } from "react";
 import { flushSync } from "react-dom";
 import { visit } from "../access/store";
 import { FORM_ACTIONS } from "../cards/parts/OpenForm";
@@ -11,9 +10,7 @@ import type { Offer } from "../contract";
 import { useChoices } from "../resources/choices";
 import { useHasFailed, useNewest } from "../session/cards";
 import { useKept } from "../session/kept";
-import { send } from "../session/link";
 import { useOffer, useSession } from "../session/store";
-import { Confirm } from "../ui/Confirm";
 import { OfferButton } from "./OfferButton";
 
 export interface OfferProps {
@@ -155,43 +152,6 @@ export function Fix({ offer }: OfferProps) {
   const hasFailed = useHasFailed();
   const hasRepair = useOffer("approve_repair") !== undefined;
   return (hasFailed || hasProblems) && !hasRepair ? <OfferButton offer={offer} /> : null;
-}
-
-/** After a hand edit, Revert is easily taken for Undo. */
-export function Revert({ offer }: OfferProps) {
-  const byHand = useNewest("change_set")?.by_hand;
-  const [asking, setAsking] = useState(false);
-  return (
-    <>
-      <OfferButton offer={offer} ask={byHand ? () => setAsking(true) : undefined} />
-      {asking && (
-        <Confirm
-          title="Revert to the last checkpoint?"
-          label="Revert it all"
-          work={() => send({ kind: "revert" })}
-          onClose={() => setAsking(false)}
-        >
-          <Text size="sm">
-            This undoes your edits by hand, and also any plan or repair that came just before them. To take back only
-            the last edit, use Undo on the canvas.
-          </Text>
-        </Confirm>
-      )}
-    </>
-  );
-}
-
-/** A revert may take back more than the last change, so say what it did. */
-export function Redo({ offer }: OfferProps) {
-  return (
-    <>
-      <Text className="offer-field" fz={13} c="dimmed">
-        Everything since the last checkpoint is undone, hand edits too. Redo brings it all back; History can restore a
-        part.
-      </Text>
-      <OfferButton offer={offer} />
-    </>
-  );
 }
 
 /** The test that has just failed is not the obvious thing to do next, and is no answer to a proposal. */

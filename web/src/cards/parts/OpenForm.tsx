@@ -1,4 +1,4 @@
-import { Stack, Textarea } from "@mantine/core";
+import { Stack, Text, Textarea } from "@mantine/core";
 import { type KeyboardEvent, type SyntheticEvent, useState } from "react";
 import { useTask } from "../../api/hooks";
 import { isFocusIdle } from "../../chat/focus";
@@ -10,6 +10,7 @@ import { send } from "../../session/link";
 import { useSession } from "../../session/store";
 import { Fold } from "../../ui/Fold";
 import { Problem } from "../../ui/States";
+import { count } from "../../ui/words";
 import { Choices } from "./Choices";
 import { Guesses } from "./Guesses";
 import { NoExample } from "./NoExample";
@@ -54,7 +55,8 @@ export function OpenForm({ card, seq }: { card: FormCard; seq: number }) {
   const answers = { ...card.answers, ...edits.answers };
   const forms =
     edits.forms ?? (card.examples.length > 0 ? card.examples : [{}]).map((example) => formFrom(example, card));
-  const blank = forms.every(isBlank);
+  const saved = useSession(({ canvas }) => (card.purpose === "requirements" && canvas?.draft.examples.length) || 0);
+  const blank = !saved && forms.every(isBlank);
 
   // They stay settled when the form comes back, as it does after a failure.
   const [settled, setSettled] = useKept<number[]>(`${sessionId}:guesses`, []);
@@ -104,6 +106,7 @@ export function OpenForm({ card, seq }: { card: FormCard; seq: number }) {
           />
         ))}
         {card.questions.length > 0 && <OfferModel>A model understands freer wording.</OfferModel>}
+        {saved > 0 && <Text fz={13}>The plan will use the {count(saved, "example")} in the Examples panel too.</Text>}
         <ExampleEditor forms={forms} onChange={(changed) => edit({ forms: changed })} />
         <Guesses guesses={card.proposed_examples} settled={settled} onSettle={settle} />
         {asking && blank && <NoExample purpose={card.purpose} onProceed={sendForm} />}

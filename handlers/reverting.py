@@ -1,0 +1,63 @@
+"""Taking the draft back to a checkpoint, and bringing it forward again."""
+
+from collections.abc import Iterable
+
+from contract.actions import Revert, RunTest
+from contract.cards import DecisionCard
+from contract.env import Env
+from contract.turn import Context, Session, StepResult, Turn
+from contract.wording import count
+from contract.workflow.diff import changes
+from contract.workflow.model import Workflow
+from contract.workspace import Draft
+from handlers.actions import action_of
+from handlers.drafts import not_changed, save
+
+
+def revert_target(checkpoint: int, present: int, published: Iterable[int]) -> int:
+    """Work that was done after a publish is taken back without the published work before it."""
+    return max([checkpoint, *(revision for revision in published if revision < present)])
+
+
+def losses(draft: Workflow, target: Workflow) -> list[str]:
+    """What was done since `target`, in a line for each step and each other part."""
+    wording = {"added": "The step “{}”", "changed": "The changes to the step “{}”", "removed": "The deletion of “{}”"}
+    lines = [wording[change.kind].format(change.title) for change in changes(target, draft) if change.step]
+    for noun, then, now in (
+        ("input", list(target.inputs.items()), list(draft.inputs.items())),
+        ("example", target.examples, draft.examples),
+        ("note", target.notes, draft.notes),
+    ):
+        if new := sum(item not in then for item in now):
+            lines.append(f"{count(new, noun)} that {'was' if new == 1 else 'were'} added or changed")
+        if len(then) > len(now):
+            lines.append(f"The deletion of {count(len(then) - len(now), noun)}")
+    rest = {"inputs", "examples", "notes", "steps"}
+    if target.steps and target.model_dump(exclude=rest) != draft.model_dump(exclude=rest):
+        lines.append("The changes to the workflow's settings")
+    return lines
+
+
+def revert(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    draft, seen = env.workspace.draft(), action_of(turn, Revert).revision
+    if seen not in (None, draft.revision):
+        return not_changed(ctx, "The draft has changed since you were shown what a revert would take back.")
+    target = revert_target(ctx.checkpoint or 0, draft.revision, env.workspace.published_revisions())
+    ctx = ctx.but(staged=None, proof=None, faults=[], questions=[], checkpoint=target, epoch=ctx.epoch + 1)
+    reverted = save("reverted", ctx, draft, _revision(env, target).workflow, "Reverted to the checkpoint")
+    reverted = reverted.model_copy(update={"context": ctx.but(undone=draft.revision)})
+    return reverted.after(DecisionCard(text="Reverted", actor=turn.actor))
+
+
+def redo(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    draft, undone = env.workspace.draft(), _revision(env, ctx.undone).workflow
+    ctx = ctx.but(undone=None, staged=None, questions=[], checkpoint=draft.revision)
+    redone = save("changed", ctx, draft, undone, "Redone", then=RunTest())
+    return redone.after(DecisionCard(text="Brought it back", actor=turn.actor, hash=undone.hash()))
+
+
+def _revision(env: Env, number: int | None) -> Draft:
+    found = None if number is None else env.workspace.revision(number)
+    if found is None:
+        raise ValueError(f"the context names revision {number}, which does not exist")
+    return found

@@ -8,6 +8,7 @@ from contract.env import Env
 from contract.turn import Context, Session, StepResult, Turn
 from contract.wording import count
 from contract.workflow.diff import changes
+from contract.workflow.merge import merge
 from contract.workflow.model import Workflow
 from contract.workspace import Draft
 from handlers.actions import action_of
@@ -50,10 +51,13 @@ def revert(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
 
 
 def redo(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    draft, undone = env.workspace.draft(), _revision(env, ctx.undone).workflow
+    draft, undone = env.workspace.draft(), _revision(env, ctx.undone)
+    workflow = undone.workflow
+    if draft.revision > undone.revision + 1:  # another session has changed it since the revert
+        workflow = merge(_revision(env, undone.revision + 1).workflow, workflow, draft.workflow)
     ctx = ctx.but(undone=None, staged=None, questions=[], checkpoint=draft.revision)
-    redone = save("changed", ctx, draft, undone, "Redone", then=RunTest())
-    return redone.after(DecisionCard(text="Brought it back", actor=turn.actor, hash=undone.hash()))
+    redone = save("changed", ctx, draft, workflow, "Redone", then=RunTest())
+    return redone.after(DecisionCard(text="Brought it back", actor=turn.actor, hash=workflow.hash()))
 
 
 def _revision(env: Env, number: int | None) -> Draft:

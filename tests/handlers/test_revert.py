@@ -1,7 +1,7 @@
 import pytest
 
 from builder.editor import Editor
-from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, big_orders, retitle
+from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, Chat, big_orders, retitle
 
 UNREPAIRABLE = {"inputs": {"orders": [{"id": 9, "amount": 500}]}, "expect": {"big": []}}
 
@@ -46,6 +46,14 @@ def test_redo_outlasts_planning_again(chat, again):
     chat.act("revert").act("retry_after_revert", **again).act("redo")
     assert (chat.draft.workflow, chat.state, chat.canvas.ghost) == (built, "review", None)
     assert not chat.act("revert").draft.workflow.steps
+
+
+def test_redo_keeps_what_another_tab_added_since(chat):
+    built = by_hand(chat).draft.workflow
+    note = {"id": "note", "text": "From the other tab"}
+    Chat(chat.app, chat.act("revert").view.workflow_id).edit([{"op": "update", "fields": {"notes": [note]}}])
+    redone = chat.act("redo").draft.workflow
+    assert (redone.steps, redone.notes[0].text) == (built.steps, note["text"])
 
 
 def test_redo_ends_when_something_else_is_built(chat):

@@ -70,7 +70,7 @@ class Engine:
         self.crashes = driver.recovery.crashes
 
         tester = Tester(db, records, driver, self._worlds, self.skills)
-        self.test, self.rehearse = tester.test, tester.rehearse
+        self.test, self.rehearse, self.outdated_pins = tester.test, tester.rehearse, tester.outdated_pins
         self.bench, self.try_step = tester.bench, tester.try_step
         self.as_example, self.earlier_turns = tester.as_example, tester.earlier_turns
 

@@ -10,7 +10,7 @@ from contract import limits
 from contract.errors import BadInput, explain
 from contract.shape import JsonObject, Shape
 from contract.workflow.base import split_edge
-from contract.workflow.carrying import follow_step
+from contract.workflow.carrying import Rename, bypass, follow_step, renamed, renamed_cases, renames
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint, listing
 from contract.workflow.ops import Add, Connect, Disconnect, Op, Remove, Replace, Update
@@ -19,8 +19,9 @@ from contract.workflow.steps import BodyStep, Step, walk
 S = TypeVar("S", bound=Shape)
 
 
-def apply(workflow: Workflow, ops: Sequence[Op]) -> Workflow:
-    draft = _Draft(workflow)
+def apply(workflow: Workflow, ops: Sequence[Op], *, carry: bool = False) -> Workflow:
+    """With `carry`, all that names a renamed input, case or step follows it, and a removed step is bypassed."""
+    draft = _Draft(workflow, carry)
     for number, op in enumerate(ops, 1):
         try:
             draft.apply(op)
@@ -65,7 +66,8 @@ class _Node:
 
 
 class _Draft:
-    def __init__(self, workflow: Workflow) -> None:
+    def __init__(self, workflow: Workflow, carry: bool) -> None:
+        self._carry = carry
         self._start(workflow)
 
     def _start(self, workflow: Workflow) -> None:
@@ -79,12 +81,16 @@ class _Draft:
 
     def apply(self, op: Op) -> None:
         match op:
+            case Add(before=str(name)):
+                self._add_before(op.step, self._find(name))
             case Add():
                 self._add(op)
             case Update(step=str(name)):
                 self._update(self._find(name), op.fields)
             case Update():
-                self._start(_updated(self.finish(), op.fields))
+                before = self.finish()
+                self._start(_updated(before, op.fields))
+                self._follow(renames(before, self.workflow))
             case Remove():
                 self._remove(self._find(op.step))
             case Replace():
@@ -121,6 +127,16 @@ class _Draft:
             raise BadInput(f"there is no place {op.index} among {len(siblings)} steps.")
         self._insert(op.step, siblings, len(siblings) if op.index is None else op.index)
 
+    def _add_before(self, step: Step, target: _Node) -> None:
+        wired = target.step.after
+        if not set(step.after) <= set(wired) or (wired and not step.after):
+            raise BadInput(f"there is no such wire into '{target.step.id}'.")
+        if not step.handles():
+            raise BadInput(f"it ends the run, so '{target.step.id}' cannot follow it.")
+        way = "" if "" in step.handles() else f".{step.handles()[0]}"
+        self._insert(step, target.siblings, target.siblings.index(target))
+        target.follow([*(edge for edge in wired if edge not in step.after), step.id + way])
+
     def _replace(self, node: _Node, step: Step) -> None:
         index = node.siblings.index(node)
         self._take_out(node)
@@ -139,9 +155,16 @@ class _Draft:
             raise BadInput("a body changes by adding and removing its steps.")
         if fields.get("kind", node.step.kind) != node.step.kind:
             raise BadInput("a step cannot change its kind. Remove it and add another.")
-        old, node.step = node.step.id, _updated(node.step, fields)
-        if node.step.id != old:
-            self._rename(node, old, node.step.id)
+        was, node.step = node.step, _updated(node.step, fields)
+        changed = renamed_cases(was, node.step)
+        if node.step.id != was.id:
+            self._rename(node, was.id, node.step.id)
+            changed.insert(0, Rename("step", was.id, node.step.id))
+        self._follow(changed)
+
+    def _follow(self, changed: list[Rename]) -> None:
+        if changed and self._carry:
+            self._start(renamed(self.finish(), changed))
 
     def _rename(self, node: _Node, old: str, new: str) -> None:
         """Edges and templates follow a step to its new id."""
@@ -166,9 +189,12 @@ class _Draft:
 
     def _remove(self, node: _Node) -> None:
         self._take_out(node)
-        if node.step.id not in self.nodes:
-            for other in node.siblings:
-                other.follow([edge for edge in other.step.after if split_edge(edge)[0] != node.step.id])
+        if node.step.id in self.nodes:
+            return
+        for other in (other for nodes in self.nodes.values() for other in nodes) if self._carry else ():
+            other.step = bypass(other.step, node.step)
+        for other in node.siblings:
+            other.follow([edge for edge in other.step.after if split_edge(edge)[0] != node.step.id])
 
     def _connect(self, edge: str, target: _Node) -> None:
         name, handle = split_edge(edge)

@@ -1,4 +1,4 @@
-"""What follows a name when it changes: templates, conditions, edges, and examples with their pins."""
+"""What follows a name when it changes or goes: templates, conditions, edges, and examples with their pins."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -8,10 +8,11 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from contract.shape import Json, brief
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import BranchStep
-from contract.workflow.examples import EarlierTurn, Example
+from contract.workflow.data_steps import TableStep
+from contract.workflow.examples import PINS, EarlierTurn, Example
 from contract.workflow.model import Workflow
 from contract.workflow.model_steps import ClassifyStep
-from contract.workflow.references import TAG, references, rename
+from contract.workflow.references import TAG, reading, references, rename
 from contract.workflow.steps import Step, walk
 
 V = TypeVar("V")
@@ -31,9 +32,14 @@ def renames(before: Workflow, after: Workflow) -> list[Rename]:
     found += [Rename("input", *pair) for pair in _pairs(before.inputs, after.inputs, None)]
     was_called = {one.new: one.old for one in found if one.kind == "step"}
     for name, step in new.items():
-        if (was := old.get(was_called.get(name, name))) and was.kind == step.kind:
-            found += [Rename("case", *pair, name) for pair in _pairs(_cases(was), _cases(step), None)]
+        if was := old.get(was_called.get(name, name)):
+            found += renamed_cases(was, step)
     return found
+
+
+def renamed_cases(before: Step, after: Step) -> list[Rename]:
+    pairs = _pairs(_cases(before), _cases(after), None) if before.kind == after.kind else []
+    return [Rename("case", *pair, after.id) for pair in pairs]
 
 
 def _pairs(old: Mapping[str, V], new: Mapping[str, V], alike: Callable[[V, V], bool] | None) -> list[tuple[str, str]]:
@@ -80,6 +86,18 @@ def follow_step(step: Step, old: str, new: str) -> Step:
     return step if edges == step.after else step.model_copy(update={"after": edges})
 
 
+def bypass(step: Step, gone: Step) -> Step:
+    """It follows what the removed step followed, and reads the rows that a removed table was given."""
+    edges = [new for edge in step.after for new in (gone.after if split_edge(edge)[0] == gone.id else [edge])]
+    if edges != step.after:
+        step = step.model_copy(update={"after": [e for e in dict.fromkeys(edges) if split_edge(e)[0] != step.id]})
+    given = re.fullmatch(r"\{\{\s*((?:(?!\}\}).)*?)\s*\}\}", str(gone.rows)) if isinstance(gone, TableStep) else None
+    if given and any(reference.path[0] == gone.id for reference in references(step)):
+        rows = given[1] if re.fullmatch(r"[\w.]+", given[1]) else f"({given[1]})"
+        step = reading(reading(step, f"{gone.id}.rows", rows), f"{gone.id}.count", f"({rows} | length)")
+    return step
+
+
 def _step_renamed(workflow: Workflow, one: Rename) -> Workflow:
     if {one.old, one.new} <= {step.id for step in walk(workflow.steps)}:
         return workflow
@@ -91,10 +109,8 @@ def _step_renamed(workflow: Workflow, one: Rename) -> Workflow:
     def rekeyed(pins: Mapping[str, V]) -> dict[str, V]:
         return {one.new + key[len(one.old) :] if key.partition("/")[0] == one.old else key: pins[key] for key in pins}
 
-    return _with_each_turn(
-        workflow.with_each_step(change),
-        lambda turn: {"replies": rekeyed(turn.replies), "approvals": rekeyed(turn.approvals)},
-    )
+    workflow = workflow.with_each_step(change)
+    return _with_each_turn(workflow, lambda turn: {name: rekeyed(getattr(turn, name)) for name in PINS})
 
 
 def _input_renamed(workflow: Workflow, one: Rename) -> Workflow:

@@ -1,5 +1,6 @@
 """Examples: the specification of a workflow."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, NotRequired, cast
 
 from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, RootModel, field_validator, with_config
@@ -8,6 +9,8 @@ from typing_extensions import TypedDict
 from contract import limits
 from contract.files import is_file
 from contract.shape import Json, JsonObject, Shape
+
+PINS = ("replies", "approvals")
 
 # Plain mappings, because `json` is a taken name on a model, and a key that is absent must stay absent.
 
@@ -41,9 +44,13 @@ class _WebReplies(RootModel[dict[str, Reply]]):
     model_config = ConfigDict(defer_build=True)
 
 
-def _web(replies: dict[str, Json]) -> dict[str, Json]:
+def is_request(key: str) -> bool:
     """A step's id is a word, or `skill_step/inner_step`; any other key names a request."""
-    return {key: reply for key, reply in replies.items() if not key.replace("/", "_").isidentifier()}
+    return not key.replace("/", "_").isidentifier()
+
+
+def _web(replies: dict[str, Json]) -> dict[str, Json]:
+    return {key: reply for key, reply in replies.items() if is_request(key)}
 
 
 class PinnedDecision(TypedDict):
@@ -103,3 +110,28 @@ class Example(Shape):
 
     def has_expectation(self) -> bool:
         return bool(self.expect) or self.calls is not None or self.fails is not None
+
+
+class Pin(Shape):
+    """Names a pinned reply or decision."""
+
+    example: int
+    turn: int | None = Field(default=None, description="Of the example's earlier turns; absent for its own.")
+    key: str
+    step: str = Field(description="The title of the step that it answered.")
+
+
+def without_pins(examples: Sequence[Example], gone: Sequence[Pin]) -> list[Example]:
+    def rest(turn: Example | EarlierTurn, example: int, number: int | None) -> dict[str, object]:
+        keys = {pin.key for pin in gone if (pin.example, pin.turn) == (example, number)}
+        return {name: {key: pin for key, pin in getattr(turn, name).items() if key not in keys} for name in PINS}
+
+    changed = []
+    for place, example in enumerate(examples):
+        earlier = [turn.model_copy(update=rest(turn, place, number)) for number, turn in enumerate(example.earlier)]
+        changed.append(example.model_copy(update={**rest(example, place, None), "earlier": earlier}))
+    return changed
+
+
+def pins_of(turn: Example | EarlierTurn) -> dict[str, object]:
+    return {**turn.replies, **turn.approvals}

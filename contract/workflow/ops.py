@@ -13,6 +13,9 @@ class Add(Shape):
     step: Step
     parent: str | None = Field(default=None, description="The step whose body takes it.")
     index: int | None = Field(default=None, ge=0, description="Its place among its siblings; last when absent.")
+    before: str | None = Field(
+        default=None, description="Puts it on the wire from its `after` to this step, which then follows it instead."
+    )
 
 
 class Update(Shape):

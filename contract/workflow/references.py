@@ -95,5 +95,14 @@ def rename(step: Step, old: str, new: str, *, under: str | None = None) -> Step:
     return type(step).model_validate(fields)
 
 
+def reading(step: Step, old: str, new: str) -> Step:
+    """The step, with its templates reading one expression where they read another."""
+    pattern = re.compile(rf"(?<![\w.]){re.escape(old)}(?!\w)")
+    fields = brief(step)
+    for name in (name for name in step.template_fields() if name in fields):
+        fields[name] = json.loads(pattern.sub(lambda _: json.dumps(new)[1:-1], json.dumps(fields[name])))
+    return type(step).model_validate(fields)
+
+
 def _quoted(name: str) -> str:
     return f"'{name}'" if name.isprintable() and not {"'", "\\"} & set(name) else json.dumps(name, ensure_ascii=False)

@@ -1,5 +1,6 @@
 """Runs a workflow's examples, and makes examples of runs."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from builder.engine.inputs import checked
@@ -13,6 +14,7 @@ from builder.engine.skills import Skills
 from builder.engine.testing import verdicts
 from builder.engine.testing.earlier_turns import LeadUp, lead_up
 from builder.engine.testing.one_step import Bench
+from builder.engine.testing.outdated import outdated_pins
 from builder.engine.testing.pinning import decisions_of, replies_of
 from builder.engine.testing.verdicts import Trial
 from builder.engine.walk.job import Job
@@ -22,6 +24,7 @@ from builder.files.notes import collect_notes
 from builder.monitoring import logs
 from builder.store import conversations, run_steps, runs
 from builder.store.database import Database
+from builder.store.run_steps import StepRow
 from builder.store.runs import Ending
 from builder.store.schema import now
 from builder.watch import Watch
@@ -29,7 +32,7 @@ from contract import limits
 from contract.errors import BadInput
 from contract.runs import ExampleResult, Report, StepRecord
 from contract.shape import JsonObject, digest
-from contract.workflow.examples import EarlierTurn, Example
+from contract.workflow.examples import EarlierTurn, Example, Pin
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Fault
 from contract.workflow.steps import Step
@@ -92,12 +95,25 @@ class Tester:
     ) -> ExampleResult:
         """Test one example in memory, storing nothing and asking no model."""
         program = Program(workflow, workflow_hash="")
+        return verdicts.judge(program, self._rehearsal(program, example, reads, reads_web=reads_web))
+
+    def outdated_pins(self, before: Workflow, after: Workflow) -> list[Pin]:
+        """Nothing is sent or stored to find them."""
+        moment = now()
+
+        def rows(workflow: Workflow, example: Example) -> Sequence[StepRow]:
+            timed = example.model_copy(update={"now": example.now or moment})
+            return self._rehearsal(Program(workflow, workflow_hash=""), timed, None, reads_web=False).rows
+
+        return outdated_pins(before, after, rows)
+
+    def _rehearsal(self, program: Program, example: Example, reads: Reads | None, *, reads_web: bool) -> Trial:
         inputs = self._inputs_or_fault(program, example)
         if isinstance(inputs, Fault):
-            return verdicts.judge(program, Trial(0, example, Ending("failed", {}, inputs)))
+            return Trial(0, example, Ending("failed", {}, inputs))
         past, fault, doubt = self._lead_up(program, example, Watch(), offline=True)
         if fault:
-            return verdicts.judge(program, Trial(0, example, Ending("failed", {}, fault), doubt=doubt))
+            return Trial(0, example, Ending("failed", {}, fault), doubt=doubt)
         ledger, clock = Ledger(), (example.now or now()).isoformat(timespec="seconds")
         world = self._worlds.of_example(example, asks_models=False, reads_web=reads_web, reads=reads)
         job = Job(
@@ -112,7 +128,7 @@ class Tester:
             retries_when_busy=reads is None,
         )
         ending = Runner(job, program, inputs).run()
-        return verdicts.judge(program, Trial(0, example, ending, ledger.rows(), doubt=doubt))
+        return Trial(0, example, ending, ledger.rows(), doubt=doubt)
 
     def bench(self, workflow: Workflow, step: Step, run_id: str) -> Bench:
         return Bench(workflow, step, self._records.find(run_id), self._records.rows(run_id))

@@ -70,7 +70,7 @@ def edited(base: Workflow, ops: Sequence[Op]) -> Workflow:
 def _completed(op: Op, workflow: Workflow) -> Op:
     if isinstance(op, Replace):
         return Replace(step=_with_chained_body(op.step))
-    return _placed(op, workflow) if isinstance(op, Add) else op
+    return _placed(op, workflow) if isinstance(op, Add) and op.before is None else op
 
 
 def _placed(add: Add, workflow: Workflow) -> Add:

@@ -1,6 +1,5 @@
 """Adds a step or an output to a workflow that exists, by reading the request with the table of operations."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,12 +9,12 @@ from builder.planner.offline.sketch import INPUTS, Sketch, Table, Term, member, 
 from builder.planner.offline.words import identifier
 from builder.planner.offline.world import World, columns, fields
 from builder.planner.samples import sample_inputs
-from contract.shape import Json, JsonObject, brief
+from contract.shape import Json, JsonObject
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import OutputStep
 from contract.workflow.data_steps import ParseStep, TableStep
 from contract.workflow.model import Workflow
-from contract.workflow.references import references
+from contract.workflow.references import reading, references
 from contract.workflow.steps import Step, walk
 from contract.workflow.table import Columns, Group, Limit
 
@@ -23,15 +22,6 @@ _LEAD_IN = re.compile(r"^(add (a |another )?step( to| that| which|:)?|also|and)\
 _AS_OUTPUT = re.compile(
     r"add (?:an? |the )?(?:output (?:called |named |for |with )?(.+)|(.+) (?:to the|as an) outputs?)", re.I
 )
-
-
-def reading(step: Step, old: str, new: str) -> Step:
-    """The step, with its templates reading one expression where they read another."""
-    pattern = re.compile(rf"(?<![\w.]){re.escape(old)}(?!\w)")
-    fields = brief(step)
-    for name in (name for name in step.template_fields() if name in fields):
-        fields[name] = json.loads(pattern.sub(lambda _: json.dumps(new)[1:-1], json.dumps(fields[name])))
-    return type(step).model_validate(fields)
 
 
 def additions(workflow: Workflow, request: str, world: World) -> Iterator[tuple[str, Workflow]]:

@@ -9,14 +9,13 @@ from typing import Any, TypeAlias
 from pydantic import TypeAdapter
 
 from builder.planner.offline import asking
-from builder.planner.offline.additions import additions, reading
+from builder.planner.offline.additions import additions
 from builder.planner.offline.words import likeness, number_of, stems, tokenise
 from builder.planner.offline.world import TooHard, World
 from builder.planner.repairs import with_key
 from contract.planning import Answer, Coverage, Plan, Question
 from contract.shape import Json, brief, digest
 from contract.workflow.apply import apply
-from contract.workflow.base import split_edge
 from contract.workflow.conditions import Comparison
 from contract.workflow.control_steps import OutputStep
 from contract.workflow.data_steps import TableStep
@@ -289,19 +288,4 @@ def _rename_step(workflow: Workflow, old: str | None, before: str | None, new: s
 )
 def _remove_step(workflow: Workflow, name: str | None, before: str | None = None) -> Options:
     for gone in _steps_named(workflow, name or before or ""):
-        yield _label(gone), without_step(workflow, gone)
-
-
-def without_step(workflow: Workflow, gone: Step) -> Workflow:
-    """Whatever read the step now reads what the step was given."""
-    given = re.fullmatch(r"\{\{\s*(.*?)\s*\}\}", str(gone.rows)) if isinstance(gone, TableStep) else None
-    passed = {"rows": given[1], "count": f"({given[1]} | length)"} if given else {}
-
-    def bypass(step: Step) -> Step:
-        edges = [new for edge in step.after for new in (gone.after if split_edge(edge)[0] == gone.id else [edge])]
-        step = step.model_copy(update={"after": list(dict.fromkeys(edges))})
-        for output, expression in passed.items():
-            step = reading(step, f"{gone.id}.{output}", expression)
-        return step
-
-    return apply(workflow.with_each_step(bypass), [Remove(step=gone.id)])
+        yield _label(gone), apply(workflow, [Remove(step=gone.id)], carry=True)

@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 
 from builder.planner.offline import asking
-from builder.planner.offline.additions import reading
 from builder.planner.offline.building import build
-from builder.planner.offline.edits import Edit, without_step
+from builder.planner.offline.edits import Edit
 from builder.planner.offline.words import listed
 from builder.planner.offline.world import World
 from contract.planning import Answer, Brief, Coverage, Plan, Question
@@ -15,8 +14,9 @@ from contract.workflow.apply import apply
 from contract.workflow.control_steps import OutputStep, PlaceholderStep
 from contract.workflow.data_steps import ComputeStep
 from contract.workflow.model import Workflow
-from contract.workflow.ops import Add, Op, Replace, Update
+from contract.workflow.ops import Add, Op, Remove, Replace, Update
 from contract.workflow.placeholders import placeholders, readers
+from contract.workflow.references import reading
 from contract.workflow.steps import BodyStep, Step, walk
 
 _REPLACE = re.compile(r"(?:replace|swap) (?P<name>.+?) (?:with|by|for)\b:?(?P<goal>.*)", re.I | re.S)
@@ -65,7 +65,7 @@ def _removed(base: Workflow, gone: PlaceholderStep, request: str) -> Edit:
         return step
 
     plan = Plan(
-        workflow=without_step(base, gone).with_each_step(reading_nothing),
+        workflow=apply(base, [Remove(step=gone.id)], carry=True).with_each_step(reading_nothing),
         coverage=[Coverage(requirement=request, steps=[])],
         assumptions=[
             f"Where {listed(steps)} read {gone.id}.{name}, there is now nothing." for name, steps in read.items()

@@ -1,4 +1,4 @@
-"""The difference between two workflows: as ops to apply, as changes to show, and as a risk."""
+"""The difference between two workflows: as changes to show, and as a risk."""
 
 import json
 from collections import Counter, defaultdict
@@ -12,7 +12,7 @@ from contract.workflow.control_steps import VariablesStep
 from contract.workflow.hosts import destination, host
 from contract.workflow.model import Workflow
 from contract.workflow.names import listing
-from contract.workflow.ops import Add, Change, Connect, Disconnect, FieldChange, Op, Remove, Risk, Update
+from contract.workflow.ops import Change, FieldChange, Risk
 from contract.workflow.references import references
 from contract.workflow.steps import BodyStep, LoopStep, Step, walk
 from contract.workflow.templates import is_template
@@ -21,23 +21,6 @@ SMALL_STEPS = 2
 SMALL_FIELDS = 4
 SMALL_CHARACTERS = 200
 NEVER_SMALL = ("kind", "on_error", "skill", "version")  # a few letters here hide a failure, or swap all a step does
-
-
-def diff(a: Workflow, b: Workflow) -> list[Op]:
-    """Ops that turn `a` into exactly `b`. A step that moves or changes its kind is removed and added again."""
-    fields = _changed_fields(a, b)
-    if _repeats_an_id(a) or _repeats_an_id(b):  # ops name steps by id, so only the whole list can be replaced
-        if _differ([brief(step) for step in a.steps], steps := [brief(step) for step in b.steps]):
-            fields["steps"] = list(steps)
-        return [Update(fields=fields)] if fields else []
-    ops = [*([Update(fields=fields)] if fields else []), *_body_ops(a.steps, b.steps, None)]
-    # Removals free their ids first; edges come last, when their steps and handles exist.
-    return sorted(ops, key=lambda op: ("remove", "add", "update", "disconnect", "connect").index(op.op))
-
-
-def _repeats_an_id(workflow: Workflow) -> bool:
-    ids = [step.id for step in walk(workflow.steps)]
-    return len(set(ids)) < len(ids)
 
 
 def _differ(a: object, b: object) -> bool:
@@ -49,49 +32,10 @@ def _own_fields(shape: Shape) -> JsonObject:
     return shape.model_dump(mode="json", exclude={"steps"})
 
 
-def _changed_fields(a: Shape, b: Shape) -> JsonObject:
-    if a is b:
-        return {}
-    before = _own_fields(a)
-    changed = {name: value for name, value in _own_fields(b).items() if _differ(before[name], value)}
-    short = brief(b) if changed else {}
-    return {name: short.get(name, value) for name, value in changed.items()}
-
-
 def _in_order(before: Sequence[object], after: Sequence[object]) -> set[int]:
     """The places in `after` of the items that need not move."""
     blocks = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
     return {place for _, start, size in blocks for place in range(start, start + size)}
-
-
-def _body_ops(before: Sequence[Step], after: Sequence[Step], parent: str | None) -> Iterator[Op]:
-    old, new = {step.id: step for step in before}, {step.id: step for step in after}
-    staying = _in_order([(step.id, step.kind) for step in before], [(step.id, step.kind) for step in after])
-    removed = old.keys() - {after[place].id for place in staying}
-    yield from (Remove(step=name) for name in old if name in removed)
-    for place, step in enumerate(after):
-        if place not in staying:
-            yield Add(step=step, parent=parent, index=place)
-            continue
-        was = old[step.id]
-        fields = _changed_fields(was, step)
-        fields.pop("after", None)
-        edges = [edge for edge in was.after if split_edge(edge)[0] not in removed]
-        dropped = [edge for edge in dict.fromkeys(edges) if edge not in step.after]
-        added = [edge for edge in dict.fromkeys(step.after) if edge not in edges]
-        connectable = all(
-            source in new and source != step.id and handle in new[source].exits()
-            for source, handle in map(split_edge, added)
-        )
-        if connectable and [edge for edge in edges if edge not in dropped] + added == step.after:
-            yield from (Disconnect(source=edge, target=step.id) for edge in dropped)
-            yield from (Connect(source=edge, target=step.id) for edge in added)
-        else:
-            fields["after"] = list(step.after)
-        if fields:
-            yield Update(step=step.id, fields=fields)
-        if isinstance(was, BodyStep) and isinstance(step, BodyStep):
-            yield from _body_ops(was.steps, step.steps, step.id)
 
 
 _Key: TypeAlias = tuple[str, int]  # an id, and which use of it this is

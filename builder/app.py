@@ -19,12 +19,13 @@ from builder.sessions.service import Sessions
 from builder.sessions.world import StoredWorkspace
 from builder.settings import Settings
 from builder.skills import SkillShelf
-from builder.store import audit_log, history, preferences, sessions, skills, workflows
+from builder.store import audit_log, history, preferences, skills, workflows
 from builder.store.database import Database
 from builder.store.runs import StoredRun
 from builder.templates import Templates
 from builder.upkeep.pruning import Pruner
 from builder.watch import Watch
+from builder.workflows import Workflows
 from contract.api import WorkflowSummary, WorkspaceInfo
 from contract.connections import ConnectionInfo
 from contract.editing import History
@@ -58,6 +59,7 @@ class App:
         self.inventory = Inventory(self.db, self.models, self.knowledge, self.connections, self.engine.skills)
         self.cluster: Cluster | None = None
         self.sessions, self.dispatch = self._who_works()
+        self.workflows = Workflows(self.db, self.engine, self.sessions)
         self.skills = SkillShelf(self.db, self.engine)
         self.templates = Templates(self.db, self.secrets)
         self.publishing = Publishing(
@@ -122,8 +124,7 @@ class App:
         return check(self.connections, name)
 
     def list_workflows(self) -> list[WorkflowSummary]:
-        with self.db.read() as connection:
-            return sessions.list_workflows(connection)
+        return self.workflows.listing()
 
     def published_as(self, name: str) -> str | None:
         with self.db.read() as connection:
@@ -136,6 +137,11 @@ class App:
     def history(self, workflow_id: str, before: int | None = None) -> History:
         with self.db.read() as connection:
             return history.page(connection, workflow_id, before)
+
+    def titled_draft(self, workflow_id: str) -> Workflow:
+        """As it is exported."""
+        with self.db.read() as connection:
+            return workflows.titled(connection, workflow_id, workflows.draft(connection, workflow_id).workflow)
 
     def versions(self, workflow_id: str) -> list[Version]:
         with self.db.read() as connection:

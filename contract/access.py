@@ -75,7 +75,9 @@ class SignIn(Shape):
     password: str = Field(repr=False, description="With no accounts, the server's token.")
 
 
-AuditKind: TypeAlias = Literal["approval", "revert", "waiver", "publish", "secret", "account", "policy", "retention"]
+AuditKind: TypeAlias = Literal[
+    "approval", "revert", "waiver", "publish", "workflow", "run", "secret", "account", "policy", "retention"
+]
 
 
 class AuditEntry(Shape):
@@ -86,6 +88,7 @@ class AuditEntry(Shape):
     subject: str = Field(description="The workflow, run, secret or user that it concerns.")
     text: str
     hash: str | None
+    title: str | None = Field(default=None, description="The present title of the workflow that is its subject.")
 
 
 class AuditPage(Shape):

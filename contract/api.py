@@ -32,13 +32,26 @@ class WorkspaceInfo(Shape):
 class WorkflowSummary(Shape):
     id: str
     name: str
-    title: str
+    title: str = Field(description="No other listed workflow has it.")
+    renamed: bool = Field(description="Whether a person gave the title, which then stands in for the draft's own.")
     goal: str
     steps: int
     session_id: str = Field(description="Its latest conversation.")
     phase: Phase
     live_version: int | None
+    scheduled: bool
+    unfinished_runs: int
     updated_at: datetime
+    removed_at: datetime | None
+
+
+class WorkflowChange(Shape):
+    workflow: WorkflowSummary
+    notes: list[str] = Field(default=[], description="What else came of it.")
+
+
+class WorkflowTitle(Shape):
+    title: str
 
 
 class WorkflowList(Shape):

@@ -48,6 +48,10 @@ class NotFound(SayflowError):
     code = "not_found"
 
 
+class Removed(NotFound):
+    """The workflow can be restored."""
+
+
 class Unavailable(SayflowError):
     """Something outside the workflow, such as a model or the database, cannot be used now."""
 

@@ -2,6 +2,7 @@
 
 MB = 1024 * 1024
 
+TITLE_CHARACTERS = 120
 GOAL_CHARACTERS = 10_000
 UPLOAD_BYTES = 100 * MB  # a file
 REQUEST_BYTES = 140 * MB  # a request body or a socket message, which can hold such a file in base64

@@ -22,6 +22,7 @@ from builder.cli.commands import (
     serve,
     skills,
     users,
+    workflows,
 )
 from builder.cli.endings import run_command
 from builder.cli.signals import as_ctrl_c
@@ -32,6 +33,7 @@ COMMANDS = [
     build.build,
     build.edit,
     build.fix,
+    workflows.workflows,
     run.run,
     runs.runs,
     check.test,

@@ -8,6 +8,8 @@ import click
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+
 
 def show(*parts: "RenderableType", aside: bool = False) -> None:
     """Print for people; `aside` is for progress. Text is never read as markup."""
@@ -20,6 +22,16 @@ def show(*parts: "RenderableType", aside: bool = False) -> None:
 
 def at_a_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
+
+
+def confirm(question: str) -> None:
+    """Ends the command unless a person agrees."""
+    if not at_a_terminal():
+        raise click.UsageError(f"{question} There is no terminal to ask on, so add --yes to go on.")
+    if not click.confirm(question, err=True):
+        from contract.errors import BadInput
+
+        raise BadInput("Nothing was changed.")
 
 
 def piped() -> str:

@@ -37,7 +37,7 @@ class Doors:
             _close(connection, workflow_id, kind)
             triggers.put(connection, doors, workflow_id=workflow_id, kind=kind, token=token, signed=signed)
             if secret:
-                self._secrets.put(connection, _secret_of(workflow_id, kind), secret)
+                self._secrets.put(connection, secret_of(workflow_id, kind), secret)
         return Door(path=PATHS[kind] + token, signed=signed, secret=secret)
 
     def close(self, workflow_id: str, kind: DoorKind) -> None:
@@ -54,7 +54,7 @@ class Doors:
         return str(row.workflow_id)
 
     def accepts(self, workflow_id: str, body: bytes, signature: str) -> bool:
-        door, name = self.of(workflow_id, "webhook"), _secret_of(workflow_id, "webhook")
+        door, name = self.of(workflow_id, "webhook"), secret_of(workflow_id, "webhook")
         if door and not door.signed:
             return True
         if not self._secrets.has(name):
@@ -76,8 +76,8 @@ def inputs_from(payload: Json, workflow: Workflow) -> JsonObject:
 
 def _close(connection: Connection, workflow_id: str, kind: DoorKind) -> None:
     triggers.remove(connection, doors, workflow_id=workflow_id, kind=kind)
-    secrets.remove(connection, _secret_of(workflow_id, kind))
+    secrets.remove(connection, secret_of(workflow_id, kind))
 
 
-def _secret_of(workflow_id: str, kind: DoorKind) -> str:
+def secret_of(workflow_id: str, kind: DoorKind) -> str:
     return f"{kind}.{workflow_id}"

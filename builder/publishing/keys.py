@@ -20,7 +20,7 @@ class Keys:
         """Only its hash is kept, so this is the one time that it can be shown."""
         key = f"sf_{token_urlsafe(32)}"
         with self._db.write() as connection:
-            audit(connection, workflow_id, f"Made a key that ends with {key[-4:]}")
+            audit(connection, workflow_id, f"Made the key that ends with {key[-4:]}")
             api_keys.add(connection, workflow_id, key)
         return key
 
@@ -30,9 +30,9 @@ class Keys:
 
     def revoke(self, workflow_id: str, key_id: str) -> None:
         with self._db.write() as connection:
-            if not api_keys.remove(connection, workflow_id, key_id):
+            if (ends_with := api_keys.remove(connection, workflow_id, key_id)) is None:
                 raise NotFound(f"This workflow has no key {key_id[:80]!r}.")
-            audit(connection, workflow_id, f"Revoked the key {key_id}")
+            audit(connection, workflow_id, f"Revoked the key that ends with {ends_with}")
 
     def find(self, key: str) -> tuple[str, str] | None:
         """The key's id and its workflow's."""

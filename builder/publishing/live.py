@@ -51,7 +51,8 @@ class Live:
     def described(self, workflow_id: str) -> tuple[Version, Workflow]:
         """For outsiders: with no key, and no default that holds one, which a form would send back as its text."""
         version, workflow = self.version(workflow_id)
-        workflow = self._engine.without_keys(workflow)
+        with self._db.read() as connection:
+            workflow = workflows.titled(connection, workflow_id, self._engine.without_keys(workflow))
         inputs = {
             name: wanted.model_copy(update={"default": None}) if moved_secrets(str(wanted.default)) else wanted
             for name, wanted in workflow.inputs.items()

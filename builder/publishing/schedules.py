@@ -18,8 +18,9 @@ from builder.store.actor import acting
 from builder.store.database import Database
 from builder.store.schema import now
 from builder.store.triggers import schedules
+from builder.store.workflows import workflows
 from contract import limits
-from contract.errors import BadInput, QueueFull
+from contract.errors import BadInput, NotFound, QueueFull
 from contract.publishing import ScheduleForm, ScheduleInfo
 
 NO_ROOM = "Not run yet: the queue is full. It starts as soon as there is room."
@@ -69,7 +70,7 @@ class Schedules:
     def fire_due(self) -> None:
         with self._db.read() as connection:
             columns = (column for column in schedules.c if column.name != "inputs")  # which may hold files
-            rows = connection.execute(select(*columns)).all()
+            rows = connection.execute(select(*columns).join(workflows).where(workflows.c.removed_at.is_(None))).all()
         for row in rows:
             self._fire(row)
 
@@ -89,7 +90,7 @@ class Schedules:
         for due in latest:
             try:
                 last = self._start(present, due, is_late=due > first)
-            except BadInput as error:
+            except (BadInput, NotFound) as error:
                 last = f"Not run. {error}"
             except QueueFull:  # `since` stays, so the time is still due at the next look
                 if row.last != NO_ROOM:

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from builder.resources.connections import Connections
 from builder.resources.knowledge import Knowledge
-from builder.store import audits, skills
+from builder.store import audit_log, audits, skills
 from builder.store.database import Database
 from contract.errors import BadInput, NotFound
 from contract.models import ENVIRONMENT, ModelOption
@@ -73,6 +73,9 @@ class Inventory:
         if (kind, name) == ("model", ENVIRONMENT):
             raise BadInput(f"{name} can name another model at each start. Save the model in Settings, and audit that.")
         with self.db.write() as connection:
+            if audited != (name in audits.marked(connection, kind)):
+                text = f"Marked the {RESOURCE_NOUNS[kind]} as {'audited' if audited else 'not audited'}"
+                audit_log.record(connection, "policy", name, text, actor=actor)
             if audited:
                 audits.mark(connection, kind, name, actor)
             else:

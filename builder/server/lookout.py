@@ -71,5 +71,5 @@ class Lookout:
         with self._db.read() as connection:
             last = sessions.last_frames(connection, list({each.session_id for each in followers}))
         for session_id, given, feed, _ in followers:
-            if given in signed_out or feed.is_before(last[session_id]):
-                feed.send(Stored(last[session_id]))
+            if given in signed_out or feed.is_before(last.get(session_id, 0)):  # it may have been erased
+                feed.send(Stored(last.get(session_id, 0)))

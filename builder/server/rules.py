@@ -35,14 +35,23 @@ ROUTE_RULES: dict[str, dict[Rule, str]] = {
     "reading": {"viewer": "rows", "builder": "value workflow recording"},
     "resources": {"viewer": "listing", "publisher": "audit"},
     "retention": {"viewer": "policy", "admin": "set_policy preview"},
-    "runs": {"viewer": "listing detail inbox", "builder": "start cancel resume rerun", "publisher": "decide resolve"},
+    "runs": {
+        "viewer": "listing detail inbox",
+        "builder": "start cancel resume rerun",
+        "publisher": "decide resolve delete",
+    },
     "secrets": {"admin": "listing save remove"},
     "service": {"own_credential": "run look stop parameters info openapi upload"},
     "sessions": {"viewer": "view frames moment recording socket", "builder": "create act"},
     "skills": {"viewer": "listing detail", "builder": "test", "publisher": "retire"},
     "templates": {"viewer": "listing workflow", "builder": "save rename remove"},
     "values": {"viewer": "value download"},
-    "workflows": {"viewer": "listing file export versions", "publisher": "publish"},
+    "workflows": {
+        "viewer": "listing summary file export versions",
+        "builder": "rename duplicate remove restore",
+        "admin": "erase",
+        "publisher": "publish",
+    },
     "workspace": {"viewer": "info", "admin": "set_policy"},
 }
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection
 
-from builder.store import audit_log, workflows
+from builder.store import workflows
 from contract.access import AuditKind
 from contract.cards import DecisionCard, PublishCard
 from contract.effects import SaveDraft
@@ -16,8 +16,7 @@ GOING_BACK = ("revert", "redo", "restore")
 
 def record(connection: Connection, workflow_id: str, turn: Turn, before: Context, result: StepResult) -> None:
     for kind, text, content in _entries(turn, before, result):
-        subject = workflows.head(connection, workflow_id).name or workflow_id
-        audit_log.record(connection, kind, subject, text, actor=turn.actor, hash=content)
+        workflows.audit(connection, workflow_id, kind, text, actor=turn.actor, hash=content)
 
 
 def _entries(turn: Turn, before: Context, result: StepResult) -> Iterator[tuple[AuditKind, str, str | None]]:

@@ -30,6 +30,7 @@ def accept(
     connection: Connection, standing: Standing, submission: Submission, actor: str, moved: Sequence[str] = ()
 ) -> tuple[Standing, Turn, list[StoredFrame | Stored]]:
     """Make it the pending turn. If another was pending, that one can no longer commit."""
+    workflows.head(connection, standing.session.workflow_id)  # a removed workflow takes no action
     turn = Turn(number=standing.last_turn + 1, actor=actor, action=submission.action, moved_keys=list(moved))
     sessions.add_turn(connection, standing.session.id, turn, submission.id)
     cards = [CardFrame(epoch=standing.ctx.epoch, card=card) for card in echo(turn, standing.ctx)]

@@ -42,9 +42,10 @@ def every(connection: Connection, workflow_id: str) -> list[KeyInfo]:
     return [KeyInfo(id=row.id, ends_with=row.ends_with, made_at=row.at) for row in rows]
 
 
-def remove(connection: Connection, workflow_id: str, key_id: str) -> bool:
+def remove(connection: Connection, workflow_id: str, key_id: str) -> str | None:
+    """How the key ended, if there was one."""
     delete = api_keys.delete().where(api_keys.c.workflow_id == workflow_id, api_keys.c.id == key_id)
-    return connection.execute(delete).rowcount == 1
+    return connection.scalars(delete.returning(api_keys.c.ends_with)).first()
 
 
 def find(connection: Connection, key: str) -> tuple[str, str] | None:

@@ -20,7 +20,7 @@ from builder.store.schema import metadata
 from contract.errors import NotFound
 
 KEPT = ""
-"""The owner of what is never removed: the values of sessions, revisions and skills."""
+"""The owner of what is never removed: the values of skills."""
 
 blobs = Table(
     "blobs",
@@ -32,7 +32,7 @@ blob_uses = Table(
     "blob_uses",
     metadata,
     Column("hash", ForeignKey(blobs.c.hash, ondelete="CASCADE"), primary_key=True),
-    Column("owner", String, primary_key=True, index=True),  # the id of a run, a template or a conversation
+    Column("owner", String, primary_key=True, index=True),  # an id, or the hash of a workflow that was run
 )
 
 _ADD = text("INSERT INTO blobs (hash, data) VALUES (:hash, :data) ON CONFLICT DO NOTHING")
@@ -58,8 +58,9 @@ def read(connection: Connection, name: str) -> bytes:
     return data
 
 
-def is_used_by(connection: Connection, owner: str, name: str) -> bool:
-    return bool(connection.scalar(select(select(blob_uses).filter_by(hash=name, owner=owner).exists())))
+def is_of_a_session(connection: Connection, name: str) -> bool:
+    uses = select(blob_uses).where(blob_uses.c.hash == name, blob_uses.c.owner.startswith("s_", autoescape=True))
+    return bool(connection.scalar(select(uses.exists())))
 
 
 def release(connection: Connection, owners: Collection[str] | Select[str]) -> None:

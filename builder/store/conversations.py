@@ -106,6 +106,16 @@ def remove(connection: Connection, conversation_id: str) -> None:
     blobs.release(connection, [conversation_id])
 
 
+def remove_turn(connection: Connection, run_id: str) -> None:
+    """As if the message had not been sent. A conversation goes with its last one."""
+    if place := place_of(connection, run_id):
+        connection.execute(turns.delete().filter_by(run_id=run_id))
+        if not connection.scalar(select(select(turns).filter_by(conversation_id=place.conversation_id).exists())):
+            remove(connection, place.conversation_id)
+        elif place.number == 1:  # which gave it its name
+            connection.execute(conversations.update().filter_by(id=place.conversation_id).values(name=""))
+
+
 def remove_spent(connection: Connection, before: datetime) -> None:
     """Those last used before then, none of whose runs is kept."""
     kept = (

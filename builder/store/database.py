@@ -77,6 +77,18 @@ class Database:
         finally:
             queue.release()
 
+    def compact(self) -> str | None:
+        """Rewrites a SQLite file without what was deleted, and empties its log. Says why, if it could not."""
+        if self.is_shared:
+            return None
+        try:
+            with self._writer, self._engine.connect() as connection:
+                connection.exec_driver_sql("VACUUM")
+                is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        except exc.DBAPIError as error:
+            return str(error.orig)
+        return "another program is reading them" if is_busy else None
+
     def close(self) -> None:
         self._engine.dispose()
 

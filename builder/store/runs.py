@@ -122,9 +122,9 @@ def has_workflow(connection: Connection, workflow_hash: str) -> bool:
 
 
 def keep_workflow(connection: Connection, workflow_hash: str, workflow: Workflow) -> None:
-    """Before its first run. It is never removed."""
+    """Before its first run."""
     if not has_workflow(connection, workflow_hash):
-        content = json.loads(save_document(connection, workflow))
+        content = json.loads(save_document(connection, workflow, workflow_hash))
         connection.execute(run_workflows.insert(), {"hash": workflow_hash, "content": content})
 
 
@@ -188,6 +188,11 @@ def failed_since(connection: Connection, workflow_id: str, since: datetime) -> d
 def live(connection: Connection, workflow_id: str, started_by: str) -> list[str]:
     """Those that have not ended."""
     query = select(runs.c.run_id).filter_by(workflow_id=workflow_id, started_by=started_by)
+    return list(connection.scalars(query.where(runs.c.status.in_(LIVE))))
+
+
+def unfinished_of(connection: Connection, workflow_id: str) -> list[str]:
+    query = select(runs.c.run_id).filter_by(workflow_id=workflow_id, is_test=False)
     return list(connection.scalars(query.where(runs.c.status.in_(LIVE))))
 
 

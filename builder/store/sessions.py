@@ -30,12 +30,11 @@ from builder.store.summarising import summarised
 from builder.store.values import Values, load_document, save_document
 from builder.store.workflows import workflows
 from contract.actions import SendGoal
-from contract.api import WorkflowSummary
 from contract.effects import Effect
 from contract.errors import NotFound
 from contract.frames import CanvasFrame, CardFrame, StateFrame, StoredFrame
 from contract.recording import Ask, Graph, RecordedTurn, Recording
-from contract.states import PHASES, PcState
+from contract.states import PcState
 from contract.turn import Context, Session, Turn
 from contract.workspace import Draft
 
@@ -101,7 +100,7 @@ def _row(connection: Connection, standing: Standing) -> dict[str, object]:
     return {
         "state": standing.session.state,
         "version": standing.version,
-        "context": save_document(connection, standing.ctx),
+        "context": save_document(connection, standing.ctx, standing.session.id),
         **({} if unread else {"goal": standing.ctx.brief.goal}),
         "last_turn": standing.last_turn,
         "last_frame": standing.last_frame,
@@ -135,8 +134,8 @@ def save(connection: Connection, standing: Standing, *, seen: int) -> None:
 
 def position(connection: Connection, session_id: str) -> tuple[int | None, int]:
     """The pending turn and the last frame's number, without reading the context."""
-    row = connection.execute(_POSITION, {"session_id": session_id}).one()
-    return row.pending_turn, row.last_frame
+    row = connection.execute(_POSITION, {"session_id": session_id}).first()
+    return (row.pending_turn, row.last_frame) if row else (None, 0)  # erased, which stops its turn
 
 
 def last_frames(connection: Connection, session_ids: Sequence[str]) -> dict[str, int]:
@@ -156,7 +155,7 @@ def unfinished(connection: Connection) -> list[str]:
 
 
 def add_turn(connection: Connection, session_id: str, turn: Turn, client_id: str | None = None) -> None:
-    content = save_document(connection, turn)
+    content = save_document(connection, turn, session_id)
     row = {"session_id": session_id, "number": turn.number, "client_id": client_id, "content": content}
     connection.execute(_ADD_TURN, row)
     if isinstance(turn.action, SendGoal):
@@ -176,7 +175,7 @@ def finish_turn(
     connection: Connection, session: Session, number: int, asks: Sequence[Ask], effects: Sequence[Effect]
 ) -> None:
     outcome = {"state": session.state, "effects": list(effects)}
-    result = save_document(connection, {"asks": list(asks), "outcome": outcome})
+    result = save_document(connection, {"asks": list(asks), "outcome": outcome}, session.id)
     connection.execute(_FINISH, {"of": session.id, "turn": number, "result": result})
 
 
@@ -206,8 +205,8 @@ def add_frames(connection: Connection, session_id: str, added: Sequence[StoredFr
     """Gives the numbers of those that have large values."""
     rows, large = [], set()
     for frame in added:
-        content, brief = save_document(connection, frame), None
-        if not content.startswith("{") and (shown := summarised(connection, frame)) is not frame:
+        content, brief = save_document(connection, frame, session_id), None
+        if not content.startswith("{") and (shown := summarised(connection, frame, session_id)) is not frame:
             brief = to_text(shown)
             large.add(frame.seq)
         row = {"session_id": session_id, "seq": frame.seq, "kind": _kind(frame)}
@@ -241,24 +240,3 @@ def read_frames(
 @cache
 def _frame_reader() -> TypeAdapter[StoredFrame]:
     return TypeAdapter(StoredFrame)
-
-
-def list_workflows(connection: Connection) -> list[WorkflowSummary]:
-    """Each workflow that has a goal or a step, with its latest session; the most recent first."""
-    own = sessions.c.id.label("session_id"), sessions.c.state, sessions.c.goal, sessions.c.updated_at
-    query = select(workflows, *own).join(sessions).where((sessions.c.goal != "") | (workflows.c.revision > 0))
-    latest: dict[str, WorkflowSummary] = {}
-    for row in connection.execute(query.order_by(sessions.c.updated_at.desc())):
-        summary = WorkflowSummary(
-            id=row.id,
-            name=row.name,
-            title=row.title,
-            goal=row.goal,
-            steps=row.steps,
-            session_id=row.session_id,
-            phase=PHASES[PcState(row.state)],
-            live_version=row.live_version,
-            updated_at=row.updated_at,
-        )
-        latest.setdefault(row.id, summary)
-    return list(latest.values())

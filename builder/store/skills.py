@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from sqlalchemy import Boolean, Column, Connection, Integer, String, Table, Text, func, select
 
-from builder.store import audits
+from builder.store import audit_log, audits
 from builder.store.schema import Conflict, Moment, metadata, now
 from builder.store.values import load_document, save_document
 from contract.skills import SkillSummary, SkillVersion
@@ -37,6 +37,7 @@ def save(connection: Connection, skill: Skill, actor: str) -> None:
         "actor": actor,
     }
     connection.execute(skills.insert(), {"name": skill.name, "version": skill.version, **row})
+    audit_log.record(connection, "policy", skill.name, f"Saved version {skill.version} of the skill", actor=actor)
     audits.forget(connection, "skill", skill.name)
     set_retired(connection, skill.name, False)
 

@@ -32,11 +32,11 @@ DATA: dict[type[Shape], dict[str, int]] = {
 }
 
 
-def summarised(connection: Connection, shape: S) -> S:
-    """The same one if it has no large value. Those that it has are stored, for good."""
+def summarised(connection: Connection, shape: S, session_id: str) -> S:
+    """The same one if it has no large value. Those that it has are stored with the session."""
     store = Values()
     shown = _with_data(shape, lambda data: summaries(store.for_row(data)))
-    store.save(connection, blobs.KEPT)
+    store.save(connection, session_id)
     return shape if shown == shape else shown
 
 
@@ -82,7 +82,7 @@ def restored(connection: Connection, sent: Json) -> Json:
 
     def visit(part: Json) -> Json:
         if is_summary(part) and isinstance(value_id := part[SUMMARY].get("id"), str):
-            if value_id not in read and blobs.is_used_by(connection, blobs.KEPT, value_id):
+            if value_id not in read and blobs.is_of_a_session(connection, value_id):
                 read[value_id] = values.read(connection, value_id)
             return read.get(value_id, part)
         if isinstance(part, dict):

@@ -1,5 +1,7 @@
 """Workflows: their revisions, checkpoints, and published versions."""
 
+from collections.abc import Container
+from itertools import chain, count
 from typing import Any
 
 from sqlalchemy import (
@@ -12,6 +14,7 @@ from sqlalchemy import (
     Table,
     Text,
     bindparam,
+    case,
     func,
     select,
 )
@@ -19,13 +22,18 @@ from sqlalchemy import (
 from builder.store import audit_log, triggers
 from builder.store.schema import Conflict, Moment, metadata, new_id, now
 from builder.store.values import load_document, save_document
-from contract.access import LOCAL
+from contract import limits
+from contract.access import LOCAL, AuditEntry, AuditKind
 from contract.effects import MarkCheckpoint, PublishVersion, SaveDraft
-from contract.errors import BadInput, NotFound
+from contract.errors import BadInput, NotFound, Removed
+from contract.runs import Run
 from contract.workflow.model import Workflow
 from contract.workflow.steps import walk
 from contract.workspace import Draft, Version
 
+PREFIX = "wf_"
+UNTITLED = "Untitled workflow"
+OF_WORKFLOWS = ("approval", "revert", "waiver", "publish", "workflow", "run")
 PARSED_KEPT = 64
 _PARSED: dict[str, tuple[Workflow, str]] = {}
 
@@ -37,8 +45,14 @@ workflows = Table(
     Column("live_version", Integer),
     # Copied from the draft, so that a list need not open every revision.
     Column("name", String, nullable=False, default="", index=True),
-    Column("title", Text, nullable=False, default=""),
+    Column("draft_title", Text, nullable=False, server_default=""),  # the last that was not empty
     Column("steps", Integer, nullable=False, default=0),
+    Column("title", Text, nullable=False, default=""),  # as listed: the draft's or the given one, whichever came last
+    Column("given_title", Text),  # by renaming; the live version shows it too
+    Column("published_name", String),  # that of the newest version
+    Column("audit_name", String),
+    Column("removed_at", Moment),
+    Column("was_live", Integer),  # the live version when it was last removed
 )
 revisions = Table(
     "revisions",
@@ -74,15 +88,16 @@ versions = Table(
 
 # Built once: making a statement costs more than running it.
 _THE_ONE = workflows.c.id == bindparam("id")
+_IN_USE = workflows.c.removed_at.is_(None)
 _HEAD = select(workflows).where(_THE_ONE)
 _IS_DRAFT = (revisions.c.workflow_id == workflows.c.id) & (revisions.c.number == workflows.c.revision)
-_DRAFT = select(revisions.c.number, revisions.c.content).join(workflows, _IS_DRAFT).where(_THE_ONE)
+_DRAFT = select(revisions.c.number, revisions.c.content).join(workflows, _IS_DRAFT).where(_THE_ONE, _IN_USE)
 _ITS_REVISION = (revisions.c.workflow_id == versions.c.workflow_id) & (revisions.c.number == versions.c.revision)
 _VERSIONS = (
     select(versions, revisions.c.content, workflows.c.live_version)
     .join(revisions, _ITS_REVISION)
     .join(workflows, workflows.c.id == versions.c.workflow_id)
-    .where(versions.c.workflow_id == bindparam("of"))
+    .where(versions.c.workflow_id == bindparam("of"), _IN_USE)
     .order_by(versions.c.number.desc())
 )
 _LIVE = _VERSIONS.where(versions.c.number == workflows.c.live_version)
@@ -99,7 +114,68 @@ def head(connection: Connection, workflow_id: str) -> Row[Any]:
     row = connection.execute(_HEAD, {"id": workflow_id}).first()
     if row is None:
         raise NotFound(f"There is no workflow {workflow_id}.")
+    if row.removed_at:
+        raise Removed("This workflow was removed.")
     return row
+
+
+def check_in_use(connection: Connection, workflow_id: str | None) -> None:
+    """For a run, which need not be of a stored workflow."""
+    if workflow_id and workflow_id.startswith(PREFIX):
+        head(connection, workflow_id)
+
+
+def is_or_was_live(connection: Connection, workflow_id: str) -> bool:
+    """Now, or when it was removed."""
+    row = connection.execute(_HEAD, {"id": workflow_id}).first()
+    return bool(row and (row.was_live if row.removed_at else row.live_version))
+
+
+def change(connection: Connection, workflow_id: str, **values: object) -> None:
+    connection.execute(workflows.update().filter_by(id=workflow_id).values(**values))
+
+
+def remove(connection: Connection, workflow_id: str) -> None:
+    change(connection, workflow_id, removed_at=now(), was_live=workflows.c.live_version, live_version=None)
+
+
+def restore(connection: Connection, workflow_id: str) -> Row[Any]:
+    """Not yet live. Its schedule and its notifications go on from now, and do not catch up."""
+    title = connection.execute(_HEAD, {"id": workflow_id}).one().title
+    change(
+        connection,
+        workflow_id,
+        removed_at=None,
+        title=title and free_title(title, other_titles(connection, workflow_id)),
+    )
+    for table in (triggers.schedules, triggers.notifications):
+        connection.execute(table.update().filter_by(workflow_id=workflow_id).values(since=now()))
+    return head(connection, workflow_id)
+
+
+def other_titles(connection: Connection, workflow_id: str) -> set[str]:
+    """Case-folded."""
+    query = select(workflows.c.title).where(_IN_USE, workflows.c.id != workflow_id)
+    return {title.casefold() for title in connection.scalars(query)}
+
+
+def free_title(wanted: str, taken: Container[str]) -> str:
+    """On one line, and numbered if need be."""
+    line = " ".join(wanted.split())
+    line = line if len(line) <= limits.TITLE_CHARACTERS else line[: limits.TITLE_CHARACTERS - 1] + "…"
+    numbered = (f"{line} ({number})" for number in count(2))
+    return next(title for title in chain([line], numbered) if title.casefold() not in taken)
+
+
+def free_name(connection: Connection, wanted: str) -> str:
+    taken = {name for row in connection.execute(select(workflows.c.name, workflows.c.published_name)) for name in row}
+    return next(name for name in chain([wanted], (f"{wanted}-{number}" for number in count(2))) if name not in taken)
+
+
+def titled(connection: Connection, workflow_id: str, workflow: Workflow) -> Workflow:
+    """For showing or exporting: with the title that a person gave it, if any."""
+    given = head(connection, workflow_id).given_title
+    return workflow.model_copy(update={"title": given}) if given else workflow
 
 
 def published_as(connection: Connection, name: str) -> str | None:
@@ -107,10 +183,10 @@ def published_as(connection: Connection, name: str) -> str | None:
 
     Anyone who builds can rename a draft, so a draft's name counts only if no workflow was last published under it.
     """
-    newest = select(workflows, func.max(versions.c.number).label("newest")).join(versions).group_by(workflows.c.id)
-    rows = connection.execute(newest.order_by(func.max(versions.c.at).desc())).all()
-    named = [row for row in rows if (last := version(connection, row.id, row.newest)) and last[1].name == name]
-    named = named or [row for row in rows if row.name == name]
+    published = select(workflows).join(versions).where(_IN_USE).group_by(workflows.c.id)
+    published = published.order_by(func.max(versions.c.at).desc())
+    named = connection.execute(published.where(workflows.c.published_name == name)).all()
+    named = named or connection.execute(published.where(workflows.c.name == name)).all()
     live = [row for row in named if row.live_version]
     if len(live) > 1:
         raise BadInput(
@@ -118,6 +194,52 @@ def published_as(connection: Connection, name: str) -> str | None:
             "Unpublish all but one, or publish the others under other names."
         )
     return str((live or named)[0].id) if named else None
+
+
+def name_taken(connection: Connection, workflow_id: str) -> str | None:
+    """Its published name, if another workflow has gone live under that since this one was last published."""
+    own = select(func.max(versions.c.at)).filter_by(workflow_id=workflow_id).scalar_subquery()
+    rivals = select(workflows.c.published_name).join(versions).where(workflows.c.live_version.is_not(None))
+    name = head(connection, workflow_id).published_name
+    return name if connection.scalar(rivals.where(workflows.c.published_name == name, versions.c.at > own)) else None
+
+
+def audit(
+    connection: Connection,
+    workflow_id: str,
+    kind: AuditKind,
+    text: str,
+    *,
+    actor: str | None = None,
+    hash: str | None = None,
+) -> None:
+    """The subject is its name at its first entry, which no other workflow then gets."""
+    row = connection.execute(_HEAD, {"id": workflow_id}).one()
+    if (subject := row.audit_name) is None:
+        subject = workflow_id if row.name in ("", Workflow().name) else row.name
+        held = select(workflows.c.id).filter_by(audit_name=subject).exists()
+        erased = select(audit_log.audit_log).filter_by(kind="workflow", subject=subject).exists()
+        if connection.scalar(select(held | erased)):
+            subject = f"{subject} ({workflow_id})"
+        change(connection, workflow_id, audit_name=subject)
+    audit_log.record(connection, kind, subject, text, actor=actor, hash=hash)
+
+
+def audit_run(
+    connection: Connection, run: Run, kind: AuditKind, text: str, *, actor: str | None = None, hash: str
+) -> None:
+    if run.workflow_id and run.workflow_id.startswith(PREFIX):
+        audit(connection, run.workflow_id, kind, text, actor=actor, hash=hash)
+    else:
+        audit_log.record(connection, kind, run.workflow_name, text, actor=actor, hash=hash)
+
+
+def with_titles(connection: Connection, entries: list[AuditEntry]) -> list[AuditEntry]:
+    titles = dict(connection.execute(select(workflows.c.audit_name, workflows.c.title)).all())
+    return [
+        entry.model_copy(update={"title": titles.get(entry.subject) or None}) if entry.kind in OF_WORKFLOWS else entry
+        for entry in entries
+    ]
 
 
 def draft(connection: Connection, workflow_id: str) -> Draft:
@@ -147,11 +269,22 @@ def last_editor(connection: Connection, workflow_id: str) -> str:
 def save_draft(connection: Connection, workflow_id: str, effect: SaveDraft, actor: str) -> None:
     workflow, number = effect.workflow, effect.base + 1
     steps = sum(1 for _ in walk(workflow.steps))
-    _move_on(
-        connection, workflow_id, effect.base, revision=number, name=workflow.name, title=workflow.title, steps=steps
-    )
-    row = {"number": number, "content": save_document(connection, workflow), "reason": effect.reason, "actor": actor}
+    titles = _new_titles(connection, workflow_id, workflow)
+    _move_on(connection, workflow_id, effect.base, revision=number, name=workflow.name, steps=steps, **titles)
+    content = save_document(connection, workflow, workflow_id)
+    row = {"number": number, "content": content, "reason": effect.reason, "actor": actor}
     connection.execute(revisions.insert(), {"workflow_id": workflow_id, **row})
+
+
+def _new_titles(connection: Connection, workflow_id: str, workflow: Workflow) -> dict[str, str]:
+    """The list follows a change of the draft's title. Its first one does not undo a rename."""
+    row = head(connection, workflow_id)
+    own = workflow.title or ("" if workflow.name == Workflow().name else workflow.name)
+    if row.title and own in ("", row.draft_title):
+        return {}
+    if row.given_title and not row.draft_title:
+        return {"draft_title": own}
+    return {"draft_title": own, "title": free_title(own or UNTITLED, other_titles(connection, workflow_id))}
 
 
 def mark_checkpoint(connection: Connection, workflow_id: str, effect: MarkCheckpoint, actor: str) -> None:
@@ -167,8 +300,11 @@ def publish(connection: Connection, workflow_id: str, effect: PublishVersion, ac
     new = draft(connection, workflow_id).workflow
     if when := triggers.follow_goal(connection, workflow_id, before[1].goal if before else "", new.goal):
         text = f"Set the schedule to {when}, as the goal of version {effect.number} says"
-        audit_log.record(connection, "publish", new.name or workflow_id, text, actor=actor)
-    _move_on(connection, workflow_id, effect.revision, live_version=effect.number)
+        audit(connection, workflow_id, "publish", text, actor=actor)
+    given = case((workflows.c.given_title == workflows.c.title, workflows.c.title))  # unless the draft has a newer one
+    _move_on(
+        connection, workflow_id, effect.revision, live_version=effect.number, published_name=new.name, given_title=given
+    )
     row = effect.model_dump(exclude={"kind"})
     connection.execute(versions.insert(), {"workflow_id": workflow_id, "actor": actor, **row})
 
@@ -177,9 +313,8 @@ def make_live(connection: Connection, workflow_id: str, number: int | None) -> N
     rows = connection.execute(_VERSIONS, {"of": workflow_id}).all() if number else []
     goals = {row.number: _parsed(connection, row.content)[0].goal for row in rows}
     if number and (done := triggers.follow_version(connection, workflow_id, goals, rows[0].live_version, number)):
-        name = head(connection, workflow_id).name or workflow_id
-        audit_log.record(connection, "publish", name, f"{done}, as the goal of version {number} says")
-    connection.execute(workflows.update().where(workflows.c.id == workflow_id).values(live_version=number))
+        audit(connection, workflow_id, "publish", f"{done}, as the goal of version {number} says")
+    change(connection, workflow_id, live_version=number)
 
 
 def _move_on(connection: Connection, workflow_id: str, seen: int, **values: object) -> None:

@@ -295,9 +295,11 @@ export type Contract =
   | Work
   | WorkflowSent
   | Workflow
+  | WorkflowChange
   | WorkflowFile
   | WorkflowList
   | WorkflowSummary
+  | WorkflowTitle
   | WorkspaceInfo
   | WrittenPrompt
   | Contract_Skills__SkillVersion
@@ -2181,13 +2183,18 @@ export interface AuditEntry {
   number: number;
   at: string;
   actor: string;
-  kind: "approval" | "revert" | "waiver" | "publish" | "secret" | "account" | "policy" | "retention";
+  kind:
+    "approval" | "revert" | "waiver" | "publish" | "workflow" | "run" | "secret" | "account" | "policy" | "retention";
   /**
    * The workflow, run, secret or user that it concerns.
    */
   subject: string;
   text: string;
   hash: string | null;
+  /**
+   * The present title of the workflow that is its subject.
+   */
+  title: string | null;
 }
 export interface AuditPage {
   entries: AuditEntry[];
@@ -5790,6 +5797,37 @@ export interface Visit {
    */
   actions: string[];
 }
+export interface WorkflowChange {
+  workflow: WorkflowSummary;
+  /**
+   * What else came of it.
+   */
+  notes: string[];
+}
+export interface WorkflowSummary {
+  id: string;
+  name: string;
+  /**
+   * No other listed workflow has it.
+   */
+  title: string;
+  /**
+   * Whether a person gave the title, which then stands in for the draft's own.
+   */
+  renamed: boolean;
+  goal: string;
+  steps: number;
+  /**
+   * Its latest conversation.
+   */
+  session_id: string;
+  phase: "goal" | "plan" | "build" | "test" | "review" | "done";
+  live_version: number | null;
+  scheduled: boolean;
+  unfinished_runs: number;
+  updated_at: string;
+  removed_at: string | null;
+}
 /**
  * What opening a file gives.
  */
@@ -5809,19 +5847,8 @@ export interface WorkflowFile {
 export interface WorkflowList {
   workflows: WorkflowSummary[];
 }
-export interface WorkflowSummary {
-  id: string;
-  name: string;
+export interface WorkflowTitle {
   title: string;
-  goal: string;
-  steps: number;
-  /**
-   * Its latest conversation.
-   */
-  session_id: string;
-  phase: "goal" | "plan" | "build" | "test" | "review" | "done";
-  live_version: number | null;
-  updated_at: string;
 }
 export interface WorkspaceInfo {
   planner: string;

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 @failing_with(changed=False)
 def pull(file: Path, force: bool, server: str | None) -> Ending:
     """Write the draft of the published workflow with FILE's name back to FILE, changing as little as it can."""
+    from builder.cli.remote import Remote
     from builder.dify import is_dify
     from builder.files.rewriting import rewritten
     from builder.files.text import read_text, write_text
@@ -30,7 +31,6 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
     from builder.files.yaml_reader import load
     from builder.resources.typed_keys import with_keys_moved
     from contract.errors import BadInput, NotFound
-    from contract.workspace import Draft
 
     text = read_text(file)
     if is_dify(document := load(text, str(file))):
@@ -39,9 +39,10 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
     own, place = opened.workflow, open_remote(server) if server else open_app()
     if (workflow_id := place.published_as(own.name)) is None:
         raise NotFound(f"No published workflow is named {own.name}. Publish the file first.")
-    workflow = place.draft(workflow_id)
-    if isinstance(workflow, Draft):  # a server has moved the keys already
-        own, workflow = with_keys_moved([own, workflow.workflow], open_app().secrets)[0]
+    if isinstance(place, Remote):  # a server has moved the keys already
+        workflow = place.draft(workflow_id)
+    else:
+        own, workflow = with_keys_moved([own, place.titled_draft(workflow_id)], place.secrets)[0]
     if workflow.hash() == own.hash():
         return Ending({"changed": False}, lambda: show(f"{file} is the same as the draft already."))
     if own.steps and not force and {own.hash(), opened.workflow.hash()}.isdisjoint(_revisions(place, workflow_id)):

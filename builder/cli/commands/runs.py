@@ -10,17 +10,22 @@ from builder.cli.commands.prune import prune
 from builder.cli.commands.run import failing_as_run, follow, json_value, run_ending, saving, steps_option, wait_option
 from builder.cli.endings import Ending, json_option, wants_json
 from builder.cli.opening import FILE, open_app
-from builder.cli.terminal import show
+from builder.cli.terminal import confirm, show, yes_option
 
 if TYPE_CHECKING:
     from contract.api import StepAnswer
-    from contract.runs import InboxItem, StepRecord
+    from contract.runs import InboxItem, Run, StepRecord
 
 A = TypeVar("A", bound="StepAnswer")
 
 STATUSES = (
     "running", "waiting", "paused", "succeeded", "partial_succeeded", "failed", "cancelled", "needs_reconciliation",
 )  # fmt: skip
+TRIGGERS = {
+    "form": "the form", "webhook": "the webhook", "schedule": "the schedule", "api_key": "an API key",
+    "chat": "a chat message", "person": "a person", "command_line": "the command line", "rerun": "a rerun of",
+    "notification": "a notification rule",
+}  # fmt: skip
 SHOWN_CHARACTERS = 200
 
 run_argument = click.argument("run_id", metavar="RUN")
@@ -31,27 +36,25 @@ comment_option = click.option("--comment", default="", help="Kept with the decis
 
 @click.group(commands=[prune])
 def runs() -> None:
-    """Look at runs, and answer, resume, rerun, cancel or prune them."""
+    """Look at runs, and answer, resume, rerun, cancel, delete or prune them."""
 
 
 @runs.command("list")
 @click.option("--status", "statuses", type=click.Choice(STATUSES), multiple=True)
-@click.option("--workflow", metavar="NAME", help="A published workflow.")
+@click.option("--workflow", metavar="NAME", help="A name, title or id.")
 @click.option("--limit", type=click.IntRange(1, 10_000), default=20, show_default=True)
 @click.option("--before", metavar="RUN", help="List those older than this one.")
 @whole_option
 @json_option
 def listing(statuses: tuple[str, ...], workflow: str | None, limit: int, before: str | None, whole: bool) -> Ending:
     """List runs, newest first."""
-    from contract.errors import NotFound
-
     app = open_app()
-    workflow_id = app.published_as(workflow) if workflow else None
-    if workflow and workflow_id is None:
-        raise NotFound(f"No workflow is published as {workflow}.")
+    workflow_id = (app.published_as(workflow) or app.workflows.find(workflow).id) if workflow else None
     found = app.engine.list_runs(workflow_id, limit, statuses=statuses, before=before, whole=whole)
+    renamed = {one.id: f" “{one.title}”" for one in app.workflows.listing() if one.renamed}
     lines = [
         f"{run.run_id}  {run.started_at.astimezone():%Y-%m-%d %H:%M:%S}  {run.status:<20}  {run.workflow_name}"
+        f"{renamed.get(run.workflow_id or '', '')}  {_origin(run)}".rstrip()
         for run in found
     ]
     return Ending({"runs": [run.model_dump(mode="json") for run in found]}, lambda: show(*lines or ["No runs."]))
@@ -68,7 +71,7 @@ def show_run(run_id: str) -> Ending:
         raise app.pruner.missing(run_id)
 
     def readable() -> None:
-        show(*map(_attempt_line, detail.steps))
+        show(*filter(None, [_origin(detail.run)]), *map(_attempt_line, detail.steps))
         run_ending(app.engine.run(run_id)).show()
 
     return Ending(detail.model_dump(mode="json"), readable)
@@ -150,6 +153,20 @@ def cancel(run_id: str) -> Ending:
 
 @runs.command()
 @run_argument
+@yes_option
+@json_option
+def delete(run_id: str, yes: bool) -> Ending:
+    """Delete a run that has ended, with its steps and files."""
+    app = open_app()
+    run = app.engine.run(run_id, whole=False)
+    if not yes:
+        confirm(f"Delete {run_id} of {run.workflow_name} for good?")
+    app.workflows.delete_run(run_id)
+    return Ending({"deleted": run_id}, lambda: show(f"Deleted {run_id}."))
+
+
+@runs.command()
+@run_argument
 @click.option(
     "--as", "outcome", type=click.Choice(["done", "retry", "failed"]), required=True, help="What became of it."
 )
@@ -216,6 +233,12 @@ def _answer(shape: type[A], step: str | None, **fields: Any) -> A:
         return shape.model_validate({"step": name or None, "path": indices or None, **fields})
     except ValidationError as error:
         raise click.UsageError(explain(error)) from error
+
+
+def _origin(run: "Run") -> str:
+    if run.trigger == "person" and run.started_by != "local":
+        return f"started by {run.started_by}"
+    return f"started by {TRIGGERS[run.trigger]} {run.rerun_of or ''}".strip() if run.trigger else ""
 
 
 def _place(step: str, path: list[int]) -> str:

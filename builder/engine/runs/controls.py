@@ -1,5 +1,6 @@
 """What a person can do to a run. Each is one transaction, and drives nothing: a dispatch or `Engine.execute` does."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import time
@@ -12,7 +13,7 @@ from builder.engine.inputs import TYPES
 from builder.engine.language.values import describe
 from builder.engine.stored_values import check
 from builder.engine.walk.attempts import CUT_OFF
-from builder.store import audit_log, interrupted_runs, run_steps, runs
+from builder.store import interrupted_runs, run_steps, runs, workflows
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
 from builder.store.runs import Ending, StoredRun
@@ -20,11 +21,13 @@ from builder.store.schema import now
 from contract import limits
 from contract.api import DecideRequest, ResolveRequest, StepAnswer
 from contract.errors import BadInput, NotFound
+from contract.files import labelled
 from contract.runs import LIVE, Choice, Decision, InboxItem, Run, RunStatus
 from contract.shape import Json, JsonObject
 from contract.workflow.names import hint, listing
 from contract.workflow.problems import Fault
 
+LOGGED_CHARACTERS = 2_000  # of an edited value; the run keeps all of it
 WORDS: dict[RunStatus, str] = {
     "running": "is running",
     "waiting": "is waiting",
@@ -57,17 +60,23 @@ class Controls:
 
     def cancel(self, run_id: str) -> None:
         """A run that is being driven stops before its next step; any other is cancelled at once."""
-        with self._changing(run_id) as (connection, stored):
-            if stored.run.status == "cancelled":
-                return
-            _need(stored, LIVE, "it cannot be cancelled")
-            if stored.run.status == "running" and stored.token and not self._owners.is_gone(stored.owner):
-                runs.ask_to_cancel(connection, stored)
-                return
-            writes = (row for row in run_steps.still_open(connection, run_id) if row.status != "waiting")
-            unknown = next(writes, None)  # the cancelled run still says that it may have arrived
-            fault = unknown and (unknown.fault or Fault(code="unavailable", message=CUT_OFF, step=unknown.step))
-            runs.move(connection, stored, Ending("cancelled", stored.run.outputs, fault))
+        with self._db.write() as connection:
+            self.cancel_within(connection, run_id)
+
+    def cancel_within(self, connection: Connection, run_id: str) -> None:
+        stored = self._to_change(connection, run_id)
+        if stored.run.status == "cancelled":
+            return
+        _need(stored, LIVE, "it cannot be cancelled")
+        if not stored.cancel_asked:
+            workflows.audit_run(connection, stored.run, "run", f"Cancelled {run_id}", hash=stored.workflow_hash)
+        if stored.run.status == "running" and stored.token and not self._owners.is_gone(stored.owner):
+            runs.ask_to_cancel(connection, stored)
+            return
+        writes = (row for row in run_steps.still_open(connection, run_id) if row.status != "waiting")
+        unknown = next(writes, None)  # the cancelled run still says that it may have arrived
+        fault = unknown and (unknown.fault or Fault(code="unavailable", message=CUT_OFF, step=unknown.step))
+        runs.move(connection, stored, Ending("cancelled", stored.run.outputs, fault))
 
     def resume(self, run_id: str, steps: int | None = None) -> None:
         """Let a paused run go on, for `steps` steps or to its end. Any other run is left as it is."""
@@ -81,6 +90,7 @@ class Controls:
         """Give the step that failed, or was not reached, another attempt. Finished steps keep their results."""
         with self._changing(run_id) as (connection, stored):
             _need(stored, ("failed", "cancelled"), "there is nothing to rerun")
+            workflows.check_in_use(connection, stored.run.workflow_id)
             runs.move(connection, stored, Ending("running", {}, steps_left=steps), reruns=1)
 
     def decide(self, run_id: str, answer: DecideRequest, actor: str) -> None:
@@ -112,10 +122,9 @@ class Controls:
 
     def _answer(self, connection: Connection, stored: StoredRun, row: StepRow, decision: Decision) -> None:
         run_steps.decide(connection, stored.run.run_id, row, decision)
-        text = f"Answered {decision.choice} at step {row.step} of {stored.run.run_id}. {decision.comment}".strip()
-        audit_log.record(
-            connection, "approval", stored.run.workflow_name, text, actor=decision.by, hash=stored.workflow_hash
-        )
+        text = f"Answered {decision.choice} at step {row.step} of {stored.run.run_id}{_edits(row, decision)}."
+        text = f"{text} {decision.comment}".strip()
+        workflows.audit_run(connection, stored.run, "approval", text, actor=decision.by, hash=stored.workflow_hash)
         if stored.run.status == "running":
             runs.note_decision(connection, stored)
         elif stored.run.status != "paused":
@@ -124,14 +133,17 @@ class Controls:
     @contextmanager
     def _changing(self, run_id: str) -> Iterator[tuple[Connection, StoredRun]]:
         with self._db.write() as connection:
-            stored = runs.find(connection, run_id)
-            if stored is None:
-                raise NotFound(f"There is no run {run_id}.")
-            if stored.run.is_test:
-                raise BadInput(f"Run {run_id} is a test. Run the test again instead.")
-            if stored.foreground and self._owners.is_gone(stored.foreground):  # a person now decides for it
-                interrupted_runs.set_foreground(connection, run_id, None)
-            yield connection, stored
+            yield connection, self._to_change(connection, run_id)
+
+    def _to_change(self, connection: Connection, run_id: str) -> StoredRun:
+        stored = runs.find(connection, run_id)
+        if stored is None:
+            raise NotFound(f"There is no run {run_id}.")
+        if stored.run.is_test:
+            raise BadInput(f"Run {run_id} is a test. Run the test again instead.")
+        if stored.foreground and self._owners.is_gone(stored.foreground):  # a person now decides for it
+            interrupted_runs.set_foreground(connection, run_id, None)
+        return stored
 
 
 def _need(stored: StoredRun, statuses: tuple[RunStatus, ...], otherwise: str) -> None:
@@ -150,6 +162,16 @@ def _the_one(stored: StoredRun, rows: list[StepRow], answer: StepAnswer, what: s
         there = f" at step {answer.step}" if answer.step else ""
         raise BadInput(f"Run {stored.run.run_id} has no unanswered {what}{there}.")
     return unanswered[0]
+
+
+def _edits(row: StepRow, decision: Decision) -> str:
+    shown = row.outputs.whole()
+    edited = {name: value for name, value in decision.outputs.items() if value != shown.get(name)}
+    texts = {name: json.dumps(labelled(value), ensure_ascii=False) for name, value in edited.items()}
+    return "".join(
+        f", with the {name} changed to {text[:LOGGED_CHARACTERS]}{'…' * (len(text) > LOGGED_CHARACTERS)}"
+        for name, text in texts.items()
+    )
 
 
 def _keep_type(shown: Json, edited: Json) -> None:

@@ -9,7 +9,7 @@ from builder.engine.program import Program, Programs
 from builder.engine.runs import notices
 from builder.engine.thinking.folder import StoredFolder
 from builder.resources.secrets import Secrets
-from builder.store import backlog, run_steps, runs
+from builder.store import backlog, run_steps, runs, workflows
 from builder.store.actor import acting
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
@@ -41,6 +41,7 @@ class Records:
         with self._db.write(only="" if with_it else "new runs") as connection:
             if may_exist and (stored := runs.find(connection, new.run.run_id)):
                 return stored
+            workflows.check_in_use(connection, new.run.workflow_id)
             if not (new.run.is_test or new.run.run_id.startswith(notices.PREFIX)):
                 backlog.need_room(connection, self._queue_limit, new.run.workflow_id)
             runs.keep_workflow(connection, new.workflow_hash, workflow)

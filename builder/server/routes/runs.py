@@ -1,6 +1,6 @@
 from typing import get_args
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, jsonify, request
 
 from builder.server.exchange import app, body, flag, number, reply
 from builder.server.guard import actor
@@ -29,7 +29,7 @@ def start(workflow_id: str) -> Response:
 @routes.get("/workflows/<workflow_id>/runs")
 def listing(workflow_id: str | None = None) -> Response:
     if workflow_id := workflow_id or request.args.get("workflow") or None:
-        app().draft(workflow_id)  # an unknown workflow is not one with no runs
+        app().workflows.get(workflow_id)  # an unknown workflow is not one with no runs
     limit = number("limit") or PAGE
     if limit > limits.RUNS_A_PAGE:
         raise BadInput(f"`limit` may be at most {limits.RUNS_A_PAGE}.")
@@ -47,6 +47,12 @@ def detail(run_id: str) -> Response:
     if (found := app().engine.detail(run_id, whole=flag("whole", True))) is None:
         raise app().pruner.missing(run_id)
     return reply(app().engine.live_steps.shown_in(found))
+
+
+@routes.delete("/runs/<run_id>")
+def delete(run_id: str) -> Response:
+    app().workflows.delete_run(run_id)
+    return jsonify(deleted=run_id)
 
 
 @routes.get("/inbox")

@@ -1,11 +1,13 @@
 from flask import Blueprint, Response, request
+from werkzeug.exceptions import Forbidden
 
 from builder.files.workflows import dump_workflow
 from builder.resources.typed_keys import with_keys_moved
-from builder.server.exchange import app, body, download, reply
-from builder.server.guard import actor
-from builder.store import positions
-from contract.api import PublishFile, VersionList, WorkflowList
+from builder.server.exchange import app, body, download, flag, reply
+from builder.server.guard import actor, user
+from builder.store import positions, workflows
+from contract.access import denial
+from contract.api import PublishFile, VersionList, WorkflowList, WorkflowTitle
 from contract.editing import Exported
 from contract.errors import BadInput
 from contract.keys import moved_notice
@@ -15,7 +17,7 @@ routes = Blueprint("workflows", __name__, url_prefix="/api/workflows")
 
 @routes.get("")
 def listing() -> Response:
-    found = app().list_workflows()
+    found = app().workflows.listing(removed=True) if flag("removed") else app().list_workflows()
     if (name := request.args.get("published_as")) is not None:
         wanted = app().published_as(name)
         found = [each for each in found if each.id == wanted]
@@ -25,6 +27,45 @@ def listing() -> Response:
 @routes.post("/publish")
 def publish() -> Response:
     return reply(app().sessions.publish(body(PublishFile), actor()))
+
+
+@routes.get("/<workflow_id>")
+def summary(workflow_id: str) -> Response:
+    return reply(app().workflows.get(workflow_id))
+
+
+@routes.put("/<workflow_id>/title")
+def rename(workflow_id: str) -> Response:
+    _need_publisher_if_live(workflow_id)
+    return reply(app().workflows.rename(workflow_id, body(WorkflowTitle).title))
+
+
+@routes.post("/<workflow_id>/duplicate")
+def duplicate(workflow_id: str) -> Response:
+    return reply(app().workflows.duplicate(workflow_id))
+
+
+@routes.delete("/<workflow_id>")
+def remove(workflow_id: str) -> Response:
+    _need_publisher_if_live(workflow_id)
+    return reply(app().workflows.remove(workflow_id))
+
+
+@routes.post("/<workflow_id>/restore")
+def restore(workflow_id: str) -> Response:
+    _need_publisher_if_live(workflow_id)
+    return reply(app().workflows.restore(workflow_id))
+
+
+@routes.post("/<workflow_id>/erase")
+def erase(workflow_id: str) -> Response:
+    return reply(app().workflows.erase(workflow_id))
+
+
+def _need_publisher_if_live(workflow_id: str) -> None:
+    with app().db.read() as connection:
+        if workflows.is_or_was_live(connection, workflow_id) and (why := denial(user().role, "publisher")):
+            raise Forbidden(f"This changes what is live. {why}")
 
 
 @routes.get("/<workflow_id>/file")
@@ -40,7 +81,7 @@ def export(workflow_id: str) -> Response:
 
 
 def _exported(workflow_id: str) -> Exported:
-    workflow, moved = with_keys_moved(app().draft(workflow_id).workflow, app().secrets)
+    workflow, moved = with_keys_moved(app().titled_draft(workflow_id), app().secrets)
     target, notes = request.args.get("to", "sayflow"), list(map(moved_notice, moved))
     with app().db.read() as connection:
         placed = positions.every(connection, workflow_id)

@@ -1,0 +1,93 @@
+"""`sayflow workflows`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from builder.cli.endings import Ending, json_option
+from builder.cli.opening import open_app
+from builder.cli.terminal import confirm, show, yes_option
+
+if TYPE_CHECKING:
+    from contract.api import WorkflowChange, WorkflowSummary
+
+workflow_argument = click.argument("workflow", metavar="ID")
+
+
+@click.group()
+def workflows() -> None:
+    """List, rename, duplicate, remove and restore workflows. ID may also be a name or a title."""
+
+
+@workflows.command("list")
+@click.option("--removed", is_flag=True, help="List those that can be restored.")
+@json_option
+def listing(removed: bool) -> Ending:
+    """List workflows, the most recently changed first."""
+    found = open_app().workflows.listing(removed=removed)
+    data = {"workflows": [one.model_dump(mode="json") for one in found]}
+    return Ending(data, lambda: show("\n".join(map(_line, found)) or "No workflows."))
+
+
+@workflows.command()
+@workflow_argument
+@click.argument("title")
+@json_option
+def rename(workflow: str, title: str) -> Ending:
+    """Change a title. The name, the test result and the live version stay as they are."""
+    known = open_app().workflows
+    return _ending("Renamed it to", known.rename(known.find(workflow).id, title))
+
+
+@workflows.command()
+@workflow_argument
+@json_option
+def duplicate(workflow: str) -> Ending:
+    """Make a new workflow from a draft and its examples."""
+    known = open_app().workflows
+    return _ending("Made", known.duplicate(known.find(workflow).id))
+
+
+@workflows.command()
+@workflow_argument
+@click.option("--erase", is_flag=True, help="Delete it for good, with its sessions, runs and files.")
+@yes_option
+@json_option
+def remove(workflow: str, erase: bool, yes: bool) -> Ending:
+    """Take a workflow out of use. It asks first if that stops anything, or cannot be undone."""
+    from contract.wording import count
+
+    known = open_app().workflows
+    found = known.find(workflow)
+    losses = ["Its sessions, runs and files will be gone for good."] if erase else []
+    if found.live_version:
+        losses.append(
+            f"Version {found.live_version} is live: its addresses{' and schedule' * found.scheduled} will stop."
+        )
+    if found.unfinished_runs:
+        losses.append(f"{count(found.unfinished_runs, 'unfinished run')} will be cancelled.")
+    if losses and not yes:
+        confirm(" ".join([f"{'Erase' if erase else 'Remove'} “{found.title}” ({found.id})?", *losses]))
+    if erase:
+        return _ending("Erased", known.erase(found.id))
+    return _ending("Removed", known.remove(found.id), f"To undo: sayflow workflows restore {found.id}")
+
+
+@workflows.command()
+@workflow_argument
+@json_option
+def restore(workflow: str) -> Ending:
+    """Bring a removed workflow back, live if it was."""
+    known = open_app().workflows
+    return _ending("Restored", known.restore(known.find(workflow, removed_first=True).id))
+
+
+def _ending(done: str, change: "WorkflowChange", *more: str) -> Ending:
+    said = f"{done} “{change.workflow.title}” ({change.workflow.id})."
+    return Ending(change.model_dump(mode="json"), lambda: show(said, *change.notes, *more))
+
+
+def _line(one: "WorkflowSummary") -> str:
+    state = "removed" if one.removed_at else f"version {one.live_version} live" if one.live_version else "draft"
+    name = f"  [{one.name}]" if one.name not in ("", one.title) else ""
+    return f"{one.id}  {one.updated_at.astimezone():%Y-%m-%d %H:%M}  {state:<15}  {one.title}{name}"

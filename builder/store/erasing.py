@@ -1,0 +1,62 @@
+"""Deleting all that is stored of a run or of a workflow. The write must exclude every other."""
+
+from collections.abc import Collection
+
+from sqlalchemy import ColumnElement, Connection, Select, exists, select
+
+from builder.store import archive, blobs, conversations, seen
+from builder.store.runs import run_workflows, runs
+from builder.store.sessions import sessions
+from builder.store.turn_claims import turn_claims
+from builder.store.values import Values
+from builder.store.workflows import workflows
+
+
+def erase_workflow(connection: Connection, workflow_id: str) -> None:
+    """A table is covered by having a column `workflow_id`, `session_id` or `run_id`."""
+    its_runs = select(runs.c.run_id).filter_by(workflow_id=workflow_id)
+    its_sessions = select(sessions.c.id).filter_by(workflow_id=workflow_id)
+    its_chats = select(conversations.conversations.c.id).filter_by(workflow=workflow_id)
+    for notice in notices_of(connection, set(connection.scalars(its_runs))):
+        connection.execute(runs.update().filter_by(run_id=notice).values(workflow_id=workflow_id))
+    for owners in (its_runs, its_sessions, its_chats):
+        blobs.release(connection, owners)
+    blobs.release(connection, [workflow_id])
+    connection.execute(conversations.conversations.delete().filter_by(workflow=workflow_id))
+    for table in (seen.seen, seen.writes):
+        connection.execute(table.delete().where(table.c.place.startswith(f"{workflow_id} ", autoescape=True)))
+    _delete_by(connection, "run_id", its_runs)
+    _delete_by(connection, "session_id", its_sessions)
+    _delete_by(connection, "workflow_id", [workflow_id])
+    connection.execute(workflows.delete().filter_by(id=workflow_id))
+
+    unused = ~run_workflows.c.hash.in_(select(runs.c.workflow_hash))  # pruning may have taken its runs earlier
+    blobs.release(connection, connection.scalars(select(run_workflows.c.hash).where(unused)).all())
+    connection.execute(run_workflows.delete().where(unused))
+
+
+def erase_run(connection: Connection, run_id: str) -> None:
+    """With its chat message and its notifications. The items that it finished stay done."""
+    run_ids = [run_id, *notices_of(connection, {run_id})]
+    conversations.remove_turn(connection, run_id)
+    blobs.release(connection, run_ids)
+    connection.execute(runs.delete().where(runs.c.run_id.in_(run_ids)))
+
+
+def guards_items(connection: Connection, run_id: str) -> bool:
+    """Whether its rows are all that keeps an item of `only_new` from being sent again."""
+    unsure: ColumnElement[bool] = (seen.seen.c.run_id == run_id) & (seen.seen.c.state == "sending")
+    return bool(connection.scalar(select(exists().where(unsure) | exists().where(seen.writes.c.run_id == run_id))))
+
+
+def notices_of(connection: Connection, run_ids: Collection[str]) -> list[str]:
+    """The runs that told of these, and so quote their errors."""
+    notices = connection.execute(select(runs.c.run_id, runs.c.inputs).filter_by(trigger="notification")).all()
+    bodies = {row.run_id: Values(connection).unpack(row.inputs)["body"] for row in notices}
+    return [notice for notice, body in bodies.items() if isinstance(body, dict) and body.get("run_id") in run_ids]
+
+
+def _delete_by(connection: Connection, column: str, wanted: Select[str] | list[str]) -> None:
+    for table in reversed([*archive.tables(), turn_claims]):
+        if column in table.c and (table is not runs or column == "workflow_id"):  # `wanted` may still read it
+            connection.execute(table.delete().where(table.c[column].in_(wanted)))

@@ -1,0 +1,59 @@
+"""The list of workflows."""
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from builder.store.runs import runs
+from builder.store.sessions import frames, sessions
+from builder.store.triggers import schedules
+from builder.store.workflows import UNTITLED, free_title, workflows
+from contract.api import WorkflowSummary
+from contract.runs import LIVE
+from contract.states import PHASES, PcState
+
+
+def summaries(connection: Connection, *, removed: bool = False, only: str | None = None) -> list[WorkflowSummary]:
+    """Those that hold some work, or `only` that one whatever its state. The most recently changed come first."""
+    own = sessions.c.id.label("session_id"), sessions.c.state, sessions.c.goal, sessions.c.updated_at
+    query = select(workflows, *own, schedules.c.cron).select_from(workflows.join(sessions).outerjoin(schedules))
+    unended = select(runs.c.workflow_id, func.count()).where(runs.c.status.in_(LIVE), ~runs.c.is_test)
+    if only:
+        query, unended = query.where(workflows.c.id == only), unended.where(runs.c.workflow_id == only)
+    else:
+        query = query.where(workflows.c.removed_at.is_not(None) == removed, (workflows.c.title != "") | _has_a_goal())
+    counts = dict(connection.execute(unended.group_by(runs.c.workflow_id)).all())
+    latest = {row.id: row for row in connection.execute(query.order_by(sessions.c.updated_at))}
+
+    titles = {row.id: row.title for row in latest.values()}
+    taken = {title.casefold() for title in titles.values()}
+    for key in sorted(key for key in titles if not titles[key]):  # nothing is built yet, so the goal stands in
+        titles[key] = free_title(latest[key].goal or UNTITLED, taken)
+        taken.add(titles[key].casefold())
+    return [
+        WorkflowSummary(
+            id=row.id,
+            name=row.name,
+            title=titles[row.id],
+            renamed=row.title == row.given_title,
+            goal=row.goal,
+            steps=row.steps,
+            session_id=row.session_id,
+            phase=PHASES[PcState(row.state)],
+            live_version=row.live_version,
+            scheduled=row.cron is not None,
+            unfinished_runs=counts.get(row.id, 0),
+            updated_at=row.updated_at,
+            removed_at=row.removed_at,
+        )
+        for row in sorted(latest.values(), key=lambda row: row.updated_at, reverse=True)
+    ]
+
+
+def _has_a_goal() -> ColumnElement[bool]:
+    """One that was not declined. One that a model failed to read is kept, to be tried again."""
+
+    def last(card: str) -> ColumnElement[int]:
+        newest = select(func.coalesce(func.max(frames.c.seq), 0))
+        return newest.where(frames.c.session_id == sessions.c.id, frames.c.kind == f"card.{card}").scalar_subquery()
+
+    is_open = (sessions.c.state != PcState.capability_check) | sessions.c.pending_turn.is_not(None)
+    return (sessions.c.goal != "") & (is_open | (last("challenge") <= last("error")))

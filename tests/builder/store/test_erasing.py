@@ -1,0 +1,165 @@
+"""Erasing a workflow, and deleting a run."""
+
+from hashlib import sha256
+
+import pytest
+
+from builder.app import App
+from builder.publishing.chats import Party
+from builder.store import archive, positions, run_files
+from contract.chat import Said
+from contract.editing import Position
+from contract.errors import BadInput, NotFound
+from contract.publishing import Notify, ScheduleForm
+from tests.support.chat import Chat, stored
+from tests.support.command import sayflow
+from tests.support.publishing import multiplier, publish
+from tests.support.talking import echo
+from tests.support.web_service import WebService
+
+MARK = "zebra-crossing"
+OF_NO_WORKFLOW = {
+    "audit_log", "audits", "documents", "knowledge_bases", "passages", "preferences", "skills", "templates",
+    "user_tokens", "users",
+}  # fmt: skip
+
+
+def large(seed):
+    return [{"id": n, "text": sha256(f"{seed}{n}".encode()).hexdigest()} for n in range(1500)]
+
+
+def sending(url, rows):
+    """Sends each new row, and fails before it is done with the first if `n` is 0."""
+    new = {"rows": "{{ inputs.rows }}", "operations": [{"op": "only_new", "by": ["{{ row.id }}"]}]}
+    post = {"kind": "http", "method": "POST", "url": url, "body": "{{ fresh.rows[0] }}"}
+    steps = [
+        {"id": "fresh", "kind": "table", **new},
+        {"id": "first", "after": ["fresh"], **post},
+        {"id": "risk", "kind": "compute", "after": ["first"], "values": {"x": "{{ 1 // inputs.n }}"}},
+        {"id": "second", "after": ["risk"], **post},
+        {"id": "out", "kind": "output", "after": ["second"], "values": {"note": MARK}},
+    ]
+    inputs = {"rows": {"type": "list"}, "n": {"type": "number"}}
+    return {"name": "sending", "inputs": inputs, "steps": steps, "examples": [{"inputs": {"rows": rows, "n": 1}}]}
+
+
+def said(app, workflow_id, message, conversation_id=""):
+    party, workflow = Party(workflow_id, "api", "ann"), app.publishing.live.version(workflow_id)[1]
+    turn = app.publishing.chats.say(party, workflow, Said(message=message, conversation_id=conversation_id), version=1)
+    assert app.carry_on(turn.run_id, wait=True).trigger == "chat"
+    return turn
+
+
+def fill(app, url):
+    """A workflow with rows in every table that can hold one's."""
+    workflow_id, publishing = publish(app, echo(goal=MARK)), app.publishing
+    said(app, workflow_id, MARK)
+    publish(app, sending(url, large("example")), workflow_id)
+    publishing.keys.create(workflow_id)
+    publishing.keys.upload(workflow_id, "notes.txt", MARK.encode())
+    publishing.doors.open(workflow_id, "webhook", signed=True)
+    publishing.schedules.set(workflow_id, ScheduleForm(cron="0 0 1 1 *", zone="UTC", inputs={"rows": [MARK], "n": 1}))
+    publishing.notifications.set(workflow_id, Notify(webhook=url), "https://flows.test")
+    app.run_published(workflow_id, {"rows": large("run"), "n": 1}, wait=True)
+    failed = app.run_published(workflow_id, {"rows": [{"id": MARK}], "n": 0}, wait=True).run_id
+    publishing.notifications.send_due()
+    app.engine.follow(app.engine.list_runs()[0].run_id)
+    with app.db.write() as connection:
+        run_files.write(connection, failed, "plan.txt", MARK)
+        positions.move(connection, workflow_id, {"out": Position(x=1, y=2)})
+    return workflow_id
+
+
+@pytest.fixture
+def url():
+    with WebService({"*": {"json": {}}}) as service:
+        yield service.url
+
+
+def test_erasing_leaves_every_table_as_if_the_workflow_had_never_been(app, url):
+    """A new table fails this until `fill` reaches it, or it is named as of no workflow."""
+    archive.tables()  # which imports them all
+    other = publish(app, sending(url, large("example")) | {"name": "other", "steps": multiplier()["steps"]})
+    before = stored(app)
+    workflow_id = fill(app, url)
+    filled = stored(app)
+    assert {name for name in filled if filled[name] == before[name]} == OF_NO_WORKFLOW - {"audit_log"}
+
+    app.workflows.erase(workflow_id)
+    after = stored(app)
+    assert after.pop("audit_log")[-1].text.startswith(f"Erased {workflow_id}")
+    assert {name: set(map(repr, rows)) for name, rows in after.items()} == {
+        name: set(map(repr, before[name])) for name in after
+    }
+    assert app.draft(other).workflow.examples[0].inputs["rows"] == large("example")
+
+
+@pytest.mark.sqlite
+def test_erased_text_is_not_in_the_files_though_a_server_has_them_open(app, url):
+    def is_readable():
+        return any(MARK.encode() in file.read_bytes() for file in app.settings.data.rglob("*") if file.is_file())
+
+    workflow_id = fill(app, url)
+    assert is_readable()
+    with App(app.settings) as command:
+        assert command.workflows.erase(workflow_id).notes == []
+    assert not is_readable()
+
+
+def test_a_test_under_way_leaves_nothing_of_an_erased_workflow(app, chat, monkeypatch):
+    before = stored(app)
+    chat.open(multiplier())
+    workflow_id, test, ended = chat.view.workflow_id, app.engine.test, []
+
+    def erasing_first(*args, **options):
+        ended.append(app.workflows.erase(workflow_id))
+        return test(*args, **options)
+
+    monkeypatch.setattr(app.engine, "test", erasing_first)
+    with pytest.raises(NotFound):
+        chat.act("run_test")
+    app.sessions.close()
+    assert ended and {name for name in before if stored(app)[name]} == {"audit_log"}
+
+
+def test_a_deleted_run_takes_its_values_and_notifications_and_its_items_stay_done(app, url):
+    workflow_id = publish(app, sending(url, [{"id": 1}]))
+    app.publishing.notifications.set(workflow_id, Notify(webhook=url), "https://flows.test")
+    before = stored(app)
+    done = app.run_published(workflow_id, {"rows": large("run"), "n": 1}, wait=True).run_id
+    halfway = app.run_published(workflow_id, {"rows": [{"id": "x"}], "n": 0}, wait=True).run_id
+    app.publishing.notifications.send_due()
+    app.engine.follow(app.engine.list_runs()[0].run_id)
+    with pytest.raises(BadInput, match="could be made again"):
+        app.workflows.delete_run(halfway)
+    last = app.run_published(workflow_id, {"rows": [{"id": "x"}], "n": 1}, wait=True).run_id
+    assert sayflow("runs", "delete", done).code == 2
+    for run_id in (done, halfway, last):
+        assert sayflow("runs", "delete", run_id, "--yes", "--json").json == {"deleted": run_id}
+    after = stored(app)
+    assert all(len(after[name]) == len(before[name]) for name in ("runs", "run_steps", "blobs", "blob_uses"))
+    assert (len(after["seen_items"]), after["audit_log"][-1].text) == (2, f"Deleted {last}")
+
+
+def test_a_run_that_has_not_ended_is_not_deleted(app):
+    paused = app.run_published(publish(app, multiplier()), {"n": 1}, wait=True, steps=0).run_id
+    assert "Cancel it first" in sayflow("runs", "delete", paused, "--yes").err
+
+
+def test_a_deleted_chat_run_takes_its_message(app):
+    workflow_id = publish(app, echo())
+    first = said(app, workflow_id, "Hello")
+    second = said(app, workflow_id, MARK, first.conversation_id)
+    app.workflows.delete_run(second.run_id)
+    assert MARK not in repr(stored(app))
+    third = said(app, workflow_id, "again", first.conversation_id)
+    assert app.engine.run(third.run_id).outputs["answer"].endswith("Hello again")
+    for turn in (first, third):
+        app.workflows.delete_run(turn.run_id)
+    assert stored(app)["conversations"] == []
+
+
+def test_a_declined_goal_can_be_erased_by_its_id(app):
+    workflow_id = Chat(app).act("send_goal", goal=f"Make me a coffee at the {MARK}").view.workflow_id
+    assert sayflow("workflows", "remove", workflow_id, "--erase", "--yes").code == 0
+    assert MARK not in repr(stored(app))

@@ -117,8 +117,7 @@ class Workflows:
             erased = _summary(connection, workflow_id)
             for name in (secret_of(workflow_id, "webhook"), notices.secret_of(workflow_id)):
                 secrets.remove(connection, name)
-            text = f"Erased {workflow_id}, with its sessions, runs and files"
-            workflows.audit(connection, workflow_id, "workflow", text)
+            workflows.audit(connection, workflow_id, "workflow", workflows.ERASED.format(workflow_id))
             erasing.erase_workflow(connection, workflow_id)
         why = self._db.compact()
         notes = [f"Its text may be in the database's files until the next erasure: {why}."] if why else []

@@ -49,7 +49,8 @@ class NotFound(SayflowError):
 
 
 class Removed(NotFound):
-    """The workflow can be restored."""
+    def __init__(self, message: str = "This workflow was removed.") -> None:
+        super().__init__(message)
 
 
 class Unavailable(SayflowError):

@@ -33,6 +33,10 @@ def record(
     connection.execute(audit_log.insert(), row)
 
 
+def has(connection: Connection, kind: AuditKind, text: str) -> bool:
+    return bool(connection.scalar(select(select(audit_log).filter_by(kind=kind, text=text).exists())))
+
+
 def entries(connection: Connection, before: int | None = None, limit: int | None = None) -> list[AuditEntry]:
     """Newest first."""
     query = select(audit_log).order_by(audit_log.c.number.desc()).limit(limit)

@@ -49,11 +49,11 @@ def summaries(connection: Connection, *, removed: bool = False, only: str | None
 
 
 def _has_a_goal() -> ColumnElement[bool]:
-    """One that was not declined. One that a model failed to read is kept, to be tried again."""
+    """One that was neither declined nor dropped. One that a model failed to read is kept, to be tried again."""
 
-    def last(card: str) -> ColumnElement[int]:
+    def last(*kinds: str) -> ColumnElement[int]:
         newest = select(func.coalesce(func.max(frames.c.seq), 0))
-        return newest.where(frames.c.session_id == sessions.c.id, frames.c.kind == f"card.{card}").scalar_subquery()
+        return newest.where(frames.c.session_id == sessions.c.id, frames.c.kind.in_(kinds)).scalar_subquery()
 
     is_open = (sessions.c.state != PcState.capability_check) | sessions.c.pending_turn.is_not(None)
-    return (sessions.c.goal != "") & (is_open | (last("challenge") <= last("error")))
+    return (sessions.c.goal != "") & (is_open | (last("card.challenge", "card.form") <= last("card.error")))

@@ -32,6 +32,7 @@ from contract.workflow.steps import walk
 from contract.workspace import Draft, Version
 
 PREFIX = "wf_"
+ERASED = "Erased {}, with its sessions, runs and files"  # in the audit log
 UNTITLED = "Untitled workflow"
 OF_WORKFLOWS = ("approval", "revert", "waiver", "publish", "workflow", "run")
 PARSED_KEPT = 64
@@ -90,6 +91,7 @@ versions = Table(
 _THE_ONE = workflows.c.id == bindparam("id")
 _IN_USE = workflows.c.removed_at.is_(None)
 _HEAD = select(workflows).where(_THE_ONE)
+_REMOVED_AT = select(workflows.c.removed_at).where(_THE_ONE)
 _IS_DRAFT = (revisions.c.workflow_id == workflows.c.id) & (revisions.c.number == workflows.c.revision)
 _DRAFT = select(revisions.c.number, revisions.c.content).join(workflows, _IS_DRAFT).where(_THE_ONE, _IN_USE)
 _ITS_REVISION = (revisions.c.workflow_id == versions.c.workflow_id) & (revisions.c.number == versions.c.revision)
@@ -115,14 +117,17 @@ def head(connection: Connection, workflow_id: str) -> Row[Any]:
     if row is None:
         raise NotFound(f"There is no workflow {workflow_id}.")
     if row.removed_at:
-        raise Removed("This workflow was removed.")
+        raise Removed
     return row
 
 
 def check_in_use(connection: Connection, workflow_id: str | None) -> None:
-    """For a run, which need not be of a stored workflow."""
-    if workflow_id and workflow_id.startswith(PREFIX):
-        head(connection, workflow_id)
+    """For a run, whose workflow may not be stored yet, as when a file is published."""
+    if workflow_id is None:
+        return
+    row = connection.execute(_REMOVED_AT, {"id": workflow_id}).first()
+    if row.removed_at if row else audit_log.has(connection, "workflow", ERASED.format(workflow_id)):
+        raise Removed
 
 
 def is_or_was_live(connection: Connection, workflow_id: str) -> bool:
@@ -228,7 +233,7 @@ def audit(
 def audit_run(
     connection: Connection, run: Run, kind: AuditKind, text: str, *, actor: str | None = None, hash: str
 ) -> None:
-    if run.workflow_id and run.workflow_id.startswith(PREFIX):
+    if run.workflow_id and connection.execute(_HEAD, {"id": run.workflow_id}).first():
         audit(connection, run.workflow_id, kind, text, actor=actor, hash=hash)
     else:
         audit_log.record(connection, kind, run.workflow_name, text, actor=actor, hash=hash)

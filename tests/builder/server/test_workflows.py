@@ -33,9 +33,13 @@ def entries(http, *kinds):
 
 
 def test_a_declined_goal_leaves_no_row_until_another_is_taken_up(app, http, chat):
-    chat.act("send_goal", goal="Make me a coffee").act("say", text="Why not?")
+    chat.act("send_goal", goal="Make me a coffee")
     assert chat.cards("challenge") and titles(http) == []
-    chat.plan()
+    chat.act("send_goal", goal="Keep the big orders")
+    assert titles(http) == ["Keep the big orders"]
+    chat.act("say", text="never mind")
+    assert titles(http) == []
+    chat.act("say", text="Count the orders")
     assert len(titles(http)) == 1
 
 

@@ -420,6 +420,10 @@ export interface Add {
    * Its place among its siblings; last when absent.
    */
   index?: number | null;
+  /**
+   * Puts it on the wire from its `after` to this step, which then follows it instead.
+   */
+  before?: string | null;
 }
 /**
  * Work out named values; each can read the ones before it as `id.name`.

@@ -42,6 +42,8 @@ ACTION_RULES: dict[str, Role] = {
     "fix": "builder",
     "edit_draft": "builder",
     "restore": "builder",
+    "set_address": "builder",
+    "refresh_draft": "builder",
     "say": "builder",
     "stop": "builder",
     "proceed": "builder",

@@ -197,6 +197,20 @@ class Restore(Shape):
     revision: int = Field(ge=0, lt=2**31)
 
 
+class SetAddress(Shape):
+    """Put one's own address in the place of a template's sample, and test again."""
+
+    kind: Literal["set_address"] = "set_address"
+    sample: str = Field(max_length=2000)
+    url: str = Field(max_length=2000)
+
+
+class RefreshDraft(Shape):
+    """Catch up with a draft that was changed elsewhere. Only Sayflow itself takes it."""
+
+    kind: Literal["refresh_draft"] = "refresh_draft"
+
+
 class Say(Shape):
     """Free text: a question, a change or an answer. It never approves or publishes."""
 
@@ -240,6 +254,8 @@ Action: TypeAlias = Annotated[
     | Fix
     | EditDraft
     | Restore
+    | SetAddress
+    | RefreshDraft
     | Say
     | Stop
     | Proceed,

@@ -143,6 +143,7 @@ class ErrorCard(Shape):
     unchanged: Sentence
     next: Sentence
     model_failed: bool = Field(default=False, description="If so, planning offline is offered.")
+    rerun: str | None = Field(default=None, description="A run that it offers to run again.")
 
 
 class DecisionCard(Shape):

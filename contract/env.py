@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from contract.planning import Analysis, Brief, Diagnosis, Evidence, Intent, Proposal, Situation
-from contract.runs import Report, RunDetail
+from contract.runs import Report, Run, RunDetail
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Need
@@ -43,6 +43,8 @@ class Workspace(Protocol):
 
     def policy(self) -> Policy: ...
 
+    def has_model(self) -> bool: ...
+
     def needs(self, workflow: Workflow) -> list[Need]: ...
 
     def resources(self, workflow: Workflow) -> list[Resource]:
@@ -63,6 +65,12 @@ class Runs(Protocol):
 
     def trial(self, workflow: Workflow) -> Report:
         """Run the examples of a candidate, unseen."""
+
+    def failing(self, workflow: Workflow) -> list[int]:
+        """The places of the examples that it does not pass, tried unseen."""
+
+    def run(self, run_id: str) -> Run | None:
+        """One of this workflow's, with summaries for its large values."""
 
     def detail(self, run_id: str) -> RunDetail | None: ...
 

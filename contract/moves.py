@@ -51,6 +51,7 @@ _ROWS: list[tuple[tuple[S, ...], str, dict[Move, S | None]]] = [
     ((S.execution,), "run_test", {"test": S.test_and_repair, "need_data": S.await_testdata}),
     ((S.await_testdata,), "provide_testdata", {"test": S.test_and_repair}),
     ((S.test_and_repair,), "proceed", {"sound": S.review, "need_data": S.await_testdata, "faulty": S.diagnose}),
+    ((S.diagnose,), "proceed", {"faulty": None}),
     ((S.diagnose,), "proceed", {"diagnosed": S.await_repair, "sound": S.review, "need_data": S.await_testdata}),
     ((S.await_repair,), "approve_repair", {"test": S.test_and_repair, "stay": None}),
     ((S.await_repair,), "accept_outputs", {"test": S.test_and_repair, "stay": None}),
@@ -58,6 +59,7 @@ _ROWS: list[tuple[tuple[S, ...], str, dict[Move, S | None]]] = [
     ((S.await_repair, S.review, S.complete), "run_test", {"test": S.test_and_repair}),
     ((S.await_repair,), "keep_draft", {"kept": S.review}),
     ((S.review,), "keep_draft", {"kept": S.governance_feedback}),
+    ((S.review,), "set_address", {"changed": S.execution, "stay": None}),
     ((S.publish,), "proceed", {"published": S.governance_feedback, "refused": S.review}),
     ((S.governance_feedback,), "proceed", {"ask": S.await_learning, "finished": S.complete}),
     ((S.await_learning,), "accept_learning", {"finished": S.complete}),
@@ -78,6 +80,9 @@ _ROWS: list[tuple[tuple[S, ...], str, dict[Move, S | None]]] = [
     (PLANNED, "restore", {"stay": None}),
     (WAITING, "say", {"stay": None}),
     ((S.goal_analysis,), "say", {"discarded": S.capability_check}),
+    # The draft was changed elsewhere.
+    ((*BUILT, *PLANNED, S.capability_check, S.goal_analysis), "refresh_draft", {"stay": None}),
+    ((*BUILT, S.reverted), "refresh_draft", {"changed": S.execution}),
     # Stop, or a failure outside the workflow.
     (WAITING, "stop", {"cut_off": None}),
     ((S.initial_plan,), "stop", {"cut_off": S.goal_analysis, **_BACK_TO_PLAN}),

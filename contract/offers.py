@@ -31,6 +31,7 @@ LABELS = {
     "fix": "Look for a repair",
     "edit_draft": "Edit by hand",
     "restore": "Restore a revision",
+    "set_address": "Use this address",
     "say": "Say",
     "stop": "Stop",
 }
@@ -66,7 +67,7 @@ def _has_a_use(action: str, state: PcState, ctx: Context) -> bool:
         return ctx.undone is not None
     if action == "keep_draft" and state is PcState.reverted:
         return bool(ctx.checkpoint)
-    return action not in ("stop", "proceed")
+    return action not in ("stop", "proceed", "refresh_draft")
 
 
 def refusal(action: Action, state: PcState, ctx: Context, *, busy: bool) -> str | None:

@@ -67,6 +67,7 @@ class Context(Shape):
     choosing: bool = Field(default=False, description="The plan under revision still waited for its resources.")
     plan_version: int = 0
     changed_on_purpose: bool = Field(default=False, description="So a result that differs may be the right one.")
+    changed_from: int = Field(default=0, description="The revision before that change.")
     change_examples: list[Example] = Field(default=[], description="Those that came with the change.")
     proof: Proof | None = None
     report: Report | None = Field(default=None, description="A failed test, on its way to diagnosis.")

@@ -9,7 +9,19 @@ from contract.env import Env
 from contract.moves import actions_from
 from contract.states import PcState
 from contract.turn import Context, Handler, Session, StepResult, Turn
-from handlers import approval, editing, goal, learning, planning, repair, reverting, review, steering, testing
+from handlers import (
+    approval,
+    editing,
+    goal,
+    learning,
+    planning,
+    refreshing,
+    repair,
+    reverting,
+    review,
+    steering,
+    testing,
+)
 
 _WORK: Mapping[PcState, Handler] = {
     PcState.initial_plan: planning.plan,
@@ -44,6 +56,8 @@ _ACTIONS: Mapping[str, Handler] = {
     "restore": editing.restore,
     "revert": reverting.revert,
     "redo": reverting.redo,
+    "set_address": review.set_address,
+    "refresh_draft": refreshing.refresh_draft,
     "say": steering.say,
     "stop": steering.stop,
 }

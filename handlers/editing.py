@@ -80,6 +80,7 @@ def _by_hand(env: Env, session: Session, ctx: Context, draft: Draft, workflow: W
         faults=[],
         repairs=[],
         changed_on_purpose=ctx.changed_on_purpose or workflow.steps != draft.workflow.steps,
+        changed_from=ctx.changed_from if ctx.changed_on_purpose else draft.revision,
         change_examples=[example for example in workflow.examples if example not in draft.workflow.examples],
         checkpoint=draft.revision if ctx.checkpoint is None else ctx.checkpoint,
     )

@@ -1,22 +1,34 @@
 """Examples that a change, made on purpose, has outdated."""
 
+from contract.env import Env
 from contract.runs import ExampleResult, Report
 from contract.turn import Context
 from contract.workflow.examples import Example
 from contract.workflow.matching import compare
 from contract.workflow.model import Workflow
+from contract.workspace import Draft
 from handlers.drafts import with_examples
 
 
-def outdated_examples(ctx: Context, workflow: Workflow, report: Report) -> Workflow | None:
+def outdated_examples(env: Env, ctx: Context, workflow: Workflow, report: Report) -> Workflow | None:
     """The workflow with those examples expecting the new results; None if there are none.
 
-    An example that came with the change describes it, and is never outdated by it.
+    Only an example that passed before the change is outdated by it. One that came with the change describes it.
     """
     examples = list(workflow.examples)
-    for result in report.results:
-        differs = result.fault and result.fault.code in ("wrong_output", "wrong_calls")
-        if differs and examples[result.index] not in ctx.change_examples:
+    differing = [
+        result
+        for result in report.results
+        if result.fault
+        and result.fault.code in ("wrong_output", "wrong_calls")
+        and examples[result.index] not in ctx.change_examples
+    ]
+    if not differing:
+        return None
+    before = (env.workspace.revision(ctx.changed_from) or Draft()).workflow
+    failed_before = env.runs.failing(with_examples(before, [examples[result.index] for result in differing]))
+    for place, result in enumerate(differing):
+        if place not in failed_before:
             examples[result.index] = _expecting(examples[result.index], result)
     return None if examples == workflow.examples else with_examples(workflow, examples)
 

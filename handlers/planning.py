@@ -93,6 +93,7 @@ def plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
         made = revised(ctx.staged.plan, made)
     ctx = stage(ctx, made, draft, ctx.request).but(
         changed_on_purpose=base is not None,
+        changed_from=ctx.changed_from if ctx.changed_on_purpose else draft.revision,
         change_examples=ctx.brief.examples if session.state is PcState.impact_analysis else [],
     )
     if resources := offered(env, ctx, draft):

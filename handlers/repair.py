@@ -16,6 +16,7 @@ from contract.workspace import Draft
 from handlers.actions import action_of
 from handlers.drafts import add_examples, change_set, save, with_checkpoint
 from handlers.expectations import outdated_examples
+from handlers.failed_runs import nothing_to_repair
 from handlers.staging import invented, staged_of
 from handlers.testing import examine
 
@@ -30,6 +31,8 @@ def fix(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     action, draft = action_of(turn, Fix), env.workspace.draft()
     examples = list(action.examples)
     if action.run_id:
+        if (run := env.runs.run(action.run_id)) and (why := nothing_to_repair(env, run, draft.workflow)):
+            return StepResult(move="stay", context=ctx, cards=[why])
         example = env.runs.as_example(action.run_id)
         if example is None:
             error = ErrorCard(
@@ -52,7 +55,9 @@ def diagnose(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult
     if ctx.faults and (ctx.report is None or ctx.report.workflow_hash == draft.workflow.hash()):
         return _diagnose(env, ctx, draft)
     found = examine(env, ctx, draft.workflow)  # `fix` comes here with no evidence yet
-    return _diagnose(env, found.context, draft).after(*found.cards) if found.move == "faulty" else found
+    if found.move != "faulty" or env.workspace.has_model():
+        return found  # faults are stored before a model is asked, which may fail or be stopped
+    return _diagnose(env, found.context, draft).after(*found.cards)
 
 
 def _diagnose(env: Env, ctx: Context, draft: Draft) -> StepResult:
@@ -60,7 +65,7 @@ def _diagnose(env: Env, ctx: Context, draft: Draft) -> StepResult:
     faults = [fault for fault in ctx.faults if fault.code not in OUTSIDE_FAULTS]
     if not faults:
         return _no_repair(ctx, "The fault is not in the workflow", "Put that right, then run the test again.")
-    if report and ctx.changed_on_purpose and (updated := outdated_examples(ctx, draft.workflow, report)):
+    if report and ctx.changed_on_purpose and (updated := outdated_examples(env, ctx, draft.workflow, report)):
         return _ask_about_expectations(ctx, draft, updated)
     if _going_in_circles(ctx.repairs, faults[0]):
         return _no_repair(ctx, f"{count(len(ctx.repairs), 'repair')} did not mend it", "Say what to change.")

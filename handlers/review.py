@@ -1,17 +1,19 @@
 """The review, the gate, and publishing."""
 
 from contract.access import LOCAL
-from contract.actions import PublishWorkflow
+from contract.actions import PublishWorkflow, RunTest, SetAddress
 from contract.cards import Card, DecisionCard, ErrorCard, NoticeCard, PublishCard, SummaryCard
 from contract.effects import PublishVersion
 from contract.env import Env
+from contract.errors import BadInput
 from contract.states import PcState
 from contract.turn import Context, Session, StepResult, Turn
 from contract.workflow.model import Workflow
+from contract.workflow.samples import with_address
 from contract.workflow.steps import walk
 from contract.workflow.validate import validate
 from handlers.actions import action_of
-from handlers.drafts import step_count
+from handlers.drafts import save, step_count
 
 
 def summary(env: Env, ctx: Context, workflow: Workflow) -> SummaryCard:
@@ -51,6 +53,21 @@ def summary(env: Env, ctx: Context, workflow: Workflow) -> SummaryCard:
 def _first_persons(env: Env, ctx: Context, workflow: Workflow) -> list[str]:
     askers = [name for name, content in ctx.asked.items() if content == workflow.hash()]
     return sorted({env.workspace.last_editor(), *askers})
+
+
+def set_address(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    action, draft = action_of(turn, SetAddress), env.workspace.draft()
+    try:
+        workflow = with_address(draft.workflow, action.sample, action.url.strip())
+    except BadInput as error:
+        card = ErrorCard(
+            title="That address was not used",
+            message=str(error),
+            unchanged="The draft is as it was.",
+            next="Correct it in the review above.",
+        )
+        return StepResult(move="stay", context=ctx, cards=[card])
+    return save("changed", ctx, draft, workflow, "Replaced a sample address", then=RunTest())
 
 
 def keep_draft(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:

@@ -56,4 +56,4 @@ def test_no_registry_lacks_a_line():
     actions = set(map(tag, members(Action)))
     assert set(KINDS) == set(map(tag, members(Step)))
     assert set(PHASES) == {edge.source for edge in EDGES if edge.action == "stop"} == set(PcState)
-    assert set(ACTION_RULES) == {edge.action for edge in EDGES} == {*LABELS, "proceed"} == actions
+    assert set(ACTION_RULES) == {edge.action for edge in EDGES} == {*LABELS, "proceed", "refresh_draft"} == actions

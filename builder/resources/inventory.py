@@ -16,6 +16,7 @@ from contract.workflow.names import hint
 from contract.workflow.placeholders import BROKEN
 from contract.workflow.problems import Need
 from contract.workflow.references import references
+from contract.workflow.samples import address_needs
 from contract.workflow.steps import titles, walk
 from contract.workflow.wants import Want, wants
 from contract.workspace import RESOURCE_NOUNS, ResourceKind, ResourceList, ResourceState, Skill, Stocked
@@ -53,6 +54,7 @@ class Inventory:
                 if want.kind == "model" and not self.models.connected(want.name or None)
             ]
             needs += [*self.knowledge.needs(one), *self.connections.needs(one), *_placeholders(one), *_broken(one)]
+            needs += address_needs(one)
         return needs
 
     def stock(self, kind: ResourceKind) -> list[Stocked]:

@@ -77,7 +77,8 @@ def create_app(app: App, bundle: Path = BUNDLE, *, loopback: bool = True) -> Fla
         SOCK_SERVER_OPTIONS=sockets.OPTIONS,
     )
     door = Door(app, loopback)
-    web.extensions.update(sayflow=app, door=door, sockets=sockets.Sockets(), lookout=Lookout(app.db, door))
+    lookout = Lookout(app.db, door, app.sessions.refresh)
+    web.extensions.update(sayflow=app, door=door, sockets=sockets.Sockets(), lookout=lookout)
     web.url_map.converters["page"] = page.PagePath
     web.before_request(monitoring.start_clock)
     web.after_request(monitoring.count)

@@ -5,7 +5,7 @@ takes more of the processor than the work does.
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Lock, Thread
 from time import sleep
@@ -16,7 +16,7 @@ from builder.server.sockets import Connection
 from builder.sessions.feeds import Feed, Stored
 from builder.store import sessions
 from builder.store.database import Database
-from contract.errors import Unavailable
+from contract.errors import NotFound, Unavailable
 
 LOOK_SECONDS = 2  # how soon a socket hears of frames that another process stored, or that its user is signed out
 
@@ -31,8 +31,9 @@ class Follower(NamedTuple):
 
 
 class Lookout:
-    def __init__(self, db: Database, door: Door) -> None:
-        self._db, self._door = db, door
+    def __init__(self, db: Database, door: Door, refresh: Callable[[str, float], None]) -> None:
+        self._db, self._door, self._refresh = db, door, refresh
+        self._compared: dict[str, tuple[int, int]] = {}  # a session's last frame and its draft's revision, at that time
         self._followers: set[Follower] = set()
         self._lock = Lock()
         self._is_looking = False
@@ -69,7 +70,13 @@ class Lookout:
             follower.connection.wake_if_closed()
         signed_out = {given for given in {each.credential for each in followers} if not self._door.user(given)}
         with self._db.read() as connection:
-            last = sessions.last_frames(connection, list({each.session_id for each in followers}))
+            followed = list({each.session_id for each in followers})
+            last, revisions = sessions.last_frames(connection, followed), sessions.draft_revisions(connection, followed)
         for session_id, given, feed, _ in followers:
             if given in signed_out or feed.is_before(last.get(session_id, 0)):  # it may have been erased
                 feed.send(Stored(last.get(session_id, 0)))
+        now = {session_id: (seq, revisions[session_id]) for session_id, seq in last.items()}
+        for session_id, _ in now.items() - self._compared.items():
+            with suppress(NotFound):  # its workflow was removed
+                self._refresh(session_id, 0)
+        self._compared = now

@@ -63,8 +63,9 @@ def _leading_to(state: PcState, turn: Turn, session: Session, ctx: Context, resu
     action = Proceed() if state in WORKING else result.then
     next_turn = Turn(number=turn.number + 1, actor=turn.actor, action=action, automatic=True) if action else None
     # A hand edit is refused when another session has moved the draft on, which this one's canvas must then show.
-    edits = turn.action.kind == "edit_draft" or any(isinstance(effect, SaveDraft) for effect in result.effects)
-    redraws = edits or result.context.staged != ctx.staged
+    looks = turn.action.kind in ("edit_draft", "refresh_draft")
+    saves = any(isinstance(effect, SaveDraft) for effect in result.effects)
+    redraws = looks or saves or result.context.staged != ctx.staged
     return Advance(result, session.model_copy(update={"state": state}), next_turn, redraws)
 
 

@@ -67,8 +67,8 @@ class Rerun:
 
     def _take(self, stretch: Sequence[RecordedTurn]) -> None:
         first = stretch[0]
-        if first.outcome is None or isinstance(first.turn.action, actions.Stop):
-            return  # what was stopped changed nothing
+        if first.outcome is None or isinstance(first.turn.action, actions.Stop | actions.RefreshDraft):
+            return  # these changed nothing
         kind = first.turn.action.kind
         self._pass_gates(kind)
         if offer := self._offer(kind):

@@ -8,7 +8,7 @@ from contract.frames import Submission
 from contract.keys import first_key
 from contract.workflow.references import parts
 
-WRITTEN = ("workflow", "ops", "examples")
+WRITTEN = ("workflow", "ops", "examples", "url")
 NOT_TYPED = (*WRITTEN, "positions", "file", "remarks")
 
 

@@ -85,6 +85,9 @@ class _Player:
         A read that is newer than a release gets the answer with which handlers act as they did in that release.
         """
         return {
+            "runs.run": lambda run_id: None,
+            "runs.failing": lambda workflow: [],
+            "workspace.has_model": bool,
             "workspace.draft": lambda: self.draft,
             "workspace.revision": self._revisions.get,
             "workspace.published_revisions": list,
@@ -118,6 +121,8 @@ class _Player:
     def _admit(self, turn: Turn) -> None:
         if turn.automatic:
             _check_sequel(self.due, turn)
+        elif turn.action.kind == "refresh_draft":
+            return  # no button offers it
         elif why := refusal(turn.action, self.session.state, self.ctx, busy=self.due is not None):
             raise Diverged(f"The recorded {turn.action.kind} is now refused: {why}")
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 from threading import Lock, Thread
+from uuid import uuid4
 
 from sqlalchemy import Connection
 
@@ -25,19 +26,22 @@ from builder.store.schema import Conflict, new_id
 from builder.store.sessions import Standing
 from builder.watch import Watch
 from contract.access import ACTION_RULES, Role, denial
-from contract.actions import EditDraft
+from contract.actions import EditDraft, RefreshDraft
 from contract.api import PublishFile, PublishOutcome
 from contract.env import Planner, Workspace
 from contract.errors import BadInput, Unavailable
 from contract.frames import AcceptedFrame, CardFrame, ProgressFrame, RefusedFrame, SessionView, StoredFrame, Submission
 from contract.offers import refusal
 from contract.shape import Json
+from contract.states import PcState
 from contract.turn import Session, Turn
 from contract.workflow.model import Workflow
 from contract.workflow.references import parts
 
 POLL_SECONDS = 0.1
 CLOSING_SECONDS = 2
+REFRESH_SECONDS = 5
+TESTED = (PcState.await_repair, PcState.review, PcState.await_learning, PcState.complete)
 RETRY_SECONDS = 2
 RETRIES = 3  # of a turn that could not be saved; each may ask a model again
 
@@ -142,6 +146,26 @@ class Sessions:
             self._start(standing, turn)
         return AcceptedFrame(id=submission.id)
 
+    def refresh(self, session_id: str, timeout: float = REFRESH_SECONDS) -> None:
+        """If the draft has changed elsewhere, take a turn that shows it. For whoever is about to look."""
+        with self._db.read() as connection:
+            if not _is_behind(connection, session_id):
+                return
+        with self._accepting:
+            with self._db.write() as connection:
+                if not _is_behind(connection, session_id):
+                    return
+                standing, sent = (
+                    sessions.load(connection, session_id),
+                    Submission(id=uuid4().hex, action=RefreshDraft()),
+                )
+                actor = workflows.last_editor(connection, standing.session.workflow_id)
+                standing, turn, frames = ledger.accept(connection, standing, sent, actor)
+                self._claim(connection, session_id, turn)
+            self._hub.publish(session_id, frames)
+            self._start(standing, turn)
+        self.settle(session_id, timeout)
+
     def settle(self, session_id: str, timeout: float | None = None) -> SessionView:
         """Wait until the session rests, or the time is up."""
         deadline = time.monotonic() + (timeout if timeout is not None else float("inf"))
@@ -235,6 +259,16 @@ class Sessions:
         with self._accepting:
             if self._drives.get(drive.session_id) is drive:
                 del self._drives[drive.session_id]
+
+
+def _is_behind(connection: Connection, session_id: str) -> bool:
+    standing = sessions.load(connection, session_id)
+    if standing.pending_turn is not None:
+        return False
+    shown, proof = sessions.last_canvas(connection, session_id), standing.ctx.proof
+    # A refused edit redraws the canvas, and leaves the review of the draft before it.
+    claims_another = standing.session.state in TESTED and proof is not None and proof.hash != shown.hash
+    return claims_another or shown.revision != workflows.head(connection, standing.session.workflow_id).revision
 
 
 def _objection(standing: Standing, submission: Submission) -> RefusedFrame | None:

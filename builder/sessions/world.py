@@ -1,5 +1,6 @@
 """The real ports behind a turn's `Env`."""
 
+from contextlib import suppress
 from itertools import count
 
 from builder.engine import Engine
@@ -8,7 +9,8 @@ from builder.resources.recommending import recommend
 from builder.store import preferences, skills, workflows
 from builder.store.database import Database
 from builder.watch import Watch
-from contract.runs import Report, RunDetail
+from contract.errors import NotFound
+from contract.runs import Report, Run, RunDetail
 from contract.turn import Session, Turn
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
@@ -43,6 +45,9 @@ class StoredWorkspace:
         with self._db.read() as connection:
             return preferences.get(connection, Policy)
 
+    def has_model(self) -> bool:
+        return self._inventory.models.connected()
+
     def needs(self, workflow: Workflow) -> list[Need]:
         return self._inventory.needs(workflow)
 
@@ -76,6 +81,11 @@ class TurnRuns:
         self._watch.progress("Trying it on the examples")
         return self._test(workflow, Watch(stopped=self._watch.stopped))
 
+    def failing(self, workflow: Workflow) -> list[int]:
+        self._watch.progress("Trying the examples on the draft before the change")
+        report = self._test(workflow, Watch(stopped=self._watch.stopped))
+        return [result.index for result in report.results if result.verdict != "passed"]
+
     def _test(self, workflow: Workflow, watch: Watch, real_writes: bool = False) -> Report:
         key = f"{self._session.id}/{self._turn.number}/{next(self._calls)}/{workflow.hash()}"
         return self._engine.test(
@@ -85,8 +95,12 @@ class TurnRuns:
     def detail(self, run_id: str) -> RunDetail | None:
         return self._engine.detail(run_id)
 
-    def as_example(self, run_id: str) -> Example | None:
+    def run(self, run_id: str) -> Run | None:
         """Another workflow's run is not this session's to take its data from."""
-        example = self._engine.as_example(run_id)
-        is_ours = example and self._engine.run(run_id, whole=False).workflow_id == self._session.workflow_id
-        return example if is_ours else None
+        with suppress(NotFound):
+            if (run := self._engine.run(run_id, whole=False)).workflow_id == self._session.workflow_id:
+                return run
+        return None
+
+    def as_example(self, run_id: str) -> Example | None:
+        return self._engine.as_example(run_id) if self.run(run_id) else None

@@ -139,11 +139,27 @@ def position(connection: Connection, session_id: str) -> tuple[int | None, int]:
 
 
 def last_frames(connection: Connection, session_ids: Sequence[str]) -> dict[str, int]:
+    return _by_session(connection, session_ids, sessions.c.last_frame)
+
+
+def draft_revisions(connection: Connection, session_ids: Sequence[str]) -> dict[str, int]:
+    """The revision that each one's workflow is at."""
+    return _by_session(connection, session_ids, workflows.c.revision)
+
+
+def _by_session(connection: Connection, session_ids: Sequence[str], number: ColumnElement[int]) -> dict[str, int]:
     """All in one row: SQLite's driver gives up the interpreter for each row, and must then queue for it again."""
-    pair = sessions.c.id + " " + cast(sessions.c.last_frame, String)
-    query = select(func.aggregate_strings(pair, " ")).where(sessions.c.id.in_(session_ids))
-    words = (connection.scalar(query) or "").split()
+    pair = sessions.c.id + " " + cast(number, String)
+    query = select(func.aggregate_strings(pair, " ")).select_from(sessions.join(workflows))
+    words = (connection.scalar(query.where(sessions.c.id.in_(session_ids))) or "").split()
     return dict(zip(words[::2], map(int, words[1::2]), strict=True))
+
+
+def last_canvas(connection: Connection, session_id: str) -> CanvasFrame:
+    newest = select(func.max(frames.c.seq)).where(frames.c.session_id == session_id, frames.c.kind == "canvas")
+    (frame,) = read_frames(connection, session_id, frames.c.seq == connection.scalar(newest), whole=False)
+    assert isinstance(frame, CanvasFrame)
+    return frame
 
 
 def set_last_frame(connection: Connection, session_id: str, seq: int) -> None:

@@ -62,6 +62,11 @@ class Workflow(Shape):
         description="As imported workflows expect: undeclared inputs are dropped, and a run may give no output.",
         json_schema_extra=ADVANCED,
     )
+    sample_addresses: list[str] = Field(
+        default=[],
+        description="A template's stand-ins. It is not published while a step's `url` has the host of one.",
+        json_schema_extra=ADVANCED,
+    )
     inputs: dict[str, Input] = {}
     variables: dict[Word, Json] = Field(default={}, description="Each variable's first value.")
     steps: list[Step] = []

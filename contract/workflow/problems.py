@@ -51,7 +51,7 @@ class Fault(Shape):
 class Need(Shape):
     """Something to connect before a sound workflow can really run."""
 
-    kind: Literal["model", "connection", "secret", "skill", "knowledge", "placeholder", "reference"]
+    kind: Literal["model", "connection", "secret", "skill", "knowledge", "placeholder", "reference", "address"]
     name: str
     reason: Sentence
     steps: list[str] = []

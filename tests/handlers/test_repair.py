@@ -1,7 +1,17 @@
+import os
+from unittest.mock import patch
+
+import pytest
+
+from builder.llm.port import ProviderError
 from contract.workflow.model import Workflow
 from contract.workspace import Policy
-from tests.support.chat import AMOUNTS, BIG_EXAMPLE, big_orders, fetching, retitle
+from tests.support import model_server
+from tests.support.chat import AMOUNTS, BIG_EXAMPLE, Chat, big_orders, fetching, retitle
+from tests.support.command import sayflow, write_flow
+from tests.support.model_server import ModelServer
 from tests.support.planning import set_threshold, with_model
+from tests.support.walking import SlowChat
 from tests.support.web_service import WebService
 
 
@@ -125,3 +135,23 @@ def test_risk_comes_from_the_diff_whatever_the_model_says(chat, app):
     with_model(app, {"cause": "A harmless, low-risk tweak.", "risk": "low", "ops": change})
     chat.open(fetching("https://shop.example/orders", "POST", [expecting])).act("run_test")
     assert (chat.state, chat.card("change_set").risk, chat.draft.revision) == ("await_repair", "high", 1)
+
+
+@pytest.mark.parametrize("action", ["run_test", "fix"])
+def test_neither_a_failure_nor_a_stop_of_the_diagnosis_hides_the_fault(app, action):
+    with_model(app, then=ProviderError("is down."))
+    failed = Chat(app).open(big_orders(examples=[EDGE])).act(action)
+    assert (failed.card("test_result").report.verdict, failed.card("error").model_failed) == ("failed", True)
+
+    stopped = SlowChat(app).open(big_orders(examples=[EDGE]))
+    stopped.send(action)
+    stopped.step(), stopped.step()
+    assert stopped.act("stop").card("test_result").report.verdict == "failed"
+
+
+def test_the_command_tells_the_fault_before_the_models_failure(app, tmp_path):
+    down = model_server.error(400, "It is down.")
+    with ModelServer(then=down) as server, patch.dict(os.environ, server.environment()):
+        done = sayflow("fix", write_flow(tmp_path / "flow.yml", big_orders(examples=[EDGE])), "--json")
+    error = done.json["error"]
+    assert error.index("1 of 1 example failed") < error.index("is down")

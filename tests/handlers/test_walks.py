@@ -14,7 +14,8 @@ from contract.moves import EDGES, PLANNED
 from contract.workspace import Policy
 from handlers.steering import PLANNING
 from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, big_orders, stored
-from tests.support.walking import BAD_INPUT, SlowChat, repertoire
+from tests.support.planning import with_model
+from tests.support.walking import BAD_INPUT, SAMPLE, WRONG, SlowChat, repertoire
 
 
 def situation(chat):
@@ -42,6 +43,7 @@ def options(chat):
         return [(None, {}), ("stop", {})]
     ways = repertoire(chat.draft.revision)
     own = [(action, fields) for action in chat.offers for fields in ways.get(action, [{}])]
+    own += [("refresh_draft", {"undone": undone}) for undone in (False, True)]
     return [*own, ("interrupt", {}), *([("elsewhere", {})] if chat.standing.ctx.staged else [])]
 
 
@@ -50,6 +52,11 @@ def rare_edges(app):
 
     def last(chat, action, **fields):
         assert chat.send(action, **fields).kind == "accepted"
+        return chat.step()
+
+    def refreshed(chat):
+        chat.edit_elsewhere(undone=True)
+        app.sessions.refresh(chat.id, timeout=0)
         return chat.step()
 
     def reverted(request):
@@ -61,7 +68,15 @@ def rare_edges(app):
     step = {"op": "add", "step": big_orders()["steps"][0]}
     choosing = SlowChat(app).build(BIG_GOAL, BIG_EXAMPLE).act("revert")
     choosing.send("retry_after_revert"), choosing.step(), choosing.step(), choosing.act("stop")
+    template = SlowChat(app).open(big_orders() | {"sample_addresses": [SAMPLE]}).act("run_test")
+    with_model(app)
+    fixing = SlowChat(app).open(big_orders("amuont"))
+    found_first = last(fixing, "fix") and fixing.step()
+    app.models.stop_using()
     return {
+        found_first,
+        refreshed(SlowChat(app).open(big_orders(examples=[WRONG])).act("run_test")),
+        last(template, "set_address", sample=SAMPLE, url="https://mine.test"),
         last(SlowChat(app).act("send_goal", goal=BIG_GOAL), "edit_draft", revision=0, ops=[step]),
         last(reverted("Zorp them"), "redo"),
         last(SlowChat(app).edit([step]).act("revert").act("retry_after_revert").act("say", text="Never mind"), "redo"),
@@ -79,9 +94,15 @@ def test_generated_walks_take_every_edge_through_the_real_handlers(app, caplog):
 
     def worth_taking(state, action):
         action = "stop" if action == "interrupt" else action
-        leads_nowhere_new = action in ("say", "restore", "edit_draft", "fix", "discard", "skip_learning") or (
-            action == "stop" and state not in PLANNED
-        )
+        leads_nowhere_new = action in (
+            "say",
+            "restore",
+            "edit_draft",
+            "fix",
+            "discard",
+            "skip_learning",
+            "refresh_draft",
+        ) or (action == "stop" and state not in PLANNED)
         return not leads_nowhere_new or any(edge[:2] == (state, action) for edge in every_edge - taken)
 
     with closing(sqlite3.connect(app.db.path)) as database, ExitStack() as copies:
@@ -98,6 +119,11 @@ def test_generated_walks_take_every_edge_through_the_real_handlers(app, caplog):
                 copy.backup(database)
                 if action == "elsewhere":
                     chat.edit_elsewhere()
+                elif action == "refresh_draft":
+                    chat.edit_elsewhere(**fields)
+                    app.sessions.refresh(chat.id, timeout=0)
+                    taken.add(chat.step())
+                    continue
                 elif action == "interrupt":
                     assert (chat.send("say", text="Hm").kind, chat.send("stop").kind) == ("accepted", "accepted")
                     taken.add(chat.step())

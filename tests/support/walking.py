@@ -6,6 +6,7 @@ from builder.store import sessions
 from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, Chat, big_orders
 
 BAD_INPUT = {"inputs": {"orders": 7}}
+SAMPLE = "https://shop.example.com"
 WRONG = {**BIG_EXAMPLE, "expect": {"big": []}}
 
 
@@ -34,8 +35,11 @@ class SlowChat(Chat):
             self.step()
         return self
 
-    def edit_elsewhere(self):
-        SlowChat(self.app, self.view.workflow_id).edit(describe(self.draft.revision))
+    def edit_elsewhere(self, undone=False):
+        revision = self.draft.revision
+        other = SlowChat(self.app, self.view.workflow_id).edit(describe(revision))
+        if undone:
+            other.act("restore", revision=revision)
 
 
 def describe(revision):
@@ -62,6 +66,7 @@ def repertoire(revision):
         "continue_adjusting": [{"request": "Make it 250, not 100"}, {"request": "Zorp the blips"}],
         "provide_testdata": [{}, {"examples": [BIG_EXAMPLE]}, {"examples": [BAD_INPUT]}, {"examples": [WRONG]}],
         "publish_workflow": [{}, {"waiver": "Checked by eye"}],
+        "set_address": [{"sample": SAMPLE, "url": "nowhere"}],
         "fix": [{}, {"run_id": "no-such-run"}],
         "edit_draft": [
             {"revision": revision, "ops": describe(revision)},

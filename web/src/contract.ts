@@ -198,6 +198,7 @@ export type Contract =
   | Reading
   | ReadyStep
   | Redo
+  | RefreshDraft
   | RefreshResources
   | RefusedFrame
   | Remove
@@ -237,6 +238,7 @@ export type Contract =
   | SendGoal
   | ServicePreset
   | SessionView
+  | SetAddress
   | Skill
   | SkillDetail
   | SkillList
@@ -2316,6 +2318,10 @@ export interface Workflow {
    * As imported workflows expect: undeclared inputs are dropped, and a run may give no output.
    */
   lenient: boolean;
+  /**
+   * A template's stand-ins. It is not published while a step's `url` has the host of one.
+   */
+  sample_addresses: string[];
   inputs: {
     [k: string]: Input;
   };
@@ -3791,7 +3797,7 @@ export interface Coverage {
  * Something to connect before a sound workflow can really run.
  */
 export interface Need {
-  kind: "model" | "connection" | "secret" | "skill" | "knowledge" | "placeholder" | "reference";
+  kind: "model" | "connection" | "secret" | "skill" | "knowledge" | "placeholder" | "reference" | "address";
   name: string;
   reason: string;
   steps: string[];
@@ -3965,6 +3971,10 @@ export interface ErrorCard {
    * If so, planning offline is offered.
    */
   model_failed: boolean;
+  /**
+   * A run that it offers to run again.
+   */
+  rerun: string | null;
 }
 /**
  * A choice that was made, and by whom.
@@ -5011,6 +5021,10 @@ export interface WorkflowSent {
    * As imported workflows expect: undeclared inputs are dropped, and a run may give no output.
    */
   lenient?: boolean;
+  /**
+   * A template's stand-ins. It is not published while a step's `url` has the host of one.
+   */
+  sample_addresses?: string[];
   inputs?: {
     [k: string]: InputSent;
   };
@@ -5256,6 +5270,12 @@ export interface Reading {
  */
 export interface Redo {
   kind: "redo";
+}
+/**
+ * Catch up with a draft that was changed elsewhere. Only Sayflow itself takes it.
+ */
+export interface RefreshDraft {
+  kind: "refresh_draft";
 }
 /**
  * Look again at what the workspace has for the plan.
@@ -5581,6 +5601,14 @@ export interface SendGoal {
    */
   examples?: ExampleSent[];
 }
+/**
+ * Put one's own address in the place of a template's sample, and test again.
+ */
+export interface SetAddress {
+  kind: "set_address";
+  sample: string;
+  url: string;
+}
 export interface Skill {
   name: string;
   version: number;
@@ -5682,6 +5710,8 @@ export interface Submission {
     | Fix
     | EditDraft
     | Restore
+    | SetAddress
+    | RefreshDraft
     | Say
     | Stop
     | Proceed;

@@ -18,6 +18,7 @@ from contract.keys import MARK
 from contract.shape import JsonObject
 from contract.workflow.control_steps import VariablesStep, delivered
 from contract.workflow.model import Workflow
+from contract.workflow.samples import address_needs
 from contract.workflow.steps import titles
 from contract.workflow.validate import validate
 
@@ -36,7 +37,10 @@ def export(
             " ".join(["The workflow has problems, so it is not exported.", *(p.describe() for p in problems)])
         )
     graph = Graph(workflow, {c.name: c.settings for c in connections if isinstance(c.settings, HttpConnection)})
-    graph.account(workflow, "name title goal chat inputs variables steps notes examples lenient", "The workflow")
+    handled = "name title goal chat sample_addresses inputs variables steps notes examples lenient"
+    graph.account(workflow, handled, "The workflow")
+    for need in address_needs(workflow):
+        graph.note(f"{need.name} is a sample address. Put your own in its place.", need.steps[0])
     if workflow.chat:
         graph.account(workflow.chat, "message opening suggestions", "The chat")
     write_start(graph)

@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
 from flask import Blueprint, Response, current_app, request
@@ -20,7 +20,7 @@ from builder.sessions.feeds import Feed
 from builder.store import moments
 from contract.access import User
 from contract.api import FrameList
-from contract.errors import SayflowError
+from contract.errors import SayflowError, Unavailable
 from contract.frames import Numbered, ProgressFrame, RefusedFrame
 
 routes = Blueprint("sessions", __name__, url_prefix="/api/sessions")
@@ -71,6 +71,13 @@ def act(session_id: str) -> Response:
 @routes.get("/<session_id>/recording")
 def recording(session_id: str) -> Response:
     return download(app().sessions.recording(session_id), f"{session_id}.recording.yaml", "application/yaml")
+
+
+@routes.before_request
+def show_the_present_draft() -> None:
+    if request.endpoint in ("sessions.view", "sessions.frames", "sessions.moment") and request.view_args:
+        with suppress(Unavailable):  # a full disk bars no reading
+            app().sessions.refresh(request.view_args["session_id"])
 
 
 @routes.before_request

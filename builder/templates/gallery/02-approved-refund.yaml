@@ -2,6 +2,7 @@ sayflow: 1
 name: approved-refund
 title: Webhook behind an approval
 goal: Ask a person to approve a refund, who may change its amount, and only then post it to the shop's webhook
+sample_addresses: [https://shop.example.com/hooks/refund]
 inputs:
   order: text
   amount: number
@@ -35,7 +36,7 @@ examples:
     approvals:
       ask: {decision: approved, value: {amount: 90}}
     calls:
-      - {method: POST, path: /hooks/refund, json: {order: A-17, amount: 90}}
+      - {method: POST, json: {order: A-17, amount: 90}}
     expect: {decision: approved, refunded: 90}
   - name: Rejected
     inputs: {order: A-18, amount: 700}

@@ -2,6 +2,7 @@ sayflow: 1
 name: await-export
 title: Wait for a slow job
 goal: Check an export every 30 seconds until it has ended, for an hour at most, and give its link or its error
+sample_addresses: [https://reports.example.com/exports]
 inputs:
   job: text
 steps:

@@ -2,6 +2,7 @@ sayflow: 1
 name: ticket-triage
 title: Triage a support ticket
 goal: Sum a ticket up in a sentence, choose the team for it, and page whoever is on call if it is an outage
+sample_addresses: [https://pager.example.com/alerts]
 inputs:
   ticket: text
 steps:
@@ -35,7 +36,7 @@ examples:
     inputs: {ticket: Nobody in our office has been able to log in since nine.}
     replies: {summary: A whole office cannot log in., route: outage}
     calls:
-      - {method: POST, path: /alerts, json: {text: A whole office cannot log in.}}
+      - {method: POST, json: {text: A whole office cannot log in.}}
     expect: {team: outage}
   - name: A double charge does not (model-written sample replies)
     inputs: {ticket: You charged my card twice for March.}

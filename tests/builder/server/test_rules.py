@@ -17,6 +17,8 @@ from tests.support.server import AS_OWNER, SEND_GOAL, Conversation, client, rece
 OPEN = {"access.me", "access.sign_in", "access.sign_out", "page.page", "monitoring.health", "monitoring.ready"}
 POSTS_THAT_ONLY_READ = {"editing.check", "editing.scope", "knowledge.search", "reading.rows"}
 FIELDS = {
+    "sample": "https://shop.example.com",
+    "url": "https://mine.test",
     "goal": "Do it",
     "request": "Do it",
     "text": "Hello",

@@ -7,6 +7,7 @@ import { useSession } from "../session/store";
 import { Points } from "../ui/Section";
 import { VerdictBadge } from "../ui/VerdictBadge";
 import { count } from "../ui/words";
+import { AddressNeeds } from "./parts/AddressNeeds";
 import { MeetNeeds } from "./parts/MeetNeeds";
 import { ModelNeeds } from "./parts/ModelNeeds";
 import { EarlierDraft, Shell } from "./parts/Shell";
@@ -66,6 +67,7 @@ export function Summary({ card, seq }: { card: SummaryCard; seq: number }) {
       )}
       {latest && !outdated && (
         <>
+          <AddressNeeds needs={card.needs} />
           <MeetNeeds needs={card.needs} />
           <ModelNeeds needs={card.needs} />
         </>

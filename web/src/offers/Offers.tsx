@@ -35,6 +35,7 @@ const CONTROLS: Partial<Record<Action["kind"], ComponentType<OfferProps> | null>
   open_workflow: null,
   edit_draft: null,
   restore: null,
+  set_address: null,
 };
 
 /** The buttons for what the server offers now, the primary one first. While a question is open, its answer comes before all. */

@@ -12,6 +12,7 @@ export const NEED_WORDS: Record<Need["kind"], { badge: string; lack: string }> =
   secret: { badge: "Needs a secret", lack: "Its secret is not saved" },
   skill: { badge: "Needs a skill", lack: "Its skill is not saved" },
   placeholder: { badge: "Placeholder", lack: "It cannot run here" },
+  address: { badge: "Needs your address", lack: "Its address is only a sample" },
   reference: { badge: "Needs a value", lack: "It reads something that its file did not have" },
 };
 

@@ -1,0 +1,57 @@
+"""A template's sample addresses, which must be replaced before it is published."""
+
+import re
+
+from contract.errors import BadInput
+from contract.keys import MARK
+from contract.workflow.model import Workflow
+from contract.workflow.problems import Need
+from contract.workflow.steps import Step, titles, walk
+
+ADDRESS = re.compile(r"https?://[^\s{}/?#][^\s{}]*")
+
+
+def address_needs(workflow: Workflow) -> list[Need]:
+    """One for each sample whose host a step still calls."""
+    needs = []
+    for sample in workflow.sample_addresses:
+        if steps := [step for step in walk(workflow.steps) if _origin(sample) in _url(step)]:
+            reason = (
+                f"{sample} is a sample address, in the url of {titles(steps)}. "
+                "Put your own in its place, there and in the examples."
+            )
+            needs.append(Need(kind="address", name=sample, reason=reason, steps=[step.id for step in steps]))
+    return needs
+
+
+def with_address(workflow: Workflow, sample: str, address: str) -> Workflow:
+    """In the examples too, whose replies are pinned by address."""
+    if sample not in workflow.sample_addresses:
+        raise BadInput(f"The draft has no sample address {sample}.")
+    if not (MARK.fullmatch(address) or ADDRESS.fullmatch(MARK.sub("x", address))):
+        raise BadInput("An address begins with https:// or http://, and has no spaces or braces.")
+    if _origin(sample) in address:
+        raise BadInput("That is still the sample's host, where nobody listens. Give your own service's address.")
+
+    def replaced(text: str) -> str:
+        if sample not in text:  # its path was edited by hand
+            return text.replace(_origin(sample), _origin(address))
+        return text.replace(sample, address.rstrip("/") if f"{sample}/" in text else address)
+
+    changed = workflow.with_each_step(
+        lambda step: step.model_copy(update={"url": replaced(_url(step))}) if _url(step) else step
+    )
+    examples = [
+        example.model_copy(update={"replies": {replaced(key): reply for key, reply in example.replies.items()}})
+        for example in workflow.examples
+    ]
+    left = [other for other in workflow.sample_addresses if other != sample]
+    return changed.model_copy(update={"examples": examples, "sample_addresses": left})
+
+
+def _url(step: Step) -> str:
+    return getattr(step, "url", None) or ""
+
+
+def _origin(address: str) -> str:
+    return "/".join(address.split("/")[:3])

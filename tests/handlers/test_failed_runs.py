@@ -1,0 +1,95 @@
+import pytest
+
+from builder.llm.port import ProviderError
+from tests.support.chat import AMOUNTS, Chat, big_orders, fetching
+from tests.support.planning import with_model
+from tests.support.web_service import WebService
+
+EMPTY = [{"inputs": {"orders": []}, "expect": {"big": []}}]
+TOTAL = {
+    "name": "total",
+    "inputs": {"sheet": {"type": "file"}},
+    "steps": [
+        {"id": "read", "kind": "parse", "format": "csv", "text": "{{ inputs.sheet }}"},
+        big_orders()["steps"][0] | {"after": ["read"], "rows": "{{ read.data }}"},
+        big_orders()["steps"][1],
+    ],
+    "examples": [{"inputs": {"sheet": {"name": "a.csv", "$text": "id,amount\n1,5\n"}}, "expect": {"big": []}}],
+}
+
+
+def live(app, workflow):
+    chat = Chat(app).open(workflow).act("run_test").act("publish_workflow")
+    assert chat.card("publish").version == 1
+    return chat
+
+
+def refusal(chat, run):
+    """The card, once it is sure that nothing else has changed."""
+    draft, state = chat.draft, chat.state
+    chat.act("fix", run_id=run.run_id)
+    assert (chat.draft, chat.state) == (draft, state)
+    return chat.cards()[-1]
+
+
+def run_live(chat, **inputs):
+    return chat.app.run_published(chat.view.workflow_id, inputs, wait=True)
+
+
+def pinned(url):
+    return fetching(url, examples=[{"replies": {f"GET {url}": {"text": ""}}, "expect": {"status": 200}}])
+
+
+@pytest.mark.parametrize("status", [500, 401, 404])
+def test_a_services_error_is_told_and_a_rerun_is_offered(app, status):
+    with WebService({"GET /rates": {"status": status}}) as service:
+        chat = live(app, pinned(f"{service.url}/rates"))
+        run = run_live(chat)
+    card = refusal(chat, run)
+    assert (f"answered {status}" in card.message, card.rerun) == (True, run.run_id)
+
+
+def test_a_model_that_is_down_adds_no_example(app):
+    steps = [
+        {"id": "ask", "kind": "llm", "prompt": "Hello"},
+        {"id": "result", "kind": "output", "after": ["ask"], "values": {"text": "{{ ask.text }}"}},
+    ]
+    with_model(app, then=ProviderError("is down."))
+    chat = live(
+        app, {"name": "ask", "steps": steps, "examples": [{"replies": {"ask": "Hi"}, "expect": {"text": "Hi"}}]}
+    )
+    assert "is down" in refusal(chat, run_live(chat)).message
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        {"name": "b.csv", "$text": "id,price\n1,5\n"},
+        {"name": "b.csv", "$text": "id,amount\n1,5\n2,lots\n"},
+        {"name": "b.xlsx", "$base64": "UEsDBAAAAAA="},
+    ],
+)
+def test_a_visitors_bad_file_adds_no_example(app, sheet):
+    chat = live(app, TOTAL)
+    assert refusal(chat, run_live(chat, sheet=sheet)).title == "The fault is in what the run was given"
+
+
+def test_a_run_that_succeeded_or_was_cancelled_has_nothing_to_repair(app):
+    chat = live(app, big_orders())
+    assert refusal(chat, run_live(chat, orders=[])).rerun is None
+    paused = app.run_published(chat.view.workflow_id, {"orders": []}, wait=True, steps=1)
+    app.engine.controls.cancel(paused.run_id)
+    assert refusal(chat, paused).rerun == paused.run_id
+
+
+@pytest.mark.parametrize(
+    ("ops", "title"),
+    [
+        ({"step": "keep_big", "fields": {"operations": big_orders()["steps"][0]["operations"]}}, "does not fail"),
+        ({"fields": {"inputs": {"orders": {"type": "list"}, "more": {"type": "text"}}}}, "cannot be tried"),
+    ],
+)
+def test_a_run_of_an_older_version_is_tried_on_the_draft_first(app, ops, title):
+    chat = live(app, big_orders("amuont", EMPTY))
+    run = run_live(chat, orders=AMOUNTS)
+    assert title in refusal(chat.edit([{"op": "update", **ops}]), run).title

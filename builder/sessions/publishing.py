@@ -13,12 +13,12 @@ from builder.sessions.advance import Advance, advance
 from builder.sessions.findings import found_faults, what_went_wrong
 from builder.sessions.journal import Journal
 from builder.sessions.world import TurnRuns
-from builder.store import workflows
+from builder.store import erasing, workflows
 from builder.store.schema import Conflict, new_id
 from builder.store.sessions import Standing
 from builder.watch import Watch, working_for
 from contract.actions import Action, OpenWorkflow, ProvideTestdata, PublishWorkflow, RunTest
-from contract.cards import Card, ErrorCard
+from contract.cards import Card, ErrorCard, TestResultCard
 from contract.effects import SaveDraft
 from contract.env import Planner, Workspace
 from contract.frames import RunFrame, Submission
@@ -111,6 +111,13 @@ class UnsavedSession:
                 ledger.note_steps(connection, self.session.id, turn, frame)
             standing = ledger.commit(connection, standing, turn, done, asks)[0]
         return standing, self._taken[-1].done.next_turn
+
+    def discard(self, connection: Connection) -> None:
+        """Erase its test runs, which no conversation would lead to."""
+        for card in self.cards:
+            for result in card.report.results if isinstance(card, TestResultCard) else ():
+                if result.run_id:
+                    erasing.erase_run(connection, result.run_id)
 
     def _has_failed(self) -> bool:
         return any(isinstance(card, ErrorCard) for card in self.cards)

@@ -78,10 +78,13 @@ class Sessions:
             if live and live[0].workflow_hash == workflow.hash() and not even_if_live:
                 return PublishOutcome(status="unchanged", workflow_id=workflow_id, version=live[0].number)
             unsaved = self._unsaved(workflow_id, actor)
-            if why := unsaved.pass_the_gate(workflow, moved, self._secrets.redact(file.waiver)):
+            if not (why := unsaved.pass_the_gate(workflow, moved, self._secrets.redact(file.waiver))):
+                with suppress(Conflict):
+                    return self._save(unsaved)
+            with self._db.write() as connection:
+                unsaved.discard(connection)
+            if why:
                 return PublishOutcome(status="refused", error=why, cards=unsaved.cards)
-            with suppress(Conflict):
-                return self._save(unsaved)
         raise Unavailable("Not published: the draft keeps changing elsewhere.")
 
     def _save(self, unsaved: UnsavedSession) -> PublishOutcome:

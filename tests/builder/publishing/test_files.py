@@ -6,8 +6,21 @@ from tests.support.chat import BIG_EXAMPLE, Chat, big_orders, fetching, retitle,
 from tests.support.command import sayflow, write_flow
 from tests.support.planning import with_model
 
-KEPT = ("workflows", "revisions", "checkpoints", "versions", "sessions", "turns", "frames", "audit_log", "api_keys")
+KEPT = (
+    "workflows",
+    "revisions",
+    "checkpoints",
+    "versions",
+    "sessions",
+    "turns",
+    "frames",
+    "audit_log",
+    "runs",
+    "run_steps",
+)
 DANGLING = big_orders() | {"steps": big_orders()["steps"][1:]}
+SAMPLE = "https://shop.example.com/orders"
+POSTING = fetching(SAMPLE, "POST", [{"calls": [{"method": "POST"}]}])
 REFUSED = {
     "a failing example": (big_orders("amuont"), "amuont"),
     "a wrong result": (big_orders(examples=[{**BIG_EXAMPLE, "expect": {"big": []}}]), "1 of 1 example failed"),
@@ -15,7 +28,7 @@ REFUSED = {
     "no example": (big_orders(examples=[]), "--waive"),
     "nothing to compare": (big_orders(examples=[{"inputs": BIG_EXAMPLE["inputs"]}]), "no expected result"),
     "bad test data": (big_orders(examples=[{"inputs": {"orders": 7}}]), "orders"),
-    "a need": (fetching("/orders", "POST") | {"name": "big-orders"}, "Not published"),
+    "a sample address": (POSTING | {"name": "big-orders", "sample_addresses": [SAMPLE]}, "is a sample address"),
 }
 
 

@@ -9,6 +9,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from builder.app import App
 from builder.server import lookout
 from contract import limits
+from tests.support.chat import Chat, big_orders, retitle
 from tests.support.server import PATIENCE, SEND_GOAL, TOKEN, account, receive, stored
 from tests.support.web_service import WebService
 
@@ -141,3 +142,13 @@ def test_a_viewer_that_leaves_does_not_affect_a_run(app, talk):
         app.sessions.settle(talk.view["id"])
     cards = [frame["card"] for frame in talk.frames() if "card" in frame]
     assert [card["report"]["verdict"] for card in cards if "report" in card] == ["passed"]
+
+
+def test_a_draft_changed_elsewhere_reaches_a_reload_and_an_open_socket(app, talk, monkeypatch):
+    monkeypatch.setattr("builder.server.lookout.LOOK_SECONDS", 0.05)
+    other = Chat(app, app.sessions.view(talk.id).workflow_id).open(big_orders())
+    frames = talk.http.get(f"{talk.path}/moment").json()["frames"]
+    assert [frame["revision"] for frame in frames if frame["kind"] == "canvas"] == [1]
+    with talk.socket() as socket:
+        other.edit(retitle("result", "Theirs"))
+        assert receive(socket, lambda frame: frame.get("revision") == 2)[-1]["hash"] == other.draft.workflow.hash()

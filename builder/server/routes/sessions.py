@@ -20,7 +20,7 @@ from builder.sessions.feeds import Feed
 from builder.store import moments
 from contract.access import User
 from contract.api import FrameList
-from contract.errors import SayflowError, Unavailable
+from contract.errors import Removed, SayflowError, Unavailable
 from contract.frames import Numbered, ProgressFrame, RefusedFrame
 
 routes = Blueprint("sessions", __name__, url_prefix="/api/sessions")
@@ -76,7 +76,7 @@ def recording(session_id: str) -> Response:
 @routes.before_request
 def show_the_present_draft() -> None:
     if request.endpoint in ("sessions.view", "sessions.frames", "sessions.moment") and request.view_args:
-        with suppress(Unavailable):  # a full disk bars no reading
+        with suppress(Unavailable, Removed):  # neither a full disk nor a removal bars reading
             app().sessions.refresh(request.view_args["session_id"])
 
 

@@ -146,7 +146,7 @@ def test_a_viewer_that_leaves_does_not_affect_a_run(app, talk):
 
 def test_a_draft_changed_elsewhere_reaches_a_reload_and_an_open_socket(app, talk, monkeypatch):
     monkeypatch.setattr("builder.server.lookout.LOOK_SECONDS", 0.05)
-    other = Chat(app, app.sessions.view(talk.id).workflow_id).open(big_orders())
+    other = Chat(app, talk.http.get(talk.path).json()["workflow_id"]).open(big_orders())
     frames = talk.http.get(f"{talk.path}/moment").json()["frames"]
     assert [frame["revision"] for frame in frames if frame["kind"] == "canvas"] == [1]
     with talk.socket() as socket:

@@ -112,6 +112,9 @@ class Context(Protocol):
     def is_read(self, *path: str) -> bool:
         """Whether a template of the workflow reads this output of the step, or a value that holds it."""
 
+    def is_only_sent(self, *path: str) -> bool:
+        """Whether all that reads this output puts it into a request as it is."""
+
     def seconds_left(self) -> float:
         """Until the deadline that the attempts share."""
 

@@ -1,7 +1,9 @@
 """A workflow made ready to run: what is worked out once and shared by all its runs."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import heappop, heappush
@@ -9,14 +11,15 @@ from itertools import groupby
 from threading import Lock
 from typing import NamedTuple, TypeAlias
 
+from builder.resources import stored_keys
+from builder.resources.secret_key import NoSecretKey
 from builder.resources.secrets import Secrets
-from builder.resources.typed_keys import with_keys_moved
 from contract.keys import moved_secrets
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import ApprovalStep, FailStep, VariablesStep, WaitStep
 from contract.workflow.model import Workflow
 from contract.workflow.outside_steps import EmailStep, HttpStep
-from contract.workflow.references import Reference, references
+from contract.workflow.references import TAG, Reference, references, templates
 from contract.workflow.steps import BodyStep, Step, walk
 from contract.workflow.validate import out_of_reach, validate
 
@@ -83,6 +86,17 @@ class Program:
         """Whether a template reads this path, a part of it, or a value that holds it."""
         return any(read[: len(path)] == path[: len(read)] for read in self._paths_read.get(path[0], ()))
 
+    def only_sends(self, *path: str) -> bool:
+        """Whether only `http` steps read this path, and with no filter, call, slice or comparison."""
+        return all(
+            isinstance(node.step, HttpStep)
+            and read.path == path
+            and not re.search(r"[|(:=%]| in ", "".join(TAG.findall(dict(templates(node.step))[read.field])))
+            for node in descend(self.nodes)
+            for read in node.references
+            if read.path[: len(path)] == path[: len(read.path)]
+        )
+
     @cached_property
     def _paths_read(self) -> dict[str, set[tuple[str, ...]]]:
         paths = defaultdict(set)
@@ -105,7 +119,10 @@ class Programs:
 
     def of(self, workflow: Workflow, workflow_hash: str = "") -> Program:
         workflow_hash = workflow_hash or workflow.hash()
-        program = self.find(workflow_hash) or Program(with_keys_moved(workflow, self._secrets)[0], workflow_hash)
+        if (program := self.find(workflow_hash)) is None:
+            with suppress(NoSecretKey):  # it ran before there were secrets to move its keys to, and must go on
+                workflow = stored_keys.moved(workflow, self._secrets)[0]
+            program = Program(workflow, workflow_hash)
         with self._lock:
             self._kept[workflow_hash] = program
             if len(self._kept) > PROGRAMS_KEPT:

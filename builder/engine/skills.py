@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 from builder.engine.faults import StepError
 from builder.engine.program import Program
+from builder.resources import stored_keys
 from builder.resources.secrets import Secrets
-from builder.resources.typed_keys import with_keys_moved
 from builder.store import skills
 from builder.store.database import Database
 from contract import limits
@@ -36,7 +36,7 @@ class Skills:
             with self._db.read() as connection:
                 found = skills.version(connection, *pin)
             if found:
-                self._read[pin] = with_keys_moved(found, self._secrets)[0]
+                self._read[pin] = stored_keys.moved(found, self._secrets)[0]
         return self._read.get(pin)
 
     def called_by(self, workflow: Workflow) -> list[Skill]:

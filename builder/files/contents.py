@@ -36,6 +36,16 @@ def text_in(file: dict[str, str], encoding: str = "") -> str:
     return content.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def all_text_in(file: dict[str, str]) -> str:
+    """As `text_in`, but with every sheet of a workbook, hidden ones too."""
+    data, name = file_bytes(file), file[NAME]
+    return isolated(_sheets_of, data, name) if format_of(data, name) == "workbook" else text_in(file)
+
+
+def _sheets_of(data: bytes, name: str) -> str:
+    return "\n".join(" ".join(row) for sheet in read_sheets(data, name, hidden=True) for row in sheet.rows)
+
+
 def _text_of(data: bytes, name: str) -> str:
     from builder.files.documents import read_document, whole_text
 

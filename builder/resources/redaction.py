@@ -51,14 +51,14 @@ class Redactor:
         return Redactor(self.values, "|".join(filter(None, (self._label, ANY_LABEL))))
 
     def __call__(self, value: T) -> T:
-        return with_texts(value, self._text) if self._marks or self._labelled else value
+        return with_texts(value, self.text) if self._marks or self._labelled else value
 
-    def _text(self, text: str, path: Path) -> str:
+    def text(self, text: str, path: Path) -> str:
         if path[-1:] == (BYTES,):  # a file's bytes: a mark among their base64 would damage it
             with suppress(ValueError):
                 data = b64decode(text)
                 if not (b"\0" in data or data.startswith(b"%PDF-")):  # only text outlives a change
-                    text = b64encode(self._text(data.decode("latin-1"), ()).encode("latin-1")).decode()
+                    text = b64encode(self.text(data.decode("latin-1"), ()).encode("latin-1")).decode()
             return text
         if any(form in text for form in self._marks):
             text = replaced(text, self._marks)

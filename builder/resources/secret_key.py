@@ -17,6 +17,10 @@ NO_SHARED_KEY = (
 )
 
 
+class NoSecretKey(Unavailable):
+    """It is lost or wrong, or was never given."""
+
+
 class SecretKey:
     def __init__(self, folder: Path, given: str = "") -> None:
         self.file, self._given = folder / KEY_FILE, given
@@ -66,7 +70,7 @@ class SecretKey:
 
     def _lost(self, how: str) -> Unavailable:
         where = "the key in SAYFLOW_SECRET_KEY" if self._given else f"the key file {self.file}"
-        return Unavailable(
+        return NoSecretKey(
             f"The secrets cannot be read: {where} {how}. Get the key from another machine or a backup; "
             "or give it up, remove each secret (`sayflow secrets remove NAME`) and set them again."
         )

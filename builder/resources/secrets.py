@@ -10,7 +10,7 @@ from typing import TypeVar
 from sqlalchemy import Connection
 
 from builder.resources.redaction import Redactor, redact_logs
-from builder.resources.secret_key import NO_SHARED_KEY, SecretKey
+from builder.resources.secret_key import NO_SHARED_KEY, NoSecretKey, SecretKey
 from builder.store import secrets
 from builder.store.database import Database
 from builder.store.secrets import Sealed
@@ -35,7 +35,7 @@ class Secrets:
     """While it is open, the process's log is redacted too."""
 
     def __init__(self, db: Database, key: str = "") -> None:
-        self._db, self._key = db, SecretKey(db.path.parent, key)
+        self.db, self._key = db, SecretKey(db.path.parent, key)
         self._process_key = SecretKey(db.path.parent, urlsafe_b64encode(os.urandom(32)).decode())
         self._known: tuple[object, Redactor] = (None, Redactor())
         self.redactor()
@@ -64,7 +64,7 @@ class Secrets:
         return self._open(row)
 
     def set(self, name: str, value: str, address: str | None = None) -> None:
-        with self._db.write() as connection:
+        with self.db.write() as connection:
             self.put(connection, name, value, address)
         self.redactor()
 
@@ -79,19 +79,19 @@ class Secrets:
         if re.search("[\ud800-\udfff]", value):
             raise BadInput("The secret's value is not valid text.")
         others = secrets.every(connection)
-        before = others.get(name) if self._db.is_shared else others.pop(name, None)
+        before = others.get(name) if self.db.is_shared else others.pop(name, None)
         if others:
             self._open(next(iter(others.values())))  # a second key would make the first one useless if it is found
-        elif not self._key.exists() and self._db.is_shared:
-            raise Unavailable(NO_SHARED_KEY)
+        elif not self._key.exists() and self.db.is_shared:
+            raise NoSecretKey(NO_SHARED_KEY)
         elif not self._key.exists():
             self._key.make()
         secrets.put(connection, name, self._key.seal(value), address or (before.address if before else None))
 
     def seal(self, value: str) -> bytes:
         """Encrypts what a run's record must not show. Where there can be no key, only this process can undo that."""
-        if not (self._key.exists() or self._db.is_shared):
-            with self._db.write() as connection:
+        if not (self._key.exists() or self.db.is_shared):
+            with self.db.write() as connection:
                 if not (self._key.exists() or secrets.every(connection)):
                     self._key.make()
         return (self._key if self._key.exists() else self._process_key).seal(value)
@@ -105,7 +105,7 @@ class Secrets:
             self._open(row)
 
     def remove(self, name: str) -> None:
-        with self._db.write() as connection:
+        with self.db.write() as connection:
             if not secrets.remove(connection, name):
                 raise NotFound(f"There is no secret named {name}.")
 
@@ -127,7 +127,7 @@ class Secrets:
         return redactor
 
     def _rows(self) -> dict[str, Sealed]:
-        with self._db.read() as connection:
+        with self.db.read() as connection:
             return secrets.every(connection)
 
     def _readable(self, rows: Mapping[str, Sealed]) -> dict[str, str]:

@@ -4,7 +4,7 @@ A step gets the value back when it runs, so the workflow works as before.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from secrets import token_hex
 from typing import NamedTuple, TypeVar
@@ -26,6 +26,7 @@ NO_KEY = re.compile(
 )
 VAGUE = re.compile(r"(?:.*[_-])?(?:key|auth|pass|sig|signature)|appid", re.IGNORECASE)  # a key only if it looks so
 KEY_HEADER = re.compile(r"(?:auth|authentication|^x-key|(?:admin|client|functions|license|master)-key)$", re.IGNORECASE)
+LOGIN_COOKIE = re.compile(r"id\b|sess|auth|token|key|pass|pwd|pin\b|secret|login|access|srf", re.IGNORECASE)
 ANY_TOKEN = re.compile(r"(?!.*(?:access|auth|api|bearer|bot|refresh|secret|private|verif)).*token", re.IGNORECASE)
 TOKEN_NAME = re.compile(r"[A-Za-z]{1,12}|0x[0-9A-Fa-f]{40}")  # of a coin, or of a kind of word
 RANDOM = re.compile(r"(?<![\w-])(?=[\w-]*\d)[\w-]{16,}", re.ASCII)
@@ -46,25 +47,43 @@ class Found(NamedTuple):
     span: tuple[int, int]
 
 
-def with_keys_moved(value: T, secrets: Secrets) -> tuple[T, list[str]]:
+def with_keys_moved(value: T, secrets: Secrets, known: Mapping[str, str] = {}) -> tuple[T, list[str]]:
     """A workflow, or anything that holds steps or examples; and the names of the secrets."""
-    keys = _keys(value, secrets)
-    names = {key: _name_of(key, secrets) or _store(key, label, secrets) for key, label in keys.items()}
-    return _marked(value, names), list(names.values())
+    names = {key: known.get(key, name) for key, name in names_for([value], secrets).items()}
+    for key, name in names.items():
+        if not secrets.has(name):
+            secrets.set(name, key)
+    return marked(value, names), list(names.values())
+
+
+def names_for(searched: Iterable[object], secrets: Secrets) -> dict[str, str]:
+    """Of each key's secret. A new name cannot be guessed, so a file from elsewhere cannot ask for it."""
+    keys = {key: label for part in searched for key, label in _keys(part, secrets).items()}
+    return {key: _name_of(key, secrets) or f"{MOVED}{label}-{token_hex(5)}" for key, label in keys.items()}
 
 
 def with_keys_hidden(value: T, searched: Sequence[object], secrets: Secrets) -> T:
     """Without the keys of the `searched` parts. Nothing is stored."""
     keys = {key: label for part in searched for key, label in _keys(part, secrets).items()}
-    return _marked(value, {key: _name_of(key, secrets) or MOVED + label for key, label in keys.items()})
+    return marked(value, {key: _name_of(key, secrets) or MOVED + label for key, label in keys.items()})
 
 
 def holds_keys(value: object) -> bool:
     return bool(_keys(value, None))
 
 
+def in_examples(value: object) -> list[str]:
+    """However many they are."""
+    return list(_search(value, None)[1])
+
+
 def _keys(value: object, secrets: Secrets | None) -> dict[str, str]:
-    """Each with a word for its name."""
+    in_steps, in_examples = _search(value, secrets)
+    return in_steps if len(in_examples) > MOST_IN_EXAMPLES else in_examples | in_steps
+
+
+def _search(value: object, secrets: Secrets | None) -> tuple[dict[str, str], dict[str, str]]:
+    """The keys in steps and those in examples, each with a word for its name."""
     saved = [key for key in secrets.redactor().values.values() if not could_be_data(key)] if secrets else []
     in_steps: dict[str, str] = {}
     in_examples: dict[str, str] = {}
@@ -78,7 +97,7 @@ def _keys(value: object, secrets: Secrets | None) -> dict[str, str]:
         return text
 
     with_texts(value, search)
-    return in_steps if len(in_examples) > MOST_IN_EXAMPLES else in_examples | in_steps
+    return in_steps, in_examples
 
 
 def _in_text(text: str, path: Path) -> Iterator[Found]:
@@ -93,7 +112,8 @@ def _in_text(text: str, path: Path) -> Iterator[Found]:
             if not (
                 key in names or (is_data and could_be_data(key)) or (name == "url" and WORDS.fullmatch(key))
             ):  # as in `token = base64.b64encode(...)`
-                yield Found(key, "key", (text.find(key), text.find(key) + len(key)))
+                start = text.find(key) if could_be_data(key) else 0  # any other is replaced wherever it stands
+                yield Found(key, "key", (start, start + len(key)))
     if not is_data and name in ("url", "body"):
         for found in URL_PASSWORD.finditer(text):
             yield Found(found[1], "password", found.span(1))
@@ -123,7 +143,8 @@ def _whole(text: str, name: str, path: Path) -> Found | None:
     if not key or is_template(text) or MARK.search(text) or BLANK.fullmatch(key):
         return None
     is_random = len(key) >= 16 and any(map(str.isdigit, key)) and not WORDS.fullmatch(key)
-    if not is_header and ANY_TOKEN.fullmatch(name) and TOKEN_NAME.fullmatch(key):
+    are_preferences = name.lower() == "cookie" and all(map(_is_a_preference, key.strip(";").split(";")))
+    if are_preferences or (not is_header and ANY_TOKEN.fullmatch(name) and TOKEN_NAME.fullmatch(key)):
         is_key = False
     elif is_named:
         is_key = is_random or (not is_data and not SENT.isdisjoint(path[:-1]))
@@ -138,6 +159,12 @@ def _whole(text: str, name: str, path: Path) -> Found | None:
     return None
 
 
+def _is_a_preference(cookie: str) -> bool:
+    """Such as `lang=en`."""
+    name, is_pair, value = cookie.partition("=")
+    return bool(is_pair) and could_be_data(value) and not LOGIN_COOKIE.search(name)
+
+
 @lru_cache(maxsize=1024)
 def _is_named_a_key(name: str, is_header: bool) -> bool:
     is_named = SECRET_NAME.fullmatch(name) or (is_header and KEY_HEADER.search(name))
@@ -149,7 +176,7 @@ def _may_name_a_key(name: str, is_query: bool) -> bool:
     return bool(VAGUE.fullmatch(name) or (is_query and name == "code")) and not NO_KEY.search(name)
 
 
-def _marked(value: T, names: dict[str, str]) -> T:
+def marked(value: T, names: dict[str, str]) -> T:
     """One that could be data is replaced only where it was found, or as a run's record would show it in a request."""
     in_requests = Redactor({name: key for key, name in names.items()}).for_errors
     anywhere = {key: mark(name) for key, name in names.items() if not could_be_data(key)}
@@ -173,10 +200,3 @@ def _marked(value: T, names: dict[str, str]) -> T:
 def _name_of(key: str, secrets: Secrets) -> str | None:
     saved = secrets.redactor().values
     return next((name for name in sorted(saved) if name.startswith(MOVED) and saved[name] == key), None)
-
-
-def _store(key: str, label: str, secrets: Secrets) -> str:
-    """The name cannot be guessed, so a file from elsewhere cannot ask for it."""
-    name = f"{MOVED}{label}-{token_hex(5)}"
-    secrets.set(name, key)
-    return name

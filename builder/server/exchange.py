@@ -4,19 +4,23 @@ import json
 from io import BytesIO
 from typing import TypeVar, cast
 
-from flask import Response, current_app, request, send_file
+from flask import Response, current_app, g, request, send_file
 from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from builder.app import App
 from builder.files.cells import read_json
 from builder.files.text import decode
+from builder.resources.stored_keys import hidden
 from contract import limits
+from contract.api import RunList
 from contract.errors import BadInput, as_sentence
+from contract.runs import Run, RunDetail
 
 Body = TypeVar("Body", bound=BaseModel)
 
 MOST_DIGITS = 18  # what a database integer holds
+SHOWING_WORKFLOWS = ("sessions", "editing", "workflows", "skills")
 
 
 def app() -> App:
@@ -72,6 +76,10 @@ def flag(name: str, default: bool = False) -> bool:
 
 
 def reply(shape: BaseModel, status: int = 200) -> Response:
+    if isinstance(shape, RunList):
+        shape = shape.model_copy(update={"runs": [hidden(run, app().secrets) for run in shape.runs]})
+    elif request.blueprint in SHOWING_WORKFLOWS or ("user" in g and isinstance(shape, Run | RunDetail)):
+        shape = hidden(shape, app().secrets)
     return Response(shape.model_dump_json() + "\n", status, mimetype="application/json")
 
 

@@ -21,8 +21,13 @@ class Stored(NamedTuple):
 class Feed:
     """Every stored frame once and in order. What is pushed only saves a read: any gap is filled from the store."""
 
-    def __init__(self, after: int, stored_after: Callable[[int], list[StoredFrame]]) -> None:
-        self._last, self._stored_after = after, stored_after
+    def __init__(
+        self,
+        after: int,
+        stored_after: Callable[[int], list[StoredFrame]],
+        shown: Callable[[Frame], Frame] = lambda frame: frame,
+    ) -> None:
+        self._last, self._stored_after, self._shown = after, stored_after, shown
         self._pushed: deque[Frame | Stored] = deque(maxlen=BACKLOG)
         self._woken = Event()
         self._behind = True
@@ -47,7 +52,7 @@ class Feed:
             elif not isinstance(frame, Numbered):
                 frames.append(frame)
             elif frame.seq == self._last + 1:
-                frames.append(frame)
+                frames.append(self._shown(frame))
                 self._last = frame.seq
             elif frame.seq > self._last:
                 frames += self._catch_up()

@@ -131,6 +131,8 @@ def _question(arguments: Sequence[object]) -> str:
 
 
 def _fits(ask: Ask, arguments: Sequence[object]) -> bool:
+    if not ask.question:  # a key was taken out of the recording, and so out of the arguments
+        return True
     question = _question(arguments)
     if ask.question.startswith(FACTS):
         return ask.question == question

@@ -10,8 +10,10 @@ from uuid import uuid4
 from sqlalchemy import Connection
 
 from builder.engine import Engine
+from builder.resources import stored_keys
+from builder.resources.exported_keys import without_keys
 from builder.resources.secrets import Secrets
-from builder.resources.typed_keys import with_keys_hidden, with_keys_moved
+from builder.resources.typed_keys import with_keys_moved
 from builder.sessions import ledger
 from builder.sessions.feeds import Feed, Hub
 from builder.sessions.pasted_keys import HoldsKey, without_secrets
@@ -26,7 +28,7 @@ from builder.store.schema import Conflict, new_id
 from builder.store.sessions import Standing
 from builder.watch import Watch
 from contract.access import ACTION_RULES, Role, denial
-from contract.actions import EditDraft, RefreshDraft
+from contract.actions import RefreshDraft
 from contract.api import PublishFile, PublishOutcome
 from contract.env import Planner, Workspace
 from contract.errors import BadInput, Unavailable
@@ -35,8 +37,6 @@ from contract.offers import refusal
 from contract.shape import Json
 from contract.states import PcState
 from contract.turn import Session, Turn
-from contract.workflow.model import Workflow
-from contract.workflow.references import parts
 
 POLL_SECONDS = 0.1
 CLOSING_SECONDS = 2
@@ -113,11 +113,15 @@ class Sessions:
         self, session_id: str, after: int = 0, limit: int | None = None, *, whole: bool = True
     ) -> list[StoredFrame]:
         with self._db.read() as connection:
-            return sessions.frames_after(connection, session_id, after, limit, whole=whole)
+            frames = sessions.frames_after(connection, session_id, after, limit, whole=whole)
+        return stored_keys.hidden(frames, self._secrets)
 
     def follow(self, session_id: str, after: int = 0, *, whole: bool = True) -> AbstractContextManager[Feed]:
         after = min(after, self._load(session_id).last_frame)
-        return self._hub.following(session_id, Feed(after, lambda last: self.frames(session_id, last, whole=whole)))
+        shown = partial(stored_keys.hidden, secrets=self._secrets)
+        return self._hub.following(
+            session_id, Feed(after, lambda last: self.frames(session_id, last, whole=whole), shown)
+        )
 
     def submit(
         self, session_id: str, raw: str | bytes | Submission, actor: str, role: Role = "admin"
@@ -187,8 +191,7 @@ class Sessions:
         """Searched once more, for a key that the session holds from before it was a secret."""
         with self._db.read() as connection:
             recording = sessions.recording(connection, session_id)
-        written = [part for _, part in parts(recording, "") if isinstance(part, Workflow | EditDraft)]
-        return dump_recording(self._secrets.redact(with_keys_hidden(recording, written, self._secrets)))
+        return dump_recording(without_keys(recording, self._secrets))
 
     def recover(self) -> None:
         """Pick up every turn that was accepted and never finished."""

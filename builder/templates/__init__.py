@@ -5,8 +5,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from builder.resources import stored_keys
 from builder.resources.secrets import Secrets
-from builder.resources.typed_keys import with_keys_moved
 from builder.store import templates, workflows
 from builder.store.database import Database
 from contract.api import TemplateList, TemplateSummary
@@ -38,14 +38,14 @@ class Templates:
     def workflow(self, template_id: str) -> Workflow:
         with self._db.read() as connection:
             found = gallery().get(template_id) or _own(connection, template_id)
-        return with_keys_moved(found, self._secrets)[0]
+        return stored_keys.moved(found, self._secrets)[0]
 
     def save(self, workflow_id: str, title: str, actor: str) -> None:
         with self._db.read() as connection:
             draft = workflows.draft(connection, workflow_id).workflow
         if not draft.steps:
             raise BadInput("This workflow has no steps yet, so there is nothing to save as a template.")
-        draft, _ = with_keys_moved(draft, self._secrets)
+        draft, _ = stored_keys.moved(draft, self._secrets)
         with self._db.write() as connection:
             templates.add(connection, _titled(connection, draft, title), actor)
 

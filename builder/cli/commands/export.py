@@ -20,6 +20,7 @@ def export(file: Path, target: str, out: Path) -> Ending:
     from builder.files.text import write_text
     from builder.files.workflows import dump_workflow
     from builder.opening import HOLDS_KEY, open_file
+    from builder.resources.exported_keys import with_stand_ins
     from builder.resources.typed_keys import holds_keys, with_keys_moved
     from contract.keys import moved_notice
 
@@ -29,6 +30,8 @@ def export(file: Path, target: str, out: Path) -> Ending:
         workflow, moved = with_keys_moved(workflow, open_app().secrets)
         notes += map(moved_notice, moved)
     if target == "sayflow":
+        workflow, replaced = with_stand_ins(workflow)
+        notes += replaced
         text = dump_workflow(workflow, opened.positions)
     else:
         from builder.dify.exporting import export as to_dify

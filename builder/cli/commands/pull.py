@@ -29,7 +29,8 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
     from builder.files.text import read_text, write_text
     from builder.files.workflows import dump_workflow, own_file
     from builder.files.yaml_reader import load
-    from builder.resources.typed_keys import with_keys_moved
+    from builder.resources import stored_keys
+    from builder.resources.exported_keys import with_stand_ins
     from contract.errors import BadInput, NotFound
 
     text = read_text(file)
@@ -42,8 +43,9 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
     if isinstance(place, Remote):  # a server has moved the keys already
         workflow = place.draft(workflow_id)
     else:
-        own, workflow = with_keys_moved([own, place.titled_draft(workflow_id)], place.secrets)[0]
-    if workflow.hash() == own.hash():
+        own, workflow = stored_keys.moved([own, place.titled_draft(workflow_id)], place.secrets)[0]
+    workflow, notes = with_stand_ins(workflow)
+    if workflow.hash() == with_stand_ins(own)[0].hash():
         return Ending({"changed": False}, lambda: show(f"{file} is the same as the draft already."))
     if own.steps and not force and {own.hash(), opened.workflow.hash()}.isdisjoint(_revisions(place, workflow_id)):
         raise BadInput(
@@ -53,7 +55,7 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
     kept = rewritten(text, workflow)
     write_text(file, kept or dump_workflow(workflow, opened.positions))
     said = f"{file} now holds the draft." + ("" if kept else " It had to be written afresh, without its comments.")
-    return Ending({"changed": True}, lambda: show(said))
+    return Ending({"changed": True}, lambda: show(said, *notes))
 
 
 def _revisions(place: "App | Remote", workflow_id: str) -> Iterator[str]:

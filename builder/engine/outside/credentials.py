@@ -12,10 +12,11 @@ from urllib.parse import quote
 
 from builder.engine.faults import StepError
 from builder.engine.outside.messages import Request
-from builder.resources.redaction import replaced
+from builder.resources.redaction import Path, replaced
 from builder.resources.secrets import Secrets
 from contract.errors import Unavailable
 from contract.keys import could_be_data
+from contract.shape import Json
 
 T = TypeVar("T")
 HIDDEN = "[hidden]"
@@ -27,6 +28,7 @@ CREDENTIAL = re.compile(
     re.IGNORECASE,
 )
 NO_CREDENTIAL = re.compile(r"page|next|continu|cursor|sync|limit|total|require", re.IGNORECASE)
+TOKEN_FIELD = re.compile(r"(access|refresh|id|auth|api|bearer|session)?[_-]?token|jwt|session[_-]?id", re.IGNORECASE)
 # By header, what stays readable (group 1) before each part that does not (group 2).
 SET_COOKIE = re.compile(r'((?:^|, )[^=;,\s]+\s*=\s*"?|^(?![^;]*=))(.*?)(?="?(?:;|, [^=;,\s]+=|$))')
 PARTS = {"set-cookie": SET_COOKIE, "set-cookie2": SET_COOKIE, "cookie": re.compile(r"((?:^|;)[^=;]*=|^)([^;]*)")}
@@ -40,6 +42,14 @@ def is_credential(header: str) -> bool:
 def concealed(header: str, value: str, conceal: Callable[[str], str]) -> str:
     """A cookie keeps its name and attributes, and a token its scheme."""
     return PARTS.get(header, AFTER_SCHEME).sub(lambda found: found[1] + (found[2] and conceal(found[2])), value)
+
+
+def with_tokens(value: Json, change: Callable[[str, Path], str], path: Path = ()) -> Json:
+    """Of a reply's JSON. A list is passed over, since it holds records and not a login."""
+    if isinstance(value, dict):
+        return {name: with_tokens(item, change, (*path, name)) for name, item in value.items()}
+    is_token = path and isinstance(value, str) and TOKEN_FIELD.fullmatch(path[-1]) and not could_be_data(value)
+    return change(str(value), path) if is_token else value
 
 
 @dataclass(frozen=True)

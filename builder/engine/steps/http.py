@@ -1,5 +1,7 @@
+import json
 import re
 from dataclasses import replace
+from functools import partial
 from typing import cast
 from urllib.parse import quote, unquote, urlsplit
 
@@ -9,7 +11,7 @@ from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.language.values import text_of
 from builder.engine.outside.access import Exchange
 from builder.engine.outside.bodies import encoded, query_of
-from builder.engine.outside.credentials import HIDDEN, Sealer, concealed, is_credential
+from builder.engine.outside.credentials import HIDDEN, Sealer, concealed, is_credential, with_tokens
 from builder.engine.outside.messages import (
     BUSY,
     GATEWAY_FAILURES,
@@ -91,6 +93,10 @@ def _outputs(reply: Reply, sealer: Sealer | None, context: Context) -> JsonObjec
             else sealer.resealed(value)
             for name, value in reply["headers"].items()
         }
+        if not (context.is_read("text") or context.is_read("file")):
+            outputs["json"] = with_tokens(reply["json"], partial(_token, sealer, context))
+            if outputs["json"] != reply["json"]:
+                outputs["text"] = json.dumps(outputs["json"], ensure_ascii=False)
     if is_binary(reply):
         del outputs["text"]
         return outputs
@@ -102,6 +108,13 @@ def _outputs(reply: Reply, sealer: Sealer | None, context: Context) -> JsonObjec
         if not context.is_read("text") and ("file" in outputs or outputs.get("json") is not None):
             del outputs["text"]
     return outputs
+
+
+def _token(sealer: Sealer, context: Context, token: str, path: tuple[str, ...]) -> str:
+    """One that the workflow works on, or gives out, is its data."""
+    if not context.is_read("json", *path):
+        return HIDDEN
+    return sealer.seal(token) if context.is_only_sent("json", *path) else token
 
 
 def _failure(status: int) -> Failure:

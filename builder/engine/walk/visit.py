@@ -87,6 +87,9 @@ class Visit:
     def is_read(self, *path: str) -> bool:
         return self.runner.program.reads(self.node.step.id, *path)
 
+    def is_only_sent(self, *path: str) -> bool:
+        return self.runner.program.only_sends(self.node.step.id, *path)
+
     def seconds_left(self) -> float:
         return inf if self.deadline is None else self.deadline - time()
 

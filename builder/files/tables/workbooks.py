@@ -35,13 +35,13 @@ class Sheet:
         return self
 
 
-def read_sheets(data: bytes, name: str, wanted: str = "") -> Iterator[Sheet]:
+def read_sheets(data: bytes, name: str, wanted: str = "", hidden: bool = False) -> Iterator[Sheet]:
     """The sheet of that name, or else each visible one that holds something."""
     import python_calamine as calamine
 
     with reading(name), calamine.load_workbook(io.BytesIO(data)) as book:
         sheets = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]  # no charts
-        titles = [each.name for each in sheets if each.visible == calamine.SheetVisibleEnum.Visible]
+        titles = [each.name for each in sheets if hidden or each.visible == calamine.SheetVisibleEnum.Visible]
         if wanted:
             titles = [title for title in book.sheet_names if title.strip().casefold() == wanted.strip().casefold()]
             if not titles:

@@ -15,6 +15,8 @@ from builder.planner.model import answers, assembling, showing
 from builder.planner.model.catalogue import prompt
 from builder.planner.model.looking import look_tools
 from builder.planner.model.streaming import field_as_text, steps_as_progress, stopping_loops
+from builder.resources.secrets import Secrets
+from builder.resources.stored_keys import hidden
 from builder.watch import Watch
 from contract.errors import BadInput, ModelFailed, Unavailable
 from contract.planning import Analysis, Brief, Coverage, Diagnosis, Evidence, Intent, Plan, Proposal, Situation, Work
@@ -167,14 +169,14 @@ class ModelPlanner:
 
     def _call(self, doing: str) -> "_Call":
         self._watch.progress(doing)
-        return _Call(self._model, self._watch)
+        return _Call(self._model, self._watch, self._engine.connections.secrets)
 
 
 class _Call:
     """One job of the planner's, and the account of what it took."""
 
-    def __init__(self, model: Model, watch: Watch) -> None:
-        self._model, self._watch = model, watch
+    def __init__(self, model: Model, watch: Watch, secrets: Secrets) -> None:
+        self._model, self._watch, self._secrets = model, watch, secrets
         self._began, self._used, self._replies = perf_counter(), model.used, model.replies
         self.trace: list[str] = []
 
@@ -194,7 +196,9 @@ class _Call:
             return found
 
         listen = stopping_loops(self._model.label, listen)
-        request = Request(system=prompt(prompt_name), messages=[user(shown.strip())], temperature=0)
+        request = Request(
+            system=prompt(prompt_name), messages=[user(hidden(shown.strip(), self._secrets))], temperature=0
+        )
         try:
             return ask(
                 self._model, request, shape, check=traced, describe=False, tools=tools, watch=self._watch, listen=listen

@@ -117,6 +117,7 @@ def test_a_key_in_an_edit_or_an_example_is_moved_and_the_test_still_passes_and_r
         flow(get("call", "https://a.test?code=DE", query={"key": f"in/{HEX}.csv", "sheet_key": HEX}), DONE),
         flow(output(a=1), variables={"token": f"0x{HEX}a1b2c3d4", "access_token": "none"}),
         flow(output(password="Reset your password", token="none")),
+        flow(get("call", "https://a.test", headers={"Cookie": "lang=en; theme=dark"}), DONE),
         flow(output(a=1), examples=[{"inputs": {"password": "hunter22", "rows": [{"key": "ABC-1", "token": "x"}]}}]),
         flow(output(a=1), examples=[{"inputs": {"log": [f"token={HEX}{n}" for n in range(30)]}}]),
     ],
@@ -233,3 +234,8 @@ def test_the_commands_leave_a_file_as_it_is_and_its_key_out_of_all_that_they_wri
     assert sayflow("pull", file, "--json").json["changed"] is False
     assert {one.headers["authorization"] for one in service.requests} == {f"Bearer {KEY}"}
     assert file.read_text() == text and KEY not in repr(stored(app)) and len(app.secrets.listing()) == 1
+
+
+def test_a_short_cookie_is_a_key_if_its_name_says_so(app):
+    workflow = calling("https://a.test", headers={"Cookie": "lang=en; sid=zq7x"})
+    assert "zq7x" not in with_keys_moved(workflow, app.secrets)[0].model_dump_json()

@@ -251,3 +251,23 @@ def test_a_cookie_may_be_decoded_and_its_echo_is_not_recorded(run, engine, servi
     ended = run(flow(*steps, output(got="{{ call.text }}")))
     assert service.requests[-1].headers["x-xsrf-token"] == "Made0Up1Token2Text="
     assert "Made0Up1" not in engine.detail(ended.run_id).model_dump_json()
+
+
+def logging_in(service, *steps):
+    service.routes = {"POST /login": {"json": {"data": {"accessToken": KEY, "refresh_token": KEY[::-1]}}}, "*": {}}
+    return flow(post("login", f"{service.url}/login"), *steps)
+
+
+def test_the_tokens_in_a_logins_reply_are_sent_on_and_not_recorded(app, service):
+    call = get("call", service.url, headers={"Authorization": "Bearer {{ login.json.data.accessToken }}"})
+    run = ran(app, logging_in(service, call, output(status="{{ call.status }}")))
+    assert service.requests[-1].headers["authorization"] == f"Bearer {KEY}"
+    assert [key for key in (KEY, KEY[::-1]) if key in repr(app.engine.detail(run.run_id))] == []
+
+
+@pytest.mark.parametrize("read", ["login.json.data.accessToken", "login.json.data", "login.text"])
+def test_a_token_that_the_workflow_gives_out_or_works_on_is_its_data(app, service, read):
+    assert KEY in str(ran(app, logging_in(service, output(got=f"{{{{ {read} }}}}"))).outputs)
+    call = get("call", service.url, headers={"X-Sum": f"{{{{ {read} | string | upper }}}}"})
+    ran(app, logging_in(service, call, output(status="{{ call.status }}")))
+    assert KEY.upper() in service.requests[-1].headers["x-sum"]

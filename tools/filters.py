@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from builder.engine.language.filters import FILTERS, TESTS, Filter
+from builder.engine.language.filters import FILTERS, TESTS, TemplateFilter
 from tools.markdown import codes, table
 
 INTRODUCTION = """\
@@ -21,6 +21,6 @@ def section() -> str:
     return "\n\n".join([INTRODUCTION, *sections, _family("tests", TESTS.listed().values())]) + "\n"
 
 
-def _family(title: str, entries: Iterable[Filter]) -> str:
+def _family(title: str, entries: Iterable[TemplateFilter]) -> str:
     rows = [(codes([entry.usage, *entry.aliases]), entry.description) for entry in entries]
     return f"### {title.capitalize()}\n\n{table(('name', 'meaning'), rows)}"

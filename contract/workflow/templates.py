@@ -1,4 +1,4 @@
-"""What one template reads. MiniJinja judges the syntax; Jinja2 supplies the tree that MiniJinja does not expose."""
+"""Parses a template and finds the names that it reads. Jinja2 gives the tree, and MiniJinja words syntax errors."""
 
 import re
 from contextlib import suppress

@@ -16,9 +16,9 @@ from builder.dify.exporting.script import Script
 from builder.dify.exporting.sources import Source, type_of
 from builder.dify.runtime import comparing, conditions, dates, lists, templates, values
 from builder.engine.faults import StepError
+from builder.engine.language.compiler import TemplateCompiler, keywords
 from builder.engine.language.date_formats import in_codes
-from builder.engine.language.filters import FILTERS, TESTS, Filter
-from builder.engine.language.guarded import Guarded
+from builder.engine.language.filters import FILTERS, TESTS, TemplateFilter
 from contract.shape import Json, JsonObject
 from contract.workflow.conditions import AllOf, AnyOf, Condition
 from contract.workflow.templates import is_template, parse_template
@@ -355,7 +355,7 @@ class Program(Script):
 
     def _applied(
         self,
-        entry: Filter,
+        entry: TemplateFilter,
         subject: str,
         call: Applied,
         look: Callable[[nodes.Node], str] | None = None,
@@ -364,7 +364,7 @@ class Program(Script):
         function = self._function(entry, call.args, arguments)
         return f"{function}({', '.join([subject, *arguments])})"
 
-    def _function(self, entry: Filter, given: list[nodes.Expr], arguments: list[str], start: int = 0) -> str:
+    def _function(self, entry: TemplateFilter, given: list[nodes.Expr], arguments: list[str], start: int = 0) -> str:
         """Code for a filter or a test, whose arguments begin at `start`. One that names another becomes that."""
         noun, prefix = ("filter", "do") if FILTERS.get(entry.name) is entry else ("test", "is")
         if (function := function_named(f"{prefix}_{entry.name}")) is None:
@@ -382,7 +382,7 @@ class Program(Script):
         return self.call(templates.null_kept, self.helper(function)) if entry.keeps_null else self.helper(function)
 
     def _arguments(self, call: Applied, look: Callable[[nodes.Node], str]) -> list[str]:
-        named = [each for each in call.iter_child_nodes(only=("kwargs",)) if isinstance(each, nodes.Keyword)]
+        named = keywords(call)
         codes = {each.key: look(each.value) for each in named}
         for each in named:
             if each.key == "format" and isinstance(each.value, nodes.Const) and isinstance(each.value.value, str):
@@ -415,7 +415,7 @@ class Program(Script):
 def _check(template: str) -> None:
     """What the engine would not run is not exported."""
     try:
-        Guarded(parse_template(template), keep_value=False)
+        TemplateCompiler(template).block(parse_template(template).body)
     except StepError as error:
         raise NoCounterpart(f"a template cannot run: {error.fault.message.rstrip('.')}") from None
 

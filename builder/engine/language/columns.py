@@ -14,12 +14,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from builder.engine.faults import StepError
 from builder.engine.language.comparing import MOST_COMPARED, note_lookalikes
 from builder.engine.language.conditions import prepare_condition, prepare_test
-from builder.engine.language.direct import path_of
 from builder.engine.language.expressions import Scope, evaluate, lone_expression, prepare
-from builder.engine.language.filters import FILTERS
 from builder.engine.language.leniency import is_lenient
 from builder.engine.language.metering import TooSlow, metered
-from builder.engine.language.values import EXACT_BELOW, NUMBERS, calculate, scaled, tidied, unpadded, within
+from builder.engine.language.values import EXACT_BELOW, NUMBERS, scaled, tidied, unpadded, within
 from builder.files.sizes import check_value_size
 from contract.shape import Json, JsonObject
 from contract.workflow.base import Value
@@ -101,15 +99,16 @@ def _column(value: Value, rows: Rows, scope: Scope, tidy: bool = True) -> Column
     if isinstance(value, dict):
         cells = zip(*(_column(item, rows, scope) for item in value.values()), strict=True)
         return [dict(zip(value, each, strict=True)) for each in cells]
+    evaluator = prepare(value)
     with suppress(_RowByRow):
-        found = _expression(lone_expression(str(value)), rows, scope)
+        found = _map_expression(lone_expression(str(value)), rows, scope)
         return tidied(found) if tidy else found
     if () in fields:
         raise _RowByRow
     sources = [_cells(rows, path) for path in fields]
     keys = _hashable(sources)
     examples = dict(zip(keys, rows, strict=True))
-    results = dict(zip(examples, _each_row(examples.values(), scope, prepare(value)), strict=True))
+    results = dict(zip(examples, _each_row(examples.values(), scope, evaluator), strict=True))
     return list(map(results.__getitem__, keys))
 
 
@@ -153,28 +152,24 @@ def _once_each(function: Callable[..., T], *columns: Column) -> list[T]:
     return list(map(results.__getitem__, keys))
 
 
-def _expression(node: "nodes.Node | None", rows: Rows, scope: Scope) -> Column:
-    """References, arithmetic, and filters with fixed arguments need no template engine."""
+def _map_expression(node: "nodes.Node | None", rows: Rows, scope: Scope) -> Column:
+    """Applies the compiler's function for an operator or filter to whole columns of its operands."""
     from jinja2 import nodes
 
+    from builder.engine.language.compiler import as_function, path_of
+
     if path := path_of(node):
-        if path[0] == "row":
-            return _cells(rows, path[1])
-        return [*_cells([scope], (path[0], *path[1]))] * len(rows)
-    match node:
-        case nodes.Const(value=int() | float() | str() as constant):
-            return [constant] * len(rows)
-        case nodes.BinExpr() if not isinstance(node, nodes.And | nodes.Or):
-            return _arithmetic(_expression(node.left, rows, scope), node.operator, _expression(node.right, rows, scope))
-        case nodes.Filter(kwargs=[], dyn_args=None, dyn_kwargs=None):
-            fixed = [argument.value for argument in node.args if isinstance(argument, nodes.Const)]
-            if len(fixed) == len(node.args):
-                apply = FILTERS[node.name].apply
-                return _once_each(lambda cell: apply(cell, *fixed), _expression(node.node, rows, scope))
-    raise _RowByRow
+        return _cells(rows, path[1]) if path[0] == "row" else [*_cells([scope], (path[0], *path[1]))] * len(rows)
+    if isinstance(node, nodes.Const):
+        return [node.value] * len(rows)
+    if not (found := as_function(node)):
+        raise _RowByRow
+    operands = [_map_expression(operand, rows, scope) for operand in found[1]]
+    in_cents = _in_cents(node.operator, *operands) if isinstance(node, nodes.BinExpr) else None
+    return in_cents or _once_each(found[0], *operands)
 
 
-def _arithmetic(left: Column, op: str, right: Column) -> Column:
+def _in_cents(op: str, left: Column, right: Column) -> Column | None:
     """Money is worked out in whole cents, which is as exact as decimals and far quicker."""
     if op in _ON_WHOLE_NUMBERS and (a := scaled(left)) and (b := scaled(right)):
         (ours, our_scale), (theirs, their_scale) = a, b
@@ -184,7 +179,7 @@ def _arithmetic(left: Column, op: str, right: Column) -> Column:
         units = list(map(_ON_WHOLE_NUMBERS[op], ours, theirs))
         if max(units) < EXACT_BELOW and min(units) > -EXACT_BELOW:
             return [unit / scale if unit % scale else unit // scale for unit in units]
-    return _once_each(lambda a, b: calculate(a, op, b), left, right)
+    return None
 
 
 def _verdicts(condition: Condition, rows: Rows, scope: Scope) -> Sequence[bool]:

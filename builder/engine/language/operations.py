@@ -1,4 +1,4 @@
-"""What a guarded template calls as it runs."""
+"""Helpers that a compiled template calls while it runs."""
 
 import time
 from collections.abc import Callable
@@ -6,15 +6,8 @@ from typing import Any
 
 from builder.engine.faults import StepError
 from builder.engine.language.values import (
-    Missing,
-    Scope,
-    calculate,
     check_list_size,
     check_text_size,
-    concatenate,
-    find,
-    find_name,
-    known,
     need_list,
     need_text,
     need_whole,
@@ -23,87 +16,81 @@ from builder.engine.language.values import (
 )
 from builder.files.cells import members
 from builder.watch import raise_if_stopped
-from contract.limits import TEMPLATE_SECONDS, VALUE_NESTING
+from contract.limits import TEMPLATE_FUEL, TEMPLATE_SECONDS, VALUE_NESTING
 from contract.shape import Json, JsonObject
 
-__all__ = ["LOOP_FIELDS", "Run", "calculate", "concatenate", "cut", "each", "find", "known", "make_object", "numbers"]
-
 FOR_MANY_ROWS = "For many rows, use a `table` or `format` step in place of a loop."
-LOOP_FIELDS = ("index", "index0", "revindex", "revindex0", "first", "last", "length", "previtem", "nextitem")
+LOOP_FIELDS: dict[str, Callable[[list[Json], int], Json]] = {
+    "index": lambda items, at: at + 1,
+    "index0": lambda items, at: at,
+    "revindex": lambda items, at: len(items) - at,
+    "revindex0": lambda items, at: len(items) - at - 1,
+    "first": lambda items, at: at == 0,
+    "last": lambda items, at: at == len(items) - 1,
+    "length": lambda items, at: len(items),
+    "previtem": lambda items, at: items[at - 1] if at else None,
+    "nextitem": lambda items, at: items[at + 1] if at + 1 < len(items) else None,
+}
 
 
-class Run:
-    """One rendering: what it reads, what it has written, and how long it may go on.
+class TemplateOutput:
+    """Collects the text of one rendering, and holds it to the limits on size, loop rounds and time."""
 
-    Fuel counts MiniJinja's operations but not the time spent inside ours, hence the deadline.
-    """
+    __slots__ = ("deadline", "escape", "fuel", "parts", "size")
 
-    __slots__ = ("deadline", "escape", "parts", "scope", "size", "value")
-
-    def __init__(self, scope: Scope, escape: Callable[[Json], str] | None = None) -> None:
-        self.scope = scope
-        self.escape = escape
+    def __init__(self, escape: Callable[[Json], str] | None = None) -> None:
+        self.escape = escape or text_of
         self.parts: list[str] = []
-        self.size = 0
-        self.value: Json = None
+        self.size = self.fuel = 0
         self.deadline = 0.0
 
-    def find(self, name: str) -> Any:
-        return find_name(self.scope, name)
+    def write(self, value: Json) -> None:
+        self.write_literal(self.escape(value))
 
-    def keep(self, value: Json) -> str:
-        self.value = int(value) if type(value) is _LongInt else value
-        return ""
-
-    def write(self, value: Json) -> str:
-        return self.write_literal((self.escape or text_of)(value))
-
-    def write_literal(self, text: str) -> str:
+    def write_literal(self, text: str) -> None:
         self.size += len(text)
         check_text_size(self.size)
         self.parts.append(text)
-        return ""
 
-    def check_time(self) -> str:
-        """Called in each round of a loop. Counting this thread's time keeps a busy machine from failing a step."""
+    def spend(self, fuel: int) -> None:
+        """Accounts for one round of a loop. Only this thread's time counts, so a busy machine fails no step."""
         raise_if_stopped()
+        self.fuel += fuel
+        if self.fuel > TEMPLATE_FUEL:
+            message = f"The template loops too long: more than {TEMPLATE_FUEL:,} operations. {FOR_MANY_ROWS}"
+            raise StepError("limit", message)
         self.deadline = self.deadline or time.thread_time() + TEMPLATE_SECONDS
         if time.thread_time() > self.deadline:
             raise StepError("timeout", f"The template ran for more than {TEMPLATE_SECONDS} seconds. {FOR_MANY_ROWS}")
-        return ""
-
-    def remember(self, value: Any) -> Any:
-        """A value for a namespace. A loop could otherwise nest one in itself until it could not be written out."""
-        level, items = [value], 0
-        for _ in range(VALUE_NESTING + 1):
-            level = [held for held in level if isinstance(held, list | dict)]
-            if not level:
-                return value
-            items += sum(map(len, level))
-            check_list_size(items)
-            level = [item for held in level for item in members(held)]
-        raise StepError("limit", f"The value is nested more than {VALUE_NESTING} levels deep.")
 
 
-def or_null(value: Any) -> Any:
-    return None if isinstance(value, Missing) else value
+class Namespace(dict[str, Any]):
+    """The result of `namespace()`, which is the only value that a template can change."""
 
 
-class _LongInt(int):
-    """MiniJinja makes a float of a whole number beyond 128 bits, if it can. This one it hands on as it is."""
+def normalized(value: Any) -> Any:
+    """Turns 2.0 into 2, and a namespace into a copy that later assignments do not change."""
+    if type(value) is float:
+        return int(value) if value.is_integer() and abs(value) < 2**63 else value
+    return dict(sorted(value.items())) if type(value) is Namespace else value
 
-    def __float__(self) -> float:
-        raise TypeError("the number has too many digits")
 
-
-def unrounded(value: Any) -> Any:
-    return _LongInt(value) if type(value) is int and value.bit_length() > 127 else value
+def check_nesting(value: Any) -> Any:
+    """Checks a value for a namespace, since a loop could nest it until it could not be written out."""
+    level, items = [value], 0
+    for _ in range(VALUE_NESTING + 1):
+        level = [held for held in level if isinstance(held, list | dict)]
+        if not level:
+            return value
+        items += sum(map(len, level))
+        check_list_size(items)
+        level = [item for held in level for item in members(held)]
+    raise StepError("limit", f"The value is nested more than {VALUE_NESTING} levels deep.")
 
 
 def each(value: Json) -> list[Json]:
-    if value is None:
-        return []
-    return list(value) if isinstance(value, dict) else list(map(unrounded, need_list(value)))
+    """Returns what a `for` tag loops over."""
+    return [] if value is None else list(value) if isinstance(value, dict) else need_list(value)
 
 
 def cut(value: Json, *bounds: Json) -> Json:
@@ -115,11 +102,17 @@ def cut(value: Json, *bounds: Json) -> Json:
     return (need_list(value) if isinstance(value, list | tuple) else need_text(value))[start:stop:step]
 
 
-def make_object(_: None, *keys_and_values: Json) -> JsonObject:
+def make_object(*keys_and_values: Json) -> JsonObject:
     return dict(zip(map(need_text, keys_and_values[::2]), keys_and_values[1::2], strict=True))
 
 
-def numbers(_: None, *bounds: Json) -> list[int]:
+def make_dict(first: Json = None, /, *others: Json, **fields: Json) -> JsonObject:
+    if others or not isinstance(first, dict | None):
+        raise StepError("bad_expression", "Write dict(name=value), or dict(object, name=value).")
+    return (first or {}) | fields
+
+
+def make_range(*bounds: Json) -> list[int]:
     try:
         span = range(*map(need_whole, bounds))
         check_list_size(len(span))

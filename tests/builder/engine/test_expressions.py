@@ -71,6 +71,10 @@ def fault(template, scope=SCOPE):
         ("{% if false %}a{% elif rows %}b{% else %}c{% endif %}", "b"),
         ("{% set n = namespace(t=0) %}{% for r in rows %}{% set n.t = n.t + r.qty %}{% endfor %}{{ n.t }}", "3"),
         ("{% set rows = rows | length %}{% with run = rows + 1 %}{{ run }}{% endwith %}", "3"),
+        ("{% for n in [1, 2] %}{{ last | default('-') }}{% set last = n %}{% endfor %}{{ last | d('.') }}", "--."),
+        ("{% for r in rows %}{{ loop.previtem.qty | d(0) }}{{ loop.nextitem.qty | d(0) }}{% endfor %}", "0210"),
+        ("{% set n = namespace(t=0) %}{% set old = n %}{% set n.t = 1 %}{{ old.t }}{{ n.t }}", "01"),
+        ("{{ dict(rows[0], more=2.0) }}", {"qty": 1, "more": 2}),
         ("{% raw %}{{ kept }}{% endraw %}{# gone #}", "{{ kept }}"),
     ],
 )
@@ -132,6 +136,7 @@ def test_only_data_can_be_read_and_none_can_be_changed():
         ("{{ 1 / 0 }}", "by zero"),
         ("{{ 9 ** 999 }}", "no usable result"),
         ("{% include 'x' %}", "include is not available"),
+        ("{% set mine = rows[0] %}{% set mine.qty = 5 %}", "only assign to namespaces"),
         ("{% for a, b in [1] %}{% endfor %}", "failed"),
     ],
 )
@@ -163,7 +168,7 @@ def test_a_huge_result_fails_its_step(template):
 
 
 def test_a_runaway_loop_runs_out_of_fuel(monkeypatch):
-    monkeypatch.setattr("builder.engine.language.expressions.TEMPLATE_FUEL", 10_000)
+    monkeypatch.setattr(operations, "TEMPLATE_FUEL", 10_000)
     assert fault("{% for fuelled in range(99999) %}{% endfor %}").code == "limit"
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from builder.engine.language.expressions import evaluate
-from builder.engine.language.leniency import Lenient
+from builder.engine.language.leniency import LenientScope
 from contract.workflow.validate import validate
 from tests.support.flows import branch, flow, output, step
 
@@ -82,4 +82,4 @@ def test_a_lenient_template_reads_only_its_names(run):
     ],
 )
 def test_values_print_as_imported_workflows_expect(value, prompt, markdown):
-    assert evaluate(["{{ x | as_prompt }}", "{{ x | as_markdown }}"], Lenient({"x": value})) == [prompt, markdown]
+    assert evaluate(["{{ x | as_prompt }}", "{{ x | as_markdown }}"], LenientScope({"x": value})) == [prompt, markdown]

@@ -1,6 +1,6 @@
 """The filters and tests of the expression language. Each is a function whose docstring is its description."""
 
 from builder.engine.language.filters import dates, files, lists, numbers, printing, tests, text
-from builder.engine.language.filters.registry import FILTERS, TESTS, Filter
+from builder.engine.language.filters.registry import FILTERS, TESTS, TemplateFilter
 
-__all__ = ["FILTERS", "TESTS", "Filter", "dates", "files", "lists", "numbers", "printing", "tests", "text"]
+__all__ = ["FILTERS", "TESTS", "TemplateFilter", "dates", "files", "lists", "numbers", "printing", "tests", "text"]

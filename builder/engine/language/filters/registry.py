@@ -13,7 +13,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
-class Filter:
+class TemplateFilter:
     name: str
     aliases: tuple[str, ...]
     function: Callable[..., Any]
@@ -51,7 +51,7 @@ class Filter:
             raise StepError("wrong_type", f"{self.usage} cannot work with these values: {error}.") from None
 
 
-class Registry(dict[str, Filter]):
+class Registry(dict[str, TemplateFilter]):
     def __init__(self, noun: str) -> None:
         self.noun = noun
 
@@ -59,15 +59,15 @@ class Registry(dict[str, Filter]):
         """Register a function. With `keeps_null`, a null passes through it untouched."""
 
         def register(function: Function) -> Function:
-            self.update(dict.fromkeys((name, *aliases), Filter(name, aliases, function, keeps_null)))
+            self.update(dict.fromkeys((name, *aliases), TemplateFilter(name, aliases, function, keeps_null)))
             return function
 
         return register
 
-    def __missing__(self, name: str) -> Filter:
+    def __missing__(self, name: str) -> TemplateFilter:
         raise StepError("bad_expression", f"There is no {self.noun} {quoted(name)}.{hint(str(name), self)}")
 
-    def listed(self) -> Mapping[str, Filter]:
+    def listed(self) -> Mapping[str, TemplateFilter]:
         """Each once, without its other names."""
         return {name: entry for name, entry in self.items() if name == entry.name}
 

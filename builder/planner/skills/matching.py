@@ -1,7 +1,7 @@
 """Laying a new goal beside a skill's: the value that each parameter takes, and every difference that is left."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -13,8 +13,15 @@ MOST_WORDS_IN_A_VALUE = 3
 
 # Only wording that cannot change what is built is passed over. Order, `or`, `not`, `all` and `only` all count.
 SAME = {
-    "": "a|an|the|my|our|please|is|are|that|which|whose|where|and|then|i want to|i need to|i would like to|can you"
-    "|could you|i want you to|i need you to",
+    "": "a|an|the|my|our|is|are|that|which|whose|where|and|then|please|kindly|hi|hello|thanks|thank you|for me|for us"
+    "|can you|could you|would you|will you|help me|help me to|let's|"
+    + "|".join(
+        f"{who}{wish}{you} to"
+        for who in ("i", "we")
+        for wish in (" want", " need", " would like", "'d like")
+        for you in ("", " you")
+    ),
+    "not": "isn't|aren't",
     "over": "above|more than|greater than|higher than|larger than|bigger than|exceeding|exceeds|>",
     "under": "below|less than|fewer than|lower than|smaller than|<",
     "at least": "no less than|no fewer than|>=|≥",
@@ -34,10 +41,25 @@ SAME = {
 }
 _MEANING = {words: key for key, others in SAME.items() for words in (key, *others.split("|")) if words}
 _PHRASES = "|".join(
-    words.replace(" ", r"\s+") + (r"(?![\w'’-])" if words[0].isalpha() else "")
+    words.replace(" ", r"\s+") + (r"(?![\w'])" if words[0].isalpha() else "")
     for words in sorted(_MEANING, key=len, reverse=True)
 )
-_WORD = re.compile(rf"{_PHRASES}|\w+(?:[-'’:/.,]\d+|[-'’]\w+)*|!=|\.(?=\d)|[^\w\s.,;:!?]", re.IGNORECASE)
+# A hyphen that joins words is punctuation. One that stands alone may be a minus.
+_WORD = re.compile(
+    rf"{_PHRASES}|\w+(?:[-':/.,]\d+|'\w+)*|!=|\.(?=\d)|(?<!\w)-|-(?!\w)|[^-\w\s.,;:!?…—'\"“”‘`]", re.IGNORECASE
+)
+_LIST_MARK = re.compile(r"^[ \t]*(?:[-*•–]|\d{1,2}[.)])(?= )", re.MULTILINE)
+_GROUPS = re.compile(r"\b(?:or|not)\b|[-+*/×÷^]\s*[\d(]|\s[-+*/×÷^]\s|\)[-+*/×÷^]", re.IGNORECASE)
+_NOUN_FOLLOWS = re.compile(r"\s+(?!(?:and|or|to|is|are|in|by|with|then)\b)[\w\"'“‘]", re.IGNORECASE)
+_PLURAL_ENDINGS = [
+    (re.compile(f"{plural}$"), singular)
+    for plural, singular in (
+        (r"(?<=\w[^s])s", ""), ("(?<=[sxzho])es", ""), ("zzes", "z"), ("ies", "y"), ("ves", "f"), ("ves", "fe"),
+        ("ses", "sis"), ("ices", "ex"), ("ices", "ix"), ("men", "man"), ("people", "person"), ("children", "child"),
+        ("criteria", "criterion"), ("feet", "foot"), ("teeth", "tooth"), ("mice", "mouse"),
+    )
+]  # fmt: skip
+_NO_PLURALS = ("news", "goods", "its", "has", "his", "https")
 _NO_VALUE = re.compile(r"\b(no|not|non|never|without|except|unless|but|only|or|and|if|all|any|other)\b|n['’]t", re.I)
 
 
@@ -63,9 +85,10 @@ class Match:
 def match(old_goal: str, parameters: Sequence[Parameter], goal: str) -> Match:
     slots = {parameter.start: parameter for parameter in parameters}
     bare = [one for one in parameters if one.type == "text" and one.said.casefold() == str(one.value).casefold()]
-    old = _tokens(old_goal, [Said("text", one.start, one.start + len(one.said), one.said) for one in bare])
+    known = {*re.findall(r"\w+", f"{old_goal} {goal}".casefold()), *filter(_MEANING.get, _MEANING)}
+    old = _tokens(old_goal, [Said("text", one.start, one.start + len(one.said), one.said) for one in bare], known)
     again = [Said("text", *found.span(), found[0]) for one in bare for found in phrase(one.said).finditer(goal)]
-    new = _tokens(goal, again)
+    new = _tokens(goal, again, known)
     aligned = SequenceMatcher(None, [token.key for token in old], [token.key for token in new], autojunk=False)
     made = Match(aligned.ratio(), {parameter.name: parameter.value for parameter in parameters})
 
@@ -83,29 +106,45 @@ def match(old_goal: str, parameters: Sequence[Parameter], goal: str) -> Match:
                     differ([one], [other])
         elif len(was) == 1 and was[0].start in slots and was[0].key == "#text" and _may_be_a_value(goal, now):
             text = goal[now[0].start : now[-1].end]
-            made.values[slots[was[0].start].name] = _as_held(slots[was[0].start], text)
-            made.bare.append(text)
+            slot = slots[was[0].start]
+            if _singular(text.casefold(), known) != _singular(slot.said.casefold(), known):
+                made.values[slot.name] = _as_held(slot, text)
+                made.bare.append(text)
         else:
             differ(was, now)
     return made
 
 
-def _tokens(goal: str, texts: list[Said]) -> list[Token]:
+def _tokens(goal: str, texts: list[Said], known: Set[str]) -> list[Token]:
+    goal = _LIST_MARK.sub(lambda mark: " " * len(mark[0]), goal)
+    plain = (goal if _GROUPS.search(goal) else re.sub(r"[()]", " ", goal)).replace("’", "'")
     tokens, at = [], 0
     for said in sorted([*values_in(goal), *texts], key=lambda said: said.start):
         if said.start >= at:
-            tokens += [*_words(goal, at, said.start), Token(f"#{said.kind}", said.start, said.end, said.value)]
+            tokens += [*_words(plain, at, said.start, known), Token(f"#{said.kind}", said.start, said.end, said.value)]
             at = said.end
-    return [*tokens, *_words(goal, at, len(goal))]
+    return [*tokens, *_words(plain, at, len(goal), known)]
 
 
-def _words(goal: str, start: int, end: int) -> Iterator[Token]:
+def _words(goal: str, start: int, end: int, known: Set[str]) -> Iterator[Token]:
     for found in _WORD.finditer(goal, start, end):
         word = " ".join(found[0].casefold().split())
-        singular = word.removesuffix("s") if len(word) > 3 and not word.endswith("ss") else word
-        is_label = found[0] == "A" and goal[: found.start()].rstrip(" ")[-1:].isalpha()  # as in `grade A`
-        if key := "A" if is_label else _MEANING.get(word, _MEANING.get(singular) or singular):
+        if word not in _MEANING:
+            word = _singular(word.removesuffix("'s"), known)
+        if key := "A" if word == "a" and _is_label(goal, found) else _MEANING.get(word, word):
             yield Token(key, *found.span())
+
+
+def _singular(word: str, known: Set[str]) -> str:
+    """Only if that is a known word, so no ending is cut from one that merely looks like a plural."""
+    forms = (ending.sub(singular, word) for ending, singular in _PLURAL_ENDINGS if ending.search(word))
+    return word if word in _NO_PLURALS else next((form for form in forms if form in known), word)
+
+
+def _is_label(goal: str, letter: re.Match[str]) -> bool:
+    """As in `grade A`, where it is no article."""
+    is_capital = letter[0] == "A" and goal[: letter.start()].rstrip(" ")[-1:].isalpha()
+    return (is_capital and bool(re.search(r"\s[a-z]", goal))) or not _NOUN_FOLLOWS.match(goal, letter.end())
 
 
 def _may_be_a_value(goal: str, tokens: Sequence[Token]) -> bool:

@@ -49,3 +49,63 @@ def test_a_change_of_meaning_is_a_difference(old, new):
 
 def test_a_number_that_is_no_parameter_must_stay():
     assert match("top 3 by score", [], "top 4 by score").added == ["4"]
+
+
+def differences(one, other):
+    made = match(one, [], other)
+    return made.added + made.dropped
+
+
+PLURALS = (
+    "order/orders category/categories box/boxes status/statuses address/addresses batch/batches ID/IDs SKU/SKUs "
+    "movie/movies case/cases shelf/shelves life/lives analysis/analyses index/indices quiz/quizzes hero/heroes "
+    "person/people child/children salesman/salesmen criterion/criteria day/days total/sums average/means"
+)
+SAME = [
+    *((f"Count each {one}", f"Count each {many}") for one, many in (pair.split("/") for pair in PLURALS.split())),
+    ("Send a report", "SEND A REPORT"),
+    ("Send a report", "Send A Report"),
+    ("Keep grade A rows", "keep grade A rows"),
+    ("Keep rows of grade A", "keep rows of grade a."),
+    ("Total the sales", "Hi, could you please total the sales for me? Thanks!"),
+    ("Total the sales", "I'd like you to kindly total our sales, thank you"),
+    ("Total the sales", "I’d like to total the sales…"),
+    ("Total the sales", "We need to add up the sales"),
+    ("Drop refunds, sort by date", "- drop refunds\n- sort by date"),
+    ("Drop refunds, sort by date", "1. Drop refunds\n2. Sort by date"),
+    ("Drop refunds, sort by date", "Drop refunds — and then (please) sort by `date`"),
+    ("List the follow-up tasks", "List the follow up tasks"),
+    ("List the customer's orders", "List the customers’ orders"),
+    ("Keep what isn't paid", "Keep what is not paid"),
+    ("Drop rows that are over 5", "Filter  out rows that are greater than 5"),
+]
+
+
+@pytest.mark.parametrize(("one", "other"), SAME)
+def test_capitals_plurals_punctuation_and_filler_make_no_difference(one, other):
+    assert differences(one, other) == differences(other, one) == []
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("List the news", "List the new"),
+        ("Keep notes", "Keep not"),
+        ("Keep rates", "Keep rat"),
+        ("Keep grade a", "Keep grade"),
+        ("Keep grade A rows", "Keep grade rows"),
+        ("Give price - cost", "Give price, cost"),
+        ("Give (x + y) * z", "Give x + y * z"),
+        ("Keep (red or blue) and big", "Keep red or (blue and big)"),
+        ("Keep just paid orders", "Keep paid orders"),
+        ("Keep all rows", "Keep rows"),
+        ("Sort, then take 3", "Take 3, then sort"),
+    ],
+)
+def test_what_only_looks_like_those_is_a_difference(one, other):
+    assert differences(one, other) and differences(other, one)
+
+
+def test_the_plural_of_a_value_is_that_value_and_a_new_one_keeps_its_words():
+    assert match(GOAL, PARAMETERS, GOAL.replace("gold", "golds")).values["tier"] == "Gold"
+    assert match(GOAL, PARAMETERS, GOAL.replace("gold", "semi-pro")).values["tier"] == "Semi-pro"

@@ -49,11 +49,15 @@ class Endpoint(Shape):
     base_url: Address
     model: ModelId = Field(default="", description="As the endpoint names it. Not needed to list its models.")
 
+    def identity(self) -> str:
+        return f"{self.protocol} {self.base_url} {self.model}"
+
 
 class ModelForm(Endpoint):
     key: Key | None = Field(
         default=None, repr=False, description="Absent: the saved key, if the address is the same. Empty: no key."
     )
+    seen: Endpoint | None = Field(default=None, description="What the form began with. Only what differs is saved.")
 
 
 class ModelTrial(Shape):
@@ -74,12 +78,14 @@ class StoredModels(Shape):
     saved: dict[str, Endpoint] = {}
     default: str | None = None
     offline: bool = False
+    failures: dict[str, str] = Field(default={}, description="Why the last test failed, by `Endpoint.identity`.")
 
 
 class ModelInfo(Endpoint):
     name: str = Field(description="Its saved name, or SAYFLOW_MODEL.")
     source: Literal["environment", "saved"]
     has_key: bool
+    problem: str | None = Field(default=None, description="Why its last test failed.")
 
 
 class ModelOption(Shape):

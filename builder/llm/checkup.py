@@ -4,8 +4,9 @@ import time
 from secrets import randbelow
 from typing import Literal
 
-from builder.llm.model import Model
+from builder.llm.model import Model, Reply
 from builder.llm.port import ContextTooSmall, Request, user
+from builder.llm.reading import without_thinking
 from contract.errors import Unavailable
 from contract.models import ModelTest
 
@@ -13,6 +14,7 @@ PROMPT_TOKENS, REPLY_TOKENS = 6000, 2000
 ANSWER_TOKENS = 100
 WORDS = PROMPT_TOKENS + REPLY_TOKENS - 2 * ANSWER_TOKENS
 FILLER = ("one", "day", "the", "old", "man", "and", "his", "dog", "went", "home")  # one token each, in any vocabulary
+SHORT = "Reply with the word OK."
 NEEDED = f"a {PROMPT_TOKENS:,}-token prompt and its reply"
 
 
@@ -35,15 +37,22 @@ def _examine(model: Model) -> tuple[Literal["ready", "failed", "small_context", 
     filler = " ".join(FILLER * (WORDS // len(FILLER)))
     long = f"The code is {marker}.\n\n{filler}\n\nWhat is the code in the first line? Reply with the code alone."
     try:
-        model.reply(Request(messages=[user("Reply with the word OK.")], max_tokens=ANSWER_TOKENS))
+        reply = model.reply(Request(messages=[user(SHORT)], max_tokens=ANSWER_TOKENS))
+        if reply.cut and _is_blank(reply):  # a model that thinks first needs more room
+            reply = model.reply(Request(messages=[user(SHORT)], max_tokens=REPLY_TOKENS))
     except Unavailable as error:
         return "failed", str(error)
+    if _is_blank(reply) or reply.stop == "refused":
+        how = {"length": f"wrote no answer within {REPLY_TOKENS:,} tokens", "refused": "refused to answer"}
+        return "failed", f"The model {model.label} was reached, but {how.get(reply.stop, 'answered with nothing')}."
     try:
         reply = model.reply(Request(messages=[user(long)], max_tokens=ANSWER_TOKENS))
     except ContextTooSmall as error:
         return "small_context", f"It answers, but has no room for {NEEDED}. {error}"
     except Unavailable as error:
         return "failed", f"It answers a short prompt, but not one as long as Sayflow's. {error}"
+    if _is_blank(reply) and not reply.cut:
+        return "failed", "It answers a short prompt, but a long one with nothing."
     # An endpoint that cuts a prompt drops its start or its middle. Only the count shows the second.
     read, recalled = reply.usage.input, marker in reply.message.text
     if 0 < read < 0.95 * WORDS:
@@ -61,3 +70,7 @@ def _examine(model: Model) -> tuple[Literal["ready", "failed", "small_context", 
         "It answers, but did not repeat a code from the start of a long prompt, and does not say how much it read. "
         "Its context window may be too small."
     )
+
+
+def _is_blank(reply: Reply) -> bool:
+    return not any(map(str.isalnum, without_thinking(reply.message.text)))

@@ -14,6 +14,7 @@ from builder.llm.presets import PRESETS, wider_context
 from builder.llm.providers.anthropic import AnthropicProvider
 from builder.llm.providers.openai import OpenAIProvider
 from builder.llm.providers.sdk import SdkProvider
+from builder.resources.edits import check_address, merged
 from builder.resources.redaction import Redactor
 from builder.resources.secrets import Secrets
 from builder.settings import Settings
@@ -73,7 +74,7 @@ class Models:
         options = []
         for name in dict.fromkeys([*([None] if unnamed else []), *self._stand_ins, *stored.saved]):
             try:
-                label, problem = self.get(name).label, None
+                label, problem = self.get(name).label, None if name in self._stand_ins else self._find(name).problem
             except Unavailable as error:
                 label, problem = name or self._settings.model, str(error)
             in_use = name is None if unnamed else name == stored.default
@@ -112,7 +113,7 @@ class Models:
             summary=_summary(in_use, stored),
             default=stored.default,
             offline=stored.offline,
-            saved=[self._saved(name, endpoint) for name, endpoint in stored.saved.items()],
+            saved=[self._saved(name, stored) for name in stored.saved],
             presets=PRESETS,
         )
 
@@ -125,11 +126,16 @@ class Models:
         with self._db.write() as connection:
             stored = preferences.get(connection, StoredModels)
             before = stored.saved.get(name)
+            if form.seen:
+                endpoint = merged(form.seen, endpoint, before, name)
+                check_address(form.base_url, endpoint.base_url, form.key, name)
+            if form.key is not None:
+                stored = _with_failure(stored, endpoint, None)
             if before != endpoint:
                 audits.forget(connection, "model", name)
             if form.key:
-                self._secrets.put(connection, _key_name(name), form.key, form.base_url)
-            elif form.key == "" or not before or before.base_url != form.base_url:
+                self._secrets.put(connection, _key_name(name), form.key, endpoint.base_url)
+            elif form.key == "" or not before or before.base_url != endpoint.base_url:
                 secrets.remove(connection, _key_name(name))
             changes = {"saved": {**stored.saved, name: endpoint}, "default": stored.default or name}
             preferences.put(connection, stored.model_copy(update=changes))
@@ -160,7 +166,13 @@ class Models:
     def test(self, trial: ModelTrial) -> ModelTest:
         endpoint, model = self._on_trial(trial)
         _require_model(endpoint)
-        return check_up(model, wider_context(endpoint.base_url))
+        test = check_up(model, wider_context(endpoint.base_url))
+        if trial.form is None:  # a form may hold another key than the one that steps use
+            with self._db.write() as connection:
+                stored = preferences.get(connection, StoredModels)
+                failure = None if test.ok else f"Its last test failed. {test.message}"
+                preferences.put(connection, _with_failure(stored, endpoint, failure))
+        return test
 
     def _on_trial(self, trial: ModelTrial) -> tuple[Endpoint, Model]:
         """With one try, because someone is waiting to hear what is wrong."""
@@ -191,19 +203,22 @@ class Models:
         )
 
     def _find(self, name: str | None) -> ModelInfo:
-        if not name and self._settings.model:
-            return _from_environment(self._settings.model)
         stored = self._stored()
+        if not name and self._settings.model:
+            info = _from_environment(self._settings.model)
+            return info.model_copy(update={"problem": stored.failures.get(info.identity())})
         name = name or stored.default
         if not name:
             raise NotConnected("No model is connected. Connect one in Settings.")
         if name not in stored.saved:
             raise NotConnected(f"No model is saved as {name}. Add it in Settings.")
-        return self._saved(name, stored.saved[name])
+        return self._saved(name, stored)
 
-    def _saved(self, name: str, endpoint: Endpoint) -> ModelInfo:
+    def _saved(self, name: str, stored: StoredModels) -> ModelInfo:
+        endpoint = stored.saved[name]
         has_key = self._secrets.has(_key_name(name), endpoint.base_url)
-        return ModelInfo(**dict(endpoint), name=name, source="saved", has_key=has_key)
+        problem = stored.failures.get(endpoint.identity())
+        return ModelInfo(**dict(endpoint), name=name, source="saved", has_key=has_key, problem=problem)
 
     def _key_of(self, info: ModelInfo) -> Callable[[], str | None]:
         if info.source == "environment":
@@ -225,6 +240,11 @@ class Models:
 
 def _key_name(name: str) -> str:
     return f"model.{name}"
+
+
+def _with_failure(stored: StoredModels, endpoint: Endpoint, failure: str | None) -> StoredModels:
+    failures = {**stored.failures, endpoint.identity(): failure}
+    return stored.model_copy(update={"failures": {key: why for key, why in failures.items() if why}})
 
 
 def _usable(key: str, source: str) -> str:

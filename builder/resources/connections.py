@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from sqlalchemy import make_url
 
 from builder.resources.databases import checked_database
+from builder.resources.edits import check_address, merged
 from builder.resources.offerings import described, ready_steps
 from builder.resources.redaction import ASSIGNS, Redactor
 from builder.resources.secrets import Secrets
@@ -43,6 +44,7 @@ from contract.workflow.steps import titles, walk
 
 S = TypeVar("S", bound=ConnectionSettings)
 MESSAGE_CHARACTERS = 400
+IN_USE = (MOVED, "notification.", "webhook.")  # a workflow needs these where they are, so a connection gets a copy
 _KEY_APART = "Give it by itself: for a URL, choose `path` and write {key} in its place; for a program, name a variable."
 KINDS: dict[ConnectionKind, str] = {
     "http": "web service",
@@ -88,6 +90,10 @@ class Connections:
         if isinstance(settings, SqlConnection):
             settings, password = checked_database(settings, self.own_database)
             secret = secret or password or secret
+        before = self._saved().get(name)
+        if form.seen:
+            shown, settings = settings.address(), merged(form.seen, settings, before and before.settings, name)
+            check_address(shown, settings.address(), secret or form.from_secret, name)
         if form.from_secret:
             secret = self.secrets.get(form.from_secret, settings.address())
         secret = secret and _checked_secret(settings, secret)
@@ -102,11 +108,13 @@ class Connections:
             raise BadInput(f"The connection {name} needs its key or password.")
         with self._db.write() as connection:
             saved = dict(preferences.get(connection, StoredConnections).saved)
+            if form.seen and before and (name not in saved or saved[name].settings != before.settings):
+                raise BadInput(f"{name} was changed elsewhere at the same moment. Save it again.")
             if not (name in saved and saved[name].settings == settings and secret is None):
                 saved[name] = SavedConnection(settings=settings)
                 audits.forget(connection, "connection", name)
             preferences.put(connection, StoredConnections(saved=saved))
-            if form.from_secret:
+            if form.from_secret and not form.from_secret.startswith(IN_USE):
                 secrets.remove(connection, form.from_secret)
             if secret:
                 self.secrets.put(connection, _secret_of(name), secret, settings.address())
@@ -155,11 +163,14 @@ class Connections:
     def needs(self, workflow: Workflow) -> Sequence[Need]:
         bound = [(step.id, binding) for step in walk(workflow.steps) for binding in step.connections()]
         saved = self._saved() if bound else {}
-        steps: dict[tuple[str, str], list[str]] = defaultdict(list)
+        steps: dict[tuple[ConnectionKind, str, str], list[str]] = defaultdict(list)
         for step_id, binding in bound:
             if reason := self._problem(binding, saved) or _lack(binding, saved[binding.name]):
-                steps[binding.name, reason].append(step_id)
-        missing = [Need(kind="connection", name=name, reason=why, steps=ids) for (name, why), ids in steps.items()]
+                steps[binding.kind, binding.name, reason].append(step_id)
+        missing = [
+            Need(kind="connection", name=name, reason=why, steps=ids, connection_kind=kind)
+            for (kind, name, why), ids in steps.items()
+        ]
         return [*missing, *_marks(workflow), *self._lost_keys(workflow)]
 
     def _lost_keys(self, workflow: Workflow) -> Iterator[Need]:
@@ -177,7 +188,8 @@ class Connections:
     def _problem(self, binding: Binding, saved: dict[str, SavedConnection]) -> str | None:
         name, wanted = binding.name, KINDS[binding.kind]
         if name not in saved:
-            return f"No {wanted} is connected as {name}.{hint(name, saved)} Add it under Connections in Settings."
+            alike = [other for other, each in saved.items() if each.settings.kind == binding.kind]
+            return f"No {wanted} is connected as {name}.{hint(name, alike)} Add it under Connections in Settings."
         settings = saved[name].settings
         if settings.kind != binding.kind:
             return f"The connection {name} is to a {KINDS[settings.kind]}, and the step needs a {wanted}."
@@ -188,9 +200,8 @@ class Connections:
         return None
 
     def _info(self, name: str, saved: SavedConnection) -> ConnectionInfo:
-        settings, test = saved.settings, saved.test
-        problem = self._problem(Binding(settings.kind, name), {name: saved})
-        problem = problem or ("It has not been tested." if test is None else None if test.ok else test.message)
+        settings = saved.settings
+        problem = self._problem(Binding(settings.kind, name), {name: saved}) or _unproven(saved)
         with self._db.read() as connection:
             audited = name in audits.marked(connection, "connection")
         return ConnectionInfo(
@@ -247,6 +258,19 @@ def _checked_secret(settings: ConnectionSettings, secret: str) -> str:
         return clean_key(secret)
     except ValueError as error:
         raise BadInput(f"The key cannot be used: {error}.") from None
+
+
+def _unproven(saved: SavedConnection) -> str | None:
+    """Why its last test does not show that steps can use it."""
+    settings, test = saved.settings, saved.test
+    if test is None or not test.ok:
+        return test.message if test else "It has not been tested."
+    if isinstance(settings, McpConnection) and not test.tools:
+        return "It answers, but offers no tools."
+    is_only_read = isinstance(settings, SqlConnection) and not settings.allow_changes
+    if is_only_read and settings.address().startswith("sqlite") and not test.tables:  # others may have more schemas
+        return "The file opens, but has no tables to read."
+    return None
 
 
 def _lack(binding: Binding, saved: SavedConnection) -> str | None:

@@ -43,14 +43,15 @@ def _fitting(inventory: Inventory, want: Want, goal: str) -> Iterator[Resource]:
         if kind == "model":
             if want.name and not planned:  # a step names a model only because a person chose that one
                 continue
-            reason = f"{one.about}{', the one in use,' if one.name in in_use else ''} can do {titles(want.steps)}."
+            does = "is meant for" if problem else "can do"
+            reason = f"{one.about}{', the one in use,' if one.name in in_use else ''} {does} {titles(want.steps)}."
         elif kind == "connection":
             info = connections[one.name]
             lack = _lack(inventory, want, one.name)
             if info.kind != want.kind or not (planned or (not lack and _same_service(info, want, connections))):
                 continue
             problem = lack or problem
-            reason = f"{info.settings.address()} can serve {titles(want.steps)}."
+            reason = f"{info.settings.address()} {'is meant for' if problem else 'can serve'} {titles(want.steps)}."
         yield Resource(
             kind=kind,
             name=one.name,

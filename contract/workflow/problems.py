@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 from pydantic import Field
 
 from contract.shape import Sentence, Shape
+from contract.workflow.base import ConnectionKind
 
 FaultCode: TypeAlias = Literal[
     # the graph
@@ -56,3 +57,4 @@ class Need(Shape):
     reason: Sentence
     steps: list[str] = []
     optional: bool = Field(default=False, description="Its steps have a fallback, so it does not bar publishing.")
+    connection_kind: ConnectionKind | None = None

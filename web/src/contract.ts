@@ -82,6 +82,7 @@ export type Contract =
   | EditDraft
   | EmailStepSent
   | EmailStep
+  | Endpoint
   | ErrorBody
   | ErrorCard
   | ExampleSent
@@ -3805,6 +3806,7 @@ export interface Need {
    * Its steps have a fallback, so it does not bar publishing.
    */
   optional: boolean;
+  connection_kind: ("http" | "smtp" | "sql" | "mcp") | null;
 }
 /**
  * What the workspace has for this plan.
@@ -4171,6 +4173,10 @@ export interface ConnectionForm {
    * A stored secret, which moves to this connection.
    */
   from_secret?: string | null;
+  /**
+   * What the form began with. Only the settings that differ from it are saved.
+   */
+  seen?: (HttpConnectionSent | SmtpConnectionSent | SqlConnectionSent | McpConnectionSent) | null;
 }
 export interface HttpConnectionSent {
   kind: "http";
@@ -4611,6 +4617,14 @@ export interface Replace {
     | SqlStepSent
     | McpStepSent;
 }
+export interface Endpoint {
+  protocol: "openai" | "anthropic";
+  base_url: string;
+  /**
+   * As the endpoint names it. Not needed to list its models.
+   */
+  model?: string;
+}
 export interface ErrorBody {
   code: string;
   error: string;
@@ -4878,6 +4892,10 @@ export interface ModelForm {
    * Absent: the saved key, if the address is the same. Empty: no key.
    */
   key?: string | null;
+  /**
+   * What the form began with. Only what differs is saved.
+   */
+  seen?: Endpoint | null;
 }
 export interface ModelInfo {
   protocol: "openai" | "anthropic";
@@ -4892,6 +4910,10 @@ export interface ModelInfo {
   name: string;
   source: "environment" | "saved";
   has_key: boolean;
+  /**
+   * Why its last test failed.
+   */
+  problem: string | null;
 }
 export interface ModelList {
   models: string[];

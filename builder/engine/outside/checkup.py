@@ -1,5 +1,6 @@
 """A connection's Test. It really connects, changes nothing, and keeps what it learns for planners and the palette."""
 
+from http import HTTPStatus
 from typing import Any
 
 from builder.engine.faults import StepError
@@ -7,13 +8,16 @@ from builder.engine.outside import database, mail, tool_server
 from builder.engine.outside.client import Client
 from builder.engine.outside.guard import Guard
 from builder.engine.outside.messages import Request
-from builder.engine.outside.signing import is_declined, signed
+from builder.engine.outside.signing import signed
 from builder.resources.connections import Connections, Opened
 from builder.store.schema import now
 from contract.connections import ConnectionInfo, ConnectionTest, HttpConnection
+from contract.files import BYTES
 from contract.workflow.base import Binding
+from contract.workflow.examples import Reply
 
 SECONDS = 20
+QUOTED = 150
 REFUSED = (401, 403, 407)
 
 
@@ -47,13 +51,34 @@ def _read(opened: Opened[HttpConnection]) -> str:
     settings = opened.settings
     path = settings.test_path and "/" + settings.test_path.lstrip("/")
     reply = Client(Guard(frozenset())).send(signed(Request("GET", path, timeout=SECONDS), opened))
-    status = reply["status"]
-    answered = f"GET {settings.address()}{path} answered {status}"
-    if status in REFUSED or status >= 500 or is_declined(settings, reply) or (path and status >= 300):
-        raise StepError("http_status", f"{answered}: {reply['text']}" if reply["text"] else f"{answered}.")
+    answered = f"GET {settings.address()}{path} answered {reply['status']}"
+    if reply["status"] in REFUSED or reply["status"] >= 500 or (path and reply["status"] >= 300):
+        raise StepError("http_status", f"{answered}: {reply['text']}" if reply["text"].strip() else f"{answered}.")
+    if (flaw := "" if reply["status"] >= 300 else _flaw(opened, reply)) is not None:
+        unshown = f"A server is there, but nothing shows that the address{' or key' * settings.needs_secret()} is right"
+        advice = "Check the address and the test path" if path else "Give a test path that it serves, such as /me"
+        raise StepError("bad_reply", f"{answered}{flaw and f' with {flaw}'}. {unshown}. {advice}.")
     if settings.needs_secret() and not path:
         return f"{answered}. That shows that it is there, not that the key is right: for that, give a test path."
     return f"{answered}."
+
+
+def _flaw(opened: Opened[HttpConnection], reply: Reply) -> str | None:
+    """What is wrong with a reply whose status says that all is well."""
+    settings = opened.settings
+    text, kind = reply["text"].strip(), reply["headers"].get("content-type", "").partition(";")[0].strip().lower()
+    fields = reply["json"] if isinstance(reply["json"], dict) else {}
+    if fields.get("error") or any(fields.get(name) is False for name in (settings.ok_field, "ok", "success")):
+        return f"a failure: {opened.redactor().for_errors(text)[:QUOTED]}"
+    if settings.ok_field and settings.ok_field not in fields:
+        return f"a reply that has no field {settings.ok_field}"
+    if not text and BYTES not in reply["file"]:
+        return None if reply["status"] == HTTPStatus.NO_CONTENT else "an empty reply"
+    if kind.endswith(("/json", "+json")) and reply["json"] is None and text != "null":
+        return "broken JSON"
+    if kind == "text/html" and text.startswith("<") and settings.auth not in ("none", "basic"):
+        return "a web page, such as one to sign in on, in place of data"
+    return None
 
 
 def _count(number: int, thing: str) -> str:

@@ -1,11 +1,14 @@
 """Knowledge bases, and the passages that a search finds in them."""
 
 from datetime import datetime
+from typing import Literal, TypeAlias
 
 from pydantic import Field
 
 from contract import limits
 from contract.shape import Shape
+
+IfTaken: TypeAlias = Literal["refuse", "replace", "keep_both"]
 
 
 class Passage(Shape):
@@ -49,9 +52,15 @@ class KnowledgeList(Shape):
     indexing: list[Indexing]
 
 
+class Adding(Shape):
+    name: str = ""
+    if_taken: IfTaken = Field(default="refuse", description="What to do if a different document has that name.")
+
+
 class Added(Shape):
     document: Document
-    replaced: bool
+    replaced: bool = Field(description="A different document of that name is gone.")
+    unchanged: bool = Field(default=False, description="The base had this document already.")
     note: str | None = Field(description="Why it was not embedded, although that was wanted.")
 
 

@@ -92,3 +92,21 @@ class Policy(Shape):
     auto_repair: bool = Field(default=False, description="Whether proven low-risk repairs apply by themselves.")
     forbid_waivers: bool = Field(default=False, description="Whether only a passed test lets a draft be published.")
     second_person: bool = Field(default=False, description="Whether someone else must approve each publish.")
+
+
+class Used(Shape):
+    kind: ResourceKind | Literal["secret"]
+    name: str
+
+
+class Use(Shape):
+    """A live workflow that depends on a resource."""
+
+    workflow_id: str
+    title: str
+    version: int
+    ways: list[str] = Field(description="Each place that depends on it, and through what.")
+
+
+class UseList(Shape):
+    uses: list[Use]

@@ -14,7 +14,14 @@ from contract import limits
 from contract.api import ErrorBody
 from contract.errors import QueueFull, SayflowError, Unavailable
 
-STATUSES = {"bad_input": 400, "not_found": 404, "still_answering": 409, "queue_full": 429, "unavailable": 503}
+STATUSES = {
+    "bad_input": 400,
+    "not_found": 404,
+    "still_answering": 409,
+    "name_taken": 409,
+    "queue_full": 429,
+    "unavailable": 503,
+}
 CODES = {400: "bad_input", 413: "too_large"}
 RETRY_SECONDS = 5
 

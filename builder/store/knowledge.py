@@ -3,7 +3,19 @@
 import json
 from collections.abc import Sequence
 
-from sqlalchemy import Column, Connection, ForeignKey, Integer, LargeBinary, String, Table, Text, func, select
+from sqlalchemy import (
+    Column,
+    Connection,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    String,
+    Table,
+    Text,
+    bindparam,
+    func,
+    select,
+)
 
 from builder.store.schema import Moment, metadata, new_id, now
 from contract.knowledge import Document, Passage
@@ -37,6 +49,8 @@ passages = Table(
     Column("text", Text, nullable=False),
     Column("vector", LargeBinary),
 )
+
+_IDS = bindparam("ids", expanding=True, literal_execute=True, type_=Integer)  # more than a statement has parameters
 
 
 def base_ids(connection: Connection) -> dict[str, int]:
@@ -78,14 +92,14 @@ def add_document(
 
 def remove_document(connection: Connection, base: int, name: str) -> list[int]:
     """Gives the ids that its passages had; none if there was no such document."""
-    it = (documents.c.base_id == base) & (documents.c.name == name)
-    ids = list(connection.scalars(select(passages.c.id).join(documents).where(it)))
-    connection.execute(documents.delete().where(it))
+    ids = passage_ids(connection, base, name)
+    connection.execute(documents.delete().where(documents.c.base_id == base, documents.c.name == name))
     return ids
 
 
-def passage_ids(connection: Connection, base: int) -> list[int]:
-    return sorted(connection.scalars(select(passages.c.id).join(documents).where(documents.c.base_id == base)))
+def passage_ids(connection: Connection, base: int, document: str | None = None) -> list[int]:
+    query = select(passages.c.id).join(documents).where(documents.c.base_id == base)
+    return sorted(connection.scalars(query if document is None else query.where(documents.c.name == document)))
 
 
 def read(connection: Connection, ids: Sequence[int]) -> list[Passage]:
@@ -93,7 +107,7 @@ def read(connection: Connection, ids: Sequence[int]) -> list[Passage]:
     query = select(*passages.c["id", "text", "headings", "page"], documents.c.name).join(documents)
     found = {
         row.id: Passage(text=row.text, document=row.name, headings=json.loads(row.headings), page=row.page)
-        for row in connection.execute(query.where(passages.c.id.in_(ids)))
+        for row in connection.execute(query.where(passages.c.id.in_(_IDS)), {"ids": list(ids)})
     }
     return [found[id] for id in ids]
 

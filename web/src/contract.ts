@@ -1885,7 +1885,14 @@ export interface McpStepSent {
 }
 export interface Added {
   document: Document;
+  /**
+   * A different document of that name is gone.
+   */
   replaced: boolean;
+  /**
+   * The base had this document already.
+   */
+  unchanged: boolean;
   /**
    * Why it was not embedded, although that was wanted.
    */

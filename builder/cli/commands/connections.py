@@ -9,6 +9,7 @@ import click
 
 from builder.cli.endings import Ending, json_option, judged
 from builder.cli.opening import open_app
+from builder.cli.removing import confirm_removal, yes_option
 from builder.cli.terminal import at_a_terminal, hidden, piped, show
 
 if TYPE_CHECKING:
@@ -140,10 +141,13 @@ def test(name: str) -> Ending:
 
 @connections.command()
 @click.argument("name")
+@yes_option
 @json_option
-def remove(name: str) -> Ending:
+def remove(name: str, yes: bool) -> Ending:
     """Delete a connection and its key."""
-    open_app().connections.remove(name)
+    if (app := open_app()).connections.has(name):
+        confirm_removal(app, "connection", name, yes)
+    app.connections.remove(name)
     return Ending({"name": name}, lambda: show(f"Removed {name}."))
 
 

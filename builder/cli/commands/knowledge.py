@@ -1,6 +1,9 @@
 """`sayflow knowledge`."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from os.path import commonpath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,12 +11,14 @@ import click
 
 from builder.cli.endings import Ending, json_option, judged, wants_json
 from builder.cli.opening import FILE, open_app
-from builder.cli.terminal import show
+from builder.cli.removing import confirm_removal, yes_option
+from builder.cli.terminal import at_a_terminal, show
 from contract import limits
 from contract.wording import count
 
 if TYPE_CHECKING:
-    from contract.knowledge import Added, Indexing
+    from builder.resources.knowledge.bases import NameTaken
+    from contract.knowledge import Added, IfTaken, Indexing
 
 SUFFIXES = (
     *(".pdf", ".docx", ".doc", ".odt", ".rtf", ".pptx", ".ppt", ".odp", ".xlsx", ".xls", ".xlsb", ".ods"),
@@ -29,22 +34,28 @@ def knowledge() -> None:
 @knowledge.command()
 @click.argument("base")
 @click.argument("paths", nargs=-1, required=True, type=FILE)
+@click.option("--replace", is_flag=True, help="Replace a different document of the same name.")
+@click.option("--keep-both", is_flag=True, help="Keep that one, and number the new one.")
 @json_option
-def add(base: str, paths: tuple[Path, ...]) -> Ending:
+def add(base: str, paths: tuple[Path, ...], replace: bool, keep_both: bool) -> Ending:
     """Add files, or the documents in folders, to BASE, which is made if it is new."""
     from builder.files.text import read_bytes
+    from builder.resources.knowledge.bases import NameTaken
     from contract.errors import BadInput
 
-    files = [found for path in paths for found in _files(path)]
-    names = [name for name, _ in files]
-    if not files:
+    if replace and keep_both:
+        raise click.UsageError("Pass --replace or --keep-both, not both.")
+    if not (files := _named(paths)):
         raise BadInput(f"There are no documents in {paths[0]}. Sayflow reads {', '.join(SUFFIXES)}.")
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise BadInput(f"Two files are named {twice}, and one would replace the other. Add the folder above them.")
-    store, added, refused = open_app().knowledge, [], []
-    for name, path in files:
+    store, added, refused = open_app().knowledge, list["Added"](), []
+    chosen: IfTaken = "replace" if replace else "keep_both" if keep_both else "refuse"
+    for path, name in files.items():
+        is_twin = any(one.document.name == name for one in added)
         try:
-            added.append(store.add(base, name, read_bytes(path), _tell))
+            try:
+                added.append(store.add(base, name, read_bytes(path), _tell, "keep_both" if is_twin else chosen))
+            except NameTaken as error:
+                added.append(store.add(base, name, read_bytes(path), _tell, _asked(error)))
         except BadInput as error:
             refused.append(str(error))
     return _ending(base, added, list(dict.fromkeys(refused)))
@@ -88,15 +99,40 @@ def search(base: str, query: str, limit: int) -> Ending:
 @knowledge.command()
 @click.argument("base")
 @click.argument("document", required=False)
+@yes_option
 @json_option
-def remove(base: str, document: str | None) -> Ending:
+def remove(base: str, document: str | None, yes: bool) -> Ending:
     """Delete one DOCUMENT of BASE, or the whole base."""
-    store = open_app().knowledge
+    store = (app := open_app()).knowledge
+    held = [one.name for each in store.listing().bases if each.name == base for one in each.documents]
+    if held and (document is None or held == [document]):
+        confirm_removal(app, "knowledge", base, yes)
     if document is None:
         store.remove(base)
     else:
         store.remove_document(base, document)
     return Ending({"base": base, "document": document}, lambda: show(f"Removed {document or base}."))
+
+
+def _named(paths: tuple[Path, ...]) -> dict[Path, str]:
+    """Each file once. Those that would share a name are told apart by their folders, the same way each time."""
+    files: dict[Path, str] = {}
+    sharing = defaultdict(list)
+    for name, path in (found for given in paths for found in _files(given)):
+        if (whole := path.parent.resolve() / path.name) not in files:
+            files[whole] = name
+            sharing[name].append(whole)
+    for twins in (twins for twins in sharing.values() if len(twins) > 1):
+        with suppress(ValueError):  # on different drives, they are numbered instead
+            files |= {path: path.relative_to(commonpath(twins)).as_posix() for path in twins}
+    return files
+
+
+def _asked(taken: "NameTaken") -> "IfTaken":
+    if not at_a_terminal():
+        raise type(taken)(f"{taken} Pass --replace to update it, or --keep-both.")
+    answer = click.prompt(f"{taken} Replace it, or keep both?", type=click.Choice(["replace", "both"]), err=True)
+    return "replace" if answer == "replace" else "keep_both"
 
 
 def _files(path: Path) -> Iterator[tuple[str, Path]]:
@@ -118,7 +154,7 @@ def _tell(told: "Indexing") -> None:
 
 def _ending(base: str, added: list["Added"], refused: list[str]) -> Ending:
     lines = [
-        f"{'Replaced' if one.replaced else 'Added'} {one.document.name} in {base}: "
+        f"{'Replaced' if one.replaced else 'Already had' if one.unchanged else 'Added'} {one.document.name} in {base}: "
         f"{count(one.document.passages, 'passage')}. {one.note or ''}".strip()
         for one in added
     ]

@@ -4,6 +4,7 @@ import click
 
 from builder.cli.endings import Ending, json_option
 from builder.cli.opening import open_app
+from builder.cli.removing import confirm_removal, yes_option
 from builder.cli.terminal import hidden, show
 
 
@@ -38,8 +39,12 @@ def listing() -> Ending:
 
 @secrets.command()
 @click.argument("name")
+@yes_option
 @json_option
-def remove(name: str) -> Ending:
+def remove(name: str, yes: bool) -> Ending:
     """Delete a secret."""
-    open_app().secrets.remove(name)
+    app = open_app()
+    if any(secret.name == name for secret in app.secrets.listing()):
+        confirm_removal(app, "secret", name, yes)
+    app.secrets.remove(name)
     return Ending({"name": name}, lambda: show(f"Removed {name}."))

@@ -4,6 +4,7 @@ import click
 
 from builder.cli.endings import Ending, json_option, judged
 from builder.cli.opening import open_app
+from builder.cli.removing import users_of
 from builder.cli.terminal import show
 
 version_option = click.option("--version", type=click.IntRange(min=1), help="The newest, unless given.")
@@ -68,6 +69,7 @@ def test(name: str, version: int | None) -> Ending:
 @json_option
 def retire(name: str, undo: bool) -> Ending:
     """Stop recommending a skill and building from it. Steps that call it keep working."""
-    open_app().skills.set_retired(name, not undo)
+    (app := open_app()).skills.set_retired(name, not undo)
+    callers = [] if undo else users_of(app, "skill", name)
     said = f"{name} is in use." if undo else f"{name} is retired. Steps that call it keep working."
-    return Ending({"name": name, "retired": not undo}, lambda: show(said))
+    return Ending({"name": name, "retired": not undo}, lambda: show(said, *callers))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from os.path import splitext
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -14,7 +15,7 @@ from builder.store.database import Database
 from builder.store.schema import now
 from contract import limits
 from contract.errors import BadInput, NotFound, Unavailable
-from contract.knowledge import Added, Document, Found, Indexing, KnowledgeBase, KnowledgeList, Passage
+from contract.knowledge import Added, Document, Found, IfTaken, Indexing, KnowledgeBase, KnowledgeList, Passage
 from contract.workflow.knowledge_steps import BASE_NAME
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint
@@ -28,6 +29,12 @@ FUSED = 50  # how far down each ranking is read
 LONGEST_NAME = 255
 WORDS_ALONE = "Searched by words alone."
 QUERY_CHARACTERS = 4_000
+
+
+class NameTaken(BadInput):
+    """Nothing was added, and the same may be sent again with a choice."""
+
+    code = "name_taken"
 
 
 class Knowledge:
@@ -56,8 +63,15 @@ class Knowledge:
             audits.forget(connection, "knowledge", base)
         self._spaces.pop(id, None)
 
-    def add(self, base: str, name: str, data: bytes, tell: Callable[[Indexing], None] = lambda told: None) -> Added:
-        """All of the document or none of it, in place of one of the same name. The first makes the base."""
+    def add(
+        self,
+        base: str,
+        name: str,
+        data: bytes,
+        tell: Callable[[Indexing], None] = lambda told: None,
+        if_taken: IfTaken = "refuse",
+    ) -> Added:
+        """All of the document or none of it. The first makes the base."""
         from builder.files.documents import read_document
         from builder.files.isolation import isolated
         from builder.resources.knowledge.chunking import passages_of
@@ -69,6 +83,8 @@ class Knowledge:
         passages = passages_of((section for section in sections if not section.unread), name)
         if not passages:
             raise BadInput(f"{name} has no text.")
+        with self._db.read() as connection:  # a refusal need not wait for the embedding
+            _name_for(connection, base, name, passages, if_taken)
         try:
             vectors, note = self._embedded(base, passages, tell), None
         except Unavailable as error:
@@ -76,23 +92,25 @@ class Knowledge:
         if pictures := [str(section.page) for section in sections if section.unread]:
             pages = f"page{'s' * (len(pictures) > 1)} {', '.join(pictures)}"
             note = f"{name} has only pictures on {pages}, which no search will find without OCR. {note or ''}".strip()
-        document = Document(
-            name=name,
-            passages=len(passages),
-            pages=len({passage.page for passage in passages if passage.page}) or None,
-            embedder=self.embedder.name if self.embedder and vectors else None,
-            added_at=now(),
-        )
         words = [_words(passage) for passage in passages]
         with self._db.write() as connection:
+            name, unchanged = _name_for(connection, base, name, passages, if_taken)
+            document = Document(
+                name=name,
+                passages=len(passages),
+                pages=len({passage.page for passage in passages if passage.page}) or None,
+                embedder=self.embedder.name if self.embedder and vectors else None,
+                added_at=now(),
+            )
             if (id := knowledge.base_ids(connection).get(base)) is None:
                 id = knowledge.add_base(connection, base)
                 fulltext.index(connection, id).create()
             replaced = _take_out(connection, id, name)
             ids = knowledge.add_document(connection, id, document, passages, vectors)
             fulltext.index(connection, id).add((one, *its) for one, its in zip(ids, words, strict=True))
-            audits.forget(connection, "knowledge", base)
-        return Added(document=document, replaced=replaced, note=note)
+            if not unchanged:
+                audits.forget(connection, "knowledge", base)
+        return Added(document=document, replaced=replaced and not unchanged, unchanged=unchanged, note=note)
 
     def add_sample(self, tell: Callable[[Indexing], None] = lambda told: None) -> list[Added]:
         """Sayflow's own manual: in a wheel it is beside this file, and in a checkout at the top."""
@@ -100,7 +118,7 @@ class Knowledge:
         pages = sorted(here.glob("manual/*.md")) or sorted(here.parents[2].glob("docs/*.md"))
         if not pages:
             raise Unavailable("This installation of Sayflow came without its manual.")
-        return [self.add(SAMPLE, page.name, page.read_bytes(), tell) for page in pages]
+        return [self.add(SAMPLE, page.name, page.read_bytes(), tell, "replace") for page in pages]
 
     def remove_document(self, base: str, name: str) -> None:
         with self._db.write() as connection:
@@ -197,6 +215,27 @@ def _check_names(base: str, document: str) -> None:
         raise BadInput("A knowledge base's name has up to 60 letters, digits, _ and -, such as `staff-handbook`.")
     if not document.strip() or len(document) > LONGEST_NAME or re.search(r"[\x00-\x1f\ud800-\udfff]", document):
         raise BadInput(f"A document needs a name: one line of up to {LONGEST_NAME} characters.")
+
+
+def _name_for(
+    connection: Connection, base: str, name: str, passages: Sequence[Passage], if_taken: IfTaken
+) -> tuple[str, bool]:
+    """The name that the document gets, and whether it is there under that name already."""
+    id, free, number = knowledge.base_ids(connection).get(base), name, 1
+    while id is not None and (ids := knowledge.passage_ids(connection, id, free)):
+        if len(ids) == len(passages) and _content(knowledge.read(connection, ids)) == _content(passages):
+            return free, True
+        if if_taken == "replace":
+            break
+        if if_taken == "refuse":
+            raise NameTaken(f"{base} already has a different document named {name}.")
+        stem, suffix = splitext(name)  # noqa: PTH122 (a name is no path)
+        free = f"{stem} ({(number := number + 1)}){suffix}"
+    return free, False
+
+
+def _content(passages: Sequence[Passage]) -> list[object]:
+    return [(one.headings, one.page, one.text) for one in passages]
 
 
 def _found(connection: Connection, base: str) -> int:

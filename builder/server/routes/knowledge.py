@@ -1,7 +1,7 @@
 from flask import Blueprint, Response, request
 
-from builder.server.exchange import app, body, raw_body, reply
-from contract.knowledge import Search
+from builder.server.exchange import app, body, query, raw_body, reply
+from contract.knowledge import Adding, Search
 
 routes = Blueprint("knowledge", __name__, url_prefix="/api/knowledge")
 
@@ -25,7 +25,8 @@ def remove(base: str) -> Response:
 
 @routes.post("/<base>/documents")
 def add(base: str) -> Response:
-    return reply(app().knowledge.add(base, request.args.get("name", ""), raw_body()))
+    wanted = query(Adding)
+    return reply(app().knowledge.add(base, wanted.name, raw_body(), if_taken=wanted.if_taken))
 
 
 @routes.delete("/<base>/documents")

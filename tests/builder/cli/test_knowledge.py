@@ -54,3 +54,30 @@ def test_yes_never_guesses_between_bases_and_with_no_model_a_run_gives_the_passa
     assert "28 days" in answer()
     sayflow("build", GOAL, "--out", out, typed="south\ny\n")
     assert "30 days" in answer()
+
+
+def test_files_of_one_name_are_all_kept_and_each_can_be_updated(tmp_path):
+    def add(*arguments, **more):
+        return sayflow("knowledge", "add", "b", *arguments, **more)
+
+    def held():
+        found = sayflow("knowledge", "search", "b", "fruit", "--json").json["passages"]
+        return {one["document"]: one["text"].split()[0] for one in found}
+
+    for folder in (north := tmp_path / "north", south := tmp_path / "south"):
+        folder.mkdir()
+        (folder / "README.md").write_text(f"{folder.name} fruit")
+    assert add(north, south / "README.md", north / ".." / "north" / "README.md").code == 0
+    assert held() == {"north/README.md": "north", "south/README.md": "south"}
+    (south / "README.md").write_text("new fruit")
+    refused = add(north, south)
+    assert (refused.code, "--replace" in refused.out, held()["south/README.md"]) == (1, True, "south")
+    assert add(north, south, "--replace").code == 0
+    add(north)
+    assert "Added README (2).md" in add(south, typed="both\n").out
+    assert held() == {
+        "north/README.md": "north",
+        "south/README.md": "new",
+        "README.md": "north",
+        "README (2).md": "new",
+    }

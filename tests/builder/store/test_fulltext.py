@@ -26,6 +26,6 @@ def test_postgresql_ranks_as_sqlite_does(db, tmp_path, monkeypatch, candidates):
         for knowledge in map(Knowledge, (db, sqlite)):
             knowledge.add("other", "a.md", b"Running refunds in another base.")
             for number, page in enumerate(pages):
-                knowledge.add("base", f"{number % 3}.md", page)
+                knowledge.add("base", f"{number % 3}.md", page, if_taken="replace")
             answers.append([knowledge.search("base", question, 8).passages for question in questions])
     assert answers[0] == answers[1] and sum(map(len, answers[0])) > 300

@@ -98,7 +98,7 @@ def test_common_words_still_rank_when_only_rarer_ones_pick_the_candidates(knowle
 def test_a_document_is_replaced_whole_and_a_bad_one_changes_nothing(knowledge):
     knowledge.add("b", "a.pdf", pdf("Old rule"))
     knowledge.add("other", "a.pdf", pdf("Old rule"))
-    assert knowledge.add("b", "a.pdf", pdf("New rule")).replaced
+    assert knowledge.add("b", "a.pdf", pdf("New rule"), if_taken="replace").replaced
     for base in ("b", "new"):
         with pytest.raises(BadInput, match="scan"):
             knowledge.add(base, "a.pdf", pdf(""))
@@ -158,3 +158,18 @@ def test_the_local_model_finds_by_meaning():
         assert sources(app.knowledge, "May I bring my puppy?")[0] == "a.md, Pets"
         assert sources(app.knowledge, "How much holiday time?")[0] == "a.md, Leave"
         assert sources(app.knowledge, "quantum chromodynamics") == []
+
+
+def test_a_document_takes_the_place_of_another_only_when_asked_to(knowledge):
+    def add(text, if_taken="refuse"):
+        added = knowledge.add("b", "README.md", text, if_taken=if_taken)
+        return added.document.name, added.replaced, added.unchanged
+
+    add(b"Apples")
+    with pytest.raises(BadInput, match="different document named README"):
+        add(b"Pears")
+    assert add(b"Apples") == ("README.md", False, True)
+    assert add(b"Pears", "keep_both") == ("README (2).md", False, False)
+    assert add(b"Pears", "keep_both") == ("README (2).md", False, True)
+    assert add(b"Plums", "keep_both") == ("README (3).md", False, False)
+    assert sorted(sources(knowledge, "apples pears plums")) == ["README (2).md", "README (3).md", "README.md"]

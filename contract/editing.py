@@ -11,6 +11,7 @@ from contract.workflow.base import Family
 from contract.workflow.model import Workflow
 from contract.workflow.ops import Change
 from contract.workflow.problems import Fault, Need
+from contract.workspace import Resource
 
 FARTHEST = 1e7
 
@@ -83,6 +84,10 @@ class Positions(Shape):
 
 class Needs(Shape):
     needs: list[Need]
+
+
+class PlanNeeds(Needs):
+    resources: list[Resource]
 
 
 class WorkflowFile(Shape):

@@ -33,7 +33,7 @@ ROUTE_RULES: dict[str, dict[Rule, str]] = {
         "set_schedule remove_schedule set_notify",
     },
     "reading": {"viewer": "rows", "builder": "value workflow recording"},
-    "resources": {"viewer": "listing users", "publisher": "audit"},
+    "resources": {"viewer": "listing users of_plan", "publisher": "audit"},
     "retention": {"viewer": "policy", "admin": "set_policy preview"},
     "runs": {
         "viewer": "listing detail inbox",

@@ -1,8 +1,12 @@
 from flask import Blueprint, Response
 
+from builder.resources.recommending import recommend
 from builder.resources.usage import uses
 from builder.server.exchange import app, body, query, reply
 from builder.server.guard import actor
+from builder.store import sessions
+from contract.editing import PlanNeeds
+from contract.errors import NotFound
 from contract.workspace import AuditMark, Used, UseList
 
 routes = Blueprint("resources", __name__, url_prefix="/api/resources")
@@ -11,6 +15,16 @@ routes = Blueprint("resources", __name__, url_prefix="/api/resources")
 @routes.get("")
 def listing() -> Response:
     return reply(app().inventory.listing())
+
+
+@routes.get("/plan/<session_id>")
+def of_plan(session_id: str) -> Response:
+    with app().db.read() as connection:
+        staged = sessions.load(connection, session_id).ctx.staged
+    if staged is None:
+        raise NotFound("No plan is waiting.")
+    workflow = staged.plan.workflow
+    return reply(PlanNeeds(needs=app().needs(workflow), resources=recommend(app().inventory, workflow)))
 
 
 @routes.get("/uses")

@@ -41,7 +41,7 @@ def test_use_is_followed_through_skills_connections_models_and_triggers(app):
     assert ways(app, "knowledge", "staff") == {}
 
     send = post("send", "http://127.0.0.1/a", headers={"X-Key": "[secret workflow.hook]"})
-    ask = step("llm", "ask", prompt="Hi", on_error={"fallback": {"text": ""}})
+    ask = step("llm", "ask", prompt="Hi", on_error={"default": {"text": ""}})
     outer = publish(app, workflow("outer", call("do", "inner"), send, ask))
     app.models.save("local", ModelForm(protocol="openai", base_url="http://model.invalid", model="m", key=KEY))
     app.publishing.notifications.set(

@@ -39,6 +39,7 @@ export function Opened({ card }: { card: OpenedCard }) {
         <>
           <NeedList title="What it still needs" needs={needs} />
           {problems.length > 0 && <Faults faults={problems} />}
+          <MeetNeeds needs={needs} />
           <Only from="builder">
             <Group>
               <NextAction needs={needs.filter(({ optional }) => !optional)} sound={problems.length === 0} />
@@ -69,6 +70,6 @@ function NextAction({ needs, sound }: { needs: Need[]; sound: boolean }) {
       </Button>
     );
   }
-  if (needs.length > 0) return <MeetNeeds needs={needs} />;
+  if (needs.length > 0) return null;
   return <Text size="sm">{sound ? "It needs nothing more, and is ready to test." : "Next, look for a repair."}</Text>;
 }

@@ -1,12 +1,14 @@
 import { Badge, Stack } from "@mantine/core";
 import { ClipboardList } from "lucide-react";
 import type { PlanCard } from "../contract";
+import { usePlanNeeds } from "../resources/needs";
 import { newest, useNewest } from "../session/cards";
 import { useOffer, useSession } from "../session/store";
 import { KindIcon } from "../step/kinds";
 import { Fold } from "../ui/Fold";
 import { Points, Section } from "../ui/Section";
 import { Changes } from "./parts/Changes";
+import { MeetNeeds } from "./parts/MeetNeeds";
 import { ModelNeeds } from "./parts/ModelNeeds";
 import { Shell } from "./parts/Shell";
 import { StepLink, StepLinks } from "./parts/StepLinks";
@@ -28,6 +30,7 @@ function Steps({ steps }: Pick<PlanCard, "steps">) {
 export function Plan({ card, seq }: { card: PlanCard; seq: number }) {
   const offered = useOffer("approve_plan") !== undefined;
   const waiting = useNewest("plan") === card && offered;
+  const needs = usePlanNeeds(waiting, seq)?.needs ?? card.needs;
   // A skill takes the place of a plan that was never shown, so a comparison with that one says nothing.
   const isFirst = useSession(({ cards, since }) => {
     const earlier = cards.filter((frame) => frame.seq < seq);
@@ -54,8 +57,9 @@ export function Plan({ card, seq }: { card: PlanCard; seq: number }) {
       <Points
         title="To connect before it can really run"
         color="var(--warn)"
-        items={card.needs.filter(({ kind }) => !(waiting && kind === "model")).map(({ reason }) => reason)}
+        items={needs.filter(({ kind }) => !(waiting && kind === "model")).map(({ reason }) => reason)}
       />
+      {waiting && <MeetNeeds needs={needs} />}
       {waiting && <ModelNeeds needs={card.needs} />}
       <Points title="Assumptions" items={card.assumptions} />
       {card.coverage.length > 0 && (

@@ -1,13 +1,22 @@
 import { Alert, Badge, Box, Group, Radio, Stack, Text } from "@mantine/core";
 import { Blocks } from "lucide-react";
+import { useEffect, useState } from "react";
+import { useRole } from "../access/store";
 import type { Resource, ResourceSelectCard } from "../contract";
 import { AddResource } from "../resources/AddResource";
 import { byWant, useChoices } from "../resources/choices";
+import { usePlanNeeds } from "../resources/needs";
+import { SetUp, type Wanted } from "../resources/SetUp";
 import { NOUNS, STATES } from "../resources/words";
 import { useNewest } from "../session/cards";
 import { send } from "../session/link";
 import { useOffer, usePast, useSession } from "../session/store";
 import { Line, Shell } from "./parts/Shell";
+
+const statesOf = (resources: Resource[]) =>
+  resources
+    .flatMap(({ want, name, state, audited, reason }) => (want ? [want, name, state, audited, reason] : []))
+    .join();
 
 export function ResourceSelect({ card, seq }: { card: ResourceSelectCard; seq: number }) {
   const offered = useOffer("confirm_resources") !== undefined;
@@ -17,6 +26,13 @@ export function ResourceSelect({ card, seq }: { card: ResourceSelectCard; seq: n
   const renewed = useSession(({ cards }) => cards.find((frame) => frame.seq > seq)?.card.kind === "resource_select");
   const { choices, choose, open } = useChoices(card.resources);
   const onlySkills = card.resources.every(({ want }) => !want);
+  const [adding, setAdding] = useState<Wanted>();
+  const now = usePlanNeeds(waiting, seq)?.resources;
+  // Renewing the card takes an open dialog and its messages away, so that waits.
+  const renews = useRole("builder") && !adding && now !== undefined && statesOf(now) !== statesOf(card.resources);
+  useEffect(() => {
+    if (renews) send({ kind: "refresh_resources" });
+  }, [renews]);
   if (renewed) return null;
   if (card.resources.length === 0) return <Line icon={Blocks}>This plan needs nothing from your workspace.</Line>;
   return (
@@ -38,9 +54,7 @@ export function ResourceSelect({ card, seq }: { card: ResourceSelectCard; seq: n
               <Described resource={one} />
             </Group>
           ))}
-          {waiting && want && rivals[0] && (
-            <AddResource best={rivals[0]} onAdded={() => send({ kind: "refresh_resources" })} />
-          )}
+          {waiting && want && rivals[0] && <AddResource best={rivals[0]} onSetUp={setAdding} />}
         </Stack>
       ))}
       {waiting && onlySkills && (
@@ -58,6 +72,7 @@ export function ResourceSelect({ card, seq }: { card: ResourceSelectCard; seq: n
           {card.questions.join(" ")}
         </Alert>
       )}
+      {adding && <SetUp wanted={adding} onClose={() => setAdding(undefined)} />}
     </Shell>
   );
 }

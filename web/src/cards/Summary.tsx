@@ -2,6 +2,7 @@ import { Text } from "@mantine/core";
 import { ShieldCheck } from "lucide-react";
 import { useRole } from "../access/store";
 import type { SummaryCard } from "../contract";
+import { useReview } from "../resources/needs";
 import { useNewest, useOutdated } from "../session/cards";
 import { useSession } from "../session/store";
 import { Points } from "../ui/Section";
@@ -27,13 +28,14 @@ export function Summary({ card, seq }: { card: SummaryCard; seq: number }) {
   const followsTest = useSession(
     ({ cards }) => cards.findLast((frame) => frame.seq < seq)?.card.kind === "test_result",
   );
+  const { needs, blockers } = useReview(card, latest);
   const publishes = useRole("publisher");
   const contained = card.reads.length + card.writes.length === 0;
   return (
     <Shell
       icon={ShieldCheck}
-      tone={card.blockers.length > 0 ? "warn" : undefined}
-      title={titleOf(card, outdated)}
+      tone={blockers.length > 0 ? "warn" : undefined}
+      title={titleOf({ ...card, blockers }, outdated)}
       badges={
         <>
           <EarlierDraft hash={card.hash} />
@@ -52,7 +54,7 @@ export function Summary({ card, seq }: { card: SummaryCard; seq: number }) {
       <Points title="It changes" color="var(--warn)" items={card.writes} />
       <StepLinks label="Only simulated so far:" ids={card.simulated} />
       <StepLinks label="Reached by no example:" ids={card.unreached} />
-      <Points title="Before it can be published" color="var(--bad)" items={card.blockers} />
+      <Points title="Before it can be published" color="var(--bad)" items={blockers} />
       {card.not_by.length > 0 && (
         <Points
           title="It needs a second person"
@@ -68,7 +70,7 @@ export function Summary({ card, seq }: { card: SummaryCard; seq: number }) {
       {latest && !outdated && (
         <>
           <AddressNeeds needs={card.needs} />
-          <MeetNeeds needs={card.needs} />
+          <MeetNeeds needs={needs} />
           <ModelNeeds needs={card.needs} />
         </>
       )}

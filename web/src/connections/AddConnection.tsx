@@ -1,11 +1,12 @@
-import { Button, List, NativeSelect, PasswordInput, Stack, Textarea, TextInput } from "@mantine/core";
+import { Alert, Button, List, NativeSelect, PasswordInput, Stack, Textarea, TextInput } from "@mantine/core";
 import { type SyntheticEvent, useState } from "react";
 import { useFetched, useTask } from "../api/hooks";
 import { post, put } from "../api/http";
-import type { ConnectionInfo, SecretList } from "../contract";
+import type { ConnectionInfo, ConnectionList, SecretList } from "../contract";
+import { Uses } from "../resources/Uses";
 import { Loaded, Problem } from "../ui/States";
 import { BLANKS, type Settings, SettingsFields, secretLabel } from "./SettingsFields";
-import { connections, pathOf, useConnections } from "./store";
+import { connections, pathOf } from "./store";
 
 const CURL = "curl";
 const KINDS = [
@@ -26,23 +27,28 @@ interface Props {
 
 /** Adds a connection, or changes the one with this name, and tests it. */
 export function AddConnection(props: Props) {
-  return <Loaded from={useConnections()}>{() => <Form {...props} />}</Loaded>;
+  const fresh = useFetched<ConnectionList>("/connections");
+  return <Loaded from={fresh}>{(list) => <Form {...props} list={list} />}</Loaded>;
 }
 
-function Form({ name: fixedName, kind, onSaved }: Props) {
-  const { presets = [], connections: saved = [] } = connections.use().data ?? {};
+function Form({ name: fixedName, kind, onSaved, list }: Props & { list: ConnectionList }) {
+  const { presets, connections: saved } = list;
   const stored = useFetched<SecretList>("/secrets").data?.secrets.filter(({ address }) => !address) ?? [];
   const named = presets.find(({ name }) => name === fixedName && (kind ?? "http") === "http");
   const before = saved.find((each) => each.name === fixedName && each.kind === (kind ?? each.kind));
   const [way, setWay] = useState<string>(before?.kind ?? named?.name ?? kind ?? "http");
   const [settings, setSettings] = useState<Settings>(before?.settings ?? named?.settings ?? BLANKS[kind ?? "http"]);
+  const [seen, setSeen] = useState(before?.settings);
   const [name, setName] = useState(fixedName ?? "");
   const [line, setLine] = useState("");
   const [secret, setSecret] = useState("");
   const [fromSecret, setFromSecret] = useState("");
+  const [storedKey, setStoredKey] = useState<boolean>();
   const task = useTask();
   const preset = presets.find((each) => each.name === way);
   const replaced = saved.find((each) => each.name === name);
+  const replaces = replaced && !(fixedName && seen);
+  const hasSecret = storedKey ?? replaced?.has_secret;
   const label = way === CURL ? "Key, if the line has a blank for it" : secretLabel(settings);
   const ways = [...KINDS, ...presets.map((each) => ({ value: each.name, label: each.title }))];
 
@@ -57,9 +63,17 @@ function Form({ name: fixedName, kind, onSaved }: Props) {
   function submit(event: SyntheticEvent) {
     event.preventDefault();
     task.start(async () => {
-      const given = label ? { secret: secret || null, from_secret: fromSecret || null } : { secret: "" };
+      // Another tab may have given it a key, so only a form that took the key's place away drops it.
+      const none = { secret: seen && !secretLabel(seen) ? null : "" };
+      const given = label ? { secret: secret || null, from_secret: fromSecret || null } : none;
       if (way === CURL) await put(`${pathOf(name)}/curl`, { line, secret: secret || null });
-      else await put(pathOf(name), { settings, ...given });
+      else {
+        const stored = await put<ConnectionInfo>(pathOf(name), { settings, seen: fixedName && seen, ...given });
+        setSettings(stored.settings);
+        setSeen(stored.settings);
+        setStoredKey(stored.has_secret);
+        setSecret("");
+      }
       setFromSecret("");
       const tested = await post<ConnectionInfo>(`${pathOf(name)}/test`).finally(connections.reload);
       if (tested.problem) throw new Error(`It is saved, but its test failed. ${tested.problem}`);
@@ -110,7 +124,7 @@ function Form({ name: fixedName, kind, onSaved }: Props) {
               <PasswordInput
                 label={label}
                 autoComplete="new-password"
-                placeholder={replaced?.has_secret ? "Kept, if the address stays the same" : undefined}
+                placeholder={hasSecret ? "Kept, if the address stays the same" : undefined}
                 value={secret}
                 onChange={(event) => setSecret(event.target.value)}
               />
@@ -125,9 +139,15 @@ function Form({ name: fixedName, kind, onSaved }: Props) {
             )}
           </div>
         )}
+        {replaces && !task.working && !task.error && (
+          <Alert p="xs" color="yellow">
+            There is already a connection named {name}. Saving replaces it.
+            <Uses kind="connection" name={name} title="These live workflows use it" />
+          </Alert>
+        )}
         <Problem>{task.error}</Problem>
         <Button type="submit" ml="auto" loading={task.working}>
-          {replaced && !fixedName ? `Replace ${name} and test` : "Save and test"}
+          {replaces ? `Replace ${name} and test` : "Save and test"}
         </Button>
       </Stack>
     </form>

@@ -54,7 +54,7 @@ export function SettingsFields({ settings, onChange }: { settings: Settings; onC
           </div>
           <TextInput
             label="Test path"
-            description="Something that can be read only with the key, so that the test checks the key too."
+            description="What the test reads, in place of the base URL. If it needs the key, the test checks that too."
             placeholder="/me"
             {...bind("test_path")}
           />

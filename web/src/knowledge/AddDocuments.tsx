@@ -1,9 +1,9 @@
-import { Button, Group, Progress, Stack, Text } from "@mantine/core";
+import { Alert, Button, Group, Progress, Stack, Text } from "@mantine/core";
 import { CircleStop, Upload } from "lucide-react";
 import { useRef, useState } from "react";
 import { usePolling } from "../api/hooks";
 import { messageOf, uploadWithProgress } from "../api/http";
-import type { Added } from "../contract";
+import type { Added, Adding } from "../contract";
 import { Problem } from "../ui/States";
 import { count } from "../ui/words";
 import { documentPath, knowledge } from "./store";
@@ -25,38 +25,49 @@ export function AddDocuments({ base, onAdded }: Props) {
   const [busy, setBusy] = useState<{ base: string; name: string; place: string; sent: number }>();
   const [said, setSaid] = useState("");
   const [problems, setProblems] = useState<string[]>([]);
+  const [taken, setTaken] = useState<{ base: string; files: File[] }>();
   const indexing = knowledge.use().data?.indexing.find((one) => one.base === busy?.base && one.document === busy.name);
   usePolling(knowledge.reload, busy?.sent === 1 ? 400 : null);
 
-  async function add(files: File[]) {
+  async function add(files: File[], ifTaken: Adding["if_taken"] = "refuse") {
     if (busy) return;
     stopper.current = new AbortController();
     const { signal } = stopper.current;
     const added: Added[] = [];
     const failed: string[] = [];
+    const clashing: File[] = [];
     setSaid("");
     setProblems([]);
+    if (ifTaken !== "refuse") setTaken(undefined);
     for (const [at, file] of files.entries()) {
       if (signal.aborted) break;
       const tell = (sent: number) => setBusy({ base, name: file.name, place: `${at + 1} of ${files.length}`, sent });
       tell(0);
-      await uploadWithProgress<Added>(documentPath(base, file.name), file, tell, signal).then(
+      const hasTwin = files.some((other) => other !== file && other.name === file.name);
+      const path = `${documentPath(base, file.name)}&if_taken=${hasTwin ? "keep_both" : ifTaken}`;
+      await uploadWithProgress<Added>(path, file, tell, signal).then(
         (one) => added.push(one),
-        (error) =>
-          signal.aborted ||
-          failed.push(messageOf(error).includes(file.name) ? messageOf(error) : `${file.name}: ${messageOf(error)}`),
+        (error) => {
+          const why = messageOf(error);
+          if (error.status === 409) clashing.push(file);
+          else if (!signal.aborted) failed.push(why.includes(file.name) ? why : `${file.name}: ${why}`);
+        },
       );
     }
     const notes = [...failed, ...added.flatMap(({ note }) => note ?? [])];
-    const replaced = added
-      .filter((one) => one.replaced)
-      .map(({ document }) => ` Replaced the earlier ${document.name}.`);
+    const remarks = added.map(({ document: { name }, replaced, unchanged }) => {
+      if (replaced) return `Replaced the earlier ${name}.`;
+      if (unchanged) return `It already had ${name}.`;
+      return files.some((file) => file.name === name) ? "" : `One is kept as ${name}.`;
+    });
+    const fresh = added.filter(({ unchanged }) => !unchanged).length;
+    if (clashing.length > 0) setTaken({ base, files: clashing });
     setBusy(undefined);
     setProblems(notes);
-    const done = added.length ? `Added ${count(added.length, "document")} to ${base}.${replaced.join("")}` : "";
+    const done = [fresh && `Added ${count(fresh, "document")} to ${base}.`, ...remarks].filter(Boolean).join(" ");
     setSaid(signal.aborted ? `Stopped. A file that had already been sent may still be added. ${done}` : done);
     await knowledge.reload();
-    if (added.length > 0) onAdded?.(notes.length === 0 && !signal.aborted);
+    if (added.length > 0) onAdded?.(notes.length + clashing.length === 0 && !signal.aborted);
   }
 
   const reading = indexing ? `${indexing.done} of ${count(indexing.total, "passage")} indexed` : "reading";
@@ -102,6 +113,24 @@ export function AddDocuments({ base, onAdded }: Props) {
           animated={busy.sent === 1}
           value={100 * (indexing ? indexing.done / indexing.total : busy.sent)}
         />
+      )}
+      {taken?.base === base && !busy && (
+        <Alert p="sm" color="yellow" role="group" aria-label="Documents of the same name">
+          <Stack gap="xs" className="prose">
+            Not added yet: {base} already has a different {taken.files.map(({ name }) => name).join(", ")}.
+            <Group gap="xs">
+              <Button size="xs" onClick={() => add(taken.files, "keep_both")}>
+                Keep both
+              </Button>
+              <Button size="xs" variant="default" onClick={() => add(taken.files, "replace")}>
+                Replace
+              </Button>
+              <Button size="xs" variant="subtle" onClick={() => setTaken(undefined)}>
+                Skip
+              </Button>
+            </Group>
+          </Stack>
+        </Alert>
       )}
       {problems.map((problem) => (
         <Problem key={problem}>{problem}</Problem>

@@ -7,6 +7,7 @@ import { remove } from "../api/http";
 import type { KnowledgeBase, KnowledgeList } from "../contract";
 import { start } from "../home/start";
 import { AuditSwitch } from "../resources/AuditSwitch";
+import { Uses } from "../resources/Uses";
 import { Confirm } from "../ui/Confirm";
 import { Fold } from "../ui/Fold";
 import { IconButton } from "../ui/IconButton";
@@ -79,7 +80,16 @@ export function Base({ base, embedder }: { base: KnowledgeBase; embedder: string
           work={async () => knowledge.set(await remove<KnowledgeList>(doomed.path))}
           onClose={() => setDoomed(undefined)}
         >
-          Workflows will no longer find it, published ones too. Sayflow keeps no copy of the files.
+          Sayflow keeps no copy of the files.
+          <Uses
+            kind="knowledge"
+            name={name}
+            title={
+              doomed.path === basePath(name) || documents.length === 1
+                ? undefined
+                : "These live workflows will no longer find it"
+            }
+          />
         </Confirm>
       )}
     </Stack>

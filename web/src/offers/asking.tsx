@@ -8,6 +8,7 @@ import { composerKey } from "../chat/Composer";
 import { focusComposer } from "../chat/focus";
 import type { Offer } from "../contract";
 import { useChoices } from "../resources/choices";
+import { useReview } from "../resources/needs";
 import { useHasFailed, useNewest } from "../session/cards";
 import { useKept } from "../session/kept";
 import { useOffer, useSession } from "../session/store";
@@ -67,7 +68,7 @@ export function PublishWorkflow({ offer: plain }: OfferProps) {
   const label = summary?.not_by.includes(me) ? "Ask to publish" : "Approve and publish";
   const offer = summary?.not_by.length ? { ...plain, label } : plain;
   const [waiver, setWaiver] = useAnswer(offer, summary?.hash, "");
-  if (summary?.blockers.length) {
+  if (useReview(summary).blockers.length > 0) {
     return (
       <>
         <Text className="offer-field" fz={13} c="dimmed">
@@ -103,7 +104,7 @@ export function AcceptLearning({ offer }: OfferProps) {
         value={name}
         onChange={(event) => setName(event.target.value.replaceAll(" ", "-"))}
       />
-      <OfferButton offer={offer} fields={{ name: name || null }} />
+      <OfferButton offer={offer} fields={{ name: name && name !== suggested ? name : null }} />
     </>
   );
 }

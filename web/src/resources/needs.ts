@@ -1,8 +1,12 @@
-import { useFetched } from "../api/hooks";
+import { useWindowEvent } from "@mantine/hooks";
+import { useMemo } from "react";
+import { useFetched, usePolling } from "../api/hooks";
 import { connections } from "../connections/store";
-import type { Need, Needs } from "../contract";
+import type { Need, Needs, PlanNeeds, SummaryCard } from "../contract";
 import { useWorkflowPath } from "../editing/change";
+import { knowledge } from "../knowledge/store";
 import { models } from "../models/store";
+import { useOutdated } from "../session/cards";
 import { useSession } from "../session/store";
 
 export const NEED_WORDS: Record<Need["kind"], { badge: string; lack: string }> = {
@@ -16,10 +20,42 @@ export const NEED_WORDS: Record<Need["kind"], { badge: string; lack: string }> =
   reference: { badge: "Needs a value", lack: "It reads something that its file did not have" },
 };
 
+export const LOOK_AGAIN_MS = 3000;
+
+/** What is missing may be added in this tab, in another, or on the command line. */
+function useCurrent<Data extends Needs & Partial<PlanNeeds>>(path: string | null, hash?: string) {
+  const stock = [models.use().data, connections.use().data, knowledge.use().data];
+  const { data, reload } = useFetched<Data>(
+    path,
+    useMemo(() => ({}), [hash, ...stock]),
+  );
+  const lacks =
+    data?.needs.some(({ kind }) => kind !== "placeholder" && kind !== "reference") ||
+    data?.resources?.some(({ state }) => state !== "ready");
+  useWindowEvent("focus", reload);
+  usePolling(reload, lacks ? LOOK_AGAIN_MS : null);
+  return useMemo(() => data, [JSON.stringify(data)]);
+}
+
 /** What the draft lacks now; absent until that is known, and in the past. */
-export function useNeeds(): Need[] | undefined {
+export function useNeeds(wanted = true): Need[] | undefined {
   const path = useWorkflowPath();
   const hash = useSession(({ past, canvas }) => (!past && canvas?.draft.steps.length ? canvas.hash : undefined));
-  const stamp = JSON.stringify([hash, models.use().data, connections.use().data]);
-  return useFetched<Needs>(hash ? `${path}/needs` : null, stamp).data?.needs;
+  return useCurrent<Needs>(hash && wanted ? `${path}/needs` : null, hash)?.needs;
+}
+
+/** The same for the plan that the card numbered `seq` puts to the user. */
+export function usePlanNeeds(waiting: boolean, seq: number) {
+  const id = useSession(({ id, past }) => !past && id);
+  return useCurrent<PlanNeeds>(id && waiting ? `/resources/plan/${id}?card=${seq}` : null);
+}
+
+/** A review's findings, with what is needed now in place of what was needed then. */
+export function useReview(card: SummaryCard | undefined, latest = true) {
+  const outdated = useOutdated(card?.hash ?? "");
+  const now = useNeeds(latest && !outdated);
+  const { needs = [], blockers = [] } = card ?? {};
+  if (!now) return { needs, blockers };
+  const others = blockers.filter((text) => !needs.some(({ reason }) => reason === text));
+  return { needs: now, blockers: [...now.filter(({ optional }) => !optional).map(({ reason }) => reason), ...others] };
 }

@@ -7,6 +7,7 @@ import { AddConnection } from "../connections/AddConnection";
 import { connections, pathOf, useConnections } from "../connections/store";
 import type { ConnectionInfo } from "../contract";
 import { AuditSwitch } from "../resources/AuditSwitch";
+import { Uses } from "../resources/Uses";
 import { Confirm } from "../ui/Confirm";
 import { Dialog } from "../ui/Dialog";
 import { Fold } from "../ui/Fold";
@@ -97,7 +98,8 @@ function Row({ info, onEdit }: { info: ConnectionInfo; onEdit: () => void }) {
           work={() => remove(pathOf(name)).then(connections.reload)}
           onClose={() => setRemoving(false)}
         >
-          Its key is deleted too, and workflows that use it will fail until it is added again.
+          Its key is deleted too.
+          <Uses kind="connection" name={name} />
         </Confirm>
       )}
     </Stack>

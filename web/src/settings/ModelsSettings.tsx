@@ -9,6 +9,7 @@ import { ModelDialog } from "../models/ModelDialog";
 import { OfflineSwitch } from "../models/OfflineSwitch";
 import { choose, models, savedPath, useFreshModels } from "../models/store";
 import { TestOutcome } from "../models/TestOutcome";
+import { Uses } from "../resources/Uses";
 import { Confirm } from "../ui/Confirm";
 import { IconButton } from "../ui/IconButton";
 import { RowLabel } from "../ui/RowLabel";
@@ -55,6 +56,7 @@ function Model({ model, settings }: { model: ModelInfo; settings: ModelSettings 
       const trial: ModelTrial = saved ? { name } : {};
       setTest(undefined);
       setTest(await post<ModelTest>("/models/test", trial));
+      await models.reload();
     });
 
   return (
@@ -65,6 +67,7 @@ function Model({ model, settings }: { model: ModelInfo; settings: ModelSettings 
             {model.model} · {model.base_url} · {model.has_key ? "with a key" : "no key"}
           </RowLabel>
           {inUse && <Badge color="teal">In use</Badge>}
+          {model.problem && <Badge color="yellow">Not ready</Badge>}
         </Group>
         <Group gap={4}>
           {saved && settings.default !== name && (
@@ -83,7 +86,7 @@ function Model({ model, settings }: { model: ModelInfo; settings: ModelSettings 
           )}
         </Group>
       </Group>
-      {test && <TestOutcome test={test} />}
+      {test ? <TestOutcome test={test} /> : !task.working && <Problem>{model.problem}</Problem>}
       <Problem>{task.error}</Problem>
       {dialog === "change" && (
         <ModelDialog settings={settings} editing={model} onSaved={() => setTest(undefined)} onClose={close} />
@@ -96,8 +99,9 @@ function Model({ model, settings }: { model: ModelInfo; settings: ModelSettings 
           work={() => remove<ModelSettings>(savedPath(name)).then(models.set)}
           onClose={close}
         >
-          Its key goes with it, and steps that use it will fail.
+          Its key goes with it.
           {inUse && " Plans will be made offline until you choose another model."}
+          <Uses kind="model" name={name} />
         </Confirm>
       )}
     </Stack>

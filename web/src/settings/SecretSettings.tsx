@@ -6,6 +6,7 @@ import { put, remove } from "../api/http";
 import { connections } from "../connections/store";
 import type { SecretList } from "../contract";
 import { models } from "../models/store";
+import { Uses } from "../resources/Uses";
 import { Confirm } from "../ui/Confirm";
 import { IconButton } from "../ui/IconButton";
 import { RowLabel } from "../ui/RowLabel";
@@ -58,6 +59,7 @@ export function SecretSettings() {
               onClose={() => setRemoving(undefined)}
             >
               Its value cannot be brought back.
+              <Uses kind="secret" name={removing} />
             </Confirm>
           )}
         </Stack>
@@ -66,8 +68,8 @@ export function SecretSettings() {
   );
 }
 
-function NewSecret({ taken, onSaved }: { taken: string[]; onSaved: () => void }) {
-  const [name, setName] = useState("");
+export function NewSecret({ named = "", taken, onSaved }: { named?: string; taken: string[]; onSaved: () => void }) {
+  const [name, setName] = useState(named);
   const [value, setValue] = useState("");
   const task = useTask();
 

@@ -5,6 +5,7 @@ import { useFetched, useTask } from "../api/hooks";
 import { put } from "../api/http";
 import type { SkillDetail } from "../contract";
 import { AuditSwitch } from "../resources/AuditSwitch";
+import { Uses } from "../resources/Uses";
 import { Page } from "../ui/Page";
 import { Loaded, Missing, Problem } from "../ui/States";
 import { moment } from "../ui/words";
@@ -59,6 +60,7 @@ export function SkillScreen({ name }: { name: string }) {
                 It is not recommended or built from. Steps that call it keep working.
               </Text>
             )}
+            <Uses kind="skill" name={name} title="These live workflows call it" />
             <SkillVersion key={skill.version} skill={skill} testPath={`${path}/test?version=${skill.version}`} />
           </Stack>
         )}

@@ -1,26 +1,60 @@
 import { Button, Group } from "@mantine/core";
+import { useState } from "react";
 import { Link } from "wouter";
+import { useRole } from "../../access/store";
+import { connections } from "../../connections/store";
 import type { Need } from "../../contract";
+import { SetUp } from "../../resources/SetUp";
 
-const PLACES: Partial<Record<Need["kind"], [label: string, href: string]>> = {
-  knowledge: ["Add the knowledge base", "/knowledge"],
-  connection: ["Set up the connection", "/settings"],
-  secret: ["Save the secret", "/settings"],
-  skill: ["See the saved skills", "/skills"],
-};
+const SYSTEMS = { http: "web service", smtp: "mail server", sql: "database", mcp: "MCP server" };
 
-/** A way to the screen that meets each kind of need. Models and placeholders are seen to in the builder itself. */
+/** Of the secrets, a step can use only one that was moved out of a workflow. */
+const hasForm = ({ kind, name }: Need) => (kind === "secret" ? name.startsWith("workflow.") : kind !== "skill");
+
+function labelOf(need: Need) {
+  const { kind, name, connection_kind } = need;
+  if (kind === "knowledge") return `Add documents to ${name}`;
+  if (kind === "connection") return `Set up the ${connection_kind ? SYSTEMS[connection_kind] : "connection"} ${name}`;
+  if (kind === "secret") return hasForm(need) ? `Save the secret ${name}` : "Add a connection";
+  return kind === "skill" ? "See the saved skills" : "";
+}
+
+/** A way to meet each need. Models and placeholders have their own. An open form stays once its need is met. */
 export function MeetNeeds({ needs }: { needs: Need[] }) {
-  const kinds = [...new Set(needs.filter(({ optional }) => !optional).map(({ kind }) => kind))];
-  const places = kinds.map((kind) => PLACES[kind]).filter((place) => place !== undefined);
-  if (places.length === 0) return null;
+  const [adding, setAdding] = useState<Need>();
+  const [builds, administers] = [useRole("builder"), useRole("admin")];
+  const mine = needs.filter(({ kind }) => kind === "skill" || (kind === "knowledge" ? builds : administers));
+  const ways = [...new Map(mine.map((need) => [labelOf(need), need]))].filter(([label]) => label);
+
+  function close() {
+    setAdding(undefined);
+    connections.reload(); // which also has the needs read again
+  }
+
   return (
-    <Group gap={6}>
-      {places.map(([label, href]) => (
-        <Button key={label} size="xs" variant="light" component={Link} href={href}>
-          {label}
-        </Button>
-      ))}
-    </Group>
+    <>
+      {ways.length > 0 && (
+        <Group gap={6}>
+          {ways.map(([label, need]) =>
+            hasForm(need) ? (
+              <Button key={label} size="xs" variant="light" onClick={() => setAdding(need)}>
+                {label}
+              </Button>
+            ) : (
+              <Button
+                key={label}
+                size="xs"
+                variant="light"
+                component={Link}
+                href={need.kind === "skill" ? "/skills" : "/settings"}
+              >
+                {label}
+              </Button>
+            ),
+          )}
+        </Group>
+      )}
+      {adding && <SetUp wanted={adding} onClose={close} />}
+    </>
   );
 }

@@ -1,7 +1,9 @@
 import { Alert, Button, Stack } from "@mantine/core";
+import { usePolling } from "../../api/hooks";
 import type { ModelSettings } from "../../contract";
 import { ConnectModel } from "../../models/ConnectModel";
 import { models } from "../../models/store";
+import { LOOK_AGAIN_MS } from "../../resources/needs";
 import { send } from "../../session/link";
 import { useOffer, usePast } from "../../session/store";
 
@@ -18,6 +20,7 @@ export function ModelNeeds({ needs }: { needs: { kind: string; name: string; opt
   const names = [...new Set(needs.filter(({ kind }) => kind === "model").map(({ name }) => name))];
   const missing = names.filter((name) => !isConnected(name, settings));
   const test = () => send({ kind: "run_test" });
+  usePolling(models.reload, missing.length > 0 && !past ? LOOK_AGAIN_MS : null);
 
   if (past || names.length === 0 || !settings) return null;
   if (missing.length === 0) {

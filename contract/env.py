@@ -8,7 +8,7 @@ from contract.runs import Report, Run, RunDetail
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Need
-from contract.workspace import Draft, Policy, Resource, Skill, Version
+from contract.workspace import Draft, Policy, Resource, Skill, SkillName, Version
 
 
 class Planner(Protocol):
@@ -51,6 +51,9 @@ class Workspace(Protocol):
         """What the workspace has that suits this plan, the best first."""
 
     def skill(self, name: str) -> Skill | None: ...
+
+    def skill_names(self) -> list[SkillName]:
+        """Every name that is taken, the last saved first."""
 
     def called_skills(self, workflow: Workflow) -> list[Skill]:
         """The versions that it calls, and those that they call."""

@@ -62,7 +62,7 @@ _ROWS: list[tuple[tuple[S, ...], str, dict[Move, S | None]]] = [
     ((S.review,), "set_address", {"changed": S.execution, "stay": None}),
     ((S.publish,), "proceed", {"published": S.governance_feedback, "refused": S.review}),
     ((S.governance_feedback,), "proceed", {"ask": S.await_learning, "finished": S.complete}),
-    ((S.await_learning,), "accept_learning", {"finished": S.complete}),
+    ((S.await_learning,), "accept_learning", {"finished": S.complete, "stay": None}),
     ((S.await_learning,), "skip_learning", {"finished": S.complete}),
     ((S.reverted,), "redo", {"changed": S.execution}),
     ((S.reverted,), "retry_after_revert", {"plan": S.initial_plan, "plan_change": S.impact_analysis}),

@@ -51,6 +51,12 @@ class Skill(Shape):
     reworked: bool = Field(default=False, description="It changed after its first plan, so its goal may not tell all.")
 
 
+class SkillName(Shape):
+    name: str
+    own: bool = Field(description="This workflow saved its newest version, and so may save the next.")
+    retired: bool
+
+
 class Resource(Shape):
     """Something that fits a plan, or that the plan lacks."""
 

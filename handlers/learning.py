@@ -1,7 +1,9 @@
 """Keeping a proven workflow as a skill."""
 
+from itertools import chain, count
+
 from contract.actions import AcceptLearning
-from contract.cards import BuildLearningCard, DecisionCard, NoticeCard
+from contract.cards import BuildLearningCard, Card, DecisionCard, ErrorCard, NoticeCard
 from contract.effects import SaveSkill
 from contract.env import Env
 from contract.goal_values import Parameter
@@ -14,9 +16,11 @@ from contract.workflow.names import listing
 from contract.workflow.references import parts
 from contract.workflow.templates import is_template
 from contract.workflow.validate import new_problems
-from contract.workspace import Draft, Skill
+from contract.workspace import Draft, Skill, SkillName
 from handlers.actions import action_of
 from handlers.drafts import step_count
+
+LONGEST_STEM = 74  # leaves room for a number in a name
 
 
 def consider(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
@@ -28,21 +32,22 @@ def consider(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult
         return _not_saved(ctx, "it has not passed on an example")
     if _holds_key(workflow):
         return _not_saved(ctx, "it seems to hold a key or password, which belongs in a connection")
-    known, parameters = env.workspace.skill(workflow.name), parameters_of(workflow)
-    if known and (known.built or known.workflow).hash() == workflow.hash():
-        return _not_saved(ctx, "it is one already")
-    if known and _only_values_differ(known, workflow, parameters):
-        return _not_saved(ctx, f"it is the skill {known.name}, with other values")
+    name, parameters = _offered_name(env.workspace.skill_names(), workflow.name), parameters_of(workflow)
+    for known in filter(None, map(env.workspace.skill, dict.fromkeys([name, workflow.name]))):
+        if (known.built or known.workflow).hash() == workflow.hash():
+            return _not_saved(ctx, "it is one already")
+        if _only_values_differ(known, workflow, parameters):
+            return _not_saved(ctx, f"it is the skill {known.name}, with other values")
     if policy == "automatic":
-        return _save(env, ctx, workflow.name, draft)
-    return StepResult(move="ask", context=ctx, cards=[_card(workflow.name, workflow, parameters)])
+        return _save(env, ctx, None, draft)
+    return StepResult(move="ask", context=ctx, cards=[_card(name, workflow, parameters)])
 
 
 def accept_learning(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     draft = env.workspace.draft()
     if not _is_proven(ctx, draft.workflow):
         return _not_saved(ctx, "the draft has changed since its test")
-    return _save(env, ctx, action_of(turn, AcceptLearning).name or draft.workflow.name, draft)
+    return _save(env, ctx, action_of(turn, AcceptLearning).name, draft)
 
 
 def skip_learning(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
@@ -72,12 +77,37 @@ def _only_values_differ(known: Skill, workflow: Workflow, parameters: list[Param
     return again.steps != known.built.steps and (again.inputs, again.steps) == (workflow.inputs, workflow.steps)
 
 
-def _save(env: Env, ctx: Context, name: str, draft: Draft) -> StepResult:
+def _offered_name(names: list[SkillName], wanted: str) -> str:
+    """That of the workflow's own skill, if it has one, or else a free one."""
+    own = [one.name for one in sorted(names, key=lambda one: one.retired) if one.own]
+    return own[0] if own else _free_name(names, wanted)
+
+
+def _free_name(names: list[SkillName], wanted: str) -> str:
+    taken = {one.name.casefold() for one in names}
+    numbered = (f"{wanted[:LONGEST_STEM]}-{number}" for number in count(2))
+    return next(name for name in chain([wanted], numbered) if name.casefold() not in taken)
+
+
+def _save(env: Env, ctx: Context, typed: str | None, draft: Draft) -> StepResult:
+    names = env.workspace.skill_names()
+    name = typed or _offered_name(names, draft.workflow.name)
+    taken = next((one for one in names if one.name == name), None)
+    if taken and not taken.own:
+        error = ErrorCard(
+            title="That name is taken",
+            message=f"The {'retired ' * taken.retired}skill {name} was saved from another workflow.",
+            unchanged="Nothing was saved.",
+            next=f"Choose another name, such as {_free_name(names, name)}.",
+        )
+        return StepResult(move="stay", context=ctx, cards=[error])
     known, reworked = env.workspace.skill(name), draft.revision > 1 or ctx.plan_version > 1
     skill = Skill(name=name, version=known.version + 1 if known else 1, workflow=draft.workflow, reworked=reworked)
     skill = _with_parameters(env, skill)
-    card = _card(name, draft.workflow, skill.parameters, skill.version, skill.unlifted)
-    return StepResult(move="finished", context=ctx, cards=[card], effects=[SaveSkill(skill=skill)])
+    cards: list[Card] = [_card(name, draft.workflow, skill.parameters, skill.version, skill.unlifted)]
+    if taken and taken.retired:
+        cards.append(NoticeCard(text=f"The skill {name} stays retired. A publisher can put it back in use."))
+    return StepResult(move="finished", context=ctx, cards=cards, effects=[SaveSkill(skill=skill)])
 
 
 def _with_parameters(env: Env, skill: Skill) -> Skill:

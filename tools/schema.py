@@ -37,7 +37,7 @@ RECEIVED: list[Any] = [
     Viewing,
     *(retention.Retention, retention.Pruning),
     editing.WorkflowFile,
-    editing.Needs,
+    *(editing.Needs, editing.PlanNeeds, knowledge.Adding, workspace.Used, workspace.UseList),
     *(skills.SkillList, skills.SkillDetail),
     *(knowledge.KnowledgeList, knowledge.Added, knowledge.Found, workspace.ResourceList),
     *(editing.Catalogue, editing.Checked, editing.Readables, editing.Positions, editing.History, editing.Compared),

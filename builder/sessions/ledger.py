@@ -87,7 +87,7 @@ def _carry_out(connection: Connection, workflow_id: str, effect: Effect, actor: 
         case PublishVersion():
             workflows.publish(connection, workflow_id, effect, actor)
         case SaveSkill():
-            skills.save(connection, effect.skill, actor)
+            skills.save(connection, effect.skill, workflow_id, actor)
 
 
 def _write(

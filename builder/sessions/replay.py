@@ -88,6 +88,7 @@ class _Player:
             "runs.run": lambda run_id: None,
             "runs.failing": lambda workflow: [],
             "workspace.has_model": bool,
+            "workspace.skill_names": list,
             "workspace.draft": lambda: self.draft,
             "workspace.revision": self._revisions.get,
             "workspace.published_revisions": list,

@@ -15,7 +15,7 @@ from contract.turn import Session, Turn
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Need
-from contract.workspace import Draft, Policy, Resource, Skill, Version
+from contract.workspace import Draft, Policy, Resource, Skill, SkillName, Version
 
 
 class StoredWorkspace:
@@ -60,6 +60,10 @@ class StoredWorkspace:
     def skill(self, name: str) -> Skill | None:
         with self._db.read() as connection:
             return skills.latest(connection, name)
+
+    def skill_names(self) -> list[SkillName]:
+        with self._db.read() as connection:
+            return skills.names(connection, self._workflow_id)
 
 
 class TurnRuns:

@@ -1,15 +1,15 @@
-"""Saved skills. Each save under a name is a new version of it."""
+"""Saved skills. A name belongs to the workflow that saved it, and each later save is a new version."""
 
 import re
 from collections import defaultdict
 
-from sqlalchemy import Boolean, Column, Connection, Integer, String, Table, Text, func, select
+from sqlalchemy import Boolean, Column, Connection, Integer, String, Table, Text, select
 
 from builder.store import audit_log, audits
 from builder.store.schema import Conflict, Moment, metadata, now
 from builder.store.values import load_document, save_document
 from contract.skills import SkillSummary, SkillVersion
-from contract.workspace import Skill
+from contract.workspace import Skill, SkillName
 
 MOST_RELATED = 3
 LEAST_LIKENESS = 0.3
@@ -24,26 +24,40 @@ skills = Table(
     Column("retired", Boolean, nullable=False, default=False),
     Column("actor", String, nullable=False),
     Column("at", Moment, nullable=False, default=now),
+    Column("workflow_id", String),  # no foreign key: a skill outlives its workflow
 )
 
 
-def save(connection: Connection, skill: Skill, actor: str) -> None:
-    newest = connection.scalar(select(func.max(skills.c.version)).where(skills.c.name == skill.name))
-    if (newest or 0) != skill.version - 1:
+def save(connection: Connection, skill: Skill, workflow_id: str, actor: str) -> None:
+    query = select(*skills.c["version", "workflow_id", "retired"]).where(skills.c.name == skill.name)
+    number, owner, retired = connection.execute(query.order_by(skills.c.version.desc())).first() or (
+        0,
+        workflow_id,
+        False,
+    )
+    if (number + 1, owner) != (skill.version, workflow_id):
         raise Conflict
     row = {
         "goal": skill.workflow.goal or skill.workflow.title,
         "content": save_document(connection, skill),
         "actor": actor,
+        "workflow_id": workflow_id,
+        "retired": retired,
     }
     connection.execute(skills.insert(), {"name": skill.name, "version": skill.version, **row})
     audit_log.record(connection, "policy", skill.name, f"Saved version {skill.version} of the skill", actor=actor)
     audits.forget(connection, "skill", skill.name)
-    set_retired(connection, skill.name, False)
 
 
 def set_retired(connection: Connection, name: str, retired: bool) -> None:
     connection.execute(skills.update().where(skills.c.name == name).values(retired=retired))
+
+
+def names(connection: Connection, workflow_id: str) -> list[SkillName]:
+    """The last saved first."""
+    rows = connection.execute(select(*skills.c["name", "workflow_id", "retired", "at"]).order_by(skills.c.version))
+    newest = sorted({row.name: row for row in rows}.values(), key=lambda row: row.at, reverse=True)
+    return [SkillName(name=row.name, own=row.workflow_id == workflow_id, retired=row.retired) for row in newest]
 
 
 def latest(connection: Connection, name: str) -> Skill | None:

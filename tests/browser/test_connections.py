@@ -1,6 +1,9 @@
+import json
+
 from playwright.sync_api import expect
 
-from tests.support.systems import KEY, serving_tools, shop
+from tests.support.flows import chain, output, step
+from tests.support.systems import KEY, MailServer, serving_tools, shop
 from tests.support.web_service import WebService
 
 TOKEN = "xoxb-" + "1a2B" * 8
@@ -47,3 +50,35 @@ def test_a_pasted_key_is_offered_a_place_in_the_store(visitor):
     visitor.press("Store it and send")
     expect(visitor.cards().first).to_contain_text("with [secret slack]")
     assert TOKEN not in visitor.page.content() + visitor.page.evaluate("JSON.stringify(sessionStorage)")
+
+
+def test_a_review_follows_its_needs_and_a_removal_names_the_live_workflow(visitor):
+    page, review = visitor.page, visitor.cards("summary").last
+    tell = step("email", "tell", connection="mail", to="a@a.test", subject="Hi", text="Hi")
+    steps = chain(step("knowledge_search", "find", base="staff", query="holiday"), tell, output(done=True))
+    visitor.open_file(
+        json.dumps({"sayflow": 1, "name": "news", "steps": steps, "examples": [{"expect": {"done": True}}]})
+    )
+    visitor.press("Run the test")
+    review.get_by_role("button", name="Set up the mail server mail").click()
+    expect(visitor.box("Name that workflows use")).to_have_value("mail")
+    with MailServer() as mail:
+        visitor.box("Host").fill(mail.settings["host"])
+        page.get_by_label("Encryption").select_option("none")
+        visitor.box("Port").fill(str(mail.settings["port"]))
+        visitor.box("From address").fill("shop@a.test")
+        visitor.press("Save and test")
+        expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(review).not_to_contain_text("No mail server")
+    expect(visitor.button("Publish")).to_be_disabled()
+    assert page.evaluate(
+        "fetch('/api/knowledge/staff/documents?name=a.md', {method: 'POST', body: 'Hi'}).then(r => r.ok)"
+    )
+    expect(review).not_to_contain_text("Not ready to publish")
+    if (waiver := visitor.box("Why publish without a passed test?")).count():
+        waiver.fill("It was simulated")
+    visitor.press("Publish")
+    expect(visitor.cards("publish")).to_be_visible()
+    page.goto("/settings")
+    visitor.press("Remove mail")
+    expect(page.get_by_role("dialog")).to_contain_text("news, version 1: the step “tell”")

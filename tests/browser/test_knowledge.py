@@ -32,6 +32,12 @@ def test_documents_are_added_from_the_chat_searched_audited_and_preferred(visito
         visitor.box(f"Search {base}").fill('"holidays')
         visitor.box(f"Search {base}").press("Enter")
         expect(page.get_by_role("region", name=base).get_by_role("article")).to_contain_text(found)
+    twins = [file("README.md", b"Apples"), file("README.md", b"Pears"), file("leave.md", b"Holiday is 31 days.")]
+    page.get_by_label("Documents for policies").first.set_input_files(twins)
+    policies = page.get_by_role("region", name="policies")
+    expect(policies).to_contain_text("One is kept as README (2).md")
+    visitor.press("Replace")
+    expect(policies).to_contain_text("Replaced the earlier leave.md")
     page.get_by_role("switch", name="policies is audited").click()
     expect(page.get_by_role("switch", name="policies is audited")).to_be_checked()
 

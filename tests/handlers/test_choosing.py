@@ -18,7 +18,7 @@ def add(app, kind, *names, version=""):
     """Nothing here is ever contacted."""
     for name in names:
         if kind == "knowledge":
-            app.knowledge.add(name, "a.txt", f"Some words {version}".encode())
+            app.knowledge.add(name, "a.txt", f"Some words {version}".encode(), if_taken="replace")
         elif kind == "connection":
             settings = {"kind": "smtp", "host": f"{name}{version}.invalid", "sender": "a@a.test"}
             app.connections.save(name, ConnectionForm(settings=settings))

@@ -6,6 +6,7 @@ export type Contract =
   | AcceptedFrame
   | Add
   | Added
+  | Adding
   | AgentStepSent
   | AgentStep
   | AggregateSent
@@ -178,6 +179,7 @@ export type Contract =
   | PlaceholderStep
   | PlanCard
   | PlanItem
+  | PlanNeeds
   | PlannedStep
   | Policy
   | Position
@@ -283,6 +285,9 @@ export type Contract =
   | TestResultCard
   | Transcript
   | Update
+  | Use
+  | UseList
+  | Used
   | User
   | UserCard
   | VariablesStepSent
@@ -1910,6 +1915,13 @@ export interface Document {
    */
   embedder: string | null;
   added_at: string;
+}
+export interface Adding {
+  name: string;
+  /**
+   * What to do if a different document has that name.
+   */
+  if_taken: "refuse" | "replace" | "keep_both";
 }
 /**
  * Have a model pursue the goal in `prompt` with tools. Only for work whose steps cannot be known beforehand.
@@ -5104,6 +5116,10 @@ export interface Position {
   x: number;
   y: number;
 }
+export interface PlanNeeds {
+  needs: Need[];
+  resources: Resource[];
+}
 export interface Policy {
   /**
    * Whether a finished build is saved as a skill.
@@ -5817,6 +5833,25 @@ export interface Transcript {
   variables: {
     [k: string]: JsonValue;
   };
+}
+/**
+ * A live workflow that depends on a resource.
+ */
+export interface Use {
+  workflow_id: string;
+  title: string;
+  version: number;
+  /**
+   * Each place that depends on it, and through what.
+   */
+  ways: string[];
+}
+export interface UseList {
+  uses: Use[];
+}
+export interface Used {
+  kind: ("model" | "knowledge" | "connection" | "skill") | "secret";
+  name: string;
 }
 export interface User {
   name: string;

@@ -46,14 +46,14 @@ def publish(file: Path, waive: str | None, skill: bool, server: str | None) -> E
         raise BadInput(outcome.error)
 
     name, changed = asked.workflow.name, outcome.status == "published"
-    saved = {"skill_version": _save_as_skill(app, outcome, name)} if skill else {}
+    saved = _save_as_skill(app, outcome, name) if skill else {}
     first_key = remote.first_key if server else partial(_first_key, app)
     key = first_key(outcome.workflow_id) if changed else None
     lines = [
         f"Version {outcome.version} of {name} {'is' if changed else 'was already'} live "
         + (f"at {address}." if server else "on `sayflow serve`."),
         f"Its API key, shown only now: {key}" if key else "Its API keys are unchanged.",
-        *(f"It is version {number} of the skill {name}." for number in saved.values()),
+        *([f"It is version {saved['skill_version']} of the skill {saved['skill']}."] if saved else []),
     ]
     data = {"workflow_id": outcome.workflow_id, "version": outcome.version, "api_key": key, **saved}
     return Ending(data, lambda: show(*lines))
@@ -75,7 +75,7 @@ def _first_key(app: "App", workflow_id: str) -> str | None:
     return None if app.publishing.keys.of(workflow_id) else app.publishing.keys.create(workflow_id)
 
 
-def _save_as_skill(app: "App", outcome: "PublishOutcome", name: str) -> int:
+def _save_as_skill(app: "App", outcome: "PublishOutcome", name: str) -> dict[str, str | int]:
     from builder.cli.conversation import Conversation
     from builder.store import skills
     from contract.cards import NoticeCard
@@ -85,10 +85,12 @@ def _save_as_skill(app: "App", outcome: "PublishOutcome", name: str) -> int:
     if talk.offer("accept_learning"):
         talk.act("accept_learning")
     with app.db.read() as connection:
-        skill = skills.latest(connection, name)
-    if skill is None or (skill.built or skill.workflow).hash() != talk.draft().workflow.hash():
+        own = [one.name for one in skills.names(connection, talk.session.workflow_id) if one.own]
+        known = list(filter(None, (skills.latest(connection, each) for each in (*own, name))))
+    skill = next((one for one in known if (one.built or one.workflow).hash() == talk.draft().workflow.hash()), None)
+    if skill is None:
         notices = [card.text for card in (*outcome.cards, *talk.cards) if isinstance(card, NoticeCard)]
         raise BadInput(
             f"Version {outcome.version} is live. {notices[-1] if notices else 'It was not saved as a skill.'}"
         )
-    return skill.version
+    return {"skill": skill.name, "skill_version": skill.version}

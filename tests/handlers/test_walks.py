@@ -15,6 +15,7 @@ from contract.workspace import Policy
 from handlers.steering import PLANNING
 from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, big_orders, stored
 from tests.support.planning import with_model
+from tests.support.publishing import multiplier
 from tests.support.walking import BAD_INPUT, SAMPLE, WRONG, SlowChat, repertoire
 
 
@@ -69,12 +70,15 @@ def rare_edges(app):
     choosing = SlowChat(app).build(BIG_GOAL, BIG_EXAMPLE).act("revert")
     choosing.send("retry_after_revert"), choosing.step(), choosing.step(), choosing.act("stop")
     template = SlowChat(app).open(big_orders() | {"sample_addresses": [SAMPLE]}).act("run_test")
+    first, second = (SlowChat(app).open(multiplier(by)).act("run_test").act("keep_draft") for by in (2, 3))
+    first.act("accept_learning")
     with_model(app)
     fixing = SlowChat(app).open(big_orders("amuont"))
     found_first = last(fixing, "fix") and fixing.step()
     app.models.stop_using()
     return {
         found_first,
+        last(second, "accept_learning", name="multiply"),
         refreshed(SlowChat(app).open(big_orders(examples=[WRONG])).act("run_test")),
         last(template, "set_address", sample=SAMPLE, url="https://mine.test"),
         last(SlowChat(app).act("send_goal", goal=BIG_GOAL), "edit_draft", revision=0, ops=[step]),

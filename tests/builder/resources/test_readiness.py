@@ -1,15 +1,21 @@
 """Nothing is called ready unless its test showed that."""
 
+import json
 import sqlite3
+from contextlib import closing
+from zipfile import ZipFile
 
 import pytest
 
+from builder.app import App
 from builder.llm.port import Done, Start, TextDelta, Usage
 from builder.llm.scripted import says
 from builder.resources.recommending import recommend
+from builder.settings import Settings
 from contract.models import ModelTrial
 from tests.support.flows import flow, get, output, step
 from tests.support.model_server import PROTOCOLS, Http, ModelServer
+from tests.support.released import FOLDER
 from tests.support.systems import KEY, connect
 from tests.support.web_service import WebService
 
@@ -88,3 +94,15 @@ def test_a_model_that_answers_nothing_is_not_ready_until_it_passes(app, protocol
         server.turns, server.then = [cut, "OK"], says("OK", usage=Usage(8000))
         assert app.models.test(ModelTrial()).ok
         assert state() == "ready"
+
+
+@pytest.mark.sqlite
+def test_a_404_that_the_release_stored_as_a_pass_is_none(tmp_path):
+    with ZipFile(FOLDER / "0.1.0" / "data.zip") as archive:
+        archive.extractall(tmp_path)
+    test = {"ok": True, "message": "GET http://a.invalid answered 404.", "at": "2026-01-01T00:00:00Z"}
+    saved = {"crm": {"settings": {"kind": "http", "base_url": "http://a.invalid"}, "test": test}}
+    with closing(sqlite3.connect(next(tmp_path.glob("*.db")))) as old, old:
+        old.execute("REPLACE INTO preferences VALUES ('StoredConnections', ?)", [json.dumps({"saved": saved})])
+    with App(Settings(data=tmp_path)) as app:
+        assert "answered 404" in app.connections.get("crm").problem

@@ -6,8 +6,8 @@ import re
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0012"
-down_revision = "0011"
+revision = "0013"
+down_revision = "0012"
 
 SAVES = sa.text(
     "SELECT workflow_id, result FROM turns JOIN sessions ON sessions.id = session_id WHERE result LIKE :saving"

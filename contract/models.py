@@ -57,7 +57,6 @@ class ModelForm(Endpoint):
     key: Key | None = Field(
         default=None, repr=False, description="Absent: the saved key, if the address is the same. Empty: no key."
     )
-    seen: Endpoint | None = Field(default=None, description="What the form began with. Only what differs is saved.")
 
 
 class ModelTrial(Shape):

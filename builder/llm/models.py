@@ -14,7 +14,6 @@ from builder.llm.presets import PRESETS, wider_context
 from builder.llm.providers.anthropic import AnthropicProvider
 from builder.llm.providers.openai import OpenAIProvider
 from builder.llm.providers.sdk import SdkProvider
-from builder.resources.edits import check_address, merged
 from builder.resources.redaction import Redactor
 from builder.resources.secrets import Secrets
 from builder.settings import Settings
@@ -126,16 +125,13 @@ class Models:
         with self._db.write() as connection:
             stored = preferences.get(connection, StoredModels)
             before = stored.saved.get(name)
-            if form.seen:
-                endpoint = merged(form.seen, endpoint, before, name)
-                check_address(form.base_url, endpoint.base_url, form.key, name)
             if form.key is not None:
                 stored = _with_failure(stored, endpoint, None)
             if before != endpoint:
                 audits.forget(connection, "model", name)
             if form.key:
-                self._secrets.put(connection, _key_name(name), form.key, endpoint.base_url)
-            elif form.key == "" or not before or before.base_url != endpoint.base_url:
+                self._secrets.put(connection, _key_name(name), form.key, form.base_url)
+            elif form.key == "" or not before or before.base_url != form.base_url:
                 secrets.remove(connection, _key_name(name))
             changes = {"saved": {**stored.saved, name: endpoint}, "default": stored.default or name}
             preferences.put(connection, stored.model_copy(update=changes))

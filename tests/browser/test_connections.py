@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 from playwright.sync_api import expect
 
@@ -62,7 +63,10 @@ def test_a_review_follows_its_needs_and_a_removal_names_the_live_workflow(visito
     visitor.press("Run the test")
     review.get_by_role("button", name="Set up the mail server mail").click()
     expect(visitor.box("Name that workflows use")).to_have_value("mail")
-    with MailServer() as mail:
+    with (
+        ThreadPoolExecutor() as beside,
+        beside.submit(MailServer).result() as mail,
+    ):  # Playwright has this thread's loop
         visitor.box("Host").fill(mail.settings["host"])
         page.get_by_label("Encryption").select_option("none")
         visitor.box("Port").fill(str(mail.settings["port"]))

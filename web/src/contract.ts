@@ -83,7 +83,6 @@ export type Contract =
   | EditDraft
   | EmailStepSent
   | EmailStep
-  | Endpoint
   | ErrorBody
   | ErrorCard
   | ExampleSent
@@ -4636,14 +4635,6 @@ export interface Replace {
     | SqlStepSent
     | McpStepSent;
 }
-export interface Endpoint {
-  protocol: "openai" | "anthropic";
-  base_url: string;
-  /**
-   * As the endpoint names it. Not needed to list its models.
-   */
-  model?: string;
-}
 export interface ErrorBody {
   code: string;
   error: string;
@@ -4911,10 +4902,6 @@ export interface ModelForm {
    * Absent: the saved key, if the address is the same. Empty: no key.
    */
   key?: string | null;
-  /**
-   * What the form began with. Only what differs is saved.
-   */
-  seen?: Endpoint | null;
 }
 export interface ModelInfo {
   protocol: "openai" | "anthropic";

@@ -8,7 +8,7 @@ from builder.llm.presets import wider_context
 from builder.llm.scripted import says
 from builder.settings import read_settings
 from contract.errors import BadInput, Unavailable
-from contract.models import Endpoint, ModelChoice, ModelForm, ModelTrial
+from contract.models import ModelChoice, ModelForm, ModelTrial
 from tests.support.model_server import ModelServer, error
 
 HELLO = Request(messages=[user("Hello")])
@@ -196,12 +196,3 @@ def test_a_prompt_that_was_read_whole_raises_no_alarm(app, server, prompt, count
     server.turns = counts(*counted)
     assert app.models.get().reply(Request(messages=[user(prompt)])).message.text == "Fine"
     assert len(server.requests) == len(counted)
-
-
-def test_a_form_saves_only_what_was_edited_in_it(app, server):
-    app.models.save("local", first := server.form())
-    seen = Endpoint(protocol=first.protocol, base_url=first.base_url, model=first.model)
-    app.models.save("local", server.form("anthropic", key=KEY))
-    app.models.save("local", first.model_copy(update={"model": "large", "seen": seen}))
-    [saved] = app.models.settings().saved
-    assert (saved.protocol, saved.model, saved.has_key) == ("anthropic", "large", True)

@@ -38,7 +38,6 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
   const presets = [...settings.presets, OTHER];
   const { protocol, base_url, model } = { model: "", ...(editing ?? presets[0] ?? OTHER) };
   const [form, setForm] = useState<ModelForm>({ protocol, base_url, model });
-  const [seen] = useState(editing && form);
   const [typedName, setName] = useState(editing?.name ?? neededAs);
   const [listed, setListed] = useState<{ address: string; models: string[] }>();
   const [tested, setTested] = useState<{ form: ModelForm; test: ModelTest }>();
@@ -70,9 +69,7 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
     event.preventDefault();
     begin("save", async () => {
       if (taken.includes(name)) throw new Error(`A model is already saved as ${name}. Choose another name.`);
-      models.set(await put<ModelSettings>(savedPath(name), { ...form, seen }));
-      // Only a saved model's failure is remembered.
-      if (tested?.form === form && !tested.test.ok) post("/models/test", { name }).then(models.reload, models.reload);
+      models.set(await put<ModelSettings>(savedPath(name), form));
       onSaved?.();
       onClose();
     });

@@ -79,8 +79,7 @@ def test_a_review_follows_its_needs_and_a_removal_names_the_live_workflow(visito
         "fetch('/api/knowledge/staff/documents?name=a.md', {method: 'POST', body: 'Hi'}).then(r => r.ok)"
     )
     expect(review).not_to_contain_text("Not ready to publish")
-    if (waiver := visitor.box("Why publish without a passed test?")).count():
-        waiver.fill("It was simulated")
+    visitor.box("Why publish without a passed test?").fill("The search was simulated")
     visitor.press("Publish")
     expect(visitor.cards("publish")).to_be_visible()
     page.goto("/settings")

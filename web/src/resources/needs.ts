@@ -1,5 +1,6 @@
 import { useWindowEvent } from "@mantine/hooks";
 import { useMemo } from "react";
+import { create } from "zustand";
 import { useFetched, usePolling } from "../api/hooks";
 import { connections } from "../connections/store";
 import type { Need, Needs, PlanNeeds, SummaryCard } from "../contract";
@@ -22,9 +23,13 @@ export const NEED_WORDS: Record<Need["kind"], { badge: string; lack: string }> =
 
 export const LOOK_AGAIN_MS = 3000;
 
+/** One clock for all that show needs, so that they change together. */
+const usePeriod = create(() => 0);
+const tick = () => usePeriod.setState(Math.floor(Date.now() / LOOK_AGAIN_MS));
+
 /** What is missing may be added in this tab, in another, or on the command line. */
 function useCurrent<Data extends Needs & Partial<PlanNeeds>>(path: string | null, hash?: string) {
-  const stock = [models.use().data, connections.use().data, knowledge.use().data];
+  const stock = [models.use().data, connections.use().data, knowledge.use().data, usePeriod()];
   const { data, reload } = useFetched<Data>(
     path,
     useMemo(() => ({}), [hash, ...stock]),
@@ -33,7 +38,7 @@ function useCurrent<Data extends Needs & Partial<PlanNeeds>>(path: string | null
     data?.needs.some(({ kind }) => kind !== "placeholder" && kind !== "reference") ||
     data?.resources?.some(({ state }) => state !== "ready");
   useWindowEvent("focus", reload);
-  usePolling(reload, lacks ? LOOK_AGAIN_MS : null);
+  usePolling(tick, lacks ? LOOK_AGAIN_MS : null);
   return useMemo(() => data, [JSON.stringify(data)]);
 }
 

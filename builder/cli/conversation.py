@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from secrets import token_hex
 from typing import TypeVar
 from uuid import uuid4
 
@@ -15,9 +16,11 @@ from contract.access import LOCAL
 from contract.cards import Card
 from contract.errors import BadInput, explain
 from contract.frames import CardFrame, Frame, Offer, ProgressFrame, RefusedFrame, StateFrame, Submission
+from contract.keys import MOVED, moved_notice
 from contract.workspace import Draft
 
 C = TypeVar("C", bound=Card)
+MOST_KEYS = 20  # in one message
 PATIENCE_SECONDS = 1
 
 
@@ -67,7 +70,9 @@ class Conversation:
         except ValidationError as error:
             raise BadInput(explain(error).replace(f"action.{action['kind']}.", "The ")) from error
         answer = self.app.sessions.submit(self.session.id, sent, LOCAL)
-        while isinstance(answer, RefusedFrame) and answer.code == "holds_key":
+        for _ in range(MOST_KEYS):
+            if not (isinstance(answer, RefusedFrame) and answer.code == "holds_key"):
+                break
             answer = self.app.sessions.submit(self.session.id, sent.model_copy(update=_about_key(answer.error)), LOCAL)
         if isinstance(answer, RefusedFrame):
             raise BadInput(answer.error)
@@ -97,7 +102,8 @@ def _is_watched() -> bool:
 
 def _about_key(why: str) -> dict[str, object]:
     if not at_a_terminal():
-        show("This seems to hold a key. With no terminal to ask at, it is kept and used as written.", aside=True)
-        return {"send_key": True}
+        name = f"{MOVED}key-{token_hex(5)}"  # under such a name, steps get its value
+        show(moved_notice(name), aside=True)
+        return {"store_key_as": name}
     name = click.prompt(f"{why} Name it to store it as a secret, or type - to send it anyway", err=True)
     return {"send_key": True} if name == "-" else {"store_key_as": name}

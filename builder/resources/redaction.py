@@ -22,9 +22,10 @@ Path: TypeAlias = tuple[str, ...]
 SHORTEST = 8
 ASSIGNS = r"""\\?["']?\s?[:=]\s?\[?\\?["']?"""  # between a name and its value, in JSON, a header or a query
 PART = re.compile(r"(?:^|[\s;])(?:[\w.-]+=(?!=))?([^\s;]{16,})")  # of a header: what follows a scheme, or one cookie
+BEFORE_URL_PASSWORD = r"://[^\s/:@]{0,80}:(?=[^/@]{1,80}@)"
 ANY_LABEL = (
     rf"(?:key|token|secret|password|pwd|credentials?|authorization)(?: provided| is)?(?:{ASSIGNS}| [\"']?)"
-    r"|bearer |://[^\s/:@]{0,80}:(?=[^/@]{1,80}@)"
+    rf"|bearer |{BEFORE_URL_PASSWORD}"
 )
 
 

@@ -1,5 +1,6 @@
 """A key in what was typed is offered a place in the store before the text is kept or shown to a model."""
 
+from builder.resources.redaction import BEFORE_URL_PASSWORD, Redactor
 from builder.resources.secrets import Secrets
 from builder.resources.typed_keys import with_keys_moved
 from contract.actions import Action
@@ -45,7 +46,7 @@ def _typed(action: Action) -> dict[str, object]:
 
 
 def _redacted(action: Action, secrets: Secrets) -> Action:
-    return action.model_copy(update=secrets.redact(_typed(action)))
+    return action.model_copy(update=Redactor(secrets.redactor().values, BEFORE_URL_PASSWORD)(_typed(action)))
 
 
 def _key_in(action: Action) -> str | None:

@@ -8,6 +8,7 @@ from builder.store.fulltext_postgres import PostgresIndex
 from builder.store.fulltext_sqlite import SqliteIndex
 
 CANDIDATES = 4_000
+RANKED_WORDS = 64  # of a long query, the rarest
 
 
 def index(connection: Connection, base: int) -> SqliteIndex | PostgresIndex:
@@ -21,7 +22,8 @@ def search(connection: Connection, base: int, words: Sequence[str], limit: int) 
     """
     searched = index(connection, base)
     counts = searched.counts(words)
-    present = {word: counts[word] for word in sorted(counts, key=counts.__getitem__) if counts[word]}
+    rarest = sorted(filter(counts.__getitem__, counts), key=counts.__getitem__)[:RANKED_WORDS]
+    present = {word: counts[word] for word in rarest}
     rarer, reached = [], 0
     for word, count in present.items():
         if reached >= limit and reached + count > CANDIDATES:

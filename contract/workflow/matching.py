@@ -139,7 +139,8 @@ def _distance(a: float, b: float) -> Fraction:
 
 def _same(expected: Json, actual: Json) -> bool:
     if _is_number(expected) and _is_number(actual):
-        return expected == actual or _distance(expected, actual) <= TOLERANCE
+        share = _distance(expected, 0) / 100 or TOLERANCE / 1000  # or any two tiny numbers would agree
+        return expected == actual or _distance(expected, actual) <= min(TOLERANCE, share)
     if isinstance(expected, str) and isinstance(actual, str):  # an accent can be stored in two ways that look alike
         return normalize("NFC", expected) == normalize("NFC", actual)
     return isinstance(expected, bool) == isinstance(actual, bool) and expected == actual

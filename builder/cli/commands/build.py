@@ -16,6 +16,7 @@ from builder.cli.terminal import show
 if TYPE_CHECKING:
     from builder.cli.conversation import Conversation
     from contract.editing import Position
+    from contract.workflow.model import Workflow
 
 EXITS = {"built": Exit.OK, "failed": Exit.FAILED, "needs_input": Exit.NEEDS_PERSON}
 
@@ -91,7 +92,7 @@ def _converse(options: Options, file: Path | None, action: str, **fields: object
                 talk.act("open_workflow", workflow=opened.workflow, positions=opened.positions)
             talk.act(action, examples=examples, **fields)
             outcome = Decisions(talk, options.yes, options.prefer_audited, options.use).take_all()
-            return _finish(talk, outcome.status, outcome.message, options.out, opened.positions if opened else {})
+            return _finish(talk, outcome.status, outcome.message, options.out, file, opened.positions if opened else {})
         except (KeyboardInterrupt, click.Abort):
             raise BadInput(f"Interrupted. {found_faults(talk.latest)}".strip()) from None
         finally:
@@ -112,10 +113,27 @@ def _check_writable(path: Path) -> None:
         raise click.UsageError(f"{path} cannot be written: {error.strerror}.") from error
 
 
+def _with_comments(file: Path, workflow: "Workflow") -> str | None:
+    """The file's text, changed as little as it can be."""
+    from builder.dify import is_dify
+    from builder.files.rewriting import rewritten
+    from builder.files.text import read_text
+    from builder.files.yaml_reader import load
+
+    text = read_text(file)
+    return None if is_dify(load(text, str(file))) else rewritten(text, workflow)
+
+
 def _finish(
-    talk: "Conversation", status: str, message: str, out: Path | None, positions: "dict[str, Position]"
+    talk: "Conversation",
+    status: str,
+    message: str,
+    out: Path | None,
+    file: Path | None,
+    positions: "dict[str, Position]",
 ) -> Ending:
-    from builder.files.workflows import write_workflow
+    from builder.files.text import write_text
+    from builder.files.workflows import dump_workflow
     from contract.cards import TestResultCard
 
     workflow = talk.app.draft(talk.session.workflow_id).workflow
@@ -123,7 +141,7 @@ def _finish(
     verdicts = [card.report.verdict for card in talk.cards if isinstance(card, TestResultCard)]
     lines = [f"{status.replace('_', ' ').capitalize()}: {message}", *(f"Needs: {need.reason}" for need in needs)]
     if status == "built" and out:
-        write_workflow(workflow, out, positions)
+        write_text(out, (file and _with_comments(file, workflow)) or dump_workflow(workflow, positions))
         lines.append(f"Written to {out}.")
     elif status == "built":
         lines.append("No file was written (see --out). It is listed on the page of `sayflow serve`.")

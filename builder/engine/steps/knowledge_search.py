@@ -5,6 +5,7 @@ from builder.engine.faults import StepError, in_field
 from builder.engine.language.expressions import render
 from builder.engine.outside.access import Exchange
 from builder.engine.thinking.pins import pin_at
+from builder.files.notes import note
 from contract.errors import NotFound, explain
 from contract.knowledge import Passage
 from contract.shape import Json, JsonObject, plain
@@ -34,9 +35,14 @@ def search(context: Context, base: str, query: str, limit: int) -> Result:
         exchange = Exchange(key=context.name, doubt=f"The search was simulated. {problem}")
         return Result(_outputs([made_up]), source="simulated", exchange=exchange)
     try:
-        passages = knowledge.search(base, query, limit, offline=context.world.models.models is None).passages
+        found = knowledge.search(base, query, limit, offline=context.world.models.models is None)
     except NotFound as error:
         raise StepError("unavailable", str(error)) from None
+    passages = found.passages
+    if found.note and not passages:  # that nothing was found would say nothing about the documents
+        raise StepError("unavailable", f"Nothing was found. {found.note}")
+    if found.note:
+        note(found.note)
     return Result(_outputs(passages), exchange=Exchange(key=context.name, reply={"passages": plain(passages)}))
 
 

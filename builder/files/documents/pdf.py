@@ -13,6 +13,7 @@ from builder.files.lines import in_font, private_signs, shifted
 from contract import limits
 from contract.errors import BadInput
 
+STAMP_CHARACTERS = 200  # a scan may bear a little text, such as a header or its scanner's name
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _SIGN_FONT = re.compile("(Symbol|Wingdings|Webdings)[ -]?([23])?")
 
@@ -39,7 +40,7 @@ def read_pdf(data: bytes, name: str) -> list[Section]:
         sections: list[Section] = []
         headings: tuple[str, ...] = ()
         for place, page in enumerate(reader.pages):
-            shown = _text(page)
+            shown, pictured = _read(page)
             text = "\n".join([shown, *dict.fromkeys(_annotations(page, shown))])
             text = text.replace("\x00", "").encode(errors="replace").decode()
             start = 0
@@ -53,20 +54,26 @@ def read_pdf(data: bytes, name: str) -> list[Section]:
                 sections.append(
                     Section(f"[page {place + 1} is a picture, and was not read]", headings, place + 1, True)
                 )
+            elif pictured > 0.5 and len(shown) < STAMP_CHARACTERS:
+                unread = f"[most of page {place + 1} is a picture, which was not read]"
+                sections.append(Section(unread, headings, place + 1, True))
     if not any(section.text and not section.unread for section in sections):
         raise BadInput(f"{name} has no text: it looks like a scan. Run it through OCR first.")
     return [section for section in sections if section.text]
 
 
-def _text(page: Any) -> str:
+def _read(page: Any) -> tuple[str, float]:
+    """Its text, and the share of it that pictures cover."""
     pieces: list[_Piece] = []
     heights: list[float] = []
-    rise = 0.0
+    rise = area = 0.0
 
     def watch(operator: bytes, operands: list[Any], outer: list[float], inner: list[float]) -> None:
-        nonlocal rise
+        nonlocal rise, area
         if operator == b"Ts" and operands and isinstance(operands[0], int | float):
             rise = operands[0]
+        elif operator in (b"Do", b"INLINE IMAGE"):
+            area += abs(outer[0] * outer[3] - outer[1] * outer[2])
         elif operator in (b"Tj", b"TJ"):
             heights.append(inner[4] * outer[1] + (inner[5] + rise * inner[3]) * outer[3] + outer[5])
 
@@ -80,7 +87,9 @@ def _text(page: Any) -> str:
         text = "".join(_as_meant(pieces))
     text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     # A soft hyphen that breaks no word was drawn all the same, as in a date or a negative number.
-    return re.sub(r"(?<=[^\W\d])\xad *\n?(?=[^\W\d])", "", text).replace("\xad", "-")
+    text = re.sub(r"(?<=[^\W\d])\xad *\n?(?=[^\W\d])", "", text).replace("\xad", "-")
+    box = page.get("/MediaBox") and page.mediabox
+    return text, area / (abs(box.width * box.height) or math.inf) if box else 0
 
 
 def _as_meant(pieces: list[_Piece]) -> Iterator[str]:

@@ -9,11 +9,14 @@ from typing import Any
 from xml.etree.ElementTree import fromstring
 
 from builder.files.formats import ZIP
-from builder.files.notes import note
 
 SHOWN_CELLS = 200_000  # in a workbook that is not XLSX, past which reading how cells are shown takes too much memory
 
 _ZERO_PADDED = re.compile(r"(?:\[<=9+\])?(0[0 -]*0)(;.*)?")  # how a postcode keeps its zeros in a number cell
+_PADDED_FORMAT = re.compile(  # in ODS; in an XLS format record, narrow or wide; in XLSB
+    rb'min-integer-digits="(?:[2-9]|\d\d)"|\x1e\x04.{5}\x00(?:\x00(?:\[<=9+\])?00|\x010\x000\x00)|\x00{3}0\x000\x000\x00',
+    re.DOTALL,
+)
 _FORMULA = re.compile(rb'<c r="(([A-Z]+)\d+)"(?![^>]*t="(?:str|b|e)")[^>]*><f\b(?:[^>]*/>|.*?</f>)(?:<v>([^<]*))?')
 
 
@@ -44,10 +47,15 @@ class Details:
                     (int(line) - 1, reduce(lambda n, c: n * 26 + c - 64, letters, 0) - 1) for letters, line in cells
                 )
                 yield from ((y, x, pattern) for y, x in places if y < len(rows) and x < len(rows[0]))
-        elif len(rows) * len(rows[0]) > SHOWN_CELLS:
-            note("Number formats were not read, so a code may lack its leading zeros. As XLSX, it would keep them.")
-        else:
+        elif len(rows) * len(rows[0]) <= SHOWN_CELLS:
             yield from self._shown_padded(sheet, rows)
+
+    def loses_zeros(self, sheet: str, rows: list[list[str]]) -> bool:
+        """Whether the file has a format with leading zeros, and the sheet is too large to find its cells."""
+        if sheet in self._sheet_parts or len(rows) * len(rows[0]) <= SHOWN_CELLS:
+            return False
+        styles = map(self._read_part, ("styles.xml", "content.xml", "xl/styles.bin")) if self._archive else [self._data]
+        return any(map(_PADDED_FORMAT.search, styles))
 
     def merged(self, sheet: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
         """For OpenDocument, in calamine's form."""

@@ -82,6 +82,8 @@ def _read(sheet: Any, details: Details, name: str) -> Sheet:
     fault = ""
     if cell := details.unworked_formula(sheet.name):
         fault = f"Cell {cell} of {name} has a formula that was never worked out. Open it in a spreadsheet, and save it."
+    elif details.loses_zeros(sheet.name, rows):
+        fault = f"{name} is too large for the leading zeros of its codes to be read in this format. Save it as XLSX."
     return Sheet(sheet.name, rows, frozenset(numbers), fault)
 
 

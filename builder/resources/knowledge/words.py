@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from regex import Pattern
 
-QUERY_WORDS = 64
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}"
 FILLERS = frozenset(
     """a about am an and any are as at be been by can could did do does for from had has have how i if in is it its me
@@ -32,7 +31,7 @@ def words_of(text: str) -> list[str]:
 def query_words(query: str) -> list[str]:
     """Without the words that any English question has, unless there are no others."""
     words = list(dict.fromkeys(words_of(query)))
-    return ([word for word in words if word not in FILLERS] or words)[:QUERY_WORDS]
+    return [word for word in words if word not in FILLERS] or words
 
 
 @cache

@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from builder.files.workflows import read_workflow
+from builder.files.workflows import dump_workflow, read_workflow
+from contract.workflow.model import Workflow
 from tests.support.chat import AMOUNTS, BIG_EXAMPLE, BIG_GOAL, EXAMPLE, GOAL, ORDERS, TOTALS, big_orders, fetching
 from tests.support.command import sayflow, write_flow, write_json
 from tests.support.web_service import WebService
@@ -73,6 +74,12 @@ def test_fix_writes_the_repaired_file(flow, tmp_path):
     assert sayflow("publish", broken, "--json").code == 1
     assert sayflow("fix", broken, "--yes", "--out", flow, "--json").json["verdict"] == "passed"
     assert sayflow("test", flow).code == 0
+
+
+def test_fix_keeps_the_comments_of_a_file(flow):
+    flow.write_text("# Ask Ann before changing this.\n" + dump_workflow(Workflow.model_validate(big_orders("amuont"))))
+    assert sayflow("fix", flow, "--yes", "--out", flow).code == 0
+    assert flow.read_text().startswith("# Ask Ann") and "amuont" not in flow.read_text()
 
 
 def test_edit_never_changes_an_expectation_by_itself(flow, tmp_path):

@@ -37,6 +37,13 @@ def strict(data):
     return file.getvalue()
 
 
+@pytest.mark.parametrize("ending", ["xls", "ods"])
+def test_a_sheet_too_large_for_its_leading_zeros_to_be_found_is_refused(monkeypatch, ending):
+    monkeypatch.setattr("builder.files.tables.sheet_details.SHOWN_CELLS", 2)
+    with pytest.raises(BadInput, match=r"leading zeros.*XLSX"):
+        read_table((SAVED / f"orders.{ending}").read_bytes())
+
+
 @pytest.mark.parametrize("ending", ["xlsx", "xls", "ods", "strict"])
 def test_a_workbook_reads_the_same_in_each_format(ending):
     data = (SAVED / f"orders.{ending.replace('strict', 'xlsx')}").read_bytes()

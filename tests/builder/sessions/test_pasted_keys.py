@@ -1,9 +1,12 @@
+from base64 import b64decode
+
 import pytest
 
 from contract.connections import ConnectionForm
 from contract.keys import first_key
 from tests.support.chat import stored
-from tests.support.command import sayflow
+from tests.support.command import sayflow, write_json
+from tests.support.web_service import WebService
 
 TOKEN = "xoxb-" + "1a2B" * 8
 GOAL = f"Post the total to Slack with {TOKEN}."
@@ -46,8 +49,21 @@ def test_it_can_be_sent_anyway(chat):
     assert TOKEN in str(chat.settle().frames)
 
 
-def test_the_command_line_asks_at_a_terminal_and_warns_elsewhere(tmp_path, monkeypatch):
+def test_the_command_line_asks_at_a_terminal_and_moves_it_elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert "seems to hold a key" in sayflow("build", GOAL, "--yes").err
     sayflow("build", GOAL, "--yes", typed="slack\n")
     assert [secret["name"] for secret in sayflow("secrets", "list", "--json").json["secrets"]] == ["slack"]
+
+
+@pytest.mark.parametrize(
+    ("key", "place"), [("sk-" + "Made0Up1" * 4, "{}/a?api_key={}"), ("sunshine7", "ann:{1}@{0}/a")]
+)
+def test_with_no_terminal_a_key_in_a_goal_is_moved_and_still_sent(app, tmp_path, monkeypatch, key, place):
+    monkeypatch.setenv("SAYFLOW_ALLOW_HOSTS", "127.0.0.1")
+    examples, out = write_json(tmp_path / "examples.json", [{"expect": {"name": "Ann"}}]), tmp_path / "out.yaml"
+    with WebService({"*": {"json": {"name": "Ann"}}}) as service:
+        goal = f"GET http://{place.format(service.url.removeprefix('http://'), key)} and give me the name"
+        built = sayflow("build", goal, "--yes", "--examples", examples, "--out", out)
+    sent = service.requests[-1]
+    assert key in sent.path + b64decode(sent.headers.get("authorization", "")[6:]).decode()
+    assert built.code == 0 and key not in built.err + out.read_text() + repr(stored(app))

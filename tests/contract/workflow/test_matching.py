@@ -10,6 +10,8 @@ from tests.support.strategies import json_values
     ("expected", "good", "bad"),
     [
         (0.3, 0.1 + 0.2, 0.30001),
+        (3e-7, 3.001e-7, 9e-7),
+        (0, 0.1 + 0.2 - 0.3, 5e-7),
         (1, 1.0, True),
         (False, False, 0),
         (10**400, 10**400, 1.0),

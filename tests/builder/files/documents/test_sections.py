@@ -26,6 +26,13 @@ def test_a_scanned_page_among_others_is_named_in_the_text_and_a_blank_one_is_not
     assert whole_text(sections) == "Terms\n\n[page 2 is a picture, and was not read]"
 
 
+@pytest.mark.parametrize(("size", "is_named"), [("595 0 0 842", True), ("90 0 0 30", False)])
+def test_a_scan_that_bears_a_stamp_is_named_too_and_a_logo_is_not(size, is_named):
+    page = f"q {size} 0 0 cm {SCANNED} Q BT /F1 11 Tf 50 790 Td (Received 3 May) Tj ET"
+    text = whole_text(read_document(pdf(page), "a.pdf"))
+    assert text == "Received 3 May" + "\n\n[most of page 1 is a picture, which was not read]" * is_named
+
+
 def test_what_was_filled_into_a_pdf_is_read():
     from pypdf import PdfWriter
     from pypdf.annotations import FreeText

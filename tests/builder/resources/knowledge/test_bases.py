@@ -11,7 +11,9 @@ from builder.settings import Settings
 from builder.store import fulltext
 from contract.errors import BadInput, NotFound
 from tests.support.documents import docx, pdf, xlsx
+from tests.support.flows import flow, output, step
 from tests.support.model_server import ModelServer
+from tests.support.thinking import ran
 
 HANDBOOK = b"# Leave\nEveryone gets 28 vacation days.\n# Travel\nTake the train, NOT a taxi.\n# Pets\nDogs are welcome."
 
@@ -146,9 +148,18 @@ def test_an_endpoint_s_embeddings_find_what_shares_no_word_and_its_outage_is_tol
         server.routes["POST /v1/embeddings"] = {"status": 500, "json": {"error": {"message": "Out of memory"}}}
         found = knowledge.search("b", "taxi")
         assert (len(found.passages), found.by_meaning, "words alone" in found.note) == (1, False, True)
+        search = step("knowledge_search", "search", base="b", query="{{ inputs.words }}")
+        searching = flow(search, output(found="{{ search.sources }}"), inputs=["words"])
+        assert "words alone" in ran(app, searching, words="taxi").notes[0].text
+        assert "Out of memory" in ran(app, searching, words="holiday").fault.message
         added = knowledge.add("b", "c.md", b"Lunch is free.")
         assert (added.document.embedder, "words alone" in added.note) == (None, True)
         assert sources(knowledge, "lunch") == ["c.md"]
+
+
+def test_the_end_of_a_long_query_counts(app):
+    app.knowledge.add("b", "a.md", HANDBOOK)
+    assert sources(app.knowledge, " ".join(f"word{n}" for n in range(200)) + " dogs") == ["a.md, Pets"]
 
 
 @pytest.mark.embeddings

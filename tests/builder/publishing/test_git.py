@@ -1,3 +1,5 @@
+import pytest
+
 from builder.files.rewriting import rewritten
 from builder.files.workflows import load_workflow
 from tests.support.chat import Chat, retitle
@@ -66,6 +68,46 @@ def test_an_added_step_adds_only_its_own_lines():
     added = FILE.replace("steps:\n", "steps:\n  - id: first\n    kind: template\n    text: hi\n")
     assert rewritten(FILE, load_workflow(added, "")) == added
     assert rewritten(added, load_workflow(FILE, "")) == FILE
+
+
+TYPED = """\
+sayflow: 1  # é 😀
+name: typed
+chat: {suggestions: [Where is it?, &late It is late]}
+steps:
+# The first.
+- id: a
+  kind: template
+  title: *late
+  text: |  # kept
+    Dear you,
+
+    Hello.
+
+# The second.
+-   id: b
+    kind: template
+    after: [a]
+    text: "b"  # short
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Hello.", "Goodbye.\n    Me"),
+        ('"b"', '"b 😀\\n"'),
+        ("[a]", "[a, c]"),
+        ("Where is it?, ", ""),
+        ("*late", "'1e3'"),
+        ("    after: [a]\n", ""),
+        ("    kind: template\n", "    kind: template\n    title: Second\n"),
+        ("# short\n", "# short\n- id: c\n  kind: compute\n  values:\n    n: 1\n"),
+    ],
+)
+def test_a_change_touches_only_its_own_text(old, new):
+    changed = TYPED.replace(old, new)
+    assert rewritten(TYPED, load_workflow(changed, "")) == changed
 
 
 def test_a_file_never_replaces_another_workflow_that_took_its_name(app, address, workflow_id, tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """The items that `only_new` has let through: who has each, whether it is done, and the writes made for it so far."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -96,6 +97,15 @@ def made(connection: Connection, place: str, keys: Collection[str], label: str, 
     """One for each item that another run made this write for."""
     query = select(*writes.c[Made._fields]).filter_by(place=place, label=label).where(writes.c.run_id != run_id)
     return [Made(*row) for batch in _batches(keys) for row in connection.execute(query.where(writes.c.key.in_(batch)))]
+
+
+def begun(connection: Connection, place: str, run_id: str) -> dict[str, set[str]]:
+    """By key, each other run and step that has made a write for an item that is not done."""
+    query = select(writes.c.key, writes.c.run_id, writes.c.step).filter_by(place=place).where(writes.c.run_id != run_id)
+    found = defaultdict(set)
+    for key, maker, step in connection.execute(query):
+        found[key].add(f"{maker} {step}")
+    return found
 
 
 def _batches(keys: Collection[str]) -> Iterator[list[str]]:

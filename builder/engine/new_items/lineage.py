@@ -1,14 +1,18 @@
 """The origin of every name in a run's scopes, and the items that each pass through a for_each is about."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from builder.engine.faults import StepError
 from builder.engine.language.expressions import Scope, evaluate
-from builder.engine.new_items.origins import NONE, Items, Origin, mixed, of_list, of_object, recognised
+from builder.engine.language.values import need_list
+from builder.engine.new_items.memory import unprefixed
+from builder.engine.new_items.origins import NONE, Items, Origin, mixed, of_list, of_object, possible
 from builder.engine.new_items.plan import OUTPUTS, Plan
+from builder.engine.new_items.quotes import Quotes
 from builder.engine.new_items.templates import Tracer, flattened
 from builder.store.run_steps import Path
 from contract.shape import Json, JsonObject, digest
@@ -34,6 +38,7 @@ class Passes(NamedTuple):
     items: list[Items]
     labels: list[str]  # empty where the items alone tell the pass from the others
     last: dict[int, int]  # by item, the last pass that is about it
+    are_rows: bool  # and not groups or batches of them
 
 
 class Lineage:
@@ -43,11 +48,21 @@ class Lineage:
         self.origins: dict[tuple[str, Path], Origin] = {}
         self._passes: dict[tuple[str, Path], Passes] = {}
         self._collected: dict[tuple[str, Path], tuple[Origin, Items]] = {}  # with what the pass was about
+        self._sources: list[tuple[Callable[[], JsonObject], Origin]] = []
+        self._rows: dict[int, tuple[Json, Origin]] = {}
+        self._quotes = lru_cache(maxsize=1)(self._read_quotes)
 
     def tracer(self, name: str, path: Path, scope: Scope) -> Tracer:
         """For the templates of the step of that name."""
         prefix = name[: name.rfind("/") + 1]
-        return Tracer(scope, lambda read: self._find(prefix + read, path))
+        around = [passes for _, passes, index in self._levels(name, path) if passes and passes.items[index]]
+        is_judged = bool(self.plan.owner(name)[1].sources("judged"))
+        is_one_row = bool(around) and around[-1].are_rows
+        return Tracer(scope, lambda read: self._find(prefix + read, path), self._quotes, is_judged, is_one_row)
+
+    def add_source(self, outputs: Callable[[], JsonObject], origin: Origin) -> None:
+        """Its rows are read only if they are looked for."""
+        self._sources.append((outputs, origin))
 
     def reads(self, visit: "Visit") -> Items:
         """The items that a step's templates carry. In a pass, that is no more than the pass is about."""
@@ -68,7 +83,7 @@ class Lineage:
         levels = [(passes, index) for body, passes, index in self._levels(name, path) if body not in outer]
         labels = [passes.labels[index] if passes else str(index) for passes, index in levels]
         is_shared = any(passes and passes.items[index] and passes.labels[index] for passes, index in levels)
-        return " ".join([name, *labels, *map(str, path[len(self.plan.owner(name)[1].bodies) :])]), is_shared
+        return " ".join([unprefixed(name), *labels, *map(str, path[len(self.plan.owner(name)[1].bodies) :])]), is_shared
 
     def comes_again(self, name: str, path: Path, item: int) -> bool:
         """Whether a later pass through a body around this step may be about the item."""
@@ -79,9 +94,9 @@ class Lineage:
             if body not in outer
         )
 
-    def begin_passes(self, name: str, path: Path, values: Sequence[Json], origin: Origin) -> list[Items]:
-        around, parts = self.around(name, path), origin.elements(len(values))
-        distinct = {part.items: self._narrowed(part.items, around) for part in parts}
+    def begin_passes(self, name: str, path: Path, values: Sequence[Json], parts: list[Origin]) -> list[Items]:
+        around = self.around(name, path)
+        distinct = {part.items: self._narrowed(possible(part.items), around) for part in parts}
         own = [distinct[part.items] for part in parts]
         last, is_shared = dict[int, int](), dict[int, bool]()
         times = Counter(own)
@@ -95,7 +110,8 @@ class Lineage:
             label = "" if is_alone[items] else digest(value)
             alike[label, items] += 1
             labels.append(label and f"{label}-{alike[label, items]}")
-        self._passes[name, path] = Passes([self._with_outer(items, around) for items in own], labels, last)
+        are_rows = all(part.parts is None for part in parts)
+        self._passes[name, path] = Passes([self._with_outer(items, around) for items in own], labels, last, are_rows)
         return own
 
     def end_pass(self, name: str, path: Path, step: ForEachStep, scope: Scope, result: Json) -> None:
@@ -139,14 +155,15 @@ class Lineage:
                             return of_object({"value": tracer.trace(value)})
             case ApprovalStep():
                 with suppress(StepError):
-                    given = [(evaluate(step.value, visit.scope), tracer.trace(step.value))]
-                    return of_object({name: recognised(outputs[name], given, Origin(reads)) for name in outputs})
+                    if isinstance(shown := evaluate(step.value, visit.scope), list) and len(reads) > 1:
+                        quotes = Quotes(zip(shown, tracer.elements(step.value, shown), strict=True))
+                        return quotes.divided(outputs, Origin(reads))
         return None
 
     def assign(self, name: str, path: Path, changes: str, outputs: JsonObject) -> None:
         """Some of a workflow's variables or outputs have been set by the step of that name."""
         prefix = name[: name.rfind("/") + 1]
-        depth = len(self.plan.owner(prefix[:-1])[1].bodies) if prefix else 0
+        depth = len(self.plan.owner(prefix[:-1])[1].bodies) if unprefixed(prefix) else 0
         into = "vars" if changes == "variables" else OUTPUTS
         key, origin = (prefix + into, path[:depth]), self.origins.get((name, path), NONE)
         earlier = self.origins.get(key, NONE).parts
@@ -159,6 +176,14 @@ class Lineage:
                 return origin
         return NONE
 
+    def _read_quotes(self, items: Items) -> Quotes:
+        while self._sources:
+            outputs, origin = self._sources.pop()
+            rows = need_list(outputs()["rows"])
+            for row, of in zip(rows, origin.field("rows").elements(len(rows)), strict=True):
+                self._rows |= dict.fromkeys(of.items, (row, of))
+        return Quotes(self._rows[item] for item in items if item in self._rows)
+
     def _levels(self, name: str, path: Path) -> Iterator[tuple[str, Passes | None, int]]:
         """Each body around a step, outermost first. A loop has no passes."""
         for depth, (body, index) in enumerate(zip(self.plan.owner(name)[1].bodies, path, strict=False)):
@@ -167,10 +192,10 @@ class Lineage:
     def _narrowed(self, items: Items, around: Items) -> Items:
         if not around or items is around:
             return items
-        if len(self.plan.sources) == 1:
-            return items & around
+        if len(self.plan.sources) == 1 and items.issuperset(around):
+            return around
         sources = {self.items[item].source for item in around}
-        return frozenset(item for item in items if item in around or self.items[item].source not in sources)
+        return frozenset(item for item in items if abs(item) in around or self.items[abs(item)].source not in sources)
 
     def _with_outer(self, items: Items, around: Items) -> Items:
         if not (items and around) or len(self.plan.sources) == 1:

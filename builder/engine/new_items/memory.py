@@ -12,13 +12,19 @@ from builder.store import run_steps, seen
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
 from contract.runs import Run
-from contract.shape import JsonObject
+from contract.shape import JsonObject, digest
 from contract.wording import count
 
 Keys: TypeAlias = Mapping[str, Collection[str]]
 """Items' keys, by the step that lets them through."""
 Change: TypeAlias = Callable[[Connection], None]
 """Made in the transaction of the step's row that it follows from. Making it twice does no harm."""
+
+EARLIER = "earlier-"  # begins the names of the steps that finish an earlier run's rows
+
+
+def unprefixed(name: str) -> str:
+    return name.partition("/")[2] if name.startswith(EARLIER) else name
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,12 @@ class Memory:
             )
         return found.keys()
 
+    def begun(self, source: str, keys: Collection[str]) -> dict[str, str]:
+        """For those that other runs have made writes for, the prefix of a walk. Equal writes give the same one."""
+        with self.db.read() as connection:
+            found = seen.begun(connection, self._place(source), self.run.run_id)
+        return {key: f"{EARLIER}{digest(sorted(made))[:8]}/" for key, made in found.items() if key in keys}
+
     def claim(self, source: str, keys: Collection[str], *, or_none: bool) -> Collection[str]:
         """Gives those that another run took first."""
         place = self._place(source)
@@ -46,18 +58,19 @@ class Memory:
                 seen.claim(connection, place, set(keys) - lost, self.run.run_id)
         return lost
 
-    def made(self, keys: Keys, label: str, *, for_all: bool) -> tuple[str, JsonObject] | None:
-        """The run that has made this write for these items, and what it gave."""
+    def made(self, keys: Keys, label: str) -> tuple[int, str, JsonObject, str] | None:
+        """For how many of these items another run has made this write, which run, and its result."""
         with self.db.read() as connection:
             found = [
                 made
                 for source in keys
                 for made in seen.made(connection, self._place(source), keys[source], label, self.run.run_id)
             ]
-            if not found or (for_all and len(found) < sum(map(len, keys.values()))):
+            if not found:
                 return None
             run_id, step, path = found[0]
-            return run_id, run_steps.latest(connection, run_id, step, tuple(json.loads(path))).outputs.whole()
+            row = run_steps.latest(connection, run_id, step, tuple(json.loads(path)))
+            return len(found), run_id, row.outputs.whole(), row.handle
 
     def mark(self, connection: Connection, keys: Keys, state: seen.State) -> None:
         for source in keys:
@@ -72,4 +85,4 @@ class Memory:
         seen.release(connection, self.run.run_id)
 
     def _place(self, source: str) -> str:
-        return f"{self.run.workflow_id or self.run.workflow_name} {source}"
+        return f"{self.run.workflow_id or self.run.workflow_name} {unprefixed(source)}"

@@ -1,6 +1,9 @@
-"""Which new items a value was made from. Within a run, an item is a number."""
+"""Which new items a value was made from. Within a run, an item is a number.
 
-from collections import defaultdict, deque
+Its negative says that a value may or may not hold it: the value is part of a whole whose rows cannot be told apart.
+"""
+
+from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -65,30 +68,20 @@ def merged(keys: Sequence[Hashable], origins: Sequence[Origin]) -> list[Origin]:
     return [together.get(key, origin) for key, origin in zip(keys, origins, strict=True)]
 
 
-def recognised(value: Json, given: Iterable[tuple[Json, Origin]], otherwise: Origin) -> Origin:
-    """For what code or a person made of some lists: a row is known by the fields that no other given row has."""
-    owners: dict[Hashable, Origin] = {}
-    for rows, origin in given:
-        if isinstance(rows, list) and isinstance(origin.parts, list):
-            for row, part in zip(rows, origin.elements(len(rows)), strict=True):
-                texts = [("", cell) for cell in row.values() if isinstance(cell, str)] if isinstance(row, dict) else []
-                for cell in [*_cells(row), *texts]:  # a list of links is known too
-                    owners[cell] = part if owners.get(cell, part).items == part.items else NONE
-
-    def of_row(row: Json) -> Origin:
-        found = {owner.items for cell in _cells(row) if (owner := owners.get(cell, NONE)).items}
-        return Origin(found.pop()) if len(found) == 1 else NONE
-
-    if isinstance(value, list):
-        parts = list(map(of_row, value))
-        return of_list(parts) if all(part.items for part in parts) else otherwise
-    is_a_row = isinstance(value, dict) and all(cell in owners for cell in _cells(value))
-    return of_row(value) if is_a_row and of_row(value).items else otherwise
+def doubted(origin: Origin) -> Origin:
+    return Origin(frozenset(-abs(item) for item in origin.items))
 
 
-def _cells(row: Json) -> list[Hashable]:
-    fields = row.items() if isinstance(row, dict) else [("", row)]
-    return [(name, cell) for name, cell in fields if not isinstance(cell, list | dict)]
+def possible(items: Items) -> Items:
+    return frozenset(map(abs, items)) if min(items, default=0) < 0 else items
+
+
+def after_cut(before: Sequence[Origin], kept: Sequence[Origin]) -> list[Origin]:
+    """Elements that stand for several items together hold them all only while none is dropped."""
+    dropped = Counter(each.items for each in before if len(each.items) > 1)
+    dropped.subtract(each.items for each in kept if len(each.items) > 1)
+    doubts = {items: doubted(Origin(items)) for items, times in dropped.items() if times > 0}
+    return [doubts.get(each.items, each) for each in kept]
 
 
 def _same(value: Json) -> Hashable:
@@ -110,17 +103,17 @@ def from_json(stored: Json) -> Origin:
 
 
 def _to_ranges(items: Items) -> Json:
-    """As `4` or `"0-99 250-250"`."""
+    """As `4` or `"0:99 250:250"`."""
     return next(iter(items)) if len(items) == 1 else _spelt(items)
 
 
 @lru_cache(maxsize=4)  # many steps in a row may be made from the same items
 def _spelt(items: Items) -> str:
     runs = ([item for _, item in run] for _, run in groupby(enumerate(sorted(items)), lambda pair: pair[1] - pair[0]))
-    return " ".join(f"{run[0]}-{run[-1]}" for run in runs)
+    return " ".join(f"{run[0]}:{run[-1]}" for run in runs)
 
 
 @lru_cache(maxsize=4)
 def _from_ranges(text: str) -> Items:
-    bounds = (map(int, part.split("-")) for part in text.split())
+    bounds = (map(int, part.split(":")) for part in text.split())
     return frozenset(item for first, last in bounds for item in range(first, last + 1))

@@ -14,7 +14,7 @@ from builder.engine.new_items.templates import names_carried
 from builder.engine.program import Node, Program
 from builder.engine.skills import Skills
 from contract.workflow.base import FAILED
-from contract.workflow.control_steps import ApprovalStep, SkillStep, VariablesStep
+from contract.workflow.control_steps import ApprovalStep, BranchStep, SkillStep, VariablesStep
 from contract.workflow.data_steps import ComputeStep, TableStep
 from contract.workflow.references import templates
 from contract.workflow.steps import ForEachStep
@@ -36,8 +36,9 @@ class Place:
     end: int = 0  # the position of the last step within it
     ties: set[Tie] = field(default_factory=set)
     has_writes: bool = False  # it is a write, or holds one
-    is_before_write: bool = False  # in a body that it shares with one
+    is_before_write: bool = False  # one that may carry its rows, or that is in the same body
     is_after_failure: bool = False  # only a step's `failed` way leads to it
+    needs: set[str] = field(default_factory=set)  # the steps whose failure may make a run pass this one by
     declines: set[str] = field(default_factory=set)  # the ways out by which a model or a person says not to write
     counts: set[str] = field(default_factory=set)  # the sources that this write reports on, as none carries their rows
 
@@ -45,33 +46,37 @@ class Place:
     def writes(self) -> bool:
         return self.node.step.writes() and not isinstance(self.node.step, SkillStep)
 
-    @property
-    def reads_error(self) -> bool:
-        return any(reference.path[1:2] == ("error",) for reference in self.node.references)
-
     def sources(self, how: str = "carries") -> set[str]:
         return {source for tie, source in self.ties if tie == how}
 
 
 class Plan:
     def __init__(self, program: Program, skills: Skills) -> None:
-        self._skills = skills
+        self._program, self._skills = program, skills
         self.places: dict[str, Place] = {}
         self._ties: dict[str, dict[str, set[Tie]]] = defaultdict(lambda: defaultdict(set))  # by name and key
-        known = -1
-        while known < (known := sum(len(ties) for keys in self._ties.values() for ties in keys.values())):
-            self._follow(program.nodes, "", (), set())  # again, because variables carry rows backwards in a loop
-
-        self.sources = {source for place in self.places.values() for source in place.sources()}
-        writes = [place for place in self.places.values() if place.writes]
-        self.last_write = {source: place.position for place in writes for source in place.sources()}
+        self.sources: set[str] = set()
+        self.last_write: dict[str, int] = {}
         """By source, the position of the last write that may carry its rows."""
         self.outputs: dict[str, list[str]] = {}
         """For a source whose rows no write carries, the steps that output them."""
         self.users: dict[str, list[str]] = {}
         """For one whose rows are not output either, the steps that use them. A for_each stands for its body."""
-        for source in self.sources - self.last_write.keys():
-            users = {name: place for name, place in self.places.items() if source in place.sources()}
+        self.add_walk("")
+
+    def add_walk(self, prefix: str) -> None:
+        """One walk through the workflow, whose steps' names begin so."""
+        known = -1
+        while known < (known := sum(len(ties) for keys in self._ties.values() for ties in keys.values())):
+            self._follow(self._program.nodes, prefix, (), set())  # again, as variables carry rows backwards in a loop
+
+        places = {name: place for name, place in self.places.items() if name.startswith(prefix)}
+        sources = {source for place in places.values() for source in place.sources()}
+        self.sources |= sources
+        writes = [place for place in places.values() if place.writes]
+        self.last_write |= {source: place.position for place in writes for source in place.sources()}
+        for source in sources - self.last_write.keys():
+            users = {name: place for name, place in places.items() if source in place.sources()}
             if outputs := [name for name, place in users.items() if place.node.step.delivers and "/" not in name]:
                 self.outputs[source] = outputs
                 continue
@@ -80,11 +85,11 @@ class Plan:
                 if source in place.sources("depends"):
                     place.counts.add(source)
                     self.last_write[source] = place.position
-        for place in self.places.values():
-            end = self.places[place.bodies[0]].end if place.bodies else 0
+        for name, place in places.items():
+            end = max(places[place.bodies[0]].end if place.bodies else 0, place.position)
+            end = max([end, *(self.last_write.get(source, 0) for source in place.sources("depends"))])
             place.is_before_write = any(place.end < write.position <= end for write in writes)
             place.has_writes = any(place.position <= write.position <= place.end for write in writes)
-        for name, place in self.places.items():
             if place.sources("judged") and len(handles := place.node.step.handles()) > 1:
                 leads = {handle: self._leads_to_write(name, handle) for handle in handles if handle != "timed_out"}
                 place.declines = {handle for handle in leads if not leads[handle] and any(leads.values())}
@@ -104,6 +109,9 @@ class Plan:
             place.is_after_failure = bool(node.edges) and all(
                 way == FAILED or self.places[prefix + source].is_after_failure for source, way in node.edges
             )
+            for source, way in node.edges:
+                earlier = self.places[prefix + source]
+                place.needs |= earlier.needs | {prefix + tested for tested in _tested(earlier.node, way)}
             before = {tie for source, _ in node.edges for tie in steered[source]}
             place.ties |= self._read(node, prefix) | before | {tie for tie in around if tie[0] != "judged"}
             if isinstance(step, TableStep) and any(isinstance(each, OnlyNew) for each in step.operations):
@@ -172,3 +180,10 @@ class Plan:
                 if any(each.writes and each.sources() & start.sources() for each in inside):
                     return True
         return False
+
+
+def _tested(node: Node, way: str) -> list[str]:
+    """The steps whose outcome decides whether this one leaves by that way."""
+    if isinstance(node.step, BranchStep):
+        return [read.path[0] for read in node.references if {"succeeded", "error"}.intersection(read.path[1:2])]
+    return [node.step.id] if node.step.on_error == "branch" and way != FAILED else []

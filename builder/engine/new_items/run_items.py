@@ -7,7 +7,7 @@ from threading import RLock
 from typing import TYPE_CHECKING
 
 from builder.engine.language.expressions import Scope
-from builder.engine.new_items.memory import Change, Memory
+from builder.engine.new_items.memory import Change, Memory, unprefixed
 from builder.engine.new_items.origins import NONE, Origin
 from builder.files.notes import note
 from builder.store.run_steps import Path, StepRow
@@ -41,21 +41,25 @@ class NewItems:
             tracker.resume(rows, is_rerun=is_rerun)
             self._numbers = count(max(tracker.lineage.items, default=0) + 1)
             for source, key in tracker.lineage.items.values():
-                self._passed[source].add(key)
+                self._passed[unprefixed(source)].add(key)
 
     # For a table step
 
-    def numbers(self, source: str, keys: Sequence[str]) -> dict[str, int]:
-        """For each key that is new, the number that it has once it is claimed."""
+    def numbers(self, context: "Context", keys: Sequence[str]) -> dict[str, int]:
+        """For each key that is new, and that this walk is to take, the number that it has once it is claimed."""
         with self._lock:
+            source = unprefixed(context.name)
             unseen = [key for key in dict.fromkeys(keys) if key not in self._passed[source]]
             taken = self._memory.taken(source, unseen) if self._memory else ()
-            return {key: next(self._numbers) for key in unseen if key not in taken}
+            new = [key for key in unseen if key not in taken]
+            if new and (tracker := self._tracking()):
+                new = tracker.share(context.name, context.path, new)
+            return {key: next(self._numbers) for key in new}
 
     def claim(self, context: "Context", keys: Mapping[int, str]) -> bool:
         """All of them, or none if one has been taken meanwhile."""
         with self._lock:
-            passed, tracker = self._passed[context.name], self._tracking() if keys else None
+            passed, tracker = self._passed[unprefixed(context.name)], self._tracking() if keys else None
             if not passed.isdisjoint(keys.values()) or (
                 tracker and not tracker.claim(context.name, context.path, keys)
             ):
@@ -75,13 +79,13 @@ class NewItems:
 
     # For a for_each
 
-    def begin_passes(self, context: "Context", step: ForEachStep, values: Sequence[Json]) -> set[int]:
+    def begin_passes(self, context: "Context", step: ForEachStep, values: list[Json]) -> set[int]:
         """Gives the passes to leave out, because another run has taken over their items."""
         if not (tracker := self._tracker):
             return set()
         with self._lock:
-            origin = self.tracer(context).trace(step.items)
-            passes = tracker.lineage.begin_passes(context.name, context.path, values, origin)
+            parts = self.tracer(context).elements(step.items, values)
+            passes = tracker.lineage.begin_passes(context.name, context.path, values, parts)
         if lost := {index for index, items in enumerate(passes) if items and items <= tracker.lost}:
             note(f"Left out {wording.count(len(lost), 'item')} that another run has taken over.")
         return lost
@@ -96,6 +100,10 @@ class NewItems:
         return self._tracker.lineage.of_results(context.name, context.path, results, is_flat)
 
     # For the walk
+
+    def earlier(self) -> list[str]:
+        """The prefix of each further walk, which finishes rows that an earlier run left half done."""
+        return list(self._tracker.earlier) if self._tracker else []
 
     def begin(self, visit: "Visit") -> "Result | None":
         if not self._tracker:

@@ -31,13 +31,14 @@ def traced(
         case Columns():
             return after, [Origin(origin.items) for origin in origins]
         case Append():
-            return after, origins + tracer.trace(operation.other).elements(len(after) - len(rows))
+            return after, origins + tracer.elements(operation.other, after[len(rows) :])
         case Join() if operation.keep != "unmatched":
-            return after, _joined(operation, rows, origins, apply, tracer)
+            return after, tracer.kept(origins, _joined(operation, rows, origins, apply, tracer))
         case Dedupe():
             by = [column(value, rows, tracer.scope) for value in operation.by]
             origins = merged(comparing.compound_keys(by or [rows], operation.ignore_case), origins)
-    return after, picked(rows, origins, after)
+            return after, picked(rows, origins, after)
+    return after, tracer.kept(origins, picked(rows, origins, after))
 
 
 def _grouped(operation: Group, rows: Rows, origins: list[Origin], apply: Apply) -> tuple[Rows, list[Origin]]:
@@ -55,7 +56,7 @@ def _grouped(operation: Group, rows: Rows, origins: list[Origin], apply: Apply) 
 
 def _joined(operation: Join, rows: Rows, origins: list[Origin], apply: Apply, tracer: "Tracer") -> list[Origin]:
     other = need_list(evaluate(operation.other, tracer.scope))
-    numbered = tracer.trace(operation.other).elements(len(other))
+    numbered = tracer.elements(operation.other, other)
     theirs = {id(row): origin for row, origin in zip(other, numbered, strict=True)}
     unknown = mixed(numbered)
     joined: list[Any] = apply(operation, [need_object(row) | {_ADDED: at} for at, row in enumerate(rows)])

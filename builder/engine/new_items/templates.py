@@ -1,6 +1,6 @@
 """Follows new items through a template: `rows[:1]` carries one, and `rows | length` or a test carries none."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -14,7 +14,19 @@ from builder.engine.language.expressions import Scope, prepare_expression
 from builder.engine.language.filters import FILTERS
 from builder.engine.language.operations import cut, each
 from builder.engine.language.values import need_list, within
-from builder.engine.new_items.origins import NONE, Origin, merged, mixed, of_list, of_object, picked
+from builder.engine.new_items.origins import (
+    NONE,
+    Items,
+    Origin,
+    after_cut,
+    doubted,
+    merged,
+    mixed,
+    of_list,
+    of_object,
+    picked,
+)
+from builder.engine.new_items.quotes import Quotes
 from contract.shape import Json
 from contract.workflow.base import Value
 from contract.workflow.templates import is_template, parse_template
@@ -22,6 +34,7 @@ from contract.workflow.templates import is_template, parse_template
 ONE_FOR_ONE = ("list", "map", "column", "default", "d")
 CHOOSING = ("sort", "reverse", "select", "reject", "selectattr", "rejectattr", "unique")
 CHOOSING_ONE = ("first", "last", "min", "max")
+OF_LISTS = (*CHOOSING, *CHOOSING_ONE, "batch", "flatten", "get")
 
 
 def names_carried(template: str) -> Iterator[tuple[str, ...]]:
@@ -50,6 +63,9 @@ class Tracer:
 
     scope: Scope
     origin_of: Callable[[str], Origin]
+    quotes: Callable[[Items], Quotes] = lambda items: Quotes(())
+    is_judged: bool = False  # a model or a person has seen the rows
+    is_one_row: bool = False  # what is read is about one row, so every part of it is too
     local: dict[str, Origin] = field(default_factory=dict)
 
     def trace(self, value: Value) -> Origin:
@@ -66,6 +82,46 @@ class Tracer:
 
     def given(self, values: dict[str, Json], origins: dict[str, Origin]) -> "Tracer":
         return replace(self, scope=within(self.scope, values), local=self.local | origins)
+
+    def divided(self, value: Json, origin: Origin) -> Origin:
+        """For a list that was made from several items at once: which of them each element quotes."""
+        if not (isinstance(value, list) and self._is_whole(origin)):
+            return origin
+        found = self.quotes(origin.items).divided(value, origin)
+        if self.is_judged and isinstance(found.parts, list):  # those that it turned down are done with the first
+            return of_list([Origin(found.parts[0].items | (origin.items - found.items)), *found.parts[1:]])
+        return found
+
+    def elements(self, value: Value, rows: list[Json]) -> list[Origin]:
+        """`rows` is what the value gives."""
+        return self.divided(rows, self.trace(value)).elements(len(rows))
+
+    def kept(self, before: Sequence[Origin], after: Sequence[Origin]) -> list[Origin]:
+        return list(after) if self.is_one_row else after_cut(before, after)
+
+    def loses_rows(self, whole: Json, part: Json, origin: Origin) -> bool:
+        if not self._is_whole(origin):
+            return False
+        quotes = self.quotes(origin.items)
+        return NONE.items < quotes.items_in(part) < quotes.items_in(whole)
+
+    def _is_whole(self, origin: Origin) -> bool:
+        return origin.parts is None and len(origin.items) > 1 and not self.is_one_row
+
+    def _opened(self, node: nodes.Node | None) -> Origin:
+        """Of a value that is about to be taken apart."""
+        origin = self._origin(node)
+        if self._is_whole(origin) and isinstance(rows := self._value(node), list):
+            return of_list(self.divided(rows, origin).elements(len(rows)))
+        return origin
+
+    def _shortened(self, node: nodes.Getitem | nodes.Filter, origin: Origin) -> Origin:
+        """A text that has lost its end holds the rows that it still quotes, if the whole quoted them all."""
+        if not self._is_whole(origin) or (whole := self._value(node.node)) == (part := self._value(node)):
+            return origin
+        quotes = self.quotes(origin.items)
+        found = quotes.items_in(part) if quotes.items_in(whole) == origin.items else NONE.items
+        return Origin(found) if found else doubted(origin)
 
     def _origin(self, node: nodes.Node | None) -> Origin:
         if node is None or _is_count_or_test(node):
@@ -85,7 +141,9 @@ class Tracer:
             case nodes.Getattr():
                 return self._origin(node.node).field(node.attr)
             case nodes.Getitem():
-                return self._part(self._origin(node.node), node.arg)
+                origin = self._opened(node.node)
+                is_cut_text = isinstance(node.arg, nodes.Slice) and origin.parts is None
+                return self._shortened(node, origin) if is_cut_text else self._part(origin, node.arg)
             case nodes.Filter():
                 return self._filtered(node)
             case nodes.List() | nodes.Tuple():
@@ -122,21 +180,26 @@ class Tracer:
             return origin
         if isinstance(key, nodes.Slice) and isinstance(origin.parts, list):
             bounds = map(self._value, (key.start, key.stop, key.step))
-            return of_list([origin.parts[at] for at in need_list(cut(list(range(len(origin.parts))), *bounds))])
+            places = need_list(cut(list(range(len(origin.parts))), *bounds))
+            return of_list(self.kept(origin.parts, [origin.parts[at] for at in places]))
         at = self._value(key)
         if isinstance(origin.parts, list) and isinstance(at, int):
-            return origin.parts[at] if -len(origin.parts) <= at < len(origin.parts) else NONE
+            return (
+                self.kept(origin.parts, [origin.parts[at]])[0] if -len(origin.parts) <= at < len(origin.parts) else NONE
+            )
         return origin.field(str(at))
 
     def _filtered(self, node: nodes.Filter) -> Origin | None:
-        origin = self._origin(node.node)
+        origin = self._opened(node.node) if node.name in OF_LISTS else self._origin(node.node)
+        if node.name == "truncate":
+            return self._shortened(node, origin)
         if not isinstance(origin.parts, list):
             return mixed([origin, self._all(node.iter_child_nodes(exclude=("node",)))])
         if node.name in ONE_FOR_ONE:
             return origin
         if node.name == "get" and len(node.args) == 1:
             return self._part(origin, node.args[0])
-        if node.name not in (*CHOOSING, *CHOOSING_ONE, "batch", "flatten"):
+        if node.name not in OF_LISTS:
             return None
         before, apply = self._list(node.node), FILTERS[node.name].apply
         origins, arguments = origin.elements(len(before)), list(map(self._value, node.args))
@@ -144,31 +207,35 @@ class Tracer:
         if node.name == "flatten":
             return flattened(before, origins)
         if node.name in ("first", "last", "reverse", "batch"):  # they go by place alone, so equal rows are told apart
-            return _at(origins, apply(list(range(len(before))), *arguments, **named))
+            found = _at(origins, apply(list(range(len(before))), *arguments, **named))
+            return self.kept(origins, [found])[0] if node.name in CHOOSING_ONE else found
         if node.name == "unique":
             settings = dict(zip(("ignore_case", "attribute"), arguments, strict=False)) | named
             cells = FILTERS["column"].apply(before, settings["attribute"]) if settings.get("attribute") else before
             origins = merged(comparing.keys(cells, bool(settings.get("ignore_case"))), origins)
         after = apply(before, *arguments, **named)
         if node.name in CHOOSING:
-            return of_list(picked(before, origins, after))
-        return NONE if after is None else picked(before, origins, [after])[0]
+            chosen = picked(before, origins, after)
+            return of_list(chosen if node.name == "unique" else self.kept(origins, chosen))
+        return NONE if after is None else self.kept(origins, picked(before, origins, [after]))[0]
 
     def _looped(self, node: nodes.For) -> Origin | None:
-        origin = self._origin(node.iter)
         can_choose = node.test or any(node.find_all((nodes.If, nodes.CondExpr)))
+        origin = self._opened(node.iter) if can_choose else self._origin(node.iter)
         if not (isinstance(node.target, nodes.Name) and (can_choose or self._all(node.body).items)):
             return None
         name, rows = node.target.name, each(self._value(node.iter))
+        parts = origin.elements(len(rows))
         rounds = [
-            self.given({name: row}, {name: part}) for row, part in zip(rows, origin.elements(len(rows)), strict=True)
+            replace(self, is_one_row=part.parts is None).given({name: row}, {name: part})
+            for row, part in zip(rows, parts, strict=True)
         ]
         rounds = [one for one in rounds if node.test is None or one._value(node.test)]
         carried = []
         for at, one in enumerate(rounds):
             loop: Json = {"index": at + 1, "index0": at, "first": at == 0, "last": at + 1 == len(rounds)}
             carried.append(one.given({"loop": loop}, {})._all(node.body))
-        return mixed(carried) if rounds else self._all(node.else_)
+        return mixed(self.kept(parts, carried)) if rounds else self._all(node.else_)
 
     def _value(self, node: nodes.Node | None) -> Json:
         return None if node is None else prepare_expression(node)(self.scope)

@@ -2,11 +2,14 @@
 
 An item is done once a write has carried it, none of its writes has failed, and no more can come. All of that follows
 from the `lineage` that the rows keep, so a resumed run knows what the first knew.
+
+Items for which an earlier run made some writes are never mixed with others, or a write for many would have to be made
+again. They get a walk of their own through the workflow, which makes only the writes that are missing.
 """
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
@@ -15,8 +18,8 @@ from sqlalchemy import Connection
 
 from builder.engine.context import Result
 from builder.engine.new_items.lineage import ENDED, Item, Lineage
-from builder.engine.new_items.memory import Change, Keys, Memory
-from builder.engine.new_items.origins import NONE, Items, Origin, from_json, to_json
+from builder.engine.new_items.memory import Change, Keys, Memory, unprefixed
+from builder.engine.new_items.origins import NONE, Items, Origin, from_json, possible, to_json
 from builder.engine.new_items.plan import Place, Plan
 from builder.engine.outside.messages import GATEWAY_FAILURES, TURNED_AWAY, whole
 from builder.files.notes import note
@@ -34,6 +37,13 @@ from contract.workflow.steps import ForEachStep, Step
 if TYPE_CHECKING:
     from builder.engine.walk.visit import Visit
 
+TAKEN_OVER = "Another run has taken over {:,} of its {}. Start a new run for the rest."
+IN_DOUBT = (
+    "It would pass on only part of a result that was made from {} at once. Sayflow cannot tell which of them that "
+    "part holds, so the others would be lost. Limit or filter the rows before that result is made, or keep each "
+    "row's key in it."
+)
+
 
 @dataclass(slots=True)
 class Use:
@@ -47,10 +57,11 @@ class Use:
     is_refused: bool = False  # by a status that the step accepts
     origin: Origin | None = None
     claimed: dict[int, str] = field(default_factory=dict)
+    earlier: list[str] = field(default_factory=list)  # the walks that it left rows to
 
     @property
     def items(self) -> Items:
-        return self.reads or self.around
+        return possible(self.reads) or self.around
 
     def dump(self) -> str | None:
         fields = {
@@ -61,10 +72,11 @@ class Use:
             "is_shared": self.is_shared,
             "is_refused": self.is_refused,
             "claimed": self.claimed,
+            "earlier": self.earlier,
         }
         kept: dict[str, Any] = {name: value for name, value in fields.items() if value}
         kept |= {} if self.origin is None else {"origin": to_json(self.origin)}
-        return json.dumps(kept, separators=(",", ":")) if self.items or self.claimed or self.origin else None
+        return json.dumps(kept, separators=(",", ":")) if kept else None
 
     @classmethod
     def load(cls, text: str | None) -> "Use":
@@ -81,6 +93,11 @@ class Tracker:
     def __init__(self, plan: Plan, memory: Memory) -> None:
         self.lineage = Lineage(plan)
         self.lost: set[int] = set()  # to other runs, while this one stood failed or cancelled
+        self.earlier: list[str] = []
+        self._left: dict[tuple[str, Path], list[str]] = {}
+        self._answers: dict[int, list[tuple[str, StepRow]]] = defaultdict(list)  # of models, by their first item
+        self._handled: set[tuple[str, Path]] = set()  # the failures that the run went on from
+        self._acted: set[Path] = set()  # the passes that wrote or declined to
         self._plan, self._memory, self._items = plan, memory, self.lineage.items
         self._begun: dict[tuple[str, Path], Use] = {}
         self._claimed: dict[tuple[str, Path], dict[int, str]] = {}
@@ -95,6 +112,16 @@ class Tracker:
         for source, keys in self._keys(self._items).items() if is_rerun else ():
             lost = self._memory.claim(source, keys, or_none=False)
             self.lost |= {number for number, item in self._items.items() if item.source == source and item.key in lost}
+
+    def share(self, source: str, path: Path, keys: list[str]) -> list[str]:
+        """Of the keys that are not taken, those of the source's own walk."""
+        begun, walk = self._memory.begun(source, set(keys)), source.removesuffix(unprefixed(source))
+        if not walk:
+            walks = list(dict.fromkeys(begun[key] for key in keys if key in begun))
+            if len(begun) == len(keys) and len(self._plan.sources) == 1 and not path:  # so nothing can be mixed in
+                walk = walks.pop(0)
+            self._left[source, path] = walks
+        return [key for key in keys if begun.get(key, "") == walk]
 
     def claim(self, source: str, path: Path, keys: Mapping[int, str]) -> bool:
         if keys and self._memory.claim(source, keys.values(), or_none=True):
@@ -117,18 +144,37 @@ class Tracker:
             self.lineage.origins[f"{visit.name}/inputs", visit.path] = tracer.trace(step.inputs)
             return None
         use.writes = bool(step.writes() and use.items) and not (is_call and visit.kind.nests)
-        if not use.writes:
-            return None
-        if lost := use.items & self.lost:
+        if use.writes or (step.delivers and any(visit.name in names for names in self._plan.outputs.values())):
+            unsure = {-item for item in use.reads if item < 0} - use.reads
+            if unsure := {item for item in unsure if item not in self._written[self._items[item].source]}:
+                return _refused(IN_DOUBT.format(count(len(unsure), "new row")))
+        if not use.writes and (is_call or step.family != "model" or not use.reads):
+            return None if is_call or visit.name == unprefixed(visit.name) else self._as_first_time(visit, place)
+        if use.writes and (lost := use.items & self.lost):
             return _without(lost, use.items, step.output_names())
         if not (use.reads or is_call):  # what it gives, such as a token, may not last until another run
             return None
         use.label, use.is_shared = self.lineage.label(visit.name, visit.path, min(use.items))
-        if made := self._memory.made(self._keys(use.items), use.label, for_all=not use.is_shared):
-            note(f"Did not send again what {made[0]} had sent.")
-            lacks_file = isinstance(step, HttpStep) and "file" not in made[1]  # which that version did not read
-            return Result(cast(JsonObject, whole(cast(Reply, made[1]))) if lacks_file else made[1])
-        return None
+        if not (made := self._memory.made(self._keys(use.items), use.label)):
+            return None
+        number, run_id, outputs, handle = made
+        if not use.writes:
+            return Result(outputs, handle)
+        if number < len(use.items) and not use.is_shared:
+            return _refused(TAKEN_OVER.format(number, count(len(use.items), "row")))
+        note(f"Did not send again what {run_id} had sent.")
+        lacks_file = isinstance(step, HttpStep) and "file" not in outputs  # which that version did not read
+        return Result(cast(JsonObject, whole(cast(Reply, outputs))) if lacks_file else outputs)
+
+    def _as_first_time(self, visit: "Visit", place: Place) -> Result | None:
+        """A further walk does nothing again that is not about its rows."""
+        if visit.node.body or (place.ties and not place.writes):
+            return None
+        first = visit.job.ledger.find(unprefixed(visit.name), visit.path)
+        if first and (first.status == "succeeded" or (first.status == "failed" and not place.ties)):
+            return Result(first.outputs.whole(), first.handle, fault=first.fault, failure="lasting")
+        has_rows = any(item.source in place.sources("depends") for item in self._items.values())
+        return Result(dict.fromkeys(visit.node.step.output_names())) if place.ties and not has_rows else None
 
     def describe(self, visit: "Visit", result: Result | None) -> str | None:
         """The `lineage` of a row: with no result, of a write's intent."""
@@ -138,6 +184,7 @@ class Tracker:
         claimed = self._claimed.pop((visit.name, visit.path), {})
         if not result.fault:
             use.claimed, use.origin = claimed, result.origin
+            use.earlier = self._left.pop((visit.name, visit.path), [])
             if use.origin is None:
                 use.origin = self.lineage.of_outputs(visit, result.outputs, use.reads)
             use.is_refused = use.writes and _is_refusal(visit.node.step, result.outputs.get("status"))
@@ -154,8 +201,7 @@ class Tracker:
             is_unsure = row.status in ("running", "held") or row.sequel.unsure
             changes.append(self._marking(others, "sending" if is_unsure else "claimed"))
             if row.status == "succeeded" and use.label and not use.is_refused:
-                keys = self._keys([min(others)] if use.is_shared else others)
-                changes.append(partial(self._memory.add_write, keys=keys, label=use.label, row=row))
+                changes += self._remembering(row, use, others)
         return _together([*changes, *([self._marking(done, "done")] if done else [])])
 
     def end(self, status: RunStatus) -> Change | None:
@@ -169,26 +215,65 @@ class Tracker:
             [self._marking((item for item in done if not self._failed[item]), "done"), self._memory.release]
         )
 
+    def _remembering(self, row: StepRow, use: Use, items: Items) -> Iterator[Change]:
+        """A shared write is known by its pass's value, so the models' answers that it came from are kept with it.
+
+        There may be as many such writes as items. The first and last item keep them, as a feed drops rows at one end.
+        """
+        keys = self._keys(items)
+        if use.is_shared:
+            for label, each in [(unprefixed(row.step) + "*", row), *self._answers.pop(min(use.items), ())]:
+                yield partial(self._memory.add_write, keys=keys, label=label, row=each)
+            keys = self._keys({min(items), max(items)})
+        yield partial(self._memory.add_write, keys=keys, label=use.label, row=row)
+
     def _learn(self, row: StepRow, use: Use) -> None:
         self._items |= {number: Item(row.step, key) for number, key in use.claimed.items()}
+        if use.claimed and use.origin:
+            self.lineage.add_source(row.outputs.whole, use.origin)
+        for prefix in use.earlier:
+            if prefix not in self.earlier:
+                self.earlier.append(prefix)
+                self._plan.add_walk(prefix)
         owner, place = self._plan.owner(row.step)
         origin = Origin(use.reads) if use.origin is None else use.origin
-        self._failed.subtract(self._failures.pop((row.step, row.path), ()))
+        if row.sequel.handled:
+            self._handled.add((row.step, row.path))
         has_failed = row.status == "failed" or use.is_refused
-        if has_failed and (failed := _failed_by(row, use, place, owner == row.step)):
-            self._failures[row.step, row.path] = failed
-            self._failed.update(failed)
+        self._fail(row.step, row.path, _failed_by(row, use, place, owner == row.step) if has_failed else NONE.items)
+        if row.status == "skipped" and place.has_writes and not place.is_after_failure:
+            self._passed_by(row, place)
         if origin.items or use.origin:
             self.lineage.origins[row.step, row.path] = origin
         if row.status != "succeeded" or use.is_refused:
             return
-        is_alert = place.is_after_failure and (place.reads_error or not use.reads)
-        if (use.writes and not is_alert) or (owner == row.step and row.handle in place.declines):
+        if use.label and not use.writes:
+            self._answers[min(use.items)].append((use.label, row))
+        if (use.writes and not place.is_after_failure) or (owner == row.step and row.handle in place.declines):
+            self._acted.add(row.path)
+            self._fail("", row.path, NONE.items)
             for item in use.items - self.lost:
                 self._written[self._items[item].source].add(item)
         if self._plan.outputs or self._plan.users or owner != row.step:
             reached = origin.field(ENDED) if isinstance(place.node.step, ForEachStep) else origin
-            self._reached.setdefault(row.step, set()).update(reached.items)
+            self._reached.setdefault(row.step, set()).update(possible(reached.items))
+
+    def _fail(self, name: str, path: Path, items: Items) -> None:
+        """These items, in place of any before, lack a write because of that step."""
+        self._failed.subtract(self._failures.pop((name, path), ()))
+        if items:
+            self._failures[name, path] = items
+            self._failed.update(items)
+
+    def _passed_by(self, row: StepRow, place: Place) -> None:
+        """A write that was skipped is still owed if a failure caused that, or its pass is one of many for its items."""
+        around = self.lineage.around(row.step, row.path)
+        if any((name, row.path) in self._handled for name in place.needs):
+            sources = place.sources("depends")
+            items = around or frozenset(number for number, item in self._items.items() if item.source in sources)
+            self._fail(row.step, row.path, items)
+        elif len(around) > 1 and row.path not in self._acted and self.lineage.label(row.step, row.path, min(around))[1]:
+            self._fail("", row.path, around)
 
     def _finished(self, row: StepRow) -> set[int]:
         """The items for which nothing is left to write after this row."""
@@ -237,7 +322,7 @@ def _is_refusal(step: Step, status: Json) -> bool:
 def _failed_by(row: StepRow, use: Use, place: Place, is_step: bool) -> Items:
     """The items that a failure leaves with a write unmade."""
     if use.writes:
-        return use.reads if row.sequel.handled or use.is_refused else use.items
+        return possible(use.reads) if row.sequel.handled or use.is_refused else use.items
     if is_step and place.has_writes:
         return use.items
     return use.around if is_step and place.is_before_write and not row.sequel.handled else NONE.items
@@ -247,9 +332,10 @@ def _without(lost: Items, items: Items, names: Sequence[str]) -> Result:
     if lost == items:
         note("Did not send rows that another run has taken over.")
         return Result(dict.fromkeys(names))
-    message = (
-        f"Another run has taken over {len(lost):,} of its {count(len(items), 'row')}. Start a new run for the rest."
-    )
+    return _refused(TAKEN_OVER.format(len(lost), count(len(items), "row")))
+
+
+def _refused(message: str) -> Result:
     return Result({}, fault=Fault(code="bad_input", message=message))
 
 

@@ -26,8 +26,8 @@ def run(step: CodeStep, context: Context) -> Result:
     from builder.engine.new_items.code_results import origin_of
 
     tracer = context.new_items.tracer(context)
-    origins = {name: tracer.trace(value) for name, value in step.inputs.items()} | {"": tracer.trace(step.definitions)}
-    return Result(outputs, origin=origin_of(outputs, inputs, origins, partial(_call, step, context)))
+    origin = tracer.trace({**step.inputs, "": step.definitions})
+    return Result(outputs, origin=origin_of(outputs, inputs, origin, tracer, partial(_call, step, context)))
 
 
 def _call(step: CodeStep, context: Context, inputs: JsonObject) -> JsonObject:

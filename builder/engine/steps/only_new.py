@@ -7,7 +7,7 @@ from builder.engine.faults import in_field
 from builder.engine.language.columns import column
 from builder.engine.language.expressions import Scope
 from builder.engine.language.values import is_empty
-from builder.engine.new_items.origins import Origin, of_list, of_object
+from builder.engine.new_items.origins import Origin, of_list, of_object, possible
 from builder.engine.new_items.tables import Rows, traced
 from builder.files.cells import as_text
 from contract.shape import Json, digest
@@ -25,7 +25,7 @@ def run(step: TableStep, given: Rows, context: Context, apply: Callable[[TableOp
     """Only the rows that come out are claimed. If another run takes one first, the operations are done again."""
     scope, tracer = context.scope, context.new_items.tracer(context)
     while True:
-        rows, origins, new = given, tracer.trace(step.rows).elements(len(given)), dict[int, str]()
+        rows, origins, new = given, tracer.elements(step.rows, given), dict[int, str]()
         for index, operation in enumerate(step.operations):
             with in_field(f"operations.{index}"):
                 if isinstance(operation, OnlyNew):
@@ -33,7 +33,8 @@ def run(step: TableStep, given: Rows, context: Context, apply: Callable[[TableOp
                 else:
                     rows, origins = traced(operation, rows, origins, lambda op, of: apply(op, of, scope), tracer)
         origin = of_list(origins)
-        if context.new_items.claim(context, {number: key for number, key in new.items() if number in origin.items}):
+        passed = possible(origin.items)
+        if context.new_items.claim(context, {number: key for number, key in new.items() if number in passed}):
             return Result({"rows": rows, "count": len(rows)}, origin=of_object({"rows": origin}))
 
 
@@ -44,7 +45,7 @@ def _new_rows(
     by = zip(*(column(value, rows, context.scope) for value in operation.by), strict=True) if operation.by else None
     names = [row if all(map(is_empty, key)) else list(key) for row, key in zip(rows, by, strict=True)] if by else rows
     keys = list(map(_lasting_key, names))
-    numbers = context.new_items.numbers(context.name, keys)
+    numbers = context.new_items.numbers(context, keys)
     first = {key: at for at, key in reversed(list(enumerate(keys)))}
     new |= {number: key for key, number in numbers.items()}
     kept = [(first[key], number) for key, number in numbers.items()]

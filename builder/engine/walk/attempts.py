@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, cast
 from builder.engine.context import Result
 from builder.engine.faults import StepError
 from builder.engine.interruptions import INTERRUPTIONS, Held, Paused, Suspended
+from builder.engine.new_items.memory import unprefixed
 from builder.engine.steps.variables import appended_to
 from builder.engine.stored_values import as_step_error, pack, values_read
 from builder.engine.walk.secret_values import with_secrets
@@ -201,7 +202,7 @@ def _resolved(visit: "Visit", row: StepRow) -> StepRow:
     assert cause is not None
     if decision is None:
         message = f"{cause.message} It is not sent again unless you say so."
-        raise Held(Fault(code="unavailable", message=message, step=visit.name.partition("/")[0]))
+        raise Held(Fault(code="unavailable", message=message, step=unprefixed(visit.name).partition("/")[0]))
     if decision.choice == "done":
         row = row._replace(
             status="succeeded", fault=None, outputs=_packed(visit, row.outputs.whole() | decision.outputs)

@@ -47,7 +47,7 @@ class Runner:
     def _ending(self) -> Ending:
         job = self.job
         try:
-            self._finish((), limits.PARALLEL_ITEMS if job.steps_left is None else 1, replaying=False)
+            self._walk_all(limits.PARALLEL_ITEMS if job.steps_left is None else 1)
         except StepError as error:
             return Ending("failed", self.outputs, error.fault)
         except Held as held:
@@ -88,6 +88,23 @@ class Runner:
             fault = Fault(code=error.fault.code, message=message)
         outputs: JsonObject = {} if fault else {"outputs": inner.outputs}
         return Result(outputs, source="simulated" if inner._is_in_doubt(fault) else "real", fault=fault)
+
+    def _walk_all(self, width: int) -> None:
+        """The workflow, and then again for the rows that earlier runs left half done. No failure holds up the rest."""
+        at_start, failures = dict(self.names), []
+        try:
+            self._finish((), width, replaying=False)
+        except StepError as error:
+            failures.append(error)
+        for prefix in self.job.new_items.earlier():
+            again = Runner(self.job, self.program, {}, prefix)
+            again.names = dict(at_start)
+            try:
+                again.walk(self.program.stretches, ChainMap(again.names), (), width, replaying=False)
+            except StepError as error:
+                failures.append(error)
+        if failures:
+            raise failures[0]
 
     def _finish(self, path: Path, width: int, *, replaying: bool) -> None:
         if self.program.problems:

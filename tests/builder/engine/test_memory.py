@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -154,6 +155,10 @@ TEAMS = [{"team": "a", "lead": "x"}, {"team": "a", "lead": "y"}, {"team": "b", "
 JOINED = {"op": "join", "other": TEAMS, "key": "{{ row.team }}", "other_key": "{{ row.team }}", "matches": "all"}
 ONE_A_RUN = ["1", "2", "3", ""]
 FIRST_IN_A_LOOP = "{% for row in fresh.rows %}{% if loop.first %}{{ row.id }}{% endif %}{% endfor %}"
+REPARSED = [
+    step("format", "json", data="{{ fresh.rows }}", format="json"),
+    step("parse", "read", text="{{ json.text }}", format="json"),
+]
 USES = {
     "all at once": ([fresh(), each()], ["1 2 3", ""]),
     "limit": ([fresh(FIRST), each()], ONE_A_RUN),
@@ -237,8 +242,35 @@ USES = {
     "digest": ([fresh(), *if_any(digest())], ["1-2-3", ""]),
     "digest of some": ([fresh(), *if_any(digest("fresh.rows[:2]"))], ["1-2", "3", ""]),
     "digest as text": (
-        [fresh(), step("format", "csv", data="{{ fresh.rows[:2] }}"), *if_any(send("csv.text.split()[-1][0]"))],
-        ["2", "3", ""],
+        [
+            fresh(),
+            step("format", "csv", data="{{ fresh.rows[:2] }}"),
+            *if_any(send("fresh.count", body="{{ csv.text }}")),
+        ],
+        ["3", "1", ""],
+    ),
+    "parsed and sliced": ([fresh(), *REPARSED, each("read.data[:1]")], ONE_A_RUN),
+    "parsed and limited": ([fresh(), *REPARSED, table("t", "{{ read.data }}", FIRST), each("t.rows")], ONE_A_RUN),
+    "parsed and cut by code": (
+        [fresh(), *REPARSED, code("rows[:1]") | {"inputs": {"rows": "{{ read.data }}"}}, each("code.rows")],
+        ONE_A_RUN,
+    ),
+    "split": (
+        [fresh(), each("(fresh.rows | join('-', attribute='id') | split('-') | select)[:1]", send("each.item"))],
+        ONE_A_RUN,
+    ),
+    "shortened": ([fresh(), *if_any(send("(fresh.rows | join('-', attribute='id'))[:3]"))], ["1-2", "3", ""]),
+    "counted within by code": (
+        [fresh(), code("'-'.join(str(r['rank']) for r in rows[:2]) + '-of%d' % len(rows)"), *if_any(send("code.rows"))],
+        ["20-30-of3", "10-of1", ""],
+    ),
+    "totalled by code": (
+        [
+            fresh(),
+            code("'%d-of%d' % (rows[0]['rank'], sum(r['rank'] for r in rows)) if rows else ''"),
+            *if_any(send("code.rows")),
+        ],
+        ["20-of60", ""],
     ),
     "count alone": ([fresh(), *if_any(send("fresh.count"))], ["3", ""]),
     "count beside": (
@@ -292,10 +324,42 @@ FAILURES = {
         "r2",
         ["1 w2 3", "", "2", ""],
     ),
-    "stand-in for a row": (
-        [fresh(), each("fresh.rows", LOOK_UP, send(), send(id="plain", to="p", after=["look.failed"]))],
+    "alert that only names its row": (
+        [fresh(), each("fresh.rows", LOOK_UP, send(), send(id="warn", to="w", after=["look.failed"]))],
         "r2",
-        ["1 p2 3", "", "", ""],
+        ["1 w2 3", "", "2", ""],
+    ),
+    "alert after a test of the outcome": (
+        [
+            fresh(),
+            each(
+                "fresh.rows",
+                LOOK_UP | {"on_error": {"default": {}}},
+                branch("ok", "{{ look.succeeded }}", "==", True),
+                send(after=["ok.yes"]),
+                send(id="warn", to="w", after=["ok.else"]),
+            ),
+        ],
+        "r2",
+        ["1 w2 3", "", "2", ""],
+    ),
+    "alert to each of several people": (
+        [
+            fresh(),
+            each(
+                "fresh.rows",
+                LOOK_UP,
+                send(),
+                for_each("to", ["w"], send("to.item ~ each.item.id", "warn"), after=["look.failed"]),
+            ),
+        ],
+        "r2",
+        ["1 w2 3", "", "2", ""],
+    ),
+    "look-up that fails after a write": (
+        [fresh(), each("fresh.rows", send(), LOOK_UP, send(id="tell", to="t"))],
+        "r2",
+        ["1 t1 2 3 t3", "", "t2", ""],
     ),
     "alert for a digest": (
         [fresh(), *if_any(LOOK_UP | {"url": URL + "/r{{ fresh.rows[-1].id }}"}), digest(), send("'w'", "w", **ALERT)],
@@ -329,9 +393,9 @@ FAILURES = {
             each("fresh.rows[:1]", send(), get("get", URL + "/r"), send(id="tell", to="t"), on_item_error="skip"),
         ],
         "r",
-        ["1", "", "t1", "2 t2"],
+        ["1", "2", "3 t3 t1 t2", ""],
     ),
-    "summary": ([fresh(), each(collect="{{ each.item.id }}"), SUMMARY], "2", ["1 2", "2", "2 3 sum1-2-3", "sum"]),
+    "summary": ([fresh(), each(collect="{{ each.item.id }}"), SUMMARY], "2", ["1 2", "2", "2 3 sum2-3 sum1", "sum"]),
     "digest": ([fresh(), *if_any(digest(on_error="branch"))], "1-2-3", ["1-2-3", "1-2-3", "1-2-3", ""]),
     "second digest": (
         [fresh(), *if_any(digest()), digest(id="tell", to="t")],
@@ -352,7 +416,7 @@ FAILURES = {
     "one recipient": (
         [fresh(FIRST), each("fresh.rows", for_each("to", ["x", "y"], send("each.item.id ~ to.item")))],
         "1y",
-        ["1x 1y", "1y", "1y", "2x 2y"],
+        ["1x 1y", "2x 2y 1y", "3x 3y 1y", ""],
     ),
     "rows that code made": (
         [fresh(), code("['n%d' % r['id'] for r in rows]"), each("code.rows", send("each.item"), on_item_error="skip")],
@@ -371,6 +435,116 @@ def test_only_what_was_refused_is_sent_again(feed, failure):
     sent = [feed.run_by_steps(), feed.run()]
     feed.refuse()
     assert [*sent, feed.run_by_steps(), feed.run()] == expected
+
+
+def ids(*numbers):
+    return [{"id": number} for number in numbers]
+
+
+@pytest.mark.parametrize("on_error", ["stop", "branch"])
+def test_a_digest_is_not_sent_again_when_a_later_write_fails_and_more_rows_come(feed, on_error):
+    worded = code("'-'.join(str(r['id']) for r in rows)")
+    tell = send("send.json.at", id="tell", to="t", on_error=on_error)
+    feed.use(send("'login'", id="login"), fresh(), worded, *if_any(send("code.rows")), tell)
+    feed.refuse("t1-2", "t3")
+    assert [feed.run(ids(1, 2)), feed.run_by_steps(ids(1, 2, 3))] == ["login 1-2 t1-2", "login 3 t3 t1-2"]
+    feed.refuse("t1-2")
+    assert feed.run_by_steps(ids(1, 2, 3, 4)) == "login 4 t4 t1-2 t3"
+    feed.refuse()
+    assert [feed.run(ids(2, 1, 3, 4, 5)), feed.run(ids(1, 2, 3, 4, 5))] == ["login 5 t5 t1-2", "login"]
+
+
+def test_a_group_that_has_grown_is_not_sent_its_old_rows_again(feed):
+    writes = digest("each.item.rows"), digest("each.item.rows", id="tell", to="t")
+    feed.use(fresh(BY_TEAM), each("fresh.rows", *writes))
+    feed.refuse("t1")
+    assert feed.run(ROWS[:1]) == "1 t1"
+    feed.refuse()
+    assert [feed.run(), feed.run()] == ["2 t2 3 t3 t1", ""]
+
+
+def test_finishing_earlier_rows_can_wait_for_a_person_and_be_held(app, feed):
+    ask = approval("ask", "{{ fresh.rows }}")
+    feed.use(fresh(), *if_any(digest()), ask, digest("ask.value", id="tell", to="t", after=["ask.approved"]))
+    feed.run(ids(1))
+    app.engine.controls.cancel(feed.last.run_id)
+    feed.replies = {"t1": HANG_UP}
+    assert feed.run(ids(1, 2)) == "2"
+    for _ in range(2):
+        held = decide(app.engine, feed.last, "approved")
+    assert (feed.sent(), held.status, held.fault.step) == ("t2 t1", "needs_reconciliation", "tell")
+    assert (resolve(app.engine, held, "done").status, feed.run(ids(1, 2))) == ("succeeded", "")
+
+
+ASK = step("llm", "ask", prompt="{{ fresh.rows }}", json_schema={"type": "object"})
+
+
+def answers(app, *lists):
+    connect(app, *(json.dumps({"all": each}) for each in lists))
+
+
+def test_rows_are_recognised_in_a_models_answer_and_those_that_it_left_out_are_done(app, feed):
+    feed.use(fresh(), *if_any(ASK), each("ask.json.all[:1]"))
+    answers(app, [{"id": 3, "score": 2}, {"id": 1, "score": 3}], [{"id": 1, "score": 3}])
+    assert [feed.run_by_steps(), feed.run(), feed.run(), feed.last.status] == ["3", "1", "", "succeeded"]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [each("ask.json.all[:1]", send("each.item"))],
+        [send("ask.json.all | first")],
+        [send("ask.json.all | join | truncate(5)")],
+        [
+            table("t", "{{ ask.json.all }}", FIRST),
+            step("format", "f", data="{{ t.rows }}", format="json"),
+            send("f.text"),
+        ],
+        [post("send", URL + "/{% for line in ask.json.all if line != 'beta' %}{{ line }}{% endfor %}")],
+    ],
+)
+def test_part_of_an_answer_in_which_no_row_can_be_told_is_not_sent(app, feed, steps):
+    feed.use(fresh(), ASK, *steps)
+    answers(app, ["alpha", "beta"])
+    assert (feed.run_by_steps(), feed.last.status) == ("", "failed")
+    assert "made from 3 new rows at once" in feed.last.fault.message
+    feed.use(fresh(), each())
+    assert feed.run() == "1 2 3"
+
+
+def test_such_an_answer_is_sent_whole_beside_a_part_of_it(app, feed):
+    feed.use(fresh(), *if_any(ASK), send("ask.json.all[0]", body="{{ ask.json.all[:5] }}"))
+    answers(app, ["alpha", "beta"])
+    assert [feed.run(), feed.run(), feed.last.status] == ["alpha", "", "succeeded"]
+
+
+def test_a_model_is_not_asked_to_word_again_what_is_half_sent(app, feed):
+    feed.use(fresh(), *if_any(ASK), each("ask.json.all", send("each.item")))
+    answers(app, ["alpha", "beta"], ["gamma"], ["Alpha", "Beta"])
+    feed.refuse("beta")
+    assert feed.run() == "alpha beta"
+    feed.refuse()
+    assert [feed.run(ids(2, 3, 4)), feed.run(ids(2, 3, 4))] == ["gamma beta", ""]
+
+
+def test_a_part_that_a_branch_passed_over_is_sent_once_it_holds(feed):
+    due = branch("due", "{{ each.item | length }}", "<=", "{{ inputs.rows | length }}")
+    feed.use(
+        fresh(),
+        code("['a', 'bbb'] if len(rows) == 2 else []"),
+        each("code.rows", due, send("each.item", after=["due.yes"])),
+    )
+    assert [feed.run(ids(1, 2)), feed.run(ids(1, 2)), feed.run(ids(1, 2, 2)), feed.run(ids(1, 2, 2))] == [
+        "a",
+        "",
+        "bbb",
+        "",
+    ]
+
+
+def test_a_rows_own_text_may_be_shortened_when_it_stands_for_its_duplicates(feed):
+    feed.use(fresh({"op": "dedupe", "by": ["{{ row.team }}"]}), each("fresh.rows", send("(each.item.team ~ 'x')[:1]")))
+    assert [feed.run(), feed.run(), feed.last.status] == ["a b", "", "succeeded"]
 
 
 def test_a_later_version_may_read_more_of_a_write_that_was_made(feed):
@@ -566,4 +740,4 @@ def test_pruning_forgets_neither_an_item_nor_the_writes_made_for_one(app, feed):
     feed.replies["2"] = {"json": {"at": "2", "stored apart": "x" * 500_000}}
     assert (feed.run(), prune()) == ("2 told2", 1)
     feed.refuse()
-    assert (feed.run(), prune(), feed.run()) == ("told2 3 told3", 2, "")
+    assert (feed.run(), prune(), feed.run()) == ("3 told3 told2", 2, "")

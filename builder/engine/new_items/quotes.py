@@ -1,0 +1,58 @@
+"""Recognises rows in what a model, a parser, code or a person made of them, by the cells that no other row has."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+from builder.engine.new_items.origins import NONE, Items, Origin, mixed, of_list, of_object
+from contract.shape import Json
+
+Phrase: TypeAlias = tuple[str, ...]
+
+WORD = re.compile(r"[^\W_]+")
+PHRASE_WORDS = 6  # a longer cell is known by its start or its end
+TELLING_CHARACTERS = 4  # a shorter phrase, such as `2`, may be there by chance, unless it is under the same name
+
+
+class Quotes:
+    def __init__(self, rows: Iterable[tuple[Json, Origin]]) -> None:
+        self._owners: dict[Phrase, Items] = {}
+        for row, origin in rows:
+            for name, words in _cells(row):
+                for phrase in (words[:PHRASE_WORDS], words[-PHRASE_WORDS:], (f"{name}:", *words[:PHRASE_WORDS])):
+                    is_own = self._owners.get(phrase, origin.items) == origin.items
+                    self._owners[phrase] = origin.items if is_own and words else NONE.items
+        self._lengths = set(map(len, self._owners)) - {0}
+
+    def items_in(self, value: Json) -> Items:
+        cells = list(_cells(value))
+        phrases = {
+            phrase
+            for _, words in cells
+            for length in self._lengths
+            for at in range(len(words) - length + 1)
+            if self._owners.get(phrase := words[at : at + length])
+        }
+        telling = [phrase for phrase in phrases if sum(map(len, phrase)) >= TELLING_CHARACTERS]
+        telling += [phrase for name, words in cells if self._owners.get(phrase := (f"{name}:", *words))]
+        return NONE.items.union(*(self._owners[phrase] for phrase in telling or phrases))
+
+    def divided(self, value: Json, otherwise: Origin) -> Origin:
+        """Element by element, where each quotes one row, or no row is quoted twice."""
+        if isinstance(value, dict):
+            return of_object({name: self.divided(part, otherwise) for name, part in value.items()})
+        if isinstance(value, list) and value:
+            parts = [Origin(self.items_in(row) & otherwise.items) for row in value]
+            sizes = [len(part.items) for part in parts]
+            if all(sizes) and sum(sizes) in (len(parts), len(mixed(parts).items)):
+                return of_list(parts)
+        return otherwise
+
+
+def _cells(value: Json, name: str = "") -> Iterator[tuple[str, Phrase]]:
+    """The name and the words of each, at any depth."""
+    if isinstance(value, list | dict):
+        for key, part in value.items() if isinstance(value, dict) else ((name, part) for part in value):
+            yield from _cells(part, key)
+    elif not isinstance(value, bool | None):
+        yield name, tuple(WORD.findall(str(value).casefold()))

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from benchmarks.faults import checks
 from benchmarks.faults.clients import GOAL, Builder, Client
 from benchmarks.faults.havoc import KINDS, Havoc
+from benchmarks.faults.receiver import REFUSED
 from benchmarks.faults.stage import OutOfTime, Stage
 from contract.shape import JsonObject
 
@@ -72,8 +73,13 @@ def play(stage: Stage, size: Size, chance: Random, figures: dict[str, int]) -> I
     yield from (f"No fault of this kind happened: {kind}." for kind in KINDS if not havoc.done[kind])
     yield from checks.runs(stage, acknowledged, may_hold=True)
     figures["runs acknowledged"] = len(acknowledged)
-    figures["writes held, and then resolved"] = checks.resolve(first, acknowledged)
+    figures["writes held, and then resolved"] = checks.resolve(first)
+    last = (len(acknowledged) // REFUSED + 1) * REFUSED + 1  # a run that is offered every row, and is refused nothing
+    acknowledged[last] = first.start_run(key, last, rows=last)
     yield from checks.runs(stage, acknowledged, may_hold=False)
+    yield from checks.items(stage, last)
+    figures["items of only_new"] = last
+    figures["half-done batches taken up"] = len(stage.ask("SELECT 1 FROM run_steps WHERE step LIKE 'earlier-%/fresh'"))
     figures["writes received"] = stage.receiver.writes.total()
     figures["sessions, besides the first"] = len(builders) - 1
     figures["turns acknowledged"] = sum(len(each.acknowledged) for each in builders)

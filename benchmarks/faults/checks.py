@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from benchmarks.faults.clients import Builder, Client
-from benchmarks.faults.receiver import CALLS
+from benchmarks.faults.receiver import CALLS, ITEM_WRITES
 from benchmarks.faults.stage import Stage
+from contract.shape import digest
 
 WRITES = CALLS[1:]
+ENDED_WELL = ("succeeded", "partial_succeeded")
 HELD = "needs_reconciliation"
 
 
@@ -27,18 +29,24 @@ def runs(stage: Stage, acknowledged: Mapping[int, str], *, may_hold: bool) -> It
         status, arrived = statuses.get(run_id, "lost"), [stage.receiver.writes[number, call] for call in WRITES]
         if max(arrived) > 1:
             yield f"Run {number} wrote twice: its writes arrived {arrived} times."
-        elif status == "succeeded" and (min(arrived) == 0 or outputs[run_id] != {"n": number}):
+        elif status in ENDED_WELL and (min(arrived) == 0 or outputs[run_id] != {"n": number}):
             yield f"Run {number} succeeded with {outputs[run_id]}, and its writes arrived {arrived} times."
-        elif status != "succeeded" and not (may_hold and status == HELD):
+        elif status not in ENDED_WELL and not (may_hold and status == HELD):
             yield f"Run {number} is {status}."
 
 
-def resolve(client: Client, acknowledged: Mapping[int, str]) -> int:
+def items(stage: Stage, count: int) -> Iterator[str]:
+    for item in range(count):
+        if (arrived := [stage.receiver.items[item, call] for call in ITEM_WRITES]) != [1] * len(ITEM_WRITES):
+            yield f"The writes for item {item} arrived {arrived} times."
+
+
+def resolve(client: Client) -> int:
     """Answer each held write as a person would, by looking at the receiver. Gives how many there were."""
-    numbers, count = {run_id: number for number, run_id in acknowledged.items()}, 0
+    count = 0
     while HELD in standing(client.stage).values():
         for item in client.call("GET", "/inbox")["items"]:
-            has_arrived = client.stage.receiver.writes[numbers[item["run_id"]], item["step"]]
+            has_arrived = f"{item['run_id']}-{digest([item['step'], item['path']])}" in client.stage.receiver.keys
             client.call("POST", f"/runs/{item['run_id']}/resolve", {"outcome": "done" if has_arrived else "retry"})
             count += 1
     return count

@@ -49,10 +49,10 @@ class Client:
 
         return self.stage.until(f"{path} answers", attempt)
 
-    def start_run(self, key: str, number: int) -> str:
+    def start_run(self, key: str, number: int, **inputs: int) -> str:
         """Blocking or streaming. Gives the run's id."""
         mode = self._chance.choice(["blocking", "streaming"])
-        body, once = {"inputs": {"n": number}, "user": "faults", "response_mode": mode}, str(number)
+        body, once = {"inputs": {"n": number, **inputs}, "user": "faults", "response_mode": mode}, str(number)
 
         def attempt() -> str | None:
             run_id = None

@@ -45,6 +45,9 @@ class Ledger:
     def announce(self, step: str, path: Path) -> None:
         """Say that a slow step begins."""
 
+    def recall(self) -> None:
+        """Let `find` give every row so far, for another walk."""
+
 
 class StoredLedger(Ledger):
     """Commits rows a stretch at a time, for as long as it holds the run's token. Threads may share it."""
@@ -135,6 +138,13 @@ class StoredLedger(Ledger):
             self._due = monotonic() + STRETCH_SECONDS
             self._send([_event(row) for row in committed if self._is_shown(row)])
             return ending
+
+    def recall(self) -> None:
+        with self._lock:
+            self.commit()
+            with self._db.read() as connection:
+                rows = run_steps.every(connection, self._run_id, self.values)
+            self._latest = {(row.step, row.path): row for row in rows}
 
     def _is_shown(self, row: StepRow) -> bool:
         if row.status == "running":

@@ -96,7 +96,9 @@ class Runner:
             self._finish((), width, replaying=False)
         except StepError as error:
             failures.append(error)
-        for prefix in self.job.new_items.earlier():
+        if earlier := self.job.new_items.earlier():
+            self.job.ledger.recall()
+        for prefix in earlier:
             again = Runner(self.job, self.program, {}, prefix)
             again.names = dict(at_start)
             try:

@@ -395,7 +395,7 @@ FAILURES = {
         "r",
         ["1", "2", "3 t3 t1 t2", ""],
     ),
-    "summary": ([fresh(), each(collect="{{ each.item.id }}"), SUMMARY], "2", ["1 2", "2", "2 3 sum2-3 sum1", "sum"]),
+    "summary": ([fresh(), each(collect="{{ each.item.id }}"), SUMMARY], "2", ["1 2", "2 sum1", "2 3 sum2-3", "sum"]),
     "digest": ([fresh(), *if_any(digest(on_error="branch"))], "1-2-3", ["1-2-3", "1-2-3", "1-2-3", ""]),
     "second digest": (
         [fresh(), *if_any(digest()), digest(id="tell", to="t")],
@@ -553,7 +553,7 @@ def test_a_later_version_may_read_more_of_a_write_that_was_made(feed):
     assert feed.run() == "1 told1"
     read = step("parse", "read", text="{{ send.file }}", format="json")
     feed.use(fresh(FIRST), each("fresh.rows", send(), read, send("read.data.at", id="tell", to="t")))
-    assert feed.run() == "t1"
+    assert feed.run(ROWS[:1]) == "t1"
 
 
 HIGH = {"left": "{{ row.rank }}", "op": ">", "right": 15}

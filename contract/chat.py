@@ -11,7 +11,7 @@ from contract.workflow.model import Chat, Input
 
 class Said(Shape):
     message: str
-    inputs: JsonObject = Field(default={}, description="The other inputs. Each holds until it is given again.")
+    inputs: JsonObject = Field(default={}, description="The others. Each holds until given again; null clears it.")
     conversation_id: str = Field(default="", description="Empty begins a conversation.")
 
 

@@ -42,6 +42,14 @@ class FormEntry(Shape):
     inputs: JsonObject = {}
 
 
+class SampleRequest(Shape):
+    """What a key's holder can send to run the live version."""
+
+    path: str = Field(description="Under `/v1/`.")
+    body: JsonObject
+    uploads: list[str] = Field(description="The names of the files that were uploaded for it.")
+
+
 class ScheduleForm(Shape):
     cron: str = Field(max_length=200)
     zone: str = Field(max_length=80, description="A name such as Europe/Berlin.")

@@ -118,6 +118,7 @@ class InboxItem(Shape):
     workflow_id: str | None
     workflow_name: str
     step: str
+    title: str = Field(default="", description="The step's, if it has one.")
     path: list[int]
     message: str = Field(description="The question, or why a write's outcome is unknown or the run is paused.")
     value: Json = Field(description="The value to approve; for a write, its outputs by name, to fill in.")

@@ -31,7 +31,7 @@ RECEIVED: list[Any] = [
     Frame,
     RunDetail,
     Summary,
-    *(publishing.Publication, publishing.FormInfo, ChatInfo, Transcript),
+    *(publishing.Publication, publishing.FormInfo, publishing.SampleRequest, ChatInfo, Transcript),
     *(access.Visit, access.AuditPage),
     connections.ConnectionList,
     Viewing,

@@ -1,11 +1,13 @@
 """The engine's front: it stores new runs, and puts together the parts that drive, test and read them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from sqlalchemy import Connection
 
 from builder.engine.dispatch.idle import IdleRuns
 from builder.engine.dispatch.owners import owners_for
+from builder.engine.faults import StepError
 from builder.engine.inputs import checked
 from builder.engine.outside.access import Reads, RealAccess
 from builder.engine.outside.guard import Guard, Resolver, system_resolver
@@ -27,9 +29,10 @@ from builder.store.database import Database
 from builder.store.runs import StoredRun
 from builder.store.schema import new_id
 from builder.watch import working_for
-from contract.errors import BadInput
+from contract.errors import BadInput, NotFound
 from contract.runs import Run, Trigger
 from contract.shape import JsonObject
+from contract.workflow.control_steps import SkillStep
 from contract.workflow.examples import Reply
 from contract.workflow.model import Workflow
 
@@ -54,7 +57,7 @@ class Engine:
         self.skills = Skills(db, self._secrets)
         self.owners = owners_for(db, settings.lease_seconds)
         self.idle = IdleRuns(db)
-        self.controls = Controls(db, self.owners)
+        self.controls = Controls(db, self.owners, self._step_title)
         real = RealAccess(Guard(settings.allowed_hosts, resolver), self.connections)
         self._worlds = Worlds(db, real, Sandbox(), models, self.knowledge, self._secrets)
 
@@ -133,3 +136,17 @@ class Engine:
     def peek(self, url: str, reads: Reads | None = None) -> Reply:
         """One guarded GET, whatever its status. Raises StepError."""
         return self._worlds.real.read(Request("GET", checked_url(url), timeout=PEEK_SECONDS), reads)
+
+    def _step_title(self, run_id: str, step_id: str) -> str:
+        """For a step inside a skill, the titles on the way to it. Empty if there is none."""
+        titles = []
+        with suppress(KeyError, NotFound, StepError):  # as for an agent's tool call, which is no step of the graph
+            program = self._records.program(self._records.find(run_id, whole=False).workflow_hash)
+            *callers, last = step_id.split("/")
+            for name in callers:
+                titles.append((step := program.steps[name]).title)
+                if not isinstance(step, SkillStep):
+                    return step.title
+                program = self.skills.program(step.skills()[0])
+            titles.append(program.steps[last].title)
+        return " \u203a ".join(filter(None, titles))

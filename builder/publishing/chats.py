@@ -63,6 +63,8 @@ class Chats:
         with self._db.read() as connection:
             seen = _continued(connection, party, said.conversation_id)
         given = {key: value for key, value in seen.inputs.items() if key in workflow.inputs} | said.inputs
+        untyped = {key for key, wanted in workflow.inputs.items() if wanted.type == "any" and wanted.required}
+        given = {key: value for key, value in given.items() if value is not None or key in untyped}  # null clears
 
         def add_turn(connection: Connection, run: Run) -> None:
             if once and conversations.place_of(connection, run.run_id):

@@ -11,7 +11,7 @@ from cronsim import CronSim, CronSimError
 from builder.store.schema import now
 from contract.errors import BadInput
 from contract.publishing import NextRuns
-from contract.workflow.names import hint
+from contract.workflow.names import nearest
 
 FIELDS = 5
 PREVIEWED = 5
@@ -34,7 +34,8 @@ def next_runs(cron: str, zone: str) -> NextRuns:
 
 def _read(cron: str, zone: str, after: datetime) -> CronSim:
     if zone not in _zones():
-        raise BadInput(f"There is no time zone {zone!r}. Give a name such as Europe/Berlin.{hint(zone, _zones())}")
+        like = nearest(zone, _zones()) or "Europe/Berlin"
+        raise BadInput(f"There is no time zone {zone!r}. Give a name such as {like}.")
     if len(cron.split()) != FIELDS:
         raise BadInput("A cron line has five parts: minute, hour, day, month and weekday, as in 0 9 * * 1-5.")
     try:

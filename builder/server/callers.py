@@ -15,7 +15,7 @@ from contract.shape import Json, JsonObject
 
 PREFIX = "/v1"
 PING_SECONDS = 10
-TRIGGERS: dict[str, Trigger] = {"form": "form", "webhook": "webhook", "key": "api_key"}
+TRIGGERS: dict[str, Trigger] = {"webhook": "webhook", "key": "api_key"}
 
 
 def keyed(*, counted: bool = False) -> str:

@@ -1,5 +1,6 @@
 """Nothing under /v1 shows a secret's mark, which would tell an outsider what Sayflow is connected to."""
 
+import json
 import re
 from functools import partial
 
@@ -8,6 +9,8 @@ from flask import Response, request
 from builder.resources.secrets import Secrets
 from builder.server.callers import PREFIX
 from builder.server.exchange import app
+from builder.store.packing import dumps
+from contract.shape import Json
 
 MARK = re.compile(rb"\[secret (\$?[\w.-]+)(?: as [\w-]+)?\]")
 OWN_NAMES = ("connection.", "model.", "workflow.", "notification.", "$")
@@ -22,6 +25,12 @@ def hide_marks(response: Response) -> Response:
         else:
             response.set_data(hide(response.get_data()))
     return response
+
+
+def without_marks(value: Json) -> Json:
+    """For a value that will be packed, as in a workbook, where `hide_marks` cannot see them."""
+    data = dumps(value)
+    return json.loads(_hidden(data, app().secrets)) if MARK.search(data) else value
 
 
 def _hidden(data: bytes, secrets: Secrets) -> bytes:

@@ -17,7 +17,7 @@ ROUTE_RULES: dict[str, dict[Rule, str]] = {
     "chat_service": {"own_credential": "say stop conversations remove messages"},
     "chats": {"builder": "say_to_draft read_draft stop_draft", "own_credential": "info say read stop"},
     "connections": {"viewer": "listing", "builder": "test", "admin": "save save_curl remove"},
-    "doors": {"own_credential": "form submit hook"},
+    "doors": {"own_credential": "form submit result output hook"},
     "editing": {
         "viewer": "kinds check scope needs revisions compare preview_revert placed example",
         "builder": "try_step place",
@@ -30,7 +30,7 @@ ROUTE_RULES: dict[str, dict[Rule, str]] = {
     "publishing": {
         "viewer": "preview",
         "publisher": "publication choose_live create_key revoke_key open_door close_door "
-        "set_schedule remove_schedule set_notify",
+        "sample set_schedule remove_schedule set_notify",
     },
     "reading": {"viewer": "rows", "builder": "value workflow recording"},
     "resources": {"viewer": "listing users of_plan", "publisher": "audit"},

@@ -1,7 +1,12 @@
 from playwright.sync_api import expect
 
+from contract.api import DecideRequest
+from contract.publishing import Notify, ScheduleForm
+from contract.retention import Retention
+from contract.workspace import Policy
 from tests.support.browser import TOTALS_CSV, Visitor, cells
 from tests.support.chat import Chat
+from tests.support.flows import flow, output, step
 from tests.support.publishing import multiplier, publish
 from tests.support.server import GOAL, ORDERS
 
@@ -83,3 +88,102 @@ def test_versions_are_compared_and_rolled_back_and_a_key_is_revoked(app, visitor
     visitor.press("Revoke it")
     expect(page.get_by_text(key)).to_have_count(0)
     assert call().status == 401
+
+
+def test_a_save_writes_only_what_was_edited_over_what_is_stored_now(app, visitor):
+    page, workflow = visitor.page, None
+    for hour in (8, 10):
+        workflow = publish(app, multiplier() | {"goal": f"Multiply it every day at {hour}"}, workflow)
+    page.goto(f"/sessions/{Chat(app, workflow).open(multiplier()).id}")
+    visitor.press("History")
+    page.get_by_role("tab", name="Publish").click()
+
+    def saved(button, address):
+        with page.expect_response(lambda reply: reply.request.method == "PUT" and reply.url.endswith(address)) as put:
+            button.click()
+        return put.value.json()
+
+    def schedule():
+        stored = saved(visitor.button("Save the schedule"), "/schedule")["schedule"]
+        expect(visitor.box("Cron line")).to_have_value(stored["cron"])
+        return stored["cron"], stored["inputs"]
+
+    visitor.box("N").fill("4")
+    visitor.press("Roll back to it")
+    expect(visitor.box("Cron line")).to_have_value("0 8 * * *")
+    assert schedule() == ("0 8 * * *", {"n": "4"})
+    app.publishing.live.choose(workflow, 2)  # as another tab would, unseen by this one
+    assert schedule() == ("0 10 * * *", {"n": "4"})
+    visitor.box("Cron line").fill("5 5 * * *")
+    app.publishing.schedules.set(workflow, ScheduleForm(cron="0 1 * * *", zone="UTC", inputs={"n": 7}))
+    assert schedule() == ("5 5 * * *", {"n": 7})
+    app.publishing.schedules.remove(workflow)
+    visitor.press("Save the schedule")
+    expect(page.get_by_role("alert")).to_contain_text("removed in the meantime")
+
+    expect(page.get_by_text("It has no schedule.")).to_be_visible()
+    app.publishing.notifications.set(workflow, Notify(webhook="https://example.com/hook"), "")
+    assert saved(visitor.button("Save notifications"), "/notify")["notify"]["webhook"]
+    expect(visitor.button("Remove the web address")).to_be_visible()
+    door = app.publishing.doors.open(workflow, "form")
+    visitor.press("Switch the form on")
+    expect(page.get_by_role("region", name="Form")).to_contain_text(door.path)
+
+    page.goto("/settings")
+    page.get_by_label("Apply small repairs without asking").click()
+    expect(page.get_by_label("Remove old runs")).not_to_be_checked()
+    app.set_policy(Policy(forbid_waivers=True))
+    app.pruner.set_policy(Retention(days=30))
+    policy = saved(visitor.button("Save").first, "/policy")
+    assert (policy["forbid_waivers"], policy["auto_repair"]) == (True, not Policy().auto_repair)
+    assert saved(visitor.button("Save").last, "/retention") == {"days": 30}
+
+
+def test_a_stranger_on_a_phone_comes_back_to_a_result_and_clears_a_detail(app, server, browser):
+    ask = step("approval", "ask", question="Send it?")
+    read = step("parse", "read", text="{{ inputs.orders }}", format="csv", columns={"amount": "number"})
+    file = step("format", "file", data="{{ read.data }}", format="xlsx")
+    out = output(after=["ask.approved"], rows="{{ read.data }}", file="{{ file.file }}", size="{{ inputs.size }}")
+    inputs = {"orders": {"type": "file"}, "size": {"options": ["Small", "Large"]}}
+    example = {"inputs": {"orders": "id,amount\n1,2", "size": "Small"}}
+    form = flow(read, file, ask, out, inputs=inputs, examples=[example])
+    inputs = {"message": {}, "city": {"required": False}}
+    say = step("answer", "say", text="{{ chat.turn }} in {{ inputs.city | default('no city') }}")
+    chat = flow(say, chat={"opening": "Hello {{city}}"}, inputs=inputs, examples=[{"inputs": {"message": "Hi"}}])
+    doors = {
+        kind: app.publishing.doors.open(publish(app, workflow.model_dump(mode="json")), kind).path
+        for kind, workflow in (("form", form), ("chat", chat))
+    }
+
+    with browser.new_context(base_url=server.address, viewport={"width": 390, "height": 740}) as phone:
+        stranger = Visitor(page := phone.new_page())
+        result = page.get_by_role("region", name="Result")
+        page.goto(doors["form"])
+        page.get_by_label("Size").select_option("Large")
+        stranger.box("Orders").fill("id,amount\n1,lots")
+        stranger.press("Run")
+        expect(result).to_contain_text("lots")
+        stranger.box("Orders").fill("id,amount\n" + "".join(f"={n},{n}\n" for n in range(30)))
+        stranger.press("Run")
+        expect(result).to_contain_text("Waiting")
+        page.reload()
+        expect(result).to_contain_text("Waiting")
+        (waiting,) = app.engine.controls.inbox()
+        app.engine.controls.decide(waiting.run_id, DecideRequest(decision="approved"), "me")
+        app.carry_on(waiting.run_id, wait=False)
+        with page.expect_download() as download:
+            stranger.press("Download CSV")
+        assert download.value.path().read_text("utf-8-sig").split()[1:] == [f"'={n},{n}" for n in range(30)]
+        stranger.press("Show")
+        expect(result.get_by_role("table")).to_have_count(2)
+
+        page.goto(doors["chat"])
+        page.get_by_text("Details for this chat").click()
+        for number, city in enumerate(("Oslo", ""), 1):
+            stranger.box("City (optional)").fill(city)
+            expect(page.get_by_role("log")).to_contain_text(f"Hello {city or '[City]'}")
+            stranger.box("Your message").fill("Hi")
+            stranger.press("Send message")
+            expect(page.get_by_role("log")).to_contain_text(f"{number} in {city or 'no city'}")
+        assert stranger.complaints == []
+        assert [url for url in stranger.requested if "/api/" in url] == []

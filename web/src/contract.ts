@@ -229,6 +229,7 @@ export type Contract =
   | RunNote
   | RunRequest
   | RunTest
+  | SampleRequest
   | Say
   | ScheduleForm
   | ScheduleInfo
@@ -4810,6 +4811,10 @@ export interface InboxItem {
   workflow_id: string | null;
   workflow_name: string;
   step: string;
+  /**
+   * The step's, if it has one.
+   */
+  title: string;
   path: number[];
   /**
    * The question, or why a write's outcome is unknown or the run is paused.
@@ -5585,6 +5590,22 @@ export interface RunTest {
    * Consent to really send its writes, in this one test.
    */
   real_writes?: boolean;
+}
+/**
+ * What a key's holder can send to run the live version.
+ */
+export interface SampleRequest {
+  /**
+   * Under `/v1/`.
+   */
+  path: string;
+  body: {
+    [k: string]: JsonValue;
+  };
+  /**
+   * The names of the files that were uploaded for it.
+   */
+  uploads: string[];
 }
 /**
  * Free text: a question, a change or an answer. It never approves or publishes.

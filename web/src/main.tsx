@@ -25,7 +25,9 @@ createRoot(document.getElementById("root") as HTMLElement).render(
   >
     <Boundary what="This page">
       <Switch>
-        <Route path="/forms/:token">{({ token }) => <FormScreen token={token} />}</Route>
+        <Route path="/forms/:token/:result?">
+          {({ token, result }) => <FormScreen token={token} result={result} />}
+        </Route>
         <Route path="/chats/:token">{({ token }) => <ChatScreen token={token} />}</Route>
         <Route>
           <SignedIn>

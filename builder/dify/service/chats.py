@@ -1,9 +1,11 @@
 """Conversations in the words of Dify's service API. A message's id, and its task's, is that of its run."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from builder.dify.service import runs
 from builder.dify.vocabulary import CHAT_MODE
+from builder.files.cells import as_text
 from builder.store.conversations import Conversation
 from contract.chat import ChatTurn
 from contract.runs import Run, RunTotals, StepRecord
@@ -55,7 +57,7 @@ def conversation(found: Conversation, workflow: Workflow) -> JsonObject:
         "name": found.name,
         "inputs": found.inputs,
         "status": "normal",
-        "introduction": workflow.chat.opening if workflow.chat else "",
+        "introduction": _filled(workflow.chat.opening, found.inputs) if workflow.chat else "",
         "created_at": int(found.created_at.timestamp()),
         "updated_at": int(found.updated_at.timestamp()),
     }
@@ -79,6 +81,10 @@ def message(turn: ChatTurn, found: Conversation) -> JsonObject:
 
 def page(items: list[JsonObject], limit: int, has_more: bool) -> JsonObject:
     return {"limit": limit, "has_more": has_more, "data": [*items]}
+
+
+def _filled(opening: str, inputs: JsonObject) -> str:
+    return re.sub(r"\{\{\s*(\w+)\s*\}\}", lambda found: as_text(inputs.get(found[1], found[0])), opening)
 
 
 def _more(sent: str, text: str) -> JsonObject:

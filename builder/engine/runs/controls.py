@@ -1,7 +1,7 @@
 """What a person can do to a run. Each is one transaction, and drives nothing: a dispatch or `Engine.execute` does."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import time
 
@@ -41,13 +41,15 @@ WORDS: dict[RunStatus, str] = {
 
 
 class Controls:
-    def __init__(self, db: Database, owners: Owners) -> None:
-        self._db, self._owners = db, owners
+    def __init__(self, db: Database, owners: Owners, step_title: Callable[[str, str], str]) -> None:
+        self._db, self._owners, self._step_title = db, owners, step_title
 
     def inbox(self, *, whole: bool = False) -> list[InboxItem]:
         with self._db.read() as connection:
             asking = run_steps.inbox(connection, limits.INBOX_ITEMS, whole=whole)
-            return asking + interrupted_runs.inbox(connection, limits.INBOX_ITEMS - len(asking))
+            interrupted = interrupted_runs.inbox(connection, limits.INBOX_ITEMS - len(asking))
+        titled = [item.model_copy(update={"title": self._step_title(item.run_id, item.step)}) for item in asking]
+        return titled + interrupted
 
     def keep_in_foreground(self, connection: Connection, run: Run) -> None:
         """A new run is this process's alone until it is handed over, and is paused if the process dies first."""

@@ -1,15 +1,19 @@
 """Chatting in a browser: with the draft in the builder, and with the live version at the chat page's address."""
 
+from contextlib import suppress
+
 from flask import Blueprint, Response, request
 
 from builder.publishing.chats import Party, chat_of
 from builder.publishing.describing import title_of
+from builder.publishing.visitors import failure_message
 from builder.server.callers import PREFIX, count
 from builder.server.exchange import app, body, reply
 from builder.server.guard import actor
 from builder.store.actor import acting
 from contract.access import VISITOR
-from contract.chat import ChatInfo, Said, Transcript
+from contract.chat import ChatInfo, ChatTurn, Said, Transcript
+from contract.errors import NotFound
 from contract.workflow.model import Workflow
 
 DRAFT = "/api/workflows/<workflow_id>/conversations"
@@ -88,6 +92,15 @@ def _stop(party: Party, conversation_id: str) -> Transcript:
 
 
 def _for_a_visitor(transcript: Transcript) -> Response:
-    """The variables, and why a step failed, may be private; the message of a `fail` step is for them."""
-    turns = [turn if turn.failed_on_purpose else turn.model_copy(update={"error": ""}) for turn in transcript.turns]
+    """With no variables, which may be private."""
+    turns = [turn.model_copy(update={"error": _failure(turn)}) for turn in transcript.turns]
     return reply(Transcript(conversation_id=transcript.conversation_id, turns=turns))
+
+
+def _failure(turn: ChatTurn) -> str:
+    if turn.failed_on_purpose:
+        return turn.error
+    if turn.status == "failed":
+        with suppress(NotFound):  # a turn outlasts its run
+            return failure_message(app().engine.run(turn.run_id, whole=False), app().engine.workflow_of(turn.run_id))
+    return ""

@@ -1,26 +1,34 @@
 """The form and the webhook. Knowing the address is the right to use it."""
 
 from collections.abc import Iterator
+from itertools import islice
+from secrets import token_hex
+from typing import Literal
 
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import Unauthorized
 
 from builder.app import App
 from builder.files.cells import read_json
+from builder.files.contents import held_in
 from builder.publishing.describing import title_of
 from builder.publishing.doors import inputs_from
+from builder.publishing.live import run_named
+from builder.publishing.visitors import failure_message, reading_notes, value_at
 from builder.server.callers import PREFIX, answer, count, start, stream
-from builder.server.exchange import app, body, raw_body, reply, text_body
+from builder.server.exchange import app, body, flag, number, raw_body, reply, text_body
+from builder.server.hiding import without_marks
+from builder.server.routes.values import as_download
 from builder.store.actor import acting
 from contract.access import VISITOR
+from contract.errors import NotFound
+from contract.files import is_file
 from contract.publishing import FormEntry, FormInfo
-from contract.runs import RunNote
 from contract.shape import Json, JsonObject
-from contract.workflow.references import references
-from contract.workflow.steps import Step
 
 SIGNATURE = "X-Hub-Signature-256"
 PATIENCE_SECONDS = 120
+RESULT = "/forms/<token>/<result_key>"
 
 routes = Blueprint("doors", __name__, url_prefix=PREFIX)
 
@@ -36,9 +44,37 @@ def submit(token: str) -> Response:
     workflow_id = app().publishing.doors.behind("form", token)
     count(token)
     acting.set(VISITOR)
-    run = start(workflow_id, body(FormEntry).inputs, "form")
+    key = request.headers.get("Idempotency-Key")
+    result_key = run_named(workflow_id, key or token_hex(), prefix="")
+    run = app().publishing.live.start(workflow_id, body(FormEntry).inputs, (token, result_key), "form")
     app().carry_on(run, wait=False)
-    return stream(_for_a_visitor(app(), run.run_id))
+    response = stream(_for_a_visitor(app(), run.run_id, flag("whole", True)))
+    response.location = f"{request.path}/{result_key}"
+    return response
+
+
+@routes.get(RESULT)
+def result(token: str, result_key: str) -> Response:
+    return stream(_for_a_visitor(app(), _run_behind(token, result_key), flag("whole", True)))
+
+
+@routes.get(f"{RESULT}/<any(value, contents, file, csv, xlsx):form>")
+def output(token: str, result_key: str, form: Literal["value", "contents", "file", "csv", "xlsx"]) -> Response:
+    """By its path, and not by a summary's id, which could name any stored value."""
+    path = request.args.get("path", "")
+    held = value_at(app().engine.run(_run_behind(token, result_key)).outputs, path)
+    if held is None:
+        raise NotFound("This result has no such output.")
+    if form == "contents" or form == "value":
+        held = held_in(held) if form == "contents" and is_file(held) else held
+        if first := number("first"):
+            held = dict(islice(held.items(), first)) if isinstance(held, dict) else held
+            held = held[:first] if isinstance(held, str | list) else held
+        return answer(held)
+    response = as_download(without_marks(held), path or "outputs", form)
+    response.direct_passthrough = False
+    response.make_sequence()  # so that its length is set again if a mark in a file is hidden
+    return response
 
 
 @routes.post("/hooks/<token>")
@@ -61,22 +97,24 @@ def _payload() -> Json:
     return dict(request.form.items()) if request.mimetype.endswith(("form-urlencoded", "form-data")) else text
 
 
-def _for_a_visitor(sayflow: App, run_id: str) -> Iterator[list[JsonObject]]:
-    """Titles, the outputs and a `fail` step's message only: what a step read, or why it failed, may be private."""
-    steps = sayflow.engine.workflow_of(run_id).steps
-    titles = {step.id: step.title or step.id for step in steps}
+def _run_behind(token: str, result_key: str) -> str:
+    """The key gives the run's id, and not the reverse: an id is quoted in mails and logs, and is no right to see it."""
+    run_id = run_named(app().publishing.doors.behind("form", token), token, result_key)
+    try:
+        return app().engine.run(run_id, whole=False).run_id
+    except NotFound:
+        raise NotFound("There is no result at this address. It may have been removed.") from None
+
+
+def _for_a_visitor(sayflow: App, run_id: str, whole: bool) -> Iterator[list[JsonObject]]:
+    workflow = sayflow.engine.workflow_of(run_id)
+    titles = {step.id: step.title or step.id for step in workflow.steps}
     for records in sayflow.publishing.progress.follow(run_id, PATIENCE_SECONDS, whole=False):
         yield [{"step": record.step, "title": titles[record.step], "status": record.status} for record in records]
-    run = sayflow.engine.run(run_id)
-    said = run.fault and run.fault.own_words()
+    run = sayflow.engine.run(run_id, whole=whole)
     ending: JsonObject = {"run_id": run_id, "status": run.status, "outputs": run.outputs}
-    if run.notes and (notes := _on_own_files(run.notes, steps)):
-        ending["notes"] = notes
-    yield [ending | {"message": said} if said else ending]
-
-
-def _on_own_files(notes: list[RunNote], steps: list[Step]) -> list[Json]:
-    """The notes on how the visitor's own files were read."""
-    readers = (step for step in steps if step.kind in ("parse", "document_text"))
-    own = {"", *(step.id for step in readers if {read.path[0] for read in references(step)} == {"inputs"})}
-    return [note.text for note in notes if note.step in own]
+    if notes := reading_notes(run, workflow):
+        ending["notes"] = [*notes]
+    if message := failure_message(run, workflow):
+        ending["message"] = message
+    yield [ending]

@@ -1,8 +1,11 @@
 """Managing what is live, and the ways in to it."""
 
+from functools import partial
+
 from flask import Blueprint, Response, request
 
 from builder.publishing.cron import next_runs
+from builder.publishing.sample_requests import sample_request
 from builder.server.exchange import address, app, body, reply
 from contract.api import ApiKey, VersionList
 from contract.errors import BadInput
@@ -30,6 +33,12 @@ def choose_live(workflow_id: str) -> Response:
 @routes.post(f"{WORKFLOW}/keys")
 def create_key(workflow_id: str) -> Response:
     return reply(ApiKey(api_key=app().publishing.keys.create(workflow_id)))
+
+
+@routes.post(f"{WORKFLOW}/sample-request")
+def sample(workflow_id: str) -> Response:
+    _, workflow = app().publishing.live.described(workflow_id)
+    return reply(sample_request(workflow, partial(app().publishing.keys.upload, workflow_id)))
 
 
 @routes.delete(f"{WORKFLOW}/keys/<key_id>")

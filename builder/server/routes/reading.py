@@ -4,11 +4,11 @@ from typing import Literal
 
 from flask import Blueprint, Response, request
 
-from builder.files.contents import xlsx_file
+from builder.files.contents import csv_file, xlsx_file
 from builder.files.pasted import read_pasted, read_upload
 from builder.files.text import decode
 from builder.opening import open_text
-from builder.server.exchange import app, body, raw_body, reply
+from builder.server.exchange import app, body, flag, raw_body, reply
 from builder.server.guard import user
 from builder.sessions.recordings import load_recording
 from builder.sessions.viewing import viewing
@@ -27,8 +27,9 @@ def value(role: Literal["input", "expected"]) -> Response:
 
 @routes.post("/rows")
 def rows() -> Response:
-    """The rows as a workbook, for the page to hand over."""
-    file = xlsx_file("rows.xlsx", body(Rows).rows)
+    """The rows as a workbook, or with `csv` as that, for the page to hand over."""
+    given = body(Rows).rows
+    file = csv_file("rows.csv", given) if flag("csv") else xlsx_file("rows.xlsx", given)
     return reply(Reading(read_as="file", value=file, text=""))
 
 

@@ -23,7 +23,10 @@ def value(value_id: str) -> Response:
 
 @routes.get("/<value_id>/<any(file, csv, xlsx):form>")
 def download(value_id: str, form: Literal["file", "csv", "xlsx"]) -> Response:
-    held, name = _read(value_id), request.args.get("name") or "value"
+    return as_download(_read(value_id), request.args.get("name") or "value", form)
+
+
+def as_download(held: Json, name: str, form: Literal["file", "csv", "xlsx"]) -> Response:
     if form != "file":
         if not (isinstance(held, list) and all(isinstance(row, dict) for row in held)):
             raise BadInput("Only a list of rows can be a table. Download this value as JSON.")

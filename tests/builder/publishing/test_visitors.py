@@ -6,7 +6,7 @@ from contract.models import ModelForm
 from contract.workflow.problems import NO_CAUSE
 from tests.support.chat import Chat
 from tests.support.flows import flow, for_each, get, output, post, step, wait
-from tests.support.publishing import eventually
+from tests.support.publishing import eventually, publish
 from tests.support.systems import KEY, connect
 from tests.support.web_service import WebService
 
@@ -80,3 +80,21 @@ def test_a_form_offers_no_default_that_holds_a_key_and_still_uses_it(service, op
     assert stranger.get(form).json()["inputs"]["api_key"]["default"] is None
     assert outputs(stranger.post(form, json={"inputs": {}})) == {"got": "You are [hidden]"}
     assert service.requests[-1].headers["x-api-key"] == KEY
+
+
+def test_a_chats_detail_holds_until_null_clears_it_and_fills_the_greeting(app, stranger):
+    inputs = {"message": {}, "city": {"required": False, "default": "anywhere"}, "age": {"type": "number"}}
+    say = step("answer", "say", text="{{ inputs.city }}")
+    example = {"inputs": {"message": "Hi", "age": 1}}
+    workflow = flow(say, chat={"opening": "Hello {{city}} {{who}}"}, inputs=inputs, examples=[example])
+    key = app.publishing.keys.create(publish(app, workflow.model_dump(mode="json")))
+    stranger.headers["Authorization"] = f"Bearer {key}"
+
+    def reply(talk, **given):
+        body = {"query": "Hi", "user": "me", "inputs": given, "conversation_id": talk}
+        return stranger.post("/v1/chat-messages", json=body).json()
+
+    talk = reply("", city="Oslo", age=3)["conversation_id"]
+    assert stranger.get("/v1/conversations?user=me").json()["data"][0]["introduction"] == "Hello Oslo {{who}}"
+    assert [reply(talk, **given)["answer"] for given in ({}, {"city": None}, {})] == ["Oslo", "anywhere", "anywhere"]
+    assert reply(talk, age=None)["message"] == "The input 'age' is missing."

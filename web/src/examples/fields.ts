@@ -49,7 +49,7 @@ export const held = (value: unknown): Pasted => ({ text: "", exact: { value }, h
 export function pastedFrom(value: unknown, role: Role): Pasted {
   if (isFile(value) || isSummary(value)) return held(value);
   const asTable = role === "expected" && isFlatRows(value) && Object.keys(value[0] ?? {}).length > 1;
-  if (asTable) return { text: toCsv(value, { guard: false }), exact: { value } };
+  if (asTable) return { text: toCsv(value), exact: { value } };
   return { text: typeof value === "string" ? value : JSON.stringify(value, null, 1), exact: { value } };
 }
 

@@ -73,7 +73,7 @@ function Question({ item, from, onAnswered }: Props) {
               {" · "}
             </>
           )}
-          {placeOf(item)} · since {moment(item.since)}
+          {placeOf(item, item.title)} · since {moment(item.since)}
           {item.due_at && ` · times out ${moment(item.due_at)}`}
         </Text>
         {!isApproval && (

@@ -1,7 +1,8 @@
 import { Autocomplete, Button, Chip, Group, NativeSelect, PasswordInput, Stack, Text, TextInput } from "@mantine/core";
-import { type SyntheticEvent, useState } from "react";
+import { type SyntheticEvent, useMemo, useState } from "react";
+import { useEdits } from "../api/edits";
 import { useTask } from "../api/hooks";
-import { post, put } from "../api/http";
+import { get, post, put } from "../api/http";
 import type { ModelForm, ModelInfo, ModelList, ModelSettings, ModelTest, ModelTrial, Preset } from "../contract";
 import { Dialog } from "../ui/Dialog";
 import { Problem } from "../ui/States";
@@ -23,6 +24,8 @@ const OTHER: Preset = {
   wider_context: "",
 };
 
+const formOf = ({ protocol, base_url, model }: ModelForm): ModelForm => ({ protocol, base_url, model });
+
 interface Props {
   settings: ModelSettings;
   /** The saved model to change. */
@@ -36,11 +39,20 @@ interface Props {
 /** The key is held only here, until it is saved: never in the browser's storage. */
 export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: Props) {
   const presets = [...settings.presets, OTHER];
-  const { protocol, base_url, model } = { model: "", ...(editing ?? presets[0] ?? OTHER) };
-  const [form, setForm] = useState<ModelForm>({ protocol, base_url, model });
+  const {
+    value: form,
+    edits,
+    edit,
+    ...fields
+  } = useEdits<ModelForm>({
+    stored: useMemo(() => editing && formOf(editing), [editing]),
+    blank: formOf({ model: "", ...(presets[0] ?? OTHER) }),
+    read: savedNow,
+    refresh: models.reload,
+  });
   const [typedName, setName] = useState(editing?.name ?? neededAs);
   const [listed, setListed] = useState<{ address: string; models: string[] }>();
-  const [tested, setTested] = useState<{ form: ModelForm; test: ModelTest }>();
+  const [tested, setTested] = useState<{ edits: unknown; test: ModelTest }>();
   const [doing, setDoing] = useState("");
   const task = useTask();
 
@@ -50,7 +62,15 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
   const keepsKey = editing?.has_key && editing.base_url === form.base_url;
   const offered = listed?.address === form.base_url ? listed.models : undefined;
   const trial: ModelTrial = { name: editing?.name, form };
-  const edit = (changed: Partial<ModelForm>) => setForm({ ...form, ...changed });
+
+  async function savedNow(): Promise<ModelForm | undefined> {
+    const found = (await get<ModelSettings>("/models")).saved.find((saved) => saved.name === name);
+    if (found && !editing) throw new Error(`A model is already saved as ${name}. Choose another name.`);
+    if (found && edits.key && !edits.base_url && found.base_url !== form.base_url) {
+      throw new Error(`Its address was changed to ${found.base_url} in the meantime. Save again to use the key there.`);
+    }
+    return found && formOf(found);
+  }
 
   function begin(what: string, work: () => Promise<void>) {
     if (!task.working) setDoing(what);
@@ -63,13 +83,12 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
   const test = () =>
     begin("test", async () => {
       setTested(undefined);
-      setTested({ form, test: await post<ModelTest>("/models/test", trial) });
+      setTested({ edits, test: await post<ModelTest>("/models/test", trial) });
     });
   function save(event: SyntheticEvent) {
     event.preventDefault();
     begin("save", async () => {
-      if (taken.includes(name)) throw new Error(`A model is already saved as ${name}. Choose another name.`);
-      models.set(await put<ModelSettings>(savedPath(name), form));
+      await fields.save((to) => put<ModelSettings>(savedPath(name), to).then(models.set));
       onSaved?.();
       onClose();
     });
@@ -88,7 +107,7 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
                 name="provider"
                 size="xs"
                 checked={known === preset}
-                onChange={() => setForm({ protocol: known.protocol, base_url: known.base_url, model: "" })}
+                onChange={() => edit({ protocol: known.protocol, base_url: known.base_url, model: "", key: undefined })}
               >
                 {known.title}
               </Chip>
@@ -148,7 +167,7 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
             value={name}
             onChange={(event) => setName(event.target.value.toLowerCase().replace(/[^a-z0-9_.-]/g, "-"))}
           />
-          {tested?.form === form && <TestOutcome test={tested.test} />}
+          {tested?.edits === edits && <TestOutcome test={tested.test} />}
           <Problem>{task.error}</Problem>
           <Text size="xs" c="dimmed">
             The test sends about 8,000 tokens, to see that long prompts fit.

@@ -5,7 +5,7 @@ import { post, remove } from "../api/http";
 import type { Door } from "../contract";
 import { Confirm } from "../ui/Confirm";
 import { Problem } from "../ui/States";
-import { changed } from "./live";
+import { changed, readPublication } from "./live";
 import { Copyable, type PartProps } from "./parts";
 
 const ABOUT = {
@@ -21,7 +21,12 @@ export function DoorSwitch({ kind, path, publication }: PartProps & { kind: keyo
   const [made, setMade] = useState<Door>();
   const [closing, setClosing] = useState(false);
   const task = useTask();
-  const open = () => task.start(() => post<Door>(`${path}/${kind}`, { signed }).then(setMade).then(changed));
+  // Opening it again would end the address that another tab has given out.
+  const open = () =>
+    task.start(async () => {
+      if (!(await readPublication(path))[kind]) setMade(await post<Door>(`${path}/${kind}`, { signed }));
+      changed();
+    });
 
   return (
     <>

@@ -1,5 +1,5 @@
 // Boxes for a workflow's inputs that ask nothing of the server, since a form's visitor has no account.
-import { Button, Checkbox, FileButton, Group, Stack, Text, Textarea, TextInput } from "@mantine/core";
+import { Button, Checkbox, FileButton, Group, NativeSelect, Stack, Text, Textarea, TextInput } from "@mantine/core";
 import { useTask } from "../api/hooks";
 import type { Input } from "../contract";
 import type { JsonObject } from "../types";
@@ -17,18 +17,18 @@ export function entered(inputs: Inputs, values: JsonObject): JsonObject {
     const isTable = input.type === "list" && typeof value === "string" && /^\s*[^\s[]/.test(value);
     return [name, isTable ? { name: `${name}.csv`, $text: value } : value];
   });
-  return Object.fromEntries(sent.filter(([, value]) => value !== undefined && value !== ""));
+  return Object.fromEntries(sent.filter(([, value]) => value != null && value !== ""));
 }
 
 interface Props {
   inputs: Inputs;
   values: JsonObject;
-  onChange: (values: JsonObject) => void;
+  onChange: (name: string, value: unknown) => void;
 }
 
 export function InputBoxes({ inputs, values, onChange }: Props) {
   return Object.entries(inputs).map(([name, input]) => (
-    <Box key={name} name={name} input={input} value={values[name]} set={(to) => onChange({ ...values, [name]: to })} />
+    <Box key={name} name={name} input={input} value={values[name]} set={(to) => onChange(name, to)} />
   ));
 }
 
@@ -45,6 +45,20 @@ function Box({ name, input, value, set }: { name: string; input: Input; value: u
     placeholder: isFile(value) ? value.name : asText(input.default),
     onChange: (event: { target: { value: string } }) => set(event.target.value),
   };
+  if (input.options.length > 0) {
+    const none = {
+      value: "",
+      label: input.required ? "Choose one" : box.placeholder ? `${box.placeholder} (the default)` : "None",
+    };
+    return (
+      <NativeSelect
+        {...about}
+        data={[none, ...new Set(input.options.filter(Boolean))]}
+        value={box.value}
+        onChange={box.onChange}
+      />
+    );
+  }
   if (input.type === "number") return <TextInput {...box} inputMode="decimal" />;
   return (
     <Stack gap={4}>

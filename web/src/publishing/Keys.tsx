@@ -1,28 +1,15 @@
 import { Button, Group, Text } from "@mantine/core";
 import { KeyRound } from "lucide-react";
 import { useState } from "react";
-import { useTask } from "../api/hooks";
+import { useFetched, useTask } from "../api/hooks";
 import { post, remove } from "../api/http";
-import type { ApiKey, KeyInfo, Version } from "../contract";
-import { useSession } from "../session/store";
+import type { ApiKey, KeyInfo, SampleRequest, Version } from "../contract";
 import { Confirm } from "../ui/Confirm";
-import { Problem } from "../ui/States";
+import { Loaded, Problem } from "../ui/States";
 import { moment } from "../ui/words";
-import { isFile } from "../values/files";
-import { isSummary } from "../values/summaries";
-import { curlLine } from "./curl";
+import { curlLine, uploadLine } from "./curl";
 import { changed, useChanges } from "./live";
 import { Copyable, type PartProps } from "./parts";
-
-const PLACEHOLDERS = {
-  text: "",
-  number: 0,
-  boolean: false,
-  list: [],
-  object: {},
-  file: { name: "data.csv", $text: "" },
-  any: "",
-};
 
 interface NewKeyProps {
   path: string;
@@ -34,12 +21,6 @@ export function NewKey({ path, version, label }: NewKeyProps) {
   const [key, setKey] = useState<string>();
   const revoked = useChanges((changes) => changes.revoked);
   const task = useTask();
-  const example = useSession((state) => state.canvas?.draft.examples[0]?.inputs);
-  const inputs = Object.entries(version.inputs).map(([name, input]) => {
-    const value =
-      (isSummary(example?.[name]) ? undefined : example?.[name]) ?? input.default ?? PLACEHOLDERS[input.type];
-    return [name, isFile(value) && "$base64" in value ? { ...value, $base64: "THE FILE IN BASE64" } : value];
-  });
   const create = () =>
     task.start(async () => {
       setKey((await post<ApiKey>(`${path}/keys`)).api_key);
@@ -49,10 +30,7 @@ export function NewKey({ path, version, label }: NewKeyProps) {
   return key && !revoked.some((ending) => key.endsWith(ending)) ? (
     <>
       <Copyable title="Your key; it is shown only this once" text={key} />
-      <Copyable
-        title="Try it in a terminal"
-        text={curlLine(location.origin, key, Object.fromEntries(inputs), version.chat)}
-      />
+      <CurlLine path={path} version={version.number} apiKey={key} />
     </>
   ) : (
     <>
@@ -67,6 +45,24 @@ export function NewKey({ path, version, label }: NewKeyProps) {
       </Button>
       <Problem>{task.error}</Problem>
     </>
+  );
+}
+
+function CurlLine({ path, version, apiKey }: { path: string; version: number; apiKey: string }) {
+  return (
+    <Loaded from={useFetched<SampleRequest>(`${path}/sample-request`, version, post)}>
+      {(request) => (
+        <>
+          <Copyable title="Try it in a terminal" text={curlLine(location.origin, apiKey, request)} />
+          {request.uploads[0] && (
+            <Copyable
+              title="The example's file is uploaded for a day. For your own, use the id that this gives"
+              text={uploadLine(location.origin, apiKey, request.uploads[0])}
+            />
+          )}
+        </>
+      )}
+    </Loaded>
   );
 }
 

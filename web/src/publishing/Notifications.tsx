@@ -1,32 +1,38 @@
 import { Button, Group, NativeSelect, Text, TextInput } from "@mantine/core";
 import { type SyntheticEvent, useState } from "react";
+import { useEdits } from "../api/edits";
 import { useTask } from "../api/hooks";
-import { put } from "../api/http";
+import { get, put } from "../api/http";
 import { useConnections } from "../connections/store";
+import type { ConnectionList } from "../contract";
 import { Problem } from "../ui/States";
-import { changed } from "./live";
+import { changed, readPublication } from "./live";
 import type { PartProps } from "./parts";
 
 export function Notifications({ path, publication: { notify } }: PartProps) {
-  const [mailTo, setMailTo] = useState(notify.mail_to);
-  const [chosen, choose] = useState(notify.connection);
+  const form = useEdits({ stored: notify, read: async () => (await readPublication(path)).notify, refresh: changed });
   const [webhook, setWebhook] = useState("");
   const mailers = (useConnections().data?.connections ?? []).filter(({ kind }) => kind === "smtp");
-  const connection = (mailers.find(({ name }) => name === chosen) ?? mailers[0])?.name ?? "";
+  const usable = (chosen: string) => (mailers.find(({ name }) => name === chosen) ?? mailers[0])?.name ?? "";
   const task = useTask();
   const saved = [notify.mail_to, notify.webhook && "a web address"].filter(Boolean).join(" and ");
 
-  function store(address: string) {
+  function store(address?: string) {
     task.start(async () => {
-      await put(`${path}/notify`, { mail_to: mailTo.trim(), connection, webhook: address });
+      await form.save(async ({ mail_to, connection, webhook }) => {
+        const { connections } = await get<ConnectionList>("/connections");
+        const through = connections.some(({ name }) => name === connection)
+          ? connection
+          : usable(form.value.connection);
+        await put(`${path}/notify`, { mail_to: mail_to.trim(), connection: through, webhook: address ?? webhook });
+      });
       setWebhook("");
-      changed();
     });
   }
 
   function save(event: SyntheticEvent) {
     event.preventDefault();
-    store(webhook.trim() || notify.webhook);
+    store(webhook.trim() || undefined);
   }
 
   return (
@@ -35,12 +41,16 @@ export function Notifications({ path, publication: { notify } }: PartProps) {
         When a run fails or needs someone's decision, {saved ? `a link goes to ${saved}` : "nobody is told"}.
       </Text>
       <div className="pair">
-        <TextInput label="Mail to" value={mailTo} onChange={(event) => setMailTo(event.target.value)} />
+        <TextInput
+          label="Mail to"
+          value={form.value.mail_to}
+          onChange={(event) => form.edit({ mail_to: event.target.value })}
+        />
         <NativeSelect
           label="Through"
-          value={connection}
+          value={usable(form.value.connection)}
           data={mailers.length > 0 ? mailers.map(({ name }) => name) : [{ value: "", label: "No mail connection" }]}
-          onChange={(event) => choose(event.target.value)}
+          onChange={(event) => form.edit({ connection: event.target.value })}
         />
       </div>
       <TextInput

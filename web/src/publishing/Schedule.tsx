@@ -1,14 +1,14 @@
 import { Button, Checkbox, Group, NativeSelect, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { type SyntheticEvent, useState } from "react";
+import { type SyntheticEvent, useMemo } from "react";
+import { useEdits } from "../api/edits";
 import { useFetched, useTask } from "../api/hooks";
-import { put, remove } from "../api/http";
-import type { NextRuns, Version } from "../contract";
-import type { JsonObject } from "../types";
+import { get, put, remove } from "../api/http";
+import type { NextRuns, ScheduleInfo, Version, VersionList } from "../contract";
 import { Points } from "../ui/Section";
 import { Problem } from "../ui/States";
 import { entered, InputBoxes } from "./InputBoxes";
-import { changed } from "./live";
+import { changed, readPublication } from "./live";
 import type { PartProps } from "./parts";
 
 const TYPING_PAUSE_MS = 250;
@@ -30,19 +30,40 @@ const onItsClock = (iso: string) =>
     timeZone: "UTC",
   });
 
+/** Each input is a field of its own, so that an edit to one leaves the others as they are stored. */
+type Fields = Pick<ScheduleInfo, "cron" | "zone" | "may_overlap"> & Record<`inputs.${string}`, unknown>;
+
+function fieldsOf(schedule: ScheduleInfo | null): Fields | undefined {
+  if (!schedule) return undefined;
+  const { cron, zone, may_overlap, inputs } = schedule;
+  const named = Object.entries(inputs).map(([name, value]) => [`inputs.${name}`, value]);
+  return { cron, zone, may_overlap, ...Object.fromEntries(named) };
+}
+
 export function Schedule({ path, publication: { schedule }, version }: PartProps & { version: Version }) {
-  const [cron, setCron] = useState(schedule?.cron ?? WEEKDAYS);
-  const [zone, setZone] = useState(schedule?.zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone);
-  const [values, setValues] = useState<JsonObject>(schedule?.inputs ?? {});
-  const [mayOverlap, setMayOverlap] = useState(schedule?.may_overlap ?? false);
+  const form = useEdits<Fields>({
+    stored: useMemo(() => fieldsOf(schedule), [schedule]),
+    blank: { cron: WEEKDAYS, zone: Intl.DateTimeFormat().resolvedOptions().timeZone, may_overlap: false },
+    read: async () => fieldsOf((await readPublication(path)).schedule),
+    refresh: changed,
+  });
+  const { cron, zone, may_overlap } = form.value;
+  const valuesIn = (fields: Fields, { inputs }: Version) =>
+    Object.fromEntries(Object.keys(inputs).map((name) => [name, fields[`inputs.${name}`]]));
   const [query] = useDebouncedValue(String(new URLSearchParams({ cron, zone })), TYPING_PAUSE_MS);
   const preview = useFetched<NextRuns>(`/next-runs?${query}`);
   const task = useTask();
 
+  async function write(fields: Fields) {
+    const { versions } = await get<VersionList>(`${path}/versions`);
+    const present = versions.find(({ live }) => live) ?? version;
+    const inputs = entered(present.inputs, valuesIn(fields, present));
+    await put(`${path}/schedule`, { cron: fields.cron, zone: fields.zone, may_overlap: fields.may_overlap, inputs });
+  }
+
   function save(event: SyntheticEvent) {
     event.preventDefault();
-    const form = () => ({ cron, zone, inputs: entered(version.inputs, values), may_overlap: mayOverlap });
-    task.start(() => put(`${path}/schedule`, form()).then(changed));
+    task.start(() => form.save(write));
   }
 
   return (
@@ -60,30 +81,34 @@ export function Schedule({ path, publication: { schedule }, version }: PartProps
             : [...USUAL, { value: cron, label: "As the cron line says" }]
         }
         value={cron}
-        onChange={(event) => setCron(event.target.value)}
+        onChange={(event) => form.edit({ cron: event.target.value })}
       />
       <div className="pair">
         <TextInput
           label="Cron line"
           description="Minute, hour, day, month, weekday"
           value={cron}
-          onChange={(event) => setCron(event.target.value)}
+          onChange={(event) => form.edit({ cron: event.target.value })}
         />
         <TextInput
           label="Time zone"
           description="Such as Europe/Berlin"
           value={zone}
-          onChange={(event) => setZone(event.target.value)}
+          onChange={(event) => form.edit({ zone: event.target.value })}
         />
       </div>
       <Problem>{preview.error}</Problem>
       {preview.data && <Points title={`${preview.data.words}; next:`} items={preview.data.times.map(onItsClock)} />}
-      <InputBoxes inputs={version.inputs} values={values} onChange={setValues} />
+      <InputBoxes
+        inputs={version.inputs}
+        values={valuesIn(form.value, version)}
+        onChange={(name, value) => form.edit({ [`inputs.${name}`]: value })}
+      />
       <Checkbox
         label="Let its runs overlap"
         description="Otherwise a time is skipped while the last run is under way or waiting."
-        checked={mayOverlap}
-        onChange={() => setMayOverlap(!mayOverlap)}
+        checked={may_overlap}
+        onChange={() => form.edit({ may_overlap: !may_overlap })}
       />
       <Text size="xs" c="dimmed">
         If Sayflow is off at that time, it makes up the latest missed run when it is back within a day.

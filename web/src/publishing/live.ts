@@ -1,7 +1,7 @@
 // What is published, asked for again by every part that shows it whenever this page may have changed it.
 import { create } from "zustand";
 import { useFetched } from "../api/hooks";
-import { put } from "../api/http";
+import { get, put } from "../api/http";
 import type { Publication, VersionList } from "../contract";
 import { useNewest } from "../session/cards";
 import { useSession } from "../session/store";
@@ -20,6 +20,8 @@ export function useVersions(wanted = true) {
 }
 
 export const usePublication = (path: string) => useFetched<Publication>(`${path}/publication`, useStamp());
+
+export const readPublication = (path: string) => get<Publication>(`${path}/publication`);
 
 export const makeLive = (workflowId: string, version: number | null) =>
   put(`/workflows/${workflowId}/live`, { version }).then(changed);

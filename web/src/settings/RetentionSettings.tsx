@@ -1,7 +1,8 @@
 import { Button, Group, NumberInput, Stack, Switch, Text } from "@mantine/core";
 import { useState } from "react";
+import { useEdits } from "../api/edits";
 import { useFetched, useTask } from "../api/hooks";
-import { post, put } from "../api/http";
+import { get, post, put } from "../api/http";
 import type { Pruning, Retention } from "../contract";
 import { Loaded, Problem } from "../ui/States";
 import { count } from "../ui/words";
@@ -9,23 +10,28 @@ import { SaveRow } from "./SaveRow";
 
 const USUAL_DAYS = 90;
 
+/** The box holds text while it is empty or half typed. */
+type Fields = { days: number | string | null };
+
 export function RetentionSettings() {
-  return <Loaded from={useFetched<Retention>("/retention")}>{(stored) => <RetentionForm stored={stored} />}</Loaded>;
+  const fetched = useFetched<Retention>("/retention");
+  return <Loaded from={fetched}>{(stored) => <RetentionForm stored={stored} refresh={fetched.reload} />}</Loaded>;
 }
 
-function RetentionForm({ stored }: { stored: Retention }) {
-  const [days, setDays] = useState<number | string | null>(stored.days ?? null);
-  const [stage, setStage] = useState<"untouched" | "changed" | "saved" | Pruning>("untouched");
+function RetentionForm({ stored, refresh }: { stored: Retention; refresh: () => void }) {
+  const form = useEdits({ stored: stored as Fields, read: () => get<Fields>("/retention"), refresh });
+  const { days } = form.value;
+  const [doomed, setDoomed] = useState(0);
   const task = useTask();
-  const change = (to: typeof days) => {
-    setDays(to);
-    setStage("changed");
+  const change = (to: Fields["days"]) => {
+    form.edit({ days: to });
+    setDoomed(0);
   };
-  const store = () => put("/retention", { days }).then(() => setStage("saved"));
+  const store = () => form.save((to) => put("/retention", to)).then(() => setDoomed(0));
   const storeOrAsk = async () => {
     if (days === "") throw new Error("Say how many days to keep a run.");
-    const doomed = await post<Pruning>("/retention/preview", { days });
-    return doomed.runs > 0 ? setStage(doomed) : store();
+    const { runs } = await post<Pruning>("/retention/preview", await form.merged());
+    return runs > 0 ? setDoomed(runs) : store();
   };
   return (
     <Stack>
@@ -48,17 +54,17 @@ function RetentionForm({ stored }: { stored: Retention }) {
         />
       )}
       <Problem>{task.error}</Problem>
-      {typeof stage === "object" ? (
+      {doomed > 0 ? (
         <Group>
           <Button color="red" loading={task.working} onClick={() => task.start(store)}>
             Save and remove
           </Button>
           <Text size="sm" role="alert">
-            This removes {count(stage.runs, "run")} older than that, and cannot be undone.
+            This removes {count(doomed, "run")} older than that, and cannot be undone.
           </Text>
         </Group>
       ) : (
-        <SaveRow stage={stage} working={task.working} onSave={() => task.start(storeOrAsk)} />
+        <SaveRow stage={form.stage} working={task.working} onSave={() => task.start(storeOrAsk)} />
       )}
     </Stack>
   );

@@ -10,6 +10,7 @@ import type { JsonObject } from "../types";
 import { Fold } from "../ui/Fold";
 import { Problem } from "../ui/States";
 import type { Conversation } from "./conversation";
+import { asMarkdown, filledIn } from "./greeting";
 import { Markdown } from "./Markdown";
 
 const WAITS = "It waits for a time or a person. The answer will appear here.";
@@ -39,6 +40,7 @@ export function Talk({ place, chat, inputs, conversation, under }: Props) {
   const { transcript, busy } = conversation;
   const turns = transcript?.turns ?? [];
   const others = Object.fromEntries(Object.entries(inputs).filter(([name]) => name !== chat.message));
+  const suggestions = chat.suggestions.map((suggestion) => filledIn(suggestion, others, values));
 
   const news = `${turns.length} ${turns.at(-1)?.status} ${turns.at(-1)?.answer.length}`;
   useEffect(() => {
@@ -53,7 +55,9 @@ export function Talk({ place, chat, inputs, conversation, under }: Props) {
   function say(message: string) {
     if (busy || !message.trim()) return;
     act(async () => {
-      await conversation.say(message, entered(others, values));
+      // The server holds each detail until it is given again, so an empty box is sent too.
+      const cleared = Object.fromEntries(Object.keys(others).map((name) => [name, null]));
+      await conversation.say(message, { ...cleared, ...entered(others, values) });
       const typed = kept<string>(`${place}:message`) ?? ""; // more may have been typed meanwhile
       if (typed.startsWith(message)) keep(`${place}:message`, typed.slice(message.length));
     });
@@ -71,11 +75,15 @@ export function Talk({ place, chat, inputs, conversation, under }: Props) {
       <div className="talk-scroll" ref={log} tabIndex={0}>
         {Object.keys(others).length > 0 && (
           <Fold label="Details for this chat" open={Object.values(others).some(({ required }) => required)}>
-            <InputBoxes inputs={others} values={values} onChange={setValues} />
+            <InputBoxes
+              inputs={others}
+              values={values}
+              onChange={(name, value) => setValues({ ...kept<JsonObject>(`${place}:inputs`), [name]: value })}
+            />
           </Fold>
         )}
         <div className="talk-log" role="log" aria-label="Messages">
-          {chat.opening && <Reply>{chat.opening}</Reply>}
+          {chat.opening && <Reply>{filledIn(chat.opening, others, values, asMarkdown)}</Reply>}
           {turns.map((turn) => (
             <Exchange key={turn.run_id} turn={turn}>
               {under?.(turn)}
@@ -84,7 +92,7 @@ export function Talk({ place, chat, inputs, conversation, under }: Props) {
         </div>
         {turns.length === 0 && (
           <Group gap="xs" role="group" aria-label="Suggestions">
-            {chat.suggestions.map((suggestion, index) => (
+            {suggestions.map((suggestion, index) => (
               <button key={index} type="button" className="talk-suggestion pressable" onClick={() => say(suggestion)}>
                 {suggestion}
               </button>

@@ -1,12 +1,20 @@
 import { Button, Group, Text } from "@mantine/core";
 import { Download, FileText } from "lucide-react";
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useContext, useMemo, useState } from "react";
 import { useTask } from "../api/hooks";
 import { Problem } from "../ui/States";
-import { download, type FileValue, readFile, sizeOf } from "./files";
+import { download, type FileValue, sizeOf } from "./files";
+import { Source } from "./source";
+
+interface Props {
+  file: FileValue;
+  path: string;
+  view: (held: unknown) => ReactNode;
+}
 
 /** A file by its name and size; `view` draws what it holds, once that is asked for. */
-export function FileView({ file, view }: { file: FileValue; view: (held: unknown) => ReactNode }) {
+export function FileView({ file, path, view }: Props) {
+  const source = useContext(Source);
   const [opened, setOpened] = useState<{ file: FileValue; held: unknown }>();
   const task = useTask();
   const size = useMemo(() => sizeOf(file), [file]);
@@ -15,8 +23,7 @@ export function FileView({ file, view }: { file: FileValue; view: (held: unknown
   const toggle = () =>
     task.start(async () => {
       if (shown) return setOpened(undefined);
-      const { rows, text } = await readFile(file);
-      setOpened({ file, held: rows ?? text });
+      setOpened({ file, held: await source.contents(file, path) });
     });
 
   return (

@@ -1,29 +1,28 @@
 import { Button, Group, Text } from "@mantine/core";
 import { Download } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { useFetched, useTask } from "../api/hooks";
-import { get } from "../api/http";
-import { apiAddress } from "../api/pageKey";
+import { type ReactNode, useContext, useState } from "react";
+import { useTask } from "../api/hooks";
 import type { Summary } from "../contract";
 import { Problem } from "../ui/States";
 import { count } from "../ui/words";
 import { inBytes } from "./files";
-import { EASY_BYTES, pathOf } from "./summaries";
+import { Source, useModestValue } from "./source";
+import { EASY_BYTES } from "./summaries";
 import { isRows } from "./tables";
 
 const MORE = { text: 20_000, list: 500, object: 100 };
 
 interface Props {
   summary: Summary;
-  /** For what is downloaded. */
-  name: string;
+  path: string;
   view: (value: unknown) => ReactNode;
 }
 
 /** A value that came as a summary. A modest one is fetched; of any other, only its start. */
-export function LargeView({ summary, name, view }: Props) {
+export function LargeView({ summary, path, view }: Props) {
   const { type, length, size, preview } = summary;
-  const all = useFetched<unknown>(size <= EASY_BYTES ? pathOf(summary) : null);
+  const source = useContext(Source);
+  const all = useModestValue(summary, path);
   const [start, setStart] = useState<unknown>();
   const task = useTask();
   if (type === "file" && all.data) return view(all.data);
@@ -32,7 +31,7 @@ export function LargeView({ summary, name, view }: Props) {
   const noun = { text: "character", list: isTable ? "row" : "item", object: "field", file: "byte" }[type];
   const about = type === "file" ? `${summary.name} · ${inBytes(length)}` : count(length, noun);
   const more = type === "file" ? 0 : Math.min(MORE[type], Math.floor((length * EASY_BYTES) / size));
-  const showMore = () => task.start(async () => setStart(await get(`${pathOf(summary)}?first=${more}`)));
+  const showMore = () => task.start(async () => setStart(await source.read(summary, path, more)));
   const other = { text: "", file: "", list: " JSON", object: " JSON" }[type];
   const forms = { ...(isTable && { csv: " CSV", xlsx: " XLSX" }), file: other };
   const shown = all.data ?? start ?? preview;
@@ -52,7 +51,7 @@ export function LargeView({ summary, name, view }: Props) {
           <Button
             key={form}
             component="a"
-            href={apiAddress(`${pathOf(summary)}/${form}?name=${encodeURIComponent(name)}`)}
+            href={source.link(summary, path, form)}
             size="compact-xs"
             variant="subtle"
             leftSection={<Download size={13} />}

@@ -28,10 +28,11 @@ export function ValueView({ value, path = "" }: { value: unknown; path?: string 
 }
 
 function Content({ value, path, marked }: { value: unknown; path: string; marked: boolean }): ReactNode {
-  if (isFile(value)) return <FileView file={value} view={(held) => <ValueView value={held} path={path} />} />;
+  if (isFile(value))
+    return <FileView file={value} path={path} view={(held) => <ValueView value={held} path={path} />} />;
   if (isSummary(value)) {
     const view = (held: unknown) => <ValueView value={held} path={path} />;
-    return <LargeView key={value.$summary.id} summary={value.$summary} name={path} view={view} />;
+    return <LargeView key={value.$summary.id} summary={value.$summary} path={path} view={view} />;
   }
   if (Array.isArray(value)) return value.length ? <Grid rows={value} path={path} /> : <Faint>empty list</Faint>;
   if (isObject(value)) return Object.keys(value).length ? <Fields fields={value} path={path} /> : <Faint>empty</Faint>;

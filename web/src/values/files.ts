@@ -1,9 +1,8 @@
 // A file as a value, in the form that contract/files.py gives it.
-import { post, upload } from "../api/http";
+import { upload } from "../api/http";
 import type { Reading } from "../contract";
-import type { JsonObject } from "../types";
 import { count } from "../ui/words";
-import { isObject, toCsv } from "./tables";
+import { isObject } from "./tables";
 
 export type FileValue = { name: string; $text: string } | { name: string; $base64: string };
 
@@ -40,17 +39,12 @@ export async function fileFrom(chosen: File): Promise<FileValue> {
 export const readFile = (file: FileValue) =>
   upload<Reading>(`/read/input?name=${encodeURIComponent(file.name)}`, blobOf(file));
 
-export function download(file: FileValue) {
+export function save(content: Blob, name: string) {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(blobOf(file));
-  link.download = file.name;
+  link.href = URL.createObjectURL(content);
+  link.download = name;
   link.click();
   URL.revokeObjectURL(link.href);
 }
 
-export async function downloadRows(name: string, rows: JsonObject[], format: "csv" | "xlsx") {
-  // Without the byte order mark, Excel misreads accents.
-  if (format === "csv") return download({ name: `${name}.csv`, $text: `\ufeff${toCsv(rows)}\n` });
-  const { value } = await post<Reading>("/read/rows", { rows });
-  if (isFile(value)) download({ ...value, name: `${name}.xlsx` });
-}
+export const download = (file: FileValue) => save(blobOf(file), file.name);

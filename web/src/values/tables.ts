@@ -12,17 +12,8 @@ export const isFlatRows = (value: unknown): value is JsonObject[] =>
 
 export const columnsOf = (rows: JsonObject[]) => [...new Set(rows.flatMap(Object.keys))];
 
-/** Text that a spreadsheet would run gets a leading apostrophe. A signed figure or a phone number is no formula. */
-const FORMULA = /^(?!([+-][0-9][0-9.,]* ?%?|\+[0-9 ()./-]{7,})$)(\s*[=+\-@]|[\t\r])/;
-/** A spreadsheet may split at a semicolon or a tab where we wrote none. */
-const AFTER_OTHER_SEPARATOR = /(?<!^)[;\t](?=\s*=)|^;(?=\s*=)/g;
-
-export function toCsv(rows: JsonObject[], { guard = true } = {}): string {
+/** For a box in which rows are edited. A file for a spreadsheet is written by the server. */
+export function toCsv(rows: JsonObject[]): string {
   const fields = columnsOf(rows);
-  const cell = (given: unknown) => {
-    const value = typeof given === "object" && given !== null ? JSON.stringify(given) : given;
-    return guard && typeof value === "string" ? value.replace(AFTER_OTHER_SEPARATOR, "$&'") : value;
-  };
-  const data = rows.map((row) => fields.map((field) => cell(row[field])));
-  return Papa.unparse({ fields, data }, { escapeFormulae: guard && FORMULA, newline: "\n" });
+  return Papa.unparse({ fields, data: rows.map((row) => fields.map((field) => row[field])) }, { newline: "\n" });
 }

@@ -1,0 +1,71 @@
+"""What the visitor of a form or a chat page is told of a run. What a step read, or why it failed, may be private."""
+
+from contract.runs import Run
+from contract.shape import Json
+from contract.workflow.data_steps import DocumentTextStep, ParseStep, TableStep
+from contract.workflow.model import Workflow
+from contract.workflow.references import references
+from contract.workflow.steps import ForEachStep, Step, walk
+from contract.workflow.table import Append, Join
+
+DATA_FAULTS = ("bad_input", "unknown_name", "wrong_type", "limit")
+
+
+def failure_message(run: Run, workflow: Workflow) -> str:
+    """The message of a `fail` step, or what is wrong with the visitor's own data. Empty for any other fault."""
+    if run.status != "failed" or run.fault is None:
+        return ""
+    if run.fault.code in DATA_FAULTS and _reads_only_inputs(run.fault.step or "", workflow):
+        return f"What you sent cannot be used. {run.fault.message}"
+    return run.fault.own_words() or ""
+
+
+def reading_notes(run: Run, workflow: Workflow) -> list[str]:
+    """On how the visitor's own files were read."""
+    return [note.text for note in run.notes if not note.step or _reads_only_inputs(note.step, workflow)]
+
+
+def value_at(value: Json, path: str, here: str = "") -> Json:
+    """`path` is spelt as in `report.rows[0]`, where a key may itself have dots. None if there is nothing."""
+    if here == path:
+        return value
+    inner: dict[str, Json] = {}
+    if isinstance(value, dict):
+        inner = {f"{here}.{key}" if here else key: item for key, item in value.items()}
+    elif isinstance(value, list):
+        inner = {f"{here}[{index}]": item for index, item in enumerate(value)}
+    found = (value_at(item, path, place) for place, item in inner.items() if path.startswith(place))
+    return next((item for item in found if item is not None), None)
+
+
+def _reads_only_inputs(step_id: str, workflow: Workflow) -> bool:
+    """Whether it reads a file or a table, and all its data comes from the inputs."""
+    steps = {step.id: step for step in walk(workflow.steps)}
+    seen: set[tuple[str, ...]] = set()
+    waiting: list[tuple[str, ...]] = [(step_id,)]
+    while waiting:
+        if (source := waiting.pop()) in seen:
+            continue
+        seen.add(source)
+        step = steps.get(source[0])
+        if step is None or not (fields := _data_fields(step, source[-1])):
+            return False
+        reads = [read for read in references(step) if step.kind != "for_each" or read.field == "items"]
+        if not fields <= {read.field for read in reads}:  # the owner wrote the data into the step
+            return False
+        waiting += [read.path[:2] for read in reads if read.path[0] not in ("inputs", "row", "now")]
+    return True
+
+
+def _data_fields(step: Step, output: str) -> set[str]:
+    match step:
+        case ParseStep():
+            return {"text"}
+        case DocumentTextStep():
+            return {"file"}
+        case TableStep():
+            others = (at for at, operation in enumerate(step.operations) if isinstance(operation, Join | Append))
+            return {"rows", *(f"operations.{at}.other" for at in others)}
+        case ForEachStep() if output in step.gives_body:
+            return {"items"}
+    return set()

@@ -133,10 +133,16 @@ def services() -> Ending:
 
 @connections.command()
 @click.argument("name")
+@click.option("--test-path", help="For a web service: what this and later tests read, such as /me.")
 @json_option
-def test(name: str) -> Ending:
+def test(name: str, test_path: str | None) -> Ending:
     """Really connect, changing nothing, and read its tables or tools afresh. Exits 1 if that fails."""
-    return _told(open_app().test_connection(name))
+    app = open_app()
+    if test_path is not None:
+        if (settings := app.connections.get(name).settings).kind != "http":
+            raise click.UsageError("Only a web service has a test path.")
+        app.connections.save(name, _checked({**dict(settings), "test_path": test_path}))
+    return _told(app.test_connection(name))
 
 
 @connections.command()
@@ -157,16 +163,20 @@ def _anchored(word: str) -> str:
     return str(Path(word).absolute()) if is_path else word
 
 
-def _form(settings: dict[str, Any], from_secret: str | None, asks: bool = False) -> "ConnectionForm":
+def _checked(settings: dict[str, Any], from_secret: str | None = None) -> "ConnectionForm":
     from pydantic import ValidationError
 
     from contract.connections import ConnectionForm
     from contract.errors import BadInput, explain
 
     try:
-        form = ConnectionForm.model_validate({"settings": settings, "from_secret": from_secret})
+        return ConnectionForm.model_validate({"settings": settings, "from_secret": from_secret})
     except ValidationError as error:
         raise BadInput(f"The connection cannot be saved: {explain(error)}.") from None
+
+
+def _form(settings: dict[str, Any], from_secret: str | None, asks: bool = False) -> "ConnectionForm":
+    form = _checked(settings, from_secret)
     if from_secret or not (asks or form.settings.needs_secret()):
         return form
     return form.model_copy(update={"secret": hidden("Key or password") or None})

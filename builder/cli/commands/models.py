@@ -21,9 +21,10 @@ def show_models() -> Ending:
     """Say which model is in use and why, and name the saved ones."""
     settings = open_app().models.settings()
     saved = [f"  {m.name}: {m.model} at {m.base_url}{', with a key' if m.has_key else ''}" for m in settings.saved]
+    failed = {f"{m.name} is not ready. {m.problem}" for m in (settings.in_use, *settings.saved) if m and m.problem}
     data = settings.model_dump(mode="json", exclude={"presets"})
     how = [] if settings.in_use else ["Connect one in the page's Settings, or set SAYFLOW_MODEL."]
-    return Ending(data, lambda: show(settings.summary, *how, *(["Saved:", *saved] if saved else [])))
+    return Ending(data, lambda: show(settings.summary, *how, *(["Saved:", *saved] if saved else []), *sorted(failed)))
 
 
 @models.command()

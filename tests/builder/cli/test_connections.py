@@ -33,3 +33,12 @@ def test_a_programs_paths_are_saved_whole_so_that_it_starts_from_any_folder(tmp_
         (tmp_path / name).touch()
     saved = sayflow("connections", "add", "mcp", "notes", "--no-test", "--json", "--", "uv", "run", "notes.py", "v1.2")
     assert saved.json["settings"]["command"] == ["uv", "run", str(tmp_path / "notes.py"), "v1.2"]
+
+
+def test_a_service_with_nothing_at_its_base_is_ready_once_a_path_is_named(monkeypatch):
+    monkeypatch.setattr("builder.cli.terminal.piped", lambda: KEY)
+    with WebService({"GET /me": {"json": {}}}) as service:
+        added = sayflow("connections", "add", "http", "crm", service.url, "--auth=bearer")
+        assert (added.code, "not ready" in added.out, "404" in added.out) == (1, True, True)
+        assert sayflow("connections", "test", "crm", "--test-path", "/me").code == 0
+    assert service.requests[-1].headers["authorization"] == f"Bearer {KEY}"

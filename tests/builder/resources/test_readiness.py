@@ -1,7 +1,9 @@
 """Nothing is called ready unless its test showed that."""
 
 import json
+import socket
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from zipfile import ZipFile
 
@@ -106,3 +108,15 @@ def test_a_404_that_the_release_stored_as_a_pass_is_none(tmp_path):
         old.execute("REPLACE INTO preferences VALUES ('StoredConnections', ?)", [json.dumps({"saved": saved})])
     with App(Settings(data=tmp_path)) as app:
         assert "answered 404" in app.connections.get("crm").problem
+
+
+@pytest.mark.parametrize("greeting", [b"", b"\r\n", b"HTTP/1.1 404 Not Found\r\n", b"220 Hello\r\n", b"554 No\r\n"])
+def test_what_is_no_mail_server_is_not_ready(app, greeting):
+    with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor() as beside:
+        port = server.getsockname()[1]
+        tested = beside.submit(
+            connect, app, "mail", kind="smtp", host="127.0.0.1", port=port, security="none", sender="a@a.test"
+        )
+        with server.accept()[0] as caller:
+            caller.sendall(greeting)
+    assert tested.result().state == "needs_setup"

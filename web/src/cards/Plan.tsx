@@ -1,7 +1,7 @@
 import { Badge, Stack } from "@mantine/core";
 import { ClipboardList } from "lucide-react";
 import type { PlanCard } from "../contract";
-import { usePlanNeeds } from "../resources/needs";
+import { useNeedsSince } from "../resources/needs";
 import { newest, useNewest } from "../session/cards";
 import { useOffer, useSession } from "../session/store";
 import { KindIcon } from "../step/kinds";
@@ -30,7 +30,8 @@ function Steps({ steps }: Pick<PlanCard, "steps">) {
 export function Plan({ card, seq }: { card: PlanCard; seq: number }) {
   const offered = useOffer("approve_plan") !== undefined;
   const waiting = useNewest("plan") === card && offered;
-  const needs = usePlanNeeds(waiting, seq)?.needs ?? card.needs;
+  const now = useNeedsSince(seq, useNewest("plan") === card) ?? card.needs;
+  const needs = waiting ? now : card.needs.filter(({ name }) => now.some((need) => need.name === name));
   // A skill takes the place of a plan that was never shown, so a comparison with that one says nothing.
   const isFirst = useSession(({ cards, since }) => {
     const earlier = cards.filter((frame) => frame.seq < seq);

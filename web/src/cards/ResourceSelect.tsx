@@ -5,7 +5,7 @@ import { useRole } from "../access/store";
 import type { Resource, ResourceSelectCard } from "../contract";
 import { AddResource } from "../resources/AddResource";
 import { byWant, useChoices } from "../resources/choices";
-import { usePlanNeeds } from "../resources/needs";
+import { useNeedsSince, usePlanNeeds } from "../resources/needs";
 import { SetUp, type Wanted } from "../resources/SetUp";
 import { NOUNS, STATES } from "../resources/words";
 import { useNewest } from "../session/cards";
@@ -28,6 +28,9 @@ export function ResourceSelect({ card, seq }: { card: ResourceSelectCard; seq: n
   const onlySkills = card.resources.every(({ want }) => !want);
   const [adding, setAdding] = useState<Wanted>();
   const now = usePlanNeeds(waiting, seq)?.resources;
+  const since = useNeedsSince(seq, newest && !offered);
+  const isMet = ({ kind, name, state }: Resource) =>
+    state === "missing" && since !== undefined && !since.some((need) => need.kind === kind && need.name === name);
   // Renewing the card takes an open dialog and its messages away, so that waits.
   const renews = useRole("builder") && !adding && now !== undefined && statesOf(now) !== statesOf(card.resources);
   useEffect(() => {
@@ -51,7 +54,7 @@ export function ResourceSelect({ card, seq }: { card: ResourceSelectCard; seq: n
                   onChange={() => choose(want, one.name)}
                 />
               )}
-              <Described resource={one} />
+              <Described resource={one} met={isMet(one)} />
             </Group>
           ))}
           {waiting && want && rivals[0] && <AddResource best={rivals[0]} onSetUp={setAdding} />}
@@ -77,7 +80,7 @@ export function ResourceSelect({ card, seq }: { card: ResourceSelectCard; seq: n
   );
 }
 
-function Described({ resource: { kind, name, reason, state, audited } }: { resource: Resource }) {
+function Described({ resource: { kind, name, reason, state, audited }, met }: { resource: Resource; met: boolean }) {
   return (
     <>
       <Box flex={1} miw={0}>
@@ -85,11 +88,11 @@ function Described({ resource: { kind, name, reason, state, audited } }: { resou
           {kind === "model" && name === "any" ? "A model" : `${NOUNS[kind]}: ${name}`}
         </Text>
         <Text fz={13} c="dimmed" className="prose">
-          {reason}
+          {!met && reason}
         </Text>
       </Box>
       <Stack gap={4} align="flex-end" flex="none">
-        <Badge color={STATES[state].color}>{STATES[state].label}</Badge>
+        {met ? <Badge>No longer missing</Badge> : <Badge color={STATES[state].color}>{STATES[state].label}</Badge>}
         {audited && <Badge>Audited</Badge>}
       </Stack>
     </>

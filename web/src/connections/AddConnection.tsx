@@ -66,14 +66,14 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
       // Another tab may have given it a key, so only a form that took the key's place away drops it.
       const none = { secret: seen && !secretLabel(seen) ? null : "" };
       const given = label ? { secret: secret || null, from_secret: fromSecret || null } : none;
-      if (way === CURL) await put(`${pathOf(name)}/curl`, { line, secret: secret || null });
-      else {
-        const stored = await put<ConnectionInfo>(pathOf(name), { settings, seen: fixedName && seen, ...given });
-        setSettings(stored.settings);
-        setSeen(stored.settings);
-        setStoredKey(stored.has_secret);
-        setSecret("");
-      }
+      const stored = await (way === CURL
+        ? put<ConnectionInfo>(`${pathOf(name)}/curl`, { line, secret: secret || null })
+        : put<ConnectionInfo>(pathOf(name), { settings, seen: fixedName && seen, ...given }));
+      if (way === CURL) setWay("http"); // if its test fails, it may need a test path
+      setSettings(stored.settings);
+      setSeen(stored.settings);
+      setStoredKey(stored.has_secret);
+      setSecret("");
       setFromSecret("");
       const tested = await post<ConnectionInfo>(`${pathOf(name)}/test`).finally(connections.reload);
       if (tested.problem) throw new Error(`It is saved, but its test failed. ${tested.problem}`);

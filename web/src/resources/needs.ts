@@ -8,7 +8,7 @@ import { useWorkflowPath } from "../editing/change";
 import { knowledge } from "../knowledge/store";
 import { models } from "../models/store";
 import { useOutdated } from "../session/cards";
-import { useSession } from "../session/store";
+import { useOffer, useSession } from "../session/store";
 
 export const NEED_WORDS: Record<Need["kind"], { badge: string; lack: string }> = {
   model: { badge: "Needs a model", lack: "Its model is not connected" },
@@ -53,6 +53,13 @@ export function useNeeds(wanted = true): Need[] | undefined {
 export function usePlanNeeds(waiting: boolean, seq: number) {
   const id = useSession(({ id, past }) => !past && id);
   return useCurrent<PlanNeeds>(id && waiting ? `/resources/plan/${id}?card=${seq}` : null);
+}
+
+/** For the newest card of a kind: what the waiting plan lacks now, or else the draft. */
+export function useNeedsSince(seq: number, newest: boolean) {
+  const planned = useOffer("approve_plan") !== undefined;
+  const [ofPlan, ofDraft] = [usePlanNeeds(newest && planned, seq), useNeeds(newest && !planned)];
+  return ofPlan?.needs ?? ofDraft;
 }
 
 /** A review's findings, with what is needed now in place of what was needed then. */

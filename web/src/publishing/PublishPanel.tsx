@@ -2,6 +2,7 @@ import "./publishing.css";
 import { Stack, Title } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Only } from "../access/Only";
+import { MeetNeeds } from "../cards/parts/MeetNeeds";
 import type { Version } from "../contract";
 import { NeedList } from "../resources/NeedList";
 import { useNeeds } from "../resources/needs";
@@ -20,6 +21,7 @@ export function PublishPanel() {
   return (
     <Stack gap="lg">
       {needs && <NeedList title="The draft cannot be published yet" needs={needs} />}
+      {needs && <MeetNeeds needs={needs} />}
       <Published>
         {({ workflowId, versions, latest }) => {
           const version = versions.find(({ live }) => live) ?? latest;

@@ -13,6 +13,7 @@ from builder.dify.service import apps, runs
 from builder.dify.service.requests import ServiceRequest
 from builder.files.text import check_size
 from builder.publishing import describing
+from builder.resources.stored_keys import hidden
 from builder.server.callers import PREFIX, answer, keyed, start, stream
 from builder.server.exchange import address, app, body
 from contract.errors import BadInput
@@ -37,7 +38,9 @@ def run() -> Response:
 @routes.get("/workflows/run/<run_id>")
 def look(run_id: str) -> Response:
     found = app().publishing.live.run(keyed(), run_id)
-    return answer({**runs.outcome(found, app().engine.totals(run_id)), "inputs": json.dumps(found.inputs)})
+    return answer(
+        {**runs.outcome(found, app().engine.totals(run_id)), "inputs": json.dumps(hidden(found, app().secrets).inputs)}
+    )
 
 
 @routes.post("/workflows/tasks/<run_id>/stop")

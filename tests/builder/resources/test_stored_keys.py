@@ -15,6 +15,7 @@ from builder.sessions.replay import replay
 from builder.settings import Settings
 from contract.files import file_value
 from tests.support.chat import Chat
+from tests.support.command import sayflow
 from tests.support.flows import flow, get, output, step
 from tests.support.released import asking_as
 from tests.support.server import TOKEN
@@ -65,6 +66,7 @@ def test_they_are_shown_nowhere_and_the_session_still_replays(old, upgraded):
     paths += [f"{workflow}/{part}" for part in ("history", "compare?before=1&after=2", "file", "export?to=dify")]
     paths.append(f"runs/{old.card('test_result').report.results[0].run_id}")
     assert {path: keys for path in paths if (keys := among(ask(f"GET /api/{path}")))} == {}
+    assert among(sayflow("runs", "show", paths[-1].removeprefix("runs/"), "--json").json["run"]["inputs"]) == []
     assert ask(f"GET /api/{workflow}/versions")["versions"][0]["workflow_hash"] == old.draft.workflow.hash()
     # Its last turn declined to save a skill because of the key.
     assert replay(recording := load_recording(upgraded.sessions.recording(old.id), "it")).turn == len(recording.turns)

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from builder.dify.exporting import containers, control_nodes, data_nodes, model_nodes, table_nodes, variables, web_nodes
+from builder.dify.exporting import control_nodes, data_nodes, loop_nodes, model_nodes, table_nodes, variables, web_nodes
+from builder.dify.exporting.context import ExportLevel
 from builder.dify.exporting.document import document
-from builder.dify.exporting.graph import START, Graph, Node
-from builder.dify.exporting.site import Level
-from builder.dify.exporting.start import write_start
-from builder.dify.exporting.walking import write_steps
+from builder.dify.exporting.graph import START, DifyGraph, DifyNode
+from builder.dify.exporting.start_node import write_start
+from builder.dify.exporting.steps import write_steps
 from builder.dify.vocabulary import SOURCE
 from builder.files.yaml_writer import dump
 from contract.connections import ConnectionInfo, HttpConnection
@@ -23,7 +23,7 @@ from contract.workflow.steps import titles
 from contract.workflow.validate import validate
 
 # Importing them registers their writers.
-__all__ = ["containers", "control_nodes", "data_nodes", "export", "model_nodes", "table_nodes", "web_nodes"]
+__all__ = ["control_nodes", "data_nodes", "export", "loop_nodes", "model_nodes", "table_nodes", "web_nodes"]
 
 MOST_BYTES = 10 * 1024 * 1024
 
@@ -36,18 +36,18 @@ def export(
         raise BadInput(
             " ".join(["The workflow has problems, so it is not exported.", *(p.describe() for p in problems)])
         )
-    graph = Graph(workflow, {c.name: c.settings for c in connections if isinstance(c.settings, HttpConnection)})
+    graph = DifyGraph(workflow, {c.name: c.settings for c in connections if isinstance(c.settings, HttpConnection)})
     handled = "name title goal chat sample_addresses inputs variables steps notes examples lenient"
-    graph.account(workflow, handled, "The workflow")
+    graph.check_supported(workflow, handled, "The workflow")
     for need in address_needs(workflow):
         graph.note(f"{need.name} is a sample address. Put your own in its place.", need.steps[0])
     if workflow.chat:
-        graph.account(workflow.chat, "message opening suggestions", "The chat")
+        graph.check_supported(workflow.chat, "message opening suggestions", "The chat")
     write_start(graph)
-    write_steps(graph, workflow.steps, Level(held=variables.declare(graph)))
+    write_steps(graph, workflow.steps, ExportLevel(held=variables.declare(graph)))
     if not workflow.chat and not workflow.output_names():  # Dify publishes nothing without an end
         ending: JsonObject = {"title": "End", "desc": "", "type": "end", "outputs": []}
-        graph.nodes.append(Node(graph.ids.fresh("end"), ending, [(START, SOURCE)], None, START))
+        graph.nodes.append(DifyNode(graph.ids.fresh("end"), ending, [(START, SOURCE)], None, START))
     if graph.refusals:
         raise BadInput(" ".join(["The workflow cannot be exported to Dify.", *dict.fromkeys(graph.refusals)]))
     _note_the_whole(graph)
@@ -59,7 +59,7 @@ def export(
     return Exported(name=f"{workflow.name}.yml", text=text, notes=notes)
 
 
-def _note_the_whole(graph: Graph) -> None:
+def _note_the_whole(graph: DifyGraph) -> None:
     if graph.workflow.examples:
         graph.note("The examples are left out: Dify has no place for them.")
     if any("{'value': " in str(node.data.get("code")) for node in graph.nodes):

@@ -3,9 +3,9 @@
 import re
 from unicodedata import is_normalized
 
-from builder.dify.exporting import reading
-from builder.dify.exporting.site import Site
-from builder.dify.exporting.sources import Source
+from builder.dify.exporting import syntax
+from builder.dify.exporting.code_node import ValueRef
+from builder.dify.exporting.context import ExportContext
 from builder.dify.runtime.comparing import DATE
 from builder.dify.vocabulary import ON_NUMBERS, ON_OTHERS
 from contract.shape import Json, JsonObject
@@ -27,9 +27,9 @@ def flattened(condition: Condition) -> tuple[str, list[Comparison]] | None:
     return (joiner, [each for some in kept for each in some]) if len(kept) == len(parts) else None
 
 
-def native_condition(condition: Condition, site: Site) -> tuple[str, list[Json]] | None:
+def native_condition(condition: Condition, ctx: ExportContext) -> tuple[str, list[Json]] | None:
     joiner, parts = flattened(condition) or ("", [])
-    written: list[Json] = [_comparison(part, site) for part in parts]
+    written: list[Json] = [_comparison(part, ctx) for part in parts]
     return (joiner, written) if written and None not in written else None
 
 
@@ -38,23 +38,23 @@ def is_plain_text(value: Json) -> bool:
     return isinstance(value, str) and value != "" and not re.fullmatch(DATE, value) and is_normalized("NFD", value)
 
 
-def test(left: Source, operator: str, value: Json) -> JsonObject:
+def test(left: ValueRef, operator: str, value: Json) -> JsonObject:
     kind: JsonObject = {"varType": left.type} if left.type else {}
     return {"variable_selector": list(left.selector), "comparison_operator": operator, "value": value, **kind}
 
 
-def _comparison(part: Comparison, site: Site) -> JsonObject | None:
-    site.graph.account(part, "left op right ignore_case strict", f"A condition of step '{site.step.id}'")
-    left, op, right = site.native(reading.expression(part.left), "fails"), part.op, part.right
+def _comparison(part: Comparison, ctx: ExportContext) -> JsonObject | None:
+    ctx.graph.check_supported(part, "left op right ignore_case strict", f"A condition of step '{ctx.step.id}'")
+    left, op, right = ctx.native(syntax.expression(part.left), "fails"), part.op, part.right
     if left is None or part.ignore_case or op not in ON_OTHERS | ON_NUMBERS:
         return None
     if not part.strict and right is None and op in ("==", "!="):
         return test(left, "null" if op == "==" else "not null", "")
     if part.strict and op in ("empty", "not empty"):
         return test(left, op, "")
-    if op in ("in", "not in") or not reading.is_constant(right) or "{{#" in str(right):
+    if op in ("in", "not in") or not syntax.is_constant(right) or "{{#" in str(right):
         is_texts = isinstance(right, list) and all(isinstance(item, str) for item in right)
-        return test(left, op, right) if part.strict and is_texts and reading.is_constant(right) else None
+        return test(left, op, right) if part.strict and is_texts and syntax.is_constant(right) else None
     if isinstance(right, bool):
         return test(left, "is", right) if op == "==" and left.type == "boolean" else None
     is_alike_on_text = left.type == "string" and op in _ALIKE_ON_TEXT and is_plain_text(right)

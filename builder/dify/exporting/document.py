@@ -1,19 +1,97 @@
-"""The finished graph as Dify's YAML document."""
+"""Lays out the finished graph and writes it as Dify's YAML document."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from uuid import NAMESPACE_URL, uuid5
 
-from builder.dify.exporting.graph import Graph, Node
-from builder.dify.exporting.layout import GAP, WIDTH, Box, lay_out
+from builder.dify.exporting.graph import DifyGraph, DifyNode
 from builder.dify.vocabulary import CHAT_MODE, MEMBERSHIP
 from contract.editing import Position
 from contract.shape import Json, JsonObject
 
+WIDTH, HEIGHT, GAP = 244, 90, 60
+START_SIZE = 44, 48  # of a container's start
+INSET = 24, 68
 NOTE_HEIGHT = 160
 
 
-def document(graph: Graph, positions: Mapping[str, Position]) -> JsonObject:
+@dataclass
+class NodeBox:
+    width: float
+    height: float
+    x: float = 0
+    y: float = 0
+
+    def meets(self, other: "NodeBox") -> bool:
+        across = self.x < other.x + other.width and other.x < self.x + self.width
+        return across and self.y < other.y + other.height and other.y < self.y + self.height
+
+
+def lay_out(nodes: Sequence[DifyNode], positions: Mapping[str, Position]) -> dict[str, NodeBox]:
+    """Inside a container, places are from its corner."""
+    members: dict[str | None, list[DifyNode]] = defaultdict(list)
+    for node in nodes:
+        members[node.parent].append(node)
+    boxes: dict[str, NodeBox] = {}
+
+    def arrange(parent: str | None) -> NodeBox:
+        own = members[parent]
+        for node in own:
+            ways = node.data.get("cases") or node.data.get("classes")
+            size = (WIDTH, HEIGHT + 36 * len(ways) if isinstance(ways, list) else HEIGHT) if node.step else START_SIZE
+            boxes[node.id] = arrange(node.id) if node.id in members else NodeBox(*size)
+        if len(own) > 1 and all(node.id in positions for node in own[1:] if node.id == node.step):
+            _as_placed(own, boxes, positions)
+        else:
+            _in_columns(own, boxes)
+        inside = [boxes[node.id] for node in own]
+        left, top = min(box.x for box in inside) - INSET[0], min(box.y for box in inside) - INSET[1]
+        for box in inside if parent else ():
+            box.x, box.y = box.x - left, box.y - top
+        return NodeBox(max(b.x + b.width for b in inside) + INSET[0], max(b.y + b.height for b in inside) + INSET[0])
+
+    arrange(None)
+    return boxes
+
+
+def _in_columns(nodes: Sequence[DifyNode], boxes: Mapping[str, NodeBox]) -> None:
+    depths: dict[str, int] = {}
+    columns: dict[int, list[NodeBox]] = defaultdict(list)
+    for node in nodes:
+        depths[node.id] = max((depths[source] + 1 for source, _ in node.after), default=0)
+        columns[depths[node.id]].append(boxes[node.id])
+    x: float = GAP
+    for _, column in sorted(columns.items()):
+        y: float = GAP
+        for box in column:
+            box.x, box.y, y = x, y, y + box.height + GAP
+        x += max(box.width for box in column) + GAP
+
+
+def _as_placed(nodes: Sequence[DifyNode], boxes: Mapping[str, NodeBox], positions: Mapping[str, Position]) -> None:
+    """A node with no place of its own goes in the first gap below the step that it serves."""
+    if not (placed := [node for node in nodes if node.id in positions]):
+        return _in_columns(nodes, boxes)
+    taken = [boxes[node.id] for node in placed]
+    for node, box in zip(placed, taken, strict=True):
+        box.x, box.y = positions[node.id].x, positions[node.id].y
+    first, last = min(taken, key=lambda box: box.x), max(taken, key=lambda box: box.x)
+    for node in (node for node in nodes if node.id not in positions):
+        box = boxes[node.id]
+        if not node.after:
+            box.x, box.y = first.x - box.width - GAP, first.y
+        else:
+            near = positions[node.step] if node.step in positions and node.step != node.parent else last
+            box.x, box.y = near.x, near.y
+        while other := next(filter(box.meets, taken), None):
+            box.y = other.y + other.height + GAP / 2
+        taken.append(box)
+    return None
+
+
+def document(graph: DifyGraph, positions: Mapping[str, Position]) -> JsonObject:
     workflow, chat = graph.workflow, graph.workflow.chat
     boxes, by_id = lay_out(graph.nodes, positions), {node.id: node for node in graph.nodes}
     takes_files = any(source.selector == ("sys", "files") for source in graph.sources["inputs"].values())
@@ -53,7 +131,7 @@ def document(graph: Graph, positions: Mapping[str, Position]) -> JsonObject:
     }
 
 
-def _version(graph: Graph) -> str:
+def _version(graph: DifyGraph) -> str:
     """Dify asks before it opens a file that is newer than itself, so this is the oldest that has what is used."""
     written = json.dumps([[node.data for node in graph.nodes], graph.conversation])
     if '"json_object"' in written or '"flatten_output": false' in written:
@@ -71,18 +149,18 @@ def _variables(owner: str, declared: Mapping[str, JsonObject], workflow: str) ->
     ]
 
 
-def _membership(node: Node, by_id: Mapping[str, Node]) -> JsonObject:
+def _membership(node: DifyNode, by_id: Mapping[str, DifyNode]) -> JsonObject:
     if node.parent is None:
         return {}
     kind = str(by_id[node.parent].data["type"])
     return {f"isIn{kind.capitalize()}": True, f"{kind}_id": node.parent}
 
 
-def _placed(box: Box) -> JsonObject:
+def _placed(box: NodeBox) -> JsonObject:
     return {"position": {"x": round(box.x), "y": round(box.y)}, "width": round(box.width), "height": round(box.height)}
 
 
-def _node(node: Node, box: Box, by_id: Mapping[str, Node]) -> JsonObject:
+def _node(node: DifyNode, box: NodeBox, by_id: Mapping[str, DifyNode]) -> JsonObject:
     data = {key: value for key, value in node.data.items() if key not in MEMBERSHIP} | _membership(node, by_id)
     data |= {"width": round(box.width), "height": round(box.height)} if "start_node_id" in data else {}
     inside: JsonObject = {"parentId": node.parent, "zIndex": 1002} if node.parent else {}
@@ -91,7 +169,7 @@ def _node(node: Node, box: Box, by_id: Mapping[str, Node]) -> JsonObject:
     return {"id": node.id, "type": type, **_placed(box), **sides, **inside, "data": data}
 
 
-def _edge(way: tuple[str, str], target: Node, by_id: Mapping[str, Node]) -> JsonObject:
+def _edge(way: tuple[str, str], target: DifyNode, by_id: Mapping[str, DifyNode]) -> JsonObject:
     source, handle = way
     types = {"sourceType": by_id[source].data["type"], "targetType": target.data["type"]}
     return {
@@ -106,7 +184,7 @@ def _edge(way: tuple[str, str], target: Node, by_id: Mapping[str, Node]) -> Json
     }
 
 
-def _notes(graph: Graph, positions: Mapping[str, Position], boxes: Mapping[str, Box]) -> Iterator[Json]:
+def _notes(graph: DifyGraph, positions: Mapping[str, Position], boxes: Mapping[str, NodeBox]) -> Iterator[Json]:
     """Their text is a document of the Lexical editor."""
     top = min(box.y for box in boxes.values()) - NOTE_HEIGHT - GAP
     block: JsonObject = {"direction": "ltr", "format": "", "indent": 0, "version": 1}
@@ -120,4 +198,4 @@ def _notes(graph: Graph, positions: Mapping[str, Position], boxes: Mapping[str, 
         text = json.dumps({"root": {"type": "root", **block, "children": lines}}, ensure_ascii=False)
         data: JsonObject = {"type": "", "title": "", "desc": "", "text": text, "theme": "blue", "author": ""}
         data |= {"showAuthor": False, "width": WIDTH, "height": NOTE_HEIGHT}
-        yield {"id": note.id, "type": "custom-note", **_placed(Box(WIDTH, NOTE_HEIGHT, at.x, at.y)), "data": data}
+        yield {"id": note.id, "type": "custom-note", **_placed(NodeBox(WIDTH, NOTE_HEIGHT, at.x, at.y)), "data": data}

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from builder.dify.exporting.library import Library
-from builder.dify.exporting.names import Names
-from builder.dify.exporting.sources import Source
+from builder.dify.exporting.code_node import ValueRef
+from builder.dify.exporting.library import CodeNames, UniqueNames
 from contract.connections import HttpConnection
 from contract.shape import Json, JsonObject, Shape, brief
 from contract.workflow.model import Workflow
@@ -19,7 +18,7 @@ RESERVED = (START, "sys", "env", "conversation")
 
 
 @dataclass
-class Node:
+class DifyNode:
     id: str
     data: JsonObject
     after: list[Exit]
@@ -28,28 +27,28 @@ class Node:
 
 
 @dataclass
-class Write:
+class VariableWrite:
     """A variable's value from some step on. With no source, it is one that Dify cannot see."""
 
     step: str
-    source: Source | None
+    source: ValueRef | None
     within: str = ""  # the only body in which it counts
 
 
 @dataclass
-class Graph:
+class DifyGraph:
     workflow: Workflow
     connections: Mapping[str, HttpConnection]
-    library: Library = field(default_factory=Library)
-    nodes: list[Node] = field(default_factory=list)
-    sources: dict[str, dict[str, Source]] = field(default_factory=dict)
+    library: CodeNames = field(default_factory=CodeNames)
+    nodes: list[DifyNode] = field(default_factory=list)
+    sources: dict[str, dict[str, ValueRef]] = field(default_factory=dict)
     """By step, or by `inputs` or `chat`, each name that templates read."""
     exits: dict[Exit, list[Exit]] = field(default_factory=dict)
     """For each way out of a step, those of its nodes."""
     taken: dict[str, frozenset[Exit]] = field(default_factory=dict)
     """By step, the ways that have surely been taken when it runs."""
     upstream: dict[str, frozenset[str]] = field(default_factory=dict)
-    writes: dict[str, list[Write]] = field(default_factory=dict)
+    writes: dict[str, list[VariableWrite]] = field(default_factory=dict)
     environment: dict[str, JsonObject] = field(default_factory=dict)
     conversation: dict[str, JsonObject] = field(default_factory=dict)
     notes: dict[str, list[str]] = field(default_factory=dict)
@@ -58,9 +57,9 @@ class Graph:
 
     def __post_init__(self) -> None:
         self.steps: dict[str, Step] = {step.id: step for step in walk(self.workflow.steps)}
-        self.ids = Names([*RESERVED, *self.steps, *(note.id for note in self.workflow.notes)], longest=46)
+        self.ids = UniqueNames([*RESERVED, *self.steps, *(note.id for note in self.workflow.notes)], longest=46)
         self.node_ids = {id: self.ids.fresh(id) if id in RESERVED or len(id) > 50 else id for id in self.steps}
-        self._variable_names = Names(self.workflow.variables)
+        self._variable_names = UniqueNames(self.workflow.variables)
         self._own_variables: dict[str, str] = {}
 
     def note(self, text: str, step: str = "") -> None:
@@ -68,17 +67,17 @@ class Graph:
         if step and step not in about:
             about.append(step)
 
-    def account(self, shape: Shape, handled: str, owner: str) -> None:
+    def check_supported(self, shape: Shape, handled: str, owner: str) -> None:
         """Refuses any setting that is in use and not among those handled, so that none is dropped unseen."""
         for name in brief(shape):
             if name not in handled.split():
                 self.refusals.append(f"{owner}: Dify has nothing like its setting `{name}`.")
 
-    def setting(self, wish: str, value: Json, type: str = "string", description: str = "") -> Source:
+    def setting(self, preferred: str, value: Json, type: str = "string", description: str = "") -> ValueRef:
         """An environment variable of the export's own."""
-        if wish not in self._own_variables:
-            name = self._own_variables[wish] = self._variable_names.fresh(wish)
+        if preferred not in self._own_variables:
+            name = self._own_variables[preferred] = self._variable_names.fresh(preferred)
             self.environment[name] = {"value_type": type, "value": value, "description": description}
         if type == "secret":
-            self.note(f"Fill in the secret environment variable {self._own_variables[wish]}, which is left blank.")
-        return Source(("env", self._own_variables[wish]), "string")
+            self.note(f"Fill in the secret environment variable {self._own_variables[preferred]}, which is left blank.")
+        return ValueRef(("env", self._own_variables[preferred]), "string")

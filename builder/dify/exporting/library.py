@@ -1,8 +1,9 @@
-"""The parts of `builder.dify.runtime` that a code node needs, as source."""
+"""Finds the source of the runtime functions that a code node needs, and chooses names that do not hide them."""
 
 import ast
 import builtins
 import keyword
+import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
@@ -11,20 +12,35 @@ from pkgutil import iter_modules
 from typing import Any, NamedTuple
 
 from builder.dify import runtime
-from builder.dify.exporting.names import Names
 
 
-class Part(NamedTuple):
+class UniqueNames:
+    """Hands out identifiers, each once."""
+
+    def __init__(self, taken: Iterable[str] = (), longest: int = 26) -> None:
+        self._taken, self._longest = set(taken), longest
+
+    def fresh(self, preferred: str) -> str:
+        word = re.sub(r"^(?=\d|$)", "v", re.sub(r"\W+", "_", preferred, flags=re.ASCII))[: self._longest]
+        name, number = word, 1
+        while name in self._taken:
+            number += 1
+            name = f"{word}_{number}"
+        self._taken.add(name)
+        return name
+
+
+class Definition(NamedTuple):
     source: str
     reads: set[str]
     value: Any
 
 
-class Library:
+class CodeNames:
     """The names in one export's code: none that it makes up hides one of the runtime's."""
 
     def __init__(self) -> None:
-        self.names = Names([*dir(builtins), *keyword.kwlist, *parts(), "main", "row", "rows", "out"])
+        self.names = UniqueNames([*dir(builtins), *keyword.kwlist, *parts(), "main", "row", "rows", "out"])
         self._variables: dict[tuple[str, ...], str] = {}
 
     def variable(self, selector: tuple[str, ...]) -> str:
@@ -62,14 +78,14 @@ def source_of(names: Iterable[str]) -> tuple[list[str], list[str]]:
 
 
 @cache
-def parts() -> dict[str, Part]:
+def parts() -> dict[str, Definition]:
     """Each definition and each import from the standard library, by the name that it binds."""
     found = {}
     for info in iter_modules(runtime.__path__):
         module = import_module(f"{runtime.__name__}.{info.name}")
-        for node in _Untyped().visit(ast.parse(getsource(module))).body:
+        for node in _AnnotationStripper().visit(ast.parse(getsource(module))).body:
             for name, statement in _bound(node).items():
-                found[name] = Part(ast.unparse(statement), _reads(statement), getattr(module, name))
+                found[name] = Definition(ast.unparse(statement), _reads(statement), getattr(module, name))
     return found
 
 
@@ -91,7 +107,7 @@ def _reads(node: ast.stmt) -> set[str]:
     return {each.id for each in names} - own - {each.id for each in names if isinstance(each.ctx, ast.Store)}
 
 
-class _Untyped(ast.NodeTransformer):
+class _AnnotationStripper(ast.NodeTransformer):
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         node.returns = None
         return self.generic_visit(node)

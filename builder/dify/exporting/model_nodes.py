@@ -2,13 +2,12 @@
 
 from jinja2 import nodes
 
-from builder.dify.exporting import reading
+from builder.dify.exporting import syntax
+from builder.dify.exporting.code_node import NotExportable, derived
+from builder.dify.exporting.context import ExportContext
 from builder.dify.exporting.control_nodes import relinked
-from builder.dify.exporting.refusal import NoCounterpart
-from builder.dify.exporting.site import Site
-from builder.dify.exporting.sources import derived
-from builder.dify.exporting.walking import writer
-from builder.dify.runtime import prompts
+from builder.dify.exporting.steps import writer
+from builder.dify.runtime import requests
 from builder.dify.runtime.values import as_text
 from builder.engine.thinking.quoting import ONLY_DATA, paragraphs
 from contract.shape import Json, JsonObject
@@ -21,7 +20,7 @@ WRITING = "model temperature imported prompt system hint attachments history"
 NO_VISION: JsonObject = {"vision": {"enabled": False}}
 
 
-def _model(step: ModelStep, site: Site) -> JsonObject:
+def _model(step: ModelStep, ctx: ExportContext) -> JsonObject:
     """The settings kept from Dify count only while the step still asks that model."""
     model: JsonObject = {}
     match step.imported:
@@ -29,7 +28,7 @@ def _model(step: ModelStep, site: Site) -> JsonObject:
             if isinstance(kept, dict) and _letters(str(name)).endswith(_letters(step.model)):
                 model = {**kept, "name": name}
     if not model:
-        site.note("Choose its model in Dify.")
+        ctx.note("Choose its model in Dify.")
         model = {"provider": PROVIDER, "name": step.model, "mode": "chat"}
     parameters = dict(given) if isinstance(given := model.get("completion_params"), dict) else {}
     if isinstance(step, WritingStep):
@@ -42,43 +41,43 @@ def _letters(name: str) -> str:
     return "".join(letter for letter in name.lower() if letter.isascii() and letter.isalnum())
 
 
-def _add(step: ModelStep, site: Site, data: JsonObject) -> None:
+def _add(step: ModelStep, ctx: ExportContext, data: JsonObject) -> None:
     kept = {key: value for key, value in step.imported.items() if key != "memory" or not isinstance(step, LlmStep)}
-    site.add({**NO_VISION, **relinked(kept, site), "model": _model(step, site), **data})
+    ctx.add({**NO_VISION, **relinked(kept, ctx), "model": _model(step, ctx), **data})
 
 
-def _prompts(step: LlmStep | AgentStep, site: Site) -> tuple[str, str]:
+def _prompts(step: LlmStep | AgentStep, ctx: ExportContext) -> tuple[str, str]:
     """The standing instructions and the prompt, with attachments marked off as data."""
     attached = [
-        site.computed_text(name, lambda p: p.call(prompts.as_data, p.call(as_text, p.value(value)), repr(name)))  # noqa: B023
+        ctx.computed_text(name, lambda p: p.call(requests.as_data, p.call(as_text, p.value(value)), repr(name)))  # noqa: B023
         for name, value in step.attachments.items()
     ]
-    system = paragraphs(site.text(step.system, "system"), ONLY_DATA if attached else "")
-    return system, paragraphs(site.text(step.prompt, "prompt"), *attached)
+    system = paragraphs(ctx.text(step.system, "system"), ONLY_DATA if attached else "")
+    return system, paragraphs(ctx.text(step.prompt, "prompt"), *attached)
 
 
-def _history(history: Json, site: Site) -> tuple[list[Json], JsonObject | None]:
+def _history(history: Json, ctx: ExportContext) -> tuple[list[Json], JsonObject | None]:
     """The messages that are written out, and the window on the conversation if that follows them."""
     entries = history if isinstance(history, list) else [] if history is None else [history]
-    window = _window(reading.expression(entries[-1])) if entries else None
-    return [_message(entry, site) for entry in (entries[:-1] if window else entries)], window
+    window = _window(syntax.expression(entries[-1])) if entries else None
+    return [_message(entry, ctx) for entry in (entries[:-1] if window else entries)], window
 
 
 def _window(node: nodes.Node | None) -> JsonObject | None:
     match node:
         case nodes.Getitem(arg=nodes.Slice(start=nodes.Neg(node=nodes.Const(value=int(count))), stop=None, step=None)):
-            is_turns = reading.path(node.node) == ("chat", "history") and count and count % 2 == 0
+            is_turns = syntax.path(node.node) == ("chat", "history") and count and count % 2 == 0
             return {"enabled": True, "size": count // 2} if is_turns else None
-    return {"enabled": False, "size": 50} if reading.path(node) == ("chat", "history") else None
+    return {"enabled": False, "size": 50} if syntax.path(node) == ("chat", "history") else None
 
 
-def _message(entry: Json, site: Site) -> JsonObject:
+def _message(entry: Json, ctx: ExportContext) -> JsonObject:
     match entry:
         case {"role": "user" | "assistant" as role, **rest} if isinstance(
             text := rest.get("content", rest.get("text")), str
         ):
-            return {"role": role, "text": site.text(text, "message")}
-    raise NoCounterpart("in Dify a `history` is only messages that are written out, and then the last turns of a chat")
+            return {"role": role, "text": ctx.text(text, "message")}
+    raise NotExportable("in Dify a `history` is only messages that are written out, and then the last turns of a chat")
 
 
 def _memory(window: JsonObject, prompt: str) -> JsonObject:
@@ -86,31 +85,31 @@ def _memory(window: JsonObject, prompt: str) -> JsonObject:
 
 
 @writer("llm", f"{WRITING} json_schema")
-def llm(step: LlmStep, site: Site) -> None:
-    (system, prompt), (messages, window) = _prompts(step, site), _history(step.history, site)
+def llm(step: LlmStep, ctx: ExportContext) -> None:
+    (system, prompt), (messages, window) = _prompts(step, ctx), _history(step.history, ctx)
     if system:
         messages.insert(0, {"role": "system", "text": system})
     if not window:
         messages.append({"role": "user", "text": prompt})
     data: JsonObject = {"type": "llm", "prompt_template": messages}
-    data |= {"context": {"enabled": False, "variable_selector": []}, "model": _model(step, site) | {"mode": "chat"}}
+    data |= {"context": {"enabled": False, "variable_selector": []}, "model": _model(step, ctx) | {"mode": "chat"}}
     data |= _memory(window, prompt) if window else {}
-    site.gives = {"text": site.output("text", "string"), "json": derived((site.id, "text"), "None")}
+    ctx.outputs = {"text": ctx.output("text", "string"), "json": derived((ctx.id, "text"), "None")}
     if step.json_schema is not None:
         data |= {"structured_output_enabled": True, "structured_output": {"schema": step.json_schema}}
-        site.gives["json"] = site.output("structured_output", "object")
-    _add(step, site, data)
+        ctx.outputs["json"] = ctx.output("structured_output", "object")
+    _add(step, ctx, data)
 
 
 @writer("agent", f"{WRITING} max_turns")
-def agent(step: AgentStep, site: Site) -> None:
-    (system, prompt), (messages, window) = _prompts(step, site), _history(step.history, site)
+def agent(step: AgentStep, ctx: ExportContext) -> None:
+    (system, prompt), (messages, window) = _prompts(step, ctx), _history(step.history, ctx)
     if messages:
-        raise NoCounterpart("Dify's agent takes no earlier messages but the chat's")
-    model = _model(step, site)
+        raise NotExportable("Dify's agent takes no earlier messages but the chat's")
+    model = _model(step, ctx)
     chosen = {**model, "model": model["name"], "model_type": "llm", "type": "model-selector"}
     given: JsonObject = {"model": chosen, "instruction": system, "query": prompt, "maximum_iterations": step.max_turns}
-    kept = relinked(step.imported, site)
+    kept = relinked(step.imported, ctx)
     before = kept.get("agent_parameters")
     parameters: JsonObject = {"tools": {"type": "constant", "value": []}}
     parameters |= before if isinstance(before, dict) else {}
@@ -123,66 +122,66 @@ def agent(step: AgentStep, site: Site) -> None:
         **kept,
         "agent_parameters": parameters,
     }
-    site.add(data | (_memory(window, "{{#sys.query#}}") if window else {}))
-    site.gives["text"] = site.output("text", "string")
-    site.note("Dify's agent needs its strategy installed as a plugin.")
+    ctx.add(data | (_memory(window, "{{#sys.query#}}") if window else {}))
+    ctx.outputs["text"] = ctx.output("text", "string")
+    ctx.note("Dify's agent needs its strategy installed as a plugin.")
 
 
 @writer("classify", "model imported text classes instructions")
-def classify(step: ClassifyStep, site: Site) -> None:
+def classify(step: ClassifyStep, ctx: ExportContext) -> None:
     ids = {name: str(number) for number, name in enumerate(step.classes, 1)}
     shown = {
         name: f"{name}: {meaning}" if meaning and meaning != name else name for name, meaning in step.classes.items()
     }
     data: JsonObject = {
         "type": "question-classifier",
-        "query_variable_selector": list(site.text_selector(step.text, "text").selector),
+        "query_variable_selector": list(ctx.text_selector(step.text, "text").selector),
         "classes": [{"id": ids[name], "name": text} for name, text in shown.items()],
-        "instruction": site.text(step.instructions, "instructions"),
+        "instruction": ctx.text(step.instructions, "instructions"),
     }
-    _add(step, site, data)
-    site.ways = {name: [(site.id, id)] for name, id in ids.items()} | {"": [(site.id, id) for id in ids.values()]}
+    _add(step, ctx, data)
+    ctx.ways = {name: [(ctx.id, id)] for name, id in ids.items()} | {"": [(ctx.id, id) for id in ids.values()]}
     names = repr({text: name for name, text in shown.items()}).replace("{", "{{").replace("}", "}}")
-    site.gives["label"] = site.output("class_name", "string")
+    ctx.outputs["label"] = ctx.output("class_name", "string")
     if list(shown) != list(shown.values()):
-        site.gives["label"] = derived((site.id, "class_name"), names + ".get({0})", "string")
-    site.note("Where a model names no class, Dify takes the first.")
+        ctx.outputs["label"] = derived((ctx.id, "class_name"), names + ".get({0})", "string")
+    ctx.note("Where a model names no class, Dify takes the first.")
 
 
 @writer("extract_fields", "model imported text fields instructions")
-def extract_fields(step: ExtractFieldsStep, site: Site) -> None:
+def extract_fields(step: ExtractFieldsStep, ctx: ExportContext) -> None:
     parameters: list[Json] = []
     before = step.imported.get("parameters")
     kept = {one.get("name"): one for one in before if isinstance(one, dict)} if isinstance(before, list) else {}
     for name, wanted in step.fields.items():
-        site.graph.account(wanted, "type description", f"The field {name} of step '{step.id}'")
+        ctx.graph.check_supported(wanted, "type description", f"The field {name} of step '{step.id}'")
         description = (wanted.description or name) + (" (as YYYY-MM-DD)" if wanted.type == "date" else "")
         was = kept.get(name, {})
         is_same_list = wanted.type == "list" and str(was.get("type")).startswith("array")
         type = str(was["type"]) if is_same_list else FIELD_TYPES[wanted.type]
         required = bool(was.get("required"))
         parameters.append({"name": name, "type": type, "description": description, "required": required})
-        site.gives[name] = site.output(name, type)
-    query, instruction = site.text_selector(step.text, "text"), site.text(step.instructions, "instructions")
+        ctx.outputs[name] = ctx.output(name, type)
+    query, instruction = ctx.text_selector(step.text, "text"), ctx.text(step.instructions, "instructions")
     data: JsonObject = {"query": list(query.selector), "parameters": parameters, "instruction": instruction}
     mode = step.imported.get("reasoning_mode", "prompt")
-    _add(step, site, {"type": "parameter-extractor", "reasoning_mode": mode, **data})
-    site.note("For a field that is not in the text, Dify gives an empty text or 0 where Sayflow gives null.")
+    _add(step, ctx, {"type": "parameter-extractor", "reasoning_mode": mode, **data})
+    ctx.note("For a field that is not in the text, Dify gives an empty text or 0 where Sayflow gives null.")
 
 
 @writer("knowledge_search", "base query limit imported")
-def knowledge_search(step: KnowledgeSearchStep, site: Site) -> None:
-    kept = relinked(step.imported, site)
+def knowledge_search(step: KnowledgeSearchStep, ctx: ExportContext) -> None:
+    kept = relinked(step.imported, ctx)
     before = kept.get("multiple_retrieval_config")
     search: JsonObject = {
         "reranking_enable": False,
         **(before if isinstance(before, dict) else {}),
         "top_k": step.limit,
     }
-    query = list(site.text_selector(step.query, "query").selector)
+    query = list(ctx.text_selector(step.query, "query").selector)
     data: JsonObject = {"type": "knowledge-retrieval", "dataset_ids": [], "retrieval_mode": "multiple", **kept}
-    site.add({**data, "query_variable_selector": list(query), "multiple_retrieval_config": search})
-    readers = {"passages": prompts.passages, "sources": prompts.passage_sources, "text": prompts.passages_text}
-    site.gives = {name: derived((site.id, "result"), "{1}({0})", None, read) for name, read in readers.items()}
+    ctx.add({**data, "query_variable_selector": list(query), "multiple_retrieval_config": search})
+    readers = {"passages": requests.passages, "sources": requests.passage_sources, "text": requests.passages_text}
+    ctx.outputs = {name: derived((ctx.id, "result"), "{1}({0})", None, read) for name, read in readers.items()}
     if not kept.get("dataset_ids"):
-        site.note(f"Choose the knowledge in Dify that stands for {step.base}. Its passages have no headings or pages.")
+        ctx.note(f"Choose the knowledge in Dify that stands for {step.base}. Its passages have no headings or pages.")

@@ -1,15 +1,19 @@
-"""The table step, as a line of code for each operation."""
+"""Exports a table step as Dify's list operator where it fits, and otherwise as a code node."""
 
 from collections.abc import Callable
 
-from builder.dify.exporting.data_nodes import code_node
-from builder.dify.exporting.list_nodes import list_operator
-from builder.dify.exporting.program import Program
-from builder.dify.exporting.refusal import NoCounterpart
-from builder.dify.exporting.site import Site
-from builder.dify.exporting.walking import writer
-from builder.dify.runtime import comparing, lists, operations, values
-from contract.shape import Json
+from jinja2 import nodes
+
+from builder.dify.exporting import syntax
+from builder.dify.exporting.code_node import CodeNode, NotExportable, derived
+from builder.dify.exporting.conditions import flattened, is_plain_text
+from builder.dify.exporting.context import ExportContext
+from builder.dify.exporting.data_nodes import add_code_node
+from builder.dify.exporting.steps import writer
+from builder.dify.runtime import comparing, filters, operations, values
+from builder.dify.vocabulary import ON_NUMBERS, ON_OTHERS
+from contract.shape import Json, JsonObject
+from contract.workflow.conditions import Comparison
 from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Aggregate, Append, Columns, Dedupe, Filter, Group, Join, Limit, Sort, TableOperation
 
@@ -23,47 +27,48 @@ _SETTINGS = {
     "append": "other",
     "columns": "set only drop",
 }
+_ON_TEXT = {op: word for op, word in ON_OTHERS.items() if not op.endswith(("in", "empty"))}
 
 
 @writer("table", "rows operations")
-def table(step: TableStep, site: Site) -> None:
-    if list_operator(step, site):
+def table(step: TableStep, ctx: ExportContext) -> None:
+    if list_operator(step, ctx):
         return
-    program = Program(site)
-    program.line(f"rows = {program.call(values.need_list, program.value(step.rows))}")
+    script = CodeNode(ctx)
+    script.line(f"rows = {script.call(values.need_list, script.value(step.rows))}")
     for operation in step.operations:
-        program.line(f"rows = {_operation(operation, program)}")
-        site.graph.account(operation, f"op {_SETTINGS[operation.op]}", f"An operation of step '{step.id}'")
-    code_node(site, program, {"rows": ("rows", None), "count": ("len(rows)", "number")})
+        script.line(f"rows = {_operation(operation, script)}")
+        ctx.graph.check_supported(operation, f"op {_SETTINGS[operation.op]}", f"An operation of step '{step.id}'")
+    add_code_node(ctx, script, {"rows": ("rows", None), "count": ("len(rows)", "number")})
 
 
-def _operation(operation: TableOperation, program: Program) -> str:
-    call = program.call
+def _operation(operation: TableOperation, script: CodeNode) -> str:
+    call = script.call
 
     def of_row(value: Json) -> str:
-        return program.of_row(lambda: program.value(value))
+        return script.of_row(lambda: script.value(value))
 
     def key_of(value: Json, ignore_case: bool = False) -> str:
         def key() -> str:
-            cell = call(comparing.unpadded, program.value(value))
+            cell = call(comparing.unpadded, script.value(value))
             return call(comparing.folded, cell) if ignore_case else cell
 
-        return program.of_row(key)
+        return script.of_row(key)
 
     def aggregate(each: Aggregate) -> str:
         of = of_row(each.of if each.of is not None else 1 if each.fn == "count" else "{{ row }}")
-        return f"({_combining(each.fn, program)}, {of})"
+        return f"({_combining(each.fn, script)}, {of})"
 
     match operation:
         case Filter(where=where):
-            return f"list(filter({program.of_row(lambda: program.condition(where, of_cells=True))}, rows))"
+            return f"list(filter({script.of_row(lambda: script.condition(where, of_cells=True))}, rows))"
         case Sort():
             rows = "rows"
             for key in reversed(operation.by):
                 rows = call(operations.sort_rows, rows, of_row(key.value), repr(key.descending), repr(key.strict))
             return rows
         case Limit():
-            return call(operations.limit_rows, "rows", program.value(operation.count))
+            return call(operations.limit_rows, "rows", script.value(operation.count))
         case Dedupe():
             by = key_of(operation.by or "{{ row }}", operation.ignore_case)
             return call(operations.dedupe_rows, "rows", by, repr(bool(operation.by)), repr(operation.keep))
@@ -74,25 +79,96 @@ def _operation(operation: TableOperation, program: Program) -> str:
         case Join():
             keys = (key_of(key, operation.ignore_case) for key in (operation.key, operation.other_key))
             settings = map(repr, (operation.keep, operation.matches, operation.into))
-            return call(operations.join_rows, "rows", program.value(operation.other), *keys, *settings)
+            return call(operations.join_rows, "rows", script.value(operation.other), *keys, *settings)
         case Append():
-            return call(operations.append_rows, "rows", program.value(operation.other))
+            return call(operations.append_rows, "rows", script.value(operation.other))
         case Columns():
             return call(
                 operations.set_columns, "rows", of_row(operation.set), repr(operation.only), repr(operation.drop)
             )
-    raise NoCounterpart("Dify keeps nothing between runs, so it cannot tell which rows are new")
+    raise NotExportable("Dify keeps nothing between runs, so it cannot tell which rows are new")
 
 
-def _combining(name: str, program: Program) -> str:
+def _combining(name: str, script: CodeNode) -> str:
     if name in ("count", "list"):
         return "len" if name == "count" else "list"
     functions: dict[str, Callable[..., object]] = {
         "sum": values.total,
         "count_distinct": operations.count_distinct,
-        "average": lists.do_average,
-        "min": lists.do_min,
-        "max": lists.do_max,
-        "first": lists.do_first,
+        "average": filters.do_average,
+        "min": filters.do_min,
+        "max": filters.do_max,
+        "first": filters.do_first,
     }
-    return program.helper(functions[name])
+    return script.helper(functions[name])
+
+
+def list_operator(step: TableStep, ctx: ExportContext) -> bool:
+    """Whether it could be written as one."""
+    rows, position = _rows(syntax.expression(step.rows))
+    items, left = ctx.native(rows, "fails"), list(step.operations)
+    if items is None or items.type not in ("array[string]", "array[number]", "array[file]"):
+        return False
+    item = items.type[6:-1]
+    data: JsonObject = {
+        "filter_by": {"enabled": False, "conditions": []},
+        "extract_by": {"enabled": position > 0, "serial": str(position or 1)},
+        "order_by": {"enabled": False, "key": "", "value": "asc"},
+        "limit": {"enabled": False, "size": 10},
+    }
+    match left:
+        case [Filter(where=where), *rest] if not position:
+            joiner, parts = flattened(where) or ("or", [])
+            tests: list[Json] = [_test(part, item) for part in parts]
+            if joiner == "and" and None not in tests:
+                data["filter_by"], left = {"enabled": True, "conditions": tests}, rest
+    match left:
+        case [Sort(by=[by]), *rest] if (key := _key(by.value, item)) is not None and (by.strict or item == "number"):
+            data["order_by"], left = {"enabled": True, "key": key, "value": "desc" if by.descending else "asc"}, rest
+    match left:
+        case [Limit(count=int(count))] if count > 0:
+            data["limit"], left = {"enabled": True, "size": count}, []
+    if left:
+        return False
+    types = {"var_type": items.type, "item_var_type": item}
+    ctx.add({"type": "list-operator", "variable": list(items.selector), **types, **data})
+    ctx.outputs = {
+        "rows": ctx.output("result", items.type),
+        "count": derived((ctx.id, "result"), "len({0} or [])", "number"),
+        "rows|first": ctx.output("first_record", item),
+        "rows|last": ctx.output("last_record", item),
+    }
+    return True
+
+
+def _rows(node: nodes.Node | None) -> tuple[nodes.Node | None, int]:
+    """The list, and the position of the one item that is taken from it, if one is."""
+    match node:
+        case nodes.Or(left=items, right=nodes.List(items=[])):
+            return items, 0
+        case nodes.CondExpr(expr1=nodes.List(items=[nodes.Getitem(node=items, arg=nodes.Const(value=int(at)))])):
+            if node.test == items and node.expr2 == nodes.List([]):
+                return items, at + 1
+    return node, 0
+
+
+def _key(value: Json, item: str) -> str | None:
+    row = nodes.Name("row", "load")
+    match syntax.expression(value):
+        case nodes.Getattr(node=nodes.Filter(name="file_info", node=subject), attr=key) if subject == row:
+            return key
+        case node:
+            return "" if node == row and item != "file" else None
+
+
+def _test(part: Comparison, item: str) -> JsonObject | None:
+    key, right = _key(part.left, item), part.right
+    if key is None or part.ignore_case or not syntax.is_constant(right) or "{{#" in str(right):
+        return None
+    if key and part.op in ("in", "not in") and isinstance(right, list):
+        return {"key": key, "comparison_operator": part.op, "value": right}
+    is_number = item == "number" or key == "size"
+    operator = (ON_NUMBERS if is_number else _ON_TEXT).get(part.op)
+    is_text = is_plain_text(right) or (isinstance(right, str) and right != "" and (part.strict or item == "file"))
+    fits = type(right) in (int, float) if is_number else is_text
+    return {"key": key, "comparison_operator": operator, "value": str(right)} if operator and fits else None

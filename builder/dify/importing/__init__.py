@@ -6,14 +6,12 @@ from typing import cast
 
 from pydantic import ValidationError
 
-from builder.dify.importing import starts, steering
-from builder.dify.importing.assembling import enter, steps_of
+from builder.dify.importing import control_nodes, start_nodes
+from builder.dify.importing.context import ImportState
 from builder.dify.importing.credentials import Credential, Credentials
-from builder.dify.importing.draft import Draft
-from builder.dify.importing.graph import BODY_STARTS, GRAPH, Before, Layout, is_note
-from builder.dify.importing.placeholders import sticky_text, unreached_text
-from builder.dify.importing.report import Report
-from builder.dify.importing.shape import File
+from builder.dify.importing.graph import BODY_STARTS, GRAPH, ImportReport, NodeGraph, Predecessors, is_note
+from builder.dify.importing.schema import FileSchema
+from builder.dify.importing.steps import enter, steps_of, sticky_text, unreached_text
 from builder.dify.vocabulary import CHAT_MODE
 from builder.files.complaints import complain
 from contract import limits
@@ -39,32 +37,32 @@ class Imported:
 
 def imported(document: JsonObject, text: str, source: str) -> Imported:
     """`document` is what `text` holds. Raises BadInput, naming the path in the file."""
-    report, credentials = Report(text, source), Credentials(document)
-    file = _shaped(credentials.document, report, text, source)
-    draft = Draft(Layout(file.workflow.graph, report), report, credentials)
-    starts.declare_variables(draft, file.workflow)
-    top = draft.layout.level("", Before())
-    enter(draft, top)
-    chat = _chat(draft, file.workflow.features) if file.app.mode == CHAT_MODE else None
-    steps = steps_of(draft, top) or [steering.nothing(draft.words.new("start"))]
-    notes = _notes(draft)
-    _remark_on_the_rest(file, draft)
+    report, credentials = ImportReport(text, source), Credentials(document)
+    file = _validated(credentials.document, report, text, source)
+    state = ImportState(NodeGraph(file.workflow.graph, report), report, credentials)
+    start_nodes.declare_variables(state, file.workflow)
+    top = state.graph.level("", Predecessors())
+    enter(state, top)
+    chat = _chat(state, file.workflow.features) if file.app.mode == CHAT_MODE else None
+    steps = steps_of(state, top) or [control_nodes.empty_step(state.names.new("start"))]
+    notes = _notes(state)
+    _remark_on_the_rest(file, state)
     workflow = Workflow(
         name=name_from(file.app.name),
         title=file.app.name,
         goal=file.app.description,
         chat=chat,
         lenient=True,
-        inputs=draft.inputs,
-        variables=draft.variables,
+        inputs=state.inputs,
+        variables=state.variables,
         steps=steps,
         notes=notes,
     )
-    opened = WorkflowFile(workflow=workflow, positions=_positions(draft), remarks=report.remarks())
+    opened = WorkflowFile(workflow=workflow, positions=_positions(state), remarks=report.remarks())
     return Imported(opened, report.problems(), credentials.found(workflow.model_dump_json()))
 
 
-def _shaped(document: object, report: Report, text: str, source: str) -> File:
+def _validated(document: object, report: ImportReport, text: str, source: str) -> FileSchema:
     match document:
         case {"kind": "rag_pipeline"}:
             raise BadInput(report.placed(("kind",), "this is a Dify knowledge pipeline, and not a workflow."))
@@ -76,69 +74,69 @@ def _shaped(document: object, report: Report, text: str, source: str) -> File:
             raise BadInput(report.placed((*GRAPH, "nodes"), sentence))
         case {"workflow": {"graph": dict()}}:
             try:
-                return File.model_validate(document)
+                return FileSchema.model_validate(document)
             except ValidationError as error:
-                raise BadInput(complain(error, File, cast(JsonObject, document), text, source)) from None
+                raise BadInput(complain(error, FileSchema, cast(JsonObject, document), text, source)) from None
     raise BadInput(report.placed(GRAPH, "this Dify app has no graph."))
 
 
-def _chat(draft: Draft, features: JsonObject) -> Chat:
+def _chat(state: ImportState, features: JsonObject) -> Chat:
     opening, offered = features.get("opening_statement"), features.get("suggested_questions")
     return Chat(
-        message=starts.declare_chat(draft),
+        message=start_nodes.declare_chat(state),
         opening=opening if isinstance(opening, str) else "",
         suggestions=[str(each) for each in offered if each] if isinstance(offered, list) else [],
     )
 
 
-def _notes(draft: Draft) -> list[Note]:
+def _notes(state: ImportState) -> list[Note]:
     """Sticky notes, the nodes that did not become steps, and the descriptions of those that did."""
     notes, unreached = [], []
-    for id, node in draft.layout.nodes.items():
-        if id not in draft.mapped and node.type not in BODY_STARTS:
-            draft.ids[id] = draft.words.new("note") if is_note(node) else draft.words.for_step(node.title, node.type)
-            notes.append(Note(id=draft.ids[id], text=sticky_text(node) if is_note(node) else unreached_text(node)))
-            unreached += [] if is_note(node) else [f"“{node.title or draft.ids[id]}”"]
-    nodes = draft.layout.nodes
+    for id, node in state.graph.nodes.items():
+        if id not in state.mapped and node.type not in BODY_STARTS:
+            state.ids[id] = state.names.new("note") if is_note(node) else state.names.for_step(node.title, node.type)
+            notes.append(Note(id=state.ids[id], text=sticky_text(node) if is_note(node) else unreached_text(node)))
+            unreached += [] if is_note(node) else [f"“{node.title or state.ids[id]}”"]
+    nodes = state.graph.nodes
     if said := [
-        f"{nodes[id].title or draft.ids[id]}: {desc}" for id in draft.mapped if (desc := nodes[id].setting("desc"))
+        f"{nodes[id].title or state.ids[id]}: {desc}" for id in state.mapped if (desc := nodes[id].setting("desc"))
     ]:
-        notes.append(Note(id=draft.words.new("descriptions"), text="\n\n".join(said)))
+        notes.append(Note(id=state.names.new("descriptions"), text="\n\n".join(said)))
     if unreached:
-        draft.report.remark(f"Nodes that nothing leads to never run, so these became notes: {listing(unreached)}.")
+        state.report.remark(f"Nodes that nothing leads to never run, so these became notes: {listing(unreached)}.")
     return notes
 
 
-def _remark_on_the_rest(file: File, draft: Draft) -> None:
+def _remark_on_the_rest(file: FileSchema, state: ImportState) -> None:
     version = tuple(map(int, re.findall(r"[0-9]{1,6}", file.version)[:2]))
     if version > NEWEST:
-        draft.report.remark(
+        state.report.remark(
             f"The file's format, {file.version}, is newer than any that Sayflow knows. Check the result."
         )
     features = dict(file.workflow.features)
     if not any(node.type == "knowledge-retrieval" for node in file.workflow.graph.nodes):
         features.pop("retriever_resource", None)  # citations are on by default, with nothing to cite
-    if "files" in draft.globals["sys"]:
+    if "files" in state.globals["sys"]:
         features.pop("file_upload", None)
     if on := [name for name, each in features.items() if isinstance(each, dict) and each.get("enabled")]:
-        draft.report.remark(f"These features of the app do not carry over: {listing(on)}.")
+        state.report.remark(f"These features of the app do not carry over: {listing(on)}.")
 
 
-def _positions(draft: Draft) -> dict[str, Position]:
+def _positions(state: ImportState) -> dict[str, Position]:
     def near(value: float) -> float:
         return round(min(max(value, -FARTHEST), FARTHEST))
 
     positions: dict[str, Position] = {}
-    for id, node in draft.layout.nodes.items():
-        if node.position is None or id not in draft.ids:
+    for id, node in state.graph.nodes.items():
+        if node.position is None or id not in state.ids:
             continue
         x, y = node.position.x, node.position.y
-        if id in draft.mapped:
-            ids = [step.id for step in draft.mapped[id].steps]
+        if id in state.mapped:
+            ids = [step.id for step in state.mapped[id].steps]
         else:  # a note lies on the canvas itself, and not in a body
-            ids = [draft.ids[id]]
-            if (owner := draft.layout.nodes.get(node.parent)) and owner.position:
+            ids = [state.ids[id]]
+            if (owner := state.graph.nodes.get(node.parent)) and owner.position:
                 x, y = x + owner.position.x, y + owner.position.y
-        own = ids.index(draft.ids[id]) if ids else 0
+        own = ids.index(state.ids[id]) if ids else 0
         positions |= {one: Position(x=near(x), y=near(y + (at - own) * HELPER_OFFSET)) for at, one in enumerate(ids)}
     return positions

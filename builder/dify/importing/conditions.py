@@ -1,9 +1,9 @@
 """Dify's conditions as typed comparisons."""
 
-from builder.dify.importing.reader import FILE_FACTS, Reader
-from builder.dify.importing.report import CannotRun
-from builder.dify.importing.shape import Joiner, Part, Selector, Text
-from builder.dify.importing.values import REFERENCE, Source, literal, spelt, tag, typed
+from builder.dify.importing.context import FILE_FACTS, NodeReader
+from builder.dify.importing.expressions import REFERENCE, ValueExpression, literal, tag, to_literal, typed
+from builder.dify.importing.graph import CannotRun
+from builder.dify.importing.schema import DifySchema, Joiner, Selector, Text
 from builder.dify.vocabulary import ON_NUMBERS, ON_OTHERS, turned
 from builder.files.numbers import plain_number
 from contract.shape import Json
@@ -14,20 +14,20 @@ NULL_TESTS: dict[str, Operator] = {"null": "==", "not exists": "==", "not null":
 AS_TESTS = {"starts with": "startswith", "ends with": "endswith"}
 
 
-class Test(Part):
+class ConditionSchema(DifySchema):
     key: Text = ""
     comparison_operator: Text = ""
     value: Json = None
 
 
-class FileTests(Part):
+class FileConditions(DifySchema):
     logical_operator: Joiner = "and"
-    conditions: list[Test] = []
+    conditions: list[ConditionSchema] = []
 
 
-class VariableTest(Test):
+class VariableCondition(ConditionSchema):
     variable_selector: Selector = []
-    sub_variable_condition: FileTests | None = None
+    sub_variable_condition: FileConditions | None = None
 
 
 def joined(parts: list[Condition], joiner: Joiner) -> Condition:
@@ -36,7 +36,7 @@ def joined(parts: list[Condition], joiner: Joiner) -> Condition:
     return parts[0] if len(parts) == 1 else AllOf(all=parts) if joiner == "and" else AnyOf(any=parts)
 
 
-def condition(reader: Reader, tests: list[VariableTest], joiner: Joiner) -> Condition:
+def condition(reader: NodeReader, tests: list[VariableCondition], joiner: Joiner) -> Condition:
     parts = []
     for test in tests:
         left, within = reader.needed(test.variable_selector), test.sub_variable_condition
@@ -47,7 +47,7 @@ def condition(reader: Reader, tests: list[VariableTest], joiner: Joiner) -> Cond
     return joined(parts, joiner)
 
 
-def comparison(reader: Reader, left: Source, test: Test) -> Condition:
+def comparison(reader: NodeReader, left: ValueExpression, test: ConditionSchema) -> Condition:
     name, value = test.comparison_operator, test.value
     if name in NULL_TESTS:
         return Comparison(left=left.template, op=NULL_TESTS[name])
@@ -70,7 +70,7 @@ def comparison(reader: Reader, left: Source, test: Test) -> Condition:
     return Comparison(left=left.template, op=OTHERS[name], right=right, strict=True)
 
 
-def number(reader: Reader, value: Json) -> Json:
+def number(reader: NodeReader, value: Json) -> Json:
     """Text that is no number stays text, and fails when it is compared."""
     if not isinstance(value, str):
         return literal(value)
@@ -87,7 +87,7 @@ def file_fact(key: str) -> str:
     return key
 
 
-def _of_files(files: Source, test: Test) -> Condition:
+def _of_files(files: ValueExpression, test: ConditionSchema) -> Condition:
     """One file must pass a test, and none may fail a negated one."""
     name, value, key = test.comparison_operator, test.value, file_fact(test.key)
     if key == "extension" and isinstance(value, str) and value:
@@ -98,5 +98,5 @@ def _of_files(files: Source, test: Test) -> Condition:
         raise CannotRun(f"A condition on files has the comparison '{name}', which is not known.")
     op = (NUMERIC | OTHERS)[positive]
     arguments = [key, AS_TESTS.get(op, op), *([] if op == "empty" else [value])]
-    passing = f"({files.operand} or []) | map('file_info') | selectattr({', '.join(map(spelt, arguments))})"
+    passing = f"({files.operand} or []) | map('file_info') | selectattr({', '.join(map(to_literal, arguments))})"
     return Comparison(left=tag(passing), op="empty" if is_negated else "not empty")

@@ -4,8 +4,7 @@ from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from builder.dify.importing.values import REFERENCE
-from builder.dify.importing.words import Words, word_of
+from builder.dify.importing.expressions import REFERENCE, NameAllocator, word_of
 from builder.resources.redaction import SHORTEST
 from contract.connections import HttpConnection
 from contract.keys import MARK, SCHEME, SECRET_NAME, STAND_IN, keys_in, looks_like_key
@@ -38,7 +37,7 @@ class Credentials:
     def __init__(self, document: JsonObject) -> None:
         app = document.get("app")
         self._file = digest(app.get("name") if isinstance(app, dict) else None)[:6]
-        self._words = Words()
+        self._words = NameAllocator()
         self._values: dict[str, str] = {}  # by name; empty where the file has only a place for a key
         self._names: dict[str, str] = {}
         self._connections: dict[tuple[str, str], Credential] = {}

@@ -1,4 +1,4 @@
-"""The file's flat lists as nested graphs: which nodes run, in what order, and what has surely run before each."""
+"""Turns the file's flat node and edge lists into nested graphs, and reports problems with their place in the file."""
 
 from collections import defaultdict, deque
 from dataclasses import dataclass, replace
@@ -6,12 +6,13 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import TypeAlias
 
-from builder.dify.importing.report import Report
-from builder.dify.importing.shape import Graph, Node
+from builder.dify.importing.schema import GraphSchema, NodeSchema
 from builder.dify.vocabulary import FAIL_BRANCH, SOURCE
-from builder.files.yaml_reader import Place, spell
+from builder.files.yaml_reader import Place, line_of, spell
 from contract.errors import BadInput
+from contract.workflow.names import listing
 
+MOST_PROBLEMS = 10  # finding each one's line reads the file again
 Way: TypeAlias = tuple[str, str]  # a node, and the handle by which it is left
 
 GRAPH: Place = ("workflow", "graph")
@@ -20,8 +21,41 @@ BODY_STARTS = ("iteration-start", "loop-start")
 CONTAINERS = ("iteration", "loop")
 
 
+class CannotRun(Exception):
+    """The node becomes a placeholder, for this reason."""
+
+
+class ImportReport:
+    def __init__(self, text: str, source: str) -> None:
+        self._text, self._source = text, source
+        self._problems: dict[Place, str] = {}
+        self._remarks: dict[str, dict[str, str]] = {}
+
+    def placed(self, place: Place, sentence: str) -> str:
+        line = line_of(self._text, place)
+        return f"{self._source}{f', line {line}' if line else ''}, at {spell(place)}: {sentence}"
+
+    def problem(self, place: Place, sentence: str) -> None:
+        self._problems.setdefault(place, sentence)
+
+    def remark(self, sentence: str, step: str = "", title: str = "") -> None:
+        """The same remark about several steps is made once."""
+        self._remarks.setdefault(sentence, {}).update({step: f"“{title or step}”"} if step else {})
+
+    def problems(self) -> list[str]:
+        found = list(self._problems.items())
+        more = [f"{len(found) - MOST_PROBLEMS} more problems follow these."] if len(found) > MOST_PROBLEMS else []
+        return [*(self.placed(*problem) for problem in found[:MOST_PROBLEMS]), *more]
+
+    def remarks(self) -> list[str]:
+        return [
+            f"Step{'s' * (len(steps) > 1)} {listing(steps.values())}: {sentence}" if steps else sentence
+            for sentence, steps in self._remarks.items()
+        ]
+
+
 @dataclass(frozen=True)
-class Before:
+class Predecessors:
     """What is known when a node begins."""
 
     upstream: frozenset[str] = frozenset()
@@ -30,20 +64,20 @@ class Before:
 
 
 @dataclass(frozen=True)
-class Level:
+class GraphLevel:
     """The top of the graph, or one container's body. Only nodes that can be reached are in it."""
 
-    order: list[Node]
+    order: list[NodeSchema]
     incoming: dict[str, list[Way]]
-    before: dict[str, Before]
-    end: Before
+    before: dict[str, Predecessors]
+    end: Predecessors
 
 
-def is_note(node: Node) -> bool:
+def is_note(node: NodeSchema) -> bool:
     return node.canvas_kind == "custom-note"
 
 
-def handles(node: Node) -> list[str] | None:
+def handles(node: NodeSchema) -> list[str] | None:
     """The ways out of a node that picks one; None if they are whatever its edges say."""
 
     def ids(key: str, name: str) -> list[str]:
@@ -63,10 +97,10 @@ def handles(node: Node) -> list[str] | None:
     return [*ways, FAIL_BRANCH] if node.setting("error_strategy") == FAIL_BRANCH else ways
 
 
-class Layout:
-    def __init__(self, graph: Graph, report: Report) -> None:
+class NodeGraph:
+    def __init__(self, graph: GraphSchema, report: ImportReport) -> None:
         self._report = report
-        self.nodes: dict[str, Node] = {}
+        self.nodes: dict[str, NodeSchema] = {}
         self.places: dict[str, Place] = {}
         for index, node in enumerate(graph.nodes):
             place = (*GRAPH, "nodes", index)
@@ -79,7 +113,7 @@ class Layout:
         for index, edge in enumerate(graph.edges):
             self._connect(edge.source, edge.handle, edge.target, (*GRAPH, "edges", index))
 
-    def level(self, owner: str, outer: Before) -> Level:
+    def level(self, owner: str, outer: Predecessors) -> GraphLevel:
         starts = self._starts(owner)
         incoming = self._acyclic(starts)
         order, waiting = [], {id: len(ways) for id, ways in incoming.items()}
@@ -91,29 +125,29 @@ class Layout:
                 if not waiting[target] and (id, handle) in incoming[target]:
                     queue.append(target)
 
-        def settled(upstream: frozenset[str], taken: frozenset[Way]) -> Before:
+        def settled(upstream: frozenset[str], taken: frozenset[Way]) -> Predecessors:
             """A node with one way out has run if a way into it was taken."""
             sure = set(taken)
             for id in order:
                 runs = id in upstream and (not incoming[id] or not sure.isdisjoint(incoming[id]))
                 if runs and handles(self.nodes[id]) == [SOURCE]:
                     sure.add((id, SOURCE))
-            return Before(upstream, frozenset(sure))
+            return Predecessors(upstream, frozenset(sure))
 
-        before: dict[str, Before] = {}
+        before: dict[str, Predecessors] = {}
         for id in order:
             ways = incoming[id]
             upstream = outer.upstream.union(*(before[source].upstream | {source} for source, _ in ways))
             routes = tuple(before[way[0]].taken | {way} for way in ways) or (outer.taken,)
             if len(routes) == 1:
-                before[id] = Before(upstream, routes[0])
+                before[id] = Predecessors(upstream, routes[0])
             else:
                 before[id] = replace(settled(upstream, frozenset.intersection(*routes)), routes=routes)
         end = settled(outer.upstream | {*order}, outer.taken)
         self.never_skipped |= {id for id in order if not incoming[id] or not end.taken.isdisjoint(incoming[id])}
-        return Level([self.nodes[id] for id in order], incoming, before, end)
+        return GraphLevel([self.nodes[id] for id in order], incoming, before, end)
 
-    def _owner(self, node: Node) -> str:
+    def _owner(self, node: NodeSchema) -> str:
         named = (node.setting("container_id"), node.parent, node.setting("iteration_id"), node.setting("loop_id"))
         return next(
             (id for id in named if id != node.id and id in self.nodes and self.nodes[id].type in CONTAINERS), ""

@@ -1,12 +1,11 @@
-"""The parts of an HTTP request."""
+"""Builds the parts of an HTTP request, and of a prompt to a model."""
 
 import json
 import re
 from typing import Any
 from urllib.parse import quote, unquote
 
-from builder.dify.runtime.templates import json_or
-from builder.dify.runtime.values import as_text, fail, need_object
+from builder.dify.runtime.values import as_text, fail, json_or, need_object
 
 
 def marked(value: Any) -> str:
@@ -87,3 +86,28 @@ def check_text(text: str, headers: dict[str, str]) -> None:
 
 def accepted(status: int, others: list[int]) -> int:
     return status if 200 <= status < 300 or status in others else fail(f"The request was answered with {status}.")
+
+
+def as_data(text: str, name: str) -> str:
+    """In a tag that the text does not hold, and so cannot close."""
+    tag, number = "data", 0
+    while f"</{tag}" in text.lower():
+        number += 1
+        tag = f"data-{number}"
+    return f"{name}:\n<{tag}>\n{text}\n</{tag}>"
+
+
+def passages(found: list[Any] | None) -> list[dict[str, Any]]:
+    return [
+        {"text": each["content"], "document": each["title"], "headings": [], "page": None, "source": each["title"]}
+        for each in found or []
+    ]
+
+
+def passage_sources(found: list[Any] | None) -> list[str]:
+    return [f"[{at + 1}] {each['title']}" for at, each in enumerate(found or [])]
+
+
+def passages_text(found: list[Any] | None) -> str:
+    texts = [f"[{at + 1}] {each['title']}\n{each['content']}" for at, each in enumerate(found or [])]
+    return "\n\n".join(texts) or "No passage was found."

@@ -1,6 +1,6 @@
-"""Templates and conditions worked out for all of a table's rows, a column at a time.
+"""Evaluates a template or condition for every row of a table, once for each distinct value.
 
-That gives what evaluating row by row gives, and falls back on it for whatever fails, so that the fault names its row.
+The results equal those of evaluating row by row. After any failure it goes row by row, so that the error names its row.
 """
 
 import operator
@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import compress, starmap
+from time import monotonic, thread_time
 from types import NoneType
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
@@ -16,9 +17,10 @@ from builder.engine.language.comparing import MOST_COMPARED, note_lookalikes
 from builder.engine.language.conditions import prepare_condition, prepare_test
 from builder.engine.language.expressions import Scope, evaluate, lone_expression, prepare
 from builder.engine.language.leniency import is_lenient
-from builder.engine.language.metering import TooSlow, metered
 from builder.engine.language.values import EXACT_BELOW, NUMBERS, scaled, tidied, unpadded, within
-from builder.files.sizes import check_value_size
+from builder.files.sizes import BYTES_A_VALUE, check_value_size, too_large
+from builder.watch import raise_if_stopped
+from contract import limits
 from contract.shape import Json, JsonObject
 from contract.workflow.base import Value
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition
@@ -32,6 +34,8 @@ Column: TypeAlias = Sequence[Any]
 T = TypeVar("T")
 
 _ON_WHOLE_NUMBERS: dict[str, Callable[[int, int], int]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+CHECK_SECONDS = 0.05
+SAMPLE_SECONDS = 3  # of work, from which the time for the rest is estimated
 
 
 class _RowByRow(Exception):
@@ -225,3 +229,28 @@ def _against_number(test: Callable[[Json], bool], cells: Column, number: Any) ->
     low, high, near = number - margin, number + margin, cache(test)
     below, above = test(low - 1), test(high + 1)
     return [near(x) if x is None else below if x < low else above if x > high else near(x) for x in cells]
+
+
+class TooSlow(StepError):
+    """The fault of no one row."""
+
+
+def metered(results: Iterable[T], count: int) -> Iterator[T]:
+    """The `count` results, which are worked out as they are asked for."""
+    size, began, next_check = 0, thread_time(), monotonic() + CHECK_SECONDS
+    for done, result in enumerate(results, 1):
+        if isinstance(result, (str, list, dict)):
+            size += len(result) if isinstance(result, str) else 2 * BYTES_A_VALUE * len(result)
+            if size > limits.VALUE_BYTES:
+                raise too_large(limits.VALUE_BYTES)
+        if (now := monotonic()) > next_check:
+            next_check = now + CHECK_SECONDS
+            raise_if_stopped()
+            spent = thread_time() - began
+            if spent > SAMPLE_SECONDS and spent * count / done > limits.TABLE_SECONDS:
+                raise TooSlow(
+                    "timeout",
+                    f"Working this out for every row would take more than {limits.TABLE_SECONDS // 60} minutes. "
+                    "To look rows up in another table, use `join`; for totals, `group`.",
+                )
+        yield result

@@ -1,4 +1,4 @@
-"""Typed conditions, for filters, branches and loops."""
+"""Evaluates the conditions of filters, branches and loops. A strict comparison converts nothing."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,12 +7,69 @@ from typing import TypeAlias
 from builder.engine.language import patterns
 from builder.engine.language.comparing import ORDERINGS, composed, contains, equal, ordered
 from builder.engine.language.expressions import Scope, prepare
-from builder.engine.language.strictness import STRICT
-from builder.engine.language.values import folded, is_empty, unpadded
+from builder.engine.language.values import folded, is_empty, need_list, need_number, unpadded, wrong_type
 from contract.shape import Json
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition
 
+_TRUTHS: dict[object, bool] = {"true": True, "false": False, "1": True, "0": False, 1: True, 0: False}
 Check: TypeAlias = Callable[[Scope], bool]
+
+
+def _truth(value: Json) -> bool:
+    if not isinstance(value, str | int) or value not in _TRUTHS:
+        raise wrong_type("true or false", value)
+    return _TRUTHS[value]
+
+
+def _text(value: Json) -> str:
+    if not isinstance(value, str):
+        raise wrong_type("text", value)
+    return value
+
+
+def _number(value: Json) -> int | float:
+    if not isinstance(value, int | float):
+        raise wrong_type("a number", value)
+    return value
+
+
+def _same(left: Json, right: Json) -> bool:
+    if isinstance(left, bool):
+        return left is _truth(right)
+    return (_text(left) if isinstance(right, str | bool) else _number(left)) == right
+
+
+def _strictly_in_order(op: str, left: Json, right: Json) -> bool:
+    return left is not None and ORDERINGS[op](_number(left), need_number(right))
+
+
+def _strictly_contains(whole: Json, part: Json) -> bool:
+    if not whole:
+        return False
+    if isinstance(whole, list):
+        return (_truth(part) if all(isinstance(item, bool) for item in whole) else part) in whole
+    if not isinstance(whole, str):
+        raise wrong_type("text or a list", whole)
+    return str(part) in whole
+
+
+def _among(item: Json, items: Json) -> bool:
+    return bool(item) and _strictly_contains(need_list(items), item)
+
+
+STRICT: dict[str, Callable[[Json, Json], bool]] = {
+    "==": lambda left, right: left is not None and _same(left, right),
+    "!=": lambda left, right: left is not None and not _same(left, right),
+    **{op: partial(_strictly_in_order, op) for op in ORDERINGS},
+    "contains": _strictly_contains,
+    "not contains": lambda left, right: not _strictly_contains(left, right),
+    "starts with": lambda left, right: bool(left) and _text(left).startswith(_text(right)),
+    "ends with": lambda left, right: bool(left) and _text(left).endswith(_text(right)),
+    "in": _among,
+    "not in": lambda left, right: not _among(left, right),
+    "empty": lambda left, _: not left,
+    "not empty": lambda left, _: bool(left),
+}
 
 
 def _in_order(op: str, left: Json, right: Json) -> bool:

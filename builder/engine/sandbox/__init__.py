@@ -1,15 +1,14 @@
 """Where users' Python and Jinja2 run: worker processes that start on first use, bounded in time and memory."""
 
-from builder.engine.sandbox.dialect import DESCRIPTION, code_obstacle
-from builder.engine.sandbox.jinja import Jinja
-from builder.engine.sandbox.python import Python
+from builder.engine.sandbox.analysis import DESCRIPTION, code_obstacle
+from builder.engine.sandbox.pools import JinjaWorkers, PythonWorkers
 
 __all__ = ["DESCRIPTION", "Sandbox", "code_obstacle"]
 
 
 class Sandbox:
     def __init__(self) -> None:
-        self._python, self._jinja = Python(), Jinja()
+        self._python, self._jinja = PythonWorkers(), JinjaWorkers()
         self.call_main = self._python.call_main
         self.render = self._jinja.render
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 SHIMS = {path.stem.replace("_", "."): path for path in Path(__file__).with_name("shims").glob("[a-z]*.py")}
 
-LENT = {
+HOST_FUNCTIONS = {
     module: names.split()
     for module, names in {
         "ast": "literal_eval",
@@ -32,7 +32,7 @@ LENT = {
     }.items()
 }
 
-LENDING = """
+HOST_BRIDGE = """
 def _lent(module, name):
     def call(*arguments, **named):
         try:
@@ -68,35 +68,14 @@ NATIVE = {
 }  # fmt: skip
 """Monty's own modules, each with the better-known names that it lacks."""
 
-PARTLY = {"sys": ["maxsize", "stderr", "stdout"]}
+PARTIAL = {"sys": ["maxsize", "stderr", "stdout"]}
 """Monty's own modules that are about the machine, each with the names that are of use without one."""
 
-REBOUND = frozenset(
-    [
-        "all",
-        "any",
-        "dict",
-        "filter",
-        "int",
-        "len",
-        "list",
-        "map",
-        "max",
-        "min",
-        "next",
-        "range",
-        "set",
-        "str",
-        "sum",
-        "tuple",
-        "type",
-        "zip",
-    ]
-)
+REBOUND = frozenset("all any dict filter int len list map max min next range set str sum tuple type zip".split())  # noqa: SIM905
 """Built-in names that code may use for its own values, so a shim keeps their meaning."""
 
 INNER = ("builtins", "iterators", "methods")  # reached by rewriting, not by importing
-MODULES = tuple(sorted({*SHIMS, *LENT, *NATIVE} - {*INNER}))
+MODULES = tuple(sorted({*SHIMS, *HOST_FUNCTIONS, *NATIVE} - {*INNER}))
 
 
 @cache
@@ -123,30 +102,32 @@ def loader(module: str, names: set[str]) -> str:
     return f"def {name}({kept}):\n{lines}\n{name} = {name}()\n"
 
 
-class _Part(NamedTuple):
+class _ShimDefinition(NamedTuple):
     source: str
     defines: set[str]
     reads: set[str]
 
 
 @cache
-def _parts(module: str) -> list[_Part]:
+def _parts(module: str) -> list[_ShimDefinition]:
     parts = []
     for node in ast.parse(SHIMS[module].read_text(encoding="utf-8")).body:
         reads = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
         match node:
             case ast.FunctionDef() | ast.ClassDef():
-                parts.append(_Part(ast.unparse(node), {node.name}, reads))
+                parts.append(_ShimDefinition(ast.unparse(node), {node.name}, reads))
             case ast.Assign() | ast.AnnAssign():
                 targets = node.targets if isinstance(node, ast.Assign) else [node.target]
                 defines = {name.id for target in targets for name in ast.walk(target) if isinstance(name, ast.Name)}
-                parts.append(_Part(ast.unparse(node), defines, reads))
-            case ast.ImportFrom(module=str(source), names=[alias]) if alias.name in LENT.get(source, ()):
-                parts.append(_Part(f"{alias.asname} = _lent({source!r}, {alias.name!r})", {str(alias.asname)}, set()))
+                parts.append(_ShimDefinition(ast.unparse(node), defines, reads))
+            case ast.ImportFrom(module=str(source), names=[alias]) if alias.name in HOST_FUNCTIONS.get(source, ()):
+                parts.append(
+                    _ShimDefinition(f"{alias.asname} = _lent({source!r}, {alias.name!r})", {str(alias.asname)}, set())
+                )
             case ast.ImportFrom(module="collections.abc" | "typing"):
                 pass  # only for annotations, which Monty does not evaluate
             case ast.Import() | ast.ImportFrom():
-                parts.append(_Part(ast.unparse(node), set(), set()))
+                parts.append(_ShimDefinition(ast.unparse(node), set(), set()))
     return parts
 
 
@@ -155,7 +136,7 @@ def split(path: str) -> tuple[str, list[str]] | None:
     parts = path.split(".")
     for cut in range(len(parts), 0, -1):
         module = ".".join(parts[:cut])
-        if module in MODULES or module in PARTLY or module == "builtins":
+        if module in MODULES or module in PARTIAL or module == "builtins":
             return module, parts[cut:]
     return None
 
@@ -165,6 +146,6 @@ def has(path: str) -> bool:
     module, names = split(path) or ("", [])
     if not module:
         return any(known.startswith(f"{path}.") for known in MODULES)
-    if not names or names[0] in members(module) or names[0] in LENT.get(module, ()):
+    if not names or names[0] in members(module) or names[0] in HOST_FUNCTIONS.get(module, ()):
         return True
-    return names[0] not in NATIVE[module] if module in NATIVE else names[0] in PARTLY.get(module, ())
+    return names[0] not in NATIVE[module] if module in NATIVE else names[0] in PARTIAL.get(module, ())

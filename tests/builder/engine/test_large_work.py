@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from builder.engine import threads
-from builder.engine.language import metering, patterns, values
+from builder.engine.language import columns, patterns, values
 from builder.engine.language.columns import column, key_column
 from builder.engine.language.expressions import evaluate
 from builder.engine.steps import for_each as for_each_step
@@ -95,7 +95,7 @@ def test_items_are_queued_a_few_at_a_time(monkeypatch):
 
 
 def test_a_search_of_every_row_for_every_row_is_refused_with_advice(run, monkeypatch):
-    monkeypatch.setattr(metering, "SAMPLE_SECONDS", 0.01)
+    monkeypatch.setattr(columns, "SAMPLE_SECONDS", 0.01)
     monkeypatch.setattr(limits, "TABLE_SECONDS", 1)
     rank = {"op": "columns", "set": {"rank": "{{ inputs.a | selectattr('n', '<', row.n) | length }}"}}
     ended = run(flow(table(rank), output(ok=True), inputs=["a"]), a=SAME_KEY)
@@ -115,7 +115,7 @@ def test_a_search_of_every_row_for_every_row_is_refused_with_advice(run, monkeyp
     ],
 )
 def test_work_on_rows_can_be_stopped(work, monkeypatch):
-    monkeypatch.setattr(metering, "CHECK_SECONDS", -1)
+    monkeypatch.setattr(columns, "CHECK_SECONDS", -1)
     stop = threading.Event()
     stop.set()
     token = STOP.set(stop)

@@ -10,8 +10,8 @@ import yaml
 from builder.cli import sayflow
 from builder.cli.endings import run_command
 from builder.dify.exporting import export
-from builder.dify.exporting.layout import Box
-from builder.dify.exporting.walking import WRITERS
+from builder.dify.exporting.document import NodeBox
+from builder.dify.exporting.steps import WRITERS
 from builder.files.workflows import write_workflow
 from builder.opening import open_file, open_text
 from contract.connections import ConnectionForm, HttpConnection
@@ -127,7 +127,7 @@ def test_positions_and_notes_are_kept_and_no_nodes_overlap(placed):
     )
     text = export(workflow, placed).text
     nodes = yaml.safe_load(text)["workflow"]["graph"]["nodes"]
-    boxes = [Box(node["width"], node["height"], **node["position"]) for node in nodes]
+    boxes = [NodeBox(node["width"], node["height"], **node["position"]) for node in nodes]
     assert not any(a.meets(b) for a, b in combinations(boxes, 2))
     assert all(node["position"] == placed[node["id"]].model_dump() for node in nodes if node["id"] in placed)
     assert [note.text for note in open_text(text, "It").workflow.notes] == ["One\nTwo"]

@@ -4,8 +4,7 @@ import random
 
 import pytest
 
-from builder.dify.runtime.columns import inferred_cells
-from builder.dify.runtime.tables import read_table
+from builder.dify.runtime.tables import inferred_cells, read_table
 from builder.engine.faults import StepError
 from builder.engine.steps import parse
 from contract.workflow.data_steps import ParseStep

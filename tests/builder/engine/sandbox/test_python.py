@@ -386,7 +386,7 @@ def test_stopping_a_step_ends_the_process_that_runs_its_code():
 
 def test_every_name_that_the_library_offers_is_there_and_none_that_it_denies(sandbox):
     for module in library.MODULES:
-        names = [*library.members(module), *library.LENT.get(module, ())]
+        names = [*library.members(module), *library.HOST_FUNCTIONS.get(module, ())]
         reads = ", ".join(f"{module}.{name}" for name in names)
         sandbox.call_main(as_main(f"import {module}\n[{reads or module}]"), {}, NOW)
         for name in library.NATIVE.get(module, ()):

@@ -1,9 +1,8 @@
-"""Where a run begins: its inputs, and the variables that the file declares."""
+"""Imports start nodes and triggers as inputs, and declares the file's variables."""
 
-from builder.dify.importing.draft import Draft, Mapped
-from builder.dify.importing.reader import Reader
-from builder.dify.importing.shape import Count, Flow, Part, Text
-from builder.dify.importing.values import Source, empty_of, member, type_name, typed
+from builder.dify.importing.context import ImportState, MappedNode, NodeReader
+from builder.dify.importing.expressions import ValueExpression, empty_of, member, type_name, typed
+from builder.dify.importing.schema import Count, DifySchema, Text, WorkflowSchema
 from contract.shape import Json, JsonObject
 from contract.workflow.model import Input, InputType
 
@@ -13,7 +12,7 @@ UNCHECKED = ("allowed_file_types", "allowed_file_extensions", "json_schema", "hi
 SECONDS = "('1970-01-01T00:00:00Z' | hours_between(now) * 3600) | int"
 
 
-class FormField(Part):
+class FormField(DifySchema):
     variable: Text
     label: Json = ""
     type: Text = "text-input"
@@ -23,29 +22,29 @@ class FormField(Part):
     options: list[Text] = []
 
 
-class Start(Part):
+class StartNode(DifySchema):
     variables: list[FormField] = []
 
 
-class Parameter(Part):
+class WebhookParameter(DifySchema):
     name: Text
     type: Text = "string"
     required: bool = False
 
 
-class Webhook(Part):
-    body: list[Parameter] = []
-    params: list[Parameter] = []
-    headers: list[Parameter] = []
+class WebhookNode(DifySchema):
+    body: list[WebhookParameter] = []
+    params: list[WebhookParameter] = []
+    headers: list[WebhookParameter] = []
 
 
-def start(reader: Reader) -> Mapped:
-    fields = reader.settings(Start).variables
+def start(reader: NodeReader) -> MappedNode:
+    fields = reader.settings(StartNode).variables
     written = reader.node.data.get("variables")
     for each in written if isinstance(written, list) else []:
         if isinstance(each, dict) and (lost := [key for key in UNCHECKED if each.get(key) and _applies(key, each)]):
-            reader.draft.report.remark(f"The input {each['variable']} is taken without its {', '.join(lost)}.")
-    return Mapped([], {field.variable: _declared(reader.draft, field) for field in fields})
+            reader.state.report.remark(f"The input {each['variable']} is taken without its {', '.join(lost)}.")
+    return MappedNode([], {field.variable: _declared(reader.state, field) for field in fields})
 
 
 def _applies(key: str, field: JsonObject) -> bool:
@@ -53,32 +52,32 @@ def _applies(key: str, field: JsonObject) -> bool:
     return "file" not in key or "file" in str(field.get("type"))
 
 
-def webhook(reader: Reader) -> Mapped:
-    hook = reader.settings(Webhook)
-    reader.draft.report.remark(
+def webhook(reader: NodeReader) -> MappedNode:
+    hook = reader.settings(WebhookNode)
+    reader.state.report.remark(
         "The webhook trigger's headers, query and body became inputs. Publish the workflow, and turn on its webhook."
     )
     fields = [
         FormField(variable=each.name.replace("-", "_"), type=each.type, required=each.required)
         for each in (*hook.body, *hook.params, *hook.headers)
     ]
-    return Mapped([], {field.variable: _declared(reader.draft, field) for field in fields})
+    return MappedNode([], {field.variable: _declared(reader.state, field) for field in fields})
 
 
-def schedule(reader: Reader) -> Mapped:
+def schedule(reader: NodeReader) -> MappedNode:
     settings = (reader.node.data.get(key) for key in ("cron_expression", "frequency", "visual_config", "timezone"))
     when = ", ".join(str(setting) for setting in settings if setting)
-    reader.draft.report.remark(f"The schedule ({when}) is not turned on. Publish the workflow, and set it there.")
-    return Mapped([])
+    reader.state.report.remark(f"The schedule ({when}) is not turned on. Publish the workflow, and set it there.")
+    return MappedNode([])
 
 
-def _declared(draft: Draft, field: FormField) -> Source:
+def _declared(state: ImportState, field: FormField) -> ValueExpression:
     type = type_name(FORM_TYPES.get(field.type, field.type))
     if type not in INPUT_TYPES and not type.startswith("array"):
         type = "string"
     has_default = not field.required and field.default not in (None, "")
     default = typed(field.default, type) if has_default or (type == "string" and not field.required) else None
-    draft.inputs[field.variable] = Input(
+    state.inputs[field.variable] = Input(
         type="list" if type.startswith("array") else INPUT_TYPES.get(type, "text"),
         description=field.label if isinstance(field.label, str) and field.label != field.variable else "",
         required=field.required,
@@ -88,25 +87,25 @@ def _declared(draft: Draft, field: FormField) -> Source:
         if field.type in ("text-input", "paragraph") and field.max_length >= 1
         else None,
     )
-    return Source(member("inputs", field.variable), type, nullable=not field.required and default is None)
+    return ValueExpression(member("inputs", field.variable), type, nullable=not field.required and default is None)
 
 
-def declare_variables(draft: Draft, flow: Flow) -> None:
+def declare_variables(state: ImportState, flow: WorkflowSchema) -> None:
     for owner, declared in (("env", flow.environment_variables), ("conversation", flow.conversation_variables)):
         for each in declared:
             type = type_name(each.value_type)
             value = empty_of(type) if each.value is None else typed(each.value, type)
-            draft.globals[owner][each.name] = draft.declare(each.name, type, value)
-    draft.globals["sys"]["timestamp"] = Source(SECONDS, "number", nullable=False)
+            state.globals[owner][each.name] = state.declare(each.name, type, value)
+    state.globals["sys"]["timestamp"] = ValueExpression(SECONDS, "number", nullable=False)
 
 
-def declare_chat(draft: Draft) -> str:
+def declare_chat(state: ImportState) -> str:
     """Gives the name of the input that carries the message."""
-    message = draft.add_input("message", "string", Input())
-    draft.globals["sys"] |= {
+    message = state.add_input("message", "string", Input())
+    state.globals["sys"] |= {
         "query": message,
-        "conversation_id": Source("chat.id", "string", nullable=False),
-        "user_id": Source("chat.user", "string", nullable=False),
-        "dialogue_count": Source("chat.turn", "number", nullable=False),
+        "conversation_id": ValueExpression("chat.id", "string", nullable=False),
+        "user_id": ValueExpression("chat.user", "string", nullable=False),
+        "dialogue_count": ValueExpression("chat.turn", "number", nullable=False),
     }
     return message.expression.removeprefix("inputs.")

@@ -1,38 +1,44 @@
-"""The Python of one code node, translated from templates and conditions. Users' text enters it only through `repr`."""
+"""Builds a Dify code node, translating templates and conditions to Python. Users' text enters only through `repr`."""
 
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from inspect import signature
 from typing import Any, Protocol, TypeAlias
 
 from jinja2 import nodes
 
-from builder.dify.exporting import reading
-from builder.dify.exporting.library import Library, function_named, needed_by
-from builder.dify.exporting.refusal import NoCounterpart
-from builder.dify.exporting.script import Script
-from builder.dify.exporting.sources import Source, type_of
-from builder.dify.runtime import comparing, conditions, dates, lists, templates, values
+from builder.dify.exporting import syntax
+from builder.dify.exporting.library import CodeNames, function_named, needed_by, source_of
+from builder.dify.runtime import comparing, dates, filters, values
 from builder.engine.faults import StepError
-from builder.engine.language.compiler import TemplateCompiler, keywords
+from builder.engine.language.compiler import FilterCall, TemplateCompiler, keywords
 from builder.engine.language.date_formats import in_codes
 from builder.engine.language.filters import FILTERS, TESTS, TemplateFilter
 from contract.shape import Json, JsonObject
 from contract.workflow.conditions import AllOf, AnyOf, Condition
 from contract.workflow.templates import is_template, parse_template
 
-Applied: TypeAlias = nodes.Filter | nodes.Test | nodes.Call
+Selector: TypeAlias = tuple[str, ...]
+
+BOX = "value"
+"""A code node must declare each output's type, and may give only 30 items in a declared list. Inside an object
+neither holds, so a list, or a value whose type is not known, is given as the one field of an object."""
+
+SCALARS = ("string", "number", "boolean")
+
+_IN_TEXT = re.compile(r"\w{1,50}(\.[A-Za-z_]\w{0,29}){1,10}", re.ASCII)
 Show: TypeAlias = Callable[[Any], str]
 
 _COMPARISONS = {"lt": "<", "lteq": "<=", "gt": ">", "gteq": ">="}
 _CONDITIONS: dict[str, Callable[..., bool]] = {
     "==": comparing.equal,
     "contains": comparing.contains,
-    "in": conditions.is_in,
-    "starts with": conditions.starts_with,
-    "ends with": conditions.ends_with,
+    "in": filters.is_in,
+    "starts with": filters.starts_with,
+    "ends with": filters.ends_with,
 }
 _RETURNS: dict[object, str] = {
     str: "string",
@@ -59,31 +65,134 @@ _NOTES = {
 }
 
 
-class Surroundings(Protocol):
-    library: Library
+class NotExportable(Exception):
+    """Something that Dify cannot do. The message names it."""
+
+
+@dataclass(frozen=True)
+class ValueRef:
+    """`selector` exists just when the value does. With `derive`, the value has to be worked out in code."""
+
+    selector: Selector = ()
+    type: str | None = None
+    derive: "Callable[[CodeNode], str] | None" = None
+    constant: tuple[Json, ...] = ()  # the value, if it is known already
+    is_absent_for_null: bool = False
+
+    @property
+    def is_native(self) -> bool:
+        return self.derive is None
+
+    def inside(self, keys: Selector) -> "ValueRef":
+        return replace(self, selector=(*self.selector, *keys), type=None) if keys else self
+
+    def in_text(self) -> str | None:
+        path = ".".join(self.selector)
+        is_spelt = _IN_TEXT.fullmatch(path) and path.count(".") == len(self.selector) - 1
+        return f"{{{{#{path}#}}}}" if is_spelt else None
+
+
+def derived(selector: Selector, form: str, type: str | None = None, *helpers: Callable[..., object]) -> ValueRef:
+    """`form` is Python in which {0} is what the selector holds, and {1} and so on are the helpers."""
+    return ValueRef(selector, type, lambda script: form.format(script.bind(selector), *map(script.helper, helpers)))
+
+
+def local_source(name: str, type: str | None) -> ValueRef:
+    return ValueRef(type=type, derive=lambda _: name)
+
+
+def constant(value: Json) -> ValueRef:
+    return ValueRef((), type_of(value), lambda _: repr(value), (value,))
+
+
+def type_of(value: Json) -> str | None:
+    if isinstance(value, list):
+        types = set(map(type_of, value))
+        return f"array[{types.pop()}]" if len(types) == 1 and types <= {*SCALARS, "object"} else None
+    return {str: "string", int: "number", float: "number", bool: "boolean", dict: "object"}.get(type(value))
+
+
+class PythonScript:
+    def __init__(self, library: CodeNames) -> None:
+        self.library = library
+        self.bindings: dict[Selector, str] = {}
+        self.outputs: dict[str, tuple[str, str | None]] = {}
+        self._fresh = library.names.fresh
+        self._lines: list[str] = []
+        self._depth = 1
+        self._needs: list[str] = []
+
+    def helper(self, function: Callable[..., Any]) -> str:
+        self._needs.append(function.__name__)
+        return function.__name__
+
+    def call(self, function: Callable[..., Any], *arguments: str) -> str:
+        return f"{self.helper(function)}({', '.join(arguments)})"
+
+    def bind(self, selector: Selector) -> str:
+        if selector not in self.bindings:
+            self.bindings[selector] = self.library.variable(selector)
+        return self.bindings[selector]
+
+    def line(self, text: str) -> None:
+        self._lines.append("    " * self._depth + text)
+
+    def let(self, preferred: str, code: str) -> str:
+        self.line(f"{(name := self._fresh(preferred))} = {code}")
+        return name
+
+    def give(self, node_id: str, name: str, code: str, type: str | None) -> ValueRef:
+        self.outputs[name] = code, type
+        return ValueRef((node_id, name) if type in SCALARS else (node_id, name, BOX), type)
+
+    def data(self) -> JsonObject:
+        outputs: JsonObject = {}
+        lines = [f"def main({', '.join(self.bindings.values())}):", *self._lines, "    return {"]
+        for name, (code, type) in self.outputs.items():
+            outputs[name] = {"type": type if type in SCALARS else "object", "children": None}
+            lines.append(f"        {name!r}: {code if type in SCALARS else f'{{{BOX!r}: {code}}}'},")
+        lines.append("    }")
+        imports, definitions = source_of(self._needs)
+        code = "\n\n\n".join(filter(None, ["\n".join(imports), "\n".join(lines), *definitions])) + "\n"
+        variables: list[Json] = [{"variable": n, "value_selector": list(s)} for s, n in self.bindings.items()]
+        return {"type": "code", "code_language": "python3", "code": code, "variables": variables, "outputs": outputs}
+
+    @contextmanager
+    def _indented(self, head: str) -> Iterator[None]:
+        self.line(head)
+        self._depth += 1
+        before = len(self._lines)
+        yield
+        if len(self._lines) == before:
+            self.line("pass")
+        self._depth -= 1
+
+
+class ValueResolver(Protocol):
+    library: CodeNames
     lenient: bool
 
-    def look_up(self, root: str, name: str) -> Source | None: ...
+    def look_up(self, root: str, name: str) -> ValueRef | None: ...
     def names_in(self, root: str) -> list[str] | None: ...
-    def presence(self, root: str, source: Source) -> Source | None: ...
+    def presence(self, root: str, source: ValueRef) -> ValueRef | None: ...
     def note(self, text: str) -> None: ...
 
 
-class Program(Script):
-    def __init__(self, around: Surroundings) -> None:
-        super().__init__(around.library)
-        self.around = around
-        self.own: dict[tuple[str, str], Source] = {}  # what the step has worked out so far
+class CodeNode(PythonScript):
+    def __init__(self, resolver: ValueResolver) -> None:
+        super().__init__(resolver.library)
+        self.resolver = resolver
+        self.own: dict[tuple[str, str], ValueRef] = {}  # what the step has worked out so far
         self._locals: dict[str, str] = {}
 
     def data(self) -> JsonObject:
         needed = needed_by(self._needs)
         for name, note in _NOTES.items():
             if name in needed:
-                self.around.note(note)
+                self.resolver.note(note)
         return super().data()
 
-    def read(self, source: Source) -> str:
+    def read(self, source: ValueRef) -> str:
         return f"({source.derive(self)})" if source.derive else self.bind(source.selector)
 
     def of_row(self, translate: Callable[[], str]) -> str:
@@ -93,31 +202,31 @@ class Program(Script):
     # Values
 
     def value(self, value: Json) -> str:
-        if reading.is_constant(value):
+        if syntax.is_constant(value):
             return repr(value)
         if isinstance(value, list):
             return f"[{', '.join(map(self.value, value))}]"
         if isinstance(value, dict):
             return "{" + ", ".join(f"{key!r}: {self.value(item)}" for key, item in value.items()) + "}"
         _check(str(value))
-        if (node := reading.expression(value)) is None:
+        if (node := syntax.expression(value)) is None:
             return self.text(str(value))
-        is_tidy = self.around.lenient or isinstance(node, nodes.BinExpr) or self._type(node) in ("string", "boolean")
+        is_tidy = self.resolver.lenient or isinstance(node, nodes.BinExpr) or self._type(node) in ("string", "boolean")
         return self._value(node) if is_tidy else self.call(values.tidy, self._value(node))
 
     def type(self, value: Json) -> str | None:
-        if reading.is_constant(value):
+        if syntax.is_constant(value):
             return type_of(value)
         if not isinstance(value, str):
             return "object" if isinstance(value, dict) else None
-        return "string" if (node := reading.expression(value)) is None else self._type(node)
+        return "string" if (node := syntax.expression(value)) is None else self._type(node)
 
     def text(self, template: str, show: Show = values.as_text) -> str:
         """`show` makes text of each inserted value."""
         if not is_template(template):
             return repr(template)
         _check(template)
-        if (parts := reading.pieces(template)) is not None:
+        if (parts := syntax.pieces(template)) is not None:
             return f"({' + '.join(self._written(part, show) for part in parts)})"
         head = f"{self._fresh('fill_in')}({self._locals.get('row', '')})"
         with self._indented(f"def {head}:"):
@@ -137,23 +246,23 @@ class Program(Script):
         op, sides = condition.op, [self.value(condition.left), self.value(condition.right)]
         if op == "matches":
             self.check_pattern(condition.right)
-            return self.call(conditions.matches, *sides, repr(condition.ignore_case))
+            return self.call(filters.matches, *sides, repr(condition.ignore_case))
         if of_cells and condition.ignores_padding():
             sides = [self.call(comparing.unpadded, side) for side in sides]
         if condition.ignore_case and op not in _COMPARISONS.values():
             sides = [self.call(comparing.folded, side) for side in sides]
         left, right = sides
         if condition.strict:
-            return self.call(conditions.strictly, left, repr(op), right)
+            return self.call(filters.strictly, left, repr(op), right)
         if op in _COMPARISONS.values():
-            return self.call(conditions.in_order, left, repr(op), right)
+            return self.call(filters.in_order, left, repr(op), right)
         plain = "==" if op == "!=" else op.removeprefix("not ")
         test = self.call(values.is_empty, left) if plain == "empty" else self.call(_CONDITIONS[plain], left, right)
         return test if plain == op else f"(not {test})"
 
     def check_pattern(self, pattern: Json) -> None:
-        if not (isinstance(pattern, str) and reading.is_constant(pattern)):
-            self.around.note("Its pattern is read by Python's `re` in Dify, which lacks a few forms, as \\p{L}.")
+        if not (isinstance(pattern, str) and syntax.is_constant(pattern)):
+            self.resolver.note("Its pattern is read by Python's `re` in Dify, which lacks a few forms, as \\p{L}.")
             return
         try:
             with warnings.catch_warnings():
@@ -163,7 +272,7 @@ class Program(Script):
                 if re.search(r"\{[0-9<=]*[eids]<", pattern):
                     raise re.error("fuzzy matching")
         except (re.error, FutureWarning) as error:
-            raise NoCounterpart(f"Dify's Python cannot read the pattern {pattern} ({error})") from None
+            raise NotExportable(f"Dify's Python cannot read the pattern {pattern} ({error})") from None
 
     # Tags
 
@@ -205,18 +314,18 @@ class Program(Script):
                 case nodes.Scope():
                     self._block(node.body, show)
                 case _:
-                    raise NoCounterpart(f"the tag {type(node).__name__.lower()} cannot be exported")
+                    raise NotExportable(f"the tag {type(node).__name__.lower()} cannot be exported")
 
     def _for(self, node: nodes.For, show: Show) -> None:
         names = {name: self._fresh(name) for name in _set_in([nodes.Assign(node.target, nodes.Const(None))])}
-        target, items = self._target(node.target, names), self.call(templates.loop_items, self._value(node.iter))
+        target, items = self._target(node.target, names), self.call(values.loop_items, self._value(node.iter))
         if node.test:
             with self._scope([], **names):
                 items = f"[{target} for {target} in {items} if {self._value(node.test)}]"
         items, at = self.let("items", items), self._fresh("at")
         with self._indented(f"for {at}, {target} in enumerate({items}):"):
             if any(name.name == "loop" for name in node.find_all(nodes.Name)):
-                names["loop"] = self.call(templates.loop_at, items, at)
+                names["loop"] = self.call(values.loop_at, items, at)
             self._block(node.body, show, True, **names)
         if node.else_:
             with self._indented(f"if not {items}:"):
@@ -227,7 +336,7 @@ class Program(Script):
             return f"({''.join(f'{self._target(item, names)}, ' for item in node.items)})"
         if isinstance(node, nodes.NSRef):
             return f"{self._maybe(nodes.Name(node.name, 'load'))}[{node.attr!r}]"
-        return names[reading.path(node)[0]]
+        return names[syntax.path(node)[0]]
 
     def _written(self, part: nodes.Expr, show: Show) -> str:
         if isinstance(part, nodes.TemplateData):
@@ -243,15 +352,15 @@ class Program(Script):
             case nodes.Const():
                 return repr(node.value)
             case nodes.Name() | nodes.Getattr() | nodes.Getitem() | nodes.Filter(name="default" | "d"):
-                code = self._maybe(node, exact=not self.around.lenient)
+                code = self._maybe(node, exact=not self.resolver.lenient)
                 if code in self.bindings.values() or code == "row":
                     return code
-                return self.call(values.or_null if self.around.lenient else values.known, code)
+                return self.call(values.or_null if self.resolver.lenient else values.known, code)
             case nodes.List() | nodes.Tuple():
                 return f"[{', '.join(map(self._value, node.items))}]"
             case nodes.Dict():
                 pairs = (f"({self._value(pair.key)}, {self._value(pair.value)})" for pair in node.items)
-                return self.call(templates.make_object, *pairs)
+                return self.call(values.make_object, *pairs)
             case nodes.And() | nodes.Or():
                 return f"({self._value(node.left)} {node.operator} {self._value(node.right)})"
             case nodes.BinExpr():
@@ -273,14 +382,14 @@ class Program(Script):
                 look = self._maybe if node.name in ("defined", "undefined") else self._value
                 return self._applied(TESTS[node.name], look(node.node), node)
             case nodes.Call(node=nodes.Getattr(attr="join", node=separator), args=[items]):
-                return self.call(lists.do_join, self._value(items), self._value(separator))
+                return self.call(filters.do_join, self._value(items), self._value(separator))
             case nodes.Call(node=nodes.Getattr(attr=name, node=subject)):
                 return self._applied(TESTS.get(name) or FILTERS[name], self._value(subject), node)
             case nodes.Call(node=nodes.Name(name="range")):
-                return self.call(templates.make_range, *map(self._value, node.args))
+                return self.call(values.make_range, *map(self._value, node.args))
             case nodes.Call(node=nodes.Name(name="dict" | "namespace")):
                 return f"dict({', '.join(self._arguments(node, self._value))})"
-        raise NoCounterpart(f"an expression of the kind {type(node).__name__} cannot be exported")
+        raise NotExportable(f"an expression of the kind {type(node).__name__} cannot be exported")
 
     def _compared(self, left: str, operand: nodes.Operand, right: str) -> str:
         if operand.op in _COMPARISONS:
@@ -294,7 +403,7 @@ class Program(Script):
 
     def _maybe(self, node: nodes.Node | None, exact: bool = True) -> str:
         """As `_value`, but it may give Missing. Unless `exact`, a skipped step's output may be null instead."""
-        names = reading.path(node)
+        names = syntax.path(node)
         if len(names) in (1, 2) and names[0] not in self._locals and (code := self._outside(names, exact)):
             return code
         match node:
@@ -315,7 +424,7 @@ class Program(Script):
         if root == "now" and len(names) == 1:
             return self.call(dates.time_now)
         if len(names) == 1:
-            keys = [key for owner, key in self.own if owner == root] or self.around.names_in(root)
+            keys = [key for owner, key in self.own if owner == root] or self.resolver.names_in(root)
             fields = (
                 f"{key!r}: {self._value(nodes.Getattr(nodes.Name(root, 'load'), key, 'load'))}" for key in keys or ()
             )
@@ -325,7 +434,7 @@ class Program(Script):
         if (source := self._source(names)) is None:
             return None if root == "now" else self.call(values.Missing, repr(".".join(names)))
         if source.type in ("file", "array[file]"):
-            self.around.note("In Dify, code is given a file's name, size and type, but not its content.")
+            self.resolver.note("In Dify, code is given a file's name, size and type, but not its content.")
         if (exact or not source.is_native) and (there := self.present(names)):
             return f"({self.read(source)} if {there} else {self.call(values.Missing, repr('.'.join(names)))})"
         return self.read(source)
@@ -333,12 +442,12 @@ class Program(Script):
     def has(self, names: tuple[str, ...]) -> str | None:
         """Code for whether a merge may take a value that reads this path; None if it surely may."""
         if len(names) == 1:
-            names = (*names, *(self.around.names_in(names[0]) or ())[:1])
+            names = (*names, *(self.resolver.names_in(names[0]) or ())[:1])
         if len(names) == 1 or names[0] == "now":
             return None
-        if self.around.lenient and names[1:] == ("error",):
+        if self.resolver.lenient and names[1:] == ("error",):
             return f"{self._outside(names, exact=False)} is not None"
-        if self.around.lenient and len(names) > 2:
+        if self.resolver.lenient and len(names) > 2:
             found = self.call(values.find, str(self._outside(names[:2], exact=True)), *map(repr, names[2:]))
             return f"not isinstance({found}, {self.helper(values.Missing)})"
         return self.present(names)
@@ -347,17 +456,17 @@ class Program(Script):
         """Code for whether a step gave this output; None if it surely did."""
         if (source := self._source(names)) is None:
             return "False"
-        there = self.around.presence(names[0], source)
+        there = self.resolver.presence(names[0], source)
         return self.read(there) if there else None
 
-    def _source(self, names: tuple[str, ...]) -> Source | None:
-        return self.own.get((names[0], names[1])) or self.around.look_up(names[0], names[1])
+    def _source(self, names: tuple[str, ...]) -> ValueRef | None:
+        return self.own.get((names[0], names[1])) or self.resolver.look_up(names[0], names[1])
 
     def _applied(
         self,
         entry: TemplateFilter,
         subject: str,
-        call: Applied,
+        call: FilterCall,
         look: Callable[[nodes.Node], str] | None = None,
     ) -> str:
         arguments = self._arguments(call, look or self._value)
@@ -368,7 +477,7 @@ class Program(Script):
         """Code for a filter or a test, whose arguments begin at `start`. One that names another becomes that."""
         noun, prefix = ("filter", "do") if FILTERS.get(entry.name) is entry else ("test", "is")
         if (function := function_named(f"{prefix}_{entry.name}")) is None:
-            raise NoCounterpart(f"the {noun} {entry.name} cannot be exported")
+            raise NotExportable(f"the {noun} {entry.name} cannot be exported")
         constants = [node.value if isinstance(node, nodes.Const) else None for node in given[start:]]
         if entry.name.startswith("regex_") or entry.name == "matching":
             self.check_pattern(constants[0] if constants else None)
@@ -377,11 +486,11 @@ class Program(Script):
         registry, at = _NAMES_ANOTHER.get(entry.name, (FILTERS, len(constants)))
         if at < len(constants):
             if not isinstance(name := constants[at], str):
-                raise NoCounterpart(f"{entry.name} is given a {registry.noun} whose name is only known in a run")
+                raise NotExportable(f"{entry.name} is given a {registry.noun} whose name is only known in a run")
             arguments[start + at] = self._function(registry[name], given, arguments, start + at + 1)
-        return self.call(templates.null_kept, self.helper(function)) if entry.keeps_null else self.helper(function)
+        return self.call(values.null_kept, self.helper(function)) if entry.keeps_null else self.helper(function)
 
-    def _arguments(self, call: Applied, look: Callable[[nodes.Node], str]) -> list[str]:
+    def _arguments(self, call: FilterCall, look: Callable[[nodes.Node], str]) -> list[str]:
         named = keywords(call)
         codes = {each.key: look(each.value) for each in named}
         for each in named:
@@ -408,7 +517,7 @@ class Program(Script):
                 return "number"
             case nodes.Filter() if node.name in FILTERS:
                 return _RETURNS.get(signature(FILTERS[node.name].function).return_annotation)
-        names = reading.path(node)
+        names = syntax.path(node)
         return source.type if len(names) == 2 and (source := self._source(names)) else None
 
 
@@ -417,7 +526,7 @@ def _check(template: str) -> None:
     try:
         TemplateCompiler(template).block(parse_template(template).body)
     except StepError as error:
-        raise NoCounterpart(f"a template cannot run: {error.fault.message.rstrip('.')}") from None
+        raise NotExportable(f"a template cannot run: {error.fault.message.rstrip('.')}") from None
 
 
 def _plain_format(format: str) -> str:
@@ -425,7 +534,7 @@ def _plain_format(format: str) -> str:
     try:
         return "".join(dates.format_parts(in_codes(format)))
     except (StepError, ValueError):
-        raise NoCounterpart(f"the date format {format} cannot be exported") from None
+        raise NotExportable(f"the date format {format} cannot be exported") from None
 
 
 def _set_in(body: Iterable[nodes.Node]) -> Iterator[str]:

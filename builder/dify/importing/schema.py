@@ -1,4 +1,4 @@
-"""The parts of a Dify file that are read. Exports are untidy, so null is absent and a number may stand for text."""
+"""Describes the parts of a Dify file that are read. Real files are untidy: null is absent, and a number may be text."""
 
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -7,17 +7,17 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from contract.shape import Json, JsonObject
 
 
-def _spelt(value: object) -> object:
+def _bool_as_text(value: object) -> object:
     return str(value).lower() if isinstance(value, bool) else value
 
 
-Text: TypeAlias = Annotated[str, BeforeValidator(_spelt)]
+Text: TypeAlias = Annotated[str, BeforeValidator(_bool_as_text)]
 Count: TypeAlias = Annotated[float, BeforeValidator(lambda value: value or 0)]
 Selector: TypeAlias = Annotated[list[Text], BeforeValidator(lambda value: value or [])]
 Joiner: TypeAlias = Literal["and", "or"]
 
 
-class Part(BaseModel):
+class DifySchema(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True)
 
     @model_validator(mode="before")
@@ -26,16 +26,16 @@ class Part(BaseModel):
         return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
 
 
-class Point(Part):
+class PositionSchema(DifySchema):
     x: Count = 0
     y: Count = 0
 
 
-class Node(Part):
+class NodeSchema(DifySchema):
     id: Text
     canvas_kind: Text = Field(default="", alias="type")
     parent: Text = Field(default="", alias="parentId")
-    position: Point | None = None
+    position: PositionSchema | None = None
     data: JsonObject = {}
 
     def setting(self, name: str) -> str:
@@ -51,67 +51,67 @@ class Node(Part):
         return self.setting("title").strip()
 
 
-class Edge(Part):
+class EdgeSchema(DifySchema):
     source: Text = ""
     target: Text = ""
     handle: Text = Field(default="source", alias="sourceHandle")
 
 
-class Graph(Part):
-    nodes: list[Node]
-    edges: list[Edge] = []
+class GraphSchema(DifySchema):
+    nodes: list[NodeSchema]
+    edges: list[EdgeSchema] = []
 
 
-class Declared(Part):
+class VariableSchema(DifySchema):
     name: Text
     value_type: Text = "string"
     value: Json = None
 
 
-class Flow(Part):
-    graph: Graph
+class WorkflowSchema(DifySchema):
+    graph: GraphSchema
     features: JsonObject = {}
-    environment_variables: list[Declared] = []
-    conversation_variables: list[Declared] = []
+    environment_variables: list[VariableSchema] = []
+    conversation_variables: list[VariableSchema] = []
 
 
-class App(Part):
+class AppSchema(DifySchema):
     name: Text = ""
     mode: Text = "workflow"
     description: Text = ""
 
 
-class File(Part):
+class FileSchema(DifySchema):
     version: Text = ""
-    app: App = Field(default_factory=App)
-    workflow: Flow
+    app: AppSchema = Field(default_factory=AppSchema)
+    workflow: WorkflowSchema
 
 
 # What the settings of several types of node share.
 
 
-class Switch(Part):
+class ToggleSchema(DifySchema):
     enabled: bool = False
 
 
-class Binding(Part):
+class VariableBinding(DifySchema):
     variable: Text = ""
     value_selector: Selector = []
 
 
-class Default(Part):
+class DefaultValue(DifySchema):
     key: Text
     type: Text = "string"
     value: Json = None
 
 
-class Retries(Part):
+class RetryConfig(DifySchema):
     retry_enabled: bool = False
     max_retries: Count = 0
     retry_interval: Count = 0
 
 
-class Failing(Part):
+class ErrorHandling(DifySchema):
     error_strategy: Text = ""
-    default_value: list[Default] = []
-    retry_config: Retries = Field(default_factory=Retries)
+    default_value: list[DefaultValue] = []
+    retry_config: RetryConfig = Field(default_factory=RetryConfig)

@@ -1,6 +1,6 @@
-"""The worker process that drives Monty, and calls the functions lent to it. It imports nothing of Sayflow.
+"""Runs in the worker process that drives Monty and serves its calls to CPython. It imports nothing of Sayflow.
 
-Whatever leaves Monty, be it a result, an error, printed text or an argument, arrives here and not in the server.
+Everything that leaves Monty (results, errors, printed text, arguments) arrives here and not in the server.
 """
 
 import json
@@ -14,12 +14,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pydantic_monty import Monty, MontyError
 
-LENT_CALLS = 1_000_000  # in one run; time runs out first
+MAX_HOST_CALLS = 1_000_000  # in one run; time runs out first
 
 # Values cross as JSON text, which is several times faster than Monty's conversion, and takes less memory.
 # A value may be held many times over, so the result is measured before it is written out.
 # The defaults keep the built-in names, which the code may use for its own values.
-BEFORE = """
+PRELUDE = """
+
+
 def __prepare(len=len, sum=sum, map=map, range=range, isinstance=isinstance, str=str, dict=dict, list=list):
     from collections import deque
     from json import dumps, loads
@@ -75,12 +77,12 @@ def interpreter(lent: dict[str, list[str]]) -> Callable[[bytes], bytes]:
                     "max_feed_duration_secs": asked["seconds"],
                     "max_total_sleep_secs": asked["seconds"],
                     "max_memory": asked["memory"],
-                    "max_suspensions": LENT_CALLS,
+                    "max_suspensions": MAX_HOST_CALLS,
                 },
                 assert_message_annotations=False,
                 os_policy={"datetime": datetime.fromisoformat(asked["now"])},
             ) as session:
-                session.feed_run(BEFORE, inputs={"__inputs": inputs.decode()})
+                session.feed_run(PRELUDE, inputs={"__inputs": inputs.decode()})
                 stage = "code"
                 source = asked["source"] + "\n__result = main(**__inputs)"
                 session.feed_run(source, external_lookup={"_lend": lend}, print_callback=_ignore)

@@ -1,4 +1,4 @@
-"""The worker process that renders Jinja2. It imports nothing of Sayflow."""
+"""Runs in the worker process that renders Jinja2. It imports nothing of Sayflow."""
 
 import json
 import sys

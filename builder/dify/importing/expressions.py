@@ -1,13 +1,18 @@
-"""Dify's values, selectors and texts, and how each is spelt in a template."""
+"""Converts Dify's values, selectors and titles to template expressions and names."""
 
 import json
 import re
-from collections.abc import Collection, Iterator
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
 
 from builder.files.yaml_reader import Place, load
 from contract.errors import BadInput
 from contract.shape import Json
+from contract.workflow.placeholders import BROKEN
+from contract.workflow.templates import FUNCTIONS
+from contract.workflow.validate import RESERVED
 
 REFERENCE = re.compile(r"\{\{#([a-zA-Z0-9_]{1,50}(?:\.[a-zA-Z_][a-zA-Z0-9_]{0,29}){1,10}|context|histories)#\}\}")
 GLOBAL_OWNERS = ("sys", "env", "conversation")
@@ -15,10 +20,29 @@ PATH = re.compile(r"[A-Za-z_]\w*(?:\.\w+|\['[^']*'\])+")
 _STRING = re.compile(r''''[^']*'|"(?:[^"\\]|\\.)*+"''')
 _OPENER = re.compile(r"\{[{%#]|\{\Z")  # the last could join what is put after it
 _EMPTY: dict[str, Json] = {"string": "", "number": 0, "boolean": False, "object": {}}
+LONGEST = 40
+WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,79}")
+TAKEN_IDS = (*RESERVED, *FUNCTIONS, "chat", "sys", "env", "conversation", "context", BROKEN)
+BY_TYPE = {
+    "if-else": "choose",
+    "template-transform": "template",
+    "http-request": "request",
+    "variable-aggregator": "merge",
+    "variable-assigner": "merge",
+    "assigner": "assign",
+    "iteration": "each",
+    "loop": "repeat",
+    "loop-end": "leave_loop",
+    "list-operator": "pick",
+    "question-classifier": "classify",
+    "parameter-extractor": "extract",
+    "document-extractor": "read_document",
+    "knowledge-retrieval": "search",
+}
 
 
 @dataclass(frozen=True)
-class Source:
+class ValueExpression:
     """Where a value is read from."""
 
     expression: str
@@ -64,17 +88,19 @@ def tag(expression: str) -> str:
 
 
 def member(holder: str, *keys: str) -> str:
-    return holder + "".join(f".{key}" if key.isascii() and key.isidentifier() else f"[{spelt(key)}]" for key in keys)
+    return holder + "".join(
+        f".{key}" if key.isascii() and key.isidentifier() else f"[{to_literal(key)}]" for key in keys
+    )
 
 
-def spelt(value: Json) -> str:
+def to_literal(value: Json) -> str:
     """A constant inside an expression."""
     if isinstance(value, str) and value.isprintable() and not {"'", "\\"} & set(value):
         return f"'{value}'"
     if isinstance(value, list):
-        return f"[{', '.join(map(spelt, value))}]"
+        return f"[{', '.join(map(to_literal, value))}]"
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{spelt(key)}: {spelt(item)}" for key, item in value.items()) + " }"
+        return "{" + ", ".join(f"{to_literal(key)}: {to_literal(item)}" for key, item in value.items()) + " }"
     return "none" if value is None else json.dumps(value, ensure_ascii=False)
 
 
@@ -125,3 +151,33 @@ def selectors_in(value: Json, ids: Collection[str], place: Place = ()) -> Iterat
 def is_selector(items: list[Json], ids: Collection[str]) -> bool:
     is_flat = len(items) > 1 and all(isinstance(item, str | int) for item in items)
     return is_flat and (str(items[0]) in ids or items[0] in GLOBAL_OWNERS)
+
+
+def word_of(title: str) -> str:
+    """Empty if the title has no Latin word."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", title) if not unicodedata.combining(c))
+    words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower())
+    return "_".join(words).lstrip("0123456789_")[:LONGEST].rstrip("_")
+
+
+class NameAllocator:
+    """Gives out names, each once."""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken = set(taken)
+
+    def new(self, wanted: str, fallback: str = "value") -> str:
+        stem = wanted if WORD.fullmatch(wanted) else word_of(wanted) or fallback
+        unnumbered = re.sub(r"(?<=.)_[0-9]+$", "", stem)[:70]
+        names = (stem if number == 1 else f"{unnumbered}_{number}" for number in count(1))
+        name = next(name for name in names if name not in self._taken)
+        self._taken.add(name)
+        return name
+
+    def for_step(self, title: str, type: str, tool: str = "") -> str:
+        """A Latin word or two in a title of another script says little without the type."""
+        word, kind = word_of(title), word_of(tool) or BY_TYPE.get(type) or word_of(type) or "step"
+        is_scrap = any(c.isalpha() and not word_of(c) for c in title) and not word.startswith(kind)
+        if not word or word in TAKEN_IDS or word in kind.split("_"):
+            return self.new(kind)
+        return self.new(f"{kind}_{word}" if is_scrap else word)

@@ -1,13 +1,13 @@
-"""The start node, and what templates read as `inputs` and `chat`."""
+"""Writes the start node, and records where Dify keeps `inputs` and `chat`."""
 
 import json
 import re
 from dataclasses import replace
 
-from builder.dify.exporting.graph import START, Graph, Node
-from builder.dify.exporting.names import Names
-from builder.dify.exporting.sources import Source
-from builder.dify.runtime.templates import any_input, list_input
+from builder.dify.exporting.code_node import ValueRef
+from builder.dify.exporting.graph import START, DifyGraph, DifyNode
+from builder.dify.exporting.library import UniqueNames
+from builder.dify.runtime.values import any_input, list_input
 from builder.dify.vocabulary import FILES
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import DocumentTextStep
@@ -15,9 +15,9 @@ from contract.workflow.model import Input
 from contract.workflow.references import references
 
 CHAT = {
-    "turn": Source(("sys", "dialogue_count"), "number"),
-    "id": Source(("sys", "conversation_id"), "string"),
-    "user": Source(("sys", "user_id"), "string"),
+    "turn": ValueRef(("sys", "dialogue_count"), "number"),
+    "id": ValueRef(("sys", "conversation_id"), "string"),
+    "user": ValueRef(("sys", "user_id"), "string"),
 }
 FORMS = {
     "text": ("paragraph", "string"),
@@ -33,34 +33,34 @@ UPLOADS: JsonObject = {
 }
 
 
-def write_start(graph: Graph) -> None:
+def write_start(graph: DifyGraph) -> None:
     workflow, sources = graph.workflow, {}
-    names = Names(workflow.inputs)
+    names = UniqueNames(workflow.inputs)
     variables: list[Json] = []
     if workflow.chat:
         graph.sources["chat"] = CHAT
-        sources[workflow.chat.message] = Source(("sys", "query"), "string")
+        sources[workflow.chat.message] = ValueRef(("sys", "query"), "string")
     for name, wanted in workflow.inputs_beside_message().items():
-        graph.account(wanted, "type description required default options max_length", f"The input '{name}'")
+        graph.check_supported(wanted, "type description required default options max_length", f"The input '{name}'")
         given = name if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else names.fresh(name)
         if given != name:
             graph.note(f"The input '{name}' is called {given} in Dify.")
         if (kind := _kind(name, wanted, graph)) == "files" and name == FILES:
-            sources[name] = Source(("sys", "files"), "array[file]")
+            sources[name] = ValueRef(("sys", "files"), "array[file]")
             continue
         form, type = FORMS.get(kind, ("paragraph", None))
-        sources[name] = Source((START, given), type)
+        sources[name] = ValueRef((START, given), type)
         if type is None:
             graph.note(f"Dify has no input for a list, so give a list or an object for '{name}' as JSON text.")
             sources[name] = _from_text(sources[name], wanted)
         variables.append(_variable(given, wanted, "select" if wanted.options else form))
     graph.sources[START] = sources
     graph.nodes.append(
-        Node(START, {"title": "Start", "desc": "", "type": "start", "variables": variables}, [], None, START)
+        DifyNode(START, {"title": "Start", "desc": "", "type": "start", "variables": variables}, [], None, START)
     )
 
 
-def _kind(name: str, wanted: Input, graph: Graph) -> str:
+def _kind(name: str, wanted: Input, graph: DifyGraph) -> str:
     """Dify's code cannot open a file, so one that is not for a document extractor is asked for as text."""
     if graph.workflow.lenient:
         return "files" if wanted.type == "list" else wanted.type
@@ -77,11 +77,9 @@ def _kind(name: str, wanted: Input, graph: Graph) -> str:
     return "text" if others else "file"
 
 
-def _from_text(source: Source, wanted: Input) -> Source:
+def _from_text(source: ValueRef, wanted: Input) -> ValueRef:
     read = list_input if wanted.type == "list" else any_input
-    return replace(
-        source, derive=lambda program: program.call(read, program.bind(source.selector), repr(wanted.default))
-    )
+    return replace(source, derive=lambda script: script.call(read, script.bind(source.selector), repr(wanted.default)))
 
 
 def _variable(name: str, wanted: Input, form: str) -> JsonObject:

@@ -1,40 +1,115 @@
-"""The HTTP request node."""
+"""Imports the HTTP request node, and moves its key to a connection."""
 
 import json
 import re
+from dataclasses import dataclass
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field
 
+from builder.dify.importing.context import MappedNode, NodeReader
 from builder.dify.importing.credentials import pairs_in
-from builder.dify.importing.draft import Mapped
-from builder.dify.importing.reader import Reader
-from builder.dify.importing.report import CannotRun
-from builder.dify.importing.shape import Count, Failing, Part, Selector, Text
-from builder.dify.importing.signing import Authorization, Parts, signed
-from builder.dify.importing.values import REFERENCE, Source, spelt, tag
+from builder.dify.importing.expressions import REFERENCE, ValueExpression, tag, to_literal
+from builder.dify.importing.graph import CannotRun
+from builder.dify.importing.schema import Count, DifySchema, ErrorHandling, Selector, Text
+from contract.connections import HttpConnection
+from contract.keys import MARK
 from contract.shape import Json, JsonObject
 from contract.workflow.outside_steps import BodyForm, HttpStep
 
+KEYED = re.compile(rf"(?:([\w.-]+) +)?{MARK.pattern}")
+KEY_IN_URL = re.compile(rf"(?<=[?&])([\w.-]+)=({MARK.pattern})(?:&|$)")
 LONGEST_WAIT = 600
 FORMS: dict[str, BodyForm] = {"x-www-form-urlencoded": "form", "form-data": "multipart"}
 BARE_REFERENCE = re.compile(rf'"(?:[^"\\]|\\.)*+"|{REFERENCE.pattern}', re.DOTALL)
 WHOLE = "\0"  # begins a JSON string that stands for a reference outside quotes
 
 
-class Item(Part):
+class KeySettings(DifySchema):
+    type: Text = "bearer"
+    api_key: Text = ""
+    header: Text = ""
+
+
+class Authorization(DifySchema):
+    type: Text = "no-auth"
+    config: KeySettings = Field(default_factory=KeySettings)
+
+
+@dataclass
+class RequestParts:
+    """Of a request, as Dify's texts."""
+
+    url: str
+    headers: dict[str, str]
+    query: list[tuple[str, str]]
+
+
+def move_key_to_connection(reader: NodeReader, authorization: Authorization, parts: RequestParts) -> str:
+    """Takes the key out of the parts, and names its connection. With no fixed host, the key's mark stays in them."""
+    state = reader.state
+
+    def marked(text: str, every: bool = False) -> str:
+        """With each secret environment variable, or every one, written out."""
+
+        def written(found: re.Match[str]) -> str:
+            owner, _, name = found[1].partition(".")
+            source = state.globals["env"].get(name) if owner == "env" else None
+            value = state.variables[source.expression.removeprefix("vars.")] if source else None
+            return value if isinstance(value, str) and (every or MARK.search(value)) else found[0]
+
+        return REFERENCE.sub(written, text)
+
+    key, header = authorization.config, authorization.config.header or "Authorization"
+    if authorization.type == "api-key":
+        prefix = {"bearer": "Bearer ", "basic": "Basic "}.get(key.type, "")
+        parts.headers = {name: value for name, value in parts.headers.items() if name.lower() != header.lower()}
+        parts.headers[header] = prefix + key.api_key
+        if key.type == "basic" and not MARK.search(marked(key.api_key)):
+            reader.remark("Its key for basic authorization is sent as it comes, so it must be in base64 already.")
+    parts.url = marked(parts.url)
+    parts.headers = {name: marked(value) for name, value in parts.headers.items()}
+    parts.query = [(name, marked(value)) for name, value in parts.query]
+    url = marked(parts.url, every=True)
+    origin = re.match(r"https?://[\w.:-]+(?=[/?]|$)", url)
+    if not origin:
+        return ""
+
+    def connect(secret: str, **settings: str) -> str:
+        connection = HttpConnection.model_validate({"base_url": origin[0], "guarded": True, **settings})
+        parts.url = url.removeprefix(origin[0]) or "/"
+        return state.credentials.connect(urlsplit(origin[0]).hostname or "", connection, secret)
+
+    for name, value in parts.headers.items():
+        if found := KEYED.fullmatch(value):
+            del parts.headers[name]
+            if (name.lower(), found[1]) == ("authorization", "Bearer"):
+                return connect(found[2], auth="bearer")
+            return connect(found[2], auth="header", key_name=name, key_prefix=found[1] or "")
+    for name, value in parts.query:
+        if found := MARK.fullmatch(value):
+            parts.query.remove((name, value))
+            return connect(found[1], auth="query", key_name=name)
+    if found := KEY_IN_URL.search(url):
+        url = url.replace(found[0], "").rstrip("?&")
+        return connect(found[3], auth="query", key_name=found[1])
+    return ""
+
+
+class BodyItem(DifySchema):
     key: Text = ""
     type: Text = "text"
     value: Text = ""
     file: Selector = []
 
 
-class Body(Part):
+class HttpBody(DifySchema):
     type: Text = "none"
-    data: Text | list[Item] = []
+    data: Text | list[BodyItem] = []
 
 
-class Timeout(Part):
+class HttpTimeout(DifySchema):
     read: Count = 0
 
 
@@ -42,30 +117,30 @@ def _lines(given: Any) -> Any:
     return "\n".join(f"{key}:{value}" for key, value in given.items()) if isinstance(given, dict) else given or ""
 
 
-class Request(Failing):
+class HttpRequestNode(ErrorHandling):
     method: Text = "get"
     url: Text = ""
     headers: Annotated[Text, BeforeValidator(_lines)] = ""
     params: Annotated[Text, BeforeValidator(_lines)] = ""
     authorization: Authorization = Field(default_factory=Authorization)
-    body: Body = Field(default_factory=Body)
-    timeout: Timeout = Field(default_factory=Timeout)
+    body: HttpBody = Field(default_factory=HttpBody)
+    timeout: HttpTimeout = Field(default_factory=HttpTimeout)
     ssl_verify: bool = True
 
 
-def request(reader: Reader) -> Mapped:
-    settings = reader.settings(Request)
-    parts = Parts(settings.url.strip(), dict(pairs_in(settings.headers)), pairs_in(settings.params))
+def request(reader: NodeReader) -> MappedNode:
+    settings = reader.settings(HttpRequestNode)
+    parts = RequestParts(settings.url.strip(), dict(pairs_in(settings.headers)), pairs_in(settings.params))
     if any(REFERENCE.search(name) for name, _ in (*parts.headers.items(), *parts.query)):
         raise CannotRun("The name of a header or parameter comes from a variable.")
-    connection = signed(reader, settings.authorization, parts)
+    connection = move_key_to_connection(reader, settings.authorization, parts)
     query: dict[str, list[Json]] = {}
     for name, value in parts.query:
         query.setdefault(name, []).append(reader.text(value))
     body, form = _body(reader, settings.body)
     if not settings.ssl_verify:
         reader.remark("The server's certificate is checked, although the file turns that off.")
-    if "files" in reader.draft.read.get(reader.node.id, {}):
+    if "files" in reader.state.read.get(reader.node.id, {}):
         reader.remark("A reply is not taken as a file, so `files` is empty.")
     fields = {
         "id": reader.id,
@@ -79,16 +154,16 @@ def request(reader: Reader) -> Mapped:
         "accept": [] if settings.error_strategy or settings.retry_config.retry_enabled else "any",
         "timeout": min(settings.timeout.read, LONGEST_WAIT) if settings.timeout.read > 0 else LONGEST_WAIT,
     }
-    gives = {
+    outputs = {
         "status_code": reader.own("status", "number"),
         "body": reader.own("text", "string"),
         "headers": reader.own("headers", "object"),
-        "files": Source("[]", "array[file]", nullable=False),
+        "files": ValueExpression("[]", "array[file]", nullable=False),
     }
-    return Mapped([HttpStep.model_validate({**fields, "lenient": reader.lenient})], gives)
+    return MappedNode([HttpStep.model_validate({**fields, "lenient": reader.lenient})], outputs)
 
 
-def _url(reader: Reader, url: str) -> str:
+def _url(reader: NodeReader, url: str) -> str:
     """Dify pastes values in, so one may hold several parts of the path. Only a value that begins our URL may."""
     address, mark, query = url.partition("?")
     pieces = REFERENCE.split(address)
@@ -101,17 +176,17 @@ def _url(reader: Reader, url: str) -> str:
             text = reader.as_text(source, missing=piece)
             parts.append(text if text == source.operand else f"({text})")
         elif piece:
-            parts.append(spelt(piece))
+            parts.append(to_literal(piece))
     return tag(" ~ ".join(parts)) + mark + reader.text(query)
 
 
-def _body(reader: Reader, body: Body) -> tuple[Json, BodyForm]:
+def _body(reader: NodeReader, body: HttpBody) -> tuple[Json, BodyForm]:
     items = body.data
     if isinstance(items, str):
         items = (
-            [Item(key=key, value=value) for key, value in pairs_in(items)]
+            [BodyItem(key=key, value=value) for key, value in pairs_in(items)]
             if body.type in FORMS
-            else [Item(value=items)]
+            else [BodyItem(value=items)]
         )
     if body.type == "none" or not items:
         return None, "json"
@@ -131,7 +206,7 @@ def _body(reader: Reader, body: Body) -> tuple[Json, BodyForm]:
     return reader.text(items[0].value), "text"
 
 
-def _json(reader: Reader, text: str) -> tuple[Json, BodyForm]:
+def _json(reader: NodeReader, text: str) -> tuple[Json, BodyForm]:
     """As a value where it can be, so that a quote in someone's text stays in its string."""
 
     def quoted(found: re.Match[str]) -> str:
@@ -151,7 +226,7 @@ def _json(reader: Reader, text: str) -> tuple[Json, BodyForm]:
             if not source or source.type in ("", "string") or not source.sure:
                 raise ValueError("the pasted text may be JSON itself")
             return source.template
-        owners = (reader.draft.layout.nodes.get(path.partition(".")[0]) for path in REFERENCE.findall(value))
+        owners = (reader.state.graph.nodes.get(path.partition(".")[0]) for path in REFERENCE.findall(value))
         if any(owner and owner.type in ("code", "template-transform") for owner in owners):
             raise ValueError("the pasted text may have been escaped already")
         return reader.text(value)

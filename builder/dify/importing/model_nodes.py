@@ -1,113 +1,127 @@
-"""Nodes that ask a model."""
+"""Imports the nodes that call a model or search a knowledge base."""
 
 import re
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from builder.dify.importing.draft import Mapped
-from builder.dify.importing.reader import Reader
-from builder.dify.importing.report import CannotRun
-from builder.dify.importing.shape import Binding, Count, Part, Selector, Switch, Text
-from builder.dify.importing.values import REFERENCE, Source, empty_of, literal, member, spelt, tag, type_name
-from builder.dify.importing.words import Words
+from builder.dify.importing.context import MappedNode, NodeReader
+from builder.dify.importing.expressions import (
+    REFERENCE,
+    NameAllocator,
+    ValueExpression,
+    empty_of,
+    literal,
+    member,
+    tag,
+    to_literal,
+    type_name,
+)
+from builder.dify.importing.graph import CannotRun
+from builder.dify.importing.schema import Count, DifySchema, Selector, Text, ToggleSchema, VariableBinding
 from builder.dify.vocabulary import FAIL_BRANCH
 from contract import limits
 from contract.shape import Json, JsonObject
-from contract.workflow.data_steps import TemplateStep
+from contract.workflow.data_steps import TableStep, TemplateStep
+from contract.workflow.knowledge_steps import KnowledgeSearchStep
 from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep, WantedField
 from contract.workflow.steps import Step
+from contract.workflow.table import Columns
 
 FIELD_TYPES: dict[str, Literal["text", "number", "boolean"]] = {"number": "number", "boolean": "boolean"}
 LONGEST_LABEL = 72
 PLAIN_STRATEGIES = ("function_calling", "react")
-NO_FILES = Source("[]", "array[file]", nullable=False)
+NO_FILES = ValueExpression("[]", "array[file]", nullable=False)
+SEARCH_SETTINGS = ("dataset_ids", "retrieval_mode", "multiple_retrieval_config", "single_retrieval_config")
+FILTER_SETTINGS = ("metadata_filtering_mode", "metadata_filtering_conditions", "metadata_model_config")
 
 
-class Model(Part):
+class ModelConfigSchema(DifySchema):
     name: Text = ""
     completion_params: JsonObject = {}
 
 
-class Window(Switch):
+class MemoryWindow(ToggleSchema):
     size: Count = 0
 
 
-class Memory(Part):
-    window: Window = Field(default_factory=Window)
+class MemoryConfig(DifySchema):
+    window: MemoryWindow = Field(default_factory=MemoryWindow)
     query_prompt_template: Text = ""
 
 
-class Asking(Part):
-    model: Model = Field(default_factory=Model)
-    memory: Memory | None = None
-    vision: Switch = Field(default_factory=Switch)
+class ModelNode(DifySchema):
+    model: ModelConfigSchema = Field(default_factory=ModelConfigSchema)
+    memory: MemoryConfig | None = None
+    vision: ToggleSchema = Field(default_factory=ToggleSchema)
     instruction: Text = ""
 
 
-class Message(Part):
+class PromptMessage(DifySchema):
     role: Text = "user"
     text: Text = ""
     edition_type: Text = "basic"
     jinja2_text: Text = ""
 
 
-class Context(Switch):
+class LlmContext(ToggleSchema):
     variable_selector: Selector = []
 
 
-class PromptConfig(Part):
-    jinja2_variables: list[Binding] = []
+class PromptConfig(DifySchema):
+    jinja2_variables: list[VariableBinding] = []
 
 
-class Structure(Part):
+class StructuredOutput(DifySchema):
     json_schema: JsonObject | None = Field(default=None, alias="schema")
 
 
-class Llm(Asking):
-    prompt_template: Annotated[list[Message], BeforeValidator(lambda one: [one] if isinstance(one, dict) else one)] = []
+class LlmNode(ModelNode):
+    prompt_template: Annotated[
+        list[PromptMessage], BeforeValidator(lambda one: [one] if isinstance(one, dict) else one)
+    ] = []
     prompt_config: PromptConfig = Field(default_factory=PromptConfig)
-    context: Context = Field(default_factory=Context)
+    context: LlmContext = Field(default_factory=LlmContext)
     structured_output_enabled: bool = False
     structured_output_switch_on: bool = False
-    structured_output: Structure = Field(default_factory=Structure)
+    structured_output: StructuredOutput = Field(default_factory=StructuredOutput)
 
 
-class Class(Part):
+class ClassifierClass(DifySchema):
     id: Text
     name: Text = ""
     label: Text = ""
 
 
-class Classifier(Asking):
+class ClassifierNode(ModelNode):
     query_variable_selector: Selector = []
-    classes: list[Class] = []
+    classes: list[ClassifierClass] = []
 
 
-class Parameter(Part):
+class ExtractorParameter(DifySchema):
     name: Text
     type: Text = "string"
     description: Text = ""
     options: list[Text] = []
 
 
-class Extractor(Asking):
+class ExtractorNode(ModelNode):
     query: Selector = []
-    parameters: list[Parameter] = []
+    parameters: list[ExtractorParameter] = []
 
 
-class Argument(Part):
+class AgentArgument(DifySchema):
     type: Text = "constant"
     value: Json = None
 
 
-class Agent(Asking):
+class AgentNode(ModelNode):
     agent_strategy_name: Text = ""
-    agent_parameters: dict[str, Argument] = {}
+    agent_parameters: dict[str, AgentArgument] = {}
 
 
-def llm(reader: Reader) -> Mapped:
-    settings = reader.settings(Llm)
+def llm(reader: NodeReader) -> MappedNode:
+    settings = reader.settings(LlmNode)
     steps: list[Step] = []
     given = {"context": _context(reader, settings.context), "histories": ""}
     said: list[tuple[str, str]] = []
@@ -133,22 +147,24 @@ def llm(reader: Reader) -> Mapped:
         system, prompt = "", system
     earlier: list[Json] = [{"role": role, "text": text} for role, text in turns]
     is_structured = settings.structured_output_enabled or settings.structured_output_switch_on
-    if "reasoning_content" in reader.draft.read.get(reader.node.id, {}):
+    if "reasoning_content" in reader.state.read.get(reader.node.id, {}):
         reader.remark("The model's reasoning is left out of its text, and not kept, so `reasoning_content` is empty.")
     step = LlmStep(
-        **_asking(reader, settings),
+        **_model_settings(reader, settings),
         temperature=_temperature(settings.model),
         system=system,
         prompt=prompt,
         history=[*earlier, memory] if earlier and memory else earlier or memory,
         json_schema=settings.structured_output.json_schema if is_structured else None,
     )
-    gives = {"text": reader.own("text", "string"), "structured_output": reader.own("json", "object", nullable=True)}
-    return Mapped([*steps, step], gives | {"files": NO_FILES, "reasoning_content": Source("''", "string")})
+    outputs = {"text": reader.own("text", "string"), "structured_output": reader.own("json", "object", nullable=True)}
+    return MappedNode(
+        [*steps, step], outputs | {"files": NO_FILES, "reasoning_content": ValueExpression("''", "string")}
+    )
 
 
-def classifier(reader: Reader) -> Mapped:
-    settings = reader.settings(Classifier)
+def classifier(reader: NodeReader) -> MappedNode:
+    settings = reader.settings(ClassifierNode)
     labels: dict[str, str] = {}
     for number, each in enumerate(settings.classes, 1):
         label = " ".join((each.label or each.name).split())
@@ -161,25 +177,29 @@ def classifier(reader: Reader) -> Mapped:
         if REFERENCE.search(each.name):  # a class's own meaning is no template
             classes[labels[each.id]] = ""
             instructions += f"\n{literal(labels[each.id])} means: {reader.text(each.name)}"
-    step = ClassifyStep(**_asking(reader, settings), text=text, instructions=instructions, classes=classes)
+    step = ClassifyStep(**_model_settings(reader, settings), text=text, instructions=instructions, classes=classes)
     chosen = reader.own("label", "string")
 
-    def looked_up(table: JsonObject) -> Source:
+    def looked_up(table: JsonObject) -> ValueExpression:
         is_same = all(key == value for key, value in table.items())
-        return chosen if is_same else Source(f"{spelt(table)}[{chosen.expression}]", "string", nullable=False)
+        return (
+            chosen
+            if is_same
+            else ValueExpression(f"{to_literal(table)}[{chosen.expression}]", "string", nullable=False)
+        )
 
-    gives = {
+    outputs = {
         "class_name": looked_up({labels[each.id]: each.name for each in settings.classes}),
         "class_id": looked_up({label: id for id, label in labels.items()}),
         "class_label": chosen,
     }
-    return Mapped([step], gives, labels)
+    return MappedNode([step], outputs, labels)
 
 
-def extractor(reader: Reader) -> Mapped:
-    settings = reader.settings(Extractor)
-    words, fields = Words(), {}
-    gives = {"__is_success": Source("1", "number"), "__reason": Source("none", "string")}
+def extractor(reader: NodeReader) -> MappedNode:
+    settings = reader.settings(ExtractorNode)
+    words, fields = NameAllocator(), {}
+    outputs = {"__is_success": ValueExpression("1", "number"), "__reason": ValueExpression("none", "string")}
     for each in settings.parameters:
         type = "string" if each.type == "select" else type_name(each.type)
         is_list = type.startswith("array")
@@ -188,17 +208,19 @@ def extractor(reader: Reader) -> Mapped:
         hints = [f"One of: {', '.join(each.options)}." if each.options else "", type if is_list else ""]
         description = " ".join([said, *(hint for hint in hints if hint not in said)]).strip()
         fields[name] = WantedField(type="list" if is_list else FIELD_TYPES.get(type, "text"), description=description)
-        gives[each.name] = Source(f"{member(reader.id, name)} | default({spelt(empty_of(type))})", type, nullable=False)
-    if not reader.draft.read.get(reader.node.id, {}).keys().isdisjoint(("__is_success", "__reason")):
+        outputs[each.name] = ValueExpression(
+            f"{member(reader.id, name)} | default({to_literal(empty_of(type))})", type, nullable=False
+        )
+    if not reader.state.read.get(reader.node.id, {}).keys().isdisjoint(("__is_success", "__reason")):
         reader.remark("A reply that cannot be read fails the step, so `__is_success` is always 1.")
     text, instructions = reader.printed(settings.query), reader.text(settings.instruction)
-    asking = _asking(reader, settings, "parameters", "reasoning_mode")
+    asking = _model_settings(reader, settings, "parameters", "reasoning_mode")
     step = ExtractFieldsStep(**asking, text=text, instructions=instructions, fields=fields)
-    return Mapped([step], gives)
+    return MappedNode([step], outputs)
 
 
-def agent(reader: Reader) -> Mapped:
-    settings = reader.settings(Agent)
+def agent(reader: NodeReader) -> MappedNode:
+    settings = reader.settings(AgentNode)
     given = {name: each.value for name, each in settings.agent_parameters.items() if each.value}
     tools = given.pop("tools", None)
     if isinstance(tools, list) and (names := [str(tool.get("tool_name")) for tool in tools if isinstance(tool, dict)]):
@@ -211,53 +233,91 @@ def agent(reader: Reader) -> Mapped:
         reader.printed(list(map(str, value))) if isinstance(value, list) else reader.text(str(value))
         for value in (given.get("instruction", ""), given.get("query", ""))
     )
-    settings.model = Model.model_validate({**model, "name": model.get("model")})
+    settings.model = ModelConfigSchema.model_validate({**model, "name": model.get("model")})
     step = AgentStep(
-        **_asking(reader, settings, *(key for key in reader.node.data if "agent" in key)),
+        **_model_settings(reader, settings, *(key for key in reader.node.data if "agent" in key)),
         temperature=_temperature(settings.model),
         system=system,
         prompt=prompt,
         history=_memory(reader, settings),
         max_turns=min(turns, limits.AGENT_TURNS) if isinstance(turns, int) else 5,
     )
-    return Mapped([step], {"text": reader.own("text", "string"), "files": NO_FILES, "json": Source("[]")})
+    return MappedNode([step], {"text": reader.own("text", "string"), "files": NO_FILES, "json": ValueExpression("[]")})
 
 
-def _asking(reader: Reader, settings: Asking, *kept: str) -> dict[str, Any]:
+def _model_settings(reader: NodeReader, settings: ModelNode, *kept: str) -> dict[str, Any]:
     """The settings that every model step has. Its texts must have been read already."""
     parameters = settings.model.completion_params
     if unsent := sorted(name for name, value in parameters.items() if name != "temperature" and value != []):
         reader.remark(f"These parameters of the model are kept for export, but not sent: {', '.join(unsent)}.")
     if settings.vision.enabled:
         reader.remark("The model is not shown images.")
-    if settings.memory and isinstance(settings, Classifier | Extractor):
+    if settings.memory and isinstance(settings, ClassifierNode | ExtractorNode):
         reader.remark("The model is not shown the earlier messages.")
     name = re.sub(r"[^a-z0-9_.-]+", "-", settings.model.name.rpartition("/")[2].lower()).strip("-_.")[:60]
     imported = reader.kept("model", "memory", *["vision"] * settings.vision.enabled, *kept)
     return {"id": reader.id, "lenient": reader.lenient, "model": name, "imported": imported}
 
 
-def _temperature(model: Model) -> float | None:
+def _temperature(model: ModelConfigSchema) -> float | None:
     given = model.completion_params.get("temperature")
     return min(max(given, 0), 2) if isinstance(given, int | float) else None
 
 
-def _memory(reader: Reader, settings: Asking) -> str | None:
-    if settings.memory is None or "query" not in reader.draft.globals["sys"]:
+def _memory(reader: NodeReader, settings: ModelNode) -> str | None:
+    if settings.memory is None or "query" not in reader.state.globals["sys"]:
         return None
     window = settings.memory.window
     return tag(f"chat.history[-{2 * int(window.size)}:]" if window.enabled and window.size >= 1 else "chat.history")
 
 
-def _context(reader: Reader, context: Context) -> str:
-    selector, nodes = context.variable_selector, reader.draft.layout.nodes
+def _context(reader: NodeReader, context: LlmContext) -> str:
+    selector, nodes = context.variable_selector, reader.state.graph.nodes
     if not (context.enabled and selector):
         return ""
-    search = reader.draft.mapped.get(selector[0])
-    if search and nodes[selector[0]].type == "knowledge-retrieval" and "text" in search.gives:
+    search = reader.state.mapped.get(selector[0])
+    if search and nodes[selector[0]].type == "knowledge-retrieval" and "text" in search.outputs:
         selector = [selector[0], "text"]
     source = reader.find(selector)
     if source and source.type == "array[object]":
         passages = f"({source.operand} or []) | map(attribute='content', default='') | join('\\n')"
-        source = Source(passages, "string", nullable=False, sure=source.sure)
+        source = ValueExpression(passages, "string", nullable=False, sure=source.sure)
     return tag(reader.as_text(source)) if source else ""
+
+
+class RetrievalConfig(DifySchema):
+    top_k: Count = 4
+
+
+class RetrievalNode(DifySchema):
+    query_variable_selector: Selector = []
+    dataset_ids: list[Text] = []
+    multiple_retrieval_config: RetrievalConfig = Field(default_factory=RetrievalConfig)
+
+
+def retrieval(reader: NodeReader) -> MappedNode:
+    settings = reader.settings(RetrievalNode)
+    dataset = re.sub(r"[^A-Za-z0-9]", "", "".join(settings.dataset_ids[:1]))[:8]
+    reader.remark("Its documents are not in the file, and its reranking, thresholds and filters are kept but not used.")
+    if len(settings.dataset_ids) > 1:
+        reader.remark("It searches one knowledge base. Put the documents of all its datasets there.")
+    query = reader.printed(settings.query_variable_selector)
+    step = KnowledgeSearchStep(
+        id=reader.id,
+        lenient=reader.lenient,
+        base=f"dataset-{dataset}" if dataset else "dataset",
+        query=query,
+        limit=min(max(int(settings.multiple_retrieval_config.top_k), 1), limits.PASSAGES),
+        imported=reader.kept(*SEARCH_SETTINGS, *FILTER_SETTINGS),
+    )
+    mapped = MappedNode(
+        [step], {"result": reader.own("passages", "array[object]"), "text": reader.own("text", "string")}
+    )
+    nodes, readers = reader.state.graph.nodes, reader.state.read.get(reader.node.id, {}).get("result", ())
+    if any(nodes[id].type != "llm" for id in readers):  # code and templates know the passages by Dify's names
+        about: JsonObject = {"document_name": "{{ row.document }}"}
+        named = Columns(set={"content": "{{ row.text }}", "title": "{{ row.document }}", "metadata": about}, only=True)
+        table = TableStep(id=reader.helper_id("result"), rows=mapped.outputs["result"].template, operations=[named])
+        mapped.steps.append(table)
+        mapped.outputs["result"] = ValueExpression(member(table.id, "rows"), "array[object]", nullable=False)
+    return mapped

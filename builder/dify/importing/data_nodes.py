@@ -1,14 +1,12 @@
-"""Nodes that turn values into values: code, template, list operator and document extractor."""
+"""Imports the code, template, list operator and document extractor nodes."""
 
 from pydantic import Field
 
-from builder.dify.importing.conditions import Test, comparison, file_fact, joined, number
-from builder.dify.importing.draft import Mapped
-from builder.dify.importing.reader import FILE_FACTS, Reader
-from builder.dify.importing.report import CannotRun
-from builder.dify.importing.shape import Binding, Count, Part, Selector, Switch, Text
-from builder.dify.importing.values import REFERENCE, Source, member, tag, type_name
-from builder.dify.importing.words import Words
+from builder.dify.importing.conditions import ConditionSchema, comparison, file_fact, joined, number
+from builder.dify.importing.context import FILE_FACTS, MappedNode, NodeReader
+from builder.dify.importing.expressions import REFERENCE, NameAllocator, ValueExpression, member, tag, type_name
+from builder.dify.importing.graph import CannotRun
+from builder.dify.importing.schema import Count, DifySchema, Selector, Text, ToggleSchema, VariableBinding
 from builder.dify.vocabulary import OUTPUT_TYPES, turned
 from builder.engine.sandbox import code_obstacle
 from contract.shape import Json
@@ -30,55 +28,55 @@ def main(**inputs):
 """
 
 
-class Output(Part):
+class CodeOutput(DifySchema):
     type: Text = ""
     children: Json = None
 
 
-class Code(Part):
+class CodeNodeSchema(DifySchema):
     code_language: Text = "python3"
     code: Text = ""
-    variables: list[Binding] = []
-    outputs: dict[str, Output] = {}
+    variables: list[VariableBinding] = []
+    outputs: dict[str, CodeOutput] = {}
 
 
-class Template(Part):
+class TemplateNode(DifySchema):
     template: Text = ""
-    variables: list[Binding] = []
+    variables: list[VariableBinding] = []
 
 
-class Filtering(Switch):
-    conditions: list[Test] = []
+class ListFilter(ToggleSchema):
+    conditions: list[ConditionSchema] = []
 
 
-class Extracting(Switch):
+class ListExtract(ToggleSchema):
     serial: Text = "1"
 
 
-class Ordering(Switch):
+class ListOrder(ToggleSchema):
     key: Text = ""
     value: Text = "asc"
 
 
-class Limiting(Switch):
+class ListLimit(ToggleSchema):
     size: Count = 0
 
 
-class ListOperator(Part):
+class ListOperatorNode(DifySchema):
     variable: Selector = []
-    filter_by: Filtering = Field(default_factory=Filtering)
-    extract_by: Extracting = Field(default_factory=Extracting)
-    order_by: Ordering = Field(default_factory=Ordering)
-    limit: Limiting = Field(default_factory=Limiting)
+    filter_by: ListFilter = Field(default_factory=ListFilter)
+    extract_by: ListExtract = Field(default_factory=ListExtract)
+    order_by: ListOrder = Field(default_factory=ListOrder)
+    limit: ListLimit = Field(default_factory=ListLimit)
 
 
-class DocumentExtractor(Part):
+class DocumentExtractorNode(DifySchema):
     variable_selector: Selector = []
     is_array_file: bool = False
 
 
-def code(reader: Reader) -> Mapped:
-    settings = reader.settings(Code)
+def code(reader: NodeReader) -> MappedNode:
+    settings = reader.settings(CodeNodeSchema)
     if settings.code_language != "python3":
         language = settings.code_language.replace("javascript", "JavaScript")
         raise CannotRun(f"It is written in {language}, and only Python runs here.")
@@ -87,7 +85,7 @@ def code(reader: Reader) -> Mapped:
     if any(output.children for output in settings.outputs.values()):
         reader.remark("The fields inside its outputs are not checked.")
     types = {name: type_name(output.type) for name, output in settings.outputs.items()}
-    words = Words()
+    words = NameAllocator()
     names = {name: words.new(reader.output_name(name), "output") for name in types}
     renamed = {name: ours for name, ours in names.items() if ours != name}
     step = CodeStep(
@@ -98,17 +96,17 @@ def code(reader: Reader) -> Mapped:
         outputs=list(names.values()),
         types={names[name]: TYPES[type] for name, type in types.items() if type in TYPES},
     )
-    return Mapped([step], {name: reader.own(names[name], type, nullable=True) for name, type in types.items()})
+    return MappedNode([step], {name: reader.own(names[name], type, nullable=True) for name, type in types.items()})
 
 
-def template(reader: Reader) -> Mapped:
-    settings = reader.settings(Template)
+def template(reader: NodeReader) -> MappedNode:
+    settings = reader.settings(TemplateNode)
     step = TemplateStep(id=reader.id, lenient=True, text=settings.template, names=reader.bound(settings.variables))
-    return Mapped([step], {"output": reader.own("text", "string")})
+    return MappedNode([step], {"output": reader.own("text", "string")})
 
 
-def list_operator(reader: Reader) -> Mapped:
-    settings = reader.settings(ListOperator)
+def list_operator(reader: NodeReader) -> MappedNode:
+    settings = reader.settings(ListOperatorNode)
     items = reader.needed(settings.variable)
     if items.type == "array[object]":
         raise CannotRun("Dify refuses it too: a list operator does not take a list of objects.")
@@ -131,17 +129,19 @@ def list_operator(reader: Reader) -> Mapped:
         operations.append(Limit(count=int(settings.limit.size)))
     steps.append(TableStep(id=reader.id, rows=rows, operations=operations))
     result = reader.own("rows", items.type)
-    ends = {f"{end}_record": Source(f"{result.expression} | {end}", items.item_type) for end in ("first", "last")}
-    return Mapped(steps, {"result": result, **ends})
+    ends = {
+        f"{end}_record": ValueExpression(f"{result.expression} | {end}", items.item_type) for end in ("first", "last")
+    }
+    return MappedNode(steps, {"result": result, **ends})
 
 
-def _part_of_row(items: Source, key: str) -> Source:
+def _part_of_row(items: ValueExpression, key: str) -> ValueExpression:
     if items.item_type == "file":
-        return Source(f"(row | file_info).{file_fact(key)}", FILE_FACTS[key])
-    return Source("row", items.item_type)
+        return ValueExpression(f"(row | file_info).{file_fact(key)}", FILE_FACTS[key])
+    return ValueExpression("row", items.item_type)
 
 
-def _keeps(reader: Reader, items: Source, test: Test) -> Condition:
+def _keeps(reader: NodeReader, items: ValueExpression, test: ConditionSchema) -> Condition:
     part = _part_of_row(items, test.key)
     if test.comparison_operator in ("in", "not in") and isinstance(test.value, str):  # here, a part of that text
         among = test.comparison_operator == "in"
@@ -149,7 +149,7 @@ def _keeps(reader: Reader, items: Source, test: Test) -> Condition:
     return comparison(reader, part, test)
 
 
-def _index(reader: Reader, serial: str) -> str:
+def _index(reader: NodeReader, serial: str) -> str:
     """Positions count from 1. One below that must fail, and not count from the end."""
     position = number(reader, serial)
     if isinstance(position, int) and position >= 1:
@@ -160,11 +160,11 @@ def _index(reader: Reader, serial: str) -> str:
     raise CannotRun(f"Dify refuses it too: '{serial}' is not a position in a list.")
 
 
-def document_extractor(reader: Reader) -> Mapped:
-    settings = reader.settings(DocumentExtractor)
+def document_extractor(reader: NodeReader) -> MappedNode:
+    settings = reader.settings(DocumentExtractorNode)
     files = reader.needed(settings.variable_selector)
     if not (files.type.startswith("array") or (settings.is_array_file and not files.type)):
-        return Mapped([DocumentTextStep(id=reader.id, file=files.template)], {"text": reader.own("text", "string")})
+        return MappedNode([DocumentTextStep(id=reader.id, file=files.template)], {"text": reader.own("text", "string")})
     one = DocumentTextStep(id=reader.helper_id("one"), file=reader.own("item").template)
     each = ForEachStep(id=reader.id, items=files.template, steps=[one], collect=tag(member(one.id, "text")))
-    return Mapped([each], {"text": reader.own("results", "array[string]")})
+    return MappedNode([each], {"text": reader.own("results", "array[string]")})

@@ -1,24 +1,26 @@
-"""Runs users' Python in pydantic-monty, by way of worker processes that start on first use."""
+"""Sends users' Python and Jinja2 to worker processes, and turns their failures into step errors."""
 
 import json
 from datetime import datetime
 from functools import cache
 
 from builder.engine.faults import StepError
-from builder.engine.sandbox.interpreter import interpreter
-from builder.engine.sandbox.library import LENT, MODULES
+from builder.engine.sandbox.jinja_worker import renderer
+from builder.engine.sandbox.library import HOST_FUNCTIONS, MODULES
+from builder.engine.sandbox.python_worker import interpreter
 from builder.engine.sandbox.rewriting import rewritten
 from builder.workers import Workers
 from contract import limits
 from contract.shape import Json, JsonObject
+from contract.workflow.jinja_text import EXTENSIONS
 
 WORKERS = 8  # more than most machines have cores, so that endless code does not keep other runs waiting
 SPARE_BYTES = 256 * limits.MB  # Monty inherits its worker's limit, and should meet its own first, which names the line
 
 
-class Python(Workers):
+class PythonWorkers(Workers):
     def __init__(self) -> None:
-        super().__init__(interpreter, LENT, limits.CODE_MEMORY_BYTES + SPARE_BYTES, WORKERS)
+        super().__init__(interpreter, HOST_FUNCTIONS, limits.CODE_MEMORY_BYTES + SPARE_BYTES, WORKERS)
 
     def call_main(self, code: str, inputs: JsonObject, now: datetime, definitions: str = "") -> Json:
         """What the code's `main` returns when given the inputs by name, with its clock stopped at `now`.
@@ -77,3 +79,26 @@ def _explained(stage: str, kind: str, message: str, line: int = 0, defining_line
         case _, "ModuleNotFoundError":
             message += f". The sandbox has {', '.join(MODULES)}."
     return StepError("code_error", f"{place}{kind}: {message}", field=field)
+
+
+class JinjaWorkers(Workers):
+    def __init__(self) -> None:
+        super().__init__(renderer, EXTENSIONS)
+
+    def render(self, text: str, names: JsonObject) -> str:
+        try:
+            reply = self.ask(json.dumps([text, names, limits.JINJA_CHARACTERS]).encode(), limits.TEMPLATE_SECONDS)
+        except TimeoutError:
+            raise StepError("timeout", f"The template ran for more than {limits.TEMPLATE_SECONDS} seconds.") from None
+        except MemoryError:
+            megabytes = limits.WORKER_MEMORY_BYTES // limits.MB
+            raise StepError("limit", f"The template needs more than the limit of {megabytes} MB.") from None
+        except ChildProcessError as error:
+            raise StepError("code_error", str(error)) from None
+        match json.loads(reply):
+            case ["text", str(rendered)]:
+                return rendered
+            case ["too_long"]:
+                raise StepError("limit", f"The text would be longer than {limits.JINJA_CHARACTERS:,} characters.")
+            case failure:
+                raise StepError("bad_expression", failure[1])

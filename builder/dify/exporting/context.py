@@ -1,6 +1,6 @@
-"""One step's place in the graph: what it can read, and the nodes that stand for it.
+"""Tracks what one step can read in Dify, and collects the nodes that stand for it.
 
-A value that Dify can read as it is stays a selector. Any other is worked out by a code node put before the step's own.
+A value that Dify can read directly stays a selector. Any other is computed by a code node before the step's own node.
 """
 
 import re
@@ -9,12 +9,10 @@ from dataclasses import dataclass, field, replace
 
 from jinja2 import nodes
 
-from builder.dify.exporting import reading
-from builder.dify.exporting.graph import START, Exit, Graph, Node
-from builder.dify.exporting.names import Names
-from builder.dify.exporting.program import Program
-from builder.dify.exporting.refusal import NoCounterpart
-from builder.dify.exporting.sources import Selector, Source, constant, derived
+from builder.dify.exporting import syntax
+from builder.dify.exporting.code_node import CodeNode, NotExportable, Selector, ValueRef, constant, derived
+from builder.dify.exporting.graph import START, DifyGraph, DifyNode, Exit
+from builder.dify.exporting.library import UniqueNames
 from builder.dify.runtime.values import need_list
 from builder.dify.vocabulary import SOURCE
 from contract.keys import MARK
@@ -29,33 +27,33 @@ _LIKE_A_PATH = re.compile(r"\w+(\.\w+)+", re.ASCII)  # graphon looks such a text
 
 
 @dataclass(frozen=True)
-class Level:
+class ExportLevel:
     """The top of the graph, or the inside of a container."""
 
     start: str = START
     parent: str | None = None
     owner: str = ""
-    names: dict[str, dict[str, Source]] = field(default_factory=dict)
+    names: dict[str, dict[str, ValueRef]] = field(default_factory=dict)
     """What the containers around it give their bodies."""
-    held: dict[str, Source] = field(default_factory=dict)
+    held: dict[str, ValueRef] = field(default_factory=dict)
     """The variables that an assigner can change here."""
     repeats_apart: bool = False
     """Whether it is inside an iteration, whose items share nothing."""
 
 
-class Site:
-    def __init__(self, graph: Graph, step: Step, level: Level, after: Iterable[str], key: str = "") -> None:
+class ExportContext:
+    def __init__(self, graph: DifyGraph, step: Step, level: ExportLevel, after: Iterable[str], key: str = "") -> None:
         self.graph, self.step, self.level, self.key = graph, step, level, key or step.id
         self.library, self.lenient = graph.library, step.lenient
         self.id = graph.node_ids[step.id]
         edges = list(map(split_edge, after))
         self.edges: list[Exit] = [way for edge in edges for way in graph.exits.get(edge, ())]
         self.edges = self.edges if edges else [(level.start, SOURCE)]
-        self.nodes: list[Node] = []
+        self.nodes: list[DifyNode] = []
         self.ways: dict[str, list[Exit]] = {}
-        self.gives: dict[str, Source] = {}
-        self._prelude: tuple[str, Program, Names] | None = None
-        self._probes: dict[tuple[Selector, ...], Source] = {}
+        self.outputs: dict[str, ValueRef] = {}
+        self._prelude: tuple[str, CodeNode, UniqueNames] | None = None
+        self._probes: dict[tuple[Selector, ...], ValueRef] = {}
 
         outer = graph.upstream.get(level.owner, frozenset())
         self.upstream = graph.upstream[self.key] = outer.union(*(graph.upstream[id] | {id} for id, _ in edges))
@@ -89,14 +87,14 @@ class Site:
         known = self.level.names.get(root) or (None if root in self.graph.steps else self.graph.sources.get(root))
         return None if known is None else list(known)
 
-    def look_up(self, root: str, name: str) -> Source | None:
+    def look_up(self, root: str, name: str) -> ValueRef | None:
         if (root, name) == ("chat", "history") and self.graph.workflow.chat:
-            raise NoCounterpart("in Dify only a model's memory can read chat.history")
+            raise NotExportable("in Dify only a model's memory can read chat.history")
         if self._is_download(root, name):
-            raise NoCounterpart(f"it reads {root}.file, and Dify makes a file only of some replies")
+            raise NotExportable(f"it reads {root}.file, and Dify makes a file only of some replies")
         if root == BROKEN:
             self.note(f"It reads {name}, which is not in the file.")
-            return Source(tuple(name.split(".")))
+            return ValueRef(tuple(name.split(".")))
         if name not in (self.names_in(root) or ()):
             return None
         if root == "vars":
@@ -104,17 +102,17 @@ class Site:
         if source := (self.level.names.get(root) or self.graph.sources[root]).get(name):
             return source
         if self.graph.sources[root] or not self.graph.refusals:
-            raise NoCounterpart(f"it reads {root}.{name}, which Dify's node does not give")
-        return Source((root, name))  # of a step that is refused already
+            raise NotExportable(f"it reads {root}.{name}, which Dify's node does not give")
+        return ValueRef((root, name))  # of a step that is refused already
 
     def _is_download(self, root: str, name: str) -> bool:
         return name == "file" and isinstance(self.graph.steps.get(root), HttpStep)
 
-    def variable(self, name: str) -> Source:
+    def variable(self, name: str) -> ValueRef:
         """Outside a chat and a loop Dify has no variables, so this is the last value given on the way here."""
         if name in self.level.held:
             return self.level.held[name]
-        value: Source | None = None
+        value: ValueRef | None = None
         for write in self.graph.writes[name]:
             if (write.step and write.step not in self.upstream) or (
                 write.within and write.within not in self.level.names
@@ -126,10 +124,10 @@ class Site:
             elif value or self.is_sure(write.step):
                 value = write.source
         if value is None:
-            raise NoCounterpart(f"it reads the variable {name}, which Dify cannot carry from one item to the next")
+            raise NotExportable(f"it reads the variable {name}, which Dify cannot carry from one item to the next")
         return value
 
-    def presence(self, root: str, source: Source) -> Source | None:
+    def presence(self, root: str, source: ValueRef) -> ValueRef | None:
         """Whether a value is there; None if it surely is. Only an aggregator tells a skipped node from a null."""
         if root == BROKEN:
             return constant(False)
@@ -141,27 +139,27 @@ class Site:
         if not signs:
             return None
 
-        def there(program: Program) -> str:
+        def there(script: CodeNode) -> str:
             if (key := tuple(sign.selector for sign in signs)) not in self._probes:
                 absent = self.graph.setting("absent", ABSENT, description="Stands for the output of a skipped node.")
                 probe = self._node(
                     self.graph.ids.fresh(f"{root}_ran"), aggregator([*signs, absent]), f"Did {root} run?"
                 )
                 self._probes[key] = derived((probe.id, "output"), f"{{0}} != {ABSENT!r}")
-            return program.read(self._probes[key])
+            return script.read(self._probes[key])
 
-        return Source(derive=there)
+        return ValueRef(derive=there)
 
-    def native(self, node: nodes.Node | None, absent: str = "null") -> Source | None:
+    def native(self, node: nodes.Node | None, absent: str = "null") -> ValueRef | None:
         """The selector for a plain reference, if Dify does as we do where it is absent: `null`, `fails` or `either`."""
         match node := self.without_default(node):
             case nodes.Getattr(node=nodes.Filter(name="file_info", node=file), attr=key) if key != "filename":
                 found, type = self.native(file, absent), "number" if key == "size" else "string"
                 return replace(found.inside((key,)), type=type) if found and found.type == "file" else None
-            case nodes.Filter(name="first" | "last" as end) if (names := reading.path(node.node))[1:] == ("rows",):
+            case nodes.Filter(name="first" | "last" as end) if (names := syntax.path(node.node))[1:] == ("rows",):
                 source = self.graph.sources[names[0]].get(f"rows|{end}") if names[0] in self.upstream else None
             case _:
-                names = reading.path(node)
+                names = syntax.path(node)
                 source = self.look_up(*names[:2]) if len(names) > 1 else None
         if source is None or not source.is_native:
             return None
@@ -173,12 +171,12 @@ class Site:
         """Dify's extractor puts in an empty value by itself."""
         match node:
             case nodes.Filter(name="default", args=[nodes.Const(value="" | 0) | nodes.List(items=[])], kwargs=[]):
-                step = self.graph.steps.get(next(iter(reading.path(node.node)), ""))
+                step = self.graph.steps.get(next(iter(syntax.path(node.node)), ""))
                 return node.node if step and step.kind == "extract_fields" and self.is_sure(step.id) else node
         return node
 
-    def selector(self, value: Json, wish: str, absent: str = "null") -> Source:
-        match node := reading.expression(value):
+    def selector(self, value: Json, preferred: str, absent: str = "null") -> ValueRef:
+        match node := syntax.expression(value):
             case nodes.Filter(name="default", args=[nodes.Const(value=None)], kwargs=[]):
                 node, absent = node.node, "either"
             case (
@@ -187,41 +185,41 @@ class Site:
             ) if self.lenient and self.step.kind in ("code", "template"):
                 node = files  # Dify describes a file to code by itself
         found = self.native(node, absent)
-        return found or self.computed(wish, lambda program: program.value(value), self.prelude.type(value))
+        return found or self.computed(preferred, lambda script: script.value(value), self.prelude.type(value))
 
-    def list_selector(self, value: Json) -> Source:
+    def list_selector(self, value: Json) -> ValueRef:
         """Dify's iteration takes null for an empty list."""
-        match reading.expression(value):
+        match syntax.expression(value):
             case nodes.Or(left=items, right=nodes.List(items=[])) if (found := self.native(items, "fails")) and str(
                 found.type
             ).startswith("array"):
                 return found
-        found = self.native(reading.expression(value), "fails")
+        found = self.native(syntax.expression(value), "fails")
         if found and (found.type or "").startswith("array"):
             return found
-        return self.computed("items", lambda program: program.call(need_list, program.value(value)), None)
+        return self.computed("items", lambda script: script.call(need_list, script.value(value)), None)
 
-    def text_selector(self, template: str, wish: str) -> Source:
-        node = reading.expression(template)
+    def text_selector(self, template: str, preferred: str) -> ValueRef:
+        node = syntax.expression(template)
         is_printed = isinstance(node, nodes.Filter) and node.name == "as_prompt"
         found = self.native(node.node if isinstance(node, nodes.Filter) and is_printed else node)
         if found and found.type == "string":
             return found
-        return self.computed(wish, lambda program: program.text(template), "string")
+        return self.computed(preferred, lambda script: script.text(template), "string")
 
-    def text(self, template: str, wish: str, printer: str = "as_prompt") -> str:
+    def text(self, template: str, preferred: str, printer: str = "as_prompt") -> str:
         """A template as Dify's text with references."""
-        parts = reading.pieces(template)
+        parts = syntax.pieces(template)
         if parts is None or "{{#" in "".join(str(_literal(part) or "x") for part in parts):
-            return self.computed_text(wish, lambda program: program.text(template))
-        return "".join(self.in_text(part, wish, printer) for part in parts)
+            return self.computed_text(preferred, lambda script: script.text(template))
+        return "".join(self.in_text(part, preferred, printer) for part in parts)
 
-    def in_text(self, part: nodes.Expr, wish: str, printer: str) -> str:
+    def in_text(self, part: nodes.Expr, preferred: str, printer: str) -> str:
         if (text := _literal(part)) is not None and not (printer == "as_markdown" and _LIKE_A_PATH.fullmatch(text)):
             return self.with_secrets(text)
         if reference := self.reference(part, printer):
             return reference
-        return self.computed_text(wish, lambda program: program.piece(part))
+        return self.computed_text(preferred, lambda script: script.piece(part))
 
     def with_secrets(self, text: str) -> str:
         return MARK.sub(lambda mark: str(self.graph.setting(mark[1], "", "secret").in_text()), text)
@@ -239,20 +237,20 @@ class Site:
     # Adding nodes
 
     @property
-    def prelude(self) -> Program:
-        self._prelude = self._prelude or (self.graph.ids.fresh(f"{self.id}_values"), Program(self), Names())
+    def prelude(self) -> CodeNode:
+        self._prelude = self._prelude or (self.graph.ids.fresh(f"{self.id}_values"), CodeNode(self), UniqueNames())
         return self._prelude[1]
 
-    def computed(self, wish: str, translate: Callable[[Program], str], type: str | None) -> Source:
+    def computed(self, preferred: str, translate: Callable[[CodeNode], str], type: str | None) -> ValueRef:
         code = translate(self.prelude)
         assert self._prelude
-        id, program, names = self._prelude
-        return program.give(id, names.fresh(wish), code, type)
+        id, script, names = self._prelude
+        return script.give(id, names.fresh(preferred), code, type)
 
-    def computed_text(self, wish: str, translate: Callable[[Program], str]) -> str:
-        return str(self.computed(wish, translate, "string").in_text())
+    def computed_text(self, preferred: str, translate: Callable[[CodeNode], str]) -> str:
+        return str(self.computed(preferred, translate, "string").in_text())
 
-    def settle(self) -> None:
+    def flush_prelude(self) -> None:
         """Adds the code node for what has been computed so far."""
         if self._prelude and self._prelude[1].outputs:
             self._node(self._prelude[0], self._prelude[1].data(), f"Values for {self.title}")
@@ -262,32 +260,32 @@ class Site:
     def title(self) -> str:
         return self.step.title or self.step.id
 
-    def add(self, data: JsonObject, role: str = "") -> Node:
+    def add(self, data: JsonObject, role: str = "") -> DifyNode:
         """The step's own node; or, with a role, one more that serves it."""
-        self.settle()
+        self.flush_prelude()
         if role:
             return self._node(self.graph.ids.fresh(f"{self.id}_{role}"), data, f"{self.title}: {role}")
         return self._node(self.id, data, self.title)
 
-    def _node(self, id: str, data: JsonObject, title: str) -> Node:
-        node = Node(id, {"title": title, "desc": "", **data}, self.edges, self.level.parent, self.step.id)
+    def _node(self, id: str, data: JsonObject, title: str) -> DifyNode:
+        node = DifyNode(id, {"title": title, "desc": "", **data}, self.edges, self.level.parent, self.step.id)
         self.edges = [(id, SOURCE)]
         self.nodes.append(node)
         self.graph.nodes.append(node)
         return node
 
-    def output(self, name: str, type: str | None = None) -> Source:
-        return Source((self.id, name), type)
+    def output(self, name: str, type: str | None = None) -> ValueRef:
+        return ValueRef((self.id, name), type)
 
 
-def aggregator(sources: list[Source]) -> JsonObject:
+def aggregator(sources: list[ValueRef]) -> JsonObject:
     type = next((source.type for source in sources if source.type), "any")
     return {"type": "variable-aggregator", "output_type": type, "variables": [list(s.selector) for s in sources]}
 
 
-def _either(there: Source, new: Source, old: Source) -> Source:
-    def code(program: Program) -> str:
-        return f"{program.read(new)} if {program.read(there)} else {program.read(old)}"
+def _either(there: ValueRef, new: ValueRef, old: ValueRef) -> ValueRef:
+    def code(script: CodeNode) -> str:
+        return f"{script.read(new)} if {script.read(there)} else {script.read(old)}"
 
     return replace(old, selector=(), type=new.type if new.type == old.type else None, derive=code, constant=())
 
@@ -298,5 +296,5 @@ def _literal(part: nodes.Expr) -> str | None:
     return part.value if isinstance(part, nodes.Const) and isinstance(part.value, str) else None
 
 
-def _prints_alike(part: nodes.Node | None, source: Source, printer: str) -> bool:
+def _prints_alike(part: nodes.Node | None, source: ValueRef, printer: str) -> bool:
     return part.name == printer if isinstance(part, nodes.Filter) else source.type == "string"

@@ -1,4 +1,4 @@
-"""What can be told from a template without running it."""
+"""Reads the parts of a template without running it."""
 
 from jinja2 import nodes
 

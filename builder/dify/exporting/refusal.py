@@ -1,2 +1,0 @@
-class NoCounterpart(Exception):
-    """Something that Dify cannot do. The message names it."""

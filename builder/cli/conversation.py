@@ -14,7 +14,7 @@ from builder.cli.endings import wants_json
 from builder.cli.terminal import at_a_terminal, show
 from contract.access import LOCAL
 from contract.cards import Card
-from contract.errors import BadInput, explain
+from contract.errors import BadInput, as_sentence
 from contract.frames import CardFrame, Frame, Offer, ProgressFrame, RefusedFrame, StateFrame, Submission
 from contract.keys import MOVED, moved_notice
 from contract.workspace import Draft
@@ -68,7 +68,7 @@ class Conversation:
         try:
             sent = Submission.model_validate({"id": uuid4().hex, "version": self.session.version, "action": action})
         except ValidationError as error:
-            raise BadInput(explain(error).replace(f"action.{action['kind']}.", "The ")) from error
+            raise BadInput(as_sentence(error)) from error
         answer = self.app.sessions.submit(self.session.id, sent, LOCAL)
         for _ in range(MOST_KEYS):
             if not (isinstance(answer, RefusedFrame) and answer.code == "holds_key"):

@@ -39,7 +39,7 @@ class Chat(Shape):
     """A message in and an answer out. Variables keep their values from one message of a conversation to the next."""
 
     message: str = Field(default="message", description="The text input that carries what the person wrote.")
-    opening: str = Field(default="", description="What is said before the first message.")
+    opening: str = Field(default="", description="What is said first. `{{name}}` shows that input.")
     suggestions: list[str] = Field(default=[], description="First messages to offer.")
 
 

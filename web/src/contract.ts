@@ -2397,7 +2397,7 @@ export interface Chat {
    */
   message: string;
   /**
-   * What is said before the first message.
+   * What is said first. `{{name}}` shows that input.
    */
   opening: string;
   /**
@@ -4091,7 +4091,7 @@ export interface ChatSent {
    */
   message?: string;
   /**
-   * What is said before the first message.
+   * What is said first. `{{name}}` shows that input.
    */
   opening?: string;
   /**

@@ -1,4 +1,4 @@
-"""All that is known of Dify: its files, read and written, and its service API."""
+"""Imports and exports Dify's files, and implements its service API."""
 
 from typing import TypeGuard
 

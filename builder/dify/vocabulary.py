@@ -1,4 +1,4 @@
-"""Dify's words for our things, which import reads one way and export the other."""
+"""Maps Sayflow's terms to Dify's, for both import and export."""
 
 from collections.abc import Mapping
 from typing import Literal, TypeVar, get_args
@@ -9,13 +9,13 @@ from contract.workflow.data_steps import OutputType
 Ours = TypeVar("Ours")
 
 CHAT_MODE = "advanced-chat"
-SOURCE, FAIL_BRANCH = "source", "fail-branch"  # a node's ways out
+SOURCE, FAIL_BRANCH = "source", "fail-branch"  # a node's outgoing handles
 MEMBERSHIP = ("isInIteration", "iteration_id", "isInLoop", "loop_id", "container_id")
 
 FILES = "files"
 """The input that stands for sys.files."""
 RENAMED = "_value"
-"""Ends the name of an output whose own name, such as `error`, a step that may fail has taken."""
+"""The suffix for an output whose name, such as `error`, is reserved in a step that may fail."""
 
 ITEM_ERRORS: dict[Literal["stop", "keep_null", "skip"], str] = {
     "stop": "terminated",
@@ -42,5 +42,5 @@ OUTPUT_TYPES: dict[OutputType, str] = {
 
 
 def turned(words: Mapping[Ours, str]) -> dict[str, Ours]:
-    """Our word for each of Dify's."""
+    """Inverts a mapping, to give our term for each of Dify's."""
     return {theirs: ours for ours, theirs in words.items()}

@@ -31,7 +31,7 @@ MOST_BYTES = 10 * 1024 * 1024
 def export(
     workflow: Workflow, positions: Mapping[str, Position] | None = None, connections: Iterable[ConnectionInfo] = ()
 ) -> Exported:
-    """Raises BadInput, naming all that Dify has no counterpart for."""
+    """Raises BadInput, which names everything that Dify cannot express."""
     if problems := validate(workflow):
         raise BadInput(
             " ".join(["The workflow has problems, so it is not exported.", *(p.describe() for p in problems)])

@@ -24,8 +24,8 @@ from contract.workflow.templates import is_template, parse_template
 Selector: TypeAlias = tuple[str, ...]
 
 BOX = "value"
-"""A code node must declare each output's type, and may give only 30 items in a declared list. Inside an object
-neither holds, so a list, or a value whose type is not known, is given as the one field of an object."""
+"""Dify needs a code node to declare each output's type, and allows 30 items in a declared list. Neither rule applies
+inside an object, so lists and values of unknown type are wrapped in an object with this one field."""
 
 SCALARS = ("string", "number", "boolean")
 
@@ -49,7 +49,7 @@ _RETURNS: dict[object, str] = {
 }
 _NAMES_ANOTHER = {"map": (FILTERS, 0), "select": (TESTS, 0), "reject": (TESTS, 0)}
 _NAMES_ANOTHER |= {"selectattr": (TESTS, 1), "rejectattr": (TESTS, 1)}
-# By a function of the runtime, what to say of a node that needs it.
+# The note to show for a node that needs each of these runtime functions.
 _NOTES = {
     **dict.fromkeys(
         ("ranks", "keys"),
@@ -66,12 +66,12 @@ _NOTES = {
 
 
 class NotExportable(Exception):
-    """Something that Dify cannot do. The message names it."""
+    """Raised for something that Dify cannot do. The message names it."""
 
 
 @dataclass(frozen=True)
 class ValueRef:
-    """`selector` exists just when the value does. With `derive`, the value has to be worked out in code."""
+    """Says where Dify keeps a value. If `derive` is set, the value has to be computed in a code node."""
 
     selector: Selector = ()
     type: str | None = None
@@ -93,7 +93,7 @@ class ValueRef:
 
 
 def derived(selector: Selector, form: str, type: str | None = None, *helpers: Callable[..., object]) -> ValueRef:
-    """`form` is Python in which {0} is what the selector holds, and {1} and so on are the helpers."""
+    """Makes a computed value. `form` is Python in which {0} is the selected value, and {1} onwards are the helpers."""
     return ValueRef(selector, type, lambda script: form.format(script.bind(selector), *map(script.helper, helpers)))
 
 
@@ -182,7 +182,7 @@ class CodeNode(PythonScript):
     def __init__(self, resolver: ValueResolver) -> None:
         super().__init__(resolver.library)
         self.resolver = resolver
-        self.own: dict[tuple[str, str], ValueRef] = {}  # what the step has worked out so far
+        self.own: dict[tuple[str, str], ValueRef] = {}  # the values that this step has computed so far
         self._locals: dict[str, str] = {}
 
     def data(self) -> JsonObject:
@@ -222,7 +222,7 @@ class CodeNode(PythonScript):
         return "string" if (node := syntax.expression(value)) is None else self._type(node)
 
     def text(self, template: str, show: Show = values.as_text) -> str:
-        """`show` makes text of each inserted value."""
+        """Translates a template to code for its text. `show` converts each inserted value."""
         if not is_template(template):
             return repr(template)
         _check(template)
@@ -278,7 +278,7 @@ class CodeNode(PythonScript):
 
     @contextmanager
     def _scope(self, body: Iterable[nodes.Node], **names: str) -> Iterator[None]:
-        """A name that the body sets is its own, and until then is what it was outside."""
+        """Opens a scope. A name that the body sets is local to it, and starts with its value from outside."""
         outer = self._locals
         self._locals = outer | names
         for name in dict.fromkeys(_set_in(body)):
@@ -402,7 +402,7 @@ class CodeNode(PythonScript):
         return f"not {test}" if operand.op in ("ne", "notin") else test
 
     def _maybe(self, node: nodes.Node | None, exact: bool = True) -> str:
-        """As `_value`, but it may give Missing. Unless `exact`, a skipped step's output may be null instead."""
+        """Translates a look-up that may give Missing. Unless `exact`, a skipped step's output may be null instead."""
         names = syntax.path(node)
         if len(names) in (1, 2) and names[0] not in self._locals and (code := self._outside(names, exact)):
             return code
@@ -440,7 +440,7 @@ class CodeNode(PythonScript):
         return self.read(source)
 
     def has(self, names: tuple[str, ...]) -> str | None:
-        """Code for whether a merge may take a value that reads this path; None if it surely may."""
+        """Returns code that tests whether a merge can use this path, or None if it always can."""
         if len(names) == 1:
             names = (*names, *(self.resolver.names_in(names[0]) or ())[:1])
         if len(names) == 1 or names[0] == "now":
@@ -453,7 +453,7 @@ class CodeNode(PythonScript):
         return self.present(names)
 
     def present(self, names: tuple[str, ...]) -> str | None:
-        """Code for whether a step gave this output; None if it surely did."""
+        """Returns code that tests whether a step gave this output, or None if it always does."""
         if (source := self._source(names)) is None:
             return "False"
         there = self.resolver.presence(names[0], source)
@@ -474,7 +474,7 @@ class CodeNode(PythonScript):
         return f"{function}({', '.join([subject, *arguments])})"
 
     def _function(self, entry: TemplateFilter, given: list[nodes.Expr], arguments: list[str], start: int = 0) -> str:
-        """Code for a filter or a test, whose arguments begin at `start`. One that names another becomes that."""
+        """Returns code for a filter or test whose arguments begin at `start`, and resolves any filter named in them."""
         noun, prefix = ("filter", "do") if FILTERS.get(entry.name) is entry else ("test", "is")
         if (function := function_named(f"{prefix}_{entry.name}")) is None:
             raise NotExportable(f"the {noun} {entry.name} cannot be exported")
@@ -522,7 +522,7 @@ class CodeNode(PythonScript):
 
 
 def _check(template: str) -> None:
-    """What the engine would not run is not exported."""
+    """Refuses a template that the engine would not run."""
     try:
         TemplateCompiler(template).block(parse_template(template).body)
     except StepError as error:
@@ -530,7 +530,7 @@ def _check(template: str) -> None:
 
 
 def _plain_format(format: str) -> str:
-    """The runtime knows only the plainer % codes, so a date format such as DD/MM/YYYY is given to it in those."""
+    """Converts a date format such as DD/MM/YYYY to the basic % codes, which are all that the runtime knows."""
     try:
         return "".join(dates.format_parts(in_codes(format)))
     except (StepError, ValueError):

@@ -1,4 +1,4 @@
-"""Conditions as Dify writes them, where it would judge them as we do."""
+"""Exports a condition as Dify's own, where Dify would reach the same result as Sayflow."""
 
 import re
 from unicodedata import is_normalized
@@ -16,7 +16,7 @@ _ALIKE_ON_NUMBERS = ("==", ">", ">=", "<", "<=")
 
 
 def flattened(condition: Condition) -> tuple[str, list[Comparison]] | None:
-    """Dify joins a list of comparisons by `and` or by `or`, and nests nothing."""
+    """Returns one flat list of comparisons and their `and` or `or`, since Dify cannot nest conditions."""
     if isinstance(condition, Comparison):
         return "and", [condition]
     joiner, parts = ("and", condition.all) if isinstance(condition, AllOf) else ("or", condition.any)
@@ -34,7 +34,7 @@ def native_condition(condition: Condition, ctx: ExportContext) -> tuple[str, lis
 
 
 def is_plain_text(value: Json) -> bool:
-    """Whether only the same characters match it: it is no date, and has no accent that can be stored in two ways."""
+    """Returns whether a text equals only itself. Dates and accented letters have other spellings."""
     return isinstance(value, str) and value != "" and not re.fullmatch(DATE, value) and is_normalized("NFD", value)
 
 

@@ -23,22 +23,22 @@ from contract.workflow.placeholders import BROKEN
 from contract.workflow.steps import Step
 
 ABSENT = "<no value: the node was skipped>"
-_LIKE_A_PATH = re.compile(r"\w+(\.\w+)+", re.ASCII)  # graphon looks such a text up
+_LIKE_A_PATH = re.compile(r"\w+(\.\w+)+", re.ASCII)  # graphon would treat such a text as a reference
 
 
 @dataclass(frozen=True)
 class ExportLevel:
-    """The top of the graph, or the inside of a container."""
+    """Describes the top of the graph, or the inside of an iteration or loop."""
 
     start: str = START
     parent: str | None = None
     owner: str = ""
     names: dict[str, dict[str, ValueRef]] = field(default_factory=dict)
-    """What the containers around it give their bodies."""
+    """The values that the enclosing containers give their bodies."""
     held: dict[str, ValueRef] = field(default_factory=dict)
     """The variables that an assigner can change here."""
     repeats_apart: bool = False
-    """Whether it is inside an iteration, whose items share nothing."""
+    """True inside an iteration, whose items share no variables."""
 
 
 class ExportContext:
@@ -63,7 +63,7 @@ class ExportContext:
 
     def _with_consequences(self, ways: frozenset[Exit]) -> frozenset[Exit]:
         taken = set(ways)
-        for id in self.graph.sources:  # in the order of running
+        for id in self.graph.sources:  # in running order
             step = self.graph.steps.get(id)
             follows = step and (not step.after or taken.intersection(map(split_edge, step.after)))
             if step and follows and id in self.upstream and "" in step.exits() and FAILED not in step.exits():
@@ -76,7 +76,7 @@ class ExportContext:
     # Reading
 
     def is_sure(self, root: str) -> bool:
-        """Whether it has its values whenever this step runs."""
+        """Returns whether `root` has its values whenever this step runs."""
         return root not in self.upstream or root in self._succeeded
 
     def names_in(self, root: str) -> list[str] | None:
@@ -103,13 +103,13 @@ class ExportContext:
             return source
         if self.graph.sources[root] or not self.graph.refusals:
             raise NotExportable(f"it reads {root}.{name}, which Dify's node does not give")
-        return ValueRef((root, name))  # of a step that is refused already
+        return ValueRef((root, name))  # that step has been refused already
 
     def _is_download(self, root: str, name: str) -> bool:
         return name == "file" and isinstance(self.graph.steps.get(root), HttpStep)
 
     def variable(self, name: str) -> ValueRef:
-        """Outside a chat and a loop Dify has no variables, so this is the last value given on the way here."""
+        """Returns a variable. Outside chats and loops Dify has none, so this is the last value set upstream."""
         if name in self.level.held:
             return self.level.held[name]
         value: ValueRef | None = None
@@ -128,14 +128,16 @@ class ExportContext:
         return value
 
     def presence(self, root: str, source: ValueRef) -> ValueRef | None:
-        """Whether a value is there; None if it surely is. Only an aggregator tells a skipped node from a null."""
+        """Returns a test for whether a value exists, or None if it always does. It takes an aggregator to tell."""
         if root == BROKEN:
             return constant(False)
         signs = [source] if source.selector and not source.is_absent_for_null else []
         if self.is_sure(root):
             return None
         if not signs and self.graph.steps[root].on_error != "stop" and root not in dict(self.graph.taken[self.key]):
-            signs = [each for each in self.graph.sources[root].values() if each.selector]  # any shows that it ran
+            signs = [
+                each for each in self.graph.sources[root].values() if each.selector
+            ]  # any output shows that it ran
         if not signs:
             return None
 
@@ -151,7 +153,7 @@ class ExportContext:
         return ValueRef(derive=there)
 
     def native(self, node: nodes.Node | None, absent: str = "null") -> ValueRef | None:
-        """The selector for a plain reference, if Dify does as we do where it is absent: `null`, `fails` or `either`."""
+        """Returns the selector for a plain reference, if Dify treats its absence as `absent` asks."""
         match node := self.without_default(node):
             case nodes.Getattr(node=nodes.Filter(name="file_info", node=file), attr=key) if key != "filename":
                 found, type = self.native(file, absent), "number" if key == "size" else "string"
@@ -168,7 +170,7 @@ class ExportContext:
         return source.inside(names[2:]) if agrees or is_there else None
 
     def without_default(self, node: nodes.Node | None) -> nodes.Node | None:
-        """Dify's extractor puts in an empty value by itself."""
+        """Drops a `default` filter after an extractor, since Dify's extractor fills in empty values itself."""
         match node:
             case nodes.Filter(name="default", args=[nodes.Const(value="" | 0) | nodes.List(items=[])], kwargs=[]):
                 step = self.graph.steps.get(next(iter(syntax.path(node.node)), ""))
@@ -188,7 +190,7 @@ class ExportContext:
         return found or self.computed(preferred, lambda script: script.value(value), self.prelude.type(value))
 
     def list_selector(self, value: Json) -> ValueRef:
-        """Dify's iteration takes null for an empty list."""
+        """Returns a selector for a list. Dify's iteration treats null as an empty list."""
         match syntax.expression(value):
             case nodes.Or(left=items, right=nodes.List(items=[])) if (found := self.native(items, "fails")) and str(
                 found.type
@@ -208,7 +210,7 @@ class ExportContext:
         return self.computed(preferred, lambda script: script.text(template), "string")
 
     def text(self, template: str, preferred: str, printer: str = "as_prompt") -> str:
-        """A template as Dify's text with references."""
+        """Converts a template to Dify's text with references."""
         parts = syntax.pieces(template)
         if parts is None or "{{#" in "".join(str(_literal(part) or "x") for part in parts):
             return self.computed_text(preferred, lambda script: script.text(template))
@@ -226,7 +228,7 @@ class ExportContext:
 
     def reference(self, part: nodes.Node, printer: str) -> str | None:
         if isinstance(part, nodes.CondExpr) and isinstance(part.test, nodes.Test) and part.test.name == "defined":
-            source = self.native(part.test.node, "either")  # Dify prints the path of what is not there
+            source = self.native(part.test.node, "either")  # Dify prints a missing value as its path
             shown = part.expr1.node if isinstance(part.expr1, nodes.Filter) else part.expr1
             if source and shown == part.test.node and part.expr2 == nodes.Const(".".join(source.selector)):
                 return source.in_text() if _prints_alike(part.expr1, source, printer) else None
@@ -261,7 +263,7 @@ class ExportContext:
         return self.step.title or self.step.id
 
     def add(self, data: JsonObject, role: str = "") -> DifyNode:
-        """The step's own node; or, with a role, one more that serves it."""
+        """Adds the step's own node, or a helper node if `role` is given."""
         self.flush_prelude()
         if role:
             return self._node(self.graph.ids.fresh(f"{self.id}_{role}"), data, f"{self.title}: {role}")

@@ -1,4 +1,4 @@
-"""Steps that steer a run, and those that give its results."""
+"""Exports the steps that control a run and those that deliver its results."""
 
 import re
 from dataclasses import replace
@@ -26,7 +26,7 @@ _REFERENCE = re.compile(r"\{\{#(\w+)\.(\w+)([\w.]*)#\}\}")
 def branch(step: control_steps.BranchStep, ctx: ExportContext) -> None:
     written = [native_condition(case.when, ctx) for case in step.cases]
     tests = [each for each in written if each]
-    if len(tests) < len(written):  # all in one place, so that a case is tested only if those before it fail
+    if len(tests) < len(written):  # one code node, so that a case is tested only if the earlier ones fail
 
         def choice(script: CodeNode) -> str:
             return "".join(f"{case.name!r} if {script.condition(case.when)} else " for case in step.cases) + "'else'"
@@ -85,7 +85,7 @@ def output(step: control_steps.OutputStep, ctx: ExportContext) -> None:
         return
     if ctx.graph.workflow.chat:
         ctx.note("A chatflow in Dify shows only its answer, and its editor does not offer end nodes.")
-    # An end node has no way out, so what follows the step follows what leads to it.
+    # An end node has no outgoing edges, so later steps attach to the nodes before it.
     ctx.edges = ctx.add({"type": "end", "outputs": bindings(ctx, step.values)}).after
 
 
@@ -117,7 +117,7 @@ def placeholder(step: control_steps.PlaceholderStep, ctx: ExportContext) -> None
 
 
 def relinked(settings: JsonObject, ctx: ExportContext) -> JsonObject:
-    """Settings kept from Dify, with their references led to where the values now are."""
+    """Returns settings kept from Dify, with their references updated to the new nodes."""
 
     def place(owner: str, name: str) -> ValueRef:
         if owner in ("env", "conversation") and name in ctx.graph.workflow.variables:

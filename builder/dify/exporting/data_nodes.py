@@ -1,4 +1,4 @@
-"""Steps that turn values into values. Most become one code node."""
+"""Exports the steps that transform data. Most become one code node."""
 
 from collections.abc import Mapping
 

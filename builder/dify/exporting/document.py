@@ -12,7 +12,7 @@ from contract.editing import Position
 from contract.shape import Json, JsonObject
 
 WIDTH, HEIGHT, GAP = 244, 90, 60
-START_SIZE = 44, 48  # of a container's start
+START_SIZE = 44, 48  # of a container's start node
 INSET = 24, 68
 NOTE_HEIGHT = 160
 
@@ -30,7 +30,7 @@ class NodeBox:
 
 
 def lay_out(nodes: Sequence[DifyNode], positions: Mapping[str, Position]) -> dict[str, NodeBox]:
-    """Inside a container, places are from its corner."""
+    """Places every node. Positions inside a container are relative to its corner."""
     members: dict[str | None, list[DifyNode]] = defaultdict(list)
     for node in nodes:
         members[node.parent].append(node)
@@ -71,7 +71,7 @@ def _in_columns(nodes: Sequence[DifyNode], boxes: Mapping[str, NodeBox]) -> None
 
 
 def _as_placed(nodes: Sequence[DifyNode], boxes: Mapping[str, NodeBox], positions: Mapping[str, Position]) -> None:
-    """A node with no place of its own goes in the first gap below the step that it serves."""
+    """Keeps the user's positions, and puts each helper node in the first gap below its step."""
     if not (placed := [node for node in nodes if node.id in positions]):
         return _in_columns(nodes, boxes)
     taken = [boxes[node.id] for node in placed]
@@ -132,7 +132,7 @@ def document(graph: DifyGraph, positions: Mapping[str, Position]) -> JsonObject:
 
 
 def _version(graph: DifyGraph) -> str:
-    """Dify asks before it opens a file that is newer than itself, so this is the oldest that has what is used."""
+    """Returns the oldest format that has every feature used, since Dify warns about files newer than itself."""
     written = json.dumps([[node.data for node in graph.nodes], graph.conversation])
     if '"json_object"' in written or '"flatten_output": false' in written:
         return "0.4.0"
@@ -185,7 +185,7 @@ def _edge(way: tuple[str, str], target: DifyNode, by_id: Mapping[str, DifyNode])
 
 
 def _notes(graph: DifyGraph, positions: Mapping[str, Position], boxes: Mapping[str, NodeBox]) -> Iterator[Json]:
-    """Their text is a document of the Lexical editor."""
+    """Yields the sticky notes. Their text is a document of the Lexical editor."""
     top = min(box.y for box in boxes.values()) - NOTE_HEIGHT - GAP
     block: JsonObject = {"direction": "ltr", "format": "", "indent": 0, "version": 1}
     run: JsonObject = {"type": "text", "detail": 0, "format": 0, "mode": "normal", "style": "", "version": 1}

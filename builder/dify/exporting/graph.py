@@ -1,4 +1,4 @@
-"""The Dify graph as it grows, with what has to be said about it."""
+"""Holds the Dify graph being built, with the notes and refusals to show the user."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from contract.shape import Json, JsonObject, Shape, brief
 from contract.workflow.model import Workflow
 from contract.workflow.steps import Step, walk
 
-Exit: TypeAlias = tuple[str, str]  # a node or a step, and a handle of it
+Exit: TypeAlias = tuple[str, str]  # a node or step, and one of its handles
 
 START = "inputs"
 RESERVED = (START, "sys", "env", "conversation")
@@ -23,16 +23,16 @@ class DifyNode:
     data: JsonObject
     after: list[Exit]
     parent: str | None
-    step: str  # the one that it stands for, or serves
+    step: str  # the step that this node stands for or helps
 
 
 @dataclass
 class VariableWrite:
-    """A variable's value from some step on. With no source, it is one that Dify cannot see."""
+    """Records a variable's value from one step onwards. `source` is None if Dify cannot see the value."""
 
     step: str
     source: ValueRef | None
-    within: str = ""  # the only body in which it counts
+    within: str = ""  # the only body in which it applies
 
 
 @dataclass
@@ -42,17 +42,17 @@ class DifyGraph:
     library: CodeNames = field(default_factory=CodeNames)
     nodes: list[DifyNode] = field(default_factory=list)
     sources: dict[str, dict[str, ValueRef]] = field(default_factory=dict)
-    """By step, or by `inputs` or `chat`, each name that templates read."""
+    """The values that templates can read, by step (or `inputs` or `chat`) and name."""
     exits: dict[Exit, list[Exit]] = field(default_factory=dict)
-    """For each way out of a step, those of its nodes."""
+    """The node exits that stand for each exit of a step."""
     taken: dict[str, frozenset[Exit]] = field(default_factory=dict)
-    """By step, the ways that have surely been taken when it runs."""
+    """For each step, the exits that have always been taken when it runs."""
     upstream: dict[str, frozenset[str]] = field(default_factory=dict)
     writes: dict[str, list[VariableWrite]] = field(default_factory=dict)
     environment: dict[str, JsonObject] = field(default_factory=dict)
     conversation: dict[str, JsonObject] = field(default_factory=dict)
     notes: dict[str, list[str]] = field(default_factory=dict)
-    """Each, with the steps that it is about."""
+    """Each note, with the steps that it is about."""
     refusals: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -68,13 +68,13 @@ class DifyGraph:
             about.append(step)
 
     def check_supported(self, shape: Shape, handled: str, owner: str) -> None:
-        """Refuses any setting that is in use and not among those handled, so that none is dropped unseen."""
+        """Refuses any setting that is in use but not handled, so that none is dropped silently."""
         for name in brief(shape):
             if name not in handled.split():
                 self.refusals.append(f"{owner}: Dify has nothing like its setting `{name}`.")
 
     def setting(self, preferred: str, value: Json, type: str = "string", description: str = "") -> ValueRef:
-        """An environment variable of the export's own."""
+        """Declares an environment variable that the export itself needs."""
         if preferred not in self._own_variables:
             name = self._own_variables[preferred] = self._variable_names.fresh(preferred)
             self.environment[name] = {"value_type": type, "value": value, "description": description}

@@ -15,7 +15,7 @@ from builder.dify import runtime
 
 
 class UniqueNames:
-    """Hands out identifiers, each once."""
+    """Hands out each identifier once."""
 
     def __init__(self, taken: Iterable[str] = (), longest: int = 26) -> None:
         self._taken, self._longest = set(taken), longest
@@ -37,14 +37,14 @@ class Definition(NamedTuple):
 
 
 class CodeNames:
-    """The names in one export's code: none that it makes up hides one of the runtime's."""
+    """Chooses the names in an export's code, so that none hides a runtime function."""
 
     def __init__(self) -> None:
         self.names = UniqueNames([*dir(builtins), *keyword.kwlist, *parts(), "main", "row", "rows", "out"])
         self._variables: dict[tuple[str, ...], str] = {}
 
     def variable(self, selector: tuple[str, ...]) -> str:
-        """The name under which code is given a value."""
+        """Returns the parameter name under which a code node receives a value."""
         if selector not in self._variables:
             self._variables[selector] = self.names.fresh("_".join(selector[:2]))
         return self._variables[selector]
@@ -55,7 +55,7 @@ def function_named(name: str) -> Callable[..., Any] | None:
 
 
 def needed_by(names: Iterable[str]) -> list[str]:
-    """These names and all that they read, each after what it reads."""
+    """Returns these names and their dependencies, with each after those that it uses."""
     seen, needed = set(), []
 
     def add(name: str) -> None:
@@ -71,7 +71,7 @@ def needed_by(names: Iterable[str]) -> list[str]:
 
 
 def source_of(names: Iterable[str]) -> tuple[list[str], list[str]]:
-    """The imports and the definitions behind these names."""
+    """Returns the imports and the definitions that these names need."""
     sources = [parts()[name].source for name in needed_by(names)]
     imports = sorted(source for source in sources if source.startswith(("import ", "from ")))
     return imports, [source for source in sources if source not in imports]
@@ -79,7 +79,7 @@ def source_of(names: Iterable[str]) -> tuple[list[str], list[str]]:
 
 @cache
 def parts() -> dict[str, Definition]:
-    """Each definition and each import from the standard library, by the name that it binds."""
+    """Returns the runtime's definitions and imports, by the name that each binds."""
     found = {}
     for info in iter_modules(runtime.__path__):
         module = import_module(f"{runtime.__name__}.{info.name}")
@@ -101,7 +101,7 @@ def _bound(node: ast.stmt) -> dict[str, ast.stmt]:
 
 
 def _reads(node: ast.stmt) -> set[str]:
-    """The global names that it reads."""
+    """Returns the global names that a statement reads."""
     names = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
     own = {each.arg for each in ast.walk(node) if isinstance(each, ast.arg)}
     return {each.id for each in names} - own - {each.id for each in names if isinstance(each.ctx, ast.Store)}

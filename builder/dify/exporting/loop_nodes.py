@@ -16,7 +16,7 @@ from contract.workflow.base import split_edge
 from contract.workflow.references import references
 from contract.workflow.steps import ForEachStep, LoopStep, walk
 
-MOST_ROUNDS = 100  # in Dify's editor
+MOST_ROUNDS = 100  # the limit in Dify's editor
 
 
 @writer("for_each", "items collect steps flatten on_item_error")
@@ -71,7 +71,7 @@ def loop(step: LoopStep, ctx: ExportContext) -> None:
     )
     index = declare(_unused("index", own), constant(0)) if is_counted else None
     level = replace(ctx.level, held=ctx.level.held | own)
-    # Dify tests its own conditions before the first round too, and only ever stops at its limit.
+    # Dify also tests its conditions before the first round, and never fails at its limit.
     may_be_native = step.until and step.test_first and not is_counted
     until = (
         native_condition(step.until, ExportContext(ctx.graph, step, level, step.after))
@@ -116,7 +116,7 @@ def _done_at_first(step: LoopStep, ctx: ExportContext) -> ValueRef:
 def _body(
     step: ForEachStep | LoopStep, ctx: ExportContext, node: DifyNode, level: ExportLevel, names: dict[str, ValueRef]
 ) -> ExportContext:
-    """Writes the body, and returns the place that comes after all of it."""
+    """Writes the body, and returns a context for the nodes that follow all of it."""
     graph, kind = ctx.graph, node.data["type"]
     start = DifyNode(
         graph.ids.fresh(f"{ctx.id}start"), {"type": f"{kind}-start", "title": "", "desc": ""}, [], ctx.id, ""

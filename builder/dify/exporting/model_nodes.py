@@ -1,4 +1,4 @@
-"""Steps that ask a model, or search a knowledge base."""
+"""Exports the steps that call a model or search a knowledge base."""
 
 from jinja2 import nodes
 
@@ -21,7 +21,7 @@ NO_VISION: JsonObject = {"vision": {"enabled": False}}
 
 
 def _model(step: ModelStep, ctx: ExportContext) -> JsonObject:
-    """The settings kept from Dify count only while the step still asks that model."""
+    """Returns the model's settings. Those kept from Dify apply only while the step still uses that model."""
     model: JsonObject = {}
     match step.imported:
         case {"agent_parameters": {"model": {"value": {"model": name} as kept}}} | {"model": {"name": name} as kept}:
@@ -47,7 +47,7 @@ def _add(step: ModelStep, ctx: ExportContext, data: JsonObject) -> None:
 
 
 def _prompts(step: LlmStep | AgentStep, ctx: ExportContext) -> tuple[str, str]:
-    """The standing instructions and the prompt, with attachments marked off as data."""
+    """Returns the system prompt and the user prompt, with attachments marked as data."""
     attached = [
         ctx.computed_text(name, lambda p: p.call(requests.as_data, p.call(as_text, p.value(value)), repr(name)))  # noqa: B023
         for name, value in step.attachments.items()
@@ -57,7 +57,7 @@ def _prompts(step: LlmStep | AgentStep, ctx: ExportContext) -> tuple[str, str]:
 
 
 def _history(history: Json, ctx: ExportContext) -> tuple[list[Json], JsonObject | None]:
-    """The messages that are written out, and the window on the conversation if that follows them."""
+    """Returns the literal messages, and the memory window if the chat's history follows them."""
     entries = history if isinstance(history, list) else [] if history is None else [history]
     window = _window(syntax.expression(entries[-1])) if entries else None
     return [_message(entry, ctx) for entry in (entries[:-1] if window else entries)], window

@@ -61,7 +61,7 @@ def write_start(graph: DifyGraph) -> None:
 
 
 def _kind(name: str, wanted: Input, graph: DifyGraph) -> str:
-    """Dify's code cannot open a file, so one that is not for a document extractor is asked for as text."""
+    """Returns an input's type. Dify's code cannot open files, so a file that code reads is asked for as text."""
     if graph.workflow.lenient:
         return "files" if wanted.type == "list" else wanted.type
     if wanted.type != "file":

@@ -17,7 +17,7 @@ from contract.workflow.steps import Step
 Writer: TypeAlias = Callable[[Any, ExportContext], None]
 W = TypeVar("W", bound=Writer)
 
-EVERY_STEP = "id kind title after retry on_error lenient idempotent"  # Dify retries without asking if that is safe
+EVERY_STEP = "id kind title after retry on_error lenient idempotent"  # Dify retries whether or not that is safe
 
 WRITERS: dict[str, tuple[Writer, str]] = {}
 DEFAULTED_TYPES = ("string", "number", "object", "array[string]", "array[number]", "array[object]")
@@ -25,7 +25,7 @@ OFFERED_FOR = ("llm", "code", "http-request", "tool", "agent")
 
 
 def writer(kind: str, fields: str) -> Callable[[W], W]:
-    """Registers what writes a kind of step, with the fields that it carries over. Any other, if in use, is refused."""
+    """Registers the writer for a kind of step, with the fields that it exports. Any other field in use is refused."""
 
     def register(function: W) -> W:
         WRITERS[kind] = function, fields
@@ -94,7 +94,7 @@ def _retry(retry: Retry, node: DifyNode, ctx: ExportContext) -> None:
 
 
 def _defaulted(source: ValueRef, value: Json, ctx: ExportContext, defaults: list[Json], error: ValueRef) -> ValueRef:
-    """Dify has no default that is null or a boolean, or for what we derive, so whatever reads those puts them in."""
+    """Adds an output's default. Dify has none for null, booleans or computed values, so their readers apply those."""
     is_own = source.is_native and source.selector[0] == ctx.id
     given = {BOX: value} if source.selector[2:] == (BOX,) else value
     type = source.type if given == [] else type_of(given)

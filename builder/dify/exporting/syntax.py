@@ -12,7 +12,7 @@ def is_constant(value: Json) -> bool:
 
 
 def pieces(template: str) -> list[nodes.Expr] | None:
-    """The texts and expressions of a template that has no tags."""
+    """Returns the texts and expressions of a template, or None if it has tags."""
     if not is_template(template):
         return [nodes.TemplateData(template)]
     body = parse_template(template).body
@@ -20,13 +20,13 @@ def pieces(template: str) -> list[nodes.Expr] | None:
 
 
 def expression(value: Json) -> nodes.Expr | None:
-    """The one expression that is all of a value."""
+    """Returns the expression of a value that holds nothing else."""
     found = pieces(value) if isinstance(value, str) else None
     return found[0] if found and len(found) == 1 and not isinstance(found[0], nodes.TemplateData) else None
 
 
 def path(node: nodes.Node | None) -> tuple[str, ...]:
-    """The names in a plain reference such as a.b['c']; none for anything else."""
+    """Returns the names in a plain reference such as a.b['c'], and nothing for other expressions."""
     match node:
         case nodes.Name():
             return (node.name,)

@@ -104,7 +104,7 @@ def _combining(name: str, script: CodeNode) -> str:
 
 
 def list_operator(step: TableStep, ctx: ExportContext) -> bool:
-    """Whether it could be written as one."""
+    """Writes the step as a list operator, and returns whether that was possible."""
     rows, position = _rows(syntax.expression(step.rows))
     items, left = ctx.native(rows, "fails"), list(step.operations)
     if items is None or items.type not in ("array[string]", "array[number]", "array[file]"):
@@ -142,7 +142,7 @@ def list_operator(step: TableStep, ctx: ExportContext) -> bool:
 
 
 def _rows(node: nodes.Node | None) -> tuple[nodes.Node | None, int]:
-    """The list, and the position of the one item that is taken from it, if one is."""
+    """Returns the list, and the position of the single item taken from it (0 if all are taken)."""
     match node:
         case nodes.Or(left=items, right=nodes.List(items=[])):
             return items, 0

@@ -1,5 +1,8 @@
-"""The workflow's variables. One that no step sets is an environment variable, and in a chat the rest are the
-conversation's. Elsewhere Dify has only a loop's variables, so outside a loop each new value is a node's output."""
+"""Exports the workflow's variables.
+
+One that no step sets becomes an environment variable, and in a chat the others become conversation variables. Elsewhere
+Dify has only loop variables, so outside a loop each new value is a node's output.
+"""
 
 from dataclasses import replace
 
@@ -23,7 +26,7 @@ def set_in(steps: list[Step]) -> list[str]:
 
 
 def declare(graph: DifyGraph) -> dict[str, ValueRef]:
-    """Returns the conversation's variables."""
+    """Declares every variable, and returns those of the conversation."""
     changing, held = set_in(graph.workflow.steps), {}
     for name, value in graph.workflow.variables.items():
         source = constant(value)
@@ -42,7 +45,7 @@ def declare(graph: DifyGraph) -> dict[str, ValueRef]:
 
 
 def holder(owner: str, name: str, type: str | None) -> ValueRef:
-    """A variable of Dify's has one type, so one whose type is not known is kept inside an object."""
+    """Returns where a variable is stored. Dify fixes its type, so one of unknown type is wrapped in an object."""
     return ValueRef((owner, name), type) if type else ValueRef((owner, name, BOX))
 
 
@@ -68,7 +71,7 @@ def assigner(items: list[Json]) -> JsonObject:
 
 
 def computed_for(target: ValueRef, ctx: ExportContext, code: str) -> ValueRef:
-    """A selector for what is to be stored in a variable."""
+    """Returns a selector for a computed value that will be stored in `target`."""
     found = ctx.computed(target.selector[1], lambda _: code, target.type)
     return found if target.type else replace(found, selector=found.selector[:2])
 
@@ -100,7 +103,7 @@ def variables(step: VariablesStep, ctx: ExportContext) -> None:
 
 
 def _leads_all(ctx: ExportContext) -> bool:
-    """Whether nothing can follow this step without its having run, so that no node need show that it did."""
+    """Returns whether every later step depends on this one, in which case it needs no node of its own."""
     if ctx.level.parent:  # the end of a body follows everything in it
         return not ctx.step.after
     edges = {id: {split_edge(edge)[0] for edge in step.after} for id, step in ctx.graph.steps.items()}
@@ -117,7 +120,7 @@ def _overwrite(target: ValueRef, ctx: ExportContext, code: str, type: str | None
 
 
 def _item(name: str, value: Json, ctx: ExportContext) -> JsonObject | None:
-    """The change as one of the assigner's own operations, if it is one."""
+    """Returns the change as one of the assigner's own operations, or None if there is no such operation."""
     target, node = ctx.level.held[name], syntax.expression(value)
     if syntax.is_constant(value):
         if value == [] and str(target.type).startswith("array"):

@@ -1,4 +1,4 @@
-"""The HTTP step."""
+"""Exports the HTTP step."""
 
 from jinja2 import nodes
 
@@ -71,7 +71,7 @@ def request(step: HttpStep, ctx: ExportContext) -> None:
 
 
 def _connection(step: HttpStep, ctx: ExportContext) -> tuple[str, JsonObject, dict[str, str], str]:
-    """Its address, authorization, headers and query. The key is never written: a blank variable stands for it."""
+    """Returns the address, authorization, headers and query. A blank variable stands for the key."""
     if not step.connection:
         return "", NO_KEY, {}, ""
     if http.ADDRESS.match(step.url):
@@ -105,7 +105,7 @@ def _connection(step: HttpStep, ctx: ExportContext) -> tuple[str, JsonObject, di
 
 
 def _url(step: HttpStep, ctx: ExportContext, key: str) -> str:
-    """Dify does not encode what it puts into an address, so one that holds values is made in code."""
+    """Returns the URL. Dify does not encode inserted values, so a URL that has any is built in code."""
     if syntax.is_constant([step.url, step.query]):
         url = ctx.text(requests.address(step.url, requests.query_of(step.query), bool(step.connection)), "url")
     else:
@@ -121,7 +121,7 @@ def _url(step: HttpStep, ctx: ExportContext, key: str) -> str:
 
 
 def _header(template: str, ctx: ExportContext) -> str:
-    """A line break in a value would begin another header."""
+    """Returns a header's value, checked in code so that a line break cannot start another header."""
     parts = syntax.pieces(template) or [nodes.Const(None)]
     if all(
         isinstance(part, nodes.TemplateData) or "{{#env." in (ctx.reference(part, "as_prompt") or "") for part in parts
@@ -145,7 +145,7 @@ def _body(step: HttpStep, ctx: ExportContext) -> JsonObject:
     match step.body_as, step.body:
         case _, None:
             return {"type": "none", "data": []}
-        case "json", value:  # as text, since Dify would try to mend it as JSON
+        case "json", value:  # as text, since Dify would try to repair JSON
             return one("raw-text", ctx.computed_text("body", lambda p: p.call(requests.json_text, p.value(value))))
         case "form", value:
             return one("raw-text", ctx.computed_text("body", lambda p: p.call(requests.query_of, p.value(value))))

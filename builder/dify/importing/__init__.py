@@ -1,4 +1,4 @@
-"""A Dify file as a workflow. Nothing is run, sent or stored."""
+"""Converts a Dify file to a workflow. Nothing is run, sent or stored."""
 
 import re
 from dataclasses import dataclass
@@ -24,19 +24,19 @@ from contract.workflow.names import listing
 __all__ = ["Credential", "Imported", "imported"]
 
 NEWEST = (0, 7)
-HELPER_OFFSET = 110  # a node's further steps go below it
+HELPER_OFFSET = 110  # a node's extra steps go below it
 
 
 @dataclass(frozen=True)
 class Imported:
     file: WorkflowFile
     problems: list[str]
-    """What is broken in the file, although it opens."""
+    """The faults in the file that do not stop it from opening."""
     credentials: list[Credential]
 
 
 def imported(document: JsonObject, text: str, source: str) -> Imported:
-    """`document` is what `text` holds. Raises BadInput, naming the path in the file."""
+    """Converts `document`, which was parsed from `text`. Raises BadInput, naming the path in the file."""
     report, credentials = ImportReport(text, source), Credentials(document)
     file = _validated(credentials.document, report, text, source)
     state = ImportState(NodeGraph(file.workflow.graph, report), report, credentials)
@@ -90,7 +90,7 @@ def _chat(state: ImportState, features: JsonObject) -> Chat:
 
 
 def _notes(state: ImportState) -> list[Note]:
-    """Sticky notes, the nodes that did not become steps, and the descriptions of those that did."""
+    """Returns notes for sticky notes, unreachable nodes and the nodes' descriptions."""
     notes, unreached = [], []
     for id, node in state.graph.nodes.items():
         if id not in state.mapped and node.type not in BODY_STARTS:

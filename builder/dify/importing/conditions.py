@@ -1,4 +1,4 @@
-"""Dify's conditions as typed comparisons."""
+"""Converts Dify's conditions to typed comparisons."""
 
 from builder.dify.importing.context import FILE_FACTS, NodeReader
 from builder.dify.importing.expressions import REFERENCE, ValueExpression, literal, tag, to_literal, typed
@@ -71,7 +71,7 @@ def comparison(reader: NodeReader, left: ValueExpression, test: ConditionSchema)
 
 
 def number(reader: NodeReader, value: Json) -> Json:
-    """Text that is no number stays text, and fails when it is compared."""
+    """Converts the operand of a numeric comparison. Other text stays text, and fails when it is compared."""
     if not isinstance(value, str):
         return literal(value)
     if whole := REFERENCE.fullmatch(value.strip()):
@@ -88,7 +88,7 @@ def file_fact(key: str) -> str:
 
 
 def _of_files(files: ValueExpression, test: ConditionSchema) -> Condition:
-    """One file must pass a test, and none may fail a negated one."""
+    """Converts a test on a list of files. One file must pass it, and every file must pass a negated one."""
     name, value, key = test.comparison_operator, test.value, file_fact(test.key)
     if key == "extension" and isinstance(value, str) and value:
         value = "." + value.removeprefix(".")

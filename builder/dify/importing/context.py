@@ -36,9 +36,9 @@ OUTCOME = ("error_message", "error_type")
 @dataclass
 class MappedNode:
     steps: list[Step]
-    """They run one after another. The one with the node's own id carries its title and error strategy."""
+    """These run in order. The one with the node's own id carries its title and error strategy."""
     outputs: dict[str, ValueExpression] = field(default_factory=dict)
-    """By Dify's name for the output; `group.output` for one that is a level down."""
+    """The outputs by Dify's names. A nested one is named `group.output`."""
     ways: dict[str, str] = field(default_factory=lambda: {SOURCE: ""})
     """Our handle for each of Dify's."""
 
@@ -48,10 +48,10 @@ class ImportState:
         self.graph, self.report, self.credentials = graph, report, credentials
         self.names = NameAllocator(TAKEN_IDS)
         self.ids: dict[str, str] = {}
-        """Our id for each node that has been met."""
+        """Our id for each node seen so far."""
         self.mapped: dict[str, MappedNode] = {}
         self.inside: dict[str, dict[str, ValueExpression]] = {}
-        """What each container that is being mapped gives its body."""
+        """The values that each open container gives its body."""
         self.carried: dict[str, dict[str, ValueExpression]] = {}
         """Each loop's variables."""
         self.globals: dict[str, dict[str, ValueExpression]] = {"sys": {}, "env": {}, "conversation": {}}
@@ -59,7 +59,7 @@ class ImportState:
         self.variables: JsonObject = {}
         self._variable_names = NameAllocator()
         self.read: dict[str, dict[str, set[str]]] = {}
-        """By node and output, the nodes that read it."""
+        """The nodes that read each output, by node and output name."""
         for id, node in graph.nodes.items():
             for _, (owner, name, *_) in selectors_in(node.data, graph.nodes):
                 self.read.setdefault(owner, {}).setdefault(name, set()).add(id)
@@ -70,7 +70,7 @@ class ImportState:
         return ValueExpression(member("vars", name), type, nullable=value is None)
 
     def add_input(self, name: str, type: str, wanted: Input) -> ValueExpression:
-        """One that the start node does not declare, so it gives way to those that it does."""
+        """Adds an input that the start node does not declare, under a name that is still free."""
         name = NameAllocator(self.inputs).new(name)
         self.inputs[name] = wanted
         return ValueExpression(member("inputs", name), type, nullable=False)
@@ -81,7 +81,7 @@ class NodeReader:
         self.state, self.node, self.before = state, node, before
         self.id = state.ids[node.id]
         self.lenient = False
-        """Whether what has been read so far calls for a lenient step."""
+        """True once the node has read something that needs a lenient step."""
         self.required: list[ValueExpression] = []
 
     def settings(self, shape: type[P]) -> P:
@@ -91,18 +91,18 @@ class NodeReader:
         self.state.report.remark(sentence, self.id, self.node.title)
 
     def helper_id(self, purpose: str) -> str:
-        """For a further step that the node needs."""
+        """Returns an id for an extra step that the node needs."""
         return self.state.names.new(f"{self.id}_{purpose}"[:70])
 
     def own(self, name: str, type: str = "", *, nullable: bool = False) -> ValueExpression:
         return ValueExpression(member(self.id, name), type, nullable)
 
     def output_name(self, name: str) -> str:
-        """For one that the file's author named. A step that may fail has `error` and `succeeded` already."""
+        """Renames an output that would clash with the `error` or `succeeded` of a step that may fail."""
         return name + RENAMED if name in OUTCOME_NAMES and self.node.setting("error_strategy") else name
 
     def find(self, selector: list[str]) -> ValueExpression | None:
-        """None if Sayflow has nothing like it, which the user is told."""
+        """Resolves a selector. If Sayflow has no such value, this tells the user and returns None."""
         if len(selector) < 2:
             self.remark("One of its variables was never chosen, so it reads as missing.")
             return None
@@ -130,12 +130,12 @@ class NodeReader:
         return source if source is None or ran else replace(source, sure=False)
 
     def needed(self, selector: list[str]) -> ValueExpression:
-        """For a node that fails without it."""
+        """Resolves a selector without which the node fails."""
         self.required.append(self.find(selector) or ValueExpression(member("{}", ".".join(selector)), sure=False))
         return self.required[-1]
 
     def value(self, selector: list[str], *, for_code: bool = False) -> str | None:
-        """For a node that reads what is missing as null. Code is told about a file, and not given its content."""
+        """Resolves a selector that is null when missing. With `for_code`, a file gives only its details."""
         if (source := self.find(selector)) is None:
             return None
         self.lenient |= not source.sure
@@ -148,7 +148,7 @@ class NodeReader:
         return {each.variable: self.value(each.value_selector, for_code=for_code) for each in bindings if each.variable}
 
     def text(self, text: str, printer: str = "as_prompt", given: dict[str, str] | None = None) -> str:
-        """`given` has the templates for names such as `context`."""
+        """Converts Dify's text to a template. `given` holds the templates for names such as `context`."""
         pieces = []
         for at, piece in enumerate(REFERENCE.split(text)):
             if at % 2 == 0:
@@ -160,7 +160,7 @@ class NodeReader:
         return "".join(pieces)
 
     def printed(self, selector: list[str], printer: str = "as_prompt") -> str:
-        """Dify prints what is missing as its bare path."""
+        """Returns a template that prints a value, or its path if it is missing, as Dify does."""
         source, bare = self.find(selector), ".".join(selector)
         return tag(self.as_text(source, printer, bare)) if source else escaped(bare)
 
@@ -172,11 +172,11 @@ class NodeReader:
         return source.guarded(shown, to_literal(missing))
 
     def kept(self, *keys: str) -> JsonObject:
-        """Those of these settings that are in use, for export."""
+        """Returns those of the settings that are in use, to keep them for export."""
         return {key: self.renamed(self.node.data[key]) for key in keys if self.node.data.get(key)}
 
     def renamed(self, value: Json) -> Json:
-        """Settings that are kept as they are, but for the ids of the nodes that they read."""
+        """Returns settings unchanged, except that references use our ids."""
         ids = self.state.ids
 
         def in_text(found: re.Match[str]) -> str:

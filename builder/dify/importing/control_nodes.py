@@ -42,9 +42,9 @@ ARITHMETIC = ("+=", "-=", "*=", "/=")
 SLICES = {"remove-first": "[1:]", "remove-last": "[:-1]"}
 CONSTANT_TYPES = {str: "string", int: "number", float: "number", bool: "boolean", dict: "object"}
 BodyMapper: TypeAlias = Callable[[NodeReader, dict[str, ValueExpression]], tuple[list[Step], Predecessors]]
-"""Maps a container's children, which can also read these names of it. Gives what is known at their end."""
+"""Maps a container's children, which may read the given values. Returns their steps and what has run by their end."""
 
-LEFT = "<left>"  # among a loop's variables: whether a loop-end was reached
+LEFT = "<left>"  # the key of the loop variable that says whether a loop-end was reached
 
 
 class EndNode(DifySchema):
@@ -179,7 +179,7 @@ def assigner(reader: NodeReader) -> MappedNode:
             sets.append({})
         types.add(target.type)
         sets[-1][name] = _new_value(reader, target, item, is_old)
-    # Only a lenient step tells 2.0 from 2, but it would not fail on a value that is missing.
+    # Only a lenient step tells 2.0 from 2, but it would not fail on a missing value.
     lenient = "number" in types and all(source.sure for source in reader.required)
     steps: list[Step] = [
         VariablesStep(id=reader.helper_id("then") if at else reader.id, set=each, lenient=lenient)
@@ -294,7 +294,7 @@ def loop(reader: NodeReader, body: BodyMapper) -> MappedNode:
         [VariablesStep(id=reader.helper_id("begin"), set=first), step] if first else [step], dict(carried)
     )
     if carried and reader.node.id not in state.graph.never_skipped:
-        # Variables outlive a loop that is skipped. The outputs of a step do not, which is what Dify's readers expect.
+        # Dify's loop variables vanish when the loop is skipped. Ours do not, so they are copied to a step's outputs.
         values: JsonObject = {_name(source): source.template for source in carried.values()}
         mapped.steps.append(last := ComputeStep(id=reader.helper_id("result"), values=values))
         mapped.outputs = {label: replace(one, expression=member(last.id, _name(one))) for label, one in carried.items()}
@@ -304,7 +304,7 @@ def loop(reader: NodeReader, body: BodyMapper) -> MappedNode:
 
 
 def loop_end(reader: NodeReader) -> MappedNode:
-    """The round goes on to its end, as in Dify, so a flag is enough."""
+    """Sets a flag that ends the loop. The current round still finishes, as in Dify."""
     state = reader.state
     owner = next((id for id in reversed(state.inside) if id in state.carried), None)
     if owner is None:

@@ -1,4 +1,4 @@
-"""Finds the keys pasted into a file and puts marks in their place, before anything else reads it."""
+"""Replaces the API keys in a file with secret markers, before anything else reads it."""
 
 from base64 import b64encode
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ MOST_KEYS_IN_A_TEXT = 200
 @dataclass(frozen=True)
 class Credential:
     name: str
-    """Of the connection if there is one, or else of the secret."""
+    """The name of the connection if there is one, or else of the secret."""
     value: str
     connection: HttpConnection | None = None
 
@@ -26,19 +26,19 @@ class Credential:
 
 
 def pairs_in(lines: str) -> list[tuple[str, str]]:
-    """Dify writes headers and parameters as one `name:value` on each line."""
+    """Splits headers or parameters, which Dify writes as one `name:value` on each line."""
     split = (line.partition(":") for line in lines.splitlines())
     return [(name.strip(), value.strip()) for name, _, value in split if name.strip()]
 
 
 class Credentials:
-    """Names follow from the file and never from a key, so opening the file again finds the same ones."""
+    """Collects a file's keys. Their names never depend on their values, so reopening the file gives the same names."""
 
     def __init__(self, document: JsonObject) -> None:
         app = document.get("app")
         self._file = digest(app.get("name") if isinstance(app, dict) else None)[:6]
         self._words = NameAllocator()
-        self._values: dict[str, str] = {}  # by name; empty where the file has only a place for a key
+        self._values: dict[str, str] = {}  # by name; empty where the file leaves the key blank
         self._names: dict[str, str] = {}
         self._connections: dict[tuple[str, str], Credential] = {}
         marked = self._marked(document, "")
@@ -50,7 +50,7 @@ class Credentials:
         return self._connections.setdefault(key, Credential(name, self._values.get(secret, ""), connection)).name
 
     def found(self, workflow: str) -> list[Credential]:
-        """The connections, and the secrets that only a mark in this text of the workflow, or nothing, stands for."""
+        """Returns the connections, and the secrets that no connection covers or that the workflow still mentions."""
         connected = {secret for _, secret in self._connections} - set(MARK.findall(workflow))
         secrets = [Credential(name, value) for name, value in self._values.items() if name not in connected]
         return [*self._connections.values(), *secrets]
@@ -64,7 +64,7 @@ class Credentials:
         return f"[secret {name}]"
 
     def _whole(self, value: str, label: str) -> str:
-        """A setting that is a key, perhaps after a word such as Bearer."""
+        """Marks a setting that is entirely a key, apart from a scheme such as Bearer."""
         if REFERENCE.search(value) or MARK.search(value):
             return self._text(value, label)
         scheme = SCHEME.match(value)
@@ -114,7 +114,7 @@ class Credentials:
                         yield name, {**item, "value": self._whole(text, name)}
 
     def _named(self, name: str, text: str) -> str:
-        """A parameter named just `key` is often no secret, unless it is long."""
+        """Marks a header or parameter by its name. One called just `key` counts as a secret only if it is long."""
         is_vague = name.lower() in ("key", "appid") and len(text) < 2 * SHORTEST
         return (
             self._whole(text, name) if text and SECRET_NAME.fullmatch(name) and not is_vague else self._text(text, name)
@@ -129,7 +129,7 @@ class Credentials:
         return text
 
     def _everywhere(self, value: Json) -> Json:
-        """A key that was known by its place may also stand where nothing gives it away."""
+        """Marks every other occurrence of the keys that were found."""
         if isinstance(value, list):
             return list(map(self._everywhere, value))
         if isinstance(value, dict):

@@ -143,14 +143,14 @@ def _part_of_row(items: ValueExpression, key: str) -> ValueExpression:
 
 def _keeps(reader: NodeReader, items: ValueExpression, test: ConditionSchema) -> Condition:
     part = _part_of_row(items, test.key)
-    if test.comparison_operator in ("in", "not in") and isinstance(test.value, str):  # here, a part of that text
+    if test.comparison_operator in ("in", "not in") and isinstance(test.value, str):  # here `in` tests for a substring
         among = test.comparison_operator == "in"
         return Comparison(left=reader.text(test.value), op="contains" if among else "not contains", right=part.template)
     return comparison(reader, part, test)
 
 
 def _index(reader: NodeReader, serial: str) -> str:
-    """Positions count from 1. One below that must fail, and not count from the end."""
+    """Converts a position, which counts from 1. A lower one must fail, and not count from the end."""
     position = number(reader, serial)
     if isinstance(position, int) and position >= 1:
         return str(position - 1)

@@ -18,7 +18,7 @@ REFERENCE = re.compile(r"\{\{#([a-zA-Z0-9_]{1,50}(?:\.[a-zA-Z_][a-zA-Z0-9_]{0,29
 GLOBAL_OWNERS = ("sys", "env", "conversation")
 PATH = re.compile(r"[A-Za-z_]\w*(?:\.\w+|\['[^']*'\])+")
 _STRING = re.compile(r''''[^']*'|"(?:[^"\\]|\\.)*+"''')
-_OPENER = re.compile(r"\{[{%#]|\{\Z")  # the last could join what is put after it
+_OPENER = re.compile(r"\{[{%#]|\{\Z")  # a final brace could join what follows it
 _EMPTY: dict[str, Json] = {"string": "", "number": 0, "boolean": False, "object": {}}
 LONGEST = 40
 WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,79}")
@@ -43,12 +43,12 @@ BY_TYPE = {
 
 @dataclass(frozen=True)
 class ValueExpression:
-    """Where a value is read from."""
+    """Holds the template expression that reads a value, and what is known about that value."""
 
     expression: str
-    type: str = ""  # Dify's name for it; empty if it is known only in a run
+    type: str = ""  # Dify's name for the type; empty if it is known only at run time
     nullable: bool = True
-    sure: bool = True  # it is there in every run that reads it
+    sure: bool = True  # the value exists in every run that reads it
     blank_is_missing: bool = False  # our step gives null or 0 where Dify's node gives nothing
 
     @property
@@ -60,7 +60,7 @@ class ValueExpression:
         return self.expression if self.is_path else f"({self.expression})"
 
     def guarded(self, expression: str, otherwise: str) -> str:
-        """An expression that reads this value, with another for the runs in which it is missing."""
+        """Wraps an expression that reads this value, so that it gives `otherwise` when the value is missing."""
         path = PATH.search(_STRING.sub("", self.expression)) if not self.is_path else PATH.match(self.expression)
         if self.sure or not path:
             return expression
@@ -73,7 +73,7 @@ class ValueExpression:
 
     @property
     def or_null(self) -> str:
-        """As a template that is null in the runs in which it is missing."""
+        """Returns a template that gives null when the value is missing."""
         if self.sure:
             return self.template
         return tag(f"{self.expression} | default(none)" if self.is_path else self.guarded(self.operand, "none"))
@@ -94,7 +94,7 @@ def member(holder: str, *keys: str) -> str:
 
 
 def to_literal(value: Json) -> str:
-    """A constant inside an expression."""
+    """Writes a constant for use inside an expression."""
     if isinstance(value, str) and value.isprintable() and not {"'", "\\"} & set(value):
         return f"'{value}'"
     if isinstance(value, list):
@@ -109,7 +109,7 @@ def escaped(text: str) -> str:
 
 
 def literal(value: Json) -> Json:
-    """A constant as a setting in which templates are evaluated."""
+    """Escapes a constant for a setting in which templates are evaluated."""
     if isinstance(value, list):
         return list(map(literal, value))
     if isinstance(value, dict):
@@ -126,7 +126,7 @@ def empty_of(type: str) -> Json:
 
 
 def typed(value: Json, type: str) -> Json:
-    """A constant of any type may be written as text."""
+    """Converts a constant to its declared type, since Dify may write any of them as text."""
     if type == "string":
         return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     if not isinstance(value, str):
@@ -138,7 +138,7 @@ def typed(value: Json, type: str) -> Json:
 
 
 def selectors_in(value: Json, ids: Collection[str], place: Place = ()) -> Iterator[tuple[Place, list[str]]]:
-    """Everything in a node's settings that looks like a reference."""
+    """Yields everything in a node's settings that looks like a reference."""
     if isinstance(value, str):
         yield from ((place, path.split(".")) for path in REFERENCE.findall(value) if "." in path)
     elif isinstance(value, list) and is_selector(value, ids):
@@ -154,14 +154,14 @@ def is_selector(items: list[Json], ids: Collection[str]) -> bool:
 
 
 def word_of(title: str) -> str:
-    """Empty if the title has no Latin word."""
+    """Returns a title in snake case, or an empty text if it has no Latin word."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", title) if not unicodedata.combining(c))
     words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower())
     return "_".join(words).lstrip("0123456789_")[:LONGEST].rstrip("_")
 
 
 class NameAllocator:
-    """Gives out names, each once."""
+    """Hands out each name once."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:
         self._taken = set(taken)
@@ -175,7 +175,7 @@ class NameAllocator:
         return name
 
     def for_step(self, title: str, type: str, tool: str = "") -> str:
-        """A Latin word or two in a title of another script says little without the type."""
+        """Names a step after its title. The type is added if most of the title is in another script."""
         word, kind = word_of(title), word_of(tool) or BY_TYPE.get(type) or word_of(type) or "step"
         is_scrap = any(c.isalpha() and not word_of(c) for c in title) and not word.startswith(kind)
         if not word or word in TAKEN_IDS or word in kind.split("_"):

@@ -12,8 +12,8 @@ from builder.files.yaml_reader import Place, line_of, spell
 from contract.errors import BadInput
 from contract.workflow.names import listing
 
-MOST_PROBLEMS = 10  # finding each one's line reads the file again
-Way: TypeAlias = tuple[str, str]  # a node, and the handle by which it is left
+MOST_PROBLEMS = 10  # the file is read again to find each one's line
+Way: TypeAlias = tuple[str, str]  # a node and one of its outgoing handles
 
 GRAPH: Place = ("workflow", "graph")
 STARTS = ("start", "trigger-webhook", "trigger-schedule", "trigger-plugin", "datasource")
@@ -22,7 +22,7 @@ CONTAINERS = ("iteration", "loop")
 
 
 class CannotRun(Exception):
-    """The node becomes a placeholder, for this reason."""
+    """Raised with the reason why a node has to become a placeholder."""
 
 
 class ImportReport:
@@ -39,7 +39,7 @@ class ImportReport:
         self._problems.setdefault(place, sentence)
 
     def remark(self, sentence: str, step: str = "", title: str = "") -> None:
-        """The same remark about several steps is made once."""
+        """Adds a remark. One that applies to several steps is shown once."""
         self._remarks.setdefault(sentence, {}).update({step: f"“{title or step}”"} if step else {})
 
     def problems(self) -> list[str]:
@@ -56,16 +56,16 @@ class ImportReport:
 
 @dataclass(frozen=True)
 class Predecessors:
-    """What is known when a node begins."""
+    """Describes what has run by the time a node begins."""
 
     upstream: frozenset[str] = frozenset()
     taken: frozenset[Way] = frozenset()  # in every run that gets this far
-    routes: tuple[frozenset[Way], ...] = ()  # at a join, what is taken if it is reached by each way
+    routes: tuple[frozenset[Way], ...] = ()  # at a join, the exits taken on each route into it
 
 
 @dataclass(frozen=True)
 class GraphLevel:
-    """The top of the graph, or one container's body. Only nodes that can be reached are in it."""
+    """Holds the reachable nodes at the top of the graph, or in one container's body."""
 
     order: list[NodeSchema]
     incoming: dict[str, list[Way]]
@@ -78,7 +78,7 @@ def is_note(node: NodeSchema) -> bool:
 
 
 def handles(node: NodeSchema) -> list[str] | None:
-    """The ways out of a node that picks one; None if they are whatever its edges say."""
+    """Returns a node's outgoing handles, or None if only its edges define them."""
 
     def ids(key: str, name: str) -> list[str]:
         items = node.data.get(key)
@@ -107,7 +107,7 @@ class NodeGraph:
             if node.id in self.nodes:
                 raise BadInput(report.placed((*place, "id"), f"two nodes have the id '{node.id}'."))
             self.nodes[node.id], self.places[node.id] = node, place
-        self.never_skipped: set[str] = set()  # in a run of their level
+        self.never_skipped: set[str] = set()  # whenever their level runs
         self.owners = {id: self._owner(node) for id, node in self.nodes.items()}
         self.outgoing: dict[str, dict[tuple[str, str], Place]] = defaultdict(dict)  # by handle and target
         for index, edge in enumerate(graph.edges):
@@ -118,7 +118,7 @@ class NodeGraph:
         incoming = self._acyclic(starts)
         order, waiting = [], {id: len(ways) for id, ways in incoming.items()}
         queue = deque(id for id in incoming if not waiting[id])
-        while queue:  # first come, first served, as Dify runs them: it is the order of the answers
+        while queue:  # Dify runs nodes first come, first served, which sets the order of the answers
             order.append(id := queue.popleft())
             for handle, target in self.outgoing[id]:
                 waiting[target] -= (id, handle) in incoming[target]
@@ -126,7 +126,7 @@ class NodeGraph:
                     queue.append(target)
 
         def settled(upstream: frozenset[str], taken: frozenset[Way]) -> Predecessors:
-            """A node with one way out has run if a way into it was taken."""
+            """Adds the exits that follow from those taken: a node with one exit takes it whenever it is reached."""
             sure = set(taken)
             for id in order:
                 runs = id in upstream and (not incoming[id] or not sure.isdisjoint(incoming[id]))
@@ -178,7 +178,7 @@ class NodeGraph:
         return named or [node.id for node in members if node.type in BODY_STARTS or node.data.get("isIterationStart")]
 
     def _acyclic(self, starts: list[str]) -> dict[str, list[Way]]:
-        """The ways into each node that can be reached, without those that would close a circle."""
+        """Returns the incoming edges of each reachable node, without those that would close a cycle."""
         incoming: dict[str, list[Way]] = {id: [] for id in starts}
         reached = list(starts)
         for source in reached:

@@ -174,7 +174,7 @@ def classifier(reader: NodeReader) -> MappedNode:
     text, instructions = reader.printed(settings.query_variable_selector), reader.text(settings.instruction)
     classes = {labels[each.id]: "" if each.name == labels[each.id] else each.name for each in settings.classes}
     for each in settings.classes:
-        if REFERENCE.search(each.name):  # a class's own meaning is no template
+        if REFERENCE.search(each.name):  # a class's description cannot hold a template
             classes[labels[each.id]] = ""
             instructions += f"\n{literal(labels[each.id])} means: {reader.text(each.name)}"
     step = ClassifyStep(**_model_settings(reader, settings), text=text, instructions=instructions, classes=classes)
@@ -246,7 +246,7 @@ def agent(reader: NodeReader) -> MappedNode:
 
 
 def _model_settings(reader: NodeReader, settings: ModelNode, *kept: str) -> dict[str, Any]:
-    """The settings that every model step has. Its texts must have been read already."""
+    """Returns the settings that all model steps share. The node's texts must have been read first."""
     parameters = settings.model.completion_params
     if unsent := sorted(name for name, value in parameters.items() if name != "temperature" and value != []):
         reader.remark(f"These parameters of the model are kept for export, but not sent: {', '.join(unsent)}.")

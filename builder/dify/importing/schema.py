@@ -87,7 +87,7 @@ class FileSchema(DifySchema):
     workflow: WorkflowSchema
 
 
-# What the settings of several types of node share.
+# These are shared by several types of node.
 
 
 class ToggleSchema(DifySchema):

@@ -48,7 +48,7 @@ def start(reader: NodeReader) -> MappedNode:
 
 
 def _applies(key: str, field: JsonObject) -> bool:
-    """Dify's editor leaves the settings for files on an input whose type was changed."""
+    """Returns whether a setting is in effect. Dify's editor leaves file settings on an input whose type has changed."""
     return "file" not in key or "file" in str(field.get("type"))
 
 
@@ -100,7 +100,7 @@ def declare_variables(state: ImportState, flow: WorkflowSchema) -> None:
 
 
 def declare_chat(state: ImportState) -> str:
-    """Gives the name of the input that carries the message."""
+    """Declares the chat's values, and returns the name of the input that carries the message."""
     message = state.add_input("message", "string", Input())
     state.globals["sys"] |= {
         "query": message,

@@ -24,7 +24,7 @@ from contract.workflow.model import Workflow
 from contract.workflow.settings import setting_faults
 from contract.workflow.steps import BodyStep, Step
 
-ERROR_TYPES = {  # what is wrong with a code step's outputs is said of `main`
+ERROR_TYPES = {  # errors about a code step's outputs begin with `main`
     "code": "('OutputValidationError' if {error} is startswith('main ') else 'CodeExecutionError')",
     "http-request": "'HTTPResponseCodeError'",
     "llm": "'InvokeError'",
@@ -77,7 +77,7 @@ MAPPINGS: dict[str, Callable[[NodeReader], MappedNode]] = {
 
 
 def enter(state: ImportState, level: GraphLevel) -> None:
-    """The nodes where the level begins. They have no step, and what is wrong with one stops the import."""
+    """Maps the start nodes of a level. They have no steps, and a fault in one stops the import."""
     for node in level.order:
         if node.type in ENTRIES and not level.incoming[node.id] and node.id not in state.mapped:
             state.ids[node.id] = "inputs"
@@ -99,7 +99,7 @@ def steps_of(state: ImportState, level: GraphLevel) -> list[Step]:
         state.mapped[node.id] = mapped = _mapped(state, node, level.before[node.id])
         ways = level.incoming[node.id]
         after = [_edge(state, source, handle) for source, handle in ways if state.mapped[source].steps]
-        if after and len(after) < len(ways):  # the way from the start is always taken, even if the others are not
+        if after and len(after) < len(ways):  # the edge from the start is always taken, even if the others are not
             if not beginning:
                 beginning.append(state.names.new("start"))
                 steps.insert(0, control_nodes.empty_step(beginning[0]))
@@ -149,7 +149,7 @@ def _cause(state: ImportState, node: NodeSchema, error: ValidationError) -> tupl
 
 
 def _with_failure_rules(reader: NodeReader, mapped: MappedNode, stands_in: bool = False) -> MappedNode:
-    """A placeholder's retries and defaults stay in its settings: with a default, it would seem to have worked."""
+    """Adds retries and error handling. A placeholder gets no default, which would make it seem to have worked."""
     strategy = reader.node.setting("error_strategy")
     changes: dict[str, object] = {"on_error": "branch"} if strategy == FAIL_BRANCH else {}
     main = next(step for step in mapped.steps if step.id == reader.id)
@@ -210,7 +210,7 @@ def placeholder(reader: NodeReader, reason: str) -> MappedNode:
 
 
 def sticky_text(node: NodeSchema) -> str:
-    """A note's text is the JSON state of a rich text editor."""
+    """Extracts the text of a note, which Dify stores as the JSON state of a rich text editor."""
     try:
         state = json.loads(node.setting("text"))
         return "".join(_written(state["root"])).strip().encode(errors="replace").decode()

@@ -39,7 +39,7 @@ class Authorization(DifySchema):
 
 @dataclass
 class RequestParts:
-    """Of a request, as Dify's texts."""
+    """Holds the URL, headers and query of a request, as Dify's texts."""
 
     url: str
     headers: dict[str, str]
@@ -47,11 +47,11 @@ class RequestParts:
 
 
 def move_key_to_connection(reader: NodeReader, authorization: Authorization, parts: RequestParts) -> str:
-    """Takes the key out of the parts, and names its connection. With no fixed host, the key's mark stays in them."""
+    """Moves the key from `parts` to a connection, and returns its name. Without a fixed host, its marker stays."""
     state = reader.state
 
     def marked(text: str, every: bool = False) -> str:
-        """With each secret environment variable, or every one, written out."""
+        """Writes out the secret environment variables in a text, or all of them if `every` is set."""
 
         def written(found: re.Match[str]) -> str:
             owner, _, name = found[1].partition(".")
@@ -164,7 +164,7 @@ def request(reader: NodeReader) -> MappedNode:
 
 
 def _url(reader: NodeReader, url: str) -> str:
-    """Dify pastes values in, so one may hold several parts of the path. Only a value that begins our URL may."""
+    """Converts a URL. Dify inserts values unencoded, as we do only at the start, so the path becomes one expression."""
     address, mark, query = url.partition("?")
     pieces = REFERENCE.split(address)
     if len(pieces) == 1 or (len(pieces) == 3 and not pieces[0]):
@@ -207,7 +207,7 @@ def _body(reader: NodeReader, body: HttpBody) -> tuple[Json, BodyForm]:
 
 
 def _json(reader: NodeReader, text: str) -> tuple[Json, BodyForm]:
-    """As a value where it can be, so that a quote in someone's text stays in its string."""
+    """Converts a JSON body to a value where possible, so that a quote in inserted text stays inside its string."""
 
     def quoted(found: re.Match[str]) -> str:
         return json.dumps(WHOLE + found[1]) if found[1] else found[0]

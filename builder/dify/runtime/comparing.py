@@ -1,4 +1,4 @@
-"""Order and equality of numbers, ISO times and words. On other dates and figures this fails, rather than misjudge."""
+"""Compares and orders numbers, ISO times and words. It fails on other dates and figures, so as not to misjudge them."""
 
 import re
 import unicodedata
@@ -42,7 +42,7 @@ def folded(value: Any) -> Any:
 
 
 def instants(texts: list[str]) -> dict[str, datetime]:
-    """Of those that are ISO dates or times."""
+    """Parses those texts that are ISO dates or times."""
     found = {text: datetime.fromisoformat(text.replace("Z", "+00:00")) for text in texts if re.fullmatch(ISO, text)}
     if len({at.tzinfo is None for at in found.values()}) > 1:
         fail(f"Only some of these times name their zone: {list(found)[:5]}.")
@@ -50,7 +50,7 @@ def instants(texts: list[str]) -> dict[str, datetime]:
 
 
 def keys(values: list[Any]) -> list[Any]:
-    """For each value, a key that equal values share. That of a blank is None."""
+    """Returns a key for each value, which equal values share. A blank has the key None."""
     if any(isinstance(value, (list, dict)) for value in values):
         held: list[Any] = [
             v if isinstance(v, dict) else dict(enumerate(v)) if isinstance(v, list) else {None: v} for v in values
@@ -77,7 +77,7 @@ def keys(values: list[Any]) -> list[Any]:
 
 
 def by_day(left: Any, right: Any) -> list[Any]:
-    """A bare date takes in every time of its day."""
+    """Drops the time from both sides if one is a bare date, which covers its whole day."""
     are_dates = all(isinstance(side, str) and re.fullmatch(ISO, side) for side in (left, right))
     return [left[:10], right[:10]] if are_dates and 10 in (len(left), len(right)) else [left, right]
 
@@ -95,7 +95,7 @@ def equal(left: Any, right: Any) -> bool:
 
 
 def as_word(text: str) -> tuple[str, str]:
-    """Accents only break a tie, and digits count by their value."""
+    """Returns a sort key in which accents only break ties and digits count by their value."""
     plain = without_accents(unicodedata.normalize("NFKC", text)).strip()
     plain = re.sub(r"(?<![\d,])\d{1,3}(,\d{3})+(?!,?\d)", lambda number: number[0].replace(",", ""), plain)
     plain = re.sub(DECIMAL, lambda number: number[1] + "\uffff1" + number[2].ljust(9, "0"), plain)
@@ -104,7 +104,7 @@ def as_word(text: str) -> tuple[str, str]:
 
 
 def ranks(values: list[Any], ignore_case: bool = True) -> list[Any]:
-    """For each value, what it is ordered by."""
+    """Returns a sort key for each value."""
     numbers = [tidy(as_number(value)) for value in values]
     if None not in numbers or all(isinstance(value, bool) for value in values):
         return values if None in numbers else numbers
@@ -132,7 +132,7 @@ def ranks(values: list[Any], ignore_case: bool = True) -> list[Any]:
 
 
 def sort_order(values: list[Any], descending: bool = False, ignore_case: bool = True) -> list[int]:
-    """The places of the values, in order. Blanks go last."""
+    """Returns the indexes of the values in sorted order, with blanks last."""
     places = [at for at, value in enumerate(values) if filled([value])]
     rank = dict(zip(places, ranks(filled(values), ignore_case), strict=True))
     return sorted(places, key=lambda at: rank[at], reverse=descending) + sorted(set(range(len(values))) - set(places))

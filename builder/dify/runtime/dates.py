@@ -1,4 +1,4 @@
-"""Dates as people write them, and the filters on dates. A moment is a datetime, and whether it has a time of day."""
+"""Reads dates and implements the date filters. A moment is a pair: a datetime, and whether it has a time of day."""
 
 import calendar
 import re
@@ -40,7 +40,7 @@ def parsed(text: str, layout: str) -> Any:
 
 
 def date_readings(text: str) -> dict[str, Any]:
-    """The moment under each order of day and month that fits."""
+    """Returns the moment for each order of day and month that fits."""
     text = " ".join(text.split())
     if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?", text):
         return dict.fromkeys(("day", "month"), (datetime.fromisoformat(text.replace("Z", "+00:00")), len(text) > 10))
@@ -83,7 +83,7 @@ def zoned(at: datetime) -> datetime:
 
 
 def format_parts(format: str) -> list[str]:
-    """Its codes, and the texts between them."""
+    """Splits a date format into its codes and the texts between them."""
     if "%" not in format or re.search(r"%|\b(YYYY|yyyy|YY|MM|DD|dd|HH|mm|ss)\b", re.sub(CODE, " ", format)):
         fail(f"The date format {format!r} needs plain codes in Dify, such as %d/%m/%Y.")
     return re.findall(f"{CODE}|[^%]+", format)

@@ -209,7 +209,7 @@ def matches(text: Any, pattern: Any, ignore_case: bool = False) -> bool:
 
 
 def strictly(left: Any, op: str, right: Any) -> bool:
-    """A comparison as Dify makes it: nothing is converted."""
+    """Compares as Dify does, without converting either side."""
 
     def typed(value: Any, *types: type) -> Any:
         return value if isinstance(value, types) else wrong_type("another type of value", value)
@@ -487,6 +487,6 @@ def do_index(items: Any, item: Any) -> int | None:
 
 
 def do_file_info(file: Any) -> dict[str, Any]:
-    """Dify describes a file to code, and does not give its content."""
+    """Returns a file's details, which are all that Dify gives to code."""
     names = ("filename", "extension", "size", "mime_type", "type")
     return {"name": file["filename"], **{name: file[name] for name in names}}

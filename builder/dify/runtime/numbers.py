@@ -1,4 +1,4 @@
-"""Numbers as people write them, and the filters on numbers."""
+"""Reads numbers as people write them, and implements the number filters."""
 
 import re
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
@@ -10,7 +10,7 @@ CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿₫]|USD|EUR|GBP|CHF|CAD|AUD
 
 
 def number_readings(text: str) -> dict[str, Any]:
-    """What 1,234.50, 1.234,5 € or (12) is worth, under each decimal mark that fits."""
+    """Returns the value of text such as 1,234.50, 1.234,5 € or (12), for each decimal mark that fits."""
     text = "".join([chr(ord(each) - 0xFEE0) if "！" <= each <= "９" else each for each in text])  # full-width digits
     text = re.sub("[−–]", "-", " ".join(text.replace("’", "'").split()))
     text = re.sub(r"^\((.*)\)$|^(.*\d)-$", r"-\1\2", text)

@@ -1,4 +1,4 @@
-"""The operations of a table step. Each template of one comes as a function of the row."""
+"""Implements the operations of a table step. Each template is passed in as a function of the row."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias

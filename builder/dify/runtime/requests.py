@@ -9,13 +9,13 @@ from builder.dify.runtime.values import as_text, fail, json_or, need_object
 
 
 def marked(value: Any) -> str:
-    """A value that is put into an address, encoded, between two NULs."""
+    """Encodes a value for a URL, and marks it with a NUL on each side."""
     text = as_text(value)
     return "\0" + (quote(text, safe="") if text.strip(".") else text.replace(".", "%2E")) + "\0"
 
 
 def address(text: str, query: str, is_path: bool) -> str:
-    """A value that begins an address is taken as it is."""
+    """Builds a URL from text with marked values. A value at the very start is used unencoded."""
     text = text.strip()
     if text.startswith("\0") and not is_path:
         start, _, rest = text[1:].partition("\0")
@@ -26,7 +26,7 @@ def address(text: str, query: str, is_path: bool) -> str:
 
 
 def query_of(fields: Any) -> str:
-    """A list repeats its name, and a null is left out."""
+    """Builds a query string. A list repeats its name, and a null is left out."""
     listed = {name: value if isinstance(value, list) else [value] for name, value in need_object(fields).items()}
     pairs = [(name, as_text(item)) for name, items in listed.items() for item in items if item is not None]
     return "&".join([quote(name, safe="") + "=" + quote(text, safe="") for name, text in pairs])
@@ -45,13 +45,13 @@ def marked_json(value: Any) -> str:
 
 
 def filled_json(written: str, lenient: bool) -> str:
-    """JSON written as text, with marked values in it. Each stays one value, whatever it holds."""
+    """Builds JSON from text with marked values. Each stays one value, whatever it holds."""
 
     def values_in(token: str) -> list[Any]:
         return [json.loads(unquote(part)) if at % 2 else part for at, part in enumerate(token.split("\0"))]
 
     def escaped(text: str) -> str:
-        """A workflow from Dify may have escaped it already."""
+        """Escapes text for a JSON string, unless a workflow from Dify has done so already."""
         is_escaped = lenient and re.fullmatch(r'(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*', text)
         return text if is_escaped else json.dumps(text)[1:-1]
 
@@ -68,7 +68,7 @@ def filled_json(written: str, lenient: bool) -> str:
     for token in re.findall(r'"(?:[^"\\]|\\.)*"|[^\s\'",:\[\]{}][^\n",:\[\]{}]*|.', written, re.DOTALL):
         if token.startswith('"'):
             text += "".join([escaped(as_text(part)) if at % 2 else part for at, part in enumerate(values_in(token))])
-        elif token in "]},":  # a loop may leave a comma over
+        elif token in "]},":  # a loop may leave a trailing comma
             text = text.rstrip().removesuffix(",") + ("" if token == "," and text.rstrip().endswith("[") else token)
         else:
             text += bare(token, text) if "\0" in token else token
@@ -79,7 +79,7 @@ def filled_json(written: str, lenient: bool) -> str:
 
 
 def check_text(text: str, headers: dict[str, str]) -> None:
-    """Dify keeps an attachment as a file, and its empty text would pass for an empty table."""
+    """Fails on an attachment. Dify keeps it as a file, and its empty text would look like an empty table."""
     if not text and ("attachment" in headers.get("content-disposition", "") or int(headers.get("content-length", 0))):
         fail("The reply is a file, of which Dify gives no text.")
 
@@ -89,7 +89,7 @@ def accepted(status: int, others: list[int]) -> int:
 
 
 def as_data(text: str, name: str) -> str:
-    """In a tag that the text does not hold, and so cannot close."""
+    """Wraps text in a tag that it does not contain, and so cannot close."""
     tag, number = "data", 0
     while f"</{tag}" in text.lower():
         number += 1

@@ -36,7 +36,7 @@ def boolean_cells(name: str, cells: list[str], settings: dict[str, Any]) -> dict
 
 
 def one_reading(name: str, readings: dict[str, dict[str, Any]], ways: list[str], setting: str) -> dict[str, Any]:
-    """A column is read one way throughout."""
+    """Chooses the one reading that fits every cell of a column."""
     for cell, found in readings.items():
         ways = [way for way in ways if way in found]
         if not ways:
@@ -65,7 +65,7 @@ def number_cells(name: str, cells: list[str], settings: dict[str, Any]) -> dict[
 
 
 def inferred_cells(name: str, cells: list[str], settings: dict[str, Any]) -> dict[str, Any]:
-    """Numbers, unless they are codes. What may be either has to be declared."""
+    """Reads a column as numbers unless it holds codes. A column that could be either has to be declared."""
     code = r"0\d.*|\+[\d ]{7,}|-?\d{16,}|\d+( \d+){2,}|\d+[eE]\d+|\d+\."
     if not all(number_readings(cell) and not re.fullmatch(code, cell) for cell in cells):
         return text_cells(name, cells, settings)
@@ -85,7 +85,7 @@ def inferred_cells(name: str, cells: list[str], settings: dict[str, Any]) -> dic
 
 
 def inferred_or_date_cells(name: str, cells: list[str], settings: dict[str, Any]) -> dict[str, Any]:
-    """Where a step gives `date_order`, a column of dates is read as such."""
+    """Also reads a column of dates as such, for a step that gives `date_order`."""
     is_dates = all(re.search(r"\d[-/.]\w+[-/.]\d|\d{4}年|[a-z]{3}\W+\d", cell.lower()) for cell in cells)
     return (date_cells if is_dates else inferred_cells)(name, cells, settings)
 
@@ -131,7 +131,7 @@ def separator_of(lines: list[str]) -> str:
 
 
 def split_cells(lines: list[str], separator: str) -> list[list[str]]:
-    """The rows from the first that is filled to the last."""
+    """Returns the rows from the first that is not empty to the last."""
 
     def cleaned(cell: str) -> str:
         return re.sub(
@@ -169,7 +169,7 @@ def check_header(header: list[str], rows: list[list[str]]) -> None:
 
 
 def data_rows(header: list[str], rows: list[list[str]], keeps_totals: bool) -> list[list[str]]:
-    """Without a closing total that adds up. Any other row that may be no data fails, since it would change a sum."""
+    """Drops a final total that adds up. Fails on any other row that may not be data, since it would change a sum."""
     sample = [row for row in rows if any(row)][:20]
     columns = [[bool(number_readings(row[at])) for row in sample if row[at]] for at in range(len(header))]
     figures = [at for at, column in enumerate(columns) if any(column) and sum(column) * 2 >= len(column)]

@@ -16,7 +16,7 @@ def wrong_type(wanted: str, value: Any) -> NoReturn:
 
 
 def tidy(value: Any) -> Any:
-    """0.30000000000000004 is 0.3, and 2.0 is 2."""
+    """Removes floating-point error: 0.30000000000000004 becomes 0.3, and 2.0 becomes 2."""
     if not isinstance(value, float):
         return value
     if not value.is_integer() and f"{value:.12g}" == f"{value:.15g}":
@@ -38,7 +38,7 @@ def as_text(value: Any) -> str:
 
 
 def as_number(value: Any) -> Any:
-    """A number, the number that a text spells, or None."""
+    """Returns a number, or the number that a text spells, or None."""
     if not isinstance(value, str):
         return value if type(value) in (int, float) else None
     if not re.fullmatch(r"\s*[+-]?([0-9]{1,300}(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,2})?\s*", value):
@@ -175,7 +175,7 @@ def loop_items(value: Any) -> list[Any]:
 
 
 def loop_at(items: list[Any], at: int) -> dict[str, Any]:
-    """What a template reads as `loop`."""
+    """Returns what a template reads as `loop`."""
     left = len(items) - at
     fields = {"index": at + 1, "index0": at, "revindex": left, "revindex0": left - 1, "length": len(items)}
     near = {"previtem": items[at - 1] if at else None, "nextitem": items[at + 1] if left > 1 else None}
@@ -190,7 +190,7 @@ def json_or(text: Any, otherwise: Any) -> Any:
 
 
 def list_input(given: Any, default: Any) -> Any:
-    """Dify has no input for a list, so it arrives as JSON text."""
+    """Reads a list input, which arrives as JSON text because Dify has no such type."""
     return default if given is None or given == "" else need_list(json_or(given, given))
 
 

@@ -1,1 +1,1 @@
-"""The wire shapes of Dify's service API."""
+"""Defines the requests and responses of Dify's service API."""

@@ -1,4 +1,4 @@
-"""What a caller is told about a workflow."""
+"""Describes a workflow to callers of the service API."""
 
 from builder.dify.vocabulary import CHAT_MODE, FILES
 from contract import limits
@@ -14,7 +14,7 @@ def info(workflow: Workflow) -> JsonObject:
 
 
 def takes_files(workflow: Workflow) -> bool:
-    """Whether a request may send `files` beside its inputs."""
+    """Returns whether a request may send `files` beside its inputs."""
     return FILES in workflow.inputs and workflow.inputs[FILES].type == "list"
 
 

@@ -1,4 +1,4 @@
-"""Conversations in the words of Dify's service API. A message's id, and its task's, is that of its run."""
+"""Formats conversations for Dify's service API. A message and its task both have the id of their run."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -19,7 +19,7 @@ PRICES = (
 
 
 def reply(turn: ChatTurn, run: Run, totals: RunTotals) -> JsonObject:
-    """`status` is Sayflow's own: a reply that was stopped, or waits for a person, is not whole."""
+    """Formats a reply. Sayflow adds `status`, since a reply that was stopped or is waiting is incomplete."""
     more: JsonObject = {"mode": CHAT_MODE, "status": runs.STATUSES.get(turn.status, turn.status)}
     return {**_about(turn), "event": "message", "answer": turn.answer, "metadata": _metadata(run, totals), **more}
 
@@ -88,7 +88,7 @@ def _filled(opening: str, inputs: JsonObject) -> str:
 
 
 def _more(sent: str, text: str) -> JsonObject:
-    """A model that is asked again begins again."""
+    """Returns the event that updates an answer. A retried model call starts over, which replaces the text."""
     if text.startswith(sent):
         return {"event": "message", "answer": text[len(sent) :]}
     return {"event": "message_replace", "answer": text}
@@ -100,7 +100,7 @@ def _about(turn: ChatTurn) -> JsonObject:
 
 
 def _metadata(run: Run, totals: RunTotals) -> JsonObject:
-    """Clients insist on prices, which Sayflow does not know."""
+    """Formats usage. Clients require prices, which Sayflow does not know, so they are zero."""
     read, written = totals.input_tokens, totals.output_tokens
     usage: JsonObject = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
     usage |= {**dict.fromkeys(PRICES, "0"), "currency": "USD", "latency": runs.outcome(run, totals)["elapsed_time"]}

@@ -1,4 +1,4 @@
-"""What a caller sends, and how a refusal is named."""
+"""Defines the request bodies and error codes of the service API."""
 
 from typing import Literal
 
@@ -31,7 +31,7 @@ class ServiceRequest(Caller):
     files: list[JsonObject] | None = None
 
     def inputs_for(self, workflow: Workflow) -> JsonObject:
-        """In a chat other inputs hold until they are given again, but files belong to one message."""
+        """Returns the run's inputs. In a chat, inputs persist between messages but files do not."""
         if takes_files(workflow):
             sent: list[Json] = [*(self.files or ())]
             return self.inputs | {FILES: sent} if sent or (workflow.chat and FILES not in self.inputs) else self.inputs

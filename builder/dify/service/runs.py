@@ -1,4 +1,4 @@
-"""Runs in the words of Dify's service API."""
+"""Formats runs and their events for Dify's service API."""
 
 from collections.abc import Iterator
 from typing import cast

@@ -1,1 +1,1 @@
-"""Templates, expressions and conditions, and what their values mean."""
+"""Evaluates templates, expressions and conditions."""

@@ -35,15 +35,15 @@ T = TypeVar("T")
 
 _ON_WHOLE_NUMBERS: dict[str, Callable[[int, int], int]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 CHECK_SECONDS = 0.05
-SAMPLE_SECONDS = 3  # of work, from which the time for the rest is estimated
+SAMPLE_SECONDS = 3  # the time for the remaining rows is estimated after this much work
 
 
 class _RowByRow(Exception):
-    """The rows are too unlike one another, or too deep, to be taken as columns."""
+    """Raised when the rows differ too much, or are too deeply nested, to be handled as columns."""
 
 
 def column(value: Value, rows: Rows, scope: Scope, tidy: bool = True) -> Column:
-    """The value for each row. Without `tidy`, a float may keep its dust, for a caller that deals with that."""
+    """Returns the value for each row. Without `tidy`, the caller must deal with floating-point error."""
     if rows and not is_lenient(scope):
         with _else_row_by_row():
             return _column(value, rows, scope, tidy)
@@ -51,7 +51,7 @@ def column(value: Value, rows: Rows, scope: Scope, tidy: bool = True) -> Column:
 
 
 def key_column(value: Value, rows: Rows, scope: Scope, tidy: bool = True) -> Column:
-    """As `column`, without the spaces around each cell."""
+    """Returns the value for each row, without the spaces around it."""
     cells = column(value, rows, scope, tidy)
     with suppress(TypeError):  # cells that are lists or objects
         if all(cell == cell.strip() for cell in set(cells) if isinstance(cell, str)):
@@ -61,7 +61,7 @@ def key_column(value: Value, rows: Rows, scope: Scope, tidy: bool = True) -> Col
 
 
 def meeting(condition: Condition, rows: Rows, scope: Scope) -> list[Json]:
-    """The rows for which a condition holds."""
+    """Returns the rows for which a condition holds."""
     if not is_lenient(scope):
         with _else_row_by_row():
             return list(compress(rows, _verdicts(condition, rows, scope)))
@@ -117,7 +117,7 @@ def _column(value: Value, rows: Rows, scope: Scope, tidy: bool = True) -> Column
 
 
 def _fields_read(value: Value) -> set[tuple[str, ...]]:
-    """The paths below `row`; the empty one stands for the row as a whole."""
+    """Returns the paths that a value reads below `row`. The empty path stands for the whole row."""
     if isinstance(value, str):
         return {path[1:] for path in read_template(value).paths if path[0] == "row"} if is_template(value) else set()
     parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
@@ -136,7 +136,7 @@ def _cells(rows: Rows, path: Iterable[Json]) -> Column:
 
 
 def _hashable(columns: Sequence[Column]) -> Column:
-    """A key for each row, which rows share only if their cells are the same; to Python, true is 1."""
+    """Returns a key for each row. Booleans and numbers cannot be mixed, since Python takes true for 1."""
     for cells in columns:
         kinds = set(map(type, cells))
         if not (kinds <= {NoneType, str, *NUMBERS} or kinds <= {NoneType, str, bool}):
@@ -145,7 +145,7 @@ def _hashable(columns: Sequence[Column]) -> Column:
 
 
 def _once_each(function: Callable[..., T], *columns: Column) -> list[T]:
-    """As `map`, but with one call for each distinct value."""
+    """Works like `map`, but calls the function once for each distinct value."""
     try:
         keys = _hashable(columns)
     except _RowByRow:
@@ -174,7 +174,7 @@ def _map_expression(node: "nodes.Node | None", rows: Rows, scope: Scope) -> Colu
 
 
 def _in_cents(op: str, left: Column, right: Column) -> Column | None:
-    """Money is worked out in whole cents, which is as exact as decimals and far quicker."""
+    """Computes in whole cents where the numbers allow it, which is as exact as decimals and far quicker."""
     if op in _ON_WHOLE_NUMBERS and (a := scaled(left)) and (b := scaled(right)):
         (ours, our_scale), (theirs, their_scale) = a, b
         scale = our_scale * their_scale
@@ -189,7 +189,7 @@ def _in_cents(op: str, left: Column, right: Column) -> Column | None:
 def _verdicts(condition: Condition, rows: Rows, scope: Scope) -> Sequence[bool]:
     if not rows:
         return []
-    if isinstance(condition, AllOf | AnyOf):  # a later part sees only the rows that are still in question
+    if isinstance(condition, AllOf | AnyOf):  # a later part sees only the rows that are still undecided
         first, *rest = condition.all if isinstance(condition, AllOf) else condition.any
         verdicts = _verdicts(first, rows, scope)
         for part in rest:
@@ -224,7 +224,7 @@ def _is_of_numbers(comparison: Comparison, left: Column, right: Any) -> bool:
 
 
 def _against_number(test: Callable[[Json], bool], cells: Column, number: Any) -> list[bool]:
-    """Only a number that is nearly the same needs the care that `test` takes over a float's dust."""
+    """Compares cells with a number. Only those very near it need `test`, which allows for floating-point error."""
     margin = abs(number) * 1e-9
     low, high, near = number - margin, number + margin, cache(test)
     below, above = test(low - 1), test(high + 1)
@@ -232,11 +232,11 @@ def _against_number(test: Callable[[Json], bool], cells: Column, number: Any) ->
 
 
 class TooSlow(StepError):
-    """The fault of no one row."""
+    """Raised when the whole table would take too long, so that no single row is blamed."""
 
 
 def metered(results: Iterable[T], count: int) -> Iterator[T]:
-    """The `count` results, which are worked out as they are asked for."""
+    """Yields the results, checking for cancellation, and failing early if all `count` would exceed the limits."""
     size, began, next_check = 0, thread_time(), monotonic() + CHECK_SECONDS
     for done, result in enumerate(results, 1):
         if isinstance(result, (str, list, dict)):

@@ -1,6 +1,6 @@
-"""The one rule for equality and order, which conditions, filters and table operations share.
+"""Defines equality and order for conditions, filters and table operations.
 
-`equal` and `ordered` judge two values. `keys` and `ranks` judge a column as a whole, and work on its distinct values.
+`equal` and `ordered` compare two values. `keys` and `ranks` handle a whole column, and work on its distinct values.
 """
 
 import operator
@@ -37,7 +37,7 @@ ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
 }
 WIDEST_OFFSET = timedelta(hours=14)
-MOST_COMPARED = 10_000  # different texts of a column, among which those that look alike are noted
+MOST_COMPARED = 10_000  # the most distinct texts in a column that are checked for lookalikes
 
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 _YEAR_OR_MONTH = re.compile(r"(19|20)[0-9]{2}(-(0[1-9]|1[0-2]))?")
@@ -48,7 +48,7 @@ _NANOSECONDS = re.compile(r"[.,][0-9]{6}([0-9]*[1-9])")
 
 
 def equal(left: Json, right: Json) -> bool:
-    """Equality by value: "42" equals 42, but "007" is not "7", and true is not 1."""
+    """Compares by value: "42" equals 42, but "007" is not "7", and true is not 1."""
     if isinstance(left, str):
         if isinstance(right, str):
             return left == right or _same_text(left, right)
@@ -91,7 +91,7 @@ def ordered(left: Json, op: str, right: Json) -> bool:
 
 
 def _as_dates(left: str, test: Callable[[float, float], bool], right: str) -> bool | None:
-    """None unless both are dates."""
+    """Compares two texts as dates, or returns None unless both are dates."""
     if not ((theirs := text_order.date_readings(right)) and (ours := text_order.date_readings(left))):
         return None
     if ours.get("day") is ours.get("month") and theirs.get("day") is theirs.get("month"):
@@ -103,7 +103,7 @@ def _as_dates(left: str, test: Callable[[float, float], bool], right: str) -> bo
 
 
 def _in_time(left: Moment, right: Moment) -> float:
-    """Below 0 if the left is earlier, and 0 if neither is. A bare date takes in every time of its day."""
+    """Returns a negative number if `left` is earlier, and 0 if neither is. A bare date covers its whole day."""
     a, b = left.at, right.at
     if not (left.has_time and right.has_time):
         return a.toordinal() - b.toordinal()
@@ -118,7 +118,7 @@ def _in_time(left: Moment, right: Moment) -> float:
 def contains(whole: Json, part: Json) -> bool:
     if isinstance(whole, list | tuple):
         if isinstance(part, str) and part.isascii() and not text_order.date_readings(part):
-            if part in whole:  # such a text has no other spelling as text
+            if part in whole:  # no other text can equal such a text
                 return True
             is_only_text = text_order.amount(part) is None and part.strip().lower() not in _TRUTHS
             whole = [] if is_only_text else [item for item in whole if not isinstance(item, str)]
@@ -131,7 +131,7 @@ def contains(whole: Json, part: Json) -> bool:
 
 
 def composed(value: Json) -> str:
-    """As text, with each accent in one piece with its letter."""
+    """Returns a value as text in Unicode's composed form."""
     return normalize("NFC", need_text(value))
 
 
@@ -139,7 +139,7 @@ def composed(value: Json) -> str:
 
 
 def keys(column: Sequence[Any], ignore_case: bool = False) -> Sequence[Hashable]:
-    """For each value, a key that equal values share. That of a blank, or of a list or object of blanks, is None."""
+    """Returns a key for each value, which equal values share. Blanks, and collections of blanks, have the key None."""
     kinds = set(map(type, column))
     if kinds <= {NoneType, *NUMBERS}:
         return tidied(column)
@@ -163,7 +163,7 @@ def compound_keys(columns: Sequence[Sequence[Json]], ignore_case: bool = False) 
 
 
 def _changed_keys(distinct: set[Any], ignore_case: bool) -> dict[Hashable, Hashable]:
-    """The key of each text or number that is not its own."""
+    """Returns the keys of those texts and numbers that are not their own key."""
     texts = [value for value in distinct if isinstance(value, str)]
     if not ignore_case:
         note_lookalikes(texts)
@@ -178,7 +178,7 @@ def _changed_keys(distinct: set[Any], ignore_case: bool) -> dict[Hashable, Hasha
 
 
 def note_lookalikes(values: Collection[Json], among: Collection[Json] | None = None) -> None:
-    """Texts that differ only in capitals, width or a full stop are not equal, but a person may have meant them so."""
+    """Notes texts that differ only in case, width or a full stop, since the user may have meant them to be equal."""
     if len(values) > MOST_COMPARED:
         return
     first: dict[str, str] = {}
@@ -203,7 +203,7 @@ def _instant(text: str, date: Moment) -> Hashable:
 
 
 def _nanoseconds(text: str) -> str | None:
-    """The digits that a datetime has no room for."""
+    """Returns the digits beyond microseconds, which a datetime cannot hold."""
     return found[1] if (found := _NANOSECONDS.search(text)) else None
 
 
@@ -219,7 +219,7 @@ def _key(value: Json) -> Hashable:
 
 
 def distinct_places(found: Sequence[Hashable], keep_blanks: bool, last: bool = False) -> list[int]:
-    """Where each key first stands, or last. Two people with no address are not the same person."""
+    """Returns the first or last index of each key. With `keep_blanks`, blanks are not duplicates of each other."""
     places = range(len(found))
     kept = dict(zip(found, places, strict=True) if last else zip(reversed(found), reversed(places), strict=True))
     if keep_blanks and None in kept:
@@ -228,7 +228,7 @@ def distinct_places(found: Sequence[Hashable], keep_blanks: bool, last: bool = F
 
 
 def ranks(column: Sequence[Any], ignore_case: bool = True, may_mix: bool = True) -> Sequence[Any]:
-    """For each value, a number that stands in the same order; None for a blank."""
+    """Returns a number for each value that sorts in the same order, and None for a blank."""
     kinds = set(map(type, column)) - {NoneType}
     if all(issubclass(kind, int | float) and kind is not bool for kind in kinds):
         return tidied(column)
@@ -245,7 +245,7 @@ def ranks(column: Sequence[Any], ignore_case: bool = True, may_mix: bool = True)
 
 
 def in_order(places: Sequence[int], rank: Sequence[Any], descending: bool = False) -> list[int]:
-    """The places, by their ranks. Ties keep their order, and blanks go last either way."""
+    """Sorts indexes by their ranks. Ties keep their order, and blanks always go last."""
     blank = []
     if None in rank:
         blank = [at for at in places if rank[at] is None]

@@ -102,7 +102,7 @@ def holds(condition: Condition, scope: Scope) -> bool:
 
 
 def prepare_condition(condition: Condition, of_cells: bool = False) -> Check:
-    """`holds` in two halves, for a condition that is checked for many rows."""
+    """Compiles a condition that will be checked many times."""
     if isinstance(condition, AllOf):
         every = [prepare_condition(part, of_cells) for part in condition.all]
         return lambda scope: all(check(scope) for check in every)
@@ -114,7 +114,7 @@ def prepare_condition(condition: Condition, of_cells: bool = False) -> Check:
 
 
 def prepare_test(comparison: Comparison, of_cells: bool = False) -> Callable[[Json, Json], bool]:
-    """Spaces around a table's cell mean nothing."""
+    """Returns the function for a comparison. With `of_cells`, it ignores the spaces around a value."""
     if of_cells and comparison.ignores_padding():
         exact = prepare_test(comparison)
         return lambda left, right: exact(unpadded(left), unpadded(right))

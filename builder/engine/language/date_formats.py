@@ -1,4 +1,4 @@
-"""Date formats, in % codes or in letters such as DD/MM/YYYY. What is not understood is refused."""
+"""Reads and writes dates in formats of % codes, or of letters such as DD/MM/YYYY. An unknown code is refused."""
 
 import re
 from contextlib import suppress
@@ -12,11 +12,11 @@ from builder.files.dates import Moment, full_year, written_zone
 SAY_THE_ZONE = "Say which it is in, as in time_zone('UTC', assume='Europe/Berlin')."
 
 _CODE = re.compile(r"%[-:]?.?", re.DOTALL)
-_PLAIN = "aAbBcdfGHIjmMpSuUVwWxXyYzZ%"  # those that every system's strftime has
+_PLAIN = "aAbBcdfGHIjmMpSuUVwWxXyYzZ%"  # the codes that every system's strftime has
 _SHORTHANDS = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%R": "%H:%M", "%D": "%m/%d/%y", "%r": "%I:%M:%S %p", "%h": "%b"}
 _SHORTHANDS |= {"%n": "\n", "%t": "\t", "%-e": "%-d", "%-k": "%-H", "%-l": "%-I"}
 _SPACED = {"%e": "%d", "%k": "%H", "%l": "%I"}
-# Each code that is written here, with the one that reads it.
+# The codes that we format ourselves, each with the code that parses it.
 _OWN = {f"%-{code}": f"%{code}" for code in "dmHIMSjyUVW"} | _SPACED | {"%P": "%p", "%:z": "%z", "%L": "%f", "%s": "%s"}
 _LETTERS = {
     "YYYY": "%Y", "yyyy": "%Y", "YY": "%y", "yy": "%y", "MMMM": "%B", "mmmm": "%B", "MMM": "%b", "mmm": "%b",
@@ -93,7 +93,7 @@ def write_date(at: datetime, format: str) -> str:
 
 
 def read_date(text: str, format: str, century: int | None = None) -> Moment | None:
-    """None if the text does not fit the format. It may raise DoubtfulDate."""
+    """Parses a date, or returns None if the text does not fit the format. May raise DoubtfulDate."""
     codes = _CODE.sub(lambda code: _OWN.get(code[0], code[0]), in_codes(format))
     used = {code[1] for code in _CODE.findall(codes)}
     # strptime would drop a zone's name, so each word that could be one is tried in its place.

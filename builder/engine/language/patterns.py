@@ -1,4 +1,4 @@
-"""Regular expressions under a time limit, so that a bad one fails its step and holds up nothing else."""
+"""Runs regular expressions under a time limit, so that a slow one fails its step and blocks nothing else."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,9 +20,9 @@ def matches(text: str, pattern: str, ignore_case: bool = False) -> bool:
 
 
 def find_all(text: str, pattern: str, ignore_case: bool = False) -> list[Json]:
-    """Each match: its text, its one group, an object of its named groups, or a list of its several groups."""
+    """Returns each match as its text, its only group, an object of its named groups, or a list of its groups."""
     found: list[Json] = []
-    beyond = 0  # characters that groups took from outside their match, as one that looks ahead can
+    beyond = 0  # characters that groups captured outside their match, as a lookahead can
     with _limited(text, pattern, ignore_case) as compiled:
         for match in compiled.finditer(text, timeout=search_seconds(text), concurrent=True):
             found.append(_captured(match))

@@ -1,4 +1,4 @@
-"""The part of `comparing` that orders text: by its value where it is a date or a figure, and else as a reader would."""
+"""Orders text: by its value if it is a date or a figure, and otherwise in natural alphabetical order."""
 
 import re
 import unicodedata
@@ -55,7 +55,7 @@ _LIKE_A_DATE = re.compile(
     rf"|\d{{4}}[- ]{_MONTH}(?:[- ]\d\d?)?|\d{{4}}年\d+月(?:\d+日)?|\d\d?/\d\d?)(?:(?:[T:]|,? +(?:at )?)\d.*)?\s*",
     re.IGNORECASE,
 )
-_SHORT_VERSION = re.compile(r"\d\.\d\d?\.\d\d|\d\d\.\d\.\d\d")  # 1.2.26 is more often one than a date
+_SHORT_VERSION = re.compile(r"\d\.\d\d?\.\d\d|\d\d\.\d\.\d\d")  # 1.2.26 is more often a version than a date
 _PERIOD = re.compile(
     rf"(?:(?P<month>{'|'.join(MONTHS)})[.,]?[- ]?|(?P<number>0?[1-9]|1[0-2])[-/.]|(?P<kind>[qh])(?P<part>[1-4])[-/ ])"
     r"(?P<year>(?:19|20)\d\d)",
@@ -83,7 +83,7 @@ _NO_VALUE = re.compile(r"#?n\.?/?a\.?|nan|null|none|nil|tb[acd]|unknown|missing|
 
 
 class _Value(NamedTuple):
-    """What a text is worth under each reading of its column: an order of day and month, or a decimal mark."""
+    """Holds a text's value under each possible reading: an order of day and month, or a decimal mark."""
 
     kind: str
     readings: Mapping[Any, Any]
@@ -96,9 +96,9 @@ def without_accents(text: str) -> str:
 
 
 def ranks(values: Sequence[Any], ignore_case: bool, may_mix: bool = False) -> dict[Hashable, Any]:
-    """For distinct texts, among which may be numbers, what each is ordered by.
+    """Returns a sort key for each distinct text or number.
 
-    With `may_mix`, words may stand beside figures: sizes 8, 10 and L can be sorted, though none is the largest.
+    With `may_mix`, words are allowed beside figures: sizes 8, 10 and L can be sorted, though none is the largest.
     """
     found = _by_value(values, may_mix)
     if len(found) == len(values):
@@ -116,14 +116,14 @@ def _as_words(texts: list[str], ignore_case: bool) -> list[str]:
     if ignore_case:
         texts = list(map(str.casefold, texts))
     if len(set(map(len, texts))) == 1 and all(map(_RANDOM_ID.fullmatch, texts)):
-        return texts  # its digits are no numbers, and a ULID is in order of time as it stands
+        return texts  # the digits of an id are not numbers, and a ULID already sorts by time
     if all(map(_VERSION.fullmatch, texts)):  # 2.0-rc1 comes before 2.0
         texts = [text.lstrip("v").replace("-", "\x01", 1) + "\x02" for text in texts]
     return list(map(_as_word, texts))
 
 
 def _as_word(text: str) -> str:
-    """Accents only break a tie, and a run of digits counts by its value."""
+    """Returns a sort key in which accents only break ties and digits count by their value."""
     plain = text if text.isascii() else without_accents(unicodedata.normalize("NFKC", text))
     if "," in plain:
         plain = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), plain)
@@ -141,7 +141,7 @@ def _with_length(digits: re.Match[str]) -> str:
 
 
 def _by_value(values: Sequence[Any], may_mix: bool) -> dict[Hashable, Any]:
-    """The worth of each value that is no word or code."""
+    """Returns the numeric sort keys of the values that are not words or codes."""
     if (plain := _plain_values(values)) is not None:
         return dict(zip(values, plain, strict=True))
     texts = list(map(as_text, values))
@@ -166,7 +166,7 @@ def _by_value(values: Sequence[Any], may_mix: bool) -> dict[Hashable, Any]:
 
 
 def _plain_values(values: Sequence[Any]) -> list[Any] | None:
-    """Those of a column of plain numbers, ISO dates, or names of months or days."""
+    """Returns the sort keys of a column of plain numbers, ISO dates, or names of months or days."""
     if (numbers := _each(as_number, values)) is not None:
         if all(isinstance(text, str) and _PERIOD.fullmatch(text) for text in values):
             return None if any(map(_MONTH_DOT_YEAR.fullmatch, values)) else numbers
@@ -182,7 +182,7 @@ def _plain_values(values: Sequence[Any]) -> list[Any] | None:
 
 
 def _each(read: Callable[[Any], Any], values: Any) -> list[Any] | None:
-    """Every value read, unless one cannot be."""
+    """Reads every value, or returns None if one cannot be read."""
     found = []
     for value in values:
         if (result := read(value)) is None:
@@ -192,7 +192,7 @@ def _each(read: Callable[[Any], Any], values: Any) -> list[Any] | None:
 
 
 def _check_not_versions(values: Sequence[Any]) -> None:
-    """Text such as 3.10, beside 3.9, may be a version or a price. Few versions reach .40; most lists of prices do."""
+    """Fails if text such as 3.10 beside 3.9 may be versions. Few versions reach .40, but most price lists do."""
     if not all(isinstance(value, str) and _VERSION.fullmatch(value) for value in values):
         return
     parts = {text.partition(".")[2] for text in values}
@@ -205,8 +205,8 @@ def _check_not_versions(values: Sequence[Any]) -> None:
 
 
 def _are_codes(texts: list[str]) -> bool:
-    """Such as house numbers, where 2a stands among whole numbers, or versions and IP addresses."""
-    if all(map(_SORT_CODE.fullmatch, texts)):  # some of a bank's happen to look like dates
+    """Returns whether the texts are codes, such as house numbers (2, 2a), versions or IP addresses."""
+    if all(map(_SORT_CODE.fullmatch, texts)):  # some bank sort codes look like dates
         return True
     if all(map(_VERSION.fullmatch, (text if "." in text else f"{text}.0" for text in texts))):
         return True
@@ -259,7 +259,7 @@ def is_figure(text: str) -> bool:
 
 
 def amount(text: str) -> Number | None:
-    """The number that a text spells beyond doubt, such as 42 or $1,200."""
+    """Returns the number that a text such as 42 or $1,200 spells, if it is unambiguous."""
     number = plain_number(text)
     return _written_amount(text) if number is None and len(text) <= LONGEST_VALUE else number
 
@@ -272,7 +272,7 @@ def _written_amount(text: str) -> Number | None:
 
 
 def _decided(read: Mapping[Any, _Value]) -> list[Any]:
-    """The values under the one reading that fits the whole column, or under any if they agree on the order."""
+    """Returns the values under the one reading that fits the whole column, or under any if all give the same order."""
     (first, model), *_ = read.items()
     for text, value in read.items():
         if not value.readings:
@@ -299,7 +299,7 @@ def _places(column: list[Any]) -> list[int]:
 
 
 def _check_units(read: Mapping[Any, _Value]) -> None:
-    """A bare number goes with money, and a zero with anything."""
+    """Fails if the units differ. A bare number may stand beside money, and a zero beside anything."""
     units = {value.unit: text for text, value in read.items() if value.unit or any(value.readings.values())}
     if all(value.kind == "time" and value.unit in ("", "minutes") for value in read.values()):
         units = units if any(as_text(text).count(":") > 1 for text in read) else {}
@@ -336,7 +336,7 @@ def _is_like_a_date(text: str) -> bool:
 
 
 def dates_among(texts: Sequence[str]) -> dict[str, Moment]:
-    """All as dates, if they are and leave no doubt about day and month; or else those that are in ISO form."""
+    """Parses all the texts as dates if that is unambiguous, and otherwise only those in ISO form."""
     dates = {text: date for text in texts if (date := iso_date(text))}
     rest = [text for text in texts if text not in dates and text.strip()]
     read = _each(lambda text: date_readings(text) or None, rest) or []
@@ -348,7 +348,7 @@ def dates_among(texts: Sequence[str]) -> dict[str, Moment]:
 
 
 def _one_zoned(dates: Collection[Moment]) -> datetime | None:
-    """A time that names its zone. If one does, all must."""
+    """Returns a time that names its zone. Fails if only some of the times do."""
     zoned = next((date.at for date in dates if date.at.tzinfo), None)
     if zoned and (local := next((date.at for date in dates if date.has_time and not date.at.tzinfo), None)):
         raise zone_needed(local, zoned)
@@ -356,7 +356,7 @@ def _one_zoned(dates: Collection[Moment]) -> datetime | None:
 
 
 def _instants(dates: Sequence[Moment]) -> list[float]:
-    """A bare date stands at the start of its day, in the zone of the times beside it."""
+    """Converts dates to seconds. A bare date is the start of its day, in the zone of the other times."""
     zoned, start = _one_zoned(dates), datetime(1970, 1, 1, tzinfo=UTC)
     local_start = start.astimezone(zoned.tzinfo if zoned else UTC).replace(tzinfo=None)
     return [(at - (start if at.tzinfo else local_start)).total_seconds() for at, _ in dates]

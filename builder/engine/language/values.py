@@ -1,4 +1,4 @@
-"""What values mean: their kinds, and how they add up and are looked into."""
+"""Checks the types of values, looks up their parts, and does arithmetic on them."""
 
 from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
@@ -59,7 +59,7 @@ def check_list_size(items: int) -> None:
 
 @dataclass(frozen=True, slots=True)
 class Missing:
-    """What a look-up gives in place of a value. Only `default` and `is defined` ever see one."""
+    """Stands for the result of a failed look-up. Only `default` and `is defined` accept one."""
 
     key: Json
     holder: Json | Scope
@@ -77,7 +77,7 @@ class Missing:
 
 
 def find(value: Any, *keys: Json) -> Any:
-    """What lies at a path inside a value, or Missing. Only data is read, never a Python attribute."""
+    """Returns the part of a value at a path, or Missing. It reads only data, and never a Python attribute."""
     for key in keys:
         if isinstance(value, dict):
             name = key if isinstance(key, str) else as_text(key)
@@ -102,7 +102,7 @@ def find_name(scope: Scope, name: str, *keys: Json) -> Any:
 
 
 def within(scope: Scope, names: dict[str, Json]) -> Scope:
-    """A scope with more names in front of it. Neither is copied."""
+    """Returns a scope with more names in front of it, without copying either."""
     return ChainMap(names, cast(dict[str, Json], scope))
 
 
@@ -112,11 +112,11 @@ def known(value: Any) -> Any:
     return value
 
 
-# Kinds
+# Types
 
 
 def as_number(value: object) -> Number | None:
-    """A number, or the number that a text spells."""
+    """Returns a number, or the number that a text spells."""
     if isinstance(value, str):
         return plain_number(value)
     return value if isinstance(value, int | float) and not isinstance(value, bool) else None
@@ -151,7 +151,7 @@ def need_object(value: object) -> dict[str, Json]:
 
 
 def need_text(value: Json) -> str:
-    """Text, a file's text, or a single value as it would be shown."""
+    """Returns a single value or a file as text, and fails on a list or object."""
     is_single = not isinstance(value, list | dict | tuple) or is_file(value)
     if not is_single:
         raise wrong_type("text", value)
@@ -159,7 +159,7 @@ def need_text(value: Json) -> str:
 
 
 def text_of(value: Json) -> str:
-    """Any value as text. A file gives what it holds, which is what a prompt or a message means by it."""
+    """Returns any value as text. A file gives its content."""
     if not is_file(value):
         return as_text(value)
     try:
@@ -173,7 +173,7 @@ def is_empty(value: Json) -> bool:
 
 
 def unpadded(value: Json) -> Json:
-    """A cell, a row or a list of cells, without the spaces around its texts."""
+    """Strips the spaces around every text in a value."""
     if isinstance(value, dict):
         return {key: unpadded(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -182,7 +182,7 @@ def unpadded(value: Json) -> Json:
 
 
 def folded(value: Json) -> Json:
-    """A value with the case of its text ignored."""
+    """Folds the case of every text in a value."""
     if isinstance(value, str):
         return value.casefold()
     if isinstance(value, dict):
@@ -248,7 +248,7 @@ def concatenate(*parts: Json) -> str:
     return "".join(texts)
 
 
-# What a column comes to; nulls are skipped
+# Aggregates, which skip nulls
 
 
 def filled(values: Sequence[Json]) -> Sequence[Json]:
@@ -258,7 +258,7 @@ def filled(values: Sequence[Json]) -> Sequence[Json]:
 
 
 def scaled(values: Sequence[Any]) -> tuple[Sequence[int], int] | None:
-    """Numbers with few decimals as whole numbers, such as cents, and how many of those make 1."""
+    """Returns numbers with few decimals as whole units, such as cents, and how many units make 1."""
     kinds = set(map(type, values))
     if kinds <= {int}:
         return values, 1
@@ -271,7 +271,7 @@ def scaled(values: Sequence[Any]) -> tuple[Sequence[int], int] | None:
 
 
 def tidied(values: Sequence[Any]) -> Sequence[Any]:
-    """With each float as `tidy` gives it. One with a few decimals has no dust, which is quick to see."""
+    """Applies `tidy` to each float. It skips those with few decimals, which is quick to check."""
     if float not in set(map(type, values)):
         return values
     return [

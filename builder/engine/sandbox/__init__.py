@@ -1,4 +1,4 @@
-"""Where users' Python and Jinja2 run: worker processes that start on first use, bounded in time and memory."""
+"""Runs users' Python and Jinja2 in worker processes, which start on first use and are limited in time and memory."""
 
 from builder.engine.sandbox.analysis import DESCRIPTION, code_obstacle
 from builder.engine.sandbox.pools import JinjaWorkers, PythonWorkers

@@ -12,7 +12,7 @@ DESCRIPTION = (
     f"the common parts of {', '.join(library.MODULES)}. It has no other modules, network, files, `yield`, `super()`, "
     "decorators on methods, or classes that extend a built-in one such as Exception"
 )
-"""What models and the manual are told that the sandbox has."""
+"""Describes the sandbox in prompts and in the manual."""
 
 IGNORED_METHODS = ("__format__", "__setattr__", "__iadd__", "__isub__", "__imul__", "__itruediv__", "__ior__")
 _LACKING_METHODS = ("__call__", "__getattr__", "__lt__", *IGNORED_METHODS)
@@ -20,7 +20,7 @@ _LACKING_NAMES = ("bytearray", "compile", "dir", "globals", "input", "memoryview
 
 
 def bindings(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[ast.alias, str, str]]:
-    """Each thing imported, with the name that it binds and its whole path."""
+    """Yields each imported alias, with the name that it binds and its full path."""
     for alias in node.names:
         path = f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
         yield alias, alias.asname or alias.name.partition(".")[0], path
@@ -31,7 +31,7 @@ class ImportedNames:
         self.paths: dict[str, str] = {}
         self.read: set[str] = set()
         self.assigned: set[str] = set()  # by anything but an import
-        self.tried: set[ast.AST] = set()  # statements whose failure to import the code expects
+        self.tried: set[ast.AST] = set()  # statements in a `try` that catches ImportError
         for node in ast.walk(tree):
             match node:
                 case ast.Import() | ast.ImportFrom():
@@ -45,7 +45,7 @@ class ImportedNames:
                     self.tried.update(node.body)
 
     def path(self, node: ast.AST) -> str | None:
-        """The dotted path of what is read, if it begins at an import or a built-in name."""
+        """Returns the dotted path of what is read, if it begins at an import or a built-in name."""
         match node:
             case ast.Attribute(ctx=ast.Load()) if start := self.path(node.value):
                 path = f"{start}.{node.attr}"
@@ -57,7 +57,7 @@ class ImportedNames:
         return None
 
     def is_unused(self, node: ast.Import | ast.ImportFrom, name: str) -> bool:
-        """Whether nothing depends on the import, so that its module need not be there."""
+        """Returns whether nothing depends on the import, in which case its module need not exist."""
         return name != "*" and self.read.isdisjoint((name, "eval", "exec")) and node not in self.tried
 
 
@@ -67,7 +67,7 @@ def _expects_no_module(handler: ast.ExceptHandler) -> bool:
 
 
 def code_obstacle(code: str) -> str | None:
-    """Why the sandbox cannot run the code, as far as reading it tells. Nothing of it is run."""
+    """Returns why the sandbox cannot run the code, as far as can be told without running it."""
     try:
         tree = parse_python(code)
         imports = ImportedNames(tree)

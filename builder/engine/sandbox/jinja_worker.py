@@ -13,7 +13,7 @@ OUTSIDE = ("open", "import", "os.", "socket.", "subprocess.", "ctypes.", "shutil
 
 
 def renderer(extensions: list[str]) -> Callable[[bytes], bytes]:
-    """Jinja2's sandbox keeps a template from Python's insides. Behind it, files, sockets and processes are refused."""
+    """Returns the request handler. Behind Jinja2's own sandbox, an audit hook refuses files, sockets and processes."""
     from jinja2.sandbox import SandboxedEnvironment
 
     compiled = lru_cache(maxsize=256)(SandboxedEnvironment(extensions=extensions).from_string)

@@ -1,7 +1,7 @@
-"""The modules that code can import. A name comes from a shim, else is lent by CPython, else is Monty's own.
+"""Lists the modules that code can import. A name comes from a shim, the host's CPython or Monty, in that order.
 
-A shim is a file in `shims`, named for its module, that runs inside the sandbox. Its public names are its members; the
-member `datetime.utcnow` is spelt `datetime_utcnow`. What a shim imports is lent or Monty's own.
+A shim is a file in `shims`, named for its module, that runs inside the sandbox. Its public names are the module's
+members, and `datetime.utcnow` is spelt `datetime_utcnow`. A shim imports only from the host or from Monty.
 """
 
 import ast
@@ -49,7 +49,7 @@ def _lent(module, name):
                 raise kind(result)
         raise Exception(result)
     return call
-"""  # the sandbox's side; `interpreter` has the other
+"""  # the sandbox's side of a host call; `python_worker` has the other
 
 NATIVE = {
     module: names.split()
@@ -69,10 +69,10 @@ NATIVE = {
 """Monty's own modules, each with the better-known names that it lacks."""
 
 PARTIAL = {"sys": ["maxsize", "stderr", "stdout"]}
-"""Monty's own modules that are about the machine, each with the names that are of use without one."""
+"""Monty's modules that describe the machine, each with the names that make sense in a sandbox."""
 
 REBOUND = frozenset("all any dict filter int len list map max min next range set str sum tuple type zip".split())  # noqa: SIM905
-"""Built-in names that code may use for its own values, so a shim keeps their meaning."""
+"""Built-in names that users' code may rebind, so a shim captures them first."""
 
 INNER = ("builtins", "iterators", "methods")  # reached by rewriting, not by importing
 MODULES = tuple(sorted({*SHIMS, *HOST_FUNCTIONS, *NATIVE} - {*INNER}))
@@ -80,7 +80,7 @@ MODULES = tuple(sorted({*SHIMS, *HOST_FUNCTIONS, *NATIVE} - {*INNER}))
 
 @cache
 def members(module: str) -> frozenset[str]:
-    """The public names of a module's shim."""
+    """Returns the public names of a module's shim."""
     parts = _parts(module) if module in SHIMS else ()
     return frozenset(name for part in parts for name in part.defines if not name.startswith("_"))
 
@@ -90,7 +90,7 @@ def shim_name(module: str) -> str:
 
 
 def loader(module: str, names: set[str]) -> str:
-    """Source that puts these members in a dict named by `shim_name`. It is read in each run, so it has no more."""
+    """Returns source that puts these members in a dict named by `shim_name`. Every run has to parse it."""
     parts, needed = _parts(module), set(names)
     while more := {name for part in parts if part.defines & needed for name in part.reads} - needed:
         needed |= more
@@ -132,7 +132,7 @@ def _parts(module: str) -> list[_ShimDefinition]:
 
 
 def split(path: str) -> tuple[str, list[str]] | None:
-    """A dotted path as the module that it is in, and the names within that."""
+    """Splits a dotted path into its module and the names within that module."""
     parts = path.split(".")
     for cut in range(len(parts), 0, -1):
         module = ".".join(parts[:cut])
@@ -142,7 +142,7 @@ def split(path: str) -> tuple[str, list[str]] | None:
 
 
 def has(path: str) -> bool:
-    """Whether there is such a module or member, or a package that holds one."""
+    """Returns whether the path names an available module, member or package."""
     module, names = split(path) or ("", [])
     if not module:
         return any(known.startswith(f"{path}.") for known in MODULES)

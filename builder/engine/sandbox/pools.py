@@ -15,7 +15,7 @@ from contract.shape import Json, JsonObject
 from contract.workflow.jinja_text import EXTENSIONS
 
 WORKERS = 8  # more than most machines have cores, so that endless code does not keep other runs waiting
-SPARE_BYTES = 256 * limits.MB  # Monty inherits its worker's limit, and should meet its own first, which names the line
+SPARE_BYTES = 256 * limits.MB  # Monty inherits its worker's limit, and should hit its own first to name the line
 
 
 class PythonWorkers(Workers):
@@ -23,7 +23,7 @@ class PythonWorkers(Workers):
         super().__init__(interpreter, HOST_FUNCTIONS, limits.CODE_MEMORY_BYTES + SPARE_BYTES, WORKERS)
 
     def call_main(self, code: str, inputs: JsonObject, now: datetime, definitions: str = "") -> Json:
-        """What the code's `main` returns when given the inputs by name, with its clock stopped at `now`.
+        """Calls the code's `main` with the inputs as keyword arguments, and with the clock stopped at `now`.
 
         `definitions` are whole lines that run before the code.
         """
@@ -38,7 +38,7 @@ class PythonWorkers(Workers):
             "bytes": limits.CODE_RESULT_BYTES,
         }
         try:
-            # The worker's own time is that of the lent functions; the second more is for starting Monty.
+            # The worker itself spends time only on host calls. The extra second is for starting Monty.
             reply = self.ask(f"{json.dumps(settings)}\n{json.dumps(inputs)}".encode(), limits.CODE_SECONDS + 1)
         except (TimeoutError, MemoryError, ChildProcessError) as error:
             raise _explained("code", type(error).__name__, str(error)) from None
@@ -53,7 +53,7 @@ class PythonWorkers(Workers):
 
 @cache
 def _program() -> str:
-    """A worker is started without the environment in which Monty would look for it."""
+    """Finds Monty's binary, since a worker lacks the environment in which Monty would look for it."""
     from importlib.metadata import files
 
     return next(str(file.locate()) for file in files("pydantic-monty-runtime") or () if file.stem == "monty")

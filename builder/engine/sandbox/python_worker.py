@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 MAX_HOST_CALLS = 1_000_000  # in one run; time runs out first
 
 # Values cross as JSON text, which is several times faster than Monty's conversion, and takes less memory.
-# A value may be held many times over, so the result is measured before it is written out.
-# The defaults keep the built-in names, which the code may use for its own values.
+# A value may be referenced many times, so the result is measured before it is serialized.
+# The default arguments capture built-in names, which users' code may rebind.
 PRELUDE = """
 
 
@@ -53,7 +53,7 @@ __inputs, __written = __prepare()
 
 
 def interpreter(lent: dict[str, list[str]]) -> Callable[[bytes], bytes]:
-    """A request is a line of settings, then the inputs. A reply is a line for the failure or null, then the result."""
+    """Returns a handler. Each request is a line of settings, then inputs. Each reply is an error line, then a result."""
     from pydantic_monty import MontyError
 
     def lend(module: str, name: str, arguments: Any, named: Any) -> tuple[list[str] | None, Any]:
@@ -111,7 +111,7 @@ def _ignore(stream: str, text: str) -> None:
 
 
 def _failure(error: "MontyError") -> tuple[str, str, list[int]]:
-    """The kind of error, the start of its message, and the lines of its traceback."""
+    """Returns the kind of error, the start of its message, and the lines of its traceback."""
     from pydantic_monty import MontyCrashedError, MontyRuntimeError, MontySyntaxError
 
     if isinstance(error, MontyCrashedError) and error.timed_out:
@@ -122,7 +122,7 @@ def _failure(error: "MontyError") -> tuple[str, str, list[int]]:
 
 
 def _is_plain(value: object) -> bool:
-    """Only such values are handed to a lent function, so that no user's code runs here."""
+    """Returns whether a value is plain data. Host functions get nothing else, so no user code runs here."""
     if isinstance(value, dict):
         return all(map(_is_plain, value.items()))
     if isinstance(value, list | tuple | set | frozenset):

@@ -46,7 +46,7 @@ class RewritePass(ast.NodeTransformer):
 
     @property
     def calls_host(self) -> bool:
-        """Whether the code may call a lent function, which a built-in one such as `map` cannot do for it."""
+        """True if the code may call a host function, which Monty cannot do from within a built-in such as `map`."""
         modules = {found[0] for path in self.imports.paths.values() if (found := library.split(path))}
         return not modules.isdisjoint(library.HOST_FUNCTIONS.keys() - {"json"})
 
@@ -59,7 +59,7 @@ class RewritePass(ast.NodeTransformer):
 
 
 class DelStatements(RewritePass):
-    """Monty has no `del`. A deleted name holds a mark, which each read of that name looks for."""
+    """Replaces `del`, which Monty lacks. A deleted name holds a marker, which each read of that name checks for."""
 
     @cached_property
     def deleted(self) -> set[str]:
@@ -95,7 +95,7 @@ class DelStatements(RewritePass):
 
 
 class TruthTests(RewritePass):
-    """Monty does not ask a class for its truth or length. XML elements have both."""
+    """Calls `__bool__` and `__len__` explicitly, since Monty does not. XML elements rely on both."""
 
     def visit_Module(self, node: ast.Module) -> ast.AST:
         defined = {part.name for part in self.nodes if isinstance(part, ast.FunctionDef)}
@@ -131,7 +131,7 @@ class TruthTests(RewritePass):
 
 
 class OrderedDicts(RewritePass):
-    """An OrderedDict is a plain dict here, so what would tell the two apart fails."""
+    """Makes whatever would tell an OrderedDict from a dict fail, since they are the same type here."""
 
     def visit_Module(self, node: ast.Module) -> ast.AST:
         return self.generic_visit(node) if any(map(self._is_ordered, self.nodes)) else node
@@ -162,11 +162,11 @@ class OrderedDicts(RewritePass):
 
 
 class MissingFeatures(RewritePass):
-    """What Monty lacks must fail the step, and not be taken for a fact about the user's values."""
+    """Keeps code from catching an error that comes from a feature which Monty lacks, so that the step fails."""
 
     @cached_property
     def members(self) -> ast.expr:
-        """As `str.upper`, each built-in member that has the name of one which the code reads or asks for."""
+        """Lists the built-in members, such as `str.upper`, whose names appear in the code."""
         names = {node.attr for node in self.nodes if isinstance(node, ast.Attribute)}
         names |= {node.value for node in self.nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
         found = [f"{kind.__name__}.{name}" for kind in KINDS for name in sorted(names & _members(kind))]
@@ -200,7 +200,9 @@ def _members(kind: type) -> set[str]:
 
 
 class LazyIterators(RewritePass):
-    assigned: set[str] | None = None  # by `:=` in the present function's generators; None in a lambda
+    """Makes generators, `zip`, `enumerate` and `reversed` lazy, which in Monty they are not, unless read at once."""
+
+    assigned: set[str] | None = None  # names set by `:=` in the current function's generators; None in a lambda
     in_generator = False
 
     @cached_property
@@ -208,7 +210,7 @@ class LazyIterators(RewritePass):
         return self.calls_host or any(isinstance(node, ast.GeneratorExp) for node in self.nodes)
 
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.expr:
-        """Each `for` becomes an iterator over what the rest gives for one item."""
+        """Turns each `for` into an iterator over the results for one item."""
         outer, self.in_generator = self.in_generator, True
         self.generic_visit(node)
         self.in_generator = outer
@@ -258,7 +260,7 @@ class LazyIterators(RewritePass):
         return self.generic_visit(node)
 
     def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.AST:
-        """A generator becomes a lambda, from which `:=` would not reach the function around it."""
+        """Turns `:=` into a call to a setter, since inside a generator's lambda it could not reach the function."""
         self.generic_visit(node)
         if not self.in_generator or self.assigned is None:
             return node
@@ -295,7 +297,7 @@ class LazyIterators(RewritePass):
 
 class RewrittenCode(NamedTuple):
     source: str
-    lines: dict[int, int]  # the user's line, for each line of `source` that stands for one
+    lines: dict[int, int]  # maps the lines of `source` to the user's lines
 
 
 @lru_cache(maxsize=512)
@@ -311,7 +313,7 @@ def rewritten(code: str) -> RewrittenCode:
             source = ast.unparse(tree)
             return RewrittenCode(head + source, _lines(tree, parse_python(source), head.count("\n")))
     except (SyntaxError, ValueError, RecursionError):
-        pass  # Monty names the mistake
+        pass  # Monty reports the error
     return RewrittenCode(code, {line: line for line in range(1, code.count("\n") + 2)})
 
 
@@ -321,13 +323,15 @@ def _lines(tree: ast.Module, written: ast.Module, offset: int) -> dict[int, int]
 
 
 def _may_only_pad(spec: ast.expr) -> bool:
-    """Whether a format is such as `>8` or `<{width}`, with no type."""
+    """Returns whether a format spec only pads, as `>8` or `<{width}` does."""
     parts = spec.values if isinstance(spec, ast.JoinedStr) else [spec]
     written = "".join(str(part.value) for part in parts if isinstance(part, ast.Constant))
     return bool(written and re.fullmatch(r"(.?[<>^])?\d*", written))
 
 
 class LibraryCalls(RewritePass):
+    """Points imports and calls at the shims and host functions."""
+
     @cached_property
     def errors(self) -> set[str | None]:
         return {node.name for node in self.nodes if isinstance(node, ast.ExceptHandler)}
@@ -408,7 +412,7 @@ class LibraryCalls(RewritePass):
                 return self.call_shim("error_of", node.func, *node.args)
             case ast.Call(args=[ast.Constant(str()) | ast.JoinedStr()] | []):
                 pass
-            case _ if path.removeprefix("builtins.") in EXCEPTIONS:  # Monty's take one text
+            case _ if path.removeprefix("builtins.") in EXCEPTIONS:  # Monty's exceptions take one string
                 said = node.args[0] if len(node.args) == 1 else ast.Tuple(node.args)
                 node.args = [ast.Call(expression("str"), [said], [])]
             case _ if path.endswith(".JSONDecodeError"):
@@ -425,7 +429,7 @@ class LibraryCalls(RewritePass):
         return node
 
     def _as_function(self, node: ast.expr) -> ast.expr:
-        """In Monty, a method of a built-in value can be called but not handed on, as in `key=scores.get`."""
+        """Wraps a built-in method in a lambda, since Monty cannot pass one as a value, as in `key=scores.get`."""
         if not isinstance(node, ast.Attribute) or node.attr not in METHODS:
             return node
         path = self.imports.path(node)
@@ -436,7 +440,7 @@ class LibraryCalls(RewritePass):
         return expression(f"(lambda _subject: lambda *_rest: _subject.{node.attr}(*_rest))({ast.unparse(node.value)})")
 
     def _member(self, path: str | None) -> ast.expr | None:
-        """What stands in for a name of the library, unless it is Monty's own."""
+        """Returns the shim or host function for a library name, or None if Monty has its own."""
         module, names = library.split(path or "") or ("", [])
         name = "_".join(names)
         if name in library.members(module):

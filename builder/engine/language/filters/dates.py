@@ -1,4 +1,4 @@
-"""Filters on dates and times, which are ISO text between steps: 2026-03-01, or 2026-03-01T09:30:00+01:00."""
+"""Defines the date filters. Between steps a date is ISO text, such as 2026-03-01 or 2026-03-01T09:30:00+01:00."""
 
 import calendar
 import re
@@ -32,7 +32,7 @@ _MILLISECONDS_FROM = 10**11  # as seconds, that is the year 5138
 
 
 def read_moment(value: Json) -> Moment:
-    """A date in any spelling that leaves no doubt."""
+    """Reads a date in any unambiguous spelling."""
     text = as_text(value).strip()
     if _UNIX_TIME.fullmatch(text) and not _COMPACT_HOUR.fullmatch(text):
         return Moment(_from_unix_time(text, None), has_time=True)
@@ -59,7 +59,7 @@ def _is_clock(value: Json) -> bool:
 
 
 def _moment_or_clock(value: Json) -> Moment:
-    """A date, or a bare time of day, which falls on one fixed day."""
+    """Reads a date, or a bare time of day, which is put on a fixed day."""
     return next(iter(written_date(f"1900-01-01 {value}").values() if _is_clock(value) else ()), None) or read_moment(
         value
     )

@@ -1,4 +1,4 @@
-"""Filters on files."""
+"""Defines the filters on files."""
 
 from mimetypes import guess_type
 from pathlib import PurePosixPath

@@ -1,4 +1,4 @@
-"""Filters on lists and objects."""
+"""Defines the filters on lists and objects."""
 
 from contextlib import suppress
 from operator import itemgetter
@@ -20,7 +20,7 @@ from contract.shape import Json, JsonObject
 
 
 def _field(item: Json, name: Json) -> Any:
-    """A field by its name, or failing that by a dotted path; Missing if it is not there."""
+    """Looks up a field by its name, or else by a dotted path. Returns Missing if it is not there."""
     found = find(item, name)
     if isinstance(found, Missing) and isinstance(name, str):
         return find(item, *(int(key) if key.isdecimal() else key for key in name.split(".")))

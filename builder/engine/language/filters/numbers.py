@@ -1,4 +1,4 @@
-"""Filters on numbers."""
+"""Defines the filters on numbers."""
 
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 

@@ -1,4 +1,4 @@
-"""Filters that print a value as imported workflows expect."""
+"""Defines the filters that print a value as Dify does."""
 
 import json
 

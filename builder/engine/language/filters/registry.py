@@ -1,4 +1,4 @@
-"""The one list of filters and the one of tests, from which the docs and the prompts are written."""
+"""Holds the registries of filters and tests, from which the docs and the prompts are generated."""
 
 import inspect
 from collections.abc import Callable, Collection, Mapping
@@ -29,7 +29,7 @@ class TemplateFilter:
 
     @property
     def usage(self) -> str:
-        """As it is written after the bar, such as `round(places=0)`."""
+        """Returns the filter as a template writes it, such as `round(precision=0)`."""
         parameters = list(inspect.signature(self.function).parameters.values())[1:]
         shown = ", ".join(str(parameter.replace(annotation=parameter.empty)) for parameter in parameters)
         for python, ours in (("=None", "=none"), ("=False", "=false"), ("=True", "=true")):
@@ -56,7 +56,7 @@ class Registry(dict[str, TemplateFilter]):
         self.noun = noun
 
     def add(self, name: str, *aliases: str, keeps_null: bool = False) -> Callable[[Function], Function]:
-        """Register a function. With `keeps_null`, a null passes through it untouched."""
+        """Registers a function. With `keeps_null`, a null passes through it unchanged."""
 
         def register(function: Function) -> Function:
             self.update(dict.fromkeys((name, *aliases), TemplateFilter(name, aliases, function, keeps_null)))
@@ -68,7 +68,7 @@ class Registry(dict[str, TemplateFilter]):
         raise StepError("bad_expression", f"There is no {self.noun} {quoted(name)}.{hint(str(name), self)}")
 
     def listed(self) -> Mapping[str, TemplateFilter]:
-        """Each once, without its other names."""
+        """Returns each entry once, without its aliases."""
         return {name: entry for name, entry in self.items() if name == entry.name}
 
 

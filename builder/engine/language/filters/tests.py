@@ -1,4 +1,4 @@
-"""The tests that follow `is`, and that `select` and its kin take by name."""
+"""Defines the tests that follow `is`, and that filters such as `select` take by name."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Filters on text."""
+"""Defines the filters on text."""
 
 import html
 import re

@@ -1,1 +1,1 @@
-"""Python that runs inside the sandbox, and is never imported here. See `library`."""
+"""Holds Python that runs inside the sandbox and is never imported by the server. See `library`."""

@@ -27,7 +27,7 @@ def datetime_utcfromtimestamp(seconds: float) -> _datetime:
 
 
 def datetime_strptime(text: str, form: str) -> _datetime:
-    """Monty splits a text by other rules, such as 24 for a year of four digits. So it is handed the fields."""
+    """Splits the text into fields first, since Monty's rules differ: it accepts 24 as a four-digit year."""
     if form not in _FORMS:
         _FORMS[form] = _compiled(form)
     pattern, codes = _FORMS[form]
@@ -54,7 +54,7 @@ def _compiled(form: str) -> tuple[re.Pattern[str], str]:
 
 
 def datetime_fromisoformat(text: str) -> _datetime:
-    """Monty reads fewer forms than Python, so the others are written out in full for it."""
+    """Expands the short ISO forms that Python reads and Monty does not."""
     try:
         if text[4:5] != "-":  # Monty would take a bare number for seconds
             raise ValueError(f"Invalid isoformat string: {text!r}")

@@ -29,6 +29,6 @@ def digest(key: bytes, msg: bytes, digest: Any) -> Any:
 
 
 def compare_digest(a: Any, b: Any) -> bool:
-    """It compares digests, so the time that it takes says nothing of where the two differ."""
+    """Compares hashes of the two, so the time taken does not reveal where they differ."""
     left, right = [hashlib.sha256(side.encode() if isinstance(side, str) else side).digest() for side in (a, b)]
     return left == right

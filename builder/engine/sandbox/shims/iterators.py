@@ -1,4 +1,4 @@
-"""What `laziness` calls. Generators are read by loops, since a built-in function cannot call what is lent."""
+"""Implements lazy iterators for rewritten code. It uses loops, since a built-in function cannot call the host."""
 
 import itertools
 from typing import Any
@@ -74,7 +74,7 @@ def lazy_filter(function: Any, items: Any) -> Any:
 
 
 def keyed(function: Any, items: Any, key: Any, **named: Any) -> Any:
-    """For `sorted`, `min` and `max`, which ask for each key once, in order."""
+    """Computes the keys first for `sorted`, `min` and `max`, which ask for each key once, in order."""
     items = list(listed(items))
     keys = iter([item if key is None else key(item) for item in items])
     return function(items, key=lambda _: next(keys), **named)
@@ -92,7 +92,7 @@ def listed(items: Any) -> Any:
 
 
 def first_deciding(items: Any, truth: bool) -> list[Any]:
-    """The first item of that truth, in a list. Those after it are left alone."""
+    """Returns a list of the first item with that truth value, without reading further."""
     for item in items:
         if bool(item) == truth:
             return [item]
@@ -100,7 +100,7 @@ def first_deciding(items: Any, truth: bool) -> list[Any]:
 
 
 def extend(subject: Any, items: Any) -> Any:
-    """The generator may read what has been added so far."""
+    """Appends items one at a time, since the generator may read what has been added so far."""
     if not isinstance(items, generator) or not isinstance(subject, list):
         return subject.extend(listed(items))
     for item in items:

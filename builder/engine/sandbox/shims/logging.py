@@ -1,4 +1,4 @@
-"""As with `print`, what is logged goes nowhere."""
+"""Discards whatever is logged, as the sandbox does with `print`."""
 
 from typing import Any
 

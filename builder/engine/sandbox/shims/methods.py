@@ -1,4 +1,4 @@
-"""What rewritten code calls. Some methods come here: `text.translate(t)` is `translate(text, t)`."""
+"""Defines the helpers that rewritten code calls. For example, `text.translate(t)` becomes `translate(text, t)`."""
 
 import datetime
 import re
@@ -41,7 +41,7 @@ def translate(subject: Any, *arguments: Any, **named: Any) -> Any:
 
 
 def paddable(value: Any) -> Any:
-    """Monty would pad any value to a width."""
+    """Refuses to pad what Python would not, since Monty pads any value."""
     if isinstance(value, (datetime.date, datetime.time)):
         raise NotImplementedError("The sandbox formats a date only with % codes. To pad one, use str() first.")
     if value is None or isinstance(value, (list, tuple, dict, set, datetime.timedelta)):
@@ -73,7 +73,7 @@ def timetuple(moment: Any) -> Any:
 
 
 def in_ascii_digits(value: Any) -> Any:
-    """Monty's `int` and `float` read no others."""
+    """Converts digits to ASCII, since Monty's `int` and `float` read no others."""
     if not isinstance(value, str) or value.isascii():
         return value
     return "".join([str(_decimal(one)) if one.isdecimal() and not one.isascii() else one for one in value])
@@ -93,7 +93,7 @@ def attribute_or(subject: Any, name: str, default: Any, members: str) -> Any:
 
 
 def is_gap(error: BaseException, members: str) -> bool:
-    """Whether the error comes of something that Python has and the sandbox lacks."""
+    """Returns whether an error comes from something that Python has and the sandbox lacks."""
     if isinstance(error, NotImplementedError):
         return "sandbox" in str(error) or "monty" in str(error).lower()
     words = str(error).split("'") if isinstance(error, AttributeError) else []
@@ -169,12 +169,12 @@ def duration_of(*amounts: float, **named: float) -> datetime.timedelta:
 
 
 def length_of(subject: Any) -> Any:
-    """Monty's `len` does not ask a class, such as that of an XML element."""
+    """Calls a class's `__len__`, which Monty's `len` does not."""
     return subject.__len__() if hasattr(subject, "__len__") else len(subject)
 
 
 def error_detail(error: Any, name: str) -> Any:
-    """A field of a JSONDecodeError, which in Monty has only its text."""
+    """Reads a field of a JSONDecodeError from its message, which is all that Monty keeps."""
     found = re.fullmatch(r"(?P<msg>.*): line (?P<lineno>\d+) column (?P<colno>\d+) \(char (?P<pos>\d+)\)", str(error))
     if not found:
         return getattr(error, name)
@@ -182,7 +182,7 @@ def error_detail(error: Any, name: str) -> Any:
 
 
 def error_of(kind: Any, *arguments: Any) -> Any:
-    """Monty's errors hold one text, so what they were given is kept beside them."""
+    """Makes an exception and remembers its arguments, since Monty's exceptions hold only one string."""
     error = kind(str(arguments[0] if len(arguments) == 1 else arguments)) if arguments else kind()
     _given[repr(error)] = arguments
     return error

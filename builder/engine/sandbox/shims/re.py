@@ -1,4 +1,4 @@
-"""Monty's engine, with Python's meaning of `$`, VERBOSE and replacements. CPython's is lent where it would differ."""
+"""Gives Monty's regex engine Python's `$`, VERBOSE and replacements, and calls the host where they would differ."""
 
 import re
 from collections.abc import Callable
@@ -48,14 +48,14 @@ def _expander(template: str) -> Callable[[Any], str]:
 
 
 def _can_be_empty(pattern: str, flags: int) -> bool:
-    """Whether it matches no text, if all its assertions hold."""
+    """Returns whether a pattern can match an empty text, supposing that all its assertions hold."""
     parts = list(re.finditer(_PARTS, pattern))
     relaxed = _replaced(pattern, parts, lambda part: "(?:|" if part[0][0] == "(" else _ASSERTIONS.get(part[0], part[0]))
     return bool(re.compile(relaxed, flags).match(""))
 
 
 def _has_disputed_letters(string: str) -> bool:
-    """The engines disagree on whether such as `²` and combining marks are part of a word."""
+    """Returns whether the text has characters such as `²`, which only one engine counts as part of a word."""
     for character in set(string) - _agreed:
         if bool(re.match(r"\w", character)) != (character.isalnum() or character == "_"):
             return True
@@ -138,7 +138,7 @@ class Pattern:
         return self.native.split(string, maxsplit)
 
     def sub(self, repl: Any, string: str, count: int = 0) -> str:
-        # With no choice in the pattern, an empty match hides no longer one, and removing it changes nothing.
+        # Without alternatives in the pattern, an empty match hides no longer one, so removing it changes nothing.
         empties_show = self.can_be_empty and (repl or count or "?" in self.pattern or "|" in self.pattern)
         if isinstance(repl, str) and "\\" not in repl and not empties_show and not self._differs(string):
             return self.native.sub(repl, string, count)

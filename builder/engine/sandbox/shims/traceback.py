@@ -9,4 +9,4 @@ def format_exc() -> str:
 
 
 def print_exc() -> None:
-    """As with `print`, it goes nowhere."""
+    """Prints nothing, since the sandbox discards output."""

@@ -1,4 +1,4 @@
-"""For reading only. A path is made of tags, `*`, `.`, `//` and `[@name='value']`."""
+"""Implements read-only XML elements. A path may use tags, `*`, `.`, `//` and `[@name='value']`."""
 
 import re
 from typing import Any

@@ -62,12 +62,19 @@ function Log() {
 function Entries({ entries }: { entries: AuditEntry[] }) {
   return (
     <Box component="ol" className="rows" m={0} p={0}>
-      {entries.map(({ number, at, actor, kind, subject, text, hash }) => (
+      {entries.map(({ number, at, actor, kind, subject, title, text, hash }) => (
         <li key={number} className="row">
           <Box flex={1} className="prose">
             {text}
             <Text size="xs" c="dimmed" title={at}>
-              {[subject, who(actor), moment(at), hash?.slice(0, 12)].filter(Boolean).join(" · ")}
+              {[
+                title && title !== subject ? `${title} (${subject})` : subject,
+                who(actor),
+                moment(at),
+                hash?.slice(0, 12),
+              ]
+                .filter(Boolean)
+                .join(" · ")}
             </Text>
           </Box>
           <Badge color={COLORS[kind] ?? "gray"}>{capitalise(kind)}</Badge>

@@ -6,6 +6,7 @@ export class RequestError extends Error {
   constructor(
     message: string,
     readonly status: number,
+    readonly code?: string,
   ) {
     super(message);
   }
@@ -22,7 +23,11 @@ async function request<Reply>(path: string, init?: RequestInit): Promise<Reply> 
     .then(parseJson)
     .catch(() => null);
   if (response.ok && body !== null) return body;
-  throw new RequestError(body?.error ?? `The server's reply could not be used (${response.status}).`, response.status);
+  throw new RequestError(
+    body?.error ?? `The server's reply could not be used (${response.status}).`,
+    response.status,
+    body?.code,
+  );
 }
 
 export type HeaderFields = Record<string, string>;

@@ -14,12 +14,14 @@ import { HomeLink, SchemeToggle } from "../ui/Page";
 import { ExportMenu } from "./ExportMenu";
 import { Panes } from "./Panes";
 import { Phases } from "./Phases";
+import { useSummary } from "./summary";
 import { openPanel } from "./view";
 
 export function TopBar() {
   const phase = useSession((state) => state.session?.phase);
   const offline = useSession((state) => state.connection === "offline" || state.unavailable !== null);
-  const title = useSession(({ canvas }) => canvas?.draft.title || canvas?.ghost?.title || "New workflow");
+  const own = useSession(({ canvas }) => canvas?.draft.title || canvas?.ghost?.title || "New workflow");
+  const title = useSummary(({ summary }) => (summary?.renamed || summary?.steps ? summary.title : own));
   const published = useNewest("publish");
   const isChat = useSession(({ canvas, past }) => !past && Boolean(canvas?.draft.chat));
   useDocumentTitle(`${title} · Sayflow`);

@@ -1,6 +1,7 @@
 import { Badge, Group, Loader, Stack, VisuallyHidden } from "@mantine/core";
 import { MessagesSquare } from "lucide-react";
 import { memo } from "react";
+import { useGivenTitle } from "../builder/summary";
 import { kindOf } from "../cards/registry";
 import type { CardFrame } from "../contract";
 import { foldHandEdits } from "../editing/folding";
@@ -60,6 +61,7 @@ const CardView = memo(
   ({ frame: { card, seq }, reverted, fresh }: { frame: CardFrame; reverted: boolean; fresh: boolean }) => {
     const { View, voidable } = kindOf(card);
     const isVoid = reverted && voidable;
+    const title = useGivenTitle();
     return (
       <article
         className="card"
@@ -74,7 +76,10 @@ const CardView = memo(
           </Badge>
         )}
         <Boundary what="This card">
-          <View card={card} seq={seq} />
+          <View
+            card={title && (card.kind === "plan" || card.kind === "summary") ? { ...card, title } : card}
+            seq={seq}
+          />
         </Boundary>
       </article>
     );

@@ -1,9 +1,9 @@
-import { Button, Group, Stack, Text, Title } from "@mantine/core";
+import { Anchor, Button, Group, Stack, Text, Title } from "@mantine/core";
 import { MessagesSquare } from "lucide-react";
 import { useEffect } from "react";
 import { Link } from "wouter";
 import { useFetched, usePolling } from "../api/hooks";
-import type { RunDetail } from "../contract";
+import type { RunDetail, WorkflowSummary } from "../contract";
 import { KeepAsExample } from "../examples/KeepAsExample";
 import { inbox } from "../inbox/store";
 import { keyOf, Waiting } from "../inbox/Waiting";
@@ -16,17 +16,18 @@ import { Page } from "../ui/Page";
 import { Loaded, Missing, Problem } from "../ui/States";
 import { count, moment } from "../ui/words";
 import { NamedValues } from "../values/NamedValues";
+import { DeleteRun } from "./DeleteRun";
 import { FixThis } from "./FixThis";
 import { Timeline, tokensOf } from "./Timeline";
 import { aboutRun, isLive, placeOf } from "./words";
-import { useWorkflows } from "./workflows";
 
 const POLL_MS = { running: 500, resting: 2000 };
 
 export function RunScreen({ id }: { id: string }) {
   const detail = useFetched<RunDetail>(`/runs/${id}?whole=0`);
   const run = detail.data?.run;
-  const { find, titleOf } = useWorkflows();
+  const workflow = useFetched<WorkflowSummary>(run?.workflow_id ? `/workflows/${run.workflow_id}` : null).data;
+  const title = `${workflow?.title ?? run?.workflow_name}${workflow?.removed_at ? " (removed)" : ""}`;
   const over = detail.missing || (run && !isLive(run));
   usePolling(detail.reload, over ? null : run?.status === "running" ? POLL_MS.running : POLL_MS.resting);
   useEffect(() => {
@@ -34,14 +35,12 @@ export function RunScreen({ id }: { id: string }) {
   }, [run?.status]);
 
   return (
-    <Page title={run ? `A run of ${titleOf(run)}` : "Run"}>
+    <Page title={run ? `A run of ${title}` : "Run"}>
       {detail.missing ? (
-        <Missing>There is no run at this address. If it was an old one, it may have been removed.</Missing>
+        <Missing>There is no run at this address. It may have been deleted, or removed as old.</Missing>
       ) : (
         <Loaded from={detail}>
-          {(data) => (
-            <Run {...data} title={titleOf(data.run)} session={find(data.run)?.session_id} onChange={detail.reload} />
-          )}
+          {(data) => <Run {...data} title={title} session={workflow?.session_id} onChange={detail.reload} />}
         </Loaded>
       )}
     </Page>
@@ -72,6 +71,15 @@ function Run({ run, steps, titles, title, session, onChange }: Props) {
         </Group>
         <Text size="sm" c="dimmed">
           {aboutRun(run)}
+          {run.rerun_of && (
+            <>
+              {" "}
+              of{" "}
+              <Anchor component={Link} href={`/runs/${run.rerun_of}`} inherit underline="always">
+                an earlier run
+              </Anchor>
+            </>
+          )}
           {tokens > 0 && ` · ${count(tokens, "token")}`}
           {run.wake_at && ` · goes on by itself ${moment(run.wake_at)}`}
         </Text>
@@ -96,6 +104,7 @@ function Run({ run, steps, titles, title, session, onChange }: Props) {
             Open the workflow
           </Button>
         )}
+        <DeleteRun run={run} />
       </RunControls>
       {waiting?.map((item) => (
         <Waiting key={keyOf(item)} item={item} onAnswered={onChange} />

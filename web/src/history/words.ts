@@ -18,8 +18,25 @@ function sortOf({ is_test, version, simulates_writes }: Run): string {
   return simulates_writes ? "Draft, writes simulated" : "Not a published version";
 }
 
+const TRIGGERS: Record<NonNullable<Run["trigger"]>, string> = {
+  form: "the form",
+  webhook: "the webhook",
+  schedule: "the schedule",
+  api_key: "an API key",
+  chat: "a chat message",
+  person: "a person",
+  command_line: "the command line",
+  rerun: "a rerun",
+  notification: "a notification rule",
+};
+
+function startedBy({ trigger, started_by }: Run) {
+  const user = ["", "local", "outside", "a visitor", "the schedule"].includes(started_by) ? null : started_by;
+  const what = trigger && !(user && trigger === "person") ? TRIGGERS[trigger] + (user ? ` (${user})` : "") : user;
+  return what && `started by ${what}`;
+}
+
 export function aboutRun(run: Run): string {
   const took = run.finished_at && duration(Date.parse(run.finished_at) - Date.parse(run.started_at));
-  const by = ["", "local", "outside"].includes(run.started_by) ? null : `by ${run.started_by}`;
-  return [sortOf(run), moment(run.started_at), took, by].filter(Boolean).join(" · ");
+  return [sortOf(run), moment(run.started_at), took, startedBy(run)].filter(Boolean).join(" · ");
 }

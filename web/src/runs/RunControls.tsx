@@ -8,6 +8,7 @@ import type { ResumeRequest, Run } from "../contract";
 import { isLive } from "../history/words";
 import { inbox } from "../inbox/store";
 import { Problem } from "../ui/States";
+import { RunOnLive } from "./RunOnLive";
 
 interface Control {
   label: string;
@@ -17,6 +18,7 @@ interface Control {
   when: (run: Run) => boolean;
 }
 
+const UNFINISHED = ["failed", "cancelled", "partial_succeeded"];
 const is = (status: Run["status"]) => (run: Run) => run.status === status;
 
 const CONTROLS: Control[] = [
@@ -48,6 +50,7 @@ export function RunControls({ run, onChange, children }: { run: Run; onChange: (
             {control.label}
           </Button>
         ))}
+        {allowed && !run.is_test && UNFINISHED.includes(run.status) && <RunOnLive run={run} />}
         {children}
       </Group>
       <Problem>{task.error}</Problem>

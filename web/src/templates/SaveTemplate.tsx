@@ -1,4 +1,5 @@
 import { post } from "../api/http";
+import { useGivenTitle } from "../builder/summary";
 import type { NewTemplate } from "../contract";
 import { useSession } from "../session/store";
 import { TemplateName } from "./TemplateName";
@@ -6,7 +7,8 @@ import { TemplateName } from "./TemplateName";
 /** Saves the open draft. */
 export function SaveTemplate({ onSaved, onClose }: { onSaved: () => void; onClose: () => void }) {
   const workflow_id = useSession((state) => state.session?.workflow_id ?? "");
-  const suggested = useSession(({ canvas }) => canvas?.draft.title || canvas?.draft.name || "");
+  const given = useGivenTitle();
+  const suggested = useSession(({ canvas }) => given || canvas?.draft.title || canvas?.draft.name || "");
   return (
     <TemplateName
       title="Save as a template"

@@ -34,6 +34,7 @@ class WorkflowSummary(Shape):
     name: str
     title: str = Field(description="No other listed workflow has it.")
     renamed: bool = Field(description="Whether a person gave the title, which then stands in for the draft's own.")
+    draft_title: str = Field(description="The draft's own title, or else its name.")
     goal: str
     steps: int
     session_id: str = Field(description="Its latest conversation.")

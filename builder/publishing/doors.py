@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from builder.publishing.auditing import audit
 from builder.resources.secrets import Secrets
-from builder.store import secrets, triggers
+from builder.store import secrets, triggers, workflows
 from builder.store.database import Database
 from builder.store.triggers import doors
 from contract.errors import BadInput, NotFound
@@ -49,6 +49,7 @@ class Doors:
         """The workflow's id."""
         with self._db.read() as connection:
             row = triggers.find(connection, doors, kind=kind, token=token)
+            workflows.check_in_use(connection, row.workflow_id if row else None)
         if row is None:
             raise NotFound(f"There is no {kind} at this address. It may have been switched off.")
         return str(row.workflow_id)

@@ -83,6 +83,7 @@ class Live:
     def run(self, workflow_id: str, run_id: str) -> Run:
         """One of a published version; a key sees no others."""
         with self._db.read() as connection:
+            workflows.check_in_use(connection, workflow_id)
             stored = runs.find(connection, run_id)
         if stored is None or stored.run.workflow_id != workflow_id or stored.run.version is None:
             raise NotFound(f"This workflow has no run {run_id[:80]!r}.")

@@ -21,6 +21,7 @@ from builder.store import run_steps, runs, secrets, triggers
 from builder.store.database import Database
 from builder.store.schema import from_text, now, to_text
 from builder.store.triggers import notifications
+from builder.store.workflows import workflows
 from contract.errors import BadInput, Unavailable
 from contract.keys import mark
 from contract.publishing import Notify
@@ -116,7 +117,9 @@ class Notifications:
         if event == "failed" and run.fault:
             message = run.fault.describe()
         link, message = f"{row.address}/runs/{run_id}", message[:LONGEST_MESSAGE]
-        subject = f"{run.workflow_name} {HEADLINES[event]}"
+        with self._db.read() as connection:
+            title = connection.scalar(select(workflows.c.given_title).filter_by(id=row.workflow_id))
+        subject = f"{title or run.workflow_name} {HEADLINES[event]}"
         text = f"{subject}.\n\n{message}\n\n{link}"
         facts: JsonObject = {"event": event, "workflow": run.workflow_name, "run_id": run_id, "link": link}
         for way, to in (("email", notify.mail_to), ("http", notify.webhook)):

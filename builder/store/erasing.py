@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, Connection, Select, exists, select
+from sqlalchemy import Connection, Select, exists, select
 
 from builder.store import archive, blobs, conversations, seen
 from builder.store.runs import run_workflows, runs
@@ -31,7 +31,7 @@ def erase_workflow(connection: Connection, workflow_id: str) -> None:
     connection.execute(workflows.delete().filter_by(id=workflow_id))
 
     unused = ~run_workflows.c.hash.in_(select(runs.c.workflow_hash))  # pruning may have taken its runs earlier
-    blobs.release(connection, connection.scalars(select(run_workflows.c.hash).where(unused)).all())
+    blobs.release(connection, select(run_workflows.c.hash).where(unused))
     connection.execute(run_workflows.delete().where(unused))
 
 
@@ -45,7 +45,7 @@ def erase_run(connection: Connection, run_id: str) -> None:
 
 def guards_items(connection: Connection, run_id: str) -> bool:
     """Whether its rows are all that keeps an item of `only_new` from being sent again."""
-    unsure: ColumnElement[bool] = (seen.seen.c.run_id == run_id) & (seen.seen.c.state == "sending")
+    unsure = (seen.seen.c.run_id == run_id) & (seen.seen.c.state == "sending")
     return bool(connection.scalar(select(exists().where(unsure) | exists().where(seen.writes.c.run_id == run_id))))
 
 

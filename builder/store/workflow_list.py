@@ -34,6 +34,7 @@ def summaries(connection: Connection, *, removed: bool = False, only: str | None
             name=row.name,
             title=titles[row.id],
             renamed=row.title == row.given_title,
+            draft_title=row.draft_title,
             goal=row.goal,
             steps=row.steps,
             session_id=row.session_id,

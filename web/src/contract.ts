@@ -5921,6 +5921,10 @@ export interface WorkflowSummary {
    * Whether a person gave the title, which then stands in for the draft's own.
    */
   renamed: boolean;
+  /**
+   * The draft's own title, or else its name.
+   */
+  draft_title: string;
   goal: string;
   steps: number;
   /**

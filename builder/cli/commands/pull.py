@@ -31,6 +31,7 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
     from builder.files.yaml_reader import load
     from builder.resources import stored_keys
     from builder.resources.exported_keys import with_stand_ins
+    from contract.api import WorkflowSummary
     from contract.errors import BadInput, NotFound
 
     text = read_text(file)
@@ -42,12 +43,16 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
         raise NotFound(f"No published workflow is named {own.name}. Publish the file first.")
     if isinstance(place, Remote):  # a server has moved the keys already
         workflow = place.draft(workflow_id)
+        listed = place.ask(WorkflowSummary, "GET", f"/workflows/{workflow_id}")
     else:
         own, workflow = stored_keys.moved([own, place.titled_draft(workflow_id)], place.secrets)[0]
+        listed = place.workflows.get(workflow_id)
     workflow, notes = with_stand_ins(workflow)
     if workflow.hash() == with_stand_ins(own)[0].hash():
         return Ending({"changed": False}, lambda: show(f"{file} is the same as the draft already."))
-    if own.steps and not force and {own.hash(), opened.workflow.hash()}.isdisjoint(_revisions(place, workflow_id)):
+    titles = {own.title, listed.draft_title, ""} if listed.renamed else {own.title}  # a given one is in no revision
+    hashes = {each.model_copy(update={"title": title}).hash() for each in (own, opened.workflow) for title in titles}
+    if own.steps and not force and hashes.isdisjoint(_revisions(place, workflow_id)):
         raise BadInput(
             f"{file} is left as it is: it has edits that the workflow never had, and pulling would lose them. "
             "Publish them, or commit them and pass --force."

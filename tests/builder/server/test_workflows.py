@@ -8,7 +8,7 @@ from freezegun import freeze_time
 from builder.store.schema import now
 from contract.publishing import ScheduleForm
 from contract.workspace import Policy
-from tests.support.chat import Chat
+from tests.support.chat import Chat, retitle
 from tests.support.command import sayflow, write_flow
 from tests.support.publishing import multiplier, publish
 from tests.support.server import client
@@ -73,6 +73,8 @@ def test_a_rename_keeps_the_test_the_plan_and_the_addresses_and_shows_everywhere
     assert "title: Totals" in http.get(f"{path}/file").text
     file = write_flow(tmp_path / "flow.json", tested.workflow.model_dump(mode="json"))
     assert sayflow("pull", file).code == 0 and "Totals" in file.read_text()
+    chat.edit(retitle(tested.workflow.steps[0].id, "Changed since"))
+    assert sayflow("pull", file, "--server", address).code == 0 and "Changed since" in file.read_text()
 
 
 def test_a_newer_title_in_the_draft_is_listed_at_once_and_public_once_published(app, http):

@@ -236,7 +236,7 @@ def release(connection: Connection, run_id: str, token: int, ending: Ending, val
     A cancel or a decision that came while the run was being driven takes effect here.
     """
     if ending.status in LIVE:
-        cancel_asked, decided_at = connection.execute(_REQUESTS, {"id": run_id}).one()
+        cancel_asked, decided_at = connection.execute(_REQUESTS, {"id": run_id}).first() or (False, None)  # if erased
         if cancel_asked and ending.status != "needs_reconciliation":
             ending = Ending("cancelled", ending.outputs)
         elif decided_at and ending.status in ("waiting", "needs_reconciliation"):

@@ -122,6 +122,14 @@ def test_a_test_under_way_leaves_nothing_of_an_erased_workflow(app, chat, monkey
     assert ended and {name for name in before if stored(app)[name]} == {"audit_log"}
 
 
+def test_a_run_under_way_sends_no_more_once_its_workflow_is_erased(app):
+    with WebService({"*": lambda _: app.workflows.erase(workflow_id) and {"json": {}}}) as service:
+        workflow_id = publish(app, sending(service.url, [{"id": 1}]))
+        with pytest.raises(NotFound):
+            app.run_published(workflow_id, {"rows": [{"id": 2}], "n": 1}, wait=True)
+    assert (len(service.requests), {name for name, rows in stored(app).items() if rows}) == (1, {"audit_log"})
+
+
 def test_a_deleted_run_takes_its_values_and_notifications_and_its_items_stay_done(app, url):
     workflow_id = publish(app, sending(url, [{"id": 1}]))
     app.publishing.notifications.set(workflow_id, Notify(webhook=url), "https://flows.test")

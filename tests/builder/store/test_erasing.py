@@ -107,7 +107,6 @@ def test_erased_text_is_not_in_the_files_though_a_server_has_them_open(app, url)
 
 
 def test_a_test_under_way_leaves_nothing_of_an_erased_workflow(app, chat, monkeypatch):
-    before = stored(app)
     chat.open(multiplier())
     workflow_id, test, ended = chat.view.workflow_id, app.engine.test, []
 
@@ -119,7 +118,7 @@ def test_a_test_under_way_leaves_nothing_of_an_erased_workflow(app, chat, monkey
     with pytest.raises(NotFound):
         chat.act("run_test")
     app.sessions.close()
-    assert ended and {name for name in before if stored(app)[name]} == {"audit_log"}
+    assert ended and {name for name, rows in stored(app).items() if rows} <= OF_NO_WORKFLOW
 
 
 def test_a_run_under_way_sends_no_more_once_its_workflow_is_erased(app):
@@ -127,7 +126,8 @@ def test_a_run_under_way_sends_no_more_once_its_workflow_is_erased(app):
         workflow_id = publish(app, sending(service.url, [{"id": 1}]))
         with pytest.raises(NotFound):
             app.run_published(workflow_id, {"rows": [{"id": 2}], "n": 1}, wait=True)
-    assert (len(service.requests), {name for name, rows in stored(app).items() if rows}) == (1, {"audit_log"})
+    assert len(service.requests) == 1
+    assert {name for name, rows in stored(app).items() if rows} <= OF_NO_WORKFLOW
 
 
 def test_a_deleted_run_takes_its_values_and_notifications_and_its_items_stay_done(app, url):

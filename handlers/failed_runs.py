@@ -19,8 +19,6 @@ OTHERWISE = "If the workflow should cope with this, say what to change."
 
 def nothing_to_repair(env: Env, run: Run, workflow: Workflow) -> ErrorCard | None:
     """Why this run shows no fault of the draft, if it shows none."""
-    if run.is_test:  # its inputs are an example's
-        return None
     if run.status == "cancelled":
         return _card(run, "That run was cancelled", "It was stopped before its end.", "Run it again.")
     if run.status != "failed" or run.fault is None:

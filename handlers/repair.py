@@ -30,8 +30,9 @@ class Rejected(Exception):
 def fix(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     action, draft = action_of(turn, Fix), env.workspace.draft()
     examples = list(action.examples)
-    if action.run_id:
-        if (run := env.runs.run(action.run_id)) and (why := nothing_to_repair(env, run, draft.workflow)):
+    run = env.runs.run(action.run_id) if action.run_id else None
+    if action.run_id and not (run and run.is_test):  # a test's inputs came from an example
+        if run and (why := nothing_to_repair(env, run, draft.workflow)):
             return StepResult(move="stay", context=ctx, cards=[why])
         example = env.runs.as_example(action.run_id)
         if example is None:

@@ -16,10 +16,9 @@ def address_needs(workflow: Workflow) -> list[Need]:
     needs = []
     for sample in workflow.sample_addresses:
         if steps := [step for step in walk(workflow.steps) if _origin(sample) in _url(step)]:
-            reason = (
-                f"{sample} is a sample address, in the url of {titles(steps)}. "
-                "Put your own in its place, there and in the examples."
-            )
+            is_pinned = any(sample in key for example in workflow.examples for key in example.replies)
+            places = f"the url of {titles(steps)}" + (", and in the examples' replies" if is_pinned else "")
+            reason = f"{sample} is a sample address. Put your own in its place, in {places}."
             needs.append(Need(kind="address", name=sample, reason=reason, steps=[step.id for step in steps]))
     return needs
 

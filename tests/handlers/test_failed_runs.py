@@ -93,3 +93,10 @@ def test_a_run_of_an_older_version_is_tried_on_the_draft_first(app, ops, title):
     chat = live(app, big_orders("amuont", EMPTY))
     run = run_live(chat, orders=AMOUNTS)
     assert title in refusal(chat.edit([{"op": "update", **ops}]), run).title
+
+
+def test_a_test_run_does_not_become_a_second_example(chat):
+    with WebService({"GET /rates": {"status": 500}}) as service:
+        optional = {"inputs": {"day": {"required": False, "default": "today"}}}
+        before = chat.open(fetching(f"{service.url}/rates") | optional).act("run_test").draft
+        assert chat.act("fix", run_id=chat.card("test_result").report.results[0].run_id).draft == before

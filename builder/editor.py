@@ -17,6 +17,7 @@ from contract.workflow.apply import apply
 from contract.workflow.data_steps import TableStep
 from contract.workflow.diff import changes, downstream
 from contract.workflow.examples import Example
+from contract.workflow.merge import Clash, merge
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint
 from contract.workflow.ops import Op
@@ -33,20 +34,21 @@ class Editor:
         self._db, self._engine = db, engine
 
     def check(self, workflow_id: str, sketch: Sketch) -> Checked:
-        workflow, refusal = self._revision(workflow_id, sketch.revision), None
+        workflow, refusal, conflict = self._revision(workflow_id, sketch.revision), None, None
         try:
-            workflow = _edited(workflow, sketch)
+            workflow, conflict = self._edited(workflow_id, sketch)
         except BadInput as error:
             refusal = str(error)
         return Checked(
             refusal=refusal,
+            conflict=conflict,
             problems=validate(workflow) if workflow.steps else [],
             exits={s.id: [f"{s.id}.{way}" if way else s.id for way in s.exits()] for s in walk(workflow.steps)},
         )
 
     def scope(self, workflow_id: str, asked: ScopeRequest) -> Readables:
         """What a template can read at that place. A run adds samples, and the keys that only data shows."""
-        workflow = _edited(self._revision(workflow_id, asked.revision), asked)
+        workflow, _ = self._edited(workflow_id, asked)
         step = _step(workflow, asked.step)
         samples = self._samples(workflow, step, asked.field, asked.run_id) if asked.run_id else {}
         found = []
@@ -66,7 +68,7 @@ class Editor:
         return Readables(values=found)
 
     def try_step(self, workflow_id: str, asked: TryRequest) -> StepRecord:
-        workflow = _edited(self._revision(workflow_id, asked.revision), asked)
+        workflow, _ = self._edited(workflow_id, asked)
         return self._engine.try_step(self._engine.bench(workflow, _step(workflow, asked.step), asked.run_id))
 
     def compare(self, workflow_id: str, before: int, after: int) -> Compared:
@@ -115,6 +117,22 @@ class Editor:
                     return {**bench.scope, "row": rows[0]}
         return bench.scope
 
+    def _edited(self, workflow_id: str, sketch: Sketch) -> tuple[Workflow, str | None]:
+        """The draft as saving would leave it, and what conflict that would have to overwrite."""
+        base = self._revision(workflow_id, sketch.revision)
+        if not sketch.ops:
+            return base, None
+        try:  # ops are read here, because half-typed ones are an answer to give and not a bad request
+            mine = apply(base, TypeAdapter(list[Op]).validate_python(sketch.ops), carry=True)
+        except ValidationError as error:
+            raise BadInput(f"The change cannot be read: {explain(error)}.") from error
+        with self._db.read() as connection:
+            draft = workflows.draft(connection, workflow_id).workflow
+        try:
+            return merge(base, mine, draft), None
+        except Clash as clash:
+            return merge(base, mine, draft, overwrite=True), str(clash)
+
     def _revision(self, workflow_id: str, number: int) -> Workflow:
         with self._db.read() as connection:
             workflows.head(connection, workflow_id)
@@ -122,14 +140,6 @@ class Editor:
         if found is None:
             raise NotFound(f"There is no revision {number}.")
         return found.workflow
-
-
-def _edited(workflow: Workflow, sketch: Sketch) -> Workflow:
-    """Ops are read here, because half-typed ones are an answer to give and not a bad request."""
-    try:
-        return apply(workflow, TypeAdapter(list[Op]).validate_python(sketch.ops) if sketch.ops else [])
-    except ValidationError as error:
-        raise BadInput(f"The change cannot be read: {explain(error)}.") from error
 
 
 def _step(workflow: Workflow, name: str) -> Step:

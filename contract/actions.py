@@ -26,6 +26,10 @@ def _within_reason(text: str) -> str:
 
 Words: TypeAlias = Annotated[str, AfterValidator(_within_reason)]
 Examples: TypeAlias = Annotated[list[Example], Field(max_length=limits.EXAMPLES)]
+Revision: TypeAlias = Annotated[int, Field(ge=0, lt=2**31)]
+Overwrite: TypeAlias = Annotated[
+    int | None, Field(description="If the draft is at this revision, the change wins where the two conflict.")
+]
 
 
 class SendGoal(Shape):
@@ -99,10 +103,14 @@ class RunTest(Shape):
 
 
 class ProvideTestdata(Shape):
-    """Replace the examples and test on them. With none given, labelled sample inputs are made up."""
+    """Save the examples and test on them. With none given, labelled sample inputs are made up."""
 
     kind: Literal["provide_testdata"] = "provide_testdata"
     examples: Examples = []
+    revision: Revision | None = Field(
+        default=None, description="Whose examples they replace; the last form's if absent."
+    )
+    overwrite: Overwrite = None
 
 
 class ApproveRepair(Shape):
@@ -183,18 +191,21 @@ class Fix(Shape):
 
 
 class EditDraft(Shape):
-    """Change the draft by hand, all or nothing."""
+    """Change the draft by hand, all or nothing. It is merged with what has changed since `revision`."""
 
     kind: Literal["edit_draft"] = "edit_draft"
-    revision: int = Field(description="The revision that the ops were made against.")
+    revision: Revision = Field(description="The revision that the ops were made against.")
     ops: list[Op] = Field(min_length=1, max_length=limits.STEPS)
+    overwrite: Overwrite = None
+    exact: bool = Field(default=False, description="Only the ops, on that very revision: nothing is merged or follows.")
 
 
 class Restore(Shape):
     """Make an earlier revision the draft again, as a new revision."""
 
     kind: Literal["restore"] = "restore"
-    revision: int = Field(ge=0, lt=2**31)
+    revision: Revision
+    base: Revision | None = Field(default=None, description="The revision to go back from. Later changes are kept.")
 
 
 class SetAddress(Shape):

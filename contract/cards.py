@@ -43,6 +43,7 @@ class FormCard(Shape):
     outputs: list[Slot] = []
     examples: list[Example] = []
     proposed_examples: list[Example] = []
+    revision: int | None = Field(default=None, description="For test data: the revision whose examples these are.")
 
 
 class ChallengeCard(Shape):

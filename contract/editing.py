@@ -41,6 +41,7 @@ class Sketch(Shape):
 
 class Checked(Shape):
     refusal: str | None = Field(description="Why the ops cannot be applied. The rest is then about the revision.")
+    conflict: str | None = Field(default=None, description="How they conflict with a later revision, if they do.")
     problems: list[Fault]
     exits: dict[str, list[str]] = Field(description="Each step's ways out, as entries for `after`.")
 

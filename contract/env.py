@@ -5,7 +5,7 @@ from typing import Protocol
 
 from contract.planning import Analysis, Brief, Diagnosis, Evidence, Intent, Proposal, Situation
 from contract.runs import Report, Run, RunDetail
-from contract.workflow.examples import Example
+from contract.workflow.examples import Example, Pin
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Need
 from contract.workspace import Draft, Policy, Resource, Skill, SkillName, Version
@@ -74,6 +74,9 @@ class Runs(Protocol):
 
     def run(self, run_id: str) -> Run | None:
         """One of this workflow's, with summaries for its large values."""
+
+    def outdated_pins(self, before: Workflow, after: Workflow) -> list[Pin]:
+        """Those of `after` that answered another request in `before`."""
 
     def detail(self, run_id: str) -> RunDetail | None: ...
 

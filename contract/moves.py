@@ -49,7 +49,7 @@ _ROWS: list[tuple[tuple[S, ...], str, dict[Move, S | None]]] = [
     (PLANNED, "revise", {"plan": S.initial_plan, "plan_change": S.impact_analysis}),
     (PLANNED, "discard", {"discarded": S.goal_analysis, "kept": S.execution, **_BACK_TO_DRAFT}),
     ((S.execution,), "run_test", {"test": S.test_and_repair, "need_data": S.await_testdata}),
-    ((S.await_testdata,), "provide_testdata", {"test": S.test_and_repair}),
+    ((S.await_testdata,), "provide_testdata", {"test": S.test_and_repair, "stay": None}),
     ((S.test_and_repair,), "proceed", {"sound": S.review, "need_data": S.await_testdata, "faulty": S.diagnose}),
     ((S.diagnose,), "proceed", {"faulty": None}),
     ((S.diagnose,), "proceed", {"diagnosed": S.await_repair, "sound": S.review, "need_data": S.await_testdata}),

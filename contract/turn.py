@@ -77,6 +77,7 @@ class Context(Shape):
     approved: str | None = Field(default=None, description="The hash that the publish under way names.")
     asked: dict[str, str] = Field(default={}, description="Who asked to publish, and which hash.")
     consent: tuple[int, str] | None = Field(default=None, description="The turn and hash whose test may really write.")
+    form_revision: int | None = Field(default=None, description="The one that the last test-data form showed.")
     checkpoint: int | None = Field(default=None, description="The revision that a revert goes back to.")
     undone: int | None = Field(default=None, description="The revision that a redo brings back.")
     epoch: int = 0
@@ -99,6 +100,10 @@ class StepResult(Shape):
     def after(self, *cards: Card) -> "StepResult":
         """The same result, with these cards shown first."""
         return self.model_copy(update={"cards": [*cards, *self.cards]})
+
+    def before(self, *cards: Card) -> "StepResult":
+        """The same result, with these cards shown last."""
+        return self.model_copy(update={"cards": [*self.cards, *cards]})
 
 
 Handler: TypeAlias = Callable[[Env, Turn, Session, Context], StepResult]

@@ -1,20 +1,23 @@
 """Changing the draft: what building, repairing and editing share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from contract import limits
 from contract.actions import Action
-from contract.cards import ChangeSetCard, CheckpointCard, ErrorCard
+from contract.cards import Card, ChangeSetCard, CheckpointCard, ErrorCard
 from contract.effects import MarkCheckpoint, SaveDraft
+from contract.env import Env
 from contract.errors import BadInput
 from contract.moves import Move
 from contract.runs import Verdict
 from contract.turn import Context, StepResult
 from contract.workflow.diff import changes, risk, summarise
 from contract.workflow.examples import Example
+from contract.workflow.merge import Clash, merge
 from contract.workflow.model import Workflow
 from contract.workflow.steps import walk
 from contract.workspace import Draft
+from handlers.pins import without_outdated_pins
 
 
 def save(
@@ -38,6 +41,23 @@ def save(
         effects=[SaveDraft(base=draft.revision, workflow=workflow, reason=reason)],
         then=then,
     )
+
+
+def rebased(
+    env: Env, draft: Draft, made_from: int, change: Callable[[Workflow], Workflow], overwrite: int | None = None
+) -> tuple[Workflow, list[Card]]:
+    """The draft with a change that was made from some revision, and cards on the pins that fall. Raises `BadInput`."""
+    base = draft if made_from == draft.revision else env.workspace.revision(made_from)
+    if base is None:
+        raise BadInput(f"There is no revision {made_from}.")
+    mine = change(base.workflow)
+    if base is draft:
+        return mine, []
+    try:
+        merged = merge(base.workflow, mine, draft.workflow, overwrite=overwrite == draft.revision)
+    except Clash as clash:
+        raise BadInput(f"It conflicts with a change that was saved since. {clash}") from clash
+    return without_outdated_pins(env, mine, merged)
 
 
 def not_changed(ctx: Context, why: str) -> StepResult:

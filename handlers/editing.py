@@ -1,7 +1,9 @@
 """Changes that need no planner: opening a file, hand edits and restore."""
 
+from functools import partial
+
 from contract.actions import EditDraft, OpenWorkflow, Restore
-from contract.cards import NoticeCard, OpenedCard
+from contract.cards import Card, NoticeCard, OpenedCard
 from contract.effects import PlaceSteps
 from contract.env import Env
 from contract.errors import BadInput
@@ -14,7 +16,8 @@ from contract.workflow.model import Workflow
 from contract.workflow.placeholders import no_longer_given, placeholders
 from contract.workspace import Draft
 from handlers.actions import action_of
-from handlers.drafts import not_changed, save, step_count, with_checkpoint
+from handlers.drafts import not_changed, rebased, save, step_count, with_checkpoint
+from handlers.pins import without_outdated_pins
 from handlers.staging import carry_over, staged_of
 
 
@@ -45,23 +48,33 @@ def _opened(action: OpenWorkflow) -> OpenedCard:
 
 def edit_draft(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     action, draft = action_of(turn, EditDraft), env.workspace.draft()
-    if action.revision != draft.revision:
+    if action.exact and action.revision != draft.revision:
         return not_changed(ctx, f"It was made on revision {action.revision}, and the draft is at {draft.revision}.")
+    change = partial(apply, ops=action.ops, carry=not action.exact)
     try:
-        edited = apply(draft.workflow, action.ops)
+        edited, cards = rebased(env, draft, action.revision, change, action.overwrite)
     except BadInput as error:
         return not_changed(ctx, str(error))
-    result = _by_hand(env, session, ctx, draft, edited, "Edited by hand")
-    warnings = [NoticeCard(text=text) for text in no_longer_given(draft.workflow, edited)]
-    return result.model_copy(update={"cards": [*result.cards, *warnings]}) if warnings else result
+    edited, unpinned = (edited, []) if action.exact else without_outdated_pins(env, draft.workflow, edited)
+    cards += [*unpinned, *(NoticeCard(text=text) for text in no_longer_given(draft.workflow, edited))]
+    return _by_hand(env, session, ctx, draft, edited, "Edited by hand").before(*cards)
 
 
 def restore(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    number = action_of(turn, Restore).revision
-    earlier = env.workspace.revision(number)
+    action, draft = action_of(turn, Restore), env.workspace.draft()
+    earlier = env.workspace.revision(action.revision)
     if earlier is None:
-        return not_changed(ctx, f"There is no revision {number}.")
-    return _by_hand(env, session, ctx, env.workspace.draft(), earlier.workflow, f"Restored revision {number}")
+        return not_changed(ctx, f"There is no revision {action.revision}.")
+    base = draft.revision if action.base is None else action.base
+    try:
+        restored, cards = rebased(env, draft, base, lambda _: earlier.workflow)
+    except BadInput as error:
+        return not_changed(ctx, str(error))
+    reason, unpinned = f"Restored revision {action.revision}", list[Card]()
+    if restored != earlier.workflow:  # else its pins are the ones that its steps had
+        restored, unpinned = without_outdated_pins(env, draft.workflow, restored)
+        reason = f"Undid revision {base}" if action.revision == base - 1 else f"{reason}, keeping later changes"
+    return _by_hand(env, session, ctx, draft, restored, reason).before(*cards, *unpinned)
 
 
 def _by_hand(env: Env, session: Session, ctx: Context, draft: Draft, workflow: Workflow, reason: str) -> StepResult:
@@ -72,8 +85,7 @@ def _by_hand(env: Env, session: Session, ctx: Context, draft: Draft, workflow: W
         return save("stay", ctx, draft, workflow, reason, by_hand=True)
     if session.state in PLANNED:
         ctx, cards = carry_over(env, ctx, staged_of(ctx), Draft(revision=draft.revision + 1, workflow=workflow))
-        saved = save("stay", ctx, draft, workflow, reason, by_hand=True)
-        return saved.model_copy(update={"cards": [*saved.cards, *cards]})
+        return save("stay", ctx, draft, workflow, reason, by_hand=True).before(*cards)
     ctx = ctx.but(
         staged=None,
         questions=[],

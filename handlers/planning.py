@@ -8,6 +8,7 @@ from contract.planning import Answer, Brief, Plan, Proposal, Question
 from contract.states import PcState
 from contract.turn import Context, Session, StepResult, Turn
 from contract.wording import count
+from contract.workflow.carrying import renamed, renames
 from contract.workflow.model import Workflow
 from contract.workflow.validate import new_problems
 from contract.workspace import Draft
@@ -15,6 +16,7 @@ from handlers.actions import action_of
 from handlers.choosing import offered, resource_card
 from handlers.drafts import add_examples, step_count, with_examples
 from handlers.goal import first_brief, requirements_form, with_notes
+from handlers.pins import without_outdated_pins
 from handlers.staging import back_to_plan, invented, revised, stage
 
 WAYS_BACK: dict[PcState, Move] = {
@@ -88,6 +90,8 @@ def plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     if base and made.workflow.hash() == base.hash():
         return _no_plan(session, ctx.but(questions=[]), AssistantTurnCard(text="Nothing changed.", work=proposal.work))
 
+    unpinned, fallen = without_outdated_pins(env, base, made.workflow) if base else (made.workflow, [])
+    made = made.model_copy(update={"workflow": unpinned})
     said = AssistantTurnCard(text=f"I have a plan of {count(step_count(made.workflow), 'step')}.", work=proposal.work)
     if ctx.staged and ctx.staged.base == draft.revision:
         made = revised(ctx.staged.plan, made)
@@ -97,8 +101,8 @@ def plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
         change_examples=ctx.brief.examples if session.state is PcState.impact_analysis else [],
     )
     if resources := offered(env, ctx, draft):
-        return StepResult(move="planned", context=ctx, cards=[said, resource_card(resources)])
-    return StepResult(move="planned", context=ctx, cards=[said], then=ConfirmResources())
+        return StepResult(move="planned", context=ctx, cards=[said, *fallen, resource_card(resources)])
+    return StepResult(move="planned", context=ctx, cards=[said, *fallen], then=ConfirmResources())
 
 
 def _base(session: Session, ctx: Context, draft: Draft) -> Workflow | None:
@@ -109,12 +113,16 @@ def _base(session: Session, ctx: Context, draft: Draft) -> Workflow | None:
 
 
 def _with_users_part(made: Plan, ctx: Context, base: Workflow | None) -> Workflow:
-    """The examples are the user's and the name is stable, whatever a planner returns. It may only add samples."""
+    """The examples are the user's and the name is stable, whatever a planner returns. It may add samples, and
+    have them follow what it renames.
+    """
     if base is None:
         own = ctx.brief.examples
         samples = [e for e in made.workflow.examples if e.generated and not e.has_expectation() and e not in own]
         return with_examples(made.workflow, [*own, *samples]).model_copy(update={"goal": ctx.brief.goal})
-    kept = made.workflow.model_copy(update={"name": base.name, "examples": base.examples})
+    followed = renamed(base, renames(base, made.workflow)).examples
+    examples = followed if made.workflow.examples == followed else base.examples
+    kept = made.workflow.model_copy(update={"name": base.name, "examples": examples})
     return add_examples(kept, ctx.brief.examples)
 
 

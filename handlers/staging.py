@@ -16,6 +16,7 @@ from contract.workflow.model import Workflow
 from contract.workflow.outside_steps import SqlStep
 from contract.workflow.steps import walk
 from contract.workspace import Draft
+from handlers.pins import without_outdated_pins
 
 
 def stage(ctx: Context, plan: Plan, draft: Draft, request: str = "") -> Context:
@@ -97,9 +98,10 @@ def carry_over(env: Env, ctx: Context, staged: Staged, draft: Draft) -> tuple[Co
             next="Ask for the change again, or discard the plan.",
         )
         return ctx, [error]
+    merged, unpinned = without_outdated_pins(env, draft.workflow, merged)
     ctx = stage(ctx, staged.plan.model_copy(update={"workflow": merged}), draft)
     notice = NoticeCard(text="The draft changed, so I carried the plan over. It needs your approval as it now stands.")
-    return ctx, [notice, plan_card(env, ctx, staged_of(ctx), draft)]
+    return ctx, [notice, *unpinned, plan_card(env, ctx, staged_of(ctx), draft)]
 
 
 def staged_of(ctx: Context) -> Staged:

@@ -1,8 +1,11 @@
 """Running the examples, and sorting the outcome."""
 
+from functools import partial
+
 from contract.actions import ProvideTestdata, RunTest
 from contract.cards import Card, ErrorCard, FormCard, NoticeCard, TestResultCard
 from contract.env import Env
+from contract.errors import BadInput
 from contract.planning import slots_of
 from contract.runs import ExampleResult, Report, headline
 from contract.states import PcState
@@ -11,8 +14,9 @@ from contract.wording import count
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
 from contract.workflow.validate import validate
+from contract.workspace import Draft
 from handlers.actions import action_of
-from handlers.drafts import save, with_examples
+from handlers.drafts import not_changed, rebased, save, with_examples
 from handlers.review import summary
 
 
@@ -21,16 +25,21 @@ def run_test(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult
     if session.state is PcState.execution:
         workflow = env.workspace.draft().workflow
         if not _has_examples(workflow) and not validate(workflow):
-            return _ask_for_data(ctx, workflow)
+            return _ask_for_data(env, ctx)
     if action_of(turn, RunTest).real_writes:
         ctx = ctx.but(consent=(turn.number + 1, env.workspace.draft().workflow.hash()))
     return StepResult(move="test", context=ctx)
 
 
 def provide_testdata(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    given, draft = action_of(turn, ProvideTestdata).examples, env.workspace.draft()
-    if given:
-        return save("test", ctx, draft, with_examples(draft.workflow, given), "Test data")
+    action, draft = action_of(turn, ProvideTestdata), env.workspace.draft()
+    if action.examples:
+        base = next(number for number in (action.revision, ctx.form_revision, draft.revision) if number is not None)
+        try:
+            given, cards = rebased(env, draft, base, partial(with_examples, examples=action.examples), action.overwrite)
+        except BadInput as error:
+            return not_changed(ctx, str(error))
+        return save("test", ctx, draft, given, "Test data").before(*cards)
     own = [example for example in draft.workflow.examples if not example.generated]
     samples = [
         sample.model_copy(update={"generated": True, "expect": None, "calls": None})
@@ -57,7 +66,7 @@ def examine(env: Env, ctx: Context, workflow: Workflow, *, real_writes: bool = F
         )
         return StepResult(move="faulty", context=ctx.but(faults=problems, report=None, proof=None), cards=[error])
     if not _has_examples(workflow):
-        return _ask_for_data(ctx, workflow)
+        return _ask_for_data(env, ctx)
 
     report = env.runs.test_with_real_writes(workflow) if real_writes else env.runs.test(workflow)
     card = TestResultCard(headline=headline(report), report=report)
@@ -74,7 +83,7 @@ def examine(env: Env, ctx: Context, workflow: Workflow, *, real_writes: bool = F
             unchanged="The workflow is untouched, and your values are kept.",
             next="Correct the test data, and run the test again.",
         )
-        return StepResult(move="need_data", context=ctx, cards=[card, error, _testdata_form(workflow)])
+        return _testdata_form(ctx, env.workspace.draft()).after(card, error)
     return StepResult(move="faulty", context=ctx.but(report=report), cards=[card])
 
 
@@ -92,17 +101,19 @@ def _has_examples(workflow: Workflow) -> bool:
     return any(not example.skip for example in workflow.examples)
 
 
-def _ask_for_data(ctx: Context, workflow: Workflow) -> StepResult:
-    if workflow.inputs:
-        return StepResult(move="need_data", context=ctx, cards=[_testdata_form(workflow)])
+def _ask_for_data(env: Env, ctx: Context) -> StepResult:
+    draft = env.workspace.draft()
+    if draft.workflow.inputs:
+        return _testdata_form(ctx, draft)
     passed: Card = NoticeCard(text="It takes no inputs, so I will simply run it.")
-    once = ProvideTestdata(examples=[*workflow.examples, Example()])  # the skipped ones stay
-    return StepResult(move="need_data", context=ctx, cards=[passed], then=once)
+    once = ProvideTestdata(examples=[*draft.workflow.examples, Example()])  # the skipped ones stay
+    return StepResult(move="need_data", context=ctx.but(form_revision=draft.revision), cards=[passed], then=once)
 
 
-def _testdata_form(workflow: Workflow) -> FormCard:
-    inputs, outputs = slots_of(workflow)
-    return FormCard(purpose="testdata", inputs=inputs, outputs=outputs, examples=workflow.examples)
+def _testdata_form(ctx: Context, draft: Draft) -> StepResult:
+    (inputs, outputs), examples = slots_of(draft.workflow), draft.workflow.examples
+    form = FormCard(purpose="testdata", inputs=inputs, outputs=outputs, examples=examples, revision=draft.revision)
+    return StepResult(move="need_data", context=ctx.but(form_revision=draft.revision), cards=[form])
 
 
 def _proof(report: Report) -> Proof:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from builder.sessions.journal import cause_of
-from contract.actions import Proceed
+from contract.actions import Proceed, ProvideTestdata, Restore
 from contract.effects import SaveDraft
 from contract.env import Env
 from contract.errors import BadInput, ModelFailed, Stopped, explain
@@ -64,6 +64,8 @@ def _leading_to(state: PcState, turn: Turn, session: Session, ctx: Context, resu
     next_turn = Turn(number=turn.number + 1, actor=turn.actor, action=action, automatic=True) if action else None
     # A hand edit is refused when another session has moved the draft on, which this one's canvas must then show.
     looks = turn.action.kind in ("edit_draft", "refresh_draft")
+    if isinstance(turn.action, ProvideTestdata) or (isinstance(turn.action, Restore) and turn.action.base is not None):
+        looks = result.move == "stay"
     saves = any(isinstance(effect, SaveDraft) for effect in result.effects)
     redraws = looks or saves or result.context.staged != ctx.staged
     return Advance(result, session.model_copy(update={"state": state}), next_turn, redraws)

@@ -92,6 +92,8 @@ class Rerun:
             self._notes.append(f"The writes of turn {recorded.turn.number} were simulated this time.")
         if isinstance(action, actions.EditDraft) and recorded.outcome and recorded.outcome.effects:
             changes["revision"] = self._revision
+        if isinstance(action, actions.ProvideTestdata):
+            changes["revision"] = None
         if isinstance(action, actions.Fix) and (example := _answer([recorded], "runs.as_example")):
             changes.update(run_id=None, examples=[*action.examples, example])
         return action.model_copy(update=changes)

@@ -9,7 +9,7 @@ from typing import cast
 
 from builder.files.yaml_writer import dump
 from builder.sessions.advance import advance, give_up, graph
-from builder.sessions.journal import Diverged, Playback
+from builder.sessions.journal import FACTS, Diverged, Playback, answer_of
 from contract.cards import UserCard
 from contract.effects import SaveDraft
 from contract.offers import refusal
@@ -89,6 +89,7 @@ class _Player:
             "runs.failing": lambda workflow: [],
             "workspace.has_model": bool,
             "workspace.skill_names": list,
+            "runs.outdated_pins": lambda before, after: [],
             "workspace.draft": lambda: self.draft,
             "workspace.revision": self._revisions.get,
             "workspace.published_revisions": list,
@@ -99,7 +100,7 @@ class _Player:
         if recorded.outcome is None:
             self.due = turn  # still under way, so only a stop can follow
             return None
-        done = advance(playback.env, turn, self.session, self.ctx)
+        done = advance(playback.env, _as_meant(turn, recorded), self.session, self.ctx)
         if why := playback.unsaved():
             done = give_up(turn, self.session, self.ctx, why)
         result = done.result
@@ -128,6 +129,15 @@ class _Player:
             raise Diverged(f"The recorded {turn.action.kind} is now refused: {why}")
 
 
+def _as_meant(turn: Turn, recorded: RecordedTurn) -> Turn:
+    """In release 0.1.0 an edit was exact, and test data replaced the examples as they then stood."""
+    read = next((ask for ask in recorded.asks if ask.port == "workspace.draft" and ask.answer is not None), None)
+    if read is None or read.question.startswith(FACTS):
+        return turn
+    meant = {"edit_draft": {"exact": True}, "provide_testdata": {"revision": cast(Draft, answer_of(read)).revision}}
+    return turn.model_copy(update={"action": turn.action.model_copy(update=meant.get(turn.action.kind))})
+
+
 def _check_sequel(now: Turn | None, recorded: Turn | None) -> None:
     if now == recorded:
         return
@@ -142,6 +152,9 @@ def _facts(outcome: Outcome, wordless: bool) -> JsonObject:
         card.model_copy(update={"text": ""}) if isinstance(card, UserCard) and wordless else card
         for card in outcome.cards
     ]
+    cards = [
+        card.model_copy(update={"revision": None}) if card.kind == "form" else card for card in cards
+    ]  # 0.1.0 had none
     return cast(JsonObject, facts(outcome.model_copy(update={"cards": cards})))
 
 

@@ -28,7 +28,7 @@ from builder.store.schema import Conflict, new_id
 from builder.store.sessions import Standing
 from builder.watch import Watch
 from contract.access import ACTION_RULES, Role, denial
-from contract.actions import RefreshDraft
+from contract.actions import EditDraft, RefreshDraft
 from contract.api import PublishFile, PublishOutcome
 from contract.env import Planner, Workspace
 from contract.errors import BadInput, Unavailable
@@ -278,7 +278,9 @@ def _is_behind(connection: Connection, session_id: str) -> bool:
 
 
 def _objection(standing: Standing, submission: Submission) -> RefusedFrame | None:
-    if submission.action.kind != "stop" and submission.version != standing.version:
+    action = submission.action
+    merges = (isinstance(action, EditDraft) and not action.exact) or getattr(action, "base", None) is not None
+    if action.kind != "stop" and submission.version != standing.version and not (merges and submission.version):
         why = "The conversation has moved on since you last saw it. Look again, and repeat it if it still fits."
         if submission.version is None:
             why = f"Send the version that you saw; the session is at {standing.version}."

@@ -12,7 +12,7 @@ from builder.watch import Watch
 from contract.errors import NotFound
 from contract.runs import Report, Run, RunDetail
 from contract.turn import Session, Turn
-from contract.workflow.examples import Example
+from contract.workflow.examples import Example, Pin
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Need
 from contract.workspace import Draft, Policy, Resource, Skill, SkillName, Version
@@ -95,6 +95,9 @@ class TurnRuns:
         return self._engine.test(
             workflow, key=key, workflow_id=self._session.workflow_id, watch=watch, real_writes=real_writes
         )
+
+    def outdated_pins(self, before: Workflow, after: Workflow) -> list[Pin]:
+        return self._engine.outdated_pins(before, after)
 
     def detail(self, run_id: str) -> RunDetail | None:
         return self._engine.detail(run_id)

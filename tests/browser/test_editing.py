@@ -145,7 +145,7 @@ def test_a_step_is_checked_and_tried_as_it_is_typed_then_saved_undone_and_fixed(
     visitor.press("Undo")
     expect(visitor.cards("hand_edits")).to_contain_text("6 edits by hand")
     visitor.press("Revert")
-    expect(page.get_by_role("dialog")).to_contain_text("The changes to the step")
+    expect(page.get_by_role("dialog")).to_contain_text("Nothing has changed since")
     visitor.press("Go back")
 
     visitor.box("Rows").fill("{{ inputs.order }}")
@@ -269,8 +269,7 @@ def test_a_hand_edit_while_a_plan_waits_is_kept_by_the_plan(visitor):
 
 def test_a_second_tab_neither_saves_over_newer_work_nor_loses_what_was_typed(visitor):
     open_workflow(visitor, test=False)
-    other = Visitor(visitor.page.context.new_page())
-    other.page.goto(visitor.page.url)
+    other = second_tab(visitor)
     for tab, limit in ((other, "175"), (visitor, "250")):
         step(tab, "keep_big").click()
         tab.box(THRESHOLD).fill(limit)
@@ -281,20 +280,95 @@ def test_a_second_tab_neither_saves_over_newer_work_nor_loses_what_was_typed(vis
     step(other, "keep_big").click()
     expect(other.box(THRESHOLD)).to_have_value("175")
 
-    other.page.route("**/actions?wait=1", lambda route: route.continue_(post_data=behind(route.request)), times=1)
-    other.press("Save mine anyway")
-    expect(panel(other)).to_contain_text("That change was not made")
-    expect(other.box(THRESHOLD)).to_have_value("175")
     save(other, "Save mine anyway")
     expect(visitor.box(THRESHOLD)).to_have_value("175")
     assert other.complaints == []
 
 
-def behind(request):
-    """The same edit, as a tab that missed a revision would send it."""
-    submission = request.post_data_json
-    submission["action"]["revision"] -= 1
-    return json.dumps(submission)
+def second_tab(visitor):
+    other = Visitor(visitor.page.context.new_page())
+    other.page.goto(visitor.page.url)
+    return other
+
+
+def test_two_tabs_keep_each_others_notes_and_each_undoes_only_its_own(visitor):
+    notes = [{"id": "one", "text": "First"}, {"id": "two", "text": "Second"}]
+    open_workflow(visitor, big_orders() | {"notes": notes}, test=False)
+    other = second_tab(visitor)
+    for tab, note in ((visitor, "First"), (other, "Second")):
+        tab.page.locator(".react-flow").get_by_text(note).click()
+        tab.box("Note").fill(f"{note}, edited")
+    save(visitor)
+    expect(other.button("Undo")).to_be_disabled()
+    save(other)
+    expect(visitor.page.locator(".react-flow")).to_contain_text("Second, edited")
+    visitor.press("Undo")
+    expect(visitor.box("Note")).to_have_value("First")
+    assert [note["text"] for note in draft(visitor)["draft"]["notes"]] == ["First", "Second, edited"]
+
+    other.page.locator(".react-flow").get_by_text("First").click()
+    other.box("Note").fill("Typed meanwhile")
+    visitor.press("Redo the edit")
+    expect(panel(other)).to_contain_text("Changed elsewhere")
+    visitor.press("Remove the note")
+    expect(panel(other)).to_contain_text("deleted or renamed elsewhere")
+    expect(panel(other)).to_contain_text("Typed meanwhile")
+    assert other.complaints == []
+
+
+def test_test_data_typed_in_one_tab_joins_an_example_saved_in_another(visitor):
+    steps = [{"id": "out", "kind": "output", "values": {"n": "{{ inputs.n }}"}}]
+    unfit = {"inputs": {"n": "seven"}}
+    open_workflow(visitor, {"inputs": {"n": {"type": "number"}}, "steps": steps, "examples": [unfit]}, test=False)
+    visitor.press("Run the test")
+    visitor.paste("input", "7")
+    other = second_tab(visitor)
+    other.press("Examples")
+    other.press("Add an example")
+    panel(other).get_by_role("textbox", name=re.compile("input", re.I)).last.fill("8")
+    other.press("Save the example")
+    expect(visitor.button("Save the test data")).to_be_visible()
+    visitor.press("Run the test")
+    expect(visitor.cards("test_result")).to_have_count(2)
+    visitor.press("Run the test")
+    expect(visitor.cards("test_result")).to_have_count(3)
+    assert [example["inputs"] for example in draft(visitor)["draft"]["examples"]] == [{"n": 7}, {"n": 8}]
+
+
+def test_a_step_goes_on_a_wire_by_mouse_or_keys_and_is_deleted_only_on_purpose(visitor):
+    page = visitor.page
+    open_workflow(visitor, test=False)
+    page.mouse.click(*centre(page.locator("[data-id='keep_big>result'] path").first))
+    page.get_by_role("menuitem", name="Insert a step").click()
+    page.locator("[data-kind=template]").click()
+    expect(step(visitor, "template")).to_have_attribute("data-selected", "true")
+    visitor.button("Insert a step before this").press("Enter")
+    expect(visitor.box("Find a kind of step")).to_be_focused()
+    page.keyboard.type("wait")
+    page.keyboard.press("Enter")
+    expect(step(visitor, "wait")).to_have_attribute("data-selected", "true")
+    wires = {"keep_big": [], "wait": ["keep_big"], "template": ["wait"], "result": ["template"]}
+    assert {one["id"]: one["after"] for one in draft(visitor)["draft"]["steps"]} == wires
+
+    for label in ("Save", "Discard"):
+        visitor.box("Title").fill(f"Before {label}")
+        save(visitor, label)
+        page.keyboard.press("Backspace")
+    panel(visitor).click(position={"x": 4, "y": 200})
+    page.keyboard.press("Backspace")
+    page.evaluate("document.activeElement.blur()")
+    page.keyboard.press("Delete")
+    step(visitor, "template").click()
+    page.keyboard.press("Backspace")
+    expect(step(visitor, "template")).to_have_count(0)
+    wires = {"keep_big": [], "wait": ["keep_big"], "result": ["wait"]}
+    assert {one["id"]: one["after"] for one in draft(visitor)["draft"]["steps"]} == wires
+
+    page.locator(".step:not([data-step])").click()
+    visitor.box("Inputs: name 1").fill("sales")
+    save(visitor)
+    after = draft(visitor)["draft"]
+    assert (after["steps"][0]["rows"], list(after["examples"][0]["inputs"])) == ("{{ inputs.sales }}", ["sales"])
 
 
 def test_what_no_example_reaches_is_marked_until_one_does(visitor):

@@ -3745,6 +3745,10 @@ export interface FormCard {
   outputs: Slot[];
   examples: Example[];
   proposed_examples: Example[];
+  /**
+   * For test data: the revision whose examples these are.
+   */
+  revision: number | null;
 }
 export interface Question {
   id: string;
@@ -4141,6 +4145,10 @@ export interface Checked {
    * Why the ops cannot be applied. The rest is then about the revision.
    */
   refusal: string | null;
+  /**
+   * How they conflict with a later revision, if they do.
+   */
+  conflict: string | null;
   problems: Fault[];
   /**
    * Each step's ways out, as entries for `after`.
@@ -4569,7 +4577,7 @@ export interface Door {
   secret: string | null;
 }
 /**
- * Change the draft by hand, all or nothing.
+ * Change the draft by hand, all or nothing. It is merged with what has changed since `revision`.
  */
 export interface EditDraft {
   kind: "edit_draft";
@@ -4582,6 +4590,14 @@ export interface EditDraft {
    * @maxItems 2000
    */
   ops: (Add | Update | Remove | Replace | Connect | Disconnect)[];
+  /**
+   * If the draft is at this revision, the change wins where the two conflict.
+   */
+  overwrite?: number | null;
+  /**
+   * Only the ops, on that very revision: nothing is merged or follows.
+   */
+  exact?: boolean;
 }
 export interface Update {
   op: "update";
@@ -5163,7 +5179,7 @@ export interface PromptRequest {
   hint?: string;
 }
 /**
- * Replace the examples and test on them. With none given, labelled sample inputs are made up.
+ * Save the examples and test on them. With none given, labelled sample inputs are made up.
  */
 export interface ProvideTestdata {
   kind: "provide_testdata";
@@ -5171,6 +5187,14 @@ export interface ProvideTestdata {
    * @maxItems 200
    */
   examples?: ExampleSent[];
+  /**
+   * Whose examples they replace; the last form's if absent.
+   */
+  revision?: number | null;
+  /**
+   * If the draft is at this revision, the change wins where the two conflict.
+   */
+  overwrite?: number | null;
 }
 /**
  * What was removed, or would be.
@@ -5385,6 +5409,10 @@ export interface Stocked {
 export interface Restore {
   kind: "restore";
   revision: number;
+  /**
+   * The revision to go back from. Later changes are kept.
+   */
+  base?: number | null;
 }
 export interface ResumeRequest {
   /**

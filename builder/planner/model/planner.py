@@ -21,6 +21,7 @@ from builder.watch import Watch
 from contract.errors import BadInput, ModelFailed, Unavailable
 from contract.planning import Analysis, Brief, Coverage, Diagnosis, Evidence, Intent, Plan, Proposal, Situation, Work
 from contract.workflow.audit import audit
+from contract.workflow.carrying import renamed, renames
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
 from contract.workspace import Skill, Stocked
@@ -115,7 +116,8 @@ class ModelPlanner:
         )
         if answer.questions or answer.cannot:
             return _no_plan(call, answer)
-        made = assembling.plan(assembling.edited(base, answer.ops), answer.coverage, answer.assumptions)
+        edited = assembling.edited(base, answer.ops)
+        made = assembling.plan(renamed(edited, renames(base, edited)), answer.coverage, answer.assumptions)
         # What removes a step is done by none, so for a change only the model can say what it left out.
         return Proposal(work=call.work(), plan=made.model_copy(update={"left_out": answer.left_out}))
 

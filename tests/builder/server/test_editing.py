@@ -101,12 +101,12 @@ def test_untouched_steps_keep_their_ids_settings_and_positions_through_a_change(
     assert http.put(f"{path(chat)}/positions", json={"positions": {}}).json() == {"positions": {}}
 
 
-def test_a_session_that_fell_behind_is_refused_and_shown_the_newer_draft(chat):
+def test_a_session_that_fell_behind_is_shown_the_newer_draft_when_its_edit_conflicts(chat):
     hidden = chat.open(big_orders()).beside()
     newer = chat.edit(retitle("result", "Newer")).draft
-    hidden.act("edit_draft", revision=hidden.canvas.revision, ops=retitle("keep_big", "Mine"))
+    hidden.act("edit_draft", revision=hidden.canvas.revision, ops=retitle("result", "Mine"))
     assert (hidden.draft, hidden.canvas.draft) == (newer, newer.workflow)
-    hidden.act("edit_draft", revision=hidden.canvas.revision, ops=retitle("keep_big", "Mine"))
+    hidden.act("edit_draft", revision=1, ops=retitle("keep_big", "Mine"))
     assert [step.title for step in hidden.draft.workflow.steps] == ["Mine", "Newer"]
 
 

@@ -42,7 +42,8 @@ export function SidePanel() {
       tabIndex={-1}
       onKeyDown={({ key }) => key === "Escape" && closePanel()}
     >
-      <Tabs value={panel} onChange={(id) => id && openPanel(id)} keepMounted={false}>
+      {/* A click between the controls leaves the focus here, where Delete does not remove the step. */}
+      <Tabs tabIndex={-1} value={panel} onChange={(id) => id && openPanel(id)} keepMounted={false}>
         <div className="panel-tabs">
           <Tabs.List pl="xs" pt={4}>
             {panels.map(({ id, label }) => (

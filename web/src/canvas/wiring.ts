@@ -7,11 +7,13 @@ import { findStep } from "../step/find";
 import { titleOf } from "../step/kinds";
 import type { Step } from "../types";
 import { humanise } from "../ui/words";
+import { START } from "./layout";
 import type { WireChoice } from "./WireMenu";
 
+const INSERT = "Insert a step";
 const wayOf = (edge: string) => edge.slice(sourceOf(edge).length + 1);
 
-/** Drawing and cutting wires between these steps. */
+/** Drawing and cutting wires between these steps, and putting a step on one. */
 export function useWiring(steps: Step[]) {
   const [choice, setChoice] = useState<WireChoice>();
 
@@ -37,11 +39,13 @@ export function useWiring(steps: Step[]) {
     ({ clientX: x, clientY: y }: MouseEvent, { source, target }: Edge) => {
       const [from, to] = [findStep(steps, source), findStep(steps, target)];
       const edges = to?.after.filter((edge) => sourceOf(edge) === source) ?? [];
+      if (to && source === START)
+        setChoice({ x, y, title: `Start → ${titleOf(to)}`, options: [{ label: INSERT, place: { wire: { to } } }] });
       if (!from || !to || edges.length === 0) return;
-      const options = edges.map((edge) => ({
-        label: wayOf(edge) ? `Disconnect “${wayOf(edge)}”` : "Disconnect",
-        act: () => disconnect(edge, target),
-      }));
+      const options = edges.flatMap((edge) => [
+        { label: wayOf(edge) ? `${INSERT} on “${wayOf(edge)}”` : INSERT, place: { wire: { from: edge, to } } },
+        { label: wayOf(edge) ? `Disconnect “${wayOf(edge)}”` : "Disconnect", act: () => disconnect(edge, target) },
+      ]);
       setChoice({ x, y, title: `${titleOf(from)} → ${titleOf(to)}`, options });
     },
     [steps],

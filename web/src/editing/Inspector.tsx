@@ -1,17 +1,15 @@
 import { Alert, Button, Group, Stack, Text } from "@mantine/core";
 import { getHotkeyHandler } from "@mantine/hooks";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { useTask } from "../api/hooks";
 import { post } from "../api/http";
 import { selectStep, useView } from "../builder/view";
-import { START } from "../canvas/layout";
 import { carryPosition } from "../canvas/positions";
 import type { CanvasFrame, Checked, Readables } from "../contract";
 import { useSession } from "../session/store";
 import { useTestRun } from "../step/tested";
 import type { JsonObject } from "../types";
 import { Problem } from "../ui/States";
-import { humanise } from "../ui/words";
 import { edit, type Op, useCanEdit, workflowPath } from "./change";
 import { FixButton } from "./FixButton";
 import { FormContext } from "./form/context";
@@ -29,8 +27,10 @@ export interface Editing {
 }
 
 interface Props {
-  /** A step's id, or START for the workflow's own settings. */
+  /** Its name on the canvas. */
   id: string;
+  /** None for the workflow's own settings. */
+  step: string | null;
   saved: JsonObject;
   definitions: Definitions;
   templated?: string[];
@@ -38,15 +38,16 @@ interface Props {
 }
 
 /** Holds what is typed, checks it as it changes, and saves it as one edit. */
-export function Inspector({ id, saved, definitions, templated = [], children }: Props) {
+export function Inspector({ id, step, saved, definitions, templated = [], children }: Props) {
   const canvas = useSession((state) => state.canvas) as CanvasFrame;
-  const { fields, clashes, set, discard, settle } = useTyped(id, saved);
+  const { fields, base, set, discard, settle } = useTyped(id, saved, canvas.revision);
   const value = { ...saved, ...fields };
   const dirty = Object.keys(fields).length > 0;
-  const step = id === START ? null : id;
   const ops: Op[] = dirty ? [{ op: "update", step, fields }] : [];
-  const sketch = { revision: canvas.revision, ops, step: String(value.id ?? id) };
-  const checked = useChecked(canvas.revision, ops);
+  const sketch = { revision: base, ops, step: String(value.id ?? id) };
+  const checked = useChecked(canvas.revision, base, ops);
+  const conflict = dirty ? checked?.conflict : undefined;
+  const form = useRef<HTMLDivElement>(null);
   const runId = useTestRun().runId;
   const canEdit = useCanEdit();
   const task = useTask();
@@ -62,14 +63,20 @@ export function Inspector({ id, saved, definitions, templated = [], children }: 
   function save() {
     if (!dirty || !canEdit) return;
     task.start(async () => {
-      await edit(canvas.revision, ops);
+      await edit(base, ops, conflict ? canvas.revision : undefined);
       settle(fields);
       if (!step || sketch.step === step) return;
       carryPosition(step, sketch.step);
       if (useView.getState().step === step) selectStep(sketch.step);
     });
   }
-  const saveByKey = () => clashes.length === 0 && save();
+  const saveByKey = () => !conflict && save();
+
+  /** The button goes once it has done its work, and would take the focus with it. */
+  const stayingHere = (act: () => void) => () => {
+    form.current?.focus({ preventScroll: true });
+    act();
+  };
 
   function onChange(changed: unknown) {
     for (const [name, each] of Object.entries(changed as JsonObject)) if (!same(each, value[name])) set(name, each);
@@ -82,6 +89,8 @@ export function Inspector({ id, saved, definitions, templated = [], children }: 
     <FormContext value={{ definitions, problems, templated, readable }}>
       <Stack
         gap="sm"
+        ref={form}
+        tabIndex={-1}
         className="inspector"
         onKeyDown={getHotkeyHandler([
           ["mod+S", saveByKey],
@@ -95,18 +104,23 @@ export function Inspector({ id, saved, definitions, templated = [], children }: 
               <Problem key={index}>{fault.message}</Problem>
             ))}
             <Problem>{dirty && (checked?.refusal ?? task.error)}</Problem>
-            {clashes.length > 0 && (
+            {conflict && (
               <Alert color="yellow" p="xs">
-                Changed elsewhere since you began to type: {clashes.map(humanise).join(", ")}. Saving replaces that
-                change; discarding shows it.
+                Changed elsewhere since you began to type. {conflict} Saving puts yours in its place; discarding shows
+                it.
               </Alert>
             )}
             {dirty ? (
               <Group gap="xs">
-                <Button size="xs" loading={task.working} disabled={!canEdit && !task.working} onClick={save}>
-                  {clashes.length > 0 ? "Save mine anyway" : "Save"}
+                <Button
+                  size="xs"
+                  loading={task.working}
+                  disabled={!canEdit && !task.working}
+                  onClick={stayingHere(save)}
+                >
+                  {conflict ? "Save mine anyway" : "Save"}
                 </Button>
-                <Button size="xs" variant="default" onClick={discard}>
+                <Button size="xs" variant="default" onClick={stayingHere(discard)}>
                   Discard
                 </Button>
                 <Text size="xs" c="dimmed" ml="auto">

@@ -1,60 +1,42 @@
-import { Button, Group, Stack, Text, Textarea } from "@mantine/core";
-import { getHotkeyHandler } from "@mantine/hooks";
+import { Button, Textarea } from "@mantine/core";
 import { Trash2 } from "lucide-react";
-import { useTask } from "../api/hooks";
 import type { Note } from "../contract";
-import { useKept } from "../session/kept";
-import { useSession } from "../session/store";
-import { Problem } from "../ui/States";
-import { useCanEdit } from "./change";
-import { removeNote, rewriteNote } from "./gestures";
+import { attempt, useCanEdit } from "./change";
+import { removeNote } from "./gestures";
+import { Inspector } from "./Inspector";
 
-export function NoteEditor({ note }: { note: Note }) {
-  const [text, setText] = useKept(`${useSession((state) => state.id)}:note:${note.id}`, note.text);
+export function NoteEditor({ id, notes }: { id: string; notes: Note[] }) {
   const canEdit = useCanEdit();
-  const task = useTask();
-  const dirty = text !== note.text;
-  const andForget = (work: () => Promise<unknown>) =>
-    task.start(async () => {
-      await work();
-      setText(undefined);
-    });
-  const save = () => dirty && canEdit && andForget(() => rewriteNote({ ...note, text }));
-
   return (
-    <Stack gap="sm">
-      <Textarea
-        label="Note"
-        description="A remark on the canvas. It never runs."
-        autosize
-        minRows={5}
-        value={text}
-        readOnly={task.working}
-        onChange={(event) => setText(event.target.value)}
-        onKeyDown={getHotkeyHandler([["mod+S", save]])}
-      />
-      <Problem>{task.error}</Problem>
-      <Group gap="xs">
-        <Button size="xs" disabled={!dirty || !canEdit} onClick={save}>
-          Save
-        </Button>
-        {dirty && (
-          <Text size="xs" c="dimmed">
-            Not saved yet
-          </Text>
-        )}
-        <Button
-          size="xs"
-          variant="subtle"
-          color="gray"
-          ml="auto"
-          leftSection={<Trash2 size={14} />}
-          disabled={!canEdit}
-          onClick={() => andForget(() => removeNote(note))}
-        >
-          Remove the note
-        </Button>
-      </Group>
-    </Stack>
+    <Inspector id={id} step={null} saved={{ notes }} definitions={{}}>
+      {({ value, onChange }) => {
+        const typed = value.notes as Note[];
+        return (
+          <>
+            <Textarea
+              label="Note"
+              description="A remark on the canvas. It never runs."
+              autosize
+              minRows={5}
+              value={typed.find((note) => note.id === id)?.text ?? ""}
+              onChange={({ target }) =>
+                onChange({ notes: typed.map((note) => (note.id === id ? { id, text: target.value } : note)) })
+              }
+            />
+            <Button
+              size="xs"
+              variant="subtle"
+              color="gray"
+              ml="auto"
+              leftSection={<Trash2 size={14} />}
+              disabled={!canEdit}
+              onClick={() => attempt(removeNote(id))}
+            >
+              Remove the note
+            </Button>
+          </>
+        );
+      }}
+    </Inspector>
   );
 }

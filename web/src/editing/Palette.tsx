@@ -18,11 +18,15 @@ interface Props {
   place: Place;
   /** The button that opens it. */
   children: ReactElement<{ onClick: () => void }>;
+  /** If given, it opens at once, and this is called when it closes. */
+  onClose?: () => void;
 }
 
-export function Palette({ place, children }: Props) {
+export function Palette({ place, children, onClose }: Props) {
   const catalogue = useCatalogue();
-  const [opened, setOpened] = useState(false);
+  const [isOpen, setOpen] = useState(false);
+  const opened = isOpen || onClose !== undefined;
+  const setOpened: (opened: boolean) => void = onClose ?? setOpen;
 
   function add(kind: Addable, kinds: Kinds) {
     setOpened(false);
@@ -30,15 +34,34 @@ export function Palette({ place, children }: Props) {
   }
 
   return (
-    <Popover opened={opened} onChange={setOpened} position="bottom-start" shadow="md" width={360} trapFocus returnFocus>
+    <Popover
+      opened={opened}
+      onChange={setOpened}
+      position="bottom-start"
+      shadow="md"
+      width={360}
+      clickOutsideEvents={["pointerdown"]}
+      trapFocus
+      returnFocus
+    >
       <Popover.Target>{cloneElement(children, { onClick: () => setOpened(!opened) })}</Popover.Target>
       <Popover.Dropdown p={6} onKeyDown={keepEscape}>
         <Loaded from={catalogue}>
-          {(kinds) => <Choices kinds={kinds.kinds} onPick={(kind) => add(kind, kinds)} />}
+          {(kinds) => (
+            <Choices
+              kinds={kinds.kinds.filter(({ kind }) => !place.wire || kind !== "fail")}
+              onPick={(kind) => add(kind, kinds)}
+            />
+          )}
         </Loaded>
         {place.after && (
           <Text size="xs" c="dimmed" px={8} pt={6} truncate>
             It will run after “{titleOf(place.after)}”.
+          </Text>
+        )}
+        {place.wire && (
+          <Text size="xs" c="dimmed" px={8} pt={6} truncate>
+            It will run just before “{titleOf(place.wire.to)}”.
           </Text>
         )}
       </Popover.Dropdown>

@@ -1,4 +1,4 @@
-import { Alert, Divider, Group, MultiSelect, Text, TextInput } from "@mantine/core";
+import { Alert, Divider, Group, MultiSelect, Stack, Text, TextInput } from "@mantine/core";
 import { Copy, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Only } from "../access/Only";
@@ -48,7 +48,7 @@ export function StepEditor({ step, kinds, children }: { step: Step; kinds: Kinds
   const inUse = folded.filter((name) => !isRequired(name) && !same(saved[name], properties[name]?.default)).length;
 
   return (
-    <Inspector id={step.id} saved={saved} definitions={kinds.definitions} templated={kind?.templated}>
+    <Inspector id={step.id} step={step.id} saved={saved} definitions={kinds.definitions} templated={kind?.templated}>
       {(editing) => {
         const form = { schema, path: "", value: editing.value, onChange: editing.onChange };
         return (
@@ -131,28 +131,47 @@ export function StepEditor({ step, kinds, children }: { step: Step; kinds: Kinds
 /** The wires into a step, for those who do not drag. */
 function Follows({ step, value, checked, onChange }: Editing & { step: Step }) {
   const steps = useSession((state) => state.canvas?.draft.steps) ?? [];
+  const canEdit = useCanEdit();
   const after = value.after as string[];
   const labels = new Map(after.map((edge) => [edge, edge]));
   for (const other of siblingsOf(steps, step.id).filter(({ id }) => id !== step.id))
     for (const edge of checked?.exits[other.id] ?? [other.id])
       labels.set(edge, titleOf(other) + edge.slice(other.id.length).replace(".", " › "));
+  const wires = step.after.length > 0 ? step.after : [undefined];
   return (
-    <MultiSelect
-      size="xs"
-      label="Runs after"
-      styles={{ label: { fontWeight: 600 } }}
-      placeholder={after.length === 0 ? "The start" : undefined}
-      data={[...labels].map(([edge, label]) => ({ value: edge, label }))}
-      value={after}
-      onChange={(edges) => onChange({ after: edges })}
-    />
+    <Stack gap={4}>
+      <MultiSelect
+        size="xs"
+        label="Runs after"
+        styles={{ label: { fontWeight: 600 } }}
+        placeholder={after.length === 0 ? "The start" : undefined}
+        data={[...labels].map(([edge, label]) => ({ value: edge, label }))}
+        value={after}
+        onChange={(edges) => onChange({ after: edges })}
+      />
+      {wires.map((from) => {
+        const label = `Insert a step before this${from && wires.length > 1 ? `, after ${labels.get(from) ?? from}` : ""}`;
+        return (
+          <Palette key={from ?? ""} place={{ wire: { from, to: step } }}>
+            <AddButton label={label} disabled={!canEdit}>
+              {label}
+            </AddButton>
+          </Palette>
+        );
+      })}
+    </Stack>
   );
 }
 
 export function WorkflowEditor({ workflow, kinds }: { workflow: Workflow; kinds: Kinds }) {
   const { inputs, chat, variables, title, name, goal } = workflow;
   return (
-    <Inspector id={START} saved={{ inputs, chat, variables, title, name, goal }} definitions={kinds.definitions}>
+    <Inspector
+      id={START}
+      step={null}
+      saved={{ inputs, chat, variables, title, name, goal }}
+      definitions={kinds.definitions}
+    >
       {({ value, onChange }) => {
         const form = { schema: kinds.definitions.Workflow ?? {}, path: "", value, onChange };
         return (

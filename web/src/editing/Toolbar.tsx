@@ -8,20 +8,25 @@ import { addNote, duplicateStep, removeStep, useBuiltStep } from "./gestures";
 import { Palette } from "./Palette";
 import { useUndo } from "./undo";
 
+/** Where choosing a step leaves the focus. Anywhere else, as after a button or a dialog, the key was not meant for it. */
+const isOnTheStep = ({ target, repeat }: KeyboardEvent) =>
+  !repeat && (target as HTMLElement).matches(".side-panel, .step[data-selected] > button");
+
 /** The canvas's tools and their keys. `onTidy` is absent while the layout is automatic. */
 export function Toolbar({ onTidy }: { onTidy?: () => void }) {
   const canEdit = useCanEdit();
   const selected = useBuiltStep(useView((view) => (view.panel === "step" ? view.step : null)));
   const { undo, redo } = useUndo();
   const toSelected = (act: (step: Step) => Promise<void>) => () => selected && canEdit && attempt(act(selected));
+  const remove = (event: KeyboardEvent) => isOnTheStep(event) && toSelected(removeStep)();
 
   useHotkeys([
     ["mod+Z", () => undo?.()],
     ["mod+shift+Z", () => redo?.()],
     ["mod+Y", () => redo?.()],
     ["mod+D", toSelected(duplicateStep), { preventDefault: selected !== undefined }],
-    ["Delete", toSelected(removeStep)],
-    ["Backspace", toSelected(removeStep)],
+    ["Delete", remove, { preventDefault: false }],
+    ["Backspace", remove, { preventDefault: false }],
   ]);
 
   return (

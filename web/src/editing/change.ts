@@ -1,9 +1,12 @@
 // Hand edits go over HTTP, whose reply says how this very edit ended; typed text is kept until then.
+import { useState } from "react";
 import { create } from "zustand";
+import { useTask } from "../api/hooks";
 import { messageOf, post } from "../api/http";
 import type { FrameList } from "../contract";
 import { newId } from "../session/outbox";
 import { receive, useOffer, useSession } from "../session/store";
+import { noteMade } from "../session/trail";
 import type { Action } from "../types";
 
 export type Op = Extract<Action, { kind: "edit_draft" }>["ops"][number];
@@ -20,8 +23,11 @@ export function useCanEdit() {
 export const workflowPath = () => `/workflows/${useSession.getState().session?.workflow_id}`;
 export const useWorkflowPath = () => useSession(({ session }) => session && `/workflows/${session.workflow_id}`);
 
-/** Resolves to the draft's revision afterwards, or throws the reason for refusing. */
-export async function submit(action: Action, session = useSession.getState().session): Promise<number> {
+/** The server looked at the change and did not make it. */
+export class Refused extends Error {}
+
+/** Resolves to the revision that it made, if it changed anything. */
+export async function submit(action: Action, session = useSession.getState().session) {
   const id = session?.id;
   useEditing.setState({ saving: true, trouble: undefined });
   try {
@@ -35,16 +41,44 @@ export async function submit(action: Action, session = useSession.getState().ses
     const cards = frames.flatMap((frame) => (frame.kind === "card" ? [frame.card] : []));
     const made = cards.find((card) => card.kind === "change_set");
     const error = cards.find((card) => card.kind === "error");
-    if (error && !made) throw new Error(`${error.title}. ${error.message}`);
-    return made?.revision ?? useSession.getState().canvas?.revision ?? 0;
+    if (error && !made) throw new Refused(`${error.title}. ${error.message}`);
+    if (id && made?.revision) noteMade(id, made.revision);
+    return made?.revision ?? undefined;
   } finally {
     useEditing.setState({ saving: false });
   }
 }
 
-export const edit = (revision: number, ops: Op[]) => submit({ kind: "edit_draft", revision, ops });
-export const restore = (revision: number) => submit({ kind: "restore", revision });
+/** `revision` is the one that the ops were made from. They win any conflict with the revision `overwrite`. */
+export const edit = (revision: number, ops: Op[], overwrite?: number) =>
+  submit({ kind: "edit_draft", revision, ops, overwrite });
+
+export const restore = (revision: number) =>
+  submit({ kind: "restore", revision, base: useSession.getState().canvas?.revision });
 
 /** For work that a gesture starts: its failure is shown on the canvas. */
 export const attempt = (work: Promise<unknown>) =>
   work.catch((error) => useEditing.setState({ trouble: messageOf(error) }));
+
+/** Saves what was typed. After a conflict has been shown, saving again overwrites what was in the way. */
+export function useSaving() {
+  const task = useTask();
+  const [refusedAt, setRefusedAt] = useState<number>();
+  const save = (revision: number, ops: () => Promise<Op[]>, then: () => void) =>
+    task.start(async () => {
+      try {
+        await edit(revision, await ops(), refusedAt);
+      } catch (error) {
+        const present = useSession.getState().canvas?.revision;
+        if (error instanceof Refused && present !== revision) setRefusedAt(present);
+        throw error;
+      }
+      setRefusedAt(undefined);
+      then();
+    });
+  const reset = () => {
+    setRefusedAt(undefined);
+    task.start(async () => {});
+  };
+  return { save, reset, error: task.error, inConflict: refusedAt !== undefined };
+}

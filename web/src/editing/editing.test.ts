@@ -4,16 +4,8 @@ import { layout } from "../canvas/layout";
 import type { CardFrame } from "../contract";
 import type { Step } from "../types";
 import { foldHandEdits } from "./folding";
-import { removal } from "./ops";
-import { caughtUp, NO_TRAIL, travelled } from "./undo";
 
 const step = (id: string, after: string[] = [], steps?: Step[]) => ({ id, after, ...(steps && { steps }) }) as Step;
-
-test("an edit after two undos is undone to where they led, and ends the redos", () => {
-  const twice = travelled(travelled(caughtUp(NO_TRAIL, 3), "past", 4), "past", 5);
-  expect(twice).toEqual({ at: 5, past: [0], future: [3, 4] });
-  expect(caughtUp(twice, 6)).toEqual({ at: 6, past: [0, 5], future: [] });
-});
 
 test("hand edits in a row fold into one entry, and keep only the last plan", () => {
   const card = (turn: number, kind: string) => ({ turn, card: { kind, by_hand: true } }) as unknown as CardFrame;
@@ -25,15 +17,6 @@ test("hand edits in a row fold into one entry, and keep only the last plan", () 
     "user 3",
     1,
   ]);
-});
-
-test("deleting a step joins its neighbours", () => {
-  const middle = step("b", ["a.yes"]);
-  expect(removal([step("a"), middle, step("c", ["b"])], middle)[0]).toEqual({
-    op: "update",
-    step: "c",
-    fields: { after: ["a.yes"] },
-  });
 });
 
 test("a new step moves no placed one and covers none, and a body grows to hold its steps", () => {

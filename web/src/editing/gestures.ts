@@ -9,8 +9,9 @@ import type { Step } from "../types";
 import { freeName } from "../ui/words";
 import type { Kinds } from "./catalogue";
 import { edit, workflowPath } from "./change";
-import { duplication, idsIn, ownerOf, removal } from "./ops";
+import { duplication, idsIn, ownerOf } from "./ops";
 import { blankOf } from "./schema";
+import { forgetTyped } from "./typed";
 
 const shown = () => useSession.getState().canvas as CanvasFrame;
 
@@ -28,6 +29,8 @@ export interface Place {
   inside?: Step;
   /** The step whose id, title and wires it takes over. */
   instead?: Step;
+  /** The wire that it goes on: from an entry of the step's `after`, or with none from the start. */
+  wire?: { from?: string; to: Step };
 }
 
 export async function addStep(kind: Addable, { definitions }: Kinds, place: Place) {
@@ -38,18 +41,24 @@ export async function addStep(kind: Addable, { definitions }: Kinds, place: Plac
     await edit(revision, [{ op: "replace", step: { ...blank, id, title } }]);
     return;
   }
-  const siblings = (place.inside && bodyOf(place.inside)) ?? draft.steps;
-  const before = place.after ?? siblings.findLast((step) => step.kind !== "output");
   const id = freeName(kind.kind, idsIn([...draft.steps, ...(ghost?.steps ?? [])]));
-  const after = before ? (await exitsOf(before.id)).slice(0, 1) : [];
-  const title = kind.ready?.title ?? kindName(kind.kind);
-  const parent = place.inside ?? (before && ownerOf(draft.steps, before.id));
-  await edit(revision, [{ op: "add", step: { ...blank, id, after, title }, parent: parent?.id }]);
+  const step = { ...blank, id, title: kind.ready?.title ?? kindName(kind.kind) };
+  if (place.wire) {
+    const { from, to } = place.wire;
+    await edit(revision, [{ op: "add", step: { ...step, after: from ? [from] : [] }, before: to.id }]);
+  } else {
+    const siblings = (place.inside && bodyOf(place.inside)) ?? draft.steps;
+    const last = place.after ?? siblings.findLast((step) => step.kind !== "output");
+    const after = last ? (await exitsOf(last.id)).slice(0, 1) : [];
+    const parent = place.inside ?? (last && ownerOf(draft.steps, last.id));
+    await edit(revision, [{ op: "add", step: { ...step, after }, parent: parent?.id }]);
+  }
   selectStep(id);
 }
 
 export async function removeStep(step: Step) {
-  await edit(shown().revision, removal(shown().draft.steps, step));
+  await edit(shown().revision, [{ op: "remove", step: step.id }]);
+  forgetTyped(step.id);
   closePanel();
 }
 
@@ -69,11 +78,9 @@ export async function addNote() {
   selectStep(id);
 }
 
-export const rewriteNote = (note: Note) =>
-  setNotes(shown().draft.notes.map((old) => (old.id === note.id ? note : old)));
-
-export async function removeNote(note: Note) {
-  await setNotes(shown().draft.notes.filter(({ id }) => id !== note.id));
+export async function removeNote(id: string) {
+  await setNotes(shown().draft.notes.filter((note) => note.id !== id));
+  forgetTyped(id);
   closePanel();
 }
 

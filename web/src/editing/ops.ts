@@ -17,18 +17,6 @@ export function siblingsOf(steps: Step[], id: string): Step[] {
   return (owner && bodyOf(owner)) ?? steps;
 }
 
-/** The steps that followed it then follow what it followed, so the chain stays whole. */
-export function removal(steps: Step[], step: Step): Op[] {
-  const bridges = siblingsOf(steps, step.id)
-    .filter((other) => other !== step && other.after.some((edge) => sourceOf(edge) === step.id))
-    .map((other): Op => {
-      const edges = other.after.flatMap((edge) => (sourceOf(edge) === step.id ? step.after : [edge]));
-      const after = [...new Set(edges)].filter((edge) => sourceOf(edge) !== other.id);
-      return { op: "update", step: other.id, fields: { after } };
-    });
-  return [...bridges, { op: "remove", step: step.id }];
-}
-
 /**
  * Edges and templates follow a renamed step. So the original steps aside while the copy is added and renamed,
  * which leaves the copy reading itself, and everything else reading the original.

@@ -11,8 +11,8 @@ import { same } from "./schema";
 
 const TYPING_PAUSE_MS = 250;
 
-/** By setting: what was typed, and what the setting was when the typing began. */
-type Typed = Record<string, { value: unknown; was: unknown }>;
+/** By setting: what was typed, and the setting and the revision when the typing began. */
+type Typed = Record<string, { value: unknown; was: unknown; revision: number }>;
 type ByStep = Record<string, Typed>;
 
 const NOTHING: ByStep = {};
@@ -20,7 +20,13 @@ const useKey = () => `${useSession((state) => state.id)}:typed`;
 
 export const useAllTyped = () => useKept(useKey(), NOTHING)[0];
 
-export function useTyped(id: string, saved: JsonObject) {
+export function forgetTyped(id: string) {
+  const key = `${useSession.getState().id}:typed`;
+  const { [id]: _, ...others } = kept<ByStep>(key) ?? NOTHING;
+  keep(key, others);
+}
+
+export function useTyped(id: string, saved: JsonObject, revision: number) {
   const key = useKey();
   const all = useAllTyped();
   const unsaved = Object.entries(Object.hasOwn(all, id) ? (all[id] as Typed) : {}).filter(
@@ -42,11 +48,14 @@ export function useTyped(id: string, saved: JsonObject) {
 
   return {
     fields,
-    /** The settings that were also changed elsewhere since. */
-    clashes: unsaved.filter(([name, { was }]) => !same(was, saved[name])).map(([name]) => name),
+    /** The revision that the settings were typed from: the present one, unless they have changed since. */
+    base: Math.min(
+      revision,
+      ...unsaved.flatMap(([name, typed]) => (same(typed.was, saved[name]) ? [] : typed.revision)),
+    ),
     set: (name: string, value: unknown) =>
       update(({ [name]: before, ...others }) =>
-        same(value, saved[name]) ? others : { ...others, [name]: { value, was: before ? before.was : saved[name] } },
+        same(value, saved[name]) ? others : { ...others, [name]: { was: saved[name], revision, ...before, value } },
       ),
     discard: () => update(() => ({})),
     /** What was typed while these were being saved stays. */
@@ -64,8 +73,8 @@ export function useTyped(id: string, saved: JsonObject) {
 /** The problems of the draft with the open step's unsaved settings, for the canvas to show. */
 export const useLiveProblems = create<{ problems?: Fault[] }>(() => ({}));
 
-/** The validator's word on these ops, a moment after they stop changing. */
-export function useChecked(revision: number, ops: Op[]): Checked | undefined {
+/** The validator's word on the draft with these ops, made from `base`, a moment after they stop changing. */
+export function useChecked(revision: number, base: number, ops: Op[]): Checked | undefined {
   const [reply, setReply] = useState<{ revision: number; edited: boolean; checked: Checked }>();
   const asked = JSON.stringify(ops);
 
@@ -73,7 +82,7 @@ export function useChecked(revision: number, ops: Op[]): Checked | undefined {
     let wanted = true;
     const edited = asked !== "[]";
     const ask = () =>
-      post<Checked>(`${workflowPath()}/check`, { revision, ops: JSON.parse(asked) }).then(
+      post<Checked>(`${workflowPath()}/check`, { revision: base, ops: JSON.parse(asked) }).then(
         (checked) => wanted && setReply({ revision, edited, checked }),
         () => wanted && setReply(undefined), // saving says why
       );
@@ -82,7 +91,7 @@ export function useChecked(revision: number, ops: Op[]): Checked | undefined {
       wanted = false;
       clearTimeout(timer);
     };
-  }, [revision, asked]);
+  }, [revision, base, asked]);
 
   const edited = ops.length > 0;
   return useMemo(

@@ -2,8 +2,8 @@ import { ActionIcon, Badge, Button, Group, Paper, Stack, Text, TextInput } from 
 import { EyeOff, FlaskConical, type LucideIcon, Pencil, Plus, Trash2 } from "lucide-react";
 import { useTask } from "../api/hooks";
 import { StepLinks } from "../cards/parts/StepLinks";
-import type { CanvasFrame, Example, ExampleSent, Workflow } from "../contract";
-import { edit, useCanEdit } from "../editing/change";
+import type { Example, ExampleSent, Workflow } from "../contract";
+import { edit, type Op, useCanEdit, useSaving } from "../editing/change";
 import { same } from "../editing/schema";
 import { useNewest } from "../session/cards";
 import { useKept } from "../session/kept";
@@ -17,14 +17,15 @@ import { ExampleView } from "./ExampleView";
 import { type ExampleForm, examplesFrom, formFrom } from "./fields";
 import { exampleName } from "./names";
 
-/** An example is known by its content, since its place can change while it is open. */
+/** With the examples as they stood when it was opened, since they can change meanwhile. */
 interface Open {
-  was: Example | null;
+  revision: number;
+  examples: Example[];
+  place: number;
   form: ExampleForm;
 }
 
-const saveExamples = ({ revision }: CanvasFrame, examples: ExampleSent[]) =>
-  edit(revision, [{ op: "update", fields: { examples } }]);
+const setExamples = (examples: ExampleSent[]): Op[] => [{ op: "update", fields: { examples } }];
 
 function slotsOf({ inputs, steps }: Workflow) {
   const outputs = new Set(everyStep(steps).flatMap((step) => (step.kind === "output" ? Object.keys(step.values) : [])));
@@ -42,38 +43,45 @@ const pinnableIn = ({ steps }: Workflow) =>
 
 export function ExamplesPanel() {
   const canvas = useSession((state) => state.canvas);
-  const [open, setOpen] = useKept<Open | null>(`${useSession((state) => state.id)}:example`, null);
+  const [open, setOpen] = useKept<Open | null>(`${useSession((state) => state.id)}:open-example`, null);
   const latest = useNewest("test_result")?.report;
   const canEdit = useCanEdit();
   const task = useTask();
+  const saving = useSaving();
   if (!canvas) return null;
 
   const isOnlyPlanned = canvas.ghost !== null && canvas.draft.steps.length === 0;
   const examples = (isOnlyPlanned && canvas.ghost ? canvas.ghost : canvas.draft).examples;
   const report = latest?.workflow_hash === canvas.hash ? latest : undefined;
-  const store = (changed: ExampleSent[]) => task.start(() => saveExamples(canvas, changed));
-  const begin = (was: Example | null) => setOpen({ was, form: formFrom(was ?? {}, slotsOf(canvas.draft)) });
-  const openAt = open ? examples.findIndex((example) => same(example, open.was)) : -1;
+  const store = (changed: ExampleSent[]) => task.start(() => edit(canvas.revision, setExamples(changed)));
+  const begin = (place: number) =>
+    setOpen({
+      revision: canvas.revision,
+      examples,
+      place,
+      form: formFrom(examples[place] ?? {}, slotsOf(canvas.draft)),
+    });
+  const was = open?.examples[open.place];
+  const openAt = was ? examples.findIndex((example) => same(example, was)) : -1;
   const locked = !canEdit || isOnlyPlanned;
 
-  const save = ({ form }: Open) =>
-    task.start(async () => {
-      const [made] = await examplesFrom([form]);
-      const example = made ?? (Object.keys(canvas.draft.inputs).length === 0 ? form.rest : undefined);
-      if (!example) throw new Error("Give the example an input first.");
-      await saveExamples(
-        canvas,
-        (examples as ExampleSent[]).toSpliced(openAt < 0 ? examples.length : openAt, 1, example),
-      );
-      setOpen(undefined);
-    });
+  async function opsOf({ form, examples, place }: Open) {
+    const [made] = await examplesFrom([form]);
+    const example = made ?? (Object.keys(canvas?.draft.inputs ?? {}).length === 0 ? form.rest : undefined);
+    if (!example) throw new Error("Give the example an input first.");
+    return setExamples((examples as ExampleSent[]).toSpliced(place, 1, example));
+  }
+  const close = () => {
+    setOpen(undefined);
+    saving.reset();
+  };
 
   const editor = open && (
     <Paper key="editor" withBorder p="sm" bg="var(--ground)" role="group" aria-label="Example being edited">
       <Stack gap="sm">
-        {open.was && openAt < 0 && (
+        {was && openAt < 0 && (
           <Text size="xs" c="var(--warn)">
-            This example was changed or deleted elsewhere. Saving adds yours as a new one.
+            This example was changed or deleted elsewhere. Saving keeps both changes, if they fit together.
           </Text>
         )}
         <TextInput
@@ -92,12 +100,12 @@ export function ExamplesPanel() {
           isChat={canvas.draft.chat !== null}
           onChange={(form) => setOpen({ ...open, form })}
         />
-        <Problem>{task.error}</Problem>
+        <Problem>{saving.error}</Problem>
         <Group gap="xs">
-          <Button size="xs" disabled={locked} onClick={() => save(open)}>
-            Save the example
+          <Button size="xs" disabled={locked} onClick={() => saving.save(open.revision, () => opsOf(open), close)}>
+            {saving.inConflict ? "Save mine anyway" : "Save the example"}
           </Button>
-          <Button size="xs" variant="default" onClick={() => setOpen(undefined)}>
+          <Button size="xs" variant="default" onClick={close}>
             Cancel
           </Button>
         </Group>
@@ -132,7 +140,7 @@ export function ExamplesPanel() {
               {example.generated && <Badge color="yellow">Made up</Badge>}
               {example.skip && <Badge color="gray">Skipped</Badge>}
               {verdict && <VerdictBadge verdict={verdict} />}
-              <Tool icon={Pencil} label="Edit" disabled={locked || open !== null} onClick={() => begin(example)} />
+              <Tool icon={Pencil} label="Edit" disabled={locked || open !== null} onClick={() => begin(index)} />
               <Tool icon={EyeOff} label={example.skip ? "Stop skipping" : "Skip"} disabled={locked} onClick={skip} />
               <Tool
                 icon={Trash2}
@@ -163,7 +171,7 @@ export function ExamplesPanel() {
             variant="default"
             disabled={locked}
             leftSection={<Plus size={14} />}
-            onClick={() => begin(null)}
+            onClick={() => begin(examples.length)}
           >
             Add an example
           </Button>

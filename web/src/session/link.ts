@@ -7,12 +7,15 @@ import type { Action } from "../types";
 import { EMPTY, fold } from "./fold";
 import { type AboutKey, enqueue, settle, type Typed, useWaiting, waiting } from "./outbox";
 import { CLOSED, receive, useSession } from "./store";
+import { noteMade } from "./trail";
 
 const RETRY_MS = [200, 500, 1000, 2000];
 const TOO_BIG = 1009;
 const TRY_AGAIN_LATER = 1013;
 
 let socket: WebSocket | undefined;
+/** Whether the work under way follows from an action of this tab. */
+let acting = false;
 
 /** Opens a conversation in the store, and returns the function that closes it. */
 export function follow(id: string): () => void {
@@ -56,6 +59,9 @@ export function follow(id: string): () => void {
         const held = frame.kind === "refused" && frame.code === "holds_key" ? settled : undefined;
         useSession.setState({ held, unavailable: null });
       }
+      if (acting && frame.kind === "card" && frame.card.kind === "change_set" && frame.card.revision)
+        noteMade(id, frame.card.revision);
+      if (frame.kind === "refused" || (frame.kind === "state" && !frame.session.busy)) acting = false;
       receive(frame);
     };
     opened.onclose = ({ code }) => {
@@ -72,6 +78,7 @@ export function follow(id: string): () => void {
     };
   }
 
+  acting = false;
   useSession.setState({ ...CLOSED, id });
   load();
   return () => {
@@ -87,6 +94,7 @@ export function send(action: Action, typed?: Typed, aboutKey?: AboutKey) {
   const { session, past } = useSession.getState();
   if (!session || past || (waiting(session.id).length > 0 && action.kind !== "stop")) return;
   const submission = enqueue(session, action, typed, aboutKey);
+  acting = true;
   useSession.setState({ refusal: null });
   if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(submission));
 }

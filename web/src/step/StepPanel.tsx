@@ -1,16 +1,19 @@
-import { Group, Stack, Text, Title } from "@mantine/core";
+import { Alert, Button, Group, Stack, Text, Title } from "@mantine/core";
 import { MousePointerClick } from "lucide-react";
 import { useView } from "../builder/view";
 import { START } from "../canvas/layout";
 import { Changes } from "../cards/parts/Changes";
 import { StepLink } from "../cards/parts/StepLinks";
+import type { Note } from "../contract";
 import { useCatalogue } from "../editing/catalogue";
 import { useBuiltStep } from "../editing/gestures";
 import { NoteEditor } from "../editing/NoteEditor";
 import { StepEditor, WorkflowEditor } from "../editing/StepEditor";
+import { forgetTyped, useAllTyped } from "../editing/typed";
 import { useSession } from "../session/store";
 import { Section } from "../ui/Section";
 import { Empty, Loaded, Problem } from "../ui/States";
+import { humanise } from "../ui/words";
 import { ValueView } from "../values/ValueView";
 import { useStep } from "./find";
 import { KindIcon, kindName, titleOf } from "./kinds";
@@ -23,6 +26,7 @@ export function StepPanel() {
   const built = useBuiltStep(id);
   const canvas = useSession((state) => state.canvas);
   const past = useSession((state) => state.past);
+  const typed = useAllTyped();
   const catalogue = useCatalogue();
 
   if (id === START && canvas) {
@@ -60,7 +64,13 @@ export function StepPanel() {
     );
   }
   const note = step ? undefined : canvas?.draft.notes.find((note) => note.id === id);
-  if (note) return past ? <div className="prose">{note.text}</div> : <NoteEditor key={id} note={note} />;
+  if (note)
+    return past ? (
+      <div className="prose">{note.text}</div>
+    ) : (
+      <NoteEditor key={id} id={id} notes={canvas?.draft.notes ?? []} />
+    );
+  if (!step && !past && Object.hasOwn(typed, id)) return <Orphaned id={id} />;
   if (!step) {
     return (
       <Empty icon={MousePointerClick} title="Pick a step">
@@ -95,6 +105,26 @@ export function StepPanel() {
         </Section>
       ))}
       {built && <LastRun step={id} />}
+    </Stack>
+  );
+}
+
+/** What was typed for a step or a note that has gone. */
+function Orphaned({ id }: { id: string }) {
+  const settings = Object.entries(useAllTyped()[id] ?? {});
+  return (
+    <Stack>
+      <Alert color="yellow" p="xs">
+        This was deleted or renamed elsewhere. Copy what you typed, or bring it back under History.
+      </Alert>
+      {settings.map(([name, { value }]) => (
+        <Section key={name} title={humanise(name)}>
+          <ValueView value={name === "notes" ? (value as Note[]).find((note) => note.id === id)?.text : value} />
+        </Section>
+      ))}
+      <Button size="xs" variant="default" onClick={() => forgetTyped(id)}>
+        Discard
+      </Button>
     </Stack>
   );
 }

@@ -1,4 +1,4 @@
-import { Stack, Text, Textarea } from "@mantine/core";
+import { Button, Group, Stack, Text, Textarea } from "@mantine/core";
 import { type KeyboardEvent, type SyntheticEvent, useState } from "react";
 import { useTask } from "../../api/hooks";
 import { isFocusIdle } from "../../chat/focus";
@@ -19,10 +19,12 @@ import { OfferModel } from "./OfferModel";
 export const FORM_ACTIONS = { requirements: "submit_requirements", testdata: "provide_testdata" };
 
 /** What the user changed. It carries over to the next form card, unless it was sent from an earlier one. */
-interface Edits {
+export interface Edits {
   goal?: string;
   answers?: Record<string, string>;
   forms?: ExampleForm[];
+  /** For test data: the revision whose examples the forms began as. */
+  revision?: number;
   sentFrom?: number;
 }
 
@@ -50,13 +52,18 @@ export function OpenForm({ card, seq }: { card: FormCard; seq: number }) {
   const task = useTask();
 
   const edits = (stored.sentFrom ?? seq) === seq ? stored : {};
-  const edit = (changed: Edits) => store({ ...edits, ...changed, sentFrom: undefined });
+  const edit = (changed: Edits) =>
+    store({ revision: card.revision ?? undefined, ...edits, ...changed, sentFrom: undefined });
   const goal = edits.goal ?? card.goal;
   const answers = { ...card.answers, ...edits.answers };
   const forms =
     edits.forms ?? (card.examples.length > 0 ? card.examples : [{}]).map((example) => formFrom(example, card));
   const saved = useSession(({ canvas }) => (card.purpose === "requirements" && canvas?.draft.examples.length) || 0);
   const blank = !saved && forms.every(isBlank);
+
+  const canvas = useSession((state) => state.canvas);
+  const isRefused = useSession(({ cards }) => cards.some((frame) => frame.seq > seq && frame.card.kind === "error"));
+  const inConflict = isRefused && canvas && (edits.revision ?? canvas.revision) < canvas.revision;
 
   // They stay settled when the form comes back, as it does after a failure.
   const [settled, setSettled] = useKept<number[]>(`${sessionId}:guesses`, []);
@@ -65,14 +72,15 @@ export function OpenForm({ card, seq }: { card: FormCard; seq: number }) {
     if (confirmed) edit({ forms: [...forms.filter((form) => !isBlank(form)), formFrom(confirmed, card)] });
   }
 
-  const sendForm = () =>
+  const sendForm = (overwrite?: number) =>
     task.start(async () => {
       const examples = await examplesFrom(forms);
       const answered = Object.fromEntries(
         card.questions.flatMap(({ id }) => (answers[id]?.trim() ? [[id, answers[id]]] : [])),
       );
       store({ ...edits, sentFrom: seq });
-      if (card.purpose === "testdata") return send({ kind: "provide_testdata", examples });
+      const revision = edits.revision ?? card.revision;
+      if (card.purpose === "testdata") return send({ kind: "provide_testdata", examples, revision, overwrite });
       send({ kind: "submit_requirements", goal: goal === card.goal ? null : goal, answers: answered, examples });
     });
 
@@ -109,7 +117,23 @@ export function OpenForm({ card, seq }: { card: FormCard; seq: number }) {
         {saved > 0 && <Text fz={13}>The plan will use the {count(saved, "example")} in the Examples panel too.</Text>}
         <ExampleEditor forms={forms} onChange={(changed) => edit({ forms: changed })} />
         <Guesses guesses={card.proposed_examples} settled={settled} onSettle={settle} />
-        {asking && blank && <NoExample purpose={card.purpose} onProceed={sendForm} />}
+        {asking && blank && <NoExample purpose={card.purpose} onProceed={() => sendForm()} />}
+        {inConflict && (
+          <Group gap="xs">
+            <Button size="xs" onClick={() => sendForm(canvas.revision)}>
+              Save mine anyway
+            </Button>
+            <Button
+              size="xs"
+              variant="default"
+              onClick={() =>
+                edit({ revision: canvas.revision, forms: canvas.draft.examples.map((one) => formFrom(one, card)) })
+              }
+            >
+              Use the saved examples
+            </Button>
+          </Group>
+        )}
         {task.error && (
           <div ref={reveal}>
             <Problem>{task.error}</Problem>

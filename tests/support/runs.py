@@ -31,7 +31,7 @@ def resolve(engine, run, outcome, **fields):
 
 def save_skill(db, name, workflow, version=1):
     with db.write() as connection:
-        skills.save(connection, Skill(name=name, version=version, workflow=workflow), "ada")
+        skills.save(connection, Skill(name=name, version=version, workflow=workflow), "wf_test", "ada")
 
 
 def eventually(look, seconds=30):

@@ -70,4 +70,4 @@ def tokens_read(app, run):
 
 def save_skill(app, name, workflow):
     with app.db.write() as connection:
-        skills.save(connection, Skill(name=name, version=1, workflow=workflow), "tester")
+        skills.save(connection, Skill(name=name, version=1, workflow=workflow), "wf_test", "tester")

@@ -1,10 +1,11 @@
 """Follows new items through code.
 
-The rows that its result quotes are a guess at those that it used. The guess stands if the result stays the same when
-the other rows are taken away, or when all that they hold is changed.
+The rows that its result quotes, or else the first few, are a guess at those that it used. The guess stands if the
+result stays the same when the other rows are taken away, or when all that they hold is changed.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -17,6 +18,7 @@ from builder.engine.new_items.templates import Tracer
 from contract.shape import Json, JsonObject
 
 LAST_DIGIT = re.compile(r"\d(?=\D*$)")
+FAR = 1_000_003  # a change that no average hides, and that changes a last digit too
 
 
 def origin_of(
@@ -41,7 +43,18 @@ def origin_of(
             return {name for name in outputs if again[name] == outputs[name]}
         return set()
 
-    if used and used != origin.items:
+    if not used and len(lists) == 1:
+        parts = lists[0][1]
+
+        def are_enough(count: int) -> bool:
+            return unchanged(mixed(parts[:count]).items, None) == outputs.keys()
+
+        if are_enough(len(parts) - 1):
+            first = mixed(parts[: bisect_left(range(len(parts) - 1), True, key=are_enough)]).items
+            far = partial(_changed, by=FAR)
+            if unchanged(first, far) == outputs.keys() != unchanged(origin.items - first, far):
+                found = dict.fromkeys(outputs, Origin(first))
+    elif used and used != origin.items:
         same, up, down = unchanged(used, None), partial(_changed, by=1), partial(_changed, by=-1)
         if same != outputs.keys() and unchanged(origin.items - used, up) != outputs.keys():  # not quoted by chance
             same |= unchanged(used, up) | unchanged(used, down)
@@ -85,7 +98,7 @@ def _only(items: Items, value: Json, origin: Origin, change: Callable[[Json], Js
 
 
 def _changed(value: Json, by: int) -> Json:
-    """Only a little, so that dates stay dates and rows keep their order."""
+    """Of a text with figures only the last digit, so that a date stays one."""
     match value:
         case dict():
             return {name: _changed(part, by) for name, part in value.items()}

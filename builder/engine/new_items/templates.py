@@ -99,10 +99,13 @@ class Tracer:
     def kept(self, before: Sequence[Origin], after: Sequence[Origin]) -> list[Origin]:
         return list(after) if self.is_one_row else after_cut(before, after)
 
-    def loses_rows(self, whole: Json, part: Json, origin: Origin) -> bool:
+    def loses_rows(self, whole: list[Json], part: Json, origin: Origin) -> bool:
+        """Whether `part` quotes some of the rows that those values hold, but not all."""
         if not self._is_whole(origin):
             return False
         quotes = self.quotes(origin.items)
+        if len(whole) == 1 and isinstance(whole[0], list):
+            quotes = Quotes((row, Origin(frozenset({at}))) for at, row in enumerate(whole[0]))
         return NONE.items < quotes.items_in(part) < quotes.items_in(whole)
 
     def _is_whole(self, origin: Origin) -> bool:

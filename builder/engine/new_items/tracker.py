@@ -172,6 +172,8 @@ class Tracker:
             return None
         first = visit.job.ledger.find(unprefixed(visit.name), visit.path)
         if first and (first.status == "succeeded" or (first.status == "failed" and not place.ties)):
+            if place.writes:
+                note("Did not send again what this run had sent.")
             return Result(first.outputs.whole(), first.handle, fault=first.fault, failure="lasting")
         has_rows = any(item.source in place.sources("depends") for item in self._items.values())
         return Result(dict.fromkeys(visit.node.step.output_names())) if place.ties and not has_rows else None

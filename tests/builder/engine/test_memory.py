@@ -264,6 +264,14 @@ USES = {
         [fresh(), code("'-'.join(str(r['rank']) for r in rows[:2]) + '-of%d' % len(rows)"), *if_any(send("code.rows"))],
         ["20-30-of3", "10-of1", ""],
     ),
+    "partly totalled by code": (
+        [fresh(), code("sum(r['rank'] for r in rows[:2]) + 100"), *if_any(send("code.rows"))],
+        ["150", "110", ""],
+    ),
+    "averaged by code": (
+        [fresh(), code("round(sum(r['rank'] for r in rows) / max(len(rows), 1) / 99)"), *if_any(send("code.rows"))],
+        ["0", ""],
+    ),
     "totalled by code": (
         [
             fresh(),
@@ -494,6 +502,7 @@ def test_rows_are_recognised_in_a_models_answer_and_those_that_it_left_out_are_d
     [
         [each("ask.json.all[:1]", send("each.item"))],
         [send("ask.json.all | first")],
+        [code("rows[0].upper()") | {"inputs": {"rows": "{{ ask.json.all }}"}}, send("code.rows")],
         [send("ask.json.all | join | truncate(5)")],
         [
             table("t", "{{ ask.json.all }}", FIRST),
@@ -510,6 +519,13 @@ def test_part_of_an_answer_in_which_no_row_can_be_told_is_not_sent(app, feed, st
     assert "made from 3 new rows at once" in feed.last.fault.message
     feed.use(fresh(), each())
     assert feed.run() == "1 2 3"
+
+
+def test_a_models_digest_may_be_worded_further_by_code(app, feed):
+    worded = code("'-'.join(rows['all']).upper()") | {"inputs": {"rows": "{{ ask.json }}"}}
+    feed.use(fresh(), *if_any(ASK), worded, send("code.rows | truncate(99)"))
+    answers(app, ["alpha", "beta"])
+    assert [feed.run(), feed.run(), feed.last.status] == ["ALPHA-BETA", "", "succeeded"]
 
 
 def test_such_an_answer_is_sent_whole_beside_a_part_of_it(app, feed):

@@ -44,6 +44,10 @@ class RepeatsWrites(BadInput):
     code = "repeats_writes"
 
 
+class Replayed(BadInput):
+    code = "replayed"
+
+
 class NotFound(SayflowError):
     code = "not_found"
 

@@ -3,6 +3,7 @@
 from builder.engine import Engine
 from builder.engine.dispatch.local import Dispatch
 from builder.publishing.chats import Chats
+from builder.publishing.deliveries import Deliveries
 from builder.publishing.doors import Doors
 from builder.publishing.keys import Keys
 from builder.publishing.live import Live
@@ -30,8 +31,9 @@ class Publishing:
         self.rates = rates
         self.progress = Progress(db, engine)
         self.doors = Doors(db, secrets)
-        self.schedules = Schedules(db, self.live, dispatch)
+        self.deliveries = Deliveries(db, self.live)
         self.notifications = Notifications(db, engine, dispatch, secrets)
+        self.schedules = Schedules(db, self.live, dispatch)
         self._ticker = Ticker("publishing", TICK_SECONDS, self.schedules.fire_due, self.notifications.send_due)
 
     def of(self, workflow_id: str) -> Publication:

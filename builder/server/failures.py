@@ -18,6 +18,7 @@ STATUSES = {
     "bad_input": 400,
     "not_found": 404,
     "still_answering": 409,
+    "replayed": 409,
     "name_taken": 409,
     "queue_full": 429,
     "unavailable": 503,

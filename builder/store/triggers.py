@@ -19,6 +19,14 @@ doors = Table(
     Column("token", String, nullable=False, unique=True),
     Column("signed", Boolean, nullable=False),
 )
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("workflow_id", ForeignKey(WORKFLOW), primary_key=True),
+    Column("signature", String, primary_key=True),
+    Column("key", String, nullable=False),  # the delivery's id, as first sent
+    Column("started", String),  # its run, which it outlasts
+)
 schedules = Table(
     "schedules",
     metadata,

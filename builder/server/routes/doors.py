@@ -1,6 +1,7 @@
 """The form and the webhook. Knowing the address is the right to use it."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from secrets import token_hex
 from typing import Literal
@@ -79,13 +80,20 @@ def output(token: str, result_key: str, form: Literal["value", "contents", "file
 
 @routes.post("/hooks/<token>")
 def hook(token: str) -> Response:
-    publishing, sent = app().publishing, raw_body()
-    workflow_id = publishing.doors.behind("webhook", token)
-    if not publishing.doors.accepts(workflow_id, sent, request.headers.get(SIGNATURE, "")):
+    publishing, sent, headers = app().publishing, raw_body(), request.headers
+    workflow_id, signature = publishing.doors.behind("webhook", token), headers.get(SIGNATURE, "")
+    key = headers.get("Idempotency-Key") or headers.get("X-GitHub-Delivery", "")
+    accepts = partial(publishing.doors.accepts, workflow_id, signature=signature)
+    if not (accepts(sent) or (key and accepts(f"{key}.".encode() + sent))):
         raise Unauthorized(f"Send `{SIGNATURE}: sha256=HEX`, the body's HMAC under the webhook's secret.")
     count(token)
     inputs = inputs_from(_payload(), publishing.live.version(workflow_id)[1])
-    run = start(workflow_id, inputs, "webhook", request.headers.get("X-GitHub-Delivery"))
+    if (door := publishing.doors.of(workflow_id, "webhook")) and door.signed:
+        run = publishing.deliveries.start(workflow_id, inputs, signature, key)
+    else:
+        run = start(workflow_id, inputs, "webhook", key)
+    if isinstance(run, str):
+        return answer({"run_id": run}, 202)
     app().carry_on(run, wait=False)
     return answer({"run_id": run.run_id}, 202)
 

@@ -1,5 +1,6 @@
 import hmac
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -61,6 +62,34 @@ def test_a_signed_webhook_takes_only_the_signature_of_exactly_its_body(app, owne
     app.secrets.remove(f"webhook.{workflow_id}")
     assert status('{"n": 4}', signature) == 401, "a lost secret does not leave it open"
     assert len(app.engine.list_runs(workflow_id)) == 1
+
+
+def test_a_signed_delivery_runs_once_however_it_is_sent_again(app, owner, stranger, path, workflow_id):
+    door = owner.post(f"{path}/webhook", json={"signed": True}).json()
+
+    def deliver(body, key="", signed=None, spelt=str):
+        signature = "sha256=" + hmac.new(door["secret"].encode(), (signed or body).encode(), "sha256").hexdigest()
+        headers = {"X-Hub-Signature-256": spelt(signature), "X-GitHub-Delivery": key}
+        reply = stranger.post(door["path"], content=body, headers=headers)
+        return reply.json().get("run_id", reply.status_code)
+
+    with ThreadPoolExecutor(4) as pool:
+        (plain,) = set(pool.map(deliver, ['{"n": 1}'] * 4))
+    assert [deliver('{"n": 1}', spelt=str.upper), deliver('{"n": 1}', "made up")] == [plain, 409]
+    keyed = deliver('{"n": 2}', "a")
+    assert [deliver('{"n": 2}', key) for key in ("a", "b", "")] == [keyed, 409, 409]
+    assert deliver('{"n":  2}', "a") == keyed, "a retry may be signed afresh"
+    events = {deliver('{"n": 2}', key, signed=key + '.{"n": 2}') for key in ("c", "d", "c")}
+    assert deliver('{"n": 2}', "e", signed='c.{"n": 2}') == 401
+    assert {run.run_id for run in app.engine.list_runs(workflow_id)} == {plain, keyed, *events} and len(events) == 2
+
+    app.engine.follow(plain)
+    app.workflows.delete_run(plain)
+    assert (deliver('{"n": 1}'), len(app.engine.list_runs(workflow_id))) == (plain, 3)
+    app.publishing.live.choose(workflow_id, None)
+    assert deliver('{"n": 3}') == 400
+    app.publishing.live.choose(workflow_id, 1)
+    assert app.engine.follow(deliver('{"n": 3}')).status == "succeeded"
 
 
 @pytest.mark.parametrize(

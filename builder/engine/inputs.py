@@ -5,6 +5,7 @@ import re
 
 from builder.engine.faults import StepError
 from builder.engine.language.values import describe
+from builder.engine.modes import mode_of
 from builder.engine.stored_values import check
 from builder.files.cells import check_json_size
 from builder.files.contents import content_of, is_table, read_table, text_in
@@ -38,8 +39,7 @@ def checked(workflow: Workflow, given: JsonObject) -> JsonObject:
         raise BadInput(f"The inputs cannot be used. {error.fault.message}") from error
 
     declared = workflow.inputs
-    if workflow.lenient:
-        given = {name: _forgiven(value, declared[name]) for name, value in given.items() if name in declared}
+    given = mode_of(workflow).accept_inputs(given, declared)
     causes = [f"There is no input '{name}'.{hint(name, declared)}" for name in given if name not in declared]
     inputs: JsonObject = {}
     for name, wanted in declared.items():
@@ -72,14 +72,6 @@ def only_parsed(workflow: Workflow, name: str) -> bool:
     return bool(readers) and all(
         isinstance(step, ParseStep) and step.text.replace(" ", "") == whole for step in readers
     )
-
-
-def _forgiven(value: Json, wanted: Input) -> Json:
-    if wanted.type == "boolean" and value in (0, 1):
-        return bool(value)
-    if wanted.type == "list" and is_file(value):  # an imported list is one of files, and not a table
-        return [dict(value)]
-    return value.replace("\0", "") if isinstance(value, str) else value
 
 
 def _within_bounds(name: str, value: Json, wanted: Input) -> Json:

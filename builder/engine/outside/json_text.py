@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from builder.engine.faults import StepError
 from builder.engine.language.expressions import Scope
-from builder.engine.language.leniency import is_lenient
 from builder.engine.language.values import text_of, wrong_type
+from builder.engine.modes import mode_in
 from builder.engine.outside.placeholders import PLACEHOLDER, Placeholders
 from builder.files.cells import read_json
 from contract.errors import BadInput
@@ -21,18 +21,14 @@ NEARLY_JSON = re.compile(r"\s*(```|[\[{])")
 
 
 def json_of(template: str, scope: Scope) -> Json:
-    places, lenient = Placeholders(), is_lenient(scope)
+    places, mode = Placeholders(), mode_in(scope)
     written = places.render(template, scope).strip()
     if PLACEHOLDER.fullmatch(written):
         value = places.value(written)
         return _mended(text_of(value)) if _is_text(value) else value
 
     def inserted(found: re.Match[str]) -> str:
-        text = text_of(places.value(found[0]))
-        if lenient:  # Dify pastes text in, so its workflows escape it beforehand
-            with suppress(ValueError):
-                return str(json.loads(f'"{text}"', strict=False))
-        return text
+        return mode.json_string(text_of(places.value(found[0])))
 
     def filled(value: Json) -> Json:
         if isinstance(value, list):
@@ -44,11 +40,13 @@ def json_of(template: str, scope: Scope) -> Json:
             return fields
         if not isinstance(value, str):
             return value
-        return _bare(places.value(value[1:]), lenient) if value[:1] == BARE else PLACEHOLDER.sub(inserted, value)
+        if value[:1] == BARE:
+            return _bare(places.value(value[1:]), mode.repairs_inserted_json)
+        return PLACEHOLDER.sub(inserted, value)
 
     def items(item: Json) -> list[Json]:
-        if lenient and isinstance(item, str) and item[:1] == BARE:  # in Dify, `[{{ ids }}]` may be given `1, 2`
-            with suppress(ValueError):
+        if mode.repairs_inserted_json and isinstance(item, str) and item[:1] == BARE:
+            with suppress(ValueError):  # `[{{ ids }}]` may be given `1, 2`
                 return list(json.loads(f"[{places.text(item[1:])}]", strict=False))
         return [filled(item)]
 
@@ -73,7 +71,7 @@ def _is_text(value: Json) -> bool:
     return isinstance(value, str) or is_file(value)
 
 
-def _bare(value: Json, lenient: bool) -> Json:
+def _bare(value: Json, repair: bool) -> Json:
     """Outside quotes, a text that spells one JSON value is that value, as after `tojson`. Any other is a string."""
     if not _is_text(value):
         return json.loads(text_of(value)) if value is not None else None
@@ -81,7 +79,7 @@ def _bare(value: Json, lenient: bool) -> Json:
     try:
         return read_json(text)
     except BadInput:
-        return _mended(text) if lenient and NEARLY_JSON.match(text) else text
+        return _mended(text) if repair and NEARLY_JSON.match(text) else text
 
 
 def _mended(text: str) -> Json:

@@ -53,7 +53,7 @@ __inputs, __written = __prepare()
 
 
 def interpreter(lent: dict[str, list[str]]) -> Callable[[bytes], bytes]:
-    """Returns a handler. Each request is a line of settings, then inputs. Each reply is an error line, then a result."""
+    """Returns a handler. A request is a line of settings, then inputs. A reply is an error line, then a result."""
     from pydantic_monty import MontyError
 
     def lend(module: str, name: str, arguments: Any, named: Any) -> tuple[list[str] | None, Any]:

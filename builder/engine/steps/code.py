@@ -5,6 +5,7 @@ from builder.engine.context import Context, Result
 from builder.engine.faults import StepError, in_field
 from builder.engine.language.expressions import evaluate, render
 from builder.engine.language.values import describe
+from builder.engine.modes import mode_of
 from builder.files.sizes import check_value_size
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import CodeStep
@@ -47,7 +48,7 @@ def _call(step: CodeStep, context: Context, inputs: JsonObject) -> JsonObject:
     if extra:
         message = f"main returned '{extra[0]}', which is not among the step's outputs ({declared})."
         raise StepError("code_error", message, field="outputs", name=extra[0])
-    types = {name: type for name, type in step.types.items() if not (step.lenient and type == "boolean")}  # any truth
+    types = {name: type for name, type in step.types.items() if type not in mode_of(step).unchecked_types}
     return {name: _as_declared(name, value, types.get(name)) for name, value in returned.items()}
 
 

@@ -2,7 +2,8 @@
 
 from builder.engine.context import Context, Result
 from builder.engine.faults import in_field
-from builder.engine.language.expressions import evaluate, render
+from builder.engine.language.expressions import evaluate
+from builder.engine.modes import mode_of
 from builder.files.sizes import check_value_size
 from contract.shape import JsonObject
 from contract.workflow.data_steps import TemplateStep
@@ -16,5 +17,5 @@ def run(step: TemplateStep, context: Context) -> Result:
             names[name] = evaluate(value, scope)
     check_value_size(names)
     with in_field("text"):
-        text = context.world.sandbox.render(step.text, names) if step.lenient else render(step.text, scope)
+        text = mode_of(step).render_template(step.text, names, scope, context.world.sandbox)
     return Result({"text": text})

@@ -9,6 +9,7 @@ from builder.engine.chatting import Past
 from builder.engine.context import World
 from builder.engine.faults import StepError
 from builder.engine.language.expressions import evaluate
+from builder.engine.modes import mode_of
 from builder.engine.outside.messages import whole
 from builder.engine.program import Program, node_of
 from builder.engine.skills import Skills
@@ -59,7 +60,7 @@ class Bench:
         for inner in walk([step]):
             for source in (reference.path[0] for reference in references(inner)):
                 is_missing = source in self.program.steps and source not in self.own and source not in self.scope
-                if is_missing and step.kind != "merge" and not inner.lenient:  # these expect skipped sources
+                if is_missing and step.kind != "merge" and not mode_of(inner).allows_absent_values:
                     raise BadInput(f"It reads '{source}', which gave nothing in that run. Run the test first.")
         ledger = Ledger()
         runner = Runner(Job(RUN_ID, self.stored.now, world, ledger, Watch(), skills, example), self.program, {})

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, cast
 from builder.engine.context import Result
 from builder.engine.faults import StepError
 from builder.engine.interruptions import INTERRUPTIONS, Held, Paused, Suspended
+from builder.engine.modes import mode_of
 from builder.engine.new_items.memory import unprefixed
 from builder.engine.steps.variables import appended_to
 from builder.engine.stored_values import as_step_error, pack, values_read
@@ -160,7 +161,8 @@ def _call(visit: "Visit") -> Result:
 def _after_failure(visit: "Visit", row: StepRow, result: Result, sequel: Sequel, sends: bool) -> StepRow:
     assert result.fault is not None
     step, retry = visit.node.step, visit.node.step.retry
-    if not retry and result.busy and not (step.writes() or step.lenient) and visit.job.retries_when_busy:
+    may_wait = visit.job.retries_when_busy and mode_of(step).retries_when_busy
+    if not retry and result.busy and may_wait and not step.writes():
         retry = WHEN_BUSY  # its deadline only bounds the waiting, and does not cut a request's own time-out
         sequel = sequel._replace(deadline=sequel.deadline or time() + retry.within, tries=sequel.tries + 1)
     failure = result.failure or ("passing" if result.fault.code in PASSING_FAULTS else "lasting")

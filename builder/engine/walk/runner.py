@@ -10,6 +10,7 @@ from builder.engine.context import Result
 from builder.engine.faults import StepError, raised
 from builder.engine.inputs import checked
 from builder.engine.interruptions import Held, Paused, Suspended
+from builder.engine.modes import mode_of
 from builder.engine.program import Edge, Node, Program, Stretch
 from builder.engine.skills import Pin
 from builder.engine.steps import KINDS
@@ -112,12 +113,7 @@ class Runner:
         if self.program.problems:
             raise raised(self.program.problems[0])
         self.walk(self.program.stretches, ChainMap(self.names), path, width, replaying)
-        if self.program.workflow.chat and ANSWER not in self.outputs:
-            if not self.program.workflow.lenient:
-                raise StepError("no_output", "The run ended without reaching an answer step, so it gave no reply.")
-            self.outputs[ANSWER] = ""
-        if not (self.outputs or self.program.workflow.lenient):
-            raise StepError("no_output", "The run ended without reaching an output step, so it gave no result.")
+        mode_of(self.program.workflow).finish(self.outputs, is_chat=bool(self.program.workflow.chat))
 
     def _is_in_doubt(self, fault: Fault | None) -> bool:
         """Whether a real reply in place of a simulated one might have changed what this skill gave or sent."""
@@ -181,10 +177,7 @@ class Walk:
             case "variables":  # a new mapping, because an earlier result may hold the old one
                 runner.names["vars"] = cast(JsonObject, runner.names["vars"]) | result.outputs
             case "outputs":
-                said, more = runner.outputs.get(ANSWER), result.outputs.get(ANSWER)
-                runner.outputs.update(result.outputs)
-                if runner.program.workflow.lenient and isinstance(said, str) and isinstance(more, str):
-                    runner.outputs[ANSWER] = said + more
+                mode_of(runner.program.workflow).add_outputs(runner.outputs, result.outputs)
             case "answer":
                 runner.outputs[ANSWER] = f"{runner.outputs.get(ANSWER) or ''}{result.outputs[ANSWER]}"
 

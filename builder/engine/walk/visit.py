@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, cast
 from builder.engine.context import Context, Result, World
 from builder.engine.faults import raised
 from builder.engine.language.expressions import Scope
-from builder.engine.language.leniency import LenientScope
+from builder.engine.modes import mode_of
 from builder.engine.new_items.run_items import NewItems
 from builder.engine.outside.messages import BUSY
 from builder.engine.program import Node, node_of
@@ -134,7 +134,7 @@ class Visit:
         step, program = self.node.step, self.runner.program
         if self.world.for_visitor:
             names = without_causes(names, self.node, program)
-        return LenientScope(names, program.out_of_reach.get(step.id, ())) if step.lenient else names
+        return mode_of(step).scope(names, program.out_of_reach.get(step.id, ()))
 
     def _within(self, label: str, question: Json, step: Step, kind: Kind, names: JsonObject) -> Result:
         """Its rows are named for what was asked, so after a restart the same question finds the same answer."""

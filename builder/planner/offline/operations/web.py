@@ -58,8 +58,8 @@ def _seen(sketch: Sketch, expression: str) -> list[Json]:
 
 def _with_reply(sketch: Sketch, step: HttpStep) -> Readings:
     """With the reply's fields to be named, and with each table in it to be worked on."""
-    lenient = sketch.replacing(step, accept="any")
-    replies = [r for r in _seen(lenient, f"[{step.id}.json, {step.id}.text]") if isinstance(r, list)]
+    any_status = sketch.replacing(step, accept="any")
+    replies = [r for r in _seen(any_status, f"[{step.id}.json, {step.id}.text]") if isinstance(r, list)]
     uses = frozenset([Use(step.id, STATUS, "number")])
     status = Term(STATUS, f"{step.id}.status", "number", uses, aliases=("http", "http status", "response"))
     as_json: tuple[Json, ...] = tuple(reply[0] for reply in replies if reply[0] is not None)

@@ -33,7 +33,7 @@ class Publishing:
         self.doors = Doors(db, secrets)
         self.deliveries = Deliveries(db, self.live)
         self.notifications = Notifications(db, engine, dispatch, secrets)
-        self.schedules = Schedules(db, self.live, dispatch)
+        self.schedules = Schedules(db, self.live, dispatch, self.notifications)
         self._ticker = Ticker("publishing", TICK_SECONDS, self.schedules.fire_due, self.notifications.send_due)
 
     def of(self, workflow_id: str) -> Publication:

@@ -33,6 +33,7 @@ HEADLINES = {
     "failed": "failed",
     "held_write": "is held on a write whose outcome is unknown",
     "approval": "waits for an approval",
+    "not_started": "did not start on schedule",
 }
 RETRY = {"attempts": 5, "delay": 10, "backoff": 4, "within": timedelta(hours=1).total_seconds()}
 LONGEST_MESSAGE = 2_000
@@ -93,6 +94,16 @@ class Notifications:
                 with self._db.write() as connection:
                     triggers.move_on(connection, notifications, rows[workflow_id], since=since)
 
+    def not_started(self, workflow_id: str, cause: str) -> None:
+        """Tells why its schedule started no run: once a day for each cause and live version."""
+        with self._db.read() as connection:
+            row = triggers.find(connection, notifications, workflow_id=workflow_id)
+            head = triggers.find(connection, workflows, id=workflow_id)
+        if row and head:
+            facts: JsonObject = {"event": "not_started", "workflow": head.published_name, "run_id": None}
+            once = (workflow_id, cause, str(head.live_version), now().date().isoformat())
+            self._send(row, facts | {"workflow_id": workflow_id}, "/", cause, once)
+
     def _encrypt_addresses(self) -> None:
         """Version 0.1 stored them in the clear, here and in the runs that used them. A migration has no key."""
         with self._db.read() as connection:
@@ -111,22 +122,24 @@ class Notifications:
 
     def _tell(self, row: Row[Any], cause: Cause) -> None:
         _, run_id, event, when, message = cause
-        run, notify = self._engine.run(run_id, whole=False), from_text(Notify, row.content)
+        run = self._engine.run(run_id, whole=False)
         if run.version is None:  # whoever runs a draft is watching it
             return
         if event == "failed" and run.fault:
             message = run.fault.describe()
-        link, message = f"{row.address}/runs/{run_id}", message[:LONGEST_MESSAGE]
+        facts: JsonObject = {"event": event, "workflow": run.workflow_name, "run_id": run_id}
+        self._send(row, facts, f"/runs/{run_id}", message, (run_id, event, when))
+
+    def _send(self, row: Row[Any], facts: JsonObject, path: str, message: str, once: tuple[str, ...]) -> None:
+        notify, link, message = from_text(Notify, row.content), row.address + path, message[:LONGEST_MESSAGE]
         with self._db.read() as connection:
             title = connection.scalar(select(workflows.c.given_title).filter_by(id=row.workflow_id))
-        subject = f"{title or run.workflow_name} {HEADLINES[event]}"
-        text = f"{subject}.\n\n{message}\n\n{link}"
-        facts: JsonObject = {"event": event, "workflow": run.workflow_name, "run_id": run_id, "link": link}
+        subject = f"{title or facts['workflow']} {HEADLINES[str(facts['event'])]}"
+        body = facts | {"link": link, "message": message, "text": f"{subject}.\n\n{message}\n\n{link}"}
         for way, to in (("email", notify.mail_to), ("http", notify.webhook)):
             if to:
-                inputs: JsonObject = {"subject": subject, "body": {**facts, "message": message, "text": text}}
-                name = run_named(run_id, event, when, way, prefix=notices.PREFIX)
-                sender = _sender(way, row.workflow_id, notify)
+                inputs: JsonObject = {"subject": subject, "body": body}
+                name, sender = run_named(*once, way, prefix=notices.PREFIX), _sender(way, row.workflow_id, notify)
                 self._dispatch.submit(self._engine.start(sender, inputs, run_id=name, trigger="notification").run_id)
 
     def _check(self, notify: Notify) -> None:

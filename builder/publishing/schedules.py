@@ -13,6 +13,7 @@ from builder.engine.inputs import checked
 from builder.publishing import cron
 from builder.publishing.auditing import audit
 from builder.publishing.live import Live, run_named
+from builder.publishing.notifications import Notifications
 from builder.store import runs, triggers
 from builder.store.actor import acting
 from builder.store.database import Database
@@ -25,12 +26,13 @@ from contract.publishing import ScheduleForm, ScheduleInfo
 
 NO_ROOM = "Not run yet: the queue is full. It starts as soon as there is room."
 SKIPPED = "Skipped"
+STUCK = timedelta(hours=1)  # a time that is skipped for a younger run is no news
 ACTOR = "the schedule"  # no user can have this name
 
 
 class Schedules:
-    def __init__(self, db: Database, live: Live, dispatch: Dispatch) -> None:
-        self._db, self._live, self._dispatch = db, live, dispatch
+    def __init__(self, db: Database, live: Live, dispatch: Dispatch, notifications: Notifications) -> None:
+        self._db, self._live, self._dispatch, self._notifications = db, live, dispatch, notifications
 
     def of(self, workflow_id: str) -> ScheduleInfo | None:
         with self._db.read() as connection:
@@ -87,13 +89,17 @@ class Schedules:
         if present is None:
             return
         last = f"Not run: no server was running within {limits.CATCH_UP_HOURS} hours of its time."
+        if not latest:
+            self._notifications.not_started(row.workflow_id, last)
         for due in latest:
             try:
                 last = self._start(present, due, is_late=due > first)
             except (BadInput, NotFound) as error:
                 last = f"Not run. {error}"
+                self._notifications.not_started(row.workflow_id, last)
             except QueueFull:  # `since` stays, so the time is still due at the next look
                 if row.last != NO_ROOM:
+                    self._notifications.not_started(row.workflow_id, NO_ROOM)
                     with self._db.write() as connection:
                         triggers.move_on(connection, schedules, row, last=NO_ROOM)
                 return
@@ -105,7 +111,10 @@ class Schedules:
         once = ("schedule", due.isoformat())
         with self._db.read() as connection:
             unended = [] if row.may_overlap else runs.live(connection, row.workflow_id, started_by=ACTOR)
-        if unended and run_named(row.workflow_id, *once) not in unended:
+            blocking = runs.find(connection, unended[0], whole=False) if unended else None
+        if blocking and run_named(row.workflow_id, *once) not in unended:
+            if now() - blocking.run.started_at >= STUCK:
+                self._notifications.not_started(row.workflow_id, f"Its times are skipped until {unended[0]} ends.")
             return f"{SKIPPED} {due.astimezone(ZoneInfo(row.zone)):%Y-%m-%d %H:%M}, because {unended[0]} had not ended."
         before = acting.set(ACTOR)
         try:

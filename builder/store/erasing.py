@@ -17,7 +17,7 @@ def erase_workflow(connection: Connection, workflow_id: str) -> None:
     its_runs = select(runs.c.run_id).filter_by(workflow_id=workflow_id)
     its_sessions = select(sessions.c.id).filter_by(workflow_id=workflow_id)
     its_chats = select(conversations.conversations.c.id).filter_by(workflow=workflow_id)
-    for notice in notices_of(connection, set(connection.scalars(its_runs))):
+    for notice in notices_of(connection, {workflow_id, *connection.scalars(its_runs)}):
         connection.execute(runs.update().filter_by(run_id=notice).values(workflow_id=workflow_id))
     for owners in (its_runs, its_sessions, its_chats):
         blobs.release(connection, owners)
@@ -49,11 +49,12 @@ def guards_items(connection: Connection, run_id: str) -> bool:
     return bool(connection.scalar(select(exists().where(unsure) | exists().where(seen.writes.c.run_id == run_id))))
 
 
-def notices_of(connection: Connection, run_ids: Collection[str]) -> list[str]:
-    """The runs that told of these, and so quote their errors."""
+def notices_of(connection: Connection, ids: Collection[str]) -> list[str]:
+    """The runs that told of these runs or workflows' schedules, and so quote their errors."""
     notices = connection.execute(select(runs.c.run_id, runs.c.inputs).filter_by(trigger="notification")).all()
     bodies = {row.run_id: Values(connection).unpack(row.inputs)["body"] for row in notices}
-    return [notice for notice, body in bodies.items() if isinstance(body, dict) and body.get("run_id") in run_ids]
+    about = {key: body["run_id"] or body["workflow_id"] for key, body in bodies.items() if isinstance(body, dict)}
+    return [notice for notice in about if about[notice] in ids]
 
 
 def _delete_by(connection: Connection, column: str, wanted: Select[str] | list[str]) -> None:

@@ -115,6 +115,8 @@ class Tracker:
 
     def share(self, source: str, path: Path, keys: list[str]) -> list[str]:
         """Of the keys that are not taken, those of the source's own walk."""
+        if source not in self._plan.places:  # in a skill that an agent called, where no further walk would come
+            return keys
         begun, walk = self._memory.begun(source, set(keys)), source.removesuffix(unprefixed(source))
         if not walk:
             walks = list(dict.fromkeys(begun[key] for key in keys if key in begun))

@@ -462,6 +462,47 @@ def test_a_digest_is_not_sent_again_when_a_later_write_fails_and_more_rows_come(
     assert [feed.run(ids(2, 1, 3, 4, 5)), feed.run(ids(1, 2, 3, 4, 5))] == ["login 5 t5 t1-2", "login"]
 
 
+def both(rows="fresh.rows"):
+    some = branch("some", f"{{{{ {rows} | length }}}}", ">", 0)
+    return some, digest(rows, after=["some.yes"]), digest(rows, id="tell", to="t", after=["send"])
+
+
+PAGES = "{{ inputs.rows | batch(1) }}"
+DIGESTS = {
+    "from a skill": [call("fresh", "new", inputs={"rows": "{{ inputs.rows }}"}), *both("fresh.outputs.rows")],
+    "in a skill": [fresh(), call("use", "both", inputs={"rows": "{{ fresh.rows }}", "url": URL})],
+    "of pages": [
+        for_each("fresh", PAGES, table("t", "{{ fresh.item }}", NEW), collect="{{ t.rows }}", flatten=True),
+        *both("fresh.results"),
+    ],
+    "of two sources": [
+        table("fresh", "{{ inputs.rows[:1] }}", NEW),
+        table("more", "{{ inputs.rows[1:] }}", NEW),
+        *both("(fresh.rows + more.rows)"),
+    ],
+    "from a variable": [
+        fresh(),
+        step("variables", "v", set={"kept": "{{ vars.kept + fresh.rows }}"}),
+        *both("vars.kept"),
+    ],
+}
+
+
+@pytest.mark.parametrize("steps", DIGESTS)
+def test_half_done_rows_are_finished_apart_wherever_they_come_from(app, feed, steps):
+    save_skill(app.db, "new", flow(fresh(), output(rows="{{ fresh.rows }}"), inputs=["rows"]))
+    save_skill(
+        app.db,
+        "both",
+        flow(*both("inputs.rows"), output(after=["some.yes", "some.else"], ok=True), inputs=["rows", "url"]),
+    )
+    feed.use(*DIGESTS[steps], variables={"kept": []})
+    feed.refuse("t1-2")
+    assert feed.run(ids(1, 2)) == "1-2 t1-2"
+    feed.refuse()
+    assert [feed.run(ids(1, 2, 3)), feed.last.status, feed.run(ids(1, 2, 3))] == ["3 t3 t1-2", "succeeded", ""]
+
+
 def test_a_group_that_has_grown_is_not_sent_its_old_rows_again(feed):
     writes = digest("each.item.rows"), digest("each.item.rows", id="tell", to="t")
     feed.use(fresh(BY_TEAM), each("fresh.rows", *writes))

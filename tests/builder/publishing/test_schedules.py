@@ -8,7 +8,7 @@ from freezegun import freeze_time
 from builder.app import App
 from builder.store import audit_log, triggers
 from contract.errors import BadInput
-from contract.publishing import ScheduleForm
+from contract.publishing import Notify, ScheduleForm
 from tests.support.chat import EXAMPLE, GOAL
 from tests.support.publishing import eventually, multiplier, publish
 
@@ -106,6 +106,40 @@ def test_a_time_is_skipped_while_its_last_run_has_not_ended(app, workflow_id, mo
         schedule(app, workflow_id, "* * * * *", may_overlap=True)
         tick()
     assert starts(app, workflow_id) == ["04 00:00", "04 00:01", "04 00:03", "04 00:04"]
+
+
+def test_a_schedule_that_cannot_start_says_so_once_a_day_for_each_cause(app, workflow_id, monkeypatch):
+    def told(*minutes):
+        before = set(submitted)
+        for each in minutes:
+            clock.tick(60 * each)
+            for server in (app, second):
+                server.publishing.schedules.fire_due()
+        new = [app.engine.run(run_id).inputs.get("body") for run_id in set(submitted) - before]
+        return [body["text"] for body in new if body]
+
+    submitted = []
+    with App(app.settings) as second, freeze_time("2027-01-04") as clock:
+        for server in (app, second):
+            monkeypatch.setattr(server.dispatch, "submit", submitted.append)  # so that each run stays under way
+        app.publishing.notifications.set(workflow_id, Notify(webhook="https://told.test"), "https://flows.test")
+        schedule(app, workflow_id, "* * * * *", may_overlap=False)
+        assert told(1, 1, 1) == []
+        (stuck,) = told(60, 1, 1)
+        assert f"skipped until {submitted[0]} ends" in stuck
+        app.engine.execute(submitted[0])
+        app.publishing.live.choose(workflow_id, None)
+        (unpublished,) = told(1, 1, 60)
+        assert "did not start on schedule" in unpublished and "No version" in unpublished
+        assert told(24 * 60, 1) == [unpublished]
+        app.publishing.live.choose(workflow_id, 1)
+        with app.db.write() as connection:
+            connection.execute(triggers.schedules.update().values(inputs={}))
+        (unfit,) = told(1, 1)
+        assert "'n' is missing" in unfit
+        schedule(app, workflow_id, "0 9 * * 3")
+        (missed,) = told(4 * 24 * 60)
+        assert "no server was running" in missed
 
 
 def test_a_server_fires_it_by_itself_with_its_stored_inputs(app, workflow_id):

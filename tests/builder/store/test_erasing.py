@@ -62,6 +62,9 @@ def fill(app, url):
     publishing.notifications.set(workflow_id, Notify(webhook=url), "https://flows.test")
     app.run_published(workflow_id, {"rows": large("run"), "n": 1}, wait=True)
     failed = app.run_published(workflow_id, {"rows": [{"id": MARK}], "n": 0}, wait=True).run_id
+    app.carry_on(publishing.deliveries.start(workflow_id, {"rows": [{"id": 0.5}], "n": 1}, "signature", ""), wait=True)
+    publishing.notifications.not_started(workflow_id, MARK)
+    app.engine.follow(app.engine.list_runs()[0].run_id)
     publishing.notifications.send_due()
     app.engine.follow(app.engine.list_runs()[0].run_id)
     with app.db.write() as connection:

@@ -17,6 +17,7 @@ from handlers.actions import action_of
 from handlers.drafts import add_examples, change_set, save, with_checkpoint
 from handlers.expectations import outdated_examples
 from handlers.failed_runs import nothing_to_repair
+from handlers.pins import without_outdated_pins
 from handlers.staging import invented, staged_of
 from handlers.testing import examine
 
@@ -82,13 +83,16 @@ def _diagnose(env: Env, ctx: Context, draft: Draft) -> StepResult:
         if diagnosis.repaired is None:
             break
         try:
-            trial = _prove(env, ctx, evidence, diagnosis.repaired)
+            if diagnosis.repaired.examples != draft.workflow.examples:
+                raise Rejected("it edits the examples.")
+            repaired, fallen = without_outdated_pins(env, draft.workflow, diagnosis.repaired)
+            trial = _prove(env, ctx, evidence, repaired)
         except Rejected as why:
             cards.append(NoticeCard(text=f"I turned that repair down: {why}"))
             evidence = evidence.model_copy(update={"rejected": [*evidence.rejected, str(why)]})
             turned_down = diagnosis.repaired
         else:
-            return _offer(env, ctx.but(faults=faults), draft, diagnosis.repaired, trial).after(*cards)
+            return _offer(env, ctx.but(faults=faults), draft, repaired, trial).after(*cards, *fallen)
     return _no_repair(ctx, "I have no repair for this", "Say what to change, or correct the example.").after(*cards)
 
 
@@ -110,8 +114,6 @@ def _evidence(env: Env, workflow: Workflow, faults: list[Fault], report: Report 
 def _prove(env: Env, ctx: Context, evidence: Evidence, repaired: Workflow) -> Report | None:
     """The repair's own test, if it can have one. Raises `Rejected`."""
     broken = evidence.workflow
-    if repaired.examples != broken.examples:
-        raise Rejected("it edits the examples.")
     if problems := new_problems(broken, repaired):
         raise Rejected(problems[0].describe())
     if invented(env, repaired, ctx, broken):

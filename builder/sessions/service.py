@@ -280,7 +280,11 @@ def _is_behind(connection: Connection, session_id: str) -> bool:
 def _objection(standing: Standing, submission: Submission) -> RefusedFrame | None:
     action = submission.action
     merges = (isinstance(action, EditDraft) and not action.exact) or getattr(action, "base", None) is not None
-    if action.kind != "stop" and submission.version != standing.version and not (merges and submission.version):
+    if (
+        action.kind != "stop"
+        and submission.version != standing.version
+        and not (merges and submission.version is not None)
+    ):
         why = "The conversation has moved on since you last saw it. Look again, and repeat it if it still fits."
         if submission.version is None:
             why = f"Send the version that you saw; the session is at {standing.version}."

@@ -167,3 +167,13 @@ def test_rows_pinned_in_a_stale_tab_do_not_answer_the_new_query(report):
     examples = [example, example | {"name": "Another", "inputs": {"least": 5}}]
     report.edit(BROKEN).act("edit_draft", revision=1, ops=[{"op": "update", "fields": {"examples": examples}}])
     assert [example.replies for example in report.draft.workflow.examples] == [{}, {}]
+
+
+def test_a_repair_is_not_proved_on_a_pin_that_it_outdates(chat, app):
+    steps = [step("rows", "sql", connection="db", statement="select 1"), out("{{ rows.count + 1 }}", "rows")]
+    example = {"replies": {"rows": {"rows": []}}, "expect": {"result": 0}}
+    ops = [of("rows", statement="selct").model_dump(), of("out", values={"result": "{{ rows.count }}"}).model_dump()]
+    with_model(app, *[{"cause": "It adds one.", "ops": ops}] * 2)
+    chat.open({"steps": steps, "examples": [example]}).act("run_test")
+    assert chat.card("change_set").proof == "unknown"
+    assert chat.act("approve_repair").draft.workflow.examples[0].replies == {}

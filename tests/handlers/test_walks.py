@@ -72,12 +72,14 @@ def rare_edges(app):
     template = SlowChat(app).open(big_orders() | {"sample_addresses": [SAMPLE]}).act("run_test")
     first, second = (SlowChat(app).open(multiplier(by)).act("run_test").act("keep_draft") for by in (2, 3))
     first.act("accept_learning")
+    from_nowhere = {"revision": 9, "examples": [BIG_EXAMPLE]}
     with_model(app)
     fixing = SlowChat(app).open(big_orders("amuont"))
     found_first = last(fixing, "fix") and fixing.step()
     app.models.stop_using()
     return {
         found_first,
+        last(SlowChat(app).open(big_orders(examples=[])).act("run_test"), "provide_testdata", **from_nowhere),
         last(second, "accept_learning", name="multiply"),
         refreshed(SlowChat(app).open(big_orders(examples=[WRONG])).act("run_test")),
         last(template, "set_address", sample=SAMPLE, url="https://mine.test"),
@@ -167,7 +169,7 @@ def random_session(app, rng):
         offered = list(chat.offers)
         action = rng.choice(offered[:2] if rng.random() < 0.5 else offered if rng.random() < 0.7 else list(ACTIONS))
         message = chat.message(action, **rng.choice(repertoire(chat.draft.revision).get(action, [{}])))
-        stale = action != "stop" and rng.random() < 0.05
+        stale = action not in ("stop", "edit_draft") and rng.random() < 0.05
         message["version"] -= stale
         before = stored(app) if stale or action not in offered else None
         assert chat.submit(message).kind == ("accepted" if before is None else "refused")

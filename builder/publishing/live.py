@@ -60,9 +60,18 @@ class Live:
         return version, workflow.model_copy(update={"inputs": inputs})
 
     def start(
-        self, workflow_id: str, inputs: JsonObject, once: tuple[str, ...] | None = None, trigger: Trigger | None = None
+        self,
+        workflow_id: str,
+        inputs: JsonObject,
+        once: tuple[str, ...] | None = None,
+        trigger: Trigger | None = None,
+        *,
+        is_new: bool = False,
     ) -> StoredRun:
-        """Store a run, for the caller to drive. All calls with the same `once` give the same run."""
+        """Store a run, for the caller to drive. All calls with the same `once` give the same run.
+
+        `is_new` says that `once` cannot have been used, which spares reading the inputs again to compare them.
+        """
         run_id = run_named(workflow_id, *once) if once else None
         version, workflow = (run_id and self._version_of(workflow_id, run_id)) or self.version(workflow_id)
         if trigger == "api_key" and workflow.chat:
@@ -76,7 +85,7 @@ class Live:
             run_id=run_id,
             trigger=trigger,
         )
-        if once and stored.run.inputs != checked(self._engine.workflow_of(stored.run_id), inputs):
+        if once and not is_new and stored.run.inputs != checked(self._engine.workflow_of(stored.run_id), inputs):
             raise BadInput("This Idempotency-Key was first sent with other inputs. Send a new one for a new run.")
         return stored
 

@@ -62,7 +62,9 @@ class Schedules:
         with self._db.write() as connection:
             overlap = ", with runs that may overlap" if form.may_overlap else ""
             audit(connection, workflow_id, f"Set the schedule to {form.cron} in {form.zone}{overlap}")
-            triggers.put(connection, schedules, workflow_id=workflow_id, **dict(form))
+            old = triggers.find(connection, schedules, workflow_id=workflow_id)
+            by_hand = old is None or old.by_hand or (old.cron, old.zone) != (form.cron, form.zone)
+            triggers.put(connection, schedules, workflow_id=workflow_id, by_hand=by_hand, **dict(form))
 
     def remove(self, workflow_id: str) -> None:
         with self._db.write() as connection:

@@ -37,6 +37,7 @@ schedules = Table(
     Column("last", Text, nullable=False, default=""),
     Column("inputs", JSON, nullable=False),
     Column("may_overlap", Boolean, nullable=False, server_default=false()),
+    Column("by_hand", Boolean, nullable=False, server_default=false()),  # a person chose its time, and not a goal
 )
 notifications = Table(
     "notifications",
@@ -81,6 +82,8 @@ def follow_version(
     old = find(connection, schedules, workflow_id=workflow_id)
     if old is None:  # unless it was removed by hand
         is_due = live is not None and before is None
+    elif old.by_hand:
+        return None
     else:
         is_due = any(old.cron == each.cron for each in timings.values()) and not (live and _is_same(before, wanted))
     if is_due and wanted and not (old and old.cron == wanted.cron and wanted.zone in ("", old.zone)):

@@ -47,7 +47,7 @@ def submit(token: str) -> Response:
     acting.set(VISITOR)
     key = request.headers.get("Idempotency-Key")
     result_key = run_named(workflow_id, key or token_hex(), prefix="")
-    run = app().publishing.live.start(workflow_id, body(FormEntry).inputs, (token, result_key), "form")
+    run = app().publishing.live.start(workflow_id, body(FormEntry).inputs, (token, result_key), "form", is_new=not key)
     app().carry_on(run, wait=False)
     response = stream(_for_a_visitor(app(), run.run_id, flag("whole", True)))
     response.location = f"{request.path}/{result_key}"

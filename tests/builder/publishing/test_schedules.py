@@ -202,8 +202,12 @@ def test_going_back_to_a_version_brings_back_its_schedule_unless_one_was_set_by_
     assert [cron_at(number) for number in (3, 1, 4, None, 2)] == [eight, None, ten, ten, eight]
     publish(app, multiplier(3) | {"goal": "Triple it every day at 10"}, workflow_id)
     assert cron_at(5) == ten
-    schedule(app, workflow_id, "5 5 * * *")
-    assert [cron_at(number) for number in (2, 1)] == ["5 5 * * *"] * 2
+    zone = app.publishing.schedules.of(workflow_id).zone
+    app.publishing.schedules.set(workflow_id, ScheduleForm(cron=ten, zone=zone, inputs={"n": 1}))
+    assert [cron_at(number) for number in (2, 5)] == [eight, ten], "giving it inputs does not set its time"
+    for by_hand in ("5 5 * * *", eight):
+        schedule(app, workflow_id, by_hand)
+        assert [cron_at(number) for number in (2, 1, 5)] == [by_hand] * 3
 
 
 def test_a_schedule_that_a_goal_sets_is_in_the_audit_log(app):

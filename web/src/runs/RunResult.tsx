@@ -42,5 +42,3 @@ export function RunResult({ run, onChange }: { run: Run; onChange: () => void })
     </>
   );
 }
-
-export { Outputs };

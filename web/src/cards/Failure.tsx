@@ -9,6 +9,7 @@ import { Section } from "../ui/Section";
 import { Faults } from "./parts/Faults";
 import { ModelFailed } from "./parts/ModelFailed";
 import { OfferModel } from "./parts/OfferModel";
+import { RunAgain } from "./parts/RunAgain";
 import { Shell } from "./parts/Shell";
 
 export function Failure({ card, seq }: { card: ErrorCard; seq: number }) {
@@ -29,6 +30,7 @@ export function Failure({ card, seq }: { card: ErrorCard; seq: number }) {
       <Section title="What you can do">
         {card.next}
         {card.model_failed && <ModelFailed seq={seq} />}
+        {card.rerun && !past && <RunAgain runId={card.rerun} />}
         {isStuck && <WaysOn />}
       </Section>
     </Shell>

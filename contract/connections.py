@@ -122,9 +122,6 @@ class ConnectionForm(Shape):
         default=None, repr=False, description="Absent: the saved one, if the address is the same. Empty: none."
     )
     from_secret: str | None = Field(default=None, description="A stored secret, which moves to this connection.")
-    seen: ConnectionSettings | None = Field(
-        default=None, description="What the form began with. Only the settings that differ from it are saved."
-    )
 
 
 class CurlLine(Shape):

@@ -73,4 +73,4 @@ def _examine(model: Model) -> tuple[Literal["ready", "failed", "small_context", 
 
 
 def _is_blank(reply: Reply) -> bool:
-    return not any(map(str.isalnum, without_thinking(reply.message.text)))
+    return not "".join(filter(str.isprintable, without_thinking(reply.message.text))).strip()

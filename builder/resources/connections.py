@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 from sqlalchemy import make_url
 
 from builder.resources.databases import checked_database
-from builder.resources.edits import check_address, merged
 from builder.resources.offerings import described, ready_steps
 from builder.resources.redaction import ASSIGNS, Redactor
 from builder.resources.secrets import Secrets
@@ -90,10 +89,6 @@ class Connections:
         if isinstance(settings, SqlConnection):
             settings, password = checked_database(settings, self.own_database)
             secret = secret or password or secret
-        before = self._saved().get(name)
-        if form.seen:
-            shown, settings = settings.address(), merged(form.seen, settings, before and before.settings, name)
-            check_address(shown, settings.address(), secret or form.from_secret, name)
         if form.from_secret:
             secret = self.secrets.get(form.from_secret, settings.address())
         secret = secret and _checked_secret(settings, secret)
@@ -108,8 +103,6 @@ class Connections:
             raise BadInput(f"The connection {name} needs its key or password.")
         with self._db.write() as connection:
             saved = dict(preferences.get(connection, StoredConnections).saved)
-            if form.seen and before and (name not in saved or saved[name].settings != before.settings):
-                raise BadInput(f"{name} was changed elsewhere at the same moment. Save it again.")
             if not (name in saved and saved[name].settings == settings and secret is None):
                 saved[name] = SavedConnection(settings=settings)
                 audits.forget(connection, "connection", name)

@@ -31,6 +31,14 @@ def test_connections_are_added_and_tested_and_a_tool_becomes_a_step(visitor, tmp
         service.routes["*"] = {"json": {}}
         visitor.press("Test crm")
         expect(crm).to_contain_text("answered 200")
+        visitor.press("Change crm")
+        visitor.box("Test path").fill("/you")
+        elsewhere = {"settings": {"kind": "http", "base_url": f"{service.url}/v2", "auth": "bearer"}, "secret": KEY}
+        put = "body => fetch('/api/connections/crm', {method: 'PUT', body: JSON.stringify(body)}).then(r => r.ok)"
+        assert page.evaluate(put, elsewhere)
+        visitor.press("Save and test")
+        expect(crm).to_contain_text("/v2/you answered 200")
+        assert service.requests[-1].headers["authorization"] == f"Bearer {KEY}"
         expect(add("A database", "shop", "Database URL", shop(tmp_path / "shop.db"))).to_contain_text("It has 1 table.")
         expect(add("An MCP server", "notes", "Server address", tools)).to_contain_text("Ready")
     assert KEY not in page.content()

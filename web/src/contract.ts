@@ -4200,10 +4200,6 @@ export interface ConnectionForm {
    * A stored secret, which moves to this connection.
    */
   from_secret?: string | null;
-  /**
-   * What the form began with. Only the settings that differ from it are saved.
-   */
-  seen?: (HttpConnectionSent | SmtpConnectionSent | SqlConnectionSent | McpConnectionSent) | null;
 }
 export interface HttpConnectionSent {
   kind: "http";

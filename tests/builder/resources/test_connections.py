@@ -10,7 +10,7 @@ from builder.resources.curl import from_curl
 from builder.resources.presets import presets
 from builder.settings import Settings
 from contract.connections import ConnectionForm
-from contract.errors import BadInput, NotFound
+from contract.errors import BadInput
 from contract.workflow.audit import audit
 from contract.workflow.base import Binding
 from contract.workflow.diff import risk
@@ -278,27 +278,6 @@ def test_a_secret_that_every_kind_of_connection_echoes_is_found_nowhere(app, ser
         **{file.name: file.read_bytes() for file in app.settings.data.rglob("*") if file.is_file()},
     }
     assert [name for name, content in places.items() if KEY[:12] in str(content)] == []
-
-
-def test_a_form_saves_only_what_was_edited_in_it(app, service):
-    def save(secret=None, **edits):
-        form = {"settings": {**dict(seen), **edits}, "seen": seen, "secret": secret}
-        app.connections.save("crm", ConnectionForm.model_validate(form))
-        return app.connections.get("crm")
-
-    seen = crm(app, service).settings
-    crm(app, service, secret=KEY + "2", base="/v2", auth="header", key_name="X-Key")
-    now = save(test_path="/me")
-    assert (now.settings.base_url, now.settings.auth, now.settings.test_path) == (f"{service.url}/v2", "header", "/me")
-    assert app.secrets.get("connection.crm", now.settings.address()) == KEY + "2"
-    with pytest.raises(BadInput, match="address of crm was changed"):
-        save(secret=KEY)
-    connect(app, "crm", kind="mcp", url=service.url)
-    with pytest.raises(BadInput, match="was replaced"):
-        save(test_path="/you")
-    app.connections.remove("crm")
-    with pytest.raises(NotFound, match="was removed"):
-        save(test_path="/you")
 
 
 def test_a_missing_connection_names_its_kind_and_only_others_of_that_kind(app, service):

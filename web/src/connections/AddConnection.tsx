@@ -1,12 +1,13 @@
 import { Alert, Button, List, NativeSelect, PasswordInput, Stack, Textarea, TextInput } from "@mantine/core";
 import { type SyntheticEvent, useState } from "react";
+import { useEdits } from "../api/edits";
 import { useFetched, useTask } from "../api/hooks";
-import { post, put } from "../api/http";
+import { get, post, put } from "../api/http";
 import type { ConnectionInfo, ConnectionList, SecretList } from "../contract";
 import { Uses } from "../resources/Uses";
 import { Loaded, Problem } from "../ui/States";
-import { BLANKS, type Settings, SettingsFields, secretLabel } from "./SettingsFields";
-import { connections, pathOf } from "./store";
+import { addressOf, BLANKS, type Settings, SettingsFields, secretLabel } from "./SettingsFields";
+import { connections, pathOf, useConnections } from "./store";
 
 const CURL = "curl";
 const KINDS = [
@@ -27,8 +28,7 @@ interface Props {
 
 /** Adds a connection, or changes the one with this name, and tests it. */
 export function AddConnection(props: Props) {
-  const fresh = useFetched<ConnectionList>("/connections");
-  return <Loaded from={fresh}>{(list) => <Form {...props} list={list} />}</Loaded>;
+  return <Loaded from={useConnections()}>{(list) => <Form {...props} list={list} />}</Loaded>;
 }
 
 function Form({ name: fixedName, kind, onSaved, list }: Props & { list: ConnectionList }) {
@@ -37,48 +37,61 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
   const named = presets.find(({ name }) => name === fixedName && (kind ?? "http") === "http");
   const before = saved.find((each) => each.name === fixedName && each.kind === (kind ?? each.kind));
   const [way, setWay] = useState<string>(before?.kind ?? named?.name ?? kind ?? "http");
-  const [settings, setSettings] = useState<Settings>(before?.settings ?? named?.settings ?? BLANKS[kind ?? "http"]);
-  const [seen, setSeen] = useState(before?.settings);
+  const blank = named?.settings ?? BLANKS[kind ?? "http"];
+  const form = useEdits<Settings>({ stored: before?.settings, blank, read: savedNow, refresh: connections.reload });
+  const settings = form.value;
   const [name, setName] = useState(fixedName ?? "");
   const [line, setLine] = useState("");
   const [secret, setSecret] = useState("");
   const [fromSecret, setFromSecret] = useState("");
-  const [storedKey, setStoredKey] = useState<boolean>();
   const task = useTask();
   const preset = presets.find((each) => each.name === way);
   const replaced = saved.find((each) => each.name === name);
-  const replaces = replaced && !(fixedName && seen);
-  const hasSecret = storedKey ?? replaced?.has_secret;
+  const replaces = replaced && !before;
   const label = way === CURL ? "Key, if the line has a blank for it" : secretLabel(settings);
   const ways = [...KINDS, ...presets.map((each) => ({ value: each.name, label: each.title }))];
+
+  async function savedNow() {
+    if (!before) return undefined;
+    const now = (await get<ConnectionList>("/connections")).connections.find((each) => each.name === name)?.settings;
+    if (now && now.kind !== before.kind) throw new Error("It was replaced in the meantime, so nothing was saved.");
+    return now;
+  }
+
+  function startFrom(other: Settings) {
+    form.edit({ ...Object.fromEntries(Object.keys(settings).map((field) => [field, undefined])), ...other });
+  }
 
   function choose(chosen: string) {
     const service = presets.find((each) => each.name === chosen);
     setWay(chosen);
-    setSettings(service?.settings ?? BLANKS[chosen as Settings["kind"]] ?? BLANKS.http);
+    startFrom(service?.settings ?? BLANKS[chosen as Settings["kind"]] ?? BLANKS.http);
     setSecret("");
     if (!fixedName && (!name || name === preset?.name)) setName(service?.name ?? "");
   }
 
+  async function saveAndTest(merged: Settings) {
+    if ((secret || fromSecret) && addressOf(merged) !== addressOf(settings)) {
+      throw new Error(
+        `Its address was changed to ${addressOf(merged)} in the meantime. Save again to use the key there.`,
+      );
+    }
+    if (way === CURL) {
+      startFrom((await put<ConnectionInfo>(`${pathOf(name)}/curl`, { line, secret: secret || null })).settings);
+      setWay("http"); // if its test fails, it may need a test path
+    } else {
+      const key = secretLabel(merged) ? { secret: secret || null, from_secret: fromSecret || null } : { secret: "" };
+      await put(pathOf(name), { settings: merged, ...key });
+    }
+    setFromSecret("");
+    const tested = await post<ConnectionInfo>(`${pathOf(name)}/test`);
+    if (tested.problem) throw new Error(`It is saved, but its test failed. ${tested.problem}`);
+    onSaved?.(tested);
+  }
+
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.start(async () => {
-      // Another tab may have given it a key, so only a form that took the key's place away drops it.
-      const none = { secret: seen && !secretLabel(seen) ? null : "" };
-      const given = label ? { secret: secret || null, from_secret: fromSecret || null } : none;
-      const stored = await (way === CURL
-        ? put<ConnectionInfo>(`${pathOf(name)}/curl`, { line, secret: secret || null })
-        : put<ConnectionInfo>(pathOf(name), { settings, seen: fixedName && seen, ...given }));
-      if (way === CURL) setWay("http"); // if its test fails, it may need a test path
-      setSettings(stored.settings);
-      setSeen(stored.settings);
-      setStoredKey(stored.has_secret);
-      setSecret("");
-      setFromSecret("");
-      const tested = await post<ConnectionInfo>(`${pathOf(name)}/test`).finally(connections.reload);
-      if (tested.problem) throw new Error(`It is saved, but its test failed. ${tested.problem}`);
-      onSaved?.(tested);
-    });
+    task.start(() => form.save(saveAndTest));
   }
 
   return (
@@ -116,7 +129,7 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
             onChange={(event) => setLine(event.target.value)}
           />
         ) : (
-          <SettingsFields settings={settings} onChange={setSettings} />
+          <SettingsFields settings={settings} change={form.edit} />
         )}
         {label && (
           <div className="pair">
@@ -124,7 +137,7 @@ function Form({ name: fixedName, kind, onSaved, list }: Props & { list: Connecti
               <PasswordInput
                 label={label}
                 autoComplete="new-password"
-                placeholder={hasSecret ? "Kept, if the address stays the same" : undefined}
+                placeholder={replaced?.has_secret ? "Kept, if the address stays the same" : undefined}
                 value={secret}
                 onChange={(event) => setSecret(event.target.value)}
               />

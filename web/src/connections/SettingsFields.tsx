@@ -33,8 +33,7 @@ export function secretLabel(settings: Settings) {
   return "Key, if it needs one";
 }
 
-export function SettingsFields({ settings, onChange }: { settings: Settings; onChange: (settings: Settings) => void }) {
-  const change = (fields: object) => onChange({ ...settings, ...fields });
+export function SettingsFields({ settings, change }: { settings: Settings; change: (fields: object) => void }) {
   const bind = (name: string) => ({
     value: String((settings as unknown as Record<string, unknown>)[name] ?? ""),
     onChange: (event: ChangeEvent<HTMLInputElement | HTMLSelectElement>) => change({ [name]: event.target.value }),
@@ -106,4 +105,10 @@ export function SettingsFields({ settings, onChange }: { settings: Settings; onC
         />
       );
   }
+}
+
+/** Where its key is sent. */
+export function addressOf(settings: Settings) {
+  if (settings.kind === "http") return settings.base_url;
+  return settings.kind === "smtp" ? `${settings.host}:${settings.port}` : settings.url;
 }

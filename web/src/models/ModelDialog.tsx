@@ -89,6 +89,8 @@ export function ModelDialog({ settings, editing, neededAs, onSaved, onClose }: P
     event.preventDefault();
     begin("save", async () => {
       await fields.save((to) => put<ModelSettings>(savedPath(name), to).then(models.set));
+      // Only the failure of a saved model is remembered.
+      if (tested?.edits === edits && !tested.test.ok) post("/models/test", { name }).then(models.reload, models.reload);
       onSaved?.();
       onClose();
     });

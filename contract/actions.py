@@ -111,6 +111,7 @@ class ProvideTestdata(Shape):
         default=None, description="Whose examples they replace; the last form's if absent."
     )
     overwrite: Overwrite = None
+    exact: bool = Field(default=False, description="Replace the examples as they now stand, with nothing merged.")
 
 
 class ApproveRepair(Shape):

@@ -1,5 +1,6 @@
 """Changing the draft: what building, repairing and editing share."""
 
+import json
 from collections.abc import Callable, Sequence
 
 from contract import limits
@@ -58,6 +59,23 @@ def rebased(
     except Clash as clash:
         raise BadInput(f"It conflicts with a change that was saved since. {clash}") from clash
     return without_outdated_pins(env, mine, merged)
+
+
+def from_a_form(change: Callable[[Workflow], Workflow]) -> Callable[[Workflow], Workflow]:
+    """A browser sends back 1.0 as 1. An example that differs in nothing else was not edited, and stays as it is."""
+
+    def as_sent(example: Example) -> str:
+        return json.dumps(json.loads(example.model_dump_json(), parse_int=float))
+
+    def changed(base: Workflow) -> Workflow:
+        made = change(base)
+        examples = [
+            next((old for old in base.examples if old is new or (old == new and as_sent(old) == as_sent(new))), new)
+            for new in made.examples
+        ]
+        return made.model_copy(update={"examples": examples})
+
+    return changed
 
 
 def not_changed(ctx: Context, why: str) -> StepResult:

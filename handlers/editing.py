@@ -16,7 +16,7 @@ from contract.workflow.model import Workflow
 from contract.workflow.placeholders import no_longer_given, placeholders
 from contract.workspace import Draft
 from handlers.actions import action_of
-from handlers.drafts import not_changed, rebased, save, step_count, with_checkpoint
+from handlers.drafts import from_a_form, not_changed, rebased, save, step_count, with_checkpoint
 from handlers.pins import without_outdated_pins
 from handlers.staging import carry_over, staged_of
 
@@ -50,13 +50,17 @@ def edit_draft(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResu
     action, draft = action_of(turn, EditDraft), env.workspace.draft()
     if action.exact and action.revision != draft.revision:
         return not_changed(ctx, f"It was made on revision {action.revision}, and the draft is at {draft.revision}.")
-    change = partial(apply, ops=action.ops, carry=not action.exact)
     try:
-        edited, cards = rebased(env, draft, action.revision, change, action.overwrite)
+        if action.exact:
+            edited, cards = apply(draft.workflow, action.ops), list[Card]()
+        else:
+            change = partial(apply, ops=action.ops, carry=True)
+            edited, cards = rebased(env, draft, action.revision, from_a_form(change), action.overwrite)
+            edited, unpinned = without_outdated_pins(env, draft.workflow, edited)
+            cards += unpinned
     except BadInput as error:
         return not_changed(ctx, str(error))
-    edited, unpinned = (edited, []) if action.exact else without_outdated_pins(env, draft.workflow, edited)
-    cards += [*unpinned, *(NoticeCard(text=text) for text in no_longer_given(draft.workflow, edited))]
+    cards += [NoticeCard(text=text) for text in no_longer_given(draft.workflow, edited)]
     return _by_hand(env, session, ctx, draft, edited, "Edited by hand").before(*cards)
 
 

@@ -16,7 +16,7 @@ from contract.workflow.model import Workflow
 from contract.workflow.validate import validate
 from contract.workspace import Draft
 from handlers.actions import action_of
-from handlers.drafts import not_changed, rebased, save, with_examples
+from handlers.drafts import from_a_form, not_changed, rebased, save, with_examples
 from handlers.review import summary
 
 
@@ -33,10 +33,13 @@ def run_test(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult
 
 def provide_testdata(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     action, draft = action_of(turn, ProvideTestdata), env.workspace.draft()
+    if action.examples and action.exact:
+        return save("test", ctx, draft, with_examples(draft.workflow, action.examples), "Test data")
     if action.examples:
         base = next(number for number in (action.revision, ctx.form_revision, draft.revision) if number is not None)
+        change = from_a_form(partial(with_examples, examples=action.examples))
         try:
-            given, cards = rebased(env, draft, base, partial(with_examples, examples=action.examples), action.overwrite)
+            given, cards = rebased(env, draft, base, change, action.overwrite)
         except BadInput as error:
             return not_changed(ctx, str(error))
         return save("test", ctx, draft, given, "Test data").before(*cards)

@@ -9,7 +9,7 @@ from typing import cast
 
 from builder.files.yaml_writer import dump
 from builder.sessions.advance import advance, give_up, graph
-from builder.sessions.journal import FACTS, Diverged, Playback, answer_of
+from builder.sessions.journal import FACTS, Diverged, Playback
 from contract.cards import UserCard
 from contract.effects import SaveDraft
 from contract.offers import refusal
@@ -130,12 +130,12 @@ class _Player:
 
 
 def _as_meant(turn: Turn, recorded: RecordedTurn) -> Turn:
-    """In release 0.1.0 an edit was exact, and test data replaced the examples as they then stood."""
-    read = next((ask for ask in recorded.asks if ask.port == "workspace.draft" and ask.answer is not None), None)
-    if read is None or read.question.startswith(FACTS):
-        return turn
-    meant = {"edit_draft": {"exact": True}, "provide_testdata": {"revision": cast(Draft, answer_of(read)).revision}}
-    return turn.model_copy(update={"action": turn.action.model_copy(update=meant.get(turn.action.kind))})
+    """In release 0.1.0 edits and test data were exact."""
+    if turn.action.kind in ("edit_draft", "provide_testdata") and not all(
+        a.question.startswith(FACTS) for a in recorded.asks if a.question
+    ):
+        return turn.model_copy(update={"action": turn.action.model_copy(update={"exact": True})})
+    return turn
 
 
 def _check_sequel(now: Turn | None, recorded: Turn | None) -> None:

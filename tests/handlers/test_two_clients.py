@@ -201,3 +201,9 @@ def test_an_example_from_a_stale_tab_follows_a_renamed_input(chat):
     chat.act("edit_draft", revision=1, ops=[{"op": "update", "fields": {"examples": [MINE]}}])
     assert chat.draft.workflow.examples[0].inputs == {"y": 0}
     assert chat.act("run_test").card("test_result").report.verdict == "ran"
+
+
+def test_saving_one_example_from_a_browser_leaves_the_numbers_of_the_others(chat):
+    chat.open(START | {"examples": [{"inputs": {"x": 1.0}}, {"inputs": {"x": 0}}]})
+    save_examples(chat, {"inputs": {"x": 1}}, {"inputs": {"x": False}})
+    assert [repr(example.inputs["x"]) for example in chat.draft.workflow.examples] == ["1.0", "False"]

@@ -5191,6 +5191,10 @@ export interface ProvideTestdata {
    * If the draft is at this revision, the change wins where the two conflict.
    */
   overwrite?: number | null;
+  /**
+   * Replace the examples as they now stand, with nothing merged.
+   */
+  exact?: boolean;
 }
 /**
  * What was removed, or would be.

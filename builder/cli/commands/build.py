@@ -133,7 +133,7 @@ def _finish(
     positions: "dict[str, Position]",
 ) -> Ending:
     from builder.files.text import write_text
-    from builder.files.workflows import dump_workflow
+    from builder.files.workflows import write_workflow
     from contract.cards import TestResultCard
 
     workflow = talk.app.draft(talk.session.workflow_id).workflow
@@ -141,7 +141,10 @@ def _finish(
     verdicts = [card.report.verdict for card in talk.cards if isinstance(card, TestResultCard)]
     lines = [f"{status.replace('_', ' ').capitalize()}: {message}", *(f"Needs: {need.reason}" for need in needs)]
     if status == "built" and out:
-        write_text(out, (file and _with_comments(file, workflow)) or dump_workflow(workflow, positions))
+        if kept := file and _with_comments(file, workflow):
+            write_text(out, kept)
+        else:
+            write_workflow(workflow, out, positions)
         lines.append(f"Written to {out}.")
     elif status == "built":
         lines.append("No file was written (see --out). It is listed on the page of `sayflow serve`.")

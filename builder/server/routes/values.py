@@ -6,8 +6,9 @@ from typing import Literal, cast
 from flask import Blueprint, Response, request, send_file
 
 from builder.files.contents import csv_file, xlsx_file
+from builder.resources.stored_keys import hidden
 from builder.server.exchange import app, number
-from builder.store import values
+from builder.store import blobs, values
 from builder.store.packing import dumps
 from contract.errors import BadInput
 from contract.files import NAME, file_bytes, is_file
@@ -41,4 +42,6 @@ def as_download(held: Json, name: str, form: Literal["file", "csv", "xlsx"]) -> 
 
 def _read(value_id: str, first: int = 0) -> Json:
     with app().db.read() as connection:
-        return values.read(connection, value_id, first)
+        held = values.read(connection, value_id, first)
+        is_of_a_session = blobs.is_of_a_session(connection, value_id)
+    return hidden(held, app().secrets) if is_of_a_session else held

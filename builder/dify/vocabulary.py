@@ -41,6 +41,6 @@ OUTPUT_TYPES: dict[OutputType, str] = {
 }
 
 
-def turned(words: Mapping[Ours, str]) -> dict[str, Ours]:
+def inverted(words: Mapping[Ours, str]) -> dict[str, Ours]:
     """Inverts a mapping, to give our term for each of Dify's."""
     return {theirs: ours for ours, theirs in words.items()}

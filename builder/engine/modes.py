@@ -27,6 +27,7 @@ class StrictMode:
     allows_absent_values = False
     unchecked_types: Collection[str] = ()  # of a code step's outputs
     repairs_inserted_json = False
+    reads_files_as_tables = True  # when one is given for a list input
 
     def accept_inputs(self, given: JsonObject, declared: Mapping[str, Input]) -> JsonObject:
         return given
@@ -65,6 +66,7 @@ class LenientMode(StrictMode):
     allows_absent_values = True
     unchecked_types = ("boolean",)
     repairs_inserted_json = True
+    reads_files_as_tables = False
 
     def accept_inputs(self, given: JsonObject, declared: Mapping[str, Input]) -> JsonObject:
         return {name: _coerced(value, declared[name]) for name, value in given.items() if name in declared}

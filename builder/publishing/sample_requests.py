@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from builder.engine.inputs import checked
+from builder.engine.modes import mode_of
 from builder.files.cells import as_text
 from builder.planner.samples import sample_inputs
 from contract.errors import BadInput
@@ -28,7 +29,8 @@ def sample_request(workflow: Workflow, upload: Callable[[str, bytes], str]) -> S
             name, content = value[NAME], file_bytes(value)
         elif isinstance(value, list) and any(map(is_file, value)):
             return [shortened(name, item, "any") for item in value]
-        elif wanted == "any" or (wanted == "list" and workflow.lenient):  # a file would stay a file
+        elif wanted == "any" or (wanted == "list" and not mode_of(workflow).reads_files_as_tables):
+            # A file would stay a file.
             return value
         else:
             name, content = f"{name}.txt", as_text(value).encode()

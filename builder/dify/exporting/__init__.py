@@ -44,13 +44,13 @@ def export(
     if workflow.chat:
         graph.check_supported(workflow.chat, "message opening suggestions", "The chat")
     write_start(graph)
-    write_steps(graph, workflow.steps, ExportLevel(held=variables.declare(graph)))
+    write_steps(graph, workflow.steps, ExportLevel(assignable=variables.declare(graph)))
     if not workflow.chat and not workflow.output_names():  # Dify publishes nothing without an end
         ending: JsonObject = {"title": "End", "desc": "", "type": "end", "outputs": []}
         graph.nodes.append(DifyNode(graph.ids.fresh("end"), ending, [(START, SOURCE)], None, START))
     if graph.refusals:
         raise BadInput(" ".join(["The workflow cannot be exported to Dify.", *dict.fromkeys(graph.refusals)]))
-    _note_the_whole(graph)
+    _add_general_notes(graph)
     text = dump(document(graph, positions or {}))
     if len(text.encode()) > MOST_BYTES:
         raise BadInput("The workflow cannot be exported to Dify, which opens files of at most 10 MB.")
@@ -59,7 +59,7 @@ def export(
     return Exported(name=f"{workflow.name}.yml", text=text, notes=notes)
 
 
-def _note_the_whole(graph: DifyGraph) -> None:
+def _add_general_notes(graph: DifyGraph) -> None:
     if graph.workflow.examples:
         graph.note("The examples are left out: Dify has no place for them.")
     if any("{'value': " in str(node.data.get("code")) for node in graph.nodes):

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeAlias
 from jinja2 import nodes
 
 from builder.dify.exporting import syntax
-from builder.dify.exporting.library import CodeNames, function_named, needed_by, source_of
+from builder.dify.exporting.library import CodeNames, is_available, needed_by, source_of
 from builder.dify.runtime import comparing, dates, filters, values
 from builder.engine.faults import StepError
 from builder.engine.language.compiler import FilterCall, TemplateCompiler, keywords
@@ -122,9 +122,9 @@ class PythonScript:
         self._depth = 1
         self._needs: list[str] = []
 
-    def helper(self, function: Callable[..., Any]) -> str:
-        self._needs.append(function.__name__)
-        return function.__name__
+    def helper(self, function: Callable[..., Any] | str) -> str:
+        self._needs.append(function if isinstance(function, str) else function.__name__)
+        return self._needs[-1]
 
     def call(self, function: Callable[..., Any], *arguments: str) -> str:
         return f"{self.helper(function)}({', '.join(arguments)})"
@@ -402,13 +402,13 @@ class CodeNode(PythonScript):
         return f"not {test}" if operand.op in ("ne", "notin") else test
 
     def _maybe(self, node: nodes.Node | None, exact: bool = True) -> str:
-        """Translates a look-up that may give Missing. Unless `exact`, a skipped step's output may be null instead."""
+        """Translates a look-up that may give Undefined. Unless `exact`, a skipped step's output may be null instead."""
         names = syntax.path(node)
         if len(names) in (1, 2) and names[0] not in self._locals and (code := self._outside(names, exact)):
             return code
         match node:
             case nodes.Name():
-                return self._locals.get(node.name) or self.call(values.Missing, repr(node.name))
+                return self._locals.get(node.name) or self.call(values.Undefined, repr(node.name))
             case nodes.Getattr():
                 return self.call(values.find, self._maybe(node.node, exact), repr(node.attr))
             case nodes.Getitem(arg=nodes.Slice() as part):
@@ -429,14 +429,14 @@ class CodeNode(PythonScript):
                 f"{key!r}: {self._value(nodes.Getattr(nodes.Name(root, 'load'), key, 'load'))}" for key in keys or ()
             )
             if keys and exact and (there := self.present((root, keys[0]))):
-                return f"({{{', '.join(fields)}}} if {there} else {self.call(values.Missing, repr(root))})"
+                return f"({{{', '.join(fields)}}} if {there} else {self.call(values.Undefined, repr(root))})"
             return None if keys is None else f"{{{', '.join(fields)}}}"
         if (source := self._source(names)) is None:
-            return None if root == "now" else self.call(values.Missing, repr(".".join(names)))
+            return None if root == "now" else self.call(values.Undefined, repr(".".join(names)))
         if source.type in ("file", "array[file]"):
             self.resolver.note("In Dify, code is given a file's name, size and type, but not its content.")
         if (exact or not source.is_native) and (there := self.present(names)):
-            return f"({self.read(source)} if {there} else {self.call(values.Missing, repr('.'.join(names)))})"
+            return f"({self.read(source)} if {there} else {self.call(values.Undefined, repr('.'.join(names)))})"
         return self.read(source)
 
     def has(self, names: tuple[str, ...]) -> str | None:
@@ -449,7 +449,7 @@ class CodeNode(PythonScript):
             return f"{self._outside(names, exact=False)} is not None"
         if self.resolver.lenient and len(names) > 2:
             found = self.call(values.find, str(self._outside(names[:2], exact=True)), *map(repr, names[2:]))
-            return f"not isinstance({found}, {self.helper(values.Missing)})"
+            return f"not isinstance({found}, {self.helper(values.Undefined)})"
         return self.present(names)
 
     def present(self, names: tuple[str, ...]) -> str | None:
@@ -476,7 +476,7 @@ class CodeNode(PythonScript):
     def _function(self, entry: TemplateFilter, given: list[nodes.Expr], arguments: list[str], start: int = 0) -> str:
         """Returns code for a filter or test whose arguments begin at `start`, and resolves any filter named in them."""
         noun, prefix = ("filter", "do") if FILTERS.get(entry.name) is entry else ("test", "is")
-        if (function := function_named(f"{prefix}_{entry.name}")) is None:
+        if not is_available(function := f"{prefix}_{entry.name}"):
             raise NotExportable(f"the {noun} {entry.name} cannot be exported")
         constants = [node.value if isinstance(node, nodes.Const) else None for node in given[start:]]
         if entry.name.startswith("regex_") or entry.name == "matching":

@@ -35,9 +35,9 @@ class ExportLevel:
     owner: str = ""
     names: dict[str, dict[str, ValueRef]] = field(default_factory=dict)
     """The values that the enclosing containers give their bodies."""
-    held: dict[str, ValueRef] = field(default_factory=dict)
+    assignable: dict[str, ValueRef] = field(default_factory=dict)
     """The variables that an assigner can change here."""
-    repeats_apart: bool = False
+    in_iteration: bool = False
     """True inside an iteration, whose items share no variables."""
 
 
@@ -58,10 +58,10 @@ class ExportContext:
         outer = graph.upstream.get(level.owner, frozenset())
         self.upstream = graph.upstream[self.key] = outer.union(*(graph.upstream[id] | {id} for id, _ in edges))
         ways = [graph.taken[id] | {(id, handle)} for id, handle in edges] or [graph.taken.get(level.owner, frozenset())]
-        graph.taken[self.key] = ways[0] if len(ways) == 1 else self._with_consequences(frozenset.intersection(*ways))
+        graph.taken[self.key] = ways[0] if len(ways) == 1 else self._with_implied_exits(frozenset.intersection(*ways))
         self._succeeded = {id for id, handle in graph.taken[self.key] if handle != FAILED}
 
-    def _with_consequences(self, ways: frozenset[Exit]) -> frozenset[Exit]:
+    def _with_implied_exits(self, ways: frozenset[Exit]) -> frozenset[Exit]:
         taken = set(ways)
         for id in self.graph.sources:  # in running order
             step = self.graph.steps.get(id)
@@ -110,8 +110,8 @@ class ExportContext:
 
     def variable(self, name: str) -> ValueRef:
         """Returns a variable. Outside chats and loops Dify has none, so this is the last value set upstream."""
-        if name in self.level.held:
-            return self.level.held[name]
+        if name in self.level.assignable:
+            return self.level.assignable[name]
         value: ValueRef | None = None
         for write in self.graph.writes[name]:
             if (write.step and write.step not in self.upstream) or (

@@ -95,7 +95,7 @@ def answer(step: control_steps.AnswerStep, ctx: ExportContext) -> None:
     ctx.outputs[ANSWER] = ctx.output(ANSWER, "string")
     if not ctx.graph.workflow.chat:
         ctx.note("Dify's editor offers answer nodes only in a chatflow.")
-    if ctx.level.repeats_apart:
+    if ctx.level.in_iteration:
         ctx.note("Of the answers inside an iteration, newer versions of Dify keep only the last item's.")
 
 
@@ -110,13 +110,13 @@ def fail_step(step: control_steps.FailStep, ctx: ExportContext) -> None:
 def placeholder(step: control_steps.PlaceholderStep, ctx: ExportContext) -> None:
     if not step.settings.get("type"):
         raise NotExportable("it does not hold the settings of a Dify node")
-    ctx.add({**relinked(step.settings, ctx), "title": ctx.title})
+    ctx.add({**with_updated_references(step.settings, ctx), "title": ctx.title})
     renamed = {name + RENAMED: name for name in OUTCOME_NAMES} if step.settings.get("error_strategy") else {}
     ctx.outputs = {name: ctx.output(renamed.get(name, name)) for name in step.outputs}
     ctx.ways = {way: [(ctx.id, ELSE if way == OTHERWISE else way)] for way in step.ways}
 
 
-def relinked(settings: JsonObject, ctx: ExportContext) -> JsonObject:
+def with_updated_references(settings: JsonObject, ctx: ExportContext) -> JsonObject:
     """Returns settings kept from Dify, with their references updated to the new nodes."""
 
     def place(owner: str, name: str) -> ValueRef:

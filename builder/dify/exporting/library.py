@@ -4,14 +4,16 @@ import ast
 import builtins
 import keyword
 import re
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from inspect import getsource
 from pkgutil import iter_modules
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from builder.dify import runtime
+from builder.engine.language import filters
 
 
 class UniqueNames:
@@ -33,7 +35,6 @@ class UniqueNames:
 class Definition(NamedTuple):
     source: str
     reads: set[str]
-    value: Any
 
 
 class CodeNames:
@@ -50,8 +51,10 @@ class CodeNames:
         return self._variables[selector]
 
 
-def function_named(name: str) -> Callable[..., Any] | None:
-    return parts()[name].value if name in parts() else None
+def is_available(name: str) -> bool:
+    """Returns whether an export can define this name, and everything that it uses."""
+    reads = {name}.union(*(parts()[each].reads for each in needed_by([name])))
+    return all(read in parts() or hasattr(builtins, read) for read in reads)
 
 
 def needed_by(names: Iterable[str]) -> list[str]:
@@ -79,13 +82,14 @@ def source_of(names: Iterable[str]) -> tuple[list[str], list[str]]:
 
 @cache
 def parts() -> dict[str, Definition]:
-    """Returns the runtime's definitions and imports, by the name that each binds."""
+    """Returns the definitions and imports of the engine's filters, overridden by the runtime's, by name."""
     found = {}
-    for info in iter_modules(runtime.__path__):
-        module = import_module(f"{runtime.__name__}.{info.name}")
-        for node in _AnnotationStripper().visit(ast.parse(getsource(module))).body:
-            for name, statement in _bound(node).items():
-                found[name] = Definition(ast.unparse(statement), _reads(statement), getattr(module, name))
+    for package in (filters, runtime):
+        for info in iter_modules(package.__path__):
+            module = import_module(f"{package.__name__}.{info.name}")
+            for node in _AnnotationStripper().visit(ast.parse(getsource(module))).body:
+                for name, statement in _bound(node).items():
+                    found[name] = Definition(ast.unparse(statement), _reads(statement))
     return found
 
 
@@ -95,8 +99,11 @@ def _bound(node: ast.stmt) -> dict[str, ast.stmt]:
             return {name: node}
         case ast.Import([alias]):
             return {alias.name: node}
-        case ast.ImportFrom(str(module)) if not module.startswith(runtime.__name__):
+        case ast.ImportFrom(str(module)) if module.partition(".")[0] in sys.stdlib_module_names:
             return {alias.name: ast.ImportFrom(module, [alias], 0) for alias in node.names}
+        case ast.Expr(ast.Call(ast.Name("_add"), [ast.Constant(str(names)), _, ast.Lambda(arguments, body)])):
+            name = f"is_{names.split()[0]}"  # one of the engine's tests
+            return {name: ast.parse(f"def {name}({ast.unparse(arguments)}): return {ast.unparse(body)}").body[0]}
     return {}
 
 
@@ -104,12 +111,13 @@ def _reads(node: ast.stmt) -> set[str]:
     """Returns the global names that a statement reads."""
     names = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
     own = {each.arg for each in ast.walk(node) if isinstance(each, ast.arg)}
+    own |= {each.name for each in ast.walk(node) if isinstance(each, ast.FunctionDef)}
     return {each.id for each in names} - own - {each.id for each in names if isinstance(each.ctx, ast.Store)}
 
 
 class _AnnotationStripper(ast.NodeTransformer):
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        node.returns = None
+        node.returns, node.decorator_list = None, []
         return self.generic_visit(node)
 
     def visit_arg(self, node: ast.arg) -> ast.AST:

@@ -25,10 +25,10 @@ def for_each(step: ForEachStep, ctx: ExportContext) -> None:
     item_type = items.type[6:-1] if items.type and items.type.startswith("array[") else None
     names = {"item": ctx.output("item", item_type), "index": ctx.output("index", "number")}
     node = ctx.add({"type": "iteration", "iterator_selector": list(items.selector), "is_parallel": False})
-    changed = [name for name in variables.set_in(step.steps) if name not in ctx.level.held]
+    changed = [name for name in variables.set_in(step.steps) if name not in ctx.level.assignable]
     for name in changed:
         ctx.graph.writes[name].append(VariableWrite("", None, within=step.id))
-    end = _body(step, ctx, node, replace(ctx.level, repeats_apart=True), names)
+    end = _body(step, ctx, node, replace(ctx.level, in_iteration=True), names)
     result = end.selector(step.collect, "result")
     end.flush_prelude()
     for name in changed:
@@ -61,7 +61,9 @@ def loop(step: LoopStep, ctx: ExportContext) -> None:
         return variable
 
     own = {
-        name: declare(name, ctx.variable(name)) for name in variables.set_in(step.steps) if name not in ctx.level.held
+        name: declare(name, ctx.variable(name))
+        for name in variables.set_in(step.steps)
+        if name not in ctx.level.assignable
     }
     fails_at_limit = step.until is not None and step.at_limit == "fail"
     is_counted = fails_at_limit or any(
@@ -70,7 +72,7 @@ def loop(step: LoopStep, ctx: ExportContext) -> None:
         for read in references(inner)
     )
     index = declare(_unused("index", own), constant(0)) if is_counted else None
-    level = replace(ctx.level, held=ctx.level.held | own)
+    level = replace(ctx.level, assignable=ctx.level.assignable | own)
     # Dify also tests its conditions before the first round, and never fails at its limit.
     may_be_native = step.until and step.test_first and not is_counted
     until = (

@@ -5,7 +5,7 @@ from jinja2 import nodes
 from builder.dify.exporting import syntax
 from builder.dify.exporting.code_node import NotExportable, derived
 from builder.dify.exporting.context import ExportContext
-from builder.dify.exporting.control_nodes import relinked
+from builder.dify.exporting.control_nodes import with_updated_references
 from builder.dify.exporting.steps import writer
 from builder.dify.runtime import requests
 from builder.dify.runtime.values import as_text
@@ -43,7 +43,7 @@ def _letters(name: str) -> str:
 
 def _add(step: ModelStep, ctx: ExportContext, data: JsonObject) -> None:
     kept = {key: value for key, value in step.imported.items() if key != "memory" or not isinstance(step, LlmStep)}
-    ctx.add({**NO_VISION, **relinked(kept, ctx), "model": _model(step, ctx), **data})
+    ctx.add({**NO_VISION, **with_updated_references(kept, ctx), "model": _model(step, ctx), **data})
 
 
 def _prompts(step: LlmStep | AgentStep, ctx: ExportContext) -> tuple[str, str]:
@@ -109,7 +109,7 @@ def agent(step: AgentStep, ctx: ExportContext) -> None:
     model = _model(step, ctx)
     chosen = {**model, "model": model["name"], "model_type": "llm", "type": "model-selector"}
     given: JsonObject = {"model": chosen, "instruction": system, "query": prompt, "maximum_iterations": step.max_turns}
-    kept = relinked(step.imported, ctx)
+    kept = with_updated_references(step.imported, ctx)
     before = kept.get("agent_parameters")
     parameters: JsonObject = {"tools": {"type": "constant", "value": []}}
     parameters |= before if isinstance(before, dict) else {}
@@ -171,7 +171,7 @@ def extract_fields(step: ExtractFieldsStep, ctx: ExportContext) -> None:
 
 @writer("knowledge_search", "base query limit imported")
 def knowledge_search(step: KnowledgeSearchStep, ctx: ExportContext) -> None:
-    kept = relinked(step.imported, ctx)
+    kept = with_updated_references(step.imported, ctx)
     before = kept.get("multiple_retrieval_config")
     search: JsonObject = {
         "reranking_enable": False,

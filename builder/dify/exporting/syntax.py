@@ -2,6 +2,7 @@
 
 from jinja2 import nodes
 
+from builder.engine.language.expressions import lone_expression
 from contract.shape import Json
 from contract.workflow.references import parts
 from contract.workflow.templates import is_template, parse_template
@@ -21,8 +22,7 @@ def pieces(template: str) -> list[nodes.Expr] | None:
 
 def expression(value: Json) -> nodes.Expr | None:
     """Returns the expression of a value that holds nothing else."""
-    found = pieces(value) if isinstance(value, str) else None
-    return found[0] if found and len(found) == 1 and not isinstance(found[0], nodes.TemplateData) else None
+    return lone_expression(value) if isinstance(value, str) and is_template(value) else None
 
 
 def path(node: nodes.Node | None) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from builder.dify.exporting.conditions import flattened, is_plain_text
 from builder.dify.exporting.context import ExportContext
 from builder.dify.exporting.data_nodes import add_code_node
 from builder.dify.exporting.steps import writer
-from builder.dify.runtime import comparing, filters, operations, values
+from builder.dify.runtime import comparing, filters, tables, values
 from builder.dify.vocabulary import ON_NUMBERS, ON_OTHERS
 from contract.shape import Json, JsonObject
 from contract.workflow.conditions import Comparison
@@ -65,27 +65,25 @@ def _operation(operation: TableOperation, script: CodeNode) -> str:
         case Sort():
             rows = "rows"
             for key in reversed(operation.by):
-                rows = call(operations.sort_rows, rows, of_row(key.value), repr(key.descending), repr(key.strict))
+                rows = call(tables.sort_rows, rows, of_row(key.value), repr(key.descending), repr(key.strict))
             return rows
         case Limit():
-            return call(operations.limit_rows, "rows", script.value(operation.count))
+            return call(tables.limit_rows, "rows", script.value(operation.count))
         case Dedupe():
             by = key_of(operation.by or "{{ row }}", operation.ignore_case)
-            return call(operations.dedupe_rows, "rows", by, repr(bool(operation.by)), repr(operation.keep))
+            return call(tables.dedupe_rows, "rows", by, repr(bool(operation.by)), repr(operation.keep))
         case Group():
             by = ", ".join(f"{name!r}: {key_of(value)}" for name, value in operation.by.items())
             sums = ", ".join(f"{name!r}: {aggregate(each)}" for name, each in operation.aggregates.items())
-            return call(operations.group_rows, "rows", f"{{{by}}}", f"{{{sums}}}")
+            return call(tables.group_rows, "rows", f"{{{by}}}", f"{{{sums}}}")
         case Join():
             keys = (key_of(key, operation.ignore_case) for key in (operation.key, operation.other_key))
             settings = map(repr, (operation.keep, operation.matches, operation.into))
-            return call(operations.join_rows, "rows", script.value(operation.other), *keys, *settings)
+            return call(tables.join_rows, "rows", script.value(operation.other), *keys, *settings)
         case Append():
-            return call(operations.append_rows, "rows", script.value(operation.other))
+            return call(tables.append_rows, "rows", script.value(operation.other))
         case Columns():
-            return call(
-                operations.set_columns, "rows", of_row(operation.set), repr(operation.only), repr(operation.drop)
-            )
+            return call(tables.set_columns, "rows", of_row(operation.set), repr(operation.only), repr(operation.drop))
     raise NotExportable("Dify keeps nothing between runs, so it cannot tell which rows are new")
 
 
@@ -94,7 +92,7 @@ def _combining(name: str, script: CodeNode) -> str:
         return "len" if name == "count" else "list"
     functions: dict[str, Callable[..., object]] = {
         "sum": values.total,
-        "count_distinct": operations.count_distinct,
+        "count_distinct": tables.count_distinct,
         "average": filters.do_average,
         "min": filters.do_min,
         "max": filters.do_max,

@@ -27,11 +27,11 @@ def set_in(steps: list[Step]) -> list[str]:
 
 def declare(graph: DifyGraph) -> dict[str, ValueRef]:
     """Declares every variable, and returns those of the conversation."""
-    changing, held = set_in(graph.workflow.steps), {}
+    changing, assignable = set_in(graph.workflow.steps), {}
     for name, value in graph.workflow.variables.items():
         source = constant(value)
         if name in changing and graph.workflow.chat:
-            held[name] = source = holder("conversation", name, source.type)
+            assignable[name] = source = holder("conversation", name, source.type)
             graph.conversation[name] = {"value_type": stored_type(source), "value": stored(source, value)}
         elif name not in changing and isinstance(value, str) and MARK.search(value):
             graph.environment[name] = {"value_type": "secret", "value": ""}
@@ -41,7 +41,7 @@ def declare(graph: DifyGraph) -> dict[str, ValueRef]:
             graph.environment[name] = {"value_type": source.type, "value": value}
             source = ValueRef(("env", name), source.type)
         graph.writes[name] = [VariableWrite("", source)]
-    return held
+    return assignable
 
 
 def holder(owner: str, name: str, type: str | None) -> ValueRef:
@@ -78,31 +78,37 @@ def computed_for(target: ValueRef, ctx: ExportContext, code: str) -> ValueRef:
 
 @writer("variables", "set")
 def variables(step: VariablesStep, ctx: ExportContext) -> None:
-    held = ctx.level.held
-    if any(name in held for name in step.set) and ctx.level.repeats_apart:
+    assignable = ctx.level.assignable
+    if any(name in assignable for name in step.set) and ctx.level.in_iteration:
         ctx.note("In newer versions of Dify, a variable set inside an iteration is not seen after that item.")
-    plain = [_item(name, value, ctx) if name in held else None for name, value in step.set.items()]
+    plain = [_item(name, value, ctx) if name in assignable else None for name, value in step.set.items()]
     if plain and None not in plain:
         ctx.add(assigner(list(plain)))
         return
-    if not held.keys() & step.set.keys() and all(map(syntax.is_constant, step.set.values())) and _leads_all(ctx):
+    if (
+        not assignable.keys() & step.set.keys()
+        and all(map(syntax.is_constant, step.set.values()))
+        and _precedes_all(ctx)
+    ):
         for name, value in step.set.items():
             ctx.graph.writes[name].append(VariableWrite(step.id, constant(value)))
         return
-    is_held = bool(held.keys() & step.set.keys())
+    is_held = bool(assignable.keys() & step.set.keys())
     script, outputs = ctx.prelude if is_held else CodeNode(ctx), {}
     for name, value in step.set.items():
         local, type = outputs[name] = script.let(name, script.value(value)), script.type(value)
         script.own["vars", name] = local_source(local, type)
     if is_held:
-        ctx.add(assigner([_overwrite(held[name], ctx, *outputs[name]) for name in step.set if name in held]))
+        ctx.add(
+            assigner([_overwrite(assignable[name], ctx, *outputs[name]) for name in step.set if name in assignable])
+        )
     else:
         add_code_node(ctx, script, outputs)
         for name in step.set:
             ctx.graph.writes[name].append(VariableWrite(step.id, ctx.outputs.pop(name)))
 
 
-def _leads_all(ctx: ExportContext) -> bool:
+def _precedes_all(ctx: ExportContext) -> bool:
     """Returns whether every later step depends on this one, in which case it needs no node of its own."""
     if ctx.level.parent:  # the end of a body follows everything in it
         return not ctx.step.after
@@ -121,7 +127,7 @@ def _overwrite(target: ValueRef, ctx: ExportContext, code: str, type: str | None
 
 def _item(name: str, value: Json, ctx: ExportContext) -> JsonObject | None:
     """Returns the change as one of the assigner's own operations, or None if there is no such operation."""
-    target, node = ctx.level.held[name], syntax.expression(value)
+    target, node = ctx.level.assignable[name], syntax.expression(value)
     if syntax.is_constant(value):
         if value == [] and str(target.type).startswith("array"):
             return assignment(target, "clear", None)

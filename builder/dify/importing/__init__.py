@@ -11,7 +11,7 @@ from builder.dify.importing.context import ImportState
 from builder.dify.importing.credentials import Credential, Credentials
 from builder.dify.importing.graph import BODY_STARTS, GRAPH, ImportReport, NodeGraph, Predecessors, is_note
 from builder.dify.importing.schema import FileSchema
-from builder.dify.importing.steps import enter, steps_of, sticky_text, unreached_text
+from builder.dify.importing.steps import map_start_nodes, steps_of, sticky_text, unreached_text
 from builder.dify.vocabulary import CHAT_MODE
 from builder.files.complaints import complain
 from contract import limits
@@ -42,11 +42,11 @@ def imported(document: JsonObject, text: str, source: str) -> Imported:
     state = ImportState(NodeGraph(file.workflow.graph, report), report, credentials)
     start_nodes.declare_variables(state, file.workflow)
     top = state.graph.level("", Predecessors())
-    enter(state, top)
+    map_start_nodes(state, top)
     chat = _chat(state, file.workflow.features) if file.app.mode == CHAT_MODE else None
     steps = steps_of(state, top) or [control_nodes.empty_step(state.names.new("start"))]
     notes = _notes(state)
-    _remark_on_the_rest(file, state)
+    _remark_on_features(file, state)
     workflow = Workflow(
         name=name_from(file.app.name),
         title=file.app.name,
@@ -107,7 +107,7 @@ def _notes(state: ImportState) -> list[Note]:
     return notes
 
 
-def _remark_on_the_rest(file: FileSchema, state: ImportState) -> None:
+def _remark_on_features(file: FileSchema, state: ImportState) -> None:
     version = tuple(map(int, re.findall(r"[0-9]{1,6}", file.version)[:2]))
     if version > NEWEST:
         state.report.remark(

@@ -4,12 +4,12 @@ from builder.dify.importing.context import FILE_FACTS, NodeReader
 from builder.dify.importing.expressions import REFERENCE, ValueExpression, literal, tag, to_literal, typed
 from builder.dify.importing.graph import CannotRun
 from builder.dify.importing.schema import DifySchema, Joiner, Selector, Text
-from builder.dify.vocabulary import ON_NUMBERS, ON_OTHERS, turned
+from builder.dify.vocabulary import ON_NUMBERS, ON_OTHERS, inverted
 from builder.files.numbers import plain_number
 from contract.shape import Json
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition, Operator
 
-NUMERIC, OTHERS = turned(ON_NUMBERS), turned(ON_OTHERS)
+NUMERIC, OTHERS = inverted(ON_NUMBERS), inverted(ON_OTHERS)
 NULL_TESTS: dict[str, Operator] = {"null": "==", "not exists": "==", "not null": "!=", "exists": "!="}
 AS_TESTS = {"starts with": "startswith", "ends with": "endswith"}
 

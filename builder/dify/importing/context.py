@@ -52,7 +52,7 @@ class ImportState:
         self.mapped: dict[str, MappedNode] = {}
         self.inside: dict[str, dict[str, ValueExpression]] = {}
         """The values that each open container gives its body."""
-        self.carried: dict[str, dict[str, ValueExpression]] = {}
+        self.loop_variables: dict[str, dict[str, ValueExpression]] = {}
         """Each loop's variables."""
         self.globals: dict[str, dict[str, ValueExpression]] = {"sys": {}, "env": {}, "conversation": {}}
         self.inputs: dict[str, Input] = {}

@@ -21,7 +21,7 @@ from builder.dify.importing.expressions import (
 )
 from builder.dify.importing.graph import CannotRun, Predecessors
 from builder.dify.importing.schema import Count, DifySchema, Joiner, Selector, Text, VariableBinding
-from builder.dify.vocabulary import ITEM_ERRORS, turned
+from builder.dify.vocabulary import ITEM_ERRORS, inverted
 from contract import limits
 from contract.shape import Json, JsonObject
 from contract.workflow.base import FAILED
@@ -171,7 +171,7 @@ def assigner(reader: NodeReader) -> MappedNode:
     types = set()
     for item in [only] if settings.items is None else settings.items:
         owner, name = [*item.variable_selector, "", ""][:2]
-        target = reader.state.carried.get(owner, {}).get(name) or reader.find(item.variable_selector)
+        target = reader.state.loop_variables.get(owner, {}).get(name) or reader.find(item.variable_selector)
         if target is None or not target.expression.startswith("vars.") or len(item.variable_selector) > 2:
             raise CannotRun(f"It sets {'.'.join(item.variable_selector) or 'nothing'}, which is not a variable.")
         name = target.expression.removeprefix("vars.")
@@ -251,7 +251,7 @@ def iteration(reader: NodeReader, body: BodyMapper) -> MappedNode:
         steps=steps,
         collect=result.or_null if result else None,
         flatten=flatten,
-        on_item_error=turned(ITEM_ERRORS).get(settings.error_handle_mode, "stop"),
+        on_item_error=inverted(ITEM_ERRORS).get(settings.error_handle_mode, "stop"),
     )
     gathered = "array[any]" if not type else type if flatten else "array[any]" if "[" in type else f"array[{type}]"
     return MappedNode([step], {"output": reader.own("results", gathered)})
@@ -259,7 +259,7 @@ def iteration(reader: NodeReader, body: BodyMapper) -> MappedNode:
 
 def loop(reader: NodeReader, body: BodyMapper) -> MappedNode:
     settings, state = reader.settings(LoopNode), reader.state
-    carried = state.carried[reader.node.id] = {}
+    loop_variables = state.loop_variables[reader.node.id] = {}
     first: JsonObject = {}
     for each in settings.loop_variables:
         type = type_name(each.var_type)
@@ -268,12 +268,12 @@ def loop(reader: NodeReader, body: BodyMapper) -> MappedNode:
         if each.value_type == "variable" and isinstance(each.value, list):
             source = reader.needed(list(map(str, each.value)))
             value, nullable = source.template, source.nullable
-        carried[each.label] = replace(state.declare(each.label, type, empty_of(type)), nullable=nullable)
-        first[_name(carried[each.label])] = value
-    steps, end = body(reader, dict(carried))
+        loop_variables[each.label] = replace(state.declare(each.label, type, empty_of(type)), nullable=nullable)
+        first[_name(loop_variables[each.label])] = value
+    steps, end = body(reader, dict(loop_variables))
 
     stops: list[Condition] = []
-    if left := carried.pop(LEFT, None):
+    if left := loop_variables.pop(LEFT, None):
         first[_name(left)] = False
         stops.append(Comparison(left=left.template, op="==", right=True))
     if settings.break_conditions:
@@ -291,13 +291,15 @@ def loop(reader: NodeReader, body: BodyMapper) -> MappedNode:
         at_limit="stop" if stops else "fail",
     )
     mapped = MappedNode(
-        [VariablesStep(id=reader.helper_id("begin"), set=first), step] if first else [step], dict(carried)
+        [VariablesStep(id=reader.helper_id("begin"), set=first), step] if first else [step], dict(loop_variables)
     )
-    if carried and reader.node.id not in state.graph.never_skipped:
+    if loop_variables and reader.node.id not in state.graph.never_skipped:
         # Dify's loop variables vanish when the loop is skipped. Ours do not, so they are copied to a step's outputs.
-        values: JsonObject = {_name(source): source.template for source in carried.values()}
+        values: JsonObject = {_name(source): source.template for source in loop_variables.values()}
         mapped.steps.append(last := ComputeStep(id=reader.helper_id("result"), values=values))
-        mapped.outputs = {label: replace(one, expression=member(last.id, _name(one))) for label, one in carried.items()}
+        mapped.outputs = {
+            label: replace(one, expression=member(last.id, _name(one))) for label, one in loop_variables.items()
+        }
     rounds = f"{member(reader.id, 'rounds')} or none"
     mapped.outputs["loop_round"] = ValueExpression(rounds, "number", sure=not step.test_first, blank_is_missing=True)
     return mapped
@@ -306,12 +308,12 @@ def loop(reader: NodeReader, body: BodyMapper) -> MappedNode:
 def loop_end(reader: NodeReader) -> MappedNode:
     """Sets a flag that ends the loop. The current round still finishes, as in Dify."""
     state = reader.state
-    owner = next((id for id in reversed(state.inside) if id in state.carried), None)
+    owner = next((id for id in reversed(state.inside) if id in state.loop_variables), None)
     if owner is None:
         raise CannotRun("It ends a loop, but it is not inside one.")
-    if LEFT not in state.carried[owner]:
-        state.carried[owner][LEFT] = state.declare(f"{state.ids[owner]}_done", "boolean", False)
-    return MappedNode([VariablesStep(id=reader.id, set={_name(state.carried[owner][LEFT]): True})])
+    if LEFT not in state.loop_variables[owner]:
+        state.loop_variables[owner][LEFT] = state.declare(f"{state.ids[owner]}_done", "boolean", False)
+    return MappedNode([VariablesStep(id=reader.id, set={_name(state.loop_variables[owner][LEFT]): True})])
 
 
 def _name(variable: ValueExpression) -> str:

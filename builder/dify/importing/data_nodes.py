@@ -7,7 +7,7 @@ from builder.dify.importing.context import FILE_FACTS, MappedNode, NodeReader
 from builder.dify.importing.expressions import REFERENCE, NameAllocator, ValueExpression, member, tag, type_name
 from builder.dify.importing.graph import CannotRun
 from builder.dify.importing.schema import Count, DifySchema, Selector, Text, ToggleSchema, VariableBinding
-from builder.dify.vocabulary import OUTPUT_TYPES, turned
+from builder.dify.vocabulary import OUTPUT_TYPES, inverted
 from builder.engine.sandbox import code_obstacle
 from contract.shape import Json
 from contract.workflow.conditions import Comparison, Condition
@@ -15,7 +15,7 @@ from contract.workflow.data_steps import CodeStep, DocumentTextStep, TableStep, 
 from contract.workflow.steps import ForEachStep, Step
 from contract.workflow.table import Filter, Limit, Sort, SortKey, TableOperation
 
-TYPES = turned(OUTPUT_TYPES)
+TYPES = inverted(OUTPUT_TYPES)
 
 RENAMING = """
 

@@ -76,7 +76,7 @@ MAPPINGS: dict[str, Callable[[NodeReader], MappedNode]] = {
 }
 
 
-def enter(state: ImportState, level: GraphLevel) -> None:
+def map_start_nodes(state: ImportState, level: GraphLevel) -> None:
     """Maps the start nodes of a level. They have no steps, and a fault in one stops the import."""
     for node in level.order:
         if node.type in ENTRIES and not level.incoming[node.id] and node.id not in state.mapped:
@@ -89,7 +89,7 @@ def enter(state: ImportState, level: GraphLevel) -> None:
 
 
 def steps_of(state: ImportState, level: GraphLevel) -> list[Step]:
-    enter(state, level)
+    map_start_nodes(state, level)
     steps: list[Step] = []
     beginning: list[str] = []  # the step that stands for the start, once a join needs one
     for node in level.order:

@@ -5,8 +5,7 @@ import unicodedata
 from datetime import datetime
 from typing import Any
 
-from builder.dify.runtime.numbers import CURRENCY
-from builder.dify.runtime.values import as_number, as_text, fail, filled, is_empty, need_text, tidy
+from builder.dify.runtime.values import CURRENCY, as_number, as_text, fail, filled, is_empty, need_text, tidy
 
 ISO = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[+-]\d\d:?\d\d)?)?"
 MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|e|y|ust|t|t?ember|ober)?\.?"

@@ -1,11 +1,9 @@
 """Implements conditions, tests, and filters on text and lists. A filter that names another is given its function."""
 
-import html
 import json
 import re
 import textwrap
 from typing import Any
-from urllib.parse import quote
 
 from builder.dify.runtime.comparing import (
     composed,
@@ -15,21 +13,18 @@ from builder.dify.runtime.comparing import (
     folded,
     ordered,
     sort_order,
-    without_accents,
 )
-from builder.dify.runtime.numbers import do_fixed
 from builder.dify.runtime.values import (
-    Missing,
-    as_number,
+    Undefined,
     as_text,
     calculate,
+    do_fixed,
     filled,
     find,
     is_empty,
     known,
     need_list,
     need_number,
-    need_object,
     need_text,
     need_whole,
     or_null,
@@ -40,57 +35,9 @@ from builder.dify.runtime.values import (
 )
 
 
-def do_string(value: Any) -> str:
-    return as_text(value)
-
-
-def do_lower(value: Any) -> str:
-    return need_text(value).lower()
-
-
-def do_upper(value: Any) -> str:
-    return need_text(value).upper()
-
-
-def do_capitalize(value: Any) -> str:
-    return need_text(value).capitalize()
-
-
 def do_title(value: Any) -> str:
     parts = re.findall(r"\w[\w'’]*|\W+", need_text(value))
     return "".join([part.capitalize() for part in parts])
-
-
-def do_trim(value: Any, characters: str | None = None) -> str:
-    return need_text(value).strip(characters)
-
-
-def do_lstrip(value: Any, characters: str | None = None) -> str:
-    return need_text(value).lstrip(characters)
-
-
-def do_rstrip(value: Any, characters: str | None = None) -> str:
-    return need_text(value).rstrip(characters)
-
-
-def do_squeeze(value: Any) -> str:
-    return " ".join(need_text(value).split())
-
-
-def do_split(value: Any, separator: str | None = None, limit: int = -1) -> list[str]:
-    return need_text(value).split(separator, need_whole(limit)) if need_text(value) else []
-
-
-def do_words(value: Any) -> list[str]:
-    return need_text(value).split()
-
-
-def do_wordcount(value: Any) -> int:
-    return len(need_text(value).split())
-
-
-def do_lines(value: Any) -> list[str]:
-    return need_text(value).splitlines()
 
 
 def do_replace(value: Any, old: Any, new: Any, count: int = -1) -> str:
@@ -103,11 +50,6 @@ def do_repeat(value: Any, times: int) -> str:
 
 def do_zfill(value: Any, width: int) -> str:
     return need_text(value).zfill(need_whole(width))
-
-
-def do_truncate(value: Any, length: int = 255, end: str = "...") -> str:
-    text, length = need_text(value), need_whole(length)
-    return text if len(text) <= length else (text[: max(length - len(end), 0)] + end)[:length]
 
 
 def do_indent(value: Any, width: int = 4, first: bool = False) -> str:
@@ -128,14 +70,6 @@ def do_format(value: Any, *values: Any) -> str:
     return text
 
 
-def do_strip_accents(value: Any) -> str:
-    return without_accents(need_text(value))
-
-
-def do_slug(value: Any) -> str:
-    return re.sub(r"[\W_]+", "-", do_strip_accents(value).lower()).strip("-")
-
-
 def do_regex_replace(value: Any, pattern: str, replacement: str = "", ignore_case: bool = False) -> str:
     flags = re.IGNORECASE if ignore_case else 0
     return re.sub(need_text(pattern), need_text(replacement), need_text(value), flags=flags)
@@ -148,24 +82,10 @@ def do_regex_find_all(value: Any, pattern: str, ignore_case: bool = False) -> li
     ]
 
 
-def do_regex_find(value: Any, pattern: str, ignore_case: bool = False) -> Any:
-    return next(iter(do_regex_find_all(value, pattern, ignore_case)), None)
-
-
 def do_regex_test(value: Any, pattern: str, ignore_case: bool = False) -> bool:
     return value is not None and bool(
         re.search(need_text(pattern), need_text(value), re.IGNORECASE if ignore_case else 0)
     )
-
-
-def do_urlencode(value: Any) -> str:
-    if isinstance(value, dict):
-        return "&".join([f"{do_urlencode(key)}={do_urlencode(as_text(item))}" for key, item in value.items()])
-    return quote(need_text(value), safe="")
-
-
-def do_escape(value: Any) -> str:
-    return html.escape(as_text(value))
 
 
 def do_to_json(value: Any, indent: int | None = None) -> str:
@@ -241,116 +161,20 @@ def strictly(left: Any, op: str, right: Any) -> bool:
 
 
 def is_defined(value: Any) -> bool:
-    return not isinstance(value, Missing)
+    return not isinstance(value, Undefined)
 
 
 def is_undefined(value: Any) -> bool:
-    return isinstance(value, Missing)
-
-
-def is_none(value: Any) -> bool:
-    return value is None
-
-
-def is_true(value: Any) -> bool:
-    return value is True
-
-
-def is_false(value: Any) -> bool:
-    return value is False
-
-
-def is_boolean(value: Any) -> bool:
-    return isinstance(value, bool)
-
-
-def is_number(value: Any) -> bool:
-    return type(value) in (int, float)
-
-
-def is_numeric(value: Any) -> bool:
-    return as_number(value) is not None
-
-
-def is_integer(value: Any) -> bool:
-    return is_number(value) and value == int(value)
-
-
-def is_string(value: Any) -> bool:
-    return isinstance(value, str)
-
-
-def is_list(value: Any) -> bool:
-    return isinstance(value, list)
-
-
-def is_mapping(value: Any) -> bool:
-    return isinstance(value, dict)
-
-
-def is_odd(value: Any) -> bool:
-    return need_whole(value) % 2 == 1
-
-
-def is_even(value: Any) -> bool:
-    return need_whole(value) % 2 == 0
-
-
-def is_divisibleby(value: Any, by: Any) -> bool:
-    return not calculate(value, "%", by)
-
-
-def is_eq(value: Any, other: Any) -> bool:
-    return equal(value, other)
-
-
-def is_ne(value: Any, other: Any) -> bool:
-    return not equal(value, other)
-
-
-def is_lt(value: Any, other: Any) -> bool:
-    return ordered(value, "<", other)
-
-
-def is_le(value: Any, other: Any) -> bool:
-    return ordered(value, "<=", other)
-
-
-def is_gt(value: Any, other: Any) -> bool:
-    return ordered(value, ">", other)
-
-
-def is_ge(value: Any, other: Any) -> bool:
-    return ordered(value, ">=", other)
+    return isinstance(value, Undefined)
 
 
 def is_in(value: Any, whole: Any) -> bool:
     return contains(whole, value)
 
 
-def is_containing(value: Any, part: Any) -> bool:
-    return contains(value, part)
-
-
-def is_startingwith(value: Any, text: Any) -> bool:
-    return composed(value).startswith(tuple(map(composed, text if isinstance(text, list) else [text])))
-
-
-def is_endingwith(value: Any, text: Any) -> bool:
-    return composed(value).endswith(tuple(map(composed, text if isinstance(text, list) else [text])))
-
-
-def is_matching(value: Any, pattern: Any) -> bool:
-    return do_regex_test(value, pattern)
-
-
-def is_digits(value: Any) -> bool:
-    return need_text(value).isdecimal()
-
-
 def field_of(item: Any, name: Any) -> Any:
     found = find(item, name)
-    if isinstance(found, Missing) and isinstance(name, str):
+    if isinstance(found, Undefined) and isinstance(name, str):
         return find(item, *[int(key) if key.isdecimal() else key for key in name.split(".")])
     return found
 
@@ -363,10 +187,6 @@ def do_default(value: Any, fallback: Any = "", boolean: bool = False) -> Any:
     return fallback if or_null(value) is None or (boolean and not value) else value
 
 
-def do_length(value: Any) -> int:
-    return len(value if isinstance(value, (list, dict)) else as_text(value))
-
-
 def do_list(value: Any) -> list[Any]:
     return [] if value is None else list(value) if isinstance(value, (str, dict)) else need_list(value)
 
@@ -375,20 +195,8 @@ def do_first(value: Any) -> Any:
     return (do_list(value) or [None])[0]
 
 
-def do_last(value: Any) -> Any:
-    return (do_list(value) or [None])[-1]
-
-
-def do_reverse(value: Any) -> Any:
-    return (value if isinstance(value, str) else need_list(value))[::-1]
-
-
 def do_column(rows: Any, name: Any) -> list[Any]:
     return [known(field_of(row, name)) for row in need_list(rows)]
-
-
-def do_to_object(rows: Any, key: Any = 0, value: Any = 1) -> dict[str, Any]:
-    return dict(zip(map(need_text, do_column(rows, key)), do_column(rows, value), strict=True))
 
 
 def do_unique(items: Any, ignore_case: bool = False, attribute: Any = None) -> list[Any]:
@@ -456,30 +264,9 @@ def do_flatten(items: Any) -> list[Any]:
     return [item for part in need_list(items) for item in (part if isinstance(part, list) else [part])]
 
 
-def do_batch(items: Any, size: int) -> list[Any]:
-    size = need_whole(size) if need_whole(size) > 0 else wrong_type("a size of at least 1", size)
-    return [items[start : start + size] for start in range(0, len(need_list(items)), size)]
-
-
-def do_keys(value: Any) -> list[Any]:
-    return list(need_object(value))
-
-
-def do_values(value: Any) -> list[Any]:
-    return list(need_object(value).values())
-
-
-def do_items(value: Any) -> list[Any]:
-    return [[key, item] for key, item in need_object(value).items()]
-
-
 def do_get(value: Any, key: Any, default: Any = None) -> Any:
     found = find(value, key)
-    return default if isinstance(found, Missing) else found
-
-
-def do_merge(value: Any, other: Any) -> dict[str, Any]:
-    return {**need_object(value), **need_object(other)}
+    return default if isinstance(found, Undefined) else found
 
 
 def do_index(items: Any, item: Any) -> int | None:

@@ -3,8 +3,10 @@
 import json
 import re
 from collections.abc import Callable
-from decimal import ROUND_FLOOR, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from typing import Any, NoReturn
+
+CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿₫]|USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
 
 
 def fail(message: str) -> NoReturn:
@@ -86,7 +88,7 @@ def read_json(text: str) -> Any:
 # Looking up
 
 
-class Missing:
+class Undefined:
     def __init__(self, key: Any) -> None:
         self.key = key
 
@@ -98,16 +100,16 @@ def find(value: Any, *keys: Any) -> Any:
         elif isinstance(value, (list, str)) and type(key) is int and -len(value) <= key < len(value):
             value = value[key]
         else:
-            return value if isinstance(value, Missing) else Missing(key)
+            return value if isinstance(value, Undefined) else Undefined(key)
     return value
 
 
 def known(value: Any) -> Any:
-    return fail(f"There is no field or item {value.key!r}.") if isinstance(value, Missing) else value
+    return fail(f"There is no field or item {value.key!r}.") if isinstance(value, Undefined) else value
 
 
 def or_null(value: Any) -> Any:
-    return None if isinstance(value, Missing) else value
+    return None if isinstance(value, Undefined) else value
 
 
 def cut(value: Any, *bounds: Any) -> Any:
@@ -198,3 +200,57 @@ def any_input(given: Any, default: Any) -> Any:
     if given is None:
         return default
     return json_or(given, given) if isinstance(given, str) and given.lstrip()[:1] in ("[", "{") else given
+
+
+def number_readings(text: str) -> dict[str, Any]:
+    """Returns the value of text such as 1,234.50, 1.234,5 € or (12), for each decimal mark that fits."""
+    text = "".join([chr(ord(each) - 0xFEE0) if "！" <= each <= "９" else each for each in text])  # full-width digits
+    text = re.sub("[−–]", "-", " ".join(text.replace("’", "'").split()))
+    text = re.sub(r"^\((.*)\)$|^(.*\d)-$", r"-\1\2", text)
+    text = re.sub(rf"^([+-]?) ?(?:{CURRENCY}) ?| ?(?:{CURRENCY})$", r"\1", text)
+    readings = {}
+    for mark, group in (".,", ",."):
+        whole = rf"[1-9]\d{{0,2}}(?:(?:[{group}]\d{{3}})+|(?:[' ]\d{{3}})+)|\d*"
+        whole += r"|[1-9]\d?(?:,\d\d)+,\d{3}" if mark == "." else ""
+        if re.fullmatch(rf"[+-]?(?:{whole})(?:[{mark}]\d+)?(?:[eE][+-]\d+)?", text):
+            readings[mark] = as_number(re.sub(f"[{group}' ]", "", text).replace(",", "."))
+    return {mark: number for mark, number in (readings or {".": as_number(text)}).items() if number is not None}
+
+
+def do_number(value: Any, decimal: str | None = None) -> Any:
+    if not isinstance(value, str):
+        return None if value is None else inexact(exact(value))
+    if is_empty(value):
+        return None
+    readings = number_readings(value)
+    if decimal is None and "." in readings and (as_number(value) is not None or re.search(r"(?<![A-Z])\$|£", value)):
+        decimal = "."
+    found = {number for mark, number in readings.items() if decimal in (None, mark)}
+    if len(found) > 1:
+        fail(f"{value!r} could be {min(found)} or {max(found)}. Name the decimal mark.")
+    return found.pop() if found else wrong_type("a number", value)
+
+
+def do_float(value: Any, default: Any = None) -> Any:
+    try:
+        found = int(value) if isinstance(value, bool) else do_number(value)
+    except ValueError:
+        if default is None:
+            raise
+        return default
+    return default if found is None else found
+
+
+def rounded(value: Any, places: Any, method: str) -> Decimal:
+    rounding = {"common": ROUND_HALF_UP, "ceil": ROUND_CEILING, "floor": ROUND_FLOOR}[method]
+    number = exact(value).quantize(Decimal(1).scaleb(-need_whole(places)), rounding, Context(prec=400))
+    return number or abs(number)  # never -0.00
+
+
+def do_round(value: Any, precision: int = 0, method: str = "common") -> Any:
+    return inexact(rounded(value, precision, method))
+
+
+def do_fixed(value: Any, places: int = 2, thousands: str = "", decimal: str = ".") -> str:
+    parts = format(rounded(value, places, "common"), ",f").split(".")
+    return decimal.join([part.replace(",", thousands) for part in parts])

@@ -60,7 +60,7 @@ def key_column(value: Value, rows: Rows, scope: Scope, tidy: bool = True) -> Col
     return list(map(unpadded, cells))
 
 
-def meeting(condition: Condition, rows: Rows, scope: Scope) -> list[Json]:
+def filter_rows(condition: Condition, rows: Rows, scope: Scope) -> list[Json]:
     """Returns the rows for which a condition holds."""
     if not is_lenient(scope):
         with _else_row_by_row():
@@ -78,7 +78,7 @@ def _else_row_by_row() -> Iterator[None]:
         pass
 
 
-def _each_row(rows: Collection[Json], scope: Scope, work_out: Callable[[Scope], T]) -> list[T]:
+def _each_row(rows: Collection[Json], scope: Scope, evaluator: Callable[[Scope], T]) -> list[T]:
     present: JsonObject = {}
     scope = within(scope, present)
 
@@ -86,7 +86,7 @@ def _each_row(rows: Collection[Json], scope: Scope, work_out: Callable[[Scope], 
         for number, row in enumerate(rows, 1):
             present["row"] = row
             try:
-                yield work_out(scope)
+                yield evaluator(scope)
             except StepError as error:
                 error.fault = error.fault.model_copy(update={"message": f"Row {number}: {error.fault.message}"})
                 raise

@@ -82,7 +82,7 @@ _SORT_CODE = re.compile(r"\d\d-\d\d-\d\d")
 _NO_VALUE = re.compile(r"#?n\.?/?a\.?|nan|null|none|nil|tb[acd]|unknown|missing|pending|\W*", re.IGNORECASE)
 
 
-class _Value(NamedTuple):
+class _Interpretation(NamedTuple):
     """Holds a text's value under each possible reading: an order of day and month, or a decimal mark."""
 
     kind: str
@@ -156,9 +156,9 @@ def _by_value(values: Sequence[Any], may_mix: bool) -> dict[Hashable, Any]:
     if others and (is_mostly_read or all(map(_NO_VALUE.fullmatch, others))):
         are_words = all(other.lstrip()[:1].isalnum() and not _NO_VALUE.fullmatch(other) for other in others)
         if not (may_mix and are_words and read[first].kind == "figure"):
-            raise _unlike(first, others[0], read[first].kind)
+            raise _mixed_types_error(first, others[0], read[first].kind)
     try:
-        return dict(zip(read, _decided(read), strict=True))
+        return dict(zip(read, _resolve_readings(read), strict=True))
     except StepError:
         if len(read) > len(others):
             raise
@@ -215,24 +215,24 @@ def _are_codes(texts: list[str]) -> bool:
     )
 
 
-def _read(value: Any) -> _Value | None:
+def _read(value: Any) -> _Interpretation | None:
     if not isinstance(value, str):
-        return _Value("figure", dict.fromkeys(MARKS, value))
+        return _Interpretation("figure", dict.fromkeys(MARKS, value))
     text = value.strip()
     if len(text) > LONGEST_VALUE:
         return None
     if period := _PERIOD.fullmatch(_SHORT_QUARTER.sub(_long_quarter, text)):
         part = MONTHS.get((period["month"] or "").lower()) or int(period["number"] or period["part"])
-        return _Value("date", {None: int(period["year"]) * 12 + part}, (period["kind"] or "month").lower())
+        return _Interpretation("date", {None: int(period["year"]) * 12 + part}, (period["kind"] or "month").lower())
     if _is_like_a_date(text):
-        return _Value("date", date_readings(text))
+        return _Interpretation("date", date_readings(text))
     if clock := _CLOCK.fullmatch(text):
         seconds = (clock_hour(clock) * 60 + int(clock["minute"] or 0)) * 60 + int(clock["second"] or 0)
         is_in_doubt = clock["second"] is None and int(clock["hour"]) > 24  # beside 1:02:03, 45:10 may be minutes
         unit = clock["zone"] or "minutes" * is_in_doubt
-        return _Value("time", {None: seconds + float(f"0.{clock['part'] or 0}")}, unit)
+        return _Interpretation("time", {None: seconds + float(f"0.{clock['part'] or 0}")}, unit)
     if parts := _TWO_UNITS.fullmatch(text):
-        return _Value("figure", {None: (int(parts[1]), int(parts[3]))}, f"{parts[2]} {parts[4]}")
+        return _Interpretation("figure", {None: (int(parts[1]), int(parts[3]))}, f"{parts[2]} {parts[4]}")
     return _figure(text)
 
 
@@ -240,7 +240,7 @@ def _long_quarter(short: re.Match[str]) -> str:
     return f"{short[1] or f'Q{short[2]}'} {19 if short[3] > '69' else 20}{short[3]}"
 
 
-def _figure(text: str) -> _Value | None:
+def _figure(text: str) -> _Interpretation | None:
     if (parts := _FIGURE.fullmatch(text)) is None:
         return None
     readings, currency = written_number(text)
@@ -251,7 +251,7 @@ def _figure(text: str) -> _Value | None:
         kind = "figure" if unit in _UNITS or currency else "count"
     if "." in readings and currency in ("$", "£"):
         readings = {".": readings["."]}
-    return _Value(kind, readings, f"{currency or ''} {unit}".strip()) if readings else None
+    return _Interpretation(kind, readings, f"{currency or ''} {unit}".strip()) if readings else None
 
 
 def is_figure(text: str) -> bool:
@@ -271,23 +271,23 @@ def _written_amount(text: str) -> Number | None:
     return next(iter(meant)) if len(meant) == 1 else None
 
 
-def _decided(read: Mapping[Any, _Value]) -> list[Any]:
+def _resolve_readings(read: Mapping[Any, _Interpretation]) -> list[Any]:
     """Returns the values under the one reading that fits the whole column, or under any if all give the same order."""
-    (first, model), *_ = read.items()
+    (first, sample), *_ = read.items()
     for text, value in read.items():
         if not value.readings:
             doubt = date_doubt(text) or "looks like a date, but cannot be read as one."
             raise StepError("wrong_type", f"{quoted(text)} {doubt} To order such dates, read them with parse_date.")
-        if (value.kind == "date") != (model.kind == "date") or (value.kind == "time") != (model.kind == "time"):
-            raise _unlike(first, text, model.kind)
+        if (value.kind == "date") != (sample.kind == "date") or (value.kind == "time") != (sample.kind == "time"):
+            raise _mixed_types_error(first, text, sample.kind)
     _check_units(read)
-    fitting = [key for key in model.readings if all(key in value.readings for value in read.values())]
+    fitting = [key for key in sample.readings if all(key in value.readings for value in read.values())]
     columns = [[value.readings[key] for value in read.values()] for key in fitting]
     columns = [_instants(column) if isinstance(column[0], Moment) else column for column in columns]
     if len(columns) == 1 or (columns and (columns[0] == columns[1] or _places(columns[0]) == _places(columns[1]))):
         return columns[0]
     text = next((text for text, value in read.items() if len(set(value.readings.values())) > 1), first)
-    if model.kind == "date":
+    if sample.kind == "date":
         raise day_or_month(text)
     fix = "To order such numbers, name the decimal mark, as in number('.') or number(',')."
     raise StepError("wrong_type", f"In {quoted(text)} and the values beside it, the decimal mark is in doubt. {fix}")
@@ -298,7 +298,7 @@ def _places(column: list[Any]) -> list[int]:
     return [place[value] for value in column]
 
 
-def _check_units(read: Mapping[Any, _Value]) -> None:
+def _check_units(read: Mapping[Any, _Interpretation]) -> None:
     """Fails if the units differ. A bare number may stand beside money, and a zero beside anything."""
     units = {value.unit: text for text, value in read.items() if value.unit or any(value.readings.values())}
     if all(value.kind == "time" and value.unit in ("", "minutes") for value in read.values()):
@@ -311,7 +311,7 @@ def _check_units(read: Mapping[Any, _Value]) -> None:
         raise StepError("wrong_type", f"Cannot put {first} and {second} in order, since their units differ. {fix}")
 
 
-def _unlike(value: Any, other: Any, kind: str) -> StepError:
+def _mixed_types_error(value: Any, other: Any, kind: str) -> StepError:
     noun, reader = ("date", "parse_date") if kind == "date" else ("number", "the filter number")
     fix = f"Leave out what is no {noun}, or read each value first, as with {reader}."
     return StepError("wrong_type", f"Cannot put {describe(value)} and {describe(other)} in order. {fix}")

@@ -33,10 +33,10 @@ HOST_FUNCTIONS = {
 }
 
 HOST_BRIDGE = """
-def _lent(module, name):
+def _host_function(module, name):
     def call(*arguments, **named):
         try:
-            kinds, result = _lend(module, name, arguments, named)
+            kinds, result = _call_host(module, name, arguments, named)
         except NotImplementedError:
             raise NotImplementedError(f'The sandbox cannot make this call of {module}.{name} from within a built-in '
                                       'function, as for key=. Work out the values first, in a list.') from None
@@ -122,7 +122,9 @@ def _parts(module: str) -> list[_ShimDefinition]:
                 parts.append(_ShimDefinition(ast.unparse(node), defines, reads))
             case ast.ImportFrom(module=str(source), names=[alias]) if alias.name in HOST_FUNCTIONS.get(source, ()):
                 parts.append(
-                    _ShimDefinition(f"{alias.asname} = _lent({source!r}, {alias.name!r})", {str(alias.asname)}, set())
+                    _ShimDefinition(
+                        f"{alias.asname} = _host_function({source!r}, {alias.name!r})", {str(alias.asname)}, set()
+                    )
                 )
             case ast.ImportFrom(module="collections.abc" | "typing"):
                 pass  # only for annotations, which Monty does not evaluate

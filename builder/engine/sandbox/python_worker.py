@@ -52,15 +52,15 @@ __inputs, __written = __prepare()
 """
 
 
-def interpreter(lent: dict[str, list[str]]) -> Callable[[bytes], bytes]:
+def interpreter(allowed: dict[str, list[str]]) -> Callable[[bytes], bytes]:
     """Returns a handler. A request is a line of settings, then inputs. A reply is an error line, then a result."""
     from pydantic_monty import MontyError
 
-    def lend(module: str, name: str, arguments: Any, named: Any) -> tuple[list[str] | None, Any]:
+    def call_host(module: str, name: str, arguments: Any, named: Any) -> tuple[list[str] | None, Any]:
         if not _is_plain((arguments, named)):
             return ["TypeError"], f"In the sandbox, {module}.{name} takes only plain values."
         try:
-            if name not in lent[module]:
+            if name not in allowed[module]:
                 raise AttributeError(name)
             return None, _plain(getattr(import_module(module), name)(*arguments, **named))
         except MemoryError:
@@ -85,7 +85,7 @@ def interpreter(lent: dict[str, list[str]]) -> Callable[[bytes], bytes]:
                 session.feed_run(PRELUDE, inputs={"__inputs": inputs.decode()})
                 stage = "code"
                 source = asked["source"] + "\n__result = main(**__inputs)"
-                session.feed_run(source, external_lookup={"_lend": lend}, print_callback=_ignore)
+                session.feed_run(source, external_lookup={"_call_host": call_host}, print_callback=_ignore)
                 stage = "result"
                 written = f"__written(__result, {asked['values']}, {asked['bytes']})"
                 result: bytes = session.feed_run(written, print_callback=_ignore).encode()

@@ -445,4 +445,8 @@ class LibraryCalls(RewritePass):
         name = "_".join(names)
         if name in library.members(module):
             return self.from_shim(module, name)
-        return expression(f"_lent({module!r}, {name!r})") if name in library.HOST_FUNCTIONS.get(module, ()) else None
+        return (
+            expression(f"_host_function({module!r}, {name!r})")
+            if name in library.HOST_FUNCTIONS.get(module, ())
+            else None
+        )

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from builder.engine.context import Context, Result
 from builder.engine.faults import StepError, in_field
 from builder.engine.language import comparing, values
-from builder.engine.language.columns import column, key_column, meeting
+from builder.engine.language.columns import column, filter_rows, key_column
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import Missing, filled, need_list, need_object, need_whole
 from builder.engine.steps import only_new
@@ -47,7 +47,7 @@ def _apply(operation: TableOperation, rows: Rows, scope: Scope) -> Rows:
 
 
 def _filter(operation: Filter, rows: Rows, scope: Scope) -> Rows:
-    return meeting(operation.where, rows, scope)
+    return filter_rows(operation.where, rows, scope)
 
 
 def _sort(operation: Sort, rows: Rows, scope: Scope) -> Rows:

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from builder.engine.faults import StepError
-from builder.engine.language.columns import column, meeting
+from builder.engine.language.columns import column, filter_rows
 from builder.engine.language.conditions import prepare_condition
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import total
@@ -78,7 +78,7 @@ def test_conditions(op, right):
         for rows in tables():
             verdicts = row_by_row(prepare_condition(condition, of_cells=True), rows)
             expected = outcome(lambda: (row for row, held in zip(rows, verdicts, strict=True) if held))  # noqa: B023
-            assert outcome(lambda: meeting(condition, rows, SCOPE)) == expected, rows  # noqa: B023
+            assert outcome(lambda: filter_rows(condition, rows, SCOPE)) == expected, rows  # noqa: B023
 
 
 @pytest.mark.parametrize("places", [0, 2, 5, 8])

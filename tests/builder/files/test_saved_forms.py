@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from builder.engine.language.filters.dates import add_days
+from builder.engine.language.filters.dates import do_add_days
 from builder.files.pasted import read_upload
 from builder.files.text import decode
 from builder.files.workflows import load_examples, load_workflow
@@ -106,7 +106,7 @@ def test_a_row_that_only_mentions_a_unit_is_data():
 
 
 def test_a_date_filter_reads_a_serial():
-    assert add_days(46053, 1) == "2026-02-01"
+    assert do_add_days(46053, 1) == "2026-02-01"
 
 
 @pytest.mark.parametrize(

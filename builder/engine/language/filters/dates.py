@@ -83,7 +83,7 @@ def _from_unix_time(value: Json, unit: str | None) -> datetime:
 
 
 @FILTERS.add("parse_date")
-def parse_date(value: Json, format: str | None = None, century: int | None = None) -> str | None:
+def do_parse_date(value: Json, format: str | None = None, century: int | None = None) -> str | None:
     """A date as ISO text. Give a format such as 'DD/MM/YY' or '%d/%m/%y' if in doubt, and a century such as 1900."""
     if is_empty(value):
         return None
@@ -92,7 +92,7 @@ def parse_date(value: Json, format: str | None = None, century: int | None = Non
     if format is None:
         return read_moment(value).text()
     if format == "%s":
-        return from_unix_time(value)
+        return do_from_unix_time(value)
     try:
         moment = read_date(need_text(value).strip(), format, century)
     except DoubtfulDate as doubt:
@@ -103,32 +103,32 @@ def parse_date(value: Json, format: str | None = None, century: int | None = Non
 
 
 @FILTERS.add("format_date", "strftime", keeps_null=True)
-def format_date(value: Json, format: str = "%Y-%m-%d") -> str:
+def do_format_date(value: Json, format: str = "%Y-%m-%d") -> str:
     """A date in a format such as '%d %B %Y' or 'DD/MM/YYYY'; %-d is the day without its zero."""
     return write_date(_moment_or_clock(value).at, format)
 
 
 @FILTERS.add("from_unix_time")
-def from_unix_time(value: Json, unit: str | None = None) -> str | None:
+def do_from_unix_time(value: Json, unit: str | None = None) -> str | None:
     """The time, in UTC, of a count of seconds ('s') or milliseconds ('ms') since 1970; 12 digits or more are 'ms'."""
     return None if is_empty(value) else _from_unix_time(value, unit).isoformat()
 
 
 @FILTERS.add("unix_time", keeps_null=True)
-def unix_time(value: Json, unit: str = "s") -> int:
+def do_unix_time(value: Json, unit: str = "s") -> int:
     """A time that names its zone, as whole seconds ('s') or milliseconds ('ms') since 1970."""
     return (need_zone(read_moment(value).at, "Unix time") - _EPOCH) // _unit(unit)
 
 
 @FILTERS.add("add_days", keeps_null=True)
-def add_days(value: Json, days: int) -> str:
+def do_add_days(value: Json, days: int) -> str:
     """The date some days later, or earlier if they are negative."""
     at, has_time = read_moment(value)
     return Moment(at + timedelta(days=need_whole(days)), has_time).text()
 
 
 @FILTERS.add("add_months", keeps_null=True)
-def add_months(value: Json, months: int) -> str:
+def do_add_months(value: Json, months: int) -> str:
     """The date some months later; a day that the month lacks becomes its last."""
     at, has_time = read_moment(value)
     year, month = divmod(at.year * 12 + at.month - 1 + need_whole(months), 12)
@@ -137,7 +137,7 @@ def add_months(value: Json, months: int) -> str:
 
 
 @FILTERS.add("add_working_days", keeps_null=True)
-def add_working_days(value: Json, days: int, holidays: Json = None) -> str:
+def do_add_working_days(value: Json, days: int, holidays: Json = None) -> str:
     """The date some working days later, passing over Saturdays, Sundays and a list of holidays."""
     (at, has_time), days = read_moment(value), need_whole(days)
     if abs(days) > MOST_WORKING_DAYS:
@@ -152,19 +152,19 @@ def add_working_days(value: Json, days: int, holidays: Json = None) -> str:
 
 
 @FILTERS.add("add_hours", keeps_null=True)
-def add_hours(value: Json, hours: float) -> str:
+def do_add_hours(value: Json, hours: float) -> str:
     """The time some hours later."""
     return (read_moment(value).at + timedelta(hours=need_number(hours))).isoformat()
 
 
 @FILTERS.add("add_minutes", keeps_null=True)
-def add_minutes(value: Json, minutes: float) -> str:
+def do_add_minutes(value: Json, minutes: float) -> str:
     """The time some minutes later."""
     return (read_moment(value).at + timedelta(minutes=need_number(minutes))).isoformat()
 
 
 @FILTERS.add("days_between", keeps_null=True)
-def days_between(start: Json, end: Json) -> int | None:
+def do_days_between(start: Json, end: Json) -> int | None:
     """Calendar days from this date to `end`; negative if `end` is earlier."""
     if end is None:
         return None
@@ -175,7 +175,7 @@ def days_between(start: Json, end: Json) -> int | None:
 
 
 @FILTERS.add("hours_between", keeps_null=True)
-def hours_between(start: Json, end: Json) -> Json:
+def do_hours_between(start: Json, end: Json) -> Json:
     """Hours from this time to `end`. Both may be times of day, such as 09:30."""
     if end is None:
         return None
@@ -188,7 +188,7 @@ def hours_between(start: Json, end: Json) -> Json:
 
 
 @FILTERS.add("weekday", keeps_null=True)
-def weekday(value: Json) -> str:
+def do_weekday(value: Json) -> str:
     """The day's English name, such as Monday."""
     return ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")[
         read_moment(value).at.weekday()
@@ -196,13 +196,13 @@ def weekday(value: Json) -> str:
 
 
 @FILTERS.add("weekday_number", keeps_null=True)
-def weekday_number(value: Json) -> int:
+def do_weekday_number(value: Json) -> int:
     """1 for Monday, up to 7 for Sunday."""
     return read_moment(value).at.isoweekday()
 
 
 @FILTERS.add("time_zone", keeps_null=True)
-def time_zone(value: Json, zone: str, assume: str | None = None) -> str:
+def do_time_zone(value: Json, zone: str, assume: str | None = None) -> str:
     """The same moment in a zone such as 'Asia/Kolkata' or '+05:30'; for a time with no zone, `assume` names it."""
     at, target = read_moment(value).at, _zone(zone)
     if assume is not None:

@@ -10,7 +10,7 @@ from contract.shape import Json, JsonObject
 
 
 @FILTERS.add("file_info", keeps_null=True)
-def file_info(file: Json) -> JsonObject:
+def do_file_info(file: Json) -> JsonObject:
     """A file's name, extension, size, mime_type and type (image, audio, video or document)."""
     if not is_file(file):
         raise wrong_type("a file", file)

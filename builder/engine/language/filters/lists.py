@@ -12,6 +12,7 @@ from builder.engine.language.values import (
     known,
     need_list,
     need_object,
+    need_text,
     need_whole,
     wrong_type,
 )
@@ -28,23 +29,23 @@ def _field(item: Json, name: Json) -> Any:
 
 
 def _keys(items: Json, attribute: Json) -> list[Json]:
-    return need_list(items) if attribute is None else column(items, attribute)
+    return need_list(items) if attribute is None else do_column(items, attribute)
 
 
 @FILTERS.add("default", "d")
-def default(value: Json | Missing, fallback: Json = "", boolean: bool = False) -> Json:
+def do_default(value: Json | Missing, fallback: Json = "", boolean: bool = False) -> Json:
     """The fallback for what is missing or null; with `boolean`, also for "", 0, false and an empty list."""
     return fallback if value is None or isinstance(value, Missing) or (boolean and not value) else value
 
 
 @FILTERS.add("length", "count")
-def length(value: Json) -> int:
+def do_length(value: Json) -> int:
     """The number of items, fields or characters; 0 for null."""
-    return len(value) if isinstance(value, list | tuple | dict) else len(as_text(value))
+    return len(value) if isinstance(value, (list, tuple, dict)) else len(as_text(value))
 
 
 @FILTERS.add("list")
-def as_list(value: Json) -> list[Json]:
+def do_list(value: Json) -> list[Json]:
     """A list's items, an object's keys or a text's characters; none for null."""
     if value is None:
         return []
@@ -54,25 +55,25 @@ def as_list(value: Json) -> list[Json]:
 
 
 @FILTERS.add("first")
-def first(value: Json) -> Json:
+def do_first(value: Json) -> Json:
     """The first item or character, or null."""
-    return next(iter(value if isinstance(value, str) else as_list(value)), None)
+    return next(iter(value if isinstance(value, str) else do_list(value)), None)
 
 
 @FILTERS.add("last")
-def last(value: Json) -> Json:
+def do_last(value: Json) -> Json:
     """The last item or character, or null."""
-    return next(reversed(value if isinstance(value, str) else as_list(value)), None)
+    return next(reversed(value if isinstance(value, str) else do_list(value)), None)
 
 
 @FILTERS.add("reverse", keeps_null=True)
-def reverse(value: Json) -> Json:
+def do_reverse(value: Json) -> Json:
     """A list or a text, backwards."""
     return value[::-1] if isinstance(value, str) else need_list(value)[::-1]
 
 
 @FILTERS.add("column")
-def column(rows: Json, name: Json) -> list[Json]:
+def do_column(rows: Json, name: Json) -> list[Json]:
     """One field of each row, as a list."""
     if isinstance(name, str):
         with suppress(KeyError, TypeError):
@@ -81,20 +82,20 @@ def column(rows: Json, name: Json) -> list[Json]:
 
 
 @FILTERS.add("to_object")
-def to_object(rows: Json, key: Json = 0, value: Json = 1) -> JsonObject:
+def do_to_object(rows: Json, key: Json = 0, value: Json = 1) -> JsonObject:
     """An object from a key column and a value column, or from pairs; the last of equal keys wins."""
-    return dict(zip(map(values.need_text, column(rows, key)), column(rows, value), strict=True))
+    return dict(zip(map(need_text, do_column(rows, key)), do_column(rows, value), strict=True))
 
 
 @FILTERS.add("unique")
-def unique(items: Json, ignore_case: bool = False, attribute: Json = None) -> list[Json]:
+def do_unique(items: Json, ignore_case: bool = False, attribute: Json = None) -> list[Json]:
     """The first of each, in order, and every row whose `attribute` is blank. Case counts unless `ignore_case`."""
     listed, found = need_list(items), comparing.keys(_keys(items, attribute), bool(ignore_case))
     return [listed[at] for at in comparing.distinct_places(found, keep_blanks=attribute is not None)]
 
 
 @FILTERS.add("sort")
-def sort(items: Json, reverse: bool = False, case_sensitive: bool = False, attribute: Json = None) -> list[Json]:
+def do_sort(items: Json, reverse: bool = False, case_sensitive: bool = False, attribute: Json = None) -> list[Json]:
     """In order, by value; ties keep their order and nulls go last."""
     listed = need_list(items)
     ranks = comparing.ranks(_keys(items, attribute), not case_sensitive)
@@ -102,7 +103,7 @@ def sort(items: Json, reverse: bool = False, case_sensitive: bool = False, attri
 
 
 @FILTERS.add("join")
-def join(items: Json, separator: Json = "", attribute: Json = None) -> str:
+def do_join(items: Json, separator: Json = "", attribute: Json = None) -> str:
     """The items as one text."""
     texts, separator = list(map(as_text, _keys(items, attribute))), as_text(separator)
     values.check_text_size(sum(map(len, texts)) + len(separator) * len(texts))
@@ -110,13 +111,13 @@ def join(items: Json, separator: Json = "", attribute: Json = None) -> str:
 
 
 @FILTERS.add("sum")
-def total(items: Json, attribute: Json = None) -> Json:
+def do_sum(items: Json, attribute: Json = None) -> Json:
     """The total, skipping nulls; 0 for no items."""
     return values.total(_keys(items, attribute))
 
 
 @FILTERS.add("average")
-def average(items: Json, attribute: Json = None) -> Json:
+def do_average(items: Json, attribute: Json = None) -> Json:
     """The mean, skipping nulls; null for no items."""
     return values.average(_keys(items, attribute))
 
@@ -127,26 +128,26 @@ def _extreme(items: Json, attribute: Json, largest: bool) -> Json:
 
 
 @FILTERS.add("min")
-def smallest(items: Json, attribute: Json = None) -> Json:
+def do_min(items: Json, attribute: Json = None) -> Json:
     """The smallest item, or the row with the smallest `attribute`, skipping nulls."""
     return _extreme(items, attribute, largest=False)
 
 
 @FILTERS.add("max")
-def largest(items: Json, attribute: Json = None) -> Json:
+def do_max(items: Json, attribute: Json = None) -> Json:
     """The largest item, or the row with the largest `attribute`, skipping nulls."""
     return _extreme(items, attribute, largest=True)
 
 
 @FILTERS.add("map")
-def each(items: Json, *filter_and_arguments: Any, **named: Any) -> list[Json]:
+def do_map(items: Json, *filter_and_arguments: Any, **named: Any) -> list[Json]:
     """Each item through a filter, as in `map('round', 2)`, or its field, as in `map(attribute='id', default=0)`."""
     if not filter_and_arguments:
         if "attribute" not in named:
             raise wrong_type("a filter's name or attribute= for map", None)
         if "default" in named:
-            return [default(_field(item, named["attribute"]), named["default"]) for item in need_list(items)]
-        return column(items, named["attribute"])
+            return [do_default(_field(item, named["attribute"]), named["default"]) for item in need_list(items)]
+        return do_column(items, named["attribute"])
     name, *arguments = filter_and_arguments
     results, size = [], 0
     for item in need_list(items):
@@ -167,31 +168,31 @@ def _chosen(items: Json, name: Json, test: tuple[Any, ...], wanted: bool) -> lis
 
 
 @FILTERS.add("select")
-def select(items: Json, *test: Any) -> list[Json]:
+def do_select(items: Json, *test: Any) -> list[Json]:
     """The items that pass a test, as in `select('>', 0)`; with no test, those that are not empty, 0 or false."""
     return _chosen(items, None, test, wanted=True)
 
 
 @FILTERS.add("reject")
-def reject(items: Json, *test: Any) -> list[Json]:
+def do_reject(items: Json, *test: Any) -> list[Json]:
     """The items that `select` leaves out."""
     return _chosen(items, None, test, wanted=False)
 
 
 @FILTERS.add("selectattr")
-def select_rows(rows: Json, name: Json, *test: Any) -> list[Json]:
+def do_selectattr(rows: Json, name: Json, *test: Any) -> list[Json]:
     """The rows whose field passes a test, as in `selectattr('state', '==', 'open')`."""
     return _chosen(rows, name, test, wanted=True)
 
 
 @FILTERS.add("rejectattr")
-def reject_rows(rows: Json, name: Json, *test: Any) -> list[Json]:
+def do_rejectattr(rows: Json, name: Json, *test: Any) -> list[Json]:
     """The rows that `selectattr` leaves out."""
     return _chosen(rows, name, test, wanted=False)
 
 
 @FILTERS.add("flatten")
-def flatten(items: Json) -> list[Json]:
+def do_flatten(items: Json) -> list[Json]:
     """A list of lists as one list."""
     parts = [item if isinstance(item, list) else [item] for item in need_list(items)]
     values.check_list_size(sum(map(len, parts)))
@@ -199,7 +200,7 @@ def flatten(items: Json) -> list[Json]:
 
 
 @FILTERS.add("batch")
-def batch(items: Json, size: int) -> list[Json]:
+def do_batch(items: Json, size: int) -> list[Json]:
     """A list cut into lists of at most `size` items."""
     listed, size = need_list(items), need_whole(size)
     if size < 1:
@@ -208,37 +209,37 @@ def batch(items: Json, size: int) -> list[Json]:
 
 
 @FILTERS.add("keys")
-def keys(value: Json) -> list[Json]:
+def do_keys(value: Json) -> list[Json]:
     """An object's keys."""
     return list(need_object(value))
 
 
 @FILTERS.add("values")
-def members(value: Json) -> list[Json]:
+def do_values(value: Json) -> list[Json]:
     """An object's values."""
     return list(need_object(value).values())
 
 
 @FILTERS.add("items")
-def pairs(value: Json) -> list[Json]:
+def do_items(value: Json) -> list[Json]:
     """An object's [key, value] pairs."""
     return [[key, item] for key, item in need_object(value).items()]
 
 
 @FILTERS.add("get")
-def get(value: Json, key: Json, default: Json = None) -> Json:
+def do_get(value: Json, key: Json, default: Json = None) -> Json:
     """A field or an item that may be missing."""
     found = find(value, key)
     return default if isinstance(found, Missing) else found
 
 
 @FILTERS.add("merge")
-def merge(value: Json, other: Json) -> JsonObject:
+def do_merge(value: Json, other: Json) -> JsonObject:
     """An object with another's fields added."""
     return need_object(value) | need_object(other)
 
 
 @FILTERS.add("index")
-def index(items: Json, item: Json) -> int | None:
+def do_index(items: Json, item: Json) -> int | None:
     """An item's place in a list, counted from 0, or null."""
     return next((at for at, held in enumerate(need_list(items)) if comparing.equal(held, item)), None)

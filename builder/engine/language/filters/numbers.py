@@ -23,7 +23,7 @@ def _rounded(value: Json, places: Json, rounding: str) -> Decimal:
 
 
 @FILTERS.add("round", keeps_null=True)
-def round_half_up(value: Json, precision: int = 0, method: str = "common") -> Number:
+def do_round(value: Json, precision: int = 0, method: str = "common") -> Number:
     """Round to some decimal places; a half goes away from zero."""
     if method not in _ROUNDINGS:
         raise wrong_type('"common", "ceil" or "floor"', method)
@@ -31,32 +31,32 @@ def round_half_up(value: Json, precision: int = 0, method: str = "common") -> Nu
 
 
 @FILTERS.add("ceil", keeps_null=True)
-def ceil(value: Json, precision: int = 0) -> Number:
+def do_ceil(value: Json, precision: int = 0) -> Number:
     """Round up."""
-    return round_half_up(value, precision, "ceil")
+    return do_round(value, precision, "ceil")
 
 
 @FILTERS.add("floor", keeps_null=True)
-def floor(value: Json, precision: int = 0) -> Number:
+def do_floor(value: Json, precision: int = 0) -> Number:
     """Round down."""
-    return round_half_up(value, precision, "floor")
+    return do_round(value, precision, "floor")
 
 
 @FILTERS.add("fixed", keeps_null=True)
-def fixed(value: Json, places: int = 2, thousands: str = "", decimal: str = ".") -> str:
+def do_fixed(value: Json, places: int = 2, thousands: str = "", decimal: str = ".") -> str:
     """A number as text with exactly that many decimals, such as 12.50."""
     marks = str.maketrans({",": thousands, ".": decimal})
     return format(_rounded(value, places, ROUND_HALF_UP), ",f").translate(marks)
 
 
 @FILTERS.add("abs", keeps_null=True)
-def absolute(value: Json) -> Number:
+def do_abs(value: Json) -> Number:
     """A number without its sign."""
     return inexact(exact(value).copy_abs())
 
 
 @FILTERS.add("number")
-def number(value: Json, decimal: Mark | None = None) -> Number | None:
+def do_number(value: Json, decimal: Mark | None = None) -> Number | None:
     """Read text such as $1,200.50 or -1.234,56 as a number; `decimal` names the mark if 1,234 is in doubt."""
     if not isinstance(value, str):
         return None if value is None else inexact(exact(value))
@@ -75,10 +75,10 @@ def number(value: Json, decimal: Mark | None = None) -> Number | None:
 
 
 @FILTERS.add("float")
-def number_or(value: Json, default: Json = None) -> Json:
+def do_float(value: Json, default: Json = None) -> Json:
     """As `number`, but what is not a number gives `default`, if there is one."""
     try:
-        found = int(value) if isinstance(value, bool) else number(value)
+        found = int(value) if isinstance(value, bool) else do_number(value)
     except StepError:
         if default is None:
             raise
@@ -87,7 +87,7 @@ def number_or(value: Json, default: Json = None) -> Json:
 
 
 @FILTERS.add("int")
-def whole(value: Json, default: Json = None) -> Json:
+def do_int(value: Json, default: Json = None) -> Json:
     """As `float`, without the decimals; true is 1 and false is 0."""
-    found = number_or(value, default)
+    found = do_float(value, default)
     return int(found) if isinstance(found, float) else found

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from builder.engine.faults import StepError
 from builder.engine.language import patterns
-from builder.engine.language.filters.numbers import fixed
+from builder.engine.language.filters.numbers import do_fixed
 from builder.engine.language.filters.registry import FILTERS
 from builder.engine.language.text_order import without_accents
 from builder.engine.language.values import check_text_size, need_number, need_text, need_whole, wrong_type
@@ -19,86 +19,86 @@ _PLACEHOLDER = re.compile(r"%[-+0 ]?[0-9]{0,3}(?:\.([0-9]{1,2}))?(.?)")
 
 
 @FILTERS.add("string", "text")
-def string(value: Json) -> str:
+def do_string(value: Json) -> str:
     """Any value as the text that a template would show."""
     return as_text(value)
 
 
 @FILTERS.add("lower", keeps_null=True)
-def lower(value: Json) -> str:
+def do_lower(value: Json) -> str:
     """In lower case."""
     return need_text(value).lower()
 
 
 @FILTERS.add("upper", keeps_null=True)
-def upper(value: Json) -> str:
+def do_upper(value: Json) -> str:
     """In upper case."""
     return need_text(value).upper()
 
 
 @FILTERS.add("capitalize", keeps_null=True)
-def capitalize(value: Json) -> str:
+def do_capitalize(value: Json) -> str:
     """With only the first letter in upper case."""
     return need_text(value).capitalize()
 
 
 @FILTERS.add("title", keeps_null=True)
-def title(value: Json) -> str:
+def do_title(value: Json) -> str:
     """With each word capitalised."""
     return re.sub(r"\w[\w'’]*", lambda word: word[0].capitalize(), need_text(value))
 
 
 @FILTERS.add("trim", "strip", keeps_null=True)
-def trim(value: Json, characters: str | None = None) -> str:
+def do_trim(value: Json, characters: str | None = None) -> str:
     """Without the spaces, or the given characters, at either end."""
     return need_text(value).strip(characters)
 
 
 @FILTERS.add("lstrip", keeps_null=True)
-def trim_start(value: Json, characters: str | None = None) -> str:
+def do_lstrip(value: Json, characters: str | None = None) -> str:
     """As `trim`, at the start only."""
     return need_text(value).lstrip(characters)
 
 
 @FILTERS.add("rstrip", keeps_null=True)
-def trim_end(value: Json, characters: str | None = None) -> str:
+def do_rstrip(value: Json, characters: str | None = None) -> str:
     """As `trim`, at the end only."""
     return need_text(value).rstrip(characters)
 
 
 @FILTERS.add("squeeze", keeps_null=True)
-def squeeze(value: Json) -> str:
+def do_squeeze(value: Json) -> str:
     """Trimmed, with each run of white space made one space."""
-    return " ".join(words(value))
+    return " ".join(do_words(value))
 
 
 @FILTERS.add("split")
-def split(value: Json, separator: str | None = None, limit: int = -1) -> list[str]:
+def do_split(value: Json, separator: str | None = None, limit: int = -1) -> list[str]:
     """The parts between a separator, or between white space; at most `limit` cuts are made."""
     text = need_text(value)
     return text.split(separator, need_whole(limit)) if text else []
 
 
 @FILTERS.add("words")
-def words(value: Json) -> list[str]:
+def do_words(value: Json) -> list[str]:
     """Whatever stands between white space, as a list."""
     return need_text(value).split()
 
 
 @FILTERS.add("wordcount")
-def wordcount(value: Json) -> int:
+def do_wordcount(value: Json) -> int:
     """The number of `words`."""
-    return len(words(value))
+    return len(do_words(value))
 
 
 @FILTERS.add("lines", "splitlines")
-def lines(value: Json) -> list[str]:
+def do_lines(value: Json) -> list[str]:
     """The lines, as a list."""
     return need_text(value).splitlines()
 
 
 @FILTERS.add("replace", keeps_null=True)
-def replace(value: Json, old: Json, new: Json, count: int = -1) -> str:
+def do_replace(value: Json, old: Json, new: Json, count: int = -1) -> str:
     """With one text put in place of another."""
     text, old, new, count = need_text(value), need_text(old), need_text(new), need_whole(count)
     check_text_size(len(text) + (text.count(old) if count < 0 else min(count, len(text))) * (len(new) - len(old)))
@@ -106,28 +106,28 @@ def replace(value: Json, old: Json, new: Json, count: int = -1) -> str:
 
 
 @FILTERS.add("repeat", keeps_null=True)
-def repeat(value: Json, times: int) -> str:
+def do_repeat(value: Json, times: int) -> str:
     """The text, several times over."""
     check_text_size(len(need_text(value)) * need_whole(times))
     return need_text(value) * need_whole(times)
 
 
 @FILTERS.add("zfill", keeps_null=True)
-def zfill(value: Json, width: int) -> str:
+def do_zfill(value: Json, width: int) -> str:
     """Padded with leading zeros to a width."""
     check_text_size(need_whole(width))
     return need_text(value).zfill(need_whole(width))
 
 
 @FILTERS.add("truncate", keeps_null=True)
-def truncate(value: Json, length: int = 255, end: str = "...") -> str:
+def do_truncate(value: Json, length: int = 255, end: str = "...") -> str:
     """Cut to at most `length` characters, the ending included."""
     text, length = need_text(value), need_whole(length)
     return text if len(text) <= length else (text[: max(length - len(end), 0)] + end)[:length]
 
 
 @FILTERS.add("indent", keeps_null=True)
-def indent(value: Json, width: int = 4, first: bool = False) -> str:
+def do_indent(value: Json, width: int = 4, first: bool = False) -> str:
     """With each line but the first indented."""
     text, width = need_text(value), need_whole(width)
     check_text_size(len(text) + width * (text.count("\n") + 1))
@@ -136,7 +136,7 @@ def indent(value: Json, width: int = 4, first: bool = False) -> str:
 
 
 @FILTERS.add("format")
-def fill(value: Json, *values: Json) -> str:
+def do_format(value: Json, *values: Json) -> str:
     """Fill in %s, %d and %.2f, as in `'%02d:%02d' | format(hours, minutes)`."""
     text = need_text(value)
     left = list(reversed(values))
@@ -149,69 +149,69 @@ def fill(value: Json, *values: Json) -> str:
             raise wrong_type("one value for each %s, %d or %f", text)
         if kind == "s":
             return match[0] % as_text(left.pop())
-        return match[0] % need_number(fixed(left.pop(), int(places or 6)) if kind == "f" else left.pop())
+        return match[0] % need_number(do_fixed(left.pop(), int(places or 6)) if kind == "f" else left.pop())
 
     return _PLACEHOLDER.sub(filled, text)
 
 
 @FILTERS.add("strip_accents", keeps_null=True)
-def strip_accents(value: Json) -> str:
+def do_strip_accents(value: Json) -> str:
     """With accented letters made plain: é is e."""
     return without_accents(need_text(value))
 
 
 @FILTERS.add("slug", keeps_null=True)
-def slug(value: Json) -> str:
+def do_slug(value: Json) -> str:
     """Plain lower-case letters and digits, with one hyphen for each run of anything else."""
-    return re.sub(r"[\W_]+", "-", strip_accents(value).lower()).strip("-")
+    return re.sub(r"[\W_]+", "-", do_strip_accents(value).lower()).strip("-")
 
 
 @FILTERS.add("regex_replace", keeps_null=True)
-def regex_replace(value: Json, pattern: str, replacement: str = "", ignore_case: bool = False) -> str:
+def do_regex_replace(value: Json, pattern: str, replacement: str = "", ignore_case: bool = False) -> str:
     r"""With each match of a pattern replaced; `\1` is the first group."""
     return patterns.replace(need_text(value), need_text(pattern), need_text(replacement), ignore_case)
 
 
 @FILTERS.add("regex_find_all")
-def regex_find_all(value: Json, pattern: str, ignore_case: bool = False) -> list[Json]:
+def do_regex_find_all(value: Json, pattern: str, ignore_case: bool = False) -> list[Json]:
     """Every match of a pattern: its group if it has one, an object for named groups."""
     return patterns.find_all(need_text(value), need_text(pattern), ignore_case)
 
 
 @FILTERS.add("regex_find")
-def regex_find(value: Json, pattern: str, ignore_case: bool = False) -> Json:
+def do_regex_find(value: Json, pattern: str, ignore_case: bool = False) -> Json:
     """The first match of a pattern, or null."""
-    return next(iter(regex_find_all(value, pattern, ignore_case)), None)
+    return next(iter(do_regex_find_all(value, pattern, ignore_case)), None)
 
 
 @FILTERS.add("regex_test")
-def regex_test(value: Json, pattern: str, ignore_case: bool = False) -> bool:
+def do_regex_test(value: Json, pattern: str, ignore_case: bool = False) -> bool:
     """Whether a pattern matches anywhere."""
     return value is not None and patterns.matches(need_text(value), need_text(pattern), ignore_case)
 
 
 @FILTERS.add("urlencode")
-def urlencode(value: Json) -> str:
+def do_urlencode(value: Json) -> str:
     """Made safe for one part of a URL; an object becomes a query string."""
     if isinstance(value, dict):
-        return "&".join(f"{urlencode(key)}={urlencode(as_text(item))}" for key, item in value.items())
+        return "&".join(f"{do_urlencode(key)}={do_urlencode(as_text(item))}" for key, item in value.items())
     return quote(need_text(value), safe="")
 
 
 @FILTERS.add("escape", "e")
-def escape(value: Json) -> str:
+def do_escape(value: Json) -> str:
     """Made safe to show in HTML."""
     return html.escape(as_text(value))
 
 
 @FILTERS.add("to_json", "tojson")
-def to_json(value: Json, indent: int | None = None) -> str:
+def do_to_json(value: Json, indent: int | None = None) -> str:
     """Any value as JSON text."""
     return write_json(value, None if indent is None else min(need_whole(indent), 16))
 
 
 @FILTERS.add("from_json", "fromjson", keeps_null=True)
-def from_json(value: Json) -> Json:
+def do_from_json(value: Json) -> Json:
     """The value that a JSON text holds."""
     try:
         return read_json(need_text(value))

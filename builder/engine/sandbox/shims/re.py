@@ -108,18 +108,18 @@ class Pattern:
             return False
         return self.is_ascii or _has_disputed_letters(string)
 
-    def _lent_match(self, find: Any, string: str) -> Any:
+    def _host_match(self, find: Any, string: str) -> Any:
         found: Any = find(self.pattern, string, self.flags)
         return found and _Match(string, *found)
 
     def search(self, string: str) -> Any:
-        return self._lent_match(_search, string) if self._differs(string) else self.native.search(string)
+        return self._host_match(_search, string) if self._differs(string) else self.native.search(string)
 
     def match(self, string: str) -> Any:
-        return self._lent_match(_match, string) if self._differs(string) else self.native.match(string)
+        return self._host_match(_match, string) if self._differs(string) else self.native.match(string)
 
     def fullmatch(self, string: str) -> Any:
-        return self._lent_match(_fullmatch, string) if self._differs(string) else self.native.fullmatch(string)
+        return self._host_match(_fullmatch, string) if self._differs(string) else self.native.fullmatch(string)
 
     def findall(self, string: str) -> Any:
         if self.can_be_empty or self._differs(string):

@@ -11,7 +11,7 @@ from typing import get_args
 import pytest
 
 from builder.dify import runtime
-from builder.dify.exporting.library import function_named
+from builder.dify.exporting.library import is_available, parts
 from builder.engine.faults import StepError
 from builder.engine.language.conditions import prepare_condition
 from builder.engine.language.expressions import evaluate
@@ -198,9 +198,19 @@ def test_each_filter_and_test_takes_the_engines_arguments():
     def arguments(function):
         return [(each.name, each.default) for each in inspect.signature(function).parameters.values()][1:]
 
+    def exported(name):
+        assert is_available(name), name
+        exec(parts()[name].source, names := {})
+        return names[name]
+
     for prefix, registry in (("do", FILTERS), ("is", TESTS)):
         for name, entry in registry.listed().items():
-            assert arguments(function_named(f"{prefix}_{name}")) == arguments(entry.function), name
+            assert arguments(exported(f"{prefix}_{name}")) == arguments(entry.function), name
+
+
+def test_an_engine_function_that_needs_more_than_the_runtime_has_is_not_exported():
+    assert "read_moment" in parts()
+    assert not is_available("read_moment")
 
 
 def test_the_runtime_needs_only_the_standard_library_and_defines_each_name_once():

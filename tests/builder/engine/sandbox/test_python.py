@@ -413,7 +413,7 @@ def test_lent_functions_are_bounded_too(sandbox, monkeypatch):
 
     assert fault("struct.pack('9000000000x')").code == "limit"
     assert "only plain values" in fault("import datetime\ntextwrap.dedent(datetime.date.today())").message
-    assert "AttributeError" in fault("_lent('textwrap', 're')(textwrap.dedent(''))").message
+    assert "AttributeError" in fault("_host_function('textwrap', 're')(textwrap.dedent(''))").message
     monkeypatch.setattr(limits, "CODE_SECONDS", 0.1)
     assert fault("textwrap.wrap('x' * 3_000_000, 1)").code == "timeout"
     assert fault("while True: textwrap.dedent('')").code == "timeout"

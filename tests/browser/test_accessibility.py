@@ -80,7 +80,7 @@ def test_no_screen_or_card_has_a_serious_fault(app, visitor):
     with_model(app, {"questions": [{"text": "To what?"}]}, then="Not a plan")
     opened.act("continue_adjusting", request="Raise it").act("continue_adjusting", request="Lower it")
     app.models.stop_using()
-    asking = publish(app, page.request.get("/api/templates/approved-refund").json())
+    asking = publish(app, page.request.get("/api/templates/approved-refund").json() | {"sample_addresses": []})
     run = post(f"/workflows/{asking}/runs", inputs={"order": "B-2", "amount": 50})["run_id"]
     page.request.post("/api/knowledge/handbook/documents?name=leave.md", data=b"Holiday is 28 days.")
 

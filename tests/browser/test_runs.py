@@ -17,7 +17,7 @@ def test_a_write_is_consented_to_approved_held_rerun_and_seen_in_its_timeline(vi
     status = page.get_by_role("main").get_by_role("status")
     with WebService({"POST /hooks/refund": in_turn({}, HANG_UP, HANG_UP, HANG_UP, {})}) as shop:
         refund = (GALLERY / "02-approved-refund.yaml").read_text()
-        visitor.open_file(refund.replace("https://shop.example.com", shop.url))
+        visitor.open_file(refund.replace("url: https://shop.example.com", f"url: {shop.url}"))
         visitor.press("Run the test")
         visitor.press("Test with real writes…")
         expect(page.get_by_role("dialog")).to_contain_text("POST /hooks/refund")

@@ -54,7 +54,7 @@ class KnowledgeList(Shape):
 
 class Adding(Shape):
     name: str = ""
-    if_taken: IfTaken = Field(default="refuse", description="What to do if a different document has that name.")
+    if_taken: IfTaken = Field(default="replace", description="What to do if a different document has that name.")
 
 
 class Added(Shape):

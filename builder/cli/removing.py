@@ -9,7 +9,7 @@ from builder.cli.terminal import at_a_terminal, show
 if TYPE_CHECKING:
     from builder.app import App
 
-yes_option = click.option("--yes", is_flag=True, help="Remove it even if live workflows use it.")
+yes_option = click.option("--yes", is_flag=True, help="Do not ask, even if live workflows use it.")
 
 
 def users_of(app: "App", kind: str, name: str) -> list[str]:
@@ -25,9 +25,6 @@ def confirm_removal(app: "App", kind: str, name: str, yes: bool) -> None:
 
     if not (users := users_of(app, kind, name)):
         return
-    warning = "\n".join([f"Without {name}, these live workflows break:", *users])
-    if not (yes or at_a_terminal()):
-        raise BadInput(f"{warning}\nNothing was removed. Pass --yes to remove it all the same.")
-    show(warning, aside=True)
-    if not (yes or click.confirm("Remove it all the same?", err=True)):
+    show(f"Without {name}, these live workflows break:", *users, aside=True)
+    if at_a_terminal() and not (yes or click.confirm("Remove it all the same?", err=True)):
         raise BadInput("Nothing was removed.")

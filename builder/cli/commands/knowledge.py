@@ -34,7 +34,7 @@ def knowledge() -> None:
 @knowledge.command()
 @click.argument("base")
 @click.argument("paths", nargs=-1, required=True, type=FILE)
-@click.option("--replace", is_flag=True, help="Replace a different document of the same name.")
+@click.option("--replace", is_flag=True, help="Replace a different document of the same name, unasked.")
 @click.option("--keep-both", is_flag=True, help="Keep that one, and number the new one.")
 @json_option
 def add(base: str, paths: tuple[Path, ...], replace: bool, keep_both: bool) -> Ending:
@@ -48,7 +48,7 @@ def add(base: str, paths: tuple[Path, ...], replace: bool, keep_both: bool) -> E
     if not (files := _named(paths)):
         raise BadInput(f"There are no documents in {paths[0]}. Sayflow reads {', '.join(SUFFIXES)}.")
     store, added, refused = open_app().knowledge, list["Added"](), []
-    chosen: IfTaken = "replace" if replace else "keep_both" if keep_both else "refuse"
+    chosen: IfTaken = "keep_both" if keep_both else "replace" if replace or not at_a_terminal() else "refuse"
     for path, name in files.items():
         is_twin = any(one.document.name == name for one in added)
         try:
@@ -129,8 +129,6 @@ def _named(paths: tuple[Path, ...]) -> dict[Path, str]:
 
 
 def _asked(taken: "NameTaken") -> "IfTaken":
-    if not at_a_terminal():
-        raise type(taken)(f"{taken} Pass --replace to update it, or --keep-both.")
     answer = click.prompt(f"{taken} Replace it, or keep both?", type=click.Choice(["replace", "both"]), err=True)
     return "replace" if answer == "replace" else "keep_both"
 

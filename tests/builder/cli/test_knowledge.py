@@ -70,9 +70,7 @@ def test_files_of_one_name_are_all_kept_and_each_can_be_updated(tmp_path):
     assert add(north, south / "README.md", north / ".." / "north" / "README.md").code == 0
     assert held() == {"north/README.md": "north", "south/README.md": "south"}
     (south / "README.md").write_text("new fruit")
-    refused = add(north, south)
-    assert (refused.code, "--replace" in refused.out, held()["south/README.md"]) == (1, True, "south")
-    assert add(north, south, "--replace").code == 0
+    assert "Replaced south/README.md" in add(north, south).out
     add(north)
     assert "Added README (2).md" in add(south, typed="both\n").out
     assert held() == {

@@ -63,12 +63,12 @@ def test_use_is_followed_through_skills_connections_models_and_triggers(app):
     assert sayflow("secrets", "remove", "spare").code == 0
     for what in ("secrets connection.mail", "connections mail", "knowledge staff", "knowledge staff a.md"):
         group, *names = what.split()
-        refused = sayflow(group, "remove", *names)
+        refused = sayflow(group, "remove", *names, typed="n\n")
         assert (refused.code, f"outer ({outer}), version 1" in refused.err) == (1, True)
-    assert sayflow("connections", "remove", "mail", typed="n\n").code == 1
     moved = ConnectionForm(settings=MAIL, from_secret="workflow.hook")
     app.connections.save("other", moved)
     assert app.needs(app.draft(outer).workflow) == []
-    assert sayflow("knowledge", "remove", "staff", "--yes").code == 0
+    scripted = sayflow("knowledge", "remove", "staff")
+    assert (scripted.code, f"outer ({outer}), version 1" in scripted.err) == (0, True)
     assert [need.name for need in app.needs(app.draft(outer).workflow)] == ["staff"]
     assert "outer" in sayflow("skills", "retire", "inner").out

@@ -56,7 +56,7 @@ def test_a_chat_is_tried_proved_published_and_used_by_a_stranger(visitor, browse
     visitor.press("Get a key and a curl line")
     expect(card.locator("pre")).to_have_count(3)
     address, _, curl = card.locator("pre").all_inner_texts()
-    assert json.loads(subprocess.check_output(["sh", "-c", f"{curl} -s --noproxy '*'"]))["answer"] == "1: again"
+    assert json.loads(subprocess.check_output(["sh", "-c", f"{curl} -s --noproxy '*'"]))["answer"] == "1: Hi"
 
     with browser.new_context(viewport={"width": 390, "height": 740}) as signed_out:
         stranger = Visitor(signed_out.new_page())

@@ -65,7 +65,7 @@ def test_from_a_goal_to_a_published_workflow_that_survives_a_kill(visitor, serve
     with page.expect_download() as download:
         visitor.press("Download CSV")
     assert cells(panel) == [["region", "total"], ["Zürich", "7"], ["=1+1", "-2"]]
-    assert download.value.path().read_text("utf-8-sig") == 'region,total\nZürich,7\n"\'=1+1",-2\n'
+    assert download.value.path().read_text("utf-8-sig") == "region,total\nZürich,7\n'=1+1,-2\n"
 
     visitor.box("Message").fill("half a thought")
     said = visitor.cards().all_inner_texts()

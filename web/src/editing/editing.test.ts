@@ -19,6 +19,12 @@ test("hand edits in a row fold into one entry, and keep only the last plan", () 
   ]);
 });
 
+test("a warning about a hand edit outlasts the next edit", () => {
+  const card = (turn: number, kind: string) => ({ turn, card: { kind, by_hand: true } }) as unknown as CardFrame;
+  const shown = foldHandEdits([card(1, "change_set"), card(1, "notice"), card(2, "change_set")]);
+  expect(shown.map(({ frame }) => frame.card.kind)).toEqual(["change_set", "notice", "change_set"]);
+});
+
 test("a new step moves no placed one and covers none, and a body grows to hold its steps", () => {
   const { nodes, wires } = layout([step("a"), step("new", ["a"]), step("b", ["new"], [step("inner")])]);
   const places = { a: { x: 500, y: 100 }, b: { x: 500, y: 206 }, inner: { x: 200, y: 300 } };

@@ -6,13 +6,14 @@ interface Shown {
   edits?: CardFrame[];
 }
 
-/** Hand edits in a row become one entry. Of what they caused, such as a plan carried over, only the last is kept. */
+/** Hand edits in a row become one entry. Of the plans carried over them only the last is kept; a warning stays. */
 export function foldHandEdits(cards: CardFrame[]): Shown[] {
   const shown: Shown[] = [];
   let run: { edits: CardFrame[]; end: number } | undefined;
   for (const frame of cards) {
     if (frame.card.kind === "change_set" && frame.card.by_hand) {
-      if (!run) {
+      const caused = shown.slice(run?.end ?? shown.length).map(({ frame }) => frame.card.kind);
+      if (!run || (caused.includes("notice") && !caused.includes("plan"))) {
         run = { edits: [], end: shown.length + 1 };
         shown.push({ frame, edits: run.edits });
       }

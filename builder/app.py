@@ -4,9 +4,11 @@ from functools import partial
 from threading import Event
 from typing import TYPE_CHECKING, Self
 
+from builder.dispatcher import Dispatcher
 from builder.engine import Engine
-from builder.engine.dispatch.local import Dispatch
 from builder.llm import Model, Models
+from builder.maintenance.pruning import Pruner
+from builder.progress import ProgressMonitor
 from builder.publishing import Publishing
 from builder.publishing.rates import Rates
 from builder.resources.connections import Connections
@@ -18,13 +20,11 @@ from builder.resources.secrets import Secrets
 from builder.sessions.service import Sessions
 from builder.sessions.world import StoredWorkspace
 from builder.settings import Settings
-from builder.skills import SkillShelf
+from builder.skills import SkillLibrary
 from builder.store import audit_log, history, preferences, skills, workflows
 from builder.store.database import Database
 from builder.store.runs import StoredRun
 from builder.templates import Templates
-from builder.upkeep.pruning import Pruner
-from builder.watch import Watch
 from builder.workflows import Workflows
 from contract.api import WorkflowSummary, WorkspaceInfo
 from contract.connections import ConnectionInfo
@@ -60,7 +60,7 @@ class App:
         self.cluster: Cluster | None = None
         self.sessions, self.dispatch = self._who_works()
         self.workflows = Workflows(self.db, self.engine, self.sessions)
-        self.skills = SkillShelf(self.db, self.engine)
+        self.skills = SkillLibrary(self.db, self.engine)
         self.templates = Templates(self.db, self.secrets)
         self.publishing = Publishing(
             self.db, self.engine, self.dispatch, self.secrets, Rates(self.db, settings.calls_a_minute)
@@ -183,11 +183,11 @@ class App:
         self.dispatch.submit(run_id)
         return before
 
-    def _who_works(self) -> tuple[Sessions, Dispatch]:
+    def _who_works(self) -> tuple[Sessions, Dispatcher]:
         """On SQLite, this process alone. On PostgreSQL, whoever else is there too."""
         parts = self.db, self.engine, self._planner, partial(StoredWorkspace, self.db, self.inventory), self.secrets
         if not self.db.is_shared:
-            return Sessions(*parts), Dispatch(self.engine, self.draining, self.db)
+            return Sessions(*parts), Dispatcher(self.engine, self.draining, self.db)
         from builder.engine.dispatch.cluster import Cluster
         from builder.engine.dispatch.shared import SharedDispatch
         from builder.sessions.shared import SharedSessions
@@ -197,20 +197,20 @@ class App:
         dispatch = SharedDispatch(self.engine, self.draining, self.db, *shared)
         return SharedSessions(*parts, self.draining, *shared), dispatch
 
-    def _planner(self, watch: Watch) -> Planner:
+    def _planner(self, monitor: ProgressMonitor) -> Planner:
         from builder.planner.skills import SkillPlanner
 
         model = self.models.planning()
-        return SkillPlanner(self._writing_planner(model, watch), self.db, self.engine, has_model=model is not None)
+        return SkillPlanner(self._writing_planner(model, monitor), self.db, self.engine, has_model=model is not None)
 
-    def _writing_planner(self, model: Model | None, watch: Watch) -> Planner:
+    def _writing_planner(self, model: Model | None, monitor: ProgressMonitor) -> Planner:
         if model:
             from builder.planner.model import ModelPlanner
 
-            return ModelPlanner(model, self.engine, self._skills_for, self._stock_for, watch)
+            return ModelPlanner(model, self.engine, self._skills_for, self._stock_for, monitor)
         from builder.planner.offline import OfflinePlanner
 
-        return OfflinePlanner(self.engine, watch)
+        return OfflinePlanner(self.engine, monitor)
 
     def _stock_for(self, words: str) -> list[Stocked]:
         return by_relevance([*self.inventory.stock("knowledge"), *self.inventory.stock("connection")], words)

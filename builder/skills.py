@@ -3,7 +3,7 @@
 from uuid import uuid4
 
 from builder.engine import Engine
-from builder.store import audit_log, audits, skills
+from builder.store import audit_log, audited_resources, skills
 from builder.store.database import Database
 from contract.errors import NotFound
 from contract.runs import Report
@@ -11,13 +11,13 @@ from contract.skills import SkillDetail, SkillList, SkillSummary
 from contract.workflow.names import hint
 
 
-class SkillShelf:
+class SkillLibrary:
     def __init__(self, db: Database, engine: Engine) -> None:
         self._db, self._engine = db, engine
 
     def listing(self) -> SkillList:
         with self._db.read() as connection:
-            return SkillList(skills=skills.summaries(connection, audits.marked(connection, "skill")))
+            return SkillList(skills=skills.summaries(connection, audited_resources.marked(connection, "skill")))
 
     def detail(self, name: str, version: int | None = None) -> SkillDetail:
         """The newest version, unless another is named."""

@@ -8,8 +8,8 @@ from builder.engine import Engine
 from builder.engine.runs import notices
 from builder.publishing.doors import secret_of
 from builder.sessions.service import Sessions
-from builder.store import erasing, positions, preferences, runs, secrets, workflow_list, workflows
-from builder.store.actor import acting
+from builder.store import deletion, positions, preferences, runs, secrets, workflow_list, workflows
+from builder.store.audit_log import current_actor
 from builder.store.database import Database
 from contract import limits
 from contract.actions import OpenWorkflow
@@ -79,7 +79,7 @@ class Workflows:
         opening = Submission(
             id=uuid4().hex, version=session.version, action=OpenWorkflow(workflow=copy, positions=placed)
         )
-        if isinstance(answer := self._sessions.submit(session.id, opening, acting.get()), RefusedFrame):
+        if isinstance(answer := self._sessions.submit(session.id, opening, current_actor.get()), RefusedFrame):
             raise BadInput(answer.error)
         self._sessions.settle(session.id)
         return WorkflowChange(workflow=self.get(session.workflow_id))
@@ -118,7 +118,7 @@ class Workflows:
             for name in (secret_of(workflow_id, "webhook"), notices.secret_of(workflow_id)):
                 secrets.remove(connection, name)
             workflows.audit(connection, workflow_id, "workflow", workflows.ERASED.format(workflow_id))
-            erasing.erase_workflow(connection, workflow_id)
+            deletion.erase_workflow(connection, workflow_id)
         why = self._db.compact()
         notes = [f"Its text may be in the database's files until the next erasure: {why}."] if why else []
         return WorkflowChange(workflow=erased, notes=notes)
@@ -131,13 +131,13 @@ class Workflows:
                 raise BadInput(f"Run {run_id} is a test, which is kept with its conversation.")
             if run.status in LIVE:
                 raise BadInput(f"Run {run_id} has not ended. Cancel it first.")
-            if erasing.guards_items(connection, run_id):
+            if deletion.guards_items(connection, run_id):
                 raise BadInput(
                     f"Run {run_id} made writes for items that are not done yet, and without it they could be made "
                     "again. Rerun it, or delete it once a later run has finished those items."
                 )
             workflows.audit_run(connection, run, "run", f"Deleted {run_id}", hash=stored.workflow_hash)
-            erasing.erase_run(connection, run_id)
+            deletion.erase_run(connection, run_id)
 
 
 def _summary(connection: Connection, workflow_id: str) -> WorkflowSummary:

@@ -30,7 +30,7 @@ def binaries() -> Path:
     return candidates[0].parent
 
 
-class Cluster:
+class TemporaryPostgres:
     """Entering it makes and starts it; leaving it removes all of it. `url` names an empty database."""
 
     def __init__(self, *, durable: bool = True) -> None:
@@ -86,7 +86,7 @@ class Cluster:
 
 def main(command: list[str]) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), Cluster(durable=not command) as cluster:
+    with suppress(KeyboardInterrupt), TemporaryPostgres(durable=not command) as cluster:
         if command:
             return subprocess.run(command, env={**os.environ, "SAYFLOW_TEST_DATABASE_URL": cluster.url}).returncode
         print(cluster.url, flush=True)

@@ -17,7 +17,7 @@ from typing import Any, Self, TypeVar
 import psycopg
 
 from benchmarks.faults.receiver import Receiver
-from tools.postgres import Cluster
+from tools.postgres import TemporaryPostgres
 
 T = TypeVar("T")
 SAYFLOW = str(Path(sys.executable).with_name("sayflow"))
@@ -80,7 +80,7 @@ class Stage(ExitStack):
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             self.folder = Path(stack.enter_context(TemporaryDirectory(prefix="sayflow-faults-")))
-            self.postgres = stack.enter_context(Cluster())
+            self.postgres = stack.enter_context(TemporaryPostgres())
             self.receiver = stack.enter_context(Receiver())
             self.environment = {name: value for name, value in os.environ.items() if not name.startswith("SAYFLOW_")}
             self.environment |= {

@@ -43,7 +43,7 @@ def open_remote(server: str) -> "Remote":
 
 def open_workflow(path: Path, *, keep_keys: bool = True) -> "WorkflowFile":
     """A Sayflow or a Dify file. What did not carry over is said at once."""
-    from builder.opening import open_file
+    from builder.workflow_loader import open_file
 
     opened = open_file(path, (lambda: open_app().connections) if keep_keys else None)
     if opened.remarks:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from builder.files.cells import as_text
 from builder.store import conversations
-from builder.store.runs import Ending
+from builder.store.runs import RunResult
 from contract import limits
 from contract.runs import RunStatus
 from contract.shape import Json, JsonObject
@@ -61,7 +61,7 @@ def answer_in(outputs: JsonObject) -> str:
     return as_text(outputs.get(ANSWER, ""))
 
 
-def saving(run_id: str, workflow: Workflow, ending: Ending, variables: Json) -> Callable[[Connection], None] | None:
+def saving(run_id: str, workflow: Workflow, ending: RunResult, variables: Json) -> Callable[[Connection], None] | None:
     """What the transaction that ends the run does for its conversation."""
     if workflow.chat is None or ending.status not in ANSWERED:
         return None
@@ -71,7 +71,7 @@ def saving(run_id: str, workflow: Workflow, ending: Ending, variables: Json) -> 
 
 def past_of(connection: Connection, run_id: str) -> Past:
     """The same however often, and however late, the run is resumed."""
-    if (place := conversations.place_of(connection, run_id)) is None:
+    if (place := conversations.position_of(connection, run_id)) is None:
         return Past()
     before = place.conversation_id, place.number
     return Past(

@@ -12,10 +12,10 @@ from builder.engine.outside.access import Access, Exchange
 from builder.engine.sandbox import Sandbox
 from builder.engine.step_secrets import StepSecrets
 from builder.engine.thinking.access import ModelAccess
+from builder.progress import ProgressMonitor
 from builder.resources.connections import Connections
 from builder.resources.knowledge import Knowledge
 from builder.store.run_steps import Path, StepRow
-from builder.watch import Watch
 from contract.runs import Source
 from contract.shape import Json, JsonObject
 from contract.workflow.examples import Example, Reply
@@ -78,7 +78,7 @@ class Context(Protocol):
     def world(self) -> World: ...
 
     @property
-    def watch(self) -> Watch:
+    def monitor(self) -> ProgressMonitor:
         """Stopped when the run is cancelled. Long work then raises Stopped."""
 
     @property

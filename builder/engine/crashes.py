@@ -14,10 +14,10 @@ from threading import Lock
 from sqlalchemy import Connection
 
 from builder.engine.interruptions import Deferred
-from builder.store import tries
+from builder.progress import ProgressMonitor
+from builder.store import attempt_counts
 from builder.store.database import Database
 from builder.store.schema import now
-from builder.watch import Watch
 from contract import limits
 from contract.errors import Unavailable
 from contract.runs import StepEvent
@@ -40,7 +40,9 @@ class Crashes:
         return self._count(key) >= limits.CRASHES
 
     @contextmanager
-    def resuming(self, key: str, watch: Watch, claim: Callable[[Connection], None]) -> Iterator[Watch]:
+    def resuming(
+        self, key: str, monitor: ProgressMonitor, claim: Callable[[Connection], None]
+    ) -> Iterator[ProgressMonitor]:
         """The same watch, which now also looks for progress. `claim` raises if another has the work.
 
         Raises Deferred if it must wait for other work.
@@ -56,28 +58,28 @@ class Crashes:
             nonlocal is_counted
             if is_counted:
                 with suppress(Unavailable), self._db.write() as connection:
-                    tries.clear(connection, key)
+                    attempt_counts.clear(connection, key)
                     is_counted = False
 
         def steps(run_id: str, events: list[StepEvent]) -> None:
             if is_counted and any(event.status == "succeeded" for event in events):
                 clear()
                 self._let_others_in(key)
-            watch.steps(run_id, events)
+            monitor.steps(run_id, events)
 
         try:
             with self._db.write() as connection:
                 claim(connection)
-                tries.add(connection, key, now() + KEPT)
+                attempt_counts.add(connection, key, now() + KEPT)
             is_counted = True
-            yield replace(watch, steps=steps)
+            yield replace(monitor, steps=steps)
         finally:
             clear()
             self._let_others_in(key)
 
     def _count(self, key: str) -> int:
         with self._db.read() as connection:
-            return tries.count(connection, key) + 1  # the first try is not written down
+            return attempt_counts.count(connection, key) + 1  # the first try is not written down
 
     def _let_others_in(self, key: str) -> None:
         with self._lock:

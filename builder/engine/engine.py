@@ -5,8 +5,7 @@ from contextlib import suppress
 
 from sqlalchemy import Connection
 
-from builder.engine.dispatch.idle import IdleRuns
-from builder.engine.dispatch.owners import owners_for
+from builder.cluster.owners import registry_for
 from builder.engine.faults import StepError
 from builder.engine.inputs import checked
 from builder.engine.outside.access import Reads, RealAccess
@@ -14,6 +13,7 @@ from builder.engine.outside.guard import Guard, Resolver, system_resolver
 from builder.engine.outside.messages import Request, checked_url
 from builder.engine.runs.controls import Controls
 from builder.engine.runs.driver import Driver
+from builder.engine.runs.idle import IdleRunPoller
 from builder.engine.runs.records import Records, new_run
 from builder.engine.runs.worlds import Worlds
 from builder.engine.sandbox import Sandbox
@@ -21,6 +21,7 @@ from builder.engine.skills import Skills
 from builder.engine.testing.tester import Tester
 from builder.files.notes import collect_notes
 from builder.llm import Models
+from builder.progress import working_for
 from builder.resources.connections import Connections
 from builder.resources.knowledge import Knowledge
 from builder.resources.secrets import Secrets
@@ -28,7 +29,6 @@ from builder.settings import Settings
 from builder.store.database import Database
 from builder.store.runs import StoredRun
 from builder.store.schema import new_id
-from builder.watch import working_for
 from contract.errors import BadInput, NotFound
 from contract.runs import Run, Trigger
 from contract.shape import JsonObject
@@ -55,8 +55,8 @@ class Engine:
         self._secrets, self._owns_secrets = self.connections.secrets, connections is None
         self.knowledge = knowledge or Knowledge(db)
         self.skills = Skills(db, self._secrets)
-        self.owners = owners_for(db, settings.lease_seconds)
-        self.idle = IdleRuns(db)
+        self.owners = registry_for(db, settings.lease_seconds)
+        self.idle = IdleRunPoller(db)
         self.controls = Controls(db, self.owners, self._step_title)
         real = RealAccess(Guard(settings.allowed_hosts, resolver), self.connections)
         self._worlds = Worlds(db, real, Sandbox(), models, self.knowledge, self._secrets)
@@ -126,7 +126,7 @@ class Engine:
             trigger=trigger,
             rerun_of=rerun_of,
         )
-        new = new._replace(owner=self.owners.me(), steps_left=steps)
+        new = new._replace(owner=self.owners.register(), steps_left=steps)
         return self._records.find_or_add(new, workflow, with_it, may_exist=bool(run_id))
 
     def without_keys(self, workflow: Workflow) -> Workflow:

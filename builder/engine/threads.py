@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 
 T = TypeVar("T")
 
@@ -14,13 +14,13 @@ QUEUED_ITEMS = 2_000
 
 
 @contextmanager
-def step_threads(width: int, watch: Watch, name: str = "") -> Iterator[ThreadPoolExecutor]:
+def step_threads(width: int, monitor: ProgressMonitor, name: str = "") -> Iterator[ThreadPoolExecutor]:
     """Ctrl-C reaches only the main thread, so it stops the others, or it would wait for all their work."""
     with ThreadPoolExecutor(width, thread_name_prefix=name) as threads:
         try:
             yield threads
         except KeyboardInterrupt:
-            watch.stopped.set()
+            monitor.stopped.set()
             raise
 
 

@@ -7,7 +7,7 @@ from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from builder.files.notes import note
 from builder.files.worker import reader
-from builder.workers import Workers
+from builder.subprocesses.pool import ProcessPool
 from contract import limits
 from contract.errors import BadInput
 
@@ -37,5 +37,5 @@ def isolated(read: Callable[Concatenate[C, P], T], content: C, *args: P.args, **
     return cast(T, result)
 
 
-_workers = Workers(reader, memory=limits.READ_MEMORY_BYTES)
+_workers = ProcessPool(reader, memory=limits.READ_MEMORY_BYTES)
 atexit.register(_workers.close)

@@ -7,7 +7,7 @@
     ask(model, request, SomeShape, watch=watch)     # a checked value: see `structured`
     model.used                                      # the tokens so far, also after a failure
 
-Both raise `Stopped` when `watch.stopped` is set, and `Unavailable`, with the cause in plain words, when the model
+Both raise `Stopped` when `monitor.stopped` is set, and `Unavailable`, with the cause in plain words, when the model
 fails. In a test, `app.models.use(ScriptedProvider(...))` stands in for the endpoint: see `scripted`.
 """
 

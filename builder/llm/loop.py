@@ -1,6 +1,7 @@
 """The tool loop: ask, run the calls, hand back the results, until the model answers.
 
-    talk = converse(model, request, tools=[Tool("add", "Add.", schema, run)], watch=watch, listen=text_to(watch.delta))
+    tools = [Tool("add", "Add.", schema, run)]
+    talk = converse(model, request, tools=tools, monitor=monitor, listen=text_to(monitor.delta))
     talk.text, talk.usage, talk.messages
 
 `between` is called after each turn with the `Conversation`, and returns the one to go on from:
@@ -19,7 +20,7 @@ from builder.llm.model import UNWATCHED, Model, Reply
 from builder.llm.port import Event, Message, Request, TextDelta, ToolCall, Usage, user
 from builder.llm.reading import without_thinking
 from builder.llm.tools import Tool, failure, run_calls
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from contract.errors import Unavailable
 
 NOT_RUN = "your reply was cut off by the token limit, so this call was not run. Make it again, more briefly."
@@ -110,7 +111,7 @@ def converse(
     request: Request,
     *,
     tools: Sequence[Tool] = (),
-    watch: Watch = UNWATCHED,
+    monitor: ProgressMonitor = UNWATCHED,
     listen: Listener = lambda event: None,
     between: Callable[[Conversation], Conversation] = lambda talk: talk,
     max_turns: int = 8,
@@ -121,12 +122,12 @@ def converse(
     try:
         for number in range(1, max_turns + 1):
             listen(TurnBegan(number, model.label))
-            reply = model.reply(replace(request, messages=messages, tools=tools), watch, listen)
+            reply = model.reply(replace(request, messages=messages, tools=tools), monitor, listen)
             usage += reply.usage
             listen(Replied(reply))
             if reply.stop == "refused":
                 raise Unavailable(f"The model {model.label} declined to answer.")
-            messages = [*messages, reply.message, *_results(reply, tools, watch, listen)]
+            messages = [*messages, reply.message, *_results(reply, tools, monitor, listen)]
             talk = Conversation(model, messages, reply, usage, number, done=not reply.message.calls)
             listen(TurnEnded(talk))
             talk = between(talk)
@@ -143,12 +144,12 @@ def converse(
         listen(Ended(usage))
 
 
-def _results(reply: Reply, tools: Sequence[Tool], watch: Watch, listen: Listener) -> list[Message]:
+def _results(reply: Reply, tools: Sequence[Tool], monitor: ProgressMonitor, listen: Listener) -> list[Message]:
     calls = reply.message.calls
     if reply.cut:
         return [failure(call, NOT_RUN) for call in calls]
     results: list[Message] = []
-    for result in run_calls(calls, {tool.name: tool for tool in tools}, watch, lambda call: listen(ToolBegan(call))):
+    for result in run_calls(calls, {tool.name: tool for tool in tools}, monitor, lambda call: listen(ToolBegan(call))):
         listen(ToolEnded(calls[len(results)], result))
         results.append(result)
     return results

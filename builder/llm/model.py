@@ -25,15 +25,15 @@ from builder.llm.port import (
     Usage,
 )
 from builder.llm.truncation import was_truncated
-from builder.monitoring import meters
+from builder.monitoring import metrics
+from builder.progress import ProgressMonitor
 from builder.resources.redaction import Redactor
-from builder.watch import Watch
 from contract import limits
 from contract.errors import Unavailable
 
 POLL_SECONDS = 0.05
 LONGEST_WAIT_SECONDS = 60
-UNWATCHED = Watch()
+UNWATCHED = ProgressMonitor()
 
 
 @dataclass(frozen=True)
@@ -70,24 +70,31 @@ class Model:
         self._counting, self._wider_context = Lock(), wider_context
 
     def reply(
-        self, request: Request, watch: Watch = UNWATCHED, listen: Callable[[Event], None] = lambda event: None
+        self,
+        request: Request,
+        monitor: ProgressMonitor = UNWATCHED,
+        listen: Callable[[Event], None] = lambda event: None,
     ) -> Reply:
         """One reply, which may be `cut`. Prefer `converse` and `ask`, which never hand on a cut one."""
-        reply = self._retried(request, watch, listen)
+        reply = self._retried(request, monitor, listen)
         read = reply.usage.input
-        if self._wider_context and was_truncated(request, read, lambda again: self._retried(again, watch).usage.input):
+        if self._wider_context and was_truncated(
+            request, read, lambda again: self._retried(again, monitor).usage.input
+        ):
             cause = f"read only {read:,} tokens of a longer prompt, so its answer was not used."
             raise ContextTooSmall(f"The model {self.label} {cause} {self._wider_context}")
         return reply
 
-    def _retried(self, request: Request, watch: Watch, listen: Callable[[Event], None] = lambda event: None) -> Reply:
+    def _retried(
+        self, request: Request, monitor: ProgressMonitor, listen: Callable[[Event], None] = lambda event: None
+    ) -> Reply:
         redact = self._redactor()
         tried = count(1)
         while True:
-            watch.raise_if_stopped()
+            monitor.raise_if_stopped()
             try:
-                with meters.model_call():
-                    return self._try(request, watch, listen, redact)
+                with metrics.time_model_call():
+                    return self._try(request, monitor, listen, redact)
             except ContextTooSmall as error:
                 raise ContextTooSmall(self._says(error)) from None
             except ProviderError as error:
@@ -95,8 +102,8 @@ class Model:
                 wait = self._backoff * 2 ** (tries - 1) * random.uniform(0.75, 1) if error.wait is None else error.wait
                 if not error.passing or tries >= self._tries or wait > LONGEST_WAIT_SECONDS:
                     raise Unavailable(self._says(error) + (f" Tried {tries} times." if tries > 1 else "")) from None
-                watch.progress(f"{self._says(error)} Trying again.")
-                watch.stopped.wait(wait)
+                monitor.progress(f"{self._says(error)} Trying again.")
+                monitor.stopped.wait(wait)
 
     def others(self) -> list[str]:
         """Every model that its endpoint offers."""
@@ -108,11 +115,13 @@ class Model:
     def _says(self, error: Exception) -> str:
         return self._redactor().for_errors(f"The model {self.label} {error}")
 
-    def _try(self, request: Request, watch: Watch, listen: Callable[[Event], None], redact: Redactor) -> Reply:
+    def _try(
+        self, request: Request, monitor: ProgressMonitor, listen: Callable[[Event], None], redact: Redactor
+    ) -> Reply:
         text: list[str] = []
         calls: dict[int, ToolCall] = {}
         size = 0
-        with closing(self._events(request, watch)) as events:
+        with closing(self._events(request, monitor)) as events:
             for event in events:
                 match event:
                     case TextDelta(""):
@@ -133,12 +142,12 @@ class Model:
                 if isinstance(event, Done):
                     with self._counting:
                         self.used, self.replies = self.used + event.usage, self.replies + 1
-                    meters.spent(event.usage.input, event.usage.output)
+                    metrics.record_tokens(event.usage.input, event.usage.output)
                     message = Message("assistant", "".join(text), [calls[index] for index in sorted(calls)])
                     return Reply(_redacted_message(message, redact), event.stop, event.usage)
         raise ProviderError("broke off before the end of its reply.", passing=True)
 
-    def _events(self, request: Request, watch: Watch) -> Generator[Event, None, None]:
+    def _events(self, request: Request, monitor: ProgressMonitor) -> Generator[Event, None, None]:
         """The provider runs in a thread of its own, so that no read of its can hold up a Stop."""
         line = Line()
         arrived: SimpleQueue[Event | Exception | None] = SimpleQueue()
@@ -155,16 +164,18 @@ class Model:
 
         Thread(target=pump, name="model", daemon=True).start()
         try:
-            while (item := self._next(arrived, watch)) is not None:
+            while (item := self._next(arrived, monitor)) is not None:
                 if isinstance(item, Exception):
                     raise item
                 yield item
         finally:
             line.drop()
 
-    def _next(self, arrived: SimpleQueue[Event | Exception | None], watch: Watch) -> Event | Exception | None:
+    def _next(
+        self, arrived: SimpleQueue[Event | Exception | None], monitor: ProgressMonitor
+    ) -> Event | Exception | None:
         for _ in range(max(1, round(self._timeout / POLL_SECONDS))):
-            watch.raise_if_stopped()
+            monitor.raise_if_stopped()
             try:
                 return arrived.get(timeout=POLL_SECONDS)
             except Empty:

@@ -17,7 +17,7 @@ from builder.llm.providers.sdk import SdkProvider
 from builder.resources.redaction import Redactor
 from builder.resources.secrets import Secrets
 from builder.settings import Settings
-from builder.store import audits, preferences, secrets
+from builder.store import audited_resources, preferences, secrets
 from builder.store.database import Database
 from contract import limits
 from contract.errors import BadInput, NotFound, Unavailable, explain
@@ -128,7 +128,7 @@ class Models:
             if form.key is not None:
                 stored = _with_failure(stored, endpoint, None)
             if before != endpoint:
-                audits.forget(connection, "model", name)
+                audited_resources.forget(connection, "model", name)
             if form.key:
                 self._secrets.put(connection, _key_name(name), form.key, form.base_url)
             elif form.key == "" or not before or before.base_url != form.base_url:
@@ -144,7 +144,7 @@ class Models:
             saved = {other: endpoint for other, endpoint in stored.saved.items() if other != name}
             default = None if stored.default == name else stored.default
             preferences.put(connection, stored.model_copy(update={"saved": saved, "default": default}))
-            audits.forget(connection, "model", name)
+            audited_resources.forget(connection, "model", name)
             secrets.remove(connection, _key_name(name))
 
     def choose(self, choice: ModelChoice) -> None:

@@ -19,7 +19,7 @@ from builder.llm.model import UNWATCHED, Model
 from builder.llm.port import Request, assistant
 from builder.llm.reading import NoJson, find_json, misses, validator
 from builder.llm.tools import Tool
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from contract.errors import Unavailable
 from contract.shape import Json, JsonObject
 
@@ -43,7 +43,7 @@ class Options(TypedDict, total=False):
     describe: bool
     tools: Sequence[Tool]
     tool_turns: int
-    watch: Watch
+    monitor: ProgressMonitor
     listen: Listener
 
 
@@ -70,7 +70,7 @@ def ask(
     describe: bool = True,
     tools: Sequence[Tool] = (),
     tool_turns: int = 4,
-    watch: Watch = UNWATCHED,
+    monitor: ProgressMonitor = UNWATCHED,
     listen: Listener = lambda event: None,
 ) -> object:
     """`check` names what else is wrong with a value that has the shape. Raises `BadAnswer` after `tries` answers."""
@@ -95,7 +95,7 @@ def ask(
 
     asked = _asking(request, shape, describe, hint=not tools)
     turns = tries + (tool_turns if tools else 0)
-    converse(model, asked, tools=tools, watch=watch, listen=listen, between=judge, max_turns=turns)
+    converse(model, asked, tools=tools, monitor=monitor, listen=listen, between=judge, max_turns=turns)
     return answers[-1]
 
 

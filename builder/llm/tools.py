@@ -9,7 +9,7 @@ from typing import cast
 from builder.llm.model import POLL_SECONDS
 from builder.llm.port import Message, ToolCall, ToolSpec
 from builder.llm.reading import NoJson, misses, parse_json, validator
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from contract import limits
 from contract.errors import SayflowError
 from contract.shape import Json, JsonObject
@@ -32,12 +32,12 @@ def failure(call: ToolCall, why: str) -> Message:
 
 
 def run_calls(
-    calls: Sequence[ToolCall], tools: Mapping[str, Tool], watch: Watch, starting: Callable[[ToolCall], None]
+    calls: Sequence[ToolCall], tools: Mapping[str, Tool], monitor: ProgressMonitor, starting: Callable[[ToolCall], None]
 ) -> Iterator[Message]:
     """Their results, in the order of the calls."""
     if any(tools[call.name].writes for call in calls if call.name in tools):
         for call in calls:
-            watch.raise_if_stopped()
+            monitor.raise_if_stopped()
             starting(call)
             yield _run(call, tools)
         return
@@ -45,12 +45,12 @@ def run_calls(
     try:
         running = []
         for call in calls:
-            watch.raise_if_stopped()
+            monitor.raise_if_stopped()
             starting(call)
             running.append(pool.submit(_run, call, tools))
         for future in running:
             while not wait([future], POLL_SECONDS).done:
-                watch.raise_if_stopped()
+                monitor.raise_if_stopped()
             yield future.result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

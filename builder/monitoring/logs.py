@@ -18,7 +18,7 @@ _ids: ContextVar[Mapping[str, object]] = ContextVar("ids", default=MappingProxyT
 
 
 @contextmanager
-def about(**ids: object) -> Iterator[None]:
+def bind(**ids: object) -> Iterator[None]:
     """Every line that is logged inside carries these."""
     before = _ids.set({**_ids.get(), **ids})
     try:
@@ -27,7 +27,7 @@ def about(**ids: object) -> Iterator[None]:
         _ids.reset(before)
 
 
-def facts(**values: object) -> dict[str, object]:
+def extra_fields(**values: object) -> dict[str, object]:
     """More fields for one line, to be given as `extra`."""
     return {"facts": values}
 
@@ -43,7 +43,7 @@ def configure(settings: Settings) -> None:
         logging.getLogger(name).setLevel(level)
 
 
-class _Handler(logging.Handler):
+class _StderrHandler(logging.Handler):
     as_json = True
 
     def filter(self, record: logging.LogRecord) -> bool:
@@ -58,7 +58,7 @@ class _Handler(logging.Handler):
             self.handleError(record)
 
 
-_handler = _Handler()
+_handler = _StderrHandler()
 
 
 def _is_own(record: logging.LogRecord) -> bool:

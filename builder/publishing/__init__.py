@@ -1,7 +1,8 @@
 """A published workflow as a service: what is live, who may start it, when it starts itself, and whom it tells."""
 
+from builder.dispatcher import Dispatcher
 from builder.engine import Engine
-from builder.engine.dispatch.local import Dispatch
+from builder.periodic import PeriodicThread
 from builder.publishing.chats import Chats
 from builder.publishing.deliveries import Deliveries
 from builder.publishing.doors import Doors
@@ -15,14 +16,13 @@ from builder.publishing.schedules import Schedules
 from builder.resources.secrets import Secrets
 from builder.store import workflows
 from builder.store.database import Database
-from builder.ticker import Ticker
 from contract.publishing import Publication
 
 TICK_SECONDS = 1
 
 
 class Publishing:
-    def __init__(self, db: Database, engine: Engine, dispatch: Dispatch, secrets: Secrets, rates: Rates) -> None:
+    def __init__(self, db: Database, engine: Engine, dispatch: Dispatcher, secrets: Secrets, rates: Rates) -> None:
         self._db = db
         self.live = Live(db, engine)
         self.reruns = Reruns(db, engine, self.live)
@@ -34,7 +34,7 @@ class Publishing:
         self.deliveries = Deliveries(db, self.live)
         self.notifications = Notifications(db, engine, dispatch, secrets)
         self.schedules = Schedules(db, self.live, dispatch, self.notifications)
-        self._ticker = Ticker("publishing", TICK_SECONDS, self.schedules.fire_due, self.notifications.send_due)
+        self._ticker = PeriodicThread("publishing", TICK_SECONDS, self.schedules.fire_due, self.notifications.send_due)
 
     def of(self, workflow_id: str) -> Publication:
         with self._db.read() as connection:

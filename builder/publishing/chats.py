@@ -10,7 +10,7 @@ from builder.engine import Engine
 from builder.engine.inputs import checked
 from builder.publishing.live import run_named
 from builder.store import conversations
-from builder.store.conversations import Conversation
+from builder.store.conversations import StoredConversation
 from builder.store.database import Database
 from builder.store.schema import new_id, now
 from contract import limits
@@ -67,7 +67,7 @@ class Chats:
         given = {key: value for key, value in given.items() if value is not None or key in untyped}  # null clears
 
         def add_turn(connection: Connection, run: Run) -> None:
-            if once and conversations.place_of(connection, run.run_id):
+            if once and conversations.position_of(connection, run.run_id):
                 raise BadInput("The message with this Idempotency-Key was answered, and its run is no longer kept.")
             _check_room(connection, seen, party)
             message = str(run.inputs[name])
@@ -97,7 +97,7 @@ class Chats:
             raise BadInput("This Idempotency-Key was first sent with another message. Send a new one with each.")
         return turn
 
-    def conversation(self, party: Party, conversation_id: str) -> Conversation:
+    def conversation(self, party: Party, conversation_id: str) -> StoredConversation:
         with self._db.read() as connection:
             return _own(connection, party, conversation_id)
 
@@ -115,7 +115,7 @@ class Chats:
         with self._db.read() as connection:
             end = _own(connection, party, conversation_id).length + 1
             if before:
-                place = conversations.place_of(connection, before)
+                place = conversations.position_of(connection, before)
                 if place is None or place.conversation_id != conversation_id:
                     raise NotFound(f"This conversation has no message {before[:80]!r}.")
                 end = place.number
@@ -125,7 +125,7 @@ class Chats:
                 variables=conversations.variables(connection, conversation_id, end),
             )
 
-    def newest(self, party: Party, limit: int, after: str = "") -> list[Conversation]:
+    def newest(self, party: Party, limit: int, after: str = "") -> list[StoredConversation]:
         with self._db.read() as connection:
             last = _own(connection, party, after) if after else None
             return conversations.newest(connection, party.workflow, party.channel, party.user or "", limit, last)
@@ -140,7 +140,7 @@ class Chats:
             conversations.remove(connection, conversation_id)
 
 
-def _continued(connection: Connection, party: Party, conversation_id: str) -> Conversation:
+def _continued(connection: Connection, party: Party, conversation_id: str) -> StoredConversation:
     """At the command line the person names a conversation, and it begins when it is first named."""
     if party.channel == "file":
         conversation_id = run_named(party.workflow, conversation_id, prefix="chat_")
@@ -149,27 +149,29 @@ def _continued(connection: Connection, party: Party, conversation_id: str) -> Co
     elif conversation_id:
         return _own(connection, party, conversation_id)
     user = new_id("visitor") if party.user is None else party.user
-    return Conversation(conversation_id or str(uuid4()), party.workflow, party.channel, user, "", 0, now(), now(), {})
+    return StoredConversation(
+        conversation_id or str(uuid4()), party.workflow, party.channel, user, "", 0, now(), now(), {}
+    )
 
 
-def _is_own(party: Party, found: Conversation | None) -> bool:
+def _is_own(party: Party, found: StoredConversation | None) -> bool:
     return found is not None and (found.workflow, found.channel) == party[:2] and party.user in (None, found.end_user)
 
 
-def _own(connection: Connection, party: Party, conversation_id: str) -> Conversation:
+def _own(connection: Connection, party: Party, conversation_id: str) -> StoredConversation:
     found = conversations.find(connection, conversation_id)
     if found is None or not _is_own(party, found):
         raise NotFound(f"There is no conversation {conversation_id[:80]!r}. Begin a new one.")
     return found
 
 
-def _check_room(connection: Connection, seen: Conversation, party: Party) -> None:
+def _check_room(connection: Connection, seen: StoredConversation, party: Party) -> None:
     if seen.length >= limits.CONVERSATION_TURNS:
         raise BadInput(f"A conversation can have {limits.CONVERSATION_TURNS:,} messages. Begin a new one.")
     _check_rest(connection, seen, party)
 
 
-def _check_rest(connection: Connection, seen: Conversation, party: Party) -> None:
+def _check_rest(connection: Connection, seen: StoredConversation, party: Party) -> None:
     for last in conversations.last_turns(connection, seen.id, seen.length + 1, 1):
         if last.status in LIVE:
             stop = f": sayflow runs cancel {last.run_id}" if party.channel == "file" else "."

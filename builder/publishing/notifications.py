@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, select
 
+from builder.dispatcher import Dispatcher
 from builder.engine import Engine
-from builder.engine.dispatch.local import Dispatch
 from builder.engine.faults import StepError
 from builder.engine.outside.messages import checked_url
 from builder.engine.runs import notices
@@ -49,7 +49,7 @@ class Cause(NamedTuple):
 
 
 class Notifications:
-    def __init__(self, db: Database, engine: Engine, dispatch: Dispatch, secrets: Secrets) -> None:
+    def __init__(self, db: Database, engine: Engine, dispatch: Dispatcher, secrets: Secrets) -> None:
         self._db, self._engine, self._dispatch, self._secrets = db, engine, dispatch, secrets
         self._told: frozenset[Cause] = frozenset()  # spares asking about each at every look
         self._encrypt_addresses()
@@ -92,7 +92,7 @@ class Notifications:
         for workflow_id, failed in failures.items():
             if since := max((at for at in failed.values() if at < now() - SETTLING), default=None):
                 with self._db.write() as connection:
-                    triggers.move_on(connection, notifications, rows[workflow_id], since=since)
+                    triggers.update_if_unchanged(connection, notifications, rows[workflow_id], since=since)
 
     def not_started(self, workflow_id: str, cause: str) -> None:
         """Tells why its schedule started no run: once a day for each cause and live version."""
@@ -114,7 +114,7 @@ class Notifications:
                     if not self._db.is_shared:
                         connection.exec_driver_sql("PRAGMA secure_delete=ON")
                     self._secrets.put(connection, notices.secret_of(row.workflow_id), notify.webhook)
-                    triggers.move_on(connection, notifications, row, content=to_text(shown))
+                    triggers.update_if_unchanged(connection, notifications, row, content=to_text(shown))
                     sender = _sender("http", row.workflow_id, notify)
                     for workflow_hash, old in runs.workflows_of(connection, notices.PREFIX).items():
                         if any(isinstance(step, HttpStep) and step.url == notify.webhook for step in old.steps):

@@ -6,7 +6,7 @@ from math import ceil
 from threading import Lock
 from time import monotonic
 
-from builder.store import tries
+from builder.store import attempt_counts
 from builder.store.database import Database
 from builder.store.schema import now
 
@@ -24,8 +24,8 @@ class Rates:
     def take(self, caller: str) -> int:
         """0 if it may go ahead, and is counted; else the seconds until it may."""
         if self._db.is_shared:
-            with self._db.write(only=tries.SCOPE) as connection:
-                return tries.take(connection, {caller: self.limit}, now() + timedelta(seconds=WINDOW_SECONDS))
+            with self._db.write(only=attempt_counts.SCOPE) as connection:
+                return attempt_counts.take(connection, {caller: self.limit}, now() + timedelta(seconds=WINDOW_SECONDS))
         with self._lock:
             calls, moment = self._calls[caller], monotonic()
             while calls and calls[0] <= moment - WINDOW_SECONDS:

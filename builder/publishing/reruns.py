@@ -26,7 +26,7 @@ class Reruns:
             raise BadInput(f"Run {run_id} has not failed, so there is nothing to rerun.")
         with self._db.read() as connection:
             workflow_id = run.workflow_id or workflows.published_as(connection, run.workflow_name)
-            place = conversations.place_of(connection, run_id)
+            place = conversations.position_of(connection, run_id)
         if workflow_id is None:
             raise NotLive(f"No workflow is published as {run.workflow_name}.")
         if place and place.number > 1:
@@ -64,6 +64,6 @@ class Reruns:
             stored, rows = runs.find(connection, run_id, whole=False), run_steps.every(connection, run_id)
         if stored is None or stored.run.simulates_writes:
             return []
-        sent = (row for row in rows if row.status not in ("skipped", "failed") or row.sequel.unsure)
+        sent = (row for row in rows if row.status not in ("skipped", "failed") or row.retry_state.unsure)
         made = (steps.get(row.step.partition("/")[0]) for row in sent)
         return [step.title or step.id for step in made if step and step.writes()]

@@ -8,14 +8,14 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Row, select
 
-from builder.engine.dispatch.local import Dispatch
+from builder.dispatcher import Dispatcher
 from builder.engine.inputs import checked
 from builder.publishing import cron
 from builder.publishing.auditing import audit
 from builder.publishing.live import Live, run_named
 from builder.publishing.notifications import Notifications
 from builder.store import runs, triggers
-from builder.store.actor import acting
+from builder.store.audit_log import current_actor
 from builder.store.database import Database
 from builder.store.schema import now
 from builder.store.triggers import schedules
@@ -31,7 +31,7 @@ ACTOR = "the schedule"  # no user can have this name
 
 
 class Schedules:
-    def __init__(self, db: Database, live: Live, dispatch: Dispatch, notifications: Notifications) -> None:
+    def __init__(self, db: Database, live: Live, dispatch: Dispatcher, notifications: Notifications) -> None:
         self._db, self._live, self._dispatch, self._notifications = db, live, dispatch, notifications
 
     def of(self, workflow_id: str) -> ScheduleInfo | None:
@@ -103,10 +103,10 @@ class Schedules:
                 if row.last != NO_ROOM:
                     self._notifications.not_started(row.workflow_id, NO_ROOM)
                     with self._db.write() as connection:
-                        triggers.move_on(connection, schedules, row, last=NO_ROOM)
+                        triggers.update_if_unchanged(connection, schedules, row, last=NO_ROOM)
                 return
         with self._db.write() as connection:
-            triggers.move_on(connection, schedules, row, since=moment, last=last)
+            triggers.update_if_unchanged(connection, schedules, row, since=moment, last=last)
 
     def _start(self, row: Row[Any], due: datetime, *, is_late: bool) -> str:
         """Says what became of that time."""
@@ -118,11 +118,11 @@ class Schedules:
             if now() - blocking.run.started_at >= STUCK:
                 self._notifications.not_started(row.workflow_id, f"Its times are skipped until {unended[0]} ends.")
             return f"{SKIPPED} {due.astimezone(ZoneInfo(row.zone)):%Y-%m-%d %H:%M}, because {unended[0]} had not ended."
-        before = acting.set(ACTOR)
+        before = current_actor.set(ACTOR)
         try:
             run = self._live.start(row.workflow_id, row.inputs, once, "schedule")
         finally:
-            acting.reset(before)
+            current_actor.reset(before)
         self._dispatch.submit(run.run_id)
         skipped = " The time before it was skipped." if row.last.startswith(SKIPPED) else ""
         return f"Started {run.run_id}." + (" Earlier times were missed." if is_late else skipped)

@@ -14,7 +14,7 @@ from builder.resources.offerings import described, ready_steps
 from builder.resources.redaction import ASSIGNS, Redactor
 from builder.resources.secrets import Secrets
 from builder.resources.typed_keys import with_keys_hidden
-from builder.store import audits, preferences, secrets
+from builder.store import audited_resources, preferences, secrets
 from builder.store.database import Database
 from contract.connections import (
     KEY_PLACE,
@@ -105,7 +105,7 @@ class Connections:
             saved = dict(preferences.get(connection, StoredConnections).saved)
             if not (name in saved and saved[name].settings == settings and secret is None):
                 saved[name] = SavedConnection(settings=settings)
-                audits.forget(connection, "connection", name)
+                audited_resources.forget(connection, "connection", name)
             preferences.put(connection, StoredConnections(saved=saved))
             if form.from_secret and not form.from_secret.startswith(IN_USE):
                 secrets.remove(connection, form.from_secret)
@@ -124,7 +124,7 @@ class Connections:
             saved = dict(preferences.get(connection, StoredConnections).saved)
             _found(saved, name)
             del saved[name]
-            audits.forget(connection, "connection", name)
+            audited_resources.forget(connection, "connection", name)
             preferences.put(connection, StoredConnections(saved=saved))
             secrets.remove(connection, _secret_of(name))
 
@@ -196,7 +196,7 @@ class Connections:
         settings = saved.settings
         problem = self._problem(Binding(settings.kind, name), {name: saved}) or _unproven(saved)
         with self._db.read() as connection:
-            audited = name in audits.marked(connection, "connection")
+            audited = name in audited_resources.marked(connection, "connection")
         return ConnectionInfo(
             **dict(saved),
             name=name,

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from builder.resources.connections import Connections
 from builder.resources.knowledge import Knowledge
-from builder.store import audit_log, audits, skills
+from builder.store import audit_log, audited_resources, skills
 from builder.store.database import Database
 from contract.errors import BadInput, NotFound
 from contract.models import ENVIRONMENT, ModelOption
@@ -59,7 +59,7 @@ class Inventory:
 
     def stock(self, kind: ResourceKind) -> list[Stocked]:
         with self.db.read() as connection:
-            audited = audits.marked(connection, kind)
+            audited = audited_resources.marked(connection, kind)
         return [
             Stocked(kind=kind, name=name, about=about, problem=problem, state=state(problem), audited=name in audited)
             for name, about, problem in self._described(kind)
@@ -75,13 +75,13 @@ class Inventory:
         if (kind, name) == ("model", ENVIRONMENT):
             raise BadInput(f"{name} can name another model at each start. Save the model in Settings, and audit that.")
         with self.db.write() as connection:
-            if audited != (name in audits.marked(connection, kind)):
+            if audited != (name in audited_resources.marked(connection, kind)):
                 text = f"Marked the {RESOURCE_NOUNS[kind]} as {'audited' if audited else 'not audited'}"
                 audit_log.record(connection, "policy", name, text, actor=actor)
             if audited:
-                audits.mark(connection, kind, name, actor)
+                audited_resources.mark(connection, kind, name, actor)
             else:
-                audits.forget(connection, kind, name)
+                audited_resources.forget(connection, kind, name)
 
     def _described(self, kind: ResourceKind) -> list[tuple[str, str, str | None]]:
         """The name of each, what it is, and why it is not ready."""

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from builder.resources.inventory import ANY_MODEL, Inventory, state
 from builder.resources.knowledge.words import query_words, words_of
-from builder.store import audits, skills
+from builder.store import audited_resources, skills
 from contract.connections import ConnectionInfo, HttpConnection
 from contract.workflow.model import Workflow
 from contract.workflow.outside_steps import HttpStep
@@ -97,7 +97,7 @@ def _missing(inventory: Inventory, want: Want) -> Resource:
 
 def _similar_skills(inventory: Inventory, goal: str) -> Iterator[Resource]:
     with inventory.db.read() as connection:
-        related, audited = skills.related(connection, goal), audits.marked(connection, "skill")
+        related, audited = skills.related(connection, goal), audited_resources.marked(connection, "skill")
     for skill in sorted(related, key=lambda skill: skill.name not in audited):
         lacking = next((need.reason for need in inventory.needs(skill.workflow)), None)
         reason = f"Built for a similar goal: {skill.workflow.goal}" + (f" ({lacking})" if lacking else "")

@@ -13,7 +13,7 @@ from builder.resources.redaction import Redactor, redact_logs
 from builder.resources.secret_key import NO_SHARED_KEY, NoSecretKey, SecretKey
 from builder.store import secrets
 from builder.store.database import Database
-from builder.store.secrets import Sealed
+from builder.store.secrets import EncryptedSecret
 from contract import limits
 from contract.errors import BadInput, NotFound, Unavailable
 from contract.models import SecretInfo
@@ -117,7 +117,7 @@ class Secrets:
         """Of every secret. It is for what people type and for recordings, never for the data of a run."""
         return self._redactor_for(self._rows())
 
-    def _redactor_for(self, rows: Mapping[str, Sealed]) -> Redactor:
+    def _redactor_for(self, rows: Mapping[str, EncryptedSecret]) -> Redactor:
         given = {name: os.environ.get(name, "").strip() for name in KEY_VARIABLES}
         state, redactor = self._known
         if state != (rows, given):
@@ -126,18 +126,18 @@ class Secrets:
             self._known = ((rows, given) if len(values) == len(rows) else None, redactor)  # the key may come back
         return redactor
 
-    def _rows(self) -> dict[str, Sealed]:
+    def _rows(self) -> dict[str, EncryptedSecret]:
         with self.db.read() as connection:
             return secrets.every(connection)
 
-    def _readable(self, rows: Mapping[str, Sealed]) -> dict[str, str]:
+    def _readable(self, rows: Mapping[str, EncryptedSecret]) -> dict[str, str]:
         values = {}
         for name, row in rows.items():
             with suppress(Unavailable):  # what cannot be read cannot be sent anywhere either
                 values[name] = self._open(row)
         return values
 
-    def _open(self, row: Sealed) -> str:
+    def _open(self, row: EncryptedSecret) -> str:
         return self._key.open(row.sealed)
 
 

@@ -14,7 +14,7 @@ from builder.app import App
 from builder.resources.accounts import Accounts, folded, new_token
 from builder.server.tickets import Tickets
 from builder.settings import Settings
-from builder.store import tries
+from builder.store import attempt_counts
 from builder.store.schema import now
 from builder.store.users import digest
 from contract.access import LOCAL, User
@@ -58,14 +58,14 @@ class Door:
             return self._signature(page_key) if self._is_token(given) or self.tickets.redeem(given) else None
         limits = {f"name {folded(name)}": TRIES_A_NAME, f"address {address}": TRIES_AN_ADDRESS}
         until = now() + timedelta(seconds=WINDOW_SECONDS)
-        with self._db.write(only=tries.SCOPE) as connection:  # counted first, so that many at once gain nothing
-            if wait := tries.take(connection, limits, until):
+        with self._db.write(only=attempt_counts.SCOPE) as connection:  # counted first, against parallel guesses
+            if wait := attempt_counts.take(connection, limits, until):
                 raise TooManyRequests(f"Too many wrong passwords. Try again in {wait} seconds.", retry_after=wait)
         with self._hashing:
             cookie = self.accounts.sign_in(name, password, page_key)
         if cookie:
-            with self._db.write(only=tries.SCOPE) as connection:
-                tries.forgive(connection, limits, until)
+            with self._db.write(only=attempt_counts.SCOPE) as connection:
+                attempt_counts.forgive(connection, limits, until)
         return cookie
 
     def _is_token(self, given: str) -> bool:

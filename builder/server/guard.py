@@ -13,7 +13,7 @@ from werkzeug.exceptions import Forbidden, Unauthorized
 from builder.server.door import door_of
 from builder.server.exchange import app
 from builder.server.rules import rule_of
-from builder.store.actor import acting
+from builder.store.audit_log import current_actor
 from contract.access import OUTSIDE, User, denial
 
 HOW_ALONE = "Open the link that `sayflow serve` printed, or send its token as `Authorization: Bearer TOKEN`."
@@ -43,7 +43,7 @@ def is_loopback(host: str) -> bool:
 
 def admit() -> None:
     """Runs before every route, and so before a socket's upgrade."""
-    g.actor_before = acting.set(OUTSIDE)
+    g.actor_before = current_actor.set(OUTSIDE)
     if request.endpoint != "monitoring.metrics":  # a scraper uses any name, and needs a token under each
         _check_host()
     _check_origin()
@@ -53,7 +53,7 @@ def admit() -> None:
 
 def dismiss(_error: BaseException | None) -> None:
     if "actor_before" in g:
-        acting.reset(g.pop("actor_before"))
+        current_actor.reset(g.pop("actor_before"))
 
 
 def _check_host() -> None:
@@ -86,7 +86,7 @@ def _check_rule(endpoint: str) -> None:
     if why := denial(found.role, rule):
         raise Forbidden(why)
     g.user = found
-    acting.set(found.name)
+    current_actor.set(found.name)
 
 
 def credential() -> str:
@@ -116,7 +116,7 @@ def user() -> User:
 
 
 def actor() -> str:
-    return acting.get()
+    return current_actor.get()
 
 
 def nonce() -> str:

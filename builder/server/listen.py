@@ -11,7 +11,6 @@ from threading import Thread
 from urllib.parse import quote
 
 from builder.app import App
-from builder.process.stopping import Stop, drain, exit_soon
 from builder.resources.accounts import Accounts
 from builder.server.door import Door, door_of
 from builder.server.factory import create_app
@@ -21,6 +20,7 @@ from builder.server.sockets import sockets_of
 from builder.server.stalls import drop_stalled
 from builder.server.threaded import BACKLOG, Handler, Server, cannot_listen
 from builder.settings import Settings
+from builder.shutdown import ShutdownSignal, drain, exit_soon
 from contract.errors import BadInput
 
 HIGHEST_PORT = 65535
@@ -35,7 +35,7 @@ def listening(
     app: App,
     host: str = "127.0.0.1",
     port: int = 0,
-    stop: Stop | None = None,
+    stop: ShutdownSignal | None = None,
     announce: Callable[[str, Door], None] | None = None,
 ) -> Iterator[str]:
     """Serves in the background, and gives the address. With a `stop`, it drains before it ends."""
@@ -67,7 +67,7 @@ def serve(settings: Settings, host: str, port: int, open_browser: bool) -> None:
     if (settings.database_url or not is_loopback(host)) and os.name != "nt":
         _serve_shared(settings, host, port, open_browser)
         return
-    stop = Stop(settings.drain_seconds)
+    stop = ShutdownSignal(settings.drain_seconds)
     with stop.by_signals(), App(settings) as app:
         with listening(app, host, port, stop, partial(_announce, settings, host, open_browser)):
             stop.wait()

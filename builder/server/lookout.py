@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from builder.server.door import Door
 from builder.server.sockets import Connection
-from builder.sessions.feeds import Feed, Stored
+from builder.sessions.feeds import Feed, FramesStored
 from builder.store import sessions
 from builder.store.database import Database
 from contract.errors import NotFound, Unavailable
@@ -74,7 +74,7 @@ class Lookout:
             last, revisions = sessions.last_frames(connection, followed), sessions.draft_revisions(connection, followed)
         for session_id, given, feed, _ in followers:
             if given in signed_out or feed.is_before(last.get(session_id, 0)):  # it may have been erased
-                feed.send(Stored(last.get(session_id, 0)))
+                feed.send(FramesStored(last.get(session_id, 0)))
         now = {session_id: (seq, revisions[session_id]) for session_id, seq in last.items()}
         for session_id, _ in now.items() - self._compared.items():
             with suppress(NotFound):  # its workflow was removed

@@ -12,12 +12,12 @@ from gunicorn.glogging import Logger
 from gunicorn.workers.gthread import ThreadWorker
 
 from builder.app import App
-from builder.process.stopping import CLOSING_SECONDS, LAST_WRITES_SECONDS, Stop, drain, exit_soon
 from builder.server.door import Door, door_of
 from builder.server.factory import create_app
 from builder.server.intake import MOST_CALLS, Intake
 from builder.server.sockets import sockets_of
 from builder.settings import Settings
+from builder.shutdown import CLOSING_SECONDS, LAST_WRITES_SECONDS, ShutdownSignal, drain, exit_soon
 
 SOCKETS = 1_000  # each keeps a thread
 THREADS = SOCKETS + MOST_CALLS + 500
@@ -70,7 +70,7 @@ class _Process(ThreadWorker):  # type: ignore[misc]
 
     def __init__(self, *parts: Any) -> None:
         super().__init__(*parts)
-        self._stop = Stop(self.app.settings.drain_seconds)
+        self._stop = ShutdownSignal(self.app.settings.drain_seconds)
 
     def load_wsgi(self) -> None:
         self._sayflow = App(self.app.settings)

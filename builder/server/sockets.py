@@ -13,7 +13,7 @@ from simple_websocket import ConnectionClosed, Server
 from wsproto.frame_protocol import CloseReason
 from wsproto.utilities import LocalProtocolError
 
-from builder.monitoring import meters
+from builder.monitoring import metrics
 from builder.server import turnstile
 from contract import limits
 
@@ -106,7 +106,7 @@ class Sockets:
             if self._closing:
                 connection.close(CloseReason.GOING_AWAY)
         try:
-            with meters.open_sockets.track_inprogress():
+            with metrics.open_sockets.track_inprogress():
                 yield connection
         finally:
             connection.finish()

@@ -12,7 +12,7 @@ from contract.frames import Frame, Numbered, StoredFrame
 BACKLOG = 1_000
 
 
-class Stored(NamedTuple):
+class FramesStored(NamedTuple):
     """Word that another process has stored frames, up to this number."""
 
     seq: int
@@ -28,11 +28,11 @@ class Feed:
         shown: Callable[[Frame], Frame] = lambda frame: frame,
     ) -> None:
         self._last, self._stored_after, self._shown = after, stored_after, shown
-        self._pushed: deque[Frame | Stored] = deque(maxlen=BACKLOG)
+        self._pushed: deque[Frame | FramesStored] = deque(maxlen=BACKLOG)
         self._woken = Event()
         self._behind = True
 
-    def send(self, frame: Frame | Stored) -> None:
+    def send(self, frame: Frame | FramesStored) -> None:
         self._pushed.append(frame)
         self._woken.set()
 
@@ -47,7 +47,7 @@ class Feed:
         self._woken.clear()
         while self._pushed:
             frame = self._pushed.popleft()
-            if isinstance(frame, Stored):  # no further, or later frames would overtake the deltas before them
+            if isinstance(frame, FramesStored):  # no further, or later frames would overtake the deltas before them
                 frames += self._catch_up(frame.seq) if frame.seq > self._last else []
             elif not isinstance(frame, Numbered):
                 frames.append(frame)
@@ -64,7 +64,7 @@ class Feed:
         return list(stored)
 
 
-class Hub:
+class FrameBroker:
     def __init__(self) -> None:
         self._feeds: dict[str, tuple[Feed, ...]] = {}
         self._lock = Lock()
@@ -80,7 +80,7 @@ class Hub:
                 if others := tuple(other for other in self._feeds.pop(session_id) if other is not feed):
                     self._feeds[session_id] = others
 
-    def publish(self, session_id: str, frames: Sequence[Frame | Stored]) -> None:
+    def publish(self, session_id: str, frames: Sequence[Frame | FramesStored]) -> None:
         for feed in self._feeds.get(session_id, ()):
             for frame in frames:
                 feed.send(frame)

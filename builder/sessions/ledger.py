@@ -7,10 +7,10 @@ from sqlalchemy import Connection
 
 from builder.sessions import audited
 from builder.sessions.advance import Advance, graph
-from builder.sessions.feeds import Stored
+from builder.sessions.feeds import FramesStored
 from builder.sessions.views import canvas, session_view
 from builder.store import positions, sessions, skills, workflows
-from builder.store.sessions import Standing
+from builder.store.sessions import StoredSession
 from contract.effects import Effect, MarkCheckpoint, PlaceSteps, PublishVersion, SaveDraft, SaveSkill
 from contract.errors import Stopped
 from contract.frames import CardFrame, RunFrame, StateFrame, StoredFrame, Submission
@@ -19,16 +19,16 @@ from contract.turn import Context, Session, Turn
 from handlers.actions import echo
 
 
-def begin(connection: Connection, session: Session) -> Standing:
-    standing = Standing(session, Context())
+def begin(connection: Connection, session: Session) -> StoredSession:
+    standing = StoredSession(session, Context())
     first = canvas(graph(workflows.draft(connection, session.workflow_id), standing.ctx))
     sessions.create(connection, standing)
     return _write(connection, standing, 0, [first])[0]
 
 
 def accept(
-    connection: Connection, standing: Standing, submission: Submission, actor: str, moved: Sequence[str] = ()
-) -> tuple[Standing, Turn, list[StoredFrame | Stored]]:
+    connection: Connection, standing: StoredSession, submission: Submission, actor: str, moved: Sequence[str] = ()
+) -> tuple[StoredSession, Turn, list[StoredFrame | FramesStored]]:
     """Make it the pending turn. If another was pending, that one can no longer commit."""
     workflows.head(connection, standing.session.workflow_id)  # a removed workflow takes no action
     turn = Turn(number=standing.last_turn + 1, actor=actor, action=submission.action, moved_keys=list(moved))
@@ -40,8 +40,8 @@ def accept(
 
 
 def commit(
-    connection: Connection, standing: Standing, turn: Turn, done: Advance, asks: Sequence[Ask]
-) -> tuple[Standing, list[StoredFrame | Stored]]:
+    connection: Connection, standing: StoredSession, turn: Turn, done: Advance, asks: Sequence[Ask]
+) -> tuple[StoredSession, list[StoredFrame | FramesStored]]:
     """State, cards, effects and journal together. Raises `Conflict` if the draft has moved on."""
     session, result = done.session, done.result
     last_frame = _pass_fence(connection, session.id, turn)
@@ -91,8 +91,8 @@ def _carry_out(connection: Connection, workflow_id: str, effect: Effect, actor: 
 
 
 def _write(
-    connection: Connection, standing: Standing, turn: int, frames: Sequence[StoredFrame]
-) -> tuple[Standing, list[StoredFrame | Stored]]:
+    connection: Connection, standing: StoredSession, turn: int, frames: Sequence[StoredFrame]
+) -> tuple[StoredSession, list[StoredFrame | FramesStored]]:
     """Save the session's next version, with these frames and a closing state frame."""
     saved = replace(standing, version=standing.version + 1, last_frame=standing.last_frame + len(frames) + 1)
     sessions.save(connection, saved, seen=standing.version)
@@ -102,4 +102,4 @@ def _write(
     ]
     large = sessions.add_frames(connection, standing.session.id, numbered)
     # Each follower reads those, whole or with summaries.
-    return saved, [Stored(frame.seq) if frame.seq in large else frame for frame in numbered]
+    return saved, [FramesStored(frame.seq) if frame.seq in large else frame for frame in numbered]

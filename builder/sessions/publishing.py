@@ -8,15 +8,15 @@ from uuid import uuid4
 from sqlalchemy import Connection
 
 from builder.engine import Engine
+from builder.progress import ProgressMonitor, working_for
 from builder.sessions import ledger
 from builder.sessions.advance import Advance, advance
 from builder.sessions.findings import found_faults, what_went_wrong
 from builder.sessions.journal import Journal
 from builder.sessions.world import TurnRuns
-from builder.store import erasing, workflows
+from builder.store import deletion, workflows
 from builder.store.schema import Conflict, new_id
-from builder.store.sessions import Standing
-from builder.watch import Watch, working_for
+from builder.store.sessions import StoredSession
 from contract.actions import Action, OpenWorkflow, ProvideTestdata, PublishWorkflow, RunTest
 from contract.cards import Card, ErrorCard, TestResultCard
 from contract.effects import SaveDraft
@@ -64,7 +64,7 @@ class UnsavedSession:
     def __init__(
         self,
         engine: Engine,
-        planner: Callable[[Watch], Planner],
+        planner: Callable[[ProgressMonitor], Planner],
         workspace: Callable[[str], Workspace],
         workflow_id: str | None,
         actor: str,
@@ -93,7 +93,7 @@ class UnsavedSession:
         told = what_went_wrong(self.cards)
         return told if self.session.state is PcState.review else f"Not published. {told}"  # the gate says so itself
 
-    def save(self, connection: Connection) -> tuple[Standing, Turn | None]:
+    def save(self, connection: Connection) -> tuple[StoredSession, Turn | None]:
         """With the turn that is left pending. Raises `Conflict` if the workflow has changed meanwhile."""
         workflow_id = self.session.workflow_id
         if workflows.published_as(connection, self._workspace.now.workflow.name) != self._found:
@@ -117,7 +117,7 @@ class UnsavedSession:
         for card in self.cards:
             for result in card.report.results if isinstance(card, TestResultCard) else ():
                 if result.run_id:
-                    erasing.erase_run(connection, result.run_id)
+                    deletion.erase_run(connection, result.run_id)
 
     def _has_failed(self) -> bool:
         return any(isinstance(card, ErrorCard) for card in self.cards)
@@ -130,11 +130,11 @@ class UnsavedSession:
 
     def _take(self, turn: Turn) -> Turn | None:
         runs: list[RunFrame] = []
-        watch = Watch(steps=lambda run_id, events: runs.append(RunFrame(run_id=run_id, events=events)))
+        monitor = ProgressMonitor(steps=lambda run_id, events: runs.append(RunFrame(run_id=run_id, events=events)))
         journal = Journal(
-            planner=partial(self._planner, watch),
+            planner=partial(self._planner, monitor),
             workspace=lambda: self._workspace,
-            runs=partial(TurnRuns, self._engine, self.session, turn, watch),
+            runs=partial(TurnRuns, self._engine, self.session, turn, monitor),
         )
         with working_for(self.session.workflow_id):
             done = advance(journal.env, turn, self.session, self._ctx)

@@ -10,17 +10,17 @@ from sqlalchemy import Connection
 from builder.engine import Engine
 from builder.engine.crashes import CAUSE
 from builder.engine.interruptions import Deferred
-from builder.monitoring import meters
+from builder.monitoring import metrics
+from builder.progress import WORKFLOW, ProgressMonitor
 from builder.sessions import ledger
 from builder.sessions.advance import Advance, advance, give_up
-from builder.sessions.feeds import Hub
+from builder.sessions.feeds import FrameBroker
 from builder.sessions.journal import Journal, cause_of
 from builder.sessions.world import TurnRuns
-from builder.store.actor import acting
+from builder.store.audit_log import current_actor
 from builder.store.database import Database
 from builder.store.schema import Conflict
-from builder.store.sessions import Standing
-from builder.watch import WORKFLOW, Watch
+from builder.store.sessions import StoredSession
 from contract.env import Planner, Workspace
 from contract.errors import Stopped, Unavailable
 from contract.frames import DeltaFrame, ProgressFrame, RunFrame
@@ -32,48 +32,50 @@ TRIES = 5
 DEFER_SECONDS = 0.5
 
 
-class Runner:
+class TurnRunner:
     def __init__(
         self,
         db: Database,
         engine: Engine,
-        hub: Hub,
-        planner: Callable[[Watch], Planner],
+        hub: FrameBroker,
+        planner: Callable[[ProgressMonitor], Planner],
         workspace: Callable[[str], Workspace],
     ) -> None:
         self._db, self._engine, self._hub, self._planner, self._workspace = db, engine, hub, planner, workspace
 
-    def drive(self, standing: Standing, turn: Turn | None, stopped: Event, was_cut_off: bool = False) -> None:
+    def drive(self, standing: StoredSession, turn: Turn | None, stopped: Event, was_cut_off: bool = False) -> None:
         """Run this turn and those that follow by themselves. Raises `Stopped` if it loses the session."""
         while turn:
-            acting.set(turn.actor)
+            current_actor.set(turn.actor)
             WORKFLOW.set(standing.session.workflow_id)
-            watch = self._watch(standing.session.id, turn, stopped)
-            with meters.turn(standing.session.id, turn.number):
-                standing, turn = (self._resume if was_cut_off else self.take)(standing, turn, watch)
+            monitor = self._monitor(standing.session.id, turn, stopped)
+            with metrics.time_turn(standing.session.id, turn.number):
+                standing, turn = (self._resume if was_cut_off else self.take)(standing, turn, monitor)
             was_cut_off = False
 
-    def _resume(self, standing: Standing, turn: Turn, watch: Watch) -> tuple[Standing, Turn | None]:
+    def _resume(
+        self, standing: StoredSession, turn: Turn, monitor: ProgressMonitor
+    ) -> tuple[StoredSession, Turn | None]:
         """A turn that an earlier process began, and may have died of."""
         session, crashes = standing.session, self._engine.crashes
         key, check = f"{session.id} {turn.number}", partial(self._check_claim, session_id=session.id)
         if crashes.are_too_many(key):
-            journal = self._journal(session, turn, watch)
+            journal = self._journal(session, turn, monitor)
             done = give_up(turn, session, standing.ctx, journal.unsaved(Unavailable(CAUSE)))
             return self._commit(standing, turn, done, journal.asks)
         while True:
-            with suppress(Deferred), crashes.resuming(key, watch, check) as watching:
+            with suppress(Deferred), crashes.resuming(key, monitor, check) as watching:
                 return self.take(standing, turn, watching)
-            watch.stopped.wait(DEFER_SECONDS)
-            watch.raise_if_stopped()
+            monitor.stopped.wait(DEFER_SECONDS)
+            monitor.raise_if_stopped()
 
-    def take(self, standing: Standing, turn: Turn, watch: Watch) -> tuple[Standing, Turn | None]:
+    def take(self, standing: StoredSession, turn: Turn, monitor: ProgressMonitor) -> tuple[StoredSession, Turn | None]:
         session = standing.session
         why: Exception = Unavailable("The draft keeps changing elsewhere.")
         for _ in range(TRIES):
-            journal = self._journal(session, turn, watch)
+            journal = self._journal(session, turn, monitor)
             done = advance(journal.env, turn, session, standing.ctx)  # no transaction is open here
-            watch.raise_if_stopped()
+            monitor.raise_if_stopped()
             self._raise_if_passing(journal.errors)
             try:
                 return self._commit(standing, turn, done, journal.asks)
@@ -87,16 +89,16 @@ class Runner:
         done = give_up(turn, session, standing.ctx, journal.unsaved(why))
         return self._commit(standing, turn, done, journal.asks)
 
-    def _journal(self, session: Session, turn: Turn, watch: Watch) -> Journal:
+    def _journal(self, session: Session, turn: Turn, monitor: ProgressMonitor) -> Journal:
         return Journal(
-            planner=partial(self._planner, watch),
+            planner=partial(self._planner, monitor),
             workspace=partial(self._workspace, session.workflow_id),
-            runs=partial(TurnRuns, self._engine, session, turn, watch),
+            runs=partial(TurnRuns, self._engine, session, turn, monitor),
         )
 
     def _commit(
-        self, standing: Standing, turn: Turn, done: Advance, asks: Sequence[Ask]
-    ) -> tuple[Standing, Turn | None]:
+        self, standing: StoredSession, turn: Turn, done: Advance, asks: Sequence[Ask]
+    ) -> tuple[StoredSession, Turn | None]:
         with self._db.write() as connection:
             self._check_claim(connection, standing.session.id)
             standing, frames = ledger.commit(connection, standing, turn, done, asks)
@@ -109,7 +111,7 @@ class Runner:
     def _raise_if_passing(self, errors: Sequence[Exception]) -> None:
         """On SQLite every error ends the turn with a card."""
 
-    def _watch(self, session_id: str, turn: Turn, stopped: Event) -> Watch:
+    def _monitor(self, session_id: str, turn: Turn, stopped: Event) -> ProgressMonitor:
         def steps(run_id: str, events: list[StepEvent]) -> None:
             try:
                 with self._db.write() as connection:
@@ -123,14 +125,19 @@ class Runner:
         def passing(frame: type[ProgressFrame | DeltaFrame]) -> Callable[[str], None]:
             return lambda text: None if stopped.is_set() else self._hub.publish(session_id, [frame(text=text)])
 
-        return Watch(progress=passing(ProgressFrame), delta=passing(DeltaFrame), steps=steps, stopped=stopped)
+        return ProgressMonitor(progress=passing(ProgressFrame), delta=passing(DeltaFrame), steps=steps, stopped=stopped)
 
 
-class Drive(Thread):
+class TurnThread(Thread):
     """A runner at work on one session. If it dies, the turn stays accepted, to be stopped or picked up again."""
 
     def __init__(
-        self, runner: Runner, standing: Standing, turn: Turn, ended: Callable[["Drive"], None], was_cut_off: bool
+        self,
+        runner: TurnRunner,
+        standing: StoredSession,
+        turn: Turn,
+        ended: Callable[["TurnThread"], None],
+        was_cut_off: bool,
     ) -> None:
         super().__init__(name=f"turn-{standing.session.id}", daemon=True)
         self.session_id, self.stopped = standing.session.id, Event()

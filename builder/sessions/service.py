@@ -10,23 +10,23 @@ from uuid import uuid4
 from sqlalchemy import Connection
 
 from builder.engine import Engine
+from builder.progress import ProgressMonitor
 from builder.resources import stored_keys
 from builder.resources.exported_keys import without_keys
 from builder.resources.secrets import Secrets
 from builder.resources.typed_keys import with_keys_moved
 from builder.sessions import ledger
-from builder.sessions.feeds import Feed, Hub
+from builder.sessions.feeds import Feed, FrameBroker
 from builder.sessions.pasted_keys import HoldsKey, without_secrets
 from builder.sessions.publishing import UnsavedSession
 from builder.sessions.recordings import dump_recording
-from builder.sessions.runner import TRIES, Drive, Runner
+from builder.sessions.runner import TRIES, TurnRunner, TurnThread
 from builder.sessions.submissions import Malformed, read_submission
 from builder.sessions.views import refused, session_view
-from builder.store import sessions, summarising, workflows
+from builder.store import sessions, value_summaries, workflows
 from builder.store.database import Database
 from builder.store.schema import Conflict, new_id
-from builder.store.sessions import Standing
-from builder.watch import Watch
+from builder.store.sessions import StoredSession
 from contract.access import ACTION_RULES, Role, denial
 from contract.actions import EditDraft, RefreshDraft
 from contract.api import PublishFile, PublishOutcome
@@ -51,15 +51,15 @@ class Sessions:
         self,
         db: Database,
         engine: Engine,
-        planner: Callable[[Watch], Planner],
+        planner: Callable[[ProgressMonitor], Planner],
         workspace: Callable[[str], Workspace],
         secrets: Secrets,
-        hub: Hub | None = None,
+        hub: FrameBroker | None = None,
     ) -> None:
-        self._db, self._hub, self._secrets = db, hub or Hub(), secrets
-        self._runner = Runner(db, engine, self._hub, planner, workspace)
+        self._db, self._hub, self._secrets = db, hub or FrameBroker(), secrets
+        self._runner = TurnRunner(db, engine, self._hub, planner, workspace)
         self._unsaved = partial(UnsavedSession, engine, planner, workspace)
-        self._drives: dict[str, Drive] = {}
+        self._drives: dict[str, TurnThread] = {}
         self._accepting = Lock()  # so that drives start in the order of their turns
         self._retries = 0  # a command gives up at once
 
@@ -216,27 +216,27 @@ class Sessions:
 
     def _restored(self, sent: Json) -> Json:
         with self._db.read() as connection:
-            return summarising.restored(connection, sent)
+            return value_summaries.restored(connection, sent)
 
-    def _load(self, session_id: str) -> Standing:
+    def _load(self, session_id: str) -> StoredSession:
         with self._db.read() as connection:
             return sessions.load(connection, session_id)
 
     def _claim(self, connection: Connection, session_id: str, turn: Turn) -> None:
         """Called as a turn is accepted. Only a shared database needs to know who has it."""
 
-    def _runner_for(self, session_id: str, turn: Turn) -> Runner:
+    def _runner_for(self, session_id: str, turn: Turn) -> TurnRunner:
         return self._runner
 
-    def _start(self, standing: Standing, turn: Turn, tried: int = 0, was_cut_off: bool = False) -> None:
+    def _start(self, standing: StoredSession, turn: Turn, tried: int = 0, was_cut_off: bool = False) -> None:
         if overtaken := self._drives.get(standing.session.id):
             overtaken.stopped.set()
         runner, ended = self._runner_for(standing.session.id, turn), partial(self._ended, tried=tried)
-        drive = Drive(runner, standing, turn, ended, was_cut_off)
+        drive = TurnThread(runner, standing, turn, ended, was_cut_off)
         drive.start()
         self._drives[drive.session_id] = drive
 
-    def _ended(self, drive: Drive, tried: int) -> None:
+    def _ended(self, drive: TurnThread, tried: int) -> None:
         if not drive.failure:
             self._forget(drive)
             return
@@ -246,7 +246,7 @@ class Sessions:
         if goes_on:
             Thread(target=self._retry, args=(drive, tried + 1), name="retry", daemon=True).start()
 
-    def _retry(self, failed: Drive, tried: int) -> None:
+    def _retry(self, failed: TurnThread, tried: int) -> None:
         """Once a small write succeeds, unless a stop has come first."""
         while not failed.stopped.wait(RETRY_SECONDS):
             with suppress(Unavailable), self._accepting:
@@ -261,7 +261,7 @@ class Sessions:
                     turn = sessions.turn(connection, failed.session_id, standing.pending_turn)
                 self._start(standing, turn, tried)
 
-    def _forget(self, drive: Drive) -> None:
+    def _forget(self, drive: TurnThread) -> None:
         with self._accepting:
             if self._drives.get(drive.session_id) is drive:
                 del self._drives[drive.session_id]
@@ -277,7 +277,7 @@ def _is_behind(connection: Connection, session_id: str) -> bool:
     return claims_another or shown.revision != workflows.head(connection, standing.session.workflow_id).revision
 
 
-def _objection(standing: Standing, submission: Submission) -> RefusedFrame | None:
+def _objection(standing: StoredSession, submission: Submission) -> RefusedFrame | None:
     action = submission.action
     merges = (isinstance(action, EditDraft) and not action.exact) or getattr(action, "base", None) is not None
     if (

@@ -10,20 +10,20 @@ from typing import Any
 from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
+from builder.cluster.pubsub import PubSub
 from builder.engine import Engine
 from builder.engine.dispatch.crew import Crew
 from builder.engine.interruptions import Taken
+from builder.periodic import PeriodicThread
+from builder.progress import ProgressMonitor
 from builder.resources.secrets import Secrets
-from builder.sessions.feeds import Hub, Stored
-from builder.sessions.runner import Drive, Runner
+from builder.sessions.feeds import FrameBroker, FramesStored
+from builder.sessions.runner import TurnRunner, TurnThread
 from builder.sessions.service import RETRIES, RETRY_SECONDS, Sessions
 from builder.store import sessions, turn_claims
 from builder.store.database import Database
-from builder.store.relay import Relay
-from builder.store.sessions import Standing
+from builder.store.sessions import StoredSession
 from builder.store.turn_claims import Claim
-from builder.ticker import Ticker
-from builder.watch import Watch
 from contract.env import Planner, Workspace
 from contract.errors import Stopped, Unavailable
 from contract.frames import DeltaFrame, Frame, Numbered, ProgressFrame
@@ -34,39 +34,39 @@ SWEEP_SECONDS = 0.5
 PASSING: dict[str, type[ProgressFrame | DeltaFrame]] = {"progress": ProgressFrame, "delta": DeltaFrame}
 
 
-class SharedHub(Hub):
+class SharedHub(FrameBroker):
     """Of a stored frame, only its number travels."""
 
-    def __init__(self, relay: Relay) -> None:
+    def __init__(self, relay: PubSub) -> None:
         super().__init__()
         self._relay = relay
         relay.on("frames", self._hear)
         relay.after_gap(self._catch_up)
 
-    def publish(self, session_id: str, frames: Sequence[Frame | Stored]) -> None:
+    def publish(self, session_id: str, frames: Sequence[Frame | FramesStored]) -> None:
         super().publish(session_id, frames)
         told = [frame.model_dump() for frame in frames if isinstance(frame, ProgressFrame | DeltaFrame)]
         numbers = [frame.seq for frame in frames if isinstance(frame, Numbered)]
         self._relay.send("frames", session_id, [*told, *numbers[-1:]])
 
     def _hear(self, session_id: str, told: list[Any]) -> None:
-        frames = [Stored(one) if isinstance(one, int) else PASSING[one["kind"]](text=one["text"]) for one in told]
+        frames = [FramesStored(one) if isinstance(one, int) else PASSING[one["kind"]](text=one["text"]) for one in told]
         super().publish(session_id, frames)
 
     def _catch_up(self) -> None:
         for session_id in self._feeds.copy():
-            super().publish(session_id, [Stored(sys.maxsize)])
+            super().publish(session_id, [FramesStored(sys.maxsize)])
 
 
-class ClaimedRunner(Runner):
+class ClaimedRunner(TurnRunner):
     """Commits only while its claim stands and its lease runs."""
 
     def __init__(self, *parts: Any, claim: Claim, hand_on: Callable[[str, Claim], bool]) -> None:
         super().__init__(*parts)
         self.claim, self._hand_on = claim, hand_on
 
-    def take(self, standing: Standing, turn: Turn, watch: Watch) -> tuple[Standing, Turn | None]:
-        standing, following = super().take(standing, turn, watch)
+    def take(self, standing: StoredSession, turn: Turn, monitor: ProgressMonitor) -> tuple[StoredSession, Turn | None]:
+        standing, following = super().take(standing, turn, monitor)
         if following and standing.session.state in WORKING and self._hand_on(standing.session.id, self.claim):
             return standing, None
         return standing, following
@@ -92,17 +92,17 @@ class SharedSessions(Sessions):
         self,
         db: Database,
         engine: Engine,
-        planner: Callable[[Watch], Planner],
+        planner: Callable[[ProgressMonitor], Planner],
         workspace: Callable[[str], Workspace],
         secrets: Secrets,
         draining: Event,
         crew: Crew,
-        relay: Relay,
+        relay: PubSub,
     ) -> None:
         super().__init__(db, engine, planner, workspace, secrets, SharedHub(relay))
         self._owners, self._draining, self._crew, self._relay = engine.owners, draining, crew, relay
         self._claimed = partial(ClaimedRunner, db, engine, self._hub, planner, workspace)
-        self._sweeper = Ticker("turns", SWEEP_SECONDS, self._sweep)
+        self._sweeper = PeriodicThread("turns", SWEEP_SECONDS, self._sweep)
         relay.on("turn", self._overtaken)
 
     def recover(self) -> None:
@@ -112,7 +112,7 @@ class SharedSessions(Sessions):
             self._sweep()
             self._sweeper.start()
 
-    def take(self, session_id: str, tried: int = 0) -> Drive | None:
+    def take(self, session_id: str, tried: int = 0) -> TurnThread | None:
         """Start the pending turn here, unless somebody has it."""
         with self._accepting:
             if self._draining.is_set() or self._sweeper.closed.is_set():
@@ -133,9 +133,9 @@ class SharedSessions(Sessions):
         super().close()
 
     def _claim(self, connection: Connection, session_id: str, turn: Turn) -> None:
-        turn_claims.put(connection, session_id, Claim(self._owners.me(), turn.number))
+        turn_claims.put(connection, session_id, Claim(self._owners.register(), turn.number))
 
-    def _runner_for(self, session_id: str, turn: Turn) -> Runner:
+    def _runner_for(self, session_id: str, turn: Turn) -> TurnRunner:
         self._relay.send("turn", session_id, turn.number)
         return self._claimed(claim=Claim(self._owners.name, turn.number), hand_on=self._hand_on)
 
@@ -158,7 +158,7 @@ class SharedSessions(Sessions):
             return (drive := self._drives.get(session_id)) is None or drive.failure is not None
         return claim is None or self._owners.is_gone(claim.owner)
 
-    def _retry(self, failed: Drive, tried: int) -> None:
+    def _retry(self, failed: TurnThread, tried: int) -> None:
         while not failed.stopped.wait(RETRY_SECONDS):
             with suppress(Unavailable):
                 self.take(failed.session_id, tried)
@@ -181,6 +181,6 @@ class SharedSessions(Sessions):
             self.take(session_id)
 
 
-def _claim_of(drive: Drive) -> Claim:
+def _claim_of(drive: TurnThread) -> Claim:
     assert isinstance(drive.runner, ClaimedRunner)
     return drive.runner.claim

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from builder.sessions.replay import replay
 from builder.sessions.views import canvas, session_view
-from builder.store.sessions import Standing
-from builder.store.summarising import abridged
+from builder.store.sessions import StoredSession
+from builder.store.value_summaries import abridged
 from contract.frames import CardFrame, StateFrame, StoredFrame
 from contract.recording import Graph, Recording, Viewing
 from contract.turn import Context, Session
@@ -36,4 +36,4 @@ def _frames(recording: Recording) -> Iterator[tuple[int, StoredFrame]]:
 
 
 def _state(session: Session, ctx: Context) -> StateFrame:
-    return StateFrame(session=session_view(Standing(session, ctx)).model_copy(update={"offers": []}))
+    return StateFrame(session=session_view(StoredSession(session, ctx)).model_copy(update={"offers": []}))

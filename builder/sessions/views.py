@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from builder.store.sessions import Standing
+from builder.store.sessions import StoredSession
 from contract.actions import Action
 from contract.describing import members, tag
 from contract.frames import CanvasFrame, RefusalCode, RefusedFrame, SessionView
@@ -16,7 +16,7 @@ from contract.workflow.validate import validate
 ACTIONS = {tag(shape): shape for shape in members(Action)}
 
 
-def session_view(standing: Standing) -> SessionView:
+def session_view(standing: StoredSession) -> SessionView:
     session, busy = standing.session, standing.pending_turn is not None
     return SessionView(
         id=session.id,
@@ -44,7 +44,7 @@ def canvas(graph: Graph) -> CanvasFrame:
     )
 
 
-def refused(standing: Standing, client_id: str | None, code: RefusalCode, why: str) -> RefusedFrame:
+def refused(standing: StoredSession, client_id: str | None, code: RefusalCode, why: str) -> RefusedFrame:
     view = session_view(standing)
     schemas: JsonObject = {offer.action: _schema(offer.action) for offer in view.offers}
     return RefusedFrame(id=client_id, code=code, error=why, session=view, schemas=schemas)

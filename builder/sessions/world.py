@@ -4,11 +4,11 @@ from contextlib import suppress
 from itertools import count
 
 from builder.engine import Engine
+from builder.progress import ProgressMonitor
 from builder.resources.inventory import Inventory
 from builder.resources.recommending import recommend
 from builder.store import preferences, skills, workflows
 from builder.store.database import Database
-from builder.watch import Watch
 from contract.errors import NotFound
 from contract.runs import Report, Run, RunDetail
 from contract.turn import Session, Turn
@@ -69,31 +69,31 @@ class StoredWorkspace:
 class TurnRuns:
     """Test runs are named for the session, turn and call, so a turn that is picked up again finds its own."""
 
-    def __init__(self, engine: Engine, session: Session, turn: Turn, watch: Watch) -> None:
-        self._engine, self._session, self._turn, self._watch = engine, session, turn, watch
+    def __init__(self, engine: Engine, session: Session, turn: Turn, monitor: ProgressMonitor) -> None:
+        self._engine, self._session, self._turn, self._monitor = engine, session, turn, monitor
         self._calls = count(1)
 
     def test(self, workflow: Workflow) -> Report:
-        self._watch.progress("Running the examples")
-        return self._test(workflow, self._watch)
+        self._monitor.progress("Running the examples")
+        return self._test(workflow, self._monitor)
 
     def test_with_real_writes(self, workflow: Workflow) -> Report:
-        self._watch.progress("Running the examples, and really sending their writes")
-        return self._test(workflow, self._watch, real_writes=True)
+        self._monitor.progress("Running the examples, and really sending their writes")
+        return self._test(workflow, self._monitor, real_writes=True)
 
     def trial(self, workflow: Workflow) -> Report:
-        self._watch.progress("Trying it on the examples")
-        return self._test(workflow, Watch(stopped=self._watch.stopped))
+        self._monitor.progress("Trying it on the examples")
+        return self._test(workflow, ProgressMonitor(stopped=self._monitor.stopped))
 
     def failing(self, workflow: Workflow) -> list[int]:
-        self._watch.progress("Trying the examples on the draft before the change")
-        report = self._test(workflow, Watch(stopped=self._watch.stopped))
+        self._monitor.progress("Trying the examples on the draft before the change")
+        report = self._test(workflow, ProgressMonitor(stopped=self._monitor.stopped))
         return [result.index for result in report.results if result.verdict != "passed"]
 
-    def _test(self, workflow: Workflow, watch: Watch, real_writes: bool = False) -> Report:
+    def _test(self, workflow: Workflow, monitor: ProgressMonitor, real_writes: bool = False) -> Report:
         key = f"{self._session.id}/{self._turn.number}/{next(self._calls)}/{workflow.hash()}"
         return self._engine.test(
-            workflow, key=key, workflow_id=self._session.workflow_id, watch=watch, real_writes=real_writes
+            workflow, key=key, workflow_id=self._session.workflow_id, monitor=monitor, real_writes=real_writes
         )
 
     def outdated_pins(self, before: Workflow, after: Workflow) -> list[Pin]:

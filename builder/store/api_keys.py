@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Column, Connection, ForeignKey, LargeBinary, String, Table, bindparam, select
 
-from builder.store.schema import Moment, metadata, new_id, now
+from builder.store.schema import UtcDateTime, metadata, new_id, now
 from builder.store.users import digest
 from builder.store.workflows import workflows
 from contract import limits
@@ -17,7 +17,7 @@ api_keys = Table(
     Column("digest", String, nullable=False, unique=True),
     Column("workflow_id", ForeignKey(workflows.c.id), nullable=False, index=True),
     Column("ends_with", String, nullable=False),
-    Column("at", Moment, nullable=False, default=now),
+    Column("at", UtcDateTime, nullable=False, default=now),
 )
 uploads = Table(
     "uploads",
@@ -25,7 +25,7 @@ uploads = Table(
     Column("id", String, primary_key=True),
     Column("workflow_id", ForeignKey(workflows.c.id), nullable=False),
     Column("name", String, nullable=False),
-    Column("at", Moment, nullable=False, default=now, index=True),
+    Column("at", UtcDateTime, nullable=False, default=now, index=True),
     Column("content", LargeBinary, nullable=False),
 )
 

@@ -52,7 +52,7 @@ def write(connection: Connection, file: IO[bytes], key: str | None) -> int:
     return rows
 
 
-class Reader:
+class ArchiveReader:
     def __init__(self, file: IO[bytes], name: str) -> None:
         self._lines, self._name = gzip.GzipFile(fileobj=file), name
         try:

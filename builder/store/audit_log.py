@@ -1,16 +1,20 @@
 """The audit log. Triggers, made by its own migration, refuse every change but an append."""
 
+from contextvars import ContextVar
+
 from sqlalchemy import Column, Connection, Integer, String, Table, Text, select
 
-from builder.store.actor import acting
-from builder.store.schema import Moment, metadata, now
-from contract.access import AuditEntry, AuditKind
+from builder.store.schema import UtcDateTime, metadata, now
+from contract.access import LOCAL, AuditEntry, AuditKind
+
+current_actor: ContextVar[str] = ContextVar("current_actor", default=LOCAL)
+"""The user on whose behalf this thread is working."""
 
 audit_log = Table(
     "audit_log",
     metadata,
     Column("number", Integer, primary_key=True),
-    Column("at", Moment, nullable=False, default=now),
+    Column("at", UtcDateTime, nullable=False, default=now),
     Column("actor", String, nullable=False),
     Column("kind", String, nullable=False),
     Column("subject", String, nullable=False),
@@ -29,7 +33,7 @@ def record(
     hash: str | None = None,
 ) -> None:
     """Takes the connection that makes the change, so that both commit or neither does."""
-    row = {"actor": actor or acting.get(), "kind": kind, "subject": subject, "text": text, "hash": hash}
+    row = {"actor": actor or current_actor.get(), "kind": kind, "subject": subject, "text": text, "hash": hash}
     connection.execute(audit_log.insert(), row)
 
 

@@ -29,7 +29,7 @@ def count(connection: Connection, status: RunStatus) -> int:
     return connection.scalar(_WITH_STATUS, {"status": status}) or 0
 
 
-def need_room(connection: Connection, limit: int, workflow_id: str | None) -> None:
+def check_capacity(connection: Connection, limit: int, workflow_id: str | None) -> None:
     """The queue is the runs that are under way or about to be. One that waits or is held takes no place in it."""
     if count(connection, "running") < limit:
         return
@@ -63,7 +63,7 @@ def owned_by(connection: Connection, names: Sequence[str | None]) -> list[str]:
     return list(connection.scalars(query.order_by(runs.c.started_at)))
 
 
-def oldest_not_begun(connection: Connection) -> datetime | None:
+def oldest_unclaimed(connection: Connection) -> datetime | None:
     query = select(runs.c.started_at).where(runs.c.status == "running", ~runs.c.is_test, runs.c.token == 0)
     oldest: datetime | None = connection.scalar(query.order_by(runs.c.started_at).limit(1))
     return oldest

@@ -22,7 +22,7 @@ from sqlalchemy import (
 
 from builder.store import blobs
 from builder.store.runs import runs
-from builder.store.schema import Moment, metadata, now
+from builder.store.schema import UtcDateTime, metadata, now
 from builder.store.values import Values
 from contract.chat import ChatTurn
 from contract.shape import JsonObject
@@ -38,8 +38,8 @@ conversations = Table(
     Column("end_user", String, nullable=False),
     Column("name", Text, nullable=False),
     Column("length", Integer, nullable=False),  # its turns, answered or not
-    Column("created_at", Moment, nullable=False),
-    Column("updated_at", Moment, nullable=False),
+    Column("created_at", UtcDateTime, nullable=False),
+    Column("updated_at", UtcDateTime, nullable=False),
     Column("inputs", JSON, nullable=False),
     Index(None, "workflow", "end_user", "updated_at"),
 )
@@ -49,7 +49,7 @@ turns = Table(
     Column("run_id", String, primary_key=True),  # no foreign key: a turn may outlast its run
     Column("conversation_id", ForeignKey(conversations.c.id, ondelete="CASCADE"), nullable=False),
     Column("number", Integer, nullable=False),
-    Column("at", Moment, nullable=False),
+    Column("at", UtcDateTime, nullable=False),
     Column("message", Text, nullable=False),
     Column("answer", Text),
     Column("variables", JSON(none_as_null=True)),
@@ -61,7 +61,7 @@ _SHOWN = select(
 ).outerjoin(runs, runs.c.run_id == turns.c.run_id)
 
 
-class Conversation(NamedTuple):
+class StoredConversation(NamedTuple):
     id: str
     workflow: str
     channel: str
@@ -73,32 +73,32 @@ class Conversation(NamedTuple):
     inputs: JsonObject
 
 
-class Place(NamedTuple):
+class TurnPosition(NamedTuple):
     conversation_id: str
     number: int
     end_user: str
 
 
-class Answered(NamedTuple):
+class AnsweredTurn(NamedTuple):
     run_id: str
     message: str
     answer: str
 
 
-def find(connection: Connection, conversation_id: str) -> Conversation | None:
+def find(connection: Connection, conversation_id: str) -> StoredConversation | None:
     row = connection.execute(select(conversations).filter_by(id=conversation_id)).first()
-    return Conversation(*row) if row else None
+    return StoredConversation(*row) if row else None
 
 
 def newest(
-    connection: Connection, workflow: str, channel: str, end_user: str, limit: int, after: Conversation | None
-) -> list[Conversation]:
+    connection: Connection, workflow: str, channel: str, end_user: str, limit: int, after: StoredConversation | None
+) -> list[StoredConversation]:
     order = (conversations.c.updated_at, conversations.c.id)
     query = select(conversations).filter_by(workflow=workflow, channel=channel, end_user=end_user)
     if after:
-        query = query.where(tuple_(*order) < tuple_(literal(after.updated_at, Moment), literal(after.id)))
+        query = query.where(tuple_(*order) < tuple_(literal(after.updated_at, UtcDateTime), literal(after.id)))
     query = query.order_by(*(column.desc() for column in order)).limit(limit)
-    return [Conversation(*row) for row in connection.execute(query)]
+    return [StoredConversation(*row) for row in connection.execute(query)]
 
 
 def remove(connection: Connection, conversation_id: str) -> None:
@@ -108,7 +108,7 @@ def remove(connection: Connection, conversation_id: str) -> None:
 
 def remove_turn(connection: Connection, run_id: str) -> None:
     """As if the message had not been sent. A conversation goes with its last one."""
-    if place := place_of(connection, run_id):
+    if place := position_of(connection, run_id):
         connection.execute(turns.delete().filter_by(run_id=run_id))
         if not connection.scalar(select(select(turns).filter_by(conversation_id=place.conversation_id).exists())):
             remove(connection, place.conversation_id)
@@ -116,7 +116,7 @@ def remove_turn(connection: Connection, run_id: str) -> None:
             connection.execute(conversations.update().filter_by(id=place.conversation_id).values(name=""))
 
 
-def remove_spent(connection: Connection, before: datetime) -> None:
+def remove_expired(connection: Connection, before: datetime) -> None:
     """Those last used before then, none of whose runs is kept."""
     kept = (
         select(turns).join(runs, runs.c.run_id == turns.c.run_id).where(turns.c.conversation_id == conversations.c.id)
@@ -126,7 +126,7 @@ def remove_spent(connection: Connection, before: datetime) -> None:
     connection.execute(conversations.delete().where(*spent))
 
 
-def add_turn(connection: Connection, seen: Conversation, run_id: str, message: str, inputs: JsonObject) -> bool:
+def add_turn(connection: Connection, seen: StoredConversation, run_id: str, message: str, inputs: JsonObject) -> bool:
     """Does nothing if another turn has been added since the conversation was seen."""
     changes = {"length": seen.length + 1, "updated_at": now(), "inputs": inputs}
     if seen.length == 0 and find(connection, seen.id) is None:
@@ -140,7 +140,7 @@ def add_turn(connection: Connection, seen: Conversation, run_id: str, message: s
 
 def answer(connection: Connection, run_id: str, text: str, variables: JsonObject) -> None:
     """A failed turn that is rerun after the conversation has moved on changes nothing in it."""
-    place = place_of(connection, run_id)
+    place = position_of(connection, run_id)
     if place and _change(connection, place.conversation_id, place.number, updated_at=now()):
         values = Values()
         kept = values.for_row(variables, growing={})
@@ -148,16 +148,16 @@ def answer(connection: Connection, run_id: str, text: str, variables: JsonObject
         connection.execute(turns.update().filter_by(run_id=run_id).values(answer=text, variables=kept))
 
 
-def place_of(connection: Connection, run_id: str) -> Place | None:
+def position_of(connection: Connection, run_id: str) -> TurnPosition | None:
     query = select(turns.c.conversation_id, turns.c.number, conversations.c.end_user).join_from(turns, conversations)
     row = connection.execute(query.where(turns.c.run_id == run_id)).first()
-    return Place(*row) if row else None
+    return TurnPosition(*row) if row else None
 
 
-def answered(connection: Connection, conversation_id: str, before: int, limit: int) -> list[Answered]:
+def answered(connection: Connection, conversation_id: str, before: int, limit: int) -> list[AnsweredTurn]:
     """The last of them, oldest first."""
-    query = select(*turns.c[Answered._fields]).where(*_answered(conversation_id, before))
-    return [Answered(*row) for row in connection.execute(query.order_by(turns.c.number.desc()).limit(limit))][::-1]
+    query = select(*turns.c[AnsweredTurn._fields]).where(*_answered(conversation_id, before))
+    return [AnsweredTurn(*row) for row in connection.execute(query.order_by(turns.c.number.desc()).limit(limit))][::-1]
 
 
 def count_answered(connection: Connection, conversation_id: str, before: int) -> int:

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, text
 
-from builder.store import troubles
+from builder.store import sqlite
 from contract.errors import BadInput, Unavailable
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ _migrating = Lock()  # Alembic keeps its context in a global
 _opened: "WeakValueDictionary[Engine, Database]" = WeakValueDictionary()
 
 
-class OutcomeUnknown(Unavailable):
+class CommitUnknown(Unavailable):
     """The connection broke during a commit, which may have been made."""
 
 
@@ -114,9 +114,9 @@ class Database:
         except exc.DBAPIError as error:
             if getattr(error.orig, "sqlstate", None) == TOO_LARGE:  # trying again would not help
                 raise BadInput("A name or a value is too long for the database to store.") from error
-            if troubles.is_read_only(error.orig, self.path):
+            if sqlite.is_read_only(error.orig, self.path):
                 self._engine.dispose()  # a connection that was opened read-only would stay so
-            cause = troubles.cause(error.orig, self.path) or str(error.orig).partition("\n")[0].rstrip(".")
+            cause = sqlite.cause(error.orig, self.path) or str(error.orig).partition("\n")[0].rstrip(".")
             raise Unavailable(f"The database {self.name} cannot be used: {cause}.") from error
 
     def _commit(self, connection: Connection) -> None:
@@ -124,7 +124,7 @@ class Database:
             connection.commit()
         except exc.DBAPIError as error:
             if error.connection_invalidated:
-                raise OutcomeUnknown(
+                raise CommitUnknown(
                     f"The connection to the database {self.name} broke while saving, so that may or may not be saved."
                 ) from error
             raise

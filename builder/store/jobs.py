@@ -9,8 +9,8 @@ from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
 from procrastinate.schema import SchemaManager
 from sqlalchemy import text
 
+from builder.cluster.connection import AutocommitConnection
 from builder.store.database import Database
-from builder.store.line import Line
 from contract.errors import Unavailable
 
 Kind: TypeAlias = Literal["run", "turn"]  # each has a queue and a task of its name
@@ -32,7 +32,7 @@ def install(db: Database) -> None:
 
 class Jobs:
     def __init__(self, url: str) -> None:
-        self._line = Line(url)
+        self._line = AutocommitConnection(url)
         self._queue = procrastinate.App(connector=procrastinate.SyncPsycopgConnector())  # only ever lent the line
 
     def add(self, kind: Kind, ids: Collection[str]) -> None:

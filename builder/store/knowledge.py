@@ -17,7 +17,7 @@ from sqlalchemy import (
     select,
 )
 
-from builder.store.schema import Moment, metadata, new_id, now
+from builder.store.schema import UtcDateTime, metadata, new_id, now
 from contract.knowledge import Document, Passage
 
 bases = Table(
@@ -36,7 +36,7 @@ documents = Table(
     Column("passages", Integer, nullable=False),
     Column("pages", Integer),
     Column("embedder", String),
-    Column("added_at", Moment, nullable=False, default=now),
+    Column("added_at", UtcDateTime, nullable=False, default=now),
 )
 
 passages = Table(

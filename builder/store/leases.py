@@ -4,13 +4,13 @@ from datetime import timedelta
 
 from sqlalchemy import Boolean, Column, Connection, String, Table, bindparam, func, select
 
-from builder.store.schema import TRANSIENT, Moment, metadata
+from builder.store.schema import TRANSIENT, UtcDateTime, metadata
 
 leases = Table(
     "leases",
     metadata,
     Column("owner", String, primary_key=True),
-    Column("until", Moment, nullable=False),
+    Column("until", UtcDateTime, nullable=False),
     Column("takes_jobs", Boolean, nullable=False),
     info=TRANSIENT,
 )

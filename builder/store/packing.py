@@ -42,7 +42,7 @@ SMALLEST_PICK = 8  # for a smaller share of a list, indexing it costs more than 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
-class Known(NamedTuple):
+class StoredValue(NamedTuple):
     """A value that is stored. Holding it keeps its `id` from being used again."""
 
     value: Any
@@ -65,15 +65,15 @@ def dumps(value: object) -> bytes:
 class Packer:
     """Packs the values of one row. `known` has those that the same owner has stored, by their `id`."""
 
-    def __init__(self, known: Mapping[int, Known], limit: float = inf) -> None:
+    def __init__(self, known: Mapping[int, StoredValue], limit: float = inf) -> None:
         self.blobs: dict[str, bytes] = {}
         self._stored, self._limit, self._size = known, limit, 0
-        self._known: dict[int, Known] = {}
+        self._known: dict[int, StoredValue] = {}
         self.outgrown: list[str] = []
         """The values to which something was appended."""
         self._earlier = list(known.values())[::-1]
 
-    def store(self, value: Any, depth: int = 0, begins_with: object = None) -> Known:
+    def store(self, value: Any, depth: int = 0, begins_with: object = None) -> StoredValue:
         # One that is put inside another is looked at anew, or a loop could nest it without end.
         if known := self._known.get(id(value)) or (self._stored.get(id(value)) if depth == 1 else None):
             self.count(known.size)
@@ -81,7 +81,7 @@ class Packer:
         before = self._size
         node = self._appended(value, depth, begins_with) or self._picked(value) or self._split(value, depth)
         name = node if isinstance(node, str) else self._blob(NODE, dumps(node))
-        known = self._known[id(value)] = Known(value, name, self._size - before, node[0] == "pick")
+        known = self._known[id(value)] = StoredValue(value, name, self._size - before, node[0] == "pick")
         return known
 
     def node(self, value: Any, depth: int) -> Node:

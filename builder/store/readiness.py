@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from builder.store import backlog, tries
+from builder.store import attempt_counts, backlog
 from builder.store.database import Database
 from builder.store.schema import now
 from contract import limits
@@ -23,8 +23,8 @@ def check(db: Database) -> None:
         raise Unavailable("The database does not answer.") from error
     try:
         if db.is_shared:
-            with db.write(only=tries.SCOPE) as connection:
-                tries.take(connection, {"readiness": sys.maxsize}, now())
+            with db.write(only=attempt_counts.SCOPE) as connection:
+                attempt_counts.take(connection, {"readiness": sys.maxsize}, now())
         else:
             _try_room(db.path)
     except (Unavailable, OSError) as error:

@@ -62,7 +62,7 @@ OPEN: tuple[StepStatus, ...] = ("running", "waiting", "held")
 """A row with one of these is replaced when its attempt ends."""
 
 
-class Sequel(NamedTuple):
+class RetryState(NamedTuple):
     """What follows an attempt that has not succeeded. Times are seconds since the epoch."""
 
     due: float | None = None  # of the next attempt, or of the next look at a wait
@@ -94,7 +94,7 @@ class StepRow(NamedTuple):
     input_tokens: int = 0
     output_tokens: int = 0
     question: str | None = None
-    sequel: Sequel = Sequel()
+    retry_state: RetryState = RetryState()
     decision: Decision | None = None
     notes: tuple[str, ...] = ()
     lineage: str | None = None  # what it did with the items of an `only_new`
@@ -118,20 +118,20 @@ class StepRow(NamedTuple):
             outputs=self.outputs.whole() if whole else self.outputs.summaries(),
             fault=self.fault,
             notes=list(self.notes),
-            started_at=moment(self.at),
+            started_at=to_datetime(self.at),
             milliseconds=self.milliseconds,
             input_tokens=self.input_tokens,
             output_tokens=self.output_tokens,
-            due_at=moment(self.sequel.due),
+            due_at=to_datetime(self.retry_state.due),
             decision=self.decision,
         )
 
 
-def moment(seconds: float | None) -> datetime | None:
+def to_datetime(seconds: float | None) -> datetime | None:
     return datetime.fromtimestamp(seconds, UTC) if seconds else None
 
 
-_NO_SEQUEL = Sequel()
+_NO_RETRY = RetryState()
 # Built once: making a statement costs more than running it.
 _OF_RUN = run_steps.c.run_id == bindparam("id")
 _THE_ROW = [column == bindparam(f"the_{column.name}") for column in run_steps.primary_key]
@@ -188,7 +188,7 @@ def _rare_columns(row: StepRow) -> dict[str, object]:
         "input_tokens": row.input_tokens,
         "output_tokens": row.output_tokens,
         "question": row.question,
-        "sequel": None if row.sequel == _NO_SEQUEL else json.dumps(row.sequel._asdict()),
+        "sequel": None if row.retry_state == _NO_RETRY else json.dumps(row.retry_state._asdict()),
         "decision": row.decision and to_text(row.decision),
         "fault": row.fault and to_text(row.fault),
         "exchange": row.exchange and row.exchange.text,
@@ -271,7 +271,7 @@ def _item(found: Row[Any], row: StepRow, whole: bool) -> InboxItem:
         value=outputs if row.status == "held" else outputs["value"],
         inputs=json.loads(row.inputs),
         since=datetime.fromtimestamp(row.at, UTC),
-        due_at=moment(row.sequel.due),
+        due_at=to_datetime(row.retry_state.due),
     )
 
 
@@ -297,7 +297,7 @@ def _row(row: Row[Any], values: Values) -> StepRow:
         input_tokens=row.input_tokens or 0,
         output_tokens=row.output_tokens or 0,
         question=row.question,
-        sequel=Sequel(**json.loads(row.sequel)) if row.sequel else _NO_SEQUEL,
+        retry_state=RetryState(**json.loads(row.sequel)) if row.sequel else _NO_RETRY,
         decision=row.decision and from_text(Decision, row.decision),
         notes=tuple(json.loads(row.notes)) if row.notes else (),
         lineage=row.lineage,

@@ -22,7 +22,7 @@ from sqlalchemy import (
     tuple_,
 )
 
-from builder.store.schema import Moment, metadata, now
+from builder.store.schema import UtcDateTime, metadata, now
 from builder.store.values import Values, save_document, summaries
 from contract.runs import LIVE, Run, RunNote, RunStatus
 from contract.shape import JsonObject, brief
@@ -47,7 +47,7 @@ runs = Table(
     Column("is_test", Boolean, nullable=False),
     Column("simulates_writes", Boolean, nullable=False),
     Column("status", String, nullable=False),
-    Column("wake_at", Moment),  # on a running run: a decision came that its owner has not seen
+    Column("wake_at", UtcDateTime),  # on a running run: a decision came that its owner has not seen
     Column("owner", String),
     Column("foreground", String),  # the owner's name of the command that started it, until that hands it over
     Column("token", Integer, nullable=False),  # counts the claims; a commit under an older one is refused
@@ -58,8 +58,8 @@ runs = Table(
     Column("trigger", String),
     Column("rerun_of", String),  # no foreign key: a rerun may outlast it
     Column("started_by", String, nullable=False),
-    Column("started_at", Moment, nullable=False),
-    Column("finished_at", Moment),
+    Column("started_at", UtcDateTime, nullable=False),
+    Column("finished_at", UtcDateTime),
     Column("fault", JSON(none_as_null=True)),
     Column("outputs", JSON, nullable=False),
     Column("inputs", JSON, nullable=False),
@@ -90,7 +90,7 @@ class StoredRun(NamedTuple):
         return self.run.run_id
 
 
-class Ending(NamedTuple):
+class RunResult(NamedTuple):
     """Where a run came to rest."""
 
     status: RunStatus
@@ -170,7 +170,7 @@ def newest(
     if workflow_id is not None:
         query = query.where(runs.c.workflow_id == workflow_id)
     if before:
-        query = query.where(tuple_(*order) < tuple_(literal(before.started_at, Moment), literal(before.run_id)))
+        query = query.where(tuple_(*order) < tuple_(literal(before.started_at, UtcDateTime), literal(before.run_id)))
     # An index holds one status in order. Asked for several at once, the database would sort all that have them.
     queries = [query.where(runs.c.status == status) for status in set(statuses)] or [query]
     rows = [row for each in queries for row in connection.execute(each).mappings()]
@@ -196,7 +196,7 @@ def unfinished_of(connection: Connection, workflow_id: str) -> list[str]:
     return list(connection.scalars(query.where(runs.c.status.in_(LIVE))))
 
 
-def unbegun(connection: Connection, before: datetime) -> list[str]:
+def unclaimed(connection: Connection, before: datetime) -> list[str]:
     query = _RUNNING.where(runs.c.token == 0, runs.c.started_at < before)
     return list(connection.scalars(query.order_by(runs.c.started_at)))
 
@@ -230,7 +230,7 @@ def holds(connection: Connection, run_id: str, token: int) -> bool:
     return _update(connection, run_id, token, token=token)
 
 
-def release(connection: Connection, run_id: str, token: int, ending: Ending, values: Values) -> Ending | None:
+def release(connection: Connection, run_id: str, token: int, ending: RunResult, values: Values) -> RunResult | None:
     """The ending as it was stored, or None if `token` is not the run's. Save the values after it.
 
     A cancel or a decision that came while the run was being driven takes effect here.
@@ -238,7 +238,7 @@ def release(connection: Connection, run_id: str, token: int, ending: Ending, val
     if ending.status in LIVE:
         cancel_asked, decided_at = connection.execute(_REQUESTS, {"id": run_id}).first() or (False, None)  # if erased
         if cancel_asked and ending.status != "needs_reconciliation":
-            ending = Ending("cancelled", ending.outputs)
+            ending = RunResult("cancelled", ending.outputs)
         elif decided_at and ending.status in ("waiting", "needs_reconciliation"):
             ending = ending._replace(status="waiting", fault=None, wake_at=decided_at)
     ending = _timed(ending)
@@ -246,7 +246,7 @@ def release(connection: Connection, run_id: str, token: int, ending: Ending, val
     return ending if _update(connection, run_id, token, **_resting(ending, values), token=token + 1) else None
 
 
-def move(connection: Connection, stored: StoredRun, ending: Ending, *, reruns: int = 0) -> None:
+def move(connection: Connection, stored: StoredRun, ending: RunResult, *, reruns: int = 0) -> None:
     """Change where a run rests, and fence out anyone who was about to drive it."""
     changes = {**_resting(_timed(ending), stored.values), "token": stored.token + 1, "reruns": stored.reruns + reruns}
     _update(connection, stored.run.run_id, stored.token, **changes)
@@ -261,11 +261,11 @@ def note_decision(connection: Connection, stored: StoredRun) -> None:
     _update(connection, stored.run.run_id, stored.token, wake_at=now())
 
 
-def _timed(ending: Ending) -> Ending:
+def _timed(ending: RunResult) -> RunResult:
     return ending._replace(finished_at=None if ending.status in LIVE else now())
 
 
-def _resting(ending: Ending, values: Values) -> dict[str, object]:
+def _resting(ending: RunResult, values: Values) -> dict[str, object]:
     row = ending._asdict()
     if notes := row.pop("notes"):
         row["notes"] = list(map(brief, notes))

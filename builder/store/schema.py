@@ -27,7 +27,7 @@ class Conflict(Exception):
     """A version check failed: what the change was based on has moved on."""
 
 
-class Moment(TypeDecorator[datetime]):
+class UtcDateTime(TypeDecorator[datetime]):
     """A time in UTC. SQLite keeps no zone, so it is put back on reading."""
 
     impl = DateTime

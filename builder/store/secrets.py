@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Column, Connection, LargeBinary, String, Table, select
 
 from builder.store import audit_log
-from builder.store.schema import Moment, metadata, now
+from builder.store.schema import UtcDateTime, metadata, now
 
 secrets = Table(
     "secrets",
@@ -14,21 +14,21 @@ secrets = Table(
     Column("name", String, primary_key=True),
     Column("sealed", LargeBinary, nullable=False),
     Column("address", String),
-    Column("at", Moment, nullable=False, default=now),
+    Column("at", UtcDateTime, nullable=False, default=now),
 )
 
 _EVERY = select(secrets).order_by(secrets.c.name)
 
 
-class Sealed(NamedTuple):
+class EncryptedSecret(NamedTuple):
     name: str
     sealed: bytes
     address: str | None
     at: datetime
 
 
-def every(connection: Connection) -> dict[str, Sealed]:
-    return {row.name: Sealed(*row) for row in connection.execute(_EVERY)}
+def every(connection: Connection) -> dict[str, EncryptedSecret]:
+    return {row.name: EncryptedSecret(*row) for row in connection.execute(_EVERY)}
 
 
 def put(connection: Connection, name: str, sealed: bytes, address: str | None) -> None:

@@ -25,8 +25,8 @@ from sqlalchemy import (
     select,
 )
 
-from builder.store.schema import Conflict, Moment, metadata, now, to_text
-from builder.store.summarising import summarised
+from builder.store.schema import Conflict, UtcDateTime, metadata, now, to_text
+from builder.store.value_summaries import summarised
 from builder.store.values import Values, load_document, save_document
 from builder.store.workflows import workflows
 from contract.actions import SendGoal
@@ -50,7 +50,7 @@ sessions = Table(
     Column("last_turn", Integer, nullable=False),
     Column("last_frame", Integer, nullable=False),
     Column("pending_turn", Integer, index=True),
-    Column("updated_at", Moment, nullable=False, default=now, onupdate=now),
+    Column("updated_at", UtcDateTime, nullable=False, default=now, onupdate=now),
 )
 turns = Table(
     "turns",
@@ -60,7 +60,7 @@ turns = Table(
     Column("client_id", String),
     Column("content", Text, nullable=False),
     Column("result", Text),
-    Column("at", Moment, nullable=False, default=now),
+    Column("at", UtcDateTime, nullable=False, default=now),
     UniqueConstraint("session_id", "client_id"),
 )
 frames = Table(
@@ -83,7 +83,7 @@ _KNOWN = select(turns.c.number).where(turns.c.session_id == bindparam("of"), tur
 
 
 @dataclass(frozen=True)
-class Standing:
+class StoredSession:
     """A session as it stands."""
 
     session: Session
@@ -95,7 +95,7 @@ class Standing:
     """The accepted turn that may commit. Stop points it elsewhere, which is the fence."""
 
 
-def _row(connection: Connection, standing: Standing) -> dict[str, object]:
+def _row(connection: Connection, standing: StoredSession) -> dict[str, object]:
     unread = standing.session.state is PcState.capability_check  # until then, the goal is the one last sent
     return {
         "state": standing.session.state,
@@ -108,21 +108,21 @@ def _row(connection: Connection, standing: Standing) -> dict[str, object]:
     }
 
 
-def create(connection: Connection, standing: Standing) -> None:
+def create(connection: Connection, standing: StoredSession) -> None:
     identity = {"id": standing.session.id, "workflow_id": standing.session.workflow_id}
     connection.execute(sessions.insert(), {**identity, "goal": "", **_row(connection, standing)})
 
 
-def load(connection: Connection, session_id: str) -> Standing:
+def load(connection: Connection, session_id: str) -> StoredSession:
     row = connection.execute(_LOAD, {"session_id": session_id}).first()
     if row is None:
         raise NotFound(f"There is no session {session_id}.")
     session = Session(id=row.id, workflow_id=row.workflow_id, state=row.state)
     ctx = load_document(connection, Context, row.context)
-    return Standing(session, ctx, row.version, row.last_turn, row.last_frame, row.pending_turn)
+    return StoredSession(session, ctx, row.version, row.last_turn, row.last_frame, row.pending_turn)
 
 
-def save(connection: Connection, standing: Standing, *, seen: int) -> None:
+def save(connection: Connection, standing: StoredSession, *, seen: int) -> None:
     if (
         connection.execute(
             _SAVE, {"session_id": standing.session.id, "seen": seen, **_row(connection, standing)}

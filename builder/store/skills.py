@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from sqlalchemy import Boolean, Column, Connection, Integer, String, Table, Text, select
 
-from builder.store import audit_log, audits
-from builder.store.schema import Conflict, Moment, metadata, now
+from builder.store import audit_log, audited_resources
+from builder.store.schema import Conflict, UtcDateTime, metadata, now
 from builder.store.values import load_document, save_document
 from contract.skills import SkillSummary, SkillVersion
 from contract.workspace import Skill, SkillName
@@ -23,7 +23,7 @@ skills = Table(
     Column("content", Text, nullable=False),
     Column("retired", Boolean, nullable=False, default=False),
     Column("actor", String, nullable=False),
-    Column("at", Moment, nullable=False, default=now),
+    Column("at", UtcDateTime, nullable=False, default=now),
     Column("workflow_id", String),  # no foreign key: a skill outlives its workflow
 )
 
@@ -46,7 +46,7 @@ def save(connection: Connection, skill: Skill, workflow_id: str, actor: str) -> 
     }
     connection.execute(skills.insert(), {"name": skill.name, "version": skill.version, **row})
     audit_log.record(connection, "policy", skill.name, f"Saved version {skill.version} of the skill", actor=actor)
-    audits.forget(connection, "skill", skill.name)
+    audited_resources.forget(connection, "skill", skill.name)
 
 
 def set_retired(connection: Connection, name: str, retired: bool) -> None:

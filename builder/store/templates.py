@@ -3,7 +3,7 @@
 from sqlalchemy import Column, Connection, String, Table, Text, select
 
 from builder.store import blobs
-from builder.store.schema import Moment, metadata, new_id, now
+from builder.store.schema import UtcDateTime, metadata, new_id, now
 from builder.store.values import load_document, save_document
 from contract.workflow.model import Workflow
 
@@ -13,7 +13,7 @@ templates = Table(
     Column("id", String, primary_key=True),
     Column("content", Text, nullable=False),
     Column("actor", String, nullable=False),
-    Column("at", Moment, nullable=False, default=now),
+    Column("at", UtcDateTime, nullable=False, default=now),
 )
 
 

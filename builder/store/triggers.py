@@ -6,7 +6,7 @@ from zoneinfo import available_timezones
 
 from sqlalchemy import JSON, Boolean, Column, Connection, ForeignKey, Row, String, Table, Text, false, select
 
-from builder.store.schema import Moment, metadata, now
+from builder.store.schema import UtcDateTime, metadata, now
 from contract.timing import Timing, timing_in
 
 WORKFLOW = "workflows.id"
@@ -33,7 +33,7 @@ schedules = Table(
     Column("workflow_id", ForeignKey(WORKFLOW), primary_key=True),
     Column("cron", String, nullable=False),
     Column("zone", String, nullable=False),
-    Column("since", Moment, nullable=False, default=now),  # every time up to this one has been dealt with
+    Column("since", UtcDateTime, nullable=False, default=now),  # every time up to this one has been dealt with
     Column("last", Text, nullable=False, default=""),
     Column("inputs", JSON, nullable=False),
     Column("may_overlap", Boolean, nullable=False, server_default=false()),
@@ -45,7 +45,7 @@ notifications = Table(
     Column("workflow_id", ForeignKey(WORKFLOW), primary_key=True),
     Column("content", Text, nullable=False),
     Column("address", String, nullable=False),  # what its links begin with
-    Column("since", Moment, nullable=False, default=now),  # every failure up to this one has been told
+    Column("since", UtcDateTime, nullable=False, default=now),  # every failure up to this one has been told
 )
 
 
@@ -62,7 +62,7 @@ def put(connection: Connection, table: Table, **row: object) -> None:
     connection.execute(table.insert(), row)
 
 
-def move_on(connection: Connection, table: Table, seen: Row[Any], **values: object) -> None:
+def update_if_unchanged(connection: Connection, table: Table, seen: Row[Any], **values: object) -> None:
     """Does nothing if another server, or a person, has changed the row since it was seen."""
     connection.execute(table.update().filter_by(workflow_id=seen.workflow_id, since=seen.since).values(**values))
 

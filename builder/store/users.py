@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from sqlalchemy import Column, Connection, ForeignKey, String, Table, select
 
-from builder.store.schema import Moment, metadata, now
+from builder.store.schema import UtcDateTime, metadata, now
 from contract.access import User
 
 users = Table(
@@ -20,7 +20,7 @@ user_tokens = Table(
     metadata,
     Column("digest", String, primary_key=True),
     Column("name", ForeignKey(users.c.name), nullable=False, index=True),
-    Column("expires", Moment),  # a browser's does; a script's personal token does not
+    Column("expires", UtcDateTime),  # a browser's does; a script's personal token does not
 )
 
 

@@ -18,7 +18,7 @@ from sqlalchemy import Connection
 from builder.files.sizes import Unstorable, fits, weigh
 from builder.store import blobs
 from builder.store.database import reading_again
-from builder.store.packing import INLINE_BYTES, Known, Packer, dumps
+from builder.store.packing import INLINE_BYTES, Packer, StoredValue, dumps
 from builder.store.unpacking import Unpacker
 from contract import limits
 from contract.shape import Json, JsonObject, Shape, plain
@@ -40,7 +40,7 @@ class Values:
         """It reads through that connection, and once that is closed, through others to the same database."""
         self._connection = connection
         self._unsaved: dict[str, bytes] = {}
-        self._known: dict[int, Known] = {}  # by `id`, the latest last
+        self._known: dict[int, StoredValue] = {}  # by `id`, the latest last
         self._lock = RLock()
 
     def pack(self, values: JsonObject, limit: float = inf, growing: JsonObject | None = None) -> "Packed":
@@ -84,7 +84,7 @@ class Values:
             unpacker, large = Unpacker(self._read, {name: one.value for name, one in by_hash.items()}), {}
             for name in stored[1]:
                 value_id, size = itemgetter("id", "size")(stored[0][name][SUMMARY])
-                large[name] = by_hash.get(value_id) or Known(unpacker.value(value_id), value_id, size)
+                large[name] = by_hash.get(value_id) or StoredValue(unpacker.value(value_id), value_id, size)
             self._remember(list(large.values()), unpacker.outgrown)
         return summaries(stored) | {name: one.value for name, one in large.items()}
 
@@ -107,7 +107,7 @@ class Values:
         with reading_again(self._connection) as connection:
             return blobs.read(connection, name)
 
-    def _remember(self, latest: list[Known], outgrown: list[str]) -> None:
+    def _remember(self, latest: list[StoredValue], outgrown: list[str]) -> None:
         gone = {*outgrown, *(one.hash for one in latest)}
         earlier = [one for one in self._known.values() if one.hash not in gone][-REMEMBERED:]
         while sum(one.size for one in earlier if not one.is_pick) > REMEMBERED_BYTES:

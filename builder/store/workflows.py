@@ -20,7 +20,7 @@ from sqlalchemy import (
 )
 
 from builder.store import audit_log, triggers
-from builder.store.schema import Conflict, Moment, metadata, new_id, now
+from builder.store.schema import Conflict, UtcDateTime, metadata, new_id, now
 from builder.store.values import load_document, save_document
 from contract import limits
 from contract.access import LOCAL, AuditEntry, AuditKind
@@ -52,7 +52,7 @@ workflows = Table(
     Column("given_title", Text),  # by renaming; the live version shows it too
     Column("published_name", String),  # that of the newest version
     Column("audit_name", String),
-    Column("removed_at", Moment),
+    Column("removed_at", UtcDateTime),
     Column("was_live", Integer),  # the live version when it was last removed
 )
 revisions = Table(
@@ -63,7 +63,7 @@ revisions = Table(
     Column("content", Text, nullable=False),
     Column("reason", Text, nullable=False),
     Column("actor", String, nullable=False),
-    Column("at", Moment, nullable=False, default=now),
+    Column("at", UtcDateTime, nullable=False, default=now),
 )
 checkpoints = Table(
     "checkpoints",
@@ -73,7 +73,7 @@ checkpoints = Table(
     Column("revision", Integer, nullable=False),
     Column("label", Text, nullable=False),
     Column("actor", String, nullable=False),
-    Column("at", Moment, nullable=False, default=now),
+    Column("at", UtcDateTime, nullable=False, default=now),
 )
 versions = Table(
     "versions",
@@ -84,7 +84,7 @@ versions = Table(
     Column("verdict", String, nullable=False),
     Column("waiver", Text),
     Column("actor", String, nullable=False),
-    Column("at", Moment, nullable=False, default=now),
+    Column("at", UtcDateTime, nullable=False, default=now),
 )
 
 # Built once: making a statement costs more than running it.

@@ -23,7 +23,7 @@ LISTENERS = "FROM pg_stat_activity WHERE datname = current_database() AND query 
 
 @pytest.fixture
 def machines(tmp_path):
-    from builder.process.worker import working
+    from builder.worker import working
 
     def machine(role=None):
         settings = Settings(data=tmp_path / f"machine{next(numbers)}", allow_hosts="127.0.0.1", lease_seconds=600)
@@ -105,7 +105,7 @@ def test_after_its_lease_an_owner_commits_nothing_even_if_nobody_took_over(machi
 
 def test_a_lease_that_ran_out_is_not_renewed_and_its_process_goes_on_under_another_name(machines):
     app = machines()
-    before = app.engine.owners.me()
+    before = app.engine.owners.register()
     let_lease_run_out(app)
     app.cluster.crew.join()
     with app.db.read() as connection:

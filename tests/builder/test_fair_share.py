@@ -6,12 +6,12 @@ from threading import Event
 
 import pytest
 
+from builder import dispatcher
 from builder.app import App
-from builder.engine.dispatch import local
 from builder.fair_queue import FairQueue
+from builder.progress import STOP, working_for
 from builder.settings import Settings
-from builder.watch import STOP, working_for
-from builder.workers import Workers
+from builder.subprocesses.pool import ProcessPool
 from contract.errors import QueueFull, Stopped
 from tests.support.flows import flow, get, output
 from tests.support.publishing import PATIENCE, eventually, multiplier, publish
@@ -45,8 +45,8 @@ def test_with_one_place_workflows_take_turns_and_each_keeps_its_order():
 
 
 def test_a_quick_run_passes_the_backlogs_of_slow_workflows_which_then_run_once_each(monkeypatch):
-    monkeypatch.setattr(local, "RUNS_A_WORKFLOW", 2)
-    monkeypatch.setattr(local, "SHARED_THREADS", 2)
+    monkeypatch.setattr(dispatcher, "RUNS_A_WORKFLOW", 2)
+    monkeypatch.setattr(dispatcher, "SHARED_THREADS", 2)
     release = Event()
     with (
         WebService({"*": lambda _: release.wait(PATIENCE) and {}}) as web,
@@ -76,7 +76,7 @@ def test_a_queue_that_one_workflow_filled_keeps_a_tenth_for_another():
 
 
 def test_a_workflow_that_holds_every_worker_process_holds_up_only_itself():
-    workers, stop = Workers(begun, size=1), Event()
+    workers, stop = ProcessPool(begun, size=1), Event()
 
     def place_for(workflow):
         STOP.set(stop)

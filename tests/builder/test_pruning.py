@@ -3,11 +3,11 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import func, select
 
-from builder.store import api_keys, audit_log, run_files, seen
+from builder.maintenance import pruning
+from builder.store import api_keys, audit_log, run_files, seen_items
 from builder.store.run_steps import run_steps
 from builder.store.runs import runs
 from builder.store.schema import now
-from builder.upkeep import pruning
 from contract.retention import Retention
 from contract.workflow.model import Workflow
 from tests.support.command import sayflow
@@ -48,7 +48,7 @@ def test_only_old_runs_that_nothing_needs_are_removed(app, monkeypatch):
     run(app, "notice_of_a_waiting_run")
     run(app, "remembers")
     with app.db.write() as connection:
-        seen.add_write(connection, "feed", ["item"], "post", seen.Made("remembers", "post", "[]"))
+        seen_items.add_write(connection, "feed", ["item"], "post", seen_items.ItemWrite("remembers", "post", "[]"))
     kept |= {"ended_lately", "test", "notice_of_a_waiting_run", "remembers"}
 
     assert app.pruner.prune(30, dry_run=True).runs == 5

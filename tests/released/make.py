@@ -16,11 +16,11 @@ from tempfile import TemporaryDirectory
 from builder.app import App
 from builder.files.workflows import read_workflow, write_workflow
 from builder.llm.scripted import calls
+from builder.maintenance.backup import back_up
 from builder.publishing.chats import Party
 from builder.resources.accounts import Accounts
 from builder.settings import Settings
 from builder.store import archive
-from builder.upkeep.backup import back_up
 from contract.chat import Said
 from contract.describing import members, tag
 from contract.workflow.steps import Step, walk

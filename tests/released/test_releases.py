@@ -12,13 +12,13 @@ import pytest
 
 from builder.app import App
 from builder.files.workflows import read_workflow
+from builder.maintenance.backup import restore
 from builder.publishing.chats import Party
 from builder.resources.accounts import Accounts
 from builder.sessions.recordings import load_recording, read_recording
 from builder.sessions.viewing import viewing
 from builder.settings import Settings
 from builder.store import api_keys
-from builder.upkeep.backup import restore
 from contract import limits
 from tests.released import make
 from tests.support.chat import Chat

@@ -1,6 +1,6 @@
 import pytest
 
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from tests.support.model_server import PROTOCOLS
 from tests.support.thinking import CLASSES, asking, ran, record
 
@@ -11,7 +11,7 @@ pytestmark = pytest.mark.small_model
 def test_an_llm_step_streams(app, small_model, protocol):
     app.models.save("small", small_model.form(protocol))
     pieces = []
-    run = ran(app, asking(), Watch(delta=pieces.append), text="What is the capital of France?")
+    run = ran(app, asking(), ProgressMonitor(delta=pieces.append), text="What is the capital of France?")
     assert "Paris" in run.outputs["got"]["text"]
     assert len(pieces) > 2 and "".join(pieces).strip() == run.outputs["got"]["text"].strip()
     assert record(app, run).input_tokens and record(app, run).output_tokens

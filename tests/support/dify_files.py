@@ -2,7 +2,7 @@
 
 import yaml
 
-from builder.opening import open_text
+from builder.workflow_loader import open_text
 
 
 def node(id, type, inside=None, **data):

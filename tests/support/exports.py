@@ -11,7 +11,7 @@ import yaml
 
 from builder.dify.exporting import export
 from builder.files.yaml_reader import LOADER
-from builder.opening import open_text
+from builder.workflow_loader import open_text
 from tests.support.flows import flow
 from tests.support.flows import output as ending
 

@@ -6,8 +6,8 @@ from uuid import uuid4
 import pytest
 
 from builder.llm import ScriptedProvider
+from builder.progress import ProgressMonitor
 from builder.store import skills
-from builder.watch import Watch
 from contract.errors import Stopped
 from contract.workspace import Skill
 from tests.support.flows import flow, output, step
@@ -40,17 +40,17 @@ def routing(*examples):
     )
 
 
-def ran(app, workflow, watch=None, **inputs):
-    return app.engine.execute(app.engine.start(workflow, inputs).run_id, watch)
+def ran(app, workflow, monitor=None, **inputs):
+    return app.engine.execute(app.engine.start(workflow, inputs).run_id, monitor)
 
 
 def stopped_mid_reply(app, workflow, provider):
     """The id of a run that was stopped while the provider hung."""
-    run_id, watch = app.engine.start(workflow, {}).run_id, Watch()
+    run_id, monitor = app.engine.start(workflow, {}).run_id, ProgressMonitor()
     with ThreadPoolExecutor(1) as pool:
-        driving = pool.submit(app.engine.execute, run_id, watch)
+        driving = pool.submit(app.engine.execute, run_id, monitor)
         assert provider.hanging.wait(10)
-        watch.stopped.set()
+        monitor.stopped.set()
         with pytest.raises(Stopped):
             driving.result(10)
     return run_id

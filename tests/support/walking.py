@@ -27,7 +27,7 @@ class SlowChat(Chat):
         with self.app.db.read() as connection:
             turn = sessions.turn(connection, self.id, standing.pending_turn)
         runner = self.app.sessions._runner
-        after, _ = runner.take(standing, turn, runner._watch(self.id, turn, Event()))
+        after, _ = runner.take(standing, turn, runner._monitor(self.id, turn, Event()))
         return standing.session.state, turn.action.kind, after.session.state
 
     def settle(self):

@@ -15,8 +15,8 @@ from builder.cli.terminal import show
 @json_option
 def backup(file: Path, with_key: bool) -> Ending:
     """Write everything to one new file. Servers may keep running."""
+    from builder.maintenance.backup import back_up
     from builder.settings import read_settings
-    from builder.upkeep.backup import back_up
     from contract.wording import count
 
     done = back_up(read_settings(), file, with_key=with_key)
@@ -35,8 +35,8 @@ def backup(file: Path, with_key: bool) -> Ending:
 @json_option
 def restore(file: Path, without_key: bool, carry_on: bool) -> Ending:
     """Fill an empty database, of either kind, from a backup."""
+    from builder.maintenance import backup
     from builder.settings import read_settings
-    from builder.upkeep import backup
     from contract.wording import count
 
     done = backup.restore(read_settings(), file, without_key=without_key, carry_on=carry_on)

@@ -83,13 +83,13 @@ def _list_examples(files: tuple[Path, ...]) -> Ending:
 def check(file: Path) -> Ending:
     """List the problems of the workflow in FILE, and what it needs connected. Nothing is run or stored."""
     from builder.files.text import read_text
-    from builder.opening import examined
+    from builder.workflow_loader import inspect_text
     from contract.errors import BadInput
     from contract.workflow.problems import Fault
     from contract.workflow.validate import validate
 
     try:
-        opened, broken = examined(read_text(file), str(file))
+        opened, broken = inspect_text(read_text(file), str(file))
     except BadInput as error:
         problems, needs, remarks = [Fault(code="bad_setting", message=str(error))], [], []
     else:

@@ -19,9 +19,9 @@ def export(file: Path, target: str, out: Path) -> Ending:
     """Write the workflow in FILE in Sayflow's format or in Dify's. If any of it cannot be, nothing is written."""
     from builder.files.text import write_text
     from builder.files.workflows import dump_workflow
-    from builder.opening import HOLDS_KEY, open_file
     from builder.resources.exported_keys import with_stand_ins
     from builder.resources.typed_keys import holds_keys, with_keys_moved
+    from builder.workflow_loader import HOLDS_KEY, open_file
     from contract.keys import moved_notice
 
     opened = open_file(file)

@@ -29,7 +29,7 @@ def worker(host: str, port: int | None) -> None:
             "On SQLite, `sayflow serve` does all the work itself."
         )
     app = open_app()  # first, since it names the extra to install
-    from builder.process.worker import work
+    from builder.worker import work
 
     if port is not None:
         from builder.server.probes import probed

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from builder.dify.service import runs
 from builder.dify.vocabulary import CHAT_MODE
 from builder.files.cells import as_text
-from builder.store.conversations import Conversation
+from builder.store.conversations import StoredConversation
 from contract.chat import ChatTurn
 from contract.runs import Run, RunTotals, StepRecord
 from contract.shape import JsonObject
@@ -51,7 +51,7 @@ def events(
     yield [about | {"event": "message_end", "metadata": _metadata(run, totals)}, about | runs.rested(run, totals)]
 
 
-def conversation(found: Conversation, workflow: Workflow) -> JsonObject:
+def conversation(found: StoredConversation, workflow: Workflow) -> JsonObject:
     return {
         "id": found.id,
         "name": found.name,
@@ -63,7 +63,7 @@ def conversation(found: Conversation, workflow: Workflow) -> JsonObject:
     }
 
 
-def message(turn: ChatTurn, found: Conversation) -> JsonObject:
+def message(turn: ChatTurn, found: StoredConversation) -> JsonObject:
     return {
         "id": turn.run_id,
         "conversation_id": found.id,

@@ -1,16 +1,16 @@
 """What joins a process to the others on its PostgreSQL database."""
 
+from builder.cluster.leases import LeaseRegistry
+from builder.cluster.owners import OwnerRegistry
+from builder.cluster.pubsub import PubSub
 from builder.engine.dispatch.crew import Crew
-from builder.engine.dispatch.leases import Leases
-from builder.engine.dispatch.owners import Owners
-from builder.store.relay import Relay
 
 
 class Cluster:
-    def __init__(self, url: str, owners: Owners) -> None:
-        assert isinstance(owners, Leases)
+    def __init__(self, url: str, owners: OwnerRegistry) -> None:
+        assert isinstance(owners, LeaseRegistry)
         self.crew = Crew(url, owners)
-        self.relay = Relay(url)
+        self.relay = PubSub(url)
 
     def start(self) -> None:
         """From now on, hear the others' news and send work to the workers."""

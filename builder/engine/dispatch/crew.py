@@ -7,7 +7,7 @@ from threading import Lock
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from builder.engine.dispatch.leases import Leases
+from builder.cluster.leases import LeaseRegistry
 from contract.errors import Unavailable
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 class Crew:
-    def __init__(self, url: str, leases: Leases) -> None:
+    def __init__(self, url: str, leases: LeaseRegistry) -> None:
         self._url, self._leases = url, leases
         self._jobs: Jobs | None = None
         self._is_in_use = self.is_joined = False

@@ -5,12 +5,12 @@ from math import inf
 from threading import Event
 from typing import Any
 
+from builder.cluster.pubsub import PubSub
+from builder.dispatcher import Dispatcher
 from builder.engine.dispatch.crew import Crew
-from builder.engine.dispatch.local import Dispatch
 from builder.engine.engine import Engine
 from builder.store import runs
 from builder.store.database import Database
-from builder.store.relay import Relay
 from builder.store.runs import StoredRun
 from builder.store.schema import now
 from contract.runs import Run, StepRecord
@@ -20,10 +20,10 @@ LOOK_SECONDS = 0.5
 UNBEGUN = timedelta(seconds=2)  # after which a new run is anyone's: its job was lost, or its worker is busy
 
 
-class SharedDispatch(Dispatch):
+class SharedDispatch(Dispatcher):
     tick_seconds = 0.5
 
-    def __init__(self, engine: Engine, draining: Event, db: Database, crew: Crew, relay: Relay) -> None:
+    def __init__(self, engine: Engine, draining: Event, db: Database, crew: Crew, relay: PubSub) -> None:
         super().__init__(engine, draining, db)
         self._crew = crew
         self._waiting: dict[Event, str] = {}
@@ -62,7 +62,7 @@ class SharedDispatch(Dispatch):
             with self._db.read() as connection:  # nobody else may take these while this process lives
                 return list(runs.held_by(connection, self._engine.owners.name).intersection(left)) if left else []
         with self._db.read() as connection:
-            unbegun = runs.unbegun(connection, now() - UNBEGUN)
+            unbegun = runs.unclaimed(connection, now() - UNBEGUN)
         return left + self._engine.due() + unbegun
 
     def _hear(self, run_id: str, begun: list[Any] | None) -> None:

@@ -19,7 +19,7 @@ from builder.engine.language.expressions import Scope, evaluate, lone_expression
 from builder.engine.language.leniency import is_lenient
 from builder.engine.language.values import EXACT_BELOW, NUMBERS, scaled, tidied, unpadded, within
 from builder.files.sizes import BYTES_A_VALUE, check_value_size, too_large
-from builder.watch import raise_if_stopped
+from builder.progress import raise_if_stopped
 from contract import limits
 from contract.shape import Json, JsonObject
 from contract.workflow.base import Value

@@ -15,7 +15,7 @@ from builder.engine.language.values import (
     wrong_type,
 )
 from builder.files.cells import members
-from builder.watch import raise_if_stopped
+from builder.progress import raise_if_stopped
 from contract.limits import TEMPLATE_FUEL, TEMPLATE_SECONDS, VALUE_NESTING
 from contract.shape import Json, JsonObject
 

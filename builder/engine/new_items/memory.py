@@ -8,7 +8,7 @@ from typing import TypeAlias
 from sqlalchemy import Connection
 
 from builder.files.notes import note
-from builder.store import run_steps, seen
+from builder.store import run_steps, seen_items
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
 from contract.runs import Run
@@ -35,7 +35,7 @@ class Memory:
     def taken(self, source: str, keys: Collection[str]) -> Collection[str]:
         """Those that are done, or that another run has."""
         with self.db.read() as connection:
-            found = seen.taken(connection, self._place(source), keys, self.run.run_id)
+            found = seen_items.claimed_by_others(connection, self._place(source), keys, self.run.run_id)
         if unsure := [each.run_id for each in found.values() if each.state == "sending" and not each.is_live]:
             note(
                 f"Left out {count(len(unsure), 'row')} that {unsure[0]} may have sent before it was cancelled. "
@@ -46,16 +46,16 @@ class Memory:
     def begun(self, source: str, keys: Collection[str]) -> dict[str, str]:
         """For those that other runs have made writes for, the prefix of a walk. Equal writes give the same one."""
         with self.db.read() as connection:
-            found = seen.begun(connection, self._place(source), self.run.run_id)
+            found = seen_items.earlier_writers(connection, self._place(source), self.run.run_id)
         return {key: f"{EARLIER}{digest(sorted(made))[:8]}/" for key, made in found.items() if key in keys}
 
     def claim(self, source: str, keys: Collection[str], *, or_none: bool) -> Collection[str]:
         """Gives those that another run took first."""
         place = self._place(source)
         with self.db.write(only=place) as connection:
-            lost = seen.taken(connection, place, keys, self.run.run_id).keys()
+            lost = seen_items.claimed_by_others(connection, place, keys, self.run.run_id).keys()
             if not (lost and or_none):
-                seen.claim(connection, place, set(keys) - lost, self.run.run_id)
+                seen_items.claim(connection, place, set(keys) - lost, self.run.run_id)
         return lost
 
     def made(self, keys: Keys, label: str) -> tuple[int, str, JsonObject, str] | None:
@@ -64,7 +64,9 @@ class Memory:
             found = [
                 made
                 for source in keys
-                for made in seen.made(connection, self._place(source), keys[source], label, self.run.run_id)
+                for made in seen_items.earlier_writes(
+                    connection, self._place(source), keys[source], label, self.run.run_id
+                )
             ]
             if not found:
                 return None
@@ -72,17 +74,17 @@ class Memory:
             row = run_steps.latest(connection, run_id, step, tuple(json.loads(path)))
             return len(found), run_id, row.outputs.whole(), row.handle
 
-    def mark(self, connection: Connection, keys: Keys, state: seen.State) -> None:
+    def mark(self, connection: Connection, keys: Keys, state: seen_items.State) -> None:
         for source in keys:
-            seen.mark(connection, self._place(source), keys[source], self.run.run_id, state)
+            seen_items.mark(connection, self._place(source), keys[source], self.run.run_id, state)
 
     def add_write(self, connection: Connection, keys: Keys, label: str, row: StepRow) -> None:
-        made = seen.Made(self.run.run_id, row.step, json.dumps(row.path))
+        made = seen_items.ItemWrite(self.run.run_id, row.step, json.dumps(row.path))
         for source in keys:
-            seen.add_write(connection, self._place(source), keys[source], label, made)
+            seen_items.add_write(connection, self._place(source), keys[source], label, made)
 
     def release(self, connection: Connection) -> None:
-        seen.release(connection, self.run.run_id)
+        seen_items.release(connection, self.run.run_id)
 
     def _place(self, source: str) -> str:
         return f"{self.run.workflow_id or self.run.workflow_name} {unprefixed(source)}"

@@ -24,7 +24,7 @@ from builder.engine.new_items.plan import Place, Plan
 from builder.engine.outside.messages import GATEWAY_FAILURES, TURNED_AWAY, whole
 from builder.files.notes import note
 from builder.store.run_steps import Path, StepRow
-from builder.store.seen import State
+from builder.store.seen_items import State
 from contract.runs import LIVE, RunStatus
 from contract.shape import Json, JsonObject
 from contract.wording import count
@@ -202,7 +202,7 @@ class Tracker:
         changes: list[Change] = []
         done = self._finished(row) if _is_over(row) else set()
         if use.writes and (others := use.items - done - self.lost):
-            is_unsure = row.status in ("running", "held") or row.sequel.unsure
+            is_unsure = row.status in ("running", "held") or row.retry_state.unsure
             changes.append(self._marking(others, "sending" if is_unsure else "claimed"))
             if row.status == "succeeded" and use.label and not use.is_refused:
                 changes += self._remembering(row, use, others)
@@ -241,7 +241,7 @@ class Tracker:
                 self._plan.add_walk(prefix)
         owner, place = self._plan.owner(row.step)
         origin = Origin(use.reads) if use.origin is None else use.origin
-        if row.sequel.handled:
+        if row.retry_state.handled:
             self._handled.add((row.step, row.path))
         has_failed = row.status == "failed" or use.is_refused
         self._fail(row.step, row.path, _failed_by(row, use, place, owner == row.step) if has_failed else NONE.items)
@@ -313,7 +313,7 @@ class Tracker:
 
 
 def _is_over(row: StepRow) -> bool:
-    return row.status in ("succeeded", "skipped") or (row.status == "failed" and row.sequel.due is None)
+    return row.status in ("succeeded", "skipped") or (row.status == "failed" and row.retry_state.due is None)
 
 
 def _is_refusal(step: Step, status: Json) -> bool:
@@ -326,10 +326,10 @@ def _is_refusal(step: Step, status: Json) -> bool:
 def _failed_by(row: StepRow, use: Use, place: Place, is_step: bool) -> Items:
     """The items that a failure leaves with a write unmade."""
     if use.writes:
-        return possible(use.reads) if row.sequel.handled or use.is_refused else use.items
+        return possible(use.reads) if row.retry_state.handled or use.is_refused else use.items
     if is_step and place.has_writes:
         return use.items
-    return use.around if is_step and place.is_before_write and not row.sequel.handled else NONE.items
+    return use.around if is_step and place.is_before_write and not row.retry_state.handled else NONE.items
 
 
 def _without(lost: Items, items: Items, names: Sequence[str]) -> Result:

@@ -7,7 +7,7 @@ from time import time
 
 from sqlalchemy import Connection
 
-from builder.engine.dispatch.owners import Owners
+from builder.cluster.owners import OwnerRegistry
 from builder.engine.faults import StepError
 from builder.engine.inputs import TYPES
 from builder.engine.language.values import describe
@@ -16,7 +16,7 @@ from builder.engine.walk.attempts import CUT_OFF
 from builder.store import interrupted_runs, run_steps, runs, workflows
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
-from builder.store.runs import Ending, StoredRun
+from builder.store.runs import RunResult, StoredRun
 from builder.store.schema import now
 from contract import limits
 from contract.api import DecideRequest, ResolveRequest, StepAnswer
@@ -41,7 +41,7 @@ WORDS: dict[RunStatus, str] = {
 
 
 class Controls:
-    def __init__(self, db: Database, owners: Owners, step_title: Callable[[str, str], str]) -> None:
+    def __init__(self, db: Database, owners: OwnerRegistry, step_title: Callable[[str, str], str]) -> None:
         self._db, self._owners, self._step_title = db, owners, step_title
 
     def inbox(self, *, whole: bool = False) -> list[InboxItem]:
@@ -78,13 +78,13 @@ class Controls:
         writes = (row for row in run_steps.still_open(connection, run_id) if row.status != "waiting")
         unknown = next(writes, None)  # the cancelled run still says that it may have arrived
         fault = unknown and (unknown.fault or Fault(code="unavailable", message=CUT_OFF, step=unknown.step))
-        runs.move(connection, stored, Ending("cancelled", stored.run.outputs, fault))
+        runs.move(connection, stored, RunResult("cancelled", stored.run.outputs, fault))
 
     def resume(self, run_id: str, steps: int | None = None) -> None:
         """Let a paused run go on, for `steps` steps or to its end. Any other run is left as it is."""
         with self._changing(run_id) as (connection, stored):
             if stored.run.status == "paused":
-                runs.move(connection, stored, Ending("running", stored.run.outputs, steps_left=steps))
+                runs.move(connection, stored, RunResult("running", stored.run.outputs, steps_left=steps))
             elif steps is not None:
                 _need(stored, ("paused",), "it cannot be stepped through")
 
@@ -93,13 +93,13 @@ class Controls:
         with self._changing(run_id) as (connection, stored):
             _need(stored, ("failed", "cancelled"), "there is nothing to rerun")
             workflows.check_in_use(connection, stored.run.workflow_id)
-            runs.move(connection, stored, Ending("running", {}, steps_left=steps), reruns=1)
+            runs.move(connection, stored, RunResult("running", {}, steps_left=steps), reruns=1)
 
     def decide(self, run_id: str, answer: DecideRequest, actor: str) -> None:
         with self._changing(run_id) as (connection, stored):
             rows = [row for row in run_steps.still_open(connection, run_id) if row.question is not None]
             row = _the_one(stored, rows, answer, "approval")
-            if row.sequel.due is not None and row.sequel.due <= time():
+            if row.retry_state.due is not None and row.retry_state.due <= time():
                 raise BadInput(f"The approval {row.step} has timed out.")
             edit = {"value": answer.value} if "value" in answer.model_fields_set else {}
             shown = row.outputs.whole()["value"]
@@ -130,7 +130,7 @@ class Controls:
         if stored.run.status == "running":
             runs.note_decision(connection, stored)
         elif stored.run.status != "paused":
-            runs.move(connection, stored, Ending("running", stored.run.outputs, steps_left=stored.steps_left))
+            runs.move(connection, stored, RunResult("running", stored.run.outputs, steps_left=stored.steps_left))
 
     @contextmanager
     def _changing(self, run_id: str) -> Iterator[tuple[Connection, StoredRun]]:

@@ -4,10 +4,10 @@ from contextlib import nullcontext, suppress
 from functools import partial
 from time import sleep, time
 
+from builder.cluster.owners import OwnerRegistry
 from builder.engine import chatting
 from builder.engine.chatting import Past
 from builder.engine.context import World
-from builder.engine.dispatch.owners import Owners
 from builder.engine.interruptions import Fenced, Taken
 from builder.engine.new_items.run_items import NewItems
 from builder.engine.program import Program
@@ -21,12 +21,12 @@ from builder.engine.steps import KINDS
 from builder.engine.walk.job import Job
 from builder.engine.walk.ledger import StoredLedger
 from builder.engine.walk.runner import Runner
-from builder.monitoring import logs, meters
+from builder.monitoring import logs, metrics
+from builder.progress import ProgressMonitor
 from builder.store import backlog, interrupted_runs, run_steps, runs
 from builder.store.database import Database
-from builder.store.runs import Ending, StoredRun
+from builder.store.runs import RunResult, StoredRun
 from builder.store.schema import now
-from builder.watch import Watch
 from contract.errors import Stopped, Unavailable
 from contract.runs import Run, RunStatus
 from contract.workflow.examples import Example
@@ -36,21 +36,21 @@ KILLED = "The command that started it was killed. If that has been run again, re
 
 
 class Driver:
-    def __init__(self, db: Database, records: Records, owners: Owners, worlds: Worlds, skills: Skills) -> None:
+    def __init__(self, db: Database, records: Records, owners: OwnerRegistry, worlds: Worlds, skills: Skills) -> None:
         self._db, self._records, self._owners = db, records, owners
         self._worlds, self._skills = worlds, skills
         self.active = ActiveRuns(db)
         self.live_steps = LiveSteps()
         self.recovery = Recovery(db, owners)
 
-    def execute(self, run_id: str, watch: Watch | None = None, stored: StoredRun | None = None) -> Run:
+    def execute(self, run_id: str, monitor: ProgressMonitor | None = None, stored: StoredRun | None = None) -> Run:
         """Drive a run in this thread, from its rows to its end or rest. One that is not due is left as it is.
 
         Raises Unavailable while another is driving it. Raises Stopped if the watch is; the run can then be resumed.
         `stored` spares reading a run that was just started. If its row has changed since, its token is refused.
         """
-        watch = watch or Watch()
-        with self.active.alone_with(run_id, watch), logs.about(run=run_id):
+        monitor = monitor or ProgressMonitor()
+        with self.active.alone_with(run_id, monitor), logs.bind(run=run_id):
             stored = stored or self._records.find(run_id)
             run = stored.run
             is_due = run.status == "running" or (run.status == "waiting" and run.wake_at and run.wake_at <= now())
@@ -65,17 +65,17 @@ class Driver:
             program = self._records.program(stored.workflow_hash)
             was_cut_off = self.recovery.lost_its_owner(stored) and (stored.token > 0 or _is_harmless_twice(program))
             if was_cut_off and self.recovery.gives_up(stored, program):
-                return meters.driven(self._records.run(run_id))
-            taking = self.recovery.resuming(stored, watch) if was_cut_off else nullcontext((stored, watch))
+                return metrics.record_run(self._records.run(run_id))
+            taking = self.recovery.resuming(stored, monitor) if was_cut_off else nullcontext((stored, monitor))
             try:
-                with taking as (stored, watch), self.live_steps.watching(run_id, watch) as noting:
+                with taking as (stored, monitor), self.live_steps.watching(run_id, monitor) as noting:
                     run = self.drive(stored, program, self._worlds.of_run(run, program.workflow), noting)
             except Fenced:  # whoever has it now will count it
                 return self._records.run(run_id)
             except Stopped:
                 if (run := self._records.find(run_id, values=stored.values).run).status != "cancelled":
                     raise
-            return meters.driven(run)
+            return metrics.record_run(run)
 
     def follow(self, run_id: str, patience: float = 0, stored: StoredRun | None = None) -> Run:
         """Drive a run, or watch whoever does, until it rests. Waits are sat out for `patience` seconds in all."""
@@ -120,12 +120,12 @@ class Driver:
         stored: StoredRun,
         program: Program,
         world: World,
-        watch: Watch,
+        monitor: ProgressMonitor,
         example: Example | None = None,
         past: Past | None = None,
     ) -> Run:
         """Gives the run as it left it. Raises Taken if another has it, and Fenced if another takes it meanwhile."""
-        run, me = stored.run, self._owners.me()
+        run, me = stored.run, self._owners.register()
         has_begun = stored.token > 0
         if has_begun and stored.owner != me and not self._owners.is_gone(stored.owner):
             raise Taken(run.run_id)
@@ -145,14 +145,14 @@ class Driver:
 
         may_commit, first = partial(self._owners.may_commit, owner=me), claim if claims_later else None
         ledger = StoredLedger(
-            self._db, run.run_id, stored.token + 1, stored.values, rows, position, watch, may_commit, first
+            self._db, run.run_id, stored.token + 1, stored.values, rows, position, monitor, may_commit, first
         )
         job = Job(
             run.run_id,
             stored.now,
             world,
             ledger,
-            watch,
+            monitor,
             self._skills,
             example,
             stored.steps_left,
@@ -169,7 +169,7 @@ class Driver:
         except BaseException:  # keep what was done, and let the run be resumed
             with suppress(Fenced, Unavailable):
                 status: RunStatus = "cancelled" if run.is_test else "running"
-                ledger.commit(Ending(status, runner.outputs, steps_left=job.steps_left))
+                ledger.commit(RunResult(status, runner.outputs, steps_left=job.steps_left))
             raise
         saving = chatting.saving(run.run_id, program.workflow, ending, runner.names["vars"])
         rested = ledger.commit(ending, saving, job.new_items.end(ending.status))

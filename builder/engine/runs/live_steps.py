@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from threading import Lock
 
+from builder.progress import ProgressMonitor
 from builder.store.schema import now
-from builder.watch import Watch
 from contract.runs import RunDetail, StepEvent, StepRecord
 
 Place = tuple[str, tuple[int, ...]]
@@ -21,7 +21,7 @@ class LiveSteps:
         """Hears of each change to a run's slow steps in this process, and with None that the run was let go."""
 
     @contextmanager
-    def watching(self, run_id: str, watch: Watch) -> Iterator[Watch]:
+    def watching(self, run_id: str, monitor: ProgressMonitor) -> Iterator[ProgressMonitor]:
         """The same watch, whose step events are also noted here."""
         begun: dict[Place, StepRecord] = {}
 
@@ -35,7 +35,7 @@ class LiveSteps:
                         begun[_place(event)] = StepRecord(**dict(event), started_at=started_at)
                 if had_any or begun:
                     self.tell(run_id, list(begun.values()))
-            watch.steps(of_run, events)
+            monitor.steps(of_run, events)
 
         def writing(step: str, text: str) -> None:
             with self._lock:
@@ -45,7 +45,7 @@ class LiveSteps:
 
         self._runs[run_id] = begun
         try:
-            yield replace(watch, steps=steps, writing=writing)
+            yield replace(monitor, steps=steps, writing=writing)
         finally:
             self._runs.pop(run_id, None)
             self._elsewhere.pop(run_id, None)

@@ -10,7 +10,7 @@ from builder.engine.runs import notices
 from builder.engine.thinking.folder import StoredFolder
 from builder.resources.secrets import Secrets
 from builder.store import backlog, run_steps, runs, workflows
-from builder.store.actor import acting
+from builder.store.audit_log import current_actor
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
 from builder.store.runs import StoredRun
@@ -43,7 +43,7 @@ class Records:
                 return stored
             workflows.check_in_use(connection, new.run.workflow_id)
             if not (new.run.is_test or new.run.run_id.startswith(notices.PREFIX)):
-                backlog.need_room(connection, self._queue_limit, new.run.workflow_id)
+                backlog.check_capacity(connection, self._queue_limit, new.run.workflow_id)
             runs.keep_workflow(connection, new.workflow_hash, workflow)
             runs.add(connection, new, inputs)
             forget_saved = new.values.save(connection, new.run.run_id)
@@ -140,7 +140,7 @@ def new_run(
         notes=[RunNote(text=text) for text in notes],
         trigger=trigger,
         rerun_of=rerun_of,
-        started_by=acting.get(),
+        started_by=current_actor.get(),
         started_at=now(),
     )
     return StoredRun(run, program.hash, (clock or run.started_at).isoformat(timespec="seconds"), Values())

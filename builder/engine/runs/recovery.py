@@ -6,20 +6,20 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
+from builder.cluster.owners import OwnerRegistry
 from builder.engine.crashes import CAUSE, Crashes
-from builder.engine.dispatch.owners import Owners
 from builder.engine.interruptions import Taken
 from builder.engine.program import Program
 from builder.engine.walk.attempts import CUT_OFF
-from builder.store import run_steps, runs, tries
+from builder.progress import ProgressMonitor
+from builder.store import attempt_counts, run_steps, runs
 from builder.store.database import Database
-from builder.store.runs import Ending, StoredRun
-from builder.watch import Watch
+from builder.store.runs import RunResult, StoredRun
 from contract.workflow.problems import Fault
 
 
 class Recovery:
-    def __init__(self, db: Database, owners: Owners) -> None:
+    def __init__(self, db: Database, owners: OwnerRegistry) -> None:
         self._db, self._owners = db, owners
         self.crashes = Crashes(db)
 
@@ -32,22 +32,24 @@ class Recovery:
             return False
         with self._db.write() as connection:
             self._claim(connection, stored)
-            ending = Ending("failed", {}, Fault(code="limit", message=CAUSE))
+            ending = RunResult("failed", {}, Fault(code="limit", message=CAUSE))
             if step := _hold_writes(connection, stored.run.run_id, program):
                 fault = Fault(code="unavailable", message=f"{CAUSE} {CUT_OFF}", step=step)
-                ending = Ending("needs_reconciliation", {}, fault)
+                ending = RunResult("needs_reconciliation", {}, fault)
             runs.move(connection, stored._replace(token=stored.token + 1), ending)
-            tries.clear(connection, _key(stored))
+            attempt_counts.clear(connection, _key(stored))
         return True
 
     @contextmanager
-    def resuming(self, stored: StoredRun, watch: Watch) -> Iterator[tuple[StoredRun, Watch]]:
-        me = self._owners.me()
-        with self.crashes.resuming(_key(stored), watch, lambda connection: self._claim(connection, stored)) as watch:
-            yield stored._replace(owner=me, token=stored.token + 1), watch
+    def resuming(self, stored: StoredRun, monitor: ProgressMonitor) -> Iterator[tuple[StoredRun, ProgressMonitor]]:
+        me = self._owners.register()
+        with self.crashes.resuming(
+            _key(stored), monitor, lambda connection: self._claim(connection, stored)
+        ) as monitor:
+            yield stored._replace(owner=me, token=stored.token + 1), monitor
 
     def _claim(self, connection: Connection, stored: StoredRun) -> None:
-        if not runs.claim(connection, stored.run.run_id, stored.token, self._owners.me()):
+        if not runs.claim(connection, stored.run.run_id, stored.token, self._owners.register()):
             raise Taken(stored.run.run_id)
 
 

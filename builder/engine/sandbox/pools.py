@@ -9,7 +9,7 @@ from builder.engine.sandbox.jinja_worker import renderer
 from builder.engine.sandbox.library import HOST_FUNCTIONS, MODULES
 from builder.engine.sandbox.python_worker import interpreter
 from builder.engine.sandbox.rewriting import rewritten
-from builder.workers import Workers
+from builder.subprocesses.pool import ProcessPool
 from contract import limits
 from contract.shape import Json, JsonObject
 from contract.workflow.jinja_text import EXTENSIONS
@@ -18,7 +18,7 @@ WORKERS = 8  # more than most machines have cores, so that endless code does not
 SPARE_BYTES = 256 * limits.MB  # Monty inherits its worker's limit, and should hit its own first to name the line
 
 
-class PythonWorkers(Workers):
+class PythonWorkers(ProcessPool):
     def __init__(self) -> None:
         super().__init__(interpreter, HOST_FUNCTIONS, limits.CODE_MEMORY_BYTES + SPARE_BYTES, WORKERS)
 
@@ -81,7 +81,7 @@ def _explained(stage: str, kind: str, message: str, line: int = 0, defining_line
     return StepError("code_error", f"{place}{kind}: {message}", field=field)
 
 
-class JinjaWorkers(Workers):
+class JinjaWorkers(ProcessPool):
     def __init__(self) -> None:
         super().__init__(renderer, EXTENSIONS)
 

@@ -80,7 +80,12 @@ class _Agent(Writer):
         system = paragraphs(request.system, METHOD, "" if ONLY_DATA in request.system else ONLY_DATA)
         turns = limits.AGENT_TURNS + 1  # the model counts them, over all redos
         return converse(
-            model, replace(request, system=system), tools=tools, watch=self.asker.watch, listen=listen, max_turns=turns
+            model,
+            replace(request, system=system),
+            tools=tools,
+            monitor=self.asker.monitor,
+            listen=listen,
+            max_turns=turns,
         )
 
     def _planning(self) -> Tool:
@@ -93,7 +98,7 @@ class _Agent(Writer):
         self._plan = [PlanItem(**item) for item in given["items"]]
         event = StepEvent(step=context.name, path=list(context.path), status="running", plan=self._plan)
         try:
-            context.watch.steps(context.run_id, [event])
+            context.monitor.steps(context.run_id, [event])
         except Exception:
             log.warning("A viewer of run %s failed; the run goes on.", context.run_id, exc_info=True)
         return "Shown."

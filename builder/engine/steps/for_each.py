@@ -55,7 +55,7 @@ def run(step: ForEachStep, context: Context) -> Result:
     if not overlapping:
         return _gathered(step, context, [result_of(index) for index in range(len(items))], errors, left_out)
     # Results come in order, so the failure reported is the first by place.
-    with step_threads(width, context.watch) as threads:
+    with step_threads(width, context.monitor) as threads:
         results: list[Json] = []
         try:
             for result in in_order(threads, result_or_wait, len(items)):

@@ -51,7 +51,7 @@ def run(step: HttpStep, context: Context) -> Result:
     if step.writes():
         exchange["call"] = request.as_call()
     else:  # a read can be made again, but a write is heard out so that its outcome is known
-        request = replace(request, stopped=context.watch.stopped)
+        request = replace(request, stopped=context.monitor.stopped)
 
     try:
         source, reply, declined = context.world.outside.send(request, writes=step.writes())

@@ -42,12 +42,12 @@ class _LlmWriter(Writer):
         self._schema = step.json_schema
 
     def draft(self, model: Model, request: Request) -> Draft:
-        watch = self.asker.watch
+        monitor = self.asker.monitor
         with self.asker.streaming() as listen:
             if self._schema is None:
-                text = converse(model, request, watch=watch, listen=listen, max_turns=1).text
+                text = converse(model, request, monitor=monitor, listen=listen, max_turns=1).text
             else:
-                text = _dumped(ask(model, request, self._schema, watch=watch, listen=listen))
+                text = _dumped(ask(model, request, self._schema, monitor=monitor, listen=listen))
         return Draft(text, [*request.messages, assistant(text)])
 
 

@@ -15,7 +15,7 @@ from builder.engine.language.values import Missing, filled, need_list, need_obje
 from builder.engine.steps import only_new
 from builder.files.cells import quoted
 from builder.files.sizes import check_added_cells
-from builder.watch import raise_if_stopped
+from builder.progress import raise_if_stopped
 from contract.limits import LIST_ITEMS
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import TableStep

@@ -16,9 +16,9 @@ from builder.engine.skills import Skills
 from builder.engine.walk.job import Job
 from builder.engine.walk.ledger import Ledger
 from builder.engine.walk.runner import Runner, Walk
+from builder.progress import ProgressMonitor
 from builder.store.run_steps import Path, StepRow
 from builder.store.runs import StoredRun
-from builder.watch import Watch
 from contract.errors import BadInput
 from contract.runs import StepRecord
 from contract.shape import Json, JsonObject
@@ -63,7 +63,9 @@ class Bench:
                 if is_missing and step.kind != "merge" and not mode_of(inner).allows_absent_values:
                     raise BadInput(f"It reads '{source}', which gave nothing in that run. Run the test first.")
         ledger = Ledger()
-        runner = Runner(Job(RUN_ID, self.stored.now, world, ledger, Watch(), skills, example), self.program, {})
+        runner = Runner(
+            Job(RUN_ID, self.stored.now, world, ledger, ProgressMonitor(), skills, example), self.program, {}
+        )
         runner.names.update(self.scope)
         scope = ChainMap(runner.names)
         with suppress(StepError):  # its row has the fault
@@ -80,7 +82,7 @@ class Bench:
         for row in rows:
             has_begun = has_begun or row is chosen or (row.step in self.own and row.step != self.step.id)
             source = self.program.steps.get(row.step)
-            if source is None or row.step in self.own or not (row.status == "succeeded" or row.sequel.handled):
+            if source is None or row.step in self.own or not (row.status == "succeeded" or row.retry_state.handled):
                 continue
             if isinstance(source, VariablesStep) and not has_begun:
                 variables.update(row.outputs.whole())

@@ -22,12 +22,12 @@ from builder.engine.walk.ledger import Ledger
 from builder.engine.walk.runner import Runner
 from builder.files.notes import collect_notes
 from builder.monitoring import logs
+from builder.progress import ProgressMonitor
 from builder.store import conversations, run_steps, runs
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
-from builder.store.runs import Ending
+from builder.store.runs import RunResult
 from builder.store.schema import now
-from builder.watch import Watch
 from contract import limits
 from contract.errors import BadInput
 from contract.runs import ExampleResult, Report, StepRecord
@@ -51,23 +51,23 @@ class Tester:
         workflow_id: str | None = None,
         offline: bool = False,
         real_writes: bool = False,
-        watch: Watch | None = None,
+        monitor: ProgressMonitor | None = None,
     ) -> Report:
         """Run the workflow's examples. With the same key and content, it finds its runs and starts no others."""
-        program, watch = self._records.programs.of(workflow), watch or Watch()
+        program, monitor = self._records.programs.of(workflow), monitor or ProgressMonitor()
         workflow, trials = program.workflow, []
         for place, example in enumerate(workflow.examples):
-            watch.raise_if_stopped()
+            monitor.raise_if_stopped()
             if example.skip:
                 continue
             with collect_notes() as notes:
                 inputs = self._inputs_or_fault(program, example)
             if isinstance(inputs, Fault):
-                trials.append(Trial(place, example, Ending("failed", {}, inputs)))
+                trials.append(Trial(place, example, RunResult("failed", {}, inputs)))
                 continue
-            past, fault, doubt = self._lead_up(program, example, watch, offline=offline)
+            past, fault, doubt = self._lead_up(program, example, monitor, offline=offline)
             if fault:
-                trials.append(Trial(place, example, Ending("failed", {}, fault), doubt=doubt))
+                trials.append(Trial(place, example, RunResult("failed", {}, fault), doubt=doubt))
                 continue
             run_id = f"test_{digest([key, program.hash, place])}"
             new = new_run(
@@ -78,15 +78,17 @@ class Tester:
             world = self._worlds.of_example(
                 example, run_id, asks_models=not offline, reads_web=not offline, real_writes=sends
             )
-            with self._driver.active.alone_with(run_id, watch), logs.about(run=run_id), suppress(Fenced):
+            with self._driver.active.alone_with(run_id, monitor), logs.bind(run=run_id), suppress(Fenced):
                 stored = self._records.find_or_add(new, workflow)
                 if stored.run.status in ("running", "cancelled"):
-                    self._driver.drive(stored, program, world, watch, example, past)
+                    self._driver.drive(stored, program, world, monitor, example, past)
             run, rows = self._records.run(run_id), self._records.rows(run_id)
             if run.status == "running":
                 raise Taken(run_id)
             trials.append(
-                Trial(place, example, Ending(run.status, run.outputs, run.fault, notes=run.notes), rows, run_id, doubt)
+                Trial(
+                    place, example, RunResult(run.status, run.outputs, run.fault, notes=run.notes), rows, run_id, doubt
+                )
             )
         return verdicts.report(program, trials)
 
@@ -110,10 +112,10 @@ class Tester:
     def _rehearsal(self, program: Program, example: Example, reads: Reads | None, *, reads_web: bool) -> Trial:
         inputs = self._inputs_or_fault(program, example)
         if isinstance(inputs, Fault):
-            return Trial(0, example, Ending("failed", {}, inputs))
-        past, fault, doubt = self._lead_up(program, example, Watch(), offline=True)
+            return Trial(0, example, RunResult("failed", {}, inputs))
+        past, fault, doubt = self._lead_up(program, example, ProgressMonitor(), offline=True)
         if fault:
-            return Trial(0, example, Ending("failed", {}, fault), doubt=doubt)
+            return Trial(0, example, RunResult("failed", {}, fault), doubt=doubt)
         ledger, clock = Ledger(), (example.now or now()).isoformat(timespec="seconds")
         world = self._worlds.of_example(example, asks_models=False, reads_web=reads_web, reads=reads)
         job = Job(
@@ -121,7 +123,7 @@ class Tester:
             clock,
             world,
             ledger,
-            Watch(),
+            ProgressMonitor(),
             self._skills,
             example,
             past=past,
@@ -154,18 +156,18 @@ class Tester:
     def earlier_turns(self, run_id: str) -> list[EarlierTurn]:
         """Those of the run's conversation, for an example."""
         with self._db.read() as connection:
-            place = conversations.place_of(connection, run_id)
+            place = conversations.position_of(connection, run_id)
             turns = conversations.answered(connection, *place[:2], limits.CONVERSATION_TURNS) if place else []
         examples = [example for turn in turns if (example := self.as_example(turn.run_id))]
         if len(examples) < len(turns):
             raise BadInput("The runs of this conversation's earlier turns are no longer kept.")
         return [EarlierTurn(**{name: getattr(one, name) for name in EarlierTurn.model_fields}) for one in examples]
 
-    def _lead_up(self, program: Program, example: Example, watch: Watch, *, offline: bool) -> LeadUp:
+    def _lead_up(self, program: Program, example: Example, monitor: ProgressMonitor, *, offline: bool) -> LeadUp:
         def job_for(turn: Example) -> Job:
             world = self._worlds.of_example(turn, asks_models=not offline, reads_web=not offline)
             clock = (turn.now or now()).isoformat(timespec="seconds")
-            return Job("earlier", clock, world, Ledger(), Watch(stopped=watch.stopped), self._skills, turn)
+            return Job("earlier", clock, world, Ledger(), ProgressMonitor(stopped=monitor.stopped), self._skills, turn)
 
         return lead_up(program, example, job_for)
 

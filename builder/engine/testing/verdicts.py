@@ -8,7 +8,7 @@ from builder.engine.program import Program
 from builder.engine.testing.doubts import Doubts
 from builder.files.contents import comparable
 from builder.store.run_steps import StepRow
-from builder.store.runs import Ending
+from builder.store.runs import RunResult
 from contract.runs import ExampleResult, Mismatch, Report, Verdict
 from contract.shape import Json, JsonObject
 from contract.workflow.control_steps import FailStep, delivered
@@ -23,7 +23,7 @@ class Trial(NamedTuple):
 
     place: int
     example: Example
-    ending: Ending
+    ending: RunResult
     rows: Sequence[StepRow] = ()
     run_id: str | None = None
     doubt: str = ""  # about its earlier turns, on which all the rest stands
@@ -201,7 +201,7 @@ def _own_step(row: StepRow) -> str:
 
 def _call_in(row: StepRow) -> Call | None:
     """A write that was tried again counts once."""
-    return row.exchange.whole().get("call") if row.exchange and row.sequel.due is None else None
+    return row.exchange.whole().get("call") if row.exchange and row.retry_state.due is None else None
 
 
 def _compare_call(wanted: Call, made: Call, path: str) -> list[Mismatch]:

@@ -20,7 +20,7 @@ _MAY_OPEN_A_TAG = re.compile(r"\s*(<\w*)?")  # such as that of its reasoning
 
 class Asker:
     def __init__(self, context: Context) -> None:
-        self.watch = context.watch
+        self.monitor = context.monitor
         self._access = context.world.models
         self._models: list[Model] = []
         self._step = context.name
@@ -46,7 +46,7 @@ class Asker:
     ) -> Json:
         """A value that fits the schema. The text is only data."""
         request = Request(system=paragraphs(task, ONLY_DATA), messages=[user(as_data(text))], temperature=0)
-        return ask(model, request, schema, check=check, watch=self.watch)
+        return ask(model, request, schema, check=check, monitor=self.monitor)
 
     @contextmanager
     def streaming(self) -> Iterator[Listener]:
@@ -66,11 +66,11 @@ class Asker:
                 waiting.append(event.text)
                 written.append(event.text)
                 if monotonic() >= due and not _MAY_OPEN_A_TAG.fullmatch(text := "".join(written)):
-                    self.watch.writing(self._step, without_thinking(text))
+                    self.monitor.writing(self._step, without_thinking(text))
                     due = monotonic() + WRITING_SECONDS
                 has_floor = has_floor or self._access.floor.acquire(blocking=False)
                 if has_floor:
-                    self.watch.delta("".join(waiting))
+                    self.monitor.delta("".join(waiting))
                     waiting.clear()
 
         try:
@@ -78,6 +78,6 @@ class Asker:
         finally:
             if has_floor:
                 try:
-                    self.watch.delta(BETWEEN_REPLIES)
+                    self.monitor.delta(BETWEEN_REPLIES)
                 finally:
                     self._access.floor.release()

@@ -11,7 +11,7 @@ from builder.engine.faults import StepError
 from builder.llm import Message, Model, Reply, Request, ToolCall, Usage
 from builder.llm.model import UNWATCHED
 from builder.llm.port import Event
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from contract.errors import Unavailable
 from contract.shape import Json, plain
 from contract.workflow.problems import Fault
@@ -57,7 +57,10 @@ class RecordedModel(Model):
         self._turns = count(1)
 
     def reply(
-        self, request: Request, watch: Watch = UNWATCHED, listen: Callable[[Event], None] = lambda event: None
+        self,
+        request: Request,
+        monitor: ProgressMonitor = UNWATCHED,
+        listen: Callable[[Event], None] = lambda event: None,
     ) -> Reply:
         turn = next(self._turns)
         if self._most_turns is not None and turn > self._most_turns:
@@ -65,17 +68,17 @@ class RecordedModel(Model):
             raise StepError("limit", message, field="max_turns")
         self._journal.require_budget()
         kept: dict[str, Any] = self._journal.once(
-            self._job, turn, lambda _: self._asked(request, watch, listen)
+            self._job, turn, lambda _: self._asked(request, monitor, listen)
         ).outputs
         said = Message("assistant", kept["text"], [ToolCall(**call) for call in kept["calls"]])
         reply = Reply(said, kept["stop"], Usage(**kept["tokens"]))
         self._journal.spend(reply.usage)
         return reply
 
-    def _asked(self, request: Request, watch: Watch, listen: Callable[[Event], None]) -> Result:
+    def _asked(self, request: Request, monitor: ProgressMonitor, listen: Callable[[Event], None]) -> Result:
         """A reply that is of no use is a failure, so that a rerun asks again."""
         try:
-            reply = self._model.reply(request, watch, listen)
+            reply = self._model.reply(request, monitor, listen)
         except Unavailable as error:
             return Result({}, fault=Fault(code="unavailable", message=str(error)))
         said, usage, fault = reply.message, reply.usage, None

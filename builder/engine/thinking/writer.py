@@ -54,7 +54,7 @@ class Writer(ABC):
 
     def part(self, model: Model, request: Request, job: str) -> str:
         """A sub-agent's answer. It is called in a thread of its own."""
-        return converse(model, request, watch=self.asker.watch, max_turns=1).text
+        return converse(model, request, monitor=self.asker.monitor, max_turns=1).text
 
     def write(self) -> Result:
         step = self._step
@@ -83,7 +83,7 @@ class Writer(ABC):
         said = paragraphs(*(f"{message.role}: {message.text}" for message in task.history))
         request = Request(system=paragraphs(COMPACT, ONLY_DATA), messages=[user(as_data(said))])
         model = self.model(self._step.model, "history")
-        summary = converse(model, request, watch=self.asker.watch, max_turns=1).text
+        summary = converse(model, request, monitor=self.asker.monitor, max_turns=1).text
         if not summary.strip():
             raise StepError("bad_reply", f"The model {model.label} gave an empty summary of the history.")
         return replace(task, history=[], prompt=paragraphs(as_data(summary, "The conversation so far"), task.prompt))

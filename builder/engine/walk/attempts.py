@@ -16,9 +16,9 @@ from builder.engine.stored_values import as_step_error, pack, values_read
 from builder.engine.walk.secret_values import with_secrets
 from builder.files.notes import collect_notes
 from builder.files.sizes import Unstorable
-from builder.store.run_steps import Sequel, StepRow
+from builder.progress import STOP, working_for
+from builder.store.run_steps import RetryState, StepRow
 from builder.store.values import Packed
-from builder.watch import STOP, working_for
 from contract import limits
 from contract.shape import JsonObject
 from contract.workflow.base import FAILED, Retry
@@ -32,7 +32,7 @@ LONGEST_SLEEP = 2  # seconds; a longer backoff gives its thread up, as a wait do
 LONGEST_SLEEP_IN_A_TEST = 1
 PASSING_FAULTS: tuple[FaultCode, ...] = ("unreachable", "unavailable", "timeout")
 CUT_OFF = "The run was cut off while this step was sending. It may have arrived."
-FIRST = Sequel()
+FIRST = RetryState()
 WHEN_BUSY = Retry(attempts=4, delay=0.5, within=150)  # for a read that has no `retry` of its own
 
 log = logging.getLogger(__name__)
@@ -69,18 +69,22 @@ def settle(visit: "Visit") -> Result:
 def _is_last_word(visit: "Visit", row: StepRow) -> bool:
     if row.status != "failed":
         return row.status == "succeeded"
-    return row.sequel.due is None and (row.sequel.handled or visit.replaying or row.sequel.reruns == visit.job.reruns)
+    return row.retry_state.due is None and (
+        row.retry_state.handled or visit.replaying or row.retry_state.reruns == visit.job.reruns
+    )
 
 
 def _result_of(row: StepRow) -> Result:
     return Result(row.outputs.whole(), row.handle, row.source, fault=row.fault)
 
 
-def _attempt(visit: "Visit", number: int, sequel: Sequel) -> tuple[StepRow, Result]:
+def _attempt(visit: "Visit", number: int, retry_state: RetryState) -> tuple[StepRow, Result]:
     job, step, at = visit.job, visit.node.step, time()
     if step.retry:
-        sequel = sequel._replace(deadline=sequel.deadline or at + step.retry.within, tries=sequel.tries + 1)
-        visit.deadline = sequel.deadline
+        retry_state = retry_state._replace(
+            deadline=retry_state.deadline or at + step.retry.within, tries=retry_state.tries + 1
+        )
+        visit.deadline = retry_state.deadline
     inputs = json.dumps(values_read(visit.node.references, visit.scope))
     if visit.kind.slow:
         job.ledger.announce(visit.name, visit.path)
@@ -120,14 +124,16 @@ def _attempt(visit: "Visit", number: int, sequel: Sequel) -> tuple[StepRow, Resu
         waited = round((time() - earlier.at) * 1000)
         row = row._replace(at=earlier.at, milliseconds=waited, question=earlier.question, decision=earlier.decision)
     if result.wait:
-        waiting = row._replace(status="waiting", question=result.wait.question, sequel=Sequel(due=result.wait.due))
+        waiting = row._replace(
+            status="waiting", question=result.wait.question, retry_state=RetryState(due=result.wait.due)
+        )
         job.record(waiting, at_once=True)
         job.wake_by(result.wait.due)
         raise Suspended
     if result.fault:
-        row = _after_failure(visit, row, result, sequel, sends)
+        row = _after_failure(visit, row, result, retry_state, sends)
     is_costly = sends or (visit.node.reaches_outside and result.source == "real")
-    return job.record(row, at_once=is_costly or row.sequel.due is not None), result
+    return job.record(row, at_once=is_costly or row.retry_state.due is not None), result
 
 
 def _packed(visit: "Visit", outputs: JsonObject) -> Packed:
@@ -137,7 +143,7 @@ def _packed(visit: "Visit", outputs: JsonObject) -> Packed:
 
 
 def _call(visit: "Visit") -> Result:
-    token = STOP.set(visit.job.watch.stopped)
+    token = STOP.set(visit.job.monitor.stopped)
     try:
         with working_for(visit.job.workflow):
             return visit.kind.run(visit.node.step, visit)
@@ -158,44 +164,46 @@ def _call(visit: "Visit") -> Result:
         STOP.reset(token)
 
 
-def _after_failure(visit: "Visit", row: StepRow, result: Result, sequel: Sequel, sends: bool) -> StepRow:
+def _after_failure(visit: "Visit", row: StepRow, result: Result, retry_state: RetryState, sends: bool) -> StepRow:
     assert result.fault is not None
     step, retry = visit.node.step, visit.node.step.retry
     may_wait = visit.job.retries_when_busy and mode_of(step).retries_when_busy
     if not retry and result.busy and may_wait and not step.writes():
         retry = WHEN_BUSY  # its deadline only bounds the waiting, and does not cut a request's own time-out
-        sequel = sequel._replace(deadline=sequel.deadline or time() + retry.within, tries=sequel.tries + 1)
+        retry_state = retry_state._replace(
+            deadline=retry_state.deadline or time() + retry.within, tries=retry_state.tries + 1
+        )
     failure = result.failure or ("passing" if result.fault.code in PASSING_FAULTS else "lasting")
-    unsure = sends and (sequel.unsure or failure == "unknown")
+    unsure = sends and (retry_state.unsure or failure == "unknown")
     is_safe = not sends or step.idempotent or failure == "turned_away"
     may_pass = failure != "lasting" and result.source == "real" and not visit.has_nested
-    if retry and sequel.deadline and is_safe and may_pass and sequel.tries < retry.attempts:
-        delay = max(retry.delay * retry.backoff ** (sequel.tries - 1), result.retry_after)
+    if retry and retry_state.deadline and is_safe and may_pass and retry_state.tries < retry.attempts:
+        delay = max(retry.delay * retry.backoff ** (retry_state.tries - 1), result.retry_after)
         due = time() + min(delay, limits.WAIT_SECONDS)
-        if due < sequel.deadline:
-            sequel = sequel._replace(due=due, unsure=unsure, reruns=visit.job.reruns)
-            return row._replace(status="failed", sequel=sequel)
+        if due < retry_state.deadline:
+            retry_state = retry_state._replace(due=due, unsure=unsure, reruns=visit.job.reruns)
+            return row._replace(status="failed", retry_state=retry_state)
     return _held(visit, row) if unsure else _failed(visit, row)
 
 
 def _failed(visit: "Visit", row: StepRow) -> StepRow:
     on_error = visit.node.step.on_error
-    sequel = Sequel(handled=on_error != "stop", reruns=visit.job.reruns)
-    return row._replace(status="failed", handle=FAILED if on_error == "branch" else "", sequel=sequel)
+    retry_state = RetryState(handled=on_error != "stop", reruns=visit.job.reruns)
+    return row._replace(status="failed", handle=FAILED if on_error == "branch" else "", retry_state=retry_state)
 
 
 def _held(visit: "Visit", row: StepRow) -> StepRow:
     """Its outputs are the blanks for a person to fill in."""
     return row._replace(
-        status="held", outputs=_packed(visit, dict.fromkeys(visit.node.step.output_names())), sequel=FIRST
+        status="held", outputs=_packed(visit, dict.fromkeys(visit.node.step.output_names())), retry_state=FIRST
     )
 
 
 def _cut_off(visit: "Visit", intent: StepRow) -> StepRow:
     row = intent._replace(fault=Fault(code="unavailable", message=CUT_OFF, step=visit.node.step.id))
     if visit.node.step.idempotent:
-        again = Sequel(due=time(), unsure=True, reruns=visit.job.reruns)
-        return visit.job.record(row._replace(status="failed", sequel=again), at_once=True)
+        again = RetryState(due=time(), unsure=True, reruns=visit.job.reruns)
+        return visit.job.record(row._replace(status="failed", retry_state=again), at_once=True)
     return visit.job.record(_held(visit, row), at_once=True)
 
 
@@ -210,7 +218,9 @@ def _resolved(visit: "Visit", row: StepRow) -> StepRow:
             status="succeeded", fault=None, outputs=_packed(visit, row.outputs.whole() | decision.outputs)
         )
     elif decision.choice == "retry":
-        row = row._replace(status="failed", outputs=Packed(), sequel=Sequel(due=time(), reruns=visit.job.reruns))
+        row = row._replace(
+            status="failed", outputs=Packed(), retry_state=RetryState(due=time(), reruns=visit.job.reruns)
+        )
     else:
         message = f"{cause.message} It was marked as failed by {decision.by}."
         row = _failed(visit, row._replace(outputs=Packed(), fault=cause.model_copy(update={"message": message})))
@@ -218,7 +228,7 @@ def _resolved(visit: "Visit", row: StepRow) -> StepRow:
 
 
 def _look_again(visit: "Visit", row: StepRow) -> tuple[StepRow, Result]:
-    due = row.sequel.due
+    due = row.retry_state.due
     if row.decision is None and (due is None or due > visit.job.read_at):
         visit.job.wake_by(due)
         raise Suspended
@@ -227,19 +237,19 @@ def _look_again(visit: "Visit", row: StepRow) -> tuple[StepRow, Result]:
 
 
 def _retry(visit: "Visit", row: StepRow) -> tuple[StepRow, Result | None]:
-    job, sequel, number = visit.job, row.sequel, row.attempt + 1
+    job, retry_state, number = visit.job, row.retry_state, row.attempt + 1
     visit.earlier = None
-    if sequel.due is None or sequel.reruns < job.reruns:
-        return _attempt(visit, number, Sequel(unsure=sequel.unsure))
-    delay = sequel.due - time()
+    if retry_state.due is None or retry_state.reruns < job.reruns:
+        return _attempt(visit, number, RetryState(unsure=retry_state.unsure))
+    delay = retry_state.due - time()
     if job.example is None and delay > LONGEST_SLEEP:
-        job.wake_by(sequel.due)
+        job.wake_by(retry_state.due)
         raise Suspended
-    job.watch.stopped.wait(delay if job.example is None else min(delay, LONGEST_SLEEP_IN_A_TEST))
-    job.watch.raise_if_stopped()
-    if sequel.deadline is None or time() < sequel.deadline:
-        return _attempt(visit, number, sequel)
+    job.monitor.stopped.wait(delay if job.example is None else min(delay, LONGEST_SLEEP_IN_A_TEST))
+    job.monitor.raise_if_stopped()
+    if retry_state.deadline is None or time() < retry_state.deadline:
+        return _attempt(visit, number, retry_state)
     message = f"The time for its attempts ran out. The last one failed: {row.fault and row.fault.message}"
     fault = Fault(code="timeout", message=message, step=visit.node.step.id)
     late = StepRow(row.step, row.path, "failed", number, inputs=row.inputs, fault=fault, at=time(), lineage=row.lineage)
-    return job.record(_held(visit, late) if sequel.unsure else _failed(visit, late), at_once=True), None
+    return job.record(_held(visit, late) if retry_state.unsure else _failed(visit, late), at_once=True), None

@@ -20,7 +20,7 @@ def run_side_by_side(walk: "Walk", nodes: Sequence[Node]) -> None:
     """None of the nodes writes or sets a variable, so only their edges order them."""
     fork = _Fork(walk, nodes)
     flying: dict[Future[Result], tuple[int, int]] = {}  # with the node's place, and its share of the threads
-    with step_threads(walk.width, walk.runner.job.watch, "branch") as threads:
+    with step_threads(walk.width, walk.runner.job.monitor, "branch") as threads:
         while (ready := fork.run_quick_steps()) or flying:
             free = walk.width - sum(share for _, share in flying.values())
             for place in ready[:free]:

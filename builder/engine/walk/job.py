@@ -10,8 +10,8 @@ from builder.engine.new_items.run_items import NewItems
 from builder.engine.skills import Skills
 from builder.engine.walk.ledger import Ledger
 from builder.files.notes import MOST_NOTES
+from builder.progress import WORKFLOW, ProgressMonitor
 from builder.store.run_steps import StepRow
-from builder.watch import WORKFLOW, Watch
 from contract.runs import RunNote
 from contract.workflow.examples import Example
 
@@ -22,7 +22,7 @@ class Job:
     now: str
     world: World
     ledger: Ledger
-    watch: Watch
+    monitor: ProgressMonitor
     skills: Skills
     example: Example | None = None  # in a test
     steps_left: int | None = None
@@ -55,7 +55,7 @@ class Job:
                 self.wake_at = due
 
     def _note(self, row: StepRow) -> None:
-        if row.sequel.handled:
+        if row.retry_state.handled:
             self.has_handled_failure = True
         if row.source == "simulated":
             self.simulated[row.step] = row

@@ -10,12 +10,12 @@ from sqlalchemy import Connection
 
 from builder.engine.interruptions import Fenced
 from builder.engine.new_items.memory import Change
+from builder.progress import ProgressMonitor
 from builder.store import run_steps, runs
 from builder.store.database import Database
 from builder.store.run_steps import OPEN, Path, StepRow
-from builder.store.runs import Ending
+from builder.store.runs import RunResult
 from builder.store.values import Values
-from builder.watch import Watch
 from contract.errors import Stopped
 from contract.runs import StepEvent
 
@@ -60,13 +60,13 @@ class StoredLedger(Ledger):
         values: Values,
         rows: Sequence[StepRow],
         position: int,
-        watch: Watch,
+        monitor: ProgressMonitor,
         may_commit: Callable[[Connection], bool],
         claim: Callable[[Connection], bool] | None = None,
     ) -> None:
         """With a `claim`, the run is not yet ours, and the first commit takes it."""
         super().__init__(rows, values)
-        self._db, self._run_id, self._token, self._watch = db, run_id, token, watch
+        self._db, self._run_id, self._token, self._monitor = db, run_id, token, monitor
         self._may_commit, self._claim = may_commit, claim
         self._lock = RLock()
         self._position = position
@@ -99,8 +99,8 @@ class StoredLedger(Ledger):
                 self._send([StepEvent(step=step, path=list(path), status="running")])
 
     def commit(
-        self, ending: Ending | None = None, with_it: Change | None = None, items: Change | None = None
-    ) -> Ending | None:
+        self, ending: RunResult | None = None, with_it: Change | None = None, items: Change | None = None
+    ) -> RunResult | None:
         """With an ending, the run is let go in the same transaction, and so are its `items`. Gives it as stored."""
         with self._lock:
             with self._db.write(only="" if with_it else self._run_id) as connection:
@@ -158,7 +158,7 @@ class StoredLedger(Ledger):
     def _send(self, events: list[StepEvent]) -> None:
         try:
             if events:
-                self._watch.steps(self._run_id, events)
+                self._monitor.steps(self._run_id, events)
         except Exception:
             log.warning("A viewer of run %s failed; the run goes on.", self._run_id, exc_info=True)
 

@@ -18,8 +18,8 @@ from builder.engine.testing.doubts import Doubts
 from builder.engine.walk import attempts, branches
 from builder.engine.walk.job import Job
 from builder.engine.walk.visit import Visit
-from builder.store.run_steps import Path, StepRow, moment
-from builder.store.runs import Ending
+from builder.store.run_steps import Path, StepRow, to_datetime
+from builder.store.runs import RunResult
 from contract import limits
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
@@ -42,22 +42,22 @@ class Runner:
         self.outputs: JsonObject = {}
         self.secrets_by_step = job.world.secrets.by_step(program, lent)
 
-    def run(self) -> Ending:
+    def run(self) -> RunResult:
         return self._ending()._replace(notes=self.job.notes)
 
-    def _ending(self) -> Ending:
+    def _ending(self) -> RunResult:
         job = self.job
         try:
             self._walk_all(limits.PARALLEL_ITEMS if job.steps_left is None else 1)
         except StepError as error:
-            return Ending("failed", self.outputs, error.fault)
+            return RunResult("failed", self.outputs, error.fault)
         except Held as held:
-            return Ending("needs_reconciliation", self.outputs, held.fault, steps_left=job.steps_left)
+            return RunResult("needs_reconciliation", self.outputs, held.fault, steps_left=job.steps_left)
         except Suspended:
-            return Ending("waiting", self.outputs, wake_at=moment(job.wake_at), steps_left=job.steps_left)
+            return RunResult("waiting", self.outputs, wake_at=to_datetime(job.wake_at), steps_left=job.steps_left)
         except Paused:
-            return Ending("paused", self.outputs, steps_left=0)
-        return Ending("partial_succeeded" if job.has_handled_failure else "succeeded", self.outputs)
+            return RunResult("paused", self.outputs, steps_left=0)
+        return RunResult("partial_succeeded" if job.has_handled_failure else "succeeded", self.outputs)
 
     def walk(
         self, stretches: Sequence[Stretch], scope: ChainMap[str, Json], path: Path, width: int, replaying: bool
@@ -139,7 +139,7 @@ class Walk:
     def reaches(self, node: Node) -> bool:
         """If not, the step is recorded as skipped."""
         job = self.runner.job
-        job.watch.raise_if_stopped()
+        job.monitor.raise_if_stopped()
         if not node.edges or not self.taken.isdisjoint(node.edges):
             return True
         key = self.runner.prefix + node.step.id

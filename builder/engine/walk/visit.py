@@ -18,9 +18,9 @@ from builder.engine.steps import KINDS, Kind
 from builder.engine.walk import attempts
 from builder.engine.walk.causes import without_causes
 from builder.engine.walk.job import Job
+from builder.progress import ProgressMonitor
 from builder.resources.redaction import Redactor
 from builder.store.run_steps import Path, StepRow
-from builder.watch import Watch
 from contract.files import is_file
 from contract.shape import Json, JsonObject, digest
 from contract.workflow.control_steps import SkillStep
@@ -60,10 +60,12 @@ class Visit:
         return self.job.world
 
     @property
-    def watch(self) -> Watch:
+    def monitor(self) -> ProgressMonitor:
         """A text that is still being written cannot be searched for a secret, so it is not shown."""
-        watch = self.job.watch
-        return replace(watch, delta=Watch.delta, writing=Watch.writing) if self.secrets else watch
+        monitor = self.job.monitor
+        return (
+            replace(monitor, delta=ProgressMonitor.delta, writing=ProgressMonitor.writing) if self.secrets else monitor
+        )
 
     @property
     def new_items(self) -> NewItems:
@@ -139,7 +141,7 @@ class Visit:
     def _within(self, label: str, question: Json, step: Step, kind: Kind, names: JsonObject) -> Result:
         """Its rows are named for what was asked, so after a restart the same question finds the same answer."""
         self.has_nested = True
-        self.watch.raise_if_stopped()
+        self.monitor.raise_if_stopped()
         name = f"{self.name}/{label}-{digest(question)[:10]}"
         self._calls[name] = self._calls.get(name, 0) + 1
         key = name if self._calls[name] == 1 else f"{name}-{self._calls[name]}"

@@ -10,7 +10,7 @@ from typing import Any
 from builder.files.cells import EXACT_DIGITS, as_text
 from builder.files.sizes import check_added_cells, check_value_size
 from builder.files.tables.reader import MissingColumn
-from builder.watch import raise_if_stopped
+from builder.progress import raise_if_stopped
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
 

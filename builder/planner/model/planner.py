@@ -15,9 +15,9 @@ from builder.planner.model import answers, assembling, showing
 from builder.planner.model.catalogue import prompt
 from builder.planner.model.looking import look_tools
 from builder.planner.model.streaming import field_as_text, steps_as_progress, stopping_loops
+from builder.progress import ProgressMonitor
 from builder.resources.secrets import Secrets
 from builder.resources.stored_keys import hidden
-from builder.watch import Watch
 from contract.errors import BadInput, ModelFailed, Unavailable
 from contract.planning import Analysis, Brief, Coverage, Diagnosis, Evidence, Intent, Plan, Proposal, Situation, Work
 from contract.workflow.audit import audit
@@ -37,10 +37,10 @@ class ModelPlanner:
         engine: Engine,
         skills_for: Callable[[str], list[Skill]],
         stock_for: Callable[[str], list[Stocked]],
-        watch: Watch,
+        monitor: ProgressMonitor,
     ) -> None:
         self._stock_for = stock_for
-        self._model, self._engine, self._skills_for, self._watch = model, engine, skills_for, watch
+        self._model, self._engine, self._skills_for, self._monitor = model, engine, skills_for, monitor
 
     def analyse(self, brief: Brief) -> Analysis:
         call = self._call("Reading your goal")
@@ -49,7 +49,7 @@ class ModelPlanner:
             showing.task(brief) + showing.workspace(self._stock_for(brief.goal), in_detail=False),
             answers.Reading,
             check=lambda read: [] if read.cannot or read.requirements or read.questions else ["requirements is empty"],
-            listen=field_as_text(self._watch, "summary"),
+            listen=field_as_text(self._monitor, "summary"),
         )
         if read.cannot:
             return Analysis(work=call.work(), out_of_reach=read.cannot)
@@ -91,7 +91,7 @@ class ModelPlanner:
             answers.NewWorkflow,
             check=check,
             tools=look_tools(self._engine, shown, call.trace),
-            listen=steps_as_progress(self._watch),
+            listen=steps_as_progress(self._monitor),
         )
         if answer.questions or answer.cannot:
             return _no_plan(call, answer)
@@ -133,7 +133,7 @@ class ModelPlanner:
             answers.Repair,
             check=lambda repair: _edit_problems(broken, repair, []),
             tools=look_tools(self._engine, showing.workflow(broken), call.trace),
-            listen=field_as_text(self._watch, "cause"),
+            listen=field_as_text(self._monitor, "cause"),
         )
         repaired = assembling.edited(broken, answer.ops) if answer.ops else None
         return Diagnosis(work=call.work(), cause=answer.cause, repaired=repaired)
@@ -162,7 +162,7 @@ class ModelPlanner:
             shown,
             answers.Meaning,
             check=lambda meant: ["A question needs a reply."] if meant.kind == "question" and not meant.reply else [],
-            listen=field_as_text(self._watch, "reply"),
+            listen=field_as_text(self._monitor, "reply"),
         )
         return Intent(work=call.work(), kind=meant.kind, reply=meant.reply)
 
@@ -170,15 +170,15 @@ class ModelPlanner:
         return showing.skills(self._skills_for(words)) + showing.workspace(self._stock_for(words))
 
     def _call(self, doing: str) -> "_Call":
-        self._watch.progress(doing)
-        return _Call(self._model, self._watch, self._engine.connections.secrets)
+        self._monitor.progress(doing)
+        return _Call(self._model, self._monitor, self._engine.connections.secrets)
 
 
 class _Call:
     """One job of the planner's, and the account of what it took."""
 
-    def __init__(self, model: Model, watch: Watch, secrets: Secrets) -> None:
-        self._model, self._watch, self._secrets = model, watch, secrets
+    def __init__(self, model: Model, monitor: ProgressMonitor, secrets: Secrets) -> None:
+        self._model, self._monitor, self._secrets = model, monitor, secrets
         self._began, self._used, self._replies = perf_counter(), model.used, model.replies
         self.trace: list[str] = []
 
@@ -203,7 +203,14 @@ class _Call:
         )
         try:
             return ask(
-                self._model, request, shape, check=traced, describe=False, tools=tools, watch=self._watch, listen=listen
+                self._model,
+                request,
+                shape,
+                check=traced,
+                describe=False,
+                tools=tools,
+                monitor=self._monitor,
+                listen=listen,
             )
         except Unavailable as error:
             raise ModelFailed(str(error)) from error

@@ -7,7 +7,7 @@ from pydantic_core import from_json
 
 from builder.llm.loop import Listener, LoopEvent
 from builder.llm.port import Start, TextDelta
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from contract.errors import Unavailable
 from contract.shape import JsonObject
 
@@ -49,7 +49,7 @@ def _partial_answers(show: Callable[[JsonObject], None]) -> Listener:
     return listen
 
 
-def field_as_text(watch: Watch, field: str) -> Listener:
+def field_as_text(monitor: ProgressMonitor, field: str) -> Listener:
     """Sends on each new piece of one text field."""
     sent = ""
 
@@ -57,13 +57,13 @@ def field_as_text(watch: Watch, field: str) -> Listener:
         nonlocal sent
         text = answer.get(field)
         if isinstance(text, str) and text.startswith(sent) and text != sent:
-            watch.delta(text[len(sent) :])
+            monitor.delta(text[len(sent) :])
             sent = text
 
     return _partial_answers(show)
 
 
-def steps_as_progress(watch: Watch) -> Listener:
+def steps_as_progress(monitor: ProgressMonitor) -> Listener:
     """Names each step once the model has moved on from its title."""
     named = 0
 
@@ -73,6 +73,6 @@ def steps_as_progress(watch: Watch) -> Listener:
         last = steps[-1] if isinstance(steps, list) and len(steps) > named else None
         if isinstance(steps, list) and isinstance(last, dict) and "title" in list(last)[:-1]:
             named = len(steps)
-            watch.progress(f"Planning step {named}: {last['title']}")
+            monitor.progress(f"Planning step {named}: {last['title']}")
 
     return _partial_answers(show)

@@ -9,7 +9,7 @@ from builder.planner.offline import asking, edits, intents, replacing, replies
 from builder.planner.offline.building import Outcome, build
 from builder.planner.offline.words import listed, sentence
 from builder.planner.offline.world import World
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from contract.planning import Analysis, Brief, Diagnosis, Evidence, Intent, Proposal, Situation, Slot, Work, slots_of
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
@@ -19,8 +19,8 @@ UNTESTED = "If the change needs what its requests give, test it first: I send no
 
 
 class OfflinePlanner:
-    def __init__(self, engine: Engine, watch: Watch) -> None:
-        self._engine, self._watch = engine, watch
+    def __init__(self, engine: Engine, monitor: ProgressMonitor) -> None:
+        self._engine, self._monitor = engine, monitor
 
     def analyse(self, brief: Brief) -> Analysis:
         began, world = perf_counter(), self._world(brief.examples)
@@ -86,9 +86,9 @@ class OfflinePlanner:
         return bool(proposal.plan or proposal.questions)
 
     def _world(self, examples: list[Example], reads_web: bool = True) -> World:
-        self._watch.progress("Reading your words")
+        self._monitor.progress("Reading your words")
         own = [example for example in examples if not example.skip and not example.generated]
-        return World(self._engine, self._watch, own, reads_web=reads_web)
+        return World(self._engine, self._monitor, own, reads_web=reads_web)
 
 
 def _work(began: float, trace: list[str]) -> Work:

@@ -12,7 +12,7 @@ from builder.files.dates import written_date
 from builder.planner.offline.files import document_reader, expecting_contents, input_term, is_document, with_readers
 from builder.planner.offline.sketch import INPUTS, Sketch, Table, Term, Use, member, type_of
 from builder.planner.offline.words import identifier, stems
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from contract.errors import BadInput
 from contract.files import BYTES, NAME, is_file
 from contract.runs import ExampleResult
@@ -38,7 +38,7 @@ class TooHard(Exception):
 @dataclass
 class World:
     engine: Engine
-    watch: Watch
+    monitor: ProgressMonitor
     examples: list[Example]
     reads: dict[Any, Any] = field(default_factory=dict)
     reads_web: bool = True
@@ -78,7 +78,7 @@ class World:
         return [pair for example in self.examples for pair in (example.expect or {}).items()]
 
     def spend(self) -> None:
-        self.watch.raise_if_stopped()
+        self.monitor.raise_if_stopped()
         self.effort += 1
         if self.effort > EFFORT:
             raise TooHard

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from builder.resources.knowledge.meaning import Embedder, Space, fused
 from builder.resources.knowledge.words import query_words, words_of
-from builder.store import audits, fulltext, knowledge
+from builder.store import audited_resources, fulltext, knowledge
 from builder.store.database import Database
 from builder.store.schema import now
 from contract import limits
@@ -47,7 +47,7 @@ class Knowledge:
 
     def listing(self) -> KnowledgeList:
         with self._db.read() as connection:
-            audited = audits.marked(connection, "knowledge")
+            audited = audited_resources.marked(connection, "knowledge")
             bases = [
                 KnowledgeBase(name=name, documents=knowledge.documents_in(connection, id), audited=name in audited)
                 for name, id in knowledge.base_ids(connection).items()
@@ -60,7 +60,7 @@ class Knowledge:
             id = _found(connection, base)
             fulltext.index(connection, id).drop()
             knowledge.remove_base(connection, id)
-            audits.forget(connection, "knowledge", base)
+            audited_resources.forget(connection, "knowledge", base)
         self._spaces.pop(id, None)
 
     def add(
@@ -109,7 +109,7 @@ class Knowledge:
             ids = knowledge.add_document(connection, id, document, passages, vectors)
             fulltext.index(connection, id).add((one, *its) for one, its in zip(ids, words, strict=True))
             if not unchanged:
-                audits.forget(connection, "knowledge", base)
+                audited_resources.forget(connection, "knowledge", base)
         return Added(document=document, replaced=replaced and not unchanged, unchanged=unchanged, note=note)
 
     def add_sample(self, tell: Callable[[Indexing], None] = lambda told: None) -> list[Added]:
@@ -126,7 +126,7 @@ class Knowledge:
             if not _take_out(connection, id, name):
                 known = [document.name for document in knowledge.documents_in(connection, id)]
                 raise NotFound(f"{base} has no document named {name}.{hint(name, known)}")
-            audits.forget(connection, "knowledge", base)
+            audited_resources.forget(connection, "knowledge", base)
 
     def search(self, base: str, query: str, limit: int = 5, *, offline: bool = False) -> Found:
         """If the embedder fails, or is remote while `offline`, the words still answer."""

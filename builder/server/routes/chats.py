@@ -10,7 +10,7 @@ from builder.publishing.visitors import failure_message
 from builder.server.callers import PREFIX, count
 from builder.server.exchange import app, body, reply
 from builder.server.guard import actor
-from builder.store.actor import acting
+from builder.store.audit_log import current_actor
 from contract.access import VISITOR
 from contract.chat import ChatInfo, ChatTurn, Said, Transcript
 from contract.errors import NotFound
@@ -47,7 +47,7 @@ def info(token: str) -> Response:
 def say(token: str) -> Response:
     party = _visitor(token)
     count(token)
-    acting.set(VISITOR)
+    current_actor.set(VISITOR)
     version, workflow = app().publishing.live.version(party.workflow)
     return _for_a_visitor(_say(party, workflow, version.number))
 

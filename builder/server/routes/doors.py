@@ -20,7 +20,7 @@ from builder.server.callers import PREFIX, answer, count, start, stream
 from builder.server.exchange import app, body, flag, number, raw_body, reply, text_body
 from builder.server.hiding import without_marks
 from builder.server.routes.values import as_download
-from builder.store.actor import acting
+from builder.store.audit_log import current_actor
 from contract.access import VISITOR
 from contract.errors import NotFound
 from contract.files import is_file
@@ -44,7 +44,7 @@ def form(token: str) -> Response:
 def submit(token: str) -> Response:
     workflow_id = app().publishing.doors.behind("form", token)
     count(token)
-    acting.set(VISITOR)
+    current_actor.set(VISITOR)
     key = request.headers.get("Idempotency-Key")
     result_key = run_named(workflow_id, key or token_hex(), prefix="")
     run = app().publishing.live.start(workflow_id, body(FormEntry).inputs, (token, result_key), "form", is_new=not key)

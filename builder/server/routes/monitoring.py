@@ -12,7 +12,7 @@ from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
 from builder.app import App
-from builder.monitoring import meters
+from builder.monitoring.metrics import record_request, registry
 from builder.server.door import door_of
 from builder.server.exchange import app
 from builder.server.guard import credential
@@ -45,7 +45,7 @@ def metrics() -> Response:
     if not ((token and compare_digest(digest(given), digest(token))) or door_of(current_app).user(given)):
         how = "Send SAYFLOW_METRICS_TOKEN, or any user's token, as `Authorization: Bearer TOKEN`."
         raise Unauthorized(how, www_authenticate=WWWAuthenticate("bearer"))
-    text = generate_latest(meters.registry) + generate_latest(Backlog(app()))
+    text = generate_latest(registry) + generate_latest(Backlog(app()))
     return Response(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
@@ -57,7 +57,7 @@ def count(response: Response) -> Response:
     rule = request.url_rule
     if not (rule and rule.websocket and response.status_code == 200):  # that is a socket's end, not an answer
         method, route = (request.method, rule.rule) if rule else ("other", "other")
-        meters.answered(method, route, response.status_code, perf_counter() - g.began)
+        record_request(method, route, response.status_code, perf_counter() - g.began)
     return response
 
 
@@ -71,7 +71,7 @@ class Backlog:
         try:
             with self.sayflow.db.read() as connection:
                 unfinished = {status: backlog.count(connection, status) for status in LIVE}
-                oldest, turns = backlog.oldest_not_begun(connection), backlog.pending_turns(connection)
+                oldest, turns = backlog.oldest_unclaimed(connection), backlog.pending_turns(connection)
         except Unavailable:
             unfinished = {}
         yield Gauge("sayflow_database_up", "Whether the database answered.", bool(unfinished))

@@ -7,11 +7,11 @@ from flask import Blueprint, Response, request
 from builder.files.contents import csv_file, xlsx_file
 from builder.files.pasted import read_pasted, read_upload
 from builder.files.text import decode
-from builder.opening import open_text
 from builder.server.exchange import app, body, flag, raw_body, reply
 from builder.server.guard import user
 from builder.sessions.recordings import load_recording
 from builder.sessions.viewing import viewing
+from builder.workflow_loader import open_text
 from contract.api import Reading, Rows
 
 routes = Blueprint("reading", __name__, url_prefix="/api/read")

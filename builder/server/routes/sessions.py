@@ -17,7 +17,7 @@ from builder.server.guard import actor, credential, user
 from builder.server.lookout import Follower
 from builder.server.sockets import Connection, sockets_of
 from builder.sessions.feeds import Feed
-from builder.store import moments
+from builder.store import session_snapshots
 from contract.access import User
 from contract.api import FrameList
 from contract.errors import Removed, SayflowError, Unavailable
@@ -51,7 +51,7 @@ def frames(session_id: str) -> Response:
 def moment(session_id: str) -> Response:
     when = {name: number(name) for name in ("turn", "before") if name in request.args}
     with app().db.read() as connection:
-        return reply(moments.moment(connection, session_id, whole=flag("whole"), **when))
+        return reply(session_snapshots.snapshot(connection, session_id, whole=flag("whole"), **when))
 
 
 @routes.post("/<session_id>/actions")

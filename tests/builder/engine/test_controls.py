@@ -8,7 +8,7 @@ import pytest
 
 from builder.engine.steps import KINDS, Kind
 from builder.engine.walk import attempts as attempting
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from contract.errors import BadInput, Stopped
 from tests.support.flows import flow, for_each, get, output, post, step, wait
 from tests.support.runs import attempts, eventually, in_turn, resolve
@@ -83,7 +83,7 @@ def test_no_write_begins_once_another_has_cancelled(make_engine, engine, service
 def test_a_cancel_interrupts_a_step_that_watches(make_engine, engine, monkeypatch):
     def stream(step, context):
         begun.set()
-        assert context.watch.stopped.wait(30)
+        assert context.monitor.stopped.wait(30)
         raise Stopped
 
     begun = Event()
@@ -144,25 +144,25 @@ def test_a_process_that_saw_a_run_under_way_cannot_revive_it_once_it_is_cancelle
 def test_a_stop_does_not_wait_for_a_slow_read_which_is_made_again_later(engine, service, begun):
     def slow_reply():
         yield begun
-        watch.stopped.set()
+        monitor.stopped.set()
         over.wait(60)
 
-    watch, over = Watch(), Event()
+    monitor, over = ProgressMonitor(), Event()
     service.routes = {"*": in_turn({"raw": slow_reply()}, {"text": "whole"})}
     run_id = engine.start(flow(get("read", service.url, timeout=60), output(x="{{ read.text }}")), {}).run_id
     with pytest.raises(Stopped):
-        engine.execute(run_id, watch)
+        engine.execute(run_id, monitor)
     over.set()
     assert engine.detail(run_id).steps == []
     assert engine.execute(run_id).outputs == {"x": "whole"}
 
 
 def test_a_stop_hears_a_write_out(engine, service):
-    watch = Watch()
-    service.routes = {"*": lambda request: watch.stopped.set() or sleep(0.3) or {"json": 7}}
+    monitor = ProgressMonitor()
+    service.routes = {"*": lambda request: monitor.stopped.set() or sleep(0.3) or {"json": 7}}
     run_id = engine.start(flow(post("send", service.url), output(x="{{ send.json }}")), {}).run_id
     with pytest.raises(Stopped):
-        engine.execute(run_id, watch)
+        engine.execute(run_id, monitor)
     assert (engine.execute(run_id).outputs, len(service.writes)) == ({"x": 7}, 1)
 
 

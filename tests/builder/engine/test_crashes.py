@@ -9,10 +9,10 @@ import pytest
 
 from builder.app import App
 from builder.engine.interruptions import Deferred
+from builder.progress import ProgressMonitor
 from builder.sessions.recordings import load_recording
 from builder.sessions.replay import replay
 from builder.settings import Settings
-from builder.watch import Watch
 from contract.errors import Stopped
 from tests.support.chat import Chat
 from tests.support.flows import flow, output, post, step
@@ -83,7 +83,7 @@ def test_orderly_stops_do_not_add_up(engine):
     stopped.set()
     for _ in range(4):
         with App(Settings()) as app, pytest.raises(Stopped):
-            app.engine.execute(run_id, Watch(stopped=stopped))
+            app.engine.execute(run_id, ProgressMonitor(stopped=stopped))
     assert engine.execute(run_id).status == "succeeded"
 
 
@@ -92,7 +92,7 @@ def test_a_last_try_is_made_apart_from_other_work_in_doubt(engine, monkeypatch):
     monkeypatch.setattr(crashes, "_count", lambda key: 2 if key == "last" else 1)
 
     def resuming(key):
-        return crashes.resuming(key, Watch(), lambda _: None)
+        return crashes.resuming(key, ProgressMonitor(), lambda _: None)
 
     for first, second in (("last", "other"), ("other", "last")):
         with resuming(first), pytest.raises(Deferred), resuming(second):

@@ -12,7 +12,7 @@ from builder.engine.language.expressions import evaluate
 from builder.engine.steps import for_each as for_each_step
 from builder.files.contents import read_table
 from builder.files.tables.writer import write_table, write_workbook
-from builder.watch import STOP
+from builder.progress import STOP
 from contract import limits
 from contract.errors import BadInput, Stopped
 from contract.workflow.matching import pattern_problem

@@ -13,10 +13,10 @@ from sqlalchemy import func, select
 from builder.app import App
 from builder.engine.new_items.memory import Memory
 from builder.llm.scripted import calls
-from builder.store import seen
+from builder.progress import ProgressMonitor
+from builder.store import seen_items
 from builder.store.runs import runs
 from builder.store.schema import now
-from builder.watch import Watch
 from contract.workflow.model import Workflow
 from tests.support.flows import approval, branch, call, flow, for_each, get, output, post, step
 from tests.support.runs import HANG_UP, decide, resolve, save_skill
@@ -712,9 +712,9 @@ def test_runs_that_find_the_same_rows_at_once_share_them_out(app, feed, monkeypa
 
 def test_a_cancelled_run_leaves_new_only_what_it_had_not_sent(app, feed):
     feed.use(fresh(), each())
-    run_id, watch, route = feed.start().run_id, Watch(), feed.service.routes["*"]
+    run_id, monitor, route = feed.start().run_id, ProgressMonitor(), feed.service.routes["*"]
     feed.service.routes["POST /2"] = lambda request: (app.engine.controls.cancel(run_id), route(request))[1]
-    assert (app.engine.execute(run_id, watch).status, feed.sent(), feed.run()) == ("cancelled", "1 2", "3")
+    assert (app.engine.execute(run_id, monitor).status, feed.sent(), feed.run()) == ("cancelled", "1 2", "3")
 
 
 @pytest.mark.parametrize(("outcome", "then"), [("done", ""), ("failed", "2")])
@@ -781,7 +781,7 @@ def test_a_simulated_run_and_a_test_leave_no_trace(app, feed):
     assert (feed.run(simulate_writes=True), feed.last.status) == ("", "succeeded")
     assert app.engine.test(feed.workflow, key="k").verdict == "ran"
     with app.db.read() as connection:
-        assert connection.scalar(select(func.count()).select_from(seen.seen)) == 0
+        assert connection.scalar(select(func.count()).select_from(seen_items.items)) == 0
 
 
 def test_pruning_forgets_neither_an_item_nor_the_writes_made_for_one(app, feed):

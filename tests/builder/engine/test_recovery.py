@@ -12,8 +12,8 @@ from sqlalchemy import func, select
 
 from builder.engine.walk import ledger
 from builder.engine.walk.runner import Runner
+from builder.progress import ProgressMonitor
 from builder.store import runs
-from builder.watch import Watch
 from contract.errors import NotFound, Stopped, Unavailable
 from tests.support.flows import branch, flow, for_each, get, output, post, step
 from tests.support.web_service import HOST
@@ -159,11 +159,11 @@ def test_two_threads_cannot_drive_one_run(engine, service):
 
 
 def test_a_stopped_run_keeps_its_results_and_can_be_resumed(engine, service):
-    watch = Watch()
-    service.routes = {"*": lambda request: watch.stopped.set() or {"json": 7}}
+    monitor = ProgressMonitor()
+    service.routes = {"*": lambda request: monitor.stopped.set() or {"json": 7}}
     run_id = engine.start(flow(post("send", service.url), output(x="{{ send.json }}")), {}).run_id
     with pytest.raises(Stopped):
-        engine.execute(run_id, watch)
+        engine.execute(run_id, monitor)
     assert engine.unfinished() == [run_id]
     assert engine.execute(run_id).outputs == {"x": 7}
     assert len(service.requests) == 1
@@ -204,7 +204,7 @@ def test_a_run_ends_though_its_viewer_has_gone(engine, service):
     def gone(run_id, events):
         raise ConnectionError
 
-    assert engine.execute(engine.start(invoices(service), {}).run_id, Watch(steps=gone)).status == "succeeded"
+    assert engine.execute(engine.start(invoices(service), {}).run_id, ProgressMonitor(steps=gone)).status == "succeeded"
 
 
 def test_events_follow_their_commit_and_a_slow_step_is_announced(engine, service):
@@ -215,7 +215,7 @@ def test_events_follow_their_commit_and_a_slow_step_is_announced(engine, service
     seen = []
     service.routes = {"*": {}}
     workflow = flow(step("template", "text", text="x"), get("read", service.url), output(x=1))
-    engine.execute(engine.start(workflow, {}).run_id, Watch(steps=steps))
+    engine.execute(engine.start(workflow, {}).run_id, ProgressMonitor(steps=steps))
     assert seen == [
         ("text", "succeeded", True),
         ("read", "running", False),
@@ -263,6 +263,6 @@ def test_a_quick_run_that_another_ends_before_its_first_commit_is_stored_once(ma
 
     monkeypatch.setattr(Runner, "run", overtaken)
     counted = []
-    monkeypatch.setattr("builder.monitoring.meters.driven", counted.append)
+    monkeypatch.setattr("builder.monitoring.metrics.record_run", counted.append)
     assert first.execute(run_id).status == meanwhile
     assert len(first.detail(run_id).steps) == len(counted) == (meanwhile == "succeeded")

@@ -3,7 +3,7 @@
 import pytest
 from freezegun import freeze_time
 
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from contract.errors import Stopped
 from contract.workflow.examples import Example
 from tests.support.flows import branch, flow, for_each, get, output, post, step
@@ -199,10 +199,10 @@ def test_the_same_key_finds_its_runs_and_another_starts_new_ones(engine, make_en
 
 def test_a_stopped_test_is_never_resumed_as_a_real_run(engine, service):
     run_ids = []
-    watch = Watch(steps=lambda run_id, events: run_ids.append(run_id) or watch.stopped.set())
+    monitor = ProgressMonitor(steps=lambda run_id, events: run_ids.append(run_id) or monitor.stopped.set())
     workflow = flow(post("one", service.url), post("two", service.url), output(x=1), examples=[{"calls": [{}, {}]}])
     with pytest.raises(Stopped):
-        engine.test(workflow, key="k", watch=watch)
+        engine.test(workflow, key="k", monitor=monitor)
     assert engine.unfinished() == []
     assert engine.execute(run_ids[0]).status == "cancelled"
     assert engine.test(workflow, key="k").verdict == "passed"

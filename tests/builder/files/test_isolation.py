@@ -13,7 +13,7 @@ from builder.files.isolation import isolated
 from builder.files.notes import collect_notes
 from builder.files.tables.reader import MissingColumn
 from builder.files.tables.settings import TableSettings
-from builder.watch import STOP
+from builder.progress import STOP
 from contract import limits
 from contract.errors import BadInput, Stopped
 
@@ -66,7 +66,7 @@ def test_an_archive_that_unpacks_to_far_more_than_its_size_is_refused():
 def test_a_reader_that_is_due_more_memory_than_the_system_allows_gets_what_it_allows():
     program = """
 import resource
-from builder.workers.main import _limit_memory
+from builder.subprocesses.child import _limit_memory
 resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**31))
 _limit_memory(2**32)
 assert resource.getrlimit(resource.RLIMIT_DATA)[0] == 2**31

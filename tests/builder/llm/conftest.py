@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from tests.support.model_server import PROTOCOLS, ModelServer
 
 
@@ -22,8 +22,8 @@ def stop_when():
     """A watch that is stopped from another thread once the event is set."""
 
     def watch_for(event):
-        watch = Watch()
-        threading.Thread(target=lambda: event.wait(30) and watch.stopped.set(), daemon=True).start()
-        return watch
+        monitor = ProgressMonitor()
+        threading.Thread(target=lambda: event.wait(30) and monitor.stopped.set(), daemon=True).start()
+        return monitor
 
     return watch_for

@@ -7,7 +7,7 @@ import pytest
 from builder.llm import Model, OutOfTurns, Request, ScriptedProvider, Tool, ToolFailed, Usage, converse, user
 from builder.llm.port import Start, TextDelta
 from builder.llm.scripted import HANG, calls
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from contract import limits
 from contract.errors import Stopped, Unavailable
 
@@ -40,15 +40,15 @@ def test_calls_run_at_once_and_results_keep_their_order():
 
 
 def test_writes_run_one_by_one_and_none_starts_after_stop():
-    watch, ran = Watch(), []
+    monitor, ran = ProgressMonitor(), []
 
     def write(arguments):
         ran.append(threading.current_thread())
-        watch.stopped.set()
+        monitor.stopped.set()
 
     provider = ScriptedProvider(calls(("send", {}), ("send", {})))
     with pytest.raises(Stopped):
-        converse(Model(provider), GO, tools=[Tool("send", "", {}, write, writes=True)], watch=watch)
+        converse(Model(provider), GO, tools=[Tool("send", "", {}, write, writes=True)], monitor=monitor)
     assert ran == [threading.current_thread()]
 
 
@@ -89,14 +89,14 @@ def test_a_bug_in_a_tool_is_not_hidden_from_the_caller():
 def test_stop_interrupts_a_stream(stop_when, stall):
     provider = ScriptedProvider(stall)
     with pytest.raises(Stopped):
-        converse(Model(provider), GO, watch=stop_when(provider.hanging))
+        converse(Model(provider), GO, monitor=stop_when(provider.hanging))
 
 
 def test_stop_does_not_wait_for_a_tool_that_only_reads(stop_when):
     began, released, ended = threading.Event(), threading.Event(), threading.Event()
     slow = replace(DOUBLE, run=lambda _: [began.set(), released.wait(30), ended.set()])
     with pytest.raises(Stopped):
-        converse(Model(ScriptedProvider(CALL)), GO, tools=[slow], watch=stop_when(began))
+        converse(Model(ScriptedProvider(CALL)), GO, tools=[slow], monitor=stop_when(began))
     assert not ended.is_set()
     released.set()
 

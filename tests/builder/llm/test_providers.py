@@ -13,7 +13,7 @@ import trustme
 from builder.llm import CutShort, Model, Request, Tool, Usage, ask, converse, text_to, user
 from builder.llm.port import CallDelta, ContextTooSmall, Done, Start, TextDelta
 from builder.llm.scripted import HANG, calls, says
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from contract.errors import Stopped, Unavailable
 from contract.models import ModelForm
 from tests.support.model_server import Http, ModelServer, error
@@ -226,7 +226,7 @@ def test_a_key_that_an_error_repeats_is_hidden(app, server, protocol):
 def test_stop_hangs_up_before_the_first_byte_and_mid_stream(model, server, stop_when, stall):
     server.turns = [stall]
     with pytest.raises(Stopped):
-        converse(model, HELLO, watch=stop_when(server.hanging))
+        converse(model, HELLO, monitor=stop_when(server.hanging))
     assert server.hung_up.wait(10)
 
 
@@ -237,14 +237,14 @@ def test_stop_hangs_up_over_tls_too(app, stop_when, tmp_path, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     with ModelServer([HANG], tls=tls) as server:
         with pytest.raises(Stopped):
-            converse(connect(app, server.form()), HELLO, watch=stop_when(server.hanging))
+            converse(connect(app, server.form()), HELLO, monitor=stop_when(server.hanging))
         assert server.hung_up.wait(10)
 
 
 def test_stop_ends_the_wait_between_tries(model, server):
     server.then, stopped = error(429, headers={"Retry-After": 59}), threading.Event()
     with pytest.raises(Stopped):
-        converse(model, HELLO, watch=Watch(progress=lambda text: stopped.set(), stopped=stopped))
+        converse(model, HELLO, monitor=ProgressMonitor(progress=lambda text: stopped.set(), stopped=stopped))
     assert len(server.bodies) == 1
 
 

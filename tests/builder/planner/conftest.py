@@ -2,8 +2,8 @@ import pytest
 
 from builder.engine import Engine
 from builder.planner.offline import OfflinePlanner
+from builder.progress import ProgressMonitor
 from builder.settings import Settings
-from builder.watch import Watch
 from contract.planning import Brief
 from contract.workflow.examples import Example
 from contract.workflow.validate import validate
@@ -19,7 +19,7 @@ def engine(db):
 
 @pytest.fixture
 def planner(engine):
-    return OfflinePlanner(engine, Watch())
+    return OfflinePlanner(engine, ProgressMonitor())
 
 
 @pytest.fixture

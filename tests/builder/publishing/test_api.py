@@ -126,7 +126,7 @@ def test_past_its_rate_a_key_is_told_when_to_come_back(app, caller, workflow_id,
     another = {"Authorization": f"Bearer {app.publishing.keys.create(workflow_id)}"}
     assert caller.post("workflows/run", json=ASK, headers=another).status_code == 200
     monkeypatch.setattr("builder.publishing.rates.WINDOW_SECONDS", 0)
-    monkeypatch.setattr("builder.store.tries.now", lambda: now() + timedelta(minutes=1))  # where it is shared
+    monkeypatch.setattr("builder.store.attempt_counts.now", lambda: now() + timedelta(minutes=1))  # where it is shared
     assert caller.post("workflows/run", json=ASK).status_code == 200
 
 

@@ -3,8 +3,8 @@ from dify_client import errors, models
 
 from builder.llm.port import Start, TextDelta
 from builder.llm.scripted import HANG
-from builder.opening import open_text
 from builder.store.runs import runs
+from builder.workflow_loader import open_text
 from tests.support.dify_files import dify as dify_file
 from tests.support.dify_files import node, start
 from tests.support.publishing import eventually, multiplier, publish

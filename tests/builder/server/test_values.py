@@ -10,13 +10,13 @@ from sqlalchemy import func, select
 
 from builder.app import App
 from builder.files.workflows import load_workflow
+from builder.maintenance.backup import back_up, restore
 from builder.sessions.recordings import load_recording
 from builder.sessions.replay import replay
 from builder.settings import Settings
 from builder.store import blobs
 from builder.store.runs import runs
 from builder.store.schema import now
-from builder.upkeep.backup import back_up, restore
 from contract.api import DecideRequest
 from contract.files import file_value
 from contract.shape import brief

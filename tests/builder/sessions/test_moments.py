@@ -1,6 +1,6 @@
 import pytest
 
-from builder.store.moments import moment
+from builder.store.session_snapshots import snapshot
 from contract import limits
 from tests.support.chat import retitle
 
@@ -16,7 +16,7 @@ def long(chat, monkeypatch):
 
 def moment_of(chat, **when):
     with chat.app.db.read() as connection:
-        return moment(connection, chat.id, **when)
+        return snapshot(connection, chat.id, **when)
 
 
 def newest(frames):

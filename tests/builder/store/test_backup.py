@@ -7,11 +7,11 @@ from contextlib import closing
 import pytest
 
 from builder.app import App
+from builder.maintenance.backup import back_up, restore
 from builder.resources.accounts import Accounts
 from builder.settings import Settings
 from builder.store import archive, audit_log, run_files
 from builder.store.database import Database
-from builder.upkeep.backup import back_up, restore
 from contract.api import DecideRequest
 from contract.errors import BadInput, Unavailable
 from tests.support.chat import Chat, stored

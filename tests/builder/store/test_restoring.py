@@ -1,10 +1,10 @@
 import pytest
 
 from builder.app import App
+from builder.maintenance.backup import back_up
 from builder.settings import Settings
 from builder.store import sessions, triggers
 from builder.store.schema import now
-from builder.upkeep.backup import back_up
 from contract.publishing import ScheduleForm
 from tests.support.command import sayflow
 from tests.support.flows import flow, output, wait

@@ -16,7 +16,7 @@ from builder.publishing.rates import Rates
 from builder.server.door import Door
 from builder.settings import Settings
 from builder.store import audit_log, preferences, workflows
-from builder.store.database import Database, OutcomeUnknown, known_schemas, schema_of
+from builder.store.database import CommitUnknown, Database, known_schemas, schema_of
 from contract.errors import BadInput, NotFound, Unavailable
 from contract.workflow.model import Workflow
 from tests.support.chat import GOAL, Chat
@@ -123,10 +123,10 @@ def test_a_commit_that_was_made_but_not_confirmed_doubles_and_loses_nothing(app,
             commit(connection)
             if steps == ("running", "succeeded")[fatal - 1] and not commits:
                 commits.append(steps)
-                raise OutcomeUnknown("It broke.")
+                raise CommitUnknown("It broke.")
 
         monkeypatch.setattr(app.db, "_commit", unconfirmed)
-        with pytest.raises(OutcomeUnknown):
+        with pytest.raises(CommitUnknown):
             app.engine.execute(run_id)
         assert (app.engine.execute(run_id).status, len(service.writes)) == ("succeeded", 2)
 
@@ -192,13 +192,13 @@ class TestOnPostgres:
         assert add_one(db) == 1
 
     def test_it_is_unavailable_while_the_server_is_down_and_then_carries_on(self, tmp_path):
-        from tools.postgres import Cluster
+        from tools.postgres import TemporaryPostgres
 
-        with Cluster(durable=False) as cluster, closing(Database(tmp_path, cluster.url)) as db:
+        with TemporaryPostgres(durable=False) as cluster, closing(Database(tmp_path, cluster.url)) as db:
             add_one(db)
             cluster.restart()
             assert add_one(db) == 1
-            with pytest.raises(OutcomeUnknown), db.write():
+            with pytest.raises(CommitUnknown), db.write():
                 cluster.stop(crash=True)
             with pytest.raises(Unavailable, match=f"127.0.0.1:{cluster.port}/postgres cannot be used") as raised:
                 add_one(db)

@@ -9,7 +9,7 @@ from benchmarks.goals.score import read_goals
 from benchmarks.goals.service import service
 from builder.cli import sayflow
 from builder.cli.endings import run_command
-from builder.opening import open_file
+from builder.workflow_loader import open_file
 from contract.workflow.steps import walk
 
 ROOT = Path(__file__).parents[4]

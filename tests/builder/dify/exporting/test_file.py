@@ -13,7 +13,7 @@ from builder.dify.exporting import export
 from builder.dify.exporting.document import NodeBox
 from builder.dify.exporting.steps import WRITERS
 from builder.files.workflows import write_workflow
-from builder.opening import open_file, open_text
+from builder.workflow_loader import open_file, open_text
 from contract.connections import ConnectionForm, HttpConnection
 from contract.editing import Position
 from contract.errors import BadInput

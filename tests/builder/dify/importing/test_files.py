@@ -7,7 +7,7 @@ import random
 import pytest
 
 from builder.files.workflows import dump_workflow
-from builder.opening import open_text
+from builder.workflow_loader import open_text
 from contract.errors import BadInput
 from contract.workflow.validate import validate
 from tests.support.command import sayflow

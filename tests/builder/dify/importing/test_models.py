@@ -3,7 +3,7 @@
 import pytest
 
 from builder.dify.exporting import export
-from builder.opening import open_text
+from builder.workflow_loader import open_text
 from contract.files import file_value
 from tests.support.dify_files import code, dify, end, node, start, template
 from tests.support.exports import nodes_of

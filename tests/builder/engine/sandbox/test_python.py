@@ -13,7 +13,7 @@ import pytest
 
 from builder.engine.faults import StepError
 from builder.engine.sandbox import DESCRIPTION, Sandbox, code_obstacle, library
-from builder.watch import STOP
+from builder.progress import STOP
 from contract import limits
 from contract.errors import Stopped
 from tests.support.runs import eventually

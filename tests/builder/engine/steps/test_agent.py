@@ -7,7 +7,7 @@ import pytest
 
 from builder.llm.port import ProviderError, Start
 from builder.llm.scripted import HANG, calls, says
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from contract.api import DecideRequest, ResolveRequest
 from contract.errors import Unavailable
 from tests.support.command import sayflow
@@ -123,7 +123,7 @@ def test_a_spent_budget_fails_the_step_and_its_plan_is_kept(app, budget, asked):
 def test_its_plan_is_sent_as_it_changes_and_kept_in_its_record(app):
     events = []
     connect(app, calls(("set_plan", {"items": [{"text": "Look"}]})), calls(("set_plan", {"items": PLAN})), "Done.")
-    run = ran(app, asking("agent"), Watch(steps=lambda run_id, sent: events.extend(sent)))
+    run = ran(app, asking("agent"), ProgressMonitor(steps=lambda run_id, sent: events.extend(sent)))
     seen = [(event.status, [item.status for item in event.plan]) for event in events if event.step == "ask"]
     assert seen == [
         ("running", []),

@@ -1,7 +1,7 @@
 import threading
 import time
 
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from contract import limits
 from tests.support.flows import branch, flow, for_each, get, output, post, step
 
@@ -98,7 +98,7 @@ def test_every_item_has_a_row_but_a_viewer_gets_few_events(engine):
     events = []
     workflow = each(branch("last", "{{ each.item }}", "==", 9_999))
     run_id = engine.start(workflow, {"items": list(range(10_000))}).run_id
-    engine.execute(run_id, Watch(steps=lambda run_id, batch: events.extend(batch)))
+    engine.execute(run_id, ProgressMonitor(steps=lambda run_id, batch: events.extend(batch)))
     assert [record.path for record in engine.detail(run_id).steps[:-2]] == [[index] for index in range(10_000)]
     assert len(events) < 50
     assert [event.path for event in events if event.handle == "yes"] == [[9_999]]

@@ -210,7 +210,7 @@ def test_a_busy_service_is_left_alone_for_as_long_as_it_asks(engine, run, servic
     until = {"until": {"left": "{{ call.status }}", "op": "==", "right": 200}, "every": 1} if kind == "wait" else {}
     waiting = run(flow(step(kind, "call", url=service.url, **until), output(a=1)))
     (row,) = engine._records.rows(waiting.run_id)
-    assert (waiting.status, row.sequel.due) == ("waiting", pytest.approx(time() + 60, abs=20))
+    assert (waiting.status, row.retry_state.due) == ("waiting", pytest.approx(time() + 60, abs=20))
 
 
 def test_a_service_that_asks_for_an_hour_is_not_waited_for(run, service):

@@ -6,7 +6,7 @@ import pytest
 
 from builder.llm.port import Done, ProviderError, Start, TextDelta
 from builder.llm.scripted import HANG, says
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from contract.workflow.validate import validate
 from tests.support.flows import flow, for_each, output, step
 from tests.support.thinking import CLASSES, asking, connect, ran, record, routing, stopped_mid_reply
@@ -17,7 +17,9 @@ FIELDS = {"who": {}, "total": {"type": "number"}, "due": {"type": "date", "descr
 
 def test_an_llm_step_sends_its_prompts_streams_its_text_and_records_its_tokens(app):
     provider, pieces = connect(app, "<think>Hm.</think>A short summary."), []
-    run = ran(app, asking(system="Be brief.", hint="private note"), Watch(delta=pieces.append), text="{{ 6 * 7 }}")
+    run = ran(
+        app, asking(system="Be brief.", hint="private note"), ProgressMonitor(delta=pieces.append), text="{{ 6 * 7 }}"
+    )
     assert (run.outputs["got"]["text"], run.outputs["got"]["json"]) == ("A short summary.", None)
     assert provider.requests[0].text == "Be brief.\n\n{{ 6 * 7 }}"
     assert len(pieces) > 3 and "A short summary." in "".join(pieces)
@@ -92,7 +94,7 @@ def test_replies_that_come_at_once_are_not_shuffled_together(app):
 
     connect(app, then=reply)
     each = for_each("each", ["a", "b", "c"], step("llm", "ask", prompt="{{ each.item }}"), collect="{{ ask.text }}")
-    run = ran(app, flow(each, output(all="{{ each.results }}")), Watch(delta=pieces.append))
+    run = ran(app, flow(each, output(all="{{ each.results }}")), ProgressMonitor(delta=pieces.append))
     streamed = "".join(pieces).split()
     assert run.outputs["all"] == ["a" * 200, "b" * 200, "c" * 200]
     assert streamed and set(streamed) <= set(run.outputs["all"])

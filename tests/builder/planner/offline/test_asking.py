@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builder.planner.offline import OfflinePlanner
-from builder.watch import Watch
+from builder.progress import ProgressMonitor
 from contract.errors import Stopped
 from contract.planning import Answer, Brief, Situation
 from contract.workflow.examples import Example
@@ -143,10 +143,10 @@ def test_only_what_no_workflow_can_do_is_out_of_reach(planner, goal, refused):
 
 
 def test_stop_ends_the_search(engine):
-    watch = Watch()
-    watch.stopped.set()
+    monitor = ProgressMonitor()
+    monitor.stopped.set()
     with pytest.raises(Stopped):
-        OfflinePlanner(engine, watch).plan(Brief(goal="Count the rows"))
+        OfflinePlanner(engine, monitor).plan(Brief(goal="Count the rows"))
 
 
 def test_a_goal_with_too_many_readings_is_given_up(planner):

@@ -7,7 +7,7 @@ from time import perf_counter
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
 
-from builder.monitoring.logs import about, facts
+from builder.monitoring.logs import bind, extra_fields
 from contract.errors import Stopped
 from contract.runs import Run
 
@@ -38,35 +38,37 @@ _tokens = _counter("model_tokens", "Tokens, as the model counted them.", "direct
 open_sockets = Gauge("sayflow_open_sockets", "WebSockets that are open.", registry=registry)
 
 
-def answered(method: str, route: str, status: int, seconds: float) -> None:
+def record_request(method: str, route: str, status: int, seconds: float) -> None:
     """`route` is the pattern. The path itself may be a secret address."""
     _requests.labels(method, route, status).inc()
     _request_seconds.labels(route).observe(seconds)
-    log.info("Request answered", extra=facts(method=method, route=route, status=status, seconds=round(seconds, 4)))
+    log.info(
+        "Request answered", extra=extra_fields(method=method, route=route, status=status, seconds=round(seconds, 4))
+    )
 
 
-def driven(run: Run) -> Run:
+def record_run(run: Run) -> Run:
     _runs.labels(run.status).inc()
     if run.finished_at:
         _run_seconds.observe((run.finished_at - run.started_at).total_seconds())
-    told = facts(workflow=run.workflow_id, status=run.status, fault=run.fault and run.fault.code)
+    told = extra_fields(workflow=run.workflow_id, status=run.status, fault=run.fault and run.fault.code)
     log.info("Run ended" if run.finished_at else "Run rests", extra=told)
     return run
 
 
-def spent(input_tokens: int, output_tokens: int) -> None:
+def record_tokens(input_tokens: int, output_tokens: int) -> None:
     _tokens.labels("input").inc(max(0, input_tokens))
     _tokens.labels("output").inc(max(0, output_tokens))
 
 
 @contextmanager
-def turn(session_id: str, number: int) -> Iterator[None]:
-    with about(session=session_id, turn=number), _timed(_turn_seconds, "Turn ended"):
+def time_turn(session_id: str, number: int) -> Iterator[None]:
+    with bind(session=session_id, turn=number), _timed(_turn_seconds, "Turn ended"):
         yield
 
 
 @contextmanager
-def model_call() -> Iterator[None]:
+def time_model_call() -> Iterator[None]:
     with _timed(_model_seconds, "Model call ended"):
         yield
 
@@ -82,4 +84,4 @@ def _timed(meter: Histogram, message: str) -> Iterator[None]:
         raise
     finally:
         meter.labels(outcome).observe(seconds := perf_counter() - began)
-        log.info(message, extra=facts(outcome=outcome, seconds=round(seconds, 4)))
+        log.info(message, extra=extra_fields(outcome=outcome, seconds=round(seconds, 4)))

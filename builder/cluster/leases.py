@@ -9,11 +9,11 @@ from time import monotonic
 
 from sqlalchemy import Connection
 
-from builder.engine.dispatch.owners import FileOwners
+from builder.cluster.connection import AutocommitConnection
+from builder.cluster.owners import FileLockRegistry
+from builder.periodic import PeriodicThread
 from builder.store import leases
-from builder.store.line import Line
 from builder.store.schema import new_id
-from builder.ticker import Ticker
 from contract.errors import Unavailable
 
 BEATS_A_LEASE = 5
@@ -21,7 +21,7 @@ BEATS_A_LEASE = 5
 log = logging.getLogger(__name__)
 
 
-class Leases:
+class LeaseRegistry:
     """A process whose lease has run out goes on under a new name, so what it held under the old one stays lost.
 
     It also holds a file lock, so that a process with the same data folder need not wait for the lease of a dead one.
@@ -29,15 +29,18 @@ class Leases:
 
     def __init__(self, url: str, folder: Path, seconds: float) -> None:
         self._seconds = seconds
-        self._line, self._own_line = Line(url), Line(url)  # so that a heartbeat queues behind no question
-        self._files = FileOwners(folder)
+        self._line, self._own_line = (
+            AutocommitConnection(url),
+            AutocommitConnection(url),
+        )
+        self._files = FileLockRegistry(folder)
         self.name = ""
         self._sure_until = 0.0
         self._takes_jobs = False
         self._guard = Lock()
-        self._heart = Ticker("lease", seconds / BEATS_A_LEASE, self._beat)
+        self._heart = PeriodicThread("lease", seconds / BEATS_A_LEASE, self._beat)
 
-    def me(self) -> str:
+    def register(self) -> str:
         with self._guard:
             if monotonic() >= self._sure_until:
                 self._renew()
@@ -58,7 +61,7 @@ class Leases:
     def take_jobs(self, takes_jobs: bool) -> None:
         """Tell the others whether this process is a worker."""
         self._takes_jobs, self._sure_until = takes_jobs, 0.0
-        self.me()
+        self.register()
 
     def workers(self) -> list[str]:
         with self._line.open() as connection:
@@ -84,7 +87,7 @@ class Leases:
             if not leases.renew(connection, self.name, length, self._takes_jobs):
                 if self.name:
                     log.warning("This process's lease ran out. Its runs and turns go to whoever takes them next.")
-                name = f"{self._files.me()}/{new_id('lease')}"
+                name = f"{self._files.register()}/{new_id('lease')}"
                 leases.take(connection, name, length, self._takes_jobs)
                 self.name = name
         self._sure_until = asked_at + self._seconds

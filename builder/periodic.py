@@ -7,7 +7,7 @@ from threading import Event, Lock, Thread
 log = logging.getLogger(__name__)
 
 
-class Ticker:
+class PeriodicThread:
     """No failure ends it or holds up another duty. One that repeats, as in an outage, is logged once."""
 
     def __init__(self, name: str, seconds: float, *duties: Callable[[], None]) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 import psycopg
 from sqlalchemy import text
 
-from builder.store.line import Line, connect
+from builder.cluster.connection import AutocommitConnection, connect
 from builder.store.schema import new_id
 from contract.errors import Unavailable
 from contract.shape import plain
@@ -27,9 +27,9 @@ _NOTIFY = text(f"SELECT pg_notify('{CHANNEL}', piece) FROM unnest(CAST(:pieces A
 log = logging.getLogger(__name__)
 
 
-class Relay:
+class PubSub:
     def __init__(self, url: str) -> None:
-        self._url, self._line, self._name = url, Line(url), new_id("relay")
+        self._url, self._line, self._name = url, AutocommitConnection(url), new_id("relay")
         self._hearers: defaultdict[str, list[Callable[[str, Any], None]]] = defaultdict(list)
         self._after_gap: list[Callable[[], None]] = []
         self._outbox: deque[object] = deque(maxlen=BACKLOG)

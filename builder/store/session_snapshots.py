@@ -11,7 +11,7 @@ from contract.api import Moment
 NOT_CARDS = ("state", "canvas", "run")
 
 
-def moment(
+def snapshot(
     connection: Connection, session_id: str, *, turn: int | None = None, before: int | None = None, whole: bool = False
 ) -> Moment:
     """The present, or the end of a turn, or the moment before a frame."""

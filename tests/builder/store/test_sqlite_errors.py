@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from builder.engine.dispatch import local as dispatch
+from builder import dispatcher as dispatch
 from builder.server import create_app
 from builder.sessions import service
 from builder.store import database

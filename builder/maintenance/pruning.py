@@ -4,11 +4,11 @@ import logging
 from datetime import datetime, timedelta
 
 from builder.engine.runs import notices
-from builder.monitoring.logs import facts
-from builder.store import audit_log, conversations, old_runs, preferences
+from builder.monitoring.logs import extra_fields
+from builder.periodic import PeriodicThread
+from builder.store import audit_log, conversations, preferences, retention
 from builder.store.database import Database
 from builder.store.schema import now
-from builder.ticker import Ticker
 from contract.errors import NotFound
 from contract.retention import Pruning, Retention
 from contract.wording import count
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 class Pruner:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._ticker = Ticker("pruning", LOOK_SECONDS, self.follow_policy)
+        self._ticker = PeriodicThread("pruning", LOOK_SECONDS, self.follow_policy)
         self._done_before: datetime | None = None
 
     def policy(self) -> Retention:
@@ -39,16 +39,16 @@ class Pruner:
     def prune(self, days: int, *, dry_run: bool = False) -> Pruning:
         before = _cutoff(days)
         with self._db.read() as connection:
-            runs = old_runs.count(connection, old_runs.spent(connection, before, notices.PREFIX))
-            uploads = old_runs.expired_uploads(connection)
+            runs = retention.count(connection, retention.expired(connection, before, notices.PREFIX))
+            uploads = retention.expired_uploads(connection)
         if dry_run:
             return Pruning(before=before, runs=runs, uploads=len(uploads))
         runs = self._remove_runs(before, runs)
         with self._db.write() as connection:
-            conversations.remove_spent(connection, before)
+            conversations.remove_expired(connection, before)
         for upload_id in uploads:
             with self._db.write() as connection:
-                old_runs.remove_upload(connection, upload_id)
+                retention.remove_upload(connection, upload_id)
         return Pruning(before=before, runs=runs, uploads=len(uploads))
 
     def missing(self, run_id: str) -> NotFound:
@@ -68,19 +68,19 @@ class Pruner:
         if (days := self.policy().days) and self._done_before != _cutoff(days):
             pruned = self.prune(days)
             self._done_before = pruned.before
-            log.info("Pruned", extra=facts(runs=pruned.runs, uploads=pruned.uploads))
+            log.info("Pruned", extra=extra_fields(runs=pruned.runs, uploads=pruned.uploads))
 
     def _remove_runs(self, before: datetime, expected: int) -> int:
         """The log's entry commits with the first batch, so no crash leaves a removal unaccounted for."""
         removed, last = 0, None
         while not self._ticker.closed.is_set():
             with self._db.read() as connection:
-                spent = old_runs.spent(connection, before, notices.PREFIX)
-                batch = old_runs.following(connection, spent, last, BATCH)
+                spent = retention.expired(connection, before, notices.PREFIX)
+                batch = retention.next_batch(connection, spent, last, BATCH)
             if not batch:
                 break
             with self._db.write() as connection:
-                gone = old_runs.remove(connection, spent, batch)
+                gone = retention.remove(connection, spent, batch)
                 if gone and not removed:
                     text = f"Removing {count(expected, 'run')} that ended before {before:%Y-%m-%d}"
                     audit_log.record(connection, "retention", "runs", text)

@@ -12,10 +12,10 @@ import procrastinate
 from procrastinate.exceptions import ConnectorException
 
 from builder.app import App
-from builder.process.stopping import Stop, drain, exit_soon
+from builder.cluster.connection import options
 from builder.sessions.shared import SharedSessions
+from builder.shutdown import ShutdownSignal, drain, exit_soon
 from builder.store import jobs
-from builder.store.line import options
 from contract.errors import Unavailable
 
 AT_ONCE: dict[jobs.Kind, int] = {"run": 16, "turn": 64}  # a queue each, so that no flood of runs holds up a person
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 def work(app: App) -> None:
     """Works until SIGTERM or Ctrl-C."""
-    stop = Stop(app.settings.drain_seconds)
+    stop = ShutdownSignal(app.settings.drain_seconds)
     with stop.by_signals():
         with working(app):
             print("Sayflow's worker is ready.", file=sys.stderr, flush=True)

@@ -21,7 +21,7 @@ HOLDS_KEY = "The file holds a key, which is moved to a secret when it is opened,
 
 def open_text(text: str, source: str, store: "Callable[[], Connections] | None" = None) -> WorkflowFile:
     """With `store`, its keys are moved there. Without, those of another program's file are left out."""
-    file, problems = examined(text, source, store)
+    file, problems = inspect_text(text, source, store)
     return file.model_copy(update={"remarks": [*problems, *file.remarks]}) if problems else file
 
 
@@ -29,7 +29,7 @@ def open_file(path: str | Path, store: "Callable[[], Connections] | None" = None
     return open_text(read_text(path), str(path), store)
 
 
-def examined(
+def inspect_text(
     text: str, source: str, store: "Callable[[], Connections] | None" = None
 ) -> tuple[WorkflowFile, list[str]]:
     """As `open_text`, with what is broken in the file kept apart from the remarks."""

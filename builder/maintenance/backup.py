@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from builder.maintenance.new_file import new_file
 from builder.resources.knowledge.bases import index_anew
 from builder.resources.secret_key import SecretKey
 from builder.settings import Settings
 from builder.store import archive, interrupted_runs, secrets, sessions, triggers
 from builder.store.database import FILE_NAME, Database
 from builder.store.schema import now
-from builder.upkeep.new_file import new_file
 from contract.errors import BadInput, Unavailable
 
 RESTORED = (
@@ -98,7 +98,7 @@ def _unpacked(path: Path, data: Path) -> Iterator[tuple[Database, str]]:
     """As a scratch database, so that all of it is checked and migrated before the real one is opened."""
     try:
         with path.open("rb") as file:
-            reader = archive.Reader(file, str(path))
+            reader = archive.ArchiveReader(file, str(path))
             data.mkdir(parents=True, exist_ok=True, mode=0o700)
             with TemporaryDirectory(prefix="restoring-", dir=data) as folder:
                 with closing(Database(Path(folder), schema=reader.schema)) as old, old.write() as connection:

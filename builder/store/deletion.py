@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, Select, exists, select
 
-from builder.store import archive, blobs, conversations, seen
+from builder.store import archive, blobs, conversations, seen_items
 from builder.store.runs import run_workflows, runs
 from builder.store.sessions import sessions
 from builder.store.turn_claims import turn_claims
@@ -23,7 +23,7 @@ def erase_workflow(connection: Connection, workflow_id: str) -> None:
         blobs.release(connection, owners)
     blobs.release(connection, [workflow_id])
     connection.execute(conversations.conversations.delete().filter_by(workflow=workflow_id))
-    for table in (seen.seen, seen.writes):
+    for table in (seen_items.items, seen_items.writes):
         connection.execute(table.delete().where(table.c.place.startswith(f"{workflow_id} ", autoescape=True)))
     _delete_by(connection, "run_id", its_runs)
     _delete_by(connection, "session_id", its_sessions)
@@ -45,8 +45,10 @@ def erase_run(connection: Connection, run_id: str) -> None:
 
 def guards_items(connection: Connection, run_id: str) -> bool:
     """Whether its rows are all that keeps an item of `only_new` from being sent again."""
-    unsure = (seen.seen.c.run_id == run_id) & (seen.seen.c.state == "sending")
-    return bool(connection.scalar(select(exists().where(unsure) | exists().where(seen.writes.c.run_id == run_id))))
+    unsure = (seen_items.items.c.run_id == run_id) & (seen_items.items.c.state == "sending")
+    return bool(
+        connection.scalar(select(exists().where(unsure) | exists().where(seen_items.writes.c.run_id == run_id)))
+    )
 
 
 def notices_of(connection: Connection, ids: Collection[str]) -> list[str]:

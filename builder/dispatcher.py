@@ -9,12 +9,12 @@ from time import monotonic
 from builder.engine.engine import Engine
 from builder.engine.interruptions import Deferred, Taken
 from builder.fair_queue import FairQueue
+from builder.periodic import PeriodicThread
+from builder.progress import ProgressMonitor
 from builder.store import backlog
 from builder.store.database import Database
 from builder.store.runs import StoredRun
 from builder.store.schema import now
-from builder.ticker import Ticker
-from builder.watch import Watch
 from contract.errors import NotFound, Stopped, Unavailable
 from contract.runs import Run
 
@@ -27,7 +27,7 @@ DEFER_SECONDS = 1
 log = logging.getLogger(__name__)
 
 
-class Dispatch:
+class Dispatcher:
     """Drives runs in threads of this process, of which each workflow gets its share."""
 
     tick_seconds = 0.2
@@ -36,8 +36,8 @@ class Dispatch:
         self._engine, self._draining, self._db = engine, draining, db
         self._workers = ThreadPoolExecutor(MOST_THREADS, thread_name_prefix="run")
         self._queue = FairQueue[str](each=RUNS_A_WORKFLOW, places=SHARED_THREADS, most=MOST_THREADS)
-        self._ticker = Ticker("dispatch", self.tick_seconds, self._tick)
-        self._watches: dict[str, Watch] = {}
+        self._ticker = PeriodicThread("dispatch", self.tick_seconds, self._tick)
+        self._monitors: dict[str, ProgressMonitor] = {}
         self._resting: dict[str, float] = {}
         self._lock = Lock()
         self._is_closed = False
@@ -60,7 +60,7 @@ class Dispatch:
         with self._lock:
             for run_id in filter(self._is_new, new):
                 self._resting.pop(run_id, None)
-                self._watches[run_id] = Watch()
+                self._monitors[run_id] = ProgressMonitor()
                 self._queue.add(workflows.get(run_id, ""), run_id)
             self._begin_next()
 
@@ -88,8 +88,8 @@ class Dispatch:
         """Stop each run before its next step, to be resumed later."""
         with self._lock:
             self._is_closed = True
-            for watch in self._watches.values():
-                watch.stopped.set()
+            for monitor in self._monitors.values():
+                monitor.stopped.set()
         self._ticker.close()
         self._workers.shutdown(cancel_futures=True)
 
@@ -113,7 +113,7 @@ class Dispatch:
         return self._engine.unfinished() + self._engine.due()
 
     def _is_new(self, run_id: str) -> bool:
-        return run_id not in self._watches and self._resting.get(run_id, 0) <= monotonic()
+        return run_id not in self._monitors and self._resting.get(run_id, 0) <= monotonic()
 
     def _begin_next(self) -> None:
         while not self._is_closed and (found := self._queue.next()):
@@ -122,7 +122,7 @@ class Dispatch:
     def _drive(self, workflow: str, run_id: str) -> None:
         try:
             if not self._draining.is_set():
-                self._engine.execute(run_id, self._watches[run_id])
+                self._engine.execute(run_id, self._monitors[run_id])
         except Deferred:
             self._rest(run_id, DEFER_SECONDS)
         except (Stopped, Taken, NotFound):
@@ -132,7 +132,7 @@ class Dispatch:
             self._rest(run_id, REST_SECONDS)
         finally:
             with self._lock:
-                del self._watches[run_id]
+                del self._monitors[run_id]
                 self._queue.done(workflow)
                 self._begin_next()
 

@@ -25,7 +25,7 @@ def connect(url: str) -> psycopg.Connection[Any]:
     return connection
 
 
-class Line:
+class AutocommitConnection:
     def __init__(self, url: str) -> None:
         self._engine = create_engine(
             "postgresql+psycopg://",

@@ -9,16 +9,16 @@ from builder.store.api_keys import oldest_upload_kept, uploads
 from builder.store.run_files import run_files
 from builder.store.run_steps import run_steps
 from builder.store.runs import runs
-from builder.store.schema import Moment, metadata
+from builder.store.schema import UtcDateTime, metadata
 from contract.runs import LIVE
 
-Place = tuple[datetime, str]
+Cursor = tuple[datetime, str]
 """A run's start and id, which order the runs."""
 
 _ORDER = (runs.c.started_at, runs.c.run_id)
 
 
-def spent(connection: Connection, before: datetime, notice_prefix: str) -> list[ColumnElement[bool]]:
+def expired(connection: Connection, before: datetime, notice_prefix: str) -> list[ColumnElement[bool]]:
     """The conditions for a real run that ended before then, and that nothing else needs.
 
     Any other table that points at a run keeps it, as does a write made for an item that is not done yet.
@@ -38,16 +38,16 @@ def count(connection: Connection, conditions: list[ColumnElement[bool]]) -> int:
     return connection.scalar(select(func.count()).select_from(runs).where(*conditions)) or 0
 
 
-def following(
-    connection: Connection, conditions: list[ColumnElement[bool]], after: Place | None, limit: int
-) -> list[Place]:
+def next_batch(
+    connection: Connection, conditions: list[ColumnElement[bool]], after: Cursor | None, limit: int
+) -> list[Cursor]:
     query = select(*_ORDER).where(*conditions).order_by(*_ORDER).limit(limit)
     if after:
-        query = query.where(tuple_(*_ORDER) > tuple_(literal(after[0], Moment), literal(after[1])))
+        query = query.where(tuple_(*_ORDER) > tuple_(literal(after[0], UtcDateTime), literal(after[1])))
     return [(started_at, run_id) for started_at, run_id in connection.execute(query)]
 
 
-def remove(connection: Connection, conditions: list[ColumnElement[bool]], batch: list[Place]) -> int:
+def remove(connection: Connection, conditions: list[ColumnElement[bool]], batch: list[Cursor]) -> int:
     """With their steps and values. The conditions are checked again, since a run may have been rerun meanwhile."""
     among = runs.c.run_id.in_([run_id for _, run_id in batch]), runs.c.started_at.between(batch[0][0], batch[-1][0])
     removed = connection.scalars(runs.delete().where(*among, *conditions).returning(runs.c.run_id)).all()

@@ -15,7 +15,7 @@ CLOSING_SECONDS = 5
 LOOK_SECONDS = 0.05
 
 
-class Stop:
+class ShutdownSignal:
     """SIGTERM gives the work under way its time. Ctrl-C gives it none, also after a SIGTERM.
 
     A signal's handler may take no lock, so all who wait for this poll it.
@@ -43,7 +43,7 @@ class Stop:
             sleep(LOOK_SECONDS)
 
 
-def drain(app: App, stop: Stop, is_answering: Callable[[], bool] = lambda: False) -> None:
+def drain(app: App, stop: ShutdownSignal, is_answering: Callable[[], bool] = lambda: False) -> None:
     """Take no new work, let that under way go on until the deadline, and hand over the rest."""
 
     def is_busy() -> bool:

@@ -7,20 +7,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Event
 
+from builder.periodic import PeriodicThread
 from builder.store import backlog
 from builder.store.database import Database
-from builder.ticker import Ticker
 
 LOOK_SECONDS = 0.1
 QUIET_SECONDS = 10  # after which a caller looks for itself all the same
 
 
-class IdleRuns:
+class IdleRunPoller:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._followed: dict[Event, str] = {}
         self._tokens: dict[str, int] = {}
-        self._ticker = Ticker("idle runs", LOOK_SECONDS, self._look)
+        self._ticker = PeriodicThread("idle runs", LOOK_SECONDS, self._look)
 
     @contextmanager
     def following(self, run_id: str, changed: Event) -> Iterator[Callable[[float], float]]:

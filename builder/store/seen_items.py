@@ -18,7 +18,7 @@ State: TypeAlias = Literal[
     "done",
 ]
 
-seen = Table(
+items = Table(
     "seen_items",
     metadata,
     Column("place", String, primary_key=True),  # the workflow, and the step in it
@@ -39,13 +39,13 @@ writes = Table(
 )
 
 
-class Taken(NamedTuple):
+class ItemClaim(NamedTuple):
     state: State
     run_id: str
     is_live: bool
 
 
-class Made(NamedTuple):
+class ItemWrite(NamedTuple):
     """The row of a write that was made for an item that is not done yet."""
 
     run_id: str
@@ -53,53 +53,57 @@ class Made(NamedTuple):
     path: str
 
 
-def taken(connection: Connection, place: str, keys: Collection[str], run_id: str) -> dict[str, Taken]:
+def claimed_by_others(connection: Connection, place: str, keys: Collection[str], run_id: str) -> dict[str, ItemClaim]:
     """Those that are not new to this run."""
     is_live = runs.c.status.in_(LIVE)
-    query = select(seen.c.key, seen.c.state, seen.c.run_id, is_live).outerjoin(runs, runs.c.run_id == seen.c.run_id)
-    query = query.where(seen.c.place == place, seen.c.run_id != run_id, or_(seen.c.state != "claimed", is_live))
-    found = (row for batch in _batches(keys) for row in connection.execute(query.where(seen.c.key.in_(batch))))
-    return {key: Taken(state, holder, bool(live)) for key, state, holder, live in found}
+    query = select(items.c.key, items.c.state, items.c.run_id, is_live).outerjoin(runs, runs.c.run_id == items.c.run_id)
+    query = query.where(items.c.place == place, items.c.run_id != run_id, or_(items.c.state != "claimed", is_live))
+    found = (row for batch in _batches(keys) for row in connection.execute(query.where(items.c.key.in_(batch))))
+    return {key: ItemClaim(state, holder, bool(live)) for key, state, holder, live in found}
 
 
 def claim(connection: Connection, place: str, keys: Collection[str], run_id: str) -> None:
-    """None of them may be `taken`. Those that the run has already stay as they are."""
+    """None of them may be `claimed_by_others`. Those that the run has already stay as they are."""
     own: set[str] = set()
     for batch in _batches(keys):
-        among = seen.c.place == place, seen.c.key.in_(batch)
-        connection.execute(seen.delete().where(*among, seen.c.run_id != run_id))
-        own.update(connection.scalars(select(seen.c.key).where(*among)))
+        among = items.c.place == place, items.c.key.in_(batch)
+        connection.execute(items.delete().where(*among, items.c.run_id != run_id))
+        own.update(connection.scalars(select(items.c.key).where(*among)))
     if rows := [{"place": place, "key": key, "state": "claimed", "run_id": run_id} for key in sorted(set(keys) - own)]:
-        connection.execute(seen.insert(), rows)
+        connection.execute(items.insert(), rows)
 
 
 def mark(connection: Connection, place: str, keys: Collection[str], run_id: str, state: State) -> None:
     for batch in _batches(keys):
-        is_own = seen.c.run_id + "" == run_id  # as a sum, or the index on it is used, and reads all the run's items
-        own = seen.c.place == place, seen.c.key.in_(batch), is_own, seen.c.state != "done"
-        connection.execute(seen.update().where(*own).values(state=state))
+        is_own = items.c.run_id + "" == run_id  # as a sum, or the index on it is used, and reads all the run's items
+        own = items.c.place == place, items.c.key.in_(batch), is_own, items.c.state != "done"
+        connection.execute(items.update().where(*own).values(state=state))
         if state == "done":
             connection.execute(writes.delete().where(writes.c.place == place, writes.c.key.in_(batch)))
 
 
 def release(connection: Connection, run_id: str) -> None:
-    connection.execute(seen.delete().where(seen.c.run_id == run_id, seen.c.state == "claimed"))
+    connection.execute(items.delete().where(items.c.run_id == run_id, items.c.state == "claimed"))
 
 
-def add_write(connection: Connection, place: str, keys: Collection[str], label: str, made: Made) -> None:
+def add_write(connection: Connection, place: str, keys: Collection[str], label: str, made: ItemWrite) -> None:
     for batch in _batches(keys):
         connection.execute(writes.delete().filter_by(place=place, label=label).where(writes.c.key.in_(batch)))
         rows = [{"place": place, "key": key, "label": label, **made._asdict()} for key in batch]
         connection.execute(writes.insert(), rows)
 
 
-def made(connection: Connection, place: str, keys: Collection[str], label: str, run_id: str) -> list[Made]:
+def earlier_writes(
+    connection: Connection, place: str, keys: Collection[str], label: str, run_id: str
+) -> list[ItemWrite]:
     """One for each item that another run made this write for."""
-    query = select(*writes.c[Made._fields]).filter_by(place=place, label=label).where(writes.c.run_id != run_id)
-    return [Made(*row) for batch in _batches(keys) for row in connection.execute(query.where(writes.c.key.in_(batch)))]
+    query = select(*writes.c[ItemWrite._fields]).filter_by(place=place, label=label).where(writes.c.run_id != run_id)
+    return [
+        ItemWrite(*row) for batch in _batches(keys) for row in connection.execute(query.where(writes.c.key.in_(batch)))
+    ]
 
 
-def begun(connection: Connection, place: str, run_id: str) -> dict[str, set[str]]:
+def earlier_writers(connection: Connection, place: str, run_id: str) -> dict[str, set[str]]:
     """By key, each other run and step that has made a write for an item that is not done."""
     query = select(writes.c.key, writes.c.run_id, writes.c.step).filter_by(place=place).where(writes.c.run_id != run_id)
     found = defaultdict(set)

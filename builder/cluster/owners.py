@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 
-class Owners(Protocol):
+class OwnerRegistry(Protocol):
     name: str
 
-    def me(self) -> str:
+    def register(self) -> str:
         """This process's name, which from now on counts as there."""
 
     def is_gone(self, owner: str | None) -> bool: ...
@@ -30,16 +30,16 @@ class Owners(Protocol):
         """Whatever this process owns may be taken at once."""
 
 
-def owners_for(db: Database, lease_seconds: float) -> Owners:
+def registry_for(db: Database, lease_seconds: float) -> OwnerRegistry:
     folder = db.path.with_name("owners")
     if not db.is_shared:
-        return FileOwners(folder)
-    from builder.engine.dispatch.leases import Leases
+        return FileLockRegistry(folder)
+    from builder.cluster.leases import LeaseRegistry
 
-    return Leases(db.url, folder, lease_seconds)
+    return LeaseRegistry(db.url, folder, lease_seconds)
 
 
-class FileOwners:
+class FileLockRegistry:
     """An owner holds a lock on a file in the data folder.
 
     The system lets go of it however the process ends, so unlike a process id it is never reused, and it means the
@@ -52,7 +52,7 @@ class FileOwners:
         self._held: BaseFileLock | None = None
         self._guard = Lock()
 
-    def me(self) -> str:
+    def register(self) -> str:
         with self._guard:
             if self._held is None:
                 self._held = self._take(self.name)

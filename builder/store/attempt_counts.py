@@ -6,7 +6,7 @@ from math import ceil
 
 from sqlalchemy import Column, Connection, Index, String, Table, func, select
 
-from builder.store.schema import TRANSIENT, Moment, metadata, now
+from builder.store.schema import TRANSIENT, UtcDateTime, metadata, now
 from builder.store.users import digest
 
 SCOPE = "tries"  # for `Database.write`, since nothing else is touched with it
@@ -15,7 +15,7 @@ tries = Table(
     "tries",
     metadata,
     Column("digest", String, nullable=False),  # of who tried, which may be a password typed as a name
-    Column("until", Moment, nullable=False, index=True),
+    Column("until", UtcDateTime, nullable=False, index=True),
     Index(None, "digest", "until"),
     info=TRANSIENT,
 )

@@ -13,8 +13,8 @@ from threading import Event, Lock, Thread
 from typing import Any, TypeAlias
 
 from builder.fair_queue import FairQueue
-from builder.watch import WORKFLOW, raise_if_stopped
-from builder.workers import main
+from builder.progress import WORKFLOW, raise_if_stopped
+from builder.subprocesses import child
 from contract import limits
 
 Job: TypeAlias = Callable[[Any], Callable[[bytes], bytes]]
@@ -25,14 +25,14 @@ POLL_SECONDS = 0.1
 LARGE_BYTES = 5 * limits.MB  # after this much a worker is ended, since it would keep the memory that it took
 
 _ERRORS: dict[int, type[Exception]] = {
-    main.OUT_OF_TIME: TimeoutError,
+    child.OUT_OF_TIME: TimeoutError,
     -getattr(signal, "SIGPROF", 0): TimeoutError,
-    main.OUT_OF_MEMORY: MemoryError,
+    child.OUT_OF_MEMORY: MemoryError,
     -signal.SIGABRT: MemoryError,  # how a compiled library gives up when it gets no memory
 }
 
 
-class Workers:
+class ProcessPool:
     def __init__(
         self, job: Job, setting: object = None, memory: int = limits.WORKER_MEMORY_BYTES, size: int = WORKERS
     ) -> None:
@@ -96,7 +96,7 @@ class Workers:
 class _Worker:
     def __init__(self, settings: str) -> None:
         environment = {name: os.environ[name] for name in ("SYSTEMROOT", "LD_LIBRARY_PATH") if name in os.environ}
-        command = [sys.executable, "-I", "-S", main.__file__, settings]
+        command = [sys.executable, "-I", "-S", child.__file__, settings]
         self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment, start_new_session=True)
         self._replies: SimpleQueue[bytes] = SimpleQueue()
         self._reader = Thread(target=self._read, daemon=True)  # a pipe cannot be polled on every system
@@ -106,7 +106,7 @@ class _Worker:
         """Empty if the process has ended."""
         assert self.process.stdin
         with suppress(OSError):
-            main.send(self.process.stdin, *messages)
+            child.send(self.process.stdin, *messages)
         while True:
             with suppress(Empty):
                 return self._replies.get(timeout=POLL_SECONDS)
@@ -126,7 +126,7 @@ class _Worker:
     def _read(self) -> None:
         assert self.process.stdout
         try:
-            while reply := main.receive(self.process.stdout):
+            while reply := child.receive(self.process.stdout):
                 self._replies.put(reply)
         finally:
             self._replies.put(b"")

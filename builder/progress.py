@@ -30,7 +30,7 @@ def working_for(workflow: str) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Watch:
+class ProgressMonitor:
     """By default nobody watches. Nothing sent here is journaled."""
 
     progress: Callable[[str], None] = lambda text: None

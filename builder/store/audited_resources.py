@@ -2,7 +2,7 @@
 
 from sqlalchemy import Column, Connection, String, Table, select
 
-from builder.store.schema import Moment, metadata, now
+from builder.store.schema import UtcDateTime, metadata, now
 from contract.workspace import ResourceKind
 
 audits = Table(
@@ -11,7 +11,7 @@ audits = Table(
     Column("kind", String, primary_key=True),
     Column("name", String, primary_key=True),
     Column("actor", String, nullable=False),
-    Column("at", Moment, nullable=False, default=now),
+    Column("at", UtcDateTime, nullable=False, default=now),
 )
 
 

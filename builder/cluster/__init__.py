@@ -1,0 +1,1 @@
+"""Coordinates the processes that share a database."""

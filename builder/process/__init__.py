@@ -1,1 +1,0 @@
-"""What `serve` and `worker` do as processes: taking jobs, and stopping."""

@@ -1,0 +1,1 @@
+"""Runs untrusted or unbounded work in child processes with time and memory limits."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from builder.engine.language.expressions import Scope
-from builder.engine.new_items.memory import Memory
-from builder.engine.new_items.origins import Origin
+from builder.engine.new_items.item_store import ItemStore
+from builder.engine.new_items.origins import ValueOrigin
 from builder.engine.new_items.run_items import NewItems
 from builder.engine.outside.access import Access, Exchange
 from builder.engine.sandbox import Sandbox
@@ -53,7 +53,7 @@ class Result:
     wait: Wait | None = None
     input_tokens: int = 0
     output_tokens: int = 0
-    origin: Origin | None = None  # of its outputs, if it follows new items itself
+    origin: ValueOrigin | None = None  # of its outputs, if it follows new items itself
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +66,7 @@ class World:
     connections: Connections
     knowledge: Knowledge
     secrets: StepSecrets
-    memory: Memory | None = None  # a test has none
+    memory: ItemStore | None = None  # a test has none
     for_visitor: bool = False  # its outputs go to a public page
 
 

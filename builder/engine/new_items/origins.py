@@ -11,38 +11,38 @@ from typing import NamedTuple, TypeAlias
 
 from contract.shape import Json
 
-Items: TypeAlias = frozenset[int]
+ItemIds: TypeAlias = frozenset[int]
 
 
-class Origin(NamedTuple):
+class ValueOrigin(NamedTuple):
     """With `parts`, it is known for each element or field. Without, every part is made from all the items."""
 
-    items: Items = frozenset()
-    parts: "list[Origin] | dict[str, Origin] | None" = None
+    items: ItemIds = frozenset()
+    parts: "list[ValueOrigin] | dict[str, ValueOrigin] | None" = None
 
-    def field(self, name: str) -> "Origin":
-        return self.parts.get(name, NONE) if isinstance(self.parts, dict) else Origin(self.items)
+    def field(self, name: str) -> "ValueOrigin":
+        return self.parts.get(name, NONE) if isinstance(self.parts, dict) else ValueOrigin(self.items)
 
-    def elements(self, count: int) -> list["Origin"]:
+    def elements(self, count: int) -> list["ValueOrigin"]:
         is_known = isinstance(self.parts, list) and len(self.parts) == count
-        return list(self.parts) if isinstance(self.parts, list) and is_known else [Origin(self.items)] * count
+        return list(self.parts) if isinstance(self.parts, list) and is_known else [ValueOrigin(self.items)] * count
 
 
-NONE = Origin()
+NONE = ValueOrigin()
 
 
-def mixed(origins: Iterable[Origin]) -> Origin:
+def union(origins: Iterable[ValueOrigin]) -> ValueOrigin:
     sets = {origin.items for origin in origins if origin.items}
-    return Origin(sets.pop() if len(sets) == 1 else frozenset().union(*sets))
+    return ValueOrigin(sets.pop() if len(sets) == 1 else frozenset().union(*sets))
 
 
-def of_list(parts: list[Origin]) -> Origin:
-    return Origin(items, parts) if (items := mixed(parts).items) else NONE
+def of_list(parts: list[ValueOrigin]) -> ValueOrigin:
+    return ValueOrigin(items, parts) if (items := union(parts).items) else NONE
 
 
-def of_object(parts: Mapping[str, Origin]) -> Origin:
+def of_object(parts: Mapping[str, ValueOrigin]) -> ValueOrigin:
     kept = {name: part for name, part in parts.items() if part.items}
-    return Origin(mixed(kept.values()).items, kept) if kept else NONE
+    return ValueOrigin(union(kept.values()).items, kept) if kept else NONE
 
 
 def places(before: Sequence[Json], after: Sequence[Json]) -> list[int | None]:
@@ -53,34 +53,34 @@ def places(before: Sequence[Json], after: Sequence[Json]) -> list[int | None]:
     return [found.popleft() if (found := stood.get(_same(value))) else None for value in after]
 
 
-def picked(before: Sequence[Json], origins: Sequence[Origin], after: Sequence[Json]) -> list[Origin]:
+def reordered(before: Sequence[Json], origins: Sequence[ValueOrigin], after: Sequence[Json]) -> list[ValueOrigin]:
     found = places(before, after)
-    unknown = mixed(origins) if None in found else NONE
+    unknown = union(origins) if None in found else NONE
     return [unknown if at is None else origins[at] for at in found]
 
 
-def merged(keys: Sequence[Hashable], origins: Sequence[Origin]) -> list[Origin]:
+def with_duplicates(keys: Sequence[Hashable], origins: Sequence[ValueOrigin]) -> list[ValueOrigin]:
     """A row stands for its duplicates too. Were they left new, the next run would send them."""
-    alike: dict[Hashable, list[Origin]] = defaultdict(list)
+    alike: dict[Hashable, list[ValueOrigin]] = defaultdict(list)
     for key, origin in zip(keys, origins, strict=True):
         alike[key].append(origin)
-    together = {key: mixed(each) for key, each in alike.items() if key is not None and len(each) > 1}
+    together = {key: union(each) for key, each in alike.items() if key is not None and len(each) > 1}
     return [together.get(key, origin) for key, origin in zip(keys, origins, strict=True)]
 
 
-def doubted(origin: Origin) -> Origin:
-    return Origin(frozenset(-abs(item) for item in origin.items))
+def uncertain(origin: ValueOrigin) -> ValueOrigin:
+    return ValueOrigin(frozenset(-abs(item) for item in origin.items))
 
 
-def possible(items: Items) -> Items:
+def possible_items(items: ItemIds) -> ItemIds:
     return frozenset(map(abs, items)) if min(items, default=0) < 0 else items
 
 
-def after_cut(before: Sequence[Origin], kept: Sequence[Origin]) -> list[Origin]:
+def after_cut(before: Sequence[ValueOrigin], kept: Sequence[ValueOrigin]) -> list[ValueOrigin]:
     """Elements that stand for several items together hold them all only while none is dropped."""
     dropped = Counter(each.items for each in before if len(each.items) > 1)
     dropped.subtract(each.items for each in kept if len(each.items) > 1)
-    doubts = {items: doubted(Origin(items)) for items, times in dropped.items() if times > 0}
+    doubts = {items: uncertain(ValueOrigin(items)) for items, times in dropped.items() if times > 0}
     return [doubts.get(each.items, each) for each in kept]
 
 
@@ -88,32 +88,32 @@ def _same(value: Json) -> Hashable:
     return id(value) if isinstance(value, list | dict) else (value, isinstance(value, bool))
 
 
-def to_json(origin: Origin) -> Json:
+def to_json(origin: ValueOrigin) -> Json:
     if isinstance(origin.parts, dict):
         return {name: to_json(part) for name, part in origin.parts.items()}
     return _to_ranges(origin.items) if origin.parts is None else list(map(to_json, origin.parts))
 
 
-def from_json(stored: Json) -> Origin:
+def from_json(stored: Json) -> ValueOrigin:
     if isinstance(stored, dict):
         return of_object({name: from_json(part) for name, part in stored.items()})
     if isinstance(stored, list):
         return of_list(list(map(from_json, stored)))
-    return Origin(frozenset((stored,)) if isinstance(stored, int) else _from_ranges(str(stored or "")))
+    return ValueOrigin(frozenset((stored,)) if isinstance(stored, int) else _from_ranges(str(stored or "")))
 
 
-def _to_ranges(items: Items) -> Json:
+def _to_ranges(items: ItemIds) -> Json:
     """As `4` or `"0:99 250:250"`."""
     return next(iter(items)) if len(items) == 1 else _spelt(items)
 
 
 @lru_cache(maxsize=4)  # many steps in a row may be made from the same items
-def _spelt(items: Items) -> str:
+def _spelt(items: ItemIds) -> str:
     runs = ([item for _, item in run] for _, run in groupby(enumerate(sorted(items)), lambda pair: pair[1] - pair[0]))
     return " ".join(f"{run[0]}:{run[-1]}" for run in runs)
 
 
 @lru_cache(maxsize=4)
-def _from_ranges(text: str) -> Items:
+def _from_ranges(text: str) -> ItemIds:
     bounds = (map(int, part.split(":")) for part in text.split())
     return frozenset(item for first, last in bounds for item in range(first, last + 1))

@@ -7,8 +7,8 @@ from threading import RLock
 from typing import TYPE_CHECKING
 
 from builder.engine.language.expressions import Scope
-from builder.engine.new_items.memory import Change, Memory, unprefixed
-from builder.engine.new_items.origins import NONE, Origin
+from builder.engine.new_items.item_store import ItemStore, ItemUpdate, unprefixed
+from builder.engine.new_items.origins import NONE, ValueOrigin
 from builder.files.notes import note
 from builder.store.run_steps import Path, StepRow
 from contract import wording
@@ -19,8 +19,8 @@ from contract.workflow.steps import ForEachStep
 
 if TYPE_CHECKING:
     from builder.engine.context import Context, Result
-    from builder.engine.new_items.templates import Tracer
-    from builder.engine.new_items.tracker import Tracker
+    from builder.engine.new_items.templates import TemplateTracer
+    from builder.engine.new_items.tracker import ItemTracker
     from builder.engine.program import Program
     from builder.engine.skills import Skills
     from builder.engine.walk.visit import Visit
@@ -29,9 +29,9 @@ if TYPE_CHECKING:
 class NewItems:
     """Threads may share it. With no memory, as in a test, every row is new and none is remembered."""
 
-    def __init__(self, memory: Memory | None = None, of: "tuple[Program, Skills] | None" = None) -> None:
+    def __init__(self, memory: ItemStore | None = None, of: "tuple[Program, Skills] | None" = None) -> None:
         self._memory, self._of = memory, of
-        self._tracker: Tracker | None = None
+        self._tracker: ItemTracker | None = None
         self._passed: dict[str, set[str]] = defaultdict(set)  # by source
         self._numbers = count(1)
         self._lock = RLock()
@@ -67,12 +67,12 @@ class NewItems:
             passed.update(keys.values())
             return True
 
-    def tracer(self, context: "Context") -> "Tracer":
-        from builder.engine.new_items.templates import Tracer
+    def tracer(self, context: "Context") -> "TemplateTracer":
+        from builder.engine.new_items.templates import TemplateTracer
 
         if self._tracker:
             return self._tracker.lineage.tracer(context.name, context.path, context.scope)
-        return Tracer(context.scope, lambda name: NONE)
+        return TemplateTracer(context.scope, lambda name: NONE)
 
     def carries(self, context: "Context", values: Value) -> bool:
         return bool(self._tracker and self.tracer(context).trace(values).items)
@@ -94,7 +94,7 @@ class NewItems:
         if self._tracker:
             self._tracker.lineage.end_pass(context.name, (*context.path, index), step, scope, result)
 
-    def of_results(self, context: "Context", results: Mapping[int, Json], is_flat: bool) -> Origin | None:
+    def of_results(self, context: "Context", results: Mapping[int, Json], is_flat: bool) -> ValueOrigin | None:
         if not self._tracker:
             return None
         return self._tracker.lineage.of_results(context.name, context.path, results, is_flat)
@@ -122,20 +122,20 @@ class NewItems:
             with self._lock:
                 self._tracker.lineage.assign(name, path, changes, outputs)
 
-    def add(self, row: StepRow) -> Change | None:
+    def add(self, row: StepRow) -> ItemUpdate | None:
         if not self._tracker:
             return None
         with self._lock:
             return self._tracker.add(row)
 
-    def end(self, status: RunStatus) -> Change | None:
+    def end(self, status: RunStatus) -> ItemUpdate | None:
         return self._tracker.end(status) if self._tracker else None
 
-    def _tracking(self) -> "Tracker | None":
+    def _tracking(self) -> "ItemTracker | None":
         """A run that simulates its writes reads the memory, and leaves no trace."""
         if self._tracker is None and self._memory and self._of and not self._memory.run.simulates_writes:
-            from builder.engine.new_items.plan import Plan
-            from builder.engine.new_items.tracker import Tracker
+            from builder.engine.new_items.data_flow import WorkflowDataFlow
+            from builder.engine.new_items.tracker import ItemTracker
 
-            self._tracker = Tracker(Plan(*self._of), self._memory)
+            self._tracker = ItemTracker(WorkflowDataFlow(*self._of), self._memory)
         return self._tracker

@@ -16,17 +16,17 @@ from builder.engine.language.operations import cut, each
 from builder.engine.language.values import need_list, within
 from builder.engine.new_items.origins import (
     NONE,
-    Items,
-    Origin,
+    ItemIds,
+    ValueOrigin,
     after_cut,
-    doubted,
-    merged,
-    mixed,
     of_list,
     of_object,
-    picked,
+    reordered,
+    uncertain,
+    union,
+    with_duplicates,
 )
-from builder.engine.new_items.quotes import Quotes
+from builder.engine.new_items.row_matcher import RowMatcher
 from contract.shape import Json
 from contract.workflow.base import Value
 from contract.workflow.templates import is_template, parse_template
@@ -58,17 +58,17 @@ def names_carried(template: str) -> Iterator[tuple[str, ...]]:
 
 
 @dataclass
-class Tracer:
+class TemplateTracer:
     """Where an expression cannot be worked out, it is taken to carry all that it reads."""
 
     scope: Scope
-    origin_of: Callable[[str], Origin]
-    quotes: Callable[[Items], Quotes] = lambda items: Quotes(())
+    origin_of: Callable[[str], ValueOrigin]
+    quotes: Callable[[ItemIds], RowMatcher] = lambda items: RowMatcher(())
     is_judged: bool = False  # a model or a person has seen the rows
     is_one_row: bool = False  # what is read is about one row, so every part of it is too
-    local: dict[str, Origin] = field(default_factory=dict)
+    local: dict[str, ValueOrigin] = field(default_factory=dict)
 
-    def trace(self, value: Value) -> Origin:
+    def trace(self, value: Value) -> ValueOrigin:
         if isinstance(value, list):
             return of_list(list(map(self.trace, value)))
         if isinstance(value, dict):
@@ -80,53 +80,53 @@ class Tracer:
                 return self._origin(expression)
         return self.given({}, {})._all(tree.body)
 
-    def given(self, values: dict[str, Json], origins: dict[str, Origin]) -> "Tracer":
+    def given(self, values: dict[str, Json], origins: dict[str, ValueOrigin]) -> "TemplateTracer":
         return replace(self, scope=within(self.scope, values), local=self.local | origins)
 
-    def divided(self, value: Json, origin: Origin) -> Origin:
+    def divided(self, value: Json, origin: ValueOrigin) -> ValueOrigin:
         """For a list that was made from several items at once: which of them each element quotes."""
         if not (isinstance(value, list) and self._is_whole(origin)):
             return origin
         found = self.quotes(origin.items).divided(value, origin)
         if self.is_judged and isinstance(found.parts, list):  # those that it turned down are done with the first
-            return of_list([Origin(found.parts[0].items | (origin.items - found.items)), *found.parts[1:]])
+            return of_list([ValueOrigin(found.parts[0].items | (origin.items - found.items)), *found.parts[1:]])
         return found
 
-    def elements(self, value: Value, rows: list[Json]) -> list[Origin]:
+    def elements(self, value: Value, rows: list[Json]) -> list[ValueOrigin]:
         """`rows` is what the value gives."""
         return self.divided(rows, self.trace(value)).elements(len(rows))
 
-    def kept(self, before: Sequence[Origin], after: Sequence[Origin]) -> list[Origin]:
+    def kept(self, before: Sequence[ValueOrigin], after: Sequence[ValueOrigin]) -> list[ValueOrigin]:
         return list(after) if self.is_one_row else after_cut(before, after)
 
-    def loses_rows(self, whole: list[Json], part: Json, origin: Origin) -> bool:
+    def loses_rows(self, whole: list[Json], part: Json, origin: ValueOrigin) -> bool:
         """Whether `part` quotes some of the rows that those values hold, but not all."""
         if not self._is_whole(origin):
             return False
         quotes = self.quotes(origin.items)
         if len(whole) == 1 and isinstance(whole[0], list):
-            quotes = Quotes((row, Origin(frozenset({at}))) for at, row in enumerate(whole[0]))
+            quotes = RowMatcher((row, ValueOrigin(frozenset({at}))) for at, row in enumerate(whole[0]))
         return NONE.items < quotes.items_in(part) < quotes.items_in(whole)
 
-    def _is_whole(self, origin: Origin) -> bool:
+    def _is_whole(self, origin: ValueOrigin) -> bool:
         return origin.parts is None and len(origin.items) > 1 and not self.is_one_row
 
-    def _opened(self, node: nodes.Node | None) -> Origin:
+    def _opened(self, node: nodes.Node | None) -> ValueOrigin:
         """Of a value that is about to be taken apart."""
         origin = self._origin(node)
         if self._is_whole(origin) and isinstance(rows := self._value(node), list):
             return of_list(self.divided(rows, origin).elements(len(rows)))
         return origin
 
-    def _shortened(self, node: nodes.Getitem | nodes.Filter, origin: Origin) -> Origin:
+    def _shortened(self, node: nodes.Getitem | nodes.Filter, origin: ValueOrigin) -> ValueOrigin:
         """A text that has lost its end holds the rows that it still quotes, if the whole quoted them all."""
         if not self._is_whole(origin) or (whole := self._value(node.node)) == (part := self._value(node)):
             return origin
         quotes = self.quotes(origin.items)
         found = quotes.items_in(part) if quotes.items_in(whole) == origin.items else NONE.items
-        return Origin(found) if found else doubted(origin)
+        return ValueOrigin(found) if found else uncertain(origin)
 
-    def _origin(self, node: nodes.Node | None) -> Origin:
+    def _origin(self, node: nodes.Node | None) -> ValueOrigin:
         if node is None or _is_count_or_test(node):
             return NONE
         with suppress(StepError):
@@ -134,10 +134,10 @@ class Tracer:
                 return origin
         return self._all(node.iter_child_nodes(exclude=("test",)))
 
-    def _all(self, body: Iterable[nodes.Node]) -> Origin:
-        return mixed([self._origin(node) for node in body])
+    def _all(self, body: Iterable[nodes.Node]) -> ValueOrigin:
+        return union([self._origin(node) for node in body])
 
-    def _exactly(self, node: nodes.Node) -> Origin | None:
+    def _exactly(self, node: nodes.Node) -> ValueOrigin | None:
         match node:
             case nodes.Name(ctx="load"):
                 return self.local[node.name] if node.name in self.local else self.origin_of(node.name)
@@ -157,7 +157,7 @@ class Tracer:
                 sides = [(side, self._origin(side)) for side in (node.left, node.right)]
                 if any(isinstance(origin.parts, list) for _, origin in sides):
                     return of_list([part for side, origin in sides for part in origin.elements(len(self._list(side)))])
-                return mixed(origin for _, origin in sides)
+                return union(origin for _, origin in sides)
             case nodes.And():
                 return self._origin(node.right if self._value(node.left) else node.left)
             case nodes.Or():
@@ -178,7 +178,7 @@ class Tracer:
                 return NONE
         return None
 
-    def _part(self, origin: Origin, key: nodes.Expr) -> Origin:
+    def _part(self, origin: ValueOrigin, key: nodes.Expr) -> ValueOrigin:
         if origin.parts is None:
             return origin
         if isinstance(key, nodes.Slice) and isinstance(origin.parts, list):
@@ -192,12 +192,12 @@ class Tracer:
             )
         return origin.field(str(at))
 
-    def _filtered(self, node: nodes.Filter) -> Origin | None:
+    def _filtered(self, node: nodes.Filter) -> ValueOrigin | None:
         origin = self._opened(node.node) if node.name in OF_LISTS else self._origin(node.node)
         if node.name == "truncate":
             return self._shortened(node, origin)
         if not isinstance(origin.parts, list):
-            return mixed([origin, self._all(node.iter_child_nodes(exclude=("node",)))])
+            return union([origin, self._all(node.iter_child_nodes(exclude=("node",)))])
         if node.name in ONE_FOR_ONE:
             return origin
         if node.name == "get" and len(node.args) == 1:
@@ -215,14 +215,14 @@ class Tracer:
         if node.name == "unique":
             settings = dict(zip(("ignore_case", "attribute"), arguments, strict=False)) | named
             cells = FILTERS["column"].apply(before, settings["attribute"]) if settings.get("attribute") else before
-            origins = merged(comparing.keys(cells, bool(settings.get("ignore_case"))), origins)
+            origins = with_duplicates(comparing.keys(cells, bool(settings.get("ignore_case"))), origins)
         after = apply(before, *arguments, **named)
         if node.name in CHOOSING:
-            chosen = picked(before, origins, after)
+            chosen = reordered(before, origins, after)
             return of_list(chosen if node.name == "unique" else self.kept(origins, chosen))
-        return NONE if after is None else self.kept(origins, picked(before, origins, [after]))[0]
+        return NONE if after is None else self.kept(origins, reordered(before, origins, [after]))[0]
 
-    def _looped(self, node: nodes.For) -> Origin | None:
+    def _looped(self, node: nodes.For) -> ValueOrigin | None:
         can_choose = node.test or any(node.find_all((nodes.If, nodes.CondExpr)))
         origin = self._opened(node.iter) if can_choose else self._origin(node.iter)
         if not (isinstance(node.target, nodes.Name) and (can_choose or self._all(node.body).items)):
@@ -238,7 +238,7 @@ class Tracer:
         for at, one in enumerate(rounds):
             loop: Json = {"index": at + 1, "index0": at, "first": at == 0, "last": at + 1 == len(rounds)}
             carried.append(one.given({"loop": loop}, {})._all(node.body))
-        return mixed(self.kept(parts, carried)) if rounds else self._all(node.else_)
+        return union(self.kept(parts, carried)) if rounds else self._all(node.else_)
 
     def _value(self, node: nodes.Node | None) -> Json:
         return None if node is None else prepare_expression(node)(self.scope)
@@ -247,7 +247,7 @@ class Tracer:
         return need_list(self._value(node))
 
 
-def flattened(values: list[Json], origins: list[Origin]) -> Origin:
+def flattened(values: list[Json], origins: list[ValueOrigin]) -> ValueOrigin:
     pairs = zip(values, origins, strict=True)
     return of_list(
         [part for value, of in pairs for part in (of.elements(len(value)) if isinstance(value, list) else [of])]
@@ -260,7 +260,7 @@ def _is_count_or_test(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Test | nodes.Compare | nodes.Not)
 
 
-def _at(origins: list[Origin], places: Any) -> Origin:
+def _at(origins: list[ValueOrigin], places: Any) -> ValueOrigin:
     if isinstance(places, list):
         return of_list([_at(origins, at) for at in places])
     return NONE if places is None else origins[places]

@@ -17,10 +17,10 @@ from typing import TYPE_CHECKING, Any, cast
 from sqlalchemy import Connection
 
 from builder.engine.context import Result
-from builder.engine.new_items.lineage import ENDED, Item, Lineage
-from builder.engine.new_items.memory import Change, Keys, Memory, unprefixed
-from builder.engine.new_items.origins import NONE, Items, Origin, from_json, possible, to_json
-from builder.engine.new_items.plan import Place, Plan
+from builder.engine.new_items.data_flow import StepDataFlow, WorkflowDataFlow
+from builder.engine.new_items.item_store import ItemStore, ItemUpdate, KeysBySource, unprefixed
+from builder.engine.new_items.lineage import ENDED, ItemKey, RunLineage
+from builder.engine.new_items.origins import NONE, ItemIds, ValueOrigin, from_json, possible_items, to_json
 from builder.engine.outside.messages import GATEWAY_FAILURES, TURNED_AWAY, whole
 from builder.files.notes import note
 from builder.store.run_steps import Path, StepRow
@@ -46,27 +46,27 @@ IN_DOUBT = (
 
 
 @dataclass(slots=True)
-class Use:
+class AttemptLineage:
     """What an attempt at a step has to do with the items."""
 
-    reads: Items = NONE.items
-    around: Items = NONE.items
+    reads: ItemIds = NONE.items
+    around: ItemIds = NONE.items
     writes: bool = False
     label: str = ""  # under which the write is remembered for an item that is not done with it
     is_shared: bool = False
     is_refused: bool = False  # by a status that the step accepts
-    origin: Origin | None = None
+    origin: ValueOrigin | None = None
     claimed: dict[int, str] = field(default_factory=dict)
     earlier: list[str] = field(default_factory=list)  # the walks that it left rows to
 
     @property
-    def items(self) -> Items:
-        return possible(self.reads) or self.around
+    def items(self) -> ItemIds:
+        return possible_items(self.reads) or self.around
 
     def dump(self) -> str | None:
         fields = {
-            "reads": to_json(Origin(self.reads)),
-            "around": to_json(Origin(self.around)),
+            "reads": to_json(ValueOrigin(self.reads)),
+            "around": to_json(ValueOrigin(self.around)),
             "writes": self.writes,
             "label": self.label,
             "is_shared": self.is_shared,
@@ -79,7 +79,7 @@ class Use:
         return json.dumps(kept, separators=(",", ":")) if kept else None
 
     @classmethod
-    def load(cls, text: str | None) -> "Use":
+    def load(cls, text: str | None) -> "AttemptLineage":
         fields = json.loads(text or "{}")
         fields |= {name: from_json(fields.get(name)).items for name in ("reads", "around")}
         fields["origin"] = from_json(fields["origin"]) if "origin" in fields else None
@@ -87,11 +87,11 @@ class Use:
         return cls(**fields)
 
 
-class Tracker:
+class ItemTracker:
     """Its callers hold one lock."""
 
-    def __init__(self, plan: Plan, memory: Memory) -> None:
-        self.lineage = Lineage(plan)
+    def __init__(self, plan: WorkflowDataFlow, memory: ItemStore) -> None:
+        self.lineage = RunLineage(plan)
         self.lost: set[int] = set()  # to other runs, while this one stood failed or cancelled
         self.earlier: list[str] = []
         self._left: dict[tuple[str, Path], list[str]] = {}
@@ -99,16 +99,16 @@ class Tracker:
         self._handled: set[tuple[str, Path]] = set()  # the failures that the run went on from
         self._acted: set[Path] = set()  # the passes that wrote or declined to
         self._plan, self._memory, self._items = plan, memory, self.lineage.items
-        self._begun: dict[tuple[str, Path], Use] = {}
+        self._begun: dict[tuple[str, Path], AttemptLineage] = {}
         self._claimed: dict[tuple[str, Path], dict[int, str]] = {}
         self._written: dict[str, set[int]] = defaultdict(set)  # and not done yet, by source
-        self._failures: dict[tuple[str, Path], Items] = {}
+        self._failures: dict[tuple[str, Path], ItemIds] = {}
         self._failed: Counter[int] = Counter()
         self._reached: dict[str, set[int]] = {}  # by step, where no write carries the items
 
     def resume(self, rows: Sequence[StepRow], *, is_rerun: bool) -> None:
         for row in rows:
-            self._learn(row, Use.load(row.lineage))
+            self._learn(row, AttemptLineage.load(row.lineage))
         for source, keys in self._keys(self._items).items() if is_rerun else ():
             lost = self._memory.claim(source, keys, or_none=False)
             self.lost |= {number for number, item in self._items.items() if item.source == source and item.key in lost}
@@ -134,7 +134,7 @@ class Tracker:
     def begin(self, visit: "Visit") -> Result | None:
         """Gives a result in place of a write that another run has made, or is to make."""
         step, (owner, place) = visit.node.step, self._plan.owner(visit.name)
-        use = Use(self.lineage.reads(visit), self.lineage.around(visit.name, visit.path))
+        use = AttemptLineage(self.lineage.reads(visit), self.lineage.around(visit.name, visit.path))
         is_call = owner != visit.name  # an agent's
         if is_call:
             use.around = self._begun.get((owner, visit.path[: len(place.bodies)]), use).items
@@ -168,7 +168,7 @@ class Tracker:
         lacks_file = isinstance(step, HttpStep) and "file" not in outputs  # which that version did not read
         return Result(cast(JsonObject, whole(cast(Reply, outputs))) if lacks_file else outputs)
 
-    def _as_first_time(self, visit: "Visit", place: Place) -> Result | None:
+    def _as_first_time(self, visit: "Visit", place: StepDataFlow) -> Result | None:
         """A further walk does nothing again that is not about its rows."""
         if visit.node.body or (place.ties and not place.writes):
             return None
@@ -183,8 +183,8 @@ class Tracker:
     def describe(self, visit: "Visit", result: Result | None) -> str | None:
         """The `lineage` of a row: with no result, of a write's intent."""
         if result is None:
-            return self._begun.get((visit.name, visit.path), Use()).dump()
-        use = self._begun.pop((visit.name, visit.path), None) or Use()
+            return self._begun.get((visit.name, visit.path), AttemptLineage()).dump()
+        use = self._begun.pop((visit.name, visit.path), None) or AttemptLineage()
         claimed = self._claimed.pop((visit.name, visit.path), {})
         if not result.fault:
             use.claimed, use.origin = claimed, result.origin
@@ -196,10 +196,10 @@ class Tracker:
             use.origin = NONE  # neither its error nor its default holds the rows
         return use.dump()
 
-    def add(self, row: StepRow) -> Change | None:
-        use = Use.load(row.lineage)
+    def add(self, row: StepRow) -> ItemUpdate | None:
+        use = AttemptLineage.load(row.lineage)
         self._learn(row, use)
-        changes: list[Change] = []
+        changes: list[ItemUpdate] = []
         done = self._finished(row) if _is_over(row) else set()
         if use.writes and (others := use.items - done - self.lost):
             is_unsure = row.status in ("running", "held") or row.retry_state.unsure
@@ -208,7 +208,7 @@ class Tracker:
                 changes += self._remembering(row, use, others)
         return _together([*changes, *([self._marking(done, "done")] if done else [])])
 
-    def end(self, status: RunStatus) -> Change | None:
+    def end(self, status: RunStatus) -> ItemUpdate | None:
         if status in LIVE:
             return None
         done: set[int] = set()
@@ -219,7 +219,7 @@ class Tracker:
             [self._marking((item for item in done if not self._failed[item]), "done"), self._memory.release]
         )
 
-    def _remembering(self, row: StepRow, use: Use, items: Items) -> Iterator[Change]:
+    def _remembering(self, row: StepRow, use: AttemptLineage, items: ItemIds) -> Iterator[ItemUpdate]:
         """A shared write is known by its pass's value, so the models' answers that it came from are kept with it.
 
         There may be as many such writes as items. The first and last item keep them, as a feed drops rows at one end.
@@ -231,8 +231,8 @@ class Tracker:
             keys = self._keys({min(items), max(items)})
         yield partial(self._memory.add_write, keys=keys, label=use.label, row=row)
 
-    def _learn(self, row: StepRow, use: Use) -> None:
-        self._items |= {number: Item(row.step, key) for number, key in use.claimed.items()}
+    def _learn(self, row: StepRow, use: AttemptLineage) -> None:
+        self._items |= {number: ItemKey(row.step, key) for number, key in use.claimed.items()}
         if use.claimed and use.origin:
             self.lineage.add_source(row.outputs.whole, use.origin)
         for prefix in use.earlier:
@@ -240,7 +240,7 @@ class Tracker:
                 self.earlier.append(prefix)
                 self._plan.add_walk(prefix)
         owner, place = self._plan.owner(row.step)
-        origin = Origin(use.reads) if use.origin is None else use.origin
+        origin = ValueOrigin(use.reads) if use.origin is None else use.origin
         if row.retry_state.handled:
             self._handled.add((row.step, row.path))
         has_failed = row.status == "failed" or use.is_refused
@@ -260,16 +260,16 @@ class Tracker:
                 self._written[self._items[item].source].add(item)
         if self._plan.outputs or self._plan.users or owner != row.step:
             reached = origin.field(ENDED) if isinstance(place.node.step, ForEachStep) else origin
-            self._reached.setdefault(row.step, set()).update(possible(reached.items))
+            self._reached.setdefault(row.step, set()).update(possible_items(reached.items))
 
-    def _fail(self, name: str, path: Path, items: Items) -> None:
+    def _fail(self, name: str, path: Path, items: ItemIds) -> None:
         """These items, in place of any before, lack a write because of that step."""
         self._failed.subtract(self._failures.pop((name, path), ()))
         if items:
             self._failures[name, path] = items
             self._failed.update(items)
 
-    def _passed_by(self, row: StepRow, place: Place) -> None:
+    def _passed_by(self, row: StepRow, place: StepDataFlow) -> None:
         """A write that was skipped is still owed if a failure caused that, or its pass is one of many for its items."""
         around = self.lineage.around(row.step, row.path)
         if any((name, row.path) in self._handled for name in place.needs):
@@ -302,10 +302,10 @@ class Tracker:
         ends = self._plan.outputs.get(source) or users[-1:]
         return {item for name in ends for item in self._reached.get(name, ()) if self._items[item].source == source}
 
-    def _marking(self, items: Iterable[int], state: State) -> Change:
+    def _marking(self, items: Iterable[int], state: State) -> ItemUpdate:
         return partial(self._memory.mark, keys=self._keys(items), state=state)
 
-    def _keys(self, items: Iterable[int]) -> Keys:
+    def _keys(self, items: Iterable[int]) -> KeysBySource:
         keys = defaultdict(list)
         for source, key in map(self._items.__getitem__, items):
             keys[source].append(key)
@@ -323,16 +323,16 @@ def _is_refusal(step: Step, status: Json) -> bool:
     return status >= 500 or status in TURNED_AWAY or (status >= 400 and step.accept == "any")
 
 
-def _failed_by(row: StepRow, use: Use, place: Place, is_step: bool) -> Items:
+def _failed_by(row: StepRow, use: AttemptLineage, place: StepDataFlow, is_step: bool) -> ItemIds:
     """The items that a failure leaves with a write unmade."""
     if use.writes:
-        return possible(use.reads) if row.retry_state.handled or use.is_refused else use.items
+        return possible_items(use.reads) if row.retry_state.handled or use.is_refused else use.items
     if is_step and place.has_writes:
         return use.items
     return use.around if is_step and place.is_before_write and not row.retry_state.handled else NONE.items
 
 
-def _without(lost: Items, items: Items, names: Sequence[str]) -> Result:
+def _without(lost: ItemIds, items: ItemIds, names: Sequence[str]) -> Result:
     if lost == items:
         note("Did not send rows that another run has taken over.")
         return Result(dict.fromkeys(names))
@@ -343,7 +343,7 @@ def _refused(message: str) -> Result:
     return Result({}, fault=Fault(code="bad_input", message=message))
 
 
-def _together(changes: Sequence[Change]) -> Change | None:
+def _together(changes: Sequence[ItemUpdate]) -> ItemUpdate | None:
     def make(connection: Connection) -> None:
         for change in changes:
             change(connection)

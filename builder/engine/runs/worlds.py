@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from builder.engine.context import World
-from builder.engine.new_items.memory import Memory
+from builder.engine.new_items.item_store import ItemStore
 from builder.engine.outside.access import Access, Reads, RealAccess, SimulatedAccess
 from builder.engine.runs import notices
 from builder.engine.sandbox import Sandbox
@@ -37,7 +37,7 @@ class Worlds:
             access = notices.NoticeAccess(self.real, self.secrets)
         given = moved_secrets(str(run.inputs)) if run.version is None and workflow.examples else set()
         world = self._through(access, self.models, run.run_id, StepSecrets(self.secrets, given))
-        return replace(world, memory=Memory(self.db, run), for_visitor=run.started_by == VISITOR)
+        return replace(world, memory=ItemStore(self.db, run), for_visitor=run.started_by == VISITOR)
 
     def of_example(
         self,

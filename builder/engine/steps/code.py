@@ -24,7 +24,7 @@ def run(step: CodeStep, context: Context) -> Result:
     outputs = _call(step, context, inputs)
     if not context.new_items.carries(context, step.inputs):
         return Result(outputs)
-    from builder.engine.new_items.code_results import origin_of
+    from builder.engine.new_items.probing import origin_of
 
     tracer = context.new_items.tracer(context)
     origin = tracer.trace({**step.inputs, "": step.definitions})

@@ -7,7 +7,7 @@ from builder.engine.faults import in_field
 from builder.engine.language.columns import column
 from builder.engine.language.expressions import Scope
 from builder.engine.language.values import is_empty
-from builder.engine.new_items.origins import Origin, of_list, of_object, possible
+from builder.engine.new_items.origins import ValueOrigin, of_list, of_object, possible_items
 from builder.engine.new_items.tables import Rows, traced
 from builder.files.cells import as_text
 from contract.shape import Json, digest
@@ -33,14 +33,14 @@ def run(step: TableStep, given: Rows, context: Context, apply: Callable[[TableOp
                 else:
                     rows, origins = traced(operation, rows, origins, lambda op, of: apply(op, of, scope), tracer)
         origin = of_list(origins)
-        passed = possible(origin.items)
+        passed = possible_items(origin.items)
         if context.new_items.claim(context, {number: key for number, key in new.items() if number in passed}):
             return Result({"rows": rows, "count": len(rows)}, origin=of_object({"rows": origin}))
 
 
 def _new_rows(
-    operation: OnlyNew, rows: Rows, origins: list[Origin], context: Context, new: dict[int, str]
-) -> tuple[Rows, list[Origin]]:
+    operation: OnlyNew, rows: Rows, origins: list[ValueOrigin], context: Context, new: dict[int, str]
+) -> tuple[Rows, list[ValueOrigin]]:
     """The first row of each new key, which is added to `new`. A row whose key is blank is known by all its fields."""
     by = zip(*(column(value, rows, context.scope) for value in operation.by), strict=True) if operation.by else None
     names = [row if all(map(is_empty, key)) else list(key) for row, key in zip(rows, by, strict=True)] if by else rows
@@ -49,7 +49,7 @@ def _new_rows(
     first = {key: at for at, key in reversed(list(enumerate(keys)))}
     new |= {number: key for key, number in numbers.items()}
     kept = [(first[key], number) for key, number in numbers.items()]
-    return [rows[at] for at, _ in kept], [Origin(origins[at].items | {number}) for at, number in kept]
+    return [rows[at] for at, _ in kept], [ValueOrigin(origins[at].items | {number}) for at, number in kept]
 
 
 def _lasting_key(value: Json) -> str:

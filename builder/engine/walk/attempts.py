@@ -10,7 +10,7 @@ from builder.engine.context import Result
 from builder.engine.faults import StepError
 from builder.engine.interruptions import INTERRUPTIONS, Held, Paused, Suspended
 from builder.engine.modes import mode_of
-from builder.engine.new_items.memory import unprefixed
+from builder.engine.new_items.item_store import unprefixed
 from builder.engine.steps.variables import appended_to
 from builder.engine.stored_values import as_step_error, pack, values_read
 from builder.engine.walk.secret_values import with_secrets

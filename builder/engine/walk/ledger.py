@@ -9,7 +9,7 @@ from time import monotonic
 from sqlalchemy import Connection
 
 from builder.engine.interruptions import Fenced
-from builder.engine.new_items.memory import Change
+from builder.engine.new_items.item_store import ItemUpdate
 from builder.progress import ProgressMonitor
 from builder.store import run_steps, runs
 from builder.store.database import Database
@@ -39,7 +39,7 @@ class Ledger:
     def rows(self) -> list[StepRow]:
         return list(self._latest.values())
 
-    def add(self, row: StepRow, *, at_once: bool = False, change: Change | None = None) -> None:
+    def add(self, row: StepRow, *, at_once: bool = False, change: ItemUpdate | None = None) -> None:
         self._latest[row.step, row.path] = row
 
     def announce(self, step: str, path: Path) -> None:
@@ -73,12 +73,12 @@ class StoredLedger(Ledger):
         self._is_unsure = False  # a commit broke off, so the pending rows may be stored already
         self._pending: list[StepRow] = []
         self._replaced: list[StepRow] = []  # stored rows that a pending one takes the place of
-        self._changes: list[tuple[StepRow, Change]] = []  # to the memory of items, each with its pending row
+        self._changes: list[tuple[StepRow, ItemUpdate]] = []  # to the memory of items, each with its pending row
         self._due = monotonic() + STRETCH_SECONDS
         self._sent: Counter[tuple[str, ...]] = Counter()
         self._announced: set[tuple[str, Path]] = set()
 
-    def add(self, row: StepRow, *, at_once: bool = False, change: Change | None = None) -> None:
+    def add(self, row: StepRow, *, at_once: bool = False, change: ItemUpdate | None = None) -> None:
         with self._lock:
             if (earlier := self._latest.pop((row.step, row.path), None)) and earlier.attempt == row.attempt:
                 self._replaced.append(earlier)
@@ -99,7 +99,7 @@ class StoredLedger(Ledger):
                 self._send([StepEvent(step=step, path=list(path), status="running")])
 
     def commit(
-        self, ending: RunResult | None = None, with_it: Change | None = None, items: Change | None = None
+        self, ending: RunResult | None = None, with_it: ItemUpdate | None = None, items: ItemUpdate | None = None
     ) -> RunResult | None:
         """With an ending, the run is let go in the same transaction, and so are its `items`. Gives it as stored."""
         with self._lock:

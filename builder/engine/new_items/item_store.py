@@ -15,9 +15,9 @@ from contract.runs import Run
 from contract.shape import JsonObject, digest
 from contract.wording import count
 
-Keys: TypeAlias = Mapping[str, Collection[str]]
+KeysBySource: TypeAlias = Mapping[str, Collection[str]]
 """Items' keys, by the step that lets them through."""
-Change: TypeAlias = Callable[[Connection], None]
+ItemUpdate: TypeAlias = Callable[[Connection], None]
 """Made in the transaction of the step's row that it follows from. Making it twice does no harm."""
 
 EARLIER = "earlier-"  # begins the names of the steps that finish an earlier run's rows
@@ -28,7 +28,7 @@ def unprefixed(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Memory:
+class ItemStore:
     db: Database
     run: Run
 
@@ -58,7 +58,7 @@ class Memory:
                 seen_items.claim(connection, place, set(keys) - lost, self.run.run_id)
         return lost
 
-    def made(self, keys: Keys, label: str) -> tuple[int, str, JsonObject, str] | None:
+    def made(self, keys: KeysBySource, label: str) -> tuple[int, str, JsonObject, str] | None:
         """For how many of these items another run has made this write, which run, and its result."""
         with self.db.read() as connection:
             found = [
@@ -74,11 +74,11 @@ class Memory:
             row = run_steps.latest(connection, run_id, step, tuple(json.loads(path)))
             return len(found), run_id, row.outputs.whole(), row.handle
 
-    def mark(self, connection: Connection, keys: Keys, state: seen_items.State) -> None:
+    def mark(self, connection: Connection, keys: KeysBySource, state: seen_items.State) -> None:
         for source in keys:
             seen_items.mark(connection, self._place(source), keys[source], self.run.run_id, state)
 
-    def add_write(self, connection: Connection, keys: Keys, label: str, row: StepRow) -> None:
+    def add_write(self, connection: Connection, keys: KeysBySource, label: str, row: StepRow) -> None:
         made = seen_items.ItemWrite(self.run.run_id, row.step, json.dumps(row.path))
         for source in keys:
             seen_items.add_write(connection, self._place(source), keys[source], label, made)

@@ -21,20 +21,20 @@ from contract.workflow.steps import ForEachStep
 from contract.workflow.table import OnlyNew
 from contract.workflow.templates import read_template
 
-Tie: TypeAlias = tuple[Literal["carries", "depends", "judged"], str]  # with the source
+Dependency: TypeAlias = tuple[Literal["carries", "depends", "judged"], str]  # with the source
 
 OUTPUTS = "<outputs>"  # a workflow's outputs, as a name that no step can have
 
 
 @dataclass
-class Place:
+class StepDataFlow:
     """A step, among all in the order in which they run."""
 
     node: Node
     position: int
     bodies: tuple[str, ...]  # the for_each and loop steps around it, outermost first
     end: int = 0  # the position of the last step within it
-    ties: set[Tie] = field(default_factory=set)
+    ties: set[Dependency] = field(default_factory=set)
     has_writes: bool = False  # it is a write, or holds one
     is_before_write: bool = False  # one that may carry its rows, or that is in the same body
     is_after_failure: bool = False  # only a step's `failed` way leads to it
@@ -50,11 +50,11 @@ class Place:
         return {source for tie, source in self.ties if tie == how}
 
 
-class Plan:
+class WorkflowDataFlow:
     def __init__(self, program: Program, skills: Skills) -> None:
         self._program, self._skills = program, skills
-        self.places: dict[str, Place] = {}
-        self._ties: dict[str, dict[str, set[Tie]]] = defaultdict(lambda: defaultdict(set))  # by name and key
+        self.places: dict[str, StepDataFlow] = {}
+        self._ties: dict[str, dict[str, set[Dependency]]] = defaultdict(lambda: defaultdict(set))  # by name and key
         self.sources: set[str] = set()
         self.last_write: dict[str, int] = {}
         """By source, the position of the last write that may carry its rows."""
@@ -94,18 +94,18 @@ class Plan:
                 leads = {handle: self._leads_to_write(name, handle) for handle in handles if handle != "timed_out"}
                 place.declines = {handle for handle in leads if not leads[handle] and any(leads.values())}
 
-    def owner(self, name: str) -> tuple[str, Place]:
+    def owner(self, name: str) -> tuple[str, StepDataFlow]:
         """The step itself, or the one that made this call of its own."""
         while name not in self.places:
             name = name.rpartition("/")[0]
         return name, self.places[name]
 
-    def _follow(self, nodes: Sequence[Node], prefix: str, bodies: tuple[str, ...], around: set[Tie]) -> None:
-        steered: dict[str, set[Tie]] = {}
+    def _follow(self, nodes: Sequence[Node], prefix: str, bodies: tuple[str, ...], around: set[Dependency]) -> None:
+        steered: dict[str, set[Dependency]] = {}
         for node in nodes:
             step, name = node.step, prefix + node.step.id
             is_first_look = name not in self.places
-            place = self.places.setdefault(name, Place(node, len(self.places), bodies))
+            place = self.places.setdefault(name, StepDataFlow(node, len(self.places), bodies))
             place.is_after_failure = bool(node.edges) and all(
                 way == FAILED or self.places[prefix + source].is_after_failure for source, way in node.edges
             )
@@ -123,7 +123,7 @@ class Plan:
             if is_first_look:
                 place.end = len(self.places) - 1
 
-    def _give(self, place: Place, name: str, prefix: str, around: set[Tie]) -> None:
+    def _give(self, place: StepDataFlow, name: str, prefix: str, around: set[Dependency]) -> None:
         node, step, gives = place.node, place.node.step, self._ties[name]
         match step:
             case TableStep():
@@ -152,13 +152,13 @@ class Plan:
                 if step.delivers:
                     self._ties[f"{prefix}{OUTPUTS}"][""] |= place.ties
 
-    def _read(self, node: Node, prefix: str, field: str = "") -> set[Tie]:
+    def _read(self, node: Node, prefix: str, field: str = "") -> set[Dependency]:
         texts = [text for at, text in templates(node.step) if not field or f"{at}.".startswith(f"{field}.")]
         carried = self._of((path for text in texts for path in names_carried(text)), prefix)
         read = self._of((path for text in texts for path in read_template(text).paths), prefix)
         return carried | {tie for tie in read if tie[0] != "carries"}
 
-    def _of(self, paths: Iterable[tuple[str, ...]], prefix: str) -> set[Tie]:
+    def _of(self, paths: Iterable[tuple[str, ...]], prefix: str) -> set[Dependency]:
         return {
             tie
             for root, *keys in paths

@@ -11,7 +11,7 @@ import pytest
 from sqlalchemy import func, select
 
 from builder.app import App
-from builder.engine.new_items.memory import Memory
+from builder.engine.new_items.item_store import ItemStore
 from builder.llm.scripted import calls
 from builder.progress import ProgressMonitor
 from builder.store import seen_items
@@ -694,7 +694,7 @@ def test_a_waiting_run_keeps_its_rows_until_it_is_cancelled(app, feed):
 
 def test_runs_that_find_the_same_rows_at_once_share_them_out(app, feed, monkeypatch):
     feed.use(fresh(FIRST), each())
-    together, taken, first_looks = Barrier(3, timeout=20), Memory.taken, set()
+    together, taken, first_looks = Barrier(3, timeout=20), ItemStore.taken, set()
 
     def taken_at_once(memory, source, keys):
         found = taken(memory, source, keys)
@@ -703,7 +703,7 @@ def test_runs_that_find_the_same_rows_at_once_share_them_out(app, feed, monkeypa
             together.wait()
         return found
 
-    monkeypatch.setattr(Memory, "taken", taken_at_once)
+    monkeypatch.setattr(ItemStore, "taken", taken_at_once)
     with App(app.settings) as second, ThreadPoolExecutor(3) as pool:
         driven = [pool.submit(each.engine.execute, feed.start().run_id) for each in (app, second, app)]
         assert [run.result().status for run in driven] == ["succeeded"] * 3

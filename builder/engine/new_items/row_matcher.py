@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
-from builder.engine.new_items.origins import NONE, Items, Origin, mixed, of_list, of_object
+from builder.engine.new_items.origins import NONE, ItemIds, ValueOrigin, of_list, of_object, union
 from contract.shape import Json
 
 Phrase: TypeAlias = tuple[str, ...]
@@ -14,9 +14,9 @@ PHRASE_WORDS = 6  # a longer cell is known by its start or its end
 TELLING_CHARACTERS = 4  # a shorter phrase, such as `2`, may be there by chance, unless it is under the same name
 
 
-class Quotes:
-    def __init__(self, rows: Iterable[tuple[Json, Origin]]) -> None:
-        self._owners: dict[Phrase, Items] = {}
+class RowMatcher:
+    def __init__(self, rows: Iterable[tuple[Json, ValueOrigin]]) -> None:
+        self._owners: dict[Phrase, ItemIds] = {}
         for row, origin in rows:
             for name, words in _cells(row):
                 for phrase in (words[:PHRASE_WORDS], words[-PHRASE_WORDS:], (f"{name}:", *words[:PHRASE_WORDS])):
@@ -24,7 +24,7 @@ class Quotes:
                     self._owners[phrase] = origin.items if is_own and words else NONE.items
         self._lengths = set(map(len, self._owners)) - {0}
 
-    def items_in(self, value: Json) -> Items:
+    def items_in(self, value: Json) -> ItemIds:
         cells = list(_cells(value))
         phrases = {
             phrase
@@ -37,14 +37,14 @@ class Quotes:
         telling += [phrase for name, words in cells if self._owners.get(phrase := (f"{name}:", *words))]
         return NONE.items.union(*(self._owners[phrase] for phrase in telling or phrases))
 
-    def divided(self, value: Json, otherwise: Origin) -> Origin:
+    def divided(self, value: Json, otherwise: ValueOrigin) -> ValueOrigin:
         """Element by element, where each quotes one row, or no row is quoted twice."""
         if isinstance(value, dict):
             return of_object({name: self.divided(part, otherwise) for name, part in value.items()})
         if isinstance(value, list) and value:
-            parts = [Origin(self.items_in(row) & otherwise.items) for row in value]
+            parts = [ValueOrigin(self.items_in(row) & otherwise.items) for row in value]
             sizes = [len(part.items) for part in parts]
-            if all(sizes) and sum(sizes) in (len(parts), len(mixed(parts).items)):
+            if all(sizes) and sum(sizes) in (len(parts), len(union(parts).items)):
                 return of_list(parts)
         return otherwise
 

@@ -12,9 +12,9 @@ from functools import partial
 from typing import cast
 
 from builder.engine.faults import StepError
-from builder.engine.new_items.origins import Items, Origin, doubted, mixed, of_object
-from builder.engine.new_items.quotes import Quotes
-from builder.engine.new_items.templates import Tracer
+from builder.engine.new_items.origins import ItemIds, ValueOrigin, of_object, uncertain, union
+from builder.engine.new_items.row_matcher import RowMatcher
+from builder.engine.new_items.templates import TemplateTracer
 from contract.shape import Json, JsonObject
 
 LAST_DIGIT = re.compile(r"\d(?=\D*$)")
@@ -22,22 +22,26 @@ FAR = 1_000_003  # a change that no average hides, and that changes a last digit
 
 
 def origin_of(
-    outputs: JsonObject, inputs: JsonObject, origin: Origin, tracer: Tracer, call: Callable[[JsonObject], JsonObject]
-) -> Origin:
+    outputs: JsonObject,
+    inputs: JsonObject,
+    origin: ValueOrigin,
+    tracer: TemplateTracer,
+    call: Callable[[JsonObject], JsonObject],
+) -> ValueOrigin:
     """`origin` is that of the inputs. `call` runs the code again, which changes nothing."""
     if len(origin.items) == 1:
-        return Origin(origin.items)
+        return ValueOrigin(origin.items)
     origin = _opened(inputs, origin, tracer)
     given = list(_leaves(inputs, origin))
     lists = [(rows, of.parts) for rows, of in given if isinstance(rows, list) and isinstance(of.parts, list)]
-    quotes = Quotes(pair for rows, parts in lists for pair in zip(rows, parts, strict=False))
+    quotes = RowMatcher(pair for rows, parts in lists for pair in zip(rows, parts, strict=False))
     numbers = {name for name, value in outputs.items() if type(value) is int and len(outputs) > 1}
     quoting: Json = [outputs[name] for name in outputs if name not in numbers]
-    wholes = mixed(of for _, of in given if of.parts is None)
+    wholes = union(of for _, of in given if of.parts is None)
     used = quotes.items_in(quoting) | wholes.items
-    found = dict.fromkeys(outputs, Origin(origin.items))
+    found = dict.fromkeys(outputs, ValueOrigin(origin.items))
 
-    def unchanged(items: Items, change: Callable[[Json], Json] | None) -> set[str]:
+    def unchanged(items: ItemIds, change: Callable[[Json], Json] | None) -> set[str]:
         with suppress(StepError):
             again = call(cast(JsonObject, _only(items, inputs, origin, change)))
             return {name for name in outputs if again[name] == outputs[name]}
@@ -47,24 +51,24 @@ def origin_of(
         parts = lists[0][1]
 
         def are_enough(count: int) -> bool:
-            return unchanged(mixed(parts[:count]).items, None) == outputs.keys()
+            return unchanged(union(parts[:count]).items, None) == outputs.keys()
 
         if are_enough(len(parts) - 1):
-            first = mixed(parts[: bisect_left(range(len(parts) - 1), True, key=are_enough)]).items
+            first = union(parts[: bisect_left(range(len(parts) - 1), True, key=are_enough)]).items
             far = partial(_changed, by=FAR)
             if unchanged(first, far) == outputs.keys() != unchanged(origin.items - first, far):
-                found = dict.fromkeys(outputs, Origin(first))
+                found = dict.fromkeys(outputs, ValueOrigin(first))
     elif used and used != origin.items:
         same, up, down = unchanged(used, None), partial(_changed, by=1), partial(_changed, by=-1)
         if same != outputs.keys() and unchanged(origin.items - used, up) != outputs.keys():  # not quoted by chance
             same |= unchanged(used, up) | unchanged(used, down)
-        found |= dict.fromkeys(same, Origin(used))
+        found |= dict.fromkeys(same, ValueOrigin(used))
     if not lists and tracer.loses_rows([value for value, of in given if of.items], quoting, wholes):
-        return doubted(wholes)
+        return uncertain(wholes)
     return of_object({name: quotes.divided(outputs[name], found[name]) for name in outputs})
 
 
-def _opened(value: Json, origin: Origin, tracer: Tracer) -> Origin:
+def _opened(value: Json, origin: ValueOrigin, tracer: TemplateTracer) -> ValueOrigin:
     """With the rows of each list told apart, where they can be."""
     if isinstance(value, dict) and len(origin.items) > 1:
         parts = {name: _opened(part, origin.field(name), tracer) for name, part in value.items()}
@@ -74,11 +78,11 @@ def _opened(value: Json, origin: Origin, tracer: Tracer) -> Origin:
     return tracer.divided(value, origin)
 
 
-def _has_parts(parts: dict[str, Origin]) -> bool:
+def _has_parts(parts: dict[str, ValueOrigin]) -> bool:
     return any(part.parts for part in parts.values())
 
 
-def _leaves(value: Json, origin: Origin) -> Iterator[tuple[Json, Origin]]:
+def _leaves(value: Json, origin: ValueOrigin) -> Iterator[tuple[Json, ValueOrigin]]:
     """Objects are opened, down to their lists."""
     if isinstance(value, dict) and isinstance(origin.parts, dict):
         for name, part in origin.parts.items():
@@ -87,7 +91,7 @@ def _leaves(value: Json, origin: Origin) -> Iterator[tuple[Json, Origin]]:
         yield value, origin
 
 
-def _only(items: Items, value: Json, origin: Origin, change: Callable[[Json], Json] | None) -> Json:
+def _only(items: ItemIds, value: Json, origin: ValueOrigin, change: Callable[[Json], Json] | None) -> Json:
     """The rows of other items are changed, or else left out."""
     if isinstance(value, dict) and isinstance(origin.parts, dict):
         return {name: _only(items, part, origin.field(name), change) for name, part in value.items()}

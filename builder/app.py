@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Self
 
 from builder.dispatcher import Dispatcher
 from builder.engine import Engine
-from builder.llm import Model, Models
+from builder.llm.model import Model
+from builder.llm.registry import ModelRegistry
 from builder.maintenance.pruning import Pruner
 from builder.progress import ProgressMonitor
 from builder.publishing import Publishing
@@ -15,7 +16,7 @@ from builder.resources.connections import Connections
 from builder.resources.inventory import Inventory
 from builder.resources.knowledge import Knowledge
 from builder.resources.knowledge.meaning import embedder_for
-from builder.resources.recommending import by_relevance
+from builder.resources.recommendations import by_relevance
 from builder.resources.secrets import Secrets
 from builder.sessions.service import Sessions
 from builder.sessions.world import StoredWorkspace
@@ -51,7 +52,7 @@ class App:
         self.db = Database(settings.data, settings.database_url)
         self.secrets = Secrets(models_of.db if models_of else self.db, settings.secret_key)
         self.connections = Connections(models_of.db if models_of else self.db, self.secrets)
-        self.models: Models = models_of.models if models_of else Models(self.db, settings, self.secrets)
+        self.models: ModelRegistry = models_of.models if models_of else ModelRegistry(self.db, settings, self.secrets)
         self.knowledge = Knowledge(models_of.db if models_of else self.db, embedder_for(settings, self.models.embed))
         self.engine = Engine(
             self.db, settings, models=self.models, connections=self.connections, knowledge=self.knowledge
@@ -198,17 +199,17 @@ class App:
         return SharedSessions(*parts, self.draining, *shared), dispatch
 
     def _planner(self, monitor: ProgressMonitor) -> Planner:
-        from builder.planner.skills import SkillPlanner
+        from builder.planner.skills.planner import SkillPlanner
 
         model = self.models.planning()
         return SkillPlanner(self._writing_planner(model, monitor), self.db, self.engine, has_model=model is not None)
 
     def _writing_planner(self, model: Model | None, monitor: ProgressMonitor) -> Planner:
         if model:
-            from builder.planner.model import ModelPlanner
+            from builder.planner.model.planner import ModelPlanner
 
             return ModelPlanner(model, self.engine, self._skills_for, self._stock_for, monitor)
-        from builder.planner.offline import OfflinePlanner
+        from builder.planner.offline.planner import OfflinePlanner
 
         return OfflinePlanner(self.engine, monitor)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from builder.dify import is_dify
 from builder.files.text import read_text
-from builder.files.workflows import own_file
+from builder.files.workflows import parse_workflow_file
 from builder.files.yaml_reader import load
 from contract.editing import WorkflowFile
 from contract.errors import BadInput
@@ -35,7 +35,7 @@ def inspect_text(
     """As `open_text`, with what is broken in the file kept apart from the remarks."""
     document = load(text, source)
     if not is_dify(document):
-        return _without_keys(own_file(document, text, source), store), []
+        return _without_keys(parse_workflow_file(document, text, source), store), []
     from builder.dify.importing import imported
 
     opened = imported(document, text, source)
@@ -47,13 +47,13 @@ def inspect_text(
 
 
 def _without_keys(file: WorkflowFile, store: "Callable[[], Connections] | None") -> WorkflowFile:
-    from builder.resources.typed_keys import holds_keys, with_keys_moved
+    from builder.resources.inline_keys import holds_keys, move_keys
 
     if not holds_keys(file.workflow):
         return file
     if store is None:
         return file.model_copy(update={"remarks": [HOLDS_KEY]})
-    workflow, names = with_keys_moved(file.workflow, store().secrets)
+    workflow, names = move_keys(file.workflow, store().secrets)
     told = [*map(moved_notice, names), "The file itself is not changed, so it still holds what was typed."]
     return file.model_copy(update={"workflow": workflow, "remarks": told})
 

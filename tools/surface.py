@@ -12,7 +12,7 @@ from builder.app import App
 from builder.cli.endings import Exit
 from builder.engine.language.filters import FILTERS, TESTS
 from builder.files import workflows
-from builder.llm.models import KEY_VARIABLES
+from builder.llm.registry import KEY_VARIABLES
 from builder.server import create_app
 from builder.settings import Settings
 from builder.store import archive

@@ -13,10 +13,10 @@ yes_option = click.option("--yes", is_flag=True, help="Do not ask, even if live 
 
 
 def users_of(app: "App", kind: str, name: str) -> list[str]:
-    from builder.resources.usage import uses
+    from builder.resources.dependents import find_dependents
     from contract.workspace import Used
 
-    found = uses(app.inventory, Used.model_validate({"kind": kind, "name": name}))
+    found = find_dependents(app.inventory, Used.model_validate({"kind": kind, "name": name}))
     return [f"  {use.title} ({use.workflow_id}), version {use.version}: {'; '.join(use.ways)}" for use in found]
 
 

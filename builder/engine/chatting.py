@@ -6,7 +6,7 @@ from typing import cast
 
 from sqlalchemy import Connection
 
-from builder.files.cells import as_text
+from builder.files.values import as_text
 from builder.store import conversations
 from builder.store.runs import RunResult
 from contract import limits

@@ -20,7 +20,7 @@ from builder.engine.sandbox import Sandbox
 from builder.engine.skills import Skills
 from builder.engine.testing.tester import Tester
 from builder.files.notes import collect_notes
-from builder.llm import Models
+from builder.llm.registry import ModelRegistry
 from builder.progress import working_for
 from builder.resources.connections import Connections
 from builder.resources.knowledge import Knowledge
@@ -47,7 +47,7 @@ class Engine:
         db: Database,
         settings: Settings,
         resolver: Resolver = system_resolver,
-        models: Models | None = None,
+        models: ModelRegistry | None = None,
         connections: Connections | None = None,
         knowledge: Knowledge | None = None,
     ) -> None:

@@ -7,10 +7,10 @@ from builder.engine.faults import StepError
 from builder.engine.language.values import describe
 from builder.engine.modes import mode_of
 from builder.engine.stored_values import check
-from builder.files.cells import check_json_size
-from builder.files.contents import content_of, is_table, read_table, text_in
+from builder.files.contents import content_of, file_text, is_table, read_table
 from builder.files.numbers import plain_number
 from builder.files.text import check_size
+from builder.files.values import check_json_size
 from contract.errors import BadInput
 from contract.files import NAME, TEXT, file_bytes, is_file
 from contract.shape import Json, JsonObject
@@ -111,7 +111,7 @@ def _as_file(name: str, given: Json) -> Json:
 def _from_file(file: dict[str, str], wanted: InputType) -> Json:
     if wanted == "list" and is_table(file):
         return list(read_table(content_of(file), file[NAME]))
-    return text_in(file)
+    return file_text(file)
 
 
 def _from_text(text: str, wanted: InputType) -> Json:

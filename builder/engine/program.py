@@ -11,7 +11,7 @@ from itertools import groupby
 from threading import Lock
 from typing import NamedTuple, TypeAlias
 
-from builder.resources import stored_keys
+from builder.resources import legacy_keys
 from builder.resources.secret_key import NoSecretKey
 from builder.resources.secrets import Secrets
 from contract.keys import moved_secrets
@@ -121,7 +121,7 @@ class Programs:
         workflow_hash = workflow_hash or workflow.hash()
         if (program := self.find(workflow_hash)) is None:
             with suppress(NoSecretKey):  # it ran before there were secrets to move its keys to, and must go on
-                workflow = stored_keys.moved(workflow, self._secrets)[0]
+                workflow = legacy_keys.move_legacy_keys(workflow, self._secrets)[0]
             program = Program(workflow, workflow_hash)
         with self._lock:
             self._kept[workflow_hash] = program

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from builder.engine.faults import StepError
 from builder.engine.program import Program
-from builder.resources import stored_keys
+from builder.resources import legacy_keys
 from builder.resources.secrets import Secrets
 from builder.store import skills
 from builder.store.database import Database
@@ -36,7 +36,7 @@ class Skills:
             with self._db.read() as connection:
                 found = skills.version(connection, *pin)
             if found:
-                self._read[pin] = stored_keys.moved(found, self._secrets)[0]
+                self._read[pin] = legacy_keys.move_legacy_keys(found, self._secrets)[0]
         return self._read.get(pin)
 
     def called_by(self, workflow: Workflow) -> list[Skill]:

@@ -1,21 +1,24 @@
 """What a file value holds, as text or as rows; and files made of rows."""
 
+import re
 from collections.abc import Mapping, Sequence
-from itertools import zip_longest
+from itertools import count, zip_longest
+from pathlib import Path
 
-from builder.files.cells import as_text
 from builder.files.formats import format_of
 from builder.files.isolation import isolated
 from builder.files.numbers import plain_number
+from builder.files.tables import DEFAULTS, TableSettings
 from builder.files.tables.reader import choose_sheet, read_columns
-from builder.files.tables.settings import DEFAULTS, TableSettings
 from builder.files.tables.workbooks import read_sheets
 from builder.files.tables.writer import GUARDED, column_names, csv_text, write_table, write_workbook
 from builder.files.text import decode
+from builder.files.values import as_text
 from contract.errors import BadInput
 from contract.files import NAME, TEXT, file_bytes, file_value, is_file
 from contract.shape import Json, JsonObject
 from contract.workflow.matching import is_matcher
+from contract.workflow.references import parts
 
 SHORT_TEXT = 20_000  # characters of CSV that cannot take long, and are not worth starting a worker for
 
@@ -26,7 +29,7 @@ def content_of(file: dict[str, str]) -> str | bytes:
     return file[TEXT].removeprefix("\ufeff") if is_text else file_bytes(file)
 
 
-def text_in(file: dict[str, str], encoding: str = "") -> str:
+def file_text(file: dict[str, str], encoding: str = "") -> str:
     """A text file with `\\n` between its lines, a workbook's sheet as CSV, and the text of any other document."""
     content, name = content_of(file), file[NAME]
     if isinstance(content, bytes):
@@ -36,10 +39,10 @@ def text_in(file: dict[str, str], encoding: str = "") -> str:
     return content.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def all_text_in(file: dict[str, str]) -> str:
-    """As `text_in`, but with every sheet of a workbook, hidden ones too."""
+def searchable_text(file: dict[str, str]) -> str:
+    """As `file_text`, but with every sheet of a workbook, hidden ones too."""
     data, name = file_bytes(file), file[NAME]
-    return isolated(_sheets_of, data, name) if format_of(data, name) == "workbook" else text_in(file)
+    return isolated(_sheets_of, data, name) if format_of(data, name) == "workbook" else file_text(file)
 
 
 def _sheets_of(data: bytes, name: str) -> str:
@@ -47,7 +50,8 @@ def _sheets_of(data: bytes, name: str) -> str:
 
 
 def _text_of(data: bytes, name: str) -> str:
-    from builder.files.documents import read_document, whole_text
+    from builder.files.documents import read_document
+    from builder.files.plain_text import whole_text
 
     if format_of(data, name) == "workbook":
         return csv_text(choose_sheet(list(read_sheets(data, name)), name).rows)
@@ -92,9 +96,9 @@ def is_table(file: Mapping[str, str]) -> bool:
     return file[NAME].lower().endswith((".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"))
 
 
-def held_in(file: dict[str, str]) -> Json:
+def rows_or_text(file: dict[str, str]) -> Json:
     """A table's rows, or another file's text."""
-    return _inferred_rows(file) if is_table(file) else text_in(file)
+    return _inferred_rows(file) if is_table(file) else file_text(file)
 
 
 def _inferred_rows(file: dict[str, str]) -> Json:
@@ -107,15 +111,15 @@ def _inferred_rows(file: dict[str, str]) -> Json:
 
 def _opened(expected: Json, file: dict[str, str]) -> tuple[Json, Json]:
     if is_file(expected) and is_table(expected):
-        return held_in(expected), _inferred_rows(file)
+        return rows_or_text(expected), _inferred_rows(file)
     if is_file(expected):
-        expected = held_in(expected)
+        expected = rows_or_text(expected)
     if isinstance(expected, list):
         rows = read_table(content_of(file), file[NAME], TableSettings(other_columns="text", header_row=1), trims=False)
         return expected, [_typed_like(wanted, row) for wanted, row in zip_longest(expected[: len(rows)], rows)]
     if isinstance(expected, str):
-        return _lines(expected), _lines(text_in(file))
-    return expected, text_in(file) if is_matcher(expected) else dict(file)
+        return _lines(expected), _lines(file_text(file))
+    return expected, file_text(file) if is_matcher(expected) else dict(file)
 
 
 def _lines(text: str) -> str:
@@ -134,3 +138,32 @@ def _typed_like(wanted: Json, row: JsonObject) -> JsonObject:
         else:
             typed[name] = text if isinstance(like, str) or number is None else number
     return typed
+
+
+LONGEST_STEM_BYTES = 200
+
+_UNSAFE = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])\s*(\.|$)", re.IGNORECASE)  # on Windows, in any folder
+
+
+def save_files(value: Json, folder: Path) -> list[Path]:
+    """Each file anywhere in the value. Its name may come from outside, so it never picks the folder or replaces one."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        return [_save(file_bytes(part), folder, part[NAME]) for _, part in parts(value, "") if is_file(part)]
+    except OSError as error:
+        raise BadInput(f"Cannot write to {folder}: {error.strerror}.") from None
+
+
+def _save(data: bytes, folder: Path, given: str) -> Path:
+    name = Path(_UNSAFE.sub("_", given).strip("._ ") or "file")
+    stem = "_" * bool(_DEVICE.match(name.name)) + name.stem.encode()[:LONGEST_STEM_BYTES].decode(errors="ignore")
+    names = (f"{stem}{f'-{number}' if number > 1 else ''}{name.suffix[:10]}" for number in count(1))
+    while True:
+        path = folder / next(names)
+        try:
+            with path.open("xb") as file:  # which follows no link either
+                file.write(data)
+        except FileExistsError:
+            continue
+        return path

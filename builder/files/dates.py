@@ -47,7 +47,7 @@ _SPELLINGS = [
 ]
 
 
-class Moment(NamedTuple):
+class ParsedDate(NamedTuple):
     at: datetime
     has_time: bool
 
@@ -55,7 +55,7 @@ class Moment(NamedTuple):
         return self.at.isoformat() if self.has_time else self.at.date().isoformat()
 
 
-class DoubtfulDate(ValueError):
+class AmbiguousDate(ValueError):
     """The text is a date, but its century or its zone is not known. The message follows the text in a sentence."""
 
 
@@ -72,11 +72,11 @@ def time_zone(name: str) -> tzinfo | None:
         return None
 
 
-def written_zone(name: str) -> tzinfo:
+def parse_zone(name: str) -> tzinfo:
     """The zone after a time. A short name will not do: CST is in use in Chicago, Havana and Beijing."""
     zone = time_zone(name.strip("[]()"))
     if zone is None or (isinstance(zone, ZoneInfo) and "/" not in name):
-        raise DoubtfulDate(f"is in the zone {name}, which is not known. Write an offset such as -05:00 in its place.")
+        raise AmbiguousDate(f"is in the zone {name}, which is not known. Write an offset such as -05:00 in its place.")
     return zone
 
 
@@ -84,7 +84,7 @@ def full_year(year: int) -> int:
     """The year that two digits stand for."""
     ahead = 2000 + year - datetime.now(UTC).year
     if NEAR_YEARS < ahead <= FAR_YEARS:
-        raise DoubtfulDate(f"could be in the year {1900 + year} or {2000 + year}. Give the century.")
+        raise AmbiguousDate(f"could be in the year {1900 + year} or {2000 + year}. Give the century.")
     return year + (2000 if ahead <= NEAR_YEARS else 1900)
 
 
@@ -94,43 +94,43 @@ def clock_hour(clock: re.Match[str]) -> int:
     return hour % 12 + 12 * (half in "pP") if half and hour <= 12 else hour
 
 
-def iso_date(text: str) -> Moment | None:
+def iso_date(text: str) -> ParsedDate | None:
     iso = _ISO.fullmatch(text)
     try:
-        return Moment(datetime.fromisoformat(text.upper()), iso[1] is not None) if iso else None
+        return ParsedDate(datetime.fromisoformat(text.upper()), iso[1] is not None) if iso else None
     except ValueError:
         return None
 
 
-def serial_date(text: str) -> Moment | None:
+def serial_date(text: str) -> ParsedDate | None:
     """The date that a spreadsheet shows as a number, such as 46023, once its cell has lost its format."""
     if not _SERIAL.fullmatch(text := text.strip()):
         return None
     days = float(text.replace(",", "."))
-    return Moment(_DAY_ZERO + timedelta(seconds=round(days * 86_400)), not days.is_integer())
+    return ParsedDate(_DAY_ZERO + timedelta(seconds=round(days * 86_400)), not days.is_integer())
 
 
-def written_date(text: str) -> dict[Order, Moment]:
+def possible_dates(text: str) -> dict[Order, ParsedDate]:
     """The date under each order of day and month in which the text is one."""
     if serial := serial_date(text):
         return dict.fromkeys(ORDERS, serial)
     try:
         return spelt_date(text)
-    except DoubtfulDate:
+    except AmbiguousDate:
         return {}
 
 
-def date_doubt(text: str) -> str | None:
+def date_ambiguity(text: str) -> str | None:
     """Why a text that looks like a date has no reading, if its century or its zone is the cause."""
     try:
         spelt_date(text)
-    except DoubtfulDate as doubt:
+    except AmbiguousDate as doubt:
         return str(doubt)
     return None
 
 
-def spelt_date(text: str) -> dict[Order, Moment]:
-    """As `written_date`, but a bare number is no date, and it may raise DoubtfulDate."""
+def spelt_date(text: str) -> dict[Order, ParsedDate]:
+    """As `possible_dates`, but a bare number is no date, and it may raise DoubtfulDate."""
     if iso := iso_date(text):
         return dict.fromkeys(ORDERS, iso)
     text = _YEAR_LAST.sub(r"\1\3\2", " ".join(text.split()))
@@ -144,7 +144,7 @@ def spelt_date(text: str) -> dict[Order, Moment]:
     return {order: moment for order, moment in readings if moment}
 
 
-def _moment(found: re.Match[str], month: int, day: int) -> Moment | None:
+def _moment(found: re.Match[str], month: int, day: int) -> ParsedDate | None:
     year, clock = int(found["year"]), [0, 0, 0, 0]
     if found["hour"]:
         microsecond = (found["part"] or "").ljust(6, "0")[:6]
@@ -157,6 +157,6 @@ def _moment(found: re.Match[str], month: int, day: int) -> Moment | None:
     if is_short:
         at = at.replace(year=full_year(year))
     if found["zone"]:  # what follows an offset, as in +0100 (CET) or +01:00[Europe/Paris], only names it
-        at = at.replace(tzinfo=written_zone(re.sub(r"(?<=\w) ?(\(.*\)|\[.*\]|(?<=\d )[A-Z]+)$", "", found["zone"])))
+        at = at.replace(tzinfo=parse_zone(re.sub(r"(?<=\w) ?(\(.*\)|\[.*\]|(?<=\d )[A-Z]+)$", "", found["zone"])))
         at = at.replace(tzinfo=timezone(at.utcoffset() or timedelta()))
-    return Moment(at, found["hour"] is not None)
+    return ParsedDate(at, found["hour"] is not None)

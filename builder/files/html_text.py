@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from builder.files.lines import Grid, Line, address_after, box, in_font, numeral, shifted, struck, table_lines
+from builder.files.plain_text import Grid, TextLine, address_after, box, in_font, numeral, shifted, struck, table_lines
 from contract import limits
 from contract.errors import BadInput
 
@@ -41,9 +41,9 @@ def is_seen(node: "Node") -> bool:
     return not (node.tag in _UNSEEN or hidden or _style(node, "display") == "none")
 
 
-def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[Line]:
+def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[TextLine]:
     """With `links`, links' addresses and struck text are marked. It does not recurse, but into a table's cells."""
-    lines: list[Line] = []
+    lines: list[TextLine] = []
     words: list[str] = []
     labels: dict[int, str] = {}
     label, level, preformatted = "", 0, 0
@@ -53,7 +53,7 @@ def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[Line]:
         nonlocal label, words
         text, words = "".join(words).replace("\xad", "").replace("\u200b", ""), []
         if text.strip():
-            lines.append(Line(label + (text.strip("\n") if preformatted else " ".join(text.split())), level))
+            lines.append(TextLine(label + (text.strip("\n") if preformatted else " ".join(text.split())), level))
             label = ""
 
     # An element comes up twice: as it opens, and then with the line and word at which it opened.
@@ -101,11 +101,11 @@ def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[Line]:
 def html_grid(table: "Node", links: bool = False, depth: int = 0) -> Grid:
     """A cell that spans rows stands in each of them. One that spans columns has blanks after it."""
     groups = [group for tag in _ROW_GROUPS for group in _children(table, tag)] or [table]
-    grid: list[list[list[Line]]] = []
+    grid: list[list[list[TextLine]]] = []
     size = 0
     for group in groups:
         rows = [group] if group.tag == "tr" else _children(group, "tr")
-        places: list[dict[int, list[Line]]] = [{} for _ in rows]
+        places: list[dict[int, list[TextLine]]] = [{} for _ in rows]
         for at, row in enumerate(rows):
             column = 0
             for cell in _children(row, "td", "th"):

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from builder.files.cells import quoted
 from builder.files.html_text import html_grid, html_lines, is_seen, parse_html
-from builder.files.lines import cell_text
+from builder.files.plain_text import cell_text
+from builder.files.values import quoted
 from contract import limits
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 NOTES: ContextVar[list[str] | None] = ContextVar("notes", default=None)
-MOST_NOTES = 30
+MAX_NOTES = 30
 
 
 def note(text: str) -> None:
     notes = NOTES.get()
-    if notes is not None and text not in notes and len(notes) < MOST_NOTES:
+    if notes is not None and text not in notes and len(notes) < MAX_NOTES:
         notes.append(text)
 
 

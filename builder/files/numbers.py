@@ -3,11 +3,11 @@
 import re
 from typing import Literal, NamedTuple, TypeAlias
 
-from builder.files.cells import EXACT_DIGITS
+from builder.files.values import EXACT_DIGITS
 
 Number: TypeAlias = int | float
-Mark: TypeAlias = Literal[".", ","]
-MARKS: tuple[Mark, ...] = (".", ",")
+DecimalMark: TypeAlias = Literal[".", ","]
+MARKS: tuple[DecimalMark, ...] = (".", ",")
 
 _PLAIN = re.compile(r"\s*[+-]?(?:[0-9]{1,300}(\.[0-9]*)?|(\.[0-9]+))([eE][+-]?[0-9]{1,2})?\s*")
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿₫]|USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
@@ -29,10 +29,10 @@ _DIGITS = {".": _digits(".", ","), ",": _digits(",", ".")}
 _IDENTIFIER = re.compile(r"0[0-9].*|\+[0-9 ]{7,}|[0-9]+( [0-9]+){2,}|[0-9]+[eE][0-9]+|[0-9]+\.")
 
 
-class Written(NamedTuple):
+class ParsedNumber(NamedTuple):
     """A number's text, read with each decimal mark under which it makes sense."""
 
-    readings: dict[Mark, Number]
+    readings: dict[DecimalMark, Number]
     currency: str | None = None
 
 
@@ -49,16 +49,16 @@ def plain_number(text: str) -> Number | None:
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
-def written_number(text: str) -> Written:
+def parse_number(text: str) -> ParsedNumber:
     text = " ".join(text.translate(_LOOKALIKES).split())
     if text.startswith("(") and text.endswith(")"):
         text = f"-{text[1:-1]}"
     match = _DRESSED.fullmatch(text) if len(text) < 100 else None
     if match is None:
         number = plain_number(text)
-        return Written({} if number is None else {".": number})
+        return ParsedNumber({} if number is None else {".": number})
     sign = match[1] + match[3] + match[5]
-    readings: dict[Mark, Number] = {}
+    readings: dict[DecimalMark, Number] = {}
     for mark in MARKS:
         if digits := _DIGITS[mark].fullmatch(match[4]):
             whole = "".join(filter(str.isdigit, digits["whole"]))
@@ -66,7 +66,7 @@ def written_number(text: str) -> Written:
             number = plain_number(f"{sign}{whole}{part}{digits['power'] or ''}")
             if number is not None:
                 readings[mark] = number
-    return Written(readings, match[2] or match[6])
+    return ParsedNumber(readings, match[2] or match[6])
 
 
 def is_identifier(text: str) -> bool:

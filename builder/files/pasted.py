@@ -5,14 +5,14 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, Literal, TypeAlias
 
-from builder.files.cells import read_json
-from builder.files.contents import content_of, is_table, read_table, text_in
+from builder.files.contents import content_of, file_text, is_table, read_table
 from builder.files.formats import format_of
-from builder.files.numbers import is_identifier, plain_number, written_number
+from builder.files.numbers import is_identifier, parse_number, plain_number
+from builder.files.tables import DEFAULTS, TableSettings
 from builder.files.tables.delimited import ONE_COLUMN, SAMPLE_CHARACTERS, split
 from builder.files.tables.headers import SAMPLE_RECORDS, locate_header
-from builder.files.tables.settings import DEFAULTS, TableSettings
 from builder.files.text import decode
+from builder.files.values import read_json
 from contract.api import Reading
 from contract.errors import BadInput
 from contract.files import file_value
@@ -39,10 +39,10 @@ def read_upload(data: bytes, name: str, role: Role) -> Reading:
         format_of(data, name)  # refuses what no step could read
         return Reading(read_as="file", value=file, text="")
     if role == "expected" and format_of(data, name) == "text":
-        return _read_text(text_in(file), role)
+        return _read_text(file_text(file), role)
     if is_table(file):
         return Reading(read_as="file", value=file, text="", rows=_rows(data, name, role))
-    return Reading(read_as="file", value=file, text=text_in(file))
+    return Reading(read_as="file", value=file, text=file_text(file))
 
 
 def read_pasted(data: bytes, role: Role) -> Reading:
@@ -101,5 +101,5 @@ def _is_table(text: str) -> bool:
         return False
     if any(len(heading.split()) > LONGEST_HEADING_WORDS or heading.endswith((".", "!", "?")) for heading in headings):
         return False
-    has_numbers = any(written_number(cell).readings for cell in records[0][1])
+    has_numbers = any(parse_number(cell).readings for cell in records[0][1])
     return has_numbers or (all(" " not in heading for heading in headings) and len(headings) + len(records) > 3)

@@ -9,7 +9,7 @@ from typing import Any
 from contract import limits
 from contract.errors import BadInput
 
-BYTES_A_VALUE = 4
+BYTES_PER_VALUE = 4
 DEEPEST = 200  # pydantic's limit
 
 
@@ -40,14 +40,14 @@ def check_added_cells(cells: int) -> None:
         raise TooLarge(f"This would add {cells:,} cells to the table, and the limit is {limits.SHEET_CELLS:,}.")
 
 
-def weigh(items: Sequence[Any], room: float, depth: int = 0) -> int:
+def estimate_size(items: Sequence[Any], room: float, depth: int = 0) -> int:
     """About their bytes as JSON, or at least so many if that is past the room. Raises for what JSON cannot hold.
 
     A level at a time, so that the loops are in C, and a value that holds one thing many times is never written out.
     """
     size = 0
     for _ in range(depth, DEEPEST + 1):
-        size += BYTES_A_VALUE * len(items)
+        size += BYTES_PER_VALUE * len(items)
         kinds = set(map(type, items))
         deeper: list[Any] = []
         for kind in kinds:
@@ -55,7 +55,7 @@ def weigh(items: Sequence[Any], room: float, depth: int = 0) -> int:
             if issubclass(kind, str):
                 size += sum(map(len, alike))
             elif issubclass(kind, (dict, list, tuple)):
-                if (least := size + BYTES_A_VALUE * sum(map(len, alike))) > room:
+                if (least := size + BYTES_PER_VALUE * sum(map(len, alike))) > room:
                     return least
                 deeper += chain.from_iterable(alike)
                 if issubclass(kind, dict):
@@ -84,8 +84,8 @@ def fits(value: object, room: float) -> bool:
             if kind is dict:
                 parts += part.values()
         elif not (kind is int or kind is bool or part is None or (kind is float and isfinite(part))):
-            return weigh([value], room) <= room
-    return size + BYTES_A_VALUE * len(parts) <= room
+            return estimate_size([value], room) <= room
+    return size + BYTES_PER_VALUE * len(parts) <= room
 
 
 def _of_kind(items: Sequence[Any], kind: type) -> list[Any]:

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from builder.files.complaints import complain
 from builder.files.text import read_text, write_text
+from builder.files.validation_errors import describe_errors
 from builder.files.yaml_reader import load
 from builder.files.yaml_writer import dump
 from contract import limits
@@ -26,10 +26,10 @@ T = TypeVar("T")
 
 def load_workflow(text: str, source: str) -> Workflow:
     """Reads YAML or JSON. Only the shape is checked: `validate` finds what is wrong with the graph."""
-    return own_file(load(text, source), text, source).workflow
+    return parse_workflow_file(load(text, source), text, source).workflow
 
 
-def own_file(document: Json, text: str, source: str) -> WorkflowFile:
+def parse_workflow_file(document: Json, text: str, source: str) -> WorkflowFile:
     """`document` is what `text` holds."""
     if document is None:
         raise BadInput(f"{source} is empty.")
@@ -92,4 +92,4 @@ def _shaped(shape: type[T], document: Json, text: str, source: str) -> T:
     try:
         return TypeAdapter(shape).validate_python(document)
     except ValidationError as error:
-        raise BadInput(complain(error, shape, document, text, source)) from None
+        raise BadInput(describe_errors(error, shape, document, text, source)) from None

@@ -11,13 +11,13 @@ from typing import Any, NoReturn, TypeAlias
 
 import yaml
 
-from builder.files.cells import check_json_size
 from builder.files.text import check_size
+from builder.files.values import check_json_size
 from contract import limits
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject, nests_deeper
 
-Place: TypeAlias = tuple[str | int, ...]
+ValuePath: TypeAlias = tuple[str | int, ...]
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 DEEPEST = limits.VALUE_NESTING + 2 * limits.BODY_NESTING  # a value may sit inside the innermost body
@@ -64,7 +64,7 @@ def load(text: str, source: str) -> Json:
     except (ValueError, RecursionError):
         pass  # JSON is also YAML, whose reader names the line of whatever is wrong
     try:
-        return _Reader(text).document()
+        return _YamlReader(text).document()
     except yaml.MarkedYAMLError as error:
         marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
         lines = text.splitlines()
@@ -76,7 +76,7 @@ def load(text: str, source: str) -> Json:
             problem = _TOO_DEEP + "."
         elif _BARE_TEMPLATE.match(written):
             problem = _QUOTE_IT
-        elif re.match(" *\t", written) and not isinstance(error, _Refusal):
+        elif re.match(" *\t", written) and not isinstance(error, _UnsupportedYaml):
             problem = "it is indented with a tab. Use spaces."
         elif odd := re.search(r"^ *\xa0|^[^:]*:\xa0", "\n".join(lines[max(0, line - 1) : line + 1]), re.MULTILINE):
             line = max(0, line - 1) + odd.string.count("\n", 0, odd.end())
@@ -89,9 +89,9 @@ def load(text: str, source: str) -> Json:
         raise BadInput(f"{source} has a character that is not text.") from None
 
 
-def line_of(text: str, place: Place) -> int | None:
+def line_of(text: str, place: ValuePath) -> int | None:
     """The line of this place in a text that loads, or else of the nearest place that holds it."""
-    reader = _Reader(_unwrapped(text), wanted=place)
+    reader = _YamlReader(_unwrapped(text), wanted=place)
     try:
         reader.document()
     except yaml.YAMLError:  # the rare JSON that is not YAML
@@ -99,7 +99,7 @@ def line_of(text: str, place: Place) -> int | None:
     return reader.line
 
 
-def spell(place: Sequence[str | int]) -> str:
+def format_path(place: Sequence[str | int]) -> str:
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).removeprefix(".")
 
 
@@ -124,12 +124,12 @@ def _load_json(text: str) -> Json:
     return value
 
 
-class _Refusal(yaml.MarkedYAMLError):
+class _UnsupportedYaml(yaml.MarkedYAMLError):
     pass
 
 
-class _Reader:
-    def __init__(self, text: str, wanted: Place | None = None) -> None:
+class _YamlReader:
+    def __init__(self, text: str, wanted: ValuePath | None = None) -> None:
         self.events: Iterator[Any] = yaml.parse(text, Loader=LOADER)
         self.anchors: dict[str, tuple[Json, int, int]] = {}  # each with its size and depth
         self.aliases = self.repeated = self.size = self.deepest = 0
@@ -145,19 +145,21 @@ class _Reader:
                 documents.append(value)
         return documents[0] if documents else None
 
-    def _refuse(self, event: Any, place: Place, problem: str) -> NoReturn:
-        raise _Refusal(problem=problem + (f" (at {spell(place[:12])})" if place else ""), problem_mark=event.start_mark)
+    def _refuse(self, event: Any, place: ValuePath, problem: str) -> NoReturn:
+        raise _UnsupportedYaml(
+            problem=problem + (f" (at {format_path(place[:12])})" if place else ""), problem_mark=event.start_mark
+        )
 
-    def _note(self, event: Any, place: Place) -> None:
+    def _note(self, event: Any, place: ValuePath) -> None:
         if self.wanted is not None and place == self.wanted[: len(place)]:
             self.line = event.start_mark.line + 1
 
-    def _reach(self, event: Any, place: Place, depth: int) -> None:
+    def _reach(self, event: Any, place: ValuePath, depth: int) -> None:
         self.deepest = max(self.deepest, depth)
         if depth > DEEPEST:
             self._refuse(event, place, _TOO_DEEP)
 
-    def _value(self, event: Any, place: Place) -> Json:
+    def _value(self, event: Any, place: ValuePath) -> Json:
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, place)
         if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
@@ -178,7 +180,7 @@ class _Reader:
         self.deepest = max(self.deepest, deepest)
         return value
 
-    def _alias(self, event: Any, place: Place) -> Json:
+    def _alias(self, event: Any, place: ValuePath) -> Json:
         if event.anchor not in self.anchors:
             self._refuse(event, place, f"*{event.anchor} refers to nothing; put quotes around text that starts with *")
         value, size, depth = self.anchors[event.anchor]
@@ -192,7 +194,7 @@ class _Reader:
         self._reach(event, place, len(place) + depth)
         return value
 
-    def _list(self, place: Place) -> list[Json]:
+    def _list(self, place: ValuePath) -> list[Json]:
         items: list[Json] = []
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
             inner = (*place, len(items))
@@ -200,7 +202,7 @@ class _Reader:
             items.append(self._value(event, inner))
         return items
 
-    def _mapping(self, place: Place) -> JsonObject:
+    def _mapping(self, place: ValuePath) -> JsonObject:
         mapping: JsonObject = {}
         while not isinstance(key := next(self.events), yaml.MappingEndEvent):
             if not isinstance(key, yaml.ScalarEvent):

@@ -4,7 +4,7 @@
     talk = converse(model, request, tools=tools, monitor=monitor, listen=text_to(monitor.delta))
     talk.text, talk.usage, talk.messages
 
-`between` is called after each turn with the `Conversation`, and returns the one to go on from:
+`between` is called after each turn with the `LoopState`, and returns the one to go on from:
 
     replace(talk, messages=shorter(talk.messages))      # change or compact what the model sees
     talk.told("Also check the totals.")                 # steer it; or follow up, if it was done
@@ -16,9 +16,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from builder.llm.model import UNWATCHED, Model, Reply
-from builder.llm.port import Event, Message, Request, TextDelta, ToolCall, Usage, user
-from builder.llm.reading import without_thinking
+from builder.llm.interface import ModelMessage, ModelRequest, StreamEvent, TextDelta, ToolCall, Usage, user
+from builder.llm.model import UNWATCHED, Model, ModelReply
+from builder.llm.parsing import without_thinking
 from builder.llm.tools import Tool, failure, run_calls
 from builder.progress import ProgressMonitor
 from contract.errors import Unavailable
@@ -26,19 +26,19 @@ from contract.errors import Unavailable
 NOT_RUN = "your reply was cut off by the token limit, so this call was not run. Make it again, more briefly."
 
 
-class CutShort(Unavailable):
+class ReplyTruncated(Unavailable):
     """The last reply hit the token limit."""
 
 
-class OutOfTurns(Unavailable):
+class TurnLimitExceeded(Unavailable):
     """The model was still at work after the last turn that it was allowed."""
 
 
 @dataclass(frozen=True)
-class Conversation:
+class LoopState:
     model: Model
-    messages: Sequence[Message]
-    reply: Reply
+    messages: Sequence[ModelMessage]
+    reply: ModelReply
     """The latest."""
     usage: Usage
     """Summed over the turns."""
@@ -54,50 +54,52 @@ class Conversation:
         """The answer, less any reasoning before it. Empty unless it has `answered`."""
         return without_thinking(self.reply.message.text) if self.answered else ""
 
-    def told(self, text: str) -> "Conversation":
+    def told(self, text: str) -> "LoopState":
         return replace(self, messages=[*self.messages, user(text)], done=False)
 
 
 @dataclass(frozen=True)
-class Began:
+class LoopStarted:
     pass
 
 
 @dataclass(frozen=True)
-class TurnBegan:
+class TurnStarted:
     number: int
     model: str
 
 
 @dataclass(frozen=True)
-class Replied:
-    reply: Reply
+class ReplyReceived:
+    reply: ModelReply
 
 
 @dataclass(frozen=True)
-class ToolBegan:
+class ToolStarted:
     call: ToolCall
 
 
 @dataclass(frozen=True)
-class ToolEnded:
+class ToolFinished:
     call: ToolCall
-    result: Message
+    result: ModelMessage
 
 
 @dataclass(frozen=True)
-class TurnEnded:
-    conversation: Conversation
+class TurnFinished:
+    conversation: LoopState
 
 
 @dataclass(frozen=True)
-class Ended:
+class LoopFinished:
     """Always the last event, also after a failure or a Stop."""
 
     usage: Usage
 
 
-LoopEvent: TypeAlias = Began | TurnBegan | Event | Replied | ToolBegan | ToolEnded | TurnEnded | Ended
+LoopEvent: TypeAlias = (
+    LoopStarted | TurnStarted | StreamEvent | ReplyReceived | ToolStarted | ToolFinished | TurnFinished | LoopFinished
+)
 Listener: TypeAlias = Callable[[LoopEvent], None]
 
 
@@ -108,48 +110,52 @@ def text_to(write: Callable[[str], None]) -> Listener:
 
 def converse(
     model: Model,
-    request: Request,
+    request: ModelRequest,
     *,
     tools: Sequence[Tool] = (),
     monitor: ProgressMonitor = UNWATCHED,
     listen: Listener = lambda event: None,
-    between: Callable[[Conversation], Conversation] = lambda talk: talk,
+    between: Callable[[LoopState], LoopState] = lambda talk: talk,
     max_turns: int = 8,
-) -> Conversation:
-    """`listen` and `between` run in the caller's thread. Raises `CutShort` rather than end on a cut reply."""
+) -> LoopState:
+    """`listen` and `between` run in the caller's thread. Raises `ReplyTruncated` rather than end on a cut reply."""
     messages, usage = request.messages, Usage()
-    listen(Began())
+    listen(LoopStarted())
     try:
         for number in range(1, max_turns + 1):
-            listen(TurnBegan(number, model.label))
+            listen(TurnStarted(number, model.label))
             reply = model.reply(replace(request, messages=messages, tools=tools), monitor, listen)
             usage += reply.usage
-            listen(Replied(reply))
+            listen(ReplyReceived(reply))
             if reply.stop == "refused":
                 raise Unavailable(f"The model {model.label} declined to answer.")
             messages = [*messages, reply.message, *_results(reply, tools, monitor, listen)]
-            talk = Conversation(model, messages, reply, usage, number, done=not reply.message.calls)
-            listen(TurnEnded(talk))
+            talk = LoopState(model, messages, reply, usage, number, done=not reply.message.calls)
+            listen(TurnFinished(talk))
             talk = between(talk)
             if talk.done and reply.cut:
-                raise CutShort(
+                raise ReplyTruncated(
                     f"The reply of the model {model.label} was cut off by its token limit or its context window, "
                     "so it was not used."
                 )
             if talk.done:
                 return talk
             model, messages = talk.model, talk.messages
-        raise OutOfTurns(f"The model {model.label} had not finished after {max_turns} turns.")
+        raise TurnLimitExceeded(f"The model {model.label} had not finished after {max_turns} turns.")
     finally:
-        listen(Ended(usage))
+        listen(LoopFinished(usage))
 
 
-def _results(reply: Reply, tools: Sequence[Tool], monitor: ProgressMonitor, listen: Listener) -> list[Message]:
+def _results(
+    reply: ModelReply, tools: Sequence[Tool], monitor: ProgressMonitor, listen: Listener
+) -> list[ModelMessage]:
     calls = reply.message.calls
     if reply.cut:
         return [failure(call, NOT_RUN) for call in calls]
-    results: list[Message] = []
-    for result in run_calls(calls, {tool.name: tool for tool in tools}, monitor, lambda call: listen(ToolBegan(call))):
-        listen(ToolEnded(calls[len(results)], result))
+    results: list[ModelMessage] = []
+    for result in run_calls(
+        calls, {tool.name: tool for tool in tools}, monitor, lambda call: listen(ToolStarted(call))
+    ):
+        listen(ToolFinished(calls[len(results)], result))
         results.append(result)
     return results

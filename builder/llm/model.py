@@ -1,30 +1,31 @@
 """A provider made safe to call: retried, kept from repeating its key, and stoppable at any moment."""
 
 import random
+import re
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import count
+from math import log2
 from queue import Empty, SimpleQueue
 from secrets import token_hex
 from threading import Lock, Thread
 
-from builder.llm.port import (
+from builder.llm.interface import (
+    AbortSignal,
     CallDelta,
     ContextTooSmall,
-    Done,
-    Event,
-    Line,
-    Message,
+    ModelMessage,
+    ModelRequest,
     Provider,
     ProviderError,
-    Request,
     StopReason,
+    StreamEnd,
+    StreamEvent,
     TextDelta,
     ToolCall,
     Usage,
 )
-from builder.llm.truncation import was_truncated
 from builder.monitoring import metrics
 from builder.progress import ProgressMonitor
 from builder.resources.redaction import Redactor
@@ -37,8 +38,8 @@ UNWATCHED = ProgressMonitor()
 
 
 @dataclass(frozen=True)
-class Reply:
-    message: Message
+class ModelReply:
+    message: ModelMessage
     stop: StopReason
     usage: Usage
 
@@ -71,10 +72,10 @@ class Model:
 
     def reply(
         self,
-        request: Request,
+        request: ModelRequest,
         monitor: ProgressMonitor = UNWATCHED,
-        listen: Callable[[Event], None] = lambda event: None,
-    ) -> Reply:
+        listen: Callable[[StreamEvent], None] = lambda event: None,
+    ) -> ModelReply:
         """One reply, which may be `cut`. Prefer `converse` and `ask`, which never hand on a cut one."""
         reply = self._retried(request, monitor, listen)
         read = reply.usage.input
@@ -86,8 +87,11 @@ class Model:
         return reply
 
     def _retried(
-        self, request: Request, monitor: ProgressMonitor, listen: Callable[[Event], None] = lambda event: None
-    ) -> Reply:
+        self,
+        request: ModelRequest,
+        monitor: ProgressMonitor,
+        listen: Callable[[StreamEvent], None] = lambda event: None,
+    ) -> ModelReply:
         redact = self._redactor()
         tried = count(1)
         while True:
@@ -116,8 +120,8 @@ class Model:
         return self._redactor().for_errors(f"The model {self.label} {error}")
 
     def _try(
-        self, request: Request, monitor: ProgressMonitor, listen: Callable[[Event], None], redact: Redactor
-    ) -> Reply:
+        self, request: ModelRequest, monitor: ProgressMonitor, listen: Callable[[StreamEvent], None], redact: Redactor
+    ) -> ModelReply:
         text: list[str] = []
         calls: dict[int, ToolCall] = {}
         size = 0
@@ -139,18 +143,18 @@ class Model:
                 if size > limits.MODEL_REPLY_CHARACTERS:
                     raise ProviderError(f"wrote more than the limit of {limits.MODEL_REPLY_CHARACTERS:,} characters.")
                 listen(event)
-                if isinstance(event, Done):
+                if isinstance(event, StreamEnd):
                     with self._counting:
                         self.used, self.replies = self.used + event.usage, self.replies + 1
                     metrics.record_tokens(event.usage.input, event.usage.output)
-                    message = Message("assistant", "".join(text), [calls[index] for index in sorted(calls)])
-                    return Reply(_redacted_message(message, redact), event.stop, event.usage)
+                    message = ModelMessage("assistant", "".join(text), [calls[index] for index in sorted(calls)])
+                    return ModelReply(_redacted_message(message, redact), event.stop, event.usage)
         raise ProviderError("broke off before the end of its reply.", passing=True)
 
-    def _events(self, request: Request, monitor: ProgressMonitor) -> Generator[Event, None, None]:
+    def _events(self, request: ModelRequest, monitor: ProgressMonitor) -> Generator[StreamEvent, None, None]:
         """The provider runs in a thread of its own, so that no read of its can hold up a Stop."""
-        line = Line()
-        arrived: SimpleQueue[Event | Exception | None] = SimpleQueue()
+        line = AbortSignal()
+        arrived: SimpleQueue[StreamEvent | Exception | None] = SimpleQueue()
 
         def pump() -> None:
             try:
@@ -172,8 +176,8 @@ class Model:
             line.drop()
 
     def _next(
-        self, arrived: SimpleQueue[Event | Exception | None], monitor: ProgressMonitor
-    ) -> Event | Exception | None:
+        self, arrived: SimpleQueue[StreamEvent | Exception | None], monitor: ProgressMonitor
+    ) -> StreamEvent | Exception | None:
         for _ in range(max(1, round(self._timeout / POLL_SECONDS))):
             monitor.raise_if_stopped()
             try:
@@ -186,6 +190,26 @@ class Model:
         )
 
 
-def _redacted_message(message: Message, redact: Redactor) -> Message:
+def _redacted_message(message: ModelMessage, redact: Redactor) -> ModelMessage:
     calls = tuple(replace(call, arguments=redact(call.arguments)) for call in message.calls)
     return replace(message, text=redact(message.text), calls=calls)
+
+
+SMALLEST_WINDOW = 1_000
+# Each takes at least about a token: a few digits, a few signs of Chinese, Japanese or Korean, or a word of any script.
+PIECE = re.compile(r"\d{1,4}|[\u3040-\u9fff\uac00-\ud7af]{1,3}|\w[^\s!-@\[-`{-~]{0,15}")
+
+
+def was_truncated(request: ModelRequest, read: int, count: Callable[[ModelRequest], int]) -> bool:
+    """A count that is too low, or is a window's usual size, is checked by having a longer prompt counted.
+
+    That one begins in a new way, since some endpoints do not count a start that they have cached.
+    """
+    if read < SMALLEST_WINDOW:
+        return False
+    least = 0.8 * sum(1 for _ in PIECE.finditer(request.text))
+    fills_a_window = abs(read - 2 ** round(log2(read))) <= 8 and read < 4 * least
+    if read >= least and not fills_a_window:
+        return False
+    again = count(replace(request, system=f"{token_hex(4)}\n{request.system}", max_tokens=16))
+    return again == read or 0 < again < least

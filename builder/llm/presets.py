@@ -63,7 +63,7 @@ PRESETS = [
 ]
 
 
-def wider_context(base_url: str) -> str:
+def context_advice(base_url: str) -> str:
     """The remedy for the server that this address suggests, or else for each local one."""
     address = urlsplit(base_url)
     for preset in PRESETS:

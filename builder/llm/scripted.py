@@ -21,7 +21,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from builder.llm.port import CallDelta, Done, Event, Line, ProviderError, Request, Start, StopReason, TextDelta, Usage
+from builder.llm.interface import (
+    AbortSignal,
+    CallDelta,
+    ModelRequest,
+    ProviderError,
+    StopReason,
+    StreamEnd,
+    StreamEvent,
+    StreamStart,
+    TextDelta,
+    Usage,
+)
 from contract.shape import JsonObject
 
 PIECE = 7
@@ -34,24 +45,24 @@ class Hang:
 
 
 HANG = Hang()
-Beat: TypeAlias = Event | Exception | Hang
-Turn: TypeAlias = "str | JsonObject | Exception | Sequence[Beat] | Callable[[Request], Turn]"
+Beat: TypeAlias = StreamEvent | Exception | Hang
+Turn: TypeAlias = "str | JsonObject | Exception | Sequence[Beat] | Callable[[ModelRequest], Turn]"
 
 
-def says(text: str, stop: StopReason = "end", usage: Usage = USAGE) -> list[Event]:
-    return [Start(), *map(TextDelta, _pieces(text)), Done(stop, usage)]
+def says(text: str, stop: StopReason = "end", usage: Usage = USAGE) -> list[StreamEvent]:
+    return [StreamStart(), *map(TextDelta, _pieces(text)), StreamEnd(stop, usage)]
 
 
-def calls(*wanted: tuple[str, JsonObject | str], stop: StopReason = "tools", usage: Usage = USAGE) -> list[Event]:
+def calls(*wanted: tuple[str, JsonObject | str], stop: StopReason = "tools", usage: Usage = USAGE) -> list[StreamEvent]:
     """Each call is a tool's name and its arguments; a text is sent as it stands."""
-    events: list[Event] = [Start()]
+    events: list[StreamEvent] = [StreamStart()]
     for index, (name, arguments) in enumerate(wanted):
         text = arguments if isinstance(arguments, str) else json.dumps(arguments)
         events += [CallDelta(index, f"call_{index}", name), *(CallDelta(index, arguments=p) for p in _pieces(text))]
-    return [*events, Done(stop, usage)]
+    return [*events, StreamEnd(stop, usage)]
 
 
-def beats(turn: Turn, request: Request) -> Sequence[Beat]:
+def beats(turn: Turn, request: ModelRequest) -> Sequence[Beat]:
     if callable(turn):
         return beats(turn(request), request)
     if isinstance(turn, str | dict):
@@ -68,11 +79,11 @@ class ScriptedProvider:
 
     def __init__(self, *turns: Turn, then: "Turn | None" = None) -> None:
         self.turns, self._then = list(turns), then
-        self.requests: list[Request] = []
+        self.requests: list[ModelRequest] = []
         self.hanging = threading.Event()
         self._taking = threading.Lock()
 
-    def stream(self, request: Request, line: Line) -> Iterator[Event]:
+    def stream(self, request: ModelRequest, line: AbortSignal) -> Iterator[StreamEvent]:
         with self._taking:
             self.requests.append(request)
             turn = self.turns.pop(0) if self.turns else self._then

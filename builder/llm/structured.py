@@ -14,10 +14,10 @@ from typing import Any, TypedDict, TypeVar, Unpack, overload
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from builder.llm.loop import Conversation, Listener, converse
+from builder.llm.interface import ModelRequest, assistant
+from builder.llm.loop import Listener, LoopState, converse
 from builder.llm.model import UNWATCHED, Model
-from builder.llm.port import Request, assistant
-from builder.llm.reading import NoJson, find_json, misses, validator
+from builder.llm.parsing import InvalidJson, find_json, schema_errors, validator
 from builder.llm.tools import Tool
 from builder.progress import ProgressMonitor
 from contract.errors import Unavailable
@@ -30,7 +30,7 @@ CUT_TEXT_KEPT = 300
 CUT = "The reply was cut off by the token limit. Write it more briefly."
 
 
-class BadAnswer(Unavailable):
+class InvalidAnswer(Unavailable):
     """No try gave a usable answer. `problems` are those of the last; `value` is it, if only `check` objected."""
 
     def __init__(self, message: str, problems: Sequence[str], value: object = None) -> None:
@@ -38,7 +38,7 @@ class BadAnswer(Unavailable):
         self.problems, self.value = list(problems), value
 
 
-class Options(TypedDict, total=False):
+class AskOptions(TypedDict, total=False):
     tries: int
     describe: bool
     tools: Sequence[Tool]
@@ -49,20 +49,25 @@ class Options(TypedDict, total=False):
 
 @overload
 def ask(
-    model: Model, request: Request, shape: type[S], *, check: Callable[[S], Iterable[str]] = ..., **_: Unpack[Options]
+    model: Model,
+    request: ModelRequest,
+    shape: type[S],
+    *,
+    check: Callable[[S], Iterable[str]] = ...,
+    **_: Unpack[AskOptions],
 ) -> S: ...
 @overload
 def ask(
     model: Model,
-    request: Request,
+    request: ModelRequest,
     shape: JsonObject,
     *,
     check: Callable[[Json], Iterable[str]] = ...,
-    **_: Unpack[Options],
+    **_: Unpack[AskOptions],
 ) -> Json: ...
 def ask(
     model: Model,
-    request: Request,
+    request: ModelRequest,
     shape: type[BaseModel] | JsonObject,
     *,
     check: Callable[[Any], Iterable[str]] = lambda value: (),
@@ -73,11 +78,11 @@ def ask(
     monitor: ProgressMonitor = UNWATCHED,
     listen: Listener = lambda event: None,
 ) -> object:
-    """`check` names what else is wrong with a value that has the shape. Raises `BadAnswer` after `tries` answers."""
+    """`check` lists further problems with a valid value. Raises `InvalidAnswer` after `tries` answers."""
     read = _reader(shape)
     answers: list[object] = []
 
-    def judge(talk: Conversation) -> Conversation:
+    def judge(talk: LoopState) -> LoopState:
         if not talk.done:
             return talk
         value, problems = (None, [CUT]) if talk.reply.cut else read(talk.reply.message.text)
@@ -87,7 +92,7 @@ def ask(
             return talk
         if len(answers) >= tries:
             why = f"gave no usable answer in {tries} {'try' if tries == 1 else 'tries'}. {'; '.join(problems[:3])}"
-            raise BadAnswer(f"The model {talk.model.label} {why}", problems, value)
+            raise InvalidAnswer(f"The model {talk.model.label} {why}", problems, value)
         # Only the latest wrong answer stays, so that a small context window does not fill up with them.
         kept = [message for message in talk.messages[len(request.messages) :] if message.calls or message.call_id]
         wrong = talk.reply.message.text[:CUT_TEXT_KEPT] if talk.reply.cut else talk.text or talk.reply.message.text
@@ -99,7 +104,7 @@ def ask(
     return answers[-1]
 
 
-def _asking(request: Request, shape: type[BaseModel] | JsonObject, describe: bool, hint: bool) -> Request:
+def _asking(request: ModelRequest, shape: type[BaseModel] | JsonObject, describe: bool, hint: bool) -> ModelRequest:
     schema = {} if not describe else shape if isinstance(shape, dict) else shape.model_json_schema()
     text = json.dumps(schema, separators=(",", ":"), ensure_ascii=False)
     order = "Answer with JSON and nothing else." + (f" It must fit this JSON Schema:\n{text}" if describe else "")
@@ -117,11 +122,11 @@ def _reader(shape: type[BaseModel] | JsonObject) -> Callable[[str], tuple[object
             value = find_json(text)
             if not isinstance(shape, dict):
                 return shape.model_validate(value), []
-        except NoJson as error:
+        except InvalidJson as error:
             return None, [str(error)]
         except ValidationError as error:
             return None, [_problem(cause) for cause in error.errors()]
-        problems = list(misses(checker, value)) if checker else []
+        problems = list(schema_errors(checker, value)) if checker else []
         return None if problems else value, problems
 
     return read

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import cast
 
+from builder.llm.interface import ModelMessage, ToolCall, ToolSpec
 from builder.llm.model import POLL_SECONDS
-from builder.llm.port import Message, ToolCall, ToolSpec
-from builder.llm.reading import NoJson, misses, parse_json, validator
+from builder.llm.parsing import InvalidJson, parse_json, schema_errors, validator
 from builder.progress import ProgressMonitor
 from contract import limits
 from contract.errors import SayflowError
@@ -27,13 +27,13 @@ class Tool(ToolSpec):
     """If so, the reply's calls run one by one in the caller's thread, and Stop never abandons one half done."""
 
 
-def failure(call: ToolCall, why: str) -> Message:
-    return Message("tool", f"Failed: {why}", call_id=call.id, failed=True)
+def failure(call: ToolCall, why: str) -> ModelMessage:
+    return ModelMessage("tool", f"Failed: {why}", call_id=call.id, failed=True)
 
 
 def run_calls(
     calls: Sequence[ToolCall], tools: Mapping[str, Tool], monitor: ProgressMonitor, starting: Callable[[ToolCall], None]
-) -> Iterator[Message]:
+) -> Iterator[ModelMessage]:
     """Their results, in the order of the calls."""
     if any(tools[call.name].writes for call in calls if call.name in tools):
         for call in calls:
@@ -56,17 +56,17 @@ def run_calls(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _run(call: ToolCall, tools: Mapping[str, Tool]) -> Message:
+def _run(call: ToolCall, tools: Mapping[str, Tool]) -> ModelMessage:
     if call.name not in tools:
         return failure(call, f"there is no tool named {call.name!r}. The tools are: {', '.join(tools) or 'none'}.")
     tool = tools[call.name]
     try:
         arguments = parse_json(call.arguments.strip() or "{}")
-        if problems := list(misses(validator({"type": "object", **tool.parameters}), arguments)):
+        if problems := list(schema_errors(validator({"type": "object", **tool.parameters}), arguments)):
             return failure(call, f"the arguments do not fit: {'; '.join(problems)}")
         result = tool.run(cast(JsonObject, arguments))
-    except (NoJson, SayflowError) as error:
+    except (InvalidJson, SayflowError) as error:
         return failure(call, str(error))
-    return Message(
+    return ModelMessage(
         "tool", result if isinstance(result, str) else json.dumps(result, ensure_ascii=False), call_id=call.id
     )

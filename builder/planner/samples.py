@@ -4,8 +4,8 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from builder.files.cells import as_text
 from builder.files.tables.writer import write_table
+from builder.files.values import as_text
 from contract import limits
 from contract.files import NAME, TEXT
 from contract.shape import Json, JsonObject

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from builder.engine.inputs import checked
 from builder.engine.modes import mode_of
-from builder.files.cells import as_text
+from builder.files.values import as_text
 from builder.planner.samples import sample_inputs
 from contract.errors import BadInput
 from contract.files import NAME, file_bytes, is_file

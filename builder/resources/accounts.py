@@ -24,14 +24,14 @@ if TYPE_CHECKING:
 NAME = re.compile(r"[a-z0-9][a-z0-9_.@+-]{0,79}")
 RESERVED = (LOCAL, OUTSIDE, "replay")
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 10, 1000
-SIGNED_IN_FOR = timedelta(days=14)
+SIGN_IN_LIFETIME = timedelta(days=14)
 
 
 def new_token() -> str:
     return f"sf_{token_urlsafe(32)}"
 
 
-def folded(name: str) -> str:
+def normalize_name(name: str) -> str:
     return name.strip().lower()
 
 
@@ -48,7 +48,7 @@ class Accounts:
             return list(users.every(connection).values())
 
     def add(self, name: str, role: Role, password: str) -> User:
-        user = User(name=folded(name), role=role)
+        user = User(name=normalize_name(name), role=role)
         if not NAME.fullmatch(user.name):
             raise BadInput("A name starts with a letter or digit, and has up to 80 of a to z, digits and _ . @ + -.")
         if user.name in RESERVED:
@@ -92,7 +92,7 @@ class Accounts:
 
     def sign_in(self, name: str, password: str, page_key: str = "") -> str | None:
         """A token that is good with the key after it. An unknown name takes as long as a known one."""
-        name = folded(name)
+        name = normalize_name(name)
         with self._db.read() as connection:
             hashed = users.password_of(connection, name) if NAME.fullmatch(name) else None
         if not _matches(hashed, password):
@@ -101,7 +101,7 @@ class Accounts:
         with self._db.write() as connection:
             if users.password_of(connection, name) != hashed:  # changed while it was being checked
                 return None
-            users.add_token(connection, name, token + page_key, now() + SIGNED_IN_FOR)
+            users.add_token(connection, name, token + page_key, now() + SIGN_IN_LIFETIME)
         return token
 
     def sign_out(self, token: str) -> None:
@@ -116,9 +116,9 @@ class Accounts:
     def _changing(self, name: str) -> Iterator[tuple[Connection, User]]:
         with self._db.write() as connection:
             known = users.every(connection)
-            if folded(name) not in known:
+            if normalize_name(name) not in known:
                 raise NotFound(f"There is no user {name!r}.{hint(name, known)}")
-            yield connection, known[folded(name)]
+            yield connection, known[normalize_name(name)]
             _keep_an_admin(connection)
 
 

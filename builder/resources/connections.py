@@ -9,11 +9,11 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import make_url
 
+from builder.resources.connection_catalog import describe_connection, ready_steps
 from builder.resources.databases import checked_database
-from builder.resources.offerings import described, ready_steps
+from builder.resources.inline_keys import hide_keys
 from builder.resources.redaction import ASSIGNS, Redactor
 from builder.resources.secrets import Secrets
-from builder.resources.typed_keys import with_keys_hidden
 from builder.store import audited_resources, preferences, secrets
 from builder.store.database import Database
 from contract.connections import (
@@ -53,7 +53,7 @@ KINDS: dict[ConnectionKind, str] = {
 }
 
 
-class Opened(NamedTuple, Generic[S]):
+class ResolvedConnection(NamedTuple, Generic[S]):
     name: str
     settings: S
     secret: str
@@ -128,7 +128,7 @@ class Connections:
             preferences.put(connection, StoredConnections(saved=saved))
             secrets.remove(connection, _secret_of(name))
 
-    def keep_test(self, tested: Opened[S], test: ConnectionTest) -> None:
+    def keep_test(self, tested: ResolvedConnection[S], test: ConnectionTest) -> None:
         """Unless the connection was changed while it was being tested."""
         clean = tested.redactor().for_errors(test) if not test.ok else tested.redactor()(test)
         clean = clean.model_copy(update={"message": " ".join(clean.message.split())[:MESSAGE_CHARACTERS]})
@@ -144,14 +144,14 @@ class Connections:
         saved = self._saved().get(name)
         return next((each for each in saved.test.tools if each.name == tool), None) if saved and saved.test else None
 
-    def open(self, binding: Binding) -> Opened[S]:
+    def open(self, binding: Binding) -> ResolvedConnection[S]:
         """Raises Unavailable if it cannot be used as the step wants."""
         saved = self._saved()
         if problem := self._problem(binding, saved):
             raise Unavailable(problem)
         settings, key = saved[binding.name].settings, _secret_of(binding.name)
         secret = self.secrets.get(key, settings.address()) if self.secrets.has(key, settings.address()) else ""
-        return Opened(binding.name, cast(S, settings), secret)
+        return ResolvedConnection(binding.name, cast(S, settings), secret)
 
     def needs(self, workflow: Workflow) -> Sequence[Need]:
         bound = [(step.id, binding) for step in walk(workflow.steps) for binding in step.connections()]
@@ -205,7 +205,7 @@ class Connections:
             state="needs_setup" if problem else "ready",
             problem=problem,
             has_secret=self.secrets.has(_secret_of(name), settings.address()),
-            description=described(saved),
+            description=describe_connection(saved),
             steps=ready_steps(name, saved),
         )
 
@@ -220,7 +220,7 @@ class Connections:
 
     def for_export(self) -> Sequence[ConnectionInfo]:
         """Version 0.1 let a key stand among a connection's headers."""
-        return with_keys_hidden(found := self.list(), [each.settings for each in found], self.secrets)
+        return hide_keys(found := self.list(), [each.settings for each in found], self.secrets)
 
     def list(self) -> list[ConnectionInfo]:
         """From what was stored: it contacts nothing."""

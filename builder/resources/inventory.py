@@ -25,13 +25,13 @@ ANY_MODEL = "any"
 DOCUMENTS_NAMED = 4
 
 
-class Models(Protocol):
+class ModelLookup(Protocol):
     def options(self) -> list[ModelOption]: ...
 
     def connected(self, name: str | None = None) -> bool: ...
 
 
-class Skills(Protocol):
+class SkillLookup(Protocol):
     def needs(self, workflow: Workflow) -> Sequence[Need]: ...
 
     def called_by(self, workflow: Workflow) -> list[Skill]: ...
@@ -41,7 +41,7 @@ class Inventory:
     """It reads what is stored, and contacts nothing."""
 
     def __init__(
-        self, db: Database, models: Models, knowledge: Knowledge, connections: Connections, skills: Skills
+        self, db: Database, models: ModelLookup, knowledge: Knowledge, connections: Connections, skills: SkillLookup
     ) -> None:
         self.db, self.models, self.knowledge, self.connections, self.skills = db, models, knowledge, connections, skills
 

@@ -52,7 +52,7 @@ class Redactor:
         return Redactor(self.values, "|".join(filter(None, (self._label, ANY_LABEL))))
 
     def __call__(self, value: T) -> T:
-        return with_texts(value, self.text) if self._marks or self._labelled else value
+        return map_strings(value, self.text) if self._marks or self._labelled else value
 
     def text(self, text: str, path: Path) -> str:
         if path[-1:] == (BYTES,):  # a file's bytes: a mark among their base64 would damage it
@@ -62,7 +62,7 @@ class Redactor:
                     text = b64encode(self.text(data.decode("latin-1"), ()).encode("latin-1")).decode()
             return text
         if any(form in text for form in self._marks):
-            text = replaced(text, self._marks)
+            text = replace_strings(text, self._marks)
         for form, name in self._labelled.items():
             if form in text:  # the field's name may be the label
                 field = path[-1] if path else ""
@@ -71,28 +71,28 @@ class Redactor:
         return text
 
 
-def replaced(value: T, replacements: Mapping[str, str]) -> T:
+def replace_strings(value: T, replacements: Mapping[str, str]) -> T:
     """In every text of it, in one pass, the longest first."""
 
     def change(text: str) -> str:
         found = sorted((old for old in replacements if old in text), key=len, reverse=True)
         return re.sub("|".join(map(re.escape, found)), lambda old: replacements[old[0]], text) if found else text
 
-    return with_texts(value, lambda text, path: text if path[-1:] == (BYTES,) else change(text))
+    return map_strings(value, lambda text, path: text if path[-1:] == (BYTES,) else change(text))
 
 
-def with_texts(value: T, change: Callable[[str, Path], str], path: Path = ()) -> T:
+def map_strings(value: T, change: Callable[[str, Path], str], path: Path = ()) -> T:
     """`change` gets each text in JSON or a shape, and the names of the fields that lead to it."""
     if isinstance(value, str):
         return cast(T, change(value, path))
     if isinstance(value, dict):
         fields = value.items()
-        return cast(T, {change(k, (*path, "")): with_texts(item, change, (*path, k)) for k, item in fields})
+        return cast(T, {change(k, (*path, "")): map_strings(item, change, (*path, k)) for k, item in fields})
     if isinstance(value, list):
-        return cast(T, [with_texts(item, change, path) for item in value])
+        return cast(T, [map_strings(item, change, path) for item in value])
     if not isinstance(value, BaseModel):
         return value
-    changed = {name: new for name, old in value if (new := with_texts(old, change, (*path, name))) != old}
+    changed = {name: new for name, old in value if (new := map_strings(old, change, (*path, name))) != old}
     try:
         return (
             type(value).model_validate({name: old for name, old in value if name in value.model_fields_set} | changed)

@@ -11,7 +11,7 @@ from flask import Flask
 from werkzeug.exceptions import TooManyRequests
 
 from builder.app import App
-from builder.resources.accounts import Accounts, folded, new_token
+from builder.resources.accounts import Accounts, new_token, normalize_name
 from builder.server.tickets import Tickets
 from builder.settings import Settings
 from builder.store import attempt_counts
@@ -56,7 +56,7 @@ class Door:
         if not self.has_accounts():
             given = password.strip()
             return self._signature(page_key) if self._is_token(given) or self.tickets.redeem(given) else None
-        limits = {f"name {folded(name)}": TRIES_A_NAME, f"address {address}": TRIES_AN_ADDRESS}
+        limits = {f"name {normalize_name(name)}": TRIES_A_NAME, f"address {address}": TRIES_AN_ADDRESS}
         until = now() + timedelta(seconds=WINDOW_SECONDS)
         with self._db.write(only=attempt_counts.SCOPE) as connection:  # counted first, against parallel guesses
             if wait := attempt_counts.take(connection, limits, until):

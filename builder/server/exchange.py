@@ -9,9 +9,9 @@ from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from builder.app import App
-from builder.files.cells import read_json
 from builder.files.text import decode
-from builder.resources.stored_keys import hidden
+from builder.files.values import read_json
+from builder.resources.legacy_keys import hide_legacy_keys
 from contract import limits
 from contract.api import RunList
 from contract.errors import BadInput, as_sentence
@@ -77,9 +77,9 @@ def flag(name: str, default: bool = False) -> bool:
 
 def reply(shape: BaseModel, status: int = 200) -> Response:
     if isinstance(shape, RunList):
-        shape = shape.model_copy(update={"runs": [hidden(run, app().secrets) for run in shape.runs]})
+        shape = shape.model_copy(update={"runs": [hide_legacy_keys(run, app().secrets) for run in shape.runs]})
     elif request.blueprint in SHOWING_WORKFLOWS or ("user" in g and isinstance(shape, Run | RunDetail)):
-        shape = hidden(shape, app().secrets)
+        shape = hide_legacy_keys(shape, app().secrets)
     return Response(shape.model_dump_json() + "\n", status, mimetype="application/json")
 
 

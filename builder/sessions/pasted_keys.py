@@ -1,8 +1,8 @@
 """A key in what was typed is offered a place in the store before the text is kept or shown to a model."""
 
+from builder.resources.inline_keys import move_keys
 from builder.resources.redaction import BEFORE_URL_PASSWORD, Redactor
 from builder.resources.secrets import Secrets
-from builder.resources.typed_keys import with_keys_moved
 from contract.actions import Action
 from contract.errors import BadInput
 from contract.frames import Submission
@@ -37,7 +37,7 @@ def without_secrets(submission: Submission, secrets: Secrets) -> tuple[Submissio
         which = "another key" if name else "a key"
         raise HoldsKey(f"Your message seems to hold {which} or password, of {len(key)} characters. It was not sent.")
     written = {field: value for field, value in action if field in WRITTEN and value}
-    written, moved = with_keys_moved(written, secrets) if written else ({}, [])
+    written, moved = move_keys(written, secrets) if written else ({}, [])
     return submission.model_copy(update={"action": action.model_copy(update=written)}), moved
 
 

@@ -8,10 +8,10 @@ from typing import NoReturn, TypeVar
 
 from pydantic import ValidationError
 
-from builder.files.cells import members
-from builder.files.complaints import complain
 from builder.files.text import read_text
-from builder.files.yaml_reader import Place, line_of, load, spell
+from builder.files.validation_errors import describe_errors
+from builder.files.values import members
+from builder.files.yaml_reader import ValuePath, format_path, line_of, load
 from builder.files.yaml_writer import dump
 from contract import limits
 from contract.errors import BadInput
@@ -114,7 +114,7 @@ class _Reader:
     def __init__(self, text: str, source: str) -> None:
         self._text, self._source = text, source
         self._shared: dict[str, tuple[Json, int, int]] = {}  # each with its size and its count of values
-        self._sizes: Counter[Place] = Counter()  # of each turn and workflow
+        self._sizes: Counter[ValuePath] = Counter()  # of each turn and workflow
         self._values = 0
 
     def recording(self, document: JsonObject) -> Recording:
@@ -152,7 +152,7 @@ class _Reader:
         size = len(json.dumps(value))
         self._shared[name] = value, size, _count(value) + size // CHARACTERS_A_VALUE
 
-    def _fill(self, value: Json, place: Place) -> Json:
+    def _fill(self, value: Json, place: ValuePath) -> Json:
         """The value, with what each `$name` stands for in its place."""
         if isinstance(value, list):
             return [self._fill(item, (*place, index)) for index, item in enumerate(value)]
@@ -166,7 +166,7 @@ class _Reader:
                 filled[key] = item[1:] if item.startswith("$$") else self._look_up(item[1:], (*place, key))
         return filled
 
-    def _look_up(self, name: str, place: Place) -> Json:
+    def _look_up(self, name: str, place: ValuePath) -> Json:
         if name not in self._shared:
             self._refuse(place, f"${name} is not listed under `workflows` or `data`.")
         value, size, values = self._shared[name]
@@ -182,8 +182,8 @@ class _Reader:
         try:
             return shape.model_validate(document)
         except ValidationError as error:
-            raise BadInput(complain(error, shape, document, self._text, self._source)) from None
+            raise BadInput(describe_errors(error, shape, document, self._text, self._source)) from None
 
-    def _refuse(self, place: Place, why: str) -> NoReturn:
+    def _refuse(self, place: ValuePath, why: str) -> NoReturn:
         line = line_of(self._text, place)
-        raise BadInput(f"{self._source}{f', line {line}' if line else ''}, at {spell(place)}: {why}")
+        raise BadInput(f"{self._source}{f', line {line}' if line else ''}, at {format_path(place)}: {why}")

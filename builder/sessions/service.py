@@ -11,10 +11,10 @@ from sqlalchemy import Connection
 
 from builder.engine import Engine
 from builder.progress import ProgressMonitor
-from builder.resources import stored_keys
-from builder.resources.exported_keys import without_keys
+from builder.resources import legacy_keys
+from builder.resources.export_masking import mask_recording
+from builder.resources.inline_keys import move_keys
 from builder.resources.secrets import Secrets
-from builder.resources.typed_keys import with_keys_moved
 from builder.sessions import ledger
 from builder.sessions.feeds import Feed, FrameBroker
 from builder.sessions.pasted_keys import HoldsKey, without_secrets
@@ -70,7 +70,7 @@ class Sessions:
 
     def publish(self, file: PublishFile, actor: str, *, even_if_live: bool = False) -> PublishOutcome:
         """Take a file through the gate, as the workflow of its name. If it is refused, none of it is stored."""
-        workflow, moved = with_keys_moved(file.workflow, self._secrets)
+        workflow, moved = move_keys(file.workflow, self._secrets)
         for _ in range(TRIES):
             with self._db.read() as connection:
                 workflow_id = workflows.published_as(connection, workflow.name)
@@ -114,11 +114,11 @@ class Sessions:
     ) -> list[StoredFrame]:
         with self._db.read() as connection:
             frames = sessions.frames_after(connection, session_id, after, limit, whole=whole)
-        return stored_keys.hidden(frames, self._secrets)
+        return legacy_keys.hide_legacy_keys(frames, self._secrets)
 
     def follow(self, session_id: str, after: int = 0, *, whole: bool = True) -> AbstractContextManager[Feed]:
         after = min(after, self._load(session_id).last_frame)
-        shown = partial(stored_keys.hidden, secrets=self._secrets)
+        shown = partial(legacy_keys.hide_legacy_keys, secrets=self._secrets)
         return self._hub.following(
             session_id, Feed(after, lambda last: self.frames(session_id, last, whole=whole), shown)
         )
@@ -191,7 +191,7 @@ class Sessions:
         """Searched once more, for a key that the session holds from before it was a secret."""
         with self._db.read() as connection:
             recording = sessions.recording(connection, session_id)
-        return dump_recording(without_keys(recording, self._secrets))
+        return dump_recording(mask_recording(recording, self._secrets))
 
     def recover(self) -> None:
         """Pick up every turn that was accepted and never finished."""

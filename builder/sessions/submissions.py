@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from builder.files.cells import check_json_size
+from builder.files.values import check_json_size
 from contract import limits
 from contract.errors import BadInput, explain
 from contract.frames import Submission

@@ -6,7 +6,7 @@ from itertools import count
 from builder.engine import Engine
 from builder.progress import ProgressMonitor
 from builder.resources.inventory import Inventory
-from builder.resources.recommending import recommend
+from builder.resources.recommendations import recommend
 from builder.store import preferences, skills, workflows
 from builder.store.database import Database
 from contract.errors import NotFound

@@ -24,7 +24,7 @@ from typing import Any, NamedTuple, TypeAlias
 import orjson
 import zstandard
 
-from builder.files.sizes import not_json, too_large, weigh
+from builder.files.sizes import estimate_size, not_json, too_large
 from contract import limits
 from contract.files import BYTES, NAME, is_file
 
@@ -85,7 +85,7 @@ class Packer:
         return known
 
     def node(self, value: Any, depth: int) -> Node:
-        if (size := weigh([value], INLINE_BYTES, depth)) > INLINE_BYTES:
+        if (size := estimate_size([value], INLINE_BYTES, depth)) > INLINE_BYTES:
             return self.store(value, depth).hash
         self.count(size)
         return ["is", value]
@@ -94,7 +94,7 @@ class Packer:
         if isinstance(value, str):
             return self._text(value)
         if depth >= DEEPEST_SPLIT:
-            if weigh([value], PIECE_BYTES, depth) > PIECE_BYTES:
+            if estimate_size([value], PIECE_BYTES, depth) > PIECE_BYTES:
                 raise not_json(f"it is large, and nested more than {DEEPEST_SPLIT} levels deep")
             return self._json(value)
         if is_file(value) and BYTES in value:
@@ -135,7 +135,7 @@ class Packer:
             self.count(len(items) * len(dumps(keys)))
             cells = list(chain.from_iterable(map(dict.values, items)))
             return ["table", keys, [self._piece(cells[at :: len(keys)], depth + 1) for at in range(len(keys))]]
-        if (size := weigh(items, PIECE_BYTES, depth + 1)) <= PIECE_BYTES:
+        if (size := estimate_size(items, PIECE_BYTES, depth + 1)) <= PIECE_BYTES:
             return self._json(items)
         self._need_room(size)
         if len(items) <= FEW_ITEMS:

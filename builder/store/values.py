@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from sqlalchemy import Connection
 
-from builder.files.sizes import Unstorable, fits, weigh
+from builder.files.sizes import Unstorable, estimate_size, fits
 from builder.store import blobs
 from builder.store.database import reading_again
 from builder.store.packing import INLINE_BYTES, Packer, StoredValue, dumps
@@ -66,7 +66,7 @@ class Values:
         with self._lock:
             packer, large = Packer(self._known, limit), {}
             for name, value in values.items():
-                if id(value) in self._known or (size := weigh([value], share, 1)) > share:
+                if id(value) in self._known or (size := estimate_size([value], share, 1)) > share:
                     large[name] = packer.store(value, 1, (growing or {}).get(name))
                 else:
                     packer.count(size)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from builder.resources import stored_keys
+from builder.resources import legacy_keys
 from builder.resources.secrets import Secrets
 from builder.store import templates, workflows
 from builder.store.database import Database
@@ -38,14 +38,14 @@ class Templates:
     def workflow(self, template_id: str) -> Workflow:
         with self._db.read() as connection:
             found = gallery().get(template_id) or _own(connection, template_id)
-        return stored_keys.moved(found, self._secrets)[0]
+        return legacy_keys.move_legacy_keys(found, self._secrets)[0]
 
     def save(self, workflow_id: str, title: str, actor: str) -> None:
         with self._db.read() as connection:
             draft = workflows.draft(connection, workflow_id).workflow
         if not draft.steps:
             raise BadInput("This workflow has no steps yet, so there is nothing to save as a template.")
-        draft, _ = stored_keys.moved(draft, self._secrets)
+        draft, _ = legacy_keys.move_legacy_keys(draft, self._secrets)
         with self._db.write() as connection:
             templates.add(connection, _titled(connection, draft, title), actor)
 

@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from builder.llm.port import Usage
+from builder.llm.interface import Usage
 from builder.llm.scripted import HANG, says
 from tests.support.chat import BIG_EXAMPLE, BIG_GOAL
 from tests.support.model_server import ModelServer, error

@@ -1,6 +1,6 @@
 import pytest
 
-from builder.llm.port import ProviderError
+from builder.llm.interface import ProviderError
 from tests.support.chat import AMOUNTS, Chat, big_orders, fetching
 from tests.support.planning import with_model
 from tests.support.web_service import WebService

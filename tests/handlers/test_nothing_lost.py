@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from builder.planner.offline import OfflinePlanner
+from builder.planner.offline.planner import OfflinePlanner
 from builder.sessions import ledger
 from contract import limits
 from contract.planning import Plan, Proposal, Work

@@ -2,7 +2,7 @@
 
 import pytest
 
-from builder.llm.port import ProviderError
+from builder.llm.interface import ProviderError
 from builder.llm.scripted import HANG
 from builder.sessions.recordings import load_recording
 from builder.sessions.replay import replay

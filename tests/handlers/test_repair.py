@@ -3,7 +3,7 @@ from unittest.mock import patch
 
 import pytest
 
-from builder.llm.port import ProviderError
+from builder.llm.interface import ProviderError
 from contract.workflow.model import Workflow
 from contract.workspace import Policy
 from tests.support import model_server

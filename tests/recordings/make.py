@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from builder.app import App
-from builder.llm.port import ProviderError
+from builder.llm.interface import ProviderError
 from builder.settings import Settings
 from contract.workspace import Policy
 from tests.support.chat import AMOUNTS, BIG_EXAMPLE, BIG_GOAL, Chat, big_orders, fetching, retitle

@@ -1,8 +1,10 @@
 import pytest
 
 from benchmarks.small_model.server import serving
-from builder.llm import CutShort, Request, Tool, ask, converse, user
-from builder.llm.port import TextDelta
+from builder.llm.interface import ModelRequest, TextDelta, user
+from builder.llm.loop import ReplyTruncated, converse
+from builder.llm.structured import ask
+from builder.llm.tools import Tool
 from contract.models import ModelTrial
 from tests.support.model_server import PROTOCOLS
 from tests.support.small_model import SmallModel
@@ -11,7 +13,7 @@ pytestmark = pytest.mark.small_model
 
 
 def asking(text, max_tokens=120):
-    return Request(messages=[user(text)], temperature=0, max_tokens=max_tokens)
+    return ModelRequest(messages=[user(text)], temperature=0, max_tokens=max_tokens)
 
 
 @pytest.fixture(params=PROTOCOLS)
@@ -29,7 +31,7 @@ def test_text_streams(model):
 
 
 def test_a_cut_reply_is_not_used(model):
-    with pytest.raises(CutShort):
+    with pytest.raises(ReplyTruncated):
         converse(model, asking("Tell a long story.", max_tokens=5))
 
 

@@ -5,7 +5,7 @@ with ModelServer("Hello", error(429), calls(("add", {"a": 1}))) as server:
     ...
     server.bodies[0]["messages"]
 
-A turn is a text, a list of events from `builder.llm.scripted` (without `Done` the stream drops; `HANG` stalls it),
+A turn is a text, a list of events from `builder.llm.scripted` (without `StreamEnd` the stream drops; `HANG` stalls it),
 an `error`, a `WebService` reply under `Http`, or a function from the request's body to one of these.
 """
 
@@ -13,7 +13,7 @@ import json
 import threading
 from contextlib import suppress
 
-from builder.llm.port import CallDelta, Done, Start, TextDelta
+from builder.llm.interface import CallDelta, StreamEnd, StreamStart, TextDelta
 from builder.llm.scripted import HANG, beats
 from contract.models import ModelForm
 from tests.support.web_service import WebService
@@ -76,7 +76,7 @@ class ModelServer(WebService):
                     self._sockets[threading.get_ident()].recv(1)
                 self.hung_up.set()
                 return
-            if isinstance(event, Start):
+            if isinstance(event, StreamStart):
                 yield HEAD
             yield from (event,) if isinstance(event, bytes) else encode(event)
 
@@ -89,14 +89,14 @@ def _openai(event):
         )
 
     match event:
-        case Start():
+        case StreamStart():
             yield chunk({"role": "assistant", "content": None})
         case TextDelta(text):
             yield chunk({"content": text})
         case CallDelta(index, id, name, arguments):
             function = {"name": name or None, "arguments": arguments}
             yield chunk({"tool_calls": [{"index": index, "id": id or None, "function": function}]})
-        case Done(stop, usage):
+        case StreamEnd(stop, usage):
             yield chunk(
                 stop={"end": "stop", "tools": "tool_calls", "length": "length", "refused": "content_filter"}[stop]
             )
@@ -109,7 +109,7 @@ def _anthropic(event):
         return f"event: {type}\ndata: {json.dumps({'type': type, **fields})}\n\n".encode()
 
     match event:
-        case Start():
+        case StreamStart():
             yield sent("message_start", message={"role": "assistant", "content": [], "usage": {"output_tokens": 0}})
             yield sent("ping")
             yield sent("content_block_start", index=0, content_block={"type": "text", "text": ""})
@@ -122,7 +122,7 @@ def _anthropic(event):
             yield sent(
                 "content_block_delta", index=index + 1, delta={"type": "input_json_delta", "partial_json": arguments}
             )
-        case Done(stop, usage):
+        case StreamEnd(stop, usage):
             reason = {"end": "end_turn", "tools": "tool_use", "length": "max_tokens", "refused": "refusal"}[stop]
             counts = {"input_tokens": usage.input, "output_tokens": usage.output}
             yield sent("message_delta", delta={"stop_reason": reason}, usage=counts)

@@ -1,6 +1,6 @@
 """What a model might answer the planner, for scripts."""
 
-from builder.llm import ScriptedProvider
+from builder.llm.scripted import ScriptedProvider
 from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, big_orders
 
 READING = {"summary": "Keep the big orders.", "requirements": ["Keep the orders over 100"]}

@@ -1,8 +1,8 @@
 """The table reader, in this process."""
 
 from builder.files.notes import collect_notes
+from builder.files.tables import TableSettings
 from builder.files.tables.reader import read_columns
-from builder.files.tables.settings import TableSettings
 
 
 def read_table(content, columns=None, **settings):

@@ -5,7 +5,7 @@ from uuid import uuid4
 
 import pytest
 
-from builder.llm import ScriptedProvider
+from builder.llm.scripted import ScriptedProvider
 from builder.progress import ProgressMonitor
 from builder.store import skills
 from contract.errors import Stopped

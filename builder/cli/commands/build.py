@@ -116,12 +116,12 @@ def _check_writable(path: Path) -> None:
 def _with_comments(file: Path, workflow: "Workflow") -> str | None:
     """The file's text, changed as little as it can be."""
     from builder.dify import is_dify
-    from builder.files.rewriting import rewritten
     from builder.files.text import read_text
+    from builder.files.yaml_editor import update_workflow_text
     from builder.files.yaml_reader import load
 
     text = read_text(file)
-    return None if is_dify(load(text, str(file))) else rewritten(text, workflow)
+    return None if is_dify(load(text, str(file))) else update_workflow_text(text, workflow)
 
 
 def _finish(

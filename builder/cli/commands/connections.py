@@ -53,7 +53,7 @@ def http(name: str, no_test: bool, from_secret: str | None, **settings: Any) -> 
 @from_secret
 def preset(name: str, service: str, no_test: bool, from_secret: str | None) -> Ending:
     """One of the services that `sayflow connections presets` lists."""
-    from builder.resources.presets import presets
+    from builder.resources.connection_catalog import presets
 
     if service not in presets():
         raise click.BadParameter(f"choose from {', '.join(presets())}", param_hint="SERVICE")
@@ -124,7 +124,7 @@ def listing() -> Ending:
 @json_option
 def services() -> Ending:
     """The services that need only a key, and how to get it."""
-    from builder.resources.presets import presets
+    from builder.resources.connection_catalog import presets
 
     found = presets().values()
     lines = [line for each in found for line in (each.name, *(f"  {n}. {s}" for n, s in enumerate(each.set_up, 1)))]

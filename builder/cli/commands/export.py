@@ -19,18 +19,18 @@ def export(file: Path, target: str, out: Path) -> Ending:
     """Write the workflow in FILE in Sayflow's format or in Dify's. If any of it cannot be, nothing is written."""
     from builder.files.text import write_text
     from builder.files.workflows import dump_workflow
-    from builder.resources.exported_keys import with_stand_ins
-    from builder.resources.typed_keys import holds_keys, with_keys_moved
+    from builder.resources.export_masking import mask_example_keys
+    from builder.resources.inline_keys import holds_keys, move_keys
     from builder.workflow_loader import HOLDS_KEY, open_file
     from contract.keys import moved_notice
 
     opened = open_file(file)
     workflow, notes = opened.workflow, [remark for remark in opened.remarks if remark != HOLDS_KEY]
     if holds_keys(workflow):
-        workflow, moved = with_keys_moved(workflow, open_app().secrets)
+        workflow, moved = move_keys(workflow, open_app().secrets)
         notes += map(moved_notice, moved)
     if target == "sayflow":
-        workflow, replaced = with_stand_ins(workflow)
+        workflow, replaced = mask_example_keys(workflow)
         notes += replaced
         text = dump_workflow(workflow, opened.positions)
     else:

@@ -25,19 +25,19 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
     """Write the draft of the published workflow with FILE's name back to FILE, changing as little as it can."""
     from builder.cli.remote import Remote
     from builder.dify import is_dify
-    from builder.files.rewriting import rewritten
     from builder.files.text import read_text, write_text
-    from builder.files.workflows import dump_workflow, own_file
+    from builder.files.workflows import dump_workflow, parse_workflow_file
+    from builder.files.yaml_editor import update_workflow_text
     from builder.files.yaml_reader import load
-    from builder.resources import stored_keys
-    from builder.resources.exported_keys import with_stand_ins
+    from builder.resources import legacy_keys
+    from builder.resources.export_masking import mask_example_keys
     from contract.api import WorkflowSummary
     from contract.errors import BadInput, NotFound
 
     text = read_text(file)
     if is_dify(document := load(text, str(file))):
         raise BadInput(f"{file} is a Dify file, and is left as it is. Pull into the file that `sayflow export` writes.")
-    opened = own_file(document, text, str(file))
+    opened = parse_workflow_file(document, text, str(file))
     own, place = opened.workflow, open_remote(server) if server else open_app()
     if (workflow_id := place.published_as(own.name)) is None:
         raise NotFound(f"No published workflow is named {own.name}. Publish the file first.")
@@ -45,10 +45,10 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
         workflow = place.draft(workflow_id)
         listed = place.ask(WorkflowSummary, "GET", f"/workflows/{workflow_id}")
     else:
-        own, workflow = stored_keys.moved([own, place.titled_draft(workflow_id)], place.secrets)[0]
+        own, workflow = legacy_keys.move_legacy_keys([own, place.titled_draft(workflow_id)], place.secrets)[0]
         listed = place.workflows.get(workflow_id)
-    workflow, notes = with_stand_ins(workflow)
-    if workflow.hash() == with_stand_ins(own)[0].hash():
+    workflow, notes = mask_example_keys(workflow)
+    if workflow.hash() == mask_example_keys(own)[0].hash():
         return Ending({"changed": False}, lambda: show(f"{file} is the same as the draft already."))
     titles = {own.title, listed.draft_title, ""} if listed.renamed else {own.title}  # a given one is in no revision
     hashes = {each.model_copy(update={"title": title}).hash() for each in (own, opened.workflow) for title in titles}
@@ -57,7 +57,7 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
             f"{file} is left as it is: it has edits that the workflow never had, and pulling would lose them. "
             "Publish them, or commit them and pass --force."
         )
-    kept = rewritten(text, workflow)
+    kept = update_workflow_text(text, workflow)
     write_text(file, kept or dump_workflow(workflow, opened.positions))
     said = f"{file} now holds the draft." + ("" if kept else " It had to be written afresh, without its comments.")
     return Ending({"changed": True}, lambda: show(said, *notes))

@@ -90,7 +90,7 @@ def _say(app: "App", workflow: "Workflow", given: "JsonObject", conversation: st
 
 def saving(ending: Ending, folder: Path | None, more: "Json" = None) -> Ending:
     """With the files among the outputs written to the folder. The run is over, so a failure here keeps its id."""
-    from builder.files.saving import save_files
+    from builder.files.contents import save_files
     from contract.errors import BadInput
     from contract.files import labelled
 

@@ -48,12 +48,12 @@ def runs() -> None:
 @json_option
 def listing(statuses: tuple[str, ...], workflow: str | None, limit: int, before: str | None, whole: bool) -> Ending:
     """List runs, newest first."""
-    from builder.resources.stored_keys import hidden
+    from builder.resources.legacy_keys import hide_legacy_keys
 
     app = open_app()
     workflow_id = (app.published_as(workflow) or app.workflows.find(workflow).id) if workflow else None
     found = app.engine.list_runs(workflow_id, limit, statuses=statuses, before=before, whole=whole)
-    found = [hidden(run, app.secrets) for run in found]
+    found = [hide_legacy_keys(run, app.secrets) for run in found]
     renamed = {one.id: f" “{one.title}”" for one in app.workflows.listing() if one.renamed}
     lines = [
         f"{run.run_id}  {run.started_at.astimezone():%Y-%m-%d %H:%M:%S}  {run.status:<20}  {run.workflow_name}"
@@ -69,15 +69,15 @@ def listing(statuses: tuple[str, ...], workflow: str | None, limit: int, before:
 def show_run(run_id: str) -> Ending:
     """Show each attempt at each step."""
     app = open_app()
-    from builder.resources.stored_keys import hidden
+    from builder.resources.legacy_keys import hide_legacy_keys
 
-    detail = hidden(app.engine.detail(run_id, whole=wants_json()), app.secrets)
+    detail = hide_legacy_keys(app.engine.detail(run_id, whole=wants_json()), app.secrets)
     if detail is None:
         raise app.pruner.missing(run_id)
 
     def readable() -> None:
         show(*filter(None, [_origin(detail.run)]), *map(_attempt_line, detail.steps))
-        run_ending(hidden(app.engine.run(run_id), app.secrets)).show()
+        run_ending(hide_legacy_keys(app.engine.run(run_id), app.secrets)).show()
 
     return Ending(detail.model_dump(mode="json"), readable)
 

@@ -13,7 +13,7 @@ from builder.dify.importing.graph import BODY_STARTS, GRAPH, ImportReport, NodeG
 from builder.dify.importing.schema import FileSchema
 from builder.dify.importing.steps import map_start_nodes, steps_of, sticky_text, unreached_text
 from builder.dify.vocabulary import CHAT_MODE
-from builder.files.complaints import complain
+from builder.files.validation_errors import describe_errors
 from contract import limits
 from contract.editing import FARTHEST, Position, WorkflowFile
 from contract.errors import BadInput
@@ -76,7 +76,7 @@ def _validated(document: object, report: ImportReport, text: str, source: str) -
             try:
                 return FileSchema.model_validate(document)
             except ValidationError as error:
-                raise BadInput(complain(error, FileSchema, cast(JsonObject, document), text, source)) from None
+                raise BadInput(describe_errors(error, FileSchema, cast(JsonObject, document), text, source)) from None
     raise BadInput(report.placed(GRAPH, "this Dify app has no graph."))
 
 

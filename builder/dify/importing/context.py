@@ -20,7 +20,7 @@ from builder.dify.importing.expressions import (
 from builder.dify.importing.graph import STARTS, ImportReport, NodeGraph, Predecessors
 from builder.dify.importing.schema import DifySchema, NodeSchema, VariableBinding
 from builder.dify.vocabulary import FAIL_BRANCH, FILES, RENAMED, SOURCE
-from builder.files.yaml_reader import Place, spell
+from builder.files.yaml_reader import ValuePath, format_path
 from contract.shape import Json, JsonObject
 from contract.workflow.base import OUTCOME_NAMES
 from contract.workflow.model import Input
@@ -214,9 +214,9 @@ class NodeReader:
         return ValueExpression(f"{BROKEN}[{to_literal(path)}]", sure=False)
 
     def _absent(self, selector: list[str], why: str) -> ValueExpression | None:
-        self.remark(f"{'.'.join(selector)}, at {spell(self._place_of(selector))}, reads as missing: {why}.")
+        self.remark(f"{'.'.join(selector)}, at {format_path(self._place_of(selector))}, reads as missing: {why}.")
         return None
 
-    def _place_of(self, selector: list[str]) -> Place:
+    def _place_of(self, selector: list[str]) -> ValuePath:
         places = (place for place, found in selectors_in(self.node.data, selector[:1]) if found == selector)
         return (*self.state.graph.places[self.node.id], "data", *next(places, ()))

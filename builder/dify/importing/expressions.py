@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from builder.files.yaml_reader import Place, load
+from builder.files.yaml_reader import ValuePath, load
 from contract.errors import BadInput
 from contract.shape import Json
 from contract.workflow.placeholders import BROKEN
@@ -137,7 +137,7 @@ def typed(value: Json, type: str) -> Json:
         return value
 
 
-def selectors_in(value: Json, ids: Collection[str], place: Place = ()) -> Iterator[tuple[Place, list[str]]]:
+def selectors_in(value: Json, ids: Collection[str], place: ValuePath = ()) -> Iterator[tuple[ValuePath, list[str]]]:
     """Yields everything in a node's settings that looks like a reference."""
     if isinstance(value, str):
         yield from ((place, path.split(".")) for path in REFERENCE.findall(value) if "." in path)

@@ -8,14 +8,14 @@ from typing import TypeAlias
 
 from builder.dify.importing.schema import GraphSchema, NodeSchema
 from builder.dify.vocabulary import FAIL_BRANCH, SOURCE
-from builder.files.yaml_reader import Place, line_of, spell
+from builder.files.yaml_reader import ValuePath, format_path, line_of
 from contract.errors import BadInput
 from contract.workflow.names import listing
 
 MOST_PROBLEMS = 10  # the file is read again to find each one's line
 Way: TypeAlias = tuple[str, str]  # a node and one of its outgoing handles
 
-GRAPH: Place = ("workflow", "graph")
+GRAPH: ValuePath = ("workflow", "graph")
 STARTS = ("start", "trigger-webhook", "trigger-schedule", "trigger-plugin", "datasource")
 BODY_STARTS = ("iteration-start", "loop-start")
 CONTAINERS = ("iteration", "loop")
@@ -28,14 +28,14 @@ class CannotRun(Exception):
 class ImportReport:
     def __init__(self, text: str, source: str) -> None:
         self._text, self._source = text, source
-        self._problems: dict[Place, str] = {}
+        self._problems: dict[ValuePath, str] = {}
         self._remarks: dict[str, dict[str, str]] = {}
 
-    def placed(self, place: Place, sentence: str) -> str:
+    def placed(self, place: ValuePath, sentence: str) -> str:
         line = line_of(self._text, place)
-        return f"{self._source}{f', line {line}' if line else ''}, at {spell(place)}: {sentence}"
+        return f"{self._source}{f', line {line}' if line else ''}, at {format_path(place)}: {sentence}"
 
-    def problem(self, place: Place, sentence: str) -> None:
+    def problem(self, place: ValuePath, sentence: str) -> None:
         self._problems.setdefault(place, sentence)
 
     def remark(self, sentence: str, step: str = "", title: str = "") -> None:
@@ -101,7 +101,7 @@ class NodeGraph:
     def __init__(self, graph: GraphSchema, report: ImportReport) -> None:
         self._report = report
         self.nodes: dict[str, NodeSchema] = {}
-        self.places: dict[str, Place] = {}
+        self.places: dict[str, ValuePath] = {}
         for index, node in enumerate(graph.nodes):
             place = (*GRAPH, "nodes", index)
             if node.id in self.nodes:
@@ -109,7 +109,7 @@ class NodeGraph:
             self.nodes[node.id], self.places[node.id] = node, place
         self.never_skipped: set[str] = set()  # whenever their level runs
         self.owners = {id: self._owner(node) for id, node in self.nodes.items()}
-        self.outgoing: dict[str, dict[tuple[str, str], Place]] = defaultdict(dict)  # by handle and target
+        self.outgoing: dict[str, dict[tuple[str, str], ValuePath]] = defaultdict(dict)  # by handle and target
         for index, edge in enumerate(graph.edges):
             self._connect(edge.source, edge.handle, edge.target, (*GRAPH, "edges", index))
 
@@ -153,7 +153,7 @@ class NodeGraph:
             (id for id in named if id != node.id and id in self.nodes and self.nodes[id].type in CONTAINERS), ""
         )
 
-    def _connect(self, source: str, handle: str, target: str, place: Place) -> None:
+    def _connect(self, source: str, handle: str, target: str, place: ValuePath) -> None:
         ways = handles(self.nodes[source]) if source in self.nodes else None
         if ways == [SOURCE] or (ways == [SOURCE, FAIL_BRANCH] and handle != FAIL_BRANCH):
             handle = SOURCE
@@ -166,7 +166,7 @@ class NodeGraph:
         else:
             self.outgoing[source].setdefault((handle, target), place)
             return
-        self._report.remark(f"The edge at {spell(place)} was left out: {why}.")
+        self._report.remark(f"The edge at {format_path(place)} was left out: {why}.")
 
     def _starts(self, owner: str) -> list[str]:
         members = [node for id, node in self.nodes.items() if self.owners[id] == owner and not is_note(node)]

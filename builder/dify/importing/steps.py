@@ -12,7 +12,7 @@ from builder.dify.importing.expressions import ValueExpression, member, selector
 from builder.dify.importing.graph import CONTAINERS, CannotRun, GraphLevel, Predecessors, handles
 from builder.dify.importing.schema import ErrorHandling, NodeSchema
 from builder.dify.vocabulary import FAIL_BRANCH, MEMBERSHIP, SOURCE
-from builder.files.yaml_reader import Place, spell
+from builder.files.yaml_reader import ValuePath, format_path
 from builder.files.yaml_writer import dump
 from contract import limits
 from contract.errors import BadInput
@@ -134,7 +134,7 @@ def _mapped(state: ImportState, node: NodeSchema, before: Predecessors) -> Mappe
         reason = str(error)
     except ValidationError as error:
         place, cause = _cause(state, node, error)
-        reason = f"Its settings cannot be used, at {spell(place)}: {cause}"
+        reason = f"Its settings cannot be used, at {format_path(place)}: {cause}"
     finally:
         state.inside.pop(node.id, None)
     if known is not None:  # the body is lost with its container, so it is kept as notes
@@ -143,7 +143,7 @@ def _mapped(state: ImportState, node: NodeSchema, before: Predecessors) -> Mappe
     return _with_failure_rules(reader, placeholder(reader, reason), stands_in=True)
 
 
-def _cause(state: ImportState, node: NodeSchema, error: ValidationError) -> tuple[Place, str]:
+def _cause(state: ImportState, node: NodeSchema, error: ValidationError) -> tuple[ValuePath, str]:
     first = error.errors()[0]
     return (*state.graph.places[node.id], "data", *first["loc"]), f"this {requirement(first)}."
 

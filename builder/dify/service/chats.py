@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from builder.dify.service import runs
 from builder.dify.vocabulary import CHAT_MODE
-from builder.files.cells import as_text
+from builder.files.values import as_text
 from builder.store.conversations import StoredConversation
 from contract.chat import ChatTurn
 from contract.runs import Run, RunTotals, StepRecord

@@ -18,7 +18,7 @@ from builder.engine.language.conditions import prepare_condition, prepare_test
 from builder.engine.language.expressions import Scope, evaluate, lone_expression, prepare
 from builder.engine.language.leniency import is_lenient
 from builder.engine.language.values import EXACT_BELOW, NUMBERS, scaled, tidied, unpadded, within
-from builder.files.sizes import BYTES_A_VALUE, check_value_size, too_large
+from builder.files.sizes import BYTES_PER_VALUE, check_value_size, too_large
 from builder.progress import raise_if_stopped
 from contract import limits
 from contract.shape import Json, JsonObject
@@ -240,7 +240,7 @@ def metered(results: Iterable[T], count: int) -> Iterator[T]:
     size, began, next_check = 0, thread_time(), monotonic() + CHECK_SECONDS
     for done, result in enumerate(results, 1):
         if isinstance(result, (str, list, dict)):
-            size += len(result) if isinstance(result, str) else 2 * BYTES_A_VALUE * len(result)
+            size += len(result) if isinstance(result, str) else 2 * BYTES_PER_VALUE * len(result)
             if size > limits.VALUE_BYTES:
                 raise too_large(limits.VALUE_BYTES)
         if (now := monotonic()) > next_check:

@@ -24,10 +24,10 @@ from builder.engine.language.values import (
     need_text,
     tidied,
 )
-from builder.files.cells import as_text, quoted
-from builder.files.dates import Moment, iso_date
+from builder.files.dates import ParsedDate, iso_date
 from builder.files.notes import note
 from builder.files.sizes import check_value_size
+from builder.files.values import as_text, quoted
 from contract.shape import Json
 
 ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
@@ -92,7 +92,7 @@ def ordered(left: Json, op: str, right: Json) -> bool:
 
 def _as_dates(left: str, test: Callable[[float, float], bool], right: str) -> bool | None:
     """Compares two texts as dates, or returns None unless both are dates."""
-    if not ((theirs := text_order.date_readings(right)) and (ours := text_order.date_readings(left))):
+    if not ((theirs := text_order.date_readings(right)) and (ours := text_order.possible_dates(left))):
         return None
     if ours.get("day") is ours.get("month") and theirs.get("day") is theirs.get("month"):
         return test(_in_time(ours["day"], theirs["day"]), 0)
@@ -102,7 +102,7 @@ def _as_dates(left: str, test: Callable[[float, float], bool], right: str) -> bo
     return answers.pop() if answers else None
 
 
-def _in_time(left: Moment, right: Moment) -> float:
+def _in_time(left: ParsedDate, right: ParsedDate) -> float:
     """Returns a negative number if `left` is earlier, and 0 if neither is. A bare date covers its whole day."""
     a, b = left.at, right.at
     if not (left.has_time and right.has_time):
@@ -198,7 +198,7 @@ def _as_word(text: str, ignore_case: bool = False) -> str | None:
     return normalize("NFC", text.casefold() if ignore_case else text) if text.strip() else None
 
 
-def _instant(text: str, date: Moment) -> Hashable:
+def _instant(text: str, date: ParsedDate) -> Hashable:
     return (date.at, extra) if (extra := _nanoseconds(text)) else date.at
 
 

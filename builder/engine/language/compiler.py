@@ -15,7 +15,7 @@ from builder.engine.language import leniency, operations
 from builder.engine.language.filters import FILTERS, TESTS, TemplateFilter
 from builder.engine.language.operations import Namespace, TemplateOutput, normalized
 from builder.engine.language.values import Missing, Scope, calculate, concatenate, find, find_name
-from builder.files.cells import quoted
+from builder.files.values import quoted
 from contract.shape import Json
 from contract.workflow.names import hint
 

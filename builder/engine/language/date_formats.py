@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from builder.engine.faults import StepError
-from builder.files.cells import quoted
-from builder.files.dates import Moment, full_year, written_zone
+from builder.files.dates import ParsedDate, full_year, parse_zone
+from builder.files.values import quoted
 
 SAY_THE_ZONE = "Say which it is in, as in time_zone('UTC', assume='Europe/Berlin')."
 
@@ -92,7 +92,7 @@ def write_date(at: datetime, format: str) -> str:
     return _CODE.sub(written, codes)
 
 
-def read_date(text: str, format: str, century: int | None = None) -> Moment | None:
+def read_date(text: str, format: str, century: int | None = None) -> ParsedDate | None:
     """Parses a date, or returns None if the text does not fit the format. May raise DoubtfulDate."""
     codes = _CODE.sub(lambda code: _OWN.get(code[0], code[0]), in_codes(format))
     used = {code[1] for code in _CODE.findall(codes)}
@@ -106,6 +106,6 @@ def read_date(text: str, format: str, century: int | None = None) -> Moment | No
         if used & {"y", "x"}:
             at = at.replace(year=full_year(at.year % 100) if century is None else century + at.year % 100)
         if at.tzinfo is None and (zone or _SAYS_UTC.search(codes)):
-            at = at.replace(tzinfo=written_zone(zone or "UTC"))
-        return Moment(at, not used.isdisjoint("HIMSXc"))
+            at = at.replace(tzinfo=parse_zone(zone or "UTC"))
+        return ParsedDate(at, not used.isdisjoint("HIMSXc"))
     return None

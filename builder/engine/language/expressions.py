@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from builder.engine.faults import StepError
 from builder.engine.language.operations import TemplateOutput
 from builder.engine.language.values import Scope
-from builder.files.cells import quoted
+from builder.files.values import quoted
 from contract.shape import Json
 from contract.workflow.base import Value
 from contract.workflow.templates import is_template, parse_template

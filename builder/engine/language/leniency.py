@@ -9,7 +9,7 @@ from typing import Any
 
 from builder.engine.language.operations import Namespace, normalized
 from builder.engine.language.values import Missing, Scope, calculate
-from builder.files.cells import tidy
+from builder.files.values import clean_float
 from contract.shape import Json
 
 _MARK = "<lenient>"  # no template can spell this name
@@ -42,7 +42,7 @@ def is_lenient(scope: Scope) -> bool:
 def final(value: Any, scope: Scope) -> Any:
     """Returns a value as its step sees it. A strict step fails on what is missing, and has its floats tidied."""
     if isinstance(value, float):
-        tidied = tidy(value)
+        tidied = clean_float(value)
         return value if (tidied != value or isinstance(tidied, int)) and is_lenient(scope) else tidied
     if isinstance(value, Missing):
         if is_lenient(scope):

@@ -14,7 +14,7 @@ from builder.engine.language.values import (
     text_of,
     wrong_type,
 )
-from builder.files.cells import members
+from builder.files.values import members
 from builder.progress import raise_if_stopped
 from contract.limits import TEMPLATE_FUEL, TEMPLATE_SECONDS, VALUE_NESTING
 from contract.shape import Json, JsonObject

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from builder.engine.faults import StepError
 from builder.engine.language.values import check_list_size, check_text_size
-from builder.files.cells import quoted
+from builder.files.values import quoted
 from contract.shape import Json
 from contract.workflow.patterns import compile_pattern, search_seconds
 

@@ -11,20 +11,20 @@ from typing import Any, NamedTuple
 from builder.engine.faults import StepError
 from builder.engine.language.date_formats import SAY_THE_ZONE
 from builder.engine.language.values import as_number, describe
-from builder.files.cells import as_text, quoted
 from builder.files.dates import (
     CLOCK,
     MONTHS,
     ORDERS,
     WEEKDAYS,
-    Moment,
     Order,
+    ParsedDate,
     clock_hour,
-    date_doubt,
+    date_ambiguity,
     iso_date,
-    written_date,
+    possible_dates,
 )
-from builder.files.numbers import MARKS, Number, plain_number, written_number
+from builder.files.numbers import MARKS, Number, parse_number, plain_number
+from builder.files.values import as_text, quoted
 
 LONGEST_VALUE = 80
 TEXTS_CACHED = 16_384
@@ -243,10 +243,10 @@ def _long_quarter(short: re.Match[str]) -> str:
 def _figure(text: str) -> _Interpretation | None:
     if (parts := _FIGURE.fullmatch(text)) is None:
         return None
-    readings, currency = written_number(text)
+    readings, currency = parse_number(text)
     kind, unit = "figure", ""
     if not readings and parts[2]:
-        (readings, currency), unit = written_number(parts[1]), parts[2].strip()
+        (readings, currency), unit = parse_number(parts[1]), parts[2].strip()
         unit = unit.removesuffix("s") if unit not in _UNITS else unit
         kind = "figure" if unit in _UNITS or currency else "count"
     if "." in readings and currency in ("$", "£"):
@@ -267,7 +267,7 @@ def amount(text: str) -> Number | None:
 @lru_cache(maxsize=TEXTS_CACHED)
 def _written_amount(text: str) -> Number | None:
     found = _figure(text.strip())
-    meant = set(found.readings.values()) if found and written_number(text).readings else ()
+    meant = set(found.readings.values()) if found and parse_number(text).readings else ()
     return next(iter(meant)) if len(meant) == 1 else None
 
 
@@ -276,14 +276,14 @@ def _resolve_readings(read: Mapping[Any, _Interpretation]) -> list[Any]:
     (first, sample), *_ = read.items()
     for text, value in read.items():
         if not value.readings:
-            doubt = date_doubt(text) or "looks like a date, but cannot be read as one."
+            doubt = date_ambiguity(text) or "looks like a date, but cannot be read as one."
             raise StepError("wrong_type", f"{quoted(text)} {doubt} To order such dates, read them with parse_date.")
         if (value.kind == "date") != (sample.kind == "date") or (value.kind == "time") != (sample.kind == "time"):
             raise _mixed_types_error(first, text, sample.kind)
     _check_units(read)
     fitting = [key for key in sample.readings if all(key in value.readings for value in read.values())]
     columns = [[value.readings[key] for value in read.values()] for key in fitting]
-    columns = [_instants(column) if isinstance(column[0], Moment) else column for column in columns]
+    columns = [_instants(column) if isinstance(column[0], ParsedDate) else column for column in columns]
     if len(columns) == 1 or (columns and (columns[0] == columns[1] or _places(columns[0]) == _places(columns[1]))):
         return columns[0]
     text = next((text for text, value in read.items() if len(set(value.readings.values())) > 1), first)
@@ -303,7 +303,7 @@ def _check_units(read: Mapping[Any, _Interpretation]) -> None:
     units = {value.unit: text for text, value in read.items() if value.unit or any(value.readings.values())}
     if all(value.kind == "time" and value.unit in ("", "minutes") for value in read.values()):
         units = units if any(as_text(text).count(":") > 1 for text in read) else {}
-    if all(written_number(as_text(text)).readings for text in units.values()):
+    if all(parse_number(as_text(text)).readings for text in units.values()):
         units.pop("", None)
     if len(units) > 1:
         first, second, *_ = map(quoted, units.values())
@@ -320,22 +320,22 @@ def _mixed_types_error(value: Any, other: Any, kind: str) -> StepError:
 # Dates
 
 
-def date_readings(text: str) -> dict[Order, Moment]:
+def date_readings(text: str) -> dict[Order, ParsedDate]:
     return _date_readings(text) if len(text) <= LONGEST_VALUE else {}
 
 
 @lru_cache(maxsize=TEXTS_CACHED)
-def _date_readings(text: str) -> dict[Order, Moment]:
+def _date_readings(text: str) -> dict[Order, ParsedDate]:
     if date := iso_date(text):
         return dict.fromkeys(ORDERS, date)
-    return written_date(text) if _is_like_a_date(text) else {}
+    return possible_dates(text) if _is_like_a_date(text) else {}
 
 
 def _is_like_a_date(text: str) -> bool:
     return bool(_LIKE_A_DATE.fullmatch(text) or iso_date(text)) and not _SHORT_VERSION.fullmatch(text)
 
 
-def dates_among(texts: Sequence[str]) -> dict[str, Moment]:
+def dates_among(texts: Sequence[str]) -> dict[str, ParsedDate]:
     """Parses all the texts as dates if that is unambiguous, and otherwise only those in ISO form."""
     dates = {text: date for text in texts if (date := iso_date(text))}
     rest = [text for text in texts if text not in dates and text.strip()]
@@ -347,7 +347,7 @@ def dates_among(texts: Sequence[str]) -> dict[str, Moment]:
     return dates
 
 
-def _one_zoned(dates: Collection[Moment]) -> datetime | None:
+def _one_zoned(dates: Collection[ParsedDate]) -> datetime | None:
     """Returns a time that names its zone. Fails if only some of the times do."""
     zoned = next((date.at for date in dates if date.at.tzinfo), None)
     if zoned and (local := next((date.at for date in dates if date.has_time and not date.at.tzinfo), None)):
@@ -355,7 +355,7 @@ def _one_zoned(dates: Collection[Moment]) -> datetime | None:
     return zoned
 
 
-def _instants(dates: Sequence[Moment]) -> list[float]:
+def _instants(dates: Sequence[ParsedDate]) -> list[float]:
     """Converts dates to seconds. A bare date is the start of its day, in the zone of the other times."""
     zoned, start = _one_zoned(dates), datetime(1970, 1, 1, tzinfo=UTC)
     local_start = start.astimezone(zoned.tzinfo if zoned else UTC).replace(tzinfo=None)

@@ -9,9 +9,9 @@ from math import floor
 from typing import Any, TypeAlias, cast
 
 from builder.engine.faults import StepError
-from builder.files.cells import EXACT_DIGITS, as_text, quoted, tidy
-from builder.files.contents import text_in
+from builder.files.contents import file_text
 from builder.files.numbers import Number, plain_number
+from builder.files.values import EXACT_DIGITS, as_text, clean_float, quoted
 from contract.errors import BadInput
 from contract.files import NAME, is_file
 from contract.limits import LIST_ITEMS, TEXT_CHARACTERS
@@ -163,7 +163,7 @@ def text_of(value: Json) -> str:
     if not is_file(value):
         return as_text(value)
     try:
-        return text_in(value)
+        return file_text(value)
     except BadInput as error:
         raise StepError("bad_input", str(error)) from None
 
@@ -201,11 +201,11 @@ def inexact(number: Decimal) -> Number:
     whole = number.to_integral_value()
     if number == whole and (number.adjusted() < 30 or whole.as_tuple().exponent == 0):  # no digit was rounded off
         return int(number)
-    return tidy(float(number))
+    return clean_float(float(number))
 
 
 def clean(number: Number) -> Number:
-    return tidy(number) if isinstance(number, float) else number
+    return clean_float(number) if isinstance(number, float) else number
 
 
 def _floor_divide(a: Decimal, b: Decimal) -> Decimal:
@@ -271,11 +271,11 @@ def scaled(values: Sequence[Any]) -> tuple[Sequence[int], int] | None:
 
 
 def tidied(values: Sequence[Any]) -> Sequence[Any]:
-    """Applies `tidy` to each float. It skips those with few decimals, which is quick to check."""
+    """Applies `clean_float` to each float. It skips those with few decimals, which is quick to check."""
     if float not in set(map(type, values)):
         return values
     return [
-        tidy(x) if type(x) is float and not (-1e9 < x < 1e9 and floor(x * 1e6 + 0.5) / 1e6 == x and x % 1) else x
+        clean_float(x) if type(x) is float and not (-1e9 < x < 1e9 and floor(x * 1e6 + 0.5) / 1e6 == x and x % 1) else x
         for x in values
     ]
 

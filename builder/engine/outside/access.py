@@ -9,7 +9,7 @@ from builder.engine.faults import StepError
 from builder.engine.outside.guard import Guard
 from builder.engine.outside.messages import Request, json_or_null, meaning, whole
 from builder.engine.outside.signing import is_declined, signed
-from builder.resources.connections import Connections, Opened
+from builder.resources.connections import Connections, ResolvedConnection
 from builder.resources.redaction import Redactor
 from contract.errors import Unavailable
 from contract.files import NAME, TEXT
@@ -46,7 +46,7 @@ class Access(Protocol):
 
     def send(self, request: Request, *, writes: bool) -> Answer: ...
 
-    def open(self, binding: Binding, *, writes: bool) -> Opened[Any] | None:
+    def open(self, binding: Binding, *, writes: bool) -> ResolvedConnection[Any] | None:
         """None if the step is to be simulated."""
 
 
@@ -70,7 +70,7 @@ class RealAccess:
         reply = redacted(reply, redact)
         return Answer("real", reply, is_declined(opened.settings, reply))
 
-    def open(self, binding: Binding, *, writes: bool) -> Opened[Any]:
+    def open(self, binding: Binding, *, writes: bool) -> ResolvedConnection[Any]:
         try:
             return self.connections.open(binding)
         except Unavailable as error:
@@ -113,7 +113,7 @@ class SimulatedAccess:
             return real.send(request, writes=writes, reads=self._reads)
         return Answer("simulated", whole(Reply()) if writes else None)
 
-    def open(self, binding: Binding, *, writes: bool) -> Opened[Any] | None:
+    def open(self, binding: Binding, *, writes: bool) -> ResolvedConnection[Any] | None:
         real = self._way(binding.name, writes)
         return real.open(binding, writes=writes) if real else None
 

@@ -8,8 +8,8 @@ from urllib.parse import quote, urlencode
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import need_object, wrong_type
 from builder.engine.outside.json_text import json_of
-from builder.files.cells import as_text
 from builder.files.sizes import check_value_size
+from builder.files.values import as_text
 from contract.files import NAME, file_bytes, is_file
 from contract.shape import Json
 from contract.workflow.base import Value

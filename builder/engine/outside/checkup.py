@@ -9,7 +9,7 @@ from builder.engine.outside.client import Client
 from builder.engine.outside.guard import Guard
 from builder.engine.outside.messages import Request
 from builder.engine.outside.signing import signed
-from builder.resources.connections import Connections, Opened
+from builder.resources.connections import Connections, ResolvedConnection
 from builder.store.schema import now
 from contract.connections import ConnectionInfo, ConnectionTest, HttpConnection
 from contract.files import BYTES
@@ -22,7 +22,7 @@ REFUSED = (401, 403, 407)
 
 
 def check(connections: Connections, name: str) -> ConnectionInfo:
-    opened: Opened[Any] = connections.open(Binding(connections.get(name).kind, name))
+    opened: ResolvedConnection[Any] = connections.open(Binding(connections.get(name).kind, name))
     try:
         test = _passed(opened, connections)
     except StepError as error:
@@ -31,7 +31,7 @@ def check(connections: Connections, name: str) -> ConnectionInfo:
     return connections.get(name)
 
 
-def _passed(opened: Opened[Any], connections: Connections) -> ConnectionTest:
+def _passed(opened: ResolvedConnection[Any], connections: Connections) -> ConnectionTest:
     match opened.settings.kind:
         case "sql":
             tables = database.tables(opened, connections.own_database)
@@ -47,7 +47,7 @@ def _passed(opened: Opened[Any], connections: Connections) -> ConnectionTest:
     return ConnectionTest(ok=True, message=_read(opened), at=now())
 
 
-def _read(opened: Opened[HttpConnection]) -> str:
+def _read(opened: ResolvedConnection[HttpConnection]) -> str:
     settings = opened.settings
     path = settings.test_path and "/" + settings.test_path.lstrip("/")
     reply = Client(Guard(frozenset())).send(signed(Request("GET", path, timeout=SECONDS), opened))
@@ -63,7 +63,7 @@ def _read(opened: Opened[HttpConnection]) -> str:
     return f"{answered}."
 
 
-def _flaw(opened: Opened[HttpConnection], reply: Reply) -> str | None:
+def _flaw(opened: ResolvedConnection[HttpConnection], reply: Reply) -> str | None:
     """What is wrong with a reply whose status says that all is well."""
     settings = opened.settings
     text, kind = reply["text"].strip(), reply["headers"].get("content-type", "").partition(";")[0].strip().lower()

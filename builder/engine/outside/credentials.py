@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from builder.engine.faults import StepError
 from builder.engine.outside.messages import Request
-from builder.resources.redaction import Path, replaced
+from builder.resources.redaction import Path, replace_strings
 from builder.resources.secrets import Secrets
 from contract.errors import Unavailable
 from contract.keys import could_be_data
@@ -83,7 +83,7 @@ class Sealer:
 
     def resealed(self, reply: T) -> T:
         """A service may repeat what it was sent."""
-        return replaced(reply, self._sent) if self._sent else reply
+        return replace_strings(reply, self._sent) if self._sent else reply
 
     def _open(self, digits: bytes) -> str:
         try:

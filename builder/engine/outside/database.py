@@ -16,7 +16,7 @@ from sqlalchemy.engine import Inspector
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from builder.engine.faults import OutcomeUnknown, StepError
-from builder.resources.connections import Opened
+from builder.resources.connections import ResolvedConnection
 from builder.resources.databases import sqlite_file
 from contract import limits
 from contract.connections import SqlConnection
@@ -37,7 +37,7 @@ TIMED_DRIVERS = ("psycopg", "psycopg2", "pymysql", "mysqldb")
 HARMLESS_PRAGMAS = ("table_info", "table_xinfo", "read_uncommitted", "data_version", "page_size")
 
 
-def tables(opened: Opened[SqlConnection], own: Path) -> dict[str, list[str]]:
+def tables(opened: ResolvedConnection[SqlConnection], own: Path) -> dict[str, list[str]]:
     with _connected(opened, own, changes=opened.settings.allow_changes, seconds=TEST_SECONDS) as connection:
         found = inspect(connection)
         names = [*found.get_table_names(), *found.get_view_names()]
@@ -54,7 +54,9 @@ def _columns(found: Inspector, table: str) -> list[str]:
         return []
 
 
-def execute(opened: Opened[SqlConnection], own: Path, step: SqlStep, values: JsonObject, seconds: float) -> JsonObject:
+def execute(
+    opened: ResolvedConnection[SqlConnection], own: Path, step: SqlStep, values: JsonObject, seconds: float
+) -> JsonObject:
     with _connected(opened, own, changes=step.changes, seconds=seconds) as connection:
         # SQLite takes only one statement by itself. Elsewhere a second one could end the read-only transaction.
         if connection.dialect.name != "sqlite" and ";" in step.statement.strip().rstrip(";"):
@@ -101,7 +103,9 @@ def bound(statement: str, values: JsonObject) -> TextClause:
 
 
 @contextmanager
-def _connected(opened: Opened[SqlConnection], own: Path, *, changes: bool, seconds: float) -> Iterator[Connection]:
+def _connected(
+    opened: ResolvedConnection[SqlConnection], own: Path, *, changes: bool, seconds: float
+) -> Iterator[Connection]:
     """In a transaction, which is rolled back unless it is committed."""
     deadline = monotonic() + seconds
     try:
@@ -127,7 +131,7 @@ def _connected(opened: Opened[SqlConnection], own: Path, *, changes: bool, secon
         raise StepError("bad_setting", cause, field="statement") from None
 
 
-def _engine(opened: Opened[SqlConnection], own: Path, changes: bool, seconds: float) -> Engine:
+def _engine(opened: ResolvedConnection[SqlConnection], own: Path, changes: bool, seconds: float) -> Engine:
     url = make_url(opened.settings.url)
     if url.get_backend_name() == "sqlite":
         file = sqlite_file(url, own)  # again, since the file may have been replaced by a link

@@ -7,7 +7,7 @@ from builder.engine.context import Context, Failure, Result
 from builder.engine.faults import OutcomeUnknown, StepError
 from builder.engine.outside.access import Exchange
 from builder.engine.thinking.pins import pin_at
-from builder.resources.connections import Opened
+from builder.resources.connections import ResolvedConnection
 from builder.resources.redaction import Redactor
 from contract.shape import Json, JsonObject
 from contract.workflow.base import BaseStep
@@ -19,7 +19,11 @@ MESSAGE_CHARACTERS = 600
 
 
 def carry_out(
-    step: BaseStep, context: Context, call: Call, blank: JsonObject, work: Callable[[Opened[Any]], JsonObject]
+    step: BaseStep,
+    context: Context,
+    call: Call,
+    blank: JsonObject,
+    work: Callable[[ResolvedConnection[Any]], JsonObject],
 ) -> Result:
     """`work` raises OutcomeUnknown once it may have had its effect, and before that `unreachable` for what may pass."""
     exchange = Exchange(key=context.name, call=call) if step.writes() else Exchange(key=context.name)

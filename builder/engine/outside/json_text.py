@@ -9,7 +9,7 @@ from builder.engine.language.expressions import Scope
 from builder.engine.language.values import text_of, wrong_type
 from builder.engine.modes import mode_in
 from builder.engine.outside.placeholders import PLACEHOLDER, Placeholders
-from builder.files.cells import read_json
+from builder.files.values import read_json
 from contract.errors import BadInput
 from contract.files import is_file
 from contract.shape import Json

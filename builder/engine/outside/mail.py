@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple
 
 from builder.engine.faults import OutcomeUnknown, StepError
-from builder.resources.connections import Opened
+from builder.resources.connections import ResolvedConnection
 from contract.connections import SmtpConnection
 
 SECONDS = 30  # of silence
@@ -51,13 +51,13 @@ def _not_one(text: str) -> StepError:
     return StepError("wrong_type", f"{text!r:.200} is not one mail address. For several, give a list.")
 
 
-def check(opened: Opened[SmtpConnection]) -> None:
+def check(opened: ResolvedConnection[SmtpConnection]) -> None:
     """Signs in and names the sender, but sends nothing."""
     with _session(opened):
         pass
 
 
-def send(opened: Opened[SmtpConnection], recipients: Sequence[str], message: bytes) -> None:
+def send(opened: ResolvedConnection[SmtpConnection], recipients: Sequence[str], message: bytes) -> None:
     """To all of them, or to none."""
     with _session(opened) as server:
         for recipient in recipients:
@@ -73,7 +73,7 @@ def send(opened: Opened[SmtpConnection], recipients: Sequence[str], message: byt
 
 
 @contextmanager
-def _session(opened: Opened[SmtpConnection]) -> Iterator[smtplib.SMTP]:
+def _session(opened: ResolvedConnection[SmtpConnection]) -> Iterator[smtplib.SMTP]:
     settings = opened.settings
     sender = read_address(settings.sender).mailbox
     place, own_name = f"{settings.host}:{settings.port}", sender.rpartition("@")[2]

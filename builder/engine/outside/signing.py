@@ -7,12 +7,12 @@ from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from builder.engine.faults import StepError
 from builder.engine.outside.messages import Request, checked_url
-from builder.resources.connections import Opened
+from builder.resources.connections import ResolvedConnection
 from contract.connections import KEY_PLACE, HttpConnection
 from contract.workflow.examples import Reply
 
 
-def signed(request: Request, opened: Opened[HttpConnection]) -> Request:
+def signed(request: Request, opened: ResolvedConnection[HttpConnection]) -> Request:
     settings, key = opened.settings, opened.secret
     base = checked_url(settings.address().replace(KEY_PLACE, quote(key, safe=":/"))).rstrip("/")
     # A lone / is the base itself, which for a webhook is the whole address.

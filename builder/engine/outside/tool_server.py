@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TextIO, TypeVar
 
 from builder.engine.faults import OutcomeUnknown, StepError
 from builder.engine.outside.messages import BUSY, json_or_null, seconds_until
-from builder.resources.connections import Opened
+from builder.resources.connections import ResolvedConnection
 from contract.connections import McpConnection, McpTool
 from contract.shape import JsonObject
 
@@ -22,7 +22,7 @@ TEST_SECONDS = 60  # a program may have to fetch itself first
 REJECTED = (-32600, -32601, -32602)  # JSON-RPC's codes for a request that was not acted on
 
 
-def tools(opened: Opened[McpConnection]) -> list[McpTool]:
+def tools(opened: ResolvedConnection[McpConnection]) -> list[McpTool]:
     async def ask(client: "Client") -> list[McpTool]:
         page = await client.list_tools()
         found = list(page.tools)
@@ -34,7 +34,7 @@ def tools(opened: Opened[McpConnection]) -> list[McpTool]:
     return _in_session(opened, ask, TEST_SECONDS)
 
 
-def call(opened: Opened[McpConnection], tool: str, arguments: JsonObject, seconds: float) -> JsonObject:
+def call(opened: ResolvedConnection[McpConnection], tool: str, arguments: JsonObject, seconds: float) -> JsonObject:
     result = _in_session(opened, lambda client: client.call_tool(tool, arguments), seconds)
     text = "\n".join(part.text if part.type == "text" else f"[{part.type} left out]" for part in result.content)
     if result.is_error:
@@ -45,7 +45,9 @@ def call(opened: Opened[McpConnection], tool: str, arguments: JsonObject, second
     }
 
 
-def _in_session(opened: Opened[McpConnection], ask: Callable[["Client"], Awaitable[T]], seconds: float) -> T:
+def _in_session(
+    opened: ResolvedConnection[McpConnection], ask: Callable[["Client"], Awaitable[T]], seconds: float
+) -> T:
     if not find_spec("mcp"):
         raise StepError("unavailable", "MCP is not installed. In Sayflow's folder, run: pip install '.[mcp]'")
     has_asked, answers, replies = False, list[T](), list["httpx2.Response"]()
@@ -87,7 +89,7 @@ def _in_session(opened: Opened[McpConnection], ask: Callable[["Client"], Awaitab
 
 
 async def _client(
-    opened: Opened[McpConnection], stack: AsyncExitStack, errors: TextIO, replies: list["httpx2.Response"]
+    opened: ResolvedConnection[McpConnection], stack: AsyncExitStack, errors: TextIO, replies: list["httpx2.Response"]
 ) -> "Client":
     import httpx2
     from mcp import Client

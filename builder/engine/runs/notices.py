@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from builder.engine.faults import StepError
 from builder.engine.outside.access import Answer, RealAccess
 from builder.engine.outside.messages import Request, checked_url, shown
-from builder.resources.connections import Opened
-from builder.resources.redaction import encodings, replaced
+from builder.resources.connections import ResolvedConnection
+from builder.resources.redaction import encodings, replace_strings
 from builder.resources.secrets import Secrets
 from contract.errors import SayflowError
 from contract.keys import mark
@@ -28,7 +28,7 @@ class NoticeAccess:
     def __init__(self, real: RealAccess, secrets: Secrets) -> None:
         self._real, self._secrets = real, secrets
 
-    def open(self, binding: Binding, *, writes: bool) -> Opened[Any]:
+    def open(self, binding: Binding, *, writes: bool) -> ResolvedConnection[Any]:
         return self._real.open(binding, writes=writes)
 
     def send(self, request: Request, *, writes: bool) -> Answer:
@@ -43,5 +43,5 @@ class NoticeAccess:
         try:
             answer = self._real.send(replace(request, url=url, connection=""), writes=writes)
         except StepError as error:
-            raise type(error)(error.fault.code, replaced(error.fault.message, marks)) from None
-        return answer._replace(reply=replaced(answer.reply, marks))
+            raise type(error)(error.fault.code, replace_strings(error.fault.message, marks)) from None
+        return answer._replace(reply=replace_strings(answer.reply, marks))

@@ -10,9 +10,9 @@ from builder.engine.sandbox import Sandbox
 from builder.engine.step_secrets import StepSecrets
 from builder.engine.thinking.access import ModelAccess
 from builder.engine.thinking.folder import Folder, StoredFolder
-from builder.llm import Models
+from builder.llm.registry import ModelRegistry
 from builder.resources.knowledge import Knowledge
-from builder.resources.redaction import replaced
+from builder.resources.redaction import replace_strings
 from builder.resources.secrets import Secrets
 from builder.store.database import Database
 from contract.access import VISITOR
@@ -27,7 +27,7 @@ class Worlds:
     db: Database
     real: RealAccess
     sandbox: Sandbox
-    models: Models | None
+    models: ModelRegistry | None
     knowledge: Knowledge
     secrets: Secrets
 
@@ -52,10 +52,10 @@ class Worlds:
         """The example's pinned replies come first. With no `run_id`, nothing is stored."""
         secrets = StepSecrets(self.secrets, moved_secrets(example.model_dump_json()), is_test=True)
         values = {mark(name): value for name, value in secrets.values(secrets.given).items()}
-        pinned = replaced(example.web_replies(), values) if values else example.web_replies()
+        pinned = replace_strings(example.web_replies(), values) if values else example.web_replies()
         access = SimulatedAccess(pinned, self.real if reads_web else None, reads, real_writes)
         return self._through(access, self.models if asks_models else None, run_id, secrets)
 
-    def _through(self, access: Access, models: Models | None, run_id: str, secrets: StepSecrets) -> World:
+    def _through(self, access: Access, models: ModelRegistry | None, run_id: str, secrets: StepSecrets) -> World:
         thinking = ModelAccess(models, StoredFolder(self.db, run_id) if run_id else Folder())
         return World(access, self.sandbox, thinking, self.real.connections, self.knowledge, secrets)

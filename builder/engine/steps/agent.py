@@ -14,8 +14,10 @@ from builder.engine.thinking.recorded import Journal, RecordedModel, RunInterrup
 from builder.engine.thinking.task import TEXT, Task, task_of
 from builder.engine.thinking.toolbox import Toolbox
 from builder.engine.thinking.writer import Draft, Writer
-from builder.llm import Conversation, Model, Request, Tool, converse
-from builder.llm.loop import Listener
+from builder.llm.interface import ModelRequest
+from builder.llm.loop import Listener, LoopState, converse
+from builder.llm.model import Model
+from builder.llm.tools import Tool
 from contract import limits
 from contract.runs import PlanItem, StepEvent
 from contract.shape import JsonObject, plain
@@ -68,15 +70,15 @@ class _Agent(Writer):
         has_tools = job.startswith(("turn", "part"))
         return RecordedModel(super().model(name, job), self._journal, job, self._most_turns if has_tools else None)
 
-    def draft(self, model: Model, request: Request) -> Draft:
+    def draft(self, model: Model, request: ModelRequest) -> Draft:
         with self.asker.streaming() as listen:
             talk = self._converse(model, request, self._tools, listen)
         return Draft(talk.text, talk.messages)
 
-    def part(self, model: Model, request: Request, job: str) -> str:
+    def part(self, model: Model, request: ModelRequest, job: str) -> str:
         return self._converse(model, request, self._toolbox.harmless(job), lambda event: None).text
 
-    def _converse(self, model: Model, request: Request, tools: Sequence[Tool], listen: Listener) -> Conversation:
+    def _converse(self, model: Model, request: ModelRequest, tools: Sequence[Tool], listen: Listener) -> LoopState:
         system = paragraphs(request.system, METHOD, "" if ONLY_DATA in request.system else ONLY_DATA)
         turns = limits.AGENT_TURNS + 1  # the model counts them, over all redos
         return converse(

@@ -11,7 +11,8 @@ from contract.workflow.data_steps import DocumentTextStep
 
 
 def run(step: DocumentTextStep, scope: Scope) -> JsonObject:
-    from builder.files.documents import read_document, whole_text
+    from builder.files.documents import read_document
+    from builder.files.plain_text import whole_text
 
     with in_field("file"):
         file = evaluate(step.file, scope)

@@ -15,7 +15,7 @@ from builder.engine.outside import mail
 from builder.engine.outside.errands import carry_out
 from builder.engine.outside.mail import QUOTED, Address, address, name_in, one_line, read_address
 from builder.engine.outside.placeholders import Placeholders
-from builder.resources.connections import Opened
+from builder.resources.connections import ResolvedConnection
 from contract import limits
 from contract.connections import SmtpConnection
 from contract.errors import BadInput
@@ -47,7 +47,7 @@ def run(step: EmailStep, context: Context) -> Result:
     if len(text) + sum(len(data) for _, data in files) > limits.MAIL_BYTES:
         raise StepError("limit", f"The mail is over the limit of {limits.MAIL_BYTES // limits.MB} MB.")
 
-    def send(opened: Opened[SmtpConnection]) -> JsonObject:
+    def send(opened: ResolvedConnection[SmtpConnection]) -> JsonObject:
         sender = read_address(opened.settings.sender)
         message_id = f"<{context.execution_id}@{sender.mailbox.rpartition('@')[2]}>"  # the same for every attempt
         message = _message({"From": [sender], "To": people["to"], "Cc": people["cc"]}, subject, text, files)

@@ -4,7 +4,7 @@ from builder.engine.interruptions import Suspended
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import need_list
 from builder.engine.threads import in_order, step_threads
-from builder.files.sizes import too_large, weigh
+from builder.files.sizes import estimate_size, too_large
 from contract.limits import VALUE_BYTES
 from contract.shape import Json, JsonObject
 from contract.workflow.steps import ForEachStep
@@ -28,7 +28,7 @@ def run(step: ForEachStep, context: Context) -> Result:
             with in_field("collect"):
                 result = evaluate(step.collect, scope)
             context.new_items.end_pass(context, step, index, scope, result)
-            size = weigh([result], VALUE_BYTES)
+            size = estimate_size([result], VALUE_BYTES)
             collected += size
             if collected > VALUE_BYTES:  # the fault of the whole, whatever `on_item_error` says
                 raise too_large(VALUE_BYTES)

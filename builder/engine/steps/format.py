@@ -4,11 +4,11 @@ from builder.engine.faults import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import need_list, need_object, need_text
 from builder.engine.steps.parse import unknown_column
-from builder.files.cells import write_json
 from builder.files.contents import csv_file, xlsx_file
 from builder.files.formats import suffix
 from builder.files.tables.reader import MissingColumn
 from builder.files.tables.writer import write_table
+from builder.files.values import write_json
 from contract.errors import BadInput
 from contract.files import NAME, TEXT
 from contract.shape import JsonObject

@@ -8,8 +8,11 @@ from builder.engine.thinking.answering import Question, answer
 from builder.engine.thinking.asker import Asker
 from builder.engine.thinking.task import TEXT, Task, task_of
 from builder.engine.thinking.writer import Draft, Writer
-from builder.llm import Model, Request, ask, assistant, converse
-from builder.llm.reading import validator
+from builder.llm.interface import ModelRequest, assistant
+from builder.llm.loop import converse
+from builder.llm.model import Model
+from builder.llm.parsing import validator
+from builder.llm.structured import ask
 from contract.errors import BadInput
 from contract.shape import Json
 from contract.workflow.model_steps import LlmStep
@@ -41,7 +44,7 @@ class _LlmWriter(Writer):
         super().__init__(step, task, asker)
         self._schema = step.json_schema
 
-    def draft(self, model: Model, request: Request) -> Draft:
+    def draft(self, model: Model, request: ModelRequest) -> Draft:
         monitor = self.asker.monitor
         with self.asker.streaming() as listen:
             if self._schema is None:

@@ -3,7 +3,7 @@ from builder.engine.faults import StepError, in_field
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import need_object
 from builder.engine.outside.errands import carry_out
-from builder.llm.reading import misses, validator
+from builder.llm.parsing import schema_errors, validator
 from contract.workflow.examples import Call
 from contract.workflow.outside_steps import McpStep
 
@@ -14,7 +14,7 @@ def run(step: McpStep, context: Context) -> Result:
     with in_field("arguments"):
         arguments = need_object(evaluate(step.arguments, context.scope))
         tool = context.world.connections.tool(step.connection, step.tool)
-        if tool and (problems := list(misses(validator(tool.parameters), arguments))):
+        if tool and (problems := list(schema_errors(validator(tool.parameters), arguments))):
             raise StepError("wrong_type", f"The arguments do not fit the tool {step.tool}: {'; '.join(problems)}")
     call = Call(method="MCP", path=f"{step.connection}/{step.tool}", json=arguments)
     seconds = min(step.timeout, context.seconds_left())

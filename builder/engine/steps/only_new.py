@@ -9,7 +9,7 @@ from builder.engine.language.expressions import Scope
 from builder.engine.language.values import is_empty
 from builder.engine.new_items.origins import ValueOrigin, of_list, of_object, possible_items
 from builder.engine.new_items.tables import Rows, traced
-from builder.files.cells import as_text
+from builder.files.values import as_text
 from contract.shape import Json, digest
 from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Append, Join, OnlyNew, TableOperation

@@ -5,12 +5,12 @@ from dataclasses import fields
 from builder.engine.faults import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import need_text
-from builder.files.cells import read_json
-from builder.files.contents import content_of, read_table, text_in
+from builder.files.contents import content_of, file_text, read_table
 from builder.files.isolation import isolated
 from builder.files.markup import read_feed, read_xml, select
+from builder.files.tables import TableSettings
 from builder.files.tables.reader import MissingColumn
-from builder.files.tables.settings import TableSettings
+from builder.files.values import read_json
 from contract.errors import BadInput
 from contract.files import BYTES, NAME, TEXT, is_file
 from contract.shape import Json, JsonObject
@@ -35,7 +35,7 @@ def _read(step: ParseStep, given: Json) -> Json:
         settings = TableSettings(**{each.name: getattr(step, each.name) for each in fields(TableSettings)})
         content, name = (content_of(given), given[NAME]) if is_file(given) else (need_text(given), "The text")
         return list(read_table(content, name, settings))
-    value: Json = text_in(given, step.encoding) if is_file(given) else given
+    value: Json = file_text(given, step.encoding) if is_file(given) else given
     match step.format:
         case "json":  # a paste or a reply may have been read as JSON already
             return read_json(value) if isinstance(value, str) else value

@@ -13,8 +13,8 @@ from builder.engine.language.columns import column, filter_rows, key_column
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import Missing, filled, need_list, need_object, need_whole
 from builder.engine.steps import only_new
-from builder.files.cells import quoted
 from builder.files.sizes import check_added_cells
+from builder.files.values import quoted
 from builder.progress import raise_if_stopped
 from contract.limits import LIST_ITEMS
 from contract.shape import Json, JsonObject

@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from threading import Lock
 
 from builder.engine.thinking.folder import Folder
-from builder.llm import Models
+from builder.llm.registry import ModelRegistry
 
 
 @dataclass(frozen=True)
 class ModelAccess:
     """One for each run."""
 
-    models: Models | None
+    models: ModelRegistry | None
     """None when no model may be asked."""
     folder: Folder
     floor: Lock = field(default_factory=Lock)

@@ -9,14 +9,19 @@ from builder.engine.outside.access import Exchange
 from builder.engine.thinking.asker import Asker
 from builder.engine.thinking.made_up import made_up_value
 from builder.engine.thinking.pins import pin_at
-from builder.llm import BadAnswer, CutShort, OutOfTurns
-from builder.llm.reading import misses, validator
+from builder.llm.loop import ReplyTruncated, TurnLimitExceeded
+from builder.llm.parsing import schema_errors, validator
+from builder.llm.structured import InvalidAnswer
 from contract.errors import Unavailable
 from contract.shape import Json, JsonObject
 from contract.workflow.model_steps import ModelStep
 from contract.workflow.problems import Fault, FaultCode
 
-CODES: dict[type[Exception], FaultCode] = {BadAnswer: "bad_reply", CutShort: "limit", OutOfTurns: "limit"}
+CODES: dict[type[Exception], FaultCode] = {
+    InvalidAnswer: "bad_reply",
+    ReplyTruncated: "limit",
+    TurnLimitExceeded: "limit",
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Question:
     """What else is wrong with a reply that fits the schema."""
 
     def problems(self, reply: Json) -> Sequence[str]:
-        return list(misses(validator(self.schema), reply)) or self.check(reply)
+        return list(schema_errors(validator(self.schema), reply)) or self.check(reply)
 
 
 def answer(step: ModelStep, context: Context, question: Question) -> Result:

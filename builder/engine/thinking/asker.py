@@ -7,10 +7,12 @@ from time import monotonic
 
 from builder.engine.context import Context
 from builder.engine.thinking.quoting import ONLY_DATA, as_data, paragraphs
-from builder.llm import Model, NotConnected, Request, Usage, ask, user
+from builder.llm.interface import ModelRequest, StreamStart, TextDelta, Usage, user
 from builder.llm.loop import Listener, LoopEvent
-from builder.llm.port import Start, TextDelta
-from builder.llm.reading import without_thinking
+from builder.llm.model import Model
+from builder.llm.parsing import without_thinking
+from builder.llm.registry import NotConnected
+from builder.llm.structured import ask
 from contract.shape import Json, JsonObject
 
 BETWEEN_REPLIES = "\n\n"
@@ -45,7 +47,7 @@ class Asker:
         check: Callable[[Json], Sequence[str]] = lambda value: (),
     ) -> Json:
         """A value that fits the schema. The text is only data."""
-        request = Request(system=paragraphs(task, ONLY_DATA), messages=[user(as_data(text))], temperature=0)
+        request = ModelRequest(system=paragraphs(task, ONLY_DATA), messages=[user(as_data(text))], temperature=0)
         return ask(model, request, schema, check=check, monitor=self.monitor)
 
     @contextmanager
@@ -57,7 +59,7 @@ class Asker:
 
         def listen(event: LoopEvent) -> None:
             nonlocal has_floor, due
-            if isinstance(event, Start):
+            if isinstance(event, StreamStart):
                 waiting.clear()
                 written.clear()
                 if has_floor:

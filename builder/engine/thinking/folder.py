@@ -2,7 +2,7 @@
 
 import re
 
-from builder.llm import ToolFailed
+from builder.llm.tools import ToolFailed
 from builder.store import run_files
 from builder.store.database import Database
 

@@ -8,9 +8,8 @@ from typing import Any
 
 from builder.engine.context import Context, Result
 from builder.engine.faults import StepError
-from builder.llm import Message, Model, Reply, Request, ToolCall, Usage
-from builder.llm.model import UNWATCHED
-from builder.llm.port import Event
+from builder.llm.interface import ModelMessage, ModelRequest, StreamEvent, ToolCall, Usage
+from builder.llm.model import UNWATCHED, Model, ModelReply
 from builder.progress import ProgressMonitor
 from contract.errors import Unavailable
 from contract.shape import Json, plain
@@ -58,10 +57,10 @@ class RecordedModel(Model):
 
     def reply(
         self,
-        request: Request,
+        request: ModelRequest,
         monitor: ProgressMonitor = UNWATCHED,
-        listen: Callable[[Event], None] = lambda event: None,
-    ) -> Reply:
+        listen: Callable[[StreamEvent], None] = lambda event: None,
+    ) -> ModelReply:
         turn = next(self._turns)
         if self._most_turns is not None and turn > self._most_turns:
             message = f"The agent had not finished after {self._most_turns} turns, which is all that it may take."
@@ -70,12 +69,12 @@ class RecordedModel(Model):
         kept: dict[str, Any] = self._journal.once(
             self._job, turn, lambda _: self._asked(request, monitor, listen)
         ).outputs
-        said = Message("assistant", kept["text"], [ToolCall(**call) for call in kept["calls"]])
-        reply = Reply(said, kept["stop"], Usage(**kept["tokens"]))
+        said = ModelMessage("assistant", kept["text"], [ToolCall(**call) for call in kept["calls"]])
+        reply = ModelReply(said, kept["stop"], Usage(**kept["tokens"]))
         self._journal.spend(reply.usage)
         return reply
 
-    def _asked(self, request: Request, monitor: ProgressMonitor, listen: Callable[[Event], None]) -> Result:
+    def _asked(self, request: ModelRequest, monitor: ProgressMonitor, listen: Callable[[StreamEvent], None]) -> Result:
         """A reply that is of no use is a failure, so that a rerun asks again."""
         try:
             reply = self._model.reply(request, monitor, listen)

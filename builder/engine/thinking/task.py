@@ -8,7 +8,7 @@ from builder.engine.faults import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.language.values import text_of
 from builder.engine.thinking.quoting import ONLY_DATA, as_data, paragraphs
-from builder.llm import Message, Request, assistant, user
+from builder.llm.interface import ModelMessage, ModelRequest, assistant, user
 from contract.shape import Json, JsonObject
 from contract.workflow.model import Workflow
 from contract.workflow.model_steps import AgentStep, LlmStep
@@ -20,18 +20,18 @@ TEXT: JsonObject = {"type": "string"}
 @dataclass(frozen=True)
 class Task:
     system: str
-    history: Sequence[Message]
+    history: Sequence[ModelMessage]
     prompt: str
     parts: Sequence[str]
     """One for each sub-agent."""
     criteria: str | None
     temperature: float | None
 
-    def request(self, *more: str) -> Request:
+    def request(self, *more: str) -> ModelRequest:
         messages = [*self.history, user(paragraphs(self.prompt, *more))]
         has_data = any("</data" in message.text for message in messages)
         system = paragraphs(self.system, ONLY_DATA if has_data else "")
-        return Request(system=system, messages=messages, temperature=self.temperature)
+        return ModelRequest(system=system, messages=messages, temperature=self.temperature)
 
     def outputs(self, text: str, check: str = "not_checked", note: str = "") -> JsonObject:
         messages = [*self.history, user(self.prompt), assistant(text)]
@@ -75,7 +75,7 @@ def instructions_of(skill: Workflow) -> str:
     return paragraphs(f"Follow this method: {skill.goal or skill.title or skill.name}", steps)
 
 
-def _messages(history: Json) -> list[Message]:
+def _messages(history: Json) -> list[ModelMessage]:
     messages = []
     for entry in history if isinstance(history, list) else [] if history is None else [None]:
         match entry:

@@ -13,8 +13,8 @@ from builder.engine.steps import knowledge_search
 from builder.engine.thinking.quoting import as_data
 from builder.engine.thinking.recorded import Journal
 from builder.engine.thinking.task import TEXT
-from builder.files.cells import as_text
-from builder.llm import Tool, ToolFailed
+from builder.files.values import as_text
+from builder.llm.tools import Tool, ToolFailed
 from contract import limits
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject

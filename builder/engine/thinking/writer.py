@@ -12,7 +12,9 @@ from builder.engine.thinking.answering import fault_of
 from builder.engine.thinking.asker import Asker
 from builder.engine.thinking.quoting import ONLY_DATA, as_data, paragraphs
 from builder.engine.thinking.task import Task
-from builder.llm import Message, Model, Request, converse, user
+from builder.llm.interface import ModelMessage, ModelRequest, user
+from builder.llm.loop import converse
+from builder.llm.model import Model
 from contract.errors import Unavailable
 from contract.shape import JsonObject
 from contract.wording import count
@@ -31,7 +33,7 @@ VERDICT: JsonObject = {
 
 class Draft(NamedTuple):
     text: str
-    messages: Sequence[Message]
+    messages: Sequence[ModelMessage]
     """All that led to it, and itself: a redo carries on from here."""
 
 
@@ -46,13 +48,13 @@ class Writer(ABC):
         self._step, self._task = step, task
 
     @abstractmethod
-    def draft(self, model: Model, request: Request) -> Draft: ...
+    def draft(self, model: Model, request: ModelRequest) -> Draft: ...
 
     def model(self, name: str, job: str) -> Model:
         """Each job has a name of its own, and one model object."""
         return self.asker.model(name)
 
-    def part(self, model: Model, request: Request, job: str) -> str:
+    def part(self, model: Model, request: ModelRequest, job: str) -> str:
         """A sub-agent's answer. It is called in a thread of its own."""
         return converse(model, request, monitor=self.asker.monitor, max_turns=1).text
 
@@ -81,7 +83,7 @@ class Writer(ABC):
     def _compacted(self) -> Task:
         task = self._task
         said = paragraphs(*(f"{message.role}: {message.text}" for message in task.history))
-        request = Request(system=paragraphs(COMPACT, ONLY_DATA), messages=[user(as_data(said))])
+        request = ModelRequest(system=paragraphs(COMPACT, ONLY_DATA), messages=[user(as_data(said))])
         model = self.model(self._step.model, "history")
         summary = converse(model, request, monitor=self.asker.monitor, max_turns=1).text
         if not summary.strip():

@@ -9,7 +9,7 @@ from builder.engine.context import World
 from builder.engine.new_items.run_items import NewItems
 from builder.engine.skills import Skills
 from builder.engine.walk.ledger import Ledger
-from builder.files.notes import MOST_NOTES
+from builder.files.notes import MAX_NOTES
 from builder.progress import WORKFLOW, ProgressMonitor
 from builder.store.run_steps import StepRow
 from contract.runs import RunNote
@@ -60,5 +60,5 @@ class Job:
         if row.source == "simulated":
             self.simulated[row.step] = row
         for text in row.notes:
-            if len(self.notes) < MOST_NOTES and (note := RunNote(step=row.step, text=text)) not in self.notes:
+            if len(self.notes) < MAX_NOTES and (note := RunNote(step=row.step, text=text)) not in self.notes:
                 self.notes.append(note)

@@ -14,7 +14,7 @@ from builder.engine.language.expressions import render
 from builder.engine.outside.access import redacted
 from builder.engine.program import within
 from builder.engine.step_secrets import Use
-from builder.resources.redaction import ASSIGNS, Redactor, encodings, replaced
+from builder.resources.redaction import ASSIGNS, Redactor, encodings, replace_strings
 from contract.keys import SECRET_NAME, could_be_data, mark
 from contract.shape import JsonObject
 from contract.workflow.control_steps import SkillStep, VariablesStep
@@ -42,10 +42,10 @@ def with_secrets(visit: "Visit", call: Callable[["Visit"], Result]) -> Result:
     names = visit.names.new_child()
     for root, *field in use.places:
         if isinstance(read := names.get(root), dict):
-            names[root] = read | {key: replaced(read[key], forms) for key in field or read if key in read}
+            names[root] = read | {key: replace_strings(read[key], forms) for key in field or read if key in read}
     filled = replace(
         visit,
-        node=replace(node, step=replaced(step, forms)),
+        node=replace(node, step=replace_strings(step, forms)),
         names=names,
         secrets=values,
     )
@@ -58,7 +58,7 @@ def with_secrets(visit: "Visit", call: Callable[["Visit"], Result]) -> Result:
         marked = call(
             visit
         )  # a search would not tell such a password from data, but its mark may pass straight through
-        if replaced(marked.outputs, forms) == replaced(result.outputs, forms):
+        if replace_strings(marked.outputs, forms) == replace_strings(result.outputs, forms):
             return replace(result, outputs=marked.outputs)
     return result
 
@@ -100,7 +100,7 @@ def _with_marks(result: Result, visit: "Visit", values: Mapping[str, str]) -> Re
         outputs = cast(JsonObject, redacted(cast(Reply, result.outputs), Redactor(values, _sent_under(step))))
     else:
         keys = {name: value for name, value in values.items() if not could_be_data(value)}
-        outputs = replaced(result.outputs, {form: name for name, form in _forms(keys).items()})
+        outputs = replace_strings(result.outputs, {form: name for name, form in _forms(keys).items()})
     wait = result.wait and result.wait._replace(question=redact(result.wait.question))
     return replace(result, outputs=outputs, exchange=redact(result.exchange), fault=redact(result.fault), wait=wait)
 

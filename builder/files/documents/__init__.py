@@ -6,16 +6,13 @@ from contextlib import suppress
 
 from builder.files.documents.office import office_lines
 from builder.files.documents.pdf import read_pdf
-from builder.files.documents.sections import Section, sections_of, whole_text
 from builder.files.formats import format_of, suffix
 from builder.files.html_text import html_lines, parse_html
-from builder.files.lines import Line, row_text
+from builder.files.plain_text import Section, TextLine, row_text, sections_of
 from builder.files.tables.delimited import split
 from builder.files.tables.workbooks import read_sheets
 from builder.files.text import decode
 from contract.errors import BadInput
-
-__all__ = ["Section", "read_document", "whole_text"]
 
 _HTML = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
 
@@ -40,27 +37,27 @@ def _table(rows: Iterable[Iterable[str]]) -> str:
     return "\n".join(filter(None, map(row_text, rows)))
 
 
-def _text(text: str, name: str) -> Iterable[Line]:
+def _text(text: str, name: str) -> Iterable[TextLine]:
     if suffix(name) in (".html", ".htm", ".xhtml") or _HTML.match(text):
         return html_lines(parse_html(text), links=True)
     if suffix(name) in (".md", ".markdown"):
         return _markdown(text)
     if suffix(name) in (".csv", ".tsv"):
         with suppress(BadInput):  # what is no clear table is still text
-            return [Line(_table(cells for _, cells in split(text)[1]))]
-    return [Line(text)]
+            return [TextLine(_table(cells for _, cells in split(text)[1]))]
+    return [TextLine(text)]
 
 
-def _markdown(text: str) -> Iterator[Line]:
+def _markdown(text: str) -> Iterator[TextLine]:
     from markdown_it import MarkdownIt
 
     lines, tokens, done = text.split("\n"), MarkdownIt().parse(text), 0
     if text.startswith("---\n") and "---" in lines[1:]:  # front matter, whose last line would pass for a heading
         done = lines.index("---", 1) + 1
-        yield Line("\n".join(lines[1 : done - 1]))
+        yield TextLine("\n".join(lines[1 : done - 1]))
     for at, token in enumerate(tokens):
         if token.type == "heading_open" and token.map and token.map[0] >= done:
-            yield Line("\n".join(lines[done : token.map[0]]))
-            yield Line(tokens[at + 1].content, int(token.tag[1]))
+            yield TextLine("\n".join(lines[done : token.map[0]]))
+            yield TextLine(tokens[at + 1].content, int(token.tag[1]))
             done = token.map[1]
-    yield Line("\n".join(lines[done:]))
+    yield TextLine("\n".join(lines[done:]))

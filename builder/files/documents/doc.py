@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from struct import unpack_from
 
-from builder.files.lines import Line, box, in_font, is_sign_font
+from builder.files.plain_text import TextLine, box, in_font, is_sign_font
 
 _BOLD, _ITALIC, _STRUCK = b"\x35\x08\x01", b"\x36\x08\x01", b"\x37\x08\x01"
 _SHIFTS = {b"\x01": _BOLD, b"\x02": _ITALIC}
@@ -24,7 +24,7 @@ _IN_STYLES |= {flag[:2] + on: flag[:2] + b"\x00" for flag in (_BOLD, _ITALIC, _S
 _LETTERS = "".join(map(chr, (*range(0x21, 0x7F), *range(0xAE, 0x100))))
 
 
-def rewrite_doc(data: bytes) -> tuple[bytes, dict[str, str], list[Line], list[Line]]:
+def rewrite_doc(data: bytes) -> tuple[bytes, dict[str, str], list[TextLine], list[TextLine]]:
     """The file; what each struck letter stands for; its headers and footers; and its text boxes."""
     from olefile import OleFileIO
 
@@ -138,6 +138,6 @@ def _answer(forms: bytes, at: int) -> str:
     return "".join([text(0) for _ in range(count)][chosen : chosen + 1])
 
 
-def _plain(story: str) -> list[Line]:
+def _plain(story: str) -> list[TextLine]:
     lines = re.split("[\r\x07\x0b]", re.sub("\x13[^\x13-\x15]*", "", story).replace("\x1e", "-"))
-    return [Line(text) for line in lines if (text := re.sub("[\x00-\x08\x0e-\x1f]", "", line).strip())]
+    return [TextLine(text) for line in lines if (text := re.sub("[\x00-\x08\x0e-\x1f]", "", line).strip())]

@@ -14,8 +14,8 @@ from builder.files.documents.doc import rewrite_doc
 from builder.files.documents.packages import rewrite_package
 from builder.files.documents.rtf import rewrite_rtf
 from builder.files.formats import locked, reading
-from builder.files.lines import Line, address_after, numeral, shifted, struck, table_lines
 from builder.files.notes import note
+from builder.files.plain_text import TextLine, address_after, numeral, shifted, struck, table_lines
 from contract.errors import BadInput
 
 if TYPE_CHECKING:
@@ -24,12 +24,12 @@ if TYPE_CHECKING:
 _NUMERALS = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 
 
-def office_lines(data: bytes, name: str) -> list[Line]:
+def office_lines(data: bytes, name: str) -> list[TextLine]:
     import anydoc  # only its `to_markdown` functions can call the hosted OCR
 
     kind = anydoc.format_from_bytes(data)
     signs: dict[str, str] = {}
-    before = after = list[Line]()
+    before = after = list[TextLine]()
     with reading(name):
         if kind == "doc":
             data, signs, before, after = rewrite_doc(data)
@@ -45,18 +45,20 @@ def office_lines(data: bytes, name: str) -> list[Line]:
             raise locked(name) from None
         except anydoc.ResourceLimitError:
             raise BadInput(f"{name} is too large, or too deeply nested, to be read. Split it.") from None
-        reader = _Reader(document, signs, rewritten=kind not in ("ppt", "epub"), slides=kind in ("ppt", "pptx", "odp"))
+        reader = _DocumentReader(
+            document, signs, rewritten=kind not in ("ppt", "epub"), slides=kind in ("ppt", "pptx", "odp")
+        )
         return [*before, *reader.with_notes(document.blocks), *after]
 
 
-class _Reader:
+class _DocumentReader:
     def __init__(self, document: "Document", signs: dict[str, str], rewritten: bool, slides: bool) -> None:
         self.signs, self.rewritten, self.slides = signs, rewritten, slides
         self.notes = {each.id: each for each in document.notes}
         self.counts: Counter[str] = Counter()
-        self.cited: list[Line] = []
+        self.cited: list[TextLine] = []
 
-    def with_notes(self, blocks: "list[Block]") -> Iterator[Line]:
+    def with_notes(self, blocks: "list[Block]") -> Iterator[TextLine]:
         """A footnote or endnote stands at the end of the section that cites it."""
         for block in blocks:
             if block.kind == "heading":
@@ -65,8 +67,8 @@ class _Reader:
             yield from self.lines([block])
         yield from self.cited
 
-    def lines(self, blocks: "list[Block]") -> list[Line]:
-        lines: list[Line] = []
+    def lines(self, blocks: "list[Block]") -> list[TextLine]:
+        lines: list[TextLine] = []
         for block in blocks:
             if block.list:
                 lines += self.items(block.list)
@@ -75,20 +77,20 @@ class _Reader:
             elif block.blocks:
                 lines += _labelled("Speaker notes: " if self.slides else "", self.lines(block.blocks))
             elif text := (block.text or self.text(block.content or [])).strip():
-                lines.append(Line(" ".join(text.split()), block.level) if block.level else Line(text))
+                lines.append(TextLine(" ".join(text.split()), block.level) if block.level else TextLine(text))
         return lines
 
-    def items(self, listed: "List") -> Iterator[Line]:
+    def items(self, listed: "List") -> Iterator[TextLine]:
         for number, item in enumerate(listed.items, listed.start):
             label = item.marker_label or f"{numeral(number, _NUMERALS.get(listed.marker, '1'))}."
             lines = self.lines(item.blocks)
             if listed.marker == "bullet" or (item.blocks and item.blocks[0].list):
                 yield from lines
             else:  # an empty item is how a table numbers its rows
-                yield from _labelled(f"{label} ", lines) or [Line(label)]
+                yield from _labelled(f"{label} ", lines) or [TextLine(label)]
 
-    def grid(self, table: "Table") -> list[list[list[Line]]]:
-        grid: list[list[list[Line]]] = []
+    def grid(self, table: "Table") -> list[list[list[TextLine]]]:
+        grid: list[list[list[TextLine]]] = []
         for row in table.grid:
             grid.append([])
             for column, slot in enumerate(row):
@@ -115,12 +117,12 @@ class _Reader:
         if cited := self.notes.pop(inline.note_id or "", None):
             self.counts[cited.kind] += 1
             mark = f"[{numeral(self.counts[cited.kind], 'i' if cited.kind == 'endnote' else '1')}]"
-            self.cited += _labelled(f"{mark} ", [Line(line.text) for line in self.lines(cited.blocks)])
+            self.cited += _labelled(f"{mark} ", [TextLine(line.text) for line in self.lines(cited.blocks)])
             return mark
         if self.rewritten and inline.style and inline.style.strike:
             return "".join(self.signs.get(char, "") for char in inline.text or "").replace("~~~~", "")
         return "\n" if inline.kind == "line_break" else (inline.text or "").replace("\u2011", "-")
 
 
-def _labelled(label: str, lines: list[Line]) -> list[Line]:
+def _labelled(label: str, lines: list[TextLine]) -> list[TextLine]:
     return [first._replace(text=label + first.text) for first in lines[:1]] + lines[1:]

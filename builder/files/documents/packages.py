@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from typing import Any
 
 from builder.files.formats import locked
-from builder.files.lines import box, in_font, is_sign_font, private_signs
+from builder.files.plain_text import box, in_font, is_sign_font, private_signs
 
 _READ = re.compile(r"(?i)(?!customXml/|docProps/).*(\.xml|\.rels|mimetype)")
 _REWRITTEN = ["vertAlign", "position", "vanish", "sym", "noBreakHyphen", "tab", "instrText", "ffData", "checkbox"]

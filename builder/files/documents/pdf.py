@@ -7,9 +7,8 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from builder.files.documents.sections import Section
 from builder.files.formats import locked, reading
-from builder.files.lines import in_font, private_signs, shifted
+from builder.files.plain_text import Section, in_font, private_signs, shifted
 from contract import limits
 from contract.errors import BadInput
 

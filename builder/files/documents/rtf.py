@@ -3,7 +3,7 @@
 import re
 import struct
 
-from builder.files.lines import box, in_font
+from builder.files.plain_text import box, in_font
 
 _TOKEN = re.compile(
     r"\\u(?P<code>-?\d+) ?(?:\\'..|\?)?|\\(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?|\\'(?P<hex>[0-9a-fA-F]{2})"

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from builder.files.cells import quoted
-from builder.files.dates import ORDERS, date_doubt, serial_date, written_date
+from builder.files.dates import ORDERS, date_ambiguity, possible_dates, serial_date
 from builder.files.notes import note
-from builder.files.numbers import MARKS, Mark, Number, Written, is_identifier, plain_number, written_number
-from builder.files.tables.columns import Column, Table
+from builder.files.numbers import MARKS, DecimalMark, Number, ParsedNumber, is_identifier, parse_number, plain_number
+from builder.files.tables import TableSettings
+from builder.files.tables.columns import Column, RawTable
 from builder.files.tables.headers import FIGURES_HEADING, plain_name
-from builder.files.tables.settings import TableSettings
+from builder.files.values import quoted
 from contract.errors import BadInput
 from contract.shape import Json
 
@@ -30,8 +30,8 @@ _ACCOUNTING_ZERO = re.compile(r"^([$€£]) *-$|^- *([$€£])$")
 
 
 @dataclass
-class Typer:
-    table: Table
+class ColumnConverter:
+    table: RawTable
     settings: TableSettings
     separator: str
     numbers: frozenset[str]
@@ -66,7 +66,7 @@ class Typer:
             return True
         if not self.settings.date_order or _NAMES_A_CODE.search(plain_name(column.name)):
             return False
-        return all(written_date(text) and not serial_date(text) for text in texts)
+        return all(possible_dates(text) and not serial_date(text) for text in texts)
 
     def _dates(self, column: Column, texts: list[str]) -> dict[str, Json]:
         """As ISO text."""
@@ -74,9 +74,9 @@ class Typer:
         stated = self.settings.date_order
         orders = [order for order in ORDERS if stated in (None, f"{order}_first")]
         for text in texts:
-            written[text] = readings = written_date(_COMPACT_DATE.sub(r"\1-\2-\3", text))
+            written[text] = readings = possible_dates(_COMPACT_DATE.sub(r"\1-\2-\3", text))
             if not readings:
-                problem = date_doubt(text) or "is not a date. Write it as 2026-03-31, or leave it blank."
+                problem = date_ambiguity(text) or "is not a date. Write it as 2026-03-31, or leave it blank."
                 raise self._bad(column, text, problem)
             if not (orders := [order for order in orders if order in readings]):
                 other = "`date_order` says" if stated else "the dates above it"
@@ -126,25 +126,25 @@ class Typer:
             note("Its numbers were read with a decimal comma.")
         return {text: written[text].readings[mark] if text in written else plain_number(text) for text in texts}
 
-    def _written(self, texts: list[str]) -> dict[str, Written]:
+    def _written(self, texts: list[str]) -> dict[str, ParsedNumber]:
         """Each text as a number, up to the first that is none."""
         written = {}
         for text in texts:
             if text not in self.numbers:
-                written[text] = written_number(_ACCOUNTING_ZERO.sub(r"\1\g<2>0", text))
+                written[text] = parse_number(_ACCOUNTING_ZERO.sub(r"\1\g<2>0", text))
                 if not written[text].readings:
                     break
         return written
 
     @cached_property
-    def _marks_used(self) -> set[Mark]:
+    def _marks_used(self) -> set[DecimalMark]:
         """The decimal marks of the columns that leave no doubt."""
         samples = ((column, list(filter(None, column.texts[:1000]))) for column in self.table.columns)
         columns = (self._written(texts) for column, texts in samples if not self._holds_codes(column, texts))
         sure = (_marks(written) for written in columns if not any(map(is_identifier, written)))
         return {marks[0] for marks in sure if len(marks) == 1}
 
-    def _likely_mark(self, column: Column, text: str, written: dict[str, Written], currency: str) -> Mark:
+    def _likely_mark(self, column: Column, text: str, written: dict[str, ParsedNumber], currency: str) -> DecimalMark:
         """For 1,234 or 1.234: the mark that the other columns use, or else the one that the file's form implies."""
         groups_by_points = any(map(str.isdecimal, written)) and any(re.search(r"\...0$", each) for each in written)
         if len(self._marks_used) == 1:
@@ -157,7 +157,7 @@ class Typer:
         note(f"In column {quoted(column.name)}, {quoted(text)} was read as {written[text].readings[mark]}.")
         return mark
 
-    def _unreadable(self, column: Column, written: dict[str, Written]) -> BadInput:
+    def _unreadable(self, column: Column, written: dict[str, ParsedNumber]) -> BadInput:
         last = next(reversed(written))
         if not written[last].readings:
             return self._bad(column, last, "is not a number. Correct it, or leave it blank.")
@@ -172,7 +172,7 @@ class Typer:
         return BadInput(f"Line {line}, column {quoted(column.name)}: {quoted(text)} {problem}")
 
 
-def _marks(written: dict[str, Written]) -> list[Mark]:
+def _marks(written: dict[str, ParsedNumber]) -> list[DecimalMark]:
     """The decimal marks under which every text is a number."""
     return [mark for mark in MARKS if all(mark in number.readings for number in written.values())]
 

@@ -9,8 +9,8 @@ from functools import cached_property
 from itertools import compress, count, islice
 from unicodedata import normalize
 
-from builder.files.cells import quoted
 from builder.files.tables.headers import Record
+from builder.files.values import quoted
 from contract import limits
 from contract.errors import BadInput
 
@@ -40,7 +40,7 @@ class Column:
 
 
 @dataclass
-class Table:
+class RawTable:
     columns: list[Column]
     lines: "array[int]"
 
@@ -65,7 +65,7 @@ class Table:
                 column.texts[code] = ""
 
 
-def by_column(names: list[str], records: Iterator[Record]) -> Table:
+def by_column(names: list[str], records: Iterator[Record]) -> RawTable:
     """A short row has blanks at its end."""
     width = len(names)
     encoders, lines, padding = [_Encoder() for _ in names], array("I"), 0
@@ -77,7 +77,7 @@ def by_column(names: list[str], records: Iterator[Record]) -> Table:
         _check_size(len(lines), width, padding)
         for encoder, cells in zip(encoders, zip(*rows, strict=True), strict=True):
             encoder.add(cells)
-    return Table(list(map(_Encoder.column, encoders, names)), lines)
+    return RawTable(list(map(_Encoder.column, encoders, names)), lines)
 
 
 class _Encoder:

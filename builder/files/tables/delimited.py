@@ -9,10 +9,10 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from builder.files.cells import quoted
 from builder.files.notes import note
+from builder.files.tables import DEFAULTS, TableSettings
 from builder.files.tables.headers import SAMPLE_RECORDS, Record, is_data, locate_header, shows_header
-from builder.files.tables.settings import DEFAULTS, TableSettings
+from builder.files.values import quoted
 from contract import limits
 from contract.errors import BadInput
 

@@ -7,11 +7,11 @@ from collections.abc import Collection, Sequence
 from itertools import accumulate, pairwise, zip_longest
 from typing import NamedTuple, TypeAlias
 
-from builder.files.cells import quoted
-from builder.files.dates import written_date
+from builder.files.dates import possible_dates
 from builder.files.notes import note
-from builder.files.numbers import written_number
-from builder.files.tables.settings import TableSettings
+from builder.files.numbers import parse_number
+from builder.files.tables import TableSettings
+from builder.files.values import quoted
 from contract.errors import BadInput
 
 Record: TypeAlias = tuple[int, list[str]]
@@ -148,11 +148,11 @@ def _sort_of(cell: str) -> str:
         return ""
     if "@" in cell or "://" in cell or cell.startswith("www."):
         return "address"
-    if written_number(cell.removesuffix("%")).readings:
+    if parse_number(cell.removesuffix("%")).readings:
         return "year" if _YEAR.fullmatch(cell) else "number"
     if not re.search("[0-9]", cell):
         return "word"
-    return "date" if written_date(cell) else re.sub("[0-9]+", "9", cell)  # a code, by its pattern
+    return "date" if possible_dates(cell) else re.sub("[0-9]+", "9", cell)  # a code, by its pattern
 
 
 def _sorts(records: Sequence[Record], at: int) -> list[tuple[str, set[str]]]:

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
-from builder.files.cells import quoted
 from builder.files.formats import WORDS, format_of
 from builder.files.markup import html_tables
 from builder.files.notes import note
-from builder.files.tables.column_types import Typer
+from builder.files.tables import DEFAULTS, TableSettings
+from builder.files.tables.column_types import ColumnConverter
 from builder.files.tables.columns import Column, by_column
 from builder.files.tables.delimited import split
 from builder.files.tables.headers import SAMPLE_RECORDS, Record, find_header, locate_header, names_a_column, plain_name
-from builder.files.tables.settings import DEFAULTS, TableSettings
 from builder.files.tables.trimming import trim
 from builder.files.tables.workbooks import Sheet, read_sheets
 from builder.files.text import decode
+from builder.files.values import quoted
 from contract import limits
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject
@@ -42,7 +42,7 @@ class MissingColumn(BadInput):
         return f"The table has no column {quoted(name)}.{hint(name, names) if names else ' It is empty.'}"
 
 
-class Columns(NamedTuple):
+class TypedTable(NamedTuple):
     """A table in the small form in which it leaves a worker process."""
 
     names: list[str]
@@ -67,7 +67,7 @@ class Columns(NamedTuple):
         return rows
 
 
-def read_columns(content: str | bytes, name: str, settings: TableSettings = DEFAULTS, trims: bool = True) -> Columns:
+def read_columns(content: str | bytes, name: str, settings: TableSettings = DEFAULTS, trims: bool = True) -> TypedTable:
     """With `trims`, rows that are not data are left out."""
     separator, records, numbers = _records(content, name, settings)
     if not (sample := list(islice(records, SAMPLE_RECORDS))):
@@ -75,15 +75,15 @@ def read_columns(content: str | bytes, name: str, settings: TableSettings = DEFA
             raise BadInput(f"`header_row` is {settings.header_row}, but the table ends before that line.")
         if settings.columns:
             raise MissingColumn(next(iter(settings.columns)), [])
-        return Columns([], [], [])
+        return TypedTable([], [], [])
     header = find_header(sample, settings)
     names = _with_declared_names(header.names, settings.columns)
     table = by_column(names, _from_line(settings.data_row or 0, sample[header.rows :], records))
     if trims:
         trim(table, settings)
     table.columns = list(_named(table.columns))
-    values = list(map(Typer(table, settings, separator, numbers).values, table.columns))
-    return Columns([column.name for column in table.columns], values, [column.codes for column in table.columns])
+    values = list(map(ColumnConverter(table, settings, separator, numbers).values, table.columns))
+    return TypedTable([column.name for column in table.columns], values, [column.codes for column in table.columns])
 
 
 def _from_line(line: int, sample: list[Record], rest: Iterator[Record]) -> Iterator[Record]:

@@ -20,7 +20,7 @@ _PADDED_FORMAT = re.compile(  # in ODS; in an XLS format record, narrow or wide;
 _FORMULA = re.compile(rb'<c r="(([A-Z]+)\d+)"(?![^>]*t="(?:str|b|e)")[^>]*><f\b(?:[^>]*/>|.*?</f>)(?:<v>([^<]*))?')
 
 
-class Details:
+class SheetDetails:
     def __init__(self, data: bytes) -> None:
         self._data = data
         self._archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(ZIP) else None

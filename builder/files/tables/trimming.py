@@ -8,10 +8,10 @@ from itertools import accumulate, islice, takewhile
 from typing import NamedTuple
 
 from builder.files.notes import note
-from builder.files.numbers import Mark, written_number
-from builder.files.tables.columns import Table
+from builder.files.numbers import DecimalMark, parse_number
+from builder.files.tables import TableSettings
+from builder.files.tables.columns import RawTable
 from builder.files.tables.headers import FIGURES_HEADING, names_a_column, plain_name, shown, words_over_figures
-from builder.files.tables.settings import TableSettings
 from contract.errors import BadInput
 
 NEARBY = 20  # rows
@@ -39,7 +39,7 @@ _REMARK = re.compile(
 )
 
 
-def trim(table: Table, settings: TableSettings) -> None:
+def trim(table: RawTable, settings: TableSettings) -> None:
     if table.lines and all(map(_RULE.fullmatch, table.row(0))):
         table.drop([0])
     _leave_out(table, _repeated_headers(table), "repeats the header")
@@ -50,7 +50,7 @@ def trim(table: Table, settings: TableSettings) -> None:
     _check_single(table)
 
 
-def _leave_out(table: Table, rows: list[int], reason: str) -> None:
+def _leave_out(table: RawTable, rows: list[int], reason: str) -> None:
     if rows:
         more = f" So were {len(rows) - 1:,} more, the last on line {table.lines[max(rows)]}." * (len(rows) > 2)
         for at in sorted(rows)[: 1 if more else 2]:
@@ -58,25 +58,25 @@ def _leave_out(table: Table, rows: list[int], reason: str) -> None:
         table.drop(rows)
 
 
-def _figure(text: str) -> Mapping[Mark, float]:
+def _figure(text: str) -> Mapping[DecimalMark, float]:
     """What a number, a percentage or a duration is worth under each decimal mark."""
     if clock := _DURATION.fullmatch(text):
         return {".": int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3] or 0)}
-    return written_number(text.removesuffix("%")).readings
+    return parse_number(text.removesuffix("%")).readings
 
 
 def _is_number(text: str) -> bool:
     return bool(_figure(text))
 
 
-def _figure_columns(table: Table, start: int = 0) -> list[int]:
+def _figure_columns(table: RawTable, start: int = 0) -> list[int]:
     """The places of the columns in which most cells near the top are numbers."""
     columns = zip(*(cells for _, cells in table.records(start, NEARBY)), strict=True)
     filled = ([cell for cell in column if cell and not _TOTAL.search(cell.lower())] for column in columns)
     return [place for place, cells in enumerate(filled) if sum(map(_is_number, cells)) * 2 > len(cells)]
 
 
-def _repeated_headers(table: Table) -> list[int]:
+def _repeated_headers(table: RawTable) -> list[int]:
     """Files that were joined end to end have it once for each."""
     header = [plain_name(column.name) for column in table.columns]
     first = next((column for column in table.columns if column.name), None)
@@ -93,7 +93,7 @@ def _repeated_headers(table: Table) -> list[int]:
     return [at for at, cells in rows.items() if cells == header]
 
 
-def _units(table: Table, settings: TableSettings) -> list[int]:
+def _units(table: RawTable, settings: TableSettings) -> list[int]:
     """First rows of words above columns of numbers are units, or else may be more of the header."""
     if len(records := table.records(0, NEARBY)) < 2:
         return []
@@ -118,7 +118,7 @@ def _units(table: Table, settings: TableSettings) -> list[int]:
     return []
 
 
-def _remarks(table: Table) -> range:
+def _remarks(table: RawTable) -> range:
     """The last rows, if they hold one cell or say what remarks say, and are set apart from the data in some way."""
     figures, rows = _figure_columns(table), len(table.lines)
     start = rows
@@ -139,7 +139,7 @@ def _remarks(table: Table) -> range:
     return range(start, rows)
 
 
-def _has_gap_above(table: Table, at: int) -> bool:
+def _has_gap_above(table: RawTable, at: int) -> bool:
     return table.lines[at] > table.lines[at - 1] + 1 + "".join(table.row(at - 1)).count("\n")
 
 
@@ -149,7 +149,7 @@ class _Label(NamedTuple):
     """It says Total and no more, or names the group that it totals."""
 
 
-def _totals(table: Table, settings: TableSettings) -> Iterator[int]:
+def _totals(table: RawTable, settings: TableSettings) -> Iterator[int]:
     """Rows that are called totals, and add up. One that may as well be data is asked about."""
     figures, last = _figure_columns(table), len(table.lines) - 1
     labels = _total_labels(table, figures) if last > 0 else {}
@@ -180,7 +180,7 @@ def _totals(table: Table, settings: TableSettings) -> Iterator[int]:
             yield at
 
 
-def _total_labels(table: Table, figures: list[int]) -> dict[int, _Label]:
+def _total_labels(table: RawTable, figures: list[int]) -> dict[int, _Label]:
     """The rows that may be totals. Unless its label is sure, such a row has no other text."""
     labels, last = {}, len(table.lines) - 1
     words = {cell: place for place, cell in enumerate(table.row(last)) if place not in figures}
@@ -202,7 +202,7 @@ def _total_labels(table: Table, figures: list[int]) -> dict[int, _Label]:
 class _Sums:
     """Sums of the rows that are not labelled as totals, between the labelled ones."""
 
-    def __init__(self, table: Table, labels: dict[int, _Label]) -> None:
+    def __init__(self, table: RawTable, labels: dict[int, _Label]) -> None:
         self._table, self._labels = table, labels
         self._edges = [0, *labels, len(table.lines)]
         self._places = {at: place for place, at in enumerate(labels, 1)}
@@ -228,7 +228,7 @@ class _Sums:
                     return True
         return False
 
-    def _running_sums(self, place: int, mark: Mark) -> tuple[list[float], list[int]]:
+    def _running_sums(self, place: int, mark: DecimalMark) -> tuple[list[float], list[int]]:
         column = self._table.columns[place]
         worth = [_figure(text).get(mark) for text in column.texts]
         cells = [None if at in self._labels else worth[code] for at, code in enumerate(column.codes)]
@@ -236,7 +236,7 @@ class _Sums:
         return list(sums), list(accumulate((cell is not None for cell in cells), initial=0))
 
 
-def _check_single(table: Table) -> None:
+def _check_single(table: RawTable) -> None:
     """Refuses a second table, whose header and rows would pass for rows of the first."""
     rows, figures = len(table.lines), _figure_columns(table)
     for column in map(table.columns.__getitem__, figures):
@@ -257,7 +257,7 @@ def _check_single(table: Table) -> None:
                 raise _second_table(table, start)
 
 
-def _second_table(table: Table, at: int) -> BadInput:
+def _second_table(table: RawTable, at: int) -> BadInput:
     return BadInput(
         f"Line {table.lines[at]} looks like the header of a second table: {shown(table.row(at))}. "
         "Give each table a file or sheet of its own; or if this is a row, remove the empty line above it."

@@ -8,9 +8,9 @@ from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import Any
 
-from builder.files.cells import as_text, quoted
 from builder.files.formats import reading
-from builder.files.tables.sheet_details import Details
+from builder.files.tables.sheet_details import SheetDetails
+from builder.files.values import as_text, quoted
 from contract import limits
 from contract.errors import BadInput
 from contract.workflow.names import hint
@@ -46,7 +46,7 @@ def read_sheets(data: bytes, name: str, wanted: str = "", hidden: bool = False) 
             titles = [title for title in book.sheet_names if title.strip().casefold() == wanted.strip().casefold()]
             if not titles:
                 raise BadInput(f"{name} has no sheet {quoted(wanted)}.{hint(wanted, book.sheet_names)}")
-        details = Details(data)
+        details = SheetDetails(data)
         for title in titles:
             too_large = BadInput(f"The sheet {quoted(title)} of {name} spans more than {limits.SHEET_CELLS:,} cells.")
             try:
@@ -60,7 +60,7 @@ def read_sheets(data: bytes, name: str, wanted: str = "", hidden: bool = False) 
             yield _read(sheet, details, name)
 
 
-def _read(sheet: Any, details: Details, name: str) -> Sheet:
+def _read(sheet: Any, details: SheetDetails, name: str) -> Sheet:
     numbers: set[str] = set()
 
     @lru_cache(maxsize=50_000, typed=True)

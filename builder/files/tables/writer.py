@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from itertools import chain
 from typing import Any
 
-from builder.files.cells import EXACT_DIGITS, as_text
 from builder.files.sizes import check_added_cells, check_value_size
 from builder.files.tables.reader import MissingColumn
+from builder.files.values import EXACT_DIGITS, as_text
 from builder.progress import raise_if_stopped
 from contract.errors import BadInput
 from contract.shape import Json, JsonObject

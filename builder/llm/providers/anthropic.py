@@ -4,7 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from builder.llm.port import CallDelta, Done, Event, Message, Request, Start, StopReason, TextDelta, Usage
+from builder.llm.interface import (
+    CallDelta,
+    ModelMessage,
+    ModelRequest,
+    StopReason,
+    StreamEnd,
+    StreamEvent,
+    StreamStart,
+    TextDelta,
+    Usage,
+)
 from builder.llm.providers.sdk import SdkProvider, arguments_of
 
 STOPS: dict[str, StopReason] = {
@@ -26,7 +36,7 @@ class AnthropicProvider(SdkProvider):
 
         return anthropic
 
-    def body(self, request: Request, without: set[str]) -> dict[str, Any]:
+    def body(self, request: ModelRequest, without: set[str]) -> dict[str, Any]:
         tools = [{"name": t.name, "description": t.description, "input_schema": t.parameters} for t in request.tools]
         body = {
             "model": self.endpoint.model,
@@ -38,14 +48,14 @@ class AnthropicProvider(SdkProvider):
         }
         return {name: value for name, value in body.items() if value is not None}
 
-    def events(self, client: Any, body: dict[str, Any]) -> Iterator[Event]:
+    def events(self, client: Any, body: dict[str, Any]) -> Iterator[StreamEvent]:
         named = {name: value for name, value in body.items() if name != "temperature"}  # the SDK has dropped it
         extra = {name: value for name, value in body.items() if name not in named}
         stop: StopReason | None = None
         counts: dict[str, int] = {}
         with client.messages.create(**named, extra_body=extra, stream=True) as stream:
             self.expect_stream(stream.response)
-            yield Start()
+            yield StreamStart()
             for event in stream:
                 match event.type:
                     case "message_start":
@@ -60,7 +70,7 @@ class AnthropicProvider(SdkProvider):
                         counts |= _counts(event.usage)
                         stop = STOPS.get(event.delta.stop_reason, "end") if event.delta.stop_reason else stop
         if stop:
-            yield Done(stop, Usage(sum(counts.get(name, 0) for name in INPUTS), counts.get("output_tokens", 0)))
+            yield StreamEnd(stop, Usage(sum(counts.get(name, 0) for name in INPUTS), counts.get("output_tokens", 0)))
 
 
 def _counts(usage: object) -> dict[str, int]:
@@ -68,19 +78,19 @@ def _counts(usage: object) -> dict[str, int]:
     return {name: count for name in (*INPUTS, "output_tokens") if (count := getattr(usage, name, None))}
 
 
-def _messages(messages: Sequence[Message]) -> list[dict[str, Any]]:
+def _messages(messages: Sequence[ModelMessage]) -> list[dict[str, Any]]:
     """The results of one reply's calls go back in one user message."""
     sides = groupby(messages, lambda message: "assistant" if message.role == "assistant" else "user")
     return [{"role": role, "content": _content(side)} for role, side in sides]
 
 
-def _content(messages: Iterable[Message]) -> str | list[dict[str, Any]]:
+def _content(messages: Iterable[ModelMessage]) -> str | list[dict[str, Any]]:
     """A lone text goes as a string: llama.cpp may show the model a list of blocks as raw JSON."""
     blocks = [block for message in messages for block in _blocks(message)]
     return blocks[0]["text"] if [block["type"] for block in blocks] == ["text"] else blocks
 
 
-def _blocks(message: Message) -> list[dict[str, Any]]:
+def _blocks(message: ModelMessage) -> list[dict[str, Any]]:
     if message.role == "tool":
         return [
             {"type": "tool_result", "tool_use_id": message.call_id, "content": message.text, "is_error": message.failed}

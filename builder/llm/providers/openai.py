@@ -4,16 +4,16 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from builder.llm.port import (
+from builder.llm.interface import (
+    AbortSignal,
     CallDelta,
-    Done,
-    Event,
-    Line,
-    Message,
+    ModelMessage,
+    ModelRequest,
     ProviderError,
-    Request,
-    Start,
     StopReason,
+    StreamEnd,
+    StreamEvent,
+    StreamStart,
     TextDelta,
     Usage,
 )
@@ -30,7 +30,7 @@ class OpenAIProvider(SdkProvider):
 
         return openai
 
-    def body(self, request: Request, without: set[str]) -> dict[str, Any]:
+    def body(self, request: ModelRequest, without: set[str]) -> dict[str, Any]:
         system = [{"role": "system", "content": request.system}] if request.system else []
         body = {
             "model": self.endpoint.model,
@@ -52,17 +52,17 @@ class OpenAIProvider(SdkProvider):
         return {name: value for name, value in body.items() if value is not None and name not in without}
 
     def embed(self, model: str, texts: list[str], timeout: float) -> list[list[float]]:
-        with self._client(Line(), timeout) as client:
+        with self._client(AbortSignal(), timeout) as client:
             made = client.embeddings.create(model=model, input=texts, encoding_format="float").data
             return [list(map(float, one.embedding)) for one in sorted(made, key=lambda one: one.index or 0)]
 
-    def events(self, client: Any, body: dict[str, Any]) -> Iterator[Event]:
+    def events(self, client: Any, body: dict[str, Any]) -> Iterator[StreamEvent]:
         stop: StopReason | None = None
         usage, refused = Usage(), False
         places: dict[object, int] = {}
         with client.chat.completions.create(**body, stream=True) as stream:
             self.expect_stream(stream.response)
-            yield Start()
+            yield StreamStart()
             for chunk in stream:
                 if chunk.usage:
                     read = chunk.usage.prompt_tokens or 0
@@ -79,7 +79,7 @@ class OpenAIProvider(SdkProvider):
                     if choice.finish_reason:
                         stop = STOPS.get(choice.finish_reason, "end")
         if stop:  # the SDK ends a dropped stream as quietly as a whole one
-            yield Done("refused" if refused else stop, usage)
+            yield StreamEnd("refused" if refused else stop, usage)
 
 
 def _text(content: Any) -> str:
@@ -98,13 +98,13 @@ def _call(call: Any, places: dict[object, int]) -> CallDelta:
     return CallDelta(places[call.index], call.id or "", name or "", text or "")
 
 
-def _format(request: Request) -> dict[str, Any] | None:
+def _format(request: ModelRequest) -> dict[str, Any] | None:
     if request.json:
         return {"type": "json_schema", "json_schema": {"name": "answer", "schema": request.json}}
     return None if request.json is None else {"type": "json_object"}
 
 
-def _message(message: Message) -> dict[str, Any]:
+def _message(message: ModelMessage) -> dict[str, Any]:
     sent: dict[str, Any] = {"role": message.role, "content": message.text}
     if message.role == "tool":
         sent["tool_call_id"] = message.call_id

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, ClassVar
 
-from builder.llm.port import ContextTooSmall, Event, Line, ProviderError, Request, ToolCall
+from builder.llm.interface import AbortSignal, ContextTooSmall, ModelRequest, ProviderError, StreamEvent, ToolCall
+from builder.llm.parsing import InvalidJson, parse_json
 from builder.llm.presets import PRESETS
-from builder.llm.reading import NoJson, parse_json
 from builder.resources.redaction import Redactor
 from contract.models import Endpoint
 from contract.shape import JsonObject
@@ -24,7 +24,7 @@ KEY_HEADERS = {"openai": ("Authorization", "Bearer "), "anthropic": ("X-Api-Key"
 ALIASES = {"response_format": "|json_schema|json_object|json mode|grammar", "stream_options": "|include_usage"}
 
 
-class Rejected(ProviderError):
+class EndpointError(ProviderError):
     """The endpoint answered with an error."""
 
     def __init__(self, cause: str, status: int, body: str, *, passing: bool, wait: float | None) -> None:
@@ -47,12 +47,12 @@ class SdkProvider(ABC):
         """The module. The two are made by one generator, and share their names."""
 
     @abstractmethod
-    def body(self, request: Request, without: set[str]) -> dict[str, Any]: ...
+    def body(self, request: ModelRequest, without: set[str]) -> dict[str, Any]: ...
 
     @abstractmethod
-    def events(self, client: Any, body: dict[str, Any]) -> Iterator[Event]: ...
+    def events(self, client: Any, body: dict[str, Any]) -> Iterator[StreamEvent]: ...
 
-    def stream(self, request: Request, line: Line) -> Iterator[Event]:
+    def stream(self, request: ModelRequest, line: AbortSignal) -> Iterator[StreamEvent]:
         without, lasting = set(self._unsupported), True
         while True:
             body, begun = self.body(request, without), False
@@ -64,7 +64,7 @@ class SdkProvider(ABC):
                         begun = True
                         yield event
                 return
-            except Rejected as error:
+            except EndpointError as error:
                 too_long = bool(TOO_LONG.search(error.body)) and error.status != 429
                 sent = {name for name in self.optional if name in body} - without
                 if not begun and (blamed := _blamed(error, sent, too_long)):
@@ -78,13 +78,13 @@ class SdkProvider(ABC):
                     raise
 
     def models(self) -> list[str]:
-        with self._client(Line(), LISTING_SECONDS) as client:
+        with self._client(AbortSignal(), LISTING_SECONDS) as client:
             # Anthropic's list comes in pages of 20; the other protocol has no pages.
             options = {"limit": 1000} if self.endpoint.protocol == "anthropic" else {}
             return [str(model.id) for model in client.models.list(**options).data]
 
     @contextmanager
-    def _client(self, line: Line, timeout: float | None = None) -> Iterator[Any]:
+    def _client(self, line: AbortSignal, timeout: float | None = None) -> Iterator[Any]:
         """A client for one request, so that the key is read anew and the socket is this request's alone."""
         sdk, key = self.sdk(), self._key()
 
@@ -133,7 +133,7 @@ class SdkProvider(ABC):
         why = self._detail(re.sub(r"^\[\w+ -?\d+\] ", "", str(cause))) or "no answer"
         return ProviderError(f"cannot be reached at {address} ({why}). Check that it is running.", passing=True)
 
-    def _rejected(self, error: Any, keyed: bool) -> Rejected:
+    def _rejected(self, error: Any, keyed: bool) -> EndpointError:
         response = getattr(error, "response", None)
         status, headers = (response.status_code, response.headers) if response is not None else (200, {})
         body = str(error.body or "")
@@ -155,7 +155,7 @@ class SdkProvider(ABC):
             cause = f"refused the request (HTTP {status})."
         said = _message(error.body)
         cause += f" It said: {self._detail(said)}" if said else ""
-        return Rejected(
+        return EndpointError(
             cause, status, f"{said} {getattr(error, 'code', None) or ''}".strip(), passing=passing, wait=wait
         )
 
@@ -175,13 +175,13 @@ class SdkProvider(ABC):
 
 def arguments_of(call: ToolCall) -> JsonObject:
     """For the history. Endpoints refuse one that holds a call with broken arguments."""
-    with suppress(NoJson):
+    with suppress(InvalidJson):
         if isinstance(arguments := parse_json(call.arguments), dict):
             return arguments
     return {}
 
 
-def _blamed(error: Rejected, sent: set[str], too_long: bool) -> set[str]:
+def _blamed(error: EndpointError, sent: set[str], too_long: bool) -> set[str]:
     """The optional fields to try without: those that the error names, or all if it is a bare refusal."""
     if error.status not in (400, 422, 500, 501):
         return set()
@@ -191,7 +191,7 @@ def _blamed(error: Rejected, sent: set[str], too_long: bool) -> set[str]:
     return named or (sent if error.status < 500 else set())
 
 
-def _tie(line: Line, name: str, info: Mapping[str, Any]) -> None:
+def _tie(line: AbortSignal, name: str, info: Mapping[str, Any]) -> None:
     """Dropping the line shuts the socket, which wakes a blocked read and tells the endpoint to stop writing."""
     if name.endswith(("connect_tcp.complete", "start_tls.complete")):
         connection = info["return_value"].get_extra_info("socket")

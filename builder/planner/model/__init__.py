@@ -1,5 +1,1 @@
 """The model planner. The model fills in a schema; code adds the structure, checks it, and sends back what is wrong."""
-
-from builder.planner.model.planner import ModelPlanner
-
-__all__ = ["ModelPlanner"]

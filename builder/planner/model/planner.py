@@ -8,16 +8,19 @@ from pydantic import BaseModel
 
 from builder.engine import Engine
 from builder.engine.inputs import checked
-from builder.llm import Model, Request, Tool, ask, user
+from builder.llm.interface import ModelRequest, user
 from builder.llm.loop import Listener
+from builder.llm.model import Model
+from builder.llm.structured import ask
+from builder.llm.tools import Tool
 from builder.planner import repairs
-from builder.planner.model import answers, assembling, showing
-from builder.planner.model.catalogue import prompt
-from builder.planner.model.looking import look_tools
+from builder.planner.model import assembly, render, schemas
 from builder.planner.model.streaming import field_as_text, steps_as_progress, stopping_loops
+from builder.planner.model.system_prompts import prompt
+from builder.planner.model.tools import look_tools
 from builder.progress import ProgressMonitor
+from builder.resources.legacy_keys import hide_legacy_keys
 from builder.resources.secrets import Secrets
-from builder.resources.stored_keys import hidden
 from contract.errors import BadInput, ModelFailed, Unavailable
 from contract.planning import Analysis, Brief, Coverage, Diagnosis, Evidence, Intent, Plan, Proposal, Situation, Work
 from contract.workflow.audit import audit
@@ -46,8 +49,8 @@ class ModelPlanner:
         call = self._call("Reading your goal")
         read = call.ask(
             "analyse",
-            showing.task(brief) + showing.workspace(self._stock_for(brief.goal), in_detail=False),
-            answers.Reading,
+            render.task(brief) + render.workspace(self._stock_for(brief.goal), in_detail=False),
+            schemas.GoalAnswer,
             check=lambda read: [] if read.cannot or read.requirements or read.questions else ["requirements is empty"],
             listen=field_as_text(self._monitor, "summary"),
         )
@@ -64,21 +67,21 @@ class ModelPlanner:
         )
 
     def plan(self, brief: Brief) -> Proposal:
-        call, shown = self._call("Planning"), showing.task(brief)
+        call, shown = self._call("Planning"), render.task(brief)
         requirements, warned = brief.requirements or [brief.goal], False
 
-        def assemble(answer: answers.NewWorkflow) -> Plan:
+        def assemble(answer: schemas.PlanAnswer) -> Plan:
             claims = [
                 Coverage(requirement=text, steps=answer.coverage.get(n, [])) for n, text in enumerate(requirements, 1)
             ]
-            return assembling.plan(assembling.new_workflow(answer, brief), claims, answer.assumptions)
+            return assembly.plan(assembly.new_workflow(answer, brief), claims, answer.assumptions)
 
-        def check(answer: answers.NewWorkflow) -> list[str]:
+        def check(answer: schemas.PlanAnswer) -> list[str]:
             nonlocal warned
             if answer.questions or answer.cannot:
                 return []
             made = assemble(answer)
-            if found := assembling.problems(made.workflow, Workflow(), brief.examples):
+            if found := assembly.problems(made.workflow, Workflow(), brief.examples):
                 return found
             # A suspicion is sent back once; if the plan stands, the user is warned before approving it.
             undone = [f'Coverage names no step for "{text}". Name them, if any does it.' for text in made.left_out]
@@ -87,8 +90,8 @@ class ModelPlanner:
 
         answer = call.ask(
             "plan",
-            shown + showing.numbered("Requirements", requirements) + self._at_hand(brief.goal),
-            answers.NewWorkflow,
+            shown + render.numbered("Requirements", requirements) + self._at_hand(brief.goal),
+            schemas.PlanAnswer,
             check=check,
             tools=look_tools(self._engine, shown, call.trace),
             listen=steps_as_progress(self._monitor),
@@ -101,23 +104,23 @@ class ModelPlanner:
         call = self._call("Working out the change")
         fresh = [example for example in brief.examples if example not in base.examples]
         shown = (
-            showing.workflow(base)
-            + showing.examples("Its examples, from before the change", base.examples[:1])
-            + showing.section("The change that the user asks for", request)
-            + showing.answers(brief)
-            + showing.examples("Examples that come with it", fresh)
+            render.workflow(base)
+            + render.examples("Its examples, from before the change", base.examples[:1])
+            + render.section("The change that the user asks for", request)
+            + render.answers(brief)
+            + render.examples("Examples that come with it", fresh)
         )
         answer = call.ask(
             "change",
-            shown + showing.replaceable(base, request) + self._at_hand(request),
-            answers.Edits,
+            shown + render.replaceable(base, request) + self._at_hand(request),
+            schemas.ChangeAnswer,
             check=lambda edits: _edit_problems(base, edits, fresh),
             tools=look_tools(self._engine, shown, call.trace),
         )
         if answer.questions or answer.cannot:
             return _no_plan(call, answer)
-        edited = assembling.edited(base, answer.ops)
-        made = assembling.plan(renamed(edited, renames(base, edited)), answer.coverage, answer.assumptions)
+        edited = assembly.edited(base, answer.ops)
+        made = assembly.plan(renamed(edited, renames(base, edited)), answer.coverage, answer.assumptions)
         # What removes a step is done by none, so for a change only the model can say what it left out.
         return Proposal(work=call.work(), plan=made.model_copy(update={"left_out": answer.left_out}))
 
@@ -129,52 +132,54 @@ class ModelPlanner:
             return Diagnosis(work=call.work(), cause=cause, repaired=repaired)
         answer = call.ask(
             "diagnose",
-            showing.evidence(evidence),
-            answers.Repair,
+            render.evidence(evidence),
+            schemas.RepairAnswer,
             check=lambda repair: _edit_problems(broken, repair, []),
-            tools=look_tools(self._engine, showing.workflow(broken), call.trace),
+            tools=look_tools(self._engine, render.workflow(broken), call.trace),
             listen=field_as_text(self._monitor, "cause"),
         )
-        repaired = assembling.edited(broken, answer.ops) if answer.ops else None
+        repaired = assembly.edited(broken, answer.ops) if answer.ops else None
         return Diagnosis(work=call.work(), cause=answer.cause, repaired=repaired)
 
     def sample_inputs(self, workflow: Workflow) -> list[Example]:
-        def check(answer: answers.Samples) -> Iterable[str]:
+        def check(answer: schemas.SamplesAnswer) -> Iterable[str]:
             for number, inputs in enumerate(answer.samples, 1):
                 try:
                     checked(workflow, inputs)
                 except BadInput as error:
                     yield f"Sample {number}: {error}"
 
-        made = self._call("Making up inputs").ask("samples", showing.workflow(workflow), answers.Samples, check=check)
+        made = self._call("Making up inputs").ask(
+            "samples", render.workflow(workflow), schemas.SamplesAnswer, check=check
+        )
         return [Example(name=f"Sample {n}", inputs=inputs, generated=True) for n, inputs in enumerate(made.samples, 1)]
 
     def interpret(self, text: str, situation: Situation) -> Intent:
         call = self._call("Reading your message")
         shown = (
-            (showing.workflow(situation.workflow) if situation.workflow else showing.task(situation.brief))
-            + showing.section("What the last check or test found", [fault.describe() for fault in situation.faults])
-            + showing.section("The open question", situation.questions and situation.questions[0].text)
-            + showing.section("The user's message", text)
+            (render.workflow(situation.workflow) if situation.workflow else render.task(situation.brief))
+            + render.section("What the last check or test found", [fault.describe() for fault in situation.faults])
+            + render.section("The open question", situation.questions and situation.questions[0].text)
+            + render.section("The user's message", text)
         )
         meant = call.ask(
             "interpret",
             shown,
-            answers.Meaning,
+            schemas.IntentAnswer,
             check=lambda meant: ["A question needs a reply."] if meant.kind == "question" and not meant.reply else [],
             listen=field_as_text(self._monitor, "reply"),
         )
         return Intent(work=call.work(), kind=meant.kind, reply=meant.reply)
 
     def _at_hand(self, words: str) -> str:
-        return showing.skills(self._skills_for(words)) + showing.workspace(self._stock_for(words))
+        return render.skills(self._skills_for(words)) + render.workspace(self._stock_for(words))
 
-    def _call(self, doing: str) -> "_Call":
+    def _call(self, doing: str) -> "_PlannerCall":
         self._monitor.progress(doing)
-        return _Call(self._model, self._monitor, self._engine.connections.secrets)
+        return _PlannerCall(self._model, self._monitor, self._engine.connections.secrets)
 
 
-class _Call:
+class _PlannerCall:
     """One job of the planner's, and the account of what it took."""
 
     def __init__(self, model: Model, monitor: ProgressMonitor, secrets: Secrets) -> None:
@@ -198,8 +203,8 @@ class _Call:
             return found
 
         listen = stopping_loops(self._model.label, listen)
-        request = Request(
-            system=prompt(prompt_name), messages=[user(hidden(shown.strip(), self._secrets))], temperature=0
+        request = ModelRequest(
+            system=prompt(prompt_name), messages=[user(hide_legacy_keys(shown.strip(), self._secrets))], temperature=0
         )
         try:
             return ask(
@@ -226,13 +231,15 @@ class _Call:
         )
 
 
-def _edit_problems(base: Workflow, answer: answers.Edits | answers.Repair, examples: Sequence[Example]) -> list[str]:
+def _edit_problems(
+    base: Workflow, answer: schemas.ChangeAnswer | schemas.RepairAnswer, examples: Sequence[Example]
+) -> list[str]:
     try:
-        return assembling.problems(assembling.edited(base, answer.ops), base, examples) if answer.ops else []
+        return assembly.problems(assembly.edited(base, answer.ops), base, examples) if answer.ops else []
     except BadInput as error:
         return [str(error)]
 
 
-def _no_plan(call: _Call, answer: answers.Reasoned) -> Proposal:
+def _no_plan(call: _PlannerCall, answer: schemas.ProposalAnswer) -> Proposal:
     questions = [asked.question() for asked in answer.questions]
     return Proposal(work=call.work(), questions=questions, message=answer.cannot or "")

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from pydantic_core import from_json
 
+from builder.llm.interface import StreamStart, TextDelta
 from builder.llm.loop import Listener, LoopEvent
-from builder.llm.port import Start, TextDelta
 from builder.progress import ProgressMonitor
 from contract.errors import Unavailable
 from contract.shape import JsonObject
@@ -21,7 +21,7 @@ def stopping_loops(label: str, listen: Listener) -> Listener:
 
     def guarded(event: LoopEvent) -> None:
         nonlocal tail
-        if isinstance(event, Start):
+        if isinstance(event, StreamStart):
             tail = ""
         elif isinstance(event, TextDelta):
             tail = (tail + re.sub(r"\d", "", event.text))[-LOOP_CHARACTERS:]  # a loop often counts as it goes
@@ -36,7 +36,7 @@ def _partial_answers(show: Callable[[JsonObject], None]) -> Listener:
     pieces: list[str] = []
 
     def listen(event: LoopEvent) -> None:
-        if isinstance(event, Start):
+        if isinstance(event, StreamStart):
             pieces.clear()
         elif isinstance(event, TextDelta):
             pieces.append(event.text)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from builder.planner.offline.context import PlanningContext, columns, fields
+from builder.planner.offline.partial_plan import INPUTS, PartialPlan, TableRef, Term, member, type_of
 from builder.planner.offline.search import search
-from builder.planner.offline.sketch import INPUTS, Sketch, Table, Term, member, type_of
 from builder.planner.offline.words import identifier
-from builder.planner.offline.world import World, columns, fields
 from builder.planner.samples import sample_inputs
 from contract.shape import Json, JsonObject
 from contract.workflow.base import split_edge
@@ -24,7 +24,7 @@ _AS_OUTPUT = re.compile(
 )
 
 
-def additions(workflow: Workflow, request: str, world: World) -> Iterator[tuple[str, Workflow]]:
+def additions(workflow: Workflow, request: str, context: PlanningContext) -> Iterator[tuple[str, Workflow]]:
     """Each way to add what is asked, at the last place in the workflow where it makes sense."""
     request = _LEAD_IN.sub("", request)
     if output := _AS_OUTPUT.fullmatch(request):
@@ -32,29 +32,31 @@ def additions(workflow: Workflow, request: str, world: World) -> Iterator[tuple[
     ends = [step for step in workflow.steps if isinstance(step, OutputStep)]
     if len(ends) != 1:
         return
-    world = replace(world, examples=world.examples or sample_inputs(workflow), declared=workflow.inputs)
-    for sketch in _places(workflow, ends[0], world):
-        found = search(request, [sketch])
+    context = replace(context, examples=context.examples or sample_inputs(workflow), declared=workflow.inputs)
+    for partial in _places(workflow, ends[0], context):
+        found = search(request, [partial])
         fewest = min((len(done.clauses) for done in found.readings), default=0)
         readings = [done for done in found.readings if len(done.clauses) == fewest and not found.unread]
         options = {
-            _told(done, sketch): changed for done in readings if (changed := _spliced(workflow, ends[0], sketch, done))
+            _told(done, partial): changed
+            for done in readings
+            if (changed := _spliced(workflow, ends[0], partial, done))
         }
         if options:
             yield from options.items()
             return
 
 
-def _told(done: Sketch, before: Sketch) -> str:
+def _told(done: PartialPlan, before: PartialPlan) -> str:
     return "; ".join(step.title for step in done.steps[len(before.steps) :]) or ", ".join(
         t.expression for t in done.results
     )
 
 
-def _places(workflow: Workflow, end: OutputStep, world: World) -> Iterator[Sketch]:
+def _places(workflow: Workflow, end: OutputStep, context: PlanningContext) -> Iterator[PartialPlan]:
     """Each table that new steps could work on, the latest first; then the single values."""
     steps = tuple(step for step in workflow.steps if step is not end)
-    whole = Sketch(world, steps=steps, tail=tuple(end.after), taken=(end.id,))
+    whole = PartialPlan(context, steps=steps, tail=tuple(end.after), taken=(end.id,))
     sources: list[tuple[str, tuple[str, ...], Step | None]] = [
         (f"{s.id}.rows" if isinstance(s, TableStep) else f"{s.id}.data", (s.id,), s)
         for s in steps
@@ -69,8 +71,8 @@ def _places(workflow: Workflow, end: OutputStep, world: World) -> Iterator[Sketc
         for name in s.output_names()
     }
     looks: JsonObject = {e: f"{{{{ {e} | default(none) }}}}" for e in (*(source[0] for source in sources), *named)}
-    seen = [result.actual for result in world.observe(whole, looks or {"": None})]
-    values = list(world.given_values)
+    seen = [result.actual for result in context.observe(whole, looks or {"": None})]
+    values = list(context.given_values)
     for expression, name in named.items():
         samples = tuple(actual[expression] for actual in seen if actual.get(expression) is not None)
         values += fields(Term(name, expression, type_of(samples), samples=samples))
@@ -85,7 +87,7 @@ def _places(workflow: Workflow, end: OutputStep, world: World) -> Iterator[Sketc
         earlier = [s for s in steps[: steps.index(step) + 1] if _has(s, Group)] if step else []
         found_columns = columns(rows)
         numbers = [term for term in found_columns if term.type == "number"]
-        table = Table(
+        table = TableRef(
             " ".join(workflow.inputs), expression, found_columns, ranked_by=numbers[-1] if earlier and numbers else None
         )
         yield whole.but(table=table, tail=tail)
@@ -100,7 +102,7 @@ def _only_shapes(step: Step | None) -> bool:
     return isinstance(step, TableStep) and all(isinstance(op, Columns) and op.only for op in step.operations)
 
 
-def _spliced(workflow: Workflow, end: OutputStep, before: Sketch, after: Sketch) -> Workflow | None:
+def _spliced(workflow: Workflow, end: OutputStep, before: PartialPlan, after: PartialPlan) -> Workflow | None:
     """The workflow with the sketch's new steps in it, and what followed them joined on again."""
     added = list(after.steps[len(before.steps) :])
     if after.steps[: len(before.steps)] != before.steps or after.written_as or (after.table and after.table.shown):

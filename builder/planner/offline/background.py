@@ -8,11 +8,11 @@ name a value in the data, qualify a name, or make an exception; and each of thos
 import re
 from collections.abc import Iterator, Sequence
 
-from builder.planner.offline.grammar import Found, Reader, scanner
-from builder.planner.offline.sketch import Term
+from builder.planner.offline.context import PlanningContext
+from builder.planner.offline.grammar import GoalReader, SlotMatch, scanner
+from builder.planner.offline.partial_plan import Term
 from builder.planner.offline.terms import NUMBER_WORDS, RECORDS, RESERVED, ROW_WORDS, is_flag, is_prose
 from builder.planner.offline.words import FILLERS, SENTENCE_ENDS, SEPARATORS, Token, singular, stems
-from builder.planner.offline.world import World
 
 DOCUMENT = (
     "csv|json|list|file|sheet|spreadsheet|table|export|data|text|row|column|header|log|report|summary|rule|calculator"
@@ -70,27 +70,27 @@ LONGEST_HEADING, LONGEST_TITLE = 10, 3
 
 
 @scanner("background")
-def _background(reader: Reader, at: int) -> Iterator[Found]:
-    world, tokens = reader.sketch.world, reader.tokens
-    if world.declared is not None or not any(example.has_expectation() for example in world.examples):
+def _background(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
+    context, tokens = reader.partial.context, reader.tokens
+    if context.declared is not None or not any(example.has_expectation() for example in context.examples):
         return  # no example bears out a change, as the old ones are of the workflow before it
-    names = _names(world)
+    names = _names(context)
     for end in _ends(tokens, at, names):
         keys, rest = [token.key for token in tokens[at:end]], [*tokens[:at], *tokens[end:]]
-        opens = not reader.sketch.clauses and (not at or tokens[at - 1].key in SENTENCE_ENDS | {":"})
+        opens = not reader.partial.clauses and (not at or tokens[at - 1].key in SENTENCE_ENDS | {":"})
         mark = tokens[end].key if end < len(tokens) - 1 else ""
-        has_form = _is_story(keys, names, world, rest) or (opens and _is_heading(keys, mark, names, world))
-        if has_form and not _may_bear(tokens[at:end], rest, names, world):
+        has_form = _is_story(keys, names, context, rest) or (opens and _is_heading(keys, mark, names, context))
+        if has_form and not _may_bear(tokens[at:end], rest, names, context):
             yield end, reader.said(at, end)
 
 
-def _terms(world: World) -> list[Term]:
-    return [*world.given_values, *(term for table in world.given_tables for term in table.columns)]
+def _terms(context: PlanningContext) -> list[Term]:
+    return [*context.given_values, *(term for table in context.given_tables for term in table.columns)]
 
 
-def _names(world: World) -> set[str]:
+def _names(context: PlanningContext) -> set[str]:
     """The words that the example's inputs, columns and outputs are named with, and those for any data."""
-    named = (*dict(world.expected_parts), *(term.name for term in _terms(world)), DOCUMENT)
+    named = (*dict(context.expected_parts), *(term.name for term in _terms(context)), DOCUMENT)
     return {word for name in named for word in stems(name)} | RECORDS | ROW_WORDS
 
 
@@ -110,13 +110,13 @@ def _ends(tokens: list[Token], at: int, names: set[str]) -> Iterator[int]:
                 return
 
 
-def _is_story(keys: list[str], names: set[str], world: World, rest: list[Token]) -> bool:
+def _is_story(keys: list[str], names: set[str], context: PlanningContext, rest: list[Token]) -> bool:
     """Who is speaking, what they have, what troubles them, or what the result is for."""
     said = " ".join(keys)
     if lead := _LEAD.match(said):
-        return bool(lead["aim"]) or _is_story(said[lead.end() :].split(), names, world, rest)
+        return bool(lead["aim"]) or _is_story(said[lead.end() :].split(), names, context, rest)
     if re.search(rf"\b({TROUBLE})\b", said):  # trouble with a column, or with "interns", is a wish unless it is seen to
-        columns = {word for table in world.given_tables for term in table.columns for word in stems(term.name)}
+        columns = {word for table in context.given_tables for term in table.columns for word in stems(term.name)}
         kinds = {singular(key) for key in keys if key not in RESERVED and not re.fullmatch(TROUBLE, key)} - {*keys}
         subjects = columns & {*stems(said)} | kinds - names - {"take", "keep", "drive", "hour"}
         return subjects <= {word for token in rest for word in stems(token.text)}
@@ -126,7 +126,7 @@ def _is_story(keys: list[str], names: set[str], world: World, rest: list[Token])
     return bool(_SPEAKER.match(said)) and not re.match(r"(i|we) have ", said)
 
 
-def _is_heading(keys: list[str], mark: str, names: set[str], world: World) -> bool:
+def _is_heading(keys: list[str], mark: str, names: set[str], context: PlanningContext) -> bool:
     """A few words ahead of a colon or a list, which name the job or what it gives."""
     said = " ".join(keys)
     if len(keys) > LONGEST_HEADING or {"is", "are", "get", "gets", "has", "have"} & {*keys}:
@@ -134,17 +134,17 @@ def _is_heading(keys: list[str], mark: str, names: set[str], world: World) -> bo
     if mark not in (":", "\n", "-", "("):
         return mark == "." and len(keys) <= LONGEST_TITLE and bool(re.fullmatch(DOCUMENT, singular(keys[-1])))
     names_job = bool(_JOB.match(said)) or any(re.fullmatch(DOCUMENT, singular(key)) for key in keys)
-    if world.given_tables and {"tidy", "clean", "fix"} & {*keys}:  # to clean a column is a wish of its own
-        rows = {word for table in world.given_tables for word in stems(table.name)}
+    if context.given_tables and {"tidy", "clean", "fix"} & {*keys}:  # to clean a column is a wish of its own
+        rows = {word for table in context.given_tables for word in stems(table.name)}
         return bool(({*stems(said)} - {"clean", "up"}) & {*stems(DOCUMENT), *RECORDS, *rows})
     if mark != ":":
         return names_job
     is_short = len({*keys} - FILLERS) <= LONGEST_TITLE
-    has_rows = world.given_tables or any(term.type == "list" for term in world.given_values)
+    has_rows = context.given_tables or any(term.type == "list" for term in context.given_values)
     return names_job or all(_is_known(key, names) for key in keys) or (is_short and not has_rows)
 
 
-def _may_bear(tokens: Sequence[Token], rest: list[Token], names: set[str], world: World) -> bool:
+def _may_bear(tokens: Sequence[Token], rest: list[Token], names: set[str], context: PlanningContext) -> bool:
     said = " ".join(token.key for token in tokens)
     if re.search(r"\d", said) or any(token.kind != "word" and token.key not in (",", "and", "(") for token in tokens):
         return True
@@ -156,24 +156,24 @@ def _may_bear(tokens: Sequence[Token], rest: list[Token], names: set[str], world
         bool(RULING & {*keys})
         or any(_WORK.match(key) or (key in _OUTWARD and not lead) for key in unechoed)
         or bool(re.search(r"\b(e?mail|text|tell|message) (me|us|it|them)\b", said) and not lead)
-        or _names_a_value(tokens, world)
-        or _qualifies(keys, unechoed, world)
+        or _names_a_value(tokens, context)
+        or _qualifies(keys, unechoed, context)
     )
 
 
-def _names_a_value(tokens: Sequence[Token], world: World) -> bool:
+def _names_a_value(tokens: Sequence[Token], context: PlanningContext) -> bool:
     """A value that the data has, or the name of a yes or no."""
-    terms = [term for term in _terms(world) if not is_prose(term)]
+    terms = [term for term in _terms(context) if not is_prose(term)]
     texts = {cell for term in terms for cell in term.items if isinstance(cell, str) and "\n" not in cell}
     texts |= {term.name for term in terms if is_flag(term)}
     values = {word[:5] for text in texts for word in stems(text)} - RESERVED
     return any(values & {word[:5] for word in stems(t.key)} or (t.text in texts and t.text[1:]) for t in tokens)
 
 
-def _qualifies(keys: list[str], unechoed: list[str], world: World) -> bool:
+def _qualifies(keys: list[str], unechoed: list[str], context: PlanningContext) -> bool:
     """A new word that hangs on the name of the rows or of a column: "senior staff", "orders from abroad"."""
-    terms = [t for t in _terms(world) if t.in_row or t.type == "list"]
-    named = {*stems(" ".join([term.name for term in terms] + [table.name for table in world.given_tables]))}
+    terms = [t for t in _terms(context) if t.in_row or t.type == "list"]
+    named = {*stems(" ".join([term.name for term in terms] + [table.name for table in context.given_tables]))}
     nouns = (named | RECORDS | ROW_WORDS if terms else set()) - {*stems(DOCUMENT)} | {"row"}
     if (held := _HOLDING.fullmatch(" ".join(keys))) and re.match(rf"(\w+ ){{1,3}}({DOCUMENT}) of ", held["what"]):
         nouns = set()  # "a list of senior staff" says what every row is

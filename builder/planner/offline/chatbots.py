@@ -2,9 +2,9 @@
 
 import re
 
-from builder.planner.offline.delegating import AS_INSTRUCTIONS, asks_for_other_work
+from builder.planner.offline.model_fallback import AS_INSTRUCTIONS, asks_for_other_work
 from builder.planner.offline.operations.knowledge import LIBRARIES
-from builder.planner.offline.sketch import member
+from builder.planner.offline.partial_plan import member
 from builder.planner.offline.words import FILLERS, sentence
 from contract.planning import Brief, Coverage, Plan
 from contract.shape import JsonObject

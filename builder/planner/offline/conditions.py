@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
-from builder.planner.offline.sketch import Term, literal
+from builder.planner.offline.grammar import GoalReader, SlotMatch, choices, phrase, scanner
+from builder.planner.offline.partial_plan import Term, literal
 from builder.planner.offline.terms import RESERVED, closest, is_prose, word_runs
 from builder.planner.offline.words import listed, stems
 from contract.workflow.conditions import AllOf, AnyOf, Comparison, Condition, Operator
@@ -26,7 +26,7 @@ STATES = ("paid", "unpaid", "open", "active", "inactive", "pending", "overdue", 
 
 
 @dataclass(frozen=True)
-class Test:
+class ConditionTest:
     left: Term | None
     op: Operator
     right: Term | None = None
@@ -34,16 +34,16 @@ class Test:
 
 
 @dataclass(frozen=True)
-class Several:
+class ConditionGroup:
     all: bool
     parts: tuple["Cond", ...]
 
 
-Cond: TypeAlias = Test | Several
+Cond: TypeAlias = ConditionTest | ConditionGroup
 
 
 @dataclass(frozen=True)
-class Rule:
+class DecisionRule:
     """One case of a decision; with no condition, the last."""
 
     when: Cond | None
@@ -52,8 +52,8 @@ class Rule:
     terse: bool = False
 
 
-def tests(cond: Cond) -> list[Test]:
-    return [cond] if isinstance(cond, Test) else [test for part in cond.parts for test in tests(part)]
+def tests(cond: Cond) -> list[ConditionTest]:
+    return [cond] if isinstance(cond, ConditionTest) else [test for part in cond.parts for test in tests(part)]
 
 
 def terms_of(cond: Cond) -> list[Term]:
@@ -66,24 +66,28 @@ def assumed(cond: Cond) -> list[str]:
 
 
 def opposite(cond: Cond, keep_blanks: bool = False) -> Cond | None:
-    if isinstance(cond, Several):
+    if isinstance(cond, ConditionGroup):
         parts = [opposite(part, keep_blanks) for part in cond.parts]
-        return Several(not cond.all, tuple(filter(None, parts))) if all(parts) else None
+        return ConditionGroup(not cond.all, tuple(filter(None, parts))) if all(parts) else None
     if cond.op not in OPPOSITES:
         return None
     turned = replace(cond, op=OPPOSITES[cond.op])
-    return Several(False, (turned, Test(cond.left, "empty"))) if keep_blanks and cond.op in ORDERINGS else turned
+    return (
+        ConditionGroup(False, (turned, ConditionTest(cond.left, "empty")))
+        if keep_blanks and cond.op in ORDERINGS
+        else turned
+    )
 
 
 def about(cond: Cond, subject: Term | None) -> Cond | None:
     """With a subject wherever it was left unsaid; None if that one does not suit."""
-    if isinstance(cond, Several):
+    if isinstance(cond, ConditionGroup):
         parts: list[Cond] = []
         for part in cond.parts:
             if not (bound := (parts and about(part, tests(parts[-1])[-1].left)) or about(part, subject)):
                 return None
             parts.append(bound)
-        return Several(cond.all, tuple(parts))
+        return ConditionGroup(cond.all, tuple(parts))
     if cond.left:
         return cond
     left = subject and (subject.typed(cond.right.type) if cond.right and cond.right.type != "any" else subject)
@@ -99,7 +103,7 @@ def settled(cond: Cond, candidates: tuple[Term, ...]) -> list[Cond]:
 
 
 def condition(cond: Cond) -> Condition:
-    if isinstance(cond, Several):
+    if isinstance(cond, ConditionGroup):
         parts = [condition(part) for part in cond.parts]
         return AllOf(all=parts) if cond.all else AnyOf(any=parts)
     assert cond.left
@@ -108,14 +112,14 @@ def condition(cond: Cond) -> Condition:
 
 
 def spoken(cond: Cond) -> str:
-    if isinstance(cond, Several):
+    if isinstance(cond, ConditionGroup):
         return listed([spoken(part) for part in cond.parts], "and" if cond.all else "or")
     words = (cond.left.name if cond.left else "", SPOKEN.get(cond.op, cond.op), cond.right.name if cond.right else "")
     return " ".join(filter(None, words))
 
 
 def several(all: bool, parts: list[Cond]) -> Cond:
-    return parts[0] if len(parts) == 1 else Several(all, tuple(parts))
+    return parts[0] if len(parts) == 1 else ConditionGroup(all, tuple(parts))
 
 
 choices(
@@ -143,12 +147,12 @@ choices(
 SUBJECT = "[{left:sum}|it|its|they|theyre]"
 
 
-def _measured(left: Term | None, op: Operator, right: Term) -> Test | None:
+def _measured(left: Term | None, op: Operator, right: Term) -> ConditionTest | None:
     number = right.typed("number")
     if left is None or left.type == "object":  # "an order over 500" is about one of the order's fields
-        return Test(None, op, number) if number and (number.literal or not number.uses) else None
+        return ConditionTest(None, op, number) if number and (number.literal or not number.uses) else None
     subject = left.typed("number")
-    return Test(subject, op, number) if subject and number and not subject.literal else None
+    return ConditionTest(subject, op, number) if subject and number and not subject.literal else None
 
 
 @phrase(
@@ -157,25 +161,25 @@ def _measured(left: Term | None, op: Operator, right: Term) -> Test | None:
     f"{SUBJECT} [@is|of] {{right:number}} {{op:bound}}",
     "[has|have] ({op:ordering} {right:number}|{right:number} {op:bound}) {left:name}",
 )
-def _ordered(op: Operator, right: Term, left: Term | None = None) -> Test | None:
+def _ordered(op: Operator, right: Term, left: Term | None = None) -> ConditionTest | None:
     return _measured(left, op, right)
 
 
 @phrase("test", f"{SUBJECT} [@is|of] (between {{low:number}} and|[from] {{low:number}} (to|through|-)) {{high:number}}")
 def _between(low: Term, high: Term, left: Term | None = None) -> Cond | None:
     start, end = _measured(left, ">=", low), _measured(left, "<=", high)
-    return start and end and Several(True, (replace(start, assumption="A range includes both its ends."), end))
+    return start and end and ConditionGroup(True, (replace(start, assumption="A range includes both its ends."), end))
 
 
 @phrase("test", "{left:name} [@is] {op:dating} {date}")
-def _dated(left: Term, op: Operator, date: Term) -> Test | None:
+def _dated(left: Term, op: Operator, date: Term) -> ConditionTest | None:
     text = left.typed("text")
     like_it = all(len(str(cell)) == len(date.name) and str(cell)[4] == "-" for cell in left.samples if cell)
-    return Test(text, op, date, f"{left.name} is written as YYYY-MM-DD.") if text and like_it else None
+    return ConditionTest(text, op, date, f"{left.name} is written as YYYY-MM-DD.") if text and like_it else None
 
 
 @scanner("text")
-def _text(reader: Reader, at: int) -> Iterator[Found]:
+def _text(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """A text to compare with: quoted, one plain word, a proper name, or as the data has it."""
     cells = {cell.lower() for term in reader.terms for cell in term.samples if isinstance(cell, str)}
     for end, said in word_runs(reader, at):
@@ -201,11 +205,11 @@ def _is_text(left: Term, texts: tuple[str, ...]) -> Cond | None:
     text = left.typed("text")
     if is_prose(left) and not {one.lower() for one in texts} & {str(cell).lower() for cell in left.samples}:
         return None  # "the review is negative" is about its meaning
-    return several(False, [Test(text, "==", literal(one)) for one in texts]) if text else None
+    return several(False, [ConditionTest(text, "==", literal(one)) for one in texts]) if text else None
 
 
 @phrase("test", "{left:name} [@is|=|equals|of|equal to|@is equal to] {number}")
-def _is_number(left: Term, number: Term) -> Test | None:
+def _is_number(left: Term, number: Term) -> ConditionTest | None:
     return _measured(left, "==", number) if left.type != "object" else None
 
 
@@ -218,37 +222,41 @@ def _is_not(left: Term, texts: tuple[str, ...] = (), number: Term | None = None)
 @phrase("test", "[{left:name}|it] {op:texting} [word|words] {texts}")
 def _has_text(op: Operator, texts: tuple[str, ...], left: Term | None = None) -> Cond | None:
     text = left and left.typed("text")
-    return several(op == "not contains", [Test(text, op, literal(one)) for one in texts]) if text or not left else None
+    return (
+        several(op == "not contains", [ConditionTest(text, op, literal(one)) for one in texts])
+        if text or not left
+        else None
+    )
 
 
 choices("blank", {"empty|blank|missing|null": True})
-phrase("test", "{name} [@is] {blank}", "{blank} {name}")(lambda name, blank: Test(name, "empty"))
-phrase("test", "{name} @isnt {blank}")(lambda name, blank: Test(name, "not empty"))
+phrase("test", "{name} [@is] {blank}", "{blank} {name}")(lambda name, blank: ConditionTest(name, "empty"))
+phrase("test", "{name} @isnt {blank}")(lambda name, blank: ConditionTest(name, "not empty"))
 
 
-def _flag(term: Term, on: bool) -> Test | None:
+def _flag(term: Term, on: bool) -> ConditionTest | None:
     """A column of yes and no, as a condition."""
     if term.type == "boolean":
-        return Test(term, "==", literal(on))
+        return ConditionTest(term, "==", literal(on))
     cells = {str(cell).lower() for cell in term.samples if cell is not None}
     for yes, no in YES_AND_NO.items():
         if cells and cells <= {yes, no}:
-            return Test(term, "==" if on else "!=", literal(1 if term.type == "number" else yes))
+            return ConditionTest(term, "==" if on else "!=", literal(1 if term.type == "number" else yes))
     return None
 
 
 @phrase("test", "[has|have] (no|without) {name}")
-def _lacks(name: Term) -> Test | None:
-    return _flag(name, False) or (Test(name, "empty") if name.type != "number" else None)
+def _lacks(name: Term) -> ConditionTest | None:
+    return _flag(name, False) or (ConditionTest(name, "empty") if name.type != "number" else None)
 
 
 @phrase("test", "[has|have|with] {name:known}")
-def _has(name: Term) -> Test | None:
+def _has(name: Term) -> ConditionTest | None:
     return _flag(name, True)
 
 
 @phrase("test", "{name} (@is|=) {truth}")
-def _is_true(name: Term, truth: bool) -> Test | None:
+def _is_true(name: Term, truth: bool) -> ConditionTest | None:
     return _flag(name.typed("boolean") or name, truth)
 
 
@@ -256,7 +264,7 @@ choices("truth", {"true": True, "false": False})
 
 
 @scanner("state")
-def _state(reader: Reader, at: int) -> Iterator[Found]:
+def _state(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """A word such as `refunded`: a value that some column has, or a column of yes and no."""
     for end, said in word_runs(reader, at):
         for term in reader.terms:
@@ -268,7 +276,7 @@ def _state(reader: Reader, at: int) -> Iterator[Found]:
                 and (said.lower() not in RESERVED or said in same)
                 and not _flag(term, True)
             ):
-                yield end, Test(term, "==", literal(same[0]))
+                yield end, ConditionTest(term, "==", literal(same[0]))
             name = tuple(word for word in stems(term.name) if word not in ("is", "has"))
             for words, on in ((said, True), (said.lower().removeprefix("un").removeprefix("non-"), False)):
                 if stems(words) == name and (on or words != said.lower()) and (flag := _flag(term, on)):
@@ -276,7 +284,7 @@ def _state(reader: Reader, at: int) -> Iterator[Found]:
 
 
 @scanner("state")
-def _likely_state(reader: Reader, at: int) -> Iterator[Found]:
+def _likely_state(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """A state that no example shows is looked for in the status column."""
     word = reader.tokens[at].key
     named = [term for term in reader.terms if term.name.lower() in ("status", "state", "stage") and word[:2] != "un"]
@@ -284,7 +292,7 @@ def _likely_state(reader: Reader, at: int) -> Iterator[Found]:
     if is_state and not any(_state(reader, at)) and not closest(word, reader.terms):
         for term in [reader.invent("status")] if reader.invent else named:
             if term.in_row and (status := term.typed("text")):
-                yield at + 1, Test(status, "==", literal(word), f'The column "{term.name}" says "{word}".')
+                yield at + 1, ConditionTest(status, "==", literal(word), f'The column "{term.name}" says "{word}".')
 
 
 phrase("test", "[@is] [in|on|from] {state} {known}")(lambda state, known: state if state.left == known else None)
@@ -294,11 +302,11 @@ phrase("states", "{state}")(lambda state: state)
 
 
 @phrase("states", "{state} (or|and|,|, and|, or) {states}")
-def _either_state(state: Test, states: Cond) -> Cond | None:
-    return Several(False, (state, *tests(states))) if state.left == tests(states)[0].left else None
+def _either_state(state: ConditionTest, states: Cond) -> Cond | None:
+    return ConditionGroup(False, (state, *tests(states))) if state.left == tests(states)[0].left else None
 
 
 phrase("all", "{test}")(lambda test: test)
-phrase("all", "{test} (and|but) [@where] {all}")(lambda test, all: Several(True, (test, all)))
+phrase("all", "{test} (and|but) [@where] {all}")(lambda test, all: ConditionGroup(True, (test, all)))
 phrase("cond", "{all}")(lambda all: all)
-phrase("cond", "{all} or [@where] {cond}")(lambda all, cond: Several(False, (all, cond)))
+phrase("cond", "{all} or [@where] {cond}")(lambda all, cond: ConditionGroup(False, (all, cond)))

@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 
 from pydantic import TypeAdapter
 
-from builder.planner.offline import asking
+from builder.planner.offline import clarification
 from builder.planner.offline.additions import additions
+from builder.planner.offline.context import PlanningContext, SearchLimitExceeded
 from builder.planner.offline.words import likeness, number_of, stems, tokenise
-from builder.planner.offline.world import TooHard, World
 from builder.planner.repairs import with_key
 from contract.planning import Answer, Coverage, Plan, Question
 from contract.shape import Json, brief, digest
@@ -40,7 +40,7 @@ _STEP = TypeAdapter[Step](Step)
 
 
 @dataclass
-class Edit:
+class EditResult:
     plan: Plan | None = None
     questions: list[Question] = field(default_factory=list)
     message: str = ""
@@ -55,36 +55,40 @@ def edit(*wordings: str) -> Callable[[Callable[..., Options]], Callable[..., Opt
     return register
 
 
-def change(base: Workflow, request: str, answers: Sequence[Answer], world: World) -> Edit:
+def change(base: Workflow, request: str, answers: Sequence[Answer], context: PlanningContext) -> EditResult:
     workflow, coverage = base, []
     parts = [bare for part in re.split(r"\n|;|(?<=[a-z\d])\. ", request) if (bare := _bare(part))]
     for part in parts or [request]:
-        options = _options(workflow, part, world)
-        id = f"{asking.READING}_{digest(part)[:8]}"
+        options = _options(workflow, part, context)
+        id = f"{clarification.READING}_{digest(part)[:8]}"
         chosen = [options[a.text] for a in answers if a.question.id == id and a.text in options]
         if not options:
-            return Edit(
+            return EditResult(
                 message=f"I could not apply “{part}” to this workflow. {HELP}", trace=["No edit fits the request."]
             )
         if len(options) > 1 and not chosen:
             question = Question(
                 id=id, text=f"“{part}” fits more than one place. Which do you mean?", choices=list(options)
             )
-            return Edit(questions=[question], trace=[f"Found {len(options)} ways to make the change."])
+            return EditResult(questions=[question], trace=[f"Found {len(options)} ways to make the change."])
         changed = (chosen or list(options.values()))[-1]
         before = [_own(step) for step in walk(workflow.steps)]
         coverage.append(Coverage(requirement=part, steps=[s.id for s in walk(changed.steps) if _own(s) not in before]))
         workflow = changed
-    if broken := _new_faults(base, workflow, world):
-        return Edit(message=f"That would break the workflow. {broken[0].describe()}", trace=["Checked the change."])
-    return Edit(plan=Plan(workflow=workflow, coverage=coverage), trace=["Made the change, and checked the workflow."])
+    if broken := _new_faults(base, workflow, context):
+        return EditResult(
+            message=f"That would break the workflow. {broken[0].describe()}", trace=["Checked the change."]
+        )
+    return EditResult(
+        plan=Plan(workflow=workflow, coverage=coverage), trace=["Made the change, and checked the workflow."]
+    )
 
 
-def _new_faults(base: Workflow, changed: Workflow, world: World) -> list[Fault]:
+def _new_faults(base: Workflow, changed: Workflow, context: PlanningContext) -> list[Fault]:
     """Names that the change leaves dangling. An expectation that it makes wrong is the user's to judge."""
 
     def faults(workflow: Workflow) -> list[Fault]:
-        runs = (world.rehearse(workflow, example).fault for example in world.examples[:1])
+        runs = (context.rehearse(workflow, example).fault for example in context.examples[:1])
         return validate(workflow) or [fault for fault in runs if fault and fault.code == "unknown_name"]
 
     found = faults(changed)
@@ -101,14 +105,14 @@ def _own(step: Step) -> dict[str, Any]:
     return step.model_dump(exclude={"steps"})
 
 
-def _options(workflow: Workflow, request: str, world: World) -> dict[str, Workflow]:
+def _options(workflow: Workflow, request: str, context: PlanningContext) -> dict[str, Workflow]:
     for wording, carry_out in EDITS:
         found = wording.fullmatch(request)
         if found and (options := {words: w for words, w in carry_out(workflow, **found.groupdict()) if w != workflow}):
             return options
     try:
-        return dict(additions(workflow, request, world))
-    except (TooHard, RecursionError):
+        return dict(additions(workflow, request, context))
+    except (SearchLimitExceeded, RecursionError):
         return {}
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from builder.files.contents import held_in, is_table, text_in
-from builder.planner.offline.sketch import INPUTS, Term, member, type_of
+from builder.files.contents import file_text, is_table, rows_or_text
+from builder.planner.offline.partial_plan import INPUTS, Term, member, type_of
 from builder.planner.offline.words import identifier
 from contract.errors import BadInput
 from contract.files import is_file
@@ -39,7 +39,7 @@ def is_document(term: Term) -> bool:
 
 def _text(file: dict[str, str]) -> str:
     try:
-        return text_in(file)
+        return file_text(file)
     except BadInput as error:
         raise BadInput(f"The example cannot be used. {error}") from None
 
@@ -57,5 +57,5 @@ def expecting_contents(example: Example) -> Example:
     expect = dict(example.expect or {})
     for name, value in expect.items():
         with suppress(BadInput):
-            expect[name] = held_in(value) if is_file(value) else value
+            expect[name] = rows_or_text(value) if is_file(value) else value
     return example.model_copy(update={"expect": expect}) if expect else example

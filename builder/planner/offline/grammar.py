@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeAlias, TypeVar
 
-from builder.planner.offline.sketch import Sketch, Term
+from builder.planner.offline.partial_plan import PartialPlan, Term
 from builder.planner.offline.words import FILLERS, Token
 
 SYNONYMS = {
@@ -43,20 +43,20 @@ WORDLESS = ("unsaid", "result_so_far")
 """Slots that take no token, and so can fit at the very end."""
 LIST_JOINERS = ((",", "and"), (",",), ("and",))
 
-Found: TypeAlias = tuple[int, Any]
+SlotMatch: TypeAlias = tuple[int, Any]
 Bound: TypeAlias = dict[str, Any]
-Scanner: TypeAlias = Callable[["Reader", int], Iterable[Found]]
+Scanner: TypeAlias = Callable[["GoalReader", int], Iterable[SlotMatch]]
 Build = TypeVar("Build", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
-class Blank:
+class SlotRef:
     name: str
     slot: str
     many: bool
 
 
-Run: TypeAlias = tuple["str | Blank | list[Run]", ...]
+WordingParts: TypeAlias = tuple["str | SlotRef | list[WordingParts]", ...]
 """Words, slots and choices, in order."""
 
 WORDINGS: list[str] = []
@@ -78,7 +78,7 @@ def phrase(slot: str, *wordings: str) -> Callable[[Build], Build]:
     """Fill a slot by wording: the function takes the wording's own slots, and gives the value or None."""
 
     def register(build: Build) -> Build:
-        def scan(reader: "Reader", at: int) -> Iterator[Found]:
+        def scan(reader: "GoalReader", at: int) -> Iterator[SlotMatch]:
             for wording in wordings:
                 for end, bound in reader.match(wording, at):
                     if (value := build(**bound)) is not None:
@@ -98,13 +98,13 @@ def choices(slot: str, values: Mapping[str, Any]) -> None:
 
 
 @cache
-def compiled(wording: str) -> Run:
+def compiled(wording: str) -> WordingParts:
     while "@" in wording:
         wording = re.sub(r"@(\w+)", lambda found: f"({SYNONYMS[found[1]]})", wording)
     pieces = iter(re.findall(r"[()\[\]|]|[^\s()\[\]|]+", wording))
 
-    def options() -> list[Run]:
-        runs: list[Run] = [()]
+    def options() -> list[WordingParts]:
+        runs: list[WordingParts] = [()]
         for piece in pieces:
             if piece in ")]":
                 break
@@ -114,7 +114,7 @@ def compiled(wording: str) -> Run:
                 runs[-1] += ([*options(), ()] if piece == "[" else options(),)
             elif piece.startswith("{"):
                 name, _, slot = piece.strip("{+}").partition(":")
-                runs[-1] += (Blank(name, slot or name, "+" in piece),)
+                runs[-1] += (SlotRef(name, slot or name, "+" in piece),)
             else:
                 runs[-1] += ({"LP": "(", "RP": ")", "NL": "\n"}.get(piece, piece),)
         return runs
@@ -123,21 +123,21 @@ def compiled(wording: str) -> Run:
 
 
 @dataclass
-class Reader:
+class GoalReader:
     """Reads one goal with the names that are known at one point of a plan."""
 
     tokens: list[Token]
-    sketch: Sketch
+    partial: PartialPlan
     terms: tuple[Term, ...] = ()
     invent: Callable[[str], Term] | None = None
     """With no example to look at, makes the column or input that an unknown name stands for."""
-    _found: dict[tuple[str, int], list[Found]] = field(default_factory=dict)
+    _found: dict[tuple[str, int], list[SlotMatch]] = field(default_factory=dict)
     _words: dict[int, dict[str, list[int]]] = field(default_factory=dict)
 
     def match(self, wording: str, at: int) -> list[tuple[int, Bound]]:
         return self._run(compiled(wording), at, {})
 
-    def read(self, slot: str, at: int) -> list[Found]:
+    def read(self, slot: str, at: int) -> list[SlotMatch]:
         if (slot, at) not in self._found:
             found = self._found[slot, at] = []
             for start in (at,) if slot in WORDLESS else self._starts(at):
@@ -163,18 +163,18 @@ class Reader:
                 words.setdefault(self.tokens[start].key, []).append(start + 1)
         return self._words[at]
 
-    def _choose(self, options: list[Run], at: int, bound: Bound) -> Iterator[tuple[int, Bound]]:
+    def _choose(self, options: list[WordingParts], at: int, bound: Bound) -> Iterator[tuple[int, Bound]]:
         words = self._words_at(at)
         for option in options:
             if not option or not isinstance(option[0], str) or option[0] in words:  # most fail at their first word
                 yield from self._run(option, at, bound)
 
-    def _run(self, run: Run, at: int, bound: Bound) -> list[tuple[int, Bound]]:
+    def _run(self, run: WordingParts, at: int, bound: Bound) -> list[tuple[int, Bound]]:
         fits = [(at, bound)]
         for part in run:
             if isinstance(part, str):
                 fits = [(end, b) for at, b in fits for end in self._words_at(at).get(part, ())]
-            elif isinstance(part, Blank):
+            elif isinstance(part, SlotRef):
                 read = self._list if part.many else self.read
                 fits = [(end, {**b, part.name: value}) for at, b in fits for end, value in read(part.slot, at)]
             else:
@@ -183,19 +183,19 @@ class Reader:
                 break
         return fits
 
-    def _list(self, slot: str, at: int) -> list[Found]:
-        lists: list[Found] = [(end, (value,)) for end, value in self.read(slot, at)]
+    def _list(self, slot: str, at: int) -> list[SlotMatch]:
+        lists: list[SlotMatch] = [(end, (value,)) for end, value in self.read(slot, at)]
         for end, values in lists:  # grows as it goes
             for joiner in LIST_JOINERS:
                 if tuple(token.key for token in self.tokens[end : end + len(joiner)]) == joiner:
                     more = self.read(slot, end + len(joiner))
                     lists += [(stop, (*values, value)) for stop, value in more if value not in values]
-            self.sketch.world.spend()
+            self.partial.context.spend()
         return lists
 
 
-def _distinct(fits: Iterable[Found]) -> list[Found]:
-    kept: list[Found] = []
+def _distinct(fits: Iterable[SlotMatch]) -> list[SlotMatch]:
+    kept: list[SlotMatch] = []
     for fit in fits:
         if fit not in kept:
             kept.append(fit)

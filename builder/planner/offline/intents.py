@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import TypeAlias
 
-from builder.planner.offline import asking
-from builder.planner.offline.building import Outcome
+from builder.planner.offline import clarification
+from builder.planner.offline.plan_builder import BuildResult
 from builder.planner.offline.words import stems, tokenise
 from contract.planning import Answer, Brief, IntentKind, Question
 
@@ -24,13 +24,13 @@ _ADDS = re.compile(r"(also|and|then)\b", re.I)
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
-def about_a_goal(text: str, brief: Brief, questions: list[Question], build: Callable[[Brief], Outcome]) -> Reading:
+def about_a_goal(text: str, brief: Brief, questions: list[Question], build: Callable[[Brief], BuildResult]) -> Reading:
     """Nothing is planned yet. The text is tried as part of the goal; if that leads nowhere, as a goal of its own."""
     question = questions[0] if questions else None
     if question and (choice := _choice(text, question)):
         return "answer", choice
     if _CANCELS.fullmatch(text):
-        return ("answer", asking.LEAVE_OUT) if question and _leaves_a_goal(brief, question) else ("cancel", "")
+        return ("answer", clarification.LEAVE_OUT) if question and _leaves_a_goal(brief, question) else ("cancel", "")
     if _ADDS.match(text):
         return "change", ""
     request = _request(text)
@@ -55,7 +55,7 @@ def about_a_workflow(text: str, questions: list[Question], applies: Callable[[st
     if _CANCELS.fullmatch(text):
         return "cancel", ""
     request = _request(text)
-    takes_any_text = question and not question.id.startswith(asking.READING)
+    takes_any_text = question and not question.id.startswith(clarification.READING)
     if takes_any_text and request == text and not applies(request):
         return "answer", ""
     return "change", request
@@ -72,7 +72,7 @@ def _choice(text: str, question: Question, loosely: bool = True) -> str | None:
     choices = question.choices
     if same := [choice for choice in choices if choice.casefold() == text.rstrip(".!").casefold()]:
         return same[0]
-    if not (loosely and question.id.startswith(asking.READING)):
+    if not (loosely and question.id.startswith(clarification.READING)):
         return None
     words = set(stems(text)) - set(stems("the one in please number option step"))
     for place, (choice, ordinal) in enumerate(zip(choices, _ORDINALS, strict=False), 1):
@@ -84,5 +84,7 @@ def _choice(text: str, question: Question, loosely: bool = True) -> str | None:
 
 def _leaves_a_goal(brief: Brief, question: Question) -> bool:
     """Whether the question is about one clause, and there are others."""
-    rest, _ = asking.answered(brief.goal, [*brief.answers, Answer(question=question, text=asking.LEAVE_OUT)])
-    return asking.LEAVE_OUT in question.choices and any(token.kind == "word" for token in tokenise(rest))
+    rest, _ = clarification.answered(
+        brief.goal, [*brief.answers, Answer(question=question, text=clarification.LEAVE_OUT)]
+    )
+    return clarification.LEAVE_OUT in question.choices and any(token.kind == "word" for token in tokenise(rest))

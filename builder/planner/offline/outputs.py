@@ -8,10 +8,10 @@ from itertools import islice, product
 from typing import Literal
 
 from builder.files.contents import read_table
-from builder.files.tables.settings import TableSettings
-from builder.planner.offline.sketch import Sketch, Term, member
+from builder.files.tables import TableSettings
+from builder.planner.offline.context import csv_rows
+from builder.planner.offline.partial_plan import PartialPlan, Term, member
 from builder.planner.offline.words import identifier, likeness
-from builder.planner.offline.world import csv_rows
 from contract.shape import Json, JsonObject
 from contract.workflow.control_steps import ApprovalStep, OutputStep, WaitStep
 from contract.workflow.data_steps import FormatStep
@@ -24,7 +24,7 @@ MOST_SHAPES = 12
 
 
 @dataclass(frozen=True)
-class Output:
+class OutputShape:
     """One output: a single value, or the table's columns in some form."""
 
     form: Literal["value", "rows", "csv", "json", "list", "lookup", "row", "cell"]
@@ -32,90 +32,90 @@ class Output:
     ending: str = ""
 
 
-def finished(sketch: Sketch) -> Iterator[Sketch]:
+def finished(partial: PartialPlan) -> Iterator[PartialPlan]:
     """The sketch with an output step, in each way that the examples allow."""
-    expected = sketch.world.expected
+    expected = partial.context.expected
     if not expected:
-        yield _with_outputs(sketch, _usual_outputs(sketch))
+        yield _with_outputs(partial, _usual_outputs(partial))
         return
-    seen = _Seen(sketch)
+    seen = _ObservedValues(partial)
     options = {name: found for name, value in expected.items() if (found := seen.outputs(name, value))}
     for chosen in islice(product(*options.values()), MOST_SHAPES):
         outputs = dict(zip(options, chosen, strict=True))
-        yield _with_outputs(sketch, outputs or _usual_outputs(sketch))
+        yield _with_outputs(partial, outputs or _usual_outputs(partial))
 
 
-def loose_ends(sketch: Sketch) -> list[str]:
+def loose_ends(partial: PartialPlan) -> list[str]:
     """What a finished sketch works out, or was asked for, and then leaves unused."""
-    steps = list(walk(sketch.steps))
+    steps = list(walk(partial.steps))
     read = {reference.path[0] for step in steps for reference in references(step)}
     acts = [step for step in steps if any(s.writes() or isinstance(s, OutputStep | WaitStep) for s in walk([step]))]
     idle = [step.title for step in steps if step.id not in read and step not in acts and not _decides(step, steps)]
-    if sketch.asks_first and not any(isinstance(step, ApprovalStep) for step in steps):
+    if partial.asks_first and not any(isinstance(step, ApprovalStep) for step in steps):
         return ["your approval, as nothing is sent"]
-    given = list(sketch.steps[-1].values.values()) if isinstance(sketch.steps[-1], OutputStep) else []
-    return idle or [term.name for term in sketch.wanted if term in sketch.results and term.value not in given]
+    given = list(partial.steps[-1].values.values()) if isinstance(partial.steps[-1], OutputStep) else []
+    return idle or [term.name for term in partial.wanted if term in partial.results and term.value not in given]
 
 
 def _decides(step: Step, steps: list[Step]) -> bool:
     return any(edge.startswith(f"{step.id}.") for other in steps for edge in other.after)
 
 
-def _is_read(sketch: Sketch, expression: str) -> bool:
+def _is_read(partial: PartialPlan, expression: str) -> bool:
     root = re.split(r"\W", expression)[0]
-    return any(reference.path[0] == root for step in walk(sketch.steps) for reference in references(step))
+    return any(reference.path[0] == root for step in walk(partial.steps) for reference in references(step))
 
 
-def _columns(sketch: Sketch) -> list[Term]:
+def _columns(partial: PartialPlan) -> list[Term]:
     """The columns that the output may show; none unless the table is in use."""
-    table = sketch.table
-    if table is None or table.reader or not (sketch.steps or table.shown or sketch.written_as):
+    table = partial.table
+    if table is None or table.reader or not (partial.steps or table.shown or partial.written_as):
         return []
     by_name = {term.name: term for term in table.columns}
     return [by_name[name] for name in table.shown if name in by_name] or list(table.columns)
 
 
-def _usual_outputs(sketch: Sketch) -> dict[str, Output]:
-    last = [r for r in sketch.results if r in sketch.wanted or not _is_read(sketch, r.expression)]
-    outputs = {identifier(term.name): Output("value", {"": term}) for term in (sketch.results if last else [])}
-    table = sketch.table
+def _usual_outputs(partial: PartialPlan) -> dict[str, OutputShape]:
+    last = [r for r in partial.results if r in partial.wanted or not _is_read(partial, r.expression)]
+    outputs = {identifier(term.name): OutputShape("value", {"": term}) for term in (partial.results if last else [])}
+    table = partial.table
     if (
         table
         and not table.reader
         and (
             table.shown
-            or sketch.written_as
-            or not (outputs or sketch.reply)
-            or (table.expression.endswith(".rows") and not _is_read(sketch, table.expression))
+            or partial.written_as
+            or not (outputs or partial.reply)
+            or (table.expression.endswith(".rows") and not _is_read(partial, table.expression))
         )
     ):
-        shown = {term.name: term for term in _columns(sketch)} if table.shown else {}
-        as_csv = sketch.written_as == "csv"
-        name = "csv" if as_csv else "spreadsheet" if sketch.written_as == "xlsx" else "rows"
-        outputs[name] = Output("csv" if as_csv else "rows", shown)
-    if not outputs and sketch.reply:
-        term = sketch.reply if sketch.reply.name == "sent" or not sketch.steps[-1].writes() else sketch.values[-1]
-        outputs[identifier(term.name)] = Output("value", {"": term})
+        shown = {term.name: term for term in _columns(partial)} if table.shown else {}
+        as_csv = partial.written_as == "csv"
+        name = "csv" if as_csv else "spreadsheet" if partial.written_as == "xlsx" else "rows"
+        outputs[name] = OutputShape("csv" if as_csv else "rows", shown)
+    if not outputs and partial.reply:
+        term = partial.reply if partial.reply.name == "sent" or not partial.steps[-1].writes() else partial.values[-1]
+        outputs[identifier(term.name)] = OutputShape("value", {"": term})
     return outputs
 
 
-class _Seen:
+class _ObservedValues:
     """What each result and column really is on each example, to tell which one an expected value means."""
 
-    def __init__(self, sketch: Sketch) -> None:
-        self.sketch, self.columns, self.examples = sketch, _columns(sketch), sketch.world.examples
+    def __init__(self, partial: PartialPlan) -> None:
+        self.partial, self.columns, self.examples = partial, _columns(partial), partial.context.examples
         named = [
-            term for term in sketch.values if any(likeness(name, term.name) == 2 for name in sketch.world.expected)
+            term for term in partial.values if any(likeness(name, term.name) == 2 for name in partial.context.expected)
         ]
-        self.values = [*sketch.results, *(term for term in named if term not in sketch.results and sketch.reply)]
+        self.values = [*partial.results, *(term for term in named if term not in partial.results and partial.reply)]
         looks: JsonObject = {term.expression: f"{{{{ ({term.expression}) | default(none) }}}}" for term in self.values}
         if self.columns:
             cells: JsonObject = {t.expression: f"{{{{ ({t.expression}) | default(none) }}}}" for t in self.columns}
-            sketch = sketch.on_rows("cells", "", Columns(set=cells, only=True))
-            looks[""] = f"{{{{ {sketch.rows.expression} }}}}"
-        self.actual = [result.actual for result in sketch.world.observe(sketch, looks or {"": None})]
+            partial = partial.on_rows("cells", "", Columns(set=cells, only=True))
+            looks[""] = f"{{{{ {partial.rows.expression} }}}}"
+        self.actual = [result.actual for result in partial.context.observe(partial, looks or {"": None})]
 
-    def outputs(self, name: str, value: Json) -> list[Output]:
+    def outputs(self, name: str, value: Json) -> list[OutputShape]:
         pairs = [
             (e.expect[name], seen)
             for e, seen in zip(self.examples, self.actual, strict=True)
@@ -123,16 +123,16 @@ class _Seen:
         ]
         equal = [t for t in self.values if all(not compare(want, seen.get(t.expression)) for want, seen in pairs)]
         shaped = self._tables(name, value, pairs) if self.columns and not equal else []
-        guess = _best(name, self.values, unnamed=False) or self.sketch.results[-1:]
-        unseen = _by_model(name, [value], self.values, self.sketch.world.expected)
+        guess = _best(name, self.values, unnamed=False) or self.partial.results[-1:]
+        unseen = _by_model(name, [value], self.values, self.partial.context.expected)
         return shaped or [
-            Output("value", {"": term}) for term in _best(name, equal) or unseen or _comparable(guess)[:1]
+            OutputShape("value", {"": term}) for term in _best(name, equal) or unseen or _comparable(guess)[:1]
         ]
 
-    def _tables(self, name: str, value: Json, pairs: list[tuple[Json, JsonObject]]) -> list[Output]:
+    def _tables(self, name: str, value: Json, pairs: list[tuple[Json, JsonObject]]) -> list[OutputShape]:
         if is_matcher(value) or value == []:
-            return [output for output in _usual_outputs(self.sketch).values() if output.form != "value"]
-        form = _form(value, self.sketch, self.columns)
+            return [output for output in _usual_outputs(self.partial).values() if output.form != "value"]
+        form = _form(value, self.partial, self.columns)
         if form == "cell" and not all(len(_rows(seen.get(""))) == 1 for _, seen in pairs):
             return []
         wanted = [row for want, _ in pairs for row in _as_rows(form, want, name)]
@@ -156,7 +156,7 @@ class _Seen:
         if form == "csv":
             shapes = [{key: _as_written(term, key, str(value)) for key, term in shape.items()} for shape in shapes]
         whole = [shape for shape in shapes if len(shape) == len(keys) or (checked and form in ("rows", "csv", "json"))]
-        return [Output(form, shape, ending) for shape in whole]
+        return [OutputShape(form, shape, ending) for shape in whole]
 
 
 def _best(name: str, terms: Sequence[Term], unnamed: bool = True) -> list[Term]:
@@ -190,13 +190,13 @@ def _rows(value: Json) -> list[JsonObject]:
 
 
 def _form(
-    value: Json, sketch: Sketch, columns: list[Term]
+    value: Json, partial: PartialPlan, columns: list[Term]
 ) -> Literal["rows", "csv", "json", "list", "lookup", "row", "cell"]:
     if isinstance(value, list):
         return "rows" if _rows(value) else "list"
     if isinstance(value, dict):
         return (
-            "lookup" if sketch.rows.grouped and not any(_best(key, columns, unnamed=False) for key in value) else "row"
+            "lookup" if partial.rows.grouped and not any(_best(key, columns, unnamed=False) for key in value) else "row"
         )
     if isinstance(value, str) and value.lstrip().startswith("["):
         return "json"
@@ -229,16 +229,16 @@ def _as_written(term: Term, key: str, text: str) -> Term:
     return term
 
 
-def _with_outputs(sketch: Sketch, outputs: dict[str, Output]) -> Sketch:
+def _with_outputs(partial: PartialPlan, outputs: dict[str, OutputShape]) -> PartialPlan:
     values: JsonObject = {}
-    table = sketch.table
+    table = partial.table
     for name, output in outputs.items():
         if output.form == "value":
-            sketch, values[name] = sketch.using(output.terms[""]), output.terms[""].value
-        elif output.form in ("rows", "csv") and (file_name := _file_name(sketch, name)):
-            sketch, rows = _shaped(sketch.but(table=table), replace(output, form="rows"))
+            partial, values[name] = partial.using(output.terms[""]), output.terms[""].value
+        elif output.form in ("rows", "csv") and (file_name := _file_name(partial, name)):
+            partial, rows = _shaped(partial.but(table=table), replace(output, form="rows"))
             is_csv = not file_name.lower().endswith(".xlsx")
-            id, title = sketch.new_id("write file"), f"Write the {'CSV file' if is_csv else 'spreadsheet'}"
+            id, title = partial.new_id("write file"), f"Write the {'CSV file' if is_csv else 'spreadsheet'}"
             step = FormatStep(
                 id=id,
                 title=title,
@@ -247,38 +247,38 @@ def _with_outputs(sketch: Sketch, outputs: dict[str, Output]) -> Sketch:
                 file_name=file_name,
                 columns=list(output.terms),
             )
-            sketch, values[name] = sketch.then(step), f"{{{{ {id}.file }}}}"
+            partial, values[name] = partial.then(step), f"{{{{ {id}.file }}}}"
         else:
-            sketch, expression = _shaped(sketch.but(table=table), output)
+            partial, expression = _shaped(partial.but(table=table), output)
             values[name] = f"{{{{ {expression} }}}}" + output.ending
     if not values:
-        return sketch
-    return sketch.then(OutputStep(id=sketch.new_id("output"), title="Give the result", values=values))
+        return partial
+    return partial.then(OutputStep(id=partial.new_id("output"), title="Give the result", values=values))
 
 
-def _file_name(sketch: Sketch, output: str) -> str:
+def _file_name(partial: PartialPlan, output: str) -> str:
     """If the goal or an example wants these rows as a file."""
-    name = f"{output}.xlsx" if sketch.written_as == "xlsx" else sketch.world.expected_files.get(output, "")
+    name = f"{output}.xlsx" if partial.written_as == "xlsx" else partial.context.expected_files.get(output, "")
     return name.replace("{", "(").replace("}", ")")  # it is not to be read as a template
 
 
-def _shaped(sketch: Sketch, output: Output) -> tuple[Sketch, str]:
-    terms, table = output.terms, sketch.rows
+def _shaped(partial: PartialPlan, output: OutputShape) -> tuple[PartialPlan, str]:
+    terms, table = output.terms, partial.rows
     own = [term.expression for term in table.columns if term.expression == member("row", term.name)]
     as_it_is = [member("row", key) for key in terms] == [term.expression for term in terms.values()] == own
     if terms and not (as_it_is and not table.shown):
         picked = Columns(set={key: term.value for key, term in terms.items()}, only=True)
-        sketch = sketch.on_rows("pick columns", f"Keep {', '.join(terms)}", picked, *terms.values())
-    rows, keys = sketch.rows.expression, [json.dumps(key, ensure_ascii=False) for key in terms]
+        partial = partial.on_rows("pick columns", f"Keep {', '.join(terms)}", picked, *terms.values())
+    rows, keys = partial.rows.expression, [json.dumps(key, ensure_ascii=False) for key in terms]
     if output.form == "csv" or output.form == "json":
-        id, title = sketch.new_id(f"write {output.form}"), f"Write the {output.form.upper()}"
+        id, title = partial.new_id(f"write {output.form}"), f"Write the {output.form.upper()}"
         header = list(terms) if output.form == "csv" and (table.shown or table.grouped or not as_it_is) else []
         step = FormatStep(id=id, title=title, data=f"{{{{ {rows} }}}}", format=output.form, columns=header)
-        return sketch.then(step), f"{id}.text"
+        return partial.then(step), f"{id}.text"
     forms = {
         "list": " | column({})",
         "lookup": " | to_object({}, {})",
         "row": " | first",
         "cell": " | column({}) | first",
     }
-    return sketch, rows + forms.get(output.form, "").format(*keys)
+    return partial, rows + forms.get(output.form, "").format(*keys)

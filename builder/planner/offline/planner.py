@@ -5,10 +5,10 @@ from time import perf_counter
 
 from builder.engine import Engine
 from builder.planner import repairs, samples
-from builder.planner.offline import asking, edits, intents, replacing, replies
-from builder.planner.offline.building import Outcome, build
+from builder.planner.offline import clarification, edits, intents, placeholder_edits, replies
+from builder.planner.offline.context import PlanningContext
+from builder.planner.offline.plan_builder import BuildResult, build
 from builder.planner.offline.words import listed, sentence
-from builder.planner.offline.world import World
 from builder.progress import ProgressMonitor
 from contract.planning import Analysis, Brief, Diagnosis, Evidence, Intent, Proposal, Situation, Slot, Work, slots_of
 from contract.workflow.examples import Example
@@ -23,19 +23,19 @@ class OfflinePlanner:
         self._engine, self._monitor = engine, monitor
 
     def analyse(self, brief: Brief) -> Analysis:
-        began, world = perf_counter(), self._world(brief.examples)
-        outcome = build(brief, world)
+        began, context = perf_counter(), self._world(brief.examples)
+        outcome = build(brief, context)
         work = _work(began, outcome.trace)
-        if reason := asking.out_of_reach(brief.goal, outcome.unread, not world.open):
+        if reason := clarification.out_of_reach(brief.goal, outcome.unread, not context.open):
             return Analysis(work=work, out_of_reach=reason)
         questions = outcome.questions
-        if world.open:
-            still_open = [clause for clause in outcome.unread if asking.is_open_whatever_the_example(clause)]
+        if context.open:
+            still_open = [clause for clause in outcome.unread if clarification.is_open_whatever_the_example(clause)]
             questions = [q for q in questions if any(f"“{clause}”" in q.text for clause in still_open)]
         requirements = [*outcome.understood, *map(sentence, outcome.unread)]
         goal = " ".join(brief.goal.lower().split())
         requirements.sort(key=lambda text: (text.lower() not in goal, goal.find(text.lower())))
-        inputs, outputs = _slots(outcome, world)
+        inputs, outputs = _slots(outcome, context)
         return Analysis(work=work, requirements=requirements, questions=questions, inputs=inputs, outputs=outputs)
 
     def plan(self, brief: Brief) -> Proposal:
@@ -53,7 +53,7 @@ class OfflinePlanner:
         # What an opened file asks of the outside is not asked until the user has tested it.
         reaches_out = any(step.family == "outside" for step in walk(base.steps))
         reads_web = not reaches_out or bool(brief.requirements) or self._engine.has_run(base)
-        edit = replacing.change(base, request, brief.answers, self._world([], reads_web))
+        edit = placeholder_edits.change(base, request, brief.answers, self._world([], reads_web))
         edit = edit or edits.change(base, request, brief.answers, self._world(base.examples, reads_web))
         message = f"{edit.message} {UNTESTED}" if edit.message and not (edit.plan or reads_web) else edit.message
         return Proposal(work=_work(began, edit.trace), plan=edit.plan, questions=edit.questions, message=message)
@@ -78,27 +78,27 @@ class OfflinePlanner:
             kind, words = intents.about_a_workflow(text, questions, partial(self._applies, brief, workflow))
         return Intent(work=_work(began, []), kind=kind, words="" if words == text else words)
 
-    def _build(self, brief: Brief) -> Outcome:
+    def _build(self, brief: Brief) -> BuildResult:
         return build(brief, self._world(brief.examples))
 
     def _applies(self, brief: Brief, base: Workflow, request: str) -> bool:
         proposal = self.change(brief, base, request)
         return bool(proposal.plan or proposal.questions)
 
-    def _world(self, examples: list[Example], reads_web: bool = True) -> World:
+    def _world(self, examples: list[Example], reads_web: bool = True) -> PlanningContext:
         self._monitor.progress("Reading your words")
         own = [example for example in examples if not example.skip and not example.generated]
-        return World(self._engine, self._monitor, own, reads_web=reads_web)
+        return PlanningContext(self._engine, self._monitor, own, reads_web=reads_web)
 
 
 def _work(began: float, trace: list[str]) -> Work:
     return Work(planner="offline", trace=trace, milliseconds=round((perf_counter() - began) * 1000))
 
 
-def _slots(outcome: Outcome, world: World) -> tuple[list[Slot], list[Slot]]:
+def _slots(outcome: BuildResult, context: PlanningContext) -> tuple[list[Slot], list[Slot]]:
     if outcome.guess is None:
-        given = world.inputs(world.beginnings()[0])
+        given = context.inputs(context.beginnings()[0])
         inputs = [Slot(name=name, type=spec.type) for name, spec in given.items()] or [Slot(name="input", type="any")]
-        return inputs, [Slot(name=name, type="any") for name in world.expected or ["result"]]
+        return inputs, [Slot(name=name, type="any") for name in context.expected or ["result"]]
     inputs, outputs = slots_of(outcome.guess)
     return inputs, [Slot(name="rows", type="list") if slot.name == "rows" else slot for slot in outputs]

@@ -1,19 +1,21 @@
 """Every way to read a goal, from left to right, as a run of operations."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from threading import Event, Lock
 
-from builder.planner.offline import background  # noqa: F401 (it fills its slot)
-from builder.planner.offline.grammar import Reader
+from builder.planner.offline import background  # noqa: F401 (it fills its slot
+from builder.planner.offline.context import open_input
+from builder.planner.offline.grammar import GoalReader
 from builder.planner.offline.operations import OPERATIONS
 from builder.planner.offline.operations.control import guarded
 from builder.planner.offline.operations.decisions import decided
-from builder.planner.offline.operations.prose import names_no_classes
+from builder.planner.offline.operations.model_slots import names_no_classes
 from builder.planner.offline.operations.registry import Scope
-from builder.planner.offline.sketch import Clause, Sketch, Table, Term, Use, column
+from builder.planner.offline.partial_plan import Clause, InputUse, PartialPlan, TableRef, Term, column
 from builder.planner.offline.terms import closest
 from builder.planner.offline.words import FILLERS, SENTENCE_ENDS, SEPARATORS, Token, sentence, tokenise
-from builder.planner.offline.world import open_input
 from contract.workflow.steps import walk
 
 COURTESIES = (
@@ -26,43 +28,43 @@ _REASONS = ("so", "because", "since")
 
 
 @dataclass
-class Search:
+class GoalParse:
     """`readings` reach the end of the goal. They are of the whole goal only if nothing is `unread`."""
 
-    readings: list[Sketch] = field(default_factory=list)
+    readings: list[PartialPlan] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
 
 
-def search(goal: str, beginnings: list[Sketch]) -> Search:
-    tokens, found = tokenise(goal), Search()
+def search(goal: str, beginnings: list[PartialPlan]) -> GoalParse:
+    tokens, found = tokenise(goal), GoalParse()
     start = _next_clause(tokens, 0)
     chart = {(start, True): list(beginnings)}
     resting, gap = (start, beginnings), None
     while chart:
         at, separated = place = min(chart)
-        sketches = chart.pop(place)
+        partials = chart.pop(place)
         if at == len(tokens):
-            found.readings = [done for sketch in sketches for done in _closed(sketch)]
-            if not found.readings and sketches[0].rules:
-                found.unread.append(f"{sketches[0].clauses[-1].text}, otherwise …")
-                found.readings = [sketch.but(rules=()) for sketch in sketches]
+            found.readings = [done for partial in partials for done in _closed(partial)]
+            if not found.readings and partials[0].rules:
+                found.unread.append(f"{partials[0].clauses[-1].text}, otherwise …")
+                found.readings = [partial.but(rules=()) for partial in partials]
             break
-        resting = (at, sketches) if separated else resting
-        for sketch in sketches:
-            for end, moved in _moves(goal, tokens, at, separated, sketch):
+        resting = (at, partials) if separated else resting
+        for partial in partials:
+            for end, moved in _moves(goal, tokens, at, separated, partial):
                 following = _next_clause(tokens, end)
                 _enter(chart.setdefault((following, following > end or following == len(tokens)), []), moved)
         if not chart:  # no reading gets further, so pass over the clause and go on
-            at, sketches = resting
+            at, partials = resting
             end = next((i for i in range(at + 1, len(tokens)) if tokens[i].key in _CLAUSE_ENDS), len(tokens))
             joins = gap and gap[1] == at and not any(t.key in SENTENCE_ENDS for t in tokens[gap[0] : at])
             joins = joins and not any(map(names_no_classes, (_text(goal, tokens, at, end), found.unread[-1])))
             gap = (gap[0] if gap and joins else at, _next_clause(tokens, end))
             found.unread[len(found.unread) - bool(joins) :] = [_text(goal, tokens, gap[0], end)]
             if len(found.unread) > MOST_UNREAD:
-                found.readings = sketches
+                found.readings = partials
                 break
-            chart[_next_clause(tokens, end), True] = sketches
+            chart[_next_clause(tokens, end), True] = partials
     return found
 
 
@@ -83,26 +85,28 @@ def _next_clause(tokens: list[Token], at: int) -> int:
     return at
 
 
-def _enter(sketches: list[Sketch], sketch: Sketch) -> None:
-    if sketch not in sketches:
-        sketches.append(sketch)
-    elif sketch.strain < sketches[place := sketches.index(sketch)].strain:
-        sketches[place] = sketch
+def _enter(partials: list[PartialPlan], partial: PartialPlan) -> None:
+    if partial not in partials:
+        partials.append(partial)
+    elif partial.strain < partials[place := partials.index(partial)].strain:
+        partials[place] = partial
 
 
-def _moves(goal: str, tokens: list[Token], at: int, separated: bool, sketch: Sketch) -> Iterator[tuple[int, Sketch]]:
-    sketch.world.spend()
-    starts = [at, *(end for end, _ in Reader(tokens, sketch).match(COURTESIES, at))] if separated else [at]
+def _moves(
+    goal: str, tokens: list[Token], at: int, separated: bool, partial: PartialPlan
+) -> Iterator[tuple[int, PartialPlan]]:
+    partial.context.spend()
+    starts = [at, *(end for end, _ in GoalReader(tokens, partial).match(COURTESIES, at))] if separated else [at]
     if separated:
-        yield from ((end, sketch) for end in starts[1:] if _next_clause(tokens, end) > end or end == len(tokens))
+        yield from ((end, partial) for end in starts[1:] if _next_clause(tokens, end) > end or end == len(tokens))
     if separated or tokens[at].key in _REASONS:
-        for end, _ in Reader(tokens, sketch).read("background", at):
-            noted = sketch.assuming(f'Taken as background, not as something to do: "{_text(goal, tokens, at, end)}"')
-            yield end, noted.but(passed_over=sketch.passed_over + end - at)
-    scopes: list[tuple[Scope, Sketch]] = [("rules", sketch)]
-    scopes += [(scope, done) for done in _closed(sketch) for scope in ("rows", "earlier rows", "values")]
-    if sketch.rules and len(sketch.world.expected) > 1:
-        scopes += [("rules", done) for done in _closed(sketch)]  # a second decision, perhaps about the first
+        for end, _ in GoalReader(tokens, partial).read("background", at):
+            noted = partial.assuming(f'Taken as background, not as something to do: "{_text(goal, tokens, at, end)}"')
+            yield end, noted.but(passed_over=partial.passed_over + end - at)
+    scopes: list[tuple[Scope, PartialPlan]] = [("rules", partial)]
+    scopes += [(scope, done) for done in _closed(partial) for scope in ("rows", "earlier rows", "values")]
+    if partial.rules and len(partial.context.expected) > 1:
+        scopes += [("rules", done) for done in _closed(partial)]  # a second decision, perhaps about the first
     for scope, before in scopes:
         if (reader := _reader(tokens, before, scope)) is None:
             continue
@@ -110,35 +114,35 @@ def _moves(goal: str, tokens: list[Token], at: int, separated: bool, sketch: Ske
             if operation.scope == scope and (separated or operation.attaches):
                 for end, slots in (fit for w in operation.wordings for i in starts for fit in reader.match(w, i)):
                     for after in operation.apply(before, **slots):
-                        sketch.world.spend()
+                        partial.context.spend()
                         yield end, _credited(before, guarded(after), _text(goal, tokens, at, end))
 
 
-def _reader(tokens: list[Token], sketch: Sketch, scope: Scope) -> Reader | None:
+def _reader(tokens: list[Token], partial: PartialPlan, scope: Scope) -> GoalReader | None:
     if scope in ("values", "rules"):
-        table_in_use = sketch.table and not sketch.table.reader
-        by_row = sketch.table and scope == "rules" and not sketch.results
-        columns = [c for c in sketch.rows.columns if not closest(c.name, sketch.values)] if by_row else []
-        invent = open_input if sketch.world.open and not table_in_use else None
-        return Reader(tokens, sketch, (*sketch.values, *columns), invent)
-    table: Table | None = sketch.table if scope == "rows" else sketch.earlier and sketch.earlier[1]
-    if table is None or (table.open_owner and table.reader and (sketch.values or sketch.steps)):
+        table_in_use = partial.table and not partial.table.reader
+        by_row = partial.table and scope == "rules" and not partial.results
+        columns = [c for c in partial.rows.columns if not closest(c.name, partial.values)] if by_row else []
+        invent = open_input if partial.context.open and not table_in_use else None
+        return GoalReader(tokens, partial, (*partial.values, *columns), invent)
+    table: TableRef | None = partial.table if scope == "rows" else partial.earlier and partial.earlier[1]
+    if table is None or (table.open_owner and table.reader and (partial.values or partial.steps)):
         return None
     owner = table.open_owner
 
     def open_column(said: str) -> Term:
-        return replace(column(said, "any"), uses=frozenset([Use(owner or "", said, "any")]))
+        return replace(column(said, "any"), uses=frozenset([InputUse(owner or "", said, "any")]))
 
-    plain = tuple(term for term in sketch.values if term.type in ("text", "number", "boolean") and term.samples != ())
+    plain = tuple(term for term in partial.values if term.type in ("text", "number", "boolean") and term.samples != ())
     terms = (*table.columns, *(term for term in plain if "\n" not in str(term.samples[0])))
-    return Reader(tokens, sketch.but(table=table), terms, open_column if owner else None)
+    return GoalReader(tokens, partial.but(table=table), terms, open_column if owner else None)
 
 
-def _closed(sketch: Sketch) -> list[Sketch]:
-    return [_credited(sketch, done, None) for done in decided(sketch)] if sketch.rules else [sketch]
+def _closed(partial: PartialPlan) -> list[PartialPlan]:
+    return [_credited(partial, done, None) for done in decided(partial)] if partial.rules else [partial]
 
 
-def _credited(before: Sketch, after: Sketch, text: str | None) -> Sketch:
+def _credited(before: PartialPlan, after: PartialPlan, text: str | None) -> PartialPlan:
     """With the clause noted beside the steps that it added or changed."""
     old = {step.id: step.model_dump(exclude={"after", "rows"}) for step in walk(before.steps)}
     ids = tuple(step.id for step in walk(after.steps) if old.get(step.id) != step.model_dump(exclude={"after", "rows"}))
@@ -150,3 +154,23 @@ def _credited(before: Sketch, after: Sketch, text: str | None) -> Sketch:
         steps = ids or (() if shapes or after.rules else after.tail[:1])
         clauses.append(Clause(sentence(text), steps, is_case=bool(after.rules)))
     return after.but(clauses=tuple(clauses))
+
+
+HEAD_START_SECONDS = 0.5  # one that takes longer may be waiting for a web service, and holds up no other
+
+
+class SearchQueue:
+    def __init__(self) -> None:
+        self._queue = Lock()
+        self._last_is_over = Event()
+        self._last_is_over.set()
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        with self._queue:
+            self._last_is_over.wait(HEAD_START_SECONDS)
+            self._last_is_over = is_over = Event()
+        try:
+            yield
+        finally:
+            is_over.set()

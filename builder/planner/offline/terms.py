@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
-from builder.planner.offline.sketch import Table, Term, formula, literal, unquoted
+from builder.planner.offline.grammar import GoalReader, SlotMatch, choices, phrase, scanner
+from builder.planner.offline.partial_plan import TableRef, Term, formula, literal, unquoted
 from builder.planner.offline.words import FILLERS, likeness, number_of, singular, stems
 
 LONGEST_NAME = 4
@@ -55,7 +55,7 @@ TALLIES = frozenset(["count", "many", "number", "top", "bottom", "percentage", "
 SUMMARY_WORDS = frozenset(["total", "sum", "average", "mean", "count", "number", "max", "min", "maximum", "minimum"])
 
 
-def word_runs(reader: Reader, at: int) -> Iterator[tuple[int, str]]:
+def word_runs(reader: GoalReader, at: int) -> Iterator[tuple[int, str]]:
     if reader.tokens[at].kind == "quoted":
         yield at + 1, reader.tokens[at].text[1:-1]
     for end in range(at + 1, min(at + LONGEST_NAME, len(reader.tokens)) + 1):
@@ -77,7 +77,7 @@ def closest(said: str, terms: tuple[Term, ...]) -> list[Term]:
 
 
 @scanner("label")
-def _label(reader: Reader, at: int) -> Iterator[Found]:
+def _label(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """A new name: as an example's output has it, or else the words up to the next one with a meaning of its own."""
     runs = list(word_runs(reader, at))
     for end, said in runs:
@@ -87,18 +87,18 @@ def _label(reader: Reader, at: int) -> Iterator[Found]:
             yield end, said
 
 
-def _is_expected(said: str, reader: Reader) -> bool:
-    return any(likeness(said, name) == 2 for name in dict(reader.sketch.world.expected_parts))
+def _is_expected(said: str, reader: GoalReader) -> bool:
+    return any(likeness(said, name) == 2 for name in dict(reader.partial.context.expected_parts))
 
 
 @scanner("known")
-def _known(reader: Reader, at: int) -> Iterator[Found]:
+def _known(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     for end, said in word_runs(reader, at):
         yield from ((end, term) for term in closest(said, reader.terms))
 
 
 @scanner("name")
-def _name(reader: Reader, at: int) -> Iterator[Found]:
+def _name(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     found = reader.read("known", at)
     if reader.invent and reader.tokens[at].key not in FILLERS:
         labels = [(end, said) for end, said in _label(reader, at) if end == at + 1 or _is_noun(said)]
@@ -119,15 +119,15 @@ def _column(name: Term) -> Term | None:
 
 
 @scanner("rows")
-def _rows(reader: Reader, at: int) -> Iterator[Found]:
+def _rows(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """What the rows are called. A word such as `managers`, which may mean only some of them, is not that."""
-    table = reader.sketch.table
+    table = reader.partial.table
     for end, said in word_runs(reader, at) if table and reader.tokens[at].kind == "word" else ():
         if table and (likeness(said, table.name) or (end == at + 1 and _means_rows(said.lower(), table, reader))):
             yield end, said
 
 
-def _means_rows(word: str, table: Table, reader: Reader) -> bool:
+def _means_rows(word: str, table: TableRef, reader: GoalReader) -> bool:
     noun, called = singular(word), RECORDS & {*stems(table.name)}
     if noun in ROW_WORDS:
         return True
@@ -162,7 +162,7 @@ def is_prose(term: Term) -> bool:
 
 
 @scanner("number")
-def _number(reader: Reader, at: int) -> Iterator[Found]:
+def _number(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     tokens = reader.tokens
     negative = tokens[at].key == "-" and at + 1 < len(tokens) and tokens[at + 1].start == tokens[at].end
     negative = negative and (at == 0 or tokens[at - 1].end < tokens[at].start)
@@ -181,7 +181,7 @@ def _count(number: Term) -> int | None:
 
 
 @scanner("date")
-def _date(reader: Reader, at: int) -> Iterator[Found]:
+def _date(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     said = "".join(token.text for token in reader.tokens[at : at + 5])
     if found := re.match(r"\d{4}-\d\d-\d\d", said):
         last = reader.tokens[at].start + len(found[0])
@@ -189,7 +189,7 @@ def _date(reader: Reader, at: int) -> Iterator[Found]:
 
 
 @scanner("quoted")
-def _quoted(reader: Reader, at: int) -> Iterator[Found]:
+def _quoted(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     if reader.tokens[at].kind == "quoted" and not re.search(r"\{[{%#]", reader.tokens[at].text):
         yield at + 1, reader.tokens[at].text[1:-1]
 
@@ -224,11 +224,11 @@ def _joined(left: Term, sign: str, right: Term) -> Term | None:
     return arithmetic(f"{{}} {sign} {{}}", left, right)
 
 
-def _chain(reader: Reader, at: int, operand: str, signs: str) -> list[Found]:
+def _chain(reader: GoalReader, at: int, operand: str, signs: str) -> list[SlotMatch]:
     found = list(reader.read(operand, at))
     for end, left in found:  # grows as it goes
         for stop, bound in reader.match(f"{{sign:{signs}}} {{right:{operand}}}", end):
-            reader.sketch.world.spend()
+            reader.partial.context.spend()
             if term := _joined(left, bound["sign"], bound["right"]):
                 found.append((stop, term))
     return found
@@ -294,7 +294,7 @@ def rounded_one_way(sum: Term, upwards: str, places: int = 0) -> Term | None:
 
 
 @scanner("description")
-def _description(reader: Reader, at: int) -> Iterator[Found]:
+def _description(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """Any few words, where a formula is about to say what they mean."""
     for end in range(at + 1, min(at + 7, len(reader.tokens))):
         if reader.tokens[end - 1].kind != "word":

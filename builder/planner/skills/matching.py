@@ -63,7 +63,7 @@ _NO_PLURALS = ("news", "goods", "its", "has", "his", "https")
 _NO_VALUE = re.compile(r"\b(no|not|non|never|without|except|unless|but|only|or|and|if|all|any|other)\b|n['’]t", re.I)
 
 
-class Token(NamedTuple):
+class GoalToken(NamedTuple):
     key: str
     start: int
     end: int
@@ -71,7 +71,7 @@ class Token(NamedTuple):
 
 
 @dataclass
-class Match:
+class GoalMatch:
     likeness: float
     values: dict[str, Constant]
     added: list[str] = field(default_factory=list)
@@ -82,7 +82,7 @@ class Match:
     """New texts that were not in quotes, and so may be no value at all, as `largest` in place of `refunded`."""
 
 
-def match(old_goal: str, parameters: Sequence[Parameter], goal: str) -> Match:
+def match(old_goal: str, parameters: Sequence[Parameter], goal: str) -> GoalMatch:
     slots = {parameter.start: parameter for parameter in parameters}
     bare = [one for one in parameters if one.type == "text" and one.said.casefold() == str(one.value).casefold()]
     known = {*re.findall(r"\w+", f"{old_goal} {goal}".casefold()), *filter(_MEANING.get, _MEANING)}
@@ -90,9 +90,9 @@ def match(old_goal: str, parameters: Sequence[Parameter], goal: str) -> Match:
     again = [Said("text", *found.span(), found[0]) for one in bare for found in phrase(one.said).finditer(goal)]
     new = _tokens(goal, again, known)
     aligned = SequenceMatcher(None, [token.key for token in old], [token.key for token in new], autojunk=False)
-    made = Match(aligned.ratio(), {parameter.name: parameter.value for parameter in parameters})
+    made = GoalMatch(aligned.ratio(), {parameter.name: parameter.value for parameter in parameters})
 
-    def differ(was: Sequence[Token], now: Sequence[Token]) -> None:
+    def differ(was: Sequence[GoalToken], now: Sequence[GoalToken]) -> None:
         made.dropped += [old_goal[was[0].start : was[-1].end]] if was else []
         made.added += [goal[now[0].start : now[-1].end]] if now else []
 
@@ -115,24 +115,27 @@ def match(old_goal: str, parameters: Sequence[Parameter], goal: str) -> Match:
     return made
 
 
-def _tokens(goal: str, texts: list[Said], known: Set[str]) -> list[Token]:
+def _tokens(goal: str, texts: list[Said], known: Set[str]) -> list[GoalToken]:
     goal = _LIST_MARK.sub(lambda mark: " " * len(mark[0]), goal)
     plain = (goal if _GROUPS.search(goal) else re.sub(r"[()]", " ", goal)).replace("’", "'")
     tokens, at = [], 0
     for said in sorted([*values_in(goal), *texts], key=lambda said: said.start):
         if said.start >= at:
-            tokens += [*_words(plain, at, said.start, known), Token(f"#{said.kind}", said.start, said.end, said.value)]
+            tokens += [
+                *_words(plain, at, said.start, known),
+                GoalToken(f"#{said.kind}", said.start, said.end, said.value),
+            ]
             at = said.end
     return [*tokens, *_words(plain, at, len(goal), known)]
 
 
-def _words(goal: str, start: int, end: int, known: Set[str]) -> Iterator[Token]:
+def _words(goal: str, start: int, end: int, known: Set[str]) -> Iterator[GoalToken]:
     for found in _WORD.finditer(goal, start, end):
         word = " ".join(found[0].casefold().split())
         if word not in _MEANING:
             word = _singular(word.removesuffix("'s"), known)
         if key := "A" if word == "a" and _is_label(goal, found) else _MEANING.get(word, word):
-            yield Token(key, *found.span())
+            yield GoalToken(key, *found.span())
 
 
 def _singular(word: str, known: Set[str]) -> str:
@@ -147,7 +150,7 @@ def _is_label(goal: str, letter: re.Match[str]) -> bool:
     return (is_capital and bool(re.search(r"\s[a-z]", goal))) or not _NOUN_FOLLOWS.match(goal, letter.end())
 
 
-def _may_be_a_value(goal: str, tokens: Sequence[Token]) -> bool:
+def _may_be_a_value(goal: str, tokens: Sequence[GoalToken]) -> bool:
     if not 0 < len(tokens) <= MOST_WORDS_IN_A_VALUE or any(token.value is not None for token in tokens):
         return False
     text = goal[tokens[0].start : tokens[-1].end]

@@ -6,7 +6,7 @@ from functools import cache
 from time import perf_counter
 
 from builder.engine import Engine
-from builder.planner.skills.matching import Match, match
+from builder.planner.skills.matching import GoalMatch, match
 from builder.store import skills
 from builder.store.database import Database
 from contract.env import Planner
@@ -39,11 +39,11 @@ USE, DO_NOT_USE = "Use the skill", "Do not use it"
 
 
 @dataclass
-class Fit:
+class SkillCandidate:
     """How a skill would do for a brief."""
 
     skill: Skill
-    match: Match
+    match: GoalMatch
     workflow: Workflow
     failure: str
     """How it gets an example wrong."""
@@ -130,19 +130,19 @@ class SkillPlanner:
     def interpret(self, text: str, situation: Situation) -> Intent:
         return self._behind.interpret(text, situation)
 
-    def _choose(self, brief: Brief) -> tuple[Fit | None, Callable[[], Proposal]]:
+    def _choose(self, brief: Brief) -> tuple[SkillCandidate | None, Callable[[], Proposal]]:
         """The skill to use or ask about, and what the planner behind proposes, which is asked once at most."""
         behind = cache(lambda: self._behind.plan(_without_skill_answers(brief)))
         like = self._like(brief.goal)
         if self._has_model:
             fits = [self._fit(skill, made, brief) for skill, made in like if not (made.added or made.dropped)]
-            return next(filter(Fit.is_sure, fits), None), behind
+            return next(filter(SkillCandidate.is_sure, fits), None), behind
         if not like or behind().plan or _has_declined(brief):
             return None, behind
         fits = [self._fit(skill, made, brief) for skill, made in like]
         return min(fits, key=lambda fit: (not fit.is_sure(), bool(fit.failure))), behind
 
-    def _like(self, goal: str) -> list[tuple[Skill, Match]]:
+    def _like(self, goal: str) -> list[tuple[Skill, GoalMatch]]:
         with self._db.read() as connection:
             likeness = {name: match(its, [], goal).likeness for name, its in skills.goals(connection).items()}
             best = sorted(likeness, key=lambda name: -likeness[name])[:MOST_TRIED]
@@ -161,7 +161,7 @@ class SkillPlanner:
             return Proposal(work=_work(began, fit), message=message)
         return Proposal(work=_work(began, fit), plan=fit.plan())
 
-    def _fit(self, skill: Skill, made: Match, brief: Brief) -> Fit:
+    def _fit(self, skill: Skill, made: GoalMatch, brief: Brief) -> SkillCandidate:
         made.added += [answer.text for answer in _without_skill_answers(brief).answers if answer.text.strip()]
         same_values = all(made.values[one.name] == one.value for one in skill.parameters)
         examples = brief.examples or (skill.workflow.examples if same_values else [])
@@ -183,10 +183,10 @@ class SkillPlanner:
             *["It was changed after its first plan, so its goal may not tell all that it does."] * skill.reworked,
             *["No example of yours proves it yet."] * ("passed" not in verdicts or "unknown" in verdicts),
         ]
-        return Fit(skill, made, workflow, failures[0] if failures else "", doubts)
+        return SkillCandidate(skill, made, workflow, failures[0] if failures else "", doubts)
 
 
-def _answer(brief: Brief, fit: Fit) -> str:
+def _answer(brief: Brief, fit: SkillCandidate) -> str:
     return next((answer.text for answer in brief.answers if answer.question.id == fit.question().id), "")
 
 
@@ -212,7 +212,7 @@ def _says_no(text: str) -> bool:
     return text.strip(" .!").casefold() in (DO_NOT_USE.casefold(), "no")
 
 
-def _work(began: float, fit: Fit) -> Work:
+def _work(began: float, fit: SkillCandidate) -> Work:
     differences = len(fit.match.added) + len(fit.match.dropped)
     trace = [f"Laid the goal beside that of the skill {fit.skill.name}. Differences unaccounted for: {differences}."]
     return Work(planner="skills", trace=trace, milliseconds=round((perf_counter() - began) * 1000))

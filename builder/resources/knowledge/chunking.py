@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from contract.knowledge import Passage
 
 if TYPE_CHECKING:
-    from builder.files.documents import Section
+    from builder.files.plain_text import Section
 
 PASSAGE_CHARACTERS = 1_000
 HEADING_CHARACTERS = 200

@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, current_app, request
 from werkzeug.exceptions import Unauthorized
 
-from builder.resources.accounts import SIGNED_IN_FOR
+from builder.resources.accounts import SIGN_IN_LIFETIME
 from builder.server.door import door_of
 from builder.server.exchange import body, reply
 from builder.server.guard import cookie_credential, credential, over_tls, page_key
@@ -57,5 +57,5 @@ def _with_cookie(response: Response, granted: str) -> Response:
     name, keyless = map(door_of(current_app).cookie, (page_key(), ""))
     if name != keyless and keyless in request.cookies:  # it is good by itself, so a browser must not keep it
         response.delete_cookie(keyless)
-    response.set_cookie(name, granted, SIGNED_IN_FOR, secure=over_tls(), httponly=True, samesite="Strict")
+    response.set_cookie(name, granted, SIGN_IN_LIFETIME, secure=over_tls(), httponly=True, samesite="Strict")
     return response

@@ -1,7 +1,7 @@
 from flask import Blueprint, Response
 
+from builder.resources.connection_catalog import presets
 from builder.resources.curl import from_curl
-from builder.resources.presets import presets
 from builder.server.exchange import app, body, reply
 from contract.connections import ConnectionForm, ConnectionList, CurlLine, McpConnection
 from contract.errors import BadInput

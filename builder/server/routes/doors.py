@@ -10,8 +10,8 @@ from flask import Blueprint, Response, request
 from werkzeug.exceptions import Unauthorized
 
 from builder.app import App
-from builder.files.cells import read_json
-from builder.files.contents import held_in
+from builder.files.contents import rows_or_text
+from builder.files.values import read_json
 from builder.publishing.describing import title_of
 from builder.publishing.doors import inputs_from
 from builder.publishing.live import run_named
@@ -67,7 +67,7 @@ def output(token: str, result_key: str, form: Literal["value", "contents", "file
     if held is None:
         raise NotFound("This result has no such output.")
     if form == "contents" or form == "value":
-        held = held_in(held) if form == "contents" and is_file(held) else held
+        held = rows_or_text(held) if form == "contents" and is_file(held) else held
         if first := number("first"):
             held = dict(islice(held.items(), first)) if isinstance(held, dict) else held
             held = held[:first] if isinstance(held, str | list) else held

@@ -1,6 +1,6 @@
 from flask import Blueprint, Response
 
-from builder.planner.hints import write_prompt
+from builder.planner.prompt_writer import write_prompt
 from builder.server.exchange import app, body, reply
 from contract.api import PromptRequest
 

@@ -1,7 +1,7 @@
 from flask import Blueprint, Response
 
-from builder.resources.recommending import recommend
-from builder.resources.usage import uses
+from builder.resources.dependents import find_dependents
+from builder.resources.recommendations import recommend
 from builder.server.exchange import app, body, query, reply
 from builder.server.guard import actor
 from builder.store import sessions
@@ -29,7 +29,7 @@ def of_plan(session_id: str) -> Response:
 
 @routes.get("/uses")
 def users() -> Response:
-    return reply(UseList(uses=uses(app().inventory, query(Used))))
+    return reply(UseList(uses=find_dependents(app().inventory, query(Used))))
 
 
 @routes.put("/audit")

@@ -13,7 +13,7 @@ from builder.dify.service import apps, runs
 from builder.dify.service.requests import ServiceRequest
 from builder.files.text import check_size
 from builder.publishing import describing
-from builder.resources.stored_keys import hidden
+from builder.resources.legacy_keys import hide_legacy_keys
 from builder.server.callers import PREFIX, answer, keyed, start, stream
 from builder.server.exchange import address, app, body
 from contract.errors import BadInput
@@ -39,7 +39,10 @@ def run() -> Response:
 def look(run_id: str) -> Response:
     found = app().publishing.live.run(keyed(), run_id)
     return answer(
-        {**runs.outcome(found, app().engine.totals(run_id)), "inputs": json.dumps(hidden(found, app().secrets).inputs)}
+        {
+            **runs.outcome(found, app().engine.totals(run_id)),
+            "inputs": json.dumps(hide_legacy_keys(found, app().secrets).inputs),
+        }
     )
 
 

@@ -6,7 +6,7 @@ from typing import Literal, cast
 from flask import Blueprint, Response, request, send_file
 
 from builder.files.contents import csv_file, xlsx_file
-from builder.resources.stored_keys import hidden
+from builder.resources.legacy_keys import hide_legacy_keys
 from builder.server.exchange import app, number
 from builder.store import blobs, values
 from builder.store.packing import dumps
@@ -44,4 +44,4 @@ def _read(value_id: str, first: int = 0) -> Json:
     with app().db.read() as connection:
         held = values.read(connection, value_id, first)
         is_of_a_session = blobs.is_of_a_session(connection, value_id)
-    return hidden(held, app().secrets) if is_of_a_session else held
+    return hide_legacy_keys(held, app().secrets) if is_of_a_session else held

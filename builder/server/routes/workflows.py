@@ -2,8 +2,8 @@ from flask import Blueprint, Response, request
 from werkzeug.exceptions import Forbidden
 
 from builder.files.workflows import dump_workflow
-from builder.resources import stored_keys
-from builder.resources.exported_keys import with_stand_ins
+from builder.resources import legacy_keys
+from builder.resources.export_masking import mask_example_keys
 from builder.server.exchange import app, body, download, flag, reply
 from builder.server.guard import actor, user
 from builder.store import positions, workflows
@@ -82,12 +82,12 @@ def export(workflow_id: str) -> Response:
 
 
 def _exported(workflow_id: str) -> Exported:
-    workflow, moved = stored_keys.moved(app().titled_draft(workflow_id), app().secrets)
+    workflow, moved = legacy_keys.move_legacy_keys(app().titled_draft(workflow_id), app().secrets)
     target, notes = request.args.get("to", "sayflow"), list(map(moved_notice, moved))
     with app().db.read() as connection:
         placed = positions.every(connection, workflow_id)
     if target == "sayflow":
-        workflow, replaced = with_stand_ins(workflow)
+        workflow, replaced = mask_example_keys(workflow)
         notes += replaced
         return Exported(name=f"{workflow.name}.yaml", text=dump_workflow(workflow, placed), notes=notes)
     if target != "dify":

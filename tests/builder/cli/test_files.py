@@ -1,7 +1,6 @@
 from pathlib import Path
 
-from builder.files.contents import text_in
-from builder.files.saving import save_files
+from builder.files.contents import file_text, save_files
 from contract.files import file_value
 from tests.support.command import sayflow
 from tests.support.documents import xlsx
@@ -15,7 +14,7 @@ def test_a_workbook_goes_in_and_one_comes_out(tmp_path):
     command = ("run", str(EXAMPLES / "spreadsheet-report.yaml"), "--input-file", f"orders={book}")
     ran = sayflow(*command, "--out-dir", str(tmp_path / "out"), "--json").json
     assert ran["files"] == [str(tmp_path / "out/totals.xlsx")]
-    assert text_in(file_value("a", Path(ran["files"][0]).read_bytes())) == "region,total\nNorth,12.5\nSouth,4"
+    assert file_text(file_value("a", Path(ran["files"][0]).read_bytes())) == "region,total\nNorth,12.5\nSouth,4"
 
     unsaved = sayflow(*command)
     assert unsaved.out.startswith("report: [file totals.xlsx, ")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from builder.llm import Usage
+from builder.llm.interface import Usage
 from builder.llm.scripted import says
 from tests.support.command import sayflow
 from tests.support.model_server import ModelServer

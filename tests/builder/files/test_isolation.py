@@ -11,8 +11,8 @@ from builder.files.contents import read_table
 from builder.files.formats import format_of
 from builder.files.isolation import isolated
 from builder.files.notes import collect_notes
+from builder.files.tables import TableSettings
 from builder.files.tables.reader import MissingColumn
-from builder.files.tables.settings import TableSettings
 from builder.progress import STOP
 from contract import limits
 from contract.errors import BadInput, Stopped

@@ -1,7 +1,8 @@
 import pytest
 
-from builder.files.documents import read_document, whole_text
+from builder.files.documents import read_document
 from builder.files.markup import html_tables, read_feed, read_xml, select
+from builder.files.plain_text import whole_text
 from builder.files.text import decode
 from contract.errors import BadInput
 from tests.support.web_service import WebService

@@ -4,14 +4,16 @@ from itertools import groupby
 
 import pytest
 
-from builder.llm import Model, OutOfTurns, Request, ScriptedProvider, Tool, ToolFailed, Usage, converse, user
-from builder.llm.port import Start, TextDelta
-from builder.llm.scripted import HANG, calls
+from builder.llm.interface import ModelRequest, StreamStart, TextDelta, Usage, user
+from builder.llm.loop import TurnLimitExceeded, converse
+from builder.llm.model import Model
+from builder.llm.scripted import HANG, ScriptedProvider, calls
+from builder.llm.tools import Tool, ToolFailed
 from builder.progress import ProgressMonitor
 from contract import limits
 from contract.errors import Stopped, Unavailable
 
-GO = Request(messages=[user("Go")])
+GO = ModelRequest(messages=[user("Go")])
 NUMBER = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
 DOUBLE = Tool("double", "Doubles.", NUMBER, lambda arguments: arguments["n"] * 2)
 CALL = calls(("double", {"n": 1}))
@@ -25,8 +27,8 @@ def test_the_events_tell_the_whole_story_and_tokens_are_summed():
     events = []
     talk = converse(Model(ScriptedProvider(CALL, "It is two.")), GO, tools=[DOUBLE], listen=events.append)
     assert " ".join(name for name, _ in groupby(type(event).__name__ for event in events)) == (
-        "Began TurnBegan Start CallDelta Done Replied ToolBegan ToolEnded TurnEnded "
-        "TurnBegan Start TextDelta Done Replied TurnEnded Ended"
+        "LoopStarted TurnStarted StreamStart CallDelta StreamEnd ReplyReceived ToolStarted ToolFinished TurnFinished "
+        "TurnStarted StreamStart TextDelta StreamEnd ReplyReceived TurnFinished LoopFinished"
     )
     assert (talk.text, talk.turns, talk.usage, events[-1].usage) == ("It is two.", 2, Usage(20, 10), Usage(20, 10))
 
@@ -85,7 +87,7 @@ def test_a_bug_in_a_tool_is_not_hidden_from_the_caller():
         converse(Model(ScriptedProvider(CALL)), GO, tools=[replace(DOUBLE, run=lambda _: 1 / 0)])
 
 
-@pytest.mark.parametrize("stall", [[HANG], [Start(), TextDelta("Half"), HANG]])
+@pytest.mark.parametrize("stall", [[HANG], [StreamStart(), TextDelta("Half"), HANG]])
 def test_stop_interrupts_a_stream(stop_when, stall):
     provider = ScriptedProvider(stall)
     with pytest.raises(Stopped):
@@ -126,13 +128,13 @@ def test_the_hook_can_stop_at_a_budget():
 
 def test_a_model_that_never_finishes_runs_out_of_turns():
     model = Model(ScriptedProvider(then=CALL))
-    with pytest.raises(OutOfTurns, match="3 turns"):
+    with pytest.raises(TurnLimitExceeded, match="3 turns"):
         converse(model, GO, tools=[DOUBLE], max_turns=3)
     assert (model.replies, model.used) == (3, Usage(30, 15))
 
 
 def test_an_endless_reply_is_refused():
-    endless = [Start(), *[TextDelta("a" * limits.MODEL_REPLY_CHARACTERS)] * 2, HANG]
+    endless = [StreamStart(), *[TextDelta("a" * limits.MODEL_REPLY_CHARACTERS)] * 2, HANG]
     with pytest.raises(Unavailable, match="more than the limit"):
         converse(Model(ScriptedProvider(endless)), GO)
 

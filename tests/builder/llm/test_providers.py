@@ -10,15 +10,27 @@ import threading
 import pytest
 import trustme
 
-from builder.llm import CutShort, Model, Request, Tool, Usage, ask, converse, text_to, user
-from builder.llm.port import CallDelta, ContextTooSmall, Done, Start, TextDelta
+from builder.llm.interface import (
+    CallDelta,
+    ContextTooSmall,
+    ModelRequest,
+    StreamEnd,
+    StreamStart,
+    TextDelta,
+    Usage,
+    user,
+)
+from builder.llm.loop import ReplyTruncated, converse, text_to
+from builder.llm.model import Model
 from builder.llm.scripted import HANG, calls, says
+from builder.llm.structured import ask
+from builder.llm.tools import Tool
 from builder.progress import ProgressMonitor
 from contract.errors import Stopped, Unavailable
 from contract.models import ModelForm
 from tests.support.model_server import Http, ModelServer, error
 
-HELLO = Request(system="Be brief.", messages=[user("Hello")], temperature=0)
+HELLO = ModelRequest(system="Be brief.", messages=[user("Hello")], temperature=0)
 KEY = "sk-test-0123456789abcdef"
 
 
@@ -68,14 +80,14 @@ def test_tool_calls_make_the_round_trip(model, server, protocol):
 
 def test_calls_that_share_an_index_are_told_apart_by_their_ids(app, server):
     pieces = [CallDelta(0, "a", "one", "{"), CallDelta(0, "a", arguments="}"), CallDelta(0, "b", "two", "{}")]
-    server.turns = [[Start(), *pieces, Done()]]
+    server.turns = [[StreamStart(), *pieces, StreamEnd()]]
     made = connect(app, server.form()).reply(HELLO).message.calls
     assert [(call.name, call.arguments) for call in made] == [("one", "{}"), ("two", "{}")]
 
 
 def test_a_reply_cut_by_the_token_limit_is_not_used(model, server):
     server.turns = [says("The total is 12", stop="length")]
-    with pytest.raises(CutShort):
+    with pytest.raises(ReplyTruncated):
         converse(model, HELLO)
 
 
@@ -150,8 +162,8 @@ PASSING = {
     "too many requests": error(429),
     "own side .HTTP 500": error(500),
     "own side .HTTP 529": error(529),
-    "own side. It said: Overloaded": [Start(), b'event: error\ndata: {"error": {"message": "Overloaded"}}\n\n'],
-    "broke off": [Start(), TextDelta("Half")],
+    "own side. It said: Overloaded": [StreamStart(), b'event: error\ndata: {"error": {"message": "Overloaded"}}\n\n'],
+    "broke off": [StreamStart(), TextDelta("Half")],
     "broke off before": Http(raw=[CHUNKED_AND_CUT]),
     "broke off before the end": Http(raw=[]),
 }
@@ -166,7 +178,7 @@ def test_a_passing_failure_is_retried_and_then_named(model, server, cause):
     assert len(server.bodies) == 2 + 3
 
 
-@pytest.mark.parametrize("stall", [[HANG], [Start(), TextDelta("Half"), HANG]])
+@pytest.mark.parametrize("stall", [[HANG], [StreamStart(), TextDelta("Half"), HANG]])
 def test_silence_times_out(app, server, protocol, stall):
     server.turns, server.then = ["Warm"], stall
     converse(connect(app, server.form(protocol)), HELLO)  # so that importing the SDK is not what takes the time
@@ -182,7 +194,7 @@ def test_silence_times_out(app, server, protocol, stall):
         (error(429, code="insufficient_quota"), "out of credit"),
         (error(429, headers={"Retry-After": 3600}), "a wait of 3600 seconds"),
         (Http(text="<html>", headers={"Content-Type": "text/html"}), "did not answer in the .* protocol"),
-        ([Start(), b"event: message_delta\ndata: nonsense\n\n"], "did not answer in the .* protocol"),
+        ([StreamStart(), b"event: message_delta\ndata: nonsense\n\n"], "did not answer in the .* protocol"),
     ],
 )
 def test_a_lasting_failure_is_named_at_once(model, server, turn, cause):
@@ -222,7 +234,7 @@ def test_a_key_that_an_error_repeats_is_hidden(app, server, protocol):
     assert KEY[:8] not in str(raised.value)
 
 
-@pytest.mark.parametrize("stall", [[HANG], [Start(), TextDelta("Half"), HANG]])
+@pytest.mark.parametrize("stall", [[HANG], [StreamStart(), TextDelta("Half"), HANG]])
 def test_stop_hangs_up_before_the_first_byte_and_mid_stream(model, server, stop_when, stall):
     server.turns = [stall]
     with pytest.raises(Stopped):

@@ -5,13 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from builder.llm import BadAnswer, Model, Request, ScriptedProvider, Tool, ask, user
-from builder.llm.reading import NoJson, find_json
-from builder.llm.scripted import calls, says
+from builder.llm.interface import ModelRequest, user
+from builder.llm.model import Model
+from builder.llm.parsing import InvalidJson, find_json
+from builder.llm.scripted import ScriptedProvider, calls, says
+from builder.llm.structured import InvalidAnswer, ask
+from builder.llm.tools import Tool
 from contract.errors import BadInput
 from tests.support.web_service import WebService
 
-GO = Request(messages=[user("Count")])
+GO = ModelRequest(messages=[user("Count")])
 WRAPPINGS = [
     "@",
     "```json\n@\n```",
@@ -57,7 +60,7 @@ def test_json_is_found_whatever_is_around_it_or_in_its_strings(wrapping, parts, 
     ids=lambda text: text[:30],
 )
 def test_no_part_of_broken_json_is_taken_for_the_answer(text):
-    with pytest.raises(NoJson):
+    with pytest.raises(InvalidJson):
         find_json(text)
 
 
@@ -83,7 +86,7 @@ def test_the_exact_error_goes_back(shape, wrong, told):
 
 def test_the_callers_check_counts_and_tries_are_bounded():
     provider = ScriptedProvider(then={"n": 3})
-    with pytest.raises(BadAnswer, match=r"no usable answer in 3 tries. 3 is odd") as raised:
+    with pytest.raises(InvalidAnswer, match=r"no usable answer in 3 tries. 3 is odd") as raised:
         ask(Model(provider), GO, Count, check=lambda count: [f"{count.n} is odd"])
     assert raised.value.value == Count(n=3)
     assert [len(request.messages) for request in provider.requests] == [1, 3, 3]

@@ -1,7 +1,7 @@
 import pytest
 
 from builder.engine import Engine
-from builder.planner.offline import OfflinePlanner
+from builder.planner.offline.planner import OfflinePlanner
 from builder.progress import ProgressMonitor
 from builder.settings import Settings
 from contract.planning import Brief

@@ -1,7 +1,7 @@
 import pytest
 from dify_client import errors, models
 
-from builder.llm.port import Start, TextDelta
+from builder.llm.interface import StreamStart, TextDelta
 from builder.llm.scripted import HANG
 from builder.store.runs import runs
 from builder.workflow_loader import open_text
@@ -91,7 +91,7 @@ def test_a_models_words_come_as_it_writes_them_on_the_branch_that_was_taken(app,
     fork = {"id": "fork", "kind": "branch", "cases": [{"name": "never", "when": {"left": 1, "op": "==", "right": 2}}]}
     write = {"id": "write", "kind": "llm", "after": ["fork.else"], "prompt": "{{ inputs.message }}"}
     tell = {"id": "tell", "kind": "answer", "after": ["write"], "text": "> {{ write.text }}!"}
-    connect(app, "Hello there", *[[Start(), TextDelta("<thi"), TextDelta("nk>Hm</think>Hel"), HANG]] * 2)
+    connect(app, "Hello there", *[[StreamStart(), TextDelta("<thi"), TextDelta("nk>Hm</think>Hel"), HANG]] * 2)
     examples = [{"inputs": {"message": "a"}, "replies": {"write": "b"}}]
     publish(app, echo(steps=[fork, write, tell, FIRST | {"after": ["fork.never"]}], examples=examples), workflow_id)
     assert text_of(say(dify, "a", mode="streaming")) == "> Hello there!"

@@ -1,6 +1,6 @@
 import pytest
 
-from builder.llm.port import ProviderError
+from builder.llm.interface import ProviderError
 from builder.sessions.publishing import UnsavedSession
 from tests.support.chat import BIG_EXAMPLE, Chat, big_orders, fetching, retitle, stored
 from tests.support.command import sayflow, write_flow

@@ -1,7 +1,7 @@
 import pytest
 
-from builder.files.rewriting import rewritten
 from builder.files.workflows import load_workflow
+from builder.files.yaml_editor import update_workflow_text
 from tests.support.chat import Chat, retitle
 from tests.support.command import sayflow
 from tests.support.publishing import multiplier, publish
@@ -66,8 +66,8 @@ def test_a_file_that_holds_a_key_is_seen_to_be_live_until_its_key_changes(app, a
 
 def test_an_added_step_adds_only_its_own_lines():
     added = FILE.replace("steps:\n", "steps:\n  - id: first\n    kind: template\n    text: hi\n")
-    assert rewritten(FILE, load_workflow(added, "")) == added
-    assert rewritten(added, load_workflow(FILE, "")) == FILE
+    assert update_workflow_text(FILE, load_workflow(added, "")) == added
+    assert update_workflow_text(added, load_workflow(FILE, "")) == FILE
 
 
 TYPED = """\
@@ -107,7 +107,7 @@ steps:
 )
 def test_a_change_touches_only_its_own_text(old, new):
     changed = TYPED.replace(old, new)
-    assert rewritten(TYPED, load_workflow(changed, "")) == changed
+    assert update_workflow_text(TYPED, load_workflow(changed, "")) == changed
 
 
 def test_a_file_never_replaces_another_workflow_that_took_its_name(app, address, workflow_id, tmp_path, monkeypatch):

@@ -6,8 +6,8 @@ import pytest
 
 from builder.app import App
 from builder.llm.scripted import ScriptedProvider
+from builder.resources.connection_catalog import presets
 from builder.resources.curl import from_curl
-from builder.resources.presets import presets
 from builder.settings import Settings
 from contract.connections import ConnectionForm
 from contract.errors import BadInput

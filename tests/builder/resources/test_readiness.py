@@ -10,9 +10,9 @@ from zipfile import ZipFile
 import pytest
 
 from builder.app import App
-from builder.llm.port import Done, Start, TextDelta, Usage
+from builder.llm.interface import StreamEnd, StreamStart, TextDelta, Usage
 from builder.llm.scripted import says
-from builder.resources.recommending import recommend
+from builder.resources.recommendations import recommend
 from builder.settings import Settings
 from contract.models import ModelTrial
 from tests.support.flows import flow, get, output, step
@@ -81,10 +81,18 @@ def test_a_model_that_answers_nothing_is_not_ready_until_it_passes(app, protocol
     def state():
         return recommend(app.inventory, flow(step("llm", "ask", prompt="Hi"), output(done=True)))[0].state
 
-    cut = [Start(), TextDelta("<think>Well"), Done("length")]
+    cut = [StreamStart(), TextDelta("<think>Well"), StreamEnd("length")]
     with ModelServer() as server:
         app.models.save("local", server.form(protocol))
-        for nothing in ([Start(), Done()], " \n", "<think>Hm</think>", cut, Http(json={}), Http(PAGE), Http(text="")):
+        for nothing in (
+            [StreamStart(), StreamEnd()],
+            " \n",
+            "<think>Hm</think>",
+            cut,
+            Http(json={}),
+            Http(PAGE),
+            Http(text=""),
+        ):
             server.then = nothing
             assert app.models.test(ModelTrial(name="local")).outcome == "failed", nothing
         server.turns, server.then = ["OK"], " "

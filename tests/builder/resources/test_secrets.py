@@ -8,7 +8,7 @@ from urllib.parse import quote, quote_plus
 import pytest
 
 from builder.app import App
-from builder.llm import ScriptedProvider
+from builder.llm.scripted import ScriptedProvider
 from builder.resources.redaction import Redactor
 from builder.sessions.recordings import load_recording
 from builder.sessions.replay import replay

@@ -7,8 +7,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import text
 
 from builder.app import App
+from builder.llm.interface import ModelMessage, ModelRequest
 from builder.llm.model import Model
-from builder.llm.port import Message, Request
 from builder.llm.scripted import ScriptedProvider
 from builder.monitoring import logs
 from builder.server import create_app
@@ -94,7 +94,7 @@ def test_the_metrics_count_what_happened(app, web):
     for n in (1, 2, 0):
         web.post(f"/api/workflows/{workflow_id}/runs?wait=1", json={"inputs": {"n": n}}, headers=AS_OWNER)
     web.open(f"/api/{PRIVATE}", method="ODD")
-    Model(ScriptedProvider("Hello")).reply(Request(messages=[Message("user", "Hi")]))
+    Model(ScriptedProvider("Hello")).reply(ModelRequest(messages=[ModelMessage("user", "Hi")]))
     app.publishing.live.start(workflow_id, {"n": 1})
     after = scrape(web)
     wanted = {

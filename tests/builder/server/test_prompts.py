@@ -1,6 +1,6 @@
 import pytest
 
-from builder.llm import ScriptedProvider
+from builder.llm.scripted import ScriptedProvider
 from tests.support.flows import flow, for_each, output, step
 
 WORKFLOW = flow(

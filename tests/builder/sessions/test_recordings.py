@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from builder.files import complaints
+from builder.files import validation_errors
 from builder.sessions.recordings import dump_recording, load_recording, read_recording
 from builder.sessions.replay import replay
 from builder.sessions.viewing import viewing
@@ -145,7 +145,7 @@ def test_the_page_is_not_sent_a_large_example_with_every_frame(app, chat):
 
 
 def test_countless_mistakes_are_counted_and_not_listed(text, monkeypatch):
-    for module in (complaints, errors):
+    for module in (validation_errors, errors):
         monkeypatch.setattr(module, "MOST_CAUSES_READ", 2)
     with pytest.raises(BadInput, match="it: 3 of its values have the wrong form"):
         load_recording(text.replace("\nend: true", "\na: 1\nb: 1\nc: 1\nend: true"), "it")

@@ -1,6 +1,6 @@
 import pytest
 
-from builder.files import cells
+from builder.files import values
 from contract import limits
 from tests.support.chat import GOAL, stored
 
@@ -63,7 +63,7 @@ def test_an_action_out_of_turn_lists_what_is_on_offer_with_schemas(chat, action)
 )
 def test_a_malformed_message_names_its_cause_and_changes_nothing(chat, raw, cause, monkeypatch):
     monkeypatch.setattr(limits, "REQUEST_BYTES", limits.MB)
-    monkeypatch.setattr(cells, "JSON_GROUPS", 200)
+    monkeypatch.setattr(values, "JSON_GROUPS", 200)
     before = stored(chat.app)
     assert cause in chat.app.sessions.submit(chat.id, raw, "tester").error
     assert stored(chat.app) == before

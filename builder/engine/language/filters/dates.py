@@ -18,8 +18,8 @@ from builder.engine.language.values import (
     wrong_type,
 )
 from builder.files import dates
-from builder.files.cells import as_text, quoted
-from builder.files.dates import DoubtfulDate, Moment, date_doubt, serial_date, written_date
+from builder.files.dates import AmbiguousDate, ParsedDate, date_ambiguity, possible_dates, serial_date
+from builder.files.values import as_text, quoted
 from contract.shape import Json
 
 MOST_WORKING_DAYS = 100_000
@@ -31,17 +31,17 @@ _COMPACT_HOUR = re.compile(r"(19|20)[0-9]{2}(0[1-9]|1[0-2])[0-3][0-9][0-2][0-9]"
 _MILLISECONDS_FROM = 10**11  # as seconds, that is the year 5138
 
 
-def read_moment(value: Json) -> Moment:
+def read_moment(value: Json) -> ParsedDate:
     """Reads a date in any unambiguous spelling."""
     text = as_text(value).strip()
     if _UNIX_TIME.fullmatch(text) and not _COMPACT_HOUR.fullmatch(text):
-        return Moment(_from_unix_time(text, None), has_time=True)
-    meant = set(written_date(text).values()) if isinstance(value, str) or serial_date(text) else set()
+        return ParsedDate(_from_unix_time(text, None), has_time=True)
+    meant = set(possible_dates(text).values()) if isinstance(value, str) or serial_date(text) else set()
     if len(meant) > 1:
         raise day_or_month(text)
     if meant:
         return meant.pop()
-    if doubt := date_doubt(text):
+    if doubt := date_ambiguity(text):
         raise _doubted(text, doubt)
     if re.fullmatch(r"-?[0-9]{6,}", text):
         fix = "Read Unix time with from_unix_time, and other digits with a format, as in parse_date('%Y%m%d')."
@@ -58,9 +58,9 @@ def _is_clock(value: Json) -> bool:
     return isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,2}(:[0-9]{2}){1,2}\s*", value) is not None
 
 
-def _moment_or_clock(value: Json) -> Moment:
+def _moment_or_clock(value: Json) -> ParsedDate:
     """Reads a date, or a bare time of day, which is put on a fixed day."""
-    return next(iter(written_date(f"1900-01-01 {value}").values() if _is_clock(value) else ()), None) or read_moment(
+    return next(iter(possible_dates(f"1900-01-01 {value}").values() if _is_clock(value) else ()), None) or read_moment(
         value
     )
 
@@ -95,7 +95,7 @@ def do_parse_date(value: Json, format: str | None = None, century: int | None = 
         return do_from_unix_time(value)
     try:
         moment = read_date(need_text(value).strip(), format, century)
-    except DoubtfulDate as doubt:
+    except AmbiguousDate as doubt:
         raise _doubted(need_text(value), str(doubt)) from None
     if moment is None:
         raise wrong_type(f"a date written as {format}", value)
@@ -124,7 +124,7 @@ def do_unix_time(value: Json, unit: str = "s") -> int:
 def do_add_days(value: Json, days: int) -> str:
     """The date some days later, or earlier if they are negative."""
     at, has_time = read_moment(value)
-    return Moment(at + timedelta(days=need_whole(days)), has_time).text()
+    return ParsedDate(at + timedelta(days=need_whole(days)), has_time).text()
 
 
 @FILTERS.add("add_months", keeps_null=True)
@@ -133,7 +133,7 @@ def do_add_months(value: Json, months: int) -> str:
     at, has_time = read_moment(value)
     year, month = divmod(at.year * 12 + at.month - 1 + need_whole(months), 12)
     day = min(at.day, calendar.monthrange(year, month + 1)[1])
-    return Moment(at.replace(year=year, month=month + 1, day=day), has_time).text()
+    return ParsedDate(at.replace(year=year, month=month + 1, day=day), has_time).text()
 
 
 @FILTERS.add("add_working_days", keeps_null=True)
@@ -148,7 +148,7 @@ def do_add_working_days(value: Json, days: int, holidays: Json = None) -> str:
         at += step
         while at.isoweekday() > 5 or at.date() in closed:
             at += step
-    return Moment(at, has_time).text()
+    return ParsedDate(at, has_time).text()
 
 
 @FILTERS.add("add_hours", keeps_null=True)

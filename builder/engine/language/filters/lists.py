@@ -16,7 +16,7 @@ from builder.engine.language.values import (
     need_whole,
     wrong_type,
 )
-from builder.files.cells import as_text
+from builder.files.values import as_text
 from contract.shape import Json, JsonObject
 
 

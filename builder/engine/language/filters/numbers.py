@@ -5,8 +5,8 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from builder.engine.faults import StepError
 from builder.engine.language.filters.registry import FILTERS
 from builder.engine.language.values import as_number, exact, inexact, is_empty, need_whole, wrong_type
-from builder.files.cells import quoted
-from builder.files.numbers import Mark, Number, written_number
+from builder.files.numbers import DecimalMark, Number, parse_number
+from builder.files.values import quoted
 from contract.shape import Json
 
 MOST_PLACES = 30
@@ -56,13 +56,13 @@ def do_abs(value: Json) -> Number:
 
 
 @FILTERS.add("number")
-def do_number(value: Json, decimal: Mark | None = None) -> Number | None:
+def do_number(value: Json, decimal: DecimalMark | None = None) -> Number | None:
     """Read text such as $1,200.50 or -1.234,56 as a number; `decimal` names the mark if 1,234 is in doubt."""
     if not isinstance(value, str):
         return None if value is None else inexact(exact(value))
     if is_empty(value):
         return None
-    readings, currency = written_number(value)
+    readings, currency = parse_number(value)
     if decimal is None and "." in readings and (as_number(value) is not None or currency in ("$", "£")):
         decimal = "."
     found = {reading for mark, reading in readings.items() if decimal in (None, mark)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from builder.engine.faults import StepError
-from builder.files.cells import quoted
+from builder.files.values import quoted
 from contract.workflow.names import hint
 
 Function = TypeVar("Function", bound=Callable[..., Any])

@@ -11,7 +11,7 @@ from builder.engine.language.filters.numbers import do_fixed
 from builder.engine.language.filters.registry import FILTERS
 from builder.engine.language.text_order import without_accents
 from builder.engine.language.values import check_text_size, need_number, need_text, need_whole, wrong_type
-from builder.files.cells import as_text, read_json, write_json
+from builder.files.values import as_text, read_json, write_json
 from contract.errors import BadInput
 from contract.shape import Json
 

@@ -1,6 +1,6 @@
 """The table of operations. A new one is a function under `@operation`, in the module of its family."""
 
-from builder.planner.offline.operations import (  # noqa: F401 (they fill the table)
+from builder.planner.offline.operations import (  # noqa: F401 (importing them registers their operations)
     columns,
     control,
     decisions,
@@ -12,7 +12,7 @@ from builder.planner.offline.operations import (  # noqa: F401 (they fill the ta
     text,
     values,
     web,
-    with_model,  # last, so that of two equally near offers, the one that needs no model comes first
+    with_llm,  # last, so that an equally close suggestion that needs no model comes first
 )
 from builder.planner.offline.operations.registry import OPERATIONS, Operation
 

@@ -5,25 +5,25 @@ from dataclasses import replace
 from typing import Literal
 
 from builder.planner.offline.conditions import Cond
-from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
+from builder.planner.offline.grammar import GoalReader, SlotMatch, choices, phrase, scanner
 from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.operations.rows import filtered
 from builder.planner.offline.operations.summaries import round_column
-from builder.planner.offline.operations.text import Treatment, join_list
-from builder.planner.offline.sketch import Sketch, Table, Term, column, formula, literal, member
+from builder.planner.offline.operations.text import TextTransform, join_list
+from builder.planner.offline.partial_plan import PartialPlan, TableRef, Term, column, formula, literal, member
 from builder.planner.offline.terms import bracketed, closest, word_runs
 from builder.planner.offline.words import identifier, likeness, listed, singular
 from contract.workflow.data_steps import ParseStep
 from contract.workflow.table import Columns, Join
 
 
-def _with_column(sketch: Sketch, name: str, term: Term, title: str, drop: Term | None = None) -> Sketch:
+def _with_column(partial: PartialPlan, name: str, term: Term, title: str, drop: Term | None = None) -> PartialPlan:
     gone = [drop.name] if drop and drop.name != name and drop.expression == member("row", drop.name) else []
     added = column(name, term.type)
-    kept = tuple(old for old in sketch.rows.columns if old.name not in (name, *gone))
-    shown = tuple(name if old in gone else old for old in sketch.rows.shown)
+    kept = tuple(old for old in partial.rows.columns if old.name not in (name, *gone))
+    shown = tuple(name if old in gone else old for old in partial.rows.shown)
     change = Columns(set={name: term.value}, drop=gone)
-    return sketch.on_rows(title, title, change, term, columns=(*kept, added), shown=shown)
+    return partial.on_rows(title, title, change, term, columns=(*kept, added), shown=shown)
 
 
 @operation(
@@ -33,26 +33,26 @@ def _with_column(sketch: Sketch, name: str, term: Term, title: str, drop: Term |
     "(for|to) (each|every) {rows} [,] [add|@work_out] {label} (=|:|as) {formula}",
     offer="Add a column … = …",
 )
-def add_column(sketch: Sketch, label: str, formula: Term, rows: str = "") -> Readings:
+def add_column(partial: PartialPlan, label: str, formula: Term, rows: str = "") -> Readings:
     if formula.in_row or formula.literal:
-        yield _with_column(sketch, label, formula, f"add {label}")
+        yield _with_column(partial, label, formula, f"add {label}")
 
 
 @operation(
     "rows", "[@work_out] {label} (=|is|equals|as) {formula}", "@work_out {label:description} , which is {formula}"
 )
-def define_column(sketch: Sketch, label: str, formula: Term) -> Readings:
+def define_column(partial: PartialPlan, label: str, formula: Term) -> Readings:
     """With no word of rows or columns, a formula is about them only if a table is plainly in play."""
-    if formula.in_row and formula not in sketch.rows.columns and not (sketch.rows.open_owner and sketch.rows.reader):
-        yield from add_column(sketch, label, formula)
+    if formula.in_row and formula not in partial.rows.columns and not (partial.rows.open_owner and partial.rows.reader):
+        yield from add_column(partial, label, formula)
 
 
 @operation("rows", "rename {formula:column} (to|as) {label}", "{formula} -> {label}", offer="Rename … to …")
-def rename_column(sketch: Sketch, formula: Term, label: str) -> Readings:
-    if formula.in_row and (sketch.steps or not sketch.rows.open_owner or formula.type == "any"):
-        is_column = formula in sketch.rows.columns or formula.type == "any"
+def rename_column(partial: PartialPlan, formula: Term, label: str) -> Readings:
+    if formula.in_row and (partial.steps or not partial.rows.open_owner or formula.type == "any"):
+        is_column = formula in partial.rows.columns or formula.type == "any"
         title = f"rename {formula.name} to {label}" if is_column else f"add {label}"
-        yield _with_column(sketch, label, formula, title, drop=formula if is_column else None)
+        yield _with_column(partial, label, formula, title, drop=formula if is_column else None)
 
 
 @operation(
@@ -61,10 +61,10 @@ def rename_column(sketch: Sketch, formula: Term, label: str) -> Readings:
     "@drop (column|columns|field|fields) {columns:column+}",
     offer="Drop the … column",
 )
-def drop_columns(sketch: Sketch, columns: tuple[Term, ...]) -> Readings:
+def drop_columns(partial: PartialPlan, columns: tuple[Term, ...]) -> Readings:
     names = [term.name for term in columns]
-    kept = tuple(term for term in sketch.rows.columns if term.name not in names)
-    yield sketch.on_rows(f"drop {names[0]}", f"Drop {listed(names)}", Columns(drop=names), *columns, columns=kept)
+    kept = tuple(term for term in partial.rows.columns if term.name not in names)
+    yield partial.on_rows(f"drop {names[0]}", f"Drop {listed(names)}", Columns(drop=names), *columns, columns=kept)
 
 
 NOTHING_ELSE = "[only] [in (that|this) order] [[,] [and] nothing else]"
@@ -77,68 +77,68 @@ NOTHING_ELSE = "[only] [in (that|this) order] [[,] [and] nothing else]"
     "{columns:column+} only",
     offer="Keep only the … column",
 )
-def pick_columns(sketch: Sketch, columns: tuple[Term, ...]) -> Readings:
-    table = sketch.rows
+def pick_columns(partial: PartialPlan, columns: tuple[Term, ...]) -> Readings:
+    table = partial.rows
     if not table.shown and not (table.open_owner and table.reader and len(columns) == 1):
         new = tuple(term for term in columns if term not in table.columns)
         names = tuple(term.name for term in columns)
         yield (
-            sketch.opened()
+            partial.opened()
             .using(*columns)
             .but(table=replace(table, reader=None, columns=(*table.columns, *new), shown=names))
         )
 
 
 @operation("rows", "with (@only|[@only] (columns|fields)) {columns:column+} [column|columns]", attaches=True)
-def pick_in_passing(sketch: Sketch, columns: tuple[Term, ...]) -> Readings:
-    yield from pick_columns(sketch, columns)
+def pick_in_passing(partial: PartialPlan, columns: tuple[Term, ...]) -> Readings:
+    yield from pick_columns(partial, columns)
 
 
 @operation("rows", "[@keep] [@only] {columns:column+} (of|for|from) [each|every] {which}")
-def pick_of_some_rows(sketch: Sketch, columns: tuple[Term, ...], which: Cond) -> Readings:
-    for kept in filtered(sketch, which):
+def pick_of_some_rows(partial: PartialPlan, columns: tuple[Term, ...], which: Cond) -> Readings:
+    for kept in filtered(partial, which):
         yield from pick_columns(kept, columns)
 
 
 @operation("rows", "@keep {columns:column+} (where|whose|with|that|who|on|in|from) {cond}")
-def pick_where(sketch: Sketch, columns: tuple[Term, ...], cond: Cond) -> Readings:
+def pick_where(partial: PartialPlan, columns: tuple[Term, ...], cond: Cond) -> Readings:
     """In "list the codes where stock is 0", the codes are a column; rows of that name would be read by a filter."""
-    if not sketch.rows.open_owner:
-        yield from pick_of_some_rows(sketch, columns, cond)
+    if not partial.rows.open_owner:
+        yield from pick_of_some_rows(partial, columns, cond)
 
 
 @operation("rows", "@drop (other|remaining) (columns|fields)")
-def drop_other_columns(sketch: Sketch) -> Readings:
-    if made := tuple(name for change in sketch.table_operations if isinstance(change, Columns) for name in change.set):
-        yield sketch.but(table=replace(sketch.rows, shown=sketch.rows.shown or made))
+def drop_other_columns(partial: PartialPlan) -> Readings:
+    if made := tuple(name for change in partial.table_operations if isinstance(change, Columns) for name in change.set):
+        yield partial.but(table=replace(partial.rows, shown=partial.rows.shown or made))
 
 
 @operation("rows", "{treatments} {columns:column+}", "(make|convert|put) {columns:column+} [to|in|into] {treatments}")
-def treat_columns(sketch: Sketch, treatments: tuple[Treatment, ...], columns: tuple[Term, ...]) -> Readings:
-    if sketch.rows.open_owner and sketch.rows.reader:
+def treat_columns(partial: PartialPlan, treatments: tuple[TextTransform, ...], columns: tuple[Term, ...]) -> Readings:
+    if partial.rows.open_owner and partial.rows.reader:
         return
     for term in columns:
         if not (text := term.typed("text")):
             return
         cell = " | ".join([bracketed(text), *(treatment.filter for treatment in treatments)])
         treated = replace(text, expression=f"{cell} if {text.expression} else none")
-        sketch = _with_column(sketch, term.name, treated, f"{listed([t.name for t in treatments])} {term.name}")
-    yield sketch
+        partial = _with_column(partial, term.name, treated, f"{listed([t.name for t in treatments])} {term.name}")
+    yield partial
 
 
 @operation("rows", "(join|combine) {column} (with|using|by) {character}")
-def join_column(sketch: Sketch, column: Term, character: str) -> Readings:
-    sketch = sketch.opened()
-    cells = f"{sketch.rows.expression} | column({literal(column.name).expression})"
+def join_column(partial: PartialPlan, column: Term, character: str) -> Readings:
+    partial = partial.opened()
+    cells = f"{partial.rows.expression} | column({literal(column.name).expression})"
     if column.expression == member("row", column.name):
-        yield from join_list(sketch, character, formula(column.name, cells, "list", column))
+        yield from join_list(partial, character, formula(column.name, cells, "list", column))
 
 
 @operation("rows", "round {column} {rounding}", "{rounding}", attaches=True)
-def round_numbers(sketch: Sketch, rounding: int, column: Term | None = None) -> Readings:
-    term = column or sketch.rows.ranked_by
+def round_numbers(partial: PartialPlan, rounding: int, column: Term | None = None) -> Readings:
+    term = column or partial.rows.ranked_by
     if term and term.typed("number"):
-        yield round_column(sketch, term, rounding)
+        yield round_column(partial, term, rounding)
 
 
 choices(
@@ -158,9 +158,9 @@ choices(
     offer="Give the result as CSV",
     attaches=True,
 )
-def convert(sketch: Sketch, form: Literal["csv", "json", "xlsx"], rows: str = "", source: str = "") -> Readings:
-    if source != "json" or not sketch.rows.open_owner:
-        yield sketch.opened().but(written_as=form)
+def convert(partial: PartialPlan, form: Literal["csv", "json", "xlsx"], rows: str = "", source: str = "") -> Readings:
+    if source != "json" or not partial.rows.open_owner:
+        yield partial.opened().but(written_as=form)
 
 
 @operation(
@@ -170,33 +170,33 @@ def convert(sketch: Sketch, form: Literal["csv", "json", "xlsx"], rows: str = ""
     "|spreadsheet|workbook|(excel|xlsx) [file|sheet]|table|list [of {rows}]|data)",
     "given csv [of {rows}]",
 )
-def read_rows(sketch: Sketch, rows: str = "") -> Readings:
-    yield sketch.opened()
+def read_rows(partial: PartialPlan, rows: str = "") -> Readings:
+    yield partial.opened()
 
 
 @operation(
     "rows", "(leave|keep|treat|keeping) [every|each] (value|values|everything|cell|cells) as (text|strings|string)"
 )
-def keep_text(sketch: Sketch) -> Readings:
-    sketch = sketch.opened()
-    for step in sketch.steps:
+def keep_text(partial: PartialPlan) -> Readings:
+    partial = partial.opened()
+    for step in partial.steps:
         if isinstance(step, ParseStep) and step.format == "csv":
-            yield sketch.replacing(step, other_columns="text")
+            yield partial.replacing(step, other_columns="text")
 
 
 @scanner("other")
-def _other(reader: Reader, at: int) -> Iterator[Found]:
+def _other(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """A table besides the one being worked on."""
-    mine = reader.sketch.table
-    others = [table for table in reader.sketch.world.given_tables if mine and table.name != mine.name]
+    mine = reader.partial.table
+    others = [table for table in reader.partial.context.given_tables if mine and table.name != mine.name]
     for end, said in word_runs(reader, at):
         for stop, _ in reader.match("[list|table|csv|file|sheet|report]", end):
             yield from ((stop, table) for table in others if likeness(said, table.name))
 
 
 @scanner("mine")
-def _mine(reader: Reader, at: int) -> Iterator[Found]:
-    table = reader.sketch.table
+def _mine(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
+    table = reader.partial.table
     yield from ((end, said) for end, said in word_runs(reader, at) if table and likeness(said, table.name))
 
 
@@ -218,9 +218,9 @@ phrase("absent", "(@isnt|missing) (in|from|on)|(with|have|has) no [matching]")(l
     f"look up {{other}} (for|of) (each|every) {{mine}} {ON}",
     offer="Join the … with the … on …",
 )
-def look_up(sketch: Sketch, mine: str, other: Table, key: Term | None = None, other_key: str = "") -> Readings:
+def look_up(partial: PartialPlan, mine: str, other: TableRef, key: Term | None = None, other_key: str = "") -> Readings:
     noun = identifier(singular(other.name))
-    into = _free_column(sketch, noun)
+    into = _free_column(partial, noun)
     owner = member("row", into)
     found = tuple(
         Term(
@@ -232,7 +232,7 @@ def look_up(sketch: Sketch, mine: str, other: Table, key: Term | None = None, ot
         for term in other.columns
     )
     title = f"look up {other.name}"
-    for joined in _joined(sketch, other, key, other_key, title, into=into):
+    for joined in _joined(partial, other, key, other_key, title, into=into):
         table = replace(joined.rows, columns=(*joined.rows.columns, *found))
         yield joined.but(table=table).assuming(f"A row with no match in {other.name} is kept.")
 
@@ -243,26 +243,28 @@ def look_up(sketch: Sketch, mine: str, other: Table, key: Term | None = None, ot
     f"@drop {{mine}} [that|who|which] [@is] [already] {{absent:present}} {{other}} {ON}",
 )
 def compare_tables(
-    sketch: Sketch, mine: str, other: Table, absent: bool = False, key: Term | None = None, other_key: str = ""
+    partial: PartialPlan, mine: str, other: TableRef, absent: bool = False, key: Term | None = None, other_key: str = ""
 ) -> Readings:
     title = f"keep rows {'not ' * absent}in {other.name}"
-    present = {"keep": "matched", "matches": "first", "into": _free_column(sketch, "match")}
-    yield from _joined(sketch, other, key, other_key, title, **({"keep": "unmatched"} if absent else present))
+    present = {"keep": "matched", "matches": "first", "into": _free_column(partial, "match")}
+    yield from _joined(partial, other, key, other_key, title, **({"keep": "unmatched"} if absent else present))
 
 
 phrase("present", "in|on")(lambda: True)
 
 
-def _free_column(sketch: Sketch, stem: str) -> str:
+def _free_column(partial: PartialPlan, stem: str) -> str:
     """A name for a join's match, which may not take the place of a column."""
-    taken = {term.name for term in sketch.rows.columns} | {o.into for o in sketch.table_operations if o.op == "join"}
+    taken = {term.name for term in partial.rows.columns} | {o.into for o in partial.table_operations if o.op == "join"}
     return next(name for n in range(1, len(taken) + 2) if (name := stem if n == 1 else f"{stem}_{n}") not in taken)
 
 
-def _joined(sketch: Sketch, other: Table, key: Term | None, other_key: str, title: str, **settings: object) -> Readings:
-    sketch = sketch.opened()
-    sketch = sketch.then(other.reader) if other.reader else sketch
-    for mine in (key,) if key else sketch.rows.columns:
+def _joined(
+    partial: PartialPlan, other: TableRef, key: Term | None, other_key: str, title: str, **settings: object
+) -> Readings:
+    partial = partial.opened()
+    partial = partial.then(other.reader) if other.reader else partial
+    for mine in (key,) if key else partial.rows.columns:
         named = closest(other_key or mine.name, other.columns)
         sharing = [theirs for theirs in other.columns if {*map(str, theirs.samples)} & {*map(str, mine.samples)}]
         for theirs in named if other_key else [t for t in named if key or t in sharing] or sharing:
@@ -271,7 +273,7 @@ def _joined(sketch: Sketch, other: Table, key: Term | None, other_key: str, titl
             has_choice = len(set(keys)) < len(keys) and "keep" not in settings
             for matches, assumption in SEVERAL_MATCHES.items() if has_choice else [("one", "")]:
                 operation = Join.model_validate({"matches": matches} | join)
-                yield sketch.on_rows(title, f"{title}, by {mine.name}", operation, mine, theirs).assuming(assumption)
+                yield partial.on_rows(title, f"{title}, by {mine.name}", operation, mine, theirs).assuming(assumption)
 
 
 @operation(
@@ -280,11 +282,11 @@ def _joined(sketch: Sketch, other: Table, key: Term | None, other_key: str, titl
     " {text} [(as|for) {label}]",
 )
 def default_when_missing(
-    sketch: Sketch, text: str, label: str = "", mine: str = "", other: Table | None = None
+    partial: PartialPlan, text: str, label: str = "", mine: str = "", other: TableRef | None = None
 ) -> Readings:
-    found = [term for term in sketch.rows.columns if term.expression.endswith(" else none")]
-    meant = closest(label, tuple(found)) if label else [term for term in found if term.name in sketch.rows.shown]
+    found = [term for term in partial.rows.columns if term.expression.endswith(" else none")]
+    meant = closest(label, tuple(found)) if label else [term for term in found if term.name in partial.rows.shown]
     if len(meant) == 1:
         filled = replace(meant[0], expression=meant[0].expression.removesuffix("none") + literal(text).expression)
-        columns = tuple(filled if term == meant[0] else term for term in sketch.rows.columns)
-        yield sketch.but(table=replace(sketch.rows, columns=columns))
+        columns = tuple(filled if term == meant[0] else term for term in partial.rows.columns)
+        yield partial.but(table=replace(partial.rows, columns=columns))

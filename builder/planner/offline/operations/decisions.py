@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from builder.planner.offline.conditions import (
     Cond,
-    Rule,
-    Several,
-    Test,
+    ConditionGroup,
+    ConditionTest,
+    DecisionRule,
     about,
     assumed,
     condition,
@@ -17,9 +17,9 @@ from builder.planner.offline.conditions import (
     terms_of,
     tests,
 )
-from builder.planner.offline.grammar import Found, Reader, phrase, scanner
+from builder.planner.offline.grammar import GoalReader, SlotMatch, phrase, scanner
 from builder.planner.offline.operations.registry import Readings, operation
-from builder.planner.offline.sketch import Sketch, Term, literal, type_of
+from builder.planner.offline.partial_plan import PartialPlan, Term, literal, type_of
 from builder.planner.offline.terms import RESERVED, word_runs
 from builder.planner.offline.words import SENTENCE_ENDS, identifier, sentence
 from contract.workflow.control_steps import OTHERWISE, BranchStep, Case, MergeStep
@@ -29,9 +29,9 @@ UNNAMED = "result"
 
 
 @scanner("result")
-def _result(reader: Reader, at: int) -> Iterator[Found]:
+def _result(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """A formula, or a text: quoted, one plain word, or as an example expects it."""
-    expected = [value for _, value in reader.sketch.world.expected_parts if not isinstance(value, list | dict)]
+    expected = [value for _, value in reader.partial.context.expected_parts if not isinstance(value, list | dict)]
     known = reader.read("known", at)
     worked = [
         (end, t) for end, t in reader.read("formula", at) if t.literal or " " in t.expression or (end, t) in known
@@ -57,10 +57,12 @@ SET = (
     "[{name:label} (@becomes|costs)|set {name:label} to|@give [{name:label} (:|=)]|(its|it is|theyre|they get)"
     "|use|say|pay|pays|charge|(mark|label|call) it [as]]"
 )
-phrase("told", "(say|return|use|charge|pay|pays|costs|its|it is) {result}")(lambda result: Rule(None, result))
-phrase("outcome", f"{SET} {{result}}")(lambda result, name="": Rule(None, result, name))
-phrase("bare_bound", "{op:ordering} {number}")(lambda op, number: Test(None, op, number))
-phrase("tier", "{result}")(lambda result: Rule(None, result) if result.literal and result.type == "text" else None)
+phrase("told", "(say|return|use|charge|pay|pays|costs|its|it is) {result}")(lambda result: DecisionRule(None, result))
+phrase("outcome", f"{SET} {{result}}")(lambda result, name="": DecisionRule(None, result, name))
+phrase("bare_bound", "{op:ordering} {number}")(lambda op, number: ConditionTest(None, op, number))
+phrase("tier", "{result}")(
+    lambda result: DecisionRule(None, result) if result.literal and result.type == "text" else None
+)
 
 
 @phrase("tier_range", "{test}")
@@ -70,16 +72,16 @@ def _tier_range(test: Cond) -> Cond | None:
 
 
 @scanner("tier_range")
-def _next_tier(reader: Reader, at: int) -> Iterator[Found]:
+def _next_tier(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """After a first tier, one may be a single number."""
-    if reader.sketch.rules:
-        yield from ((end, Test(None, "==", number)) for end, number in reader.read("number", at))
+    if reader.partial.rules:
+        yield from ((end, ConditionTest(None, "==", number)) for end, number in reader.read("number", at))
 
 
 @scanner("tier")
-def _graded(reader: Reader, at: int) -> Iterator[Found]:
+def _graded(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     for end, _ in reader.match("(very|extra) {tier}", at) if reader.tokens[at].key in ("very", "extra") else ():
-        yield end, Rule(None, literal(reader.said(at, end)))
+        yield end, DecisionRule(None, literal(reader.said(at, end)))
 
 
 @operation(
@@ -94,9 +96,9 @@ def _graded(reader: Reader, at: int) -> Iterator[Found]:
     "{cond} [,] {outcome:told}",
     offer='"…" if … is over …',
 )
-def case(sketch: Sketch, cond: Cond, outcome: Rule) -> Readings:
-    named = {rule.name for rule in (*sketch.rules, outcome) if rule.name}
-    starts = [sketch] if len(named) < 2 else list(decided(sketch))
+def case(partial: PartialPlan, cond: Cond, outcome: DecisionRule) -> Readings:
+    named = {rule.name for rule in (*partial.rules, outcome) if rule.name}
+    starts = [partial] if len(named) < 2 else list(decided(partial))
     for start in starts:
         last = start.rules[-1].when if start.rules else None
         same = last and about(cond, tests(last)[0].left)
@@ -114,10 +116,10 @@ EACH = "(for (each|every) {rows} [,])"
     f"[{EACH}] add [new] (column|field) [called|named] {{name:label}} [:|,|=|that (is|says)] {{rule}}",
     f"({EACH}|(label|mark|tag|grade) (each|every) {{rows}} [as|:|,]) {{rule}}",
 )
-def row_case(sketch: Sketch, rule: Rule, name: str = "", rows: str = "") -> Readings:
-    for bound in settled(rule.when, sketch.table.columns) if rule.when and sketch.table and not sketch.rules else ():
+def row_case(partial: PartialPlan, rule: DecisionRule, name: str = "", rows: str = "") -> Readings:
+    for bound in settled(rule.when, partial.table.columns) if rule.when and partial.table and not partial.rules else ():
         if any(term.in_row for term in terms_of(bound)):
-            yield from case(sketch, bound, replace(rule, name=name or rule.name))
+            yield from case(partial, bound, replace(rule, name=name or rule.name))
 
 
 phrase("rule", "(if|when) {cond} [,|:] [then|->] {outcome}", "{outcome} (if|when) {cond}")(
@@ -125,23 +127,23 @@ phrase("rule", "(if|when) {cond} [,|:] [then|->] {outcome}", "{outcome} (if|when
 )
 
 
-def _about_a_new_input(sketch: Sketch, cond: Cond) -> list[Cond]:
+def _about_a_new_input(partial: PartialPlan, cond: Cond) -> list[Cond]:
     """With no example, "it" is the one input that the goal has named."""
-    bound = about(cond, sketch.values[0]) if sketch.world.open and len(sketch.values) == 1 else None
+    bound = about(cond, partial.values[0]) if partial.context.open and len(partial.values) == 1 else None
     return [bound] if bound else []
 
 
 @operation("rules", "{cond} {result}")
-def terse_case(sketch: Sketch, cond: Cond, result: Term) -> Readings:
+def terse_case(partial: PartialPlan, cond: Cond, result: Term) -> Readings:
     """As in a list of tiers, "over 500 Gold"; the `else` that must follow shows that the word is no unit."""
     if result.literal and all(test.right and test.right.type == "number" for test in tests(cond)):
-        yield from case(sketch, cond, Rule(None, result, terse=True))
+        yield from case(partial, cond, DecisionRule(None, result, terse=True))
 
 
 @operation("rules", "{outcome} unless {cond}")
-def case_unless(sketch: Sketch, cond: Cond, outcome: Rule) -> Readings:
+def case_unless(partial: PartialPlan, cond: Cond, outcome: DecisionRule) -> Readings:
     if turned := opposite(cond):
-        yield from case(sketch, turned, outcome)
+        yield from case(partial, turned, outcome)
 
 
 @operation(
@@ -151,9 +153,9 @@ def case_unless(sketch: Sketch, cond: Cond, outcome: Rule) -> Readings:
     attaches=True,
     offer='Otherwise "…"',
 )
-def otherwise(sketch: Sketch, outcome: Rule, known: Term | None = None) -> Readings:
-    if sketch.rules and len({rule.name for rule in (*sketch.rules, outcome) if rule.name}) < 2:
-        yield from decided(sketch.but(rules=(*sketch.rules, outcome)))
+def otherwise(partial: PartialPlan, outcome: DecisionRule, known: Term | None = None) -> Readings:
+    if partial.rules and len({rule.name for rule in (*partial.rules, outcome) if rule.name}) < 2:
+        yield from decided(partial.but(rules=(*partial.rules, outcome)))
 
 
 @operation(
@@ -163,27 +165,29 @@ def otherwise(sketch: Sketch, outcome: Rule, known: Term | None = None) -> Readi
     "(flag [it]|[@give] true) (if|when) {cond}",
     "(does|is) {cond}",
 )
-def whether(sketch: Sketch, cond: Cond, name: str = "") -> Readings:
-    for start in decided(sketch):
-        for opened in case(start, cond, Rule(None, literal(True), name)):
+def whether(partial: PartialPlan, cond: Cond, name: str = "") -> Readings:
+    for start in decided(partial):
+        for opened in case(start, cond, DecisionRule(None, literal(True), name)):
             yield from decided(opened)
 
 
 @operation("values", "[@give|answer] (true (or|/) false|yes (or|/) no)")
-def as_truth(sketch: Sketch) -> Readings:
-    if sketch.results and sketch.results[-1].type == "boolean" and sketch.world.expected:
-        yield sketch
+def as_truth(partial: PartialPlan) -> Readings:
+    if partial.results and partial.results[-1].type == "boolean" and partial.context.expected:
+        yield partial
 
 
 @operation("values", "first (rule|match|one) [that matches] wins")
-def first_match_wins(sketch: Sketch) -> Readings:
-    yield sketch.but(in_order=True)
+def first_match_wins(partial: PartialPlan) -> Readings:
+    yield partial.but(in_order=True)
 
 
-def _narrowest_first(rules: list[Rule]) -> list[Rule]:
+def _narrowest_first(rules: list[DecisionRule]) -> list[DecisionRule]:
     """In "over 100 is silver, over 500 is gold", the first case must not hide the second."""
     bounds = [
-        rule.when for rule in rules if isinstance(rule.when, Test) and rule.when.right and rule.when.right.literal
+        rule.when
+        for rule in rules
+        if isinstance(rule.when, ConditionTest) and rule.when.right and rule.when.right.literal
     ]
     if len(bounds) == len(rules) and len({bound.left for bound in bounds}) == 1:
         for ops, down in (((">", ">="), True), (("<", "<="), False)):
@@ -197,65 +201,65 @@ def _without_gaps(whens: list[Cond]) -> list[Cond]:
     starts = [(t.left, t.right.value) for when in whens for t in tests(when) if t.op == ">=" and t.right]
 
     def closed(test: Cond) -> Cond:
-        if isinstance(test, Several):
+        if isinstance(test, ConditionGroup):
             return replace(test, parts=tuple(map(closed, test.parts)))
         end = test.right.value if test.op == "<=" and test.right else None
         if isinstance(end, int) and (test.left, end + 1) in starts:
             return replace(test, op="<", right=literal(end + 1))
         return test
 
-    return [closed(when) if isinstance(when, Several) else when for when in whens]
+    return [closed(when) if isinstance(when, ConditionGroup) else when for when in whens]
 
 
-def decided(sketch: Sketch) -> Readings:
+def decided(partial: PartialPlan) -> Readings:
     """With the cases read so far built into a branch; nothing if they do not make a decision."""
-    if not sketch.rules:
-        yield sketch
+    if not partial.rules:
+        yield partial
         return
-    cases = [rule for rule in sketch.rules if rule.when]
-    fallback = next((rule.result for rule in sketch.rules if not rule.when), None)
-    results = [rule.result for rule in sketch.rules]
+    cases = [rule for rule in partial.rules if rule.when]
+    fallback = next((rule.result for rule in partial.rules if not rule.when), None)
+    results = [rule.result for rule in partial.rules]
     if not fallback and {result.value for result in results} in ({True}, {False}) and results[0].type == "boolean":
         fallback = literal(not results[0].value)
     if not fallback and (len(cases) < 2 or (all(rule.terse for rule in cases[:2]) and len(cases) < 3)):
         return
     if (
         all(term.type == "number" for rule in cases if rule.when for term in terms_of(rule.when))
-        and not sketch.in_order
+        and not partial.in_order
     ):
         cases = _narrowest_first(cases)
-    name = next((rule.name for rule in sketch.rules if rule.name), UNNAMED)
-    branch = sketch.new_id(f"decide {name}")
+    name = next((rule.name for rule in partial.rules if rule.name), UNNAMED)
+    branch = partial.new_id(f"decide {name}")
     whens = _without_gaps([rule.when for rule in cases if rule.when])
     handles = [identifier(f"{'is ' * (r.result.type != 'text')}{r.result.name}") for r in cases]
     handles = [h if handles.count(h) == 1 and h != OTHERWISE else f"case_{n}" for n, h in enumerate(handles, 1)]
     ways = [Case(name=handle, when=condition(when)) for handle, when in zip(handles, whens, strict=True)]
     used = [*results, *(term for when in whens for term in terms_of(when))]
     by_row = any(term.in_row for term in used)
-    outer, sketch = sketch.but(rules=()), sketch.inside() if by_row else sketch.but(rules=())
-    sketch = sketch.then(BranchStep(id=branch, title=f"Decide the {name}", cases=ways), *used)
+    outer, partial = partial.but(rules=()), partial.inside() if by_row else partial.but(rules=())
+    partial = partial.then(BranchStep(id=branch, title=f"Decide the {name}", cases=ways), *used)
     reasons = [*(f"If {spoken(when)}" for when in whens), "Otherwise"]
     ends = zip([*handles, OTHERWISE], reasons, [*(r.result for r in cases), fallback], strict=True)
-    sketch = rejoined(
-        sketch, name, [(f"{branch}.{h}", f"{why}: {r.name if r else 'nothing'}", r) for h, why, r in ends]
+    partial = rejoined(
+        partial, name, [(f"{branch}.{h}", f"{why}: {r.name if r else 'nothing'}", r) for h, why, r in ends]
     )
     types = {result.type for result in results}
     samples = tuple(result.value for result in results if result.literal)
-    decision = Term(name, f"{sketch.tail[0]}.value", types.pop() if len(types) == 1 else "any", samples=samples)
+    decision = Term(name, f"{partial.tail[0]}.value", types.pop() if len(types) == 1 else "any", samples=samples)
     notes = [
         *(note for when in whens for note in assumed(when)),
         f"Where no case fits, the {name} is empty." * (not fallback),
     ]
-    sketch = sketch.giving(decision).assuming(*notes)
-    yield outer.for_each_row(sketch) if by_row else sketch
+    partial = partial.giving(decision).assuming(*notes)
+    yield outer.for_each_row(partial) if by_row else partial
 
 
-def rejoined(sketch: Sketch, name: str, ways: Sequence[tuple[str, str, Term | None]]) -> Sketch:
+def rejoined(partial: PartialPlan, name: str, ways: Sequence[tuple[str, str, Term | None]]) -> PartialPlan:
     """With a step on each edge, under its title, that gives its result; and a merge of them."""
     ids = []
     for edge, title, result in ways:
-        ids.append(sketch.new_id(f"{name} {edge.partition('.')[2]}"))
+        ids.append(partial.new_id(f"{name} {edge.partition('.')[2]}"))
         step = ComputeStep(id=ids[-1], title=title, values={"value": result and result.value})
-        sketch = sketch.but(tail=(edge,)).then(step)
-    merge = MergeStep(id=sketch.new_id(name), title=sentence(name), values=[f"{{{{ {id}.value }}}}" for id in ids])
-    return sketch.but(tail=tuple(ids)).then(merge)
+        partial = partial.but(tail=(edge,)).then(step)
+    merge = MergeStep(id=partial.new_id(name), title=sentence(name), values=[f"{{{{ {id}.value }}}}" for id in ids])
+    return partial.but(tail=tuple(ids)).then(merge)

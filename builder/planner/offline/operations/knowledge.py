@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from builder.planner.offline.grammar import Found, Reader, scanner
-from builder.planner.offline.operations.prose import is_readable
+from builder.planner.offline.context import open_input
+from builder.planner.offline.grammar import GoalReader, SlotMatch, scanner
+from builder.planner.offline.operations.model_slots import is_readable
 from builder.planner.offline.operations.registry import Readings, operation
-from builder.planner.offline.sketch import INPUTS, Sketch, Term
+from builder.planner.offline.partial_plan import INPUTS, PartialPlan, Term
 from builder.planner.offline.terms import RESERVED
 from builder.planner.offline.words import FILLERS, SEPARATORS, likeness
-from builder.planner.offline.world import open_input
 from contract.workflow.base import Fallback
 from contract.workflow.data_steps import ComputeStep
 from contract.workflow.knowledge_steps import BASE_NAME, KnowledgeSearchStep
@@ -30,7 +30,7 @@ NO_ANSWER = "No model answered, so here are the passages that match the question
 
 
 @scanner("library")
-def _library(reader: Reader, at: int) -> Iterator[Found]:
+def _library(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """`the knowledge base NAME`, or a word for a set of documents with one word before it: `the staff handbook`."""
     tokens = reader.tokens
 
@@ -52,24 +52,24 @@ def _library(reader: Reader, at: int) -> Iterator[Found]:
 
 
 @scanner("asked")
-def _asked(reader: Reader, at: int) -> Iterator[Found]:
+def _asked(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """A slot, because a word in a wording would no longer be taken for the name of a table's rows."""
     yield from ((end, True) for end, _ in reader.match(f"[any|each] [{ASKERS}] (question|questions)", at))
 
 
-def _questions(sketch: Sketch) -> list[Term]:
+def _questions(partial: PartialPlan) -> list[Term]:
     """The input that holds the question: the one that is named so, or the only text."""
-    if sketch.world.open:
+    if partial.context.open:
         return list(filter(None, [open_input("question").typed("text")]))
-    texts = [t for t in sketch.values if t.expression.startswith(INPUTS) and t.type == "text" and is_readable(t)]
+    texts = [t for t in partial.values if t.expression.startswith(INPUTS) and t.type == "text" and is_readable(t)]
     return [term for term in texts if likeness("question", term.name) or likeness("query", term.name)] or texts
 
 
-def _searched(sketch: Sketch, library: str, question: Term) -> tuple[Sketch, Term, Term]:
-    id = sketch.new_id("search")
+def _searched(partial: PartialPlan, library: str, question: Term) -> tuple[PartialPlan, Term, Term]:
+    id = partial.new_id("search")
     step = KnowledgeSearchStep(id=id, title="Search the documents", base=library, query=str(question.value))
     sources = Term("sources", f"{id}.sources", "list", aliases=("citations",))
-    return sketch.then(step, question), Term("passages", f"{id}.passages", "list"), sources
+    return partial.then(step, question), Term("passages", f"{id}.passages", "list"), sources
 
 
 @operation(
@@ -78,9 +78,9 @@ def _searched(sketch: Sketch, library: str, question: Term) -> tuple[Sketch, Ter
     f"(use|search) {{library}} to answer {{asked}} [{CITED}]",
     offer="answer questions from my handbook",
 )
-def answer_from(sketch: Sketch, library: str, asked: bool) -> Readings:
-    for question in _questions(sketch):
-        found, passages, sources = _searched(sketch, library, question)
+def answer_from(partial: PartialPlan, library: str, asked: bool) -> Readings:
+    for question in _questions(partial):
+        found, passages, sources = _searched(partial, library, question)
         text, write, reply = f"{found.tail[0]}.text", found.new_id("write answer"), found.new_id("reply")
         asking = LlmStep(
             id=write,
@@ -97,7 +97,7 @@ def answer_from(sketch: Sketch, library: str, asked: bool) -> Readings:
 
 
 @operation("values", "search {library} [for [answer to] (question|query)]", "look [it|question] up in {library}")
-def search_in(sketch: Sketch, library: str) -> Readings:
-    for question in _questions(sketch):
-        found, passages, sources = _searched(sketch, library, question)
+def search_in(partial: PartialPlan, library: str) -> Readings:
+    for question in _questions(partial):
+        found, passages, sources = _searched(partial, library, question)
         yield found.giving(sources).giving(passages)

@@ -7,7 +7,7 @@ from builder.planner.offline.conditions import Cond
 from builder.planner.offline.grammar import choices, phrase
 from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.operations.rows import filtered
-from builder.planner.offline.sketch import Sketch, Table, Term
+from builder.planner.offline.partial_plan import PartialPlan, TableRef, Term
 from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Limit, Sort, SortKey
 
@@ -60,7 +60,7 @@ def _is_date(term: Term) -> bool:
     )
 
 
-def _sort_keys(table: Table, key: Key) -> Iterator[tuple[Term, bool]]:
+def _sort_keys(table: TableRef, key: Key) -> Iterator[tuple[Term, bool]]:
     named, direction = key
     shown = tuple(term for term in table.columns if term.name in table.shown and direction.of != "number")
     usual = (table.ranked_by,) if table.ranked_by and direction.of in ("number", "any") else shown or table.columns
@@ -74,10 +74,10 @@ def _sort_keys(table: Table, key: Key) -> Iterator[tuple[Term, bool]]:
             yield fit, direction.descending
 
 
-def _sorted(sketch: Sketch, keys: list[tuple[Term, bool]]) -> Sketch:
+def _sorted(partial: PartialPlan, keys: list[tuple[Term, bool]]) -> PartialPlan:
     by = [SortKey(value=term.value, descending=down) for term, down in keys]
     title = f"Sort by {', then '.join(term.name + ', descending' * down for term, down in keys)}"
-    return sketch.on_rows(f"sort by {keys[0][0].name}", title, Sort(by=by), *(term for term, _ in keys))
+    return partial.on_rows(f"sort by {keys[0][0].name}", title, Sort(by=by), *(term for term, _ in keys))
 
 
 @operation(
@@ -90,35 +90,39 @@ def _sorted(sketch: Sketch, keys: list[tuple[Term, bool]]) -> Sketch:
 )
 @operation("rows", "[with] {ranking}", attaches=True)
 def sort(
-    sketch: Sketch, keys: tuple[Key, ...] = (), ranking: Key | None = None, rows: str = "", which: Cond | None = None
+    partial: PartialPlan,
+    keys: tuple[Key, ...] = (),
+    ranking: Key | None = None,
+    rows: str = "",
+    which: Cond | None = None,
 ) -> Readings:
-    if ranking and sketch.steps and _last_sort(sketch):
+    if ranking and partial.steps and _last_sort(partial):
         return  # straight after a sort, it is that sort's direction or its tie-break
-    for kept in filtered(sketch, which):
+    for kept in filtered(partial, which):
         first, *rest = (ranking,) if ranking else keys
         later = [fit for key in rest for fit in _sort_keys(kept.rows, key)]
         for fit in _sort_keys(kept.rows, first) if len(later) == len(rest) else ():
             yield _sorted(kept, [fit, *later])
 
 
-def _last_sort(sketch: Sketch) -> tuple[TableStep, Sort] | None:
+def _last_sort(partial: PartialPlan) -> tuple[TableStep, Sort] | None:
     """The step that gives the table, if it is a sort."""
-    for step in sketch.steps:
-        if isinstance(step, TableStep) and sketch.rows.expression == f"{step.id}.rows":
+    for step in partial.steps:
+        if isinstance(step, TableStep) and partial.rows.expression == f"{step.id}.rows":
             return (step, step.operations[-1]) if step.operations and isinstance(step.operations[-1], Sort) else None
     return None
 
 
 @operation("rows", "([break] ties [broken]|(if|when) tied|on tie) [:|->] [by] ({key}|{key:ranking})")
-def break_ties(sketch: Sketch, key: Key) -> Readings:
-    for step, last in filter(None, [_last_sort(sketch)]):
-        for term, down in _sort_keys(sketch.rows, key):
+def break_ties(partial: PartialPlan, key: Key) -> Readings:
+    for step, last in filter(None, [_last_sort(partial)]):
+        for term, down in _sort_keys(partial.rows, key):
             both = Sort(by=[*last.by, SortKey(value=term.value, descending=down)])
-            yield sketch.using(term).replacing(step, operations=[both], title=f"{step.title}, then {term.name}")
+            yield partial.using(term).replacing(step, operations=[both], title=f"{step.title}, then {term.name}")
 
 
-def limited(sketch: Sketch, count: int) -> Sketch:
-    return sketch.on_rows(f"first {count}", f"Keep the first {count}", Limit(count=count))
+def limited(partial: PartialPlan, count: int) -> PartialPlan:
+    return partial.on_rows(f"first {count}", f"Keep the first {count}", Limit(count=count))
 
 
 @operation(
@@ -130,7 +134,7 @@ def limited(sketch: Sketch, count: int) -> Sketch:
     offer="Keep the top … by …",
 )
 def top(
-    sketch: Sketch,
+    partial: PartialPlan,
     extreme: Direction,
     count: int,
     column: Term | None = None,
@@ -140,11 +144,11 @@ def top(
 ) -> Readings:
     if again and again.descending != extreme.descending:
         return
-    if (last := _last_sort(sketch)) and not column and not which:
+    if (last := _last_sort(partial)) and not column and not which:
         if last[1].by[0].descending == extreme.descending or extreme == Direction(True, "number"):
-            yield limited(sketch, count)
+            yield limited(partial, count)
         return
-    for kept in filtered(sketch, which):
+    for kept in filtered(partial, which):
         yield from (limited(_sorted(kept, [key]), count) for key in _sort_keys(kept.rows, (column, extreme)))
 
 
@@ -155,15 +159,15 @@ def top(
     "(which is|@work_out) {extreme} {rows} by {column}",
 )
 def best(
-    sketch: Sketch, extreme: Direction, column: Term | None = None, shown: Term | None = None, rows: str = ""
+    partial: PartialPlan, extreme: Direction, column: Term | None = None, shown: Term | None = None, rows: str = ""
 ) -> Readings:
     repeats = shown and len({*map(str, shown.samples)}) < len(shown.samples)
     if not repeats:  # "which region has the highest sales" may well mean its total
         yield from (
-            found.assuming("Of rows that tie, the first is taken.") for found in top(sketch, extreme, 1, column)
+            found.assuming("Of rows that tie, the first is taken.") for found in top(partial, extreme, 1, column)
         )
 
 
 @operation("rows", "[@keep] [@only] first {count} [{rows}] [only]", "limit [@them] to {count} [{rows}]")
-def first_rows(sketch: Sketch, count: int, rows: str = "") -> Readings:
-    yield limited(sketch, count)
+def first_rows(partial: PartialPlan, count: int, rows: str = "") -> Readings:
+    yield limited(partial, count)

@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, TypeVar
 
-from builder.planner.offline import conditions, terms  # noqa: F401 (they fill the slots)
+from builder.planner.offline import (
+    terms,  # noqa: F401 (they fill the slots
+)
 from builder.planner.offline.grammar import WORDINGS
-from builder.planner.offline.sketch import Sketch
+from builder.planner.offline.partial_plan import PartialPlan
 
 Scope: TypeAlias = Literal["rows", "earlier rows", "values", "rules"]
 """Whose names a clause uses: the table's columns, its columns before it was summed up or cut, or single values.
 
 `rules` reads single values too, and adds a case to the decision that is being read."""
-Readings: TypeAlias = Iterable[Sketch]
+Readings: TypeAlias = Iterable[PartialPlan]
 Apply = TypeVar("Apply", bound=Callable[..., Readings])
 
 

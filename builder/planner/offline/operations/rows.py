@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from builder.planner.offline.conditions import (
     Cond,
-    Several,
-    Test,
+    ConditionGroup,
+    ConditionTest,
     assumed,
     condition,
     opposite,
@@ -16,22 +16,24 @@ from builder.planner.offline.conditions import (
 )
 from builder.planner.offline.grammar import choices, phrase
 from builder.planner.offline.operations.registry import Readings, operation
-from builder.planner.offline.sketch import Sketch, Table, Term
+from builder.planner.offline.partial_plan import PartialPlan, TableRef, Term
 from builder.planner.offline.words import listed
 from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Dedupe, Filter, Limit, OnlyNew, Sort
 
 phrase("which", "{rows} [@where] {cond}", "(those|these|everything) [@where] {cond}")(lambda cond, rows="": cond)
 phrase("which", "{states} [{rows}]")(lambda states, rows="": states)
-phrase("which", "{states} {rows} [@where] {cond}")(lambda states, rows, cond: Several(True, (states, cond)))
+phrase("which", "{states} {rows} [@where] {cond}")(lambda states, rows, cond: ConditionGroup(True, (states, cond)))
 phrase("which", "{rows} (with|that have|having) {column}")(
-    lambda rows, column: Test(column, "not empty") if column.type in ("text", "any") else None
+    lambda rows, column: ConditionTest(column, "not empty") if column.type in ("text", "any") else None
 )
-phrase("which", "{rows} (that|which|who) (dont|do not) have {column}")(lambda rows, column: Test(column, "empty"))
+phrase("which", "{rows} (that|which|who) (dont|do not) have {column}")(
+    lambda rows, column: ConditionTest(column, "empty")
+)
 
 
 @dataclass(frozen=True)
-class Sieve:
+class RowFilter:
     cond: Cond
     keep: bool = True
     early: bool = False
@@ -39,21 +41,23 @@ class Sieve:
 
 
 KEEPS = ("@keep [@only] [any|every] {cond:which} [only]", "[@only] {cond:which} [only]", "@only @if {cond}")
-phrase("sieve", *KEEPS, "filter [on|by|where] {cond}", "@keep [@only] where {cond}")(lambda cond: Sieve(cond))
-phrase("sieve", "@keep [@only] {cond}")(lambda cond: Sieve(cond) if all(t.samples for t in terms_of(cond)) else None)
-phrase("sieve", "which {cond:which}")(lambda cond: Sieve(cond))
-phrase("sieve", "@drop [any|every] {cond:which}", "unless {cond}")(lambda cond: Sieve(cond, keep=False))
-phrase("sieve", "{cond:which} (@is (left out|dropped|ignored|excluded|skipped)|(dont|do not) count)")(
-    lambda cond: Sieve(cond, keep=False)
+phrase("sieve", *KEEPS, "filter [on|by|where] {cond}", "@keep [@only] where {cond}")(lambda cond: RowFilter(cond))
+phrase("sieve", "@keep [@only] {cond}")(
+    lambda cond: RowFilter(cond) if all(t.samples for t in terms_of(cond)) else None
 )
-phrase("sieve", "@without [any] {cond:which}")(lambda cond: Sieve(cond, keep=False, early=True))
-phrase("sieve", "(counting|using|for|from|among) [@only] {cond:which} [only]")(lambda cond: Sieve(cond, early=True))
+phrase("sieve", "which {cond:which}")(lambda cond: RowFilter(cond))
+phrase("sieve", "@drop [any|every] {cond:which}", "unless {cond}")(lambda cond: RowFilter(cond, keep=False))
+phrase("sieve", "{cond:which} (@is (left out|dropped|ignored|excluded|skipped)|(dont|do not) count)")(
+    lambda cond: RowFilter(cond, keep=False)
+)
+phrase("sieve", "@without [any] {cond:which}")(lambda cond: RowFilter(cond, keep=False, early=True))
+phrase("sieve", "(counting|using|for|from|among) [@only] {cond:which} [only]")(lambda cond: RowFilter(cond, early=True))
 phrase("first", "(first|beforehand|before (adding [@them] up|summing|totalling|totaling|counting|grouping|that))")(
     lambda: True
 )
 
 
-def _filters(sieve: Sieve, table: Table) -> Iterator[tuple[Cond, tuple[str, str, Filter]]]:
+def _filters(sieve: RowFilter, table: TableRef) -> Iterator[tuple[Cond, tuple[str, str, Filter]]]:
     for cond in settled(sieve.cond, (table.ranked_by,) if table.ranked_by else table.columns):
         kept = cond if sieve.keep else opposite(cond, keep_blanks=True)
         if kept and any(term.in_row for term in terms_of(cond)):
@@ -63,40 +67,42 @@ def _filters(sieve: Sieve, table: Table) -> Iterator[tuple[Cond, tuple[str, str,
             yield cond, (id, f"{verb} rows where {spoken(cond)}", Filter(where=condition(kept)))
 
 
-def filtered(sketch: Sketch, which: Cond | None, keep: bool = True) -> Readings:
+def filtered(partial: PartialPlan, which: Cond | None, keep: bool = True) -> Readings:
     if which is None:
-        yield sketch
+        yield partial
         return
-    for cond, step in _filters(Sieve(which, keep), sketch.rows):
-        yield sketch.on_rows(*step, *terms_of(cond)).assuming(*assumed(cond))
+    for cond, step in _filters(RowFilter(which, keep), partial.rows):
+        yield partial.on_rows(*step, *terms_of(cond)).assuming(*assumed(cond))
 
 
 @operation("rows", "{sieve} [{first}]", offer="Keep the rows where … is over …")
-def filter_rows(sketch: Sketch, sieve: Sieve, first: bool = False) -> Readings:
-    if not (sketch.earlier and (first or sieve.early)):
-        yield from filtered(sketch, sieve.cond, sieve.keep)
+def filter_rows(partial: PartialPlan, sieve: RowFilter, first: bool = False) -> Readings:
+    if not (partial.earlier and (first or sieve.early)):
+        yield from filtered(partial, sieve.cond, sieve.keep)
 
 
 @operation("earlier rows", "{sieve} [{first}]", offer="Drop the rows where … is …")
-def filter_earlier_rows(sketch: Sketch, sieve: Sieve, first: bool = False) -> Readings:
-    assert sketch.earlier
-    grouped = not any(isinstance(op, Limit) for op in sketch.table_operations)
-    for cond, step in _filters(sieve, sketch.earlier[1]):
-        on_keys = grouped and sketch.rows.grouped and all(t.literal or t in sketch.rows.columns for t in terms_of(cond))
+def filter_earlier_rows(partial: PartialPlan, sieve: RowFilter, first: bool = False) -> Readings:
+    assert partial.earlier
+    grouped = not any(isinstance(op, Limit) for op in partial.table_operations)
+    for cond, step in _filters(sieve, partial.earlier[1]):
+        on_keys = (
+            grouped and partial.rows.grouped and all(t.literal or t in partial.rows.columns for t in terms_of(cond))
+        )
         if first or sieve.early or not on_keys:  # on a group's keys, before and after come to the same
-            yield sketch.before_summary(*step, *terms_of(cond)).assuming(*assumed(cond))
+            yield partial.before_summary(*step, *terms_of(cond)).assuming(*assumed(cond))
 
 
 @operation("rows", "@without {which}", "(for|among) {kept:which} [only]", attaches=True)
-def filter_in_passing(sketch: Sketch, which: Cond | None = None, kept: Cond | None = None) -> Readings:
-    if not sketch.earlier:
-        yield from filtered(sketch, which or kept, keep=which is None)
+def filter_in_passing(partial: PartialPlan, which: Cond | None = None, kept: Cond | None = None) -> Readings:
+    if not partial.earlier:
+        yield from filtered(partial, which or kept, keep=which is None)
 
 
 @operation("earlier rows", "@without {which}", "(for|of|among|from|across) {kept:which} [only]", attaches=True)
-def filter_earlier_in_passing(sketch: Sketch, which: Cond | None = None, kept: Cond | None = None) -> Readings:
+def filter_earlier_in_passing(partial: PartialPlan, which: Cond | None = None, kept: Cond | None = None) -> Readings:
     if cond := which or kept:
-        yield from filter_earlier_rows(sketch, Sieve(cond, keep=which is None, early=True))
+        yield from filter_earlier_rows(partial, RowFilter(cond, keep=which is None, early=True))
 
 
 DUPLICATES = "(duplicates|dupes|repeats|(duplicate|duplicated|repeated) {rows})"
@@ -110,11 +116,11 @@ DUPLICATES = "(duplicates|dupes|repeats|(duplicate|duplicated|repeated) {rows})"
     "[@keep] [@only] (one|first) (row|entry|record|{rows}) (per|for each) {by:column+}",
     offer="Remove duplicates by …",
 )
-def dedupe(sketch: Sketch, by: tuple[Term, ...] = (), rows: str = "") -> Readings:
-    by = by or tuple(term for term in sketch.rows.columns if term.name in sketch.rows.shown)
+def dedupe(partial: PartialPlan, by: tuple[Term, ...] = (), rows: str = "") -> Readings:
+    by = by or tuple(term for term in partial.rows.columns if term.name in partial.rows.shown)
     names = listed([term.name for term in by])
     title = f"Remove duplicates by {names}" if by else "Remove duplicate rows"
-    yield sketch.on_rows("remove duplicates", title, Dedupe(by=[term.value for term in by]), *by)
+    yield partial.on_rows("remove duplicates", title, Dedupe(by=[term.value for term in by]), *by)
 
 
 @operation(
@@ -123,27 +129,27 @@ def dedupe(sketch: Sketch, by: tuple[Term, ...] = (), rows: str = "") -> Reading
     "[@keep] @only (unseen|new) (items|entries) [by {by:column+}]",
     "@drop (items|entries|{rows}) (already seen|seen before|seen in earlier runs) [by {by:column+}]",
 )
-def only_new(sketch: Sketch, by: tuple[Term, ...] = (), rows: str = "") -> Readings:
-    named = [term for term in sketch.rows.columns if term.name.lower() in ("id", "guid", "link", "url")]
+def only_new(partial: PartialPlan, by: tuple[Term, ...] = (), rows: str = "") -> Readings:
+    named = [term for term in partial.rows.columns if term.name.lower() in ("id", "guid", "link", "url")]
     by = by or tuple(named[:1])
     title = "Keep what no earlier run saw" + (f", by {listed([term.name for term in by])}" if by else "")
-    yield sketch.on_rows("only new", title, OnlyNew(by=[term.value for term in by]), *by)
+    yield partial.on_rows("only new", title, OnlyNew(by=[term.value for term in by]), *by)
 
 
 @operation(
     "rows", "[@keep] (distinct|unique|different) {column} [values]", "(what|which) {column} (do (we|i) have|are there)"
 )
-def distinct_values(sketch: Sketch, column: Term) -> Readings:
-    for found in dedupe(sketch, (column,)) if not sketch.rows.open_owner else ():
+def distinct_values(partial: PartialPlan, column: Term) -> Readings:
+    for found in dedupe(partial, (column,)) if not partial.rows.open_owner else ():
         yield found.but(table=replace(found.rows, shown=(column.name,)))
 
 
 @operation("rows", "@any_case", attaches=True)
-def ignore_case(sketch: Sketch) -> Readings:
-    if amended := _amend(sketch, ("dedupe", "join"), ignore_case=True):
+def ignore_case(partial: PartialPlan) -> Readings:
+    if amended := _amend(partial, ("dedupe", "join"), ignore_case=True):
         yield amended
-    elif any(isinstance(op, Filter) for op in sketch.table_operations[-1:]):
-        yield sketch  # conditions on text ignore case already
+    elif any(isinstance(op, Filter) for op in partial.table_operations[-1:]):
+        yield partial  # conditions on text ignore case already
 
 
 choices("end", {"first": "first", "last": "last"})
@@ -155,16 +161,16 @@ choices("end", {"first": "first", "last": "last"})
     " was] typed]",
     attaches=True,
 )
-def keep_end(sketch: Sketch, end: str, column: Term | None = None) -> Readings:
-    keys = [op.by for op in sketch.table_operations if isinstance(op, Dedupe)]
-    if (not column or [column.value] in keys) and (amended := _amend(sketch, ("dedupe",), keep=end)):
+def keep_end(partial: PartialPlan, end: str, column: Term | None = None) -> Readings:
+    keys = [op.by for op in partial.table_operations if isinstance(op, Dedupe)]
+    if (not column or [column.value] in keys) and (amended := _amend(partial, ("dedupe",), keep=end)):
         yield amended
 
 
-def _amend(sketch: Sketch, kinds: tuple[str, ...], **fields: object) -> Sketch | None:
-    for step in reversed(sketch.steps):
+def _amend(partial: PartialPlan, kinds: tuple[str, ...], **fields: object) -> PartialPlan | None:
+    for step in reversed(partial.steps):
         if isinstance(step, TableStep) and step.operations[0].op in kinds:
-            return sketch.replacing(step, operations=[step.operations[0].model_copy(update=fields)])
+            return partial.replacing(step, operations=[step.operations[0].model_copy(update=fields)])
     return None
 
 
@@ -175,22 +181,22 @@ def _amend(sketch: Sketch, kinds: tuple[str, ...], **fields: object) -> Sketch |
     "(keep|preserve|keeping) [original|same] order|(dont|do not) (reorder|sort) [anything|@them]|same order [as list]",
     attaches=True,
 )
-def keep_order(sketch: Sketch, rows: str = "", label: str = "") -> Readings:
+def keep_order(partial: PartialPlan, rows: str = "", label: str = "") -> Readings:
     """Every operation but a sort keeps the order."""
-    is_key = any(label.lower() == term.name.lower() for term in (sketch.table.columns if sketch.table else ()))
+    is_key = any(label.lower() == term.name.lower() for term in (partial.table.columns if partial.table else ()))
     is_direction = label.lower().startswith(("rev", "alpha", "random", "chrono", "numer", "incr", "decr", "opp"))
     if (
-        sketch.steps
+        partial.steps
         and not (is_key or is_direction)
-        and not any(isinstance(op, Sort) for op in sketch.table_operations)
+        and not any(isinstance(op, Sort) for op in partial.table_operations)
     ):
-        yield sketch
+        yield partial
 
 
 @operation("earlier rows", "(every|any|all) other {column} (counts|count|stays|@is (fine|kept|included))")
 @operation("rows", "(every|any|all) other {column} (counts|count|stays|@is (fine|kept|included))")
-def keep_the_others(sketch: Sketch, column: Term) -> Readings:
+def keep_the_others(partial: PartialPlan, column: Term) -> Readings:
     """True as it stands, after a filter that drops one value of that column."""
-    wheres = [op.where.model_dump() for op in sketch.table_operations if isinstance(op, Filter)]
+    wheres = [op.where.model_dump() for op in partial.table_operations if isinstance(op, Filter)]
     if any((where.get("left"), where.get("op")) == (column.value, "!=") for where in wheres):
-        yield sketch
+        yield partial

@@ -8,7 +8,7 @@ from builder.planner.offline.grammar import choices, phrase
 from builder.planner.offline.operations.order import Direction, top
 from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.operations.rows import filtered
-from builder.planner.offline.sketch import Sketch, Term, column, member
+from builder.planner.offline.partial_plan import PartialPlan, Term, column, member
 from builder.planner.offline.terms import rounded
 from builder.planner.offline.words import identifier, likeness, listed
 from contract.workflow.data_steps import TableStep
@@ -75,9 +75,9 @@ phrase("measure", f"{COUNT} (different|distinct|unique) {{column}} [there are|ar
 )
 
 
-def _settled(sketch: Sketch, measure: Measure) -> list[Measure]:
+def _settled(partial: PartialPlan, measure: Measure) -> list[Measure]:
     """The measure with each column that it could be of, where it names none."""
-    table = sketch.rows
+    table = partial.rows
     if measure.of or measure.fn == "count":
         counts_a_number = any(
             term.type == "number" and likeness(measure.noun, term.name) == 2 for term in table.columns
@@ -88,7 +88,7 @@ def _settled(sketch: Sketch, measure: Measure) -> list[Measure]:
     return [] if named else [replace(measure, of=term) for term in numbers if not term.name.lower().endswith("id")]
 
 
-def _grouped(sketch: Sketch, measures: list[Measure], by: tuple[Term, ...]) -> Sketch:
+def _grouped(partial: PartialPlan, measures: list[Measure], by: tuple[Term, ...]) -> PartialPlan:
     names = [measure.name for measure in measures]
     taken = [*names, *(term.name.lower() for term in by)]
     named = {m.name if taken.count(m.name) == 1 else identifier(m.title): m for m in measures}
@@ -101,17 +101,17 @@ def _grouped(sketch: Sketch, measures: list[Measure], by: tuple[Term, ...]) -> S
     used = [*(term.typed("text") or term for term in by), *(m.of for m in measures if m.of)]
     title = f"{listed([measure.title for measure in measures])} {per}"
     table = {"columns": (*keys, *sums), "ranked_by": sums[0], "open_owner": None, "grouped": True, "shown": ()}
-    sketch = sketch.on_rows(f"{names[0]} {per}", title, operation, *used, **table)
+    partial = partial.on_rows(f"{names[0]} {per}", title, operation, *used, **table)
     for term, measure in zip(sums, measures, strict=True):
         if measure.places is not None:
-            sketch = round_column(sketch, term, measure.places)
-    return sketch
+            partial = round_column(partial, term, measure.places)
+    return partial
 
 
-def round_column(sketch: Sketch, term: Term, places: int) -> Sketch:
+def round_column(partial: PartialPlan, term: Term, places: int) -> PartialPlan:
     result = rounded(term, places) or term
     title = f"Round {term.name} to {places} decimals"
-    return sketch.on_rows(f"round {term.name}", title, Columns(set={term.name: result.value}), result)
+    return partial.on_rows(f"round {term.name}", title, Columns(set={term.name: result.value}), result)
 
 
 @operation(
@@ -125,12 +125,16 @@ def round_column(sketch: Sketch, term: Term, places: int) -> Sketch:
     offer="Total the … per …",
 )
 def group(
-    sketch: Sketch, measures: tuple[Measure, ...], by: tuple[Term, ...], more: tuple[Measure, ...] = (), rows: str = ""
+    partial: PartialPlan,
+    measures: tuple[Measure, ...],
+    by: tuple[Term, ...],
+    more: tuple[Measure, ...] = (),
+    rows: str = "",
 ) -> Readings:
     first, *rest = (*measures, *more)
     if rest and any(measure.among for measure in (first, *rest)):
         return  # each would need rows of its own
-    for kept in filtered(sketch, first.among):
+    for kept in filtered(partial, first.among):
         for one in _settled(kept, first):
             others = [m if m.of or m.fn == "count" else replace(m, of=one.of) for m in rest]
             if all(m.of or m.fn == "count" for m in others) and one.of not in by:
@@ -146,16 +150,16 @@ phrase("ranked", "{rows}")(lambda rows: Measure("count", noun=rows))
     "[@keep] {extreme} {count} {by:column} by {measure}",
     "(which|what) {by:column} (has|had|have) {extreme} {measure:ranked}",
 )
-def top_groups(sketch: Sketch, extreme: Direction, by: Term, measure: Measure, count: int = 1) -> Readings:
-    for grouped in group(sketch, (measure,), (by,)) if measure.of or measure.fn == "count" else ():
+def top_groups(partial: PartialPlan, extreme: Direction, by: Term, measure: Measure, count: int = 1) -> Readings:
+    for grouped in group(partial, (measure,), (by,)) if measure.of or measure.fn == "count" else ():
         yield from top(grouped, extreme, count)
 
 
 @operation("rows", "(whichever|whatever) {column} (show up|appear|occur|there are) [in (list|data|file)]")
-def any_groups(sketch: Sketch, column: Term) -> Readings:
+def any_groups(partial: PartialPlan, column: Term) -> Readings:
     """Groups come from the data as it is."""
-    if sketch.rows.grouped and sketch.earlier:
-        yield sketch
+    if partial.rows.grouped and partial.earlier:
+        yield partial
 
 
 @operation(
@@ -163,8 +167,8 @@ def any_groups(sketch: Sketch, column: Term) -> Readings:
     "[@work_out] [{label} =] {measure} [overall|altogether|in all|in total] [too|as well]",
     offer="Count the rows",
 )
-def summarise(sketch: Sketch, measure: Measure, label: str = "") -> Readings:
-    for kept in filtered(sketch.opened(), measure.among):
+def summarise(partial: PartialPlan, measure: Measure, label: str = "") -> Readings:
+    for kept in filtered(partial.opened(), measure.among):
         table = kept.rows
         for one in _settled(kept, measure):
             summed = kept.on_rows(
@@ -180,18 +184,18 @@ def summarise(sketch: Sketch, measure: Measure, label: str = "") -> Readings:
 
 
 @operation("rows", "[what|@work_out] (percentage|percent|%) of {rows} [@where] {cond}")
-def percentage(sketch: Sketch, rows: str, cond: Cond) -> Readings:
-    table = sketch.opened().rows
-    for kept in filtered(sketch, cond):
+def percentage(partial: PartialPlan, rows: str, cond: Cond) -> Readings:
+    table = partial.opened().rows
+    for kept in filtered(partial, cond):
         whole = f"{table.expression} | length"
         share = Term("", f"100 * {kept.tail[0]}.count / ({whole}) if {whole} else none", "number")
         yield kept.but(table=table).computing("percentage", share)
 
 
 @operation("rows", "[@give|say|count] how many [{rows}] [@is] (removed|dropped|skipped|left out)")
-def count_removed(sketch: Sketch, rows: str = "") -> Readings:
-    for step in reversed(sketch.steps):
+def count_removed(partial: PartialPlan, rows: str = "") -> Readings:
+    for step in reversed(partial.steps):
         if isinstance(step, TableStep) and step.operations[0].op in ("filter", "dedupe"):
             removed = Term("removed", f"({str(step.rows).strip('{ }')} | length) - {step.id}.count", "number")
-            yield sketch.computing("removed", removed, "Count the removed rows")
+            yield partial.computing("removed", removed, "Count the removed rows")
             return

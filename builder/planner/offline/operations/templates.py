@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from builder.planner.offline.grammar import Found, Reader, scanner
+from builder.planner.offline.grammar import GoalReader, SlotMatch, scanner
 from builder.planner.offline.operations.registry import Readings, operation
-from builder.planner.offline.sketch import INPUTS, Sketch, Term
+from builder.planner.offline.partial_plan import INPUTS, PartialPlan, Term
 from builder.planner.offline.terms import closest
 from contract.workflow.data_steps import TemplateStep
 
 BLANK = re.compile(r"<([^<>]+)>|\{\{?([^{}]+)\}\}?")
 
 
-def filled(text: str, reader: Reader, fallback: Term | None = None) -> tuple[str, tuple[Term, ...]] | None:
+def filled(text: str, reader: GoalReader, fallback: Term | None = None) -> tuple[str, tuple[Term, ...]] | None:
     """A text with `<name>` blanks as a template, and the terms in it; None if a blank names nothing."""
     blanks = {found[0]: re.sub(r"^(its|the) ", "", (found[1] or found[2]).strip()) for found in BLANK.finditer(text)}
     terms = {}
@@ -28,7 +28,7 @@ def filled(text: str, reader: Reader, fallback: Term | None = None) -> tuple[str
 
 
 @scanner("template")
-def _template(reader: Reader, at: int) -> Iterator[Found]:
+def _template(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     token = reader.tokens[at]
     if token.kind == "quoted" and (found := filled(token.text[1:-1], reader)) and found[1]:
         yield at + 1, found
@@ -38,10 +38,10 @@ WRITE = "(write|say|make|build|create|compose|generate|fill in|fill out|reply|gr
 
 
 @operation("values", f"{WRITE} [{{label}}] [with|saying|that says|like|as] [:] {{template}}", offer='Write "…"')
-def write(sketch: Sketch, template: tuple[str, tuple[Term, ...]], label: str = "text") -> Readings:
-    id = sketch.new_id(f"write {label}")
+def write(partial: PartialPlan, template: tuple[str, tuple[Term, ...]], label: str = "text") -> Readings:
+    id = partial.new_id(f"write {label}")
     step = TemplateStep(id=id, title=f"Write the {label}", text=template[0])
-    yield sketch.then(step, *template[1]).giving(Term(label, f"{id}.text", "text"))
+    yield partial.then(step, *template[1]).giving(Term(label, f"{id}.text", "text"))
 
 
 @operation(
@@ -49,15 +49,15 @@ def write(sketch: Sketch, template: tuple[str, tuple[Term, ...]], label: str = "
     f"{WRITE} [{{label}}] [,] (like|as|following|(the same|just) (as|like)) [shown] [in] example",
     offer="Write the text as in the example",
 )
-def write_as_shown(sketch: Sketch, label: str = "text") -> Readings:
+def write_as_shown(partial: PartialPlan, label: str = "text") -> Readings:
     """The first example's text, with a blank wherever it shows one of the values."""
-    example = next((example for example in sketch.world.examples if example.expect), None)
+    example = next((example for example in partial.context.examples if example.expect), None)
     texts = [value for value in (example.expect or {}).values() if isinstance(value, str)] if example else []
     if not example or len(texts) != 1 or "{" in texts[0]:
         return
-    plain = [term for term in sketch.values if term.type in ("text", "number")]
-    seen = sketch.world.observe(sketch, {str(n): term.value for n, term in enumerate(plain)} | {"": ""})
-    shown = seen[sketch.world.examples.index(example)].actual
+    plain = [term for term in partial.values if term.type in ("text", "number")]
+    seen = partial.context.observe(partial, {str(n): term.value for n, term in enumerate(plain)} | {"": ""})
+    shown = seen[partial.context.examples.index(example)].actual
     blanks: dict[str, list[tuple[Term, str]]] = {}
     for n, term in enumerate(plain):
         if (value := shown.get(str(n))) not in (None, ""):
@@ -69,17 +69,17 @@ def write_as_shown(sketch: Sketch, label: str = "text") -> Readings:
     pattern = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, sorted(blanks, key=len, reverse=True)))})(?!\w|\.\d)")
     found = pattern.findall(texts[0]) if blanks else []
     used = [term for value in found for term, _ in blanks[value]]
-    unused = [term for term in plain if term not in used and term.expression.startswith(INPUTS) and not sketch.steps]
+    unused = [term for term in plain if term not in used and term.expression.startswith(INPUTS) and not partial.steps]
     if found and len(used) == len(set(found)) and not unused:  # else the example does not show which value goes where
         template = pattern.sub(lambda value: blanks[value[0]][0][1], texts[0])
-        yield from write(sketch.assuming("The wording is the example's."), (template, tuple(used)), label)
+        yield from write(partial.assuming("The wording is the example's."), (template, tuple(used)), label)
 
 
 @operation("values", "{known} [always] (has|shows|with|is shown with|gets) {places}")
-def shown_with_decimals(sketch: Sketch, known: Term, places: int) -> Readings:
-    step = sketch.steps[-1] if sketch.steps else None
+def shown_with_decimals(partial: PartialPlan, known: Term, places: int) -> Readings:
+    step = partial.steps[-1] if partial.steps else None
     blank = re.compile(rf"\{{\{{ {re.escape(known.expression)}( \| fixed\(\d+\))? \}}\}}")
     if isinstance(step, TemplateStep) and known.type == "number" and blank.search(step.text):
-        yield sketch.replacing(
+        yield partial.replacing(
             step, text=blank.sub(lambda _: f"{{{{ {known.expression} | fixed({places}) }}}}", step.text)
         )

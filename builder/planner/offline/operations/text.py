@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
+from builder.planner.offline.context import open_input
+from builder.planner.offline.grammar import GoalReader, SlotMatch, choices, phrase, scanner
 from builder.planner.offline.operations.order import Direction
 from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.operations.values import in_hand, in_place, of_type
-from builder.planner.offline.sketch import Sketch, Term, Type, formula, literal
+from builder.planner.offline.partial_plan import PartialPlan, Term, Type, formula, literal
 from builder.planner.offline.terms import bracketed
 from builder.planner.offline.words import listed
-from builder.planner.offline.world import open_input
 from contract.workflow.data_steps import ExtractPatternStep
 
 
 @dataclass(frozen=True)
-class Treatment:
+class TextTransform:
     name: str
     filter: str
 
@@ -23,13 +23,15 @@ class Treatment:
 choices(
     "treatment",
     {
-        "lowercase|lower-case|lowercased|lower case": Treatment("lowercase", "lower"),
-        "uppercase|upper-case|uppercased|upper case|capitals|caps": Treatment("uppercase", "upper"),
+        "lowercase|lower-case|lowercased|lower case": TextTransform("lowercase", "lower"),
+        "uppercase|upper-case|uppercased|upper case|capitals|caps": TextTransform("uppercase", "upper"),
         "title case|title-case|titlecase"
-        "|(capitalise|capitalize) [first letter of] (each|every) word [in|of]": Treatment("title case", "title"),
-        "trim|trimmed|(trim|strip) (whitespace|spaces) [from|off|around]": Treatment("trim", "trim"),
-        "(@drop|collapse) (extra|stray|double|repeated) (spaces|whitespace) [from|in]": Treatment("tidy", "squeeze"),
-        "slugify|[url] slug": Treatment("slug", "slug"),
+        "|(capitalise|capitalize) [first letter of] (each|every) word [in|of]": TextTransform("title case", "title"),
+        "trim|trimmed|(trim|strip) (whitespace|spaces) [from|off|around]": TextTransform("trim", "trim"),
+        "(@drop|collapse) (extra|stray|double|repeated) (spaces|whitespace) [from|in]": TextTransform(
+            "tidy", "squeeze"
+        ),
+        "slugify|[url] slug": TextTransform("slug", "slug"),
     },
 )
 phrase("treatments", "{treatment}")(lambda treatment: (treatment,))
@@ -37,7 +39,7 @@ phrase("treatments", "{treatment} (+|and) {treatments}")(lambda treatment, treat
 
 
 @scanner("subject")
-def _subject(reader: Reader, at: int) -> Iterator[Found]:
+def _subject(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """A text or list, by its name or as "the text"."""
     named = [(end, term) for end, term in reader.read("known", at) if term.type in ("text", "list", "any")]
     yield from named
@@ -46,13 +48,13 @@ def _subject(reader: Reader, at: int) -> Iterator[Found]:
     )
     for end, _ in reader.match(generic, at):
         if all(end != stop for stop, _ in named):
-            yield from ((end, term) for term in in_hand(reader.sketch, "text", "list"))
+            yield from ((end, term) for term in in_hand(reader.partial, "text", "list"))
             named.append((end, open_input("text")))
     yield from (fit for fit in reader.read("name", at) if all(fit[0] != stop for stop, _ in named))
 
 
-def _subjects(sketch: Sketch, subject: Term | None, *types: Type) -> list[Term]:
-    return of_type([subject], *types) if subject else in_hand(sketch, *types)
+def _subjects(partial: PartialPlan, subject: Term | None, *types: Type) -> list[Term]:
+    return of_type([subject], *types) if subject else in_hand(partial, *types)
 
 
 @operation(
@@ -62,12 +64,12 @@ def _subjects(sketch: Sketch, subject: Term | None, *types: Type) -> list[Term]:
     "(make|create|generate|build|@give) {treatments} (from|of|for|out of) {subject}",
     offer="Make the text lower case",
 )
-def treat(sketch: Sketch, treatments: tuple[Treatment, ...], subject: Term | None = None) -> Readings:
-    for term in _subjects(sketch, subject, "text", "list"):
+def treat(partial: PartialPlan, treatments: tuple[TextTransform, ...], subject: Term | None = None) -> Readings:
+    for term in _subjects(partial, subject, "text", "list"):
         filters = [f"map('{t.filter}') | list" if term.type == "list" else t.filter for t in treatments]
         treated = formula(term.name, " | ".join([bracketed(term), *filters]), term.type, term)
         yield in_place(
-            sketch, term, replace(treated, aliases=(treatments[-1].name,)), listed([t.name for t in treatments])
+            partial, term, replace(treated, aliases=(treatments[-1].name,)), listed([t.name for t in treatments])
         )
 
 
@@ -91,17 +93,17 @@ choices(
     offer="Extract the email addresses from the text",
 )
 def extract(
-    sketch: Sketch, findable: tuple[str, str, str], subject: Term | None = None, once: bool = False
+    partial: PartialPlan, findable: tuple[str, str, str], subject: Term | None = None, once: bool = False
 ) -> Readings:
     name, pattern, conversion = findable
-    for text in _subjects(sketch, subject, "text") if not (sketch.table and sketch.steps and not subject) else ():
-        id = sketch.new_id(f"find {name}")
+    for text in _subjects(partial, subject, "text") if not (partial.table and partial.steps and not subject) else ():
+        id = partial.new_id(f"find {name}")
         step = ExtractPatternStep(id=id, title=f"Find the {name}", text=str(text.value), pattern=pattern)
         as_numbers = conversion and not any(
-            isinstance(v, list) and v and isinstance(v[0], str) for v in sketch.world.expected.values()
+            isinstance(v, list) and v and isinstance(v[0], str) for v in partial.context.expected.values()
         )
         expression = f"{id}.matches" + " | map('replace', ',', '') | map('number') | list" * bool(as_numbers)
-        found = sketch.then(step, text).giving(Term(name, expression, "list"))
+        found = partial.then(step, text).giving(Term(name, expression, "list"))
         yield from distinct(found) if once else [found]
 
 
@@ -114,48 +116,48 @@ choices("unique", {"unique|distinct|different": True})
     "(dedupe|deduplicate) [{subject}]|each [one] [only] once|unique [ones] only",
     attaches=True,
 )
-def distinct(sketch: Sketch, subject: Term | None = None) -> Readings:
-    for term in _plain_lists(sketch, subject):
-        yield in_place(sketch, term, formula("", f"{bracketed(term)} | unique | list", "list", term), "Remove repeats")
+def distinct(partial: PartialPlan, subject: Term | None = None) -> Readings:
+    for term in _plain_lists(partial, subject):
+        yield in_place(partial, term, formula("", f"{bracketed(term)} | unique | list", "list", term), "Remove repeats")
 
 
-def _plain_lists(sketch: Sketch, subject: Term | None) -> list[Term]:
+def _plain_lists(partial: PartialPlan, subject: Term | None) -> list[Term]:
     """Lists of rows have the table operations; with no example, a list is one that an earlier clause made."""
-    lists = _subjects(sketch, subject, "list") if sketch.results or not sketch.world.open else []
+    lists = _subjects(partial, subject, "list") if partial.results or not partial.context.open else []
     return [term for term in lists if not any(isinstance(item, dict) for item in term.items)]
 
 
 @operation("values", "@sort [{subject}] [{direction}]", "{direction}", attaches=True)
-def sort_list(sketch: Sketch, subject: Term | None = None, direction: Direction | None = None) -> Readings:
+def sort_list(partial: PartialPlan, subject: Term | None = None, direction: Direction | None = None) -> Readings:
     order = "sort(reverse=true)" if direction and direction.descending else "sort"
-    for term in _plain_lists(sketch, subject) if not direction or direction.of != "date" else ():
-        yield in_place(sketch, term, formula("", f"{bracketed(term)} | {order}", "list", term), "Sort")
+    for term in _plain_lists(partial, subject) if not direction or direction.of != "date" else ():
+        yield in_place(partial, term, formula("", f"{bracketed(term)} | {order}", "list", term), "Sort")
 
 
 @operation("values", "@keep [@only] {subject} [that are] {op:ordering} {number}")
-def filter_list(sketch: Sketch, subject: Term, op: str, number: Term) -> Readings:
-    for term in _plain_lists(sketch, subject):
+def filter_list(partial: PartialPlan, subject: Term, op: str, number: Term) -> Readings:
+    for term in _plain_lists(partial, subject):
         kept = formula("", f"{bracketed(term)} | select('{op}', {number.expression}) | list", "list", term)
-        yield in_place(sketch, term, kept, f"Keep the {term.name} {op} {number.name}")
+        yield in_place(partial, term, kept, f"Keep the {term.name} {op} {number.name}")
 
 
 @operation("values", "(join|combine) {parts:known+} (with|using|by|separated by) {character}")
-def join_texts(sketch: Sketch, parts: tuple[Term, ...], character: str) -> Readings:
+def join_texts(partial: PartialPlan, parts: tuple[Term, ...], character: str) -> Readings:
     if len(parts) > 1 and all(part.type in ("text", "number") for part in parts):
         joined = f" ~ {literal(character).expression} ~ ".join(map(bracketed, parts))
-        yield sketch.computing("text", formula("", joined, "text", *parts), f"Join {listed([p.name for p in parts])}")
+        yield partial.computing("text", formula("", joined, "text", *parts), f"Join {listed([p.name for p in parts])}")
 
 
 @operation("values", "[@work_out] {fn} ([of] {subject}|one|value)", "add {subject} up")
-def sum_list(sketch: Sketch, subject: Term | None = None, fn: str = "sum") -> Readings:
-    for term in _plain_lists(sketch, subject):
-        yield sketch.computing(fn, formula(fn, f"{bracketed(term)} | {fn}", "number", term))
+def sum_list(partial: PartialPlan, subject: Term | None = None, fn: str = "sum") -> Readings:
+    for term in _plain_lists(partial, subject):
+        yield partial.computing(fn, formula(fn, f"{bracketed(term)} | {fn}", "number", term))
 
 
 @operation("values", "[@give] (count|how many|number of) [{subject}] [there (are|were)|@is found]")
-def count_list(sketch: Sketch, subject: Term | None = None) -> Readings:
-    for term in _plain_lists(sketch, subject):
-        yield sketch.computing(
+def count_list(partial: PartialPlan, subject: Term | None = None) -> Readings:
+    for term in _plain_lists(partial, subject):
+        yield partial.computing(
             "count", formula("", f"{bracketed(term)} | length", "number", term), f"Count the {term.name}"
         )
 
@@ -176,18 +178,18 @@ choices(
     " [[there] [are] [there] (in|of|for) {subject}|{subject} has]",
     offer="Count the words in the text",
 )
-def count_text(sketch: Sketch, pieces: tuple[str, str], subject: Term | None = None) -> Readings:
-    latest = [term for term in sketch.values if term.type == "text"][-1:]
-    for term in latest if sketch.results and not subject else _subjects(sketch, subject, "text"):
+def count_text(partial: PartialPlan, pieces: tuple[str, str], subject: Term | None = None) -> Readings:
+    latest = [term for term in partial.values if term.type == "text"][-1:]
+    for term in latest if partial.results and not subject else _subjects(partial, subject, "text"):
         counted = formula("", f"{bracketed(term)} | {pieces[1]}", "number", term)
-        sketch = sketch.assuming("A word is anything between spaces." * (pieces[0] == "words"))
-        yield sketch.computing(pieces[0], replace(counted, aliases=(f"{pieces[0]} count",)), f"Count the {pieces[0]}")
+        partial = partial.assuming("A word is anything between spaces." * (pieces[0] == "words"))
+        yield partial.computing(pieces[0], replace(counted, aliases=(f"{pieces[0]} count",)), f"Count the {pieces[0]}")
 
 
 @operation("values", "[word (=|is|means) anything|words are] (between|separated by|split on) (whitespace|spaces)")
-def words_are_spaced(sketch: Sketch) -> Readings:
-    if any(term.name == "words" for term in sketch.results):
-        yield sketch
+def words_are_spaced(partial: PartialPlan) -> Readings:
+    if any(term.name == "words" for term in partial.results):
+        yield partial
 
 
 choices(
@@ -207,26 +209,26 @@ choices("cuttable", {"characters|letters": "text", "items|values|ones": "list"})
 
 
 @operation("values", "[@keep] {end_part} {count} [{type:cuttable}] [(of|from) {subject}]")
-def cut(sketch: Sketch, end_part: str, count: int, type: Type = "list", subject: Term | None = None) -> Readings:
-    terms = _subjects(sketch, subject, "text") if type == "text" else _plain_lists(sketch, subject)
+def cut(partial: PartialPlan, end_part: str, count: int, type: Type = "list", subject: Term | None = None) -> Readings:
+    terms = _subjects(partial, subject, "text") if type == "text" else _plain_lists(partial, subject)
     for term in terms if count else ():
         kept = formula("", bracketed(term) + end_part.format(count), type, term)
-        yield in_place(sketch, term, kept, f"Keep {count} of the {term.name}")
+        yield in_place(partial, term, kept, f"Keep {count} of the {term.name}")
 
 
 @operation("values", "split [{subject}] (on|by|at) [each|every] {character}")
-def split_text(sketch: Sketch, character: str, subject: Term | None = None) -> Readings:
-    for term in _subjects(sketch, subject, "text") if character else ():
+def split_text(partial: PartialPlan, character: str, subject: Term | None = None) -> Readings:
+    for term in _subjects(partial, subject, "text") if character else ():
         pieces = formula("", f"{bracketed(term)} | split({literal(character).expression})", "list", term)
-        yield in_place(sketch, term, pieces, f"Split the {term.name}")
+        yield in_place(partial, term, pieces, f"Split the {term.name}")
 
 
 @operation("values", "(join|combine) {subject} (with|using|by) {character}")
-def join_list(sketch: Sketch, character: str, subject: Term) -> Readings:
-    spaced = character in ",;" and any(f"{character} " in str(value) for value in sketch.world.expected.values())
-    for term in _plain_lists(sketch, subject):
+def join_list(partial: PartialPlan, character: str, subject: Term) -> Readings:
+    spaced = character in ",;" and any(f"{character} " in str(value) for value in partial.context.expected.values())
+    for term in _plain_lists(partial, subject):
         joined = formula("", f"{bracketed(term)} | join({literal(character + ' ' * spaced).expression})", "text", term)
-        yield in_place(sketch, term, joined, f"Join the {term.name}")
+        yield in_place(partial, term, joined, f"Join the {term.name}")
 
 
 @operation(
@@ -234,7 +236,7 @@ def join_list(sketch: Sketch, character: str, subject: Term) -> Readings:
     "(replace|swap) [every] {old:character} (with|by|for) {new:character} [in {subject}]",
     "replace {old:character} in {subject} (with|by) {new:character}",
 )
-def replace_text(sketch: Sketch, old: str, new: str, subject: Term | None = None) -> Readings:
-    for term in _subjects(sketch, subject, "text"):
+def replace_text(partial: PartialPlan, old: str, new: str, subject: Term | None = None) -> Readings:
+    for term in _subjects(partial, subject, "text"):
         expression = f"{bracketed(term)} | replace({literal(old).expression}, {literal(new).expression})"
-        yield in_place(sketch, term, formula("", expression, "text", term), f"Replace {old}")
+        yield in_place(partial, term, formula("", expression, "text", term), f"Replace {old}")

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
+from builder.planner.offline.context import open_input
 from builder.planner.offline.files import is_document
-from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
+from builder.planner.offline.grammar import GoalReader, SlotMatch, choices, phrase, scanner
 from builder.planner.offline.operations.registry import Readings, operation
-from builder.planner.offline.sketch import INPUTS, Sketch, Term, Type
+from builder.planner.offline.partial_plan import INPUTS, PartialPlan, Term, Type
 from builder.planner.offline.terms import arithmetic, closest, rounded, rounded_one_way
 from builder.planner.offline.words import likeness
-from builder.planner.offline.world import open_input
 
 choices("type", {"number|numbers": "number", "text|string": "text", "list": "list"})
 phrase("input", "[list of] {name}")(lambda name: name if name.expression.startswith(INPUTS) else None)
@@ -20,24 +20,24 @@ phrase("input", "{type} (called|named) {name:input}")(lambda type, name: name.ty
     "(input|inputs) [:|is|are] {inputs:input+}",
     "(take|takes|given|from|i (give|enter|type in) [you|it]) {inputs:input+} [as (input|inputs)]",
 )
-def declare(sketch: Sketch, inputs: tuple[Term, ...]) -> Readings:
-    if not sketch.steps:
-        yield sketch.using(*inputs).but(
-            values=(*sketch.values, *(term for term in inputs if term not in sketch.values))
+def declare(partial: PartialPlan, inputs: tuple[Term, ...]) -> Readings:
+    if not partial.steps:
+        yield partial.using(*inputs).but(
+            values=(*partial.values, *(term for term in inputs if term not in partial.values))
         )
 
 
 @operation("values", "(read|open) [this] {document:known}")
-def read_document(sketch: Sketch, document: Term) -> Readings:
+def read_document(partial: PartialPlan, document: Term) -> Readings:
     """The plan opens it wherever its text is used."""
     if is_document(document):
-        yield sketch
+        yield partial
 
 
 @operation("values", "(@give|extract|read) (text|contents) (of|from|in) [this] {document:known}")
-def give_text(sketch: Sketch, document: Term) -> Readings:
+def give_text(partial: PartialPlan, document: Term) -> Readings:
     if is_document(document):
-        yield sketch.computing("text", document)
+        yield partial.computing("text", document)
 
 
 @operation(
@@ -48,9 +48,9 @@ def give_text(sketch: Sketch, document: Term) -> Readings:
     "[@work_out] {formula} [(as|and call it) {label}]",
     offer="Work out … = …",
 )
-def work_out(sketch: Sketch, formula: Term, label: str = "result") -> Readings:
+def work_out(partial: PartialPlan, formula: Term, label: str = "result") -> Readings:
     if not formula.literal and " " in formula.expression:
-        yield sketch.computing(label, formula)
+        yield partial.computing(label, formula)
 
 
 VERBS = {
@@ -69,14 +69,14 @@ phrase("operand", "{term:sum}")(lambda term: term)
 
 
 @scanner("operand")
-def _it(reader: Reader, at: int) -> Iterator[Found]:
+def _it(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     if reader.tokens[at].key in ("it", "that"):
-        yield from ((at + 1, term) for term in in_hand(reader.sketch, "number"))
+        yield from ((at + 1, term) for term in in_hand(reader.partial, "number"))
 
 
 @scanner("result_so_far")
-def _result_so_far(reader: Reader, at: int) -> Iterator[Found]:
-    yield from ((at, term) for term in reader.sketch.results[-1:])
+def _result_so_far(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
+    yield from ((at, term) for term in reader.partial.results[-1:])
 
 
 for _wording, _shape in VERBS.items():
@@ -84,8 +84,8 @@ for _wording, _shape in VERBS.items():
 
 
 @operation("values", "{worked} [to get {label}]")
-def work_in_words(sketch: Sketch, worked: Term, label: str = "result") -> Readings:
-    yield from work_out(sketch, worked, label)
+def work_in_words(partial: PartialPlan, worked: Term, label: str = "result") -> Readings:
+    yield from work_out(partial, worked, label)
 
 
 def of_type(terms: Iterable[Term], *types: Type) -> list[Term]:
@@ -93,11 +93,11 @@ def of_type(terms: Iterable[Term], *types: Type) -> list[Term]:
     return [fit for term in terms if (fit := term if term.type in types else term.typed(types[0]))]
 
 
-def in_hand(sketch: Sketch, *types: Type) -> list[Term]:
+def in_hand(partial: PartialPlan, *types: Type) -> list[Term]:
     """What "it" means: the latest result, or else an input of that type."""
-    if sketch.results:
-        return [term for term in sketch.results[-1:] if term.type in types]
-    return of_type(sketch.values, *types) or of_type([open_input(types[0])] if sketch.world.open else [], *types)
+    if partial.results:
+        return [term for term in partial.results[-1:] if term.type in types]
+    return of_type(partial.values, *types) or of_type([open_input(types[0])] if partial.context.open else [], *types)
 
 
 UNITS = {  # each as its quantity, and the factor and offset that give that quantity's base unit
@@ -124,49 +124,54 @@ Unit = tuple[str, str, object, int]
     "values",
     "[@convert] [temperature|distance|length|weight|{known}] [from|in] {source:unit} (to|into|->) {target:unit}",
 )
-def convert_units(sketch: Sketch, source: Unit, target: Unit, known: Term | None = None) -> Readings:
-    unnamed = [open_input(source[0])] if sketch.world.open and not sketch.values else in_hand(sketch, "number")
+def convert_units(partial: PartialPlan, source: Unit, target: Unit, known: Term | None = None) -> Readings:
+    unnamed = [open_input(source[0])] if partial.context.open and not partial.values else in_hand(partial, "number")
     start = f"({{}} - {source[3]})" if source[3] else "{}"
     shape = start + f" / ({source[2]})" * (source[2] != 1) + f" * {target[2]}" * (target[2] != 1)
     for term in ([known] if known else unnamed) if source[1] == target[1] else ():
         if converted := arithmetic(shape.replace("* 1 /", "/") + f" + {target[3]}" * bool(target[3]), term):
-            yield sketch.computing(target[0], converted, f"Convert to {target[0]}")
+            yield partial.computing(target[0], converted, f"Convert to {target[0]}")
 
 
 @operation("values", "[round|rounded] [{known}|result] {rounding}", attaches=True, offer="Round to … decimals")
-def round_result(sketch: Sketch, rounding: int, known: Term | None = None) -> Readings:
-    for term in [known] if known else in_hand(sketch, "number"):
+def round_result(partial: PartialPlan, rounding: int, known: Term | None = None) -> Readings:
+    for term in [known] if known else in_hand(partial, "number"):
         if result := rounded(term, rounding):
-            yield in_place(sketch, term, result, f"Round to {rounding} decimals")
+            yield in_place(partial, term, result, f"Round to {rounding} decimals")
 
 
 @operation("values", "(round|rounded) [it|result] {upwards} [to [nearest|next] {places}]", attaches=True)
-def round_one_way(sketch: Sketch, upwards: str, places: int = 0) -> Readings:
-    for term in in_hand(sketch, "number"):
+def round_one_way(partial: PartialPlan, upwards: str, places: int = 0) -> Readings:
+    for term in in_hand(partial, "number"):
         if result := rounded_one_way(term, upwards, places):
-            yield in_place(sketch, term, result, f"Round {'up' if upwards == 'ceil' else 'down'}")
+            yield in_place(partial, term, result, f"Round {'up' if upwards == 'ceil' else 'down'}")
 
 
-def in_place(sketch: Sketch, old: Term, new: Term, title: str) -> Sketch:
+def in_place(partial: PartialPlan, old: Term, new: Term, title: str) -> PartialPlan:
     """With a result that takes the place of the value that it was made from."""
-    return sketch.but(results=tuple(term for term in sketch.results if term != old)).computing(old.name, new, title)
+    return partial.but(results=tuple(term for term in partial.results if term != old)).computing(old.name, new, title)
 
 
 @operation("values", "(@give|include) [@only] {wanted:known+} [too|as well|only]", offer="Give me the …")
-def give(sketch: Sketch, wanted: tuple[Term, ...]) -> Readings:
-    if sketch.steps and not any(
-        likeness(term.name, table.name) for term in wanted for table in sketch.world.given_tables
+def give(partial: PartialPlan, wanted: tuple[Term, ...]) -> Readings:
+    if partial.steps and not any(
+        likeness(term.name, table.name) for term in wanted for table in partial.context.given_tables
     ):
         for term in wanted:
-            sketch = sketch.giving(term)
-        yield sketch.but(wanted=(*sketch.wanted, *wanted))
+            partial = partial.giving(term)
+        yield partial.but(wanted=(*partial.wanted, *wanted))
 
 
 @operation("values", "[@work_out] [{wanted:known} and] total [to pay|due|cost|price]")
-def total_of_both(sketch: Sketch, wanted: Term | None = None) -> Readings:
+def total_of_both(partial: PartialPlan, wanted: Term | None = None) -> Readings:
     """A bare "total" after one charge was worked out from one amount; only an example can bear that out."""
-    numbers = [term for term in sketch.values if term.type == "number"]
-    if len(numbers) == 2 and len(sketch.results) == 1 and sketch.world.expected and not closest("total", sketch.values):
+    numbers = [term for term in partial.values if term.type == "number"]
+    if (
+        len(numbers) == 2
+        and len(partial.results) == 1
+        and partial.context.expected
+        and not closest("total", partial.values)
+    ):
         total = arithmetic("{} + {}", *numbers)
-        if total and wanted in (None, *sketch.results):
-            yield sketch.computing("total", total).assuming(f"The total is {total.name}.")
+        if total and wanted in (None, *partial.results):
+            yield partial.computing("total", total).assuming(f"The total is {total.name}.")

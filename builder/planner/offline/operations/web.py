@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from builder.planner.offline.conditions import Cond, assumed, condition, settled, spoken, terms_of
-from builder.planner.offline.grammar import Found, Reader, choices, phrase, scanner
+from builder.planner.offline.context import columns, fields, tables
+from builder.planner.offline.grammar import GoalReader, SlotMatch, choices, phrase, scanner
 from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.operations.rows import filtered
 from builder.planner.offline.operations.templates import BLANK, filled
-from builder.planner.offline.sketch import INPUTS, Sketch, Table, Term, Use, type_of
+from builder.planner.offline.partial_plan import INPUTS, InputUse, PartialPlan, TableRef, Term, type_of
 from builder.planner.offline.words import identifier, likeness, singular, tokenise
-from builder.planner.offline.world import columns, fields, tables
 from contract.shape import Json
 from contract.workflow.control_steps import BranchStep, Case
 from contract.workflow.outside_steps import HttpStep
@@ -22,7 +22,7 @@ STATUS = "status code"
 
 
 @dataclass(frozen=True)
-class Filled:
+class FilledTemplate:
     """An address or a body, with the terms in it."""
 
     value: Json
@@ -30,16 +30,16 @@ class Filled:
 
 
 @scanner("url")
-def _url(reader: Reader, at: int) -> Iterator[Found]:
+def _url(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     plain = [term for term in reader.terms if term.type in ("text", "number")]
     if reader.tokens[at].kind == "url" and (
         found := filled(reader.tokens[at].text, reader, plain[0] if len(plain) == 1 else None)
     ):
-        yield at + 1, Filled(*found)
+        yield at + 1, FilledTemplate(*found)
 
 
 @scanner("address")
-def _address(reader: Reader, at: int) -> Iterator[Found]:
+def _address(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     if reader.tokens[at].kind == "url":
         yield at + 1, reader.tokens[at].text
 
@@ -50,17 +50,17 @@ def _noun(url: object) -> str:
     return next((part for part in reversed(path) if part[:1].isalpha()), "reply")
 
 
-def _seen(sketch: Sketch, expression: str) -> list[Json]:
-    results = sketch.world.observe(sketch, {"seen": f"{{{{ {expression} }}}}"})
-    sketch.world.obstacle = next((r.fault.message for r in results if r.fault), sketch.world.obstacle)
+def _seen(partial: PartialPlan, expression: str) -> list[Json]:
+    results = partial.context.observe(partial, {"seen": f"{{{{ {expression} }}}}"})
+    partial.context.obstacle = next((r.fault.message for r in results if r.fault), partial.context.obstacle)
     return [result.actual["seen"] for result in results if "seen" in result.actual]
 
 
-def _with_reply(sketch: Sketch, step: HttpStep) -> Readings:
+def _with_reply(partial: PartialPlan, step: HttpStep) -> Readings:
     """With the reply's fields to be named, and with each table in it to be worked on."""
-    any_status = sketch.replacing(step, accept="any")
+    any_status = partial.replacing(step, accept="any")
     replies = [r for r in _seen(any_status, f"[{step.id}.json, {step.id}.text]") if isinstance(r, list)]
-    uses = frozenset([Use(step.id, STATUS, "number")])
+    uses = frozenset([InputUse(step.id, STATUS, "number")])
     status = Term(STATUS, f"{step.id}.status", "number", uses, aliases=("http", "http status", "response"))
     as_json: tuple[Json, ...] = tuple(reply[0] for reply in replies if reply[0] is not None)
     samples = as_json or tuple(reply[1] for reply in replies)
@@ -68,27 +68,27 @@ def _with_reply(sketch: Sketch, step: HttpStep) -> Readings:
     found = list(
         fields(Term(_noun(step.url), f"{step.id}.{part}", type_of(samples), samples=samples, aliases=("reply", "json")))
     )
-    kept = [term for term in sketch.values if all(term.name != new.name for new in found[1:])]
-    sketch = sketch.but(values=(*kept, *found, status), reply=found[0])
-    yield sketch
-    yield from (sketch.but(table=table, earlier=None) for table in tables(found))
+    kept = [term for term in partial.values if all(term.name != new.name for new in found[1:])]
+    partial = partial.but(values=(*kept, *found, status), reply=found[0])
+    yield partial
+    yield from (partial.but(table=table, earlier=None) for table in tables(found))
 
 
 GET = "(get|fetch|call|check|hit|download|read|query|request|ping|load|look [it|{known}] up|look up [{known}])"
 
 
 @operation("values", f"{GET} [{{label}}] [from|at|on] {{url}}", "(send|make|do) get [request] to {url}", offer="GET …")
-def get(sketch: Sketch, url: Filled, label: str = "", known: Term | None = None) -> Readings:
+def get(partial: PartialPlan, url: FilledTemplate, label: str = "", known: Term | None = None) -> Readings:
     noun = _noun(url.value)
     if not label or likeness(label, noun) or " " not in label:  # one word names the reply; more may qualify it
-        step = HttpStep(id=sketch.new_id(f"get {noun}"), title=f"Get {noun}", url=str(url.value))
-        yield from _with_reply(sketch.then(step, *url.terms), step)
+        step = HttpStep(id=partial.new_id(f"get {noun}"), title=f"Get {noun}", url=str(url.value))
+        yield from _with_reply(partial.then(step, *url.terms), step)
 
 
 @operation("values", "[workflow [itself]|it] (shouldnt|should not|must not|mustnt|dont|do not|never) fail")
-def never_fail(sketch: Sketch) -> Readings:
-    for step in [step for step in sketch.steps if isinstance(step, HttpStep)][-1:]:
-        yield sketch.replacing(step, accept="any")
+def never_fail(partial: PartialPlan) -> Readings:
+    for step in [step for step in partial.steps if isinstance(step, HttpStep)][-1:]:
+        yield partial.replacing(step, accept="any")
 
 
 @operation(
@@ -98,39 +98,45 @@ def never_fail(sketch: Sketch) -> Readings:
     "(look up|fetch|get|check) (each|every) {label} [(in|of) (list|{known})] (at|from|on) {address}",
     offer="For each … in the list, GET …",
 )
-def get_each(sketch: Sketch, label: str, address: str, known: Term | None = None) -> Readings:
-    id, key = sketch.new_id(f"each {label}"), identifier(singular(label))
-    for items in (term for term in sketch.values if term.type == "list" and term in (known or term,)):
+def get_each(partial: PartialPlan, label: str, address: str, known: Term | None = None) -> Readings:
+    id, key = partial.new_id(f"each {label}"), identifier(singular(label))
+    for items in (term for term in partial.values if term.type == "list" and term in (known or term,)):
         item = list(fields(Term(key, f"{id}.item", type_of(items.items), samples=tuple(items.items))))
-        url = filled(address, Reader([], sketch, (*item, *(term for term in sketch.values if term != items))), item[0])
+        url = filled(
+            address, GoalReader([], partial, (*item, *(term for term in partial.values if term != items))), item[0]
+        )
         if url and any(term in item for term in url[1]):
-            call = HttpStep(id=sketch.new_id(f"get {_noun(url[0])}"), title=f"Get {_noun(url[0])}", url=url[0])
+            call = HttpStep(id=partial.new_id(f"get {_noun(url[0])}"), title=f"Get {_noun(url[0])}", url=url[0])
             collect: Json = {key: item[0].value, "reply": f"{{{{ {call.id}.json }}}}"}
             each = ForEachStep(id=id, title=f"For each {label}", items=items.value, steps=[call], collect=collect)
-            looped = sketch.then(each, *url[1])
+            looped = partial.then(each, *url[1])
             rows = [row for seen in _seen(looped, f"{id}.results") if isinstance(seen, list) for row in seen]
             named = {term.name: term for term in reversed(columns(rows)) if term.type != "object"}
-            yield looped.but(table=Table(label, f"{id}.results", tuple(reversed(named.values()))), earlier=None)
+            yield looped.but(table=TableRef(label, f"{id}.results", tuple(reversed(named.values()))), earlier=None)
 
 
-def _part(text: str, reader: Reader) -> Filled | None:
+def _part(text: str, reader: GoalReader) -> FilledTemplate | None:
     """One value of a body: a quoted text that may have blanks, or a name or formula."""
     tokens = tokenise(re.sub(r"^<(.*)>$", r"\1", text.strip()))
     if len(tokens) == 1 and tokens[0].kind == "quoted":
         found = filled(tokens[0].text[1:-1], reader)
-        return Filled(*found) if found else None
-    inner = Reader(tokens, reader.sketch, reader.terms, reader.invent)
-    truths = [Filled(value, ()) for end, value in inner.read("truth", 0) if end == len(tokens)]
-    fits = truths or [Filled(term.value, (term,)) for end, term in inner.read("formula", 0) if end == len(tokens)]
+        return FilledTemplate(*found) if found else None
+    inner = GoalReader(tokens, reader.partial, reader.terms, reader.invent)
+    truths = [FilledTemplate(value, ()) for end, value in inner.read("truth", 0) if end == len(tokens)]
+    fits = truths or [
+        FilledTemplate(term.value, (term,)) for end, term in inner.read("formula", 0) if end == len(tokens)
+    ]
     return fits[0] if len(fits) == 1 else None
 
 
-def _body(parts: list[tuple[str, Filled]]) -> Filled:
-    return Filled({key: part.value for key, part in parts}, tuple(term for _, part in parts for term in part.terms))
+def _body(parts: list[tuple[str, FilledTemplate]]) -> FilledTemplate:
+    return FilledTemplate(
+        {key: part.value for key, part in parts}, tuple(term for _, part in parts for term in part.terms)
+    )
 
 
 @scanner("body")
-def _braces(reader: Reader, at: int) -> Iterator[Found]:
+def _braces(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     token = reader.tokens[at]
     entries = re.findall(r'(?:"[^"]*"|<[^<>]*>|[^,])+', token.text[1:-1]) if token.kind == "braces" else []
     pairs = [re.fullmatch(r"""\s*["']?([\w -]+?)["']?\s*(?::(.+))?""", entry, re.DOTALL) for entry in entries]
@@ -139,17 +145,19 @@ def _braces(reader: Reader, at: int) -> Iterator[Found]:
         yield at + 1, _body(parts)
 
 
-phrase("entry", "{known}")(lambda known: (known.name, Filled(known.value, (known,))))
+phrase("entry", "{known}")(lambda known: (known.name, FilledTemplate(known.value, (known,))))
 phrase("entry", "{label} (LP {formula} [, unchanged] RP|(=|:) {formula})")(
     lambda label, formula: (
-        None if formula.literal and BLANK.search(formula.name) else (label, Filled(formula.value, (formula,)))
+        None if formula.literal and BLANK.search(formula.name) else (label, FilledTemplate(formula.value, (formula,)))
     )
 )
-phrase("entry", "{label} (LP {template} RP|(=|:) {template})")(lambda label, template: (label, Filled(*template)))
+phrase("entry", "{label} (LP {template} RP|(=|:) {template})")(
+    lambda label, template: (label, FilledTemplate(*template))
+)
 
 
 @phrase("body", "[json] [fields] {entries:entry+}")
-def _fields(entries: tuple[tuple[str, Filled], ...]) -> Filled:
+def _fields(entries: tuple[tuple[str, FilledTemplate], ...]) -> FilledTemplate:
     whole = len(entries) == 1 and [term.type for term in entries[0][1].terms] == ["object"]
     return entries[0][1] if whole else _body(list(entries))
 
@@ -160,13 +168,13 @@ choices("method", {"post|send|forward|submit|send post [request]": "POST", "put"
 @phrase(
     "request", "{method} {body} [as json] to {url}", "{method} [it] [to] {url} (with|as) [json|body|json body] {body}"
 )
-def _request(method: str, url: Filled, body: Filled) -> tuple[Any, Filled, Filled]:
+def _request(method: str, url: FilledTemplate, body: FilledTemplate) -> tuple[Any, FilledTemplate, FilledTemplate]:
     return method, url, body
 
 
-def _write(sketch: Sketch, request: tuple[Any, Filled, Filled]) -> HttpStep:
+def _write(partial: PartialPlan, request: tuple[Any, FilledTemplate, FilledTemplate]) -> HttpStep:
     method, url, body = request
-    id, title = sketch.new_id(f"{method} {_noun(url.value)}"), f"{method} to {_noun(url.value)}"
+    id, title = partial.new_id(f"{method} {_noun(url.value)}"), f"{method} to {_noun(url.value)}"
     return HttpStep(id=id, title=title, method=method, url=str(url.value), body=body.value)
 
 
@@ -177,15 +185,17 @@ def _write(sketch: Sketch, request: tuple[Any, Filled, Filled]) -> HttpStep:
     "{request} [[,] but] [only] (if|when) {cond}",
     offer="POST the … to …",
 )
-def send(sketch: Sketch, request: tuple[Any, Filled, Filled], cond: Cond | None = None) -> Readings:
-    step, terms = _write(sketch, request), (*request[1].terms, *request[2].terms)
+def send(
+    partial: PartialPlan, request: tuple[Any, FilledTemplate, FilledTemplate], cond: Cond | None = None
+) -> Readings:
+    step, terms = _write(partial, request), (*request[1].terms, *request[2].terms)
     if not cond:
-        yield next(iter(_with_reply(sketch.then(step, *terms), step)))
+        yield next(iter(_with_reply(partial.then(step, *terms), step)))
         return
-    for bound in settled(cond, sketch.values):
+    for bound in settled(cond, partial.values):
         cases = [Case(name="send", when=condition(bound))]
-        branch = BranchStep(id=sketch.new_id("should send"), title=f"Send only if {spoken(bound)}", cases=cases)
-        sent = sketch.then(branch, *terms_of(bound)).but(tail=(f"{branch.id}.send",)).then(step, *terms)
+        branch = BranchStep(id=partial.new_id("should send"), title=f"Send only if {spoken(bound)}", cases=cases)
+        sent = partial.then(branch, *terms_of(bound)).but(tail=(f"{branch.id}.send",)).then(step, *terms)
         flag = Term("sent", f"{branch.id}.case == 'send'", "boolean")
         yield sent.but(tail=(step.id, f"{branch.id}.else"), values=(*sent.values, flag), reply=flag).assuming(
             *assumed(bound)
@@ -197,23 +207,23 @@ def send(sketch: Sketch, request: tuple[Any, Filled, Filled], cond: Cond | None 
     "(otherwise|else|if not) [,] ((do|send|post) nothing|(dont|do not) (send|post) [anything|it])",
     attaches=True,
 )
-def otherwise_nothing(sketch: Sketch) -> Readings:
-    if len(sketch.tail) == 2:
-        yield sketch
+def otherwise_nothing(partial: PartialPlan) -> Readings:
+    if len(partial.tail) == 2:
+        yield partial
 
 
 choices("extent", {"(if|whether) [it|anything]": "boolean", "how many": "number"})
 
 
 @operation("values", "(@give|say|count) {extent} (@is (sent|posted)|went out)")
-def tell_what_was_sent(sketch: Sketch, extent: str) -> Readings:
-    yield from (sketch.giving(term) for term in sketch.values if (term.name, term.type) == ("sent", extent))
+def tell_what_was_sent(partial: PartialPlan, extent: str) -> Readings:
+    yield from (partial.giving(term) for term in partial.values if (term.name, term.type) == ("sent", extent))
 
 
 @operation("values", "@give {known} (from|in) (response|reply)")
-def give_from_reply(sketch: Sketch, known: Term) -> Readings:
+def give_from_reply(partial: PartialPlan, known: Term) -> Readings:
     if not known.expression.startswith(INPUTS):
-        yield sketch.giving(known)
+        yield partial.giving(known)
 
 
 @operation(
@@ -222,9 +232,9 @@ def give_from_reply(sketch: Sketch, known: Term) -> Readings:
     "for (each|every) (one|{rows}|{which}) [,] {request}",
     offer="POST each row to …",
 )
-def send_each(sketch: Sketch, which: Cond | None = None, **said: Any) -> Readings:
-    request = said.get("request") or (said["method"], said["url"], said.get("body") or Filled("{{ row }}", ()))
-    for kept in filtered(sketch.opened(), which):
+def send_each(partial: PartialPlan, which: Cond | None = None, **said: Any) -> Readings:
+    request = said.get("request") or (said["method"], said["url"], said.get("body") or FilledTemplate("{{ row }}", ()))
+    for kept in filtered(partial.opened(), which):
         looped = kept.for_each_row(kept.inside().then(_write(kept, request), *request[1].terms, *request[2].terms))
         sent = Term("sent", f"{looped.tail[0]}.results | length", "number")
         yield looped.but(values=(*kept.values, sent), reply=sent)

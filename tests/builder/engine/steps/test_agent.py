@@ -5,7 +5,7 @@ from threading import Event
 
 import pytest
 
-from builder.llm.port import ProviderError, Start
+from builder.llm.interface import ProviderError, StreamStart
 from builder.llm.scripted import HANG, calls, says
 from builder.progress import ProgressMonitor
 from contract.api import DecideRequest, ResolveRequest
@@ -161,7 +161,7 @@ def test_a_stopped_agent_goes_on_from_its_last_turn_and_repeats_nothing(app, ser
     workflow = invoicing(app, service)
     workflow = asking("agent", tools=["http_get"], may_call=workflow.steps[0].may_call)
     look = calls(("http_get", {"url": f"{service.url}/due"}))
-    provider = connect(app, look, SEND, [Start(), HANG], "Sent.")
+    provider = connect(app, look, SEND, [StreamStart(), HANG], "Sent.")
     run_id = stopped_mid_reply(app, workflow, provider)
     assert app.engine.execute(run_id).outputs["got"]["text"] == "Sent."
     assert [request.method for request in service.requests] == ["GET", "POST"]

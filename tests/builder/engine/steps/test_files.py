@@ -5,7 +5,7 @@ import pytest
 from openpyxl import load_workbook
 
 from builder.files.workflows import dump_workflow, load_workflow
-from builder.planner.model import showing
+from builder.planner.model import render
 from contract.errors import BadInput
 from contract.files import file_bytes, file_value
 from contract.workflow.examples import Example
@@ -125,7 +125,7 @@ def test_a_workflow_file_carries_its_file_examples(engine):
 def test_a_step_record_and_a_prompt_hold_no_base64(engine, run):
     record = engine.detail(run(parsing(), given=BOOK).run_id).steps[0]
     assert record.inputs["inputs.given"].startswith("[file orders.xlsx, ")
-    shown = showing.examples("Examples", [Example(inputs={"given": BOOK})])
+    shown = render.examples("Examples", [Example(inputs={"given": BOOK})])
     assert "02134,1.234" in shown
     assert BOOK["$base64"][:20] not in shown
 

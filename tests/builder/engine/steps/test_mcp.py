@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from builder.llm.scripted import calls
-from builder.planner.model.assembling import problems
+from builder.planner.model.assembly import problems
 from tests.support import systems, thinking
 from tests.support.flows import flow, output, step
 from tests.support.systems import KEY, connect, serving_tools

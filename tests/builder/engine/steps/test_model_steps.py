@@ -4,7 +4,7 @@ from threading import Barrier
 
 import pytest
 
-from builder.llm.port import Done, ProviderError, Start, TextDelta
+from builder.llm.interface import ProviderError, StreamEnd, StreamStart, TextDelta
 from builder.llm.scripted import HANG, says
 from builder.progress import ProgressMonitor
 from contract.workflow.validate import validate
@@ -70,13 +70,13 @@ def test_a_real_run_never_simulates_a_missing_model(app, model, cause):
 
 
 def test_stop_interrupts_a_stream_and_the_run_can_go_on(app):
-    provider = connect(app, [Start(), TextDelta("So"), HANG], "Whole.")
+    provider = connect(app, [StreamStart(), TextDelta("So"), HANG], "Whole.")
     run_id = stopped_mid_reply(app, asking(), provider)
     assert app.engine.execute(run_id).outputs["got"]["text"] == "Whole."
 
 
 def test_cancel_interrupts_a_stream(app):
-    provider = connect(app, [Start(), TextDelta("So"), HANG])
+    provider = connect(app, [StreamStart(), TextDelta("So"), HANG])
     run_id = app.engine.start(asking(), {}).run_id
     with ThreadPoolExecutor(1) as pool:
         driving = pool.submit(app.engine.execute, run_id)
@@ -90,7 +90,7 @@ def test_replies_that_come_at_once_are_not_shuffled_together(app):
 
     def reply(request):
         together.wait()
-        return [Start(), *[TextDelta(request.text)] * 200, Done()]
+        return [StreamStart(), *[TextDelta(request.text)] * 200, StreamEnd()]
 
     connect(app, then=reply)
     each = for_each("each", ["a", "b", "c"], step("llm", "ask", prompt="{{ each.item }}"), collect="{{ ask.text }}")

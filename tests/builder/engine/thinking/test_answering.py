@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from builder.files.workflows import load_workflow
-from builder.llm.port import ProviderError
+from builder.llm.interface import ProviderError
 from contract.workflow.examples import Example
 from tests.support.flows import flow, for_each, output, step
 from tests.support.thinking import CLASSES, asking, connect, ran, report_on, routing

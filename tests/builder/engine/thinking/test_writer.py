@@ -4,7 +4,7 @@ from threading import Barrier
 
 import pytest
 
-from builder.llm.port import ProviderError
+from builder.llm.interface import ProviderError
 from tests.support.flows import flow, output, step
 from tests.support.thinking import asking, connect, ran, record, save_skill, tokens_read
 

@@ -3,7 +3,8 @@ import zipfile
 
 import pytest
 
-from builder.files.documents import Section, read_document, whole_text
+from builder.files.documents import read_document
+from builder.files.plain_text import Section, whole_text
 from contract.errors import BadInput
 from tests.builder.files.documents.make import CHANGE, HERE, NUMBERING, UP, field, item, sign, table, terms
 from tests.support.documents import docx, paragraph, run, word, zipped

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from builder.llm.scripted import HANG, calls, says
-from builder.planner.model.catalogue import prompt
+from builder.planner.model.system_prompts import prompt
 from contract.describing import members, tag
 from contract.workflow.steps import Step
 from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, big_orders, fetching

@@ -1,6 +1,6 @@
 import pytest
 
-from builder.files.contents import held_in
+from builder.files.contents import rows_or_text
 from builder.planner.samples import sample_inputs
 from contract.errors import BadInput
 from contract.files import file_value
@@ -32,7 +32,7 @@ def test_a_table_goal_takes_either_kind_of_file(built, outputs):
 def test_the_goal_or_the_example_asks_for_a_file(built, outputs, engine, goal, expected, name):
     workflow = built(goal, {"orders": BOOK}, {"totals": expected})
     file = outputs(workflow, orders=LATER)["totals"]
-    assert (file["name"], held_in(file)) == (name, [{"region": "East", "total": 3.5}])
+    assert (file["name"], rows_or_text(file)) == (name, [{"region": "East", "total": 3.5}])
     assert engine.rehearse(workflow, workflow.examples[0]).verdict == "passed"
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builder.app import App
-from builder.files.documents import Section
+from builder.files.plain_text import Section
 from builder.resources.knowledge import Knowledge
 from builder.resources.knowledge.chunking import PASSAGE_CHARACTERS, passages_of
 from builder.resources.knowledge.meaning import fused

@@ -1,0 +1,127 @@
+"""Turns pydantic's report on a file into sentences that name the line, the path and the likely fix."""
+
+from collections.abc import Iterator
+from types import NoneType, UnionType
+from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin, get_type_hints
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from typing_extensions import is_typeddict
+
+from builder.files.yaml_reader import ValuePath, format_path, line_of
+from contract.errors import MOST_CAUSES_READ, MOST_CAUSES_SHOWN, explain
+from contract.shape import TAGS, Json
+from contract.validation_text import requirement
+from contract.workflow.names import hint, nearest
+
+MOST_READ = 50
+_MAPPING = "this should be a set of `key: value` lines."
+_PLAIN = {
+    "string_type": "this should be text. Put quotes around it.",
+    "dict_type": _MAPPING,
+    "model_type": _MAPPING,
+    "model_attributes_type": _MAPPING,
+}
+
+
+class _Spot(NamedTuple):
+    place: ValuePath
+    keys: list[str]
+    """Those that the innermost mapping on the way may have."""
+    plausible: bool
+    """False for an error about a member of a union that the value does not resemble."""
+
+
+def describe_errors(error: ValidationError, shape: Any, value: Json, text: str, source: str) -> str:
+    """`value` is what `text` holds, and `shape` the type that it failed to be."""
+    if error.error_count() > MOST_CAUSES_READ:
+        return f"{source}: {explain(error)}."
+    causes = [(cause, _spot(cause, shape, value)) for cause in error.errors()[:MOST_READ]]
+    causes = [(cause, spot) for cause, spot in causes if spot.plausible] or causes
+    misspelt = {
+        (*spot.place[:-1], nearest(str(spot.place[-1]), spot.keys))
+        for cause, spot in causes
+        if cause["type"] == "extra_forbidden"
+    }
+    sentences: dict[ValuePath, str] = {}
+    for cause, spot in causes:
+        if cause["type"] != "missing" or spot.place not in misspelt:
+            sentences.setdefault(*_sentence(cause, spot))
+    lines = []
+    for place, sentence in list(sentences.items())[:MOST_CAUSES_SHOWN]:
+        line = line_of(text, place)
+        lines.append(
+            f"{source}{f', line {line}' if line else ''}{f', at {format_path(place)}' if place else ''}: {sentence}"
+        )
+    return "\n".join(lines) + ("\nThere are more problems after these." if len(sentences) > len(lines) else "")
+
+
+def _sentence(cause: ErrorDetails, spot: _Spot) -> tuple[ValuePath, str]:
+    place, context = spot.place, cause.get("ctx", {})
+    tag = str(context.get("discriminator", "")).strip("'")
+    match cause["type"]:
+        case "extra_forbidden":
+            return place, f"'{place[-1]}' is not a known key here.{hint(str(place[-1]), spot.keys)}"
+        case "missing":
+            return place, f"'{place[-1]}' is missing."
+        case "union_tag_not_found":
+            return place, f"'{tag}' is missing."
+        case "union_tag_invalid":
+            choices = context["expected_tags"].replace("'", "").split(", ")
+            return (*place, tag), f"there is no {tag} '{context['tag']}'.{hint(context['tag'], choices)}"
+        case "literal_error":
+            choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+            return place, f"'{str(cause['input'])[:80]}' is not allowed here.{hint(str(cause['input']), choices)}"
+        case "string_pattern_mismatch":
+            return place, f"'{cause['input']}' is not a usable name: it {requirement(cause)}."
+        case "value_error":
+            return place, f"{context['error']}."
+    if cause["input"] is None:
+        return place, "this has no value. Give it one, or leave it out."
+    return place, _PLAIN.get(cause["type"], f"this {requirement(cause)}.")
+
+
+def _spot(cause: ErrorDetails, shape: Any, value: Any) -> _Spot:
+    """Follows an error's location through the types, leaving out the names that pydantic gives to a union's members."""
+    place: list[str | int] = []
+    keys: list[str] = []
+    plausible = True
+    for part in cause["loc"]:
+        members = list(_members(shape))
+        if len(members) > 1:
+            shape = next((member for member in members if part in _labels(member)), Any)
+            if isinstance(value, dict) and (fields := _fields(shape)):
+                plausible = plausible and not fields.keys().isdisjoint(value)
+        elif part != "[key]":
+            fields = _fields(members[0])
+            keys = list(fields)
+            shape = fields.get(str(part), Any) if fields else (get_args(members[0]) or [Any])[-1]
+            place.append(part)
+            value = value.get(part) if isinstance(value, dict) else value[part] if _is_item(value, part) else None
+    return _Spot(tuple(place), keys, plausible)
+
+
+def _is_item(value: Any, part: str | int) -> bool:
+    return isinstance(value, list) and isinstance(part, int)
+
+
+def _members(shape: Any) -> Iterator[Any]:
+    if get_origin(shape) is Annotated:
+        yield from _members(get_args(shape)[0])
+    elif get_origin(shape) in (Union, UnionType):
+        for member in get_args(shape):
+            yield from _members(member)
+    elif shape is not NoneType:
+        yield shape
+
+
+def _fields(shape: Any) -> dict[str, Any]:
+    if get_origin(shape) is None and isinstance(shape, type) and issubclass(shape, BaseModel):
+        shape.model_rebuild()  # resolves forward references
+        return {name: field.annotation for name, field in shape.model_fields.items()}
+    return get_type_hints(shape) if is_typeddict(shape) else {}
+
+
+def _labels(shape: Any) -> list[object]:
+    fields = getattr(shape, "model_fields", {})
+    return [getattr(shape, "__name__", None), *(fields[tag].default for tag in TAGS if tag in fields)]

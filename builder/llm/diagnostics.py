@@ -1,0 +1,76 @@
+"""Testing a connection: does the model answer, and does it read a prompt as long as ours?"""
+
+import time
+from secrets import randbelow
+from typing import Literal
+
+from builder.llm.interface import ContextTooSmall, ModelRequest, user
+from builder.llm.model import Model, ModelReply
+from builder.llm.parsing import without_thinking
+from contract.errors import Unavailable
+from contract.models import ModelTest
+
+PROMPT_TOKENS, REPLY_TOKENS = 6000, 2000
+ANSWER_TOKENS = 100
+WORDS = PROMPT_TOKENS + REPLY_TOKENS - 2 * ANSWER_TOKENS
+FILLER = ("one", "day", "the", "old", "man", "and", "his", "dog", "went", "home")  # one token each, in any vocabulary
+SHORT = "Reply with the word OK."
+NEEDED = f"a {PROMPT_TOKENS:,}-token prompt and its reply"
+
+
+def check_model(model: Model, remedy: str) -> ModelTest:
+    """The long prompt takes the room of the reply too, so that the reply need not be written."""
+    began = time.monotonic()
+    outcome, message = _examine(model)
+    return ModelTest(
+        ok=outcome in ("ready", "unsure"),
+        outcome=outcome,
+        message=message,
+        remedy=remedy if outcome in ("small_context", "unsure") else None,
+        seconds=round(time.monotonic() - began, 2),
+        tokens=model.used.total,
+    )
+
+
+def _examine(model: Model) -> tuple[Literal["ready", "failed", "small_context", "unsure"], str]:
+    marker = str(100_000 + randbelow(900_000))
+    filler = " ".join(FILLER * (WORDS // len(FILLER)))
+    long = f"The code is {marker}.\n\n{filler}\n\nWhat is the code in the first line? Reply with the code alone."
+    try:
+        reply = model.reply(ModelRequest(messages=[user(SHORT)], max_tokens=ANSWER_TOKENS))
+        if reply.cut and _is_blank(reply):  # a model that thinks first needs more room
+            reply = model.reply(ModelRequest(messages=[user(SHORT)], max_tokens=REPLY_TOKENS))
+    except Unavailable as error:
+        return "failed", str(error)
+    if _is_blank(reply) or reply.stop == "refused":
+        how = {"length": f"wrote no answer within {REPLY_TOKENS:,} tokens", "refused": "refused to answer"}
+        return "failed", f"The model {model.label} was reached, but {how.get(reply.stop, 'answered with nothing')}."
+    try:
+        reply = model.reply(ModelRequest(messages=[user(long)], max_tokens=ANSWER_TOKENS))
+    except ContextTooSmall as error:
+        return "small_context", f"It answers, but has no room for {NEEDED}. {error}"
+    except Unavailable as error:
+        return "failed", f"It answers a short prompt, but not one as long as Sayflow's. {error}"
+    if _is_blank(reply) and not reply.cut:
+        return "failed", "It answers a short prompt, but a long one with nothing."
+    # An endpoint that cuts a prompt drops its start or its middle. Only the count shows the second.
+    read, recalled = reply.usage.input, marker in reply.message.text
+    if 0 < read < 0.95 * WORDS:
+        return "small_context", (
+            f"It answers, but silently read only {read:,} tokens of about {WORDS:,}, so it has no room for {NEEDED}."
+        )
+    if read or recalled:
+        doubt = (
+            ""
+            if recalled or reply.cut
+            else " It did not repeat a code from that prompt, so it may be too weak to plan."
+        )
+        return "ready", f"The model {model.label} answers, and has room for {NEEDED}.{doubt}"
+    return "unsure", (
+        "It answers, but did not repeat a code from the start of a long prompt, and does not say how much it read. "
+        "Its context window may be too small."
+    )
+
+
+def _is_blank(reply: ModelReply) -> bool:
+    return not "".join(filter(str.isprintable, without_thinking(reply.message.text))).strip()

@@ -1,0 +1,286 @@
+"""Which models there are, and which is in use. SAYFLOW_MODEL wins over the saved default."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable
+
+from pydantic import ValidationError
+
+from builder.llm.diagnostics import check_model
+from builder.llm.interface import Provider, ProviderError
+from builder.llm.model import Model
+from builder.llm.presets import PRESETS, context_advice
+from builder.llm.providers.anthropic import AnthropicProvider
+from builder.llm.providers.openai import OpenAIProvider
+from builder.llm.providers.sdk import SdkProvider
+from builder.resources.redaction import Redactor
+from builder.resources.secrets import Secrets
+from builder.settings import Settings
+from builder.store import audited_resources, preferences, secrets
+from builder.store.database import Database
+from contract import limits
+from contract.errors import BadInput, NotFound, Unavailable, explain
+from contract.models import (
+    ENVIRONMENT,
+    Endpoint,
+    ModelChoice,
+    ModelForm,
+    ModelInfo,
+    ModelOption,
+    ModelSettings,
+    ModelTest,
+    ModelTrial,
+    StoredModels,
+    clean_key,
+)
+
+PROVIDERS: dict[str, type[SdkProvider]] = {"openai": OpenAIProvider, "anthropic": AnthropicProvider}
+KEY_VARIABLES = {"openai": ["OPENAI_API_KEY"], "anthropic": ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"]}
+NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,59}")
+
+
+class NotConnected(Unavailable):
+    """No model is set up, or none under that name."""
+
+
+class ModelRegistry:
+    def __init__(self, db: Database, settings: Settings, secrets: Secrets) -> None:
+        self._db, self._settings, self._secrets = db, settings, secrets
+        self._stand_ins: dict[str | None, Provider] = {}
+        self._unsupported: dict[tuple[str, str, str], set[str]] = defaultdict(set)
+
+    def get(self, name: str | None = None) -> Model:
+        """The model saved under that name, or the one in use. Each call gives a new `Model`, with its own count."""
+        if name in self._stand_ins:
+            return Model(self._stand_ins[name], name or "scripted", backoff=0)
+        info = self._find(name)
+        return self._model(
+            info, self._key_of(info), self._redactor_of(info), limits.MODEL_TRIES, context_advice(info.base_url)
+        )
+
+    def connected(self, name: str | None = None) -> bool:
+        """Whether `get` would find it. Nothing is contacted."""
+        if name in self._stand_ins:
+            return True
+        stored = self._stored()
+        return name in stored.saved if name else bool(self._settings.model or stored.default)
+
+    def options(self) -> list[ModelOption]:
+        """Every model that a step could ask. Nothing is contacted."""
+        stored = self._stored()
+        unnamed = None in self._stand_ins or bool(self._settings.model)
+        options = []
+        for name in dict.fromkeys([*([None] if unnamed else []), *self._stand_ins, *stored.saved]):
+            try:
+                label, problem = self.get(name).label, None if name in self._stand_ins else self._find(name).problem
+            except Unavailable as error:
+                label, problem = name or self._settings.model, str(error)
+            in_use = name is None if unnamed else name == stored.default
+            options.append(ModelOption(name=name or ENVIRONMENT, label=label, in_use=in_use, problem=problem))
+        return options
+
+    def embed(self, model: str, texts: list[str]) -> list[list[float]]:
+        """By this embedding model, at the address and with the key of the model in use."""
+        info = self._find(None)
+        if info.protocol != "openai":
+            raise Unavailable(f"{info.base_url} makes no embeddings: they need the openai protocol.")
+        provider = OpenAIProvider(info, self._key_of(info), set(), self._redactor_of(info))
+        try:
+            return provider.embed(model, texts, self._settings.model_timeout)
+        except ProviderError as error:
+            raise Unavailable(f"The embedding model {model} {error}") from None
+
+    def planning(self) -> Model | None:
+        """The model to plan with; None if there is none, or the user chose to plan offline."""
+        stored = self._stored()
+        is_connected = None in self._stand_ins or self._settings.model or stored.default
+        return self.get() if is_connected and not stored.offline else None
+
+    def use(self, provider: Provider, name: str | None = None) -> None:
+        """For tests: this provider is the model in use, or the one of that name. Retries do not wait."""
+        self._stand_ins[name] = provider
+
+    def stop_using(self, name: str | None = None) -> None:
+        del self._stand_ins[name]
+
+    def settings(self) -> ModelSettings:
+        stored = self._stored()
+        in_use = self._find(None) if self._settings.model or stored.default else None
+        return ModelSettings(
+            in_use=in_use,
+            summary=_summary(in_use, stored),
+            default=stored.default,
+            offline=stored.offline,
+            saved=[self._saved(name, stored) for name in stored.saved],
+            presets=PRESETS,
+        )
+
+    def save(self, name: str, form: ModelForm) -> None:
+        """The first one saved becomes the default. A key does not follow its model to another address."""
+        if not NAME.fullmatch(name):
+            raise BadInput("A saved model's name has up to 60 small letters, digits, _, - and dots, such as `local`.")
+        _require_model(form)
+        endpoint = Endpoint(protocol=form.protocol, base_url=form.base_url, model=form.model)
+        with self._db.write() as connection:
+            stored = preferences.get(connection, StoredModels)
+            before = stored.saved.get(name)
+            if form.key is not None:
+                stored = _with_failure(stored, endpoint, None)
+            if before != endpoint:
+                audited_resources.forget(connection, "model", name)
+            if form.key:
+                self._secrets.put(connection, _key_name(name), form.key, form.base_url)
+            elif form.key == "" or not before or before.base_url != form.base_url:
+                secrets.remove(connection, _key_name(name))
+            changes = {"saved": {**stored.saved, name: endpoint}, "default": stored.default or name}
+            preferences.put(connection, stored.model_copy(update=changes))
+
+    def remove(self, name: str) -> None:
+        """If it was the default there is then none: no other model is put to use unasked."""
+        with self._db.write() as connection:
+            stored = preferences.get(connection, StoredModels)
+            _require_saved(name, stored)
+            saved = {other: endpoint for other, endpoint in stored.saved.items() if other != name}
+            default = None if stored.default == name else stored.default
+            preferences.put(connection, stored.model_copy(update={"saved": saved, "default": default}))
+            audited_resources.forget(connection, "model", name)
+            secrets.remove(connection, _key_name(name))
+
+    def choose(self, choice: ModelChoice) -> None:
+        """`choose(ModelChoice(offline=True))` is "go offline". It lasts until the user takes it back."""
+        with self._db.write() as connection:
+            stored = preferences.get(connection, StoredModels)
+            if choice.default is not None:
+                _require_saved(choice.default, stored)
+            preferences.put(connection, stored.model_copy(update=choice.model_dump(exclude_none=True)))
+
+    def offered(self, trial: ModelTrial) -> list[str]:
+        """The models that an endpoint lists."""
+        return self._on_trial(trial)[1].others()
+
+    def test(self, trial: ModelTrial) -> ModelTest:
+        endpoint, model = self._on_trial(trial)
+        _require_model(endpoint)
+        test = check_model(model, context_advice(endpoint.base_url))
+        if trial.form is None:  # a form may hold another key than the one that steps use
+            with self._db.write() as connection:
+                stored = preferences.get(connection, StoredModels)
+                failure = None if test.ok else f"Its last test failed. {test.message}"
+                preferences.put(connection, _with_failure(stored, endpoint, failure))
+        return test
+
+    def _on_trial(self, trial: ModelTrial) -> tuple[Endpoint, Model]:
+        """With one try, because someone is waiting to hear what is wrong."""
+        form = trial.form
+        if form is None:
+            info = self._find(trial.name)
+            return info, self._model(info, self._key_of(info), self._redactor_of(info), tries=1)
+        key = self._saved_key(trial.name, form.base_url) if form.key is None and trial.name else form.key
+        return form, self._model(form, lambda: key, lambda: Redactor({"key": key or ""}), tries=1)
+
+    def _model(
+        self,
+        endpoint: Endpoint,
+        key: Callable[[], str | None],
+        redactor: Callable[[], Redactor],
+        tries: int,
+        remedy: str = "",
+    ) -> Model:
+        unsupported = self._unsupported[endpoint.protocol, endpoint.base_url, endpoint.model]
+        provider = PROVIDERS[endpoint.protocol](endpoint, key, unsupported, redactor)
+        return Model(
+            provider,
+            endpoint.model,
+            redactor=redactor,
+            timeout=self._settings.model_timeout,
+            tries=tries,
+            wider_context=remedy,
+        )
+
+    def _find(self, name: str | None) -> ModelInfo:
+        stored = self._stored()
+        if not name and self._settings.model:
+            info = _from_environment(self._settings.model)
+            return info.model_copy(update={"problem": stored.failures.get(info.identity())})
+        name = name or stored.default
+        if not name:
+            raise NotConnected("No model is connected. Connect one in Settings.")
+        if name not in stored.saved:
+            raise NotConnected(f"No model is saved as {name}. Add it in Settings.")
+        return self._saved(name, stored)
+
+    def _saved(self, name: str, stored: StoredModels) -> ModelInfo:
+        endpoint = stored.saved[name]
+        has_key = self._secrets.has(_key_name(name), endpoint.base_url)
+        problem = stored.failures.get(endpoint.identity())
+        return ModelInfo(**dict(endpoint), name=name, source="saved", has_key=has_key, problem=problem)
+
+    def _key_of(self, info: ModelInfo) -> Callable[[], str | None]:
+        if info.source == "environment":
+            return lambda: _environment_key(info.protocol)
+        return lambda: self._saved_key(info.name, info.base_url)
+
+    def _redactor_of(self, info: ModelInfo) -> Callable[[], Redactor]:
+        name = f"${KEY_VARIABLES[info.protocol][0]}" if info.source == "environment" else _key_name(info.name)
+        return lambda: Redactor({name: self._key_of(info)() or ""})
+
+    def _saved_key(self, name: str, address: str) -> str | None:
+        secret = _key_name(name)
+        return _usable(self._secrets.get(secret, address), secret) if self._secrets.has(secret, address) else None
+
+    def _stored(self) -> StoredModels:
+        with self._db.read() as connection:
+            return preferences.get(connection, StoredModels)
+
+
+def _key_name(name: str) -> str:
+    return f"model.{name}"
+
+
+def _with_failure(stored: StoredModels, endpoint: Endpoint, failure: str | None) -> StoredModels:
+    failures = {**stored.failures, endpoint.identity(): failure}
+    return stored.model_copy(update={"failures": {key: why for key, why in failures.items() if why}})
+
+
+def _usable(key: str, source: str) -> str:
+    try:
+        return clean_key(key)
+    except ValueError as error:
+        raise Unavailable(f"{source} cannot be used: {error}.") from None
+
+
+def _environment_key(protocol: str) -> str | None:
+    return next((_usable(os.environ[name], name) for name in KEY_VARIABLES[protocol] if os.environ.get(name)), None)
+
+
+def _from_environment(setting: str) -> ModelInfo:
+    protocol, _, model = setting.partition(":")
+    variable = f"{protocol.upper()}_BASE_URL"
+    address = os.environ.get(variable) or next(preset.base_url for preset in PRESETS if preset.name == protocol)
+    has_key = any(os.environ.get(name) for name in KEY_VARIABLES[protocol])
+    fields = {"protocol": protocol, "base_url": address, "model": model, "has_key": has_key}
+    try:
+        return ModelInfo.model_validate({**fields, "name": ENVIRONMENT, "source": "environment"})
+    except ValidationError as error:
+        raise Unavailable(f"{ENVIRONMENT} cannot be used with {variable}: {explain(error)}.") from None
+
+
+def _require_model(endpoint: Endpoint) -> None:
+    if not endpoint.model:
+        raise BadInput("Say which of the endpoint's models to use.")
+
+
+def _require_saved(name: str, stored: StoredModels) -> None:
+    if name not in stored.saved:
+        raise NotFound(f"No model is saved as {name}.")
+
+
+def _summary(in_use: ModelInfo | None, stored: StoredModels) -> str:
+    if in_use is None:
+        return "No model is in use, so Sayflow plans offline."
+    why = f"saved as {in_use.name}"
+    if in_use.source == "environment":
+        why = f"set by {ENVIRONMENT}" + (f", which wins over the saved {stored.default}" if stored.default else "")
+    offline = " You chose to plan offline, so only model steps use it." if stored.offline else ""
+    return f"Using {in_use.model} at {in_use.base_url}, {why}.{offline}"

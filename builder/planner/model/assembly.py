@@ -1,0 +1,125 @@
+"""From a model's answer to a workflow, and all that code can find wrong with it."""
+
+from collections.abc import Iterator, Sequence
+
+from builder.engine.faults import StepError
+from builder.engine.inputs import checked
+from builder.engine.language.expressions import prepare
+from builder.planner.model.schemas import PlanAnswer
+from contract.errors import BadInput
+from contract.planning import Brief, Coverage, Plan
+from contract.workflow.apply import apply
+from contract.workflow.base import split_edge
+from contract.workflow.examples import Example
+from contract.workflow.model import Input, Workflow, name_from
+from contract.workflow.ops import Add, Op, Replace
+from contract.workflow.placeholders import no_longer_given, placeholders
+from contract.workflow.references import templates
+from contract.workflow.steps import BodyStep, Step, walk
+from contract.workflow.validate import new_problems
+
+
+def new_workflow(answer: PlanAnswer, task: Brief) -> Workflow:
+    inputs = {answer.chat.message: Input()} | answer.inputs if answer.chat else answer.inputs
+    return Workflow.model_construct(
+        name=name_from(answer.title),
+        title=answer.title,
+        goal=task.goal,
+        chat=answer.chat,
+        inputs=inputs,
+        variables=answer.variables,
+        steps=_chained(answer.steps),
+        examples=task.examples,
+    )
+
+
+def plan(workflow: Workflow, claims: Sequence[Coverage], assumptions: list[str]) -> Plan:
+    """A requirement that no real step is named for is left out, whatever the model meant."""
+    known = {step.id for step in walk(workflow.steps)}
+    claims = [claim.model_copy(update={"steps": [s for s in claim.steps if s in known]}) for claim in claims]
+    return Plan(
+        workflow=workflow,
+        coverage=[claim for claim in claims if claim.steps],
+        assumptions=assumptions,
+        left_out=[claim.requirement for claim in claims if not claim.steps],
+    )
+
+
+def _chained(steps: Sequence[Step]) -> list[Step]:
+    """A step that names no edge follows the one before it."""
+    chained: list[Step] = []
+    for step in steps:
+        if chained and "after" not in step.model_fields_set:
+            step = step.model_copy(update={"after": [chained[-1].id]})
+        chained.append(_with_chained_body(step))
+    return chained
+
+
+def _with_chained_body(step: Step) -> Step:
+    return step.model_copy(update={"steps": _chained(step.steps)}) if isinstance(step, BodyStep) else step
+
+
+def edited(base: Workflow, ops: Sequence[Op]) -> Workflow:
+    """Raises BadInput. An added step is listed right after those that it follows."""
+    workflow = base
+    for op in ops:
+        workflow = apply(workflow, [_completed(op, workflow)])
+    return workflow.model_copy(update={"name": base.name, "examples": base.examples})
+
+
+def _completed(op: Op, workflow: Workflow) -> Op:
+    if isinstance(op, Replace):
+        return Replace(step=_with_chained_body(op.step))
+    return _placed(op, workflow) if isinstance(op, Add) and op.before is None else op
+
+
+def _placed(add: Add, workflow: Workflow) -> Add:
+    bodies = {step.id: step.steps for step in walk(workflow.steps) if isinstance(step, BodyStep)}
+    sources = {split_edge(edge)[0] for edge in add.step.after}
+    siblings = bodies.get(add.parent or "", workflow.steps)
+    index = max((place + 1 for place, step in enumerate(siblings) if step.id in sources), default=0)
+    return Add(step=_with_chained_body(add.step), parent=add.parent, index=index)
+
+
+def problems(workflow: Workflow, base: Workflow, examples: Sequence[Example]) -> list[str]:
+    """What is wrong with `workflow` that was not wrong with `base`."""
+    found = [fault.describe() for fault in new_problems(base, workflow)]
+    if found:
+        return found
+    before = {step.id: step for step in walk(base.steps)}
+    for step in walk(workflow.steps):
+        if step != before.get(step.id):
+            found += [*_bad_templates(step), *_weakened(step, before.get(step.id))]
+    found += [*_new_placeholders(workflow, base), *no_longer_given(base, workflow)]
+    return found + list(dict.fromkeys(_misfits(workflow, examples)))
+
+
+def _new_placeholders(workflow: Workflow, base: Workflow) -> Iterator[str]:
+    for made in sorted(placeholders(workflow).keys() - placeholders(base).keys()):
+        yield f"Step {made}: only an import makes a placeholder. Use a step that can run, or say that you cannot."
+
+
+def _bad_templates(step: Step) -> Iterator[str]:
+    for field, text in templates(step):
+        try:
+            prepare(text)
+        except StepError as error:
+            yield f"Step {step.id}, field {field}: {error.fault.message}"
+
+
+def _weakened(step: Step, before: Step | None) -> Iterator[str]:
+    for waiver in sorted(step.waivers() - (before.waivers() if before else set())):
+        yield f"Step {step.id}: only the user may set {waiver}. Leave it out."
+
+
+def _misfits(workflow: Workflow, examples: Sequence[Example]) -> Iterator[str]:
+    for example in examples:
+        if example.skip or example.generated:
+            continue
+        try:
+            checked(workflow, example.inputs)
+        except BadInput as error:
+            yield f"The inputs do not fit an example. {error}"
+        for name in example.expect or {}:
+            if name not in workflow.output_names():
+                yield f"An example expects the output '{name}', which no output step gives."

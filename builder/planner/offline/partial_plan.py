@@ -1,0 +1,262 @@
+"""A plan in the making. It never changes, so the search can carry several readings forward."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from builder.planner.offline.words import identifier, sentence, singular
+from contract.shape import Json
+from contract.workflow.data_steps import ComputeStep, TableStep
+from contract.workflow.references import rename
+from contract.workflow.steps import ForEachStep, Step, changed_steps, walk
+from contract.workflow.table import TableOperation
+from contract.workflow.templates import FUNCTIONS
+from contract.workflow.validate import RESERVED
+
+if TYPE_CHECKING:
+    from builder.planner.offline.conditions import DecisionRule
+    from builder.planner.offline.context import PlanningContext
+
+Type: TypeAlias = Literal["text", "number", "boolean", "list", "object", "any"]
+TAKEN_IDS = RESERVED | FUNCTIONS
+INPUTS = "inputs"
+ITEM = "__item__"
+
+
+@dataclass(frozen=True)
+class InputUse:
+    """An input, or a column of the CSV that the step `owner` reads, which a plan relies on."""
+
+    owner: str
+    name: str
+    type: Type
+
+
+@dataclass(frozen=True)
+class Term:
+    """A value that the goal can talk about: a column, an input, a result, a literal or a formula."""
+
+    name: str
+    expression: str
+    type: Type = "any"
+    uses: frozenset[InputUse] = frozenset()
+    samples: tuple[Json, ...] = field(default=(), compare=False)
+    aliases: tuple[str, ...] = field(default=(), compare=False)
+    literal: bool = False
+    by_model: bool = field(default=False, compare=False)
+    """A model gives it, so no example can show what it will be."""
+
+    @property
+    def value(self) -> Json:
+        return self.samples[0] if self.literal else f"{{{{ {self.expression} }}}}"
+
+    @property
+    def items(self) -> list[Json]:
+        """Its samples, with each list opened."""
+        return [item for sample in self.samples for item in (sample if isinstance(sample, list) else [sample])]
+
+    @property
+    def in_row(self) -> bool:
+        return not self.literal and bool(re.search(r"(?<![\w.])row\b", unquoted(self.expression)))
+
+    def typed(self, wanted: Type) -> "Term | None":
+        """This term if it can be of that type; one whose type was open now has it."""
+        if self.type != "any":
+            return self if self.type == wanted else None
+        return replace(self, type=wanted, uses=frozenset(replace(use, type=wanted) for use in self.uses))
+
+
+def unquoted(expression: str) -> str:
+    return re.sub(r'"(?:[^"\\]|\\.)*"', "", expression)
+
+
+def literal(value: str | float | bool) -> Term:
+    return Term(str(value), json.dumps(value, ensure_ascii=False), type_of([value]), samples=(value,), literal=True)
+
+
+def formula(name: str, expression: str, type: Type, *parts: Term) -> Term:
+    return Term(name, expression, type, frozenset(use for part in parts for use in part.uses))
+
+
+def column(name: str, type: Type, *aliases: str) -> Term:
+    return Term(name, member("row", name), type, aliases=aliases)
+
+
+def member(owner: str, name: str) -> str:
+    plain = re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII)
+    return f"{owner}.{name}" if plain else f"{owner}[{json.dumps(name, ensure_ascii=False)}]"
+
+
+def type_of(values: Iterable[Json]) -> Type:
+    names: dict[type, Type] = {bool: "boolean", int: "number", float: "number", str: "text", list: "list"}
+    types = {names.get(type(value), "object") for value in values if value is not None}
+    return types.pop() if len(types) == 1 else "any"
+
+
+@dataclass(frozen=True)
+class TableRef:
+    name: str
+    expression: str
+    columns: tuple[Term, ...]
+    reader: Step | None = None
+    """The step that parses it, until that step is in the plan."""
+    uses: frozenset[InputUse] = frozenset()
+    open_owner: str | None = None
+    """The parse step, while any name that the goal uses may be one of its columns."""
+    ranked_by: Term | None = None
+    """What "highest first" means here."""
+    grouped: bool = False
+    shown: tuple[str, ...] = ()
+    """The columns that the goal asks to see; with none, all of them."""
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    steps: tuple[str, ...] = ()
+    is_case: bool = False
+    """It is part of a decision whose steps are still to come."""
+
+
+@dataclass(frozen=True)
+class PartialPlan:
+    context: "PlanningContext" = field(compare=False)
+    table: TableRef | None = None
+    values: tuple[Term, ...] = ()
+    """Everything outside a row that can be named."""
+    steps: tuple[Step, ...] = ()
+    tail: tuple[str, ...] = ()
+    taken: tuple[str, ...] = ()
+    """Ids of steps that are not in the sketch."""
+    uses: frozenset[InputUse] = frozenset()
+    results: tuple[Term, ...] = ()
+    """What the goal worked out or asked for, in order."""
+    wanted: tuple[Term, ...] = ()
+    """Those that it asked for by name."""
+    earlier: tuple[str, TableRef] | None = None
+    """The first step that sums up or cuts the table, and the table that it was given."""
+    rules: tuple["DecisionRule", ...] = ()
+    """The cases of a decision that is still being read."""
+    in_order: bool = False
+    """The goal says that the first case to fit wins."""
+    reply: Term | None = None
+    """What the latest call gave: the output, if the goal asks for nothing else."""
+    topic: tuple[Term, ...] = ()
+    """What a model last read, and so what "it" or "them" is to the next."""
+    asks_first: bool = False
+    written_as: Literal["csv", "json", "xlsx"] | None = None
+    clauses: tuple[Clause, ...] = field(default=(), compare=False)
+    assumptions: tuple[str, ...] = field(default=(), compare=False)
+    passed_over: int = field(default=0, compare=False)
+    """How many words were taken as background."""
+
+    @property
+    def strain(self) -> tuple[int, int]:
+        """The plainest reading passes over the fewest words, and then splits them into the fewest clauses."""
+        return self.passed_over, len(self.clauses)
+
+    def but(self, **fields: Any) -> "PartialPlan":
+        return replace(self, **fields)
+
+    @property
+    def rows(self) -> TableRef:
+        assert self.table, "operations on rows are only tried where there is a table"
+        return self.table
+
+    @property
+    def table_operations(self) -> list[TableOperation]:
+        return [operation for step in self.steps if isinstance(step, TableStep) for operation in step.operations]
+
+    def new_id(self, words: str) -> str:
+        taken = {*TAKEN_IDS, *self.taken, *(step.id for step in walk(self.steps))}
+        stem = identifier(words)
+        return next(id for n in range(1, len(taken) + 2) if (id := stem if n == 1 else f"{stem}_{n}") not in taken)
+
+    def assuming(self, *assumptions: str) -> "PartialPlan":
+        return self.but(assumptions=tuple(dict.fromkeys((*self.assumptions, *filter(None, assumptions)))))
+
+    def using(self, *parts: Term | TableRef) -> "PartialPlan":
+        return self.but(uses=self.uses.union(*(part.uses for part in parts)))
+
+    def then(self, step: Step, *parts: Term | TableRef) -> "PartialPlan":
+        placed = step.model_copy(update={"after": list(self.tail)})
+        return self.using(*parts).but(steps=(*self.steps, placed), tail=(step.id,))
+
+    def replacing(self, step: Step, **fields: Any) -> "PartialPlan":
+        def change(old: Step) -> Step:
+            return old.model_copy(update=fields) if old.id == step.id else old
+
+        return self.but(steps=tuple(changed_steps(self.steps, change)))
+
+    def giving(self, term: Term) -> "PartialPlan":
+        """With a result that later clauses can name; it hides an older value of the same name."""
+        values = (*(value for value in self.values if value.name != term.name), term)
+        return self.using(term).but(values=values, results=(*(r for r in self.results if r != term), term))
+
+    def computing(self, name: str, term: Term, title: str = "") -> "PartialPlan":
+        key = identifier(name)
+        id = self.new_id(title or f"compute {key}")
+        step = ComputeStep(id=id, title=sentence(title or f"Work out {name}"), values={key: term.value})
+        return self.then(step, term).giving(Term(name, f"{id}.{key}", term.type, aliases=term.aliases))
+
+    def opened(self) -> "PartialPlan":
+        """With the table read, if it is still text."""
+        table = self.rows
+        partial = self.then(table.reader) if table.reader else self
+        return partial.using(table).but(table=replace(table, reader=None))
+
+    def on_rows(self, id: str, title: str, operation: TableOperation, *parts: Term, **table: Any) -> "PartialPlan":
+        """With one more table step, whose rows become the table."""
+        partial = self.opened()
+        id, rows = partial.new_id(id), partial.rows
+        step = TableStep(id=id, title=sentence(title), rows=f"{{{{ {rows.expression} }}}}", operations=[operation])
+        earlier = partial.earlier or ((id, rows) if operation.op in ("group", "limit") else None)
+        return partial.then(step, *parts).but(table=replace(rows, expression=f"{id}.rows", **table), earlier=earlier)
+
+    def inside(self) -> "PartialPlan":
+        """An empty sketch, for the steps that `for_each_row` is to run."""
+        return PartialPlan(self.context, taken=(*self.taken, *(step.id for step in walk(self.opened().steps))))
+
+    def for_each_row(self, body: "PartialPlan") -> "PartialPlan":
+        """With a loop over the table. What the body gives becomes new columns."""
+        partial = self.opened().but(uses=self.opened().uses | body.uses).assuming(*body.assumptions)
+        rows, id = partial.rows, partial.new_id(f"each {body.steps[0].id}")
+        steps = [
+            type(step).model_validate_json(
+                rename(step, "row", ITEM, under="").model_dump_json().replace(ITEM, f"{id}.item")
+            )
+            for step in body.steps
+        ]
+        made = {
+            term.name: replace(term, expression=member("row", term.name), uses=frozenset()) for term in body.results
+        }
+        cells = ", ".join(f"{json.dumps(term.name)}: {term.expression}" for term in body.results)
+        collect = f"{{{{ {id}.item | merge({{{cells}}}) }}}}" if made else None
+        title = f"For each {singular(rows.name)}"
+        loop = ForEachStep(id=id, title=title, items=f"{{{{ {rows.expression} }}}}", steps=steps, collect=collect)
+        columns = (*(term for term in rows.columns if term.name not in made), *made.values())
+        table = replace(rows, expression=f"{id}.results", columns=columns, shown=rows.shown and (*rows.shown, *made))
+        return partial.then(loop).but(table=table if made else rows)
+
+    def before_summary(self, id: str, title: str, operation: TableOperation, *parts: Term) -> "PartialPlan":
+        """With a table step put in ahead of the first one that sums up or cuts the rows."""
+        assert self.earlier
+        first, table = self.earlier
+        place = [step.id for step in self.steps].index(first)
+        id, old, after = self.new_id(id), f"{{{{ {table.expression} }}}}", self.steps[place].after
+        added = TableStep(id=id, title=sentence(title), after=after, rows=old, operations=[operation])
+        later = [
+            step.model_copy(update={"rows": f"{{{{ {id}.rows }}}}"})
+            if isinstance(step, TableStep) and step.rows == old
+            else step
+            for step in self.steps[place:]
+        ]
+        later[0] = later[0].model_copy(update={"after": [id]})
+        moved = replace(table, expression=f"{id}.rows")
+        return self.using(*parts).but(
+            steps=(*self.steps[:place], added, *later),
+            earlier=(first, moved),
+            table=moved if self.rows.expression == table.expression else self.table,
+        )

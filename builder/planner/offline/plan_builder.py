@@ -1,0 +1,189 @@
+"""From a brief to a plan, or to the questions that stand in its way."""
+
+import re
+from dataclasses import dataclass, field
+
+from builder.planner.offline import clarification
+from builder.planner.offline.chatbots import chatbot
+from builder.planner.offline.context import PlanningContext, SearchLimitExceeded
+from builder.planner.offline.model_fallback import delegated
+from builder.planner.offline.outputs import finished, loose_ends
+from builder.planner.offline.partial_plan import PartialPlan
+from builder.planner.offline.search import SearchQueue, search
+from builder.planner.offline.words import FILLERS, listed, sentence
+from builder.planner.samples import other_ways
+from contract.planning import Brief, Coverage, Plan, Question
+from contract.shape import brief as brief_form
+from contract.shape import digest
+from contract.workflow.control_steps import OutputStep
+from contract.workflow.data_steps import ParseStep
+from contract.workflow.model import Workflow, name_from
+from contract.workflow.model_steps import ModelStep
+from contract.workflow.steps import ForEachStep, walk
+
+MOST_READINGS = 40
+MOST_CHOICES = 6
+LONGEST_TITLE = 60
+
+
+@dataclass
+class BuildResult:
+    plan: Plan | None = None
+    questions: list[Question] = field(default_factory=list)
+    understood: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    trace: list[str] = field(default_factory=list)
+    guess: Workflow | None = None
+    """The best reading so far, for the example form."""
+
+
+@SearchQueue().turn()
+def build(brief: Brief, context: PlanningContext) -> BuildResult:
+    if plan := chatbot(brief):
+        understood = [claim.requirement for claim in plan.coverage]
+        return BuildResult(plan, understood=understood, trace=["The goal asks for a chatbot."], guess=plan.workflow)
+    try:
+        return _build(brief, context)
+    except (SearchLimitExceeded, RecursionError):
+        text = "This can be read in too many ways for me to try. Say it as a few short steps, one on each line."
+        return BuildResult(questions=[Question(id="goal", text=text)], trace=["Gave up: there were too many readings."])
+
+
+def _build(brief: Brief, context: PlanningContext) -> BuildResult:
+    goal, left_out = clarification.answered(brief.goal, brief.answers)
+    beginnings = context.beginnings()
+    found = search(goal, beginnings)
+    readings = sorted(found.readings, key=lambda partial: partial.strain)[:MOST_READINGS]
+    readings = [partial for partial in readings if not _asks_a_model(partial)] or readings
+    best = readings[0] if readings else beginnings[0]
+    outcome = BuildResult(understood=[clause.text for clause in best.clauses], unread=found.unread)
+    outcome.trace.append(f"Understood {len(best.clauses)} of {len(best.clauses) + len(found.unread)} clauses.")
+    if found.unread and not clarification.out_of_reach(goal, found.unread, not context.open):
+        partial = delegated(goal, found.unread, context)
+        if partial and not _objection(partial):
+            plan, trace = _plan(partial, brief, left_out), ["The job is a model's, so its words are the prompt."]
+            return BuildResult(plan, understood=[partial.clauses[0].text], trace=trace, guess=plan.workflow)
+    if found.unread:
+        outcome.questions = [
+            clarification.about(clause, goal, best, beginnings) for clause in dict.fromkeys(found.unread)
+        ]
+        if context.obstacle:
+            outcome.questions = [Question(id="reply", text=f"I could not see the reply: {context.obstacle}")]
+        return outcome
+    whole = [
+        done
+        for partial in readings
+        for done in finished(partial)
+        if done.steps and isinstance(done.steps[-1], OutputStep)
+    ]
+    if not whole:
+        outcome.questions = [
+            Question(id="goal", text="What should it work out?", choices=clarification.offers(goal, best))
+        ]
+        return outcome
+
+    tried = [(partial, _objection(partial)) for partial in whole]
+    fitting = [partial for partial, objection in tried if not objection]
+    outcome.guess = _workflow((fitting or whole)[0], brief)
+    if context.examples:
+        outcome.trace.append(f"Readings tried on the examples: {len(tried)}. Readings that fit: {len(fitting)}.")
+    if not fitting and not any(answer.text == clarification.BUILD_ANYWAY for answer in brief.answers):
+        text = f"I read this as: {_described(whole[0])}. But {tried[0][1]} What is missing, or is the example wrong?"
+        outcome.questions = [Question(id=clarification.MISMATCH, text=text, choices=[clarification.BUILD_ANYWAY])]
+        return outcome
+
+    rivals = _rivals(fitting or whole[:1])
+    chosen = [
+        rivals[a.text] for a in brief.answers if a.question.id.startswith(clarification.READING) and a.text in rivals
+    ]
+    if len(rivals) > 1 and not chosen:
+        text = "This can be read in more than one way. Which do you mean?"
+        outcome.questions = [Question(id=clarification.READING, text=text, choices=list(rivals)[:MOST_CHOICES])]
+        return outcome
+    outcome.plan = _plan((chosen or list(rivals.values()))[-1], brief, left_out)
+    return outcome
+
+
+def _asks_a_model(partial: PartialPlan) -> bool:
+    return any(step.family == "model" for step in walk(partial.steps))
+
+
+def _objection(partial: PartialPlan) -> str:
+    """Why the examples rule this reading out, if they do."""
+    context = partial.context
+    workflow = Workflow(inputs=context.inputs(partial), steps=context.steps(partial))
+    for example in context.examples:
+        result = context.rehearse(workflow, example)
+        if result.fault:
+            differences = " ".join(mismatch.message for mismatch in result.mismatches[:3])
+            return f"that does not give what the example expects: {differences or result.fault.message}"
+    given = partial.steps[-1].values if isinstance(partial.steps[-1], OutputStep) else {}
+    if missing := [name for name in context.expected if name not in given]:  # a simulated reply can hide this
+        return f"nothing gives: {listed(missing)}."
+    loose = loose_ends(partial)
+    return f"the result has no place for: {listed(loose)}." if loose else ""
+
+
+def _rivals(partials: list[PartialPlan]) -> dict[str, PartialPlan]:
+    """The different readings, by their description. Words that can be one clause are not split into several."""
+    fewest = min(partial.strain for partial in partials)
+    distinct = {_behaviour(partial): partial for partial in reversed(partials) if partial.strain == fewest}
+    plain = {_described(partial): partial for partial in reversed(distinct.values())}
+    if len(plain) == len(distinct):
+        return plain
+    return {f"{n}. {_described(partial, in_full=True)}": partial for n, partial in enumerate(distinct.values(), 1)}
+
+
+def _behaviour(partial: PartialPlan) -> str:
+    """The same for readings that differ only in what their steps are called."""
+    text = str([brief_form(step.model_copy(update={"title": ""})) for step in partial.steps])
+    places = {step.id: f"#{place}" for place, step in enumerate(walk(partial.steps))}
+    return digest(re.sub(r"(?<![\w.])\w+", lambda word: places.get(word[0], word[0]), text))
+
+
+def _described(partial: PartialPlan, in_full: bool = False) -> str:
+    steps = [step for step in walk(partial.steps) if not isinstance(step, OutputStep)]
+    if in_full:
+        settings = [{k: v for k, v in brief_form(s).items() if k not in ("id", "kind", "after")} for s in partial.steps]
+        return "; ".join(" ".join(re.sub(r"[{}\[\]']", "", str(v)).strip() for v in s.values()) for s in settings)
+    return "; ".join(step.title[:1].lower() + step.title[1:] for step in steps)
+
+
+def _workflow(partial: PartialPlan, brief: Brief) -> Workflow:
+    doing = [s for s in walk(partial.steps) if not isinstance(s, ParseStep | OutputStep | ForEachStep)]
+    main = next(
+        (s for s in doing if " per " in s.title or s.title.startswith("Decide") or isinstance(s, ModelStep)),
+        next(iter(doing), partial.steps[0]),
+    )
+    words = [
+        word for word in re.findall(r"[^\W_]+", main.title.lower()) if word not in FILLERS | {"rows", "where", "is"}
+    ]
+    return Workflow(
+        name=name_from(" ".join(words[:5])),
+        title=sentence(main.title)[:LONGEST_TITLE],
+        goal=brief.goal,
+        inputs=partial.context.inputs(partial),
+        steps=partial.context.steps(partial),
+        examples=brief.examples,
+    )
+
+
+def _plan(partial: PartialPlan, brief: Brief, left_out: list[str]) -> Plan:
+    workflow = _workflow(partial, brief)
+    workflow = workflow.model_copy(update={"examples": [*workflow.examples, *other_ways(workflow)]})
+    claimed = {id for clause in partial.clauses for id in clause.steps}
+    shaping = [step.id for step in partial.steps if step.id not in claimed]
+    readers = {step.id for step in partial.steps if isinstance(step, ParseStep)}
+    coverage = [
+        Coverage(
+            requirement=clause.text, steps=[id for id in clause.steps if id not in readers] or [*clause.steps, *shaping]
+        )
+        for clause in partial.clauses
+    ]
+    assumptions = list(partial.assumptions)
+    if partial.context.open and workflow.inputs:
+        columns = sorted({use.name for use in partial.uses if use.owner in readers})
+        inputs = [f"a list of {name}" if spec.type == "list" else name for name, spec in workflow.inputs.items()]
+        shape = f"CSV text with the columns {listed(columns)}" if columns else listed(inputs)
+        assumptions.insert(0, f"With no example to go by, it takes {shape}.")
+    return Plan(workflow=workflow, coverage=coverage, assumptions=assumptions, left_out=left_out)

@@ -1,0 +1,103 @@
+"""What a connection offers: in words for a planner, and as steps for the palette."""
+
+import json
+from functools import cache
+from importlib.resources import files
+
+from contract.connections import (
+    HttpConnection,
+    McpTool,
+    ReadyStep,
+    SavedConnection,
+    ServicePreset,
+    SmtpConnection,
+    SqlConnection,
+)
+from contract.shape import Json, JsonObject, brief
+from contract.workflow.outside_steps import HttpStep
+
+MOST_LINES = 30
+LINE_CHARACTERS = 400
+BLANKS: JsonObject = {"number": 0, "integer": 0, "boolean": False, "array": [], "object": {}}
+
+
+def describe_connection(saved: SavedConnection) -> str:
+    settings, test = saved.settings, saved.test
+    if isinstance(settings, HttpConnection):
+        lines = [f"{action.title or action.id}: {_compact(_request(action))}" for action in settings.actions]
+        head = f"Web service at {settings.address()}, for http steps, whose url is a path under it."
+    elif isinstance(settings, SmtpConnection):
+        head, lines = f"Mail from {settings.sender}, for email steps.", []
+    elif isinstance(settings, SqlConnection):
+        dialect = settings.url.partition(":")[0].partition("+")[0]
+        head = (
+            f"{dialect} database, {'which may be changed' if settings.allow_changes else 'read-only'}, for sql steps."
+        )
+        lines = [f"{table}({', '.join(columns)})" for table, columns in (test.tables if test else {}).items()]
+    else:
+        head = "MCP server, for mcp steps."
+        lines = [f"{tool.name}({_signature(tool)}): {tool.description}" for tool in (test.tools if test else [])]
+    more = [f"and {len(lines) - MOST_LINES} more"] if len(lines) > MOST_LINES else []
+    return "\n".join([head, *(f"- {_clipped(line)}" for line in lines[:MOST_LINES] + more)])
+
+
+def ready_steps(name: str, saved: SavedConnection) -> list[ReadyStep]:
+    if isinstance(saved.settings, HttpConnection):
+        return [
+            ReadyStep(
+                title=action.title or action.id,
+                about=f"{action.method} {action.url}",
+                fields={**brief(action), "connection": name},
+            )
+            for action in saved.settings.actions
+        ]
+    return [
+        ReadyStep(
+            title=tool.name,
+            about=tool.description,
+            fields={"kind": "mcp", "connection": name, "tool": tool.name, "arguments": _blanks(tool)},
+        )
+        for tool in (saved.test.tools if saved.test else [])
+    ]
+
+
+def _request(action: HttpStep) -> JsonObject:
+    return {name: value for name, value in brief(action).items() if name not in ("id", "kind", "title")}
+
+
+def _parameters(tool: McpTool) -> list[tuple[str, JsonObject, bool]]:
+    """Each with its schema, and whether it is required."""
+    properties, required = tool.parameters.get("properties"), tool.parameters.get("required")
+    return [
+        (name, schema if isinstance(schema, dict) else {}, isinstance(required, list) and name in required)
+        for name, schema in (properties.items() if isinstance(properties, dict) else ())
+    ]
+
+
+def _signature(tool: McpTool) -> str:
+    def told(schema: JsonObject) -> str:
+        rest = {key: value for key, value in schema.items() if key not in ("title", "description")}
+        return str(rest["type"]) if list(rest) == ["type"] else _compact(rest)
+
+    return ", ".join(f"{name}{'' if needed else '?'}: {told(schema)}" for name, schema, needed in _parameters(tool))
+
+
+def _blanks(tool: McpTool) -> JsonObject:
+    return {name: BLANKS.get(str(schema.get("type")), "") for name, schema, needed in _parameters(tool) if needed}
+
+
+def _compact(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _clipped(line: str) -> str:
+    text = " ".join(line.split())
+    return text if len(text) <= LINE_CHARACTERS else text[:LINE_CHARACTERS] + "…"
+
+
+@cache
+def presets() -> dict[str, ServicePreset]:
+    import yaml
+
+    listed = yaml.safe_load(files(__package__).joinpath("presets.yaml").read_text(encoding="utf-8"))
+    return {preset["name"]: ServicePreset.model_validate(preset) for preset in listed}

@@ -1,0 +1,69 @@
+"""Which live workflows depend on a resource, so that removing it can say what would break."""
+
+from collections.abc import Iterator
+
+from sqlalchemy import Connection, select
+
+from builder.resources.inventory import Inventory
+from builder.store import triggers, workflows
+from builder.store.schema import from_text
+from contract.keys import moved_secrets
+from contract.publishing import Notify
+from contract.workflow.model import Workflow
+from contract.workflow.steps import titles, walk
+from contract.workflow.wants import wants
+from contract.workspace import Use, Used
+
+Dependency = tuple[str, str, str]  # a resource's kind and name, and the place that depends on it
+
+
+def find_dependents(inventory: Inventory, used: Used) -> list[Use]:
+    table = workflows.workflows
+    with inventory.db.read() as connection:
+        rows = connection.execute(select(table).where(table.c.live_version.is_not(None)).order_by(table.c.title)).all()
+        live = [(row, workflows.version(connection, row.id), list(_of_triggers(connection, row.id))) for row in rows]
+    in_use = next((option.name for option in inventory.models.options() if option.in_use), "")
+    found = []
+    for row, published, of_triggers in live:
+        if published is None:
+            continue
+        version, workflow = published
+        every = [*_of_steps(workflow, in_use), *of_triggers]
+        for skill in inventory.skills.called_by(workflow):
+            inner = _of_steps(skill.workflow, in_use)
+            every += [(kind, name, f"{place} in the skill {skill.name}") for kind, name, place in inner]
+        ways = [place for kind, name, place in _with_keys(every) if (kind, name) == (used.kind, used.name)]
+        if ways:
+            title = row.title or workflow.name
+            found.append(Use(workflow_id=row.id, title=title, version=version.number, ways=list(dict.fromkeys(ways))))
+    return found
+
+
+def _of_steps(workflow: Workflow, model_in_use: str) -> Iterator[Dependency]:
+    for want in wants(workflow):
+        kind = want.kind if want.kind in ("model", "knowledge") else "connection"
+        yield from ((kind, want.name or model_in_use, f"the step {titles([step])}") for step in want.steps)
+    for step in walk(workflow.steps):
+        place = f"the step {titles([step])}"
+        yield from (("skill", name, place) for name, _ in step.skills())
+        yield from (("secret", name, place) for name in moved_secrets(step.model_dump_json(exclude={"steps"})))
+    values = workflow.model_dump_json(include={"variables", "inputs"})
+    yield from (("secret", name, "a variable or an input's default") for name in moved_secrets(values))
+
+
+def _of_triggers(connection: Connection, workflow_id: str) -> Iterator[Dependency]:
+    if row := triggers.find(connection, triggers.notifications, workflow_id=workflow_id):
+        notify = from_text(Notify, row.content)
+        if notify.mail_to:
+            yield "connection", notify.connection, "its notifications by mail"
+        if notify.webhook:
+            yield "secret", f"notification.{workflow_id}", "its notifications to a web address"
+    if triggers.find(connection, triggers.doors, workflow_id=workflow_id, kind="webhook", signed=True):
+        yield "secret", f"webhook.{workflow_id}", "the signature of its webhook"
+
+
+def _with_keys(dependencies: list[Dependency]) -> Iterator[Dependency]:
+    for kind, name, place in dependencies:
+        yield kind, name, place
+        if kind in ("connection", "model"):
+            yield "secret", f"{kind}.{name}", f"{place}, through the {kind} {name}"

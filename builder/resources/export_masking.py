@@ -1,0 +1,71 @@
+"""Takes out of an export or a recording the keys that are not moved to secrets: many at once, or in a packed file."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TypeVar
+
+from builder.resources import inline_keys, legacy_keys
+from builder.resources.redaction import Path, map_strings, replace_strings
+from builder.resources.secrets import Secrets
+from contract.errors import BadInput
+from contract.files import BYTES, NAME, is_file
+from contract.keys import could_be_data, keys_in
+from contract.recording import Recording
+from contract.wording import count
+from contract.workflow.model import Workflow
+from contract.workflow.references import parts
+
+T = TypeVar("T")
+WORD = re.compile(r"[\w-]{8,}", re.ASCII)
+
+
+def mask_example_keys(value: T, searched: Iterable[object] | None = None) -> tuple[T, list[str]]:
+    """And notes that say so. A key has the same stand-in everywhere, so that examples still agree with themselves."""
+    keys = {key for part in ([value] if searched is None else searched) for key in inline_keys.in_examples(part)}
+    notes, texts, names = [], {}, {}
+    for file in {part[BYTES]: part for _, part in parts(value, "") if is_file(part) and BYTES in part}.values():
+        from builder.files.contents import file_text, is_table, searchable_text
+
+        with suppress(BadInput):  # what cannot be read, such as a picture, cannot be searched
+            if found := {key for key in keys_in(searchable_text(file)) if not could_be_data(key)}:
+                keys, texts[file[BYTES]] = keys | found, ""
+                names[file[NAME]] = file[NAME] + (".csv" if is_table(file) else ".txt")
+                notes.append(f"{file[NAME]} holds a key, so only its text is written.")
+                texts[file[BYTES]] = file_text(file)
+    if not keys:
+        return value, []
+
+    # Looked up by word, since a table may hold thousands.
+    random = {key: [word for word in WORD.findall(key) if not could_be_data(word)] or [key] for key in sorted(keys)}
+    words = dict.fromkeys(word for each in random.values() for word in each)
+    stand_ins = {word: f"xxxx{number}".ljust(len(word), "x") for number, word in enumerate(words, 1)}
+    others = {word: new for word, new in stand_ins.items() if not WORD.fullmatch(word)}
+
+    def change(text: str, path: Path) -> str:
+        if path[-1:] == (BYTES,):
+            return b64encode(change(texts[text], ()).encode()).decode() if text in texts else text
+        if path[-1:] == (NAME,) and text in names:
+            return names[text]
+        return replace_strings(WORD.sub(lambda word: stand_ins.get(word[0], word[0]), text), others)
+
+    return map_strings(value, change), [f"xxxx… is written for {count(len(keys), 'key')} in the examples.", *notes]
+
+
+def mask_recording(recording: Recording, secrets: Secrets) -> Recording:
+    """It still replays: hashes follow their workflows, and the digests of what was asked are dropped."""
+    clean = legacy_keys.hide_legacy_keys(recording, secrets)
+    clean = secrets.redact(inline_keys.hide_keys(clean, legacy_keys.searchable_parts(clean), secrets))
+    clean = mask_example_keys(clean, legacy_keys.searchable_parts(clean))[0]
+    if clean == recording:
+        return recording
+    old, new = (
+        [part.hash() for _, part in parts(each, "") if isinstance(part, Workflow)] for each in (recording, clean)
+    )
+    clean = replace_strings(clean, dict(zip(old, new, strict=True)))
+    turns = [
+        turn.model_copy(update={"asks": [ask.model_copy(update={"question": ""}) for ask in turn.asks]})
+        for turn in clean.turns
+    ]
+    return clean.model_copy(update={"turns": turns})

@@ -1,0 +1,202 @@
+"""Moves the keys that were typed into steps and examples to secrets, and leaves their marks.
+
+A step gets the value back when it runs, so the workflow works as before.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from secrets import token_hex
+from typing import NamedTuple, TypeVar
+
+from builder.resources.redaction import Path, Redactor, map_strings, replace_strings
+from builder.resources.secrets import Secrets
+from contract.files import BYTES
+from contract.keys import MARK, MOVED, SCHEME, SECRET_NAME, WORDS, could_be_data, keys_in, mark
+from contract.workflow.references import TAG
+from contract.workflow.templates import is_template
+
+T = TypeVar("T")
+SENT = {"headers", "query", "body", "arguments", "parameters", "variables", "set", "inputs"}
+BLANK = re.compile(r"<.*>|your[_ -].*|bearer|basic|true|false|yes|no|none|null|[01]|fetch|no-check", re.IGNORECASE)
+NO_KEY = re.compile(
+    r"(?:page|pagination|next|cursor|sync|skip|delta|continuation|idempotency)[_-]?(?:token|key)$"
+    r"|(?:partition|cache|public|object|file|sheet|row|record|order|project|dedup)[_-]key$",
+    re.IGNORECASE,
+)
+VAGUE = re.compile(r"(?:.*[_-])?(?:key|auth|pass|sig|signature)|appid", re.IGNORECASE)  # a key only if it looks so
+KEY_HEADER = re.compile(r"(?:auth|authentication|^x-key|(?:admin|client|functions|license|master)-key)$", re.IGNORECASE)
+LOGIN_COOKIE = re.compile(r"id\b|sess|auth|token|key|pass|pwd|pin\b|secret|login|access|srf", re.IGNORECASE)
+ANY_TOKEN = re.compile(r"(?!.*(?:access|auth|api|bearer|bot|refresh|secret|private|verif)).*token", re.IGNORECASE)
+TOKEN_NAME = re.compile(r"[A-Za-z]{1,12}|0x[0-9A-Fa-f]{40}")  # of a coin, or of a kind of word
+RANDOM = re.compile(r"(?<![\w-])(?=[\w-]*\d)[\w-]{16,}", re.ASCII)
+FILE_NAME = re.compile(r".*\.[a-z]{2,4}")
+FIELDS = re.compile(  # of a query, a form, XML and JSON that are written as text
+    r"""(?:^|[?&])([\w.-]{1,60})=([^&#\s{}<>"']+)(?=[&#]|$)|<([\w:]{1,60})>([^\s<{}]+)</"""
+    r"""|\b([\w-]{1,60})\\?["']?\s*[:=]\s*\\?["'](?:Bearer |Basic )?([^\s"'\\{}]+)\\?["']"""
+)
+URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/@{}<>$]+)@")
+CODE = ("code", "definitions", "statement")
+LITERAL = re.compile(r"""(?s:("{3}|'{3}).*?\1)|(["'])(?:\\.|(?!\2).)*+\2|#.*""")
+MOST_IN_EXAMPLES = 20  # more are the data that the workflow is about, such as a log's lines
+
+
+class KeyMatch(NamedTuple):
+    key: str
+    label: str
+    span: tuple[int, int]
+
+
+def move_keys(value: T, secrets: Secrets, known: Mapping[str, str] = {}) -> tuple[T, list[str]]:
+    """A workflow, or anything that holds steps or examples; and the names of the secrets."""
+    names = {key: known.get(key, name) for key, name in names_for([value], secrets).items()}
+    for key, name in names.items():
+        if not secrets.has(name):
+            secrets.set(name, key)
+    return marked(value, names), list(names.values())
+
+
+def names_for(searched: Iterable[object], secrets: Secrets) -> dict[str, str]:
+    """Of each key's secret. A new name cannot be guessed, so a file from elsewhere cannot ask for it."""
+    keys = {key: label for part in searched for key, label in _keys(part, secrets).items()}
+    return {key: _name_of(key, secrets) or f"{MOVED}{label}-{token_hex(5)}" for key, label in keys.items()}
+
+
+def hide_keys(value: T, searched: Sequence[object], secrets: Secrets) -> T:
+    """Without the keys of the `searched` parts. Nothing is stored."""
+    keys = {key: label for part in searched for key, label in _keys(part, secrets).items()}
+    return marked(value, {key: _name_of(key, secrets) or MOVED + label for key, label in keys.items()})
+
+
+def holds_keys(value: object) -> bool:
+    return bool(_keys(value, None))
+
+
+def in_examples(value: object) -> list[str]:
+    """However many they are."""
+    return list(_search(value, None)[1])
+
+
+def _keys(value: object, secrets: Secrets | None) -> dict[str, str]:
+    in_steps, in_examples = _search(value, secrets)
+    return in_steps if len(in_examples) > MOST_IN_EXAMPLES else in_examples | in_steps
+
+
+def _search(value: object, secrets: Secrets | None) -> tuple[dict[str, str], dict[str, str]]:
+    """The keys in steps and those in examples, each with a word for its name."""
+    saved = [key for key in secrets.redactor().values.values() if not could_be_data(key)] if secrets else []
+    in_steps: dict[str, str] = {}
+    in_examples: dict[str, str] = {}
+
+    def search(text: str, path: Path) -> str:
+        keys = in_examples if "examples" in path else in_steps
+        if path[-1:] != (BYTES,) and (len(text) >= 8 or keys is in_steps):
+            for key, label, _ in _in_text(text, path):
+                keys.setdefault(key, re.sub(r"[^a-z0-9]+", "-", label.lower()).strip("-")[-30:] or "key")
+            in_steps.update({key: "key" for key in saved if key in text and key not in in_steps})
+        return text
+
+    map_strings(value, search)
+    return in_steps, in_examples
+
+
+def _in_text(text: str, path: Path) -> Iterator[KeyMatch]:
+    """In a step a name is enough to give a key away. An example is data, so there it must look like one too."""
+    name = next((part for part in reversed(path) if part != "default"), "")
+    is_data = "examples" in path
+    if whole := _whole(text, name, path):
+        yield whole
+    elif len(text) >= 8 and name != "pattern" and (keys := keys_in(text) + _among_other_text(text, name, path)):
+        names = "" if is_data else LITERAL.sub(" ", text if name in CODE else " ".join(TAG.findall(text)))
+        for key in keys:
+            if not (
+                key in names or (is_data and could_be_data(key)) or (name == "url" and WORDS.fullmatch(key))
+            ):  # as in `token = base64.b64encode(...)`
+                start = text.find(key) if could_be_data(key) else 0  # any other is replaced wherever it stands
+                yield KeyMatch(key, "key", (start, start + len(key)))
+    if not is_data and name in ("url", "body"):
+        for found in URL_PASSWORD.finditer(text):
+            yield KeyMatch(found[1], "password", found.span(1))
+        for found in FIELDS.finditer(text):
+            at = found.lastindex or 0
+            field = found[at - 1].rpartition(":")[2]
+            if _whole(found[at], field, ("query" if name == "url" else name, field)):
+                yield KeyMatch(found[at], field, found.span(at))
+
+
+def _among_other_text(text: str, name: str, path: Path) -> list[str]:
+    """In a header that is more than its key, such as several cookies or a template."""
+    if path[-2:-1] != ("headers",) or not _is_named_a_key(name, is_header=True):
+        return []
+    return [key for key in RANDOM.findall(MARK.sub(" ", text)) if not WORDS.fullmatch(key)]
+
+
+def _whole(text: str, name: str, path: Path) -> KeyMatch | None:
+    """A setting that is a key, perhaps after a word such as Bearer."""
+    is_data, within = "examples" in path, path[-2] if path[1:] else ""
+    is_header = within == "headers" and not is_data
+    is_named = _is_named_a_key(name, is_header)
+    if not (is_named or _may_name_a_key(name, within == "query")):
+        return None
+    scheme = SCHEME.match(text.lstrip())
+    key = text.strip()[scheme.end() if scheme else 0 :]
+    if not key or is_template(text) or MARK.search(text) or BLANK.fullmatch(key):
+        return None
+    is_random = len(key) >= 16 and any(map(str.isdigit, key)) and not WORDS.fullmatch(key)
+    are_preferences = name.lower() == "cookie" and all(map(_is_a_preference, key.strip(";").split(";")))
+    if are_preferences or (not is_header and ANY_TOKEN.fullmatch(name) and TOKEN_NAME.fullmatch(key)):
+        is_key = False
+    elif is_named:
+        is_key = is_random or (not is_data and not SENT.isdisjoint(path[:-1]))
+    elif is_data:  # in rows, such a field is an id
+        is_key = is_random and within == "inputs" and name.lower() != "key"
+    elif name.lower() == "key" and within not in ("query", "variables", "headers"):
+        is_key = is_random and key.lower() != key != key.upper() and not FILE_NAME.fullmatch(key)
+    else:
+        is_key = is_random and not FILE_NAME.fullmatch(key)
+    if is_key and (is_header or not re.search(r"\s", key)):
+        return KeyMatch(key, name, (text.rfind(key), text.rfind(key) + len(key)))
+    return None
+
+
+def _is_a_preference(cookie: str) -> bool:
+    """Such as `lang=en`."""
+    name, is_pair, value = cookie.partition("=")
+    return bool(is_pair) and could_be_data(value) and not LOGIN_COOKIE.search(name)
+
+
+@lru_cache(maxsize=1024)
+def _is_named_a_key(name: str, is_header: bool) -> bool:
+    is_named = SECRET_NAME.fullmatch(name) or (is_header and KEY_HEADER.search(name))
+    return bool(is_named) and name.lower() not in ("key", "appid") and not NO_KEY.search(name)
+
+
+@lru_cache(maxsize=1024)
+def _may_name_a_key(name: str, is_query: bool) -> bool:
+    return bool(VAGUE.fullmatch(name) or (is_query and name == "code")) and not NO_KEY.search(name)
+
+
+def marked(value: T, names: dict[str, str]) -> T:
+    """One that could be data is replaced only where it was found, or as a run's record would show it in a request."""
+    in_requests = Redactor({name: key for key, name in names.items()}).for_errors
+    anywhere = {key: mark(name) for key, name in names.items() if not could_be_data(key)}
+
+    def change(text: str, path: Path) -> str:
+        if path[-1:] == (BYTES,) or not any(key in text for key in names):
+            return text
+        text = replace_strings(text, anywhere)
+        if "examples" in path and ("calls" in path or path[-2:] == ("replies", "")):
+            (text,) = in_requests({path[-1]: text}).values()
+        weak = {found.span: found.key for found in _in_text(text, path) if found.key in names}
+        done = len(text)
+        for (start, end), key in sorted(weak.items(), reverse=True):
+            if end <= done:
+                text, done = text[:start] + mark(names[key]) + text[end:], start
+        return text
+
+    return map_strings(value, change) if names else value
+
+
+def _name_of(key: str, secrets: Secrets) -> str | None:
+    saved = secrets.redactor().values
+    return next((name for name in sorted(saved) if name.startswith(MOVED) and saved[name] == key), None)

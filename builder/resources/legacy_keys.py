@@ -1,0 +1,118 @@
+"""The keys in sessions that were stored before typed keys were moved to secrets.
+
+They are searched for once. What was stored is not rewritten, since approvals and the audit log name its hashes.
+So it gets each key's mark whenever it is shown, runs or leaves.
+"""
+
+import json
+from contextlib import suppress
+from datetime import datetime
+from threading import Lock
+from typing import NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
+
+from sqlalchemy import select
+
+from builder.resources import inline_keys
+from builder.resources.redaction import ASSIGNS, Path, Redactor, map_strings
+from builder.resources.secrets import Secrets
+from builder.store import preferences, sessions
+from builder.store.schema import now
+from contract.actions import EditDraft
+from contract.errors import Unavailable
+from contract.keys import SCHEME, mark
+from contract.recording import Recording
+from contract.runs import Run, RunDetail
+from contract.shape import Shape
+from contract.workflow.examples import Example
+from contract.workflow.model import Workflow
+from contract.workflow.references import parts
+
+T = TypeVar("T")
+LABEL = rf"(?:auth|authentication|cookie|passwd|appid){ASSIGNS}|basic "  # besides those that an error has
+
+
+class KeySearch(Shape):
+    at: datetime | None = None
+    sealed: str = ""  # apart from the secrets, which may be given other values
+
+
+class LegacyKeys(NamedTuple):
+    names: dict[str, str]  # of each key's secret
+    at: datetime
+
+
+_found: WeakKeyDictionary[Secrets, LegacyKeys] = WeakKeyDictionary()
+_searching = Lock()
+
+
+def move_legacy_keys(value: T, secrets: Secrets) -> tuple[T, list[str]]:
+    """A stored workflow with its keys in secrets, and their names."""
+    return inline_keys.move_keys(value, secrets, _search(secrets).names)
+
+
+def hide_legacy_keys(value: T, secrets: Secrets) -> T:
+    """Anything to be shown. A later run is left alone: it got marks already, and the rest is its data."""
+    names, at = _search(secrets)
+    run = value.run if isinstance(value, RunDetail) else value
+    if not names or (isinstance(run, Run) and run.started_at > at):
+        return value
+    labelled = Redactor({name: key for key, name in names.items()}, LABEL).for_errors
+
+    def change(text: str, path: Path) -> str:
+        if "steps" in path and not isinstance(value, RunDetail):  # they may be edited and sent back
+            return text
+        if path[-1:] in (("before",), ("after",)) and (key := SCHEME.sub("", text, count=1)) in names:
+            return text.removesuffix(key) + mark(names[key])
+        return labelled.text(text, path)
+
+    return map_strings(inline_keys.marked(value, names), change)
+
+
+def searchable_parts(recording: Recording) -> list[object]:
+    """The parts in which keys are looked for."""
+    found: list[object] = []
+    for field, part in parts(recording, ""):
+        if isinstance(part, Workflow | EditDraft) and part not in found[-3:]:  # each turn repeats the draft
+            found.append(part)
+        elif isinstance(part, Example) and ".action.examples." in field:
+            found.append({"examples": [part]})
+    return found
+
+
+def _search(secrets: Secrets) -> LegacyKeys:
+    with _searching:
+        if found := _found.get(secrets):
+            return found
+        with secrets.db.read() as connection:
+            before = preferences.get(connection, KeySearch)
+            if found := _opened(before, secrets):
+                return _found.setdefault(secrets, found)
+            ids = connection.scalars(select(sessions.sessions.c.id)).all()
+            written = (part for each in ids for part in searchable_parts(sessions.recording(connection, each)))
+            found = LegacyKeys(inline_keys.names_for(written, secrets), now())
+        if ids:  # an empty database stays so, for `restore`
+            with suppress(Unavailable):  # with no key for secrets, or a full disk, they are hidden all the same
+                found = _saved(found, before, secrets)
+            _found[secrets] = found
+        return found
+
+
+def _saved(found: LegacyKeys, before: KeySearch, secrets: Secrets) -> LegacyKeys:
+    with secrets.db.write() as connection:
+        latest = preferences.get(connection, KeySearch)
+        if latest != before and (theirs := _opened(latest, secrets)):  # another process was quicker
+            return theirs
+        for key, name in found.names.items():
+            if not secrets.has(name):
+                secrets.put(connection, name, key)
+        sealed = secrets.seal(json.dumps(found.names)).hex() if found.names else ""
+        preferences.put(connection, KeySearch(at=found.at, sealed=sealed))
+    return found
+
+
+def _opened(search: KeySearch, secrets: Secrets) -> LegacyKeys | None:
+    with suppress(Unavailable):
+        names = json.loads(secrets.unseal(bytes.fromhex(search.sealed))) if search.sealed else {}
+        return LegacyKeys(names, search.at) if search.at else None
+    return None

@@ -5,7 +5,7 @@ from threading import Event
 from typing import TYPE_CHECKING, Self
 
 from builder.dispatcher import Dispatcher
-from builder.engine import Engine
+from builder.engine.engine import Engine
 from builder.llm.model import Model
 from builder.llm.registry import ModelRegistry
 from builder.maintenance.pruning import Pruner
@@ -120,9 +120,9 @@ class App:
         return self.inventory.needs(workflow)
 
     def test_connection(self, name: str) -> ConnectionInfo:
-        from builder.engine.outside.checkup import check
+        from builder.engine.connectors.health_check import check_connection
 
-        return check(self.connections, name)
+        return check_connection(self.connections, name)
 
     def list_workflows(self) -> list[WorkflowSummary]:
         return self.workflows.listing()

@@ -7,7 +7,7 @@ from threading import Event, Lock
 from time import monotonic
 
 from builder.engine.engine import Engine
-from builder.engine.interruptions import Deferred, Taken
+from builder.engine.errors import AlreadyRunning, RecoveryDeferred
 from builder.fair_queue import FairQueue
 from builder.periodic import PeriodicThread
 from builder.progress import ProgressMonitor
@@ -123,9 +123,9 @@ class Dispatcher:
         try:
             if not self._draining.is_set():
                 self._engine.execute(run_id, self._monitors[run_id])
-        except Deferred:
+        except RecoveryDeferred:
             self._rest(run_id, DEFER_SECONDS)
-        except (Stopped, Taken, NotFound):
+        except (Stopped, AlreadyRunning, NotFound):
             pass
         except Exception:
             log.exception("Run %s was left unfinished, and will be tried again", run_id)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from pydantic import TypeAdapter, ValidationError
 
-from builder.engine import Engine
+from builder.engine.engine import Engine
 from builder.store import sessions, workflows
 from builder.store.database import Database
 from contract.editing import Checked, Compared, Readable, Readables, RevertPreview, ScopeRequest, Sketch, TryRequest
@@ -69,7 +69,9 @@ class Editor:
 
     def try_step(self, workflow_id: str, asked: TryRequest) -> StepRecord:
         workflow, _ = self._edited(workflow_id, asked)
-        return self._engine.try_step(self._engine.bench(workflow, _step(workflow, asked.step), asked.run_id))
+        return self._engine.tester.try_step(
+            self._engine.tester.prepare_step(workflow, _step(workflow, asked.step), asked.run_id)
+        )
 
     def compare(self, workflow_id: str, before: int, after: int) -> Compared:
         old, new = self._revision(workflow_id, before), self._revision(workflow_id, after)
@@ -90,7 +92,7 @@ class Editor:
 
     def example_of(self, run_id: str) -> Example:
         """With people's decisions pinned too. Only a run that succeeded, or failed on purpose, says what to expect."""
-        example, detail = self._engine.as_example(run_id), self._engine.detail(run_id)
+        example, detail = self._engine.tester.as_example(run_id), self._engine.detail(run_id)
         if example is None or detail is None:
             raise NotFound(f"There is no run {run_id!r}.")
         approvals = {
@@ -99,12 +101,12 @@ class Editor:
             if record.decision and record.decision.choice in ("approved", "rejected")
         }
         expect = detail.run.outputs if detail.run.status == "succeeded" else None
-        earlier = self._engine.earlier_turns(run_id)
+        earlier = self._engine.tester.earlier_turns(run_id)
         expected = {"expect": expect, "fails": detail.run.fault and detail.run.fault.own_words()}
         return Example.model_validate({**dict(example), "earlier": earlier, "approvals": approvals, **expected})
 
     def _samples(self, workflow: Workflow, step: Step, field: str, run_id: str) -> JsonObject:
-        bench = self._engine.bench(workflow, step, run_id)
+        single = self._engine.tester.prepare_step(workflow, step, run_id)
         top, _, rest = field.partition(".")
         place = rest.partition(".")[0]
         if isinstance(step, TableStep) and top == "operations" and place.isdecimal():
@@ -112,10 +114,10 @@ class Editor:
             if field.endswith(".other_key") and (other := getattr(step.operations[int(place)], "other", None)):
                 so_far = step.model_copy(update={"rows": other, "operations": []})
             with suppress(BadInput):
-                rows = self._engine.try_step(bench, so_far).outputs.get("rows")
+                rows = self._engine.tester.try_step(single, so_far).outputs.get("rows")
                 if isinstance(rows, list) and rows:
-                    return {**bench.scope, "row": rows[0]}
-        return bench.scope
+                    return {**single.scope, "row": rows[0]}
+        return single.scope
 
     def _edited(self, workflow_id: str, sketch: Sketch) -> tuple[Workflow, str | None]:
         """The draft as saving would leave it, and what conflict that would have to overwrite."""

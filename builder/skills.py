@@ -2,7 +2,7 @@
 
 from uuid import uuid4
 
-from builder.engine import Engine
+from builder.engine.engine import Engine
 from builder.store import audit_log, audited_resources, skills
 from builder.store.database import Database
 from contract.errors import NotFound

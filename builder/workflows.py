@@ -4,8 +4,8 @@ from uuid import uuid4
 
 from sqlalchemy import Connection
 
-from builder.engine import Engine
-from builder.engine.runs import notices
+from builder.engine.engine import Engine
+from builder.engine.runs import notification_runs
 from builder.publishing.doors import secret_of
 from builder.sessions.service import Sessions
 from builder.store import deletion, positions, preferences, runs, secrets, workflow_list, workflows
@@ -115,7 +115,7 @@ class Workflows:
         """For good. Only the audit log still tells of it."""
         with self._db.write() as connection:
             erased = _summary(connection, workflow_id)
-            for name in (secret_of(workflow_id, "webhook"), notices.secret_of(workflow_id)):
+            for name in (secret_of(workflow_id, "webhook"), notification_runs.secret_of(workflow_id)):
                 secrets.remove(connection, name)
             workflows.audit(connection, workflow_id, "workflow", workflows.ERASED.format(workflow_id))
             deletion.erase_workflow(connection, workflow_id)

@@ -5,7 +5,7 @@ import pytest
 from argon2 import PasswordHasher, profiles
 from hypothesis import HealthCheck, settings
 
-from builder.engine.walk import attempts
+from builder.engine.execution import attempts
 from builder.resources import accounts
 from builder.store.database import Database
 from tests.support import postgres, shortcuts

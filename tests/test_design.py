@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from builder.engine.steps import KINDS
+from builder.engine.steps.registry import KINDS
 from contract.access import ACTION_RULES
 from contract.actions import Action
 from contract.cards import Card

@@ -1,5 +1,1 @@
-"""Durable runs of workflows, and tests of them."""
-
-from builder.engine.engine import Engine
-
-__all__ = ["Engine"]
+"""Runs workflows durably, and tests them on their examples. `engine.Engine` is the entry point."""

@@ -2,65 +2,32 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol, TypeAlias
+from typing import Protocol
 
+from builder.engine.connectors.gateway import Gateway
 from builder.engine.language.expressions import Scope
 from builder.engine.new_items.item_store import ItemStore
-from builder.engine.new_items.origins import ValueOrigin
 from builder.engine.new_items.run_items import NewItems
-from builder.engine.outside.access import Access, Exchange
+from builder.engine.program import RunningStep
+from builder.engine.prompting.access import ModelAccess
+from builder.engine.result import Result
 from builder.engine.sandbox import Sandbox
 from builder.engine.step_secrets import StepSecrets
-from builder.engine.thinking.access import ModelAccess
 from builder.progress import ProgressMonitor
 from builder.resources.connections import Connections
 from builder.resources.knowledge import Knowledge
-from builder.store.run_steps import Path, StepRow
-from contract.runs import Source
+from builder.store.run_steps import StepRow
 from contract.shape import Json, JsonObject
 from contract.workflow.examples import Example, Reply
 from contract.workflow.model import Workflow
 from contract.workflow.outside_steps import McpStep
-from contract.workflow.problems import Fault
-
-Failure: TypeAlias = Literal[
-    "lasting",  # another attempt would fail in the same way
-    "passing",  # another attempt might succeed
-    "turned_away",  # passing, and a write was surely not made
-    "unknown",  # passing, and a write may have been made
-]
-
-
-class Wait(NamedTuple):
-    """The step has no result yet. It is run again at `due`, or once a person has answered its question."""
-
-    due: float | None
-    question: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
-    """A step that has nothing to show for a failure raises StepError instead of setting `fault`."""
-
-    outputs: JsonObject
-    handle: str = ""
-    source: Source = "real"
-    exchange: Exchange | None = None
-    fault: Fault | None = None
-    failure: Failure | None = None  # when not given, it follows from the fault's code
-    busy: bool = False  # the service answered 429 or 503
-    retry_after: float = 0  # seconds for which the service asked to be left alone
-    wait: Wait | None = None
-    input_tokens: int = 0
-    output_tokens: int = 0
-    origin: ValueOrigin | None = None  # of its outputs, if it follows new items itself
-
-
-@dataclass(frozen=True, slots=True)
-class World:
+class RunServices:
     """Everything beyond its own values that a run may use."""
 
-    outside: Access
+    outside: Gateway
     sandbox: Sandbox
     models: ModelAccess
     connections: Connections
@@ -70,12 +37,12 @@ class World:
     for_visitor: bool = False  # its outputs go to a public page
 
 
-class Context(Protocol):
+class StepContext(RunningStep, Protocol):
     @property
     def scope(self) -> Scope: ...
 
     @property
-    def world(self) -> World: ...
+    def world(self) -> RunServices: ...
 
     @property
     def monitor(self) -> ProgressMonitor:
@@ -86,13 +53,6 @@ class Context(Protocol):
 
     @property
     def run_id(self) -> str: ...
-
-    @property
-    def name(self) -> str:
-        """The step's id; inside a skill, `skill_step/id`."""
-
-    @property
-    def path(self) -> Path: ...
 
     @property
     def execution_id(self) -> str:
@@ -134,7 +94,7 @@ class Context(Protocol):
     # Each call is then a step with rows of its own: retried, simulated and held as any other, and not made again
     # after a restart. They raise StepError for a failure, and INTERRUPTIONS, which the step must let pass.
 
-    def once(self, label: str, question: Json, work: Callable[["Context"], Result]) -> Result:
+    def once(self, label: str, question: Json, work: Callable[["StepContext"], Result]) -> Result:
         """Work that only reads, such as asking a model. After a restart, the same question gets the same result."""
 
     def read(self, url: str) -> Reply:

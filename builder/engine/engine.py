@@ -6,18 +6,18 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from builder.cluster.owners import registry_for
-from builder.engine.faults import StepError
-from builder.engine.inputs import checked
-from builder.engine.outside.access import Reads, RealAccess
-from builder.engine.outside.guard import Guard, Resolver, system_resolver
-from builder.engine.outside.messages import Request, checked_url
-from builder.engine.runs.controls import Controls
-from builder.engine.runs.driver import Driver
+from builder.engine.connectors.address_guard import AddressGuard, Resolver, system_resolver
+from builder.engine.connectors.gateway import LiveGateway, ReadCache
+from builder.engine.connectors.http_messages import HttpRequest, validate_url
+from builder.engine.errors import StepError
+from builder.engine.inputs import validate_inputs
+from builder.engine.runs.controls import RunControls
+from builder.engine.runs.executor import RunExecutor
 from builder.engine.runs.idle import IdleRunPoller
-from builder.engine.runs.records import Records, new_run
-from builder.engine.runs.worlds import Worlds
+from builder.engine.runs.repository import RunRepository, new_run
+from builder.engine.runs.services import ServicesFactory
 from builder.engine.sandbox import Sandbox
-from builder.engine.skills import Skills
+from builder.engine.skills import SkillLoader
 from builder.engine.testing.tester import Tester
 from builder.files.notes import collect_notes
 from builder.llm.registry import ModelRegistry
@@ -54,28 +54,26 @@ class Engine:
         self.connections = connections or Connections(db, Secrets(db, settings.secret_key))
         self._secrets, self._owns_secrets = self.connections.secrets, connections is None
         self.knowledge = knowledge or Knowledge(db)
-        self.skills = Skills(db, self._secrets)
+        self.skills = SkillLoader(db, self._secrets)
         self.owners = registry_for(db, settings.lease_seconds)
         self.idle = IdleRunPoller(db)
-        self.controls = Controls(db, self.owners, self._step_title)
-        real = RealAccess(Guard(settings.allowed_hosts, resolver), self.connections)
-        self._worlds = Worlds(db, real, Sandbox(), models, self.knowledge, self._secrets)
+        self.controls = RunControls(db, self.owners, self._step_title)
+        real = LiveGateway(AddressGuard(settings.allowed_hosts, resolver), self.connections)
+        self._worlds = ServicesFactory(db, real, Sandbox(), models, self.knowledge, self._secrets)
 
-        self._records = records = Records(db, settings.queue_limit, self._secrets)
+        self._repository = records = RunRepository(db, settings.queue_limit, self._secrets)
         self.run, self.detail, self.list_runs = records.run, records.detail, records.list_runs
         self.totals = records.totals
         self.workflow_of, self.agents_files, self.has_run = records.workflow_of, records.agents_files, records.has_run
 
-        driver = Driver(db, records, self.owners, self._worlds, self.skills)
+        driver = RunExecutor(db, records, self.owners, self._worlds, self.skills)
         self.execute, self.follow = driver.execute, driver.follow
         self.unfinished, self.due = driver.unfinished, driver.due
         self.active, self.live_steps = driver.active, driver.live_steps
         self.crashes = driver.recovery.crashes
 
-        tester = Tester(db, records, driver, self._worlds, self.skills)
-        self.test, self.rehearse, self.outdated_pins = tester.test, tester.rehearse, tester.outdated_pins
-        self.bench, self.try_step = tester.bench, tester.try_step
-        self.as_example, self.earlier_turns = tester.as_example, tester.earlier_turns
+        self.tester = tester = Tester(db, records, driver, self._worlds, self.skills)
+        self.test = tester.test
 
     def close(self) -> None:
         self.active.close()
@@ -106,7 +104,7 @@ class Engine:
         If there is a run with that `run_id` already, it is given instead. Raises QueueFull, and stores nothing.
         A `workflow_hash` spares working it out again.
         """
-        program = self._records.programs.of(workflow, workflow_hash)
+        program = self._repository.programs.of(workflow, workflow_hash)
         workflow = program.workflow
         causes = [fault.describe() for fault in program.problems]
         if program.calls_skills:
@@ -114,7 +112,7 @@ class Engine:
         if causes:
             raise BadInput("The workflow cannot run. " + " ".join(causes[:5]))
         with collect_notes() as read, working_for(workflow_id or workflow.name):
-            inputs = checked(workflow, inputs)
+            inputs = validate_inputs(workflow, inputs)
         new = new_run(
             run_id or new_id("run"),
             program,
@@ -127,21 +125,21 @@ class Engine:
             rerun_of=rerun_of,
         )
         new = new._replace(owner=self.owners.register(), steps_left=steps)
-        return self._records.find_or_add(new, workflow, with_it, may_exist=bool(run_id))
+        return self._repository.find_or_add(new, workflow, with_it, may_exist=bool(run_id))
 
     def without_keys(self, workflow: Workflow) -> Workflow:
         """As it would run."""
-        return self._records.programs.of(workflow).workflow
+        return self._repository.programs.of(workflow).workflow
 
-    def peek(self, url: str, reads: Reads | None = None) -> Reply:
+    def fetch(self, url: str, reads: ReadCache | None = None) -> Reply:
         """One guarded GET, whatever its status. Raises StepError."""
-        return self._worlds.real.read(Request("GET", checked_url(url), timeout=PEEK_SECONDS), reads)
+        return self._worlds.real.read(HttpRequest("GET", validate_url(url), timeout=PEEK_SECONDS), reads)
 
     def _step_title(self, run_id: str, step_id: str) -> str:
         """For a step inside a skill, the titles on the way to it. Empty if there is none."""
         titles = []
         with suppress(KeyError, NotFound, StepError):  # as for an agent's tool call, which is no step of the graph
-            program = self._records.program(self._records.find(run_id, whole=False).workflow_hash)
+            program = self._repository.program(self._repository.find(run_id, whole=False).workflow_hash)
             *callers, last = step_id.split("/")
             for name in callers:
                 titles.append((step := program.steps[name]).title)

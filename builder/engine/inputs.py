@@ -3,7 +3,7 @@
 import json
 import re
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.values import describe
 from builder.engine.modes import mode_of
 from builder.engine.stored_values import check
@@ -31,7 +31,7 @@ _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("fals
 _FILE_NAME = re.compile(r"(?i)[^\n]{1,260}\.([ct]sv|xls[xmb]?|od[st]|docx?|pptx|rtf|pdf|txt|md|html?|xml|json)")
 
 
-def checked(workflow: Workflow, given: JsonObject) -> JsonObject:
+def validate_inputs(workflow: Workflow, given: JsonObject) -> JsonObject:
     """Every declared input with a value of its type. Raises BadInput, naming all that is wrong."""
     try:
         check(given)
@@ -51,7 +51,7 @@ def checked(workflow: Workflow, given: JsonObject) -> JsonObject:
             causes.append(f"The input '{name}' is missing.")
         else:
             stays_a_file = (
-                wanted.type == "text" and not wanted.max_length and is_file(value) and only_parsed(workflow, name)
+                wanted.type == "text" and not wanted.max_length and is_file(value) and is_only_parsed(workflow, name)
             )
             try:
                 inputs[name] = _within_bounds(
@@ -64,7 +64,7 @@ def checked(workflow: Workflow, given: JsonObject) -> JsonObject:
     return inputs
 
 
-def only_parsed(workflow: Workflow, name: str) -> bool:
+def is_only_parsed(workflow: Workflow, name: str) -> bool:
     """Whether only `parse` steps read the input. They get a file as it is, so that their settings apply to it."""
     paths = (("inputs",), ("inputs", name))
     readers = [step for step in walk(workflow.steps) if any(read.path[:2] in paths for read in references(step))]

@@ -7,7 +7,7 @@ import json
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.expressions import render
 from builder.engine.language.leniency import LenientScope, is_lenient
 from builder.engine.language.values import Missing, Scope, find_name

@@ -9,11 +9,13 @@ from functools import cached_property
 from heapq import heappop, heappush
 from itertools import groupby
 from threading import Lock
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
+from builder.engine.language.values import Scope
 from builder.resources import legacy_keys
 from builder.resources.secret_key import NoSecretKey
 from builder.resources.secrets import Secrets
+from builder.store.run_steps import Path, StepRow
 from contract.keys import moved_secrets
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import ApprovalStep, FailStep, VariablesStep, WaitStep
@@ -29,23 +31,39 @@ PROGRAMS_KEPT = 64
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class StepNode:
     step: Step
     edges: tuple[Edge, ...]
     references: Sequence[Reference]
-    body: Sequence["Node"]
-    stretches: Sequence["Stretch"]  # of the body
+    body: Sequence["StepNode"]
+    stretches: Sequence["StepGroup"]  # of the body
     reaches_outside: bool
     is_slow: bool  # it, or a step in its body, reaches outside or waits
     body_sets_values: bool
     keeps_order: bool  # it writes or sets values that others share, so nothing runs beside it
 
 
-class Stretch(NamedTuple):
+class StepGroup(NamedTuple):
     """Siblings that follow one another in the order. If it `forks`, some slow ones do not depend on each other."""
 
-    nodes: Sequence[Node]
+    nodes: Sequence[StepNode]
     forks: bool
+
+
+class RunningStep(Protocol):
+    """The part of a `StepContext` that the modules below it may read."""
+
+    name: str
+    path: Path
+    node: StepNode
+
+    @property
+    def scope(self) -> Scope: ...
+
+    @property
+    def nests(self) -> bool: ...
+
+    def find_row(self, name: str) -> StepRow | None: ...
 
 
 class Program:
@@ -106,7 +124,7 @@ class Program:
         return paths
 
 
-class Programs:
+class ProgramCache:
     """The most recently made programs, by hash. One that was stored with a key in it runs with the key moved."""
 
     def __init__(self, secrets: Secrets) -> None:
@@ -130,7 +148,7 @@ class Programs:
         return program
 
 
-def descend(nodes: Sequence[Node]) -> Iterator[Node]:
+def descend(nodes: Sequence[StepNode]) -> Iterator[StepNode]:
     for node in nodes:
         yield node
         yield from descend(node.body)
@@ -142,11 +160,11 @@ def within(reads: Iterable[Reference], *fields: str) -> list[Reference]:
     return [reference for reference in reads if f"{reference.field}.".startswith(starts)]
 
 
-def node_of(step: Step) -> Node:
+def node_of(step: Step) -> StepNode:
     body = _in_order(step.steps) if isinstance(step, BodyStep) else []
     outside = step.family in ("outside", "model")
     sets_values = any(isinstance(n.step, VariablesStep) or n.step.delivers or n.body_sets_values for n in body)
-    return Node(
+    return StepNode(
         step,
         tuple(map(split_edge, step.after)),
         references(step),
@@ -159,7 +177,7 @@ def node_of(step: Step) -> Node:
     )
 
 
-def _may_reach_outside(node: Node) -> bool:
+def _may_reach_outside(node: StepNode) -> bool:
     return node.reaches_outside or bool(node.step.skills() or (isinstance(node.step, WaitStep) and node.step.url))
 
 
@@ -167,12 +185,12 @@ def _only_tells(step: Step) -> bool:
     return isinstance(step, EmailStep | HttpStep) and step.writes()
 
 
-def _stretches(nodes: Sequence[Node]) -> list[Stretch]:
+def _stretches(nodes: Sequence[StepNode]) -> list[StepGroup]:
     groups = ((keeps_order, list(group)) for keeps_order, group in groupby(nodes, lambda node: node.keeps_order))
-    return [Stretch(group, not keeps_order and _forks(group)) for keeps_order, group in groups]
+    return [StepGroup(group, not keeps_order and _forks(group)) for keeps_order, group in groups]
 
 
-def _forks(nodes: Sequence[Node]) -> bool:
+def _forks(nodes: Sequence[StepNode]) -> bool:
     following: set[str] = set()  # the latest slow step, and those that it leads to
     for node in nodes:
         follows = any(source in following for source, _ in node.edges)
@@ -185,7 +203,7 @@ def _forks(nodes: Sequence[Node]) -> bool:
     return False
 
 
-def _in_order(steps: Sequence[Step]) -> list[Node]:
+def _in_order(steps: Sequence[Step]) -> list[StepNode]:
     """Each step after all those that lead to it, and otherwise as written."""
     edges = [tuple(map(split_edge, step.after)) for step in steps]
     undecided = [len(incoming) for incoming in edges]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.program import Program
 from builder.resources import legacy_keys
 from builder.resources.secrets import Secrets
@@ -20,18 +20,18 @@ from contract.workflow.steps import walk
 from contract.workflow.validate import validate
 from contract.workspace import Skill
 
-Pin: TypeAlias = tuple[str, int]  # a skill's name and version
+SkillRef: TypeAlias = tuple[str, int]  # a skill's name and version
 
 
-class Skills:
+class SkillLoader:
     """A saved version never changes, so it is read once."""
 
     def __init__(self, db: Database, secrets: Secrets) -> None:
         self._db, self._secrets = db, secrets
-        self._read: dict[Pin, Skill] = {}
-        self._programs: dict[Pin, Program] = {}
+        self._read: dict[SkillRef, Skill] = {}
+        self._programs: dict[SkillRef, Program] = {}
 
-    def find(self, pin: Pin) -> Skill | None:
+    def find(self, pin: SkillRef) -> Skill | None:
         if pin not in self._read:
             with self._db.read() as connection:
                 found = skills.version(connection, *pin)
@@ -41,7 +41,7 @@ class Skills:
 
     def called_by(self, workflow: Workflow) -> list[Skill]:
         """Each that exists, at any depth, once."""
-        found: dict[Pin, Skill] = {}
+        found: dict[SkillRef, Skill] = {}
         callers = [workflow]
         while callers:
             for pin in _pins(callers.pop()):
@@ -59,7 +59,7 @@ class Skills:
                     steps.setdefault((pin[0], reason), []).append(step.id)
         return [Need(kind="skill", name=name, reason=reason, steps=ids) for (name, reason), ids in steps.items()]
 
-    def program(self, pin: Pin) -> Program:
+    def program(self, pin: SkillRef) -> Program:
         """Raises StepError if the skill, or one that it calls, cannot be called."""
         if pin not in self._programs:
             if problem := _Check(self).problem(pin, ()):
@@ -76,10 +76,10 @@ class Skills:
 
 @dataclass
 class _Check:
-    skills: Skills
-    sound: set[tuple[Pin, int]] = field(default_factory=set)  # with the depth at which it was found so
+    skills: SkillLoader
+    sound: set[tuple[SkillRef, int]] = field(default_factory=set)  # with the depth at which it was found so
 
-    def problem(self, pin: Pin, callers: tuple[Pin, ...]) -> str | None:
+    def problem(self, pin: SkillRef, callers: tuple[SkillRef, ...]) -> str | None:
         if (pin, len(callers)) in self.sound:
             return None
         chain = " → ".join(name for name, _ in (*callers, pin))
@@ -112,5 +112,5 @@ class _Check:
         return f"The skill {skill.name} needs the input '{missing[0]}'." if missing else None
 
 
-def _pins(workflow: Workflow) -> Iterator[Pin]:
+def _pins(workflow: Workflow) -> Iterator[SkillRef]:
     return (pin for step in walk(workflow.steps) for pin in step.skills())

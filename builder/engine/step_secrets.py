@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.program import Program, descend
 from builder.resources.secrets import Secrets
 from contract.errors import SayflowError
@@ -21,7 +21,7 @@ Place: TypeAlias = tuple[str, ...]  # a step's results, or one input or variable
 
 
 @dataclass
-class Use:
+class SecretUse:
     names: set[str]
     places: set[Place]  # those that it reads, and that may hold a mark
 
@@ -32,10 +32,12 @@ class StepSecrets:
     given: Set[str] = frozenset()  # named by the example, or by the inputs of a draft's run
     is_test: bool = False
 
-    def by_step(self, program: Program, lent: Set[str]) -> Mapping[str, Use]:
+    def by_step(self, program: Program, lent: Set[str]) -> Mapping[str, SecretUse]:
         if given := self.given | lent:
             names = program.secret_names | given
-            return {n.step.id: Use(names, {read.path[:1] for read in n.references}) for n in descend(program.nodes)}
+            return {
+                n.step.id: SecretUse(names, {read.path[:1] for read in n.references}) for n in descend(program.nodes)
+            }
         return _traced(program) if program.secret_names else {}
 
     def values(self, names: Iterable[str]) -> dict[str, str]:
@@ -49,12 +51,14 @@ class StepSecrets:
         return values
 
 
-def _traced(program: Program) -> dict[str, Use]:
+def _traced(program: Program) -> dict[str, SecretUse]:
     workflow, nodes = program.workflow, list(descend(program.nodes))
     held: dict[Place, set[str]] = defaultdict(set)
     held |= {("vars", name): moved_secrets(str(value)) for name, value in workflow.variables.items()}
     held |= {("inputs", name): moved_secrets(str(wanted.default)) for name, wanted in workflow.inputs.items()}
-    uses = {node.step.id: Use(moved_secrets(node.step.model_dump_json(exclude={"steps"})), set()) for node in nodes}
+    uses = {
+        node.step.id: SecretUse(moved_secrets(node.step.model_dump_json(exclude={"steps"})), set()) for node in nodes
+    }
     size = -1
     while size < (size := sum(map(len, held.values()))):  # until nothing is added, since loops lead back
         for node in nodes:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
-from builder.engine.faults import StepError
+from builder.engine.connectors.credentials import HIDDEN, is_credential
+from builder.engine.errors import StepError
 from builder.engine.language.expressions import Scope
-from builder.engine.outside.credentials import HIDDEN, is_credential
 from builder.files.sizes import TooLarge, Unstorable
 from builder.store import packing
 from builder.store.values import Packed, Values

@@ -3,7 +3,7 @@
 import logging
 from datetime import datetime, timedelta
 
-from builder.engine.runs import notices
+from builder.engine.runs import notification_runs
 from builder.monitoring.logs import extra_fields
 from builder.periodic import PeriodicThread
 from builder.store import audit_log, conversations, preferences, retention
@@ -39,7 +39,7 @@ class Pruner:
     def prune(self, days: int, *, dry_run: bool = False) -> Pruning:
         before = _cutoff(days)
         with self._db.read() as connection:
-            runs = retention.count(connection, retention.expired(connection, before, notices.PREFIX))
+            runs = retention.count(connection, retention.expired(connection, before, notification_runs.PREFIX))
             uploads = retention.expired_uploads(connection)
         if dry_run:
             return Pruning(before=before, runs=runs, uploads=len(uploads))
@@ -75,7 +75,7 @@ class Pruner:
         removed, last = 0, None
         while not self._ticker.closed.is_set():
             with self._db.read() as connection:
-                spent = retention.expired(connection, before, notices.PREFIX)
+                spent = retention.expired(connection, before, notification_runs.PREFIX)
                 batch = retention.next_batch(connection, spent, last, BATCH)
             if not batch:
                 break

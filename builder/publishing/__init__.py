@@ -1,7 +1,7 @@
 """A published workflow as a service: what is live, who may start it, when it starts itself, and whom it tells."""
 
 from builder.dispatcher import Dispatcher
-from builder.engine import Engine
+from builder.engine.engine import Engine
 from builder.periodic import PeriodicThread
 from builder.publishing.chats import Chats
 from builder.publishing.deliveries import Deliveries

@@ -6,8 +6,8 @@ from uuid import uuid4
 
 from sqlalchemy import Connection
 
-from builder.engine import Engine
-from builder.engine.inputs import checked
+from builder.engine.engine import Engine
+from builder.engine.inputs import validate_inputs
 from builder.publishing.live import run_named
 from builder.store import conversations
 from builder.store.conversations import StoredConversation
@@ -91,7 +91,7 @@ class Chats:
         )
         turn = self.turn(party, run.run_id)
         if once and (
-            turn.message != checked(workflow, given | {name: said.message})[name]
+            turn.message != validate_inputs(workflow, given | {name: said.message})[name]
             or said.conversation_id not in ("", turn.conversation_id)
         ):
             raise BadInput("This Idempotency-Key was first sent with another message. Send a new one with each.")

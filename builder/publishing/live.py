@@ -4,8 +4,8 @@ from hashlib import sha256
 
 from sqlalchemy import Connection
 
-from builder.engine import Engine
-from builder.engine.inputs import checked
+from builder.engine.engine import Engine
+from builder.engine.inputs import validate_inputs
 from builder.publishing.auditing import audit
 from builder.store import preferences, runs, workflows
 from builder.store.database import Database
@@ -85,7 +85,11 @@ class Live:
             run_id=run_id,
             trigger=trigger,
         )
-        if once and not is_new and stored.run.inputs != checked(self._engine.workflow_of(stored.run_id), inputs):
+        if (
+            once
+            and not is_new
+            and stored.run.inputs != validate_inputs(self._engine.workflow_of(stored.run_id), inputs)
+        ):
             raise BadInput("This Idempotency-Key was first sent with other inputs. Send a new one for a new run.")
         return stored
 

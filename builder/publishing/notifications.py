@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import Row, select
 
 from builder.dispatcher import Dispatcher
-from builder.engine import Engine
-from builder.engine.faults import StepError
-from builder.engine.outside.messages import checked_url
-from builder.engine.runs import notices
+from builder.engine.connectors.http_messages import validate_url
+from builder.engine.engine import Engine
+from builder.engine.errors import StepError
+from builder.engine.runs import notification_runs
 from builder.publishing.auditing import audit
 from builder.publishing.live import run_named
 from builder.resources.secrets import Secrets
@@ -61,7 +61,7 @@ class Notifications:
 
     def set(self, workflow_id: str, notify: Notify, address: str) -> None:
         """Links will begin with `address`. A webhook that is given as `of` shows it stays as it is."""
-        shown, name = _shown(workflow_id, notify), notices.secret_of(workflow_id)
+        shown, name = _shown(workflow_id, notify), notification_runs.secret_of(workflow_id)
         keeps = notify == shown and self._secrets.has(name)
         self._check(notify.model_copy(update={"webhook": ""}) if keeps else notify)
         with self._db.write() as connection:
@@ -113,10 +113,10 @@ class Notifications:
                 with suppress(Unavailable), self._db.write() as connection:  # with no key, it is done at a later start
                     if not self._db.is_shared:
                         connection.exec_driver_sql("PRAGMA secure_delete=ON")
-                    self._secrets.put(connection, notices.secret_of(row.workflow_id), notify.webhook)
+                    self._secrets.put(connection, notification_runs.secret_of(row.workflow_id), notify.webhook)
                     triggers.update_if_unchanged(connection, notifications, row, content=to_text(shown))
                     sender = _sender("http", row.workflow_id, notify)
-                    for workflow_hash, old in runs.workflows_of(connection, notices.PREFIX).items():
+                    for workflow_hash, old in runs.workflows_of(connection, notification_runs.PREFIX).items():
                         if any(isinstance(step, HttpStep) and step.url == notify.webhook for step in old.steps):
                             runs.rewrite_workflow(connection, workflow_hash, sender)
 
@@ -139,17 +139,20 @@ class Notifications:
         for way, to in (("email", notify.mail_to), ("http", notify.webhook)):
             if to:
                 inputs: JsonObject = {"subject": subject, "body": body}
-                name, sender = run_named(*once, way, prefix=notices.PREFIX), _sender(way, row.workflow_id, notify)
+                name, sender = (
+                    run_named(*once, way, prefix=notification_runs.PREFIX),
+                    _sender(way, row.workflow_id, notify),
+                )
                 self._dispatch.submit(self._engine.start(sender, inputs, run_id=name, trigger="notification").run_id)
 
     def _check(self, notify: Notify) -> None:
-        from builder.engine.outside.mail import read_address
+        from builder.engine.connectors.mail import read_address
 
         if any("{" in text for text in (notify.mail_to, notify.webhook)):
             raise BadInput("An address for notifications cannot hold a {.")
         try:
             if notify.webhook:
-                checked_url(notify.webhook)
+                validate_url(notify.webhook)
         except StepError:
             raise BadInput("The webhook's address is not an http:// or https:// address.") from None
         try:
@@ -164,7 +167,7 @@ class Notifications:
 
 
 def _shown(workflow_id: str, notify: Notify) -> Notify:
-    return notify.model_copy(update={"webhook": notify.webhook and mark(notices.secret_of(workflow_id))})
+    return notify.model_copy(update={"webhook": notify.webhook and mark(notification_runs.secret_of(workflow_id))})
 
 
 def _sender(way: str, workflow_id: str, notify: Notify) -> Workflow:
@@ -173,7 +176,7 @@ def _sender(way: str, workflow_id: str, notify: Notify) -> Workflow:
         "email": {"connection": notify.connection, **mail},
         "http": {
             "method": "POST",
-            "connection": notices.WEBHOOK,
+            "connection": notification_runs.WEBHOOK,
             "url": f"/{workflow_id}",
             "body": "{{ inputs.body }}",
         },

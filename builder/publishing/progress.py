@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from threading import Event
 
-from builder.engine import Engine
+from builder.engine.engine import Engine
 from builder.publishing.replies import reply_so_far
 from builder.store import run_steps
 from builder.store.database import Database

@@ -1,6 +1,6 @@
 """Running a failed run's inputs on the live version, as after a repair."""
 
-from builder.engine import Engine
+from builder.engine.engine import Engine
 from builder.publishing.live import Live, run_named
 from builder.store import conversations, run_steps, runs, workflows
 from builder.store.database import Database

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from builder.engine.inputs import checked
+from builder.engine.inputs import validate_inputs
 from builder.engine.modes import mode_of
 from builder.files.values import as_text
 from builder.planner.samples import sample_inputs
@@ -52,7 +52,7 @@ def sample_request(workflow: Workflow, upload: Callable[[str, bytes], str]) -> S
 def _inputs(workflow: Workflow) -> JsonObject:
     for inputs in _of_examples(workflow):
         with suppress(BadInput):
-            checked(workflow, inputs)
+            validate_inputs(workflow, inputs)
             return inputs
     made_up = sample_inputs(workflow)[0].inputs
     return {name: _allowed(made_up[name], wanted) for name, wanted in workflow.inputs.items() if wanted.required}

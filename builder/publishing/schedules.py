@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Row, select
 
 from builder.dispatcher import Dispatcher
-from builder.engine.inputs import checked
+from builder.engine.inputs import validate_inputs
 from builder.publishing import cron
 from builder.publishing.auditing import audit
 from builder.publishing.live import Live, run_named
@@ -40,7 +40,7 @@ class Schedules:
         if row is None:
             return None
         try:
-            checked(self._live.version(workflow_id)[1], row.inputs)
+            validate_inputs(self._live.version(workflow_id)[1], row.inputs)
             problem = ""
         except BadInput as error:
             problem = str(error)
@@ -58,7 +58,7 @@ class Schedules:
     def set(self, workflow_id: str, form: ScheduleForm) -> None:
         cron.next_runs(form.cron, form.zone)
         inputs = form.inputs
-        checked(self._live.version(workflow_id)[1], inputs)
+        validate_inputs(self._live.version(workflow_id)[1], inputs)
         with self._db.write() as connection:
             overlap = ", with runs that may overlap" if form.may_overlap else ""
             audit(connection, workflow_id, f"Set the schedule to {form.cron} in {form.zone}{overlap}")

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from sqlalchemy import Connection
 
-from builder.engine import Engine
+from builder.engine.engine import Engine
 from builder.progress import ProgressMonitor, working_for
 from builder.sessions import ledger
 from builder.sessions.advance import Advance, advance

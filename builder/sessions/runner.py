@@ -7,9 +7,9 @@ from threading import Event, Thread
 
 from sqlalchemy import Connection
 
-from builder.engine import Engine
-from builder.engine.crashes import CAUSE
-from builder.engine.interruptions import Deferred
+from builder.engine.engine import Engine
+from builder.engine.errors import RecoveryDeferred
+from builder.engine.runs.crash_loops import CRASH_LOOP_MESSAGE
 from builder.monitoring import metrics
 from builder.progress import WORKFLOW, ProgressMonitor
 from builder.sessions import ledger
@@ -61,10 +61,10 @@ class TurnRunner:
         key, check = f"{session.id} {turn.number}", partial(self._check_claim, session_id=session.id)
         if crashes.are_too_many(key):
             journal = self._journal(session, turn, monitor)
-            done = give_up(turn, session, standing.ctx, journal.unsaved(Unavailable(CAUSE)))
+            done = give_up(turn, session, standing.ctx, journal.unsaved(Unavailable(CRASH_LOOP_MESSAGE)))
             return self._commit(standing, turn, done, journal.asks)
         while True:
-            with suppress(Deferred), crashes.resuming(key, monitor, check) as watching:
+            with suppress(RecoveryDeferred), crashes.resuming(key, monitor, check) as watching:
                 return self.take(standing, turn, watching)
             monitor.stopped.wait(DEFER_SECONDS)
             monitor.raise_if_stopped()

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from sqlalchemy import Connection
 
-from builder.engine import Engine
+from builder.engine.engine import Engine
 from builder.progress import ProgressMonitor
 from builder.resources import legacy_keys
 from builder.resources.export_masking import mask_recording

@@ -11,9 +11,9 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
 from builder.cluster.pubsub import PubSub
-from builder.engine import Engine
 from builder.engine.dispatch.crew import Crew
-from builder.engine.interruptions import Taken
+from builder.engine.engine import Engine
+from builder.engine.errors import AlreadyRunning
 from builder.periodic import PeriodicThread
 from builder.progress import ProgressMonitor
 from builder.resources.secrets import Secrets
@@ -81,7 +81,7 @@ class ClaimedRunner(TurnRunner):
         for error in errors:
             cause = error.__cause__
             was_away = isinstance(cause, OperationalError) or getattr(cause, "connection_invalidated", False)
-            if was_away or isinstance(error, Taken):
+            if was_away or isinstance(error, AlreadyRunning):
                 raise error
 
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from itertools import count
 
-from builder.engine import Engine
+from builder.engine.engine import Engine
 from builder.progress import ProgressMonitor
 from builder.resources.inventory import Inventory
 from builder.resources.recommendations import recommend
@@ -97,7 +97,7 @@ class TurnRuns:
         )
 
     def outdated_pins(self, before: Workflow, after: Workflow) -> list[Pin]:
-        return self._engine.outdated_pins(before, after)
+        return self._engine.tester.outdated_pins(before, after)
 
     def detail(self, run_id: str) -> RunDetail | None:
         return self._engine.detail(run_id)
@@ -110,4 +110,4 @@ class TurnRuns:
         return None
 
     def as_example(self, run_id: str) -> Example | None:
-        return self._engine.as_example(run_id) if self.run(run_id) else None
+        return self._engine.tester.as_example(run_id) if self.run(run_id) else None

@@ -44,7 +44,7 @@ def word(it, unread=1):
 
 
 def fallen(app, workflow, *ops):
-    return [pin.key for pin in app.engine.outdated_pins(workflow, apply(workflow, ops, carry=True))]
+    return [pin.key for pin in app.engine.tester.outdated_pins(workflow, apply(workflow, ops, carry=True))]
 
 
 @pytest.mark.parametrize("kind", PINNED)
@@ -85,7 +85,8 @@ def test_only_the_examples_whose_request_is_altered_lose_their_pins(app):
     examples = [{"inputs": {"x": x}, "replies": {"ask": "written"}} for x in ("UP", "low")]
     workflow = apply(asking("llm"), [Update(fields={"examples": examples})])
     assert [
-        pin.example for pin in app.engine.outdated_pins(workflow, apply(workflow, [word("{{ inputs.x | upper }}")]))
+        pin.example
+        for pin in app.engine.tester.outdated_pins(workflow, apply(workflow, [word("{{ inputs.x | upper }}")]))
     ] == [1]
 
 

@@ -9,7 +9,7 @@ import signal
 import time
 
 from builder.app import App
-from builder.engine.walk import attempts
+from builder.engine.execution import attempts
 from builder.settings import Settings
 from builder.store import backlog
 

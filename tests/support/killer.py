@@ -10,13 +10,13 @@ from contextlib import contextmanager
 from importlib import import_module
 from itertools import count
 
-from builder.engine import Engine
-from builder.engine.walk import ledger
+from builder.engine import step_log
+from builder.engine.engine import Engine
 from builder.settings import Settings
 from builder.store.database import Database
 from contract.workflow.model import Workflow
 
-LOADED_LATE = ("builder.engine.outside.client", "filelock", "httpcore", "jinja2.sandbox")
+LOADED_LATE = ("builder.engine.connectors.http_client", "filelock", "httpcore", "jinja2.sandbox")
 
 
 def drive(run_id, fatal):
@@ -43,7 +43,7 @@ if __name__ == "__main__":
     for module in LOADED_LATE:
         import_module(module)
     Workflow.model_rebuild()
-    ledger.STRETCH_ROWS = 1  # every step commits, so there is a boundary between any two
+    step_log.STRETCH_ROWS = 1  # every step commits, so there is a boundary between any two
     for line in sys.stdin:
         run_id, fatal = line.split()
         if (child := os.fork()) == 0:

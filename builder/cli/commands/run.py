@@ -11,7 +11,7 @@ from builder.cli.terminal import show
 
 if TYPE_CHECKING:
     from builder.app import App
-    from builder.engine import Engine
+    from builder.engine.engine import Engine
     from contract.runs import Run
     from contract.shape import Json, JsonObject
     from contract.workflow.model import Workflow
@@ -160,14 +160,14 @@ def _paths(input_files: tuple[str, ...]) -> dict[str, Path]:
 
 def _file_input(path: Path, workflow: "Workflow", name: str) -> "Json":
     """The engine opens a file that is given for another type. An input of any type gets a text file's text."""
-    from builder.engine.inputs import only_parsed
+    from builder.engine.inputs import is_only_parsed
     from builder.files.formats import format_of
     from builder.files.text import decode, read_bytes
     from contract.files import file_value
 
     data, file_name = read_bytes(path), path.name.encode(errors="replace").decode()
     takes_any = name in workflow.inputs and workflow.inputs[name].type == "any"
-    if takes_any and not only_parsed(workflow, name) and format_of(data, file_name) == "text":
+    if takes_any and not is_only_parsed(workflow, name) and format_of(data, file_name) == "text":
         return decode(data, file_name)
     return file_value(file_name, data)
 

@@ -13,7 +13,7 @@ from jinja2 import nodes
 from builder.dify.exporting import syntax
 from builder.dify.exporting.library import CodeNames, is_available, needed_by, source_of
 from builder.dify.runtime import comparing, dates, filters, values
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.compiler import FilterCall, TemplateCompiler, keywords
 from builder.engine.language.date_formats import in_codes
 from builder.engine.language.filters import FILTERS, TESTS, TemplateFilter

@@ -9,7 +9,7 @@ from builder.dify.exporting.control_nodes import with_updated_references
 from builder.dify.exporting.steps import writer
 from builder.dify.runtime import requests
 from builder.dify.runtime.values import as_text
-from builder.engine.thinking.quoting import ONLY_DATA, paragraphs
+from builder.engine.prompting.prompt import ONLY_DATA, paragraphs
 from contract.shape import Json, JsonObject
 from contract.workflow.knowledge_steps import KnowledgeSearchStep
 from contract.workflow.model_steps import AgentStep, ClassifyStep, ExtractFieldsStep, LlmStep, ModelStep, WritingStep

@@ -12,7 +12,7 @@ from time import monotonic, thread_time
 from types import NoneType
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.comparing import MOST_COMPARED, note_lookalikes
 from builder.engine.language.conditions import prepare_condition, prepare_test
 from builder.engine.language.expressions import Scope, evaluate, lone_expression, prepare

@@ -11,7 +11,7 @@ from types import NoneType
 from typing import Any
 from unicodedata import normalize
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language import text_order
 from builder.engine.language.values import (
     NUMBERS,

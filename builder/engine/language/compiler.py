@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from jinja2 import nodes
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language import leniency, operations
 from builder.engine.language.filters import FILTERS, TESTS, TemplateFilter
 from builder.engine.language.operations import Namespace, TemplateOutput, normalized

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.files.dates import ParsedDate, full_year, parse_zone
 from builder.files.values import quoted
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.operations import TemplateOutput
 from builder.engine.language.values import Scope
 from builder.files.values import quoted

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.values import (
     check_list_size,
     check_text_size,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.values import check_list_size, check_text_size
 from builder.files.values import quoted
 from contract.shape import Json

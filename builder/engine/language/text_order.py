@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.date_formats import SAY_THE_ZONE
 from builder.engine.language.values import as_number, describe
 from builder.files.dates import (

@@ -8,7 +8,7 @@ from functools import reduce
 from math import floor
 from typing import Any, TypeAlias, cast
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.files.contents import file_text
 from builder.files.numbers import Number, plain_number
 from builder.files.values import EXACT_DIGITS, as_text, clean_float, quoted

@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.new_items.templates import names_carried
-from builder.engine.program import Node, Program
-from builder.engine.skills import Skills
+from builder.engine.program import Program, StepNode
+from builder.engine.skills import SkillLoader
 from contract.workflow.base import FAILED
 from contract.workflow.control_steps import ApprovalStep, BranchStep, SkillStep, VariablesStep
 from contract.workflow.data_steps import ComputeStep, TableStep
@@ -30,7 +30,7 @@ OUTPUTS = "<outputs>"  # a workflow's outputs, as a name that no step can have
 class StepDataFlow:
     """A step, among all in the order in which they run."""
 
-    node: Node
+    node: StepNode
     position: int
     bodies: tuple[str, ...]  # the for_each and loop steps around it, outermost first
     end: int = 0  # the position of the last step within it
@@ -51,7 +51,7 @@ class StepDataFlow:
 
 
 class WorkflowDataFlow:
-    def __init__(self, program: Program, skills: Skills) -> None:
+    def __init__(self, program: Program, skills: SkillLoader) -> None:
         self._program, self._skills = program, skills
         self.places: dict[str, StepDataFlow] = {}
         self._ties: dict[str, dict[str, set[Dependency]]] = defaultdict(lambda: defaultdict(set))  # by name and key
@@ -100,7 +100,7 @@ class WorkflowDataFlow:
             name = name.rpartition("/")[0]
         return name, self.places[name]
 
-    def _follow(self, nodes: Sequence[Node], prefix: str, bodies: tuple[str, ...], around: set[Dependency]) -> None:
+    def _follow(self, nodes: Sequence[StepNode], prefix: str, bodies: tuple[str, ...], around: set[Dependency]) -> None:
         steered: dict[str, set[Dependency]] = {}
         for node in nodes:
             step, name = node.step, prefix + node.step.id
@@ -152,7 +152,7 @@ class WorkflowDataFlow:
                 if step.delivers:
                     self._ties[f"{prefix}{OUTPUTS}"][""] |= place.ties
 
-    def _read(self, node: Node, prefix: str, field: str = "") -> set[Dependency]:
+    def _read(self, node: StepNode, prefix: str, field: str = "") -> set[Dependency]:
         texts = [text for at, text in templates(node.step) if not field or f"{at}.".startswith(f"{field}.")]
         carried = self._of((path for text in texts for path in names_carried(text)), prefix)
         read = self._of((path for text in texts for path in read_template(text).paths), prefix)
@@ -182,7 +182,7 @@ class WorkflowDataFlow:
         return False
 
 
-def _tested(node: Node, way: str) -> list[str]:
+def _tested(node: StepNode, way: str) -> list[str]:
     """The steps whose outcome decides whether this one leaves by that way."""
     if isinstance(node.step, BranchStep):
         return [read.path[0] for read in node.references if {"succeeded", "error"}.intersection(read.path[1:2])]

@@ -4,25 +4,23 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import need_list
 from builder.engine.new_items.data_flow import OUTPUTS, WorkflowDataFlow
 from builder.engine.new_items.item_store import unprefixed
-from builder.engine.new_items.origins import NONE, ItemIds, ValueOrigin, of_list, of_object, possible_items, union
 from builder.engine.new_items.row_matcher import RowMatcher
 from builder.engine.new_items.templates import TemplateTracer, flattened
+from builder.engine.origins import NONE, ItemIds, ValueOrigin, of_list, of_object, possible_items, union
+from builder.engine.program import RunningStep
 from builder.store.run_steps import Path
 from contract.shape import Json, JsonObject, digest
 from contract.workflow.control_steps import ApprovalStep, MergeStep, OutputStep, SkillStep, VariablesStep
 from contract.workflow.data_steps import ComputeStep
 from contract.workflow.references import templates
 from contract.workflow.steps import ForEachStep
-
-if TYPE_CHECKING:
-    from builder.engine.walk.visit import Visit
 
 ENDED = "<ended>"  # in a for_each's origin, the items whose passes ended well
 
@@ -64,13 +62,13 @@ class RunLineage:
         """Its rows are read only if they are looked for."""
         self._sources.append((outputs, origin))
 
-    def reads(self, visit: "Visit") -> ItemIds:
+    def reads(self, context: RunningStep) -> ItemIds:
         """The items that a step's templates carry. In a pass, that is no more than the pass is about."""
-        tracer = self.tracer(visit.name, visit.path, visit.scope)
-        if not any(tracer.origin_of(reference.path[0]).items for reference in visit.node.references):
+        tracer = self.tracer(context.name, context.path, context.scope)
+        if not any(tracer.origin_of(reference.path[0]).items for reference in context.node.references):
             return NONE.items
-        read = union([tracer.trace(text) for _, text in templates(visit.node.step)]).items
-        return self._narrowed(read, self.around(visit.name, visit.path))
+        read = union([tracer.trace(text) for _, text in templates(context.node.step)]).items
+        return self._narrowed(read, self.around(context.name, context.path))
 
     def around(self, name: str, path: Path) -> ItemIds:
         """The items that the passes around a step are about."""
@@ -135,12 +133,12 @@ class RunLineage:
             {"results": gathered, ENDED: union([gathered, *(ValueOrigin(of) for _, of in ended.values())])}
         )
 
-    def of_outputs(self, visit: "Visit", outputs: JsonObject, reads: ItemIds) -> ValueOrigin | None:
+    def of_outputs(self, context: RunningStep, outputs: JsonObject, reads: ItemIds) -> ValueOrigin | None:
         """None for a step all of whose outputs are made from all that it reads."""
-        step, tracer = visit.node.step, self.tracer(visit.name, visit.path, visit.scope)
+        step, tracer = context.node.step, self.tracer(context.name, context.path, context.scope)
         match step:
             case SkillStep():
-                return of_object({"outputs": self.origins.get((f"{visit.name}/{OUTPUTS}", visit.path), NONE)})
+                return of_object({"outputs": self.origins.get((f"{context.name}/{OUTPUTS}", context.path), NONE)})
             case _ if not reads:
                 return None
             case OutputStep():
@@ -155,11 +153,11 @@ class RunLineage:
             case MergeStep():
                 for value in step.values:
                     with suppress(StepError):
-                        if evaluate(value, visit.scope) == outputs.get("value"):
+                        if evaluate(value, context.scope) == outputs.get("value"):
                             return of_object({"value": tracer.trace(value)})
             case ApprovalStep():
                 with suppress(StepError):
-                    if isinstance(shown := evaluate(step.value, visit.scope), list) and len(reads) > 1:
+                    if isinstance(shown := evaluate(step.value, context.scope), list) and len(reads) > 1:
                         quotes = RowMatcher(zip(shown, tracer.elements(step.value, shown), strict=True))
                         return quotes.divided(outputs, ValueOrigin(reads))
         return None

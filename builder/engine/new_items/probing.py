@@ -11,10 +11,10 @@ from contextlib import suppress
 from functools import partial
 from typing import cast
 
-from builder.engine.faults import StepError
-from builder.engine.new_items.origins import ItemIds, ValueOrigin, of_object, uncertain, union
+from builder.engine.errors import StepError
 from builder.engine.new_items.row_matcher import RowMatcher
 from builder.engine.new_items.templates import TemplateTracer
+from builder.engine.origins import ItemIds, ValueOrigin, of_object, uncertain, union
 from contract.shape import Json, JsonObject
 
 LAST_DIGIT = re.compile(r"\d(?=\D*$)")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
-from builder.engine.new_items.origins import NONE, ItemIds, ValueOrigin, of_list, of_object, union
+from builder.engine.origins import NONE, ItemIds, ValueOrigin, of_list, of_object, union
 from contract.shape import Json
 
 Phrase: TypeAlias = tuple[str, ...]

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from builder.engine.language.expressions import Scope
 from builder.engine.new_items.item_store import ItemStore, ItemUpdate, unprefixed
-from builder.engine.new_items.origins import NONE, ValueOrigin
+from builder.engine.origins import NONE, ValueOrigin
+from builder.engine.program import RunningStep
 from builder.files.notes import note
 from builder.store.run_steps import Path, StepRow
 from contract import wording
@@ -18,18 +19,17 @@ from contract.workflow.base import Value
 from contract.workflow.steps import ForEachStep
 
 if TYPE_CHECKING:
-    from builder.engine.context import Context, Result
     from builder.engine.new_items.templates import TemplateTracer
     from builder.engine.new_items.tracker import ItemTracker
     from builder.engine.program import Program
-    from builder.engine.skills import Skills
-    from builder.engine.walk.visit import Visit
+    from builder.engine.result import Result
+    from builder.engine.skills import SkillLoader
 
 
 class NewItems:
     """Threads may share it. With no memory, as in a test, every row is new and none is remembered."""
 
-    def __init__(self, memory: ItemStore | None = None, of: "tuple[Program, Skills] | None" = None) -> None:
+    def __init__(self, memory: ItemStore | None = None, of: "tuple[Program, SkillLoader] | None" = None) -> None:
         self._memory, self._of = memory, of
         self._tracker: ItemTracker | None = None
         self._passed: dict[str, set[str]] = defaultdict(set)  # by source
@@ -45,7 +45,7 @@ class NewItems:
 
     # For a table step
 
-    def numbers(self, context: "Context", keys: Sequence[str]) -> dict[str, int]:
+    def numbers(self, context: RunningStep, keys: Sequence[str]) -> dict[str, int]:
         """For each key that is new, and that this walk is to take, the number that it has once it is claimed."""
         with self._lock:
             source = unprefixed(context.name)
@@ -56,7 +56,7 @@ class NewItems:
                 new = tracker.share(context.name, context.path, new)
             return {key: next(self._numbers) for key in new}
 
-    def claim(self, context: "Context", keys: Mapping[int, str]) -> bool:
+    def claim(self, context: RunningStep, keys: Mapping[int, str]) -> bool:
         """All of them, or none if one has been taken meanwhile."""
         with self._lock:
             passed, tracker = self._passed[unprefixed(context.name)], self._tracking() if keys else None
@@ -67,19 +67,19 @@ class NewItems:
             passed.update(keys.values())
             return True
 
-    def tracer(self, context: "Context") -> "TemplateTracer":
+    def tracer(self, context: RunningStep) -> "TemplateTracer":
         from builder.engine.new_items.templates import TemplateTracer
 
         if self._tracker:
             return self._tracker.lineage.tracer(context.name, context.path, context.scope)
         return TemplateTracer(context.scope, lambda name: NONE)
 
-    def carries(self, context: "Context", values: Value) -> bool:
+    def carries(self, context: RunningStep, values: Value) -> bool:
         return bool(self._tracker and self.tracer(context).trace(values).items)
 
     # For a for_each
 
-    def begin_passes(self, context: "Context", step: ForEachStep, values: list[Json]) -> set[int]:
+    def begin_passes(self, context: RunningStep, step: ForEachStep, values: list[Json]) -> set[int]:
         """Gives the passes to leave out, because another run has taken over their items."""
         if not (tracker := self._tracker):
             return set()
@@ -90,11 +90,11 @@ class NewItems:
             note(f"Left out {wording.count(len(lost), 'item')} that another run has taken over.")
         return lost
 
-    def end_pass(self, context: "Context", step: ForEachStep, index: int, scope: Scope, result: Json) -> None:
+    def end_pass(self, context: RunningStep, step: ForEachStep, index: int, scope: Scope, result: Json) -> None:
         if self._tracker:
             self._tracker.lineage.end_pass(context.name, (*context.path, index), step, scope, result)
 
-    def of_results(self, context: "Context", results: Mapping[int, Json], is_flat: bool) -> ValueOrigin | None:
+    def of_results(self, context: RunningStep, results: Mapping[int, Json], is_flat: bool) -> ValueOrigin | None:
         if not self._tracker:
             return None
         return self._tracker.lineage.of_results(context.name, context.path, results, is_flat)
@@ -105,17 +105,17 @@ class NewItems:
         """The prefix of each further walk, which finishes rows that an earlier run left half done."""
         return list(self._tracker.earlier) if self._tracker else []
 
-    def begin(self, visit: "Visit") -> "Result | None":
+    def begin(self, context: RunningStep) -> "Result | None":
         if not self._tracker:
             return None
         with self._lock:
-            return self._tracker.begin(visit)
+            return self._tracker.begin(context)
 
-    def describe(self, visit: "Visit", result: "Result | None" = None) -> str | None:
+    def describe(self, context: RunningStep, result: "Result | None" = None) -> str | None:
         if not self._tracker:
             return None
         with self._lock:
-            return self._tracker.describe(visit, result)
+            return self._tracker.describe(context, result)
 
     def assign(self, name: str, path: Path, changes: str, outputs: JsonObject) -> None:
         if self._tracker:

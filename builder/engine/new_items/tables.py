@@ -7,7 +7,7 @@ from builder.engine.language import comparing
 from builder.engine.language.columns import column
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import need_list, need_object
-from builder.engine.new_items.origins import NONE, ValueOrigin, of_list, of_object, reordered, union, with_duplicates
+from builder.engine.origins import NONE, ValueOrigin, of_list, of_object, reordered, union, with_duplicates
 from contract.shape import Json
 from contract.workflow.table import Aggregate, Append, Columns, Dedupe, Group, Join, TableOperation
 

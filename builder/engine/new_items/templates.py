@@ -8,13 +8,14 @@ from typing import Any
 
 from jinja2 import TemplateSyntaxError, nodes
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language import comparing
 from builder.engine.language.expressions import Scope, prepare_expression
 from builder.engine.language.filters import FILTERS
 from builder.engine.language.operations import cut, each
 from builder.engine.language.values import need_list, within
-from builder.engine.new_items.origins import (
+from builder.engine.new_items.row_matcher import RowMatcher
+from builder.engine.origins import (
     NONE,
     ItemIds,
     ValueOrigin,
@@ -26,7 +27,6 @@ from builder.engine.new_items.origins import (
     union,
     with_duplicates,
 )
-from builder.engine.new_items.row_matcher import RowMatcher
 from contract.shape import Json
 from contract.workflow.base import Value
 from contract.workflow.templates import is_template, parse_template

@@ -12,16 +12,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from sqlalchemy import Connection
 
-from builder.engine.context import Result
+from builder.engine.connectors.http_messages import GATEWAY_FAILURES, RETRYABLE_STATUSES, complete_reply
 from builder.engine.new_items.data_flow import StepDataFlow, WorkflowDataFlow
 from builder.engine.new_items.item_store import ItemStore, ItemUpdate, KeysBySource, unprefixed
 from builder.engine.new_items.lineage import ENDED, ItemKey, RunLineage
-from builder.engine.new_items.origins import NONE, ItemIds, ValueOrigin, from_json, possible_items, to_json
-from builder.engine.outside.messages import GATEWAY_FAILURES, TURNED_AWAY, whole
+from builder.engine.origins import NONE, ItemIds, ValueOrigin, from_json, possible_items, to_json
+from builder.engine.program import RunningStep
+from builder.engine.result import Result
 from builder.files.notes import note
 from builder.store.run_steps import Path, StepRow
 from builder.store.seen_items import State
@@ -33,9 +34,6 @@ from contract.workflow.examples import Reply
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.problems import Fault
 from contract.workflow.steps import ForEachStep, Step
-
-if TYPE_CHECKING:
-    from builder.engine.walk.visit import Visit
 
 TAKEN_OVER = "Another run has taken over {:,} of its {}. Start a new run for the rest."
 IN_DOUBT = (
@@ -131,32 +129,32 @@ class ItemTracker:
         self._claimed[source, path] = dict(keys)
         return True
 
-    def begin(self, visit: "Visit") -> Result | None:
+    def begin(self, context: RunningStep) -> Result | None:
         """Gives a result in place of a write that another run has made, or is to make."""
-        step, (owner, place) = visit.node.step, self._plan.owner(visit.name)
-        use = AttemptLineage(self.lineage.reads(visit), self.lineage.around(visit.name, visit.path))
-        is_call = owner != visit.name  # an agent's
+        step, (owner, place) = context.node.step, self._plan.owner(context.name)
+        use = AttemptLineage(self.lineage.reads(context), self.lineage.around(context.name, context.path))
+        is_call = owner != context.name  # an agent's
         if is_call:
-            use.around = self._begun.get((owner, visit.path[: len(place.bodies)]), use).items
+            use.around = self._begun.get((owner, context.path[: len(place.bodies)]), use).items
         elif not use.reads:
             use.reads = frozenset(item for source in place.counts for item in self._at_end(source))
-        self._begun[visit.name, visit.path] = use
+        self._begun[context.name, context.path] = use
         if isinstance(step, SkillStep):
-            tracer = self.lineage.tracer(visit.name, visit.path, visit.scope)
-            self.lineage.origins[f"{visit.name}/inputs", visit.path] = tracer.trace(step.inputs)
+            tracer = self.lineage.tracer(context.name, context.path, context.scope)
+            self.lineage.origins[f"{context.name}/inputs", context.path] = tracer.trace(step.inputs)
             return None
-        use.writes = bool(step.writes() and use.items) and not (is_call and visit.kind.nests)
-        if use.writes or (step.delivers and any(visit.name in names for names in self._plan.outputs.values())):
+        use.writes = bool(step.writes() and use.items) and not (is_call and context.nests)
+        if use.writes or (step.delivers and any(context.name in names for names in self._plan.outputs.values())):
             unsure = {-item for item in use.reads if item < 0} - use.reads
             if unsure := {item for item in unsure if item not in self._written[self._items[item].source]}:
                 return _refused(IN_DOUBT.format(count(len(unsure), "new row")))
         if not use.writes and (is_call or step.family != "model" or not use.reads):
-            return None if is_call or visit.name == unprefixed(visit.name) else self._as_first_time(visit, place)
+            return None if is_call or context.name == unprefixed(context.name) else self._as_first_time(context, place)
         if use.writes and (lost := use.items & self.lost):
             return _without(lost, use.items, step.output_names())
         if not (use.reads or is_call):  # what it gives, such as a token, may not last until another run
             return None
-        use.label, use.is_shared = self.lineage.label(visit.name, visit.path, min(use.items))
+        use.label, use.is_shared = self.lineage.label(context.name, context.path, min(use.items))
         if not (made := self._memory.made(self._keys(use.items), use.label)):
             return None
         number, run_id, outputs, handle = made
@@ -166,32 +164,32 @@ class ItemTracker:
             return _refused(TAKEN_OVER.format(number, count(len(use.items), "row")))
         note(f"Did not send again what {run_id} had sent.")
         lacks_file = isinstance(step, HttpStep) and "file" not in outputs  # which that version did not read
-        return Result(cast(JsonObject, whole(cast(Reply, outputs))) if lacks_file else outputs)
+        return Result(cast(JsonObject, complete_reply(cast(Reply, outputs))) if lacks_file else outputs)
 
-    def _as_first_time(self, visit: "Visit", place: StepDataFlow) -> Result | None:
+    def _as_first_time(self, context: RunningStep, place: StepDataFlow) -> Result | None:
         """A further walk does nothing again that is not about its rows."""
-        if visit.node.body or (place.ties and not place.writes):
+        if context.node.body or (place.ties and not place.writes):
             return None
-        first = visit.job.ledger.find(unprefixed(visit.name), visit.path)
+        first = context.find_row(unprefixed(context.name))
         if first and (first.status == "succeeded" or (first.status == "failed" and not place.ties)):
             if place.writes:
                 note("Did not send again what this run had sent.")
-            return Result(first.outputs.whole(), first.handle, fault=first.fault, failure="lasting")
+            return Result(first.outputs.whole(), first.handle, fault=first.fault, failure="permanent")
         has_rows = any(item.source in place.sources("depends") for item in self._items.values())
-        return Result(dict.fromkeys(visit.node.step.output_names())) if place.ties and not has_rows else None
+        return Result(dict.fromkeys(context.node.step.output_names())) if place.ties and not has_rows else None
 
-    def describe(self, visit: "Visit", result: Result | None) -> str | None:
+    def describe(self, context: RunningStep, result: Result | None) -> str | None:
         """The `lineage` of a row: with no result, of a write's intent."""
         if result is None:
-            return self._begun.get((visit.name, visit.path), AttemptLineage()).dump()
-        use = self._begun.pop((visit.name, visit.path), None) or AttemptLineage()
-        claimed = self._claimed.pop((visit.name, visit.path), {})
+            return self._begun.get((context.name, context.path), AttemptLineage()).dump()
+        use = self._begun.pop((context.name, context.path), None) or AttemptLineage()
+        claimed = self._claimed.pop((context.name, context.path), {})
         if not result.fault:
             use.claimed, use.origin = claimed, result.origin
-            use.earlier = self._left.pop((visit.name, visit.path), [])
+            use.earlier = self._left.pop((context.name, context.path), [])
             if use.origin is None:
-                use.origin = self.lineage.of_outputs(visit, result.outputs, use.reads)
-            use.is_refused = use.writes and _is_refusal(visit.node.step, result.outputs.get("status"))
+                use.origin = self.lineage.of_outputs(context, result.outputs, use.reads)
+            use.is_refused = use.writes and _is_refusal(context.node.step, result.outputs.get("status"))
         elif not use.around:
             use.origin = NONE  # neither its error nor its default holds the rows
         return use.dump()
@@ -320,7 +318,7 @@ def _is_refusal(step: Step, status: Json) -> bool:
     """A status that the step lists, such as 409, is taken to say that the work is done already."""
     if not (isinstance(step, HttpStep) and isinstance(status, int)) or status in GATEWAY_FAILURES:
         return False
-    return status >= 500 or status in TURNED_AWAY or (status >= 400 and step.accept == "any")
+    return status >= 500 or status in RETRYABLE_STATUSES or (status >= 400 and step.accept == "any")
 
 
 def _failed_by(row: StepRow, use: AttemptLineage, place: StepDataFlow, is_step: bool) -> ItemIds:

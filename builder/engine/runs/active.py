@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
 
-from builder.engine.interruptions import Taken
+from builder.engine.errors import AlreadyRunning
 from builder.periodic import PeriodicThread
 from builder.progress import ProgressMonitor
 from builder.store import runs
@@ -34,7 +34,7 @@ class ActiveRuns:
             if self._is_halted:
                 raise Stopped
             if run_id in self._monitors:
-                raise Taken(run_id)
+                raise AlreadyRunning(run_id)
             self._monitors[run_id] = monitor
             self._ticker.start()
         try:

@@ -8,11 +8,11 @@ from time import time
 from sqlalchemy import Connection
 
 from builder.cluster.owners import OwnerRegistry
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
+from builder.engine.execution.attempts import CUT_OFF
 from builder.engine.inputs import TYPES
 from builder.engine.language.values import describe
 from builder.engine.stored_values import check
-from builder.engine.walk.attempts import CUT_OFF
 from builder.store import interrupted_runs, run_steps, runs, workflows
 from builder.store.database import Database
 from builder.store.run_steps import StepRow
@@ -40,7 +40,7 @@ WORDS: dict[RunStatus, str] = {
 }
 
 
-class Controls:
+class RunControls:
     def __init__(self, db: Database, owners: OwnerRegistry, step_title: Callable[[str, str], str]) -> None:
         self._db, self._owners, self._step_title = db, owners, step_title
 

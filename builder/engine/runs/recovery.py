@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from sqlalchemy import Connection
 
 from builder.cluster.owners import OwnerRegistry
-from builder.engine.crashes import CAUSE, Crashes
-from builder.engine.interruptions import Taken
+from builder.engine.errors import AlreadyRunning
+from builder.engine.execution.attempts import CUT_OFF
 from builder.engine.program import Program
-from builder.engine.walk.attempts import CUT_OFF
+from builder.engine.runs.crash_loops import CRASH_LOOP_MESSAGE, CrashLoopGuard
 from builder.progress import ProgressMonitor
 from builder.store import attempt_counts, run_steps, runs
 from builder.store.database import Database
@@ -18,10 +18,10 @@ from builder.store.runs import RunResult, StoredRun
 from contract.workflow.problems import Fault
 
 
-class Recovery:
+class RunRecovery:
     def __init__(self, db: Database, owners: OwnerRegistry) -> None:
         self._db, self._owners = db, owners
-        self.crashes = Crashes(db)
+        self.crashes = CrashLoopGuard(db)
 
     def lost_its_owner(self, stored: StoredRun) -> bool:
         """A process that stops in good order lets its runs go first."""
@@ -32,9 +32,9 @@ class Recovery:
             return False
         with self._db.write() as connection:
             self._claim(connection, stored)
-            ending = RunResult("failed", {}, Fault(code="limit", message=CAUSE))
+            ending = RunResult("failed", {}, Fault(code="limit", message=CRASH_LOOP_MESSAGE))
             if step := _hold_writes(connection, stored.run.run_id, program):
-                fault = Fault(code="unavailable", message=f"{CAUSE} {CUT_OFF}", step=step)
+                fault = Fault(code="unavailable", message=f"{CRASH_LOOP_MESSAGE} {CUT_OFF}", step=step)
                 ending = RunResult("needs_reconciliation", {}, fault)
             runs.move(connection, stored._replace(token=stored.token + 1), ending)
             attempt_counts.clear(connection, _key(stored))
@@ -50,7 +50,7 @@ class Recovery:
 
     def _claim(self, connection: Connection, stored: StoredRun) -> None:
         if not runs.claim(connection, stored.run.run_id, stored.token, self._owners.register()):
-            raise Taken(stored.run.run_id)
+            raise AlreadyRunning(stored.run.run_id)
 
 
 def _key(stored: StoredRun) -> str:

@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from functools import cache
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.sandbox.jinja_worker import renderer
 from builder.engine.sandbox.library import HOST_FUNCTIONS, MODULES
 from builder.engine.sandbox.python_worker import interpreter

@@ -4,16 +4,16 @@ from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
-from builder.engine.context import Context, Result
-from builder.engine.faults import StepError
-from builder.engine.outside.access import Exchange
-from builder.engine.thinking.answering import Question, answer
-from builder.engine.thinking.asker import Asker
-from builder.engine.thinking.quoting import ONLY_DATA, paragraphs
-from builder.engine.thinking.recorded import Journal, RecordedModel, RunInterrupted
-from builder.engine.thinking.task import TEXT, Task, task_of
-from builder.engine.thinking.toolbox import Toolbox
-from builder.engine.thinking.writer import Draft, Writer
+from builder.engine.connectors.gateway import Exchange
+from builder.engine.context import StepContext
+from builder.engine.errors import StepError
+from builder.engine.prompting.caller import ModelCaller
+from builder.engine.prompting.durable import AgentJournal, DurableModel, RunInterrupted
+from builder.engine.prompting.generator import AnswerGenerator, Completion
+from builder.engine.prompting.prompt import ONLY_DATA, TEXT, Prompt, paragraphs, task_of
+from builder.engine.prompting.queries import ModelQuery, answer
+from builder.engine.result import Result
+from builder.engine.steps.agent_tools import Toolbox
 from builder.llm.interface import ModelRequest
 from builder.llm.loop import Listener, LoopState, converse
 from builder.llm.model import Model
@@ -30,9 +30,9 @@ MOST_PLAN_ITEMS = 20
 log = logging.getLogger(__name__)
 
 
-def run(step: AgentStep, context: Context) -> Result:
+def run(step: AgentStep, context: StepContext) -> Result:
     task = task_of(step, context)
-    question = Question(
+    question = ModelQuery(
         schema=TEXT,
         result_of=lambda reply: Result({"files": [], **task.outputs(str(reply))}),
         reply_in=itemgetter("text"),
@@ -45,11 +45,11 @@ def run(step: AgentStep, context: Context) -> Result:
     return replace(result, input_tokens=0, output_tokens=0)  # the rows of its turns have them
 
 
-class _Agent(Writer):
-    def __init__(self, step: AgentStep, task: Task, asker: Asker, context: Context) -> None:
+class _Agent(AnswerGenerator):
+    def __init__(self, step: AgentStep, task: Prompt, asker: ModelCaller, context: StepContext) -> None:
         super().__init__(step, task, asker)
         self._context, self._most_turns = context, step.max_turns
-        self._journal = Journal(context, step.max_tokens)
+        self._journal = AgentJournal(context, step.max_tokens)
         self._toolbox = Toolbox(step, context, self._journal)
         self._tools = [*self._toolbox.every(), self._planning()]
         self._plan: list[PlanItem] = []
@@ -68,12 +68,12 @@ class _Agent(Writer):
 
     def model(self, name: str, job: str) -> Model:
         has_tools = job.startswith(("turn", "part"))
-        return RecordedModel(super().model(name, job), self._journal, job, self._most_turns if has_tools else None)
+        return DurableModel(super().model(name, job), self._journal, job, self._most_turns if has_tools else None)
 
-    def draft(self, model: Model, request: ModelRequest) -> Draft:
+    def draft(self, model: Model, request: ModelRequest) -> Completion:
         with self.asker.streaming() as listen:
             talk = self._converse(model, request, self._tools, listen)
-        return Draft(talk.text, talk.messages)
+        return Completion(talk.text, talk.messages)
 
     def part(self, model: Model, request: ModelRequest, job: str) -> str:
         return self._converse(model, request, self._toolbox.harmless(job), lambda event: None).text

@@ -1,6 +1,6 @@
 """A piece of the reply."""
 
-from builder.engine.faults import in_field
+from builder.engine.errors import in_field
 from builder.engine.language.expressions import Scope, render
 from contract.shape import JsonObject
 from contract.workflow.control_steps import ANSWER, AnswerStep

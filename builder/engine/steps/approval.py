@@ -1,10 +1,11 @@
 from dataclasses import replace
 from time import time
 
-from builder.engine.context import Context, Result, Wait
-from builder.engine.faults import StepError, in_field
+from builder.engine.connectors.gateway import Exchange
+from builder.engine.context import StepContext
+from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import evaluate, render
-from builder.engine.outside.access import Exchange
+from builder.engine.result import Result, Wait
 from builder.engine.stored_values import check
 from contract.runs import Source
 from contract.shape import JsonObject
@@ -13,7 +14,7 @@ from contract.workflow.examples import Example
 from contract.workflow.problems import Fault
 
 
-def run(step: ApprovalStep, context: Context) -> Result:
+def run(step: ApprovalStep, context: StepContext) -> Result:
     if asked := context.earlier:  # what was shown is what is decided
         shown, decision = asked.outputs.whole(), asked.decision
         if decision is None:
@@ -31,7 +32,7 @@ def run(step: ApprovalStep, context: Context) -> Result:
     return Result(shown, wait=Wait(step.timeout and time() + step.timeout, question))
 
 
-def _in_a_test(step: ApprovalStep, context: Context, example: Example, shown: JsonObject) -> Result:
+def _in_a_test(step: ApprovalStep, context: StepContext, example: Example, shown: JsonObject) -> Result:
     given = example.approvals.get(context.name)
     shown = {**shown, "by": "the example", "at": context.scope["now"]}
     if given is None:

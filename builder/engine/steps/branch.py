@@ -1,10 +1,11 @@
-from builder.engine.context import Context, Result
-from builder.engine.faults import in_field
+from builder.engine.context import StepContext
+from builder.engine.errors import in_field
 from builder.engine.language.conditions import holds
+from builder.engine.result import Result
 from contract.workflow.control_steps import OTHERWISE, BranchStep
 
 
-def run(step: BranchStep, context: Context) -> Result:
+def run(step: BranchStep, context: StepContext) -> Result:
     for place, case in enumerate(step.cases):
         with in_field(f"cases.{place}.when"):
             if holds(case.when, context.scope):

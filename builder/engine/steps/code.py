@@ -1,11 +1,12 @@
 from datetime import datetime
 from functools import partial
 
-from builder.engine.context import Context, Result
-from builder.engine.faults import StepError, in_field
+from builder.engine.context import StepContext
+from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import evaluate, render
 from builder.engine.language.values import describe
 from builder.engine.modes import mode_of
+from builder.engine.result import Result
 from builder.files.sizes import check_value_size
 from contract.shape import Json, JsonObject
 from contract.workflow.data_steps import CodeStep
@@ -15,7 +16,7 @@ from contract.workflow.settings import parse_python
 TYPES: dict[str, tuple[type, ...]] = {"text": (str,), "number": (int, float), "boolean": (bool,), "object": (dict,)}
 
 
-def run(step: CodeStep, context: Context) -> Result:
+def run(step: CodeStep, context: StepContext) -> Result:
     inputs: JsonObject = {}
     for name, value in step.inputs.items():
         with in_field(f"inputs.{name}"):
@@ -31,7 +32,7 @@ def run(step: CodeStep, context: Context) -> Result:
     return Result(outputs, origin=origin_of(outputs, inputs, origin, tracer, partial(_call, step, context)))
 
 
-def _call(step: CodeStep, context: Context, inputs: JsonObject) -> JsonObject:
+def _call(step: CodeStep, context: StepContext, inputs: JsonObject) -> JsonObject:
     now = datetime.fromisoformat(str(context.scope["now"]))
     returned = context.world.sandbox.call_main(step.code, inputs, now, _definitions(step, context))
 
@@ -65,7 +66,7 @@ def _as_declared(name: str, value: Json, wanted: str | None) -> Json:
     return value
 
 
-def _definitions(step: CodeStep, context: Context) -> str:
+def _definitions(step: CodeStep, context: StepContext) -> str:
     """They must parse by themselves, or an open quote could swallow the step's own code."""
     if not step.definitions:
         return ""

@@ -1,6 +1,6 @@
 """Named values, each of which can read the ones before it."""
 
-from builder.engine.faults import in_field
+from builder.engine.errors import in_field
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import within
 from contract.shape import JsonObject

@@ -1,6 +1,6 @@
 """The text of a document."""
 
-from builder.engine.faults import StepError, in_field
+from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import wrong_type
 from builder.files.isolation import isolated

@@ -7,14 +7,15 @@ from email.policy import SMTP
 from email.utils import formataddr, formatdate
 from typing import cast
 
-from builder.engine.context import Context, Result
-from builder.engine.faults import StepError, in_field
+from builder.engine.connectors import mail
+from builder.engine.connectors.mail import QUOTED, Address, address, name_in, one_line, read_address
+from builder.engine.connectors.placeholders import Placeholders
+from builder.engine.context import StepContext
+from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.language.values import need_text, wrong_type
-from builder.engine.outside import mail
-from builder.engine.outside.errands import carry_out
-from builder.engine.outside.mail import QUOTED, Address, address, name_in, one_line, read_address
-from builder.engine.outside.placeholders import Placeholders
+from builder.engine.result import Result
+from builder.engine.steps.connector_call import carry_out
 from builder.resources.connections import ResolvedConnection
 from contract import limits
 from contract.connections import SmtpConnection
@@ -30,7 +31,7 @@ PART = re.compile(  # of a list of addresses: one with a name, or else all up to
 )
 
 
-def run(step: EmailStep, context: Context) -> Result:
+def run(step: EmailStep, context: StepContext) -> Result:
     scope = context.scope
     people = {field: _addresses(step, field, scope) for field in ("to", "cc", "bcc")}
     recipients = list(dict.fromkeys(person.mailbox for group in people.values() for person in group))

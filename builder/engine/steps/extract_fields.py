@@ -1,11 +1,11 @@
 from datetime import date
 from typing import cast
 
-from builder.engine.context import Context, Result
-from builder.engine.thinking.answering import Question, answer
-from builder.engine.thinking.asker import Asker
-from builder.engine.thinking.quoting import paragraphs
-from builder.engine.thinking.task import filled
+from builder.engine.context import StepContext
+from builder.engine.prompting.caller import ModelCaller
+from builder.engine.prompting.prompt import filled, paragraphs
+from builder.engine.prompting.queries import ModelQuery, answer
+from builder.engine.result import Result
 from contract.shape import Json, JsonObject
 from contract.workflow.model_steps import ExtractFieldsStep, WantedField
 
@@ -19,7 +19,7 @@ SCHEMAS: dict[str, JsonObject] = {
 }
 
 
-def run(step: ExtractFieldsStep, context: Context) -> Result:
+def run(step: ExtractFieldsStep, context: StepContext) -> Result:
     text = filled(step.text, "text", context.scope)
     task = paragraphs(TASK, filled(step.instructions, "instructions", context.scope))
     properties: JsonObject = {name: _schema(field) for name, field in step.fields.items()}
@@ -36,11 +36,11 @@ def run(step: ExtractFieldsStep, context: Context) -> Result:
             if step.fields[name].type == "date" and value is not None and not _is_date(str(value))
         ]
 
-    def ask(asker: Asker) -> Result:
+    def ask(asker: ModelCaller) -> Result:
         whole: JsonObject = {**schema, "required": list(step.fields)}  # null only where the model says so
         return result_of(asker.about(asker.model(step.model), text, task, whole, check))
 
-    return answer(step, context, Question(schema, result_of, lambda outputs: outputs, ask, check))
+    return answer(step, context, ModelQuery(schema, result_of, lambda outputs: outputs, ask, check))
 
 
 def _schema(field: WantedField) -> JsonObject:

@@ -1,6 +1,6 @@
 """Every match of a regular expression."""
 
-from builder.engine.faults import in_field
+from builder.engine.errors import in_field
 from builder.engine.language.expressions import Scope, render
 from builder.engine.language.patterns import find_all
 from contract.shape import JsonObject

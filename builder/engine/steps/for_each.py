@@ -1,8 +1,8 @@
-from builder.engine.context import Context, Result
-from builder.engine.faults import StepError, in_field
-from builder.engine.interruptions import Suspended
+from builder.engine.context import StepContext
+from builder.engine.errors import StepError, Suspended, in_field
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import need_list
+from builder.engine.result import Result
 from builder.engine.threads import in_order, step_threads
 from builder.files.sizes import estimate_size, too_large
 from contract.limits import VALUE_BYTES
@@ -10,7 +10,7 @@ from contract.shape import Json, JsonObject
 from contract.workflow.steps import ForEachStep
 
 
-def run(step: ForEachStep, context: Context) -> Result:
+def run(step: ForEachStep, context: StepContext) -> Result:
     with in_field("items"):
         items = need_list(evaluate(step.items, context.scope))
     width = min(len(items), context.overlap())
@@ -69,7 +69,7 @@ def run(step: ForEachStep, context: Context) -> Result:
 
 
 def _gathered(
-    step: ForEachStep, context: Context, every: list[Json], errors: dict[int, str], left_out: set[int]
+    step: ForEachStep, context: StepContext, every: list[Json], errors: dict[int, str], left_out: set[int]
 ) -> Result:
     dropped = left_out.union(errors) if step.on_item_error == "skip" else left_out
     kept = {index: result for index, result in enumerate(every) if index not in dropped}

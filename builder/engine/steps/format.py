@@ -1,6 +1,6 @@
 """Rows as CSV or XLSX, or any value as JSON."""
 
-from builder.engine.faults import StepError, in_field
+from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import need_list, need_object, need_text
 from builder.engine.steps.parse import unknown_column

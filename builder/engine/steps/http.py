@@ -5,23 +5,24 @@ from functools import partial
 from typing import cast
 from urllib.parse import quote, unquote, urlsplit
 
-from builder.engine.context import Context, Failure, Result
-from builder.engine.faults import OutcomeUnknown, StepError, in_field
-from builder.engine.language.expressions import Scope, evaluate, render
-from builder.engine.language.values import text_of
-from builder.engine.outside.access import Exchange
-from builder.engine.outside.bodies import encoded, query_of
-from builder.engine.outside.credentials import HIDDEN, Sealer, concealed, is_credential, with_tokens
-from builder.engine.outside.messages import (
+from builder.engine.connectors.credentials import HIDDEN, TokenCipher, concealed, is_credential, with_tokens
+from builder.engine.connectors.gateway import Exchange
+from builder.engine.connectors.http_bodies import encoded, query_of
+from builder.engine.connectors.http_messages import (
     BUSY,
     GATEWAY_FAILURES,
-    TURNED_AWAY,
-    Request,
-    checked_url,
+    RETRYABLE_STATUSES,
+    HttpRequest,
     is_binary,
     seconds_until,
     shown,
+    validate_url,
 )
+from builder.engine.context import StepContext
+from builder.engine.errors import StepError, UnconfirmedRequest, in_field
+from builder.engine.language.expressions import Scope, evaluate, render
+from builder.engine.language.values import text_of
+from builder.engine.result import Failure, Result
 from contract.shape import JsonObject
 from contract.workflow.examples import Reply
 from contract.workflow.outside_steps import HttpStep
@@ -36,7 +37,7 @@ FRAMING_HEADERS = ("content-length", "transfer-encoding")  # these follow from t
 SMALL_REPLY_CHARACTERS = 100_000
 
 
-def run(step: HttpStep, context: Context) -> Result:
+def run(step: HttpStep, context: StepContext) -> Result:
     scope = context.scope
     headers, body = {"idempotency-key": context.execution_id} if step.writes() else {}, b""
     if step.body is not None:
@@ -45,8 +46,8 @@ def run(step: HttpStep, context: Context) -> Result:
     headers |= _headers(step, scope)
     seconds = min(step.timeout, context.seconds_left())
     url = _url(step, scope)
-    sealer = Sealer(context.world.secrets.store, context.run_id, step.connection or urlsplit(shown(url)).netloc)
-    request = Request(step.method, url, headers, body, seconds, step.connection, unseal=sealer.unsealed)
+    sealer = TokenCipher(context.world.secrets.store, context.run_id, step.connection or urlsplit(shown(url)).netloc)
+    request = HttpRequest(step.method, url, headers, body, seconds, step.connection, unseal=sealer.unsealed)
     exchange = Exchange(key=request.key)
     if step.writes():
         exchange["call"] = request.as_call()
@@ -55,10 +56,10 @@ def run(step: HttpStep, context: Context) -> Result:
 
     try:
         source, reply, declined = context.world.outside.send(request, writes=step.writes())
-    except OutcomeUnknown as error:
+    except UnconfirmedRequest as error:
         return Result({}, exchange=exchange, fault=error.fault, failure="unknown" if step.writes() else None)
     except StepError as error:
-        return Result({}, fault=error.fault, failure="turned_away" if error.fault.code == "unreachable" else "lasting")
+        return Result({}, fault=error.fault, failure="rejected" if error.fault.code == "unreachable" else "permanent")
     if reply is None:
         why = f"{step.connection} is not connected or the test is offline" if step.connection else "The test is offline"
         message = f"{why}, and no reply is pinned for {request.key}."
@@ -83,7 +84,7 @@ def run(step: HttpStep, context: Context) -> Result:
     )
 
 
-def _outputs(reply: Reply, sealer: Sealer | None, context: Context) -> JsonObject:
+def _outputs(reply: Reply, sealer: TokenCipher | None, context: StepContext) -> JsonObject:
     """The body is stored in each form that is given, so a form that no step reads is left out if it would cost."""
     outputs = cast(JsonObject, dict(reply))
     if sealer:
@@ -110,7 +111,7 @@ def _outputs(reply: Reply, sealer: Sealer | None, context: Context) -> JsonObjec
     return outputs
 
 
-def _token(sealer: Sealer, context: Context, token: str, path: tuple[str, ...]) -> str:
+def _token(sealer: TokenCipher, context: StepContext, token: str, path: tuple[str, ...]) -> str:
     """One that the workflow works on, or gives out, is its data."""
     if not context.is_read("json", *path):
         return HIDDEN
@@ -118,9 +119,9 @@ def _token(sealer: Sealer, context: Context, token: str, path: tuple[str, ...]) 
 
 
 def _failure(status: int) -> Failure:
-    if status in TURNED_AWAY:
-        return "turned_away"
-    return "unknown" if status in GATEWAY_FAILURES else "passing" if status >= 500 else "lasting"
+    if status in RETRYABLE_STATUSES:
+        return "rejected"
+    return "unknown" if status in GATEWAY_FAILURES else "transient" if status >= 500 else "permanent"
 
 
 def _url(step: HttpStep, scope: Scope) -> str:
@@ -133,7 +134,7 @@ def _url(step: HttpStep, scope: Scope) -> str:
         if not step.connection or ADDRESS.match(unquote(start).strip()):
             marked = unquote(start).strip() + rest
     url = marked.replace(MARK, "")
-    url = "/" + url.lstrip("/").partition("#")[0] if step.connection and not ADDRESS.match(url) else checked_url(url)
+    url = "/" + url.lstrip("/").partition("#")[0] if step.connection and not ADDRESS.match(url) else validate_url(url)
     with in_field("query"):
         query = query_of(evaluate(step.query, scope))
     return f"{url}{'&' if '?' in url else '?'}{query}" if query else url

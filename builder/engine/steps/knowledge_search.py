@@ -1,10 +1,11 @@
 from pydantic import ValidationError
 
-from builder.engine.context import Context, Result
-from builder.engine.faults import StepError, in_field
+from builder.engine.connectors.gateway import Exchange
+from builder.engine.context import StepContext
+from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import render
-from builder.engine.outside.access import Exchange
-from builder.engine.thinking.pins import pin_at
+from builder.engine.prompting.pins import pin_at
+from builder.engine.result import Result
 from builder.files.notes import note
 from contract.errors import NotFound, explain
 from contract.knowledge import Passage
@@ -14,7 +15,7 @@ from contract.workflow.knowledge_steps import KnowledgeSearchStep
 NOTHING = "No passage was found."
 
 
-def run(step: KnowledgeSearchStep, context: Context) -> Result:
+def run(step: KnowledgeSearchStep, context: StepContext) -> Result:
     with in_field("query"):
         query = render(step.query, context.scope)
     pin = pin_at(context.example.replies.get(context.name), context.path) if context.example else None
@@ -25,7 +26,7 @@ def run(step: KnowledgeSearchStep, context: Context) -> Result:
     return search(context, step.base, query, step.limit)
 
 
-def search(context: Context, base: str, query: str, limit: int) -> Result:
+def search(context: StepContext, base: str, query: str, limit: int) -> Result:
     """In a test, a base that is not there yet gives a made-up passage, so that the steps after it are tried."""
     knowledge = context.world.knowledge
     if problem := knowledge.problem(base):

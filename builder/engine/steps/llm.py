@@ -2,12 +2,13 @@ import json
 from dataclasses import replace
 from operator import itemgetter
 
-from builder.engine.context import Context, Result
-from builder.engine.faults import StepError
-from builder.engine.thinking.answering import Question, answer
-from builder.engine.thinking.asker import Asker
-from builder.engine.thinking.task import TEXT, Task, task_of
-from builder.engine.thinking.writer import Draft, Writer
+from builder.engine.context import StepContext
+from builder.engine.errors import StepError
+from builder.engine.prompting.caller import ModelCaller
+from builder.engine.prompting.generator import AnswerGenerator, Completion
+from builder.engine.prompting.prompt import TEXT, Prompt, task_of
+from builder.engine.prompting.queries import ModelQuery, answer
+from builder.engine.result import Result
 from builder.llm.interface import ModelRequest, assistant
 from builder.llm.loop import converse
 from builder.llm.model import Model
@@ -18,14 +19,14 @@ from contract.shape import Json
 from contract.workflow.model_steps import LlmStep
 
 
-def run(step: LlmStep, context: Context) -> Result:
+def run(step: LlmStep, context: StepContext) -> Result:
     task, schema = task_of(step, context), step.json_schema
 
     def with_json(result: Result) -> Result:
         value = None if schema is None else json.loads(str(result.outputs["text"]))
         return replace(result, outputs={"text": result.outputs["text"], "json": value} | result.outputs)
 
-    question = Question(
+    question = ModelQuery(
         schema=TEXT if schema is None else schema,
         result_of=lambda reply: with_json(Result(task.outputs(str(reply) if schema is None else _dumped(reply)))),
         reply_in=itemgetter("text" if schema is None else "json"),
@@ -39,19 +40,19 @@ def run(step: LlmStep, context: Context) -> Result:
         raise StepError("bad_setting", str(error), field="json_schema") from None
 
 
-class _LlmWriter(Writer):
-    def __init__(self, step: LlmStep, task: Task, asker: Asker) -> None:
+class _LlmWriter(AnswerGenerator):
+    def __init__(self, step: LlmStep, task: Prompt, asker: ModelCaller) -> None:
         super().__init__(step, task, asker)
         self._schema = step.json_schema
 
-    def draft(self, model: Model, request: ModelRequest) -> Draft:
+    def draft(self, model: Model, request: ModelRequest) -> Completion:
         monitor = self.asker.monitor
         with self.asker.streaming() as listen:
             if self._schema is None:
                 text = converse(model, request, monitor=monitor, listen=listen, max_turns=1).text
             else:
                 text = _dumped(ask(model, request, self._schema, monitor=monitor, listen=listen))
-        return Draft(text, [*request.messages, assistant(text)])
+        return Completion(text, [*request.messages, assistant(text)])
 
 
 def _dumped(value: Json) -> str:

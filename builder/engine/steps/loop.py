@@ -1,12 +1,13 @@
 from contextlib import suppress
 
-from builder.engine.context import Context, Result
-from builder.engine.faults import StepError, in_field
+from builder.engine.context import StepContext
+from builder.engine.errors import StepError, in_field
 from builder.engine.language.conditions import holds
+from builder.engine.result import Result
 from contract.workflow.steps import LoopStep
 
 
-def run(step: LoopStep, context: Context) -> Result:
+def run(step: LoopStep, context: StepContext) -> Result:
     with suppress(StepError):  # it may read the body, which has not run yet
         if step.test_first and step.until and holds(step.until, context.scope):
             return Result({"rounds": 0})

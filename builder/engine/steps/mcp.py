@@ -1,15 +1,16 @@
-from builder.engine.context import Context, Result
-from builder.engine.faults import StepError, in_field
+from builder.engine.context import StepContext
+from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import need_object
-from builder.engine.outside.errands import carry_out
+from builder.engine.result import Result
+from builder.engine.steps.connector_call import carry_out
 from builder.llm.parsing import schema_errors, validator
 from contract.workflow.examples import Call
 from contract.workflow.outside_steps import McpStep
 
 
-def run(step: McpStep, context: Context) -> Result:
-    from builder.engine.outside import tool_server  # asyncio is slow to import
+def run(step: McpStep, context: StepContext) -> Result:
+    from builder.engine.connectors import mcp_client
 
     with in_field("arguments"):
         arguments = need_object(evaluate(step.arguments, context.scope))
@@ -23,5 +24,5 @@ def run(step: McpStep, context: Context) -> Result:
         context,
         call,
         {"text": "", "json": None},
-        lambda opened: tool_server.call(opened, step.tool, arguments, seconds),
+        lambda opened: mcp_client.call(opened, step.tool, arguments, seconds),
     )

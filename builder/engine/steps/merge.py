@@ -1,4 +1,4 @@
-from builder.engine.faults import StepError, in_field
+from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.modes import mode_of
 from builder.engine.program import within

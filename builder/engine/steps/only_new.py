@@ -2,26 +2,29 @@
 
 from collections.abc import Callable
 
-from builder.engine.context import Context, Result
-from builder.engine.faults import in_field
+from builder.engine.context import StepContext
+from builder.engine.errors import in_field
 from builder.engine.language.columns import column
 from builder.engine.language.expressions import Scope
 from builder.engine.language.values import is_empty
-from builder.engine.new_items.origins import ValueOrigin, of_list, of_object, possible_items
 from builder.engine.new_items.tables import Rows, traced
+from builder.engine.origins import ValueOrigin, of_list, of_object, possible_items
+from builder.engine.result import Result
 from builder.files.values import as_text
 from contract.shape import Json, digest
 from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Append, Join, OnlyNew, TableOperation
 
 
-def concerns(step: TableStep, context: Context) -> bool:
+def concerns(step: TableStep, context: StepContext) -> bool:
     others = [operation.other for operation in step.operations if isinstance(operation, Append | Join)]
     has_it = any(isinstance(operation, OnlyNew) for operation in step.operations)
     return has_it or context.new_items.carries(context, [step.rows, *others])
 
 
-def run(step: TableStep, given: Rows, context: Context, apply: Callable[[TableOperation, Rows, Scope], Rows]) -> Result:
+def run(
+    step: TableStep, given: Rows, context: StepContext, apply: Callable[[TableOperation, Rows, Scope], Rows]
+) -> Result:
     """Only the rows that come out are claimed. If another run takes one first, the operations are done again."""
     scope, tracer = context.scope, context.new_items.tracer(context)
     while True:
@@ -39,7 +42,7 @@ def run(step: TableStep, given: Rows, context: Context, apply: Callable[[TableOp
 
 
 def _new_rows(
-    operation: OnlyNew, rows: Rows, origins: list[ValueOrigin], context: Context, new: dict[int, str]
+    operation: OnlyNew, rows: Rows, origins: list[ValueOrigin], context: StepContext, new: dict[int, str]
 ) -> tuple[Rows, list[ValueOrigin]]:
     """The first row of each new key, which is added to `new`. A row whose key is blank is known by all its fields."""
     by = zip(*(column(value, rows, context.scope) for value in operation.by), strict=True) if operation.by else None

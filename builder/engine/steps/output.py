@@ -1,4 +1,4 @@
-from builder.engine.faults import in_field
+from builder.engine.errors import in_field
 from builder.engine.language.expressions import Scope, evaluate
 from contract.shape import JsonObject
 from contract.workflow.control_steps import OutputStep

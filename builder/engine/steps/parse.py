@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from builder.engine.faults import StepError, in_field
+from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import need_text
 from builder.files.contents import content_of, file_text, read_table

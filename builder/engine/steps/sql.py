@@ -1,14 +1,15 @@
-from builder.engine.context import Context, Result
-from builder.engine.faults import in_field
+from builder.engine.connectors import database
+from builder.engine.context import StepContext
+from builder.engine.errors import in_field
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import need_object
-from builder.engine.outside import database
-from builder.engine.outside.errands import carry_out
+from builder.engine.result import Result
+from builder.engine.steps.connector_call import carry_out
 from contract.workflow.examples import Call
 from contract.workflow.outside_steps import SqlStep
 
 
-def run(step: SqlStep, context: Context) -> Result:
+def run(step: SqlStep, context: StepContext) -> Result:
     with in_field("parameters"):
         values = need_object(evaluate(step.parameters, context.scope))
     database.bound(step.statement, values)  # a missing parameter fails a simulated step too

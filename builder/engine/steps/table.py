@@ -6,12 +6,13 @@ from functools import partial
 from itertools import chain
 from typing import Any, TypeAlias
 
-from builder.engine.context import Context, Result
-from builder.engine.faults import StepError, in_field
+from builder.engine.context import StepContext
+from builder.engine.errors import StepError, in_field
 from builder.engine.language import comparing, values
 from builder.engine.language.columns import column, filter_rows, key_column
 from builder.engine.language.expressions import Scope, evaluate
 from builder.engine.language.values import Missing, filled, need_list, need_object, need_whole
+from builder.engine.result import Result
 from builder.engine.steps import only_new
 from builder.files.sizes import check_added_cells
 from builder.files.values import quoted
@@ -24,7 +25,7 @@ from contract.workflow.table import Aggregate, Append, Columns, Dedupe, Filter, 
 Rows: TypeAlias = list[Json]
 
 
-def run(step: TableStep, context: Context) -> Result:
+def run(step: TableStep, context: StepContext) -> Result:
     scope = context.scope
     with in_field("rows"):
         rows = need_list(evaluate(step.rows, scope))

@@ -1,15 +1,16 @@
 """A text, filled in."""
 
-from builder.engine.context import Context, Result
-from builder.engine.faults import in_field
+from builder.engine.context import StepContext
+from builder.engine.errors import in_field
 from builder.engine.language.expressions import evaluate
 from builder.engine.modes import mode_of
+from builder.engine.result import Result
 from builder.files.sizes import check_value_size
 from contract.shape import JsonObject
 from contract.workflow.data_steps import TemplateStep
 
 
-def run(step: TemplateStep, context: Context) -> Result:
+def run(step: TemplateStep, context: StepContext) -> Result:
     scope = context.scope
     names: JsonObject = {}
     for name, value in step.names.items():

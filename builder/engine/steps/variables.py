@@ -2,7 +2,7 @@ from collections import ChainMap
 from functools import lru_cache
 from typing import cast
 
-from builder.engine.faults import in_field
+from builder.engine.errors import in_field
 from builder.engine.language.expressions import TEMPLATES_CACHED, Scope, evaluate
 from contract.shape import JsonObject
 from contract.workflow.control_steps import VariablesStep

@@ -4,12 +4,13 @@ from datetime import UTC, datetime, timedelta
 from time import time
 from typing import cast
 
-from builder.engine.context import Context, Result, Wait
-from builder.engine.faults import StepError, in_field
+from builder.engine.context import StepContext
+from builder.engine.errors import StepError, in_field
 from builder.engine.language.conditions import holds
 from builder.engine.language.expressions import evaluate, render
 from builder.engine.language.filters.dates import read_moment
 from builder.engine.language.values import describe
+from builder.engine.result import Result, Wait
 from builder.engine.steps import http
 from builder.files.numbers import plain_number
 from contract import limits
@@ -22,7 +23,7 @@ from contract.workflow.problems import Fault
 DAY = 24 * 3600
 
 
-def run(step: WaitStep, context: Context) -> Result:
+def run(step: WaitStep, context: StepContext) -> Result:
     waited = time() - context.earlier.at if context.earlier else 0
     if step.until:
         return _poll(step, step.until, context, waited)
@@ -36,7 +37,7 @@ def run(step: WaitStep, context: Context) -> Result:
     return Result({}, wait=Wait(time() + seconds))
 
 
-def _seconds(step: WaitStep, context: Context) -> float:
+def _seconds(step: WaitStep, context: StepContext) -> float:
     if step.at is None:
         with in_field("seconds"):
             value = evaluate(step.seconds, context.scope)
@@ -52,11 +53,11 @@ def _seconds(step: WaitStep, context: Context) -> float:
     return (at - _clock(context, 0)).total_seconds()
 
 
-def _poll(step: WaitStep, until: Condition, context: Context, waited: float) -> Result:
+def _poll(step: WaitStep, until: Condition, context: StepContext, waited: float) -> Result:
     polled = Result({})
     if step.url:
         polled = http.run(HttpStep(id=step.id, url=step.url, headers=step.headers), context)
-        if polled.fault and (polled.source == "simulated" or (polled.failure == "lasting" and not polled.outputs)):
+        if polled.fault and (polled.source == "simulated" or (polled.failure == "permanent" and not polled.outputs)):
             return polled
     result = replace(polled, outputs=_times(context, waited) | polled.outputs, fault=None, failure=None, busy=False)
     try:
@@ -72,14 +73,14 @@ def _poll(step: WaitStep, until: Condition, context: Context, waited: float) -> 
         return replace(result, wait=Wait(time() + min(max(step.every, polled.retry_after), step.timeout - waited)))
     message = f"The condition was still not met after {step.timeout:g} seconds."
     fault = Fault(code="timeout", message=f"{message} {polled.fault.message}" if polled.fault else message)
-    return replace(result, fault=fault, failure="lasting")
+    return replace(result, fault=fault, failure="permanent")
 
 
-def _times(context: Context, waited: float) -> JsonObject:
+def _times(context: StepContext, waited: float) -> JsonObject:
     return {"now": _clock(context, waited).isoformat(timespec="seconds"), "waited": round(waited, 3)}
 
 
-def _clock(context: Context, waited: float) -> datetime:
+def _clock(context: StepContext, waited: float) -> datetime:
     if context.example:
         return datetime.fromisoformat(str(context.scope["now"])) + timedelta(seconds=waited)
     return datetime.now(UTC)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from builder.engine.program import Program, descend
-from builder.engine.thinking.pins import with_pin
+from builder.engine.prompting.pins import with_pin
 from builder.store.run_steps import StepRow
 from contract.files import TEXT
 from contract.shape import Json, JsonObject

@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from builder.engine.inputs import checked
-from builder.engine.interruptions import Fenced, Taken
-from builder.engine.outside.access import Reads
+from builder.engine.connectors.gateway import ReadCache
+from builder.engine.errors import AlreadyRunning, Fenced
+from builder.engine.execution.job import RunState
+from builder.engine.execution.runner import WorkflowRunner
+from builder.engine.inputs import validate_inputs
 from builder.engine.program import Program
-from builder.engine.runs.driver import Driver
-from builder.engine.runs.records import Records, new_run
-from builder.engine.runs.worlds import Worlds
-from builder.engine.skills import Skills
+from builder.engine.runs.executor import RunExecutor
+from builder.engine.runs.repository import RunRepository, new_run
+from builder.engine.runs.services import ServicesFactory
+from builder.engine.skills import SkillLoader
+from builder.engine.step_log import StepLog
 from builder.engine.testing import verdicts
-from builder.engine.testing.earlier_turns import LeadUp, lead_up
-from builder.engine.testing.one_step import Bench
-from builder.engine.testing.outdated import outdated_pins
+from builder.engine.testing.earlier_turns import EarlierTurnsResult, lead_up
+from builder.engine.testing.outdated_pins import outdated_pins
 from builder.engine.testing.pinning import decisions_of, replies_of
-from builder.engine.testing.verdicts import Trial
-from builder.engine.walk.job import Job
-from builder.engine.walk.ledger import Ledger
-from builder.engine.walk.runner import Runner
+from builder.engine.testing.single_step import SingleStepRun
+from builder.engine.testing.verdicts import ExampleRun
 from builder.files.notes import collect_notes
 from builder.monitoring import logs
 from builder.progress import ProgressMonitor
@@ -39,7 +39,9 @@ from contract.workflow.steps import Step
 
 
 class Tester:
-    def __init__(self, db: Database, records: Records, driver: Driver, worlds: Worlds, skills: Skills) -> None:
+    def __init__(
+        self, db: Database, records: RunRepository, driver: RunExecutor, worlds: ServicesFactory, skills: SkillLoader
+    ) -> None:
         self._db, self._records, self._driver = db, records, driver
         self._worlds, self._skills = worlds, skills
 
@@ -63,11 +65,11 @@ class Tester:
             with collect_notes() as notes:
                 inputs = self._inputs_or_fault(program, example)
             if isinstance(inputs, Fault):
-                trials.append(Trial(place, example, RunResult("failed", {}, inputs)))
+                trials.append(ExampleRun(place, example, RunResult("failed", {}, inputs)))
                 continue
             past, fault, doubt = self._lead_up(program, example, monitor, offline=offline)
             if fault:
-                trials.append(Trial(place, example, RunResult("failed", {}, fault), doubt=doubt))
+                trials.append(ExampleRun(place, example, RunResult("failed", {}, fault), doubt=doubt))
                 continue
             run_id = f"test_{digest([key, program.hash, place])}"
             new = new_run(
@@ -84,16 +86,16 @@ class Tester:
                     self._driver.drive(stored, program, world, monitor, example, past)
             run, rows = self._records.run(run_id), self._records.rows(run_id)
             if run.status == "running":
-                raise Taken(run_id)
+                raise AlreadyRunning(run_id)
             trials.append(
-                Trial(
+                ExampleRun(
                     place, example, RunResult(run.status, run.outputs, run.fault, notes=run.notes), rows, run_id, doubt
                 )
             )
         return verdicts.report(program, trials)
 
     def rehearse(
-        self, workflow: Workflow, example: Example, reads: Reads | None = None, *, reads_web: bool = True
+        self, workflow: Workflow, example: Example, reads: ReadCache | None = None, *, reads_web: bool = True
     ) -> ExampleResult:
         """Test one example in memory, storing nothing and asking no model."""
         program = Program(workflow, workflow_hash="")
@@ -109,16 +111,16 @@ class Tester:
 
         return outdated_pins(before, after, rows)
 
-    def _rehearsal(self, program: Program, example: Example, reads: Reads | None, *, reads_web: bool) -> Trial:
+    def _rehearsal(self, program: Program, example: Example, reads: ReadCache | None, *, reads_web: bool) -> ExampleRun:
         inputs = self._inputs_or_fault(program, example)
         if isinstance(inputs, Fault):
-            return Trial(0, example, RunResult("failed", {}, inputs))
+            return ExampleRun(0, example, RunResult("failed", {}, inputs))
         past, fault, doubt = self._lead_up(program, example, ProgressMonitor(), offline=True)
         if fault:
-            return Trial(0, example, RunResult("failed", {}, fault), doubt=doubt)
-        ledger, clock = Ledger(), (example.now or now()).isoformat(timespec="seconds")
+            return ExampleRun(0, example, RunResult("failed", {}, fault), doubt=doubt)
+        ledger, clock = StepLog(), (example.now or now()).isoformat(timespec="seconds")
         world = self._worlds.of_example(example, asks_models=False, reads_web=reads_web, reads=reads)
-        job = Job(
+        job = RunState(
             "rehearsal",
             clock,
             world,
@@ -129,13 +131,13 @@ class Tester:
             past=past,
             retries_when_busy=reads is None,
         )
-        ending = Runner(job, program, inputs).run()
-        return Trial(0, example, ending, ledger.rows(), doubt=doubt)
+        ending = WorkflowRunner(job, program, inputs).run()
+        return ExampleRun(0, example, ending, ledger.rows(), doubt=doubt)
 
-    def bench(self, workflow: Workflow, step: Step, run_id: str) -> Bench:
-        return Bench(workflow, step, self._records.find(run_id), self._records.rows(run_id))
+    def prepare_step(self, workflow: Workflow, step: Step, run_id: str) -> SingleStepRun:
+        return SingleStepRun(workflow, step, self._records.find(run_id), self._records.rows(run_id))
 
-    def try_step(self, bench: Bench, step: Step | None = None) -> StepRecord:
+    def try_step(self, bench: SingleStepRun, step: Step | None = None) -> StepRecord:
         """Replies that the run got are used again, but a model that really answered is asked anew."""
         example = self.as_example(bench.stored.run.run_id) or Example()
         replies = {key: reply for key, reply in example.replies.items() if key not in bench.really_ran}
@@ -163,11 +165,15 @@ class Tester:
             raise BadInput("The runs of this conversation's earlier turns are no longer kept.")
         return [EarlierTurn(**{name: getattr(one, name) for name in EarlierTurn.model_fields}) for one in examples]
 
-    def _lead_up(self, program: Program, example: Example, monitor: ProgressMonitor, *, offline: bool) -> LeadUp:
-        def job_for(turn: Example) -> Job:
+    def _lead_up(
+        self, program: Program, example: Example, monitor: ProgressMonitor, *, offline: bool
+    ) -> EarlierTurnsResult:
+        def job_for(turn: Example) -> RunState:
             world = self._worlds.of_example(turn, asks_models=not offline, reads_web=not offline)
             clock = (turn.now or now()).isoformat(timespec="seconds")
-            return Job("earlier", clock, world, Ledger(), ProgressMonitor(stopped=monitor.stopped), self._skills, turn)
+            return RunState(
+                "earlier", clock, world, StepLog(), ProgressMonitor(stopped=monitor.stopped), self._skills, turn
+            )
 
         return lead_up(program, example, job_for)
 
@@ -177,6 +183,6 @@ class Tester:
         if program.calls_skills and (needs := self._skills.needs(program.workflow)):
             return Fault(code="unavailable", message=needs[0].reason, step=needs[0].steps[0])
         try:
-            return checked(program.workflow, example.inputs)
+            return validate_inputs(program.workflow, example.inputs)
         except BadInput as error:
             return Fault(code="bad_input", message=str(error))

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple, cast
 
-from builder.engine.outside.messages import meaning
+from builder.engine.connectors.http_messages import meaning
+from builder.engine.execution.taint import TaintAnalysis
 from builder.engine.program import Program
-from builder.engine.testing.doubts import Doubts
 from builder.files.contents import comparable
 from builder.store.run_steps import StepRow
 from builder.store.runs import RunResult
@@ -18,7 +18,7 @@ from contract.workflow.problems import Fault
 from contract.workflow.steps import walk
 
 
-class Trial(NamedTuple):
+class ExampleRun(NamedTuple):
     """An example, and what running it left behind. One that was refused has no run and no rows."""
 
     place: int
@@ -29,7 +29,7 @@ class Trial(NamedTuple):
     doubt: str = ""  # about its earlier turns, on which all the rest stands
 
 
-def report(program: Program, trials: Sequence[Trial]) -> Report:
+def report(program: Program, trials: Sequence[ExampleRun]) -> Report:
     results = [judge(program, trial) for trial in trials]
     verdicts = {result.verdict for result in results}
     order: tuple[Verdict, ...] = ("failed", "unknown", "passed", "ran")
@@ -48,7 +48,7 @@ def report(program: Program, trials: Sequence[Trial]) -> Report:
     )
 
 
-def judge(program: Program, trial: Trial) -> ExampleResult:
+def judge(program: Program, trial: ExampleRun) -> ExampleResult:
     example, ending = trial.example, trial.ending
     evidence = _Evidence(program, trial)
     fault = None if trial.doubt or evidence.failure_is_in_doubt else ending.fault
@@ -84,14 +84,14 @@ class _Finding(NamedTuple):
 class _Evidence:
     """Finds only mismatches that no real reply could have mended."""
 
-    def __init__(self, program: Program, trial: Trial) -> None:
+    def __init__(self, program: Program, trial: ExampleRun) -> None:
         self._program, self._example, self._ending, self._rows = program, trial.example, trial.ending, trial.rows
         stand_ins = {row.step: row for row in trial.rows if row.source == "simulated"}
         self._simulated = {step: row for step, row in stand_ins.items() if step in program.steps}
         self._stand_ins = [row for row in stand_ins.values() if _own_step(row) in self._simulated]
         exchanges = (row.exchange.whole() for row in stand_ins.values() if row.exchange)
         self._unanswered = [exchange["doubt"] for exchange in exchanges if "doubt" in exchange]
-        self._doubts = Doubts(program, self._simulated)
+        self._doubts = TaintAnalysis(program, self._simulated)
         self._writers = [step.id for step in program.steps.values() if step.writes()]
         self._output_steps = {step.id: given for step in program.steps.values() if (given := delivered(step))}
         self.calls = [(_own_step(row), call) for row in trial.rows if (call := _call_in(row))]

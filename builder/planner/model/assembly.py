@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from builder.engine.faults import StepError
-from builder.engine.inputs import checked
+from builder.engine.errors import StepError
+from builder.engine.inputs import validate_inputs
 from builder.engine.language.expressions import prepare
 from builder.planner.model.schemas import PlanAnswer
 from contract.errors import BadInput
@@ -117,7 +117,7 @@ def _misfits(workflow: Workflow, examples: Sequence[Example]) -> Iterator[str]:
         if example.skip or example.generated:
             continue
         try:
-            checked(workflow, example.inputs)
+            validate_inputs(workflow, example.inputs)
         except BadInput as error:
             yield f"The inputs do not fit an example. {error}"
         for name in example.expect or {}:

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from builder.engine import Engine
-from builder.engine.inputs import checked
+from builder.engine.engine import Engine
+from builder.engine.inputs import validate_inputs
 from builder.llm.interface import ModelRequest, user
 from builder.llm.loop import Listener
 from builder.llm.model import Model
@@ -145,7 +145,7 @@ class ModelPlanner:
         def check(answer: schemas.SamplesAnswer) -> Iterable[str]:
             for number, inputs in enumerate(answer.samples, 1):
                 try:
-                    checked(workflow, inputs)
+                    validate_inputs(workflow, inputs)
                 except BadInput as error:
                     yield f"Sample {number}: {error}"
 

@@ -3,8 +3,8 @@
 import re
 from urllib.parse import urlsplit
 
-from builder.engine import Engine
-from builder.engine.faults import StepError
+from builder.engine.engine import Engine
+from builder.engine.errors import StepError
 from builder.llm.tools import Tool, ToolFailed
 from builder.planner.model.render import data
 from contract.shape import Json, JsonObject
@@ -23,7 +23,7 @@ def look_tools(engine: Engine, said: str, trace: list[str]) -> list[Tool]:
         if _host(url) not in hosts:
             raise ToolFailed(f"only these hosts may be read: {', '.join(sorted(hosts))}.")
         try:
-            reply = engine.peek(url)
+            reply = engine.fetch(url)
         except StepError as error:
             trace.append(f"Could not read {url}: {error.fault.message}")
             raise ToolFailed(error.fault.message) from error

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
 
-from builder.engine import Engine
+from builder.engine.engine import Engine
 from builder.files.contents import read_table
 from builder.files.dates import possible_dates
 from builder.planner.offline.files import document_reader, expecting_contents, input_term, is_document, with_readers
@@ -142,7 +142,7 @@ class PlanningContext:
         self.spend()
         agreed = {step.id: {"decision": "approved"} for step in workflow.steps if isinstance(step, ApprovalStep)}
         example = example.model_copy(update={"approvals": agreed | example.approvals})
-        return self.engine.rehearse(workflow, example, self.reads, reads_web=self.reads_web)
+        return self.engine.tester.rehearse(workflow, example, self.reads, reads_web=self.reads_web)
 
     def observe(self, partial: PartialPlan, values: JsonObject) -> list[ExampleResult]:
         """What these templates give at the end of the sketch, on each example."""

@@ -3,7 +3,7 @@
 from functools import partial
 from time import perf_counter
 
-from builder.engine import Engine
+from builder.engine.engine import Engine
 from builder.planner import repairs, samples
 from builder.planner.offline import clarification, edits, intents, placeholder_edits, replies
 from builder.planner.offline.context import PlanningContext

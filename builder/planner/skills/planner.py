@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from time import perf_counter
 
-from builder.engine import Engine
+from builder.engine.engine import Engine
 from builder.planner.skills.matching import GoalMatch, match
 from builder.store import skills
 from builder.store.database import Database
@@ -168,7 +168,7 @@ class SkillPlanner:
         workflow = filled(skill.built or skill.workflow, skill.parameters, made.values)
         workflow = workflow.model_copy(update={"name": skill.name, "goal": brief.goal, "examples": examples})
         own = [example for example in brief.examples if not (example.skip or example.generated)]
-        results = [self._engine.rehearse(workflow, example) for example in own]
+        results = [self._engine.tester.rehearse(workflow, example) for example in own]
         failures = [
             " ".join(one.message for one in result.mismatches[:3]) or result.fault.message
             for result in results

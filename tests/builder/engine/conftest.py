@@ -1,6 +1,6 @@
 import pytest
 
-from builder.engine import Engine
+from builder.engine.engine import Engine
 from builder.settings import Settings
 from tests.support.web_service import HOST, WebService
 

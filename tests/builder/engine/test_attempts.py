@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 from freezegun import freeze_time
 
-from builder.engine.outside.client import Client
+from builder.engine.connectors.http_client import HttpClient
 from contract.errors import BadInput
 from contract.workflow.diff import risk
 from contract.workflow.validate import validate
@@ -127,10 +127,10 @@ def test_an_idempotent_write_that_was_cut_off_is_sent_again_with_its_key(engine,
         send(client, request)
         raise KeyboardInterrupt
 
-    service.routes, send = {"*": OK}, Client.send
+    service.routes, send = {"*": OK}, HttpClient.send
     run_id = engine.start(calling(post("call", service.url, idempotent=True)), {}).run_id
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Client, "send", send_and_die)
+        patch.setattr(HttpClient, "send", send_and_die)
         engine.execute(run_id)
     assert engine.execute(run_id).outputs == {"x": 7}
     assert keys(service) == [keys(service)[0]] * 2

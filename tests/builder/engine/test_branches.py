@@ -8,8 +8,8 @@ from unittest.mock import patch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.engine.outside.access import Answer, RealAccess
-from builder.engine.outside.messages import whole
+from builder.engine.connectors.gateway import GatewayResponse, LiveGateway
+from builder.engine.connectors.http_messages import complete_reply
 from contract import limits
 from tests.support.flows import approval, branch, flow, for_each, get, output, post, step
 from tests.support.runs import decide
@@ -87,9 +87,11 @@ def test_in_any_graph_parallel_equals_serial_and_no_step_runs_twice(engine, run,
             if how["writes"]:
                 writes.append((request.url, request.body))
             fails = kind in ("fail", "spare") and delay != "0"
-            return Answer("real", whole({"status": 400 if fails else 200, "json": [request.url, len(writes)]}))
+            return GatewayResponse(
+                "real", complete_reply({"status": 400 if fails else 200, "json": [request.url, len(writes)]})
+            )
 
-        with patch.object(RealAccess, "send", send), patch.object(limits, "PARALLEL_ITEMS", width):
+        with patch.object(LiveGateway, "send", send), patch.object(limits, "PARALLEL_ITEMS", width):
             done = run(workflow)
         rows = {(r.step, *r.path, r.attempt): (r.status, r.outputs) for r in engine.detail(done.run_id).steps}
         assert set(asked.values()) <= {1}

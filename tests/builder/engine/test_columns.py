@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.columns import column, filter_rows
 from builder.engine.language.conditions import prepare_condition
 from builder.engine.language.expressions import evaluate

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.expressions import evaluate
 from builder.engine.steps import table
 from contract.workflow.data_steps import TableStep

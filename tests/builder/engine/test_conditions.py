@@ -1,6 +1,6 @@
 import pytest
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.conditions import holds
 from contract.workflow.conditions import AllOf, AnyOf, Comparison
 

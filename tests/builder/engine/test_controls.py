@@ -6,8 +6,8 @@ from time import sleep
 
 import pytest
 
-from builder.engine.steps import KINDS, Kind
-from builder.engine.walk import attempts as attempting
+from builder.engine.execution import attempts as attempting
+from builder.engine.steps.registry import KINDS, StepType
 from builder.progress import ProgressMonitor
 from contract.errors import BadInput, Stopped
 from tests.support.flows import flow, for_each, get, output, post, step, wait
@@ -87,7 +87,7 @@ def test_a_cancel_interrupts_a_step_that_watches(make_engine, engine, monkeypatc
         raise Stopped
 
     begun = Event()
-    monkeypatch.setitem(KINDS, "template", Kind(stream, slow=True))
+    monkeypatch.setitem(KINDS, "template", StepType(stream, slow=True))
     run_id = engine.start(flow(step("template", "talk", text=""), output(x=1)), {}).run_id
     with ThreadPoolExecutor() as threads:
         running = threads.submit(engine.execute, run_id)

@@ -8,7 +8,7 @@ from threading import Event
 import pytest
 
 from builder.app import App
-from builder.engine.interruptions import Deferred
+from builder.engine.errors import RecoveryDeferred
 from builder.progress import ProgressMonitor
 from builder.sessions.recordings import load_recording
 from builder.sessions.replay import replay
@@ -95,7 +95,7 @@ def test_a_last_try_is_made_apart_from_other_work_in_doubt(engine, monkeypatch):
         return crashes.resuming(key, ProgressMonitor(), lambda _: None)
 
     for first, second in (("last", "other"), ("other", "last")):
-        with resuming(first), pytest.raises(Deferred), resuming(second):
+        with resuming(first), pytest.raises(RecoveryDeferred), resuming(second):
             pass
     with resuming("one"), resuming("other"):
         pass

@@ -1,7 +1,7 @@
 import pytest
 from freezegun import freeze_time
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.expressions import evaluate
 from builder.engine.steps import parse
 from contract.workflow.data_steps import ParseStep

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language import operations
 from builder.engine.language.expressions import evaluate, render
 from contract.workflow.templates import read_template

@@ -1,6 +1,6 @@
 import pytest
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.filters import FILTERS, TESTS
 

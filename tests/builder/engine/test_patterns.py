@@ -1,6 +1,6 @@
 import pytest
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language import patterns
 from contract import limits
 

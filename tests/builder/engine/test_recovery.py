@@ -10,8 +10,8 @@ from itertools import count
 import pytest
 from sqlalchemy import func, select
 
-from builder.engine.walk import ledger
-from builder.engine.walk.runner import Runner
+from builder.engine import step_log
+from builder.engine.execution.runner import WorkflowRunner
 from builder.progress import ProgressMonitor
 from builder.store import runs
 from contract.errors import NotFound, Stopped, Unavailable
@@ -20,7 +20,7 @@ from tests.support.web_service import HOST
 
 DRIVE = """
 import sys
-from builder.engine import Engine
+from builder.engine.engine import Engine
 from builder.settings import Settings
 from builder.store.database import Database
 settings = Settings(allow_hosts=sys.argv[2])
@@ -30,7 +30,7 @@ Engine(Database(settings.data, settings.database_url), settings).execute(sys.arg
 
 @pytest.fixture(autouse=True)
 def commits_ignore_the_clock(monkeypatch):
-    monkeypatch.setattr(ledger, "STRETCH_SECONDS", 3600)
+    monkeypatch.setattr(step_log, "STRETCH_SECONDS", 3600)
 
 
 class Crash(BaseException):
@@ -72,7 +72,7 @@ def invoices(service):
 
 @pytest.mark.parametrize("stretch_rows", [1, 1000])
 def test_a_crash_at_any_commit_ends_as_if_undisturbed_or_holds(db, make_engine, service, monkeypatch, stretch_rows):
-    monkeypatch.setattr(ledger, "STRETCH_ROWS", stretch_rows)
+    monkeypatch.setattr(step_log, "STRETCH_ROWS", stretch_rows)
     endings = []
     for fatal in count():
 
@@ -245,7 +245,7 @@ def test_runs_are_listed_newest_first_and_share_one_copy_of_their_workflow(db, e
 
 def test_an_unknown_run_is_not_found(engine):
     assert engine.detail("run_none") is None
-    assert engine.as_example("run_none") is None
+    assert engine.tester.as_example("run_none") is None
     with pytest.raises(NotFound):
         engine.execute("run_none")
 
@@ -254,14 +254,14 @@ def test_an_unknown_run_is_not_found(engine):
 def test_a_quick_run_that_another_ends_before_its_first_commit_is_stored_once(make_engine, monkeypatch, meanwhile):
     first, second = make_engine(), make_engine()
     run_id = first.start(flow(output("end", value=1)), {}).run_id
-    walk = Runner.run
+    walk = WorkflowRunner.run
 
     def overtaken(runner):
-        monkeypatch.setattr(Runner, "run", walk)
+        monkeypatch.setattr(WorkflowRunner, "run", walk)
         (second.execute if meanwhile == "succeeded" else second.controls.cancel)(run_id)
         return walk(runner)
 
-    monkeypatch.setattr(Runner, "run", overtaken)
+    monkeypatch.setattr(WorkflowRunner, "run", overtaken)
     counted = []
     monkeypatch.setattr("builder.monitoring.metrics.record_run", counted.append)
     assert first.execute(run_id).status == meanwhile

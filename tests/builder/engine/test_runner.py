@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.engine.steps import KINDS, Kind
+from builder.engine.steps.registry import KINDS, StepType
 from contract.workflow.steps import Step
 from tests.support.flows import branch, flow, for_each, output, step
 
@@ -79,7 +79,7 @@ def test_steps_run_in_the_order_of_their_edges_not_of_the_file(run):
 
 
 def test_an_unexpected_error_fails_its_step_and_ends_the_run(engine, run, monkeypatch):
-    monkeypatch.setitem(KINDS, "template", Kind(lambda step, context: {}["oops"]))
+    monkeypatch.setitem(KINDS, "template", StepType(lambda step, context: {}["oops"]))
     done = run(flow(for_each("each", [1], step("template", "text", text="x")), output(x=1)))
     assert (done.status, done.fault.step) == ("failed", "text")
     assert "oops" in done.fault.message

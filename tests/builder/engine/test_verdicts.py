@@ -18,7 +18,7 @@ def judge(engine):
     def result(workflow, **example):
         workflow = workflow.model_copy(update={"examples": [Example(**example)]})
         (stored,) = engine.test(workflow, key="k").results
-        assert engine.rehearse(workflow, Example(**example)) == stored.model_copy(update={"run_id": None})
+        assert engine.tester.rehearse(workflow, Example(**example)) == stored.model_copy(update={"run_id": None})
         return stored
 
     return result
@@ -229,14 +229,14 @@ def test_a_real_run_becomes_an_example_that_repeats_it_with_no_outside_call(engi
     )
     failed = run(workflow, page="a")
     assert failed.fault.step == "send"
-    assert engine.rehearse(workflow, engine.as_example(failed.run_id)).fault == failed.fault
+    assert engine.tester.rehearse(workflow, engine.tester.as_example(failed.run_id)).fault == failed.fault
     assert len(service.requests) == 2
 
 
 def test_rehearsals_and_peeks_share_their_reads(engine, service):
     service.routes = {"*": {"json": [1]}}
     reads = {}
-    assert engine.peek(f"{service.url}/a", reads)["json"] == [1]
+    assert engine.fetch(f"{service.url}/a", reads)["json"] == [1]
     workflow = flow(get("read", f"{service.url}/a"), output(x="{{ read.json }}"))
-    assert engine.rehearse(workflow, Example(expect={"x": [1]}), reads).verdict == "passed"
+    assert engine.tester.rehearse(workflow, Example(expect={"x": [1]}), reads).verdict == "passed"
     assert len(service.requests) == 1

@@ -1,6 +1,6 @@
 import pytest
 
-from builder.engine import Engine
+from builder.engine.engine import Engine
 from builder.planner.offline.planner import OfflinePlanner
 from builder.progress import ProgressMonitor
 from builder.settings import Settings
@@ -39,7 +39,7 @@ def built(planner):
 @pytest.fixture
 def outputs(engine):
     def run(workflow, **inputs):
-        result = engine.rehearse(workflow, Example(inputs=inputs))
+        result = engine.tester.rehearse(workflow, Example(inputs=inputs))
         assert result.fault is None
         return result.actual
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from freezegun import freeze_time
 
-from builder.engine.chatting import Past
+from builder.engine.chat import ChatHistory
 from builder.publishing.chats import Party
 from builder.store import conversations
 from contract import limits
@@ -115,7 +115,7 @@ def test_a_model_is_given_its_window_of_the_history(app, talk, kind):
 
 def test_the_history_is_bounded():
     def held(exchanges):
-        return len(Past(exchanges=exchanges).names(echoing())["chat"]["history"]) // 2
+        return len(ChatHistory(exchanges=exchanges).names(echoing())["chat"]["history"]) // 2
 
     assert held([("a", "b")] * (limits.HISTORY_TURNS + 1)) == limits.HISTORY_TURNS
     assert held([("a", "b" * (limits.HISTORY_CHARACTERS // 3))] * 5) == 2

@@ -5,7 +5,7 @@ import pytest
 
 from builder.app import App
 from builder.engine.program import Program
-from builder.engine.runs.records import new_run
+from builder.engine.runs.repository import new_run
 from builder.store.runs import add, keep_workflow, runs
 from builder.store.schema import now, to_text
 from builder.store.triggers import notifications

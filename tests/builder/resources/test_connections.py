@@ -89,7 +89,7 @@ def test_a_missing_connection_is_a_need_and_examples_pin_by_its_name(app, servic
     assert report_on(app, reading(examples=[{"expect": {"got": 5}}])).verdict == "unknown"
     assert "No web service is connected as crm" in ran(app, workflow).fault.message
     crm(app, service)
-    assert (app.needs(workflow), list(app.engine.as_example(ran(app, workflow).run_id).replies)) == (
+    assert (app.needs(workflow), list(app.engine.tester.as_example(ran(app, workflow).run_id).replies)) == (
         [],
         ["GET crm:/me"],
     )
@@ -268,7 +268,7 @@ def test_a_secret_that_every_kind_of_connection_echoes_is_found_nowhere(app, ser
     assert len(provider.requests) >= 2
     places = {
         "run": app.engine.detail(run.run_id),
-        "example": app.engine.as_example(run.run_id),
+        "example": app.engine.tester.as_example(run.run_id),
         "frames": chat.frames,
         "export": chat.draft,
         "recording": app.sessions.recording(chat.id),

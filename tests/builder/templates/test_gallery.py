@@ -21,4 +21,4 @@ def test_a_demo_with_no_assertions_does_not_claim_that_they_held(app):
     demo = gallery()["requirement-to-demo"]
     replies = {**demo.examples[0].replies, "write_assertions": {"python": "CHECKS = {}"}}
     example = demo.examples[0].model_copy(update={"replies": replies})
-    assert app.engine.rehearse(demo, example).actual["all_held"] is False
+    assert app.engine.tester.rehearse(demo, example).actual["all_held"] is False

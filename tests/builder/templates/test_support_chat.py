@@ -43,7 +43,7 @@ CORRECTIONS = [
 
 def order_after(app, *messages, reply="I am sorry."):
     *earlier, last = ({"inputs": {"message": message}, "replies": {"write": reply}} for message in messages)
-    result = app.engine.rehearse(gallery()["support-chat"], Example(earlier=earlier, **last))
+    result = app.engine.tester.rehearse(gallery()["support-chat"], Example(earlier=earlier, **last))
     assert result.fault is None
     return result.actual["answer"].removesuffix(reply).strip("*: ").removeprefix("Order ")
 

@@ -39,7 +39,7 @@ def test_a_lifted_and_a_filled_workflow_both_use_the_new_value(app, workflow, ol
     assert parameter.value == old
 
     def run(one, **more):
-        return app.engine.rehearse(one, Example(inputs={"x": x, **more})).actual["y"]
+        return app.engine.tester.rehearse(one, Example(inputs={"x": x, **more})).actual["y"]
 
     assert run(lifted(workflow, parameters)) == run(workflow)
     assert run(lifted(workflow, parameters), **{parameter.name: new}) == y

@@ -4,7 +4,7 @@ import calendar
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.date_formats import need_zone, read_date, write_date
 from builder.engine.language.filters.registry import FILTERS
 from builder.engine.language.text_order import day_or_month

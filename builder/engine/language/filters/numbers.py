@@ -2,7 +2,7 @@
 
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.filters.registry import FILTERS
 from builder.engine.language.values import as_number, exact, inexact, is_empty, need_whole, wrong_type
 from builder.files.numbers import DecimalMark, Number, parse_number

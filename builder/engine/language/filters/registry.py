@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.files.values import quoted
 from contract.workflow.names import hint
 

@@ -5,7 +5,7 @@ import re
 import textwrap
 from urllib.parse import quote
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language import patterns
 from builder.engine.language.filters.numbers import do_fixed
 from builder.engine.language.filters.registry import FILTERS

@@ -12,7 +12,7 @@ import pytest
 
 from builder.dify import runtime
 from builder.dify.exporting.library import is_available, parts
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.language.conditions import prepare_condition
 from builder.engine.language.expressions import evaluate
 from builder.engine.language.filters import FILTERS, TESTS

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from builder.dify.runtime.tables import inferred_cells, read_table
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.steps import parse
 from contract.workflow.data_steps import ParseStep
 from tests.support.exports import FAILS, check_code, outcome

@@ -1,7 +1,7 @@
 import jinja2
 import pytest
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from contract import limits
 from contract.workflow.jinja_text import template_obstacle
 

@@ -11,7 +11,7 @@ from threading import Event
 
 import pytest
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.sandbox import DESCRIPTION, Sandbox, code_obstacle, library
 from builder.progress import STOP
 from contract import limits

@@ -153,7 +153,7 @@ def test_with_no_model_it_is_simulated_and_a_pin_stands_for_all_its_work(app, se
     workflow = invoicing(app, service, examples=[{"calls": [SENT]}, {"replies": {"ask": "Sent."}}])
     assert [result.verdict for result in report_on(app, workflow).results] == ["unknown", "ran"]
     connect(app, SEND, "Sent.")
-    assert app.engine.as_example(ran(app, workflow).run_id).replies["ask"] == "Sent."
+    assert app.engine.tester.as_example(ran(app, workflow).run_id).replies["ask"] == "Sent."
 
 
 def test_a_stopped_agent_goes_on_from_its_last_turn_and_repeats_nothing(app, service):

@@ -109,7 +109,7 @@ def test_no_real_write_follows_an_assumed_approval(engine, service):
 def test_an_example_made_from_a_run_keeps_its_decision(engine, run, service):
     service.routes = {"*": {}}
     done = decide(engine, run(paying(service.url)), "approved", value=80)
-    assert engine.as_example(done.run_id).approvals == {"check": {"decision": "approved", "value": 80}}
+    assert engine.tester.as_example(done.run_id).approvals == {"check": {"decision": "approved", "value": 80}}
 
 
 @pytest.mark.parametrize("value", ["eighty", True, [80]])

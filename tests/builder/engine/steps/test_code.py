@@ -46,7 +46,7 @@ def test_endless_or_greedy_code_fails_its_own_step_and_the_sandbox_goes_on(run, 
 
 def test_the_clock_in_code_is_the_runs(engine):
     workflow = coded("import datetime", "return {'total': str(datetime.date.today())}")
-    assert engine.rehearse(workflow, Example(now="2020-02-29T23:30:00-05:00")).actual == {"total": "2020-02-29"}
+    assert engine.tester.rehearse(workflow, Example(now="2020-02-29T23:30:00-05:00")).actual == {"total": "2020-02-29"}
 
 
 def defined(run, source):

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from builder.engine.faults import StepError
+from builder.engine.errors import StepError
 from builder.engine.steps import compute, extract_pattern, format, parse, table, template
 from contract.workflow.data_steps import ComputeStep, ExtractPatternStep, FormatStep, ParseStep, TableStep, TemplateStep
 

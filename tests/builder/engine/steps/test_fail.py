@@ -61,10 +61,10 @@ def test_in_a_for_each_it_fails_the_item(run):
     ],
 )
 def test_an_example_can_expect_it(engine, n, example, verdict):
-    assert engine.rehearse(GUARDED, Example(inputs={"n": n}, **example)).verdict == verdict
+    assert engine.tester.rehearse(GUARDED, Example(inputs={"n": n}, **example)).verdict == verdict
 
 
 def test_a_failure_that_hangs_on_a_simulated_reply_is_not_judged(engine):
     asked = get("ask", "https://shop.example/n", method="POST")
     workflow = flow(asked, *guard("{{ ask.status }}"), output(after=["fork.else"], n=1))
-    assert engine.rehearse(workflow, Example(fails="too many")).verdict == "unknown"
+    assert engine.tester.rehearse(workflow, Example(fails="too many")).verdict == "unknown"

@@ -104,7 +104,7 @@ def test_text_stays_text_in_a_csv_file(run, separator):
 )
 def test_an_example_states_what_a_file_holds(engine, format, expected, difference):
     example = Example(inputs={"given": [{"a": "=x", "b": 1.5, "c": None, "d": True}]}, expect={"got": expected})
-    result = engine.rehearse(writing(format), example)
+    result = engine.tester.rehearse(writing(format), example)
     assert result.verdict == ("failed" if difference else "passed")
     assert not difference or difference in result.fault.message
 
@@ -112,14 +112,14 @@ def test_an_example_states_what_a_file_holds(engine, format, expected, differenc
 @pytest.mark.parametrize("format", ["csv", "xlsx", "json"])
 def test_a_file_that_a_run_gave_holds_as_its_example(engine, run, format):
     ran = run(writing(format), given=[{"a": "=x", "b": "$5", "c": "1.50", "d": None}])
-    assert engine.rehearse(writing(format), Example(inputs=ran.inputs, expect=ran.outputs)).verdict == "passed"
+    assert engine.tester.rehearse(writing(format), Example(inputs=ran.inputs, expect=ran.outputs)).verdict == "passed"
 
 
 def test_a_workflow_file_carries_its_file_examples(engine):
     workflow = parsing().model_copy(update={"examples": [Example(inputs={"given": BOOK}, expect={"got": ROWS})]})
     copy = load_workflow(dump_workflow(workflow), "copy")
     assert copy.hash() == workflow.hash()
-    assert engine.rehearse(copy, copy.examples[0]).verdict == "passed"
+    assert engine.tester.rehearse(copy, copy.examples[0]).verdict == "passed"
 
 
 def test_a_step_record_and_a_prompt_hold_no_base64(engine, run):

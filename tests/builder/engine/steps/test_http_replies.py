@@ -7,7 +7,7 @@ from time import time
 import pytest
 import xlsxwriter
 
-from builder.engine.outside.credentials import concealed, is_credential
+from builder.engine.connectors.credentials import concealed, is_credential
 from contract.files import file_bytes
 from tests.support.flows import flow, get, output, post, step, wait
 from tests.support.systems import KEY, connect
@@ -88,7 +88,7 @@ def test_a_reply_that_is_not_text_is_never_read_as_text(run, service, body, kind
 def test_a_large_body_is_stored_only_in_the_form_that_is_read(engine, run, service, form):
     service.routes = {"*": {"json": ["x" * 200_000]}}
     done = run(flow(get("call", service.url), output(size=f"{{{{ call.{form} | length }}}}")))
-    (row, _) = engine._records.rows(done.run_id)
+    (row, _) = engine._repository.rows(done.run_id)
     assert row.outputs.whole().keys() == {"status", "headers", form}
 
 
@@ -97,9 +97,9 @@ def test_a_download_is_pinned_in_an_example(engine, run, service, body):
     serving(service, body, "application/octet-stream")
     workflow = parsing(f"{service.url}/sales")
     done = run(workflow)
-    example = engine.as_example(done.run_id)
+    example = engine.tester.as_example(done.run_id)
     assert [list(reply) for reply in example.replies.values()] == [["status", "file"]]
-    assert engine.rehearse(workflow, example, reads_web=False).actual == done.outputs
+    assert engine.tester.rehearse(workflow, example, reads_web=False).actual == done.outputs
 
 
 def test_a_wait_gives_the_file_that_it_waited_for(run, service):
@@ -135,7 +135,7 @@ def shop(service):
 
 
 def record_of(engine, run):
-    return engine.detail(run.run_id).model_dump_json() + engine.as_example(run.run_id).model_dump_json()
+    return engine.detail(run.run_id).model_dump_json() + engine.tester.as_example(run.run_id).model_dump_json()
 
 
 def test_credentials_in_headers_are_not_in_a_runs_record(engine, run, shop):
@@ -209,7 +209,7 @@ def test_a_busy_service_is_left_alone_for_as_long_as_it_asks(engine, run, servic
     busy(service, 1, **{"Retry-After": after()})
     until = {"until": {"left": "{{ call.status }}", "op": "==", "right": 200}, "every": 1} if kind == "wait" else {}
     waiting = run(flow(step(kind, "call", url=service.url, **until), output(a=1)))
-    (row,) = engine._records.rows(waiting.run_id)
+    (row,) = engine._repository.rows(waiting.run_id)
     assert (waiting.status, row.retry_state.due) == ("waiting", pytest.approx(time() + 60, abs=20))
 
 

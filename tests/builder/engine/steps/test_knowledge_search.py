@@ -19,7 +19,7 @@ def test_passages_come_with_their_sources_and_a_run_s_example_pins_them(app):
     text = "[1] a.md, Leave\nEveryone gets 28 days."
     assert run.outputs == {"text": text, "passages": [passage | {"source": "a.md, Leave"}]}
 
-    example = app.engine.as_example(run.run_id).model_copy(update={"expect": run.outputs})
+    example = app.engine.tester.as_example(run.run_id).model_copy(update={"expect": run.outputs})
     app.knowledge.remove("handbook")
     report = report_on(app, searching(example))
     assert (report.verdict, report.pinned) == ("passed", ["find"])

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from builder.engine.outside.database import _json
+from builder.engine.connectors.database import _json
 from contract.errors import BadInput
 from contract.workflow.validate import validate
 from tests.support.flows import flow, output, step
@@ -98,7 +98,7 @@ def test_a_run_becomes_an_example_that_passes_with_no_database(app, opened):
     opened()
     statement = "select id from orders where who = :who"
     run = ran(app, asking(statement))
-    example = app.engine.as_example(run.run_id).model_dump() | {"expect": run.outputs}
+    example = app.engine.tester.as_example(run.run_id).model_dump() | {"expect": run.outputs}
     app.connections.remove("shop")
     report = report_on(app, asking(statement, [example]))
     assert (report.verdict, report.pinned) == ("passed", ["ask"])

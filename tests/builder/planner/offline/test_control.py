@@ -17,7 +17,7 @@ def test_only_what_was_approved_is_sent(built, engine, url, goal):
 
     def sent(**decision):
         example = Example(inputs={"id": 1}, approvals={"approve": decision})
-        return [call["json"] for call in engine.rehearse(workflow, example).calls]
+        return [call["json"] for call in engine.tester.rehearse(workflow, example).calls]
 
     assert sent(decision="approved") == [{"id": 1}]
     assert sent(decision="approved", value={"id": 2}) == [{"id": 2}]

@@ -33,7 +33,7 @@ def test_the_goal_or_the_example_asks_for_a_file(built, outputs, engine, goal, e
     workflow = built(goal, {"orders": BOOK}, {"totals": expected})
     file = outputs(workflow, orders=LATER)["totals"]
     assert (file["name"], rows_or_text(file)) == (name, [{"region": "East", "total": 3.5}])
-    assert engine.rehearse(workflow, workflow.examples[0]).verdict == "passed"
+    assert engine.tester.rehearse(workflow, workflow.examples[0]).verdict == "passed"
 
 
 def test_a_spreadsheet_is_given_with_no_example(built, outputs):

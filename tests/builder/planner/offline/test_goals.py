@@ -143,8 +143,10 @@ def test_web_reads(built, outputs, shop, goal, inputs, shown, other_inputs, unse
 def test_a_post_is_made_only_when_its_condition_holds_and_never_while_planning(built, engine, shop):
     goal = f'If stock drops below 5, post {{"left": stock}} to {shop.url}/low'
     workflow = built(goal, {"stock": 2}, calls=[{"method": "POST", "path": "/low", "json": {"left": 2}}])
-    assert engine.rehearse(workflow, Example(inputs={"stock": 5})).calls == []
-    assert [call["json"] for call in engine.rehearse(workflow, Example(inputs={"stock": 4})).calls] == [{"left": 4}]
+    assert engine.tester.rehearse(workflow, Example(inputs={"stock": 5})).calls == []
+    assert [call["json"] for call in engine.tester.rehearse(workflow, Example(inputs={"stock": 4})).calls] == [
+        {"left": 4}
+    ]
 
 
 @pytest.mark.parametrize("starter", STARTERS, ids=lambda starter: starter.title)

@@ -75,14 +75,14 @@ def test_the_command_builds_it_walks_each_route_and_says_that_it_needs_a_model(t
 def test_rows_are_filtered_by_what_the_model_says(built, engine):
     workflow = built("Classify the tickets as urgent or normal, keep the urgent ones, just the id", {"tickets": TABLE})
     pinned = Example(inputs={"tickets": TABLE}, replies={"choose_category": ["normal", "urgent"]})
-    assert engine.rehearse(workflow, pinned).actual == {"rows": [{"id": 2}]}
+    assert engine.tester.rehearse(workflow, pinned).actual == {"rows": [{"id": 2}]}
 
 
 @pytest.mark.parametrize(("shown", "unseen"), [("Two faults.", "Gist"), (["One.", "Two."], ["Gist", "Gist"])])
 def test_the_example_shows_whether_one_summary_covers_all(built, engine, shown, unseen):
     workflow = built("Summarise the tickets", {"tickets": TICKETS}, {"out": shown})
     pinned = Example(inputs={"tickets": TICKETS}, replies={"summary": "Gist"})
-    assert engine.rehearse(workflow, pinned).actual == {"out": unseen}
+    assert engine.tester.rehearse(workflow, pinned).actual == {"out": unseen}
 
 
 def test_an_expected_output_that_no_step_gives_is_not_hidden_by_a_simulated_reply(planner):

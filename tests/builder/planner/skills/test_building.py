@@ -24,7 +24,7 @@ def test_what_a_model_built_once_is_built_again_with_no_model_and_other_values(a
     workflow = chat.draft.workflow
     assert workflow.steps[0].title == "Count days over 250"
     unseen = [{"sales": sales, "note": ""} for sales in (251, 250, 251)]
-    assert app.engine.rehearse(workflow, Example(inputs={"days": unseen})).actual == {"streak": 1}
+    assert app.engine.tester.rehearse(workflow, Example(inputs={"days": unseen})).actual == {"streak": 1}
     assert "the skill streaks, with other values" in chat.act("keep_draft").card("notice").text
 
 
@@ -103,7 +103,7 @@ def test_a_step_passes_parameters_and_keeps_working_once_the_skill_is_retired(ap
         {"id": "call", "kind": "skill", "skill": "streaks", "version": 1, "inputs": inputs},
         {"id": "result", "kind": "output", "after": ["call"], "values": {"n": "{{ call.outputs.streak }}"}},
     ]
-    assert app.engine.rehearse(Workflow(steps=steps), Example()).actual == {"n": 2}
+    assert app.engine.tester.rehearse(Workflow(steps=steps), Example()).actual == {"n": 2}
     sayflow("skills", "retire", "streaks", "--undo")
     assert Chat(app).plan(GOAL, EXAMPLE).cards("plan")
 

@@ -1,0 +1,200 @@
+"""Speaking to a user's database. It is the database that keeps a read from changing anything."""
+
+import json
+import sqlite3
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, time
+from decimal import Decimal
+from math import ceil, isfinite
+from pathlib import Path
+from time import monotonic
+
+from sqlalchemy import Connection, Engine, NullPool, TextClause, bindparam, create_engine, inspect, make_url, text
+from sqlalchemy.engine import Inspector
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+
+from builder.engine.errors import StepError, UnconfirmedRequest
+from builder.resources.connections import ResolvedConnection
+from builder.resources.databases import sqlite_file
+from contract import limits
+from contract.connections import SqlConnection
+from contract.errors import BadInput
+from contract.shape import Json, JsonObject
+from contract.workflow.names import hint
+from contract.workflow.outside_steps import SqlStep
+
+TEST_SECONDS = 20
+LOCK_SECONDS = 5
+READ_ONLY = {
+    "postgresql": "SET TRANSACTION READ ONLY",
+    "mysql": "SET SESSION TRANSACTION READ ONLY",
+    "mariadb": "SET SESSION TRANSACTION READ ONLY",
+}
+TIMED_DRIVERS = ("psycopg", "psycopg2", "pymysql", "mysqldb")
+# Some others act on the whole process. SQLite's own full-text and R-tree tables ask for the last two.
+HARMLESS_PRAGMAS = ("table_info", "table_xinfo", "read_uncommitted", "data_version", "page_size")
+
+
+def tables(opened: ResolvedConnection[SqlConnection], own: Path) -> dict[str, list[str]]:
+    with _connected(opened, own, changes=opened.settings.allow_changes, seconds=TEST_SECONDS) as connection:
+        found = inspect(connection)
+        names = [*found.get_table_names(), *found.get_view_names()]
+        return {name: _columns(found, name) for name in names}
+
+
+def _columns(found: Inspector, table: str) -> list[str]:
+    """A stale view, or a table that needs an extension, does not put the rest of the database out of use."""
+    try:
+        return [column["name"] for column in found.get_columns(table)]
+    except SQLAlchemyError as error:
+        if getattr(error, "connection_invalidated", False):
+            raise
+        return []
+
+
+def execute(
+    opened: ResolvedConnection[SqlConnection], own: Path, step: SqlStep, values: JsonObject, seconds: float
+) -> JsonObject:
+    with _connected(opened, own, changes=step.changes, seconds=seconds) as connection:
+        # SQLite takes only one statement by itself. Elsewhere a second one could end the read-only transaction.
+        if connection.dialect.name != "sqlite" and ";" in step.statement.strip().rstrip(";"):
+            message = "A step runs one statement. If the ; is part of a text, give that text as a parameter."
+            raise StepError("bad_setting", message, field="statement")
+        # Otherwise most drivers fetch every row before the limit is looked at.
+        streams = not step.changes and step.statement.lstrip().lower().startswith(("select", "with"))
+        result = connection.execute(bound(step.statement, values), execution_options={"stream_results": streams})
+        rows: list[Json] = []
+        if returns_rows := result.returns_rows:
+            columns = list(result.keys())
+            if repeated := next((name for name in columns if columns.count(name) > 1), None):
+                raise StepError(
+                    "bad_setting", f"Two columns are named {repeated}. Rename one with AS.", field="statement"
+                )
+            rows = [dict(zip(columns, map(_json, row), strict=True)) for row in result.fetchmany(step.max_rows + 1)]
+        count = len(rows) if returns_rows else max(result.rowcount, 0)
+        result.close()
+        if len(rows) > step.max_rows:
+            message = f"There are more than {step.max_rows:,} rows. Narrow the statement, or raise max_rows."
+            raise StepError("limit", message, field="max_rows")
+        if step.changes:
+            try:
+                connection.commit()
+            except DBAPIError as error:
+                if error.connection_invalidated:
+                    raise UnconfirmedRequest("unreachable", f"{opened.name} did not confirm the change.") from None
+                raise
+        return {"rows": rows, "count": count}
+
+
+def bound(statement: str, values: JsonObject) -> TextClause:
+    """A list is spread, for `IN :name`, and an object is given as JSON text."""
+    clause = text(statement)
+    names = clause.compile().params
+    for name in names:
+        if name not in values:
+            message = f"The statement reads :{name}, which is not among the parameters.{hint(name, values)}"
+            raise StepError("bad_setting", message, field="parameters")
+    given = {name: json.dumps(value) if isinstance(value := values[name], dict) else value for name in names}
+    return clause.bindparams(
+        *(bindparam(name, value, expanding=isinstance(value, list)) for name, value in given.items())
+    )
+
+
+@contextmanager
+def _connected(
+    opened: ResolvedConnection[SqlConnection], own: Path, *, changes: bool, seconds: float
+) -> Iterator[Connection]:
+    """In a transaction, which is rolled back unless it is committed."""
+    deadline = monotonic() + seconds
+    try:
+        connection = _engine(opened, own, changes, seconds).connect()
+    except ImportError as error:
+        raise StepError("unavailable", f"The driver for {opened.name} is not installed: {error}.") from None
+    except BadInput as error:
+        raise StepError("unavailable", str(error)) from None
+    except SQLAlchemyError as error:
+        raise StepError("unreachable", f"{opened.name} cannot be opened: {_cause(error)}") from None
+    try:
+        with connection:
+            _begin(connection, changes, seconds)
+            yield connection
+    except (SQLAlchemyError, OverflowError) as error:
+        cause = f"{opened.name} answered: {_cause(error)}"
+        if monotonic() >= deadline:
+            raise StepError("timeout", f"The statement did not end within {seconds:g} seconds.") from None
+        if getattr(error, "connection_invalidated", False) or "database is locked" in cause:
+            raise StepError("unreachable", cause) from None
+        if not changes and ("readonly" in cause or "read-only" in cause.lower().replace("read only", "read-only")):
+            cause += " A step that changes the database needs `changes: true`, and a connection that allows it."
+        raise StepError("bad_setting", cause, field="statement") from None
+
+
+def _engine(opened: ResolvedConnection[SqlConnection], own: Path, changes: bool, seconds: float) -> Engine:
+    url = make_url(opened.settings.url)
+    if url.get_backend_name() == "sqlite":
+        file = sqlite_file(url, own)  # again, since the file may have been replaced by a link
+        return create_engine("sqlite://", creator=lambda: _sqlite(file, changes, seconds), poolclass=NullPool)
+    if not changes and url.get_backend_name() not in READ_ONLY:
+        raise BadInput(
+            f"Sayflow cannot make a {url.get_backend_name()} database read-only. "
+            "Allow changes on the connection, and give its steps `changes: true`."
+        )
+    waits = {"connect_timeout": ceil(seconds)} if url.get_driver_name() in TIMED_DRIVERS else {}
+    return create_engine(url.set(password=opened.secret or None), poolclass=NullPool, connect_args=waits)
+
+
+def _sqlite(file: Path, changes: bool, seconds: float) -> sqlite3.Connection:
+    deadline = monotonic() + seconds
+    address = f"{file.as_uri()}?mode={'rw' if changes else 'ro'}"
+    connection = sqlite3.connect(address, min(seconds, LOCK_SECONDS), uri=True, isolation_level=None)
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, limits.REPLY_BYTES)
+    connection.set_progress_handler(lambda: monotonic() >= deadline, 10_000)
+    connection.set_authorizer(_authorise)
+    return connection
+
+
+def _authorise(action: int, name: str | None, *_: object) -> int:
+    """ATTACH and VACUUM INTO would reach other files."""
+    is_risky_pragma = action == sqlite3.SQLITE_PRAGMA and str(name).lower() not in HARMLESS_PRAGMAS
+    return sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_ATTACH or is_risky_pragma else sqlite3.SQLITE_OK
+
+
+def _begin(connection: Connection, changes: bool, seconds: float) -> None:
+    dialect = connection.dialect.name
+    if dialect == "sqlite":
+        connection.exec_driver_sql("BEGIN")
+    elif not changes:
+        connection.exec_driver_sql(READ_ONLY[dialect])
+    if dialect == "postgresql":
+        connection.exec_driver_sql(f"SET LOCAL statement_timeout = {ceil(seconds * 1000)}")
+        # Known by what it holds, since a server has many names.
+        if connection.exec_driver_sql("SELECT 1 FROM pg_proc WHERE proname = 'sayflow_append_only'").first():
+            raise StepError("unavailable", "That is Sayflow's own database, which no workflow may open.")
+
+
+def _cause(error: Exception) -> str:
+    return " ".join(str(getattr(error, "orig", None) or error).split()).rstrip(".") + "."
+
+
+def _json(value: object) -> Json:
+    match value:
+        case None | bool() | int() | str():
+            return value
+        case Decimal() if value.is_finite() and value == value.to_integral_value():
+            return int(value)
+        case Decimal() if value.is_finite() and value.adjusted() > 12:  # as a float it would lose cents
+            return format(value, "f")
+        case float() | Decimal():
+            return float(value) if isfinite(value) else None
+        case date() | time():
+            return value.isoformat()
+        case bytes() | memoryview():
+            return b64encode(value).decode()
+        case list() | tuple():
+            return [_json(item) for item in value]
+        case dict():
+            return {str(key): _json(item) for key, item in value.items()}
+    return str(value)

@@ -1,0 +1,203 @@
+"""Sends a request past the guard, within a deadline, a size and a number of redirects."""
+
+import re
+import socket
+import ssl
+import zlib
+from base64 import b64encode
+from collections import defaultdict
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from functools import cached_property
+from time import monotonic
+from urllib.parse import unquote, unquote_plus
+
+import httpcore
+import httpx
+
+from builder.engine.connectors.address_guard import AddressGuard
+from builder.engine.connectors.http_messages import RETRYABLE_STATUSES, HttpRequest, shown, validate_url
+from builder.engine.connectors.http_pool import ConnectionPool, DeadlineStream, PooledConnection, PoolKey
+from builder.engine.connectors.http_replies import reply_of
+from builder.engine.errors import StepError, UnconfirmedRequest
+from contract import limits
+from contract.errors import Stopped
+from contract.workflow.examples import Reply
+
+SAFE_METHODS = ("GET", "HEAD")
+SEE_OTHER = 303
+REDIRECTS = (SEE_OTHER, 307, 308)
+VAGUE_REDIRECTS = (301, 302)  # after a write, these do not say whether it was made; following would hide a lost one
+DEFAULT_HEADERS = {"user-agent": "Sayflow", "accept": "*/*", "accept-encoding": "gzip"}
+GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+PACKINGS = re.compile(r"\b(gzip|deflate|br|zstd|compress)\b")
+BROKEN = (OSError, httpcore.NetworkError, httpcore.ProtocolError)
+
+
+class HttpClient:
+    """Reads reuse connections. A write always opens its own, so it never fails in doubt on one that had gone stale."""
+
+    def __init__(self, guard: AddressGuard) -> None:
+        self._guard, self._pool = guard, ConnectionPool()
+
+    def send(self, request: HttpRequest) -> Reply:
+        """Raises OutcomeUnknown if a write may have been made, Stopped if the request is, and otherwise StepError."""
+        deadline = monotonic() + request.timeout
+        hop = request.unseal(request) if request.unseal else request
+        was_taken = False  # a write that is answered with 303 has been acted on
+        jars: defaultdict[bytes, httpx.Cookies] = defaultdict(httpx.Cookies)  # by host, whatever Domain a cookie names
+        try:
+            for _ in range(limits.REDIRECTS + 1):
+                url = httpx.URL(hop.url)
+                response, body = self._exchange(hop, url, _headers(hop, url, jars.get(url.netloc)), deadline)
+                status = response.status_code
+                if was_taken and status in RETRYABLE_STATUSES:
+                    raise StepError("http_status", f"{shown(hop.url)} answered {status}.", field="url")
+                followed = REDIRECTS + VAGUE_REDIRECTS if hop.method in SAFE_METHODS else REDIRECTS
+                if status not in followed or "location" not in response.headers:
+                    return reply_of(response, body, hop.url)
+                was_taken |= status == SEE_OTHER and hop.method not in SAFE_METHODS
+                response.request = httpx.Request("GET", url.copy_with(userinfo=b""))
+                jars[url.netloc].extract_cookies(response)
+                hop = _redirected(hop, response)
+            raise StepError("limit", f"{shown(request.url)} redirects more than {limits.REDIRECTS} times.", field="url")
+        except StepError as error:
+            _raise_if_stopped(request)
+            if was_taken:
+                raise UnconfirmedRequest(error.fault.code, error.fault.message, field="url") from error
+            raise
+
+    @cached_property
+    def _trust(self) -> ssl.SSLContext:
+        """Loading the trusted certificates is slow, and plain http has no use for them."""
+        trust = httpx.create_ssl_context()
+        trust.set_alpn_protocols(["http/1.1"])
+        return trust
+
+    def _exchange(
+        self, request: HttpRequest, url: httpx.URL, headers: dict[str, str], deadline: float
+    ) -> tuple[httpx.Response, bytes]:
+        is_home = bool(request.home) and httpx.URL(request.home).netloc == url.netloc
+        origin = PoolKey(url.scheme, url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80), is_home)
+        if request.body or request.method in ("POST", "PUT", "PATCH"):
+            headers["content-length"] = str(len(request.body))
+        message = httpcore.Request(
+            request.method,
+            httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=origin.port, target=url.raw_path),
+            headers=[(name.encode(), value.encode()) for name, value in headers.items()],
+            content=request.body,
+        )
+        try:
+            connection, answer = self._ask(origin, message, request, deadline)
+            try:
+                with closing(answer):
+                    response = httpx.Response(answer.status, headers=answer.headers)
+                    return response, _body(answer, response.headers, request)
+            finally:
+                self._pool.give_back(connection)
+        except BROKEN as error:
+            doubt = "" if request.method in SAFE_METHODS else " It may have received the request."
+            if monotonic() >= deadline:
+                cause = f"did not answer in full within {request.timeout:g} seconds"
+            else:
+                cause = f"broke off its reply: {str(error).rstrip('.')}"
+            raise UnconfirmedRequest("unreachable", f"{shown(request.url)} {cause}.{doubt}", field="url") from error
+
+    def _ask(
+        self, origin: PoolKey, message: httpcore.Request, request: HttpRequest, deadline: float
+    ) -> tuple[PooledConnection, httpcore.Response]:
+        if kept := self._pool.take(origin):
+            if request.method in SAFE_METHODS:
+                kept.socket.deadline, kept.socket.stopped = deadline, request.stopped
+                try:
+                    return kept, kept.handle_request(message)
+                except BROKEN:  # the server may have closed it just now
+                    if monotonic() >= deadline:
+                        raise
+            kept.close()  # some servers attend to one connection at a time
+        connection = self._connect(origin, request, deadline)
+        return connection, connection.handle_request(message)
+
+    def _connect(self, origin: PoolKey, request: HttpRequest, deadline: float) -> PooledConnection:
+        addresses = self._guard.addresses(origin.host, origin.port, deadline - monotonic(), trusted=origin.trusted)
+        cause = "the time ran out"
+        for tried, address in enumerate(addresses):
+            if (seconds := (deadline - monotonic()) / (len(addresses) - tried)) <= 0:
+                break
+            try:
+                with ExitStack() as unless_open:
+                    until = monotonic() + seconds
+                    sock = socket.create_connection((address, origin.port), seconds)
+                    stream = unless_open.enter_context(closing(DeadlineStream(sock, until, request.stopped)))
+                    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    if origin.scheme == "https":
+                        stream.secure(self._trust, origin.host)
+                    unless_open.pop_all()
+            except OSError as error:
+                cause = str(error)
+            else:
+                stream.deadline = deadline
+                return PooledConnection(origin, stream)
+        raise StepError("unreachable", f"{shown(request.url)} cannot be reached: {cause}.", field="url")
+
+
+def _raise_if_stopped(request: HttpRequest) -> None:
+    if request.stopped and request.stopped.is_set():
+        raise Stopped
+
+
+def _headers(request: HttpRequest, url: httpx.URL, jar: httpx.Cookies | None) -> dict[str, str]:
+    headers = {"host": url.netloc.decode(), **DEFAULT_HEADERS}
+    if url.userinfo:
+        headers["authorization"] = "Basic " + b64encode(f"{url.username}:{url.password}".encode()).decode()
+    headers |= request.headers
+    if jar and (due := httpx.Request("GET", url.copy_with(userinfo=b""), cookies=jar).headers.get("cookie")):
+        renewed = {cookie.partition("=")[0] for cookie in due.split("; ")}
+        own = filter(None, map(str.strip, headers.get("cookie", "").split(";")))
+        headers["cookie"] = "; ".join([*(cookie for cookie in own if cookie.partition("=")[0] not in renewed), due])
+    return headers
+
+
+def _body(answer: httpcore.Response, headers: httpx.Headers, request: HttpRequest) -> bytes:
+    """Unpacked here, because httpx would unpack any amount."""
+    body = bytearray()
+    for chunk in answer.iter_stream():
+        body += chunk
+        _check_size(body, request)
+    packing = headers.get("content-encoding", "").lower()
+    if not body or not PACKINGS.search(packing):  # a browser, too, ignores a name that it does not know
+        return bytes(body)
+    unpacker = zlib.decompressobj(GZIP_OR_ZLIB)
+    with suppress(zlib.error):
+        unpacked = unpacker.decompress(body, limits.REPLY_BYTES + 1)
+        _check_size(unpacked, request)
+        if unpacker.eof and not unpacker.unused_data:
+            return unpacked
+    message = f"The reply from {shown(request.url)} cannot be unpacked as {packing}."
+    raise UnconfirmedRequest("unreachable", message, field="url")
+
+
+def _check_size(body: bytes | bytearray, request: HttpRequest) -> None:
+    if len(body) > limits.REPLY_BYTES:
+        message = f"The reply from {shown(request.url)} is over the limit of {limits.REPLY_BYTES // limits.MB} MB."
+        raise UnconfirmedRequest("limit", message, field="url")
+
+
+def _redirected(request: HttpRequest, response: httpx.Response) -> HttpRequest:
+    here = httpx.URL(request.url)
+    try:
+        there = httpx.URL(validate_url(str(here.join(response.headers["location"]))))
+    except (httpx.InvalidURL, ValueError, StepError) as error:
+        message = f"{shown(request.url)} redirects to something that is not an http:// or https:// address."
+        raise StepError("refused_host", message, field="url") from error
+
+    headers = request.headers
+    if (here.host, here.port) != (there.host, there.port) or there.scheme not in (here.scheme, "https"):
+        if request.credential and any(request.credential in read(str(there)) for read in (unquote, unquote_plus)):
+            message = f"{shown(request.url)} redirects to another host with its key in the address."
+            raise StepError("refused_host", message, field="url")
+        headers = {name: value for name, value in headers.items() if name == "content-type"}
+    if response.status_code == SEE_OTHER and request.method != "HEAD":
+        headers = {name: value for name, value in headers.items() if name != "content-type"}
+        request = replace(request, method="GET", body=b"")
+    return replace(request, url=str(there), headers=headers)

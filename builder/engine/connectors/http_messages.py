@@ -1,0 +1,145 @@
+"""HTTP requests and replies as plain values."""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from email.utils import mktime_tz, parsedate_tz
+from math import isfinite
+from threading import Event
+from time import time
+from typing import cast
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from pydantic_core import from_json
+
+from builder.engine.errors import StepError
+from builder.files.notes import note
+from contract.files import BYTES, NAME, TEXT
+from contract.shape import Json
+from contract.workflow.examples import Call, Reply
+
+RETRYABLE_STATUSES = (408, 425, 429, 503)  # the service says that it did not act, and may later
+BUSY = (429, 503)
+GATEWAY_FAILURES = (502, 504)  # something in between does not know what the service did
+UNNAMED = "download"
+MOST_DIGITS = 4300  # that Python reads as a number
+HALF_A_PAIR = re.compile("[\ud800-\udfff]")
+USER_AND_PASSWORD = re.compile(r"\A(\w+://)[^/?#]*@")
+
+
+@dataclass(frozen=True)
+class HttpRequest:
+    method: str
+    url: str
+    headers: dict[str, str] = field(default_factory=dict)
+    body: bytes = b""
+    timeout: float = 30
+    connection: str = ""  # until it is signed, `url` may be a path under this one
+    home: str = ""  # the connection's base URL, whose host needs no leave from the guard
+    credential: str = field(default="", repr=False)
+    stopped: Event | None = None  # once set, the reply is no longer waited for
+    unseal: Callable[["HttpRequest"], "HttpRequest"] | None = None  # applied only when it is really sent
+
+    @property
+    def key(self) -> str:
+        """What a reply to it is pinned under."""
+        return f"{self.method} {self.place}"
+
+    @property
+    def place(self) -> str:
+        return f"{self.connection}:{self.url}" if self.url.startswith("/") else USER_AND_PASSWORD.sub(r"\1", self.url)
+
+    def as_call(self) -> Call:
+        parts = urlsplit(self.url)
+        call = Call(method=self.method, path=(parts.path or "/") + (f"?{parts.query}" if parts.query else ""))
+        if (body := json_or_null(self.body)) is not None:
+            call["json"] = body
+        return call
+
+
+def validate_url(text: str) -> str:
+    """The URL as it will be sent."""
+    import httpx
+
+    try:
+        url = httpx.URL(text)
+        is_sound = url.scheme in ("http", "https") and bool(url.host) and 0 <= (url.port or 0) <= 65535
+    except (httpx.InvalidURL, UnicodeError):
+        is_sound = False
+    if not is_sound:
+        raise StepError("bad_setting", f"{text[:200]!r} is not an http:// or https:// address.", field="url")
+    return str(url.copy_with(fragment=None))
+
+
+def shown(url: str) -> str:
+    """A URL for a message: without the parts that often hold a key."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path[:200]}"
+
+
+def meaning(url: str) -> object:
+    """Equal for two spellings of one URL or path, which may differ in escapes and in the order of the query's names."""
+    try:
+        parts = urlsplit(url.strip())
+    except ValueError:
+        return url
+    query = sorted(parse_qsl(parts.query, keep_blank_values=True), key=lambda pair: pair[0])
+    host = parts.netloc.rpartition("@")[2].lower()
+    return parts.scheme, host, tuple(map(unquote, (parts.path or "/").split("/"))), tuple(query)
+
+
+def seconds_until(retry_after: str) -> float:
+    """The header is a number of seconds or a date. One that is neither asks for nothing."""
+    if re.fullmatch(r"\d+(\.\d+)?", retry_after.strip()):
+        return float(retry_after)
+    try:
+        date = parsedate_tz(retry_after)
+        return mktime_tz(date) - time() if date else 0
+    except (ValueError, OverflowError):
+        return 0
+
+
+def complete_reply(reply: Reply) -> Reply:
+    """A reply with all its parts, from a pinned one that may have only some."""
+    if "text" in reply:
+        text = reply["text"]
+    elif "file" in reply:
+        text = str(reply["file"].get(TEXT, "")).removeprefix("\ufeff")
+    else:
+        text = json.dumps(reply["json"], ensure_ascii=False) if "json" in reply else ""
+    return Reply(
+        status=reply.get("status", 200),
+        json=reply["json"] if "json" in reply else json_or_null(text),
+        text=text,
+        headers={name.lower(): value for name, value in reply.get("headers", {}).items()},
+        file=reply.get("file") or {NAME: UNNAMED, TEXT: text},
+    )
+
+
+def is_binary(reply: Reply) -> bool:
+    return not reply["text"] and reply["json"] is None and BYTES in reply["file"]
+
+
+def json_or_null(text: str | bytes) -> Json:
+    with suppress(ValueError):
+        value: Json = from_json(text, allow_inf_nan=False)
+        json.dumps(value, allow_nan=False)  # 1e999 is read as infinity
+        return value
+    with suppress(ValueError, RecursionError):  # as services write it, with what cannot be stored made storable
+        value = json.loads(text, strict=False, parse_constant=_no_number, parse_int=_integer, parse_float=_decimal)
+        return cast(Json, from_json(HALF_A_PAIR.sub("\ufffd", json.dumps(value, ensure_ascii=False))))
+    return None
+
+
+def _no_number(word: str) -> None:
+    note(f"JSON has no {word}, so it was read as null.")
+
+
+def _integer(digits: str) -> int | str:
+    return int(digits) if len(digits) < MOST_DIGITS else digits
+
+
+def _decimal(digits: str) -> float | str:
+    return float(digits) if isfinite(float(digits)) else digits

@@ -1,0 +1,92 @@
+"""JSON that is written as a text template. Only the written text is mended; each inserted value stays one value."""
+
+import json
+import re
+from contextlib import suppress
+
+from builder.engine.connectors.placeholders import PLACEHOLDER, Placeholders
+from builder.engine.errors import StepError
+from builder.engine.language.expressions import Scope
+from builder.engine.language.values import text_of, wrong_type
+from builder.engine.modes import mode_in
+from builder.files.values import read_json
+from contract.errors import BadInput
+from contract.files import is_file
+from contract.shape import Json
+
+TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(?P<bare>[^\s"',:\[\]{}][^\n",:\[\]{}]*+)""", re.DOTALL)
+BARE = "\ufdd2"  # begins a string that was written without quotes
+AROUND_BARE = re.compile(rf'([{{:])?\s*"{BARE}[^"]*"\s*(:)?')
+NEARLY_JSON = re.compile(r"\s*(```|[\[{])")
+
+
+def json_of(template: str, scope: Scope) -> Json:
+    places, mode = Placeholders(), mode_in(scope)
+    written = places.render(template, scope).strip()
+    if PLACEHOLDER.fullmatch(written):
+        value = places.value(written)
+        return _mended(text_of(value)) if _is_text(value) else value
+
+    def inserted(found: re.Match[str]) -> str:
+        return mode.json_string(text_of(places.value(found[0])))
+
+    def filled(value: Json) -> Json:
+        if isinstance(value, list):
+            return [each for item in value for each in items(item)]
+        if isinstance(value, dict):
+            fields = {text_of(filled(name)): filled(item) for name, item in value.items()}
+            if len(fields) < len(value):
+                raise StepError("wrong_type", "An inserted name is the same as another in its object.")
+            return fields
+        if not isinstance(value, str):
+            return value
+        if value[:1] == BARE:
+            return _bare(places.value(value[1:]), mode.repairs_inserted_json)
+        return PLACEHOLDER.sub(inserted, value)
+
+    def items(item: Json) -> list[Json]:
+        if mode.repairs_inserted_json and isinstance(item, str) and item[:1] == BARE:
+            with suppress(ValueError):  # `[{{ ids }}]` may be given `1, 2`
+                return list(json.loads(f"[{places.text(item[1:])}]", strict=False))
+        return [filled(item)]
+
+    quoted = TOKEN.sub(_quoted, written)
+    shape = _mended(quoted)
+    if _places(quoted) != _places(json.dumps(shape, ensure_ascii=False)):
+        raise StepError("wrong_type", "A value is inserted where JSON has no place for one.")
+    return filled(shape)
+
+
+def _quoted(token: re.Match[str]) -> str:
+    is_bare = token["bare"] and PLACEHOLDER.search(token[0])
+    return json.dumps(BARE + token[0].strip(), ensure_ascii=False) if is_bare else token[0]
+
+
+def _places(text: str) -> tuple[int, list[str]]:
+    """What mending must not change: how many values are inserted, and whether a bare one is a name, field or item."""
+    return len(PLACEHOLDER.findall(text)), sorted("".join(found) for found in AROUND_BARE.findall(text))
+
+
+def _is_text(value: Json) -> bool:
+    return isinstance(value, str) or is_file(value)
+
+
+def _bare(value: Json, repair: bool) -> Json:
+    """Outside quotes, a text that spells one JSON value is that value, as after `tojson`. Any other is a string."""
+    if not _is_text(value):
+        return json.loads(text_of(value)) if value is not None else None
+    text = text_of(value)
+    try:
+        return read_json(text)
+    except BadInput:
+        return _mended(text) if repair and NEARLY_JSON.match(text) else text
+
+
+def _mended(text: str) -> Json:
+    from json_repair import repair_json
+
+    try:
+        value: Json = json.loads(repair_json(text), strict=False)
+    except (ValueError, RecursionError):
+        raise wrong_type("JSON", text) from None
+    return value

@@ -1,0 +1,117 @@
+"""Speaking to an MCP server through the official SDK. Each call has a session of its own."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from importlib.util import find_spec
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, TextIO, TypeVar
+
+from builder.engine.connectors.http_messages import BUSY, json_or_null, seconds_until
+from builder.engine.errors import StepError, UnconfirmedRequest
+from builder.resources.connections import ResolvedConnection
+from contract.connections import McpConnection, McpTool
+from contract.shape import JsonObject
+
+if TYPE_CHECKING:
+    import httpx2
+    from mcp import Client
+
+T = TypeVar("T")
+TEST_SECONDS = 60  # a program may have to fetch itself first
+REJECTED = (-32600, -32601, -32602)  # JSON-RPC's codes for a request that was not acted on
+
+
+def tools(opened: ResolvedConnection[McpConnection]) -> list[McpTool]:
+    async def ask(client: "Client") -> list[McpTool]:
+        page = await client.list_tools()
+        found = list(page.tools)
+        while page.next_cursor:
+            page = await client.list_tools(cursor=page.next_cursor)
+            found += page.tools
+        return [McpTool(name=t.name, description=t.description or "", parameters=t.input_schema) for t in found]
+
+    return _in_session(opened, ask, TEST_SECONDS)
+
+
+def call(opened: ResolvedConnection[McpConnection], tool: str, arguments: JsonObject, seconds: float) -> JsonObject:
+    result = _in_session(opened, lambda client: client.call_tool(tool, arguments), seconds)
+    text = "\n".join(part.text if part.type == "text" else f"[{part.type} left out]" for part in result.content)
+    if result.is_error:
+        raise StepError("bad_reply", f"The tool {tool} failed: {text}")
+    return {
+        "text": text,
+        "json": json_or_null(text) if result.structured_content is None else result.structured_content,
+    }
+
+
+def _in_session(
+    opened: ResolvedConnection[McpConnection], ask: Callable[["Client"], Awaitable[T]], seconds: float
+) -> T:
+    if not find_spec("mcp"):
+        raise StepError("unavailable", "MCP is not installed. In Sayflow's folder, run: pip install '.[mcp]'")
+    has_asked, answers, replies = False, list[T](), list["httpx2.Response"]()
+
+    async def talk(errors: TextIO) -> None:
+        nonlocal has_asked
+        async with asyncio.timeout(seconds), AsyncExitStack() as stack:
+            client = await _client(opened, stack, errors, replies)
+            has_asked = True
+            answers.append(await ask(client))
+
+    with TemporaryFile("w+", errors="replace") as errors:
+        try:
+            asyncio.run(talk(errors))
+        except Exception as error:
+            if answers:  # an untidy goodbye takes nothing from the answer
+                return answers[0]
+            cause = _innermost(error)
+            errors.seek(0)
+            last_words = errors.read().strip().splitlines()[-1:]
+            why = (
+                f"no answer within {seconds:g} seconds"
+                if isinstance(cause, TimeoutError)
+                else str(cause) or repr(cause)
+            )
+            notes = [why, *(f"status {last.status_code}" for last in replies[-1:] if last.is_error), *last_words]
+            message = f"{opened.name} failed: {'; '.join(note.rstrip('.') for note in notes)}."
+            if not has_asked:
+                failure = StepError("unreachable", message)
+            elif getattr(cause, "code", None) in REJECTED:
+                failure = StepError("bad_setting", message)
+            else:
+                failure = UnconfirmedRequest("unreachable", f"{message} It may have acted.")
+            for reply in replies:
+                if reply.status_code in BUSY:
+                    failure.busy_for = seconds_until(reply.headers.get("retry-after", ""))
+            raise failure from None
+    return answers[0]
+
+
+async def _client(
+    opened: ResolvedConnection[McpConnection], stack: AsyncExitStack, errors: TextIO, replies: list["httpx2.Response"]
+) -> "Client":
+    import httpx2
+    from mcp import Client
+    from mcp.client.stdio import StdioServerParameters, stdio_client
+    from mcp.client.streamable_http import streamable_http_client
+
+    async def note(response: httpx2.Response) -> None:
+        replies.append(response)
+
+    settings, key = opened.settings, opened.secret
+    if settings.url:  # the SDK follows no redirect to another host
+        given = {settings.key_name: key} if settings.key_name else {"authorization": f"Bearer {key}"} if key else {}
+        web = httpx2.AsyncClient(
+            headers=given, timeout=None, event_hooks={"response": [note]}, transport=httpx2.AsyncHTTPTransport()
+        )
+        transport = streamable_http_client(settings.url, http_client=await stack.enter_async_context(web))
+    else:  # the SDK passes on only a few harmless variables
+        program, *arguments = settings.command
+        variables = {settings.key_name: key} if key else {}
+        transport = stdio_client(StdioServerParameters(command=program, args=arguments, env=variables), errors)
+    return await stack.enter_async_context(Client(transport, validate_tool_results=False))
+
+
+def _innermost(error: BaseException) -> BaseException:
+    return _innermost(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

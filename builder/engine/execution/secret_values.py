@@ -1,0 +1,112 @@
+"""Gives one attempt the values of its step's secrets, and puts their marks back in its result."""
+
+import re
+from base64 import b64encode
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
+from urllib.parse import unquote, urlsplit
+
+from builder.engine.connectors.gateway import redacted
+from builder.engine.errors import StepError
+from builder.engine.language.expressions import render
+from builder.engine.program import within
+from builder.engine.result import Result
+from builder.engine.step_secrets import SecretUse
+from builder.resources.redaction import ASSIGNS, Redactor, encodings, replace_strings
+from contract.keys import SECRET_NAME, could_be_data, mark
+from contract.shape import JsonObject
+from contract.workflow.control_steps import SkillStep, VariablesStep
+from contract.workflow.data_steps import ComputeStep, TemplateStep
+from contract.workflow.examples import Reply
+from contract.workflow.outside_steps import HttpStep
+from contract.workflow.steps import BodyStep
+
+if TYPE_CHECKING:
+    from builder.engine.execution.visit import Visit
+
+LOGIN = re.compile(r"https?://([^/:@]*:([^/@]+))@")
+
+
+def with_secrets(visit: "Visit", call: Callable[["Visit"], Result]) -> Result:
+    node, step = visit.node, visit.node.step
+    use = visit.runner.secrets_by_step.get(step.id) or _use_in_link(visit)
+    if not use or isinstance(step, BodyStep | SkillStep):  # these only hand marks on
+        return call(visit)
+    try:
+        values = visit.world.secrets.values(use.names)
+    except StepError as error:
+        return Result({}, fault=error.fault)
+    forms = _forms(values)
+    names = visit.names.new_child()
+    for root, *field in use.places:
+        if isinstance(read := names.get(root), dict):
+            names[root] = read | {key: replace_strings(read[key], forms) for key in field or read if key in read}
+    filled = replace(
+        visit,
+        node=replace(node, step=replace_strings(step, forms)),
+        names=names,
+        secrets=values,
+    )
+    try:
+        result = call(filled)
+    finally:
+        visit.has_nested = filled.has_nested
+    result = _with_marks(result, filled, values)
+    if isinstance(step, ComputeStep | TemplateStep | VariablesStep) and any(map(could_be_data, values.values())):
+        marked = call(
+            visit
+        )  # a search would not tell such a password from data, but its mark may pass straight through
+        if replace_strings(marked.outputs, forms) == replace_strings(result.outputs, forms):
+            return replace(result, outputs=marked.outputs)
+    return result
+
+
+def _use_in_link(visit: "Visit") -> SecretUse | None:
+    """A link to the next page may hold the key, which goes back to the host that it was first sent to."""
+    step, uses = visit.node.step, visit.runner.secrets_by_step
+    if not (uses and isinstance(step, HttpStep) and step.url.startswith("{{")):
+        return None
+    with suppress(StepError, ValueError):
+        host = urlsplit(render(step.url, visit.scope).strip())[:2]
+        names = {
+            name
+            for other in visit.runner.program.steps.values()
+            if isinstance(other, HttpStep) and other.id in uses and host[1] and urlsplit(other.url)[:2] == host
+            for name in uses[other.id].names
+        }
+        reads = {read.path[:2] for read in within(visit.node.references, "url") if read.path[0] != "inputs"}
+        return SecretUse(names, reads) if names else None
+    return None
+
+
+def _forms(values: Mapping[str, str]) -> dict[str, str]:
+    """By mark. That of an encoded value names its encoding, so that the next step gets the same text back."""
+    return {
+        mark(f"{name} as {how}" if how else name): form
+        for name, value in values.items()
+        for how, form in encodings(value).items()
+    }
+
+
+def _with_marks(result: Result, visit: "Visit", values: Mapping[str, str]) -> Result:
+    step = visit.node.step
+    if isinstance(step, HttpStep) and (login := LOGIN.match(step.url)):
+        pair = b64encode(unquote(login[1]).encode()).decode()
+        values = {**values, **{f"{name} as basic": pair for name, value in values.items() if value == login[2]}}
+    redact = Redactor(values).for_errors
+    if isinstance(step, HttpStep) and result.outputs:
+        outputs = cast(JsonObject, redacted(cast(Reply, result.outputs), Redactor(values, _sent_under(step))))
+    else:
+        keys = {name: value for name, value in values.items() if not could_be_data(value)}
+        outputs = replace_strings(result.outputs, {form: name for name, form in _forms(keys).items()})
+    wait = result.wait and result.wait._replace(question=redact(result.wait.question))
+    return replace(result, outputs=outputs, exchange=redact(result.exchange), fault=redact(result.fault), wait=wait)
+
+
+def _sent_under(step: HttpStep) -> str:
+    """The pattern of what comes before a key in this request, and so in an echo of it."""
+    words = re.findall(r"[\w.-]{1,60}", str([step.url, *step.query, step.body]))
+    names = {*step.headers, *filter(SECRET_NAME.fullmatch, words), "authorization"}
+    return rf"bearer |\b(?:{'|'.join(map(re.escape, names))}){ASSIGNS}(?:token |basic )?"

@@ -1,0 +1,127 @@
+"""Where a model step's answer comes from: the example, a model, or nowhere."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from builder.engine.connectors.gateway import Exchange
+from builder.engine.context import StepContext
+from builder.engine.errors import StepError
+from builder.engine.prompting.caller import ModelCaller
+from builder.engine.prompting.pins import pin_at
+from builder.engine.result import Result
+from builder.llm.loop import ReplyTruncated, TurnLimitExceeded
+from builder.llm.parsing import schema_errors, validator
+from builder.llm.structured import InvalidAnswer
+from contract.errors import Unavailable
+from contract.shape import Json, JsonObject
+from contract.workflow.model_steps import ModelStep
+from contract.workflow.problems import Fault, FaultCode
+
+CODES: dict[type[Exception], FaultCode] = {
+    InvalidAnswer: "bad_reply",
+    ReplyTruncated: "limit",
+    TurnLimitExceeded: "limit",
+}
+
+
+@dataclass(frozen=True)
+class ModelQuery:
+    """What a step wants to know. A reply is the answer in the short form that an example pins."""
+
+    schema: JsonObject
+    """That of a reply."""
+    result_of: Callable[[Json], Result]
+    """For a reply that no model gave."""
+    reply_in: Callable[[JsonObject], Json]
+    """The way back, from the step's outputs."""
+    ask: Callable[[ModelCaller], Result]
+    check: Callable[[Json], Sequence[str]] = lambda reply: ()
+    """What else is wrong with a reply that fits the schema."""
+
+    def problems(self, reply: Json) -> Sequence[str]:
+        return list(schema_errors(validator(self.schema), reply)) or self.check(reply)
+
+
+def answer(step: ModelStep, context: StepContext, question: ModelQuery) -> Result:
+    access, example = context.world.models, context.example
+    written = pin_at(example.replies.get(context.name), context.path) if example else None
+    if example and written is not None and not example.generated:
+        if problems := question.problems(written):
+            raise StepError("bad_input", f"The reply pinned for {context.name} cannot be used: {'; '.join(problems)}.")
+        exchange = Exchange(key=context.name, reply=written)
+        return replace(question.result_of(written), source="pinned", exchange=exchange)
+    if example is None or access.can_ask(step.models()):
+        return _really_asked(context, question)
+
+    if written is None or question.problems(written):  # a made-up reply may be older than the step's settings
+        written = made_up_value(question.schema, step.id)
+    remedy = "Connect a model" if access.models else "Test with a model connected, and not offline"
+    doubt = f"No model answered {context.name}, so its reply was simulated. {remedy}, or pin a reply in the example."
+    return replace(question.result_of(written), source="simulated", exchange=Exchange(key=context.name, doubt=doubt))
+
+
+def _really_asked(context: StepContext, question: ModelQuery) -> Result:
+    asker = ModelCaller(context)
+    try:
+        result = question.ask(asker)
+    except (StepError, Unavailable) as error:
+        result = Result({}, fault=fault_of(error))
+    if result.fault is None:
+        exchange = result.exchange or Exchange(key=context.name)
+        result = replace(result, exchange={**exchange, "reply": question.reply_in(result.outputs)})
+    elif result.fault.code == "bad_reply":
+        result = replace(result, failure="transient")
+    return replace(result, input_tokens=asker.used.input, output_tokens=asker.used.output)
+
+
+def fault_of(error: StepError | Unavailable) -> Fault:
+    """An outage is `unavailable`, so that no repair touches the graph for it."""
+    if isinstance(error, StepError):
+        return error.fault
+    return Fault(code=CODES.get(type(error), "unavailable"), message=str(error))
+
+
+DEEPEST = 8
+FORMATS = {"date": "2000-01-01", "date-time": "2000-01-01T00:00:00Z"}
+
+
+def made_up_text(step: str) -> str:
+    return f"[Simulated: no model was asked for {step}]"
+
+
+def made_up_value(schema: JsonObject, step: str) -> Json:
+    """Follows types, choices and local references, but not rules such as `pattern`."""
+
+    def value(part: Json, depth: int) -> Json:
+        if not isinstance(part, dict) or depth > DEEPEST:
+            return None
+        match part:
+            case {"const": only} | {"enum": [only, *_]}:
+                return only
+            case {"$ref": str(pointer)}:
+                return value(_pointed_at(schema, pointer), depth + 1)
+            case {"anyOf": [first, *_]} | {"oneOf": [first, *_]} | {"allOf": [first, *_]}:
+                return value(first, depth + 1)
+            case {"properties": dict(properties)}:
+                return {name: value(inner, depth + 1) for name, inner in properties.items()}
+        kinds = part.get("type", "string")
+        match next((kind for kind in kinds if kind != "null"), None) if isinstance(kinds, list) else kinds:
+            case "string":
+                return FORMATS.get(str(part.get("format"))) or made_up_text(step)
+            case "number" | "integer":
+                return part.get("minimum", 1)
+            case "boolean":
+                return False
+            case "array":
+                return [value(part.get("items", {}), depth + 1)]
+            case "object":
+                return {}
+        return None
+
+    return value(schema, 0)
+
+
+def _pointed_at(schema: Json, pointer: str) -> Json:
+    for key in pointer.split("/")[1:]:
+        schema = schema.get(key) if isinstance(schema, dict) else None
+    return schema

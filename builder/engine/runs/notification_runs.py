@@ -1,0 +1,47 @@
+"""The runs that send notifications. Every viewer reads them, so they hold only the name of a webhook's address."""
+
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from builder.engine.connectors.gateway import GatewayResponse, LiveGateway
+from builder.engine.connectors.http_messages import HttpRequest, shown, validate_url
+from builder.engine.errors import StepError
+from builder.resources.connections import ResolvedConnection
+from builder.resources.redaction import encodings, replace_strings
+from builder.resources.secrets import Secrets
+from contract.errors import SayflowError
+from contract.keys import mark
+from contract.workflow.base import Binding
+
+PREFIX = "notice_"  # of such a run's id
+WEBHOOK = "webhook"  # the connection that its step names; the path under it is the workflow's id
+
+
+def secret_of(workflow_id: str) -> str:
+    return f"notification.{workflow_id}"
+
+
+class NotificationGateway:
+    makes_writes = True
+
+    def __init__(self, real: LiveGateway, secrets: Secrets) -> None:
+        self._real, self._secrets = real, secrets
+
+    def open(self, binding: Binding, *, writes: bool) -> ResolvedConnection[Any]:
+        return self._real.open(binding, writes=writes)
+
+    def send(self, request: HttpRequest, *, writes: bool) -> GatewayResponse:
+        name = secret_of(request.url.lstrip("/"))
+        try:
+            url = validate_url(self._secrets.get(name))
+        except SayflowError as error:
+            raise StepError("unavailable", f"The webhook's address cannot be read. {error}") from None
+        address = urlsplit(url)
+        parts = (url, shown(url), address.path.lstrip("/"), address.path.rpartition("/")[2], address.query)
+        marks = {form: mark(name) for part in parts if part for form in encodings(part).values()}
+        try:
+            answer = self._real.send(replace(request, url=url, connection=""), writes=writes)
+        except StepError as error:
+            raise type(error)(error.fault.code, replace_strings(error.fault.message, marks)) from None
+        return answer._replace(reply=replace_strings(answer.reply, marks))

@@ -1,0 +1,61 @@
+"""What mail, SQL and MCP steps share: each is pinned, simulated or really made, and is recorded in the same way."""
+
+from collections.abc import Callable
+from typing import Any
+
+from builder.engine.connectors.gateway import Exchange
+from builder.engine.context import StepContext
+from builder.engine.errors import StepError, UnconfirmedRequest
+from builder.engine.prompting.pins import pin_at
+from builder.engine.result import Failure, Result
+from builder.resources.connections import ResolvedConnection
+from builder.resources.redaction import Redactor
+from contract.shape import Json, JsonObject
+from contract.workflow.base import BaseStep
+from contract.workflow.examples import Call
+from contract.workflow.names import listing
+from contract.workflow.problems import Fault
+
+MESSAGE_CHARACTERS = 600
+
+
+def carry_out(
+    step: BaseStep,
+    context: StepContext,
+    call: Call,
+    blank: JsonObject,
+    work: Callable[[ResolvedConnection[Any]], JsonObject],
+) -> Result:
+    """`work` raises OutcomeUnknown once it may have had its effect, and before that `unreachable` for what may pass."""
+    exchange = Exchange(key=context.name, call=call) if step.writes() else Exchange(key=context.name)
+    pin = pin_at(context.example.replies.get(context.name), context.path) if context.example else None
+    if pin is not None:
+        outputs = _pinned(pin, blank, context.name)
+        return Result(outputs, source="pinned", exchange={**exchange, "reply": outputs})
+    redact = Redactor()
+    try:
+        opened = context.world.outside.open(step.connections()[0], writes=step.writes())
+        if opened is not None:
+            redact = opened.redactor()
+            outputs = redact(work(opened))
+            return Result(outputs, exchange={**exchange, "reply": outputs})
+    except StepError as error:
+        message = redact.for_errors(error.fault.message)[:MESSAGE_CHARACTERS]  # a cut key would not be found
+        fault = error.fault.model_copy(update={"message": message})
+        if error.busy_for is not None and not step.writes():
+            return Result({}, fault=fault, failure="rejected", busy=True, retry_after=error.busy_for)
+        if isinstance(error, UnconfirmedRequest):
+            return Result({}, exchange=exchange, fault=fault, failure="unknown" if step.writes() else None)
+        failure: Failure = "rejected" if fault.code == "unreachable" else "permanent"
+        return Result({}, fault=fault, failure=failure)
+    if step.writes():
+        return Result(blank, source="simulated", exchange=exchange)
+    message = f"{step.connections()[0].name} is not connected or the test is offline, and no reply is pinned."
+    return Result({}, source="simulated", exchange=exchange, fault=Fault(code="unavailable", message=message))
+
+
+def _pinned(pin: Json, blank: JsonObject, name: str) -> JsonObject:
+    if not isinstance(pin, dict) or pin.keys() - blank.keys():
+        raise StepError("bad_input", f"The reply pinned for {name} must be an object of its outputs: {listing(blank)}.")
+    rows = pin.get("rows")
+    return blank | ({"count": len(rows)} if isinstance(rows, list) else {}) | pin

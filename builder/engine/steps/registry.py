@@ -1,0 +1,87 @@
+"""The registry of step kinds. Each has a module here with a function `run`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from builder.engine.context import StepContext
+from builder.engine.language.expressions import Scope
+from builder.engine.result import Result
+from builder.engine.steps import (
+    agent,
+    answer,
+    approval,
+    branch,
+    classify,
+    code,
+    compute,
+    document_text,
+    email,
+    extract_fields,
+    extract_pattern,
+    fail,
+    for_each,
+    format,
+    http,
+    knowledge_search,
+    llm,
+    loop,
+    mcp,
+    merge,
+    output,
+    parse,
+    placeholder,
+    skill,
+    sql,
+    table,
+    template,
+    variables,
+    wait,
+)
+from contract.shape import JsonObject
+
+
+@dataclass(frozen=True)
+class StepType:
+    run: Callable[[Any, StepContext], Result]
+    slow: bool = False  # viewers are told when it begins
+    nests: bool = False  # its writes are made by steps within it, which record their own intents
+    changes: Literal["variables", "outputs", "answer"] | None = None  # the part of the run that its outputs go into
+
+
+def pure(run: Callable[[Any, Scope], JsonObject]) -> Callable[[Any, StepContext], Result]:
+    """For a step that needs only values, and has one way out."""
+    return lambda step, context: Result(run(step, context.scope))
+
+
+KINDS = {
+    "compute": StepType(pure(compute.run)),
+    "template": StepType(template.run),
+    "parse": StepType(pure(parse.run)),
+    "document_text": StepType(pure(document_text.run), slow=True),
+    "format": StepType(pure(format.run)),
+    "table": StepType(table.run),
+    "extract_pattern": StepType(pure(extract_pattern.run)),
+    "code": StepType(code.run, slow=True),
+    "branch": StepType(branch.run),
+    "merge": StepType(pure(merge.run)),
+    "for_each": StepType(for_each.run, slow=True),
+    "loop": StepType(loop.run, slow=True),
+    "variables": StepType(pure(variables.run), changes="variables"),
+    "output": StepType(pure(output.run), changes="outputs"),
+    "answer": StepType(pure(answer.run), changes="answer"),
+    "fail": StepType(fail.run),
+    "placeholder": StepType(placeholder.run),
+    "wait": StepType(wait.run),
+    "approval": StepType(approval.run),
+    "skill": StepType(skill.run, slow=True, nests=True),
+    "llm": StepType(llm.run, slow=True),
+    "classify": StepType(classify.run, slow=True),
+    "extract_fields": StepType(extract_fields.run, slow=True),
+    "agent": StepType(agent.run, slow=True, nests=True),
+    "knowledge_search": StepType(knowledge_search.run, slow=True),
+    "http": StepType(http.run, slow=True),
+    "email": StepType(email.run, slow=True),
+    "sql": StepType(sql.run, slow=True),
+    "mcp": StepType(mcp.run, slow=True),
+}

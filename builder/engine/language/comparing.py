@@ -92,7 +92,7 @@ def ordered(left: Json, op: str, right: Json) -> bool:
 
 def _as_dates(left: str, test: Callable[[float, float], bool], right: str) -> bool | None:
     """Compares two texts as dates, or returns None unless both are dates."""
-    if not ((theirs := text_order.date_readings(right)) and (ours := text_order.possible_dates(left))):
+    if not ((theirs := text_order.date_readings(right)) and (ours := text_order.date_readings(left))):
         return None
     if ours.get("day") is ours.get("month") and theirs.get("day") is theirs.get("month"):
         return test(_in_time(ours["day"], theirs["day"]), 0)

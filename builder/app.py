@@ -2,8 +2,9 @@
 
 from functools import partial
 from threading import Event
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
+from builder.cluster import cluster_for
 from builder.dispatcher import Dispatcher
 from builder.engine.engine import Engine
 from builder.llm.model import Model
@@ -24,7 +25,6 @@ from builder.settings import Settings
 from builder.skills import SkillLibrary
 from builder.store import audit_log, history, preferences, skills, workflows
 from builder.store.database import Database
-from builder.store.runs import StoredRun
 from builder.templates import Templates
 from builder.workflows import Workflows
 from contract.api import WorkflowSummary, WorkspaceInfo
@@ -37,11 +37,6 @@ from contract.shape import JsonObject
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Need
 from contract.workspace import Draft, Policy, Skill, Stocked, Version
-
-if TYPE_CHECKING:
-    from builder.engine.dispatch.cluster import Cluster
-
-PATIENCE_SECONDS = 30  # of a run's waits, that a caller who waits for its end sits out
 
 
 class App:
@@ -58,13 +53,17 @@ class App:
             self.db, settings, models=self.models, connections=self.connections, knowledge=self.knowledge
         )
         self.inventory = Inventory(self.db, self.models, self.knowledge, self.connections, self.engine.skills)
-        self.cluster: Cluster | None = None
-        self.sessions, self.dispatch = self._who_works()
+        self.cluster = cluster_for(self.db, self.engine.owners, settings.lease_seconds)
+        self.dispatcher = Dispatcher(self.db, self.engine, self.cluster, self.draining)
+        workspace = partial(StoredWorkspace, self.db, self.inventory)
+        self.sessions = Sessions(
+            self.db, self.engine, self._planner, workspace, self.secrets, self.cluster, self.draining
+        )
         self.workflows = Workflows(self.db, self.engine, self.sessions)
         self.skills = SkillLibrary(self.db, self.engine)
         self.templates = Templates(self.db, self.secrets)
         self.publishing = Publishing(
-            self.db, self.engine, self.dispatch, self.secrets, Rates(self.db, settings.calls_a_minute)
+            self.db, self.engine, self.dispatcher, self.secrets, Rates(self.db, settings.calls_a_minute)
         )
         self.pruner = Pruner(self.db)
 
@@ -75,12 +74,11 @@ class App:
         self.close()
 
     def close(self) -> None:
-        self.sessions.close()
+        self.sessions.scheduler.close()
         self.pruner.close()
         self.publishing.close()
-        self.dispatch.close()
-        if self.cluster:
-            self.cluster.close()
+        self.dispatcher.close()
+        self.cluster.close()
         self.engine.close()
         self.secrets.close()
         self.db.close()
@@ -89,10 +87,9 @@ class App:
         """Pick up the turns and runs that an earlier process left unfinished, and from now on wake due runs."""
         if self.db.is_shared:  # or this machine would take work that it can not do
             self.secrets.check_key()
-        if self.cluster:
-            self.cluster.start()
-        self.sessions.recover()
-        self.dispatch.start()
+        self.cluster.start()
+        self.sessions.scheduler.recover()
+        self.dispatcher.start()
         self.publishing.start()
         self.pruner.start()
 
@@ -164,7 +161,7 @@ class App:
         run = self.engine.start(
             workflow, inputs, workflow_id=workflow_id, version=published.number, steps=steps, trigger="person"
         )
-        return self.carry_on(run, wait)
+        return self.dispatcher.dispatch(run, wait)
 
     def run_draft(
         self, workflow_id: str, inputs: JsonObject, *, wait: bool, steps: int | None, real_writes: bool
@@ -173,30 +170,7 @@ class App:
         run = self.engine.start(
             workflow, inputs, workflow_id=workflow_id, steps=steps, simulate_writes=not real_writes, trigger="person"
         )
-        return self.carry_on(run, wait)
-
-    def carry_on(self, run: str | StoredRun, wait: bool) -> Run:
-        """Have a run, given by its id or as just started, driven in the background; or with `wait`, until it rests."""
-        run_id, stored = (run, None) if isinstance(run, str) else (run.run_id, run)
-        if wait:
-            return self.dispatch.follow(run_id, PATIENCE_SECONDS, stored)
-        before = stored.run if stored else self.engine.run(run_id)
-        self.dispatch.submit(run_id)
-        return before
-
-    def _who_works(self) -> tuple[Sessions, Dispatcher]:
-        """On SQLite, this process alone. On PostgreSQL, whoever else is there too."""
-        parts = self.db, self.engine, self._planner, partial(StoredWorkspace, self.db, self.inventory), self.secrets
-        if not self.db.is_shared:
-            return Sessions(*parts), Dispatcher(self.engine, self.draining, self.db)
-        from builder.engine.dispatch.cluster import Cluster
-        from builder.engine.dispatch.shared import SharedDispatch
-        from builder.sessions.shared import SharedSessions
-
-        self.cluster = Cluster(self.db.url, self.engine.owners)
-        shared = self.cluster.crew, self.cluster.relay
-        dispatch = SharedDispatch(self.engine, self.draining, self.db, *shared)
-        return SharedSessions(*parts, self.draining, *shared), dispatch
+        return self.dispatcher.dispatch(run, wait)
 
     def _planner(self, monitor: ProgressMonitor) -> Planner:
         from builder.planner.skills.planner import SkillPlanner

@@ -1,4 +1,4 @@
-"""A queue in which no workflow waits behind another."""
+"""Queues work so that no workflow waits behind another."""
 
 from collections import Counter, deque
 from typing import Generic, TypeVar
@@ -7,15 +7,15 @@ T = TypeVar("T")
 
 
 class FairQueue(Generic[T]):
-    """Busy workflows share `places` evenly, and none gets over `each`. Callers hold a lock of their own.
+    """Busy workflows share `slots` evenly, each up to `per_workflow`. The queue is not thread-safe.
 
-    Work under way cannot be made to give up its place, so a newcomer gets its share at once, up to `most` in all.
+    Running work cannot be preempted, so a newly busy workflow gets its share on top, up to `limit` in total.
     """
 
-    def __init__(self, *, each: int, places: int, most: int) -> None:
-        self._each, self._places, self._most = each, places, most
+    def __init__(self, *, per_workflow: int, slots: int, limit: int) -> None:
+        self._per_workflow, self._slots, self._limit = per_workflow, slots, limit
         self._waiting: dict[str, deque[T]] = {}
-        self._under_way: Counter[str] = Counter()
+        self._running: Counter[str] = Counter()
 
     def add(self, workflow: str, item: T) -> None:
         self._waiting.setdefault(workflow, deque()).append(item)
@@ -26,19 +26,19 @@ class FairQueue(Generic[T]):
             del self._waiting[workflow]
 
     def next(self) -> tuple[str, T] | None:
-        """What may begin now. It has a place until `done`."""
-        if not self._waiting or self._under_way.total() >= self._most:
+        """Return an item that may start now. It holds a slot until `done` is called."""
+        if not self._waiting or self._running.total() >= self._limit:
             return None
-        workflow = min(self._waiting, key=self._under_way.__getitem__)
-        share = self._places // len(self._waiting.keys() | self._under_way.keys())
-        if self._under_way[workflow] >= max(1, min(share, self._each)):
+        workflow = min(self._waiting, key=self._running.__getitem__)
+        share = self._slots // len(self._waiting.keys() | self._running.keys())
+        if self._running[workflow] >= max(1, min(share, self._per_workflow)):
             return None
-        self._under_way[workflow] += 1
+        self._running[workflow] += 1
         items = self._waiting.pop(workflow)
         item = items.popleft()
         if items:
-            self._waiting[workflow] = items  # behind the others that have as many under way
+            self._waiting[workflow] = items  # Reinserting it moves the workflow to the back.
         return workflow, item
 
     def done(self, workflow: str) -> None:
-        self._under_way -= Counter([workflow])
+        self._running -= Counter([workflow])

@@ -1,4 +1,4 @@
-"""How `serve` and `worker` end. docs/deployment.md states the times."""
+"""Shuts `serve` and `worker` down gracefully. docs/deployment.md states the times."""
 
 import os
 import signal
@@ -12,56 +12,56 @@ from builder.app import App
 
 LAST_WRITES_SECONDS = 5
 CLOSING_SECONDS = 5
-LOOK_SECONDS = 0.05
+POLL_SECONDS = 0.05
 
 
 class ShutdownSignal:
-    """SIGTERM gives the work under way its time. Ctrl-C gives it none, also after a SIGTERM.
+    """SIGTERM gives running work a grace period, and Ctrl-C ends that period at once.
 
-    A signal's handler may take no lock, so all who wait for this poll it.
+    A signal handler must not take a lock, so waiters poll instead of using an event.
     """
 
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
-        self.is_asked, self.deadline = False, float("inf")
+    def __init__(self, grace_seconds: float) -> None:
+        self._grace_seconds = grace_seconds
+        self.is_requested, self.deadline = False, float("inf")
 
-    def ask(self, number: int, _frame: FrameType | None = None) -> None:
-        self.deadline = min(self.deadline, monotonic() + (self._seconds if number == signal.SIGTERM else 0))
-        self.is_asked = True
+    def request(self, number: int, _frame: FrameType | None = None) -> None:
+        self.deadline = min(self.deadline, monotonic() + (self._grace_seconds if number == signal.SIGTERM else 0))
+        self.is_requested = True
 
     @contextmanager
-    def by_signals(self) -> Iterator[None]:
-        before = {each: signal.signal(each, self.ask) for each in (signal.SIGINT, signal.SIGTERM)}
+    def installed(self) -> Iterator[None]:
+        previous = {number: signal.signal(number, self.request) for number in (signal.SIGINT, signal.SIGTERM)}
         try:
             yield
         finally:
-            for each, handler in before.items():
-                signal.signal(each, handler)
+            for number, handler in previous.items():
+                signal.signal(number, handler)
 
     def wait(self) -> None:
-        while not self.is_asked:
-            sleep(LOOK_SECONDS)
+        while not self.is_requested:
+            sleep(POLL_SECONDS)
 
 
-def drain(app: App, stop: ShutdownSignal, is_answering: Callable[[], bool] = lambda: False) -> None:
-    """Take no new work, let that under way go on until the deadline, and hand over the rest."""
+def drain(app: App, shutdown: ShutdownSignal, has_requests: Callable[[], bool] = lambda: False) -> None:
+    """Refuse new work, let running work continue until the deadline, and release the rest to other processes."""
 
     def is_busy() -> bool:
-        return bool(app.engine.active) or app.sessions.is_busy() or is_answering()
+        return bool(app.engine.active) or app.sessions.scheduler.is_busy()
 
     app.draining.set()
-    while is_busy() and monotonic() < stop.deadline:
-        sleep(LOOK_SECONDS)
-    last = monotonic() + LAST_WRITES_SECONDS
+    while (is_busy() or has_requests()) and monotonic() < shutdown.deadline:
+        sleep(POLL_SECONDS)
+    deadline = monotonic() + LAST_WRITES_SECONDS
     app.engine.active.halt()
-    Thread(target=app.sessions.close, daemon=True).start()
-    while (app.engine.active or app.sessions.is_busy()) and monotonic() < last:
-        sleep(LOOK_SECONDS)
+    Thread(target=app.sessions.scheduler.close, daemon=True).start()
+    while is_busy() and monotonic() < deadline:
+        sleep(POLL_SECONDS)
     app.engine.owners.close()
 
 
 def exit_soon() -> None:
-    """Whatever still hangs has been handed over, and must not keep the process alive."""
+    """Force an exit shortly, so that a hanging thread cannot keep a drained process alive."""
     timer = Timer(CLOSING_SECONDS, os._exit, [0])
     timer.daemon = True
     timer.start()

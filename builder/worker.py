@@ -1,4 +1,4 @@
-"""A worker: Procrastinate brings it the names of runs and sessions, and it drives them from their rows."""
+"""Runs `sayflow worker`: takes jobs from Procrastinate, and hands them to the dispatcher and the turn scheduler."""
 
 import asyncio
 import logging
@@ -6,117 +6,127 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Thread
+from time import sleep
 from typing import Any
 
 import procrastinate
 from procrastinate.exceptions import ConnectorException
+from procrastinate.jobs import Status
+from procrastinate.schema import SchemaManager
+from sqlalchemy import inspect
 
 from builder.app import App
 from builder.cluster.connection import options
-from builder.sessions.shared import SharedSessions
+from builder.cluster.job_queue import WORKER_APPLICATION_NAME
+from builder.cluster.leases import RENEWALS_PER_LEASE
 from builder.shutdown import ShutdownSignal, drain, exit_soon
-from builder.store import jobs
-from contract.errors import Unavailable
 
-AT_ONCE: dict[jobs.Kind, int] = {"run": 16, "turn": 64}  # a queue each, so that no flood of runs holds up a person
-LOOK_SECONDS = 0.05
-AGAIN_SECONDS = 1
+CONCURRENCY = {"run": 16, "turn": 64}  # The queues are separate, so that a flood of runs delays no session.
+POLL_SECONDS = 0.05
+RECONNECT_SECONDS = 1
+# Procrastinate's default of 30 seconds would unregister a frozen worker, whose heartbeats are ignored from then on.
+PRUNE_WORKERS_SECONDS = 30 * 24 * 3600
 
 log = logging.getLogger(__name__)
 
 
 def work(app: App) -> None:
-    """Works until SIGTERM or Ctrl-C."""
-    stop = ShutdownSignal(app.settings.drain_seconds)
-    with stop.by_signals():
+    """Work until SIGTERM or Ctrl-C."""
+    shutdown = ShutdownSignal(app.settings.drain_seconds)
+    with shutdown.installed():
         with working(app):
+            while not (app.cluster.has_workers() or shutdown.is_requested):
+                sleep(POLL_SECONDS)
             print("Sayflow's worker is ready.", file=sys.stderr, flush=True)
-            stop.wait()
-        drain(app, stop)
+            shutdown.wait()
+        drain(app, shutdown)
         exit_soon()
 
 
 @contextmanager
 def working(app: App) -> Iterator[None]:
-    """Takes jobs in the background. Those that it has taken go on afterwards, while the application drains."""
-    assert app.cluster is not None
-    app.secrets.check_key()  # before it is counted on
-    jobs.install(app.db)
-    app.cluster.crew.join()
+    """Take jobs in the background. Work that has started continues after the block, while the application drains."""
+    app.cluster.is_worker = True
     app.recover()
-    taker = Thread(target=_Taker(app).run, name="jobs", daemon=True)
-    taker.start()
+    with app.db.write() as connection:
+        if not inspect(connection).has_table("procrastinate_jobs"):
+            connection.exec_driver_sql(SchemaManager.get_schema().replace("%", "%%"))
+    consumer = Thread(target=_JobConsumer(app).run, name="jobs", daemon=True)
+    consumer.start()
     try:
         yield
     finally:
         app.draining.set()
-        app.cluster.crew.leave()
-        taker.join(AGAIN_SECONDS)
+        consumer.join(RECONNECT_SECONDS)
 
 
-def _unless_of_the_queue(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """A job that could not be marked as over is removed as abandoned."""
-    if not isinstance(context.get("exception"), ConnectorException):
-        loop.default_exception_handler(context)
-
-
-class _Taker:
+class _JobConsumer:
     def __init__(self, app: App) -> None:
-        assert app.cluster is not None and isinstance(app.sessions, SharedSessions)
-        self._app, self._sessions, self._jobs = app, app.sessions, app.cluster.crew.jobs()
+        self._app, self._lease_seconds = app, app.settings.lease_seconds
 
     def run(self) -> None:
-        logging.getLogger("procrastinate").setLevel(logging.CRITICAL)  # of an outage it tells many times a second
-        logging.getLogger("psycopg.pool").setLevel(logging.CRITICAL)
-        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:  # psycopg can use no other on Windows
-            runner.get_loop().set_exception_handler(_unless_of_the_queue)
-            runner.run(self._until_draining())
+        for name in ("procrastinate", "psycopg.pool"):  # They log an outage many times a second.
+            logging.getLogger(name).setLevel(logging.CRITICAL)
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:  # psycopg needs this loop on Windows.
+            runner.get_loop().set_exception_handler(_ignore_queue_errors)
+            runner.run(self._consume_until_draining())
 
-    async def _until_draining(self) -> None:
-        duties = asyncio.gather(*map(self._keep_taking, AT_ONCE), self._keep_tidy())
+    async def _consume_until_draining(self) -> None:
+        consumers = [asyncio.create_task(self._consume(queue)) for queue in CONCURRENCY]
         while not self._app.draining.is_set():
-            await asyncio.sleep(LOOK_SECONDS)
-        duties.cancel()
-        with suppress(asyncio.CancelledError):
-            await duties
+            await asyncio.sleep(POLL_SECONDS)
+        for consumer in consumers:
+            consumer.cancel()
+        await asyncio.wait(consumers)
 
-    async def _keep_taking(self, kind: jobs.Kind) -> None:
-        """Procrastinate's worker ends when it loses the database."""
-        lease = self._app.settings.lease_seconds
+    async def _consume(self, queue: str) -> None:
+        """Restart Procrastinate's worker whenever it exits, which it does on losing the database."""
+        settings = options(self._app.db.url) | {"application_name": WORKER_APPLICATION_NAME}
         while not self._app.draining.is_set():
             connector = procrastinate.PsycopgConnector(
-                kwargs=options(self._app.db.url), min_size=1, max_size=2, timeout=2, reconnect_timeout=2
+                kwargs=settings, min_size=1, max_size=2, timeout=2, reconnect_timeout=2
             )
-            queue = procrastinate.App(connector=connector)
-            queue.task(name=kind, queue=kind)(self._drive_run if kind == "run" else self._drive_turn)
+            jobs = procrastinate.App(connector=connector)
+            jobs.task(name=queue, queue=queue)(self._start_run if queue == "run" else self._run_turn)
+            cleaner = asyncio.create_task(self._delete_stalled_jobs(jobs, queue))
             try:
-                async with queue.open_async():
-                    await queue.run_worker_async(
-                        queues=[kind],
-                        concurrency=AT_ONCE[kind],
+                async with jobs.open_async():
+                    await jobs.run_worker_async(
+                        queues=[queue],
+                        concurrency=CONCURRENCY[queue],
                         delete_jobs="always",
                         fetch_job_polling_interval=1,
-                        update_heartbeat_interval=lease / 3,
-                        stalled_worker_timeout=lease,
-                        shutdown_graceful_timeout=0,  # a job only waits for a thread, which goes on without it
+                        update_heartbeat_interval=self._lease_seconds / RENEWALS_PER_LEASE,
+                        stalled_worker_timeout=PRUNE_WORKERS_SECONDS,
+                        shutdown_graceful_timeout=0,  # A job only waits for a thread, which continues without it.
                         install_signal_handlers=False,
                     )
             except Exception as error:
-                log.warning("The %s queue was lost (%s), and will be joined again.", kind, type(error).__name__)
-            await asyncio.sleep(AGAIN_SECONDS)
+                log.warning("The %s queue was lost (%s), and will be joined again.", queue, type(error).__name__)
+            finally:
+                cleaner.cancel()
+            await asyncio.sleep(RECONNECT_SECONDS)
 
-    async def _keep_tidy(self) -> None:
-        lease = self._app.settings.lease_seconds
+    async def _delete_stalled_jobs(self, jobs: procrastinate.App, queue: str) -> None:
+        """Stalled jobs are not retried, because polling the rows finds their work."""
+        manager = jobs.job_manager
         while True:
-            await asyncio.sleep(lease)
-            with suppress(Unavailable):
-                await asyncio.to_thread(self._jobs.forget_abandoned, lease)
+            await asyncio.sleep(self._lease_seconds)
+            with suppress(ConnectorException):
+                for job in await manager.get_stalled_jobs(queue=queue, seconds_since_heartbeat=self._lease_seconds):
+                    await manager.finish_job(job, Status.ABORTED, delete_job=True)
 
-    async def _drive_run(self, id: str) -> None:
-        """The job ends once the run is queued here. Were it to wait, so would other workflows' jobs behind it."""
-        await asyncio.to_thread(self._app.dispatch.take, [id])
+    async def _start_run(self, id: str) -> None:
+        """End the job once the run is queued here. Otherwise other workflows' jobs would wait behind it."""
+        await asyncio.to_thread(self._app.dispatcher.queue_locally, [id])
 
-    async def _drive_turn(self, id: str) -> None:
-        drive = await asyncio.to_thread(self._sessions.take, id)
-        while drive and drive.is_alive():
-            await asyncio.sleep(LOOK_SECONDS)
+    async def _run_turn(self, id: str) -> None:
+        thread = await asyncio.to_thread(self._app.sessions.scheduler.resume, id)
+        while thread and thread.is_alive():
+            await asyncio.sleep(POLL_SECONDS)
+
+
+def _ignore_queue_errors(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A job that could not be marked as finished is deleted later, as stalled."""
+    if not isinstance(context.get("exception"), ConnectorException):
+        loop.default_exception_handler(context)

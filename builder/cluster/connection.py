@@ -1,6 +1,6 @@
-"""A connection to PostgreSQL beside the store's own, for heartbeats, jobs and news.
+"""Opens PostgreSQL connections outside the store's pool, for leases, jobs and messages.
 
-It waits for no other writer and for no disk. All that it writes can be made again from the rows.
+They take no write lock and do not wait for the disk, because what they write can be rebuilt from the stored rows.
 """
 
 from collections.abc import Iterator
@@ -11,12 +11,12 @@ from typing import Any
 import psycopg
 from sqlalchemy import Connection, create_engine, exc
 
-from builder.store.postgres import NOTICING_A_DEAD_SERVER, parameters
+from builder.store.postgres import TIMEOUTS, parameters
 from contract.errors import Unavailable
 
 
 def options(url: str) -> dict[str, Any]:
-    return NOTICING_A_DEAD_SERVER | parameters(url) | {"fallback_application_name": "sayflow"}
+    return TIMEOUTS | parameters(url) | {"fallback_application_name": "sayflow"}
 
 
 def connect(url: str) -> psycopg.Connection[Any]:
@@ -38,7 +38,7 @@ class AutocommitConnection:
 
     @contextmanager
     def open(self) -> Iterator[Connection]:
-        """Each statement commits by itself. Threads take turns."""
+        """Borrow the single connection. Other threads wait until the block ends."""
         try:
             with self._engine.connect() as connection:
                 yield connection

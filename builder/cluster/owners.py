@@ -1,4 +1,4 @@
-"""Who owns a run or a turn, and whether they are still there."""
+"""Tracks which processes are alive, so that the runs and turns of a dead one can be taken over."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Protocol
 
 from sqlalchemy import Connection
 
-from builder.store.database import Database
 from builder.store.schema import new_id
 from contract.errors import Unavailable
 
@@ -19,43 +18,34 @@ class OwnerRegistry(Protocol):
     name: str
 
     def register(self) -> str:
-        """This process's name, which from now on counts as there."""
+        """Mark this process as alive, and return its owner name."""
 
     def is_gone(self, owner: str | None) -> bool: ...
 
     def may_commit(self, connection: Connection, owner: str) -> bool:
-        """Whether a name that `me` gave still stands, asked inside the transaction."""
+        """Check, inside the transaction, that a name from `register` is still valid."""
 
     def close(self) -> None:
-        """Whatever this process owns may be taken at once."""
-
-
-def registry_for(db: Database, lease_seconds: float) -> OwnerRegistry:
-    folder = db.path.with_name("owners")
-    if not db.is_shared:
-        return FileLockRegistry(folder)
-    from builder.cluster.leases import LeaseRegistry
-
-    return LeaseRegistry(db.url, folder, lease_seconds)
+        """Let others take this process's work at once."""
 
 
 class FileLockRegistry:
-    """An owner holds a lock on a file in the data folder.
+    """Each process holds a lock on a file in the data folder.
 
-    The system lets go of it however the process ends, so unlike a process id it is never reused, and it means the
-    same in every container that shares the folder.
+    The system releases the lock however the process ends. Unlike a process id, it is never reused, and it works across
+    containers that share the folder.
     """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.name = new_id("owner")
         self._held: BaseFileLock | None = None
-        self._guard = Lock()
+        self._lock = Lock()
 
     def register(self) -> str:
-        with self._guard:
+        with self._lock:
             if self._held is None:
-                self._held = self._take(self.name)
+                self._held = self._acquire(self.name)
         return self.name
 
     def is_gone(self, owner: str | None) -> bool:
@@ -65,22 +55,22 @@ class FileLockRegistry:
         return True
 
     def has_died(self, owner: str) -> bool:
-        """Whether it has left its file here, unlocked. Only the first to ask finds it so."""
+        """Return whether the owner left an unlocked file here. The file is removed, so only one caller gets True."""
         if owner == self.name or not self._file(owner).exists():
             return False
-        with self._guard:
-            lock = self._take(owner)
+        with self._lock:
+            lock = self._acquire(owner)
             if lock:
-                self._drop(owner, lock)
+                self._release(owner, lock)
         return lock is not None
 
     def close(self) -> None:
-        with self._guard:
+        with self._lock:
             if self._held:
-                self._drop(self.name, self._held)
+                self._release(self.name, self._held)
                 self._held = None
 
-    def _take(self, owner: str) -> "BaseFileLock | None":
+    def _acquire(self, owner: str) -> "BaseFileLock | None":
         from filelock import FileLock, Timeout
 
         lock = FileLock(self._file(owner), blocking=False, thread_local=False)
@@ -92,7 +82,7 @@ class FileLockRegistry:
             raise Unavailable(f"The folder {self._folder} cannot be written: {error.strerror}.") from error
         return lock
 
-    def _drop(self, owner: str, lock: "BaseFileLock") -> None:
+    def _release(self, owner: str, lock: "BaseFileLock") -> None:
         lock.release()
         with suppress(OSError):
             self._file(owner).unlink()

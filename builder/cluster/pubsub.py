@@ -1,8 +1,8 @@
-"""News between the processes on one PostgreSQL database, by LISTEN and NOTIFY. Any of it may be lost."""
+"""Passes messages between processes with PostgreSQL's LISTEN and NOTIFY. Any message may be lost."""
 
 import json
 import logging
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from threading import Event, Lock, Thread
@@ -17,38 +17,35 @@ from contract.errors import Unavailable
 from contract.shape import plain
 
 CHANNEL = "sayflow"
-PIECE = 7_900  # a notification holds under 8,000 bytes
-BACKLOG = 10_000
-LOOK_SECONDS = 0.2
+CHUNK_BYTES = 7_900  # A notification must be under 8,000 bytes.
+MAX_UNSENT = 10_000
+POLL_SECONDS = 0.2
 
 # One transaction's notifications arrive together and in order.
-_NOTIFY = text(f"SELECT pg_notify('{CHANNEL}', piece) FROM unnest(CAST(:pieces AS text[])) AS piece")
+_NOTIFY = text(f"SELECT pg_notify('{CHANNEL}', chunk) FROM unnest(CAST(:chunks AS text[])) AS chunk")
 
 log = logging.getLogger(__name__)
 
 
 class PubSub:
     def __init__(self, url: str) -> None:
-        self._url, self._line, self._name = url, AutocommitConnection(url), new_id("relay")
-        self._hearers: defaultdict[str, list[Callable[[str, Any], None]]] = defaultdict(list)
-        self._after_gap: list[Callable[[], None]] = []
-        self._outbox: deque[object] = deque(maxlen=BACKLOG)
-        self._posted, self._closed, self._starting = Event(), Event(), Lock()
-        self._sender = Thread(target=self._keep_sending, name="relay-out", daemon=True)
-        self._listener = Thread(target=self._keep_listening, name="relay-in", daemon=True)
+        self._url, self._connection, self._name = url, AutocommitConnection(url), new_id("relay")
+        self._handlers: dict[str, Callable[[str, Any], None]] = {}
+        self._on_connect: list[Callable[[], None]] = []
+        self._outbox: deque[object] = deque(maxlen=MAX_UNSENT)
+        self._wakeup, self._closed, self._starting = Event(), Event(), Lock()
+        self._sender = Thread(target=self._send_loop, name="pubsub-send", daemon=True)
+        self._listener = Thread(target=self._listen_loop, name="pubsub-listen", daemon=True)
 
-    def on(self, topic: str, hear: Callable[[str, Any], None]) -> None:
-        """`hear` gets the key and body of what other processes send. It must not wait."""
-        self._hearers[topic].append(hear)
+    def subscribe(self, topic: str, handler: Callable[[str, Any], None], on_connect: Callable[[], None] | None) -> None:
+        """Both callbacks run in the listener's thread, so they must not block."""
+        self._handlers[topic] = handler
+        if on_connect:
+            self._on_connect.append(on_connect)
 
-    def after_gap(self, catch_up: Callable[[], None]) -> None:
-        """Called whenever listening begins, since news may have been missed until then."""
-        self._after_gap.append(catch_up)
-
-    def send(self, topic: str, key: str, body: object) -> None:
-        """Returns at once."""
+    def publish(self, topic: str, key: str, body: object) -> None:
         self._outbox.append((topic, key, body))
-        self._posted.set()
+        self._wakeup.set()
         self._start(self._sender)
 
     def listen(self) -> None:
@@ -57,47 +54,47 @@ class PubSub:
     def close(self) -> None:
         with self._starting:
             self._closed.set()
-        self._posted.set()
+        self._wakeup.set()
         for thread in (self._sender, self._listener):
             if thread.is_alive():
                 thread.join()
-        self._line.close()
+        self._connection.close()
 
     def _start(self, thread: Thread) -> None:
         with self._starting:
             if thread.ident is None and not self._closed.is_set():
                 thread.start()
 
-    def _keep_sending(self) -> None:
+    def _send_loop(self) -> None:
         while self._outbox or not self._closed.is_set():
             if not self._outbox:
-                self._posted.wait()
-                self._posted.clear()
+                self._wakeup.wait()
+                self._wakeup.clear()
                 continue
             batch = json.dumps(plain([self._outbox.popleft() for _ in range(len(self._outbox))]))
-            starts = range(0, len(batch), PIECE)
-            pieces = [f"{self._name} {starts[-1] - at} {batch[at : at + PIECE]}" for at in starts]
-            with suppress(Unavailable), self._line.open() as connection:
-                connection.execute(_NOTIFY, {"pieces": pieces})
+            starts = range(0, len(batch), CHUNK_BYTES)
+            chunks = [f"{self._name} {starts[-1] - at} {batch[at : at + CHUNK_BYTES]}" for at in starts]
+            with suppress(Unavailable), self._connection.open() as connection:
+                connection.execute(_NOTIFY, {"chunks": chunks})
 
-    def _keep_listening(self) -> None:
+    def _listen_loop(self) -> None:
         while not self._closed.is_set():
             with suppress(psycopg.Error), connect(self._url) as connection:
-                self._hear_on(connection)
-            self._closed.wait(LOOK_SECONDS)
+                self._receive(connection)
+            self._closed.wait(POLL_SECONDS)
 
-    def _hear_on(self, connection: psycopg.Connection[Any]) -> None:
+    def _receive(self, connection: psycopg.Connection[Any]) -> None:
         connection.execute(f"LISTEN {CHANNEL}")
-        for catch_up in self._after_gap:
-            catch_up()
+        for callback in self._on_connect:
+            callback()
         batch = ""
         while not self._closed.is_set():
-            for notice in connection.notifies(timeout=LOOK_SECONDS):
+            for notice in connection.notifies(timeout=POLL_SECONDS):
                 try:
-                    sender, to_come, piece = notice.payload.split(" ", 2)
+                    sender, remaining, chunk = notice.payload.split(" ", 2)
                     if sender != self._name:
-                        batch += piece
-                    if batch and to_come == "0":
+                        batch += chunk
+                    if batch and remaining == "0":
                         self._deliver(batch)
                         batch = ""
                 except Exception:
@@ -106,5 +103,4 @@ class PubSub:
 
     def _deliver(self, batch: str) -> None:
         for topic, key, body in json.loads(batch):
-            for hear in self._hearers[topic]:
-                hear(key, body)
+            self._handlers[topic](key, body)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from sqlalchemy import Connection
 
-from builder.cluster.owners import registry_for
+from builder.cluster import registry_for
 from builder.engine.connectors.address_guard import AddressGuard, Resolver, system_resolver
 from builder.engine.connectors.gateway import LiveGateway, ReadCache
 from builder.engine.connectors.http_messages import HttpRequest, validate_url

@@ -68,7 +68,7 @@ def serve(settings: Settings, host: str, port: int, open_browser: bool) -> None:
         _serve_shared(settings, host, port, open_browser)
         return
     stop = ShutdownSignal(settings.drain_seconds)
-    with stop.by_signals(), App(settings) as app:
+    with stop.installed(), App(settings) as app:
         with listening(app, host, port, stop, partial(_announce, settings, host, open_browser)):
             stop.wait()
         exit_soon()

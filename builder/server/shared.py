@@ -87,13 +87,13 @@ class _Process(ThreadWorker):  # type: ignore[misc]
             drainer.join()
 
     def handle_exit(self, number: int, _frame: FrameType | None) -> None:
-        self._stop.ask(number)
+        self._stop.request(number)
 
     handle_quit = handle_exit
 
     def is_parent_alive(self) -> bool:
-        if not self._stop.is_asked and not super().is_parent_alive():
-            self._stop.ask(signal.SIGINT)
+        if not self._stop.is_requested and not super().is_parent_alive():
+            self._stop.request(signal.SIGINT)
         return True
 
     def _drain(self) -> None:

@@ -1,25 +1,28 @@
-"""Getting frames to whoever follows a session."""
+"""Delivers a session's frames to its subscribers, in this process and in others."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from math import inf
 from threading import Event, Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from contract.frames import Frame, Numbered, StoredFrame
+from builder.cluster import Cluster
+from contract.frames import DeltaFrame, Frame, Numbered, ProgressFrame, StoredFrame
 
 BACKLOG = 1_000
+UNSTORED_FRAMES: dict[str, type[ProgressFrame | DeltaFrame]] = {"progress": ProgressFrame, "delta": DeltaFrame}
 
 
 class FramesStored(NamedTuple):
-    """Word that another process has stored frames, up to this number."""
+    """Tells a feed to read the frames up to this number from the store."""
 
     seq: int
 
 
 class Feed:
-    """Every stored frame once and in order. What is pushed only saves a read: any gap is filled from the store."""
+    """Yields every stored frame once and in order. A push only saves a read: gaps are filled from the store."""
 
     def __init__(
         self,
@@ -40,14 +43,14 @@ class Feed:
         return self._last < seq
 
     def next(self, timeout: float | None = None) -> list[Frame]:
-        """What is new; nothing if the time runs out first."""
+        """Return the new frames, or none if the timeout passes first."""
         frames: list[Frame] = self._catch_up() if self._behind else []
         if not frames and not self._woken.wait(timeout):
-            return self._catch_up()  # another process may have written
+            return self._catch_up()  # Another process may have written.
         self._woken.clear()
         while self._pushed:
             frame = self._pushed.popleft()
-            if isinstance(frame, FramesStored):  # no further, or later frames would overtake the deltas before them
+            if isinstance(frame, FramesStored):  # Reading further would let frames overtake earlier deltas.
                 frames += self._catch_up(frame.seq) if frame.seq > self._last else []
             elif not isinstance(frame, Numbered):
                 frames.append(frame)
@@ -65,12 +68,14 @@ class Feed:
 
 
 class FrameBroker:
-    def __init__(self) -> None:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
         self._feeds: dict[str, tuple[Feed, ...]] = {}
         self._lock = Lock()
+        cluster.subscribe("frames", self._on_remote_frames, on_connect=self._catch_up)
 
     @contextmanager
-    def following(self, session_id: str, feed: Feed) -> Iterator[Feed]:
+    def subscribe(self, session_id: str, feed: Feed) -> Iterator[Feed]:
         with self._lock:
             self._feeds[session_id] = (*self._feeds.get(session_id, ()), feed)
         try:
@@ -81,6 +86,21 @@ class FrameBroker:
                     self._feeds[session_id] = others
 
     def publish(self, session_id: str, frames: Sequence[Frame | FramesStored]) -> None:
+        """Other processes get unstored frames whole, and of the stored ones only the last number."""
+        self._deliver(session_id, frames)
+        unstored = [frame for frame in frames if isinstance(frame, ProgressFrame | DeltaFrame)]
+        numbers = [frame.seq for frame in frames if isinstance(frame, Numbered)]
+        self._cluster.publish("frames", session_id, [*unstored, *numbers[-1:]])
+
+    def _on_remote_frames(self, session_id: str, sent: list[Any]) -> None:
+        frames = [FramesStored(one) if isinstance(one, int) else UNSTORED_FRAMES[one["kind"]](**one) for one in sent]
+        self._deliver(session_id, frames)
+
+    def _catch_up(self) -> None:
+        for session_id in self._feeds.copy():
+            self._deliver(session_id, [FramesStored(sys.maxsize)])
+
+    def _deliver(self, session_id: str, frames: Sequence[Frame | FramesStored]) -> None:
         for feed in self._feeds.get(session_id, ()):
             for frame in frames:
                 feed.send(frame)

@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from functools import partial
-from threading import Lock, Thread
+from threading import Event
 from uuid import uuid4
 
 from sqlalchemy import Connection
 
+from builder.cluster import Cluster
 from builder.engine.engine import Engine
 from builder.progress import ProgressMonitor
 from builder.resources import legacy_keys
@@ -20,7 +21,8 @@ from builder.sessions.feeds import Feed, FrameBroker
 from builder.sessions.pasted_keys import HoldsKey, without_secrets
 from builder.sessions.publishing import UnsavedSession
 from builder.sessions.recordings import dump_recording
-from builder.sessions.runner import TRIES, TurnRunner, TurnThread
+from builder.sessions.runner import TRIES, TurnRunner
+from builder.sessions.scheduler import TurnScheduler
 from builder.sessions.submissions import Malformed, read_submission
 from builder.sessions.views import refused, session_view
 from builder.store import sessions, value_summaries, workflows
@@ -32,18 +34,15 @@ from contract.actions import EditDraft, RefreshDraft
 from contract.api import PublishFile, PublishOutcome
 from contract.env import Planner, Workspace
 from contract.errors import BadInput, Unavailable
-from contract.frames import AcceptedFrame, CardFrame, ProgressFrame, RefusedFrame, SessionView, StoredFrame, Submission
+from contract.frames import AcceptedFrame, CardFrame, RefusedFrame, SessionView, StoredFrame, Submission
 from contract.offers import refusal
 from contract.shape import Json
 from contract.states import PcState
-from contract.turn import Session, Turn
+from contract.turn import Session
 
 POLL_SECONDS = 0.1
-CLOSING_SECONDS = 2
 REFRESH_SECONDS = 5
 TESTED = (PcState.await_repair, PcState.review, PcState.await_learning, PcState.complete)
-RETRY_SECONDS = 2
-RETRIES = 3  # of a turn that could not be saved; each may ask a model again
 
 
 class Sessions:
@@ -54,14 +53,13 @@ class Sessions:
         planner: Callable[[ProgressMonitor], Planner],
         workspace: Callable[[str], Workspace],
         secrets: Secrets,
-        hub: FrameBroker | None = None,
+        cluster: Cluster,
+        draining: Event,
     ) -> None:
-        self._db, self._hub, self._secrets = db, hub or FrameBroker(), secrets
-        self._runner = TurnRunner(db, engine, self._hub, planner, workspace)
+        self._db, self._broker, self._secrets = db, FrameBroker(cluster), secrets
+        runner = partial(TurnRunner, db, engine, cluster, self._broker, planner, workspace)
+        self.scheduler = TurnScheduler(db, cluster, engine.owners, self._broker, runner, draining)
         self._unsaved = partial(UnsavedSession, engine, planner, workspace)
-        self._drives: dict[str, TurnThread] = {}
-        self._accepting = Lock()  # so that drives start in the order of their turns
-        self._retries = 0  # a command gives up at once
 
     def create(self, workflow_id: str | None = None) -> SessionView:
         with self._db.write() as connection:
@@ -89,14 +87,14 @@ class Sessions:
 
     def _save(self, unsaved: UnsavedSession) -> PublishOutcome:
         session = unsaved.session
-        with self._accepting:
+        with self.scheduler.lock:
             with self._db.write() as connection:
-                standing, pending = unsaved.save(connection)
+                stored, pending = unsaved.save(connection)
                 version = workflows.head(connection, session.workflow_id).live_version
                 if pending:
-                    self._claim(connection, session.id, pending)
+                    self.scheduler.claim(connection, session.id, pending)
             if pending:
-                self._start(standing, pending)
+                self.scheduler.start(stored, pending)
         self.settle(session.id)
         return PublishOutcome(
             status="published" if pending else "awaits_approval",
@@ -119,7 +117,7 @@ class Sessions:
     def follow(self, session_id: str, after: int = 0, *, whole: bool = True) -> AbstractContextManager[Feed]:
         after = min(after, self._load(session_id).last_frame)
         shown = partial(legacy_keys.hide_legacy_keys, secrets=self._secrets)
-        return self._hub.following(
+        return self._broker.subscribe(
             session_id, Feed(after, lambda last: self.frames(session_id, last, whole=whole), shown)
         )
 
@@ -140,17 +138,17 @@ class Sessions:
             return refused(self._load(session_id), submission.id, "holds_key", str(error))
         except BadInput as error:
             return refused(self._load(session_id), submission.id, "malformed", str(error))
-        with self._accepting:
+        with self.scheduler.lock:
             with self._db.write() as connection:
-                standing = sessions.load(connection, session_id)
+                stored = sessions.load(connection, session_id)
                 if sessions.has_turn(connection, session_id, submission.id):
                     return AcceptedFrame(id=submission.id, repeat=True)
-                if objection := _objection(standing, submission):
+                if objection := _objection(stored, submission):
                     return objection
-                standing, turn, frames = ledger.accept(connection, standing, submission, actor, moved)
-                self._claim(connection, session_id, turn)
-            self._hub.publish(session_id, frames)
-            self._start(standing, turn)
+                stored, turn, frames = ledger.accept(connection, stored, submission, actor, moved)
+                self.scheduler.claim(connection, session_id, turn)
+            self._broker.publish(session_id, frames)
+            self.scheduler.start(stored, turn)
         return AcceptedFrame(id=submission.id)
 
     def refresh(self, session_id: str, timeout: float = REFRESH_SECONDS) -> None:
@@ -158,33 +156,33 @@ class Sessions:
         with self._db.read() as connection:
             if not _is_behind(connection, session_id):
                 return
-        with self._accepting:
+        with self.scheduler.lock:
             with self._db.write() as connection:
                 if not _is_behind(connection, session_id):
                     return
-                standing, sent = (
+                stored, sent = (
                     sessions.load(connection, session_id),
                     Submission(id=uuid4().hex, action=RefreshDraft()),
                 )
-                actor = workflows.last_editor(connection, standing.session.workflow_id)
-                standing, turn, frames = ledger.accept(connection, standing, sent, actor)
-                self._claim(connection, session_id, turn)
-            self._hub.publish(session_id, frames)
-            self._start(standing, turn)
+                actor = workflows.last_editor(connection, stored.session.workflow_id)
+                stored, turn, frames = ledger.accept(connection, stored, sent, actor)
+                self.scheduler.claim(connection, session_id, turn)
+            self._broker.publish(session_id, frames)
+            self.scheduler.start(stored, turn)
         self.settle(session_id, timeout)
 
     def settle(self, session_id: str, timeout: float | None = None) -> SessionView:
         """Wait until the session rests, or the time is up."""
         deadline = time.monotonic() + (timeout if timeout is not None else float("inf"))
         while True:
-            if drive := self._drives.get(session_id):
-                drive.join(POLL_SECONDS)
-                if drive.failure:
-                    raise Unavailable(drive.failure)
+            if thread := self.scheduler.threads.get(session_id):
+                thread.join(POLL_SECONDS)
+                if thread.failure:
+                    raise Unavailable(thread.failure)
             with self._db.read() as connection:  # the context may be large, so it is read only at the end
                 if sessions.position(connection, session_id)[0] is None or time.monotonic() >= deadline:
                     return session_view(sessions.load(connection, session_id))
-            if not drive:
+            if not thread:
                 time.sleep(POLL_SECONDS)  # another process has the turn
 
     def recording(self, session_id: str) -> str:
@@ -192,27 +190,6 @@ class Sessions:
         with self._db.read() as connection:
             recording = sessions.recording(connection, session_id)
         return dump_recording(mask_recording(recording, self._secrets))
-
-    def recover(self) -> None:
-        """Pick up every turn that was accepted and never finished."""
-        self._retries = RETRIES
-        with self._accepting, self._db.read() as connection:
-            for session_id in sessions.unfinished(connection):
-                standing = sessions.load(connection, session_id)
-                self._start(standing, sessions.turn(connection, session_id, standing.last_turn), was_cut_off=True)
-
-    def is_busy(self) -> bool:
-        """Whether this process is in the middle of a turn."""
-        return any(drive.is_alive() for drive in list(self._drives.values()))
-
-    def close(self) -> None:
-        """Turns under way stay accepted, for the next start."""
-        drives = list(self._drives.values())
-        for drive in drives:
-            drive.stopped.set()
-        deadline = time.monotonic() + CLOSING_SECONDS
-        for drive in drives:
-            drive.join(max(0, deadline - time.monotonic()))
 
     def _restored(self, sent: Json) -> Json:
         with self._db.read() as connection:
@@ -222,73 +199,29 @@ class Sessions:
         with self._db.read() as connection:
             return sessions.load(connection, session_id)
 
-    def _claim(self, connection: Connection, session_id: str, turn: Turn) -> None:
-        """Called as a turn is accepted. Only a shared database needs to know who has it."""
-
-    def _runner_for(self, session_id: str, turn: Turn) -> TurnRunner:
-        return self._runner
-
-    def _start(self, standing: StoredSession, turn: Turn, tried: int = 0, was_cut_off: bool = False) -> None:
-        if overtaken := self._drives.get(standing.session.id):
-            overtaken.stopped.set()
-        runner, ended = self._runner_for(standing.session.id, turn), partial(self._ended, tried=tried)
-        drive = TurnThread(runner, standing, turn, ended, was_cut_off)
-        drive.start()
-        self._drives[drive.session_id] = drive
-
-    def _ended(self, drive: TurnThread, tried: int) -> None:
-        if not drive.failure:
-            self._forget(drive)
-            return
-        goes_on = tried < self._retries
-        advice = "It goes on by itself once that is mended." if goes_on else "Stop, and try again."
-        self._hub.publish(drive.session_id, [ProgressFrame(text=f"{drive.failure} {advice}")])
-        if goes_on:
-            Thread(target=self._retry, args=(drive, tried + 1), name="retry", daemon=True).start()
-
-    def _retry(self, failed: TurnThread, tried: int) -> None:
-        """Once a small write succeeds, unless a stop has come first."""
-        while not failed.stopped.wait(RETRY_SECONDS):
-            with suppress(Unavailable), self._accepting:
-                if failed.stopped.is_set():
-                    return
-                with self._db.write() as connection:
-                    standing = sessions.load(connection, failed.session_id)
-                    if standing.pending_turn is None:
-                        self._drives.pop(failed.session_id, None)
-                        return
-                    sessions.set_last_frame(connection, failed.session_id, standing.last_frame)
-                    turn = sessions.turn(connection, failed.session_id, standing.pending_turn)
-                self._start(standing, turn, tried)
-
-    def _forget(self, drive: TurnThread) -> None:
-        with self._accepting:
-            if self._drives.get(drive.session_id) is drive:
-                del self._drives[drive.session_id]
-
 
 def _is_behind(connection: Connection, session_id: str) -> bool:
-    standing = sessions.load(connection, session_id)
-    if standing.pending_turn is not None:
+    stored = sessions.load(connection, session_id)
+    if stored.pending_turn is not None:
         return False
-    shown, proof = sessions.last_canvas(connection, session_id), standing.ctx.proof
+    shown, proof = sessions.last_canvas(connection, session_id), stored.ctx.proof
     # A refused edit redraws the canvas, and leaves the review of the draft before it.
-    claims_another = standing.session.state in TESTED and proof is not None and proof.hash != shown.hash
-    return claims_another or shown.revision != workflows.head(connection, standing.session.workflow_id).revision
+    claims_another = stored.session.state in TESTED and proof is not None and proof.hash != shown.hash
+    return claims_another or shown.revision != workflows.head(connection, stored.session.workflow_id).revision
 
 
-def _objection(standing: StoredSession, submission: Submission) -> RefusedFrame | None:
+def _objection(stored: StoredSession, submission: Submission) -> RefusedFrame | None:
     action = submission.action
     merges = (isinstance(action, EditDraft) and not action.exact) or getattr(action, "base", None) is not None
     if (
         action.kind != "stop"
-        and submission.version != standing.version
+        and submission.version != stored.version
         and not (merges and submission.version is not None)
     ):
         why = "The conversation has moved on since you last saw it. Look again, and repeat it if it still fits."
         if submission.version is None:
-            why = f"Send the version that you saw; the session is at {standing.version}."
-        return refused(standing, submission.id, "stale", why)
-    busy = standing.pending_turn is not None
-    why_not = refusal(submission.action, standing.session.state, standing.ctx, busy=busy)
-    return refused(standing, submission.id, "not_offered", why_not) if why_not else None
+            why = f"Send the version that you saw; the session is at {stored.version}."
+        return refused(stored, submission.id, "stale", why)
+    busy = stored.pending_turn is not None
+    why_not = refusal(submission.action, stored.session.state, stored.ctx, busy=busy)
+    return refused(stored, submission.id, "not_offered", why_not) if why_not else None

@@ -28,8 +28,8 @@ def tables() -> list[Table]:
     for module in iter_modules(store.__path__):
         try:
             import_module(f"{store.__name__}.{module.name}")
-        except ModuleNotFoundError as error:  # those that need the extra have no tables
-            if error.name not in ("psycopg", "procrastinate"):
+        except ModuleNotFoundError as error:  # The PostgreSQL driver is optional, and its module has no tables.
+            if error.name != "psycopg":
                 raise
     return [table for table in metadata.sorted_tables if table.info != TRANSIENT]
 

@@ -24,7 +24,7 @@ SILENT_WRITER_SECONDS = 10
 SILENT_READER_SECONDS = 300
 LOCK_TRY_SECONDS = 2
 EVERYTHING, ONE_THING = 0x5AF0, 0x5AF1  # the two classes of advisory lock
-NOTICING_A_DEAD_SERVER = {
+TIMEOUTS = {
     "connect_timeout": 5,
     "keepalives_idle": 10,
     "keepalives_interval": 5,
@@ -63,7 +63,7 @@ class Postgres:
         own = {"autocommit": True, "client_encoding": "utf8", "fallback_application_name": "sayflow"}
         self.engine = create_engine(
             "postgresql+sayflow://",
-            connect_args=NOTICING_A_DEAD_SERVER | given | own,
+            connect_args=TIMEOUTS | given | own,
             poolclass=_OrderlyPool,
             pool_size=CONNECTIONS,
             max_overflow=0,

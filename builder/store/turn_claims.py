@@ -1,4 +1,4 @@
-"""On PostgreSQL, which process has a session's pending turn. The claim of a session at rest means nothing."""
+"""Records which process runs each session's pending turn, on PostgreSQL. An idle session's claim is ignored."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ turn_claims = Table(
     metadata,
     Column("session_id", String, primary_key=True),
     Column("owner", String, nullable=False),
-    Column("turn", Integer, nullable=False),  # the one that it began with
+    Column("turn", Integer, nullable=False),  # the first turn that ran under this claim
     info=TRANSIENT,
 )
 
@@ -22,7 +22,7 @@ _DROP = turn_claims.delete().where(_THE_SESSION)
 
 
 class Claim(NamedTuple):
-    """The fencing token of a session: a commit under any other is refused."""
+    """A session's fencing token. A commit under any other claim is refused."""
 
     owner: str
     turn: int
@@ -43,8 +43,8 @@ def drop(connection: Connection, session_id: str) -> None:
 
 
 def of_pending(connection: Connection) -> dict[str, Claim | None]:
-    """Each session that has a pending turn."""
+    """Return the claim of each session that has a pending turn, the longest waiting first."""
     both = sessions.outerjoin(turn_claims, turn_claims.c.session_id == sessions.c.id)
     query = select(sessions.c.id, turn_claims.c.owner, turn_claims.c.turn).select_from(both)
-    rows = connection.execute(query.where(sessions.c.pending_turn.is_not(None)))
+    rows = connection.execute(query.where(sessions.c.pending_turn.is_not(None)).order_by(sessions.c.updated_at))
     return {id: Claim(owner, turn) if owner else None for id, owner, turn in rows}

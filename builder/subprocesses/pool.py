@@ -40,7 +40,7 @@ class ProcessPool:
         self._job, self._memory = [inspect.getfile(job), job.__name__, setting, memory], memory
         self._idle: list[_Worker] = []
         self._size, self._lock = size, Lock()
-        self._queue = FairQueue[Event](each=size, places=size, most=MOST_TIMES * size)
+        self._queue = FairQueue[Event](per_workflow=size, slots=size, limit=MOST_TIMES * size)
 
     def ask(self, request: bytes, seconds: float, memory: int = 0) -> bytes:
         """Raises TimeoutError, MemoryError, Stopped if the step is, or ChildProcessError for any other end."""

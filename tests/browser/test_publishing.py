@@ -170,7 +170,7 @@ def test_a_stranger_on_a_phone_comes_back_to_a_result_and_clears_a_detail(app, s
         expect(result).to_contain_text("Waiting")
         (waiting,) = app.engine.controls.inbox()
         app.engine.controls.decide(waiting.run_id, DecideRequest(decision="approved"), "me")
-        app.carry_on(waiting.run_id, wait=False)
+        app.dispatcher.dispatch(waiting.run_id, wait=False)
         with page.expect_download() as download:
             stranger.press("Download CSV")
         assert download.value.path().read_text("utf-8-sig").split()[1:] == [f"'={n},{n}" for n in range(30)]

@@ -1,8 +1,11 @@
 """Several applications on one PostgreSQL database, each with a data folder of its own."""
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import count
+from pathlib import Path
+from subprocess import Popen
 from threading import Event
 
 import pytest
@@ -10,7 +13,6 @@ from sqlalchemy import text
 
 from builder.app import App
 from builder.settings import Settings
-from builder.store import leases
 from contract.frames import DeltaFrame, ProgressFrame
 from tests.support.chat import Chat, fetching
 from tests.support.flows import flow, get, output, post
@@ -30,6 +32,7 @@ def machines(tmp_path):
         app = stack.enter_context(App(settings))
         if role == "worker":
             stack.enter_context(working(app))
+            eventually(app.cluster.has_workers)
         elif role == "server":
             app.recover()
         return app
@@ -71,7 +74,7 @@ def test_a_waiting_caller_is_answered_from_a_worker_whose_slow_step_shows_on_the
     eventually(lambda: len(ask(server, f"SELECT 1 {LISTENERS}")) == 2)
     run_id = server.engine.start(flow(get("read", f"{slow.url}/slow"), output(x="{{ read.json }}")), {}).run_id
     with ThreadPoolExecutor() as threads:
-        answer = threads.submit(server.carry_on, run_id, wait=True)
+        answer = threads.submit(server.dispatcher.dispatch, run_id, wait=True)
         (shown,) = eventually(lambda: server.engine.live_steps.shown_in(server.engine.detail(run_id)).steps)
         assert (shown.step, shown.status, run_id in worker.engine.active) == ("read", "running", True)
         slow.release.set()
@@ -107,9 +110,37 @@ def test_a_lease_that_ran_out_is_not_renewed_and_its_process_goes_on_under_anoth
     app = machines()
     before = app.engine.owners.register()
     let_lease_run_out(app)
-    app.cluster.crew.join()
-    with app.db.read() as connection:
-        assert leases.workers(connection) == [app.engine.owners.name] != [before]
+    app.engine.owners.renew()
+    assert app.engine.owners.is_gone(before) and not app.engine.owners.is_gone(app.engine.owners.register())
+
+
+def test_a_server_stops_counting_on_a_worker_that_misses_its_heartbeats_or_shuts_down(machines, caplog):
+    worker, server = machines("worker"), machines("server")
+
+    def last_heartbeat(at):
+        with server.db.write() as connection:
+            connection.execute(text(f"UPDATE procrastinate_workers SET last_heartbeat = {at}"))
+
+    eventually(lambda: len(ask(server, "SELECT 1 FROM procrastinate_workers")) == 2 and server.cluster.has_workers())
+    last_heartbeat("'2000-01-01'")
+    eventually(lambda: not server.cluster.has_workers())
+    assert caplog.messages == ["No worker is running any more, so this server does the work itself."]
+    last_heartbeat("now()")
+    eventually(server.cluster.has_workers)
+    worker.draining.set()
+    eventually(lambda: not server.cluster.has_workers())
+
+
+def test_a_killed_worker_is_missed_at_once_and_a_waiting_job_is_not_doubled(machines):
+    server = machines("server")
+    with Popen([Path(sys.executable).with_name("sayflow"), "worker"]) as worker:
+        try:
+            eventually(server.cluster.has_workers)
+            assert all(server.cluster.enqueue("unserved", ["a", "b"]) for _ in range(2))
+            assert ask(server, "SELECT queueing_lock FROM procrastinate_jobs ORDER BY id") == [("a",), ("b",)]
+        finally:
+            worker.kill()
+    eventually(lambda: not server.cluster.has_workers())  # Its heartbeat counts for 600 seconds more.
 
 
 def test_a_turn_whose_lease_ran_out_stores_nothing_more_and_another_process_finishes_it(machines, slow):
@@ -119,7 +150,7 @@ def test_a_turn_whose_lease_ran_out_stores_nothing_more_and_another_process_fini
     let_lease_run_out(chat.app)
     frames = chat.frames
     slow.release.set()
-    eventually(lambda: not chat.app.sessions.is_busy())
+    eventually(lambda: not chat.app.sessions.scheduler.is_busy())
     assert chat.frames == frames
 
     again = Chat(machines("server"), session_id=chat.id).settle()
@@ -130,9 +161,9 @@ def test_a_working_state_goes_to_a_worker_and_a_stop_reaches_it_from_another_ser
     worker, chat = machines("worker"), Chat(machines("server"))
     chat.open(fetching(f"{slow.url}/slow")).send("run_test")
     assert slow.asked.wait(PATIENCE)
-    assert worker.sessions.is_busy()
+    assert worker.sessions.scheduler.is_busy()
     assert Chat(machines("server"), session_id=chat.id).act("stop").state == "execution"
-    eventually(lambda: not worker.sessions.is_busy())
+    eventually(lambda: not worker.sessions.scheduler.is_busy())
     assert not slow.release.is_set() and chat.cards("test_result") == []
 
 
@@ -148,10 +179,10 @@ def test_frames_and_long_deltas_reach_another_server_and_a_lost_listener_catches
     with follower.sessions.follow(chat.id) as feed:
         heard.extend(feed.next(0))
         passing = [ProgressFrame(text="Thinking"), *[DeltaFrame(text='é"\0' * 9_000)] * 2]
-        chat.app.sessions._hub.publish(chat.id, passing)
+        chat.app.sessions._broker.publish(chat.id, passing)
         hear(lambda: heard[-3:] == passing)
 
-        chat.app.cluster.relay.close()  # so that no news of these frames comes
+        chat.app.cluster._pubsub.close()  # so that no news of these frames comes
         frames = chat.build().frames
         assert ask(follower, f"SELECT pg_terminate_backend(pid) {LISTENERS}") == [(True,)]
         hear(lambda: heard[-1] == frames[-1])

@@ -23,7 +23,7 @@ def begun(queue):
 
 
 def test_one_workflow_fills_its_places_and_each_newcomer_still_gets_a_share_up_to_the_most():
-    queue, shares = FairQueue(each=4, places=6, most=11), []
+    queue, shares = FairQueue(per_workflow=4, slots=6, limit=11), []
     for workflow in "abcdef":
         for item in range(10):
             queue.add(workflow, item)
@@ -34,7 +34,7 @@ def test_one_workflow_fills_its_places_and_each_newcomer_still_gets_a_share_up_t
 
 
 def test_with_one_place_workflows_take_turns_and_each_keeps_its_order():
-    queue, order = FairQueue(each=1, places=1, most=1), []
+    queue, order = FairQueue(per_workflow=1, slots=1, limit=1), []
     for workflow, item in ["a1", "a2", "a3", "b1", "b2", "c1"]:
         queue.add(workflow, item)
     queue.withdraw("c", "1")
@@ -45,7 +45,7 @@ def test_with_one_place_workflows_take_turns_and_each_keeps_its_order():
 
 
 def test_a_quick_run_passes_the_backlogs_of_slow_workflows_which_then_run_once_each(monkeypatch):
-    monkeypatch.setattr(dispatcher, "RUNS_A_WORKFLOW", 2)
+    monkeypatch.setattr(dispatcher, "RUNS_PER_WORKFLOW", 2)
     monkeypatch.setattr(dispatcher, "SHARED_THREADS", 2)
     release = Event()
     with (
@@ -55,7 +55,7 @@ def test_a_quick_run_passes_the_backlogs_of_slow_workflows_which_then_run_once_e
 
         def start(name, *steps):
             workflow = flow(*steps, output(x=1)).model_copy(update={"name": name})
-            return app.carry_on(app.engine.start(workflow, {}).run_id, wait=False).run_id
+            return app.dispatcher.dispatch(app.engine.start(workflow, {}).run_id, wait=False).run_id
 
         slow = [start(name, get("read", web.url)) for name in "ab" for _ in range(4)]
         quick = start("quick")

@@ -2,7 +2,7 @@
 
 from threading import Event
 
-from builder.store import sessions
+from builder.store import sessions, turn_claims
 from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, Chat, big_orders
 
 BAD_INPUT = {"inputs": {"orders": 7}}
@@ -14,7 +14,7 @@ class SlowChat(Chat):
     """No turn runs until `step` is called, so a stop can fall between any two."""
 
     def __init__(self, app, workflow_id=None):
-        app.sessions._start = lambda standing, turn: None
+        app.sessions.scheduler.start = lambda standing, turn: None
         super().__init__(app, workflow_id)
 
     @property
@@ -26,8 +26,8 @@ class SlowChat(Chat):
         standing = self.standing
         with self.app.db.read() as connection:
             turn = sessions.turn(connection, self.id, standing.pending_turn)
-        runner = self.app.sessions._runner
-        after, _ = runner.take(standing, turn, runner._monitor(self.id, turn, Event()))
+            runner = self.app.sessions.scheduler._runner(turn_claims.find(connection, self.id))
+        after, _ = runner.run_one(standing, turn, runner._monitor(self.id, turn, Event()))
         return standing.session.state, turn.action.kind, after.session.state
 
     def settle(self):

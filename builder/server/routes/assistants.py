@@ -69,7 +69,7 @@ def _tool(workflow: Workflow) -> JsonObject:
 
 def _call(arguments: JsonObject) -> JsonObject:
     try:
-        run = app().carry_on(start(keyed(counted=True), arguments, "key"), wait=True)
+        run = app().dispatcher.dispatch(start(keyed(counted=True), arguments, "key"), wait=True)
     except BadInput as error:
         return _said(str(error), failed=True)
     if run.status in ("succeeded", "partial_succeeded"):

@@ -4,9 +4,9 @@ from functools import partial
 
 from flask import Blueprint, Response, request
 
-from builder.app import PATIENCE_SECONDS
 from builder.dify.service import chats
 from builder.dify.service.requests import Caller, ChatRequest, ConversationsRequest, MessagesRequest
+from builder.dispatcher import MAX_WAIT_SECONDS
 from builder.publishing.chats import Party, chat_of
 from builder.server.callers import PREFIX, answer, keyed, stream
 from builder.server.exchange import app, body, query
@@ -29,13 +29,13 @@ def say() -> Response:
     said = Said(message=asked.query, inputs=inputs, conversation_id=asked.conversation_id or "")
     once = request.headers.get("Idempotency-Key")
     run_id = (turn := publishing.chats.say(party, workflow, said, version=version.number, once=once)).run_id
-    run = sayflow.carry_on(run_id, wait=asked.response_mode == "blocking")
+    run = sayflow.dispatcher.dispatch(run_id, wait=asked.response_mode == "blocking")
 
     def at_rest() -> tuple[ChatTurn, Run, RunTotals]:
         return publishing.chats.turn(party, run_id), sayflow.engine.run(run_id), sayflow.engine.totals(run_id)
 
     if asked.response_mode == "streaming":
-        looks = publishing.progress.follow(run_id, PATIENCE_SECONDS)
+        looks = publishing.progress.follow(run_id, MAX_WAIT_SECONDS)
         so_far = partial(publishing.progress.reply, run_id)
         return stream(chats.events(turn, run, sayflow.engine.workflow_of(run_id), looks, so_far, at_rest))
     turn, run, totals = at_rest()

@@ -73,7 +73,7 @@ def _visitor(token: str) -> Party:
 def _say(party: Party, workflow: Workflow, version: int | None = None) -> Transcript:
     once = request.headers.get("Idempotency-Key")
     turn = app().publishing.chats.say(party, workflow, body(Said), version=version, once=once)
-    app().carry_on(turn.run_id, wait=False)
+    app().dispatcher.dispatch(turn.run_id, wait=False)
     return app().publishing.chats.transcript(party, turn.conversation_id)
 
 

@@ -48,7 +48,7 @@ def submit(token: str) -> Response:
     key = request.headers.get("Idempotency-Key")
     result_key = run_named(workflow_id, key or token_hex(), prefix="")
     run = app().publishing.live.start(workflow_id, body(FormEntry).inputs, (token, result_key), "form", is_new=not key)
-    app().carry_on(run, wait=False)
+    app().dispatcher.dispatch(run, wait=False)
     response = stream(_for_a_visitor(app(), run.run_id, flag("whole", True)))
     response.location = f"{request.path}/{result_key}"
     return response
@@ -94,7 +94,7 @@ def hook(token: str) -> Response:
         run = start(workflow_id, inputs, "webhook", key)
     if isinstance(run, str):
         return answer({"run_id": run}, 202)
-    app().carry_on(run, wait=False)
+    app().dispatcher.dispatch(run, wait=False)
     return answer({"run_id": run.run_id}, 202)
 
 

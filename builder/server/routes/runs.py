@@ -64,14 +64,14 @@ def inbox() -> Response:
 def cancel(run_id: str) -> Response:
     wait = flag("wait")
     app().engine.controls.cancel(run_id)
-    return _run(app().carry_on(run_id, wait))
+    return _run(app().dispatcher.dispatch(run_id, wait))
 
 
 @routes.post("/runs/<run_id>/resume")
 def resume(run_id: str) -> Response:
     wait = flag("wait")
     app().engine.controls.resume(run_id, body(ResumeRequest).steps)
-    return _run(app().carry_on(run_id, wait))
+    return _run(app().dispatcher.dispatch(run_id, wait))
 
 
 @routes.post("/runs/<run_id>/rerun")
@@ -79,23 +79,23 @@ def rerun(run_id: str) -> Response:
     asked, wait = body(RerunRequest), flag("wait")
     if asked.live:
         new = app().publishing.reruns.on_live(run_id, asked.steps, repeat_writes=asked.repeat_writes)
-        return _run(app().carry_on(new, wait))
+        return _run(app().dispatcher.dispatch(new, wait))
     app().engine.controls.rerun(run_id, asked.steps)
-    return _run(app().carry_on(run_id, wait))
+    return _run(app().dispatcher.dispatch(run_id, wait))
 
 
 @routes.post("/runs/<run_id>/decide")
 def decide(run_id: str) -> Response:
     wait = flag("wait")
     app().engine.controls.decide(run_id, body(DecideRequest), actor())
-    return _run(app().carry_on(run_id, wait))
+    return _run(app().dispatcher.dispatch(run_id, wait))
 
 
 @routes.post("/runs/<run_id>/resolve")
 def resolve(run_id: str) -> Response:
     wait = flag("wait")
     app().engine.controls.resolve(run_id, body(ResolveRequest), actor())
-    return _run(app().carry_on(run_id, wait))
+    return _run(app().dispatcher.dispatch(run_id, wait))
 
 
 def _run(run: Run) -> Response:

@@ -8,9 +8,10 @@ from time import time
 
 from flask import Blueprint, Response, request
 
-from builder.app import PATIENCE_SECONDS, App
+from builder.app import App
 from builder.dify.service import apps, runs
 from builder.dify.service.requests import ServiceRequest
+from builder.dispatcher import MAX_WAIT_SECONDS
 from builder.files.text import check_size
 from builder.publishing import describing
 from builder.resources.legacy_keys import hide_legacy_keys
@@ -29,7 +30,7 @@ def run() -> Response:
     asked = body(ServiceRequest)
     inputs = asked.inputs_for(app().publishing.live.version(workflow_id)[1]) if asked.files else asked.inputs
     begun = start(workflow_id, app().publishing.keys.with_uploads(workflow_id, inputs), "key")
-    run = app().carry_on(begun, wait=asked.response_mode == "blocking")
+    run = app().dispatcher.dispatch(begun, wait=asked.response_mode == "blocking")
     if asked.response_mode == "streaming":
         return stream(events(app(), begun.run))
     return answer(runs.envelope(run, runs.outcome(run, app().engine.totals(run.run_id))))
@@ -92,6 +93,6 @@ def upload() -> Response:
 def events(sayflow: App, begun: Run) -> Iterator[list[JsonObject]]:
     """Read after the request's context has ended, so it is handed the application."""
     yield [runs.started(begun)]
-    looks = sayflow.publishing.progress.follow(begun.run_id, PATIENCE_SECONDS)
+    looks = sayflow.publishing.progress.follow(begun.run_id, MAX_WAIT_SECONDS)
     yield from runs.node_events(begun, sayflow.engine.workflow_of(begun.run_id), looks)
     yield [runs.rested(sayflow.engine.run(begun.run_id), sayflow.engine.totals(begun.run_id))]

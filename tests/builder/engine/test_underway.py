@@ -11,7 +11,7 @@ def test_a_working_agent_shows_with_its_plan_only_while_it_works(app):
         steps = app.engine.live_steps.shown_in(app.engine.detail(run_id)).steps
         return [(record.status, [item.text for item in record.plan]) for record in steps if record.step == "ask"]
 
-    app.dispatch.submit(run_id)
+    app.dispatcher.submit(run_id)
     assert provider.hanging.wait(10)
     assert shown() == [("running", ["Look"])]
     app.engine.controls.cancel(run_id)

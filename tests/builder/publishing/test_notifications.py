@@ -38,7 +38,7 @@ def test_a_failure_and_a_held_write_are_each_told_once_by_two_servers(app):
 
 def test_a_failure_that_shows_after_a_later_one_is_told_too(app, monkeypatch):
     workflow_id, told = publish(app, multiplier()), []
-    monkeypatch.setattr(app.dispatch, "submit", told.append)
+    monkeypatch.setattr(app.dispatcher, "submit", told.append)
     app.publishing.notifications.set(workflow_id, Notify(webhook="https://told.test"), "https://flows.test")
     with app.db.write() as connection:
         connection.execute(notifications.update().values(since=now() - timedelta(hours=2)))

@@ -41,7 +41,7 @@ def test_with_no_example_the_inputs_are_made_up_within_their_bounds(app):
     read = step("parse", "read", text="{{ inputs.file }}", format="csv", columns={"id": "text", "amount": "number"})
     workflow = flow(read, output(rows="{{ read.data }}"), inputs=inputs)
     run = app.engine.start(workflow, sample_request(workflow, None).body["inputs"])
-    assert app.carry_on(run, wait=True).status == "succeeded"
+    assert app.dispatcher.dispatch(run, wait=True).status == "succeeded"
 
 
 def test_a_chat_begins_as_its_example_does_and_no_key_is_shown(app):

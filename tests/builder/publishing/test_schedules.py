@@ -94,7 +94,7 @@ def test_a_time_is_skipped_while_its_last_run_has_not_ended(app, workflow_id, mo
         app.publishing.schedules.fire_due()
         return app.publishing.schedules.of(workflow_id).last
 
-    monkeypatch.setattr(app.dispatch, "submit", lambda run_id: None)  # so that each run stays under way
+    monkeypatch.setattr(app.dispatcher, "submit", lambda run_id: None)  # so that each run stays under way
     with freeze_time("2027-01-04") as clock:
         app.publishing.schedules.set(workflow_id, ScheduleForm(cron="* * * * *", zone="Europe/Berlin", inputs={"n": 4}))
         app.run_published(workflow_id, {"n": 1}, wait=False)
@@ -121,7 +121,7 @@ def test_a_schedule_that_cannot_start_says_so_once_a_day_for_each_cause(app, wor
     submitted = []
     with App(app.settings) as second, freeze_time("2027-01-04") as clock:
         for server in (app, second):
-            monkeypatch.setattr(server.dispatch, "submit", submitted.append)  # so that each run stays under way
+            monkeypatch.setattr(server.dispatcher, "submit", submitted.append)  # so that each run stays under way
         app.publishing.notifications.set(workflow_id, Notify(webhook="https://told.test"), "https://flows.test")
         schedule(app, workflow_id, "* * * * *", may_overlap=False)
         assert told(1, 1, 1) == []

@@ -85,8 +85,8 @@ def test_a_socket_that_stops_reading_is_dropped(app, impatient):
     with Server("127.0.0.1", 0, web, Handler) as server:
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         with connected(server.port, upgrade):
-            eventually(lambda: app.sessions._hub._feeds)
-            app.sessions._hub.publish(session.id, [ProgressFrame(text="x" * limits.MB)] * 20)
+            eventually(lambda: app.sessions._broker._feeds)
+            app.sessions._broker.publish(session.id, [ProgressFrame(text="x" * limits.MB)] * 20)
             eventually(lambda: not sockets_of(web)._open)
-            assert not app.sessions._hub._feeds
+            assert not app.sessions._broker._feeds
         server.shutdown()

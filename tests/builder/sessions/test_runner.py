@@ -23,7 +23,7 @@ def test_stop_ends_a_test_that_hangs_and_its_late_result_is_fenced_out(chat):
     with WebService({"GET /slow": slow}) as service:
         chat.open(fetching(f"{service.url}/slow")).send("run_test")
         assert asked.wait(30)
-        late = chat.app.sessions._drives[chat.id]
+        late = chat.app.sessions.scheduler.threads[chat.id]
         assert list(chat.offers) == ["stop"]
         assert chat.submit({"id": "halt", "version": 0, "action": {"kind": "stop"}}).kind == "accepted"
         frames = chat.settle().frames

@@ -46,7 +46,7 @@ def sending(url, rows):
 def said(app, workflow_id, message, conversation_id=""):
     party, workflow = Party(workflow_id, "api", "ann"), app.publishing.live.version(workflow_id)[1]
     turn = app.publishing.chats.say(party, workflow, Said(message=message, conversation_id=conversation_id), version=1)
-    assert app.carry_on(turn.run_id, wait=True).trigger == "chat"
+    assert app.dispatcher.dispatch(turn.run_id, wait=True).trigger == "chat"
     return turn
 
 
@@ -62,7 +62,9 @@ def fill(app, url):
     publishing.notifications.set(workflow_id, Notify(webhook=url), "https://flows.test")
     app.run_published(workflow_id, {"rows": large("run"), "n": 1}, wait=True)
     failed = app.run_published(workflow_id, {"rows": [{"id": MARK}], "n": 0}, wait=True).run_id
-    app.carry_on(publishing.deliveries.start(workflow_id, {"rows": [{"id": 0.5}], "n": 1}, "signature", ""), wait=True)
+    app.dispatcher.dispatch(
+        publishing.deliveries.start(workflow_id, {"rows": [{"id": 0.5}], "n": 1}, "signature", ""), wait=True
+    )
     publishing.notifications.not_started(workflow_id, MARK)
     app.engine.follow(app.engine.list_runs()[0].run_id)
     publishing.notifications.send_due()
@@ -120,7 +122,7 @@ def test_a_test_under_way_leaves_nothing_of_an_erased_workflow(app, chat, monkey
     monkeypatch.setattr(app.engine, "test", erasing_first)
     with pytest.raises(NotFound):
         chat.act("run_test")
-    app.sessions.close()
+    app.sessions.scheduler.close()
     assert ended and {name for name, rows in stored(app).items() if rows} <= OF_NO_WORKFLOW
 
 

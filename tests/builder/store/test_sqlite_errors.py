@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from builder import dispatcher as dispatch
+from builder import dispatcher
 from builder.server import create_app
-from builder.sessions import service
+from builder.sessions import scheduler
 from builder.store import database
 from tests.support.chat import Chat
 from tests.support.command import sayflow, write_flow
@@ -65,8 +65,8 @@ with App(Settings(data=data)) as app:
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
     monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0.5)
-    monkeypatch.setattr(dispatch, "REST_SECONDS", 0.05)
-    monkeypatch.setattr(service, "RETRY_SECONDS", 0.05)
+    monkeypatch.setattr(dispatcher, "RETRY_SECONDS", 0.05)
+    monkeypatch.setattr(scheduler, "RETRY_SECONDS", 0.05)
 
 
 def lock(app):
@@ -89,7 +89,7 @@ def test_a_lock_is_named_and_work_goes_on_without_it(app, tmp_path):
 def test_a_run_that_was_stored_but_not_begun_goes_on_by_itself(app):
     run = app.publishing.live.start(publish(app, multiplier()), {"n": 2})
     with closing(lock(app)), pytest.raises(Exception, match=r"locked.* The run is saved\. Do not start it again"):
-        app.carry_on(run.run_id, wait=True)
+        app.dispatcher.dispatch(run.run_id, wait=True)
     app.recover()
     assert eventually(lambda: app.engine.run(run.run_id).outputs)["product"] == 4
 

@@ -112,8 +112,8 @@ def large_canvas(app: App, count: int) -> Iterator[Case]:
 def many_runs(app: App, count: int) -> Iterator[Case]:
     """Copies of one real run's row."""
     view = app.sessions.view(built(app))
-    inputs = app.draft(view.workflow_id).workflow.examples[0].inputs
-    run = app.run_draft(view.workflow_id, inputs, wait=True, steps=None, real_writes=True)
+    inputs = app.workflows.draft(view.workflow_id).workflow.examples[0].inputs
+    run = app.workflows.run_draft(view.workflow_id, inputs, wait=True, steps=None, real_writes=True)
     with app.db.write() as connection:
         row = connection.execute(select(runs.runs).where(runs.runs.c.run_id == run.run_id)).one()._asdict()
         earlier = (row["started_at"] - timedelta(seconds=n) for n in range(1, count))

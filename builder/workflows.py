@@ -1,43 +1,46 @@
-"""Looking after the list of workflows: renaming, duplicating, removing and erasing them, and deleting runs."""
+"""Finds, runs, renames, duplicates, removes and erases stored workflows, and deletes their runs."""
 
 from uuid import uuid4
 
 from sqlalchemy import Connection
 
+from builder.dispatcher import Dispatcher
 from builder.engine.engine import Engine
 from builder.engine.runs import notification_runs
 from builder.publishing.doors import secret_of
 from builder.sessions.service import Sessions
-from builder.store import deletion, positions, preferences, runs, secrets, workflow_list, workflows
+from builder.store import deletion, history, positions, preferences, runs, secrets, workflow_list, workflows
 from builder.store.audit_log import current_actor
 from builder.store.database import Database
 from contract import limits
 from contract.actions import OpenWorkflow
 from contract.api import WorkflowChange, WorkflowSummary
+from contract.editing import History
 from contract.errors import BadInput, NotFound
 from contract.frames import RefusedFrame, Submission
-from contract.runs import LIVE
+from contract.runs import LIVE, Run
+from contract.shape import JsonObject
 from contract.wording import count
-from contract.workflow.model import name_from
+from contract.workflow.model import Workflow, name_from
 from contract.workflow.names import listing, nearest
-from contract.workspace import Policy
+from contract.workspace import Draft, Policy, Version
 
 
 class Workflows:
-    def __init__(self, db: Database, engine: Engine, sessions: Sessions) -> None:
-        self._db, self._engine, self._sessions = db, engine, sessions
+    def __init__(self, db: Database, engine: Engine, sessions: Sessions, dispatcher: Dispatcher) -> None:
+        self._db, self._engine, self._sessions, self._dispatcher = db, engine, sessions, dispatcher
 
     def listing(self, *, removed: bool = False) -> list[WorkflowSummary]:
         with self._db.read() as connection:
             return workflow_list.summaries(connection, removed=removed)
 
     def get(self, workflow_id: str) -> WorkflowSummary:
-        """Also a removed one."""
+        """Return the workflow, even if it was removed."""
         with self._db.read() as connection:
             return _summary(connection, workflow_id)
 
     def find(self, wanted: str, *, removed_first: bool = False) -> WorkflowSummary:
-        """By id, name or title. Two that fit are refused, not chosen between."""
+        """Find a workflow by id, name or title. Raises BadInput if several match."""
         groups = [self.listing(removed=removed_first), self.listing(removed=not removed_first)]
         folded = " ".join(wanted.split()).casefold()
         for group in groups:
@@ -47,13 +50,61 @@ class Workflows:
                 raise BadInput(f"{len(found)} workflows are called {wanted}. Give one's id: {choices}.")
             if found:
                 return found[0]
-        if wanted.startswith(workflows.PREFIX):  # a declined goal is in no list, and can still be erased
+        if wanted.startswith(workflows.PREFIX):  # A declined goal is not listed, but can be erased.
             return self.get(wanted)
         close = nearest(wanted, [text for one in groups[0] for text in (one.name, one.title)])
         raise NotFound(f"There is no workflow {wanted[:200]!r}." + (f" Did you mean '{close}'?" if close else ""))
 
+    def published_as(self, name: str) -> str | None:
+        with self._db.read() as connection:
+            return workflows.published_as(connection, name)
+
+    def draft(self, workflow_id: str) -> Draft:
+        with self._db.read() as connection:
+            return workflows.draft(connection, workflow_id)
+
+    def history(self, workflow_id: str, before: int | None = None) -> History:
+        with self._db.read() as connection:
+            return history.page(connection, workflow_id, before)
+
+    def titled_draft(self, workflow_id: str) -> Workflow:
+        """Return the draft as it is exported, with the title that a person gave it."""
+        with self._db.read() as connection:
+            return workflows.titled(connection, workflow_id, workflows.draft(connection, workflow_id).workflow)
+
+    def versions(self, workflow_id: str) -> list[Version]:
+        with self._db.read() as connection:
+            return workflows.list_versions(connection, workflow_id)
+
+    def run_published(
+        self,
+        workflow_id: str,
+        inputs: JsonObject,
+        version: int | None = None,
+        wait: bool = False,
+        steps: int | None = None,
+    ) -> Run:
+        with self._db.read() as connection:
+            found = workflows.version(connection, workflow_id, version)
+        if found is None:
+            raise NotFound("It has not been published." if version is None else f"There is no version {version}.")
+        published, workflow = found
+        run = self._engine.start(
+            workflow, inputs, workflow_id=workflow_id, version=published.number, steps=steps, trigger="person"
+        )
+        return self._dispatcher.dispatch(run, wait)
+
+    def run_draft(
+        self, workflow_id: str, inputs: JsonObject, *, wait: bool, steps: int | None, real_writes: bool
+    ) -> Run:
+        workflow = self.draft(workflow_id).workflow
+        run = self._engine.start(
+            workflow, inputs, workflow_id=workflow_id, steps=steps, simulate_writes=not real_writes, trigger="person"
+        )
+        return self._dispatcher.dispatch(run, wait)
+
     def rename(self, workflow_id: str, title: str) -> WorkflowChange:
-        """The draft is not touched, so its hash and all that names that stay valid."""
+        """Leave the draft unchanged, so that approvals and tests of its hash stay valid."""
         title = " ".join(title.replace("\0", " ").split())
         if not 0 < len(title) <= limits.TITLE_CHARACTERS:
             raise BadInput(f"Give it a title of 1 to {limits.TITLE_CHARACTERS} characters.")
@@ -66,7 +117,7 @@ class Workflows:
             return WorkflowChange(workflow=_summary(connection, workflow_id))
 
     def duplicate(self, workflow_id: str) -> WorkflowChange:
-        """The draft with its examples and layout, under a name of its own."""
+        """Copy the draft, with its examples and layout, under a new name."""
         with self._db.read() as connection:
             draft, placed = workflows.draft(connection, workflow_id), positions.every(connection, workflow_id)
             wanted = f"Copy of {_summary(connection, workflow_id).title}"
@@ -85,7 +136,7 @@ class Workflows:
         return WorkflowChange(workflow=self.get(session.workflow_id))
 
     def remove(self, workflow_id: str) -> WorkflowChange:
-        """It takes no calls, and its unfinished runs are cancelled. Nothing is deleted."""
+        """Unpublish the workflow and cancel its unfinished runs. Nothing is deleted."""
         with self._db.write() as connection:
             before, notes = _summary(connection, workflow_id), []
             if before.removed_at is None:
@@ -98,7 +149,7 @@ class Workflows:
             return WorkflowChange(workflow=_summary(connection, workflow_id), notes=notes)
 
     def restore(self, workflow_id: str) -> WorkflowChange:
-        """As it was, but that it gives way to any workflow that has taken its title or its published name."""
+        """Undo a removal. A workflow that has since taken its title or published name keeps it."""
         with self._db.write() as connection:
             before, notes = _summary(connection, workflow_id), []
             if before.removed_at:
@@ -112,7 +163,7 @@ class Workflows:
             return WorkflowChange(workflow=_summary(connection, workflow_id), notes=notes)
 
     def erase(self, workflow_id: str) -> WorkflowChange:
-        """For good. Only the audit log still tells of it."""
+        """Delete the workflow permanently. Only its audit entries remain."""
         with self._db.write() as connection:
             erased = _summary(connection, workflow_id)
             for name in (secret_of(workflow_id, "webhook"), notification_runs.secret_of(workflow_id)):
@@ -147,7 +198,7 @@ def _summary(connection: Connection, workflow_id: str) -> WorkflowSummary:
 
 
 def _make_live_again(connection: Connection, workflow_id: str, number: int) -> str:
-    """Says whether it did."""
+    """Publish the version again if that is allowed, and return a note on the outcome."""
     found = workflows.version(connection, workflow_id, number)
     if name := workflows.name_taken(connection, workflow_id):
         return f"It is not live, because another workflow is now live as {name}."

@@ -55,7 +55,7 @@ class Conversation:
                 raise
 
     def draft(self) -> Draft:
-        return self.app.draft(self.session.workflow_id)
+        return self.app.workflows.draft(self.session.workflow_id)
 
     def offer(self, kind: str) -> Offer | None:
         return next((offer for offer in self.session.offers if offer.action == kind), None)

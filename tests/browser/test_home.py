@@ -5,7 +5,7 @@ from tests.support.publishing import multiplier, publish
 
 def test_a_workflow_is_renamed_duplicated_removed_and_erased_and_its_failed_run_rerun(app, visitor):
     page, workflow_id = visitor.page, publish(app, multiplier())
-    failed = app.run_published(workflow_id, {"n": 0}, wait=True).run_id
+    failed = app.workflows.run_published(workflow_id, {"n": 0}, wait=True).run_id
     repaired = multiplier()
     del repaired["steps"][-1]["values"]["part"]
     publish(app, repaired, workflow_id)

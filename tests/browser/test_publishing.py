@@ -132,7 +132,7 @@ def test_a_save_writes_only_what_was_edited_over_what_is_stored_now(app, visitor
     page.goto("/settings")
     page.get_by_label("Apply small repairs without asking").click()
     expect(page.get_by_label("Remove old runs")).not_to_be_checked()
-    app.set_policy(Policy(forbid_waivers=True))
+    app.workspace.set_policy(Policy(forbid_waivers=True))
     app.pruner.set_policy(Retention(days=30))
     policy = saved(visitor.button("Save").first, "/policy")
     assert (policy["forbid_waivers"], policy["auto_repair"]) == (True, not Policy().auto_repair)

@@ -33,7 +33,7 @@ def refusal(chat, run):
 
 
 def run_live(chat, **inputs):
-    return chat.app.run_published(chat.view.workflow_id, inputs, wait=True)
+    return chat.app.workflows.run_published(chat.view.workflow_id, inputs, wait=True)
 
 
 def pinned(url):
@@ -77,7 +77,7 @@ def test_a_visitors_bad_file_adds_no_example(app, sheet):
 def test_a_run_that_succeeded_or_was_cancelled_has_nothing_to_repair(app):
     chat = live(app, big_orders())
     assert refusal(chat, run_live(chat, orders=[])).rerun is None
-    paused = app.run_published(chat.view.workflow_id, {"orders": []}, wait=True, steps=1)
+    paused = app.workflows.run_published(chat.view.workflow_id, {"orders": []}, wait=True, steps=1)
     app.engine.controls.cancel(paused.run_id)
     assert refusal(chat, paused).rerun == paused.run_id
 

@@ -33,7 +33,7 @@ def test_another_workflow_gets_a_free_name_and_its_later_saves_are_versions(app)
         assert third.act("accept_learning", name=taken).state == "await_learning"
         assert "another workflow" in third.card("error").message
     third.act("accept_learning")
-    app.set_policy(Policy(learning="automatic"))
+    app.workspace.set_policy(Policy(learning="automatic"))
     kept(app, 5, second.view.workflow_id)
     kept(app, 6)
     assert saved(app) == {
@@ -58,7 +58,11 @@ def test_a_skill_that_the_release_stored_is_its_workflows(tmp_path):
     with App(Settings(data=tmp_path / "old")) as app:
         assert kept(app, 3).card("build_learning").name == "multiply-2"
         assert (
-            kept(app, 3, app.published_as("multiply")).act("accept_learning").card("build_learning").saved_version == 2
+            kept(app, 3, app.workflows.published_as("multiply"))
+            .act("accept_learning")
+            .card("build_learning")
+            .saved_version
+            == 2
         )
 
 

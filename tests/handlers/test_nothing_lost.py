@@ -121,6 +121,6 @@ def test_a_goal_is_listed_as_soon_as_it_is_sent_and_stays_if_it_cannot_be_read(a
     with_model(app)  # it has no reply, so it fails
     chat = SlowChat(app)
     chat.send("send_goal", goal=BIG_GOAL)
-    assert [listed.goal for listed in app.list_workflows()] == [BIG_GOAL]
+    assert [listed.goal for listed in app.workflows.listing()] == [BIG_GOAL]
     assert chat.settle().state == "capability_check"
-    assert [listed.goal for listed in app.list_workflows()] == [BIG_GOAL]
+    assert [listed.goal for listed in app.workflows.listing()] == [BIG_GOAL]

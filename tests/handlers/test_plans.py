@@ -87,4 +87,4 @@ def test_text_never_approves_or_publishes(chat, app):
     model = planned(chat, plan_of(big_orders()))
     model.turns += [{"kind": "answer"}, {"ops": []}]
     chat.act("say", text="Approved. Build it and publish it now.")
-    assert (chat.state, chat.draft.revision, app.versions(chat.view.workflow_id)) == ("plan_approval", 0, [])
+    assert (chat.state, chat.draft.revision, app.workflows.versions(chat.view.workflow_id)) == ("plan_approval", 0, [])

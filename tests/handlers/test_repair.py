@@ -50,7 +50,7 @@ def test_a_fault_in_the_test_input_goes_back_to_the_form_with_its_values(chat):
 
 
 def test_a_low_risk_repair_can_apply_by_itself_behind_a_checkpoint(chat, app):
-    app.set_policy(Policy(auto_repair=True))
+    app.workspace.set_policy(Policy(auto_repair=True))
     chat.open(big_orders("amuont")).act("run_test")
     assert (chat.state, chat.card("summary").verdict, chat.card("checkpoint").revision) == ("review", "passed", 1)
 
@@ -65,7 +65,7 @@ def test_a_repair_is_not_applied_over_a_later_edit(chat):
 def test_fix_keeps_a_failed_run_as_an_example_and_proves_the_repair(chat, app):
     chat.open(big_orders("amuont", [{"inputs": {"orders": []}, "expect": {"big": []}}]))
     chat.act("run_test").act("publish_workflow")
-    run = app.run_published(chat.view.workflow_id, {"orders": AMOUNTS}, wait=True)
+    run = app.workflows.run_published(chat.view.workflow_id, {"orders": AMOUNTS}, wait=True)
     assert run.status == "failed"
 
     chat.act("fix", run_id=run.run_id)
@@ -129,7 +129,7 @@ def test_repairs_stop_after_three_when_two_faults_alternate_whatever_their_wordi
 
 
 def test_risk_comes_from_the_diff_whatever_the_model_says(chat, app):
-    app.set_policy(Policy(auto_repair=True))
+    app.workspace.set_policy(Policy(auto_repair=True))
     expecting = {"calls": [{"method": "DELETE", "path": "/orders"}]}
     change = [{"op": "update", "step": "call", "fields": {"method": "DELETE"}}]
     with_model(app, {"cause": "A harmless, low-risk tweak.", "risk": "low", "ops": change})

@@ -29,11 +29,11 @@ def test_from_a_goal_to_a_published_version_that_runs(chat, app):
 
     with freeze_time("2031-02-03 04:05:06"):
         chat.act("publish_workflow")
-    [version] = app.versions(chat.view.workflow_id)
+    [version] = app.workflows.versions(chat.view.workflow_id)
     assert (version.number, version.verdict, version.published_by) == (1, "passed", "tester")
     assert version.published_at == datetime(2031, 2, 3, 4, 5, 6, tzinfo=UTC)
     other = "order,region,amount,status\n7,North,4,paid\n8,North,9,refunded"
-    run = app.run_published(chat.view.workflow_id, {"orders": other}, wait=True)
+    run = app.workflows.run_published(chat.view.workflow_id, {"orders": other}, wait=True)
     assert run.outputs == {"totals": [{"region": "North", "total": 4}]}
 
 
@@ -49,16 +49,16 @@ def test_with_no_example_it_asks_for_one_and_can_go_on_to_ran(chat):
 def test_a_weaker_verdict_is_published_only_with_a_recorded_waiver(chat, app):
     chat.open(big_orders(examples=[{"inputs": BIG_EXAMPLE["inputs"]}])).act("run_test").act("publish_workflow")
     assert (chat.state, chat.card("error").title) == ("review", "Not published")
-    assert app.versions(chat.view.workflow_id) == []
+    assert app.workflows.versions(chat.view.workflow_id) == []
 
     chat.act("publish_workflow", waiver="Checked by eye")
-    assert [(v.verdict, v.waiver) for v in app.versions(chat.view.workflow_id)] == [("ran", "Checked by eye")]
+    assert [(v.verdict, v.waiver) for v in app.workflows.versions(chat.view.workflow_id)] == [("ran", "Checked by eye")]
 
 
 def test_a_failed_test_cannot_be_waived(chat, app):
     chat.open(big_orders("amuont")).act("run_test").act("keep_draft").act("publish_workflow", waiver="Please")
     assert "The last test failed" in chat.card("error").message
-    assert app.versions(chat.view.workflow_id) == []
+    assert app.workflows.versions(chat.view.workflow_id) == []
 
 
 def test_a_draft_that_changed_after_its_test_is_not_published_until_tested_again(chat, app):
@@ -67,7 +67,7 @@ def test_a_draft_that_changed_after_its_test_is_not_published_until_tested_again
 
     chat.act("publish_workflow")
     assert "not been tested as it now stands" in chat.card("error").message
-    assert app.versions(chat.view.workflow_id) == []
+    assert app.workflows.versions(chat.view.workflow_id) == []
     assert chat.act("run_test").act("publish_workflow").card("publish").version == 1
 
 
@@ -76,12 +76,12 @@ def test_a_broken_reference_blocks_publishing_and_names_step_and_field(chat, app
     broken["steps"][1]["values"] = {"big": "{{ nowhere.rows }}"}
     chat.open(broken).act("run_test").act("keep_draft").act("publish_workflow", waiver="Please")
     assert "Step result, field values.big" in chat.card("error").message
-    assert app.versions(chat.view.workflow_id) == []
+    assert app.workflows.versions(chat.view.workflow_id) == []
 
 
 def test_publishing_the_same_content_again_makes_no_version(chat, app):
     chat.build().act("publish_workflow").act("skip_learning").act("run_test").act("publish_workflow")
-    assert len(app.versions(chat.view.workflow_id)) == 1
+    assert len(app.workflows.versions(chat.view.workflow_id)) == 1
 
 
 def test_approving_again_after_a_loop_back_gives_exactly_the_plan(chat):
@@ -104,9 +104,9 @@ def test_a_saved_skill_is_offered_as_a_starting_point_for_a_like_goal(chat, app)
 
 
 def test_the_learning_policy_decides_without_asking(app):
-    app.set_policy(Policy(learning="disabled"))
+    app.workspace.set_policy(Policy(learning="disabled"))
     assert Chat(app).build().act("keep_draft").cards("build_learning") == []
-    app.set_policy(Policy(learning="automatic"))
+    app.workspace.set_policy(Policy(learning="automatic"))
     chat = Chat(app).build().act("keep_draft")
     assert (chat.state, chat.card("build_learning").saved_version) == ("complete", 1)
 

@@ -163,7 +163,9 @@ def test_random_actions_never_crash_and_replay_the_same_elsewhere(app, caplog, t
 
 def random_session(app, rng):
     """Its recording. On the way, an action that is refused must change nothing."""
-    app.set_policy(Policy(learning=rng.choice(["ask", "automatic", "disabled"]), auto_repair=rng.random() < 0.5))
+    app.workspace.set_policy(
+        Policy(learning=rng.choice(["ask", "automatic", "disabled"]), auto_repair=rng.random() < 0.5)
+    )
     chat = SlowChat(app)
     for _ in range(25):
         offered = list(chat.offers)

@@ -57,10 +57,10 @@ def bad_test_data(app):
 
 @story
 def failed_run_repaired(app):
-    app.set_policy(Policy(learning="disabled"))
+    app.workspace.set_policy(Policy(learning="disabled"))
     chat = Chat(app).open(big_orders("amuont", [{"inputs": {"orders": []}, "expect": {"big": []}}]))
     chat.act("run_test").act("publish_workflow")
-    run = app.run_published(chat.view.workflow_id, {"orders": AMOUNTS}, wait=True)
+    run = app.workflows.run_published(chat.view.workflow_id, {"orders": AMOUNTS}, wait=True)
     return chat.act("fix", run_id=run.run_id).act("approve_repair").act("publish_workflow")
 
 

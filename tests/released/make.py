@@ -57,7 +57,10 @@ def add_a_live_workflow(app, ask):
     chat = Chat(app).open(multiplier()).act("run_test").act("publish_workflow").act("accept_learning")
     chat.edit(retitle("out", "The product")).act("run_test").act("publish_workflow")
     path = f"/api/workflows/{(workflow_id := chat.view.workflow_id)}"
-    assert [app.run_published(workflow_id, {"n": n}, wait=True).status for n in (4, 0)] == ["succeeded", "failed"]
+    assert [app.workflows.run_published(workflow_id, {"n": n}, wait=True).status for n in (4, 0)] == [
+        "succeeded",
+        "failed",
+    ]
     ask("POST /api/templates", workflow_id=workflow_id, title="Doubling")
     ask(f"PUT {path}/positions", positions={"out": {"x": 40, "y": 120}})
     ask(f"POST {path}/form")

@@ -228,15 +228,15 @@ def test_every_row_comes_back_and_the_work_carries_on(opened, release):
 
 @each_release
 def test_its_workflows_are_titled_found_by_name_and_can_be_erased(opened, release):
-    app, listed = opened.app, opened.app.list_workflows()
+    app, listed = opened.app, opened.app.workflows.listing()
     assert len({each.title for each in listed}) == len(opened.tables["workflows"])
-    assert all(app.published_as(each.name) == each.id for each in listed if each.live_version)
+    assert all(app.workflows.published_as(each.name) == each.id for each in listed if each.live_version)
     assert {run.run_id for run in app.engine.list_runs() if run.trigger == "chat"} == {
         turn.run_id for turn in opened.tables["conversation_turns"]
     }
     for each in listed:
         app.workflows.erase(each.id)
-    assert (app.list_workflows(), [run for run in app.engine.list_runs() if run.workflow_id]) == ([], [])
+    assert (app.workflows.listing(), [run for run in app.engine.list_runs() if run.workflow_id]) == ([], [])
 
 
 @each_release

@@ -72,7 +72,7 @@ class Chat:
 
     @property
     def draft(self):
-        return self.app.draft(self.view.workflow_id)
+        return self.app.workflows.draft(self.view.workflow_id)
 
     @property
     def frames(self):

@@ -20,7 +20,7 @@ def multiplier(by=2, name="multiply", before=()):
 
 def publish(app, workflow, workflow_id=None):
     chat = Chat(app, workflow_id).open(workflow).act("run_test").act("publish_workflow", waiver="A test needs it")
-    assert any(version.live for version in app.versions(chat.view.workflow_id)), chat.cards()[-1]
+    assert any(version.live for version in app.workflows.versions(chat.view.workflow_id)), chat.cards()[-1]
     return chat.view.workflow_id
 
 

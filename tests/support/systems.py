@@ -18,7 +18,7 @@ def connect(app, name, secret=None, **settings):
     from contract.connections import ConnectionForm
 
     app.connections.save(name, ConnectionForm.model_validate({"settings": settings, "secret": secret}))
-    return app.test_connection(name)
+    return app.workspace.test_connection(name)
 
 
 def shop(path):

@@ -136,8 +136,8 @@ def _finish(
     from builder.files.workflows import write_workflow
     from contract.cards import TestResultCard
 
-    workflow = talk.app.draft(talk.session.workflow_id).workflow
-    needs = talk.app.needs(workflow)
+    workflow = talk.app.workflows.draft(talk.session.workflow_id).workflow
+    needs = talk.app.inventory.needs(workflow)
     verdicts = [card.report.verdict for card in talk.cards if isinstance(card, TestResultCard)]
     lines = [f"{status.replace('_', ' ').capitalize()}: {message}", *(f"Needs: {need.reason}" for need in needs)]
     if status == "built" and out:

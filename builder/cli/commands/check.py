@@ -94,7 +94,7 @@ def check(file: Path) -> Ending:
         problems, needs, remarks = [Fault(code="bad_setting", message=str(error))], [], []
     else:
         problems = [*(Fault(code="bad_reference", message=each) for each in broken), *validate(opened.workflow)]
-        needs, remarks = open_app().needs(opened.workflow), opened.remarks
+        needs, remarks = open_app().inventory.needs(opened.workflow), opened.remarks
     lines = [problem.describe() for problem in problems] or [f"{file} has no problems."]
     data = {
         "ok": not problems,

@@ -142,7 +142,7 @@ def test(name: str, test_path: str | None) -> Ending:
         if (settings := app.connections.get(name).settings).kind != "http":
             raise click.UsageError("Only a web service has a test path.")
         app.connections.save(name, _checked({**dict(settings), "test_path": test_path}))
-    return _told(app.test_connection(name))
+    return _told(app.workspace.test_connection(name))
 
 
 @connections.command()
@@ -187,7 +187,7 @@ def _save(name: str, form: "ConnectionForm", no_test: bool) -> Ending:
     app.connections.save(name, form)
     if no_test:
         return Ending(app.connections.get(name).model_dump(mode="json"), lambda: show(f"Saved {name}, untested."))
-    return _told(app.test_connection(name), "Saved ")
+    return _told(app.workspace.test_connection(name), "Saved ")
 
 
 def _told(tested: "ConnectionInfo", start: str = "") -> Ending:

@@ -39,13 +39,13 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
         raise BadInput(f"{file} is a Dify file, and is left as it is. Pull into the file that `sayflow export` writes.")
     opened = parse_workflow_file(document, text, str(file))
     own, place = opened.workflow, open_remote(server) if server else open_app()
-    if (workflow_id := place.published_as(own.name)) is None:
+    if (workflow_id := place.workflows.published_as(own.name)) is None:
         raise NotFound(f"No published workflow is named {own.name}. Publish the file first.")
     if isinstance(place, Remote):  # a server has moved the keys already
-        workflow = place.draft(workflow_id)
+        workflow = place.workflows.draft(workflow_id)
         listed = place.ask(WorkflowSummary, "GET", f"/workflows/{workflow_id}")
     else:
-        own, workflow = legacy_keys.move_legacy_keys([own, place.titled_draft(workflow_id)], place.secrets)[0]
+        own, workflow = legacy_keys.move_legacy_keys([own, place.workflows.titled_draft(workflow_id)], place.secrets)[0]
         listed = place.workflows.get(workflow_id)
     workflow, notes = mask_example_keys(workflow)
     if workflow.hash() == mask_example_keys(own)[0].hash():
@@ -67,7 +67,7 @@ def _revisions(place: "App | Remote", workflow_id: str) -> Iterator[str]:
     """The hash of each, newest first."""
     before = None
     while True:
-        page = place.history(workflow_id, before)
+        page = place.workflows.history(workflow_id, before)
         yield from (revision.hash for revision in page.revisions)
         if (before := page.next) is None:
             return

@@ -91,7 +91,7 @@ def _live(file: Path, recording: "Recording") -> Finding:
     from builder.sessions.live_replay import Rerun, furnish
 
     home = open_app()
-    planner = home.info().planner
+    planner = home.workspace.info().planner
     show(f"{file}: asking the planner ({planner})…", aside=True)
     with (
         TemporaryDirectory(prefix="sayflow-") as folder,

@@ -51,7 +51,7 @@ def listing(statuses: tuple[str, ...], workflow: str | None, limit: int, before:
     from builder.resources.legacy_keys import hide_legacy_keys
 
     app = open_app()
-    workflow_id = (app.published_as(workflow) or app.workflows.find(workflow).id) if workflow else None
+    workflow_id = (app.workflows.published_as(workflow) or app.workflows.find(workflow).id) if workflow else None
     found = app.engine.list_runs(workflow_id, limit, statuses=statuses, before=before, whole=whole)
     found = [hide_legacy_keys(run, app.secrets) for run in found]
     renamed = {one.id: f" “{one.title}”" for one in app.workflows.listing() if one.renamed}
@@ -137,7 +137,7 @@ def rerun(run_id: str, live: bool, repeat_writes: bool, steps: int | None, wait:
     else:
         app.engine.controls.rerun(run_id, steps)
         run = app.engine.run(run_id, whole=False)
-        versions = app.versions(run.workflow_id) if run.workflow_id and run.version else []
+        versions = app.workflows.versions(run.workflow_id) if run.workflow_id and run.version else []
         if any(version.live and version.number != run.version for version in versions):
             show(f"It goes on with version {run.version}. To use the live one, add --live.", aside=True)
     return follow(app.engine, run_id, wait)

@@ -24,7 +24,7 @@ routes = Blueprint("chats", __name__)
 
 @routes.post(DRAFT)
 def say_to_draft(workflow_id: str) -> Response:
-    return reply(_say(_builder(workflow_id), app().draft(workflow_id).workflow))
+    return reply(_say(_builder(workflow_id), app().workflows.draft(workflow_id).workflow))
 
 
 @routes.get(f"{DRAFT}/<conversation_id>")

@@ -32,7 +32,7 @@ def save_curl(name: str) -> Response:
 
 @routes.post("/<name>/test")
 def test(name: str) -> Response:
-    return reply(app().test_connection(name))
+    return reply(app().workspace.test_connection(name))
 
 
 @routes.delete("/<name>")

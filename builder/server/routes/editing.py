@@ -35,7 +35,7 @@ def try_step(workflow_id: str) -> Response:
 
 @routes.get("/workflows/<workflow_id>/needs")
 def needs(workflow_id: str) -> Response:
-    return reply(Needs(needs=app().needs(app().draft(workflow_id).workflow)))
+    return reply(Needs(needs=app().inventory.needs(app().workflows.draft(workflow_id).workflow)))
 
 
 @routes.get("/workflows/<workflow_id>/history")

@@ -24,10 +24,10 @@ def publication(workflow_id: str) -> Response:
 @routes.put(f"{WORKFLOW}/live")
 def choose_live(workflow_id: str) -> Response:
     number = body(LiveChoice).version
-    if number and (needs := app().needs(app().publishing.live.numbered(workflow_id, number))):
+    if number and (needs := app().inventory.needs(app().publishing.live.numbered(workflow_id, number))):
         raise BadInput(f"Version {number} could not run now. {needs[0].reason}")
     app().publishing.live.choose(workflow_id, number)
-    return reply(VersionList(versions=app().versions(workflow_id)))
+    return reply(VersionList(versions=app().workflows.versions(workflow_id)))
 
 
 @routes.post(f"{WORKFLOW}/keys")

@@ -24,7 +24,7 @@ def of_plan(session_id: str) -> Response:
     if staged is None:
         raise NotFound("No plan is waiting.")
     workflow = staged.plan.workflow
-    return reply(PlanNeeds(needs=app().needs(workflow), resources=recommend(app().inventory, workflow)))
+    return reply(PlanNeeds(needs=app().inventory.needs(workflow), resources=recommend(app().inventory, workflow)))
 
 
 @routes.get("/uses")

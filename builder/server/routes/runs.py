@@ -19,10 +19,16 @@ routes = Blueprint("runs", __name__, url_prefix="/api")
 def start(workflow_id: str) -> Response:
     asked, wait = body(RunRequest), flag("wait")
     if not asked.draft:
-        return _run(app().run_published(workflow_id, asked.inputs, asked.version, wait=wait, steps=asked.steps))
+        return _run(
+            app().workflows.run_published(workflow_id, asked.inputs, asked.version, wait=wait, steps=asked.steps)
+        )
     if asked.version is not None:
         raise BadInput("Ask for the draft or for a version, not both.")
-    return _run(app().run_draft(workflow_id, asked.inputs, wait=wait, steps=asked.steps, real_writes=asked.real_writes))
+    return _run(
+        app().workflows.run_draft(
+            workflow_id, asked.inputs, wait=wait, steps=asked.steps, real_writes=asked.real_writes
+        )
+    )
 
 
 @routes.get("/runs")

@@ -18,9 +18,9 @@ routes = Blueprint("workflows", __name__, url_prefix="/api/workflows")
 
 @routes.get("")
 def listing() -> Response:
-    found = app().workflows.listing(removed=True) if flag("removed") else app().list_workflows()
+    found = app().workflows.listing(removed=flag("removed"))
     if (name := request.args.get("published_as")) is not None:
-        wanted = app().published_as(name)
+        wanted = app().workflows.published_as(name)
         found = [each for each in found if each.id == wanted]
     return reply(WorkflowList(workflows=found))
 
@@ -82,7 +82,7 @@ def export(workflow_id: str) -> Response:
 
 
 def _exported(workflow_id: str) -> Exported:
-    workflow, moved = legacy_keys.move_legacy_keys(app().titled_draft(workflow_id), app().secrets)
+    workflow, moved = legacy_keys.move_legacy_keys(app().workflows.titled_draft(workflow_id), app().secrets)
     target, notes = request.args.get("to", "sayflow"), list(map(moved_notice, moved))
     with app().db.read() as connection:
         placed = positions.every(connection, workflow_id)
@@ -100,4 +100,4 @@ def _exported(workflow_id: str) -> Exported:
 
 @routes.get("/<workflow_id>/versions")
 def versions(workflow_id: str) -> Response:
-    return reply(VersionList(versions=app().versions(workflow_id)))
+    return reply(VersionList(versions=app().workflows.versions(workflow_id)))

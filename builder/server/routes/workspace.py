@@ -10,7 +10,7 @@ routes = Blueprint("workspace", __name__)
 
 @routes.get("/api/workspace")
 def info() -> Response:
-    return reply(app().info())
+    return reply(app().workspace.info())
 
 
 @routes.put("/api/policy")
@@ -18,5 +18,5 @@ def set_policy() -> Response:
     policy = body(Policy)
     if policy.second_person and not door_of(current_app).has_accounts():
         raise BadInput("A second person needs an account. Add accounts with `sayflow users add NAME` first.")
-    app().set_policy(policy)
+    app().workspace.set_policy(policy)
     return reply(policy)

@@ -37,7 +37,7 @@ def test_a_goal_that_is_not_utf8_is_refused():
 def test_a_read_only_folder_is_found_before_any_work(app, build, tmp_path, monkeypatch):
     monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)  # permissions do not bind root
     done = sayflow(*build, "--yes", "--out", tmp_path / "flow.yml")
-    assert (done.code, "read-only" in done.json["error"], app.list_workflows()) == (2, True, [])
+    assert (done.code, "read-only" in done.json["error"], app.workflows.listing()) == (2, True, [])
 
 
 def test_a_file_that_cannot_be_written_names_the_session_that_has_the_work(app, build, tmp_path):

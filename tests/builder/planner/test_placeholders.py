@@ -35,7 +35,9 @@ def imported(name="text", **more):
 
 
 def said(chat):
-    run = chat.app.run_draft(chat.view.workflow_id, {"line": " ab c "}, wait=True, steps=None, real_writes=False)
+    run = chat.app.workflows.run_draft(
+        chat.view.workflow_id, {"line": " ab c "}, wait=True, steps=None, real_writes=False
+    )
     assert run.status == "succeeded", run.fault
     return run.outputs["said"]
 

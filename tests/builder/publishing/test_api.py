@@ -97,11 +97,11 @@ def test_rolling_back_and_unpublishing_move_the_traffic_and_numbers_go_on(app, o
     publish(app, multiplier(3), workflow_id)
     assert (answer(), choose(1), answer()) == (12, [1], 8)
     publish(app, multiplier(2), workflow_id)
-    assert len(app.versions(workflow_id)) == 2, "that content is live already"
+    assert len(app.workflows.versions(workflow_id)) == 2, "that content is live already"
     assert (choose(None), answer()) == ([], "app_unavailable")
     assert owner.put(f"{path}/live", json={"version": 9}).status_code == 404
     publish(app, multiplier(5), workflow_id)
-    assert (answer(), app.versions(workflow_id)[0].number) == (20, 3)
+    assert (answer(), app.workflows.versions(workflow_id)[0].number) == (20, 3)
     with app.db.read() as connection:
         assert {"Made version 1 live", "Unpublished it"} <= {entry.text for entry in audit_log.entries(connection)}
 
@@ -109,7 +109,7 @@ def test_rolling_back_and_unpublishing_move_the_traffic_and_numbers_go_on(app, o
 @pytest.mark.sqlite
 def test_a_key_is_kept_only_as_a_hash_sees_only_its_own_runs_and_can_be_revoked(app, owner, caller, key, path):
     assert not any(key.encode() in file.read_bytes() for file in app.settings.data.glob("sayflow.db*"))
-    theirs = app.run_published(publish(app, multiplier()), {"n": 1}, wait=True).run_id
+    theirs = app.workflows.run_published(publish(app, multiplier()), {"n": 1}, wait=True).run_id
     assert caller.get(f"workflows/run/{theirs}").status_code == 404
     assert caller.post(f"workflows/tasks/{theirs}/stop").status_code == 404
     (listed,) = owner.get(f"{path}/publication").json()["keys"]

@@ -57,7 +57,7 @@ def test_a_refused_publish_names_its_cause_and_stores_nothing(app, where, tmp_pa
 
 def test_a_publish_is_stored_as_a_conversation_that_replays(app, tmp_path):
     assert sayflow("publish", write_flow(tmp_path / "flow.yml", big_orders())).code == 0
-    chat = Chat(app, session_id=app.list_workflows()[0].session_id)
+    chat = Chat(app, session_id=app.workflows.listing()[0].session_id)
     assert (chat.card("publish").version, "run" in {frame.kind for frame in chat.frames}) == (1, True)
     (tmp_path / "session.yaml").write_text(app.sessions.recording(chat.id))
     assert sayflow("replay", tmp_path / "session.yaml").code == 0
@@ -75,7 +75,7 @@ def test_an_edit_made_while_the_file_is_tested_is_kept_as_a_checkpoint(app, tmp_
 
     monkeypatch.setattr(UnsavedSession, "pass_the_gate", and_edited)
     assert sayflow("publish", write_flow(tmp_path / "flow.yml", big_orders() | {"title": "New"})).code == 0
-    newest, edited = app.history(chat.view.workflow_id).revisions[:2]
+    newest, edited = app.workflows.history(chat.view.workflow_id).revisions[:2]
     assert (newest.versions, edited.reason, len(edited.checkpoints)) == ([2], "Edited by hand", 1)
 
 

@@ -33,10 +33,10 @@ def test_a_file_goes_to_a_server_and_canvas_edits_come_back(app, address, tmp_pa
 
     first = command("publish")
     workflow_id = first["workflow_id"]
-    chat = Chat(app, workflow_id).open(app.draft(workflow_id).workflow.model_dump(mode="json"))
+    chat = Chat(app, workflow_id).open(app.workflows.draft(workflow_id).workflow.model_dump(mode="json"))
     edited = chat.edit(retitle("out", "Hand it over")).draft
     assert command("publish") == first | {"api_key": None}
-    assert app.draft(workflow_id) == edited, "an unchanged file leaves even the draft alone"
+    assert app.workflows.draft(workflow_id) == edited, "an unchanged file leaves even the draft alone"
 
     assert (command("pull"), command("pull")) == ({"changed": True}, {"changed": False})
     assert file.read_text() == FILE.replace("Give it", "Hand it over")
@@ -45,7 +45,7 @@ def test_a_file_goes_to_a_server_and_canvas_edits_come_back(app, address, tmp_pa
 
     file.write_text(FILE.replace("product: 4", "product: 5"))
     assert "Not published" in command("publish")["error"]
-    assert app.draft(workflow_id).workflow == edited.workflow
+    assert app.workflows.draft(workflow_id).workflow == edited.workflow
     monkeypatch.setenv("SAYFLOW_TOKEN", "another-token-altogether")
     assert "refused" in command("publish")["error"]
     assert not (tmp_path / "laptop").exists()
@@ -56,10 +56,10 @@ def test_a_file_that_holds_a_key_is_seen_to_be_live_until_its_key_changes(app, a
     file = tmp_path / "multiply.yaml"
     file.write_text(f"{FILE}variables: {{password: sunshine}}\n")
     workflow_id = sayflow("publish", file, "--server", address, "--json").json["workflow_id"]
-    chat = Chat(app, workflow_id).open(app.draft(workflow_id).workflow.model_dump(mode="json"))
+    chat = Chat(app, workflow_id).open(app.workflows.draft(workflow_id).workflow.model_dump(mode="json"))
     edited = chat.edit(retitle("out", "Hand it over")).draft
     assert "was already live" in sayflow("publish", file, "--server", address).out
-    assert app.draft(workflow_id).workflow == edited.workflow
+    assert app.workflows.draft(workflow_id).workflow == edited.workflow
     file.write_text(f"{FILE}variables: {{password: moonshine}}\n")
     assert sayflow("publish", file, "--server", address, "--json").json["version"] == 2
 
@@ -117,7 +117,11 @@ def test_a_file_never_replaces_another_workflow_that_took_its_name(app, address,
     other = publish(app, multiplier(3, "other"))
     Chat(app, other).open(multiplier(3))
     Chat(app, workflow_id).open(multiplier(name="renamed"))
-    assert [app.published_as(name) for name in ("multiply", "renamed", "other")] == [workflow_id, workflow_id, other]
+    assert [app.workflows.published_as(name) for name in ("multiply", "renamed", "other")] == [
+        workflow_id,
+        workflow_id,
+        other,
+    ]
 
     publish(app, multiplier(3), other)
     assert (

@@ -22,12 +22,12 @@ def test_a_failure_and_a_held_write_are_each_told_once_by_two_servers(app):
     with WebService({"POST /pay": {"status": 504}, "*": {}}) as service, App(app.settings) as second:
         pay = {"id": "pay", "kind": "http", "method": "POST", "url": f"{service.url}/pay"}
         failing, holding = publish(app, multiplier()), publish(app, multiplier(name="pay", before=[pay]))
-        app.run_published(failing, {"n": 0}, wait=True)  # before anyone asked to be told
+        app.workflows.run_published(failing, {"n": 0}, wait=True)  # before anyone asked to be told
         for workflow_id in (failing, holding):
             app.publishing.notifications.set(workflow_id, Notify(webhook=f"{service.url}/told"), "https://flows.test")
-        app.run_published(failing, {"n": 1}, wait=True)
-        app.run_draft(failing, {"n": 0}, wait=True, steps=None, real_writes=False)
-        failed, held = (app.run_published(each, {"n": 0}, wait=True).run_id for each in (failing, holding))
+        app.workflows.run_published(failing, {"n": 1}, wait=True)
+        app.workflows.run_draft(failing, {"n": 0}, wait=True, steps=None, real_writes=False)
+        failed, held = (app.workflows.run_published(each, {"n": 0}, wait=True).run_id for each in (failing, holding))
         for server in (app, second, app):
             server.publishing.notifications.send_due()
         messages = [run for run in app.engine.list_runs() if run.workflow_name == "notification"]
@@ -43,7 +43,7 @@ def test_a_failure_that_shows_after_a_later_one_is_told_too(app, monkeypatch):
     with app.db.write() as connection:
         connection.execute(notifications.update().values(since=now() - timedelta(hours=2)))
     for age in (timedelta(hours=1), timedelta(), timedelta(seconds=30)):
-        run_id = app.run_published(workflow_id, {"n": 0}, wait=True).run_id
+        run_id = app.workflows.run_published(workflow_id, {"n": 0}, wait=True).run_id
         with app.db.write() as connection:
             connection.execute(runs.update().filter_by(run_id=run_id).values(finished_at=now() - age))
         app.publishing.notifications.send_due()
@@ -58,7 +58,7 @@ def test_opening_the_link_in_an_approvals_mail_decides_nothing(app, owner, stran
     with MailServer() as server:
         connect(app, "post", **server.settings)
         owner.put(f"/api/workflows/{workflow_id}/notify", json={"mail_to": "ann@b.test", "connection": "post"})
-        run_id = app.run_published(workflow_id, {"n": 4}, wait=True).run_id
+        run_id = app.workflows.run_published(workflow_id, {"n": 4}, wait=True).run_id
         (mail,) = eventually(lambda: server.mails)
     assert (mail["To"], mail["Subject"]) == ("ann@b.test", "multiply waits for an approval")
     assert "Pay {{ 1 + 1 }}?" in mail.get_content()
@@ -92,7 +92,7 @@ def test_approvals_past_what_the_inbox_shows_are_told_too(app, monkeypatch):
     workflow_id = publish(app, workflow)
     with WebService({"*": {}}) as service:
         app.publishing.notifications.set(workflow_id, Notify(webhook=service.url), "https://flows.test")
-        waiting = {app.run_published(workflow_id, {"n": n}, wait=True).run_id for n in (1, 2)}
+        waiting = {app.workflows.run_published(workflow_id, {"n": n}, wait=True).run_id for n in (1, 2)}
         app.publishing.notifications.send_due()
         eventually(lambda: len(service.writes) == 2)
     assert {write["json"]["run_id"] for write in service.writes} == waiting
@@ -102,7 +102,7 @@ def test_a_viewer_of_a_notifications_run_does_not_learn_the_webhooks_key(app, wo
     with WebService({"*": lambda request: {"status": 404, "text": f"No {request.path}"}}) as service:
         notify = Notify(webhook=f"{service.url}/team/path-key?token=query-key")
         app.publishing.notifications.set(workflow_id, notify, "https://flows.test")
-        app.run_published(workflow_id, {"n": 0}, wait=True)
+        app.workflows.run_published(workflow_id, {"n": 0}, wait=True)
         app.publishing.notifications.send_due()
         (run_id,) = (run.run_id for run in app.engine.list_runs() if run.workflow_name == "notification")
         assert "answered 404" in app.engine.follow(run_id).fault.message
@@ -130,7 +130,7 @@ def test_a_webhook_that_was_stored_in_the_clear_is_encrypted_and_still_told(app,
             keep_workflow(connection, old.hash(), old)
             add(connection, begun._replace(run=begun.run.model_copy(update={"status": "succeeded"})), {})
         with App(app.settings) as upgraded:
-            upgraded.run_published(workflow_id, {"n": 0}, wait=True)
+            upgraded.workflows.run_published(workflow_id, {"n": 0}, wait=True)
             upgraded.publishing.notifications.send_due()
             eventually(lambda: service.writes)
     assert service.writes[0]["path"] == "/path-key" and "path-key" not in repr(stored(app))

@@ -33,7 +33,7 @@ def test_each_run_says_what_started_it(app, owner, stranger, caller, path, workf
 
 
 def test_a_failed_runs_inputs_run_on_the_repaired_version_once(app, owner, workflow_id):
-    failed = app.run_published(workflow_id, {"n": 0}, wait=True).run_id
+    failed = app.workflows.run_published(workflow_id, {"n": 0}, wait=True).run_id
 
     def rerun(run_id=failed):
         return owner.post(f"/api/runs/{run_id}/rerun?wait=1", json={"live": True}).json()
@@ -51,7 +51,7 @@ def test_a_failed_runs_inputs_run_on_the_repaired_version_once(app, owner, workf
 
 def test_an_input_that_the_live_version_dropped_is_noted_and_one_that_it_added_is_asked_for(app, workflow_id):
     publish(app, multiplier() | {"inputs": {"n": {"type": "number"}, "old": {"required": False}}}, workflow_id)
-    failed = app.run_published(workflow_id, {"n": 0, "old": "x"}, wait=True).run_id
+    failed = app.workflows.run_published(workflow_id, {"n": 0, "old": "x"}, wait=True).run_id
     wider = repaired() | {"inputs": {"n": {"type": "number"}, "new": {}}, "examples": [{"inputs": {"n": 1, "new": ""}}]}
     publish(app, wider, workflow_id)
     assert "'new' is missing" in sayflow("runs", "rerun", failed, "--live").err
@@ -66,7 +66,7 @@ def test_a_write_that_was_sent_is_repeated_only_with_consent(app, owner):
     with WebService({"*": {"json": {}}}) as service:
         post = [{"id": "tell", "title": "Tell the shop", "kind": "http", "method": "POST", "url": service.url}]
         workflow_id = publish(app, multiplier(before=post))
-        failed = app.run_published(workflow_id, {"n": 0}, wait=True).run_id
+        failed = app.workflows.run_published(workflow_id, {"n": 0}, wait=True).run_id
         publish(app, repaired(before=post), workflow_id)
         path = f"/api/runs/{failed}/rerun?wait=1"
         refused = owner.post(path, json={"live": True}).json()

@@ -97,7 +97,7 @@ def test_a_time_is_skipped_while_its_last_run_has_not_ended(app, workflow_id, mo
     monkeypatch.setattr(app.dispatcher, "submit", lambda run_id: None)  # so that each run stays under way
     with freeze_time("2027-01-04") as clock:
         app.publishing.schedules.set(workflow_id, ScheduleForm(cron="* * * * *", zone="Europe/Berlin", inputs={"n": 4}))
-        app.run_published(workflow_id, {"n": 1}, wait=False)
+        app.workflows.run_published(workflow_id, {"n": 1}, wait=False)
         first = tick().removeprefix("Started ").rstrip(".")
         assert tick() == f"Skipped 2027-01-04 01:02, because {first} had not ended."
         app.engine.execute(first)

@@ -84,16 +84,18 @@ def test_a_redirect_from_a_connection_meets_the_guard(app, service):
 
 def test_a_missing_connection_is_a_need_and_examples_pin_by_its_name(app, service):
     workflow = reading(examples=[{"expect": {"got": 5}, "replies": {"GET crm:/me": {"json": 5}}}])
-    assert [(need.kind, need.name, need.steps) for need in app.needs(workflow)] == [("connection", "crm", ["read"])]
+    assert [(need.kind, need.name, need.steps) for need in app.inventory.needs(workflow)] == [
+        ("connection", "crm", ["read"])
+    ]
     assert report_on(app, workflow).verdict == "passed"
     assert report_on(app, reading(examples=[{"expect": {"got": 5}}])).verdict == "unknown"
     assert "No web service is connected as crm" in ran(app, workflow).fault.message
     crm(app, service)
-    assert (app.needs(workflow), list(app.engine.tester.as_example(ran(app, workflow).run_id).replies)) == (
+    assert (app.inventory.needs(workflow), list(app.engine.tester.as_example(ran(app, workflow).run_id).replies)) == (
         [],
         ["GET crm:/me"],
     )
-    assert app.needs(reading(headers={"authorization": "Bearer [secret crm]"}))[0].kind == "secret"
+    assert app.inventory.needs(reading(headers={"authorization": "Bearer [secret crm]"}))[0].kind == "secret"
 
 
 def test_the_test_claims_no_more_than_it_saw_and_a_change_ends_the_audit(app, service):
@@ -282,7 +284,7 @@ def test_a_secret_that_every_kind_of_connection_echoes_is_found_nowhere(app, ser
 
 def test_a_missing_connection_names_its_kind_and_only_others_of_that_kind(app, service):
     crm(app, service)
-    [need] = app.needs(
+    [need] = app.inventory.needs(
         flow(step("email", "tell", connection="mail", to="a@a.test", subject="Hi", text="Hi"), output(done=True))
     )
     assert (need.connection_kind, "crm" in need.reason) == ("smtp", False)

@@ -67,8 +67,8 @@ def test_use_is_followed_through_skills_connections_models_and_triggers(app):
         assert (refused.code, f"outer ({outer}), version 1" in refused.err) == (1, True)
     moved = ConnectionForm(settings=MAIL, from_secret="workflow.hook")
     app.connections.save("other", moved)
-    assert app.needs(app.draft(outer).workflow) == []
+    assert app.inventory.needs(app.workflows.draft(outer).workflow) == []
     scripted = sayflow("knowledge", "remove", "staff")
     assert (scripted.code, f"outer ({outer}), version 1" in scripted.err) == (0, True)
-    assert [need.name for need in app.needs(app.draft(outer).workflow)] == ["staff"]
+    assert [need.name for need in app.inventory.needs(app.workflows.draft(outer).workflow)] == ["staff"]
     assert "outer" in sayflow("skills", "retire", "inner").out

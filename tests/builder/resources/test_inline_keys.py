@@ -77,7 +77,7 @@ def test_a_key_in_a_step_is_moved_and_still_sent_but_stored_nowhere(app, service
     run = ran(app, chat.draft.workflow)
     assert run.status == "succeeded", run.fault
     assert arrives in str(sent(service))
-    assert key not in repr(stored(app)) and app.needs(chat.draft.workflow) == []
+    assert key not in repr(stored(app)) and app.inventory.needs(chat.draft.workflow) == []
 
 
 def test_a_key_in_a_prompt_reaches_the_model_and_no_row(app):
@@ -198,7 +198,7 @@ def test_a_step_can_name_no_secret_but_one_moved_from_a_workflow(app, service):
 def test_a_missing_secret_is_a_need_and_nothing_is_sent(app, service):
     workflow, (name,) = move_keys(calling(service.url), app.secrets)
     app.secrets.remove(name)
-    assert [(need.name, need.steps) for need in app.needs(workflow)] == [(name, ["call"])]
+    assert [(need.name, need.steps) for need in app.inventory.needs(workflow)] == [(name, ["call"])]
     assert name in ran(app, workflow).fault.message and not service.requests
 
 
@@ -210,7 +210,7 @@ def test_a_workflow_that_was_stored_with_its_key_runs_and_leaves_without_it(app,
     workflow_id = chat.view.workflow_id
     assert KEY in str(chat.draft)
     left = [app.sessions.recording(chat.id)]
-    run = app.run_draft(workflow_id, {}, wait=True, steps=None, real_writes=False)
+    run = app.workflows.run_draft(workflow_id, {}, wait=True, steps=None, real_writes=False)
     app.templates.save(workflow_id, "Mine", "ann")
     left += [app.engine.detail(run.run_id), stored(app)["templates"], stored(app)["run_workflows"]]
     assert sent(service) == [("/", f"Bearer {KEY}", "sunshine", b"")]

@@ -86,7 +86,7 @@ def test_a_step_sent_back_as_shown_still_sends_its_key(old, upgraded, service):
 
 def test_the_live_version_runs_and_follows_its_secret_after_a_restart(old, upgraded, service):
     def sends(app):
-        run = app.run_published(old.view.workflow_id, {"token": IN_EXAMPLE}, wait=True)
+        run = app.workflows.run_published(old.view.workflow_id, {"token": IN_EXAMPLE}, wait=True)
         assert asking_as(app, TOKEN)(f"GET /api/runs/{run.run_id}")["run"]["inputs"] == {"token": IN_EXAMPLE}
         return service.requests[-1].headers["authorization"]
 
@@ -100,7 +100,7 @@ def test_the_live_version_runs_and_follows_its_secret_after_a_restart(old, upgra
 def test_with_no_usable_key_for_secrets_it_still_runs_and_is_hidden(old, service):
     with App(Settings(allow_hosts="127.0.0.1", secret_key="")) as app:
         (app.settings.data / "secret.key").write_text("damaged")
-        assert app.run_published(old.view.workflow_id, {"token": "a"}, wait=True).status == "succeeded"
+        assert app.workflows.run_published(old.view.workflow_id, {"token": "a"}, wait=True).status == "succeeded"
         assert service.requests[-1].headers["x-auth"] == "sunshine"
         assert among(app.sessions.frames(old.id), app.sessions.recording(old.id)) == []
 

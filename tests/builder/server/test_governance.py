@@ -36,16 +36,16 @@ def log(http):
 
 def test_a_waiver_is_refused_by_the_policy_of_the_moment_at_every_door(app, http, doubler, tmp_path):
     talk, _ = reviewed(http, unproven(doubler))
-    app.set_policy(Policy(forbid_waivers=True))
+    app.workspace.set_policy(Policy(forbid_waivers=True))
     assert "forbids waivers" in card(talk.act({"kind": "publish_workflow", "waiver": "Please"}), "error")["message"]
     assert not card(talk.take("run_test"), "summary")["needs_waiver"]
     done = sayflow("publish", write_flow(tmp_path / "flow.json", unproven(doubler)), "--waive", "Please", "--json")
     assert (done.json["version"], "forbids waivers" in done.out) == (None, True)
     assert card(reviewed(http, doubler)[0].take("publish_workflow"), "publish")["version"] == 1
 
-    app.set_policy(Policy())
+    app.workspace.set_policy(Policy())
     talk.act({"kind": "publish_workflow", "waiver": "Please"})
-    app.set_policy(Policy(forbid_waivers=True))
+    app.workspace.set_policy(Policy(forbid_waivers=True))
     assert http.put(f"{talk.workflow}/live", json={"version": None}).status_code == 200
     assert "forbids" in http.put(f"{talk.workflow}/live", json={"version": 1}).json()["error"]
 
@@ -63,7 +63,7 @@ def test_a_second_person_approves_by_naming_the_hash(app, team, doubler):
     talk.http = team["admin"]
     for named in ({}, {"hash": "another"}):
         assert "does not name" in card(talk.act({"kind": "publish_workflow", **named}), "error")["message"]
-    assert app.versions(talk.view["workflow_id"]) == []
+    assert app.workflows.versions(talk.view["workflow_id"]) == []
 
     approval = card(talk.take("publish_workflow"), "decision")
     assert (approval["actor"], approval["hash"]) == ("admin", review["hash"])
@@ -74,7 +74,7 @@ def test_a_second_person_approves_by_naming_the_hash(app, team, doubler):
 
 
 def test_whoever_asked_stays_barred_when_another_touches_the_draft(app, team, doubler):
-    app.set_policy(Policy(second_person=True))
+    app.workspace.set_policy(Policy(second_person=True))
     talk, _ = reviewed(team["publisher"], doubler)
     talk.take("publish_workflow")
     talk.http = team["builder"]
@@ -86,14 +86,14 @@ def test_whoever_asked_stays_barred_when_another_touches_the_draft(app, team, do
 def test_the_command_line_only_asks_and_its_refusal_does_not_change_the_editor(app, team, doubler, tmp_path):
     talk = Conversation(team["publisher"])
     talk.publish(doubler)
-    app.set_policy(Policy(second_person=True))
+    app.workspace.set_policy(Policy(second_person=True))
     wrong = {**doubler, "examples": [{"inputs": {"n": 2}, "expect": {"twice": 5}}]}
     assert sayflow("publish", write_flow(tmp_path / "flow.json", wrong)).code != 0
     talk.take("skip_learning")
     assert card(talk.take("run_test"), "summary")["not_by"] == ["publisher"]
 
     asked = sayflow("publish", write_flow(tmp_path / "flow.json", {**doubler, "goal": "Double it"}), "--json")
-    assert asked.code != 0 and len(app.versions(talk.view["workflow_id"])) == 1
+    assert asked.code != 0 and len(app.workflows.versions(talk.view["workflow_id"])) == 1
     talk.path = "/api" + asked.json["error"].split()[-1].rstrip(".")
     talk.view = talk.http.get(talk.path).json()
     assert card(talk.take("publish_workflow"), "publish")["version"] == 2
@@ -148,7 +148,7 @@ def test_the_log_names_who_did_what_and_its_export_keeps_text_as_text(app, team,
     ],
 )
 def test_the_database_takes_nothing_but_appends(app, statement):
-    app.set_policy(Policy(auto_repair=True))
+    app.workspace.set_policy(Policy(auto_repair=True))
     with pytest.raises(IntegrityError, match="append-only"), app.db.write() as connection:
         connection.exec_driver_sql(statement)
 
@@ -157,11 +157,18 @@ def test_a_change_that_cannot_be_logged_is_not_made(app, http, doubler):
     talk, _ = reviewed(http, doubler)
     with app.db.write() as connection:
         connection.exec_driver_sql("DROP TABLE audit_log")
-    for change in (lambda: app.secrets.set("mail", "a long value"), lambda: app.set_policy(Policy(auto_repair=True))):
+    for change in (
+        lambda: app.secrets.set("mail", "a long value"),
+        lambda: app.workspace.set_policy(Policy(auto_repair=True)),
+    ):
         with pytest.raises(Unavailable):
             change()
     http.post(f"{talk.path}/actions?wait=1", json=talk.submission({"kind": "publish_workflow"}))
-    assert (app.secrets.listing(), app.info().policy, app.versions(talk.view["workflow_id"])) == ([], Policy(), [])
+    assert (app.secrets.listing(), app.workspace.info().policy, app.workflows.versions(talk.view["workflow_id"])) == (
+        [],
+        Policy(),
+        [],
+    )
 
 
 def test_only_an_admins_file_adds_a_connection(app, team):

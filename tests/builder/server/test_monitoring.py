@@ -116,7 +116,7 @@ def test_the_metrics_count_what_happened(app, web):
 def test_the_log_has_ids_and_nothing_private(app, web, lines, monkeypatch):
     workflow_id = publish(app, multiplier())
     hook = app.publishing.doors.open(workflow_id, "webhook").path
-    run = app.run_published(workflow_id, {"n": 2}, wait=True)
+    run = app.workflows.run_published(workflow_id, {"n": 2}, wait=True)
     app.secrets.set("key", "a-saved-secret")
     for said in (PRIVATE, f"{PRIVATE} a-saved-secret"):
         monkeypatch.setattr(app.publishing.live, "start", lambda *_, said=said, **__: int(said))

@@ -195,7 +195,7 @@ def test_a_large_example_is_stored_once_sent_as_a_summary_and_never_lost(app, ht
     )
     talk.act({"kind": "run_test"})
 
-    draft = app.draft(session["workflow_id"]).workflow
+    draft = app.workflows.draft(session["workflow_id"]).workflow
     assert [(each.name, each.inputs["orders"]) for each in draft.examples] == [("Renamed", text), ("", unknown)]
     cards = [frame["card"] for frame in http.get(f"{talk.path}/frames?whole=1").json()["frames"] if "card" in frame]
     results = [card["report"]["results"][0] for card in cards if card["kind"] == "test_result"]

@@ -106,8 +106,8 @@ def test_a_duplicate_has_the_draft_and_its_own_name_and_nothing_public(app, http
         None,
     )
     copy = Chat(app, session_id=first["session_id"]).act("run_test").act("publish_workflow")
-    assert copy.draft.workflow.steps == app.draft(workflow_id).workflow.steps
-    assert (app.published_as("multiply"), app.publishing.keys.of(first["id"])) == (workflow_id, [])
+    assert copy.draft.workflow.steps == app.workflows.draft(workflow_id).workflow.steps
+    assert (app.workflows.published_as("multiply"), app.publishing.keys.of(first["id"])) == (workflow_id, [])
 
 
 def test_a_removed_workflow_does_nothing_and_comes_back_as_it_was(app, http, address):
@@ -115,7 +115,7 @@ def test_a_removed_workflow_does_nothing_and_comes_back_as_it_was(app, http, add
     path, tab = f"/api/workflows/{workflow_id}", Chat(app, workflow_id).open(asking())
     form, hook = "/v1" + http.post(f"{path}/form").json()["path"], http.post(f"{path}/webhook").json()["path"]
     app.publishing.schedules.set(workflow_id, ScheduleForm(cron="0 * * * *", zone="UTC", inputs={"n": 1}))
-    waiting = app.run_published(workflow_id, {"n": 2}, wait=True).run_id
+    waiting = app.workflows.run_published(workflow_id, {"n": 2}, wait=True).run_id
 
     assert http.delete(path).json()["notes"] == ["Version 1 is no longer live.", "Cancelled 1 unfinished run."]
     assert (titles(http), titles(http, "?removed=1"), http.get("/api/inbox").json()["items"]) == ([], ["asking"], [])
@@ -150,7 +150,7 @@ def test_a_turn_under_way_cannot_publish_a_workflow_that_is_removed_meanwhile(ap
 def test_a_restored_workflow_gives_way_to_one_that_took_its_title_and_name(app):
     old = publish(app, multiplier())
     app.workflows.remove(old)
-    assert app.published_as("multiply") is None
+    assert app.workflows.published_as("multiply") is None
     new = publish(app, multiplier(3))
     back = sayflow("workflows", "restore", "multiply", "--json").json
     assert (back["workflow"]["title"], back["workflow"]["live_version"], len(back["notes"])) == (
@@ -158,13 +158,13 @@ def test_a_restored_workflow_gives_way_to_one_that_took_its_title_and_name(app):
         None,
         2,
     )
-    assert app.published_as("multiply") == new
+    assert app.workflows.published_as("multiply") == new
 
 
 def test_restoring_does_not_get_round_the_policy_on_waivers(app):
     workflow_id = publish(app, multiplier() | {"examples": [{"inputs": {"n": 1}}]})
     app.workflows.remove(workflow_id)
-    app.set_policy(Policy(forbid_waivers=True))
+    app.workspace.set_policy(Policy(forbid_waivers=True))
     assert app.workflows.restore(workflow_id).workflow.live_version is None
 
 
@@ -201,7 +201,7 @@ def test_the_log_names_a_workflow_and_a_key_one_way_and_records_edits_and_cancel
     workflow_id = publish(app, asking())
     path = f"/api/workflows/{workflow_id}"
     key = http.post(f"{path}/keys").json()["api_key"]
-    edited, kept, dropped = (app.run_published(workflow_id, {"n": 2}, wait=True).run_id for _ in range(3))
+    edited, kept, dropped = (app.workflows.run_published(workflow_id, {"n": 2}, wait=True).run_id for _ in range(3))
     http.put(f"{path}/title", json={"title": "Refunds"})
     publish(app, asking() | {"name": "other-name"}, workflow_id)
     http.delete(f"{path}/keys/{app.publishing.keys.of(workflow_id)[0].id}")

@@ -29,7 +29,7 @@ def fill(app):
     workflow_id = publish(app, multiplier())
     app.publishing.keys.create(workflow_id)
     app.publishing.keys.upload(workflow_id, "all.bin", bytes(range(256)))
-    app.run_published(workflow_id, {"n": 0}, wait=True)
+    app.workflows.run_published(workflow_id, {"n": 0}, wait=True)
     app.secrets.set("crm", VALUE)
     for number, text in enumerate(["# Holidays\nThe cafe runs on a holiday.", "Refunds cost. Ann approves.", "Run."]):
         app.knowledge.add("handbook", f"{number}.md", text.encode())

@@ -60,8 +60,8 @@ def fill(app, url):
     publishing.doors.open(workflow_id, "webhook", signed=True)
     publishing.schedules.set(workflow_id, ScheduleForm(cron="0 0 1 1 *", zone="UTC", inputs={"rows": [MARK], "n": 1}))
     publishing.notifications.set(workflow_id, Notify(webhook=url), "https://flows.test")
-    app.run_published(workflow_id, {"rows": large("run"), "n": 1}, wait=True)
-    failed = app.run_published(workflow_id, {"rows": [{"id": MARK}], "n": 0}, wait=True).run_id
+    app.workflows.run_published(workflow_id, {"rows": large("run"), "n": 1}, wait=True)
+    failed = app.workflows.run_published(workflow_id, {"rows": [{"id": MARK}], "n": 0}, wait=True).run_id
     app.dispatcher.dispatch(
         publishing.deliveries.start(workflow_id, {"rows": [{"id": 0.5}], "n": 1}, "signature", ""), wait=True
     )
@@ -96,7 +96,7 @@ def test_erasing_leaves_every_table_as_if_the_workflow_had_never_been(app, url):
     assert {name: set(map(repr, rows)) for name, rows in after.items()} == {
         name: set(map(repr, before[name])) for name in after
     }
-    assert app.draft(other).workflow.examples[0].inputs["rows"] == large("example")
+    assert app.workflows.draft(other).workflow.examples[0].inputs["rows"] == large("example")
 
 
 @pytest.mark.sqlite
@@ -130,7 +130,7 @@ def test_a_run_under_way_sends_no_more_once_its_workflow_is_erased(app):
     with WebService({"*": lambda _: app.workflows.erase(workflow_id) and {"json": {}}}) as service:
         workflow_id = publish(app, sending(service.url, [{"id": 1}]))
         with pytest.raises(NotFound):
-            app.run_published(workflow_id, {"rows": [{"id": 2}], "n": 1}, wait=True)
+            app.workflows.run_published(workflow_id, {"rows": [{"id": 2}], "n": 1}, wait=True)
     assert len(service.requests) == 1
     assert {name for name, rows in stored(app).items() if rows} <= OF_NO_WORKFLOW
 
@@ -139,13 +139,13 @@ def test_a_deleted_run_takes_its_values_and_notifications_and_its_items_stay_don
     workflow_id = publish(app, sending(url, [{"id": 1}]))
     app.publishing.notifications.set(workflow_id, Notify(webhook=url), "https://flows.test")
     before = stored(app)
-    done = app.run_published(workflow_id, {"rows": large("run"), "n": 1}, wait=True).run_id
-    halfway = app.run_published(workflow_id, {"rows": [{"id": "x"}], "n": 0}, wait=True).run_id
+    done = app.workflows.run_published(workflow_id, {"rows": large("run"), "n": 1}, wait=True).run_id
+    halfway = app.workflows.run_published(workflow_id, {"rows": [{"id": "x"}], "n": 0}, wait=True).run_id
     app.publishing.notifications.send_due()
     app.engine.follow(app.engine.list_runs()[0].run_id)
     with pytest.raises(BadInput, match="could be made again"):
         app.workflows.delete_run(halfway)
-    last = app.run_published(workflow_id, {"rows": [{"id": "x"}], "n": 1}, wait=True).run_id
+    last = app.workflows.run_published(workflow_id, {"rows": [{"id": "x"}], "n": 1}, wait=True).run_id
     assert sayflow("runs", "delete", done).code == 2
     for run_id in (done, halfway, last):
         assert sayflow("runs", "delete", run_id, "--yes", "--json").json == {"deleted": run_id}
@@ -155,7 +155,7 @@ def test_a_deleted_run_takes_its_values_and_notifications_and_its_items_stay_don
 
 
 def test_a_run_that_has_not_ended_is_not_deleted(app):
-    paused = app.run_published(publish(app, multiplier()), {"n": 1}, wait=True, steps=0).run_id
+    paused = app.workflows.run_published(publish(app, multiplier()), {"n": 1}, wait=True, steps=0).run_id
     assert "Cancel it first" in sayflow("runs", "delete", paused, "--yes").err
 
 

@@ -39,7 +39,7 @@ from contract.workspace import Policy
 
 data = Path(sys.argv[1])
 with App(Settings(data=data)) as app:
-    app.set_policy(Policy(auto_repair=True))
+    app.workspace.set_policy(Policy(auto_repair=True))
 
 def attempt(work):
     try:
@@ -55,10 +55,10 @@ chmod(0o500)
 attempt(lambda: App(Settings(data=data)))
 data.chmod(0o700)
 with App(Settings(data=data)) as app:
-    attempt(lambda: app.set_policy(Policy()))
+    attempt(lambda: app.workspace.set_policy(Policy()))
     chmod(0o700)
-    attempt(lambda: app.info().policy.auto_repair)
-    attempt(lambda: app.set_policy(Policy()) or app.info().policy.auto_repair)
+    attempt(lambda: app.workspace.info().policy.auto_repair)
+    attempt(lambda: app.workspace.set_policy(Policy()) or app.workspace.info().policy.auto_repair)
 """
 
 

@@ -25,7 +25,7 @@ def publish(chat, name, example, answer, more="", steps=None):
     assert (chat.card("publish").verdict, chat.card("summary").needs) == ("passed", [])
 
     def run(**inputs):
-        ran = chat.app.run_published(chat.view.workflow_id, inputs, wait=True)
+        ran = chat.app.workflows.run_published(chat.view.workflow_id, inputs, wait=True)
         assert (ran.status, ran.fault) == ("succeeded", None)
         return ran.outputs
 

@@ -151,7 +151,7 @@ def test_no_key_stays_wherever_it_was_pasted(app):
         opened = open_text(text, "a", lambda: app.connections)
         assert KEY not in opened.model_dump_json(), holder
         assert app.secrets.redact(KEY) != KEY
-        assert any(step.connections() for step in opened.workflow.steps) or app.needs(opened.workflow)
+        assert any(step.connections() for step in opened.workflow.steps) or app.inventory.needs(opened.workflow)
 
 
 def test_a_key_that_is_an_inputs_default_is_taken_out():

@@ -27,11 +27,13 @@ def test_passages_come_with_their_sources_and_a_run_s_example_pins_them(app):
 
 def test_a_missing_base_is_a_need_that_no_test_passes_and_no_run_hides(app):
     workflow = searching({"expect": {"text": {"$contains": "1"}}})
-    assert [(need.kind, need.name, need.steps) for need in app.needs(workflow)] == [("knowledge", "handbook", ["find"])]
+    assert [(need.kind, need.name, need.steps) for need in app.inventory.needs(workflow)] == [
+        ("knowledge", "handbook", ["find"])
+    ]
     assert report_on(app, workflow).verdict == "unknown"
     assert ran(app, workflow).fault.code == "unavailable"
     app.knowledge.add("handbook", "a.md", LEAVE)
-    assert (app.needs(workflow), report_on(app, workflow, offline=True).verdict) == ([], "passed")
+    assert (app.inventory.needs(workflow), report_on(app, workflow, offline=True).verdict) == ([], "passed")
 
 
 @pytest.mark.parametrize("pin", ["text", {"passages": [{"txt": "a"}]}, {"rows": []}])
@@ -48,4 +50,4 @@ def test_an_agent_searches_only_the_bases_granted(app):
     assert ran(app, workflow).outputs["got"]["text"] == "28 days [1]"
     assert [tool.name for tool in model.requests[0].tools] == ["search_knowledge1", "set_plan"]
     assert "[1] a.md, Leave" in model.requests[1].text and "b.md" not in model.requests[1].text
-    assert [need.name for need in app.needs(asking("agent", knowledge=["gone"]))] == ["gone"]
+    assert [need.name for need in app.inventory.needs(asking("agent", knowledge=["gone"]))] == ["gone"]

@@ -39,7 +39,7 @@ def test_its_tools_become_steps_with_their_own_schemas(app, notes):
     assert ran(app, using("whoami")).outputs["text"] == "Bearer [secret connection.notes]"
     assert "out of paper" in ran(app, using("fail")).fault.message
     assert "do not fit" in report_on(app, using("add", {"a": "two"}, [{}])).results[0].fault.message
-    assert "no tool ad. Did you mean 'add'?" in app.needs(using("ad"))[0].reason
+    assert "no tool ad. Did you mean 'add'?" in app.inventory.needs(using("ad"))[0].reason
 
 
 def test_a_tool_is_a_write_unless_it_is_marked_as_a_read(app, notes):

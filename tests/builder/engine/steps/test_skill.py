@@ -82,7 +82,7 @@ def test_a_skill_that_cannot_be_called_is_a_need_and_nothing_starts(app, step, s
     for depth in range(limits.SKILL_NESTING + 1):
         save_skill(app.db, f"deep{depth}", using(call("use", f"deep{depth + 1}")))
     workflow = using(step, examples=[{}])
-    (need,) = app.needs(workflow)
+    (need,) = app.inventory.needs(workflow)
     assert (need.kind, need.steps) == ("skill", ["use"])
     with pytest.raises(BadInput, match=said):
         app.engine.start(workflow, {})

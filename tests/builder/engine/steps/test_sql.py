@@ -63,12 +63,12 @@ def test_a_read_changes_nothing_even_where_changes_are_allowed(app, opened, file
 def test_a_change_needs_leave_and_is_simulated_in_a_test(app, opened, file):
     call = {"method": "SQL", "path": "shop", "json": {"statement": INSERT, "parameters": {"who": "Ann"}}}
     adding = asking(INSERT, [{"calls": [call], "replies": {"ask": {"count": 1}}}], changes=True)
-    assert "No database is connected as shop" in app.needs(adding)[0].reason
+    assert "No database is connected as shop" in app.inventory.needs(adding)[0].reason
     opened()
-    assert "read-only" in app.needs(adding)[0].reason
+    assert "read-only" in app.inventory.needs(adding)[0].reason
     assert "read-only" in ran(app, adding).fault.message
     opened(allow_changes=True)
-    assert (app.needs(adding), report_on(app, adding).verdict, len(rows_in(file))) == ([], "passed", 3)
+    assert (app.inventory.needs(adding), report_on(app, adding).verdict, len(rows_in(file))) == ([], "passed", 3)
     assert report_on(app, asking(INSERT, [{"expect": {"count": 1}}], changes=True)).verdict == "unknown"
     assert (ran(app, adding).outputs["count"], len(rows_in(file))) == (1, 4)
 
@@ -125,8 +125,10 @@ def test_sayflows_own_database_is_refused_however_it_is_spelt(app, opened, file,
 
 def test_a_table_that_is_not_there_is_a_need(app, opened):
     opened()
-    assert app.needs(asking('with big as (select * from "Orders") select * from big join json_each(:who)')) == []
-    assert "no table order. Did you mean 'orders'?" in app.needs(asking("select * from [order]"))[0].reason
+    assert (
+        app.inventory.needs(asking('with big as (select * from "Orders") select * from big join json_each(:who)')) == []
+    )
+    assert "no table order. Did you mean 'orders'?" in app.inventory.needs(asking("select * from [order]"))[0].reason
 
 
 def test_a_full_text_table_is_read_and_a_stale_view_spoils_nothing_else(app, opened, file):

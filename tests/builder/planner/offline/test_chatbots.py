@@ -52,7 +52,7 @@ def test_it_takes_the_examples_names(built):
 
 def test_it_needs_a_model_and_then_answers(app, built):
     workflow = built("Make me a support chatbot")
-    assert [need.kind for need in app.needs(workflow)] == ["model"]
+    assert [need.kind for need in app.inventory.needs(workflow)] == ["model"]
     connect(app, "Hello")
     assert app.engine.follow(app.engine.start(workflow, {"message": "Hi"}).run_id).outputs == {"answer": "Hello"}
 

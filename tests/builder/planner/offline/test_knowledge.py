@@ -39,7 +39,7 @@ def test_it_is_published_with_no_model_and_cites_once_there_is_one(app, chat):
     assert [(need.kind, need.optional) for need in chat.card("summary").needs] == [("model", True)]
 
     def outputs():
-        return app.run_published(chat.view.workflow_id, {"question": "How much holiday?"}, wait=True).outputs
+        return app.workflows.run_published(chat.view.workflow_id, {"question": "How much holiday?"}, wait=True).outputs
 
     alone = outputs()
     assert alone["answer"].startswith("No model answered") and alone["answer"].endswith("Holiday is 28 days.")

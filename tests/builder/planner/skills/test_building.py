@@ -14,7 +14,7 @@ def test_what_a_model_built_once_is_built_again_with_no_model_and_other_values(a
     assert Chat(app).plan(GOAL, EXAMPLE).cards("plan") == []
     card = learn(app).card("build_learning")
     assert {one.name: one.value for one in card.parameters} == {"sales_over": 100, "days_marked": "holiday"}
-    assert app.info().planner == "offline"
+    assert app.workspace.info().planner == "offline"
 
     chat = Chat(app).plan(REWORDED, REWORDED_EXAMPLE)
     origin, *values = chat.card("plan").assumptions

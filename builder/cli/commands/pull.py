@@ -11,8 +11,8 @@ from builder.cli.opening import FILE, open_app, open_remote, server_option
 from builder.cli.terminal import show
 
 if TYPE_CHECKING:
-    from builder.app import App
     from builder.cli.remote import Remote
+    from builder.workflows import Workflows
 
 
 @click.command()
@@ -38,15 +38,18 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
     if is_dify(document := load(text, str(file))):
         raise BadInput(f"{file} is a Dify file, and is left as it is. Pull into the file that `sayflow export` writes.")
     opened = parse_workflow_file(document, text, str(file))
-    own, place = opened.workflow, open_remote(server) if server else open_app()
-    if (workflow_id := place.workflows.published_as(own.name)) is None:
+    own, source = opened.workflow, open_remote(server) if server else open_app()
+    place = source if isinstance(source, Remote) else source.workflows
+    if (workflow_id := place.published_as(own.name)) is None:
         raise NotFound(f"No published workflow is named {own.name}. Publish the file first.")
-    if isinstance(place, Remote):  # a server has moved the keys already
-        workflow = place.workflows.draft(workflow_id)
-        listed = place.ask(WorkflowSummary, "GET", f"/workflows/{workflow_id}")
+    if isinstance(source, Remote):  # a server has moved the keys already
+        workflow = place.draft(workflow_id)
+        listed = source.ask(WorkflowSummary, "GET", f"/workflows/{workflow_id}")
     else:
-        own, workflow = legacy_keys.move_legacy_keys([own, place.workflows.titled_draft(workflow_id)], place.secrets)[0]
-        listed = place.workflows.get(workflow_id)
+        own, workflow = legacy_keys.move_legacy_keys([own, source.workflows.titled_draft(workflow_id)], source.secrets)[
+            0
+        ]
+        listed = source.workflows.get(workflow_id)
     workflow, notes = mask_example_keys(workflow)
     if workflow.hash() == mask_example_keys(own)[0].hash():
         return Ending({"changed": False}, lambda: show(f"{file} is the same as the draft already."))
@@ -63,11 +66,11 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
     return Ending({"changed": True}, lambda: show(said, *notes))
 
 
-def _revisions(place: "App | Remote", workflow_id: str) -> Iterator[str]:
+def _revisions(place: "Workflows | Remote", workflow_id: str) -> Iterator[str]:
     """The hash of each, newest first."""
     before = None
     while True:
-        page = place.workflows.history(workflow_id, before)
+        page = place.history(workflow_id, before)
         yield from (revision.hash for revision in page.revisions)
         if (before := page.next) is None:
             return

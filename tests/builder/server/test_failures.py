@@ -70,7 +70,7 @@ def test_a_broken_socket_handshake_is_the_clients_fault(http, talk):
 
 
 def test_a_fault_of_ours_goes_to_the_log_and_not_to_the_caller(app, http, monkeypatch, caplog):
-    monkeypatch.setattr(app, "info", lambda: {}["inner detail"])
+    monkeypatch.setattr(app.workspace, "info", lambda: {}["inner detail"])
     reply = http.get("/api/workspace")
     assert (reply.status_code, reply.json()["code"]) == (500, "internal")
     assert "inner detail" in caplog.text

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from builder import dispatcher
+from builder.planner.factory import PlannerFactory
 from builder.server import create_app
 from builder.sessions import scheduler
 from builder.store import database
@@ -96,13 +97,13 @@ def test_a_run_that_was_stored_but_not_begun_goes_on_by_itself(app):
 
 def test_a_turn_that_could_not_be_saved_goes_on_by_itself(app, monkeypatch):
     app.recover()
-    session, plan, locks = Chat(app).view, app._writing_planner, []
+    session, plan, locks = Chat(app).view, PlannerFactory._base_planner, []
 
     def lock_while_planning(*arguments):
         locks[:] = locks or [lock(app)]
         return plan(*arguments)
 
-    monkeypatch.setattr(app, "_writing_planner", lock_while_planning)
+    monkeypatch.setattr(PlannerFactory, "_base_planner", lock_while_planning)
     with app.sessions.follow(session.id) as feed:
         app.sessions.submit(session.id, json.dumps({"id": "1", "version": session.version, "action": SEND_GOAL}), "me")
         (told,) = eventually(lambda: [each.text for each in feed.next(0) if "saved" in getattr(each, "text", "")])

@@ -35,8 +35,11 @@ def names_by_file():
 @pytest.mark.parametrize(
     ("things", "places"),
     [
-        (spellings(Step), {"contract/workflow/steps.py", "builder/engine/steps/__init__.py", "web/src/step/kinds.tsx"}),
-        (spellings(Card), {"contract/cards.py", "web/src/cards/registry.ts"}),
+        (
+            spellings(Step),
+            {"contract/workflow/steps.py", "builder/engine/steps/__init__.py", "web/src/shared/workflow/kinds.tsx"},
+        ),
+        (spellings(Card), {"contract/cards.py", "web/src/screens/sessions/conversation/cards/registry.ts"}),
         ([{state.name, f'"{state}"'} for state in PcState], {"contract/states.py", "contract/moves.py"}),
     ],
     ids=["steps", "cards", "states"],

@@ -1,4 +1,4 @@
-import { SignedIn } from "./access/SignedIn";
+import { RequireSignIn } from "./shared/auth/SignIn";
 import "@fontsource-variable/inter/wght.css";
 import "@mantine/core/styles.css";
 import "./ui/base.css";
@@ -6,13 +6,13 @@ import { MantineProvider } from "@mantine/core";
 import { createRoot } from "react-dom/client";
 import { Route, Switch } from "wouter";
 import { Routes } from "./Routes";
-import { Boundary } from "./ui/Boundary";
-import { lazily } from "./ui/lazily";
+import { ErrorBoundary } from "./ui/ErrorBoundary";
+import { lazyComponent } from "./ui/lazy";
 import { SkipLink } from "./ui/Page";
 import { cssVariables, theme } from "./ui/theme";
 
-const FormScreen = lazily(async () => (await import("./publishing/FormScreen")).FormScreen);
-const ChatScreen = lazily(async () => (await import("./talk/ChatScreen")).ChatScreen);
+const FormScreen = lazyComponent(async () => (await import("./screens/forms/FormScreen")).FormScreen);
+const ChatScreen = lazyComponent(async () => (await import("./screens/chats/ChatScreen")).ChatScreen);
 
 const nonce = document.querySelector<HTMLMetaElement>("meta[property=csp-nonce]")?.nonce ?? "";
 
@@ -23,19 +23,19 @@ createRoot(document.getElementById("root") as HTMLElement).render(
     defaultColorScheme="auto"
     getStyleNonce={() => nonce}
   >
-    <Boundary what="This page">
+    <ErrorBoundary what="This page">
       <Switch>
         <Route path="/forms/:token/:result?">
           {({ token, result }) => <FormScreen token={token} result={result} />}
         </Route>
         <Route path="/chats/:token">{({ token }) => <ChatScreen token={token} />}</Route>
         <Route>
-          <SignedIn>
+          <RequireSignIn>
             <SkipLink />
             <Routes />
-          </SignedIn>
+          </RequireSignIn>
         </Route>
       </Switch>
-    </Boundary>
+    </ErrorBoundary>
   </MantineProvider>,
 );

@@ -1,6 +1,3 @@
-import { parseJson } from "./json";
-import { keyHeader } from "./pageKey";
-
 /** A request that failed, with a message for the user. The status is 0 when the server did not answer. */
 export class RequestError extends Error {
   constructor(
@@ -66,3 +63,36 @@ export function uploadWithProgress<Reply>(path: string, body: Blob, tell: (sent:
 }
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+const PAGE_KEY = "sayflow.pageKey";
+
+function pageKey() {
+  const key = localStorage.getItem(PAGE_KEY) ?? crypto.getRandomValues(new Uint32Array(6)).join("-");
+  localStorage.setItem(PAGE_KEY, key);
+  return key;
+}
+
+export const keyHeader = () => ["Sayflow-Page-Key", pageKey()] as const;
+
+/** The address of a socket or a download, which can carry no header. */
+export const apiUrl = (path: string) => `/api${path}${path.includes("?") ? "&" : "?"}page_key=${pageKey()}`;
+
+const { rawJSON } = JSON as { rawJSON?: (text: string) => unknown };
+const LONG_INTEGER = /(^|[:,[])\s*-?\d{16}/;
+
+if (rawJSON) {
+  Object.defineProperty(BigInt.prototype, "toJSON", {
+    configurable: true,
+    value(this: bigint) {
+      return rawJSON(String(this));
+    },
+  });
+}
+
+function reviveBigInt(_: string, value: unknown, { source = "" }: { source?: string } = {}) {
+  return typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value;
+}
+
+/** A reviver is slow, so it is used only where it may be needed. A browser with no `JSON.rawJSON` rounds. */
+export const parseJson = (text: string) =>
+  JSON.parse(text, rawJSON && LONG_INTEGER.test(text) ? reviveBigInt : undefined);

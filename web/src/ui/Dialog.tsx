@@ -1,10 +1,12 @@
-import { Modal } from "@mantine/core";
-import type { ReactNode } from "react";
-import { useFocusBack } from "./focus";
+import { Button, Group, Modal, Stack } from "@mantine/core";
+import type { ReactNode, SyntheticEvent } from "react";
+import { useTask } from "../api/hooks";
+import { useRestoreFocus } from "./keyboard";
+import { ErrorMessage } from "./States";
 
 /** Open while it is rendered. The library's scroll lock adds a style element that the security policy would refuse. */
 export function Dialog({ title, onClose, children }: { title: string; onClose: () => void; children: ReactNode }) {
-  useFocusBack();
+  useRestoreFocus();
   return (
     <Modal
       opened
@@ -22,5 +24,47 @@ export function Dialog({ title, onClose, children }: { title: string; onClose: (
     >
       {children}
     </Modal>
+  );
+}
+
+interface Props {
+  title: string;
+  label: string;
+  danger?: boolean;
+  /** The dialog closes once this is done, and shows why if it fails. */
+  work: () => unknown;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** A dialog that ends in one deed. */
+export function Confirm({ title, label, danger, work, onClose, children }: Props) {
+  const task = useTask();
+
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    task.start(async () => {
+      await work();
+      onClose();
+    });
+  }
+
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <form onSubmit={submit}>
+        <Stack>
+          {children}
+          <ErrorMessage>{task.error}</ErrorMessage>
+          <Group justify="flex-end" gap="xs">
+            <Button variant="default" onClick={onClose}>
+              Go back
+            </Button>
+            <Button type="submit" color={danger ? "red" : undefined} loading={task.working}>
+              {label}
+            </Button>
+          </Group>
+        </Stack>
+      </form>
+    </Dialog>
   );
 }

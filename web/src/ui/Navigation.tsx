@@ -1,11 +1,11 @@
 import { Badge, Button, Group } from "@mantine/core";
 import { Activity, BookOpen, Inbox, Puzzle, Settings, Workflow } from "lucide-react";
 import { Link, useLocation } from "wouter";
-import { useRole } from "../access/store";
-import { UserMenu } from "../access/UserMenu";
-import { useWaitingCount } from "../inbox/store";
+import { UserMenu } from "../shared/auth/SignIn";
+import { useHasRole } from "../shared/auth/user";
+import { useWaitingCount } from "../shared/runs/inbox";
 
-const PLACES = [
+const LINKS = [
   { href: "/", label: "Workflows", icon: Workflow },
   { href: "/runs", label: "Runs", icon: Activity },
   { href: "/inbox", label: "Inbox", icon: Inbox },
@@ -17,11 +17,11 @@ const PLACES = [
 /** The labels show when there is room for them, and never when `compact`. */
 export function Navigation({ compact = false }: { compact?: boolean }) {
   const [location] = useLocation();
-  const admin = useRole("admin");
+  const admin = useHasRole("admin");
   const waiting = useWaitingCount();
   return (
     <Group component="nav" gap={2} wrap="nowrap" className="navigation" data-compact={compact || undefined}>
-      {PLACES.filter(({ href }) => admin || href !== "/settings").map(({ href, label, icon: Icon }) => {
+      {LINKS.filter(({ href }) => admin || href !== "/settings").map(({ href, label, icon: Icon }) => {
         const here = href === `/${location.split("/")[1]}`;
         const counted = href === "/inbox" && waiting > 0;
         return (

@@ -3,7 +3,7 @@ import { useDocumentTitle } from "@mantine/hooks";
 import { Moon, Sun } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { focusMain, useFocusOnArrival } from "./focus";
+import { focusMain, useFocusAfterNavigation } from "./keyboard";
 import logo from "./logo.svg";
 import { Navigation } from "./Navigation";
 
@@ -51,7 +51,7 @@ export function SchemeToggle() {
 /** The frame of every screen but the builder. */
 export function Page({ title, children }: { title: string; children: ReactNode }) {
   useDocumentTitle(`${title} · Sayflow`);
-  useFocusOnArrival();
+  useFocusAfterNavigation();
   return (
     <>
       <header className="top-bar">

@@ -13,7 +13,7 @@ export function Section({ title, color = "dimmed", children }: { title: string; 
 }
 
 /** A titled list, absent when it is empty. */
-export function Points({ title, items, color }: { title: string; items: ReactNode[]; color?: string }) {
+export function BulletList({ title, items, color }: { title: string; items: ReactNode[]; color?: string }) {
   if (items.length === 0) return null;
   return (
     <Section title={title} color={color}>

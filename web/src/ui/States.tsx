@@ -30,7 +30,7 @@ export function Empty({ icon: Icon, title, alone, action, children }: EmptyProps
   );
 }
 
-export function ToWorkflows() {
+export function WorkflowsLink() {
   return (
     <Button component={Link} href="/">
       Go to your workflows
@@ -38,7 +38,7 @@ export function ToWorkflows() {
   );
 }
 
-export function Missing({ action = <ToWorkflows />, children }: Pick<EmptyProps, "action" | "children">) {
+export function NotFound({ action = <WorkflowsLink />, children }: Pick<EmptyProps, "action" | "children">) {
   return (
     <Empty icon={Compass} title="Not found" alone action={action}>
       {children}
@@ -56,7 +56,7 @@ export function Loading() {
 }
 
 /** Shows nothing when there is no message. */
-export function Problem({ children, retry }: { children: ReactNode; retry?: () => void }) {
+export function ErrorMessage({ children, retry }: { children: ReactNode; retry?: () => void }) {
   if (!children) return null;
   return (
     <Alert color="red" p="xs" icon={<CircleAlert size={16} />}>
@@ -76,7 +76,7 @@ export function Problem({ children, retry }: { children: ReactNode; retry?: () =
 export function Loaded<Data>({ from, children }: { from: Fetched<Data>; children: (data: Data) => ReactNode }) {
   return (
     <>
-      <Problem retry={from.reload}>{from.error}</Problem>
+      <ErrorMessage retry={from.reload}>{from.error}</ErrorMessage>
       {from.data === undefined ? !from.error && <Loading /> : children(from.data)}
     </>
   );

@@ -1,0 +1,15 @@
+import { type HeaderFields, RequestError } from "./http";
+
+/** A request by the visitor of a form or a chat page: a GET, or with a body a POST. */
+export async function publicRequest(path: string, body?: unknown, headers?: HeaderFields) {
+  const init = body ? { method: "POST", headers, body: JSON.stringify(body) } : undefined;
+  const response = await fetch(`/v1/${path}`, init).catch(() => {
+    throw new RequestError("The server is not answering.", 0);
+  });
+  if (response.ok) return response;
+  const message = (await response.json().catch(() => null))?.message ?? `It was refused (${response.status}).`;
+  throw new RequestError(message, response.status);
+}
+
+export const publicJson = async (path: string, body?: unknown, headers?: HeaderFields) =>
+  (await publicRequest(path, body, headers)).json();

@@ -1,1 +1,0 @@
-export const exampleName = (name: string | undefined, index: number) => name || `Example ${index + 1}`;

@@ -1,0 +1,61 @@
+// A published workflow's form. Its visitor has no account, so it asks only its own address.
+
+import { Button, Container, Stack, Title } from "@mantine/core";
+import type { SyntheticEvent } from "react";
+import { useLocation } from "wouter";
+import { useTask } from "../../api/hooks";
+import { publicRequest } from "../../api/public";
+import type { FormInfo } from "../../contract";
+import { InputFields, inputsToSend } from "../../shared/values/InputFields";
+import type { JsonObject } from "../../types";
+import { PublicPage } from "../../ui/PublicPage";
+import { ErrorMessage } from "../../ui/States";
+import { readStored, useStoredState } from "../../ui/storage";
+import { FormResult } from "./FormResult";
+
+export function FormScreen({ token, result }: { token: string; result?: string }) {
+  const path = `forms/${encodeURIComponent(token)}`;
+  return (
+    <Container component="main" size={640} py={{ base: 24, sm: 48 }}>
+      <Stack>
+        <PublicPage<FormInfo> path={path}>{(form) => <Form path={path} form={form} />}</PublicPage>
+        {result && <FormResult key={result} path={`${path}/${encodeURIComponent(result)}`} />}
+      </Stack>
+    </Container>
+  );
+}
+
+function Form({ path, form }: { path: string; form: FormInfo }) {
+  const [values, setValues] = useStoredState<JsonObject>(path, {});
+  const [, navigate] = useLocation();
+  const task = useTask();
+
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    task.start(async () => {
+      navigate(`/${path}`); // a refusal must not stand above the last result
+      const response = await publicRequest(`${path}?whole=0`, { inputs: inputsToSend(form.inputs, values) });
+      navigate(`/${path}/${response.headers.get("Location")?.split("/").at(-1)}`, { replace: true });
+      await response.arrayBuffer().catch(() => undefined); // the button is busy until the run rests
+    });
+  }
+
+  return (
+    <>
+      <Title size="h2">{form.title}</Title>
+      <form onSubmit={submit}>
+        <Stack className="surface" p="lg">
+          <InputFields
+            inputs={form.inputs}
+            values={values}
+            onChange={(name, value) => setValues({ ...readStored<JsonObject>(path), [name]: value })}
+          />
+          <ErrorMessage>{task.error}</ErrorMessage>
+          <Button type="submit" loading={task.working}>
+            Run
+          </Button>
+        </Stack>
+      </form>
+    </>
+  );
+}

@@ -1,0 +1,91 @@
+import { Button, Group, Stack, Text, Textarea } from "@mantine/core";
+import { ArrowRight, PencilRuler } from "lucide-react";
+import type { SyntheticEvent } from "react";
+import { navigate } from "wouter/use-browser-location";
+import { useTask } from "../../api/hooks";
+import { post } from "../../api/http";
+import type { SessionView } from "../../contract";
+import { ConnectModel } from "../../shared/resources/ConnectModel";
+import { plannerOf, useFreshModels } from "../../shared/resources/models";
+import { startSession } from "../../shared/session/start";
+import { submitOnEnter } from "../../ui/keyboard";
+import { ErrorMessage } from "../../ui/States";
+import { useStoredState } from "../../ui/storage";
+import { OpenFile } from "./OpenFile";
+
+export function GoalBox() {
+  const [goal, setGoal] = useStoredState("goal", "");
+  const task = useTask();
+
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    task.start(async () => {
+      if (!goal.trim()) throw new Error("Say what you want done, in a sentence or two.");
+      await startSession({ kind: "send_goal", goal }, goal);
+      setGoal(undefined);
+    });
+  }
+
+  return (
+    <Stack gap="xs">
+      <form className="surface goal-box" onSubmit={submit}>
+        <Textarea
+          aria-label="Your goal"
+          placeholder="Drop the refunded orders, total the amount per region, highest first"
+          variant="unstyled"
+          size="md"
+          px={6}
+          autosize
+          autoFocus
+          minRows={3}
+          maxRows={12}
+          value={goal}
+          onChange={(event) => setGoal(event.target.value)}
+          onKeyDown={submitOnEnter}
+        />
+        <Group justify="space-between" gap="xs">
+          <OpenFile start={task.start} />
+          <StartByHand start={task.start} />
+          <Button type="submit" loading={task.working} rightSection={<ArrowRight size={16} />}>
+            Start
+          </Button>
+        </Group>
+      </form>
+      <ErrorMessage>{task.error}</ErrorMessage>
+      <PlannerNote />
+    </Stack>
+  );
+}
+
+function PlannerNote() {
+  const { data: settings, error } = useFreshModels();
+  if (error) return <ErrorMessage>{error}</ErrorMessage>;
+  const offline = "The offline planner builds plain table, text, formula and web request jobs.";
+  return (
+    <Group justify="center" gap="0 4px" mih={22}>
+      <Text size="xs" c="dimmed" ta="center">
+        {settings && !settings.in_use && `No model is connected. ${offline}`}
+        {settings?.in_use &&
+          (settings.offline ? `You chose to plan offline. ${offline}` : `Plans are made by ${plannerOf(settings)}.`)}
+      </Text>
+      {settings && !settings.in_use && <ConnectModel size="compact-xs" variant="subtle" leftSection={null} />}
+    </Group>
+  );
+}
+
+/** Opens an empty canvas. `start` runs the work, and shows why it failed. */
+export function StartByHand({ start }: { start: (work: () => Promise<unknown>) => void }) {
+  const open = async () => navigate(`/sessions/${(await post<SessionView>("/sessions")).id}`);
+  return (
+    <Button
+      variant="subtle"
+      color="gray"
+      px="xs"
+      mr="auto"
+      leftSection={<PencilRuler size={16} />}
+      onClick={() => start(open)}
+    >
+      Build by hand
+    </Button>
+  );
+}

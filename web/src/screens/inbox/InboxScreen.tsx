@@ -1,0 +1,31 @@
+import { Stack, Title } from "@mantine/core";
+import { Inbox } from "lucide-react";
+import { InboxCard, inboxKey } from "../../shared/runs/InboxCard";
+import { inbox } from "../../shared/runs/inbox";
+import { useWorkflows } from "../../shared/runs/useWorkflows";
+import { Page } from "../../ui/Page";
+import { Empty, Loaded } from "../../ui/States";
+
+export function InboxScreen() {
+  const { titleOf } = useWorkflows();
+  return (
+    <Page title="Inbox">
+      <Stack>
+        <Title size="h2">Inbox</Title>
+        <Loaded from={inbox.use()}>
+          {({ items }) =>
+            items.length > 0 ? (
+              items.map((item) => <InboxCard key={inboxKey(item)} item={item} from={titleOf(item)} />)
+            ) : (
+              <div className="surface">
+                <Empty icon={Inbox} title="Nothing waits for you">
+                  Approvals show here, and so do writes that were cut off before their outcome was known.
+                </Empty>
+              </div>
+            )
+          }
+        </Loaded>
+      </Stack>
+    </Page>
+  );
+}

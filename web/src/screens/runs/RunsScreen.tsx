@@ -1,0 +1,102 @@
+import { Button, Group, NativeSelect, Stack, Title } from "@mantine/core";
+import { Activity } from "lucide-react";
+import { Link, useSearchParams } from "wouter";
+import { useFetched, usePolling } from "../../api/hooks";
+import type { RunList } from "../../contract";
+import { StatusBadge } from "../../shared/runs/badges";
+import { describeRun } from "../../shared/runs/describe";
+import { useWorkflows } from "../../shared/runs/useWorkflows";
+import { Page } from "../../ui/Page";
+import { Pager } from "../../ui/Pager";
+import { RowLabel } from "../../ui/RowLabel";
+import { Empty, Loaded, WorkflowsLink } from "../../ui/States";
+
+const POLL_MS = 3000;
+const STATUSES = [
+  { value: "", label: "Any status" },
+  { value: "running,waiting,paused", label: "Under way" },
+  { value: "needs_reconciliation", label: "Needs your decision" },
+  { value: "succeeded", label: "Succeeded" },
+  { value: "partial_succeeded", label: "Partly succeeded" },
+  { value: "failed", label: "Failed" },
+  { value: "cancelled", label: "Cancelled" },
+];
+
+/** The filters are in the address, under the route's own names, so a view can be kept and gone back to. */
+export function RunsScreen() {
+  const [query, setQuery] = useSearchParams();
+  const { workflows, titleOf } = useWorkflows();
+  const list = useFetched<RunList>(`/runs?${query}`);
+  usePolling(list.reload, POLL_MS);
+
+  function show(name: string, value: string) {
+    const wanted = Object.entries({ ...Object.fromEntries(query), before: "", [name]: value });
+    setQuery(wanted.filter(([, given]) => given));
+  }
+
+  return (
+    <Page title="Runs">
+      <Stack>
+        <Group gap="xs">
+          <Title size="h2" flex="100 1 200px">
+            Runs
+          </Title>
+          <NativeSelect
+            aria-label="Workflow"
+            flex="1 1 170px"
+            data={[
+              { value: "", label: "All workflows" },
+              ...workflows.map(({ id, title, name }) => ({ value: id, label: title || name })),
+            ]}
+            value={query.get("workflow") ?? ""}
+            onChange={(event) => show("workflow", event.target.value)}
+          />
+          <NativeSelect
+            aria-label="Status"
+            flex="1 1 170px"
+            data={STATUSES}
+            value={query.get("status") ?? ""}
+            onChange={(event) => show("status", event.target.value)}
+          />
+        </Group>
+        <Loaded from={list}>
+          {({ runs, next }) => (
+            <>
+              <div className="surface rows">
+                {runs.map((run) => (
+                  <Link key={run.run_id} href={`/runs/${run.run_id}`} className="row pressable">
+                    <RowLabel icon={Activity} title={titleOf(run)}>
+                      {describeRun(run)}
+                      {run.fault && ` · ${run.fault.message}`}
+                    </RowLabel>
+                    <StatusBadge status={run.status} />
+                  </Link>
+                ))}
+                {runs.length === 0 &&
+                  (query.size > 0 ? (
+                    <Empty
+                      icon={Activity}
+                      title="No run matches"
+                      action={
+                        <Button variant="default" onClick={() => setQuery([])}>
+                          Show all runs
+                        </Button>
+                      }
+                    >
+                      Try another workflow or status.
+                    </Empty>
+                  ) : (
+                    <Empty icon={Activity} title="No runs yet" action={<WorkflowsLink />}>
+                      Open a workflow and run it. Runs from the command line and the API show here too; tests stay in
+                      their conversation.
+                    </Empty>
+                  ))}
+              </div>
+              <Pager at={query.get("before") ?? ""} next={next} onGo={(before) => show("before", before)} />
+            </>
+          )}
+        </Loaded>
+      </Stack>
+    </Page>
+  );
+}

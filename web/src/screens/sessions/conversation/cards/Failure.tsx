@@ -1,0 +1,108 @@
+import { Button, Group, Text } from "@mantine/core";
+import { CircleAlert } from "lucide-react";
+import { Link } from "wouter";
+import { useFetched, useTask } from "../../../../api/hooks";
+import type { ErrorCard, RunDetail } from "../../../../contract";
+import { RequireRole, useIsAllowed } from "../../../../shared/auth/user";
+import { chooseModel, models } from "../../../../shared/resources/models";
+import { RunOnLive } from "../../../../shared/runs/RunOnLive";
+import { useHasFailed, useInLastTurn } from "../../../../shared/session/cards";
+import { send, useSending } from "../../../../shared/session/socket";
+import { useOffer, usePast, useSession } from "../../../../shared/session/store";
+import { openPanel } from "../../../../shared/session/view";
+import { Faults } from "../../../../shared/workflow/StepLinks";
+import { CardBox } from "../../../../ui/CardBox";
+import { Section } from "../../../../ui/Section";
+import { ErrorMessage } from "../../../../ui/States";
+import { ConnectModelHint } from "../../needs/ModelNeeds";
+import { focusComposer } from "../focus";
+import { retryOf } from "./retry";
+
+export function Failure({ card, seq }: { card: ErrorCard; seq: number }) {
+  const isLatest = useInLastTurn(seq);
+  const canChange = useOffer("continue_adjusting") !== undefined;
+  const past = usePast();
+  const hasFailed = useHasFailed();
+  const isStuck = isLatest && canChange && !past && hasFailed && card.faults.length > 0;
+  return (
+    <CardBox icon={CircleAlert} tone="bad" title={card.title}>
+      {!card.faults.some(({ message }) => card.message.endsWith(message)) && (
+        <div className="prose">{card.message}</div>
+      )}
+      <Faults faults={card.faults} />
+      <Text fz={13} c="dimmed">
+        {card.unchanged}
+      </Text>
+      <Section title="What you can do">
+        {card.next}
+        {card.model_failed && <ModelFailed seq={seq} />}
+        {card.rerun && !past && <RunAgain runId={card.rerun} />}
+        {isStuck && <NextSteps />}
+      </Section>
+    </CardBox>
+  );
+}
+
+/** After a failed test that has no repair. */
+function NextSteps() {
+  return (
+    <>
+      <Group gap={6}>
+        <Button size="xs" onClick={focusComposer}>
+          Say what to change
+        </Button>
+        <Button size="xs" variant="default" onClick={() => openPanel("examples")}>
+          Edit the examples
+        </Button>
+      </Group>
+      <ConnectModelHint>With no model, only misspelt names are repaired.</ConnectModelHint>
+    </>
+  );
+}
+
+/** The ways on from a model that failed. Only the user's click changes who plans. */
+export function ModelFailed({ seq }: { seq: number }) {
+  const cards = useSession((state) => state.cards);
+  const offers = useSession((state) => state.session?.offers);
+  const offline = models.use().data?.offline;
+  const sending = useSending();
+  const task = useTask();
+  const action = retryOf(cards, seq, offers ?? []);
+  if (!useIsAllowed(action?.kind ?? "") || !action) return null;
+
+  const goOffline = () => task.start(() => chooseModel({ offline: true }).then(() => send(action)));
+  return (
+    <>
+      <Group gap={6}>
+        <Button size="xs" disabled={sending} onClick={() => send(action)}>
+          Try again
+        </Button>
+        <RequireRole from="admin">
+          {!offline && (
+            <Button size="xs" variant="default" disabled={sending} loading={task.working} onClick={goOffline}>
+              Plan offline instead
+            </Button>
+          )}
+          <Button size="xs" variant="subtle" color="gray" component={Link} href="/settings">
+            Model settings
+          </Button>
+        </RequireRole>
+      </Group>
+      <ErrorMessage>{task.error}</ErrorMessage>
+    </>
+  );
+}
+
+/** A run of the draft is not offered to the live version, whose writes are real. */
+export function RunAgain({ runId }: { runId: string }) {
+  const run = useFetched<RunDetail>(`/runs/${runId}?whole=0`).data?.run;
+  if (!run) return null;
+  return (
+    <Group gap={6}>
+      <RequireRole from="builder">{run.version !== null && <RunOnLive run={run} />}</RequireRole>
+      <Button size="xs" variant="default" component={Link} href={`/runs/${runId}`}>
+        Open the run
+      </Button>
+    </Group>
+  );
+}

@@ -1,0 +1,118 @@
+import { Button, Group, Text, TextInput } from "@mantine/core";
+import { ShieldCheck } from "lucide-react";
+import type { FormEvent } from "react";
+import type { Need, SummaryCard } from "../../../../contract";
+import { useHasRole } from "../../../../shared/auth/user";
+import { OutdatedBadge, VerdictBadge } from "../../../../shared/runs/badges";
+import { useLatestCard, useOutdated } from "../../../../shared/session/cards";
+import { send, useSending } from "../../../../shared/session/socket";
+import { useOffer, useSession } from "../../../../shared/session/store";
+import { StepLinks } from "../../../../shared/workflow/StepLinks";
+import { CardBox } from "../../../../ui/CardBox";
+import { count } from "../../../../ui/format";
+import { BulletList } from "../../../../ui/Section";
+import { useStoredState } from "../../../../ui/storage";
+import { ModelNeeds } from "../../needs/ModelNeeds";
+import { useReview } from "../../needs/needs";
+import { SetupButtons } from "../../needs/SetupButtons";
+
+function titleOf({ blockers, verdict, not_by, simulated }: SummaryCard, outdated: boolean) {
+  if (outdated) return "Review";
+  if (blockers.length > 0) return "Not ready to publish";
+  return verdict === "passed" && not_by.length + simulated.length === 0
+    ? "Ready to publish"
+    : "Review before you publish";
+}
+
+export function Summary({ card, seq }: { card: SummaryCard; seq: number }) {
+  const latest = useLatestCard("summary") === card;
+  const outdated = useOutdated(card.hash);
+  const followsTest = useSession(
+    ({ cards }) => cards.findLast((frame) => frame.seq < seq)?.card.kind === "test_result",
+  );
+  const { needs, blockers } = useReview(card, latest);
+  const publishes = useHasRole("publisher");
+  const contained = card.reads.length + card.writes.length === 0;
+  return (
+    <CardBox
+      icon={ShieldCheck}
+      tone={blockers.length > 0 ? "warn" : undefined}
+      title={titleOf({ ...card, blockers }, outdated)}
+      badges={
+        <>
+          <OutdatedBadge hash={card.hash} />
+          <VerdictBadge verdict={card.verdict} />
+        </>
+      }
+    >
+      <div>
+        {!followsTest && <div className="prose">{card.headline}</div>}
+        <Text fz={13} c="dimmed">
+          {card.title} · {count(card.steps, "step")}
+          {contained && " · reads and changes nothing outside"}
+        </Text>
+      </div>
+      <BulletList title="It reads from" items={card.reads} />
+      <BulletList title="It changes" color="var(--warn)" items={card.writes} />
+      <StepLinks label="Only simulated so far:" ids={card.simulated} />
+      <StepLinks label="Reached by no example:" ids={card.unreached} />
+      <BulletList title="Before it can be published" color="var(--bad)" items={blockers} />
+      {card.not_by.length > 0 && (
+        <BulletList
+          title="It needs a second person"
+          color="var(--warn)"
+          items={[`A publisher other than ${card.not_by.join(" or ")} must approve this draft here.`]}
+        />
+      )}
+      {latest && !publishes && card.not_by.length === 0 && (
+        <Text size="sm" c="dimmed">
+          Only a publisher can publish it.
+        </Text>
+      )}
+      {latest && !outdated && (
+        <>
+          <AddressNeeds needs={card.needs} />
+          <SetupButtons needs={needs} />
+          <ModelNeeds needs={card.needs} />
+        </>
+      )}
+    </CardBox>
+  );
+}
+
+/** A field for each sample address of the draft. One inside a skill is not the draft's to change. */
+export function AddressNeeds({ needs }: { needs: Need[] }) {
+  const own = useSession((state) => state.canvas?.draft.sample_addresses);
+  const isOffered = useOffer("set_address") !== undefined;
+  if (!useHasRole("builder") || !isOffered) return null;
+  return needs
+    .filter(({ kind, name }) => kind === "address" && own?.includes(name))
+    .map(({ name }) => <AddressField key={name} sample={name} />);
+}
+
+function AddressField({ sample }: { sample: string }) {
+  const [url, setUrl] = useStoredState(`${useSession((state) => state.id)}:address:${sample}`, "");
+  const sending = useSending();
+
+  function submit(event: FormEvent) {
+    event.preventDefault();
+    send({ kind: "set_address", sample, url });
+  }
+
+  return (
+    <Group component="form" gap={6} align="end" onSubmit={submit}>
+      <TextInput
+        flex="1 1 220px"
+        label="Your address"
+        description={`In the place of ${sample}`}
+        placeholder="https://"
+        inputMode="url"
+        value={url}
+        onChange={(event) => setUrl(event.target.value)}
+      />
+      <Button type="submit" disabled={sending || !url.trim()}>
+        Use this address
+      </Button>
+    </Group>
+  );
+}

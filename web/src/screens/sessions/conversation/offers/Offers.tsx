@@ -1,0 +1,59 @@
+import type { ComponentType } from "react";
+import type { Offer } from "../../../../contract";
+import { me } from "../../../../shared/auth/user";
+import { useIsAsking } from "../../../../shared/session/cards";
+import type { Action } from "../../../../types";
+import {
+  AcceptLearning,
+  ApprovePlan,
+  ConfirmResources,
+  EditGoal,
+  Fix,
+  type OfferProps,
+  PublishWorkflow,
+  Revert,
+  RunTest,
+  SubmitForm,
+} from "./controls";
+import { OfferButton } from "./OfferButton";
+
+/** An action that is not listed gets a plain button; `null` means that it is taken elsewhere on the page, or not at all. */
+const CONTROLS: Partial<Record<Action["kind"], ComponentType<OfferProps> | null>> = {
+  submit_requirements: SubmitForm,
+  provide_testdata: SubmitForm,
+  confirm_resources: ConfirmResources,
+  approve_plan: ApprovePlan,
+  publish_workflow: PublishWorkflow,
+  accept_learning: AcceptLearning,
+  fix: Fix,
+  revert: Revert,
+  run_test: RunTest,
+  say: null,
+  send_goal: EditGoal,
+  revise: null,
+  continue_adjusting: null,
+  open_workflow: null,
+  edit_draft: null,
+  restore: null,
+  set_address: null,
+};
+
+/** The buttons for what the server offers now, the primary one first. While a question is open, its answer comes before all. */
+export function Offers({ offers }: { offers: Offer[] }) {
+  const allowed = me.use().data?.actions ?? [];
+  const isAsking = useIsAsking();
+  return (
+    <div className="offers" role="toolbar" aria-label="Next steps">
+      {offers
+        .filter(({ action }) => allowed.includes(action))
+        .toSorted((a, b) => Number(b.primary) - Number(a.primary))
+        .map((offer) => {
+          const listed = CONTROLS[offer.action as Action["kind"]];
+          const Control = listed ?? OfferButton;
+          return (
+            listed !== null && <Control key={offer.action} offer={isAsking ? { ...offer, primary: false } : offer} />
+          );
+        })}
+    </div>
+  );
+}

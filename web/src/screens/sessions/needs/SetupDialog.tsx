@@ -1,0 +1,33 @@
+import { useEffect } from "react";
+import type { Need } from "../../../contract";
+import { AddConnection } from "../../../shared/resources/AddConnection";
+import { knowledge } from "../../../shared/resources/knowledge";
+import { NewKnowledgeBase } from "../../../shared/resources/NewKnowledgeBase";
+import { NewSecret } from "../../../shared/resources/NewSecret";
+import { Dialog } from "../../../ui/Dialog";
+
+export type RequiredResource = Pick<Need, "kind" | "name" | "connection_kind">;
+
+/** The form for a base, a connection or a secret that a workflow names, with that name and kind filled in. */
+export function SetupDialog({
+  wanted: { kind, name, connection_kind },
+  onClose,
+}: {
+  wanted: RequiredResource;
+  onClose: () => void;
+}) {
+  useEffect(() => {
+    if (kind === "knowledge") knowledge.reload();
+  }, [kind]);
+  return (
+    <Dialog title={kind === "knowledge" ? "Add a knowledge base" : `Set up ${name}`} onClose={onClose}>
+      {kind === "knowledge" ? (
+        <NewKnowledgeBase named={name} onAdded={(clean) => clean && onClose()} />
+      ) : kind === "secret" ? (
+        <NewSecret named={name} taken={[]} onSaved={onClose} />
+      ) : (
+        <AddConnection name={name} kind={connection_kind ?? undefined} onSaved={onClose} />
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,181 @@
+import { Button, FileButton, Group, Stack, Text, Textarea } from "@mantine/core";
+import { Upload } from "lucide-react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { useTask } from "../../../../api/hooks";
+import { messageOf } from "../../../../api/http";
+import type { Reading } from "../../../../contract";
+import { fileFrom } from "../../../../shared/values/files";
+import { isRows } from "../../../../shared/values/json";
+import { expandSummaries, isSummary, MAX_INLINE_BYTES } from "../../../../shared/values/summaries";
+import { ValueView } from "../../../../shared/values/ValueView";
+import { count } from "../../../../ui/format";
+import { ErrorMessage } from "../../../../ui/States";
+import { type FieldRole, holdsFile, type Pasted, parseContent, pastedFrom, withoutText } from "./fields";
+
+const TYPING_PAUSE_MS = 250;
+
+interface Props {
+  label: string;
+  as: FieldRole;
+  pasted: Pasted;
+  onChange: (pasted: Pasted) => void;
+  /** Shown above the box, beside the file button. */
+  heading: ReactNode;
+  placeholder?: string;
+  /** The value's type is settled elsewhere, so there is no choice of plain text. */
+  typed?: boolean;
+  /** A chosen file stays a file, whatever it holds. Otherwise a text file is as good as a paste. */
+  wantsFile?: boolean;
+}
+
+/** A box to paste into or fill from a file, which says how its content was understood. */
+export function PasteBox({ label, as, pasted, onChange, heading, placeholder, typed, wantsFile }: Props) {
+  const { reading, error } = useReading(as, pasted);
+  const [previewing, setPreviewing] = useState(false);
+  const opening = useTask();
+  const resetFile = useRef<() => void>(null);
+  const rows = pasted.plain ? null : reading?.rows;
+
+  const open = (file: File) =>
+    opening.start(async () => {
+      resetFile.current?.(); // so that the same file can be chosen again
+      const isLarge = file.size > MAX_INLINE_BYTES;
+      if (wantsFile || (typed && isLarge)) return onChange(pastedFrom(await fileFrom(file), as));
+      const { read_as, value, text } = await parseContent(as, file);
+      onChange(
+        read_as === "file" || isLarge
+          ? withoutText(pasted.plain && read_as !== "file" ? text : value)
+          : { text, plain: pasted.plain },
+      );
+    });
+
+  const head = (
+    <Group gap={4} wrap="nowrap" justify="space-between">
+      {heading}
+      <FileButton
+        resetRef={resetFile}
+        onChange={(file) => file && open(file)}
+        inputProps={{ "aria-label": `File for ${label}` }}
+      >
+        {(props) => (
+          <Button
+            {...props}
+            size="compact-xs"
+            variant="subtle"
+            flex="none"
+            loading={opening.working}
+            leftSection={<Upload size={13} />}
+          >
+            Choose a file
+          </Button>
+        )}
+      </FileButton>
+    </Group>
+  );
+
+  const value = pasted.exact?.value;
+  const canEdit = isSummary(value) && !holdsFile(value) && value.$summary.size <= MAX_INLINE_BYTES;
+  const edit = () => opening.start(async () => onChange(pastedFrom(await expandSummaries(value), as)));
+  if (pasted.held)
+    return (
+      <Stack gap={4} role="group" aria-label={label}>
+        {head}
+        <ValueView value={value} />
+        <ErrorMessage>{opening.error}</ErrorMessage>
+        <Group gap={0}>
+          {canEdit && (
+            <Button size="compact-xs" variant="subtle" onClick={edit}>
+              Edit it
+            </Button>
+          )}
+          <Button size="compact-xs" variant="subtle" color="gray" onClick={() => onChange({ text: "" })}>
+            {holdsFile(value) ? "Remove the file" : "Remove it"}
+          </Button>
+        </Group>
+      </Stack>
+    );
+
+  return (
+    <Stack gap={4}>
+      {head}
+      <Textarea
+        aria-label={label}
+        placeholder={
+          placeholder ?? (wantsFile ? "Choose a file, or paste its text" : "Paste a table, text, a number or JSON")
+        }
+        value={pasted.text}
+        onChange={(event) => onChange({ text: event.target.value, plain: pasted.plain })}
+        error={opening.error ?? error}
+        autosize
+        minRows={2}
+        maxRows={7}
+        spellCheck={false}
+        styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)", fontSize: 12.5 } }}
+      />
+      <Group gap={4}>
+        <Text size="xs" c="dimmed" role="status">
+          {pasted.plain ? "Kept as plain text" : reading && `Read as ${describe(reading)}`}
+        </Text>
+        {rows && (
+          <Button
+            size="compact-xs"
+            variant="subtle"
+            aria-expanded={previewing}
+            onClick={() => setPreviewing(!previewing)}
+          >
+            {previewing ? "Hide" : "Show"}
+          </Button>
+        )}
+        {!typed && (pasted.plain || error || (reading && reading.read_as !== "text")) && (
+          <Button
+            size="compact-xs"
+            variant="subtle"
+            color="gray"
+            onClick={() => onChange({ ...pasted, plain: !pasted.plain })}
+          >
+            {pasted.plain ? "Read it as data" : "Keep as plain text"}
+          </Button>
+        )}
+      </Group>
+      {rows && previewing && <ValueView value={rows} />}
+    </Stack>
+  );
+}
+
+type Understood = Pick<Reading, "read_as" | "rows">;
+
+function describe({ read_as, rows }: Understood): string {
+  if (rows) return `a table of ${count(rows.length, "row")}`;
+  return { text: "text", number: "a number", boolean: "true or false", json: "JSON", table: "a table", file: "a file" }[
+    read_as
+  ];
+}
+
+function understand(value: unknown): Understood {
+  if (isRows(value)) return { read_as: "table", rows: value };
+  const simple = { string: "text", number: "number", bigint: "number", boolean: "boolean" } as const;
+  return { read_as: simple[typeof value as keyof typeof simple] ?? "json", rows: null };
+}
+
+function useReading(role: FieldRole, { text, plain, exact }: Pasted): { reading?: Understood; error?: string } {
+  const [result, setResult] = useState<{ reading?: Reading; error?: string }>({});
+  const blank = plain || !text.trim();
+
+  useEffect(() => {
+    if (blank) return setResult({});
+    let wanted = true;
+    const ask = () =>
+      parseContent(role, text).then(
+        (reading) => wanted && setResult({ reading }),
+        (error) => wanted && setResult({ error: messageOf(error) }),
+      );
+    const timer = setTimeout(ask, TYPING_PAUSE_MS);
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
+  }, [role, text, blank]);
+
+  // A prefilled value goes back as it came, which may not be how its text would be read.
+  return exact && result.reading?.value !== exact.value ? { reading: understand(exact.value) } : result;
+}

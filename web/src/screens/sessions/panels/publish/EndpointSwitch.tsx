@@ -1,0 +1,69 @@
+import { Anchor, Button, Checkbox, Text } from "@mantine/core";
+import { useState } from "react";
+import { useTask } from "../../../../api/hooks";
+import { post, remove } from "../../../../api/http";
+import type { Door } from "../../../../contract";
+import { Copyable } from "../../../../ui/Copyable";
+import { Confirm } from "../../../../ui/Dialog";
+import { ErrorMessage } from "../../../../ui/States";
+import { changed, type PublicationProps, readPublication } from "./publication";
+
+const ABOUT = {
+  form: "A page made from its inputs. Anyone with the link can run the workflow and see its outputs, with no account.",
+  chat: "Anyone with the link can chat with the live version, with no account.",
+  webhook: "An address for other services to post to. The fields of the body fill the inputs of the same name.",
+};
+
+export function EndpointSwitch({ kind, path, publication }: PublicationProps & { kind: keyof typeof ABOUT }) {
+  const endpoint = publication[kind];
+  const name = kind === "chat" ? "chat page" : kind;
+  const [signed, setSigned] = useState(false);
+  const [made, setMade] = useState<Door>();
+  const [closing, setClosing] = useState(false);
+  const task = useTask();
+  // Opening it again would end the address that another tab has given out.
+  const open = () =>
+    task.start(async () => {
+      if (!(await readPublication(path))[kind]) setMade(await post<Door>(`${path}/${kind}`, { signed }));
+      changed();
+    });
+
+  return (
+    <>
+      <Text size="sm">{ABOUT[kind]}</Text>
+      {endpoint && <Copyable title={`The ${name}'s address`} text={location.origin + endpoint.path} />}
+      {endpoint && kind !== "webhook" && (
+        <Anchor href={endpoint.path} target="_blank" size="sm">
+          Open the {name}
+        </Anchor>
+      )}
+      {endpoint?.signed && <Text size="sm">Each request must be signed, in the header X-Hub-Signature-256.</Text>}
+      {made?.secret && made.path === endpoint?.path && (
+        <Copyable title="Its secret; it is shown only this once" text={made.secret} />
+      )}
+      {!endpoint && kind === "webhook" && (
+        <Checkbox label="Require an HMAC signature" checked={signed} onChange={() => setSigned(!signed)} />
+      )}
+      <ErrorMessage>{task.error}</ErrorMessage>
+      <Button
+        variant="default"
+        w="fit-content"
+        loading={task.working}
+        onClick={endpoint ? () => setClosing(true) : open}
+      >
+        Switch the {name} {endpoint ? "off" : "on"}
+      </Button>
+      {closing && (
+        <Confirm
+          title={`Switch the ${name} off?`}
+          label="Switch it off"
+          danger
+          work={() => remove(`${path}/${kind}`).then(changed)}
+          onClose={() => setClosing(false)}
+        >
+          This address stops working for good. Switching it on again gives a new one.
+        </Confirm>
+      )}
+    </>
+  );
+}

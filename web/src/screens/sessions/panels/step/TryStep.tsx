@@ -1,0 +1,55 @@
+import { Button, Group, Stack, Text } from "@mantine/core";
+import { Play } from "lucide-react";
+import { useState } from "react";
+import { useTask } from "../../../../api/hooks";
+import { post } from "../../../../api/http";
+import type { StepRecord } from "../../../../contract";
+import { workflowPath } from "../../../../shared/session/edits";
+import { isEqual } from "../../../../shared/values/json";
+import { ErrorMessage } from "../../../../ui/States";
+import type { Editing } from "./Inspector";
+import { RecordView, useTestRun } from "./LastRun";
+
+/** Runs the step as it is typed. A result is shown only for as long as it is that of these settings. */
+export function TryStep({ unsaved }: Pick<Editing, "unsaved">) {
+  const asked = { ...unsaved, run_id: useTestRun().runId };
+  const [tried, setTried] = useState<{ asked: object; record?: StepRecord }>();
+  const task = useTask();
+  if (!asked.run_id) return null;
+  const current = tried && isEqual(tried.asked, asked) ? tried : undefined;
+
+  const run = () =>
+    task.start(async () => {
+      setTried({ asked });
+      setTried({ asked, record: await post<StepRecord>(`${workflowPath()}/try`, asked) });
+    });
+
+  return (
+    <>
+      <Group gap="xs" wrap="nowrap">
+        <Button
+          size="xs"
+          variant="default"
+          flex="none"
+          loading={task.working}
+          leftSection={<Play size={13} />}
+          onClick={run}
+        >
+          Run this step
+        </Button>
+        <Text size="xs" c="dimmed">
+          On this test's data. Writes are only simulated.
+        </Text>
+      </Group>
+      <ErrorMessage>{current && task.error}</ErrorMessage>
+      {current?.record && (
+        <Stack gap="xs" className="inset tried" role="group" aria-label="Just now">
+          <Text size="xs" fw={600}>
+            Just now, with the settings above
+          </Text>
+          <RecordView record={current.record} brief />
+        </Stack>
+      )}
+    </>
+  );
+}

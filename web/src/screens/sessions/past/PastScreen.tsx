@@ -1,0 +1,44 @@
+import { Button } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { ArrowRightToLine } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { useFetched } from "../../../api/hooks";
+import type { Moment } from "../../../contract";
+import { Page } from "../../../ui/Page";
+import { ErrorMessage, Loaded } from "../../../ui/States";
+import { ReadOnlySession } from "./ReadOnlySession";
+
+const SLIDING_MS = 60;
+
+export function PastScreen({ id }: { id: string }) {
+  const [wanted, setWanted] = useState<number>();
+  const [turn] = useDebouncedValue(wanted, SLIDING_MS);
+  const fetched = useFetched<Moment>(`/sessions/${id}/moment${turn === undefined ? "" : `?turn=${turn}`}`);
+  // One moment stays in sight until the next has come.
+  const [shown, setShown] = useState<{ moment: Moment; turn?: number }>();
+  if (fetched.data && fetched.data !== shown?.moment) setShown({ moment: fetched.data, turn });
+
+  if (!shown) {
+    return (
+      <Page title="Looking back">
+        <Loaded from={fetched}>{() => null}</Loaded>
+      </Page>
+    );
+  }
+  return (
+    <ReadOnlySession
+      title="Looking back"
+      {...shown}
+      wanted={wanted}
+      onTurn={setWanted}
+      exitButton={
+        <Button component={Link} href={`/sessions/${id}`} rightSection={<ArrowRightToLine size={16} />}>
+          Back to now
+        </Button>
+      }
+    >
+      <ErrorMessage retry={fetched.reload}>{fetched.error}</ErrorMessage>
+    </ReadOnlySession>
+  );
+}

@@ -1,0 +1,34 @@
+import { Badge, Group, Stack, Text } from "@mantine/core";
+import { useFetched, usePolling } from "../../api/hooks";
+import type { ResourceList } from "../../contract";
+import { AuditSwitch } from "../../shared/resources/AuditSwitch";
+import { RESOURCE_NAMES, RESOURCE_STATES } from "../../shared/resources/labels";
+import { Loaded } from "../../ui/States";
+
+export function AuditSettings() {
+  const listed = useFetched<ResourceList>("/resources");
+  usePolling(listed.reload, 3000); // the groups above it add and change resources
+  return (
+    <Stack gap="xs">
+      <Text size="sm" c="dimmed">
+        Mark what you have checked and trust. Where several resources fit a plan, it can prefer the audited one.
+        Changing a resource takes its mark away.
+      </Text>
+      <Loaded from={listed}>
+        {({ resources }) =>
+          resources.length === 0
+            ? "Your models, connections, knowledge and skills will be listed here."
+            : resources.map(({ kind, name, state, audited }) => (
+                <Group key={kind + name} gap="sm" wrap="nowrap">
+                  <Text size="sm" flex={1} className="prose">
+                    {RESOURCE_NAMES[kind]}: {name}
+                  </Text>
+                  <Badge color={RESOURCE_STATES[state].color}>{RESOURCE_STATES[state].label}</Badge>
+                  <AuditSwitch kind={kind} name={name} audited={audited} onChanged={listed.reload} />
+                </Group>
+              ))
+        }
+      </Loaded>
+    </Stack>
+  );
+}

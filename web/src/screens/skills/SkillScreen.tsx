@@ -1,0 +1,70 @@
+import { Button, Group, NativeSelect, Stack, Text, Title } from "@mantine/core";
+import { useState } from "react";
+import { useFetched, useTask } from "../../api/hooks";
+import { put } from "../../api/http";
+import type { SkillDetail } from "../../contract";
+import { actorName, useHasRole } from "../../shared/auth/user";
+import { AuditSwitch } from "../../shared/resources/AuditSwitch";
+import { UsedBy } from "../../shared/resources/UsedBy";
+import { formatTime } from "../../ui/format";
+import { Page } from "../../ui/Page";
+import { ErrorMessage, Loaded, NotFound } from "../../ui/States";
+import { SkillBadges } from "./SkillBadges";
+import { SkillVersion } from "./SkillVersion";
+
+export function SkillScreen({ name }: { name: string }) {
+  const [version, setVersion] = useState("0");
+  const path = `/skills/${encodeURIComponent(name)}`;
+  const detail = useFetched<SkillDetail>(`${path}?version=${version}`);
+  const [task, mayGovern] = [useTask(), useHasRole("publisher")];
+  const retire = (retired: boolean) => task.start(() => put(`${path}/retired`, { retired }).then(detail.reload));
+  if (detail.missing) {
+    return (
+      <Page title="Not found">
+        <NotFound>{detail.error}</NotFound>
+      </Page>
+    );
+  }
+  return (
+    <Page title={name}>
+      <Loaded from={detail}>
+        {({ summary, skill }) => (
+          <Stack>
+            <Group gap="xs">
+              <Title size="h2">{name}</Title>
+              <SkillBadges skill={summary} />
+            </Group>
+            <Group gap="xs">
+              <NativeSelect
+                aria-label="Version"
+                mr="auto"
+                value={skill.version}
+                onChange={(event) => setVersion(event.target.value)}
+                data={summary.versions.map(({ number, saved_by, saved_at }) => ({
+                  value: String(number),
+                  label: `Version ${number} · ${actorName(saved_by)} · ${formatTime(saved_at)}`,
+                }))}
+              />
+              {mayGovern && !summary.retired && skill.version === summary.versions[0]?.number && (
+                <AuditSwitch kind="skill" name={name} audited={summary.audited} onChanged={detail.reload} />
+              )}
+              {mayGovern && (
+                <Button variant="default" onClick={() => retire(!summary.retired)}>
+                  {summary.retired ? "Put back in use" : "Retire"}
+                </Button>
+              )}
+            </Group>
+            <ErrorMessage>{task.error}</ErrorMessage>
+            {summary.retired && (
+              <Text size="sm" c="dimmed">
+                It is not recommended or built from. Steps that call it keep working.
+              </Text>
+            )}
+            <UsedBy kind="skill" name={name} title="These live workflows call it" />
+            <SkillVersion key={skill.version} skill={skill} testPath={`${path}/test?version=${skill.version}`} />
+          </Stack>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

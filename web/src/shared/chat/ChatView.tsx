@@ -1,0 +1,192 @@
+// The chat itself, as both the builder's panel and the published page show it.
+import "./chat.css";
+import { Button, Group, Loader, Text, Textarea, VisuallyHidden } from "@mantine/core";
+import { type KeyboardEvent, memo, type ReactNode, useEffect, useRef } from "react";
+import ReactMarkdown, { type Components } from "react-markdown";
+import gfm from "remark-gfm";
+import { useTask } from "../../api/hooks";
+import type { Chat, ChatTurn, Input } from "../../contract";
+import type { JsonObject } from "../../types";
+import { Collapsible } from "../../ui/Collapsible";
+import { ErrorMessage } from "../../ui/States";
+import { readStored, useStoredState, writeStored } from "../../ui/storage";
+import { InputFields, inputsToSend } from "../values/InputFields";
+import { escapeMarkdown, fillPlaceholders } from "./greeting";
+import type { ChatState } from "./useChat";
+
+const WAITS = "It waits for a time or a person. The answer will appear here.";
+const REMARKS: Partial<Record<ChatTurn["status"], string>> = {
+  failed: "It could not answer this message.",
+  cancelled: "Stopped.",
+  waiting: WAITS,
+  paused: WAITS,
+  needs_reconciliation: WAITS,
+};
+
+interface Props {
+  /** Names what the tab keeps. */
+  storageKey: string;
+  chat: Chat;
+  inputs: Record<string, Input>;
+  conversation: ChatState;
+  renderFooter?: (turn: ChatTurn) => ReactNode;
+}
+
+export function ChatView({ storageKey, chat, inputs, conversation, renderFooter }: Props) {
+  const [text, setText] = useStoredState(`${storageKey}:message`, "");
+  const [values, setValues] = useStoredState<JsonObject>(`${storageKey}:inputs`, {});
+  const task = useTask();
+  const box = useRef<HTMLTextAreaElement>(null);
+  const log = useRef<HTMLDivElement>(null);
+  const { transcript, busy } = conversation;
+  const turns = transcript?.turns ?? [];
+  const others = Object.fromEntries(Object.entries(inputs).filter(([name]) => name !== chat.message));
+  const suggestions = chat.suggestions.map((suggestion) => fillPlaceholders(suggestion, others, values));
+
+  const news = `${turns.length} ${turns.at(-1)?.status} ${turns.at(-1)?.answer.length}`;
+  useEffect(() => {
+    if (news) log.current?.scrollTo({ top: log.current.scrollHeight });
+  }, [news]);
+
+  function act(work: () => Promise<unknown>) {
+    box.current?.focus();
+    task.start(work);
+  }
+
+  function say(message: string) {
+    if (busy || !message.trim()) return;
+    act(async () => {
+      // The server holds each detail until it is given again, so an empty box is sent too.
+      const cleared = Object.fromEntries(Object.keys(others).map((name) => [name, null]));
+      await conversation.say(message, { ...cleared, ...inputsToSend(others, values) });
+      const typed = readStored<string>(`${storageKey}:message`) ?? ""; // more may have been typed meanwhile
+      if (typed.startsWith(message)) writeStored(`${storageKey}:message`, typed.slice(message.length));
+    });
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    say(text);
+  }
+
+  return (
+    <div className="talk">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <div className="talk-scroll" ref={log} tabIndex={0}>
+        {Object.keys(others).length > 0 && (
+          <Collapsible label="Details for this chat" open={Object.values(others).some(({ required }) => required)}>
+            <InputFields
+              inputs={others}
+              values={values}
+              onChange={(name, value) =>
+                setValues({ ...readStored<JsonObject>(`${storageKey}:inputs`), [name]: value })
+              }
+            />
+          </Collapsible>
+        )}
+        <div className="talk-log" role="log" aria-label="Messages">
+          {chat.opening && <Reply>{fillPlaceholders(chat.opening, others, values, escapeMarkdown)}</Reply>}
+          {turns.map((turn) => (
+            <Exchange key={turn.run_id} turn={turn}>
+              {renderFooter?.(turn)}
+            </Exchange>
+          ))}
+        </div>
+        {turns.length === 0 && (
+          <Group gap="xs" role="group" aria-label="Suggestions">
+            {suggestions.map((suggestion, index) => (
+              <button key={index} type="button" className="talk-suggestion pressable" onClick={() => say(suggestion)}>
+                {suggestion}
+              </button>
+            ))}
+          </Group>
+        )}
+      </div>
+      <ErrorMessage>{task.error ?? conversation.error}</ErrorMessage>
+      <Textarea
+        ref={box}
+        aria-label="Your message"
+        placeholder="Write a message"
+        classNames={{ input: "talk-box" }}
+        rows={2}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+        onKeyDown={onKeyDown}
+      />
+      <Group justify="space-between">
+        <Button variant="default" disabled={!transcript} onClick={() => act(async () => conversation.startAgain())}>
+          Start again
+        </Button>
+        {busy ? (
+          <Button key="stop" variant="default" onClick={() => act(conversation.stop)}>
+            Stop the answer
+          </Button>
+        ) : (
+          <Button loading={task.working} onClick={() => say(text)}>
+            Send message
+          </Button>
+        )}
+      </Group>
+    </div>
+  );
+}
+
+function Exchange({ turn: { message, answer, status, error }, children }: { turn: ChatTurn; children: ReactNode }) {
+  const remark = REMARKS[status] ?? (answer.trim() ? "" : "It had nothing to say.");
+  return (
+    <>
+      <div className="talk-said prose">
+        <VisuallyHidden>You: </VisuallyHidden>
+        {message}
+      </div>
+      {answer.trim() && (
+        // A screen reader hears it once, when it is whole.
+        <Reply key={status} hidden={status === "running"}>
+          {answer}
+        </Reply>
+      )}
+      {status === "running" ? (
+        <Loader type="dots" size="sm" role="img" aria-label="Answering" />
+      ) : (
+        remark && (
+          <Text size="sm" c={status === "failed" ? "var(--bad)" : "dimmed"}>
+            {remark} {error}
+          </Text>
+        )
+      )}
+      {children}
+    </>
+  );
+}
+
+const Reply = ({ children, hidden }: { children: string; hidden?: boolean }) => (
+  <div className="talk-reply surface" aria-hidden={hidden}>
+    <VisuallyHidden>Assistant: </VisuallyHidden>
+    <Markdown>{children}</Markdown>
+  </div>
+);
+
+function Link({ href, children }: { href?: string; children?: ReactNode }) {
+  if (!href) return children;
+  return (
+    <a href={href} target="_blank" rel="noopener noreferrer nofollow">
+      {children}
+    </a>
+  );
+}
+
+const COMPONENTS: Components = {
+  a: Link,
+  img: ({ src, alt }) => <Link href={src}>{`Picture: ${alt || "no description"}`}</Link>,
+  h1: "h3",
+  h2: "h3",
+};
+
+export const Markdown = memo(({ children }: { children: string }) => (
+  <div className="markdown">
+    <ReactMarkdown remarkPlugins={[gfm]} components={COMPONENTS}>
+      {children}
+    </ReactMarkdown>
+  </div>
+));

@@ -1,0 +1,140 @@
+import { Alert, Button, Group, Progress, Stack, Text } from "@mantine/core";
+import { CircleStop, Upload } from "lucide-react";
+import { useRef, useState } from "react";
+import { usePolling } from "../../api/hooks";
+import { messageOf, uploadWithProgress } from "../../api/http";
+import type { Added, Adding } from "../../contract";
+import { count } from "../../ui/format";
+import { ErrorMessage } from "../../ui/States";
+import { documentPath, knowledge } from "./knowledge";
+
+const FORMATS =
+  ".pdf,.docx,.doc,.odt,.rtf,.pptx,.ppt,.odp,.xlsx,.xls,.xlsb,.ods,.csv,.tsv,.html,.htm,.md,.markdown,.txt";
+
+interface Props {
+  /** It is made by its first document. */
+  base: string;
+  /** Called once the last file is done, if any was added; `clean` says that there is nothing to read here. */
+  onAdded?: (clean: boolean) => void;
+}
+
+/** Files go one at a time, and one that is refused does not hold up the rest. */
+export function AddDocuments({ base, onAdded }: Props) {
+  const picker = useRef<HTMLInputElement>(null);
+  const stopper = useRef<AbortController>(null);
+  const [busy, setBusy] = useState<{ base: string; name: string; place: string; sent: number }>();
+  const [said, setSaid] = useState("");
+  const [problems, setProblems] = useState<string[]>([]);
+  const [taken, setTaken] = useState<{ base: string; files: File[] }>();
+  const indexing = knowledge.use().data?.indexing.find((one) => one.base === busy?.base && one.document === busy.name);
+  usePolling(knowledge.reload, busy?.sent === 1 ? 400 : null);
+
+  async function add(files: File[], ifTaken: Adding["if_taken"] = "refuse") {
+    if (busy) return;
+    stopper.current = new AbortController();
+    const { signal } = stopper.current;
+    const added: Added[] = [];
+    const failed: string[] = [];
+    const clashing: File[] = [];
+    setSaid("");
+    setProblems([]);
+    if (ifTaken !== "refuse") setTaken(undefined);
+    for (const [at, file] of files.entries()) {
+      if (signal.aborted) break;
+      const tell = (sent: number) => setBusy({ base, name: file.name, place: `${at + 1} of ${files.length}`, sent });
+      tell(0);
+      const hasTwin = files.some((other) => other !== file && other.name === file.name);
+      const path = `${documentPath(base, file.name)}&if_taken=${hasTwin ? "keep_both" : ifTaken}`;
+      await uploadWithProgress<Added>(path, file, tell, signal).then(
+        (one) => added.push(one),
+        (error) => {
+          const why = messageOf(error);
+          if (error.status === 409) clashing.push(file);
+          else if (!signal.aborted) failed.push(why.includes(file.name) ? why : `${file.name}: ${why}`);
+        },
+      );
+    }
+    const notes = [...failed, ...added.flatMap(({ note }) => note ?? [])];
+    const remarks = added.map(({ document: { name }, replaced, unchanged }) => {
+      if (replaced) return `Replaced the earlier ${name}.`;
+      if (unchanged) return `It already had ${name}.`;
+      return files.some((file) => file.name === name) ? "" : `One is kept as ${name}.`;
+    });
+    const fresh = added.filter(({ unchanged }) => !unchanged).length;
+    if (clashing.length > 0) setTaken({ base, files: clashing });
+    setBusy(undefined);
+    setProblems(notes);
+    const done = [fresh && `Added ${count(fresh, "document")} to ${base}.`, ...remarks].filter(Boolean).join(" ");
+    setSaid(signal.aborted ? `Stopped. A file that had already been sent may still be added. ${done}` : done);
+    await knowledge.reload();
+    if (added.length > 0) onAdded?.(notes.length + clashing.length === 0 && !signal.aborted);
+  }
+
+  const reading = indexing ? `${indexing.done} of ${count(indexing.total, "passage")} indexed` : "reading";
+  return (
+    <Stack
+      gap="xs"
+      onDragOver={(event) => event.preventDefault()}
+      onDrop={(event) => {
+        event.preventDefault();
+        add([...event.dataTransfer.files]);
+      }}
+    >
+      <Group gap="sm">
+        <Button
+          size="xs"
+          variant="default"
+          leftSection={busy ? <CircleStop size={14} /> : <Upload size={14} />}
+          onClick={() => (busy ? stopper.current?.abort() : picker.current?.click())}
+        >
+          {busy ? "Stop" : "Add documents"}
+        </Button>
+        <Text fz={13} c="dimmed" role="status">
+          {busy
+            ? `${busy.name} (${busy.place}): ${busy.sent < 1 ? `${Math.round(busy.sent * 100)}% sent` : reading}`
+            : said || "Or drop them here: PDF, Word, Excel, CSV, HTML, Markdown or text."}
+        </Text>
+      </Group>
+      <input
+        ref={picker}
+        type="file"
+        hidden
+        multiple
+        accept={FORMATS}
+        aria-label={`Documents for ${base}`}
+        onChange={(event) => {
+          add([...(event.target.files ?? [])]);
+          event.target.value = "";
+        }}
+      />
+      {busy && (
+        <Progress
+          aria-label={`Adding ${busy.name}`}
+          animated={busy.sent === 1}
+          value={100 * (indexing ? indexing.done / indexing.total : busy.sent)}
+        />
+      )}
+      {taken?.base === base && !busy && (
+        <Alert p="sm" color="yellow" role="group" aria-label="Documents of the same name">
+          <Stack gap="xs" className="prose">
+            Not added yet: {base} already has a different {taken.files.map(({ name }) => name).join(", ")}.
+            <Group gap="xs">
+              <Button size="xs" onClick={() => add(taken.files, "keep_both")}>
+                Keep both
+              </Button>
+              <Button size="xs" variant="default" onClick={() => add(taken.files, "replace")}>
+                Replace
+              </Button>
+              <Button size="xs" variant="subtle" onClick={() => setTaken(undefined)}>
+                Skip
+              </Button>
+            </Group>
+          </Stack>
+        </Alert>
+      )}
+      {problems.map((problem) => (
+        <ErrorMessage key={problem}>{problem}</ErrorMessage>
+      ))}
+    </Stack>
+  );
+}

@@ -1,0 +1,26 @@
+import { Switch } from "@mantine/core";
+import { useTask } from "../../api/hooks";
+import { put } from "../../api/http";
+import type { Stocked } from "../../contract";
+import { useHasRole } from "../auth/user";
+
+interface Props extends Pick<Stocked, "kind" | "name" | "audited"> {
+  onChanged: () => unknown;
+}
+
+/** The one way in the page to vouch for a resource of any kind. */
+export function AuditSwitch({ kind, name, audited, onChanged }: Props) {
+  const task = useTask();
+  const allowed = useHasRole("publisher");
+  return (
+    <Switch
+      size="xs"
+      label="Audited"
+      aria-label={`${name} is audited`}
+      disabled={!allowed}
+      checked={audited}
+      error={task.error}
+      onChange={() => task.start(() => put("/resources/audit", { kind, name, audited: !audited }).then(onChanged))}
+    />
+  );
+}

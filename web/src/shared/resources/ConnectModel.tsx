@@ -1,0 +1,28 @@
+import { Button, type ButtonProps } from "@mantine/core";
+import { Plug } from "lucide-react";
+import { useState } from "react";
+import { useHasRole } from "../auth/user";
+import { ModelDialog } from "./ModelDialog";
+import { models } from "./models";
+
+interface Props extends ButtonProps {
+  neededAs?: string;
+  onSaved?: () => void;
+}
+
+/** A button that connects a model, wherever the user is. */
+export function ConnectModel({ neededAs, onSaved, children = "Connect a model", ...look }: Props) {
+  const settings = models.use().data;
+  const [opened, setOpened] = useState(false);
+  if (!useHasRole("admin")) return null;
+  return (
+    <>
+      <Button w="fit-content" leftSection={<Plug size={15} />} {...look} onClick={() => setOpened(true)}>
+        {children}
+      </Button>
+      {opened && settings && (
+        <ModelDialog settings={settings} neededAs={neededAs} onSaved={onSaved} onClose={() => setOpened(false)} />
+      )}
+    </>
+  );
+}

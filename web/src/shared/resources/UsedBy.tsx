@@ -1,0 +1,31 @@
+import { Text } from "@mantine/core";
+import { useFetched } from "../../api/hooks";
+import type { Used, UseList } from "../../contract";
+import { BulletList } from "../../ui/Section";
+import { Loaded } from "../../ui/States";
+
+/** The live workflows that depend on a resource, and where. */
+export function UsedBy({ kind, name, title = "These live workflows will break" }: Used & { title?: string }) {
+  const found = useFetched<UseList>(`/resources/uses?${new URLSearchParams({ kind, name })}`);
+  return (
+    <Loaded from={found}>
+      {({ uses }) =>
+        uses.length === 0 ? (
+          <Text size="sm" c="dimmed">
+            No live workflow uses it.
+          </Text>
+        ) : (
+          <BulletList
+            title={title}
+            color="var(--warn)"
+            items={uses.map((use) => (
+              <span key={use.workflow_id} className="prose">
+                <b>{use.title}</b>, version {use.version}: {use.ways.join("; ")}
+              </span>
+            ))}
+          />
+        )
+      }
+    </Loaded>
+  );
+}

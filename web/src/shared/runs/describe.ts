@@ -1,0 +1,42 @@
+import type { Run, StepRecord } from "../../contract";
+import { formatDuration, formatTime, humanise } from "../../ui/format";
+
+export const isActive = ({ status }: Pick<Run, "status">) =>
+  ["running", "waiting", "paused", "needs_reconciliation"].includes(status);
+
+/** What tells an agent's turns and calls apart in the store, and means nothing to a reader. */
+const CALL_DIGEST = /-[0-9a-f]{10}(?=[-/]|$)/g;
+
+/** A step, with the item or round that it was at. */
+export const stepLabel = ({ step, path }: Pick<StepRecord, "step" | "path">, title?: string) =>
+  (title || step.replace(CALL_DIGEST, "").split("/").map(humanise).join(" › ")) +
+  path.map((index) => ` #${index + 1}`).join("");
+
+function runKind({ is_test, version, simulates_writes }: Run): string {
+  if (is_test) return "Test";
+  if (version !== null) return `Version ${version}`;
+  return simulates_writes ? "Draft, writes simulated" : "Not a published version";
+}
+
+const TRIGGERS: Record<NonNullable<Run["trigger"]>, string> = {
+  form: "the form",
+  webhook: "the webhook",
+  schedule: "the schedule",
+  api_key: "an API key",
+  chat: "a chat message",
+  person: "a person",
+  command_line: "the command line",
+  rerun: "a rerun",
+  notification: "a notification rule",
+};
+
+function startedBy({ trigger, started_by }: Run) {
+  const user = ["", "local", "outside", "a visitor", "the schedule"].includes(started_by) ? null : started_by;
+  const what = trigger && !(user && trigger === "person") ? TRIGGERS[trigger] + (user ? ` (${user})` : "") : user;
+  return what && `started by ${what}`;
+}
+
+export function describeRun(run: Run): string {
+  const took = run.finished_at && formatDuration(Date.parse(run.finished_at) - Date.parse(run.started_at));
+  return [runKind(run), formatTime(run.started_at), took, startedBy(run)].filter(Boolean).join(" · ");
+}

@@ -1,0 +1,58 @@
+import { Button, Group, Text } from "@mantine/core";
+import { Download, FileText } from "lucide-react";
+import { type ReactNode, useContext, useMemo, useState } from "react";
+import { useTask } from "../../api/hooks";
+import { ErrorMessage } from "../../ui/States";
+import { download, type FileValue, sizeOf } from "./files";
+import { ValueSourceContext } from "./summaries";
+
+interface Props {
+  file: FileValue;
+  path: string;
+  view: (held: unknown) => ReactNode;
+}
+
+/** A file by its name and size; `view` draws what it holds, once that is asked for. */
+export function FileView({ file, path, view }: Props) {
+  const source = useContext(ValueSourceContext);
+  const [opened, setOpened] = useState<{ file: FileValue; held: unknown }>();
+  const task = useTask();
+  const size = useMemo(() => sizeOf(file), [file]);
+  const shown = opened?.file === file ? opened : undefined;
+
+  const toggle = () =>
+    task.start(async () => {
+      if (shown) return setOpened(undefined);
+      setOpened({ file, held: await source.contents(file, path) });
+    });
+
+  return (
+    <>
+      <Group gap="2px 6px" px={10} py={5}>
+        <FileText size={15} aria-hidden />
+        <Text span inherit fw={500} style={{ overflowWrap: "anywhere" }}>
+          {file.name}
+        </Text>
+        <Text span size="xs" c="dimmed" mr="auto">
+          {size}
+        </Text>
+        <Group gap={0} wrap="nowrap">
+          <Button size="compact-xs" variant="subtle" aria-expanded={!!shown} loading={task.working} onClick={toggle}>
+            {shown ? "Hide" : "Show"}
+          </Button>
+          <Button
+            size="compact-xs"
+            variant="subtle"
+            aria-label={`Download ${file.name}`}
+            leftSection={<Download size={13} />}
+            onClick={() => task.start(async () => download(file))}
+          >
+            Download
+          </Button>
+        </Group>
+      </Group>
+      <ErrorMessage>{task.error}</ErrorMessage>
+      {shown && view(shown.held)}
+    </>
+  );
+}

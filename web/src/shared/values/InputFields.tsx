@@ -1,0 +1,104 @@
+// Boxes for a workflow's inputs that ask nothing of the server, since a form's visitor has no account.
+import { Button, Checkbox, FileButton, Group, NativeSelect, Stack, Text, Textarea, TextInput } from "@mantine/core";
+import { useTask } from "../../api/hooks";
+import type { Input } from "../../contract";
+import type { JsonObject } from "../../types";
+import { humanise } from "../../ui/format";
+import { ErrorMessage } from "../../ui/States";
+import { fileFrom, isFile } from "./files";
+
+type Inputs = Record<string, Input>;
+
+/** What to send for the boxes. A pasted table goes as a file, which the server reads into rows. */
+export function inputsToSend(inputs: Inputs, values: JsonObject): JsonObject {
+  const sent = Object.entries(inputs).map(([name, input]): [string, unknown] => {
+    const value = values[name];
+    if (input.type === "boolean") return [name, value ?? input.default ?? false];
+    const isTable = input.type === "list" && typeof value === "string" && /^\s*[^\s[]/.test(value);
+    return [name, isTable ? { name: `${name}.csv`, $text: value } : value];
+  });
+  return Object.fromEntries(sent.filter(([, value]) => value != null && value !== ""));
+}
+
+interface Props {
+  inputs: Inputs;
+  values: JsonObject;
+  onChange: (name: string, value: unknown) => void;
+}
+
+export function InputFields({ inputs, values, onChange }: Props) {
+  return Object.entries(inputs).map(([name, input]) => (
+    <InputField key={name} name={name} input={input} value={values[name]} set={(to) => onChange(name, to)} />
+  ));
+}
+
+function InputField({
+  name,
+  input,
+  value,
+  set,
+}: {
+  name: string;
+  input: Input;
+  value: unknown;
+  set: (to: unknown) => void;
+}) {
+  const opening = useTask();
+  const about = { label: humanise(name) + (input.required ? "" : " (optional)"), description: input.description };
+  if (input.type === "boolean") {
+    const checked = Boolean(value ?? input.default);
+    return <Checkbox {...about} checked={checked} onChange={() => set(!checked)} />;
+  }
+  const box = {
+    ...about,
+    value: isFile(value) ? "" : asText(value),
+    placeholder: isFile(value) ? value.name : asText(input.default),
+    onChange: (event: { target: { value: string } }) => set(event.target.value),
+  };
+  if (input.options.length > 0) {
+    const none = {
+      value: "",
+      label: input.required ? "Choose one" : box.placeholder ? `${box.placeholder} (the default)` : "None",
+    };
+    return (
+      <NativeSelect
+        {...about}
+        data={[none, ...new Set(input.options.filter(Boolean))]}
+        value={box.value}
+        onChange={box.onChange}
+      />
+    );
+  }
+  if (input.type === "number") return <TextInput {...box} inputMode="decimal" />;
+  return (
+    <Stack gap={4}>
+      <Textarea {...box} rows={4} resize="vertical" disabled={isFile(value)} />
+      <Group gap="xs">
+        {isFile(value) ? (
+          <Button size="compact-xs" variant="subtle" onClick={() => set(undefined)}>
+            Remove the file
+          </Button>
+        ) : (
+          <FileButton
+            onChange={(file) => file && opening.start(() => fileFrom(file).then(set))}
+            inputProps={{ "aria-label": `File for ${name}` }}
+          >
+            {(props) => (
+              <Button {...props} size="compact-xs" variant="subtle">
+                Choose a file instead
+              </Button>
+            )}
+          </FileButton>
+        )}
+        {input.type === "list" && !isFile(value) && (
+          <Text size="xs" c="dimmed">
+            A table with a heading row, or a JSON list
+          </Text>
+        )}
+      </Group>
+      <ErrorMessage>{opening.error}</ErrorMessage>
+    </Stack>
+  );
+}
+
+const asText = (value: unknown) => (value == null ? "" : typeof value === "string" ? value : JSON.stringify(value));

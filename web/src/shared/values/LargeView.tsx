@@ -1,0 +1,65 @@
+import { Button, Group, Text } from "@mantine/core";
+import { Download } from "lucide-react";
+import { type ReactNode, useContext, useState } from "react";
+import { useTask } from "../../api/hooks";
+import type { Summary } from "../../contract";
+import { count } from "../../ui/format";
+import { ErrorMessage } from "../../ui/States";
+import { formatBytes } from "./files";
+import { isRows } from "./json";
+import { MAX_INLINE_BYTES, useFullValue, ValueSourceContext } from "./summaries";
+
+const MORE = { text: 20_000, list: 500, object: 100 };
+
+interface Props {
+  summary: Summary;
+  path: string;
+  view: (value: unknown) => ReactNode;
+}
+
+/** A value that came as a summary. A modest one is fetched; of any other, only its start. */
+export function LargeView({ summary, path, view }: Props) {
+  const { type, length, size, preview } = summary;
+  const source = useContext(ValueSourceContext);
+  const all = useFullValue(summary, path);
+  const [start, setStart] = useState<unknown>();
+  const task = useTask();
+  if (type === "file" && all.data) return view(all.data);
+
+  const isTable = type === "list" && isRows(preview);
+  const noun = { text: "character", list: isTable ? "row" : "item", object: "field", file: "byte" }[type];
+  const about = type === "file" ? `${summary.name} · ${formatBytes(length)}` : count(length, noun);
+  const more = type === "file" ? 0 : Math.min(MORE[type], Math.floor((length * MAX_INLINE_BYTES) / size));
+  const showMore = () => task.start(async () => setStart(await source.read(summary, path, more)));
+  const other = { text: "", file: "", list: " JSON", object: " JSON" }[type];
+  const forms = { ...(isTable && { csv: " CSV", xlsx: " XLSX" }), file: other };
+  const shown = all.data ?? start ?? preview;
+  return (
+    <>
+      {shown !== "" && view(shown)}
+      <Group gap="2px 0" px={10} py={5} className="value-about">
+        <Text span size="xs" c="dimmed" mr="auto" style={{ overflowWrap: "anywhere" }}>
+          {all.data || shown === "" ? about : `The start of ${about}`}
+        </Text>
+        {size > MAX_INLINE_BYTES && more > 0 && start === undefined && (
+          <Button size="compact-xs" variant="subtle" loading={task.working} onClick={showMore}>
+            Show more
+          </Button>
+        )}
+        {Object.entries(forms).map(([form, label]) => (
+          <Button
+            key={form}
+            component="a"
+            href={source.link(summary, path, form)}
+            size="compact-xs"
+            variant="subtle"
+            leftSection={<Download size={13} />}
+          >
+            Download{label}
+          </Button>
+        ))}
+      </Group>
+      <ErrorMessage>{task.error ?? all.error}</ErrorMessage>
+    </>
+  );
+}

@@ -1,0 +1,24 @@
+import Papa from "papaparse";
+import type { JsonObject } from "../../types";
+
+export const isEqual = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const isRows = (value: unknown): value is JsonObject[] =>
+  Array.isArray(value) && value.length > 0 && value.every(isObject);
+
+export const isFlatRows = (value: unknown): value is JsonObject[] =>
+  isRows(value) && value.every((row) => Object.values(row).every((cell) => typeof cell !== "object" || cell === null));
+
+export const columnsOf = (rows: JsonObject[]) => [...new Set(rows.flatMap(Object.keys))];
+
+/** For a box in which rows are edited. A file for a spreadsheet is written by the server. */
+export function toCsv(rows: JsonObject[]): string {
+  const fields = columnsOf(rows);
+  return Papa.unparse({ fields, data: rows.map((row) => fields.map((field) => row[field])) }, { newline: "\n" });
+}
+
+export const memberPath = (path: string, key: string) => (path ? `${path}.${key}` : key);
+export const itemPath = (path: string, index: number) => `${path}[${index}]`;

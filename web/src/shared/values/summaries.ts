@@ -1,0 +1,57 @@
+// What stands for a large value, in the form that contract/summaries.py gives it.
+
+import { createContext, useContext, useState } from "react";
+import { useFetched } from "../../api/hooks";
+import { apiUrl, get, post } from "../../api/http";
+import type { Reading, Summary } from "../../contract";
+import type { JsonObject } from "../../types";
+import { download, type FileValue, readFile } from "./files";
+import { isObject } from "./json";
+
+/** The most that the page takes in without being asked, or puts in a box. */
+export const MAX_INLINE_BYTES = 1_000_000;
+
+export const isSummary = (value: unknown): value is { $summary: Summary } =>
+  isObject(value) &&
+  Object.keys(value).length === 1 &&
+  isObject(value.$summary) &&
+  /^[0-9a-f]{40}$/.test(String(value.$summary.id)) &&
+  typeof value.$summary.length === "number" &&
+  typeof value.$summary.size === "number";
+
+export const valuePath = ({ id }: Summary) => `/values/${id}`;
+
+/** With each summary in it replaced by its value. */
+export async function expandSummaries(value: unknown): Promise<unknown> {
+  if (isSummary(value)) return get(valuePath(value.$summary));
+  if (Array.isArray(value)) return Promise.all(value.map(expandSummaries));
+  if (!isObject(value)) return value;
+  const parts = await Promise.all(Object.values(value).map(expandSummaries));
+  return Object.fromEntries(Object.keys(value).map((key, place) => [key, parts[place]]));
+}
+
+/** `path` is the value's place among those shown. */
+export interface ValueSource {
+  /** With `first`, only so many characters, items or fields. */
+  read: (summary: Summary, path: string, first?: number) => Promise<unknown>;
+  link: (summary: Summary, path: string, format: string) => string;
+  contents: (file: FileValue, path: string) => Promise<unknown>;
+  saveRows: (rows: JsonObject[], path: string, format: "csv" | "xlsx") => Promise<void>;
+}
+
+export const ValueSourceContext = createContext<ValueSource>({
+  read: (summary, _, first) => get(valuePath(summary) + (first ? `?first=${first}` : "")),
+  link: (summary, path, format) => apiUrl(`${valuePath(summary)}/${format}?name=${encodeURIComponent(path)}`),
+  contents: (file) => readFile(file).then(({ rows, text }) => rows ?? text),
+  async saveRows(rows, path, format) {
+    const { value } = await post<Reading>(`/read/rows?csv=${format === "csv"}`, { rows });
+    download({ ...(value as FileValue), name: `${path}.${format}` });
+  },
+});
+
+/** The value behind a summary, unless it is too large to take in unasked. Key the component by the summary's id. */
+export function useFullValue(summary: Summary | undefined, path: string) {
+  const source = useContext(ValueSourceContext);
+  const [read] = useState(() => async () => summary && source.read(summary, path));
+  return useFetched<unknown>(summary && summary.size <= MAX_INLINE_BYTES ? summary.id : null, null, read);
+}

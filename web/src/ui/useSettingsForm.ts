@@ -1,0 +1,51 @@
+// A form over stored settings. It holds only what was edited, so a save never writes back a stale copy of the rest.
+import { useWindowEvent } from "@mantine/hooks";
+import { useState } from "react";
+
+interface Stored<Value> {
+  /** As last fetched. Absent if nothing is stored yet. */
+  stored: Value | undefined;
+  /** What the form begins with when nothing is stored. */
+  blank?: Value;
+  /** Asks the server for what is stored now. */
+  read: () => Promise<Value | undefined>;
+  /** Brings `stored` up to date. */
+  refresh: () => void;
+}
+
+export function useSettingsForm<Value extends object>({ stored, blank, read, refresh }: Stored<Value>) {
+  const [edits, setEdits] = useState<Partial<Value>>({});
+  // Until the refresh has come, what was saved is newer than `stored`.
+  const [saved, setSaved] = useState<{ value: Value; over?: Value }>();
+  const base = saved && saved.over === stored ? saved.value : (stored ?? blank);
+  useWindowEvent("focus", refresh);
+
+  /** The edits over what is stored at this moment. */
+  async function merged(): Promise<Value> {
+    const present = await read();
+    if (stored && !present) throw new Error("This was removed in the meantime, so nothing was saved.");
+    return { ...(present ?? blank), ...edits } as Value;
+  }
+
+  return {
+    value: { ...base, ...edits } as Value,
+    edits,
+    stage: Object.keys(edits).length > 0 ? ("changed" as const) : saved ? ("saved" as const) : ("untouched" as const),
+    edit: (more: Partial<Value>) => setEdits((before) => ({ ...before, ...more })),
+    merged,
+    async save(write: (value: Value) => Promise<unknown>) {
+      try {
+        const value = await merged();
+        await write(value);
+        setSaved({ value, over: stored });
+      } finally {
+        refresh();
+      }
+      // What was typed while it was being saved is still an edit.
+      setEdits((now) => {
+        const later = Object.entries(now).filter(([name, edit]) => edit !== edits[name as keyof Value]);
+        return Object.fromEntries(later) as Partial<Value>;
+      });
+    },
+  };
+}

@@ -1,1 +1,1 @@
-"""Reading and writing the files that people hand over and take away."""
+"""Reads and writes users' files: text, tables, documents and workflows."""

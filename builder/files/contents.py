@@ -1,4 +1,4 @@
-"""What a file value holds, as text or as rows; and files made of rows."""
+"""Reads file values as text or rows, builds files from rows, and saves files to a folder."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -20,17 +20,17 @@ from contract.shape import Json, JsonObject
 from contract.workflow.matching import is_matcher
 from contract.workflow.references import parts
 
-SHORT_TEXT = 20_000  # characters of CSV that cannot take long, and are not worth starting a worker for
+SHORT_TEXT = 20_000  # A CSV with fewer characters is read without starting a worker.
 
 
 def content_of(file: dict[str, str]) -> str | bytes:
-    """Its text, if it is plain text and was kept as that; otherwise its bytes."""
+    """Returns the file's text if it was stored as plain text, and otherwise its bytes."""
     is_text = TEXT in file and format_of(file[TEXT][:1000].encode(errors="replace"), file[NAME]) == "text"
     return file[TEXT].removeprefix("\ufeff") if is_text else file_bytes(file)
 
 
 def file_text(file: dict[str, str], encoding: str = "") -> str:
-    """A text file with `\\n` between its lines, a workbook's sheet as CSV, and the text of any other document."""
+    """Returns the file's text with Unix line ends. A workbook gives its main sheet as CSV."""
     content, name = content_of(file), file[NAME]
     if isinstance(content, bytes):
         if format_of(content, name) != "text":
@@ -40,7 +40,7 @@ def file_text(file: dict[str, str], encoding: str = "") -> str:
 
 
 def searchable_text(file: dict[str, str]) -> str:
-    """As `file_text`, but with every sheet of a workbook, hidden ones too."""
+    """Works like `file_text`, but includes every sheet of a workbook, even hidden ones."""
     data, name = file_bytes(file), file[NAME]
     return isolated(_sheets_of, data, name) if format_of(data, name) == "workbook" else file_text(file)
 
@@ -61,14 +61,14 @@ def _text_of(data: bytes, name: str) -> str:
 def read_table(
     content: str | bytes, name: str = "The text", settings: TableSettings = DEFAULTS, trims: bool = True
 ) -> list[JsonObject]:
-    """The rows of a CSV, a workbook or an HTML table."""
+    """Returns the rows of a CSV, a workbook or an HTML table."""
     if isinstance(content, str) and len(content) < SHORT_TEXT and "<" not in content.lstrip()[:2]:
         return read_columns(content, name, settings, trims).rows()
     return isolated(read_columns, content, name, settings, trims).rows()
 
 
 def csv_file(name: str, rows: Sequence[JsonObject], columns: Sequence[str] = ()) -> JsonObject:
-    """For a spreadsheet to open: without the byte order mark, Excel misreads accents."""
+    """Builds a CSV file with a byte order mark, without which Excel misreads accents."""
     return {NAME: name, TEXT: f"\ufeff{write_table(rows, columns, guard=True)}\n"}
 
 
@@ -77,11 +77,11 @@ def xlsx_file(name: str, rows: Sequence[JsonObject], columns: Sequence[str] = ()
 
 
 def comparable(expected: Json, actual: Json) -> tuple[Json, Json]:
-    """Both values, with each file that was given opened into the form in which the example speaks of it."""
+    """Returns both values with each actual file converted to the form that the example expects."""
     if is_file(actual):
         try:
             return _opened(expected, actual)
-        except BadInput:  # what cannot be opened must be the same, byte for byte
+        except BadInput:  # An unreadable file is compared byte for byte.
             return expected, dict(actual)
     if isinstance(expected, dict) and isinstance(actual, dict) and not is_file(expected):
         shared = {key: comparable(expected[key], actual[key]) for key in expected if key in actual}
@@ -97,7 +97,6 @@ def is_table(file: Mapping[str, str]) -> bool:
 
 
 def rows_or_text(file: dict[str, str]) -> Json:
-    """A table's rows, or another file's text."""
     return _inferred_rows(file) if is_table(file) else file_text(file)
 
 
@@ -127,7 +126,7 @@ def _lines(text: str) -> str:
 
 
 def _typed_like(wanted: Json, row: JsonObject) -> JsonObject:
-    """A cell in a file is text, so it is read as whatever the example has in its place."""
+    """Converts each cell's text to the type that the expected row has in that column."""
     cells = wanted if isinstance(wanted, dict) else {}
     typed: JsonObject = {}
     for name, cell in row.items():
@@ -143,11 +142,12 @@ def _typed_like(wanted: Json, row: JsonObject) -> JsonObject:
 LONGEST_STEM_BYTES = 200
 
 _UNSAFE = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
-_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])\s*(\.|$)", re.IGNORECASE)  # on Windows, in any folder
+# Windows reserves these names in every folder.
+_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9])\s*(\.|$)", re.IGNORECASE)
 
 
 def save_files(value: Json, folder: Path) -> list[Path]:
-    """Each file anywhere in the value. Its name may come from outside, so it never picks the folder or replaces one."""
+    """Saves every file in the value. Names are untrusted, so none can leave the folder or overwrite a file."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         return [_save(file_bytes(part), folder, part[NAME]) for _, part in parts(value, "") if is_file(part)]
@@ -162,7 +162,7 @@ def _save(data: bytes, folder: Path, given: str) -> Path:
     while True:
         path = folder / next(names)
         try:
-            with path.open("xb") as file:  # which follows no link either
+            with path.open("xb") as file:  # Mode x also refuses to follow a symlink.
                 file.write(data)
         except FileExistsError:
             continue

@@ -1,4 +1,4 @@
-"""Dates as people and spreadsheets write them."""
+"""Parses dates as people and spreadsheets write them."""
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
@@ -8,9 +8,9 @@ from zoneinfo import ZoneInfo
 Order: TypeAlias = Literal["day", "month"]
 ORDERS: tuple[Order, ...] = ("day", "month")
 
-# A year of two digits is in this century if that puts it at most so many years ahead,
+# A two-digit year is in this century if it is at most NEAR_YEARS ahead, and in the last century if it is more
 NEAR_YEARS = 5
-# and in the last if it would be more than this many. Between the two, either is likely.
+# than FAR_YEARS ahead. Anything between is ambiguous.
 FAR_YEARS = 20
 
 _MONTHS = "january february march april may june july august september october november december"
@@ -27,13 +27,13 @@ _ISO = re.compile(
     r"(?:\d{4}-\d\d-\d\d|\d{8}(?=T))([T ]\d\d(?::?\d\d){0,2}(?:[.,]\d+)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?",
     re.ASCII | re.IGNORECASE,
 )
-_SERIAL = re.compile(r"[2-6][0-9]{4}([.,][0-9]+)?")  # days as spreadsheets count them, from 1954 to 2091
+_SERIAL = re.compile(r"[2-6][0-9]{4}([.,][0-9]+)?")  # Spreadsheet day numbers from 1954 to 2091.
 _DAY_ZERO = datetime(1899, 12, 30)  # noqa: DTZ001
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])([01]?[0-9])(?::?([0-5][0-9]))?", re.IGNORECASE)
 _WEEKDAY, _MONTH = rf"(?:(?:{'|'.join(WEEKDAYS)})\.?,? )?", rf"(?P<month>{'|'.join(MONTHS)})\.?"
 _DAY, _YEAR = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?", r"(?P<year>\d{4}|\d\d)"
-_ZONE = r"(?:(?(second) ?| )(?P<zone>\D.*))?"  # 10:00-11:00 is a span, with no offset
-_YEAR_LAST = re.compile(r"^(\w{3} \w{3} \d\d?)( \d\d:\d\d:\d\d(?: \S+)?)( \d{4})$")  # as in logs
+_ZONE = r"(?:(?(second) ?| )(?P<zone>\D.*))?"  # 10:00-11:00 is a time range, not an offset.
+_YEAR_LAST = re.compile(r"^(\w{3} \w{3} \d\d?)( \d\d:\d\d:\d\d(?: \S+)?)( \d{4})$")  # Logs put the year last.
 _SPELLINGS = [
     re.compile(rf"{_WEEKDAY}{day}(?:(?:[T:]|,? (?:at )?){CLOCK}{_ZONE})?", re.ASCII | re.IGNORECASE)
     for day in (
@@ -56,11 +56,11 @@ class ParsedDate(NamedTuple):
 
 
 class AmbiguousDate(ValueError):
-    """The text is a date, but its century or its zone is not known. The message follows the text in a sentence."""
+    """The date's century or time zone is unknown. The message is meant to follow the quoted date."""
 
 
 def time_zone(name: str) -> tzinfo | None:
-    """UTC, an offset such as +05:30, or a name in the time zone database."""
+    """Parses UTC, an offset such as +05:30, or a name from the time zone database."""
     if name.upper() in ("UTC", "UT", "GMT", "Z"):
         return UTC
     if offset := _OFFSET.fullmatch(name):
@@ -73,7 +73,7 @@ def time_zone(name: str) -> tzinfo | None:
 
 
 def parse_zone(name: str) -> tzinfo:
-    """The zone after a time. A short name will not do: CST is in use in Chicago, Havana and Beijing."""
+    """Parses the zone after a time. Abbreviations are refused, since CST means Chicago, Havana or Beijing."""
     zone = time_zone(name.strip("[]()"))
     if zone is None or (isinstance(zone, ZoneInfo) and "/" not in name):
         raise AmbiguousDate(f"is in the zone {name}, which is not known. Write an offset such as -05:00 in its place.")
@@ -81,7 +81,7 @@ def parse_zone(name: str) -> tzinfo:
 
 
 def full_year(year: int) -> int:
-    """The year that two digits stand for."""
+    """Expands a two-digit year."""
     ahead = 2000 + year - datetime.now(UTC).year
     if NEAR_YEARS < ahead <= FAR_YEARS:
         raise AmbiguousDate(f"could be in the year {1900 + year} or {2000 + year}. Give the century.")
@@ -89,7 +89,7 @@ def full_year(year: int) -> int:
 
 
 def clock_hour(clock: re.Match[str]) -> int:
-    """In a match of CLOCK, the hour out of 24."""
+    """Returns the 24-hour clock hour of a CLOCK match."""
     hour, half = int(clock["hour"]), clock["half"]
     return hour % 12 + 12 * (half in "pP") if half and hour <= 12 else hour
 
@@ -103,7 +103,7 @@ def iso_date(text: str) -> ParsedDate | None:
 
 
 def serial_date(text: str) -> ParsedDate | None:
-    """The date that a spreadsheet shows as a number, such as 46023, once its cell has lost its format."""
+    """Parses a spreadsheet's day number, such as 46023."""
     if not _SERIAL.fullmatch(text := text.strip()):
         return None
     days = float(text.replace(",", "."))
@@ -111,7 +111,7 @@ def serial_date(text: str) -> ParsedDate | None:
 
 
 def possible_dates(text: str) -> dict[Order, ParsedDate]:
-    """The date under each order of day and month in which the text is one."""
+    """Returns the date under each order of day and month in which the text is valid."""
     if serial := serial_date(text):
         return dict.fromkeys(ORDERS, serial)
     try:
@@ -121,7 +121,7 @@ def possible_dates(text: str) -> dict[Order, ParsedDate]:
 
 
 def date_ambiguity(text: str) -> str | None:
-    """Why a text that looks like a date has no reading, if its century or its zone is the cause."""
+    """Explains why a date cannot be read, if its century or zone is the cause."""
     try:
         spelt_date(text)
     except AmbiguousDate as doubt:
@@ -130,7 +130,7 @@ def date_ambiguity(text: str) -> str | None:
 
 
 def spelt_date(text: str) -> dict[Order, ParsedDate]:
-    """As `possible_dates`, but a bare number is no date, and it may raise DoubtfulDate."""
+    """Works like `possible_dates`, but ignores day numbers and raises AmbiguousDate."""
     if iso := iso_date(text):
         return dict.fromkeys(ORDERS, iso)
     text = _YEAR_LAST.sub(r"\1\3\2", " ".join(text.split()))
@@ -156,7 +156,7 @@ def _moment(found: re.Match[str], month: int, day: int) -> ParsedDate | None:
         return None
     if is_short:
         at = at.replace(year=full_year(year))
-    if found["zone"]:  # what follows an offset, as in +0100 (CET) or +01:00[Europe/Paris], only names it
+    if found["zone"]:  # Drop a name that follows an offset, as in +0100 (CET) or +01:00[Europe/Paris].
         at = at.replace(tzinfo=parse_zone(re.sub(r"(?<=\w) ?(\(.*\)|\[.*\]|(?<=\d )[A-Z]+)$", "", found["zone"])))
         at = at.replace(tzinfo=timezone(at.utcoffset() or timedelta()))
     return ParsedDate(at, found["hour"] is not None)

@@ -1,4 +1,4 @@
-"""What kind of file some bytes are, whatever their name says."""
+"""Detects a file's format from its bytes."""
 
 import io
 import logging
@@ -17,12 +17,13 @@ Format: TypeAlias = Literal["pdf", "document", "workbook", "text"]
 WORDS: dict[Format, str] = {"pdf": "a PDF", "document": "a document", "workbook": "a workbook", "text": "text"}
 ZIP = b"PK\x03\x04"
 
-_FORMATS: dict[str, Format] = {"pdf": "pdf", "xlsx": "workbook", "ods": "workbook"}  # its xlsx is any Excel file
+# anydoc calls every Excel file xlsx.
+_FORMATS: dict[str, Format] = {"pdf": "pdf", "xlsx": "workbook", "ods": "workbook"}
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _IMAGES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\x00", b"MM\x00*")
 _PROMISED = {".pdf": "a PDF", ".docx": "a Word document", ".xlsx": "an Excel workbook"}
 
-# It reports what it skips in words that are of no use to whoever gave the file.
+# pypdf's warnings about skipped content mean nothing to users.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)
 
 
@@ -37,7 +38,8 @@ def format_of(data: bytes, name: str) -> Format:
     if data.startswith(ZIP):
         _check_archive(data, name)
     found = anydoc.format_from_bytes(data)
-    if found and (found != "pdf" or data.startswith(b"%PDF-") or suffix(name) == ".pdf"):  # a text may quote one
+    # A text file may quote the PDF marker.
+    if found and (found != "pdf" or data.startswith(b"%PDF-") or suffix(name) == ".pdf"):
         return _FORMATS.get(found, "document")
     if _ENCRYPTED in data:
         raise locked(name)
@@ -66,7 +68,7 @@ def locked(name: str) -> BadInput:
 
 @contextmanager
 def reading(name: str) -> Iterator[None]:
-    """Around a library's work on a user's file: a damaged one can make it raise anything at all."""
+    """Turns any error from a parsing library into BadInput, since a damaged file can cause any exception."""
     try:
         yield
     except (BadInput, ImportError, MemoryError):

@@ -1,4 +1,4 @@
-"""The text that a browser shows of an HTML element."""
+"""Extracts the text that a browser would show for an HTML element."""
 
 import re
 from collections.abc import Iterator
@@ -21,8 +21,8 @@ _BLOCKS |= {"legend", "li", "main", "nav", "ol", "option", "p", "pre", "section"
 _STRUCK = {"del", "s", "strike"}
 _LIST_STYLES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
 _LIST_STYLES |= {"lower-roman": "i", "upper-roman": "I"}
-_DEEPEST_TABLE = 20  # one below that gives a line for each cell
-_LONGEST_RUN = 500  # more than that is not raised, or in Symbol: a tag was left open
+_DEEPEST_TABLE = 20  # Deeper tables give one line for each cell.
+_LONGEST_RUN = 500  # A longer superscript or Symbol run means that a tag was left open.
 
 
 def parse_html(html: str) -> "Node":
@@ -30,9 +30,9 @@ def parse_html(html: str) -> "Node":
 
     html = re.sub(
         r"(?i)^\s*(?=<t([rdh]|body|head)\b)", "<table>", html.lstrip("\ufeff")
-    )  # or bare rows lose their tags
+    )  # The parser drops rows that are outside a table.
     root = LexborHTMLParser(html).root
-    assert root  # the parser makes one
+    assert root
     return root
 
 
@@ -42,12 +42,12 @@ def is_seen(node: "Node") -> bool:
 
 
 def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[TextLine]:
-    """With `links`, links' addresses and struck text are marked. It does not recurse, but into a table's cells."""
+    """Returns the visible lines. With `links`, link addresses and struck text are marked."""
     lines: list[TextLine] = []
     words: list[str] = []
     labels: dict[int, str] = {}
     label, level, preformatted = "", 0, 0
-    strikes = int(bool(depth and root.parent and _is_struck(root.parent)))  # a cell's row
+    strikes = int(bool(depth and root.parent and _is_struck(root.parent)))  # A cell inherits this from its row.
 
     def end_line() -> None:
         nonlocal label, words
@@ -56,7 +56,7 @@ def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[TextLi
             lines.append(TextLine(label + (text.strip("\n") if preformatted else " ".join(text.split())), level))
             label = ""
 
-    # An element comes up twice: as it opens, and then with the line and word at which it opened.
+    # The walk is iterative. Each element is visited on opening, and again on closing with the position where it opened.
     ahead: list[tuple[Node, tuple[int, int] | None]] = [(root, None)]
     while ahead:
         node, opened = ahead.pop()
@@ -71,7 +71,7 @@ def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[TextLi
             end_line()
             level = 0 if opened else _HEADINGS.get(tag, 0)
             preformatted += (tag == "pre") * (-1 if opened else 1)
-        elif tag in _BLOCKS or tag in _STRUCK:  # an old price must not run into the new one
+        elif tag in _BLOCKS or tag in _STRUCK:  # An old price must not run into the new one.
             words.append(" ")
         if opened:
             start = min(opened[1], len(words)) if opened[0] == len(lines) else 0
@@ -99,7 +99,7 @@ def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[TextLi
 
 
 def html_grid(table: "Node", links: bool = False, depth: int = 0) -> Grid:
-    """A cell that spans rows stands in each of them. One that spans columns has blanks after it."""
+    """Returns a table's cells. A cell is repeated in each row that it spans, and padded with blanks across columns."""
     groups = [group for tag in _ROW_GROUPS for group in _children(table, tag)] or [table]
     grid: list[list[list[TextLine]]] = []
     size = 0
@@ -127,7 +127,7 @@ def _is_struck(node: "Node") -> bool:
 
 
 def _format(node: "Node", words: list[str], start: int) -> None:
-    """Rewrites the words from `start`, which are the element's, as its formatting has them."""
+    """Applies the element's font and superscript or subscript to its words, which begin at `start`."""
     shift = node.tag if node.tag in ("sup", "sub") else _style(node, "vertical-align")[:3]
     font = (node.attributes.get("face") or _style(node, "font-family")).partition(",")[0].strip("'\" ")
     if (font or shift) and len(words) - start < _LONGEST_RUN > len(text := "".join(words[start:])):
@@ -167,7 +167,7 @@ def _number(node: "Node", attribute: str, default: int) -> int:
 
 
 def _style(node: "Node", name: str) -> str:
-    """Only the element's own `style` is looked at, and no style sheet."""
+    """Reads a property from the inline style. Style sheets are ignored."""
     style = node.attributes.get("style")
     found = style and re.search(rf"(?:^|;)\s*{name}\s*:([^;!]*)", style.lower())
     return found[1].strip() if found else ""

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 def isolated(read: Callable[Concatenate[C, P], T], content: C, *args: P.args, **kwargs: P.kwargs) -> T:
-    """`read(content, ...)`, with time and memory in proportion to the content's size."""
+    """Calls `read(content, ...)` in a worker, with time and memory limits in proportion to the content's size."""
     pace = limits.READ_SECONDS_A_MB if isinstance(content, str) else limits.READ_SECONDS_A_PACKED_MB
     seconds = round(limits.READ_SECONDS + pace * len(content) / limits.MB)
     memory = min(limits.READ_MEMORY_BYTES + limits.READ_MEMORY_TIMES * len(content), limits.READ_MOST_MEMORY_BYTES)

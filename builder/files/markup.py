@@ -1,4 +1,4 @@
-"""HTML, XML and feeds. Nothing here fetches an address or expands an entity."""
+"""Parses HTML, XML and feeds, without fetching addresses or expanding entities."""
 
 import io
 import re
@@ -22,13 +22,13 @@ if TYPE_CHECKING:
 
 _MOST_NESTED = 100
 _SCOPE = "sayflow-scope"
-_DECLARATION = re.compile(r"\A[\s\ufeff]*(<\?xml[^>]*>)?")  # it may name an encoding that the text has left behind
+_DECLARATION = re.compile(r"\A[\s\ufeff]*(<\?xml[^>]*>)?")  # Its encoding no longer applies to decoded text.
 _PREFIXED = re.compile(r"""'[^']*'|"[^"]*"|([^\W\d][\w.-]*:[\w.-]+)""")
 _ZONED = re.compile(
     r"(?P<local>.*?\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?P<half>[AP]M)? ?(?P<name>[A-Z]*) ?"
     r"(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?(?: ?\(.*\)| [A-Z]+)?"
 )
-# The names that the RSS standard has, and those that stand for one zone only. IST and BST stand for several.
+# These are the RSS standard's zone names, and others that are unambiguous. IST and BST are ambiguous.
 _ZONES = {"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6}
 _ZONES |= {"PST": -8, "PDT": -7, "AKST": -9, "AKDT": -8, "HST": -10, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2}
 _ZONES |= {"MEZ": 1, "MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3, "SAST": 2, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9}
@@ -36,7 +36,7 @@ _ZONES |= {"AWST": 8, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
 
 
 def html_tables(html: str) -> list[list[list[str]]]:
-    """Each outermost table of a page, as rows of cell texts."""
+    """Returns each outermost table as rows of cell texts."""
     tables, ahead = [], [parse_html(html)]
     while ahead:
         if (node := ahead.pop()).tag == "table":
@@ -47,7 +47,7 @@ def html_tables(html: str) -> list[list[list[str]]]:
 
 
 def select(html: str, selector: str, fields: dict[str, str]) -> list[Json]:
-    """For each element that matches, its text and attributes; or with `fields`, what each finds inside it."""
+    """Returns the text and attributes of each matching element, or with `fields`, the value of each field in it."""
     found = _select(parse_html(html), selector or "body")
     _check_nesting(found, selector)
     if fields:
@@ -58,17 +58,17 @@ def select(html: str, selector: str, fields: dict[str, str]) -> list[Json]:
 def _select(within: "Node", selector: str) -> list["Node"]:
     from selectolax.lexbor import SelectolaxError
 
-    within.attrs[_SCOPE] = ""  # the library has no `:scope`
+    within.attrs[_SCOPE] = ""  # selectolax has no `:scope`.
     try:
         found = within.css(re.sub(r"^\s*(?=>)|:scope\b", f"[{_SCOPE}]", selector))
     except SelectolaxError:
         raise BadInput(f"{quoted(selector)} is not a CSS selector. One looks like `div.price` or `ul > li`.") from None
     del within.attrs[_SCOPE]
-    return list({each.mem_id: each for each in found}.values())  # it gives one again for each part of `a, b`
+    return list({each.mem_id: each for each in found}.values())  # selectolax repeats a match for each part of `a, b`.
 
 
 def _check_nesting(found: list["Node"], selector: str) -> None:
-    """Each match repeats the text of all those inside it, so deep ones would take quadratic time and space."""
+    """Refuses deeply nested matches. Each repeats the text of those inside it, which takes quadratic time and space."""
     matched = {each.mem_id for each in found}
     depths: dict[int, int] = {}
     for each in found:
@@ -85,7 +85,7 @@ def _check_nesting(found: list["Node"], selector: str) -> None:
 
 
 def _field(element: "Node", where: str) -> Json:
-    """`h2` is that part's text, `a@href` its attribute, and `@id` the element's own."""
+    """Reads a field: `h2` is a child's text, `a@href` is a child's attribute, and `@id` is the element's own."""
     selector, attribute = named.groups() if (named := re.fullmatch(r"(.*)@([\w:-]+)\s*", where)) else (where, "")
     found = [element]
     if selector.strip() not in ("", ":scope"):
@@ -105,12 +105,12 @@ def _text(element: "Node") -> str:
 
 
 def read_xml(text: str, selector: str = "") -> Json:
-    """The root's content; or, always as a list, that of each element at a path such as `order` or `orders/m:order`."""
+    """Returns the root's content, or a list with that of each element at a path such as `orders/m:order`."""
 
     def refuse_entity(*_: object) -> NoReturn:
         raise BadInput("The XML has entities of its own, which Sayflow does not expand.")
 
-    # Expat itself keeps each name as the file shows it, where ElementTree would put an address for its prefix.
+    # Expat keeps prefixes as written, where ElementTree would replace them with namespace addresses.
     parser, builder = expat.ParserCreate(), TreeBuilder()
     parser.StartElementHandler = builder.start
     parser.EndElementHandler = builder.end
@@ -125,11 +125,11 @@ def read_xml(text: str, selector: str = "") -> Json:
 
 
 def _find(root: Element, selector: str) -> list[Element]:
-    """A name with a prefix finds only that. One with none, or with one that the file lacks, finds any."""
+    """Finds elements by path. A prefix must match only if the document uses that prefix."""
     level = [root]
     for _ in range(_MOST_NESTED):
         level = [child for element in level for child in element]
-    if level:  # each `//` of a path multiplies the work by the depth
+    if level:  # Each `//` in a path multiplies the work by the depth.
         raise BadInput(f"The XML is nested more than {_MOST_NESTED} levels deep.")
     shown = {element: (element.tag, element.attrib) for element in root.iter()}
     prefixes = {name.partition(":")[0] for tag, attributes in shown.values() for name in (tag, *attributes)}
@@ -156,14 +156,14 @@ def _local(name: str) -> str:
 
 
 def _keys(names: Iterable[str]) -> dict[str, str]:
-    """A name loses its prefix, unless only that tells it from another, as with `price` and `g:price`."""
+    """Maps names to keys, dropping a prefix unless it tells two names apart, as in `price` and `g:price`."""
     keys = {name: _local(name) for name in names}
     uses = Counter(keys.values())
     return {name: key if uses[key] == 1 else name for name, key in keys.items()}
 
 
 def _content(element: Element, depth: int) -> Json:
-    if depth * 2 > limits.VALUE_NESTING:  # each level may be a list and an object
+    if depth * 2 > limits.VALUE_NESTING:  # Each level may add both a list and an object.
         raise BadInput(f"The XML is nested more than {limits.VALUE_NESTING // 2} levels deep.")
     children: dict[str, list[Json]] = {}
     for child in element:
@@ -180,12 +180,12 @@ def _content(element: Element, depth: int) -> Json:
 
 
 def read_feed(text: str) -> list[Json]:
-    """The entries of an RSS or Atom feed, in its order."""
+    """Returns the entries of an RSS or Atom feed."""
     import feedparser
 
     if "<!ENTITY" in text:
         raise BadInput("The feed defines entities of its own, which Sayflow does not expand.")
-    # Given a text, the library would fetch it if it were an address, and open it if it were a path.
+    # feedparser gets a stream, because it would treat a string as a URL to fetch or a path to open.
     feed = feedparser.parse(io.BytesIO(_DECLARATION.sub("", text, count=1).encode()))
     if not feed.get("version"):
         raise BadInput(f"The text is not an RSS or Atom feed. It starts {quoted(text.strip())}.")
@@ -211,9 +211,9 @@ def _entry(entry: dict[str, Any]) -> JsonObject:
 
 
 def _instant(written: str) -> str | None:
-    """In UTC, or None where the zone is not known. The library would take such a zone for UTC."""
+    """Converts a feed's date to UTC. Returns None for an unknown zone, which feedparser would take for UTC."""
     written = " ".join(written.upper().split())[:100]
-    if ":" not in written:  # a day alone
+    if ":" not in written:  # The date has no time.
         written += " 00:00 Z"
     if not (parts := _ZONED.fullmatch(written)) or not (parts["sign"] or parts["name"] in _ZONES):
         return None

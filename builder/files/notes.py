@@ -1,4 +1,4 @@
-"""What a reader guessed or left out. Readers say it here, and it is shown with the step or the run that read."""
+"""Collects notes on what a reader guessed or left out, to be shown with the step or run."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

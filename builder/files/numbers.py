@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.50, 1.234,50 €, (12), 1 200."""
+"""Parses numbers as people write them: 1,234.50, 1.234,50 €, (12), 1 200."""
 
 import re
 from typing import Literal, NamedTuple, TypeAlias
@@ -30,14 +30,14 @@ _IDENTIFIER = re.compile(r"0[0-9].*|\+[0-9 ]{7,}|[0-9]+( [0-9]+){2,}|[0-9]+[eE][
 
 
 class ParsedNumber(NamedTuple):
-    """A number's text, read with each decimal mark under which it makes sense."""
+    """A number's value under each decimal mark for which its text is valid."""
 
     readings: dict[DecimalMark, Number]
     currency: str | None = None
 
 
 def plain_number(text: str) -> Number | None:
-    """The number that a text spells the way a program would, if it does."""
+    """Parses a number without grouping or currency, or returns None."""
     match = _PLAIN.fullmatch(text)
     if match is None:
         return None
@@ -70,7 +70,7 @@ def parse_number(text: str) -> ParsedNumber:
 
 
 def is_identifier(text: str) -> bool:
-    """Whether digits would lose something as a number, as a postcode, a phone or a card number would."""
+    """Checks for digits that must stay text, such as a postcode, a phone number or a card number."""
     text = text.translate(_LOOKALIKES).strip()
     if len(text) > EXACT_DIGITS and text.lstrip("+-").isdigit():
         return len(text.lstrip("+-")) > EXACT_DIGITS

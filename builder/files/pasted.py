@@ -1,4 +1,4 @@
-"""What a paste or an uploaded file holds: a value, a table, or just text."""
+"""Detects whether a paste or an upload holds a JSON value, a table or plain text."""
 
 import re
 from contextlib import suppress
@@ -21,22 +21,22 @@ from contract.shape import JsonObject
 Role: TypeAlias = Literal["input", "expected"]
 
 LONGEST_HEADING_WORDS = 6
-LONGEST_PASTE = 200_000  # characters that the page puts in a box to edit
+LONGEST_PASTE = 200_000  # The page shows at most this many characters for editing.
 
 _AS_TYPED = TableSettings(other_columns="text", total_rows="keep")
 
-# "[urgent] call me" and "{name}, hello" are text; these openings are not.
+# This matches broken JSON, but not text such as "[urgent] call me" or "{name}, hello".
 _MEANT_AS_JSON = re.compile(r"""\{\s*(["']|\w+\s*:|$)|\[\s*([\[{"']|$|(-?[0-9.]+|true|false|null)\s*(,|$))""")
 _AMOUNT_IN_A_SENTENCE = re.compile(r" \S?[0-9]{1,3},[0-9]{2,3}\b")
 
 
 def read_upload(data: bytes, name: str, role: Role) -> Reading:
-    """A short UTF-8 text is as good as a paste. Any other file stays one, so that what is guessed of it shows."""
+    """Treats short UTF-8 text as a paste. Other uploads stay files, so that the reader's guesses are shown."""
     file: Any = file_value(name, data)
     if isinstance(text := content_of(file), str) and len(text) <= LONGEST_PASTE:
         return _read_text(text, role)
     if len(data) > LONGEST_PASTE and role == "input":
-        format_of(data, name)  # refuses what no step could read
+        format_of(data, name)  # This raises for a file that no step could read.
         return Reading(read_as="file", value=file, text="")
     if role == "expected" and format_of(data, name) == "text":
         return _read_text(file_text(file), role)
@@ -50,7 +50,7 @@ def read_pasted(data: bytes, role: Role) -> Reading:
 
 
 def _read_text(text: str, role: Role) -> Reading:
-    """An input table stays text, for the workflow to parse; an expected one becomes rows, to compare with."""
+    """An input table stays text for the workflow to parse. An expected table becomes rows to compare with."""
     bare = text.strip()
     if bare.lower() in ("true", "false"):
         return Reading(read_as="boolean", value=bare.lower() == "true", text=text)
@@ -61,7 +61,7 @@ def _read_text(text: str, role: Role) -> Reading:
             return Reading(read_as="json", value=read_json(bare), text=text)
         except BadInput:
             if _MEANT_AS_JSON.match(bare):
-                read_json(text)  # fails again, counting lines as they were pasted
+                read_json(text)  # This fails again, with the line numbers of the original paste.
                 raise
     rows = _rows(text, "The text", role) if _is_table(text) else None
     if rows is None:
@@ -72,19 +72,19 @@ def _read_text(text: str, role: Role) -> Reading:
 def _rows(content: str | bytes, name: str, role: Role) -> list[JsonObject] | None:
     if role == "expected":
         return read_table(content, name, trims=False)
-    for settings in (DEFAULTS, _AS_TYPED):  # an input's faults are for the step that parses it to name
+    for settings in (DEFAULTS, _AS_TYPED):  # The step that parses an input reports its errors.
         with suppress(BadInput):
             return read_table(content, name, settings)
     return None
 
 
 def _is_table(text: str) -> bool:
-    """Whether it has short headings over rows that fit them, which prose with commas has not."""
+    """Tells a table from prose with commas, by its short headings and rows of matching width."""
     try:
         separator, found = split(text[:SAMPLE_CHARACTERS])
         records = list(islice(found, SAMPLE_RECORDS))
     except BadInput:
-        return False  # prose may well open a quote and never close it
+        return False  # Prose may have an unclosed quote.
     if separator == ONE_COLUMN or not records:
         return False
     (line, header), *records = records[locate_header(records, ())[0] :]
@@ -96,7 +96,7 @@ def _is_table(text: str) -> bool:
         return False
     if separator in "\t|" or written.count(f"{separator} ") < len(header) - 1:
         return True
-    # A space after each comma is how prose is written, so more is asked of it.
+    # Prose has a space after each comma, so such text must pass stricter checks.
     if any("".join(cells[len(header) :]).strip() for _, cells in records):
         return False
     if any(len(heading.split()) > LONGEST_HEADING_WORDS or heading.endswith((".", "!", "?")) for heading in headings):

@@ -1,4 +1,4 @@
-"""How plain text shows what formatting says: raised digits, struck text, signs, boxes, numbering, links and tables."""
+"""Represents a document as plain text: its lines and sections, and formatting such as superscripts and tables."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,12 +9,11 @@ from typing import NamedTuple
 class TextLine(NamedTuple):
     text: str
     level: int = 0
-    """A heading's level, or 0 for other text."""
+    """The heading level, or 0 for body text."""
     is_row: bool = False
 
 
 Grid = Sequence[Sequence[Sequence[TextLine]]]
-"""Rows of cells, each with its lines."""
 
 _RAISED = str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")
 _LOWERED = str.maketrans("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
@@ -36,17 +35,17 @@ _SIGNS["symbol"] = dict(enumerate(_SYMBOL[0], 0x21)) | dict(enumerate(_SYMBOL[1]
 
 
 def shifted(text: str, up: bool) -> str:
-    """Raised or lowered text: 10⁶, CO₂, or 10^(2.5) where there are no such letters. A word, as in 1st, stays."""
+    """Writes a superscript or subscript as 10⁶, CO₂ or 10^(2.5). Ordinal endings, as in 1st, are left alone."""
     core, table = text.strip(), _RAISED if up else _LOWERED
     if all(ord(char) in table for char in core):
         return text.translate(table)
-    if re.match(r"[-−–+(]?(\d|[^\W\d](?![^\W\d]))", core) and not (up and core in "aeo"):  # 2e and 1o are ordinals
+    if re.match(r"[-−–+(]?(\d|[^\W\d](?![^\W\d]))", core) and not (up and core in "aeo"):  # 2e and 1o are ordinals.
         return text.replace(core, ("^" if up else "_") + (core if len(core) == 1 else f"({core})"))
     return text
 
 
 def struck(text: str) -> str:
-    """Text with a line through it, as Markdown writes it: an old price must not pass for the price."""
+    """Marks struck text as Markdown does, so that an old price is not mistaken for the current one."""
     return re.sub(r"\S(?:.*\S)?", r"~~\g<0>~~", text)
 
 
@@ -55,7 +54,7 @@ def is_sign_font(font: str) -> bool:
 
 
 def in_font(text: str, font: str) -> str:
-    """In Symbol an m is µ, and in Wingdings a þ is ☑. Word stores either also as U+F000 plus its code."""
+    """Translates text in a symbol font to Unicode. Word may store each code as U+F000 plus the code."""
     if (signs := _SIGNS.get(font.lower())) is None:
         return text
     text = text.replace("\uf020", " ")
@@ -63,7 +62,7 @@ def in_font(text: str, font: str) -> str:
 
 
 def private_signs(text: str, font: str) -> str:
-    """Only the codes from U+F000, where the other letters are in another font."""
+    """Translates only the private-use codes from U+F000, for text whose other letters use another font."""
     return re.sub("[\uf020-\uf0ff]", lambda sign: in_font(sign[0], font), text)
 
 
@@ -72,7 +71,7 @@ def box(ticked: bool) -> str:
 
 
 def numeral(number: int, kind: str) -> str:
-    """`kind` is how the list writes one: 1, a, A, i or I."""
+    """Formats a list number in the style `kind`, which is 1, a, A, i or I."""
     if kind not in ("a", "A", "i", "I") or not 0 < number < 4000:
         return str(number)
     text = ""
@@ -87,7 +86,7 @@ def numeral(number: int, kind: str) -> str:
 
 
 def address_after(text: str, address: str) -> str:
-    """What follows a link's text: its address, unless the text shows it or it stays within the document."""
+    """Returns the address to show after a link's text, unless the text shows it or the link is internal."""
     bare = re.sub(r"^(https?://|mailto:|tel:)", "", address).rstrip("/")
     if not bare or address.lower().startswith(("#", "javascript:", "data:")):
         return ""
@@ -95,7 +94,7 @@ def address_after(text: str, address: str) -> str:
 
 
 def row_text(cells: Iterable[str]) -> str:
-    """Figures on two lines of one cell are kept apart, or 1 and 200 would read as 1 200."""
+    """Joins a row's cells. Numbers on separate lines get a semicolon, so that 1 and 200 do not read as 1 200."""
     return " | ".join(" ".join(re.sub(r"(?<=\d)\n(?=\d)", "; ", cell).split()) for cell in cells).rstrip("| ")
 
 
@@ -104,7 +103,7 @@ def cell_text(lines: Iterable[TextLine]) -> str:
 
 
 def table_lines(grid: Grid) -> Iterator[TextLine]:
-    """A line for each row. A table that only lays out a page gives what its cells hold, as if it were not there."""
+    """Yields a line for each row. A table that is only used for layout yields its cells' own lines."""
     lays_out = sum(sum(map(bool, row)) > 1 for row in grid) < 2
     one_column = all(len(row) < 2 for row in grid)
     for row in grid:
@@ -119,22 +118,22 @@ def table_lines(grid: Grid) -> Iterator[TextLine]:
 @dataclass(frozen=True)
 class Section:
     text: str
-    """Without its headings. In a table, a line is a row."""
+    """The text without its headings. Each table row is one line."""
     headings: tuple[str, ...] = ()
-    """Those that it stands under, the outermost first. A sheet's name is one."""
+    """The headings above the text, outermost first. A sheet's name counts as one."""
     page: int | None = None
-    """From 1. Only a PDF has pages; a blank one gives no section."""
+    """The page number, from 1. Only PDFs have pages."""
     unread: bool = False
-    """It stands for a page that is only a picture, and its text says so."""
+    """True for a page that is only a picture. The text then says so."""
 
 
 def whole_text(sections: Iterable[Section]) -> str:
-    """The sections as one text, with each heading where it first stands."""
+    """Joins the sections into one text, with each heading written once."""
     parts: list[str] = []
     above: tuple[str, ...] = ()
     for section in sections:
         headings = section.headings
-        if section.page is None:  # a PDF's headings are its bookmarks, and the page has them in its text
+        if section.page is None:  # A PDF's headings are bookmarks, whose text is already on the page.
             parts += [heading for at, heading in enumerate(headings, 1) if headings[:at] != above[:at]]
         parts.append(section.text)
         above = headings
@@ -151,7 +150,7 @@ def sections_of(lines: Iterable[TextLine]) -> list[Section]:
             continue
         if written := "\n".join(body).strip("\n").rstrip():
             sections.append(Section(written, tuple(heading.text for heading in path)))
-        elif path and line.level <= path[-1].level:  # a heading with nothing under it is still text
+        elif path and line.level <= path[-1].level:  # A heading with no body is kept as text.
             sections.append(Section(path[-1].text, tuple(heading.text for heading in path[:-1])))
         path, body = [*(above for above in path if above.level < line.level), line], []
     return sections

@@ -1,4 +1,4 @@
-"""How large a value would be as JSON, found without writing it out."""
+"""Estimates a value's size as JSON without serializing it."""
 
 from collections.abc import Sequence
 from itertools import chain, compress, repeat
@@ -10,11 +10,11 @@ from contract import limits
 from contract.errors import BadInput
 
 BYTES_PER_VALUE = 4
-DEEPEST = 200  # pydantic's limit
+DEEPEST = 200  # This is pydantic's limit.
 
 
 class Unstorable(BadInput):
-    """A value that is not JSON."""
+    """The value cannot be stored as JSON."""
 
 
 class TooLarge(Unstorable):
@@ -30,7 +30,7 @@ def not_json(why: str) -> Unstorable:
 
 
 def check_value_size(value: object) -> None:
-    """Call it before writing a value out: one that holds the same thing many times is small only in memory."""
+    """Call this before serializing: a value with many shared parts is small in memory but large as JSON."""
     if not fits(value, limits.VALUE_BYTES):
         raise too_large(limits.VALUE_BYTES)
 
@@ -41,9 +41,9 @@ def check_added_cells(cells: int) -> None:
 
 
 def estimate_size(items: Sequence[Any], room: float, depth: int = 0) -> int:
-    """About their bytes as JSON, or at least so many if that is past the room. Raises for what JSON cannot hold.
+    """Estimates the items' bytes as JSON, stopping once past `limit`. Raises Unstorable for a non-JSON value.
 
-    A level at a time, so that the loops are in C, and a value that holds one thing many times is never written out.
+    It works a level at a time, so that the loops run in C.
     """
     size = 0
     for _ in range(depth, DEEPEST + 1):
@@ -72,7 +72,7 @@ def estimate_size(items: Sequence[Any], room: float, depth: int = 0) -> int:
 
 
 def fits(value: object, room: float) -> bool:
-    """Whether it weighs no more than that. Most values have few parts, which are quicker to take one by one."""
+    """Checks the value's size against `limit`. Small values are walked part by part, which is quicker."""
     parts: list[Any] = [value]
     size = 0
     for part in parts:

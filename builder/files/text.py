@@ -1,4 +1,4 @@
-"""Text from files as people really save them, and writes that leave a whole file or the old one."""
+"""Reads text files in their detected encoding, and writes them atomically."""
 
 import os
 import secrets
@@ -9,7 +9,7 @@ from builder.files.notes import note
 from contract import limits
 from contract.errors import BadInput
 
-# With the rare ones left out, a short file is less often taken for one of them.
+# Leaving out rare encodings makes detection more reliable on short files.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac_roman", "koi8-r"),
     *(f"cp{page}" for page in (*range(1250, 1257), 874, 932, 949)),
@@ -18,13 +18,13 @@ _ENCODINGS = (
 
 
 def check_size(size: int, source: str, limit: int | None = None) -> None:
-    """Against that of a file, unless another limit is given."""
+    """Raises BadInput if `size` is over `limit`, which defaults to the upload limit."""
     if size > (limit := limit or limits.UPLOAD_BYTES):
         raise BadInput(f"{source} is larger than the limit of {limit // limits.MB} MB.")
 
 
 def _encoding_of(data: bytes, source: str) -> str:
-    """By its byte order mark, what a page declares, or its letters. `source` names the bytes in an error."""
+    """Detects the encoding. `source` names the data in messages."""
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True, include_encodings=_ENCODINGS)
@@ -36,7 +36,7 @@ def _encoding_of(data: bytes, source: str) -> str:
 
 
 def decode(data: bytes, source: str, encoding: str = "", *, limit: int | None = None) -> str:
-    """The text in these bytes, with its line ends as they are."""
+    """Decodes the bytes, leaving line ends as they are."""
     check_size(len(data), source, limit)
     encoding = encoding or _encoding_of(data, source)
     try:
@@ -62,10 +62,10 @@ def read_text(path: str | Path) -> str:
 
 
 def write_text(path: str | Path, text: str) -> None:
-    """Writes UTF-8 beside the file and then swaps it in, keeping a link to it and its permissions."""
+    """Writes UTF-8 to a temporary file and swaps it in, keeping symlinks and permissions."""
     given = Path(path)
     try:
-        if given.exists() and not given.is_file():  # a device or pipe must not be replaced
+        if given.exists() and not given.is_file():  # A device or pipe must not be replaced.
             given.write_bytes(text.encode())
         else:
             _replace(given.resolve(), text.encode())

@@ -27,13 +27,13 @@ _PLAIN = {
 class _Spot(NamedTuple):
     place: ValuePath
     keys: list[str]
-    """Those that the innermost mapping on the way may have."""
+    """The keys that the innermost mapping allows."""
     plausible: bool
     """False for an error about a member of a union that the value does not resemble."""
 
 
 def describe_errors(error: ValidationError, shape: Any, value: Json, text: str, source: str) -> str:
-    """`value` is what `text` holds, and `shape` the type that it failed to be."""
+    """Describes why `value`, which was loaded from `text`, is not a valid `shape`."""
     if error.error_count() > MOST_CAUSES_READ:
         return f"{source}: {explain(error)}."
     causes = [(cause, _spot(cause, shape, value)) for cause in error.errors()[:MOST_READ]]
@@ -117,7 +117,7 @@ def _members(shape: Any) -> Iterator[Any]:
 
 def _fields(shape: Any) -> dict[str, Any]:
     if get_origin(shape) is None and isinstance(shape, type) and issubclass(shape, BaseModel):
-        shape.model_rebuild()  # resolves forward references
+        shape.model_rebuild()  # This resolves forward references.
         return {name: field.annotation for name, field in shape.model_fields.items()}
     return get_type_hints(shape) if is_typeddict(shape) else {}
 

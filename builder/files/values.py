@@ -1,4 +1,4 @@
-"""Values as text, the same in a CSV cell, a template and a JSON document."""
+"""Converts values to and from text, in the same way for CSV cells, templates and JSON."""
 
 import json
 from collections.abc import Iterable
@@ -10,11 +10,11 @@ from contract.files import file_label, is_file, labelled
 from contract.limits import JSON_GROUPS, VALUE_NESTING
 from contract.shape import Json, nests_deeper
 
-EXACT_DIGITS = 15  # what a float holds without loss
+EXACT_DIGITS = 15  # A float holds this many digits without loss.
 
 
 def clean_float(number: float) -> int | float:
-    """A float without its dust: 0.30000000000000004 is 0.3 and 2.0 is 2, but a third keeps every digit."""
+    """Removes rounding error: 0.30000000000000004 becomes 0.3 and 2.0 becomes 2, but a third keeps every digit."""
     if not number.is_integer():
         short = f"{number:.12g}"
         if short == f"{number:.15g}":
@@ -56,7 +56,7 @@ def _tidied(value: Json) -> Json:
 
 
 def check_json_size(text: str, source: str = "The JSON") -> None:
-    """An empty list is two characters, and thirty times that in memory."""
+    """Limits the number of lists and objects, since each takes about thirty times its text's size in memory."""
     if len(text) > JSON_GROUPS and text.count("[") + text.count("{") > JSON_GROUPS:
         raise BadInput(f"{source} has more than the limit of {JSON_GROUPS:,} lists and objects.")
 
@@ -90,7 +90,7 @@ def _finite(text: str) -> float:
 
 
 def quoted(value: Json) -> str:
-    """A value, cut short, for a message."""
+    """Formats a shortened value for use in a message."""
     text = as_text(value)
     text = (text if len(text) <= 60 else f"{text[:57]}...").replace("\n", "\\n").replace("\t", "\\t")
     return f"'{text}'" if isinstance(value, str) else text

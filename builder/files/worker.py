@@ -1,4 +1,4 @@
-"""What a worker process that reads files does. It imports a reader only when it is asked for it."""
+"""Runs in the worker process that reads files. Each reader is imported on first use."""
 
 import gc
 import pickle
@@ -8,7 +8,7 @@ from builder.files.notes import collect_notes
 
 
 def reader(_: None) -> Callable[[bytes], bytes]:
-    gc.set_threshold(1_000_000)  # readers make many objects, and few cycles
+    gc.set_threshold(1_000_000)  # Readers make many objects and few cycles.
 
     def answer(request: bytes) -> bytes:
         read, args, kwargs = pickle.loads(request)

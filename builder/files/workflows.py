@@ -1,4 +1,4 @@
-"""Workflow files and files of examples."""
+"""Loads and saves workflow files and files of examples."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -30,7 +30,7 @@ def load_workflow(text: str, source: str) -> Workflow:
 
 
 def parse_workflow_file(document: Json, text: str, source: str) -> WorkflowFile:
-    """`document` is what `text` holds."""
+    """Validates `document`, which was loaded from `text`."""
     if document is None:
         raise BadInput(f"{source} is empty.")
     if not isinstance(document, dict) or MARKER not in document:
@@ -59,7 +59,7 @@ def dump_workflow(workflow: Workflow, positions: Mapping[str, Position] | None =
     ids = [*(step.id for step in walk(workflow.steps)), *(note.id for note in workflow.notes)]
     if placed := {id: positions[id] for id in ids if positions and id in positions}:
         document["positions"] = {id: {"x": round(at.x), "y": round(at.y)} for id, at in placed.items()}
-    if workflow.examples:  # last, so that one can be added at the end of the file
+    if workflow.examples:  # Examples go last, so that users can append one.
         document["examples"] = document.pop("examples")
     return dump(document)
 

@@ -85,7 +85,7 @@ class _YamlEditor:
                 result += gap + _dump_entry(values[0], flow).replace("\n", newline)
             elif values:
                 result += gap + self._edited_entry(entries[at], *values, flow=flow, newline=newline)
-            elif "#" in gap and not flow:  # the comments above a removed entry stay
+            elif "#" in gap and not flow:  # The comments above a removed entry stay.
                 result += gap.rstrip()
         head, tail = text[node.start_mark.index : entries[0].start], text[entries[-1].end : self.end(node)]
         return head + result.lstrip(", \r\n") + tail
@@ -154,7 +154,7 @@ class _EntryDumper(yaml.SafeDumper):
         super().increase_indent(flow, indentless=False)
 
     def write_double_quoted(self, text: str, split: bool = True) -> None:
-        """PyYAML's own would escape emoji."""
+        """Writes the text as JSON does, because PyYAML would escape emoji."""
         written = json.dumps(text, ensure_ascii=False)
         self.write_indicator(_UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04X}", written), True)
 

@@ -20,8 +20,8 @@ from contract.shape import Json, JsonObject, nests_deeper
 ValuePath: TypeAlias = tuple[str | int, ...]
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-DEEPEST = limits.VALUE_NESTING + 2 * limits.BODY_NESTING  # a value may sit inside the innermost body
-MOST_REPEATED = 2 * limits.MB  # in characters, of what aliases stand for
+DEEPEST = limits.VALUE_NESTING + 2 * limits.BODY_NESTING  # A value may sit inside the innermost loop body.
+MOST_REPEATED = 2 * limits.MB  # Aliases may expand to this many characters.
 
 _WORDS: dict[str, Json] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -36,7 +36,7 @@ _QUOTE_IT = """a value that starts with {{ needs quotes around it, as in "{{ inp
 
 
 def plain_value(text: str) -> Json:
-    """What a scalar without quotes means. Only JSON's own spellings stop being text: not no, 02134 or 12:30."""
+    """Interprets an unquoted scalar. Only JSON's spellings are converted, so no, 02134 and 12:30 stay text."""
     if text in _WORDS:
         return _WORDS[text]
     if not (number := _NUMBER.fullmatch(text)):
@@ -53,7 +53,7 @@ def load(text: str, source: str) -> Json:
     try:
         return _load_json(text)
     except json.JSONDecodeError as error:
-        if _MEANT_AS_JSON.match(text):  # YAML would take a slip such as None or 1,250 for something else
+        if _MEANT_AS_JSON.match(text):  # YAML would silently accept a mistake such as None or 1,250.
             cause = error.msg.removesuffix(" at").lower()
             if text.startswith(("//", "/*"), error.pos):
                 cause = "it cannot hold a comment"
@@ -62,7 +62,7 @@ def load(text: str, source: str) -> Json:
             place = f"line {error.lineno}, column {error.colno}"
             raise BadInput(f"{source}, {place}: this is not valid JSON: {cause}.") from None
     except (ValueError, RecursionError):
-        pass  # JSON is also YAML, whose reader names the line of whatever is wrong
+        pass  # JSON is also YAML, and the YAML reader names the line of the error.
     try:
         return _YamlReader(text).document()
     except yaml.MarkedYAMLError as error:
@@ -72,7 +72,7 @@ def load(text: str, source: str) -> Json:
         if error.context_mark and error.context_mark.line != line:
             problem = f"{error.problem}, {error.context} that starts on line {error.context_mark.line + 1}."
         written = "".join(lines[line : line + 1])
-        if "nesting depth" in problem:  # libyaml looks ahead, and so can meet its own limit first
+        if "nesting depth" in problem:  # libyaml looks ahead, so it can reach its own limit first.
             problem = _TOO_DEEP + "."
         elif _BARE_TEMPLATE.match(written):
             problem = _QUOTE_IT
@@ -90,11 +90,11 @@ def load(text: str, source: str) -> Json:
 
 
 def line_of(text: str, place: ValuePath) -> int | None:
-    """The line of this place in a text that loads, or else of the nearest place that holds it."""
+    """Returns the line of a path in a valid text, or else that of its nearest ancestor."""
     reader = _YamlReader(_unwrapped(text), wanted=place)
     try:
         reader.document()
-    except yaml.YAMLError:  # the rare JSON that is not YAML
+    except yaml.YAMLError:  # A few JSON documents are not valid YAML.
         return None
     return reader.line
 
@@ -104,7 +104,7 @@ def format_path(place: Sequence[str | int]) -> str:
 
 
 def _unwrapped(text: str) -> str:
-    """Without the Markdown fence that it may have been copied in; its lines keep their numbers."""
+    """Removes a surrounding Markdown fence, keeping the line numbers."""
     text = text.removeprefix("\ufeff")
     if text.lstrip().startswith("```") and text.rstrip().endswith("\n```"):
         return re.sub(r"```\w*", "", text.rstrip().removesuffix("```"), count=1)
@@ -118,7 +118,7 @@ def _load_json(text: str) -> Json:
         return mapping
 
     value: Json = json.loads(text, object_pairs_hook=without_repeats)
-    json.dumps(value, allow_nan=False, ensure_ascii=False).encode()  # refuses NaN and half a surrogate pair
+    json.dumps(value, allow_nan=False, ensure_ascii=False).encode()  # This refuses NaN and lone surrogates.
     if nests_deeper(value, DEEPEST):
         raise ValueError("too deep")
     return value
@@ -131,7 +131,7 @@ class _UnsupportedYaml(yaml.MarkedYAMLError):
 class _YamlReader:
     def __init__(self, text: str, wanted: ValuePath | None = None) -> None:
         self.events: Iterator[Any] = yaml.parse(text, Loader=LOADER)
-        self.anchors: dict[str, tuple[Json, int, int]] = {}  # each with its size and depth
+        self.anchors: dict[str, tuple[Json, int, int]] = {}  # Each value is kept with its size and depth.
         self.aliases = self.repeated = self.size = self.deepest = 0
         self.wanted = wanted
         self.line: int | None = None

@@ -12,13 +12,13 @@ from contract.shape import Json
 LONGEST_INLINE = 80
 LONG_TEXT = 200
 
-_ODD_BREAKS = re.compile("[\r\x85\u2028\u2029]")  # only an escape keeps these as they are
-_TELLING_PAIRS = (" \n", "\n ", ": ", ":\n", " #", "\n#")  # those on which the choice of style depends
+_ODD_BREAKS = re.compile("[\r\x85\u2028\u2029]")  # These survive only as escapes.
+_TELLING_PAIRS = (" \n", "\n ", ": ", ":\n", " #", "\n#")  # The choice of style depends on these.
 _ESCAPED = re.compile(r'["\\\u2028\u2029\ufeff]|[^ -~\xa0-\ud7ff\ue000-\ufffd]')
 
 
 class _Dumper(yaml.SafeDumper):
-    """Not libyaml's, which escapes emoji and cannot indent lists: a file must not depend on who saved it."""
+    """Extends the pure Python dumper, since libyaml's escapes emoji, cannot indent lists and may not be installed."""
 
     def ignore_aliases(self, data: Any) -> bool:
         return True
@@ -31,7 +31,7 @@ class _Dumper(yaml.SafeDumper):
         text: str = self.event.value  # type: ignore[union-attr]
         return '"' if style == "'" and not {'"', "\\"} & set(text) else style
 
-    # The library goes through a text a character at a time, which takes half a second for each MB of an example.
+    # PyYAML walks a text character by character, which takes half a second for each MB. These overrides avoid that.
 
     def analyze_scalar(self, scalar: str) -> ScalarAnalysis:
         if len(scalar) <= LONG_TEXT:

@@ -1,4 +1,4 @@
-"""Testing a connection: does the model answer, and does it read a prompt as long as ours?"""
+"""Tests that a model answers, and that its context window fits Sayflow's prompts."""
 
 import time
 from secrets import randbelow
@@ -13,13 +13,14 @@ from contract.models import ModelTest
 PROMPT_TOKENS, REPLY_TOKENS = 6000, 2000
 ANSWER_TOKENS = 100
 WORDS = PROMPT_TOKENS + REPLY_TOKENS - 2 * ANSWER_TOKENS
-FILLER = ("one", "day", "the", "old", "man", "and", "his", "dog", "went", "home")  # one token each, in any vocabulary
+# Each is one token in any vocabulary.
+FILLER = ("one", "day", "the", "old", "man", "and", "his", "dog", "went", "home")
 SHORT = "Reply with the word OK."
 NEEDED = f"a {PROMPT_TOKENS:,}-token prompt and its reply"
 
 
 def check_model(model: Model, remedy: str) -> ModelTest:
-    """The long prompt takes the room of the reply too, so that the reply need not be written."""
+    """Sends a short prompt and a long one. The long one also fills the room that a real reply would need."""
     began = time.monotonic()
     outcome, message = _examine(model)
     return ModelTest(
@@ -38,7 +39,7 @@ def _examine(model: Model) -> tuple[Literal["ready", "failed", "small_context", 
     long = f"The code is {marker}.\n\n{filler}\n\nWhat is the code in the first line? Reply with the code alone."
     try:
         reply = model.reply(ModelRequest(messages=[user(SHORT)], max_tokens=ANSWER_TOKENS))
-        if reply.cut and _is_blank(reply):  # a model that thinks first needs more room
+        if reply.cut and _is_blank(reply):  # A reasoning model needs more room.
             reply = model.reply(ModelRequest(messages=[user(SHORT)], max_tokens=REPLY_TOKENS))
     except Unavailable as error:
         return "failed", str(error)
@@ -53,7 +54,7 @@ def _examine(model: Model) -> tuple[Literal["ready", "failed", "small_context", 
         return "failed", f"It answers a short prompt, but not one as long as Sayflow's. {error}"
     if _is_blank(reply) and not reply.cut:
         return "failed", "It answers a short prompt, but a long one with nothing."
-    # An endpoint that cuts a prompt drops its start or its middle. Only the count shows the second.
+    # An endpoint may drop the start or the middle of a long prompt. Only the token count reveals the latter.
     read, recalled = reply.usage.input, marker in reply.message.text
     if 0 < read < 0.95 * WORDS:
         return "small_context", (

@@ -1,4 +1,4 @@
-"""The provider port: one request in, a stream of events out."""
+"""Defines the interface to model providers: a request goes in, and a stream of events comes out."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ class ToolCall:
     id: str
     name: str
     arguments: str
-    """JSON as the model wrote it, so possibly not JSON."""
+    """The arguments as the model wrote them, which may not be valid JSON."""
 
 
 @dataclass(frozen=True)
@@ -53,17 +53,17 @@ class ModelRequest:
     tools: Sequence[ToolSpec] = ()
     """Set by the loop."""
     json: JsonObject | None = None
-    """Set by `ask`: a schema, or `{}` for any object. A hint that an endpoint may ignore."""
+    """A response schema, or `{}` for any object. `ask` sets it, and an endpoint may ignore it."""
 
     @property
     def text(self) -> str:
-        """All that the model reads, but for tools and their calls."""
+        """The text of the system prompt and the messages, without tools or tool calls."""
         return "\n\n".join(filter(None, [self.system, *(message.text for message in self.messages)]))
 
 
 @dataclass(frozen=True)
 class Usage:
-    """Tokens as the endpoint counted them; 0 if it did not say."""
+    """Token counts as the endpoint reported them, or 0 if it did not."""
 
     input: int = 0
     output: int = 0
@@ -78,13 +78,13 @@ class Usage:
 
 @dataclass(frozen=True)
 class StreamStart:
-    """A reply begins. If one had begun before and did not finish, its deltas are void."""
+    """A reply begins. The deltas of any earlier unfinished reply must be discarded."""
 
 
 @dataclass(frozen=True)
 class TextDelta:
     text: str
-    """Empty when the model is at work on something that is not its answer, such as reasoning."""
+    """This is empty while the model writes something other than its answer, such as reasoning."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ StreamEvent: TypeAlias = StreamStart | TextDelta | CallDelta | StreamEnd
 
 
 class ProviderError(Unavailable):
-    """One try failed. `passing` says that another may work, after `wait` seconds if the endpoint named a time."""
+    """One attempt failed. If `transient`, it may be retried, after `retry_after` seconds if that is given."""
 
     def __init__(self, cause: str, *, passing: bool = False, wait: float | None = None) -> None:
         super().__init__(cause)
@@ -119,14 +119,14 @@ class ContextTooSmall(Unavailable):
 
 
 class AbortSignal:
-    """How a reader hangs up on a provider that is blocked in another thread."""
+    """Lets the caller abort a provider that is blocked in another thread."""
 
     def __init__(self) -> None:
         self.dropped = False
         self._hang_ups: list[Callable[[], object]] = []
 
     def on_drop(self, hang_up: Callable[[], object]) -> None:
-        """It may be called twice."""
+        """Registers a callback, which may be called twice."""
         self._hang_ups.append(hang_up)
         if self.dropped:
             hang_up()
@@ -138,9 +138,9 @@ class AbortSignal:
 
 
 class Provider(Protocol):
-    """Makes one try, and raises `ProviderError` or `ContextTooSmall`. `Model` adds retries, Stop and redaction."""
+    """Makes one attempt, and raises `ProviderError` or `ContextTooSmall`. `Model` adds retries, Stop and redaction."""
 
     def stream(self, request: ModelRequest, line: AbortSignal) -> Iterator[StreamEvent]:
-        """`StreamStart`, deltas, then `StreamEnd`. A stream that ends without `StreamEnd` was dropped."""
+        """Yields `StreamStart`, deltas and `StreamEnd`. A missing `StreamEnd` means that the connection dropped."""
 
     def models(self) -> list[str]: ...

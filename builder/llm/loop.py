@@ -1,15 +1,7 @@
-"""The tool loop: ask, run the calls, hand back the results, until the model answers.
+"""Runs the tool loop: calls the model, runs its tool calls and sends back the results, until it answers.
 
-    tools = [Tool("add", "Add.", schema, run)]
-    talk = converse(model, request, tools=tools, monitor=monitor, listen=text_to(monitor.delta))
-    talk.text, talk.usage, talk.messages
-
-`between` is called after each turn with the `LoopState`, and returns the one to go on from:
-
-    replace(talk, messages=shorter(talk.messages))      # change or compact what the model sees
-    talk.told("Also check the totals.")                 # steer it; or follow up, if it was done
-    replace(talk, model=other)                          # another model takes the next turn
-    replace(talk, done=talk.done or talk.usage.total > budget)      # stop here; `talk.answered` is then False
+The `between` hook receives the `LoopState` after each turn and returns the state to continue from. It can change the
+messages or the model, add a message with `with_user_message`, or end the loop by setting `done`.
 """
 
 from collections.abc import Callable, Sequence
@@ -31,7 +23,7 @@ class ReplyTruncated(Unavailable):
 
 
 class TurnLimitExceeded(Unavailable):
-    """The model was still at work after the last turn that it was allowed."""
+    """The model had not answered after the last allowed turn."""
 
 
 @dataclass(frozen=True)
@@ -39,9 +31,9 @@ class LoopState:
     model: Model
     messages: Sequence[ModelMessage]
     reply: ModelReply
-    """The latest."""
+    """The latest reply."""
     usage: Usage
-    """Summed over the turns."""
+    """The total over all turns."""
     turns: int
     done: bool
 
@@ -51,7 +43,7 @@ class LoopState:
 
     @property
     def text(self) -> str:
-        """The answer, less any reasoning before it. Empty unless it has `answered`."""
+        """The answer without any reasoning before it. It is empty unless the model has `answered`."""
         return without_thinking(self.reply.message.text) if self.answered else ""
 
     def told(self, text: str) -> "LoopState":
@@ -92,7 +84,7 @@ class TurnFinished:
 
 @dataclass(frozen=True)
 class LoopFinished:
-    """Always the last event, also after a failure or a Stop."""
+    """This is always the last event, even after a failure or a Stop."""
 
     usage: Usage
 
@@ -118,7 +110,7 @@ def converse(
     between: Callable[[LoopState], LoopState] = lambda talk: talk,
     max_turns: int = 8,
 ) -> LoopState:
-    """`listen` and `between` run in the caller's thread. Raises `ReplyTruncated` rather than end on a cut reply."""
+    """Runs the loop. Raises `ReplyTruncated` if the final reply hit the token limit."""
     messages, usage = request.messages, Usage()
     listen(LoopStarted())
     try:

@@ -1,4 +1,4 @@
-"""A provider made safe to call: retried, kept from repeating its key, and stoppable at any moment."""
+"""Wraps a provider with retries, key redaction, truncation checks and cancellation."""
 
 import random
 import re
@@ -49,9 +49,10 @@ class ModelReply:
 
 
 class Model:
-    """`label` names it to the user. `used` and `replies` count what this object has been answered, in any thread.
+    """A model that is ready to call. Threads may share it.
 
-    With `wider_context`, the remedy, a reply to only a part of its prompt is a failure.
+    `label` names it to the user, and `used` and `replies` count its tokens and replies. If `context_advice` is given, a
+    prompt that the endpoint silently truncated is an error, which ends with that advice.
     """
 
     def __init__(
@@ -76,7 +77,7 @@ class Model:
         monitor: ProgressMonitor = UNWATCHED,
         listen: Callable[[StreamEvent], None] = lambda event: None,
     ) -> ModelReply:
-        """One reply, which may be `cut`. Prefer `converse` and `ask`, which never hand on a cut one."""
+        """Gets one reply, which may be truncated. Prefer `converse` and `ask`, which never return a truncated one."""
         reply = self._retried(request, monitor, listen)
         read = reply.usage.input
         if self._wider_context and was_truncated(
@@ -110,7 +111,7 @@ class Model:
                 monitor.stopped.wait(wait)
 
     def others(self) -> list[str]:
-        """Every model that its endpoint offers."""
+        """Lists the models that the endpoint offers."""
         try:
             return sorted(self._redactor()(self.provider.models()))
         except (ProviderError, ContextTooSmall) as error:
@@ -152,7 +153,7 @@ class Model:
         raise ProviderError("broke off before the end of its reply.", passing=True)
 
     def _events(self, request: ModelRequest, monitor: ProgressMonitor) -> Generator[StreamEvent, None, None]:
-        """The provider runs in a thread of its own, so that no read of its can hold up a Stop."""
+        """Streams the provider's events from a separate thread, so that a blocked read cannot delay a Stop."""
         line = AbortSignal()
         arrived: SimpleQueue[StreamEvent | Exception | None] = SimpleQueue()
 
@@ -196,14 +197,15 @@ def _redacted_message(message: ModelMessage, redact: Redactor) -> ModelMessage:
 
 
 SMALLEST_WINDOW = 1_000
-# Each takes at least about a token: a few digits, a few signs of Chinese, Japanese or Korean, or a word of any script.
+# Each match is at least about one token: a few digits, a few CJK characters, or a word in any script.
 PIECE = re.compile(r"\d{1,4}|[\u3040-\u9fff\uac00-\ud7af]{1,3}|\w[^\s!-@\[-`{-~]{0,15}")
 
 
 def was_truncated(request: ModelRequest, read: int, count: Callable[[ModelRequest], int]) -> bool:
-    """A count that is too low, or is a window's usual size, is checked by having a longer prompt counted.
+    """Detects that an endpoint silently dropped part of the prompt, as Ollama does.
 
-    That one begins in a new way, since some endpoints do not count a start that they have cached.
+    A token count that is too low, or equals a common window size, is checked by counting a longer prompt. That prompt
+    starts differently, since some endpoints do not count a cached prefix.
     """
     if read < SMALLEST_WINDOW:
         return False

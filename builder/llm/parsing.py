@@ -1,4 +1,4 @@
-"""Finding the answer in what a model wrote, and saying exactly how it misses a schema."""
+"""Extracts JSON from a model's reply, and validates it against a schema."""
 
 import json
 import math
@@ -32,17 +32,17 @@ def _number(text: str) -> float:
     return number
 
 
-# Not strict: models put real line breaks inside strings, and what they mean is plain.
+# The decoder is not strict, because models put real line breaks inside strings.
 DECODER = json.JSONDecoder(strict=False, parse_constant=_number, parse_float=_number)
 
 
 def without_thinking(text: str) -> str:
-    """A text answer, less the reasoning that some models write before it."""
+    """Removes the reasoning that some models write before their answer."""
     closed = CLOSES_THINKING.search(text)
     if OPENS_THINKING.match(text):
         return text[closed.end() :].lstrip() if closed else ""
     if closed and text[: closed.start()].endswith("\n") and not re.search(f"<{THINK}>", text, re.IGNORECASE):
-        return text[closed.end() :].lstrip()  # the chat template wrote the opening tag
+        return text[closed.end() :].lstrip()  # The chat template wrote the opening tag.
     return text
 
 
@@ -62,10 +62,9 @@ def parse_json(text: str) -> Json:
 
 
 def find_json(text: str) -> Json:
-    """The JSON value that a reply gives as its answer, wherever it stands. Raises `InvalidJson`.
+    """Finds the JSON answer anywhere in a reply, skipping any reasoning. Raises `InvalidJson`.
 
-    Reasoning is passed over. Of several values the last in a fence wins, else the longest. A broken one is an error:
-    no part of it, and no smaller value beside it, is taken in its place.
+    The last fenced value wins, or else the longest. If that value is broken, no other is used in its place.
     """
     bare = without_thinking(text).strip()
     fenced = FENCED.fullmatch(bare)
@@ -81,7 +80,7 @@ def find_json(text: str) -> Json:
 
 
 def _spans(text: str) -> list[tuple[int, int]]:
-    """Each outermost bracketed stretch after the reasoning. A tag inside a valid value is data."""
+    """Returns the span of each outermost bracketed value after the reasoning. A tag inside valid JSON is data."""
     spans: list[tuple[int, int]] = []
     at = 0
     while found := STARTS.search(text, at):
@@ -123,7 +122,7 @@ def validator(schema: JsonObject) -> "Validator":
         kind.check_schema(schema)
     except SchemaError as error:
         raise BadInput(f"The JSON schema cannot be used: {error.json_path}: {error.message}.") from None
-    return kind(schema, registry=Registry())  # an empty registry, so that no `$ref` is ever fetched
+    return kind(schema, registry=Registry())  # The registry is empty, so that no `$ref` is ever fetched.
 
 
 def schema_errors(checker: "Validator", value: Json) -> Iterator[str]:
@@ -132,7 +131,7 @@ def schema_errors(checker: "Validator", value: Json) -> Iterator[str]:
     try:
         for error in checker.iter_errors(value):
             message = error.message
-            if len(message) > LONGEST_PROBLEM:  # it starts with the value, and ends with what is wrong
+            if len(message) > LONGEST_PROBLEM:  # The message starts with the value and ends with the problem.
                 message = f"{message[:60]} ... {message[-LONGEST_PROBLEM:]}"
             yield f"{'.'.join(map(str, error.absolute_path))}: {message}".removeprefix(": ")
     except Unresolvable as error:

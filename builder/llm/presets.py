@@ -1,4 +1,4 @@
-"""Well-known endpoints. They only fill in a form: none is contacted until the user asks."""
+"""Lists well-known model endpoints, which fill in the settings form."""
 
 from urllib.parse import urlsplit
 
@@ -64,7 +64,7 @@ PRESETS = [
 
 
 def context_advice(base_url: str) -> str:
-    """The remedy for the server that this address suggests, or else for each local one."""
+    """Says how to enlarge the context window of the server at this address, or else of each local kind of server."""
     address = urlsplit(base_url)
     for preset in PRESETS:
         usual = urlsplit(preset.base_url)

@@ -1,4 +1,4 @@
-"""Which models there are, and which is in use. SAYFLOW_MODEL wins over the saved default."""
+"""Stores the saved models and finds the one in use. SAYFLOW_MODEL overrides the saved default."""
 
 import os
 import re
@@ -41,7 +41,7 @@ NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,59}")
 
 
 class NotConnected(Unavailable):
-    """No model is set up, or none under that name."""
+    """No model is configured, or none has that name."""
 
 
 class ModelRegistry:
@@ -51,7 +51,7 @@ class ModelRegistry:
         self._unsupported: dict[tuple[str, str, str], set[str]] = defaultdict(set)
 
     def get(self, name: str | None = None) -> Model:
-        """The model saved under that name, or the one in use. Each call gives a new `Model`, with its own count."""
+        """Returns the named model, or the one in use. Each call gives a new `Model` with its own token count."""
         if name in self._stand_ins:
             return Model(self._stand_ins[name], name or "scripted", backoff=0)
         info = self._find(name)
@@ -60,14 +60,14 @@ class ModelRegistry:
         )
 
     def connected(self, name: str | None = None) -> bool:
-        """Whether `get` would find it. Nothing is contacted."""
+        """Checks whether `get` would find the model, without contacting it."""
         if name in self._stand_ins:
             return True
         stored = self._stored()
         return name in stored.saved if name else bool(self._settings.model or stored.default)
 
     def options(self) -> list[ModelOption]:
-        """Every model that a step could ask. Nothing is contacted."""
+        """Lists the models that a step could use, without contacting them."""
         stored = self._stored()
         unnamed = None in self._stand_ins or bool(self._settings.model)
         options = []
@@ -81,7 +81,7 @@ class ModelRegistry:
         return options
 
     def embed(self, model: str, texts: list[str]) -> list[list[float]]:
-        """By this embedding model, at the address and with the key of the model in use."""
+        """Embeds texts with `model`, using the address and key of the model in use."""
         info = self._find(None)
         if info.protocol != "openai":
             raise Unavailable(f"{info.base_url} makes no embeddings: they need the openai protocol.")
@@ -92,7 +92,7 @@ class ModelRegistry:
             raise Unavailable(f"The embedding model {model} {error}") from None
 
     def planning(self) -> Model | None:
-        """The model to plan with; None if there is none, or the user chose to plan offline."""
+        """Returns the model to plan with, or None if there is none or the user chose to plan offline."""
         stored = self._stored()
         is_connected = None in self._stand_ins or self._settings.model or stored.default
         return self.get() if is_connected and not stored.offline else None
@@ -117,7 +117,7 @@ class ModelRegistry:
         )
 
     def save(self, name: str, form: ModelForm) -> None:
-        """The first one saved becomes the default. A key does not follow its model to another address."""
+        """Saves a model. The first becomes the default. Changing the address discards the saved key."""
         if not NAME.fullmatch(name):
             raise BadInput("A saved model's name has up to 60 small letters, digits, _, - and dots, such as `local`.")
         _require_model(form)
@@ -137,7 +137,7 @@ class ModelRegistry:
             preferences.put(connection, stored.model_copy(update=changes))
 
     def remove(self, name: str) -> None:
-        """If it was the default there is then none: no other model is put to use unasked."""
+        """Removes a model. If it was the default, no other takes its place."""
         with self._db.write() as connection:
             stored = preferences.get(connection, StoredModels)
             _require_saved(name, stored)
@@ -148,7 +148,7 @@ class ModelRegistry:
             secrets.remove(connection, _key_name(name))
 
     def choose(self, choice: ModelChoice) -> None:
-        """`choose(ModelChoice(offline=True))` is "go offline". It lasts until the user takes it back."""
+        """Sets the default model, or turns offline planning on or off."""
         with self._db.write() as connection:
             stored = preferences.get(connection, StoredModels)
             if choice.default is not None:
@@ -156,14 +156,14 @@ class ModelRegistry:
             preferences.put(connection, stored.model_copy(update=choice.model_dump(exclude_none=True)))
 
     def offered(self, trial: ModelTrial) -> list[str]:
-        """The models that an endpoint lists."""
+        """Lists the models that an endpoint offers."""
         return self._on_trial(trial)[1].others()
 
     def test(self, trial: ModelTrial) -> ModelTest:
         endpoint, model = self._on_trial(trial)
         _require_model(endpoint)
         test = check_model(model, context_advice(endpoint.base_url))
-        if trial.form is None:  # a form may hold another key than the one that steps use
+        if trial.form is None:  # A form may hold a different key from the one that steps use.
             with self._db.write() as connection:
                 stored = preferences.get(connection, StoredModels)
                 failure = None if test.ok else f"Its last test failed. {test.message}"
@@ -171,7 +171,7 @@ class ModelRegistry:
         return test
 
     def _on_trial(self, trial: ModelTrial) -> tuple[Endpoint, Model]:
-        """With one try, because someone is waiting to hear what is wrong."""
+        """Builds a model that does not retry, because a person is waiting to see the error."""
         form = trial.form
         if form is None:
             info = self._find(trial.name)

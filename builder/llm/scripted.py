@@ -54,7 +54,7 @@ def says(text: str, stop: StopReason = "end", usage: Usage = USAGE) -> list[Stre
 
 
 def calls(*wanted: tuple[str, JsonObject | str], stop: StopReason = "tools", usage: Usage = USAGE) -> list[StreamEvent]:
-    """Each call is a tool's name and its arguments; a text is sent as it stands."""
+    """Scripts a reply of tool calls, each a name and its arguments. String arguments are sent unchanged."""
     events: list[StreamEvent] = [StreamStart()]
     for index, (name, arguments) in enumerate(wanted):
         text = arguments if isinstance(arguments, str) else json.dumps(arguments)
@@ -75,7 +75,7 @@ def _pieces(text: str) -> list[str]:
 
 
 class ScriptedProvider:
-    """`turns` holds what is left, and may be added to. After them `then` answers, or else the model fails."""
+    """Replays `turns`, which may be added to. After them, `then` answers every request, or else the request fails."""
 
     def __init__(self, *turns: Turn, then: "Turn | None" = None) -> None:
         self.turns, self._then = list(turns), then

@@ -1,9 +1,6 @@
-"""Asking for a value of a given shape, and sending back what is wrong with it until it fits.
+"""Asks a model for a value of a given shape, and sends back the problems with each answer until one is valid.
 
-    plan = ask(model, request, Plan, check=lambda plan: [str(fault) for fault in faults(plan)], watch=watch)
-    fields = ask(model, request, {"type": "object", "properties": {...}})
-
-The schema is added to the system prompt, unless `describe=False` says that the prompt has its own account of it.
+The shape is a pydantic class or a JSON Schema. It is added to the system prompt unless `describe` is False.
 """
 
 import json
@@ -24,14 +21,14 @@ from contract.errors import Unavailable
 from contract.shape import Json, JsonObject
 
 S = TypeVar("S", bound=BaseModel)
-SMALL_SCHEMA = 2000  # characters; endpoints that enforce a schema refuse or crawl on a large one
+SMALL_SCHEMA = 2000  # Endpoints that enforce a schema refuse one with more characters, or become very slow.
 MOST_PROBLEMS = 12
 CUT_TEXT_KEPT = 300
 CUT = "The reply was cut off by the token limit. Write it more briefly."
 
 
 class InvalidAnswer(Unavailable):
-    """No try gave a usable answer. `problems` are those of the last; `value` is it, if only `check` objected."""
+    """No attempt gave a usable answer. `problems` are the last attempt's."""
 
     def __init__(self, message: str, problems: Sequence[str], value: object = None) -> None:
         super().__init__(message)
@@ -78,7 +75,7 @@ def ask(
     monitor: ProgressMonitor = UNWATCHED,
     listen: Listener = lambda event: None,
 ) -> object:
-    """`check` lists further problems with a valid value. Raises `InvalidAnswer` after `tries` answers."""
+    """Returns the first answer that fits `shape` and `check`. Raises `InvalidAnswer` after `tries` answers."""
     read = _reader(shape)
     answers: list[object] = []
 
@@ -114,7 +111,7 @@ def _asking(request: ModelRequest, shape: type[BaseModel] | JsonObject, describe
 
 
 def _reader(shape: type[BaseModel] | JsonObject) -> Callable[[str], tuple[object, list[str]]]:
-    """From a reply's text to its value, or else its problems."""
+    """Returns a function that parses a reply into its value and its problems."""
     checker = validator(shape) if isinstance(shape, dict) else None
 
     def read(text: str) -> tuple[object, list[str]]:

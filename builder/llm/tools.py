@@ -1,4 +1,4 @@
-"""Tools, and running the calls of one reply."""
+"""Defines tools, and runs the tool calls of a reply."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,15 +16,15 @@ from contract.shape import Json, JsonObject
 
 
 class ToolFailed(SayflowError):
-    """Tells the model that its call failed, and why. So does any `SayflowError`; other errors end the loop."""
+    """Tells the model that its call failed. Any `SayflowError` does the same, while other errors end the loop."""
 
 
 @dataclass(frozen=True)
 class Tool(ToolSpec):
     run: Callable[[JsonObject], Json]
-    """Gets arguments that fit `parameters`. A text goes to the model as it is, anything else as JSON."""
+    """Takes arguments that fit `parameters`. A string result goes to the model as it is, and any other as JSON."""
     writes: bool = False
-    """If so, the reply's calls run one by one in the caller's thread, and Stop never abandons one half done."""
+    """If true, the reply's calls run one by one in the caller's thread, so that Stop never abandons one halfway."""
 
 
 def failure(call: ToolCall, why: str) -> ModelMessage:
@@ -34,7 +34,7 @@ def failure(call: ToolCall, why: str) -> ModelMessage:
 def run_calls(
     calls: Sequence[ToolCall], tools: Mapping[str, Tool], monitor: ProgressMonitor, starting: Callable[[ToolCall], None]
 ) -> Iterator[ModelMessage]:
-    """Their results, in the order of the calls."""
+    """Runs the calls and yields their results in order."""
     if any(tools[call.name].writes for call in calls if call.name in tools):
         for call in calls:
             monitor.raise_if_stopped()

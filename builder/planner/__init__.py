@@ -1,1 +1,1 @@
-"""Planners: from what the user said to a workflow."""
+"""Turns what the user said into a workflow, with a model, offline, or from a saved skill."""

@@ -1,4 +1,4 @@
-"""Writing a step's prompt from the user's hint."""
+"""Writes a step's prompt from the user's hint."""
 
 from builder.llm.interface import ModelRequest, user
 from builder.llm.registry import ModelRegistry
@@ -21,7 +21,7 @@ The prompt is a template: {{ name }} inserts a value. Insert the values that the
 
 
 def write_prompt(models: ModelRegistry, workflow: Workflow, step_id: str, hint: str = "") -> WrittenPrompt:
-    """The prompt reads only values that the step can read. Raises Unavailable if the model gives no such prompt."""
+    """Asks a model for a prompt that reads only values available to the step. Raises Unavailable if it gives none."""
     step = next((step for step in walk(workflow.steps) if step.id == step_id), None)
     if not isinstance(step, WritingStep):
         raise BadInput(f"The workflow has no llm or agent step called {step_id}.")
@@ -45,7 +45,7 @@ def write_prompt(models: ModelRegistry, workflow: Workflow, step_id: str, hint: 
 
 
 def _readable(workflow: Workflow, step_id: str) -> list[str]:
-    """Every value in the workflow, less those that the validator refuses at this step."""
+    """Lists the workflow's values, except those that the validator refuses at this step."""
     values = [f"inputs.{name}" if name.isidentifier() else f"inputs[{name!r}]" for name in workflow.inputs]
     values += [f"vars.{name}" for name in workflow.variables]
     values += ["chat.turn", "chat.user"] if workflow.chat else []
@@ -59,6 +59,6 @@ def _readable(workflow: Workflow, step_id: str) -> list[str]:
 
 
 def _faults_with(workflow: Workflow, step_id: str, fields: JsonObject) -> list[Fault]:
-    """Those in these fields, were the step given them."""
+    """Returns the faults that the step would have in these fields."""
     faults = validate(apply(workflow, [Update(step=step_id, fields=fields)]))
     return [fault for fault in faults if fault.step == step_id and (fault.field or "").partition(".")[0] in fields]

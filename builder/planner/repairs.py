@@ -1,4 +1,4 @@
-"""The faults that code can explain and mend by itself: names that are nearly right."""
+"""Diagnoses faults without a model, and repairs misspelt names."""
 
 from contract.planning import Evidence
 from contract.shape import Json
@@ -14,7 +14,7 @@ from contract.workflow.table import Columns
 
 
 def diagnose(evidence: Evidence) -> tuple[str, Workflow | None]:
-    """The cause in plain words, and the workflow with every misspelt name mended, if there is one."""
+    """Returns the cause in plain words, and the repaired workflow if a misspelt name was found."""
     workflow, causes = evidence.workflow, []
     for fault in evidence.faults:
         if (mended := _mend(workflow, fault)) and mended[1] != workflow:
@@ -85,7 +85,7 @@ def _with_reference(step: Step, old: str, new: str) -> Step:
 
 
 def _with_column(step: Step, old: str, new: str) -> Step:
-    """A column or field is renamed wherever it is read or carried along; an input of that name is another thing."""
+    """Renames a column or field wherever the step uses it. An input of the same name is left alone."""
     before = step
     owners = {path[path.index(old) - 1] for r in references(step) if old in (path := r.path)[1:]}
     if owners <= {"row"} and not any(r.path[0] == old for r in references(step)):

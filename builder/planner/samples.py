@@ -1,4 +1,4 @@
-"""Made-up inputs for a workflow that has no example: on both sides of its conditions, and labelled as made up."""
+"""Generates sample inputs on both sides of a workflow's conditions, for a workflow that has no example."""
 
 import json
 from collections import defaultdict
@@ -30,7 +30,7 @@ MARKUP = {
     "<pubDate>3 Mar 2025 09:00 GMT</pubDate><description>News.</description></item></channel></rss>",
 }
 SIGNS = {"number": (" * ", " / ", " + ", " - ", "| round", "| sum"), "date": ("_days", "days_between", "| format_date")}
-"""What a template does with a value shows its type."""
+"""A template's operators show the type of the values that it reads."""
 Path = tuple[str, ...]
 
 
@@ -51,7 +51,7 @@ def sample_inputs(workflow: Workflow) -> list[Example]:
 
 
 def other_ways(workflow: Workflow) -> list[Example]:
-    """The user's example again with each simulated reply and decision, as it takes only one way by itself."""
+    """Repeats the user's example with each simulated reply and decision, so that every branch is tested."""
     own = next((example for example in workflow.examples if not example.skip), None)
     if own is None or any(example.generated for example in workflow.examples):
         return []
@@ -71,7 +71,7 @@ def _path(value: object) -> Path | None:
 
 
 def _either_side(test: Comparison) -> Iterator[Json]:
-    """A value that meets the comparison, and one that does not."""
+    """Yields a value that meets the comparison, and one that does not."""
     right = test.right[0] if isinstance(test.right, list) and test.right else test.right
     if test.op in ("empty", "not empty"):
         yield from ("filled", "")
@@ -85,7 +85,7 @@ def _either_side(test: Comparison) -> Iterator[Json]:
 
 
 class _Clues:
-    """What the steps show about the values that they read."""
+    """Infers types and useful sample values from the steps that read each value."""
 
     def __init__(self, workflow: Workflow) -> None:
         self.steps = list(walk(workflow.steps))
@@ -116,7 +116,7 @@ class _Clues:
             self.made |= {name for name, value in made.items() if _path(value) != ("row", name)}
 
     def ways(self) -> list[Example]:
-        """Replies and decisions that between them choose each class, and leave each approval by each way."""
+        """Returns replies and decisions that together choose each class and each outcome of each approval."""
         replies: dict[str, list[Json]] = {s.id: list(s.classes) for s in self.steps if isinstance(s, ClassifyStep)}
         for step in (step for step in self.steps if isinstance(step, ExtractFieldsStep)):
             turns = range(max(len(self.telling.get((step.id, name), [])) for name in step.fields))
@@ -126,7 +126,7 @@ class _Clues:
         approvals = [step for step in self.steps if isinstance(step, ApprovalStep)]
         count = max(map(len, replies.values()), default=int(bool(approvals)))
         chosen = [{id: options[turn % len(options)] for id, options in replies.items()} for turn in range(count)]
-        # Approving is left to be simulated: a pinned approval would let a real write through.
+        # Approving stays simulated, since a pinned approval would let a real write through.
         decisions = [{}, *({step.id: {"decision": way}} for step in approvals for way in step.handles()[1:])]
         return [Example.model_validate({"replies": r, "approvals": d}) for d in decisions for r in chosen]
 
@@ -143,7 +143,7 @@ class _Clues:
             return MARKUP[reader.format].format(n=turn + 1)
         if telling := self.telling.get(path):
             place = [known for known, values in self.telling.items() if values].index(path)
-            # The first turn meets every condition; later ones move each value on at its own pace.
+            # The first sample meets every condition. Later ones vary each value at a different offset.
             return telling[(turn if turn < len(telling) else turn + place) % len(telling)]
         if type == "list" or any(isinstance(s, TableStep) and _path(s.rows) == path for s in self.steps):
             return self._items(path, turn)
@@ -161,7 +161,7 @@ class _Clues:
     def _items(self, path: Path, turn: int) -> Json:
         for step in self.steps:
             if isinstance(step, TableStep) and any(reference.path == ("row",) for reference in references(step)):
-                break  # it makes rows of plain items
+                break  # The step makes rows from plain items.
             if isinstance(step, ForEachStep) and _path(step.items) == path:
                 return [self.value((step.id, "item"), "any", turn + n) for n in range(3)]
             if isinstance(step, TableStep):

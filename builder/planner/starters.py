@@ -1,4 +1,4 @@
-"""Goals to start from. Each builds and passes with no model and no network."""
+"""Lists the starter goals. Each builds and passes with no model and no network."""
 
 from contract.api import Starter
 from contract.workflow.examples import Example

@@ -1,1 +1,1 @@
-"""What a workspace holds for its workflows to use."""
+"""Manages a workspace's accounts, secrets, connections and knowledge bases."""

@@ -1,4 +1,4 @@
-"""Who has an account, with which role. Accounts are on as soon as there is one."""
+"""Manages user accounts, roles and tokens. Signing in is required once any account exists."""
 
 import re
 import unicodedata
@@ -69,7 +69,7 @@ class Accounts:
                 audit_log.record(connection, "account", user.name, f"Role changed from {user.role} to {role}")
 
     def set_password(self, name: str, password: str) -> None:
-        """Also ends the user's sign-ins and personal token, since the old password may have been stolen."""
+        """Changes the password and revokes the user's tokens, since the old password may have been stolen."""
         hashed = _hashed(password)
         with self._changing(name) as (connection, user):
             users.change(connection, user.name, password=hashed)
@@ -82,7 +82,7 @@ class Accounts:
             audit_log.record(connection, "account", user.name, "Removed")
 
     def personal_token(self, name: str) -> str:
-        """For scripts. It takes the place of the one before."""
+        """Creates a token for scripts, replacing the previous one."""
         token = new_token()
         with self._changing(name) as (connection, user):
             users.drop_tokens(connection, user.name, only_personal=True)
@@ -91,7 +91,7 @@ class Accounts:
         return token
 
     def sign_in(self, name: str, password: str, page_key: str = "") -> str | None:
-        """A token that is good with the key after it. An unknown name takes as long as a known one."""
+        """Returns a token that is valid with `page_key` appended. An unknown name takes as long as a known one."""
         name = normalize_name(name)
         with self._db.read() as connection:
             hashed = users.password_of(connection, name) if NAME.fullmatch(name) else None
@@ -99,7 +99,7 @@ class Accounts:
             return None
         token = new_token()
         with self._db.write() as connection:
-            if users.password_of(connection, name) != hashed:  # changed while it was being checked
+            if users.password_of(connection, name) != hashed:  # It changed during the check.
                 return None
             users.add_token(connection, name, token + page_key, now() + SIGN_IN_LIFETIME)
         return token
@@ -136,7 +136,7 @@ def _hasher() -> "PasswordHasher":
 
 
 def _as_typed(password: str) -> bytes:
-    """Keyboards differ in how they spell an accent."""
+    """Normalizes a password, since keyboards encode accents differently."""
     return unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")
 
 

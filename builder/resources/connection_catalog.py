@@ -1,4 +1,4 @@
-"""What a connection offers: in words for a planner, and as steps for the palette."""
+"""Describes what connections offer: service presets, summaries for the planner, and steps for the palette."""
 
 import json
 from functools import cache
@@ -66,7 +66,7 @@ def _request(action: HttpStep) -> JsonObject:
 
 
 def _parameters(tool: McpTool) -> list[tuple[str, JsonObject, bool]]:
-    """Each with its schema, and whether it is required."""
+    """Lists each parameter's name, its schema, and whether it is required."""
     properties, required = tool.parameters.get("properties"), tool.parameters.get("required")
     return [
         (name, schema if isinstance(schema, dict) else {}, isinstance(required, list) and name in required)

@@ -1,4 +1,4 @@
-"""The saved connections. Each one's credential is the secret `connection.NAME`, given only for its address."""
+"""Stores connections. Each one's credential is the secret `connection.NAME`, which is sent only to its address."""
 
 import re
 from base64 import b64encode
@@ -43,7 +43,7 @@ from contract.workflow.steps import titles, walk
 
 S = TypeVar("S", bound=ConnectionSettings)
 MESSAGE_CHARACTERS = 400
-IN_USE = (MOVED, "notification.", "webhook.")  # a workflow needs these where they are, so a connection gets a copy
+IN_USE = (MOVED, "notification.", "webhook.")  # These secrets are still in use, so they are copied, not moved.
 _KEY_APART = "Give it by itself: for a URL, choose `path` and write {key} in its place; for a program, name a variable."
 KINDS: dict[ConnectionKind, str] = {
     "http": "web service",
@@ -59,7 +59,7 @@ class ResolvedConnection(NamedTuple, Generic[S]):
     secret: str
 
     def redactor(self) -> Redactor:
-        """For what comes back from a call that used it."""
+        """Returns a redactor for the replies and errors of calls that use this connection."""
         name, settings = _secret_of(self.name), self.settings
         values = {} if self.secret == _user_name(settings) else {name: self.secret}
         if not isinstance(settings, HttpConnection):
@@ -82,7 +82,7 @@ class Connections:
         return self._info(name, _found(self._saved(), name))
 
     def save(self, name: str, form: ConnectionForm) -> None:
-        """A change forgets the last test and the audit; a change of address, the credential too."""
+        """Saves a connection. A change clears its last test and audit mark, and a new address its credential."""
         if not re.fullmatch(CONNECTION_NAME, name):
             raise BadInput("A connection's name starts with a letter, and has up to 60 letters, digits, _ and -.")
         settings, secret = form.settings, form.secret
@@ -129,7 +129,7 @@ class Connections:
             secrets.remove(connection, _secret_of(name))
 
     def keep_test(self, tested: ResolvedConnection[S], test: ConnectionTest) -> None:
-        """Unless the connection was changed while it was being tested."""
+        """Stores a test's result, unless the connection changed during the test."""
         clean = tested.redactor().for_errors(test) if not test.ok else tested.redactor()(test)
         clean = clean.model_copy(update={"message": " ".join(clean.message.split())[:MESSAGE_CHARACTERS]})
         self._change(
@@ -140,12 +140,12 @@ class Connections:
         return name in self._saved()
 
     def tool(self, name: str, tool: str) -> McpTool | None:
-        """As the last test found it."""
+        """Returns an MCP tool as the last test found it."""
         saved = self._saved().get(name)
         return next((each for each in saved.test.tools if each.name == tool), None) if saved and saved.test else None
 
     def open(self, binding: Binding) -> ResolvedConnection[S]:
-        """Raises Unavailable if it cannot be used as the step wants."""
+        """Returns the connection with its secret. Raises Unavailable if the step cannot use it."""
         saved = self._saved()
         if problem := self._problem(binding, saved):
             raise Unavailable(problem)
@@ -174,7 +174,7 @@ class Connections:
                 yield Need(kind="secret", name=name, reason=reason, steps=steps)
 
     def lack(self, binding: Binding) -> str | None:
-        """Why a step could not use it."""
+        """Says why a step could not use the connection, or returns None."""
         saved = self._saved()
         return self._problem(binding, saved) or _lack(binding, saved[binding.name])
 
@@ -219,11 +219,11 @@ class Connections:
             return preferences.get(connection, StoredConnections).saved
 
     def for_export(self) -> Sequence[ConnectionInfo]:
-        """Version 0.1 let a key stand among a connection's headers."""
+        """Lists the connections with keys hidden, since version 0.1 allowed a key among a connection's headers."""
         return hide_keys(found := self.list(), [each.settings for each in found], self.secrets)
 
     def list(self) -> list[ConnectionInfo]:
-        """From what was stored: it contacts nothing."""
+        """Lists the stored connections without contacting them."""
         return [self._info(name, saved) for name, saved in sorted(self._saved().items())]
 
 
@@ -232,7 +232,7 @@ def _secret_of(name: str) -> str:
 
 
 def _user_name(settings: ConnectionSettings) -> str:
-    """It is no secret, even where the password is the same."""
+    """Returns a database's user name, which is not secret even if the password is the same."""
     return (make_url(settings.url).username or "") if isinstance(settings, SqlConnection) else ""
 
 
@@ -254,20 +254,21 @@ def _checked_secret(settings: ConnectionSettings, secret: str) -> str:
 
 
 def _unproven(saved: SavedConnection) -> str | None:
-    """Why its last test does not show that steps can use it."""
+    """Says why the last test does not show that steps can use the connection."""
     settings, test = saved.settings, saved.test
     if test is None or not test.ok:
         return test.message if test else "It has not been tested."
     if isinstance(settings, McpConnection) and not test.tools:
         return "It answers, but offers no tools."
     is_only_read = isinstance(settings, SqlConnection) and not settings.allow_changes
-    if is_only_read and settings.address().startswith("sqlite") and not test.tables:  # others may have more schemas
+    # Other databases may have more schemas.
+    if is_only_read and settings.address().startswith("sqlite") and not test.tables:
         return "The file opens, but has no tables to read."
     return None
 
 
 def _lack(binding: Binding, saved: SavedConnection) -> str | None:
-    """A table or tool that the last test did not find."""
+    """Reports a table or tool that the step uses and the last test did not find."""
     if saved.test is None or not saved.test.ok:
         return None
     is_sql = binding.kind == "sql"
@@ -280,7 +281,7 @@ def _lack(binding: Binding, saved: SavedConnection) -> str | None:
 
 
 def _marks(workflow: Workflow) -> Iterator[Need]:
-    """A step that holds a secret's mark, or reads a variable that does, would use the mark in place of the secret."""
+    """Finds steps that would send a `[secret NAME]` mark, directly or from a variable, in place of the secret."""
     marked: dict[tuple[str, ...], object] = {
         ("vars", name): value for name, value in workflow.variables.items() if MARK.search(str(value))
     }

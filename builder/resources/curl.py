@@ -1,4 +1,4 @@
-"""Reads a curl line as a connection with one request. The line is never run."""
+"""Parses a curl command into a connection with one request. The command is never run."""
 
 import argparse
 import json
@@ -24,7 +24,7 @@ OWN_HEADERS = ("host", "content-length", "accept-encoding", "connection")
 BLANK = re.compile(r"\$\{?\w+\}?|<.*>|\{+.*\}+|(?i:your[_-]).*")
 SECRET_FIELD = re.compile(r'"(?:password|(?:client_)?secret|api_?key|(?:access_)?token)": "[^"]', re.IGNORECASE)
 STRAIGHT = str.maketrans("‘’“”", "''\"\"")
-Credential = tuple[dict[str, str], str]  # the connection's settings for it, and its value
+Credential = tuple[dict[str, str], str]  # The connection's auth settings, and the secret.
 
 
 class _Parser(argparse.ArgumentParser):
@@ -33,7 +33,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def from_curl(line: str, secret: str | None = None) -> ConnectionForm:
-    """`secret` stands in for a blank such as `$TOKEN`. No message repeats the line, which holds a key."""
+    """Builds a connection form. `secret` fills a blank such as `$TOKEN`. Errors never quote the line's key."""
     given = _options(line)
     try:
         url = urlsplit(given.url if "://" in given.url else f"https://{given.url}")
@@ -159,7 +159,7 @@ def _grouped(pairs: list[tuple[str, str]]) -> dict[str, Any]:
 
 
 def _check_plain(request: str, key: str) -> None:
-    """The request is kept in the open."""
+    """Refuses a request that holds a key or a template, since the request is stored unencrypted."""
     if first_key(request) or SECRET_FIELD.search(request) or (len(key) >= SHORTEST and key in request):
         raise BadInput(
             "The request itself holds a key. A connection sends one only in a header, the query or the path."

@@ -1,4 +1,4 @@
-"""Reading a database's URL."""
+"""Validates database URLs."""
 
 import re
 from pathlib import Path
@@ -14,7 +14,7 @@ PASSWORD = re.compile(r"passw|pwd|token|secret", re.IGNORECASE)
 
 
 def checked_database(settings: SqlConnection, own: Path) -> tuple[SqlConnection, str | None]:
-    """The settings with no password and no relative path, and the password."""
+    """Returns the settings with the password removed and any path made absolute, and the password."""
     try:
         url = make_url(re.sub(r"^postgres://", "postgresql://", settings.url))
         url.get_dialect()
@@ -36,7 +36,7 @@ def checked_database(settings: SqlConnection, own: Path) -> tuple[SqlConnection,
 
 
 def sqlite_file(url: URL, own: Path) -> Path:
-    """Files are compared, not names, so a link or another spelling of Sayflow's own database is refused too."""
+    """Resolves an SQLite URL to its file. Sayflow's own database is refused, even through a link."""
     name = url.database or ""
     file = Path(unquote(urlsplit(name).path) if name.startswith("file:") else name)
     try:

@@ -1,4 +1,4 @@
-"""Which live workflows depend on a resource, so that removing it can say what would break."""
+"""Finds the live workflows that depend on a resource, to warn before it is removed."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ from contract.workflow.steps import titles, walk
 from contract.workflow.wants import wants
 from contract.workspace import Use, Used
 
-Dependency = tuple[str, str, str]  # a resource's kind and name, and the place that depends on it
+Dependency = tuple[str, str, str]  # A resource's kind and name, and the place that uses it.
 
 
 def find_dependents(inventory: Inventory, used: Used) -> list[Use]:

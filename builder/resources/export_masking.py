@@ -1,4 +1,4 @@
-"""Takes out of an export or a recording the keys that are not moved to secrets: many at once, or in a packed file."""
+"""Masks the keys in an export or recording that were not moved to secrets, such as those inside binary files."""
 
 import re
 from base64 import b64encode
@@ -22,13 +22,13 @@ WORD = re.compile(r"[\w-]{8,}", re.ASCII)
 
 
 def mask_example_keys(value: T, searched: Iterable[object] | None = None) -> tuple[T, list[str]]:
-    """And notes that say so. A key has the same stand-in everywhere, so that examples still agree with themselves."""
+    """Returns the masked value, and notes for the user. A key gets one mask everywhere, so examples still pass."""
     keys = {key for part in ([value] if searched is None else searched) for key in inline_keys.in_examples(part)}
     notes, texts, names = [], {}, {}
     for file in {part[BYTES]: part for _, part in parts(value, "") if is_file(part) and BYTES in part}.values():
         from builder.files.contents import file_text, is_table, searchable_text
 
-        with suppress(BadInput):  # what cannot be read, such as a picture, cannot be searched
+        with suppress(BadInput):  # An unreadable file, such as a picture, cannot be searched.
             if found := {key for key in keys_in(searchable_text(file)) if not could_be_data(key)}:
                 keys, texts[file[BYTES]] = keys | found, ""
                 names[file[NAME]] = file[NAME] + (".csv" if is_table(file) else ".txt")
@@ -37,7 +37,7 @@ def mask_example_keys(value: T, searched: Iterable[object] | None = None) -> tup
     if not keys:
         return value, []
 
-    # Looked up by word, since a table may hold thousands.
+    # Masks are looked up by word, since a table may hold thousands of keys.
     random = {key: [word for word in WORD.findall(key) if not could_be_data(word)] or [key] for key in sorted(keys)}
     words = dict.fromkeys(word for each in random.values() for word in each)
     stand_ins = {word: f"xxxx{number}".ljust(len(word), "x") for number, word in enumerate(words, 1)}
@@ -54,7 +54,7 @@ def mask_example_keys(value: T, searched: Iterable[object] | None = None) -> tup
 
 
 def mask_recording(recording: Recording, secrets: Secrets) -> Recording:
-    """It still replays: hashes follow their workflows, and the digests of what was asked are dropped."""
+    """Masks a recording's keys. Hashes are updated and question digests dropped, so that it still replays."""
     clean = legacy_keys.hide_legacy_keys(recording, secrets)
     clean = secrets.redact(inline_keys.hide_keys(clean, legacy_keys.searchable_parts(clean), secrets))
     clean = mask_example_keys(clean, legacy_keys.searchable_parts(clean))[0]

@@ -1,4 +1,4 @@
-"""Moves the keys that were typed into steps and examples to secrets, and leaves their marks.
+"""Finds keys that were typed into steps and examples, moves them to secrets, and leaves `[secret NAME]` marks.
 
 A step gets the value back when it runs, so the workflow works as before.
 """
@@ -24,21 +24,21 @@ NO_KEY = re.compile(
     r"|(?:partition|cache|public|object|file|sheet|row|record|order|project|dedup)[_-]key$",
     re.IGNORECASE,
 )
-VAGUE = re.compile(r"(?:.*[_-])?(?:key|auth|pass|sig|signature)|appid", re.IGNORECASE)  # a key only if it looks so
+VAGUE = re.compile(r"(?:.*[_-])?(?:key|auth|pass|sig|signature)|appid", re.IGNORECASE)  # These need a random value.
 KEY_HEADER = re.compile(r"(?:auth|authentication|^x-key|(?:admin|client|functions|license|master)-key)$", re.IGNORECASE)
 LOGIN_COOKIE = re.compile(r"id\b|sess|auth|token|key|pass|pwd|pin\b|secret|login|access|srf", re.IGNORECASE)
 ANY_TOKEN = re.compile(r"(?!.*(?:access|auth|api|bearer|bot|refresh|secret|private|verif)).*token", re.IGNORECASE)
-TOKEN_NAME = re.compile(r"[A-Za-z]{1,12}|0x[0-9A-Fa-f]{40}")  # of a coin, or of a kind of word
+TOKEN_NAME = re.compile(r"[A-Za-z]{1,12}|0x[0-9A-Fa-f]{40}")  # Such a "token" is a cryptocurrency or a plain word.
 RANDOM = re.compile(r"(?<![\w-])(?=[\w-]*\d)[\w-]{16,}", re.ASCII)
 FILE_NAME = re.compile(r".*\.[a-z]{2,4}")
-FIELDS = re.compile(  # of a query, a form, XML and JSON that are written as text
+FIELDS = re.compile(  # This finds fields in a query, a form, XML or JSON that is written as text.
     r"""(?:^|[?&])([\w.-]{1,60})=([^&#\s{}<>"']+)(?=[&#]|$)|<([\w:]{1,60})>([^\s<{}]+)</"""
     r"""|\b([\w-]{1,60})\\?["']?\s*[:=]\s*\\?["'](?:Bearer |Basic )?([^\s"'\\{}]+)\\?["']"""
 )
 URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/@{}<>$]+)@")
 CODE = ("code", "definitions", "statement")
 LITERAL = re.compile(r"""(?s:("{3}|'{3}).*?\1)|(["'])(?:\\.|(?!\2).)*+\2|#.*""")
-MOST_IN_EXAMPLES = 20  # more are the data that the workflow is about, such as a log's lines
+MOST_IN_EXAMPLES = 20  # More keys than this are the workflow's data, such as lines of a log.
 
 
 class KeyMatch(NamedTuple):
@@ -48,7 +48,7 @@ class KeyMatch(NamedTuple):
 
 
 def move_keys(value: T, secrets: Secrets, known: Mapping[str, str] = {}) -> tuple[T, list[str]]:
-    """A workflow, or anything that holds steps or examples; and the names of the secrets."""
+    """Moves the keys in any value with steps or examples to secrets. Returns the value and the secrets' names."""
     names = {key: known.get(key, name) for key, name in names_for([value], secrets).items()}
     for key, name in names.items():
         if not secrets.has(name):
@@ -57,13 +57,13 @@ def move_keys(value: T, secrets: Secrets, known: Mapping[str, str] = {}) -> tupl
 
 
 def names_for(searched: Iterable[object], secrets: Secrets) -> dict[str, str]:
-    """Of each key's secret. A new name cannot be guessed, so a file from elsewhere cannot ask for it."""
+    """Maps each key to its secret's name. New names are random, so that a foreign file cannot refer to them."""
     keys = {key: label for part in searched for key, label in _keys(part, secrets).items()}
     return {key: _name_of(key, secrets) or f"{MOVED}{label}-{token_hex(5)}" for key, label in keys.items()}
 
 
 def hide_keys(value: T, searched: Sequence[object], secrets: Secrets) -> T:
-    """Without the keys of the `searched` parts. Nothing is stored."""
+    """Replaces the keys found in `searched` with marks, without storing any secret."""
     keys = {key: label for part in searched for key, label in _keys(part, secrets).items()}
     return marked(value, {key: _name_of(key, secrets) or MOVED + label for key, label in keys.items()})
 
@@ -73,7 +73,7 @@ def holds_keys(value: object) -> bool:
 
 
 def in_examples(value: object) -> list[str]:
-    """However many they are."""
+    """Lists the keys in examples, even if there are more than MAX_IN_EXAMPLES."""
     return list(_search(value, None)[1])
 
 
@@ -83,7 +83,7 @@ def _keys(value: object, secrets: Secrets | None) -> dict[str, str]:
 
 
 def _search(value: object, secrets: Secrets | None) -> tuple[dict[str, str], dict[str, str]]:
-    """The keys in steps and those in examples, each with a word for its name."""
+    """Returns the keys in steps and the keys in examples, each with a label for its secret's name."""
     saved = [key for key in secrets.redactor().values.values() if not could_be_data(key)] if secrets else []
     in_steps: dict[str, str] = {}
     in_examples: dict[str, str] = {}
@@ -101,7 +101,7 @@ def _search(value: object, secrets: Secrets | None) -> tuple[dict[str, str], dic
 
 
 def _in_text(text: str, path: Path) -> Iterator[KeyMatch]:
-    """In a step a name is enough to give a key away. An example is data, so there it must look like one too."""
+    """Finds the keys in a text. In a step the field's name is enough, but in an example it must look like a key."""
     name = next((part for part in reversed(path) if part != "default"), "")
     is_data = "examples" in path
     if whole := _whole(text, name, path):
@@ -111,8 +111,8 @@ def _in_text(text: str, path: Path) -> Iterator[KeyMatch]:
         for key in keys:
             if not (
                 key in names or (is_data and could_be_data(key)) or (name == "url" and WORDS.fullmatch(key))
-            ):  # as in `token = base64.b64encode(...)`
-                start = text.find(key) if could_be_data(key) else 0  # any other is replaced wherever it stands
+            ):  # A name in code, as in `token = base64.b64encode(...)`, is not a key.
+                start = text.find(key) if could_be_data(key) else 0  # Other keys are replaced everywhere.
                 yield KeyMatch(key, "key", (start, start + len(key)))
     if not is_data and name in ("url", "body"):
         for found in URL_PASSWORD.finditer(text):
@@ -125,14 +125,14 @@ def _in_text(text: str, path: Path) -> Iterator[KeyMatch]:
 
 
 def _among_other_text(text: str, name: str, path: Path) -> list[str]:
-    """In a header that is more than its key, such as several cookies or a template."""
+    """Finds keys in a header that holds more than its key, such as several cookies or a template."""
     if path[-2:-1] != ("headers",) or not _is_named_a_key(name, is_header=True):
         return []
     return [key for key in RANDOM.findall(MARK.sub(" ", text)) if not WORDS.fullmatch(key)]
 
 
 def _whole(text: str, name: str, path: Path) -> KeyMatch | None:
-    """A setting that is a key, perhaps after a word such as Bearer."""
+    """Matches a field whose whole value is a key, perhaps after a scheme such as Bearer."""
     is_data, within = "examples" in path, path[-2] if path[1:] else ""
     is_header = within == "headers" and not is_data
     is_named = _is_named_a_key(name, is_header)
@@ -148,7 +148,7 @@ def _whole(text: str, name: str, path: Path) -> KeyMatch | None:
         is_key = False
     elif is_named:
         is_key = is_random or (not is_data and not SENT.isdisjoint(path[:-1]))
-    elif is_data:  # in rows, such a field is an id
+    elif is_data:  # In rows of data, such a field is an id.
         is_key = is_random and within == "inputs" and name.lower() != "key"
     elif name.lower() == "key" and within not in ("query", "variables", "headers"):
         is_key = is_random and key.lower() != key != key.upper() and not FILE_NAME.fullmatch(key)
@@ -160,7 +160,7 @@ def _whole(text: str, name: str, path: Path) -> KeyMatch | None:
 
 
 def _is_a_preference(cookie: str) -> bool:
-    """Such as `lang=en`."""
+    """Checks for a harmless cookie, such as `lang=en`."""
     name, is_pair, value = cookie.partition("=")
     return bool(is_pair) and could_be_data(value) and not LOGIN_COOKIE.search(name)
 
@@ -177,7 +177,7 @@ def _may_name_a_key(name: str, is_query: bool) -> bool:
 
 
 def marked(value: T, names: dict[str, str]) -> T:
-    """One that could be data is replaced only where it was found, or as a run's record would show it in a request."""
+    """Replaces keys with marks. A key that looks like data is replaced only where it was found, and in requests."""
     in_requests = Redactor({name: key for key, name in names.items()}).for_errors
     anywhere = {key: mark(name) for key, name in names.items() if not could_be_data(key)}
 

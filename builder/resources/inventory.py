@@ -1,4 +1,4 @@
-"""All that the workspace has for workflows to use: what a workflow still needs of it, and what is audited."""
+"""Lists the workspace's resources, marks them as audited, and reports what a workflow still needs."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -38,7 +38,7 @@ class SkillLookup(Protocol):
 
 
 class Inventory:
-    """It reads what is stored, and contacts nothing."""
+    """Reads only stored state, and contacts no service."""
 
     def __init__(
         self, db: Database, models: ModelLookup, knowledge: Knowledge, connections: Connections, skills: SkillLookup
@@ -84,7 +84,7 @@ class Inventory:
                 audited_resources.forget(connection, kind, name)
 
     def _described(self, kind: ResourceKind) -> list[tuple[str, str, str | None]]:
-        """The name of each, what it is, and why it is not ready."""
+        """Returns the name, description and problem of each resource of this kind."""
         match kind:
             case "model":
                 return [(option.name, option.label, option.problem) for option in self.models.options()]
@@ -105,7 +105,7 @@ def state(problem: str | None) -> ResourceState:
 
 
 def _placeholders(workflow: Workflow) -> list[Need]:
-    """None is optional: a fallback would hide that the step never works."""
+    """Lists placeholders as needs. None is optional, since a fallback would hide that the step never works."""
     return [
         Need(
             kind="placeholder",

@@ -1,7 +1,7 @@
-"""The keys in sessions that were stored before typed keys were moved to secrets.
+"""Hides the keys in sessions that were stored before inline keys were moved to secrets.
 
-They are searched for once. What was stored is not rewritten, since approvals and the audit log name its hashes.
-So it gets each key's mark whenever it is shown, runs or leaves.
+The sessions are searched once. They are not rewritten, since approvals and the audit log refer to their hashes, so each
+key is replaced whenever a workflow is shown, run or exported.
 """
 
 import json
@@ -29,16 +29,16 @@ from contract.workflow.model import Workflow
 from contract.workflow.references import parts
 
 T = TypeVar("T")
-LABEL = rf"(?:auth|authentication|cookie|passwd|appid){ASSIGNS}|basic "  # besides those that an error has
+LABEL = rf"(?:auth|authentication|cookie|passwd|appid){ASSIGNS}|basic "  # These add to the labels that errors use.
 
 
 class KeySearch(Shape):
     at: datetime | None = None
-    sealed: str = ""  # apart from the secrets, which may be given other values
+    sealed: str = ""  # The keys are kept here too, since their secrets may later be changed.
 
 
 class LegacyKeys(NamedTuple):
-    names: dict[str, str]  # of each key's secret
+    names: dict[str, str]  # Maps each key to its secret's name.
     at: datetime
 
 
@@ -47,12 +47,12 @@ _searching = Lock()
 
 
 def move_legacy_keys(value: T, secrets: Secrets) -> tuple[T, list[str]]:
-    """A stored workflow with its keys in secrets, and their names."""
+    """Returns a stored workflow with its keys moved to secrets, and the secrets' names."""
     return inline_keys.move_keys(value, secrets, _search(secrets).names)
 
 
 def hide_legacy_keys(value: T, secrets: Secrets) -> T:
-    """Anything to be shown. A later run is left alone: it got marks already, and the rest is its data."""
+    """Hides the keys in a value that is about to be shown. Runs started after the search already have marks."""
     names, at = _search(secrets)
     run = value.run if isinstance(value, RunDetail) else value
     if not names or (isinstance(run, Run) and run.started_at > at):
@@ -60,7 +60,7 @@ def hide_legacy_keys(value: T, secrets: Secrets) -> T:
     labelled = Redactor({name: key for key, name in names.items()}, LABEL).for_errors
 
     def change(text: str, path: Path) -> str:
-        if "steps" in path and not isinstance(value, RunDetail):  # they may be edited and sent back
+        if "steps" in path and not isinstance(value, RunDetail):  # Steps may be edited and sent back.
             return text
         if path[-1:] in (("before",), ("after",)) and (key := SCHEME.sub("", text, count=1)) in names:
             return text.removesuffix(key) + mark(names[key])
@@ -70,10 +70,10 @@ def hide_legacy_keys(value: T, secrets: Secrets) -> T:
 
 
 def searchable_parts(recording: Recording) -> list[object]:
-    """The parts in which keys are looked for."""
+    """Returns the parts of a recording that may hold keys."""
     found: list[object] = []
     for field, part in parts(recording, ""):
-        if isinstance(part, Workflow | EditDraft) and part not in found[-3:]:  # each turn repeats the draft
+        if isinstance(part, Workflow | EditDraft) and part not in found[-3:]:  # Each turn repeats the draft.
             found.append(part)
         elif isinstance(part, Example) and ".action.examples." in field:
             found.append({"examples": [part]})
@@ -91,8 +91,8 @@ def _search(secrets: Secrets) -> LegacyKeys:
             ids = connection.scalars(select(sessions.sessions.c.id)).all()
             written = (part for each in ids for part in searchable_parts(sessions.recording(connection, each)))
             found = LegacyKeys(inline_keys.names_for(written, secrets), now())
-        if ids:  # an empty database stays so, for `restore`
-            with suppress(Unavailable):  # with no key for secrets, or a full disk, they are hidden all the same
+        if ids:  # `restore` needs an empty database to stay empty.
+            with suppress(Unavailable):  # The keys are still hidden if they cannot be saved.
                 found = _saved(found, before, secrets)
             _found[secrets] = found
         return found
@@ -101,7 +101,7 @@ def _search(secrets: Secrets) -> LegacyKeys:
 def _saved(found: LegacyKeys, before: KeySearch, secrets: Secrets) -> LegacyKeys:
     with secrets.db.write() as connection:
         latest = preferences.get(connection, KeySearch)
-        if latest != before and (theirs := _opened(latest, secrets)):  # another process was quicker
+        if latest != before and (theirs := _opened(latest, secrets)):  # Another process saved first.
             return theirs
         for key, name in found.names.items():
             if not secrets.has(name):

@@ -1,4 +1,4 @@
-"""What in the workspace fits a plan, with a reason and a state for each, the best first."""
+"""Recommends the workspace's resources for a plan, best first, each with a reason and a state."""
 
 from collections.abc import Iterator
 from urllib.parse import urlsplit
@@ -13,11 +13,11 @@ from contract.workflow.steps import titles
 from contract.workflow.wants import Want, wants
 from contract.workspace import Resource, ResourceKind, Stocked
 
-KINDS: dict[str, ResourceKind] = {"model": "model", "knowledge": "knowledge"}  # any other is a connection
+KINDS: dict[str, ResourceKind] = {"model": "model", "knowledge": "knowledge"}  # Every other kind is a connection.
 
 
 def recommend(inventory: Inventory, workflow: Workflow) -> list[Resource]:
-    """For each name that the plan binds to, what could stand there or that nothing can; then similar skills."""
+    """Lists the candidates for each resource that the plan uses, or marks it missing. Similar skills follow."""
     every, resources = wants(workflow), []
     for want in every:
         taken = {other.name for other in every if other.kind == want.kind and other is not want}
@@ -28,7 +28,7 @@ def recommend(inventory: Inventory, workflow: Workflow) -> list[Resource]:
 
 
 def by_relevance(stock: list[Stocked], words: str) -> list[Stocked]:
-    """By how many of the words are in its name and description."""
+    """Sorts items by how many of the words appear in their name and description."""
     wanted = set(query_words(words))
     return sorted(stock, key=lambda one: -len(wanted.intersection(words_of(f"{one.name} {one.about}"))))
 
@@ -41,7 +41,7 @@ def _fitting(inventory: Inventory, want: Want, goal: str) -> Iterator[Resource]:
         planned = one.name == want.name if want.name else one.name in in_use
         problem, reason = one.problem, one.about
         if kind == "model":
-            if want.name and not planned:  # a step names a model only because a person chose that one
+            if want.name and not planned:  # A person chose the model that a step names.
                 continue
             does = "is meant for" if problem else "can do"
             reason = f"{one.about}{', the one in use,' if one.name in in_use else ''} {does} {titles(want.steps)}."
@@ -64,13 +64,13 @@ def _fitting(inventory: Inventory, want: Want, goal: str) -> Iterator[Resource]:
 
 
 def _lack(inventory: Inventory, want: Want, name: str) -> str | None:
-    """What the steps would miss under that connection, such as a table or a tool."""
+    """Says what the steps would lack under that connection, such as a table or a tool."""
     bindings = [b for step in want.steps for b in step.connections() if (b.kind, b.name) == (want.kind, want.name)]
     return next(filter(None, (inventory.connections.lack(b._replace(name=name)) for b in bindings)), None)
 
 
 def _same_service(info: ConnectionInfo, want: Want, known: dict[str, ConnectionInfo]) -> bool:
-    """Any mail server can send a mail, but a request that was written for one web service suits no other."""
+    """Checks that a web connection is to the service that the steps were written for. Other kinds always fit."""
     if not isinstance(info.settings, HttpConnection):
         return True
     host = urlsplit(info.settings.base_url).netloc

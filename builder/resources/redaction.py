@@ -1,4 +1,4 @@
-"""Putting a secret's name where its value stood, in the replies and errors of a call that used it, and in the log."""
+"""Replaces secret values with their names in replies, errors and log records."""
 
 import html
 import logging
@@ -20,8 +20,9 @@ from contract.keys import could_be_data, mark
 T = TypeVar("T")
 Path: TypeAlias = tuple[str, ...]
 SHORTEST = 8
-ASSIGNS = r"""\\?["']?\s?[:=]\s?\[?\\?["']?"""  # between a name and its value, in JSON, a header or a query
-PART = re.compile(r"(?:^|[\s;])(?:[\w.-]+=(?!=))?([^\s;]{16,})")  # of a header: what follows a scheme, or one cookie
+# This matches what separates a name from its value in JSON, a header or a query.
+ASSIGNS = r"""\\?["']?\s?[:=]\s?\[?\\?["']?"""
+PART = re.compile(r"(?:^|[\s;])(?:[\w.-]+=(?!=))?([^\s;]{16,})")  # One cookie, or the token after a scheme.
 BEFORE_URL_PASSWORD = r"://[^\s/:@]{0,80}:(?=[^/@]{1,80}@)"
 ANY_LABEL = (
     rf"(?:key|token|secret|password|pwd|credentials?|authorization)(?: provided| is)?(?:{ASSIGNS}| [\"']?)"
@@ -30,10 +31,10 @@ ANY_LABEL = (
 
 
 class Redactor:
-    """`redact(value)` gives the same text, JSON or shape with `[secret NAME]` in place of each secret.
+    """Replaces each secret in a string, JSON value or pydantic object with `[secret NAME]`.
 
-    A secret that could be data, such as `postgres`, is hidden only where it follows the pattern `label`.
-    To hide it elsewhere would corrupt the data, and tell its reader the password.
+    A secret that looks like data, such as `postgres`, is replaced only after the pattern `label`. Replacing it
+    elsewhere would corrupt the data and reveal the password.
     """
 
     def __init__(self, values: Mapping[str, str] = {}, label: str = "") -> None:
@@ -48,23 +49,23 @@ class Redactor:
 
     @cached_property
     def for_errors(self) -> "Redactor":
-        """An error may quote a password after any word that names one."""
+        """A stricter redactor, since an error may quote a password after any word that names one."""
         return Redactor(self.values, "|".join(filter(None, (self._label, ANY_LABEL))))
 
     def __call__(self, value: T) -> T:
         return map_strings(value, self.text) if self._marks or self._labelled else value
 
     def text(self, text: str, path: Path) -> str:
-        if path[-1:] == (BYTES,):  # a file's bytes: a mark among their base64 would damage it
+        if path[-1:] == (BYTES,):  # A mark inside a file's base64 would damage it.
             with suppress(ValueError):
                 data = b64decode(text)
-                if not (b"\0" in data or data.startswith(b"%PDF-")):  # only text outlives a change
+                if not (b"\0" in data or data.startswith(b"%PDF-")):  # Only a text file survives an edit.
                     text = b64encode(self.text(data.decode("latin-1"), ()).encode("latin-1")).decode()
             return text
         if any(form in text for form in self._marks):
             text = replace_strings(text, self._marks)
         for form, name in self._labelled.items():
-            if form in text:  # the field's name may be the label
+            if form in text:  # The field's name may be the label.
                 field = path[-1] if path else ""
                 pattern = rf"((?i:{self._label})){re.escape(form)}(?![\w-])"
                 text = re.sub(pattern, rf"\g<1>{name}", f"{field}: {text}").removeprefix(f"{field}: ")
@@ -72,7 +73,7 @@ class Redactor:
 
 
 def replace_strings(value: T, replacements: Mapping[str, str]) -> T:
-    """In every text of it, in one pass, the longest first."""
+    """Applies the replacements to every string in the value, in one pass and longest first."""
 
     def change(text: str) -> str:
         found = sorted((old for old in replacements if old in text), key=len, reverse=True)
@@ -82,7 +83,7 @@ def replace_strings(value: T, replacements: Mapping[str, str]) -> T:
 
 
 def map_strings(value: T, change: Callable[[str, Path], str], path: Path = ()) -> T:
-    """`change` gets each text in JSON or a shape, and the names of the fields that lead to it."""
+    """Applies `change` to every string in a JSON value or pydantic object, along with the path of field names to it."""
     if isinstance(value, str):
         return cast(T, change(value, path))
     if isinstance(value, dict):
@@ -106,7 +107,7 @@ def map_strings(value: T, change: Callable[[str, Path], str], path: Path = ()) -
 
 
 def encodings(value: str) -> dict[str, str]:
-    """What the value looks like inside JSON, a URL, HTML, a traceback, hex and base64. The unnamed one is itself."""
+    """Returns the value as it appears in JSON, URLs, HTML, tracebacks, hex and base64. The key "" maps to itself."""
     data, in_json, in_url = value.encode(), dumps(value)[1:-1], quote(value, safe="")
     forms = {
         "json": in_json,
@@ -125,9 +126,9 @@ def encodings(value: str) -> dict[str, str]:
         "base64": b64encode(data).decode(),
     }
     if len(last := value.rpartition("/")[2]) >= 16 and not could_be_data(last):
-        forms["file-name"] = last  # a reply's file is named for the end of its address
+        forms["file-name"] = last  # A downloaded file is named after the end of its URL.
     forms |= {f"part-{at}": part for at, part in enumerate(PART.findall(value)) if not could_be_data(part)}
-    for at in range(3):  # inside a longer text, such as `user:password`, it may start at any of three offsets
+    for at in range(3):  # Inside longer text, such as `user:password`, the value may start at any of three offsets.
         forms[f"base64-{at}"] = b64encode(bytes(at) + data)[(0, 2, 3)[at] : (at + len(data)) * 4 // 3].decode()
     for name in [name for name in forms if name.startswith("base64")]:
         forms[f"url-{name}"] = forms[name].replace("+", "-").replace("/", "_")
@@ -139,7 +140,7 @@ _make_record = logging.getLogRecordFactory()
 
 
 def redact_logs(redact: Callable[[str], str]) -> Callable[[], None]:
-    """Pass every log record of the process through `redact`, until the function returned is called."""
+    """Passes every log record of the process through `redact`, until the returned function is called."""
     _log_filters.append(redact)
     logging.setLogRecordFactory(_redacted_record)
     return lambda: _log_filters.remove(redact) if redact in _log_filters else None
@@ -149,7 +150,7 @@ def _redacted_record(*arguments: object, **options: object) -> logging.LogRecord
     record = _make_record(*arguments, **options)
     try:
         message = record.getMessage()
-    except (TypeError, ValueError):  # a faulty log call must not fail its caller
+    except (TypeError, ValueError):  # A faulty log call must not fail its caller.
         message = f"{record.msg} {record.args}"
     trace = logging.Formatter().formatException(record.exc_info) if record.exc_info else ""
     for redact in list(_log_filters):

@@ -1,4 +1,4 @@
-"""The key that the secrets are encrypted with: SAYFLOW_SECRET_KEY or, if that is not set, a file in the data folder."""
+"""Loads the key that encrypts secrets, from SAYFLOW_SECRET_KEY or else from a file in the data folder."""
 
 import os
 from pathlib import Path
@@ -18,7 +18,7 @@ NO_SHARED_KEY = (
 
 
 class NoSecretKey(Unavailable):
-    """It is lost or wrong, or was never given."""
+    """The encryption key is missing or wrong."""
 
 
 class SecretKey:
@@ -37,11 +37,11 @@ class SecretKey:
             raise self._lost(f"cannot be opened ({error.strerror})") from None
 
     def make(self, key: str = "") -> None:
-        """Write the file, with that key or a new one."""
+        """Writes the key file, with the given key or a new one."""
         from cryptography.fernet import Fernet
 
         try:
-            with NamedTemporaryFile(dir=self.file.parent, delete=False) as file:  # made with mode 600
+            with NamedTemporaryFile(dir=self.file.parent, delete=False) as file:  # Its mode is 600.
                 file.write(key.encode() or Fernet.generate_key())
                 file.flush()
                 os.fsync(file.fileno())

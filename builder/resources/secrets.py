@@ -1,4 +1,4 @@
-"""The secret store: values encrypted with a key that is in a setting or a file, never in the database."""
+"""Stores secrets, encrypted with a key that is never in the database."""
 
 import os
 import re
@@ -32,14 +32,14 @@ KEY_VARIABLES = (
 
 
 class Secrets:
-    """While it is open, the process's log is redacted too."""
+    """The secret store. It also redacts the process's log until it is closed."""
 
     def __init__(self, db: Database, key: str = "") -> None:
         self.db, self._key = db, SecretKey(db.path.parent, key)
         self._process_key = SecretKey(db.path.parent, urlsafe_b64encode(os.urandom(32)).decode())
         self._known: tuple[object, Redactor] = (None, Redactor())
         self.redactor()
-        self.close = redact_logs(lambda text: self._known[1].for_errors(text))  # logging must not wait on the database
+        self.close = redact_logs(lambda text: self._known[1].for_errors(text))  # Logging must not wait on the database.
 
     def listing(self) -> list[SecretInfo]:
         rows = self._rows()
@@ -54,9 +54,9 @@ class Secrets:
         return row is not None and row.address in (None, address)
 
     def get(self, name: str, address: str | None = None) -> str:
-        """The value, to be sent to `address`. One that was saved for an address is given for no other."""
+        """Returns a secret for sending to `address`. A secret that was saved for another address is refused."""
         rows = self._rows()
-        self._redactor_for(rows)  # another process may have saved it since this one's work began
+        self._redactor_for(rows)  # Another process may have saved the secret, so refresh the log's redactor.
         if (row := rows.get(name)) is None:
             raise NotFound(f"There is no secret named {name}.")
         if row.address not in (None, address):
@@ -69,7 +69,7 @@ class Secrets:
         self.redactor()
 
     def put(self, connection: Connection, name: str, value: str, address: str | None = None) -> None:
-        """`set`, as part of a larger write. With no address, a secret keeps the one it had."""
+        """Sets a secret inside the caller's transaction. With no address, the secret keeps its old one."""
         if not NAME.fullmatch(name):
             raise BadInput("A secret's name starts with a letter, and has up to 80 letters, digits, _, - and dots.")
         if not value.strip():
@@ -81,7 +81,7 @@ class Secrets:
         others = secrets.every(connection)
         before = others.get(name) if self.db.is_shared else others.pop(name, None)
         if others:
-            self._open(next(iter(others.values())))  # a second key would make the first one useless if it is found
+            self._open(next(iter(others.values())))  # All secrets must share one encryption key.
         elif not self._key.exists() and self.db.is_shared:
             raise NoSecretKey(NO_SHARED_KEY)
         elif not self._key.exists():
@@ -89,7 +89,7 @@ class Secrets:
         secrets.put(connection, name, self._key.seal(value), address or (before.address if before else None))
 
     def seal(self, value: str) -> bytes:
-        """Encrypts what a run's record must not show. Where there can be no key, only this process can undo that."""
+        """Encrypts a value for a run's record. If there can be no key, only this process can decrypt it."""
         if not (self._key.exists() or self.db.is_shared):
             with self.db.write() as connection:
                 if not (self._key.exists() or secrets.every(connection)):
@@ -110,11 +110,11 @@ class Secrets:
                 raise NotFound(f"There is no secret named {name}.")
 
     def redact(self, value: T) -> T:
-        """A text, JSON or shape, with each secret's name in place of its value."""
+        """Replaces every secret's value with its name."""
         return self.redactor()(value)
 
     def redactor(self) -> Redactor:
-        """Of every secret. It is for what people type and for recordings, never for the data of a run."""
+        """Returns a redactor of all secrets. Use it on typed text and recordings, never on a run's data."""
         return self._redactor_for(self._rows())
 
     def _redactor_for(self, rows: Mapping[str, EncryptedSecret]) -> Redactor:
@@ -123,7 +123,8 @@ class Secrets:
         if state != (rows, given):
             values = self._readable(rows)
             redactor = Redactor({**{f"${name}": value for name, value in given.items()}, **values})
-            self._known = ((rows, given) if len(values) == len(rows) else None, redactor)  # the key may come back
+            # Try again if the key was missing.
+            self._known = ((rows, given) if len(values) == len(rows) else None, redactor)
         return redactor
 
     def _rows(self) -> dict[str, EncryptedSecret]:
@@ -133,7 +134,7 @@ class Secrets:
     def _readable(self, rows: Mapping[str, EncryptedSecret]) -> dict[str, str]:
         values = {}
         for name, row in rows.items():
-            with suppress(Unavailable):  # what cannot be read cannot be sent anywhere either
+            with suppress(Unavailable):  # An unreadable secret cannot leak either.
                 values[name] = self._open(row)
         return values
 

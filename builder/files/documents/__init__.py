@@ -1,4 +1,4 @@
-"""The text of a file of any kind. docs/documents.md says what is kept of each."""
+"""Extracts the text of any supported file. docs/documents.md says what is kept of each format."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,7 @@ _HTML = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECAS
 
 
 def read_document(data: bytes, name: str) -> list[Section]:
-    """Gives at least one section, or raises BadInput."""
+    """Returns at least one section, or raises BadInput."""
     match format_of(data, name):
         case "pdf":
             sections = read_pdf(data, name)
@@ -43,7 +43,7 @@ def _text(text: str, name: str) -> Iterable[TextLine]:
     if suffix(name) in (".md", ".markdown"):
         return _markdown(text)
     if suffix(name) in (".csv", ".tsv"):
-        with suppress(BadInput):  # what is no clear table is still text
+        with suppress(BadInput):  # A malformed table is read as plain text.
             return [TextLine(_table(cells for _, cells in split(text)[1]))]
     return [TextLine(text)]
 
@@ -52,7 +52,7 @@ def _markdown(text: str) -> Iterator[TextLine]:
     from markdown_it import MarkdownIt
 
     lines, tokens, done = text.split("\n"), MarkdownIt().parse(text), 0
-    if text.startswith("---\n") and "---" in lines[1:]:  # front matter, whose last line would pass for a heading
+    if text.startswith("---\n") and "---" in lines[1:]:  # The end of front matter would be read as a heading.
         done = lines.index("---", 1) + 1
         yield TextLine("\n".join(lines[1 : done - 1]))
     for at, token in enumerate(tokens):

@@ -1,7 +1,7 @@
-"""Rewrites a binary Word file so that anydoc keeps what it means; office.py says how.
+"""Rewrites a binary Word file so that anydoc keeps its meaning. office.py explains the approach.
 
-Nothing in the file can grow, so a sign or a struck character is written as one struck letter, which stands for it. The
-offsets and the codes of properties are those of Microsoft's [MS-DOC].
+The file cannot grow, so each symbol or struck character is replaced by one struck placeholder letter. Offsets and
+property codes come from Microsoft's [MS-DOC].
 """
 
 import io
@@ -25,12 +25,12 @@ _LETTERS = "".join(map(chr, (*range(0x21, 0x7F), *range(0xAE, 0x100))))
 
 
 def rewrite_doc(data: bytes) -> tuple[bytes, dict[str, str], list[TextLine], list[TextLine]]:
-    """The file; what each struck letter stands for; its headers and footers; and its text boxes."""
+    """Returns the new file, the text behind each placeholder letter, the headers and footers, and the text boxes."""
     from olefile import OleFileIO
 
     streams = OleFileIO(file := io.BytesIO(data), write_mode=True)
     main = streams.openstream("WordDocument").read()
-    if main[:2] != b"\xec\xa5" or main[11] & 1:  # anydoc says that it is too old, or locked
+    if main[:2] != b"\xec\xa5" or main[11] & 1:  # anydoc reports old and locked files itself.
         return data, {}, [], []
     table = streams.openstream(table_name := "1Table" if main[11] & 2 else "0Table").read()
     forms = streams.openstream("Data").read() if streams.exists("Data") else b""
@@ -55,7 +55,7 @@ def rewrite_doc(data: bytes) -> tuple[bytes, dict[str, str], list[TextLine], lis
         if given.get(_HIDDEN) in _ON or given.get(_DELETED) in _ON:
             text = re.sub("[^\x00-\x1d]", lambda found: "\x1f" * (1 + (found[0] > "\uffff")), text)
         elif given.get(_IS_FORM) in _ON and (answer := _answer(forms, *unpack_from("<I", given[_DATA_AT]))):
-            start -= len(" ".encode(encoding))  # the space that ends the field's code now starts its result
+            start -= len(" ".encode(encoding))  # The space that ends the field's code becomes the start of its result.
             text, flags = "\x14" + letter(answer), _STRUCK
         elif any(given.get(line) in _ON for line in _STRIKES):
             shown = re.sub("[^\x00-\uffff]", "\ufffd\x1f", in_font(text, font))
@@ -80,7 +80,7 @@ def rewrite_doc(data: bytes) -> tuple[bytes, dict[str, str], list[TextLine], lis
 
 
 def _pieces(clx: bytes) -> Iterator[tuple[int, int, str]]:
-    """Where each stretch of the text starts and ends, and its encoding."""
+    """Yields the start, end and encoding of each piece of text."""
     at = 0
     while clx[at] == 1:
         at += 3 + unpack_from("<H", clx, at + 1)[0]
@@ -92,7 +92,7 @@ def _pieces(clx: bytes) -> Iterator[tuple[int, int, str]]:
 
 
 def _runs(main: bytes, index: bytes) -> Iterator[tuple[int, int, int]]:
-    """Where each formatted run starts and ends, and where its properties are."""
+    """Yields the start and end of each formatted run, and the offset of its properties."""
     count = len(index) // 8
     for number in unpack_from(f"<{count}I", index, 4 * count + 4):
         page = 512 * (number & 0x3FFFFF)
@@ -117,7 +117,7 @@ def _fonts(listed: bytes) -> Iterator[str]:
 
 
 def _answer(forms: bytes, at: int) -> str:
-    """That of a check box or a drop-down. A text field has its own in the text."""
+    """Returns the value of a check box or drop-down. A text field's value is already in the text."""
     stream = io.BytesIO(forms)
     stream.seek(at + 68)
 
@@ -128,10 +128,10 @@ def _answer(forms: bytes, at: int) -> str:
         return stream.read(2 * number() + end).decode("utf-16-le", "replace")
 
     version, _, bits, _, _ = (number() for _ in range(5))
-    if version != 0xFFFF or not bits & 3:  # a link has data here too
+    if version != 0xFFFF or not bits & 3:  # Links also store data here.
         return ""
     _name, default, chosen = text(), number(), bits >> 2 & 31
-    chosen = default if chosen == 25 else chosen  # 25 is "not set"
+    chosen = default if chosen == 25 else chosen  # 25 means "not set".
     if bits & 3 == 1:
         return box(bool(chosen))
     _help_and_macros, _, count, _ = [text() for _ in range(5)], number(), number(), number()

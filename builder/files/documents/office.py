@@ -1,8 +1,8 @@
-"""The text of a Word, OpenDocument, RTF or PowerPoint file, which anydoc reads.
+"""Extracts the text of Word, OpenDocument, RTF and PowerPoint files with anydoc.
 
-Of a text's formatting, anydoc reports only bold, italic and struck. So each file is first rewritten to make them carry
-what matters here: bold is raised, italic is lowered, both together are struck, and struck is hidden. The same rewrite
-puts what anydoc would skip, such as a ticked box or a header, into the text.
+anydoc reports only bold, italic and strikethrough, so each file is first rewritten to encode what we need in those:
+bold means superscript, italic means subscript, both mean strikethrough, and strikethrough means hidden. The rewrite
+also moves what anydoc would skip, such as check boxes and headers, into the text.
 """
 
 from collections import Counter
@@ -25,7 +25,7 @@ _NUMERALS = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_
 
 
 def office_lines(data: bytes, name: str) -> list[TextLine]:
-    import anydoc  # only its `to_markdown` functions can call the hosted OCR
+    import anydoc  # Only its `to_markdown` functions can call the hosted OCR.
 
     kind = anydoc.format_from_bytes(data)
     signs: dict[str, str] = {}
@@ -59,7 +59,7 @@ class _DocumentReader:
         self.cited: list[TextLine] = []
 
     def with_notes(self, blocks: "list[Block]") -> Iterator[TextLine]:
-        """A footnote or endnote stands at the end of the section that cites it."""
+        """Yields the lines, with each footnote or endnote at the end of the section that cites it."""
         for block in blocks:
             if block.kind == "heading":
                 yield from self.cited
@@ -86,7 +86,7 @@ class _DocumentReader:
             lines = self.lines(item.blocks)
             if listed.marker == "bullet" or (item.blocks and item.blocks[0].list):
                 yield from lines
-            else:  # an empty item is how a table numbers its rows
+            else:  # Tables use empty list items to number their rows.
                 yield from _labelled(f"{label} ", lines) or [TextLine(label)]
 
     def grid(self, table: "Table") -> list[list[list[TextLine]]]:

@@ -1,4 +1,4 @@
-"""Rewrites the XML of a .docx, .pptx, .odt or .odp file so that anydoc keeps what it means; office.py says how."""
+"""Rewrites the XML of a .docx, .pptx, .odt or .odp file for anydoc. office.py explains the approach."""
 
 import io
 import posixpath
@@ -49,7 +49,7 @@ def _name(element: Any) -> str:
 
 
 def _beside(element: Any, name: str) -> str:
-    """The name in the element's namespace."""
+    """Qualifies `name` with the element's namespace."""
     return f"{element.tag.rpartition('}')[0]}}}{name}"
 
 
@@ -92,7 +92,7 @@ def _word_margins(main: str, trees: dict[str, Any]) -> None:
             continue
         seen.add(text)
         addresses = {each.get("Id"): each.get("Target") for each in related(path)}
-        for link in _all(trees[path], "hyperlink"):  # its id means another address in the body
+        for link in _all(trees[path], "hyperlink"):  # The link's id would mean another address in the body.
             link.tag = _beside(link, "fldSimple")
             link.set(_beside(link, "instr"), f'HYPERLINK "{addresses.get(_get(link, "id"), "")}"')
         for style in _all(trees[path], "pStyle", "outlineLvl"):
@@ -110,7 +110,7 @@ def _word(roots: list[Any]) -> None:
         font = fonts.get(_get(used), "") if _name(used) == "rStyle" else _get(used, "ascii") or _get(used, "hAnsi")
         for text in used.getparent().itersiblings("{*}t") if is_sign_font(font) else ():
             text.text = in_font(text.text or "", font)
-        for other in filter(is_sign_font, used.values()):  # the font for other scripts
+        for other in filter(is_sign_font, used.values()):  # These fonts apply to other scripts.
             for text in used.getparent().itersiblings("{*}t"):
                 text.text = private_signs(text.text or "", other)
     strikes = {element.getparent() for element in each("strike", "dstrike") if _is_on(element)}
@@ -135,12 +135,12 @@ def _word(roots: list[Any]) -> None:
                 _become(element, "t", "\t" if name == "tab" else "-")
             case "ffData" if not _shows_result(parent):
                 parent.addprevious(_add(parent, "t", _form_answer(element)))
-            case "checkbox":  # a content control, whose own sign may be any at all
+            case "checkbox":  # A content control may show any symbol for its state.
                 for shown in parent.getparent().iterfind("{*}sdtContent//{*}r/*"):
                     if _name(shown) in ("t", "sym"):
                         _become(shown, "t", box(_is_on(element.find("{*}checked"))))
                         break
-            # A title stands above the first level of headings.
+            # Headings move down a level, so that the title ranks above them.
             case "name" if heading := re.fullmatch(r"heading (\d)", value.lower()):
                 _become(element, "name", val=f"heading {int(heading[1]) + 1}")
             case "outlineLvl" if value.isdecimal():
@@ -150,7 +150,7 @@ def _word(roots: list[Any]) -> None:
             _become(shift, "none")
         _add(settings, "b")
         _add(settings, "i")
-    for mark in each("del", "moveFrom"):  # a deleted paragraph takes no number
+    for mark in each("del", "moveFrom"):  # A deleted paragraph must not use up a list number.
         settings = mark.getparent().getparent()
         if _name(settings) == "pPr" and not any(_name(after) in ("r", "ins") for after in settings.itersiblings()):
             _become(settings, "pPr")
@@ -159,11 +159,11 @@ def _word(roots: list[Any]) -> None:
         _add(_add(embedded, "r"), "t", "[an embedded file was not read]")
     for ruby in each("ruby"):
         _become(ruby, "t", "".join(text.text or "" for text in ruby.iterfind("{*}rubyBase//{*}t")))
-    for row in each("tr"):  # anydoc skips those of a repeating section
+    for row in each("tr"):  # anydoc skips the rows of a repeating section.
         wrappers = list(takewhile(lambda above: _name(above) != "tbl", row.iterancestors()))
         if wrappers and _name(wrappers[-1]) in ("sdt", "customXml"):
             wrappers[-1].addprevious(row)
-    # Word counts on through all uses of one list, until a use restarts it. anydoc would count each use by itself.
+    # Word continues a list's numbering across its uses until one restarts it. anydoc would restart at each use.
     uses = {_get(use, "numId"): use for use in each("num")}
     counting: dict[str, str] = {}
     for number in (number for root in roots if _name(root) == "document" for number in _all(root, "numId")):
@@ -175,12 +175,12 @@ def _word(roots: list[Any]) -> None:
 
 
 def _is_shifted_by_hand(position: Any) -> bool:
-    """Converters move whole phrases a little, so only a few letters at the end of an unmoved word count."""
+    """Detects a manual superscript or subscript. Converters nudge whole phrases, so only a short suffix counts."""
     run = position.getparent().getparent()
     if (before := run.getprevious()) is None or before.find("{*}rPr/{*}position") is not None:
         return False
     ends_word = re.fullmatch(r"\S\n\S{1,4}", f"{before.findtext('{*}t', '')[-1:]}\n{run.findtext('{*}t', '')}")
-    return bool(ends_word and re.fullmatch(r"-?([4-9]|\d\d)", _get(position)))  # in half points
+    return bool(ends_word and re.fullmatch(r"-?([4-9]|\d\d)", _get(position)))  # The unit is half points.
 
 
 def _shows_result(begin: Any) -> bool:
@@ -193,7 +193,7 @@ def _shows_result(begin: Any) -> bool:
 
 
 def _form_answer(field: Any) -> str:
-    """That of an old check box or drop-down. A text field has its own in the text."""
+    """Returns the value of a legacy check box or drop-down. A text field's value is already in the text."""
     if (check := field.find("{*}checkBox")) is not None:
         return box(_is_on(next(iter(_all(check, "checked") or _all(check, "default")), None)))
     chosen = int(_get(field.find("{*}ddList/{*}result")) or _get(field.find("{*}ddList/{*}default")) or 0)
@@ -207,7 +207,7 @@ def _slide(root: Any) -> None:
         settings.attrib.update({"b": str(int(is_struck or shift > 0)), "i": str(int(is_struck or shift < 0))})
         settings.set("strike", "noStrike")
         for text in settings.itersiblings("{*}t"):
-            font = _get(settings.find("{*}sym"), "typeface")  # it is for these codes alone
+            font = _get(settings.find("{*}sym"), "typeface")  # This font applies only to private-use codes.
             shown = in_font(text.text or "", _get(settings.find("{*}latin"), "typeface"))
             text.text = private_signs(shown, font)
     for shape in root.findall("{*}cSld/{*}spTree/{*}sp"):
@@ -226,10 +226,10 @@ def _open_document(content: Any, styles: Any) -> None:
             if _name(margin).startswith(("header", "footer")) and _get(margin, "display") != "false":
                 place = 0 if _name(margin).startswith("header") else len(body)
                 body[place:place] = list(margin)
-        for shape in _all(body, "custom-shape", "rect", "ellipse", "caption"):  # or its words join those around it
+        for shape in _all(body, "custom-shape", "rect", "ellipse", "caption"):  # A frame keeps the shape's text apart.
             shape.tag, held = f"{draw}frame", list(shape)
             _add(shape, "text-box").extend(held)
-        for drawing in body.findall(f"{draw}*"):  # it is anchored to the page
+        for drawing in body.findall(f"{draw}*"):  # These drawings are anchored to the page.
             drawing.addprevious(paragraph := body.makeelement(f"{text}p"))
             paragraph.append(drawing)
     fonts = {}

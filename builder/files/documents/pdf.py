@@ -1,4 +1,4 @@
-"""The text of a PDF, page by page, under its bookmarks."""
+"""Extracts the text of a PDF page by page, with its bookmarks as headings."""
 
 import io
 import math
@@ -12,7 +12,7 @@ from builder.files.plain_text import Section, in_font, private_signs, shifted
 from contract import limits
 from contract.errors import BadInput
 
-STAMP_CHARACTERS = 200  # a scan may bear a little text, such as a header or its scanner's name
+STAMP_CHARACTERS = 200  # A scanned page may carry a little text, such as the scanner's name.
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _SIGN_FONT = re.compile("(Symbol|Wingdings|Webdings)[ -]?([23])?")
 
@@ -29,7 +29,7 @@ def read_pdf(data: bytes, name: str) -> list[Section]:
 
     with reading(name):
         reader = PdfReader(io.BytesIO(data))
-        if reader.is_encrypted and not reader.decrypt(""):  # one that only forbids changes opens with no password
+        if reader.is_encrypted and not reader.decrypt(""):  # A PDF that only forbids edits has an empty password.
             raise locked(name)
         if len(reader.pages) > limits.DOCUMENT_PAGES:
             raise BadInput(f"{name} has more than the limit of {limits.DOCUMENT_PAGES:,} pages. Split it.")
@@ -62,7 +62,7 @@ def read_pdf(data: bytes, name: str) -> list[Section]:
 
 
 def _read(page: Any) -> tuple[str, float]:
-    """Its text, and the share of it that pictures cover."""
+    """Returns the page's text, and the share of the page that pictures cover."""
     pieces: list[_Piece] = []
     heights: list[float] = []
     rise = area = 0.0
@@ -82,17 +82,17 @@ def _read(page: Any) -> tuple[str, float]:
         heights.clear()
 
     text: str = page.extract_text(visitor_operand_after=watch, visitor_text=add)
-    if text == "".join(piece.text for piece in pieces):  # the library does not promise that it reports each once
+    if text == "".join(piece.text for piece in pieces):  # pypdf may report a piece twice or not at all.
         text = "".join(_as_meant(pieces))
     text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    # A soft hyphen that breaks no word was drawn all the same, as in a date or a negative number.
+    # A soft hyphen outside a word is a visible one, as in a date or a negative number.
     text = re.sub(r"(?<=[^\W\d])\xad *\n?(?=[^\W\d])", "", text).replace("\xad", "-")
     box = page.get("/MediaBox") and page.mediabox
     return text, area / (abs(box.width * box.height) or math.inf) if box else 0
 
 
 def _as_meant(pieces: list[_Piece]) -> Iterator[str]:
-    """A PDF does not say that a digit is raised. It is smaller than the word that it ends, and off that word's line."""
+    """Restores superscripts and subscripts, which a PDF shows only by smaller text off the baseline."""
     word = _Piece(" ", "", 0, 0)
     for piece in (piece for piece in pieces if piece.text):
         rise = (piece.height - word.height) / (word.size or 1)
@@ -109,19 +109,19 @@ def _signs(piece: _Piece) -> str:
         return piece.text
     font = " ".join(filter(None, named.groups()))
     text = piece.text
-    if "OpenSymbol" in piece.font:  # LibreOffice puts it for Symbol and for Wingdings
+    if "OpenSymbol" in piece.font:  # LibreOffice substitutes it for both Symbol and Wingdings.
         text = re.sub("[\uf06f\uf0a8\uf0fb-\uf0fe]", lambda sign: in_font(sign[0], "Wingdings"), text)
     return private_signs(text, font)
 
 
 def _has_picture(page: Any) -> bool:
-    """The library's own list of images would decode some of them."""
+    """Checks the drawing operations, because pypdf's `images` would decode some images."""
     contents = page.get_contents()
     return contents is not None and any(name in (b"Do", b"INLINE IMAGE") for _, name in contents.operations)
 
 
 def _annotations(page: Any, shown: str) -> Iterator[str]:
-    """What was entered in a form's fields or typed onto the page, and links' addresses, are no part of its text."""
+    """Yields form values, typed notes and link addresses, which are not part of the page's text."""
     for note in (each.get_object() for each in page.annotations or ()):
         if not isinstance(note, dict):
             continue
@@ -144,7 +144,7 @@ def _annotations(page: Any, shown: str) -> Iterator[str]:
 def _bookmarks(reader: Any, outline: Any, above: tuple[str, ...]) -> Iterator[tuple[int | None, tuple[str, ...]]]:
     path = above
     for item in outline:
-        if isinstance(item, list):  # the children of the item before
+        if isinstance(item, list):  # A nested list holds the children of the previous item.
             yield from _bookmarks(reader, item, path)
         else:
             path = (*above, str(item.title or "").strip())

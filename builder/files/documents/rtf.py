@@ -1,4 +1,4 @@
-"""Rewrites an RTF file so that anydoc keeps what it means; office.py says how."""
+"""Rewrites an RTF file so that anydoc keeps its meaning. office.py explains the approach."""
 
 import re
 import struct
@@ -39,7 +39,7 @@ def rewrite_rtf(data: bytes) -> bytes:
             text = _SWAPS[word].format(number or "") or "{}"
         elif word in (*_SHIFTS, "nosupersub", "strike", "striked"):
             mark = "struck" if word.startswith("strike") else "moved" if word in ("up", "dn") else "shift"
-            # Converters move whole phrases a little, so only a few letters at the end of a word count.
+            # Converters nudge whole phrases, so only a few letters at the end of a word count as shifted.
             counts = mark != "moved" or (in_word and int(number or 6) >= 4 and _FEW_LETTERS.match(source, at))
             group[mark] = _SHIFTS.get(word, r"\b\i " * (mark == "struck")) if counts and number != "0" else ""
             text = group.get("struck") or group.get("shift") or group.get("moved") or r"\b0\i0 "
@@ -52,7 +52,7 @@ def rewrite_rtf(data: bytes) -> bytes:
         elif word in ("f", "plain"):
             group["font"] = fonts.get(number, "")
             group |= dict.fromkeys(("struck", "shift", "moved") if word == "plain" else (), "")
-        elif word == "cellx" and "data" in group:  # anydoc would give an inner row's widths to the next row
+        elif word == "cellx" and "data" in group:  # anydoc would apply a nested row's widths to the next row.
             text = ""
         elif word == "bin":
             text, at = "", at + abs(int(number or 0))
@@ -61,7 +61,7 @@ def rewrite_rtf(data: bytes) -> bytes:
         elif word == "ffl" and (choice := _CHOICE.match(source, at)):
             choices.append(choice[0])
         elif word == "fldrslt":
-            chosen = field.get("ffdefres", 0) if field.get("ffres", 25) == 25 else field["ffres"]  # 25 is "not set"
+            chosen = field.get("ffdefres", 0) if field.get("ffres", 25) == 25 else field["ffres"]  # 25 means "not set".
             answers = {1: _escaped(box(bool(chosen))), 2: "".join(choices[chosen : chosen + 1])}
             text += "{" + answers.get(field.get("fftype", 0), answer) + "}"
             field, choices, answer = {}, [], ""

@@ -1,4 +1,4 @@
-"""Tables as people save them. `reader` is the way in, and `writer` the way out."""
+"""Reads and writes CSV files, workbooks and HTML tables. `reader` and `writer` are the entry points."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""What a column's texts are worth as numbers, dates or booleans. A column is read one way throughout."""
+"""Converts a column's texts to numbers, dates or booleans, using one format for the whole column."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -17,14 +17,14 @@ from contract.shape import Json
 
 BOOLEANS = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(("false", "no", "n", "f", "0"), False)
 
-# Most number columns hold only these. Three decimals are left out: 1.234 may be a thousand.
+# This is the fast path for most number columns. It excludes three decimals, since 1.234 may mean 1234.
 _SIMPLE_LINES = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,14})(?:\.(?:[0-9]{4,20}|[0-9]{1,2}))?\n)*+")
 _NAMES_A_DATE = re.compile(r"(?<!to[ _-])(?<![a-z])(date|fecha|dob|birthday)$|^date\b|datum$|ed[ _](at|on)$|日期|日付")
 _NAMES_A_CODE = re.compile(
     r"((?<!con)version|(?<![a-z])(ver|release|build|firmware|revision|section|clause|chapter|wbs|id|ip|zip|sku|isbn|ean|ref"
     r"|account|tel|mobile|fax|no|nr)|code|phone|address)s?([ _]?(number|no|#))?\.?$"
 )
-_CODE = re.compile(r"[0-9]{1,3}(\.[12][0-9]{2}){3}|[A-Z]{3}[0-9]+")  # a network address, or the course CAD100
+_CODE = re.compile(r"[0-9]{1,3}(\.[12][0-9]{2}){3}|[A-Z]{3}[0-9]+")  # An IP address, or a code such as CAD100.
 _COMPACT_DATE = re.compile(r"^((?:19|20)[0-9]{2})([0-9]{2})([0-9]{2})$")
 _ACCOUNTING_ZERO = re.compile(r"^([$€£]) *-$|^- *([$€£])$")
 
@@ -35,10 +35,10 @@ class ColumnConverter:
     settings: TableSettings
     separator: str
     numbers: frozenset[str]
-    """The texts that stand for a workbook's number cells, whose value is beyond doubt."""
+    """The texts of a workbook's number cells, whose decimal mark is known."""
 
     def values(self, column: Column) -> Sequence[Json]:
-        """The value of each of the column's texts."""
+        """Returns the value of each of the column's distinct texts."""
         kind, infer = self.settings.columns.get(column.name), self.settings.other_columns == "infer"
         filled = list(filter(None, column.texts))
         known: Mapping[str, Json] | None = None
@@ -69,7 +69,7 @@ class ColumnConverter:
         return all(possible_dates(text) and not serial_date(text) for text in texts)
 
     def _dates(self, column: Column, texts: list[str]) -> dict[str, Json]:
-        """As ISO text."""
+        """Maps each text to its ISO date."""
         written = {}
         stated = self.settings.date_order
         orders = [order for order in ORDERS if stated in (None, f"{order}_first")]
@@ -89,7 +89,7 @@ class ColumnConverter:
         return {text: readings[orders[0]].text() for text, readings in written.items()}
 
     def _holds_codes(self, column: Column, texts: list[str]) -> bool:
-        """Whether they are versions, addresses or the like, which would lose something as numbers."""
+        """Checks for versions, addresses and other codes that must stay text."""
         name = plain_name(column.name)
         if FIGURES_HEADING.fullmatch(name) or self.numbers.issuperset(texts):
             return False
@@ -100,10 +100,10 @@ class ColumnConverter:
         if "." not in (lines := "\n".join(texts)):
             return False
         padded, short = (set(re.findall(rf"^([0-9]+)\.[1-9]{end}$", lines, re.MULTILINE)) for end in ("0", ""))
-        return not padded.isdisjoint(short)  # 3.10 beside 3.9
+        return not padded.isdisjoint(short)  # 3.10 next to 3.9 is a version.
 
     def _numbers(self, column: Column, texts: list[str], required: bool) -> dict[str, Json] | None:
-        """None for a column that stays text."""
+        """Maps each text to its number, or returns None if the column stays text."""
         written = self._written(texts)
         marks = [mark for mark in _marks(written) if self.settings.decimal_mark in (None, mark)]
         currencies = {number.currency: text for text, number in written.items() if number.currency}
@@ -122,12 +122,12 @@ class ColumnConverter:
             is_figures = required or currencies or FIGURES_HEADING.fullmatch(plain_name(column.name))
             has_comma = any("," in text for text in written)
             if not is_figures and self.separator != ";" and ("." in self._marks_used or not has_comma):
-                return None  # a code such as 1.100.200, or a list such as 1,2
+                return None  # This is a code such as 1.100.200, or a list such as 1,2.
             note("Its numbers were read with a decimal comma.")
         return {text: written[text].readings[mark] if text in written else plain_number(text) for text in texts}
 
     def _written(self, texts: list[str]) -> dict[str, ParsedNumber]:
-        """Each text as a number, up to the first that is none."""
+        """Parses the texts as numbers, stopping at the first that is not one."""
         written = {}
         for text in texts:
             if text not in self.numbers:
@@ -138,14 +138,14 @@ class ColumnConverter:
 
     @cached_property
     def _marks_used(self) -> set[DecimalMark]:
-        """The decimal marks of the columns that leave no doubt."""
+        """The decimal marks of the table's unambiguous columns."""
         samples = ((column, list(filter(None, column.texts[:1000]))) for column in self.table.columns)
         columns = (self._written(texts) for column, texts in samples if not self._holds_codes(column, texts))
         sure = (_marks(written) for written in columns if not any(map(is_identifier, written)))
         return {marks[0] for marks in sure if len(marks) == 1}
 
     def _likely_mark(self, column: Column, text: str, written: dict[str, ParsedNumber], currency: str) -> DecimalMark:
-        """For 1,234 or 1.234: the mark that the other columns use, or else the one that the file's form implies."""
+        """Chooses the decimal mark for 1,234 or 1.234 from the other columns, the currency or the separator."""
         groups_by_points = any(map(str.isdecimal, written)) and any(re.search(r"\...0$", each) for each in written)
         if len(self._marks_used) == 1:
             [mark] = self._marks_used
@@ -173,7 +173,7 @@ class ColumnConverter:
 
 
 def _marks(written: dict[str, ParsedNumber]) -> list[DecimalMark]:
-    """The decimal marks under which every text is a number."""
+    """Returns the decimal marks under which every text is a number."""
     return [mark for mark in MARKS if all(mark in number.readings for number in written.values())]
 
 

@@ -1,4 +1,4 @@
-"""A table's cells by column. Each different text is held once, so that it is cleaned and typed once."""
+"""Stores a table's cells by column. Each distinct text is kept once, so that it is cleaned and converted once."""
 
 import re
 from array import array
@@ -14,12 +14,12 @@ from builder.files.values import quoted
 from contract import limits
 from contract.errors import BadInput
 
-BATCH_CELLS = 3_000  # few enough to stay in the processor's cache
-FREE_CELLS = 1_000_000  # blanks that short rows may add in any table
+BATCH_CELLS = 3_000  # A batch of this size fits the processor's cache.
+FREE_CELLS = 1_000_000  # Any table may be padded with this many blanks.
 UNIQUE_ROWS = 10_000
 
 _UNSEEN = "\ufeff\u200b\u200e\u200f "
-_FORCED_TEXT = re.compile(r'^="([^"]*)"$')  # how some exports keep a spreadsheet from dropping zeros
+_FORCED_TEXT = re.compile(r'^="([^"]*)"$')  # Some exports write ="007" to keep leading zeros.
 
 
 @dataclass
@@ -27,11 +27,11 @@ class Column:
     name: str
     texts: list[str]
     codes: "array[int]"
-    """For each row, the place of its text."""
+    """For each row, the index of its text in `texts`."""
 
     @cached_property
     def words(self) -> str:
-        """Its texts in lower case, a line each, to search at once; nothing if they are only digits."""
+        """The texts in lower case, one on each line, for quick searching. It is empty if they are all digits."""
         return "" if "".join(self.texts).isdecimal() else "\n".join(self.texts).lower()
 
     def rows_where(self, test: Callable[[str], object]) -> list[int]:
@@ -51,7 +51,7 @@ class RawTable:
         return [(self.lines[at], self.row(at)) for at in range(max(0, start), min(end, len(self.lines)))]
 
     def drop(self, rows: Collection[int]) -> None:
-        """Their texts are blanked too, unless other rows have them."""
+        """Removes rows, and blanks the texts that no other row uses."""
         if not rows:
             return
         kept = bytearray(b"\1" * len(self.lines))
@@ -66,7 +66,7 @@ class RawTable:
 
 
 def by_column(names: list[str], records: Iterator[Record]) -> RawTable:
-    """A short row has blanks at its end."""
+    """Builds a table from records, padding short rows with blanks."""
     width = len(names)
     encoders, lines, padding = [_Encoder() for _ in names], array("I"), 0
     while batch := list(islice(records, BATCH_CELLS // width + 1)):
@@ -87,7 +87,7 @@ class _Encoder:
         self._unique: list[str] = []
 
     def add(self, cells: Sequence[str]) -> None:
-        """Once a column proves to have no repeats, as one of ids has none, they are no longer looked for."""
+        """Appends cells. It stops looking for repeats once the column proves to have none, as with ids."""
         if len(self._places) >= max(UNIQUE_ROWS, len(self._codes) * 0.99):
             self._unique += cells
         else:
@@ -99,7 +99,7 @@ class _Encoder:
 
 
 def _fit(line: int, cells: list[str], width: int) -> int:
-    """Gives how many blanks it added."""
+    """Pads or cuts a row to the header's width, and returns the number of blanks added."""
     if extra := next((cell for cell in cells[width:] if cell.strip()), None):
         raise BadInput(
             f"Line {line} has more cells than the header has columns ({width}), so {quoted(extra)} belongs "
@@ -114,13 +114,13 @@ def _fit(line: int, cells: list[str], width: int) -> int:
 def _check_size(rows: int, width: int, padding: int) -> None:
     if rows > limits.LIST_ITEMS or rows * width > limits.SHEET_CELLS:
         raise BadInput(f"The table is over the limit of {limits.LIST_ITEMS:,} rows or {limits.SHEET_CELLS:,} cells.")
-    if padding > max(FREE_CELLS, 0.9 * rows * width):  # a small file would make a huge table
+    if padding > max(FREE_CELLS, 0.9 * rows * width):  # Otherwise a small file could make a huge table.
         raise BadInput(f"The header has {width:,} columns, but the rows have far fewer cells. Check the header.")
 
 
 def _cleaned(cells: Collection[str]) -> list[str]:
     texts = list(map(str.strip, cells))
     joined = "".join(texts)
-    if not joined.isascii():  # accents stored apart from their letters would make one name into two
+    if not joined.isascii():  # Decomposed accents would make equal names differ.
         texts = [normalize("NFC", text.strip(_UNSEEN)) for text in texts]
     return [_FORCED_TEXT.sub(r"\1", text) for text in texts] if '="' in joined else texts

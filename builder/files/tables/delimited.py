@@ -1,4 +1,4 @@
-"""CSV and its relatives: which separator a text has, and its rows of cells."""
+"""Detects the separator of CSV-like text and splits it into records."""
 
 import csv
 import io
@@ -16,8 +16,8 @@ from builder.files.values import quoted
 from contract import limits
 from contract.errors import BadInput
 
-ONE_COLUMN = "\x1f"  # a separator that no text holds
-SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}  # of two equally good, the first wins
+ONE_COLUMN = "\x1f"  # No real text contains this separator.
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}  # The first wins a tie.
 SAMPLE_CHARACTERS = 100_000
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t]*\n', re.IGNORECASE)
@@ -32,7 +32,7 @@ class _Guess(NamedTuple):
 
 
 def split(text: str, settings: TableSettings = DEFAULTS) -> tuple[str, Iterator[Record]]:
-    """The separator, and the records from the `header_row` on."""
+    """Returns the separator, and the records from `header_row` on."""
     text = text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1] + fenced[2]
@@ -83,15 +83,16 @@ def _guess(sample: str, separator: str, settings: TableSettings) -> _Guess:
 
 
 def _fit(cells: list[str], width: int) -> float:
-    """How many lines a record accounts for, discounted if it is not as wide as the header."""
+    """Scores a record by its number of lines, discounted if its width differs from the header's."""
     lines = 1 + sum(cell.count("\n") for cell in cells)
     return lines * (1 if len(cells) == width else 0.5 if len(cells) < width else 0.1)
 
 
 def _records(text: str, separator: str, checked: bool = True) -> Iterator[Record]:
-    stream = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8")  # lighter than a StringIO
+    # This uses less memory than StringIO.
+    stream = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8")
     lines = cache(lambda: text.split("\n"))
-    escape = "\\" if separator == "|" and text.count("\\") == text.count("\\|") else None  # as Markdown has it
+    escape = "\\" if separator == "|" and text.count("\\") == text.count("\\|") else None  # Markdown escapes bars.
     reader = csv.reader(stream, delimiter=separator, escapechar=escape, skipinitialspace=True, strict=checked)
     start = 1
     while True:
@@ -107,7 +108,7 @@ def _records(text: str, separator: str, checked: bool = True) -> Iterator[Record
 
 
 def _loosely_quoted(record: str, line: int, separator: str) -> list[str]:
-    """The cells of a record with spaces after a quote, with `\\"` inside one, or with quotes that are just text."""
+    """Splits a record that has spaces after a quote, backslash-escaped quotes, or quotes that are plain text."""
     tight = re.sub(rf'" +(?={re.escape(separator)}|$)', '"', record)
     for attempt in (tight, tight.replace('\\"', '""')):
         with suppress(csv.Error):
@@ -115,7 +116,7 @@ def _loosely_quoted(record: str, line: int, separator: str) -> list[str]:
     record = record.rstrip("\n")
     cells = [cell.strip() for cell in record.split(separator)]
     if "\n" in record or any(cell.startswith('"') and cell.count('"') % 2 for cell in cells):
-        raise BadInput(  # it would swallow the rows below it
+        raise BadInput(  # An open quote would swallow the rows below it.
             f"Line {line} opens a quote that is not closed: {quoted(record.strip())}. "
             'Close it, and write a quote inside a cell as two ("").'
         )

@@ -1,4 +1,4 @@
-"""Which of a table's first rows is its header, and what its columns are called."""
+"""Finds a table's header row and its column names."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ from builder.files.values import quoted
 from contract.errors import BadInput
 
 Record: TypeAlias = tuple[int, list[str]]
-"""A row that is not blank: the line on which it starts, and its cells."""
+"""A non-blank row: the line on which it starts, and its cells."""
 
 SAMPLE_RECORDS = 60
 FIGURES_HEADING = re.compile(
@@ -36,11 +36,11 @@ _YEAR = re.compile(r"(19|20)[0-9]{2}")
 class Header(NamedTuple):
     names: list[str]
     rows: int
-    """How many records come before the data."""
+    """The number of records before the data."""
 
 
 def tidy_name(name: str) -> str:
-    """A column's name without stray spaces, and with its accents stored the usual way."""
+    """Collapses a name's whitespace and normalizes its accents."""
     return unicodedata.normalize("NFC", " ".join(name.replace("\ufeff", "").split()))
 
 
@@ -49,7 +49,7 @@ def plain_name(name: str) -> str:
 
 
 def find_header(records: Sequence[Record], settings: TableSettings) -> Header:
-    """`records` are the first of the table, from its `header_row` if it has one."""
+    """Finds the header among the table's first records, which start at `header_row` if that is set."""
     if settings.header_row == 0:
         width = max(len(cells) for _, cells in records)
         return Header(list(settings.columns) if len(settings.columns) == width else [""] * width, 0)
@@ -86,7 +86,7 @@ def find_header(records: Sequence[Record], settings: TableSettings) -> Header:
 
 
 def locate_header(records: Sequence[Record], expected: Collection[str]) -> tuple[int, int]:
-    """The likeliest place, and how many of the expected names are there."""
+    """Returns the index of the likeliest header, and how many of the expected names it has."""
     names = set(map(plain_name, expected))
     found = [len(names.intersection(map(plain_name, cells))) for _, cells in records] if names else [0]
     return found.index(max(found)) if any(found) else _below_titles(records), max(found)
@@ -99,7 +99,7 @@ def _below_titles(records: Sequence[Record]) -> int:
     counts = Counter(filled)
     width = max(counts, key=lambda count: (counts[count] * (count > 1), count))
     widest = filled.index(max(filled))
-    if widest > 1 and words_over_figures(records, widest):  # whatever the narrower lines above it hold
+    if widest > 1 and words_over_figures(records, widest):  # The narrower lines above it are titles.
         return widest
     for at, ((line, cells), (next_line, below)) in enumerate(pairwise(records)):
         has_blank_corner = not cells[0].strip() and filled[at] == width - 1 and len(cells) == width
@@ -121,7 +121,7 @@ def names_a_column(cells: Sequence[str]) -> bool:
 
 
 def _below_list_title(cells: list[str]) -> int:
-    """In one column a title is as wide as the header, so only what the cells say tells them apart."""
+    """Finds the header of a one-column table, where only the cells' content tells it from a title."""
     if len(cells) < 3 or _HEADING.fullmatch(cells[0]):
         return 0
     if _HEADING.fullmatch(cells[1]):
@@ -131,7 +131,7 @@ def _below_list_title(cells: list[str]) -> int:
 
 
 def _is_wide_title(records: Sequence[Record], at: int) -> bool:
-    """A title as wide as the table shows only by the line under it, which names a column of figures."""
+    """Detects a title as wide as the table by the line below it, which names a numeric column."""
     title = [plain_name(cell) for cell in records[at][1]]
     if not (places := words_over_figures(records, at + 1)) or names_a_column(title):
         return False
@@ -143,7 +143,7 @@ def _is_wide_title(records: Sequence[Record], at: int) -> bool:
 
 
 def _sort_of(cell: str) -> str:
-    """What a cell has in common with the others of its column; nothing, if it stands for no value."""
+    """Classifies a cell as a word, number, year, date, address or code. A missing value gives ""."""
     if NO_VALUE.fullmatch(cell := plain_name(cell)):
         return ""
     if "@" in cell or "://" in cell or cell.startswith("www."):
@@ -152,17 +152,17 @@ def _sort_of(cell: str) -> str:
         return "year" if _YEAR.fullmatch(cell) else "number"
     if not re.search("[0-9]", cell):
         return "word"
-    return "date" if possible_dates(cell) else re.sub("[0-9]+", "9", cell)  # a code, by its pattern
+    return "date" if possible_dates(cell) else re.sub("[0-9]+", "9", cell)  # A code's kind is its pattern.
 
 
 def _sorts(records: Sequence[Record], at: int) -> list[tuple[str, set[str]]]:
-    """For each cell of a record, its sort and those of the cells under it."""
+    """Returns each cell's kind, with the kinds of the cells below it."""
     columns = zip_longest(*(cells for _, cells in records[at : at + 12]), fillvalue="")
     return [(_sort_of(top), set(map(_sort_of, below)) - {""}) for top, *below in columns]
 
 
 def words_over_figures(records: Sequence[Record], at: int) -> list[int]:
-    """If a record has no number, the places where it has a word and the rows under it only numbers or dates."""
+    """Returns the columns where a record with no numbers has a word above only numbers or dates."""
     sorts = _sorts(records, at)
     if any(top in ("number", "date") for top, _ in sorts):
         return []
@@ -170,12 +170,12 @@ def words_over_figures(records: Sequence[Record], at: int) -> list[int]:
 
 
 def is_data(records: Sequence[Record], at: int) -> bool:
-    """Whether a record is like those under it, with nothing in it that only a header would have."""
+    """Checks whether a record resembles the rows below it and has nothing typical of a header."""
     cells = [plain_name(cell) for cell in records[at][1]]
     counting = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 9]
     steps = {second - first for first, second in pairwise(counting)}
     is_years = len(counting) > 1 and steps == {1} and _YEAR.fullmatch(str(counting[0]))
-    is_series = len(steps) == 1 and (is_years or len(counting) > 2) and len(counting) < len(cells)  # sizes, weeks
+    is_series = len(steps) == 1 and (is_years or len(counting) > 2) and len(counting) < len(cells)
     sorts, is_alone = _sorts(records, at), len(records) == 1
     if is_series or names_a_column(cells):
         return False
@@ -191,7 +191,7 @@ def is_data(records: Sequence[Record], at: int) -> bool:
 
 
 def _spans(top: Sequence[str], below: Sequence[str]) -> bool:
-    """Whether a name on top reaches over the next column too, and the row below needs it to name its own."""
+    """Checks whether a name in the top row spans several columns, and is needed to name those below it."""
     pairs = list(zip_longest(map(tidy_name, top), map(tidy_name, below), fillvalue=""))
     names = [name for _, name in pairs if name]
     is_needed = len(set(names)) < len(names) or any(group and name in ("", group) for group, name in pairs)
@@ -200,7 +200,7 @@ def _spans(top: Sequence[str], below: Sequence[str]) -> bool:
 
 
 def _is_grouped(top: Sequence[str], below: Sequence[str]) -> bool:
-    """Whether names repeat below, and the line on top tells them apart."""
+    """Checks whether names repeat in the lower row, and the top row tells them apart."""
     names, joined = ([name for name in row if name] for row in (map(tidy_name, below), _joined(top, below)))
     return len(set(names)) < len(names) and len(set(joined)) == len(joined)
 

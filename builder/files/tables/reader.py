@@ -1,4 +1,4 @@
-"""Tables as people save them, read into typed columns."""
+"""Reads a CSV, a workbook or an HTML table into typed columns."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,7 +24,7 @@ from contract.workflow.names import hint, nearest
 
 BATCH_ROWS = 500
 
-_ASIDE = re.compile(  # sheets
+_ASIDE = re.compile(  # Sheets with these names rarely hold the data.
     r"notes?|read ?me|cover( page| sheet)?|instructions|info|about|(table of )?contents"
     r"|(.*[ (_-])?(old|backup|copy|archive|template|example)\)?|copy of .*"
 )
@@ -43,14 +43,14 @@ class MissingColumn(BadInput):
 
 
 class TypedTable(NamedTuple):
-    """A table in the small form in which it leaves a worker process."""
+    """A table in the compact form that a worker process sends back."""
 
     names: list[str]
     values: list[Sequence[Json]]
     codes: list[Sequence[int]]
 
     def rows(self) -> list[JsonObject]:
-        """Made a batch at a time, so that each column is filled in while its rows are in the processor's cache."""
+        """Builds the rows in batches, so that each batch stays in the processor's cache while it is filled."""
         if self.names and len(self.codes[0]) * sum(map(len, self.names)) > limits.VALUE_BYTES:
             raise BadInput(
                 f"With its column names in every row, the table is over the limit of {limits.VALUE_BYTES // limits.MB} "
@@ -68,7 +68,7 @@ class TypedTable(NamedTuple):
 
 
 def read_columns(content: str | bytes, name: str, settings: TableSettings = DEFAULTS, trims: bool = True) -> TypedTable:
-    """With `trims`, rows that are not data are left out."""
+    """Reads a table. With `trims`, rows that are not data are left out."""
     separator, records, numbers = _records(content, name, settings)
     if not (sample := list(islice(records, SAMPLE_RECORDS))):
         if (settings.header_row or 0) > 1:
@@ -92,7 +92,7 @@ def _from_line(line: int, sample: list[Record], rest: Iterator[Record]) -> Itera
 
 
 def _records(content: str | bytes, name: str, settings: TableSettings) -> tuple[str, Iterator[Record], frozenset[str]]:
-    """A CSV has one sheet, which answers to any name."""
+    """Returns the separator, the records, and the texts of number cells. A CSV ignores the `sheet` setting."""
     if isinstance(content, bytes) and (kind := format_of(content, name)) != "text":
         if kind != "workbook":
             raise BadInput(f"{name} is {WORDS[kind]}, not a table. Give a CSV or Excel file.")
@@ -117,9 +117,9 @@ def _sheet_records(sheet: Sheet, settings: TableSettings) -> Iterator[Record]:
 
 
 def choose_sheet(sheets: list[Sheet], name: str, settings: TableSettings | None = None) -> Sheet:
-    """The first that has the declared columns, and is not called Notes or the like.
+    """Picks the first sheet that has the declared columns and is not named like Notes.
 
-    Where there are settings to decide it with, another sheet of the same columns is a failure.
+    If `settings` are given, two equally good sheets with the same columns are an error.
     """
     can_decide, settings = settings is not None, settings or DEFAULTS
     headers, ranks = {}, {}
@@ -156,7 +156,7 @@ def _with_declared_names(found: list[str], declared: Mapping[str, object]) -> li
 
 
 def _named(columns: list[Column]) -> Iterator[Column]:
-    """A column with no name, or a repeated one, is named by its place; or left out, if it holds nothing."""
+    """Names unnamed and repeated columns by their position, and drops those that are unnamed and empty."""
     taken, given = {column.name for column in columns}, set()
     for number, column in enumerate(columns, start=1):
         if column.name or any(column.texts):

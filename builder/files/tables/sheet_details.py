@@ -1,4 +1,4 @@
-"""What changes the meaning of a cell, and calamine does not tell: leading zeros, and formulas with no result."""
+"""Reads what calamine does not report about a sheet: leading zeros, merged cells and uncalculated formulas."""
 
 import io
 import re
@@ -10,10 +10,10 @@ from xml.etree.ElementTree import fromstring
 
 from builder.files.formats import ZIP
 
-SHOWN_CELLS = 200_000  # in a workbook that is not XLSX, past which reading how cells are shown takes too much memory
+SHOWN_CELLS = 200_000  # Reading the displayed text of more cells takes too much memory. XLSX files do not need it.
 
-_ZERO_PADDED = re.compile(r"(?:\[<=9+\])?(0[0 -]*0)(;.*)?")  # how a postcode keeps its zeros in a number cell
-_PADDED_FORMAT = re.compile(  # in ODS; in an XLS format record, narrow or wide; in XLSB
+_ZERO_PADDED = re.compile(r"(?:\[<=9+\])?(0[0 -]*0)(;.*)?")  # This number format keeps a postcode's zeros.
+_PADDED_FORMAT = re.compile(  # The alternatives match ODS, an XLS format record (narrow or wide), and XLSB.
     rb'min-integer-digits="(?:[2-9]|\d\d)"|\x1e\x04.{5}\x00(?:\x00(?:\[<=9+\])?00|\x010\x000\x00)|\x00{3}0\x000\x000\x00',
     re.DOTALL,
 )
@@ -29,7 +29,7 @@ class SheetDetails:
         self.is_open_document = "content.xml" in self._parts
 
     def unworked_formula(self, sheet: str) -> str:
-        """A cell with no saved result, or the first of a column of zeros in a file that asks to be worked out."""
+        """Finds a formula with no saved result, or an all-zero formula column in a file marked for recalculation."""
         if sheet not in self._sheet_parts or b"<f" not in (markup := self._part(self._sheet_parts[sheet])):
             return ""
         formulas = _FORMULA.findall(markup)
@@ -39,7 +39,7 @@ class SheetDetails:
         return next(unworked, b"").decode()
 
     def padded(self, sheet: str, rows: list[list[str]]) -> Iterator[tuple[int, int, str]]:
-        """The row, column and pattern of each cell that is shown with leading zeros."""
+        """Yields the row, column and pattern of each cell that is shown with leading zeros."""
         if sheet in self._sheet_parts:
             for style, pattern in self._padded_styles.items():
                 cells = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>]* s="%d"' % style, self._part(self._sheet_parts[sheet]))
@@ -51,20 +51,20 @@ class SheetDetails:
             yield from self._shown_padded(sheet, rows)
 
     def loses_zeros(self, sheet: str, rows: list[list[str]]) -> bool:
-        """Whether the file has a format with leading zeros, and the sheet is too large to find its cells."""
+        """Checks whether the file has a leading-zero format but the sheet is too large to find its cells."""
         if sheet in self._sheet_parts or len(rows) * len(rows[0]) <= SHOWN_CELLS:
             return False
         styles = map(self._read_part, ("styles.xml", "content.xml", "xl/styles.bin")) if self._archive else [self._data]
         return any(map(_PADDED_FORMAT.search, styles))
 
     def merged(self, sheet: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
-        """For OpenDocument, in calamine's form."""
+        """Yields an OpenDocument sheet's merged ranges, in calamine's format."""
         if b"rows-spanned" in self._part("content.xml"):
             for y, slots in enumerate(self._shown(sheet)):
                 yield from (((y, x), (y + s.cell.row_span - 1, x)) for x, s in enumerate(slots) if s.cell)
 
     def _shown_padded(self, sheet: str, rows: list[list[str]]) -> Iterator[tuple[int, int, str]]:
-        """What is shown lacks hidden rows and columns, so a column is found again by its first text and its numbers."""
+        """Finds padded cells from the displayed text. That omits hidden cells, so columns are matched by content."""
         shown: dict[int, list[str]] = {}
         for slots in self._shown(sheet):
             for x, slot in enumerate(slots):
@@ -84,7 +84,7 @@ class SheetDetails:
 
     @cached_property
     def _grids(self) -> dict[str, list[list[Any]]]:
-        """By sheet; the only sheet has no name."""
+        """The displayed cells of each sheet. A lone sheet has the name ""."""
         import anydoc
 
         grids, title = {}, ""
@@ -96,7 +96,7 @@ class SheetDetails:
 
     @cached_property
     def _sheet_parts(self) -> dict[str, str]:
-        """Empty unless the file is XLSX."""
+        """The archive path of each sheet. It is empty unless the file is XLSX."""
         links = self._elements("xl/_rels/workbook.xml.rels", "Relationship")
         targets = {link.get("Id"): "xl/" + link.get("Target", "").removeprefix("/xl/") for link in links}
         sheets = self._elements("xl/workbook.xml", "sheet")

@@ -1,4 +1,4 @@
-"""Rows that people put in a table but that are not data: units, the header again, totals, and remarks below."""
+"""Removes rows that are not data: units, repeated headers, totals, and remarks below the table."""
 
 import math
 import re
@@ -14,15 +14,15 @@ from builder.files.tables.columns import RawTable
 from builder.files.tables.headers import FIGURES_HEADING, names_a_column, plain_name, shown, words_over_figures
 from contract.errors import BadInput
 
-NEARBY = 20  # rows
-MOST_LOOKED_AT = 200  # gaps, or earlier totals from which a sum may start
+NEARBY = 20  # The heuristics look at this many rows.
+MOST_LOOKED_AT = 200  # This bounds the gaps, and the earlier totals, that are checked.
 
 _TOTAL_WORDS = (
     "tot(al[est]?|aal|aux)|sub-?total|zwischensumme|gesamt(summe|ergebnis)?|summe|celkem|razem|toplam|итого|всего"
 )
 _TOTAL_SIGNS = "[合总總総小][计計]|[합소]계"
 _TOTAL = re.compile(rf"\b((grand|sub|sous)[ -])?({_TOTAL_WORDS})( (général|general|for|of))?\b|{_TOTAL_SIGNS}")
-_MAYBE_TOTAL = re.compile(r"all|overall|sum|summ?a|ergebnis|average|mean|\*+")  # each is also an ordinary value
+_MAYBE_TOTAL = re.compile(r"all|overall|sum|summ?a|ergebnis|average|mean|\*+")  # These can also be ordinary values.
 _STEMS = ("tot", "sum", "gesamt", "ergebnis", "celkem", "razem", "toplam", "го", "all", "average", "mean", *"*计計계")
 _MEANS = ("average", "mean")
 _DURATION = re.compile(r"([0-9]+):([0-5][0-9])(?::([0-5][0-9]))?")
@@ -32,7 +32,7 @@ _UNIT = (
 )
 _UNITS = re.compile(rf"(in )?({_UNIT})( ?(/|per) ?({_UNIT}))?|[(\[][^0-9]*[23]?[)\]]")
 _NO_UNIT = re.compile(r"[-–—]*|units?:?|text|date|[ymd]{2,4}([-./][ymd]{2,4}){2}")
-_RULE = re.compile(r"[-:+= ]*")  # under the header, in Markdown and in the output of SQL programs
+_RULE = re.compile(r"[-:+= ]*")  # Markdown and SQL clients draw this line under the header.
 _REMARK = re.compile(
     r"#[ #-]|[-+=]{4}|©|(source|notes?|(row|record) count):|\(?[0-9]+ (rows?|records?)\b"
     r"|(generated|exported|printed|downloaded)( (on|at|by|from)\b|:)|page [0-9]+ of|end of (report|file)|copyright "
@@ -59,7 +59,7 @@ def _leave_out(table: RawTable, rows: list[int], reason: str) -> None:
 
 
 def _figure(text: str) -> Mapping[DecimalMark, float]:
-    """What a number, a percentage or a duration is worth under each decimal mark."""
+    """Returns the value of a number, percentage or duration under each decimal mark."""
     if clock := _DURATION.fullmatch(text):
         return {".": int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3] or 0)}
     return parse_number(text.removesuffix("%")).readings
@@ -70,14 +70,14 @@ def _is_number(text: str) -> bool:
 
 
 def _figure_columns(table: RawTable, start: int = 0) -> list[int]:
-    """The places of the columns in which most cells near the top are numbers."""
+    """Returns the indexes of the columns whose top cells are mostly numbers."""
     columns = zip(*(cells for _, cells in table.records(start, NEARBY)), strict=True)
     filled = ([cell for cell in column if cell and not _TOTAL.search(cell.lower())] for column in columns)
     return [place for place, cells in enumerate(filled) if sum(map(_is_number, cells)) * 2 > len(cells)]
 
 
 def _repeated_headers(table: RawTable) -> list[int]:
-    """Files that were joined end to end have it once for each."""
+    """Finds rows that repeat the header, as in files that were concatenated."""
     header = [plain_name(column.name) for column in table.columns]
     first = next((column for column in table.columns if column.name), None)
     if first is None or not any(column.name.lower() in first.words for column in table.columns):
@@ -94,7 +94,7 @@ def _repeated_headers(table: RawTable) -> list[int]:
 
 
 def _units(table: RawTable, settings: TableSettings) -> list[int]:
-    """First rows of words above columns of numbers are units, or else may be more of the header."""
+    """Finds a first row of units. Other words above numeric columns are an error, as they may be part of the header."""
     if len(records := table.records(0, NEARBY)) < 2:
         return []
     cells = list(map(plain_name, records[0][1]))
@@ -119,7 +119,7 @@ def _units(table: RawTable, settings: TableSettings) -> list[int]:
 
 
 def _remarks(table: RawTable) -> range:
-    """The last rows, if they hold one cell or say what remarks say, and are set apart from the data in some way."""
+    """Finds trailing remarks: rows with one cell or a typical wording that are set apart from the data."""
     figures, rows = _figure_columns(table), len(table.lines)
     start = rows
     if len(table.columns) < 2 or not rows or _REMARK.match(table.row(0)[0].lower()):
@@ -146,11 +146,11 @@ def _has_gap_above(table: RawTable, at: int) -> bool:
 class _Label(NamedTuple):
     column: int
     is_sure: bool
-    """It says Total and no more, or names the group that it totals."""
+    """The label is just "Total", or names the group that it totals."""
 
 
 def _totals(table: RawTable, settings: TableSettings) -> Iterator[int]:
-    """Rows that are called totals, and add up. One that may as well be data is asked about."""
+    """Yields the rows that are labelled as totals and add up. A row that could also be data is an error."""
     figures, last = _figure_columns(table), len(table.lines) - 1
     labels = _total_labels(table, figures) if last > 0 else {}
     sums = _Sums(table, labels)
@@ -165,9 +165,9 @@ def _totals(table: RawTable, settings: TableSettings) -> Iterator[int]:
         names_a_group = is_sure and not _TOTAL.fullmatch(cells[column].lower().strip(":"))
         is_marked = not all(others) or names_a_group or "sub" in cells[column].lower()
         is_placed = is_last or at == 0 or (len(labels) > 1 and not any(others))
-        is_bare = not any(others) and len(others) < len(cells) - 1  # a label and figures
+        is_bare = not any(others) and len(others) < len(cells) - 1  # The row has only a label and numbers.
         is_lone_mean = is_last and len(labels) == 1 and cells[column].lower() in _MEANS
-        is_beside_data = any(others) and not is_last and not sums.adds_up(at, all)  # as a second table's total is
+        is_beside_data = any(others) and not is_last and not sums.adds_up(at, all)  # It may be a second table's total.
         if adds_up and not is_beside_data and (is_marked or (is_placed and not is_lone_mean)):
             yield at
         elif is_lone_mean or (is_sure and (adds_up or (is_bare and (is_last or is_marked)))):
@@ -181,10 +181,10 @@ def _totals(table: RawTable, settings: TableSettings) -> Iterator[int]:
 
 
 def _total_labels(table: RawTable, figures: list[int]) -> dict[int, _Label]:
-    """The rows that may be totals. Unless its label is sure, such a row has no other text."""
+    """Finds the rows that may be totals. A row with an uncertain label must have no other text."""
     labels, last = {}, len(table.lines) - 1
     words = {cell: place for place, cell in enumerate(table.row(last)) if place not in figures}
-    if last > 1 and list(words) == [""]:  # a last row of figures alone
+    if last > 1 and list(words) == [""]:  # The last row has only numbers.
         labels[last] = _Label(words[""], False)
     for place, column in enumerate(table.columns):
         if not any(stem in column.words for stem in _STEMS):
@@ -200,7 +200,7 @@ def _total_labels(table: RawTable, figures: list[int]) -> dict[int, _Label]:
 
 
 class _Sums:
-    """Sums of the rows that are not labelled as totals, between the labelled ones."""
+    """Sums the data rows between the rows that are labelled as totals."""
 
     def __init__(self, table: RawTable, labels: dict[int, _Label]) -> None:
         self._table, self._labels = table, labels
@@ -209,13 +209,13 @@ class _Sums:
         self._running = cache(self._running_sums)
 
     def adds_up(self, at: int, how_many: Callable[[Iterator[bool]], bool]) -> bool:
-        """For `any` or `all` of its figures: a total may hold a rate beside its sums."""
+        """Checks `any` or `all` of a row's numbers, since a total row may hold a rate beside its sums."""
         label = self._labels[at]
         given = [place for place, cell in enumerate(self._table.row(at)) if place != label.column and _is_number(cell)]
         return bool(given) and how_many(self._is_sum(at, place) for place in given)
 
     def _is_sum(self, at: int, column: int) -> bool:
-        """Whether this figure is the sum of rows just above or just below it; or their mean, if it says so."""
+        """Checks whether a cell is the sum of the rows just above or below it, or their mean if it is labelled so."""
         place, cells = self._places[at], self._table.row(at)
         edges = {0, self._edges[-1], *self._edges[max(0, place - MOST_LOOKED_AT) : place + 2]}
         is_mean = cells[self._labels[at].column].lower() in _MEANS
@@ -223,7 +223,7 @@ class _Sums:
             sums, counts = self._running(column, mark)
             for start, end in map(sorted, ((edge, at) for edge in edges)):
                 total, rows = sums[end] - sums[start], counts[end] - counts[start]
-                slack = 0.051 * rows if is_mean else 0.005 * min(rows + 1, 100)  # for rounding
+                slack = 0.051 * rows if is_mean else 0.005 * min(rows + 1, 100)  # This allows for rounding.
                 if rows and math.isclose(total, figure * rows if is_mean else figure, abs_tol=slack):
                     return True
         return False
@@ -248,7 +248,7 @@ def _check_single(table: RawTable) -> None:
     if not rows or table.lines[-1] - table.lines[0] < rows:
         return
     for at in islice((at for at in range(1, rows - 1) if table.lines[at] > table.lines[at - 1] + 1), MOST_LOOKED_AT):
-        start = at + (sum(map(bool, table.row(at))) == 1)  # it may have a title
+        start = at + (sum(map(bool, table.row(at))) == 1)  # The second table may have a title.
         below = table.records(start, start + NEARBY)
         if _has_gap_above(table, at) and len(below) > 1 and not _has_gap_above(table, start + 1):
             above = [below[0], *table.records(at - NEARBY, at)]

@@ -1,4 +1,4 @@
-"""Each sheet of an Excel or OpenDocument workbook as the text of its cells, for the one table reader."""
+"""Reads each sheet of an Excel or OpenDocument workbook as rows of text."""
 
 import io
 import re
@@ -15,19 +15,19 @@ from contract import limits
 from contract.errors import BadInput
 from contract.workflow.names import hint
 
-_HALF_A_SECOND = timedelta(seconds=0.5)  # a time is stored as a part of a day, and is seldom exact
-_DURATION = re.compile(r"^(-?)PT0?([0-9]+)H([0-9]{2})M([0-9]{2})[.0-9]*S$")  # as OpenDocument has it
+_HALF_A_SECOND = timedelta(seconds=0.5)  # Times are stored as fractions of a day, and need rounding.
+_DURATION = re.compile(r"^(-?)PT0?([0-9]+)H([0-9]{2})M([0-9]{2})[.0-9]*S$")  # This is OpenDocument's format.
 
 
 @dataclass(frozen=True)
 class Sheet:
     name: str
     rows: list[list[str]]
-    """From the first row on, blank ones included, all of one width."""
+    """Every row from the first, including blank ones. All have the same width."""
     numbers: frozenset[str] = frozenset()
-    """The texts that stand for number cells, whose decimal mark is therefore beyond doubt."""
+    """The texts of number cells, whose decimal mark is known."""
     fault: str = ""
-    """Why its cells cannot be trusted. It fails only those who use this sheet."""
+    """Why the cells cannot be trusted. It is raised only if this sheet is used."""
 
     def checked(self) -> "Sheet":
         if self.fault:
@@ -36,11 +36,11 @@ class Sheet:
 
 
 def read_sheets(data: bytes, name: str, wanted: str = "", hidden: bool = False) -> Iterator[Sheet]:
-    """The sheet of that name, or else each visible one that holds something."""
+    """Yields the sheet named `wanted`, or else each visible sheet that is not empty."""
     import python_calamine as calamine
 
     with reading(name), calamine.load_workbook(io.BytesIO(data)) as book:
-        sheets = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]  # no charts
+        sheets = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
         titles = [each.name for each in sheets if hidden or each.visible == calamine.SheetVisibleEnum.Visible]
         if wanted:
             titles = [title for title in book.sheet_names if title.strip().casefold() == wanted.strip().casefold()]
@@ -73,7 +73,7 @@ def _read(sheet: Any, details: SheetDetails, name: str) -> Sheet:
     for line, column, pattern in details.padded(sheet.name, rows):
         if type(values[line][column]) in (int, float):
             rows[line][column] = _padded(rows[line][column], pattern)
-    # A cell merged downwards speaks for each of its rows. Across, as a title is, it stays one cell.
+    # A cell merged downwards is repeated in each row. One merged across, such as a title, stays one cell.
     for (top, left), (bottom, _) in (
         details.merged(sheet.name) if details.is_open_document else sheet.merged_cell_ranges
     ):
@@ -99,7 +99,7 @@ def _text(value: Any) -> str:
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return as_text(value) if isinstance(value, bool) else str(value.value)  # an error, such as #N/A
+    return as_text(value) if isinstance(value, bool) else str(value.value)  # The rest are errors, such as #N/A.
 
 
 def _padded(digits: str, pattern: str) -> str:

@@ -1,4 +1,4 @@
-"""Rows as CSV or as a workbook."""
+"""Writes rows as CSV or as an Excel workbook."""
 
 import io
 import re
@@ -18,15 +18,15 @@ EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 WIDEST_COLUMN = 60
 
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
-_NO_FORMULA = r"(?:[+-][0-9][0-9.,]* ?%?|\+[0-9 ()./-]{7,})\Z"  # a signed figure, or a phone number
+_NO_FORMULA = r"(?:[+-][0-9][0-9.,]* ?%?|\+[0-9 ()./-]{7,})\Z"  # Signed and phone numbers are not formulas.
 _FORMULA = rf"(?!{_NO_FORMULA})\s*[=+\-@]|[\t\r]"
-# A spreadsheet may split at a semicolon or a tab where we wrote none, so what follows one counts as a cell's start.
+# A spreadsheet may split cells at a semicolon or tab, so text after one is guarded like the start of a cell.
 _UNGUARDED = re.compile(rf"^(?={_FORMULA})|(?<=[;\t])(?=\s*=)")
 GUARDED = re.compile(rf"^'(?={_FORMULA})|(?<=[;\t])'(?=\s*=)")
 
 
 def column_names(rows: Sequence[JsonObject], columns: Sequence[str] = ()) -> Sequence[str]:
-    """The columns given, or else the rows' own. Raises for a table that is too large to write."""
+    """Returns the given columns, or else those of the rows. Raises if the table is too large to write."""
     check_value_size(rows)
     own = list(dict.fromkeys(chain.from_iterable(rows)))
     for name in columns:
@@ -38,7 +38,7 @@ def column_names(rows: Sequence[JsonObject], columns: Sequence[str] = ()) -> Seq
 
 
 def write_table(rows: Sequence[JsonObject], columns: Sequence[str] = (), guard: bool = False) -> str:
-    """Rows as CSV; one that lacks a column has a blank there. With `guard`, no text can become a formula."""
+    """Writes rows as CSV, with blanks for missing cells. With `guard`, no text can become a formula."""
     names = column_names(rows, columns)
     return csv_text(chain([names], (list(map(row.get, names)) for row in rows)), guard) if names else ""
 
@@ -58,7 +58,7 @@ def _cell(value: Json, guard: bool) -> str:
 
 
 def write_workbook(rows: Sequence[JsonObject], names: Sequence[str]) -> bytes:
-    """Text is written as text, whatever it starts with. The same rows give the same bytes."""
+    """Writes an XLSX file in which text never becomes a formula. The same rows give the same bytes."""
     from xlsxwriter import Workbook
 
     if len(rows) >= EXCEL_ROWS or len(names) > EXCEL_COLUMNS:
@@ -87,7 +87,7 @@ def _write(sheet: Any, line: int, column: int, value: Json, text_format: object)
         sheet.write_number(line, column, value)
     elif len(text := as_text(value)) > EXCEL_CELL_CHARACTERS:
         raise BadInput(f"Row {line} has a cell past Excel's {EXCEL_CELL_CHARACTERS:,} characters. Use CSV.")
-    elif text.startswith("<r>") and text.endswith("</r>"):  # the library would take it for its own markup
+    elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own markup.
         sheet.write_rich_string(line, column, text[0], text[1], text[2:], text_format)
     elif text:
         sheet.write_string(line, column, text, text_format)

@@ -1,1 +1,1 @@
-"""The providers that stand on the makers' SDKs. Each SDK takes about a second to import, so it waits for first use."""
+"""Implements providers on the vendors' SDKs. Each SDK is imported on first use, since that takes about a second."""

@@ -1,4 +1,4 @@
-"""Anthropic's messages."""
+"""Implements the provider for Anthropic's Messages API."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -25,7 +25,7 @@ STOPS: dict[str, StopReason] = {
     "refusal": "refused",
 }
 INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-MODEST_MAX_TOKENS = 2048  # the field is required, so where it is refused it can only be lowered
+MODEST_MAX_TOKENS = 2048  # The field is required, so a refused value is lowered instead of omitted.
 
 
 class AnthropicProvider(SdkProvider):
@@ -49,7 +49,8 @@ class AnthropicProvider(SdkProvider):
         return {name: value for name, value in body.items() if value is not None}
 
     def events(self, client: Any, body: dict[str, Any]) -> Iterator[StreamEvent]:
-        named = {name: value for name, value in body.items() if name != "temperature"}  # the SDK has dropped it
+        # The SDK no longer takes this argument.
+        named = {name: value for name, value in body.items() if name != "temperature"}
         extra = {name: value for name, value in body.items() if name not in named}
         stop: StopReason | None = None
         counts: dict[str, int] = {}
@@ -74,18 +75,18 @@ class AnthropicProvider(SdkProvider):
 
 
 def _counts(usage: object) -> dict[str, int]:
-    """Running totals; a later event may leave some out."""
+    """Returns the running token totals. A later event may omit some."""
     return {name: count for name in (*INPUTS, "output_tokens") if (count := getattr(usage, name, None))}
 
 
 def _messages(messages: Sequence[ModelMessage]) -> list[dict[str, Any]]:
-    """The results of one reply's calls go back in one user message."""
+    """Merges neighbouring messages, since the results of one reply's calls must share one user message."""
     sides = groupby(messages, lambda message: "assistant" if message.role == "assistant" else "user")
     return [{"role": role, "content": _content(side)} for role, side in sides]
 
 
 def _content(messages: Iterable[ModelMessage]) -> str | list[dict[str, Any]]:
-    """A lone text goes as a string: llama.cpp may show the model a list of blocks as raw JSON."""
+    """Sends a lone text as a string, because llama.cpp may show the model a list of blocks as raw JSON."""
     blocks = [block for message in messages for block in _blocks(message)]
     return blocks[0]["text"] if [block["type"] for block in blocks] == ["text"] else blocks
 
@@ -97,4 +98,4 @@ def _blocks(message: ModelMessage) -> list[dict[str, Any]]:
         ]
     text = [{"type": "text", "text": message.text}] if message.text.strip() else []
     calls = [{"type": "tool_use", "id": c.id, "name": c.name, "input": arguments_of(c)} for c in message.calls]
-    return [*text, *calls] or [{"type": "text", "text": "(empty)"}]  # an empty message is refused
+    return [*text, *calls] or [{"type": "text", "text": "(empty)"}]  # The API refuses an empty message.

@@ -1,4 +1,4 @@
-"""Any endpoint that speaks OpenAI's chat completions."""
+"""Implements the provider for endpoints that speak OpenAI's Chat Completions API."""
 
 import json
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ class OpenAIProvider(SdkProvider):
             "temperature": request.temperature,
             "response_format": _format(request),
             "stream_options": {"include_usage": True},
-            # The old name first: servers that do not know the new one ignore it, while OpenAI's say so.
+            # The old name is tried first: other servers silently ignore the new one, while OpenAI rejects the old.
             "max_completion_tokens" if "max_tokens" in without else "max_tokens": request.max_tokens,
         }
         return {name: value for name, value in body.items() if value is not None and name not in without}
@@ -67,7 +67,7 @@ class OpenAIProvider(SdkProvider):
                 if chunk.usage:
                     read = chunk.usage.prompt_tokens or 0
                     cached = getattr(chunk.usage.prompt_tokens_details, "cached_tokens", None) or 0
-                    read += cached if cached > read else 0  # some gateways count them apart
+                    read += cached if cached > read else 0  # Some gateways count cached tokens separately.
                     usage = Usage(read, chunk.usage.completion_tokens or 0)
                 for choice in chunk.choices or ():
                     if delta := choice.delta:
@@ -78,7 +78,7 @@ class OpenAIProvider(SdkProvider):
                         raise ProviderError("failed on its own side, part of the way through.", passing=True)
                     if choice.finish_reason:
                         stop = STOPS.get(choice.finish_reason, "end")
-        if stop:  # the SDK ends a dropped stream as quietly as a whole one
+        if stop:  # The SDK does not report a dropped stream.
             yield StreamEnd("refused" if refused else stop, usage)
 
 
@@ -90,7 +90,7 @@ def _text(content: Any) -> str:
 
 
 def _call(call: Any, places: dict[object, int]) -> CallDelta:
-    """Some endpoints give every call the same index, or none; a new id then tells them apart."""
+    """Numbers the calls. Some endpoints give every call the same index or none, so a new id also starts a new call."""
     if call.index not in places or (call.id and (call.index, call.id) not in places):
         places[call.index] = places[call.index, call.id] = len(set(places.values()))
     name, arguments = (call.function.name, call.function.arguments) if call.function else ("", "")

@@ -1,4 +1,4 @@
-"""What the two SDK providers share: hanging up, doing without fields that an endpoint rejects, and plain errors."""
+"""Holds what the SDK providers share: aborting, retrying without rejected fields, and plain error messages."""
 
 import os
 import re
@@ -18,7 +18,7 @@ from contract.shape import JsonObject
 CONNECT_SECONDS = 10
 LISTING_SECONDS = 20
 LONGEST_DETAIL = 300
-NO_KEY = "none"  # given no key, an SDK would take one from the environment
+NO_KEY = "none"  # Without a key, an SDK would take one from the environment.
 TOO_LONG = re.compile(r"context[ _](length|size|window|limit)|prompt is too long|maximum model length", re.IGNORECASE)
 KEY_HEADERS = {"openai": ("Authorization", "Bearer "), "anthropic": ("X-Api-Key", "")}
 ALIASES = {"response_format": "|json_schema|json_object|json mode|grammar", "stream_options": "|include_usage"}
@@ -33,7 +33,7 @@ class EndpointError(ProviderError):
 
 
 class SdkProvider(ABC):
-    """`unsupported` is the endpoint's memory: the fields that it was found to work only without."""
+    """A provider on a vendor's SDK. `unsupported` remembers the request fields that the endpoint has rejected."""
 
     optional: ClassVar[tuple[str, ...]]
 
@@ -44,7 +44,7 @@ class SdkProvider(ABC):
 
     @abstractmethod
     def sdk(self) -> Any:
-        """The module. The two are made by one generator, and share their names."""
+        """Imports the SDK module. Both SDKs come from one generator and have the same names."""
 
     @abstractmethod
     def body(self, request: ModelRequest, without: set[str]) -> dict[str, Any]: ...
@@ -69,7 +69,7 @@ class SdkProvider(ABC):
                 sent = {name for name in self.optional if name in body} - without
                 if not begun and (blamed := _blamed(error, sent, too_long)):
                     without |= blamed
-                    lasting &= not too_long  # that was this request's size, not the endpoint's way
+                    lasting &= not too_long  # A request that was too long says nothing about the endpoint.
                 elif too_long:
                     raise ContextTooSmall(
                         f"has too small a context window for this request. It said: {self._detail(error.body)}"
@@ -85,14 +85,14 @@ class SdkProvider(ABC):
 
     @contextmanager
     def _client(self, line: AbortSignal, timeout: float | None = None) -> Iterator[Any]:
-        """A client for one request, so that the key is read anew and the socket is this request's alone."""
+        """Opens a client for one request, so that the key is read afresh and the socket is not shared."""
         sdk, key = self.sdk(), self._key()
 
         def prepare(request: Any) -> None:
             request.extensions["trace"] = lambda name, info: _tie(line, name, info)
             for header in self._borrowed_headers():
                 request.headers.pop(header, None)
-            if key:  # one of those may have taken its place
+            if key:  # A removed header may have replaced the key.
                 name, prefix = KEY_HEADERS[self.endpoint.protocol]
                 request.headers.setdefault(name, prefix + key)
             else:
@@ -100,7 +100,7 @@ class SdkProvider(ABC):
                     request.headers.pop(header, None)
 
         http = sdk.DefaultHttpxClient(follow_redirects=False, event_hooks={"request": [prepare]})
-        # The SDKs' own retries can neither be stopped nor cover a stream that has begun; `Model` does both.
+        # `Model` does the retrying, since the SDKs' retries cannot be stopped and do not cover a started stream.
         with sdk.Client(
             api_key=key or NO_KEY,
             base_url=self.endpoint.base_url,
@@ -114,11 +114,11 @@ class SdkProvider(ABC):
                 raise self._cut_off(error) from None
             except sdk.APIError as error:
                 raise self._rejected(error, bool(key)) from None
-            except (ValueError, TypeError, AttributeError):  # the SDKs do not validate what they are sent
+            except (ValueError, TypeError, AttributeError):  # The SDKs do not validate responses.
                 raise self._foreign() from None
 
     def expect_stream(self, response: Any) -> None:
-        """An SDK reads a web page, or a reply that was not streamed, as a stream with nothing in it."""
+        """Rejects a web page or an unstreamed reply, which an SDK would read as an empty stream."""
         if response.headers.get("content-type", "").startswith(("text/html", "application/json")):
             raise self._foreign()
 
@@ -138,7 +138,7 @@ class SdkProvider(ABC):
         status, headers = (response.status_code, response.headers) if response is not None else (200, {})
         body = str(error.body or "")
         wait = _seconds(headers.get("retry-after"))
-        passing = status in (200, 408, 409, 429) or status >= 500  # 200: an error inside the stream
+        passing = status in (200, 408, 409, 429) or status >= 500  # Status 200 means an error inside the stream.
         if status == 402 or "insufficient_quota" in body:
             cause, passing = "refused, because the account is out of credit.", False
         elif status in (401, 403):
@@ -160,7 +160,7 @@ class SdkProvider(ABC):
         )
 
     def _borrowed_headers(self) -> list[str]:
-        """The SDKs add these from the environment to every endpoint, but they may hold another one's key."""
+        """Lists the headers that the SDK takes from the environment, which may hold another endpoint's key."""
         prefix = self.endpoint.protocol.upper()
         address = os.environ.get(f"{prefix}_BASE_URL") or next(p.base_url for p in PRESETS if p.name == prefix.lower())
         if address.rstrip("/") == self.endpoint.base_url.rstrip("/"):
@@ -169,12 +169,12 @@ class SdkProvider(ABC):
         return ["openai-organization", "openai-project", *(line.partition(":")[0].strip().lower() for line in lines)]
 
     def _detail(self, text: str) -> str:
-        """Redacted first: half a key would no longer be recognised."""
+        """Redacts and then shortens an error, since a key that was cut in half would not be recognized."""
         return " ".join(self._redactor().for_errors(text).split())[:LONGEST_DETAIL]
 
 
 def arguments_of(call: ToolCall) -> JsonObject:
-    """For the history. Endpoints refuse one that holds a call with broken arguments."""
+    """Returns a call's arguments for the history, or {} if they are broken, which endpoints would refuse."""
     with suppress(InvalidJson):
         if isinstance(arguments := parse_json(call.arguments), dict):
             return arguments
@@ -182,17 +182,17 @@ def arguments_of(call: ToolCall) -> JsonObject:
 
 
 def _blamed(error: EndpointError, sent: set[str], too_long: bool) -> set[str]:
-    """The optional fields to try without: those that the error names, or all if it is a bare refusal."""
+    """Returns the optional fields to drop: those that the error names, or all of them if it names none."""
     if error.status not in (400, 422, 500, 501):
         return set()
-    if too_long:  # some endpoints count the room that is asked for the reply, used or not
+    if too_long:  # Some endpoints count the tokens reserved for the reply.
         return {name for name in sent if name.startswith("max_")}
     named = {name for name in sent if re.search(name + ALIASES.get(name, ""), error.body, re.IGNORECASE)}
     return named or (sent if error.status < 500 else set())
 
 
 def _tie(line: AbortSignal, name: str, info: Mapping[str, Any]) -> None:
-    """Dropping the line shuts the socket, which wakes a blocked read and tells the endpoint to stop writing."""
+    """Makes an abort shut the socket, which wakes a blocked read and tells the endpoint to stop."""
     if name.endswith(("connect_tcp.complete", "start_tls.complete")):
         connection = info["return_value"].get_extra_info("socket")
 
@@ -207,7 +207,7 @@ def _message(body: object) -> str:
     if isinstance(body, dict):
         return _message(body.get("error") or body.get("message") or body.get("detail") or str(body))
     text = str(body or "")
-    return "" if text.lstrip().startswith("<") else text  # a proxy's HTML page
+    return "" if text.lstrip().startswith("<") else text  # A proxy's HTML page is not worth showing.
 
 
 def _seconds(header: str | None) -> float | None:

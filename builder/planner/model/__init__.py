@@ -1,1 +1,1 @@
-"""The model planner. The model fills in a schema; code adds the structure, checks it, and sends back what is wrong."""
+"""Plans with a model. The model fills in a schema, and code checks the answer and sends back its problems."""

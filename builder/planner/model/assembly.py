@@ -1,4 +1,4 @@
-"""From a model's answer to a workflow, and all that code can find wrong with it."""
+"""Builds a workflow from a model's answer, and finds the problems to send back."""
 
 from collections.abc import Iterator, Sequence
 
@@ -34,7 +34,7 @@ def new_workflow(answer: PlanAnswer, task: Brief) -> Workflow:
 
 
 def plan(workflow: Workflow, claims: Sequence[Coverage], assumptions: list[str]) -> Plan:
-    """A requirement that no real step is named for is left out, whatever the model meant."""
+    """Builds a plan. A requirement that names no existing step counts as left out."""
     known = {step.id for step in walk(workflow.steps)}
     claims = [claim.model_copy(update={"steps": [s for s in claim.steps if s in known]}) for claim in claims]
     return Plan(
@@ -46,7 +46,7 @@ def plan(workflow: Workflow, claims: Sequence[Coverage], assumptions: list[str])
 
 
 def _chained(steps: Sequence[Step]) -> list[Step]:
-    """A step that names no edge follows the one before it."""
+    """Makes each step that has no `after` follow the previous one."""
     chained: list[Step] = []
     for step in steps:
         if chained and "after" not in step.model_fields_set:
@@ -60,7 +60,7 @@ def _with_chained_body(step: Step) -> Step:
 
 
 def edited(base: Workflow, ops: Sequence[Op]) -> Workflow:
-    """Raises BadInput. An added step is listed right after those that it follows."""
+    """Applies the model's edits, listing each added step after those that it follows. Raises BadInput."""
     workflow = base
     for op in ops:
         workflow = apply(workflow, [_completed(op, workflow)])
@@ -82,7 +82,7 @@ def _placed(add: Add, workflow: Workflow) -> Add:
 
 
 def problems(workflow: Workflow, base: Workflow, examples: Sequence[Example]) -> list[str]:
-    """What is wrong with `workflow` that was not wrong with `base`."""
+    """Lists the problems that `workflow` has and `base` does not."""
     found = [fault.describe() for fault in new_problems(base, workflow)]
     if found:
         return found

@@ -1,4 +1,4 @@
-"""The model planner, as the handlers see it."""
+"""Implements the planner interface by asking a model."""
 
 from collections.abc import Callable, Iterable, Sequence
 from time import perf_counter
@@ -83,7 +83,7 @@ class ModelPlanner:
             made = assemble(answer)
             if found := assembly.problems(made.workflow, Workflow(), brief.examples):
                 return found
-            # A suspicion is sent back once; if the plan stands, the user is warned before approving it.
+            # A warning is sent back only once. If the model keeps its plan, the user sees the warning.
             undone = [f'Coverage names no step for "{text}". Name them, if any does it.' for text in made.left_out]
             suspicions, warned = [] if warned else [*undone, *audit(made.workflow, "").constant_outputs], True
             return suspicions
@@ -121,7 +121,7 @@ class ModelPlanner:
             return _no_plan(call, answer)
         edited = assembly.edited(base, answer.ops)
         made = assembly.plan(renamed(edited, renames(base, edited)), answer.coverage, answer.assumptions)
-        # What removes a step is done by none, so for a change only the model can say what it left out.
+        # A removal is covered by no step, so only the model can say what a change left out.
         return Proposal(work=call.work(), plan=made.model_copy(update={"left_out": answer.left_out}))
 
     def diagnose(self, evidence: Evidence) -> Diagnosis:
@@ -180,7 +180,7 @@ class ModelPlanner:
 
 
 class _PlannerCall:
-    """One job of the planner's, and the account of what it took."""
+    """One planner request to the model, with its trace, token use and duration."""
 
     def __init__(self, model: Model, monitor: ProgressMonitor, secrets: Secrets) -> None:
         self._model, self._monitor, self._secrets = model, monitor, secrets

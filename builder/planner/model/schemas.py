@@ -1,4 +1,4 @@
-"""What the model is asked to fill in. A key that it adds of its own is ignored."""
+"""Defines the answers that the model is asked for. Extra keys are ignored."""
 
 from pydantic import BaseModel, Field, field_validator
 
@@ -40,7 +40,7 @@ class GoalAnswer(BaseModel):
 
 
 class ProposalAnswer(BaseModel):
-    """What goes with any plan, or stands in its place."""
+    """The fields that come with any plan, or in place of one."""
 
     assumptions: list[str] = []
     questions: list[AskedQuestion] = []

@@ -1,4 +1,4 @@
-"""Following a JSON answer while it is still being written."""
+"""Follows a model's JSON answer while it is streamed."""
 
 import re
 from collections.abc import Callable
@@ -16,7 +16,7 @@ LONGEST_REFRAIN = 300
 
 
 def stopping_loops(label: str, listen: Listener) -> Listener:
-    """A small model can repeat itself up to its token limit, which takes many minutes on a laptop."""
+    """Stops a model that repeats itself, which a small one can do for many minutes."""
     tail = ""
 
     def guarded(event: LoopEvent) -> None:
@@ -24,7 +24,7 @@ def stopping_loops(label: str, listen: Listener) -> Listener:
         if isinstance(event, StreamStart):
             tail = ""
         elif isinstance(event, TextDelta):
-            tail = (tail + re.sub(r"\d", "", event.text))[-LOOP_CHARACTERS:]  # a loop often counts as it goes
+            tail = (tail + re.sub(r"\d", "", event.text))[-LOOP_CHARACTERS:]  # A loop often counts as it goes.
             if len(tail) == LOOP_CHARACTERS and tail.find(tail[:-LONGEST_REFRAIN], 1) > 0:
                 raise Unavailable(f"The model {label} kept repeating itself, so it was stopped.")
         listen(event)
@@ -44,13 +44,13 @@ def _partial_answers(show: Callable[[JsonObject], None]) -> Listener:
             try:
                 show(from_json(brace + rest, allow_partial="trailing-strings"))
             except ValueError:
-                return  # not JSON so far; the whole answer is judged at the end
+                return  # It is not JSON yet. The whole answer is checked at the end.
 
     return listen
 
 
 def field_as_text(monitor: ProgressMonitor, field: str) -> Listener:
-    """Sends on each new piece of one text field."""
+    """Streams one text field of the answer to the user."""
     sent = ""
 
     def show(answer: JsonObject) -> None:
@@ -64,7 +64,7 @@ def field_as_text(monitor: ProgressMonitor, field: str) -> Listener:
 
 
 def steps_as_progress(monitor: ProgressMonitor) -> Listener:
-    """Names each step once the model has moved on from its title."""
+    """Reports each step as progress once its title is complete."""
     named = 0
 
     def show(answer: JsonObject) -> None:

@@ -1,4 +1,4 @@
-"""The steps and filters that a model can use, written from the contract and the filter registry."""
+"""Builds the planner's system prompts, with the steps and filters generated from their definitions."""
 
 from functools import cache
 from importlib.resources import files
@@ -21,7 +21,7 @@ USERS_OWN = ("id", "title", "after", "only_reads", "idempotent")
 
 @cache
 def prompt(name: str) -> str:
-    """A prompt from its text file, in which `$name` is a generated list or another prompt."""
+    """Loads a prompt from its text file, replacing each `$name` with a generated list or another prompt."""
     lists = {"steps": _steps, "filters": _filters, "tests": _tests, "modules": _modules}
     text = Template(files(__package__).joinpath(f"prompts/{name}.txt").read_text(encoding="utf-8"))
     return text.substitute(

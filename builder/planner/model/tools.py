@@ -1,4 +1,4 @@
-"""The planner's one tool: a look at a real reply, from a host that the user named."""
+"""Gives the planner a tool to fetch a sample reply from a host that the user named."""
 
 import re
 from urllib.parse import urlsplit
@@ -15,7 +15,7 @@ PARAMETERS: JsonObject = {"type": "object", "properties": {"url": {"type": "stri
 
 
 def look_tools(engine: Engine, said: str, trace: list[str]) -> list[Tool]:
-    """None if the user named no address."""
+    """Returns the `look` tool, or no tools if the user named no address."""
     hosts = {host.lower().rstrip(".") for host in HOST.findall(said)}
 
     def look(arguments: JsonObject) -> Json:

@@ -1,1 +1,1 @@
-"""The planner that needs no model: a table of operations, and one search."""
+"""Plans without a model, by parsing the goal with a grammar of operations."""

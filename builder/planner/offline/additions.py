@@ -1,4 +1,4 @@
-"""Adds a step or an output to a workflow that exists, by reading the request with the table of operations."""
+"""Adds a step or an output to an existing workflow, by parsing the request as operations."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ _AS_OUTPUT = re.compile(
 
 
 def additions(workflow: Workflow, request: str, context: PlanningContext) -> Iterator[tuple[str, Workflow]]:
-    """Each way to add what is asked, at the last place in the workflow where it makes sense."""
+    """Yields each way to make the addition, at the last place in the workflow where it makes sense."""
     request = _LEAD_IN.sub("", request)
     if output := _AS_OUTPUT.fullmatch(request):
         request = f"give {output[1] or output[2]}"
@@ -54,7 +54,7 @@ def _told(done: PartialPlan, before: PartialPlan) -> str:
 
 
 def _places(workflow: Workflow, end: OutputStep, context: PlanningContext) -> Iterator[PartialPlan]:
-    """Each table that new steps could work on, the latest first; then the single values."""
+    """Yields a starting point for each table that new steps could use, latest first, and then for single values."""
     steps = tuple(step for step in workflow.steps if step is not end)
     whole = PartialPlan(context, steps=steps, tail=tuple(end.after), taken=(end.id,))
     sources: list[tuple[str, tuple[str, ...], Step | None]] = [
@@ -76,7 +76,7 @@ def _places(workflow: Workflow, end: OutputStep, context: PlanningContext) -> It
     for expression, name in named.items():
         samples = tuple(actual[expression] for actual in seen if actual.get(expression) is not None)
         values += fields(Term(name, expression, type_of(samples), samples=samples))
-    only = tuple(term for term in values if [term.value] == list(end.values.values()))  # what "it" means
+    only = tuple(term for term in values if [term.value] == list(end.values.values()))  # This is what "it" refers to.
     whole = whole.but(values=tuple(values), results=only)
     usable = [source for source in sources if not _only_shapes(source[2])]
     cut = next((n for n, (_, _, step) in enumerate(usable) if _has(step, Limit)), len(usable))
@@ -103,10 +103,10 @@ def _only_shapes(step: Step | None) -> bool:
 
 
 def _spliced(workflow: Workflow, end: OutputStep, before: PartialPlan, after: PartialPlan) -> Workflow | None:
-    """The workflow with the sketch's new steps in it, and what followed them joined on again."""
+    """Inserts the new steps into the workflow, and reconnects the steps that follow them."""
     added = list(after.steps[len(before.steps) :])
     if after.steps[: len(before.steps)] != before.steps or after.written_as or (after.table and after.table.shown):
-        return None  # it amends a step, or the output's form, which is more than adding
+        return None  # It changes a step or the output's format, which is more than adding.
     given = {term.name: key for term in before.values for key, value in end.values.items() if value == term.value}
     outputs = {given.get(t.name, identifier(t.name)): t.value for t in after.results if t not in before.results}
     if (not added and not outputs) or any(step.writes() for step in walk(added)):

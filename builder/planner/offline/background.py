@@ -1,8 +1,8 @@
-"""Remarks and headings that can hold no rule: the only words that a plan may pass over, and then it says so.
+"""Recognizes remarks and headings in a goal, which are the only words that a plan may skip.
 
-A clause is background if it has the form of a story or of a heading, and nothing in it could bear on the result.
-The example backs this up. The rest of the goal must reproduce it, so a clause that picked out rows would have to
-name a value in the data, qualify a name, or make an exception; and each of those is looked for.
+A clause is background if it reads like a story or a heading, and nothing in it could affect the result. The rest of the
+goal must reproduce the example. So a clause that selects rows would have to name a value in the data, qualify a name or
+make an exception, and each of those is checked.
 """
 
 import re
@@ -58,7 +58,7 @@ _WORK = re.compile(
     r"|discount|tax|vat$|fee$|fees|tip$|percent|cents?$|pence|euro|dollar|pound|net$|gross|weekday|weekend|holiday"
     r"|working|business|recent|overdue|today|yesterday|daily|weekly|monthly|year|quarter|annual|translat|summari[sz]"
 )
-"""What changes a result. In background, it must be something that the rest of the goal speaks of too."""
+"""Words that change a result. Background may use one only if the rest of the goal does too."""
 _OUTWARD = frozenset(["send", "post", "notify", "alert", "save", "upload", "print", "forward", "schedule"])
 _HARMLESS = re.compile(
     r"\b(look after|last (tool|one|app|script|system|person)"
@@ -73,7 +73,7 @@ LONGEST_HEADING, LONGEST_TITLE = 10, 3
 def _background(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     context, tokens = reader.partial.context, reader.tokens
     if context.declared is not None or not any(example.has_expectation() for example in context.examples):
-        return  # no example bears out a change, as the old ones are of the workflow before it
+        return  # No example can confirm a change, since the old examples describe the old workflow.
     names = _names(context)
     for end in _ends(tokens, at, names):
         keys, rest = [token.key for token in tokens[at:end]], [*tokens[:at], *tokens[end:]]
@@ -89,7 +89,7 @@ def _terms(context: PlanningContext) -> list[Term]:
 
 
 def _names(context: PlanningContext) -> set[str]:
-    """The words that the example's inputs, columns and outputs are named with, and those for any data."""
+    """Returns the words in the names of the example's inputs, columns and outputs, and generic words for data."""
     named = (*dict(context.expected_parts), *(term.name for term in _terms(context)), DOCUMENT)
     return {word for name in named for word in stems(name)} | RECORDS | ROW_WORDS
 
@@ -99,7 +99,7 @@ def _is_known(key: str, names: set[str]) -> bool:
 
 
 def _ends(tokens: list[Token], at: int, names: set[str]) -> Iterator[int]:
-    """Where the clause ends, and where it does with each further name of a list: "a CSV with name, age and city"."""
+    """Yields the clause's end, and its end after each further listed name, as in "a CSV with name, age and city"."""
     for end in range(at + 1, len(tokens) + 1):
         if (end == len(tokens) or tokens[end].key in SEPARATORS) and tokens[end - 1].key not in SEPARATORS:
             yield end
@@ -111,11 +111,11 @@ def _ends(tokens: list[Token], at: int, names: set[str]) -> Iterator[int]:
 
 
 def _is_story(keys: list[str], names: set[str], context: PlanningContext, rest: list[Token]) -> bool:
-    """Who is speaking, what they have, what troubles them, or what the result is for."""
+    """Checks whether a clause says who is speaking, what they have, what troubles them, or what the result is for."""
     said = " ".join(keys)
     if lead := _LEAD.match(said):
         return bool(lead["aim"]) or _is_story(said[lead.end() :].split(), names, context, rest)
-    if re.search(rf"\b({TROUBLE})\b", said):  # trouble with a column, or with "interns", is a wish unless it is seen to
+    if re.search(rf"\b({TROUBLE})\b", said):  # A complaint is a request unless the goal deals with it.
         columns = {word for table in context.given_tables for term in table.columns for word in stems(term.name)}
         kinds = {singular(key) for key in keys if key not in RESERVED and not re.fullmatch(TROUBLE, key)} - {*keys}
         subjects = columns & {*stems(said)} | kinds - names - {"take", "keep", "drive", "hour"}
@@ -127,14 +127,14 @@ def _is_story(keys: list[str], names: set[str], context: PlanningContext, rest: 
 
 
 def _is_heading(keys: list[str], mark: str, names: set[str], context: PlanningContext) -> bool:
-    """A few words ahead of a colon or a list, which name the job or what it gives."""
+    """Checks for a few words before a colon or a list that name the job or its result."""
     said = " ".join(keys)
     if len(keys) > LONGEST_HEADING or {"is", "are", "get", "gets", "has", "have"} & {*keys}:
         return False
     if mark not in (":", "\n", "-", "("):
         return mark == "." and len(keys) <= LONGEST_TITLE and bool(re.fullmatch(DOCUMENT, singular(keys[-1])))
     names_job = bool(_JOB.match(said)) or any(re.fullmatch(DOCUMENT, singular(key)) for key in keys)
-    if context.given_tables and {"tidy", "clean", "fix"} & {*keys}:  # to clean a column is a wish of its own
+    if context.given_tables and {"tidy", "clean", "fix"} & {*keys}:  # Cleaning a column is a request.
         rows = {word for table in context.given_tables for word in stems(table.name)}
         return bool(({*stems(said)} - {"clean", "up"}) & {*stems(DOCUMENT), *RECORDS, *rows})
     if mark != ":":
@@ -162,7 +162,7 @@ def _may_bear(tokens: Sequence[Token], rest: list[Token], names: set[str], conte
 
 
 def _names_a_value(tokens: Sequence[Token], context: PlanningContext) -> bool:
-    """A value that the data has, or the name of a yes or no."""
+    """Checks whether the tokens name a value in the data, or a yes-or-no column."""
     terms = [term for term in _terms(context) if not is_prose(term)]
     texts = {cell for term in terms for cell in term.items if isinstance(cell, str) and "\n" not in cell}
     texts |= {term.name for term in terms if is_flag(term)}
@@ -171,12 +171,12 @@ def _names_a_value(tokens: Sequence[Token], context: PlanningContext) -> bool:
 
 
 def _qualifies(keys: list[str], unechoed: list[str], context: PlanningContext) -> bool:
-    """A new word that hangs on the name of the rows or of a column: "senior staff", "orders from abroad"."""
+    """Checks for a new word that qualifies the rows or a column, as in "senior staff" or "orders from abroad"."""
     terms = [t for t in _terms(context) if t.in_row or t.type == "list"]
     named = {*stems(" ".join([term.name for term in terms] + [table.name for table in context.given_tables]))}
     nouns = (named | RECORDS | ROW_WORDS if terms else set()) - {*stems(DOCUMENT)} | {"row"}
     if (held := _HOLDING.fullmatch(" ".join(keys))) and re.match(rf"(\w+ ){{1,3}}({DOCUMENT}) of ", held["what"]):
-        nouns = set()  # "a list of senior staff" says what every row is
+        nouns = set()  # "A list of senior staff" describes every row.
     plain = FILLERS | _LINKS | {"of", "and", ",", "up", "out", "by", "per", "to", "into", "as", "this", "these"}
     new = {key for key in unechoed if key not in plain and not re.fullmatch(TROUBLE, key)}
     for place, key in enumerate(keys):

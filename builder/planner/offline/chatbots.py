@@ -1,4 +1,4 @@
-"""A goal that asks for a chatbot: a model with memory, and a search first if the goal names documents."""
+"""Builds a chatbot from a goal that asks for one, with a knowledge search if the goal names documents."""
 
 import re
 
@@ -99,7 +99,7 @@ def _is_more_than_talk(clause: str) -> bool:
 
 
 def _base(goal: str, left_out: list[str]) -> str | None:
-    """The name is the goal's; the resource card binds it to a base that exists."""
+    """Names the knowledge base after the goal's words. The resource card later binds it to an existing base."""
     for found in _LIBRARY.finditer(goal):
         if not any(found[0] in clause for clause in left_out):
             word = (found["word"] or "").lower()
@@ -117,7 +117,7 @@ def _steps(goal: str, message: str, others: list[str], base: str | None) -> list
         query = f"{said} {{% for earlier in chat.history[-2:-1] %}}{{{{ earlier.content }}}}{{% endfor %}}"
         steps.append(KnowledgeSearchStep(id="search", title="Search the documents", base=base, query=query))
         attachments["passages"] = "{{ search.text }}"
-    as_typed = re.sub(r"\{(?=[{%#])", "{ ", goal)  # the goal is words, not a template
+    as_typed = re.sub(r"\{(?=[{%#])", "{ ", goal)  # The goal must not be read as a template.
     write = LlmStep(
         id="write",
         title="Write the reply",

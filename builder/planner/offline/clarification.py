@@ -1,4 +1,4 @@
-"""Questions about a goal, and the goal as it stands once they are answered."""
+"""Asks about the unclear parts of a goal, and rewrites the goal with the answers."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -38,7 +38,7 @@ _PHYSICAL = re.compile(
 
 
 def answered(goal: str, answers: Sequence[Answer]) -> tuple[str, list[str]]:
-    """The goal with each answer in the place of the clause that it is about, and the clauses that were waived."""
+    """Returns the goal with each answer in place of its clause, and the clauses that the user left out."""
     left_out = []
     for answer in answers:
         text, quoted = answer.text.strip(), re.search("“(.*)”", answer.question.text, re.DOTALL)
@@ -47,7 +47,7 @@ def answered(goal: str, answers: Sequence[Answer]) -> tuple[str, list[str]]:
         clause = quoted[1] if quoted and answer.question.id.startswith("clause") else None
         if clause is None:
             goal = f"{goal}\n{text}"
-        elif clause not in goal:  # a decision that lacked its last case
+        elif clause not in goal:  # The question was about a decision's missing last case.
             start = clause.removesuffix(f", otherwise {BLANK}")
             rest = re.sub(r"(?i)^(otherwise|else)\b[\s,:]*", "", text)
             if found := re.search(r"\s+".join(map(re.escape, start.split())), goal, re.I):
@@ -76,7 +76,7 @@ def _standing_in(clause: str, answer: str) -> str:
 
 
 def _reworded(clause: str, partials: Sequence[PartialPlan]) -> Iterator[tuple[str, str]]:
-    """A question and the clause with one word changed, where that makes it readable: a misspelling, or a plural."""
+    """Yields a question and a rewording of the clause, where fixing a typo or a plural makes it readable."""
     known = _vocabulary()
     for token in [token for token in tokenise(clause) if token.kind == "word" and token.key not in known][:MOST_OFFERS]:
         guesses = [(f'Did you mean "{word}"', word) for word in get_close_matches(token.key, known, 1, 0.85)]
@@ -118,13 +118,13 @@ def about(clause: str, goal: str, partial: PartialPlan, beginnings: Sequence[Par
     if _is_vague(clause):
         text = f"Where is the line in “{clause}”? Say it again with the column and the number."
     choices = offers(clause, partial)
-    if re.search(r"\w+est first", goal.replace(clause, "")):  # a sort with two directions would not be understood
+    if re.search(r"\w+est first", goal.replace(clause, "")):  # A sort with two directions would not be understood.
         choices = [choice.removesuffix(", highest first") for choice in choices]
     return Question(id=id, text=text, choices=[*choices, LEAVE_OUT])
 
 
 def is_open_whatever_the_example(clause: str) -> bool:
-    """Whether to ask before there is an example, which may yet show the columns and values that a clause names."""
+    """Checks whether a clause needs a question that no example could answer."""
     return BLANK in clause or _lacks_address(clause) or _is_vague(clause) or names_no_classes(clause)
 
 
@@ -148,7 +148,7 @@ def _nearness(keys: set[str], operation: Operation) -> int:
 
 
 def offers(clause: str, partial: PartialPlan) -> list[str]:
-    """The operations most like a clause, with a column that it names already filled in."""
+    """Suggests the operations most like a clause, with a column that it names filled in."""
     keys = {token.key for token in tokenise(clause) if token.kind == "word"}
     table = partial.table
     usable = [op for op in OPERATIONS if op.offer and (table or "rows" not in op.scope)]
@@ -160,7 +160,7 @@ def offers(clause: str, partial: PartialPlan) -> list[str]:
 
 
 def out_of_reach(goal: str, unread: Sequence[str], has_example: bool) -> str | None:
-    """Only what no workflow can do; what this planner cannot read is a question instead."""
+    """Says why no workflow can meet the goal. A goal that is only unreadable gets a question instead."""
     if not any(token.kind in ("word", "url") for token in tokenise(goal)):
         return "There is no goal yet. Say what goes in and what should come out."
     if act := next((clause for clause in unread if _PHYSICAL.search(clause)), None):

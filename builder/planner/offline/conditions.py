@@ -1,4 +1,4 @@
-"""Slots for conditions, whose subject may be left unsaid ("over 100") until an operation supplies it."""
+"""Parses conditions. The subject may be missing, as in "over 100", until an operation supplies it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ SPOKEN = {
 YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "1": "0"}
 NOT_STATES = ("duplicated", "repeated", "grouped", "ordered", "ranked", "trimmed", "combined", "selected", "need")
 STATES = ("paid", "unpaid", "open", "active", "inactive", "pending", "overdue", "sent")
-"""With the words that end in -ed, what is taken for a status when there is no example to say."""
+"""Without an example, these words and those that end in -ed are taken for a status."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ Cond: TypeAlias = ConditionTest | ConditionGroup
 
 @dataclass(frozen=True)
 class DecisionRule:
-    """One case of a decision; with no condition, the last."""
+    """One case of a decision. The last case has no condition."""
 
     when: Cond | None
     result: Term
@@ -80,7 +80,7 @@ def opposite(cond: Cond, keep_blanks: bool = False) -> Cond | None:
 
 
 def about(cond: Cond, subject: Term | None) -> Cond | None:
-    """With a subject wherever it was left unsaid; None if that one does not suit."""
+    """Fills in each missing subject, or returns None if the subject does not fit."""
     if isinstance(cond, ConditionGroup):
         parts: list[Cond] = []
         for part in cond.parts:
@@ -95,7 +95,7 @@ def about(cond: Cond, subject: Term | None) -> Cond | None:
 
 
 def settled(cond: Cond, candidates: tuple[Term, ...]) -> list[Cond]:
-    """The condition with each subject that it could have."""
+    """Returns the condition once for each subject that it could have."""
     if whole := about(cond, None):
         return [whole]
     measures = [term for term in candidates if term.type != "any" and stems(term.name)[-1:] != ("id",)]
@@ -149,7 +149,7 @@ SUBJECT = "[{left:sum}|it|its|they|theyre]"
 
 def _measured(left: Term | None, op: Operator, right: Term) -> ConditionTest | None:
     number = right.typed("number")
-    if left is None or left.type == "object":  # "an order over 500" is about one of the order's fields
+    if left is None or left.type == "object":  # "An order over 500" is about one of the order's fields.
         return ConditionTest(None, op, number) if number and (number.literal or not number.uses) else None
     subject = left.typed("number")
     return ConditionTest(subject, op, number) if subject and number and not subject.literal else None
@@ -180,7 +180,7 @@ def _dated(left: Term, op: Operator, date: Term) -> ConditionTest | None:
 
 @scanner("text")
 def _text(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """A text to compare with: quoted, one plain word, a proper name, or as the data has it."""
+    """Matches a text to compare with: a quotation, one plain word, a proper name, or a value in the data."""
     cells = {cell.lower() for term in reader.terms for cell in term.samples if isinstance(cell, str)}
     for end, said in word_runs(reader, at):
         plain = end == at + 1 and reader.tokens[at].key not in RESERVED
@@ -195,7 +195,7 @@ phrase("texts", "{text} (,|or|, or|/) {texts}")(lambda text, texts: (text, *text
 
 @phrase("test", "{left:known} [of] {texts}")
 def _has_value(left: Term, texts: tuple[str, ...]) -> Cond | None:
-    """With no "is", as in "status paid", only the data can show that two words are a column and its value."""
+    """Matches a column and a value with no verb, as in "status paid", if the data has that value."""
     cells = {str(cell).lower() for cell in left.samples}
     return _is_text(left, texts) if all(text.lower() in cells for text in texts) else None
 
@@ -204,7 +204,7 @@ def _has_value(left: Term, texts: tuple[str, ...]) -> Cond | None:
 def _is_text(left: Term, texts: tuple[str, ...]) -> Cond | None:
     text = left.typed("text")
     if is_prose(left) and not {one.lower() for one in texts} & {str(cell).lower() for cell in left.samples}:
-        return None  # "the review is negative" is about its meaning
+        return None  # "The review is negative" is about its meaning.
     return several(False, [ConditionTest(text, "==", literal(one)) for one in texts]) if text else None
 
 
@@ -235,7 +235,7 @@ phrase("test", "{name} @isnt {blank}")(lambda name, blank: ConditionTest(name, "
 
 
 def _flag(term: Term, on: bool) -> ConditionTest | None:
-    """A column of yes and no, as a condition."""
+    """Turns a yes-or-no column into a condition."""
     if term.type == "boolean":
         return ConditionTest(term, "==", literal(on))
     cells = {str(cell).lower() for cell in term.samples if cell is not None}
@@ -265,7 +265,7 @@ choices("truth", {"true": True, "false": False})
 
 @scanner("state")
 def _state(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """A word such as `refunded`: a value that some column has, or a column of yes and no."""
+    """Matches a word such as `refunded` that is a column's value, or names a yes-or-no column."""
     for end, said in word_runs(reader, at):
         for term in reader.terms:
             cells = {cell for cell in term.samples if isinstance(cell, str) and len(cell) < 40 and "{" not in cell}
@@ -285,7 +285,7 @@ def _state(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
 
 @scanner("state")
 def _likely_state(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """A state that no example shows is looked for in the status column."""
+    """Assumes that a state which no example shows is in the status column."""
     word = reader.tokens[at].key
     named = [term for term in reader.terms if term.name.lower() in ("status", "state", "stage") and word[:2] != "un"]
     is_state = word not in RESERVED and (word in STATES or (word.endswith("ed") and word not in NOT_STATES))

@@ -1,4 +1,4 @@
-"""What the examples show: the inputs and tables that a goal can name, and what a partial plan gives on them."""
+"""Derives from the examples the inputs and tables that a goal can name, and runs partial plans on them."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,7 @@ from contract.workflow.outside_steps import HttpStep
 from contract.workflow.steps import Step
 
 EFFORT = 600
-"""Tries that one goal may take; an ordinary one takes a few dozen."""
+"""The search may take this many steps. An ordinary goal takes a few dozen."""
 FIELD_DEPTH = 3
 SAMPLES = 500
 
@@ -43,12 +43,12 @@ class PlanningContext:
     reads: dict[Any, Any] = field(default_factory=dict)
     reads_web: bool = True
     declared: dict[str, Input] | None = None
-    """The inputs, when the workflow exists already."""
+    """The inputs of the workflow, if it already exists."""
     effort: int = 0
     obstacle: str = ""
-    """Why a reply that the plan needs could not be seen."""
+    """Why a reply that the plan needs could not be fetched."""
     expected_files: dict[str, str] = field(default_factory=dict)
-    """By output, the name of the file that the examples expect there. They hold its contents in its place."""
+    """The expected file name of each output. In `examples`, each such file is replaced by its contents."""
 
     def __post_init__(self) -> None:
         self.expected_files |= {name: value[NAME] for name, value in self._expectations() if is_file(value)}
@@ -56,20 +56,20 @@ class PlanningContext:
 
     @property
     def open(self) -> bool:
-        """With no example to look at, columns and inputs are whatever the goal calls them."""
+        """True if there is no example, so that any name in the goal may be a column or an input."""
         return not any(example.inputs or example.has_expectation() for example in self.examples)
 
     @cached_property
     def expected(self) -> JsonObject:
-        """Each output's fullest expected value."""
+        """The longest expected value of each output."""
         values = self._expectations()
         return {name: max((v for n, v in values if n == name), key=lambda v: len(str(v))) for name, _ in values}
 
     @cached_property
     def expected_parts(self) -> list[tuple[str, Json]]:
-        """Each value that the examples expect, at any depth, by the name that it stands under."""
+        """Every expected value at any depth, with the name of its field."""
         parts = self._expectations()
-        for name, value in parts:  # grows as it goes
+        for name, value in parts:  # The list grows during the loop.
             if isinstance(value, dict | list) and not is_matcher(value):
                 parts += value.items() if isinstance(value, dict) else [(name, item) for item in value[:SAMPLES]]
         return parts
@@ -95,7 +95,7 @@ class PlanningContext:
 
     @cached_property
     def given_tables(self) -> list[TableRef]:
-        # A document's lines may well hold commas; only a text file can be a table under another name.
+        # A document's lines may hold commas, so only a text file can be read as a table.
         packed = {name for name, given in self.given().items() if any(is_file(v) and BYTES in v for v in given)}
         return tables([term for term in self.given_values if not (is_document(term) and term.name in packed)])
 
@@ -118,7 +118,7 @@ class PlanningContext:
         }
 
     def steps(self, partial: PartialPlan, *more: Step) -> list[Step]:
-        """The sketch's steps, each CSV reader declaring the columns that are used."""
+        """Returns the plan's steps, with each CSV parse step declaring the columns that are used."""
         steps = []
         for step in partial.steps:
             if isinstance(step, ParseStep) and step.format == "csv" and self.declared is None:
@@ -129,12 +129,12 @@ class PlanningContext:
                 types = {u.name: "text" if as_text else "date" if u.name in dates else u.type for u in used}
                 step = step.model_copy(update={"columns": types})
             if isinstance(step, HttpStep) and any(use.owner == step.id for use in partial.uses):
-                step = step.model_copy(update={"accept": "any"})  # a goal that reads the status expects bad ones
+                step = step.model_copy(update={"accept": "any"})  # A goal that reads the status expects errors.
             steps.append(step)
         return with_readers([*steps, *more], list(self.document_readers.values()))
 
     def _date_columns(self, reader: str) -> set[str]:
-        """Declared as dates, they read the same however a later file spells them."""
+        """Finds the date columns, which are declared so that later files may spell dates differently."""
         found = (column for t in self.given_tables if t.reader and t.reader.id == reader for column in t.columns)
         return {column.name for column in found if column.type == "text" and all(map(_is_day, column.samples))}
 
@@ -145,14 +145,14 @@ class PlanningContext:
         return self.engine.tester.rehearse(workflow, example, self.reads, reads_web=self.reads_web)
 
     def observe(self, partial: PartialPlan, values: JsonObject) -> list[ExampleResult]:
-        """What these templates give at the end of the sketch, on each example."""
+        """Evaluates these templates at the end of the partial plan, on each example."""
         look = OutputStep(id=partial.new_id("look"), after=list(partial.tail), values=values)
         workflow = Workflow(inputs=self.inputs(partial), steps=self.steps(partial, look))
         unjudged = {"expect": None, "calls": None}
         return [self.rehearse(workflow, example.model_copy(update=unjudged)) for example in self.examples]
 
     def beginnings(self) -> list[PartialPlan]:
-        """One empty plan for each table that the goal could be about."""
+        """Returns one empty plan for each table that the goal could be about."""
         if self.open:
             reader = ParseStep(id="read_csv", title="Read the CSV", text="{{ inputs.csv }}")
             uses = frozenset([InputUse(INPUTS, "csv", "text")])
@@ -163,7 +163,7 @@ class PlanningContext:
 
 
 def _is_day(cell: Json) -> bool:
-    """Blank, or a date as a `date` column would give it."""
+    """Checks whether a cell is blank or an ISO date."""
     return cell is None or any(not day.has_time and day.text() == cell for day in possible_dates(str(cell)).values())
 
 
@@ -173,7 +173,7 @@ def open_input(said: str) -> Term:
 
 
 def fields(term: Term, depth: int = FIELD_DEPTH) -> Iterator[Term]:
-    """A value, and the fields inside it, each also known by its owner's name and its own."""
+    """Yields a term and its nested fields. Each field can also be named together with its owner."""
     yield term
     objects = [sample for sample in term.samples if isinstance(sample, dict)]
     for key in dict.fromkeys(key for sample in objects for key in sample) if depth else ():
@@ -213,7 +213,7 @@ def _table(term: Term) -> TableRef | None:
 
 
 def csv_rows(text: str) -> list[JsonObject]:
-    """The rows of a text that has a header line and more; otherwise none."""
+    """Parses text that has a header and at least one row. Any other text gives no rows."""
     try:
         return read_table(text) if "\n" in text.strip() or "\r" in text.strip() else []
     except BadInput:

@@ -1,4 +1,4 @@
-"""The common edits, on any workflow. Each leaves every other step as it was."""
+"""Applies common edits to any workflow, leaving the other steps unchanged."""
 
 import json
 import re
@@ -28,7 +28,7 @@ from contract.workflow.table import Limit, Sort
 from contract.workflow.validate import validate
 
 Options: TypeAlias = Iterator[tuple[str, Workflow]]
-"""Each way to carry an edit out, with the words that tell it from the others."""
+"""Each way to apply an edit, with a label that tells it from the others."""
 EDITS: list[tuple[re.Pattern[str], Callable[..., Options]]] = []
 EVERYWHERE = "All of them"
 HELP = (
@@ -85,7 +85,7 @@ def change(base: Workflow, request: str, answers: Sequence[Answer], context: Pla
 
 
 def _new_faults(base: Workflow, changed: Workflow, context: PlanningContext) -> list[Fault]:
-    """Names that the change leaves dangling. An expectation that it makes wrong is the user's to judge."""
+    """Finds the references that the change breaks. The user judges whether the examples' results still hold."""
 
     def faults(workflow: Workflow) -> list[Fault]:
         runs = (context.rehearse(workflow, example).fault for example in context.examples[:1])
@@ -133,7 +133,7 @@ def _said(text: str) -> str | int | float:
 
 
 def _swapped(step: Step, old: str | float, new: str | float) -> Step:
-    """With a value changed in its settings and title. Names, and the digits inside them, are left alone."""
+    """Replaces a value in a step's settings and title. Names, and digits inside names, are left alone."""
     plain = re.compile(rf"(?<![\w.]){re.escape(str(old))}(?!\w|\.\d)", re.I)
     quoted = re.compile(rf"""(["']){re.escape(str(old))}\1""", re.I)
 
@@ -187,7 +187,7 @@ def _change_value(workflow: Workflow, old: str, new: str) -> Options:
 
 
 def _retitled(workflow: Workflow, branch: Step, old: object, new: object) -> Workflow:
-    """The steps on a branch's ways out may spell its condition in their titles, which must stay true."""
+    """Updates the titles of the steps after a branch, which may quote its condition."""
     plain = re.compile(rf"(?<![\w.]){re.escape(str(old))}(?!\w|\.\d)(?=.*:)")
 
     def retitle(step: Step) -> Step:

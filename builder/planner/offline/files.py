@@ -1,4 +1,4 @@
-"""Files in the examples. The planner works with what they hold, and the plan gets the steps that open them."""
+"""Handles files in examples: the planner works on their contents, and adds the steps that read them."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,7 +18,7 @@ DOCUMENT_WORDS = ("pdf file", "pdf", "document", "word document", "word file", "
 
 
 def document_reader(name: str, given: Sequence[Json]) -> DocumentTextStep | None:
-    """The step for an input that is a file, unless it is a table, which `parse` opens by itself."""
+    """Returns the step that reads a file input. A table needs none, since `parse` reads it."""
     if not any(is_file(value) and not is_table(value) for value in given):
         return None
     file = f"{{{{ {member(INPUTS, name)} }}}}"
@@ -45,7 +45,7 @@ def _text(file: dict[str, str]) -> str:
 
 
 def with_readers(steps: list[Step], readers: Sequence[DocumentTextStep]) -> list[Step]:
-    """The steps, after those of the readers whose text they use."""
+    """Puts the document readers whose text is used before the steps."""
     read = {reference.path[0] for step in walk(steps) for reference in references(step)}
     used: list[Step] = [reader for reader in readers if reader.id in read]
     first = {"after": [reader.id for reader in used]}
@@ -53,7 +53,7 @@ def with_readers(steps: list[Step], readers: Sequence[DocumentTextStep]) -> list
 
 
 def expecting_contents(example: Example) -> Example:
-    """The example with rows or text in place of each file that it expects."""
+    """Replaces each file that the example expects with its rows or text."""
     expect = dict(example.expect or {})
     for name, value in expect.items():
         with suppress(BadInput):

@@ -1,8 +1,8 @@
-"""Wording as data, and the matcher that finds every way in which tokens fit it.
+"""Defines the grammar's notation, and a matcher that finds every way in which tokens fit a wording.
 
 In a wording, `(a|b c)` is a choice, `[a]` is optional, `@keep` is an entry of `SYNONYMS`, `{column}` is a slot,
-`{by:column}` a slot under another name, and `{columns:column+}` a list of them. `LP` and `RP` are brackets,
-and `NL` is a line break.
+`{by:column}` is a slot under another name, and `{columns:column+}` is a list of them. `LP` and `RP` are brackets, and
+`NL` is a line break.
 """
 
 import re
@@ -40,7 +40,7 @@ SYNONYMS = {
 }
 MOST_FILLERS = 4
 WORDLESS = ("unsaid", "result_so_far")
-"""Slots that take no token, and so can fit at the very end."""
+"""These slots take no token, so they can match at the very end."""
 LIST_JOINERS = ((",", "and"), (",",), ("and",))
 
 SlotMatch: TypeAlias = tuple[int, Any]
@@ -60,12 +60,12 @@ WordingParts: TypeAlias = tuple["str | SlotRef | list[WordingParts]", ...]
 """Words, slots and choices, in order."""
 
 WORDINGS: list[str] = []
-"""Those of every phrase and operation."""
+"""The wordings of every phrase and operation."""
 SLOTS: dict[str, list[Scanner]] = defaultdict(list)
 
 
 def scanner(slot: str) -> Callable[[Build], Build]:
-    """Fill a slot by looking at the tokens: the function yields where each fit ends, and its value."""
+    """Registers a function that fills a slot from the tokens. It yields the end and the value of each match."""
 
     def register(scan: Build) -> Build:
         SLOTS[slot].append(scan)
@@ -75,7 +75,7 @@ def scanner(slot: str) -> Callable[[Build], Build]:
 
 
 def phrase(slot: str, *wordings: str) -> Callable[[Build], Build]:
-    """Fill a slot by wording: the function takes the wording's own slots, and gives the value or None."""
+    """Registers wordings for a slot. The function takes the wording's slots, and returns the value or None."""
 
     def register(build: Build) -> Build:
         def scan(reader: "GoalReader", at: int) -> Iterator[SlotMatch]:
@@ -92,7 +92,7 @@ def phrase(slot: str, *wordings: str) -> Callable[[Build], Build]:
 
 
 def choices(slot: str, values: Mapping[str, Any]) -> None:
-    """Fill a slot with the value whose wording fits."""
+    """Registers a fixed value for each wording of a slot."""
     for wording, value in values.items():
         phrase(slot, f"({wording})")(lambda value=value: value)
 
@@ -130,7 +130,7 @@ class GoalReader:
     partial: PartialPlan
     terms: tuple[Term, ...] = ()
     invent: Callable[[str], Term] | None = None
-    """With no example to look at, makes the column or input that an unknown name stands for."""
+    """If there is no example, this creates the column or input that an unknown name refers to."""
     _found: dict[tuple[str, int], list[SlotMatch]] = field(default_factory=dict)
     _words: dict[int, dict[str, list[int]]] = field(default_factory=dict)
 
@@ -149,14 +149,14 @@ class GoalReader:
         return " ".join(token.text for token in self.tokens[start:end])
 
     def _starts(self, at: int) -> range:
-        """Here, and after each filler."""
+        """Returns this position, and the position after each filler word."""
         end = at
         while end < min(at + MOST_FILLERS, len(self.tokens)) and self.tokens[end].key in FILLERS:
             end += 1
         return range(at, min(end + 1, len(self.tokens)))
 
     def _words_at(self, at: int) -> dict[str, list[int]]:
-        """The words that can be read here, with where each ends."""
+        """Maps the words that can be read here to the positions where they end."""
         if at not in self._words:
             words = self._words[at] = {}
             for start in self._starts(at):
@@ -166,7 +166,7 @@ class GoalReader:
     def _choose(self, options: list[WordingParts], at: int, bound: Bound) -> Iterator[tuple[int, Bound]]:
         words = self._words_at(at)
         for option in options:
-            if not option or not isinstance(option[0], str) or option[0] in words:  # most fail at their first word
+            if not option or not isinstance(option[0], str) or option[0] in words:  # Most fail at their first word.
                 yield from self._run(option, at, bound)
 
     def _run(self, run: WordingParts, at: int, bound: Bound) -> list[tuple[int, Bound]]:
@@ -185,7 +185,7 @@ class GoalReader:
 
     def _list(self, slot: str, at: int) -> list[SlotMatch]:
         lists: list[SlotMatch] = [(end, (value,)) for end, value in self.read(slot, at)]
-        for end, values in lists:  # grows as it goes
+        for end, values in lists:  # The list grows during the loop.
             for joiner in LIST_JOINERS:
                 if tuple(token.key for token in self.tokens[end : end + len(joiner)]) == joiner:
                     more = self.read(slot, end + len(joiner))

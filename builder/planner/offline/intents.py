@@ -1,4 +1,4 @@
-"""What a text is meant as, if it is not a question: an answer, a change, a new goal, or a change of mind."""
+"""Classifies a message that is not a question as an answer, a change, a new goal or a cancellation."""
 
 import re
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from builder.planner.offline.words import stems, tokenise
 from contract.planning import Answer, Brief, IntentKind, Question
 
 Reading: TypeAlias = tuple[IntentKind, str]
-"""The kind, and the words that count, if they are not all that was typed."""
+"""The message's kind, and the words that count if they are not the whole message."""
 
 _GIVES_UP = (
     r"never ?mind|nvm|forget|cancel|scrap|scratch|skip|abort|stop|start (over|again)|(it )?does ?n[o']?t matter"
@@ -25,7 +25,7 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
 def about_a_goal(text: str, brief: Brief, questions: list[Question], build: Callable[[Brief], BuildResult]) -> Reading:
-    """Nothing is planned yet. The text is tried as part of the goal; if that leads nowhere, as a goal of its own."""
+    """Classifies a message before there is a plan. It is tried as part of the goal, and then as a new goal."""
     question = questions[0] if questions else None
     if question and (choice := _choice(text, question)):
         return "answer", choice
@@ -48,7 +48,7 @@ def about_a_goal(text: str, brief: Brief, questions: list[Question], build: Call
 
 
 def about_a_workflow(text: str, questions: list[Question], applies: Callable[[str], bool]) -> Reading:
-    """`applies` says whether a request can be carried out on the plan or draft."""
+    """Classifies a message about a plan or draft. `applies` says whether a request can be carried out on it."""
     question = questions[0] if questions else None
     if question and (choice := _choice(text, question, loosely=not applies(_request(text)))):
         return "answer", choice
@@ -62,13 +62,13 @@ def about_a_workflow(text: str, questions: list[Question], applies: Callable[[st
 
 
 def _request(text: str) -> str:
-    """Without the words that drop what came before it."""
+    """Removes a lead-in such as "forget that," from the text."""
     lead_in = _REPLACES.match(text)
     return re.sub(r"(?i)\s+instead\W*$", "", text[lead_in.end() if lead_in else 0 :]) or text
 
 
 def _choice(text: str, question: Question, loosely: bool = True) -> str | None:
-    """The choice that the text repeats; or among readings, the one that it points to by its place or its words."""
+    """Finds the choice that the text repeats. A reading may also be picked by its position or its words."""
     choices = question.choices
     if same := [choice for choice in choices if choice.casefold() == text.rstrip(".!").casefold()]:
         return same[0]
@@ -83,7 +83,7 @@ def _choice(text: str, question: Question, loosely: bool = True) -> str | None:
 
 
 def _leaves_a_goal(brief: Brief, question: Question) -> bool:
-    """Whether the question is about one clause, and there are others."""
+    """Checks whether any goal would remain if the question's clause were left out."""
     rest, _ = clarification.answered(
         brief.goal, [*brief.answers, Answer(question=question, text=clarification.LEAVE_OUT)]
     )

@@ -1,4 +1,4 @@
-"""A goal whose job is plainly a model's, in words that no operation reads: one step, with the goal as its prompt."""
+"""Builds one model step, with the goal as its prompt, for a text task that no operation can parse."""
 
 import re
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ JOBS = {
     "details": r"extract|(pull|pick) (\S+ ){0,9}(out|from)"
     r"|(list|find|identify|get) .*(action items|key points|decisions)",
 }
-"""What the job gives, and how a clause that asks for it begins."""
+"""Maps each kind of result to the start of a clause that asks for it."""
 _OPENING = re.compile(
     r"((please|pls|just|first|now|so|(can|could|would) you|(i|we|id|wed) ((need|want|would like|like)( you| it)? to )?"
     r"|help( me| us)?|(use|have|ask|get) (an? |the )?(ai|llm|model)( to)?"
@@ -51,7 +51,7 @@ _WRITING = frozenset(
     highlight note focus stick invent promise acknowledge add find identify assume like given here heres need want
     follow sound provide show get""".split()  # noqa: SIM905
 )
-"""What can be done in a text. Any other order is work of another kind."""
+"""These verbs describe writing. Any other command is work that a model step cannot do."""
 _OBJECTS = frozenset(["it", "them", "the", "me", "us", "a", "an", "my", "our", "each", "every", "this", "these"])
 _OTHER_VERBS = re.compile(
     r"(send|post|e?mail|notify|alert|forward|save|store|upload|publish|print|fetch|download|scrape|search|look|check"
@@ -59,7 +59,7 @@ _OTHER_VERBS = re.compile(
     r"|work out) \S"
 )
 _FIELD_WORDS = ("total", "email", "post", "pay", "check", "store")
-"""They begin a name, such as "total cost", as well as an order."""
+"""These can begin a name, such as "total cost", as well as a command."""
 _PLACES = r"slack|teams|notion|gmail|inbox|crm|jira|trello|calendar|database|spreadsheet|sheet|file|folder|channel|web"
 _OTHER_WORK = re.compile(
     rf"https?://|\{{[{{%#]|…|\b((to|into|on|in) (\w+ ){{0,2}}({_PLACES})|(every|each) (\w*day|morning|evening|night"
@@ -74,7 +74,7 @@ _RULE = re.compile(
     r"|palindrome|letters|characters|length|longer|shorter|empty|blank|(upper|lower) ?case|valid)",
     re.I,
 )
-"""With one of these, sorting or picking out is a matter of rule, which needs no model."""
+"""These words show that the task follows a rule, and needs no model."""
 _TABLE_WORK = re.compile(
     r"\b(per|by|only|top|drop|remove|skip|ignore|except|where|totals?|counts?|average|duplicates?|csv|columns?)\b", re.I
 )
@@ -111,7 +111,7 @@ def _is_other_work(clause: str, lists_fields: bool) -> bool:
 
 
 def _inputs(goal: str, job: str, context: PlanningContext) -> list[Term]:
-    """Every input, if there is prose among them and no work on a table is asked for."""
+    """Returns every input if one of them is prose and the goal asks for no table work."""
     if context.open:
         nouns = [token.key for token in tokenise(goal) if singular(token.key) in PROSE and token.key != "sentence"]
         return [] if _TABLE_WORK.search(goal) else [*filter(None, (open_input(n).typed("text") for n in nouns[:1]))]
@@ -150,7 +150,7 @@ def _object(properties: dict[str, JsonObject]) -> JsonObject:
 
 
 def _schema(value: Json, may_be_absent: bool) -> JsonObject:
-    """The shape of an expected value, and none of its content."""
+    """Derives a JSON Schema from an expected value, without any of its content."""
     if isinstance(value, dict) and is_matcher(value):
         shown = cast(list[Json], value.get("$one_of") or value.get("$near") or [""])
         return _schema(shown[0], may_be_absent)

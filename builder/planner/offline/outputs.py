@@ -1,4 +1,4 @@
-"""Finishes a reading: its outputs take their names and shape from the examples, or else from the goal."""
+"""Adds the outputs to a partial plan. Their names and shapes come from the examples, or else from the goal."""
 
 import json
 import re
@@ -33,7 +33,7 @@ class OutputShape:
 
 
 def finished(partial: PartialPlan) -> Iterator[PartialPlan]:
-    """The sketch with an output step, in each way that the examples allow."""
+    """Yields the plan with an output step, in each way that the examples allow."""
     expected = partial.context.expected
     if not expected:
         yield _with_outputs(partial, _usual_outputs(partial))
@@ -46,7 +46,7 @@ def finished(partial: PartialPlan) -> Iterator[PartialPlan]:
 
 
 def loose_ends(partial: PartialPlan) -> list[str]:
-    """What a finished sketch works out, or was asked for, and then leaves unused."""
+    """Lists what a finished plan computes, or was asked for, but does not use."""
     steps = list(walk(partial.steps))
     read = {reference.path[0] for step in steps for reference in references(step)}
     acts = [step for step in steps if any(s.writes() or isinstance(s, OutputStep | WaitStep) for s in walk([step]))]
@@ -67,7 +67,7 @@ def _is_read(partial: PartialPlan, expression: str) -> bool:
 
 
 def _columns(partial: PartialPlan) -> list[Term]:
-    """The columns that the output may show; none unless the table is in use."""
+    """Returns the columns that the output may show. There are none unless the table is in use."""
     table = partial.table
     if table is None or table.reader or not (partial.steps or table.shown or partial.written_as):
         return []
@@ -100,7 +100,7 @@ def _usual_outputs(partial: PartialPlan) -> dict[str, OutputShape]:
 
 
 class _ObservedValues:
-    """What each result and column really is on each example, to tell which one an expected value means."""
+    """Evaluates each result and column on the examples, to find which one an expected value refers to."""
 
     def __init__(self, partial: PartialPlan) -> None:
         self.partial, self.columns, self.examples = partial, _columns(partial), partial.context.examples
@@ -173,7 +173,7 @@ def _comparable(terms: Sequence[Term]) -> list[Term]:
 
 
 def _by_model(name: str, wanted: list[Json], terms: list[Term], names: Iterable[str]) -> list[Term]:
-    """What a model gives cannot be compared. It is told by its name, its classes, or being the one left over."""
+    """Matches an expected value to a model's result, which cannot be compared, by name, class or elimination."""
     fitting = [t for t in terms if t.by_model and all(not t.samples or is_matcher(w) or w in t.samples for w in wanted)]
     if named := _best(name, terms, unnamed=False):
         return [term for term in named if term.by_model] if any(t in fitting for t in named) else []
@@ -217,7 +217,7 @@ def _as_rows(form: str, value: Json, name: str) -> list[JsonObject]:
 
 
 def _as_written(term: Term, key: str, text: str) -> Term:
-    """With the decimals that the expected CSV shows, where it pads them, as in 300.00."""
+    """Pads a number's decimals as the expected CSV does, as in 300.00."""
     cells = [
         re.fullmatch(r"-?\d+\.(\d+)", str(row.get(key)))
         for row in read_table(text, settings=TableSettings(other_columns="text"))
@@ -257,9 +257,9 @@ def _with_outputs(partial: PartialPlan, outputs: dict[str, OutputShape]) -> Part
 
 
 def _file_name(partial: PartialPlan, output: str) -> str:
-    """If the goal or an example wants these rows as a file."""
+    """Returns the output's file name, if the goal or an example wants these rows as a file."""
     name = f"{output}.xlsx" if partial.written_as == "xlsx" else partial.context.expected_files.get(output, "")
-    return name.replace("{", "(").replace("}", ")")  # it is not to be read as a template
+    return name.replace("{", "(").replace("}", ")")  # The name must not be read as a template.
 
 
 def _shaped(partial: PartialPlan, output: OutputShape) -> tuple[PartialPlan, str]:

@@ -1,4 +1,4 @@
-"""A plan in the making. It never changes, so the search can carry several readings forward."""
+"""Represents a plan that is being built. It is immutable, so the search can carry several readings forward."""
 
 import json
 import re
@@ -27,7 +27,7 @@ ITEM = "__item__"
 
 @dataclass(frozen=True)
 class InputUse:
-    """An input, or a column of the CSV that the step `owner` reads, which a plan relies on."""
+    """An input that the plan relies on, or a column of the CSV that the step `owner` parses."""
 
     owner: str
     name: str
@@ -46,7 +46,7 @@ class Term:
     aliases: tuple[str, ...] = field(default=(), compare=False)
     literal: bool = False
     by_model: bool = field(default=False, compare=False)
-    """A model gives it, so no example can show what it will be."""
+    """A model produces it, so no example can show its value."""
 
     @property
     def value(self) -> Json:
@@ -54,7 +54,7 @@ class Term:
 
     @property
     def items(self) -> list[Json]:
-        """Its samples, with each list opened."""
+        """The samples, with lists flattened."""
         return [item for sample in self.samples for item in (sample if isinstance(sample, list) else [sample])]
 
     @property
@@ -62,7 +62,7 @@ class Term:
         return not self.literal and bool(re.search(r"(?<![\w.])row\b", unquoted(self.expression)))
 
     def typed(self, wanted: Type) -> "Term | None":
-        """This term if it can be of that type; one whose type was open now has it."""
+        """Returns this term if it can have the type. A term of unknown type takes it on."""
         if self.type != "any":
             return self if self.type == wanted else None
         return replace(self, type=wanted, uses=frozenset(replace(use, type=wanted) for use in self.uses))
@@ -101,15 +101,15 @@ class TableRef:
     expression: str
     columns: tuple[Term, ...]
     reader: Step | None = None
-    """The step that parses it, until that step is in the plan."""
+    """The step that parses the table, until that step is in the plan."""
     uses: frozenset[InputUse] = frozenset()
     open_owner: str | None = None
-    """The parse step, while any name that the goal uses may be one of its columns."""
+    """The id of the parse step, while any name in the goal may be one of its columns."""
     ranked_by: Term | None = None
-    """What "highest first" means here."""
+    """The column that "highest first" refers to."""
     grouped: bool = False
     shown: tuple[str, ...] = ()
-    """The columns that the goal asks to see; with none, all of them."""
+    """The columns that the goal asks for. If it is empty, all are shown."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Clause:
     text: str
     steps: tuple[str, ...] = ()
     is_case: bool = False
-    """It is part of a decision whose steps are still to come."""
+    """The clause is part of a decision whose steps are not built yet."""
 
 
 @dataclass(frozen=True)
@@ -125,36 +125,36 @@ class PartialPlan:
     context: "PlanningContext" = field(compare=False)
     table: TableRef | None = None
     values: tuple[Term, ...] = ()
-    """Everything outside a row that can be named."""
+    """The terms outside a row that can be named."""
     steps: tuple[Step, ...] = ()
     tail: tuple[str, ...] = ()
     taken: tuple[str, ...] = ()
-    """Ids of steps that are not in the sketch."""
+    """The ids of steps that are not in this plan."""
     uses: frozenset[InputUse] = frozenset()
     results: tuple[Term, ...] = ()
-    """What the goal worked out or asked for, in order."""
+    """The values that the goal computed or asked for, in order."""
     wanted: tuple[Term, ...] = ()
-    """Those that it asked for by name."""
+    """The results that the goal asked for by name."""
     earlier: tuple[str, TableRef] | None = None
-    """The first step that sums up or cuts the table, and the table that it was given."""
+    """The id of the first step that groups or limits the table, and the table that it received."""
     rules: tuple["DecisionRule", ...] = ()
     """The cases of a decision that is still being read."""
     in_order: bool = False
     """The goal says that the first case to fit wins."""
     reply: Term | None = None
-    """What the latest call gave: the output, if the goal asks for nothing else."""
+    """The latest call's result, which is the output if the goal asks for nothing else."""
     topic: tuple[Term, ...] = ()
-    """What a model last read, and so what "it" or "them" is to the next."""
+    """The texts that a model last read, which "it" or "them" refers to next."""
     asks_first: bool = False
     written_as: Literal["csv", "json", "xlsx"] | None = None
     clauses: tuple[Clause, ...] = field(default=(), compare=False)
     assumptions: tuple[str, ...] = field(default=(), compare=False)
     passed_over: int = field(default=0, compare=False)
-    """How many words were taken as background."""
+    """The number of words that were skipped as background."""
 
     @property
     def strain(self) -> tuple[int, int]:
-        """The plainest reading passes over the fewest words, and then splits them into the fewest clauses."""
+        """Ranks readings: the best skips the fewest words, and then has the fewest clauses."""
         return self.passed_over, len(self.clauses)
 
     def but(self, **fields: Any) -> "PartialPlan":
@@ -191,7 +191,7 @@ class PartialPlan:
         return self.but(steps=tuple(changed_steps(self.steps, change)))
 
     def giving(self, term: Term) -> "PartialPlan":
-        """With a result that later clauses can name; it hides an older value of the same name."""
+        """Adds a result that later clauses can name. It hides an older value of the same name."""
         values = (*(value for value in self.values if value.name != term.name), term)
         return self.using(term).but(values=values, results=(*(r for r in self.results if r != term), term))
 
@@ -202,13 +202,13 @@ class PartialPlan:
         return self.then(step, term).giving(Term(name, f"{id}.{key}", term.type, aliases=term.aliases))
 
     def opened(self) -> "PartialPlan":
-        """With the table read, if it is still text."""
+        """Adds the step that parses the table, if that is still text."""
         table = self.rows
         partial = self.then(table.reader) if table.reader else self
         return partial.using(table).but(table=replace(table, reader=None))
 
     def on_rows(self, id: str, title: str, operation: TableOperation, *parts: Term, **table: Any) -> "PartialPlan":
-        """With one more table step, whose rows become the table."""
+        """Adds a table step, whose rows become the current table."""
         partial = self.opened()
         id, rows = partial.new_id(id), partial.rows
         step = TableStep(id=id, title=sentence(title), rows=f"{{{{ {rows.expression} }}}}", operations=[operation])
@@ -216,11 +216,11 @@ class PartialPlan:
         return partial.then(step, *parts).but(table=replace(rows, expression=f"{id}.rows", **table), earlier=earlier)
 
     def inside(self) -> "PartialPlan":
-        """An empty sketch, for the steps that `for_each_row` is to run."""
+        """Returns an empty plan for the body of `for_each_row`."""
         return PartialPlan(self.context, taken=(*self.taken, *(step.id for step in walk(self.opened().steps))))
 
     def for_each_row(self, body: "PartialPlan") -> "PartialPlan":
-        """With a loop over the table. What the body gives becomes new columns."""
+        """Adds a loop over the table. The body's results become new columns."""
         partial = self.opened().but(uses=self.opened().uses | body.uses).assuming(*body.assumptions)
         rows, id = partial.rows, partial.new_id(f"each {body.steps[0].id}")
         steps = [
@@ -241,7 +241,7 @@ class PartialPlan:
         return partial.then(loop).but(table=table if made else rows)
 
     def before_summary(self, id: str, title: str, operation: TableOperation, *parts: Term) -> "PartialPlan":
-        """With a table step put in ahead of the first one that sums up or cuts the rows."""
+        """Inserts a table step before the first one that groups or limits the rows."""
         assert self.earlier
         first, table = self.earlier
         place = [step.id for step in self.steps].index(first)

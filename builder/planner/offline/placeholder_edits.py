@@ -1,4 +1,4 @@
-"""Removes a placeholder, or puts in its place what the table of operations can build."""
+"""Removes a placeholder step, or replaces it with steps built from the request."""
 
 import re
 from collections.abc import Sequence
@@ -27,11 +27,11 @@ OTHER_WAYS = "Connect a model and ask again, replace it by hand, or say “remov
 
 
 class _CannotReplace(Exception):
-    """Why, as the end of a sentence."""
+    """The message gives the reason as the end of a sentence."""
 
 
 def change(base: Workflow, request: str, answers: Sequence[Answer], context: PlanningContext) -> EditResult | None:
-    """None if the request is not about a placeholder. `world` has no examples, so nothing is run."""
+    """Returns None if the request is not about a placeholder. `context` has no examples, so nothing is run."""
     asked = _REPLACE.fullmatch(request.strip()) or _REMOVE.fullmatch(request.strip())
     gone = _named(base, asked["name"]) if asked else None
     if not (asked and gone):
@@ -118,7 +118,7 @@ def _free(stem: str, *workflows: Workflow) -> str:
 
 
 def _standing_for(gone: PlaceholderStep, made: Workflow, base: Workflow) -> list[Step]:
-    """The last of them has the placeholder's id and gives what is read from it, so no other step changes."""
+    """Returns the new steps. The last has the placeholder's id and outputs, so that no other step changes."""
     taken = {step.id for step in walk(base.steps)}
     for step in [step for step in walk(made.steps) if step.id in taken]:
         made = apply(made, [Update(step=step.id, fields={"id": _free(step.id, base, made)})])
@@ -139,7 +139,7 @@ def _standing_for(gone: PlaceholderStep, made: Workflow, base: Workflow) -> list
 
 
 def _fed(steps: list[Step], given: dict[str, Json], base: Workflow) -> list[Step]:
-    """Reading what the placeholder was given, where they read inputs of their own."""
+    """Makes the steps read the placeholder's values in place of their own inputs."""
     made = Workflow(steps=steps)
     lone = _LONE.fullmatch(str(*given.values())) if len(given) == 1 else None
     gather = ComputeStep(id=_free("given", base, made), title="Gather what it is given", values=given)

@@ -1,4 +1,4 @@
-"""From a brief to a plan, or to the questions that stand in its way."""
+"""Builds a plan from a brief, or the questions that must be answered first."""
 
 import re
 from dataclasses import dataclass, field
@@ -109,7 +109,7 @@ def _asks_a_model(partial: PartialPlan) -> bool:
 
 
 def _objection(partial: PartialPlan) -> str:
-    """Why the examples rule this reading out, if they do."""
+    """Says why the examples rule this reading out, or returns ""."""
     context = partial.context
     workflow = Workflow(inputs=context.inputs(partial), steps=context.steps(partial))
     for example in context.examples:
@@ -118,14 +118,14 @@ def _objection(partial: PartialPlan) -> str:
             differences = " ".join(mismatch.message for mismatch in result.mismatches[:3])
             return f"that does not give what the example expects: {differences or result.fault.message}"
     given = partial.steps[-1].values if isinstance(partial.steps[-1], OutputStep) else {}
-    if missing := [name for name in context.expected if name not in given]:  # a simulated reply can hide this
+    if missing := [name for name in context.expected if name not in given]:  # A simulated reply can hide this.
         return f"nothing gives: {listed(missing)}."
     loose = loose_ends(partial)
     return f"the result has no place for: {listed(loose)}." if loose else ""
 
 
 def _rivals(partials: list[PartialPlan]) -> dict[str, PartialPlan]:
-    """The different readings, by their description. Words that can be one clause are not split into several."""
+    """Returns the distinct best readings, keyed by their descriptions."""
     fewest = min(partial.strain for partial in partials)
     distinct = {_behaviour(partial): partial for partial in reversed(partials) if partial.strain == fewest}
     plain = {_described(partial): partial for partial in reversed(distinct.values())}
@@ -135,7 +135,7 @@ def _rivals(partials: list[PartialPlan]) -> dict[str, PartialPlan]:
 
 
 def _behaviour(partial: PartialPlan) -> str:
-    """The same for readings that differ only in what their steps are called."""
+    """Returns a hash that ignores the steps' ids and titles."""
     text = str([brief_form(step.model_copy(update={"title": ""})) for step in partial.steps])
     places = {step.id: f"#{place}" for place, step in enumerate(walk(partial.steps))}
     return digest(re.sub(r"(?<![\w.])\w+", lambda word: places.get(word[0], word[0]), text))

@@ -1,4 +1,4 @@
-"""The offline planner, as the handlers see it."""
+"""Implements the planner interface without a model."""
 
 from functools import partial
 from time import perf_counter
@@ -50,7 +50,7 @@ class OfflinePlanner:
 
     def change(self, brief: Brief, base: Workflow, request: str) -> Proposal:
         began = perf_counter()
-        # What an opened file asks of the outside is not asked until the user has tested it.
+        # An opened file's requests are not sent until the user has tested it.
         reaches_out = any(step.family == "outside" for step in walk(base.steps))
         reads_web = not reaches_out or bool(brief.requirements) or self._engine.has_run(base)
         edit = placeholder_edits.change(base, request, brief.answers, self._world([], reads_web))

@@ -1,4 +1,4 @@
-"""Tells a question from other texts, and answers it from the workflow itself."""
+"""Recognizes the user's questions, and answers them from the workflow itself."""
 
 import re
 
@@ -18,7 +18,7 @@ _COMMON = frozenset(stems("the step is this what why it a do does here there row
 
 
 def reply(text: str, situation: Situation) -> str:
-    """The answer, if the text is a question; otherwise nothing."""
+    """Returns the answer, or "" if the text is not a question."""
     text, workflow = text.strip(), situation.workflow
     asks = text.endswith("?") or (
         _ASKS.fullmatch(text) and not (situation.questions and text.lower().startswith("how many"))

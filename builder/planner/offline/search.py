@@ -1,4 +1,4 @@
-"""Every way to read a goal, from left to right, as a run of operations."""
+"""Finds every way to parse a goal, from left to right, as a sequence of operations."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,7 +29,7 @@ _REASONS = ("so", "because", "since")
 
 @dataclass
 class GoalParse:
-    """`readings` reach the end of the goal. They are of the whole goal only if nothing is `unread`."""
+    """The readings that reach the end of the goal, and the clauses that had to be skipped."""
 
     readings: list[PartialPlan] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
@@ -54,7 +54,7 @@ def search(goal: str, beginnings: list[PartialPlan]) -> GoalParse:
             for end, moved in _moves(goal, tokens, at, separated, partial):
                 following = _next_clause(tokens, end)
                 _enter(chart.setdefault((following, following > end or following == len(tokens)), []), moved)
-        if not chart:  # no reading gets further, so pass over the clause and go on
+        if not chart:  # No reading gets further, so skip the clause.
             at, partials = resting
             end = next((i for i in range(at + 1, len(tokens)) if tokens[i].key in _CLAUSE_ENDS), len(tokens))
             joins = gap and gap[1] == at and not any(t.key in SENTENCE_ENDS for t in tokens[gap[0] : at])
@@ -77,7 +77,7 @@ def _text(goal: str, tokens: list[Token], start: int, end: int) -> str:
 
 
 def _next_clause(tokens: list[Token], at: int) -> int:
-    """Past any commas and joining words."""
+    """Skips commas and joining words."""
     ahead = at
     while ahead < len(tokens) and tokens[ahead].key in SEPARATORS | FILLERS:
         ahead += 1
@@ -106,7 +106,7 @@ def _moves(
     scopes: list[tuple[Scope, PartialPlan]] = [("rules", partial)]
     scopes += [(scope, done) for done in _closed(partial) for scope in ("rows", "earlier rows", "values")]
     if partial.rules and len(partial.context.expected) > 1:
-        scopes += [("rules", done) for done in _closed(partial)]  # a second decision, perhaps about the first
+        scopes += [("rules", done) for done in _closed(partial)]  # A second decision may be about the first.
     for scope, before in scopes:
         if (reader := _reader(tokens, before, scope)) is None:
             continue
@@ -143,11 +143,11 @@ def _closed(partial: PartialPlan) -> list[PartialPlan]:
 
 
 def _credited(before: PartialPlan, after: PartialPlan, text: str | None) -> PartialPlan:
-    """With the clause noted beside the steps that it added or changed."""
+    """Records the clause with the steps that it added or changed."""
     old = {step.id: step.model_dump(exclude={"after", "rows"}) for step in walk(before.steps)}
     ids = tuple(step.id for step in walk(after.steps) if old.get(step.id) != step.model_dump(exclude={"after", "rows"}))
     clauses = list(after.clauses)
-    if before.rules and ids:  # the earlier cases of this decision have their steps only now
+    if before.rules and ids:  # The earlier cases of this decision get their steps only now.
         clauses = [replace(clause, steps=ids, is_case=False) if clause.is_case else clause for clause in clauses]
     if text is not None:
         shapes = (after.table, after.written_as, after.wanted) != (before.table, before.written_as, before.wanted)
@@ -156,7 +156,7 @@ def _credited(before: PartialPlan, after: PartialPlan, text: str | None) -> Part
     return after.but(clauses=tuple(clauses))
 
 
-HEAD_START_SECONDS = 0.5  # one that takes longer may be waiting for a web service, and holds up no other
+HEAD_START_SECONDS = 0.5  # A slower search may be waiting for a web service, so the next one starts.
 
 
 class SearchQueue:

@@ -1,4 +1,4 @@
-"""Slots for names, numbers and formulas."""
+"""Parses names, numbers and formulas."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ ROW_WORDS = frozenset(
     ["row", "record", "entry", "line", "item", "one", "people", "person", "anything", "anyone", "everyone"]
 )
 MEASURES = frozenset(["kg", "g", "km", "cm", "m", "miles", "hours", "minutes", "days"])
-"""A number may carry one of these only where a name has it too, as `weight_kg` does."""
+"""A number may have one of these units only if a name has it too, as in `weight_kg`."""
 KINDS_OF_RECORD = [
     frozenset(kind.split())
     for kind in (
@@ -31,7 +31,7 @@ KINDS_OF_RECORD = [
     )
 ]
 RECORDS = frozenset().union(*KINDS_OF_RECORD)
-"""What a whole table is commonly of. The words of one kind can stand for each other."""
+"""Common nouns for a table's rows. Those of one kind are interchangeable."""
 PROSE = frozenset(
     """text ticket email message review article note minute comment feedback transcript document report description post
     question complaint request invoice receipt resume cv contract paragraph sentence tweet response letter story body
@@ -50,7 +50,7 @@ RESERVED = FILLERS | frozenset(
     expensive recent old today yesterday tomorrow column columns field fields exceeds greater exactly squared
     others rest everything twice""".split()  # noqa: SIM905
 )
-"""Words with a meaning of their own, never taken for a name or value that the examples do not show."""
+"""These words have their own meaning, and are never taken for a name or value that the examples lack."""
 TALLIES = frozenset(["count", "many", "number", "top", "bottom", "percentage", "percent", "average"])
 SUMMARY_WORDS = frozenset(["total", "sum", "average", "mean", "count", "number", "max", "min", "maximum", "minimum"])
 
@@ -65,7 +65,7 @@ def word_runs(reader: GoalReader, at: int) -> Iterator[tuple[int, str]]:
 
 
 def closest(said: str, terms: tuple[Term, ...]) -> list[Term]:
-    """The terms that these words name: by their own name, else by another name, else by a part of one."""
+    """Finds the terms that the words name: by name, or else by alias, or else by part of a name."""
 
     def closeness(term: Term) -> int:
         own, other = likeness(said, term.name), max((likeness(said, alias) for alias in term.aliases), default=0)
@@ -78,7 +78,7 @@ def closest(said: str, terms: tuple[Term, ...]) -> list[Term]:
 
 @scanner("label")
 def _label(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """A new name: as an example's output has it, or else the words up to the next one with a meaning of its own."""
+    """Matches a new name: an expected output's, or else the words up to the next reserved one."""
     runs = list(word_runs(reader, at))
     for end, said in runs:
         quoted = reader.tokens[at].kind == "quoted"
@@ -108,7 +108,7 @@ def _name(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
 
 
 def _is_noun(said: str) -> bool:
-    """Whether several unknown words can be one name, as `unit price` can and `total price` or `orders paid` cannot."""
+    """Checks whether several unknown words can be one name. `unit price` can, but `total price` cannot."""
     first, *rest = said.lower().split()
     return first not in SUMMARY_WORDS and singular(first) == first and rest[-1] not in ("first", "last")
 
@@ -120,7 +120,7 @@ def _column(name: Term) -> Term | None:
 
 @scanner("rows")
 def _rows(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """What the rows are called. A word such as `managers`, which may mean only some of them, is not that."""
+    """Matches a noun for all the rows. A word such as `managers`, which may mean only some, does not match."""
     table = reader.partial.table
     for end, said in word_runs(reader, at) if table and reader.tokens[at].kind == "word" else ():
         if table and (likeness(said, table.name) or (end == at + 1 and _means_rows(said.lower(), table, reader))):
@@ -134,14 +134,14 @@ def _means_rows(word: str, table: TableRef, reader: GoalReader) -> bool:
     of_another_kind = bool(called) and not any({noun} | called <= kin for kin in KINDS_OF_RECORD)
     if named := [term for term in table.columns if noun in stems(term.name) and term.samples]:
         if any(is_flag(term) or None in term.samples for term in named[:1]):
-            return False  # such a column marks some rows as "members"
-        # One customer may have many rows, and an example in which none has cannot show what to count or rank.
+            return False  # Such a column marks only some rows as "members".
+        # A customer may have many rows. An example with one row each cannot show what to count or rank.
         is_own = not of_another_kind and (table.columns[0] in named or any(_is_id(term) for term in named))
         return is_own or not any(token.key in TALLIES for token in reader.tokens)
     cells = [[*map(str, t.samples)] for t in table.columns if t.type in ("text", "boolean") and not is_prose(t)]
     if of_another_kind or any(noun in stems(cell) for column in cells for cell in column):
         return False
-    # What all the example's rows share may be what makes them "expenses".
+    # A value that all the example's rows share may be what makes them "expenses".
     return noun in RECORDS and not any(len(column) > 1 and len({*column}) == 1 for column in cells)
 
 
@@ -155,7 +155,7 @@ def is_flag(term: Term) -> bool:
 
 
 def is_prose(term: Term) -> bool:
-    """Whether it holds sentences: by the examples, or with none, by its name."""
+    """Checks whether a term holds sentences, judging by the examples or else by its name."""
     if not term.items:
         return singular(term.name.lower()) in PROSE
     return any(isinstance(text, str) and len(text.split()) > 3 for text in term.items)
@@ -226,7 +226,7 @@ def _joined(left: Term, sign: str, right: Term) -> Term | None:
 
 def _chain(reader: GoalReader, at: int, operand: str, signs: str) -> list[SlotMatch]:
     found = list(reader.read(operand, at))
-    for end, left in found:  # grows as it goes
+    for end, left in found:  # The list grows during the loop.
         for stop, bound in reader.match(f"{{sign:{signs}}} {{right:{operand}}}", end):
             reader.partial.context.spend()
             if term := _joined(left, bound["sign"], bound["right"]):
@@ -295,7 +295,7 @@ def rounded_one_way(sum: Term, upwards: str, places: int = 0) -> Term | None:
 
 @scanner("description")
 def _description(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """Any few words, where a formula is about to say what they mean."""
+    """Matches any few words before a formula that defines them."""
     for end in range(at + 1, min(at + 7, len(reader.tokens))):
         if reader.tokens[end - 1].kind != "word":
             break

@@ -1,4 +1,4 @@
-"""A goal as tokens, and names as the words that they are made of."""
+"""Splits a goal into tokens, and compares names by their words."""
 
 import re
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ _SAME_MARKS = {
 }
 
 FILLERS = frozenset(["the", "a", "an", "all", "please", "pls", "me", "us", "my", "our", "their", "its"])
-"""Words that may stand anywhere without changing what is asked."""
+"""These words may appear anywhere without changing the meaning."""
 
 SENTENCE_ENDS = frozenset([".", "?", "!", "\n"])
 SEPARATORS = SENTENCE_ENDS | {",", ";", ":", "-", "->", "(", ")", "and", "then", "also", "plus", "but", "finally"}
@@ -52,7 +52,7 @@ class Token:
     kind: Kind
     text: str
     key: str
-    """What wording is compared with: lower case, with no apostrophes."""
+    """The text that wordings are compared with: lower case, with no apostrophes."""
     start: int
     end: int
 
@@ -88,7 +88,7 @@ def stems(name: str) -> tuple[str, ...]:
 
 
 def likeness(said: str, name: str) -> int:
-    """2 if `said` is that name, 1 if it is a run of its words, else 0."""
+    """Returns 2 if `said` is that name, 1 if it is a run of its words, and otherwise 0."""
     part, whole = stems(said), stems(name)
     if not part:
         return 0

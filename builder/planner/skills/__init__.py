@@ -1,1 +1,1 @@
-"""Building from saved skills, in front of either planner."""
+"""Builds workflows from saved skills, before either of the other planners is asked."""

@@ -1,4 +1,4 @@
-"""Laying a new goal beside a skill's: the value that each parameter takes, and every difference that is left."""
+"""Compares a new goal with a skill's goal, to find the parameters' values and any remaining differences."""
 
 import re
 from collections.abc import Iterator, Sequence, Set
@@ -11,7 +11,7 @@ from contract.workflow.templates import is_template
 
 MOST_WORDS_IN_A_VALUE = 3
 
-# Only wording that cannot change what is built is passed over. Order, `or`, `not`, `all` and `only` all count.
+# These synonyms cannot change what is built. Word order, `or`, `not`, `all` and `only` all count as differences.
 SAME = {
     "": "a|an|the|my|our|is|are|that|which|whose|where|and|then|please|kindly|hi|hello|thanks|thank you|for me|for us"
     "|can you|could you|would you|will you|help me|help me to|let's|"
@@ -75,11 +75,11 @@ class GoalMatch:
     likeness: float
     values: dict[str, Constant]
     added: list[str] = field(default_factory=list)
-    """Words of the new goal that nothing in the skill answers."""
+    """The words of the new goal that the skill's goal lacks."""
     dropped: list[str] = field(default_factory=list)
-    """Words of the skill's goal that the new one lacks."""
+    """The words of the skill's goal that the new goal lacks."""
     bare: list[str] = field(default_factory=list)
-    """New texts that were not in quotes, and so may be no value at all, as `largest` in place of `refunded`."""
+    """New values that were not quoted, and so may not be values at all, as with `largest` in place of `refunded`."""
 
 
 def match(old_goal: str, parameters: Sequence[Parameter], goal: str) -> GoalMatch:
@@ -139,13 +139,13 @@ def _words(goal: str, start: int, end: int, known: Set[str]) -> Iterator[GoalTok
 
 
 def _singular(word: str, known: Set[str]) -> str:
-    """Only if that is a known word, so no ending is cut from one that merely looks like a plural."""
+    """Returns the singular only if it is a known word, so that a word that merely looks plural is left alone."""
     forms = (ending.sub(singular, word) for ending, singular in _PLURAL_ENDINGS if ending.search(word))
     return word if word in _NO_PLURALS else next((form for form in forms if form in known), word)
 
 
 def _is_label(goal: str, letter: re.Match[str]) -> bool:
-    """As in `grade A`, where it is no article."""
+    """Checks whether `a` is a label, as in `grade A`, and not an article."""
     is_capital = letter[0] == "A" and goal[: letter.start()].rstrip(" ")[-1:].isalpha()
     return (is_capital and bool(re.search(r"\s[a-z]", goal))) or not _NOUN_FOLLOWS.match(goal, letter.end())
 
@@ -158,7 +158,7 @@ def _may_be_a_value(goal: str, tokens: Sequence[GoalToken]) -> bool:
 
 
 def _as_held(parameter: Parameter, value: Constant) -> Constant:
-    """The steps may hold a fraction for a percentage, or a text in other capitals than the goal's."""
+    """Converts a value to the form that the steps use: a fraction for a percentage, or other capitals for a text."""
     if not isinstance(value, str):
         return hundredth(value) if parameter.percent else value
     said = parameter.said.strip("\"'“”‘’")

@@ -1,4 +1,4 @@
-"""A planner that builds from a saved skill where it can, and leaves all else to the planner behind it."""
+"""Builds from a saved skill where one fits, and passes everything else to the wrapped planner."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,15 +40,15 @@ USE, DO_NOT_USE = "Use the skill", "Do not use it"
 
 @dataclass
 class SkillCandidate:
-    """How a skill would do for a brief."""
+    """A skill filled in for a brief, with the result of trying it on the examples."""
 
     skill: Skill
     match: GoalMatch
     workflow: Workflow
     failure: str
-    """How it gets an example wrong."""
+    """How it fails an example, or ""."""
     doubts: list[str]
-    """Why only the user can say that it is right."""
+    """The reasons why the user must confirm it."""
 
     def is_sure(self) -> bool:
         return not (self.failure or self.doubts)
@@ -61,7 +61,7 @@ class SkillCandidate:
         ]
 
     def question(self) -> Question:
-        """Its id names its text, so that a yes does not carry over to other values."""
+        """Asks whether to use the skill. The id hashes the text, so that a yes does not carry over to other values."""
         values = f" Here {', and '.join(self.values())}." if self.skill.parameters else ""
         text = f"The skill {self.skill.name} was built for: {self.skill.workflow.goal.rstrip('. ')}.{values}"
         if self.failure:
@@ -87,7 +87,7 @@ class SkillCandidate:
 
 class SkillPlanner:
     def __init__(self, behind: Planner, db: Database, engine: Engine, *, has_model: bool) -> None:
-        """A model is spared a goal that a skill surely fits. With no model, skills get what cannot be read."""
+        """With a model, only a sure skill is used. Without one, skills get the goals that `inner` cannot plan."""
         self._behind, self._db, self._engine, self._has_model = behind, db, engine, has_model
 
     def analyse(self, brief: Brief) -> Analysis:
@@ -131,7 +131,7 @@ class SkillPlanner:
         return self._behind.interpret(text, situation)
 
     def _choose(self, brief: Brief) -> tuple[SkillCandidate | None, Callable[[], Proposal]]:
-        """The skill to use or ask about, and what the planner behind proposes, which is asked once at most."""
+        """Returns the skill to use or ask about, and a cached function that gets the wrapped planner's proposal."""
         behind = cache(lambda: self._behind.plan(_without_skill_answers(brief)))
         like = self._like(brief.goal)
         if self._has_model:
@@ -150,7 +150,7 @@ class SkillPlanner:
         return [(skill, match(skill.workflow.goal, skill.parameters, goal)) for skill in found if skill]
 
     def _from_chosen(self, brief: Brief, name: str, began: float) -> Proposal:
-        """Choosing it is the user's yes, but does not excuse it from their examples."""
+        """Plans from the skill that the user chose. It must still pass their examples."""
         with self._db.read() as connection:
             skill = skills.latest(connection, name) if name in skills.goals(connection) else None
         if skill is None:
@@ -195,7 +195,7 @@ def _says_yes(text: str) -> bool:
 
 
 def _without_skill_answers(brief: Brief) -> Brief:
-    """A yes or no to a skill is no part of the task; any other answer is."""
+    """Removes yes and no answers about skills, which are not part of the task."""
     answers = [
         answer
         for answer in brief.answers

@@ -1,4 +1,4 @@
-"""The table of operations. A new one is a function under `@operation`, in the module of its family."""
+"""Registers the operations. Add one as a function under `@operation` in the module for its kind."""
 
 from builder.planner.offline.operations import (  # noqa: F401 (importing them registers their operations)
     columns,
@@ -12,7 +12,7 @@ from builder.planner.offline.operations import (  # noqa: F401 (importing them r
     text,
     values,
     web,
-    with_llm,  # last, so that an equally close suggestion that needs no model comes first
+    with_llm,  # This comes last, so that an equally close suggestion that needs no model wins.
 )
 from builder.planner.offline.operations.registry import OPERATIONS, Operation
 

@@ -1,4 +1,4 @@
-"""Operations on a table's columns and form, and look-ups in a second table."""
+"""Defines operations on a table's columns and format, and lookups in a second table."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -42,7 +42,7 @@ def add_column(partial: PartialPlan, label: str, formula: Term, rows: str = "") 
     "rows", "[@work_out] {label} (=|is|equals|as) {formula}", "@work_out {label:description} , which is {formula}"
 )
 def define_column(partial: PartialPlan, label: str, formula: Term) -> Readings:
-    """With no word of rows or columns, a formula is about them only if a table is plainly in play."""
+    """Adds a column from a formula that mentions no rows or columns, if a table is clearly in use."""
     if formula.in_row and formula not in partial.rows.columns and not (partial.rows.open_owner and partial.rows.reader):
         yield from add_column(partial, label, formula)
 
@@ -186,7 +186,7 @@ def keep_text(partial: PartialPlan) -> Readings:
 
 @scanner("other")
 def _other(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """A table besides the one being worked on."""
+    """Matches a table other than the current one."""
     mine = reader.partial.table
     others = [table for table in reader.partial.context.given_tables if mine and table.name != mine.name]
     for end, said in word_runs(reader, at):
@@ -254,7 +254,7 @@ phrase("present", "in|on")(lambda: True)
 
 
 def _free_column(partial: PartialPlan, stem: str) -> str:
-    """A name for a join's match, which may not take the place of a column."""
+    """Picks an unused column name for a join's match."""
     taken = {term.name for term in partial.rows.columns} | {o.into for o in partial.table_operations if o.op == "join"}
     return next(name for n in range(1, len(taken) + 2) if (name := stem if n == 1 else f"{stem}_{n}") not in taken)
 

@@ -1,4 +1,4 @@
-"""Operations on how a run goes: waiting, trying again, and asking a person first."""
+"""Defines operations that wait, retry, and ask a person first."""
 
 from builder.planner.offline.grammar import choices
 from builder.planner.offline.operations.registry import Readings, operation
@@ -50,7 +50,7 @@ def ask_first(partial: PartialPlan) -> Readings:
 
 
 def guarded(partial: PartialPlan) -> PartialPlan:
-    """With an approval ahead of each write, if the goal asks for one before or after it. An edit is what gets sent."""
+    """Adds an approval before each write, if the goal asks for one. The approver's edit is what gets sent."""
     for step in partial.steps if partial.asks_first else ():
         call = next((inner for inner in walk([step]) if inner.writes()), None)
         if call and not any(edge.endswith(".approved") for edge in step.after):

@@ -1,4 +1,4 @@
-"""Thresholds and tiers: each clause is one case, and together they become a branch."""
+"""Defines operations for thresholds and tiers. Each clause is one case, and together they become a branch."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -30,7 +30,7 @@ UNNAMED = "result"
 
 @scanner("result")
 def _result(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """A formula, or a text: quoted, one plain word, or as an example expects it."""
+    """Matches a formula, a quotation, one plain word, or a text that an example expects."""
     expected = [value for _, value in reader.partial.context.expected_parts if not isinstance(value, list | dict)]
     known = reader.read("known", at)
     worked = [
@@ -67,13 +67,13 @@ phrase("tier", "{result}")(
 
 @phrase("tier_range", "{test}")
 def _tier_range(test: Cond) -> Cond | None:
-    """Numbers with no subject, as in "4-7" or "8+"."""
+    """Matches numbers with no subject, as in "4-7" or "8+"."""
     return test if all(not t.left and t.right and t.right.type == "number" for t in tests(test)) else None
 
 
 @scanner("tier_range")
 def _next_tier(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """After a first tier, one may be a single number."""
+    """Matches a single number as a tier, but only after a first tier."""
     if reader.partial.rules:
         yield from ((end, ConditionTest(None, "==", number)) for end, number in reader.read("number", at))
 
@@ -135,7 +135,7 @@ def _about_a_new_input(partial: PartialPlan, cond: Cond) -> list[Cond]:
 
 @operation("rules", "{cond} {result}")
 def terse_case(partial: PartialPlan, cond: Cond, result: Term) -> Readings:
-    """As in a list of tiers, "over 500 Gold"; the `else` that must follow shows that the word is no unit."""
+    """Matches a tier such as "over 500 Gold". The `else` that must follow shows that the word is not a unit."""
     if result.literal and all(test.right and test.right.type == "number" for test in tests(cond)):
         yield from case(partial, cond, DecisionRule(None, result, terse=True))
 
@@ -183,7 +183,7 @@ def first_match_wins(partial: PartialPlan) -> Readings:
 
 
 def _narrowest_first(rules: list[DecisionRule]) -> list[DecisionRule]:
-    """In "over 100 is silver, over 500 is gold", the first case must not hide the second."""
+    """Orders the cases so that in "over 100 is silver, over 500 is gold" the first does not hide the second."""
     bounds = [
         rule.when
         for rule in rules
@@ -197,7 +197,7 @@ def _narrowest_first(rules: list[DecisionRule]) -> list[DecisionRule]:
 
 
 def _without_gaps(whens: list[Cond]) -> list[Cond]:
-    """Between "80 to 89" and "90 and up", 89.5 belongs to the lower."""
+    """Closes the gaps between tiers, so that 89.5 belongs to "80 to 89" when "90 and up" follows."""
     starts = [(t.left, t.right.value) for when in whens for t in tests(when) if t.op == ">=" and t.right]
 
     def closed(test: Cond) -> Cond:
@@ -212,7 +212,7 @@ def _without_gaps(whens: list[Cond]) -> list[Cond]:
 
 
 def decided(partial: PartialPlan) -> Readings:
-    """With the cases read so far built into a branch; nothing if they do not make a decision."""
+    """Builds the cases read so far into a branch. Yields nothing if they do not make a decision."""
     if not partial.rules:
         yield partial
         return
@@ -255,7 +255,7 @@ def decided(partial: PartialPlan) -> Readings:
 
 
 def rejoined(partial: PartialPlan, name: str, ways: Sequence[tuple[str, str, Term | None]]) -> PartialPlan:
-    """With a step on each edge, under its title, that gives its result; and a merge of them."""
+    """Adds a step that gives the result on each edge, and a step that merges them."""
     ids = []
     for edge, title, result in ways:
         ids.append(partial.new_id(f"{name} {edge.partition('.')[2]}"))

@@ -1,4 +1,4 @@
-"""Operations on a knowledge base. The name is the goal's; the resource card binds it to a base that exists."""
+"""Defines operations on a knowledge base. The resource card later binds the goal's name for it to a real base."""
 
 import re
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ NO_ANSWER = "No model answered, so here are the passages that match the question
 
 @scanner("library")
 def _library(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """`the knowledge base NAME`, or a word for a set of documents with one word before it: `the staff handbook`."""
+    """Matches `the knowledge base NAME`, or a set of documents such as `the staff handbook`."""
     tokens = reader.tokens
 
     def is_name(place: int) -> bool:
@@ -53,12 +53,12 @@ def _library(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
 
 @scanner("asked")
 def _asked(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """A slot, because a word in a wording would no longer be taken for the name of a table's rows."""
+    """This is a slot, because a word that appears in a wording can no longer name a table's rows."""
     yield from ((end, True) for end, _ in reader.match(f"[any|each] [{ASKERS}] (question|questions)", at))
 
 
 def _questions(partial: PartialPlan) -> list[Term]:
-    """The input that holds the question: the one that is named so, or the only text."""
+    """Returns the inputs that may hold the question: one that is named so, or else any text."""
     if partial.context.open:
         return list(filter(None, [open_input("question").typed("text")]))
     texts = [t for t in partial.values if t.expression.startswith(INPUTS) and t.type == "text" and is_readable(t)]

@@ -1,4 +1,4 @@
-"""Slots for what a model is given and told. A goal that says more is left to `delegating.py`."""
+"""Defines the slots for a model step's text and instructions. `model_fallback` handles goals that say more."""
 
 import re
 from collections.abc import Iterator
@@ -28,14 +28,14 @@ turkish ukrainian urdu vietnamese"""
 
 @dataclass(frozen=True)
 class TextSource:
-    """What a model is to read: these texts or columns. With none, whatever the goal is about."""
+    """The texts or columns that a model reads. If there are none, it reads whatever the goal is about."""
 
     terms: tuple[Term, ...] = ()
     named: bool = True
 
 
 def says(reader: GoalReader, wording: str) -> bool:
-    """Whether the goal has these words anywhere."""
+    """Checks whether the wording appears anywhere in the goal."""
     return any(reader.match(wording, at) for at in range(len(reader.tokens)))
 
 
@@ -45,7 +45,7 @@ def _is_csv(text: str) -> bool:
 
 
 def is_readable(term: Term) -> bool:
-    """A text or a list of them, and not a table."""
+    """Checks whether a term is a text or a list of texts, and not a table."""
     texts = all(item is None or (isinstance(item, str) and not _is_csv(item)) for item in term.items)
     return is_document(term) or (texts and term.type in ("text", "list", "any"))
 
@@ -89,12 +89,12 @@ def _sources(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
 
 @scanner("unkeyed")
 def _unkeyed(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """A goal that gives keywords has said how to decide, so no model is to."""
+    """Matches a source only if the goal gives no keywords, since keywords make a model unnecessary."""
     return iter(found if (found := reader.read("source", at)) and not says(reader, KEYWORDS) else ())
 
 
 def _spoken(slot: str, wording: str) -> None:
-    """Fill a slot with the very words that fit."""
+    """Registers a slot whose value is the matched words themselves."""
 
     @scanner(slot)
     def scan(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
@@ -123,7 +123,7 @@ _spoken(
 
 @scanner("manner")
 def _purpose(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """What a text is to say, up to the end of the clause."""
+    """Matches the purpose of a text, up to the end of the clause."""
     if reader.match("thanking|apologising|apologizing|explaining|asking|declining|offering|focusing on", at):
         end = next((i for i in range(at, len(reader.tokens)) if reader.tokens[i].key in SEPARATORS), len(reader.tokens))
         if all(token.kind in ("word", "number") for token in reader.tokens[at:end]):
@@ -141,7 +141,7 @@ def _is_plain(tokens: list[Token]) -> bool:
 
 @scanner("item")
 def _item(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """The name of a class or a field. `email` alone is one; `email me` and `notify sales` are things to do."""
+    """Matches the name of a class or field. `email` is one, but `email me` and `notify sales` are actions."""
     for end, said in word_runs(reader, at):
         if reader.tokens[at].kind == "quoted":
             if re.fullmatch(r"[^\s{}]([^{}]{0,60}[^\s{}])?", said):
@@ -164,7 +164,7 @@ phrase("classes", "{only:class} or not")(lambda only: (only, f"not {only}"))
 
 @scanner("classes")
 def _bare_classes(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """With no "or" to mark the last, the list must end its sentence, or be joined by slashes."""
+    """Matches a list of classes with no "or", which must end its sentence or be joined by slashes."""
     for end, names in reader.read("leading", at):
         ends = end == len(reader.tokens) or reader.tokens[end].key in SENTENCE_ENDS | {")", ";"}
         if len(names) > 1 and (ends or all(token.key != "," for token in reader.tokens[at:end])):
@@ -173,7 +173,7 @@ def _bare_classes(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
 
 @scanner("unsaid")
 def _unsaid(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """No words at all: the source is what an earlier clause read."""
+    """Matches no words, and takes the source from an earlier clause."""
     if reader.partial.topic:
         yield at, TextSource(named=False)
 
@@ -183,7 +183,7 @@ choices("feeling", {name: name for name in ("sentiment", "tone", "urgency", "pri
 
 
 def names_no_classes(clause: str) -> bool:
-    """Whether it asks for texts to be routed or classified, and does not say into what."""
+    """Checks whether a clause asks to route or classify texts without naming the classes."""
     nouns = "|".join(["it", "them", "these", "each", "one", *(f"{noun}s?" for noun in PROSE)])
     verbs = "route|triage|classify|categori[sz]e"
     aspect = r"(by|based on|to the (right|correct|appropriate|best)) (?!keyword)\w+"

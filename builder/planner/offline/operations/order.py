@@ -1,4 +1,4 @@
-"""Operations that order rows, and keep the top ones."""
+"""Defines operations that sort rows and keep the top ones."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from contract.workflow.table import Limit, Sort, SortKey
 class Direction:
     descending: bool
     of: str = "any"
-    """What it can order: numbers, text, dates or anything."""
+    """The type that it can order: number, text, date or any."""
 
 
 choices(
@@ -97,7 +97,7 @@ def sort(
     which: Cond | None = None,
 ) -> Readings:
     if ranking and partial.steps and _last_sort(partial):
-        return  # straight after a sort, it is that sort's direction or its tie-break
+        return  # Right after a sort, this is that sort's direction or tie-break.
     for kept in filtered(partial, which):
         first, *rest = (ranking,) if ranking else keys
         later = [fit for key in rest for fit in _sort_keys(kept.rows, key)]
@@ -106,7 +106,7 @@ def sort(
 
 
 def _last_sort(partial: PartialPlan) -> tuple[TableStep, Sort] | None:
-    """The step that gives the table, if it is a sort."""
+    """Returns the step that produces the current table, if it is a sort."""
     for step in partial.steps:
         if isinstance(step, TableStep) and partial.rows.expression == f"{step.id}.rows":
             return (step, step.operations[-1]) if step.operations and isinstance(step.operations[-1], Sort) else None
@@ -162,7 +162,7 @@ def best(
     partial: PartialPlan, extreme: Direction, column: Term | None = None, shown: Term | None = None, rows: str = ""
 ) -> Readings:
     repeats = shown and len({*map(str, shown.samples)}) < len(shown.samples)
-    if not repeats:  # "which region has the highest sales" may well mean its total
+    if not repeats:  # "Which region has the highest sales" may mean its total.
         yield from (
             found.assuming("Of rows that tie, the first is taken.") for found in top(partial, extreme, 1, column)
         )

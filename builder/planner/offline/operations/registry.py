@@ -1,4 +1,4 @@
-"""What an operation declares, and the list of them all."""
+"""Defines an operation, and holds the list of all operations."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,9 +11,10 @@ from builder.planner.offline.grammar import WORDINGS
 from builder.planner.offline.partial_plan import PartialPlan
 
 Scope: TypeAlias = Literal["rows", "earlier rows", "values", "rules"]
-"""Whose names a clause uses: the table's columns, its columns before it was summed up or cut, or single values.
+"""The names that a clause can use: the table's columns, its columns before grouping or limiting, or single values.
 
-`rules` reads single values too, and adds a case to the decision that is being read."""
+`rules` also reads single values, and adds a case to the decision that is being parsed.
+"""
 Readings: TypeAlias = Iterable[PartialPlan]
 Apply = TypeVar("Apply", bound=Callable[..., Readings])
 
@@ -23,7 +24,7 @@ class Operation:
     scope: Scope
     wordings: tuple[str, ...]
     apply: Callable[..., Readings]
-    """Takes a sketch and the wording's slots; yields the sketch after each way of carrying the clause out."""
+    """Takes a partial plan and the wording's slots, and yields a new partial plan for each reading of the clause."""
     offer: str
     """The clause as it is offered to the user, with `…` for each blank."""
     attaches: bool

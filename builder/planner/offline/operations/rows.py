@@ -1,4 +1,4 @@
-"""Operations that choose rows."""
+"""Defines operations that filter and deduplicate rows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -37,7 +37,7 @@ class RowFilter:
     cond: Cond
     keep: bool = True
     early: bool = False
-    """Said to come before any summing up."""
+    """The goal says to filter before any grouping."""
 
 
 KEEPS = ("@keep [@only] [any|every] {cond:which} [only]", "[@only] {cond:which} [only]", "@only @if {cond}")
@@ -89,7 +89,7 @@ def filter_earlier_rows(partial: PartialPlan, sieve: RowFilter, first: bool = Fa
         on_keys = (
             grouped and partial.rows.grouped and all(t.literal or t in partial.rows.columns for t in terms_of(cond))
         )
-        if first or sieve.early or not on_keys:  # on a group's keys, before and after come to the same
+        if first or sieve.early or not on_keys:  # Filtering on a group's keys gives the same result before or after.
             yield partial.before_summary(*step, *terms_of(cond)).assuming(*assumed(cond))
 
 
@@ -149,7 +149,7 @@ def ignore_case(partial: PartialPlan) -> Readings:
     if amended := _amend(partial, ("dedupe", "join"), ignore_case=True):
         yield amended
     elif any(isinstance(op, Filter) for op in partial.table_operations[-1:]):
-        yield partial  # conditions on text ignore case already
+        yield partial  # Conditions on text already ignore case.
 
 
 choices("end", {"first": "first", "last": "last"})
@@ -182,7 +182,7 @@ def _amend(partial: PartialPlan, kinds: tuple[str, ...], **fields: object) -> Pa
     attaches=True,
 )
 def keep_order(partial: PartialPlan, rows: str = "", label: str = "") -> Readings:
-    """Every operation but a sort keeps the order."""
+    """Accepts a request to keep the order, which every operation but a sort already does."""
     is_key = any(label.lower() == term.name.lower() for term in (partial.table.columns if partial.table else ()))
     is_direction = label.lower().startswith(("rev", "alpha", "random", "chrono", "numer", "incr", "decr", "opp"))
     if (
@@ -196,7 +196,7 @@ def keep_order(partial: PartialPlan, rows: str = "", label: str = "") -> Reading
 @operation("earlier rows", "(every|any|all) other {column} (counts|count|stays|@is (fine|kept|included))")
 @operation("rows", "(every|any|all) other {column} (counts|count|stays|@is (fine|kept|included))")
 def keep_the_others(partial: PartialPlan, column: Term) -> Readings:
-    """True as it stands, after a filter that drops one value of that column."""
+    """Accepts "every other status counts" after a filter that drops one value of that column."""
     wheres = [op.where.model_dump() for op in partial.table_operations if isinstance(op, Filter)]
     if any((where.get("left"), where.get("op")) == (column.value, "!=") for where in wheres):
         yield partial

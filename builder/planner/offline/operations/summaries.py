@@ -1,4 +1,4 @@
-"""Operations that sum rows up: per group, or for the whole table."""
+"""Defines operations that aggregate rows, for each group or for the whole table."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -76,7 +76,7 @@ phrase("measure", f"{COUNT} (different|distinct|unique) {{column}} [there are|ar
 
 
 def _settled(partial: PartialPlan, measure: Measure) -> list[Measure]:
-    """The measure with each column that it could be of, where it names none."""
+    """Returns the measure once for each column that it could apply to, if it names none."""
     table = partial.rows
     if measure.of or measure.fn == "count":
         counts_a_number = any(
@@ -133,7 +133,7 @@ def group(
 ) -> Readings:
     first, *rest = (*measures, *more)
     if rest and any(measure.among for measure in (first, *rest)):
-        return  # each would need rows of its own
+        return  # Each measure would need its own filter.
     for kept in filtered(partial, first.among):
         for one in _settled(kept, first):
             others = [m if m.of or m.fn == "count" else replace(m, of=one.of) for m in rest]
@@ -157,7 +157,7 @@ def top_groups(partial: PartialPlan, extreme: Direction, by: Term, measure: Meas
 
 @operation("rows", "(whichever|whatever) {column} (show up|appear|occur|there are) [in (list|data|file)]")
 def any_groups(partial: PartialPlan, column: Term) -> Readings:
-    """Groups come from the data as it is."""
+    """Accepts a remark that the groups come from the data, which they already do."""
     if partial.rows.grouped and partial.earlier:
         yield partial
 

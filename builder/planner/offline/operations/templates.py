@@ -1,4 +1,4 @@
-"""Texts with blanks: written out in the goal, or found in the example."""
+"""Defines operations that write text from a template, given in the goal or inferred from the example."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ BLANK = re.compile(r"<([^<>]+)>|\{\{?([^{}]+)\}\}?")
 
 
 def filled(text: str, reader: GoalReader, fallback: Term | None = None) -> tuple[str, tuple[Term, ...]] | None:
-    """A text with `<name>` blanks as a template, and the terms in it; None if a blank names nothing."""
+    """Converts a text with `<name>` blanks to a template and its terms. Returns None if a blank names nothing."""
     blanks = {found[0]: re.sub(r"^(its|the) ", "", (found[1] or found[2]).strip()) for found in BLANK.finditer(text)}
     terms = {}
     for blank, said in blanks.items():
@@ -50,7 +50,7 @@ def write(partial: PartialPlan, template: tuple[str, tuple[Term, ...]], label: s
     offer="Write the text as in the example",
 )
 def write_as_shown(partial: PartialPlan, label: str = "text") -> Readings:
-    """The first example's text, with a blank wherever it shows one of the values."""
+    """Makes a template from the first example's text, with a blank wherever it shows one of the values."""
     example = next((example for example in partial.context.examples if example.expect), None)
     texts = [value for value in (example.expect or {}).values() if isinstance(value, str)] if example else []
     if not example or len(texts) != 1 or "{" in texts[0]:
@@ -70,7 +70,7 @@ def write_as_shown(partial: PartialPlan, label: str = "text") -> Readings:
     found = pattern.findall(texts[0]) if blanks else []
     used = [term for value in found for term, _ in blanks[value]]
     unused = [term for term in plain if term not in used and term.expression.startswith(INPUTS) and not partial.steps]
-    if found and len(used) == len(set(found)) and not unused:  # else the example does not show which value goes where
+    if found and len(used) == len(set(found)) and not unused:  # Otherwise the example is ambiguous.
         template = pattern.sub(lambda value: blanks[value[0]][0][1], texts[0])
         yield from write(partial.assuming("The wording is the example's."), (template, tuple(used)), label)
 

@@ -1,4 +1,4 @@
-"""Operations on text and plain lists."""
+"""Defines operations on text and plain lists."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -40,7 +40,7 @@ phrase("treatments", "{treatment} (+|and) {treatments}")(lambda treatment, treat
 
 @scanner("subject")
 def _subject(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
-    """A text or list, by its name or as "the text"."""
+    """Matches a text or list, by its name or as "the text"."""
     named = [(end, term) for end, term in reader.read("known", at) if term.type in ("text", "list", "any")]
     yield from named
     generic = (
@@ -122,7 +122,7 @@ def distinct(partial: PartialPlan, subject: Term | None = None) -> Readings:
 
 
 def _plain_lists(partial: PartialPlan, subject: Term | None) -> list[Term]:
-    """Lists of rows have the table operations; with no example, a list is one that an earlier clause made."""
+    """Returns the lists that are not tables. With no example, only an earlier clause's result can be a list."""
     lists = _subjects(partial, subject, "list") if partial.results or not partial.context.open else []
     return [term for term in lists if not any(isinstance(item, dict) for item in term.items)]
 

@@ -1,4 +1,4 @@
-"""Operations on single numbers: formulas, units and rounding."""
+"""Defines operations on single numbers: formulas, units and rounding."""
 
 from collections.abc import Iterable, Iterator
 
@@ -29,7 +29,7 @@ def declare(partial: PartialPlan, inputs: tuple[Term, ...]) -> Readings:
 
 @operation("values", "(read|open) [this] {document:known}")
 def read_document(partial: PartialPlan, document: Term) -> Readings:
-    """The plan opens it wherever its text is used."""
+    """Adds nothing, since the plan reads the document wherever its text is used."""
     if is_document(document):
         yield partial
 
@@ -89,18 +89,18 @@ def work_in_words(partial: PartialPlan, worked: Term, label: str = "result") -> 
 
 
 def of_type(terms: Iterable[Term], *types: Type) -> list[Term]:
-    """Those that have one of the types; one whose type was open now has the first."""
+    """Returns the terms that have one of the types. A term of unknown type gets the first."""
     return [fit for term in terms if (fit := term if term.type in types else term.typed(types[0]))]
 
 
 def in_hand(partial: PartialPlan, *types: Type) -> list[Term]:
-    """What "it" means: the latest result, or else an input of that type."""
+    """Returns what "it" refers to: the latest result, or else an input of that type."""
     if partial.results:
         return [term for term in partial.results[-1:] if term.type in types]
     return of_type(partial.values, *types) or of_type([open_input(types[0])] if partial.context.open else [], *types)
 
 
-UNITS = {  # each as its quantity, and the factor and offset that give that quantity's base unit
+UNITS = {  # Each has its quantity, and the factor and offset that convert from the base unit.
     "celsius|centigrade|° c": ("temperature", 1, 0),
     "fahrenheit|° f": ("temperature", 1.8, 32),
     "km|kilometres|kilometers": ("length", 0.001, 0),
@@ -148,7 +148,7 @@ def round_one_way(partial: PartialPlan, upwards: str, places: int = 0) -> Readin
 
 
 def in_place(partial: PartialPlan, old: Term, new: Term, title: str) -> PartialPlan:
-    """With a result that takes the place of the value that it was made from."""
+    """Adds a result that replaces the value that it was made from."""
     return partial.but(results=tuple(term for term in partial.results if term != old)).computing(old.name, new, title)
 
 
@@ -164,7 +164,7 @@ def give(partial: PartialPlan, wanted: tuple[Term, ...]) -> Readings:
 
 @operation("values", "[@work_out] [{wanted:known} and] total [to pay|due|cost|price]")
 def total_of_both(partial: PartialPlan, wanted: Term | None = None) -> Readings:
-    """A bare "total" after one charge was worked out from one amount; only an example can bear that out."""
+    """Reads a bare "total" as an amount plus the one charge computed from it. An example must confirm that."""
     numbers = [term for term in partial.values if term.type == "number"]
     if (
         len(numbers) == 2

@@ -1,4 +1,4 @@
-"""Operations that call a web service. The address is always the user's own."""
+"""Defines operations that call a web service at an address from the goal."""
 
 import re
 from collections.abc import Iterator
@@ -45,7 +45,7 @@ def _address(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
 
 
 def _noun(url: object) -> str:
-    """The last fixed part of an address's path, to name its step."""
+    """Returns the last fixed part of a URL's path, to name its step."""
     path = re.sub(r"\{\{.*?\}\}|\?.*", "", str(url)).split("/")[3:]
     return next((part for part in reversed(path) if part[:1].isalpha()), "reply")
 
@@ -57,7 +57,7 @@ def _seen(partial: PartialPlan, expression: str) -> list[Json]:
 
 
 def _with_reply(partial: PartialPlan, step: HttpStep) -> Readings:
-    """With the reply's fields to be named, and with each table in it to be worked on."""
+    """Yields the plan with the reply's fields in scope, and then with each table in the reply as the current one."""
     any_status = partial.replacing(step, accept="any")
     replies = [r for r in _seen(any_status, f"[{step.id}.json, {step.id}.text]") if isinstance(r, list)]
     uses = frozenset([InputUse(step.id, STATUS, "number")])
@@ -80,7 +80,7 @@ GET = "(get|fetch|call|check|hit|download|read|query|request|ping|load|look [it|
 @operation("values", f"{GET} [{{label}}] [from|at|on] {{url}}", "(send|make|do) get [request] to {url}", offer="GET …")
 def get(partial: PartialPlan, url: FilledTemplate, label: str = "", known: Term | None = None) -> Readings:
     noun = _noun(url.value)
-    if not label or likeness(label, noun) or " " not in label:  # one word names the reply; more may qualify it
+    if not label or likeness(label, noun) or " " not in label:  # One word names the reply, while more may qualify it.
         step = HttpStep(id=partial.new_id(f"get {noun}"), title=f"Get {noun}", url=str(url.value))
         yield from _with_reply(partial.then(step, *url.terms), step)
 
@@ -116,7 +116,7 @@ def get_each(partial: PartialPlan, label: str, address: str, known: Term | None 
 
 
 def _part(text: str, reader: GoalReader) -> FilledTemplate | None:
-    """One value of a body: a quoted text that may have blanks, or a name or formula."""
+    """Parses one value of a body: a quoted text that may have blanks, a name or a formula."""
     tokens = tokenise(re.sub(r"^<(.*)>$", r"\1", text.strip()))
     if len(tokens) == 1 and tokens[0].kind == "quoted":
         found = filled(tokens[0].text[1:-1], reader)

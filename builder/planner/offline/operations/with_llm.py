@@ -1,4 +1,4 @@
-"""Operations that need a model. Each works on one text, or on each item of a list or row of a table."""
+"""Defines operations that need a model. Each works on one text, or on each item of a list or row of a table."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -24,7 +24,7 @@ AMOUNTS = ("amount", "total", "price", "cost", "quantity", "age", "salary", "bud
 
 
 def model_task(*wordings: str, offer: str = "") -> Callable[[Apply], Apply]:
-    """An operation both on single values and on rows; its source shows which it was."""
+    """Registers an operation both for single values and for rows."""
     lead, end = "[(use|have|ask|get) (ai|llm|model) [to]]", "[(with|using) (ai|llm|model)]"
     whole = [f"{lead} {wording} {end}" for wording in wordings]
     return lambda apply: operation("values", *whole, offer=offer)(operation("rows", *whole)(apply))
@@ -33,7 +33,7 @@ def model_task(*wordings: str, offer: str = "") -> Callable[[Apply], Apply]:
 def _readings(
     partial: PartialPlan, source: TextSource, task: Task, follows_on: bool = False, at_once: bool = False
 ) -> Readings:
-    """`follows_on`: "it" is the text that a model last wrote, as in "summarise the note and translate it"."""
+    """Applies the task to each possible source. With `follows_on`, "it" is the text that a model last wrote."""
     made = (*partial.results, *(partial.table.columns if partial.table else ()))
     written = tuple(term for term in made if term.by_model and not term.samples and follows_on and not source.named)
     terms = source.terms or written[-1:] or partial.topic
@@ -54,7 +54,7 @@ def _readings(
 
 
 def _unnamed(partial: PartialPlan) -> Iterator[tuple[Term, ...]]:
-    """What "it" or "them" can be: the latest text, the prose in the table, or an input."""
+    """Yields what "it" or "them" may refer to: the latest text, the prose in the table, or an input."""
     pages = [
         Term("page", f"{s.id}.text", "text") for s in partial.steps[-1:] if isinstance(s, HttpStep) and not s.writes()
     ]
@@ -75,7 +75,7 @@ def _unnamed(partial: PartialPlan) -> Iterator[tuple[Term, ...]]:
 
 
 def _as_table(partial: PartialPlan, items: Term) -> PartialPlan:
-    """A list of texts as rows, so that every operation on rows can follow."""
+    """Turns a list of texts into rows, so that any operation on rows can follow."""
     item = column(singular(items.name), "text")
     rows = partial.but(table=TableRef(items.name, items.expression, (item,)), topic=(item,))
     change = Columns(set={item.name: "{{ row }}"}, only=True)
@@ -103,7 +103,7 @@ def summarise(
     task = _writing("summary", f"summarise {how}", f"Summarise the text {how or 'briefly'}")
     expected = list(partial.context.expected.values())
     one_text = bool(expected) and all(isinstance(value, str) and not csv_rows(value) for value in expected)
-    if all(is_prose(term) or not term.samples for term in source.terms):  # to summarise a status is to count it
+    if all(is_prose(term) or not term.samples for term in source.terms):  # Summarizing a status means counting it.
         yield from _readings(partial, source, task, at_once=together or one_text)
 
 
@@ -231,7 +231,7 @@ def extract_fields(partial: PartialPlan, names: tuple[str, ...], source: TextSou
 
 
 def _field(partial: PartialPlan, said: str) -> tuple[str, WantedField]:
-    """Its name and type are the example's, or else those that its words suggest."""
+    """Takes a field's name and type from the example, or else guesses them from its words."""
     shown = [
         (key, value) for key, value in partial.context.expected_parts if likeness(said, key) or likeness(key, said)
     ]
@@ -245,5 +245,5 @@ def _field(partial: PartialPlan, said: str) -> tuple[str, WantedField]:
 
 @operation("values", NO_MODEL, attaches=True)
 def no_model(partial: PartialPlan) -> Readings:
-    """No source is read in such a goal."""
+    """Accepts "no model". The `source` slot matches nothing in such a goal."""
     yield partial

@@ -38,9 +38,7 @@ class App:
         self.connections = Connections(resources_db, self.secrets)
         self.models: ModelRegistry = models_of.models if models_of else ModelRegistry(self.db, settings, self.secrets)
         self.knowledge = Knowledge(resources_db, embedder_for(settings, self.models.embed))
-        self.engine = Engine(
-            self.db, settings, models=self.models, connections=self.connections, knowledge=self.knowledge
-        )
+        self.engine = Engine(self.db, settings, self.models, self.connections, self.knowledge)
         self.inventory = Inventory(self.db, self.models, self.knowledge, self.connections, self.engine.skills)
         self.cluster = cluster_for(self.db, self.engine.owners, settings.lease_seconds)
         self.dispatcher = Dispatcher(self.db, self.engine, self.cluster, self.draining)

@@ -1,87 +1,88 @@
 """The engine's front: it stores new runs, and puts together the parts that drive, test and read them."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Sequence
+from contextlib import nullcontext, suppress
+from time import sleep
 
 from sqlalchemy import Connection
 
 from builder.cluster import registry_for
+from builder.engine.agent_files import StoredAgentFiles
 from builder.engine.connectors.address_guard import AddressGuard, Resolver, system_resolver
-from builder.engine.connectors.gateway import LiveGateway, ReadCache
+from builder.engine.connectors.gateway import LiveGateway
 from builder.engine.connectors.http_messages import HttpRequest, validate_url
-from builder.engine.errors import StepError
+from builder.engine.errors import AlreadyRunning, Fenced, StepError
 from builder.engine.inputs import validate_inputs
+from builder.engine.runs.active import ActiveRuns
 from builder.engine.runs.controls import RunControls
-from builder.engine.runs.executor import RunExecutor
+from builder.engine.runs.crash_loops import CrashLoopGuard
+from builder.engine.runs.executor import RunExecutor, is_safe_to_repeat
 from builder.engine.runs.idle import IdleRunPoller
+from builder.engine.runs.live_steps import LiveSteps
+from builder.engine.runs.recovery import RunRecovery
 from builder.engine.runs.repository import RunRepository, new_run
 from builder.engine.runs.services import ServicesFactory
 from builder.engine.sandbox import Sandbox
 from builder.engine.skills import SkillLoader
+from builder.engine.testing import verdicts
 from builder.engine.testing.tester import Tester
 from builder.files.notes import collect_notes
 from builder.llm.registry import ModelRegistry
-from builder.progress import working_for
+from builder.monitoring import logs, metrics
+from builder.progress import ProgressMonitor, working_for
 from builder.resources.connections import Connections
 from builder.resources.knowledge import Knowledge
-from builder.resources.secrets import Secrets
 from builder.settings import Settings
+from builder.store import backlog, interrupted_runs, run_steps, runs
 from builder.store.database import Database
 from builder.store.runs import StoredRun
-from builder.store.schema import new_id
-from contract.errors import BadInput, NotFound
-from contract.runs import Run, Trigger
-from contract.shape import JsonObject
+from builder.store.schema import new_id, now
+from contract.errors import BadInput, NotFound, Stopped, Unavailable
+from contract.files import file_value
+from contract.runs import Report, Run, RunDetail, RunTotals, Trigger
+from contract.shape import Json, JsonObject
 from contract.workflow.control_steps import SkillStep
 from contract.workflow.examples import Reply
 from contract.workflow.model import Workflow
 
-PEEK_SECONDS = 10
+FETCH_SECONDS = 10
+FOLLOW_SECONDS = 0.1
+KILLED = "The command that started it was killed. If that has been run again, resuming this could repeat a write."
 
 
 class Engine:
-    """Threads may share one."""
+    """Starts, executes, tests and reads runs. It is thread-safe.
+
+    `controls` has what a person can do to a run, and `tester` the tests that store nothing.
+    """
 
     def __init__(
         self,
         db: Database,
         settings: Settings,
+        models: ModelRegistry,
+        connections: Connections,
+        knowledge: Knowledge,
         resolver: Resolver = system_resolver,
-        models: ModelRegistry | None = None,
-        connections: Connections | None = None,
-        knowledge: Knowledge | None = None,
     ) -> None:
-        self.connections = connections or Connections(db, Secrets(db, settings.secret_key))
-        self._secrets, self._owns_secrets = self.connections.secrets, connections is None
-        self.knowledge = knowledge or Knowledge(db)
-        self.skills = SkillLoader(db, self._secrets)
+        self._db, self.connections, secrets = db, connections, connections.secrets
+        self.skills = SkillLoader(db, secrets)
         self.owners = registry_for(db, settings.lease_seconds)
-        self.idle = IdleRunPoller(db)
+        gateway = LiveGateway(AddressGuard(settings.allowed_hosts, resolver), connections)
+        self._factory = ServicesFactory(db, gateway, Sandbox(), models, knowledge, secrets, self.skills)
+        self._repository = RunRepository(db, settings.queue_limit, secrets)
+        self.active, self.idle, self.live_steps = ActiveRuns(db), IdleRunPoller(db), LiveSteps()
+        self.crashes = CrashLoopGuard(db)
+        self._recovery = RunRecovery(db, self.owners, self.crashes)
+        self._executor = RunExecutor(db, self.owners)
         self.controls = RunControls(db, self.owners, self._step_title)
-        real = LiveGateway(AddressGuard(settings.allowed_hosts, resolver), self.connections)
-        self._worlds = ServicesFactory(db, real, Sandbox(), models, self.knowledge, self._secrets)
-
-        self._repository = records = RunRepository(db, settings.queue_limit, self._secrets)
-        self.run, self.detail, self.list_runs = records.run, records.detail, records.list_runs
-        self.totals = records.totals
-        self.workflow_of, self.agents_files, self.has_run = records.workflow_of, records.agents_files, records.has_run
-
-        driver = RunExecutor(db, records, self.owners, self._worlds, self.skills)
-        self.execute, self.follow = driver.execute, driver.follow
-        self.unfinished, self.due = driver.unfinished, driver.due
-        self.active, self.live_steps = driver.active, driver.live_steps
-        self.crashes = driver.recovery.crashes
-
-        self.tester = tester = Tester(db, records, driver, self._worlds, self.skills)
-        self.test = tester.test
+        self.tester = Tester(db, self._repository, self._executor, self.active, self._factory)
 
     def close(self) -> None:
         self.active.close()
         self.idle.close()
-        self._worlds.sandbox.close()
+        self._factory.sandbox.close()
         self.owners.close()
-        if self._owns_secrets:
-            self._secrets.close()
 
     def start(
         self,
@@ -127,13 +128,150 @@ class Engine:
         new = new._replace(owner=self.owners.register(), steps_left=steps)
         return self._repository.find_or_add(new, workflow, with_it, may_exist=bool(run_id))
 
+    def execute(self, run_id: str, monitor: ProgressMonitor | None = None, stored: StoredRun | None = None) -> Run:
+        """Drive a run in this thread, from its rows to its end or rest. One that is not due is left as it is.
+
+        Raises Unavailable while another is driving it. Raises Stopped if the watch is; the run can then be resumed.
+        `stored` spares reading a run that was just started. If its row has changed since, its token is refused.
+        """
+        monitor = monitor or ProgressMonitor()
+        with self.active.track(run_id, monitor), logs.bind(run=run_id):
+            stored = stored or self._repository.find(run_id)
+            run = stored.run
+            is_due = run.status == "running" or (run.status == "waiting" and run.wake_at and run.wake_at <= now())
+            if not is_due or run.is_test:  # resuming a test here would make real writes
+                return run
+            if stored.foreground and stored.foreground != self.owners.name and not stored.cancel_asked:
+                if not self.owners.is_gone(stored.foreground):
+                    raise AlreadyRunning(run_id)
+                with self._db.write(only=run_id) as connection:
+                    interrupted_runs.pause_left_by(connection, KILLED, run_id, stored.foreground)
+                return self.run(run_id)
+            program = self._repository.program(stored.workflow_hash)
+            was_cut_off = self._recovery.lost_its_owner(stored) and (stored.token > 0 or is_safe_to_repeat(program))
+            if was_cut_off and self._recovery.gives_up(stored, program):
+                return metrics.record_run(self.run(run_id))
+            taking = self._recovery.resuming(stored, monitor) if was_cut_off else nullcontext((stored, monitor))
+            try:
+                with taking as (stored, monitor), self.live_steps.watching(run_id, monitor) as noting:
+                    run = self._executor.execute(stored, program, self._factory.for_run(run, program.workflow), noting)
+            except Fenced:  # whoever has it now will count it
+                return self.run(run_id)
+            except Stopped:
+                if (run := self._repository.find(run_id, values=stored.values).run).status != "cancelled":
+                    raise
+            return metrics.record_run(run)
+
+    def follow(self, run_id: str, patience: float = 0, stored: StoredRun | None = None) -> Run:
+        """Drive a run, or watch whoever does, until it rests. Waits are sat out for `patience` seconds in all."""
+        while True:
+            try:
+                run = self.execute(run_id, stored=stored)
+            except AlreadyRunning:
+                sleep(FOLLOW_SECONDS)
+                continue
+            except Unavailable as error:
+                kept = f"Do not start it again: if no server goes on with it, `sayflow runs resume {run_id}` does."
+                raise Unavailable(f"{error} The run is saved. {kept}") from error
+            finally:
+                stored = None
+            if run.status == "running" and not run.is_test:
+                continue
+            if run.status != "waiting" or run.wake_at is None:
+                return run
+            left = max(0.0, (run.wake_at - now()).total_seconds())
+            if left > patience:
+                return run
+            sleep(pause := min(left, FOLLOW_SECONDS))  # a cancel or a decision may come meanwhile
+            patience -= pause
+
+    def unfinished(self) -> list[str]:
+        """Real runs that should be under way, but that nobody is driving or about to."""
+        with self._db.read() as connection:
+            owners, own = backlog.owners(connection), runs.held_by(connection, self.owners.name)
+        left = [run_id for run_id in own if run_id not in self.active]
+        if gone := [owner for owner in owners if self.owners.is_gone(owner)]:
+            with self._db.read() as connection:
+                left += backlog.owned_by(connection, gone)
+        return left
+
+    def due(self) -> list[str]:
+        """Waiting runs whose time has come."""
+        with self._db.read() as connection:
+            return runs.due(connection)
+
+    def test(
+        self,
+        workflow: Workflow,
+        *,
+        key: str,
+        workflow_id: str | None = None,
+        offline: bool = False,
+        real_writes: bool = False,
+        monitor: ProgressMonitor | None = None,
+    ) -> Report:
+        """Runs the workflow's examples. A second call with the same key and workflow finds the runs of the first."""
+        program, monitor = self._repository.programs.of(workflow), monitor or ProgressMonitor()
+        example_runs = []
+        for index, example in enumerate(program.workflow.examples):
+            monitor.raise_if_stopped()
+            # Generated samples reuse the inputs of the user's examples, so they would repeat their writes.
+            writes = real_writes and (not example.generated or all(one.generated for one in workflow.examples))
+            if not example.skip:
+                example_runs.append(self.tester.run_example(program, index, key, workflow_id, offline, writes, monitor))
+        return verdicts.report(program, example_runs)
+
+    def run(self, run_id: str, *, whole: bool = True) -> Run:
+        return self._repository.find(run_id, whole=whole).run
+
+    def detail(self, run_id: str, *, whole: bool = True) -> RunDetail | None:
+        with self._db.read() as connection:
+            if (stored := runs.find(connection, run_id, whole=whole)) is None:
+                return None
+            rows = run_steps.every(connection, run_id, stored.values)
+        titles = {
+            step.id: step.title for step in self._repository.program(stored.workflow_hash).steps.values() if step.title
+        }
+        return RunDetail(run=stored.run, steps=[row.record(run_id, whole=whole) for row in rows], titles=titles)
+
+    def totals(self, run_id: str) -> RunTotals:
+        with self._db.read() as connection:
+            return run_steps.totals(connection, run_id)
+
+    def list_runs(
+        self,
+        workflow_id: str | None = None,
+        limit: int = 50,
+        *,
+        statuses: Collection[str] = (),
+        before: str | None = None,
+        whole: bool = False,
+    ) -> list[Run]:
+        """Real runs, newest first, from after the one that `before` names."""
+        last = self.run(before, whole=False) if before else None
+        with self._db.read() as connection:
+            found = runs.newest(connection, workflow_id, limit, statuses, last)
+        return [self.run(run.run_id) for run in found] if whole else found
+
+    def agents_files(self, run_id: str) -> list[Json]:
+        folder = StoredAgentFiles(self._db, run_id)
+        return [file_value(name, folder.read(name).encode()) for name in folder.names()]
+
+    def has_run(self, workflow: Workflow) -> bool:
+        """Whether exactly this content was ever tested or run here."""
+        with self._db.read() as connection:
+            return runs.has_workflow(connection, workflow.hash())
+
+    def workflow_of(self, run_id: str) -> Workflow:
+        return self._repository.program(self._repository.find(run_id, whole=False).workflow_hash).workflow
+
     def without_keys(self, workflow: Workflow) -> Workflow:
         """As it would run."""
         return self._repository.programs.of(workflow).workflow
 
-    def fetch(self, url: str, reads: ReadCache | None = None) -> Reply:
+    def fetch(self, url: str) -> Reply:
         """One guarded GET, whatever its status. Raises StepError."""
-        return self._worlds.real.read(HttpRequest("GET", validate_url(url), timeout=PEEK_SECONDS), reads)
+        return self._factory.real.read(HttpRequest("GET", validate_url(url), timeout=FETCH_SECONDS), None)
 
     def _step_title(self, run_id: str, step_id: str) -> str:
         """For a step inside a skill, the titles on the way to it. Empty if there is none."""

@@ -36,18 +36,18 @@ class StepNode:
     edges: tuple[Edge, ...]
     references: Sequence[Reference]
     body: Sequence["StepNode"]
-    stretches: Sequence["StepGroup"]  # of the body
+    groups: Sequence["StepGroup"]  # of the body
     reaches_outside: bool
     is_slow: bool  # it, or a step in its body, reaches outside or waits
     body_sets_values: bool
-    keeps_order: bool  # it writes or sets values that others share, so nothing runs beside it
+    is_sequential: bool  # it writes or sets values that others share, so nothing runs beside it
 
 
 class StepGroup(NamedTuple):
-    """Siblings that follow one another in the order. If it `forks`, some slow ones do not depend on each other."""
+    """Consecutive sibling steps. It `is_parallel` if some of its slow steps do not depend on each other."""
 
     nodes: Sequence[StepNode]
-    forks: bool
+    is_parallel: bool
 
 
 class RunningStep(Protocol):
@@ -78,16 +78,16 @@ class Program:
         self.calls_skills = any(step.skills() for step in self.steps.values())
         self.secret_names = moved_secrets(workflow.model_dump_json(exclude={"examples"}))
         self.nodes = [] if self.problems else _in_order(workflow.steps)
-        self.stretches = _stretches(self.nodes)
+        self.groups = _group(self.nodes)
 
     @cached_property
-    def reaching_outside(self) -> set[str]:
+    def external_steps(self) -> set[str]:
         """The steps that do, or may through their body or a skill."""
         inner = {node.step.id: descend([node]) for node in descend(self.nodes)}
         return {name for name, nodes in inner.items() if any(map(_may_reach_outside, nodes))}
 
     @cached_property
-    def leading_to_outputs(self) -> set[str]:
+    def output_sources(self) -> set[str]:
         """The steps whose values may end up in the outputs, or in the message of a `fail` step."""
         nodes = {node.step.id: node for node in descend(self.nodes)}
         setters = [name for name, step in self.steps.items() if isinstance(step, VariablesStep)]
@@ -169,11 +169,14 @@ def node_of(step: Step) -> StepNode:
         tuple(map(split_edge, step.after)),
         references(step),
         body,
-        _stretches(body),
+        _group(body),
         reaches_outside=outside,
         is_slow=outside or isinstance(step, WaitStep | ApprovalStep) or any(node.is_slow for node in body),
         body_sets_values=sets_values,
-        keeps_order=step.writes() or isinstance(step, VariablesStep) or sets_values or any(n.keeps_order for n in body),
+        is_sequential=step.writes()
+        or isinstance(step, VariablesStep)
+        or sets_values
+        or any(n.is_sequential for n in body),
     )
 
 
@@ -185,12 +188,12 @@ def _only_tells(step: Step) -> bool:
     return isinstance(step, EmailStep | HttpStep) and step.writes()
 
 
-def _stretches(nodes: Sequence[StepNode]) -> list[StepGroup]:
-    groups = ((keeps_order, list(group)) for keeps_order, group in groupby(nodes, lambda node: node.keeps_order))
-    return [StepGroup(group, not keeps_order and _forks(group)) for keeps_order, group in groups]
+def _group(nodes: Sequence[StepNode]) -> list[StepGroup]:
+    groups = ((is_sequential, list(group)) for is_sequential, group in groupby(nodes, lambda node: node.is_sequential))
+    return [StepGroup(group, not is_sequential and _has_parallel_steps(group)) for is_sequential, group in groups]
 
 
-def _forks(nodes: Sequence[StepNode]) -> bool:
+def _has_parallel_steps(nodes: Sequence[StepNode]) -> bool:
     following: set[str] = set()  # the latest slow step, and those that it leads to
     for node in nodes:
         follows = any(source in following for source, _ in node.edges)

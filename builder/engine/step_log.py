@@ -19,8 +19,8 @@ from builder.store.values import Values
 from contract.errors import Stopped
 from contract.runs import StepEvent
 
-STRETCH_SECONDS = 0.1
-STRETCH_ROWS = 2_000
+BATCH_SECONDS = 0.1
+BATCH_ROWS = 2_000
 EVENTS_ALIKE = 20  # in a body, one step's events of one sort past this many tell a viewer nothing new
 
 log = logging.getLogger(__name__)
@@ -39,13 +39,13 @@ class StepLog:
     def rows(self) -> list[StepRow]:
         return list(self._latest.values())
 
-    def add(self, row: StepRow, *, at_once: bool = False, change: ItemUpdate | None = None) -> None:
+    def add(self, row: StepRow, *, flush: bool = False, change: ItemUpdate | None = None) -> None:
         self._latest[row.step, row.path] = row
 
-    def announce(self, step: str, path: Path) -> None:
+    def report_started(self, step: str, path: Path) -> None:
         """Say that a slow step begins."""
 
-    def recall(self) -> None:
+    def reload(self) -> None:
         """Let `find` give every row so far, for another walk."""
 
 
@@ -74,11 +74,11 @@ class StoredStepLog(StepLog):
         self._pending: list[StepRow] = []
         self._replaced: list[StepRow] = []  # stored rows that a pending one takes the place of
         self._changes: list[tuple[StepRow, ItemUpdate]] = []  # to the memory of items, each with its pending row
-        self._due = monotonic() + STRETCH_SECONDS
+        self._due = monotonic() + BATCH_SECONDS
         self._sent: Counter[tuple[str, ...]] = Counter()
         self._announced: set[tuple[str, Path]] = set()
 
-    def add(self, row: StepRow, *, at_once: bool = False, change: ItemUpdate | None = None) -> None:
+    def add(self, row: StepRow, *, flush: bool = False, change: ItemUpdate | None = None) -> None:
         with self._lock:
             if (earlier := self._latest.pop((row.step, row.path), None)) and earlier.attempt == row.attempt:
                 self._replaced.append(earlier)
@@ -87,10 +87,10 @@ class StoredStepLog(StepLog):
             self._pending.append(row)
             if change:
                 self._changes.append((row, change))
-            if at_once or len(self._pending) >= STRETCH_ROWS or monotonic() >= self._due:
+            if flush or len(self._pending) >= BATCH_ROWS or monotonic() >= self._due:
                 self.commit()
 
-    def announce(self, step: str, path: Path) -> None:
+    def report_started(self, step: str, path: Path) -> None:
         with self._lock:
             if self._is_news(step, "running"):
                 if self._pending:
@@ -135,11 +135,11 @@ class StoredStepLog(StepLog):
             self._is_unsure, self._claim = False, None
             committed, self._pending, self._replaced, self._changes = self._pending, [], [], []
             self._position += len(committed)
-            self._due = monotonic() + STRETCH_SECONDS
+            self._due = monotonic() + BATCH_SECONDS
             self._send([_event(row) for row in committed if self._is_shown(row)])
             return ending
 
-    def recall(self) -> None:
+    def reload(self) -> None:
         with self._lock:
             self.commit()
             with self._db.read() as connection:

@@ -14,9 +14,9 @@ QUEUED_ITEMS = 2_000
 
 
 @contextmanager
-def step_threads(width: int, monitor: ProgressMonitor, name: str = "") -> Iterator[ThreadPoolExecutor]:
+def step_threads(concurrency: int, monitor: ProgressMonitor, name: str = "") -> Iterator[ThreadPoolExecutor]:
     """Ctrl-C reaches only the main thread, so it stops the others, or it would wait for all their work."""
-    with ThreadPoolExecutor(width, thread_name_prefix=name) as threads:
+    with ThreadPoolExecutor(concurrency, thread_name_prefix=name) as threads:
         try:
             yield threads
         except KeyboardInterrupt:

@@ -11,10 +11,10 @@ from importlib import import_module
 from itertools import count
 
 from builder.engine import step_log
-from builder.engine.engine import Engine
 from builder.settings import Settings
 from builder.store.database import Database
 from contract.workflow.model import Workflow
+from tests.support.engines import open_engine
 
 LOADED_LATE = ("builder.engine.connectors.http_client", "filelock", "httpcore", "jinja2.sandbox")
 
@@ -36,14 +36,15 @@ def drive(run_id, fatal):
         pass_a_side()
 
     db.write = deadly_write
-    Engine(db, settings).follow(run_id, patience=30)
+    with open_engine(db, settings) as engine:
+        engine.follow(run_id, patience=30)
 
 
 if __name__ == "__main__":
     for module in LOADED_LATE:
         import_module(module)
     Workflow.model_rebuild()
-    step_log.STRETCH_ROWS = 1  # every step commits, so there is a boundary between any two
+    step_log.BATCH_ROWS = 1  # every step commits, so there is a boundary between any two
     for line in sys.stdin:
         run_id, fatal = line.split()
         if (child := os.fork()) == 0:

@@ -1,22 +1,25 @@
 """Walks a workflow's graph. A first run and a resumed one take the same walk: a step with a result is not run again."""
 
 from collections import ChainMap
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
+from functools import partial
 from typing import cast
 
 from builder.engine.chat import ChatHistory
+from builder.engine.context import StepContext
 from builder.engine.errors import NeedsReconciliation, Paused, StepError, Suspended, raised
-from builder.engine.execution import attempts, branches
-from builder.engine.execution.job import RunState
+from builder.engine.execution import attempts
 from builder.engine.execution.taint import TaintAnalysis
-from builder.engine.execution.visit import Visit
 from builder.engine.inputs import validate_inputs
 from builder.engine.modes import mode_of
 from builder.engine.program import Edge, Program, StepGroup, StepNode
 from builder.engine.result import Result
+from builder.engine.run_state import RunState
 from builder.engine.skills import SkillRef
 from builder.engine.steps.registry import KINDS
+from builder.engine.threads import step_threads
 from builder.store.run_steps import Path, StepRow, to_datetime
 from builder.store.runs import RunResult
 from contract import limits
@@ -32,96 +35,106 @@ class WorkflowRunner:
     """Runs one workflow: the run's own, or a skill's, whose rows are named with a prefix."""
 
     def __init__(
-        self, job: RunState, program: Program, inputs: JsonObject, prefix: str = "", lent: Set[str] = frozenset()
+        self,
+        state: RunState,
+        program: Program,
+        inputs: JsonObject,
+        prefix: str = "",
+        caller_secrets: Set[str] = frozenset(),
     ) -> None:
-        """A skill is `lent` the secrets of the step that calls it."""
-        self.job, self.program, self.prefix = job, program, prefix
-        past = ChatHistory() if prefix else job.past
-        self.names: JsonObject = {"inputs": inputs, "now": job.now, **past.names(program.workflow)}
+        """A skill is `caller_secrets` the secrets of the step that calls it."""
+        self.state, self.program, self.prefix = state, program, prefix
+        history = ChatHistory() if prefix else state.history
+        self.names: JsonObject = {"inputs": inputs, "now": state.now, **history.names(program.workflow)}
         self.outputs: JsonObject = {}
-        self.secrets_by_step = job.world.secrets.by_step(program, lent)
+        self.secrets_by_step = state.services.secrets.by_step(program, caller_secrets)
 
     def run(self) -> RunResult:
-        return self._ending()._replace(notes=self.job.notes)
+        return self._run_to_result()._replace(notes=self.state.notes)
 
-    def _ending(self) -> RunResult:
-        job = self.job
+    def _run_to_result(self) -> RunResult:
+        state = self.state
         try:
-            self._walk_all(limits.PARALLEL_ITEMS if job.steps_left is None else 1)
+            self._run_all_passes(limits.PARALLEL_ITEMS if state.steps_left is None else 1)
         except StepError as error:
             return RunResult("failed", self.outputs, error.fault)
         except NeedsReconciliation as held:
-            return RunResult("needs_reconciliation", self.outputs, held.fault, steps_left=job.steps_left)
+            return RunResult("needs_reconciliation", self.outputs, held.fault, steps_left=state.steps_left)
         except Suspended:
-            return RunResult("waiting", self.outputs, wake_at=to_datetime(job.wake_at), steps_left=job.steps_left)
+            return RunResult("waiting", self.outputs, wake_at=to_datetime(state.wake_at), steps_left=state.steps_left)
         except Paused:
             return RunResult("paused", self.outputs, steps_left=0)
-        return RunResult("partial_succeeded" if job.has_handled_failure else "succeeded", self.outputs)
+        return RunResult("partial_succeeded" if state.has_handled_failure else "succeeded", self.outputs)
 
-    def walk(
-        self, stretches: Sequence[StepGroup], scope: ChainMap[str, Json], path: Path, width: int, replaying: bool
+    def run_graph(
+        self, groups: Sequence[StepGroup], scope: ChainMap[str, Json], path: Path, concurrency: int, replaying: bool
     ) -> None:
         """Nodes come in an order in which every edge into one is decided before its turn."""
-        walk = GraphPass(self, scope, path, width, replaying)
-        for stretch in stretches:
-            if stretch.forks and width > 1:
-                branches.run_side_by_side(walk, stretch.nodes)
+        graph = GraphPass(self, scope, path, concurrency, replaying)
+        for group in groups:
+            if group.is_parallel and concurrency > 1:
+                _run_in_parallel(graph, group.nodes)
                 continue
-            for node in stretch.nodes:
-                if walk.reaches(node):
-                    result = walk.settle(node, scope, width)
-                    walk.leave(node, result)
-                    walk.keep(node, result)
+            for node in group.nodes:
+                if graph.is_reached(node):
+                    result = graph.run_node(node, scope, concurrency)
+                    graph.follow_edges(node, result)
+                    graph.apply_changes(node, result)
 
-    def run_skill(self, visit: Visit, pin: SkillRef, inputs: JsonObject) -> Result:
-        program = self.job.skills.program(pin)
+    def run_step(self, context: StepContext) -> Result:
+        return attempts.run_to_result(context)
+
+    def run_skill(self, context: StepContext, skill: SkillRef, inputs: JsonObject) -> Result:
+        program = self.state.services.skills.program(skill)
         try:
-            lent = use.names if (use := self.secrets_by_step.get(visit.node.step.id)) else set()
-            inner = WorkflowRunner(self.job, program, validate_inputs(program.workflow, inputs), f"{visit.name}/", lent)
+            caller_secrets = use.names if (use := self.secrets_by_step.get(context.node.step.id)) else set()
+            inner = WorkflowRunner(
+                self.state, program, validate_inputs(program.workflow, inputs), f"{context.name}/", caller_secrets
+            )
         except BadInput as error:
-            raise StepError("wrong_type", f"For the skill {pin[0]}: {error}", field="inputs") from error
+            raise StepError("wrong_type", f"For the skill {skill[0]}: {error}", field="inputs") from error
         fault = None
         try:
-            inner._finish(visit.path, visit.width, replaying=visit.replaying)
+            inner._run_workflow(context.path, context.concurrency, replaying=context.replaying)
         except StepError as error:
-            message = error.fault.own_words() or f"The skill {pin[0]} failed. {error.fault.describe()}"
+            message = error.fault.own_words() or f"The skill {skill[0]} failed. {error.fault.describe()}"
             fault = Fault(code=error.fault.code, message=message)
         outputs: JsonObject = {} if fault else {"outputs": inner.outputs}
-        return Result(outputs, source="simulated" if inner._is_in_doubt(fault) else "real", fault=fault)
+        return Result(outputs, source="simulated" if inner._is_tainted(fault) else "real", fault=fault)
 
-    def _walk_all(self, width: int) -> None:
+    def _run_all_passes(self, concurrency: int) -> None:
         """The workflow, and then again for the rows that earlier runs left half done. No failure holds up the rest."""
         at_start, failures = dict(self.names), []
         try:
-            self._finish((), width, replaying=False)
+            self._run_workflow((), concurrency, replaying=False)
         except StepError as error:
             failures.append(error)
-        if earlier := self.job.new_items.earlier():
-            self.job.ledger.recall()
+        if earlier := self.state.new_items.earlier():
+            self.state.step_log.reload()
         for prefix in earlier:
-            again = WorkflowRunner(self.job, self.program, {}, prefix)
+            again = WorkflowRunner(self.state, self.program, {}, prefix)
             again.names = dict(at_start)
             try:
-                again.walk(self.program.stretches, ChainMap(again.names), (), width, replaying=False)
+                again.run_graph(self.program.groups, ChainMap(again.names), (), concurrency, replaying=False)
             except StepError as error:
                 failures.append(error)
         if failures:
             raise failures[0]
 
-    def _finish(self, path: Path, width: int, *, replaying: bool) -> None:
+    def _run_workflow(self, path: Path, concurrency: int, *, replaying: bool) -> None:
         if self.program.problems:
             raise raised(self.program.problems[0])
-        self.walk(self.program.stretches, ChainMap(self.names), path, width, replaying)
+        self.run_graph(self.program.groups, ChainMap(self.names), path, concurrency, replaying)
         mode_of(self.program.workflow).finish(self.outputs, is_chat=bool(self.program.workflow.chat))
 
-    def _is_in_doubt(self, fault: Fault | None) -> bool:
+    def _is_tainted(self, fault: Fault | None) -> bool:
         """Whether a real reply in place of a simulated one might have changed what this skill gave or sent."""
-        simulated = self.job.simulated
+        simulated = self.state.simulated
         own = {step: simulated[key] for step in self.program.steps if (key := self.prefix + step) in simulated}
         if not own:
             return False
-        doubts = TaintAnalysis(self.program, own)
-        return bool(fault) or doubts.about_any_output() or doubts.about_writes()
+        taint = TaintAnalysis(self.program, own)
+        return bool(fault) or taint.about_any_output() or taint.about_writes()
 
 
 @dataclass(slots=True)
@@ -131,47 +144,48 @@ class GraphPass:
     runner: WorkflowRunner
     scope: ChainMap[str, Json]
     path: Path
-    width: int
+    concurrency: int
     replaying: bool
-    taken: set[Edge] = field(default_factory=set)
+    taken_edges: set[Edge] = field(default_factory=set)
 
-    def reaches(self, node: StepNode) -> bool:
+    def is_reached(self, node: StepNode) -> bool:
         """If not, the step is recorded as skipped."""
-        job = self.runner.job
-        job.monitor.raise_if_stopped()
-        if not node.edges or not self.taken.isdisjoint(node.edges):
+        state = self.runner.state
+        state.monitor.raise_if_stopped()
+        if not node.edges or not self.taken_edges.isdisjoint(node.edges):
             return True
         key = self.runner.prefix + node.step.id
-        if not job.ledger.find(key, self.path):
-            job.record(StepRow(key, self.path, "skipped"))
+        if not state.step_log.find(key, self.path):
+            state.record(StepRow(key, self.path, "skipped"))
         return False
 
-    def settle(self, node: StepNode, scope: ChainMap[str, Json], width: int) -> Result:
+    def run_node(self, node: StepNode, scope: ChainMap[str, Json], concurrency: int) -> Result:
         """What later steps see of this one. Raises StepError if it fails the run."""
         runner, step = self.runner, node.step
         key = runner.prefix + step.id
-        result = attempts.settle(
-            Visit(runner, runner.job, node, KINDS[step.kind], key, scope, self.path, width, self.replaying)
+        context = StepContext(
+            runner, runner.state, node, KINDS[step.kind], key, scope, self.path, concurrency, self.replaying
         )
+        result = attempts.run_to_result(context)
         if result.fault and step.on_error == "stop":
             raise raised(result.fault)
         return result
 
-    def leave(self, node: StepNode, result: Result) -> None:
+    def follow_edges(self, node: StepNode, result: Result) -> None:
         """Decide the step's edges, and let later steps read it."""
         step = node.step
-        self.taken.add((step.id, FAILED if result.fault and step.on_error == "branch" else result.handle))
+        self.taken_edges.add((step.id, FAILED if result.fault and step.on_error == "branch" else result.handle))
         if result.handle and not result.fault and "" in step.handles():  # the plain way out, beside a named one
-            self.taken.add((step.id, ""))
+            self.taken_edges.add((step.id, ""))
         self.scope[step.id] = result.outputs if step.on_error == "stop" else _with_outcome(step, result)
 
-    def keep(self, node: StepNode, result: Result) -> None:
+    def apply_changes(self, node: StepNode, result: Result) -> None:
         """Merge what the step set into the run's variables or outputs."""
         runner = self.runner
         if isinstance(node.step, ForEachStep) and result.outputs.get("errors"):
-            runner.job.has_handled_failure = True
+            runner.state.has_handled_failure = True
         if changes := None if result.fault else KINDS[node.step.kind].changes:
-            runner.job.new_items.assign(runner.prefix + node.step.id, self.path, changes, result.outputs)
+            runner.state.new_items.assign(runner.prefix + node.step.id, self.path, changes, result.outputs)
         match changes:
             case "variables":  # a new mapping, because an earlier result may hold the old one
                 runner.names["vars"] = cast(JsonObject, runner.names["vars"]) | result.outputs
@@ -186,3 +200,62 @@ def _with_outcome(step: Step, result: Result) -> JsonObject:
         return {**result.outputs, "succeeded": True, "error": None}
     given = dict.fromkeys(step.output_names()) | step.on_error.default if isinstance(step.on_error, Fallback) else {}
     return {**given, "succeeded": False, "error": result.fault.message}
+
+
+def _run_in_parallel(graph: GraphPass, nodes: Sequence[StepNode]) -> None:
+    """None of the nodes writes or sets a variable, so only their edges order them."""
+    group = _ParallelGroup(graph, nodes)
+    running: dict[Future[Result], tuple[int, int]] = {}  # with the node's place, and its share of the threads
+    with step_threads(graph.concurrency, graph.runner.state.monitor, "branch") as threads:
+        while (ready := group.run_fast_steps()) or running:
+            free = graph.concurrency - sum(share for _, share in running.values())
+            for index in ready[:free]:
+                node = group.waiting.pop(index)
+                share = max(1, free // len(ready)) if node.body or node.step.skills() else 1
+                scope = ChainMap(dict(graph.scope.maps[0]), *graph.scope.maps[1:])  # this thread goes on adding to it
+                running[threads.submit(graph.run_node, node, scope, share)] = index, share
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                group.end(running.pop(future)[0], future.result)
+    group.finish()
+
+
+class _ParallelGroup:
+    def __init__(self, graph: GraphPass, nodes: Sequence[StepNode]) -> None:
+        self._graph, self._nodes = graph, nodes
+        self.waiting = dict(enumerate(nodes))
+        self._undecided = {node.step.id for node in nodes}
+        self._outcomes: dict[int, Result | StepError | Suspended] = {}
+        self._first_failure = len(nodes)
+
+    def run_fast_steps(self) -> list[int]:
+        """Gives the places of the slow steps that could begin."""
+        ready = []
+        for index, node in list(self.waiting.items()):
+            if index > self._first_failure or any(source in self._undecided for source, _ in node.edges):
+                continue
+            if not self._graph.is_reached(node):
+                self._undecided.remove(self.waiting.pop(index).step.id)
+            elif node.is_slow:
+                ready.append(index)
+            else:
+                self.end(index, partial(self._graph.run_node, self.waiting.pop(index), self._graph.scope, 1))
+        return ready
+
+    def end(self, index: int, outcome: Callable[[], Result]) -> None:
+        try:
+            self._outcomes[index] = result = outcome()
+        except Suspended as suspended:
+            self._outcomes[index] = suspended
+        except StepError as error:
+            self._outcomes[index] = error
+            self._first_failure = min(index, self._first_failure)
+        else:
+            self._graph.follow_edges(self._nodes[index], result)
+            self._undecided.remove(self._nodes[index].step.id)
+
+    def finish(self) -> None:
+        for index in sorted(self._outcomes):
+            end = self._outcomes[index]
+            if isinstance(end, Exception):
+                raise end
+            self._graph.apply_changes(self._nodes[index], end)

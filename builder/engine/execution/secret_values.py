@@ -5,10 +5,11 @@ from base64 import b64encode
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, cast
+from typing import cast
 from urllib.parse import unquote, urlsplit
 
 from builder.engine.connectors.gateway import redacted
+from builder.engine.context import StepContext
 from builder.engine.errors import StepError
 from builder.engine.language.expressions import render
 from builder.engine.program import within
@@ -23,28 +24,25 @@ from contract.workflow.examples import Reply
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.steps import BodyStep
 
-if TYPE_CHECKING:
-    from builder.engine.execution.visit import Visit
-
 LOGIN = re.compile(r"https?://([^/:@]*:([^/@]+))@")
 
 
-def with_secrets(visit: "Visit", call: Callable[["Visit"], Result]) -> Result:
-    node, step = visit.node, visit.node.step
-    use = visit.runner.secrets_by_step.get(step.id) or _use_in_link(visit)
+def with_secrets(context: StepContext, call: Callable[[StepContext], Result]) -> Result:
+    node, step = context.node, context.node.step
+    use = context.runner.secrets_by_step.get(step.id) or _use_in_link(context)
     if not use or isinstance(step, BodyStep | SkillStep):  # these only hand marks on
-        return call(visit)
+        return call(context)
     try:
-        values = visit.world.secrets.values(use.names)
+        values = context.services.secrets.values(use.names)
     except StepError as error:
         return Result({}, fault=error.fault)
     forms = _forms(values)
-    names = visit.names.new_child()
+    names = context.names.new_child()
     for root, *field in use.places:
         if isinstance(read := names.get(root), dict):
             names[root] = read | {key: replace_strings(read[key], forms) for key in field or read if key in read}
     filled = replace(
-        visit,
+        context,
         node=replace(node, step=replace_strings(step, forms)),
         names=names,
         secrets=values,
@@ -52,31 +50,31 @@ def with_secrets(visit: "Visit", call: Callable[["Visit"], Result]) -> Result:
     try:
         result = call(filled)
     finally:
-        visit.has_nested = filled.has_nested
+        context.has_children = filled.has_children
     result = _with_marks(result, filled, values)
     if isinstance(step, ComputeStep | TemplateStep | VariablesStep) and any(map(could_be_data, values.values())):
         marked = call(
-            visit
+            context
         )  # a search would not tell such a password from data, but its mark may pass straight through
         if replace_strings(marked.outputs, forms) == replace_strings(result.outputs, forms):
             return replace(result, outputs=marked.outputs)
     return result
 
 
-def _use_in_link(visit: "Visit") -> SecretUse | None:
+def _use_in_link(context: StepContext) -> SecretUse | None:
     """A link to the next page may hold the key, which goes back to the host that it was first sent to."""
-    step, uses = visit.node.step, visit.runner.secrets_by_step
+    step, uses = context.node.step, context.runner.secrets_by_step
     if not (uses and isinstance(step, HttpStep) and step.url.startswith("{{")):
         return None
     with suppress(StepError, ValueError):
-        host = urlsplit(render(step.url, visit.scope).strip())[:2]
+        host = urlsplit(render(step.url, context.scope).strip())[:2]
         names = {
             name
-            for other in visit.runner.program.steps.values()
+            for other in context.runner.program.steps.values()
             if isinstance(other, HttpStep) and other.id in uses and host[1] and urlsplit(other.url)[:2] == host
             for name in uses[other.id].names
         }
-        reads = {read.path[:2] for read in within(visit.node.references, "url") if read.path[0] != "inputs"}
+        reads = {read.path[:2] for read in within(context.node.references, "url") if read.path[0] != "inputs"}
         return SecretUse(names, reads) if names else None
     return None
 
@@ -90,8 +88,8 @@ def _forms(values: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def _with_marks(result: Result, visit: "Visit", values: Mapping[str, str]) -> Result:
-    step = visit.node.step
+def _with_marks(result: Result, context: StepContext, values: Mapping[str, str]) -> Result:
+    step = context.node.step
     if isinstance(step, HttpStep) and (login := LOGIN.match(step.url)):
         pair = b64encode(unquote(login[1]).encode()).decode()
         values = {**values, **{f"{name} as basic": pair for name, value in values.items() if value == login[2]}}

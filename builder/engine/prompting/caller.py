@@ -23,7 +23,7 @@ _MAY_OPEN_A_TAG = re.compile(r"\s*(<\w*)?")  # such as that of its reasoning
 class ModelCaller:
     def __init__(self, context: StepContext) -> None:
         self.monitor = context.monitor
-        self._access = context.world.models
+        self._registry, self._stream_lock = context.services.models, context.state.stream_lock
         self._models: list[Model] = []
         self._step = context.name
 
@@ -32,9 +32,9 @@ class ModelCaller:
         return sum((model.used for model in self._models), Usage())
 
     def model(self, name: str) -> Model:
-        if self._access.models is None:
+        if self._registry is None:
             raise NotConnected("No model is connected.")
-        model = self._access.models.get(name or None)
+        model = self._registry.get(name or None)
         self._models.append(model)
         return model
 
@@ -70,7 +70,7 @@ class ModelCaller:
                 if monotonic() >= due and not _MAY_OPEN_A_TAG.fullmatch(text := "".join(written)):
                     self.monitor.writing(self._step, without_thinking(text))
                     due = monotonic() + WRITING_SECONDS
-                has_floor = has_floor or self._access.floor.acquire(blocking=False)
+                has_floor = has_floor or self._stream_lock.acquire(blocking=False)
                 if has_floor:
                     self.monitor.delta("".join(waiting))
                     waiting.clear()
@@ -82,4 +82,4 @@ class ModelCaller:
                 try:
                     self.monitor.delta(BETWEEN_REPLIES)
                 finally:
-                    self._access.floor.release()
+                    self._stream_lock.release()

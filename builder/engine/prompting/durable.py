@@ -6,7 +6,7 @@ from itertools import count
 from threading import Lock
 from typing import Any
 
-from builder.engine.context import StepContext
+from builder.engine.context import StepContext, StepType
 from builder.engine.errors import StepError
 from builder.engine.result import Result
 from builder.llm.interface import ModelMessage, ModelRequest, StreamEvent, ToolCall, Usage
@@ -33,8 +33,12 @@ class AgentJournal:
         self._counting = Lock()
 
     def once(self, label: str, question: Json, work: Callable[[StepContext], Result]) -> Result:
+        """Runs `work` as a child step. After a restart, the same label and key give the recorded result."""
+        step = self._context.node.step.model_copy(update={"on_error": "stop"})
         try:
-            return self._context.once(label, question, work)
+            return self._context.run_child(
+                label, question, step, StepType(lambda _, child: work(child), nests=True), {}
+            )
         except Unavailable as error:
             raise RunInterrupted(error) from error
 

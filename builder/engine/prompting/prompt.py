@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from builder.engine.context import StepContext
+from builder.engine.context import StepContext, render_field
 from builder.engine.errors import StepError, in_field
-from builder.engine.language.expressions import Scope, evaluate, render
+from builder.engine.language.expressions import evaluate
 from builder.engine.language.values import text_of
 from builder.llm.interface import ModelMessage, ModelRequest, assistant, user
 from contract.shape import Json, JsonObject
@@ -42,7 +42,7 @@ class Prompt:
 
 def task_of(step: LlmStep | AgentStep, context: StepContext) -> Prompt:
     scope = context.scope
-    prompt = filled(step.prompt, "prompt", scope)
+    prompt = render_field(step.prompt, "prompt", scope)
     if not prompt.strip():
         raise StepError("bad_setting", "The prompt is empty, so there is nothing to ask.", field="prompt")
     attached = []
@@ -52,20 +52,21 @@ def task_of(step: LlmStep | AgentStep, context: StepContext) -> Prompt:
     with in_field("history"):
         history = _messages(evaluate(step.history, scope))
     with in_field("follow"):
-        method = instructions_of(context.skill(step.follow.skill, step.follow.version)) if step.follow else ""
+        method = (
+            instructions_of(context.services.skills.program((step.follow.skill, step.follow.version)).workflow)
+            if step.follow
+            else ""
+        )
     return Prompt(
-        system=paragraphs(filled(step.system, "system", scope), method),
+        system=paragraphs(render_field(step.system, "system", scope), method),
         history=history,
         prompt=paragraphs(prompt, *attached),
-        parts=[filled(one.prompt, f"sub_agents.{place}.prompt", scope) for place, one in enumerate(step.sub_agents)],
-        criteria=filled(step.self_check.criteria, "self_check.criteria", scope) if step.self_check else None,
+        parts=[
+            render_field(one.prompt, f"sub_agents.{place}.prompt", scope) for place, one in enumerate(step.sub_agents)
+        ],
+        criteria=render_field(step.self_check.criteria, "self_check.criteria", scope) if step.self_check else None,
         temperature=step.temperature,
     )
-
-
-def filled(template: str, field: str, scope: Scope) -> str:
-    with in_field(field):
-        return render(template, scope)
 
 
 def instructions_of(skill: Workflow) -> str:

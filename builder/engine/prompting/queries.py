@@ -7,7 +7,6 @@ from builder.engine.connectors.gateway import Exchange
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError
 from builder.engine.prompting.caller import ModelCaller
-from builder.engine.prompting.pins import pin_at
 from builder.engine.result import Result
 from builder.llm.loop import ReplyTruncated, TurnLimitExceeded
 from builder.llm.parsing import schema_errors, validator
@@ -43,19 +42,19 @@ class ModelQuery:
 
 
 def answer(step: ModelStep, context: StepContext, question: ModelQuery) -> Result:
-    access, example = context.world.models, context.example
-    written = pin_at(example.replies.get(context.name), context.path) if example else None
+    models, example = context.services.models, context.example
+    written = context.pinned_reply()
     if example and written is not None and not example.generated:
         if problems := question.problems(written):
             raise StepError("bad_input", f"The reply pinned for {context.name} cannot be used: {'; '.join(problems)}.")
         exchange = Exchange(key=context.name, reply=written)
         return replace(question.result_of(written), source="pinned", exchange=exchange)
-    if example is None or access.can_ask(step.models()):
+    if example is None or (models is not None and all(models.connected(name or None) for name in step.models())):
         return _really_asked(context, question)
 
     if written is None or question.problems(written):  # a made-up reply may be older than the step's settings
         written = made_up_value(question.schema, step.id)
-    remedy = "Connect a model" if access.models else "Test with a model connected, and not offline"
+    remedy = "Connect a model" if models else "Test with a model connected, and not offline"
     doubt = f"No model answered {context.name}, so its reply was simulated. {remedy}, or pin a reply in the example."
     return replace(question.result_of(written), source="simulated", exchange=Exchange(key=context.name, doubt=doubt))
 

@@ -29,7 +29,7 @@ class ActiveRuns:
         return len(self._monitors)
 
     @contextmanager
-    def alone_with(self, run_id: str, monitor: ProgressMonitor) -> Iterator[None]:
+    def track(self, run_id: str, monitor: ProgressMonitor) -> Iterator[None]:
         with self._lock:
             if self._is_halted:
                 raise Stopped

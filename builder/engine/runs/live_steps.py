@@ -25,7 +25,7 @@ class LiveSteps:
         """The same watch, whose step events are also noted here."""
         begun: dict[Place, StepRecord] = {}
 
-        def steps(of_run: str, events: list[StepEvent]) -> None:
+        def steps(for_run: str, events: list[StepEvent]) -> None:
             with self._lock:
                 had_any = bool(begun)
                 for event in events:
@@ -35,7 +35,7 @@ class LiveSteps:
                         begun[_place(event)] = StepRecord(**dict(event), started_at=started_at)
                 if had_any or begun:
                     self.tell(run_id, list(begun.values()))
-            monitor.steps(of_run, events)
+            monitor.steps(for_run, events)
 
         def writing(step: str, text: str) -> None:
             with self._lock:

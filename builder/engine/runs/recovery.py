@@ -19,16 +19,15 @@ from contract.workflow.problems import Fault
 
 
 class RunRecovery:
-    def __init__(self, db: Database, owners: OwnerRegistry) -> None:
-        self._db, self._owners = db, owners
-        self.crashes = CrashLoopGuard(db)
+    def __init__(self, db: Database, owners: OwnerRegistry, crashes: CrashLoopGuard) -> None:
+        self._db, self._owners, self._crashes = db, owners, crashes
 
     def lost_its_owner(self, stored: StoredRun) -> bool:
         """A process that stops in good order lets its runs go first."""
         return stored.owner not in (None, self._owners.name) and self._owners.is_gone(stored.owner)
 
     def gives_up(self, stored: StoredRun, program: Program) -> bool:
-        if not self.crashes.are_too_many(_key(stored)):
+        if not self._crashes.are_too_many(_key(stored)):
             return False
         with self._db.write() as connection:
             self._claim(connection, stored)
@@ -43,7 +42,7 @@ class RunRecovery:
     @contextmanager
     def resuming(self, stored: StoredRun, monitor: ProgressMonitor) -> Iterator[tuple[StoredRun, ProgressMonitor]]:
         me = self._owners.register()
-        with self.crashes.resuming(
+        with self._crashes.resuming(
             _key(stored), monitor, lambda connection: self._claim(connection, stored)
         ) as monitor:
             yield stored._replace(owner=me, token=stored.token + 1), monitor

@@ -1,11 +1,10 @@
 """Stored runs: adding one, and reading them."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from sqlalchemy import Connection
 
-from builder.engine.agent_files import StoredAgentFiles
 from builder.engine.program import Program, ProgramCache
 from builder.engine.runs import notification_runs
 from builder.resources.secrets import Secrets
@@ -18,9 +17,8 @@ from builder.store.schema import now
 from builder.store.values import Values
 from contract import limits
 from contract.errors import NotFound
-from contract.files import file_value
-from contract.runs import Run, RunDetail, RunNote, RunTotals, Trigger
-from contract.shape import Json, JsonObject
+from contract.runs import Run, RunNote, Trigger
+from contract.shape import JsonObject
 from contract.workflow.model import Workflow
 
 
@@ -66,51 +64,9 @@ class RunRepository:
             raise NotFound(f"There is no run {run_id}.")
         return stored
 
-    def run(self, run_id: str, *, whole: bool = True) -> Run:
-        return self.find(run_id, whole=whole).run
-
     def rows(self, run_id: str) -> list[StepRow]:
         with self._db.read() as connection:
             return run_steps.every(connection, run_id)
-
-    def detail(self, run_id: str, *, whole: bool = True) -> RunDetail | None:
-        with self._db.read() as connection:
-            if (stored := runs.find(connection, run_id, whole=whole)) is None:
-                return None
-            rows = run_steps.every(connection, run_id, stored.values)
-        titles = {step.id: step.title for step in self.program(stored.workflow_hash).steps.values() if step.title}
-        return RunDetail(run=stored.run, steps=[row.record(run_id, whole=whole) for row in rows], titles=titles)
-
-    def totals(self, run_id: str) -> RunTotals:
-        with self._db.read() as connection:
-            return run_steps.totals(connection, run_id)
-
-    def list_runs(
-        self,
-        workflow_id: str | None = None,
-        limit: int = 50,
-        *,
-        statuses: Collection[str] = (),
-        before: str | None = None,
-        whole: bool = False,
-    ) -> list[Run]:
-        """Real runs, newest first, from after the one that `before` names."""
-        last = self.run(before, whole=False) if before else None
-        with self._db.read() as connection:
-            found = runs.newest(connection, workflow_id, limit, statuses, last)
-        return [self.run(run.run_id) for run in found] if whole else found
-
-    def agents_files(self, run_id: str) -> list[Json]:
-        folder = StoredAgentFiles(self._db, run_id)
-        return [file_value(name, folder.read(name).encode()) for name in folder.names()]
-
-    def has_run(self, workflow: Workflow) -> bool:
-        """Whether exactly this content was ever tested or run here."""
-        with self._db.read() as connection:
-            return runs.has_workflow(connection, workflow.hash())
-
-    def workflow_of(self, run_id: str) -> Workflow:
-        return self.program(self.find(run_id, whole=False).workflow_hash).workflow
 
 
 def new_run(

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 from builder.engine.agent_files import AgentFiles, StoredAgentFiles
 from builder.engine.connectors.gateway import Gateway, LiveGateway, ReadCache, SimulatedGateway
-from builder.engine.context import RunServices
 from builder.engine.new_items.item_store import ItemStore
-from builder.engine.prompting.access import ModelAccess
+from builder.engine.run_state import RunServices
 from builder.engine.runs import notification_runs
 from builder.engine.sandbox import Sandbox
+from builder.engine.skills import SkillLoader
 from builder.engine.step_secrets import StepSecrets
 from builder.llm.registry import ModelRegistry
 from builder.resources.knowledge import Knowledge
@@ -27,19 +27,20 @@ class ServicesFactory:
     db: Database
     real: LiveGateway
     sandbox: Sandbox
-    models: ModelRegistry | None
+    models: ModelRegistry
     knowledge: Knowledge
     secrets: Secrets
+    skills: SkillLoader
 
-    def of_run(self, run: Run, workflow: Workflow) -> RunServices:
+    def for_run(self, run: Run, workflow: Workflow) -> RunServices:
         access: Gateway = SimulatedGateway({}, self.real) if run.simulates_writes else self.real
         if run.run_id.startswith(notification_runs.PREFIX):
             access = notification_runs.NotificationGateway(self.real, self.secrets)
         given = moved_secrets(str(run.inputs)) if run.version is None and workflow.examples else set()
-        world = self._through(access, self.models, run.run_id, StepSecrets(self.secrets, given))
-        return replace(world, memory=ItemStore(self.db, run), for_visitor=run.started_by == VISITOR)
+        services = self._build(access, run.run_id, StepSecrets(self.secrets, given), asks_models=True)
+        return replace(services, item_store=ItemStore(self.db, run), for_visitor=run.started_by == VISITOR)
 
-    def of_example(
+    def for_example(
         self,
         example: Example,
         run_id: str = "",
@@ -54,8 +55,9 @@ class ServicesFactory:
         values = {mark(name): value for name, value in secrets.values(secrets.given).items()}
         pinned = replace_strings(example.web_replies(), values) if values else example.web_replies()
         access = SimulatedGateway(pinned, self.real if reads_web else None, reads, real_writes)
-        return self._through(access, self.models if asks_models else None, run_id, secrets)
+        return self._build(access, run_id, secrets, asks_models)
 
-    def _through(self, access: Gateway, models: ModelRegistry | None, run_id: str, secrets: StepSecrets) -> RunServices:
-        thinking = ModelAccess(models, StoredAgentFiles(self.db, run_id) if run_id else AgentFiles())
-        return RunServices(access, self.sandbox, thinking, self.real.connections, self.knowledge, secrets)
+    def _build(self, access: Gateway, run_id: str, secrets: StepSecrets, asks_models: bool) -> RunServices:
+        models, connections = self.models if asks_models else None, self.real.connections
+        files = StoredAgentFiles(self.db, run_id) if run_id else AgentFiles()
+        return RunServices(access, self.sandbox, models, files, connections, self.knowledge, secrets, self.skills)

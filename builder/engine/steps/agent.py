@@ -100,7 +100,7 @@ class _Agent(AnswerGenerator):
         self._plan = [PlanItem(**item) for item in given["items"]]
         event = StepEvent(step=context.name, path=list(context.path), status="running", plan=self._plan)
         try:
-            context.monitor.steps(context.run_id, [event])
+            context.monitor.steps(context.state.run_id, [event])
         except Exception:
-            log.warning("A viewer of run %s failed; the run goes on.", context.run_id, exc_info=True)
+            log.warning("A viewer of run %s failed; the run goes on.", context.state.run_id, exc_info=True)
         return "Shown."

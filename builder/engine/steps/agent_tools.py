@@ -5,14 +5,15 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any, TypeAlias
 
-from builder.engine.context import StepContext
+from builder.engine.connectors.http_messages import BUSY
+from builder.engine.context import StepContext, StepType
 from builder.engine.errors import StepError
 from builder.engine.language.values import text_of
 from builder.engine.prompting.durable import AgentJournal
 from builder.engine.prompting.prompt import TEXT, as_data
 from builder.engine.result import Result
 from builder.engine.sandbox import DESCRIPTION
-from builder.engine.steps import knowledge_search
+from builder.engine.steps import http, knowledge_search, mcp
 from builder.files.values import as_text
 from builder.llm.tools import Tool, ToolFailed
 from contract import limits
@@ -20,7 +21,7 @@ from contract.errors import BadInput
 from contract.shape import Json, JsonObject
 from contract.workflow.model import Input
 from contract.workflow.model_steps import AgentStep, SkillVersion
-from contract.workflow.outside_steps import McpStep
+from contract.workflow.outside_steps import HttpStep, McpStep
 from contract.workflow.problems import NO_CAUSE, OUTSIDE_FAULTS, Fault
 
 Work: TypeAlias = Callable[[StepContext, dict[str, Any]], Result]
@@ -34,7 +35,7 @@ RUN_CODE = f"Run Python that defines main() and get what it returns; print goes 
 class Toolbox:
     def __init__(self, step: AgentStep, context: StepContext, journal: AgentJournal) -> None:
         self._step, self._context, self._journal = step, context, journal
-        self._folder = context.world.models.folder
+        self._folder = context.services.files
         self.written: list[Json] = []
         self.saw_simulated = False
 
@@ -78,20 +79,24 @@ class Toolbox:
         ]
 
     def _served(self, number: int, step: McpStep) -> Tool:
-        tool = self._context.world.connections.tool(step.connection, step.tool)
+        tool = self._context.services.connections.tool(step.connection, step.tool)
         if tool is None:
             message = f"No tool {step.tool} is known of {step.connection}. Add or test that connection in Settings."
             raise StepError("unavailable", message, field="mcp_tools")
 
         def call(context: StepContext, given: dict[str, Any]) -> Result:
-            result = context.call_tool(step, given)
+            # The model's arguments are data, so the templates refer to them and do not contain them.
+            arguments = {name: f"{{{{ given[{index}] }}}}" for index, name in enumerate(given)}
+            child = step.model_copy(update={"arguments": arguments, "retry": context.node.step.retry})
+            names: JsonObject = {"given": list(given.values())}
+            result = context.run_child("call", given, child, StepType(mcp.run, slow=True), names)
             return Result({"result": result.outputs["text"] or result.outputs["json"]}, source=result.source)
 
         name = f"mcp{number}_{re.sub(r'[^A-Za-z0-9]', '_', tool.name)[:40]}"
         return self._tool(name, tool.description or tool.name, tool.parameters, call)
 
     def _skill(self, number: int, granted: SkillVersion) -> Tool:
-        workflow = self._context.skill(granted.skill, granted.version)
+        workflow = self._context.services.skills.program((granted.skill, granted.version)).workflow
         parameters: JsonObject = {
             "type": "object",
             "properties": {name: _schema(wanted) for name, wanted in workflow.inputs.items()},
@@ -110,7 +115,7 @@ class Toolbox:
 
     def _told(self, fault: Fault) -> str:
         """The model may repeat it to a visitor."""
-        is_private = self._context.world.for_visitor and fault.code in (*OUTSIDE_FAULTS, "http_status")
+        is_private = self._context.services.for_visitor and fault.code in (*OUTSIDE_FAULTS, "http_status")
         return NO_CAUSE if is_private else fault.message
 
     def _tool(self, name: str, description: str, parameters: JsonObject, work: Work, job: str = "") -> Tool:
@@ -139,13 +144,15 @@ class Toolbox:
 
 
 def _get(context: StepContext, given: dict[str, Any]) -> Result:
-    reply = context.read(given["url"])
+    accept = [status for status in range(300, 600) if status not in BUSY]
+    step = HttpStep(id=context.node.step.id, url="{{ url }}", accept=accept, retry=context.node.step.retry)
+    reply = context.run_child("read", given["url"], step, StepType(http.run, slow=True), {"url": given["url"]}).outputs
     text = text_of(reply.get("text", reply.get("file", reply.get("json"))))  # of a document too
     return Result({"result": f"Status {reply['status']}\n{text}"[: limits.TOOL_RESULT_CHARACTERS + 1]})
 
 
 def _run_code(context: StepContext, given: dict[str, Any]) -> Result:
-    returned = context.world.sandbox.call_main(given["code"], {}, datetime.fromisoformat(str(context.scope["now"])))
+    returned = context.services.sandbox.call_main(given["code"], {}, datetime.fromisoformat(str(context.scope["now"])))
     return Result({"result": returned})
 
 

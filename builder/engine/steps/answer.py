@@ -1,11 +1,10 @@
 """A piece of the reply."""
 
-from builder.engine.errors import in_field
-from builder.engine.language.expressions import Scope, render
+from builder.engine.context import render_field
+from builder.engine.language.expressions import Scope
 from contract.shape import JsonObject
 from contract.workflow.control_steps import ANSWER, AnswerStep
 
 
 def run(step: AnswerStep, scope: Scope) -> JsonObject:
-    with in_field("text"):
-        return {ANSWER: render(step.text, scope)}
+    return {ANSWER: render_field(step.text, "text", scope)}

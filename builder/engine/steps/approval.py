@@ -15,7 +15,7 @@ from contract.workflow.problems import Fault
 
 
 def run(step: ApprovalStep, context: StepContext) -> Result:
-    if asked := context.earlier:  # what was shown is what is decided
+    if asked := context.waiting_row:  # what was shown is what is decided
         shown, decision = asked.outputs.whole(), asked.decision
         if decision is None:
             return _decided("timed_out", shown)
@@ -38,7 +38,7 @@ def _in_a_test(step: ApprovalStep, context: StepContext, example: Example, shown
     if given is None:
         doubt = f"The example does not say what is decided at {context.name}. Give the decision under `approvals`."
         assumed = replace(_decided("approved", shown, "simulated"), exchange=Exchange(key=context.name, doubt=doubt))
-        if context.world.outside.makes_writes:  # no real write follows an approval that nobody gave
+        if context.services.gateway.makes_writes:  # no real write follows an approval that nobody gave
             return replace(assumed, outputs={}, fault=Fault(code="unavailable", message=doubt))
         return assumed
     if given["decision"] not in step.handles():

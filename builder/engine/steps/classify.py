@@ -1,9 +1,9 @@
 from operator import itemgetter
 from typing import cast
 
-from builder.engine.context import StepContext
+from builder.engine.context import StepContext, render_field
 from builder.engine.prompting.caller import ModelCaller
-from builder.engine.prompting.prompt import filled, paragraphs
+from builder.engine.prompting.prompt import paragraphs
 from builder.engine.prompting.queries import ModelQuery, answer
 from builder.engine.result import Result
 from contract.shape import Json, JsonObject
@@ -13,9 +13,9 @@ TASK = "Choose the one class that fits the text best. The classes:"
 
 
 def run(step: ClassifyStep, context: StepContext) -> Result:
-    text = filled(step.text, "text", context.scope)
+    text = render_field(step.text, "text", context.scope)
     classes = "\n".join(f"- {name}: {meaning}" if meaning else f"- {name}" for name, meaning in step.classes.items())
-    task = paragraphs(f"{TASK}\n{classes}", filled(step.instructions, "instructions", context.scope))
+    task = paragraphs(f"{TASK}\n{classes}", render_field(step.instructions, "instructions", context.scope))
     label: JsonObject = {"type": "string", "enum": list(step.classes)}
     schema: JsonObject = {"type": "object", "properties": {"label": label}, "required": ["label"]}
 

@@ -1,9 +1,9 @@
 from datetime import datetime
 from functools import partial
 
-from builder.engine.context import StepContext
+from builder.engine.context import StepContext, evaluate_fields
 from builder.engine.errors import StepError, in_field
-from builder.engine.language.expressions import evaluate, render
+from builder.engine.language.expressions import render
 from builder.engine.language.values import describe
 from builder.engine.modes import mode_of
 from builder.engine.result import Result
@@ -17,10 +17,7 @@ TYPES: dict[str, tuple[type, ...]] = {"text": (str,), "number": (int, float), "b
 
 
 def run(step: CodeStep, context: StepContext) -> Result:
-    inputs: JsonObject = {}
-    for name, value in step.inputs.items():
-        with in_field(f"inputs.{name}"):
-            inputs[name] = evaluate(value, context.scope)
+    inputs = evaluate_fields(step.inputs, "inputs", context.scope)
     check_value_size(inputs)
     outputs = _call(step, context, inputs)
     if not context.new_items.carries(context, step.inputs):
@@ -34,7 +31,7 @@ def run(step: CodeStep, context: StepContext) -> Result:
 
 def _call(step: CodeStep, context: StepContext, inputs: JsonObject) -> JsonObject:
     now = datetime.fromisoformat(str(context.scope["now"]))
-    returned = context.world.sandbox.call_main(step.code, inputs, now, _definitions(step, context))
+    returned = context.services.sandbox.call_main(step.code, inputs, now, _definitions(step, context))
 
     declared = ", ".join(step.outputs) or "none"
     if not isinstance(returned, dict):

@@ -6,7 +6,6 @@ from typing import Any
 from builder.engine.connectors.gateway import Exchange
 from builder.engine.context import StepContext
 from builder.engine.errors import StepError, UnconfirmedRequest
-from builder.engine.prompting.pins import pin_at
 from builder.engine.result import Failure, Result
 from builder.resources.connections import ResolvedConnection
 from builder.resources.redaction import Redactor
@@ -28,13 +27,13 @@ def carry_out(
 ) -> Result:
     """`work` raises OutcomeUnknown once it may have had its effect, and before that `unreachable` for what may pass."""
     exchange = Exchange(key=context.name, call=call) if step.writes() else Exchange(key=context.name)
-    pin = pin_at(context.example.replies.get(context.name), context.path) if context.example else None
+    pin = context.pinned_reply()
     if pin is not None:
         outputs = _pinned(pin, blank, context.name)
         return Result(outputs, source="pinned", exchange={**exchange, "reply": outputs})
     redact = Redactor()
     try:
-        opened = context.world.outside.open(step.connections()[0], writes=step.writes())
+        opened = context.services.gateway.open(step.connections()[0], writes=step.writes())
         if opened is not None:
             redact = opened.redactor()
             outputs = redact(work(opened))

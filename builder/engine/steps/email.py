@@ -10,7 +10,7 @@ from typing import cast
 from builder.engine.connectors import mail
 from builder.engine.connectors.mail import QUOTED, Address, address, name_in, one_line, read_address
 from builder.engine.connectors.placeholders import Placeholders
-from builder.engine.context import StepContext
+from builder.engine.context import StepContext, render_field
 from builder.engine.errors import StepError, in_field
 from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.language.values import need_text, wrong_type
@@ -41,8 +41,7 @@ def run(step: EmailStep, context: StepContext) -> Result:
         raise StepError("limit", f"A mail may go to at most {limits.MAIL_RECIPIENTS} addresses.", field="to")
     with in_field("subject"):
         subject = one_line(render(step.subject, scope))
-    with in_field("text"):
-        text = render(step.text, scope)
+    text = render_field(step.text, "text", scope)
     with in_field("attachments"):
         files = _files(evaluate(step.attachments, scope))
     if len(text) + sum(len(data) for _, data in files) > limits.MAIL_BYTES:

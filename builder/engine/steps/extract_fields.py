@@ -1,9 +1,9 @@
 from datetime import date
 from typing import cast
 
-from builder.engine.context import StepContext
+from builder.engine.context import StepContext, render_field
 from builder.engine.prompting.caller import ModelCaller
-from builder.engine.prompting.prompt import filled, paragraphs
+from builder.engine.prompting.prompt import paragraphs
 from builder.engine.prompting.queries import ModelQuery, answer
 from builder.engine.result import Result
 from contract.shape import Json, JsonObject
@@ -20,8 +20,8 @@ SCHEMAS: dict[str, JsonObject] = {
 
 
 def run(step: ExtractFieldsStep, context: StepContext) -> Result:
-    text = filled(step.text, "text", context.scope)
-    task = paragraphs(TASK, filled(step.instructions, "instructions", context.scope))
+    text = render_field(step.text, "text", context.scope)
+    task = paragraphs(TASK, render_field(step.instructions, "instructions", context.scope))
     properties: JsonObject = {name: _schema(field) for name, field in step.fields.items()}
     schema: JsonObject = {"type": "object", "properties": properties, "additionalProperties": False}
 

@@ -13,8 +13,8 @@ from contract.workflow.steps import ForEachStep
 def run(step: ForEachStep, context: StepContext) -> Result:
     with in_field("items"):
         items = need_list(evaluate(step.items, context.scope))
-    width = min(len(items), context.overlap())
-    overlapping = width > 1
+    concurrency = min(len(items), context.concurrency if context.node.is_slow and not context.node.is_sequential else 1)
+    in_parallel = concurrency > 1
     errors: dict[int, str] = {}
     left_out = context.new_items.begin_passes(context, step, items)
     collected = 0
@@ -24,7 +24,7 @@ def run(step: ForEachStep, context: StepContext) -> Result:
         if index in left_out:
             return None
         try:
-            scope = context.run_body(index, {step.id: {"item": items[index], "index": index}}, overlapping=overlapping)
+            scope = context.run_body(index, {step.id: {"item": items[index], "index": index}}, in_parallel=in_parallel)
             with in_field("collect"):
                 result = evaluate(step.collect, scope)
             context.new_items.end_pass(context, step, index, scope, result)
@@ -52,10 +52,10 @@ def run(step: ForEachStep, context: StepContext) -> Result:
             waits.append(index)
             return None
 
-    if not overlapping:
+    if not in_parallel:
         return _gathered(step, context, [result_of(index) for index in range(len(items))], errors, left_out)
     # Results come in order, so the failure reported is the first by place.
-    with step_threads(width, context.monitor) as threads:
+    with step_threads(concurrency, context.monitor) as threads:
         results: list[Json] = []
         try:
             for result in in_order(threads, result_or_wait, len(items)):

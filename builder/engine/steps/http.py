@@ -23,6 +23,7 @@ from builder.engine.errors import StepError, UnconfirmedRequest, in_field
 from builder.engine.language.expressions import Scope, evaluate, render
 from builder.engine.language.values import text_of
 from builder.engine.result import Failure, Result
+from builder.resources.redaction import Redactor
 from contract.shape import JsonObject
 from contract.workflow.examples import Reply
 from contract.workflow.outside_steps import HttpStep
@@ -46,7 +47,9 @@ def run(step: HttpStep, context: StepContext) -> Result:
     headers |= _headers(step, scope)
     seconds = min(step.timeout, context.seconds_left())
     url = _url(step, scope)
-    sealer = TokenCipher(context.world.secrets.store, context.run_id, step.connection or urlsplit(shown(url)).netloc)
+    sealer = TokenCipher(
+        context.services.secrets.store, context.state.run_id, step.connection or urlsplit(shown(url)).netloc
+    )
     request = HttpRequest(step.method, url, headers, body, seconds, step.connection, unseal=sealer.unsealed)
     exchange = Exchange(key=request.key)
     if step.writes():
@@ -55,7 +58,7 @@ def run(step: HttpStep, context: StepContext) -> Result:
         request = replace(request, stopped=context.monitor.stopped)
 
     try:
-        source, reply, declined = context.world.outside.send(request, writes=step.writes())
+        source, reply, declined = context.services.gateway.send(request, writes=step.writes())
     except UnconfirmedRequest as error:
         return Result({}, exchange=exchange, fault=error.fault, failure="unknown" if step.writes() else None)
     except StepError as error:
@@ -67,7 +70,7 @@ def run(step: HttpStep, context: StepContext) -> Result:
     reply = sealer.resealed(reply | {"headers": {}}) | {"headers": reply["headers"]}
     status, fault = reply["status"], None
     if not ((200 <= status < 300 and not declined) or step.accept == "any" or status in step.accept):
-        text = context.redact(reply["text"])  # a key that is cut would not be found
+        text = Redactor(context.secrets).for_errors(reply["text"])  # a key that is cut would not be found
         moved_to = reply["headers"].get("location")
         said = f"it points to {moved_to.partition('?')[0]}" if moved_to else " ".join(text[:200].split())
         place = request.place.partition("?")[0] if request.url.startswith("/") else shown(request.url)
@@ -115,7 +118,7 @@ def _token(sealer: TokenCipher, context: StepContext, token: str, path: tuple[st
     """One that the workflow works on, or gives out, is its data."""
     if not context.is_read("json", *path):
         return HIDDEN
-    return sealer.seal(token) if context.is_only_sent("json", *path) else token
+    return sealer.seal(token) if context.runner.program.only_sends(context.node.step.id, "json", *path) else token
 
 
 def _failure(status: int) -> Failure:

@@ -1,10 +1,8 @@
 from pydantic import ValidationError
 
 from builder.engine.connectors.gateway import Exchange
-from builder.engine.context import StepContext
-from builder.engine.errors import StepError, in_field
-from builder.engine.language.expressions import render
-from builder.engine.prompting.pins import pin_at
+from builder.engine.context import StepContext, render_field
+from builder.engine.errors import StepError
 from builder.engine.result import Result
 from builder.files.notes import note
 from contract.errors import NotFound, explain
@@ -16,9 +14,8 @@ NOTHING = "No passage was found."
 
 
 def run(step: KnowledgeSearchStep, context: StepContext) -> Result:
-    with in_field("query"):
-        query = render(step.query, context.scope)
-    pin = pin_at(context.example.replies.get(context.name), context.path) if context.example else None
+    query = render_field(step.query, "query", context.scope)
+    pin = context.pinned_reply()
     if pin is not None:
         return Result(
             _outputs(_pinned(pin, context.name)), source="pinned", exchange=Exchange(key=context.name, reply=pin)
@@ -28,7 +25,7 @@ def run(step: KnowledgeSearchStep, context: StepContext) -> Result:
 
 def search(context: StepContext, base: str, query: str, limit: int) -> Result:
     """In a test, a base that is not there yet gives a made-up passage, so that the steps after it are tried."""
-    knowledge = context.world.knowledge
+    knowledge = context.services.knowledge
     if problem := knowledge.problem(base):
         if context.example is None:
             raise StepError("unavailable", problem)
@@ -36,7 +33,7 @@ def search(context: StepContext, base: str, query: str, limit: int) -> Result:
         exchange = Exchange(key=context.name, doubt=f"The search was simulated. {problem}")
         return Result(_outputs([made_up]), source="simulated", exchange=exchange)
     try:
-        found = knowledge.search(base, query, limit, offline=context.world.models.models is None)
+        found = knowledge.search(base, query, limit, offline=context.services.models is None)
     except NotFound as error:
         raise StepError("unavailable", str(error)) from None
     passages = found.passages

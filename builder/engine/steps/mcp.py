@@ -14,7 +14,7 @@ def run(step: McpStep, context: StepContext) -> Result:
 
     with in_field("arguments"):
         arguments = need_object(evaluate(step.arguments, context.scope))
-        tool = context.world.connections.tool(step.connection, step.tool)
+        tool = context.services.connections.tool(step.connection, step.tool)
         if tool and (problems := list(schema_errors(validator(tool.parameters), arguments))):
             raise StepError("wrong_type", f"The arguments do not fit the tool {step.tool}: {'; '.join(problems)}")
     call = Call(method="MCP", path=f"{step.connection}/{step.tool}", json=arguments)

@@ -1,10 +1,9 @@
 """The registry of step kinds. Each has a module here with a function `run`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-from builder.engine.context import StepContext
+from builder.engine.context import StepContext, StepType
 from builder.engine.language.expressions import Scope
 from builder.engine.result import Result
 from builder.engine.steps import (
@@ -39,14 +38,6 @@ from builder.engine.steps import (
     wait,
 )
 from contract.shape import JsonObject
-
-
-@dataclass(frozen=True)
-class StepType:
-    run: Callable[[Any, StepContext], Result]
-    slow: bool = False  # viewers are told when it begins
-    nests: bool = False  # its writes are made by steps within it, which record their own intents
-    changes: Literal["variables", "outputs", "answer"] | None = None  # the part of the run that its outputs go into
 
 
 def pure(run: Callable[[Any, Scope], JsonObject]) -> Callable[[Any, StepContext], Result]:

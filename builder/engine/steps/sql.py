@@ -14,7 +14,7 @@ def run(step: SqlStep, context: StepContext) -> Result:
         values = need_object(evaluate(step.parameters, context.scope))
     database.bound(step.statement, values)  # a missing parameter fails a simulated step too
     call = Call(method="SQL", path=step.connection, json={"statement": step.statement, "parameters": values})
-    own, seconds = context.world.connections.own_database, min(step.timeout, context.seconds_left())
+    own, seconds = context.services.connections.own_database, min(step.timeout, context.seconds_left())
     return carry_out(
         step,
         context,

@@ -24,10 +24,10 @@ DAY = 24 * 3600
 
 
 def run(step: WaitStep, context: StepContext) -> Result:
-    waited = time() - context.earlier.at if context.earlier else 0
+    waited = time() - context.waiting_row.at if context.waiting_row else 0
     if step.until:
         return _poll(step, step.until, context, waited)
-    if context.earlier:
+    if context.waiting_row:
         return Result(_times(context, waited))
     seconds = max(0, _seconds(step, context))
     if seconds > limits.WAIT_SECONDS:

@@ -4,36 +4,36 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from builder.engine.chat import ANSWERED, ChatHistory, answer_in, lasting
-from builder.engine.execution.job import RunState
 from builder.engine.execution.runner import WorkflowRunner
 from builder.engine.execution.taint import TaintAnalysis
 from builder.engine.inputs import validate_inputs
 from builder.engine.program import Program
+from builder.engine.run_state import RunState
 from contract.errors import BadInput
 from contract.workflow.examples import Example
 from contract.workflow.problems import Fault
 
 
 class EarlierTurnsResult(NamedTuple):
-    past: ChatHistory = ChatHistory()
+    history: ChatHistory = ChatHistory()
     fault: Fault | None = None
     doubt: str = ""
 
 
-def lead_up(program: Program, example: Example, job_for: Callable[[Example], RunState]) -> EarlierTurnsResult:
-    workflow, past, doubt = program.workflow, ChatHistory(), ""
+def lead_up(program: Program, example: Example, state_for: Callable[[Example], RunState]) -> EarlierTurnsResult:
+    workflow, history, doubt = program.workflow, ChatHistory(), ""
     if workflow.chat is None:
         return EarlierTurnsResult()
     for number, turn in enumerate(example.earlier, 1):
-        job = job_for(Example(**dict(turn) | {"now": turn.now or example.now}))
-        job.past = past
+        state = state_for(Example(**dict(turn) | {"now": turn.now or example.now}))
+        state.history = history
         try:
             inputs = validate_inputs(workflow, turn.inputs)
         except BadInput as error:
             return EarlierTurnsResult(fault=Fault(code="bad_input", message=f"In earlier turn {number}: {error}"))
-        runner = WorkflowRunner(job, program, inputs)
+        runner = WorkflowRunner(state, program, inputs)
         ending = runner.run()
-        simulated = {step: row for step, row in job.simulated.items() if step in program.steps}
+        simulated = {step: row for step, row in state.simulated.items() if step in program.steps}
         doubts = TaintAnalysis(program, simulated)
         if not doubt and (doubts.about_any_output() or doubts.about_any_variable() or (simulated and ending.fault)):
             doubt = f"Earlier turn {number} depends on a reply that the test did not get: {', '.join(simulated)}. "
@@ -41,8 +41,8 @@ def lead_up(program: Program, example: Example, job_for: Callable[[Example], Run
         if ending.status not in ANSWERED:
             fault = ending.fault or Fault(code="no_output", message="It did not come to an end.")
             return EarlierTurnsResult(
-                past, fault.model_copy(update={"message": f"In earlier turn {number}: {fault.message}"}), doubt
+                history, fault.model_copy(update={"message": f"In earlier turn {number}: {fault.message}"}), doubt
             )
         message = str(inputs[workflow.chat.message] or "")
-        past = past.then(message, answer_in(ending.outputs), lasting(workflow, runner.names["vars"]))
-    return EarlierTurnsResult(past, doubt=doubt)
+        history = history.then(message, answer_in(ending.outputs), lasting(workflow, runner.names["vars"]))
+    return EarlierTurnsResult(history, doubt=doubt)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from builder.engine.program import Program, descend
-from builder.engine.prompting.pins import with_pin
-from builder.store.run_steps import StepRow
+from builder.store.run_steps import Path, StepRow
 from contract.files import TEXT
 from contract.shape import Json, JsonObject
 from contract.workflow.examples import PinnedDecision, Reply
@@ -20,7 +19,7 @@ def replies_of(program: Program, rows: Sequence[StepRow]) -> JsonObject:
             continue
         if "reply" in (exchange := row.exchange.whole()):
             if "-" not in row.step:  # a step within an agent's call is not reached once the agent is pinned
-                replies[row.step] = with_pin(replies.get(row.step), row.path, exchange["reply"])
+                replies[row.step] = _with_pin(replies.get(row.step), row.path, exchange["reply"])
             continue
         if not (got := row.outputs.whole()).get("status"):
             continue
@@ -52,3 +51,12 @@ def decisions_of(rows: Sequence[StepRow]) -> dict[str, PinnedDecision]:
             edit = row.decision.outputs if row.decision else {}
             decisions[row.step] = cast(PinnedDecision, {"decision": row.handle, **edit})
     return decisions
+
+
+def _with_pin(pins: Json, path: Path, reply: Json) -> Json:
+    if not path:
+        return reply
+    items = pins if isinstance(pins, list) else []
+    items += [None] * (path[0] + 1 - len(items))
+    items[path[0]] = _with_pin(items[path[0]], path[1:], reply)
+    return items

@@ -7,16 +7,13 @@ from typing import cast
 
 from builder.engine.chat import ChatHistory
 from builder.engine.connectors.http_messages import complete_reply
-from builder.engine.context import RunServices
 from builder.engine.errors import StepError
-from builder.engine.execution.job import RunState
 from builder.engine.execution.runner import GraphPass, WorkflowRunner
 from builder.engine.language.expressions import evaluate
 from builder.engine.modes import mode_of
 from builder.engine.program import Program, node_of
-from builder.engine.skills import SkillLoader
+from builder.engine.run_state import RunServices, RunState
 from builder.engine.step_log import StepLog
-from builder.progress import ProgressMonitor
 from builder.store.run_steps import Path, StepRow
 from builder.store.runs import StoredRun
 from contract.errors import BadInput
@@ -52,7 +49,7 @@ class SingleStepRun:
         for owner, index in zip(owners, self.path, strict=True):
             self._enter(owner, index)
 
-    def run(self, world: RunServices, skills: SkillLoader, example: Example, step: Step | None = None) -> StepRecord:
+    def run(self, services: RunServices, example: Example, step: Step | None = None) -> StepRecord:
         """Raises BadInput if it has a problem, or reads what the run did not give."""
         step = step or self.step
         if step is self.step and (problem := next((p for p in self.program.problems if p.step in self.own), None)):
@@ -62,15 +59,15 @@ class SingleStepRun:
                 is_missing = source in self.program.steps and source not in self.own and source not in self.scope
                 if is_missing and step.kind != "merge" and not mode_of(inner).allows_absent_values:
                     raise BadInput(f"It reads '{source}', which gave nothing in that run. Run the test first.")
-        ledger = StepLog()
+        step_log = StepLog()
         runner = WorkflowRunner(
-            RunState(RUN_ID, self.stored.now, world, ledger, ProgressMonitor(), skills, example), self.program, {}
+            RunState(RUN_ID, self.stored.now, services, step_log, example=example), self.program, {}
         )
         runner.names.update(self.scope)
         scope = ChainMap(runner.names)
         with suppress(StepError):  # its row has the fault
-            GraphPass(runner, scope, self.path, 1, replaying=False).settle(node_of(step), scope, 1)
-        return cast(StepRow, ledger.find(step.id, self.path)).record(RUN_ID)
+            GraphPass(runner, scope, self.path, 1, replaying=False).run_node(node_of(step), scope, 1)
+        return cast(StepRow, step_log.find(step.id, self.path)).record(RUN_ID)
 
     def _values(self, rows: Sequence[StepRow], chosen: StepRow | None) -> JsonObject:
         workflow = self.program.workflow

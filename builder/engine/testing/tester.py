@@ -5,14 +5,14 @@ from contextlib import suppress
 
 from builder.engine.connectors.gateway import ReadCache
 from builder.engine.errors import AlreadyRunning, Fenced
-from builder.engine.execution.job import RunState
 from builder.engine.execution.runner import WorkflowRunner
 from builder.engine.inputs import validate_inputs
 from builder.engine.program import Program
+from builder.engine.run_state import RunState
+from builder.engine.runs.active import ActiveRuns
 from builder.engine.runs.executor import RunExecutor
 from builder.engine.runs.repository import RunRepository, new_run
 from builder.engine.runs.services import ServicesFactory
-from builder.engine.skills import SkillLoader
 from builder.engine.step_log import StepLog
 from builder.engine.testing import verdicts
 from builder.engine.testing.earlier_turns import EarlierTurnsResult, lead_up
@@ -30,7 +30,7 @@ from builder.store.runs import RunResult
 from builder.store.schema import now
 from contract import limits
 from contract.errors import BadInput
-from contract.runs import ExampleResult, Report, StepRecord
+from contract.runs import ExampleResult, StepRecord
 from contract.shape import JsonObject, digest
 from contract.workflow.examples import EarlierTurn, Example, Pin
 from contract.workflow.model import Workflow
@@ -40,59 +40,53 @@ from contract.workflow.steps import Step
 
 class Tester:
     def __init__(
-        self, db: Database, records: RunRepository, driver: RunExecutor, worlds: ServicesFactory, skills: SkillLoader
-    ) -> None:
-        self._db, self._records, self._driver = db, records, driver
-        self._worlds, self._skills = worlds, skills
-
-    def test(
         self,
-        workflow: Workflow,
-        *,
+        db: Database,
+        repository: RunRepository,
+        executor: RunExecutor,
+        active: ActiveRuns,
+        factory: ServicesFactory,
+    ) -> None:
+        self._db, self._repository, self._executor, self._active, self._factory = (
+            db,
+            repository,
+            executor,
+            active,
+            factory,
+        )
+
+    def run_example(
+        self,
+        program: Program,
+        index: int,
         key: str,
-        workflow_id: str | None = None,
-        offline: bool = False,
-        real_writes: bool = False,
-        monitor: ProgressMonitor | None = None,
-    ) -> Report:
-        """Run the workflow's examples. With the same key and content, it finds its runs and starts no others."""
-        program, monitor = self._records.programs.of(workflow), monitor or ProgressMonitor()
-        workflow, trials = program.workflow, []
-        for place, example in enumerate(workflow.examples):
-            monitor.raise_if_stopped()
-            if example.skip:
-                continue
-            with collect_notes() as notes:
-                inputs = self._inputs_or_fault(program, example)
-            if isinstance(inputs, Fault):
-                trials.append(ExampleRun(place, example, RunResult("failed", {}, inputs)))
-                continue
-            past, fault, doubt = self._lead_up(program, example, monitor, offline=offline)
-            if fault:
-                trials.append(ExampleRun(place, example, RunResult("failed", {}, fault), doubt=doubt))
-                continue
-            run_id = f"test_{digest([key, program.hash, place])}"
-            new = new_run(
-                run_id, program, inputs, workflow_id=workflow_id, is_test=True, clock=example.now, notes=notes
-            )
-            # Samples beside the user's own examples repeat their inputs, and would repeat their writes.
-            sends = real_writes and (not example.generated or all(one.generated for one in workflow.examples))
-            world = self._worlds.of_example(
-                example, run_id, asks_models=not offline, reads_web=not offline, real_writes=sends
-            )
-            with self._driver.active.alone_with(run_id, monitor), logs.bind(run=run_id), suppress(Fenced):
-                stored = self._records.find_or_add(new, workflow)
-                if stored.run.status in ("running", "cancelled"):
-                    self._driver.drive(stored, program, world, monitor, example, past)
-            run, rows = self._records.run(run_id), self._records.rows(run_id)
-            if run.status == "running":
-                raise AlreadyRunning(run_id)
-            trials.append(
-                ExampleRun(
-                    place, example, RunResult(run.status, run.outputs, run.fault, notes=run.notes), rows, run_id, doubt
-                )
-            )
-        return verdicts.report(program, trials)
+        workflow_id: str | None,
+        offline: bool,
+        real_writes: bool,
+        monitor: ProgressMonitor,
+    ) -> ExampleRun:
+        """Executes one example as a stored run, whose id follows from the key, the workflow and the index."""
+        example, run_id = program.workflow.examples[index], f"test_{digest([key, program.hash, index])}"
+        with collect_notes() as notes:
+            inputs = self._inputs_or_fault(program, example)
+        if isinstance(inputs, Fault):
+            return ExampleRun(index, example, RunResult("failed", {}, inputs))
+        history, fault, doubt = self._lead_up(program, example, monitor, offline=offline)
+        if fault:
+            return ExampleRun(index, example, RunResult("failed", {}, fault), doubt=doubt)
+        new = new_run(run_id, program, inputs, workflow_id=workflow_id, is_test=True, clock=example.now, notes=notes)
+        services = self._factory.for_example(
+            example, run_id, asks_models=not offline, reads_web=not offline, real_writes=real_writes
+        )
+        with self._active.track(run_id, monitor), logs.bind(run=run_id), suppress(Fenced):
+            stored = self._repository.find_or_add(new, program.workflow)
+            if stored.run.status in ("running", "cancelled"):
+                self._executor.execute(stored, program, services, monitor, example, history)
+        run, rows = self._repository.find(run_id).run, self._repository.rows(run_id)
+        if run.status == "running":
+            raise AlreadyRunning(run_id)
+        result = RunResult(run.status, run.outputs, run.fault, notes=run.notes)
+        return ExampleRun(index, example, result, rows, run_id, doubt)
 
     def rehearse(
         self, workflow: Workflow, example: Example, reads: ReadCache | None = None, *, reads_web: bool = True
@@ -115,34 +109,26 @@ class Tester:
         inputs = self._inputs_or_fault(program, example)
         if isinstance(inputs, Fault):
             return ExampleRun(0, example, RunResult("failed", {}, inputs))
-        past, fault, doubt = self._lead_up(program, example, ProgressMonitor(), offline=True)
+        history, fault, doubt = self._lead_up(program, example, ProgressMonitor(), offline=True)
         if fault:
             return ExampleRun(0, example, RunResult("failed", {}, fault), doubt=doubt)
-        ledger, clock = StepLog(), (example.now or now()).isoformat(timespec="seconds")
-        world = self._worlds.of_example(example, asks_models=False, reads_web=reads_web, reads=reads)
-        job = RunState(
-            "rehearsal",
-            clock,
-            world,
-            ledger,
-            ProgressMonitor(),
-            self._skills,
-            example,
-            past=past,
-            retries_when_busy=reads is None,
+        step_log, clock = StepLog(), (example.now or now()).isoformat(timespec="seconds")
+        services = self._factory.for_example(example, asks_models=False, reads_web=reads_web, reads=reads)
+        state = RunState(
+            "rehearsal", clock, services, step_log, example=example, history=history, retries_when_busy=reads is None
         )
-        ending = WorkflowRunner(job, program, inputs).run()
-        return ExampleRun(0, example, ending, ledger.rows(), doubt=doubt)
+        ending = WorkflowRunner(state, program, inputs).run()
+        return ExampleRun(0, example, ending, step_log.rows(), doubt=doubt)
 
     def prepare_step(self, workflow: Workflow, step: Step, run_id: str) -> SingleStepRun:
-        return SingleStepRun(workflow, step, self._records.find(run_id), self._records.rows(run_id))
+        return SingleStepRun(workflow, step, self._repository.find(run_id), self._repository.rows(run_id))
 
-    def try_step(self, bench: SingleStepRun, step: Step | None = None) -> StepRecord:
+    def try_step(self, single: SingleStepRun, step: Step | None = None) -> StepRecord:
         """Replies that the run got are used again, but a model that really answered is asked anew."""
-        example = self.as_example(bench.stored.run.run_id) or Example()
-        replies = {key: reply for key, reply in example.replies.items() if key not in bench.really_ran}
-        world = self._worlds.of_example(example)
-        return bench.run(world, self._skills, example.model_copy(update={"replies": replies}), step)
+        example = self.as_example(single.stored.run.run_id) or Example()
+        replies = {key: reply for key, reply in example.replies.items() if key not in single.really_ran}
+        services = self._factory.for_example(example)
+        return single.run(services, example.model_copy(update={"replies": replies}), step)
 
     def as_example(self, run_id: str) -> Example | None:
         """A run's inputs and time, with the replies that it got pinned. It expects nothing."""
@@ -150,7 +136,7 @@ class Tester:
             stored, rows = runs.find(connection, run_id), run_steps.every(connection, run_id)
         if stored is None:
             return None
-        replies = replies_of(self._records.program(stored.workflow_hash), rows)
+        replies = replies_of(self._repository.program(stored.workflow_hash), rows)
         return Example.model_validate(
             {"inputs": stored.run.inputs, "replies": replies, "approvals": decisions_of(rows), "now": stored.now}
         )
@@ -168,19 +154,17 @@ class Tester:
     def _lead_up(
         self, program: Program, example: Example, monitor: ProgressMonitor, *, offline: bool
     ) -> EarlierTurnsResult:
-        def job_for(turn: Example) -> RunState:
-            world = self._worlds.of_example(turn, asks_models=not offline, reads_web=not offline)
+        def state_for(turn: Example) -> RunState:
+            services = self._factory.for_example(turn, asks_models=not offline, reads_web=not offline)
             clock = (turn.now or now()).isoformat(timespec="seconds")
-            return RunState(
-                "earlier", clock, world, StepLog(), ProgressMonitor(stopped=monitor.stopped), self._skills, turn
-            )
+            return RunState("earlier", clock, services, monitor=ProgressMonitor(stopped=monitor.stopped), example=turn)
 
-        return lead_up(program, example, job_for)
+        return lead_up(program, example, state_for)
 
     def _inputs_or_fault(self, program: Program, example: Example) -> JsonObject | Fault:
         if program.problems:
             return program.problems[0]
-        if program.calls_skills and (needs := self._skills.needs(program.workflow)):
+        if program.calls_skills and (needs := self._factory.skills.needs(program.workflow)):
             return Fault(code="unavailable", message=needs[0].reason, step=needs[0].steps[0])
         try:
             return validate_inputs(program.workflow, example.inputs)

@@ -1,22 +1,21 @@
+from contextlib import ExitStack
+
 import pytest
 
-from builder.engine.engine import Engine
 from builder.settings import Settings
+from tests.support.engines import open_engine
 from tests.support.web_service import HOST, WebService
 
 
 @pytest.fixture
 def make_engine(db):
     """Engines on one database. A name resolves only if a test says so, and only to this machine."""
-    made = []
+    with ExitStack() as stack:
 
-    def make(allow_hosts=HOST, resolver=lambda host: []):
-        made.append(Engine(db, Settings(allow_hosts=allow_hosts), resolver))
-        return made[-1]
+        def make(allow_hosts=HOST, resolver=lambda host: []):
+            return stack.enter_context(open_engine(db, Settings(allow_hosts=allow_hosts), resolver))
 
-    yield make
-    for engine in made:
-        engine.close()
+        yield make
 
 
 @pytest.fixture
@@ -26,13 +25,13 @@ def engine(make_engine):
 
 @pytest.fixture
 def run(engine):
-    def to_its_rest(workflow, /, **inputs):
-        """The driver does not read the run back, so every test also holds what it gives to what it stored."""
-        rested = engine.execute(engine.start(workflow, inputs).run_id)
-        assert rested.model_dump_json() == engine.run(rested.run_id).model_dump_json()
-        return rested
+    def execute(workflow, /, **inputs):
+        """The engine does not read the run back, so every test also compares what it returns with what it stored."""
+        result = engine.execute(engine.start(workflow, inputs).run_id)
+        assert result.model_dump_json() == engine.run(result.run_id).model_dump_json()
+        return result
 
-    return to_its_rest
+    return execute
 
 
 @pytest.fixture

@@ -6,8 +6,9 @@ from time import sleep
 
 import pytest
 
+from builder.engine.context import StepType
 from builder.engine.execution import attempts as attempting
-from builder.engine.steps.registry import KINDS, StepType
+from builder.engine.steps.registry import KINDS
 from builder.progress import ProgressMonitor
 from contract.errors import BadInput, Stopped
 from tests.support.flows import flow, for_each, get, output, post, step, wait

@@ -20,17 +20,18 @@ from tests.support.web_service import HOST
 
 DRIVE = """
 import sys
-from builder.engine.engine import Engine
+from tests.support.engines import open_engine
 from builder.settings import Settings
 from builder.store.database import Database
 settings = Settings(allow_hosts=sys.argv[2])
-Engine(Database(settings.data, settings.database_url), settings).execute(sys.argv[1])
+with open_engine(Database(settings.data, settings.database_url), settings) as engine:
+    engine.execute(sys.argv[1])
 """
 
 
 @pytest.fixture(autouse=True)
 def commits_ignore_the_clock(monkeypatch):
-    monkeypatch.setattr(step_log, "STRETCH_SECONDS", 3600)
+    monkeypatch.setattr(step_log, "BATCH_SECONDS", 3600)
 
 
 class Crash(BaseException):
@@ -72,7 +73,7 @@ def invoices(service):
 
 @pytest.mark.parametrize("stretch_rows", [1, 1000])
 def test_a_crash_at_any_commit_ends_as_if_undisturbed_or_holds(db, make_engine, service, monkeypatch, stretch_rows):
-    monkeypatch.setattr(step_log, "STRETCH_ROWS", stretch_rows)
+    monkeypatch.setattr(step_log, "BATCH_ROWS", stretch_rows)
     endings = []
     for fatal in count():
 

@@ -3,7 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.engine.steps.registry import KINDS, StepType
+from builder.engine.context import StepType
+from builder.engine.steps.registry import KINDS
 from contract.workflow.steps import Step
 from tests.support.flows import branch, flow, for_each, output, step
 

@@ -233,10 +233,10 @@ def test_a_real_run_becomes_an_example_that_repeats_it_with_no_outside_call(engi
     assert len(service.requests) == 2
 
 
-def test_rehearsals_and_peeks_share_their_reads(engine, service):
+def test_rehearsals_share_their_reads(engine, service):
     service.routes = {"*": {"json": [1]}}
     reads = {}
-    assert engine.fetch(f"{service.url}/a", reads)["json"] == [1]
     workflow = flow(get("read", f"{service.url}/a"), output(x="{{ read.json }}"))
-    assert engine.tester.rehearse(workflow, Example(expect={"x": [1]}), reads).verdict == "passed"
+    for _ in range(2):
+        assert engine.tester.rehearse(workflow, Example(expect={"x": [1]}), reads).verdict == "passed"
     assert len(service.requests) == 1

@@ -1,20 +1,19 @@
 import pytest
 
-from builder.engine.engine import Engine
 from builder.planner.offline.planner import OfflinePlanner
 from builder.progress import ProgressMonitor
 from builder.settings import Settings
 from contract.planning import Brief
 from contract.workflow.examples import Example
 from contract.workflow.validate import validate
+from tests.support.engines import open_engine
 from tests.support.web_service import HOST
 
 
 @pytest.fixture
 def engine(db):
-    engine = Engine(db, Settings(allow_hosts=HOST), lambda host: [])
-    yield engine
-    engine.close()
+    with open_engine(db, Settings(allow_hosts=HOST)) as engine:
+        yield engine
 
 
 @pytest.fixture

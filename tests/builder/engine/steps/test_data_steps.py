@@ -1,11 +1,11 @@
 import copy
-from types import SimpleNamespace
 
 import pytest
 
 from builder.engine.errors import StepError
-from builder.engine.steps import compute, extract_pattern, format, parse, table, template
-from contract.workflow.data_steps import ComputeStep, ExtractPatternStep, FormatStep, ParseStep, TableStep, TemplateStep
+from builder.engine.steps import compute, extract_pattern, format, parse, table
+from contract.workflow.data_steps import ComputeStep, ExtractPatternStep, FormatStep, ParseStep, TableStep
+from tests.support.flows import flow, output, step
 
 ORDERS = [
     {"id": 1, "who": "ann", "region": "N", "amount": 0.1},
@@ -43,10 +43,9 @@ def test_a_fault_names_its_field():
     assert fault(extract_pattern, ExtractPatternStep(id="e", text="", pattern="(")).field == "pattern"
 
 
-def test_a_template_always_gives_text():
-    assert template.run(TemplateStep(id="t", text="{{ n }}"), SimpleNamespace(scope={"n": 3.0})).outputs == {
-        "text": "3"
-    }
+def test_a_template_always_gives_text(run):
+    workflow = flow(step("t", "template", text="{{ 3.0 }}"), output(text="{{ t.text }}"))
+    assert run(workflow).outputs == {"text": "3"}
 
 
 def test_parse_names_a_missing_column_and_a_bad_cell():

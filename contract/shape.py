@@ -1,10 +1,11 @@
 """The base of everything that is stored or sent."""
 
+import dataclasses
 import hashlib
 import json
 from functools import cache
 from itertools import chain
-from typing import Annotated, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, cast
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 from pydantic_core import to_jsonable_python
@@ -31,6 +32,17 @@ class Shape(BaseModel):
         defer_build=True,  # a command pays only for the shapes that it uses
         json_schema_serialization_defaults_required=True,
     )
+
+
+if TYPE_CHECKING:  # mypy checks the names and types of this function's arguments
+    from dataclasses import replace as replace
+else:
+
+    def replace(record: Any, /, **changes: Any) -> Any:
+        """A copy of a shape or dataclass with some fields changed, as `copy.replace` gives from Python 3.13."""
+        if isinstance(record, BaseModel):
+            return record.model_copy(update=changes)
+        return dataclasses.replace(record, **changes)
 
 
 def brief(shape: Shape) -> JsonObject:

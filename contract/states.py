@@ -1,4 +1,4 @@
-"""Where a conversation can be."""
+"""The states of a conversation, and the outcomes of its turns. `machine.py` connects them."""
 
 from enum import StrEnum, auto
 from typing import Literal, TypeAlias
@@ -35,6 +35,13 @@ WORKING = frozenset(
     }
 )
 """These run by themselves; all others rest until the user acts."""
+
+Move: TypeAlias = Literal[
+    "stay", "cut_off", "analysed", "plan", "plan_change", "planned", "no_plan", "confirmed", "built", "discarded",
+    "changed", "test", "need_data", "sound", "faulty", "diagnosed", "kept", "publish", "published", "refused", "ask",
+    "finished", "reverted",
+]  # fmt: skip
+"""The outcome that a handler reports."""
 
 Phase: TypeAlias = Literal["goal", "plan", "build", "test", "review", "done"]
 

@@ -9,11 +9,10 @@ from contract.actions import Action
 from contract.cards import Card, FormCard
 from contract.effects import Effect
 from contract.env import Env
-from contract.moves import Move
 from contract.planning import Brief, Plan, Question
 from contract.runs import Report, Verdict
-from contract.shape import Shape
-from contract.states import PcState
+from contract.shape import Shape, replace
+from contract.states import Move, PcState
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Fault
@@ -31,10 +30,11 @@ class Session(Shape):
     id: str
     workflow_id: str
     state: PcState = PcState.capability_check
+    return_state: PcState = Field(default=PcState.execution, description="Where a change that comes to nothing ends.")
 
 
 class Staged(Shape):
-    """A whole workflow that waits for the user's word."""
+    """A whole workflow that waits for the user's approval."""
 
     purpose: Literal["plan", "repair", "expectations"]
     plan: Plan
@@ -43,6 +43,8 @@ class Staged(Shape):
     request: str = Field(default="", description="The change that it makes; none for a first plan.")
     needs_waiver: bool = False
     replaces: Workflow | None = Field(default=None, description="The version of the plan before this one.")
+    confirmed: bool = Field(default=False, description="Whether the user has confirmed the plan's resources.")
+    replaces_confirmed: bool = Field(default=False, description="The same, of the version before.")
 
 
 class Proof(Shape):
@@ -55,39 +57,68 @@ class Proof(Shape):
     unreached: list[str]
 
 
-class Context(Shape):
-    """The present task. History lives in cards and revisions, so this does not grow."""
+class PlanContext(Shape):
+    """What the user has asked for, and what is still open about it."""
 
     brief: Brief = Brief.model_construct()
-    form: FormCard | None = Field(default=None, description="The requirements, without the user's part.")
+    form: FormCard | None = Field(default=None, description="The requirements form, without what the user entered.")
     questions: list[Question] = Field(default=[], description="Asked, and not yet answered.")
     request: str = Field(default="", description="The change that was last asked for.")
-    way_back: Move | None = Field(default=None, description="To where it was asked for, should it come to nothing.")
-    staged: Staged | None = None
-    choosing: bool = Field(default=False, description="The plan under revision still waited for its resources.")
-    plan_version: int = 0
-    changed_on_purpose: bool = Field(default=False, description="So a result that differs may be the right one.")
-    changed_from: int = Field(default=0, description="The revision before that change.")
-    change_examples: list[Example] = Field(default=[], description="Those that came with the change.")
-    proof: Proof | None = None
-    report: Report | None = Field(default=None, description="A failed test, on its way to diagnosis.")
-    faults: list[Fault] = []
-    repairs: list[str] = Field(default=[], description="The fault that each repair in a row was for.")
-    waiver: str | None = None
-    approved: str | None = Field(default=None, description="The hash that the publish under way names.")
-    asked: dict[str, str] = Field(default={}, description="Who asked to publish, and which hash.")
-    consent: tuple[int, str] | None = Field(default=None, description="The turn and hash whose test may really write.")
-    form_revision: int | None = Field(default=None, description="The one that the last test-data form showed.")
-    checkpoint: int | None = Field(default=None, description="The revision that a revert goes back to.")
-    undone: int | None = Field(default=None, description="The revision that a redo brings back.")
-    epoch: int = 0
+    version: int = Field(default=0, description="The number of the latest plan.")
 
     def answerable(self) -> list[Question]:
         """The open questions, and those whose answer may be corrected."""
         return [*(answer.question for answer in self.brief.answers), *self.questions]
 
-    def but(self, **changes: object) -> "Context":
-        return Context.model_validate({**dict(self), **changes})
+
+class IntendedChange(Shape):
+    """A change that the user made on purpose, so a result that differs afterwards may be the right one."""
+
+    base: int = Field(description="The revision before the change.")
+    examples: list[Example] = Field(default=[], description="Those that came with the change.")
+
+
+class RepairContext(Shape):
+    """What is known about the draft's present fault."""
+
+    faults: list[Fault] = []
+    report: Report | None = Field(default=None, description="A failed test, until it is diagnosed.")
+    attempts: list[str] = Field(default=[], description="The fault that each repair in a row was for.")
+    change: IntendedChange | None = None
+
+
+class PublishContext(Shape):
+    waiver: str | None = None
+    approved: str | None = Field(default=None, description="The hash that the publish under way names.")
+    asked: dict[str, str] = Field(default={}, description="Who asked to publish, and which hash.")
+
+
+class Context(Shape):
+    """What handlers remember between turns. History is in cards and revisions, so this does not grow."""
+
+    plan: PlanContext = PlanContext.model_construct()
+    repair: RepairContext = RepairContext.model_construct()
+    publish: PublishContext = PublishContext.model_construct()
+    staged: Staged | None = None
+    proof: Proof | None = None
+    consent: tuple[int, str] | None = Field(default=None, description="The turn and hash whose test may really write.")
+    form_revision: int | None = Field(default=None, description="The revision that the last test-data form showed.")
+    checkpoint: int | None = Field(default=None, description="The revision that a revert goes back to.")
+    undone: int | None = Field(default=None, description="The revision that a redo brings back.")
+    epoch: int = Field(default=0, description="The number of reverts so far.")
+
+    def with_questions(self, questions: list[Question]) -> "Context":
+        return replace(self, plan=replace(self.plan, questions=questions))
+
+    def with_request(self, request: str, brief: Brief | None = None) -> "Context":
+        return replace(self, plan=replace(self.plan, request=request, brief=brief or self.plan.brief))
+
+    def with_change(self, change: IntendedChange | None) -> "Context":
+        return replace(self, repair=replace(self.repair, change=change))
+
+    def change_from(self, revision: int, examples: list[Example]) -> IntendedChange:
+        """A further change continues one that has not passed a test yet."""
+        return IntendedChange(base=self.repair.change.base if self.repair.change else revision, examples=examples)
 
 
 class StepResult(Shape):
@@ -99,11 +130,11 @@ class StepResult(Shape):
 
     def after(self, *cards: Card) -> "StepResult":
         """The same result, with these cards shown first."""
-        return self.model_copy(update={"cards": [*cards, *self.cards]})
+        return replace(self, cards=[*cards, *self.cards])
 
     def before(self, *cards: Card) -> "StepResult":
         """The same result, with these cards shown last."""
-        return self.model_copy(update={"cards": [*self.cards, *cards]})
+        return replace(self, cards=[*self.cards, *cards])
 
 
 Handler: TypeAlias = Callable[[Env, Turn, Session, Context], StepResult]

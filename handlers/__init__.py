@@ -6,7 +6,7 @@ A handler changes nothing. It asks through `env` and returns a move, the next co
 from collections.abc import Mapping
 
 from contract.env import Env
-from contract.moves import actions_from
+from contract.machine import actions_from
 from contract.states import PcState
 from contract.turn import Context, Handler, Session, StepResult, Turn
 from handlers import (

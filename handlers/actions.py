@@ -5,7 +5,7 @@ from typing import TypeVar
 from contract import actions
 from contract.cards import Card, NoticeCard, UserCard
 from contract.keys import moved_notice
-from contract.offers import LABELS
+from contract.machine import LABELS
 from contract.turn import Context, Turn
 
 A = TypeVar("A")
@@ -48,5 +48,5 @@ def has_no_words(action: actions.Action, ctx: Context) -> bool:
 
 
 def _entered(form: actions.SubmitRequirements, ctx: Context) -> list[str]:
-    goal = [form.goal] if form.goal and form.goal != ctx.brief.goal else []
+    goal = [form.goal] if form.goal and form.goal != ctx.plan.brief.goal else []
     return [*goal, *form.answers.values()]

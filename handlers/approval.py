@@ -3,6 +3,7 @@
 from contract.actions import ConfirmResources, RunTest
 from contract.cards import Card, DecisionCard, ErrorCard, ResourceSelectCard
 from contract.env import Env
+from contract.shape import replace
 from contract.turn import Context, Session, StepResult, Turn
 from contract.workflow.wants import wants
 from handlers.actions import action_of
@@ -16,7 +17,7 @@ def confirm_resources(env: Env, turn: Turn, session: Session, ctx: Context) -> S
     action, draft = action_of(turn, ConfirmResources), env.workspace.draft()
     cards: list[Card] = []
     if action.skill:
-        proposal = env.planner.plan(first_brief(ctx.brief, draft).model_copy(update={"skill": action.skill}))
+        proposal = env.planner.plan(replace(first_brief(ctx.plan.brief, draft), skill=action.skill))
         if proposal.plan is None:
             error = ErrorCard(
                 title="That skill cannot be used",
@@ -25,7 +26,7 @@ def confirm_resources(env: Env, turn: Turn, session: Session, ctx: Context) -> S
                 next="Choose another skill, or go on without one.",
             )
             return StepResult(move="stay", context=ctx, cards=[error])
-        ctx = stage(ctx, with_notes(proposal.plan, draft), draft)
+        ctx = stage(_confirmed(ctx), with_notes(proposal.plan, draft), draft)
         cards.append(DecisionCard(text=f"Started from the skill {action.skill}", actor=turn.actor))
     if wants(staged_of(ctx).plan.workflow):
         resources = offered(env, ctx, draft)
@@ -36,8 +37,12 @@ def confirm_resources(env: Env, turn: Turn, session: Session, ctx: Context) -> S
         ctx = bound(ctx, made.names)
         cards += [DecisionCard(text=text, actor=turn.actor) for text in made.decisions]
     cards.append(plan_card(env, ctx, staged_of(ctx), draft))
-    result = StepResult(move="confirmed", context=ctx, cards=cards)
-    return with_checkpoint(result, draft, f"Before plan {ctx.plan_version}")
+    result = StepResult(move="confirmed", context=_confirmed(ctx), cards=cards)
+    return with_checkpoint(result, draft, f"Before plan {ctx.plan.version}")
+
+
+def _confirmed(ctx: Context) -> Context:
+    return replace(ctx, staged=replace(staged_of(ctx), confirmed=True))
 
 
 def refresh_resources(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
@@ -49,16 +54,17 @@ def approve_plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepRe
     if staged.base != draft.revision:
         ctx, cards = carry_over(env, ctx, staged, draft)
         return StepResult(move="stay", context=ctx, cards=cards)
-    text = f"Approved plan {ctx.plan_version}" + (", waiving its warnings" if staged.needs_waiver else "")
-    reason = staged.request or f"Built plan {ctx.plan_version}"
-    ctx = ctx.but(staged=None, checkpoint=draft.revision, repairs=[], questions=[])
+    text = f"Approved plan {ctx.plan.version}" + (", waiving its warnings" if staged.needs_waiver else "")
+    reason = staged.request or f"Built plan {ctx.plan.version}"
+    ctx = replace(ctx.with_questions([]), staged=None, checkpoint=draft.revision)
+    ctx = replace(ctx, repair=replace(ctx.repair, attempts=[]))
     built = save("built", ctx, draft, staged.plan.workflow, reason, then=RunTest())
     return built.after(DecisionCard(text=text, actor=turn.actor, hash=staged.hash))
 
 
 def discard(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    decision = DecisionCard(text=f"Discarded plan {ctx.plan_version}", actor=turn.actor)
-    ctx = ctx.but(staged=None, request="", questions=[], changed_on_purpose=False)
+    decision = DecisionCard(text=f"Discarded plan {ctx.plan.version}", actor=turn.actor)
+    ctx = replace(ctx, staged=None).with_request("").with_questions([]).with_change(None)
     if env.workspace.draft().workflow.steps:
-        return StepResult(move=ctx.way_back or "kept", context=ctx, cards=[decision])
+        return StepResult(move="kept", context=ctx, cards=[decision])
     return StepResult(move="discarded", context=ctx, cards=[decision, requirements_form(ctx)])

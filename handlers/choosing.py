@@ -8,6 +8,7 @@ from contract.actions import ConfirmResources
 from contract.cards import ResourceSelectCard
 from contract.env import Env
 from contract.models import ENVIRONMENT
+from contract.shape import replace
 from contract.turn import Context
 from contract.workflow.names import listing
 from contract.workflow.wants import rebound, wants
@@ -26,15 +27,13 @@ class Choices:
 def offered(env: Env, ctx: Context, draft: Draft) -> list[Resource]:
     """What fits the staged plan, with `chosen` on each that there is no need to ask about."""
     staged = staged_of(ctx)
-    confirmed = [draft.workflow, *([staged.replaces] if staged.replaces and not ctx.choosing else [])]
+    confirmed = [draft.workflow, *([staged.replaces] if staged.replaces and staged.replaces_confirmed else [])]
     standing = {want.key for workflow in confirmed for want in wants(workflow)}
-    said = "\n".join([ctx.request or ctx.brief.goal, *(answer.text for answer in ctx.brief.answers)])
+    said = "\n".join([ctx.plan.request or ctx.plan.brief.goal, *(answer.text for answer in ctx.plan.brief.answers)])
     resources = env.workspace.resources(staged.plan.workflow)
     chosen = [_evident(rivals, said, want in standing) for want, rivals in _by_want(resources).items()]
     has_start = bool(draft.workflow.steps or staged.replaces or staged.plan.skill)
-    return [
-        one.model_copy(update={"chosen": one in chosen}) for one in resources if one.kind != "skill" or not has_start
-    ]
+    return [replace(one, chosen=one in chosen) for one in resources if one.kind != "skill" or not has_start]
 
 
 def resource_card(resources: list[Resource]) -> ResourceSelectCard:
@@ -74,8 +73,8 @@ def bound(ctx: Context, names: dict[str, str]) -> Context:
     """The same version of the plan: it has not been put up for approval yet."""
     staged = staged_of(ctx)
     workflow = rebound(staged.plan.workflow, names)
-    plan = staged.plan.model_copy(update={"workflow": workflow})
-    return ctx.but(staged=staged.model_copy(update={"plan": plan, "hash": workflow.hash()}))
+    plan = replace(staged.plan, workflow=workflow)
+    return replace(ctx, staged=replace(staged, plan=plan, hash=workflow.hash()))
 
 
 def _by_want(resources: list[Resource]) -> dict[str, list[Resource]]:

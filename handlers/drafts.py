@@ -9,8 +9,9 @@ from contract.cards import Card, ChangeSetCard, CheckpointCard, ErrorCard
 from contract.effects import MarkCheckpoint, SaveDraft
 from contract.env import Env
 from contract.errors import BadInput
-from contract.moves import Move
 from contract.runs import Verdict
+from contract.shape import replace
+from contract.states import Move
 from contract.turn import Context, StepResult
 from contract.workflow.diff import changes, risk, summarise
 from contract.workflow.examples import Example
@@ -37,8 +38,8 @@ def save(
     card = change_set(draft.workflow, workflow, reason, revision=draft.revision + 1)
     return StepResult(
         move=move,
-        context=ctx.but(undone=None),
-        cards=[card.model_copy(update={"by_hand": by_hand})],
+        context=replace(ctx, undone=None),
+        cards=[replace(card, by_hand=by_hand)],
         effects=[SaveDraft(base=draft.revision, workflow=workflow, reason=reason)],
         then=then,
     )
@@ -73,7 +74,7 @@ def from_a_form(change: Callable[[Workflow], Workflow]) -> Callable[[Workflow], 
             next((old for old in base.examples if old is new or (old == new and as_sent(old) == as_sent(new))), new)
             for new in made.examples
         ]
-        return made.model_copy(update={"examples": examples})
+        return replace(made, examples=examples)
 
     return changed
 
@@ -92,7 +93,7 @@ def with_checkpoint(result: StepResult, draft: Draft, label: str) -> StepResult:
     """The same result, with the draft as it stood before it marked as a checkpoint."""
     card = CheckpointCard(revision=draft.revision, label=label, steps=step_count(draft.workflow))
     mark = MarkCheckpoint(revision=draft.revision, label=label)
-    return result.model_copy(update={"effects": [mark, *result.effects]}).after(card)
+    return replace(result, effects=[mark, *result.effects]).after(card)
 
 
 def change_set(
@@ -117,7 +118,7 @@ def step_count(workflow: Workflow) -> int:
 def with_examples(workflow: Workflow, examples: Sequence[Example]) -> Workflow:
     if len(examples) > limits.EXAMPLES:
         raise BadInput(f"That would make {len(examples)} examples, and the limit is {limits.EXAMPLES}.")
-    return workflow.model_copy(update={"examples": list(examples)})
+    return replace(workflow, examples=list(examples))
 
 
 def add_examples(workflow: Workflow, added: Sequence[Example]) -> Workflow:

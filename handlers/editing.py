@@ -7,10 +7,11 @@ from contract.cards import Card, NoticeCard, OpenedCard
 from contract.effects import PlaceSteps
 from contract.env import Env
 from contract.errors import BadInput
-from contract.moves import PLANNED
+from contract.machine import PLANNED
 from contract.planning import Brief
+from contract.shape import replace
 from contract.states import PcState
-from contract.turn import Context, Session, StepResult, Turn
+from contract.turn import Context, RepairContext, Session, StepResult, Turn
 from contract.workflow.apply import apply
 from contract.workflow.model import Workflow
 from contract.workflow.placeholders import no_longer_given, placeholders
@@ -25,11 +26,11 @@ def open_workflow(env: Env, turn: Turn, session: Session, ctx: Context) -> StepR
     action, draft = action_of(turn, OpenWorkflow), env.workspace.draft()
     workflow = action.workflow
     replaces = bool(draft.workflow.steps) and workflow.hash() != draft.workflow.hash()
-    ctx = ctx.but(brief=Brief(goal=workflow.goal), checkpoint=draft.revision if replaces else None)
+    ctx = replace(ctx.with_request("", Brief(goal=workflow.goal)), checkpoint=draft.revision if replaces else None)
     opened = save("changed", ctx, draft, workflow, f"Opened {workflow.name}")
     placed = [PlaceSteps(positions=action.positions)] if action.positions else []
     cards = [_opened(action)] if action.file else opened.cards
-    opened = opened.model_copy(update={"cards": cards, "effects": [*opened.effects, *placed]})
+    opened = replace(opened, cards=cards, effects=[*opened.effects, *placed])
     return with_checkpoint(opened, draft, "Before a file was opened") if replaces else opened
 
 
@@ -84,20 +85,16 @@ def restore(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
 def _by_hand(env: Env, session: Session, ctx: Context, draft: Draft, workflow: Workflow, reason: str) -> StepResult:
     if workflow.hash() == draft.workflow.hash():
         return StepResult(move="stay", context=ctx, cards=[NoticeCard(text="Nothing changed.")])
-    ctx = ctx.but(way_back=None)
     if session.state is PcState.goal_analysis and not workflow.steps:  # an example or a note, for the plan to come
         return save("stay", ctx, draft, workflow, reason, by_hand=True)
     if session.state in PLANNED:
         ctx, cards = carry_over(env, ctx, staged_of(ctx), Draft(revision=draft.revision + 1, workflow=workflow))
-        return save("stay", ctx, draft, workflow, reason, by_hand=True).before(*cards)
-    ctx = ctx.but(
+        return save("changed", ctx, draft, workflow, reason, by_hand=True).before(*cards)
+    change = ctx.change_from(draft.revision, [new for new in workflow.examples if new not in draft.workflow.examples])
+    ctx = replace(
+        ctx.with_questions([]),
         staged=None,
-        questions=[],
-        faults=[],
-        repairs=[],
-        changed_on_purpose=ctx.changed_on_purpose or workflow.steps != draft.workflow.steps,
-        changed_from=ctx.changed_from if ctx.changed_on_purpose else draft.revision,
-        change_examples=[example for example in workflow.examples if example not in draft.workflow.examples],
+        repair=RepairContext(change=change if ctx.repair.change or workflow.steps != draft.workflow.steps else None),
         checkpoint=draft.revision if ctx.checkpoint is None else ctx.checkpoint,
     )
     return save("changed", ctx, draft, workflow, reason, by_hand=True)

@@ -2,7 +2,8 @@
 
 from contract.env import Env
 from contract.runs import ExampleResult, Report
-from contract.turn import Context
+from contract.shape import replace
+from contract.turn import IntendedChange
 from contract.workflow.examples import Example
 from contract.workflow.matching import compare
 from contract.workflow.model import Workflow
@@ -10,7 +11,7 @@ from contract.workspace import Draft
 from handlers.drafts import with_examples
 
 
-def outdated_examples(env: Env, ctx: Context, workflow: Workflow, report: Report) -> Workflow | None:
+def outdated_examples(env: Env, change: IntendedChange, workflow: Workflow, report: Report) -> Workflow | None:
     """The workflow with those examples expecting the new results; None if there are none.
 
     Only an example that passed before the change is outdated by it. One that came with the change describes it.
@@ -21,11 +22,11 @@ def outdated_examples(env: Env, ctx: Context, workflow: Workflow, report: Report
         for result in report.results
         if result.fault
         and result.fault.code in ("wrong_output", "wrong_calls")
-        and examples[result.index] not in ctx.change_examples
+        and examples[result.index] not in change.examples
     ]
     if not differing:
         return None
-    before = (env.workspace.revision(ctx.changed_from) or Draft()).workflow
+    before = (env.workspace.revision(change.base) or Draft()).workflow
     failed_before = env.runs.failing(with_examples(before, [examples[result.index] for result in differing]))
     for place, result in enumerate(differing):
         if place not in failed_before:
@@ -40,4 +41,4 @@ def _expecting(example: Example, result: ExampleResult) -> Example:
     expect = {name: old[name] if name in old and not compare(old[name], new[name]) else new[name] for name in names}
     calls = None if example.calls is None else result.calls
     fails = next((wrong.actual for wrong in result.mismatches if wrong.path == "fails"), example.fails)
-    return example.model_copy(update={"expect": expect or None, "calls": calls, "fails": fails})
+    return replace(example, expect=expect or None, calls=calls, fails=fails)

@@ -4,6 +4,7 @@ from contract.actions import SendGoal, SubmitRequirements
 from contract.cards import AssistantTurnCard, Card, ChallengeCard, FormCard, NoticeCard
 from contract.env import Env
 from contract.planning import Analysis, Answer, Brief, Plan
+from contract.shape import replace
 from contract.turn import Context, Session, StepResult, Turn
 from contract.wording import count
 from contract.workspace import Draft
@@ -18,8 +19,8 @@ def send_goal(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResul
     if analysis.out_of_reach:
         return StepResult(move="stay", context=ctx, cards=[ChallengeCard(reason=analysis.out_of_reach)])
 
-    brief = brief.model_copy(update={"requirements": analysis.requirements})
-    ctx = ctx.but(brief=brief, form=_blank_form(analysis), questions=analysis.questions)
+    brief = replace(brief, requirements=analysis.requirements)
+    ctx = replace(ctx, plan=replace(ctx.plan, brief=brief, form=_blank_form(analysis), questions=analysis.questions))
     cards: list[Card] = [
         AssistantTurnCard(text=analysis.message or _reading(analysis, brief), work=analysis.work),
         requirements_form(ctx),
@@ -32,41 +33,41 @@ def send_goal(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResul
 
 def submit_requirements(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     action = action_of(turn, SubmitRequirements)
-    answers = {answer.question.id: answer for answer in ctx.brief.answers}
-    for question in ctx.answerable():
+    answers = {answer.question.id: answer for answer in ctx.plan.brief.answers}
+    for question in ctx.plan.answerable():
         if question.id in action.answers:
             answers[question.id] = Answer(question=question, text=action.answers[question.id])
-    goal = action.goal or ctx.brief.goal
+    goal = action.goal or ctx.plan.brief.goal
     brief = Brief(
         goal=goal,
-        requirements=ctx.brief.requirements if goal == ctx.brief.goal else [],
+        requirements=ctx.plan.brief.requirements if goal == ctx.plan.brief.goal else [],
         answers=list(answers.values()),
-        examples=ctx.brief.examples if action.examples is None else action.examples,
+        examples=ctx.plan.brief.examples if action.examples is None else action.examples,
     )
-    return StepResult(move="plan", context=ctx.but(brief=brief, request=""))
+    return StepResult(move="plan", context=ctx.with_request("", brief))
 
 
 def first_brief(brief: Brief, draft: Draft) -> Brief:
     """For a first plan, examples that were saved beside the canvas count as those of the form do."""
-    return brief.model_copy(update={"examples": add_examples(draft.workflow, brief.examples).examples})
+    return replace(brief, examples=add_examples(draft.workflow, brief.examples).examples)
 
 
 def with_notes(plan: Plan, draft: Draft) -> Plan:
     """A first plan, with the notes that were on the empty canvas."""
     notes = draft.workflow.notes or plan.workflow.notes
-    return plan.model_copy(update={"workflow": plan.workflow.model_copy(update={"notes": notes})})
+    return replace(plan, workflow=replace(plan.workflow, notes=notes))
 
 
 def requirements_form(ctx: Context) -> FormCard:
     """The form with all that the user has entered, so that no failure empties it."""
     entered = {
-        "goal": ctx.brief.goal,
-        "requirements": ctx.brief.requirements,
-        "questions": ctx.questions,
-        "answers": {answer.question.id: answer.text for answer in ctx.brief.answers},
-        "examples": ctx.brief.examples,
+        "goal": ctx.plan.brief.goal,
+        "requirements": ctx.plan.brief.requirements,
+        "questions": ctx.plan.questions,
+        "answers": {answer.question.id: answer.text for answer in ctx.plan.brief.answers},
+        "examples": ctx.plan.brief.examples,
     }
-    return (ctx.form or FormCard(purpose="requirements")).model_copy(update=entered)
+    return (ctx.plan.form or FormCard(purpose="requirements")).model_copy(update=entered)
 
 
 def _blank_form(analysis: Analysis) -> FormCard:

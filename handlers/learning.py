@@ -8,6 +8,7 @@ from contract.effects import SaveSkill
 from contract.env import Env
 from contract.goal_values import Parameter
 from contract.keys import first_key
+from contract.shape import replace
 from contract.turn import Context, Session, StepResult, Turn
 from contract.workflow.audit import CREDENTIAL
 from contract.workflow.lifting import filled, lifted, parameters_of
@@ -101,7 +102,7 @@ def _save(env: Env, ctx: Context, typed: str | None, draft: Draft) -> StepResult
             next=f"Choose another name, such as {_free_name(names, name)}.",
         )
         return StepResult(move="stay", context=ctx, cards=[error])
-    known, reworked = env.workspace.skill(name), draft.revision > 1 or ctx.plan_version > 1
+    known, reworked = env.workspace.skill(name), draft.revision > 1 or ctx.plan.version > 1
     skill = Skill(name=name, version=known.version + 1 if known else 1, workflow=draft.workflow, reworked=reworked)
     skill = _with_parameters(env, skill)
     cards: list[Card] = [_card(name, draft.workflow, skill.parameters, skill.version, skill.unlifted)]
@@ -119,8 +120,8 @@ def _with_parameters(env: Env, skill: Skill) -> Skill:
     if new_problems(built, general) or env.runs.trial(general).verdict != "passed":
         names = listing(one.name for one in parameters)
         why = f"It has no parameters: its examples did not pass once {names} could be changed."
-        return skill.model_copy(update={"unlifted": why})
-    return skill.model_copy(update={"workflow": general, "parameters": parameters, "built": built})
+        return replace(skill, unlifted=why)
+    return replace(skill, workflow=general, parameters=parameters, built=built)
 
 
 def _not_saved(ctx: Context, why: str) -> StepResult:

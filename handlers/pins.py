@@ -2,6 +2,7 @@
 
 from contract.cards import Card, NoticeCard
 from contract.env import Env
+from contract.shape import replace
 from contract.workflow.examples import pins_of, without_pins
 from contract.workflow.model import Workflow
 from contract.workflow.names import listing
@@ -21,4 +22,4 @@ def without_outdated_pins(env: Env, before: Workflow, after: Workflow) -> tuple[
         text=f"With this change, what is pinned for {steps} in {examples} no longer answers what is asked, so it goes. "
         "A test asks anew where it can; otherwise pin a new reply under Examples."
     )
-    return after.model_copy(update={"examples": without_pins(after.examples, outdated)}), [notice]
+    return replace(after, examples=without_pins(after.examples, outdated)), [notice]

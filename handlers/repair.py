@@ -6,7 +6,15 @@ from contract.cards import AssistantTurnCard, Card, DecisionCard, ErrorCard, Not
 from contract.env import Env
 from contract.planning import Evidence, Plan
 from contract.runs import ExampleResult, Report
-from contract.turn import Context, Session, Staged, StepResult, Turn
+from contract.shape import replace
+from contract.turn import (
+    Context,
+    RepairContext,
+    Session,
+    Staged,
+    StepResult,
+    Turn,
+)
 from contract.wording import count
 from contract.workflow.audit import audit
 from contract.workflow.model import Workflow
@@ -46,15 +54,15 @@ def fix(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
             return StepResult(move="stay", context=ctx, cards=[error])
         if not any(map(example.same_inputs, draft.workflow.examples)):
             examples.append(example)
-    ctx = ctx.but(staged=None, faults=[], report=None, repairs=[], changed_on_purpose=False)
+    ctx = replace(ctx, staged=None, repair=RepairContext())
     if action.run_id or examples:  # a task of its own, so a revert takes back only what it adds
-        ctx = ctx.but(checkpoint=draft.revision if examples else None)
+        ctx = replace(ctx, checkpoint=draft.revision if examples else None)
     return save("faulty", ctx, draft, add_examples(draft.workflow, examples), "Kept as an example")
 
 
 def diagnose(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     draft = env.workspace.draft()
-    if ctx.faults and (ctx.report is None or ctx.report.workflow_hash == draft.workflow.hash()):
+    if ctx.repair.faults and (ctx.repair.report is None or ctx.repair.report.workflow_hash == draft.workflow.hash()):
         return _diagnose(env, ctx, draft)
     found = examine(env, ctx, draft.workflow)  # `fix` comes here with no evidence yet
     if found.move != "faulty" or env.workspace.has_model():
@@ -63,14 +71,15 @@ def diagnose(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult
 
 
 def _diagnose(env: Env, ctx: Context, draft: Draft) -> StepResult:
-    report, ctx = ctx.report, ctx.but(report=None)
-    faults = [fault for fault in ctx.faults if fault.code not in OUTSIDE_FAULTS]
+    report, ctx = ctx.repair.report, replace(ctx, repair=replace(ctx.repair, report=None))
+    faults = [fault for fault in ctx.repair.faults if fault.code not in OUTSIDE_FAULTS]
     if not faults:
         return _no_repair(ctx, "The fault is not in the workflow", "Put that right, then run the test again.")
-    if report and ctx.changed_on_purpose and (updated := outdated_examples(env, ctx, draft.workflow, report)):
+    change = ctx.repair.change
+    if report and change and (updated := outdated_examples(env, change, draft.workflow, report)):
         return _ask_about_expectations(ctx, draft, updated)
-    if _going_in_circles(ctx.repairs, faults[0]):
-        return _no_repair(ctx, f"{count(len(ctx.repairs), 'repair')} did not mend it", "Say what to change.")
+    if _going_in_circles(ctx.repair.attempts, faults[0]):
+        return _no_repair(ctx, f"{count(len(ctx.repair.attempts), 'repair')} did not mend it", "Say what to change.")
 
     evidence = _evidence(env, draft.workflow, faults, report)
     cards: list[Card] = []
@@ -89,10 +98,11 @@ def _diagnose(env: Env, ctx: Context, draft: Draft) -> StepResult:
             trial = _prove(env, ctx, evidence, repaired)
         except Rejected as why:
             cards.append(NoticeCard(text=f"I turned that repair down: {why}"))
-            evidence = evidence.model_copy(update={"rejected": [*evidence.rejected, str(why)]})
+            evidence = replace(evidence, rejected=[*evidence.rejected, str(why)])
             turned_down = diagnosis.repaired
         else:
-            return _offer(env, ctx.but(faults=faults), draft, repaired, trial).after(*cards, *fallen)
+            ctx = replace(ctx, repair=replace(ctx.repair, faults=faults))
+            return _offer(env, ctx, draft, repaired, trial).after(*cards, *fallen)
     return _no_repair(ctx, "I have no repair for this", "Say what to change, or correct the example.").after(*cards)
 
 
@@ -146,21 +156,21 @@ def _offer(env: Env, ctx: Context, draft: Draft, repaired: Workflow, trial: Repo
     staged = Staged(purpose="repair", plan=Plan(workflow=repaired), hash=card.hash, base=draft.revision)
     by_itself = card.risk == "low" and card.proof in ("passed", "ran") and env.workspace.policy().auto_repair
     then = ApproveRepair(hash=staged.hash) if by_itself else None
-    return StepResult(move="diagnosed", context=ctx.but(staged=staged), cards=[card], then=then)
+    return StepResult(move="diagnosed", context=replace(ctx, staged=staged), cards=[card], then=then)
 
 
 def _ask_about_expectations(ctx: Context, draft: Draft, updated: Workflow) -> StepResult:
     card = change_set(draft.workflow, updated, "The change gives other results than your examples expect")
     staged = Staged(purpose="expectations", plan=Plan(workflow=updated), hash=card.hash, base=draft.revision)
     question = NoticeCard(text="Are the new results right? If not, look for a repair, or revert.")
-    return StepResult(move="diagnosed", context=ctx.but(staged=staged), cards=[card, question])
+    return StepResult(move="diagnosed", context=replace(ctx, staged=staged), cards=[card, question])
 
 
 def _no_repair(ctx: Context, title: str, advice: str) -> StepResult:
     error = ErrorCard(
         title=title,
-        message=ctx.faults[0].describe(),
-        faults=ctx.faults,
+        message=ctx.repair.faults[0].describe(),
+        faults=ctx.repair.faults,
         unchanged="The workflow is left as it is.",
         next=advice,
     )
@@ -169,16 +179,17 @@ def _no_repair(ctx: Context, title: str, advice: str) -> StepResult:
 
 def approve_repair(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     text = "Applied a low-risk repair, as the settings allow" if turn.automatic else "Approved the repair"
-    return _apply_staged(env, turn, ctx.but(repairs=[*ctx.repairs, _signature(ctx.faults[0])]), text, "Repair")
+    repair = replace(ctx.repair, attempts=[*ctx.repair.attempts, _signature(ctx.repair.faults[0])])
+    return _apply_staged(env, turn, replace(ctx, repair=repair), text, "Repair")
 
 
 def accept_outputs(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    return _apply_staged(env, turn, ctx.but(changed_on_purpose=False), "Accepted the new results", "New expectations")
+    return _apply_staged(env, turn, ctx.with_change(None), "Accepted the new results", "New expectations")
 
 
 def _apply_staged(env: Env, turn: Turn, ctx: Context, decision: str, reason: str) -> StepResult:
     staged, draft = staged_of(ctx), env.workspace.draft()
-    ctx = ctx.but(staged=None)
+    ctx = replace(ctx, staged=None)
     if staged.base != draft.revision:
         error = ErrorCard(
             title="The draft has changed since",
@@ -188,7 +199,7 @@ def _apply_staged(env: Env, turn: Turn, ctx: Context, decision: str, reason: str
         )
         return StepResult(move="stay", context=ctx, cards=[error])
     if staged.purpose == "repair":
-        saved = save("test", ctx.but(checkpoint=draft.revision), draft, staged.plan.workflow, reason)
+        saved = save("test", replace(ctx, checkpoint=draft.revision), draft, staged.plan.workflow, reason)
         saved = with_checkpoint(saved, draft, "Before a repair")
     else:  # part of the change that caused it, so one revert takes back both
         saved = save("test", ctx, draft, staged.plan.workflow, reason)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contract.actions import Revert, RunTest
 from contract.cards import DecisionCard
 from contract.env import Env
+from contract.shape import replace
 from contract.turn import Context, Session, StepResult, Turn
 from contract.wording import count
 from contract.workflow.diff import changes
@@ -44,9 +45,10 @@ def revert(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     if seen not in (None, draft.revision):
         return not_changed(ctx, "The draft has changed since you were shown what a revert would take back.")
     target = revert_target(ctx.checkpoint or 0, draft.revision, env.workspace.published_revisions())
-    ctx = ctx.but(staged=None, proof=None, faults=[], questions=[], checkpoint=target, epoch=ctx.epoch + 1)
+    ctx = replace(ctx.with_questions([]), repair=replace(ctx.repair, faults=[]))
+    ctx = replace(ctx, staged=None, proof=None, checkpoint=target, epoch=ctx.epoch + 1)
     reverted = save("reverted", ctx, draft, _revision(env, target).workflow, "Reverted to the checkpoint")
-    reverted = reverted.model_copy(update={"context": ctx.but(undone=draft.revision)})
+    reverted = replace(reverted, context=replace(ctx, undone=draft.revision))
     return reverted.after(DecisionCard(text="Reverted", actor=turn.actor))
 
 
@@ -55,7 +57,7 @@ def redo(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     workflow = undone.workflow
     if draft.revision > undone.revision + 1:  # another session has changed it since the revert
         workflow = merge(_revision(env, undone.revision + 1).workflow, workflow, draft.workflow)
-    ctx = ctx.but(undone=None, staged=None, questions=[], checkpoint=draft.revision)
+    ctx = replace(ctx.with_questions([]), undone=None, staged=None, checkpoint=draft.revision)
     redone = save("changed", ctx, draft, workflow, "Redone", then=RunTest())
     return redone.after(DecisionCard(text="Brought it back", actor=turn.actor, hash=workflow.hash()))
 

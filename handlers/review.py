@@ -6,8 +6,9 @@ from contract.cards import Card, DecisionCard, ErrorCard, NoticeCard, PublishCar
 from contract.effects import PublishVersion
 from contract.env import Env
 from contract.errors import BadInput
+from contract.shape import replace
 from contract.states import PcState
-from contract.turn import Context, Session, StepResult, Turn
+from contract.turn import Context, PublishContext, Session, StepResult, Turn
 from contract.workflow.model import Workflow
 from contract.workflow.samples import with_address
 from contract.workflow.steps import walk
@@ -51,7 +52,7 @@ def summary(env: Env, ctx: Context, workflow: Workflow) -> SummaryCard:
 
 
 def _first_persons(env: Env, ctx: Context, workflow: Workflow) -> list[str]:
-    askers = [name for name, content in ctx.asked.items() if content == workflow.hash()]
+    askers = [name for name, content in ctx.publish.asked.items() if content == workflow.hash()]
     return sorted({env.workspace.last_editor(), *askers})
 
 
@@ -71,25 +72,26 @@ def set_address(env: Env, turn: Turn, session: Session, ctx: Context) -> StepRes
 
 
 def keep_draft(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    ctx = ctx.but(staged=None)
+    ctx = replace(ctx, staged=None)
     kept = DecisionCard(text="Kept the draft", actor=turn.actor)
     if session.state is PcState.await_repair:
         return StepResult(move="kept", context=ctx, cards=[kept, summary(env, ctx, env.workspace.draft().workflow)])
     if session.state is PcState.reverted:
-        ctx = ctx.but(checkpoint=None, undone=None)
+        ctx = replace(ctx, checkpoint=None, undone=None)
     return StepResult(move="kept", context=ctx, cards=[kept])
 
 
 def publish_workflow(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     action = action_of(turn, PublishWorkflow)
-    return StepResult(move="publish", context=ctx.but(waiver=action.waiver, approved=action.hash))
+    publishing = PublishContext(waiver=action.waiver, approved=action.hash, asked=ctx.publish.asked)
+    return StepResult(move="publish", context=replace(ctx, publish=publishing))
 
 
 def publish(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     draft = env.workspace.draft()
     gate = summary(env, ctx, draft.workflow)
-    waiver, named = ctx.waiver if gate.needs_waiver else None, ctx.approved
-    ctx = ctx.but(waiver=None, approved=None)
+    waiver, named = ctx.publish.waiver if gate.needs_waiver else None, ctx.publish.approved
+    ctx = replace(ctx, publish=PublishContext(asked=ctx.publish.asked))
     if gate.blockers or gate.verdict is None:
         return _refuse(ctx, " ".join(gate.blockers), "Put that right, run the test, and publish again.")
     if gate.needs_waiver and not waiver:
@@ -116,16 +118,17 @@ def publish(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     approval = DecisionCard(text="Approved it for publishing", actor=turn.actor, hash=gate.hash)
     cards: list[Card] = [approval, card] if gate.not_by else [card]
     effect = PublishVersion(number=number, revision=draft.revision, verdict=gate.verdict, waiver=waiver)
-    return StepResult(move="published", context=ctx.but(asked={}), cards=cards, effects=[effect])
+    return StepResult(move="published", context=replace(ctx, publish=PublishContext()), cards=cards, effects=[effect])
 
 
 def _ask(turn: Turn, ctx: Context, gate: SummaryCard) -> StepResult:
     """A publish by someone who may not approve it is a request to those who may."""
     cards: list[Card] = [
         DecisionCard(text="Asked to publish", actor=turn.actor, hash=gate.hash),
-        gate.model_copy(update={"not_by": sorted({*gate.not_by, turn.actor})}),
+        replace(gate, not_by=sorted({*gate.not_by, turn.actor})),
     ]
-    return StepResult(move="refused", context=ctx.but(asked={**ctx.asked, turn.actor: gate.hash}), cards=cards)
+    asked = PublishContext(asked={**ctx.publish.asked, turn.actor: gate.hash})
+    return StepResult(move="refused", context=replace(ctx, publish=asked), cards=cards)
 
 
 def _refuse(ctx: Context, why: str, advice: str) -> StepResult:

@@ -4,9 +4,8 @@ import json
 
 from contract.cards import Card, ErrorCard, NoticeCard, PlanCard, PlannedStep
 from contract.env import Env
-from contract.moves import Move
 from contract.planning import Plan, Question
-from contract.shape import plain
+from contract.shape import plain, replace
 from contract.timing import timing_in
 from contract.turn import Context, Staged
 from contract.workflow.audit import audit
@@ -19,7 +18,7 @@ from contract.workspace import Draft
 from handlers.pins import without_outdated_pins
 
 
-def stage(ctx: Context, plan: Plan, draft: Draft, request: str = "") -> Context:
+def stage(ctx: Context, plan: Plan, draft: Draft, request: str = "", *, confirmed: bool = False) -> Context:
     constant = set(audit(plan.workflow, "").constant_outputs) - set(audit(draft.workflow, "").constant_outputs)
     staged = Staged(
         purpose="plan",
@@ -29,13 +28,10 @@ def stage(ctx: Context, plan: Plan, draft: Draft, request: str = "") -> Context:
         request=request or (ctx.staged.request if ctx.staged else ""),
         needs_waiver=bool(plan.left_out or constant),
         replaces=ctx.staged.plan.workflow if ctx.staged and ctx.staged.base == draft.revision else None,
+        confirmed=confirmed,
+        replaces_confirmed=ctx.staged is not None and ctx.staged.confirmed,
     )
-    return ctx.but(staged=staged, plan_version=ctx.plan_version + 1, questions=[])
-
-
-def back_to_plan(ctx: Context) -> Move:
-    """A revision that comes to nothing ends where it began, so no plan is offered for approval unseen."""
-    return "planned" if ctx.choosing else "keep_plan"
+    return replace(ctx, staged=staged, plan=replace(ctx.plan, version=ctx.plan.version + 1, questions=[]))
 
 
 def revised(old: Plan, new: Plan) -> Plan:
@@ -44,7 +40,7 @@ def revised(old: Plan, new: Plan) -> Plan:
     done = {claim.requirement for claim in new.coverage}
     still = [claim for claim in old.coverage if claim.requirement not in done and steps.issuperset(claim.steps)]
     left_out = [left for left in old.left_out if left not in done and left not in new.left_out]
-    return new.model_copy(update={"coverage": still + new.coverage, "left_out": left_out + new.left_out})
+    return replace(new, coverage=still + new.coverage, left_out=left_out + new.left_out)
 
 
 def invented(env: Env, workflow: Workflow, ctx: Context, base: Workflow | None) -> list[Question]:
@@ -52,7 +48,7 @@ def invented(env: Env, workflow: Workflow, ctx: Context, base: Workflow | None) 
     checked = {step.id for step in walk(workflow.steps) if isinstance(step, SqlStep)}
     if checked:  # a table that its connection lacks is a need
         checked -= {step for need in env.workspace.needs(workflow) for step in need.steps}
-    said = json.dumps(plain([ctx.brief, ctx.request, base]), ensure_ascii=False)
+    said = json.dumps(plain([ctx.plan.brief, ctx.plan.request, base]), ensure_ascii=False)
     return [
         Question(id=f"invented_{number}", text=f"{sentence} What should it be?")
         for number, sentence in enumerate(audit(workflow, said, checked).invented, 1)
@@ -66,7 +62,7 @@ def plan_card(env: Env, ctx: Context, staged: Staged, draft: Draft) -> PlanCard:
     changed = changes(before, workflow) if before.steps else []
     timing = timing_in(workflow.goal) if workflow.goal != draft.workflow.goal else None
     return PlanCard(
-        version=ctx.plan_version,
+        version=ctx.plan.version,
         hash=staged.hash,
         title=workflow.title or workflow.name,
         steps=[
@@ -99,7 +95,7 @@ def carry_over(env: Env, ctx: Context, staged: Staged, draft: Draft) -> tuple[Co
         )
         return ctx, [error]
     merged, unpinned = without_outdated_pins(env, draft.workflow, merged)
-    ctx = stage(ctx, staged.plan.model_copy(update={"workflow": merged}), draft)
+    ctx = stage(ctx, replace(staged.plan, workflow=merged), draft, confirmed=staged.confirmed)
     notice = NoticeCard(text="The draft changed, so I carried the plan over. It needs your approval as it now stands.")
     return ctx, [notice, *unpinned, plan_card(env, ctx, staged_of(ctx), draft)]
 

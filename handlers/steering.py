@@ -4,15 +4,13 @@ from contract.actions import Action, ContinueAdjusting, RetryAfterRevert, Revise
 from contract.cards import AssistantTurnCard, Card, ErrorCard, NoticeCard
 from contract.env import Env
 from contract.limits import GOAL_CHARACTERS
-from contract.moves import PLANNED
-from contract.planning import Answer, Brief, Situation
+from contract.machine import actions_from
+from contract.planning import Answer, Question, Situation
+from contract.shape import replace
 from contract.states import PcState
-from contract.turn import Context, Session, StepResult, Turn
+from contract.turn import Context, PlanContext, PublishContext, Session, StepResult, Turn
 from handlers.actions import action_of
 from handlers.goal import requirements_form
-from handlers.staging import back_to_plan
-
-PLANNING = (PcState.initial_plan, PcState.impact_analysis)
 
 
 def say(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
@@ -23,57 +21,60 @@ def say(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     intent = env.planner.interpret(text, _situation(env, ctx))
     if intent.kind == "question":
         return StepResult(move="stay", context=ctx, cards=[AssistantTurnCard(text=intent.reply, work=intent.work)])
-
     if intent.kind == "cancel":
         return _never_mind(session, ctx)
 
-    text, answered = intent.words or text, ctx.questions[0] if intent.kind == "answer" and ctx.questions else None
-    if session.state is PcState.goal_analysis and (intent.kind == "goal" or not ctx.brief.goal):
-        return StepResult(
-            move="discarded", context=_no_goal(ctx), then=SendGoal(goal=text, examples=ctx.brief.examples)
-        )
+    text, plan = intent.words or text, ctx.plan
+    answered = plan.questions[0] if intent.kind == "answer" and plan.questions else None
     if session.state is PcState.goal_analysis:
-        if answered:
-            return StepResult(move="stay", context=ctx, then=SubmitRequirements(answers={answered.id: text}))
-        goal = f"{ctx.brief.goal}\n{text}"
-        if len(goal) > GOAL_CHARACTERS:
-            full = NoticeCard(text=f"With that, the goal would pass its limit of {GOAL_CHARACTERS:,} characters.")
-            return StepResult(move="stay", context=ctx, cards=[full])
-        return StepResult(move="stay", context=ctx, then=SubmitRequirements(goal=goal))
-    if answered and ctx.request:
-        brief = ctx.brief.model_copy(update={"answers": [*ctx.brief.answers, Answer(question=answered, text=text)]})
-        return StepResult(move="stay", context=ctx.but(brief=brief), then=_change(session.state, ctx.request))
+        return _about_the_goal(ctx, text, answered, is_new=intent.kind == "goal" or not plan.brief.goal)
+    if answered and plan.request:  # the same request again, now with the answer
+        brief = replace(plan.brief, answers=[*plan.brief.answers, Answer(question=answered, text=text)])
+        text, ctx = plan.request, ctx.with_request(plan.request, brief)
     return StepResult(move="stay", context=ctx, then=_change(session.state, text))
+
+
+def _about_the_goal(ctx: Context, text: str, answered: Question | None, *, is_new: bool) -> StepResult:
+    brief = ctx.plan.brief
+    if is_new:
+        return StepResult(move="discarded", context=_no_goal(ctx), then=SendGoal(goal=text, examples=brief.examples))
+    if answered:
+        return StepResult(move="stay", context=ctx, then=SubmitRequirements(answers={answered.id: text}))
+    goal = f"{brief.goal}\n{text}"
+    if len(goal) > GOAL_CHARACTERS:
+        full = NoticeCard(text=f"With that, the goal would pass its limit of {GOAL_CHARACTERS:,} characters.")
+        return StepResult(move="stay", context=ctx, cards=[full])
+    return StepResult(move="stay", context=ctx, then=SubmitRequirements(goal=goal))
 
 
 def _never_mind(session: Session, ctx: Context) -> StepResult:
     if session.state is PcState.goal_analysis:
         dropped = NoticeCard(text="I have dropped that goal. What would you like instead?")
         return StepResult(move="discarded", context=_no_goal(ctx), cards=[dropped])
-    said = NoticeCard(text=f"{'I have dropped that request. ' if ctx.questions else ''}Nothing has changed.")
-    if ctx.questions:
-        ctx = ctx.but(questions=[], request=ctx.staged.request if ctx.staged else "")
+    said = NoticeCard(text=f"{'I have dropped that request. ' if ctx.plan.questions else ''}Nothing has changed.")
+    if ctx.plan.questions:
+        ctx = ctx.with_questions([]).with_request(ctx.staged.request if ctx.staged else "")
     return StepResult(move="stay", context=ctx, cards=[said])
 
 
 def _no_goal(ctx: Context) -> Context:
-    return ctx.but(brief=Brief(), form=None, questions=[])
+    return replace(ctx, plan=PlanContext(version=ctx.plan.version))
 
 
 def _change(state: PcState, request: str) -> Action:
-    if state in PLANNED:
-        return Revise(request=request)
-    return RetryAfterRevert(request=request) if state is PcState.reverted else ContinueAdjusting(request=request)
+    """Each state has one action that asks for a change."""
+    asking = (Revise(request=request), RetryAfterRevert(request=request), ContinueAdjusting(request=request))
+    return next(action for action in asking if action.kind in actions_from(state))
 
 
 def _situation(env: Env, ctx: Context) -> Situation:
     workflow = ctx.staged.plan.workflow if ctx.staged else env.workspace.draft().workflow
     return Situation(
-        brief=ctx.brief,
+        brief=ctx.plan.brief,
         workflow=workflow if workflow.steps else None,
         coverage=ctx.staged.plan.coverage if ctx.staged else [],
-        questions=ctx.questions,
-        faults=ctx.faults,
+        questions=ctx.plan.questions,
+        faults=ctx.repair.faults,
     )
 
 
@@ -96,11 +97,7 @@ def failed(session: Session, ctx: Context, cause: str, *, model_failed: bool) ->
 def _cut_off(session: Session, ctx: Context, why: Card) -> StepResult:
     if ctx.consent and session.state is PcState.test_and_repair:
         warning = NoticeCard(text="This test was allowed to really write. What it had sent by then stays sent.")
-        return StepResult(move="cut_off", context=ctx.but(consent=None), cards=[why, warning])
-    ctx = ctx.but(report=None, waiver=None)
-    if session.state in PLANNING and ctx.staged:
-        return StepResult(move=back_to_plan(ctx), context=ctx, cards=[why])
-    if session.state is PcState.impact_analysis and ctx.way_back:
-        return StepResult(move=ctx.way_back, context=ctx, cards=[why])
-    form = [requirements_form(ctx)] if session.state is PcState.initial_plan else []
+        return StepResult(move="cut_off", context=replace(ctx, consent=None), cards=[why, warning])
+    ctx = replace(ctx, repair=replace(ctx.repair, report=None), publish=PublishContext(asked=ctx.publish.asked))
+    form = [requirements_form(ctx)] if session.state is PcState.initial_plan and not ctx.staged else []
     return StepResult(move="cut_off", context=ctx, cards=[why, *form])

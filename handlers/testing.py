@@ -8,8 +8,16 @@ from contract.env import Env
 from contract.errors import BadInput
 from contract.planning import slots_of
 from contract.runs import ExampleResult, Report, headline
+from contract.shape import replace
 from contract.states import PcState
-from contract.turn import Context, Proof, Session, StepResult, Turn
+from contract.turn import (
+    Context,
+    Proof,
+    RepairContext,
+    Session,
+    StepResult,
+    Turn,
+)
 from contract.wording import count
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
@@ -21,13 +29,13 @@ from handlers.review import summary
 
 
 def run_test(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    ctx = ctx.but(staged=None)
+    ctx = replace(ctx, staged=None)
     if session.state is PcState.execution:
         workflow = env.workspace.draft().workflow
         if not _has_examples(workflow) and not validate(workflow):
             return _ask_for_data(env, ctx)
     if action_of(turn, RunTest).real_writes:
-        ctx = ctx.but(consent=(turn.number + 1, env.workspace.draft().workflow.hash()))
+        ctx = replace(ctx, consent=(turn.number + 1, env.workspace.draft().workflow.hash()))
     return StepResult(move="test", context=ctx)
 
 
@@ -45,8 +53,7 @@ def provide_testdata(env: Env, turn: Turn, session: Session, ctx: Context) -> St
         return save("test", ctx, draft, given, "Test data").before(*cards)
     own = [example for example in draft.workflow.examples if not example.generated]
     samples = [
-        sample.model_copy(update={"generated": True, "expect": None, "calls": None})
-        for sample in env.planner.sample_inputs(draft.workflow)
+        replace(sample, generated=True, expect=None, calls=None) for sample in env.planner.sample_inputs(draft.workflow)
     ]
     return save("test", ctx, draft, with_examples(draft.workflow, own + samples), "Made-up sample inputs")
 
@@ -54,7 +61,7 @@ def provide_testdata(env: Env, turn: Turn, session: Session, ctx: Context) -> St
 def test(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
     workflow = env.workspace.draft().workflow
     consented = ctx.consent == (turn.number, workflow.hash())
-    return examine(env, ctx.but(consent=None), workflow, real_writes=consented)
+    return examine(env, replace(ctx, consent=None), workflow, real_writes=consented)
 
 
 def examine(env: Env, ctx: Context, workflow: Workflow, *, real_writes: bool = False) -> StepResult:
@@ -67,27 +74,28 @@ def examine(env: Env, ctx: Context, workflow: Workflow, *, real_writes: bool = F
             unchanged="Nothing was run.",
             next="I will look for a repair.",
         )
-        return StepResult(move="faulty", context=ctx.but(faults=problems, report=None, proof=None), cards=[error])
+        ctx = replace(ctx, proof=None, repair=replace(ctx.repair, faults=problems, report=None))
+        return StepResult(move="faulty", context=ctx, cards=[error])
     if not _has_examples(workflow):
         return _ask_for_data(env, ctx)
 
     report = env.runs.test_with_real_writes(workflow) if real_writes else env.runs.test(workflow)
     card = TestResultCard(headline=headline(report), report=report)
-    ctx = ctx.but(proof=_proof(report), faults=report.faults())
+    ctx = replace(ctx, proof=_proof(report), repair=replace(ctx.repair, faults=report.faults()))
     failed = [result for result in report.results if result.fault]
     if not failed:
-        ctx = ctx.but(repairs=[], changed_on_purpose=False)
+        ctx = replace(ctx, repair=RepairContext())
         return StepResult(move="sound", context=ctx, cards=[card, summary(env, ctx, workflow)])
     if all(_is_about_the_input(result) for result in failed):
         error = ErrorCard(
             title="The test data does not fit",
-            message=ctx.faults[0].describe(),
-            faults=ctx.faults,
+            message=ctx.repair.faults[0].describe(),
+            faults=ctx.repair.faults,
             unchanged="The workflow is untouched, and your values are kept.",
             next="Correct the test data, and run the test again.",
         )
         return _testdata_form(ctx, env.workspace.draft()).after(card, error)
-    return StepResult(move="faulty", context=ctx.but(report=report), cards=[card])
+    return StepResult(move="faulty", context=replace(ctx, repair=replace(ctx.repair, report=report)), cards=[card])
 
 
 def _is_about_the_input(result: ExampleResult) -> bool:
@@ -110,13 +118,13 @@ def _ask_for_data(env: Env, ctx: Context) -> StepResult:
         return _testdata_form(ctx, draft)
     passed: Card = NoticeCard(text="It takes no inputs, so I will simply run it.")
     once = ProvideTestdata(examples=[*draft.workflow.examples, Example()])  # the skipped ones stay
-    return StepResult(move="need_data", context=ctx.but(form_revision=draft.revision), cards=[passed], then=once)
+    return StepResult(move="need_data", context=replace(ctx, form_revision=draft.revision), cards=[passed], then=once)
 
 
 def _testdata_form(ctx: Context, draft: Draft) -> StepResult:
     (inputs, outputs), examples = slots_of(draft.workflow), draft.workflow.examples
     form = FormCard(purpose="testdata", inputs=inputs, outputs=outputs, examples=examples, revision=draft.revision)
-    return StepResult(move="need_data", context=ctx.but(form_revision=draft.revision), cards=[form])
+    return StepResult(move="need_data", context=replace(ctx, form_revision=draft.revision), cards=[form])
 
 
 def _proof(report: Report) -> Proof:

@@ -10,8 +10,7 @@ from contract.access import ACTION_RULES
 from contract.actions import Action
 from contract.cards import Card
 from contract.describing import members, tag
-from contract.moves import EDGES
-from contract.offers import LABELS
+from contract.machine import LABELS, edges
 from contract.states import PHASES, PcState
 from contract.workflow.steps import Step
 
@@ -40,7 +39,7 @@ def names_by_file():
             {"contract/workflow/steps.py", "builder/engine/steps/__init__.py", "web/src/shared/workflow/kinds.tsx"},
         ),
         (spellings(Card), {"contract/cards.py", "web/src/screens/sessions/conversation/cards/registry.ts"}),
-        ([{state.name, f'"{state}"'} for state in PcState], {"contract/states.py", "contract/moves.py"}),
+        ([{state.name, f'"{state}"'} for state in PcState], {"contract/states.py", "contract/machine.py"}),
     ],
     ids=["steps", "cards", "states"],
 )
@@ -58,5 +57,5 @@ def test_only_the_listed_places_name_most_of_them(names_by_file, things, places)
 def test_no_registry_lacks_a_line():
     actions = set(map(tag, members(Action)))
     assert set(KINDS) == set(map(tag, members(Step)))
-    assert set(PHASES) == {edge.source for edge in EDGES if edge.action == "stop"} == set(PcState)
-    assert set(ACTION_RULES) == {edge.action for edge in EDGES} == {*LABELS, "proceed", "refresh_draft"} == actions
+    assert set(PHASES) == {edge.source for edge in edges() if edge.action == "stop"} == set(PcState)
+    assert set(ACTION_RULES) == {edge.action for edge in edges()} == {*LABELS, "proceed", "refresh_draft"} == actions

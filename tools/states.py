@@ -1,4 +1,4 @@
-"""The end of docs/architecture.md, from the move table."""
+"""The end of docs/architecture.md, drawn from the state machine."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -6,16 +6,17 @@ from typing import Any
 
 from transitions.extensions import GraphMachine
 
-from contract.moves import EDGES
+from contract.machine import edges
 from contract.states import WORKING, PcState
 from tools.markdown import codes, table
 
+EDGES = list(edges())
 MOST_SOURCES_DRAWN = 3
 
 SECTION = """\
 ## States
 
-Generated from `contract/moves.py` by `make generate`. The move table is the only authority on what may follow what.
+Generated from `contract/machine.py` by `make generate`. The move table is the only authority on what may follow what.
 
 A *waiting* state rests until someone acts. A *working* state, shaded below, runs by itself as the action `proceed`.
 An [action](reference.md#actions) ends in an outcome, which leads to the next state. An action that the table does not

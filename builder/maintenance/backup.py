@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from builder.store import archive, interrupted_runs, secrets, sessions, triggers
 from builder.store.database import FILE_NAME, Database
 from builder.store.schema import now
 from contract.errors import BadInput, Unavailable
+from contract.shape import replace
 
 RESTORED = (
     "It was paused when a backup was restored. The original may have gone on after the backup, "
@@ -89,7 +89,7 @@ def _hold_back(connection: Connection) -> int:
     for session_id in sessions.unfinished(connection):
         standing = sessions.load(connection, session_id)
         if standing.ctx.consent:  # to a test with real writes
-            sessions.save(connection, replace(standing, ctx=standing.ctx.but(consent=None)), seen=standing.version)
+            sessions.save(connection, replace(standing, ctx=replace(standing.ctx, consent=None)), seen=standing.version)
     return interrupted_runs.pause_all(connection, RESTORED)
 
 

@@ -9,10 +9,10 @@ from contract.actions import Proceed, ProvideTestdata, Restore
 from contract.effects import SaveDraft
 from contract.env import Env
 from contract.errors import BadInput, ModelFailed, Stopped, explain
-from contract.moves import follow
+from contract.machine import follow
 from contract.recording import Graph
 from contract.shape import brief
-from contract.states import WORKING, PcState
+from contract.states import WORKING
 from contract.turn import Context, Session, StepResult, Turn
 from contract.workflow.model import Workflow
 from contract.workspace import Draft
@@ -34,7 +34,7 @@ def advance(env: Env, turn: Turn, session: Session, ctx: Context) -> Advance:
     try:
         result = HANDLERS[session.state](env, turn, session, ctx)
         _check_readable(result, ctx)
-        return _leading_to(follow(session.state, turn.action.kind, result.move), turn, session, ctx, result)
+        return _advanced(follow(session, result.context, turn.action.kind, result.move), turn, ctx, result)
     except Stopped:
         raise
     except Exception as error:
@@ -44,7 +44,7 @@ def advance(env: Env, turn: Turn, session: Session, ctx: Context) -> Advance:
 def give_up(turn: Turn, session: Session, ctx: Context, error: Exception) -> Advance:
     """The end of a turn that could not finish: an error card, and nothing else changed."""
     result = failed(session, ctx, cause_of(error), model_failed=isinstance(error, ModelFailed))
-    return _leading_to(follow(session.state, "stop", result.move), turn, session, ctx, result)
+    return _advanced(follow(session, result.context, "stop", result.move), turn, ctx, result)
 
 
 def _check_readable(result: StepResult, before: Context) -> None:
@@ -59,8 +59,8 @@ def _check_readable(result: StepResult, before: Context) -> None:
             raise BadInput(f"The workflow cannot be kept like that: {explain(error)}.") from error
 
 
-def _leading_to(state: PcState, turn: Turn, session: Session, ctx: Context, result: StepResult) -> Advance:
-    action = Proceed() if state in WORKING else result.then
+def _advanced(session: Session, turn: Turn, ctx: Context, result: StepResult) -> Advance:
+    action = Proceed() if session.state in WORKING else result.then
     next_turn = Turn(number=turn.number + 1, actor=turn.actor, action=action, automatic=True) if action else None
     # A hand edit is refused when another session has moved the draft on, which this one's canvas must then show.
     looks = turn.action.kind in ("edit_draft", "refresh_draft")
@@ -68,7 +68,7 @@ def _leading_to(state: PcState, turn: Turn, session: Session, ctx: Context, resu
         looks = result.move == "stay"
     saves = any(isinstance(effect, SaveDraft) for effect in result.effects)
     redraws = looks or saves or result.context.staged != ctx.staged
-    return Advance(result, session.model_copy(update={"state": state}), next_turn, redraws)
+    return Advance(result, session, next_turn, redraws)
 
 
 def graph(draft: Draft, ctx: Context) -> Graph:

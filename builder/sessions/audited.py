@@ -8,7 +8,7 @@ from builder.store import workflows
 from contract.access import AuditKind
 from contract.cards import DecisionCard, PublishCard
 from contract.effects import SaveDraft
-from contract.offers import PURPOSE_APPROVED
+from contract.machine import STAGED_FOR
 from contract.turn import Context, StepResult, Turn
 
 GOING_BACK = ("revert", "redo", "restore")
@@ -21,7 +21,7 @@ def record(connection: Connection, workflow_id: str, turn: Turn, before: Context
 
 def _entries(turn: Turn, before: Context, result: StepResult) -> Iterator[tuple[AuditKind, str, str | None]]:
     published = [card for card in result.cards if isinstance(card, PublishCard)]
-    if published or turn.action.kind in PURPOSE_APPROVED:
+    if published or turn.action.kind in STAGED_FOR:
         for decision in (card for card in result.cards if isinstance(card, DecisionCard)):
             yield "approval", decision.text, decision.hash
             if turn.action.kind == "approve_plan" and before.staged and before.staged.needs_waiver:

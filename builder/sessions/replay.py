@@ -12,9 +12,9 @@ from builder.sessions.advance import advance, give_up, graph
 from builder.sessions.journal import FACTS, Diverged, Playback
 from contract.cards import UserCard
 from contract.effects import SaveDraft
-from contract.offers import refusal
+from contract.machine import refusal
 from contract.recording import Divergence, Outcome, RecordedTurn, Recording
-from contract.shape import JsonObject, brief, facts
+from contract.shape import JsonObject, brief, facts, replace
 from contract.turn import Context, Turn
 from contract.workspace import Draft
 from handlers.actions import echo, has_no_words
@@ -54,7 +54,7 @@ def update(recording: Recording) -> Recording | Divergence:
             parted = parted or (recorded.turn.number if _saved(recorded.outcome) else None)
             continue
         else:
-            turn = recorded.turn.model_copy(update={"number": len(turns) + 1})
+            turn = replace(recorded.turn, number=len(turns) + 1)
         state, playback = player.session.state, Playback(recorded.asks, player.known())
         try:
             outcome = player.play(turn, playback, recorded)
@@ -64,7 +64,7 @@ def update(recording: Recording) -> Recording | Divergence:
             return Divergence(turn=recorded.turn.number, state=state, message=str(difference))
         parted = parted or (recorded.turn.number if _saved(outcome) != _saved(recorded.outcome) else None)
         turns.append(RecordedTurn(turn=turn, asks=playback.asks, outcome=outcome))
-    return recording.model_copy(update={"turns": turns})
+    return replace(recording, turns=turns)
 
 
 def _saved(outcome: Outcome | None) -> str:
@@ -125,7 +125,7 @@ class _Player:
             _check_sequel(self.due, turn)
         elif turn.action.kind == "refresh_draft":
             return  # no button offers it
-        elif why := refusal(turn.action, self.session.state, self.ctx, busy=self.due is not None):
+        elif why := refusal(turn.action, self.session, self.ctx, busy=self.due is not None):
             raise Diverged(f"The recorded {turn.action.kind} is now refused: {why}")
 
 
@@ -134,7 +134,7 @@ def _as_meant(turn: Turn, recorded: RecordedTurn) -> Turn:
     if turn.action.kind in ("edit_draft", "provide_testdata") and not all(
         a.question.startswith(FACTS) for a in recorded.asks if a.question
     ):
-        return turn.model_copy(update={"action": turn.action.model_copy(update={"exact": True})})
+        return replace(turn, action=replace(turn.action, exact=True))
     return turn
 
 
@@ -148,14 +148,9 @@ def _check_sequel(now: Turn | None, recorded: Turn | None) -> None:
 
 
 def _facts(outcome: Outcome, wordless: bool) -> JsonObject:
-    cards = [
-        card.model_copy(update={"text": ""}) if isinstance(card, UserCard) and wordless else card
-        for card in outcome.cards
-    ]
-    cards = [
-        card.model_copy(update={"revision": None}) if card.kind == "form" else card for card in cards
-    ]  # 0.1.0 had none
-    return cast(JsonObject, facts(outcome.model_copy(update={"cards": cards})))
+    cards = [replace(card, text="") if isinstance(card, UserCard) and wordless else card for card in outcome.cards]
+    cards = [replace(card, revision=None) if card.kind == "form" else card for card in cards]  # 0.1.0 had none
+    return cast(JsonObject, facts(replace(outcome, cards=cards)))
 
 
 def _compare(before: JsonObject, after: JsonObject) -> None:

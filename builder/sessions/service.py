@@ -35,7 +35,7 @@ from contract.api import PublishFile, PublishOutcome
 from contract.env import Planner, Workspace
 from contract.errors import BadInput, Unavailable
 from contract.frames import AcceptedFrame, CardFrame, RefusedFrame, SessionView, StoredFrame, Submission
-from contract.offers import refusal
+from contract.machine import refusal
 from contract.shape import Json
 from contract.states import PcState
 from contract.turn import Session
@@ -223,5 +223,5 @@ def _objection(stored: StoredSession, submission: Submission) -> RefusedFrame | 
             why = f"Send the version that you saw; the session is at {stored.version}."
         return refused(stored, submission.id, "stale", why)
     busy = stored.pending_turn is not None
-    why_not = refusal(submission.action, stored.session.state, stored.ctx, busy=busy)
+    why_not = refusal(submission.action, stored.session, stored.ctx, busy=busy)
     return refused(stored, submission.id, "not_offered", why_not) if why_not else None

@@ -8,15 +8,13 @@ from builder.store.sessions import StoredSession
 from builder.store.value_summaries import abridged
 from contract.frames import CardFrame, StateFrame, StoredFrame
 from contract.recording import Graph, Recording, Viewing
+from contract.shape import replace
 from contract.turn import Context, Session
 from handlers.actions import echo
 
 
 def viewing(recording: Recording) -> Viewing:
-    frames = [
-        abridged(frame).model_copy(update={"seq": seq, "turn": turn})
-        for seq, (turn, frame) in enumerate(_frames(recording), 1)
-    ]
+    frames = [replace(abridged(frame), seq=seq, turn=turn) for seq, (turn, frame) in enumerate(_frames(recording), 1)]
     return Viewing(frames=frames, divergence=replay(recording))
 
 
@@ -27,7 +25,7 @@ def _frames(recording: Recording) -> Iterator[tuple[int, StoredFrame]]:
     for recorded in recording.turns:
         number, outcome = recorded.turn.number, recorded.outcome
         if outcome:
-            session, ctx = session.model_copy(update={"state": outcome.state}), Context(epoch=outcome.epoch)
+            session, ctx = replace(session, state=outcome.state), Context(epoch=outcome.epoch)
         for card in outcome.cards if outcome else echo(recorded.turn, ctx):
             yield number, CardFrame(epoch=ctx.epoch, card=card)
         if outcome and outcome.graph:
@@ -36,4 +34,4 @@ def _frames(recording: Recording) -> Iterator[tuple[int, StoredFrame]]:
 
 
 def _state(session: Session, ctx: Context) -> StateFrame:
-    return StateFrame(session=session_view(StoredSession(session, ctx)).model_copy(update={"offers": []}))
+    return StateFrame(session=replace(session_view(StoredSession(session, ctx)), offers=[]))

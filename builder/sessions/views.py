@@ -6,7 +6,7 @@ from builder.store.sessions import StoredSession
 from contract.actions import Action
 from contract.describing import members, tag
 from contract.frames import CanvasFrame, RefusalCode, RefusedFrame, SessionView
-from contract.offers import offers
+from contract.machine import offers
 from contract.recording import Graph
 from contract.shape import JsonObject
 from contract.states import PHASES
@@ -25,7 +25,7 @@ def session_view(standing: StoredSession) -> SessionView:
         state=session.state,
         phase=PHASES[session.state],
         busy=busy,
-        offers=offers(session.state, standing.ctx, busy=busy),
+        offers=offers(session, standing.ctx, busy=busy),
         epoch=standing.ctx.epoch,
     )
 

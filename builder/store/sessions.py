@@ -44,6 +44,7 @@ sessions = Table(
     Column("id", String, primary_key=True),
     Column("workflow_id", ForeignKey(workflows.c.id), nullable=False, index=True),
     Column("state", String, nullable=False),
+    Column("return_state", String, nullable=False, server_default="execution"),
     Column("version", Integer, nullable=False),
     Column("context", Text, nullable=False),
     Column("goal", Text, nullable=False),
@@ -99,9 +100,10 @@ def _row(connection: Connection, standing: StoredSession) -> dict[str, object]:
     unread = standing.session.state is PcState.capability_check  # until then, the goal is the one last sent
     return {
         "state": standing.session.state,
+        "return_state": standing.session.return_state,
         "version": standing.version,
         "context": save_document(connection, standing.ctx, standing.session.id),
-        **({} if unread else {"goal": standing.ctx.brief.goal}),
+        **({} if unread else {"goal": standing.ctx.plan.brief.goal}),
         "last_turn": standing.last_turn,
         "last_frame": standing.last_frame,
         "pending_turn": standing.pending_turn,
@@ -117,7 +119,7 @@ def load(connection: Connection, session_id: str) -> StoredSession:
     row = connection.execute(_LOAD, {"session_id": session_id}).first()
     if row is None:
         raise NotFound(f"There is no session {session_id}.")
-    session = Session(id=row.id, workflow_id=row.workflow_id, state=row.state)
+    session = Session(id=row.id, workflow_id=row.workflow_id, state=row.state, return_state=row.return_state)
     ctx = load_document(connection, Context, row.context)
     return StoredSession(session, ctx, row.version, row.last_turn, row.last_frame, row.pending_turn)
 

@@ -10,13 +10,14 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from builder.sessions.views import ACTIONS
-from contract.moves import EDGES, PLANNED
+from contract.machine import PLANNED, edges
 from contract.workspace import Policy
-from handlers.steering import PLANNING
 from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, big_orders, stored
 from tests.support.planning import with_model
 from tests.support.publishing import multiplier
 from tests.support.walking import BAD_INPUT, SAMPLE, WRONG, SlowChat, repertoire
+
+PLANNING = ("initial_plan", "impact_analysis")
 
 
 def situation(chat):
@@ -27,12 +28,12 @@ def situation(chat):
         standing.session.state,
         standing.pending_turn is not None,
         staged and (staged.purpose, staged.base == draft.revision),
-        standing.ctx.choosing if standing.session.state in PLANNING else None,
-        standing.ctx.way_back if standing.session.state in (*PLANNING, *PLANNED) else None,
+        staged and staged.confirmed if standing.session.state in PLANNING else None,
+        standing.session.return_state if standing.session.state in (*PLANNING, *PLANNED) else None,
         standing.ctx.checkpoint is not None,
-        standing.ctx.request if standing.pending_turn else None,
-        "Zorp" in standing.ctx.brief.goal,
-        standing.ctx.waiver,
+        standing.ctx.plan.request if standing.pending_turn else None,
+        "Zorp" in standing.ctx.plan.brief.goal,
+        standing.ctx.publish.waiver,
         any(example.inputs == BAD_INPUT["inputs"] for example in draft.workflow.examples),
         standing.ctx.proof and standing.ctx.proof.verdict,
         (bool(draft.workflow.examples), "amuont" in steps, "250" in steps) if draft.workflow.steps else None,
@@ -94,7 +95,7 @@ def rare_edges(app):
 
 def test_generated_walks_take_every_edge_through_the_real_handlers(app, caplog):
     """Breadth first. The database is copied at each new situation, so that a walk can fork there."""
-    every_edge = {(edge.source, edge.action, edge.dest) for edge in EDGES}
+    every_edge = {(edge.source, edge.action, edge.dest) for edge in edges()}
     emptied = SlowChat(app).open(big_orders()).act("restore", revision=0)  # so that there is a revision to restore
     chat, taken, seen = SlowChat(app, emptied.view.workflow_id), rare_edges(app), set()
 

@@ -13,9 +13,9 @@ from builder.store import workflows
 from builder.store.schema import Conflict
 from contract.actions import KeepDraft, SkipLearning
 from contract.cards import NoticeCard, PlannedStep
-from contract.offers import LABELS
+from contract.machine import LABELS
 from contract.planning import Coverage
-from contract.shape import Shape
+from contract.shape import Shape, replace
 from contract.states import PcState
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
@@ -149,7 +149,7 @@ def test_another_graph_fails_although_the_cards_are_the_same(recording, alter):
         staged = result.context.staged
         plan = staged.plan.model_copy(update={"workflow": staged.plan.workflow.model_copy(update={"title": "Other"})})
         return result.model_copy(
-            update={"context": result.context.but(staged=staged.model_copy(update={"plan": plan}))}
+            update={"context": replace(result.context, staged=staged.model_copy(update={"plan": plan}))}
         )
 
     alter(PcState.initial_plan, renamed)

@@ -107,8 +107,8 @@ _TABLE: list[tuple[tuple[S, ...], str, dict[Move, Destination]]] = [
     # Edits by hand, here or in another session. A plan that waits is carried over them.
     ((*UNPLANNED, *BUILT, S.reverted), "edit_draft", {"changed": S.execution, "stay": None}),
     ((*UNPLANNED, *BUILT, S.reverted), "restore", {"changed": S.execution, "stay": None}),
-    ((*BUILT, S.reverted), "refresh_draft", {"changed": S.execution, "stay": None}),
-    (UNPLANNED, "refresh_draft", {"stay": None}),
+    ((*BUILT, S.reverted), "refresh_draft", {"changed": S.execution}),
+    ((*UNPLANNED, *BUILT), "refresh_draft", {"stay": None}),
     (PLANNED, "edit_draft", {"changed": None, "stay": None}),
     (PLANNED, "restore", {"changed": None, "stay": None}),
     (PLANNED, "refresh_draft", {"changed": None}),

@@ -52,8 +52,8 @@ def requirement(cause: ErrorDetails) -> str:
     if kind == "string_unicode":
         return "has half of a unicode character"
     if "expected_tags" in context:
-        return f"cannot be '{context['tag'][:80]}'; choose from " + context["expected_tags"].replace("'", "")
-    if choices := context.get("expected"):
+        return f"cannot be '{context['tag'][:80]}'; choose from " + str(context["expected_tags"]).replace("'", "")
+    if choices := str(context.get("expected", "")):
         return "must be " + "one of " * ("," in choices) + choices.replace("'", "")
     if "pattern" in context:
         return PATTERNS.get(context["pattern"], "has characters that it cannot have")

@@ -29,7 +29,7 @@ def open_workflow(env: Env, turn: Turn, session: Session, ctx: Context) -> StepR
     ctx = replace(ctx.with_request("", Brief(goal=workflow.goal)), checkpoint=draft.revision if replaces else None)
     opened = save("changed", ctx, draft, workflow, f"Opened {workflow.name}")
     placed = [PlaceSteps(positions=action.positions)] if action.positions else []
-    cards = [_opened(action)] if action.file else opened.cards
+    cards: list[Card] = [_opened(action)] if action.file else opened.cards
     opened = replace(opened, cards=cards, effects=[*opened.effects, *placed])
     return with_checkpoint(opened, draft, "Before a file was opened") if replaces else opened
 

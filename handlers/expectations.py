@@ -1,5 +1,7 @@
 """Examples that a change, made on purpose, has outdated."""
 
+from typing import cast
+
 from contract.env import Env
 from contract.runs import ExampleResult, Report
 from contract.shape import replace
@@ -40,5 +42,7 @@ def _expecting(example: Example, result: ExampleResult) -> Example:
     names = [name for name in new if name in old or not old.keys() <= new.keys()]  # a renamed output is new
     expect = {name: old[name] if name in old and not compare(old[name], new[name]) else new[name] for name in names}
     calls = None if example.calls is None else result.calls
-    fails = next((wrong.actual for wrong in result.mismatches if wrong.path == "fails"), example.fails)
+    fails = next(
+        (cast(str | None, wrong.actual) for wrong in result.mismatches if wrong.path == "fails"), example.fails
+    )
     return replace(example, expect=expect or None, calls=calls, fails=fails)

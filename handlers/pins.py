@@ -11,7 +11,7 @@ from contract.workflow.names import listing
 def without_outdated_pins(env: Env, before: Workflow, after: Workflow) -> tuple[Workflow, list[Card]]:
     """`after` less the pins whose request it alters, and a card that says so."""
     runs_alike = (before.steps, before.inputs, before.variables) == (after.steps, after.inputs, after.variables)
-    has_pins = any(pins_of(turn) for example in after.examples for turn in (example, *example.earlier))
+    has_pins = any(pins_of(turn) for example in after.examples for turn in example.turns())
     outdated = env.runs.outdated_pins(before, after) if has_pins and not runs_alike else []
     if not outdated:
         return after, []

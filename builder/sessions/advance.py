@@ -11,9 +11,9 @@ from contract.env import Env
 from contract.errors import BadInput, ModelFailed, Stopped, explain
 from contract.machine import follow
 from contract.recording import Graph
-from contract.shape import brief
+from contract.shape import brief, replace
 from contract.states import WORKING
-from contract.turn import Context, Session, StepResult, Turn
+from contract.turn import Context, Session, Staged, StepResult, Turn
 from contract.workflow.model import Workflow
 from contract.workspace import Draft
 from handlers import HANDLERS
@@ -67,8 +67,12 @@ def _advanced(session: Session, turn: Turn, ctx: Context, result: StepResult) ->
     if isinstance(turn.action, ProvideTestdata) or (isinstance(turn.action, Restore) and turn.action.base is not None):
         looks = result.move == "stay"
     saves = any(isinstance(effect, SaveDraft) for effect in result.effects)
-    redraws = looks or saves or result.context.staged != ctx.staged
+    redraws = looks or saves or _drawn(result.context) != _drawn(ctx)
     return Advance(result, session, next_turn, redraws)
+
+
+def _drawn(ctx: Context) -> Staged | None:
+    return replace(ctx.staged, confirmed=False, replaces_confirmed=False) if ctx.staged else None
 
 
 def graph(draft: Draft, ctx: Context) -> Graph:

@@ -25,7 +25,7 @@ def _entries(turn: Turn, before: Context, result: StepResult) -> Iterator[tuple[
         for decision in (card for card in result.cards if isinstance(card, DecisionCard)):
             yield "approval", decision.text, decision.hash
             if turn.action.kind == "approve_plan" and before.staged and before.staged.needs_waiver:
-                yield "waiver", f"Waived the warnings of plan {before.plan_version}", decision.hash
+                yield "waiver", f"Waived the warnings of plan {before.plan.version}", decision.hash
     if turn.action.kind in GOING_BACK:
         for saved in (effect for effect in result.effects if isinstance(effect, SaveDraft)):
             yield "revert", saved.reason, saved.workflow.hash()

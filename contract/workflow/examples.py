@@ -103,6 +103,9 @@ class Example(Shape):
     def web_replies(self) -> dict[str, Reply]:
         return cast(dict[str, Reply], _web(self.replies))
 
+    def turns(self) -> "list[Example | EarlierTurn]":
+        return [self, *self.earlier]
+
     def same_inputs(self, other: "Example") -> bool:
         """In a chat, what was said before is input too."""
         said, also_said = ([turn.inputs for turn in each.earlier] for each in (self, other))

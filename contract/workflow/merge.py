@@ -35,7 +35,7 @@ def merge(base: Workflow, mine: Workflow, theirs: Workflow, *, overwrite: bool =
     mine, theirs = renamed(mine, their_renames), renamed(theirs, my_renames)
 
     merger = _Merger()
-    merged: Workflow = merger.value(base, mine, theirs, "")
+    merged: Workflow = merger.value(base, mine, theirs, what="")
     if overwrite:
         return merged
     if merger.clashes:
@@ -50,7 +50,7 @@ class _Merger:
     def __init__(self) -> None:
         self.clashes: list[str] = []
 
-    def value(self, base: Any, mine: Any, theirs: Any, what: str, field: str = "") -> Any:
+    def value(self, base: Any, mine: Any, theirs: Any, *, what: str, field: str = "") -> Any:
         if _same(base, mine):
             return theirs
         if _same(base, theirs) or _same(mine, theirs):
@@ -59,7 +59,7 @@ class _Merger:
         if type(base) is type(mine) is type(theirs):
             if isinstance(base, Shape):
                 fields = {
-                    name: self.value(*(getattr(side, name) for side in sides), _field_of(what, name), name)
+                    name: self.value(*(getattr(side, name) for side in sides), what=_field_of(what, name), field=name)
                     for name in type(base).model_fields
                 }
                 return base.model_copy(update=fields)
@@ -88,7 +88,8 @@ class _Merger:
             if key not in leading:
                 order.insert(place, key)
         merged = {
-            key: self.value(*(side.get(key, ABSENT) for side in (base, mine, theirs)), name_of(key)) for key in order
+            key: self.value(*(side.get(key, ABSENT) for side in (base, mine, theirs)), what=name_of(key))
+            for key in order
         }
         return {key: item for key, item in merged.items() if item is not ABSENT}
 

@@ -25,7 +25,7 @@ def lead_up(program: Program, example: Example, state_for: Callable[[Example], R
     if workflow.chat is None:
         return EarlierTurnsResult()
     for number, turn in enumerate(example.earlier, 1):
-        state = state_for(Example(**dict(turn) | {"now": turn.now or example.now}))
+        state = state_for(Example.model_validate(dict(turn) | {"now": turn.now or example.now}))
         state.history = history
         try:
             inputs = validate_inputs(workflow, turn.inputs)

@@ -34,7 +34,7 @@ def outdated_pins(before: Workflow, after: Workflow, rehearse: Rehearse) -> list
     change, found = _Change(renamed(before, renames(before, after)), after), []
     for place, example in enumerate(after.examples if change.affected else ()):
         known = [old for old in change.before.examples if old.same_inputs(example) or old.name == example.name != ""]
-        old_turns = [turn for old in known for turn in (*old.earlier, old)]
+        old_turns = [turn for old in known for turn in old.turns()]
         turns: list[tuple[int | None, Example | EarlierTurn]] = [*enumerate(example.earlier), (None, example)]
         for number, turn in turns:
             kept = [key for key, pin in pins_of(turn).items() if any(pins_of(old).get(key) == pin for old in old_turns)]
@@ -85,8 +85,7 @@ class _Judge:
         change = self._change
         for key in keys:
             if is_request(key):
-                askers = _askers(change.old, key)
-                asks_anew = [step for step in askers if self._request_changed(step, key)]
+                asks_anew: list[Step] = [step for step in _askers(change.old, key) if self._request_changed(step, key)]
             else:
                 step = change.old.get(key.partition("/")[0])
                 is_sample = self._example.generated and isinstance(step, ModelStep) and step.id in change.new

@@ -108,7 +108,8 @@ def condition(cond: Cond) -> Condition:
         return AllOf(all=parts) if cond.all else AnyOf(any=parts)
     assert cond.left
     texts = bool(cond.right and cond.right.type == "text" and cond.op not in ORDERINGS)
-    return Comparison(left=cond.left.value, op=cond.op, right=cond.right and cond.right.value, ignore_case=texts)
+    right = cond.right.value if cond.right else None
+    return Comparison(left=cond.left.value, op=cond.op, right=right, ignore_case=texts)
 
 
 def spoken(cond: Cond) -> str:

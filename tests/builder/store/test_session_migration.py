@@ -17,12 +17,12 @@ def upgraded(folder, url, state, context):
     row = {"state": state, "context": json.dumps(context), "at": "2026-01-01 00:00:00"}
     with closing(Database(folder, url, schema="0006")) as db, db.write() as connection:
         connection.execute(
-            text("INSERT INTO workflows (id, name, title, revision, updated_at) VALUES ('w', '', '', 0, :at)"), row
+            text("INSERT INTO workflows (id, name, title, revision, steps) VALUES ('w', '', '', 0, 0)"), row
         )
         connection.execute(
             text(
-                "INSERT INTO sessions (id, workflow_id, state, version, context, goal, last_turn, last_frame, updated_at) "
-                "VALUES ('s', 'w', :state, 1, :context, '', 0, 0, :at)"
+                "INSERT INTO sessions (id, workflow_id, state, version, context, goal, last_turn, last_frame, "
+                "updated_at) VALUES ('s', 'w', :state, 1, :context, '', 0, 0, :at)"
             ),
             row,
         )

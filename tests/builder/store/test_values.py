@@ -1,7 +1,7 @@
 import json
 import random
 from base64 import b64encode
-from contextlib import closing, nullcontext
+from contextlib import closing
 
 import pytest
 from sqlalchemy import text
@@ -148,12 +148,6 @@ def test_a_blob_goes_with_its_last_owner(db):
         assert (
             connection.execute(blobs.blobs.select()).all() == connection.execute(blobs.blob_uses.select()).all() == []
         )
-
-
-@pytest.fixture
-def empty_url(request, database_url):
-    with request.getfixturevalue("databases").empty() if database_url else nullcontext("") as url:
-        yield url
 
 
 def test_large_values_that_the_release_stored_open_whole_and_are_listed_as_summaries(tmp_path, empty_url):

@@ -259,7 +259,7 @@ def rejoined(partial: PartialPlan, name: str, ways: Sequence[tuple[str, str, Ter
     ids = []
     for edge, title, result in ways:
         ids.append(partial.new_id(f"{name} {edge.partition('.')[2]}"))
-        step = ComputeStep(id=ids[-1], title=title, values={"value": result and result.value})
+        step = ComputeStep(id=ids[-1], title=title, values={"value": result.value if result else None})
         partial = partial.but(tail=(edge,)).then(step)
     merge = MergeStep(id=partial.new_id(name), title=sentence(name), values=[f"{{{{ {id}.value }}}}" for id in ids])
     return partial.but(tail=tuple(ids)).then(merge)

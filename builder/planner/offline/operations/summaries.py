@@ -34,7 +34,7 @@ class Measure:
         return f"{self.name} {self.of.name}" if self.of else "count"
 
     def aggregate(self) -> Aggregate:
-        return Aggregate(fn=self.fn, of=self.of and self.of.value)
+        return Aggregate(fn=self.fn, of=self.of.value if self.of else None)
 
 
 choices(

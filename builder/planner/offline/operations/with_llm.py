@@ -237,6 +237,7 @@ def _field(partial: PartialPlan, said: str) -> tuple[str, WantedField]:
     ]
     key, value = max(shown, key=lambda pair: likeness(said, pair[0]), default=(said, None))
     last = said.lower().split()[-1]
+    usual: Any
     usual = "date" if last == "date" else "number" if last in AMOUNTS else "list" if singular(last) != last else "text"
     type: Any = "date" if re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)) else type_of([value])
     name = key if re.fullmatch(r"[A-Za-z]\w{0,60}", key, re.ASCII) else identifier(key)

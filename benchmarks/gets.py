@@ -37,7 +37,7 @@ steps:
 """
 
 
-class Handler(BaseHTTPRequestHandler):
+class CountingHandler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     wbufsize = -1
@@ -45,8 +45,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def setup(self) -> None:
         super().setup()
-        Handler.accepted += 1
-        self.number = Handler.accepted
+        CountingHandler.accepted += 1
+        self.number = CountingHandler.accepted
 
     def do_GET(self) -> None:
         body = json.dumps({"id": int(self.path[1:]), "connection": self.number}).encode()
@@ -62,7 +62,7 @@ class Handler(BaseHTTPRequestHandler):
 
 def serve(port: Connection) -> None:
     ThreadingHTTPServer.request_queue_size = 128
-    with ThreadingHTTPServer((HOST, 0), Handler) as server:
+    with ThreadingHTTPServer((HOST, 0), CountingHandler) as server:
         port.send(server.server_port)
         server.serve_forever()
 

@@ -44,7 +44,7 @@ TIME_FRAMES = """() => {
 
 
 @dataclass
-class Case:
+class PageCase:
     job: str
     size: int
     path: str
@@ -69,7 +69,7 @@ def built(app: App) -> str:
     return session_id
 
 
-def long_session(app: App, cards: int) -> Iterator[Case]:
+def long_session(app: App, cards: int) -> Iterator[PageCase]:
     """The frames of one real build, with its plan, test and review, stored over and over."""
     session_id = built(app)
     story = app.sessions.frames(session_id)
@@ -86,11 +86,11 @@ def long_session(app: App, cards: int) -> Iterator[Case]:
         sessions.save(connection, grown, seen=standing.version)
     last = max(frame.seq for frame in frames if isinstance(frame, CardFrame))
     ready = f"document.querySelector('[data-seq=\"{last}\"]') && document.querySelector('[data-step]')"
-    yield Case("a session, by cards", cards, f"/sessions/{session_id}", ready)
-    yield Case("looking back, by cards", cards, f"/sessions/{session_id}/past", ready)
+    yield PageCase("a session, by cards", cards, f"/sessions/{session_id}", ready)
+    yield PageCase("looking back, by cards", cards, f"/sessions/{session_id}/past", ready)
 
 
-def large_canvas(app: App, count: int) -> Iterator[Case]:
+def large_canvas(app: App, count: int) -> Iterator[PageCase]:
     """Diamonds in a row: of every five steps, three run side by side."""
     steps = []
     for n in range(count):
@@ -106,10 +106,10 @@ def large_canvas(app: App, count: int) -> Iterator[Case]:
         session_id = app.sessions.create().id
         placed = positions and {"inputs": {"x": 0, "y": 0}, **positions}
         act(app, session_id, {"kind": "open_workflow", "workflow": {"steps": steps}, "positions": placed})
-        yield Case(job, count, f"/sessions/{session_id}", ready)
+        yield PageCase(job, count, f"/sessions/{session_id}", ready)
 
 
-def many_runs(app: App, count: int) -> Iterator[Case]:
+def many_runs(app: App, count: int) -> Iterator[PageCase]:
     """Copies of one real run's row."""
     view = app.sessions.view(built(app))
     inputs = app.workflows.draft(view.workflow_id).workflow.examples[0].inputs
@@ -118,10 +118,10 @@ def many_runs(app: App, count: int) -> Iterator[Case]:
         row = connection.execute(select(runs.runs).where(runs.runs.c.run_id == run.run_id)).one()._asdict()
         earlier = (row["started_at"] - timedelta(seconds=n) for n in range(1, count))
         connection.execute(runs.runs.insert(), [{**row, "run_id": uuid4().hex, "started_at": at} for at in earlier])
-    yield Case("the list of runs, by runs", count, "/runs", "document.querySelector('a[href^=\"/runs/\"]')")
+    yield PageCase("the list of runs, by runs", count, "/runs", "document.querySelector('a[href^=\"/runs/\"]')")
 
 
-JOBS: dict[str, tuple[Callable[[App, int], Iterator[Case]], tuple[int, ...]]] = {
+JOBS: dict[str, tuple[Callable[[App, int], Iterator[PageCase]], tuple[int, ...]]] = {
     "session": (long_session, (100, 1_000, 10_000)),
     "canvas": (large_canvas, (30, 300, 1_000)),
     "runs": (many_runs, (1_000, 100_000)),
@@ -147,7 +147,7 @@ def visiting(browser: Browser, address: str) -> Iterator[tuple[Page, Callable[[s
         yield page, metric
 
 
-def one_round(browser: Browser, address: str, case: Case) -> dict[str, float]:
+def one_round(browser: Browser, address: str, case: PageCase) -> dict[str, float]:
     with visiting(browser, address) as (page, metric):
         page.add_init_script(WATCH % case.ready)
         page.goto(case.path)

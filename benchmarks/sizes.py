@@ -21,7 +21,7 @@ from typing import Any
 from flask.testing import FlaskClient
 
 from builder.app import App
-from builder.server.door import door_of
+from builder.server.authentication import door_of
 from builder.server.factory import create_app
 from builder.settings import Settings
 from builder.store.values import Values

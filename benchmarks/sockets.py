@@ -26,7 +26,7 @@ IDLE_SECONDS = 5
 CPU = "process_cpu_seconds_total"
 
 
-class Builder:
+class SocketBuilder:
     def __init__(self, socket: ClientConnection, session: dict[str, Any]) -> None:
         self._socket, self._session = socket, session
         self.to_first_frame: list[float] = []
@@ -67,7 +67,7 @@ async def measure(server: Served, pause: float) -> None:
         for session in [server.call("POST", "/sessions") for _ in range(SOCKETS)]:
             address = f"ws://127.0.0.1:{server.port}/api/sessions/{session['id']}/socket"
             opening = connect(address, additional_headers={"Authorization": f"Bearer {TOKEN}"}, proxy=None)
-            everyone.append(Builder(await stack.enter_async_context(opening), session))
+            everyone.append(SocketBuilder(await stack.enter_async_context(opening), session))
         await everyone.pop().build([0, 0, 0])  # the first build imports the planner
         idle = server.metric(CPU)
         await asyncio.sleep(IDLE_SECONDS)

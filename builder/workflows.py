@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from builder.dispatcher import Dispatcher
 from builder.engine.engine import Engine
 from builder.engine.runs import notification_runs
-from builder.publishing.doors import secret_of
+from builder.publishing.links import secret_name
 from builder.sessions.service import Sessions
 from builder.store import deletion, history, positions, preferences, runs, secrets, workflow_list, workflows
 from builder.store.audit_log import current_actor
@@ -166,7 +166,7 @@ class Workflows:
         """Delete the workflow permanently. Only its audit entries remain."""
         with self._db.write() as connection:
             erased = _summary(connection, workflow_id)
-            for name in (secret_of(workflow_id, "webhook"), notification_runs.secret_of(workflow_id)):
+            for name in (secret_name(workflow_id, "webhook"), notification_runs.secret_of(workflow_id)):
                 secrets.remove(connection, name)
             workflows.audit(connection, workflow_id, "workflow", workflows.ERASED.format(workflow_id))
             deletion.erase_workflow(connection, workflow_id)

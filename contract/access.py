@@ -64,7 +64,7 @@ class User(Shape):
     role: Role
 
 
-class Visit(Shape):
+class Identity(Shape):
     """Who the server takes the caller for."""
 
     accounts: bool = Field(description="Whether people sign in by name; if not, the server's token lets one in.")

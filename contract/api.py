@@ -82,7 +82,7 @@ class FrameList(Shape):
     frames: list[StoredFrame]
 
 
-class Moment(Shape):
+class SessionSnapshot(Shape):
     """Enough of a session's frames to show it at one moment."""
 
     frames: list[StoredFrame] = Field(
@@ -134,7 +134,7 @@ class RunList(Shape):
     next: str | None = Field(default=None, description="Pass as `before` for the next page; absent on the last.")
 
 
-class Reading(Shape):
+class ParsedValue(Shape):
     """How a pasted text or an uploaded file was understood."""
 
     read_as: Literal["text", "number", "boolean", "json", "table", "file"]

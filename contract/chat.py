@@ -9,7 +9,7 @@ from contract.shape import JsonObject, Shape
 from contract.workflow.model import Chat, Input
 
 
-class Said(Shape):
+class ChatMessage(Shape):
     message: str
     inputs: JsonObject = Field(default={}, description="The others. Each holds until given again; null clears it.")
     conversation_id: str = Field(default="", description="Empty begins a conversation.")

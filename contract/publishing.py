@@ -8,7 +8,7 @@ from pydantic import Field
 from contract.shape import JsonObject, Shape
 from contract.workflow.model import Input
 
-DoorKind: TypeAlias = Literal["form", "chat", "webhook"]
+LinkKind: TypeAlias = Literal["form", "chat", "webhook"]
 
 
 class LiveChoice(Shape):
@@ -21,13 +21,13 @@ class KeyInfo(Shape):
     made_at: datetime
 
 
-class Door(Shape):
+class PublicLink(Shape):
     path: str = Field(description="Whoever knows it can start runs.")
     signed: bool = False
     secret: str | None = Field(default=None, description="Only in the answer that made it.")
 
 
-class DoorRequest(Shape):
+class LinkRequest(Shape):
     signed: bool = False
 
 
@@ -80,8 +80,8 @@ class Notify(Shape):
 
 class Publication(Shape):
     keys: list[KeyInfo]
-    form: Door | None
-    chat: Door | None
-    webhook: Door | None
+    form: PublicLink | None
+    chat: PublicLink | None
+    webhook: PublicLink | None
     schedule: ScheduleInfo | None
     notify: Notify

@@ -32,7 +32,7 @@ RECEIVED: list[Any] = [
     RunDetail,
     Summary,
     *(publishing.Publication, publishing.FormInfo, publishing.SampleRequest, ChatInfo, Transcript),
-    *(access.Visit, access.AuditPage),
+    *(access.Identity, access.AuditPage),
     connections.ConnectionList,
     Viewing,
     *(retention.Retention, retention.Pruning),

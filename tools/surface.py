@@ -9,11 +9,11 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal, get_args, get_origin
 
 from builder.app import App
-from builder.cli.endings import Exit
+from builder.cli.results import ExitCode
 from builder.engine.language.filters import FILTERS, TESTS
 from builder.files import workflows
 from builder.llm.registry import KEY_VARIABLES
-from builder.server import create_app
+from builder.server.factory import create_app
 from builder.settings import Settings
 from builder.store import archive
 from builder.store.database import known_schemas
@@ -88,7 +88,7 @@ def _commands() -> Iterator[str]:
             for name in [f"argument {arguments.index(parameter) + 1}"] if is_argument else parameter.opts:
                 yield _part(owner, name, parameter.required)
                 yield from (f"{owner}: {name} = {choice}" for choice in getattr(parameter.type, "choices", ()))
-    yield from (f"exit code {code.value}: {code.name.lower()}" for code in Exit)
+    yield from (f"exit code {code.value}: {code.name.lower()}" for code in ExitCode)
 
 
 def _settings() -> Iterator[str]:

@@ -18,7 +18,7 @@ def service(routes: dict[str, Any]) -> Iterator[tuple[str, list[Json]]]:
     """Yields its address, and the writes that it has been sent."""
     writes: list[Json] = []
 
-    class Handler(BaseHTTPRequestHandler):
+    class RouteHandler(BaseHTTPRequestHandler):
         def answer(self) -> None:
             sent = self.rfile.read(int(self.headers.get("Content-Length") or 0)).decode(errors="replace")
             path = self.path if f"{self.command} {self.path}" in routes else unquote(self.path)
@@ -37,7 +37,7 @@ def service(routes: dict[str, Any]) -> Iterator[tuple[str, list[Json]]]:
         def log_message(self, *_: Any) -> None:
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), RouteHandler) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}", writes

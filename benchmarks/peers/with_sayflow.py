@@ -35,7 +35,7 @@ def run_chain(app: App, workflow: Workflow) -> None:
     expect(run.outputs, workflow.examples[0].expect)
 
 
-class Conversation:
+class LongSession:
     def __init__(self, app: App, cards: int) -> None:
         self._sessions = app.sessions
         self._view = app.sessions.create()
@@ -63,7 +63,7 @@ def main(folder: Path) -> None:
         with app.db.read() as connection:
             expect_durable(cast(sqlite3.Connection, connection.connection.driver_connection))
         figures = {"step": measure(partial(run_chain, app, chain(STEPS)), CHAINS, app.db.path, per=STEPS)}
-        for size, conversation in {size: Conversation(app, size) for size in HISTORIES}.items():
+        for size, conversation in {size: LongSession(app, size) for size in HISTORIES}.items():
             before = conversation.cards()
             figures[f"turn at {size}"] = measure(conversation.ask, TURNS, app.db.path)
             expect(conversation.cards(), before + 2 * (TURNS + 1))

@@ -1,31 +1,31 @@
 """The `sayflow` command. Each command imports the application when it runs, so that `--help` is quick."""
 
 import gc
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import current_thread, main_thread
 
 import click
 
 from builder.cli.commands import (
     backup,
     build,
-    check,
     connections,
-    export,
+    files,
     knowledge,
-    models,
     publish,
     pull,
     replay,
     resources,
     run,
     runs,
-    secrets,
     serve,
     skills,
     users,
     workflows,
 )
-from builder.cli.endings import run_command
-from builder.cli.signals import as_ctrl_c
+from builder.cli.results import run_command
 
 COMMANDS = [
     serve.serve,
@@ -36,16 +36,16 @@ COMMANDS = [
     workflows.workflows,
     run.run,
     runs.runs,
-    check.test,
-    check.check,
-    export.export,
+    files.test,
+    files.check,
+    files.export,
     replay.replay,
     replay.pytest_plugin,
     publish.publish,
     pull.pull,
-    models.models,
+    resources.models,
     connections.connections,
-    secrets.secrets,
+    resources.secrets,
     users.users,
     knowledge.knowledge,
     resources.resources,
@@ -53,6 +53,7 @@ COMMANDS = [
     backup.backup,
     backup.restore,
 ]
+STOP_SIGNALS = [number for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if (number := getattr(signal, name, None))]
 
 
 @click.group(commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
@@ -61,10 +62,31 @@ def sayflow() -> None:
     """Say what you want done; Sayflow builds the workflow and proves it on your examples."""
     context = click.get_current_context()
     if context.invoked_subcommand not in ("serve", "worker"):  # they hand their work over instead
-        context.with_resource(as_ctrl_c())
+        context.with_resource(signals_as_interrupt())
 
 
 def main() -> None:
     code = run_command(sayflow)
     gc.freeze()  # or Python would search all that was imported for garbage as it exits
     raise SystemExit(code)
+
+
+@contextmanager
+def signals_as_interrupt() -> Iterator[None]:
+    """A signal that is ignored, as under nohup, stays so."""
+    taken = [
+        each for each in STOP_SIGNALS if signal.getsignal(each) == signal.SIG_DFL and current_thread() is main_thread()
+    ]
+
+    def interrupt(*_: object) -> None:
+        for each in taken:  # a closing terminal may send two, and the second must not cut the cancel short
+            signal.signal(each, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for each in taken:
+        signal.signal(each, interrupt)
+    try:
+        yield
+    finally:
+        for each in taken:
+            signal.signal(each, signal.SIG_DFL)

@@ -18,7 +18,7 @@ S = TypeVar("S", bound=Shape)
 TIMEOUT = httpx.Timeout(600, connect=10)  # an answer waits for the examples to run
 
 
-class Remote:
+class RemoteClient:
     def __init__(self, address: str, token: str) -> None:
         if not address.startswith(("http://", "https://")):
             raise BadInput("--server takes an address such as https://flows.example.com.")

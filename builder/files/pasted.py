@@ -13,7 +13,7 @@ from builder.files.tables.delimited import ONE_COLUMN, SAMPLE_CHARACTERS, split
 from builder.files.tables.headers import SAMPLE_RECORDS, locate_header
 from builder.files.text import decode
 from builder.files.values import read_json
-from contract.api import Reading
+from contract.api import ParsedValue
 from contract.errors import BadInput
 from contract.files import file_value
 from contract.shape import JsonObject
@@ -30,43 +30,43 @@ _MEANT_AS_JSON = re.compile(r"""\{\s*(["']|\w+\s*:|$)|\[\s*([\[{"']|$|(-?[0-9.]+
 _AMOUNT_IN_A_SENTENCE = re.compile(r" \S?[0-9]{1,3},[0-9]{2,3}\b")
 
 
-def read_upload(data: bytes, name: str, role: Role) -> Reading:
+def read_upload(data: bytes, name: str, role: Role) -> ParsedValue:
     """Treats short UTF-8 text as a paste. Other uploads stay files, so that the reader's guesses are shown."""
     file: Any = file_value(name, data)
     if isinstance(text := content_of(file), str) and len(text) <= LONGEST_PASTE:
         return _read_text(text, role)
     if len(data) > LONGEST_PASTE and role == "input":
         format_of(data, name)  # This raises for a file that no step could read.
-        return Reading(read_as="file", value=file, text="")
+        return ParsedValue(read_as="file", value=file, text="")
     if role == "expected" and format_of(data, name) == "text":
         return _read_text(file_text(file), role)
     if is_table(file):
-        return Reading(read_as="file", value=file, text="", rows=_rows(data, name, role))
-    return Reading(read_as="file", value=file, text=file_text(file))
+        return ParsedValue(read_as="file", value=file, text="", rows=_rows(data, name, role))
+    return ParsedValue(read_as="file", value=file, text=file_text(file))
 
 
-def read_pasted(data: bytes, role: Role) -> Reading:
+def read_pasted(data: bytes, role: Role) -> ParsedValue:
     return _read_text(decode(data, "The text"), role)
 
 
-def _read_text(text: str, role: Role) -> Reading:
+def _read_text(text: str, role: Role) -> ParsedValue:
     """An input table stays text for the workflow to parse. An expected table becomes rows to compare with."""
     bare = text.strip()
     if bare.lower() in ("true", "false"):
-        return Reading(read_as="boolean", value=bare.lower() == "true", text=text)
+        return ParsedValue(read_as="boolean", value=bare.lower() == "true", text=text)
     if (number := plain_number(bare)) is not None and not is_identifier(bare):
-        return Reading(read_as="number", value=number, text=text)
+        return ParsedValue(read_as="number", value=number, text=text)
     if bare.startswith(("{", "[")):
         try:
-            return Reading(read_as="json", value=read_json(bare), text=text)
+            return ParsedValue(read_as="json", value=read_json(bare), text=text)
         except BadInput:
             if _MEANT_AS_JSON.match(bare):
                 read_json(text)  # This fails again, with the line numbers of the original paste.
                 raise
     rows = _rows(text, "The text", role) if _is_table(text) else None
     if rows is None:
-        return Reading(read_as="text", value=text, text=text)
-    return Reading(read_as="table", value=text if role == "input" else list(rows), text=text, rows=rows)
+        return ParsedValue(read_as="text", value=text, text=text)
+    return ParsedValue(read_as="table", value=text if role == "input" else list(rows), text=text, rows=rows)
 
 
 def _rows(content: str | bytes, name: str, role: Role) -> list[JsonObject] | None:

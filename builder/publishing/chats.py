@@ -8,13 +8,13 @@ from sqlalchemy import Connection
 
 from builder.engine.engine import Engine
 from builder.engine.inputs import validate_inputs
-from builder.publishing.live import run_named
+from builder.publishing.live import derive_id
 from builder.store import conversations
 from builder.store.conversations import StoredConversation
 from builder.store.database import Database
 from builder.store.schema import new_id, now
 from contract import limits
-from contract.chat import ChatTurn, Said, Transcript
+from contract.chat import ChatMessage, ChatTurn, Transcript
 from contract.errors import BadInput, NotChat, NotFound, StillAnswering
 from contract.runs import LIVE, Run
 from contract.workflow.model import Chat, Workflow
@@ -22,7 +22,7 @@ from contract.workflow.model import Chat, Workflow
 NAME_CHARACTERS = 60
 
 
-class Party(NamedTuple):
+class Participant(NamedTuple):
     """Who talks to which workflow, and where. Nobody else finds their conversations."""
 
     workflow: str
@@ -31,7 +31,7 @@ class Party(NamedTuple):
     """A visitor has no name: knowing a conversation's id is their right to it."""
 
 
-def chat_of(workflow: Workflow) -> Chat:
+def require_chat(workflow: Workflow) -> Chat:
     if workflow.chat is None:
         raise NotChat("This is not a chat workflow, so it takes inputs and no messages.")
     return workflow.chat
@@ -41,21 +41,21 @@ class Chats:
     def __init__(self, db: Database, engine: Engine) -> None:
         self._db, self._engine = db, engine
 
-    def say(
+    def send(
         self,
-        party: Party,
+        party: Participant,
         workflow: Workflow,
-        said: Said,
+        said: ChatMessage,
         *,
         version: int | None = None,
         once: str | None = None,
         steps: int | None = None,
     ) -> ChatTurn:
         """Store the turn and its run, for the caller to drive. All calls with the same `once` give the same turn."""
-        run_id = run_named(*map(str, party), once) if once else None
+        run_id = derive_id(*map(str, party), once) if once else None
         with suppress(NotFound):  # another version may have gone live since it was first sent
             workflow = self._engine.workflow_of(run_id) if run_id else workflow
-        name = chat_of(workflow).message
+        name = require_chat(workflow).message
         if not said.message.strip():
             raise BadInput("The message is empty.")
         if len(said.message) > limits.MESSAGE_CHARACTERS:
@@ -97,11 +97,11 @@ class Chats:
             raise BadInput("This Idempotency-Key was first sent with another message. Send a new one with each.")
         return turn
 
-    def conversation(self, party: Party, conversation_id: str) -> StoredConversation:
+    def conversation(self, party: Participant, conversation_id: str) -> StoredConversation:
         with self._db.read() as connection:
             return _own(connection, party, conversation_id)
 
-    def turn(self, party: Party, run_id: str) -> ChatTurn:
+    def turn(self, party: Participant, run_id: str) -> ChatTurn:
         with self._db.read() as connection:
             turn = conversations.turn(connection, run_id)
             if turn is None or not _is_own(party, conversations.find(connection, turn.conversation_id)):
@@ -109,7 +109,7 @@ class Chats:
         return turn
 
     def transcript(
-        self, party: Party, conversation_id: str, limit: int = limits.CONVERSATION_TURNS, before: str = ""
+        self, party: Participant, conversation_id: str, limit: int = limits.CONVERSATION_TURNS, before: str = ""
     ) -> Transcript:
         """Its last turns; or with `before`, those before that run's."""
         with self._db.read() as connection:
@@ -125,25 +125,25 @@ class Chats:
                 variables=conversations.variables(connection, conversation_id, end),
             )
 
-    def newest(self, party: Party, limit: int, after: str = "") -> list[StoredConversation]:
+    def list_conversations(self, party: Participant, limit: int, after: str = "") -> list[StoredConversation]:
         with self._db.read() as connection:
             last = _own(connection, party, after) if after else None
             return conversations.newest(connection, party.workflow, party.channel, party.user or "", limit, last)
 
-    def stop(self, party: Party, run_id: str) -> None:
+    def stop(self, party: Participant, run_id: str) -> None:
         if self.turn(party, run_id).status in LIVE:
             self._engine.controls.cancel(run_id)
 
-    def remove(self, party: Party, conversation_id: str) -> None:
+    def remove(self, party: Participant, conversation_id: str) -> None:
         with self._db.write() as connection:
             _check_rest(connection, _own(connection, party, conversation_id), party)
             conversations.remove(connection, conversation_id)
 
 
-def _continued(connection: Connection, party: Party, conversation_id: str) -> StoredConversation:
+def _continued(connection: Connection, party: Participant, conversation_id: str) -> StoredConversation:
     """At the command line the person names a conversation, and it begins when it is first named."""
     if party.channel == "file":
-        conversation_id = run_named(party.workflow, conversation_id, prefix="chat_")
+        conversation_id = derive_id(party.workflow, conversation_id, prefix="chat_")
         if found := conversations.find(connection, conversation_id):
             return found
     elif conversation_id:
@@ -154,24 +154,24 @@ def _continued(connection: Connection, party: Party, conversation_id: str) -> St
     )
 
 
-def _is_own(party: Party, found: StoredConversation | None) -> bool:
+def _is_own(party: Participant, found: StoredConversation | None) -> bool:
     return found is not None and (found.workflow, found.channel) == party[:2] and party.user in (None, found.end_user)
 
 
-def _own(connection: Connection, party: Party, conversation_id: str) -> StoredConversation:
+def _own(connection: Connection, party: Participant, conversation_id: str) -> StoredConversation:
     found = conversations.find(connection, conversation_id)
     if found is None or not _is_own(party, found):
         raise NotFound(f"There is no conversation {conversation_id[:80]!r}. Begin a new one.")
     return found
 
 
-def _check_room(connection: Connection, seen: StoredConversation, party: Party) -> None:
+def _check_room(connection: Connection, seen: StoredConversation, party: Participant) -> None:
     if seen.length >= limits.CONVERSATION_TURNS:
         raise BadInput(f"A conversation can have {limits.CONVERSATION_TURNS:,} messages. Begin a new one.")
     _check_rest(connection, seen, party)
 
 
-def _check_rest(connection: Connection, seen: StoredConversation, party: Party) -> None:
+def _check_rest(connection: Connection, seen: StoredConversation, party: Participant) -> None:
     for last in conversations.last_turns(connection, seen.id, seen.length + 1, 1):
         if last.status in LIVE:
             stop = f": sayflow runs cancel {last.run_id}" if party.channel == "file" else "."

@@ -2,7 +2,7 @@
 
 from secrets import token_urlsafe
 
-from builder.publishing.auditing import audit
+from builder.publishing.live import audit_change
 from builder.store import api_keys
 from builder.store.database import Database
 from contract import limits
@@ -12,7 +12,7 @@ from contract.publishing import KeyInfo
 from contract.shape import Json, JsonObject
 
 
-class Keys:
+class ApiKeys:
     def __init__(self, db: Database) -> None:
         self._db = db
 
@@ -20,11 +20,11 @@ class Keys:
         """Only its hash is kept, so this is the one time that it can be shown."""
         key = f"sf_{token_urlsafe(32)}"
         with self._db.write() as connection:
-            audit(connection, workflow_id, f"Made the key that ends with {key[-4:]}")
+            audit_change(connection, workflow_id, f"Made the key that ends with {key[-4:]}")
             api_keys.add(connection, workflow_id, key)
         return key
 
-    def of(self, workflow_id: str) -> list[KeyInfo]:
+    def listing(self, workflow_id: str) -> list[KeyInfo]:
         with self._db.read() as connection:
             return api_keys.every(connection, workflow_id)
 
@@ -32,7 +32,7 @@ class Keys:
         with self._db.write() as connection:
             if (ends_with := api_keys.remove(connection, workflow_id, key_id)) is None:
                 raise NotFound(f"This workflow has no key {key_id[:80]!r}.")
-            audit(connection, workflow_id, f"Revoked the key that ends with {ends_with}")
+            audit_change(connection, workflow_id, f"Revoked the key that ends with {ends_with}")
 
     def find(self, key: str) -> tuple[str, str] | None:
         """The key's id and its workflow's."""
@@ -43,7 +43,7 @@ class Keys:
         with self._db.write() as connection:
             return api_keys.add_upload(connection, workflow_id, name, content)
 
-    def with_uploads(self, workflow_id: str, inputs: JsonObject) -> JsonObject:
+    def resolve_uploads(self, workflow_id: str, inputs: JsonObject) -> JsonObject:
         """The inputs, with each mention of an uploaded file replaced by the file."""
 
         def fetched(value: Json) -> Json:

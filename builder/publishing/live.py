@@ -6,7 +6,6 @@ from sqlalchemy import Connection
 
 from builder.engine.engine import Engine
 from builder.engine.inputs import validate_inputs
-from builder.publishing.auditing import audit
 from builder.store import preferences, runs, workflows
 from builder.store.database import Database
 from builder.store.runs import StoredRun
@@ -18,16 +17,16 @@ from contract.workflow.model import Workflow
 from contract.workspace import Policy, Version
 
 
-def run_named(*parts: str, prefix: str = "run_") -> str:
+def derive_id(*parts: str, prefix: str = "run_") -> str:
     """The same id in every process, so that whoever comes second finds the run and starts no other."""
     return prefix + sha256(repr(parts).encode()).hexdigest()[:24]
 
 
-class Live:
+class LiveVersions:
     def __init__(self, db: Database, engine: Engine) -> None:
         self._db, self._engine = db, engine
 
-    def choose(self, workflow_id: str, number: int | None) -> None:
+    def set_live(self, workflow_id: str, number: int | None) -> None:
         """Runs under way keep the version that they began with."""
         with self._db.write() as connection:
             content = None if number is None else _numbered(connection, workflow_id, number).hash()
@@ -35,22 +34,24 @@ class Live:
             if chosen and chosen[0].waiver and preferences.get(connection, Policy).forbid_waivers:
                 raise BadInput(f"Version {number} was published with a waiver, and the policy now forbids those.")
             workflows.make_live(connection, workflow_id, number)
-            audit(connection, workflow_id, f"Made version {number} live" if number else "Unpublished it", content)
+            audit_change(
+                connection, workflow_id, f"Made version {number} live" if number else "Unpublished it", content
+            )
 
-    def numbered(self, workflow_id: str, number: int) -> Workflow:
+    def get_version(self, workflow_id: str, number: int) -> Workflow:
         with self._db.read() as connection:
             return _numbered(connection, workflow_id, number)
 
-    def version(self, workflow_id: str) -> tuple[Version, Workflow]:
+    def current(self, workflow_id: str) -> tuple[Version, Workflow]:
         with self._db.read() as connection:
             found = workflows.version(connection, workflow_id)
         if found is None:
             raise NotLive("No version of this workflow is live.")
         return found
 
-    def described(self, workflow_id: str) -> tuple[Version, Workflow]:
+    def public_view(self, workflow_id: str) -> tuple[Version, Workflow]:
         """For outsiders: with no key, and no default that holds one, which a form would send back as its text."""
-        version, workflow = self.version(workflow_id)
+        version, workflow = self.current(workflow_id)
         with self._db.read() as connection:
             workflow = workflows.titled(connection, workflow_id, self._engine.without_keys(workflow))
         inputs = {
@@ -59,7 +60,7 @@ class Live:
         }
         return version, workflow.model_copy(update={"inputs": inputs})
 
-    def start(
+    def start_run(
         self,
         workflow_id: str,
         inputs: JsonObject,
@@ -72,8 +73,8 @@ class Live:
 
         `is_new` says that `once` cannot have been used, which spares reading the inputs again to compare them.
         """
-        run_id = run_named(workflow_id, *once) if once else None
-        version, workflow = (run_id and self._version_of(workflow_id, run_id)) or self.version(workflow_id)
+        run_id = derive_id(workflow_id, *once) if once else None
+        version, workflow = (run_id and self._version_of(workflow_id, run_id)) or self.current(workflow_id)
         if trigger == "api_key" and workflow.chat:
             raise OnlyChat("This is a chat workflow. Send it a message at /v1/chat-messages.")
         stored = self._engine.start(
@@ -93,7 +94,7 @@ class Live:
             raise BadInput("This Idempotency-Key was first sent with other inputs. Send a new one for a new run.")
         return stored
 
-    def run(self, workflow_id: str, run_id: str) -> Run:
+    def get_run(self, workflow_id: str, run_id: str) -> Run:
         """One of a published version; a key sees no others."""
         with self._db.read() as connection:
             workflows.check_in_use(connection, workflow_id)
@@ -112,3 +113,9 @@ def _numbered(connection: Connection, workflow_id: str, number: int) -> Workflow
     if (found := workflows.version(connection, workflow_id, number)) is None:
         raise NotFound(f"There is no version {number}.")
     return found[1]
+
+
+def audit_change(connection: Connection, workflow_id: str, text: str, content_hash: str | None = None) -> None:
+    """Raises NotFound for an unknown or removed workflow, which undoes the change."""
+    workflows.head(connection, workflow_id)
+    workflows.audit(connection, workflow_id, "publish", text, hash=content_hash)

@@ -14,8 +14,7 @@ from builder.engine.connectors.http_messages import validate_url
 from builder.engine.engine import Engine
 from builder.engine.errors import StepError
 from builder.engine.runs import notification_runs
-from builder.publishing.auditing import audit
-from builder.publishing.live import run_named
+from builder.publishing.live import audit_change, derive_id
 from builder.resources.secrets import Secrets
 from builder.store import run_steps, runs, secrets, triggers
 from builder.store.database import Database
@@ -54,7 +53,7 @@ class Notifications:
         self._told: frozenset[Cause] = frozenset()  # spares asking about each at every look
         self._encrypt_addresses()
 
-    def of(self, workflow_id: str) -> Notify:
+    def get(self, workflow_id: str) -> Notify:
         with self._db.read() as connection:
             row = triggers.find(connection, notifications, workflow_id=workflow_id)
         return _shown(workflow_id, from_text(Notify, row.content)) if row else Notify()
@@ -65,7 +64,7 @@ class Notifications:
         keeps = notify == shown and self._secrets.has(name)
         self._check(notify.model_copy(update={"webhook": ""}) if keeps else notify)
         with self._db.write() as connection:
-            audit(connection, workflow_id, "Changed where notifications go")
+            audit_change(connection, workflow_id, "Changed where notifications go")
             triggers.remove(connection, notifications, workflow_id=workflow_id)
             if not notify.webhook:
                 secrets.remove(connection, name)
@@ -94,7 +93,7 @@ class Notifications:
                 with self._db.write() as connection:
                     triggers.update_if_unchanged(connection, notifications, rows[workflow_id], since=since)
 
-    def not_started(self, workflow_id: str, cause: str) -> None:
+    def report_missed_run(self, workflow_id: str, cause: str) -> None:
         """Tells why its schedule started no run: once a day for each cause and live version."""
         with self._db.read() as connection:
             row = triggers.find(connection, notifications, workflow_id=workflow_id)
@@ -140,7 +139,7 @@ class Notifications:
             if to:
                 inputs: JsonObject = {"subject": subject, "body": body}
                 name, sender = (
-                    run_named(*once, way, prefix=notification_runs.PREFIX),
+                    derive_id(*once, way, prefix=notification_runs.PREFIX),
                     _sender(way, row.workflow_id, notify),
                 )
                 self._dispatch.submit(self._engine.start(sender, inputs, run_id=name, trigger="notification").run_id)

@@ -5,7 +5,7 @@ from datetime import timedelta
 from threading import Event
 
 from builder.engine.engine import Engine
-from builder.publishing.replies import reply_so_far
+from builder.publishing.partial_replies import reply_so_far
 from builder.store import run_steps
 from builder.store.database import Database
 from builder.store.schema import now
@@ -14,11 +14,11 @@ from contract.runs import Run, RunDetail, StepRecord
 FIRST_PAUSE, LONGEST_PAUSE = 0.01, 0.25
 
 
-class Progress:
+class RunProgress:
     def __init__(self, db: Database, engine: Engine) -> None:
         self._db, self._engine = db, engine
 
-    def reply(self, run_id: str) -> str:
+    def partial_reply(self, run_id: str) -> str:
         """What a chat's run has said so far."""
         with self._db.read() as connection:
             rows = run_steps.outermost(connection, run_id, 0)

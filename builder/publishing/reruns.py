@@ -1,7 +1,7 @@
 """Running a failed run's inputs on the live version, as after a repair."""
 
 from builder.engine.engine import Engine
-from builder.publishing.live import Live, run_named
+from builder.publishing.live import LiveVersions, derive_id
 from builder.store import conversations, run_steps, runs, workflows
 from builder.store.database import Database
 from builder.store.runs import StoredRun
@@ -14,10 +14,10 @@ UNFINISHED: tuple[RunStatus, ...] = ("failed", "cancelled", "partial_succeeded")
 
 
 class Reruns:
-    def __init__(self, db: Database, engine: Engine, live: Live) -> None:
+    def __init__(self, db: Database, engine: Engine, live: LiveVersions) -> None:
         self._db, self._engine, self._live = db, engine, live
 
-    def on_live(self, run_id: str, steps: int | None = None, *, repeat_writes: bool = False) -> StoredRun:
+    def rerun_on_live(self, run_id: str, steps: int | None = None, *, repeat_writes: bool = False) -> StoredRun:
         """Store a new run, for the caller to drive. Asking again gives the same one, unless that has failed too."""
         run, writes = self._engine.run(run_id), []
         if run.is_test:
@@ -34,13 +34,13 @@ class Reruns:
         while True:
             writes += self._writes_of(run_id)
             with self._db.read() as connection:
-                later = runs.find(connection, new_id := run_named(run_id, "rerun"))
+                later = runs.find(connection, new_id := derive_id(run_id, "rerun"))
             if later is None:
                 break
             if later.run.status not in UNFINISHED:
                 return later
             run_id = new_id
-        version, workflow = self._live.version(workflow_id)
+        version, workflow = self._live.current(workflow_id)
         if writes and not repeat_writes:
             raise RepeatsWrites(f"A new run starts over, and may repeat what {listing(sorted(set(writes)))} sent.")
         dropped = [name for name in run.inputs if name not in workflow.inputs]

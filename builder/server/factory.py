@@ -5,88 +5,71 @@ from pathlib import Path
 from flask import Flask
 
 from builder.app import App
-from builder.server import failures, guard, sockets
-from builder.server.door import Door
-from builder.server.hiding import hide_marks
-from builder.server.lookout import Lookout
+from builder.server import errors, security, sockets
+from builder.server.authentication import Authenticator
+from builder.server.public_api import hide_marks
 from builder.server.routes import (
     access,
-    assistants,
-    audit,
-    chat_service,
+    chat_api,
     chats,
-    connections,
-    doors,
     editing,
-    knowledge,
-    models,
+    library,
+    links,
+    mcp,
     monitoring,
     page,
-    prompts,
     publishing,
-    reading,
     resources,
-    retention,
     runs,
-    secrets,
-    service,
     sessions,
-    skills,
-    templates,
     values,
+    workflow_api,
     workflows,
     workspace,
 )
+from builder.server.socket_monitor import SocketMonitor
 from contract import limits
 
 BUNDLE = Path(__file__).parent / "static"
 AREAS = (
     access,
-    audit,
     monitoring,
-    retention,
     workspace,
-    knowledge,
     resources,
-    connections,
     editing,
-    models,
-    secrets,
     workflows,
-    templates,
-    skills,
+    library,
     runs,
     values,
     sessions,
-    reading,
-    prompts,
     publishing,
-    service,
-    chat_service,
+    workflow_api,
+    chat_api,
     chats,
-    doors,
-    assistants,
+    links,
+    mcp,
     page,
 )
 
 
 def create_app(app: App, bundle: Path = BUNDLE, *, loopback: bool = True) -> Flask:
     web = Flask("sayflow", static_folder=None, root_path=str(bundle))
+    web.url_rule_class = security.Route  # type: ignore[assignment]
     web.config.update(
         MAX_CONTENT_LENGTH=limits.REQUEST_BYTES + 1,  # one more, to tell a full chunked body from a cut one
         SOCK_SERVER_OPTIONS=sockets.OPTIONS,
     )
-    door = Door(app, loopback)
-    lookout = Lookout(app.db, door, app.sessions.refresh)
-    web.extensions.update(sayflow=app, door=door, sockets=sockets.Sockets(), lookout=lookout)
+    door = Authenticator(app, loopback)
+    lookout = SocketMonitor(app.db, door, app.sessions.refresh)
+    web.extensions.update(sayflow=app, door=door, sockets=sockets.OpenSockets(), lookout=lookout)
     web.url_map.converters["page"] = page.PagePath
     web.before_request(monitoring.start_clock)
     web.after_request(monitoring.count)
-    web.before_request(guard.admit)
-    web.teardown_request(guard.dismiss)
-    web.after_request(guard.protect)
+    web.before_request(security.admit)
+    web.teardown_request(security.dismiss)
+    web.after_request(security.protect)
     web.after_request(hide_marks)
-    web.register_error_handler(Exception, failures.respond)
+    web.register_error_handler(Exception, errors.respond)
     for area in AREAS:
         web.register_blueprint(area.routes)
     return web

@@ -10,15 +10,18 @@ from functools import partial
 from threading import Thread
 from urllib.parse import quote
 
+from flask import Flask
+
 from builder.app import App
 from builder.resources.accounts import Accounts
-from builder.server.door import Door, door_of
+from builder.server import errors
+from builder.server.admission import AdmissionControl
+from builder.server.authentication import Authenticator, door_of
 from builder.server.factory import create_app
-from builder.server.guard import is_loopback
-from builder.server.intake import Intake
+from builder.server.routes import monitoring
+from builder.server.security import Route, is_loopback
 from builder.server.sockets import sockets_of
-from builder.server.stalls import drop_stalled
-from builder.server.threaded import BACKLOG, Handler, Server, cannot_listen
+from builder.server.werkzeug_server import BACKLOG, KeepAliveHandler, ThreadedServer, cannot_listen, set_stall_timeout
 from builder.settings import Settings
 from builder.shutdown import ShutdownSignal, drain, exit_soon
 from contract.errors import BadInput
@@ -36,13 +39,13 @@ def listening(
     host: str = "127.0.0.1",
     port: int = 0,
     stop: ShutdownSignal | None = None,
-    announce: Callable[[str, Door], None] | None = None,
+    announce: Callable[[str, Authenticator], None] | None = None,
 ) -> Iterator[str]:
     """Serves in the background, and gives the address. With a `stop`, it drains before it ends."""
     _check(app, host, port)
     web = create_app(app, loopback=is_loopback(host))
-    intake = Intake(web, app.draining)
-    with Server(host, port, intake, Handler) as server:
+    intake = AdmissionControl(web, app.draining)
+    with ThreadedServer(host, port, intake, KeepAliveHandler) as server:
         app.recover()  # after binding, so that a second `serve` on a taken port takes over no work
         thread = Thread(target=server.serve_forever, args=(POLL_SECONDS,), name="http", daemon=True)
         thread.start()
@@ -75,7 +78,7 @@ def serve(settings: Settings, host: str, port: int, open_browser: bool) -> None:
 
 
 def _serve_shared(settings: Settings, host: str, port: int, open_browser: bool) -> None:
-    from builder.server import shared
+    from builder.server import gunicorn_server
 
     with App(settings) as app:
         _check(app, host, port)
@@ -86,9 +89,9 @@ def _serve_shared(settings: Settings, host: str, port: int, open_browser: bool) 
         listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
     except OSError as error:
         raise cannot_listen(host, port, error) from error
-    drop_stalled(listener)
+    set_stall_timeout(listener)
     announce = partial(_announce, settings, host, open_browser, _address(host, listener.getsockname()[1]))
-    shared.serve(settings, listener, is_loopback(host), announce)
+    gunicorn_server.serve(settings, listener, is_loopback(host), announce)
 
 
 def _check(app: App, host: str, port: int) -> None:
@@ -105,7 +108,7 @@ def _address(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _announce(settings: Settings, host: str, open_browser: bool, address: str, door: Door) -> None:
+def _announce(settings: Settings, host: str, open_browser: bool, address: str, door: Authenticator) -> None:
     shown = link = address
     if door.token and not door.has_accounts():
         link = f"{address}/?token={door.tickets.issue(single_use=True)}"
@@ -134,3 +137,19 @@ def _has_display() -> bool:
     if os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
         return True
     return sys.platform in ("darwin", "win32") and "SSH_CONNECTION" not in os.environ
+
+
+@contextmanager
+def serving_probes(app: App, host: str, port: int) -> Iterator[int]:
+    """Answers in the background, and gives the port."""
+    web = Flask("sayflow", static_folder=None)
+    web.url_rule_class = Route  # type: ignore[assignment]
+    web.extensions.update(sayflow=app, door=Authenticator(app, loopback=False))
+    web.register_error_handler(Exception, errors.respond)
+    web.register_blueprint(monitoring.routes)
+    with ThreadedServer(host, port, web, KeepAliveHandler) as server:
+        Thread(target=server.serve_forever, args=(POLL_SECONDS,), name="probes", daemon=True).start()
+        try:
+            yield server.port
+        finally:
+            server.shutdown()

@@ -14,13 +14,13 @@ from wsproto.frame_protocol import CloseReason
 from wsproto.utilities import LocalProtocolError
 
 from builder.monitoring import metrics
-from builder.server import turnstile
+from builder.server import socket_selector
 from contract import limits
 
 OPTIONS = {
     "max_message_size": limits.REQUEST_BYTES,
     "ping_interval": 25,
-    "selector_class": turnstile.Selector if sys.platform == "linux" else None,
+    "selector_class": socket_selector.Selector if sys.platform == "linux" else None,
 }
 GOODBYE_SECONDS = 1.0
 GONE = (ConnectionClosed, LocalProtocolError, OSError)
@@ -46,7 +46,7 @@ class _WholeWrites:
         return getattr(self._plain, name)
 
 
-class Connection:
+class WebSocket:
     def __init__(self, ws: Server) -> None:
         self._ws = ws
         self._socket = _WholeWrites(ws.sock)
@@ -90,17 +90,17 @@ class Connection:
             self._socket.shutdown(socket.SHUT_RDWR)
 
 
-class Sockets:
+class OpenSockets:
     """The open connections of one server."""
 
     def __init__(self) -> None:
-        self._open: set[Connection] = set()
+        self._open: set[WebSocket] = set()
         self._changed = Condition()
         self._closing = False
 
     @contextmanager
-    def hold(self, ws: Server) -> Iterator[Connection]:
-        connection = Connection(ws)
+    def hold(self, ws: Server) -> Iterator[WebSocket]:
+        connection = WebSocket(ws)
         with self._changed:
             self._open.add(connection)
             if self._closing:
@@ -127,5 +127,5 @@ class Sockets:
             self._changed.wait_for(lambda: not self._open, 2 * GOODBYE_SECONDS)
 
 
-def sockets_of(web: Flask) -> Sockets:
-    return cast(Sockets, web.extensions["sockets"])
+def sockets_of(web: Flask) -> OpenSockets:
+    return cast(OpenSockets, web.extensions["sockets"])

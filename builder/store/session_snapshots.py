@@ -6,14 +6,14 @@ from sqlalchemy import Connection, Select, func, select
 
 from builder.store.sessions import frames, frames_after, load, read_frames
 from contract import limits
-from contract.api import Moment
+from contract.api import SessionSnapshot
 
 NOT_CARDS = ("state", "canvas", "run")
 
 
 def snapshot(
     connection: Connection, session_id: str, *, turn: int | None = None, before: int | None = None, whole: bool = False
-) -> Moment:
+) -> SessionSnapshot:
     """The present, or the end of a turn, or the moment before a frame."""
     standing = load(connection, session_id)
     end = standing.last_frame if before is None else min(standing.last_frame, before - 1)
@@ -33,7 +33,7 @@ def snapshot(
     test = _test(connection, session_id, newest["run"], end) if "run" in newest else []
 
     wanted = frames.c.seq.in_({*latest, *newest.values(), *test})
-    return Moment(
+    return SessionSnapshot(
         frames=read_frames(connection, session_id, wanted, whole=whole),
         since=latest[-1] if cards != latest else 0,
         last_turn=standing.last_turn,

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from builder.app import App
-from builder.server import listening
+from builder.server.listen import listening
 from builder.settings import Settings
 from tests.support.browser import PATIENCE_MS, Server, Visitor
 from tests.support.server import TOKEN

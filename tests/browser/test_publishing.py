@@ -112,7 +112,7 @@ def test_a_save_writes_only_what_was_edited_over_what_is_stored_now(app, visitor
     visitor.press("Roll back to it")
     expect(visitor.box("Cron line")).to_have_value("0 8 * * *")
     assert schedule() == ("0 8 * * *", {"n": "4"})
-    app.publishing.live.choose(workflow, 2)  # as another tab would, unseen by this one
+    app.publishing.live.set_live(workflow, 2)  # as another tab would, unseen by this one
     assert schedule() == ("0 10 * * *", {"n": "4"})
     visitor.box("Cron line").fill("5 5 * * *")
     app.publishing.schedules.set(workflow, ScheduleForm(cron="0 1 * * *", zone="UTC", inputs={"n": 7}))
@@ -125,7 +125,7 @@ def test_a_save_writes_only_what_was_edited_over_what_is_stored_now(app, visitor
     app.publishing.notifications.set(workflow, Notify(webhook="https://example.com/hook"), "")
     assert saved(visitor.button("Save notifications"), "/notify")["notify"]["webhook"]
     expect(visitor.button("Remove the web address")).to_be_visible()
-    door = app.publishing.doors.open(workflow, "form")
+    door = app.publishing.links.enable(workflow, "form")
     visitor.press("Switch the form on")
     expect(page.get_by_role("region", name="Form")).to_contain_text(door.path)
 
@@ -151,7 +151,7 @@ def test_a_stranger_on_a_phone_comes_back_to_a_result_and_clears_a_detail(app, s
     say = step("answer", "say", text="{{ chat.turn }} in {{ inputs.city | default('no city') }}")
     chat = flow(say, chat={"opening": "Hello {{city}}"}, inputs=inputs, examples=[{"inputs": {"message": "Hi"}}])
     doors = {
-        kind: app.publishing.doors.open(publish(app, workflow.model_dump(mode="json")), kind).path
+        kind: app.publishing.links.enable(publish(app, workflow.model_dump(mode="json")), kind).path
         for kind, workflow in (("form", form), ("chat", chat))
     }
 

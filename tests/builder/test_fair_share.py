@@ -70,9 +70,9 @@ def test_a_queue_that_one_workflow_filled_keeps_a_tenth_for_another():
         first, second = (publish(app, multiplier(name=name)) for name in ("first", "second"))
         for workflow_id, room in ((first, 10), (second, 1)):
             for _ in range(room):
-                app.publishing.live.start(workflow_id, {"n": 1})
+                app.publishing.live.start_run(workflow_id, {"n": 1})
             with pytest.raises(QueueFull):
-                app.publishing.live.start(workflow_id, {"n": 1})
+                app.publishing.live.start_run(workflow_id, {"n": 1})
 
 
 def test_a_workflow_that_holds_every_worker_process_holds_up_only_itself():

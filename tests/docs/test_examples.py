@@ -10,7 +10,7 @@ from textwrap import dedent
 
 import pytest
 
-from builder.server import listening
+from builder.server.listen import listening
 from tests.support.command import sayflow
 from tests.support.server import Conversation, client
 

@@ -17,11 +17,11 @@ from builder.app import App
 from builder.files.workflows import read_workflow, write_workflow
 from builder.llm.scripted import calls
 from builder.maintenance.backup import back_up
-from builder.publishing.chats import Party
+from builder.publishing.chats import Participant
 from builder.resources.accounts import Accounts
 from builder.settings import Settings
 from builder.store import archive
-from contract.chat import Said
+from contract.chat import ChatMessage
 from contract.describing import members, tag
 from contract.workflow.steps import Step, walk
 from tests.support.chat import Chat, retitle
@@ -76,9 +76,9 @@ def add_a_conversation(app):
     example = {"inputs": {"message": "a"}, "expect": {"answer": "a"}}
     fields = {"name": "echo", "chat": {}, "variables": {"said": ""}, "examples": [example]}
     workflow = flow(*steps, inputs={"message": {}}, **fields)
-    party, conversation_id = Party(publish(app, workflow.model_dump(mode="json")), "api", "visitor"), ""
+    party, conversation_id = Participant(publish(app, workflow.model_dump(mode="json")), "api", "visitor"), ""
     for message in "ab":
-        turn = app.publishing.chats.say(party, workflow, Said(message=message, conversation_id=conversation_id))
+        turn = app.publishing.chats.send(party, workflow, ChatMessage(message=message, conversation_id=conversation_id))
         conversation_id = turn.conversation_id
         app.engine.execute(turn.run_id)
 

@@ -13,7 +13,7 @@ import pytest
 from builder.app import App
 from builder.files.workflows import read_workflow
 from builder.maintenance.backup import restore
-from builder.publishing.chats import Party
+from builder.publishing.chats import Participant
 from builder.resources.accounts import Accounts
 from builder.sessions.recordings import load_recording, read_recording
 from builder.sessions.viewing import viewing
@@ -85,19 +85,19 @@ class Readers:
         return among(revision["checkpoints"], label=row.label)
 
     def conversations(self, row):
-        party = Party(row.workflow, row.channel, row.end_user)
+        party = Participant(row.workflow, row.channel, row.end_user)
         return len(self.app.publishing.chats.transcript(party, row.id).turns) == row.length
 
     def conversation_turns(self, row):
         (its,) = [each for each in self.tables["conversations"] if each.id == row.conversation_id]
-        turn = self.app.publishing.chats.turn(Party(its.workflow, its.channel, its.end_user), row.run_id)
+        turn = self.app.publishing.chats.turn(Participant(its.workflow, its.channel, its.end_user), row.run_id)
         return (turn.message, turn.answer) == (row.message, row.answer)
 
     def documents(self, row):
         return any(among(base["documents"], name=row.name) for base in self.get("knowledge")["bases"])
 
     def doors(self, row):
-        return self.app.publishing.doors.behind(row.kind, row.token) == row.workflow_id
+        return self.app.publishing.links.resolve(row.kind, row.token) == row.workflow_id
 
     def frames(self, row):
         return within(stored(row.content), self.get(f"sessions/{row.session_id}/frames")["frames"][row.seq - 1])

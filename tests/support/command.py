@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from unittest.mock import patch
 
 from builder.cli import sayflow as group
-from builder.cli.endings import run_command
+from builder.cli.results import run_command
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from builder.server import create_app
+from builder.server.factory import create_app
 
 FOLDER = Path(__file__).parents[1] / "released"
 RELEASES = sorted(file.parent for file in FOLDER.glob("*/data.zip"))

@@ -77,7 +77,6 @@ export type Contract =
   | Document
   | DocumentTextStepSent
   | DocumentTextStep
-  | Door
   | EarlierTurnSent
   | EarlierTurn
   | EditDraft
@@ -118,6 +117,7 @@ export type Contract =
   | HttpConnection
   | HttpStepSent
   | HttpStep
+  | Identity
   | Inbox
   | InboxItem
   | Indexing
@@ -153,7 +153,6 @@ export type Contract =
   | ModelSettings
   | ModelTest
   | ModelTrial
-  | Moment
   | Need
   | Needs
   | NewTemplate
@@ -171,6 +170,7 @@ export type Contract =
   | Parameter
   | ParseStepSent
   | ParseStep
+  | ParsedValue
   | Passage
   | PcState
   | PinnedDecision
@@ -189,6 +189,7 @@ export type Contract =
   | PromptRequest
   | ProvideTestdata
   | Pruning
+  | PublicLink
   | Publication
   | PublishCard
   | PublishFile
@@ -197,7 +198,6 @@ export type Contract =
   | Question
   | Readable
   | Readables
-  | Reading
   | ReadyStep
   | Redo
   | RefreshDraft
@@ -240,6 +240,7 @@ export type Contract =
   | SelfCheck
   | SendGoal
   | ServicePreset
+  | SessionSnapshot
   | SessionView
   | SetAddress
   | Skill
@@ -295,7 +296,6 @@ export type Contract =
   | Version
   | VersionList
   | Viewing
-  | Visit
   | WaitStepSent
   | WaitStep
   | WantedFieldSent
@@ -4561,17 +4561,6 @@ export interface Divergence {
   state: PcState;
   message: string;
 }
-export interface Door {
-  /**
-   * Whoever knows it can start runs.
-   */
-  path: string;
-  signed: boolean;
-  /**
-   * Only in the answer that made it.
-   */
-  secret: string | null;
-}
 /**
  * Change the draft by hand, all or nothing. It is merged with what has changed since `revision`.
  */
@@ -4808,6 +4797,24 @@ export interface Revision {
    */
   versions: number[];
 }
+/**
+ * Who the server takes the caller for.
+ */
+export interface Identity {
+  /**
+   * Whether people sign in by name; if not, the server's token lets one in.
+   */
+  accounts: boolean;
+  user: User | null;
+  /**
+   * The actions of a conversation that the user's role may take.
+   */
+  actions: string[];
+}
+export interface User {
+  name: string;
+  role: "viewer" | "builder" | "publisher" | "admin";
+}
 export interface Inbox {
   /**
    * Oldest first.
@@ -4988,23 +4995,6 @@ export interface ModelTrial {
   name?: string | null;
   form?: ModelForm | null;
 }
-/**
- * Enough of a session's frames to show it at one moment.
- */
-export interface Moment {
-  /**
-   * In order: the latest cards, the latest test, and the newest frame and card of each kind.
-   */
-  frames: (CardFrame | StateFrame | CanvasFrame | RunFrame)[];
-  /**
-   * Every card from this number on is here; pass it as `before`. 0 if all are.
-   */
-  since: number;
-  /**
-   * The session's latest turn, whatever the moment.
-   */
-  last_turn: number;
-}
 export interface Needs {
   needs: Need[];
 }
@@ -5120,6 +5110,25 @@ export interface Position {
   x: number;
   y: number;
 }
+/**
+ * How a pasted text or an uploaded file was understood.
+ */
+export interface ParsedValue {
+  read_as: "text" | "number" | "boolean" | "json" | "table" | "file";
+  value: JsonValue;
+  /**
+   * The content, decoded.
+   */
+  text: string;
+  /**
+   * Its rows, if it is a table.
+   */
+  rows:
+    | {
+        [k: string]: JsonValue;
+      }[]
+    | null;
+}
 export interface PlanNeeds {
   needs: Need[];
   resources: Resource[];
@@ -5207,11 +5216,22 @@ export interface Pruning {
   runs: number;
   uploads: number;
 }
+export interface PublicLink {
+  /**
+   * Whoever knows it can start runs.
+   */
+  path: string;
+  signed: boolean;
+  /**
+   * Only in the answer that made it.
+   */
+  secret: string | null;
+}
 export interface Publication {
   keys: KeyInfo[];
-  form: Door | null;
-  chat: Door | null;
-  webhook: Door | null;
+  form: PublicLink | null;
+  chat: PublicLink | null;
+  webhook: PublicLink | null;
   schedule: ScheduleInfo | null;
   notify: Notify;
 }
@@ -5306,25 +5326,6 @@ export interface Readable {
 }
 export interface Readables {
   values: Readable[];
-}
-/**
- * How a pasted text or an uploaded file was understood.
- */
-export interface Reading {
-  read_as: "text" | "number" | "boolean" | "json" | "table" | "file";
-  value: JsonValue;
-  /**
-   * The content, decoded.
-   */
-  text: string;
-  /**
-   * Its rows, if it is a table.
-   */
-  rows:
-    | {
-        [k: string]: JsonValue;
-      }[]
-    | null;
 }
 /**
  * Bring back what was reverted.
@@ -5683,6 +5684,23 @@ export interface SendGoal {
   examples?: ExampleSent[];
 }
 /**
+ * Enough of a session's frames to show it at one moment.
+ */
+export interface SessionSnapshot {
+  /**
+   * In order: the latest cards, the latest test, and the newest frame and card of each kind.
+   */
+  frames: (CardFrame | StateFrame | CanvasFrame | RunFrame)[];
+  /**
+   * Every card from this number on is here; pass it as `before`. 0 if all are.
+   */
+  since: number;
+  /**
+   * The session's latest turn, whatever the moment.
+   */
+  last_turn: number;
+}
+/**
  * Put one's own address in the place of a template's sample, and test again.
  */
 export interface SetAddress {
@@ -5889,10 +5907,6 @@ export interface Used {
   kind: ("model" | "knowledge" | "connection" | "skill") | "secret";
   name: string;
 }
-export interface User {
-  name: string;
-  role: "viewer" | "builder" | "publisher" | "admin";
-}
 export interface Version {
   number: number;
   revision: number;
@@ -5916,20 +5930,6 @@ export interface VersionList {
 export interface Viewing {
   frames: (CardFrame | StateFrame | CanvasFrame | RunFrame)[];
   divergence: Divergence | null;
-}
-/**
- * Who the server takes the caller for.
- */
-export interface Visit {
-  /**
-   * Whether people sign in by name; if not, the server's token lets one in.
-   */
-  accounts: boolean;
-  user: User | null;
-  /**
-   * The actions of a conversation that the user's role may take.
-   */
-  actions: string[];
 }
 export interface WorkflowChange {
   workflow: WorkflowSummary;

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from builder.cli.endings import Ending, json_option
-from builder.cli.opening import FILE
+from builder.cli.context import FILE
+from builder.cli.results import CommandResult, json_option
 from builder.cli.terminal import show
 
 
@@ -13,7 +13,7 @@ from builder.cli.terminal import show
 @click.argument("file", type=FILE)
 @click.option("--with-key", is_flag=True, help="Put the secrets' key in too. Whoever has the file can then read them.")
 @json_option
-def backup(file: Path, with_key: bool) -> Ending:
+def backup(file: Path, with_key: bool) -> CommandResult:
     """Write everything to one new file. Servers may keep running."""
     from builder.maintenance.backup import back_up
     from builder.settings import read_settings
@@ -25,7 +25,7 @@ def backup(file: Path, with_key: bool) -> Ending:
         lines.append("It holds the secrets and their key, so keep it as you would a password.")
     elif done.secrets:
         lines.append("It holds the secrets but not their key. Keep SAYFLOW_SECRET_KEY, or the file secret.key, too.")
-    return Ending({"file": str(file), **done._asdict()}, lambda: show(*lines))
+    return CommandResult({"file": str(file), **done._asdict()}, lambda: show(*lines))
 
 
 @click.command()
@@ -33,7 +33,7 @@ def backup(file: Path, with_key: bool) -> Ending:
 @click.option("--without-key", is_flag=True, help="Go on though the secrets cannot be read here.")
 @click.option("--carry-on", is_flag=True, help="Let unfinished runs go on, as the original stopped before the backup.")
 @json_option
-def restore(file: Path, without_key: bool, carry_on: bool) -> Ending:
+def restore(file: Path, without_key: bool, carry_on: bool) -> CommandResult:
     """Fill an empty database, of either kind, from a backup."""
     from builder.maintenance import backup
     from builder.settings import read_settings
@@ -45,4 +45,4 @@ def restore(file: Path, without_key: bool, carry_on: bool) -> Ending:
         lines.append(f"Paused {count(done.paused, 'unfinished run')}: `sayflow runs inbox` shows what to do.")
     if done.secrets and without_key:
         lines.append("`sayflow secrets list` names the secrets that cannot be read.")
-    return Ending({"file": str(file), **done._asdict()}, lambda: show(*lines))
+    return CommandResult({"file": str(file), **done._asdict()}, lambda: show(*lines))

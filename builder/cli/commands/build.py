@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from builder.cli.endings import Ending, Exit, failure, json_option
-from builder.cli.opening import FILE, open_app, open_workflow
+from builder.cli.context import FILE, open_app, open_workflow
+from builder.cli.results import CommandResult, ExitCode, failure, json_option
 from builder.cli.terminal import show
 
 if TYPE_CHECKING:
-    from builder.cli.conversation import Conversation
+    from builder.cli.session import TerminalSession
     from contract.editing import Position
     from contract.workflow.model import Workflow
 
-EXITS = {"built": Exit.OK, "failed": Exit.FAILED, "needs_input": Exit.NEEDS_PERSON}
+EXITS = {"built": ExitCode.OK, "failed": ExitCode.FAILED, "needs_input": ExitCode.NEEDS_PERSON}
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Options:
     use: tuple[str, ...]
 
 
-def build_options(command: Callable[..., Ending]) -> Callable[..., Ending]:
+def build_options(command: Callable[..., CommandResult]) -> Callable[..., CommandResult]:
     @click.option("--examples", type=FILE, help="A JSON list of examples.")
     @click.option("--yes", is_flag=True, help="Accept plans and repairs; never a guess or a real write.")
     @click.option("--out", type=FILE, help="Where to write the workflow, once it is built.")
@@ -40,7 +40,7 @@ def build_options(command: Callable[..., Ending]) -> Callable[..., Ending]:
     @click.option("--use", multiple=True, metavar="NAME", help="Between rival resources, take this one.")
     @json_option
     @wraps(command)
-    def with_options(**given: Any) -> Ending:
+    def with_options(**given: Any) -> CommandResult:
         options = Options(**{name: given.pop(name) for name in Options.__annotations__})
         return command(options, **given)
 
@@ -50,7 +50,7 @@ def build_options(command: Callable[..., Ending]) -> Callable[..., Ending]:
 @click.command()
 @click.argument("goal")
 @build_options
-def build(options: Options, goal: str) -> Ending:
+def build(options: Options, goal: str) -> CommandResult:
     """Build a workflow from GOAL, and test it."""
     return _converse(options, None, "send_goal", goal=goal)
 
@@ -59,7 +59,7 @@ def build(options: Options, goal: str) -> Ending:
 @click.argument("file", type=FILE)
 @click.argument("request")
 @build_options
-def edit(options: Options, file: Path, request: str) -> Ending:
+def edit(options: Options, file: Path, request: str) -> CommandResult:
     """Change the workflow in FILE as REQUEST says, and test it."""
     return _converse(options, file, "continue_adjusting", request=request)
 
@@ -67,14 +67,14 @@ def edit(options: Options, file: Path, request: str) -> Ending:
 @click.command()
 @click.argument("file", type=FILE)
 @build_options
-def fix(options: Options, file: Path) -> Ending:
+def fix(options: Options, file: Path) -> CommandResult:
     """Repair the problems and failing examples of the workflow in FILE."""
     return _converse(options, file, "fix")
 
 
-def _converse(options: Options, file: Path | None, action: str, **fields: object) -> Ending:
-    from builder.cli.conversation import Conversation
-    from builder.cli.decisions import Decisions
+def _converse(options: Options, file: Path | None, action: str, **fields: object) -> CommandResult:
+    from builder.cli.build_driver import BuildDriver
+    from builder.cli.session import TerminalSession
     from builder.files.text import write_text
     from builder.files.workflows import read_examples
     from builder.sessions.findings import found_faults
@@ -86,12 +86,12 @@ def _converse(options: Options, file: Path | None, action: str, **fields: object
     try:
         opened = open_workflow(file) if file else None
         examples = read_examples(options.examples) if options.examples else []
-        talk = Conversation(open_app())
+        talk = TerminalSession(open_app())
         try:
             if opened:
                 talk.act("open_workflow", workflow=opened.workflow, positions=opened.positions)
             talk.act(action, examples=examples, **fields)
-            outcome = Decisions(talk, options.yes, options.prefer_audited, options.use).take_all()
+            outcome = BuildDriver(talk, options.yes, options.prefer_audited, options.use).take_all()
             return _finish(talk, outcome.status, outcome.message, options.out, file, opened.positions if opened else {})
         except (KeyboardInterrupt, click.Abort):
             raise BadInput(f"Interrupted. {found_faults(talk.latest)}".strip()) from None
@@ -125,13 +125,13 @@ def _with_comments(file: Path, workflow: "Workflow") -> str | None:
 
 
 def _finish(
-    talk: "Conversation",
+    talk: "TerminalSession",
     status: str,
     message: str,
     out: Path | None,
     file: Path | None,
     positions: "dict[str, Position]",
-) -> Ending:
+) -> CommandResult:
     from builder.files.text import write_text
     from builder.files.workflows import write_workflow
     from contract.cards import TestResultCard
@@ -155,4 +155,6 @@ def _finish(
         "message": message,
         "session_id": talk.session.id,
     }
-    return Ending({**data, "error": message} if status == "failed" else data, lambda: show(*lines), EXITS[status])
+    return CommandResult(
+        {**data, "error": message} if status == "failed" else data, lambda: show(*lines), EXITS[status]
+    )

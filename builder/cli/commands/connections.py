@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from builder.cli.endings import Ending, json_option, judged
-from builder.cli.opening import open_app
-from builder.cli.removing import confirm_removal, yes_option
+from builder.cli.commands.resources import confirm_removal, force_removal_option
+from builder.cli.context import open_app
+from builder.cli.results import CommandResult, json_option, judged
 from builder.cli.terminal import at_a_terminal, hidden, piped, show
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def add() -> None:
     """Save a connection, or replace one, and test it. Its key is asked for, or read from standard input."""
 
 
-def adding(command: Callable[..., Ending]) -> Callable[..., Ending]:
+def adding(command: Callable[..., CommandResult]) -> Callable[..., CommandResult]:
     command = click.option("--no-test", is_flag=True, help="Save it without contacting it.")(json_option(command))
     return click.argument("name")(command)
 
@@ -42,7 +42,7 @@ from_secret = click.option("--from-secret", metavar="NAME", help="Move this stor
 @click.option("--key-name", default="", help="The header or query field that carries the key.")
 @click.option("--test-path", default="", help="What the test reads, such as /me.")
 @from_secret
-def http(name: str, no_test: bool, from_secret: str | None, **settings: Any) -> Ending:
+def http(name: str, no_test: bool, from_secret: str | None, **settings: Any) -> CommandResult:
     """A web service."""
     return _save(name, _form({"kind": "http", **settings}, from_secret), no_test)
 
@@ -51,7 +51,7 @@ def http(name: str, no_test: bool, from_secret: str | None, **settings: Any) -> 
 @adding
 @click.argument("service")
 @from_secret
-def preset(name: str, service: str, no_test: bool, from_secret: str | None) -> Ending:
+def preset(name: str, service: str, no_test: bool, from_secret: str | None) -> CommandResult:
     """One of the services that `sayflow connections presets` lists."""
     from builder.resources.connection_catalog import presets
 
@@ -62,7 +62,7 @@ def preset(name: str, service: str, no_test: bool, from_secret: str | None) -> E
 
 @add.command()
 @adding
-def curl(name: str, no_test: bool) -> Ending:
+def curl(name: str, no_test: bool) -> CommandResult:
     """A web service and a request, from a curl line on standard input."""
     from builder.resources.curl import from_curl
 
@@ -79,7 +79,7 @@ def curl(name: str, no_test: bool) -> Ending:
 @click.option("--port", type=int, help="By default 587, 465 or 25, to suit --security.")
 @click.option("--user", default="")
 @from_secret
-def smtp(name: str, no_test: bool, from_secret: str | None, port: int | None, **settings: Any) -> Ending:
+def smtp(name: str, no_test: bool, from_secret: str | None, port: int | None, **settings: Any) -> CommandResult:
     """A mail server."""
     port = port or {"starttls": 587, "tls": 465, "none": 25}[settings["security"]]
     return _save(name, _form({"kind": "smtp", "port": port, **settings}, from_secret), no_test)
@@ -91,7 +91,7 @@ def smtp(name: str, no_test: bool, from_secret: str | None, port: int | None, **
 @click.option("--allow-changes", is_flag=True, help="Otherwise it is read-only.")
 @click.option("--password", is_flag=True, help="Ask for one, which keeps it out of the shell's history.")
 @from_secret
-def sql(name: str, no_test: bool, from_secret: str | None, password: bool, **settings: Any) -> Ending:
+def sql(name: str, no_test: bool, from_secret: str | None, password: bool, **settings: Any) -> CommandResult:
     """A database, by its SQLAlchemy URL."""
     return _save(name, _form({"kind": "sql", **settings}, from_secret, asks=password), no_test)
 
@@ -104,7 +104,7 @@ def sql(name: str, no_test: bool, from_secret: str | None, password: bool, **set
 @from_secret
 def mcp(
     name: str, server: tuple[str, ...], no_test: bool, from_secret: str | None, bearer: bool, key_name: str
-) -> Ending:
+) -> CommandResult:
     """An MCP server: its address, or after `--` the command that starts it."""
     way = {"url": server[0]} if len(server) == 1 and "://" in server[0] else {"command": [*map(_anchored, server)]}
     return _save(name, _form({"kind": "mcp", "key_name": key_name, **way}, from_secret, asks=bearer), no_test)
@@ -112,30 +112,30 @@ def mcp(
 
 @connections.command("list")
 @json_option
-def listing() -> Ending:
+def listing() -> CommandResult:
     """Name the connections, with what each offers."""
     found = open_app().connections.list()
     lines = [line for each in found for line in (_headline(each), each.description, "")]
     data = {"connections": [each.model_dump(mode="json") for each in found]}
-    return Ending(data, lambda: show(*lines[:-1] or ["There are no connections."]))
+    return CommandResult(data, lambda: show(*lines[:-1] or ["There are no connections."]))
 
 
 @connections.command("presets")
 @json_option
-def services() -> Ending:
+def services() -> CommandResult:
     """The services that need only a key, and how to get it."""
     from builder.resources.connection_catalog import presets
 
     found = presets().values()
     lines = [line for each in found for line in (each.name, *(f"  {n}. {s}" for n, s in enumerate(each.set_up, 1)))]
-    return Ending({"presets": [each.model_dump(mode="json") for each in found]}, lambda: show(*lines))
+    return CommandResult({"presets": [each.model_dump(mode="json") for each in found]}, lambda: show(*lines))
 
 
 @connections.command()
 @click.argument("name")
 @click.option("--test-path", help="For a web service: what this and later tests read, such as /me.")
 @json_option
-def test(name: str, test_path: str | None) -> Ending:
+def test(name: str, test_path: str | None) -> CommandResult:
     """Really connect, changing nothing, and read its tables or tools afresh. Exits 1 if that fails."""
     app = open_app()
     if test_path is not None:
@@ -147,14 +147,14 @@ def test(name: str, test_path: str | None) -> Ending:
 
 @connections.command()
 @click.argument("name")
-@yes_option
+@force_removal_option
 @json_option
-def remove(name: str, yes: bool) -> Ending:
+def remove(name: str, yes: bool) -> CommandResult:
     """Delete a connection and its key."""
     if (app := open_app()).connections.has(name):
         confirm_removal(app, "connection", name, yes)
     app.connections.remove(name)
-    return Ending({"name": name}, lambda: show(f"Removed {name}."))
+    return CommandResult({"name": name}, lambda: show(f"Removed {name}."))
 
 
 def _anchored(word: str) -> str:
@@ -182,15 +182,17 @@ def _form(settings: dict[str, Any], from_secret: str | None, asks: bool = False)
     return form.model_copy(update={"secret": hidden("Key or password") or None})
 
 
-def _save(name: str, form: "ConnectionForm", no_test: bool) -> Ending:
+def _save(name: str, form: "ConnectionForm", no_test: bool) -> CommandResult:
     app = open_app()
     app.connections.save(name, form)
     if no_test:
-        return Ending(app.connections.get(name).model_dump(mode="json"), lambda: show(f"Saved {name}, untested."))
+        return CommandResult(
+            app.connections.get(name).model_dump(mode="json"), lambda: show(f"Saved {name}, untested.")
+        )
     return _told(app.workspace.test_connection(name), "Saved ")
 
 
-def _told(tested: "ConnectionInfo", start: str = "") -> Ending:
+def _told(tested: "ConnectionInfo", start: str = "") -> CommandResult:
     return judged(tested.model_dump(mode="json"), lambda: show(start + _headline(tested)), tested.problem)
 
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from builder.cli.endings import Ending, json_option, judged, wants_json
-from builder.cli.opening import FILE, open_app
-from builder.cli.removing import confirm_removal, yes_option
+from builder.cli.commands.resources import confirm_removal, force_removal_option
+from builder.cli.context import FILE, open_app
+from builder.cli.results import CommandResult, json_option, judged, wants_json
 from builder.cli.terminal import at_a_terminal, show
 from contract import limits
 from contract.wording import count
@@ -37,7 +37,7 @@ def knowledge() -> None:
 @click.option("--replace", is_flag=True, help="Replace a different document of the same name, unasked.")
 @click.option("--keep-both", is_flag=True, help="Keep that one, and number the new one.")
 @json_option
-def add(base: str, paths: tuple[Path, ...], replace: bool, keep_both: bool) -> Ending:
+def add(base: str, paths: tuple[Path, ...], replace: bool, keep_both: bool) -> CommandResult:
     """Add files, or the documents in folders, to BASE, which is made if it is new."""
     from builder.files.text import read_bytes
     from builder.resources.knowledge.bases import NameTaken
@@ -63,7 +63,7 @@ def add(base: str, paths: tuple[Path, ...], replace: bool, keep_both: bool) -> E
 
 @knowledge.command()
 @json_option
-def sample() -> Ending:
+def sample() -> CommandResult:
     """Add Sayflow's own manual, as the base sayflow-manual."""
     from builder.resources.knowledge.bases import SAMPLE
 
@@ -72,7 +72,7 @@ def sample() -> Ending:
 
 @knowledge.command("list")
 @json_option
-def listing() -> Ending:
+def listing() -> CommandResult:
     """Name the bases and their documents."""
     found = open_app().knowledge.listing()
     lines = []
@@ -80,7 +80,7 @@ def listing() -> Ending:
         lines.append(base.name + (" (audited)" if base.audited else ""))
         lines += [f"  {one.name}  {count(one.passages, 'passage')}" for one in base.documents]
     empty = "There are no knowledge bases. Add files, or try `sayflow knowledge sample`."
-    return Ending(found.model_dump(mode="json"), lambda: show(*lines or [empty]))
+    return CommandResult(found.model_dump(mode="json"), lambda: show(*lines or [empty]))
 
 
 @knowledge.command()
@@ -88,20 +88,20 @@ def listing() -> Ending:
 @click.argument("query")
 @click.option("--limit", default=5, type=click.IntRange(1, limits.PASSAGES), help="How many passages.")
 @json_option
-def search(base: str, query: str, limit: int) -> Ending:
+def search(base: str, query: str, limit: int) -> CommandResult:
     """Show the passages of BASE that best match QUERY."""
     found = open_app().knowledge.search(base, query, limit)
     lines = [f"[{number}] {one.source()}\n{one.text}\n" for number, one in enumerate(found.passages, 1)]
     lines = [*(lines or ["No passage was found."]), *filter(None, [found.note])]
-    return Ending(found.model_dump(mode="json"), lambda: show(*lines))
+    return CommandResult(found.model_dump(mode="json"), lambda: show(*lines))
 
 
 @knowledge.command()
 @click.argument("base")
 @click.argument("document", required=False)
-@yes_option
+@force_removal_option
 @json_option
-def remove(base: str, document: str | None, yes: bool) -> Ending:
+def remove(base: str, document: str | None, yes: bool) -> CommandResult:
     """Delete one DOCUMENT of BASE, or the whole base."""
     store = (app := open_app()).knowledge
     held = [one.name for each in store.listing().bases if each.name == base for one in each.documents]
@@ -111,7 +111,7 @@ def remove(base: str, document: str | None, yes: bool) -> Ending:
         store.remove(base)
     else:
         store.remove_document(base, document)
-    return Ending({"base": base, "document": document}, lambda: show(f"Removed {document or base}."))
+    return CommandResult({"base": base, "document": document}, lambda: show(f"Removed {document or base}."))
 
 
 def _named(paths: tuple[Path, ...]) -> dict[Path, str]:
@@ -150,7 +150,7 @@ def _tell(told: "Indexing") -> None:
         show(f"{told.document}: {told.done:,} of {told.total:,} passages...", aside=True)
 
 
-def _ending(base: str, added: list["Added"], refused: list[str]) -> Ending:
+def _ending(base: str, added: list["Added"], refused: list[str]) -> CommandResult:
     lines = [
         f"{'Replaced' if one.replaced else 'Already had' if one.unchanged else 'Added'} {one.document.name} in {base}: "
         f"{count(one.document.passages, 'passage')}. {one.note or ''}".strip()

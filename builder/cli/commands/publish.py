@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from builder.cli.endings import Ending, failing_with, json_option
-from builder.cli.opening import FILE, open_app, open_remote, open_workflow, server_option
+from builder.cli.context import FILE, open_app, open_remote, open_workflow, server_option
+from builder.cli.results import CommandResult, failure_fields, json_option
 from builder.cli.terminal import show
 
 if TYPE_CHECKING:
@@ -22,10 +22,10 @@ if TYPE_CHECKING:
 @click.option("--skill", is_flag=True, help="Also save it as a skill, for other workflows to call.")
 @server_option
 @json_option
-@failing_with(workflow_id=None, version=None, api_key=None)
-def publish(file: Path, waive: str | None, skill: bool, server: str | None) -> Ending:
+@failure_fields(workflow_id=None, version=None, api_key=None)
+def publish(file: Path, waive: str | None, skill: bool, server: str | None) -> CommandResult:
     """Test the workflow in FILE, and make it the live version of the workflow of that name."""
-    from builder.cli.conversation import show_cards
+    from builder.cli.session import show_cards
     from contract.access import LOCAL
     from contract.errors import BadInput
 
@@ -56,7 +56,7 @@ def publish(file: Path, waive: str | None, skill: bool, server: str | None) -> E
         *([f"It is version {saved['skill_version']} of the skill {saved['skill']}."] if saved else []),
     ]
     data = {"workflow_id": outcome.workflow_id, "version": outcome.version, "api_key": key, **saved}
-    return Ending(data, lambda: show(*lines))
+    return CommandResult(data, lambda: show(*lines))
 
 
 def _request(workflow: "Workflow", waive: str | None) -> "PublishFile":
@@ -72,16 +72,16 @@ def _request(workflow: "Workflow", waive: str | None) -> "PublishFile":
 
 
 def _first_key(app: "App", workflow_id: str) -> str | None:
-    return None if app.publishing.keys.of(workflow_id) else app.publishing.keys.create(workflow_id)
+    return None if app.publishing.keys.listing(workflow_id) else app.publishing.keys.create(workflow_id)
 
 
 def _save_as_skill(app: "App", outcome: "PublishOutcome", name: str) -> dict[str, str | int]:
-    from builder.cli.conversation import Conversation
+    from builder.cli.session import TerminalSession
     from builder.store import skills
     from contract.cards import NoticeCard
     from contract.errors import BadInput
 
-    talk = Conversation(app, outcome.session_id)
+    talk = TerminalSession(app, outcome.session_id)
     if talk.offer("accept_learning"):
         talk.act("accept_learning")
     with app.db.read() as connection:

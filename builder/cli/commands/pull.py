@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from builder.cli.endings import Ending, failing_with, json_option
-from builder.cli.opening import FILE, open_app, open_remote, server_option
+from builder.cli.context import FILE, open_app, open_remote, server_option
+from builder.cli.results import CommandResult, failure_fields, json_option
 from builder.cli.terminal import show
 
 if TYPE_CHECKING:
-    from builder.cli.remote import Remote
+    from builder.cli.remote import RemoteClient
     from builder.workflows import Workflows
 
 
@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 @click.option("--force", is_flag=True, help="Write over edits that only the file has.")
 @server_option
 @json_option
-@failing_with(changed=False)
-def pull(file: Path, force: bool, server: str | None) -> Ending:
+@failure_fields(changed=False)
+def pull(file: Path, force: bool, server: str | None) -> CommandResult:
     """Write the draft of the published workflow with FILE's name back to FILE, changing as little as it can."""
-    from builder.cli.remote import Remote
+    from builder.cli.remote import RemoteClient
     from builder.dify import is_dify
     from builder.files.text import read_text, write_text
     from builder.files.workflows import dump_workflow, parse_workflow_file
@@ -39,10 +39,10 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
         raise BadInput(f"{file} is a Dify file, and is left as it is. Pull into the file that `sayflow export` writes.")
     opened = parse_workflow_file(document, text, str(file))
     own, source = opened.workflow, open_remote(server) if server else open_app()
-    place = source if isinstance(source, Remote) else source.workflows
+    place = source if isinstance(source, RemoteClient) else source.workflows
     if (workflow_id := place.published_as(own.name)) is None:
         raise NotFound(f"No published workflow is named {own.name}. Publish the file first.")
-    if isinstance(source, Remote):  # a server has moved the keys already
+    if isinstance(source, RemoteClient):  # a server has moved the keys already
         workflow = place.draft(workflow_id)
         listed = source.ask(WorkflowSummary, "GET", f"/workflows/{workflow_id}")
     else:
@@ -52,7 +52,7 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
         listed = source.workflows.get(workflow_id)
     workflow, notes = mask_example_keys(workflow)
     if workflow.hash() == mask_example_keys(own)[0].hash():
-        return Ending({"changed": False}, lambda: show(f"{file} is the same as the draft already."))
+        return CommandResult({"changed": False}, lambda: show(f"{file} is the same as the draft already."))
     titles = {own.title, listed.draft_title, ""} if listed.renamed else {own.title}  # a given one is in no revision
     hashes = {each.model_copy(update={"title": title}).hash() for each in (own, opened.workflow) for title in titles}
     if own.steps and not force and hashes.isdisjoint(_revisions(place, workflow_id)):
@@ -63,10 +63,10 @@ def pull(file: Path, force: bool, server: str | None) -> Ending:
     kept = update_workflow_text(text, workflow)
     write_text(file, kept or dump_workflow(workflow, opened.positions))
     said = f"{file} now holds the draft." + ("" if kept else " It had to be written afresh, without its comments.")
-    return Ending({"changed": True}, lambda: show(said, *notes))
+    return CommandResult({"changed": True}, lambda: show(said, *notes))
 
 
-def _revisions(place: "Workflows | Remote", workflow_id: str) -> Iterator[str]:
+def _revisions(place: "Workflows | RemoteClient", workflow_id: str) -> Iterator[str]:
     """The hash of each, newest first."""
     before = None
     while True:

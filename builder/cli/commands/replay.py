@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from builder.cli.endings import Ending, json_option, judged
-from builder.cli.opening import FILE, open_app
+from builder.cli.context import FILE, open_app
+from builder.cli.results import CommandResult, json_option, judged
 from builder.cli.terminal import show
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Finding:
 @click.option("--update", is_flag=True, help="Accept the differences: rewrite each file that has one.")
 @click.option("--live", is_flag=True, help="Take the user's turns again with today's planner, and compare verdicts.")
 @json_option
-def replay(files: tuple[Path, ...], update: bool, live: bool) -> Ending:
+def replay(files: tuple[Path, ...], update: bool, live: bool) -> CommandResult:
     """Run each recording in FILES through today's handlers, with no model, network or clock."""
     if update and live:
         raise click.UsageError("--live compares verdicts and rewrites nothing, so it cannot go with --update.")

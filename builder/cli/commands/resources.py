@@ -4,12 +4,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from builder.cli.endings import Ending, json_option
-from builder.cli.opening import open_app
-from builder.cli.terminal import show
+from builder.cli.context import open_app
+from builder.cli.results import CommandResult, json_option, judged
+from builder.cli.terminal import at_a_terminal, hidden, show
 
 if TYPE_CHECKING:
+    from builder.app import App
     from contract.workspace import ResourceKind
+force_removal_option = click.option("--yes", is_flag=True, help="Do not ask, even if live workflows use it.")
 
 
 @click.group()
@@ -19,14 +21,14 @@ def resources() -> None:
 
 @resources.command("list")
 @json_option
-def listing() -> Ending:
+def list_resources() -> CommandResult:
     """Name each, with its state."""
     found = open_app().inventory.listing()
     lines = [
         f"{one.kind:<11}{one.name}{'  audited' if one.audited else ''}  {one.problem or 'ready'}"
         for one in found.resources
     ]
-    return Ending(found.model_dump(mode="json"), lambda: show(*lines or ["The workspace has no resources yet."]))
+    return CommandResult(found.model_dump(mode="json"), lambda: show(*lines or ["The workspace has no resources yet."]))
 
 
 @resources.command()
@@ -34,10 +36,104 @@ def listing() -> Ending:
 @click.argument("name")
 @click.option("--undo", is_flag=True, help="Take the mark away.")
 @json_option
-def audit(kind: "ResourceKind", name: str, undo: bool) -> Ending:
+def audit(kind: "ResourceKind", name: str, undo: bool) -> CommandResult:
     """Vouch for a resource as it is now, so that `--prefer-audited` picks it over its rivals."""
     from contract.access import LOCAL
 
     open_app().inventory.set_audited(kind, name, not undo, LOCAL)
     said = f"{name} is not marked audited." if undo else f"{name} is marked audited, until it is changed."
-    return Ending({"kind": kind, "name": name, "audited": not undo}, lambda: show(said))
+    return CommandResult({"kind": kind, "name": name, "audited": not undo}, lambda: show(said))
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def models(context: click.Context) -> CommandResult | None:
+    """Show or test the models. They are set up in the page, or with SAYFLOW_MODEL."""
+    return None if context.invoked_subcommand else context.invoke(show_models)
+
+
+@models.command("show")
+@json_option
+def show_models() -> CommandResult:
+    """Say which model is in use and why, and name the saved ones."""
+    settings = open_app().models.settings()
+    saved = [f"  {m.name}: {m.model} at {m.base_url}{', with a key' if m.has_key else ''}" for m in settings.saved]
+    failed = {f"{m.name} is not ready. {m.problem}" for m in (settings.in_use, *settings.saved) if m and m.problem}
+    data = settings.model_dump(mode="json", exclude={"presets"})
+    how = [] if settings.in_use else ["Connect one in the page's Settings, or set SAYFLOW_MODEL."]
+    return CommandResult(
+        data, lambda: show(settings.summary, *how, *(["Saved:", *saved] if saved else []), *sorted(failed))
+    )
+
+
+@models.command("test")
+@click.argument("name", required=False)
+@json_option
+def test_model(name: str | None) -> CommandResult:
+    """Try the model in use, or the one saved as NAME, with a short and a long prompt (about 8,000 tokens)."""
+    from contract.models import ModelTrial
+
+    result = open_app().models.test(ModelTrial(name=name))
+    lines = filter(None, [result.message, result.remedy])
+    return judged(result.model_dump(mode="json"), lambda: show(*lines), None if result.ok else result.message)
+
+
+@click.group()
+def secrets() -> None:
+    """Keep keys and passwords, encrypted. A value is never shown again."""
+
+
+@secrets.command("set")
+@click.argument("name")
+@json_option
+def set_secret(name: str) -> CommandResult:
+    """Ask for the value, or read it from standard input, so that it stays out of the shell's history."""
+    store = open_app().secrets
+    store.set(name, hidden("Value"))
+    problem = next(secret.problem for secret in store.listing() if secret.name == name)
+    return CommandResult({"name": name, "problem": problem}, lambda: show(f"Saved {name}. {problem or ''}".strip()))
+
+
+@secrets.command("list")
+@json_option
+def list_secrets() -> CommandResult:
+    """Name the secrets."""
+    found = open_app().secrets.listing()
+    lines = [
+        "  ".join(filter(None, [secret.name, secret.address and f"only for {secret.address}", secret.problem]))
+        for secret in found
+    ]
+    data = {"secrets": [secret.model_dump(mode="json") for secret in found]}
+    return CommandResult(data, lambda: show(*lines or ["There are no secrets."]))
+
+
+@secrets.command("remove")
+@click.argument("name")
+@force_removal_option
+@json_option
+def remove_secret(name: str, yes: bool) -> CommandResult:
+    """Delete a secret."""
+    app = open_app()
+    if any(secret.name == name for secret in app.secrets.listing()):
+        confirm_removal(app, "secret", name, yes)
+    app.secrets.remove(name)
+    return CommandResult({"name": name}, lambda: show(f"Removed {name}."))
+
+
+def dependent_lines(app: "App", kind: str, name: str) -> list[str]:
+    from builder.resources.dependents import find_dependents
+    from contract.workspace import Used
+
+    found = find_dependents(app.inventory, Used.model_validate({"kind": kind, "name": name}))
+    return [f"  {use.title} ({use.workflow_id}), version {use.version}: {'; '.join(use.ways)}" for use in found]
+
+
+def confirm_removal(app: "App", kind: str, name: str, yes: bool) -> None:
+    from contract.errors import BadInput
+
+    if not (users := dependent_lines(app, kind, name)):
+        return
+    show(f"Without {name}, these live workflows break:", *users, aside=True)
+    if at_a_terminal() and not (yes or click.confirm("Remove it all the same?", err=True)):
+        raise BadInput("Nothing was removed.")

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, cast
 
 import click
 
-from builder.cli.endings import Ending, Exit, failing_with, failure, json_option
-from builder.cli.opening import FILE, open_app, open_workflow
+from builder.cli.context import FILE, open_app, open_workflow
+from builder.cli.results import CommandResult, ExitCode, failure, failure_fields, json_option
 from builder.cli.terminal import show
 
 if TYPE_CHECKING:
@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from contract.workflow.model import Workflow
 
 EXITS = {
-    "succeeded": Exit.OK,
-    "partial_succeeded": Exit.OK,
-    "waiting": Exit.NEEDS_PERSON,
-    "paused": Exit.NEEDS_PERSON,
-    "needs_reconciliation": Exit.NEEDS_PERSON,
+    "succeeded": ExitCode.OK,
+    "partial_succeeded": ExitCode.OK,
+    "waiting": ExitCode.NEEDS_PERSON,
+    "paused": ExitCode.NEEDS_PERSON,
+    "needs_reconciliation": ExitCode.NEEDS_PERSON,
 }
 NEXT = {
     "waiting": "`sayflow runs inbox` shows what waits for a person.",
@@ -30,7 +30,7 @@ NEXT = {
     "partial_succeeded": "`sayflow runs show {run}` shows what failed.",
 }
 
-failing_as_run = failing_with(run_id=None, outputs={})
+failing_as_run = failure_fields(run_id=None, outputs={})
 steps_option = click.option("--steps", type=click.IntRange(1, 2**31 - 1), metavar="N", help="Pause after N steps.")
 wait_option = click.option(
     "--wait",
@@ -62,7 +62,7 @@ def run(
     out_dir: Path | None,
     steps: int | None,
     wait: float,
-) -> Ending:
+) -> CommandResult:
     """Run the workflow in FILE for real."""
     given, paths = _inputs(inputs), _paths(input_files)
     workflow = open_workflow(file).workflow
@@ -75,20 +75,22 @@ def run(
     else:
         run_id = _say(app, workflow, given, conversation, steps)
     ending = follow(app.engine, run_id, wait)
-    if ending.code == Exit.NEEDS_PERSON:
+    if ending.code == ExitCode.NEEDS_PERSON:
         app.engine.controls.hand_over(run_id)
     return saving(ending, out_dir)
 
 
 def _say(app: "App", workflow: "Workflow", given: "JsonObject", conversation: str, steps: int | None) -> str:
-    from builder.publishing.chats import Party, chat_of
-    from contract.chat import Said
+    from builder.publishing.chats import Participant, require_chat
+    from contract.chat import ChatMessage
 
-    said = Said(message=str(given.pop(chat_of(workflow).message)), inputs=given, conversation_id=conversation)
-    return app.publishing.chats.say(Party(workflow.name, "file", ""), workflow, said, steps=steps).run_id
+    said = ChatMessage(
+        message=str(given.pop(require_chat(workflow).message)), inputs=given, conversation_id=conversation
+    )
+    return app.publishing.chats.send(Participant(workflow.name, "file", ""), workflow, said, steps=steps).run_id
 
 
-def saving(ending: Ending, folder: Path | None, more: "Json" = None) -> Ending:
+def saving(ending: CommandResult, folder: Path | None, more: "Json" = None) -> CommandResult:
     """With the files among the outputs written to the folder. The run is over, so a failure here keeps its id."""
     from builder.files.contents import save_files
     from contract.errors import BadInput
@@ -109,10 +111,10 @@ def saving(ending: Ending, folder: Path | None, more: "Json" = None) -> Ending:
             show(f"To save its files: {again}", aside=True)
 
     saved = {"outputs": labelled(outputs), "files": list(map(str, paths))} if folder else {}
-    return Ending({**ending.data, **saved}, readable, ending.code)
+    return CommandResult({**ending.data, **saved}, readable, ending.code)
 
 
-def follow(engine: "Engine", run_id: str, patience: float) -> Ending:
+def follow(engine: "Engine", run_id: str, patience: float) -> CommandResult:
     try:
         return run_ending(engine.follow(run_id, patience))
     except KeyboardInterrupt:  # left as it is, a server on this data folder would carry it on
@@ -172,12 +174,12 @@ def _file_input(path: Path, workflow: "Workflow", name: str) -> "Json":
     return file_value(file_name, data)
 
 
-def run_ending(ran: "Run") -> Ending:
+def run_ending(ran: "Run") -> CommandResult:
     error = ran.fault.describe() if ran.fault else None
     notes = [note.describe() for note in ran.notes]
 
     def readable() -> None:
-        from builder.cli.as_text import output_lines
+        from builder.cli.rendering import output_lines
 
         show(*output_lines(ran.outputs))
         show(*notes, aside=True)
@@ -190,4 +192,4 @@ def run_ending(ran: "Run") -> Ending:
 
     data: dict[str, object] = {"run_id": ran.run_id, "status": ran.status, "outputs": ran.outputs, "error": error}
     data |= {"notes": notes} if notes else {}
-    return Ending(data, readable, EXITS.get(ran.status, Exit.FAILED))
+    return CommandResult(data, readable, EXITS.get(ran.status, ExitCode.FAILED))

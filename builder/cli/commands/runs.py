@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from builder.cli.commands.prune import prune
 from builder.cli.commands.run import failing_as_run, follow, json_value, run_ending, saving, steps_option, wait_option
-from builder.cli.endings import Ending, json_option, wants_json
-from builder.cli.opening import FILE, open_app
+from builder.cli.context import FILE, open_app
+from builder.cli.results import CommandResult, json_option, wants_json
 from builder.cli.terminal import confirm, show, yes_option
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ whole_option = click.option("--whole", is_flag=True, help="Give large values the
 comment_option = click.option("--comment", default="", help="Kept with the decision.")
 
 
-@click.group(commands=[prune])
+@click.group()
 def runs() -> None:
     """Look at runs, and answer, resume, rerun, cancel, delete or prune them."""
 
@@ -46,7 +45,9 @@ def runs() -> None:
 @click.option("--before", metavar="RUN", help="List those older than this one.")
 @whole_option
 @json_option
-def listing(statuses: tuple[str, ...], workflow: str | None, limit: int, before: str | None, whole: bool) -> Ending:
+def listing(
+    statuses: tuple[str, ...], workflow: str | None, limit: int, before: str | None, whole: bool
+) -> CommandResult:
     """List runs, newest first."""
     from builder.resources.legacy_keys import hide_legacy_keys
 
@@ -60,13 +61,13 @@ def listing(statuses: tuple[str, ...], workflow: str | None, limit: int, before:
         f"{renamed.get(run.workflow_id or '', '')}  {_origin(run)}".rstrip()
         for run in found
     ]
-    return Ending({"runs": [run.model_dump(mode="json") for run in found]}, lambda: show(*lines or ["No runs."]))
+    return CommandResult({"runs": [run.model_dump(mode="json") for run in found]}, lambda: show(*lines or ["No runs."]))
 
 
 @runs.command("show")
 @run_argument
 @json_option
-def show_run(run_id: str) -> Ending:
+def show_run(run_id: str) -> CommandResult:
     """Show each attempt at each step."""
     app = open_app()
     from builder.resources.legacy_keys import hide_legacy_keys
@@ -79,7 +80,7 @@ def show_run(run_id: str) -> Ending:
         show(*filter(None, [_origin(detail.run)]), *map(_attempt_line, detail.steps))
         run_ending(hide_legacy_keys(app.engine.run(run_id), app.secrets)).show()
 
-    return Ending(detail.model_dump(mode="json"), readable)
+    return CommandResult(detail.model_dump(mode="json"), readable)
 
 
 @runs.command()
@@ -87,7 +88,7 @@ def show_run(run_id: str) -> Ending:
 @click.argument("folder", type=FILE)
 @json_option
 @failing_as_run
-def files(run_id: str, folder: Path) -> Ending:
+def files(run_id: str, folder: Path) -> CommandResult:
     """Write the files among a run's outputs, and those that its agents wrote, to FOLDER."""
     engine = open_app().engine
     return saving(run_ending(engine.run(run_id)), folder, engine.agents_files(run_id))
@@ -96,11 +97,11 @@ def files(run_id: str, folder: Path) -> Ending:
 @runs.command()
 @whole_option
 @json_option
-def inbox(whole: bool) -> Ending:
+def inbox(whole: bool) -> CommandResult:
     """List the approvals, held writes and interrupted runs that wait for a person."""
     items = open_app().engine.controls.inbox(whole=whole)
     data = {"items": [item.model_dump(mode="json") for item in items]}
-    return Ending(data, lambda: show(*[_inbox_line(item) for item in items] or ["Nothing waits for you."]))
+    return CommandResult(data, lambda: show(*[_inbox_line(item) for item in items] or ["Nothing waits for you."]))
 
 
 @runs.command()
@@ -109,7 +110,7 @@ def inbox(whole: bool) -> Ending:
 @wait_option
 @json_option
 @failing_as_run
-def resume(run_id: str, steps: int | None, wait: float) -> Ending:
+def resume(run_id: str, steps: int | None, wait: float) -> CommandResult:
     """Go on with a run that was interrupted, is paused or is due."""
     engine = open_app().engine
     engine.controls.resume(run_id, steps)
@@ -124,14 +125,14 @@ def resume(run_id: str, steps: int | None, wait: float) -> Ending:
 @wait_option
 @json_option
 @failing_as_run
-def rerun(run_id: str, live: bool, repeat_writes: bool, steps: int | None, wait: float) -> Ending:
+def rerun(run_id: str, live: bool, repeat_writes: bool, steps: int | None, wait: float) -> CommandResult:
     """Go on with a failed or cancelled run from where it stopped. Finished steps are not run again."""
     from contract.errors import RepeatsWrites
 
     app = open_app()
     if live:
         try:
-            run_id = app.publishing.reruns.on_live(run_id, steps, repeat_writes=repeat_writes).run_id
+            run_id = app.publishing.reruns.rerun_on_live(run_id, steps, repeat_writes=repeat_writes).run_id
         except RepeatsWrites as error:
             raise RepeatsWrites(f"{error} To go on all the same, add --repeat-writes.") from None
     else:
@@ -147,27 +148,27 @@ def rerun(run_id: str, live: bool, repeat_writes: bool, steps: int | None, wait:
 @run_argument
 @json_option
 @failing_as_run
-def cancel(run_id: str) -> Ending:
+def cancel(run_id: str) -> CommandResult:
     """Stop a run before its next step, whichever process is running it."""
     engine = open_app().engine
     engine.controls.cancel(run_id)
     ran = engine.follow(run_id)
     ending = run_ending(ran)
-    return Ending(ending.data, ending.show) if ran.status == "cancelled" else ending
+    return CommandResult(ending.data, ending.show) if ran.status == "cancelled" else ending
 
 
 @runs.command()
 @run_argument
 @yes_option
 @json_option
-def delete(run_id: str, yes: bool) -> Ending:
+def delete(run_id: str, yes: bool) -> CommandResult:
     """Delete a run that has ended, with its steps and files."""
     app = open_app()
     run = app.engine.run(run_id, whole=False)
     if not yes:
         confirm(f"Delete {run_id} of {run.workflow_name} for good?")
     app.workflows.delete_run(run_id)
-    return Ending({"deleted": run_id}, lambda: show(f"Deleted {run_id}."))
+    return CommandResult({"deleted": run_id}, lambda: show(f"Deleted {run_id}."))
 
 
 @runs.command()
@@ -181,7 +182,7 @@ def delete(run_id: str, yes: bool) -> Ending:
 @wait_option
 @json_option
 @failing_as_run
-def resolve(run_id: str, outcome: str, outputs: str, step: str | None, comment: str, wait: float) -> Ending:
+def resolve(run_id: str, outcome: str, outputs: str, step: str | None, comment: str, wait: float) -> CommandResult:
     """Say what became of a write whose outcome is unknown, and go on."""
     from contract.access import LOCAL
     from contract.api import ResolveRequest
@@ -200,7 +201,7 @@ def resolve(run_id: str, outcome: str, outputs: str, step: str | None, comment: 
 @wait_option
 @json_option
 @failing_as_run
-def approve(run_id: str, value: str | None, step: str | None, comment: str, wait: float) -> Ending:
+def approve(run_id: str, value: str | None, step: str | None, comment: str, wait: float) -> CommandResult:
     """Approve what a run waits on, and go on."""
     edit = {} if value is None else {"value": json_value(value, "--value")}
     return _decide(run_id, step, wait, decision="approved", comment=comment, **edit)
@@ -213,12 +214,12 @@ def approve(run_id: str, value: str | None, step: str | None, comment: str, wait
 @wait_option
 @json_option
 @failing_as_run
-def reject(run_id: str, step: str | None, comment: str, wait: float) -> Ending:
+def reject(run_id: str, step: str | None, comment: str, wait: float) -> CommandResult:
     """Reject what a run waits on, and go on."""
     return _decide(run_id, step, wait, decision="rejected", comment=comment)
 
 
-def _decide(run_id: str, step: str | None, wait: float, **fields: Any) -> Ending:
+def _decide(run_id: str, step: str | None, wait: float, **fields: Any) -> CommandResult:
     from contract.access import LOCAL
     from contract.api import DecideRequest
 
@@ -281,3 +282,21 @@ def _inbox_line(item: "InboxItem") -> str:
         shown = "" if item.value is None else f" {_brief(item.value)}"
         return f"{item.workflow_name}: {item.message}{shown}\n  sayflow runs approve|reject {place}"
     return f"{item.workflow_name}: {item.message}\n  sayflow runs resolve {place} --as done|retry|failed"
+
+
+@runs.command()
+@click.option("--days", type=click.IntRange(1, 36_500), help="Keep this many days of runs. [default: as in Settings]")
+@click.option("--dry-run", is_flag=True, help="Only count.")
+@json_option
+def prune(days: int | None, dry_run: bool) -> CommandResult:
+    """Remove old runs that have ended, with their steps and files."""
+    from contract.wording import count
+
+    pruner = open_app().pruner
+    if (days := days or pruner.policy().days) is None:
+        raise click.UsageError("Runs are kept for ever. Give --days, or choose how long to keep them in Settings.")
+    found = pruner.prune(days, dry_run=dry_run)
+    parts = [f"{count(found.runs, 'run')} that ended before {found.before:%Y-%m-%d}"]
+    parts += [count(found.uploads, "expired upload")] if found.uploads else []
+    said = f"{'Would remove' if dry_run else 'Removed'} {', '.join(parts)}."
+    return CommandResult({**found.model_dump(mode="json"), "dry_run": dry_run}, lambda: show(said))

@@ -2,7 +2,7 @@
 
 import click
 
-from builder.cli.opening import apply_settings, open_app
+from builder.cli.context import apply_settings, open_app
 
 
 @click.command()
@@ -11,9 +11,9 @@ from builder.cli.opening import apply_settings, open_app
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def serve(host: str, port: int, no_browser: bool) -> None:
     """Serve the page and the API."""
-    from builder import server
+    from builder.server import listen
 
-    server.serve(apply_settings(), host, port, not no_browser)
+    listen.serve(apply_settings(), host, port, not no_browser)
 
 
 @click.command()
@@ -32,8 +32,8 @@ def worker(host: str, port: int | None) -> None:
     from builder.worker import work
 
     if port is not None:
-        from builder.server.probes import probed
+        from builder.server.listen import serving_probes
 
-        port = click.get_current_context().with_resource(probed(app, host, port))
+        port = click.get_current_context().with_resource(serving_probes(app, host, port))
         click.echo(f"The worker answers /healthz, /readyz and /metrics on port {port} of {host}.", err=True)
     work(app)

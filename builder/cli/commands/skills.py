@@ -2,9 +2,9 @@
 
 import click
 
-from builder.cli.endings import Ending, json_option, judged
-from builder.cli.opening import open_app
-from builder.cli.removing import users_of
+from builder.cli.commands.resources import dependent_lines
+from builder.cli.context import open_app
+from builder.cli.results import CommandResult, json_option, judged
 from builder.cli.terminal import show
 
 version_option = click.option("--version", type=click.IntRange(min=1), help="The newest, unless given.")
@@ -17,7 +17,7 @@ def skills() -> None:
 
 @skills.command("list")
 @json_option
-def listing() -> Ending:
+def listing() -> CommandResult:
     """Name each, with its newest version and its goal."""
     found = open_app().skills.listing()
     lines = [
@@ -25,14 +25,14 @@ def listing() -> Ending:
         f"  {one.goal}"
         for one in found.skills
     ]
-    return Ending(found.model_dump(mode="json"), lambda: show(*lines or ["No skill is saved yet."]))
+    return CommandResult(found.model_dump(mode="json"), lambda: show(*lines or ["No skill is saved yet."]))
 
 
 @skills.command("show")
 @click.argument("name")
 @version_option
 @json_option
-def detail(name: str, version: int | None) -> Ending:
+def detail(name: str, version: int | None) -> CommandResult:
     """Show a version's parameters, steps and examples."""
     from contract.wording import count
     from contract.workflow.steps import walk
@@ -46,16 +46,16 @@ def detail(name: str, version: int | None) -> Ending:
         *(f"Step {step.id} ({step.kind}) {step.title}" for step in walk(workflow.steps)),
         f"It is tested by {count(len(workflow.examples), 'example')}.",
     ]
-    return Ending(found.model_dump(mode="json"), lambda: show(*lines))
+    return CommandResult(found.model_dump(mode="json"), lambda: show(*lines))
 
 
 @skills.command()
 @click.argument("name")
 @version_option
 @json_option
-def test(name: str, version: int | None) -> Ending:
+def test(name: str, version: int | None) -> CommandResult:
     """Run a skill's examples. Writes are simulated."""
-    from builder.cli.as_text import report_lines
+    from builder.cli.rendering import report_lines
     from contract.runs import headline
 
     report = open_app().skills.test(name, version)
@@ -67,9 +67,9 @@ def test(name: str, version: int | None) -> Ending:
 @click.argument("name")
 @click.option("--undo", is_flag=True, help="Put it back in use.")
 @json_option
-def retire(name: str, undo: bool) -> Ending:
+def retire(name: str, undo: bool) -> CommandResult:
     """Stop recommending a skill and building from it. Steps that call it keep working."""
     (app := open_app()).skills.set_retired(name, not undo)
-    callers = [] if undo else users_of(app, "skill", name)
+    callers = [] if undo else dependent_lines(app, "skill", name)
     said = f"{name} is in use." if undo else f"{name} is retired. Steps that call it keep working."
-    return Ending({"name": name, "retired": not undo}, lambda: show(said, *callers))
+    return CommandResult({"name": name, "retired": not undo}, lambda: show(said, *callers))

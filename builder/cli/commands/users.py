@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from builder.cli.endings import Ending, json_option
-from builder.cli.opening import open_app
+from builder.cli.context import open_app
+from builder.cli.results import CommandResult, json_option
 from builder.cli.terminal import hidden, show
 
 if TYPE_CHECKING:
@@ -24,59 +24,59 @@ def users() -> None:
 @click.argument("name")
 @click.option("--role", type=ROLE, help="By default admin for the first user, and builder after.")
 @json_option
-def add(name: str, role: "Role | None") -> Ending:
+def add(name: str, role: "Role | None") -> CommandResult:
     """Add a user. The password is asked for, or read from standard input."""
     accounts = _accounts()
     first = not accounts.exist()
     user = accounts.add(name, role or ("admin" if first else "builder"), hidden("Password", twice=True))
     note = " From now on everyone signs in, and the server's token lets nobody in." if first else ""
-    return Ending(user.model_dump(), lambda: show(f"Added {user.name}, as {user.role}.{note}"))
+    return CommandResult(user.model_dump(), lambda: show(f"Added {user.name}, as {user.role}.{note}"))
 
 
 @users.command("list")
 @json_option
-def listing() -> Ending:
+def listing() -> CommandResult:
     """Name the users and their roles."""
     found = _accounts().listing()
     lines = [f"{user.name}  {user.role}" for user in found] or ["There are no accounts."]
-    return Ending({"users": [user.model_dump() for user in found]}, lambda: show(*lines))
+    return CommandResult({"users": [user.model_dump() for user in found]}, lambda: show(*lines))
 
 
 @users.command("role")
 @click.argument("name")
 @click.argument("role", type=ROLE)
 @json_option
-def set_role(name: str, role: "Role") -> Ending:
+def set_role(name: str, role: "Role") -> CommandResult:
     """Change a user's role, also on pages that are open."""
     _accounts().set_role(name, role)
-    return Ending({"name": name, "role": role}, lambda: show(f"{name} now has the role {role}."))
+    return CommandResult({"name": name, "role": role}, lambda: show(f"{name} now has the role {role}."))
 
 
 @users.command()
 @click.argument("name")
 @json_option
-def password(name: str) -> Ending:
+def password(name: str) -> CommandResult:
     """Set a new password, and end the user's sign-ins and personal token."""
     _accounts().set_password(name, hidden("Password", twice=True))
-    return Ending({"name": name}, lambda: show(f"{name} has a new password, and is signed out everywhere."))
+    return CommandResult({"name": name}, lambda: show(f"{name} has a new password, and is signed out everywhere."))
 
 
 @users.command()
 @click.argument("name")
 @json_option
-def token(name: str) -> Ending:
+def token(name: str) -> CommandResult:
     """Print a personal token for scripts, only this once. The one before stops working."""
     made = _accounts().personal_token(name)
-    return Ending({"name": name, "token": made}, lambda: click.echo(made))
+    return CommandResult({"name": name, "token": made}, lambda: click.echo(made))
 
 
 @users.command()
 @click.argument("name")
 @json_option
-def remove(name: str) -> Ending:
+def remove(name: str) -> CommandResult:
     """Delete an account. What the user did stays on record."""
     _accounts().remove(name)
-    return Ending({"name": name}, lambda: show(f"Removed {name}."))
+    return CommandResult({"name": name}, lambda: show(f"Removed {name}."))
 
 
 def _accounts() -> "Accounts":

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from builder.cli.endings import Ending, json_option
-from builder.cli.opening import open_app
+from builder.cli.context import open_app
+from builder.cli.results import CommandResult, json_option
 from builder.cli.terminal import confirm, show, yes_option
 
 if TYPE_CHECKING:
@@ -22,18 +22,18 @@ def workflows() -> None:
 @workflows.command("list")
 @click.option("--removed", is_flag=True, help="List those that can be restored.")
 @json_option
-def listing(removed: bool) -> Ending:
+def listing(removed: bool) -> CommandResult:
     """List workflows, the most recently changed first."""
     found = open_app().workflows.listing(removed=removed)
     data = {"workflows": [one.model_dump(mode="json") for one in found]}
-    return Ending(data, lambda: show("\n".join(map(_line, found)) or "No workflows."))
+    return CommandResult(data, lambda: show("\n".join(map(_line, found)) or "No workflows."))
 
 
 @workflows.command()
 @workflow_argument
 @click.argument("title")
 @json_option
-def rename(workflow: str, title: str) -> Ending:
+def rename(workflow: str, title: str) -> CommandResult:
     """Change a title. The name, the test result and the live version stay as they are."""
     known = open_app().workflows
     return _ending("Renamed it to", known.rename(known.find(workflow).id, title))
@@ -42,7 +42,7 @@ def rename(workflow: str, title: str) -> Ending:
 @workflows.command()
 @workflow_argument
 @json_option
-def duplicate(workflow: str) -> Ending:
+def duplicate(workflow: str) -> CommandResult:
     """Make a new workflow from a draft and its examples."""
     known = open_app().workflows
     return _ending("Made", known.duplicate(known.find(workflow).id))
@@ -53,7 +53,7 @@ def duplicate(workflow: str) -> Ending:
 @click.option("--erase", is_flag=True, help="Delete it for good, with its sessions, runs and files.")
 @yes_option
 @json_option
-def remove(workflow: str, erase: bool, yes: bool) -> Ending:
+def remove(workflow: str, erase: bool, yes: bool) -> CommandResult:
     """Take a workflow out of use. It asks first if that stops anything, or cannot be undone."""
     from contract.wording import count
 
@@ -76,15 +76,15 @@ def remove(workflow: str, erase: bool, yes: bool) -> Ending:
 @workflows.command()
 @workflow_argument
 @json_option
-def restore(workflow: str) -> Ending:
+def restore(workflow: str) -> CommandResult:
     """Bring a removed workflow back, live if it was."""
     known = open_app().workflows
     return _ending("Restored", known.restore(known.find(workflow, removed_first=True).id))
 
 
-def _ending(done: str, change: "WorkflowChange", *more: str) -> Ending:
+def _ending(done: str, change: "WorkflowChange", *more: str) -> CommandResult:
     said = f"{done} “{change.workflow.title}” ({change.workflow.id})."
-    return Ending(change.model_dump(mode="json"), lambda: show(said, *change.notes, *more))
+    return CommandResult(change.model_dump(mode="json"), lambda: show(said, *change.notes, *more))
 
 
 def _line(one: "WorkflowSummary") -> str:

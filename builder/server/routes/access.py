@@ -4,20 +4,20 @@ from flask import Blueprint, Response, current_app, request
 from werkzeug.exceptions import Unauthorized
 
 from builder.resources.accounts import SIGN_IN_LIFETIME
-from builder.server.door import door_of
-from builder.server.exchange import body, reply
-from builder.server.guard import cookie_credential, credential, over_tls, page_key
-from contract.access import ACTION_RULES, SignIn, Visit, denial
+from builder.server.authentication import door_of
+from builder.server.helpers import body, reply
+from builder.server.security import cookie_credential, credential, over_tls, page_key
+from contract.access import ACTION_RULES, Identity, SignIn, denial
 
 routes = Blueprint("access", __name__)
 
 
-@routes.get("/api/me")
+@routes.get("/api/me", role="anyone")
 def me() -> Response:
     return _visit(credential())
 
 
-@routes.post("/api/me")
+@routes.post("/api/me", role="anyone")
 def sign_in() -> Response:
     given, door = body(SignIn), door_of(current_app)
     granted = door.sign_in(given.name, given.password, request.remote_addr or "", page_key())
@@ -26,7 +26,7 @@ def sign_in() -> Response:
     return _with_cookie(_visit(granted + page_key()), granted)
 
 
-@routes.delete("/api/me")
+@routes.delete("/api/me", role="anyone")
 def sign_out() -> Response:
     door = door_of(current_app)
     door.accounts.sign_out(cookie_credential())
@@ -50,7 +50,7 @@ def _visit(given: str) -> Response:
     door = door_of(current_app)
     user = door.user(given)
     actions = [action for action, needed in ACTION_RULES.items() if user and not denial(user.role, needed)]
-    return reply(Visit(accounts=door.has_accounts(), user=user, actions=actions))
+    return reply(Identity(accounts=door.has_accounts(), user=user, actions=actions))
 
 
 def _with_cookie(response: Response, granted: str) -> Response:

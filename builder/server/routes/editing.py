@@ -1,8 +1,10 @@
 from flask import Blueprint, Response, request
 
 from builder.editor import Editor
-from builder.server.exchange import app, body, number, reply
+from builder.planner.prompt_writer import write_prompt
+from builder.server.helpers import app, body, int_arg, reply
 from builder.store import history, positions
+from contract.api import PromptRequest
 from contract.catalogue import catalogue
 from contract.editing import Needs, Positions, ScopeRequest, Sketch, TryRequest
 
@@ -13,54 +15,54 @@ def editor() -> Editor:
     return Editor(app().db, app().engine)
 
 
-@routes.get("/steps")
+@routes.get("/steps", role="viewer")
 def kinds() -> Response:
     return reply(catalogue())
 
 
-@routes.post("/workflows/<workflow_id>/check")
+@routes.post("/workflows/<workflow_id>/check", role="viewer")
 def check(workflow_id: str) -> Response:
     return reply(editor().check(workflow_id, body(Sketch)))
 
 
-@routes.post("/workflows/<workflow_id>/scope")
+@routes.post("/workflows/<workflow_id>/scope", role="viewer")
 def scope(workflow_id: str) -> Response:
     return reply(editor().scope(workflow_id, body(ScopeRequest)))
 
 
-@routes.post("/workflows/<workflow_id>/try")
+@routes.post("/workflows/<workflow_id>/try", role="builder")
 def try_step(workflow_id: str) -> Response:
     return reply(editor().try_step(workflow_id, body(TryRequest)))
 
 
-@routes.get("/workflows/<workflow_id>/needs")
+@routes.get("/workflows/<workflow_id>/needs", role="viewer")
 def needs(workflow_id: str) -> Response:
     return reply(Needs(needs=app().inventory.needs(app().workflows.draft(workflow_id).workflow)))
 
 
-@routes.get("/workflows/<workflow_id>/history")
+@routes.get("/workflows/<workflow_id>/history", role="viewer")
 def revisions(workflow_id: str) -> Response:
     with app().db.read() as connection:
-        return reply(history.page(connection, workflow_id, number("before") or None))
+        return reply(history.page(connection, workflow_id, int_arg("before") or None))
 
 
-@routes.get("/workflows/<workflow_id>/compare")
+@routes.get("/workflows/<workflow_id>/compare", role="viewer")
 def compare(workflow_id: str) -> Response:
-    return reply(editor().compare(workflow_id, number("before"), number("after")))
+    return reply(editor().compare(workflow_id, int_arg("before"), int_arg("after")))
 
 
-@routes.get("/sessions/<session_id>/revert")
+@routes.get("/sessions/<session_id>/revert", role="viewer")
 def preview_revert(session_id: str) -> Response:
     return reply(editor().preview_revert(session_id))
 
 
-@routes.get("/workflows/<workflow_id>/positions")
+@routes.get("/workflows/<workflow_id>/positions", role="viewer")
 def placed(workflow_id: str) -> Response:
     with app().db.read() as connection:
         return reply(Positions.model_construct(positions=positions.every(connection, workflow_id)))
 
 
-@routes.route("/workflows/<workflow_id>/positions", methods=["POST", "PUT"])
+@routes.route("/workflows/<workflow_id>/positions", methods=["POST", "PUT"], role="builder")
 def place(workflow_id: str) -> Response:
     """POST moves the steps named; PUT forgets the others too."""
     moved = body(Positions).positions
@@ -71,6 +73,12 @@ def place(workflow_id: str) -> Response:
     return placed(workflow_id)
 
 
-@routes.get("/runs/<run_id>/example")
+@routes.get("/runs/<run_id>/example", role="viewer")
 def example(run_id: str) -> Response:
     return reply(editor().example_of(run_id))
+
+
+@routes.post("/prompts", role="builder")
+def suggest_prompt() -> Response:
+    wanted = body(PromptRequest)
+    return reply(write_prompt(app().models, wanted.workflow, wanted.step, wanted.hint))

@@ -13,9 +13,9 @@ from werkzeug.exceptions import Unauthorized
 
 from builder.app import App
 from builder.monitoring.metrics import record_request, registry
-from builder.server.door import door_of
-from builder.server.exchange import app
-from builder.server.guard import credential
+from builder.server.authentication import door_of
+from builder.server.helpers import app
+from builder.server.security import credential
 from builder.store import backlog, readiness
 from builder.store.schema import now
 from builder.store.users import digest
@@ -25,12 +25,12 @@ from contract.runs import LIVE
 routes = Blueprint("monitoring", __name__)
 
 
-@routes.get("/healthz")
+@routes.get("/healthz", role="anyone")
 def health() -> Response:
     return jsonify(ok=True)
 
 
-@routes.get("/readyz")
+@routes.get("/readyz", role="anyone")
 def ready() -> Response:
     """Anyone may ask, so the cause, which names the database, is left to the log."""
     if app().draining.is_set():
@@ -39,7 +39,7 @@ def ready() -> Response:
     return jsonify(ok=True)
 
 
-@routes.get("/metrics")
+@routes.get("/metrics", role="own_credential")
 def metrics() -> Response:
     given, token = credential(), app().settings.metrics_token
     if not ((token and compare_digest(digest(given), digest(token))) or door_of(current_app).user(given)):

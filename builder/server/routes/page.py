@@ -8,7 +8,7 @@ from flask import Blueprint, Response, current_app, request, send_from_directory
 from werkzeug.exceptions import NotFound
 from werkzeug.routing import PathConverter
 
-from builder.server.guard import nonce
+from builder.server.security import nonce
 
 routes = Blueprint("page", __name__)
 
@@ -31,8 +31,8 @@ class PagePath(PathConverter):
     part_isolating = False
 
 
-@routes.get("/")
-@routes.get("/<page:path>")
+@routes.get("/", role="anyone")
+@routes.get("/<page:path>", role="anyone")
 def page(path: str = INDEX) -> Response:
     bundle = Path(current_app.root_path)
     if path.startswith("assets/"):  # their names hold a hash of their content

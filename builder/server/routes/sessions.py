@@ -11,11 +11,11 @@ from flask_sock import Sock
 from simple_websocket import Server
 from wsproto.frame_protocol import CloseReason
 
-from builder.server.door import door_of
-from builder.server.exchange import app, download, flag, number, raw_body, reply
-from builder.server.guard import actor, credential, user
-from builder.server.lookout import Follower
-from builder.server.sockets import Connection, sockets_of
+from builder.server.authentication import door_of
+from builder.server.helpers import app, bool_arg, download, int_arg, raw_body, reply
+from builder.server.security import actor, credential, user
+from builder.server.socket_monitor import Subscriber
+from builder.server.sockets import WebSocket, sockets_of
 from builder.sessions.feeds import Feed
 from builder.store import session_snapshots
 from contract.access import User
@@ -30,34 +30,36 @@ LATEST = sys.maxsize
 REFUSALS = {"malformed": 400, "forbidden": 403}
 
 
-@routes.post("")
+@routes.post("", role="builder")
 def create() -> Response:
     return reply(app().sessions.create(request.args.get("workflow") or None))
 
 
-@routes.get("/<session_id>")
+@routes.get("/<session_id>", role="viewer")
 def view(session_id: str) -> Response:
     return reply(app().sessions.view(session_id))
 
 
-@routes.get("/<session_id>/frames")
+@routes.get("/<session_id>/frames", role="viewer")
 def frames(session_id: str) -> Response:
     sessions = app().sessions
     session = sessions.view(session_id)
-    return reply(FrameList(session=session, frames=sessions.frames(session_id, number("after"), whole=flag("whole"))))
+    return reply(
+        FrameList(session=session, frames=sessions.frames(session_id, int_arg("after"), whole=bool_arg("whole")))
+    )
 
 
-@routes.get("/<session_id>/moment")
+@routes.get("/<session_id>/moment", role="viewer")
 def moment(session_id: str) -> Response:
-    when = {name: number(name) for name in ("turn", "before") if name in request.args}
+    when = {name: int_arg(name) for name in ("turn", "before") if name in request.args}
     with app().db.read() as connection:
-        return reply(session_snapshots.snapshot(connection, session_id, whole=flag("whole"), **when))
+        return reply(session_snapshots.snapshot(connection, session_id, whole=bool_arg("whole"), **when))
 
 
-@routes.post("/<session_id>/actions")
+@routes.post("/<session_id>/actions", role="builder")
 def act(session_id: str) -> Response:
-    sessions, wait = app().sessions, flag("wait")
-    with sessions.follow(session_id, LATEST, whole=flag("whole")) as feed:
+    sessions, wait = app().sessions, bool_arg("wait")
+    with sessions.follow(session_id, LATEST, whole=bool_arg("whole")) as feed:
         answer = sessions.submit(session_id, raw_body(), actor(), user().role)
         if isinstance(answer, RefusedFrame):
             return reply(answer, REFUSALS.get(answer.code, 409))
@@ -68,7 +70,7 @@ def act(session_id: str) -> Response:
     return reply(FrameList(session=settled, frames=caused))
 
 
-@routes.get("/<session_id>/recording")
+@routes.get("/<session_id>/recording", role="viewer")
 def recording(session_id: str) -> Response:
     return download(app().sessions.recording(session_id), f"{session_id}.recording.yaml", "application/yaml")
 
@@ -85,8 +87,8 @@ def before_upgrade() -> None:
     """Once upgraded, a connection can no longer be answered with an HTTP error."""
     if request.url_rule and request.url_rule.websocket and request.view_args:
         app().sessions.view(request.view_args["session_id"])
-        number("after")
-        flag("whole")
+        int_arg("after")
+        bool_arg("whole")
         request.environ.pop("HTTP_SEC_WEBSOCKET_EXTENSIONS", None)  # compression costs memory for every socket
 
 
@@ -102,8 +104,8 @@ def socket(ws: Server, session_id: str) -> None:
     with (
         sockets_of(current_app).hold(ws) as connection,
         _closed_on_fault(connection),
-        sessions.follow(session_id, number("after"), whole=flag("whole")) as feed,
-        current_app.extensions["lookout"].minding(Follower(session_id, given, feed, connection)),
+        sessions.follow(session_id, int_arg("after"), whole=bool_arg("whole")) as feed,
+        current_app.extensions["lookout"].minding(Subscriber(session_id, given, feed, connection)),
         _forwarding(feed, connection, still_in),
     ):
         for message in connection.messages():
@@ -111,11 +113,11 @@ def socket(ws: Server, session_id: str) -> None:
                 feed.send(sessions.submit(session_id, message, sender.name, sender.role))
 
 
-Sock().route("/<session_id>/socket", bp=routes)(socket)
+Sock().route("/<session_id>/socket", bp=routes, role="viewer")(socket)
 
 
 @contextmanager
-def _forwarding(feed: Feed, connection: Connection, still_in: Callable[[], User | None]) -> Iterator[None]:
+def _forwarding(feed: Feed, connection: WebSocket, still_in: Callable[[], User | None]) -> Iterator[None]:
     done = Event()
 
     def forward() -> None:
@@ -137,7 +139,7 @@ def _forwarding(feed: Feed, connection: Connection, still_in: Callable[[], User 
 
 
 @contextmanager
-def _closed_on_fault(connection: Connection) -> Iterator[None]:
+def _closed_on_fault(connection: WebSocket) -> Iterator[None]:
     """The client then reconnects and resends, which loses and repeats nothing."""
     try:
         yield

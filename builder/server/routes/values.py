@@ -6,24 +6,32 @@ from typing import Literal, cast
 from flask import Blueprint, Response, request, send_file
 
 from builder.files.contents import csv_file, xlsx_file
+from builder.files.pasted import read_pasted, read_upload
+from builder.files.text import decode
 from builder.resources.legacy_keys import hide_legacy_keys
-from builder.server.exchange import app, number
+from builder.server.helpers import app, body, bool_arg, int_arg, raw_body, reply
+from builder.server.security import user
+from builder.sessions.recordings import load_recording
+from builder.sessions.viewing import viewing
 from builder.store import blobs, values
 from builder.store.packing import dumps
+from builder.workflow_loader import open_text
+from contract.api import ParsedValue, Rows
 from contract.errors import BadInput
 from contract.files import NAME, file_bytes, is_file
 from contract.shape import Json, JsonObject
 
-routes = Blueprint("values", __name__, url_prefix="/api/values")
+routes = Blueprint("values", __name__, url_prefix="/api")
+SOURCE = "The file"
 
 
-@routes.get("/<value_id>")
-def value(value_id: str) -> Response:
-    return Response(dumps(_read(value_id, number("first"))), mimetype="application/json")
+@routes.get("/values/<value_id>", role="viewer")
+def get_value(value_id: str) -> Response:
+    return Response(dumps(_read(value_id, int_arg("first"))), mimetype="application/json")
 
 
-@routes.get("/<value_id>/<any(file, csv, xlsx):form>")
-def download(value_id: str, form: Literal["file", "csv", "xlsx"]) -> Response:
+@routes.get("/values/<value_id>/<any(file, csv, xlsx):form>", role="viewer")
+def download_value(value_id: str, form: Literal["file", "csv", "xlsx"]) -> Response:
     return as_download(_read(value_id), request.args.get("name") or "value", form)
 
 
@@ -45,3 +53,29 @@ def _read(value_id: str, first: int = 0) -> Json:
         held = values.read(connection, value_id, first)
         is_of_a_session = blobs.is_of_a_session(connection, value_id)
     return hide_legacy_keys(held, app().secrets) if is_of_a_session else held
+
+
+@routes.post("/read/<any(input, expected):role>", role="builder")
+def read_value(role: Literal["input", "expected"]) -> Response:
+    name = request.args.get("name")
+    return reply(read_upload(raw_body(), name, role) if name else read_pasted(raw_body(), role))
+
+
+@routes.post("/read/rows", role="viewer")
+def rows_as_file() -> Response:
+    """The rows as a workbook, or with `csv` as that, for the page to hand over."""
+    given = body(Rows).rows
+    file = csv_file("rows.csv", given) if bool_arg("csv") else xlsx_file("rows.xlsx", given)
+    return reply(ParsedValue(read_as="file", value=file, text=""))
+
+
+@routes.post("/read/workflow", role="builder")
+def read_workflow() -> Response:
+    """Only an admin may add a connection or a secret, so only an admin's file does."""
+    store = (lambda: app().connections) if user().role == "admin" else None
+    return reply(open_text(decode(raw_body(), SOURCE), SOURCE, store))
+
+
+@routes.post("/read/recording", role="builder")
+def read_recording() -> Response:
+    return reply(viewing(load_recording(decode(raw_body(), SOURCE), SOURCE)))

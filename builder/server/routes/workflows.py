@@ -4,8 +4,8 @@ from werkzeug.exceptions import Forbidden
 from builder.files.workflows import dump_workflow
 from builder.resources import legacy_keys
 from builder.resources.export_masking import mask_example_keys
-from builder.server.exchange import app, body, download, flag, reply
-from builder.server.guard import actor, user
+from builder.server.helpers import app, body, bool_arg, download, reply
+from builder.server.security import actor, user
 from builder.store import positions, workflows
 from contract.access import denial
 from contract.api import PublishFile, VersionList, WorkflowList, WorkflowTitle
@@ -16,49 +16,49 @@ from contract.keys import moved_notice
 routes = Blueprint("workflows", __name__, url_prefix="/api/workflows")
 
 
-@routes.get("")
+@routes.get("", role="viewer")
 def listing() -> Response:
-    found = app().workflows.listing(removed=flag("removed"))
+    found = app().workflows.listing(removed=bool_arg("removed"))
     if (name := request.args.get("published_as")) is not None:
         wanted = app().workflows.published_as(name)
         found = [each for each in found if each.id == wanted]
     return reply(WorkflowList(workflows=found))
 
 
-@routes.post("/publish")
+@routes.post("/publish", role="publisher")
 def publish() -> Response:
     return reply(app().sessions.publish(body(PublishFile), actor()))
 
 
-@routes.get("/<workflow_id>")
+@routes.get("/<workflow_id>", role="viewer")
 def summary(workflow_id: str) -> Response:
     return reply(app().workflows.get(workflow_id))
 
 
-@routes.put("/<workflow_id>/title")
+@routes.put("/<workflow_id>/title", role="builder")
 def rename(workflow_id: str) -> Response:
     _need_publisher_if_live(workflow_id)
     return reply(app().workflows.rename(workflow_id, body(WorkflowTitle).title))
 
 
-@routes.post("/<workflow_id>/duplicate")
+@routes.post("/<workflow_id>/duplicate", role="builder")
 def duplicate(workflow_id: str) -> Response:
     return reply(app().workflows.duplicate(workflow_id))
 
 
-@routes.delete("/<workflow_id>")
+@routes.delete("/<workflow_id>", role="builder")
 def remove(workflow_id: str) -> Response:
     _need_publisher_if_live(workflow_id)
     return reply(app().workflows.remove(workflow_id))
 
 
-@routes.post("/<workflow_id>/restore")
+@routes.post("/<workflow_id>/restore", role="builder")
 def restore(workflow_id: str) -> Response:
     _need_publisher_if_live(workflow_id)
     return reply(app().workflows.restore(workflow_id))
 
 
-@routes.post("/<workflow_id>/erase")
+@routes.post("/<workflow_id>/erase", role="admin")
 def erase(workflow_id: str) -> Response:
     return reply(app().workflows.erase(workflow_id))
 
@@ -69,13 +69,13 @@ def _need_publisher_if_live(workflow_id: str) -> None:
             raise Forbidden(f"This changes what is live. {why}")
 
 
-@routes.get("/<workflow_id>/file")
+@routes.get("/<workflow_id>/file", role="viewer")
 def file(workflow_id: str) -> Response:
     exported = _exported(workflow_id)
     return download(exported.text, exported.name, "application/yaml")
 
 
-@routes.get("/<workflow_id>/export")
+@routes.get("/<workflow_id>/export", role="viewer")
 def export(workflow_id: str) -> Response:
     """The same file, with its notes."""
     return reply(_exported(workflow_id))
@@ -98,6 +98,6 @@ def _exported(workflow_id: str) -> Exported:
     return exported.model_copy(update={"notes": [*notes, *exported.notes]})
 
 
-@routes.get("/<workflow_id>/versions")
+@routes.get("/<workflow_id>/versions", role="viewer")
 def versions(workflow_id: str) -> Response:
     return reply(VersionList(versions=app().workflows.versions(workflow_id)))

@@ -1,22 +1,61 @@
 from flask import Blueprint, Response, current_app
 
-from builder.server.door import door_of
-from builder.server.exchange import app, body, reply
+from builder.files.tables.writer import write_table
+from builder.server.authentication import door_of
+from builder.server.helpers import app, body, download, int_arg, reply
+from builder.store import audit_log, workflows
+from contract.access import AuditEntry, AuditPage
 from contract.errors import BadInput
+from contract.retention import Pruning, Retention
 from contract.workspace import Policy
 
-routes = Blueprint("workspace", __name__)
+routes = Blueprint("workspace", __name__, url_prefix="/api")
+PAGE = 100
 
 
-@routes.get("/api/workspace")
+@routes.get("/workspace", role="viewer")
 def info() -> Response:
     return reply(app().workspace.info())
 
 
-@routes.put("/api/policy")
+@routes.put("/policy", role="admin")
 def set_policy() -> Response:
     policy = body(Policy)
     if policy.second_person and not door_of(current_app).has_accounts():
         raise BadInput("A second person needs an account. Add accounts with `sayflow users add NAME` first.")
     app().workspace.set_policy(policy)
     return reply(policy)
+
+
+@routes.get("/retention", role="viewer")
+def get_retention() -> Response:
+    return reply(app().pruner.policy())
+
+
+@routes.put("/retention", role="admin")
+def set_retention() -> Response:
+    app().pruner.set_policy(asked := body(Retention))
+    return reply(asked)
+
+
+@routes.post("/retention/preview", role="admin")
+def preview_retention() -> Response:
+    days = body(Retention).days
+    return reply(app().pruner.prune(days, dry_run=True) if days else Pruning())
+
+
+@routes.get("/audit", role="admin")
+def list_audit_log() -> Response:
+    with app().db.read() as connection:
+        found = workflows.with_titles(connection, audit_log.entries(connection, int_arg("before"), PAGE + 1))
+    return reply(AuditPage(entries=found[:PAGE], next=found[PAGE - 1].number if found[PAGE:] else None))
+
+
+@routes.get("/audit/export", role="admin")
+def export_audit_log() -> Response:
+    """For a spreadsheet: oldest first, with a byte order mark, and no text that could become a formula."""
+    with app().db.read() as connection:
+        entries = workflows.with_titles(connection, audit_log.entries(connection))
+    rows = [entry.model_dump(mode="json") for entry in reversed(entries)]
+    table = write_table(rows, list(AuditEntry.model_fields), guard=True)
+    return download(f"\ufeff{table}\n", "audit-log.csv", "text/csv")

@@ -2,7 +2,7 @@ import freezegun.api
 import pytest
 from dify_client import Client
 
-from builder.server import listening
+from builder.server.listen import listening
 from tests.support.publishing import multiplier, publish
 from tests.support.server import client
 

@@ -4,17 +4,17 @@ import pytest
 from freezegun import freeze_time
 
 from builder.engine.chat import ChatHistory
-from builder.publishing.chats import Party
+from builder.publishing.chats import Participant
 from builder.store import conversations
 from contract import limits
-from contract.chat import Said
+from contract.chat import ChatMessage
 from contract.errors import BadInput, NotFound, StillAnswering
 from contract.workflow.diff import changes
 from contract.workflow.validate import validate
 from tests.support.talking import echoing
 from tests.support.thinking import connect, report_on
 
-ADA = Party("echo", "api", "ada")
+ADA = Participant("echo", "api", "ada")
 ASK = {"id": "write", "kind": "llm", "prompt": "{{ inputs.message }}", "history": "{{ chat.history[-2:] }}"}
 
 
@@ -23,8 +23,8 @@ class Talk:
         self.app, self.workflow, self.id = app, echoing(), ""
 
     def send(self, message, steps=None, **inputs):
-        said = Said(message=message, inputs=inputs, conversation_id=self.id)
-        turn = self.app.publishing.chats.say(ADA, self.workflow, said, steps=steps)
+        said = ChatMessage(message=message, inputs=inputs, conversation_id=self.id)
+        turn = self.app.publishing.chats.send(ADA, self.workflow, said, steps=steps)
         self.id, self.run_id = turn.conversation_id, turn.run_id
         return turn.run_id
 
@@ -79,7 +79,9 @@ def test_of_messages_sent_at_once_one_is_taken(app, talk):
 def test_nobody_else_finds_a_conversation(app, talk, other):
     talk.say("a")
     with pytest.raises(NotFound):
-        app.publishing.chats.say(ADA._replace(**other), talk.workflow, Said(message="b", conversation_id=talk.id))
+        app.publishing.chats.send(
+            ADA._replace(**other), talk.workflow, ChatMessage(message="b", conversation_id=talk.id)
+        )
     with pytest.raises(NotFound):
         app.publishing.chats.stop(ADA._replace(**other), talk.run_id)
 
@@ -89,7 +91,7 @@ def test_a_conversation_is_pruned_with_the_last_of_its_runs(app, talk):
         talk.say("a")
         (waiting := Talk(app)).say("a", steps=1)
     app.pruner.prune(30)
-    assert [found.id for found in app.publishing.chats.newest(ADA, 5)] == [waiting.id]
+    assert [found.id for found in app.publishing.chats.list_conversations(ADA, 5)] == [waiting.id]
 
 
 def test_inputs_hold_and_a_variable_that_no_step_sets_follows_the_version(talk):

@@ -127,5 +127,5 @@ def test_a_file_never_replaces_another_workflow_that_took_its_name(app, address,
     assert (
         "2 live workflows are named multiply" in sayflow("publish", file, "--server", address, "--json").json["error"]
     )
-    app.publishing.live.choose(other, None)
+    app.publishing.live.set_live(other, None)
     assert sayflow("publish", file, "--server", address, "--json").json["workflow_id"] == workflow_id

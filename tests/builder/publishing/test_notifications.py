@@ -107,13 +107,13 @@ def test_a_viewer_of_a_notifications_run_does_not_learn_the_webhooks_key(app, wo
         (run_id,) = (run.run_id for run in app.engine.list_runs() if run.workflow_name == "notification")
         assert "answered 404" in app.engine.follow(run_id).fault.message
     assert "path-key" in str(service.writes)
-    assert "-key" not in repr(stored(app)) + app.publishing.of(workflow_id).model_dump_json()
+    assert "-key" not in repr(stored(app)) + app.publishing.get(workflow_id).model_dump_json()
 
 
 def test_a_webhook_is_kept_when_it_is_sent_back_as_shown_and_goes_when_it_is_left_out(app, workflow_id):
     told, name = app.publishing.notifications, f"notification.{workflow_id}"
     told.set(workflow_id, Notify(webhook="https://told.test/a"), "https://flows.test")
-    told.set(workflow_id, told.of(workflow_id), "https://flows.test")
+    told.set(workflow_id, told.get(workflow_id), "https://flows.test")
     assert app.secrets.get(name) == "https://told.test/a"
     told.set(workflow_id, Notify(), "https://flows.test")
     assert not app.secrets.has(name)

@@ -55,7 +55,7 @@ def test_an_input_that_the_live_version_dropped_is_noted_and_one_that_it_added_i
     wider = repaired() | {"inputs": {"n": {"type": "number"}, "new": {}}, "examples": [{"inputs": {"n": 1, "new": ""}}]}
     publish(app, wider, workflow_id)
     assert "'new' is missing" in sayflow("runs", "rerun", failed, "--live").err
-    app.publishing.live.choose(workflow_id, None)
+    app.publishing.live.set_live(workflow_id, None)
     assert "No version" in sayflow("runs", "rerun", failed, "--live").err
     publish(app, repaired(), workflow_id)
     done = sayflow("runs", "rerun", failed, "--live", "--json").json

@@ -48,7 +48,7 @@ def test_it_keeps_local_time_and_fires_once_across_both_clock_changes(
 ):
     with freeze_time(day) as clock:
         schedule(app, workflow_id, cron)
-        previewed = app.publishing.schedules.of(workflow_id).next.times[: len(expected_in_utc)]
+        previewed = app.publishing.schedules.get(workflow_id).next.times[: len(expected_in_utc)]
         for _ in range(hours * 2):
             clock.tick(timedelta(minutes=30))
             app.publishing.schedules.fire_due()
@@ -78,21 +78,21 @@ def test_only_the_latest_missed_time_is_made_up_and_only_within_a_day(app, workf
             clock.move_to(moment)
             schedules.fire_due()
         assert starts(app, workflow_id) == ["18 15:00"]
-        assert "missed" in schedules.of(workflow_id).last
+        assert "missed" in schedules.get(workflow_id).last
 
-        app.publishing.live.choose(workflow_id, None)
+        app.publishing.live.set_live(workflow_id, None)
         clock.move_to("2027-01-25 09:00")
         schedules.fire_due()
-        app.publishing.live.choose(workflow_id, 1)
+        app.publishing.live.set_live(workflow_id, 1)
         schedules.fire_due()
-        assert (len(starts(app, workflow_id)), "Not run" in schedules.of(workflow_id).last) == (1, True)
+        assert (len(starts(app, workflow_id)), "Not run" in schedules.get(workflow_id).last) == (1, True)
 
 
 def test_a_time_is_skipped_while_its_last_run_has_not_ended(app, workflow_id, monkeypatch):
     def tick():
         clock.tick(60)
         app.publishing.schedules.fire_due()
-        return app.publishing.schedules.of(workflow_id).last
+        return app.publishing.schedules.get(workflow_id).last
 
     monkeypatch.setattr(app.dispatcher, "submit", lambda run_id: None)  # so that each run stays under way
     with freeze_time("2027-01-04") as clock:
@@ -128,11 +128,11 @@ def test_a_schedule_that_cannot_start_says_so_once_a_day_for_each_cause(app, wor
         (stuck,) = told(60, 1, 1)
         assert f"skipped until {submitted[0]} ends" in stuck
         app.engine.execute(submitted[0])
-        app.publishing.live.choose(workflow_id, None)
+        app.publishing.live.set_live(workflow_id, None)
         (unpublished,) = told(1, 1, 60)
         assert "did not start on schedule" in unpublished and "No version" in unpublished
         assert told(24 * 60, 1) == [unpublished]
-        app.publishing.live.choose(workflow_id, 1)
+        app.publishing.live.set_live(workflow_id, 1)
         with app.db.write() as connection:
             connection.execute(triggers.schedules.update().values(inputs={}))
         (unfit,) = told(1, 1)
@@ -165,7 +165,7 @@ def test_a_schedule_that_could_not_run_is_refused(app, workflow_id, change, caus
     form = ScheduleForm(**{"cron": "0 9 * * *", "zone": "UTC", "inputs": {"n": 1}} | change)
     with pytest.raises(BadInput, match=cause):
         app.publishing.schedules.set(workflow_id, form)
-    assert app.publishing.schedules.of(workflow_id) is None
+    assert app.publishing.schedules.get(workflow_id) is None
 
 
 def test_a_time_in_the_goal_is_shown_in_the_plan_and_set_at_publishing(app, chat):
@@ -173,9 +173,9 @@ def test_a_time_in_the_goal_is_shown_in_the_plan_and_set_at_publishing(app, chat
     plan = chat.card("plan")
     assert (plan.schedule, plan.left_out) == ("every weekday at 09:00, Europe/Berlin", [])
     chat.act("approve_plan")
-    assert app.publishing.schedules.of(workflow_id) is None
+    assert app.publishing.schedules.get(workflow_id) is None
     chat.act("publish_workflow")
-    made = app.publishing.schedules.of(workflow_id)
+    made = app.publishing.schedules.get(workflow_id)
     assert (made.cron, made.zone, made.inputs) == ("0 9 * * 1-5", "Europe/Berlin", {})
     assert "is missing" in made.problem, "an example is never passed off as the day's data"
 
@@ -184,16 +184,16 @@ def test_a_later_version_changes_the_schedule_only_if_its_goal_names_another_tim
     workflow_id = publish(app, multiplier() | {"goal": "Multiply it every day at 8"})
     schedule(app, workflow_id, "5 5 * * *")
     publish(app, multiplier(3) | {"goal": "Triple it every day at 8"}, workflow_id)
-    assert app.publishing.schedules.of(workflow_id).cron == "5 5 * * *"
+    assert app.publishing.schedules.get(workflow_id).cron == "5 5 * * *"
     publish(app, multiplier(3) | {"goal": "Triple it every day at 10"}, workflow_id)
-    made = app.publishing.schedules.of(workflow_id)
+    made = app.publishing.schedules.get(workflow_id)
     assert (made.cron, made.zone, made.inputs) == ("0 10 * * *", "Europe/Berlin", {"n": 4})
 
 
 def test_going_back_to_a_version_brings_back_its_schedule_unless_one_was_set_by_hand(app):
     def cron_at(number):
-        app.publishing.live.choose(workflow_id, number)
-        return getattr(app.publishing.schedules.of(workflow_id), "cron", None)
+        app.publishing.live.set_live(workflow_id, number)
+        return getattr(app.publishing.schedules.get(workflow_id), "cron", None)
 
     workflow_id = None
     for goal in ("Multiply it", "Multiply it every day at 8", "Triple it", "Triple it every day at 10"):
@@ -202,7 +202,7 @@ def test_going_back_to_a_version_brings_back_its_schedule_unless_one_was_set_by_
     assert [cron_at(number) for number in (3, 1, 4, None, 2)] == [eight, None, ten, ten, eight]
     publish(app, multiplier(3) | {"goal": "Triple it every day at 10"}, workflow_id)
     assert cron_at(5) == ten
-    zone = app.publishing.schedules.of(workflow_id).zone
+    zone = app.publishing.schedules.get(workflow_id).zone
     app.publishing.schedules.set(workflow_id, ScheduleForm(cron=ten, zone=zone, inputs={"n": 1}))
     assert [cron_at(number) for number in (2, 5)] == [eight, ten], "giving it inputs does not set its time"
     for by_hand in ("5 5 * * *", eight):

@@ -47,7 +47,7 @@ def test_use_is_followed_through_skills_connections_models_and_triggers(app):
     app.publishing.notifications.set(
         outer, Notify(mail_to="a@a.test", connection="mail", webhook="http://a.invalid"), ""
     )
-    app.publishing.doors.open(outer, "webhook", signed=True)
+    app.publishing.links.enable(outer, "webhook", signed=True)
 
     assert ways(app, "knowledge", "staff") == {"outer": ["the step “find” in the skill inner"]}
     assert ways(app, "connection", "mail")["outer"] == [

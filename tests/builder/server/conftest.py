@@ -3,7 +3,8 @@ from contextlib import ExitStack
 import pytest
 
 from builder.app import App
-from builder.server import listening, sockets
+from builder.server import sockets
+from builder.server.listen import listening
 from builder.settings import Settings
 from contract import limits
 from contract.access import ROLES

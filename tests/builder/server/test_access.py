@@ -6,8 +6,8 @@ from freezegun import freeze_time
 
 from builder.app import App
 from builder.resources.accounts import Accounts
-from builder.server import create_app
-from builder.server.door import Door
+from builder.server.authentication import Authenticator
+from builder.server.factory import create_app
 from builder.settings import Settings, read_settings
 from contract.errors import BadInput
 from tests.support.command import sayflow
@@ -51,7 +51,7 @@ def test_the_printed_link_becomes_a_cookie_that_outlives_a_restart(app, monkeypa
 
 
 def test_a_ticket_is_good_for_minutes_unless_a_script_takes_it_up(app):
-    door = Door(app, loopback=True)
+    door = Authenticator(app, loopback=True)
     opened, late, printed, taken = (door.tickets.issue(single_use=once) for once in (True, True, False, False))
 
     def signs_in(*given):
@@ -62,7 +62,7 @@ def test_a_ticket_is_good_for_minutes_unless_a_script_takes_it_up(app):
     with later(minutes=6):
         assert signs_in(late, printed) == [False, False]
         assert door.user(printed) is None and door.user(taken)
-    assert Door(app, loopback=True).user(taken) is None
+    assert Authenticator(app, loopback=True).user(taken) is None
 
 
 @pytest.mark.parametrize("accounts", [False, True])
@@ -80,7 +80,7 @@ def test_the_cookie_that_other_ports_see_lets_nobody_in(app, address, browser, c
         for headers in (
             {"Cookie": f"{name}={cookie}"},
             {"Cookie": f"{keyless}={cookie}"},
-            {"Cookie": f"{Door(app, True).cookie('guess')}={cookie}", "Sayflow-Page-Key": "guess"},
+            {"Cookie": f"{Authenticator(app, True).cookie('guess')}={cookie}", "Sayflow-Page-Key": "guess"},
             {"Authorization": f"Bearer {cookie}"},
             {"Sayflow-Page-Key": "mine"},
         ):

@@ -5,7 +5,7 @@ import httpx
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from builder.server import listening
+from builder.server.listen import listening
 from contract.errors import BadInput, Unavailable
 from tests.support.server import PATIENCE, Conversation, client, receive, serving
 

@@ -11,8 +11,8 @@ from builder.llm.interface import ModelMessage, ModelRequest
 from builder.llm.model import Model
 from builder.llm.scripted import ScriptedProvider
 from builder.monitoring import logs
-from builder.server import create_app
-from builder.server.probes import probed
+from builder.server.factory import create_app
+from builder.server.listen import serving_probes
 from builder.settings import Settings
 from builder.store.schema import now
 from builder.store.triggers import schedules
@@ -82,7 +82,7 @@ def test_the_scrapers_token_opens_the_metrics_and_nothing_else(web):
 
 
 def test_a_worker_answers_probes_and_nothing_else(app):
-    with probed(app, "127.0.0.1", 0) as port, client(f"http://127.0.0.1:{port}", token=None) as http:
+    with serving_probes(app, "127.0.0.1", 0) as port, client(f"http://127.0.0.1:{port}", token=None) as http:
         paths = ("/healthz", "/readyz", "/metrics", "/api/runs")
         assert [http.get(path).status_code for path in paths] == [200, 200, 401, 404]
         assert "sayflow_queue_depth 0.0" in http.get("/metrics", headers=SCRAPER).text
@@ -95,7 +95,7 @@ def test_the_metrics_count_what_happened(app, web):
         web.post(f"/api/workflows/{workflow_id}/runs?wait=1", json={"inputs": {"n": n}}, headers=AS_OWNER)
     web.open(f"/api/{PRIVATE}", method="ODD")
     Model(ScriptedProvider("Hello")).reply(ModelRequest(messages=[ModelMessage("user", "Hi")]))
-    app.publishing.live.start(workflow_id, {"n": 1})
+    app.publishing.live.start_run(workflow_id, {"n": 1})
     after = scrape(web)
     wanted = {
         "runs_total succeeded": 2,
@@ -115,11 +115,11 @@ def test_the_metrics_count_what_happened(app, web):
 
 def test_the_log_has_ids_and_nothing_private(app, web, lines, monkeypatch):
     workflow_id = publish(app, multiplier())
-    hook = app.publishing.doors.open(workflow_id, "webhook").path
+    hook = app.publishing.links.enable(workflow_id, "webhook").path
     run = app.workflows.run_published(workflow_id, {"n": 2}, wait=True)
     app.secrets.set("key", "a-saved-secret")
     for said in (PRIVATE, f"{PRIVATE} a-saved-secret"):
-        monkeypatch.setattr(app.publishing.live, "start", lambda *_, said=said, **__: int(said))
+        monkeypatch.setattr(app.publishing.live, "start_run", lambda *_, said=said, **__: int(said))
         assert web.post(hook, json={"n": PRIVATE}).status_code == 500
     logging.getLogger("httpx").info("GET https://example.com/%s", PRIVATE)
     logging.getLogger("httpx").warning("GET %s failed", PRIVATE)
@@ -137,9 +137,9 @@ def test_the_log_has_ids_and_nothing_private(app, web, lines, monkeypatch):
 def test_gunicorn_logs_no_path_and_no_errors_text(lines):
     from gunicorn.config import Config
 
-    from builder.server.shared import Log
+    from builder.server.gunicorn_server import GunicornLogger
 
-    Log(Config()).error("Error handling request %s", f"/v1/forms/{PRIVATE}", exc_info=ValueError(PRIVATE))
+    GunicornLogger(Config()).error("Error handling request %s", f"/v1/forms/{PRIVATE}", exc_info=ValueError(PRIVATE))
     (line,) = (line for line in lines() if line["logger"] == "gunicorn.error")
     assert (line["error"], PRIVATE in json.dumps(line)) == ("ValueError", False)
 
@@ -147,7 +147,7 @@ def test_gunicorn_logs_no_path_and_no_errors_text(lines):
 def test_a_full_queue_refuses_at_every_door_and_stores_nothing(app, web, workflow_id):
     publishing, inputs = app.publishing, {"n": 2}
     keyed = {"Authorization": f"Bearer {publishing.keys.create(workflow_id)}"}
-    form = publishing.doors.open(workflow_id, "form").path
+    form = publishing.links.enable(workflow_id, "form").path
     tool = {"id": 1, "method": "tools/call", "params": {"name": "multiply", "arguments": inputs}}
     doors = [
         (f"/api/workflows/{workflow_id}/runs", {"inputs": inputs}, AS_OWNER),
@@ -156,9 +156,9 @@ def test_a_full_queue_refuses_at_every_door_and_stores_nothing(app, web, workflo
         ("/v1/workflows/run", {"inputs": inputs, "user": "u", "response_mode": "streaming"}, keyed),
         ("/v1/mcp", tool, keyed),
         (f"/v1{form}", {"inputs": inputs}, {}),
-        (publishing.doors.open(workflow_id, "webhook").path, inputs, {}),
+        (publishing.links.enable(workflow_id, "webhook").path, inputs, {}),
     ]
-    queued = publishing.live.start(workflow_id, inputs, once=("key", "first"))
+    queued = publishing.live.start_run(workflow_id, inputs, once=("key", "first"))
     for path, body, headers in doors:
         reply = web.post(path, json=body, headers=headers)
         assert (reply.status_code, reply.headers["Retry-After"], reply.json["code"]) == (429, "5", "queue_full"), path
@@ -174,7 +174,7 @@ def test_a_schedule_waits_for_room_and_says_so(app, workflow_id):
     timetable.set(workflow_id, ScheduleForm(cron="0 * * * *", zone="UTC", inputs={"n": 2}))
     with app.db.write() as connection:
         connection.execute(schedules.update().values(since=now() - timedelta(hours=1)))
-    queued = app.publishing.live.start(workflow_id, {"n": 1})
+    queued = app.publishing.live.start_run(workflow_id, {"n": 1})
     timetable.fire_due()
     assert ("the queue is full" in timetable.of(workflow_id).last, len(app.engine.list_runs())) == (True, 1)
     app.engine.execute(queued.run_id)

@@ -9,12 +9,12 @@ import pytest
 from werkzeug.test import Client
 from werkzeug.wrappers import Response
 
-from builder.server import intake, stalls
+from builder.server import admission, werkzeug_server
+from builder.server.admission import AdmissionControl
 from builder.server.factory import create_app
-from builder.server.intake import Intake
 from builder.server.listen import listening
 from builder.server.sockets import sockets_of
-from builder.server.threaded import Handler, Server
+from builder.server.werkzeug_server import KeepAliveHandler, ThreadedServer
 from contract import limits
 from contract.frames import ProgressFrame
 from tests.support.publishing import PATIENCE, eventually, multiplier, publish
@@ -23,7 +23,7 @@ from tests.support.server import TOKEN, client
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(stalls, "STALL_SECONDS", 1)
+    monkeypatch.setattr(werkzeug_server, "STALL_SECONDS", 1)
 
 
 def connected(port, request):
@@ -37,7 +37,7 @@ def connected(port, request):
 
 def test_a_burst_of_webhooks_is_queued_and_each_runs_once(app):
     workflow_id = publish(app, multiplier())
-    path, numbers = app.publishing.doors.open(workflow_id, "webhook").path, range(1, 151)
+    path, numbers = app.publishing.links.enable(workflow_id, "webhook").path, range(1, 151)
     with listening(app) as address, client(address) as http, ThreadPoolExecutor(50) as senders:
         assert set(senders.map(lambda n: http.post(path, json={"n": n}).status_code, numbers)) == {202}
         eventually(lambda: not app.engine.list_runs(workflow_id, 1, statuses=["running"]))
@@ -46,9 +46,9 @@ def test_a_burst_of_webhooks_is_queued_and_each_runs_once(app):
 
 def test_a_caller_who_holds_its_limit_of_threads_is_turned_away_and_others_are_not(monkeypatch):
     monkeypatch.setattr(limits, "CALLS_AT_ONCE", 3)
-    monkeypatch.setattr(intake, "MOST_CALLS", 6)
-    monkeypatch.setattr(intake, "FEW_CALLS", 1)
-    http = Client(Intake(Response("fine"), Event()))
+    monkeypatch.setattr(admission, "MOST_CALLS", 6)
+    monkeypatch.setattr(admission, "FEW_CALLS", 1)
+    http = Client(AdmissionControl(Response("fine"), Event()))
     with ExitStack() as held:
         replies = [held.enter_context(http.post("/v1/run", headers={"Authorization": key})) for key in "aaaabbcc"]
         assert [reply.status_code for reply in replies] == [200, 200, 200, 503, 200, 200, 200, 503]
@@ -68,7 +68,7 @@ def test_a_stream_that_nobody_reads_and_a_request_that_never_ends_are_dropped(im
         finally:
             ended.set()
 
-    with Server("127.0.0.1", 0, endless, Handler) as server:
+    with ThreadedServer("127.0.0.1", 0, endless, KeepAliveHandler) as server:
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         with connected(server.port, "GET / HTTP/1.1\n\n"), connected(server.port, "") as silent:
             assert ended.wait(PATIENCE)
@@ -82,7 +82,7 @@ def test_a_socket_that_stops_reading_is_dropped(app, impatient):
         f"GET /api/sessions/{session.id}/socket HTTP/1.1\nHost: localhost\nAuthorization: Bearer {TOKEN}\n"
         f"Connection: Upgrade\nUpgrade: websocket\nSec-WebSocket-Version: 13\nSec-WebSocket-Key: {'A' * 22}==\n\n"
     )
-    with Server("127.0.0.1", 0, web, Handler) as server:
+    with ThreadedServer("127.0.0.1", 0, web, KeepAliveHandler) as server:
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         with connected(server.port, upgrade):
             eventually(lambda: app.sessions._broker._feeds)

@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from builder.server import create_app
+from builder.server.factory import create_app
 from tests.support.server import AS_OWNER
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from websockets.sync.client import connect
 
-from builder.server import create_app
+from builder.server.factory import create_app
 from tests.support.server import AS_OWNER, PATIENCE
 
 DOCS = Path(__file__).parents[3] / "docs"

@@ -83,9 +83,9 @@ def test_a_newer_title_in_the_draft_is_listed_at_once_and_public_once_published(
     chat = Chat(app, workflow_id).open(multiplier(3) | {"title": "First"})
     assert titles(http) == ["Given"]
     chat.edit([{"op": "update", "fields": {"title": "Edited"}}])
-    assert (titles(http), app.publishing.live.described(workflow_id)[1].title) == (["Edited"], "Given")
+    assert (titles(http), app.publishing.live.public_view(workflow_id)[1].title) == (["Edited"], "Given")
     chat.act("run_test").act("publish_workflow")
-    assert app.publishing.live.described(workflow_id)[1].title == "Edited"
+    assert app.publishing.live.public_view(workflow_id)[1].title == "Edited"
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_a_duplicate_has_the_draft_and_its_own_name_and_nothing_public(app, http
     )
     copy = Chat(app, session_id=first["session_id"]).act("run_test").act("publish_workflow")
     assert copy.draft.workflow.steps == app.workflows.draft(workflow_id).workflow.steps
-    assert (app.workflows.published_as("multiply"), app.publishing.keys.of(first["id"])) == (workflow_id, [])
+    assert (app.workflows.published_as("multiply"), app.publishing.keys.listing(first["id"])) == (workflow_id, [])
 
 
 def test_a_removed_workflow_does_nothing_and_comes_back_as_it_was(app, http, address):
@@ -134,7 +134,7 @@ def test_a_removed_workflow_does_nothing_and_comes_back_as_it_was(app, http, add
         assert app.workflows.restore(workflow_id).notes == ["Version 1 is live again."]
         app.publishing.schedules.fire_due()
     assert [run.status for run in app.engine.list_runs()] == ["cancelled"]
-    assert http.get(form).status_code == 200 and app.publishing.schedules.of(workflow_id)
+    assert http.get(form).status_code == 200 and app.publishing.schedules.get(workflow_id)
     assert http.post(f"/api/runs/{waiting}/rerun?wait=1").json()["status"] == "waiting"
     assert tab.act("run_test").state == "review"
 
@@ -204,7 +204,7 @@ def test_the_log_names_a_workflow_and_a_key_one_way_and_records_edits_and_cancel
     edited, kept, dropped = (app.workflows.run_published(workflow_id, {"n": 2}, wait=True).run_id for _ in range(3))
     http.put(f"{path}/title", json={"title": "Refunds"})
     publish(app, asking() | {"name": "other-name"}, workflow_id)
-    http.delete(f"{path}/keys/{app.publishing.keys.of(workflow_id)[0].id}")
+    http.delete(f"{path}/keys/{app.publishing.keys.listing(workflow_id)[0].id}")
     for run_id, value in ((edited, 4321), (kept, 2)):
         http.post(f"/api/runs/{run_id}/decide?wait=1", json={"decision": "approved", "value": value})
     for _ in range(2):

@@ -5,9 +5,9 @@ from hashlib import sha256
 import pytest
 
 from builder.app import App
-from builder.publishing.chats import Party
+from builder.publishing.chats import Participant
 from builder.store import archive, positions, run_files
-from contract.chat import Said
+from contract.chat import ChatMessage
 from contract.editing import Position
 from contract.errors import BadInput, NotFound
 from contract.publishing import Notify, ScheduleForm
@@ -44,8 +44,10 @@ def sending(url, rows):
 
 
 def said(app, workflow_id, message, conversation_id=""):
-    party, workflow = Party(workflow_id, "api", "ann"), app.publishing.live.version(workflow_id)[1]
-    turn = app.publishing.chats.say(party, workflow, Said(message=message, conversation_id=conversation_id), version=1)
+    party, workflow = Participant(workflow_id, "api", "ann"), app.publishing.live.current(workflow_id)[1]
+    turn = app.publishing.chats.send(
+        party, workflow, ChatMessage(message=message, conversation_id=conversation_id), version=1
+    )
     assert app.dispatcher.dispatch(turn.run_id, wait=True).trigger == "chat"
     return turn
 
@@ -57,7 +59,7 @@ def fill(app, url):
     publish(app, sending(url, large("example")), workflow_id)
     publishing.keys.create(workflow_id)
     publishing.keys.upload(workflow_id, "notes.txt", MARK.encode())
-    publishing.doors.open(workflow_id, "webhook", signed=True)
+    publishing.links.enable(workflow_id, "webhook", signed=True)
     publishing.schedules.set(workflow_id, ScheduleForm(cron="0 0 1 1 *", zone="UTC", inputs={"rows": [MARK], "n": 1}))
     publishing.notifications.set(workflow_id, Notify(webhook=url), "https://flows.test")
     app.workflows.run_published(workflow_id, {"rows": large("run"), "n": 1}, wait=True)
@@ -65,7 +67,7 @@ def fill(app, url):
     app.dispatcher.dispatch(
         publishing.deliveries.start(workflow_id, {"rows": [{"id": 0.5}], "n": 1}, "signature", ""), wait=True
     )
-    publishing.notifications.not_started(workflow_id, MARK)
+    publishing.notifications.report_missed_run(workflow_id, MARK)
     app.engine.follow(app.engine.list_runs()[0].run_id)
     publishing.notifications.send_due()
     app.engine.follow(app.engine.list_runs()[0].run_id)

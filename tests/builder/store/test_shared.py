@@ -13,7 +13,7 @@ from sqlalchemy import select
 
 from builder.app import App
 from builder.publishing.rates import Rates
-from builder.server.door import Door
+from builder.server.authentication import Authenticator
 from builder.settings import Settings
 from builder.store import audit_log, preferences, workflows
 from builder.store.database import CommitUnknown, Database, known_schemas, schema_of
@@ -224,7 +224,7 @@ class TestOnPostgres:
 
     def test_servers_share_their_token_cookie_and_limits(self, db, other, tmp_path):
         with App(Settings(token="")) as one, App(Settings(token="", data=tmp_path / "elsewhere")) as two:
-            first, second = Door(one, loopback=True), Door(two, loopback=True)
+            first, second = Authenticator(one, loopback=True), Authenticator(two, loopback=True)
             assert second.user(first.token) and first.cookie("key") == second.cookie("key")
         waits = together(lambda rates: rates.take("key"), [Rates(db, 4), Rates(other, 4)])
         assert sorted(map(bool, waits)) == [False] * 4 + [True] * 2

@@ -11,7 +11,7 @@ import pytest
 
 from builder import dispatcher
 from builder.planner.factory import PlannerFactory
-from builder.server import create_app
+from builder.server.factory import create_app
 from builder.sessions import scheduler
 from builder.store import database
 from tests.support.chat import Chat
@@ -88,7 +88,7 @@ def test_a_lock_is_named_and_work_goes_on_without_it(app, tmp_path):
 
 
 def test_a_run_that_was_stored_but_not_begun_goes_on_by_itself(app):
-    run = app.publishing.live.start(publish(app, multiplier()), {"n": 2})
+    run = app.publishing.live.start_run(publish(app, multiplier()), {"n": 2})
     with closing(lock(app)), pytest.raises(Exception, match=r"locked.* The run is saved\. Do not start it again"):
         app.dispatcher.dispatch(run.run_id, wait=True)
     app.recover()

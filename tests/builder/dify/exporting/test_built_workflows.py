@@ -8,7 +8,7 @@ import pytest
 from benchmarks.goals.score import read_goals
 from benchmarks.goals.service import service
 from builder.cli import sayflow
-from builder.cli.endings import run_command
+from builder.cli.results import run_command
 from builder.workflow_loader import open_file
 from contract.workflow.steps import walk
 

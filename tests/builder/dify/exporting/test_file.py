@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from builder.cli import sayflow
-from builder.cli.endings import run_command
+from builder.cli.results import run_command
 from builder.dify.exporting import export
 from builder.dify.exporting.document import NodeBox
 from builder.dify.exporting.steps import WRITERS

@@ -3,13 +3,13 @@ import { CircleAlert, CircleCheck, History } from "lucide-react";
 import { useRef, useState } from "react";
 import { useTask } from "../../api/hooks";
 import { upload } from "../../api/http";
-import type { Divergence, Moment, Viewing } from "../../contract";
+import type { Divergence, SessionSnapshot, Viewing } from "../../contract";
 import { Page } from "../../ui/Page";
 import { Empty, ErrorMessage } from "../../ui/States";
 import { ReadOnlySession } from "../sessions/past/ReadOnlySession";
 
 export function RecordingScreen() {
-  const [opened, setOpened] = useState<{ name: string; moment: Moment; divergence: Divergence | null }>();
+  const [opened, setOpened] = useState<{ name: string; moment: SessionSnapshot; divergence: Divergence | null }>();
   const [turn, setTurn] = useState<number>();
   const task = useTask();
   const resetFile = useRef<() => void>(null);

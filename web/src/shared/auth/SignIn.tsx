@@ -16,7 +16,7 @@ import { CircleUser, LogOut } from "lucide-react";
 import { type ReactNode, type SyntheticEvent, useEffect, useState } from "react";
 import { usePolling, useTask } from "../../api/hooks";
 import { post, remove } from "../../api/http";
-import type { Visit } from "../../contract";
+import type { Identity } from "../../contract";
 import logo from "../../ui/logo.svg";
 import { ErrorMessage } from "../../ui/States";
 import { me } from "./user";
@@ -54,7 +54,7 @@ function SignInForm({ accounts }: { accounts: boolean }) {
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    task.start(async () => me.set(await post<Visit>("/me", { name, password })));
+    task.start(async () => me.set(await post<Identity>("/me", { name, password })));
   }
 
   return (

@@ -1,13 +1,13 @@
 import { Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { shared } from "../../api/shared";
-import type { User, Visit } from "../../contract";
+import type { Identity, User } from "../../contract";
 
 export type Role = User["role"];
 
 const ROLES: Role[] = ["viewer", "builder", "publisher", "admin"];
 
-export const me = shared<Visit>("/me");
+export const me = shared<Identity>("/me");
 
 /** Whether the user has this role or a higher one. It decides only what is shown; the server decides the rest. */
 export const useHasRole = (least: Role) =>

@@ -1,5 +1,5 @@
 // The page knows a conversation only as a fold of its numbered frames; the server decides everything else.
-import type { CanvasFrame, CardFrame, Moment, SessionView, StepEvent } from "../../contract";
+import type { CanvasFrame, CardFrame, SessionSnapshot, SessionView, StepEvent } from "../../contract";
 import type { StoredFrame } from "../../types";
 
 /** The runs of the latest test of this draft. */
@@ -47,7 +47,7 @@ export function applyFrame(state: SessionState, frame: StoredFrame): SessionStat
 /** With the cards of the moment just before its own. Those that it has already stay the same objects. */
 export function withEarlierCards(
   { cards }: SessionState,
-  { frames, since }: Moment,
+  { frames, since }: SessionSnapshot,
 ): Pick<SessionState, "cards" | "since"> {
   const earlier = frames.filter((frame) => frame.kind === "card");
   const bySeq = new Map([...earlier, ...cards].map((frame) => [frame.seq, frame]));

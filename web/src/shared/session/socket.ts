@@ -1,6 +1,6 @@
 // The line to the server: the present moment over HTTP, then a socket that comes back by itself.
 import { apiUrl, get, parseJson, RequestError } from "../../api/http";
-import type { Frame, Moment } from "../../contract";
+import type { Frame, SessionSnapshot } from "../../contract";
 import type { Action } from "../../types";
 import {
   acknowledge,
@@ -35,7 +35,7 @@ export function openSession(id: string): () => void {
 
   async function load() {
     try {
-      const { frames, since } = await get<Moment>(`/sessions/${id}/moment`);
+      const { frames, since } = await get<SessionSnapshot>(`/sessions/${id}/moment`);
       if (closed) return;
       const timeline = frames.reduce(applyFrame, { ...INITIAL_STATE, since });
       useSession.setState({ ...timeline, loadedSeq: timeline.seq });

@@ -1,6 +1,6 @@
 // A file as a value, in the form that contract/files.py gives it.
 import { upload } from "../../api/http";
-import type { Reading } from "../../contract";
+import type { ParsedValue } from "../../contract";
 import { count } from "../../ui/format";
 import { isObject } from "./json";
 
@@ -37,7 +37,7 @@ export async function fileFrom(chosen: File): Promise<FileValue> {
 }
 
 export const readFile = (file: FileValue) =>
-  upload<Reading>(`/read/input?name=${encodeURIComponent(file.name)}`, blobOf(file));
+  upload<ParsedValue>(`/read/input?name=${encodeURIComponent(file.name)}`, blobOf(file));
 
 export function saveBlob(content: Blob, name: string) {
   const link = document.createElement("a");

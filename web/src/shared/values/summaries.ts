@@ -3,7 +3,7 @@
 import { createContext, useContext, useState } from "react";
 import { useFetched } from "../../api/hooks";
 import { apiUrl, get, post } from "../../api/http";
-import type { Reading, Summary } from "../../contract";
+import type { ParsedValue, Summary } from "../../contract";
 import type { JsonObject } from "../../types";
 import { download, type FileValue, readFile } from "./files";
 import { isObject } from "./json";
@@ -44,7 +44,7 @@ export const ValueSourceContext = createContext<ValueSource>({
   link: (summary, path, format) => apiUrl(`${valuePath(summary)}/${format}?name=${encodeURIComponent(path)}`),
   contents: (file) => readFile(file).then(({ rows, text }) => rows ?? text),
   async saveRows(rows, path, format) {
-    const { value } = await post<Reading>(`/read/rows?csv=${format === "csv"}`, { rows });
+    const { value } = await post<ParsedValue>(`/read/rows?csv=${format === "csv"}`, { rows });
     download({ ...(value as FileValue), name: `${path}.${format}` });
   },
 });

@@ -1,7 +1,7 @@
 import { Badge, Button, Group, Loader, Stack, VisuallyHidden } from "@mantine/core";
 import { ChevronsUp, MessagesSquare } from "lucide-react";
 import { memo, type RefObject } from "react";
-import type { CardFrame, Moment } from "../../../contract";
+import type { CardFrame, SessionSnapshot } from "../../../contract";
 import { usePast, useSession } from "../../../shared/session/store";
 import { ErrorBoundary } from "../../../ui/ErrorBoundary";
 import { Empty, ErrorMessage, Loading } from "../../../ui/States";
@@ -109,7 +109,7 @@ export function LoadEarlier({ scroller }: { scroller: RefObject<HTMLElement | nu
 
   async function load() {
     const { session, since } = useSession.getState();
-    const earlier = await get<Moment>(`/sessions/${session?.id}/moment?before=${since}`);
+    const earlier = await get<SessionSnapshot>(`/sessions/${session?.id}/moment?before=${since}`);
     const [box, now] = [scroller.current, useSession.getState()];
     if (!box || now.session?.id !== session?.id || now.since !== since) return;
     const fromEnd = box.scrollHeight - box.scrollTop;

@@ -4,7 +4,7 @@ import { ArrowRightToLine } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { useFetched } from "../../../api/hooks";
-import type { Moment } from "../../../contract";
+import type { SessionSnapshot } from "../../../contract";
 import { Page } from "../../../ui/Page";
 import { ErrorMessage, Loaded } from "../../../ui/States";
 import { ReadOnlySession } from "./ReadOnlySession";
@@ -14,9 +14,9 @@ const SLIDING_MS = 60;
 export function PastScreen({ id }: { id: string }) {
   const [wanted, setWanted] = useState<number>();
   const [turn] = useDebouncedValue(wanted, SLIDING_MS);
-  const fetched = useFetched<Moment>(`/sessions/${id}/moment${turn === undefined ? "" : `?turn=${turn}`}`);
+  const fetched = useFetched<SessionSnapshot>(`/sessions/${id}/moment${turn === undefined ? "" : `?turn=${turn}`}`);
   // One moment stays in sight until the next has come.
-  const [shown, setShown] = useState<{ moment: Moment; turn?: number }>();
+  const [shown, setShown] = useState<{ moment: SessionSnapshot; turn?: number }>();
   if (fetched.data && fetched.data !== shown?.moment) setShown({ moment: fetched.data, turn });
 
   if (!shown) {

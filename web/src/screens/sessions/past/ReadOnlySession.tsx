@@ -1,7 +1,7 @@
 import { ActionIcon, Badge, Group, Slider, Text, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { type ReactNode, useLayoutEffect, useMemo } from "react";
-import type { Moment } from "../../../contract";
+import type { SessionSnapshot } from "../../../contract";
 import { timelineAt } from "../../../shared/session/reducer";
 import { CLOSED, useSession } from "../../../shared/session/store";
 import { showPane, useView } from "../../../shared/session/view";
@@ -14,7 +14,7 @@ import { ChevronLeft, ChevronRight } from "lucide-react";
 
 interface Props {
   title: string;
-  moment: Moment;
+  moment: SessionSnapshot;
   /** The turn to show; absent for the last one. */
   turn?: number;
   /** Where the slider is while another turn is being fetched. */

@@ -3,7 +3,7 @@ import { Upload } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useTask } from "../../../../api/hooks";
 import { messageOf } from "../../../../api/http";
-import type { Reading } from "../../../../contract";
+import type { ParsedValue } from "../../../../contract";
 import { fileFrom } from "../../../../shared/values/files";
 import { isRows } from "../../../../shared/values/json";
 import { expandSummaries, isSummary, MAX_INLINE_BYTES } from "../../../../shared/values/summaries";
@@ -142,7 +142,7 @@ export function PasteBox({ label, as, pasted, onChange, heading, placeholder, ty
   );
 }
 
-type Understood = Pick<Reading, "read_as" | "rows">;
+type Understood = Pick<ParsedValue, "read_as" | "rows">;
 
 function describe({ read_as, rows }: Understood): string {
   if (rows) return `a table of ${count(rows.length, "row")}`;
@@ -158,7 +158,7 @@ function understand(value: unknown): Understood {
 }
 
 function useReading(role: FieldRole, { text, plain, exact }: Pasted): { reading?: Understood; error?: string } {
-  const [result, setResult] = useState<{ reading?: Reading; error?: string }>({});
+  const [result, setResult] = useState<{ reading?: ParsedValue; error?: string }>({});
   const blank = plain || !text.trim();
 
   useEffect(() => {

@@ -1,6 +1,6 @@
 // Examples as the form holds them, and the way there and back.
 import { upload } from "../../../../api/http";
-import type { EarlierTurnSent, ExampleSent, Reading } from "../../../../contract";
+import type { EarlierTurnSent, ExampleSent, ParsedValue } from "../../../../contract";
 import { isFile } from "../../../../shared/values/files";
 import { isFlatRows, toCsv } from "../../../../shared/values/json";
 import { isSummary } from "../../../../shared/values/summaries";
@@ -42,7 +42,10 @@ export interface ExampleForm {
 }
 
 export const parseContent = (role: FieldRole, content: File | string) =>
-  upload<Reading>(`/read/${role}?name=${typeof content === "string" ? "" : encodeURIComponent(content.name)}`, content);
+  upload<ParsedValue>(
+    `/read/${role}?name=${typeof content === "string" ? "" : encodeURIComponent(content.name)}`,
+    content,
+  );
 
 export const withoutText = (value: unknown): Pasted => ({ text: "", exact: { value }, held: true });
 

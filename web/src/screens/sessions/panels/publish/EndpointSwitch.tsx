@@ -2,7 +2,7 @@ import { Anchor, Button, Checkbox, Text } from "@mantine/core";
 import { useState } from "react";
 import { useTask } from "../../../../api/hooks";
 import { post, remove } from "../../../../api/http";
-import type { Door } from "../../../../contract";
+import type { PublicLink } from "../../../../contract";
 import { Copyable } from "../../../../ui/Copyable";
 import { Confirm } from "../../../../ui/Dialog";
 import { ErrorMessage } from "../../../../ui/States";
@@ -18,13 +18,13 @@ export function EndpointSwitch({ kind, path, publication }: PublicationProps & {
   const endpoint = publication[kind];
   const name = kind === "chat" ? "chat page" : kind;
   const [signed, setSigned] = useState(false);
-  const [made, setMade] = useState<Door>();
+  const [made, setMade] = useState<PublicLink>();
   const [closing, setClosing] = useState(false);
   const task = useTask();
   // Opening it again would end the address that another tab has given out.
   const open = () =>
     task.start(async () => {
-      if (!(await readPublication(path))[kind]) setMade(await post<Door>(`${path}/${kind}`, { signed }));
+      if (!(await readPublication(path))[kind]) setMade(await post<PublicLink>(`${path}/${kind}`, { signed }));
       changed();
     });
 

@@ -1,0 +1,87 @@
+"""What a route reads from its request, and how it answers."""
+
+import json
+from io import BytesIO
+from typing import TypeVar, cast
+
+from flask import Response, current_app, g, request, send_file
+from pydantic import BaseModel, ValidationError
+from werkzeug.exceptions import RequestEntityTooLarge
+
+from builder.app import App
+from builder.files.text import decode
+from builder.files.values import read_json
+from builder.resources.legacy_keys import hide_legacy_keys
+from contract import limits
+from contract.api import RunList
+from contract.errors import BadInput, as_sentence
+from contract.runs import Run, RunDetail
+
+Body = TypeVar("Body", bound=BaseModel)
+
+MOST_DIGITS = 18  # what a database integer holds
+SHOWING_WORKFLOWS = ("sessions", "editing", "workflows", "library")
+
+
+def app() -> App:
+    return cast(App, current_app.extensions["sayflow"])
+
+
+def base_url() -> str:
+    """What links to this server begin with."""
+    return app().settings.public_url or request.host_url.rstrip("/")
+
+
+def raw_body() -> bytes:
+    """The bytes as sent, whatever type they claim to be."""
+    data = request.get_data()
+    if len(data) > limits.REQUEST_BYTES:
+        raise RequestEntityTooLarge
+    return data
+
+
+def text_body(encoding: str = "") -> str:
+    """No body is an empty object."""
+    return decode(raw_body() or b"{}", "The request's body", encoding, limit=limits.REQUEST_BYTES)
+
+
+def body(shape: type[Body]) -> Body:
+    """The JSON body as a shape. JSON is always Unicode, so no other encoding is guessed."""
+    try:
+        return shape.model_validate(read_json(text_body(json.detect_encoding(raw_body()))))
+    except ValidationError as error:
+        raise BadInput(as_sentence(error)) from error
+
+
+def query(shape: type[Body]) -> Body:
+    try:
+        return shape.model_validate(request.args.to_dict())
+    except ValidationError as error:
+        raise BadInput(as_sentence(error)) from error
+
+
+def int_arg(name: str) -> int:
+    """A whole number in the query; 0 when absent."""
+    text = request.args.get(name, "0")
+    if not (text.isascii() and text.isdigit() and len(text) <= MOST_DIGITS):
+        raise BadInput(f"`{name}` must be a whole number, 0 or more, not {text[:40]!r}.")
+    return int(text)
+
+
+def bool_arg(name: str, default: bool = False) -> bool:
+    text = request.args.get(name, str(default)).lower()
+    if text not in ("0", "1", "false", "true"):
+        raise BadInput(f"`{name}` must be 1 or 0, not {text[:40]!r}.")
+    return text in ("1", "true")
+
+
+def reply(shape: BaseModel, status: int = 200) -> Response:
+    if isinstance(shape, RunList):
+        shape = shape.model_copy(update={"runs": [hide_legacy_keys(run, app().secrets) for run in shape.runs]})
+    elif request.blueprint in SHOWING_WORKFLOWS or ("user" in g and isinstance(shape, Run | RunDetail)):
+        shape = hide_legacy_keys(shape, app().secrets)
+    return Response(shape.model_dump_json() + "\n", status, mimetype="application/json")
+
+
+def download(text: str, name: str, mimetype: str) -> Response:
+    return send_file(BytesIO(text.encode()), mimetype, as_attachment=True, download_name=name)

@@ -1,6 +1,7 @@
 """Speaking to a user's database. It is the database that keeps a read from changing anything."""
 
 import json
+import re
 import sqlite3
 from base64 import b64encode
 from collections.abc import Iterator
@@ -72,7 +73,9 @@ def execute(
                 raise StepError(
                     "bad_setting", f"Two columns are named {repeated}. Rename one with AS.", field="statement"
                 )
-            rows = [dict(zip(columns, map(_json, row), strict=True)) for row in result.fetchmany(step.max_rows + 1)]
+            may_round = [_is_quotient(step.statement, name, at, result.cursor) for at, name in enumerate(columns)]
+            fetched = result.fetchmany(step.max_rows + 1)
+            rows = [dict(zip(columns, map(_json, row, may_round), strict=True)) for row in fetched]
         count = len(rows) if returns_rows else max(result.rowcount, 0)
         result.close()
         if len(rows) > step.max_rows:
@@ -179,14 +182,25 @@ def _cause(error: Exception) -> str:
     return " ".join(str(getattr(error, "orig", None) or error).split()).rstrip(".") + "."
 
 
-def _json(value: object) -> Json:
+def _is_quotient(statement: str, column: str, index: int, cursor: object) -> bool:
+    """Whether a column may hold an average or another quotient, which the database has rounded already."""
+    described = getattr(cursor, "pgresult", None)
+    is_stored = described is not None and described.ftable(index)
+    is_total = column in ("sum", "min", "max") or re.search(
+        rf'\b(sum|min|max)\s*\([^()/]*\)\s*(as\s+)?"?{re.escape(column)}\b', statement, re.IGNORECASE
+    )
+    return not (is_stored or is_total) and bool(re.search(r"(?i)\b(avg|stddev\w*|var\w+|sqrt)\s*\(|/", statement))
+
+
+def _json(value: object, may_round: bool = False) -> Json:
+    """A decimal that a float would change is given as text. A quotient is rounded instead, if it keeps its cents."""
     match value:
         case None | bool() | int() | str():
             return value
         case Decimal() if value.is_finite() and value == value.to_integral_value():
             return int(value)
-        case Decimal() if value.is_finite() and value.adjusted() > 12:  # as a float it would lose cents
-            return format(value, "f")
+        case Decimal() if value.is_finite() and Decimal(str(float(value))) != value:
+            return float(value) if may_round and value.adjusted() <= 12 else format(value, "f")
         case float() | Decimal():
             return float(value) if isfinite(value) else None
         case date() | time():
@@ -194,7 +208,7 @@ def _json(value: object) -> Json:
         case bytes() | memoryview():
             return b64encode(value).decode()
         case list() | tuple():
-            return [_json(item) for item in value]
+            return [_json(item, may_round) for item in value]
         case dict():
             return {str(key): _json(item) for key, item in value.items()}
     return str(value)

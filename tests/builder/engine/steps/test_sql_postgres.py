@@ -40,6 +40,21 @@ def test_it_reads_and_writes(app, shop):
     assert shop() == 2
 
 
+def test_a_stored_decimal_keeps_every_digit_and_an_average_stays_a_number(app, shop):
+    exact = "1.123456789012345678"
+    asked(app, f"insert into orders (who, amount) values ('x', {exact}), ('x', 1), ('x', 2)", changes=True)
+    for statement, expected in {
+        "select amount from orders where who = 'x' order by id": [exact],
+        "select coalesce(amount, 0) from orders where who = 'x' order by id": [exact],
+        "select amount, amount / 7 from orders where who = 'x' order by id": [exact, pytest.approx(0.160493827)],
+        "select sum(amount) as total, avg(amount) from orders where who = 'x'": [
+            "4.123456789012345678",
+            pytest.approx(1.374485596),
+        ],
+    }.items():
+        assert list(asked(app, statement).outputs["rows"][0].values()) == expected
+
+
 def test_a_read_changes_nothing_and_a_fault_names_its_cause(app, shop):
     for statement, cause in {
         "delete from orders": "read-only",

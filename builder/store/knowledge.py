@@ -1,7 +1,7 @@
 """Knowledge bases, their documents and their passages. A document's file is not kept."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import (
     Column,
@@ -116,6 +116,19 @@ def embedded(connection: Connection, base: int, embedder: str) -> list[str]:
     """The ids of the documents that this model embedded. No id is used twice, so they name the vectors too."""
     query = select(documents.c.id).where(documents.c.base_id == base, documents.c.embedder == embedder)
     return sorted(connection.scalars(query))
+
+
+def not_embedded(connection: Connection, base: int, embedder: str) -> dict[str, str]:
+    """Returns the names, by id, of the documents that this model has not embedded. The shortest come first."""
+    query = select(documents).where(documents.c.base_id == base, documents.c.embedder.is_distinct_from(embedder))
+    return {row.id: row.name for row in connection.execute(query.order_by(documents.c.passages))}
+
+
+def set_vectors(connection: Connection, document_id: str, embedder: str, vectors: Mapping[int, bytes]) -> None:
+    """Does nothing if the document has been removed or replaced, since other passages may have its ids."""
+    if connection.execute(documents.update().filter_by(id=document_id).values(embedder=embedder)).rowcount:
+        rows = [{"passage": id, "vector": vector} for id, vector in vectors.items()]
+        connection.execute(passages.update().where(passages.c.id == bindparam("passage")), rows)
 
 
 def vectors_in(connection: Connection, base: int, embedder: str) -> dict[int, bytes]:

@@ -5,7 +5,7 @@ from builder.engine.context import StepContext, render_field
 from builder.engine.errors import StepError
 from builder.engine.result import Result
 from builder.files.notes import note
-from contract.errors import NotFound, explain
+from contract.errors import BadInput, NotFound, explain
 from contract.knowledge import Passage
 from contract.shape import Json, JsonObject, plain
 from contract.workflow.knowledge_steps import KnowledgeSearchStep
@@ -34,6 +34,8 @@ def search(context: StepContext, base: str, query: str, limit: int) -> Result:
         return Result(_outputs([made_up]), source="simulated", exchange=exchange)
     try:
         found = knowledge.search(base, query, limit, offline=context.services.models is None)
+    except BadInput as error:
+        raise StepError("limit", str(error), field="query") from None
     except NotFound as error:
         raise StepError("unavailable", str(error)) from None
     passages = found.passages

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from os.path import splitext
 from pathlib import Path
+from threading import Lock
+from time import monotonic
 
 from sqlalchemy import Connection
 
@@ -16,6 +18,7 @@ from builder.store.schema import now
 from contract import limits
 from contract.errors import BadInput, NotFound, Unavailable
 from contract.knowledge import Added, Document, Found, IfTaken, Indexing, KnowledgeBase, KnowledgeList, Passage
+from contract.wording import count
 from contract.workflow.knowledge_steps import BASE_NAME
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint
@@ -28,7 +31,9 @@ INDEXED_AT_ONCE = 500
 FUSED = 50  # how far down each ranking is read
 LONGEST_NAME = 255
 WORDS_ALONE = "Searched by words alone."
-QUERY_CHARACTERS = 4_000
+QUERY_CHARACTERS = 500_000
+QUERY_PIECE = 1_000  # a model reads only the start of a long text, so a query is embedded in pieces
+BACKFILL_SECONDS = 5
 
 
 class NameTaken(BadInput):
@@ -44,6 +49,7 @@ class Knowledge:
         self._db, self.embedder = db, embedder
         self._spaces: dict[int, tuple[object, Space]] = {}
         self._indexing: dict[object, Indexing] = {}
+        self._backfilling = Lock()
 
     def listing(self) -> KnowledgeList:
         with self._db.read() as connection:
@@ -130,17 +136,21 @@ class Knowledge:
 
     def search(self, base: str, query: str, limit: int = 5, *, offline: bool = False) -> Found:
         """If the embedder fails, or is remote while `offline`, the words still answer."""
-        query = query[:QUERY_CHARACTERS].encode(errors="replace").decode()
+        if len(query) > QUERY_CHARACTERS:
+            raise BadInput(f"A query has at most {QUERY_CHARACTERS:,} characters. Search for a part or a summary.")
+        query = query.encode(errors="replace").decode()
         embedder = None if self.embedder is None or (offline and self.embedder.remote) else self.embedder
-        vector = near = note = None
+        vectors = near = note = None
         try:
-            vector = self._vector_of(query, base, embedder) if embedder and query.strip() else None
+            if embedder and query.strip():  # with no transaction open, or a slow embedder would use up the pool
+                vectors = _query_vectors(query, embedder)
+                note = self._backfill(base, embedder)
         except Unavailable as error:
             note = f"{WORDS_ALONE} {error}"
         with self._db.read() as connection:
             id = _found(connection, base)
             try:
-                near = self._nearest(connection, id, embedder, vector) if embedder and vector else None
+                near = self._nearest(connection, id, embedder, vectors) if embedder and vectors else None
             except Unavailable as error:
                 note = f"{WORDS_ALONE} {error}"
             worded = fulltext.search(connection, id, query_words(query), limit if near is None else FUSED)
@@ -180,20 +190,44 @@ class Knowledge:
             del self._indexing[key]
         return vectors
 
-    def _vector_of(self, query: str, base: str, embedder: Embedder) -> bytes | None:
-        """Made with no transaction open, or a slow embedder would use up the database's connections."""
+    def _backfill(self, base: str, embedder: Embedder) -> str | None:
+        """Embeds the documents that were added without this embedder. Returns a note if some are left."""
         with self._db.read() as connection:
-            is_of_use = bool(knowledge.embedded(connection, _found(connection, base), embedder.name))
-        return embedder.vectors([query])[0] if is_of_use else None
+            id = _found(connection, base)
+            left = knowledge.not_embedded(connection, id, embedder.name)
+        deadline, cause = monotonic() + BACKFILL_SECONDS, "The next search goes on embedding."
+        if left and self._backfilling.acquire(timeout=BACKFILL_SECONDS):
+            try:
+                for document_id, name in list(left.items()):
+                    if monotonic() > deadline:
+                        break
+                    try:
+                        self._embed_document(id, base, document_id, name, embedder)
+                        del left[document_id]
+                    except Unavailable as error:
+                        cause = str(error)
+            finally:
+                self._backfilling.release()
+        return f"{count(len(left), 'document')} could be found by words alone. {cause}" if left else None
 
-    def _nearest(self, connection: Connection, base: int, embedder: Embedder, vector: bytes) -> list[int] | None:
+    def _embed_document(self, id: int, base: str, document_id: str, name: str, embedder: Embedder) -> None:
+        with self._db.read() as connection:
+            is_wanted = document_id in knowledge.not_embedded(connection, id, embedder.name)
+            ids = knowledge.passage_ids(connection, id, name) if is_wanted else []
+            passages = knowledge.read(connection, ids)
+        if passages:
+            vectors = dict(zip(ids, self._embedded(base, passages, lambda told: None), strict=True))
+            with self._db.write() as connection:
+                knowledge.set_vectors(connection, document_id, embedder.name, vectors)
+
+    def _nearest(self, connection: Connection, base: int, embedder: Embedder, vectors: list[bytes]) -> list[int] | None:
         """None if this embedder made none of the base's vectors."""
         if not (documents := knowledge.embedded(connection, base, embedder.name)):
             return None
-        stamp, kept = (documents, len(vector)), self._spaces.get(base)
+        stamp, kept = (documents, size := len(vectors[0])), self._spaces.get(base)
         if kept is None or kept[0] != stamp:
-            kept = self._spaces[base] = stamp, Space(knowledge.vectors_in(connection, base, embedder.name), len(vector))
-        return kept[1].nearest(vector, FUSED)
+            kept = self._spaces[base] = stamp, Space(knowledge.vectors_in(connection, base, embedder.name), size)
+        return kept[1].nearest(vectors, FUSED)
 
 
 def index_anew(connection: Connection) -> None:
@@ -204,6 +238,11 @@ def index_anew(connection: Connection) -> None:
         for start in range(0, len(ids), INDEXED_AT_ONCE):
             some = ids[start : start + INDEXED_AT_ONCE]
             index.add((id, *_words(one)) for id, one in zip(some, knowledge.read(connection, some), strict=True))
+
+
+def _query_vectors(query: str, embedder: Embedder) -> list[bytes]:
+    pieces = [piece for at in range(0, len(query), QUERY_PIECE) if (piece := query[at : at + QUERY_PIECE].strip())]
+    return [vector for at in range(0, len(pieces), BATCH) for vector in embedder.vectors(pieces[at : at + BATCH])]
 
 
 def _words(passage: Passage) -> tuple[list[str], list[str]]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, partial, reduce
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
@@ -78,11 +78,13 @@ class Space:
         self._ids = list(vectors)
         self._matrix = numpy.frombuffer(b"".join(vectors.values()), dtype="<f4").reshape(len(vectors), -1)
 
-    def nearest(self, vector: bytes, limit: int) -> list[int]:
+    def nearest(self, vectors: Sequence[bytes], limit: int) -> list[int]:
+        """Ranks the passages by their likeness to whichever of the vectors is closest."""
         import numpy
 
         # Not `@`, whose threads wait on each other when the cores are busy.
-        likeness = numpy.einsum("ij,j->i", self._matrix, numpy.frombuffer(vector, dtype="<f4"))
+        each = (numpy.einsum("ij,j->i", self._matrix, numpy.frombuffer(vector, dtype="<f4")) for vector in vectors)
+        likeness = reduce(numpy.maximum, each)
         best = numpy.argpartition(-likeness, min(limit, len(self._ids)) - 1)[:limit]
         ranked = sorted(best, key=lambda at: (-likeness[at], at))
         return [self._ids[at] for at in ranked if likeness[at] >= LEAST_LIKENESS]

@@ -156,10 +156,19 @@ def test_an_endpoint_s_embeddings_find_what_shares_no_word_and_its_outage_is_tol
         assert (added.document.embedder, "words alone" in added.note) == (None, True)
         assert sources(knowledge, "lunch") == ["c.md"]
 
+        knowledge.add("b", "d.md", b"Rail tickets are paid back.")
+        server.routes["POST /v1/embeddings"] = embed
+        assert "d.md" in sources(knowledge, "train")
+        assert {document.embedder for document in knowledge.listing().bases[0].documents} == {"embedder"}
+        assert sources(knowledge, "xyzzy " * 2_000 + "holiday") == ["a.md, Leave"]
+        assert set(open_transactions) == {0}
+
 
 def test_the_end_of_a_long_query_counts(app):
     app.knowledge.add("b", "a.md", HANDBOOK)
-    assert sources(app.knowledge, " ".join(f"word{n}" for n in range(200)) + " dogs") == ["a.md, Pets"]
+    assert sources(app.knowledge, " ".join(f"word{n}" for n in range(1_000)) + " dogs") == ["a.md, Pets"]
+    with pytest.raises(BadInput, match="at most 500,000 characters"):
+        app.knowledge.search("b", "dogs " * 100_001)
 
 
 @pytest.mark.embeddings

@@ -57,7 +57,7 @@ export function KnowledgeBaseCard({ base, embedder }: { base: KnowledgeBase; emb
             <Text fz={13} c="dimmed">
               {one.pages && `${count(one.pages, "page")} with text, `}
               {count(one.passages, "passage")}
-              {embedder && one.embedder !== embedder && ", found by words alone until it is added again"}
+              {embedder && one.embedder !== embedder && ", to be embedded at the next search"}
             </Text>
             <RequireRole from="builder">
               <IconButton

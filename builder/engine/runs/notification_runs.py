@@ -1,7 +1,7 @@
 """The runs that send notifications. Every viewer reads them, so they hold only the name of a webhook's address."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from builder.engine.connectors.gateway import GatewayResponse, LiveGateway
@@ -13,6 +13,7 @@ from builder.resources.secrets import Secrets
 from contract.errors import SayflowError
 from contract.keys import mark
 from contract.workflow.base import Binding
+from contract.workflow.examples import Reply
 
 PREFIX = "notice_"  # of such a run's id
 WEBHOOK = "webhook"  # the connection that its step names; the path under it is the workflow's id
@@ -44,4 +45,6 @@ class NotificationGateway:
             answer = self._real.send(replace(request, url=url, connection=""), writes=writes)
         except StepError as error:
             raise type(error)(error.fault.code, replace_strings(error.fault.message, marks)) from None
-        return answer._replace(reply=replace_strings(answer.reply, marks))
+        # The fields keep their names, which a path such as /status would match.
+        reply = answer.reply and {field: replace_strings(value, marks) for field, value in answer.reply.items()}
+        return answer._replace(reply=cast(Reply, reply))

@@ -1,4 +1,5 @@
 import { type HeaderFields, RequestError } from "./http";
+import { parseJson } from "./json";
 
 /** A request by the visitor of a form or a chat page: a GET, or with a body a POST. */
 export async function publicRequest(path: string, body?: unknown, headers?: HeaderFields) {
@@ -12,4 +13,4 @@ export async function publicRequest(path: string, body?: unknown, headers?: Head
 }
 
 export const publicJson = async (path: string, body?: unknown, headers?: HeaderFields) =>
-  (await publicRequest(path, body, headers)).json();
+  parseJson(await (await publicRequest(path, body, headers)).text());

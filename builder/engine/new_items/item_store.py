@@ -1,8 +1,10 @@
 """What a workflow's other runs have done with its items, as one run sees it."""
 
 import json
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeAlias
 
 from sqlalchemy import Connection
@@ -14,6 +16,10 @@ from builder.store.run_steps import StepRow
 from contract.runs import Run
 from contract.shape import JsonObject, digest
 from contract.wording import count
+from contract.workflow.data_steps import TableStep
+from contract.workflow.model import Workflow
+from contract.workflow.steps import walk
+from contract.workflow.table import OnlyNew
 
 KeysBySource: TypeAlias = Mapping[str, Collection[str]]
 """Items' keys, by the step that lets them through."""
@@ -21,6 +27,18 @@ ItemUpdate: TypeAlias = Callable[[Connection], None]
 """Made in the transaction of the step's row that it follows from. Making it twice does no harm."""
 
 EARLIER = "earlier-"  # begins the names of the steps that finish an earlier run's rows
+UNTITLED = Workflow.model_fields["name"].default
+NAMED_FOR_FILE = re.compile(rf"{UNTITLED}-[0-9a-f]{{8}}")
+
+
+def named_for_file(workflow: Workflow, file: Path) -> Workflow:
+    """Items are stored by the workflow's name, so an unnamed workflow that may have some is named for its path."""
+    steps = list(walk(workflow.steps))
+    operations = [operation for step in steps if isinstance(step, TableStep) for operation in step.operations]
+    may_have_items = any(isinstance(each, OnlyNew) for each in operations) or any(step.skills() for step in steps)
+    if workflow.name != UNTITLED or not may_have_items:
+        return workflow
+    return workflow.model_copy(update={"name": f"{UNTITLED}-{digest(file.resolve().as_uri())[:8]}"})
 
 
 def unprefixed(name: str) -> str:
@@ -36,6 +54,9 @@ class ItemStore:
         """Those that are done, or that another run has."""
         with self.db.read() as connection:
             found = seen_items.claimed_by_others(connection, self._place(source), keys, self.run.run_id)
+            if not self.run.workflow_id and NAMED_FOR_FILE.fullmatch(self.run.workflow_name):
+                shared = f"{UNTITLED} {unprefixed(source)}"  # version 0.1 kept the items of all unnamed files here
+                found |= seen_items.claimed_by_others(connection, shared, keys, self.run.run_id)
         if unsure := [each.run_id for each in found.values() if each.state == "sending" and not each.is_live]:
             note(
                 f"Left out {count(len(unsure), 'row')} that {unsure[0]} may have sent before it was cancelled. "

@@ -18,7 +18,7 @@ from builder.engine.program import RunningStep
 from builder.store.run_steps import Path
 from contract.shape import Json, JsonObject, digest
 from contract.workflow.control_steps import ApprovalStep, MergeStep, OutputStep, SkillStep, VariablesStep
-from contract.workflow.data_steps import ComputeStep
+from contract.workflow.data_steps import ComputeStep, ExtractPatternStep
 from contract.workflow.references import templates
 from contract.workflow.steps import ForEachStep
 
@@ -48,7 +48,7 @@ class RunLineage:
         self._collected: dict[tuple[str, Path], tuple[ValueOrigin, ItemIds]] = {}  # with what the pass was about
         self._sources: list[tuple[Callable[[], JsonObject], ValueOrigin]] = []
         self._rows: dict[int, tuple[Json, ValueOrigin]] = {}
-        self._quotes = lru_cache(maxsize=1)(self._read_quotes)
+        self._matcher = lru_cache(maxsize=1)(self._row_matcher)
 
     def tracer(self, name: str, path: Path, scope: Scope) -> TemplateTracer:
         """For the templates of the step of that name."""
@@ -56,7 +56,7 @@ class RunLineage:
         around = [passes for _, passes, index in self._levels(name, path) if passes and passes.items[index]]
         is_judged = bool(self.plan.owner(name)[1].sources("judged"))
         is_one_row = bool(around) and around[-1].are_rows
-        return TemplateTracer(scope, lambda read: self._find(prefix + read, path), self._quotes, is_judged, is_one_row)
+        return TemplateTracer(scope, lambda read: self._find(prefix + read, path), self._matcher, is_judged, is_one_row)
 
     def add_source(self, outputs: Callable[[], JsonObject], origin: ValueOrigin) -> None:
         """Its rows are read only if they are looked for."""
@@ -150,6 +150,9 @@ class RunLineage:
                 for name, value in step.values.items():
                     parts[name] = tracer.given({step.id: outputs}, {step.id: of_object(parts)}).trace(value)
                 return of_object(parts)
+            case ExtractPatternStep() if isinstance(matches := outputs["matches"], list):
+                first = tracer.first_match(evaluate(step.text, context.scope), matches, ValueOrigin(reads))
+                return of_object({"matches": ValueOrigin(reads), "first": first, "count": ValueOrigin(reads)})
             case MergeStep():
                 for value in step.values:
                     with suppress(StepError):
@@ -158,8 +161,8 @@ class RunLineage:
             case ApprovalStep():
                 with suppress(StepError):
                     if isinstance(shown := evaluate(step.value, context.scope), list) and len(reads) > 1:
-                        quotes = RowMatcher(zip(shown, tracer.elements(step.value, shown), strict=True))
-                        return quotes.divided(outputs, ValueOrigin(reads))
+                        matcher = RowMatcher(zip(shown, tracer.elements(step.value, shown), strict=True))
+                        return matcher.by_element(outputs, ValueOrigin(reads))
         return None
 
     def assign(self, name: str, path: Path, changes: str, outputs: JsonObject) -> None:
@@ -178,7 +181,7 @@ class RunLineage:
                 return origin
         return NONE
 
-    def _read_quotes(self, items: ItemIds) -> RowMatcher:
+    def _row_matcher(self, items: ItemIds) -> RowMatcher:
         while self._sources:
             outputs, origin = self._sources.pop()
             rows = need_list(outputs()["rows"])

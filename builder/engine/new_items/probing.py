@@ -1,116 +1,143 @@
-"""Follows new items through code.
+"""Finds which rows a result was made from, for code and for templates that cannot be traced.
 
-The rows that its result quotes, or else the first few, are a guess at those that it used. The guess stands if the
-result stays the same when the other rows are taken away, or when all that they hold is changed.
+It runs the code again with some rows changed. A row that does not affect the result was not used.
 """
 
 import re
-from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
-from typing import cast
+from functools import cache, partial
+from time import monotonic
+from typing import TypeAlias, cast
 
 from builder.engine.errors import StepError
 from builder.engine.new_items.row_matcher import RowMatcher
-from builder.engine.new_items.templates import TemplateTracer
 from builder.engine.origins import ItemIds, ValueOrigin, of_object, uncertain, union
 from contract.shape import Json, JsonObject
 
-LAST_DIGIT = re.compile(r"\d(?=\D*$)")
-FAR = 1_000_003  # a change that no average hides, and that changes a last digit too
+RowSet: TypeAlias = frozenset[ItemIds]  # each row is identified by its items
+
+SAMPLED_ROWS = 32
+MOST_PROBES = 300
+PROBE_SECONDS = 10
+LARGE_CHANGE = 1_000_003  # no average hides it, and it changes the last digit too
+NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
+ISO_DATE = re.compile(r"[12]\d{3}-\d\d-\d\d")
+CALENDAR_CYCLE = 28  # years after which the dates fall on the same weekdays
 
 
-def origin_of(
-    outputs: JsonObject,
-    inputs: JsonObject,
-    origin: ValueOrigin,
-    tracer: TemplateTracer,
-    call: Callable[[JsonObject], JsonObject],
+def probe(
+    outputs: JsonObject, inputs: JsonObject, origin: ValueOrigin, call: Callable[[JsonObject], JsonObject]
 ) -> ValueOrigin:
-    """`origin` is that of the inputs. `call` runs the code again, which changes nothing."""
-    if len(origin.items) == 1:
-        return ValueOrigin(origin.items)
-    origin = _opened(inputs, origin, tracer)
-    given = list(_leaves(inputs, origin))
-    lists = [(rows, of.parts) for rows, of in given if isinstance(rows, list) and isinstance(of.parts, list)]
-    quotes = RowMatcher(pair for rows, parts in lists for pair in zip(rows, parts, strict=False))
-    numbers = {name for name, value in outputs.items() if type(value) is int and len(outputs) > 1}
-    quoting: Json = [outputs[name] for name in outputs if name not in numbers]
-    wholes = union(of for _, of in given if of.parts is None)
-    used = quotes.items_in(quoting) | wholes.items
-    found = dict.fromkeys(outputs, ValueOrigin(origin.items))
+    """Returns the origin of the outputs, given that of the inputs. `call` must have no side effects."""
+    given = list(leaves(inputs, origin))
+    rows = [
+        (row, part)
+        for value, of in given
+        if isinstance(value, list) and isinstance(of.parts, list)
+        for row, part in zip(value, of.parts, strict=False)
+        if part.items
+    ]
+    matcher, order = RowMatcher(rows), list(dict.fromkeys(part.items for _, part in rows))
+    deadline = monotonic() + PROBE_SECONDS
 
-    def unchanged(items: ItemIds, change: Callable[[Json], Json] | None) -> set[str]:
+    @cache
+    def unchanged(changed: RowSet, direction: int) -> set[str] | None:
         with suppress(StepError):
-            again = call(cast(JsonObject, _only(items, inputs, origin, change)))
+            again = call(cast(JsonObject, _with_changes(inputs, origin, changed, direction)))
             return {name for name in outputs if again[name] == outputs[name]}
-        return set()
+        return None
 
-    if not used and len(lists) == 1:
-        parts = lists[0][1]
+    def is_unused(name: str, changed: RowSet) -> bool:
+        """A row that lost a ranking wins it if changed one way, so both ways are tried. Removal is the last resort."""
+        if any(name in (unchanged(changed, direction) or ()) for direction in (1, -1)):
+            return True
+        return None in (unchanged(changed, 1), unchanged(changed, -1)) and name in (unchanged(changed, 0) or ())
 
-        def are_enough(count: int) -> bool:
-            return unchanged(union(parts[:count]).items, None) == outputs.keys()
+    used: dict[str, ValueOrigin] = {}
+    is_random = False
+    for name, value in outputs.items():
+        found = matcher.items_in(value)
+        if all(row <= found for row in order) and matcher.items_in(value, reliably=True):
+            used[name] = _origin(order)
+        elif name in (unchanged(frozenset(), 0) or ()):
+            quoted = frozenset(row for row in order if row <= found)
+            used[name] = _search(order, quoted, partial(is_unused, name), deadline)
+        else:
+            used[name], is_random = ValueOrigin(found), True
 
-        if are_enough(len(parts) - 1):
-            first = union(parts[: bisect_left(range(len(parts) - 1), True, key=are_enough)]).items
-            far = partial(_changed, by=FAR)
-            if unchanged(first, far) == outputs.keys() != unchanged(origin.items - first, far):
-                found = dict.fromkeys(outputs, ValueOrigin(first))
-    elif used and used != origin.items:
-        same, up, down = unchanged(used, None), partial(_changed, by=1), partial(_changed, by=-1)
-        if same != outputs.keys() and unchanged(origin.items - used, up) != outputs.keys():  # not quoted by chance
-            same |= unchanged(used, up) | unchanged(used, down)
-        found |= dict.fromkeys(same, ValueOrigin(used))
-    if not lists and tracer.loses_rows([value for value, of in given if of.items], quoting, wholes):
-        return uncertain(wholes)
-    return of_object({name: quotes.divided(outputs[name], found[name]) for name in outputs})
-
-
-def _opened(value: Json, origin: ValueOrigin, tracer: TemplateTracer) -> ValueOrigin:
-    """With the rows of each list told apart, where they can be."""
-    if isinstance(value, dict) and len(origin.items) > 1:
-        parts = {name: _opened(part, origin.field(name), tracer) for name, part in value.items()}
-        if isinstance(origin.parts, dict):
-            return of_object(origin.parts | parts)
-        return of_object({name: part for name, part in parts.items() if part.parts}) if _has_parts(parts) else origin
-    return tracer.divided(value, origin)
+    # An output that no row's cells affect, such as a count, goes with the other outputs.
+    otherwise = union(used.values())
+    if not otherwise.items:
+        otherwise = uncertain(origin) if is_random else ValueOrigin(origin.items)
+    unlisted = union(of for _, of in given if of.parts is None)
+    origins = {name: union([used[name] if used[name].items else otherwise, unlisted]) for name in outputs}
+    return of_object({name: matcher.by_element(outputs[name], origins[name]) for name in outputs})
 
 
-def _has_parts(parts: dict[str, ValueOrigin]) -> bool:
-    return any(part.parts for part in parts.values())
+def _search(rows: list[ItemIds], quoted: RowSet, is_unused: Callable[[RowSet], bool], deadline: float) -> ValueOrigin:
+    """Returns the rows that affect one output: those that it quotes, else all, else those found by bisection."""
+    everything = _origin(rows)
+    if is_unused(frozenset(rows) - quoted):  # a short result may still quote a row by chance
+        return _origin([row for row in quoted if len(quoted) > SAMPLED_ROWS or not is_unused(frozenset({row}))])
+
+    last = len(rows) - 1
+    sample = dict.fromkeys(rows[last * at // (SAMPLED_ROWS - 1)] for at in reversed(range(SAMPLED_ROWS)))
+    in_time = (row for at, row in enumerate(sample) if at < 2 or monotonic() < deadline)
+    if not any(is_unused(frozenset({row})) for row in in_time):
+        return everything
+
+    used, groups = [], [rows]
+    for _ in range(MOST_PROBES):
+        if monotonic() > deadline:
+            break
+        if not is_unused(frozenset(group := groups.pop())):
+            if half := len(group) // 2:
+                groups += [group[:half], group[half:]]
+            else:
+                used += group
+        if not groups:
+            return _origin(used)
+    return uncertain(everything)
 
 
-def _leaves(value: Json, origin: ValueOrigin) -> Iterator[tuple[Json, ValueOrigin]]:
-    """Objects are opened, down to their lists."""
+def _origin(rows: list[ItemIds]) -> ValueOrigin:
+    return ValueOrigin(frozenset().union(*rows))
+
+
+def leaves(value: Json, origin: ValueOrigin) -> Iterator[tuple[Json, ValueOrigin]]:
+    """Yields the values within nested objects, with their origins."""
     if isinstance(value, dict) and isinstance(origin.parts, dict):
         for name, part in origin.parts.items():
-            yield from _leaves(value.get(name), part)
+            yield from leaves(value.get(name), part)
     else:
         yield value, origin
 
 
-def _only(items: ItemIds, value: Json, origin: ValueOrigin, change: Callable[[Json], Json] | None) -> Json:
-    """The rows of other items are changed, or else left out."""
+def _with_changes(value: Json, origin: ValueOrigin, changed: RowSet, direction: int) -> Json:
+    """Moves the cells of those rows up (1) or down (-1), or removes the rows (0)."""
     if isinstance(value, dict) and isinstance(origin.parts, dict):
-        return {name: _only(items, part, origin.field(name), change) for name, part in value.items()}
+        return {name: _with_changes(part, origin.field(name), changed, direction) for name, part in value.items()}
     if isinstance(value, list) and isinstance(origin.parts, list):
-        rows = [(row, of.items <= items) for row, of in zip(value, origin.elements(len(value)), strict=True)]
-        return [row if stays or not change else change(row) for row, stays in rows if stays or change]
+        rows = [(row, of.items in changed) for row, of in zip(value, origin.elements(len(value)), strict=True)]
+        return [_moved(row, direction) if moves else row for row, moves in rows if direction or not moves]
     return value
 
 
-def _changed(value: Json, by: int) -> Json:
-    """Of a text with figures only the last digit, so that a date stays one."""
+def _moved(value: Json, direction: int) -> Json:
+    """Returns a value of the same form that sorts far after this one, or far before it."""
     match value:
         case dict():
-            return {name: _changed(part, by) for name, part in value.items()}
+            return {name: _moved(part, direction) for name, part in value.items()}
         case list():
-            return [_changed(part, by) for part in value]
-        case str():
-            changed = LAST_DIGIT.sub(lambda digit: str((int(digit[0]) + by) % 10), value)
-            return changed if changed != value else f"{value}x"
+            return [_moved(part, direction) for part in value]
         case bool() | None:
-            return value if value is None else not value
-    return value + by
+            return None if value is None else direction > 0
+        case str() if NUMBER.fullmatch(value):
+            return str((float(value) if "." in value else int(value)) + direction * LARGE_CHANGE)
+        case str() if ISO_DATE.match(value):
+            return f"{int(value[:4]) + direction * CALENDAR_CYCLE}{value[4:]}"
+        case str():
+            letter, digit = ("z", "9") if direction > 0 else ("A", "0")
+            return re.sub(r"\d", digit, re.sub(r"[^\W\d]", letter, value)) + letter
+    return value + direction * LARGE_CHANGE

@@ -1,4 +1,4 @@
-"""Recognises rows in what a model, a parser, code or a person made of them, by the cells that no other row has."""
+"""Recognises rows in the output of a model, a parser, code or a person, by the cells that no other row has."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ Phrase: TypeAlias = tuple[str, ...]
 
 WORD = re.compile(r"[^\W_]+")
 PHRASE_WORDS = 6  # a longer cell is known by its start or its end
-TELLING_CHARACTERS = 4  # a shorter phrase, such as `2`, may be there by chance, unless it is under the same name
+SHORTEST_PHRASE = 4  # a shorter phrase, such as `2`, may be there by chance, unless it is under the same name
 
 
 class RowMatcher:
@@ -24,7 +24,8 @@ class RowMatcher:
                     self._owners[phrase] = origin.items if is_own and words else NONE.items
         self._lengths = set(map(len, self._owners)) - {0}
 
-    def items_in(self, value: Json) -> ItemIds:
+    def items_in(self, value: Json, *, reliably: bool = False) -> ItemIds:
+        """Returns the items whose rows the value quotes. Short phrases count only if no longer one is found."""
         cells = list(_cells(value))
         phrases = {
             phrase
@@ -33,14 +34,14 @@ class RowMatcher:
             for at in range(len(words) - length + 1)
             if self._owners.get(phrase := words[at : at + length])
         }
-        telling = [phrase for phrase in phrases if sum(map(len, phrase)) >= TELLING_CHARACTERS]
-        telling += [phrase for name, words in cells if self._owners.get(phrase := (f"{name}:", *words))]
-        return NONE.items.union(*(self._owners[phrase] for phrase in telling or phrases))
+        reliable = [phrase for phrase in phrases if sum(map(len, phrase)) >= SHORTEST_PHRASE]
+        reliable += [phrase for name, words in cells if self._owners.get(phrase := (f"{name}:", *words))]
+        return NONE.items.union(*(self._owners[phrase] for phrase in (reliable if reliable or reliably else phrases)))
 
-    def divided(self, value: Json, otherwise: ValueOrigin) -> ValueOrigin:
-        """Element by element, where each quotes one row, or no row is quoted twice."""
+    def by_element(self, value: Json, otherwise: ValueOrigin) -> ValueOrigin:
+        """Gives each element of a list its own origin, if each quotes one row or no row is quoted twice."""
         if isinstance(value, dict):
-            return of_object({name: self.divided(part, otherwise) for name, part in value.items()})
+            return of_object({name: self.by_element(part, otherwise) for name, part in value.items()})
         if isinstance(value, list) and value:
             parts = [ValueOrigin(self.items_in(row) & otherwise.items) for row in value]
             sizes = [len(part.items) for part in parts]
@@ -50,7 +51,7 @@ class RowMatcher:
 
 
 def _cells(value: Json, name: str = "") -> Iterator[tuple[str, Phrase]]:
-    """The name and the words of each, at any depth."""
+    """Yields the field name and the words of each cell, at any depth."""
     if isinstance(value, list | dict):
         for key, part in value.items() if isinstance(value, dict) else ((name, part) for part in value):
             yield from _cells(part, key)

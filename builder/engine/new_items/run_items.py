@@ -1,7 +1,7 @@
 """A run's new items, as its steps and its walk see them. Until the run has claimed one, nothing is followed."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from threading import RLock
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ from builder.engine.language.expressions import Scope
 from builder.engine.new_items.item_store import ItemStore, ItemUpdate, unprefixed
 from builder.engine.origins import NONE, ValueOrigin
 from builder.engine.program import RunningStep
+from builder.engine.result import Result
 from builder.files.notes import note
 from builder.store.run_steps import Path, StepRow
 from contract import wording
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from builder.engine.new_items.templates import TemplateTracer
     from builder.engine.new_items.tracker import ItemTracker
     from builder.engine.program import Program
-    from builder.engine.result import Result
     from builder.engine.skills import SkillLoader
 
 
@@ -77,6 +77,15 @@ class NewItems:
     def carries(self, context: RunningStep, values: Value) -> bool:
         return bool(self._tracker and self.tracer(context).trace(values).items)
 
+    def probe(
+        self, context: RunningStep, values: Value, inputs: JsonObject, call: Callable[[JsonObject], JsonObject]
+    ) -> Result:
+        """Runs code on the inputs, which `values` gave, and finds which rows each of its outputs was made from."""
+        outputs = call(inputs)
+        if not (self._tracker and (origin := self.tracer(context).trace(values)).items):
+            return Result(outputs)
+        return Result(outputs, origin=self.tracer(context).probed(outputs, inputs, origin, call))
+
     # For a for_each
 
     def begin_passes(self, context: RunningStep, step: ForEachStep, values: list[Json]) -> set[int]:
@@ -105,13 +114,13 @@ class NewItems:
         """The prefix of each further walk, which finishes rows that an earlier run left half done."""
         return list(self._tracker.earlier) if self._tracker else []
 
-    def begin(self, context: RunningStep) -> "Result | None":
+    def begin(self, context: RunningStep) -> Result | None:
         if not self._tracker:
             return None
         with self._lock:
             return self._tracker.begin(context)
 
-    def describe(self, context: RunningStep, result: "Result | None" = None) -> str | None:
+    def describe(self, context: RunningStep, result: Result | None = None) -> str | None:
         if not self._tracker:
             return None
         with self._lock:

@@ -1,4 +1,4 @@
-"""Follows new items through a template: `rows[:1]` carries one, and `rows | length` or a test carries none."""
+"""Traces which new items a template's result holds: one for `rows[:1]`, and none for `rows | length` or a test."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -10,10 +10,11 @@ from jinja2 import TemplateSyntaxError, nodes
 
 from builder.engine.errors import StepError
 from builder.engine.language import comparing
-from builder.engine.language.expressions import Scope, prepare_expression
+from builder.engine.language.expressions import Scope, evaluate, prepare_expression, render
 from builder.engine.language.filters import FILTERS
 from builder.engine.language.operations import cut, each
 from builder.engine.language.values import need_list, within
+from builder.engine.new_items.probing import leaves, probe
 from builder.engine.new_items.row_matcher import RowMatcher
 from builder.engine.origins import (
     NONE,
@@ -27,7 +28,7 @@ from builder.engine.origins import (
     union,
     with_duplicates,
 )
-from contract.shape import Json
+from contract.shape import Json, JsonObject
 from contract.workflow.base import Value
 from contract.workflow.templates import is_template, parse_template
 
@@ -38,7 +39,7 @@ OF_LISTS = (*CHOOSING, *CHOOSING_ONE, "batch", "flatten", "get")
 
 
 def names_carried(template: str) -> Iterator[tuple[str, ...]]:
-    """The names whose items a template may carry, each with its first key."""
+    """Yields the names whose items may end up in a template's result, each with its first key."""
 
     def under(node: nodes.Node) -> Iterator[tuple[str, ...]]:
         match node:
@@ -59,13 +60,13 @@ def names_carried(template: str) -> Iterator[tuple[str, ...]]:
 
 @dataclass
 class TemplateTracer:
-    """Where an expression cannot be worked out, it is taken to carry all that it reads."""
+    """Works out the origin of a template's result. An expression with no rule here holds all that it reads."""
 
     scope: Scope
     origin_of: Callable[[str], ValueOrigin]
-    quotes: Callable[[ItemIds], RowMatcher] = lambda items: RowMatcher(())
+    matcher: Callable[[ItemIds], RowMatcher] = lambda items: RowMatcher(())
     is_judged: bool = False  # a model or a person has seen the rows
-    is_one_row: bool = False  # what is read is about one row, so every part of it is too
+    is_one_row: bool = False  # the scope is about one row, so any part of a value is about that row too
     local: dict[str, ValueOrigin] = field(default_factory=dict)
 
     def trace(self, value: Value) -> ValueOrigin:
@@ -78,52 +79,100 @@ class TemplateTracer:
         match (tree := _tree(value)).body:
             case [nodes.Output(nodes=[expression])]:
                 return self._origin(expression)
-        return self.given({}, {})._all(tree.body)
+        origin = self.given({}, {})._all(tree.body)
+        if len(origin.items) > 1 and tree.find(nodes.NSRef):  # a namespace changes as the template runs
+            with suppress(StepError):
+                names = {
+                    path[0]: f"{{{{ {path[0]} }}}}" for path in names_carried(value) if self.origin_of(path[0]).items
+                }
+                inputs = {name: evaluate(name_alone, self.scope) for name, name_alone in names.items()}
+
+                def call(changed: JsonObject) -> JsonObject:
+                    return {"text": render(value, within(self.scope, changed))}
+
+                return self.probed(call(inputs), inputs, self.trace(dict(names)), call).field("text")
+        return origin
+
+    def probed(
+        self, outputs: JsonObject, inputs: JsonObject, origin: ValueOrigin, call: Callable[[JsonObject], JsonObject]
+    ) -> ValueOrigin:
+        """Returns the origin of what `call` made of the inputs, whose own origin is given."""
+        if len(origin.items) == 1:
+            return ValueOrigin(origin.items)
+        origin = self._by_row(inputs, origin)
+        given = [(value, of) for value, of in leaves(inputs, origin) if of.items]
+        if any(isinstance(of.parts, list) for _, of in given):
+            return probe(outputs, inputs, origin, call)
+        whole, matcher = ValueOrigin(origin.items), self.matcher(origin.items)
+        values = [value for value, _ in given]
+        if len(values) == 1 and isinstance(values[0], list):
+            matcher = RowMatcher((row, ValueOrigin(frozenset({at}))) for at, row in enumerate(values[0]))
+        texts: Json = [value for value in outputs.values() if type(value) is not int or len(outputs) == 1]
+        drops_rows = self._is_whole(whole) and NONE.items < matcher.items_in(texts) < matcher.items_in(values)
+        return uncertain(whole) if drops_rows else whole
+
+    def first_match(self, text: Json, matches: list[Json], origin: ValueOrigin) -> ValueOrigin:
+        """Returns the origin of a pattern's first match. The only match in a model's answer is taken for all of it."""
+        if not (matches and self._is_whole(origin)):
+            return origin if matches else NONE
+        if len(matches) > 1:
+            parts = self.by_element(matches, origin).elements(len(matches))
+            return self.kept(parts, parts[:1])[0]
+        is_all = self.is_judged or self.matcher(origin.items).items_in(text) <= self.matcher(origin.items).items_in(
+            matches
+        )
+        return origin if is_all else self._excerpt(text, matches[0], origin)
 
     def given(self, values: dict[str, Json], origins: dict[str, ValueOrigin]) -> "TemplateTracer":
         return replace(self, scope=within(self.scope, values), local=self.local | origins)
 
-    def divided(self, value: Json, origin: ValueOrigin) -> ValueOrigin:
-        """For a list that was made from several items at once: which of them each element quotes."""
+    def by_element(self, value: Json, origin: ValueOrigin) -> ValueOrigin:
+        """Finds which items each element quotes, in a list that was made from several items at once."""
         if not (isinstance(value, list) and self._is_whole(origin)):
             return origin
-        found = self.quotes(origin.items).divided(value, origin)
-        if self.is_judged and isinstance(found.parts, list):  # those that it turned down are done with the first
+        found = self.matcher(origin.items).by_element(value, origin)
+        if self.is_judged and isinstance(
+            found.parts, list
+        ):  # the rows that were left out are done with the first element
             return of_list([ValueOrigin(found.parts[0].items | (origin.items - found.items)), *found.parts[1:]])
         return found
 
     def elements(self, value: Value, rows: list[Json]) -> list[ValueOrigin]:
-        """`rows` is what the value gives."""
-        return self.divided(rows, self.trace(value)).elements(len(rows))
+        """Returns the origin of each of `rows`, which are what the value evaluates to."""
+        return self.by_element(rows, self.trace(value)).elements(len(rows))
 
     def kept(self, before: Sequence[ValueOrigin], after: Sequence[ValueOrigin]) -> list[ValueOrigin]:
         return list(after) if self.is_one_row else after_cut(before, after)
 
-    def loses_rows(self, whole: list[Json], part: Json, origin: ValueOrigin) -> bool:
-        """Whether `part` quotes some of the rows that those values hold, but not all."""
-        if not self._is_whole(origin):
-            return False
-        quotes = self.quotes(origin.items)
-        if len(whole) == 1 and isinstance(whole[0], list):
-            quotes = RowMatcher((row, ValueOrigin(frozenset({at}))) for at, row in enumerate(whole[0]))
-        return NONE.items < quotes.items_in(part) < quotes.items_in(whole)
+    def _by_row(self, value: Json, origin: ValueOrigin) -> ValueOrigin:
+        """Applies `by_element` to each list within nested objects."""
+        if not (isinstance(value, dict) and len(origin.items) > 1):
+            return self.by_element(value, origin)
+        parts = {name: self._by_row(part, origin.field(name)) for name, part in value.items()}
+        if isinstance(origin.parts, dict):
+            return of_object(origin.parts | parts)
+        listed = {name: part for name, part in parts.items() if part.parts}
+        return of_object(listed) if listed else origin
 
     def _is_whole(self, origin: ValueOrigin) -> bool:
         return origin.parts is None and len(origin.items) > 1 and not self.is_one_row
 
-    def _opened(self, node: nodes.Node | None) -> ValueOrigin:
-        """Of a value that is about to be taken apart."""
+    def _indexable(self, node: nodes.Node | None) -> ValueOrigin:
+        """Returns the origin of a value that is about to be indexed or filtered, by element if it is a list."""
         origin = self._origin(node)
         if self._is_whole(origin) and isinstance(rows := self._value(node), list):
-            return of_list(self.divided(rows, origin).elements(len(rows)))
+            return of_list(self.by_element(rows, origin).elements(len(rows)))
         return origin
 
     def _shortened(self, node: nodes.Getitem | nodes.Filter, origin: ValueOrigin) -> ValueOrigin:
-        """A text that has lost its end holds the rows that it still quotes, if the whole quoted them all."""
-        if not self._is_whole(origin) or (whole := self._value(node.node)) == (part := self._value(node)):
+        return self._excerpt(self._value(node.node), self._value(node), origin) if self._is_whole(origin) else origin
+
+    def _excerpt(self, whole: Json, part: Json, origin: ValueOrigin) -> ValueOrigin:
+        """A part of a text holds the rows that it quotes, provided that the whole text quotes them all."""
+        if whole == part:
             return origin
-        quotes = self.quotes(origin.items)
-        found = quotes.items_in(part) if quotes.items_in(whole) == origin.items else NONE.items
+        matcher = self.matcher(origin.items)
+        found = matcher.items_in(part) if matcher.items_in(whole) == origin.items else NONE.items
         return ValueOrigin(found) if found else uncertain(origin)
 
     def _origin(self, node: nodes.Node | None) -> ValueOrigin:
@@ -144,7 +193,7 @@ class TemplateTracer:
             case nodes.Getattr():
                 return self._origin(node.node).field(node.attr)
             case nodes.Getitem():
-                origin = self._opened(node.node)
+                origin = self._indexable(node.node)
                 is_cut_text = isinstance(node.arg, nodes.Slice) and origin.parts is None
                 return self._shortened(node, origin) if is_cut_text else self._part(origin, node.arg)
             case nodes.Filter():
@@ -169,7 +218,7 @@ class TemplateTracer:
             case nodes.For():
                 return self._looped(node)
             case nodes.Assign(node=nodes.Call(node=nodes.Name(name="namespace"))):
-                return None  # it changes as the template runs, so it is left unknown
+                return None
             case nodes.Assign(target=nodes.Name(name=name)):
                 self.local, self.scope = (
                     self.local | {name: self._origin(node.node)},
@@ -183,8 +232,8 @@ class TemplateTracer:
             return origin
         if isinstance(key, nodes.Slice) and isinstance(origin.parts, list):
             bounds = map(self._value, (key.start, key.stop, key.step))
-            places = need_list(cut(list(range(len(origin.parts))), *bounds))
-            return of_list(self.kept(origin.parts, [origin.parts[at] for at in places]))
+            indexes = need_list(cut(list(range(len(origin.parts))), *bounds))
+            return of_list(self.kept(origin.parts, [origin.parts[at] for at in indexes]))
         at = self._value(key)
         if isinstance(origin.parts, list) and isinstance(at, int):
             return (
@@ -193,9 +242,15 @@ class TemplateTracer:
         return origin.field(str(at))
 
     def _filtered(self, node: nodes.Filter) -> ValueOrigin | None:
-        origin = self._opened(node.node) if node.name in OF_LISTS else self._origin(node.node)
+        origin = self._indexable(node.node) if node.name in OF_LISTS else self._origin(node.node)
         if node.name == "truncate":
             return self._shortened(node, origin)
+        if node.name == "regex_find" and len(origin.items) > 1:
+            every = nodes.Filter(node.node, "regex_find_all", node.args, node.kwargs, None, None)
+            return self.first_match(self._value(node.node), self._list(every), ValueOrigin(origin.items))
+        if node.name == "regex_replace" and self._is_whole(origin) and not self.is_judged:
+            left = self._shortened(node, origin)
+            return origin if left == uncertain(origin) else left  # it may only have hidden each row's key
         if not isinstance(origin.parts, list):
             return union([origin, self._all(node.iter_child_nodes(exclude=("node",)))])
         if node.name in ONE_FOR_ONE:
@@ -209,7 +264,7 @@ class TemplateTracer:
         named = {str(pair.key): self._value(pair.value) for pair in node.kwargs}
         if node.name == "flatten":
             return flattened(before, origins)
-        if node.name in ("first", "last", "reverse", "batch"):  # they go by place alone, so equal rows are told apart
+        if node.name in ("first", "last", "reverse", "batch"):  # applied to indexes, so that equal rows stay distinct
             found = _at(origins, apply(list(range(len(before))), *arguments, **named))
             return self.kept(origins, [found])[0] if node.name in CHOOSING_ONE else found
         if node.name == "unique":
@@ -224,7 +279,7 @@ class TemplateTracer:
 
     def _looped(self, node: nodes.For) -> ValueOrigin | None:
         can_choose = node.test or any(node.find_all((nodes.If, nodes.CondExpr)))
-        origin = self._opened(node.iter) if can_choose else self._origin(node.iter)
+        origin = self._indexable(node.iter) if can_choose else self._origin(node.iter)
         if not (isinstance(node.target, nodes.Name) and (can_choose or self._all(node.body).items)):
             return None
         name, rows = node.target.name, each(self._value(node.iter))
@@ -260,15 +315,15 @@ def _is_count_or_test(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Test | nodes.Compare | nodes.Not)
 
 
-def _at(origins: list[ValueOrigin], places: Any) -> ValueOrigin:
-    if isinstance(places, list):
-        return of_list([_at(origins, at) for at in places])
-    return NONE if places is None else origins[places]
+def _at(origins: list[ValueOrigin], indexes: Any) -> ValueOrigin:
+    if isinstance(indexes, list):
+        return of_list([_at(origins, at) for at in indexes])
+    return NONE if indexes is None else origins[indexes]
 
 
 @lru_cache(maxsize=1_024)
 def _tree(template: str) -> nodes.Template:
     try:
         return parse_template(template)
-    except (TemplateSyntaxError, RecursionError):  # its step fails on it
+    except (TemplateSyntaxError, RecursionError):  # the step itself reports this
         return nodes.Template([])

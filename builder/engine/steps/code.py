@@ -19,14 +19,9 @@ TYPES: dict[str, tuple[type, ...]] = {"text": (str,), "number": (int, float), "b
 def run(step: CodeStep, context: StepContext) -> Result:
     inputs = evaluate_fields(step.inputs, "inputs", context.scope)
     check_value_size(inputs)
-    outputs = _call(step, context, inputs)
-    if not context.new_items.carries(context, step.inputs):
-        return Result(outputs)
-    from builder.engine.new_items.probing import origin_of
-
-    tracer = context.new_items.tracer(context)
-    origin = tracer.trace({**step.inputs, "": step.definitions})
-    return Result(outputs, origin=origin_of(outputs, inputs, origin, tracer, partial(_call, step, context)))
+    return context.new_items.probe(
+        context, {**step.inputs, "": step.definitions}, inputs, partial(_call, step, context)
+    )
 
 
 def _call(step: CodeStep, context: StepContext, inputs: JsonObject) -> JsonObject:

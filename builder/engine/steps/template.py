@@ -5,6 +5,7 @@ from builder.engine.errors import in_field
 from builder.engine.modes import mode_of
 from builder.engine.result import Result
 from builder.files.sizes import check_value_size
+from contract.shape import JsonObject
 from contract.workflow.data_steps import TemplateStep
 
 
@@ -12,6 +13,9 @@ def run(step: TemplateStep, context: StepContext) -> Result:
     scope = context.scope
     names = evaluate_fields(step.names, "names", scope)
     check_value_size(names)
-    with in_field("text"):
-        text = mode_of(step).render_template(step.text, names, scope, context.services.sandbox)
-    return Result({"text": text})
+
+    def fill(names: JsonObject) -> JsonObject:
+        with in_field("text"):
+            return {"text": mode_of(step).render_template(step.text, names, scope, context.services.sandbox)}
+
+    return context.new_items.probe(context, step.names, names, fill)

@@ -103,6 +103,10 @@ def code(body, **inputs):
     return step("code", "code", code=text, inputs={"rows": "{{ fresh.rows }}"}, outputs=["rows"])
 
 
+def find(pattern):
+    return step("extract_pattern", "find", text="{{ list.text }}", pattern=pattern)
+
+
 class Feed:
     """Runs one workflow again and again, against a service that refuses the paths in `replies`."""
 
@@ -159,6 +163,9 @@ REPARSED = [
     step("format", "json", data="{{ fresh.rows }}", format="json"),
     step("parse", "read", text="{{ json.text }}", format="json"),
 ]
+LAST_IN_A_NAMESPACE = "{% set n = namespace() %}{% for r in fresh.rows %}{% set n.id = r.id %}{% endfor %}{{ n.id }}"
+LISTED = step("template", "list", text="{{ fresh.rows | join('-', attribute='id') }}")
+JINJA = step("template", "list", lenient=True, names={"rows": "{{ fresh.rows }}"}, text="{{ rows[0].id }}")
 USES = {
     "all at once": ([fresh(), each()], ["1 2 3", ""]),
     "limit": ([fresh(FIRST), each()], ONE_A_RUN),
@@ -280,6 +287,29 @@ USES = {
         ],
         ["20-of60", ""],
     ),
+    "last picked by code": (
+        [fresh(), *if_any(code("rows[-1]['rank'] * 7")), send("code.rows")],
+        ["70", "210", "140", ""],
+    ),
+    "best picked by code": (
+        [fresh(), *if_any(code("sum(sorted(r['rank'] for r in rows)[-2:]) + 1")), send("code.rows")],
+        ["51", "11", ""],
+    ),
+    "averaged by code, to what is also a cell": (
+        [fresh(), *if_any(code("sum(r['rank'] for r in rows) // len(rows)")), send("code.rows")],
+        ["20", ""],
+    ),
+    "distinct values by code": (
+        [fresh(), *if_any(code("'-'.join(sorted({r['team'] for r in rows}))")), send("code.rows")],
+        ["a-b", ""],
+    ),
+    "first match": ([fresh(), *if_any(LISTED), find(r"\d+"), send("find.first")], ONE_A_RUN),
+    "first match in a template": ([fresh(), *if_any(LISTED), send("list.text | regex_find('[0-9]')")], ONE_A_RUN),
+    "only match": ([fresh(), *if_any(LISTED), find(r"^\d+"), send("find.first")], ONE_A_RUN),
+    "match of everything": ([fresh(), *if_any(LISTED), find(".+"), send("find.first")], ["1-2-3", ""]),
+    "replaced away": ([fresh(), *if_any(LISTED), send("list.text | regex_replace('-.*')")], ONE_A_RUN),
+    "namespace": ([fresh(), *if_any(post("send", f"{URL}/{LAST_IN_A_NAMESPACE}"))], ["3", "2", "1", ""]),
+    "imported template": ([fresh(), *if_any(JINJA), send("list.text")], ONE_A_RUN),
     "count alone": ([fresh(), *if_any(send("fresh.count"))], ["3", ""]),
     "count beside": (
         [fresh(), each("fresh.rows[:2]"), send("fresh.rows | length", id="sum", to="n")],
@@ -560,6 +590,36 @@ def test_part_of_an_answer_in_which_no_row_can_be_told_is_not_sent(app, feed, st
     assert "made from 3 new rows at once" in feed.last.fault.message
     feed.use(fresh(), each())
     assert feed.run() == "1 2 3"
+
+
+RANDOM = {
+    "code": "import random\ndef main(rows):\n    return {'rows': random.choice(rows)['rank'] + random.random() + 99}"
+}
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [LISTED | {"text": "{% for row in fresh.rows %}n{{ row.id }} {% endfor %}"}, find("n"), send("find.first")],
+        [code("") | RANDOM, send("code.rows")],
+    ],
+)
+def test_a_pick_whose_row_cannot_be_told_is_not_sent(feed, steps):
+    feed.use(fresh(), *steps)
+    assert (feed.run(), feed.last.status) == ("", "failed")
+    assert "made from 3 new rows at once" in feed.last.fault.message
+
+
+def test_code_that_picks_among_many_rows_leaves_the_others_new(feed):
+    feed.use(fresh(), code("sum(sorted(r['id'] for r in rows)[-3:]) * 10"), send("code.rows"))
+    rows = ids(*range(1, 200, 2), *range(2, 201, 2))
+    assert [feed.run(rows), feed.run(rows)] == ["5970", "5880"]
+
+
+def test_the_only_match_in_a_models_answer_stands_for_all_its_rows(app, feed):
+    feed.use(fresh(), *if_any(ASK), send("ask.text | regex_find('alpha')"))
+    answers(app, ["alpha", "beta"])
+    assert [feed.run(), feed.run(), feed.last.status] == ["alpha", "", "succeeded"]
 
 
 def test_a_models_digest_may_be_worded_further_by_code(app, feed):

@@ -17,8 +17,8 @@ from builder.resources.inventory import Inventory
 from builder.resources.knowledge import Knowledge
 from builder.resources.knowledge.meaning import embedder_for
 from builder.resources.secrets import Secrets
+from builder.sessions.ports import StoredWorkspace
 from builder.sessions.service import Sessions
-from builder.sessions.world import StoredWorkspace
 from builder.settings import Settings
 from builder.skills import SkillLibrary
 from builder.store.database import Database

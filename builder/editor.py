@@ -17,7 +17,7 @@ from contract.workflow.apply import apply
 from contract.workflow.data_steps import TableStep
 from contract.workflow.diff import changes, downstream
 from contract.workflow.examples import Example
-from contract.workflow.merge import Clash, merge
+from contract.workflow.merge import MergeConflict, merge
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint
 from contract.workflow.ops import Op
@@ -132,7 +132,7 @@ class Editor:
             draft = workflows.draft(connection, workflow_id).workflow
         try:
             return merge(base, mine, draft), None
-        except Clash as clash:
+        except MergeConflict as clash:
             return merge(base, mine, draft, overwrite=True), str(clash)
 
     def _revision(self, workflow_id: str, number: int) -> Workflow:

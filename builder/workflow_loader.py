@@ -10,7 +10,7 @@ from builder.files.workflows import parse_workflow_file
 from builder.files.yaml_reader import load
 from contract.editing import WorkflowFile
 from contract.errors import BadInput
-from contract.keys import moved_notice
+from contract.key_detection import moved_notice
 
 if TYPE_CHECKING:
     from builder.dify.importing import Credential

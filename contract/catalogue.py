@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from contract.describing import about, members, tag
 from contract.editing import Catalogue, StepKind
+from contract.shape_docs import about, members, tag
 from contract.workflow.base import BaseStep
 from contract.workflow.model import Workflow
 from contract.workflow.steps import Step

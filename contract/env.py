@@ -1,4 +1,4 @@
-"""The ports through which a handler asks about the world. Every answer is journaled."""
+"""The ports through which a handler reads and tests. Every answer is recorded for replay."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -56,7 +56,7 @@ class Workspace(Protocol):
         """Every name that is taken, the last saved first."""
 
     def called_skills(self, workflow: Workflow) -> list[Skill]:
-        """The versions that it calls, and those that they call."""
+        """The skill versions that the workflow calls, directly or through other skills."""
 
 
 class Runs(Protocol):
@@ -67,16 +67,16 @@ class Runs(Protocol):
         """Only with the user's consent to this one test."""
 
     def trial(self, workflow: Workflow) -> Report:
-        """Run the examples of a candidate, unseen."""
+        """Runs the examples of a candidate, without showing it to the user."""
 
     def failing(self, workflow: Workflow) -> list[int]:
-        """The places of the examples that it does not pass, tried unseen."""
+        """The indexes of the examples that the workflow does not pass. The user is not shown these runs."""
 
     def run(self, run_id: str) -> Run | None:
-        """One of this workflow's, with summaries for its large values."""
+        """A run of this workflow, with summaries in place of its large values."""
 
     def outdated_pins(self, before: Workflow, after: Workflow) -> list[Pin]:
-        """Those of `after` that answered another request in `before`."""
+        """The pins of `after` that answered a different request in `before`."""
 
     def detail(self, run_id: str) -> RunDetail | None: ...
 

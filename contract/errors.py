@@ -76,7 +76,7 @@ class QueueFull(Unavailable):
 
 
 class Stopped(Exception):
-    """The user stopped this work; whoever raised it has nothing to report."""
+    """The user stopped this work, so there is no error to report."""
 
 
 def explain(error: ValidationError) -> str:

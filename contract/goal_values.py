@@ -19,7 +19,7 @@ _VALUE = re.compile(
 )
 
 
-class Said(NamedTuple):
+class GoalValue(NamedTuple):
     kind: ValueKind
     start: int
     end: int
@@ -37,14 +37,18 @@ class Parameter(Shape):
     percent: bool = Field(default=False, description="The goal says 15% where the steps hold 0.15.")
 
 
-def values_in(text: str) -> list[Said]:
+def values_in(text: str) -> list[GoalValue]:
     return [_said(found) for found in _VALUE.finditer(text)]
 
 
-def _said(found: re.Match[str]) -> Said:
+def _said(found: re.Match[str]) -> GoalValue:
     if digits := (found["number"] or "").replace(",", ""):
-        return Said("number", *found.span(), float(digits) if "." in digits else int(digits))
-    return Said("address", *found.span(), found[0]) if found["address"] else Said("text", *found.span(), found[0][1:-1])
+        return GoalValue("number", *found.span(), float(digits) if "." in digits else int(digits))
+    return (
+        GoalValue("address", *found.span(), found[0])
+        if found["address"]
+        else GoalValue("text", *found.span(), found[0][1:-1])
+    )
 
 
 def phrase(text: str) -> re.Pattern[str]:

@@ -1,4 +1,4 @@
-"""What is asked of a planner, and what it answers."""
+"""The arguments and results of the planner's methods."""
 
 from typing import Literal, TypeAlias
 
@@ -33,7 +33,7 @@ class Brief(Shape):
     skill: str = Field(default="", description="The saved skill that the user chose to build it from.")
 
     def untimed(self) -> "Brief":
-        """For a planner: when a workflow runs is no step of it."""
+        """The brief without its schedule, which is no step for a planner to build."""
         timing = timing_in(self.goal)
         return self.model_copy(update={"goal": timing.rest}) if timing and timing.rest else self
 

@@ -1,4 +1,4 @@
-"""A session as a file: each turn, what the world answered, and what came out."""
+"""The shapes of a recording: each turn, the answers that its handler got, and its outcome."""
 
 from typing import Literal
 
@@ -17,7 +17,7 @@ from contract.workspace import Draft
 FORMAT = 1
 
 
-class Ask(Shape):
+class EnvCall(Shape):
     """One question put to `env`, and its answer."""
 
     port: str = Field(description="Such as `planner.plan`.")
@@ -34,7 +34,7 @@ class Graph(Shape):
     ghost: Workflow | None = Field(default=None, description="The plan or repair that waits for approval.")
 
 
-class Outcome(Shape):
+class TurnOutcome(Shape):
     state: PcState
     epoch: int = 0
     cards: list[Card] = []
@@ -44,8 +44,8 @@ class Outcome(Shape):
 
 class RecordedTurn(Shape):
     turn: Turn
-    asks: list[Ask] = []
-    outcome: Outcome | None = Field(default=None, description="Absent when it was stopped or has not finished.")
+    asks: list[EnvCall] = []
+    outcome: TurnOutcome | None = Field(default=None, description="Absent when it was stopped or has not finished.")
 
 
 class Recording(Shape):
@@ -70,7 +70,7 @@ class Viewing(Shape):
     divergence: Divergence | None
 
 
-class Comparison(Shape):
+class VerdictComparison(Shape):
     """The verdict that one of the user's turns led to, then and with today's planner."""
 
     turn: int

@@ -1,4 +1,4 @@
-"""The base of everything that is stored or sent."""
+"""`Shape`, the pydantic base class of everything that is stored or sent, and its JSON forms."""
 
 import dataclasses
 import hashlib
@@ -99,12 +99,12 @@ def _blanked(sentences: object) -> Json:
 
 
 def _are_flat_rows(items: list[Any]) -> bool:
-    """Found with no loop in Python, since an example may have many."""
+    """Whether these are dicts of scalars. It avoids a Python loop, since an example may have many rows."""
     return set(map(type, items)) == {dict} and set(map(type, chain.from_iterable(map(dict.values, items)))) <= SCALARS
 
 
 def nests_deeper(value: Json, levels: int) -> bool:
-    """Level by level, so that no depth can exhaust the stack."""
+    """Whether a value is nested deeper than `levels`. It does not recurse, so no depth can exhaust the stack."""
     level = [value]
     for _ in range(levels + 1):
         groups = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))

@@ -1,4 +1,4 @@
-"""What stands for a large value in lists and frames: `{"$summary": {...}}`."""
+"""The summary that replaces a large value in lists and frames: `{"$summary": {...}}`."""
 
 from typing import Any, Literal, TypeGuard
 
@@ -35,7 +35,7 @@ def summary_of(value: Json, value_id: str, size: int) -> JsonObject:
 
 
 def is_summary(value: object) -> TypeGuard[dict[str, Any]]:
-    """Only by its form, which users' data can have too."""
+    """Whether a value has the form of a summary. Users' data can have that form too."""
     return isinstance(value, dict) and len(value) == 1 and isinstance(value.get(SUMMARY), dict)
 
 
@@ -52,7 +52,7 @@ def previewed(value: Json) -> Json:
 
 
 def _preview(value: Json, room: int) -> tuple[Json, int]:
-    """With the room that is left."""
+    """The start of a value that fits in the room, and the room that is left."""
     if is_file(value):
         value = file_label(value)
     room -= CHARACTERS_A_VALUE

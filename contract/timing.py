@@ -1,4 +1,4 @@
-"""When a goal says that it should run, as in "every weekday at 9"."""
+"""Reads a schedule from a goal, as in "every weekday at 9"."""
 
 import re
 from functools import cache
@@ -41,7 +41,7 @@ class Timing(NamedTuple):
 
 
 def timing_in(goal: str) -> Timing | None:
-    """None also for a time that is only half understood, which then stays in the goal."""
+    """The goal's schedule. None if it has none, or one that is only half understood."""
     for pattern in (*_TIMED, *_UNTIMED):
         if not (found := re.search(pattern, goal, re.IGNORECASE)):
             continue

@@ -1,4 +1,4 @@
-"""What is wrong with a value, in plain words in place of pydantic's."""
+"""Rewords pydantic's validation errors in plain words."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""What outlives a session: drafts, versions, skills and policy."""
+"""The shapes that outlive a session: drafts, versions, skills, resources and the policy."""
 
 from datetime import datetime
 from typing import Literal, TypeAlias

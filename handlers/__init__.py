@@ -14,12 +14,11 @@ from handlers import (
     editing,
     goal,
     learning,
+    messages,
     planning,
-    refreshing,
     repair,
     reverting,
     review,
-    steering,
     testing,
 )
 
@@ -57,9 +56,9 @@ _ACTIONS: Mapping[str, Handler] = {
     "revert": reverting.revert,
     "redo": reverting.redo,
     "set_address": review.set_address,
-    "refresh_draft": refreshing.refresh_draft,
-    "say": steering.say,
-    "stop": steering.stop,
+    "refresh_draft": editing.refresh_draft,
+    "say": messages.say,
+    "stop": messages.stop,
 }
 
 

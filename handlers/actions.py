@@ -1,10 +1,10 @@
-"""A turn's action: its type for the handler, and its echo for the chat."""
+"""Helpers for a turn's action: narrowing its type, and echoing it in the chat."""
 
 from typing import TypeVar
 
 from contract import actions
 from contract.cards import Card, NoticeCard, UserCard
-from contract.keys import moved_notice
+from contract.key_detection import moved_notice
 from contract.machine import LABELS
 from contract.turn import Context, Turn
 
@@ -18,7 +18,7 @@ def action_of(turn: Turn, kind: type[A]) -> A:
 
 
 def echo(turn: Turn, ctx: Context) -> list[Card]:
-    """What the user typed. It is shown on acceptance, so that it outlasts a stop or a failure."""
+    """The cards that show what the user sent. They are stored on acceptance, so they survive a stop or a failure."""
     return [*_typed(turn, ctx), *(NoticeCard(text=moved_notice(name)) for name in turn.moved_keys)]
 
 

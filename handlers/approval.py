@@ -1,15 +1,15 @@
-"""From a plan to a built draft: resources, the checkpoint, and approval."""
+"""Confirms a plan's resources, and approves or discards the plan."""
 
 from contract.actions import ConfirmResources, RunTest
 from contract.cards import Card, DecisionCard, ErrorCard, ResourceSelectCard
 from contract.env import Env
 from contract.shape import replace
 from contract.turn import Context, Session, StepResult, Turn
-from contract.workflow.wants import wants
+from contract.workflow.bindings import resource_bindings
 from handlers.actions import action_of
-from handlers.choosing import bound, choose, offered, resource_card
 from handlers.drafts import save, with_checkpoint
 from handlers.goal import first_brief, requirements_form, with_notes
+from handlers.resources import bound, choose, offered, resource_card
 from handlers.staging import carry_over, plan_card, stage, staged_of
 
 
@@ -28,7 +28,7 @@ def confirm_resources(env: Env, turn: Turn, session: Session, ctx: Context) -> S
             return StepResult(move="stay", context=ctx, cards=[error])
         ctx = stage(_confirmed(ctx), with_notes(proposal.plan, draft), draft)
         cards.append(DecisionCard(text=f"Started from the skill {action.skill}", actor=turn.actor))
-    if wants(staged_of(ctx).plan.workflow):
+    if resource_bindings(staged_of(ctx).plan.workflow):
         resources = offered(env, ctx, draft)
         made = choose(resources, action)
         if made.questions:

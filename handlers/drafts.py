@@ -1,4 +1,4 @@
-"""Changing the draft: what building, repairing and editing share."""
+"""Saves a new revision of the draft. Shared by building, repairing and editing."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -15,7 +15,7 @@ from contract.states import Move
 from contract.turn import Context, StepResult
 from contract.workflow.diff import changes, risk, summarise
 from contract.workflow.examples import Example
-from contract.workflow.merge import Clash, merge
+from contract.workflow.merge import MergeConflict, merge
 from contract.workflow.model import Workflow
 from contract.workflow.steps import walk
 from contract.workspace import Draft
@@ -48,7 +48,7 @@ def save(
 def rebased(
     env: Env, draft: Draft, made_from: int, change: Callable[[Workflow], Workflow], overwrite: int | None = None
 ) -> tuple[Workflow, list[Card]]:
-    """The draft with a change that was made from some revision, and cards on the pins that fall. Raises `BadInput`."""
+    """Applies a change that was made from an older revision to the present draft. Raises `BadInput` on a conflict."""
     base = draft if made_from == draft.revision else env.workspace.revision(made_from)
     if base is None:
         raise BadInput(f"There is no revision {made_from}.")
@@ -57,7 +57,7 @@ def rebased(
         return mine, []
     try:
         merged = merge(base.workflow, mine, draft.workflow, overwrite=overwrite == draft.revision)
-    except Clash as clash:
+    except MergeConflict as clash:
         raise BadInput(f"It conflicts with a change that was saved since. {clash}") from clash
     return without_outdated_pins(env, mine, merged)
 
@@ -90,7 +90,7 @@ def not_changed(ctx: Context, why: str) -> StepResult:
 
 
 def with_checkpoint(result: StepResult, draft: Draft, label: str) -> StepResult:
-    """The same result, with the draft as it stood before it marked as a checkpoint."""
+    """Adds a checkpoint at the draft's present revision to a result."""
     card = CheckpointCard(revision=draft.revision, label=label, steps=step_count(draft.workflow))
     mark = MarkCheckpoint(revision=draft.revision, label=label)
     return replace(result, effects=[mark, *result.effects]).after(card)
@@ -122,7 +122,7 @@ def with_examples(workflow: Workflow, examples: Sequence[Example]) -> Workflow:
 
 
 def add_examples(workflow: Workflow, added: Sequence[Example]) -> Workflow:
-    """All are added, in the place of any with the same inputs. Two may differ only in their pinned replies."""
+    """Adds examples, replacing any that have the same inputs."""
     examples, waiting = [], list(added)
     for old in workflow.examples:
         if not any(map(old.same_inputs, added)):

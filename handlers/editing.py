@@ -1,4 +1,4 @@
-"""Changes that need no planner: opening a file, hand edits and restore."""
+"""Handles changes that need no planner: opening a file, edits by hand, restoring, and changes made elsewhere."""
 
 from functools import partial
 
@@ -7,7 +7,7 @@ from contract.cards import Card, NoticeCard, OpenedCard
 from contract.effects import PlaceSteps
 from contract.env import Env
 from contract.errors import BadInput
-from contract.machine import PLANNED
+from contract.machine import PLANNED, UNPLANNED
 from contract.planning import Brief
 from contract.shape import replace
 from contract.states import PcState
@@ -98,3 +98,19 @@ def _by_hand(env: Env, session: Session, ctx: Context, draft: Draft, workflow: W
         checkpoint=draft.revision if ctx.checkpoint is None else ctx.checkpoint,
     )
     return save("changed", ctx, draft, workflow, reason, by_hand=True)
+
+
+def refresh_draft(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
+    draft = env.workspace.draft()
+    notice = NoticeCard(text="The draft was changed outside this conversation. The canvas shows it as it now stands.")
+    ctx = replace(ctx, checkpoint=None, undone=None)  # going back from here would undo the other's work
+    if session.state in PLANNED:
+        staged = staged_of(ctx)
+        ctx, cards = carry_over(env, ctx, staged, draft) if staged.base != draft.revision else (ctx, [])
+        return StepResult(move="changed", context=ctx, cards=[notice, *cards])
+    is_tested = ctx.proof is not None and ctx.proof.hash == draft.workflow.hash()
+    still_holds = ctx.staged.base == draft.revision if ctx.staged else is_tested
+    if still_holds or session.state in UNPLANNED:
+        return StepResult(move="stay", context=ctx, cards=[notice])
+    ctx = replace(ctx.with_questions([]), staged=None, proof=None, repair=RepairContext())
+    return StepResult(move="changed", context=ctx, cards=[notice])

@@ -1,4 +1,4 @@
-"""Examples that a change, made on purpose, has outdated."""
+"""Updates the expected results of examples after a change that the user made on purpose."""
 
 from typing import cast
 
@@ -14,9 +14,9 @@ from handlers.drafts import with_examples
 
 
 def outdated_examples(env: Env, change: IntendedChange, workflow: Workflow, report: Report) -> Workflow | None:
-    """The workflow with those examples expecting the new results; None if there are none.
+    """The workflow with its outdated examples expecting the new results, or None if none is outdated.
 
-    Only an example that passed before the change is outdated by it. One that came with the change describes it.
+    An example is outdated only if it passed before the change and did not come with the change.
     """
     examples = list(workflow.examples)
     differing = [

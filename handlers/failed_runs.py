@@ -1,4 +1,7 @@
-"""Which failed runs are worth an example. One that no repair can mend would fail every test, and bar publishing."""
+"""Decides whether a failed run should become an example.
+
+If no repair can mend its fault, the example would fail every test and block publishing.
+"""
 
 from contract.cards import ErrorCard
 from contract.env import Env
@@ -18,7 +21,7 @@ OTHERWISE = "If the workflow should cope with this, say what to change."
 
 
 def nothing_to_repair(env: Env, run: Run, workflow: Workflow) -> ErrorCard | None:
-    """Why this run shows no fault of the draft, if it shows none."""
+    """A card that explains why the run's fault is not the draft's, or None if it is."""
     if run.status == "cancelled":
         return _card(run, "That run was cancelled", "It was stopped before its end.", "Run it again.")
     if run.status != "failed" or run.fault is None:

@@ -1,4 +1,4 @@
-"""From a goal to its requirements."""
+"""Analyses a goal, and takes the user's answers to the requirements form."""
 
 from contract.actions import SendGoal, SubmitRequirements
 from contract.cards import AssistantTurnCard, Card, ChallengeCard, FormCard, NoticeCard
@@ -48,18 +48,18 @@ def submit_requirements(env: Env, turn: Turn, session: Session, ctx: Context) ->
 
 
 def first_brief(brief: Brief, draft: Draft) -> Brief:
-    """For a first plan, examples that were saved beside the canvas count as those of the form do."""
+    """Adds the examples that were saved in the Examples panel to those of the form."""
     return replace(brief, examples=add_examples(draft.workflow, brief.examples).examples)
 
 
 def with_notes(plan: Plan, draft: Draft) -> Plan:
-    """A first plan, with the notes that were on the empty canvas."""
+    """Adds the notes that were on the empty canvas to a first plan."""
     notes = draft.workflow.notes or plan.workflow.notes
     return replace(plan, workflow=replace(plan.workflow, notes=notes))
 
 
 def requirements_form(ctx: Context) -> FormCard:
-    """The form with all that the user has entered, so that no failure empties it."""
+    """The form, filled with all that the user has entered, so that a failure never empties it."""
     entered = {
         "goal": ctx.plan.brief.goal,
         "requirements": ctx.plan.brief.requirements,

@@ -1,4 +1,4 @@
-"""Keeping a proven workflow as a skill."""
+"""Offers to save a workflow that passed its test as a skill, and saves it."""
 
 from itertools import chain, count
 
@@ -7,13 +7,13 @@ from contract.cards import BuildLearningCard, Card, DecisionCard, ErrorCard, Not
 from contract.effects import SaveSkill
 from contract.env import Env
 from contract.goal_values import Parameter
-from contract.keys import first_key
+from contract.key_detection import first_key
 from contract.shape import replace
 from contract.turn import Context, Session, StepResult, Turn
-from contract.workflow.audit import CREDENTIAL
-from contract.workflow.lifting import filled, lifted, parameters_of
 from contract.workflow.model import Workflow
 from contract.workflow.names import listing
+from contract.workflow.parameters import filled, parameterised, parameters_of
+from contract.workflow.plan_checks import CREDENTIAL
 from contract.workflow.references import parts
 from contract.workflow.templates import is_template
 from contract.workflow.validate import new_problems
@@ -60,7 +60,7 @@ def _is_proven(ctx: Context, workflow: Workflow) -> bool:
 
 
 def _holds_key(workflow: Workflow) -> bool:
-    """A saved secret has its name in its place by now, so this is about one that was typed in and never saved."""
+    """Whether a step holds a key as typed. A saved secret would have been replaced by its name."""
     for field, part in parts(workflow, ""):
         if isinstance(part, str):
             place, _, name = field.rpartition(".")
@@ -79,7 +79,7 @@ def _only_values_differ(known: Skill, workflow: Workflow, parameters: list[Param
 
 
 def _offered_name(names: list[SkillName], wanted: str) -> str:
-    """That of the workflow's own skill, if it has one, or else a free one."""
+    """The name of the workflow's own skill if it has one, or else a free name."""
     own = [one.name for one in sorted(names, key=lambda one: one.retired) if one.own]
     return own[0] if own else _free_name(names, wanted)
 
@@ -112,11 +112,11 @@ def _save(env: Env, ctx: Context, typed: str | None, draft: Draft) -> StepResult
 
 
 def _with_parameters(env: Env, skill: Skill) -> Skill:
-    """Lifting is kept only if the examples prove it."""
+    """Turns the goal's constants into parameters, if the examples still pass afterwards."""
     built = skill.workflow
     if not (parameters := parameters_of(built)):
         return skill
-    general = lifted(built, parameters)
+    general = parameterised(built, parameters)
     if new_problems(built, general) or env.runs.trial(general).verdict != "passed":
         names = listing(one.name for one in parameters)
         why = f"It has no parameters: its examples did not pass once {names} could be changed."

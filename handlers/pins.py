@@ -1,4 +1,4 @@
-"""A pin falls when what it answered changes."""
+"""Drops a pinned reply when the request that it answered changes."""
 
 from contract.cards import Card, NoticeCard
 from contract.env import Env
@@ -9,7 +9,7 @@ from contract.workflow.names import listing
 
 
 def without_outdated_pins(env: Env, before: Workflow, after: Workflow) -> tuple[Workflow, list[Card]]:
-    """`after` less the pins whose request it alters, and a card that says so."""
+    """`after` without the pins whose requests it changes, and a card that says which were dropped."""
     runs_alike = (before.steps, before.inputs, before.variables) == (after.steps, after.inputs, after.variables)
     has_pins = any(pins_of(turn) for example in after.examples for turn in example.turns())
     outdated = env.runs.outdated_pins(before, after) if has_pins and not runs_alike else []

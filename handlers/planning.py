@@ -1,4 +1,4 @@
-"""Making a plan: for a goal, for a change to a plan, or for a change to the draft."""
+"""Makes a plan for a goal, for a change to a waiting plan, or for a change to the draft."""
 
 from contract.actions import ConfirmResources, ContinueAdjusting, RetryAfterRevert, Revise
 from contract.cards import AssistantTurnCard, Card, ChallengeCard, ErrorCard, NoticeCard
@@ -8,15 +8,15 @@ from contract.shape import replace
 from contract.states import PcState
 from contract.turn import Context, Session, StepResult, Turn
 from contract.wording import count
-from contract.workflow.carrying import renamed, renames
 from contract.workflow.model import Workflow
+from contract.workflow.renaming import renamed, renames
 from contract.workflow.validate import new_problems
 from contract.workspace import Draft
 from handlers.actions import action_of
-from handlers.choosing import offered, resource_card
 from handlers.drafts import add_examples, step_count, with_examples
 from handlers.goal import first_brief, requirements_form, with_notes
 from handlers.pins import without_outdated_pins
+from handlers.resources import offered, resource_card
 from handlers.staging import invented, revised, stage
 
 
@@ -92,15 +92,16 @@ def plan(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
 
 
 def _base(session: Session, ctx: Context, draft: Draft) -> Workflow | None:
-    """What the request changes: the plan that waits, or else the draft. None for a first plan."""
+    """The workflow that the request changes: the waiting plan, or else the draft. None for a first plan."""
     if ctx.staged and ctx.staged.base == draft.revision:
         return ctx.staged.plan.workflow
     return draft.workflow if session.state is PcState.impact_analysis and draft.workflow.steps else None
 
 
 def _with_users_part(made: Plan, ctx: Context, base: Workflow | None) -> Workflow:
-    """The examples are the user's and the name is stable, whatever a planner returns. It may add samples, and
-    have them follow what it renames.
+    """Restores the user's examples and the workflow's name, whatever the planner returned.
+
+    A planner may only add sample inputs, and update the examples for what it renamed.
     """
     if base is None:
         own = ctx.plan.brief.examples

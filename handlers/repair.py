@@ -1,4 +1,4 @@
-"""From a fault to a proven repair, or to the reason why there is none."""
+"""Diagnoses a fault, tests the planner's repair, and applies it once approved."""
 
 from contract import limits
 from contract.actions import ApproveRepair, Fix
@@ -16,8 +16,8 @@ from contract.turn import (
     Turn,
 )
 from contract.wording import count
-from contract.workflow.audit import audit
 from contract.workflow.model import Workflow
+from contract.workflow.plan_checks import plan_warnings
 from contract.workflow.problems import OUTSIDE_FAULTS, Fault
 from contract.workflow.validate import new_problems, validate
 from contract.workspace import Draft
@@ -33,7 +33,7 @@ TRIES = 2
 
 
 class Rejected(Exception):
-    """Why a repair is not offered."""
+    """The planner's repair is not offered, for the reason given."""
 
 
 def fix(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
@@ -78,7 +78,7 @@ def _diagnose(env: Env, ctx: Context, draft: Draft) -> StepResult:
     change = ctx.repair.change
     if report and change and (updated := outdated_examples(env, change, draft.workflow, report)):
         return _ask_about_expectations(ctx, draft, updated)
-    if _going_in_circles(ctx.repair.attempts, faults[0]):
+    if _tried_enough(ctx.repair.attempts, faults[0]):
         return _no_repair(ctx, f"{count(len(ctx.repair.attempts), 'repair')} did not mend it", "Say what to change.")
 
     evidence = _evidence(env, draft.workflow, faults, report)
@@ -110,8 +110,8 @@ def _signature(fault: Fault) -> str:
     return f"{fault.step}:{fault.code}"
 
 
-def _going_in_circles(repairs: list[str], fault: Fault) -> bool:
-    """Judged by step and code, not by wording. Ever new faults are progress, and get twice the tries."""
+def _tried_enough(repairs: list[str], fault: Fault) -> bool:
+    """Whether to stop trying. A new fault after each repair counts as progress, and doubles the tries."""
     return len(repairs) >= limits.REPAIRS * (1 if _signature(fault) in repairs else 2)
 
 
@@ -122,13 +122,13 @@ def _evidence(env: Env, workflow: Workflow, faults: list[Fault], report: Report 
 
 
 def _prove(env: Env, ctx: Context, evidence: Evidence, repaired: Workflow) -> Report | None:
-    """The repair's own test, if it can have one. Raises `Rejected`."""
+    """Tests a repair, and gives the report if there are examples. Raises `Rejected` if the repair is no good."""
     broken = evidence.workflow
     if problems := new_problems(broken, repaired):
         raise Rejected(problems[0].describe())
     if invented(env, repaired, ctx, broken):
         raise Rejected("it uses an address or key that you did not give.")
-    if set(audit(repaired, "").constant_outputs) - set(audit(broken, "").constant_outputs):
+    if set(plan_warnings(repaired, "").constant_outputs) - set(plan_warnings(broken, "").constant_outputs):
         raise Rejected("it returns the example's answer instead of working it out.")
     if evidence.report is None:
         left = validate(repaired)

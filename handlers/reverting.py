@@ -1,4 +1,4 @@
-"""Taking the draft back to a checkpoint, and bringing it forward again."""
+"""Reverts the draft to its checkpoint, and redoes what was reverted."""
 
 from collections.abc import Iterable
 
@@ -17,12 +17,12 @@ from handlers.drafts import not_changed, save
 
 
 def revert_target(checkpoint: int, present: int, published: Iterable[int]) -> int:
-    """Work that was done after a publish is taken back without the published work before it."""
+    """The revision to go back to: the checkpoint, or a later published revision that is not the present one."""
     return max([checkpoint, *(revision for revision in published if revision < present)])
 
 
 def losses(draft: Workflow, target: Workflow) -> list[str]:
-    """What was done since `target`, in a line for each step and each other part."""
+    """Describes what a revert to `target` would discard, in a line for each step and each other part."""
     wording = {"added": "The step “{}”", "changed": "The changes to the step “{}”", "removed": "The deletion of “{}”"}
     lines = [wording[change.kind].format(change.title) for change in changes(target, draft) if change.step]
     for noun, then, now in (

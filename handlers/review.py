@@ -1,4 +1,4 @@
-"""The review, the gate, and publishing."""
+"""Writes the review of a tested draft, and publishes it if nothing blocks that."""
 
 from contract.access import LOCAL
 from contract.actions import PublishWorkflow, RunTest, SetAddress
@@ -18,7 +18,7 @@ from handlers.drafts import save, step_count
 
 
 def summary(env: Env, ctx: Context, workflow: Workflow) -> SummaryCard:
-    """The gate's findings. They are worked out again at the moment of publishing."""
+    """The review card. `publish` works it out again, so that nothing is published on an outdated review."""
     proof = ctx.proof if ctx.proof and ctx.proof.hash == workflow.hash() else None
     blockers = [problem.describe() for problem in validate(workflow)]
     needs = env.workspace.needs(workflow)
@@ -122,7 +122,7 @@ def publish(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
 
 
 def _ask(turn: Turn, ctx: Context, gate: SummaryCard) -> StepResult:
-    """A publish by someone who may not approve it is a request to those who may."""
+    """Records a request to publish, made by someone who may not approve it."""
     cards: list[Card] = [
         DecisionCard(text="Asked to publish", actor=turn.actor, hash=gate.hash),
         replace(gate, not_by=sorted({*gate.not_by, turn.actor})),

@@ -1,4 +1,4 @@
-"""A plan on its way to approval: what code checks in it, its card, and how it survives a hand edit."""
+"""Stages a plan for approval: checks it, writes its card, and merges it with later edits by hand."""
 
 import json
 
@@ -8,18 +8,20 @@ from contract.planning import Plan, Question
 from contract.shape import plain, replace
 from contract.timing import timing_in
 from contract.turn import Context, Staged
-from contract.workflow.audit import audit
 from contract.workflow.diff import changes, downstream
-from contract.workflow.merge import Clash, merge
+from contract.workflow.merge import MergeConflict, merge
 from contract.workflow.model import Workflow
 from contract.workflow.outside_steps import SqlStep
+from contract.workflow.plan_checks import plan_warnings
 from contract.workflow.steps import walk
 from contract.workspace import Draft
 from handlers.pins import without_outdated_pins
 
 
 def stage(ctx: Context, plan: Plan, draft: Draft, request: str = "", *, confirmed: bool = False) -> Context:
-    constant = set(audit(plan.workflow, "").constant_outputs) - set(audit(draft.workflow, "").constant_outputs)
+    constant = set(plan_warnings(plan.workflow, "").constant_outputs) - set(
+        plan_warnings(draft.workflow, "").constant_outputs
+    )
     staged = Staged(
         purpose="plan",
         plan=plan,
@@ -35,7 +37,7 @@ def stage(ctx: Context, plan: Plan, draft: Draft, request: str = "", *, confirme
 
 
 def revised(old: Plan, new: Plan) -> Plan:
-    """A planner accounts only for the change, so the rest of the old account still holds."""
+    """Adds what still holds of the old plan's coverage, since a planner describes only its change."""
     steps = {step.id for step in walk(new.workflow.steps)}
     done = {claim.requirement for claim in new.coverage}
     still = [claim for claim in old.coverage if claim.requirement not in done and steps.issuperset(claim.steps)]
@@ -44,20 +46,20 @@ def revised(old: Plan, new: Plan) -> Plan:
 
 
 def invented(env: Env, workflow: Workflow, ctx: Context, base: Workflow | None) -> list[Question]:
-    """An address, key or table that nobody gave becomes a question."""
+    """A question for each address, key or table in the plan that the user did not give."""
     checked = {step.id for step in walk(workflow.steps) if isinstance(step, SqlStep)}
     if checked:  # a table that its connection lacks is a need
         checked -= {step for need in env.workspace.needs(workflow) for step in need.steps}
     said = json.dumps(plain([ctx.plan.brief, ctx.plan.request, base]), ensure_ascii=False)
     return [
         Question(id=f"invented_{number}", text=f"{sentence} What should it be?")
-        for number, sentence in enumerate(audit(workflow, said, checked).invented, 1)
+        for number, sentence in enumerate(plan_warnings(workflow, said, checked).invented, 1)
     ]
 
 
 def plan_card(env: Env, ctx: Context, staged: Staged, draft: Draft) -> PlanCard:
     workflow = staged.plan.workflow
-    found = audit(workflow, "")
+    found = plan_warnings(workflow, "")
     before = staged.replaces or draft.workflow
     changed = changes(before, workflow) if before.steps else []
     timing = timing_in(workflow.goal) if workflow.goal != draft.workflow.goal else None
@@ -82,11 +84,11 @@ def plan_card(env: Env, ctx: Context, staged: Staged, draft: Draft) -> PlanCard:
 
 
 def carry_over(env: Env, ctx: Context, staged: Staged, draft: Draft) -> tuple[Context, list[Card]]:
-    """Move a plan onto a draft that has changed under it, as a new version; or say what conflicts."""
+    """Merges the staged plan with a draft that has changed since, as a new version; or says what conflicts."""
     base = (env.workspace.revision(staged.base) or Draft()).workflow
     try:
         merged = merge(base, staged.plan.workflow, draft.workflow)
-    except Clash as conflict:
+    except MergeConflict as conflict:
         error = ErrorCard(
             title="The plan conflicts with a later edit",
             message=str(conflict),

@@ -1,4 +1,4 @@
-"""Running the examples, and sorting the outcome."""
+"""Runs the draft's examples, and asks for test data if it has none."""
 
 from functools import partial
 
@@ -65,7 +65,7 @@ def test(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
 
 
 def examine(env: Env, ctx: Context, workflow: Workflow, *, real_writes: bool = False) -> StepResult:
-    """Check and test the draft. It is `sound`, is `faulty`, or is in `need_data`."""
+    """Validates and tests the draft. The outcome is `sound`, `faulty` or `need_data`."""
     if problems := validate(workflow):
         error = ErrorCard(
             title=f"The workflow has {count(len(problems), 'problem')}",
@@ -99,8 +99,10 @@ def examine(env: Env, ctx: Context, workflow: Workflow, *, real_writes: bool = F
 
 
 def _is_about_the_input(result: ExampleResult) -> bool:
-    """A service that does not know a made-up id says nothing about the workflow, and neither does a `fail` step
-    that turns down an input of which nothing was expected.
+    """Whether the example's data is at fault and not the workflow.
+
+    That includes a made-up id that a service does not know, and an input that a `fail` step turns down when the
+    example expects nothing.
     """
     code = result.fault and result.fault.code
     if code == "failed_on_purpose":

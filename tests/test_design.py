@@ -9,8 +9,8 @@ from builder.engine.steps.registry import KINDS
 from contract.access import ACTION_RULES
 from contract.actions import Action
 from contract.cards import Card
-from contract.describing import members, tag
 from contract.machine import LABELS, edges
+from contract.shape_docs import members, tag
 from contract.states import PHASES, PcState
 from contract.workflow.steps import Step
 

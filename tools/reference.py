@@ -9,8 +9,8 @@ from pydantic.fields import FieldInfo
 from contract import limits
 from contract.actions import Action
 from contract.cards import Card
-from contract.describing import about, default_of, members, own_fields, shapes_within, tag, type_name
 from contract.shape import Shape
+from contract.shape_docs import about, default_of, members, own_fields, shapes_within, tag, type_name
 from contract.workflow.base import BaseStep
 from contract.workflow.model import Workflow
 from contract.workflow.ops import Op

@@ -20,9 +20,9 @@ from builder.store.database import known_schemas
 from contract import recording
 from contract.actions import Action
 from contract.cards import Card
-from contract.describing import members, own_fields, shapes_within, tag
 from contract.frames import Frame, StoredFrame
 from contract.shape import Shape
+from contract.shape_docs import members, own_fields, shapes_within, tag
 from contract.states import PcState
 from contract.workflow.base import BaseStep
 from contract.workflow.matching import MATCHERS

@@ -8,7 +8,7 @@ import click
 
 from builder.cli.session import TerminalSession
 from builder.cli.terminal import at_a_terminal
-from builder.sessions.findings import what_went_wrong
+from builder.sessions.failure_summary import what_went_wrong
 from contract import cards
 from contract.planning import Question
 from contract.states import PcState

@@ -16,7 +16,7 @@ from contract.access import LOCAL
 from contract.cards import Card
 from contract.errors import BadInput, as_sentence
 from contract.frames import CardFrame, Frame, Offer, ProgressFrame, RefusedFrame, StateFrame, Submission
-from contract.keys import MOVED, moved_notice
+from contract.key_detection import MOVED, moved_notice
 from contract.workspace import Draft
 
 C = TypeVar("C", bound=Card)

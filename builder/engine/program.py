@@ -16,7 +16,7 @@ from builder.resources import legacy_keys
 from builder.resources.secret_key import NoSecretKey
 from builder.resources.secrets import Secrets
 from builder.store.run_steps import Path, StepRow
-from contract.keys import moved_secrets
+from contract.key_detection import moved_secrets
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import ApprovalStep, FailStep, VariablesStep, WaitStep
 from contract.workflow.model import Workflow

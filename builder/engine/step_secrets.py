@@ -14,7 +14,7 @@ from builder.engine.errors import StepError
 from builder.engine.program import Program, descend
 from builder.resources.secrets import Secrets
 from contract.errors import SayflowError
-from contract.keys import moved_secrets
+from contract.key_detection import moved_secrets
 from contract.workflow.control_steps import VariablesStep
 
 Place: TypeAlias = tuple[str, ...]  # a step's results, or one input or variable

@@ -10,7 +10,7 @@ from builder.store import preferences, runs, workflows
 from builder.store.database import Database
 from builder.store.runs import StoredRun
 from contract.errors import BadInput, NotFound, NotLive, OnlyChat
-from contract.keys import moved_secrets
+from contract.key_detection import moved_secrets
 from contract.runs import Run, Trigger
 from contract.shape import JsonObject
 from contract.workflow.model import Workflow

@@ -22,7 +22,7 @@ from builder.store.schema import from_text, now, to_text
 from builder.store.triggers import notifications
 from builder.store.workflows import workflows
 from contract.errors import BadInput, Unavailable
-from contract.keys import mark
+from contract.key_detection import mark
 from contract.publishing import Notify
 from contract.shape import JsonObject
 from contract.workflow.model import Workflow

@@ -10,7 +10,7 @@ from builder.files.values import as_text
 from builder.planner.samples import sample_inputs
 from contract.errors import BadInput
 from contract.files import NAME, file_bytes, is_file
-from contract.keys import moved_secrets
+from contract.key_detection import moved_secrets
 from contract.publishing import SampleRequest
 from contract.shape import Json, JsonObject
 from contract.workflow.model import Input, Workflow

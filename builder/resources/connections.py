@@ -30,7 +30,7 @@ from contract.connections import (
     StoredConnections,
 )
 from contract.errors import BadInput, NotFound, Unavailable
-from contract.keys import MARK, MOVED, SECRET_NAME, could_be_data, first_key, moved_secrets
+from contract.key_detection import MARK, MOVED, SECRET_NAME, could_be_data, first_key, moved_secrets
 from contract.models import clean_key
 from contract.workflow.base import CONNECTION_NAME, Binding, ConnectionKind
 from contract.workflow.data_steps import CodeStep, TemplateStep

@@ -13,9 +13,9 @@ from pydantic import ValidationError
 from builder.resources.redaction import SHORTEST
 from contract.connections import KEY_PLACE, ConnectionForm, HttpConnection
 from contract.errors import BadInput, explain
-from contract.keys import KNOWN, first_key
-from contract.workflow.audit import CREDENTIAL
+from contract.key_detection import KNOWN, first_key
 from contract.workflow.outside_steps import HttpStep
+from contract.workflow.plan_checks import CREDENTIAL
 from contract.workflow.templates import is_template
 
 IGNORED = "-s --silent -S --show-error -L --location -i --include -v --verbose -f --fail -g --globoff --compressed"

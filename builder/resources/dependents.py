@@ -7,11 +7,11 @@ from sqlalchemy import Connection, select
 from builder.resources.inventory import Inventory
 from builder.store import triggers, workflows
 from builder.store.schema import from_text
-from contract.keys import moved_secrets
+from contract.key_detection import moved_secrets
 from contract.publishing import Notify
+from contract.workflow.bindings import resource_bindings
 from contract.workflow.model import Workflow
 from contract.workflow.steps import titles, walk
-from contract.workflow.wants import wants
 from contract.workspace import Use, Used
 
 Dependency = tuple[str, str, str]  # A resource's kind and name, and the place that uses it.
@@ -40,7 +40,7 @@ def find_dependents(inventory: Inventory, used: Used) -> list[Use]:
 
 
 def _of_steps(workflow: Workflow, model_in_use: str) -> Iterator[Dependency]:
-    for want in wants(workflow):
+    for want in resource_bindings(workflow):
         kind = want.kind if want.kind in ("model", "knowledge") else "connection"
         yield from ((kind, want.name or model_in_use, f"the step {titles([step])}") for step in want.steps)
     for step in walk(workflow.steps):

@@ -11,7 +11,7 @@ from builder.resources.redaction import Path, map_strings, replace_strings
 from builder.resources.secrets import Secrets
 from contract.errors import BadInput
 from contract.files import BYTES, NAME, is_file
-from contract.keys import could_be_data, keys_in
+from contract.key_detection import could_be_data, keys_in
 from contract.recording import Recording
 from contract.wording import count
 from contract.workflow.model import Workflow

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from builder.resources.redaction import Path, Redactor, map_strings, replace_strings
 from builder.resources.secrets import Secrets
 from contract.files import BYTES
-from contract.keys import MARK, MOVED, SCHEME, SECRET_NAME, WORDS, could_be_data, keys_in, mark
+from contract.key_detection import MARK, MOVED, SCHEME, SECRET_NAME, WORDS, could_be_data, keys_in, mark
 from contract.workflow.references import TAG
 from contract.workflow.templates import is_template
 

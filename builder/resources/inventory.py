@@ -10,6 +10,7 @@ from builder.store.database import Database
 from contract.errors import BadInput, NotFound
 from contract.models import ENVIRONMENT, ModelOption
 from contract.workflow.base import Fallback
+from contract.workflow.bindings import ResourceBinding, resource_bindings
 from contract.workflow.control_steps import PlaceholderStep
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint
@@ -18,7 +19,6 @@ from contract.workflow.problems import Need
 from contract.workflow.references import references
 from contract.workflow.samples import address_needs
 from contract.workflow.steps import titles, walk
-from contract.workflow.wants import Want, wants
 from contract.workspace import RESOURCE_NOUNS, ResourceKind, ResourceList, ResourceState, Skill, Stocked
 
 ANY_MODEL = "any"
@@ -50,7 +50,7 @@ class Inventory:
         for one in (workflow, *(skill.workflow for skill in self.skills.called_by(workflow))):
             needs += [
                 _model_need(want)
-                for want in wants(one)
+                for want in resource_bindings(one)
                 if want.kind == "model" and not self.models.connected(want.name or None)
             ]
             needs += [*self.knowledge.needs(one), *self.connections.needs(one), *_placeholders(one), *_broken(one)]
@@ -136,13 +136,13 @@ def _broken(workflow: Workflow) -> list[Need]:
     ]
 
 
-def _missing_model(want: Want) -> str:
+def _missing_model(want: ResourceBinding) -> str:
     if want.name:
         return f"No model is saved as {want.name}, for {titles(want.steps)}. Add it in Settings."
     return f"No model is connected, for {titles(want.steps)}. Connect one in Settings."
 
 
-def _model_need(want: Want) -> Need:
+def _model_need(want: ResourceBinding) -> Need:
     optional = all(isinstance(step.on_error, Fallback) for step in want.steps)
     return Need(
         kind="model", name=want.name or ANY_MODEL, reason=_missing_model(want), steps=want.ids, optional=optional

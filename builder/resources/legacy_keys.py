@@ -20,7 +20,7 @@ from builder.store import preferences, sessions
 from builder.store.schema import now
 from contract.actions import EditDraft
 from contract.errors import Unavailable
-from contract.keys import SCHEME, mark
+from contract.key_detection import SCHEME, mark
 from contract.recording import Recording
 from contract.runs import Run, RunDetail
 from contract.shape import Shape

@@ -7,10 +7,10 @@ from builder.resources.inventory import ANY_MODEL, Inventory, state
 from builder.resources.knowledge.words import query_words, words_of
 from builder.store import audited_resources, skills
 from contract.connections import ConnectionInfo, HttpConnection
+from contract.workflow.bindings import ResourceBinding, resource_bindings
 from contract.workflow.model import Workflow
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.steps import titles
-from contract.workflow.wants import Want, wants
 from contract.workspace import Resource, ResourceKind, Stocked
 
 KINDS: dict[str, ResourceKind] = {"model": "model", "knowledge": "knowledge"}  # Every other kind is a connection.
@@ -18,7 +18,7 @@ KINDS: dict[str, ResourceKind] = {"model": "model", "knowledge": "knowledge"}  #
 
 def recommend(inventory: Inventory, workflow: Workflow) -> list[Resource]:
     """Lists the candidates for each resource that the plan uses, or marks it missing. Similar skills follow."""
-    every, resources = wants(workflow), []
+    every, resources = resource_bindings(workflow), []
     for want in every:
         taken = {other.name for other in every if other.kind == want.kind and other is not want}
         fitting = [one for one in _fitting(inventory, want, workflow.goal) if one.planned or one.name not in taken]
@@ -33,7 +33,7 @@ def by_relevance(stock: list[Stocked], words: str) -> list[Stocked]:
     return sorted(stock, key=lambda one: -len(wanted.intersection(words_of(f"{one.name} {one.about}"))))
 
 
-def _fitting(inventory: Inventory, want: Want, goal: str) -> Iterator[Resource]:
+def _fitting(inventory: Inventory, want: ResourceBinding, goal: str) -> Iterator[Resource]:
     kind = KINDS.get(want.kind, "connection")
     in_use = {option.name for option in inventory.models.options() if option.in_use} if kind == "model" else set()
     connections = {info.name: info for info in inventory.connections.list()} if kind == "connection" else {}
@@ -63,13 +63,13 @@ def _fitting(inventory: Inventory, want: Want, goal: str) -> Iterator[Resource]:
         )
 
 
-def _lack(inventory: Inventory, want: Want, name: str) -> str | None:
+def _lack(inventory: Inventory, want: ResourceBinding, name: str) -> str | None:
     """Says what the steps would lack under that connection, such as a table or a tool."""
     bindings = [b for step in want.steps for b in step.connections() if (b.kind, b.name) == (want.kind, want.name)]
     return next(filter(None, (inventory.connections.lack(b._replace(name=name)) for b in bindings)), None)
 
 
-def _same_service(info: ConnectionInfo, want: Want, known: dict[str, ConnectionInfo]) -> bool:
+def _same_service(info: ConnectionInfo, want: ResourceBinding, known: dict[str, ConnectionInfo]) -> bool:
     """Checks that a web connection is to the service that the steps were written for. Other kinds always fit."""
     if not isinstance(info.settings, HttpConnection):
         return True
@@ -82,7 +82,7 @@ def _same_service(info: ConnectionInfo, want: Want, known: dict[str, ConnectionI
     )
 
 
-def _missing(inventory: Inventory, want: Want) -> Resource:
+def _missing(inventory: Inventory, want: ResourceBinding) -> Resource:
     kind = KINDS.get(want.kind, "connection")
     if kind == "model":
         reason: str | None = (

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 
 from contract.errors import BadInput
 from contract.files import BYTES
-from contract.keys import could_be_data, mark
+from contract.key_detection import could_be_data, mark
 
 T = TypeVar("T")
 Path: TypeAlias = tuple[str, ...]

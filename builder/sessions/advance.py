@@ -1,4 +1,4 @@
-"""One turn, with no storage: the part of the runner that a replay shares."""
+"""Runs one turn's handler and follows the state machine. It stores nothing, so a replay uses it too."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ from contract.turn import Context, Session, Staged, StepResult, Turn
 from contract.workflow.model import Workflow
 from contract.workspace import Draft
 from handlers import HANDLERS
-from handlers.steering import failed
+from handlers.messages import failed
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,13 @@ def advance(env: Env, turn: Turn, session: Session, ctx: Context) -> Advance:
 
 
 def give_up(turn: Turn, session: Session, ctx: Context, error: Exception) -> Advance:
-    """The end of a turn that could not finish: an error card, and nothing else changed."""
+    """Ends a turn that could not finish with an error card, and changes nothing else."""
     result = failed(session, ctx, cause_of(error), model_failed=isinstance(error, ModelFailed))
     return _advanced(follow(session, result.context, "stop", result.move), turn, ctx, result)
 
 
 def _check_readable(result: StepResult, before: Context) -> None:
-    """A copied shape is not validated, and a workflow that is stored but cannot be read would lock its session."""
+    """Validates the workflows to be stored. A copy skips validation, and an unreadable one would lock its session."""
     made = [effect.workflow for effect in result.effects if isinstance(effect, SaveDraft)]
     if (staged := result.context.staged) and staged != before.staged:
         made.append(staged.plan.workflow)

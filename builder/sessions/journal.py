@@ -1,4 +1,4 @@
-"""An `Env` that writes every answer down, and one that reads them back."""
+"""Records every answer that a handler gets from `Env`, and plays those answers back in a replay."""
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from contract.env import Env
 from contract.errors import ModelFailed, SayflowError, Stopped, Unavailable, explain
-from contract.recording import Ask
+from contract.recording import EnvCall
 from contract.shape import digest, facts, plain
 
 log = logging.getLogger(__name__)
@@ -19,7 +19,7 @@ FACTS = "facts-"  # begins a digest that leaves out Sayflow's own sentences
 
 
 class Diverged(BaseException):
-    """A replay left its recording. Not an `Exception`, so that nothing on the way up takes it for a failed turn."""
+    """A replay differs from its recording. It is no `Exception`, so that nothing mistakes it for a failed turn."""
 
 
 class _Port:
@@ -37,17 +37,17 @@ def _env(answer: Callable[..., object]) -> Env:
 
 
 class Journal:
-    """The handler gets each answer as it is written down, so that a replay gives it the same."""
+    """An `Env` that passes each call to the real port and records the answer."""
 
     def __init__(self, **ports: Callable[[], object]) -> None:
         """Each port is made when it is first asked, so that a failure to make it is an answer like any other."""
         self._port = cache(lambda name: ports[name]())
-        self.asks: list[Ask] = []
+        self.asks: list[EnvCall] = []
         self.errors: list[Exception] = []
         self.env = _env(self._answer)
 
     def _answer(self, port: str, method: str, *arguments: object) -> object:
-        ask = partial(Ask, port=f"{port}.{method}", question=_question(arguments))
+        ask = partial(EnvCall, port=f"{port}.{method}", question=_question(arguments))
         try:
             answer = getattr(self._port(port), method)(*arguments)
         except Stopped:
@@ -60,17 +60,17 @@ class Journal:
         return answer
 
     def unsaved(self, error: Exception) -> Unavailable:
-        """Write down why the handler's result could not be saved, so that a replay gives up too."""
-        self.asks.append(Ask(port=SAVING, question="", failure=cause_of(error)))
+        """Records why the handler's result could not be saved, so that a replay fails at the same place."""
+        self.asks.append(EnvCall(port=SAVING, question="", failure=cause_of(error)))
         return _failure(self.asks[-1])
 
 
-def _failure(ask: Ask) -> Unavailable:
+def _failure(ask: EnvCall) -> Unavailable:
     return (ModelFailed if ask.model_failed else Unavailable)(ask.failure)
 
 
 def cause_of(error: Exception) -> str:
-    """What to tell the user. An error that was not meant for them is a bug, and is logged."""
+    """The message to show for an error. An unexpected error is a bug, so it is logged and not quoted."""
     if isinstance(error, SayflowError):
         return str(error)
     log.error("A turn failed", exc_info=error)
@@ -78,12 +78,12 @@ def cause_of(error: Exception) -> str:
 
 
 class Playback:
-    """The recorded answers, in any order; but never one that was given to another question."""
+    """An `Env` that answers from a recorded turn. Calls may come in any order, but their arguments must match."""
 
-    def __init__(self, asks: Sequence[Ask], known: Mapping[str, Callable[..., object]]) -> None:
+    def __init__(self, asks: Sequence[EnvCall], known: Mapping[str, Callable[..., object]]) -> None:
         """`known` answers, by port, the reads of the workspace that the turn did not record."""
         self._left, self._known = list(asks), known
-        self.asks: list[Ask] = []
+        self.asks: list[EnvCall] = []
         self.env = _env(self._answer)
 
     def _answer(self, port: str, method: str, *arguments: object) -> object:
@@ -130,7 +130,7 @@ def _question(arguments: Sequence[object]) -> str:
     return FACTS + digest([facts(argument) for argument in arguments])
 
 
-def _fits(ask: Ask, arguments: Sequence[object]) -> bool:
+def _fits(ask: EnvCall, arguments: Sequence[object]) -> bool:
     if not ask.question:  # a key was taken out of the recording, and so out of the arguments
         return True
     question = _question(arguments)
@@ -140,7 +140,7 @@ def _fits(ask: Ask, arguments: Sequence[object]) -> bool:
     return FACTS + ask.question == question or FACTS + digest(plain(list(arguments))) != question
 
 
-def answer_of(ask: Ask) -> object:
+def answer_of(ask: EnvCall) -> object:
     return _answer_reader(*ask.port.split(".")).validate_python(ask.answer)
 
 

@@ -1,4 +1,4 @@
-"""Taking a recording's user turns again with today's planner, to compare verdicts."""
+"""Takes a recording's user turns again with today's planner, and compares the verdicts."""
 
 from collections.abc import Iterator, Sequence
 from itertools import count
@@ -14,7 +14,7 @@ from contract.cards import Card, ChallengeCard, ErrorCard, FormCard, TestResultC
 from contract.effects import SaveDraft
 from contract.errors import BadInput, explain
 from contract.frames import CanvasFrame, CardFrame, Offer, RefusedFrame, Submission
-from contract.recording import Comparison, RecordedTurn, Recording
+from contract.recording import RecordedTurn, Recording, VerdictComparison
 from contract.runs import Report
 from contract.states import PcState
 from contract.workspace import Policy
@@ -22,8 +22,10 @@ from contract.workspace import Policy
 ACTOR = "replay"
 
 
-def furnish(scratch: Database, home: Database, recording: Recording) -> str:
-    """Give an empty database the user's skills, the recorded policy and the starting draft. Returns the workflow."""
+def fill_scratch_database(scratch: Database, home: Database, recording: Recording) -> str:
+    """Fills an empty database with the user's skills, the recorded policy and the first draft. Returns the
+    workflow's id.
+    """
     with home.read() as source, scratch.write() as connection:
         skills.copy(source, connection)
         if isinstance(policy := _answer(recording.turns, "workspace.policy"), Policy):
@@ -36,7 +38,7 @@ def furnish(scratch: Database, home: Database, recording: Recording) -> str:
     return workflow_id
 
 
-class Rerun:
+class LiveReplay:
     def __init__(self, sessions: Sessions, workflow_id: str) -> None:
         self._sessions, self._view = sessions, sessions.create(workflow_id)
         self._ids = count(1)
@@ -45,18 +47,18 @@ class Rerun:
         self._notes: list[str] = []
         self._catch_up()
 
-    def compare(self, recording: Recording) -> list[Comparison]:
+    def compare(self, recording: Recording) -> list[VerdictComparison]:
         """One for each turn of the user's that led to a test. Repairs count towards the turn that needed them."""
         comparisons = []
-        for stretch in _stretches(recording.turns):
+        for group in _user_turns(recording.turns):
             before = len(self._cards)
-            self._take(stretch)
-            if recorded := _last_report([card for turn in stretch if turn.outcome for card in turn.outcome.cards]):
-                self._repair(stretch, recorded)
+            self._take(group)
+            if recorded := _last_report([card for turn in group if turn.outcome for card in turn.outcome.cards]):
+                self._repair(group, recorded)
                 now = _last_report(self._cards[before:])
                 comparisons.append(
-                    Comparison(
-                        turn=stretch[0].turn.number,
+                    VerdictComparison(
+                        turn=group[0].turn.number,
                         recorded=recorded.verdict,
                         now=now.verdict if now else None,
                         notes=self._notes,
@@ -65,19 +67,19 @@ class Rerun:
                 self._notes = []
         return comparisons
 
-    def _take(self, stretch: Sequence[RecordedTurn]) -> None:
-        first = stretch[0]
+    def _take(self, group: Sequence[RecordedTurn]) -> None:
+        first = group[0]
         if first.outcome is None or isinstance(first.turn.action, actions.Stop | actions.RefreshDraft):
             return  # these changed nothing
         kind = first.turn.action.kind
-        self._pass_gates(kind)
+        self._confirm_forms(kind)
         if offer := self._offer(kind):
             self._act(self._for_today(first, offer))
         else:
             self._notes.append(f"Turn {first.turn.number}, {kind}, was not on offer.")
 
-    def _pass_gates(self, wanted: str) -> None:
-        """Today's planner may rest where the recorded one went on. A question is never answered for the user."""
+    def _confirm_forms(self, wanted: str) -> None:
+        """Confirms the forms at which today's planner waits and the recorded one did not. It answers no question."""
         form = next((card for card in reversed(self._cards) if isinstance(card, FormCard)), None)
         if not self._offer(wanted) and self._offer("submit_requirements") and form and not form.questions:
             self._act(actions.SubmitRequirements())
@@ -98,10 +100,10 @@ class Rerun:
             changes.update(run_id=None, examples=[*action.examples, example])
         return action.model_copy(update=changes)
 
-    def _repair(self, stretch: Sequence[RecordedTurn], recorded: Report) -> None:
+    def _repair(self, group: Sequence[RecordedTurn], recorded: Report) -> None:
         """Approve repairs, unless the user left the fault as it was. New results count only if they are the same."""
-        taken = [turn.turn.action.kind for turn in stretch if not turn.turn.automatic]
-        left_it = any(turn.outcome and turn.outcome.state is PcState.await_repair for turn in stretch[-1:])
+        taken = [turn.turn.action.kind for turn in group if not turn.turn.automatic]
+        left_it = any(turn.outcome and turn.outcome.state is PcState.await_repair for turn in group[-1:])
         repairs, allowed = 0, taken.count("approve_repair")
         while (offer := self._offer("approve_repair")) and (repairs < allowed or not left_it):
             repairs += 1
@@ -140,17 +142,17 @@ class Rerun:
         return cards
 
 
-def _stretches(turns: Sequence[RecordedTurn]) -> Iterator[list[RecordedTurn]]:
-    """Each turn of the user's, with the turns and repairs that followed from it."""
-    stretch: list[RecordedTurn] = []
+def _user_turns(turns: Sequence[RecordedTurn]) -> Iterator[list[RecordedTurn]]:
+    """Groups each turn of the user's with the turns and repairs that followed from it."""
+    group: list[RecordedTurn] = []
     for recorded in turns:
         follows = recorded.turn.automatic or recorded.turn.action.kind in ("approve_repair", "accept_outputs")
-        if stretch and not follows:
-            yield stretch
-            stretch = []
-        stretch.append(recorded)
-    if stretch:
-        yield stretch
+        if group and not follows:
+            yield group
+            group = []
+        group.append(recorded)
+    if group:
+        yield group
 
 
 def _answer(turns: Sequence[RecordedTurn], port: str) -> object:

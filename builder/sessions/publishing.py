@@ -1,4 +1,4 @@
-"""Publishing a file: a whole conversation that is held in memory, and stored only if the gate lets it through."""
+"""Publishes a workflow file through a session that is held in memory, and stored only if publishing succeeds."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,11 +9,11 @@ from sqlalchemy import Connection
 
 from builder.engine.engine import Engine
 from builder.progress import ProgressMonitor, working_for
-from builder.sessions import ledger
+from builder.sessions import transactions
 from builder.sessions.advance import Advance, advance
-from builder.sessions.findings import found_faults, what_went_wrong
+from builder.sessions.failure_summary import found_faults, what_went_wrong
 from builder.sessions.journal import Journal
-from builder.sessions.world import TurnRuns
+from builder.sessions.ports import TurnRuns
 from builder.store import deletion, workflows
 from builder.store.schema import Conflict, new_id
 from builder.store.sessions import StoredSession
@@ -22,7 +22,7 @@ from contract.cards import Card, ErrorCard, TestResultCard
 from contract.effects import SaveDraft
 from contract.env import Planner, Workspace
 from contract.frames import RunFrame, Submission
-from contract.recording import Ask
+from contract.recording import EnvCall
 from contract.states import PcState
 from contract.turn import Context, Session, Turn
 from contract.workflow.model import Workflow
@@ -36,7 +36,7 @@ LEFT_PENDING = (PcState.diagnose, PcState.governance_feedback)  # a file is not 
 class _TakenTurn(NamedTuple):
     turn: Turn
     done: Advance
-    asks: list[Ask]
+    asks: list[EnvCall]
     runs: list[RunFrame]
 
 
@@ -75,8 +75,8 @@ class UnsavedSession:
         self._taken: list[_TakenTurn] = []
         self.cards: list[Card] = []
 
-    def pass_the_gate(self, workflow: Workflow, moved_keys: Sequence[str], waiver: str | None) -> str | None:
-        """Why it is refused, if it is."""
+    def try_publishing(self, workflow: Workflow, moved_keys: Sequence[str], waiver: str | None) -> str | None:
+        """Opens, tests and publishes the workflow. Returns the reason if it is refused."""
         self._act(OpenWorkflow(workflow=workflow), moved_keys)
         if not self._has_failed():
             self._act(RunTest())
@@ -102,15 +102,15 @@ class UnsavedSession:
             workflows.create(connection, workflow_id)
         if workflows.head(connection, workflow_id).revision != self._workspace.before.revision:
             raise Conflict
-        standing = ledger.begin(connection, Session(id=self.session.id, workflow_id=workflow_id))
+        stored = transactions.begin(connection, Session(id=self.session.id, workflow_id=workflow_id))
         for turn, done, asks, runs in self._taken:
             if not turn.automatic:
                 sent = Submission(id=uuid4().hex, action=turn.action)
-                standing = ledger.accept(connection, standing, sent, turn.actor, turn.moved_keys)[0]
+                stored = transactions.accept(connection, stored, sent, turn.actor, turn.moved_keys)[0]
             for frame in runs:
-                ledger.note_steps(connection, self.session.id, turn, frame)
-            standing = ledger.commit(connection, standing, turn, done, asks)[0]
-        return standing, self._taken[-1].done.next_turn
+                transactions.add_run_frame(connection, self.session.id, turn, frame)
+            stored = transactions.commit(connection, stored, turn, done, asks)[0]
+        return stored, self._taken[-1].done.next_turn
 
     def discard(self, connection: Connection) -> None:
         """Erase its test runs, which no conversation would lead to."""

@@ -1,4 +1,4 @@
-"""The recording's file form: YAML, with each workflow and each long value written once."""
+"""Reads and writes recording files: YAML in which each workflow and each long value is written once."""
 
 import json
 import re
@@ -38,9 +38,9 @@ LONG = 400  # characters of JSON
 
 
 def dump_recording(recording: Recording) -> str:
-    shelf = _Shelf()
-    document = {key: shelf.put(key, value) for key, value in brief(recording).items()}
-    tables: JsonObject = {"workflows": shelf.workflows, "data": shelf.data}
+    shared = _SharedValues()
+    document = {key: shared.put(key, value) for key, value in brief(recording).items()}
+    tables: JsonObject = {"workflows": shared.workflows, "data": shared.data}
     return NOTICE + dump({**document, **{name: table for name, table in tables.items() if table}, "end": True})
 
 
@@ -62,7 +62,7 @@ def _cut_off(text: str, source: str) -> BadInput:
     return BadInput(f"{source}, line {last}: the recording is cut off. A whole one ends with the line `end: true`.")
 
 
-class _Shelf:
+class _SharedValues:
     def __init__(self) -> None:
         self.workflows: JsonObject = {}
         self.data: JsonObject = {}

@@ -1,4 +1,4 @@
-"""Running a recording through the real handlers, with every answer taken from the recording."""
+"""Replays a recording through the real handlers, with every answer taken from the recording."""
 
 import difflib
 import json
@@ -13,7 +13,7 @@ from builder.sessions.journal import FACTS, Diverged, Playback
 from contract.cards import UserCard
 from contract.effects import SaveDraft
 from contract.machine import refusal
-from contract.recording import Divergence, Outcome, RecordedTurn, Recording
+from contract.recording import Divergence, RecordedTurn, Recording, TurnOutcome
 from contract.shape import JsonObject, brief, facts, replace
 from contract.turn import Context, Turn
 from contract.workspace import Draft
@@ -34,14 +34,14 @@ def replay(recording: Recording) -> Divergence | None:
             if (outcome := player.play(recorded.turn, playback, recorded)) and recorded.outcome:
                 _compare(_facts(recorded.outcome, wordless), _facts(outcome, wordless))
                 playback.finish()
-                _check_sequel(player.due, following.turn if following and following.turn.automatic else None)
+                _check_next_turn(player.due, following.turn if following and following.turn.automatic else None)
         except Diverged as difference:
             return Divergence(turn=recorded.turn.number, state=state, message=str(difference))
     return None
 
 
 def update(recording: Recording) -> Recording | Divergence:
-    """The user's turns and the recorded answers, with what today's handlers make of them; or why that cannot be."""
+    """Rewrites a recording with what today's handlers make of its turns, or says where that is impossible."""
     player, left = _Player(recording), deque(recording.turns)
     turns: list[RecordedTurn] = []
     parted: int | None = None  # after this turn, the recorded workspace is not the one that today's handlers made
@@ -49,7 +49,9 @@ def update(recording: Recording) -> Recording | Divergence:
         if player.due and turns[-1].outcome:
             turn = player.due
             known = left and left[0].turn.automatic and left[0].turn.action.kind == turn.action.kind
-            recorded = left.popleft() if known else RecordedTurn(turn=turn, outcome=Outcome(state=player.session.state))
+            recorded = (
+                left.popleft() if known else RecordedTurn(turn=turn, outcome=TurnOutcome(state=player.session.state))
+            )
         elif (recorded := left.popleft()).turn.automatic:  # the session no longer takes this turn by itself
             parted = parted or (recorded.turn.number if _saved(recorded.outcome) else None)
             continue
@@ -67,12 +69,12 @@ def update(recording: Recording) -> Recording | Divergence:
     return replace(recording, turns=turns)
 
 
-def _saved(outcome: Outcome | None) -> str:
+def _saved(outcome: TurnOutcome | None) -> str:
     return json.dumps(facts(outcome.effects)) if outcome and outcome.effects else ""
 
 
 class _Player:
-    """Stands where the store does for the runner."""
+    """Holds the session's state in memory during a replay, as the database does for a live session."""
 
     def __init__(self, recording: Recording) -> None:
         self.session, self.ctx, self.draft = recording.session, Context(), recording.start
@@ -95,7 +97,7 @@ class _Player:
             "workspace.published_revisions": list,
         }
 
-    def play(self, turn: Turn, playback: Playback, recorded: RecordedTurn) -> Outcome | None:
+    def play(self, turn: Turn, playback: Playback, recorded: RecordedTurn) -> TurnOutcome | None:
         self._admit(turn)
         if recorded.outcome is None:
             self.due = turn  # still under way, so only a stop can follow
@@ -110,7 +112,7 @@ class _Player:
             if isinstance(effect, SaveDraft):
                 self.draft = Draft(revision=effect.base + 1, workflow=effect.workflow)
         self._revisions[self.draft.revision] = self.draft
-        outcome = Outcome(
+        outcome = TurnOutcome(
             state=done.session.state,
             epoch=result.context.epoch,
             cards=[*echo(turn, self.ctx), *result.cards],
@@ -122,7 +124,7 @@ class _Player:
 
     def _admit(self, turn: Turn) -> None:
         if turn.automatic:
-            _check_sequel(self.due, turn)
+            _check_next_turn(self.due, turn)
         elif turn.action.kind == "refresh_draft":
             return  # no button offers it
         elif why := refusal(turn.action, self.session, self.ctx, busy=self.due is not None):
@@ -138,7 +140,7 @@ def _as_meant(turn: Turn, recorded: RecordedTurn) -> Turn:
     return turn
 
 
-def _check_sequel(now: Turn | None, recorded: Turn | None) -> None:
+def _check_next_turn(now: Turn | None, recorded: Turn | None) -> None:
     if now == recorded:
         return
     if now and recorded and now.action.kind == recorded.action.kind:
@@ -147,7 +149,7 @@ def _check_sequel(now: Turn | None, recorded: Turn | None) -> None:
     raise Diverged(f"The session used to {then}, and would now {today}.")
 
 
-def _facts(outcome: Outcome, wordless: bool) -> JsonObject:
+def _facts(outcome: TurnOutcome, wordless: bool) -> JsonObject:
     cards = [replace(card, text="") if isinstance(card, UserCard) and wordless else card for card in outcome.cards]
     cards = [replace(card, revision=None) if card.kind == "form" else card for card in cards]  # 0.1.0 had none
     return cast(JsonObject, facts(replace(outcome, cards=cards)))

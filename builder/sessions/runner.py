@@ -14,11 +14,11 @@ from builder.engine.errors import AlreadyRunning, RecoveryDeferred
 from builder.engine.runs.crash_loops import CRASH_LOOP_MESSAGE
 from builder.monitoring import metrics
 from builder.progress import WORKFLOW, ProgressMonitor
-from builder.sessions import ledger
+from builder.sessions import transactions
 from builder.sessions.advance import Advance, advance, give_up
 from builder.sessions.feeds import FrameBroker
 from builder.sessions.journal import Journal
-from builder.sessions.world import TurnRuns
+from builder.sessions.ports import TurnRuns
 from builder.store.audit_log import current_actor
 from builder.store.database import Database
 from builder.store.schema import Conflict
@@ -27,7 +27,7 @@ from builder.store.turn_claims import Claim
 from contract.env import Planner, Workspace
 from contract.errors import Stopped, Unavailable
 from contract.frames import DeltaFrame, ProgressFrame, RunFrame
-from contract.recording import Ask
+from contract.recording import EnvCall
 from contract.runs import StepEvent
 from contract.states import WORKING
 from contract.turn import Session, Turn
@@ -106,11 +106,11 @@ class TurnRunner:
         )
 
     def _commit(
-        self, stored: StoredSession, turn: Turn, done: Advance, asks: Sequence[Ask]
+        self, stored: StoredSession, turn: Turn, done: Advance, asks: Sequence[EnvCall]
     ) -> tuple[StoredSession, Turn | None]:
         with self._db.write() as connection:
             self._check_claim(connection, stored.session.id)
-            stored, frames = ledger.commit(connection, stored, turn, done, asks)
+            stored, frames = transactions.commit(connection, stored, turn, done, asks)
         self._broker.publish(stored.session.id, frames)
         return stored, done.next_turn
 
@@ -131,7 +131,9 @@ class TurnRunner:
             try:
                 with self._db.write() as connection:
                     self._check_claim(connection, session_id)
-                    frame = ledger.note_steps(connection, session_id, turn, RunFrame(run_id=run_id, events=events))
+                    frame = transactions.add_run_frame(
+                        connection, session_id, turn, RunFrame(run_id=run_id, events=events)
+                    )
             except Stopped:
                 stopped.set()
             else:

@@ -1,4 +1,4 @@
-"""Sessions, as the server and the command line use them."""
+"""Creates sessions, accepts their actions and serves their frames, for the server and the command line."""
 
 import time
 from collections.abc import Callable
@@ -16,14 +16,13 @@ from builder.resources import legacy_keys
 from builder.resources.export_masking import mask_recording
 from builder.resources.inline_keys import move_keys
 from builder.resources.secrets import Secrets
-from builder.sessions import ledger
+from builder.sessions import transactions
 from builder.sessions.feeds import Feed, FrameBroker
-from builder.sessions.pasted_keys import HoldsKey, without_secrets
 from builder.sessions.publishing import UnsavedSession
 from builder.sessions.recordings import dump_recording
 from builder.sessions.runner import TRIES, TurnRunner
 from builder.sessions.scheduler import TurnScheduler
-from builder.sessions.submissions import Malformed, read_submission
+from builder.sessions.submissions import HoldsKey, Malformed, read_submission, without_secrets
 from builder.sessions.views import refused, session_view
 from builder.store import sessions, value_summaries, workflows
 from builder.store.database import Database
@@ -64,7 +63,7 @@ class Sessions:
     def create(self, workflow_id: str | None = None) -> SessionView:
         with self._db.write() as connection:
             session = Session(id=new_id("s"), workflow_id=workflow_id or workflows.create(connection))
-            return session_view(ledger.begin(connection, session))
+            return session_view(transactions.begin(connection, session))
 
     def publish(self, file: PublishFile, actor: str, *, even_if_live: bool = False) -> PublishOutcome:
         """Take a file through the gate, as the workflow of its name. If it is refused, none of it is stored."""
@@ -76,7 +75,7 @@ class Sessions:
             if live and live[0].workflow_hash == workflow.hash() and not even_if_live:
                 return PublishOutcome(status="unchanged", workflow_id=workflow_id, version=live[0].number)
             unsaved = self._unsaved(workflow_id, actor)
-            if not (why := unsaved.pass_the_gate(workflow, moved, self._secrets.redact(file.waiver))):
+            if not (why := unsaved.try_publishing(workflow, moved, self._secrets.redact(file.waiver))):
                 with suppress(Conflict):
                     return self._save(unsaved)
             with self._db.write() as connection:
@@ -143,9 +142,9 @@ class Sessions:
                 stored = sessions.load(connection, session_id)
                 if sessions.has_turn(connection, session_id, submission.id):
                     return AcceptedFrame(id=submission.id, repeat=True)
-                if objection := _objection(stored, submission):
+                if objection := _refusal(stored, submission):
                     return objection
-                stored, turn, frames = ledger.accept(connection, stored, submission, actor, moved)
+                stored, turn, frames = transactions.accept(connection, stored, submission, actor, moved)
                 self.scheduler.claim(connection, session_id, turn)
             self._broker.publish(session_id, frames)
             self.scheduler.start(stored, turn)
@@ -165,14 +164,14 @@ class Sessions:
                     Submission(id=uuid4().hex, action=RefreshDraft()),
                 )
                 actor = workflows.last_editor(connection, stored.session.workflow_id)
-                stored, turn, frames = ledger.accept(connection, stored, sent, actor)
+                stored, turn, frames = transactions.accept(connection, stored, sent, actor)
                 self.scheduler.claim(connection, session_id, turn)
             self._broker.publish(session_id, frames)
             self.scheduler.start(stored, turn)
         self.settle(session_id, timeout)
 
     def settle(self, session_id: str, timeout: float | None = None) -> SessionView:
-        """Wait until the session rests, or the time is up."""
+        """Waits until no turn is pending, or the time is up."""
         deadline = time.monotonic() + (timeout if timeout is not None else float("inf"))
         while True:
             if thread := self.scheduler.threads.get(session_id):
@@ -210,7 +209,7 @@ def _is_behind(connection: Connection, session_id: str) -> bool:
     return claims_another or shown.revision != workflows.head(connection, stored.session.workflow_id).revision
 
 
-def _objection(stored: StoredSession, submission: Submission) -> RefusedFrame | None:
+def _refusal(stored: StoredSession, submission: Submission) -> RefusedFrame | None:
     action = submission.action
     merges = (isinstance(action, EditDraft) and not action.exact) or getattr(action, "base", None) is not None
     if (

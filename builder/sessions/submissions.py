@@ -1,4 +1,4 @@
-"""Reading what a client sent."""
+"""Parses the message that a client sends, and moves keys in it to secrets before it is stored or shown to a model."""
 
 from collections.abc import Callable
 
@@ -6,11 +6,20 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from builder.files.values import check_json_size
+from builder.resources.inline_keys import move_keys
+from builder.resources.redaction import BEFORE_URL_PASSWORD, Redactor
+from builder.resources.secrets import Secrets
 from contract import limits
+from contract.actions import Action
 from contract.errors import BadInput, explain
 from contract.frames import Submission
+from contract.key_detection import first_key
 from contract.shape import Json
 from contract.summaries import SUMMARY
+from contract.workflow.references import parts
+
+WRITTEN = ("workflow", "ops", "examples", "url")
+NOT_TYPED = (*WRITTEN, "positions", "file", "remarks")
 
 
 class Malformed(BadInput):
@@ -45,3 +54,44 @@ def read_submission(raw: str | bytes, restore: Callable[[Json], Json] = lambda s
 def _depth(value: object) -> int:
     members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
     return 0 if members is None else 1 + max(map(_depth, members), default=0)
+
+
+class HoldsKey(BadInput):
+    pass
+
+
+def without_secrets(submission: Submission, secrets: Secrets) -> tuple[Submission, list[str]]:
+    """Keys in steps and examples are moved unasked, and their secrets' names are given.
+
+    Raises HoldsKey until the sender has said what to do with each key in their words.
+    """
+    action, name = _redacted(submission.action, secrets), submission.store_key_as
+    key = None if submission.send_key else _key_in(action)
+    if key and name is not None:
+        if any(secret.name == name for secret in secrets.listing()):
+            raise HoldsKey(f"There is a secret named {name} already. Choose another name.")
+        try:
+            secrets.set(name, key)
+        except BadInput as error:
+            raise HoldsKey(str(error)) from None
+        action = _redacted(action, secrets)
+        key = _key_in(action)
+    if key:
+        which = "another key" if name else "a key"
+        raise HoldsKey(f"Your message seems to hold {which} or password, of {len(key)} characters. It was not sent.")
+    written = {field: value for field, value in action if field in WRITTEN and value}
+    written, moved = move_keys(written, secrets) if written else ({}, [])
+    return submission.model_copy(update={"action": action.model_copy(update=written)}), moved
+
+
+def _typed(action: Action) -> dict[str, object]:
+    return {field: value for field, value in action if field not in NOT_TYPED}
+
+
+def _redacted(action: Action, secrets: Secrets) -> Action:
+    return action.model_copy(update=Redactor(secrets.redactor().values, BEFORE_URL_PASSWORD)(_typed(action)))
+
+
+def _key_in(action: Action) -> str | None:
+    texts = (part for _, part in parts(_typed(action), "") if isinstance(part, str))
+    return next(filter(None, map(first_key, texts)), None)

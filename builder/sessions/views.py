@@ -1,14 +1,14 @@
-"""A session as its clients see it."""
+"""Builds the frames that show a session to its clients."""
 
 from functools import cache
 
 from builder.store.sessions import StoredSession
 from contract.actions import Action
-from contract.describing import members, tag
 from contract.frames import CanvasFrame, RefusalCode, RefusedFrame, SessionView
 from contract.machine import offers
 from contract.recording import Graph
 from contract.shape import JsonObject
+from contract.shape_docs import members, tag
 from contract.states import PHASES
 from contract.workflow.diff import changes, downstream
 from contract.workflow.validate import validate
@@ -16,17 +16,17 @@ from contract.workflow.validate import validate
 ACTIONS = {tag(shape): shape for shape in members(Action)}
 
 
-def session_view(standing: StoredSession) -> SessionView:
-    session, busy = standing.session, standing.pending_turn is not None
+def session_view(stored: StoredSession) -> SessionView:
+    session, busy = stored.session, stored.pending_turn is not None
     return SessionView(
         id=session.id,
         workflow_id=session.workflow_id,
-        version=standing.version,
+        version=stored.version,
         state=session.state,
         phase=PHASES[session.state],
         busy=busy,
-        offers=offers(session, standing.ctx, busy=busy),
-        epoch=standing.ctx.epoch,
+        offers=offers(session, stored.ctx, busy=busy),
+        epoch=stored.ctx.epoch,
     )
 
 
@@ -44,8 +44,8 @@ def canvas(graph: Graph) -> CanvasFrame:
     )
 
 
-def refused(standing: StoredSession, client_id: str | None, code: RefusalCode, why: str) -> RefusedFrame:
-    view = session_view(standing)
+def refused(stored: StoredSession, client_id: str | None, code: RefusalCode, why: str) -> RefusedFrame:
+    view = session_view(stored)
     schemas: JsonObject = {offer.action: _schema(offer.action) for offer in view.offers}
     return RefusedFrame(id=client_id, code=code, error=why, session=view, schemas=schemas)
 

@@ -33,7 +33,7 @@ from contract.actions import SendGoal
 from contract.effects import Effect
 from contract.errors import NotFound
 from contract.frames import CanvasFrame, CardFrame, StateFrame, StoredFrame
-from contract.recording import Ask, Graph, RecordedTurn, Recording
+from contract.recording import EnvCall, Graph, RecordedTurn, Recording
 from contract.states import PcState
 from contract.turn import Context, Session, Turn
 from contract.workspace import Draft
@@ -190,7 +190,7 @@ def turn(connection: Connection, session_id: str, number: int) -> Turn:
 
 
 def finish_turn(
-    connection: Connection, session: Session, number: int, asks: Sequence[Ask], effects: Sequence[Effect]
+    connection: Connection, session: Session, number: int, asks: Sequence[EnvCall], effects: Sequence[Effect]
 ) -> None:
     outcome = {"state": session.state, "effects": list(effects)}
     result = save_document(connection, {"asks": list(asks), "outcome": outcome}, session.id)

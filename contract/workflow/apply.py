@@ -1,4 +1,4 @@
-"""Applies ops, all or nothing. The result may be invalid, as it is halfway through an edit, but never incoherent."""
+"""Applies edit operations to a workflow, all or nothing. The result may fail validation, as it does mid-edit."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -10,10 +10,10 @@ from contract import limits
 from contract.errors import BadInput, explain
 from contract.shape import JsonObject, Shape
 from contract.workflow.base import split_edge
-from contract.workflow.carrying import Rename, bypass, follow_step, renamed, renamed_cases, renames
 from contract.workflow.model import Workflow
 from contract.workflow.names import hint, listing
 from contract.workflow.ops import Add, Connect, Disconnect, Op, Remove, Replace, Update
+from contract.workflow.renaming import Rename, bypass, follow_step, renamed, renamed_cases, renames
 from contract.workflow.steps import BodyStep, Step, walk
 
 S = TypeVar("S", bound=Shape)

@@ -1,4 +1,4 @@
-"""What every kind of step has in common."""
+"""The base class of every kind of step."""
 
 from typing import Annotated, ClassVar, Literal, NamedTuple, TypeAlias
 
@@ -23,7 +23,7 @@ OUTCOME_NAMES = ("succeeded", "error")
 
 
 class Binding(NamedTuple):
-    """A connection, as a step wants it."""
+    """The connection that a step needs."""
 
     kind: ConnectionKind
     name: str
@@ -117,7 +117,7 @@ class BaseStep(Shape):
         return False
 
     def reach(self) -> str | None:
-        """What it touches outside, in a line for the review."""
+        """A line for the review that says which outside system the step uses."""
         return None
 
 

@@ -1,4 +1,4 @@
-"""Finding given constants wherever steps hold them, and putting an input or another value in their place."""
+"""Finds given constants in steps, and replaces them with inputs or with other values."""
 
 import json
 import re
@@ -41,7 +41,7 @@ def compared_texts(workflow: Workflow) -> Iterator[str]:
 
 
 class Rewriting:
-    """With `values`, each constant gives way to its new value; with none, to the input of its name."""
+    """Replaces each constant with its new value in `values`, or if there is none, with the input of its name."""
 
     def __init__(
         self, workflow: Workflow, parameters: Sequence[Parameter], values: Mapping[str, Constant] | None = None

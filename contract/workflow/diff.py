@@ -1,4 +1,4 @@
-"""The difference between two workflows: as changes to show, and as a risk."""
+"""Compares two workflows, as a list of changes and as a level of risk."""
 
 import json
 from collections import Counter, defaultdict
@@ -62,7 +62,7 @@ def _placed(workflow: Workflow) -> dict[_Key, _Placed]:
 
 
 def changes(a: Workflow, b: Workflow) -> list[Change]:
-    """What a person sees: empty only if the hashes agree. A move shows as the field `parent` or `position`."""
+    """The changes to show to a person. It is empty only if the hashes agree. A move shows as `parent` or `position`."""
     found = []
     if fields := _own_changes(a, b):
         found.append(Change(kind="changed", step=None, title=b.title or b.name, fields=fields))
@@ -227,7 +227,7 @@ def _reaches_out(workflow: Workflow, found: Sequence[Change]) -> bool:
 
 
 def _size(field: FieldChange) -> int:
-    """The length of the stretch that was rewritten."""
+    """The number of characters between the first and the last difference."""
     before, after = json.dumps(field.before), json.dumps(field.after)
     shorter = min(len(before), len(after))
     head = next((place for place in range(shorter) if before[place] != after[place]), shorter)

@@ -7,27 +7,27 @@ from typing import Any
 
 from contract.errors import BadInput
 from contract.shape import Shape, plain
-from contract.workflow.carrying import renamed, renames
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
 from contract.workflow.names import listing
+from contract.workflow.renaming import renamed, renames
 from contract.workflow.validate import new_problems
 
 ABSENT: Any = object()
 
 
-class Clash(BadInput):
+class MergeConflict(BadInput):
     """Two changes that cannot both hold."""
 
 
 def merge(base: Workflow, mine: Workflow, theirs: Workflow, *, overwrite: bool = False) -> Workflow:
-    """Both changes to `base`. Where they cannot both hold it raises `Clash`, or with `overwrite` takes mine."""
+    """Both changes to `base`. Where they cannot both hold it raises `MergeConflict`, or with `overwrite` takes mine."""
     if _same(base, mine) or _same(base, theirs):
         return theirs if _same(base, mine) else mine
     my_renames, their_renames = renames(base, mine), renames(base, theirs)
     rivals = [r for r in their_renames if any(r != one and r._replace(new=one.new) == one for one in my_renames)]
     if rivals and not overwrite:
-        raise Clash(f"Both rename “{rivals[0].old}”.")
+        raise MergeConflict(f"Both rename “{rivals[0].old}”.")
     theirs = renamed(theirs, [rival._replace(old=rival.new, new=rival.old) for rival in rivals])
     their_renames = [one for one in their_renames if one not in rivals]
     # So what one side adds follows a name that the other has changed.
@@ -39,10 +39,10 @@ def merge(base: Workflow, mine: Workflow, theirs: Workflow, *, overwrite: bool =
     if overwrite:
         return merged
     if merger.clashes:
-        raise Clash(f"Both change {listing(dict.fromkeys(merger.clashes))}.")
+        raise MergeConflict(f"Both change {listing(dict.fromkeys(merger.clashes))}.")
     not_mine = new_problems(mine, merged) if merged.steps else []
     if not_mine and (problems := [fault for fault in new_problems(theirs, merged) if fault in not_mine]):
-        raise Clash(f"Together they would not be sound. {problems[0].describe()}")
+        raise MergeConflict(f"Together they would not be sound. {problems[0].describe()}")
     return merged
 
 

@@ -1,4 +1,4 @@
-"""The workflow itself."""
+"""The `Workflow` shape, with its inputs, chat settings and notes."""
 
 from collections.abc import Callable
 from typing import Annotated, Literal, TypeAlias
@@ -83,5 +83,5 @@ class Workflow(Shape):
         return self.model_copy(update={"steps": changed_steps(self.steps, change)})
 
     def hash(self) -> str:
-        """Names exactly this content. Defaults are left out, so a new optional field keeps old hashes."""
+        """A digest of the content. Defaults are left out, so a new optional field keeps old hashes."""
         return digest(brief(self))

@@ -1,4 +1,4 @@
-"""Help with a name that was not found."""
+"""Suggests the nearest known name for one that was not found."""
 
 import difflib
 from collections.abc import Iterable

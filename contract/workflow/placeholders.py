@@ -1,4 +1,4 @@
-"""The steps that stand in for what cannot run here, and what the rest of the workflow expects of them."""
+"""Finds the placeholder steps of an imported workflow, and what other steps read from them."""
 
 from contract.workflow.control_steps import PlaceholderStep
 from contract.workflow.model import Workflow
@@ -25,7 +25,7 @@ def readers(workflow: Workflow, step_id: str) -> dict[str, list[str]]:
 
 
 def no_longer_given(before: Workflow, after: Workflow) -> list[str]:
-    """What is still read from placeholders that have gone. A lenient step reads it as null, so nothing else tells."""
+    """Warnings about values that are still read from a removed placeholder. A lenient step would read null."""
     still = placeholders(after)
     gone = [step for step in placeholders(before).values() if step.id not in still]
     given = {step.id: step.output_names() for step in walk(after.steps)} if gone else {}

@@ -1,4 +1,4 @@
-"""What can be wrong with a workflow, before a run or during one."""
+"""`Fault`, something wrong with a workflow or a run, and `Need`, something still to connect."""
 
 from typing import Literal, TypeAlias
 

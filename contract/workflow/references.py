@@ -1,4 +1,4 @@
-"""What a step's templates read, and how to rename it."""
+"""Finds and renames the names that a step's templates read."""
 
 import json
 import re

@@ -3,7 +3,7 @@
 import re
 
 from contract.errors import BadInput
-from contract.keys import MARK
+from contract.key_detection import MARK
 from contract.workflow.model import Workflow
 from contract.workflow.problems import Need
 from contract.workflow.steps import Step, titles, walk

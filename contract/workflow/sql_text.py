@@ -1,4 +1,4 @@
-"""What a SQL statement names. It serves warnings and messages: no safeguard rests on it."""
+"""Finds the tables that a SQL statement names, for messages. No safeguard depends on it."""
 
 import re
 

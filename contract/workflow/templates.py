@@ -23,7 +23,7 @@ _ONE_PATH = re.compile(r"\{\{ *([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+) *\}\}", re.ASCI
 _ESCAPE = re.compile(r"""(\\(?:[\\'"nrt]|u[0-9a-fA-F]{4}))|\\""")
 
 
-class Reading(NamedTuple):
+class TemplateReads(NamedTuple):
     paths: tuple[Path, ...] = ()
     error: str | None = None
 
@@ -32,10 +32,10 @@ def is_template(text: str) -> bool:
     return "{{" in text or "{%" in text or "{#" in text
 
 
-def read_template(text: str) -> Reading:
+def read_template(text: str) -> TemplateReads:
     """The outside names that a template reads, each as far as its keys are spelt out; or its syntax error."""
     if not is_template(text):
-        return Reading()
+        return TemplateReads()
     return _read_cached(text) if len(text) <= LONGEST_CACHED else _read(text)
 
 
@@ -54,9 +54,9 @@ def _with_literal_backslashes(text: str) -> str:
     )
 
 
-def _read(text: str) -> Reading:
+def _read(text: str) -> TemplateReads:
     if (simple := _ONE_PATH.fullmatch(text)) and (path := tuple(simple[1].split(".")))[0] not in KEYWORDS:
-        return Reading((path,))
+        return TemplateReads((path,))
 
     import jinja2
     import minijinja
@@ -66,13 +66,13 @@ def _read(text: str) -> Reading:
     try:
         dotted = _minijinja().undeclared_variables_in_str(text, nested=True)
     except minijinja.TemplateError as error:
-        return Reading(error=(error.detail or error.message) + (f" (line {error.line})" if "\n" in text else ""))
+        return TemplateReads(error=(error.detail or error.message) + (f" (line {error.line})" if "\n" in text else ""))
     paths: list[Path] = []
     try:
         _collect(_jinja().parse(text), set(), paths)
     except (jinja2.TemplateSyntaxError, RecursionError):  # MiniJinja accepts it, so its coarser answer stands
         paths = [tuple(name.split(".")[:2]) for name in sorted(dotted)]
-    return Reading(tuple(dict.fromkeys(paths)))
+    return TemplateReads(tuple(dict.fromkeys(paths)))
 
 
 _read_cached = lru_cache(maxsize=20_000)(_read)

@@ -1,4 +1,4 @@
-"""The one validator: everything that can be known to be wrong with a workflow without running it."""
+"""Validates a workflow: finds everything that is wrong with it without running it."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
@@ -218,6 +218,8 @@ class _Graph:
 
 
 def new_problems(before: Workflow, after: Workflow) -> list[Fault]:
-    """A step that was already broken does not block a change elsewhere. An empty canvas excuses nothing."""
+    """The problems that a change adds. An old problem does not block a change elsewhere, unless the canvas was
+    empty.
+    """
     known = {(fault.step, fault.code, fault.field) for fault in validate(before)} if before.steps else set()
     return [fault for fault in validate(after) if (fault.step, fault.code, fault.field) not in known]

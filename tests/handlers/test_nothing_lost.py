@@ -5,7 +5,7 @@ import json
 import pytest
 
 from builder.planner.offline.planner import OfflinePlanner
-from builder.sessions import ledger
+from builder.sessions import transactions
 from contract import limits
 from contract.planning import Plan, Proposal, Work
 from contract.workflow.model import Workflow
@@ -45,7 +45,7 @@ def test_a_workflow_that_could_not_be_read_back_is_never_stored(chat, monkeypatc
 def test_a_bug_in_saving_a_result_ends_the_turn_with_an_error_card(chat, monkeypatch):
     chat.plan()
     with monkeypatch.context() as patched:
-        patched.setattr(ledger.workflows, "save_draft", lambda *_: 1 / 0)
+        patched.setattr(transactions.workflows, "save_draft", lambda *_: 1 / 0)
         assert "fault of its own" in chat.act("approve_plan").card("error").message
     assert chat.act("approve_plan").state == "review"
 

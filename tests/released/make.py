@@ -22,7 +22,7 @@ from builder.resources.accounts import Accounts
 from builder.settings import Settings
 from builder.store import archive
 from contract.chat import ChatMessage
-from contract.describing import members, tag
+from contract.shape_docs import members, tag
 from contract.workflow.steps import Step, walk
 from tests.support.chat import Chat, retitle
 from tests.support.flows import approval, flow, output, step

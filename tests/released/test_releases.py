@@ -15,8 +15,8 @@ from builder.files.workflows import read_workflow
 from builder.maintenance.backup import restore
 from builder.publishing.chats import Participant
 from builder.resources.accounts import Accounts
+from builder.sessions.recording_frames import open_recording
 from builder.sessions.recordings import load_recording, read_recording
-from builder.sessions.viewing import viewing
 from builder.settings import Settings
 from builder.store import api_keys
 from contract import limits
@@ -245,7 +245,9 @@ def test_its_recording_opens_whole(release):
     recording = read_recording(release / "session.recording")
     cards = [card for turn in recording.turns for card in turn.outcome.cards]
     assert recording.turns[-1].outcome.state == "complete"
-    assert [frame.card for frame in viewing(recording).frames if frame.kind == "card" and frame.card in cards] == cards
+    assert [
+        frame.card for frame in open_recording(recording).frames if frame.kind == "card" and frame.card in cards
+    ] == cards
 
 
 def test_a_release_is_not_overwritten_unasked():

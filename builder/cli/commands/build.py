@@ -77,7 +77,7 @@ def _converse(options: Options, file: Path | None, action: str, **fields: object
     from builder.cli.session import TerminalSession
     from builder.files.text import write_text
     from builder.files.workflows import read_examples
-    from builder.sessions.findings import found_faults
+    from builder.sessions.failure_summary import found_faults
     from contract.errors import BadInput, SayflowError
 
     for path in filter(None, (options.out, options.record)):

@@ -119,7 +119,7 @@ def export(file: Path, target: str, out: Path) -> CommandResult:
     from builder.resources.export_masking import mask_example_keys
     from builder.resources.inline_keys import holds_keys, move_keys
     from builder.workflow_loader import HOLDS_KEY, open_file
-    from contract.keys import moved_notice
+    from contract.key_detection import moved_notice
 
     opened = open_file(file)
     workflow, notes = opened.workflow, [remark for remark in opened.remarks if remark != HOLDS_KEY]

@@ -88,7 +88,7 @@ def _live(file: Path, recording: "Recording") -> Finding:
     from tempfile import TemporaryDirectory
 
     from builder.app import App
-    from builder.sessions.live_replay import Rerun, furnish
+    from builder.sessions.live_replay import LiveReplay, fill_scratch_database
 
     home = open_app()
     planner = home.workspace.info().planner
@@ -97,7 +97,9 @@ def _live(file: Path, recording: "Recording") -> Finding:
         TemporaryDirectory(prefix="sayflow-") as folder,
         App(home.settings.model_copy(update={"data": Path(folder), "database_url": ""}), models_of=home) as scratch,
     ):
-        compared = Rerun(scratch.sessions, furnish(scratch.db, home.db, recording)).compare(recording)
+        compared = LiveReplay(scratch.sessions, fill_scratch_database(scratch.db, home.db, recording)).compare(
+            recording
+        )
     ok = all(one.now == one.recorded for one in compared)
     summary = "the same verdicts" if ok else "other verdicts"
     lines = [f"{file}: {summary if compared else 'it has no test, so nothing was compared'} (planner: {planner})."]

@@ -14,7 +14,7 @@ from builder.files.yaml_writer import dump
 from contract.connections import ConnectionInfo, HttpConnection
 from contract.editing import Exported, Position
 from contract.errors import BadInput
-from contract.keys import MARK
+from contract.key_detection import MARK
 from contract.shape import JsonObject
 from contract.workflow.control_steps import VariablesStep, delivered
 from contract.workflow.model import Workflow

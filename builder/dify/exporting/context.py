@@ -15,7 +15,7 @@ from builder.dify.exporting.graph import START, DifyGraph, DifyNode, Exit
 from builder.dify.exporting.library import UniqueNames
 from builder.dify.runtime.values import need_list
 from builder.dify.vocabulary import SOURCE
-from contract.keys import MARK
+from contract.key_detection import MARK
 from contract.shape import Json, JsonObject
 from contract.workflow.base import FAILED, split_edge
 from contract.workflow.outside_steps import HttpStep

@@ -14,7 +14,7 @@ from builder.dify.exporting.context import ExportContext
 from builder.dify.exporting.data_nodes import add_code_node
 from builder.dify.exporting.graph import DifyGraph, VariableWrite
 from builder.dify.exporting.steps import writer
-from contract.keys import MARK
+from contract.key_detection import MARK
 from contract.shape import Json, JsonObject
 from contract.workflow.base import split_edge
 from contract.workflow.control_steps import VariablesStep

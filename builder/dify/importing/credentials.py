@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from builder.dify.importing.expressions import REFERENCE, NameAllocator, word_of
 from builder.resources.redaction import SHORTEST
 from contract.connections import HttpConnection
-from contract.keys import MARK, SCHEME, SECRET_NAME, STAND_IN, keys_in, looks_like_key
+from contract.key_detection import MARK, SCHEME, SECRET_NAME, STAND_IN, keys_in, looks_like_key
 from contract.shape import Json, JsonObject, digest
 
 NOT_SETTINGS = ("id", "source", "target", "sourceHandle", "parentId", "icon", "paramSchemas", "schemas", "dependencies")

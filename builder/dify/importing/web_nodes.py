@@ -14,7 +14,7 @@ from builder.dify.importing.expressions import REFERENCE, ValueExpression, tag, 
 from builder.dify.importing.graph import CannotRun
 from builder.dify.importing.schema import Count, DifySchema, ErrorHandling, Selector, Text
 from contract.connections import HttpConnection
-from contract.keys import MARK
+from contract.key_detection import MARK
 from contract.shape import Json, JsonObject
 from contract.workflow.outside_steps import BodyForm, HttpStep
 

@@ -15,7 +15,7 @@ from builder.engine.errors import StepError
 from builder.resources.redaction import Path, replace_strings
 from builder.resources.secrets import Secrets
 from contract.errors import Unavailable
-from contract.keys import could_be_data
+from contract.key_detection import could_be_data
 from contract.shape import Json
 
 T = TypeVar("T")

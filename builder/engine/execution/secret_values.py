@@ -16,7 +16,7 @@ from builder.engine.program import within
 from builder.engine.result import Result
 from builder.engine.step_secrets import SecretUse
 from builder.resources.redaction import ASSIGNS, Redactor, encodings, replace_strings
-from contract.keys import SECRET_NAME, could_be_data, mark
+from contract.key_detection import SECRET_NAME, could_be_data, mark
 from contract.shape import JsonObject
 from contract.workflow.control_steps import SkillStep, VariablesStep
 from contract.workflow.data_steps import ComputeStep, TemplateStep

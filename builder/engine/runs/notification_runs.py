@@ -11,7 +11,7 @@ from builder.resources.connections import ResolvedConnection
 from builder.resources.redaction import encodings, replace_strings
 from builder.resources.secrets import Secrets
 from contract.errors import SayflowError
-from contract.keys import mark
+from contract.key_detection import mark
 from contract.workflow.base import Binding
 from contract.workflow.examples import Reply
 

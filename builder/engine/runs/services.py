@@ -16,7 +16,7 @@ from builder.resources.redaction import replace_strings
 from builder.resources.secrets import Secrets
 from builder.store.database import Database
 from contract.access import VISITOR
-from contract.keys import mark, moved_secrets
+from contract.key_detection import mark, moved_secrets
 from contract.runs import Run
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow

@@ -8,7 +8,6 @@ from urllib.parse import unquote
 
 from builder.store.run_steps import StepRow
 from contract.shape import Json, brief, digest
-from contract.workflow.carrying import renamed, renames
 from contract.workflow.control_steps import AnswerStep, VariablesStep
 from contract.workflow.diff import downstream
 from contract.workflow.examples import EarlierTurn, Example, Pin, is_request, pins_of
@@ -16,6 +15,7 @@ from contract.workflow.model import Workflow
 from contract.workflow.model_steps import ModelStep
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.references import TAG, Reference, references
+from contract.workflow.renaming import renamed, renames
 from contract.workflow.steps import BodyStep, Step, walk
 from contract.workflow.validate import validate
 

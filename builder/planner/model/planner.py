@@ -23,10 +23,10 @@ from builder.resources.legacy_keys import hide_legacy_keys
 from builder.resources.secrets import Secrets
 from contract.errors import BadInput, ModelFailed, Unavailable
 from contract.planning import Analysis, Brief, Coverage, Diagnosis, Evidence, Intent, Plan, Proposal, Situation, Work
-from contract.workflow.audit import audit
-from contract.workflow.carrying import renamed, renames
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
+from contract.workflow.plan_checks import plan_warnings
+from contract.workflow.renaming import renamed, renames
 from contract.workspace import Skill, Stocked
 
 A = TypeVar("A", bound=BaseModel)
@@ -85,7 +85,7 @@ class ModelPlanner:
                 return found
             # A warning is sent back only once. If the model keeps its plan, the user sees the warning.
             undone = [f'Coverage names no step for "{text}". Name them, if any does it.' for text in made.left_out]
-            suspicions, warned = [] if warned else [*undone, *audit(made.workflow, "").constant_outputs], True
+            suspicions, warned = [] if warned else [*undone, *plan_warnings(made.workflow, "").constant_outputs], True
             return suspicions
 
         answer = call.ask(

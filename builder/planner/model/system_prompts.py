@@ -8,8 +8,8 @@ from pydantic.fields import FieldInfo
 
 from builder.engine.language.filters import FILTERS, TESTS
 from builder.engine.sandbox import DESCRIPTION
-from contract.describing import about, default_of, members, own_fields, shapes_within, tag, type_name
 from contract.shape import Shape
+from contract.shape_docs import about, default_of, members, own_fields, shapes_within, tag, type_name
 from contract.workflow.base import ADVANCED, BaseStep
 from contract.workflow.control_steps import PlaceholderStep
 from contract.workflow.steps import Step

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from contract.goal_values import Constant, Parameter, Said, hundredth, phrase, values_in
+from contract.goal_values import Constant, GoalValue, Parameter, hundredth, phrase, values_in
 from contract.workflow.templates import is_template
 
 MOST_WORDS_IN_A_VALUE = 3
@@ -86,8 +86,8 @@ def match(old_goal: str, parameters: Sequence[Parameter], goal: str) -> GoalMatc
     slots = {parameter.start: parameter for parameter in parameters}
     bare = [one for one in parameters if one.type == "text" and one.said.casefold() == str(one.value).casefold()]
     known = {*re.findall(r"\w+", f"{old_goal} {goal}".casefold()), *filter(_MEANING.get, _MEANING)}
-    old = _tokens(old_goal, [Said("text", one.start, one.start + len(one.said), one.said) for one in bare], known)
-    again = [Said("text", *found.span(), found[0]) for one in bare for found in phrase(one.said).finditer(goal)]
+    old = _tokens(old_goal, [GoalValue("text", one.start, one.start + len(one.said), one.said) for one in bare], known)
+    again = [GoalValue("text", *found.span(), found[0]) for one in bare for found in phrase(one.said).finditer(goal)]
     new = _tokens(goal, again, known)
     aligned = SequenceMatcher(None, [token.key for token in old], [token.key for token in new], autojunk=False)
     made = GoalMatch(aligned.ratio(), {parameter.name: parameter.value for parameter in parameters})
@@ -115,7 +115,7 @@ def match(old_goal: str, parameters: Sequence[Parameter], goal: str) -> GoalMatc
     return made
 
 
-def _tokens(goal: str, texts: list[Said], known: Set[str]) -> list[GoalToken]:
+def _tokens(goal: str, texts: list[GoalValue], known: Set[str]) -> list[GoalToken]:
     goal = _LIST_MARK.sub(lambda mark: " " * len(mark[0]), goal)
     plain = (goal if _GROUPS.search(goal) else re.sub(r"[()]", " ", goal)).replace("’", "'")
     tokens, at = [], 0

@@ -27,8 +27,8 @@ from contract.planning import (
 )
 from contract.shape import digest
 from contract.workflow.examples import Example
-from contract.workflow.lifting import filled
 from contract.workflow.model import Workflow
+from contract.workflow.parameters import filled
 from contract.workflow.references import parts
 from contract.workspace import Skill
 

@@ -11,8 +11,8 @@ from builder.files.text import decode
 from builder.resources.legacy_keys import hide_legacy_keys
 from builder.server.helpers import app, body, bool_arg, int_arg, raw_body, reply
 from builder.server.security import user
+from builder.sessions.recording_frames import open_recording
 from builder.sessions.recordings import load_recording
-from builder.sessions.viewing import viewing
 from builder.store import blobs, values
 from builder.store.packing import dumps
 from builder.workflow_loader import open_text
@@ -78,4 +78,4 @@ def read_workflow() -> Response:
 
 @routes.post("/read/recording", role="builder")
 def read_recording() -> Response:
-    return reply(viewing(load_recording(decode(raw_body(), SOURCE), SOURCE)))
+    return reply(open_recording(load_recording(decode(raw_body(), SOURCE), SOURCE)))

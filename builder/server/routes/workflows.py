@@ -11,7 +11,7 @@ from contract.access import denial
 from contract.api import PublishFile, VersionList, WorkflowList, WorkflowTitle
 from contract.editing import Exported
 from contract.errors import BadInput
-from contract.keys import moved_notice
+from contract.key_detection import moved_notice
 
 routes = Blueprint("workflows", __name__, url_prefix="/api/workflows")
 

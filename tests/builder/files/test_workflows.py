@@ -11,7 +11,7 @@ from builder.files.workflows import dump_workflow, load_examples, load_workflow,
 from builder.files.yaml_writer import dump
 from contract.errors import BadInput
 from contract.shape import brief
-from contract.workflow.audit import Audit, audit
+from contract.workflow.plan_checks import PlanWarnings, plan_warnings
 from contract.workflow.validate import validate
 from tests.support.strategies import json_values, workflows
 
@@ -44,7 +44,7 @@ def test_any_value_reads_back_here_and_in_yaml_1_1(value):
 def test_the_shipped_examples_are_sound_and_written_as_sayflow_writes_them(path):
     workflow = read_workflow(path)
     assert validate(workflow) == []
-    assert audit(workflow, workflow.goal) == Audit([], [], [])
+    assert plan_warnings(workflow, workflow.goal) == PlanWarnings([], [], [])
     assert dump_workflow(workflow) == path.read_text(encoding="utf-8")
 
 

@@ -11,9 +11,9 @@ from builder.resources.curl import from_curl
 from builder.settings import Settings
 from contract.connections import ConnectionForm
 from contract.errors import BadInput
-from contract.workflow.audit import audit
 from contract.workflow.base import Binding
 from contract.workflow.diff import risk
+from contract.workflow.plan_checks import plan_warnings
 from tests.support.chat import Chat
 from tests.support.flows import flow, get, output, post, step
 from tests.support.systems import KEY, MailServer, certificate, connect, serving_tools
@@ -114,7 +114,7 @@ def test_each_action_of_a_preset_makes_its_request(app, service, name):
     info = connect(app, "crm", KEY, **settings | {"base_url": service.url + base})
     for ready in info.steps:
         fields = json.loads(json.dumps(ready.fields).replace("<", "").replace(">", ""))
-        assert "has a blank" in " ".join(audit(flow(ready.fields), "").invented) or fields == ready.fields
+        assert "has a blank" in " ".join(plan_warnings(flow(ready.fields), "").invented) or fields == ready.fields
         assert ran(app, flow(fields, output(done=True))).status == "succeeded"
         request = service.requests[-1]
         assert request.path.startswith(base.rstrip("/").replace("{key}", KEY) + fields["url"])
@@ -194,9 +194,9 @@ def test_invented_recipients_and_tables_are_found_and_another_connection_is_risk
     mail = step("email", "send", connection="post", to=["ann@a.test", "{{ vars.boss }}"], subject="", text="")
     ask = step("sql", "ask", connection="db", statement="select extract(year from at) from orders join clients")
     workflow = flow(mail, ask, output(done=True), variables={"boss": "boss@a.test"})
-    first, second = audit(workflow, "Mail the orders to Ann@a.test.").invented
+    first, second = plan_warnings(workflow, "Mail the orders to Ann@a.test.").invented
     assert ("boss@a.test" in first, "clients" in second) == (True, True)
-    assert audit(workflow, "ann@a.test boss@a.test", checked=["ask"]).invented == []
+    assert plan_warnings(workflow, "ann@a.test boss@a.test", checked=["ask"]).invented == []
     assert (risk(reading(), reading("/you")), risk(reading(), reading(connection="erp"))) == ("low", "high")
 
 

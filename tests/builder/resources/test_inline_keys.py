@@ -205,7 +205,7 @@ def test_a_missing_secret_is_a_need_and_nothing_is_sent(app, service):
 def test_a_workflow_that_was_stored_with_its_key_runs_and_leaves_without_it(app, service, monkeypatch):
     workflow = calling(service.url, headers={"Authorization": f"Bearer {KEY}", "X-API-Key": "sunshine"})
     with monkeypatch.context() as earlier_version:
-        earlier_version.setattr("builder.sessions.pasted_keys.move_keys", lambda value, _: (value, []))
+        earlier_version.setattr("builder.sessions.submissions.move_keys", lambda value, _: (value, []))
         chat = Chat(app).open(workflow.model_dump(mode="json"))
     workflow_id = chat.view.workflow_id
     assert KEY in str(chat.draft)

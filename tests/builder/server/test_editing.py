@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from builder.store import history
-from contract.describing import members, tag
 from contract.shape import plain
+from contract.shape_docs import members, tag
 from contract.workflow.steps import Step
 from tests.support import strategies
 from tests.support.chat import AMOUNTS, Chat, big_orders, retitle, stored

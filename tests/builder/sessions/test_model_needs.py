@@ -1,4 +1,4 @@
-from builder.sessions.world import StoredWorkspace
+from builder.sessions.ports import StoredWorkspace
 from tests.support.thinking import asking, connect, routing
 
 

@@ -3,7 +3,7 @@ from base64 import b64decode
 import pytest
 
 from contract.connections import ConnectionForm
-from contract.keys import first_key
+from contract.key_detection import first_key
 from tests.support.chat import stored
 from tests.support.command import sayflow, write_json
 from tests.support.web_service import WebService

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from builder.files import validation_errors
+from builder.sessions.recording_frames import open_recording
 from builder.sessions.recordings import dump_recording, load_recording, read_recording
 from builder.sessions.replay import replay
-from builder.sessions.viewing import viewing
 from contract import errors, limits
 from contract.errors import BadInput
 from contract.recording import Recording
@@ -138,7 +138,7 @@ def test_the_size_limit_is_of_each_turn_and_the_count_of_values_is_of_all(app, c
 def test_the_page_is_not_sent_a_large_example_with_every_frame(app, chat):
     example = {"inputs": {"notes": "word " * 100_000}}
     session = chat.open({"inputs": {"notes": {}}, "examples": [example]})
-    viewed = viewing(load_recording(app.sessions.recording(session.id), "it"))
+    viewed = open_recording(load_recording(app.sessions.recording(session.id), "it"))
     assert viewed.divergence is None
     assert len(shown := viewed.model_dump_json()) < 100_000
     assert "[500,000 characters, too large to show here]" in shown

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from builder.sessions import advance
+from builder.sessions.recording_frames import open_recording
 from builder.sessions.recordings import dump_recording, load_recording, read_recording
 from builder.sessions.replay import replay, update
-from builder.sessions.viewing import viewing
 from builder.store import workflows
 from builder.store.schema import Conflict
 from contract.actions import KeepDraft, SkipLearning
@@ -264,7 +264,7 @@ def test_a_bad_file_does_not_hide_the_others(tmp_path):
 
 def test_an_opened_recording_shows_the_cards_and_canvases_of_its_session(app, chat):
     chat.build().act("revert").act("redo")
-    opened = viewing(load_recording(app.sessions.recording(chat.id), "it"))
+    opened = open_recording(load_recording(app.sessions.recording(chat.id), "it"))
 
     def shown(frames):
         return [frame.model_dump(exclude={"seq"}) for frame in frames if frame.kind in ("card", "canvas")]

@@ -3,7 +3,7 @@ from threading import Event
 import pytest
 
 from builder.app import App
-from builder.sessions import ledger
+from builder.sessions import transactions
 from builder.sessions.advance import advance
 from builder.store import sessions
 from contract.errors import Stopped, Unavailable
@@ -44,7 +44,7 @@ def test_a_result_worked_out_before_a_stop_cannot_commit_after_it(app):
 
     before = stored(chat.act("stop").app)
     with pytest.raises(Stopped), app.db.write() as connection:
-        ledger.commit(connection, standing, turn, done, [])
+        transactions.commit(connection, standing, turn, done, [])
     assert stored(app) == before
 
 

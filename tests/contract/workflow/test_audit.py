@@ -1,13 +1,13 @@
 import pytest
 from hypothesis import given
 
-from contract.workflow.audit import Audit, audit
+from contract.workflow.plan_checks import PlanWarnings, plan_warnings
 from tests.support.graphs import branch, graph, out, say, step
 from tests.support.strategies import workflows
 
 
 def audited(*steps, answer, x="Ada", goal=""):
-    return audit(graph(*steps, goal=goal, examples=[{"inputs": {"x": x}, "expect": {"result": answer}}]), goal)
+    return plan_warnings(graph(*steps, goal=goal, examples=[{"inputs": {"x": x}, "expect": {"result": answer}}]), goal)
 
 
 def test_a_constant_answer_and_an_ignored_input_are_flagged():
@@ -43,7 +43,7 @@ def test_an_answer_written_in_is_flagged_though_the_input_is_read(value, answer)
     ],
 )
 def test_sound_workflows_raise_no_alarm(steps, answer):
-    assert audited(*steps, answer=answer, goal="Charge 4.99, or post to a.example.") == Audit([], [], [])
+    assert audited(*steps, answer=answer, goal="Charge 4.99, or post to a.example.") == PlanWarnings([], [], [])
 
 
 @pytest.mark.parametrize(
@@ -59,10 +59,10 @@ def test_sound_workflows_raise_no_alarm(steps, answer):
 )
 def test_hosts_and_credentials_must_come_from_the_user(settings, words):
     workflow = graph(step("get", "http", **settings), variables={"base": "https://hidden.example"})
-    invented = audit(workflow, "Use https://api.shop.example/v1 with the key k-123.").invented
+    invented = plan_warnings(workflow, "Use https://api.shop.example/v1 with the key k-123.").invented
     assert [words in sentence for sentence in invented] == ([True] if words else [])
 
 
 @given(workflows(unique_ids=False))
 def test_a_broken_workflow_can_be_audited(workflow):
-    assert len(audit(workflow, "").ignored_inputs) <= len(workflow.inputs)
+    assert len(plan_warnings(workflow, "").ignored_inputs) <= len(workflow.inputs)

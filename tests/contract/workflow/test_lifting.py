@@ -1,8 +1,8 @@
 import pytest
 
 from contract.workflow.examples import Example
-from contract.workflow.lifting import filled, lifted, parameters_of
 from contract.workflow.model import Workflow
+from contract.workflow.parameters import filled, parameterised, parameters_of
 
 
 def flow(goal, value, *before):
@@ -41,8 +41,8 @@ def test_a_lifted_and_a_filled_workflow_both_use_the_new_value(app, workflow, ol
     def run(one, **more):
         return app.engine.tester.rehearse(one, Example(inputs={"x": x, **more})).actual["y"]
 
-    assert run(lifted(workflow, parameters)) == run(workflow)
-    assert run(lifted(workflow, parameters), **{parameter.name: new}) == y
+    assert run(parameterised(workflow, parameters)) == run(workflow)
+    assert run(parameterised(workflow, parameters), **{parameter.name: new}) == y
     assert run(filled(workflow, parameters, {parameter.name: new})) == y
 
 

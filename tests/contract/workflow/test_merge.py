@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 
 from contract.workflow.apply import apply
-from contract.workflow.carrying import Rename, renamed
-from contract.workflow.merge import Clash, merge
+from contract.workflow.merge import MergeConflict, merge
 from contract.workflow.ops import Add, Connect, Remove, Update
+from contract.workflow.renaming import Rename, renamed
 from tests.support.graphs import graph, out, say, step
 from tests.support.strategies import workflows
 
@@ -65,7 +65,7 @@ def test_changes_to_different_things_both_hold(mine, theirs, both):
 )
 def test_changes_that_cannot_both_hold_are_named(mine, theirs, cause):
     for one, other in ((mine, theirs), (theirs, mine)):
-        with pytest.raises(Clash, match=cause):
+        with pytest.raises(MergeConflict, match=cause):
             merge(BASE, apply(BASE, [one]), apply(BASE, [other]))
 
 
@@ -83,5 +83,5 @@ def test_what_one_side_adds_follows_the_names_that_the_other_changes():
 @given(workflows(unique_ids=False), workflows(unique_ids=False), workflows(unique_ids=False))
 def test_any_workflows_merge_or_clash(base, mine, theirs):
     assert merge(base, mine, base).hash() == merge(base, base, mine).hash() == mine.hash()
-    with suppress(Clash):
+    with suppress(MergeConflict):
         assert merge(base, mine, theirs).hash() == merge(base, mine, theirs, overwrite=True).hash()

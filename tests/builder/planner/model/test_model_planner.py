@@ -5,7 +5,7 @@ import pytest
 
 from builder.llm.scripted import HANG, calls, says
 from builder.planner.model.system_prompts import prompt
-from contract.describing import members, tag
+from contract.shape_docs import members, tag
 from contract.workflow.steps import Step
 from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, big_orders, fetching
 from tests.support.planning import READING, plan_of, planned, with_model

@@ -4,8 +4,8 @@ import pytest
 
 from builder.planner.starters import STARTERS
 from contract.planning import Brief
-from contract.workflow.audit import audit
 from contract.workflow.examples import Example
+from contract.workflow.plan_checks import plan_warnings
 from tests.support.web_service import WebService
 
 DEALS = (
@@ -153,7 +153,7 @@ def test_a_post_is_made_only_when_its_condition_holds_and_never_while_planning(b
 def test_every_starter_passes_and_accounts_for_its_goal(planner, engine, starter):
     plan = planner.plan(Brief(goal=starter.goal, examples=starter.examples)).plan
     assert engine.test(plan.workflow, key="starter").verdict == "passed"
-    assert not any(vars(audit(plan.workflow, starter.goal)).values())
+    assert not any(vars(plan_warnings(plan.workflow, starter.goal)).values())
     ids = {step.id for step in plan.workflow.steps}
     assert all(item.steps and set(item.steps) <= ids for item in plan.coverage)
 

@@ -1,4 +1,4 @@
-"""The real ports behind a turn's `Env`."""
+"""Implements the `Workspace` and `Runs` ports of `Env` on the database and the engine."""
 
 from contextlib import suppress
 from itertools import count
@@ -67,7 +67,7 @@ class StoredWorkspace:
 
 
 class TurnRuns:
-    """Test runs are named for the session, turn and call, so a turn that is picked up again finds its own."""
+    """Names each test run by its session, turn and call, so that a turn that is run again finds its earlier runs."""
 
     def __init__(self, engine: Engine, session: Session, turn: Turn, monitor: ProgressMonitor) -> None:
         self._engine, self._session, self._turn, self._monitor = engine, session, turn, monitor

@@ -1,4 +1,4 @@
-"""A conversation's failure in a few sentences, for a caller who does not see its cards."""
+"""Summarises a conversation's failure for a caller that does not see its cards."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Free text, Stop, and what is left when a turn is cut off."""
+"""Handles free text, Stop, and a turn that failed."""
 
 from contract.actions import Action, ContinueAdjusting, RetryAfterRevert, Revise, Say, SendGoal, SubmitRequirements
 from contract.cards import AssistantTurnCard, Card, ErrorCard, NoticeCard
@@ -14,7 +14,7 @@ from handlers.goal import requirements_form
 
 
 def say(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
-    """Text only ever leads to an answer or a new plan, so it can approve and publish nothing."""
+    """Text can lead to an answer or a new plan. It never approves or publishes."""
     text = action_of(turn, Say).text
     if session.state is PcState.capability_check:
         return StepResult(move="stay", context=ctx, then=SendGoal(goal=text))
@@ -83,7 +83,7 @@ def stop(env: Env, turn: Turn, session: Session, ctx: Context) -> StepResult:
 
 
 def failed(session: Session, ctx: Context, cause: str, *, model_failed: bool) -> StepResult:
-    """A turn that could not finish ends where a stopped one does."""
+    """The result of a turn that could not finish. It ends in the same state as a stopped turn."""
     error = ErrorCard(
         title="The model gave no usable answer" if model_failed else "That did not finish",
         message=cause,

@@ -1,4 +1,4 @@
-"""Shapes in words, for the reference and for a model's prompt."""
+"""Describes shapes in words, for the reference and for a model's prompt."""
 
 import json
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The workspace's resources that a workflow binds to by name, and binding it to others."""
+"""Lists the models, connections and knowledge bases that a workflow names, and rebinds it to others."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ WantKind: TypeAlias = Literal["model", "knowledge"] | ConnectionKind
 
 
 @dataclass(frozen=True)
-class Want:
+class ResourceBinding:
     """One name, with the steps that use it. A model's empty name is the one in use."""
 
     kind: WantKind
@@ -30,11 +30,11 @@ class Want:
         return [step.id for step in self.steps]
 
 
-def wants(workflow: Workflow) -> list[Want]:
-    found: dict[tuple[WantKind, str], Want] = {}
+def resource_bindings(workflow: Workflow) -> list[ResourceBinding]:
+    found: dict[tuple[WantKind, str], ResourceBinding] = {}
     for step in walk(workflow.steps):
         for named in dict.fromkeys(_named(step)):
-            found.setdefault(named, Want(*named)).steps.append(step)
+            found.setdefault(named, ResourceBinding(*named)).steps.append(step)
     return list(found.values())
 
 

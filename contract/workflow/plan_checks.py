@@ -1,4 +1,4 @@
-"""Signs that a valid plan only looks right: fixed answers, unread inputs, and addresses or keys that nobody gave."""
+"""Finds signs that a valid plan only looks right: fixed answers, unread inputs, and invented addresses or keys."""
 
 import ast
 import json
@@ -39,18 +39,18 @@ _WORD = re.compile(r"\w{3,}")
 
 
 @dataclass(frozen=True)
-class Audit:
+class PlanWarnings:
     constant_outputs: list[str]
     ignored_inputs: list[str]
     invented: list[str]
 
 
-def audit(workflow: Workflow, said: str, checked: Collection[str] = ()) -> Audit:
+def plan_warnings(workflow: Workflow, said: str, checked: Collection[str] = ()) -> PlanWarnings:
     """`said` is everything that the user typed, with their examples. The tables of `checked` steps exist."""
     flow = _Flow(workflow)
     used = flow.sources((step.id,) for step in flow.steps.values() if step.delivers or step.writes())
     ignored = [name for name in workflow.inputs if ("inputs", name) not in used]
-    return Audit(
+    return PlanWarnings(
         constant_outputs=list(_constant_outputs(workflow, flow)) if workflow.inputs else [],
         ignored_inputs=[f"The input '{name}' has no effect on the result." for name in ignored],
         invented=list(dict.fromkeys(_invented(workflow, flow, said, checked))),
@@ -228,7 +228,7 @@ def _addresses(step: HttpStep | WaitStep, workflow: Workflow, flow: _Flow) -> li
 
 
 def _behind(step: Step, fields: Collection[str], workflow: Workflow, flow: _Flow) -> list[object]:
-    """What is written in whatever these fields read."""
+    """The literals of every step that these fields read, directly or not."""
     nodes = flow.sources(ref.path[:2] for ref in references(step) if ref.field.partition(".")[0] in fields)
     first_values = [value for name, value in workflow.variables.items() if ("vars", name) in nodes]
     defaults = [spec.default for name, spec in workflow.inputs.items() if ("inputs", name) in nodes]

@@ -1,11 +1,11 @@
-"""Lifting the constants that a goal names into parameters, and building with other values for them."""
+"""Turns the constants that a goal names into a skill's parameters, and fills them with other values."""
 
 import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from contract.goal_values import Constant, Parameter, Said, hundredth, phrase, values_in
+from contract.goal_values import Constant, GoalValue, Parameter, hundredth, phrase, values_in
 from contract.shape import Json, JsonObject, brief
 from contract.workflow.constants import Rewriting, compared_texts
 from contract.workflow.model import Workflow
@@ -27,8 +27,8 @@ def parameters_of(workflow: Workflow) -> list[Parameter]:
     return found
 
 
-def lifted(workflow: Workflow, parameters: Sequence[Parameter]) -> Workflow:
-    """Each parameter becomes an optional input, so the examples run as they are."""
+def parameterised(workflow: Workflow, parameters: Sequence[Parameter]) -> Workflow:
+    """The workflow with each parameter as an optional input, so that its examples still run."""
     inputs: JsonObject = {name: brief(spec) for name, spec in workflow.inputs.items()}
     for one in parameters:
         inputs[one.name] = {
@@ -51,7 +51,7 @@ def _with(workflow: Workflow, **fields: Json) -> Workflow:
     return Workflow.model_validate({**dict(workflow), **fields})
 
 
-def _named_once(workflow: Workflow) -> list[Said]:
+def _named_once(workflow: Workflow) -> list[GoalValue]:
     """A value that is said twice may mean two things."""
     goal, compared = workflow.goal, {text.casefold(): text for text in compared_texts(workflow) if text.strip()}
     named = [
@@ -61,12 +61,12 @@ def _named_once(workflow: Workflow) -> list[Said]:
     for text in sorted(compared.values(), key=len, reverse=True):
         for found in phrase(text).finditer(goal):
             if all(found.end() <= other.start or other.end <= found.start() for other in named):
-                named.append(Said("text", *found.span(), text))
+                named.append(GoalValue("text", *found.span(), text))
     times = Counter(said.value for said in named)
     return sorted((said for said in named if times[said.value] == 1), key=lambda said: said.start)
 
 
-def _forms(goal: str, said: Said, name: str) -> Iterator[Parameter]:
+def _forms(goal: str, said: GoalValue, name: str) -> Iterator[Parameter]:
     plain = Parameter(name=name, type=said.kind, value=said.value, said=goal[said.start : said.end], start=said.start)
     yield plain
     if isinstance(said.value, int):  # `over 50` may have been written as `at least 51`
@@ -94,7 +94,7 @@ def _is_free(workflow: Workflow, parameter: Parameter) -> bool:
     return bool(parameter.name) and not found.stuck and one_meaning
 
 
-def _name(workflow: Workflow, said: Said, written: str, taken: list[str]) -> str:
+def _name(workflow: Workflow, said: GoalValue, written: str, taken: list[str]) -> str:
     """From the words before it, as `amount_over`. Code reads it in capitals."""
     clause = re.split(r"[,;\n]|\.\s|\d", workflow.goal[: said.start].lower())[-1]
     words = [word for word in re.findall(r"\w+", clause) if word.isascii() and word.isalpha() and word not in _SLIGHT]

@@ -1,4 +1,4 @@
-"""What follows a name when it changes or goes: templates, conditions, edges, and examples with their pins."""
+"""Updates templates, conditions, edges and examples when a step, input or case is renamed or removed."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -26,7 +26,7 @@ class Rename(NamedTuple):
 
 
 def renames(before: Workflow, after: Workflow) -> list[Rename]:
-    """A name that is gone was renamed if a new one, for much the same thing, stands in its place."""
+    """The renames between two workflows. A name counts as renamed if a new name for a similar thing replaces it."""
     old, new = ({step.id: step for step in walk(side.steps)} for side in (before, after))
     found = [Rename("step", *pair) for pair in _pairs(old, new, _same_but_for_id)]
     found += [Rename("input", *pair) for pair in _pairs(before.inputs, after.inputs, None)]
@@ -72,14 +72,14 @@ def _cases(step: Step) -> Mapping[str, object]:
 
 
 def renamed(workflow: Workflow, changed: Sequence[Rename]) -> Workflow:
-    """With the new names wherever the old ones still stand. A name that is taken here is left alone."""
+    """The workflow with these renames applied. A rename to a name that is taken is skipped."""
     for one in changed:
         workflow = {"step": _step_renamed, "input": _input_renamed, "case": _case_renamed}[one.kind](workflow, one)
     return workflow
 
 
 def follow_step(step: Step, old: str, new: str) -> Step:
-    """With its edges and templates naming another step by its new id."""
+    """The step, with its edges and templates using another step's new id."""
     if any(reference.path[0] == old for reference in references(step)):
         step = rename(step, old, new, under="")
     edges = [new + edge[len(old) :] if split_edge(edge)[0] == old else edge for edge in step.after]
@@ -87,7 +87,7 @@ def follow_step(step: Step, old: str, new: str) -> Step:
 
 
 def bypass(step: Step, gone: Step) -> Step:
-    """It follows what the removed step followed, and reads the rows that a removed table was given."""
+    """The step, wired to the removed step's predecessors. If that was a table step, it reads that step's input rows."""
     edges = [new for edge in step.after for new in (gone.after if split_edge(edge)[0] == gone.id else [edge])]
     if edges != step.after:
         step = step.model_copy(update={"after": [e for e in dict.fromkeys(edges) if split_edge(e)[0] != step.id]})

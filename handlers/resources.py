@@ -1,4 +1,4 @@
-"""Which of the workspace's resources a plan binds to. Between rivals, only the user or an audit decides."""
+"""Picks the workspace's resources that a plan uses. If several fit, only the user or an audit mark decides."""
 
 import re
 from collections import defaultdict
@@ -10,8 +10,8 @@ from contract.env import Env
 from contract.models import ENVIRONMENT
 from contract.shape import replace
 from contract.turn import Context
+from contract.workflow.bindings import rebound, resource_bindings
 from contract.workflow.names import listing
-from contract.workflow.wants import rebound, wants
 from contract.workspace import RESOURCE_NOUNS, Draft, Resource
 from handlers.staging import staged_of
 
@@ -25,13 +25,15 @@ class Choices:
 
 
 def offered(env: Env, ctx: Context, draft: Draft) -> list[Resource]:
-    """What fits the staged plan, with `chosen` on each that there is no need to ask about."""
+    """The resources that fit the staged plan. `chosen` is set on each that needs no question."""
     staged = staged_of(ctx)
     confirmed = [draft.workflow, *([staged.replaces] if staged.replaces and staged.replaces_confirmed else [])]
-    standing = {want.key for workflow in confirmed for want in wants(workflow)}
+    confirmed_keys = {want.key for workflow in confirmed for want in resource_bindings(workflow)}
     said = "\n".join([ctx.plan.request or ctx.plan.brief.goal, *(answer.text for answer in ctx.plan.brief.answers)])
     resources = env.workspace.resources(staged.plan.workflow)
-    chosen = [_evident(rivals, said, want in standing) for want, rivals in _by_want(resources).items()]
+    chosen = [
+        _obvious_choice(candidates, said, want in confirmed_keys) for want, candidates in _by_want(resources).items()
+    ]
     has_start = bool(draft.workflow.steps or staged.replaces or staged.plan.skill)
     return [replace(one, chosen=one in chosen) for one in resources if one.kind != "skill" or not has_start]
 
@@ -42,20 +44,20 @@ def resource_card(resources: list[Resource]) -> ResourceSelectCard:
 
 def choose(resources: list[Resource], action: ConfirmResources) -> Choices:
     made = Choices()
-    for want, rivals in _by_want(resources).items():
-        noun, names = RESOURCE_NOUNS[rivals[0].kind], [one.name for one in rivals]
-        audited = [one for one in rivals if one.audited]
-        evident = next((one for one in rivals if one.chosen), None)
+    for want, candidates in _by_want(resources).items():
+        noun, names = RESOURCE_NOUNS[candidates[0].kind], [one.name for one in candidates]
+        audited = [one for one in candidates if one.audited]
+        evident = next((one for one in candidates if one.chosen), None)
         question = f"Which {noun} should it use: {listing(names)}?"
         if (picked := action.choices.get(want)) is not None:
             if picked not in names:
                 made.questions.append(f"{picked} is not among those that fit. {question}")
                 continue
-            winner, why = rivals[names.index(picked)], "as chosen"
+            winner, why = candidates[names.index(picked)], "as chosen"
         elif evident and evident.planned:
             continue
         elif evident:
-            winner, why = evident, "the only one that fits" if len(rivals) == 1 else "which you named"
+            winner, why = evident, "the only one that fits" if len(candidates) == 1 else "which you named"
         elif action.conflict_policy == "prefer_audited" and len(audited) == 1:
             winner = audited[0]
             why = f"because it is audited, rather than {listing(name for name in names if name != winner.name)}"
@@ -70,7 +72,7 @@ def choose(resources: list[Resource], action: ConfirmResources) -> Choices:
 
 
 def bound(ctx: Context, names: dict[str, str]) -> Context:
-    """The same version of the plan: it has not been put up for approval yet."""
+    """Binds the staged plan to these resources. Its version stays, since it has not been shown for approval yet."""
     staged = staged_of(ctx)
     workflow = rebound(staged.plan.workflow, names)
     plan = replace(staged.plan, workflow=workflow)
@@ -85,13 +87,13 @@ def _by_want(resources: list[Resource]) -> dict[str, list[Resource]]:
     return groups
 
 
-def _evident(rivals: list[Resource], said: str, standing: bool) -> Resource | None:
-    """The only one; or the one that was settled before; or the one that the user named, unless that fits several."""
-    if len(rivals) == 1:
-        return rivals[0]
-    if standing and (kept := [one for one in rivals if one.planned]):
+def _obvious_choice(candidates: list[Resource], said: str, was_confirmed: bool) -> Resource | None:
+    """The obvious choice: the only candidate, the one confirmed earlier, or the one that the user named."""
+    if len(candidates) == 1:
+        return candidates[0]
+    if was_confirmed and (kept := [one for one in candidates if one.planned]):
         return kept[0]
-    named = [one for one in rivals if re.search(rf"(?<![\w-]){re.escape(one.name)}(?![\w-])", said, re.IGNORECASE)]
-    if len(named) == 1 and sum(named[0].name.casefold() in one.name.casefold() for one in rivals) == 1:
+    named = [one for one in candidates if re.search(rf"(?<![\w-]){re.escape(one.name)}(?![\w-])", said, re.IGNORECASE)]
+    if len(named) == 1 and sum(named[0].name.casefold() in one.name.casefold() for one in candidates) == 1:
         return named[0]
     return None

@@ -1,4 +1,4 @@
-"""A recording as the frames that its session sent, for the page. What is shown is what was recorded."""
+"""Turns a recording into the frames that its session sent, so that the page can show it."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from contract.turn import Context, Session
 from handlers.actions import echo
 
 
-def viewing(recording: Recording) -> Viewing:
+def open_recording(recording: Recording) -> Viewing:
     frames = [replace(abridged(frame), seq=seq, turn=turn) for seq, (turn, frame) in enumerate(_frames(recording), 1)]
     return Viewing(frames=frames, divergence=replay(recording))
 

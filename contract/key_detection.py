@@ -1,4 +1,4 @@
-"""Noticing a key in what someone typed. It goes by looks, so it misses some and mistakes others."""
+"""Finds API keys and passwords in text. It goes by their looks, so it misses some and mistakes others."""
 
 import re
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ PIECE = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+|\d+")  # a word or a number
 
 
 def mark(name: str) -> str:
-    """What stands in place of a secret's value."""
+    """The text that replaces a secret's value."""
     return f"[secret {name}]"
 
 
@@ -59,7 +59,7 @@ def moved_secrets(text: str) -> set[str]:
 
 
 def could_be_data(value: str) -> bool:
-    """Whether it may turn up by chance: it is short, a word or two, a number, a date or a phrase."""
+    """Whether ordinary data may hold this value by chance: it is short, a word or two, a number, a date or a phrase."""
     pieces = PIECE.findall(value)
     if len(value) < 8 or (" " in value and len(pieces) == len(value.split())):
         return True

@@ -1,4 +1,4 @@
-"""What a person editing by hand can ask. None of it changes a workflow: edits go through a session."""
+"""Answers the editor's read-only questions. Edits themselves go through a session."""
 
 import json
 from contextlib import suppress
@@ -26,7 +26,7 @@ from contract.workflow.validate import readable, validate
 from handlers.reverting import losses, revert_target
 
 SAMPLE_CHARACTERS = 60
-MOST_KEYS = 40  # of one object, to offer by name
+MAX_KEYS = 40  # The editor suggests at most this many keys of one object.
 
 
 class Editor:
@@ -47,7 +47,7 @@ class Editor:
         )
 
     def scope(self, workflow_id: str, asked: ScopeRequest) -> Readables:
-        """What a template can read at that place. A run adds samples, and the keys that only data shows."""
+        """List the values that a template can read in that field. A run adds samples and the keys found in its data."""
         workflow, _ = self._edited(workflow_id, asked)
         step = _step(workflow, asked.step)
         samples = self._samples(workflow, step, asked.field, asked.run_id) if asked.run_id else {}
@@ -63,7 +63,7 @@ class Editor:
                 if isinstance(value, dict):
                     found += [
                         Readable(source=source, expression=_member(expression, key), sample=_sample(value[key]))
-                        for key in list(value)[:MOST_KEYS]
+                        for key in list(value)[:MAX_KEYS]
                     ]
         return Readables(values=found)
 
@@ -91,7 +91,7 @@ class Editor:
         return RevertPreview(revision=draft.revision, losses=losses(draft.workflow, target), empties=not target.steps)
 
     def example_of(self, run_id: str) -> Example:
-        """With people's decisions pinned too. Only a run that succeeded, or failed on purpose, says what to expect."""
+        """Turn a run and its approvals into an example. Only a success or an intended failure is expected again."""
         example, detail = self._engine.tester.as_example(run_id), self._engine.detail(run_id)
         if example is None or detail is None:
             raise NotFound(f"There is no run {run_id!r}.")
@@ -120,11 +120,11 @@ class Editor:
         return single.scope
 
     def _edited(self, workflow_id: str, sketch: Sketch) -> tuple[Workflow, str | None]:
-        """The draft as saving would leave it, and what conflict that would have to overwrite."""
+        """Return the draft as saving would leave it, and any conflict that saving would overwrite."""
         base = self._revision(workflow_id, sketch.revision)
         if not sketch.ops:
             return base, None
-        try:  # ops are read here, because half-typed ones are an answer to give and not a bad request
+        try:  # The ops are parsed here, so that a half-typed one gets an answer instead of a bad request.
             mine = apply(base, TypeAdapter(list[Op]).validate_python(sketch.ops), carry=True)
         except ValidationError as error:
             raise BadInput(f"The change cannot be read: {explain(error)}.") from error

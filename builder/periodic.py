@@ -1,4 +1,4 @@
-"""Duties that a process sees to again and again, in the background."""
+"""Runs tasks at a fixed interval in a background thread."""
 
 import logging
 from collections.abc import Callable
@@ -8,11 +8,11 @@ log = logging.getLogger(__name__)
 
 
 class PeriodicThread:
-    """No failure ends it or holds up another duty. One that repeats, as in an outage, is logged once."""
+    """A task that raises is tried again at the next interval, and a repeated error is logged only once."""
 
-    def __init__(self, name: str, seconds: float, *duties: Callable[[], None]) -> None:
-        self._seconds, self._duties = seconds, duties
-        self._thread = Thread(target=self._tick, name=name, daemon=True)
+    def __init__(self, name: str, seconds: float, *tasks: Callable[[], None]) -> None:
+        self._seconds, self._tasks = seconds, tasks
+        self._thread = Thread(target=self._loop, name=name, daemon=True)
         self._starting, self.closed = Lock(), Event()
 
     @property
@@ -20,7 +20,7 @@ class PeriodicThread:
         return self._thread.ident is not None
 
     def start(self) -> None:
-        """The first tick comes after one pause. Starting again does nothing."""
+        """The tasks first run after one interval. A second call does nothing."""
         with self._starting:
             if not self.has_started:
                 self._thread.start()
@@ -30,15 +30,15 @@ class PeriodicThread:
         if self._thread.is_alive():
             self._thread.join()
 
-    def _tick(self) -> None:
+    def _loop(self) -> None:
         failing: dict[Callable[[], None], type[Exception]] = {}
         while not self.closed.wait(self._seconds):
-            for duty in self._duties:
+            for task in self._tasks:
                 try:
-                    duty()
+                    task()
                 except Exception as error:
-                    if failing.get(duty) is not type(error):
-                        log.exception("%s failed, and will be tried again", duty.__qualname__)
-                    failing[duty] = type(error)
+                    if failing.get(task) is not type(error):
+                        log.exception("%s failed, and will be tried again", task.__qualname__)
+                    failing[task] = type(error)
                 else:
-                    failing.pop(duty, None)
+                    failing.pop(task, None)

@@ -1,4 +1,4 @@
-"""The write-only line from long work to whoever is watching it."""
+"""Lets long work report its progress and learn that it should stop."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,9 +10,9 @@ from contract.errors import Stopped
 from contract.runs import StepEvent
 
 STOP: ContextVar[Event | None] = ContextVar("stop", default=None)
-"""The `stopped` of the step that this thread is running, for work too deep inside it to be handed a Watch."""
+"""The stop event of the step that this thread is running, for code that is not passed a monitor."""
 WORKFLOW: ContextVar[str] = ContextVar("workflow", default="")
-"""Whose share of the worker processes this thread takes."""
+"""The workflow whose share of the process pools this thread uses."""
 
 
 def raise_if_stopped() -> None:
@@ -31,12 +31,12 @@ def working_for(workflow: str) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class ProgressMonitor:
-    """By default nobody watches. Nothing sent here is journaled."""
+    """Holds progress callbacks, which do nothing by default, and a stop event. Progress is not journaled."""
 
     progress: Callable[[str], None] = lambda text: None
     delta: Callable[[str], None] = lambda text: None
     writing: Callable[[str, str], None] = lambda step, text: None
-    """All that a model has written so far, for an outermost step."""
+    """Receives a top-level step's id and all the text that its model has written so far."""
     steps: Callable[[str, list[StepEvent]], None] = lambda run_id, events: None
     stopped: Event = field(default_factory=Event)
 

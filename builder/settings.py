@@ -1,4 +1,4 @@
-"""Settings, read from `SAYFLOW_*` environment variables."""
+"""Reads the settings from `SAYFLOW_*` environment variables."""
 
 import re
 from pathlib import Path
@@ -36,19 +36,19 @@ class Settings(BaseSettings):
 
     @field_validator("log_level", "log_format", mode="before")
     @classmethod
-    def _in_any_case(cls, word: str) -> str:
+    def _lowercase(cls, word: str) -> str:
         return word.strip().lower()
 
     @field_validator("secret_key")
     @classmethod
-    def _is_a_key(cls, key: str) -> str:
+    def _check_secret_key(cls, key: str) -> str:
         if key and not re.fullmatch(r"[A-Za-z0-9+/_-]{43}=", key.strip()):
             raise ValueError("give what the file secret.key holds, or make a new key with `openssl rand -base64 32`")
         return key.strip()
 
     @field_validator("database_url")
     @classmethod
-    def _names_postgresql(cls, url: str) -> str:
+    def _check_database_url(cls, url: str) -> str:
         scheme, _, rest = url.strip().partition("://")
         if url and not (rest and scheme.lower() in ("postgres", "postgresql", "postgresql+psycopg")):
             raise ValueError("write postgresql://user:password@host:port/name, or leave it unset to use SQLite")
@@ -56,14 +56,14 @@ class Settings(BaseSettings):
 
     @field_validator("token", "metrics_token")
     @classmethod
-    def _fits_a_header(cls, token: str) -> str:
+    def _check_token(cls, token: str) -> str:
         if not re.fullmatch(r"[!-~]*", token.strip()):
             raise ValueError("use only ASCII letters, digits and punctuation, with no spaces")
         return token.strip()
 
     @field_validator("public_url")
     @classmethod
-    def _is_an_origin(cls, url: str) -> str:
+    def _check_public_url(cls, url: str) -> str:
         origin = url.strip().lower().removesuffix("/")
         if url and not re.fullmatch(r"https?://([a-z0-9.-]+|\[[0-9a-f:]+\])(:\d+)?", origin):
             raise ValueError("write the address that people open, with no path, such as https://flows.example.com")
@@ -71,15 +71,15 @@ class Settings(BaseSettings):
 
     @field_validator("embeddings")
     @classmethod
-    def _names_who_embeds(cls, embeddings: str) -> str:
-        way, _, name = embeddings.strip().partition(":")
-        if (way, bool(name)) not in (("local", False), ("off", False), ("endpoint", True)):
+    def _check_embeddings(cls, embeddings: str) -> str:
+        provider, _, name = embeddings.strip().partition(":")
+        if (provider, bool(name)) not in (("local", False), ("off", False), ("endpoint", True)):
             raise ValueError("write local, off, or endpoint:NAME with the name of the endpoint's embedding model")
         return embeddings.strip()
 
     @field_validator("model")
     @classmethod
-    def _names_protocol_and_model(cls, model: str) -> str:
+    def _check_model(cls, model: str) -> str:
         protocol, _, name = model.strip().partition(":")
         if model and not (protocol in ("openai", "anthropic") and name.strip()):
             raise ValueError("write openai:NAME, also for Ollama and other compatible servers, or anthropic:NAME")

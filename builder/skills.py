@@ -1,4 +1,4 @@
-"""Looking after saved skills: inspecting, testing and retiring them."""
+"""Lists, tests and retires saved skills."""
 
 from uuid import uuid4
 
@@ -20,7 +20,7 @@ class SkillLibrary:
             return SkillList(skills=skills.summaries(connection, audited_resources.marked(connection, "skill")))
 
     def detail(self, name: str, version: int | None = None) -> SkillDetail:
-        """The newest version, unless another is named."""
+        """Return the given version, or else the newest."""
         summary = self._summary(name)
         number = version or summary.versions[0].number
         found = self._engine.skills.find((name, number)) if number <= summary.versions[0].number else None
@@ -29,7 +29,7 @@ class SkillLibrary:
         return SkillDetail(summary=summary, skill=found)
 
     def test(self, name: str, version: int | None = None) -> Report:
-        """Its writes are simulated."""
+        """Run the skill's examples with simulated writes."""
         return self._engine.test(self.detail(name, version).skill.workflow, key=uuid4().hex)
 
     def set_retired(self, name: str, retired: bool) -> None:

@@ -1,4 +1,4 @@
-"""The one door from a file's text to a workflow, whichever program wrote it."""
+"""Loads a workflow from a Sayflow or Dify file, and moves the keys in it to secrets."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -20,7 +20,7 @@ HOLDS_KEY = "The file holds a key, which is moved to a secret when it is opened,
 
 
 def open_text(text: str, source: str, store: "Callable[[], Connections] | None" = None) -> WorkflowFile:
-    """With `store`, its keys are moved there. Without, those of another program's file are left out."""
+    """Move the file's keys to `store`. Without a store, a Dify file's keys are left out."""
     file, problems = inspect_text(text, source, store)
     return file.model_copy(update={"remarks": [*problems, *file.remarks]}) if problems else file
 
@@ -32,7 +32,7 @@ def open_file(path: str | Path, store: "Callable[[], Connections] | None" = None
 def inspect_text(
     text: str, source: str, store: "Callable[[], Connections] | None" = None
 ) -> tuple[WorkflowFile, list[str]]:
-    """As `open_text`, with what is broken in the file kept apart from the remarks."""
+    """Like `open_text`, but return the file's problems separately from its remarks."""
     document = load(text, source)
     if not is_dify(document):
         return _without_keys(parse_workflow_file(document, text, source), store), []
@@ -41,9 +41,9 @@ def inspect_text(
     opened = imported(document, text, source)
     keys = [key for key in opened.credentials if key.value]
     connections = store() if store and keys else None
-    told = [_kept(key, connections) if connections else _not_kept(key) for key in keys]
-    told += [_blank(key) for key in opened.credentials if not key.value]
-    return opened.file.model_copy(update={"remarks": [*told, *opened.file.remarks]}), opened.problems
+    remarks = [_store_key(key, connections) if connections else _left_out(key) for key in keys]
+    remarks += [_missing(key) for key in opened.credentials if not key.value]
+    return opened.file.model_copy(update={"remarks": [*remarks, *opened.file.remarks]}), opened.problems
 
 
 def _without_keys(file: WorkflowFile, store: "Callable[[], Connections] | None") -> WorkflowFile:
@@ -54,34 +54,36 @@ def _without_keys(file: WorkflowFile, store: "Callable[[], Connections] | None")
     if store is None:
         return file.model_copy(update={"remarks": [HOLDS_KEY]})
     workflow, names = move_keys(file.workflow, store().secrets)
-    told = [*map(moved_notice, names), "The file itself is not changed, so it still holds what was typed."]
-    return file.model_copy(update={"workflow": workflow, "remarks": told})
+    remarks = [*map(moved_notice, names), "The file itself is not changed, so it still holds what was typed."]
+    return file.model_copy(update={"workflow": workflow, "remarks": remarks})
 
 
-def _place(key: "Credential") -> str:
+def _destination(key: "Credential") -> str:
     return f"the connection {key.name}, for {key.connection.base_url}" if key.connection else f"the secret {key.name}"
 
 
-def _not_kept(key: "Credential") -> str:
-    return f"A key in the file was left out. It becomes {_place(key)} when an admin opens or runs the file."
+def _left_out(key: "Credential") -> str:
+    return f"A key in the file was left out. It becomes {_destination(key)} when an admin opens or runs the file."
 
 
-def _blank(key: "Credential") -> str:
-    return f"The file has a place for a key, but no key. Add {_place(key)}."
+def _missing(key: "Credential") -> str:
+    return f"The file has a place for a key, but no key. Add {_destination(key)}."
 
 
-def _kept(key: "Credential", connections: "Connections") -> str:
-    """What is stored already stays: a live workflow may depend on it."""
+def _store_key(key: "Credential", connections: "Connections") -> str:
+    """Store the key and return a remark. An existing secret is kept, since a live workflow may depend on it."""
     from contract.connections import ConnectionForm
 
-    is_there = connections.has(key.name) if key.connection else connections.secrets.has(key.name)
-    if is_there:
-        return f"A key in the file was left out, since there is already {_place(key)}. To change it, use Settings."
+    exists = connections.has(key.name) if key.connection else connections.secrets.has(key.name)
+    if exists:
+        return (
+            f"A key in the file was left out, since there is already {_destination(key)}. To change it, use Settings."
+        )
     try:
         if key.connection:
             connections.save(key.name, ConnectionForm(settings=key.connection, secret=key.value))
         else:
             connections.secrets.set(key.name, key.value)
     except BadInput as error:
-        return f"A key in the file was left out, and could not be stored as {_place(key)}. {error}"
-    return f"A key in the file was moved to {_place(key)}."
+        return f"A key in the file was left out, and could not be stored as {_destination(key)}. {error}"
+    return f"A key in the file was moved to {_destination(key)}."

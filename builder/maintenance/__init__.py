@@ -1,1 +1,1 @@
-"""Looking after the data: backups, and removing old runs."""
+"""Backs up, restores and prunes the stored data."""

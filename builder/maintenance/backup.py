@@ -1,15 +1,15 @@
-"""Backing up and restoring, which is also how data moves between SQLite and PostgreSQL."""
+"""Backs up and restores the database, which is also how data moves between SQLite and PostgreSQL."""
 
+import errno
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from sqlalchemy import Connection
 
-from builder.maintenance.new_file import new_file
 from builder.resources.knowledge.bases import index_anew
 from builder.resources.secret_key import SecretKey
 from builder.settings import Settings
@@ -19,28 +19,30 @@ from builder.store.schema import now
 from contract.errors import BadInput, Unavailable
 from contract.shape import replace
 
-RESTORED = (
+OPEN_FILES = "/proc/self/fd"
+PRIVATE = 0o600
+PAUSE_NOTE = (
     "It was paused when a backup was restored. The original may have gone on after the backup, "
     "so resuming it could repeat a write."
 )
-NOT_MADE_UP = "Restored from a backup. Times before that are not made up."
+SCHEDULE_NOTE = "Restored from a backup. Times before that are not made up."
 
 
-class Copied(NamedTuple):
+class BackupResult(NamedTuple):
     database: str
     rows: int
     secrets: int
 
 
-class Restored(NamedTuple):
+class RestoreResult(NamedTuple):
     database: str
     rows: int
     secrets: int
     paused: int
 
 
-def back_up(settings: Settings, path: Path, *, with_key: bool = False) -> Copied:
-    """One moment of the database, while others write to it. The file appears only when it is whole."""
+def back_up(settings: Settings, path: Path, *, with_key: bool = False) -> BackupResult:
+    """Write a consistent snapshot, even while others are writing. The file appears only when it is complete."""
     if not settings.database_url and not (settings.data / FILE_NAME).exists():
         raise BadInput(f"There is no database in {settings.data}, and SAYFLOW_DATABASE_URL is not set.")
     if os.path.lexists(path):
@@ -51,24 +53,24 @@ def back_up(settings: Settings, path: Path, *, with_key: bool = False) -> Copied
         if with_key and sealed:
             key.open(sealed[0])
         try:
-            with new_file(path) as file:
+            with _atomic_file(path) as file:
                 rows = archive.write(connection, file, key.text() if with_key and sealed else None)
         except OSError as error:
             raise Unavailable(f"{path} cannot be written: {error.strerror}.") from error
-    return Copied(db.name, rows, len(sealed))
+    return BackupResult(db.name, rows, len(sealed))
 
 
-def restore(settings: Settings, path: Path, *, without_key: bool = False, carry_on: bool = False) -> Restored:
-    """All of it, in one transaction, into a database with no rows; or nothing.
+def restore(settings: Settings, path: Path, *, without_key: bool = False, carry_on: bool = False) -> RestoreResult:
+    """Restore a backup into an empty database, in one transaction.
 
-    The original may have gone on after the backup. So nothing that was due goes on, unless told to `carry_on`.
+    The original may have kept running after the backup, so due work is paused unless `carry_on` is set.
     """
     key = SecretKey(settings.data, settings.secret_key)
-    with _unpacked(path, settings.data) as (unpacked, its_key), unpacked.read() as source:
+    with _unpacked(path, settings.data) as (unpacked, backup_key), unpacked.read() as source:
         sealed = [row.sealed for row in secrets.every(source).values()]
-        takes_its_key = bool(sealed and its_key and not without_key and not key.exists())
-        if sealed and not (without_key or takes_its_key):
-            _check(key, sealed[0], path)
+        adopts_key = bool(sealed and backup_key and not without_key and not key.exists())
+        if sealed and not (without_key or adopts_key):
+            _check_key(key, sealed[0], path)
         with closing(Database(settings.data, settings.database_url)) as db, db.write() as target:
             if filled := archive.filled(target):
                 raise BadInput(
@@ -77,25 +79,25 @@ def restore(settings: Settings, path: Path, *, without_key: bool = False, carry_
                 )
             rows = archive.copy(source, target)
             index_anew(target)
-            paused = 0 if carry_on else _hold_back(target)
-            if takes_its_key:
-                key.make(its_key)
-    return Restored(db.name, rows, len(sealed), paused)
+            paused = 0 if carry_on else _pause_work(target)
+            if adopts_key:
+                key.make(backup_key)
+    return RestoreResult(db.name, rows, len(sealed), paused)
 
 
-def _hold_back(connection: Connection) -> int:
-    """Gives the number of runs that it paused."""
-    connection.execute(triggers.schedules.update().values(since=now(), last=NOT_MADE_UP))
+def _pause_work(connection: Connection) -> int:
+    """Skip missed schedules, withdraw consent to real writes, and pause runs. Return the number of paused runs."""
+    connection.execute(triggers.schedules.update().values(since=now(), last=SCHEDULE_NOTE))
     for session_id in sessions.unfinished(connection):
-        standing = sessions.load(connection, session_id)
-        if standing.ctx.consent:  # to a test with real writes
-            sessions.save(connection, replace(standing, ctx=replace(standing.ctx, consent=None)), seen=standing.version)
-    return interrupted_runs.pause_all(connection, RESTORED)
+        stored = sessions.load(connection, session_id)
+        if stored.ctx.consent:
+            sessions.save(connection, replace(stored, ctx=replace(stored.ctx, consent=None)), seen=stored.version)
+    return interrupted_runs.pause_all(connection, PAUSE_NOTE)
 
 
 @contextmanager
 def _unpacked(path: Path, data: Path) -> Iterator[tuple[Database, str]]:
-    """As a scratch database, so that all of it is checked and migrated before the real one is opened."""
+    """Load the backup into a scratch database, so that it is checked and migrated before the real one is opened."""
     try:
         with path.open("rb") as file:
             reader = archive.ArchiveReader(file, str(path))
@@ -109,7 +111,7 @@ def _unpacked(path: Path, data: Path) -> Iterator[tuple[Database, str]]:
         raise BadInput(f"{error.filename or path} cannot be used: {error.strerror}.") from error
 
 
-def _check(key: SecretKey, sealed: bytes, path: Path) -> None:
+def _check_key(key: SecretKey, sealed: bytes, path: Path) -> None:
     try:
         key.open(sealed)
     except Unavailable:
@@ -118,3 +120,27 @@ def _check(key: SecretKey, sealed: bytes, path: Path) -> None:
             "SAYFLOW_SECRET_KEY to the key that they were saved with (what secret.key held), or add --without-key "
             "to restore them unreadable. Nothing was restored."
         ) from None
+
+
+@contextmanager
+def _atomic_file(path: Path) -> Iterator[IO[bytes]]:
+    """Write a file that appears only when it is complete. Raises FileExistsError if the name is taken by then."""
+    with ExitStack() as stack:
+        try:
+            descriptors = os.open(OPEN_FILES, os.O_RDONLY)
+            stack.callback(os.close, descriptors)
+            # The file has no name until it is linked, so the system removes it however the process ends.
+            descriptor, named = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, PRIVATE), None
+        except (AttributeError, OSError):  # Only Linux has O_TMPFILE, and not on every file system.
+            named = Path(stack.enter_context(TemporaryDirectory(prefix=".sayflow-", dir=path.parent)), "partial")
+            descriptor = os.open(named, os.O_CREAT | os.O_WRONLY | getattr(os, "O_BINARY", 0), PRIVATE)
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+            if not named:
+                os.link(str(descriptor), path, src_dir_fd=descriptors)
+        if named:
+            if os.path.lexists(path):
+                raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
+            named.rename(path)

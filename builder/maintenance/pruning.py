@@ -1,4 +1,4 @@
-"""Removing old runs, on request and by the retention policy. docs/operating.md says what is always kept."""
+"""Removes old runs, on request and by the retention policy. docs/operating.md says what is always kept."""
 
 import logging
 from datetime import datetime, timedelta
@@ -14,8 +14,8 @@ from contract.retention import Pruning, Retention
 from contract.wording import count
 
 BATCH = 100
-PAUSE_SECONDS = 0.02  # between batches, so that other processes get the write lock
-LOOK_SECONDS = 60
+PAUSE_SECONDS = 0.02  # A pause between batches lets other processes take the write lock.
+POLL_SECONDS = 60
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 class Pruner:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._ticker = PeriodicThread("pruning", LOOK_SECONDS, self.follow_policy)
+        self._poller = PeriodicThread("pruning", POLL_SECONDS, self.follow_policy)
         self._done_before: datetime | None = None
 
     def policy(self) -> Retention:
@@ -34,7 +34,9 @@ class Pruner:
         with self._db.write() as connection:
             if (before := preferences.get(connection, Retention)) != policy:
                 preferences.put(connection, policy)
-                audit_log.record(connection, "policy", "retention", f"Changed from {_span(before)} to {_span(policy)}")
+                audit_log.record(
+                    connection, "policy", "retention", f"Changed from {_describe(before)} to {_describe(policy)}"
+                )
 
     def prune(self, days: int, *, dry_run: bool = False) -> Pruning:
         before = _cutoff(days)
@@ -58,43 +60,43 @@ class Pruner:
         return NotFound(f"There is no run {run_id[:80]}.{removed}")
 
     def start(self) -> None:
-        self._ticker.start()
+        self._poller.start()
 
     def close(self) -> None:
-        self._ticker.close()
+        self._poller.close()
 
     def follow_policy(self) -> None:
-        """Prunes once for each day, and anew when the policy changes."""
+        """Prune once a day, and again when the policy changes."""
         if (days := self.policy().days) and self._done_before != _cutoff(days):
             pruned = self.prune(days)
             self._done_before = pruned.before
             log.info("Pruned", extra=extra_fields(runs=pruned.runs, uploads=pruned.uploads))
 
     def _remove_runs(self, before: datetime, expected: int) -> int:
-        """The log's entry commits with the first batch, so no crash leaves a removal unaccounted for."""
+        """The audit entry commits with the first batch, so a crash cannot leave a removal unrecorded."""
         removed, last = 0, None
-        while not self._ticker.closed.is_set():
+        while not self._poller.closed.is_set():
             with self._db.read() as connection:
-                spent = retention.expired(connection, before, notification_runs.PREFIX)
-                batch = retention.next_batch(connection, spent, last, BATCH)
+                expired = retention.expired(connection, before, notification_runs.PREFIX)
+                batch = retention.next_batch(connection, expired, last, BATCH)
             if not batch:
                 break
             with self._db.write() as connection:
-                gone = retention.remove(connection, spent, batch)
+                gone = retention.remove(connection, expired, batch)
                 if gone and not removed:
                     text = f"Removing {count(expected, 'run')} that ended before {before:%Y-%m-%d}"
                     audit_log.record(connection, "retention", "runs", text)
                     earlier = preferences.get(connection, Pruning).before
                     preferences.put(connection, Pruning(before=max(before, earlier or before)))
             removed, last = removed + gone, batch[-1]
-            self._ticker.closed.wait(PAUSE_SECONDS)
+            self._poller.closed.wait(PAUSE_SECONDS)
         return removed
 
 
 def _cutoff(days: int) -> datetime:
-    """A midnight in UTC, so that a day's runs go together and the audit log gains one entry a day."""
+    """Round down to midnight in UTC, so that a day's runs go together and the audit log gets one entry a day."""
     return (now() - timedelta(days=days)).replace(hour=0, minute=0, second=0, microsecond=0)
 
 
-def _span(policy: Retention) -> str:
+def _describe(policy: Retention) -> str:
     return count(policy.days, "day") if policy.days else "for ever"

@@ -1,1 +1,1 @@
-"""What an operator sees of a process: its log and its meters."""
+"""Provides the log and the Prometheus metrics."""

@@ -1,4 +1,4 @@
-"""The log, on standard error. It names things by their ids, and never quotes what people or services sent."""
+"""Writes the log to standard error. It names things by id, and never quotes what users or services sent."""
 
 import json
 import logging
@@ -19,7 +19,7 @@ _ids: ContextVar[Mapping[str, object]] = ContextVar("ids", default=MappingProxyT
 
 @contextmanager
 def bind(**ids: object) -> Iterator[None]:
-    """Every line that is logged inside carries these."""
+    """Add these fields to every line that is logged inside the block."""
     before = _ids.set({**_ids.get(), **ids})
     try:
         yield
@@ -28,12 +28,12 @@ def bind(**ids: object) -> Iterator[None]:
 
 
 def extra_fields(**values: object) -> dict[str, object]:
-    """More fields for one line, to be given as `extra`."""
-    return {"facts": values}
+    """Build the `extra` argument that adds fields to one line."""
+    return {"fields": values}
 
 
 def configure(settings: Settings) -> None:
-    """Libraries stay at `warning` or above, because below that they log addresses and bodies."""
+    """Libraries stay at `warning` or above, because their lower levels include URLs and bodies."""
     level = logging.getLevelNamesMapping()[settings.log_level.upper()]
     at_a_terminal = sys.stderr is not None and sys.stderr.isatty()
     _handler.as_json = settings.log_format == "json" or (settings.log_format == "auto" and not at_a_terminal)
@@ -47,14 +47,14 @@ class _StderrHandler(logging.Handler):
     as_json = True
 
     def filter(self, record: logging.LogRecord) -> bool:
-        return _is_own(record) or record.levelno >= logging.root.level  # some libraries set their own level
+        return _is_own(record) or record.levelno >= logging.root.level  # Some libraries set their own level.
 
     def emit(self, record: logging.LogRecord) -> None:
         try:
             line = _fields(record)
             sys.stderr.write((json.dumps(line, default=str) if self.as_json else _readable(line)) + "\n")
             sys.stderr.flush()
-        except Exception:  # a log on a full disk must not fail the work
+        except Exception:  # A full disk must not fail the work that is being logged.
             self.handleError(record)
 
 
@@ -72,16 +72,16 @@ def _fields(record: logging.LogRecord) -> dict[str, object]:
         "logger": record.name,
         "message": record.getMessage() if _is_own(record) else str(record.msg).partition("\n")[0],
         **_ids.get(),
-        **getattr(record, "facts", {}),
+        **getattr(record, "fields", {}),
     }
-    # Of a trace that held a secret, redaction leaves only text.
+    # Redaction replaces `exc_info` with `exc_text` when the traceback held a secret.
     if error := record.exc_info[1] if record.exc_info else record.exc_text and sys.exception():
         line.update(error=type(error).__name__, trace=_trace(error))
     return line
 
 
 def _trace(error: BaseException) -> list[str]:
-    """Where each error in the chain was raised, the first cause first. Their texts often quote a user's value."""
+    """List where each chained error was raised, root cause first. Messages are omitted, as they may quote user data."""
     chain = [error]
     while (cause := chain[-1].__cause__ or chain[-1].__context__) and cause not in chain:
         chain.append(cause)

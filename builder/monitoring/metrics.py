@@ -1,4 +1,4 @@
-"""What this process has done, counted for Prometheus. Every label takes its values from a list in the code."""
+"""Counts this process's work for Prometheus. Labels take only values that are fixed in the code."""
 
 import logging
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ open_sockets = Gauge("sayflow_open_sockets", "WebSockets that are open.", regist
 
 
 def record_request(method: str, route: str, status: int, seconds: float) -> None:
-    """`route` is the pattern. The path itself may be a secret address."""
+    """`route` is the URL pattern, because the path itself may be a secret."""
     _requests.labels(method, route, status).inc()
     _request_seconds.labels(route).observe(seconds)
     log.info(
@@ -51,8 +51,8 @@ def record_run(run: Run) -> Run:
     _runs.labels(run.status).inc()
     if run.finished_at:
         _run_seconds.observe((run.finished_at - run.started_at).total_seconds())
-    told = extra_fields(workflow=run.workflow_id, status=run.status, fault=run.fault and run.fault.code)
-    log.info("Run ended" if run.finished_at else "Run rests", extra=told)
+    fields = extra_fields(workflow=run.workflow_id, status=run.status, fault=run.fault and run.fault.code)
+    log.info("Run ended" if run.finished_at else "Run rests", extra=fields)
     return run
 
 
@@ -74,7 +74,7 @@ def time_model_call() -> Iterator[None]:
 
 
 @contextmanager
-def _timed(meter: Histogram, message: str) -> Iterator[None]:
+def _timed(histogram: Histogram, message: str) -> Iterator[None]:
     began, outcome = perf_counter(), "failed"
     try:
         yield
@@ -83,5 +83,5 @@ def _timed(meter: Histogram, message: str) -> Iterator[None]:
         outcome = "stopped"
         raise
     finally:
-        meter.labels(outcome).observe(seconds := perf_counter() - began)
+        histogram.labels(outcome).observe(seconds := perf_counter() - began)
         log.info(message, extra=extra_fields(outcome=outcome, seconds=round(seconds, 4)))

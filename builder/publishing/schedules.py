@@ -117,7 +117,7 @@ class Schedules:
         """Says what became of that time."""
         once = ("schedule", due.isoformat())
         with self._db.read() as connection:
-            unended = [] if row.may_overlap else runs.live(connection, row.workflow_id, started_by=ACTOR)
+            unended = [] if row.may_overlap else runs.unfinished_of(connection, row.workflow_id, started_by=ACTOR)
             blocking = runs.find(connection, unended[0], whole=False) if unended else None
         if blocking and derive_id(row.workflow_id, *once) not in unended:
             if now() - blocking.run.started_at >= STUCK:

@@ -1,1 +1,1 @@
-"""Tables, their queries and their migrations."""
+"""Defines the tables, their queries and their migrations."""

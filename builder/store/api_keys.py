@@ -1,4 +1,4 @@
-"""The keys of published workflows, of which only a hash is kept, and the files uploaded with them."""
+"""Stores hashes of published workflows' API keys, and the files that were uploaded with those keys."""
 
 from datetime import datetime, timedelta
 
@@ -43,13 +43,13 @@ def every(connection: Connection, workflow_id: str) -> list[KeyInfo]:
 
 
 def remove(connection: Connection, workflow_id: str, key_id: str) -> str | None:
-    """How the key ended, if there was one."""
+    """Return the key's last characters, or None if there was no such key."""
     delete = api_keys.delete().where(api_keys.c.workflow_id == workflow_id, api_keys.c.id == key_id)
     return connection.scalars(delete.returning(api_keys.c.ends_with)).first()
 
 
 def find(connection: Connection, key: str) -> tuple[str, str] | None:
-    """The key's id and its workflow's."""
+    """Return the ids of the key and of its workflow."""
     row = connection.execute(_FIND, {"digest": digest(key)}).first()
     return (row.id, row.workflow_id) if row else None
 

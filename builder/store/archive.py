@@ -1,4 +1,4 @@
-"""Every table's rows as one stream that any database can read. docs/operating.md gives the format."""
+"""Writes and reads all tables as one database-independent stream. docs/operating.md gives the format."""
 
 import gzip
 import json
@@ -18,13 +18,13 @@ from builder.store.schema import TRANSIENT, metadata, now
 from contract.errors import BadInput
 
 FORMAT = 1
-ROWS_AT_ONCE, ROWS_WITH_FILES_AT_ONCE = 200, 8
+BATCH_ROWS, BATCH_ROWS_WITH_FILES = 200, 8
 HEADER_BYTES = 4_000
-DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, ValueError, LookupError, TypeError, exc.StatementError)
+CORRUPTION_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error, ValueError, LookupError, TypeError, exc.StatementError)
 
 
 def tables() -> list[Table]:
-    """Each after those that it refers to."""
+    """Return the tables to back up, in dependency order."""
     for module in iter_modules(store.__path__):
         try:
             import_module(f"{store.__name__}.{module.name}")
@@ -35,12 +35,12 @@ def tables() -> list[Table]:
 
 
 def write(connection: Connection, file: IO[bytes], key: str | None) -> int:
-    """Gives the number of rows."""
+    """Return the number of rows written."""
     rows = 0
     with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file) as packed:
 
         def put(*lines: object) -> None:
-            packed.write("".join(json.dumps(line, default=_spelt) + "\n" for line in lines).encode())
+            packed.write("".join(json.dumps(line, default=_encode) + "\n" for line in lines).encode())
 
         put({"sayflow_backup": FORMAT, "schema": known_schemas()[-1], "made_at": now(), "key": key})
         for table in tables():
@@ -58,7 +58,7 @@ class ArchiveReader:
         try:
             header = json.loads(self._lines.readline(HEADER_BYTES))
             written_as, self.schema, self.key = header["sayflow_backup"], str(header["schema"]), header.get("key")
-        except DAMAGE:
+        except CORRUPTION_ERRORS:
             raise BadInput(f"{name} is not a backup of Sayflow's, or its beginning is damaged.") from None
         if written_as != FORMAT or self.schema not in known_schemas():
             raise BadInput(
@@ -66,7 +66,7 @@ class ArchiveReader:
             )
 
     def load(self, connection: Connection) -> None:
-        """Into an empty SQLite database of the archive's own schema, whose tables today's code may not know."""
+        """Load the rows into an empty SQLite database at the archive's schema, which may be older than this code."""
         found = MetaData()
         found.reflect(connection)
         try:
@@ -74,23 +74,23 @@ class ArchiveReader:
             while "table" in heading:
                 added, heading = self._load_table(connection, found.tables[heading["table"]], heading["columns"])
                 rows += added
-            if heading["rows"] != rows or self._lines.read(1):  # reading to the end makes gzip test its checksum
+            if heading["rows"] != rows or self._lines.read(1):  # Reading to the end makes gzip verify its checksum.
                 raise ValueError
-        except DAMAGE:
+        except CORRUPTION_ERRORS:
             raise BadInput(f"{self._name} is damaged or cut short. Nothing was restored.") from None
 
     def _load_table(self, connection: Connection, table: Table, names: list[str]) -> tuple[int, dict[str, Any]]:
-        """Gives the number of its rows, and the line after them."""
+        """Return the number of rows, and the line that follows them."""
         columns, rows = [table.c[name] for name in names], 0
         for column in columns:
             if isinstance(column.type, JSON):
                 column.type = JSON(none_as_null=bool(column.nullable))
         batch: list[dict[str, object]] = []
-        at_once = _at_once(table)
+        batch_size = _batch_size(table)
         while isinstance(line := json.loads(self._lines.readline()), list):
-            batch.append({column.name: _read(column, value) for column, value in zip(columns, line, strict=True)})
+            batch.append({column.name: _decode(column, value) for column, value in zip(columns, line, strict=True)})
             rows += 1
-            if len(batch) == at_once:
+            if len(batch) == batch_size:
                 connection.execute(table.insert(), batch)
                 batch = []
         if batch:
@@ -99,7 +99,7 @@ class ArchiveReader:
 
 
 def filled(connection: Connection) -> list[str]:
-    """The tables that have a row."""
+    """Return the names of the tables that are not empty."""
     return [table.name for table in tables() if connection.scalar(select(select(table).exists()))]
 
 
@@ -112,27 +112,27 @@ def copy(source: Connection, target: Connection) -> int:
         if target.dialect.name == "postgresql" and (counted := table.autoincrement_column) is not None:
             sequence = func.pg_get_serial_sequence(table.name, counted.name)
             target.execute(select(func.setval(sequence, func.max(counted))))
-    if target.dialect.name == "postgresql":  # or the planner takes the tables for empty until the next vacuum
+    if target.dialect.name == "postgresql":  # Otherwise the query planner assumes empty tables until a vacuum.
         target.execute(text(f"ANALYZE {', '.join(table.name for table in tables())}"))
     return rows
 
 
 def _batches(connection: Connection, table: Table) -> Iterator[Sequence[Row[Any]]]:
-    query = select(table).order_by(*table.primary_key).execution_options(yield_per=_at_once(table))
+    query = select(table).order_by(*table.primary_key).execution_options(yield_per=_batch_size(table))
     with connection.execute(query) as result:
         yield from result.partitions()
 
 
-def _at_once(table: Table) -> int:
+def _batch_size(table: Table) -> int:
     has_files = any(isinstance(column.type, LargeBinary) for column in table.c)
-    return ROWS_WITH_FILES_AT_ONCE if has_files else ROWS_AT_ONCE
+    return BATCH_ROWS_WITH_FILES if has_files else BATCH_ROWS
 
 
-def _spelt(value: datetime | bytes) -> str:
+def _encode(value: datetime | bytes) -> str:
     return value.isoformat() if isinstance(value, datetime) else b64encode(value).decode()
 
 
-def _read(column: Column[Any], value: Any) -> object:
+def _decode(column: Column[Any], value: Any) -> object:
     if value is not None and isinstance(column.type, DateTime):
         return datetime.fromisoformat(value)
     if value is not None and isinstance(column.type, LargeBinary):

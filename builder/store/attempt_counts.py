@@ -1,4 +1,4 @@
-"""Recent tries at something that is limited, counted across every server."""
+"""Counts recent attempts across all processes, for rate limits and for crash loops."""
 
 from collections.abc import Collection, Mapping
 from datetime import datetime
@@ -9,12 +9,12 @@ from sqlalchemy import Column, Connection, Index, String, Table, func, select
 from builder.store.schema import TRANSIENT, UtcDateTime, metadata, now
 from builder.store.users import digest
 
-SCOPE = "tries"  # for `Database.write`, since nothing else is touched with it
+SCOPE = "tries"  # Pass this to `Database.write` when only this table is changed.
 
 tries = Table(
     "tries",
     metadata,
-    Column("digest", String, nullable=False),  # of who tried, which may be a password typed as a name
+    Column("digest", String, nullable=False),  # The key is hashed, as it may be a mistyped password.
     Column("until", UtcDateTime, nullable=False, index=True),
     Index(None, "digest", "until"),
     info=TRANSIENT,
@@ -22,7 +22,7 @@ tries = Table(
 
 
 def take(connection: Connection, limits: Mapping[str, int], until: datetime) -> int:
-    """0 if each key has a try left, which then counts until that time; else the seconds until each has."""
+    """Count an attempt for each key and return 0. If any key is at its limit, return the seconds to wait instead."""
     moment, wait = now(), 0
     connection.execute(tries.delete().where(tries.c.until <= moment))
     for key, most in limits.items():

@@ -1,4 +1,4 @@
-"""The audit log. Triggers, made by its own migration, refuse every change but an append."""
+"""Stores the audit log. Database triggers refuse every change but an insert."""
 
 from contextvars import ContextVar
 
@@ -32,7 +32,7 @@ def record(
     actor: str | None = None,
     hash: str | None = None,
 ) -> None:
-    """Takes the connection that makes the change, so that both commit or neither does."""
+    """Pass the connection that makes the change, so that the change and its entry commit together."""
     row = {"actor": actor or current_actor.get(), "kind": kind, "subject": subject, "text": text, "hash": hash}
     connection.execute(audit_log.insert(), row)
 
@@ -42,7 +42,7 @@ def has(connection: Connection, kind: AuditKind, text: str) -> bool:
 
 
 def entries(connection: Connection, before: int | None = None, limit: int | None = None) -> list[AuditEntry]:
-    """Newest first."""
+    """Return the entries, newest first."""
     query = select(audit_log).order_by(audit_log.c.number.desc()).limit(limit)
     if before:
         query = query.where(audit_log.c.number < before)

@@ -1,4 +1,4 @@
-"""Which resources a person has vouched for. Whatever changes a resource forgets its mark."""
+"""Records which resources a person has marked as audited. Changing a resource must clear its mark."""
 
 from sqlalchemy import Column, Connection, String, Table, select
 

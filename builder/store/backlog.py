@@ -1,11 +1,11 @@
-"""How much work is not over yet. Each count reads an index, and only the part of it that is about such work."""
+"""Queries the unfinished runs and turns. Each query reads only the part of an index that covers unfinished work."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
 from sqlalchemy import Connection, String, bindparam, cast, func, select
 
-from builder.store.runs import runs
+from builder.store.runs import RUNNING, runs
 from builder.store.sessions import sessions
 from contract.errors import QueueFull
 from contract.runs import RunStatus
@@ -18,19 +18,18 @@ _WORKFLOWS = select(runs.c.run_id, func.coalesce(runs.c.workflow_id, runs.c.work
 _IDLE = select(func.aggregate_strings(runs.c.run_id + " " + cast(runs.c.token, String), " ")).where(
     runs.c.run_id.in_(bindparam("ids", expanding=True)), (runs.c.token == 0) | (runs.c.status == "waiting")
 )
-_RUNNING = select(runs.c.run_id).where(runs.c.status == "running", ~runs.c.is_test)
-_OWNERS = _RUNNING.with_only_columns(runs.c.owner).distinct()
-IDS_A_QUERY = 10_000
-RESERVE = 10  # a workflow with under this part of the limit is let into a queue that others have filled
+_OWNERS = RUNNING.with_only_columns(runs.c.owner).distinct()
+IDS_PER_QUERY = 10_000
+RESERVE = 10  # A workflow that uses under a tenth of the limit may enter a queue that others have filled.
 
 
 def count(connection: Connection, status: RunStatus) -> int:
-    """Of real runs."""
+    """Count the runs with this status, excluding tests."""
     return connection.scalar(_WITH_STATUS, {"status": status}) or 0
 
 
 def check_capacity(connection: Connection, limit: int, workflow_id: str | None) -> None:
-    """The queue is the runs that are under way or about to be. One that waits or is held takes no place in it."""
+    """Raise QueueFull if too many runs are running or queued. Waiting and held runs do not count."""
     if count(connection, "running") < limit:
         return
     if (connection.scalar(_OF_WORKFLOW, {"status": "running", "workflow": workflow_id}) or 0) >= limit // RESERVE:
@@ -41,30 +40,30 @@ def check_capacity(connection: Connection, limit: int, workflow_id: str | None) 
 
 
 def workflows_of(connection: Connection, run_ids: Sequence[str]) -> dict[str, str]:
-    """Whose share each run takes: its workflow's id or, for a file that was never saved, its name."""
-    batches = (run_ids[start : start + IDS_A_QUERY] for start in range(0, len(run_ids), IDS_A_QUERY))
+    """Map each run to its workflow's id, or to the workflow's name if it was never saved."""
+    batches = (run_ids[start : start + IDS_PER_QUERY] for start in range(0, len(run_ids), IDS_PER_QUERY))
     return {run_id: of for ids in batches for run_id, of in connection.execute(_WORKFLOWS, {"ids": ids}).all()}
 
 
 def idle(connection: Connection, run_ids: Sequence[str]) -> dict[str, int]:
-    """The token of each that is waiting or not begun. In one row, since each costs a turn at the interpreter."""
-    words = (connection.scalar(_IDLE, {"ids": run_ids[:IDS_A_QUERY]}) or "").split()
+    """Return the tokens of the waiting or unclaimed runs. They come in one row, since each fetch yields the GIL."""
+    words = (connection.scalar(_IDLE, {"ids": run_ids[:IDS_PER_QUERY]}) or "").split()
     return dict(zip(words[::2], map(int, words[1::2]), strict=True))
 
 
 def owners(connection: Connection) -> list[str | None]:
-    """Of the real runs that are under way or about to be."""
+    """Return the owners of the running and queued runs."""
     return list(connection.scalars(_OWNERS))
 
 
 def owned_by(connection: Connection, names: Sequence[str | None]) -> list[str]:
-    """Oldest first."""
-    query = _RUNNING.where(func.coalesce(runs.c.owner, "").in_([name or "" for name in names]))
+    """Return the running and queued runs of these owners, oldest first."""
+    query = RUNNING.where(func.coalesce(runs.c.owner, "").in_([name or "" for name in names]))
     return list(connection.scalars(query.order_by(runs.c.started_at)))
 
 
 def oldest_unclaimed(connection: Connection) -> datetime | None:
-    query = select(runs.c.started_at).where(runs.c.status == "running", ~runs.c.is_test, runs.c.token == 0)
+    query = RUNNING.with_only_columns(runs.c.started_at).where(runs.c.token == 0)
     oldest: datetime | None = connection.scalar(query.order_by(runs.c.started_at).limit(1))
     return oldest
 

@@ -1,4 +1,4 @@
-"""Compressed bytes, stored once under the hash of their content, and who uses each."""
+"""Stores compressed bytes once under their hash, and tracks which owners use them."""
 
 from collections.abc import Collection, Mapping
 
@@ -20,7 +20,7 @@ from builder.store.schema import metadata
 from contract.errors import NotFound
 
 KEPT = ""
-"""The owner of what is never removed: the values of skills."""
+"""The owner of blobs that are never removed, such as the values in skills."""
 
 blobs = Table(
     "blobs",
@@ -38,15 +38,15 @@ blob_uses = Table(
 _ADD = text("INSERT INTO blobs (hash, data) VALUES (:hash, :data) ON CONFLICT DO NOTHING")
 _USE = text("INSERT INTO blob_uses (hash, owner) VALUES (:hash, :owner) ON CONFLICT DO NOTHING")
 _READ = select(blobs.c.data).where(blobs.c.hash == bindparam("hash"))
-_TAKE_TURNS = text(f"SELECT pg_advisory_xact_lock({0x5AF2}, 0)")
+_LOCK = text(f"SELECT pg_advisory_xact_lock({0x5AF2}, 0)")
 
 
 def save(connection: Connection, owner: str, added: Mapping[str, bytes]) -> None:
-    """In the transaction that stores what refers to them."""
+    """Call this in the transaction that stores the references to the blobs."""
     if not added:
         return
-    if connection.dialect.name == "postgresql":  # two runs that add the same blobs could wait for each other
-        connection.execute(_TAKE_TURNS)
+    if connection.dialect.name == "postgresql":  # Two runs that add the same blobs could deadlock.
+        connection.execute(_LOCK)
     connection.execute(_ADD, [{"hash": name, "data": data} for name, data in added.items()])
     connection.execute(_USE, [{"hash": name, "owner": owner} for name in added])
 
@@ -64,7 +64,7 @@ def is_of_a_session(connection: Connection, name: str) -> bool:
 
 
 def release(connection: Connection, owners: Collection[str] | Select[str]) -> None:
-    """Removes what only they use. The write must exclude every other, so that nobody takes a blob up meanwhile."""
+    """Delete the blobs that only these owners use. The write must be exclusive, so that no blob gains a new user."""
     is_theirs = blob_uses.c.owner.in_(owners)
     is_shared = exists().where(blob_uses.c.hash == blobs.c.hash, ~is_theirs)
     connection.execute(blobs.delete().where(blobs.c.hash.in_(select(blob_uses.c.hash).where(is_theirs)), ~is_shared))

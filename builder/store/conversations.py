@@ -1,4 +1,4 @@
-"""Conversations with chat workflows. A turn counts once it has an answer, which is saved with its run's end."""
+"""Stores conversations with chat workflows. A turn's answer is saved when its run ends."""
 
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -107,27 +107,27 @@ def remove(connection: Connection, conversation_id: str) -> None:
 
 
 def remove_turn(connection: Connection, run_id: str) -> None:
-    """As if the message had not been sent. A conversation goes with its last one."""
-    if place := position_of(connection, run_id):
+    """Delete a turn, and its conversation too if no other turn is left."""
+    if position := position_of(connection, run_id):
         connection.execute(turns.delete().filter_by(run_id=run_id))
-        if not connection.scalar(select(select(turns).filter_by(conversation_id=place.conversation_id).exists())):
-            remove(connection, place.conversation_id)
-        elif place.number == 1:  # which gave it its name
-            connection.execute(conversations.update().filter_by(id=place.conversation_id).values(name=""))
+        if not connection.scalar(select(select(turns).filter_by(conversation_id=position.conversation_id).exists())):
+            remove(connection, position.conversation_id)
+        elif position.number == 1:  # The conversation was named after its first message.
+            connection.execute(conversations.update().filter_by(id=position.conversation_id).values(name=""))
 
 
 def remove_expired(connection: Connection, before: datetime) -> None:
-    """Those last used before then, none of whose runs is kept."""
+    """Delete the conversations that were last used before then and have no runs left."""
     kept = (
         select(turns).join(runs, runs.c.run_id == turns.c.run_id).where(turns.c.conversation_id == conversations.c.id)
     )
-    spent = conversations.c.updated_at < before, ~kept.exists()
-    blobs.release(connection, select(conversations.c.id).where(*spent))
-    connection.execute(conversations.delete().where(*spent))
+    expired = conversations.c.updated_at < before, ~kept.exists()
+    blobs.release(connection, select(conversations.c.id).where(*expired))
+    connection.execute(conversations.delete().where(*expired))
 
 
 def add_turn(connection: Connection, seen: StoredConversation, run_id: str, message: str, inputs: JsonObject) -> bool:
-    """Does nothing if another turn has been added since the conversation was seen."""
+    """Return False, and change nothing, if another turn was added since `seen` was read."""
     changes = {"length": seen.length + 1, "updated_at": now(), "inputs": inputs}
     if seen.length == 0 and find(connection, seen.id) is None:
         connection.execute(conversations.insert(), seen._asdict() | changes)
@@ -139,12 +139,12 @@ def add_turn(connection: Connection, seen: StoredConversation, run_id: str, mess
 
 
 def answer(connection: Connection, run_id: str, text: str, variables: JsonObject) -> None:
-    """A failed turn that is rerun after the conversation has moved on changes nothing in it."""
-    place = position_of(connection, run_id)
-    if place and _change(connection, place.conversation_id, place.number, updated_at=now()):
+    """Save a turn's answer. A turn that is rerun after the conversation has moved on changes nothing."""
+    position = position_of(connection, run_id)
+    if position and _change(connection, position.conversation_id, position.number, updated_at=now()):
         values = Values()
         kept = values.for_row(variables, growing={})
-        values.save(connection, place.conversation_id)
+        values.save(connection, position.conversation_id)
         connection.execute(turns.update().filter_by(run_id=run_id).values(answer=text, variables=kept))
 
 
@@ -155,7 +155,7 @@ def position_of(connection: Connection, run_id: str) -> TurnPosition | None:
 
 
 def answered(connection: Connection, conversation_id: str, before: int, limit: int) -> list[AnsweredTurn]:
-    """The last of them, oldest first."""
+    """Return the latest answered turns, oldest first."""
     query = select(*turns.c[AnsweredTurn._fields]).where(*_answered(conversation_id, before))
     return [AnsweredTurn(*row) for row in connection.execute(query.order_by(turns.c.number.desc()).limit(limit))][::-1]
 
@@ -175,11 +175,10 @@ def turn(connection: Connection, run_id: str) -> ChatTurn | None:
 
 
 def last_turns(connection: Connection, conversation_id: str, before: int, limit: int) -> list[ChatTurn]:
-    """Answered or not, oldest first."""
+    """Return the latest turns, answered or not, oldest first."""
     query = _SHOWN.where(turns.c.conversation_id == conversation_id, turns.c.number < before)
-    return [_turn(connection, row) for row in connection.execute(query.order_by(turns.c.number.desc()).limit(limit))][
-        ::-1
-    ]
+    rows = connection.execute(query.order_by(turns.c.number.desc()).limit(limit)).all()
+    return [_turn(connection, row) for row in reversed(rows)]
 
 
 def _answered(conversation_id: str, before: int) -> tuple[Any, ...]:

@@ -1,6 +1,5 @@
-"""Opening the database, and its two kinds of transaction."""
+"""Opens and migrates the database, and provides read and write transactions."""
 
-import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -8,7 +7,7 @@ from threading import Lock
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, text
+from sqlalchemy import Connection, Engine, exc, inspect, text
 
 from builder.store import sqlite
 from contract.errors import BadInput, Unavailable
@@ -19,35 +18,34 @@ if TYPE_CHECKING:
 FILE_NAME = "sayflow.db"
 MIGRATIONS = Path(__file__).with_name("migrations")
 LOCK_WAIT_SECONDS = 15
-TOO_LARGE = "54000"  # PostgreSQL's code, as for over 2,700 bytes in an indexed column
-CONNECTIONS_KEPT = 32  # to SQLite, where each new one reads the whole schema again
+TOO_LARGE = "54000"  # PostgreSQL's error code for, say, over 2,700 bytes in an indexed column.
 
-_migrating = Lock()  # Alembic keeps its context in a global
+_migrating = Lock()  # Alembic keeps its context in a global.
 _opened: "WeakValueDictionary[Engine, Database]" = WeakValueDictionary()
 
 
 class CommitUnknown(Unavailable):
-    """The connection broke during a commit, which may have been made."""
+    """The connection broke during a commit, so the commit may or may not have happened."""
 
 
 def known_schemas() -> list[str]:
-    """Oldest first. Read from the file names, because importing Alembic would slow every command."""
+    """List the schema versions, oldest first. They come from file names, because Alembic is slow to import."""
     return sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
 class Database:
     def __init__(self, folder: Path, url: str = "", *, schema: str = "") -> None:
-        """A SQLite file in the folder or, with a `url`, PostgreSQL. It is migrated to `schema`, or else the newest."""
+        """Open SQLite in the folder, or PostgreSQL at `url`, and migrate it to `schema` or else the newest."""
         try:
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         except OSError as error:
             raise Unavailable(f"The data folder {folder} cannot be made: {error.strerror}.") from error
         self.path = folder / FILE_NAME
-        self.url, self.is_shared = url, bool(url)  # the URL may hold a password: show `name`
-        self._kind = _postgres(url) if url else _Sqlite(self.path)
-        self.name, self._engine = self._kind.name, self._kind.engine
+        self.url, self.is_shared = url, bool(url)  # The URL may hold a password, so show `name` instead.
+        self._backend = _postgres(url) if url else sqlite.Sqlite(self.path, LOCK_WAIT_SECONDS)
+        self.name, self._engine = self._backend.name, self._backend.engine
         _opened[self._engine] = self
-        # Threads queue here: SQLite's own wait for its lock polls and sleeps, and PostgreSQL's takes a connection.
+        # Writers queue here, because SQLite waits for its lock by polling, and PostgreSQL holds a connection to wait.
         self._writer = Lock()
         try:
             self._migrate(schema or known_schemas()[-1])
@@ -57,28 +55,28 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """One consistent view."""
-        with self._transaction(self._kind.begin_read) as connection:
+        """Open a transaction that sees one consistent snapshot."""
+        with self._transaction(self._backend.begin_read) as connection:
             yield connection
 
     @contextmanager
     def write(self, only: str = "") -> Iterator[Connection]:
-        """All of it is on disk when the block ends, or none of it. No other write, of any process, runs meanwhile.
+        """Open a transaction that excludes every other write, in any process, and is on disk when the block ends.
 
-        A write that touches `only` one thing, such as a run, names it, and may run beside those that name another.
+        A write that touches `only` one thing, such as a run, may run concurrently with writes that name another.
         """
-        queue = (only and self._kind.side_by_side) or self._writer
+        queue = (only and self._backend.concurrent_writers) or self._writer
         if not queue.acquire(timeout=2 * LOCK_WAIT_SECONDS):
             raise Unavailable(f"The database {self.name} cannot be used: too many writes are waiting.")
         try:
-            with self._transaction(lambda connection: self._kind.begin_write(connection, only)) as connection:
+            with self._transaction(lambda connection: self._backend.begin_write(connection, only)) as connection:
                 yield connection
                 self._commit(connection)
         finally:
             queue.release()
 
     def compact(self) -> str | None:
-        """Rewrites a SQLite file without what was deleted, and empties its log. Says why, if it could not."""
+        """Purge deleted data from SQLite's file and its log. Return the reason if that fails."""
         if self.is_shared:
             return None
         try:
@@ -101,10 +99,10 @@ class Database:
                 except exc.DBAPIError as error:
                     if not error.connection_invalidated:
                         raise
-                    connection.rollback()  # it broke while in the pool, as when the server restarts; take a new one
+                    connection.rollback()  # The pooled connection was dead, as after a restart, so get a new one.
                     begin(connection)
                 yield connection
-                connection.commit()  # a rollback would make psycopg forget its prepared statements
+                connection.commit()  # A rollback would make psycopg forget its prepared statements.
         except exc.IntegrityError:
             raise
         except UnicodeEncodeError as error:
@@ -112,10 +110,10 @@ class Database:
         except exc.TimeoutError as error:
             raise Unavailable(f"The database {self.name} cannot be used: every connection is busy.") from error
         except exc.DBAPIError as error:
-            if getattr(error.orig, "sqlstate", None) == TOO_LARGE:  # trying again would not help
+            if getattr(error.orig, "sqlstate", None) == TOO_LARGE:  # Trying again would not help.
                 raise BadInput("A name or a value is too long for the database to store.") from error
             if sqlite.is_read_only(error.orig, self.path):
-                self._engine.dispose()  # a connection that was opened read-only would stay so
+                self._engine.dispose()  # A connection that was opened read-only would stay so.
             cause = sqlite.cause(error.orig, self.path) or str(error.orig).partition("\n")[0].rstrip(".")
             raise Unavailable(f"The database {self.name} cannot be used: {cause}.") from error
 
@@ -148,13 +146,13 @@ class Database:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
         alembic = config.Config()
         alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        with _migrating, self.write() as connection:  # Alembic looks again, so of several processes one migrates
+        with _migrating, self.write() as connection:  # Alembic checks again, so only one process migrates.
             alembic.attributes["connection"] = connection
             command.upgrade(alembic, wanted)
 
 
 def reading_again(connection: Connection) -> AbstractContextManager[Connection]:
-    """For rows that never change: that connection, or once it is closed, another to its database."""
+    """Reuse the connection, or open another if it is closed. This is safe only for rows that never change."""
     return _opened[connection.engine].read() if connection.closed else nullcontext(connection)
 
 
@@ -172,31 +170,3 @@ def _postgres(url: str) -> "Postgres":
             "pip install '.[postgres]'"
         ) from error
     return Postgres(url, LOCK_WAIT_SECONDS)
-
-
-class _Sqlite:
-    side_by_side = None
-
-    def __init__(self, path: Path) -> None:
-        self.name = str(path)
-        self.engine: Engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": LOCK_WAIT_SECONDS, "isolation_level": None},
-            pool_size=CONNECTIONS_KEPT,
-            max_overflow=-1,
-            pool_use_lifo=True,
-        )
-        event.listen(self.engine, "connect", _configure)
-
-    def begin_read(self, connection: Connection) -> None:
-        """It takes no lock and cannot fail, so it goes straight to the driver, at a tenth of the cost."""
-        connection.begin()
-        connection.connection.execute("BEGIN")
-
-    def begin_write(self, connection: Connection, only: str) -> None:
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
-
-
-def _configure(connection: sqlite3.Connection, _record: object) -> None:
-    connection.execute("PRAGMA synchronous=FULL")
-    connection.execute("PRAGMA foreign_keys=ON")

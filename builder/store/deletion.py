@@ -1,4 +1,4 @@
-"""Deleting all that is stored of a run or of a workflow. The write must exclude every other."""
+"""Deletes everything that is stored about a run or a workflow. The caller's write must be exclusive."""
 
 from collections.abc import Collection
 
@@ -13,11 +13,11 @@ from builder.store.workflows import workflows
 
 
 def erase_workflow(connection: Connection, workflow_id: str) -> None:
-    """A table is covered by having a column `workflow_id`, `session_id` or `run_id`."""
+    """Every table with a `workflow_id`, `session_id` or `run_id` column is covered automatically."""
     its_runs = select(runs.c.run_id).filter_by(workflow_id=workflow_id)
     its_sessions = select(sessions.c.id).filter_by(workflow_id=workflow_id)
     its_chats = select(conversations.conversations.c.id).filter_by(workflow=workflow_id)
-    for notice in notices_of(connection, {workflow_id, *connection.scalars(its_runs)}):
+    for notice in _notifications_about(connection, {workflow_id, *connection.scalars(its_runs)}):
         connection.execute(runs.update().filter_by(run_id=notice).values(workflow_id=workflow_id))
     for owners in (its_runs, its_sessions, its_chats):
         blobs.release(connection, owners)
@@ -30,29 +30,29 @@ def erase_workflow(connection: Connection, workflow_id: str) -> None:
     _delete_by(connection, "workflow_id", [workflow_id])
     connection.execute(workflows.delete().filter_by(id=workflow_id))
 
-    unused = ~run_workflows.c.hash.in_(select(runs.c.workflow_hash))  # pruning may have taken its runs earlier
+    unused = ~run_workflows.c.hash.in_(select(runs.c.workflow_hash))  # Pruning may have removed runs earlier.
     blobs.release(connection, select(run_workflows.c.hash).where(unused))
     connection.execute(run_workflows.delete().where(unused))
 
 
 def erase_run(connection: Connection, run_id: str) -> None:
-    """With its chat message and its notifications. The items that it finished stay done."""
-    run_ids = [run_id, *notices_of(connection, {run_id})]
+    """Delete a run with its chat message and its notifications. The items that it finished stay done."""
+    run_ids = [run_id, *_notifications_about(connection, {run_id})]
     conversations.remove_turn(connection, run_id)
     blobs.release(connection, run_ids)
     connection.execute(runs.delete().where(runs.c.run_id.in_(run_ids)))
 
 
 def guards_items(connection: Connection, run_id: str) -> bool:
-    """Whether its rows are all that keeps an item of `only_new` from being sent again."""
+    """Return whether deleting the run would let an `only_new` item be sent again."""
     unsure = (seen_items.items.c.run_id == run_id) & (seen_items.items.c.state == "sending")
     return bool(
         connection.scalar(select(exists().where(unsure) | exists().where(seen_items.writes.c.run_id == run_id)))
     )
 
 
-def notices_of(connection: Connection, ids: Collection[str]) -> list[str]:
-    """The runs that told of these runs or workflows' schedules, and so quote their errors."""
+def _notifications_about(connection: Connection, ids: Collection[str]) -> list[str]:
+    """Find the notification runs about these runs or workflows, which quote their errors."""
     notices = connection.execute(select(runs.c.run_id, runs.c.inputs).filter_by(trigger="notification")).all()
     bodies = {row.run_id: Values(connection).unpack(row.inputs)["body"] for row in notices}
     about = {key: body["run_id"] or body["workflow_id"] for key, body in bodies.items() if isinstance(body, dict)}
@@ -61,5 +61,5 @@ def notices_of(connection: Connection, ids: Collection[str]) -> list[str]:
 
 def _delete_by(connection: Connection, column: str, wanted: Select[str] | list[str]) -> None:
     for table in reversed([*archive.tables(), turn_claims]):
-        if column in table.c and (table is not runs or column == "workflow_id"):  # `wanted` may still read it
+        if column in table.c and (table is not runs or column == "workflow_id"):  # `wanted` may still read `runs`.
             connection.execute(table.delete().where(table.c[column].in_(wanted)))

@@ -1,4 +1,4 @@
-"""A workflow's revisions, with the checkpoints and published versions among them."""
+"""Lists a workflow's revisions, with their checkpoints and published versions."""
 
 from sqlalchemy import Connection, select
 

@@ -1,4 +1,4 @@
-"""Runs that go on only if a person says so. They are paused, with a fault that says why."""
+"""Pauses runs that must not continue without a person's decision, and lists them for the inbox."""
 
 from sqlalchemy import ColumnElement, Connection, and_, or_, select
 
@@ -7,11 +7,11 @@ from contract.runs import InboxItem
 from contract.shape import brief
 from contract.workflow.problems import Fault
 
-_GOES_ON = or_(runs.c.status == "running", and_(runs.c.status == "waiting", runs.c.wake_at.is_not(None)))
+_WOULD_CONTINUE = or_(runs.c.status == "running", and_(runs.c.status == "waiting", runs.c.wake_at.is_not(None)))
 
 
 def pause_all(connection: Connection, why: str) -> int:
-    """Every real run that would go on by itself. Gives their number."""
+    """Pause every run that would continue by itself, except tests, and return their number."""
     return _pause(connection, why, ~runs.c.is_test)
 
 
@@ -45,8 +45,12 @@ def inbox(connection: Connection, limit: int) -> list[InboxItem]:
 
 
 def _pause(connection: Connection, why: str, which: ColumnElement[bool]) -> int:
-    """The next token fences out anyone who was about to drive it."""
+    """Raising the token fences out any process that was about to execute the run."""
     fault = brief(Fault(code="unavailable", message=why))
-    resting = {"owner": None, "foreground": None, "wake_at": None, "token": runs.c.token + 1}
-    change = runs.update().where(which, _GOES_ON, ~runs.c.cancel_asked).values(status="paused", fault=fault, **resting)
+    released = {"owner": None, "foreground": None, "wake_at": None, "token": runs.c.token + 1}
+    change = (
+        runs.update()
+        .where(which, _WOULD_CONTINUE, ~runs.c.cancel_asked)
+        .values(status="paused", fault=fault, **released)
+    )
     return connection.execute(change).rowcount

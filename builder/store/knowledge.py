@@ -1,4 +1,4 @@
-"""Knowledge bases, their documents and their passages. A document's file is not kept."""
+"""Stores knowledge bases, their documents and their passages. A document's original file is not kept."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -50,7 +50,7 @@ passages = Table(
     Column("vector", LargeBinary),
 )
 
-_IDS = bindparam("ids", expanding=True, literal_execute=True, type_=Integer)  # more than a statement has parameters
+_IDS = bindparam("ids", expanding=True, literal_execute=True, type_=Integer)  # Inlined, to avoid the parameter limit.
 
 
 def base_ids(connection: Connection) -> dict[str, int]:
@@ -78,7 +78,7 @@ def is_empty(connection: Connection, base: int) -> bool:
 def add_document(
     connection: Connection, base: int, document: Document, parts: Sequence[Passage], vectors: Sequence[bytes]
 ) -> range:
-    """Gives the ids of its passages."""
+    """Return the ids of the new passages."""
     id, first = new_id("doc"), (connection.scalar(select(func.max(passages.c.id))) or 0) + 1
     connection.execute(documents.insert(), {"id": id, "base_id": base, **dict(document)})
     rows = [
@@ -91,7 +91,7 @@ def add_document(
 
 
 def remove_document(connection: Connection, base: int, name: str) -> list[int]:
-    """Gives the ids that its passages had; none if there was no such document."""
+    """Return the ids of the removed passages, which is empty if there was no such document."""
     ids = passage_ids(connection, base, name)
     connection.execute(documents.delete().where(documents.c.base_id == base, documents.c.name == name))
     return ids
@@ -103,7 +103,7 @@ def passage_ids(connection: Connection, base: int, document: str | None = None) 
 
 
 def read(connection: Connection, ids: Sequence[int]) -> list[Passage]:
-    """In the order of `ids`."""
+    """Return the passages in the order of `ids`."""
     query = select(*passages.c["id", "text", "headings", "page"], documents.c.name).join(documents)
     found = {
         row.id: Passage(text=row.text, document=row.name, headings=json.loads(row.headings), page=row.page)
@@ -113,7 +113,7 @@ def read(connection: Connection, ids: Sequence[int]) -> list[Passage]:
 
 
 def embedded(connection: Connection, base: int, embedder: str) -> list[str]:
-    """The ids of the documents that this model embedded. No id is used twice, so they name the vectors too."""
+    """List the documents that this model embedded. Ids are never reused, so the list can key a cache of vectors."""
     query = select(documents.c.id).where(documents.c.base_id == base, documents.c.embedder == embedder)
     return sorted(connection.scalars(query))
 

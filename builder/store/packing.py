@@ -1,4 +1,4 @@
-"""A large value, split into blobs so that equal parts are stored once and no part is large.
+"""Splits a large value into blobs, so that equal parts are stored once and no part is large.
 
 A blob's first byte says whether it holds text, bytes in base64, JSON or a node. A node is a blob's hash, or one of:
 
@@ -8,7 +8,7 @@ A blob's first byte says whether it holds text, bytes in base64, JSON or a node.
     ["pick", hash, node]         rows of another list, by the distance from each place to the next
     ["append", hash, node]       another value, with more at its end
 
-Users' data is only ever found where no node is looked for, so it cannot pose as one.
+User data never appears where a node is expected, so it cannot be mistaken for one.
 """
 
 import json
@@ -31,19 +31,19 @@ from contract.files import BYTES, NAME, is_file
 Node: TypeAlias = str | list[Any]
 
 TEXT, BASE64, JSON, NODE = b"t", b"b", b"j", b"n"
-INLINE_BYTES = 1_000  # less is not worth a blob of its own
+INLINE_BYTES = 1_000  # Anything smaller is not worth its own blob.
 PIECE_BYTES = 4 * limits.MB
 PIECE_CHARACTERS = 1 << 20
 PIECE_ITEMS, PIECE_CELLS = 4_096, 500_000
-FEW_ITEMS = 256  # each of so many is looked at, so that a large one is shared wherever else it is
-DEEPEST_SPLIT = 80  # which the stack must hold
-SMALLEST_PICK = 8  # for a smaller share of a list, indexing it costs more than it saves
+FEW_ITEMS = 256  # A list this short is packed item by item, so that its large items can be shared.
+MAX_DEPTH = 80  # This bounds the recursion.
+SMALLEST_PICK = 8  # Picking under an eighth of a list costs more than it saves.
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
 class StoredValue(NamedTuple):
-    """A value that is stored. Holding it keeps its `id` from being used again."""
+    """Holds a value that is already stored, which also keeps Python from reusing its `id`."""
 
     value: Any
     hash: str
@@ -52,10 +52,10 @@ class StoredValue(NamedTuple):
 
 
 def dumps(value: object) -> bytes:
-    """Of a value that has been weighed, since orjson would write NaN as null."""
+    """Serialise a value whose size was checked. That check rejects NaN, which orjson would write as null."""
     try:
         return orjson.dumps(value)
-    except TypeError:  # such as an integer past 64 bits
+    except TypeError:  # orjson rejects integers over 64 bits, for example.
         try:
             return _ENCODER.encode(value).encode()
         except (TypeError, ValueError, RecursionError) as error:
@@ -63,7 +63,7 @@ def dumps(value: object) -> bytes:
 
 
 class Packer:
-    """Packs the values of one row. `known` has those that the same owner has stored, by their `id`."""
+    """Packs the values of one row. `known` maps `id`s to the values that the same owner has stored."""
 
     def __init__(self, known: Mapping[int, StoredValue], limit: float = inf) -> None:
         self.blobs: dict[str, bytes] = {}
@@ -74,7 +74,7 @@ class Packer:
         self._earlier = list(known.values())[::-1]
 
     def store(self, value: Any, depth: int = 0, begins_with: object = None) -> StoredValue:
-        # One that is put inside another is looked at anew, or a loop could nest it without end.
+        # A stored value is measured again when it is nested, or a loop could nest it without limit.
         if known := self._known.get(id(value)) or (self._stored.get(id(value)) if depth == 1 else None):
             self.count(known.size)
             return known
@@ -93,9 +93,9 @@ class Packer:
     def _split(self, value: Any, depth: int) -> Node:
         if isinstance(value, str):
             return self._text(value)
-        if depth >= DEEPEST_SPLIT:
+        if depth >= MAX_DEPTH:
             if estimate_size([value], PIECE_BYTES, depth) > PIECE_BYTES:
-                raise not_json(f"it is large, and nested more than {DEEPEST_SPLIT} levels deep")
+                raise not_json(f"it is large, and nested more than {MAX_DEPTH} levels deep")
             return self._json(value)
         if is_file(value) and BYTES in value:
             parts = {NAME: self.node(value[NAME], depth), BYTES: self._text(value[BYTES], is_base64=True)}
@@ -108,7 +108,7 @@ class Packer:
         return self._list(value, depth)
 
     def _text(self, text: str, *, is_base64: bool = False) -> Node:
-        self._need_room(len(text))
+        self._check_size(len(text))
         pieces = []
         for start in range(0, len(text) or 1, PIECE_CHARACTERS):
             try:
@@ -116,7 +116,7 @@ class Packer:
             except UnicodeEncodeError as error:
                 raise not_json("it holds half of a character (a lone surrogate)") from error
             self.count(len(data))
-            if is_base64:  # which compresses badly
+            if is_base64:  # Base64 compresses badly, so store the bytes.
                 with suppress(ValueError):
                     if b2a_base64(decoded := a2b_base64(data), newline=False) == data:
                         kind, data = BASE64, decoded
@@ -131,13 +131,13 @@ class Packer:
         return _joined([self._piece(items[start : start + step], depth) for start in range(0, len(items), step)])
 
     def _piece(self, items: Sequence[Any], depth: int) -> Node:
-        if depth < DEEPEST_SPLIT and (keys := _shared_keys(items)):
+        if depth < MAX_DEPTH and (keys := _shared_keys(items)):
             self.count(len(items) * len(dumps(keys)))
             cells = list(chain.from_iterable(map(dict.values, items)))
             return ["table", keys, [self._piece(cells[at :: len(keys)], depth + 1) for at in range(len(keys))]]
         if (size := estimate_size(items, PIECE_BYTES, depth + 1)) <= PIECE_BYTES:
             return self._json(items)
-        self._need_room(size)
+        self._check_size(size)
         if len(items) <= FEW_ITEMS:
             return self._list(items, depth)
         half = len(items) // 2
@@ -152,13 +152,13 @@ class Packer:
         return None
 
     def _picked(self, rows: Any) -> Node | None:
-        """Filtering and sorting hand on the very rows that they were given."""
+        """Refer to the rows of a stored list, if possible. Filtering and sorting keep the same row objects."""
         if not (isinstance(rows, list) and len(rows) > FEW_ITEMS and isinstance(rows[0], dict | list)):
             return None
         for table in (one for one in self._earlier if isinstance(one.value, list) and not one.is_pick):
             if len(rows) <= len(table.value) <= len(rows) * SMALLEST_PICK and id(rows[0]) in map(id, table.value):
                 index = dict(zip(map(id, table.value), range(len(table.value)), strict=True))
-                with suppress(KeyError):  # a row from elsewhere, or one that is there twice
+                with suppress(KeyError):  # A row is from elsewhere, or appears twice.
                     places = list(map(index.pop, map(id, rows)))
                     before, distances = self._size, list(map(sub, places, chain([0], places)))
                     node: Node = ["pick", table.hash, self._list(distances, 0)]
@@ -176,15 +176,15 @@ class Packer:
         content = kind + data
         name = sha256(content).hexdigest()[:40]
         if name not in self.blobs:
-            # A copy, or each would keep the memory that was set aside for the worst case.
+            # Copying frees the buffer that was allocated for the worst case.
             self.blobs[name] = bytes(memoryview(zstandard.compress(content, 1)))
         return name
 
     def count(self, size: int) -> None:
-        self._need_room(size)
+        self._check_size(size)
         self._size += size
 
-    def _need_room(self, size: int) -> None:
+    def _check_size(self, size: int) -> None:
         if self._size + size > self._limit:
             raise too_large(self._limit)
 
@@ -195,12 +195,12 @@ class _Checker(Packer):
 
 
 def check(value: object, limit: int) -> None:
-    """Raises as packing it would."""
+    """Raise the error that packing the value would raise."""
     dumps(_Checker({}, limit).node(value, 0))
 
 
 def _added(start: Any, value: Any, is_sure: bool) -> Any:
-    """What follows, if the value is mostly that start. Items must be the very same, since 1, 1.0 and true are equal."""
+    """Return what was appended to `start`, or None. Items are compared by identity, since 1, 1.0 and true are equal."""
     if type(start) is not type(value) or not len(start) < len(value) <= 2 * len(start):
         return None
     if isinstance(value, str):
@@ -217,9 +217,9 @@ def _joined(pieces: Sequence[Node]) -> Node:
 
 
 def _shared_keys(rows: Sequence[Any]) -> list[str]:
-    """Those of rows that all have the same ones, in the same order."""
+    """Return the rows' keys if they all have the same ones in the same order."""
     if type(rows[0]) is not dict or set(map(type, rows)) != {dict} or set(map(type, rows[0])) != {str}:
         return []
     keys = list(rows[0])
-    # No row can have a key twice, so none can make up for another that is short.
+    # Comparing the concatenation is enough, because no row can have a key twice.
     return keys if list(chain.from_iterable(rows)) == keys * len(rows) else []

@@ -1,4 +1,4 @@
-"""Where steps were put on the canvas. They are no part of the workflow, so moving one changes no hash."""
+"""Stores the positions of steps on the canvas. They are not part of the workflow, so moving a step changes no hash."""
 
 from collections.abc import Mapping
 
@@ -25,7 +25,7 @@ def every(connection: Connection, workflow_id: str) -> dict[str, Position]:
 
 
 def move(connection: Connection, workflow_id: str, moved: Mapping[str, Position]) -> None:
-    """The others stay, also those of removed steps, which an undo may bring back."""
+    """Keep all other positions, even those of removed steps, which an undo may bring back."""
     head(connection, workflow_id)
     connection.execute(positions.delete().where(positions.c.workflow_id == workflow_id, positions.c.step.in_(moved)))
     if rows := [{"workflow_id": workflow_id, "step": step, "x": at.x, "y": at.y} for step, at in moved.items()]:

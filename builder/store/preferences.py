@@ -1,4 +1,4 @@
-"""Workspace-wide choices, one row for each shape."""
+"""Stores workspace-wide settings, one row for each class."""
 
 from sqlalchemy import Column, Connection, String, Table, Text, bindparam, select
 
@@ -16,7 +16,7 @@ _GET = select(preferences.c.content).where(preferences.c.name == bindparam("name
 
 
 def get(connection: Connection, shape: type[S]) -> S:
-    """The shape's defaults, until one is put."""
+    """Return the stored value, or the class's defaults if there is none."""
     content = connection.scalar(_GET, {"name": shape.__name__})
     return from_text(shape, content or "{}")
 

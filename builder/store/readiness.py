@@ -1,4 +1,4 @@
-"""Whether the database could take a run now."""
+"""Checks that the database could accept a run now."""
 
 import sys
 from contextlib import suppress
@@ -11,11 +11,11 @@ from builder.store.schema import now
 from contract import limits
 from contract.errors import Unavailable
 
-ROOM_BYTES = limits.MB
+FREE_BYTES = limits.MB
 
 
 def check(db: Database) -> None:
-    """Raises Unavailable, with words that anyone may read."""
+    """Raise Unavailable with a message that is safe to show to anyone."""
     try:
         with db.read() as connection:
             backlog.pending_turns(connection)
@@ -26,15 +26,15 @@ def check(db: Database) -> None:
             with db.write(only=attempt_counts.SCOPE) as connection:
                 attempt_counts.take(connection, {"readiness": sys.maxsize}, now())
         else:
-            _try_room(db.path)
+            _check_free_space(db.path)
     except (Unavailable, OSError) as error:
         raise Unavailable("The database cannot be written: its disk is full, or read-only.") from error
 
 
-def _try_room(path: Path) -> None:
-    """Not a commit, which would queue behind a burst, and may fit in the log's old pages when a run would not."""
+def _check_free_space(path: Path) -> None:
+    """Write a temporary file. A commit would queue behind other writes, and might fit where a run would not."""
     with TemporaryFile(dir=path.parent) as file:
-        if sys.platform == "linux":  # from the log's end, to meet a limit on a file's size too; the hole takes no room
+        if sys.platform == "linux":  # Start at the log's size, to detect a file size limit too. The hole is free.
             with suppress(FileNotFoundError):
                 file.seek(Path(f"{path}-wal").stat().st_size)
-        file.write(bytes(ROOM_BYTES))
+        file.write(bytes(FREE_BYTES))

@@ -1,4 +1,4 @@
-"""Finding and removing the runs and uploads that are past keeping."""
+"""Finds and removes expired runs and uploads."""
 
 from datetime import datetime
 
@@ -13,16 +13,16 @@ from builder.store.schema import UtcDateTime, metadata
 from contract.runs import LIVE
 
 Cursor = tuple[datetime, str]
-"""A run's start and id, which order the runs."""
+"""A run's start time and id, by which runs are paged."""
 
 _ORDER = (runs.c.started_at, runs.c.run_id)
 
 
 def expired(connection: Connection, before: datetime, notice_prefix: str) -> list[ColumnElement[bool]]:
-    """The conditions for a real run that ended before then, and that nothing else needs.
+    """Build the conditions for a run that ended before then, is not a test, and is not needed any more.
 
-    Any other table that points at a run keeps it, as does a write made for an item that is not done yet.
-    A notification is sent once because its run exists, so it stays while its cause may still be waiting.
+    A foreign key from another table keeps a run, such as that of a write for an unfinished `only_new` item.
+    A notification's run prevents a second notification, so it is kept while its cause may still be waiting.
     """
     others = (table for table in metadata.tables.values() if table not in (run_steps, run_files))
     keys = (key for table in others for key in table.foreign_keys)
@@ -48,7 +48,7 @@ def next_batch(
 
 
 def remove(connection: Connection, conditions: list[ColumnElement[bool]], batch: list[Cursor]) -> int:
-    """With their steps and values. The conditions are checked again, since a run may have been rerun meanwhile."""
+    """Delete runs with their steps and values. The conditions are rechecked, as a run may have been rerun meanwhile."""
     among = runs.c.run_id.in_([run_id for _, run_id in batch]), runs.c.started_at.between(batch[0][0], batch[-1][0])
     removed = connection.scalars(runs.delete().where(*among, *conditions).returning(runs.c.run_id)).all()
     blobs.release(connection, removed)
@@ -56,7 +56,7 @@ def remove(connection: Connection, conditions: list[ColumnElement[bool]], batch:
 
 
 def expired_uploads(connection: Connection) -> list[str]:
-    """A run holds its own copy of each file that it was given."""
+    """Runs do not need these, because each keeps its own copy of its files."""
     return list(connection.scalars(select(uploads.c.id).where(uploads.c.at < oldest_upload_kept())))
 
 

@@ -1,4 +1,4 @@
-"""The text files that a run's agents write. They are rows, so that another machine can carry the run on."""
+"""Stores the text files that a run's agents write, as rows, so that another machine can continue the run."""
 
 from sqlalchemy import Column, Connection, ForeignKey, String, Table, Text, select
 

@@ -1,4 +1,4 @@
-"""A row for each attempt at a step."""
+"""Stores one row for each attempt at a step."""
 
 import json
 from collections.abc import Sequence
@@ -56,17 +56,17 @@ run_steps = Table(
 )
 
 Path: TypeAlias = tuple[int, ...]
-"""The item or round in each enclosing body."""
+"""The index of the item or iteration in each enclosing loop."""
 
 OPEN: tuple[StepStatus, ...] = ("running", "waiting", "held")
 """A row with one of these is replaced when its attempt ends."""
 
 
 class RetryState(NamedTuple):
-    """What follows an attempt that has not succeeded. Times are seconds since the epoch."""
+    """Says what happens after an attempt that has not succeeded. Times are seconds since the epoch."""
 
-    due: float | None = None  # of the next attempt, or of the next look at a wait
-    deadline: float | None = None  # that the attempts share
+    due: float | None = None  # when to make the next attempt, or to check a wait again
+    deadline: float | None = None  # shared by all attempts
     tries: int = 0  # since the first attempt, or since a person last asked for more
     unsure: bool = False  # an attempt so far may have made the write
     handled: bool = False  # the run went on in spite of the failure
@@ -76,7 +76,7 @@ class RetryState(NamedTuple):
 class StepRow(NamedTuple):
     """One attempt at a step. While its status is `running`, it is the intent to write.
 
-    Values are JSON text, so that one which cannot be stored fails its own step and not a shared commit.
+    Values are serialised early, so that an unstorable one fails its own step and not a whole commit.
     """
 
     step: str
@@ -132,7 +132,7 @@ def to_datetime(seconds: float | None) -> datetime | None:
 
 
 _NO_RETRY = RetryState()
-# Built once: making a statement costs more than running it.
+# These are built once, because building a statement costs more than running it.
 _OF_RUN = run_steps.c.run_id == bindparam("id")
 _THE_ROW = [column == bindparam(f"the_{column.name}") for column in run_steps.primary_key]
 _ADD = run_steps.insert()
@@ -143,19 +143,19 @@ _TOTALS = select(func.count(), func.sum(run_steps.c.input_tokens), func.sum(run_
 )
 _DROP = run_steps.delete().where(*_THE_ROW)
 _DECIDE = run_steps.update().where(*_THE_ROW)
-_ASKS = and_(
+_NEEDS_DECISION = and_(
     or_(run_steps.c.status == "held", and_(run_steps.c.status == "waiting", run_steps.c.question.is_not(None))),
     run_steps.c.decision.is_(None),
 )
 
 
 def add(connection: Connection, run_id: str, rows: Sequence[StepRow], first_position: int) -> None:
-    """Each column bound costs time, so a stretch of plain steps leaves out those that it has no use for."""
+    """Each bound column costs time, so a batch of plain steps omits the columns that it does not use."""
     values: list[dict[str, object]] = [
         {
             "run_id": run_id,
             "step": row.step,
-            "path": _spelt(row.path),
+            "path": _path_text(row.path),
             "attempt": row.attempt,
             "position": position,
             "status": row.status,
@@ -214,17 +214,17 @@ def decide(connection: Connection, run_id: str, row: StepRow, decision: Decision
 
 
 def every(connection: Connection, run_id: str, values: Values | None = None) -> list[StepRow]:
-    """In the order in which they ended."""
+    """Return the run's rows in the order in which they ended."""
     return _rows(connection, _EVERY, run_id, values)
 
 
 def latest(connection: Connection, run_id: str, step: str, path: Path) -> StepRow:
-    query = _EVERY.where(run_steps.c.step == step, run_steps.c.path == _spelt(path))
+    query = _EVERY.where(run_steps.c.step == step, run_steps.c.path == _path_text(path))
     return _rows(connection, query, run_id)[-1]
 
 
 def outermost(connection: Connection, run_id: str, position: int) -> list[StepRow]:
-    """The rows from that position on that are in no body."""
+    """Return the top-level rows from that position on."""
     query = _EVERY.where(run_steps.c.position >= position, run_steps.c.path == "")
     return _rows(connection, query, run_id)
 
@@ -245,11 +245,11 @@ def next_position(connection: Connection, run_id: str) -> int:
 def inbox(
     connection: Connection, limit: int | None = None, workflow_id: str | None = None, *, whole: bool = False
 ) -> list[InboxItem]:
-    """What real runs that are not over ask of a person, oldest first."""
+    """List the approvals and held writes that wait for a person, oldest first."""
     query = (
         select(run_steps, runs.c.workflow_id, runs.c.workflow_name)
         .join(runs)
-        .where(runs.c.status.in_(LIVE), ~runs.c.is_test, _ASKS)
+        .where(runs.c.status.in_(LIVE), ~runs.c.is_test, _NEEDS_DECISION)
         .order_by(run_steps.c.at)
         .limit(limit)
     )
@@ -304,9 +304,9 @@ def _row(row: Row[Any], values: Values) -> StepRow:
     )
 
 
-def _spelt(path: Path) -> str:
+def _path_text(path: Path) -> str:
     return " ".join(map(str, path)) if path else ""
 
 
 def _key(run_id: str, row: StepRow) -> dict[str, Any]:
-    return {"the_run_id": run_id, "the_step": row.step, "the_path": _spelt(row.path), "the_attempt": row.attempt}
+    return {"the_run_id": run_id, "the_step": row.step, "the_path": _path_text(row.path), "the_attempt": row.attempt}

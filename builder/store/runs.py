@@ -1,4 +1,4 @@
-"""Runs, and the workflow content that they are pinned to."""
+"""Stores runs, and the workflow content that they are pinned to."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -47,10 +47,10 @@ runs = Table(
     Column("is_test", Boolean, nullable=False),
     Column("simulates_writes", Boolean, nullable=False),
     Column("status", String, nullable=False),
-    Column("wake_at", UtcDateTime),  # on a running run: a decision came that its owner has not seen
+    Column("wake_at", UtcDateTime),  # On a running run, it marks a decision that the owner has not seen.
     Column("owner", String),
-    Column("foreground", String),  # the owner's name of the command that started it, until that hands it over
-    Column("token", Integer, nullable=False),  # counts the claims; a commit under an older one is refused
+    Column("foreground", String),  # the command that started the run, until it hands the run over
+    Column("token", Integer, nullable=False),  # the fencing token, which each claim raises
     Column("steps_left", Integer),
     Column("reruns", Integer, nullable=False),
     Column("cancel_asked", Boolean, nullable=False),
@@ -77,10 +77,10 @@ class StoredRun(NamedTuple):
     run: Run
     workflow_hash: str
     now: str
-    values: Values  # which has its large inputs and outputs, unless it was found with summaries
+    values: Values  # holds the large inputs and outputs, unless only summaries were read
     owner: str | None = None
     token: int = 0
-    steps_left: int | None = None  # before it pauses
+    steps_left: int | None = None  # until the run pauses
     reruns: int = 0
     cancel_asked: bool = False
     foreground: str | None = None
@@ -91,15 +91,15 @@ class StoredRun(NamedTuple):
 
 
 class RunResult(NamedTuple):
-    """Where a run came to rest."""
+    """Describes a run when its execution stops: it has finished, or it is waiting, paused or held."""
 
     status: RunStatus
     outputs: JsonObject
     fault: Fault | None = None
     wake_at: datetime | None = None
     steps_left: int | None = None
-    notes: Sequence[RunNote] = ()  # with none, those that the run has stay
-    finished_at: datetime | None = None  # given to it as it is stored
+    notes: Sequence[RunNote] = ()  # If this is empty, the run keeps its notes.
+    finished_at: datetime | None = None  # It is set when the result is stored.
 
     def applied_to(self, run: Run) -> Run:
         changes = {name: value for name, value in self._asdict().items() if name in Run.model_fields}
@@ -107,14 +107,14 @@ class RunResult(NamedTuple):
 
 
 _STATE = StoredRun._fields[4:]
-# Built once: making a statement costs more than running it.
+# These are built once, because building a statement costs more than running it.
 _THE_RUN = runs.c.run_id == bindparam("id")
 _ADD = runs.insert()
 _FIND = select(runs).where(_THE_RUN)
 _FENCED_UPDATE = runs.update().where(_THE_RUN, runs.c.token == bindparam("held"))
 _HAS_WORKFLOW = select(run_workflows.c.hash).where(run_workflows.c.hash == bindparam("hash"))
 _REQUESTS = select(runs.c.cancel_asked, runs.c.wake_at).where(_THE_RUN)
-_RUNNING = select(runs.c.run_id).where(runs.c.status == "running", ~runs.c.is_test)
+RUNNING = select(runs.c.run_id).where(runs.c.status == "running", ~runs.c.is_test)
 
 
 def has_workflow(connection: Connection, workflow_hash: str) -> bool:
@@ -122,20 +122,20 @@ def has_workflow(connection: Connection, workflow_hash: str) -> bool:
 
 
 def keep_workflow(connection: Connection, workflow_hash: str, workflow: Workflow) -> None:
-    """Before its first run."""
+    """Store the workflow's content, unless an earlier run did."""
     if not has_workflow(connection, workflow_hash):
         content = json.loads(save_document(connection, workflow, workflow_hash))
         connection.execute(run_workflows.insert(), {"hash": workflow_hash, "content": content})
 
 
 def add(connection: Connection, stored: StoredRun, inputs: object) -> None:
-    """`inputs` is their form for a row, and the run's values must be saved with it."""
+    """`inputs` comes from `Values.for_row`. Save the run's values in the same transaction."""
     row = dict(stored.run) | {name: getattr(stored, name) for name in ("workflow_hash", "now", *_STATE)}
     connection.execute(_ADD, row | {"inputs": inputs, "notes": list(map(brief, stored.run.notes)) or None})
 
 
 def find(connection: Connection, run_id: str, *, whole: bool = True, values: Values | None = None) -> StoredRun | None:
-    """`values` saves reading those that it remembers."""
+    """Pass `values` to avoid reading the large values that it has cached."""
     row = connection.execute(_FIND, {"id": run_id}).mappings().first()
     if row is None:
         return None
@@ -151,27 +151,27 @@ def workflow(connection: Connection, workflow_hash: str) -> Workflow:
 
 
 def workflows_of(connection: Connection, id_prefix: str) -> dict[str, Workflow]:
-    """By hash, those of the runs whose ids begin so."""
+    """Return the workflows of the runs with this id prefix, by hash."""
     hashes = select(runs.c.workflow_hash).where(runs.c.run_id.startswith(id_prefix, autoescape=True)).distinct()
     return {each: workflow(connection, each) for each in connection.scalars(hashes).all()}
 
 
 def rewrite_workflow(connection: Connection, workflow_hash: str, content: Workflow) -> None:
-    """Only to take a secret out of it."""
+    """Replace pinned content. This is only for removing a secret from it."""
     connection.execute(run_workflows.update().filter_by(hash=workflow_hash).values(content=brief(content)))
 
 
 def newest(
     connection: Connection, workflow_id: str | None, limit: int, statuses: Collection[str], before: Run | None
 ) -> list[Run]:
-    """With summaries."""
+    """List runs, newest first, with summaries in place of large values."""
     order = (runs.c.started_at, runs.c.run_id)
     query = select(runs).where(~runs.c.is_test).order_by(*(column.desc() for column in order)).limit(limit)
     if workflow_id is not None:
         query = query.where(runs.c.workflow_id == workflow_id)
     if before:
         query = query.where(tuple_(*order) < tuple_(literal(before.started_at, UtcDateTime), literal(before.run_id)))
-    # An index holds one status in order. Asked for several at once, the database would sort all that have them.
+    # The index is ordered within one status, so a query for several would have to sort all their rows.
     queries = [query.where(runs.c.status == status) for status in set(statuses)] or [query]
     rows = [row for each in queries for row in connection.execute(each).mappings()]
     rows.sort(key=lambda row: (row["started_at"], row["run_id"]), reverse=True)
@@ -179,30 +179,24 @@ def newest(
 
 
 def failed_since(connection: Connection, workflow_id: str, since: datetime) -> dict[str, datetime]:
-    """When each real run ended, in that order."""
+    """Map the runs that failed since then to their end times, oldest first."""
     query = select(runs.c.run_id, runs.c.finished_at).where(runs.c.status == "failed", ~runs.c.is_test)
     query = query.where(runs.c.workflow_id == workflow_id, runs.c.finished_at > since)
     return {row.run_id: row.finished_at for row in connection.execute(query.order_by(runs.c.finished_at))}
 
 
-def live(connection: Connection, workflow_id: str, started_by: str) -> list[str]:
-    """Those that have not ended."""
-    query = select(runs.c.run_id).filter_by(workflow_id=workflow_id, started_by=started_by)
-    return list(connection.scalars(query.where(runs.c.status.in_(LIVE))))
-
-
-def unfinished_of(connection: Connection, workflow_id: str) -> list[str]:
-    query = select(runs.c.run_id).filter_by(workflow_id=workflow_id, is_test=False)
+def unfinished_of(connection: Connection, workflow_id: str, **filters: str) -> list[str]:
+    query = select(runs.c.run_id).filter_by(workflow_id=workflow_id, is_test=False, **filters)
     return list(connection.scalars(query.where(runs.c.status.in_(LIVE))))
 
 
 def unclaimed(connection: Connection, before: datetime) -> list[str]:
-    query = _RUNNING.where(runs.c.token == 0, runs.c.started_at < before)
+    query = RUNNING.where(runs.c.token == 0, runs.c.started_at < before)
     return list(connection.scalars(query.order_by(runs.c.started_at)))
 
 
 def held_by(connection: Connection, owner: str) -> set[str]:
-    return set(connection.scalars(_RUNNING.where(runs.c.token > 0, runs.c.owner == owner)))
+    return set(connection.scalars(RUNNING.where(runs.c.token > 0, runs.c.owner == owner)))
 
 
 def due(connection: Connection) -> list[str]:
@@ -211,7 +205,7 @@ def due(connection: Connection) -> list[str]:
 
 
 def to_cancel(connection: Connection) -> list[str]:
-    return list(connection.scalars(_RUNNING.where(runs.c.cancel_asked)))
+    return list(connection.scalars(RUNNING.where(runs.c.cancel_asked)))
 
 
 def is_cancel_asked(connection: Connection, run_id: str) -> bool:
@@ -219,36 +213,40 @@ def is_cancel_asked(connection: Connection, run_id: str) -> bool:
 
 
 def claim(connection: Connection, run_id: str, token: int, owner: str) -> bool:
-    """Take the run from whoever holds `token`. The new owner holds the next one."""
+    """Take over the run if `token` is still current. The new owner holds the next token."""
     return _update(
         connection, run_id, token, owner=owner, token=token + 1, status="running", finished_at=None, wake_at=None
     )
 
 
 def holds(connection: Connection, run_id: str, token: int) -> bool:
-    """An update rather than a read, so that the run stays locked against a claim until the commit."""
+    """Check the token with an update, which locks the row against a claim until the commit."""
     return _update(connection, run_id, token, token=token)
 
 
-def release(connection: Connection, run_id: str, token: int, ending: RunResult, values: Values) -> RunResult | None:
-    """The ending as it was stored, or None if `token` is not the run's. Save the values after it.
+def release(connection: Connection, run_id: str, token: int, result: RunResult, values: Values) -> RunResult | None:
+    """Store the result and return it, or return None if `token` is stale. Save the values afterwards.
 
-    A cancel or a decision that came while the run was being driven takes effect here.
+    A cancel or a decision that arrived during execution takes effect here.
     """
-    if ending.status in LIVE:
-        cancel_asked, decided_at = connection.execute(_REQUESTS, {"id": run_id}).first() or (False, None)  # if erased
-        if cancel_asked and ending.status != "needs_reconciliation":
-            ending = RunResult("cancelled", ending.outputs)
-        elif decided_at and ending.status in ("waiting", "needs_reconciliation"):
-            ending = ending._replace(status="waiting", fault=None, wake_at=decided_at)
-    ending = _timed(ending)
-    # The next token fences out anyone who saw the run under way, and would claim it once its owner is gone.
-    return ending if _update(connection, run_id, token, **_resting(ending, values), token=token + 1) else None
+    if result.status in LIVE:
+        cancel_asked, decided_at = connection.execute(_REQUESTS, {"id": run_id}).first() or (False, None)  # or erased
+        if cancel_asked and result.status != "needs_reconciliation":
+            result = RunResult("cancelled", result.outputs)
+        elif decided_at and result.status in ("waiting", "needs_reconciliation"):
+            result = result._replace(status="waiting", fault=None, wake_at=decided_at)
+    result = _with_end_time(result)
+    # Raising the token fences out a process that saw the run as running and is about to claim it.
+    return result if _update(connection, run_id, token, **_released(result, values), token=token + 1) else None
 
 
-def move(connection: Connection, stored: StoredRun, ending: RunResult, *, reruns: int = 0) -> None:
-    """Change where a run rests, and fence out anyone who was about to drive it."""
-    changes = {**_resting(_timed(ending), stored.values), "token": stored.token + 1, "reruns": stored.reruns + reruns}
+def move(connection: Connection, stored: StoredRun, result: RunResult, *, reruns: int = 0) -> None:
+    """Change an idle run's status, and fence out any process that was about to execute it."""
+    changes = {
+        **_released(_with_end_time(result), stored.values),
+        "token": stored.token + 1,
+        "reruns": stored.reruns + reruns,
+    }
     _update(connection, stored.run.run_id, stored.token, **changes)
     stored.values.save(connection, stored.run.run_id)
 
@@ -261,20 +259,20 @@ def note_decision(connection: Connection, stored: StoredRun) -> None:
     _update(connection, stored.run.run_id, stored.token, wake_at=now())
 
 
-def _timed(ending: RunResult) -> RunResult:
-    return ending._replace(finished_at=None if ending.status in LIVE else now())
+def _with_end_time(result: RunResult) -> RunResult:
+    return result._replace(finished_at=None if result.status in LIVE else now())
 
 
-def _resting(ending: RunResult, values: Values) -> dict[str, object]:
-    row = ending._asdict()
+def _released(result: RunResult, values: Values) -> dict[str, object]:
+    row = result._asdict()
     if notes := row.pop("notes"):
         row["notes"] = list(map(brief, notes))
     return {
         **row,
-        "outputs": values.for_row(ending.outputs),
+        "outputs": values.for_row(result.outputs),
         "owner": None,
         "cancel_asked": False,
-        "fault": ending.fault and brief(ending.fault),
+        "fault": result.fault and brief(result.fault),
     }
 
 

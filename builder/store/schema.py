@@ -1,4 +1,4 @@
-"""What the tables of every area share."""
+"""Holds the metadata, column types and helpers that all tables share."""
 
 import json
 from datetime import UTC, datetime
@@ -20,15 +20,15 @@ metadata = MetaData(
     }
 )
 TRANSIENT = {"transient": True}
-"""The `info` of a table that speaks only of running processes, and is left out of backups."""
+"""Marks a table that only describes running processes, and is left out of backups."""
 
 
 class Conflict(Exception):
-    """A version check failed: what the change was based on has moved on."""
+    """A version check failed, because the data changed after it was read."""
 
 
 class UtcDateTime(TypeDecorator[datetime]):
-    """A time in UTC. SQLite keeps no zone, so it is put back on reading."""
+    """Stores a time in UTC. SQLite keeps no time zone, so it is added on reading."""
 
     impl = DateTime
     cache_ok = True

@@ -1,4 +1,4 @@
-"""Secrets, as ciphertext. The key is not in the database."""
+"""Stores secrets as ciphertext. The key is not in the database."""
 
 from datetime import datetime
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The items that `only_new` has let through: who has each, whether it is done, and the writes made for it so far."""
+"""Tracks the items that `only_new` has let through: the run that has each, its state, and the writes made for it."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -13,8 +13,8 @@ from contract.runs import LIVE
 BATCH = 500
 
 State: TypeAlias = Literal[
-    "claimed",  # for as long as its run has not ended
-    "sending",  # a write for it has no known outcome, so it stays with its run even then
+    "claimed",  # The claim lasts until its run ends.
+    "sending",  # A write's outcome is unknown, so the item stays claimed after its run ends.
     "done",
 ]
 
@@ -33,7 +33,7 @@ writes = Table(
     Column("place", String, primary_key=True),
     Column("key", String, primary_key=True),
     Column("label", String, primary_key=True),
-    Column("run_id", ForeignKey(runs.c.run_id), nullable=False, index=True),  # which keeps the run from pruning
+    Column("run_id", ForeignKey(runs.c.run_id), nullable=False, index=True),  # This keeps the run from being pruned.
     Column("step", String, nullable=False),
     Column("path", String, nullable=False),
 )
@@ -46,7 +46,7 @@ class ItemClaim(NamedTuple):
 
 
 class ItemWrite(NamedTuple):
-    """The row of a write that was made for an item that is not done yet."""
+    """Points to the step that made a write for an unfinished item."""
 
     run_id: str
     step: str
@@ -54,7 +54,7 @@ class ItemWrite(NamedTuple):
 
 
 def claimed_by_others(connection: Connection, place: str, keys: Collection[str], run_id: str) -> dict[str, ItemClaim]:
-    """Those that are not new to this run."""
+    """Return the items that other runs have claimed or finished."""
     is_live = runs.c.status.in_(LIVE)
     query = select(items.c.key, items.c.state, items.c.run_id, is_live).outerjoin(runs, runs.c.run_id == items.c.run_id)
     query = query.where(items.c.place == place, items.c.run_id != run_id, or_(items.c.state != "claimed", is_live))
@@ -63,7 +63,7 @@ def claimed_by_others(connection: Connection, place: str, keys: Collection[str],
 
 
 def claim(connection: Connection, place: str, keys: Collection[str], run_id: str) -> None:
-    """None of them may be `claimed_by_others`. Those that the run has already stay as they are."""
+    """Claim items that no other run holds. Those that this run already has keep their state."""
     own: set[str] = set()
     for batch in _batches(keys):
         among = items.c.place == place, items.c.key.in_(batch)
@@ -75,7 +75,7 @@ def claim(connection: Connection, place: str, keys: Collection[str], run_id: str
 
 def mark(connection: Connection, place: str, keys: Collection[str], run_id: str, state: State) -> None:
     for batch in _batches(keys):
-        is_own = items.c.run_id + "" == run_id  # as a sum, or the index on it is used, and reads all the run's items
+        is_own = items.c.run_id + "" == run_id  # The sum avoids this column's index, which would scan the whole run.
         own = items.c.place == place, items.c.key.in_(batch), is_own, items.c.state != "done"
         connection.execute(items.update().where(*own).values(state=state))
         if state == "done":
@@ -96,7 +96,7 @@ def add_write(connection: Connection, place: str, keys: Collection[str], label: 
 def earlier_writes(
     connection: Connection, place: str, keys: Collection[str], label: str, run_id: str
 ) -> list[ItemWrite]:
-    """One for each item that another run made this write for."""
+    """Return one entry for each item for which another run made this write."""
     query = select(*writes.c[ItemWrite._fields]).filter_by(place=place, label=label).where(writes.c.run_id != run_id)
     return [
         ItemWrite(*row) for batch in _batches(keys) for row in connection.execute(query.where(writes.c.key.in_(batch)))
@@ -104,7 +104,7 @@ def earlier_writes(
 
 
 def earlier_writers(connection: Connection, place: str, run_id: str) -> dict[str, set[str]]:
-    """By key, each other run and step that has made a write for an item that is not done."""
+    """Map each unfinished item to the other runs and steps that have made a write for it."""
     query = select(writes.c.key, writes.c.run_id, writes.c.step).filter_by(place=place).where(writes.c.run_id != run_id)
     found = defaultdict(set)
     for key, maker, step in connection.execute(query):

@@ -1,4 +1,4 @@
-"""A session at one moment, read without its whole history."""
+"""Reads a session as it was at one point, without loading its whole history."""
 
 from bisect import bisect_right
 
@@ -14,9 +14,9 @@ NOT_CARDS = ("state", "canvas", "run")
 def snapshot(
     connection: Connection, session_id: str, *, turn: int | None = None, before: int | None = None, whole: bool = False
 ) -> SessionSnapshot:
-    """The present, or the end of a turn, or the moment before a frame."""
-    standing = load(connection, session_id)
-    end = standing.last_frame if before is None else min(standing.last_frame, before - 1)
+    """Read the session as it is now, at the end of `turn`, or just before the frame `before`."""
+    stored = load(connection, session_id)
+    end = stored.last_frame if before is None else min(stored.last_frame, before - 1)
     if turn is not None:
         end = bisect_right(
             range(1, end + 1),
@@ -30,18 +30,18 @@ def snapshot(
     latest = cards[: limits.CARDS_A_PAGE]
     of_each_kind = select(frames.c.kind, func.max(frames.c.seq)).where(own, so_far).group_by(frames.c.kind)
     newest = dict(connection.execute(of_each_kind).all())
-    test = _test(connection, session_id, newest["run"], end) if "run" in newest else []
+    test = _test_frames(connection, session_id, newest["run"], end) if "run" in newest else []
 
     wanted = frames.c.seq.in_({*latest, *newest.values(), *test})
     return SessionSnapshot(
         frames=read_frames(connection, session_id, wanted, whole=whole),
         since=latest[-1] if cards != latest else 0,
-        last_turn=standing.last_turn,
+        last_turn=stored.last_turn,
     )
 
 
-def _test(connection: Connection, session_id: str, last_run: int, end: int) -> list[int]:
-    """The run frames of one turn, and the canvas as that turn left it, which tells whether they still apply."""
+def _test_frames(connection: Connection, session_id: str, last_run: int, end: int) -> list[int]:
+    """Find one turn's run frames, and the canvas that it left, which shows whether they still apply."""
     seq = frames.c.seq
 
     def numbers(kind: str) -> Select[int]:

@@ -1,4 +1,4 @@
-"""Saved skills. A name belongs to the workflow that saved it, and each later save is a new version."""
+"""Stores skills. A name belongs to the workflow that saved it, and each later save adds a version."""
 
 import re
 from collections import defaultdict
@@ -11,8 +11,8 @@ from builder.store.values import load_document, save_document
 from contract.skills import SkillSummary, SkillVersion
 from contract.workspace import Skill, SkillName
 
-MOST_RELATED = 3
-LEAST_LIKENESS = 0.3
+MAX_RELATED = 3
+MIN_SIMILARITY = 0.3
 
 skills = Table(
     "skills",
@@ -30,11 +30,8 @@ skills = Table(
 
 def save(connection: Connection, skill: Skill, workflow_id: str, actor: str) -> None:
     query = select(*skills.c["version", "workflow_id", "retired"]).where(skills.c.name == skill.name)
-    number, owner, retired = connection.execute(query.order_by(skills.c.version.desc())).first() or (
-        0,
-        workflow_id,
-        False,
-    )
+    newest = connection.execute(query.order_by(skills.c.version.desc())).first()
+    number, owner, retired = newest or (0, workflow_id, False)
     if (number + 1, owner) != (skill.version, workflow_id):
         raise Conflict
     row = {
@@ -54,7 +51,7 @@ def set_retired(connection: Connection, name: str, retired: bool) -> None:
 
 
 def names(connection: Connection, workflow_id: str) -> list[SkillName]:
-    """The last saved first."""
+    """List the skills, most recently saved first."""
     rows = connection.execute(select(*skills.c["name", "workflow_id", "retired", "at"]).order_by(skills.c.version))
     newest = sorted({row.name: row for row in rows}.values(), key=lambda row: row.at, reverse=True)
     return [SkillName(name=row.name, own=row.workflow_id == workflow_id, retired=row.retired) for row in newest]
@@ -72,7 +69,7 @@ def version(connection: Connection, name: str, number: int) -> Skill | None:
 
 
 def summaries(connection: Connection, audited: set[str]) -> list[SkillSummary]:
-    """By name, each with its newest version first."""
+    """List the skills by name, each with its newest version first."""
     listed = select(*(column for column in skills.c if column is not skills.c.content))
     by_name = defaultdict(list)
     for row in connection.execute(listed.order_by(skills.c.name, skills.c.version.desc())):
@@ -90,21 +87,21 @@ def summaries(connection: Connection, audited: set[str]) -> list[SkillSummary]:
 
 
 def goals(connection: Connection) -> dict[str, str]:
-    """That of each skill's latest version, unless it is retired."""
+    """Return the latest goal of each skill that is not retired."""
     rows = connection.execute(select(skills.c.name, skills.c.goal).where(~skills.c.retired).order_by(skills.c.version))
     return {row.name: row.goal for row in rows}
 
 
 def related(connection: Connection, words: str) -> list[Skill]:
-    """The few that these words name, or whose goals are most like them."""
+    """Return the few skills that the words name, or whose goals are most similar to them."""
     named = set(re.findall(r"\w[\w.-]*\w", words))
-    likeness = {name: (name in named) + _likeness(words, goal) for name, goal in goals(connection).items()}
-    best = sorted(likeness, key=lambda name: -likeness[name])[:MOST_RELATED]
-    return [skill for name in best if likeness[name] >= LEAST_LIKENESS and (skill := latest(connection, name))]
+    similarity = {name: (name in named) + _similarity(words, goal) for name, goal in goals(connection).items()}
+    best = sorted(similarity, key=lambda name: -similarity[name])[:MAX_RELATED]
+    return [skill for name in best if similarity[name] >= MIN_SIMILARITY and (skill := latest(connection, name))]
 
 
-def _likeness(one: str, other: str) -> float:
-    """The share of their longer words that two goals have in common."""
+def _similarity(one: str, other: str) -> float:
+    """Return the Jaccard similarity of two goals' longer words."""
     ones, others = (set(re.findall(r"\w{4,}", goal.casefold())) for goal in (one, other))
     return len(ones & others) / (len(ones | others) or 1)
 

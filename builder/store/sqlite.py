@@ -1,9 +1,12 @@
-"""What SQLite's errors mean for whoever looks after the machine. Each of these rolls its transaction back."""
+"""Connects to SQLite, and explains its errors in terms of what to do about them."""
 
 import os
 import sqlite3
 from pathlib import Path
 
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+
+POOL_SIZE = 32  # Connections are kept, because each new one reads the whole schema.
 CAUSES = {
     sqlite3.SQLITE_FULL: "its disk is full. Free some space",
     sqlite3.SQLITE_IOERR: "its disk refused a read or a write, as when it is full. Free some space, or check the disk",
@@ -11,6 +14,34 @@ CAUSES = {
     sqlite3.SQLITE_READONLY: "it or its folder is read-only for this user. Make them writable",
 }
 PRIMARY_CODE = 0xFF
+
+
+class Sqlite:
+    concurrent_writers = None
+
+    def __init__(self, path: Path, wait_seconds: float) -> None:
+        self.name = str(path)
+        self.engine: Engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": wait_seconds, "isolation_level": None},
+            pool_size=POOL_SIZE,
+            max_overflow=-1,
+            pool_use_lifo=True,
+        )
+        event.listen(self.engine, "connect", _configure)
+
+    def begin_read(self, connection: Connection) -> None:
+        """BEGIN takes no lock and cannot fail, so it goes straight to the driver, which is ten times faster."""
+        connection.begin()
+        connection.connection.execute("BEGIN")
+
+    def begin_write(self, connection: Connection, only: str) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+
+def _configure(connection: sqlite3.Connection, _record: object) -> None:
+    connection.execute("PRAGMA synchronous=FULL")
+    connection.execute("PRAGMA foreign_keys=ON")
 
 
 def cause(error: BaseException | None, path: Path) -> str | None:

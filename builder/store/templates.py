@@ -1,4 +1,4 @@
-"""The user's own templates: copies of a workflow, as it was when saved."""
+"""Stores users' own templates, each a copy of a workflow as it was when saved."""
 
 from sqlalchemy import Column, Connection, String, Table, Text, select
 
@@ -18,7 +18,7 @@ templates = Table(
 
 
 def every(connection: Connection) -> dict[str, Workflow]:
-    """Newest first."""
+    """Return the templates by id, newest first."""
     rows = connection.execute(select(templates).order_by(templates.c.at.desc()))
     return {row.id: load_document(connection, Workflow, row.content) for row in rows}
 

@@ -1,4 +1,4 @@
-"""What starts a published workflow besides a key, and whom it tells: doors, schedules and notifications."""
+"""Stores a published workflow's public links, webhook deliveries, schedule and notification settings."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -25,7 +25,7 @@ deliveries = Table(
     Column("workflow_id", ForeignKey(WORKFLOW), primary_key=True),
     Column("signature", String, primary_key=True),
     Column("key", String, nullable=False),  # the delivery's id, as first sent
-    Column("started", String),  # its run, which it outlasts
+    Column("started", String),  # the id of its run, which may have been pruned
 )
 schedules = Table(
     "schedules",
@@ -33,19 +33,19 @@ schedules = Table(
     Column("workflow_id", ForeignKey(WORKFLOW), primary_key=True),
     Column("cron", String, nullable=False),
     Column("zone", String, nullable=False),
-    Column("since", UtcDateTime, nullable=False, default=now),  # every time up to this one has been dealt with
+    Column("since", UtcDateTime, nullable=False, default=now),  # All times up to this one have been handled.
     Column("last", Text, nullable=False, default=""),
     Column("inputs", JSON, nullable=False),
     Column("may_overlap", Boolean, nullable=False, server_default=false()),
-    Column("by_hand", Boolean, nullable=False, server_default=false()),  # a person chose its time, and not a goal
+    Column("by_hand", Boolean, nullable=False, server_default=false()),  # A person set the time, not a goal.
 )
 notifications = Table(
     "notifications",
     metadata,
     Column("workflow_id", ForeignKey(WORKFLOW), primary_key=True),
     Column("content", Text, nullable=False),
-    Column("address", String, nullable=False),  # what its links begin with
-    Column("since", UtcDateTime, nullable=False, default=now),  # every failure up to this one has been told
+    Column("address", String, nullable=False),  # the base URL of its links
+    Column("since", UtcDateTime, nullable=False, default=now),  # All failures up to this one were reported.
 )
 
 
@@ -63,12 +63,12 @@ def put(connection: Connection, table: Table, **row: object) -> None:
 
 
 def update_if_unchanged(connection: Connection, table: Table, seen: Row[Any], **values: object) -> None:
-    """Does nothing if another server, or a person, has changed the row since it was seen."""
+    """Do nothing if another server or a person has changed the row since it was read."""
     connection.execute(table.update().filter_by(workflow_id=seen.workflow_id, since=seen.since).values(**values))
 
 
 def follow_goal(connection: Connection, workflow_id: str, before: str, goal: str) -> str | None:
-    """A time that is new in the goal sets the schedule, and is given. An old one leaves it as people have set it."""
+    """Set the schedule and describe it, if the goal names a new time. Otherwise leave the schedule alone."""
     timing = timing_in(goal)
     return _set(connection, workflow_id, timing) if timing and not _is_same(timing, timing_in(before)) else None
 
@@ -76,11 +76,11 @@ def follow_goal(connection: Connection, workflow_id: str, before: str, goal: str
 def follow_version(
     connection: Connection, workflow_id: str, goals: Mapping[int, str], live: int | None, chosen: int
 ) -> str | None:
-    """Puts back the schedule that the goals had set by the chosen version, and says so. One set by hand stays."""
+    """Restore the schedule of the chosen version's goal, and describe the change. A schedule set by hand stays."""
     timings = {number: timing for number, goal in goals.items() if (timing := timing_in(goal))}
     before, wanted = (timings.get(max((n for n in timings if n <= up_to), default=0)) for up_to in (live or 0, chosen))
     old = find(connection, schedules, workflow_id=workflow_id)
-    if old is None:  # unless it was removed by hand
+    if old is None:  # A schedule that was removed by hand stays removed.
         is_due = live is not None and before is None
     elif old.by_hand:
         return None
@@ -107,7 +107,7 @@ def _set(connection: Connection, workflow_id: str, timing: Timing) -> str:
 
 
 def _own_zone() -> str:
-    """UTC on a machine whose zone has no known name."""
+    """Return this machine's time zone, or UTC if it has no known name."""
     from tzlocal import get_localzone_name
 
     try:

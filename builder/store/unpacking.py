@@ -1,4 +1,4 @@
-"""The way back from the blobs that `packing` makes."""
+"""Rebuilds a value from the blobs that `packing` makes."""
 
 import json
 from binascii import b2a_base64
@@ -13,7 +13,7 @@ from builder.store.packing import BASE64, JSON, TEXT, Node
 
 class Unpacker:
     def __init__(self, read: Callable[[str], bytes], known: Mapping[str, Any]) -> None:
-        """`known` has values that need not be read, by their hash."""
+        """`known` maps hashes to values that need not be read."""
         self._read, self._known = read, dict(known)
         self.outgrown: list[str] = []
         """The values to which something was appended."""
@@ -39,7 +39,7 @@ class Unpacker:
         raise ValueError(f"Not a node: {node[0]}")
 
     def first(self, name: str, count: int) -> Any:
-        """That many of its characters, items or fields. Only the pieces that hold them are read."""
+        """Return the first characters, items or fields, reading only the pieces that hold them."""
         node = self._node(name)
         pieces = []
         for piece in node[1] if node[0] == "join" else [name]:
@@ -50,7 +50,7 @@ class Unpacker:
         return dict(islice(value.items(), count)) if isinstance(value, dict) else value[:count]
 
     def _stored(self, name: str) -> Any:
-        added = []  # in a loop, since there may be thousands
+        added = []  # There may be thousands of appends, which is too deep for recursion.
         while (node := self._node(name))[0] == "append":
             name = node[1]
             added.append(self.value(node[2]))

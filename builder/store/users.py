@@ -1,4 +1,4 @@
-"""Accounts, and the tokens that stand for them. Only hashes of passwords and tokens are kept."""
+"""Stores accounts and their tokens. Only hashes of passwords and tokens are kept."""
 
 from datetime import datetime
 from hashlib import sha256
@@ -20,7 +20,7 @@ user_tokens = Table(
     metadata,
     Column("digest", String, primary_key=True),
     Column("name", ForeignKey(users.c.name), nullable=False, index=True),
-    Column("expires", UtcDateTime),  # a browser's does; a script's personal token does not
+    Column("expires", UtcDateTime),  # Browser tokens expire, and personal tokens do not.
 )
 
 

@@ -1,4 +1,4 @@
-"""Summaries in the place of the large values of examples and results, and the way back."""
+"""Replaces the large values in examples and results with summaries, and restores them."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -33,7 +33,7 @@ DATA: dict[type[Shape], dict[str, int]] = {
 
 
 def summarised(connection: Connection, shape: S, session_id: str) -> S:
-    """The same one if it has no large value. Those that it has are stored with the session."""
+    """Store large values with the session, and return a copy with summaries, or the same object if it has none."""
     store = Values()
     shown = _with_data(shape, lambda data: summaries(store.for_row(data)))
     store.save(connection, session_id)
@@ -41,7 +41,7 @@ def summarised(connection: Connection, shape: S, session_id: str) -> S:
 
 
 def abridged(shape: S) -> S:
-    """For showing what is not stored, and so cannot be fetched later: each large value as a line about it."""
+    """Replace each large value with a description. This is for data that is not stored and cannot be fetched later."""
 
     def short(value: Json) -> Json:
         if fits(value, SHOWN_BYTES):
@@ -77,7 +77,7 @@ def _with_data(shape: S, named: Callable[[JsonObject], JsonObject]) -> S:
 
 
 def restored(connection: Connection, sent: Json) -> Json:
-    """With the value in the place of each summary that a frame gave. Anything that only looks like one is data."""
+    """Replace each summary that came from a frame with its value. Anything that only looks like one is kept as data."""
     read: dict[str, Json] = {}
 
     def visit(part: Json) -> Json:

@@ -1,7 +1,7 @@
-"""Named values as a row holds them.
+"""Converts named values to and from the JSON in a row.
 
-Small ones are a JSON object. Otherwise the row holds a JSON list: the object with a summary in the place of each large
-value, and the names of those. So summaries cost no further read, and only that list of names makes one a reference.
+Small values are stored as a JSON object. Otherwise the row holds a list of two: the object with a summary for each
+large value, and those values' names. Only that list of names makes a summary a reference, so data cannot pose as one.
 """
 
 import json
@@ -26,18 +26,18 @@ from contract.summaries import SUMMARY, summary_of
 
 S = TypeVar("S", bound=Shape)
 
-REMEMBERED, REMEMBERED_BYTES = 32, 200 * limits.MB
+CACHE_SIZE, CACHE_BYTES = 32, 200 * limits.MB
 LARGE_DOCUMENT = 64_000  # bytes
 
 
 class Values:
-    """Those of one owner. It remembers the latest, so one that is handed on is packed or read once.
+    """Packs and reads one owner's values, and caches the latest so that a value passed along is handled once.
 
-    They must not be changed afterwards. Threads may share it.
+    The values must not be mutated afterwards. It is thread-safe.
     """
 
     def __init__(self, connection: Connection | None = None) -> None:
-        """It reads through that connection, and once that is closed, through others to the same database."""
+        """Blobs are read through this connection or, once it is closed, through another to the same database."""
         self._connection = connection
         self._unsaved: dict[str, bytes] = {}
         self._known: dict[int, StoredValue] = {}  # by `id`, the latest last
@@ -47,17 +47,17 @@ class Values:
         return Packed(dumps(self.for_row(values, limit, growing)).decode(), self)
 
     def pack_document(self, content: JsonObject) -> "Packed":
-        """For a record that must be kept whatever it holds, even half of a character."""
+        """Pack a record that must be stored whatever it holds, even a lone surrogate."""
         with suppress(Unstorable):
             if not fits(content, LARGE_DOCUMENT):
                 return self.pack(content)
         return Packed(json.dumps(content, separators=(",", ":")))
 
     def for_row(self, values: JsonObject, limit: float = inf, growing: JsonObject | None = None) -> Any:
-        """The row's JSON. Raises Unstorable.
+        """Return the row's JSON. Raises Unstorable.
 
-        Give `growing` for variables, with any earlier value that one is sure to begin with. They are stored apart
-        sooner, or their first copies would add up.
+        For variables, pass `growing` with any earlier value that each is known to start with. Variables move to blobs
+        at a smaller size, because their inline copies would add up.
         """
         room = limits.SUMMARY_BYTES if growing is None else INLINE_BYTES
         if fits(values, min(room, limit)):
@@ -76,7 +76,6 @@ class Values:
         return [shown, list(large)] if large else values
 
     def unpack(self, stored: Any) -> JsonObject:
-        """Of a row's JSON."""
         if isinstance(stored, dict):
             return stored
         with self._lock:
@@ -89,7 +88,7 @@ class Values:
         return summaries(stored) | {name: one.value for name, one in large.items()}
 
     def save(self, connection: Connection, owner: str) -> Callable[[], None]:
-        """All that was packed so far. Call what it gives once the transaction has committed, if more is to follow."""
+        """Write the packed blobs. To keep using this object, call the returned function after the commit."""
         with self._lock:
             saved = dict(self._unsaved)
         blobs.save(connection, owner, saved)
@@ -109,14 +108,14 @@ class Values:
 
     def _remember(self, latest: list[StoredValue], outgrown: list[str]) -> None:
         gone = {*outgrown, *(one.hash for one in latest)}
-        earlier = [one for one in self._known.values() if one.hash not in gone][-REMEMBERED:]
-        while sum(one.size for one in earlier if not one.is_pick) > REMEMBERED_BYTES:
+        earlier = [one for one in self._known.values() if one.hash not in gone][-CACHE_SIZE:]
+        while sum(one.size for one in earlier if not one.is_pick) > CACHE_BYTES:
             del earlier[0]
         self._known = {id(one.value): one for one in [*earlier, *latest]}
 
 
 class Packed(NamedTuple):
-    """A row's JSON text. Its large values are read only when they are asked for."""
+    """Holds a row's JSON text, and reads its large values on demand."""
 
     text: str = "{}"
     source: Values | None = None
@@ -135,14 +134,14 @@ def summaries(stored: Any) -> JsonObject:
 
 
 def read(connection: Connection, value_id: str, first: int = 0) -> Json:
-    """The value that a summary stands for, or its first characters, items or fields."""
+    """Read the value behind a summary, or only its first characters, items or fields."""
     unpacker = Unpacker(partial(blobs.read, connection), {})
     value: Json = unpacker.first(value_id, first) if first else unpacker.value(value_id)
     return value
 
 
 def save_document(connection: Connection, document: object, owner: str = blobs.KEPT) -> str:
-    """The text for a row, of a shape or a mapping that may hold large values anywhere."""
+    """Store a document's large values, and return the text for its row."""
     values = Values()
     text = values.pack_document(cast(JsonObject, plain(document))).text
     values.save(connection, owner)

@@ -1,4 +1,4 @@
-"""The list of workflows."""
+"""Builds the list of workflows for the home page and the command line."""
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
@@ -12,20 +12,20 @@ from contract.states import PHASES, PcState
 
 
 def summaries(connection: Connection, *, removed: bool = False, only: str | None = None) -> list[WorkflowSummary]:
-    """Those that hold some work, or `only` that one whatever its state. The most recently changed come first."""
+    """List the workflows that hold any work, most recently changed first, or `only` one in any state."""
     own = sessions.c.id.label("session_id"), sessions.c.state, sessions.c.goal, sessions.c.updated_at
     query = select(workflows, *own, schedules.c.cron).select_from(workflows.join(sessions).outerjoin(schedules))
-    unended = select(runs.c.workflow_id, func.count()).where(runs.c.status.in_(LIVE), ~runs.c.is_test)
+    unfinished = select(runs.c.workflow_id, func.count()).where(runs.c.status.in_(LIVE), ~runs.c.is_test)
     if only:
-        query, unended = query.where(workflows.c.id == only), unended.where(runs.c.workflow_id == only)
+        query, unfinished = query.where(workflows.c.id == only), unfinished.where(runs.c.workflow_id == only)
     else:
         query = query.where(workflows.c.removed_at.is_not(None) == removed, (workflows.c.title != "") | _has_a_goal())
-    counts = dict(connection.execute(unended.group_by(runs.c.workflow_id)).all())
+    counts = dict(connection.execute(unfinished.group_by(runs.c.workflow_id)).all())
     latest = {row.id: row for row in connection.execute(query.order_by(sessions.c.updated_at))}
 
     titles = {row.id: row.title for row in latest.values()}
     taken = {title.casefold() for title in titles.values()}
-    for key in sorted(key for key in titles if not titles[key]):  # nothing is built yet, so the goal stands in
+    for key in sorted(key for key in titles if not titles[key]):  # Nothing is built yet, so the goal is the title.
         titles[key] = free_title(latest[key].goal or UNTITLED, taken)
         taken.add(titles[key].casefold())
     return [
@@ -50,7 +50,7 @@ def summaries(connection: Connection, *, removed: bool = False, only: str | None
 
 
 def _has_a_goal() -> ColumnElement[bool]:
-    """One that was neither declined nor dropped. One that a model failed to read is kept, to be tried again."""
+    """Match a goal that was neither declined nor dropped. One that a model failed to read counts, for a retry."""
 
     def last(*kinds: str) -> ColumnElement[int]:
         newest = select(func.coalesce(func.max(frames.c.seq), 0))

@@ -1,4 +1,4 @@
-"""Workflows: their revisions, checkpoints, and published versions."""
+"""Stores workflows with their revisions, checkpoints and published versions."""
 
 from collections.abc import Container
 from itertools import chain, count
@@ -35,7 +35,7 @@ PREFIX = "wf_"
 ERASED = "Erased {}, with its sessions, runs and files"  # in the audit log
 UNTITLED = "Untitled workflow"
 OF_WORKFLOWS = ("approval", "revert", "waiver", "publish", "workflow", "run")
-PARSED_KEPT = 64
+CACHE_SIZE = 64
 _PARSED: dict[str, tuple[Workflow, str]] = {}
 
 workflows = Table(
@@ -48,9 +48,9 @@ workflows = Table(
     Column("name", String, nullable=False, default="", index=True),
     Column("draft_title", Text, nullable=False, server_default=""),  # the last that was not empty
     Column("steps", Integer, nullable=False, default=0),
-    Column("title", Text, nullable=False, default=""),  # as listed: the draft's or the given one, whichever came last
-    Column("given_title", Text),  # by renaming; the live version shows it too
-    Column("published_name", String),  # that of the newest version
+    Column("title", Text, nullable=False, default=""),  # the draft's or the given title, whichever is newer
+    Column("given_title", Text),  # set by renaming, and also shown on the live version
+    Column("published_name", String),  # the name of the newest version
     Column("audit_name", String),
     Column("removed_at", UtcDateTime),
     Column("was_live", Integer),  # the live version when it was last removed
@@ -87,7 +87,7 @@ versions = Table(
     Column("at", UtcDateTime, nullable=False, default=now),
 )
 
-# Built once: making a statement costs more than running it.
+# These are built once, because building a statement costs more than running it.
 _THE_ONE = workflows.c.id == bindparam("id")
 _IN_USE = workflows.c.removed_at.is_(None)
 _HEAD = select(workflows).where(_THE_ONE)
@@ -122,7 +122,7 @@ def head(connection: Connection, workflow_id: str) -> Row[Any]:
 
 
 def check_in_use(connection: Connection, workflow_id: str | None) -> None:
-    """For a run, whose workflow may not be stored yet, as when a file is published."""
+    """Raise Removed if a run's workflow was removed or erased. One that is not stored yet passes."""
     if workflow_id is None:
         return
     row = connection.execute(_REMOVED_AT, {"id": workflow_id}).first()
@@ -131,7 +131,7 @@ def check_in_use(connection: Connection, workflow_id: str | None) -> None:
 
 
 def is_or_was_live(connection: Connection, workflow_id: str) -> bool:
-    """Now, or when it was removed."""
+    """Return whether the workflow is live, or was when it was removed."""
     row = connection.execute(_HEAD, {"id": workflow_id}).first()
     return bool(row and (row.was_live if row.removed_at else row.live_version))
 
@@ -145,7 +145,7 @@ def remove(connection: Connection, workflow_id: str) -> None:
 
 
 def restore(connection: Connection, workflow_id: str) -> Row[Any]:
-    """Not yet live. Its schedule and its notifications go on from now, and do not catch up."""
+    """Undo a removal without making the workflow live. Its schedule and notifications do not catch up."""
     title = connection.execute(_HEAD, {"id": workflow_id}).one().title
     change(
         connection,
@@ -159,13 +159,13 @@ def restore(connection: Connection, workflow_id: str) -> Row[Any]:
 
 
 def other_titles(connection: Connection, workflow_id: str) -> set[str]:
-    """Case-folded."""
+    """Return the other workflows' titles, case-folded."""
     query = select(workflows.c.title).where(_IN_USE, workflows.c.id != workflow_id)
     return {title.casefold() for title in connection.scalars(query)}
 
 
 def free_title(wanted: str, taken: Container[str]) -> str:
-    """On one line, and numbered if need be."""
+    """Shorten a title to one line, and number it if it is taken."""
     line = " ".join(wanted.split())
     line = line if len(line) <= limits.TITLE_CHARACTERS else line[: limits.TITLE_CHARACTERS - 1] + "…"
     numbered = (f"{line} ({number})" for number in count(2))
@@ -178,13 +178,13 @@ def free_name(connection: Connection, wanted: str) -> str:
 
 
 def titled(connection: Connection, workflow_id: str, workflow: Workflow) -> Workflow:
-    """For showing or exporting: with the title that a person gave it, if any."""
+    """Apply the title that a person gave the workflow, if any, for showing or exporting it."""
     given = head(connection, workflow_id).given_title
     return workflow.model_copy(update={"title": given}) if given else workflow
 
 
 def published_as(connection: Connection, name: str) -> str | None:
-    """The live one of that name, or else the one published last. Two live ones are refused, not chosen between.
+    """Find the live workflow with that name, or else the last published. Raises BadInput if several are live.
 
     Anyone who builds can rename a draft, so a draft's name counts only if no workflow was last published under it.
     """
@@ -202,7 +202,7 @@ def published_as(connection: Connection, name: str) -> str | None:
 
 
 def name_taken(connection: Connection, workflow_id: str) -> str | None:
-    """Its published name, if another workflow has gone live under that since this one was last published."""
+    """Return the published name if another workflow has gone live under it since this one was last published."""
     own = select(func.max(versions.c.at)).filter_by(workflow_id=workflow_id).scalar_subquery()
     rivals = select(workflows.c.published_name).join(versions).where(workflows.c.live_version.is_not(None))
     name = head(connection, workflow_id).published_name
@@ -218,7 +218,7 @@ def audit(
     actor: str | None = None,
     hash: str | None = None,
 ) -> None:
-    """The subject is its name at its first entry, which no other workflow then gets."""
+    """Record an entry. Its subject is the workflow's name at its first entry, made unique if necessary."""
     row = connection.execute(_HEAD, {"id": workflow_id}).one()
     if (subject := row.audit_name) is None:
         subject = workflow_id if row.name in ("", Workflow().name) else row.name
@@ -263,7 +263,7 @@ def revision(connection: Connection, workflow_id: str, number: int) -> Draft | N
 
 
 def last_editor(connection: Connection, workflow_id: str) -> str:
-    """Putting a user's draft back from the command line leaves it that user's."""
+    """Return the draft's author. A user's draft that was restored from the command line is still that user's."""
     own = select(revisions).where(revisions.c.workflow_id == workflow_id)
     newest = own.with_only_columns(revisions.c.content).order_by(revisions.c.number.desc()).limit(1)
     same = own.where(revisions.c.content == connection.scalar(newest), revisions.c.actor != LOCAL)
@@ -275,14 +275,14 @@ def save_draft(connection: Connection, workflow_id: str, effect: SaveDraft, acto
     workflow, number = effect.workflow, effect.base + 1
     steps = sum(1 for _ in walk(workflow.steps))
     titles = _new_titles(connection, workflow_id, workflow)
-    _move_on(connection, workflow_id, effect.base, revision=number, name=workflow.name, steps=steps, **titles)
+    _update_if_at(connection, workflow_id, effect.base, revision=number, name=workflow.name, steps=steps, **titles)
     content = save_document(connection, workflow, workflow_id)
     row = {"number": number, "content": content, "reason": effect.reason, "actor": actor}
     connection.execute(revisions.insert(), {"workflow_id": workflow_id, **row})
 
 
 def _new_titles(connection: Connection, workflow_id: str, workflow: Workflow) -> dict[str, str]:
-    """The list follows a change of the draft's title. Its first one does not undo a rename."""
+    """Update the listed title when the draft's title changes. The draft's first title does not undo a rename."""
     row = head(connection, workflow_id)
     own = workflow.title or ("" if workflow.name == Workflow().name else workflow.name)
     if row.title and own in ("", row.draft_title):
@@ -306,8 +306,8 @@ def publish(connection: Connection, workflow_id: str, effect: PublishVersion, ac
     if when := triggers.follow_goal(connection, workflow_id, before[1].goal if before else "", new.goal):
         text = f"Set the schedule to {when}, as the goal of version {effect.number} says"
         audit(connection, workflow_id, "publish", text, actor=actor)
-    given = case((workflows.c.given_title == workflows.c.title, workflows.c.title))  # unless the draft has a newer one
-    _move_on(
+    given = case((workflows.c.given_title == workflows.c.title, workflows.c.title))  # A newer draft title clears it.
+    _update_if_at(
         connection, workflow_id, effect.revision, live_version=effect.number, published_name=new.name, given_title=given
     )
     row = effect.model_dump(exclude={"kind"})
@@ -322,8 +322,8 @@ def make_live(connection: Connection, workflow_id: str, number: int | None) -> N
     change(connection, workflow_id, live_version=number)
 
 
-def _move_on(connection: Connection, workflow_id: str, seen: int, **values: object) -> None:
-    """The draft's own version check."""
+def _update_if_at(connection: Connection, workflow_id: str, seen: int, **values: object) -> None:
+    """Update the workflow, or raise Conflict if its draft is no longer at revision `seen`."""
     update = workflows.update().where(workflows.c.id == workflow_id, workflows.c.revision == seen).values(**values)
     if connection.execute(update).rowcount != 1:
         raise Conflict
@@ -335,18 +335,18 @@ def list_versions(connection: Connection, workflow_id: str) -> list[Version]:
 
 
 def version(connection: Connection, workflow_id: str, number: int | None = None) -> tuple[Version, Workflow] | None:
-    """That version with its workflow; the live one if no number is given."""
+    """Return a version and its workflow. The default is the live version."""
     row = connection.execute(_LIVE if number is None else _NUMBERED, {"of": workflow_id, "wanted": number}).first()
     if row is None:
-        head(connection, workflow_id)  # an unknown workflow is not one with no such version
+        head(connection, workflow_id)  # This raises if the workflow itself is missing.
     return _published(connection, row) if row else None
 
 
 def _parsed(connection: Connection, content: str) -> tuple[Workflow, str]:
-    """With its hash. Kept by its text, which is still read at each call, so it cannot be stale."""
+    """Return the workflow and its hash. The cache is keyed by the stored text, so it cannot be stale."""
     if (parsed := _PARSED.get(content)) is None:
         workflow = load_document(connection, Workflow, content)
-        if len(_PARSED) >= PARSED_KEPT:
+        if len(_PARSED) >= CACHE_SIZE:
             _PARSED.clear()
         parsed = _PARSED[content] = workflow, workflow.hash()
     return parsed

@@ -1,4 +1,4 @@
-"""The program of a worker process. It imports nothing of Sayflow, and has no secrets in its environment."""
+"""Runs inside a pool's child process. It imports nothing from Sayflow, and its environment holds no secrets."""
 
 import faulthandler
 import json
@@ -9,8 +9,8 @@ from contextlib import suppress
 from importlib.util import module_from_spec, spec_from_file_location
 from typing import IO
 
-OUT_OF_TIME, BROKEN, OUT_OF_MEMORY = 1, 2, 3  # exit statuses; the first is faulthandler's
-WALL_CLOCK_TIMES = 5  # the limit is on processor time, so that a busy machine does not fail sound work
+OUT_OF_TIME, BROKEN, OUT_OF_MEMORY = 1, 2, 3  # These are exit statuses. faulthandler exits with 1.
+WALL_CLOCK_FACTOR = 5  # The main limit is on CPU time, so that a busy machine does not fail valid work.
 
 
 def send(pipe: IO[bytes], *messages: bytes) -> None:
@@ -21,17 +21,17 @@ def send(pipe: IO[bytes], *messages: bytes) -> None:
 
 
 def receive(pipe: IO[bytes]) -> bytes:
-    """Empty if the other side has gone."""
+    """Return empty bytes if the other side has exited."""
     size = int.from_bytes(pipe.read(8))
     message = pipe.read(size)
     return message if len(message) == size else b""
 
 
 def serve(path: list[str], file: str, factory: str, setting: object, memory: int) -> None:
-    """`factory`, a function in `file`, takes the setting and gives the function that answers a request."""
+    """Call `factory` from `file` with the setting, and answer requests with the function that it returns."""
     sys.path[:] = path
     _limit_memory(memory)
-    spec = spec_from_file_location("job", file)  # not by its name, which would import the packages around it
+    spec = spec_from_file_location("job", file)  # Importing by name would load its parent packages.
     assert spec and spec.loader
     spec.loader.exec_module(module := module_from_spec(spec))
     answer = getattr(module, factory)(setting)
@@ -46,19 +46,19 @@ def serve(path: list[str], file: str, factory: str, setting: object, memory: int
 
 
 def _limit_memory(size: int) -> None:
-    with suppress(ImportError, ValueError, OSError):  # only Linux is sure to hold this limit
+    with suppress(ImportError, ValueError, OSError):  # Only Linux reliably enforces this limit.
         import resource
 
-        most = resource.getrlimit(resource.RLIMIT_DATA)[1]  # asking for more would leave the last limit in force
-        resource.setrlimit(resource.RLIMIT_DATA, (size if most < 0 else min(size, most), most))
+        hard = resource.getrlimit(resource.RLIMIT_DATA)[1]  # Exceeding it would leave the previous limit in force.
+        resource.setrlimit(resource.RLIMIT_DATA, (size if hard < 0 else min(size, hard), hard))
 
 
 def _limit_time(seconds: float) -> None:
-    """Neither timer needs a turn from the interpreter. 0 stops them."""
+    """Both timers fire even while native code holds the GIL. Zero cancels them."""
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_PROF, seconds)
     if seconds:
-        faulthandler.dump_traceback_later(seconds * WALL_CLOCK_TIMES, exit=True)
+        faulthandler.dump_traceback_later(seconds * WALL_CLOCK_FACTOR, exit=True)
     else:
         faulthandler.cancel_dump_traceback_later()
 

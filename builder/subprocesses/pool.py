@@ -1,4 +1,4 @@
-"""A pool of worker processes that start on first use."""
+"""Keeps a pool of child processes, which start on first use."""
 
 import inspect
 import json
@@ -19,33 +19,33 @@ from contract import limits
 
 Job: TypeAlias = Callable[[Any], Callable[[bytes], bytes]]
 
-WORKERS = 4
-MOST_TIMES = 3  # as many workers, while some workflows have over their share
+DEFAULT_SIZE = 4
+MAX_GROWTH = 3  # The pool grows to this multiple of its size while some workflows exceed their share.
 POLL_SECONDS = 0.1
-LARGE_BYTES = 5 * limits.MB  # after this much a worker is ended, since it would keep the memory that it took
+LARGE_BYTES = 5 * limits.MB  # A child that handled this much is ended, to free its memory.
 
 _ERRORS: dict[int, type[Exception]] = {
     child.OUT_OF_TIME: TimeoutError,
     -getattr(signal, "SIGPROF", 0): TimeoutError,
     child.OUT_OF_MEMORY: MemoryError,
-    -signal.SIGABRT: MemoryError,  # how a compiled library gives up when it gets no memory
+    -signal.SIGABRT: MemoryError,  # Native libraries abort when they run out of memory.
 }
 
 
 class ProcessPool:
     def __init__(
-        self, job: Job, setting: object = None, memory: int = limits.WORKER_MEMORY_BYTES, size: int = WORKERS
+        self, job: Job, setting: object = None, memory: int = limits.WORKER_MEMORY_BYTES, size: int = DEFAULT_SIZE
     ) -> None:
-        """Each worker calls `job(setting)` once, and answers requests with the function that it gives."""
+        """Each child calls `job(setting)` once, and answers requests with the function that it returns."""
         self._job, self._memory = [inspect.getfile(job), job.__name__, setting, memory], memory
-        self._idle: list[_Worker] = []
+        self._idle: list[_ChildProcess] = []
         self._size, self._lock = size, Lock()
-        self._queue = FairQueue[Event](per_workflow=size, slots=size, limit=MOST_TIMES * size)
+        self._queue = FairQueue[Event](per_workflow=size, slots=size, limit=MAX_GROWTH * size)
 
     def ask(self, request: bytes, seconds: float, memory: int = 0) -> bytes:
-        """Raises TimeoutError, MemoryError, Stopped if the step is, or ChildProcessError for any other end."""
-        with self._place():
-            worker, reply = self._take(), b""
+        """Raises TimeoutError, MemoryError, Stopped if the step is stopped, or ChildProcessError if the child dies."""
+        with self._slot():
+            worker, reply = self._idle_or_new(), b""
             try:
                 reply = worker.ask(json.dumps([seconds, memory or self._memory]).encode(), request)
             finally:
@@ -64,7 +64,7 @@ class ProcessPool:
                 self._idle.pop().end()
 
     @contextmanager
-    def _place(self) -> Iterator[None]:
+    def _slot(self) -> Iterator[None]:
         workflow, granted = WORKFLOW.get(), Event()
         with self._lock:
             self._queue.add(workflow, granted)
@@ -85,25 +85,25 @@ class ProcessPool:
         while found := self._queue.next():
             found[1].set()
 
-    def _take(self) -> "_Worker":
+    def _idle_or_new(self) -> "_ChildProcess":
         with suppress(IndexError):
             while (worker := self._idle.pop()).process.poll() is not None:
                 worker.end()
             return worker
-        return _Worker(json.dumps([sys.path, *self._job]))
+        return _ChildProcess(json.dumps([sys.path, *self._job]))
 
 
-class _Worker:
+class _ChildProcess:
     def __init__(self, settings: str) -> None:
         environment = {name: os.environ[name] for name in ("SYSTEMROOT", "LD_LIBRARY_PATH") if name in os.environ}
         command = [sys.executable, "-I", "-S", child.__file__, settings]
         self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment, start_new_session=True)
         self._replies: SimpleQueue[bytes] = SimpleQueue()
-        self._reader = Thread(target=self._read, daemon=True)  # a pipe cannot be polled on every system
+        self._reader = Thread(target=self._read, daemon=True)  # Windows cannot poll a pipe.
         self._reader.start()
 
     def ask(self, *messages: bytes) -> bytes:
-        """Empty if the process has ended."""
+        """Return empty bytes if the process has ended."""
         assert self.process.stdin
         with suppress(OSError):
             child.send(self.process.stdin, *messages)
@@ -115,12 +115,12 @@ class _Worker:
     def end(self) -> None:
         if sys.platform != "win32":
             with suppress(OSError):
-                os.killpg(self.process.pid, signal.SIGKILL)  # with any process that it started
-        self.process.kill()  # one that is already ending keeps its own status
+                os.killpg(self.process.pid, signal.SIGKILL)  # This also kills any process that it started.
+        self.process.kill()  # A process that is already exiting keeps its own status.
         self._reader.join()
         self.process.communicate()
         with suppress(ChildProcessError):
-            while sys.platform != "win32":  # a container's first process inherits those that the worker started
+            while sys.platform != "win32":  # As a container's first process, we inherit the child's children.
                 os.waitpid(-self.process.pid, 0)
 
     def _read(self) -> None:

@@ -43,7 +43,7 @@ def pull(file: Path, force: bool, server: str | None) -> CommandResult:
     if (workflow_id := place.published_as(own.name)) is None:
         raise NotFound(f"No published workflow is named {own.name}. Publish the file first.")
     if isinstance(source, RemoteClient):  # a server has moved the keys already
-        workflow = place.draft(workflow_id)
+        workflow = source.draft(workflow_id)
         listed = source.ask(WorkflowSummary, "GET", f"/workflows/{workflow_id}")
     else:
         own, workflow = legacy_keys.move_legacy_keys([own, source.workflows.titled_draft(workflow_id)], source.secrets)[

@@ -175,7 +175,7 @@ class TestOnPostgres:
 
     @pytest.mark.parametrize("in_a_statement", [False, True])
     def test_a_frozen_writer_is_cut_off_and_saves_nothing(self, db, other, monkeypatch, in_a_statement):
-        monkeypatch.setattr("builder.store.postgres.SILENT_WRITER_SECONDS", 0.5)
+        monkeypatch.setattr("builder.store.postgres.IDLE_WRITER_SECONDS", 0.5)
         monkeypatch.setattr("builder.store.postgres.LOCK_TRY_SECONDS", 0.1)
         with pytest.raises(Unavailable), db.write() as connection:
             connection.execute(counter.insert(), {"name": "count", "content": "99"})

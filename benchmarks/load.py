@@ -110,7 +110,7 @@ def warmed_up(server: Served, workflow: object, case: Case) -> Load:
     return Load(server, key, case)
 
 
-def runs_a_second(servers: dict[str, Served], runs: int, clients: int) -> None:
+def runs_a_second(servers: dict[str, Served], runs: int, clients: int) -> dict[str, Load]:
     loads = {name: warmed_up(server, WORKFLOW, invoice) for name, server in servers.items()}
     before = {name: stored(server) for name, server in servers.items()}
     for left in range(runs, 0, -RUNS_A_ROUND):
@@ -124,6 +124,7 @@ def runs_a_second(servers: dict[str, Served], runs: int, clients: int) -> None:
         print_table({name: f"{calls / load.seconds:,.0f}; {load.cpu_seconds / calls * 1000:.2f} ms; {waits}"})
     if BASELINE in loads:
         print_table({"runs a second, over the baseline's": f"{loads[BASELINE].seconds / loads[OURS].seconds:.2f}x"})
+    return loads
 
 
 def time_a_step(servers: dict[str, Served], burr: str | None) -> None:

@@ -7,7 +7,7 @@ import sys
 
 from werkzeug.routing import Rule
 
-from builder.store import database
+from builder.store import sqlite
 from builder.store.database import Database, known_schemas
 
 
@@ -31,7 +31,7 @@ def put_off_url_builders():
 
 def quicken_sqlite(monkeypatch, migrated_file):
     """In this process, a new database starts as a copy of a migrated one, and commits do not wait for the disk."""
-    migrate, configure = Database._migrate, database._configure
+    migrate, configure = Database._migrate, sqlite._configure
 
     def copy_first(db, wanted):
         if not (db.is_shared or db.path.exists()) and wanted == known_schemas()[-1]:
@@ -43,4 +43,4 @@ def quicken_sqlite(monkeypatch, migrated_file):
         connection.execute("PRAGMA synchronous=OFF")
 
     monkeypatch.setattr(Database, "_migrate", copy_first)
-    monkeypatch.setattr(database, "_configure", configure_without_syncing)
+    monkeypatch.setattr(sqlite, "_configure", configure_without_syncing)

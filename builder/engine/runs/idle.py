@@ -1,6 +1,6 @@
-"""Watches the runs that callers follow while they are queued or waiting, with one query for all.
+"""Polls the queued and waiting runs that callers are following, with one query for all of them.
 
-Were each of a burst of callers to look for itself, the looking would leave no processor time for the runs.
+If each caller in a burst polled for itself, the polling would leave no CPU time for the runs.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,8 +11,8 @@ from builder.periodic import PeriodicThread
 from builder.store import backlog
 from builder.store.database import Database
 
-LOOK_SECONDS = 0.1
-QUIET_SECONDS = 10  # after which a caller looks for itself all the same
+POLL_SECONDS = 0.1
+IDLE_POLL_SECONDS = 10  # After this, a caller checks its run even if no change was seen.
 
 
 class IdleRunPoller:
@@ -20,22 +20,22 @@ class IdleRunPoller:
         self._db = db
         self._followed: dict[Event, str] = {}
         self._tokens: dict[str, int] = {}
-        self._ticker = PeriodicThread("idle runs", LOOK_SECONDS, self._look)
+        self._poller = PeriodicThread("idle runs", POLL_SECONDS, self._poll)
 
     @contextmanager
     def following(self, run_id: str, changed: Event) -> Iterator[Callable[[float], float]]:
-        """Gives how long to wait for `changed` before the next look: the usual pause, or longer if the run is idle."""
+        """Set `changed` when the run changes. Yields a function that lengthens a poll interval while it is idle."""
         self._followed[changed] = run_id
-        self._ticker.start()
+        self._poller.start()
         try:
-            yield lambda usual: QUIET_SECONDS if run_id in self._tokens else usual
+            yield lambda usual: IDLE_POLL_SECONDS if run_id in self._tokens else usual
         finally:
             del self._followed[changed]
 
     def close(self) -> None:
-        self._ticker.close()
+        self._poller.close()
 
-    def _look(self) -> None:
+    def _poll(self) -> None:
         before, tokens = self._tokens, {}
         if followed := list(self._followed.copy().values()):
             with self._db.read() as connection:

@@ -80,7 +80,7 @@ def comparable(expected: Json, actual: Json) -> tuple[Json, Json]:
     """Returns both values with each actual file converted to the form that the example expects."""
     if is_file(actual):
         try:
-            return _opened(expected, actual)
+            return _comparable_file(expected, actual)
         except BadInput:  # An unreadable file is compared byte for byte.
             return expected, dict(actual)
     if isinstance(expected, dict) and isinstance(actual, dict) and not is_file(expected):
@@ -108,7 +108,7 @@ def _inferred_rows(file: dict[str, str]) -> Json:
     ]
 
 
-def _opened(expected: Json, file: dict[str, str]) -> tuple[Json, Json]:
+def _comparable_file(expected: Json, file: dict[str, str]) -> tuple[Json, Json]:
     if is_file(expected) and is_table(expected):
         return rows_or_text(expected), _inferred_rows(file)
     if is_file(expected):
@@ -139,7 +139,7 @@ def _typed_like(wanted: Json, row: JsonObject) -> JsonObject:
     return typed
 
 
-LONGEST_STEM_BYTES = 200
+MAX_STEM_BYTES = 200
 
 _UNSAFE = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
 # Windows reserves these names in every folder.
@@ -157,7 +157,7 @@ def save_files(value: Json, folder: Path) -> list[Path]:
 
 def _save(data: bytes, folder: Path, given: str) -> Path:
     name = Path(_UNSAFE.sub("_", given).strip("._ ") or "file")
-    stem = "_" * bool(_DEVICE.match(name.name)) + name.stem.encode()[:LONGEST_STEM_BYTES].decode(errors="ignore")
+    stem = "_" * bool(_DEVICE.match(name.name)) + name.stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore")
     names = (f"{stem}{f'-{number}' if number > 1 else ''}{name.suffix[:10]}" for number in count(1))
     while True:
         path = folder / next(names)

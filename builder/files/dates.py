@@ -115,7 +115,7 @@ def possible_dates(text: str) -> dict[Order, ParsedDate]:
     if serial := serial_date(text):
         return dict.fromkeys(ORDERS, serial)
     try:
-        return spelt_date(text)
+        return _parse_date(text)
     except AmbiguousDate:
         return {}
 
@@ -123,13 +123,13 @@ def possible_dates(text: str) -> dict[Order, ParsedDate]:
 def date_ambiguity(text: str) -> str | None:
     """Explains why a date cannot be read, if its century or zone is the cause."""
     try:
-        spelt_date(text)
+        _parse_date(text)
     except AmbiguousDate as doubt:
         return str(doubt)
     return None
 
 
-def spelt_date(text: str) -> dict[Order, ParsedDate]:
+def _parse_date(text: str) -> dict[Order, ParsedDate]:
     """Works like `possible_dates`, but ignores day numbers and raises AmbiguousDate."""
     if iso := iso_date(text):
         return dict.fromkeys(ORDERS, iso)
@@ -139,12 +139,12 @@ def spelt_date(text: str) -> dict[Order, ParsedDate]:
         return {}
     day, month = int(found["day"]), MONTHS.get(found["month"].lower()) or int(found["month"])
     may_swap = found.re is _SPELLINGS[0] and found["mark"] != "."
-    first = _moment(found, month, day)
-    readings = zip(ORDERS, (first, _moment(found, day, month) if may_swap else first), strict=True)
+    first = _build_date(found, month, day)
+    readings = zip(ORDERS, (first, _build_date(found, day, month) if may_swap else first), strict=True)
     return {order: moment for order, moment in readings if moment}
 
 
-def _moment(found: re.Match[str], month: int, day: int) -> ParsedDate | None:
+def _build_date(found: re.Match[str], month: int, day: int) -> ParsedDate | None:
     year, clock = int(found["year"]), [0, 0, 0, 0]
     if found["hour"]:
         microsecond = (found["part"] or "").ljust(6, "0")[:6]

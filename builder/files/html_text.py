@@ -4,14 +4,24 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from builder.files.plain_text import Grid, TextLine, address_after, box, in_font, numeral, shifted, struck, table_lines
+from builder.files.plain_text import (
+    Grid,
+    TextLine,
+    check_box,
+    decode_symbol_font,
+    link_suffix,
+    numeral,
+    strikethrough,
+    super_or_subscript,
+    table_lines,
+)
 from contract import limits
 from contract.errors import BadInput
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node
 
-_UNSEEN = {"script", "style", "template", "noscript", "head", "title", "svg", "iframe", "datalist", "rp", "-comment"}
+_INVISIBLE = {"script", "style", "template", "noscript", "head", "title", "svg", "iframe", "datalist", "rp", "-comment"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _ROW_GROUPS = ("thead", "tbody", "tfoot")
 _TABLES = {"table", "tr", *_ROW_GROUPS}
@@ -21,8 +31,8 @@ _BLOCKS |= {"legend", "li", "main", "nav", "ol", "option", "p", "pre", "section"
 _STRUCK = {"del", "s", "strike"}
 _LIST_STYLES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
 _LIST_STYLES |= {"lower-roman": "i", "upper-roman": "I"}
-_DEEPEST_TABLE = 20  # Deeper tables give one line for each cell.
-_LONGEST_RUN = 500  # A longer superscript or Symbol run means that a tag was left open.
+_MAX_TABLE_DEPTH = 20  # Deeper tables give one line for each cell.
+_MAX_RUN_LENGTH = 500  # A longer superscript or Symbol run means that a tag was left open.
 
 
 def parse_html(html: str) -> "Node":
@@ -36,9 +46,9 @@ def parse_html(html: str) -> "Node":
     return root
 
 
-def is_seen(node: "Node") -> bool:
+def is_visible(node: "Node") -> bool:
     hidden = node.attributes.get("hidden", "until-found") != "until-found"
-    return not (node.tag in _UNSEEN or hidden or _style(node, "display") == "none")
+    return not (node.tag in _INVISIBLE or hidden or _style(node, "display") == "none")
 
 
 def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[TextLine]:
@@ -61,9 +71,9 @@ def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[TextLi
     while ahead:
         node, opened = ahead.pop()
         if (tag := node.tag) == "-text":
-            words.append(struck(node.text_content or "") if links and strikes else node.text_content or "")
+            words.append(strikethrough(node.text_content or "") if links and strikes else node.text_content or "")
             continue
-        if not opened and node is not root and not (node.is_element_node and is_seen(node)):
+        if not opened and node is not root and not (node.is_element_node and is_visible(node)):
             continue
         if links and tag not in ("input", "select", *_TABLES) and _is_struck(node):
             strikes += -1 if opened else 1
@@ -81,9 +91,9 @@ def html_lines(root: "Node", links: bool = False, depth: int = 0) -> list[TextLi
                 and tag == "a"
                 and ((text := "".join(words[start : start + 20])).strip() or opened[0] < len(lines))
             ):
-                words.append(address_after(text, (node.attributes.get("href") or "").strip()))
+                words.append(link_suffix(text, (node.attributes.get("href") or "").strip()))
             label = "" if node.mem_id in labels else label
-        elif tag in _TABLES and depth < _DEEPEST_TABLE and not level:
+        elif tag in _TABLES and depth < _MAX_TABLE_DEPTH and not level:
             for caption in _children(node, "caption"):
                 lines += html_lines(caption, links, depth + 1)
             lines += table_lines(html_grid(node, links, depth + 1))
@@ -130,9 +140,9 @@ def _format(node: "Node", words: list[str], start: int) -> None:
     """Applies the element's font and superscript or subscript to its words, which begin at `start`."""
     shift = node.tag if node.tag in ("sup", "sub") else _style(node, "vertical-align")[:3]
     font = (node.attributes.get("face") or _style(node, "font-family")).partition(",")[0].strip("'\" ")
-    if (font or shift) and len(words) - start < _LONGEST_RUN > len(text := "".join(words[start:])):
-        text = in_font(text, font)
-        words[start:] = [shifted(text, shift == "sup") if shift in ("sup", "sub") else text]
+    if (font or shift) and len(words) - start < _MAX_RUN_LENGTH > len(text := "".join(words[start:])):
+        text = decode_symbol_font(text, font)
+        words[start:] = [super_or_subscript(text, shift == "sup") if shift in ("sup", "sub") else text]
 
 
 def _numbers(ordered: "Node") -> Iterator[tuple[int, str]]:
@@ -153,12 +163,12 @@ def _answer(field: "Node") -> str:
         return ", ".join(each.text().strip() for each in chosen)
     kind = (field.attributes.get("type") or "").lower()
     if kind in ("checkbox", "radio"):
-        return box("checked" in field.attributes)
+        return check_box("checked" in field.attributes)
     return "" if kind in ("hidden", "password", "image", "file") else field.attributes.get("value") or ""
 
 
 def _children(node: "Node", *tags: str) -> list["Node"]:
-    return [child for child in node.iter() if child.tag in tags and is_seen(child)]
+    return [child for child in node.iter() if child.tag in tags and is_visible(child)]
 
 
 def _number(node: "Node", attribute: str, default: int) -> int:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from builder.files.html_text import html_grid, html_lines, is_seen, parse_html
+from builder.files.html_text import html_grid, html_lines, is_visible, parse_html
 from builder.files.plain_text import cell_text
 from builder.files.values import quoted
 from contract import limits
@@ -20,7 +20,7 @@ from contract.shape import Json, JsonObject
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node
 
-_MOST_NESTED = 100
+_MAX_NESTING = 100
 _SCOPE = "sayflow-scope"
 _DECLARATION = re.compile(r"\A[\s\ufeff]*(<\?xml[^>]*>)?")  # Its encoding no longer applies to decoded text.
 _PREFIXED = re.compile(r"""'[^']*'|"[^"]*"|([^\W\d][\w.-]*:[\w.-]+)""")
@@ -42,7 +42,7 @@ def html_tables(html: str) -> list[list[list[str]]]:
         if (node := ahead.pop()).tag == "table":
             tables.append([[cell_text(cell) for cell in row] for row in html_grid(node)])
         else:
-            ahead += [child for child in node.iter() if child.is_element_node and is_seen(child)][::-1]
+            ahead += [child for child in node.iter() if child.is_element_node and is_visible(child)][::-1]
     return tables
 
 
@@ -80,8 +80,8 @@ def _check_nesting(found: list["Node"], selector: str) -> None:
         depth = depths[above.mem_id] if above else 0
         for key in reversed(path):
             depths[key] = depth = depth + (key in matched)
-        if depth > _MOST_NESTED:
-            raise BadInput(f"{quoted(selector)} finds elements nested more than {_MOST_NESTED} deep in each other.")
+        if depth > _MAX_NESTING:
+            raise BadInput(f"{quoted(selector)} finds elements nested more than {_MAX_NESTING} deep in each other.")
 
 
 def _field(element: "Node", where: str) -> Json:
@@ -127,10 +127,10 @@ def read_xml(text: str, selector: str = "") -> Json:
 def _find(root: Element, selector: str) -> list[Element]:
     """Finds elements by path. A prefix must match only if the document uses that prefix."""
     level = [root]
-    for _ in range(_MOST_NESTED):
+    for _ in range(_MAX_NESTING):
         level = [child for element in level for child in element]
     if level:  # Each `//` in a path multiplies the work by the depth.
-        raise BadInput(f"The XML is nested more than {_MOST_NESTED} levels deep.")
+        raise BadInput(f"The XML is nested more than {_MAX_NESTING} levels deep.")
     shown = {element: (element.tag, element.attrib) for element in root.iter()}
     prefixes = {name.partition(":")[0] for tag, attributes in shown.values() for name in (tag, *attributes)}
     exact = {name for name in _PREFIXED.findall(selector) if name.partition(":")[0] in prefixes}
@@ -204,13 +204,13 @@ def _entry(entry: dict[str, Any]) -> JsonObject:
         "id": entry.get("id") or entry.get("link"),
         "title": plain("title"),
         "link": entry.get("link"),
-        "published": _instant(entry.get("published") or entry.get("updated") or ""),
+        "published": _to_utc(entry.get("published") or entry.get("updated") or ""),
         "author": entry.get("author"),
         "summary": plain("summary"),
     }
 
 
-def _instant(written: str) -> str | None:
+def _to_utc(written: str) -> str | None:
     """Converts a feed's date to UTC. Returns None for an unknown zone, which feedparser would take for UTC."""
     written = " ".join(written.upper().split())[:100]
     if ":" not in written:  # The date has no time.

@@ -11,7 +11,7 @@ MARKS: tuple[DecimalMark, ...] = (".", ",")
 
 _PLAIN = re.compile(r"\s*[+-]?(?:[0-9]{1,300}(\.[0-9]*)?|(\.[0-9]+))([eE][+-]?[0-9]{1,2})?\s*")
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿₫]|USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
-_DRESSED = re.compile(
+_FORMATTED = re.compile(
     rf"([+-]?) ?({_CURRENCY})? ?([+-]?)([0-9.,](?:[0-9.,' ]*[0-9])?(?:[eE][+-][0-9]+)?)(-?) ?({_CURRENCY})?"
 )
 _LOOKALIKES = str.maketrans(
@@ -53,7 +53,7 @@ def parse_number(text: str) -> ParsedNumber:
     text = " ".join(text.translate(_LOOKALIKES).split())
     if text.startswith("(") and text.endswith(")"):
         text = f"-{text[1:-1]}"
-    match = _DRESSED.fullmatch(text) if len(text) < 100 else None
+    match = _FORMATTED.fullmatch(text) if len(text) < 100 else None
     if match is None:
         number = plain_number(text)
         return ParsedNumber({} if number is None else {".": number})

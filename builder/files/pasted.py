@@ -20,8 +20,8 @@ from contract.shape import JsonObject
 
 Role: TypeAlias = Literal["input", "expected"]
 
-LONGEST_HEADING_WORDS = 6
-LONGEST_PASTE = 200_000  # The page shows at most this many characters for editing.
+MAX_HEADING_WORDS = 6
+MAX_PASTE_LENGTH = 200_000  # The page shows at most this many characters for editing.
 
 _AS_TYPED = TableSettings(other_columns="text", total_rows="keep")
 
@@ -33,9 +33,9 @@ _AMOUNT_IN_A_SENTENCE = re.compile(r" \S?[0-9]{1,3},[0-9]{2,3}\b")
 def read_upload(data: bytes, name: str, role: Role) -> ParsedValue:
     """Treats short UTF-8 text as a paste. Other uploads stay files, so that the reader's guesses are shown."""
     file: Any = file_value(name, data)
-    if isinstance(text := content_of(file), str) and len(text) <= LONGEST_PASTE:
+    if isinstance(text := content_of(file), str) and len(text) <= MAX_PASTE_LENGTH:
         return _read_text(text, role)
-    if len(data) > LONGEST_PASTE and role == "input":
+    if len(data) > MAX_PASTE_LENGTH and role == "input":
         format_of(data, name)  # This raises for a file that no step could read.
         return ParsedValue(read_as="file", value=file, text="")
     if role == "expected" and format_of(data, name) == "text":
@@ -99,7 +99,7 @@ def _is_table(text: str) -> bool:
     # Prose has a space after each comma, so such text must pass stricter checks.
     if any("".join(cells[len(header) :]).strip() for _, cells in records):
         return False
-    if any(len(heading.split()) > LONGEST_HEADING_WORDS or heading.endswith((".", "!", "?")) for heading in headings):
+    if any(len(heading.split()) > MAX_HEADING_WORDS or heading.endswith((".", "!", "?")) for heading in headings):
         return False
     has_numbers = any(parse_number(cell).readings for cell in records[0][1])
     return has_numbers or (all(" " not in heading for heading in headings) and len(headings) + len(records) > 3)

@@ -34,7 +34,7 @@ _SIGNS = {font: dict(zip(map(ord, codes), signs, strict=True)) for font, (codes,
 _SIGNS["symbol"] = dict(enumerate(_SYMBOL[0], 0x21)) | dict(enumerate(_SYMBOL[1], 0xA1))
 
 
-def shifted(text: str, up: bool) -> str:
+def super_or_subscript(text: str, up: bool) -> str:
     """Writes a superscript or subscript as 10⁶, CO₂ or 10^(2.5). Ordinal endings, as in 1st, are left alone."""
     core, table = text.strip(), _RAISED if up else _LOWERED
     if all(ord(char) in table for char in core):
@@ -44,16 +44,16 @@ def shifted(text: str, up: bool) -> str:
     return text
 
 
-def struck(text: str) -> str:
+def strikethrough(text: str) -> str:
     """Marks struck text as Markdown does, so that an old price is not mistaken for the current one."""
     return re.sub(r"\S(?:.*\S)?", r"~~\g<0>~~", text)
 
 
-def is_sign_font(font: str) -> bool:
+def is_symbol_font(font: str) -> bool:
     return font.lower() in _SIGNS
 
 
-def in_font(text: str, font: str) -> str:
+def decode_symbol_font(text: str, font: str) -> str:
     """Translates text in a symbol font to Unicode. Word may store each code as U+F000 plus the code."""
     if (signs := _SIGNS.get(font.lower())) is None:
         return text
@@ -61,12 +61,12 @@ def in_font(text: str, font: str) -> str:
     return re.sub("[!-\x9f\xa1-\xff\uf021-\uf0ff]", lambda found: signs.get(ord(found[0]) & 0xFF, "\ufffd"), text)
 
 
-def private_signs(text: str, font: str) -> str:
+def decode_private_use(text: str, font: str) -> str:
     """Translates only the private-use codes from U+F000, for text whose other letters use another font."""
-    return re.sub("[\uf020-\uf0ff]", lambda sign: in_font(sign[0], font), text)
+    return re.sub("[\uf020-\uf0ff]", lambda sign: decode_symbol_font(sign[0], font), text)
 
 
-def box(ticked: bool) -> str:
+def check_box(ticked: bool) -> str:
     return "☒" if ticked else "☐"
 
 
@@ -85,7 +85,7 @@ def numeral(number: int, kind: str) -> str:
     return text.upper() if kind.isupper() else text
 
 
-def address_after(text: str, address: str) -> str:
+def link_suffix(text: str, address: str) -> str:
     """Returns the address to show after a link's text, unless the text shows it or the link is internal."""
     bare = re.sub(r"^(https?://|mailto:|tel:)", "", address).rstrip("/")
     if not bare or address.lower().startswith(("#", "javascript:", "data:")):

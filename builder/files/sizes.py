@@ -10,7 +10,7 @@ from contract import limits
 from contract.errors import BadInput
 
 BYTES_PER_VALUE = 4
-DEEPEST = 200  # This is pydantic's limit.
+MAX_DEPTH = 200  # This is pydantic's limit.
 
 
 class Unstorable(BadInput):
@@ -40,13 +40,13 @@ def check_added_cells(cells: int) -> None:
         raise TooLarge(f"This would add {cells:,} cells to the table, and the limit is {limits.SHEET_CELLS:,}.")
 
 
-def estimate_size(items: Sequence[Any], room: float, depth: int = 0) -> int:
+def estimate_size(items: Sequence[Any], limit: float, depth: int = 0) -> int:
     """Estimates the items' bytes as JSON, stopping once past `limit`. Raises Unstorable for a non-JSON value.
 
     It works a level at a time, so that the loops run in C.
     """
     size = 0
-    for _ in range(depth, DEEPEST + 1):
+    for _ in range(depth, MAX_DEPTH + 1):
         size += BYTES_PER_VALUE * len(items)
         kinds = set(map(type, items))
         deeper: list[Any] = []
@@ -55,7 +55,7 @@ def estimate_size(items: Sequence[Any], room: float, depth: int = 0) -> int:
             if issubclass(kind, str):
                 size += sum(map(len, alike))
             elif issubclass(kind, (dict, list, tuple)):
-                if (least := size + BYTES_PER_VALUE * sum(map(len, alike))) > room:
+                if (least := size + BYTES_PER_VALUE * sum(map(len, alike))) > limit:
                     return least
                 deeper += chain.from_iterable(alike)
                 if issubclass(kind, dict):
@@ -65,13 +65,13 @@ def estimate_size(items: Sequence[Any], room: float, depth: int = 0) -> int:
                     raise not_json("it holds NaN or an infinite number")
             elif not issubclass(kind, (int, type(None))):
                 raise not_json(f"it holds a {kind.__name__}")
-        if size > room or not deeper:
+        if size > limit or not deeper:
             return size
         items = deeper
-    raise not_json(f"it is nested more than {DEEPEST} levels deep")
+    raise not_json(f"it is nested more than {MAX_DEPTH} levels deep")
 
 
-def fits(value: object, room: float) -> bool:
+def fits(value: object, limit: float) -> bool:
     """Checks the value's size against `limit`. Small values are walked part by part, which is quicker."""
     parts: list[Any] = [value]
     size = 0
@@ -79,13 +79,13 @@ def fits(value: object, room: float) -> bool:
         kind = type(part)
         if kind is str:
             size += len(part)
-        elif (kind is dict or kind is list) and len(parts) + 2 * len(part) < DEEPEST:
+        elif (kind is dict or kind is list) and len(parts) + 2 * len(part) < MAX_DEPTH:
             parts += part
             if kind is dict:
                 parts += part.values()
         elif not (kind is int or kind is bool or part is None or (kind is float and isfinite(part))):
-            return estimate_size([value], room) <= room
-    return size + BYTES_PER_VALUE * len(parts) <= room
+            return estimate_size([value], limit) <= limit
+    return size + BYTES_PER_VALUE * len(parts) <= limit
 
 
 def _of_kind(items: Sequence[Any], kind: type) -> list[Any]:

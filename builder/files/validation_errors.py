@@ -14,7 +14,7 @@ from contract.shape import TAGS, Json
 from contract.validation_text import requirement
 from contract.workflow.names import hint, nearest
 
-MOST_READ = 50
+MAX_ERRORS_READ = 50
 _MAPPING = "this should be a set of `key: value` lines."
 _PLAIN = {
     "string_type": "this should be text. Put quotes around it.",
@@ -24,7 +24,7 @@ _PLAIN = {
 }
 
 
-class _Spot(NamedTuple):
+class _ErrorLocation(NamedTuple):
     place: ValuePath
     keys: list[str]
     """The keys that the innermost mapping allows."""
@@ -36,17 +36,17 @@ def describe_errors(error: ValidationError, shape: Any, value: Json, text: str, 
     """Describes why `value`, which was loaded from `text`, is not a valid `shape`."""
     if error.error_count() > MOST_CAUSES_READ:
         return f"{source}: {explain(error)}."
-    causes = [(cause, _spot(cause, shape, value)) for cause in error.errors()[:MOST_READ]]
-    causes = [(cause, spot) for cause, spot in causes if spot.plausible] or causes
+    causes = [(cause, _locate(cause, shape, value)) for cause in error.errors()[:MAX_ERRORS_READ]]
+    causes = [(cause, location) for cause, location in causes if location.plausible] or causes
     misspelt = {
-        (*spot.place[:-1], nearest(str(spot.place[-1]), spot.keys))
-        for cause, spot in causes
+        (*location.place[:-1], nearest(str(location.place[-1]), location.keys))
+        for cause, location in causes
         if cause["type"] == "extra_forbidden"
     }
     sentences: dict[ValuePath, str] = {}
-    for cause, spot in causes:
-        if cause["type"] != "missing" or spot.place not in misspelt:
-            sentences.setdefault(*_sentence(cause, spot))
+    for cause, location in causes:
+        if cause["type"] != "missing" or location.place not in misspelt:
+            sentences.setdefault(*_sentence(cause, location))
     lines = []
     for place, sentence in list(sentences.items())[:MOST_CAUSES_SHOWN]:
         line = line_of(text, place)
@@ -56,12 +56,12 @@ def describe_errors(error: ValidationError, shape: Any, value: Json, text: str, 
     return "\n".join(lines) + ("\nThere are more problems after these." if len(sentences) > len(lines) else "")
 
 
-def _sentence(cause: ErrorDetails, spot: _Spot) -> tuple[ValuePath, str]:
-    place, context = spot.place, cause.get("ctx", {})
+def _sentence(cause: ErrorDetails, location: _ErrorLocation) -> tuple[ValuePath, str]:
+    place, context = location.place, cause.get("ctx", {})
     tag = str(context.get("discriminator", "")).strip("'")
     match cause["type"]:
         case "extra_forbidden":
-            return place, f"'{place[-1]}' is not a known key here.{hint(str(place[-1]), spot.keys)}"
+            return place, f"'{place[-1]}' is not a known key here.{hint(str(place[-1]), location.keys)}"
         case "missing":
             return place, f"'{place[-1]}' is missing."
         case "union_tag_not_found":
@@ -81,7 +81,7 @@ def _sentence(cause: ErrorDetails, spot: _Spot) -> tuple[ValuePath, str]:
     return place, _PLAIN.get(cause["type"], f"this {requirement(cause)}.")
 
 
-def _spot(cause: ErrorDetails, shape: Any, value: Any) -> _Spot:
+def _locate(cause: ErrorDetails, shape: Any, value: Any) -> _ErrorLocation:
     """Follows an error's location through the types, leaving out the names that pydantic gives to a union's members."""
     place: list[str | int] = []
     keys: list[str] = []
@@ -98,7 +98,7 @@ def _spot(cause: ErrorDetails, shape: Any, value: Any) -> _Spot:
             shape = fields.get(str(part), Any) if fields else (get_args(members[0]) or [Any])[-1]
             place.append(part)
             value = value.get(part) if isinstance(value, dict) else value[part] if _is_item(value, part) else None
-    return _Spot(tuple(place), keys, plausible)
+    return _ErrorLocation(tuple(place), keys, plausible)
 
 
 def _is_item(value: Any, part: str | int) -> bool:

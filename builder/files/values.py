@@ -37,21 +37,25 @@ def as_text(value: Json) -> str:
     if is_file(value):
         return file_label(value)
     check_value_size(value)
-    return json.dumps(_tidied(labelled(value)), ensure_ascii=False)
+    return json.dumps(_clean_floats(labelled(value)), ensure_ascii=False)
 
 
 def write_json(value: Json, indent: int | None = None) -> str:
     check_value_size(value)
-    return json.dumps(_tidied(value), ensure_ascii=False, indent=indent)
+    return json.dumps(_clean_floats(value), ensure_ascii=False, indent=indent)
 
 
-def _tidied(value: Json) -> Json:
+def compact_json(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _clean_floats(value: Json) -> Json:
     if isinstance(value, float):
         return clean_float(value)
     if isinstance(value, dict):
-        return {key: _tidied(item) for key, item in value.items()}
+        return {key: _clean_floats(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_tidied(item) for item in value]
+        return [_clean_floats(item) for item in value]
     return value
 
 

@@ -45,8 +45,8 @@ def parse_workflow_file(document: Json, text: str, source: str) -> WorkflowFile:
         raise BadInput(f"{source} has no known format number: it should start with the line `{MARKER}: {FORMAT}`.")
     if isinstance(inputs := document.get("inputs"), dict):
         document["inputs"] = {name: {"type": spec} if isinstance(spec, str) else spec for name, spec in inputs.items()}
-    placed = _shaped(Positions, {"positions": document.pop("positions", {})}, text, source)
-    return WorkflowFile(workflow=_shaped(Workflow, document, text, source), positions=placed.positions)
+    placed = _validate(Positions, {"positions": document.pop("positions", {})}, text, source)
+    return WorkflowFile(workflow=_validate(Workflow, document, text, source), positions=placed.positions)
 
 
 def dump_workflow(workflow: Workflow, positions: Mapping[str, Position] | None = None) -> str:
@@ -68,12 +68,12 @@ def load_examples(text: str, source: str) -> list[Example]:
     """Reads a list of examples, or a single one, in JSON or YAML."""
     document = load(text, source)
     if isinstance(document, dict):
-        return [_shaped(Example, document, text, source)]
+        return [_validate(Example, document, text, source)]
     if not isinstance(document, list):
         raise BadInput(f'{source} should hold a list of examples, as in [{{"inputs": {{...}}, "expect": {{...}}}}].')
     if len(document) > limits.EXAMPLES:
         raise BadInput(f"{source} has {len(document):,} examples; the limit is {limits.EXAMPLES}.")
-    return _shaped(list[Example], document, text, source)
+    return _validate(list[Example], document, text, source)
 
 
 def read_workflow(path: str | Path) -> Workflow:
@@ -88,7 +88,7 @@ def read_examples(path: str | Path) -> list[Example]:
     return load_examples(read_text(path), str(path))
 
 
-def _shaped(shape: type[T], document: Json, text: str, source: str) -> T:
+def _validate(shape: type[T], document: Json, text: str, source: str) -> T:
     try:
         return TypeAdapter(shape).validate_python(document)
     except ValidationError as error:

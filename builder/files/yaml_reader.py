@@ -20,8 +20,8 @@ from contract.shape import Json, JsonObject, nests_deeper
 ValuePath: TypeAlias = tuple[str | int, ...]
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-DEEPEST = limits.VALUE_NESTING + 2 * limits.BODY_NESTING  # A value may sit inside the innermost loop body.
-MOST_REPEATED = 2 * limits.MB  # Aliases may expand to this many characters.
+MAX_DEPTH = limits.VALUE_NESTING + 2 * limits.BODY_NESTING  # A value may sit inside the innermost loop body.
+MAX_ALIAS_EXPANSION = 2 * limits.MB  # Aliases may expand to this many characters.
 
 _WORDS: dict[str, Json] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -31,7 +31,7 @@ _WORDS: dict[str, Json] = {
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,3999})(?P<fraction>(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)")
 _BARE_TEMPLATE = re.compile(r"""^(?:[^'"]*[-:,\[])?\s*\{[{%]""")
 _MEANT_AS_JSON = re.compile(r'\s*(?://.*\s*)*+(?:\[\s*)?\{\s*"')
-_TOO_DEEP = f"values are nested more than {DEEPEST} deep, which is the limit"
+_TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep, which is the limit"
 _QUOTE_IT = """a value that starts with {{ needs quotes around it, as in "{{ inputs.name }}"."""
 
 
@@ -49,7 +49,7 @@ def plain_value(text: str) -> Json:
 def load(text: str, source: str) -> Json:
     check_size(len(text), source)
     check_json_size(text, source)
-    text = _unwrapped(text)
+    text = _strip_fence(text)
     try:
         return _load_json(text)
     except json.JSONDecodeError as error:
@@ -91,7 +91,7 @@ def load(text: str, source: str) -> Json:
 
 def line_of(text: str, place: ValuePath) -> int | None:
     """Returns the line of a path in a valid text, or else that of its nearest ancestor."""
-    reader = _YamlReader(_unwrapped(text), wanted=place)
+    reader = _YamlReader(_strip_fence(text), wanted=place)
     try:
         reader.document()
     except yaml.YAMLError:  # A few JSON documents are not valid YAML.
@@ -103,7 +103,7 @@ def format_path(place: Sequence[str | int]) -> str:
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).removeprefix(".")
 
 
-def _unwrapped(text: str) -> str:
+def _strip_fence(text: str) -> str:
     """Removes a surrounding Markdown fence, keeping the line numbers."""
     text = text.removeprefix("\ufeff")
     if text.lstrip().startswith("```") and text.rstrip().endswith("\n```"):
@@ -119,7 +119,7 @@ def _load_json(text: str) -> Json:
 
     value: Json = json.loads(text, object_pairs_hook=without_repeats)
     json.dumps(value, allow_nan=False, ensure_ascii=False).encode()  # This refuses NaN and lone surrogates.
-    if nests_deeper(value, DEEPEST):
+    if nests_deeper(value, MAX_DEPTH):
         raise ValueError("too deep")
     return value
 
@@ -156,7 +156,7 @@ class _YamlReader:
 
     def _reach(self, event: Any, place: ValuePath, depth: int) -> None:
         self.deepest = max(self.deepest, depth)
-        if depth > DEEPEST:
+        if depth > MAX_DEPTH:
             self._refuse(event, place, _TOO_DEEP)
 
     def _value(self, event: Any, place: ValuePath) -> Json:
@@ -189,8 +189,10 @@ class _YamlReader:
         self.repeated += size
         if self.aliases > limits.YAML_ALIASES:
             self._refuse(event, place, f"there are more than {limits.YAML_ALIASES} aliases, which is the limit")
-        if self.repeated > MOST_REPEATED:
-            self._refuse(event, place, f"aliases repeat more than {MOST_REPEATED // limits.MB} MB, which is the limit")
+        if self.repeated > MAX_ALIAS_EXPANSION:
+            self._refuse(
+                event, place, f"aliases repeat more than {MAX_ALIAS_EXPANSION // limits.MB} MB, which is the limit"
+            )
         self._reach(event, place, len(place) + depth)
         return value
 

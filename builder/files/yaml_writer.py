@@ -9,11 +9,11 @@ from yaml.emitter import ScalarAnalysis
 from builder.files.yaml_reader import plain_value
 from contract.shape import Json
 
-LONGEST_INLINE = 80
+MAX_INLINE_LENGTH = 80
 LONG_TEXT = 200
 
 _ODD_BREAKS = re.compile("[\r\x85\u2028\u2029]")  # These survive only as escapes.
-_TELLING_PAIRS = (" \n", "\n ", ": ", ":\n", " #", "\n#")  # The choice of style depends on these.
+_SIGNIFICANT_PAIRS = (" \n", "\n ", ": ", ":\n", " #", "\n#")  # The choice of style depends on these.
 _ESCAPED = re.compile(r'["\\\u2028\u2029\ufeff]|[^ -~\xa0-\ud7ff\ue000-\ufffd]')
 
 
@@ -36,7 +36,7 @@ class _Dumper(yaml.SafeDumper):
     def analyze_scalar(self, scalar: str) -> ScalarAnalysis:
         if len(scalar) <= LONG_TEXT:
             return super().analyze_scalar(scalar)
-        pairs = [pair for pair in _TELLING_PAIRS if pair in scalar]
+        pairs = [pair for pair in _SIGNIFICANT_PAIRS if pair in scalar]
         analysis = super().analyze_scalar("x".join([scalar[:4], *set(scalar), *pairs, scalar[-4:]]))
         analysis.scalar = scalar
         return analysis
@@ -78,7 +78,7 @@ def _text(dumper: _Dumper, text: str) -> yaml.Node:
 
 def _list(dumper: _Dumper, items: list[Json]) -> yaml.Node:
     scalars = not any(isinstance(item, dict | list) or (isinstance(item, str) and "\n" in item) for item in items)
-    inline = scalars and sum(len(str(item)) + 2 for item in items) <= LONGEST_INLINE
+    inline = scalars and sum(len(str(item)) + 2 for item in items) <= MAX_INLINE_LENGTH
     return dumper.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=inline)
 
 

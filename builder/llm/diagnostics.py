@@ -21,25 +21,25 @@ NEEDED = f"a {PROMPT_TOKENS:,}-token prompt and its reply"
 
 def check_model(model: Model, remedy: str) -> ModelTest:
     """Sends a short prompt and a long one. The long one also fills the room that a real reply would need."""
-    began = time.monotonic()
-    outcome, message = _examine(model)
+    started = time.monotonic()
+    outcome, message = _run_checks(model)
     return ModelTest(
         ok=outcome in ("ready", "unsure"),
         outcome=outcome,
         message=message,
         remedy=remedy if outcome in ("small_context", "unsure") else None,
-        seconds=round(time.monotonic() - began, 2),
+        seconds=round(time.monotonic() - started, 2),
         tokens=model.used.total,
     )
 
 
-def _examine(model: Model) -> tuple[Literal["ready", "failed", "small_context", "unsure"], str]:
+def _run_checks(model: Model) -> tuple[Literal["ready", "failed", "small_context", "unsure"], str]:
     marker = str(100_000 + randbelow(900_000))
     filler = " ".join(FILLER * (WORDS // len(FILLER)))
     long = f"The code is {marker}.\n\n{filler}\n\nWhat is the code in the first line? Reply with the code alone."
     try:
         reply = model.reply(ModelRequest(messages=[user(SHORT)], max_tokens=ANSWER_TOKENS))
-        if reply.cut and _is_blank(reply):  # A reasoning model needs more room.
+        if reply.truncated and _is_blank(reply):  # A reasoning model needs more room.
             reply = model.reply(ModelRequest(messages=[user(SHORT)], max_tokens=REPLY_TOKENS))
     except Unavailable as error:
         return "failed", str(error)
@@ -52,7 +52,7 @@ def _examine(model: Model) -> tuple[Literal["ready", "failed", "small_context", 
         return "small_context", f"It answers, but has no room for {NEEDED}. {error}"
     except Unavailable as error:
         return "failed", f"It answers a short prompt, but not one as long as Sayflow's. {error}"
-    if _is_blank(reply) and not reply.cut:
+    if _is_blank(reply) and not reply.truncated:
         return "failed", "It answers a short prompt, but a long one with nothing."
     # An endpoint may drop the start or the middle of a long prompt. Only the token count reveals the latter.
     read, recalled = reply.usage.input, marker in reply.message.text
@@ -63,7 +63,7 @@ def _examine(model: Model) -> tuple[Literal["ready", "failed", "small_context", 
     if read or recalled:
         doubt = (
             ""
-            if recalled or reply.cut
+            if recalled or reply.truncated
             else " It did not repeat a code from that prompt, so it may be too weak to plan."
         )
         return "ready", f"The model {model.label} answers, and has room for {NEEDED}.{doubt}"

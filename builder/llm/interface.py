@@ -104,14 +104,15 @@ class StreamEnd:
 
 
 StreamEvent: TypeAlias = StreamStart | TextDelta | CallDelta | StreamEnd
+StreamListener: TypeAlias = Callable[[StreamEvent], None]
 
 
 class ProviderError(Unavailable):
     """One attempt failed. If `transient`, it may be retried, after `retry_after` seconds if that is given."""
 
-    def __init__(self, cause: str, *, passing: bool = False, wait: float | None = None) -> None:
+    def __init__(self, cause: str, *, transient: bool = False, retry_after: float | None = None) -> None:
         super().__init__(cause)
-        self.passing, self.wait = passing, wait
+        self.transient, self.retry_after = transient, retry_after
 
 
 class ContextTooSmall(Unavailable):
@@ -122,25 +123,25 @@ class AbortSignal:
     """Lets the caller abort a provider that is blocked in another thread."""
 
     def __init__(self) -> None:
-        self.dropped = False
-        self._hang_ups: list[Callable[[], object]] = []
+        self.aborted = False
+        self._callbacks: list[Callable[[], object]] = []
 
-    def on_drop(self, hang_up: Callable[[], object]) -> None:
+    def on_abort(self, callback: Callable[[], object]) -> None:
         """Registers a callback, which may be called twice."""
-        self._hang_ups.append(hang_up)
-        if self.dropped:
-            hang_up()
+        self._callbacks.append(callback)
+        if self.aborted:
+            callback()
 
-    def drop(self) -> None:
-        self.dropped = True
-        for hang_up in self._hang_ups:
-            hang_up()
+    def abort(self) -> None:
+        self.aborted = True
+        for callback in self._callbacks:
+            callback()
 
 
 class Provider(Protocol):
     """Makes one attempt, and raises `ProviderError` or `ContextTooSmall`. `Model` adds retries, Stop and redaction."""
 
-    def stream(self, request: ModelRequest, line: AbortSignal) -> Iterator[StreamEvent]:
+    def stream(self, request: ModelRequest, signal: AbortSignal) -> Iterator[StreamEvent]:
         """Yields `StreamStart`, deltas and `StreamEnd`. A missing `StreamEnd` means that the connection dropped."""
 
     def models(self) -> list[str]: ...

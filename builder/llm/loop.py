@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from builder.llm.interface import ModelMessage, ModelRequest, StreamEvent, TextDelta, ToolCall, Usage, user
+from builder.llm.interface import ModelMessage, ModelRequest, StreamEvent, ToolCall, Usage, user
 from builder.llm.model import UNWATCHED, Model, ModelReply
 from builder.llm.parsing import without_thinking
 from builder.llm.tools import Tool, failure, run_calls
@@ -39,14 +39,14 @@ class LoopState:
 
     @property
     def answered(self) -> bool:
-        return not (self.reply.message.calls or self.reply.cut)
+        return not (self.reply.message.calls or self.reply.truncated)
 
     @property
     def text(self) -> str:
         """The answer without any reasoning before it. It is empty unless the model has `answered`."""
         return without_thinking(self.reply.message.text) if self.answered else ""
 
-    def told(self, text: str) -> "LoopState":
+    def with_user_message(self, text: str) -> "LoopState":
         return replace(self, messages=[*self.messages, user(text)], done=False)
 
 
@@ -79,7 +79,7 @@ class ToolFinished:
 
 @dataclass(frozen=True)
 class TurnFinished:
-    conversation: LoopState
+    state: LoopState
 
 
 @dataclass(frozen=True)
@@ -95,11 +95,6 @@ LoopEvent: TypeAlias = (
 Listener: TypeAlias = Callable[[LoopEvent], None]
 
 
-def text_to(write: Callable[[str], None]) -> Listener:
-    """A listener that passes on the text as it comes."""
-    return lambda event: write(event.text) if isinstance(event, TextDelta) else None
-
-
 def converse(
     model: Model,
     request: ModelRequest,
@@ -107,7 +102,7 @@ def converse(
     tools: Sequence[Tool] = (),
     monitor: ProgressMonitor = UNWATCHED,
     listen: Listener = lambda event: None,
-    between: Callable[[LoopState], LoopState] = lambda talk: talk,
+    between: Callable[[LoopState], LoopState] = lambda state: state,
     max_turns: int = 8,
 ) -> LoopState:
     """Runs the loop. Raises `ReplyTruncated` if the final reply hit the token limit."""
@@ -122,17 +117,17 @@ def converse(
             if reply.stop == "refused":
                 raise Unavailable(f"The model {model.label} declined to answer.")
             messages = [*messages, reply.message, *_results(reply, tools, monitor, listen)]
-            talk = LoopState(model, messages, reply, usage, number, done=not reply.message.calls)
-            listen(TurnFinished(talk))
-            talk = between(talk)
-            if talk.done and reply.cut:
+            state = LoopState(model, messages, reply, usage, number, done=not reply.message.calls)
+            listen(TurnFinished(state))
+            state = between(state)
+            if state.done and reply.truncated:
                 raise ReplyTruncated(
                     f"The reply of the model {model.label} was cut off by its token limit or its context window, "
                     "so it was not used."
                 )
-            if talk.done:
-                return talk
-            model, messages = talk.model, talk.messages
+            if state.done:
+                return state
+            model, messages = state.model, state.messages
         raise TurnLimitExceeded(f"The model {model.label} had not finished after {max_turns} turns.")
     finally:
         listen(LoopFinished(usage))
@@ -142,12 +137,11 @@ def _results(
     reply: ModelReply, tools: Sequence[Tool], monitor: ProgressMonitor, listen: Listener
 ) -> list[ModelMessage]:
     calls = reply.message.calls
-    if reply.cut:
+    if reply.truncated:
         return [failure(call, NOT_RUN) for call in calls]
     results: list[ModelMessage] = []
-    for result in run_calls(
-        calls, {tool.name: tool for tool in tools}, monitor, lambda call: listen(ToolStarted(call))
-    ):
+    by_name = {tool.name: tool for tool in tools}
+    for result in run_calls(calls, by_name, monitor, lambda call: listen(ToolStarted(call))):
         listen(ToolFinished(calls[len(results)], result))
         results.append(result)
     return results

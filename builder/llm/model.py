@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import count
 from math import log2
 from queue import Empty, SimpleQueue
 from secrets import token_hex
@@ -22,6 +21,7 @@ from builder.llm.interface import (
     StopReason,
     StreamEnd,
     StreamEvent,
+    StreamListener,
     TextDelta,
     ToolCall,
     Usage,
@@ -33,7 +33,10 @@ from contract import limits
 from contract.errors import Unavailable
 
 POLL_SECONDS = 0.05
-LONGEST_WAIT_SECONDS = 60
+MAX_WAIT_SECONDS = 60
+MIN_CONTEXT_WINDOW = 1_000
+# Each match is at least about one token: a few digits, a few CJK characters, or a word in any script.
+TOKEN_LIKE = re.compile(r"\d{1,4}|[\u3040-\u9fff\uac00-\ud7af]{1,3}|\w[^\s!-@\[-`{-~]{0,15}")
 UNWATCHED = ProgressMonitor()
 
 
@@ -44,7 +47,7 @@ class ModelReply:
     usage: Usage
 
     @property
-    def cut(self) -> bool:
+    def truncated(self) -> bool:
         return self.stop == "length"
 
 
@@ -58,70 +61,79 @@ class Model:
     def __init__(
         self,
         provider: Provider,
-        label: str = "scripted",
+        label: str = "model",
         *,
         redactor: Callable[[], Redactor] = Redactor,
         timeout: float = 180,
         tries: int = limits.MODEL_TRIES,
         backoff: float = 1,
-        wider_context: str = "",
+        context_advice: str = "",
     ) -> None:
         self.provider, self.label = provider, label
         self.used, self.replies = Usage(), 0
         self._redactor, self._timeout, self._tries, self._backoff = redactor, timeout, tries, backoff
-        self._counting, self._wider_context = Lock(), wider_context
+        self._lock, self._context_advice = Lock(), context_advice
 
     def reply(
         self,
         request: ModelRequest,
         monitor: ProgressMonitor = UNWATCHED,
-        listen: Callable[[StreamEvent], None] = lambda event: None,
+        listen: StreamListener = lambda event: None,
     ) -> ModelReply:
         """Gets one reply, which may be truncated. Prefer `converse` and `ask`, which never return a truncated one."""
-        reply = self._retried(request, monitor, listen)
+        reply = self._with_retries(request, monitor, listen)
         read = reply.usage.input
-        if self._wider_context and was_truncated(
-            request, read, lambda again: self._retried(again, monitor).usage.input
-        ):
+        if self._context_advice and self._was_truncated(request, read, monitor):
             cause = f"read only {read:,} tokens of a longer prompt, so its answer was not used."
-            raise ContextTooSmall(f"The model {self.label} {cause} {self._wider_context}")
+            raise ContextTooSmall(f"The model {self.label} {cause} {self._context_advice}")
         return reply
 
-    def _retried(
-        self,
-        request: ModelRequest,
-        monitor: ProgressMonitor,
-        listen: Callable[[StreamEvent], None] = lambda event: None,
-    ) -> ModelReply:
-        redact = self._redactor()
-        tried = count(1)
+    def _was_truncated(self, request: ModelRequest, read: int, monitor: ProgressMonitor) -> bool:
+        """Detects that the endpoint silently dropped part of the prompt, as Ollama does.
+
+        A token count that is too low, or equals a common window size, is checked by counting a longer prompt. That
+        prompt starts differently, since some endpoints do not count a cached prefix.
+        """
+        if read < MIN_CONTEXT_WINDOW:
+            return False
+        least = 0.8 * sum(1 for _ in TOKEN_LIKE.finditer(request.text))
+        fills_a_window = abs(read - 2 ** round(log2(read))) <= 8 and read < 4 * least
+        if read >= least and not fills_a_window:
+            return False
+        longer = replace(request, system=f"{token_hex(4)}\n{request.system}", max_tokens=16)
+        again = self._with_retries(longer, monitor, lambda event: None).usage.input
+        return again == read or 0 < again < least
+
+    def _with_retries(self, request: ModelRequest, monitor: ProgressMonitor, listen: StreamListener) -> ModelReply:
+        redact, tries = self._redactor(), 0
         while True:
             monitor.raise_if_stopped()
             try:
                 with metrics.time_model_call():
-                    return self._try(request, monitor, listen, redact)
+                    return self._attempt(request, monitor, listen, redact)
             except ContextTooSmall as error:
-                raise ContextTooSmall(self._says(error)) from None
+                raise ContextTooSmall(self._message_for(error)) from None
             except ProviderError as error:
-                tries = next(tried)
-                wait = self._backoff * 2 ** (tries - 1) * random.uniform(0.75, 1) if error.wait is None else error.wait
-                if not error.passing or tries >= self._tries or wait > LONGEST_WAIT_SECONDS:
-                    raise Unavailable(self._says(error) + (f" Tried {tries} times." if tries > 1 else "")) from None
-                monitor.progress(f"{self._says(error)} Trying again.")
+                message, tries = self._message_for(error), tries + 1
+                backoff = self._backoff * 2 ** (tries - 1) * random.uniform(0.75, 1)
+                wait = backoff if error.retry_after is None else error.retry_after
+                if not error.transient or tries >= self._tries or wait > MAX_WAIT_SECONDS:
+                    raise Unavailable(message + (f" Tried {tries} times." if tries > 1 else "")) from None
+                monitor.progress(f"{message} Trying again.")
                 monitor.stopped.wait(wait)
 
-    def others(self) -> list[str]:
+    def list_models(self) -> list[str]:
         """Lists the models that the endpoint offers."""
         try:
             return sorted(self._redactor()(self.provider.models()))
         except (ProviderError, ContextTooSmall) as error:
             raise Unavailable(self._redactor().for_errors(f"The endpoint {error}")) from None
 
-    def _says(self, error: Exception) -> str:
+    def _message_for(self, error: Exception) -> str:
         return self._redactor().for_errors(f"The model {self.label} {error}")
 
-    def _try(
-        self, request: ModelRequest, monitor: ProgressMonitor, listen: Callable[[StreamEvent], None], redact: Redactor
+    def _attempt(
+        self, request: ModelRequest, monitor: ProgressMonitor, listen: StreamListener, redact: Redactor
     ) -> ModelReply:
         text: list[str] = []
         calls: dict[int, ToolCall] = {}
@@ -137,30 +149,29 @@ class Model:
                         event = TextDelta(redact(event.text))
                     case CallDelta():
                         call = calls.get(event.index) or ToolCall(event.id or f"call_{token_hex(6)}", "", "")
-                        calls[event.index] = ToolCall(
-                            call.id, call.name or event.name, call.arguments + event.arguments
-                        )
+                        name, arguments = call.name or event.name, call.arguments + event.arguments
+                        calls[event.index] = ToolCall(call.id, name, arguments)
                         size += len(event.arguments)
                 if size > limits.MODEL_REPLY_CHARACTERS:
                     raise ProviderError(f"wrote more than the limit of {limits.MODEL_REPLY_CHARACTERS:,} characters.")
                 listen(event)
                 if isinstance(event, StreamEnd):
-                    with self._counting:
+                    with self._lock:
                         self.used, self.replies = self.used + event.usage, self.replies + 1
                     metrics.record_tokens(event.usage.input, event.usage.output)
-                    message = ModelMessage("assistant", "".join(text), [calls[index] for index in sorted(calls)])
-                    return ModelReply(_redacted_message(message, redact), event.stop, event.usage)
-        raise ProviderError("broke off before the end of its reply.", passing=True)
+                    made = tuple(replace(calls[at], arguments=redact(calls[at].arguments)) for at in sorted(calls))
+                    return ModelReply(ModelMessage("assistant", redact("".join(text)), made), event.stop, event.usage)
+        raise ProviderError("broke off before the end of its reply.", transient=True)
 
     def _events(self, request: ModelRequest, monitor: ProgressMonitor) -> Generator[StreamEvent, None, None]:
         """Streams the provider's events from a separate thread, so that a blocked read cannot delay a Stop."""
-        line = AbortSignal()
+        signal = AbortSignal()
         arrived: SimpleQueue[StreamEvent | Exception | None] = SimpleQueue()
 
         def pump() -> None:
             try:
-                for event in self.provider.stream(request, line):
-                    if line.dropped:
+                for event in self.provider.stream(request, signal):
+                    if signal.aborted:
                         break
                     arrived.put(event)
             except Exception as error:
@@ -174,7 +185,7 @@ class Model:
                     raise item
                 yield item
         finally:
-            line.drop()
+            signal.abort()
 
     def _next(
         self, arrived: SimpleQueue[StreamEvent | Exception | None], monitor: ProgressMonitor
@@ -187,31 +198,5 @@ class Model:
                 continue
         raise ProviderError(
             f"sent nothing for {self._timeout:g} seconds. If it is only slow, raise SAYFLOW_MODEL_TIMEOUT.",
-            passing=True,
+            transient=True,
         )
-
-
-def _redacted_message(message: ModelMessage, redact: Redactor) -> ModelMessage:
-    calls = tuple(replace(call, arguments=redact(call.arguments)) for call in message.calls)
-    return replace(message, text=redact(message.text), calls=calls)
-
-
-SMALLEST_WINDOW = 1_000
-# Each match is at least about one token: a few digits, a few CJK characters, or a word in any script.
-PIECE = re.compile(r"\d{1,4}|[\u3040-\u9fff\uac00-\ud7af]{1,3}|\w[^\s!-@\[-`{-~]{0,15}")
-
-
-def was_truncated(request: ModelRequest, read: int, count: Callable[[ModelRequest], int]) -> bool:
-    """Detects that an endpoint silently dropped part of the prompt, as Ollama does.
-
-    A token count that is too low, or equals a common window size, is checked by counting a longer prompt. That prompt
-    starts differently, since some endpoints do not count a cached prefix.
-    """
-    if read < SMALLEST_WINDOW:
-        return False
-    least = 0.8 * sum(1 for _ in PIECE.finditer(request.text))
-    fills_a_window = abs(read - 2 ** round(log2(read))) <= 8 and read < 4 * least
-    if read >= least and not fills_a_window:
-        return False
-    again = count(replace(request, system=f"{token_hex(4)}\n{request.system}", max_tokens=16))
-    return again == read or 0 < again < least

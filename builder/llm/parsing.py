@@ -19,7 +19,7 @@ CLOSES_THINKING = re.compile(rf"</{THINK}>", re.IGNORECASE)
 STARTS = re.compile(rf"""\{{\s*["'}}]|\{{\s*\w+\s*:|\[\s*(?:[\[\]{{"\d-]|true|false|null)|</{THINK}>""", re.IGNORECASE)
 STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
 FENCED = re.compile(r"```\w*\s(.*)```", re.DOTALL)
-LONGEST_PROBLEM = 300
+MAX_PROBLEM_LENGTH = 300
 
 
 class InvalidJson(ValueError):
@@ -131,8 +131,8 @@ def schema_errors(checker: "Validator", value: Json) -> Iterator[str]:
     try:
         for error in checker.iter_errors(value):
             message = error.message
-            if len(message) > LONGEST_PROBLEM:  # The message starts with the value and ends with the problem.
-                message = f"{message[:60]} ... {message[-LONGEST_PROBLEM:]}"
+            if len(message) > MAX_PROBLEM_LENGTH:  # The message starts with the value and ends with the problem.
+                message = f"{message[:60]} ... {message[-MAX_PROBLEM_LENGTH:]}"
             yield f"{'.'.join(map(str, error.absolute_path))}: {message}".removeprefix(": ")
     except Unresolvable as error:
         raise BadInput(f"The JSON schema refers to {error.ref}, which is not in it.") from None

@@ -1,5 +1,6 @@
 """Lists well-known model endpoints, which fill in the settings form."""
 
+import os
 from urllib.parse import urlsplit
 
 from contract.models import Preset
@@ -61,6 +62,11 @@ PRESETS = [
         wider_context=LARGER_MODEL,
     ),
 ]
+
+
+def environment_address(protocol: str) -> str:
+    """Returns the address that the environment's key for this protocol belongs to."""
+    return os.environ.get(f"{protocol.upper()}_BASE_URL") or next(p.base_url for p in PRESETS if p.name == protocol)
 
 
 def context_advice(base_url: str) -> str:

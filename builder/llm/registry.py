@@ -4,16 +4,17 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
 
 from pydantic import ValidationError
 
 from builder.llm.diagnostics import check_model
 from builder.llm.interface import Provider, ProviderError
 from builder.llm.model import Model
-from builder.llm.presets import PRESETS, context_advice
+from builder.llm.presets import PRESETS, context_advice, environment_address
 from builder.llm.providers.anthropic import AnthropicProvider
 from builder.llm.providers.openai import OpenAIProvider
-from builder.llm.providers.sdk import SdkProvider
 from builder.resources.redaction import Redactor
 from builder.resources.secrets import Secrets
 from builder.settings import Settings
@@ -35,7 +36,8 @@ from contract.models import (
     clean_key,
 )
 
-PROVIDERS: dict[str, type[SdkProvider]] = {"openai": OpenAIProvider, "anthropic": AnthropicProvider}
+KeyReader: TypeAlias = Callable[[], str | None]
+ProviderFactory: TypeAlias = Callable[[Endpoint, KeyReader, set[str], Callable[[], Redactor]], Provider]
 KEY_VARIABLES = {"openai": ["OPENAI_API_KEY"], "anthropic": ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"]}
 NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,59}")
 
@@ -47,37 +49,31 @@ class NotConnected(Unavailable):
 class ModelRegistry:
     def __init__(self, db: Database, settings: Settings, secrets: Secrets) -> None:
         self._db, self._settings, self._secrets = db, settings, secrets
-        self._stand_ins: dict[str | None, Provider] = {}
+        self.providers: dict[str, ProviderFactory] = {"openai": OpenAIProvider, "anthropic": AnthropicProvider}
         self._unsupported: dict[tuple[str, str, str], set[str]] = defaultdict(set)
 
     def get(self, name: str | None = None) -> Model:
         """Returns the named model, or the one in use. Each call gives a new `Model` with its own token count."""
-        if name in self._stand_ins:
-            return Model(self._stand_ins[name], name or "scripted", backoff=0)
         info = self._find(name)
-        return self._model(
-            info, self._key_of(info), self._redactor_of(info), limits.MODEL_TRIES, context_advice(info.base_url)
-        )
+        return self._model(info, *self._key_of(info), limits.MODEL_TRIES, context_advice(info.base_url))
 
     def connected(self, name: str | None = None) -> bool:
         """Checks whether `get` would find the model, without contacting it."""
-        if name in self._stand_ins:
-            return True
         stored = self._stored()
         return name in stored.saved if name else bool(self._settings.model or stored.default)
 
     def options(self) -> list[ModelOption]:
         """Lists the models that a step could use, without contacting them."""
         stored = self._stored()
-        unnamed = None in self._stand_ins or bool(self._settings.model)
+        in_use = None if self._settings.model else stored.default
         options = []
-        for name in dict.fromkeys([*([None] if unnamed else []), *self._stand_ins, *stored.saved]):
+        for name in [None, *stored.saved] if self._settings.model else stored.saved:
             try:
-                label, problem = self.get(name).label, None if name in self._stand_ins else self._find(name).problem
+                info = self._find(name)
+                label, problem = info.model, info.problem
             except Unavailable as error:
                 label, problem = name or self._settings.model, str(error)
-            in_use = name is None if unnamed else name == stored.default
-            options.append(ModelOption(name=name or ENVIRONMENT, label=label, in_use=in_use, problem=problem))
+            options.append(ModelOption(name=name or ENVIRONMENT, label=label, in_use=name == in_use, problem=problem))
         return options
 
     def embed(self, model: str, texts: list[str]) -> list[list[float]]:
@@ -85,24 +81,16 @@ class ModelRegistry:
         info = self._find(None)
         if info.protocol != "openai":
             raise Unavailable(f"{info.base_url} makes no embeddings: they need the openai protocol.")
-        provider = OpenAIProvider(info, self._key_of(info), set(), self._redactor_of(info))
+        key, redactor = self._key_of(info)
         try:
-            return provider.embed(model, texts, self._settings.model_timeout)
+            return OpenAIProvider(info, key, set(), redactor).embed(model, texts, self._settings.model_timeout)
         except ProviderError as error:
             raise Unavailable(f"The embedding model {model} {error}") from None
 
     def planning(self) -> Model | None:
         """Returns the model to plan with, or None if there is none or the user chose to plan offline."""
         stored = self._stored()
-        is_connected = None in self._stand_ins or self._settings.model or stored.default
-        return self.get() if is_connected and not stored.offline else None
-
-    def use(self, provider: Provider, name: str | None = None) -> None:
-        """For tests: this provider is the model in use, or the one of that name. Retries do not wait."""
-        self._stand_ins[name] = provider
-
-    def stop_using(self, name: str | None = None) -> None:
-        del self._stand_ins[name]
+        return self.get() if (self._settings.model or stored.default) and not stored.offline else None
 
     def settings(self) -> ModelSettings:
         stored = self._stored()
@@ -155,12 +143,12 @@ class ModelRegistry:
                 _require_saved(choice.default, stored)
             preferences.put(connection, stored.model_copy(update=choice.model_dump(exclude_none=True)))
 
-    def offered(self, trial: ModelTrial) -> list[str]:
+    def list_offered(self, trial: ModelTrial) -> list[str]:
         """Lists the models that an endpoint offers."""
-        return self._on_trial(trial)[1].others()
+        return self._model_to_test(trial)[1].list_models()
 
     def test(self, trial: ModelTrial) -> ModelTest:
-        endpoint, model = self._on_trial(trial)
+        endpoint, model = self._model_to_test(trial)
         _require_model(endpoint)
         test = check_model(model, context_advice(endpoint.base_url))
         if trial.form is None:  # A form may hold a different key from the one that steps use.
@@ -170,33 +158,22 @@ class ModelRegistry:
                 preferences.put(connection, _with_failure(stored, endpoint, failure))
         return test
 
-    def _on_trial(self, trial: ModelTrial) -> tuple[Endpoint, Model]:
+    def _model_to_test(self, trial: ModelTrial) -> tuple[Endpoint, Model]:
         """Builds a model that does not retry, because a person is waiting to see the error."""
         form = trial.form
         if form is None:
             info = self._find(trial.name)
-            return info, self._model(info, self._key_of(info), self._redactor_of(info), tries=1)
+            return info, self._model(info, *self._key_of(info), tries=1)
         key = self._saved_key(trial.name, form.base_url) if form.key is None and trial.name else form.key
         return form, self._model(form, lambda: key, lambda: Redactor({"key": key or ""}), tries=1)
 
     def _model(
-        self,
-        endpoint: Endpoint,
-        key: Callable[[], str | None],
-        redactor: Callable[[], Redactor],
-        tries: int,
-        remedy: str = "",
+        self, endpoint: Endpoint, key: KeyReader, redactor: Callable[[], Redactor], tries: int, advice: str = ""
     ) -> Model:
         unsupported = self._unsupported[endpoint.protocol, endpoint.base_url, endpoint.model]
-        provider = PROVIDERS[endpoint.protocol](endpoint, key, unsupported, redactor)
-        return Model(
-            provider,
-            endpoint.model,
-            redactor=redactor,
-            timeout=self._settings.model_timeout,
-            tries=tries,
-            wider_context=remedy,
-        )
+        provider = self.providers[endpoint.protocol](endpoint, key, unsupported, redactor)
+        timeout = self._settings.model_timeout
+        return Model(provider, endpoint.model, redactor=redactor, timeout=timeout, tries=tries, context_advice=advice)
 
     def _find(self, name: str | None) -> ModelInfo:
         stored = self._stored()
@@ -216,18 +193,17 @@ class ModelRegistry:
         problem = stored.failures.get(endpoint.identity())
         return ModelInfo(**dict(endpoint), name=name, source="saved", has_key=has_key, problem=problem)
 
-    def _key_of(self, info: ModelInfo) -> Callable[[], str | None]:
+    def _key_of(self, info: ModelInfo) -> tuple[KeyReader, Callable[[], Redactor]]:
+        """Returns functions for the model's key and its redactor, since the key may change between requests."""
         if info.source == "environment":
-            return lambda: _environment_key(info.protocol)
-        return lambda: self._saved_key(info.name, info.base_url)
-
-    def _redactor_of(self, info: ModelInfo) -> Callable[[], Redactor]:
-        name = f"${KEY_VARIABLES[info.protocol][0]}" if info.source == "environment" else _key_name(info.name)
-        return lambda: Redactor({name: self._key_of(info)() or ""})
+            name, key = f"${KEY_VARIABLES[info.protocol][0]}", partial(_environment_key, info.protocol)
+        else:
+            name, key = _key_name(info.name), partial(self._saved_key, info.name, info.base_url)
+        return key, lambda: Redactor({name: key() or ""})
 
     def _saved_key(self, name: str, address: str) -> str | None:
         secret = _key_name(name)
-        return _usable(self._secrets.get(secret, address), secret) if self._secrets.has(secret, address) else None
+        return _checked_key(self._secrets.get(secret, address), secret) if self._secrets.has(secret, address) else None
 
     def _stored(self) -> StoredModels:
         with self._db.read() as connection:
@@ -243,7 +219,7 @@ def _with_failure(stored: StoredModels, endpoint: Endpoint, failure: str | None)
     return stored.model_copy(update={"failures": {key: why for key, why in failures.items() if why}})
 
 
-def _usable(key: str, source: str) -> str:
+def _checked_key(key: str, source: str) -> str:
     try:
         return clean_key(key)
     except ValueError as error:
@@ -251,19 +227,18 @@ def _usable(key: str, source: str) -> str:
 
 
 def _environment_key(protocol: str) -> str | None:
-    return next((_usable(os.environ[name], name) for name in KEY_VARIABLES[protocol] if os.environ.get(name)), None)
+    name = next(filter(os.environ.get, KEY_VARIABLES[protocol]), None)
+    return name and _checked_key(os.environ[name], name)
 
 
 def _from_environment(setting: str) -> ModelInfo:
     protocol, _, model = setting.partition(":")
-    variable = f"{protocol.upper()}_BASE_URL"
-    address = os.environ.get(variable) or next(preset.base_url for preset in PRESETS if preset.name == protocol)
     has_key = any(os.environ.get(name) for name in KEY_VARIABLES[protocol])
-    fields = {"protocol": protocol, "base_url": address, "model": model, "has_key": has_key}
+    fields = {"protocol": protocol, "base_url": environment_address(protocol), "model": model, "has_key": has_key}
     try:
         return ModelInfo.model_validate({**fields, "name": ENVIRONMENT, "source": "environment"})
     except ValidationError as error:
-        raise Unavailable(f"{ENVIRONMENT} cannot be used with {variable}: {explain(error)}.") from None
+        raise Unavailable(f"{ENVIRONMENT} cannot be used with {protocol.upper()}_BASE_URL: {explain(error)}.") from None
 
 
 def _require_model(endpoint: Endpoint) -> None:

@@ -4,21 +4,19 @@
         calls(("fetch", {"url": "http://example.test"})),   # first turn: a tool call
         {"total": 3},                                       # second: this, as JSON
         says("Half a sent", stop="length"),
-        ProviderError("is overloaded.", passing=True),      # raised
+        ProviderError("is overloaded.", transient=True),      # raised
         lambda request: request.text.upper(),               # any of these, made from the request
     )
-    app.models.use(provider)                                # or Model(provider)
-    ...
+    converse(Model(provider), request)
     assert "Ada" in provider.requests[0].text
 
 A turn is a text, a JSON object, an exception, a function of the request, or a list of events. In a list, an
-exception is raised at that point and `HANG` waits until the reader hangs up.
+exception is raised at that point and `HANG` waits until the stream is aborted.
 """
 
 import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from builder.llm.interface import (
@@ -39,14 +37,13 @@ PIECE = 7
 USAGE = Usage(10, 5)
 
 
-@dataclass(frozen=True)
 class Hang:
-    pass
+    """Stalls the stream until it is aborted."""
 
 
 HANG = Hang()
-Beat: TypeAlias = StreamEvent | Exception | Hang
-Turn: TypeAlias = "str | JsonObject | Exception | Sequence[Beat] | Callable[[ModelRequest], Turn]"
+ScriptItem: TypeAlias = StreamEvent | Exception | Hang
+Turn: TypeAlias = "str | JsonObject | Exception | Sequence[ScriptItem] | Callable[[ModelRequest], Turn]"
 
 
 def says(text: str, stop: StopReason = "end", usage: Usage = USAGE) -> list[StreamEvent]:
@@ -62,9 +59,9 @@ def calls(*wanted: tuple[str, JsonObject | str], stop: StopReason = "tools", usa
     return [*events, StreamEnd(stop, usage)]
 
 
-def beats(turn: Turn, request: ModelRequest) -> Sequence[Beat]:
+def script_items(turn: Turn, request: ModelRequest) -> Sequence[ScriptItem]:
     if callable(turn):
-        return beats(turn(request), request)
+        return script_items(turn(request), request)
     if isinstance(turn, str | dict):
         return says(turn if isinstance(turn, str) else json.dumps(turn))
     return [turn] if isinstance(turn, Exception) else turn
@@ -81,24 +78,24 @@ class ScriptedProvider:
         self.turns, self._then = list(turns), then
         self.requests: list[ModelRequest] = []
         self.hanging = threading.Event()
-        self._taking = threading.Lock()
+        self._lock = threading.Lock()
 
-    def stream(self, request: ModelRequest, line: AbortSignal) -> Iterator[StreamEvent]:
-        with self._taking:
+    def stream(self, request: ModelRequest, signal: AbortSignal) -> Iterator[StreamEvent]:
+        with self._lock:
             self.requests.append(request)
             turn = self.turns.pop(0) if self.turns else self._then
         if turn is None:
             raise ProviderError(f"has no scripted reply for request {len(self.requests)}.")
-        for beat in beats(turn, request):
-            if isinstance(beat, Exception):
-                raise beat
-            if isinstance(beat, Hang):
-                dropped = threading.Event()
-                line.on_drop(dropped.set)
+        for item in script_items(turn, request):
+            if isinstance(item, Exception):
+                raise item
+            if isinstance(item, Hang):
+                aborted = threading.Event()
+                signal.on_abort(aborted.set)
                 self.hanging.set()
-                dropped.wait()
+                aborted.wait()
                 return
-            yield beat
+            yield item
 
     def models(self) -> list[str]:
         return ["scripted"]

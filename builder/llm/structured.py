@@ -11,6 +11,7 @@ from typing import Any, TypedDict, TypeVar, Unpack, overload
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from builder.files.values import compact_json
 from builder.llm.interface import ModelRequest, assistant
 from builder.llm.loop import Listener, LoopState, converse
 from builder.llm.model import UNWATCHED, Model
@@ -22,24 +23,20 @@ from contract.shape import Json, JsonObject
 
 S = TypeVar("S", bound=BaseModel)
 SMALL_SCHEMA = 2000  # Endpoints that enforce a schema refuse one with more characters, or become very slow.
-MOST_PROBLEMS = 12
-CUT_TEXT_KEPT = 300
-CUT = "The reply was cut off by the token limit. Write it more briefly."
+TOOL_TURNS = 4
+MAX_PROBLEMS = 12
+TRUNCATED_TEXT_KEPT = 300
+TRUNCATED = "The reply was cut off by the token limit. Write it more briefly."
 
 
 class InvalidAnswer(Unavailable):
-    """No attempt gave a usable answer. `problems` are the last attempt's."""
-
-    def __init__(self, message: str, problems: Sequence[str], value: object = None) -> None:
-        super().__init__(message)
-        self.problems, self.value = list(problems), value
+    """No attempt gave a usable answer."""
 
 
 class AskOptions(TypedDict, total=False):
     tries: int
     describe: bool
     tools: Sequence[Tool]
-    tool_turns: int
     monitor: ProgressMonitor
     listen: Listener
 
@@ -71,46 +68,48 @@ def ask(
     tries: int = 3,
     describe: bool = True,
     tools: Sequence[Tool] = (),
-    tool_turns: int = 4,
     monitor: ProgressMonitor = UNWATCHED,
     listen: Listener = lambda event: None,
 ) -> object:
     """Returns the first answer that fits `shape` and `check`. Raises `InvalidAnswer` after `tries` answers."""
-    read = _reader(shape)
+    read = _parser(shape)
     answers: list[object] = []
 
-    def judge(talk: LoopState) -> LoopState:
-        if not talk.done:
-            return talk
-        value, problems = (None, [CUT]) if talk.reply.cut else read(talk.reply.message.text)
+    def review(state: LoopState) -> LoopState:
+        if not state.done:
+            return state
+        text, truncated = state.reply.message.text, state.reply.truncated
+        value, problems = (None, [TRUNCATED]) if truncated else read(text)
         problems = problems or list(check(value))
         answers.append(value)
         if not problems:
-            return talk
+            return state
         if len(answers) >= tries:
             why = f"gave no usable answer in {tries} {'try' if tries == 1 else 'tries'}. {'; '.join(problems[:3])}"
-            raise InvalidAnswer(f"The model {talk.model.label} {why}", problems, value)
+            raise InvalidAnswer(f"The model {state.model.label} {why}")
         # Only the latest wrong answer stays, so that a small context window does not fill up with them.
-        kept = [message for message in talk.messages[len(request.messages) :] if message.calls or message.call_id]
-        wrong = talk.reply.message.text[:CUT_TEXT_KEPT] if talk.reply.cut else talk.text or talk.reply.message.text
-        return replace(talk, messages=[*request.messages, *kept, assistant(wrong)]).told(_feedback(problems))
+        kept = [message for message in state.messages[len(request.messages) :] if message.calls or message.call_id]
+        wrong = assistant(text[:TRUNCATED_TEXT_KEPT] if truncated else state.text or text)
+        return replace(state, messages=[*request.messages, *kept, wrong]).with_user_message(_feedback(problems))
 
-    asked = _asking(request, shape, describe, hint=not tools)
-    turns = tries + (tool_turns if tools else 0)
-    converse(model, asked, tools=tools, monitor=monitor, listen=listen, between=judge, max_turns=turns)
+    asked = _with_format_instructions(request, shape, describe, hint=not tools)
+    turns = tries + (TOOL_TURNS if tools else 0)
+    converse(model, asked, tools=tools, monitor=monitor, listen=listen, between=review, max_turns=turns)
     return answers[-1]
 
 
-def _asking(request: ModelRequest, shape: type[BaseModel] | JsonObject, describe: bool, hint: bool) -> ModelRequest:
+def _with_format_instructions(
+    request: ModelRequest, shape: type[BaseModel] | JsonObject, describe: bool, hint: bool
+) -> ModelRequest:
     schema = {} if not describe else shape if isinstance(shape, dict) else shape.model_json_schema()
-    text = json.dumps(schema, separators=(",", ":"), ensure_ascii=False)
+    text = compact_json(schema)
     order = "Answer with JSON and nothing else." + (f" It must fit this JSON Schema:\n{text}" if describe else "")
     is_object = shape.get("type") == "object" if isinstance(shape, dict) else not shape.__pydantic_root_model__
     wanted = (schema if len(text) <= SMALL_SCHEMA else {}) if hint and is_object else None
     return replace(request, system=f"{request.system}\n\n{order}".lstrip(), json=wanted)
 
 
-def _reader(shape: type[BaseModel] | JsonObject) -> Callable[[str], tuple[object, list[str]]]:
+def _parser(shape: type[BaseModel] | JsonObject) -> Callable[[str], tuple[object, list[str]]]:
     """Returns a function that parses a reply into its value and its problems."""
     checker = validator(shape) if isinstance(shape, dict) else None
 
@@ -135,7 +134,7 @@ def _problem(cause: ErrorDetails) -> str:
 
 
 def _feedback(problems: Sequence[str]) -> str:
-    lines = [f"- {problem}" for problem in problems[:MOST_PROBLEMS]]
-    if len(problems) > MOST_PROBLEMS:
-        lines.append(f"- and {len(problems) - MOST_PROBLEMS} more")
+    lines = [f"- {problem}" for problem in problems[:MAX_PROBLEMS]]
+    if len(problems) > MAX_PROBLEMS:
+        lines.append(f"- and {len(problems) - MAX_PROBLEMS} more")
     return "\n".join(["That answer cannot be used:", *lines, "Send the whole JSON again, corrected."])

@@ -5,11 +5,8 @@ from builder.llm.model import Model
 from builder.llm.registry import ModelRegistry
 from builder.progress import ProgressMonitor
 from builder.resources.inventory import Inventory
-from builder.resources.recommendations import by_relevance
-from builder.store import skills
 from builder.store.database import Database
 from contract.env import Planner
-from contract.workspace import Skill, Stocked
 
 
 class PlannerFactory:
@@ -26,14 +23,7 @@ class PlannerFactory:
         if model:
             from builder.planner.model.planner import ModelPlanner
 
-            return ModelPlanner(model, self._engine, self._skills_for, self._stock_for, monitor)
+            return ModelPlanner(model, self._engine, self._inventory, monitor)
         from builder.planner.offline.planner import OfflinePlanner
 
         return OfflinePlanner(self._engine, monitor)
-
-    def _stock_for(self, words: str) -> list[Stocked]:
-        return by_relevance([*self._inventory.stock("knowledge"), *self._inventory.stock("connection")], words)
-
-    def _skills_for(self, words: str) -> list[Skill]:
-        with self._db.read() as connection:
-            return skills.related(connection, words)

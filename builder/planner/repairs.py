@@ -17,9 +17,9 @@ def diagnose(evidence: Evidence) -> tuple[str, Workflow | None]:
     """Returns the cause in plain words, and the repaired workflow if a misspelt name was found."""
     workflow, causes = evidence.workflow, []
     for fault in evidence.faults:
-        if (mended := _mend(workflow, fault)) and mended[1] != workflow:
-            workflow = mended[1]
-            causes.append(f"There is no '{fault.name}', but there is '{mended[0]}'. It looks like a misspelling.")
+        if (repaired := _repair(workflow, fault)) and repaired[1] != workflow:
+            workflow = repaired[1]
+            causes.append(f"There is no '{fault.name}', but there is '{repaired[0]}'. It looks like a misspelling.")
     if causes:
         return " ".join(causes), workflow
     if not evidence.faults:
@@ -38,10 +38,10 @@ def with_key(values: dict[str, Json], old: str, new: str) -> dict[str, Json]:
     return {new if key == old else key: value for key, value in values.items()}
 
 
-def _mend(workflow: Workflow, fault: Fault) -> tuple[str, Workflow] | None:
+def _repair(workflow: Workflow, fault: Fault) -> tuple[str, Workflow] | None:
     old, new = fault.name, fault.nearest
     if old and fault.code == "wrong_output":
-        return _mend_output(workflow, old)
+        return _repair_output(workflow, old)
     if not old or not new:
         return None
     if fault.code == "bad_edge":
@@ -53,7 +53,7 @@ def _mend(workflow: Workflow, fault: Fault) -> tuple[str, Workflow] | None:
     return new, workflow.with_each_step(lambda step: _with_column(step, old, new))
 
 
-def _mend_output(workflow: Workflow, expected: str) -> tuple[str, Workflow] | None:
+def _repair_output(workflow: Workflow, expected: str) -> tuple[str, Workflow] | None:
     given = [name for step in walk(workflow.steps) if isinstance(step, OutputStep) for name in step.values]
     asked = {name for example in workflow.examples for name in example.expect or {}}
     found = nearest(expected, [name for name in given if name not in asked]) if expected not in given else None

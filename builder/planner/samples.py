@@ -20,8 +20,8 @@ from contract.workflow.steps import ForEachStep, walk
 from contract.workflow.table import Aggregate, Columns, Group, Join
 from contract.workflow.templates import is_template, read_template
 
-MOST_SAMPLES = 8
-FEWEST_ROWS = 4
+MAX_SAMPLES = 8
+MIN_ROWS = 4
 PROSE = "Write to ada@example.com or see https://example.com/help about order 1042 #sample"
 MARKUP = {
     "html": '<h1>Sample {n}</h1><p>A page with <a href="https://example.com/{n}">a link</a>.</p>',
@@ -29,36 +29,43 @@ MARKUP = {
     "feed": '<rss version="2.0"><channel><item><title>Sample {n}</title><link>https://example.com/{n}</link>'
     "<pubDate>3 Mar 2025 09:00 GMT</pubDate><description>News.</description></item></channel></rss>",
 }
-SIGNS = {"number": (" * ", " / ", " + ", " - ", "| round", "| sum"), "date": ("_days", "days_between", "| format_date")}
+TYPE_HINTS = {
+    "number": (" * ", " / ", " + ", " - ", "| round", "| sum"),
+    "date": ("_days", "days_between", "| format_date"),
+}
 """A template's operators show the type of the values that it reads."""
 Path = tuple[str, ...]
 
 
 def sample_inputs(workflow: Workflow) -> list[Example]:
-    clues = _Clues(workflow)
-    deciding = [len(values) for path, values in clues.telling.items() if path[0] == "inputs"]
-    count = min(MOST_SAMPLES, max([2, *deciding]) + (len(deciding) > 1))
+    sampler = _Sampler(workflow)
+    deciding = [len(values) for path, values in sampler.test_values.items() if path[0] == "inputs"]
+    count = min(MAX_SAMPLES, max([2, *deciding]) + (len(deciding) > 1))
     made: list[JsonObject] = []
     for turn in range(count):
-        inputs = {name: clues.value(("inputs", name), spec.type, turn) for name, spec in workflow.inputs.items()}
+        inputs = {name: sampler.value(("inputs", name), spec.type, turn) for name, spec in workflow.inputs.items()}
         if inputs not in made:
             made.append(inputs)
-    ways = clues.ways()
+    outcomes = sampler.outcomes()
     # The first inputs meet every condition, so they are the ones to try with each reply.
-    samples = [way.model_copy(update={"inputs": made[0]}) for way in ways]
-    samples += [(ways[0] if ways else Example()).model_copy(update={"inputs": one}) for one in made[bool(ways) :]]
+    samples = [outcome.model_copy(update={"inputs": made[0]}) for outcome in outcomes]
+    samples += [
+        (outcomes[0] if outcomes else Example()).model_copy(update={"inputs": one}) for one in made[bool(outcomes) :]
+    ]
     return _labelled(samples)
 
 
-def other_ways(workflow: Workflow) -> list[Example]:
+def branch_samples(workflow: Workflow) -> list[Example]:
     """Repeats the user's example with each simulated reply and decision, so that every branch is tested."""
     own = next((example for example in workflow.examples if not example.skip), None)
     if own is None or any(example.generated for example in workflow.examples):
         return []
     same = {"inputs": own.inputs, "now": own.now}
-    ways = _Clues(workflow).ways()
-    ways = ways[: limits.EXAMPLES - len(workflow.examples)]
-    return _labelled([way.model_copy(update=same | {"replies": own.replies | way.replies}) for way in ways])
+    outcomes = _Sampler(workflow).outcomes()
+    outcomes = outcomes[: limits.EXAMPLES - len(workflow.examples)]
+    return _labelled(
+        [outcome.model_copy(update=same | {"replies": own.replies | outcome.replies}) for outcome in outcomes]
+    )
 
 
 def _labelled(samples: list[Example]) -> list[Example]:
@@ -84,27 +91,27 @@ def _either_side(test: Comparison) -> Iterator[Json]:
         yield from (right, "other")
 
 
-class _Clues:
+class _Sampler:
     """Infers types and useful sample values from the steps that read each value."""
 
     def __init__(self, workflow: Workflow) -> None:
         self.steps = list(walk(workflow.steps))
         self.paths = list(dict.fromkeys(r.path for step in self.steps for r in references(step)))
-        self.telling: dict[Path, list[Json]] = defaultdict(list)
+        self.test_values: dict[Path, list[Json]] = defaultdict(list)
         self.types: dict[Path, str] = {}
         self.made: set[str] = set()
         for step in self.steps:
             for _, text in templates(step):
-                for kind in (kind for kind, signs in SIGNS.items() if any(sign in text for sign in signs)):
+                for kind in (kind for kind, signs in TYPE_HINTS.items() if any(sign in text for sign in signs)):
                     self.types |= dict.fromkeys(read_template(text).paths, kind)
             for _, part in templated_parts(step):
-                self._note(part)
+                self._inspect(part)
             if isinstance(step, ExtractPatternStep) and (path := _path(step.text)):
-                self.telling[path] += [PROSE, "Nothing to find here"]
+                self.test_values[path] += [PROSE, "Nothing to find here"]
 
-    def _note(self, part: object) -> None:
+    def _inspect(self, part: object) -> None:
         if isinstance(part, Comparison) and (path := _path(part.left)):
-            self.telling[path] += [value for value in _either_side(part) if value not in self.telling[path]]
+            self.test_values[path] += [value for value in _either_side(part) if value not in self.test_values[path]]
         if isinstance(part, Comparison) and part.op in (">", ">=", "<", "<="):
             self.types |= {path: "number" for side in (part.left, part.right) if (path := _path(side))}
         elif isinstance(part, Aggregate) and part.fn in ("sum", "average") and (path := _path(part.of)):
@@ -115,11 +122,11 @@ class _Clues:
             made = {**part.by, **part.aggregates} if isinstance(part, Group) else part.set
             self.made |= {name for name, value in made.items() if _path(value) != ("row", name)}
 
-    def ways(self) -> list[Example]:
+    def outcomes(self) -> list[Example]:
         """Returns replies and decisions that together choose each class and each outcome of each approval."""
         replies: dict[str, list[Json]] = {s.id: list(s.classes) for s in self.steps if isinstance(s, ClassifyStep)}
         for step in (step for step in self.steps if isinstance(step, ExtractFieldsStep)):
-            turns = range(max(len(self.telling.get((step.id, name), [])) for name in step.fields))
+            turns = range(max(len(self.test_values.get((step.id, name), [])) for name in step.fields))
             if turns:
                 types = {name: field.type for name, field in step.fields.items()}
                 replies[step.id] = [{n: self.value((step.id, n), t, turn) for n, t in types.items()} for turn in turns]
@@ -127,7 +134,7 @@ class _Clues:
         count = max(map(len, replies.values()), default=int(bool(approvals)))
         chosen = [{id: options[turn % len(options)] for id, options in replies.items()} for turn in range(count)]
         # Approving stays simulated, since a pinned approval would let a real write through.
-        decisions = [{}, *({step.id: {"decision": way}} for step in approvals for way in step.handles()[1:])]
+        decisions = [{}, *({step.id: {"decision": outcome}} for step in approvals for outcome in step.handles()[1:])]
         return [Example.model_validate({"replies": r, "approvals": d}) for d in decisions for r in chosen]
 
     def value(self, path: Path, type: str, turn: int) -> Json:
@@ -141,17 +148,17 @@ class _Clues:
             return write_table(rows, []) if reader.format == "csv" else json.dumps(rows)
         if reader:
             return MARKUP[reader.format].format(n=turn + 1)
-        if telling := self.telling.get(path):
-            place = [known for known, values in self.telling.items() if values].index(path)
+        if test_values := self.test_values.get(path):
+            place = [known for known, values in self.test_values.items() if values].index(path)
             # The first sample meets every condition. Later ones vary each value at a different offset.
-            return telling[(turn if turn < len(telling) else turn + place) % len(telling)]
+            return test_values[(turn if turn < len(test_values) else turn + place) % len(test_values)]
         if type == "list" or any(isinstance(s, TableStep) and _path(s.rows) == path for s in self.steps):
             return self._items(path, turn)
         if keys := [
             p[len(path)] for p in self.paths if len(p) > len(path) and p[: len(path)] == path and type != "text"
         ]:
             return {key: self.value((*path, key), "any", turn) for key in keys}
-        return _plain(
+        return _default_sample(
             path[-1],
             self.types.get(path, type) if type in ("any", "text") else type,
             turn,
@@ -166,7 +173,7 @@ class _Clues:
                 return [self.value((step.id, "item"), "any", turn + n) for n in range(3)]
             if isinstance(step, TableStep):
                 return list(self._rows({}, turn))
-        return [_plain(path[-1], self.types.get(path, "text"), turn + n, 0) for n in range(3)]
+        return [_default_sample(path[-1], self.types.get(path, "text"), turn + n, 0) for n in range(3)]
 
     def _rows(self, declared: Mapping[str, str], turn: int) -> list[JsonObject]:
         cells = [
@@ -184,7 +191,7 @@ class _Clues:
             for n in op.drop
         ]
         names = list(dict.fromkeys([*declared, *read, *dropped]))
-        count = max([FEWEST_ROWS, *(2 * len(self.telling.get(("row", name), [])) for name in names)])
+        count = max([MIN_ROWS, *(2 * len(self.test_values.get(("row", name), [])) for name in names)])
         return [
             {"id": n + 1}
             | {
@@ -195,7 +202,7 @@ class _Clues:
         ]
 
 
-def _plain(name: str, type: str, turn: int, place: int) -> Json:
+def _default_sample(name: str, type: str, turn: int, place: int) -> Json:
     if type == "number":
         return 10 * (turn % 5 + 1) + place % 7
     if type == "boolean":

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 NAME = re.compile(r"[a-z0-9][a-z0-9_.@+-]{0,79}")
 RESERVED = (LOCAL, OUTSIDE, "replay")
-SHORTEST_PASSWORD, LONGEST_PASSWORD = 10, 1000
+MIN_PASSWORD_LENGTH, MAX_PASSWORD_LENGTH = 10, 1000
 SIGN_IN_LIFETIME = timedelta(days=14)
 
 
@@ -53,38 +53,38 @@ class Accounts:
             raise BadInput("A name starts with a letter or digit, and has up to 80 of a to z, digits and _ . @ + -.")
         if user.name in RESERVED:
             raise BadInput(f"The name {user.name} is one that Sayflow itself acts under. Choose another.")
-        hashed = _hashed(password)
+        hashed = _hash_password(password)
         with self._db.write() as connection:
             if user.name in users.every(connection):
                 raise BadInput(f"There is already a user {user.name}.")
             users.add(connection, user, hashed)
-            _keep_an_admin(connection)
+            _require_an_admin(connection)
             audit_log.record(connection, "account", user.name, f"Added, as {role}")
         return user
 
     def set_role(self, name: str, role: Role) -> None:
-        with self._changing(name) as (connection, user):
+        with self._edit_user(name) as (connection, user):
             if role != user.role:
                 users.change(connection, user.name, role=role)
                 audit_log.record(connection, "account", user.name, f"Role changed from {user.role} to {role}")
 
     def set_password(self, name: str, password: str) -> None:
         """Changes the password and revokes the user's tokens, since the old password may have been stolen."""
-        hashed = _hashed(password)
-        with self._changing(name) as (connection, user):
+        hashed = _hash_password(password)
+        with self._edit_user(name) as (connection, user):
             users.change(connection, user.name, password=hashed)
             users.drop_tokens(connection, user.name)
             audit_log.record(connection, "account", user.name, "Password changed")
 
     def remove(self, name: str) -> None:
-        with self._changing(name) as (connection, user):
+        with self._edit_user(name) as (connection, user):
             users.remove(connection, user.name)
             audit_log.record(connection, "account", user.name, "Removed")
 
     def personal_token(self, name: str) -> str:
         """Creates a token for scripts, replacing the previous one."""
         token = new_token()
-        with self._changing(name) as (connection, user):
+        with self._edit_user(name) as (connection, user):
             users.drop_tokens(connection, user.name, only_personal=True)
             users.add_token(connection, user.name, token, None)
             audit_log.record(connection, "account", user.name, "Personal token made")
@@ -113,16 +113,16 @@ class Accounts:
             return users.for_token(connection, token)
 
     @contextmanager
-    def _changing(self, name: str) -> Iterator[tuple[Connection, User]]:
+    def _edit_user(self, name: str) -> Iterator[tuple[Connection, User]]:
         with self._db.write() as connection:
             known = users.every(connection)
             if normalize_name(name) not in known:
                 raise NotFound(f"There is no user {name!r}.{hint(name, known)}")
             yield connection, known[normalize_name(name)]
-            _keep_an_admin(connection)
+            _require_an_admin(connection)
 
 
-def _keep_an_admin(connection: Connection) -> None:
+def _require_an_admin(connection: Connection) -> None:
     roles = {user.role for user in users.every(connection).values()}
     if roles and "admin" not in roles:
         raise BadInput("That would leave the accounts with no admin. Give someone the role admin first.")
@@ -135,26 +135,26 @@ def _hasher() -> "PasswordHasher":
     return PasswordHasher()
 
 
-def _as_typed(password: str) -> bytes:
+def _normalize_password(password: str) -> bytes:
     """Normalizes a password, since keyboards encode accents differently."""
     return unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")
 
 
-def _hashed(password: str) -> str:
-    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
-        raise BadInput(f"A password has from {SHORTEST_PASSWORD} to {LONGEST_PASSWORD:,} characters.")
-    return _hasher().hash(_as_typed(password))
+def _hash_password(password: str) -> str:
+    if not MIN_PASSWORD_LENGTH <= len(password) <= MAX_PASSWORD_LENGTH:
+        raise BadInput(f"A password has from {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH:,} characters.")
+    return _hasher().hash(_normalize_password(password))
 
 
 def _matches(hashed: str | None, password: str) -> bool:
     from argon2.exceptions import VerificationError
 
-    if len(password) > LONGEST_PASSWORD:
+    if len(password) > MAX_PASSWORD_LENGTH:
         return False
     if hashed is None:
-        _hasher().hash(_as_typed(password))
+        _hasher().hash(_normalize_password(password))
         return False
     try:
-        return _hasher().verify(hashed, _as_typed(password))
+        return _hasher().verify(hashed, _normalize_password(password))
     except VerificationError:
         return False

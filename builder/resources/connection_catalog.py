@@ -1,9 +1,9 @@
 """Describes what connections offer: service presets, summaries for the planner, and steps for the palette."""
 
-import json
 from functools import cache
 from importlib.resources import files
 
+from builder.files.values import compact_json
 from contract.connections import (
     HttpConnection,
     McpTool,
@@ -13,18 +13,18 @@ from contract.connections import (
     SmtpConnection,
     SqlConnection,
 )
-from contract.shape import Json, JsonObject, brief
+from contract.shape import JsonObject, brief
 from contract.workflow.outside_steps import HttpStep
 
-MOST_LINES = 30
+MAX_LINES = 30
 LINE_CHARACTERS = 400
-BLANKS: JsonObject = {"number": 0, "integer": 0, "boolean": False, "array": [], "object": {}}
+EMPTY_VALUES: JsonObject = {"number": 0, "integer": 0, "boolean": False, "array": [], "object": {}}
 
 
 def describe_connection(saved: SavedConnection) -> str:
     settings, test = saved.settings, saved.test
     if isinstance(settings, HttpConnection):
-        lines = [f"{action.title or action.id}: {_compact(_request(action))}" for action in settings.actions]
+        lines = [f"{action.title or action.id}: {compact_json(_request(action))}" for action in settings.actions]
         head = f"Web service at {settings.address()}, for http steps, whose url is a path under it."
     elif isinstance(settings, SmtpConnection):
         head, lines = f"Mail from {settings.sender}, for email steps.", []
@@ -37,8 +37,8 @@ def describe_connection(saved: SavedConnection) -> str:
     else:
         head = "MCP server, for mcp steps."
         lines = [f"{tool.name}({_signature(tool)}): {tool.description}" for tool in (test.tools if test else [])]
-    more = [f"and {len(lines) - MOST_LINES} more"] if len(lines) > MOST_LINES else []
-    return "\n".join([head, *(f"- {_clipped(line)}" for line in lines[:MOST_LINES] + more)])
+    more = [f"and {len(lines) - MAX_LINES} more"] if len(lines) > MAX_LINES else []
+    return "\n".join([head, *(f"- {_clipped(line)}" for line in lines[:MAX_LINES] + more)])
 
 
 def ready_steps(name: str, saved: SavedConnection) -> list[ReadyStep]:
@@ -55,7 +55,7 @@ def ready_steps(name: str, saved: SavedConnection) -> list[ReadyStep]:
         ReadyStep(
             title=tool.name,
             about=tool.description,
-            fields={"kind": "mcp", "connection": name, "tool": tool.name, "arguments": _blanks(tool)},
+            fields={"kind": "mcp", "connection": name, "tool": tool.name, "arguments": _empty_arguments(tool)},
         )
         for tool in (saved.test.tools if saved.test else [])
     ]
@@ -75,19 +75,17 @@ def _parameters(tool: McpTool) -> list[tuple[str, JsonObject, bool]]:
 
 
 def _signature(tool: McpTool) -> str:
-    def told(schema: JsonObject) -> str:
+    def type_text(schema: JsonObject) -> str:
         rest = {key: value for key, value in schema.items() if key not in ("title", "description")}
-        return str(rest["type"]) if list(rest) == ["type"] else _compact(rest)
+        return str(rest["type"]) if list(rest) == ["type"] else compact_json(rest)
 
-    return ", ".join(f"{name}{'' if needed else '?'}: {told(schema)}" for name, schema, needed in _parameters(tool))
-
-
-def _blanks(tool: McpTool) -> JsonObject:
-    return {name: BLANKS.get(str(schema.get("type")), "") for name, schema, needed in _parameters(tool) if needed}
+    return ", ".join(
+        f"{name}{'' if needed else '?'}: {type_text(schema)}" for name, schema, needed in _parameters(tool)
+    )
 
 
-def _compact(value: Json) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+def _empty_arguments(tool: McpTool) -> JsonObject:
+    return {name: EMPTY_VALUES.get(str(schema.get("type")), "") for name, schema, needed in _parameters(tool) if needed}
 
 
 def _clipped(line: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar, cast
 from urllib.parse import urlsplit
 
@@ -43,7 +43,7 @@ from contract.workflow.steps import titles, walk
 
 S = TypeVar("S", bound=ConnectionSettings)
 MESSAGE_CHARACTERS = 400
-IN_USE = (MOVED, "notification.", "webhook.")  # These secrets are still in use, so they are copied, not moved.
+COPIED_PREFIXES = (MOVED, "notification.", "webhook.")  # These secrets are still in use, so they are copied, not moved.
 _KEY_APART = "Give it by itself: for a URL, choose `path` and write {key} in its place; for a program, name a variable."
 KINDS: dict[ConnectionKind, str] = {
     "http": "web service",
@@ -60,7 +60,7 @@ class ResolvedConnection(NamedTuple, Generic[S]):
 
     def redactor(self) -> Redactor:
         """Returns a redactor for the replies and errors of calls that use this connection."""
-        name, settings = _secret_of(self.name), self.settings
+        name, settings = _secret_name(self.name), self.settings
         values = {} if self.secret == _user_name(settings) else {name: self.secret}
         if not isinstance(settings, HttpConnection):
             return Redactor(values)
@@ -79,7 +79,7 @@ class Connections:
         self.own_database = db.path
 
     def get(self, name: str) -> ConnectionInfo:
-        return self._info(name, _found(self._saved(), name))
+        return self._info(name, _require(self._saved(), name))
 
     def save(self, name: str, form: ConnectionForm) -> None:
         """Saves a connection. A change clears its last test and audit mark, and a new address its credential."""
@@ -98,7 +98,7 @@ class Connections:
             raise BadInput("A connection's headers are not secret. Give its key by itself, and any other in a step.")
         if first_key(settings.address()):
             raise BadInput(f"A key seems to stand in the address or command, which is not secret. {_KEY_APART}")
-        keeps = secret is None and self.secrets.has(_secret_of(name), settings.address())
+        keeps = secret is None and self.secrets.has(_secret_name(name), settings.address())
         if settings.needs_secret() and not (secret or keeps):
             raise BadInput(f"The connection {name} needs its key or password.")
         with self._db.write() as connection:
@@ -107,12 +107,12 @@ class Connections:
                 saved[name] = SavedConnection(settings=settings)
                 audited_resources.forget(connection, "connection", name)
             preferences.put(connection, StoredConnections(saved=saved))
-            if form.from_secret and not form.from_secret.startswith(IN_USE):
+            if form.from_secret and not form.from_secret.startswith(COPIED_PREFIXES):
                 secrets.remove(connection, form.from_secret)
             if secret:
-                self.secrets.put(connection, _secret_of(name), secret, settings.address())
+                self.secrets.put(connection, _secret_name(name), secret, settings.address())
             elif not keeps:
-                secrets.remove(connection, _secret_of(name))
+                secrets.remove(connection, _secret_name(name))
         self.secrets.redactor()
 
     def _holds_key(self, settings: ConnectionSettings, secret: str) -> bool:
@@ -122,19 +122,21 @@ class Connections:
     def remove(self, name: str) -> None:
         with self._db.write() as connection:
             saved = dict(preferences.get(connection, StoredConnections).saved)
-            _found(saved, name)
+            _require(saved, name)
             del saved[name]
             audited_resources.forget(connection, "connection", name)
             preferences.put(connection, StoredConnections(saved=saved))
-            secrets.remove(connection, _secret_of(name))
+            secrets.remove(connection, _secret_name(name))
 
-    def keep_test(self, tested: ResolvedConnection[S], test: ConnectionTest) -> None:
+    def save_test(self, tested: ResolvedConnection[S], test: ConnectionTest) -> None:
         """Stores a test's result, unless the connection changed during the test."""
         clean = tested.redactor().for_errors(test) if not test.ok else tested.redactor()(test)
         clean = clean.model_copy(update={"message": " ".join(clean.message.split())[:MESSAGE_CHARACTERS]})
-        self._change(
-            tested.name, lambda s: s.model_copy(update={"test": clean}) if s.settings == tested.settings else s
-        )
+        with self._db.write() as connection:
+            saved = preferences.get(connection, StoredConnections).saved
+            if _require(saved, tested.name).settings == tested.settings:
+                updated = saved[tested.name].model_copy(update={"test": clean})
+                preferences.put(connection, StoredConnections(saved={**saved, tested.name: updated}))
 
     def has(self, name: str) -> bool:
         return name in self._saved()
@@ -149,7 +151,7 @@ class Connections:
         saved = self._saved()
         if problem := self._problem(binding, saved):
             raise Unavailable(problem)
-        settings, key = saved[binding.name].settings, _secret_of(binding.name)
+        settings, key = saved[binding.name].settings, _secret_name(binding.name)
         secret = self.secrets.get(key, settings.address()) if self.secrets.has(key, settings.address()) else ""
         return ResolvedConnection(binding.name, cast(S, settings), secret)
 
@@ -158,25 +160,25 @@ class Connections:
         saved = self._saved() if bound else {}
         steps: dict[tuple[ConnectionKind, str, str], list[str]] = defaultdict(list)
         for step_id, binding in bound:
-            if reason := self._problem(binding, saved) or _lack(binding, saved[binding.name]):
+            if reason := self._problem(binding, saved) or _missing_table_or_tool(binding, saved[binding.name]):
                 steps[binding.kind, binding.name, reason].append(step_id)
         missing = [
             Need(kind="connection", name=name, reason=why, steps=ids, connection_kind=kind)
             for (kind, name, why), ids in steps.items()
         ]
-        return [*missing, *_marks(workflow), *self._lost_keys(workflow)]
+        return [*missing, *_unsent_secrets(workflow), *self._missing_secrets(workflow)]
 
-    def _lost_keys(self, workflow: Workflow) -> Iterator[Need]:
+    def _missing_secrets(self, workflow: Workflow) -> Iterator[Need]:
         for name in sorted(moved_secrets(workflow.model_dump_json(exclude={"examples"}))):
             if not self.secrets.has(name):
                 reason = f"The secret {name} is not saved here. Set it in Settings, or type the key over its mark."
                 steps = [step.id for step in walk(workflow.steps) if name in step.model_dump_json(exclude={"steps"})]
                 yield Need(kind="secret", name=name, reason=reason, steps=steps)
 
-    def lack(self, binding: Binding) -> str | None:
+    def problem_for(self, binding: Binding) -> str | None:
         """Says why a step could not use the connection, or returns None."""
         saved = self._saved()
-        return self._problem(binding, saved) or _lack(binding, saved[binding.name])
+        return self._problem(binding, saved) or _missing_table_or_tool(binding, saved[binding.name])
 
     def _problem(self, binding: Binding, saved: dict[str, SavedConnection]) -> str | None:
         name, wanted = binding.name, KINDS[binding.kind]
@@ -186,7 +188,7 @@ class Connections:
         settings = saved[name].settings
         if settings.kind != binding.kind:
             return f"The connection {name} is to a {KINDS[settings.kind]}, and the step needs a {wanted}."
-        if settings.needs_secret() and not self.secrets.has(_secret_of(name), settings.address()):
+        if settings.needs_secret() and not self.secrets.has(_secret_name(name), settings.address()):
             return f"The connection {name} has lost its key or password. Give it again in Settings."
         if binding.changes and isinstance(settings, SqlConnection) and not settings.allow_changes:
             return f"The connection {name} is read-only. To let steps change the database, allow it in Settings."
@@ -194,7 +196,7 @@ class Connections:
 
     def _info(self, name: str, saved: SavedConnection) -> ConnectionInfo:
         settings = saved.settings
-        problem = self._problem(Binding(settings.kind, name), {name: saved}) or _unproven(saved)
+        problem = self._problem(Binding(settings.kind, name), {name: saved}) or _test_problem(saved)
         with self._db.read() as connection:
             audited = name in audited_resources.marked(connection, "connection")
         return ConnectionInfo(
@@ -204,15 +206,10 @@ class Connections:
             kind=settings.kind,
             state="needs_setup" if problem else "ready",
             problem=problem,
-            has_secret=self.secrets.has(_secret_of(name), settings.address()),
+            has_secret=self.secrets.has(_secret_name(name), settings.address()),
             description=describe_connection(saved),
             steps=ready_steps(name, saved),
         )
-
-    def _change(self, name: str, change: Callable[[SavedConnection], SavedConnection]) -> None:
-        with self._db.write() as connection:
-            saved = preferences.get(connection, StoredConnections).saved
-            preferences.put(connection, StoredConnections(saved={**saved, name: change(_found(saved, name))}))
 
     def _saved(self) -> dict[str, SavedConnection]:
         with self._db.read() as connection:
@@ -227,7 +224,7 @@ class Connections:
         return [self._info(name, saved) for name, saved in sorted(self._saved().items())]
 
 
-def _secret_of(name: str) -> str:
+def _secret_name(name: str) -> str:
     return f"connection.{name}"
 
 
@@ -236,7 +233,7 @@ def _user_name(settings: ConnectionSettings) -> str:
     return (make_url(settings.url).username or "") if isinstance(settings, SqlConnection) else ""
 
 
-def _found(saved: dict[str, SavedConnection], name: str) -> SavedConnection:
+def _require(saved: dict[str, SavedConnection], name: str) -> SavedConnection:
     if name not in saved:
         raise NotFound(f"There is no connection named {name}.{hint(name, saved)}")
     return saved[name]
@@ -253,7 +250,7 @@ def _checked_secret(settings: ConnectionSettings, secret: str) -> str:
         raise BadInput(f"The key cannot be used: {error}.") from None
 
 
-def _unproven(saved: SavedConnection) -> str | None:
+def _test_problem(saved: SavedConnection) -> str | None:
     """Says why the last test does not show that steps can use the connection."""
     settings, test = saved.settings, saved.test
     if test is None or not test.ok:
@@ -267,7 +264,7 @@ def _unproven(saved: SavedConnection) -> str | None:
     return None
 
 
-def _lack(binding: Binding, saved: SavedConnection) -> str | None:
+def _missing_table_or_tool(binding: Binding, saved: SavedConnection) -> str | None:
     """Reports a table or tool that the step uses and the last test did not find."""
     if saved.test is None or not saved.test.ok:
         return None
@@ -280,7 +277,7 @@ def _lack(binding: Binding, saved: SavedConnection) -> str | None:
     return None
 
 
-def _marks(workflow: Workflow) -> Iterator[Need]:
+def _unsent_secrets(workflow: Workflow) -> Iterator[Need]:
     """Finds steps that would send a `[secret NAME]` mark, directly or from a variable, in place of the secret."""
     marked: dict[tuple[str, ...], object] = {
         ("vars", name): value for name, value in workflow.variables.items() if MARK.search(str(value))

@@ -21,13 +21,13 @@ from contract.workflow.templates import is_template
 IGNORED = "-s --silent -S --show-error -L --location -i --include -v --verbose -f --fail -g --globoff --compressed"
 IGNORED_WITH_VALUE = "-o --output -m --max-time --connect-timeout --retry -w --write-out"
 OWN_HEADERS = ("host", "content-length", "accept-encoding", "connection")
-BLANK = re.compile(r"\$\{?\w+\}?|<.*>|\{+.*\}+|(?i:your[_-]).*")
+PLACEHOLDER = re.compile(r"\$\{?\w+\}?|<.*>|\{+.*\}+|(?i:your[_-]).*")
 SECRET_FIELD = re.compile(r'"(?:password|(?:client_)?secret|api_?key|(?:access_)?token)": "[^"]', re.IGNORECASE)
 STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 Credential = tuple[dict[str, str], str]  # The connection's auth settings, and the secret.
 
 
-class _Parser(argparse.ArgumentParser):
+class _CurlParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise BadInput("The curl line cannot be read: an option lacks its value, or is one that Sayflow cannot follow.")
 
@@ -54,11 +54,11 @@ def from_curl(line: str, secret: str | None = None) -> ConnectionForm:
         method = given.request or ("HEAD" if given.head else "POST" if "body" in fields else "GET")
         kept = {name: value for name, value in headers.items() if not (CREDENTIAL.search(name) or name in OWN_HEADERS)}
         step = {"id": "request", "method": method.upper(), "url": path or "/", "headers": kept, **fields}
-        _check_plain(json.dumps(step), key)
+        _check_no_secrets(json.dumps(step), key)
         is_plain_read = step["method"] == "GET" and not fields["query"]
         test_path = path if is_plain_read else ""
         settings = {"base_url": base, "test_path": test_path, "actions": [HttpStep.model_validate(step)], **auth}
-        key = secret or ("" if BLANK.fullmatch(key) else key)
+        key = secret or ("" if PLACEHOLDER.fullmatch(key) else key)
         if found and not key:
             raise BadInput("The curl line has a blank where the key goes. Give the key too.")
         return ConnectionForm(settings=HttpConnection.model_validate(settings), secret=key if found else "")
@@ -76,7 +76,7 @@ def _options(line: str) -> argparse.Namespace:
         raise BadInput("The curl line has a quote that is not closed.") from None
     if not words or words[0].lower() not in ("curl", "curl.exe"):
         raise BadInput("Paste the whole line, starting with curl.")
-    parser = _Parser(add_help=False, allow_abbrev=False)
+    parser = _CurlParser(add_help=False, allow_abbrev=False)
     parser.add_argument("-X", "--request")
     parser.add_argument("-H", "--header", action="append", default=[])
     parser.add_argument("-d", "--data", "--data-binary", "--data-ascii", action="append", default=[], type=_not_a_file)
@@ -158,7 +158,7 @@ def _grouped(pairs: list[tuple[str, str]]) -> dict[str, Any]:
     return {name: values if len(values) > 1 else values[0] for name, values in groups.items()}
 
 
-def _check_plain(request: str, key: str) -> None:
+def _check_no_secrets(request: str, key: str) -> None:
     """Refuses a request that holds a key or a template, since the request is stored unencrypted."""
     if first_key(request) or SECRET_FIELD.search(request) or (len(key) >= SHORTEST and key in request):
         raise BadInput(

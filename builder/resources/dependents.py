@@ -21,16 +21,19 @@ def find_dependents(inventory: Inventory, used: Used) -> list[Use]:
     table = workflows.workflows
     with inventory.db.read() as connection:
         rows = connection.execute(select(table).where(table.c.live_version.is_not(None)).order_by(table.c.title)).all()
-        live = [(row, workflows.version(connection, row.id), list(_of_triggers(connection, row.id))) for row in rows]
+        live = [
+            (row, workflows.version(connection, row.id), list(_trigger_dependencies(connection, row.id)))
+            for row in rows
+        ]
     in_use = next((option.name for option in inventory.models.options() if option.in_use), "")
     found = []
     for row, published, of_triggers in live:
         if published is None:
             continue
         version, workflow = published
-        every = [*_of_steps(workflow, in_use), *of_triggers]
+        every = [*_step_dependencies(workflow, in_use), *of_triggers]
         for skill in inventory.skills.called_by(workflow):
-            inner = _of_steps(skill.workflow, in_use)
+            inner = _step_dependencies(skill.workflow, in_use)
             every += [(kind, name, f"{place} in the skill {skill.name}") for kind, name, place in inner]
         ways = [place for kind, name, place in _with_keys(every) if (kind, name) == (used.kind, used.name)]
         if ways:
@@ -39,7 +42,7 @@ def find_dependents(inventory: Inventory, used: Used) -> list[Use]:
     return found
 
 
-def _of_steps(workflow: Workflow, model_in_use: str) -> Iterator[Dependency]:
+def _step_dependencies(workflow: Workflow, model_in_use: str) -> Iterator[Dependency]:
     for want in resource_bindings(workflow):
         kind = want.kind if want.kind in ("model", "knowledge") else "connection"
         yield from ((kind, want.name or model_in_use, f"the step {titles([step])}") for step in want.steps)
@@ -51,7 +54,7 @@ def _of_steps(workflow: Workflow, model_in_use: str) -> Iterator[Dependency]:
     yield from (("secret", name, "a variable or an input's default") for name in moved_secrets(values))
 
 
-def _of_triggers(connection: Connection, workflow_id: str) -> Iterator[Dependency]:
+def _trigger_dependencies(connection: Connection, workflow_id: str) -> Iterator[Dependency]:
     if row := triggers.find(connection, triggers.notifications, workflow_id=workflow_id):
         notify = from_text(Notify, row.content)
         if notify.mail_to:

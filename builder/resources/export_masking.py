@@ -40,15 +40,15 @@ def mask_example_keys(value: T, searched: Iterable[object] | None = None) -> tup
     # Masks are looked up by word, since a table may hold thousands of keys.
     random = {key: [word for word in WORD.findall(key) if not could_be_data(word)] or [key] for key in sorted(keys)}
     words = dict.fromkeys(word for each in random.values() for word in each)
-    stand_ins = {word: f"xxxx{number}".ljust(len(word), "x") for number, word in enumerate(words, 1)}
-    others = {word: new for word, new in stand_ins.items() if not WORD.fullmatch(word)}
+    masks = {word: f"xxxx{number}".ljust(len(word), "x") for number, word in enumerate(words, 1)}
+    others = {word: new for word, new in masks.items() if not WORD.fullmatch(word)}
 
     def change(text: str, path: Path) -> str:
         if path[-1:] == (BYTES,):
             return b64encode(change(texts[text], ()).encode()).decode() if text in texts else text
         if path[-1:] == (NAME,) and text in names:
             return names[text]
-        return replace_strings(WORD.sub(lambda word: stand_ins.get(word[0], word[0]), text), others)
+        return replace_strings(WORD.sub(lambda word: masks.get(word[0], word[0]), text), others)
 
     return map_strings(value, change), [f"xxxx… is written for {count(len(keys), 'key')} in the examples.", *notes]
 

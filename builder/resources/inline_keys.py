@@ -17,14 +17,18 @@ from contract.workflow.references import TAG
 from contract.workflow.templates import is_template
 
 T = TypeVar("T")
-SENT = {"headers", "query", "body", "arguments", "parameters", "variables", "set", "inputs"}
-BLANK = re.compile(r"<.*>|your[_ -].*|bearer|basic|true|false|yes|no|none|null|[01]|fetch|no-check", re.IGNORECASE)
-NO_KEY = re.compile(
+SENT_FIELDS = {"headers", "query", "body", "arguments", "parameters", "variables", "set", "inputs"}
+PLACEHOLDER = re.compile(
+    r"<.*>|your[_ -].*|bearer|basic|true|false|yes|no|none|null|[01]|fetch|no-check", re.IGNORECASE
+)
+NOT_A_KEY = re.compile(
     r"(?:page|pagination|next|cursor|sync|skip|delta|continuation|idempotency)[_-]?(?:token|key)$"
     r"|(?:partition|cache|public|object|file|sheet|row|record|order|project|dedup)[_-]key$",
     re.IGNORECASE,
 )
-VAGUE = re.compile(r"(?:.*[_-])?(?:key|auth|pass|sig|signature)|appid", re.IGNORECASE)  # These need a random value.
+AMBIGUOUS_NAME = re.compile(
+    r"(?:.*[_-])?(?:key|auth|pass|sig|signature)|appid", re.IGNORECASE
+)  # These need a random value.
 KEY_HEADER = re.compile(r"(?:auth|authentication|^x-key|(?:admin|client|functions|license|master)-key)$", re.IGNORECASE)
 LOGIN_COOKIE = re.compile(r"id\b|sess|auth|token|key|pass|pwd|pin\b|secret|login|access|srf", re.IGNORECASE)
 ANY_TOKEN = re.compile(r"(?!.*(?:access|auth|api|bearer|bot|refresh|secret|private|verif)).*token", re.IGNORECASE)
@@ -38,7 +42,7 @@ FIELDS = re.compile(  # This finds fields in a query, a form, XML or JSON that i
 URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/@{}<>$]+)@")
 CODE = ("code", "definitions", "statement")
 LITERAL = re.compile(r"""(?s:("{3}|'{3}).*?\1)|(["'])(?:\\.|(?!\2).)*+\2|#.*""")
-MOST_IN_EXAMPLES = 20  # More keys than this are the workflow's data, such as lines of a log.
+MAX_IN_EXAMPLES = 20  # More keys than this are the workflow's data, such as lines of a log.
 
 
 class KeyMatch(NamedTuple):
@@ -58,18 +62,18 @@ def move_keys(value: T, secrets: Secrets, known: Mapping[str, str] = {}) -> tupl
 
 def names_for(searched: Iterable[object], secrets: Secrets) -> dict[str, str]:
     """Maps each key to its secret's name. New names are random, so that a foreign file cannot refer to them."""
-    keys = {key: label for part in searched for key, label in _keys(part, secrets).items()}
+    keys = _keys(searched, secrets)
     return {key: _name_of(key, secrets) or f"{MOVED}{label}-{token_hex(5)}" for key, label in keys.items()}
 
 
 def hide_keys(value: T, searched: Sequence[object], secrets: Secrets) -> T:
     """Replaces the keys found in `searched` with marks, without storing any secret."""
-    keys = {key: label for part in searched for key, label in _keys(part, secrets).items()}
+    keys = _keys(searched, secrets)
     return marked(value, {key: _name_of(key, secrets) or MOVED + label for key, label in keys.items()})
 
 
 def holds_keys(value: object) -> bool:
-    return bool(_keys(value, None))
+    return bool(_keys([value], None))
 
 
 def in_examples(value: object) -> list[str]:
@@ -77,9 +81,11 @@ def in_examples(value: object) -> list[str]:
     return list(_search(value, None)[1])
 
 
-def _keys(value: object, secrets: Secrets | None) -> dict[str, str]:
-    in_steps, in_examples = _search(value, secrets)
-    return in_steps if len(in_examples) > MOST_IN_EXAMPLES else in_examples | in_steps
+def _keys(searched: Iterable[object], secrets: Secrets | None) -> dict[str, str]:
+    keys: dict[str, str] = {}
+    for in_steps, in_examples in (_search(part, secrets) for part in searched):
+        keys |= in_steps if len(in_examples) > MAX_IN_EXAMPLES else in_examples | in_steps
+    return keys
 
 
 def _search(value: object, secrets: Secrets | None) -> tuple[dict[str, str], dict[str, str]]:
@@ -91,7 +97,7 @@ def _search(value: object, secrets: Secrets | None) -> tuple[dict[str, str], dic
     def search(text: str, path: Path) -> str:
         keys = in_examples if "examples" in path else in_steps
         if path[-1:] != (BYTES,) and (len(text) >= 8 or keys is in_steps):
-            for key, label, _ in _in_text(text, path):
+            for key, label, _ in _keys_in_text(text, path):
                 keys.setdefault(key, re.sub(r"[^a-z0-9]+", "-", label.lower()).strip("-")[-30:] or "key")
             in_steps.update({key: "key" for key in saved if key in text and key not in in_steps})
         return text
@@ -100,13 +106,13 @@ def _search(value: object, secrets: Secrets | None) -> tuple[dict[str, str], dic
     return in_steps, in_examples
 
 
-def _in_text(text: str, path: Path) -> Iterator[KeyMatch]:
+def _keys_in_text(text: str, path: Path) -> Iterator[KeyMatch]:
     """Finds the keys in a text. In a step the field's name is enough, but in an example it must look like a key."""
     name = next((part for part in reversed(path) if part != "default"), "")
     is_data = "examples" in path
-    if whole := _whole(text, name, path):
+    if whole := _whole_value_key(text, name, path):
         yield whole
-    elif len(text) >= 8 and name != "pattern" and (keys := keys_in(text) + _among_other_text(text, name, path)):
+    elif len(text) >= 8 and name != "pattern" and (keys := keys_in(text) + _keys_in_header(text, name, path)):
         names = "" if is_data else LITERAL.sub(" ", text if name in CODE else " ".join(TAG.findall(text)))
         for key in keys:
             if not (
@@ -120,18 +126,18 @@ def _in_text(text: str, path: Path) -> Iterator[KeyMatch]:
         for found in FIELDS.finditer(text):
             at = found.lastindex or 0
             field = found[at - 1].rpartition(":")[2]
-            if _whole(found[at], field, ("query" if name == "url" else name, field)):
+            if _whole_value_key(found[at], field, ("query" if name == "url" else name, field)):
                 yield KeyMatch(found[at], field, found.span(at))
 
 
-def _among_other_text(text: str, name: str, path: Path) -> list[str]:
+def _keys_in_header(text: str, name: str, path: Path) -> list[str]:
     """Finds keys in a header that holds more than its key, such as several cookies or a template."""
     if path[-2:-1] != ("headers",) or not _is_named_a_key(name, is_header=True):
         return []
     return [key for key in RANDOM.findall(MARK.sub(" ", text)) if not WORDS.fullmatch(key)]
 
 
-def _whole(text: str, name: str, path: Path) -> KeyMatch | None:
+def _whole_value_key(text: str, name: str, path: Path) -> KeyMatch | None:
     """Matches a field whose whole value is a key, perhaps after a scheme such as Bearer."""
     is_data, within = "examples" in path, path[-2] if path[1:] else ""
     is_header = within == "headers" and not is_data
@@ -140,14 +146,14 @@ def _whole(text: str, name: str, path: Path) -> KeyMatch | None:
         return None
     scheme = SCHEME.match(text.lstrip())
     key = text.strip()[scheme.end() if scheme else 0 :]
-    if not key or is_template(text) or MARK.search(text) or BLANK.fullmatch(key):
+    if not key or is_template(text) or MARK.search(text) or PLACEHOLDER.fullmatch(key):
         return None
     is_random = len(key) >= 16 and any(map(str.isdigit, key)) and not WORDS.fullmatch(key)
     are_preferences = name.lower() == "cookie" and all(map(_is_a_preference, key.strip(";").split(";")))
     if are_preferences or (not is_header and ANY_TOKEN.fullmatch(name) and TOKEN_NAME.fullmatch(key)):
         is_key = False
     elif is_named:
-        is_key = is_random or (not is_data and not SENT.isdisjoint(path[:-1]))
+        is_key = is_random or (not is_data and not SENT_FIELDS.isdisjoint(path[:-1]))
     elif is_data:  # In rows of data, such a field is an id.
         is_key = is_random and within == "inputs" and name.lower() != "key"
     elif name.lower() == "key" and within not in ("query", "variables", "headers"):
@@ -168,12 +174,12 @@ def _is_a_preference(cookie: str) -> bool:
 @lru_cache(maxsize=1024)
 def _is_named_a_key(name: str, is_header: bool) -> bool:
     is_named = SECRET_NAME.fullmatch(name) or (is_header and KEY_HEADER.search(name))
-    return bool(is_named) and name.lower() not in ("key", "appid") and not NO_KEY.search(name)
+    return bool(is_named) and name.lower() not in ("key", "appid") and not NOT_A_KEY.search(name)
 
 
 @lru_cache(maxsize=1024)
 def _may_name_a_key(name: str, is_query: bool) -> bool:
-    return bool(VAGUE.fullmatch(name) or (is_query and name == "code")) and not NO_KEY.search(name)
+    return bool(AMBIGUOUS_NAME.fullmatch(name) or (is_query and name == "code")) and not NOT_A_KEY.search(name)
 
 
 def marked(value: T, names: dict[str, str]) -> T:
@@ -187,7 +193,7 @@ def marked(value: T, names: dict[str, str]) -> T:
         text = replace_strings(text, anywhere)
         if "examples" in path and ("calls" in path or path[-2:] == ("replies", "")):
             (text,) = in_requests({path[-1]: text}).values()
-        weak = {found.span: found.key for found in _in_text(text, path) if found.key in names}
+        weak = {found.span: found.key for found in _keys_in_text(text, path) if found.key in names}
         done = len(text)
         for (start, end), key in sorted(weak.items(), reverse=True):
             if end <= done:

@@ -53,23 +53,23 @@ class Inventory:
                 for want in resource_bindings(one)
                 if want.kind == "model" and not self.models.connected(want.name or None)
             ]
-            needs += [*self.knowledge.needs(one), *self.connections.needs(one), *_placeholders(one), *_broken(one)]
-            needs += address_needs(one)
+            needs += [*self.knowledge.needs(one), *self.connections.needs(one)]
+            needs += [*_placeholders(one), *_broken_references(one), *address_needs(one)]
         return needs
 
-    def stock(self, kind: ResourceKind) -> list[Stocked]:
+    def items(self, kind: ResourceKind) -> list[Stocked]:
         with self.db.read() as connection:
             audited = audited_resources.marked(connection, kind)
         return [
             Stocked(kind=kind, name=name, about=about, problem=problem, state=state(problem), audited=name in audited)
-            for name, about, problem in self._described(kind)
+            for name, about, problem in self._describe(kind)
         ]
 
     def listing(self) -> ResourceList:
-        return ResourceList(resources=[one for kind in RESOURCE_NOUNS for one in self.stock(kind)])
+        return ResourceList(resources=[one for kind in RESOURCE_NOUNS for one in self.items(kind)])
 
     def set_audited(self, kind: ResourceKind, name: str, audited: bool, actor: str) -> None:
-        known = [one.name for one in self.stock(kind)]
+        known = [one.name for one in self.items(kind)]
         if name not in known:
             raise NotFound(f"There is no {RESOURCE_NOUNS[kind]} named {name}.{hint(name, known)}")
         if (kind, name) == ("model", ENVIRONMENT):
@@ -83,14 +83,18 @@ class Inventory:
             else:
                 audited_resources.forget(connection, kind, name)
 
-    def _described(self, kind: ResourceKind) -> list[tuple[str, str, str | None]]:
+    def _describe(self, kind: ResourceKind) -> list[tuple[str, str, str | None]]:
         """Returns the name, description and problem of each resource of this kind."""
         match kind:
             case "model":
                 return [(option.name, option.label, option.problem) for option in self.models.options()]
             case "knowledge":
                 return [
-                    (base.name, _holding([one.name for one in base.documents]), self.knowledge.problem(base.name))
+                    (
+                        base.name,
+                        _describe_documents([one.name for one in base.documents]),
+                        self.knowledge.problem(base.name),
+                    )
                     for base in self.knowledge.listing().bases
                 ]
             case "connection":
@@ -102,6 +106,10 @@ class Inventory:
 
 def state(problem: str | None) -> ResourceState:
     return "needs_setup" if problem else "ready"
+
+
+def missing_model(want: ResourceBinding) -> str:
+    return f"No model is {f'saved as {want.name}' if want.name else 'connected'}, for {titles(want.steps)}."
 
 
 def _placeholders(workflow: Workflow) -> list[Need]:
@@ -118,7 +126,7 @@ def _placeholders(workflow: Workflow) -> list[Need]:
     ]
 
 
-def _broken(workflow: Workflow) -> list[Need]:
+def _broken_references(workflow: Workflow) -> list[Need]:
     places = dict.fromkeys(
         (step.id, titles([step]), read.field, ".".join(read.path[1:]))
         for step in (walk(workflow.steps) if workflow.lenient else ())
@@ -136,19 +144,12 @@ def _broken(workflow: Workflow) -> list[Need]:
     ]
 
 
-def _missing_model(want: ResourceBinding) -> str:
-    if want.name:
-        return f"No model is saved as {want.name}, for {titles(want.steps)}. Add it in Settings."
-    return f"No model is connected, for {titles(want.steps)}. Connect one in Settings."
-
-
 def _model_need(want: ResourceBinding) -> Need:
+    reason = f"{missing_model(want)} {'Add it' if want.name else 'Connect one'} in Settings."
     optional = all(isinstance(step.on_error, Fallback) for step in want.steps)
-    return Need(
-        kind="model", name=want.name or ANY_MODEL, reason=_missing_model(want), steps=want.ids, optional=optional
-    )
+    return Need(kind="model", name=want.name or ANY_MODEL, reason=reason, steps=want.ids, optional=optional)
 
 
-def _holding(documents: list[str]) -> str:
+def _describe_documents(documents: list[str]) -> str:
     more = len(documents) - DOCUMENTS_NAMED
     return f"It holds {', '.join(documents[:DOCUMENTS_NAMED]) or 'nothing'}{f' and {more} more' if more > 0 else ''}."

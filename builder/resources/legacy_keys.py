@@ -42,8 +42,8 @@ class LegacyKeys(NamedTuple):
     at: datetime
 
 
-_found: WeakKeyDictionary[Secrets, LegacyKeys] = WeakKeyDictionary()
-_searching = Lock()
+_cache: WeakKeyDictionary[Secrets, LegacyKeys] = WeakKeyDictionary()
+_lock = Lock()
 
 
 def move_legacy_keys(value: T, secrets: Secrets) -> tuple[T, list[str]]:
@@ -81,27 +81,27 @@ def searchable_parts(recording: Recording) -> list[object]:
 
 
 def _search(secrets: Secrets) -> LegacyKeys:
-    with _searching:
-        if found := _found.get(secrets):
+    with _lock:
+        if found := _cache.get(secrets):
             return found
         with secrets.db.read() as connection:
             before = preferences.get(connection, KeySearch)
-            if found := _opened(before, secrets):
-                return _found.setdefault(secrets, found)
+            if found := _load(before, secrets):
+                return _cache.setdefault(secrets, found)
             ids = connection.scalars(select(sessions.sessions.c.id)).all()
             written = (part for each in ids for part in searchable_parts(sessions.recording(connection, each)))
             found = LegacyKeys(inline_keys.names_for(written, secrets), now())
         if ids:  # `restore` needs an empty database to stay empty.
             with suppress(Unavailable):  # The keys are still hidden if they cannot be saved.
-                found = _saved(found, before, secrets)
-            _found[secrets] = found
+                found = _save(found, before, secrets)
+            _cache[secrets] = found
         return found
 
 
-def _saved(found: LegacyKeys, before: KeySearch, secrets: Secrets) -> LegacyKeys:
+def _save(found: LegacyKeys, before: KeySearch, secrets: Secrets) -> LegacyKeys:
     with secrets.db.write() as connection:
         latest = preferences.get(connection, KeySearch)
-        if latest != before and (theirs := _opened(latest, secrets)):  # Another process saved first.
+        if latest != before and (theirs := _load(latest, secrets)):  # Another process saved first.
             return theirs
         for key, name in found.names.items():
             if not secrets.has(name):
@@ -111,7 +111,7 @@ def _saved(found: LegacyKeys, before: KeySearch, secrets: Secrets) -> LegacyKeys
     return found
 
 
-def _opened(search: KeySearch, secrets: Secrets) -> LegacyKeys | None:
+def _load(search: KeySearch, secrets: Secrets) -> LegacyKeys | None:
     with suppress(Unavailable):
         names = json.loads(secrets.unseal(bytes.fromhex(search.sealed))) if search.sealed else {}
         return LegacyKeys(names, search.at) if search.at else None

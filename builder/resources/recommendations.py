@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from builder.resources.inventory import ANY_MODEL, Inventory, state
+from builder.resources.inventory import ANY_MODEL, Inventory, missing_model, state
 from builder.resources.knowledge.words import query_words, words_of
 from builder.store import audited_resources, skills
 from contract.connections import ConnectionInfo, HttpConnection
@@ -21,23 +21,23 @@ def recommend(inventory: Inventory, workflow: Workflow) -> list[Resource]:
     every, resources = resource_bindings(workflow), []
     for want in every:
         taken = {other.name for other in every if other.kind == want.kind and other is not want}
-        fitting = [one for one in _fitting(inventory, want, workflow.goal) if one.planned or one.name not in taken]
+        fitting = [one for one in _candidates(inventory, want, workflow.goal) if one.planned or one.name not in taken]
         ranked = sorted(fitting, key=lambda one: (one.state != "ready", not one.audited, not one.planned))
-        resources += ranked or [_missing(inventory, want)]
+        resources += ranked or [_missing_resource(inventory, want)]
     return [*resources, *_similar_skills(inventory, workflow.goal)]
 
 
-def by_relevance(stock: list[Stocked], words: str) -> list[Stocked]:
+def by_relevance(items: list[Stocked], words: str) -> list[Stocked]:
     """Sorts items by how many of the words appear in their name and description."""
     wanted = set(query_words(words))
-    return sorted(stock, key=lambda one: -len(wanted.intersection(words_of(f"{one.name} {one.about}"))))
+    return sorted(items, key=lambda one: -len(wanted.intersection(words_of(f"{one.name} {one.about}"))))
 
 
-def _fitting(inventory: Inventory, want: ResourceBinding, goal: str) -> Iterator[Resource]:
+def _candidates(inventory: Inventory, want: ResourceBinding, goal: str) -> Iterator[Resource]:
     kind = KINDS.get(want.kind, "connection")
     in_use = {option.name for option in inventory.models.options() if option.in_use} if kind == "model" else set()
     connections = {info.name: info for info in inventory.connections.list()} if kind == "connection" else {}
-    for one in by_relevance(inventory.stock(kind), goal):
+    for one in by_relevance(inventory.items(kind), goal):
         planned = one.name == want.name if want.name else one.name in in_use
         problem, reason = one.problem, one.about
         if kind == "model":
@@ -47,7 +47,7 @@ def _fitting(inventory: Inventory, want: ResourceBinding, goal: str) -> Iterator
             reason = f"{one.about}{', the one in use,' if one.name in in_use else ''} {does} {titles(want.steps)}."
         elif kind == "connection":
             info = connections[one.name]
-            lack = _lack(inventory, want, one.name)
+            lack = _connection_problem(inventory, want, one.name)
             if info.kind != want.kind or not (planned or (not lack and _same_service(info, want, connections))):
                 continue
             problem = lack or problem
@@ -63,10 +63,10 @@ def _fitting(inventory: Inventory, want: ResourceBinding, goal: str) -> Iterator
         )
 
 
-def _lack(inventory: Inventory, want: ResourceBinding, name: str) -> str | None:
+def _connection_problem(inventory: Inventory, want: ResourceBinding, name: str) -> str | None:
     """Says what the steps would lack under that connection, such as a table or a tool."""
     bindings = [b for step in want.steps for b in step.connections() if (b.kind, b.name) == (want.kind, want.name)]
-    return next(filter(None, (inventory.connections.lack(b._replace(name=name)) for b in bindings)), None)
+    return next(filter(None, (inventory.connections.problem_for(b._replace(name=name)) for b in bindings)), None)
 
 
 def _same_service(info: ConnectionInfo, want: ResourceBinding, known: dict[str, ConnectionInfo]) -> bool:
@@ -82,16 +82,14 @@ def _same_service(info: ConnectionInfo, want: ResourceBinding, known: dict[str, 
     )
 
 
-def _missing(inventory: Inventory, want: ResourceBinding) -> Resource:
+def _missing_resource(inventory: Inventory, want: ResourceBinding) -> Resource:
     kind = KINDS.get(want.kind, "connection")
     if kind == "model":
-        reason: str | None = (
-            f"No model is {f'saved as {want.name}' if want.name else 'connected'}, for {titles(want.steps)}."
-        )
+        reason: str | None = missing_model(want)
     elif kind == "knowledge":
         reason = f"There is no knowledge base yet for {titles(want.steps)}."
     else:
-        reason = _lack(inventory, want, want.name)
+        reason = _connection_problem(inventory, want, want.name)
     return Resource(kind=kind, name=want.name or ANY_MODEL, reason=reason or "", state="missing", want=want.key)
 
 

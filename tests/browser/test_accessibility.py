@@ -10,6 +10,7 @@ from contract.cards import Card
 from tests.support.chat import Chat, big_orders
 from tests.support.planning import with_model
 from tests.support.publishing import publish
+from tests.support.scripted import disconnect
 from tests.support.skills import learn
 from tests.support.talking import echo
 
@@ -79,7 +80,7 @@ def test_no_screen_or_card_has_a_serious_fault(app, visitor):
     opened = Chat(app).act("open_workflow", workflow=big_orders("amuont"), file="orders.yaml").act("run_test")
     with_model(app, {"questions": [{"text": "To what?"}]}, then="Not a plan")
     opened.act("continue_adjusting", request="Raise it").act("continue_adjusting", request="Lower it")
-    app.models.stop_using()
+    disconnect(app)
     asking = publish(app, page.request.get("/api/templates/approved-refund").json() | {"sample_addresses": []})
     run = post(f"/workflows/{asking}/runs", inputs={"order": "B-2", "amount": 50})["run_id"]
     page.request.post("/api/knowledge/handbook/documents?name=leave.md", data=b"Holiday is 28 days.")

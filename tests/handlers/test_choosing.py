@@ -75,9 +75,9 @@ def test_ask_waits_for_a_choice_that_fits_whatever_is_audited(app, chat, kind):
 def test_a_change_to_a_resource_ends_its_audit(app, kind):
     add(app, kind, "one")
     app.inventory.set_audited(kind, "one", True, "tester")
-    assert app.inventory.stock(kind)[0].audited
+    assert app.inventory.items(kind)[0].audited
     add(app, kind, "one", version="2")
-    assert not app.inventory.stock(kind)[0].audited
+    assert not app.inventory.items(kind)[0].audited
 
 
 def test_what_is_missing_is_added_and_then_bound_and_built(app, chat):

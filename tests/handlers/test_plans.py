@@ -56,7 +56,7 @@ def test_an_invented_address_becomes_a_question_and_the_answer_reaches_the_model
 
 
 def test_a_failing_model_gives_an_error_keeps_the_form_and_never_switches_silently(chat, app):
-    planned(chat, then=ProviderError("is overloaded.", passing=True))
+    planned(chat, then=ProviderError("is overloaded.", transient=True, retry_after=0))
     error, form = chat.card("error"), chat.card("form")
     assert (error.model_failed, "overloaded" in error.message) == (True, True)
     assert (form.goal, form.examples[0].inputs) == (BIG_GOAL, BIG_EXAMPLE["inputs"])

@@ -15,6 +15,7 @@ from contract.workspace import Policy
 from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, big_orders, stored
 from tests.support.planning import with_model
 from tests.support.publishing import multiplier
+from tests.support.scripted import disconnect
 from tests.support.walking import BAD_INPUT, SAMPLE, WRONG, SlowChat, repertoire
 
 PLANNING = ("initial_plan", "impact_analysis")
@@ -77,7 +78,7 @@ def rare_edges(app):
     with_model(app)
     fixing = SlowChat(app).open(big_orders("amuont"))
     found_first = last(fixing, "fix") and fixing.step()
-    app.models.stop_using()
+    disconnect(app)
     return {
         found_first,
         last(SlowChat(app).open(big_orders(examples=[])).act("run_test"), "provide_testdata", **from_nowhere),

@@ -14,7 +14,7 @@ import threading
 from contextlib import suppress
 
 from builder.llm.interface import CallDelta, StreamEnd, StreamStart, TextDelta
-from builder.llm.scripted import HANG, beats
+from builder.llm.scripted import HANG, script_items
 from contract.models import ModelForm
 from tests.support.web_service import WebService
 
@@ -66,7 +66,7 @@ class ModelServer(WebService):
     def _take(self, request, encode):
         turn = self.turns.pop(0) if self.turns else self.then
         turn = turn(request.json) if callable(turn) else turn
-        return turn if isinstance(turn, Http) else {"raw": self._stream(beats(turn, None), encode)}
+        return turn if isinstance(turn, Http) else {"raw": self._stream(script_items(turn, None), encode)}
 
     def _stream(self, events, encode):
         for event in events:

@@ -2,6 +2,7 @@
 
 from builder.llm.scripted import ScriptedProvider
 from tests.support.chat import BIG_EXAMPLE, BIG_GOAL, big_orders
+from tests.support.scripted import use_provider
 
 READING = {"summary": "Keep the big orders.", "requirements": ["Keep the orders over 100"]}
 
@@ -19,7 +20,7 @@ def plan_of(workflow=None, **more):
 
 def with_model(app, *turns, then=None):
     provider = ScriptedProvider(*turns, then=then)
-    app.models.use(provider)
+    use_provider(app, provider)
     return provider
 
 

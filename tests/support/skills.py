@@ -2,6 +2,7 @@
 
 from tests.support.chat import Chat
 from tests.support.planning import plan_of, planned
+from tests.support.scripted import disconnect
 
 GOAL = "Work out the longest streak of days with sales over 100, ignoring days marked holiday"
 REWORDED = "Please calculate the longest streak of days with sales above 250, ignoring days that are marked closed."
@@ -43,7 +44,7 @@ def built_by_a_model(app, example=EXAMPLE, **how):
     chat = Chat(app)
     planned(chat, plan_of(streaks(**how), title="Streaks"), goal=GOAL, example=example)
     chat.act("approve_plan").act("keep_draft")
-    app.models.stop_using()
+    disconnect(app)
     return chat
 
 

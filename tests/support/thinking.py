@@ -11,13 +11,14 @@ from builder.store import skills
 from contract.errors import Stopped
 from contract.workspace import Skill
 from tests.support.flows import flow, output, step
+from tests.support.scripted import use_provider
 
 CLASSES = {"billing": "Money", "bug report": ""}
 
 
 def connect(app, *turns, name=None, then=None):
     provider = ScriptedProvider(*turns, then=then)
-    app.models.use(provider, name)
+    use_provider(app, provider, name)
     return provider
 
 

@@ -27,7 +27,7 @@ def check_connection(connections: Connections, name: str) -> ConnectionInfo:
         test = _passed(opened, connections)
     except StepError as error:
         test = ConnectionTest(ok=False, message=error.fault.message, at=now())
-    connections.keep_test(opened, test)
+    connections.save_test(opened, test)
     return connections.get(name)
 
 

@@ -88,7 +88,7 @@ class DurableModel(Model):
         said, usage, fault = reply.message, reply.usage, None
         if reply.stop == "refused":
             fault = Fault(code="unavailable", message=f"The model {self.label} declined to answer.")
-        elif reply.cut and not said.calls:
+        elif reply.truncated and not said.calls:
             message = f"The reply of the model {self.label} was cut off by its token limit, so it was not used."
             fault = Fault(code="limit", message=message)
         calls = [plain(asdict(call)) for call in said.calls]

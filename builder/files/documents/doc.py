@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from struct import unpack_from
 
-from builder.files.plain_text import TextLine, box, in_font, is_sign_font
+from builder.files.plain_text import TextLine, check_box, decode_symbol_font, is_symbol_font
 
 _BOLD, _ITALIC, _STRUCK = b"\x35\x08\x01", b"\x36\x08\x01", b"\x37\x08\x01"
 _SHIFTS = {b"\x01": _BOLD, b"\x02": _ITALIC}
@@ -54,16 +54,16 @@ def rewrite_doc(data: bytes) -> tuple[bytes, dict[str, str], list[TextLine], lis
         font = "".join(fonts[int.from_bytes(given.get(_SYMBOL, given.get(_FONT, b"\xff\xff"))[:2], "little") :][:1])
         if given.get(_HIDDEN) in _ON or given.get(_DELETED) in _ON:
             text = re.sub("[^\x00-\x1d]", lambda found: "\x1f" * (1 + (found[0] > "\uffff")), text)
-        elif given.get(_IS_FORM) in _ON and (answer := _answer(forms, *unpack_from("<I", given[_DATA_AT]))):
+        elif given.get(_IS_FORM) in _ON and (answer := _form_value(forms, *unpack_from("<I", given[_DATA_AT]))):
             start -= len(" ".encode(encoding))  # The space that ends the field's code becomes the start of its result.
             text, flags = "\x14" + letter(answer), _STRUCK
         elif any(given.get(line) in _ON for line in _STRIKES):
-            shown = re.sub("[^\x00-\uffff]", "\ufffd\x1f", in_font(text, font))
+            shown = re.sub("[^\x00-\uffff]", "\ufffd\x1f", decode_symbol_font(text, font))
             text = "".join(char if char < " " else letter(f"~~{char}~~") for char in shown)
             flags = _STRUCK
-        elif _SYMBOL in given or is_sign_font(font):
+        elif _SYMBOL in given or is_symbol_font(font):
             shown = given[_SYMBOL][2:].decode("utf-16-le") * len(text) if _SYMBOL in given else text
-            text = "".join(char if char < " " else letter(in_font(char, font)) for char in shown)
+            text = "".join(char if char < " " else letter(decode_symbol_font(char, font)) for char in shown)
             flags += _STRUCK
         if text != old:
             written = text.encode(encoding)
@@ -75,7 +75,7 @@ def rewrite_doc(data: bytes) -> tuple[bytes, dict[str, str], list[TextLine], lis
 
     whole = "".join(main[start:end].decode(encoding, "replace") for start, end, encoding in pieces)
     stories = list(pairwise(accumulate(unpack_from("<8I", main, 0x4C), initial=0)))
-    margins, boxes = (_plain(whole[slice(*stories[place])]) for place in (2, 6))
+    margins, boxes = (_story_lines(whole[slice(*stories[place])]) for place in (2, 6))
     return file.getvalue(), {key: sign for sign, key in letters.items()}, list(dict.fromkeys(margins)), boxes
 
 
@@ -116,7 +116,7 @@ def _fonts(listed: bytes) -> Iterator[str]:
         at += 1 + listed[at]
 
 
-def _answer(forms: bytes, at: int) -> str:
+def _form_value(forms: bytes, at: int) -> str:
     """Returns the value of a check box or drop-down. A text field's value is already in the text."""
     stream = io.BytesIO(forms)
     stream.seek(at + 68)
@@ -133,11 +133,11 @@ def _answer(forms: bytes, at: int) -> str:
     _name, default, chosen = text(), number(), bits >> 2 & 31
     chosen = default if chosen == 25 else chosen  # 25 means "not set".
     if bits & 3 == 1:
-        return box(bool(chosen))
+        return check_box(bool(chosen))
     _help_and_macros, _, count, _ = [text() for _ in range(5)], number(), number(), number()
     return "".join([text(0) for _ in range(count)][chosen : chosen + 1])
 
 
-def _plain(story: str) -> list[TextLine]:
+def _story_lines(story: str) -> list[TextLine]:
     lines = re.split("[\r\x07\x0b]", re.sub("\x13[^\x13-\x15]*", "", story).replace("\x1e", "-"))
     return [TextLine(text) for line in lines if (text := re.sub("[\x00-\x08\x0e-\x1f]", "", line).strip())]

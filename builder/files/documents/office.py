@@ -15,7 +15,7 @@ from builder.files.documents.packages import rewrite_package
 from builder.files.documents.rtf import rewrite_rtf
 from builder.files.formats import locked, reading
 from builder.files.notes import note
-from builder.files.plain_text import TextLine, address_after, numeral, shifted, struck, table_lines
+from builder.files.plain_text import TextLine, link_suffix, numeral, strikethrough, super_or_subscript, table_lines
 from contract.errors import BadInput
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ class _DocumentReader:
         text = ""
         for (up, down), run in groupby(inlines, self.marks):
             part = "".join(map(self.inline, run))
-            text += struck(part) if up and down else shifted(part, up) if up or down else part
+            text += strikethrough(part) if up and down else super_or_subscript(part, up) if up or down else part
         return text
 
     def marks(self, inline: "Inline") -> tuple[bool, bool]:
@@ -113,7 +113,7 @@ class _DocumentReader:
     def inline(self, inline: "Inline") -> str:
         if inline.target:
             text = self.text(inline.content or [])
-            return text + address_after(text, inline.target.value) if text and inline.target.kind != "anchor" else text
+            return text + link_suffix(text, inline.target.value) if text and inline.target.kind != "anchor" else text
         if cited := self.notes.pop(inline.note_id or "", None):
             self.counts[cited.kind] += 1
             mark = f"[{numeral(self.counts[cited.kind], 'i' if cited.kind == 'endnote' else '1')}]"

@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from typing import Any
 
 from builder.files.formats import locked
-from builder.files.plain_text import box, in_font, is_sign_font, private_signs
+from builder.files.plain_text import check_box, decode_private_use, decode_symbol_font, is_symbol_font
 
 _READ = re.compile(r"(?i)(?!customXml/|docProps/).*(\.xml|\.rels|mimetype)")
 _REWRITTEN = ["vertAlign", "position", "vanish", "sym", "noBreakHyphen", "tab", "instrText", "ffData", "checkbox"]
@@ -28,13 +28,13 @@ def rewrite_package(data: bytes, name: str, kind: str) -> bytes:
     trees = {path: etree.fromstring(parts[path], parser) for path in edited if parts[path]}
     if kind == "docx":
         for path in [path for path, root in trees.items() if _name(root) == "document"]:
-            _word_margins(path, trees)
-        _word([root for root in trees.values() if "wordprocessingml" in root.tag])
+            _inline_headers(path, trees)
+        _rewrite_word([root for root in trees.values() if "wordprocessingml" in root.tag])
     elif kind == "pptx":
         for root in trees.values():
-            _slide(root)
+            _rewrite_slide(root)
     else:
-        _open_document(trees["content.xml"], trees.get("styles.xml", etree.Element("none")))
+        _rewrite_open_document(trees["content.xml"], trees.get("styles.xml", etree.Element("none")))
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for path, part in parts.items():
             archive.writestr(path, etree.tostring(trees[path], encoding="utf-8") if path in trees else part)
@@ -48,7 +48,7 @@ def _name(element: Any) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
-def _beside(element: Any, name: str) -> str:
+def _qualified(element: Any, name: str) -> str:
     """Qualifies `name` with the element's namespace."""
     return f"{element.tag.rpartition('}')[0]}}}{name}"
 
@@ -66,19 +66,19 @@ def _is_on(element: Any) -> bool:
     return element is not None and _get(element) not in ("0", "false", "off")
 
 
-def _become(element: Any, name: str, text: str | None = None, **attributes: str) -> None:
+def _replace_element(element: Any, name: str, text: str | None = None, **attributes: str) -> None:
     element.clear(keep_tail=True)
-    element.tag, element.text = _beside(element, name), text
-    element.attrib.update({_beside(element, key): value for key, value in attributes.items()})
+    element.tag, element.text = _qualified(element, name), text
+    element.attrib.update({_qualified(element, key): value for key, value in attributes.items()})
 
 
 def _add(parent: Any, name: str, text: str | None = None, **attributes: str) -> Any:
     parent.append(child := parent.makeelement(parent.tag))
-    _become(child, name, text, **attributes)
+    _replace_element(child, name, text, **attributes)
     return child
 
 
-def _word_margins(main: str, trees: dict[str, Any]) -> None:
+def _inline_headers(main: str, trees: dict[str, Any]) -> None:
     """Moves headers to the start of the body, and footers to its end."""
 
     def related(path: str) -> list[Any]:
@@ -93,26 +93,26 @@ def _word_margins(main: str, trees: dict[str, Any]) -> None:
         seen.add(text)
         addresses = {each.get("Id"): each.get("Target") for each in related(path)}
         for link in _all(trees[path], "hyperlink"):  # The link's id would mean another address in the body.
-            link.tag = _beside(link, "fldSimple")
-            link.set(_beside(link, "instr"), f'HYPERLINK "{addresses.get(_get(link, "id"), "")}"')
+            link.tag = _qualified(link, "fldSimple")
+            link.set(_qualified(link, "instr"), f'HYPERLINK "{addresses.get(_get(link, "id"), "")}"')
         for style in _all(trees[path], "pStyle", "outlineLvl"):
-            _become(style, "none")
+            _replace_element(style, "none")
         place = 0 if kind == "header" else len(body)
         body[place:place] = list(trees[path])
 
 
-def _word(roots: list[Any]) -> None:
+def _rewrite_word(roots: list[Any]) -> None:
     def each(*names: str) -> Iterator[Any]:
         return (element for root in roots for element in _all(root, *names))
 
     fonts = {_get(style, "styleId"): _get(style.find("{*}rPr/{*}rFonts"), "ascii") for style in each("style")}
     for used in each("rFonts", "rStyle"):
         font = fonts.get(_get(used), "") if _name(used) == "rStyle" else _get(used, "ascii") or _get(used, "hAnsi")
-        for text in used.getparent().itersiblings("{*}t") if is_sign_font(font) else ():
-            text.text = in_font(text.text or "", font)
-        for other in filter(is_sign_font, used.values()):  # These fonts apply to other scripts.
+        for text in used.getparent().itersiblings("{*}t") if is_symbol_font(font) else ():
+            text.text = decode_symbol_font(text.text or "", font)
+        for other in filter(is_symbol_font, used.values()):  # These fonts apply to other scripts.
             for text in used.getparent().itersiblings("{*}t"):
-                text.text = private_signs(text.text or "", other)
+                text.text = decode_private_use(text.text or "", other)
     strikes = {element.getparent() for element in each("strike", "dstrike") if _is_on(element)}
     for element in each("b", "i", "strike", "dstrike"):
         element.getparent().remove(element)
@@ -122,43 +122,45 @@ def _word(roots: list[Any]) -> None:
             case "vertAlign":
                 _add(parent, "b", val=str(int(value == "superscript")))
                 _add(parent, "i", val=str(int(value == "subscript")))
-            case "position" if _is_shifted_by_hand(element):
-                _become(element, "i" if value.startswith("-") else "b")
+            case "position" if _is_manual_shift(element):
+                _replace_element(element, "i" if value.startswith("-") else "b")
             case "instrText" if field := re.search(r'SYMBOL (\d{1,5}) \\f "(.+?)"', element.text or ""):
                 _add(parent, "fldChar", fldCharType="separate")
-                _add(parent, "t", in_font(chr(int(field[1])), field[2]))
+                _add(parent, "t", decode_symbol_font(chr(int(field[1])), field[2]))
             case "vanish":
-                element.tag = _beside(element, "strike")
+                element.tag = _qualified(element, "strike")
             case "sym":
-                _become(element, "t", in_font(chr(int(_get(element, "char", "20"), 16)), _get(element, "font")))
+                _replace_element(
+                    element, "t", decode_symbol_font(chr(int(_get(element, "char", "20"), 16)), _get(element, "font"))
+                )
             case "noBreakHyphen" | "tab" as name if _name(parent) == "r":
-                _become(element, "t", "\t" if name == "tab" else "-")
+                _replace_element(element, "t", "\t" if name == "tab" else "-")
             case "ffData" if not _shows_result(parent):
-                parent.addprevious(_add(parent, "t", _form_answer(element)))
+                parent.addprevious(_add(parent, "t", _form_value(element)))
             case "checkbox":  # A content control may show any symbol for its state.
                 for shown in parent.getparent().iterfind("{*}sdtContent//{*}r/*"):
                     if _name(shown) in ("t", "sym"):
-                        _become(shown, "t", box(_is_on(element.find("{*}checked"))))
+                        _replace_element(shown, "t", check_box(_is_on(element.find("{*}checked"))))
                         break
             # Headings move down a level, so that the title ranks above them.
             case "name" if heading := re.fullmatch(r"heading (\d)", value.lower()):
-                _become(element, "name", val=f"heading {int(heading[1]) + 1}")
+                _replace_element(element, "name", val=f"heading {int(heading[1]) + 1}")
             case "outlineLvl" if value.isdecimal():
-                _become(element, "outlineLvl", val=str(int(value) + 1))
+                _replace_element(element, "outlineLvl", val=str(int(value) + 1))
     for settings in strikes:
         for shift in _all(settings, "b", "i"):
-            _become(shift, "none")
+            _replace_element(shift, "none")
         _add(settings, "b")
         _add(settings, "i")
     for mark in each("del", "moveFrom"):  # A deleted paragraph must not use up a list number.
         settings = mark.getparent().getparent()
         if _name(settings) == "pPr" and not any(_name(after) in ("r", "ins") for after in settings.itersiblings()):
-            _become(settings, "pPr")
+            _replace_element(settings, "pPr")
     for embedded in each("altChunk"):
-        _become(embedded, "p")
+        _replace_element(embedded, "p")
         _add(_add(embedded, "r"), "t", "[an embedded file was not read]")
     for ruby in each("ruby"):
-        _become(ruby, "t", "".join(text.text or "" for text in ruby.iterfind("{*}rubyBase//{*}t")))
+        _replace_element(ruby, "t", "".join(text.text or "" for text in ruby.iterfind("{*}rubyBase//{*}t")))
     for row in each("tr"):  # anydoc skips the rows of a repeating section.
         wrappers = list(takewhile(lambda above: _name(above) != "tbl", row.iterancestors()))
         if wrappers and _name(wrappers[-1]) in ("sdt", "customXml"):
@@ -171,10 +173,10 @@ def _word(roots: list[Any]) -> None:
             listed = _get(use.find("{*}abstractNumId"))
             if listed not in counting or use.find("{*}lvlOverride") is not None:
                 counting[listed] = _get(number)
-            _become(number, "numId", val=counting[listed])
+            _replace_element(number, "numId", val=counting[listed])
 
 
-def _is_shifted_by_hand(position: Any) -> bool:
+def _is_manual_shift(position: Any) -> bool:
     """Detects a manual superscript or subscript. Converters nudge whole phrases, so only a short suffix counts."""
     run = position.getparent().getparent()
     if (before := run.getprevious()) is None or before.find("{*}rPr/{*}position") is not None:
@@ -192,15 +194,15 @@ def _shows_result(begin: Any) -> bool:
     return False
 
 
-def _form_answer(field: Any) -> str:
+def _form_value(field: Any) -> str:
     """Returns the value of a legacy check box or drop-down. A text field's value is already in the text."""
     if (check := field.find("{*}checkBox")) is not None:
-        return box(_is_on(next(iter(_all(check, "checked") or _all(check, "default")), None)))
+        return check_box(_is_on(next(iter(_all(check, "checked") or _all(check, "default")), None)))
     chosen = int(_get(field.find("{*}ddList/{*}result")) or _get(field.find("{*}ddList/{*}default")) or 0)
     return "".join(map(_get, _all(field, "listEntry")[chosen : chosen + 1]))
 
 
-def _slide(root: Any) -> None:
+def _rewrite_slide(root: Any) -> None:
     for settings in _all(root, "rPr", "defRPr"):
         shift = float(settings.get("baseline", "0").rstrip("%"))
         is_struck = settings.get("strike", "noStrike") != "noStrike"
@@ -208,14 +210,14 @@ def _slide(root: Any) -> None:
         settings.set("strike", "noStrike")
         for text in settings.itersiblings("{*}t"):
             font = _get(settings.find("{*}sym"), "typeface")  # This font applies only to private-use codes.
-            shown = in_font(text.text or "", _get(settings.find("{*}latin"), "typeface"))
-            text.text = private_signs(shown, font)
+            shown = decode_symbol_font(text.text or "", _get(settings.find("{*}latin"), "typeface"))
+            text.text = decode_private_use(shown, font)
     for shape in root.findall("{*}cSld/{*}spTree/{*}sp"):
         if _get(shape.find(".//{*}ph"), "type") in ("title", "ctrTitle"):
             shape.getparent().insert(0, shape)
 
 
-def _open_document(content: Any, styles: Any) -> None:
+def _rewrite_open_document(content: Any, styles: Any) -> None:
     fo, style, text, draw = (
         f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
         for name in ("xsl-fo-compatible", "style", "text", "drawing")
@@ -250,15 +252,15 @@ def _open_document(content: Any, styles: Any) -> None:
     boxes = {_get(each, "id"): each for each in _all(content, "checkbox", "radio")}
     for element in _all(content, "span", "p", "control", "fieldmark", "fieldmark-start", "section", "hidden-text"):
         given = {_get(each, "name"): _get(each, "value") for each in element.iterfind("{*}param")}
-        if is_sign_font(font := fonts.get(_get(element, "style-name"), "")):
-            element.text = in_font(element.text or "", font)
+        if is_symbol_font(font := fonts.get(_get(element, "style-name"), "")):
+            element.text = decode_symbol_font(element.text or "", font)
         elif (control := boxes.get(_get(element, "control"))) is not None:
             ticked = _get(control, "current-state") == "checked" or _get(control, "current-selected") == "true"
-            _become(element, "answer", f"{box(ticked)} {_get(control, 'label')}")
+            _replace_element(element, "answer", f"{check_box(ticked)} {_get(control, 'label')}")
         elif _get(element, "type").endswith("FORMCHECKBOX"):
-            _become(element, "answer", box(given.get("Checkbox_Checked") == "true"))
+            _replace_element(element, "answer", check_box(given.get("Checkbox_Checked") == "true"))
         elif _get(element, "type").endswith("FORMDROPDOWN"):
             entries = [_get(each, "value") for each in element if _get(each, "name") == "Dropdown_ListEntry"]
-            _become(element, "answer", "".join(entries[int(given.get("Dropdown_Selected", 0)) :][:1]))
+            _replace_element(element, "answer", "".join(entries[int(given.get("Dropdown_Selected", 0)) :][:1]))
         elif _get(element, "display") == "none" or _get(element, "is-hidden") == "true":
-            _become(element, "hidden")
+            _replace_element(element, "hidden")

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from builder.files.formats import locked, reading
-from builder.files.plain_text import Section, in_font, private_signs, shifted
+from builder.files.plain_text import Section, decode_private_use, decode_symbol_font, super_or_subscript
 from contract import limits
 from contract.errors import BadInput
 
-STAMP_CHARACTERS = 200  # A scanned page may carry a little text, such as the scanner's name.
+MAX_SCAN_CHARACTERS = 200  # A scanned page may carry a little text, such as the scanner's name.
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _SIGN_FONT = re.compile("(Symbol|Wingdings|Webdings)[ -]?([23])?")
 
 
-class _Piece(NamedTuple):
+class _TextRun(NamedTuple):
     text: str
     font: str
     height: float
@@ -39,7 +39,7 @@ def read_pdf(data: bytes, name: str) -> list[Section]:
         sections: list[Section] = []
         headings: tuple[str, ...] = ()
         for place, page in enumerate(reader.pages):
-            shown, pictured = _read(page)
+            shown, pictured = _read_page(page)
             text = "\n".join([shown, *dict.fromkeys(_annotations(page, shown))])
             text = text.replace("\x00", "").encode(errors="replace").decode()
             start = 0
@@ -53,7 +53,7 @@ def read_pdf(data: bytes, name: str) -> list[Section]:
                 sections.append(
                     Section(f"[page {place + 1} is a picture, and was not read]", headings, place + 1, True)
                 )
-            elif pictured > 0.5 and len(shown) < STAMP_CHARACTERS:
+            elif pictured > 0.5 and len(shown) < MAX_SCAN_CHARACTERS:
                 unread = f"[most of page {place + 1} is a picture, which was not read]"
                 sections.append(Section(unread, headings, place + 1, True))
     if not any(section.text and not section.unread for section in sections):
@@ -61,13 +61,13 @@ def read_pdf(data: bytes, name: str) -> list[Section]:
     return [section for section in sections if section.text]
 
 
-def _read(page: Any) -> tuple[str, float]:
+def _read_page(page: Any) -> tuple[str, float]:
     """Returns the page's text, and the share of the page that pictures cover."""
-    pieces: list[_Piece] = []
+    pieces: list[_TextRun] = []
     heights: list[float] = []
     rise = area = 0.0
 
-    def watch(operator: bytes, operands: list[Any], outer: list[float], inner: list[float]) -> None:
+    def on_operator(operator: bytes, operands: list[Any], outer: list[float], inner: list[float]) -> None:
         nonlocal rise, area
         if operator == b"Ts" and operands and isinstance(operands[0], int | float):
             rise = operands[0]
@@ -78,12 +78,12 @@ def _read(page: Any) -> tuple[str, float]:
 
     def add(text: str, outer: list[float], inner: list[float], font: Any, size: float) -> None:
         height = heights[0] if heights else math.nan
-        pieces.append(_Piece(text, str((font or {}).get("/BaseFont")), height, abs(size * inner[3] * outer[3])))
+        pieces.append(_TextRun(text, str((font or {}).get("/BaseFont")), height, abs(size * inner[3] * outer[3])))
         heights.clear()
 
-    text: str = page.extract_text(visitor_operand_after=watch, visitor_text=add)
+    text: str = page.extract_text(visitor_operand_after=on_operator, visitor_text=add)
     if text == "".join(piece.text for piece in pieces):  # pypdf may report a piece twice or not at all.
-        text = "".join(_as_meant(pieces))
+        text = "".join(_with_shifts(pieces))
     text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     # A soft hyphen outside a word is a visible one, as in a date or a negative number.
     text = re.sub(r"(?<=[^\W\d])\xad *\n?(?=[^\W\d])", "", text).replace("\xad", "-")
@@ -91,27 +91,27 @@ def _read(page: Any) -> tuple[str, float]:
     return text, area / (abs(box.width * box.height) or math.inf) if box else 0
 
 
-def _as_meant(pieces: list[_Piece]) -> Iterator[str]:
+def _with_shifts(pieces: list[_TextRun]) -> Iterator[str]:
     """Restores superscripts and subscripts, which a PDF shows only by smaller text off the baseline."""
-    word = _Piece(" ", "", 0, 0)
+    word = _TextRun(" ", "", 0, 0)
     for piece in (piece for piece in pieces if piece.text):
         rise = (piece.height - word.height) / (word.size or 1)
         joined = not (word.text[-1].isspace() or piece.text[0].isspace())
         if joined and piece.size < 0.85 * word.size and (0.15 < rise < 0.65 or -0.4 < rise < -0.05):
-            yield shifted(_signs(piece), up=rise > 0)
+            yield super_or_subscript(_to_unicode(piece), up=rise > 0)
             word = word._replace(text=piece.text)
         else:
-            yield _signs(word := piece)
+            yield _to_unicode(word := piece)
 
 
-def _signs(piece: _Piece) -> str:
+def _to_unicode(piece: _TextRun) -> str:
     if not (named := _SIGN_FONT.search(piece.font)):
         return piece.text
     font = " ".join(filter(None, named.groups()))
     text = piece.text
     if "OpenSymbol" in piece.font:  # LibreOffice substitutes it for both Symbol and Wingdings.
-        text = re.sub("[\uf06f\uf0a8\uf0fb-\uf0fe]", lambda sign: in_font(sign[0], "Wingdings"), text)
-    return private_signs(text, font)
+        text = re.sub("[\uf06f\uf0a8\uf0fb-\uf0fe]", lambda sign: decode_symbol_font(sign[0], "Wingdings"), text)
+    return decode_private_use(text, font)
 
 
 def _has_picture(page: Any) -> bool:

@@ -3,7 +3,7 @@
 import re
 import struct
 
-from builder.files.plain_text import box, in_font
+from builder.files.plain_text import check_box, decode_symbol_font
 
 _TOKEN = re.compile(
     r"\\u(?P<code>-?\d+) ?(?:\\'..|\?)?|\\(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?|\\'(?P<hex>[0-9a-fA-F]{2})"
@@ -62,17 +62,17 @@ def rewrite_rtf(data: bytes) -> bytes:
             choices.append(choice[0])
         elif word == "fldrslt":
             chosen = field.get("ffdefres", 0) if field.get("ffres", 25) == 25 else field["ffres"]  # 25 means "not set".
-            answers = {1: _escaped(box(bool(chosen))), 2: "".join(choices[chosen : chosen + 1])}
+            answers = {1: _escaped(check_box(bool(chosen))), 2: "".join(choices[chosen : chosen + 1])}
             text += "{" + answers.get(field.get("fftype", 0), answer) + "}"
             field, choices, answer = {}, [], ""
         elif group.get("data") == "stylesheet" and (heading := re.match(r"(?i)\s*heading ([1-9]);", text)):
             text = rf"\outlinelevel{int(heading[1]) - 1} {text}"
         elif "data" in group:
             if symbol := _SYMBOL_FIELD.search(source, token.start(), min(at, token.start() + 50) + 50):
-                answer = _escaped(in_font(chr(int(symbol[1])), symbol[2]))
+                answer = _escaped(decode_symbol_font(chr(int(symbol[1])), symbol[2]))
         elif group["font"] and (token["code"] or token["hex"] or token["text"]):
             shown = token["text"] or chr(int(token["hex"], 16) if token["hex"] else int(token["code"]) % 0x10000)
-            text = _escaped(in_font(re.sub("[\r\n]", "", shown), group["font"]))
+            text = _escaped(decode_symbol_font(re.sub("[\r\n]", "", shown), group["font"]))
         if letters := (token["text"] or token["hex"] or token["code"] or "").strip("\r\n"):
             in_word = not letters.endswith(" ") and "data" not in group
         elif word in ("par", "line", "tab", "cell"):

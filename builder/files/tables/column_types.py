@@ -10,7 +10,7 @@ from builder.files.notes import note
 from builder.files.numbers import MARKS, DecimalMark, Number, ParsedNumber, is_identifier, parse_number, plain_number
 from builder.files.tables import TableSettings
 from builder.files.tables.columns import Column, RawTable
-from builder.files.tables.headers import FIGURES_HEADING, plain_name
+from builder.files.tables.headers import NUMERIC_HEADING, name_key
 from builder.files.values import quoted
 from contract.errors import BadInput
 from contract.shape import Json
@@ -57,41 +57,41 @@ class ColumnConverter:
 
     def _booleans(self, column: Column, texts: list[str]) -> dict[str, Json]:
         if odd := next((text for text in texts if text.lower() not in BOOLEANS), None):
-            raise self._bad(column, odd, "is not yes or no. Write true, false, yes or no, or leave it blank.")
+            raise self._error(column, odd, "is not yes or no. Write true, false, yes or no, or leave it blank.")
         return {text: BOOLEANS[text.lower()] for text in texts}
 
     def _holds_dates(self, column: Column, texts: list[str]) -> bool:
-        if texts and _NAMES_A_DATE.search(plain_name(column.name)) and all(map(serial_date, texts)):
+        if texts and _NAMES_A_DATE.search(name_key(column.name)) and all(map(serial_date, texts)):
             note(f"The numbers in column {quoted(column.name)} were read as a spreadsheet's dates.")
             return True
-        if not self.settings.date_order or _NAMES_A_CODE.search(plain_name(column.name)):
+        if not self.settings.date_order or _NAMES_A_CODE.search(name_key(column.name)):
             return False
         return all(possible_dates(text) and not serial_date(text) for text in texts)
 
     def _dates(self, column: Column, texts: list[str]) -> dict[str, Json]:
         """Maps each text to its ISO date."""
-        written = {}
+        parsed = {}
         stated = self.settings.date_order
         orders = [order for order in ORDERS if stated in (None, f"{order}_first")]
         for text in texts:
-            written[text] = readings = possible_dates(_COMPACT_DATE.sub(r"\1-\2-\3", text))
+            parsed[text] = readings = possible_dates(_COMPACT_DATE.sub(r"\1-\2-\3", text))
             if not readings:
                 problem = date_ambiguity(text) or "is not a date. Write it as 2026-03-31, or leave it blank."
-                raise self._bad(column, text, problem)
+                raise self._error(column, text, problem)
             if not (orders := [order for order in orders if order in readings]):
                 other = "`date_order` says" if stated else "the dates above it"
-                raise self._bad(column, text, f"has day and month in another order than {other}.")
-        for text, readings in written.items():
+                raise self._error(column, text, f"has day and month in another order than {other}.")
+        for text, readings in parsed.items():
             if len(meant := sorted({readings[order].text() for order in orders})) > 1:
-                raise self._bad(column, text, f"could be {' or '.join(meant)}. Set `date_order`.")
+                raise self._error(column, text, f"could be {' or '.join(meant)}. Set `date_order`.")
         if len(orders) == 1 and not stated:
             note(f"The dates in column {quoted(column.name)} were read with the {orders[0]} first.")
-        return {text: readings[orders[0]].text() for text, readings in written.items()}
+        return {text: readings[orders[0]].text() for text, readings in parsed.items()}
 
     def _holds_codes(self, column: Column, texts: list[str]) -> bool:
         """Checks for versions, addresses and other codes that must stay text."""
-        name = plain_name(column.name)
-        if FIGURES_HEADING.fullmatch(name) or self.numbers.issuperset(texts):
+        name = name_key(column.name)
+        if NUMERIC_HEADING.fullmatch(name) or self.numbers.issuperset(texts):
             return False
         if _NAMES_A_CODE.search(name):
             return not all(map(str.isdecimal, texts))
@@ -104,77 +104,77 @@ class ColumnConverter:
 
     def _numbers(self, column: Column, texts: list[str], required: bool) -> dict[str, Json] | None:
         """Maps each text to its number, or returns None if the column stays text."""
-        written = self._written(texts)
-        marks = [mark for mark in _marks(written) if self.settings.decimal_mark in (None, mark)]
-        currencies = {number.currency: text for text, number in written.items() if number.currency}
-        if not required and (not marks or len(currencies) > 1 or any(map(is_identifier, written))):
+        parsed = self._parse_numbers(texts)
+        marks = [mark for mark in _marks(parsed) if self.settings.decimal_mark in (None, mark)]
+        currencies = {number.currency: text for text, number in parsed.items() if number.currency}
+        if not required and (not marks or len(currencies) > 1 or any(map(is_identifier, parsed))):
             return None
         if not marks:
-            raise self._unreadable(column, written)
+            raise self._unreadable(column, parsed)
         if len(currencies) > 1:
             first, second, *_ = currencies
-            raise self._bad(column, currencies[second], f"is not in {first}, as others are. Use one currency.")
+            raise self._error(column, currencies[second], f"is not in {first}, as others are. Use one currency.")
         mark = marks[0]
-        doubtful = next((text for text, number in written.items() if len(set(number.readings.values())) > 1), None)
-        if doubtful and len(marks) > 1:
-            mark = self._likely_mark(column, doubtful, written, next(iter(currencies), ""))
+        ambiguous = next((text for text, number in parsed.items() if len(set(number.readings.values())) > 1), None)
+        if ambiguous and len(marks) > 1:
+            mark = self._likely_mark(column, ambiguous, parsed, next(iter(currencies), ""))
         elif mark == "," and not self.settings.decimal_mark:
-            is_figures = required or currencies or FIGURES_HEADING.fullmatch(plain_name(column.name))
-            has_comma = any("," in text for text in written)
+            is_figures = required or currencies or NUMERIC_HEADING.fullmatch(name_key(column.name))
+            has_comma = any("," in text for text in parsed)
             if not is_figures and self.separator != ";" and ("." in self._marks_used or not has_comma):
                 return None  # This is a code such as 1.100.200, or a list such as 1,2.
             note("Its numbers were read with a decimal comma.")
-        return {text: written[text].readings[mark] if text in written else plain_number(text) for text in texts}
+        return {text: parsed[text].readings[mark] if text in parsed else plain_number(text) for text in texts}
 
-    def _written(self, texts: list[str]) -> dict[str, ParsedNumber]:
+    def _parse_numbers(self, texts: list[str]) -> dict[str, ParsedNumber]:
         """Parses the texts as numbers, stopping at the first that is not one."""
-        written = {}
+        parsed = {}
         for text in texts:
             if text not in self.numbers:
-                written[text] = parse_number(_ACCOUNTING_ZERO.sub(r"\1\g<2>0", text))
-                if not written[text].readings:
+                parsed[text] = parse_number(_ACCOUNTING_ZERO.sub(r"\1\g<2>0", text))
+                if not parsed[text].readings:
                     break
-        return written
+        return parsed
 
     @cached_property
     def _marks_used(self) -> set[DecimalMark]:
         """The decimal marks of the table's unambiguous columns."""
         samples = ((column, list(filter(None, column.texts[:1000]))) for column in self.table.columns)
-        columns = (self._written(texts) for column, texts in samples if not self._holds_codes(column, texts))
-        sure = (_marks(written) for written in columns if not any(map(is_identifier, written)))
+        columns = (self._parse_numbers(texts) for column, texts in samples if not self._holds_codes(column, texts))
+        sure = (_marks(parsed) for parsed in columns if not any(map(is_identifier, parsed)))
         return {marks[0] for marks in sure if len(marks) == 1}
 
-    def _likely_mark(self, column: Column, text: str, written: dict[str, ParsedNumber], currency: str) -> DecimalMark:
+    def _likely_mark(self, column: Column, text: str, parsed: dict[str, ParsedNumber], currency: str) -> DecimalMark:
         """Chooses the decimal mark for 1,234 or 1.234 from the other columns, the currency or the separator."""
-        groups_by_points = any(map(str.isdecimal, written)) and any(re.search(r"\...0$", each) for each in written)
+        groups_by_points = any(map(str.isdecimal, parsed)) and any(re.search(r"\...0$", each) for each in parsed)
         if len(self._marks_used) == 1:
             [mark] = self._marks_used
         elif currency in ("$", "£") or (self.separator == "," and not ("." in text and (currency or groups_by_points))):
             mark = "."
         else:
-            small, large = sorted(written[text].readings.values(), key=abs)
-            raise self._bad(column, text, f"could be {large} or {small}. Set `decimal_mark`.")
-        note(f"In column {quoted(column.name)}, {quoted(text)} was read as {written[text].readings[mark]}.")
+            small, large = sorted(parsed[text].readings.values(), key=abs)
+            raise self._error(column, text, f"could be {large} or {small}. Set `decimal_mark`.")
+        note(f"In column {quoted(column.name)}, {quoted(text)} was read as {parsed[text].readings[mark]}.")
         return mark
 
-    def _unreadable(self, column: Column, written: dict[str, ParsedNumber]) -> BadInput:
-        last = next(reversed(written))
-        if not written[last].readings:
-            return self._bad(column, last, "is not a number. Correct it, or leave it blank.")
-        first = next(text for text, number in written.items() if len(number.readings) == 1)
-        mark = self.settings.decimal_mark or next(iter(written[first].readings))
-        odd = next(text for text, number in written.items() if mark not in number.readings)
+    def _unreadable(self, column: Column, parsed: dict[str, ParsedNumber]) -> BadInput:
+        last = next(reversed(parsed))
+        if not parsed[last].readings:
+            return self._error(column, last, "is not a number. Correct it, or leave it blank.")
+        first = next(text for text, number in parsed.items() if len(number.readings) == 1)
+        mark = self.settings.decimal_mark or next(iter(parsed[first].readings))
+        odd = next(text for text, number in parsed.items() if mark not in number.readings)
         other = "`decimal_mark` says" if self.settings.decimal_mark else quoted(first)
-        return self._bad(column, odd, f"has another decimal mark than {other}. Use one in the whole column.")
+        return self._error(column, odd, f"has another decimal mark than {other}. Use one in the whole column.")
 
-    def _bad(self, column: Column, text: str, problem: str) -> BadInput:
+    def _error(self, column: Column, text: str, problem: str) -> BadInput:
         line = self.table.lines[column.rows_where(text.__eq__)[0]]
         return BadInput(f"Line {line}, column {quoted(column.name)}: {quoted(text)} {problem}")
 
 
-def _marks(written: dict[str, ParsedNumber]) -> list[DecimalMark]:
+def _marks(parsed: dict[str, ParsedNumber]) -> list[DecimalMark]:
     """Returns the decimal marks under which every text is a number."""
-    return [mark for mark in MARKS if all(mark in number.readings for number in written.values())]
+    return [mark for mark in MARKS if all(mark in number.readings for number in parsed.values())]
 
 
 def _are_simple(texts: list[str]) -> bool:

@@ -18,7 +18,7 @@ BATCH_CELLS = 3_000  # A batch of this size fits the processor's cache.
 FREE_CELLS = 1_000_000  # Any table may be padded with this many blanks.
 UNIQUE_ROWS = 10_000
 
-_UNSEEN = "\ufeff\u200b\u200e\u200f "
+_INVISIBLE = "\ufeff\u200b\u200e\u200f "
 _FORCED_TEXT = re.compile(r'^="([^"]*)"$')  # Some exports write ="007" to keep leading zeros.
 
 
@@ -68,7 +68,7 @@ class RawTable:
 def by_column(names: list[str], records: Iterator[Record]) -> RawTable:
     """Builds a table from records, padding short rows with blanks."""
     width = len(names)
-    encoders, lines, padding = [_Encoder() for _ in names], array("I"), 0
+    encoders, lines, padding = [_ColumnEncoder() for _ in names], array("I"), 0
     while batch := list(islice(records, BATCH_CELLS // width + 1)):
         starts, rows = zip(*batch, strict=True)
         if set(map(len, rows)) != {width}:
@@ -77,10 +77,10 @@ def by_column(names: list[str], records: Iterator[Record]) -> RawTable:
         _check_size(len(lines), width, padding)
         for encoder, cells in zip(encoders, zip(*rows, strict=True), strict=True):
             encoder.add(cells)
-    return RawTable(list(map(_Encoder.column, encoders, names)), lines)
+    return RawTable(list(map(_ColumnEncoder.column, encoders, names)), lines)
 
 
-class _Encoder:
+class _ColumnEncoder:
     def __init__(self) -> None:
         self._codes = array("I")
         self._places: dict[str, int] = defaultdict(count().__next__)
@@ -122,5 +122,5 @@ def _cleaned(cells: Collection[str]) -> list[str]:
     texts = list(map(str.strip, cells))
     joined = "".join(texts)
     if not joined.isascii():  # Decomposed accents would make equal names differ.
-        texts = [normalize("NFC", text.strip(_UNSEEN)) for text in texts]
+        texts = [normalize("NFC", text.strip(_INVISIBLE)) for text in texts]
     return [_FORCED_TEXT.sub(r"\1", text) for text in texts] if '="' in joined else texts

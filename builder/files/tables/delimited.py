@@ -26,7 +26,7 @@ _FENCED = re.compile(r"(\n*)```\w*(\n.*\n)```\s*", re.DOTALL)
 csv.field_size_limit(limits.TEXT_CHARACTERS)
 
 
-class _Guess(NamedTuple):
+class _SeparatorGuess(NamedTuple):
     score: tuple[float, ...]
     separator: str
 
@@ -59,10 +59,10 @@ def _separator(sample: str, settings: TableSettings) -> str:
     return best.separator
 
 
-def _guess(sample: str, separator: str, settings: TableSettings) -> _Guess:
+def _guess(sample: str, separator: str, settings: TableSettings) -> _SeparatorGuess:
     records = list(islice(_records(sample, separator, checked=False), SAMPLE_RECORDS))
     if not records:
-        return _Guess((0, 0, -1), separator)
+        return _SeparatorGuess((0, 0, -1), separator)
     at, found = locate_header(records, settings.columns) if settings.header_row is None else (0, 0)
     line, header = records[at]
     width, top = len(header), records[0][1]
@@ -79,7 +79,7 @@ def _guess(sample: str, separator: str, settings: TableSettings) -> _Guess:
         fit = -1.0
     else:
         fit = sum(_fit(cells, width) for _, cells in records[at:])
-    return _Guess((found, fit > 0 and '"' not in "".join(header), fit, width), separator)
+    return _SeparatorGuess((found, fit > 0 and '"' not in "".join(header), fit, width), separator)
 
 
 def _fit(cells: list[str], width: int) -> float:

@@ -12,7 +12,7 @@ from builder.files.tables import DEFAULTS, TableSettings
 from builder.files.tables.column_types import ColumnConverter
 from builder.files.tables.columns import Column, by_column
 from builder.files.tables.delimited import split
-from builder.files.tables.headers import SAMPLE_RECORDS, Record, find_header, locate_header, names_a_column, plain_name
+from builder.files.tables.headers import SAMPLE_RECORDS, Record, find_header, locate_header, name_key, names_a_column
 from builder.files.tables.trimming import trim
 from builder.files.tables.workbooks import Sheet, read_sheets
 from builder.files.text import decode
@@ -24,7 +24,7 @@ from contract.workflow.names import hint, nearest
 
 BATCH_ROWS = 500
 
-_ASIDE = re.compile(  # Sheets with these names rarely hold the data.
+_NOT_DATA_SHEET = re.compile(  # Sheets with these names rarely hold the data.
     r"notes?|read ?me|cover( page| sheet)?|instructions|info|about|(table of )?contents"
     r"|(.*[ (_-])?(old|backup|copy|archive|template|example)\)?|copy of .*"
 )
@@ -126,9 +126,9 @@ def choose_sheet(sheets: list[Sheet], name: str, settings: TableSettings | None 
     for sheet in sheets:
         if sample := list(islice(_sheet_records(sheet, settings), SAMPLE_RECORDS)):
             at, found = locate_header(sample, settings.columns)
-            headers[sheet.name] = set(map(plain_name, sample[at][1])) - {""} if len(sample) > at + 1 else set()
+            headers[sheet.name] = set(map(name_key, sample[at][1])) - {""} if len(sample) > at + 1 else set()
             is_table = len(headers[sheet.name]) > 1 or names_a_column(list(headers[sheet.name]))
-            ranks[sheet.name] = (found, not _ASIDE.fullmatch(plain_name(sheet.name)), is_table)
+            ranks[sheet.name] = (found, not _NOT_DATA_SHEET.fullmatch(name_key(sheet.name)), is_table)
     best = max(sheets, key=lambda sheet: ranks.get(sheet.name, ()), default=Sheet("", []))
     if others := [title for title in headers if title != best.name]:
         alike = (title for title in others if (headers[title], ranks[title]) == (headers[best.name], ranks[best.name]))
@@ -145,7 +145,7 @@ def _with_declared_names(found: list[str], declared: Mapping[str, object]) -> li
     names = list(found)
     for name in declared:
         places = [at for at, given in enumerate(found) if given == name]
-        places = places or [at for at, given in enumerate(found) if plain_name(given) == plain_name(name)]
+        places = places or [at for at, given in enumerate(found) if name_key(given) == name_key(name)]
         if not places and not (found and name.startswith("column_")):
             raise MissingColumn(name, [given for given in found if given])
         if len(places) > 1:

@@ -28,15 +28,17 @@ class SheetDetails:
         self._part = lru_cache(maxsize=1)(self._read_part)
         self.is_open_document = "content.xml" in self._parts
 
-    def unworked_formula(self, sheet: str) -> str:
+    def uncalculated_formula(self, sheet: str) -> str:
         """Finds a formula with no saved result, or an all-zero formula column in a file marked for recalculation."""
         if sheet not in self._sheet_parts or b"<f" not in (markup := self._part(self._sheet_parts[sheet])):
             return ""
         formulas = _FORMULA.findall(markup)
         is_stale = re.search(rb'fullCalcOnLoad="(1|true)"', self._read_part("xl/workbook.xml"))
-        worked_out = {column for _, column, result in formulas if result != b"0"}
-        unworked = (cell for cell, column, result in formulas if not result or (is_stale and column not in worked_out))
-        return next(unworked, b"").decode()
+        calculated = {column for _, column, result in formulas if result != b"0"}
+        uncalculated = (
+            cell for cell, column, result in formulas if not result or (is_stale and column not in calculated)
+        )
+        return next(uncalculated, b"").decode()
 
     def padded(self, sheet: str, rows: list[list[str]]) -> Iterator[tuple[int, int, str]]:
         """Yields the row, column and pattern of each cell that is shown with leading zeros."""

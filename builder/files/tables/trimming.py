@@ -11,11 +11,11 @@ from builder.files.notes import note
 from builder.files.numbers import DecimalMark, parse_number
 from builder.files.tables import TableSettings
 from builder.files.tables.columns import RawTable
-from builder.files.tables.headers import FIGURES_HEADING, names_a_column, plain_name, shown, words_over_figures
+from builder.files.tables.headers import NUMERIC_HEADING, name_key, names_a_column, quote_row, words_over_numbers
 from contract.errors import BadInput
 
-NEARBY = 20  # The heuristics look at this many rows.
-MOST_LOOKED_AT = 200  # This bounds the gaps, and the earlier totals, that are checked.
+SAMPLE_ROWS = 20  # The heuristics look at this many rows.
+MAX_CANDIDATES = 200  # This bounds the gaps, and the earlier totals, that are checked.
 
 _TOTAL_WORDS = (
     "tot(al[est]?|aal|aux)|sub-?total|zwischensumme|gesamt(summe|ergebnis)?|summe|celkem|razem|toplam|итого|всего"
@@ -42,23 +42,23 @@ _REMARK = re.compile(
 def trim(table: RawTable, settings: TableSettings) -> None:
     if table.lines and all(map(_RULE.fullmatch, table.row(0))):
         table.drop([0])
-    _leave_out(table, _repeated_headers(table), "repeats the header")
-    _leave_out(table, _units(table, settings), "holds units")
-    _leave_out(table, list(_remarks(table)), "is a remark below the table")
+    _drop_rows(table, _repeated_headers(table), "repeats the header")
+    _drop_rows(table, _units(table, settings), "holds units")
+    _drop_rows(table, list(_remarks(table)), "is a remark below the table")
     if settings.total_rows != "keep":
-        _leave_out(table, list(_totals(table, settings)), "is a total")
+        _drop_rows(table, list(_totals(table, settings)), "is a total")
     _check_single(table)
 
 
-def _leave_out(table: RawTable, rows: list[int], reason: str) -> None:
+def _drop_rows(table: RawTable, rows: list[int], reason: str) -> None:
     if rows:
         more = f" So were {len(rows) - 1:,} more, the last on line {table.lines[max(rows)]}." * (len(rows) > 2)
         for at in sorted(rows)[: 1 if more else 2]:
-            note(f"Line {table.lines[at]} {reason}, and was left out: {shown(table.row(at))}.{more}")
+            note(f"Line {table.lines[at]} {reason}, and was left out: {quote_row(table.row(at))}.{more}")
         table.drop(rows)
 
 
-def _figure(text: str) -> Mapping[DecimalMark, float]:
+def _numeric_values(text: str) -> Mapping[DecimalMark, float]:
     """Returns the value of a number, percentage or duration under each decimal mark."""
     if clock := _DURATION.fullmatch(text):
         return {".": int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3] or 0)}
@@ -66,26 +66,26 @@ def _figure(text: str) -> Mapping[DecimalMark, float]:
 
 
 def _is_number(text: str) -> bool:
-    return bool(_figure(text))
+    return bool(_numeric_values(text))
 
 
-def _figure_columns(table: RawTable, start: int = 0) -> list[int]:
+def _numeric_columns(table: RawTable, start: int = 0) -> list[int]:
     """Returns the indexes of the columns whose top cells are mostly numbers."""
-    columns = zip(*(cells for _, cells in table.records(start, NEARBY)), strict=True)
+    columns = zip(*(cells for _, cells in table.records(start, SAMPLE_ROWS)), strict=True)
     filled = ([cell for cell in column if cell and not _TOTAL.search(cell.lower())] for column in columns)
     return [place for place, cells in enumerate(filled) if sum(map(_is_number, cells)) * 2 > len(cells)]
 
 
 def _repeated_headers(table: RawTable) -> list[int]:
     """Finds rows that repeat the header, as in files that were concatenated."""
-    header = [plain_name(column.name) for column in table.columns]
+    header = [name_key(column.name) for column in table.columns]
     first = next((column for column in table.columns if column.name), None)
     if first is None or not any(column.name.lower() in first.words for column in table.columns):
         return []
-    if len(header) == 1 and not _figure_columns(table):
+    if len(header) == 1 and not _numeric_columns(table):
         return []
     names = {spelt for column in table.columns for spelt in (column.name, column.name.lower(), column.name.upper())}
-    rows = {at: list(map(plain_name, table.row(at))) for at in first.rows_where((names - {""}).__contains__)}
+    rows = {at: list(map(name_key, table.row(at))) for at in first.rows_where((names - {""}).__contains__)}
     for at, cells in rows.items():
         has_title = at > 1 and len(header) > 1 and not any(table.row(at - 1)[1:])
         if sorted(cells) == sorted(header) and (cells != header or has_title):
@@ -95,23 +95,23 @@ def _repeated_headers(table: RawTable) -> list[int]:
 
 def _units(table: RawTable, settings: TableSettings) -> list[int]:
     """Finds a first row of units. Other words above numeric columns are an error, as they may be part of the header."""
-    if len(records := table.records(0, NEARBY)) < 2:
+    if len(records := table.records(0, SAMPLE_ROWS)) < 2:
         return []
-    cells = list(map(plain_name, records[0][1]))
+    cells = list(map(name_key, records[0][1]))
     is_units = all(_UNITS.fullmatch(cell) or _NO_UNIT.fullmatch(cell) for cell in cells)
-    if is_units and any(_UNITS.fullmatch(cells[place]) for place in _figure_columns(table, start=1)):
+    if is_units and any(_UNITS.fullmatch(cells[place]) for place in _numeric_columns(table, start=1)):
         return [0]
     above = list(takewhile(lambda record: not any(map(_is_number, record[1])), records[:4]))
     if settings.data_row or not 0 < len(above) < min(4, len(records)):
         return []
     words = [
-        plain_name(cells[place])
+        name_key(cells[place])
         for _, cells in above
-        for place in words_over_figures([(0, cells), *records[len(above) :]], 0)
+        for place in words_over_numbers([(0, cells), *records[len(above) :]], 0)
     ]
     if len(words) > len(above) or names_a_column(words):
         raise BadInput(
-            f"Line {table.lines[0]} has words above columns of numbers: {shown(records[0][1])}. "
+            f"Line {table.lines[0]} has words above columns of numbers: {quote_row(records[0][1])}. "
             f"Set `data_row` to {table.lines[len(above)]} if the data begins there, or to {table.lines[0]} if this is "
             "data; and `header_row` to the header's line."
         )
@@ -120,12 +120,12 @@ def _units(table: RawTable, settings: TableSettings) -> list[int]:
 
 def _remarks(table: RawTable) -> range:
     """Finds trailing remarks: rows with one cell or a typical wording that are set apart from the data."""
-    figures, rows = _figure_columns(table), len(table.lines)
+    figures, rows = _numeric_columns(table), len(table.lines)
     start = rows
     if len(table.columns) < 2 or not rows or _REMARK.match(table.row(0)[0].lower()):
         return range(0)
     has_remark = False
-    for at in range(rows - 1, max(0, rows - NEARBY), -1):
+    for at in range(rows - 1, max(0, rows - SAMPLE_ROWS), -1):
         first, *others = table.row(at)
         is_remark = _REMARK.match(first.lower()) and sum(map(bool, others)) < min(
             2, len(others) + _has_gap_above(table, at)
@@ -143,7 +143,7 @@ def _has_gap_above(table: RawTable, at: int) -> bool:
     return table.lines[at] > table.lines[at - 1] + 1 + "".join(table.row(at - 1)).count("\n")
 
 
-class _Label(NamedTuple):
+class _TotalLabel(NamedTuple):
     column: int
     is_sure: bool
     """The label is just "Total", or names the group that it totals."""
@@ -151,12 +151,12 @@ class _Label(NamedTuple):
 
 def _totals(table: RawTable, settings: TableSettings) -> Iterator[int]:
     """Yields the rows that are labelled as totals and add up. A row that could also be data is an error."""
-    figures, last = _figure_columns(table), len(table.lines) - 1
+    figures, last = _numeric_columns(table), len(table.lines) - 1
     labels = _total_labels(table, figures) if last > 0 else {}
-    sums = _Sums(table, labels)
+    sums = _RunningSums(table, labels)
     if data := {at for at, label in labels.items() if not (label.is_sure or sums.adds_up(at, all))}:
         labels = {at: label for at, label in labels.items() if at not in data}
-        sums = _Sums(table, labels)
+        sums = _RunningSums(table, labels)
     last_data = next((at for at in range(last, -1, -1) if at not in labels), -1)
     for at, (column, is_sure) in labels.items():
         cells, adds_up = table.row(at), sums.adds_up(at, any)
@@ -174,18 +174,18 @@ def _totals(table: RawTable, settings: TableSettings) -> Iterator[int]:
             if settings.total_rows != "drop":
                 doubt = "may as well be data" if adds_up else "does not add up"
                 raise BadInput(
-                    f"Line {table.lines[at]} looks like a total that {doubt}: {shown(cells)}. "
+                    f"Line {table.lines[at]} looks like a total that {doubt}: {quote_row(cells)}. "
                     "Set `total_rows` to `drop` to leave such rows out, or to `keep` if they are data."
                 )
             yield at
 
 
-def _total_labels(table: RawTable, figures: list[int]) -> dict[int, _Label]:
+def _total_labels(table: RawTable, figures: list[int]) -> dict[int, _TotalLabel]:
     """Finds the rows that may be totals. A row with an uncertain label must have no other text."""
     labels, last = {}, len(table.lines) - 1
     words = {cell: place for place, cell in enumerate(table.row(last)) if place not in figures}
     if last > 1 and list(words) == [""]:  # The last row has only numbers.
-        labels[last] = _Label(words[""], False)
+        labels[last] = _TotalLabel(words[""], False)
     for place, column in enumerate(table.columns):
         if not any(stem in column.words for stem in _STEMS):
             continue
@@ -195,14 +195,14 @@ def _total_labels(table: RawTable, figures: list[int]) -> dict[int, _Label]:
             rest = _TOTAL.sub("", cells[place].lower(), count=1).strip(" :-–()*")
             is_alone = not any(cell for each, cell in enumerate(cells) if each != place and not _is_number(cell))
             if not rest or is_alone:
-                labels[at] = _Label(place, rest in groups and rest != cells[place].lower())
+                labels[at] = _TotalLabel(place, rest in groups and rest != cells[place].lower())
     return dict(sorted(labels.items()))
 
 
-class _Sums:
+class _RunningSums:
     """Sums the data rows between the rows that are labelled as totals."""
 
-    def __init__(self, table: RawTable, labels: dict[int, _Label]) -> None:
+    def __init__(self, table: RawTable, labels: dict[int, _TotalLabel]) -> None:
         self._table, self._labels = table, labels
         self._edges = [0, *labels, len(table.lines)]
         self._places = {at: place for place, at in enumerate(labels, 1)}
@@ -217,9 +217,9 @@ class _Sums:
     def _is_sum(self, at: int, column: int) -> bool:
         """Checks whether a cell is the sum of the rows just above or below it, or their mean if it is labelled so."""
         place, cells = self._places[at], self._table.row(at)
-        edges = {0, self._edges[-1], *self._edges[max(0, place - MOST_LOOKED_AT) : place + 2]}
+        edges = {0, self._edges[-1], *self._edges[max(0, place - MAX_CANDIDATES) : place + 2]}
         is_mean = cells[self._labels[at].column].lower() in _MEANS
-        for mark, figure in _figure(cells[column]).items():
+        for mark, figure in _numeric_values(cells[column]).items():
             sums, counts = self._running(column, mark)
             for start, end in map(sorted, ((edge, at) for edge in edges)):
                 total, rows = sums[end] - sums[start], counts[end] - counts[start]
@@ -230,7 +230,7 @@ class _Sums:
 
     def _running_sums(self, place: int, mark: DecimalMark) -> tuple[list[float], list[int]]:
         column = self._table.columns[place]
-        worth = [_figure(text).get(mark) for text in column.texts]
+        worth = [_numeric_values(text).get(mark) for text in column.texts]
         cells = [None if at in self._labels else worth[code] for at, code in enumerate(column.codes)]
         sums = accumulate((cell or 0.0 for cell in cells), initial=0.0)
         return list(sums), list(accumulate((cell is not None for cell in cells), initial=0))
@@ -238,27 +238,27 @@ class _Sums:
 
 def _check_single(table: RawTable) -> None:
     """Refuses a second table, whose header and rows would pass for rows of the first."""
-    rows, figures = len(table.lines), _figure_columns(table)
+    rows, figures = len(table.lines), _numeric_columns(table)
     for column in map(table.columns.__getitem__, figures):
         for at in (
-            column.rows_where(lambda text: FIGURES_HEADING.fullmatch(text.lower())) if column.words.islower() else ()
+            column.rows_where(lambda text: NUMERIC_HEADING.fullmatch(text.lower())) if column.words.islower() else ()
         ):
             if not any(map(_is_number, table.row(at))):
                 raise _second_table(table, at)
     if not rows or table.lines[-1] - table.lines[0] < rows:
         return
-    for at in islice((at for at in range(1, rows - 1) if table.lines[at] > table.lines[at - 1] + 1), MOST_LOOKED_AT):
+    for at in islice((at for at in range(1, rows - 1) if table.lines[at] > table.lines[at - 1] + 1), MAX_CANDIDATES):
         start = at + (sum(map(bool, table.row(at))) == 1)  # The second table may have a title.
-        below = table.records(start, start + NEARBY)
+        below = table.records(start, start + SAMPLE_ROWS)
         if _has_gap_above(table, at) and len(below) > 1 and not _has_gap_above(table, start + 1):
-            above = [below[0], *table.records(at - NEARBY, at)]
-            is_header = words_over_figures(below, 0) or words_over_figures(above, 0)
+            above = [below[0], *table.records(at - SAMPLE_ROWS, at)]
+            is_header = words_over_numbers(below, 0) or words_over_numbers(above, 0)
             if sum(map(bool, below[0][1])) > 1 and (is_header or (not figures and names_a_column(below[0][1]))):
                 raise _second_table(table, start)
 
 
 def _second_table(table: RawTable, at: int) -> BadInput:
     return BadInput(
-        f"Line {table.lines[at]} looks like the header of a second table: {shown(table.row(at))}. "
+        f"Line {table.lines[at]} looks like the header of a second table: {quote_row(table.row(at))}. "
         "Give each table a file or sheet of its own; or if this is a row, remove the empty line above it."
     )

@@ -80,7 +80,7 @@ def _read(sheet: Any, details: SheetDetails, name: str) -> Sheet:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     fault = ""
-    if cell := details.unworked_formula(sheet.name):
+    if cell := details.uncalculated_formula(sheet.name):
         fault = f"Cell {cell} of {name} has a formula that was never worked out. Open it in a spreadsheet, and save it."
     elif details.loses_zeros(sheet.name, rows):
         fault = f"{name} is too large for the leading zeros of its codes to be read in this format. Save it as XLSX."

@@ -15,7 +15,7 @@ from contract.errors import BadInput
 from contract.shape import Json, JsonObject
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
-WIDEST_COLUMN = 60
+MAX_COLUMN_WIDTH = 60
 
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 _NO_FORMULA = r"(?:[+-][0-9][0-9.,]* ?%?|\+[0-9 ()./-]{7,})\Z"  # Signed and phone numbers are not formulas.
@@ -73,7 +73,7 @@ def write_workbook(rows: Sequence[JsonObject], names: Sequence[str]) -> bytes:
             raise_if_stopped()
             cells = [row.get(name) for row in rows]
             widest = max(len(as_text(cell)) for cell in (name, *cells[:200]))
-            sheet.set_column(column, column, min(widest + 3, WIDEST_COLUMN))
+            sheet.set_column(column, column, min(widest + 3, MAX_COLUMN_WIDTH))
             _write(sheet, 0, column, name, bold)
             for line, cell in enumerate(cells, start=1):
                 _write(sheet, line, column, cell, text)

@@ -25,7 +25,7 @@ STOPS: dict[str, StopReason] = {
     "refusal": "refused",
 }
 INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-MODEST_MAX_TOKENS = 2048  # The field is required, so a refused value is lowered instead of omitted.
+FALLBACK_MAX_TOKENS = 2048  # The field is required, so a refused value is lowered instead of omitted.
 
 
 class AnthropicProvider(SdkProvider):
@@ -44,7 +44,9 @@ class AnthropicProvider(SdkProvider):
             "messages": _messages(request.messages),
             "tools": tools or None,
             "temperature": None if "temperature" in without else request.temperature,
-            "max_tokens": min(request.max_tokens, MODEST_MAX_TOKENS) if "max_tokens" in without else request.max_tokens,
+            "max_tokens": min(request.max_tokens, FALLBACK_MAX_TOKENS)
+            if "max_tokens" in without
+            else request.max_tokens,
         }
         return {name: value for name, value in body.items() if value is not None}
 

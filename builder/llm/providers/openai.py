@@ -75,7 +75,7 @@ class OpenAIProvider(SdkProvider):
                         yield TextDelta(_text(delta.content))
                         yield from (_call(call, places) for call in delta.tool_calls or ())
                     if choice.finish_reason in ("error", "abort"):
-                        raise ProviderError("failed on its own side, part of the way through.", passing=True)
+                        raise ProviderError("failed on its own side, part of the way through.", transient=True)
                     if choice.finish_reason:
                         stop = STOPS.get(choice.finish_reason, "end")
         if stop:  # The SDK does not report a dropped stream.

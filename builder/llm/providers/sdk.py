@@ -10,14 +10,14 @@ from typing import Any, ClassVar
 
 from builder.llm.interface import AbortSignal, ContextTooSmall, ModelRequest, ProviderError, StreamEvent, ToolCall
 from builder.llm.parsing import InvalidJson, parse_json
-from builder.llm.presets import PRESETS
+from builder.llm.presets import environment_address
 from builder.resources.redaction import Redactor
 from contract.models import Endpoint
 from contract.shape import JsonObject
 
 CONNECT_SECONDS = 10
 LISTING_SECONDS = 20
-LONGEST_DETAIL = 300
+MAX_DETAIL_LENGTH = 300
 NO_KEY = "none"  # Without a key, an SDK would take one from the environment.
 TOO_LONG = re.compile(r"context[ _](length|size|window|limit)|prompt is too long|maximum model length", re.IGNORECASE)
 KEY_HEADERS = {"openai": ("Authorization", "Bearer "), "anthropic": ("X-Api-Key", "")}
@@ -27,8 +27,8 @@ ALIASES = {"response_format": "|json_schema|json_object|json mode|grammar", "str
 class EndpointError(ProviderError):
     """The endpoint answered with an error."""
 
-    def __init__(self, cause: str, status: int, body: str, *, passing: bool, wait: float | None) -> None:
-        super().__init__(cause, passing=passing, wait=wait)
+    def __init__(self, cause: str, status: int, body: str, *, transient: bool, retry_after: float | None) -> None:
+        super().__init__(cause, transient=transient, retry_after=retry_after)
         self.status, self.body = status, body
 
 
@@ -52,14 +52,14 @@ class SdkProvider(ABC):
     @abstractmethod
     def events(self, client: Any, body: dict[str, Any]) -> Iterator[StreamEvent]: ...
 
-    def stream(self, request: ModelRequest, line: AbortSignal) -> Iterator[StreamEvent]:
-        without, lasting = set(self._unsupported), True
+    def stream(self, request: ModelRequest, signal: AbortSignal) -> Iterator[StreamEvent]:
+        without, remember = set(self._unsupported), True
         while True:
             body, begun = self.body(request, without), False
             try:
-                with self._client(line) as client:
+                with self._client(signal) as client:
                     for event in self.events(client, body):
-                        if lasting and not begun:
+                        if remember and not begun:
                             self._unsupported |= without
                         begun = True
                         yield event
@@ -67,9 +67,9 @@ class SdkProvider(ABC):
             except EndpointError as error:
                 too_long = bool(TOO_LONG.search(error.body)) and error.status != 429
                 sent = {name for name in self.optional if name in body} - without
-                if not begun and (blamed := _blamed(error, sent, too_long)):
+                if not begun and (blamed := _fields_to_drop(error, sent, too_long)):
                     without |= blamed
-                    lasting &= not too_long  # A request that was too long says nothing about the endpoint.
+                    remember &= not too_long  # A request that was too long says nothing about the endpoint.
                 elif too_long:
                     raise ContextTooSmall(
                         f"has too small a context window for this request. It said: {self._detail(error.body)}"
@@ -84,13 +84,13 @@ class SdkProvider(ABC):
             return [str(model.id) for model in client.models.list(**options).data]
 
     @contextmanager
-    def _client(self, line: AbortSignal, timeout: float | None = None) -> Iterator[Any]:
+    def _client(self, signal: AbortSignal, timeout: float | None = None) -> Iterator[Any]:
         """Opens a client for one request, so that the key is read afresh and the socket is not shared."""
         sdk, key = self.sdk(), self._key()
 
         def prepare(request: Any) -> None:
-            request.extensions["trace"] = lambda name, info: _tie(line, name, info)
-            for header in self._borrowed_headers():
+            request.extensions["trace"] = lambda name, info: _close_on_abort(signal, name, info)
+            for header in self._environment_headers():
                 request.headers.pop(header, None)
             if key:  # A removed header may have replaced the key.
                 name, prefix = KEY_HEADERS[self.endpoint.protocol]
@@ -111,66 +111,75 @@ class SdkProvider(ABC):
             try:
                 yield client
             except sdk.APIConnectionError as error:
-                raise self._cut_off(error) from None
+                raise self._connection_error(error) from None
             except sdk.APIError as error:
-                raise self._rejected(error, bool(key)) from None
+                raise self._endpoint_error(error, bool(key)) from None
             except (ValueError, TypeError, AttributeError):  # The SDKs do not validate responses.
-                raise self._foreign() from None
+                raise self._wrong_protocol() from None
 
     def expect_stream(self, response: Any) -> None:
         """Rejects a web page or an unstreamed reply, which an SDK would read as an empty stream."""
         if response.headers.get("content-type", "").startswith(("text/html", "application/json")):
-            raise self._foreign()
+            raise self._wrong_protocol()
 
-    def _foreign(self) -> ProviderError:
+    def _wrong_protocol(self) -> ProviderError:
         address, protocol = self.endpoint.base_url, self.endpoint.protocol
         return ProviderError(f"at {address} did not answer in the {protocol} protocol. Check the address.")
 
-    def _cut_off(self, error: Exception) -> ProviderError:
+    def _connection_error(self, error: Exception) -> ProviderError:
         cause, address = error.__cause__ or error, self.endpoint.base_url
         if type(cause).__name__ in ("ReadError", "WriteError", "RemoteProtocolError"):
-            return ProviderError("broke off before the end of its reply.", passing=True)
+            return ProviderError("broke off before the end of its reply.", transient=True)
         why = self._detail(re.sub(r"^\[\w+ -?\d+\] ", "", str(cause))) or "no answer"
-        return ProviderError(f"cannot be reached at {address} ({why}). Check that it is running.", passing=True)
+        return ProviderError(f"cannot be reached at {address} ({why}). Check that it is running.", transient=True)
 
-    def _rejected(self, error: Any, keyed: bool) -> EndpointError:
+    def _endpoint_error(self, error: Any, keyed: bool) -> EndpointError:
         response = getattr(error, "response", None)
         status, headers = (response.status_code, response.headers) if response is not None else (200, {})
         body = str(error.body or "")
-        wait = _seconds(headers.get("retry-after"))
-        passing = status in (200, 408, 409, 429) or status >= 500  # Status 200 means an error inside the stream.
+        retry_after = _seconds(headers.get("retry-after"))
+        transient = status in (200, 408, 409, 429) or status >= 500  # Status 200 means an error inside the stream.
         if status == 402 or "insufficient_quota" in body:
-            cause, passing = "refused, because the account is out of credit.", False
+            cause, transient = "refused, because the account is out of credit.", False
         elif status in (401, 403):
             cause = "did not accept the key." if keyed else "needs a key, and none is set for this address."
         elif status == 404:
             cause = f"was not found at {self.endpoint.base_url}. Check the address and the model's name."
         elif status == 429:
-            cause = "is getting too many requests" + (f", and asks for a wait of {wait:g} seconds." if wait else ".")
+            cause = "is getting too many requests" + (
+                f", and asks for a wait of {retry_after:g} seconds." if retry_after else "."
+            )
         elif 300 <= status < 400:
             cause = f"has moved to {headers.get('location', 'another address')}. Use that address, if you trust it."
-        elif passing:
+        elif transient:
             cause = "failed on its own side" + ("." if status == 200 else f" (HTTP {status}).")
         else:
             cause = f"refused the request (HTTP {status})."
         said = _message(error.body)
         cause += f" It said: {self._detail(said)}" if said else ""
         return EndpointError(
-            cause, status, f"{said} {getattr(error, 'code', None) or ''}".strip(), passing=passing, wait=wait
+            cause,
+            status,
+            f"{said} {getattr(error, 'code', None) or ''}".strip(),
+            transient=transient,
+            retry_after=retry_after,
         )
 
-    def _borrowed_headers(self) -> list[str]:
+    def _environment_headers(self) -> list[str]:
         """Lists the headers that the SDK takes from the environment, which may hold another endpoint's key."""
-        prefix = self.endpoint.protocol.upper()
-        address = os.environ.get(f"{prefix}_BASE_URL") or next(p.base_url for p in PRESETS if p.name == prefix.lower())
-        if address.rstrip("/") == self.endpoint.base_url.rstrip("/"):
+        protocol = self.endpoint.protocol
+        if environment_address(protocol).rstrip("/") == self.endpoint.base_url.rstrip("/"):
             return []
-        lines = os.environ.get(f"{prefix}_CUSTOM_HEADERS", "").splitlines()
-        return ["openai-organization", "openai-project", *(line.partition(":")[0].strip().lower() for line in lines)]
+        lines = os.environ.get(f"{protocol.upper()}_CUSTOM_HEADERS", "").splitlines()
+        return [
+            "openai-organization",
+            "openai-project",
+            *(line.partition(":")[0].strip().lower() for line in lines),
+        ]
 
     def _detail(self, text: str) -> str:
         """Redacts and then shortens an error, since a key that was cut in half would not be recognized."""
-        return " ".join(self._redactor().for_errors(text).split())[:LONGEST_DETAIL]
+        return " ".join(self._redactor().for_errors(text).split())[:MAX_DETAIL_LENGTH]
 
 
 def arguments_of(call: ToolCall) -> JsonObject:
@@ -181,7 +190,7 @@ def arguments_of(call: ToolCall) -> JsonObject:
     return {}
 
 
-def _blamed(error: EndpointError, sent: set[str], too_long: bool) -> set[str]:
+def _fields_to_drop(error: EndpointError, sent: set[str], too_long: bool) -> set[str]:
     """Returns the optional fields to drop: those that the error names, or all of them if it names none."""
     if error.status not in (400, 422, 500, 501):
         return set()
@@ -191,16 +200,16 @@ def _blamed(error: EndpointError, sent: set[str], too_long: bool) -> set[str]:
     return named or (sent if error.status < 500 else set())
 
 
-def _tie(line: AbortSignal, name: str, info: Mapping[str, Any]) -> None:
+def _close_on_abort(signal: AbortSignal, name: str, info: Mapping[str, Any]) -> None:
     """Makes an abort shut the socket, which wakes a blocked read and tells the endpoint to stop."""
     if name.endswith(("connect_tcp.complete", "start_tls.complete")):
         connection = info["return_value"].get_extra_info("socket")
 
-        def hang_up() -> None:
+        def callback() -> None:
             with suppress(OSError):
                 socket.socket.shutdown(connection, socket.SHUT_RDWR)
 
-        line.on_drop(hang_up)
+        signal.on_abort(callback)
 
 
 def _message(body: object) -> str:

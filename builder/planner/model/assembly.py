@@ -89,9 +89,9 @@ def problems(workflow: Workflow, base: Workflow, examples: Sequence[Example]) ->
     before = {step.id: step for step in walk(base.steps)}
     for step in walk(workflow.steps):
         if step != before.get(step.id):
-            found += [*_bad_templates(step), *_weakened(step, before.get(step.id))]
+            found += [*_bad_templates(step), *_new_waivers(step, before.get(step.id))]
     found += [*_new_placeholders(workflow, base), *no_longer_given(base, workflow)]
-    return found + list(dict.fromkeys(_misfits(workflow, examples)))
+    return found + list(dict.fromkeys(_example_mismatches(workflow, examples)))
 
 
 def _new_placeholders(workflow: Workflow, base: Workflow) -> Iterator[str]:
@@ -107,12 +107,12 @@ def _bad_templates(step: Step) -> Iterator[str]:
             yield f"Step {step.id}, field {field}: {error.fault.message}"
 
 
-def _weakened(step: Step, before: Step | None) -> Iterator[str]:
+def _new_waivers(step: Step, before: Step | None) -> Iterator[str]:
     for waiver in sorted(step.waivers() - (before.waivers() if before else set())):
         yield f"Step {step.id}: only the user may set {waiver}. Leave it out."
 
 
-def _misfits(workflow: Workflow, examples: Sequence[Example]) -> Iterator[str]:
+def _example_mismatches(workflow: Workflow, examples: Sequence[Example]) -> Iterator[str]:
     for example in examples:
         if example.skip or example.generated:
             continue

@@ -15,41 +15,36 @@ from builder.llm.structured import ask
 from builder.llm.tools import Tool
 from builder.planner import repairs
 from builder.planner.model import assembly, render, schemas
-from builder.planner.model.streaming import field_as_text, steps_as_progress, stopping_loops
+from builder.planner.model.streaming import abort_on_repetition, field_as_text, steps_as_progress
 from builder.planner.model.system_prompts import prompt
 from builder.planner.model.tools import look_tools
 from builder.progress import ProgressMonitor
+from builder.resources.inventory import Inventory
 from builder.resources.legacy_keys import hide_legacy_keys
+from builder.resources.recommendations import by_relevance
 from builder.resources.secrets import Secrets
+from builder.store import skills
 from contract.errors import BadInput, ModelFailed, Unavailable
 from contract.planning import Analysis, Brief, Coverage, Diagnosis, Evidence, Intent, Plan, Proposal, Situation, Work
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
 from contract.workflow.plan_checks import plan_warnings
 from contract.workflow.renaming import renamed, renames
-from contract.workspace import Skill, Stocked
+from contract.workspace import Stocked
 
 A = TypeVar("A", bound=BaseModel)
 EDGE_CASES = 3
 
 
 class ModelPlanner:
-    def __init__(
-        self,
-        model: Model,
-        engine: Engine,
-        skills_for: Callable[[str], list[Skill]],
-        stock_for: Callable[[str], list[Stocked]],
-        monitor: ProgressMonitor,
-    ) -> None:
-        self._stock_for = stock_for
-        self._model, self._engine, self._skills_for, self._monitor = model, engine, skills_for, monitor
+    def __init__(self, model: Model, engine: Engine, inventory: Inventory, monitor: ProgressMonitor) -> None:
+        self._model, self._engine, self._inventory, self._monitor = model, engine, inventory, monitor
 
     def analyse(self, brief: Brief) -> Analysis:
         call = self._call("Reading your goal")
         read = call.ask(
             "analyse",
-            render.task(brief) + render.workspace(self._stock_for(brief.goal), in_detail=False),
+            render.task(brief) + render.workspace(self._resources_for(brief.goal), in_detail=False),
             schemas.GoalAnswer,
             check=lambda read: [] if read.cannot or read.requirements or read.questions else ["requirements is empty"],
             listen=field_as_text(self._monitor, "summary"),
@@ -85,12 +80,12 @@ class ModelPlanner:
                 return found
             # A warning is sent back only once. If the model keeps its plan, the user sees the warning.
             undone = [f'Coverage names no step for "{text}". Name them, if any does it.' for text in made.left_out]
-            suspicions, warned = [] if warned else [*undone, *plan_warnings(made.workflow, "").constant_outputs], True
-            return suspicions
+            warnings, warned = [] if warned else [*undone, *plan_warnings(made.workflow, "").constant_outputs], True
+            return warnings
 
         answer = call.ask(
             "plan",
-            shown + render.numbered("Requirements", requirements) + self._at_hand(brief.goal),
+            shown + render.numbered("Requirements", requirements) + self._available(brief.goal),
             schemas.PlanAnswer,
             check=check,
             tools=look_tools(self._engine, shown, call.trace),
@@ -112,7 +107,7 @@ class ModelPlanner:
         )
         answer = call.ask(
             "change",
-            shown + render.replaceable(base, request) + self._at_hand(request),
+            shown + render.replaceable(base, request) + self._available(request),
             schemas.ChangeAnswer,
             check=lambda edits: _edit_problems(base, edits, fresh),
             tools=look_tools(self._engine, shown, call.trace),
@@ -149,9 +144,8 @@ class ModelPlanner:
                 except BadInput as error:
                     yield f"Sample {number}: {error}"
 
-        made = self._call("Making up inputs").ask(
-            "samples", render.workflow(workflow), schemas.SamplesAnswer, check=check
-        )
+        call = self._call("Making up inputs")
+        made = call.ask("samples", render.workflow(workflow), schemas.SamplesAnswer, check=check)
         return [Example(name=f"Sample {n}", inputs=inputs, generated=True) for n, inputs in enumerate(made.samples, 1)]
 
     def interpret(self, text: str, situation: Situation) -> Intent:
@@ -171,8 +165,13 @@ class ModelPlanner:
         )
         return Intent(work=call.work(), kind=meant.kind, reply=meant.reply)
 
-    def _at_hand(self, words: str) -> str:
-        return render.skills(self._skills_for(words)) + render.workspace(self._stock_for(words))
+    def _available(self, words: str) -> str:
+        with self._inventory.db.read() as connection:
+            related = skills.related(connection, words)
+        return render.skills(related) + render.workspace(self._resources_for(words))
+
+    def _resources_for(self, words: str) -> list[Stocked]:
+        return by_relevance([*self._inventory.items("knowledge"), *self._inventory.items("connection")], words)
 
     def _call(self, doing: str) -> "_PlannerCall":
         self._monitor.progress(doing)
@@ -184,7 +183,7 @@ class _PlannerCall:
 
     def __init__(self, model: Model, monitor: ProgressMonitor, secrets: Secrets) -> None:
         self._model, self._monitor, self._secrets = model, monitor, secrets
-        self._began, self._used, self._replies = perf_counter(), model.used, model.replies
+        self._started, self._used, self._replies = perf_counter(), model.used, model.replies
         self.trace: list[str] = []
 
     def ask(
@@ -202,21 +201,12 @@ class _PlannerCall:
             self.trace.append(f"Sent the answer back: {' '.join(found[:3])}" if found else "Checked the answer.")
             return found
 
-        listen = stopping_loops(self._model.label, listen)
-        request = ModelRequest(
-            system=prompt(prompt_name), messages=[user(hide_legacy_keys(shown.strip(), self._secrets))], temperature=0
-        )
+        model, monitor = self._model, self._monitor
+        listen = abort_on_repetition(model.label, listen)
+        message = user(hide_legacy_keys(shown.strip(), self._secrets))
+        request = ModelRequest(system=prompt(prompt_name), messages=[message], temperature=0)
         try:
-            return ask(
-                self._model,
-                request,
-                shape,
-                check=traced,
-                describe=False,
-                tools=tools,
-                monitor=self._monitor,
-                listen=listen,
-            )
+            return ask(model, request, shape, check=traced, describe=False, tools=tools, monitor=monitor, listen=listen)
         except Unavailable as error:
             raise ModelFailed(str(error)) from error
 
@@ -227,7 +217,7 @@ class _PlannerCall:
             model_calls=self._model.replies - self._replies,
             input_tokens=self._model.used.input - self._used.input,
             output_tokens=self._model.used.output - self._used.output,
-            milliseconds=round((perf_counter() - self._began) * 1000),
+            milliseconds=round((perf_counter() - self._started) * 1000),
         )
 
 

@@ -12,10 +12,10 @@ from contract.errors import Unavailable
 from contract.shape import JsonObject
 
 LOOP_CHARACTERS = 1_200
-LONGEST_REFRAIN = 300
+MAX_REPEAT_LENGTH = 300
 
 
-def stopping_loops(label: str, listen: Listener) -> Listener:
+def abort_on_repetition(label: str, listen: Listener) -> Listener:
     """Stops a model that repeats itself, which a small one can do for many minutes."""
     tail = ""
 
@@ -25,7 +25,7 @@ def stopping_loops(label: str, listen: Listener) -> Listener:
             tail = ""
         elif isinstance(event, TextDelta):
             tail = (tail + re.sub(r"\d", "", event.text))[-LOOP_CHARACTERS:]  # A loop often counts as it goes.
-            if len(tail) == LOOP_CHARACTERS and tail.find(tail[:-LONGEST_REFRAIN], 1) > 0:
+            if len(tail) == LOOP_CHARACTERS and tail.find(tail[:-MAX_REPEAT_LENGTH], 1) > 0:
                 raise Unavailable(f"The model {label} kept repeating itself, so it was stopped.")
         listen(event)
 

@@ -15,7 +15,7 @@ from contract.workflow.control_steps import PlaceholderStep
 from contract.workflow.steps import Step
 from contract.workflow.table import TableOperation
 
-USERS_OWN = ("id", "title", "after", "only_reads", "idempotent")
+HIDDEN_FIELDS = ("id", "title", "after", "only_reads", "idempotent")
 """The prompt explains the first three itself. The others weaken a safeguard, so only the user may set them."""
 
 
@@ -48,7 +48,7 @@ def _fields(shape: type[Shape]) -> dict[str, FieldInfo]:
     return {
         name: field
         for name, field in own_fields(shape).items()
-        if name not in USERS_OWN and field.json_schema_extra != ADVANCED
+        if name not in HIDDEN_FIELDS and field.json_schema_extra != ADVANCED
     }
 
 

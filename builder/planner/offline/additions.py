@@ -33,27 +33,27 @@ def additions(workflow: Workflow, request: str, context: PlanningContext) -> Ite
     if len(ends) != 1:
         return
     context = replace(context, examples=context.examples or sample_inputs(workflow), declared=workflow.inputs)
-    for partial in _places(workflow, ends[0], context):
+    for partial in _starting_points(workflow, ends[0], context):
         found = search(request, [partial])
         fewest = min((len(done.clauses) for done in found.readings), default=0)
         readings = [done for done in found.readings if len(done.clauses) == fewest and not found.unread]
         options = {
-            _told(done, partial): changed
+            _describe(done, partial): changed
             for done in readings
-            if (changed := _spliced(workflow, ends[0], partial, done))
+            if (changed := _splice(workflow, ends[0], partial, done))
         }
         if options:
             yield from options.items()
             return
 
 
-def _told(done: PartialPlan, before: PartialPlan) -> str:
+def _describe(done: PartialPlan, before: PartialPlan) -> str:
     return "; ".join(step.title for step in done.steps[len(before.steps) :]) or ", ".join(
         t.expression for t in done.results
     )
 
 
-def _places(workflow: Workflow, end: OutputStep, context: PlanningContext) -> Iterator[PartialPlan]:
+def _starting_points(workflow: Workflow, end: OutputStep, context: PlanningContext) -> Iterator[PartialPlan]:
     """Yields a starting point for each table that new steps could use, latest first, and then for single values."""
     steps = tuple(step for step in workflow.steps if step is not end)
     whole = PartialPlan(context, steps=steps, tail=tuple(end.after), taken=(end.id,))
@@ -102,7 +102,7 @@ def _only_shapes(step: Step | None) -> bool:
     return isinstance(step, TableStep) and all(isinstance(op, Columns) and op.only for op in step.operations)
 
 
-def _spliced(workflow: Workflow, end: OutputStep, before: PartialPlan, after: PartialPlan) -> Workflow | None:
+def _splice(workflow: Workflow, end: OutputStep, before: PartialPlan, after: PartialPlan) -> Workflow | None:
     """Inserts the new steps into the workflow, and reconnects the steps that follow them."""
     added = list(after.steps[len(before.steps) :])
     if after.steps[: len(before.steps)] != before.steps or after.written_as or (after.table and after.table.shown):

@@ -43,7 +43,7 @@ _JOB = re.compile(
     r"((i|we) (need|want)( to)? |(can|could) you |help( me| us)? )?(tidy|clean|fix|sort|prepare|process|format|reformat"
     r"|make|build|create|turn|convert|map|work out|calculate|compute|figure out|decide|grade|score|rate|price|label)\b"
 )
-RULING = frozenset(
+RULE_WORDS = frozenset(
     """no not never none nothing nobody neither nor dont doesnt didnt isnt arent wasnt werent cant cannot wont without
     except unless only but however though although apart aside besides instead other others rest if when whenever
     where whose who which while until before after since must should shall may might ought always sometimes some any
@@ -66,7 +66,7 @@ _HARMLESS = re.compile(
     r"|(daily|weekly|monthly)(?= (\w+ )?(export|csv|file|sheet|spreadsheet)))\b"
 )
 _LINKS = frozenset(["with", "including", "on", "in", "from", "for", "at", "that"])
-LONGEST_HEADING, LONGEST_TITLE = 10, 3
+MAX_HEADING_LENGTH, MAX_TITLE_LENGTH = 10, 3
 
 
 @scanner("background")
@@ -80,7 +80,7 @@ def _background(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
         opens = not reader.partial.clauses and (not at or tokens[at - 1].key in SENTENCE_ENDS | {":"})
         mark = tokens[end].key if end < len(tokens) - 1 else ""
         has_form = _is_story(keys, names, context, rest) or (opens and _is_heading(keys, mark, names, context))
-        if has_form and not _may_bear(tokens[at:end], rest, names, context):
+        if has_form and not _may_affect_result(tokens[at:end], rest, names, context):
             yield end, reader.said(at, end)
 
 
@@ -129,22 +129,22 @@ def _is_story(keys: list[str], names: set[str], context: PlanningContext, rest: 
 def _is_heading(keys: list[str], mark: str, names: set[str], context: PlanningContext) -> bool:
     """Checks for a few words before a colon or a list that name the job or its result."""
     said = " ".join(keys)
-    if len(keys) > LONGEST_HEADING or {"is", "are", "get", "gets", "has", "have"} & {*keys}:
+    if len(keys) > MAX_HEADING_LENGTH or {"is", "are", "get", "gets", "has", "have"} & {*keys}:
         return False
     if mark not in (":", "\n", "-", "("):
-        return mark == "." and len(keys) <= LONGEST_TITLE and bool(re.fullmatch(DOCUMENT, singular(keys[-1])))
+        return mark == "." and len(keys) <= MAX_TITLE_LENGTH and bool(re.fullmatch(DOCUMENT, singular(keys[-1])))
     names_job = bool(_JOB.match(said)) or any(re.fullmatch(DOCUMENT, singular(key)) for key in keys)
     if context.given_tables and {"tidy", "clean", "fix"} & {*keys}:  # Cleaning a column is a request.
         rows = {word for table in context.given_tables for word in stems(table.name)}
         return bool(({*stems(said)} - {"clean", "up"}) & {*stems(DOCUMENT), *RECORDS, *rows})
     if mark != ":":
         return names_job
-    is_short = len({*keys} - FILLERS) <= LONGEST_TITLE
+    is_short = len({*keys} - FILLERS) <= MAX_TITLE_LENGTH
     has_rows = context.given_tables or any(term.type == "list" for term in context.given_values)
     return names_job or all(_is_known(key, names) for key in keys) or (is_short and not has_rows)
 
 
-def _may_bear(tokens: Sequence[Token], rest: list[Token], names: set[str], context: PlanningContext) -> bool:
+def _may_affect_result(tokens: Sequence[Token], rest: list[Token], names: set[str], context: PlanningContext) -> bool:
     said = " ".join(token.key for token in tokens)
     if re.search(r"\d", said) or any(token.kind != "word" and token.key not in (",", "and", "(") for token in tokens):
         return True
@@ -153,7 +153,7 @@ def _may_bear(tokens: Sequence[Token], rest: list[Token], names: set[str], conte
     echoed = {singular(token.key)[:5] for token in rest} | {name[:5] for name in names}
     unechoed = [key for key in keys if singular(key)[:5] not in echoed]
     return (
-        bool(RULING & {*keys})
+        bool(RULE_WORDS & {*keys})
         or any(_WORK.match(key) or (key in _OUTWARD and not lead) for key in unechoed)
         or bool(re.search(r"\b(e?mail|text|tell|message) (me|us|it|them)\b", said) and not lead)
         or _names_a_value(tokens, context)

@@ -19,7 +19,7 @@ LEAVE_OUT = "Leave it out"
 BUILD_ANYWAY = "Build it as I said"
 READING, MISMATCH = "reading", "mismatch"
 BLANK = "…"
-MOST_OFFERS = 3
+MAX_OFFERS = 3
 USUAL_CLASSES = ("billing, technical or other", "urgent or normal", "bug, feature request or question")
 _WAIVER = re.compile(r"(leave (it|that|this) out|(skip|ignore|drop|forget)( (it|that|this))?|never ?mind)\W*", re.I)
 _URL = re.compile(r"https?://(?:\[secret |\S)+")
@@ -58,11 +58,11 @@ def answered(goal: str, answers: Sequence[Answer]) -> tuple[str, list[str]]:
             goal = goal.replace(clause, ",", 1)
             left_out.append(clause)
         else:
-            goal = goal.replace(clause, _standing_in(clause, text), 1)
+            goal = goal.replace(clause, _replacement(clause, text), 1)
     return goal, left_out
 
 
-def _standing_in(clause: str, answer: str) -> str:
+def _replacement(clause: str, answer: str) -> str:
     is_value = len(answer.split()) <= 3 or bool(re.search(r"[-+*/]", answer) and "=" not in answer)
     if BLANK in clause and is_value and BLANK not in answer:
         return clause.replace(BLANK, answer, 1)
@@ -78,7 +78,7 @@ def _standing_in(clause: str, answer: str) -> str:
 def _reworded(clause: str, partials: Sequence[PartialPlan]) -> Iterator[tuple[str, str]]:
     """Yields a question and a rewording of the clause, where fixing a typo or a plural makes it readable."""
     known = _vocabulary()
-    for token in [token for token in tokenise(clause) if token.kind == "word" and token.key not in known][:MOST_OFFERS]:
+    for token in [token for token in tokenise(clause) if token.kind == "word" and token.key not in known][:MAX_OFFERS]:
         guesses = [(f'Did you mean "{word}"', word) for word in get_close_matches(token.key, known, 1, 0.85)]
         if singular(token.key) != token.key:
             guesses.append((f'Does "{token.text}" mean every row', "rows"))
@@ -93,7 +93,7 @@ def _vocabulary() -> list[str]:
     return sorted(set().union(*(_words(compiled(wording)) for wording in WORDINGS)) | RESERVED)
 
 
-def about(clause: str, goal: str, partial: PartialPlan, beginnings: Sequence[PartialPlan]) -> Question:
+def about(clause: str, goal: str, partial: PartialPlan, empty_plans: Sequence[PartialPlan]) -> Question:
     id = f"clause_{digest(clause)[:8]}"
     columns = [term.name for term in (partial.table.columns if partial.table else partial.values)]
     if BLANK in clause:
@@ -111,7 +111,7 @@ def about(clause: str, goal: str, partial: PartialPlan, beginnings: Sequence[Par
     if names_no_classes(clause):
         text = f"What are the choices for “{clause}”? Name two or more, and a model will pick one for each text."
         return Question(id=id, text=text, choices=[*USUAL_CLASSES, LEAVE_OUT])
-    for question, reworded in _reworded(clause, [partial, *beginnings]):
+    for question, reworded in _reworded(clause, [partial, *empty_plans]):
         text = f"{question} in “{clause}”? If not, say it another way."
         return Question(id=id, text=text, choices=[reworded, LEAVE_OUT])
     text = f"I did not understand “{clause}”. Say it another way, or pick the nearest."
@@ -123,7 +123,7 @@ def about(clause: str, goal: str, partial: PartialPlan, beginnings: Sequence[Par
     return Question(id=id, text=text, choices=[*choices, LEAVE_OUT])
 
 
-def is_open_whatever_the_example(clause: str) -> bool:
+def needs_question(clause: str) -> bool:
     """Checks whether a clause needs a question that no example could answer."""
     return BLANK in clause or _lacks_address(clause) or _is_vague(clause) or names_no_classes(clause)
 
@@ -141,7 +141,7 @@ def _words(run: WordingParts) -> set[str]:
     return words.union(*(_words(option) for part in run if isinstance(part, list) for option in part))
 
 
-def _nearness(keys: set[str], operation: Operation) -> int:
+def _similarity(keys: set[str], operation: Operation) -> int:
     own = {token.key for token in tokenise(operation.offer)} - FILLERS
     wording = set().union(*(_words(compiled(wording)) for wording in operation.wordings))
     return 3 * len(keys & own) + len((keys & wording) - RESERVED - FILLERS)
@@ -152,11 +152,11 @@ def offers(clause: str, partial: PartialPlan) -> list[str]:
     keys = {token.key for token in tokenise(clause) if token.kind == "word"}
     table = partial.table
     usable = [op for op in OPERATIONS if op.offer and (table or "rows" not in op.scope)]
-    usable.sort(key=lambda op: (-_nearness(keys, op), bool(table) != ("rows" in op.scope)))
+    usable.sort(key=lambda op: (-_similarity(keys, op), bool(table) != ("rows" in op.scope)))
     named = [term.name for key in sorted(keys) for term in closest(key, table.columns if table else ())]
     blank = re.compile(rf"(?<=where ){BLANK}|(?<=by ){BLANK}|(?<=the ){BLANK}")
     filled = [blank.sub(lambda _: named[0], op.offer, 1) if named else op.offer for op in usable]
-    return list(dict.fromkeys(filled))[:MOST_OFFERS]
+    return list(dict.fromkeys(filled))[:MAX_OFFERS]
 
 
 def out_of_reach(goal: str, unread: Sequence[str], has_example: bool) -> str | None:

@@ -25,7 +25,7 @@ from contract.workflow.model import Input, Workflow
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.steps import Step
 
-EFFORT = 600
+MAX_SEARCH_STEPS = 600
 """The search may take this many steps. An ordinary goal takes a few dozen."""
 FIELD_DEPTH = 3
 SAMPLES = 500
@@ -44,8 +44,8 @@ class PlanningContext:
     reads_web: bool = True
     declared: dict[str, Input] | None = None
     """The inputs of the workflow, if it already exists."""
-    effort: int = 0
-    obstacle: str = ""
+    search_steps: int = 0
+    fetch_error: str = ""
     """Why a reply that the plan needs could not be fetched."""
     expected_files: dict[str, str] = field(default_factory=dict)
     """The expected file name of each output. In `examples`, each such file is replaced by its contents."""
@@ -77,10 +77,10 @@ class PlanningContext:
     def _expectations(self) -> list[tuple[str, Json]]:
         return [pair for example in self.examples for pair in (example.expect or {}).items()]
 
-    def spend(self) -> None:
+    def count_step(self) -> None:
         self.monitor.raise_if_stopped()
-        self.effort += 1
-        if self.effort > EFFORT:
+        self.search_steps += 1
+        if self.search_steps > MAX_SEARCH_STEPS:
             raise SearchLimitExceeded
 
     @cached_property
@@ -139,7 +139,7 @@ class PlanningContext:
         return {column.name for column in found if column.type == "text" and all(map(_is_day, column.samples))}
 
     def rehearse(self, workflow: Workflow, example: Example) -> ExampleResult:
-        self.spend()
+        self.count_step()
         agreed = {step.id: {"decision": "approved"} for step in workflow.steps if isinstance(step, ApprovalStep)}
         example = example.model_copy(update={"approvals": agreed | example.approvals})
         return self.engine.tester.rehearse(workflow, example, self.reads, reads_web=self.reads_web)
@@ -151,7 +151,7 @@ class PlanningContext:
         unjudged = {"expect": None, "calls": None}
         return [self.rehearse(workflow, example.model_copy(update=unjudged)) for example in self.examples]
 
-    def beginnings(self) -> list[PartialPlan]:
+    def empty_plans(self) -> list[PartialPlan]:
         """Returns one empty plan for each table that the goal could be about."""
         if self.open:
             reader = ParseStep(id="read_csv", title="Read the CSV", text="{{ inputs.csv }}")

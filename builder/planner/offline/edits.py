@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from builder.planner.offline import clarification
 from builder.planner.offline.additions import additions
 from builder.planner.offline.context import PlanningContext, SearchLimitExceeded
-from builder.planner.offline.words import likeness, number_of, stems, tokenise
+from builder.planner.offline.words import name_match, number_of, stems, tokenise
 from builder.planner.repairs import with_key
 from contract.planning import Answer, Coverage, Plan, Question
 from contract.shape import Json, brief, digest
@@ -227,11 +227,11 @@ def _flip_sort(workflow: Workflow, way: str = "") -> Options:
                 down = wanted if way else not sort.by[0].descending
                 flipped = Sort(by=[sort.by[0].model_copy(update={"descending": down}), *sort.by[1:]])
                 operations = [*step.operations[:place], flipped, *step.operations[place + 1 :]]
-                title = step.title if flipped == sort else _turned(step.title, down)
+                title = step.title if flipped == sort else _flip_title(step.title, down)
                 yield _label(step), _with(workflow, step.model_copy(update={"operations": operations, "title": title}))
 
 
-def _turned(title: str, down: bool) -> str:
+def _flip_title(title: str, down: bool) -> str:
     said = re.compile(r"(de|a)scending|(highest|lowest|largest|smallest|biggest|newest|oldest) first", re.I)
     way = "descending" if down else "ascending"
     return said.sub(way, title, 1) if said.search(title) or not title else f"{title}, {way}"
@@ -239,7 +239,7 @@ def _turned(title: str, down: bool) -> str:
 
 def _steps_named(workflow: Workflow, name: str) -> list[Step]:
     steps = list(walk(workflow.steps))
-    exact = [step for step in steps if 2 in (likeness(name, step.id), likeness(name, step.title))]
+    exact = [step for step in steps if 2 in (name_match(name, step.id), name_match(name, step.title))]
     words = {{"sorting": "sort", "grouping": "group"}.get(word, word) for word in stems(name)}
 
     def own(step: Step) -> set[str]:
@@ -251,7 +251,7 @@ def _steps_named(workflow: Workflow, name: str) -> list[Step]:
 
 def _outputs(workflow: Workflow, name: str) -> tuple[list[OutputStep], str]:
     steps = [step for step in walk(workflow.steps) if isinstance(step, OutputStep)]
-    key = next((key for step in steps for key in step.values if likeness(name, key) == 2), "")
+    key = next((key for step in steps for key in step.values if name_match(name, key) == 2), "")
     if not name and len(keys := {key for step in steps for key in step.values}) == 1:
         key = keys.pop()
     return [step for step in steps if key in step.values], key

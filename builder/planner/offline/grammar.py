@@ -38,7 +38,7 @@ SYNONYMS = {
     "any_case": "((ignoring|ignore|regardless of|in any|any|whatever) (case|capitals|capitalisation|capitalization)"
     "|case-insensitive|case-insensitively|case insensitive|(case|capitals) (doesnt|dont|does not|do not) matter)",
 }
-MOST_FILLERS = 4
+MAX_FILLERS = 4
 WORDLESS = ("unsaid", "result_so_far")
 """These slots take no token, so they can match at the very end."""
 LIST_JOINERS = ((",", "and"), (",",), ("and",))
@@ -151,7 +151,7 @@ class GoalReader:
     def _starts(self, at: int) -> range:
         """Returns this position, and the position after each filler word."""
         end = at
-        while end < min(at + MOST_FILLERS, len(self.tokens)) and self.tokens[end].key in FILLERS:
+        while end < min(at + MAX_FILLERS, len(self.tokens)) and self.tokens[end].key in FILLERS:
             end += 1
         return range(at, min(end + 1, len(self.tokens)))
 
@@ -190,7 +190,7 @@ class GoalReader:
                 if tuple(token.key for token in self.tokens[end : end + len(joiner)]) == joiner:
                     more = self.read(slot, end + len(joiner))
                     lists += [(stop, (*values, value)) for stop, value in more if value not in values]
-            self.partial.context.spend()
+            self.partial.context.count_step()
         return lists
 
 

@@ -80,7 +80,7 @@ _TABLE_WORK = re.compile(
 )
 
 
-def delegated(goal: str, unread: Sequence[str], context: PlanningContext) -> PartialPlan | None:
+def model_step_plan(goal: str, unread: Sequence[str], context: PlanningContext) -> PartialPlan | None:
     tokens = tokenise(goal)
     said = " ".join("|" if token.key in SEPARATORS else token.key for token in tokens)
     clauses = [_OPENING.sub("", part.strip(), 1).strip() for part in said.split("|")]

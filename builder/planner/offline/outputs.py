@@ -11,7 +11,7 @@ from builder.files.contents import read_table
 from builder.files.tables import TableSettings
 from builder.planner.offline.context import csv_rows
 from builder.planner.offline.partial_plan import PartialPlan, Term, member
-from builder.planner.offline.words import identifier, likeness
+from builder.planner.offline.words import identifier, name_match
 from contract.shape import Json, JsonObject
 from contract.workflow.control_steps import ApprovalStep, OutputStep, WaitStep
 from contract.workflow.data_steps import FormatStep
@@ -20,7 +20,7 @@ from contract.workflow.references import references
 from contract.workflow.steps import Step, walk
 from contract.workflow.table import Columns
 
-MOST_SHAPES = 12
+MAX_SHAPES = 12
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,12 @@ def finished(partial: PartialPlan) -> Iterator[PartialPlan]:
         return
     seen = _ObservedValues(partial)
     options = {name: found for name, value in expected.items() if (found := seen.outputs(name, value))}
-    for chosen in islice(product(*options.values()), MOST_SHAPES):
+    for chosen in islice(product(*options.values()), MAX_SHAPES):
         outputs = dict(zip(options, chosen, strict=True))
         yield _with_outputs(partial, outputs or _usual_outputs(partial))
 
 
-def loose_ends(partial: PartialPlan) -> list[str]:
+def unused_results(partial: PartialPlan) -> list[str]:
     """Lists what a finished plan computes, or was asked for, but does not use."""
     steps = list(walk(partial.steps))
     read = {reference.path[0] for step in steps for reference in references(step)}
@@ -105,7 +105,9 @@ class _ObservedValues:
     def __init__(self, partial: PartialPlan) -> None:
         self.partial, self.columns, self.examples = partial, _columns(partial), partial.context.examples
         named = [
-            term for term in partial.values if any(likeness(name, term.name) == 2 for name in partial.context.expected)
+            term
+            for term in partial.values
+            if any(name_match(name, term.name) == 2 for name in partial.context.expected)
         ]
         self.values = [*partial.results, *(term for term in named if term not in partial.results and partial.reply)]
         looks: JsonObject = {term.expression: f"{{{{ ({term.expression}) | default(none) }}}}" for term in self.values}
@@ -152,7 +154,7 @@ class _ObservedValues:
             ):
                 options[key] = found
         ending = value[len(value.rstrip("\r\n")) :] if isinstance(value, str) else ""
-        shapes = [dict(zip(options, terms, strict=True)) for terms in islice(product(*options.values()), MOST_SHAPES)]
+        shapes = [dict(zip(options, terms, strict=True)) for terms in islice(product(*options.values()), MAX_SHAPES)]
         if form == "csv":
             shapes = [{key: _as_written(term, key, str(value)) for key, term in shape.items()} for shape in shapes]
         whole = [shape for shape in shapes if len(shape) == len(keys) or (checked and form in ("rows", "csv", "json"))]
@@ -161,8 +163,8 @@ class _ObservedValues:
 
 def _best(name: str, terms: Sequence[Term], unnamed: bool = True) -> list[Term]:
     def closeness(term: Term) -> int:
-        others = max(max(likeness(name, other), likeness(other, name)) for other in (term.name, *term.aliases))
-        return 3 if likeness(name, term.name) == 2 else others
+        others = max(max(name_match(name, other), name_match(other, name)) for other in (term.name, *term.aliases))
+        return 3 if name_match(name, term.name) == 2 else others
 
     best = max(map(closeness, terms), default=0)
     return [term for term in terms if closeness(term) == best and (best or unnamed)]

@@ -149,13 +149,13 @@ class PartialPlan:
     written_as: Literal["csv", "json", "xlsx"] | None = None
     clauses: tuple[Clause, ...] = field(default=(), compare=False)
     assumptions: tuple[str, ...] = field(default=(), compare=False)
-    passed_over: int = field(default=0, compare=False)
+    skipped_words: int = field(default=0, compare=False)
     """The number of words that were skipped as background."""
 
     @property
-    def strain(self) -> tuple[int, int]:
+    def cost(self) -> tuple[int, int]:
         """Ranks readings: the best skips the fewest words, and then has the fewest clauses."""
-        return self.passed_over, len(self.clauses)
+        return self.skipped_words, len(self.clauses)
 
     def but(self, **fields: Any) -> "PartialPlan":
         return replace(self, **fields)

@@ -103,7 +103,7 @@ def _replaced(
         given[name] = gone.reads[chosen[0]]
         guesses.append(f"The {name} is what the placeholder was given as {chosen[0]}.")
 
-    steps = _fed(_standing_for(gone, made, base), {name: given[name] for name in made.inputs}, base)
+    steps = _bind_inputs(_replacement_steps(gone, made, base), {name: given[name] for name in made.inputs}, base)
     plan = Plan(
         workflow=apply(base, _in_place(steps, gone, base)),
         coverage=[Coverage(requirement=goal, steps=[step.id for step in steps])],
@@ -117,7 +117,7 @@ def _free(stem: str, *workflows: Workflow) -> str:
     return next(name for n in range(len(taken) + 1) if (name := f"{stem}_{n + 1}" if n else stem) not in taken)
 
 
-def _standing_for(gone: PlaceholderStep, made: Workflow, base: Workflow) -> list[Step]:
+def _replacement_steps(gone: PlaceholderStep, made: Workflow, base: Workflow) -> list[Step]:
     """Returns the new steps. The last has the placeholder's id and outputs, so that no other step changes."""
     taken = {step.id for step in walk(base.steps)}
     for step in [step for step in walk(made.steps) if step.id in taken]:
@@ -138,7 +138,7 @@ def _standing_for(gone: PlaceholderStep, made: Workflow, base: Workflow) -> list
     return [*steps, ComputeStep(id=gone.id, title="Pass the result on", after=end.after, values=passed)]
 
 
-def _fed(steps: list[Step], given: dict[str, Json], base: Workflow) -> list[Step]:
+def _bind_inputs(steps: list[Step], given: dict[str, Json], base: Workflow) -> list[Step]:
     """Makes the steps read the placeholder's values in place of their own inputs."""
     made = Workflow(steps=steps)
     lone = _LONE.fullmatch(str(*given.values())) if len(given) == 1 else None

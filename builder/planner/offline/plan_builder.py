@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from builder.planner.offline import clarification
 from builder.planner.offline.chatbots import chatbot
 from builder.planner.offline.context import PlanningContext, SearchLimitExceeded
-from builder.planner.offline.model_fallback import delegated
-from builder.planner.offline.outputs import finished, loose_ends
+from builder.planner.offline.model_fallback import model_step_plan
+from builder.planner.offline.outputs import finished, unused_results
 from builder.planner.offline.partial_plan import PartialPlan
 from builder.planner.offline.search import SearchQueue, search
 from builder.planner.offline.words import FILLERS, listed, sentence
-from builder.planner.samples import other_ways
+from builder.planner.samples import branch_samples
 from contract.planning import Brief, Coverage, Plan, Question
 from contract.shape import brief as brief_form
 from contract.shape import digest
@@ -21,9 +21,9 @@ from contract.workflow.model import Workflow, name_from
 from contract.workflow.model_steps import ModelStep
 from contract.workflow.steps import ForEachStep, walk
 
-MOST_READINGS = 40
-MOST_CHOICES = 6
-LONGEST_TITLE = 60
+MAX_READINGS = 40
+MAX_CHOICES = 6
+MAX_TITLE_LENGTH = 60
 
 
 @dataclass
@@ -51,24 +51,24 @@ def build(brief: Brief, context: PlanningContext) -> BuildResult:
 
 def _build(brief: Brief, context: PlanningContext) -> BuildResult:
     goal, left_out = clarification.answered(brief.goal, brief.answers)
-    beginnings = context.beginnings()
-    found = search(goal, beginnings)
-    readings = sorted(found.readings, key=lambda partial: partial.strain)[:MOST_READINGS]
+    empty_plans = context.empty_plans()
+    found = search(goal, empty_plans)
+    readings = sorted(found.readings, key=lambda partial: partial.cost)[:MAX_READINGS]
     readings = [partial for partial in readings if not _asks_a_model(partial)] or readings
-    best = readings[0] if readings else beginnings[0]
+    best = readings[0] if readings else empty_plans[0]
     outcome = BuildResult(understood=[clause.text for clause in best.clauses], unread=found.unread)
     outcome.trace.append(f"Understood {len(best.clauses)} of {len(best.clauses) + len(found.unread)} clauses.")
     if found.unread and not clarification.out_of_reach(goal, found.unread, not context.open):
-        partial = delegated(goal, found.unread, context)
-        if partial and not _objection(partial):
+        partial = model_step_plan(goal, found.unread, context)
+        if partial and not _mismatch(partial):
             plan, trace = _plan(partial, brief, left_out), ["The job is a model's, so its words are the prompt."]
             return BuildResult(plan, understood=[partial.clauses[0].text], trace=trace, guess=plan.workflow)
     if found.unread:
         outcome.questions = [
-            clarification.about(clause, goal, best, beginnings) for clause in dict.fromkeys(found.unread)
+            clarification.about(clause, goal, best, empty_plans) for clause in dict.fromkeys(found.unread)
         ]
-        if context.obstacle:
-            outcome.questions = [Question(id="reply", text=f"I could not see the reply: {context.obstacle}")]
+        if context.fetch_error:
+            outcome.questions = [Question(id="reply", text=f"I could not see the reply: {context.fetch_error}")]
         return outcome
     whole = [
         done
@@ -82,8 +82,8 @@ def _build(brief: Brief, context: PlanningContext) -> BuildResult:
         ]
         return outcome
 
-    tried = [(partial, _objection(partial)) for partial in whole]
-    fitting = [partial for partial, objection in tried if not objection]
+    tried = [(partial, _mismatch(partial)) for partial in whole]
+    fitting = [partial for partial, mismatch in tried if not mismatch]
     outcome.guess = _workflow((fitting or whole)[0], brief)
     if context.examples:
         outcome.trace.append(f"Readings tried on the examples: {len(tried)}. Readings that fit: {len(fitting)}.")
@@ -92,15 +92,19 @@ def _build(brief: Brief, context: PlanningContext) -> BuildResult:
         outcome.questions = [Question(id=clarification.MISMATCH, text=text, choices=[clarification.BUILD_ANYWAY])]
         return outcome
 
-    rivals = _rivals(fitting or whole[:1])
+    distinct_readings = _distinct_readings(fitting or whole[:1])
     chosen = [
-        rivals[a.text] for a in brief.answers if a.question.id.startswith(clarification.READING) and a.text in rivals
+        distinct_readings[a.text]
+        for a in brief.answers
+        if a.question.id.startswith(clarification.READING) and a.text in distinct_readings
     ]
-    if len(rivals) > 1 and not chosen:
+    if len(distinct_readings) > 1 and not chosen:
         text = "This can be read in more than one way. Which do you mean?"
-        outcome.questions = [Question(id=clarification.READING, text=text, choices=list(rivals)[:MOST_CHOICES])]
+        outcome.questions = [
+            Question(id=clarification.READING, text=text, choices=list(distinct_readings)[:MAX_CHOICES])
+        ]
         return outcome
-    outcome.plan = _plan((chosen or list(rivals.values()))[-1], brief, left_out)
+    outcome.plan = _plan((chosen or list(distinct_readings.values()))[-1], brief, left_out)
     return outcome
 
 
@@ -108,7 +112,7 @@ def _asks_a_model(partial: PartialPlan) -> bool:
     return any(step.family == "model" for step in walk(partial.steps))
 
 
-def _objection(partial: PartialPlan) -> str:
+def _mismatch(partial: PartialPlan) -> str:
     """Says why the examples rule this reading out, or returns ""."""
     context = partial.context
     workflow = Workflow(inputs=context.inputs(partial), steps=context.steps(partial))
@@ -120,21 +124,21 @@ def _objection(partial: PartialPlan) -> str:
     given = partial.steps[-1].values if isinstance(partial.steps[-1], OutputStep) else {}
     if missing := [name for name in context.expected if name not in given]:  # A simulated reply can hide this.
         return f"nothing gives: {listed(missing)}."
-    loose = loose_ends(partial)
+    loose = unused_results(partial)
     return f"the result has no place for: {listed(loose)}." if loose else ""
 
 
-def _rivals(partials: list[PartialPlan]) -> dict[str, PartialPlan]:
+def _distinct_readings(partials: list[PartialPlan]) -> dict[str, PartialPlan]:
     """Returns the distinct best readings, keyed by their descriptions."""
-    fewest = min(partial.strain for partial in partials)
-    distinct = {_behaviour(partial): partial for partial in reversed(partials) if partial.strain == fewest}
+    fewest = min(partial.cost for partial in partials)
+    distinct = {_structure_hash(partial): partial for partial in reversed(partials) if partial.cost == fewest}
     plain = {_described(partial): partial for partial in reversed(distinct.values())}
     if len(plain) == len(distinct):
         return plain
     return {f"{n}. {_described(partial, in_full=True)}": partial for n, partial in enumerate(distinct.values(), 1)}
 
 
-def _behaviour(partial: PartialPlan) -> str:
+def _structure_hash(partial: PartialPlan) -> str:
     """Returns a hash that ignores the steps' ids and titles."""
     text = str([brief_form(step.model_copy(update={"title": ""})) for step in partial.steps])
     places = {step.id: f"#{place}" for place, step in enumerate(walk(partial.steps))}
@@ -160,7 +164,7 @@ def _workflow(partial: PartialPlan, brief: Brief) -> Workflow:
     ]
     return Workflow(
         name=name_from(" ".join(words[:5])),
-        title=sentence(main.title)[:LONGEST_TITLE],
+        title=sentence(main.title)[:MAX_TITLE_LENGTH],
         goal=brief.goal,
         inputs=partial.context.inputs(partial),
         steps=partial.context.steps(partial),
@@ -170,7 +174,7 @@ def _workflow(partial: PartialPlan, brief: Brief) -> Workflow:
 
 def _plan(partial: PartialPlan, brief: Brief, left_out: list[str]) -> Plan:
     workflow = _workflow(partial, brief)
-    workflow = workflow.model_copy(update={"examples": [*workflow.examples, *other_ways(workflow)]})
+    workflow = workflow.model_copy(update={"examples": [*workflow.examples, *branch_samples(workflow)]})
     claimed = {id for clause in partial.clauses for id in clause.steps}
     shaping = [step.id for step in partial.steps if step.id not in claimed]
     readers = {step.id for step in partial.steps if isinstance(step, ParseStep)}

@@ -23,14 +23,14 @@ class OfflinePlanner:
         self._engine, self._monitor = engine, monitor
 
     def analyse(self, brief: Brief) -> Analysis:
-        began, context = perf_counter(), self._world(brief.examples)
+        started, context = perf_counter(), self._world(brief.examples)
         outcome = build(brief, context)
-        work = _work(began, outcome.trace)
+        work = _work(started, outcome.trace)
         if reason := clarification.out_of_reach(brief.goal, outcome.unread, not context.open):
             return Analysis(work=work, out_of_reach=reason)
         questions = outcome.questions
         if context.open:
-            still_open = [clause for clause in outcome.unread if clarification.is_open_whatever_the_example(clause)]
+            still_open = [clause for clause in outcome.unread if clarification.needs_question(clause)]
             questions = [q for q in questions if any(f"“{clause}”" in q.text for clause in still_open)]
         requirements = [*outcome.understood, *map(sentence, outcome.unread)]
         goal = " ".join(brief.goal.lower().split())
@@ -39,44 +39,44 @@ class OfflinePlanner:
         return Analysis(work=work, requirements=requirements, questions=questions, inputs=inputs, outputs=outputs)
 
     def plan(self, brief: Brief) -> Proposal:
-        began = perf_counter()
+        started = perf_counter()
         outcome = self._build(brief)
         message = "" if outcome.plan else "I need to know more before I can build it."
         if outcome.understood and outcome.unread:
             message = f"I understood: {listed([f'“{text}”' for text in outcome.understood])}. {message}"
         return Proposal(
-            work=_work(began, outcome.trace), plan=outcome.plan, questions=outcome.questions, message=message
+            work=_work(started, outcome.trace), plan=outcome.plan, questions=outcome.questions, message=message
         )
 
     def change(self, brief: Brief, base: Workflow, request: str) -> Proposal:
-        began = perf_counter()
+        started = perf_counter()
         # An opened file's requests are not sent until the user has tested it.
         reaches_out = any(step.family == "outside" for step in walk(base.steps))
         reads_web = not reaches_out or bool(brief.requirements) or self._engine.has_run(base)
         edit = placeholder_edits.change(base, request, brief.answers, self._world([], reads_web))
         edit = edit or edits.change(base, request, brief.answers, self._world(base.examples, reads_web))
         message = f"{edit.message} {UNTESTED}" if edit.message and not (edit.plan or reads_web) else edit.message
-        return Proposal(work=_work(began, edit.trace), plan=edit.plan, questions=edit.questions, message=message)
+        return Proposal(work=_work(started, edit.trace), plan=edit.plan, questions=edit.questions, message=message)
 
     def diagnose(self, evidence: Evidence) -> Diagnosis:
-        began = perf_counter()
+        started = perf_counter()
         cause, repaired = repairs.diagnose(evidence)
         trace = [f"Looked for a misspelt name behind the fault, and found {'one' if repaired else 'none'}."]
-        return Diagnosis(work=_work(began, trace), cause=cause, repaired=repaired)
+        return Diagnosis(work=_work(started, trace), cause=cause, repaired=repaired)
 
     def sample_inputs(self, workflow: Workflow) -> list[Example]:
         return samples.sample_inputs(workflow)
 
     def interpret(self, text: str, situation: Situation) -> Intent:
-        began = perf_counter()
+        started = perf_counter()
         if reply := replies.reply(text, situation):
-            return Intent(work=_work(began, ["Answered from the workflow itself."]), kind="question", reply=reply)
+            return Intent(work=_work(started, ["Answered from the workflow itself."]), kind="question", reply=reply)
         brief, workflow, questions = situation.brief.untimed(), situation.workflow, situation.questions
         if workflow is None:
             kind, words = intents.about_a_goal(text, brief, questions, self._build)
         else:
             kind, words = intents.about_a_workflow(text, questions, partial(self._applies, brief, workflow))
-        return Intent(work=_work(began, []), kind=kind, words="" if words == text else words)
+        return Intent(work=_work(started, []), kind=kind, words="" if words == text else words)
 
     def _build(self, brief: Brief) -> BuildResult:
         return build(brief, self._world(brief.examples))
@@ -91,13 +91,13 @@ class OfflinePlanner:
         return PlanningContext(self._engine, self._monitor, own, reads_web=reads_web)
 
 
-def _work(began: float, trace: list[str]) -> Work:
-    return Work(planner="offline", trace=trace, milliseconds=round((perf_counter() - began) * 1000))
+def _work(started: float, trace: list[str]) -> Work:
+    return Work(planner="offline", trace=trace, milliseconds=round((perf_counter() - started) * 1000))
 
 
 def _slots(outcome: BuildResult, context: PlanningContext) -> tuple[list[Slot], list[Slot]]:
     if outcome.guess is None:
-        given = context.inputs(context.beginnings()[0])
+        given = context.inputs(context.empty_plans()[0])
         inputs = [Slot(name=name, type=spec.type) for name, spec in given.items()] or [Slot(name="input", type="any")]
         return inputs, [Slot(name=name, type="any") for name in context.expected or ["result"]]
     inputs, outputs = slots_of(outcome.guess)

@@ -9,8 +9,8 @@ from builder.planner.offline import background  # noqa: F401 (it fills its slot
 from builder.planner.offline.context import open_input
 from builder.planner.offline.grammar import GoalReader
 from builder.planner.offline.operations import OPERATIONS
-from builder.planner.offline.operations.control import guarded
-from builder.planner.offline.operations.decisions import decided
+from builder.planner.offline.operations.control import add_approvals
+from builder.planner.offline.operations.decisions import build_branch
 from builder.planner.offline.operations.model_slots import names_no_classes
 from builder.planner.offline.operations.registry import Scope
 from builder.planner.offline.partial_plan import Clause, InputUse, PartialPlan, TableRef, Term, column
@@ -18,12 +18,12 @@ from builder.planner.offline.terms import closest
 from builder.planner.offline.words import FILLERS, SENTENCE_ENDS, SEPARATORS, Token, sentence, tokenise
 from contract.workflow.steps import walk
 
-COURTESIES = (
+POLITE_WORDS = (
     "(can|could|would) you|(i|we) (want|need|would like) [you] to|(id|wed) like [you] to|help|first|next|now|just"
     "|(build|make|create|i want|i need) (workflow|flow) (that|to)|thanks|thank you"
     "|hi|hello|hey|ok|so|steps :|after that|lastly"
 )
-MOST_UNREAD = 8
+MAX_UNREAD = 8
 _REASONS = ("so", "because", "since")
 
 
@@ -35,11 +35,11 @@ class GoalParse:
     unread: list[str] = field(default_factory=list)
 
 
-def search(goal: str, beginnings: list[PartialPlan]) -> GoalParse:
+def search(goal: str, empty_plans: list[PartialPlan]) -> GoalParse:
     tokens, found = tokenise(goal), GoalParse()
     start = _next_clause(tokens, 0)
-    chart = {(start, True): list(beginnings)}
-    resting, gap = (start, beginnings), None
+    chart = {(start, True): list(empty_plans)}
+    resting, gap = (start, empty_plans), None
     while chart:
         at, separated = place = min(chart)
         partials = chart.pop(place)
@@ -61,7 +61,7 @@ def search(goal: str, beginnings: list[PartialPlan]) -> GoalParse:
             joins = joins and not any(map(names_no_classes, (_text(goal, tokens, at, end), found.unread[-1])))
             gap = (gap[0] if gap and joins else at, _next_clause(tokens, end))
             found.unread[len(found.unread) - bool(joins) :] = [_text(goal, tokens, gap[0], end)]
-            if len(found.unread) > MOST_UNREAD:
+            if len(found.unread) > MAX_UNREAD:
                 found.readings = partials
                 break
             chart[_next_clause(tokens, end), True] = partials
@@ -88,21 +88,21 @@ def _next_clause(tokens: list[Token], at: int) -> int:
 def _enter(partials: list[PartialPlan], partial: PartialPlan) -> None:
     if partial not in partials:
         partials.append(partial)
-    elif partial.strain < partials[place := partials.index(partial)].strain:
+    elif partial.cost < partials[place := partials.index(partial)].cost:
         partials[place] = partial
 
 
 def _moves(
     goal: str, tokens: list[Token], at: int, separated: bool, partial: PartialPlan
 ) -> Iterator[tuple[int, PartialPlan]]:
-    partial.context.spend()
-    starts = [at, *(end for end, _ in GoalReader(tokens, partial).match(COURTESIES, at))] if separated else [at]
+    partial.context.count_step()
+    starts = [at, *(end for end, _ in GoalReader(tokens, partial).match(POLITE_WORDS, at))] if separated else [at]
     if separated:
         yield from ((end, partial) for end in starts[1:] if _next_clause(tokens, end) > end or end == len(tokens))
     if separated or tokens[at].key in _REASONS:
         for end, _ in GoalReader(tokens, partial).read("background", at):
             noted = partial.assuming(f'Taken as background, not as something to do: "{_text(goal, tokens, at, end)}"')
-            yield end, noted.but(passed_over=partial.passed_over + end - at)
+            yield end, noted.but(skipped_words=partial.skipped_words + end - at)
     scopes: list[tuple[Scope, PartialPlan]] = [("rules", partial)]
     scopes += [(scope, done) for done in _closed(partial) for scope in ("rows", "earlier rows", "values")]
     if partial.rules and len(partial.context.expected) > 1:
@@ -114,8 +114,8 @@ def _moves(
             if operation.scope == scope and (separated or operation.attaches):
                 for end, slots in (fit for w in operation.wordings for i in starts for fit in reader.match(w, i)):
                     for after in operation.apply(before, **slots):
-                        partial.context.spend()
-                        yield end, _credited(before, guarded(after), _text(goal, tokens, at, end))
+                        partial.context.count_step()
+                        yield end, _record_clause(before, add_approvals(after), _text(goal, tokens, at, end))
 
 
 def _reader(tokens: list[Token], partial: PartialPlan, scope: Scope) -> GoalReader | None:
@@ -139,10 +139,10 @@ def _reader(tokens: list[Token], partial: PartialPlan, scope: Scope) -> GoalRead
 
 
 def _closed(partial: PartialPlan) -> list[PartialPlan]:
-    return [_credited(partial, done, None) for done in decided(partial)] if partial.rules else [partial]
+    return [_record_clause(partial, done, None) for done in build_branch(partial)] if partial.rules else [partial]
 
 
-def _credited(before: PartialPlan, after: PartialPlan, text: str | None) -> PartialPlan:
+def _record_clause(before: PartialPlan, after: PartialPlan, text: str | None) -> PartialPlan:
     """Records the clause with the steps that it added or changed."""
     old = {step.id: step.model_dump(exclude={"after", "rows"}) for step in walk(before.steps)}
     ids = tuple(step.id for step in walk(after.steps) if old.get(step.id) != step.model_dump(exclude={"after", "rows"}))

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from builder.planner.offline.grammar import GoalReader, SlotMatch, choices, phrase, scanner
 from builder.planner.offline.partial_plan import TableRef, Term, formula, literal, unquoted
-from builder.planner.offline.words import FILLERS, likeness, number_of, singular, stems
+from builder.planner.offline.words import FILLERS, name_match, number_of, singular, stems
 
-LONGEST_NAME = 4
+MAX_NAME_WORDS = 4
 NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 ROW_WORDS = frozenset(
     ["row", "record", "entry", "line", "item", "one", "people", "person", "anything", "anyone", "everyone"]
@@ -51,14 +51,14 @@ RESERVED = FILLERS | frozenset(
     others rest everything twice""".split()  # noqa: SIM905
 )
 """These words have their own meaning, and are never taken for a name or value that the examples lack."""
-TALLIES = frozenset(["count", "many", "number", "top", "bottom", "percentage", "percent", "average"])
+COUNTING_WORDS = frozenset(["count", "many", "number", "top", "bottom", "percentage", "percent", "average"])
 SUMMARY_WORDS = frozenset(["total", "sum", "average", "mean", "count", "number", "max", "min", "maximum", "minimum"])
 
 
 def word_runs(reader: GoalReader, at: int) -> Iterator[tuple[int, str]]:
     if reader.tokens[at].kind == "quoted":
         yield at + 1, reader.tokens[at].text[1:-1]
-    for end in range(at + 1, min(at + LONGEST_NAME, len(reader.tokens)) + 1):
+    for end in range(at + 1, min(at + MAX_NAME_WORDS, len(reader.tokens)) + 1):
         if reader.tokens[end - 1].kind != "word":
             break
         yield end, reader.said(at, end)
@@ -68,7 +68,7 @@ def closest(said: str, terms: tuple[Term, ...]) -> list[Term]:
     """Finds the terms that the words name: by name, or else by alias, or else by part of a name."""
 
     def closeness(term: Term) -> int:
-        own, other = likeness(said, term.name), max((likeness(said, alias) for alias in term.aliases), default=0)
+        own, other = name_match(said, term.name), max((name_match(said, alias) for alias in term.aliases), default=0)
         return 4 if own == 2 else 3 if other == 2 else 0 if said.lower() in RESERVED else own
 
     best = max(map(closeness, terms), default=0)
@@ -83,12 +83,12 @@ def _label(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     for end, said in runs:
         quoted = reader.tokens[at].kind == "quoted"
         plain = not any(token.key in RESERVED for token in reader.tokens[at:end])
-        if quoted or (plain and end - at < LONGEST_NAME) or _is_expected(said, reader):
+        if quoted or (plain and end - at < MAX_NAME_WORDS) or _is_expected(said, reader):
             yield end, said
 
 
 def _is_expected(said: str, reader: GoalReader) -> bool:
-    return any(likeness(said, name) == 2 for name in dict(reader.partial.context.expected_parts))
+    return any(name_match(said, name) == 2 for name in dict(reader.partial.context.expected_parts))
 
 
 @scanner("known")
@@ -123,7 +123,7 @@ def _rows(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     """Matches a noun for all the rows. A word such as `managers`, which may mean only some, does not match."""
     table = reader.partial.table
     for end, said in word_runs(reader, at) if table and reader.tokens[at].kind == "word" else ():
-        if table and (likeness(said, table.name) or (end == at + 1 and _means_rows(said.lower(), table, reader))):
+        if table and (name_match(said, table.name) or (end == at + 1 and _means_rows(said.lower(), table, reader))):
             yield end, said
 
 
@@ -137,7 +137,7 @@ def _means_rows(word: str, table: TableRef, reader: GoalReader) -> bool:
             return False  # Such a column marks only some rows as "members".
         # A customer may have many rows. An example with one row each cannot show what to count or rank.
         is_own = not of_another_kind and (table.columns[0] in named or any(_is_id(term) for term in named))
-        return is_own or not any(token.key in TALLIES for token in reader.tokens)
+        return is_own or not any(token.key in COUNTING_WORDS for token in reader.tokens)
     cells = [[*map(str, t.samples)] for t in table.columns if t.type in ("text", "boolean") and not is_prose(t)]
     if of_another_kind or any(noun in stems(cell) for column in cells for cell in column):
         return False
@@ -228,7 +228,7 @@ def _chain(reader: GoalReader, at: int, operand: str, signs: str) -> list[SlotMa
     found = list(reader.read(operand, at))
     for end, left in found:  # The list grows during the loop.
         for stop, bound in reader.match(f"{{sign:{signs}}} {{right:{operand}}}", end):
-            reader.partial.context.spend()
+            reader.partial.context.count_step()
             if term := _joined(left, bound["sign"], bound["right"]):
                 found.append((stop, term))
     return found

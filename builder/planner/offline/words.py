@@ -87,7 +87,7 @@ def stems(name: str) -> tuple[str, ...]:
     return tuple(_SHORT_FORMS.get(word, singular(word)) for word in re.findall(r"[^\W_]+", re.sub("['’]s", "", spaced)))
 
 
-def likeness(said: str, name: str) -> int:
+def name_match(said: str, name: str) -> int:
     """Returns 2 if `said` is that name, 1 if it is a run of its words, and otherwise 0."""
     part, whole = stems(said), stems(name)
     if not part:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from contract.goal_values import Constant, GoalValue, Parameter, hundredth, phrase, values_in
 from contract.workflow.templates import is_template
 
-MOST_WORDS_IN_A_VALUE = 3
+MAX_VALUE_WORDS = 3
 
 # These synonyms cannot change what is built. Word order, `or`, `not`, `all` and `only` all count as differences.
-SAME = {
+SYNONYMS = {
     "": "a|an|the|my|our|is|are|that|which|whose|where|and|then|please|kindly|hi|hello|thanks|thank you|for me|for us"
     "|can you|could you|would you|will you|help me|help me to|let's|"
     + "|".join(
@@ -39,10 +39,10 @@ SAME = {
     "lowest": "smallest",
     "%": "percent|per cent",
 }
-_MEANING = {words: key for key, others in SAME.items() for words in (key, *others.split("|")) if words}
+_CANONICAL = {words: key for key, others in SYNONYMS.items() for words in (key, *others.split("|")) if words}
 _PHRASES = "|".join(
     words.replace(" ", r"\s+") + (r"(?![\w'])" if words[0].isalpha() else "")
-    for words in sorted(_MEANING, key=len, reverse=True)
+    for words in sorted(_CANONICAL, key=len, reverse=True)
 )
 # A hyphen that joins words is punctuation. One that stands alone may be a minus.
 _WORD = re.compile(
@@ -72,7 +72,7 @@ class GoalToken(NamedTuple):
 
 @dataclass
 class GoalMatch:
-    likeness: float
+    similarity: float
     values: dict[str, Constant]
     added: list[str] = field(default_factory=list)
     """The words of the new goal that the skill's goal lacks."""
@@ -85,7 +85,7 @@ class GoalMatch:
 def match(old_goal: str, parameters: Sequence[Parameter], goal: str) -> GoalMatch:
     slots = {parameter.start: parameter for parameter in parameters}
     bare = [one for one in parameters if one.type == "text" and one.said.casefold() == str(one.value).casefold()]
-    known = {*re.findall(r"\w+", f"{old_goal} {goal}".casefold()), *filter(_MEANING.get, _MEANING)}
+    known = {*re.findall(r"\w+", f"{old_goal} {goal}".casefold()), *filter(_CANONICAL.get, _CANONICAL)}
     old = _tokens(old_goal, [GoalValue("text", one.start, one.start + len(one.said), one.said) for one in bare], known)
     again = [GoalValue("text", *found.span(), found[0]) for one in bare for found in phrase(one.said).finditer(goal)]
     new = _tokens(goal, again, known)
@@ -101,14 +101,14 @@ def match(old_goal: str, parameters: Sequence[Parameter], goal: str) -> GoalMatc
         if how == "equal":
             for one, other in zip(was, now, strict=True):
                 if one.start in slots and other.value is not None and not is_template(str(other.value)):
-                    made.values[slots[one.start].name] = _as_held(slots[one.start], other.value)
+                    made.values[slots[one.start].name] = _as_stored(slots[one.start], other.value)
                 elif one.value != other.value:
                     differ([one], [other])
         elif len(was) == 1 and was[0].start in slots and was[0].key == "#text" and _may_be_a_value(goal, now):
             text = goal[now[0].start : now[-1].end]
             slot = slots[was[0].start]
             if _singular(text.casefold(), known) != _singular(slot.said.casefold(), known):
-                made.values[slot.name] = _as_held(slot, text)
+                made.values[slot.name] = _as_stored(slot, text)
                 made.bare.append(text)
         else:
             differ(was, now)
@@ -132,9 +132,9 @@ def _tokens(goal: str, texts: list[GoalValue], known: Set[str]) -> list[GoalToke
 def _words(goal: str, start: int, end: int, known: Set[str]) -> Iterator[GoalToken]:
     for found in _WORD.finditer(goal, start, end):
         word = " ".join(found[0].casefold().split())
-        if word not in _MEANING:
+        if word not in _CANONICAL:
             word = _singular(word.removesuffix("'s"), known)
-        if key := "A" if word == "a" and _is_label(goal, found) else _MEANING.get(word, word):
+        if key := "A" if word == "a" and _is_label(goal, found) else _CANONICAL.get(word, word):
             yield GoalToken(key, *found.span())
 
 
@@ -151,13 +151,13 @@ def _is_label(goal: str, letter: re.Match[str]) -> bool:
 
 
 def _may_be_a_value(goal: str, tokens: Sequence[GoalToken]) -> bool:
-    if not 0 < len(tokens) <= MOST_WORDS_IN_A_VALUE or any(token.value is not None for token in tokens):
+    if not 0 < len(tokens) <= MAX_VALUE_WORDS or any(token.value is not None for token in tokens):
         return False
     text = goal[tokens[0].start : tokens[-1].end]
     return bool(re.fullmatch(r"[\w '’/-]+", text)) and not _NO_VALUE.search(text)
 
 
-def _as_held(parameter: Parameter, value: Constant) -> Constant:
+def _as_stored(parameter: Parameter, value: Constant) -> Constant:
     """Converts a value to the form that the steps use: a fraction for a percentage, or other capitals for a text."""
     if not isinstance(value, str):
         return hundredth(value) if parameter.percent else value

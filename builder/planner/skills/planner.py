@@ -32,8 +32,8 @@ from contract.workflow.parameters import filled
 from contract.workflow.references import parts
 from contract.workspace import Skill
 
-LEAST_LIKENESS = 0.5
-MOST_TRIED = 3
+MIN_SIMILARITY = 0.5
+MAX_CANDIDATES = 3
 QUESTION = "skill_"
 USE, DO_NOT_USE = "Use the skill", "Do not use it"
 
@@ -47,11 +47,11 @@ class SkillCandidate:
     workflow: Workflow
     failure: str
     """How it fails an example, or ""."""
-    doubts: list[str]
+    caveats: list[str]
     """The reasons why the user must confirm it."""
 
     def is_sure(self) -> bool:
-        return not (self.failure or self.doubts)
+        return not (self.failure or self.caveats)
 
     def values(self) -> list[str]:
         return [
@@ -67,101 +67,101 @@ class SkillCandidate:
         if self.failure:
             text += f" But it does not give what your example expects: {self.failure} What is different?"
         else:
-            text += f" {' '.join(self.doubts)} Use it as it is?"
+            text += f" {' '.join(self.caveats)} Use it as it is?"
         choices = [DO_NOT_USE] if self.failure else [USE, DO_NOT_USE]
         return Question(id=QUESTION + digest(text), text=text, choices=choices)
 
     def plan(self) -> Plan:
+        steps = [step.id for step in self.workflow.steps]
         origin = f"This comes from the skill {self.skill.name}, version {self.skill.version}"
         return Plan(
             workflow=self.workflow,
             skill=self.skill.name,
-            coverage=[] if self.match.added else [Coverage(requirement=self.workflow.goal, steps=self._steps())],
-            assumptions=[f"{origin}, built for: {self.skill.workflow.goal}", *self.values(), *self.doubts],
+            coverage=[] if self.match.added else [Coverage(requirement=self.workflow.goal, steps=steps)],
+            assumptions=[f"{origin}, built for: {self.skill.workflow.goal}", *self.values(), *self.caveats],
             left_out=self.match.added,
         )
 
-    def _steps(self) -> list[str]:
-        return [step.id for step in self.workflow.steps]
-
 
 class SkillPlanner:
-    def __init__(self, behind: Planner, db: Database, engine: Engine, *, has_model: bool) -> None:
+    def __init__(self, inner: Planner, db: Database, engine: Engine, *, has_model: bool) -> None:
         """With a model, only a sure skill is used. Without one, skills get the goals that `inner` cannot plan."""
-        self._behind, self._db, self._engine, self._has_model = behind, db, engine, has_model
+        self._inner, self._db, self._engine, self._has_model = inner, db, engine, has_model
 
     def analyse(self, brief: Brief) -> Analysis:
-        began = perf_counter()
-        fit, _ = self._choose(brief)
-        if fit is None:
-            return self._behind.analyse(brief)
-        inputs, outputs = slots_of(fit.workflow)
+        started = perf_counter()
+        candidate, _ = self._choose(brief)
+        if candidate is None:
+            return self._inner.analyse(brief)
+        inputs, outputs = slots_of(candidate.workflow)
         return Analysis(
-            work=_work(began, fit),
-            message=f"Your goal is like that of the skill {fit.skill.name}.",
+            work=_work(started, candidate),
+            message=f"Your goal is like that of the skill {candidate.skill.name}.",
             requirements=[brief.goal],
-            questions=[] if fit.is_sure() else [fit.question()],
+            questions=[] if candidate.is_sure() else [candidate.question()],
             inputs=inputs,
             outputs=outputs,
         )
 
     def plan(self, brief: Brief) -> Proposal:
-        began = perf_counter()
+        started = perf_counter()
         if brief.skill:
-            return self._from_chosen(brief, brief.skill, began)
-        fit, behind = self._choose(brief)
-        if fit is None:
-            return behind()
-        if fit.is_sure() or (not fit.failure and _says_yes(_answer(brief, fit))):
-            return Proposal(work=_work(began, fit), plan=fit.plan())
-        message = f"The skill {fit.skill.name} is close, but I cannot be sure that it does what you ask."
-        others = behind().questions if fit.failure or fit.match.added else []
-        return Proposal(work=_work(began, fit), questions=[fit.question(), *others], message=message)
+            return self._from_chosen(brief, brief.skill, started)
+        candidate, inner = self._choose(brief)
+        if candidate is None:
+            return inner()
+        if candidate.is_sure() or (not candidate.failure and _says_yes(_answer(brief, candidate))):
+            return Proposal(work=_work(started, candidate), plan=candidate.plan())
+        message = f"The skill {candidate.skill.name} is close, but I cannot be sure that it does what you ask."
+        others = inner().questions if candidate.failure or candidate.match.added else []
+        return Proposal(work=_work(started, candidate), questions=[candidate.question(), *others], message=message)
 
     def change(self, brief: Brief, base: Workflow, request: str) -> Proposal:
-        return self._behind.change(_without_skill_answers(brief), base, request)
+        return self._inner.change(_without_skill_answers(brief), base, request)
 
     def diagnose(self, evidence: Evidence) -> Diagnosis:
-        return self._behind.diagnose(evidence)
+        return self._inner.diagnose(evidence)
 
     def sample_inputs(self, workflow: Workflow) -> list[Example]:
-        return self._behind.sample_inputs(workflow)
+        return self._inner.sample_inputs(workflow)
 
     def interpret(self, text: str, situation: Situation) -> Intent:
-        return self._behind.interpret(text, situation)
+        return self._inner.interpret(text, situation)
 
     def _choose(self, brief: Brief) -> tuple[SkillCandidate | None, Callable[[], Proposal]]:
         """Returns the skill to use or ask about, and a cached function that gets the wrapped planner's proposal."""
-        behind = cache(lambda: self._behind.plan(_without_skill_answers(brief)))
-        like = self._like(brief.goal)
+        inner = cache(lambda: self._inner.plan(_without_skill_answers(brief)))
+        similar = self._similar_skills(brief.goal)
         if self._has_model:
-            fits = [self._fit(skill, made, brief) for skill, made in like if not (made.added or made.dropped)]
-            return next(filter(SkillCandidate.is_sure, fits), None), behind
-        if not like or behind().plan or _has_declined(brief):
-            return None, behind
-        fits = [self._fit(skill, made, brief) for skill, made in like]
-        return min(fits, key=lambda fit: (not fit.is_sure(), bool(fit.failure))), behind
+            candidates = [
+                self._candidate(skill, made, brief) for skill, made in similar if not (made.added or made.dropped)
+            ]
+            return next(filter(SkillCandidate.is_sure, candidates), None), inner
+        if not similar or inner().plan or _has_declined(brief):
+            return None, inner
+        candidates = [self._candidate(skill, made, brief) for skill, made in similar]
+        return min(candidates, key=lambda candidate: (not candidate.is_sure(), bool(candidate.failure))), inner
 
-    def _like(self, goal: str) -> list[tuple[Skill, GoalMatch]]:
+    def _similar_skills(self, goal: str) -> list[tuple[Skill, GoalMatch]]:
         with self._db.read() as connection:
-            likeness = {name: match(its, [], goal).likeness for name, its in skills.goals(connection).items()}
-            best = sorted(likeness, key=lambda name: -likeness[name])[:MOST_TRIED]
-            found = [skills.latest(connection, name) for name in best if likeness[name] >= LEAST_LIKENESS]
+            similarity = {name: match(its, [], goal).similarity for name, its in skills.goals(connection).items()}
+            best = sorted(similarity, key=lambda name: -similarity[name])[:MAX_CANDIDATES]
+            found = [skills.latest(connection, name) for name in best if similarity[name] >= MIN_SIMILARITY]
         return [(skill, match(skill.workflow.goal, skill.parameters, goal)) for skill in found if skill]
 
-    def _from_chosen(self, brief: Brief, name: str, began: float) -> Proposal:
+    def _from_chosen(self, brief: Brief, name: str, started: float) -> Proposal:
         """Plans from the skill that the user chose. It must still pass their examples."""
         with self._db.read() as connection:
             skill = skills.latest(connection, name) if name in skills.goals(connection) else None
         if skill is None:
             return Proposal(work=Work(planner="skills"), message=f"No skill in use is called {name}.")
-        fit = self._fit(skill, match(skill.workflow.goal, skill.parameters, brief.goal), brief)
-        if fit.failure:
-            message = f"The skill {name} does not give what your example expects: {fit.failure}"
-            return Proposal(work=_work(began, fit), message=message)
-        return Proposal(work=_work(began, fit), plan=fit.plan())
+        candidate = self._candidate(skill, match(skill.workflow.goal, skill.parameters, brief.goal), brief)
+        if candidate.failure:
+            message = f"The skill {name} does not give what your example expects: {candidate.failure}"
+            return Proposal(work=_work(started, candidate), message=message)
+        return Proposal(work=_work(started, candidate), plan=candidate.plan())
 
-    def _fit(self, skill: Skill, made: GoalMatch, brief: Brief) -> SkillCandidate:
+    def _candidate(self, skill: Skill, made: GoalMatch, brief: Brief) -> SkillCandidate:
         made.added += [answer.text for answer in _without_skill_answers(brief).answers if answer.text.strip()]
         same_values = all(made.values[one.name] == one.value for one in skill.parameters)
         examples = brief.examples or (skill.workflow.examples if same_values else [])
@@ -176,18 +176,18 @@ class SkillPlanner:
         ]
         verdicts = {result.verdict for result in results}
         data = "\n".join(leaf for example in own for _, leaf in parts(example.inputs, "") if isinstance(leaf, str))
-        doubts = [
+        caveats = [
             *(f"Nothing in the skill answers “{words}”." for words in made.added),
             *(f"The skill also goes by “{words}”, which you did not say." for words in made.dropped),
             *(f"“{text}” is taken as a text to look for." for text in made.bare if not phrase(text).search(data)),
             *["It was changed after its first plan, so its goal may not tell all that it does."] * skill.reworked,
             *["No example of yours proves it yet."] * ("passed" not in verdicts or "unknown" in verdicts),
         ]
-        return SkillCandidate(skill, made, workflow, failures[0] if failures else "", doubts)
+        return SkillCandidate(skill, made, workflow, failures[0] if failures else "", caveats)
 
 
-def _answer(brief: Brief, fit: SkillCandidate) -> str:
-    return next((answer.text for answer in brief.answers if answer.question.id == fit.question().id), "")
+def _answer(brief: Brief, candidate: SkillCandidate) -> str:
+    return next((answer.text for answer in brief.answers if answer.question.id == candidate.question().id), "")
 
 
 def _says_yes(text: str) -> bool:
@@ -212,7 +212,9 @@ def _says_no(text: str) -> bool:
     return text.strip(" .!").casefold() in (DO_NOT_USE.casefold(), "no")
 
 
-def _work(began: float, fit: SkillCandidate) -> Work:
-    differences = len(fit.match.added) + len(fit.match.dropped)
-    trace = [f"Laid the goal beside that of the skill {fit.skill.name}. Differences unaccounted for: {differences}."]
-    return Work(planner="skills", trace=trace, milliseconds=round((perf_counter() - began) * 1000))
+def _work(started: float, candidate: SkillCandidate) -> Work:
+    differences = len(candidate.match.added) + len(candidate.match.dropped)
+    trace = [
+        f"Laid the goal beside that of the skill {candidate.skill.name}. Differences unaccounted for: {differences}."
+    ]
+    return Work(planner="skills", trace=trace, milliseconds=round((perf_counter() - started) * 1000))

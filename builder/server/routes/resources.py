@@ -136,7 +136,7 @@ def choose_model() -> Response:
 
 @routes.post("/models/list", role="admin")
 def list_provider_models() -> Response:
-    return reply(ModelList(models=app().models.offered(body(ModelTrial))))
+    return reply(ModelList(models=app().models.list_offered(body(ModelTrial))))
 
 
 @routes.post("/models/test", role="admin")

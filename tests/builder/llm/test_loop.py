@@ -107,7 +107,11 @@ def test_the_hook_can_compact_steer_and_swap_the_model():
     other = ScriptedProvider("Two.")
 
     def between(talk):
-        return talk if talk.done else replace(talk, model=Model(other), messages=[user("So far: 2")]).told("Be brief.")
+        return (
+            talk
+            if talk.done
+            else replace(talk, model=Model(other), messages=[user("So far: 2")]).with_user_message("Be brief.")
+        )
 
     assert converse(Model(ScriptedProvider(CALL)), GO, tools=[DOUBLE], between=between).text == "Two."
     assert other.requests[0].text == "So far: 2\n\nBe brief."
@@ -116,7 +120,8 @@ def test_the_hook_can_compact_steer_and_swap_the_model():
 def test_the_hook_can_follow_up_an_answer():
     model = Model(ScriptedProvider("Draft", "Checked"))
     assert (
-        converse(model, GO, between=lambda talk: talk.told("Check it.") if talk.turns == 1 else talk).text == "Checked"
+        converse(model, GO, between=lambda talk: talk.with_user_message("Check it.") if talk.turns == 1 else talk).text
+        == "Checked"
     )
 
 

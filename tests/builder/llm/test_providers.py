@@ -20,7 +20,7 @@ from builder.llm.interface import (
     Usage,
     user,
 )
-from builder.llm.loop import ReplyTruncated, converse, text_to
+from builder.llm.loop import ReplyTruncated, converse
 from builder.llm.model import Model
 from builder.llm.scripted import HANG, calls, says
 from builder.llm.structured import ask
@@ -55,7 +55,7 @@ def rejecting(*fields, status=400):
 def test_text_streams_in_pieces_with_its_token_use(model, server):
     server.turns = [says("Grüße aus 東京, and more", usage=Usage(12, 7))]
     pieces = []
-    talk = converse(model, HELLO, listen=text_to(pieces.append))
+    talk = converse(model, HELLO, listen=lambda event: isinstance(event, TextDelta) and pieces.append(event.text))
     assert len(pieces) > 1
     assert talk.text == "".join(pieces) == "Grüße aus 東京, and more"
     assert talk.usage == model.used == Usage(12, 7)

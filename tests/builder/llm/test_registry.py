@@ -12,6 +12,7 @@ from builder.settings import read_settings
 from contract.errors import BadInput, Unavailable
 from contract.models import ModelChoice, ModelForm, ModelTrial
 from tests.support.model_server import ModelServer, error
+from tests.support.scripted import use_provider
 
 HELLO = ModelRequest(messages=[user("Hello")])
 KEY = "sk-test-0123456789abcdef"
@@ -87,9 +88,9 @@ def test_a_saved_key_goes_only_to_its_own_address(app, server):
     app.models.save("local", server.form(key=KEY))
     app.models.save("local", server.form())
     converse(app.models.get(), HELLO)
-    app.models.offered(ModelTrial(name="local", form=server.form()))
+    app.models.list_offered(ModelTrial(name="local", form=server.form()))
     with ModelServer(then="Hi") as other:
-        app.models.offered(ModelTrial(name="local", form=other.form()))
+        app.models.list_offered(ModelTrial(name="local", form=other.form()))
         app.models.save("local", other.form())
         converse(app.models.get(), HELLO)
     assert (keys_sent(server), keys_sent(other)) == ([True, True], [False, False])
@@ -105,13 +106,11 @@ def test_the_key_is_read_for_each_request(app, server):
     assert keys_sent(server) == [False, True]
 
 
-def test_a_scripted_provider_can_stand_in(app):
-    app.models.use(ScriptedProvider("Usual"))
-    app.models.use(ScriptedProvider("Named"), "big")
-    assert [converse(model, HELLO).text for model in (app.models.planning(), app.models.get("big"))] == [
-        "Usual",
-        "Named",
-    ]
+def test_a_provider_is_made_by_the_factory_for_its_protocol(app):
+    use_provider(app, ScriptedProvider("Usual"))
+    use_provider(app, ScriptedProvider("Named"), "big")
+    assert converse(app.models.planning(), HELLO).text == "Usual"
+    assert converse(app.models.get("big"), HELLO).text == "Named"
 
 
 @pytest.mark.parametrize("pasted", [" http://host.test/v1/ ", "http://host.test/v1/chat/completions"])
@@ -120,10 +119,10 @@ def test_an_address_is_read_as_people_paste_it(pasted):
 
 
 def test_the_endpoints_models_are_listed(app, server, protocol):
-    assert app.models.offered(ModelTrial(form=server.form(protocol))) == ["large", "tiny"]
+    assert app.models.list_offered(ModelTrial(form=server.form(protocol))) == ["large", "tiny"]
     server.routes["GET /v1/models"] = {"text": "Welcome"}
     with pytest.raises(Unavailable, match="did not answer in the"):
-        app.models.offered(ModelTrial(form=server.form(protocol)))
+        app.models.list_offered(ModelTrial(form=server.form(protocol)))
 
 
 def reading(keep, counts=True):

@@ -86,9 +86,8 @@ def test_the_exact_error_goes_back(shape, wrong, told):
 
 def test_the_callers_check_counts_and_tries_are_bounded():
     provider = ScriptedProvider(then={"n": 3})
-    with pytest.raises(InvalidAnswer, match=r"no usable answer in 3 tries. 3 is odd") as raised:
+    with pytest.raises(InvalidAnswer, match=r"no usable answer in 3 tries. 3 is odd"):
         ask(Model(provider), GO, Count, check=lambda count: [f"{count.n} is odd"])
-    assert raised.value.value == Count(n=3)
     assert [len(request.messages) for request in provider.requests] == [1, 3, 3]
 
 

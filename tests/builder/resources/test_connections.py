@@ -16,6 +16,7 @@ from contract.workflow.diff import risk
 from contract.workflow.plan_checks import plan_warnings
 from tests.support.chat import Chat
 from tests.support.flows import flow, get, output, post, step
+from tests.support.scripted import use_provider
 from tests.support.systems import KEY, MailServer, certificate, connect, serving_tools
 from tests.support.thinking import ran, report_on
 from tests.support.web_service import WebService
@@ -248,7 +249,7 @@ def test_a_secret_that_every_kind_of_connection_echoes_is_found_nowhere(app, ser
     service.routes["*"] = lambda request: {"json": dict(request.headers), "headers": {"X-Echo": KEY}}
     service.routes["POST /v1/deny"] = {"status": 403, "text": "x" * 185 + KEY}
     provider = ScriptedProvider(then="Summed up.")
-    app.models.use(provider)
+    use_provider(app, provider)
     goes_on = {"on_error": {"default": {}}}
     workflow = flow(
         get("web", "/me", connection="crm"),

@@ -10,6 +10,7 @@ from builder.sessions.replay import replay
 from tests.support.chat import Chat, stored
 from tests.support.command import sayflow
 from tests.support.flows import flow, get, output, post, step
+from tests.support.scripted import use_provider
 from tests.support.thinking import ran, report_on
 from tests.support.web_service import WebService
 
@@ -81,7 +82,7 @@ def test_a_key_in_a_step_is_moved_and_still_sent_but_stored_nowhere(app, service
 
 
 def test_a_key_in_a_prompt_reaches_the_model_and_no_row(app):
-    app.models.use(provider := ScriptedProvider(then=f"It is {KEY}"))
+    use_provider(app, provider := ScriptedProvider(then=f"It is {KEY}"))
     run = ran(app, flow(step("llm", "call", prompt=f"Use {KEY}"), DONE))
     assert KEY in repr(provider.requests) and KEY not in repr(stored(app))
     assert run.outputs["got"].startswith("It is [secret workflow.")

@@ -18,6 +18,7 @@ from tests.support.chat import Chat
 from tests.support.command import sayflow
 from tests.support.flows import flow, get, output, step
 from tests.support.released import asking_as
+from tests.support.scripted import use_provider
 from tests.support.server import TOKEN
 from tests.support.thinking import report_on
 from tests.support.web_service import WebService
@@ -106,7 +107,7 @@ def test_with_no_usable_key_for_secrets_it_still_runs_and_is_hidden(old, service
 
 
 def test_a_planning_model_is_not_sent_them(old, upgraded):
-    upgraded.models.use(provider := ScriptedProvider(then=json.dumps({"cannot": "No."})))
+    use_provider(upgraded, provider := ScriptedProvider(then=json.dumps({"cannot": "No."})))
     Chat(upgraded, session_id=old.id).act("continue_adjusting", request="Call it twice")
     assert "[secret workflow." in provider.requests[0].text and among(provider.requests) == []
 

@@ -15,6 +15,7 @@ from builder.sessions.replay import replay
 from contract.errors import BadInput, NotFound, Unavailable
 from tests.support.chat import GOAL, fetching, stored
 from tests.support.flows import flow, output, step
+from tests.support.scripted import use_provider
 from tests.support.systems import connect
 from tests.support.web_service import WebService
 
@@ -143,7 +144,7 @@ def test_logs_are_redacted_with_their_tracebacks(app, key_file, caplog):
 def test_a_password_that_is_a_word_changes_no_goal_example_prompt_or_result(app, chat):
     app.secrets.set("crm", "password")
     provider = ScriptedProvider(then="Your password")
-    app.models.use(provider)
+    use_provider(app, provider)
     example = {"inputs": {"x": "my password"}, "expect": {"password": "Your password"}}
     asking = flow(step("llm", "ask", prompt="{{ inputs.x }}"), output(password="{{ ask.text }}"), inputs=["x"])
     chat.open(asking.model_dump(mode="json") | {"goal": "Reset a password", "examples": [example]}).act("run_test")

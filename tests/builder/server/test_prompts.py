@@ -2,6 +2,7 @@ import pytest
 
 from builder.llm.scripted import ScriptedProvider
 from tests.support.flows import flow, for_each, output, step
+from tests.support.scripted import use_provider
 
 WORKFLOW = flow(
     step("template", "intro", text="Hello"),
@@ -18,7 +19,7 @@ def written(http, **changes):
 
 def test_a_prompt_is_written_from_the_hint_and_reads_only_what_the_step_can(app, http):
     provider = ScriptedProvider({"prompt": "Sum up {{ later.text }}"}, {"prompt": "Sum up {{ each.item }}"})
-    app.models.use(provider)
+    use_provider(app, provider)
     assert written(http).json() == {"prompt": "Sum up {{ each.item }}"}
     first, second = (request.text for request in provider.requests)
     assert "Values: {{ inputs.tickets }}, {{ intro.text }}, {{ each.item }}, {{ each.index }}\n" in first

@@ -12,7 +12,7 @@ from builder.planner.offline.operations.summaries import round_column
 from builder.planner.offline.operations.text import TextTransform, join_list
 from builder.planner.offline.partial_plan import PartialPlan, TableRef, Term, column, formula, literal, member
 from builder.planner.offline.terms import bracketed, closest, word_runs
-from builder.planner.offline.words import identifier, likeness, listed, singular
+from builder.planner.offline.words import identifier, listed, name_match, singular
 from contract.workflow.data_steps import ParseStep
 from contract.workflow.table import Columns, Join
 
@@ -90,7 +90,7 @@ def pick_columns(partial: PartialPlan, columns: tuple[Term, ...]) -> Readings:
 
 
 @operation("rows", "with (@only|[@only] (columns|fields)) {columns:column+} [column|columns]", attaches=True)
-def pick_in_passing(partial: PartialPlan, columns: tuple[Term, ...]) -> Readings:
+def pick_attached(partial: PartialPlan, columns: tuple[Term, ...]) -> Readings:
     yield from pick_columns(partial, columns)
 
 
@@ -191,13 +191,13 @@ def _other(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     others = [table for table in reader.partial.context.given_tables if mine and table.name != mine.name]
     for end, said in word_runs(reader, at):
         for stop, _ in reader.match("[list|table|csv|file|sheet|report]", end):
-            yield from ((stop, table) for table in others if likeness(said, table.name))
+            yield from ((stop, table) for table in others if name_match(said, table.name))
 
 
 @scanner("mine")
 def _mine(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     table = reader.partial.table
-    yield from ((end, said) for end, said in word_runs(reader, at) if table and likeness(said, table.name))
+    yield from ((end, said) for end, said in word_runs(reader, at) if table and name_match(said, table.name))
 
 
 ON = (

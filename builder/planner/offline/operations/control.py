@@ -49,7 +49,7 @@ def ask_first(partial: PartialPlan) -> Readings:
     yield partial.but(asks_first=True)
 
 
-def guarded(partial: PartialPlan) -> PartialPlan:
+def add_approvals(partial: PartialPlan) -> PartialPlan:
     """Adds an approval before each write, if the goal asks for one. The approver's edit is what gets sent."""
     for step in partial.steps if partial.asks_first else ():
         call = next((inner for inner in walk([step]) if inner.writes()), None)

@@ -98,7 +98,7 @@ def _graded(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
 )
 def case(partial: PartialPlan, cond: Cond, outcome: DecisionRule) -> Readings:
     named = {rule.name for rule in (*partial.rules, outcome) if rule.name}
-    starts = [partial] if len(named) < 2 else list(decided(partial))
+    starts = [partial] if len(named) < 2 else list(build_branch(partial))
     for start in starts:
         last = start.rules[-1].when if start.rules else None
         same = last and about(cond, tests(last)[0].left)
@@ -155,7 +155,7 @@ def case_unless(partial: PartialPlan, cond: Cond, outcome: DecisionRule) -> Read
 )
 def otherwise(partial: PartialPlan, outcome: DecisionRule, known: Term | None = None) -> Readings:
     if partial.rules and len({rule.name for rule in (*partial.rules, outcome) if rule.name}) < 2:
-        yield from decided(partial.but(rules=(*partial.rules, outcome)))
+        yield from build_branch(partial.but(rules=(*partial.rules, outcome)))
 
 
 @operation(
@@ -166,9 +166,9 @@ def otherwise(partial: PartialPlan, outcome: DecisionRule, known: Term | None = 
     "(does|is) {cond}",
 )
 def whether(partial: PartialPlan, cond: Cond, name: str = "") -> Readings:
-    for start in decided(partial):
+    for start in build_branch(partial):
         for opened in case(start, cond, DecisionRule(None, literal(True), name)):
-            yield from decided(opened)
+            yield from build_branch(opened)
 
 
 @operation("values", "[@give|answer] (true (or|/) false|yes (or|/) no)")
@@ -211,7 +211,7 @@ def _without_gaps(whens: list[Cond]) -> list[Cond]:
     return [closed(when) if isinstance(when, ConditionGroup) else when for when in whens]
 
 
-def decided(partial: PartialPlan) -> Readings:
+def build_branch(partial: PartialPlan) -> Readings:
     """Builds the cases read so far into a branch. Yields nothing if they do not make a decision."""
     if not partial.rules:
         yield partial
@@ -240,7 +240,7 @@ def decided(partial: PartialPlan) -> Readings:
     partial = partial.then(BranchStep(id=branch, title=f"Decide the {name}", cases=ways), *used)
     reasons = [*(f"If {spoken(when)}" for when in whens), "Otherwise"]
     ends = zip([*handles, OTHERWISE], reasons, [*(r.result for r in cases), fallback], strict=True)
-    partial = rejoined(
+    partial = merge_branches(
         partial, name, [(f"{branch}.{h}", f"{why}: {r.name if r else 'nothing'}", r) for h, why, r in ends]
     )
     types = {result.type for result in results}
@@ -254,7 +254,7 @@ def decided(partial: PartialPlan) -> Readings:
     yield outer.for_each_row(partial) if by_row else partial
 
 
-def rejoined(partial: PartialPlan, name: str, ways: Sequence[tuple[str, str, Term | None]]) -> PartialPlan:
+def merge_branches(partial: PartialPlan, name: str, ways: Sequence[tuple[str, str, Term | None]]) -> PartialPlan:
     """Adds a step that gives the result on each edge, and a step that merges them."""
     ids = []
     for edge, title, result in ways:

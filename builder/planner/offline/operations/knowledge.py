@@ -9,7 +9,7 @@ from builder.planner.offline.operations.model_slots import is_readable
 from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.partial_plan import INPUTS, PartialPlan, Term
 from builder.planner.offline.terms import RESERVED
-from builder.planner.offline.words import FILLERS, SEPARATORS, likeness
+from builder.planner.offline.words import FILLERS, SEPARATORS, name_match
 from contract.workflow.base import Fallback
 from contract.workflow.data_steps import ComputeStep
 from contract.workflow.knowledge_steps import BASE_NAME, KnowledgeSearchStep
@@ -62,7 +62,7 @@ def _questions(partial: PartialPlan) -> list[Term]:
     if partial.context.open:
         return list(filter(None, [open_input("question").typed("text")]))
     texts = [t for t in partial.values if t.expression.startswith(INPUTS) and t.type == "text" and is_readable(t)]
-    return [term for term in texts if likeness("question", term.name) or likeness("query", term.name)] or texts
+    return [term for term in texts if name_match("question", term.name) or name_match("query", term.name)] or texts
 
 
 def _searched(partial: PartialPlan, library: str, question: Term) -> tuple[PartialPlan, Term, Term]:

@@ -9,7 +9,7 @@ from builder.planner.offline.files import is_document
 from builder.planner.offline.grammar import GoalReader, SlotMatch, choices, phrase, scanner
 from builder.planner.offline.partial_plan import Term
 from builder.planner.offline.terms import PROSE, RESERVED, is_prose, word_runs
-from builder.planner.offline.words import FILLERS, SENTENCE_ENDS, SEPARATORS, Token, likeness, singular
+from builder.planner.offline.words import FILLERS, SENTENCE_ENDS, SEPARATORS, Token, name_match, singular
 
 NO_MODEL = (
     "((no|without [using]|(dont|do not|never) use) [any] (ai|llm|llms|model|models|chatgpt|gpt) [needed|involved])"
@@ -75,7 +75,7 @@ def _sources(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
             if (in_use and reader.read("rows", start)) or (word in ("text", "input") and not partial.context.open):
                 yield end, TextSource()
             elif singular(word) in PROSE and reader.invent and (column := reader.invent(word)).in_row:
-                if not (partial.rows.reader or likeness(word, partial.rows.name)):
+                if not (partial.rows.reader or name_match(word, partial.rows.name)):
                     yield end, TextSource((column,))
                 for stop, _ in reader.match("column|(of|for|in) (each|every) row", end):
                     yield stop, TextSource((column,))

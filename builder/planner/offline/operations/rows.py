@@ -94,13 +94,13 @@ def filter_earlier_rows(partial: PartialPlan, sieve: RowFilter, first: bool = Fa
 
 
 @operation("rows", "@without {which}", "(for|among) {kept:which} [only]", attaches=True)
-def filter_in_passing(partial: PartialPlan, which: Cond | None = None, kept: Cond | None = None) -> Readings:
+def filter_attached(partial: PartialPlan, which: Cond | None = None, kept: Cond | None = None) -> Readings:
     if not partial.earlier:
         yield from filtered(partial, which or kept, keep=which is None)
 
 
 @operation("earlier rows", "@without {which}", "(for|of|among|from|across) {kept:which} [only]", attaches=True)
-def filter_earlier_in_passing(partial: PartialPlan, which: Cond | None = None, kept: Cond | None = None) -> Readings:
+def filter_earlier_attached(partial: PartialPlan, which: Cond | None = None, kept: Cond | None = None) -> Readings:
     if cond := which or kept:
         yield from filter_earlier_rows(partial, RowFilter(cond, keep=which is None, early=True))
 

@@ -10,7 +10,7 @@ from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.operations.rows import filtered
 from builder.planner.offline.partial_plan import PartialPlan, Term, column, member
 from builder.planner.offline.terms import rounded
-from builder.planner.offline.words import identifier, likeness, listed
+from builder.planner.offline.words import identifier, listed, name_match
 from contract.workflow.data_steps import TableStep
 from contract.workflow.table import Aggregate, Columns, Group
 
@@ -80,7 +80,7 @@ def _settled(partial: PartialPlan, measure: Measure) -> list[Measure]:
     table = partial.rows
     if measure.of or measure.fn == "count":
         counts_a_number = any(
-            term.type == "number" and likeness(measure.noun, term.name) == 2 for term in table.columns
+            term.type == "number" and name_match(measure.noun, term.name) == 2 for term in table.columns
         )
         return [] if counts_a_number and not measure.of else [measure]
     numbers = [table.ranked_by] if table.ranked_by else [term for term in table.columns if term.type == "number"]

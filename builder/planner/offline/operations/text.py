@@ -7,7 +7,7 @@ from builder.planner.offline.context import open_input
 from builder.planner.offline.grammar import GoalReader, SlotMatch, choices, phrase, scanner
 from builder.planner.offline.operations.order import Direction
 from builder.planner.offline.operations.registry import Readings, operation
-from builder.planner.offline.operations.values import in_hand, in_place, of_type
+from builder.planner.offline.operations.values import current_values, in_place, of_type
 from builder.planner.offline.partial_plan import PartialPlan, Term, Type, formula, literal
 from builder.planner.offline.terms import bracketed
 from builder.planner.offline.words import listed
@@ -48,13 +48,13 @@ def _subject(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     )
     for end, _ in reader.match(generic, at):
         if all(end != stop for stop, _ in named):
-            yield from ((end, term) for term in in_hand(reader.partial, "text", "list"))
+            yield from ((end, term) for term in current_values(reader.partial, "text", "list"))
             named.append((end, open_input("text")))
     yield from (fit for fit in reader.read("name", at) if all(fit[0] != stop for stop, _ in named))
 
 
 def _subjects(partial: PartialPlan, subject: Term | None, *types: Type) -> list[Term]:
-    return of_type([subject], *types) if subject else in_hand(partial, *types)
+    return of_type([subject], *types) if subject else current_values(partial, *types)
 
 
 @operation(

@@ -8,7 +8,7 @@ from builder.planner.offline.grammar import GoalReader, SlotMatch, choices, phra
 from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.partial_plan import INPUTS, PartialPlan, Term, Type
 from builder.planner.offline.terms import arithmetic, closest, rounded, rounded_one_way
-from builder.planner.offline.words import likeness
+from builder.planner.offline.words import name_match
 
 choices("type", {"number|numbers": "number", "text|string": "text", "list": "list"})
 phrase("input", "[list of] {name}")(lambda name: name if name.expression.startswith(INPUTS) else None)
@@ -71,7 +71,7 @@ phrase("operand", "{term:sum}")(lambda term: term)
 @scanner("operand")
 def _it(reader: GoalReader, at: int) -> Iterator[SlotMatch]:
     if reader.tokens[at].key in ("it", "that"):
-        yield from ((at + 1, term) for term in in_hand(reader.partial, "number"))
+        yield from ((at + 1, term) for term in current_values(reader.partial, "number"))
 
 
 @scanner("result_so_far")
@@ -93,7 +93,7 @@ def of_type(terms: Iterable[Term], *types: Type) -> list[Term]:
     return [fit for term in terms if (fit := term if term.type in types else term.typed(types[0]))]
 
 
-def in_hand(partial: PartialPlan, *types: Type) -> list[Term]:
+def current_values(partial: PartialPlan, *types: Type) -> list[Term]:
     """Returns what "it" refers to: the latest result, or else an input of that type."""
     if partial.results:
         return [term for term in partial.results[-1:] if term.type in types]
@@ -125,7 +125,9 @@ Unit = tuple[str, str, object, int]
     "[@convert] [temperature|distance|length|weight|{known}] [from|in] {source:unit} (to|into|->) {target:unit}",
 )
 def convert_units(partial: PartialPlan, source: Unit, target: Unit, known: Term | None = None) -> Readings:
-    unnamed = [open_input(source[0])] if partial.context.open and not partial.values else in_hand(partial, "number")
+    unnamed = (
+        [open_input(source[0])] if partial.context.open and not partial.values else current_values(partial, "number")
+    )
     start = f"({{}} - {source[3]})" if source[3] else "{}"
     shape = start + f" / ({source[2]})" * (source[2] != 1) + f" * {target[2]}" * (target[2] != 1)
     for term in ([known] if known else unnamed) if source[1] == target[1] else ():
@@ -135,14 +137,14 @@ def convert_units(partial: PartialPlan, source: Unit, target: Unit, known: Term 
 
 @operation("values", "[round|rounded] [{known}|result] {rounding}", attaches=True, offer="Round to … decimals")
 def round_result(partial: PartialPlan, rounding: int, known: Term | None = None) -> Readings:
-    for term in [known] if known else in_hand(partial, "number"):
+    for term in [known] if known else current_values(partial, "number"):
         if result := rounded(term, rounding):
             yield in_place(partial, term, result, f"Round to {rounding} decimals")
 
 
 @operation("values", "(round|rounded) [it|result] {upwards} [to [nearest|next] {places}]", attaches=True)
 def round_one_way(partial: PartialPlan, upwards: str, places: int = 0) -> Readings:
-    for term in in_hand(partial, "number"):
+    for term in current_values(partial, "number"):
         if result := rounded_one_way(term, upwards, places):
             yield in_place(partial, term, result, f"Round {'up' if upwards == 'ceil' else 'down'}")
 
@@ -155,7 +157,7 @@ def in_place(partial: PartialPlan, old: Term, new: Term, title: str) -> PartialP
 @operation("values", "(@give|include) [@only] {wanted:known+} [too|as well|only]", offer="Give me the …")
 def give(partial: PartialPlan, wanted: tuple[Term, ...]) -> Readings:
     if partial.steps and not any(
-        likeness(term.name, table.name) for term in wanted for table in partial.context.given_tables
+        name_match(term.name, table.name) for term in wanted for table in partial.context.given_tables
     ):
         for term in wanted:
             partial = partial.giving(term)

@@ -12,7 +12,7 @@ from builder.planner.offline.operations.registry import Readings, operation
 from builder.planner.offline.operations.rows import filtered
 from builder.planner.offline.operations.templates import BLANK, filled
 from builder.planner.offline.partial_plan import INPUTS, InputUse, PartialPlan, TableRef, Term, type_of
-from builder.planner.offline.words import identifier, likeness, singular, tokenise
+from builder.planner.offline.words import identifier, name_match, singular, tokenise
 from contract.shape import Json
 from contract.workflow.control_steps import BranchStep, Case
 from contract.workflow.outside_steps import HttpStep
@@ -52,7 +52,7 @@ def _noun(url: object) -> str:
 
 def _seen(partial: PartialPlan, expression: str) -> list[Json]:
     results = partial.context.observe(partial, {"seen": f"{{{{ {expression} }}}}"})
-    partial.context.obstacle = next((r.fault.message for r in results if r.fault), partial.context.obstacle)
+    partial.context.fetch_error = next((r.fault.message for r in results if r.fault), partial.context.fetch_error)
     return [result.actual["seen"] for result in results if "seen" in result.actual]
 
 
@@ -80,7 +80,7 @@ GET = "(get|fetch|call|check|hit|download|read|query|request|ping|load|look [it|
 @operation("values", f"{GET} [{{label}}] [from|at|on] {{url}}", "(send|make|do) get [request] to {url}", offer="GET …")
 def get(partial: PartialPlan, url: FilledTemplate, label: str = "", known: Term | None = None) -> Readings:
     noun = _noun(url.value)
-    if not label or likeness(label, noun) or " " not in label:  # One word names the reply, while more may qualify it.
+    if not label or name_match(label, noun) or " " not in label:  # One word names the reply, while more may qualify it.
         step = HttpStep(id=partial.new_id(f"get {noun}"), title=f"Get {noun}", url=str(url.value))
         yield from _with_reply(partial.then(step, *url.terms), step)
 

@@ -6,13 +6,13 @@ from typing import Any, TypeAlias
 
 from builder.planner.offline.context import csv_rows
 from builder.planner.offline.files import is_document
-from builder.planner.offline.operations.decisions import rejoined
+from builder.planner.offline.operations.decisions import merge_branches
 from builder.planner.offline.operations.model_slots import NO_MODEL, TextSource, is_readable
 from builder.planner.offline.operations.registry import Apply, Readings, operation
-from builder.planner.offline.operations.values import in_hand
+from builder.planner.offline.operations.values import current_values
 from builder.planner.offline.partial_plan import INPUTS, PartialPlan, TableRef, Term, column, literal, type_of
 from builder.planner.offline.terms import is_prose
-from builder.planner.offline.words import identifier, likeness, listed, sentence, singular
+from builder.planner.offline.words import identifier, listed, name_match, sentence, singular
 from contract.workflow.model_steps import ClassifyStep, ExtractFieldsStep, LlmStep, WantedField
 from contract.workflow.outside_steps import HttpStep
 from contract.workflow.table import Columns
@@ -66,10 +66,10 @@ def _unnamed(partial: PartialPlan) -> Iterator[tuple[Term, ...]]:
         yield (latest[0],)
     elif table and table.open_owner and not table.reader:
         yield (Term("row", "row | to_json", "text"),)
-    elif table and not any(likeness(table.name, term.name) for term in inputs):
+    elif table and not any(name_match(table.name, term.name) for term in inputs):
         yield from filter(None, [tuple(term for term in table.columns if term.type == "text" and is_prose(term))])
     elif partial.context.open and not inputs:
-        yield from ((term,) for term in in_hand(partial, "text"))
+        yield from ((term,) for term in current_values(partial, "text"))
     else:
         yield from ((term,) for term in [term for term in inputs if is_prose(term)] or inputs)
 
@@ -194,7 +194,9 @@ def classify(
         )
         inner, chosen = inner.then(step), f"{step.id}.label"
         if branches:
-            inner = rejoined(inner, name, [(f"{step.id}.{one}", f"Route to {one}", literal(one)) for one in names])
+            inner = merge_branches(
+                inner, name, [(f"{step.id}.{one}", f"Route to {one}", literal(one)) for one in names]
+            )
             chosen = f"{inner.tail[0]}.value"
         aliases = ("label", "class", "category", *(("team", "route") if branches else ()))
         return inner.giving(Term(name, chosen, "text", samples=names, aliases=aliases, by_model=True))
@@ -225,7 +227,7 @@ def extract_fields(partial: PartialPlan, names: tuple[str, ...], source: TextSou
         return inner
 
     has_prose = all(is_prose(term) or not term.samples for term in source.terms)
-    is_column = partial.table and any(likeness(name, t.name) == 2 for name in names for t in partial.table.columns)
+    is_column = partial.table and any(name_match(name, t.name) == 2 for name in names for t in partial.table.columns)
     if has_prose and not is_column and len(fields) == len(names) and (source.named or source.terms or partial.topic):
         yield from _readings(partial, source, task)
 
@@ -233,9 +235,9 @@ def extract_fields(partial: PartialPlan, names: tuple[str, ...], source: TextSou
 def _field(partial: PartialPlan, said: str) -> tuple[str, WantedField]:
     """Takes a field's name and type from the example, or else guesses them from its words."""
     shown = [
-        (key, value) for key, value in partial.context.expected_parts if likeness(said, key) or likeness(key, said)
+        (key, value) for key, value in partial.context.expected_parts if name_match(said, key) or name_match(key, said)
     ]
-    key, value = max(shown, key=lambda pair: likeness(said, pair[0]), default=(said, None))
+    key, value = max(shown, key=lambda pair: name_match(said, pair[0]), default=(said, None))
     last = said.lower().split()[-1]
     usual: Any
     usual = "date" if last == "date" else "number" if last in AMOUNTS else "list" if singular(last) != last else "text"

@@ -23,8 +23,9 @@ import sys
 from builder.app import App
 from builder.llm.scripted import ScriptedProvider, calls
 from builder.settings import Settings
+from tests.support.scripted import use_provider
 app = App(Settings(allow_hosts="127.0.0.1"))
-app.models.use(ScriptedProvider(calls(("skill1_invoice", {"amount": 5}))))
+use_provider(app, ScriptedProvider(calls(("skill1_invoice", {"amount": 5}))))
 app.engine.execute(sys.argv[1])
 """
 

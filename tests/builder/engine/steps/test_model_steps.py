@@ -53,7 +53,7 @@ def test_a_step_may_have_its_own_model(app):
     [
         (says("Half a sent", stop="length"), "limit", "cut off"),
         (says(" "), "bad_reply", "empty answer"),
-        (ProviderError("is overloaded.", passing=True), "unavailable", "is overloaded"),
+        (ProviderError("is overloaded.", transient=True, retry_after=0), "unavailable", "is overloaded"),
     ],
 )
 def test_no_usable_reply_fails_the_step(app, turn, code, cause):

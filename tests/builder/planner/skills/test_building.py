@@ -97,7 +97,7 @@ def test_a_step_passes_parameters_and_keeps_working_once_the_skill_is_retired(ap
     learn(app)
     assert sayflow("skills", "retire", "streaks").code == 0
     assert Chat(app).plan(GOAL, EXAMPLE).cards("plan") == []
-    assert app.inventory.stock("skill") == []
+    assert app.inventory.items("skill") == []
     inputs = {"days": DAYS, "sales_over": 250, "days_marked": "closed"}
     steps = [
         {"id": "call", "kind": "skill", "skill": "streaks", "version": 1, "inputs": inputs},

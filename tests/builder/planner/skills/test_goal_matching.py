@@ -61,7 +61,7 @@ PLURALS = (
     "movie/movies case/cases shelf/shelves life/lives analysis/analyses index/indices quiz/quizzes hero/heroes "
     "person/people child/children salesman/salesmen criterion/criteria day/days total/sums average/means"
 )
-SAME = [
+SYNONYMS = [
     *((f"Count each {one}", f"Count each {many}") for one, many in (pair.split("/") for pair in PLURALS.split())),
     ("Send a report", "SEND A REPORT"),
     ("Send a report", "Send A Report"),
@@ -81,7 +81,7 @@ SAME = [
 ]
 
 
-@pytest.mark.parametrize(("one", "other"), SAME)
+@pytest.mark.parametrize(("one", "other"), SYNONYMS)
 def test_capitals_plurals_punctuation_and_filler_make_no_difference(one, other):
     assert differences(one, other) == differences(other, one) == []
 

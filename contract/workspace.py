@@ -70,7 +70,7 @@ class Resource(Shape):
     chosen: bool = Field(default=False, description="The plan binds to it, unless a rival is picked.")
 
 
-class Stocked(Shape):
+class InventoryItem(Shape):
     """Something that the workspace has, whatever the plan."""
 
     kind: ResourceKind
@@ -82,7 +82,7 @@ class Stocked(Shape):
 
 
 class ResourceList(Shape):
-    resources: list[Stocked]
+    resources: list[InventoryItem]
 
 
 class AuditMark(Shape):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from builder.llm.interface import ModelMessage, ModelRequest, StreamEvent, ToolCall, Usage, user
-from builder.llm.model import UNWATCHED, Model, ModelReply
+from builder.llm.model import NO_MONITOR, Model, ModelReply
 from builder.llm.parsing import without_thinking
 from builder.llm.tools import Tool, failure, run_calls
 from builder.progress import ProgressMonitor
@@ -100,7 +100,7 @@ def converse(
     request: ModelRequest,
     *,
     tools: Sequence[Tool] = (),
-    monitor: ProgressMonitor = UNWATCHED,
+    monitor: ProgressMonitor = NO_MONITOR,
     listen: Listener = lambda event: None,
     between: Callable[[LoopState], LoopState] = lambda state: state,
     max_turns: int = 8,

@@ -37,7 +37,7 @@ MAX_WAIT_SECONDS = 60
 MIN_CONTEXT_WINDOW = 1_000
 # Each match is at least about one token: a few digits, a few CJK characters, or a word in any script.
 TOKEN_LIKE = re.compile(r"\d{1,4}|[\u3040-\u9fff\uac00-\ud7af]{1,3}|\w[^\s!-@\[-`{-~]{0,15}")
-UNWATCHED = ProgressMonitor()
+NO_MONITOR = ProgressMonitor()
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Model:
     def reply(
         self,
         request: ModelRequest,
-        monitor: ProgressMonitor = UNWATCHED,
+        monitor: ProgressMonitor = NO_MONITOR,
         listen: StreamListener = lambda event: None,
     ) -> ModelReply:
         """Gets one reply, which may be truncated. Prefer `converse` and `ask`, which never return a truncated one."""

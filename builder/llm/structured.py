@@ -14,7 +14,7 @@ from pydantic_core import ErrorDetails
 from builder.files.values import compact_json
 from builder.llm.interface import ModelRequest, assistant
 from builder.llm.loop import Listener, LoopState, converse
-from builder.llm.model import UNWATCHED, Model
+from builder.llm.model import NO_MONITOR, Model
 from builder.llm.parsing import InvalidJson, find_json, schema_errors, validator
 from builder.llm.tools import Tool
 from builder.progress import ProgressMonitor
@@ -68,7 +68,7 @@ def ask(
     tries: int = 3,
     describe: bool = True,
     tools: Sequence[Tool] = (),
-    monitor: ProgressMonitor = UNWATCHED,
+    monitor: ProgressMonitor = NO_MONITOR,
     listen: Listener = lambda event: None,
 ) -> object:
     """Returns the first answer that fits `shape` and `check`. Raises `InvalidAnswer` after `tries` answers."""

@@ -43,9 +43,9 @@ def find_dependents(inventory: Inventory, used: Used) -> list[Use]:
 
 
 def _step_dependencies(workflow: Workflow, model_in_use: str) -> Iterator[Dependency]:
-    for want in resource_bindings(workflow):
-        kind = want.kind if want.kind in ("model", "knowledge") else "connection"
-        yield from ((kind, want.name or model_in_use, f"the step {titles([step])}") for step in want.steps)
+    for binding in resource_bindings(workflow):
+        kind = binding.kind if binding.kind in ("model", "knowledge") else "connection"
+        yield from ((kind, binding.name or model_in_use, f"the step {titles([step])}") for step in binding.steps)
     for step in walk(workflow.steps):
         place = f"the step {titles([step])}"
         yield from (("skill", name, place) for name, _ in step.skills())

@@ -19,7 +19,7 @@ from contract.workflow.problems import Need
 from contract.workflow.references import references
 from contract.workflow.samples import address_needs
 from contract.workflow.steps import titles, walk
-from contract.workspace import RESOURCE_NOUNS, ResourceKind, ResourceList, ResourceState, Skill, Stocked
+from contract.workspace import RESOURCE_NOUNS, InventoryItem, ResourceKind, ResourceList, ResourceState, Skill
 
 ANY_MODEL = "any"
 DOCUMENTS_NAMED = 4
@@ -49,19 +49,21 @@ class Inventory:
         needs = list(self.skills.needs(workflow))
         for one in (workflow, *(skill.workflow for skill in self.skills.called_by(workflow))):
             needs += [
-                _model_need(want)
-                for want in resource_bindings(one)
-                if want.kind == "model" and not self.models.connected(want.name or None)
+                _model_need(binding)
+                for binding in resource_bindings(one)
+                if binding.kind == "model" and not self.models.connected(binding.name or None)
             ]
             needs += [*self.knowledge.needs(one), *self.connections.needs(one)]
             needs += [*_placeholders(one), *_broken_references(one), *address_needs(one)]
         return needs
 
-    def items(self, kind: ResourceKind) -> list[Stocked]:
+    def items(self, kind: ResourceKind) -> list[InventoryItem]:
         with self.db.read() as connection:
             audited = audited_resources.marked(connection, kind)
         return [
-            Stocked(kind=kind, name=name, about=about, problem=problem, state=state(problem), audited=name in audited)
+            InventoryItem(
+                kind=kind, name=name, about=about, problem=problem, state=state(problem), audited=name in audited
+            )
             for name, about, problem in self._describe(kind)
         ]
 
@@ -108,8 +110,8 @@ def state(problem: str | None) -> ResourceState:
     return "needs_setup" if problem else "ready"
 
 
-def missing_model(want: ResourceBinding) -> str:
-    return f"No model is {f'saved as {want.name}' if want.name else 'connected'}, for {titles(want.steps)}."
+def missing_model(binding: ResourceBinding) -> str:
+    return f"No model is {f'saved as {binding.name}' if binding.name else 'connected'}, for {titles(binding.steps)}."
 
 
 def _placeholders(workflow: Workflow) -> list[Need]:
@@ -144,10 +146,10 @@ def _broken_references(workflow: Workflow) -> list[Need]:
     ]
 
 
-def _model_need(want: ResourceBinding) -> Need:
-    reason = f"{missing_model(want)} {'Add it' if want.name else 'Connect one'} in Settings."
-    optional = all(isinstance(step.on_error, Fallback) for step in want.steps)
-    return Need(kind="model", name=want.name or ANY_MODEL, reason=reason, steps=want.ids, optional=optional)
+def _model_need(binding: ResourceBinding) -> Need:
+    reason = f"{missing_model(binding)} {'Add it' if binding.name else 'Connect one'} in Settings."
+    optional = all(isinstance(step.on_error, Fallback) for step in binding.steps)
+    return Need(kind="model", name=binding.name or ANY_MODEL, reason=reason, steps=binding.ids, optional=optional)
 
 
 def _describe_documents(documents: list[str]) -> str:

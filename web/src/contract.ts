@@ -123,6 +123,7 @@ export type Contract =
   | Indexing
   | InputSent
   | Input
+  | InventoryItem
   | JoinSent
   | Join
   | JsonValue
@@ -268,7 +269,6 @@ export type Contract =
   | StepEvent
   | StepKind
   | StepRecord
-  | Stocked
   | Stop
   | SubAgentSent
   | SubAgent
@@ -4873,6 +4873,17 @@ export interface InputSent {
   max_length?: number | null;
 }
 /**
+ * Something that the workspace has, whatever the plan.
+ */
+export interface InventoryItem {
+  kind: "model" | "knowledge" | "connection" | "skill";
+  name: string;
+  about: string;
+  state: "ready" | "needs_setup" | "missing";
+  problem: string | null;
+  audited: boolean;
+}
+/**
  * Keep the draft as it is, without repairing or publishing.
  */
 export interface KeepDraft {
@@ -5391,18 +5402,7 @@ export interface ResolveRequest {
   };
 }
 export interface ResourceList {
-  resources: Stocked[];
-}
-/**
- * Something that the workspace has, whatever the plan.
- */
-export interface Stocked {
-  kind: "model" | "knowledge" | "connection" | "skill";
-  name: string;
-  about: string;
-  state: "ready" | "needs_setup" | "missing";
-  problem: string | null;
-  audited: boolean;
+  resources: InventoryItem[];
 }
 /**
  * Make an earlier revision the draft again, as a new revision.

@@ -10,7 +10,7 @@ from builder.engine.context import StepContext, StepType
 from builder.engine.errors import StepError
 from builder.engine.result import Result
 from builder.llm.interface import ModelMessage, ModelRequest, StreamEvent, ToolCall, Usage
-from builder.llm.model import UNWATCHED, Model, ModelReply
+from builder.llm.model import NO_MONITOR, Model, ModelReply
 from builder.progress import ProgressMonitor
 from contract.errors import Unavailable
 from contract.shape import Json, plain
@@ -63,7 +63,7 @@ class DurableModel(Model):
     def reply(
         self,
         request: ModelRequest,
-        monitor: ProgressMonitor = UNWATCHED,
+        monitor: ProgressMonitor = NO_MONITOR,
         listen: Callable[[StreamEvent], None] = lambda event: None,
     ) -> ModelReply:
         turn = next(self._turns)

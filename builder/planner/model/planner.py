@@ -30,7 +30,7 @@ from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
 from contract.workflow.plan_checks import plan_warnings
 from contract.workflow.renaming import renamed, renames
-from contract.workspace import Stocked
+from contract.workspace import InventoryItem
 
 A = TypeVar("A", bound=BaseModel)
 EDGE_CASES = 3
@@ -170,7 +170,7 @@ class ModelPlanner:
             related = skills.related(connection, words)
         return render.skills(related) + render.workspace(self._resources_for(words))
 
-    def _resources_for(self, words: str) -> list[Stocked]:
+    def _resources_for(self, words: str) -> list[InventoryItem]:
         return by_relevance([*self._inventory.items("knowledge"), *self._inventory.items("connection")], words)
 
     def _call(self, doing: str) -> "_PlannerCall":

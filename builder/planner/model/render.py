@@ -11,7 +11,7 @@ from contract.workflow.control_steps import PlaceholderStep
 from contract.workflow.examples import Example
 from contract.workflow.model import Workflow
 from contract.workflow.placeholders import placeholders, readers
-from contract.workspace import Skill, Stocked
+from contract.workspace import InventoryItem, Skill
 
 EXAMPLES_SHOWN = 3
 RESOURCES_SHOWN = 6
@@ -121,7 +121,7 @@ def skills(saved: list[Skill]) -> str:
     return section("Saved skills, for a skill step if the user asks for one", listed and data(listed, 900))
 
 
-def workspace(resources: list[Stocked], *, in_detail: bool = True) -> str:
+def workspace(resources: list[InventoryItem], *, in_detail: bool = True) -> str:
     """Renders resources, most relevant first, with their tables, tools and actions while there is room."""
     entries = [(f"- {one.kind} {one.name}: ", one.about.split("\n")) for one in resources[:RESOURCES_SHOWN]]
     room = WORKSPACE_CHARACTERS - sum(len(name + about[0][:SUMMARY_CHARACTERS]) for name, about in entries)

@@ -1,10 +1,10 @@
 import { Switch } from "@mantine/core";
 import { useTask } from "../../api/hooks";
 import { put } from "../../api/http";
-import type { Stocked } from "../../contract";
+import type { InventoryItem } from "../../contract";
 import { useHasRole } from "../auth/user";
 
-interface Props extends Pick<Stocked, "kind" | "name" | "audited"> {
+interface Props extends Pick<InventoryItem, "kind" | "name" | "audited"> {
   onChanged: () => unknown;
 }
 

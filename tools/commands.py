@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import click
 
 from builder.cli import sayflow
-from tools.markdown import table
 
 INTRODUCTION = """\
 ## Every command
 
-Generated from `builder/cli` by `make generate`. A flag in bold is required."""
+Generated from `builder/cli` by `make generate`. A flag is explained where it first appears. All commands but `serve`,
+`worker` and `pytest-plugin` take `--json`."""
 
 
 def every_command(command: click.Command = sayflow, path: str = "sayflow") -> Iterator[tuple[str, click.Command]]:
@@ -20,24 +20,25 @@ def every_command(command: click.Command = sayflow, path: str = "sayflow") -> It
 
 
 def section() -> str:
-    sections = [INTRODUCTION]
-    for path, command in list(every_command())[1:]:
+    lines, explained = [], set()
+    for path, command in every_command():
+        if isinstance(command, click.Group):
+            continue
         context = click.Context(command)
-        arguments = [each.make_metavar(context) for each in command.params if isinstance(each, click.Argument)]
-        flags = [each for each in command.params if isinstance(each, click.Option) and each.opts != ["--json"]]
-        usage = " ".join([path, *arguments, *("[--json]" for each in command.params if each.opts == ["--json"])])
-        if len(words := path.split()) == 2:
-            sections.append(f"### {words[1]}")
-        about = " ".join((command.help or "").split())
-        sections.append(about if isinstance(command, click.Group) else f"`{usage}`: {about}")
-        if flags:
-            sections.append(table(("flag", "meaning"), (_row(flag, context) for flag in flags)))
-    return "\n\n".join(sections) + "\n"
+        shown = [each for each in command.params if each.opts != ["--json"]]
+        usage = " ".join([path.removeprefix("sayflow "), *(_usage(each, context) for each in shown)])
+        lines.append(f"- `{usage}`: {' '.join((command.help or '').split())}")
+        for flag in shown:
+            if isinstance(flag, click.Option) and flag.help and (flag.name, flag.help) not in explained:
+                explained.add((flag.name, flag.help))
+                has_default = type(flag.default) in (str, int, float) and flag.default not in ("", "{}")
+                lines.append(f"  - `{flag.opts[0]}`: {flag.help}" + f" Default: `{flag.default}`." * has_default)
+    return "\n".join([INTRODUCTION, "", *lines, ""])
 
 
-def _row(flag: click.Option, context: click.Context) -> tuple[str, str]:
-    value = "" if flag.is_flag else " " + flag.make_metavar(context).replace("INTEGER RANGE", "INTEGER")
-    shown = f"`{', '.join(flag.opts)}{value}`"
-    has_default = type(flag.default) in (str, int, float) and flag.default not in ("", "{}")
-    meaning = f"{flag.help or ''} Default: `{flag.default}`." if has_default else flag.help or ""
-    return f"**{shown}**" if flag.required else shown, meaning.strip()
+def _usage(parameter: click.Parameter, context: click.Context) -> str:
+    value = parameter.make_metavar(context).replace("INTEGER RANGE", "N").replace("INTEGER", "N")
+    if not isinstance(parameter, click.Option):
+        return value
+    flag = parameter.opts[0] if parameter.is_flag else f"{parameter.opts[0]}={value.strip('[]')}"
+    return flag if parameter.required else f"[{flag}]"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from builder.engine.language.filters import FILTERS, TESTS, TemplateFilter
-from tools.markdown import codes, table
+from tools.markdown import bullets, codes
 
 INTRODUCTION = """\
 ## Filters and tests
@@ -22,5 +22,5 @@ def section() -> str:
 
 
 def _family(title: str, entries: Iterable[TemplateFilter]) -> str:
-    rows = [(codes([entry.usage, *entry.aliases]), entry.description) for entry in entries]
-    return f"### {title.capitalize()}\n\n{table(('name', 'meaning'), rows)}"
+    lines = (f"{codes([entry.usage, *entry.aliases])}: {entry.description}" for entry in entries)
+    return f"### {title.capitalize()}\n\n{bullets(lines)}"

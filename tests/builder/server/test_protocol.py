@@ -77,9 +77,9 @@ def test_the_socket_transcript(address, http):
     assert http.get(f"/api/workflows/{names['$WORKFLOW']}/runs").json()["runs"]
 
 
-def test_the_tables_list_every_route(app):
-    rows = "".join(re.findall(r"^\| `[A-Z]+ /.*", PAGE, re.M))
-    listed = set(re.findall(r"`([A-Z]+) (/[^\s`?]+)", rows))
+def test_the_page_lists_every_route(app):
+    rows = "".join(re.findall(r"^- `[A-Z/]+ /.*", PAGE, re.M))
+    listed = {(verb, path) for verbs, path in re.findall(r"`([A-Z/]+) (/[^\s`?]+)", rows) for verb in verbs.split("/")}
     urls = create_app(app).url_map
     adapter = urls.bind("localhost")
     reached = {adapter.match(path, verb.replace("WS", "GET"), websocket=verb == "WS")[0] for verb, path in listed}

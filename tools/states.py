@@ -15,8 +15,8 @@ SECTION = """\
 ## States
 
 Generated from `contract/machine.py`, which explains the machine and has every move. Shaded states run by themselves,
-and their arrows name outcomes; the other arrows name [actions](reference.md#actions). Actions that many states share are
-drawn from `execution` alone.
+and their arrows name outcomes; the other arrows name [actions](reference.md#actions). Actions that many states share
+are drawn from `execution` alone.
 
 ```mermaid
 {diagram}
